@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: metres, Z up, and no bpy."""

@@ -1,0 +1,47 @@
+"""Array types and the few vector helpers that every module needs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]  # docstrings give the shapes
+
+UP = np.array([0.0, 0.0, 1.0])
+
+
+def length(vectors: Array) -> Array:
+    """Lengths along the last axis."""
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+
+
+def dot(first: Array, second: Array) -> Array:
+    """Dot products along the last axis, with broadcasting."""
+    return np.einsum("...i,...i->...", first, second)
+
+
+def unit(vectors: ArrayLike) -> Array:
+    """Unit vectors along the last axis. A zero vector stays zero."""
+    vectors = np.asarray(vectors)
+    return vectors / np.maximum(length(vectors), 1e-12)[..., None]
+
+
+def frame(first: ArrayLike, second: ArrayLike) -> Array:
+    """(..., 3, 3) rotations whose first column is along `first` and whose second is nearest to `second`."""
+    x_axis = unit(first)
+    z_axis = unit(np.cross(x_axis, second))
+    return np.stack(np.broadcast_arrays(x_axis, np.cross(z_axis, x_axis), z_axis), axis=-1)
+
+
+def rigid(rotation: Array, position: ArrayLike) -> Array:
+    """(..., 4, 4) transforms from (..., 3, 3) rotations and (..., 3) positions."""
+    matrix = np.zeros((*np.broadcast_shapes(rotation.shape[:-2], np.shape(position)[:-1]), 4, 4))
+    matrix[..., :3, :3], matrix[..., :3, 3], matrix[..., 3, 3] = rotation, position, 1
+    return matrix
+
+
+def transform(matrix: Array, points: Array) -> Array:
+    """(..., N, 3) points moved by (..., 4, 4) transforms."""
+    return points @ np.swapaxes(matrix[..., :3, :3], -1, -2) + matrix[..., None, :3, 3]

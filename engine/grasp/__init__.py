@@ -1,0 +1,1 @@
+"""Grips, the search for a grasp, the contact solver and stability."""

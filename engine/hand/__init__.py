@@ -1,0 +1,1 @@
+"""The hand: MANO's skeleton, skinning and joint limits."""

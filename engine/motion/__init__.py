@@ -1,0 +1,1 @@
+"""From a Plan and a grasp to frames."""

@@ -1,0 +1,1 @@
+"""The prop: its shape as a distance field, and its parts."""

@@ -1,0 +1,42 @@
+"""What a prop's parts are for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Handle:
+    """The stretch that a hand closes around."""
+
+    shape: Literal["stick", "loop", "stem"]
+    centre: Array  # (3,) inside the material; for a loop, on the bar that is furthest from the body
+    axis: Array  # (3,) along the bar, towards the end where the thumb and index finger belong
+    length: float
+    radius: float
+    gap: float = 0.0  # a loop's free width, between the bar and the body
+
+
+@dataclass(frozen=True, eq=False)
+class Opening:
+    centre: Array  # (3,) in the plane of the rim
+    normal: Array  # (3,) out of the vessel
+    radius: float
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """In the space of the prop as it stands. `forward` and `up` are perpendicular unit vectors."""
+
+    kind: str | None
+    tip: Array  # (3,) the working point: spout, striking face, edge, bit, bristles, eyepiece
+    forward: Array  # (3,) the direction in which the tip works
+    up: Array  # (3,) up, when the prop is in use
+    regions: dict[str, Array]  # (N,) bool over the surface points; only the parts that it has
+    handle: Handle | None = None
+    opening: Opening | None = None
+    button: Array | None = None  # (3,) a trigger, shutter or switch
+    cap_piece: int | None = None  # the piece that is a cap or lid, if that is an object of its own

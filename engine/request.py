@@ -1,0 +1,39 @@
+"""Everything that a user can ask of a clip."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .arrays import Array
+from .hand.skeleton import Side
+from .stage import Stage
+
+HandChoice = Literal["auto", "right", "left", "both"]
+Progress = Callable[[float, str], None]  # the share done, and what is being done
+
+
+@dataclass(frozen=True, eq=False)
+class HandStart:
+    """A hand that is already in the shot, as the clip finds it."""
+
+    side: Side
+    pose: Array  # (16, 3), as in HandTrack
+    wrist_position: Array  # (3,)
+    holding: Literal["nothing", "this prop", "another prop"] = "nothing"
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    prompt: str
+    seed: int = 0
+    hand: HandChoice = "auto"  # a hand named in the prompt comes first
+    fps: float = 30.0
+    seconds: float | None = None  # None: as long as the action takes
+    hand_size: float = 1.0  # 1 is 189 mm from wrist to fingertip
+    scale: float | None = None  # the hands' final scale, to match an earlier clip; None fits it to the prop
+    allow_faults: bool = False  # return the best clip even if it fails the check
+    stage: Stage = field(default_factory=Stage)
+    starts: tuple[HandStart, ...] = ()
+    home: Array | None = None  # (4, 4): the motion that returns a held prop to where it last rested

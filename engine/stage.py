@@ -1,0 +1,59 @@
+"""What surrounds the prop: the table, other objects and the performer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Array
+from .hand.skeleton import Side
+from .mesh import Mesh
+
+# An adult at a table, in the performer's own space: X to their left, Y behind them, Z above the table.
+LANDMARKS = {
+    "chest": (0.0, -0.08, 0.18),
+    "mouth": (0.0, -0.11, 0.40),
+    "eyes": (0.0, -0.10, 0.47),
+    "head": (0.0, -0.01, 0.46),
+    "right_ear": (-0.075, -0.01, 0.45),
+    "left_ear": (0.075, -0.01, 0.45),
+    "right_shoulder": (-0.18, 0.0, 0.28),
+    "left_shoulder": (0.18, 0.0, 0.28),
+}
+EASY_REACH = 0.44  # from the middle of the body to a prop on the table
+
+
+@dataclass(frozen=True, eq=False)
+class Performer:
+    """The unseen person whose hands these are."""
+
+    position: Array  # (3,): the middle of the body, at the height of a table that it would work at
+    heading: float = 0.0  # radians about Z; at zero it faces -Y, as Blender characters do
+    size: float = 1.0  # 1 for an adult; it follows the hands when they are scaled to the prop
+
+    @property
+    def rotation(self) -> Array:
+        """(3, 3) from the performer's own space to the world."""
+        cosine, sine = np.cos(self.heading), np.sin(self.heading)
+        return np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
+
+    @property
+    def forward(self) -> Array:
+        return -self.rotation[:, 1]
+
+    def outward(self, side: Side) -> Array:
+        """The horizontal direction from the body's middle towards one shoulder."""
+        return self.rotation[:, 0] * (1 if side == "left" else -1)
+
+    def landmark(self, name: str) -> Array:
+        """One of LANDMARKS, in world space."""
+        return self.position + self.size * (self.rotation @ LANDMARKS[name])
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    table_height: float | None = None  # None: level with the prop's lowest point
+    mid_air: bool = False  # no table at all
+    performer: Performer | None = None  # None: on the prop's +Y side, within easy reach
+    objects: tuple[Mesh, ...] = ()  # obstacles; the prompt can name them as targets
