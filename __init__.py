@@ -1,0 +1,37 @@
+"""Handful: select a mesh, type what a hand should do with it, and get editable keyframes.
+
+Importing the package loads nothing heavy. Each public name is imported when it is first used.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any
+
+_MODULES = {
+    "HandfulError": ".engine.errors",
+}
+
+
+def register() -> None:
+    """Add Handful's operators and panel to Blender."""
+    from . import addon
+
+    addon.register()
+
+
+def unregister() -> None:
+    """Remove Handful from Blender. The bpy module does not exit until this is done."""
+    from . import addon
+
+    addon.unregister()
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*_MODULES, "register", "unregister"]

@@ -1,0 +1,17 @@
+"""Fixtures that many test files share."""
+
+import pytest
+
+import handful
+
+
+@pytest.fixture
+def scene():
+    """An empty Blender scene at 30 fps, with the add-on registered."""
+    import bpy
+
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.context.scene.render.fps = 30
+    handful.register()
+    yield bpy.context.scene
+    handful.unregister()
