@@ -1,0 +1,110 @@
+"""Rebuild assets/language from the hub's sentence-transformers/all-MiniLM-L6-v2.
+
+    pip install huggingface_hub onnx safetensors
+    python tools/build_language.py
+"""
+
+from __future__ import annotations
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import onnx
+from huggingface_hub import hf_hub_download
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+from safetensors.numpy import load_file
+
+from handful.engine.language.encoder import ASSETS, MOST_PIECES
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+# Processors without VNNI add pairs of 8-bit products in 16 bits, which weights beyond 63 can overflow.
+LARGEST_WEIGHT = 63
+
+
+class Graph:
+    """The nodes and constants of an ONNX graph, written one operator at a time."""
+
+    def __init__(self, weights: dict[str, NDArray], epsilon: float) -> None:
+        self.weights, self.epsilon = weights, epsilon
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def name(self, value: str | NDArray) -> str:
+        if isinstance(value, str):
+            return value
+        self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))
+        return self.constants[-1].name
+
+    def add(self, operator: str, *inputs: str | NDArray, domain: str = "", **attributes: object) -> str:
+        output = f"value{len(self.nodes)}"
+        node = helper.make_node(operator, [self.name(value) for value in inputs], [output], domain=domain)
+        node.attribute.extend(helper.make_attribute(key, value) for key, value in attributes.items())
+        self.nodes.append(node)
+        return output
+
+    def linear(self, value: str, layer: str) -> str:
+        """A dense layer with 8-bit weights and activations."""
+        rounded, scales = quantise(self.weights[f"{layer}.weight"], LARGEST_WEIGHT)
+        zeros, bias = np.zeros(len(scales), np.int8), self.weights[f"{layer}.bias"]
+        return self.add("DynamicQuantizeMatMul", value, rounded.T.copy(), scales, zeros, bias, domain="com.microsoft")
+
+    def normalise(self, value: str, layer: str) -> str:
+        gain, bias = self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"]
+        return self.add("LayerNormalization", value, gain, bias, epsilon=self.epsilon)
+
+
+def quantise(rows: NDArray, largest: int) -> tuple[NDArray, NDArray]:
+    """Whole numbers up to `largest`, and the scale of each row."""
+    scales = np.abs(rows).max(axis=1) / largest
+    return np.round(rows / scales[:, None]).astype(np.int8), scales.astype(np.float32)
+
+
+def transformer_layer(graph: Graph, state: str, layer: str, heads: int, width: int) -> str:
+    def by_head(role: str, order: list[int]) -> str:
+        projected = graph.linear(state, f"{layer}.attention.self.{role}")
+        return graph.add("Transpose", graph.add("Reshape", projected, np.array([0, heads, -1])), perm=order)
+
+    scores = graph.add("MatMul", by_head("query", [1, 0, 2]), by_head("key", [1, 2, 0]))
+    attention = graph.add("Softmax", graph.add("Mul", scores, np.array((width / heads) ** -0.5, np.float32)))
+    mixed = graph.add("Transpose", graph.add("MatMul", attention, by_head("value", [1, 0, 2])), perm=[1, 0, 2])
+    attended = graph.linear(graph.add("Reshape", mixed, np.array([0, -1])), f"{layer}.attention.output.dense")
+    state = graph.normalise(graph.add("Add", state, attended), f"{layer}.attention.output.LayerNorm")
+    hidden = graph.add("Gelu", graph.linear(state, f"{layer}.intermediate.dense"), domain="com.microsoft")
+    output = graph.linear(hidden, f"{layer}.output.dense")
+    return graph.normalise(graph.add("Add", state, output), f"{layer}.output.LayerNorm")
+
+
+def build_encoder() -> None:
+    """One phrase in, every layer's states out."""
+    config = json.loads(Path(hf_hub_download(MODEL, "config.json")).read_text())
+    weights = load_file(hf_hub_download(MODEL, "model.safetensors"))
+    graph, width = Graph(weights, config["layer_norm_eps"]), config["hidden_size"]
+
+    table, scales = quantise(weights["embeddings.word_embeddings.weight"], 127)
+    rows = graph.add("Cast", graph.add("Gather", table, "ids"), to=TensorProto.FLOAT)
+    words = graph.add("Mul", rows, graph.add("Gather", scales[:, None], "ids"))
+    places = weights["embeddings.position_embeddings.weight"][:MOST_PIECES]
+    places = places + weights["embeddings.token_type_embeddings.weight"][0]
+    placed = graph.add("Add", words, graph.add("Slice", places, np.array([0]), graph.add("Shape", "ids")))
+    states, state = [words], graph.normalise(placed, "embeddings.LayerNorm")
+    for layer in range(config["num_hidden_layers"]):
+        state = transformer_layer(graph, state, f"encoder.layer.{layer}", config["num_attention_heads"], width)
+        states.append(state)
+    stacked = graph.add("Concat", *(graph.add("Unsqueeze", state, np.array([0])) for state in states), axis=0)
+
+    inputs = [helper.make_tensor_value_info("ids", TensorProto.INT64, ["pieces"])]
+    outputs = [helper.make_tensor_value_info(stacked, TensorProto.FLOAT, [len(states), "pieces", width])]
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, MODEL, inputs, outputs, graph.constants),
+        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
+        ir_version=8,
+    )
+    onnx.save(model, ASSETS / "encoder.onnx")
+    shutil.copyfile(hf_hub_download(MODEL, "vocab.txt"), ASSETS / "vocabulary.txt")
+
+
+if __name__ == "__main__":
+    build_encoder()
