@@ -1,0 +1,90 @@
+"""The kind of a prop that the prompt does not name, where its shape leaves little doubt."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..parts import Parts
+from .attachments import find_attachments, find_bail
+from .kinds import KINDS, VESSELS
+from .revolve import LEVELS, Turned, find_axis, skew
+from .sideways import find_shaft, head_start
+from .stick import held_end_first
+from .straight import THINNEST_GRIP, WIDEST_GRIP, grip_before_head, unholdable_end
+from .surface import Surface
+from .vessel import Vessel, find_stem, pan_parts
+
+ROUND_ENOUGH = 0.27  # median skew: six sides give 0.25 at worst, and the side of a box more
+NARROWEST_VESSEL = 0.02  # metres of radius: anything narrower is a tool's grip
+SHORTEST_GRIP = 0.06  # metres: three fingers
+
+
+def guess_parts(surface: Surface) -> Parts | None:
+    turned = Vessel(neck=0.3).upright(find_axis(surface))
+    kind = vessel_kind(turned)
+    if kind == "fryingpan":
+        return replace(pan_parts(turned), kind=kind)
+    if kind:
+        return replace(VESSELS[kind].read(VESSELS[kind].upright(turned)), kind=kind)
+    kind = tool_kind(surface)
+    parts = KINDS[kind](surface) if kind else None
+    return parts and replace(parts, kind=kind)
+
+
+def vessel_kind(turned: Turned) -> str | None:
+    sketch = turned.surface.sketch
+    miss = float(np.median(skew(sketch, turned.origin, turned.up)))
+    all_round = np.mean(turned.reach[turned.body_levels] > 0.5 * turned.wall[turned.body_levels, None]) > 0.75
+    if turned.widest < NARROWEST_VESSEL or miss > ROUND_ENOUGH or not all_round:
+        return None
+    attachments = find_attachments(turned)
+    looped = any(each.hole is not None for each in attachments)
+    slenderness = turned.top / (2 * turned.widest)
+    if turned.is_open and turned.mouth_radius > 0.45 * turned.widest:
+        if any(each.reach > max(0.7 * turned.widest, SHORTEST_GRIP) for each in attachments) and slenderness < 0.7:
+            return "fryingpan" if turned.widest > 0.06 else None  # a smaller bowl on a stick is a ladle
+        if looped:
+            return "pitcher" if turned.top > 0.16 else "mug"  # metres: nobody drinks from a taller one
+        if find_stem(turned):
+            return "wineglass"
+        return "bowl" if slenderness < 0.6 else "cup"
+    spouts = [each for each in attachments if each.hole is None and each.reach > 0.35 * turned.widest]
+    if spouts and slenderness < 1.6 and (looped or find_bail(turned)):
+        return "teapot"
+    if attachments:
+        return None
+    wall = turned.wall / turned.widest
+    if slenderness > 1.7 and np.mean(wall > 0.8) > 0.42 and wall[-3:].max() < 0.62 and wall[:2].max() > 0.7:
+        return "bottle"
+    straight_sided = np.mean(wall > 0.9) > 0.75 and wall[[0, LEVELS - 1]].min() > 0.65
+    return "can" if straight_sided and miss < 0.2 and 0.8 < slenderness < 2.6 and not turned.is_open else None
+
+
+def tool_kind(surface: Surface) -> str | None:
+    shaft = find_shaft(surface)
+    neck = head_start(shaft)
+    grip = float(np.median(shaft.breadth[:neck]))
+    width, depth = shaft.extents[neck:].max(axis=0)
+    head_length = shaft.length - neck * shaft.step
+    crosswise = width > max(2.2 * grip, 1.1 * head_length, 1.5 * depth) and depth > 0.5 * grip
+    if crosswise and grip < WIDEST_GRIP and neck * shaft.step > max(2 * SHORTEST_GRIP, 4 * grip):
+        return "hammer" if np.median(shaft.thickness[neck:]) > 0.15 * head_length else "axe"
+
+    slices = held_end_first(surface, unholdable_end)
+    if slices is None:
+        return None
+    span, _ = grip_before_head(slices)
+    breadth, thickness = np.median(slices.breadth[span]), np.median(slices.thickness[span])
+    if breadth > WIDEST_GRIP or span.stop * slices.step < max(SHORTEST_GRIP, 2.2 * breadth):
+        return None
+    far = slices.part(0.62, 0.92)
+    far_breadth, far_thickness = np.median(slices.breadth[far]), np.median(slices.thickness[far])
+    if far_breadth < 0.45 * breadth and thickness > max(THINNEST_GRIP, 0.7 * breadth) and far_breadth < 0.012:
+        return "screwdriver"
+    bladed = far_thickness < min(0.6 * thickness, 0.25 * far_breadth)
+    even = np.median(slices.breadth[slices.part(0.5, 0.62)]) > 0.85 * far_breadth  # unlike a spatula's neck
+    if bladed and even and slices.breadth[-1] < 0.65 * far_breadth:
+        return "knife"
+    return "tool" if bladed or slices.breadth[span.stop :].max() > 1.5 * breadth else None

@@ -1,0 +1,45 @@
+"""The user's last word on where a prop is held and where it works."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import Array, length, unit
+from ..parts import Parts
+from .axes import axes_about, normal_axes, perpendicular, principal_axes
+from .slices import slice_along
+from .stick import handle_over
+from .surface import TINY, Surface, signed
+
+AGREEMENT = 0.6  # the share of a marked stretch that must lie on the detected handle for it to be the same one
+
+
+def held_at(parts: Parts, surface: Surface, marked: Array) -> Parts:
+    """The marked stretch as the handle. A loop or a stem that it lies on keeps its shape."""
+    points, found = surface.points[marked], parts.handle
+    on_found = np.mean(parts.regions.get("handle", np.zeros_like(marked))[marked]) > AGREEMENT
+    regions = {name: region & ~marked if name != "stem" else region for name, region in parts.regions.items()}
+    regions["handle"] = marked
+    if found and on_found and found.shape == "loop" and np.ptp(points @ found.axis) > 0.8 * found.length:
+        return replace(parts, regions=regions)
+    if found and on_found and found.shape != "loop":
+        axis = found.axis
+    else:
+        spread = principal_axes(points)
+        long, wide, _ = np.ptp(points @ spread.T, axis=0)
+        axis = spread[0] if long > 1.5 * wide else normal_axes(surface.normals[marked])[2]  # a band round a tube
+        upwards = parts.opening is not None and abs(axis @ parts.up) > 0.5
+        axis = signed(axis, float(axis @ (parts.up if upwards else parts.tip - points.mean(axis=0))))
+    handle = handle_over(slice_along(points, axes_about(axis), 8), slice(0, 8))
+    if found and on_found:
+        handle = replace(handle, shape=found.shape, gap=found.gap)
+    return replace(parts, handle=handle, regions=regions)
+
+
+def aimed_at(parts: Parts, surface: Surface, working_end: Array) -> Parts:
+    """For a prop with no working direction of its own: it works towards the user's point."""
+    offset = working_end - surface.centre
+    forward = unit(offset) if length(offset) > TINY else parts.forward
+    return replace(parts, forward=forward, up=perpendicular(parts.up, forward))

@@ -1,0 +1,56 @@
+"""Things worn on the head, which are bent around it and alike left and right."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...arrays import UP, Array
+from ..parts import Parts
+from .axes import axes_about, fan, mirror_scores, perpendicular, principal_axes, tightest_about
+from .surface import Surface, fraction, log_ratio, lowest, signed
+
+EYE_RELIEF = 0.012  # metres from a lens to the eye
+
+
+def ear_to_ear(surface: Surface, flat: Array) -> Array:
+    """The direction, square to `flat`, along which the prop mirrors itself."""
+    directions = fan(flat, 45, np.pi, principal_axes(surface.sketch.points)[0])
+    scores = mirror_scores(surface, directions)
+    return np.asarray(directions[np.argmax(2 * scores + np.roll(scores, 1) + np.roll(scores, -1))])
+
+
+def read_eyeglasses(surface: Surface) -> Parts:
+    points = surface.points
+    longest, _, flat = principal_axes(points)
+    across = ear_to_ear(surface, flat)
+    _, deep, tall = tightest_about(surface.sketch.points, across)
+    extents = [np.ptp(points @ axis) for axis in (across, deep, tall)]
+    if extents[1] < extents[2]:
+        deep, tall = tall, deep
+    if min(extents[0], max(extents[1:])) < 0.5 * np.ptp(points @ longest):  # folded, so shallower than the lenses are tall
+        across, tall, deep = longest, np.cross(flat, longest), flat
+    sideways = np.abs(fraction(points @ across) - 0.5)
+    bridge = points[lowest(sideways, 0.02)]
+    forward = signed(deep, np.median(fraction(points @ deep)[sideways <= np.quantile(sideways, 0.3)]) - 0.5)
+    front = points @ forward >= np.median(bridge @ forward) - 0.12 * extents[0]
+    lens = front & (sideways > 0.06) & (sideways < 0.42)
+    height = points[front] @ tall
+    above = np.median(bridge @ tall) - (height.min() + height.max()) / 2  # the nose takes the room below the bridge
+    up = signed(tall, 10 * above / (np.ptp(height) + 1e-9) + 0.2 * tall[2])
+    middle = points[lens].mean(axis=0) if lens.any() else bridge.mean(axis=0)
+    tip = middle + forward * (np.median(bridge @ forward) - middle @ forward - EYE_RELIEF)
+    return Parts(None, tip, forward, up, {"lens": lens, "body": front})
+
+
+def read_headphones(surface: Surface) -> Parts:
+    points = surface.points
+    flat = principal_axes(points)[2]
+    across = ear_to_ear(surface, flat)
+    tall = axes_about(across, flat)[2]
+    height = fraction(points @ tall)
+    low, high = points[height <= 0.35], points[height >= 0.65]
+    bulkier_below = log_ratio(len(low), len(high)) + log_ratio(np.std(low @ flat), np.std(high @ flat))
+    up = signed(tall, bulkier_below)
+    cups = fraction(points @ up) <= 0.5
+    forward = perpendicular(signed(flat, flat @ UP), up)
+    return Parts(None, points[cups].mean(axis=0), forward, up, {"body": cups})
