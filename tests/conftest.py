@@ -1,5 +1,7 @@
 """Fixtures that many test files share."""
 
+from pathlib import Path
+
 import pytest
 
 import handful
@@ -15,3 +17,9 @@ def scene():
     handful.register()
     yield bpy.context.scene
     handful.unregister()
+
+
+@pytest.fixture(scope="session")
+def mug_path():
+    """The sample prop: a mug 98 mm tall, standing on the origin."""
+    return Path(__file__).parents[1] / "examples" / "mug.glb"
