@@ -9,7 +9,15 @@ from importlib import import_module
 from typing import Any
 
 _MODULES = {
+    "animate": ".api",
+    "load_clip": ".engine.clip_file",
+    "save_clip": ".engine.clip_file",
+    "Clip": ".engine.clip",
     "HandfulError": ".engine.errors",
+    "Mesh": ".engine.mesh",
+    "Performer": ".engine.stage",
+    "Request": ".engine.request",
+    "Stage": ".engine.stage",
 }
 
 

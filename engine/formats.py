@@ -1,0 +1,53 @@
+"""The mesh formats that Handful takes, with their axes and units. Imports nothing heavy."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from .errors import HandfulError
+
+# Read without Blender. Each has the up axis that Blender's own importer assumes for it.
+MESH_FORMATS = {".obj": "y", ".ply": "z", ".stl": "z", ".glb": "y", ".gltf": "y"}
+# Read by Blender. These state their own axes and units.
+BLENDER_FORMATS = (".fbx", ".usd", ".usda", ".usdc", ".usdz", ".blend")
+
+METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
+TURN_TO_Z_UP = {
+    "x": ((0, 0, -1), (0, 1, 0), (1, 0, 0)),
+    "y": ((1, 0, 0), (0, 0, -1), (0, 1, 0)),
+    "z": ((1, 0, 0), (0, 1, 0), (0, 0, 1)),
+}
+
+
+@dataclass(frozen=True)
+class Convention:
+    """How to take a mesh's numbers, where the user says. None leaves it to the format."""
+
+    up: str | None = None
+    units: str | None = None
+
+    def __post_init__(self) -> None:
+        for label, value, choices in (("up axis", self.up, TURN_TO_Z_UP), ("units", self.units, METRES_PER_UNIT)):
+            if value is not None and value not in tuple(choices):
+                raise HandfulError(f"The {label} must be {listed(choices, 'or')}, not {value!r}.")
+
+    def matrix(self, default_up: str) -> list[list[float]]:
+        """(4, 4) from the mesh's numbers to metres with Z up."""
+        size = METRES_PER_UNIT[self.units or "m"]
+        return [*([size * entry for entry in (*row, 0)] for row in TURN_TO_Z_UP[self.up or default_up]), [0, 0, 0, 1]]
+
+
+def check_suffix(path: Path, suffixes: Collection[str], verb: str) -> str:
+    """The path's suffix in lower case, provided that it is one of those that Handful can read or write."""
+    suffix = path.suffix.lower()
+    if suffix not in suffixes:
+        raise HandfulError(f"Cannot {verb} {path.name or path}: its name must end in {listed(suffixes, 'or')}.")
+    return suffix
+
+
+def listed(words: Collection[str], conjunction: str = "and", most: int = 12) -> str:
+    """The words as a sentence would list them: "a, b and c"."""
+    *first, last = [*list(words)[:most], f"{len(words) - most} more"] if len(words) > most else words
+    return f"{', '.join(first)} {conjunction} {last}" if first else last
