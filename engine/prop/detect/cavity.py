@@ -15,14 +15,16 @@ THICKEST_LINING = 0.004  # metres behind the nearest point of a cell; beyond tha
 
 
 def inside_region(turned: Turned) -> Array:
-    """(N,) bool: the nearer face of the wall, seen from the middle of the cavity.
+    """(N,) bool: the nearer face of the wall, seen from the axis, and of the floor, seen from just above it.
 
     Empty if the wall is a single sheet, whose inside is also the outside that a hand must touch.
     """
-    viewpoint = turned.top - 0.4 * turned.depth
-    rise = turned.height - viewpoint
-    distance = np.hypot(turned.radius, rise)
-    cell = bins(rise / (distance + TINY), RINGS) * SECTORS + bins(turned.azimuth, SECTORS)
+    clearance = min(0.7 * turned.depth, turned.widest)
+    rise = turned.height - (turned.top - turned.depth + clearance)
+    below = np.minimum(rise, 0)
+    distance = np.hypot(turned.radius, below)
+    up_the_wall = np.maximum(rise, 0) + turned.widest * below / (distance + TINY)
+    cell = bins(up_the_wall, RINGS) * SECTORS + bins(turned.azimuth, SECTORS)
     is_nearest = distance <= -greatest(-distance, cell, RINGS * SECTORS)[cell]
     nearest = np.zeros(RINGS * SECTORS, np.intp)
     nearest[cell[is_nearest]] = np.flatnonzero(is_nearest)
@@ -31,4 +33,5 @@ def inside_region(turned: Turned) -> Array:
     wall = greatest(behind, cell, RINGS * SECTORS)[cell]
     if np.median(wall) < THINNEST_WALL:
         return np.zeros(len(points), bool)
-    return np.asarray((behind < np.minimum(wall / 2, THICKEST_LINING)) & (turned.height < turned.top - turned.step))
+    lining = (wall > THINNEST_WALL) & (behind < np.minimum(wall / 2, THICKEST_LINING))
+    return np.asarray(lining & (turned.height < turned.top - turned.step))

@@ -9,14 +9,15 @@ import numpy as np
 from ..parts import Parts
 from .attachments import find_attachments, find_bail
 from .kinds import KINDS, VESSELS
-from .revolve import LEVELS, Turned, find_axis, skew
+from .revolve import LEVELS, Turned, find_axis, lopsidedness, skew
 from .sideways import find_shaft, head_start
 from .stick import held_end_first
 from .straight import THINNEST_GRIP, WIDEST_GRIP, grip_before_head, unholdable_end
 from .surface import Surface
 from .vessel import Vessel, find_stem, pan_parts
 
-ROUND_ENOUGH = 0.27  # median skew: six sides give 0.25 at worst, and the side of a box more
+MOST_LOPSIDED = 0.36  # a six-sided mug with a thick handle is under this
+SHALLOWEST_VESSEL = 0.015  # metres: a mirror's frame is shallower
 NARROWEST_VESSEL = 0.02  # metres of radius: anything narrower is a tool's grip
 SHORTEST_GRIP = 0.06  # metres: three fingers
 
@@ -36,27 +37,30 @@ def guess_parts(surface: Surface) -> Parts | None:
 def vessel_kind(turned: Turned) -> str | None:
     sketch = turned.surface.sketch
     miss = float(np.median(skew(sketch, turned.origin, turned.up)))
-    all_round = np.mean(turned.reach[turned.body_levels] > 0.5 * turned.wall[turned.body_levels, None]) > 0.75
-    if turned.widest < NARROWEST_VESSEL or miss > ROUND_ENOUGH or not all_round:
+    if turned.widest < NARROWEST_VESSEL or lopsidedness(sketch, turned.origin, turned.up) > MOST_LOPSIDED:
         return None
     attachments = find_attachments(turned)
     looped = any(each.hole is not None for each in attachments)
     slenderness = turned.top / (2 * turned.widest)
-    if turned.is_open and turned.mouth_radius > 0.45 * turned.widest:
+    walls = turned.reach[int((turned.top - turned.depth) / turned.step) : turned.top_level + 1]
+    walled = turned.is_open and turned.depth > SHALLOWEST_VESSEL and np.mean(walls > 0) > 0.85
+    if walled and turned.mouth_radius > max(0.45 * turned.widest, NARROWEST_VESSEL):
         if any(each.reach > max(0.7 * turned.widest, SHORTEST_GRIP) for each in attachments) and slenderness < 0.7:
             return "fryingpan" if turned.widest > 0.06 else None  # a smaller bowl on a stick is a ladle
         if looped:
             return "pitcher" if turned.top > 0.16 else "mug"  # metres: nobody drinks from a taller one
         if find_stem(turned):
             return "wineglass"
-        return "bowl" if slenderness < 0.6 else "cup"
+        if slenderness < 2.6:
+            return "bowl" if slenderness < 0.6 else "cup"
     spouts = [each for each in attachments if each.hole is None and each.reach > 0.35 * turned.widest]
     if spouts and slenderness < 1.6 and (looped or find_bail(turned)):
         return "teapot"
     if attachments:
         return None
     wall = turned.wall / turned.widest
-    if slenderness > 1.7 and np.mean(wall > 0.8) > 0.42 and wall[-3:].max() < 0.62 and wall[:2].max() > 0.7:
+    necked = wall[-1] < 0.62 and wall[:2].max() > 0.7
+    if necked and (walled or (slenderness > 1.7 and np.mean(wall > 0.8) > 0.42 and turned.widest > 0.025)):
         return "bottle"
     straight_sided = np.mean(wall > 0.9) > 0.75 and wall[[0, LEVELS - 1]].min() > 0.65
     return "can" if straight_sided and miss < 0.2 and 0.8 < slenderness < 2.6 and not turned.is_open else None
@@ -68,9 +72,10 @@ def tool_kind(surface: Surface) -> str | None:
     grip = float(np.median(shaft.breadth[:neck]))
     width, depth = shaft.extents[neck:].max(axis=0)
     head_length = shaft.length - neck * shaft.step
-    crosswise = width > max(2.2 * grip, 1.1 * head_length, 1.5 * depth) and depth > 0.5 * grip
-    if crosswise and grip < WIDEST_GRIP and neck * shaft.step > max(2 * SHORTEST_GRIP, 4 * grip):
-        return "hammer" if np.median(shaft.thickness[neck:]) > 0.15 * head_length else "axe"
+    crosswise = width > max(3 * grip, 0.9 * head_length, 1.5 * depth) and depth > 0.5 * grip
+    sturdy = np.median(shaft.thickness[:neck]) > THINNEST_GRIP / 2
+    if crosswise and sturdy and grip < WIDEST_GRIP and neck * shaft.step > max(2 * SHORTEST_GRIP, 4 * grip):
+        return "axe" if head_length > 2.6 * depth else "hammer"
 
     slices = held_end_first(surface, unholdable_end)
     if slices is None:
@@ -79,12 +84,14 @@ def tool_kind(surface: Surface) -> str | None:
     breadth, thickness = np.median(slices.breadth[span]), np.median(slices.thickness[span])
     if breadth > WIDEST_GRIP or span.stop * slices.step < max(SHORTEST_GRIP, 2.2 * breadth):
         return None
+    tapering = np.ptp(np.quantile(slices.breadth[span], [0.15, 0.85])) > 0.65 * breadth  # as a carrot does
     far = slices.part(0.62, 0.92)
     far_breadth, far_thickness = np.median(slices.breadth[far]), np.median(slices.thickness[far])
     if far_breadth < 0.45 * breadth and thickness > max(THINNEST_GRIP, 0.7 * breadth) and far_breadth < 0.012:
-        return "screwdriver"
-    bladed = far_thickness < min(0.6 * thickness, 0.25 * far_breadth)
+        return "screwdriver" if slices.breadth[far.start :].max() < breadth else "tool"
+    bladed = far_thickness < min(0.6 * thickness, 0.35 * far_breadth)
     even = np.median(slices.breadth[slices.part(0.5, 0.62)]) > 0.85 * far_breadth  # unlike a spatula's neck
     if bladed and even and slices.breadth[-1] < 0.65 * far_breadth:
         return "knife"
-    return "tool" if bladed or slices.breadth[span.stop :].max() > 1.5 * breadth else None
+    widens = slices.breadth[span.stop :].max() > 1.5 * np.quantile(slices.breadth[span], 0.75)
+    return "tool" if (bladed or widens) and not tapering else None

@@ -18,14 +18,14 @@ from .worn import read_eyeglasses, read_headphones
 
 VESSELS = {
     "mug": Vessel(neck=-0.5, loop=True, stem=True),
-    "cup": Vessel(neck=-1.0, loop=True, stem=True),
+    "cup": Vessel(neck=-2.0, loop=True, stem=True),
     "wineglass": Vessel(neck=-0.5, stem=True, tallness=0.1),
     "bowl": Vessel(neck=-1.0, tallness=-0.1),
-    "bottle": Vessel(neck=1.5, hollow=1.0, tallness=0.4, cap=True),
+    "bottle": Vessel(neck=2.5, hollow=1.5, tallness=0.4, cap=True),
     "can": Vessel(neck=1.0, hollow=3.0),
-    "jar": Vessel(neck=1.0, hollow=3.0, cap=True),
+    "jar": Vessel(neck=2.5, hollow=3.0, cap=True),
     "teapot": Vessel(neck=1.0, loop=True, spout=True),
-    "pitcher": Vessel(neck=0.3, tallness=0.1, loop=True),
+    "pitcher": Vessel(tallness=0.1, loop=True),
 }
 
 KINDS: dict[str, Callable[[Surface], Parts | None]] = {
@@ -38,8 +38,8 @@ KINDS: dict[str, Callable[[Surface], Parts | None]] = {
     "screwdriver": Straight(straight.thinner_end, straight.grip_before_shank, "blade"),
     "pen": Straight(straight.pointed_end, straight.grip_of_barrel),
     "spoon": Straight(straight.wider_end, straight.grip_before_head),
-    "tool": Straight(straight.unholdable_end, straight.grip_before_head),
-    "scissors": Straight(straight.thinner_end, straight.grip_of_bows, "blade"),
+    "tool": straight.read_tool,
+    "scissors": straight.read_scissors,
     "flashlight": straight.read_flashlight,
     "lightbulb": straight.read_lightbulb,
     "drill": read_drill,

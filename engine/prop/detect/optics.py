@@ -43,7 +43,13 @@ def read_camera(surface: Surface) -> Parts:
 
     def front_score(side: Array) -> float:
         behind = min(-surface.working_vote(surface.centre, side), 0.0)  # the user's point is where the eye goes
-        return lens_score(surface, side) - flat_share(surface, side) + 0.15 * (side[2] > -0.5) - 0.1 * side[2] ** 2 + behind
+        return (
+            lens_score(surface, side)
+            - flat_share(surface, side)
+            + 0.15 * (side[2] > -0.5)
+            - 0.1 * side[2] ** 2
+            + behind
+        )
 
     forward = max(sides, key=front_score)
 

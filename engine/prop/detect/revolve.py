@@ -15,6 +15,7 @@ from .surface import TINY, Surface
 LEVELS = 32
 SECTORS = 24
 FACET_SLANT = 0.25  # sine of the angle by which a six-sided wall's normals typically miss its axis
+NARROWEST_BEAM = 0.006  # metres of radius: a narrower one could slip between the samples of a lid
 SAME_AXIS = np.cos(np.radians(6))  # fits closer than this differ only by a handle's pull on them
 STANDING_BONUS = 0.05  # in units of `skew`: settles round teapots and squat cans, which fit many axes
 
@@ -67,8 +68,10 @@ class Turned:
     @cached_property
     def depth(self) -> float:
         """How far one can see down the axis from the top. A straw or a spoon does not block the view."""
-        core = self.height[(self.radius < 0.45 * self.mouth_radius) & (self.height <= self.top)]
-        return self.top - float(np.quantile(core, 0.92)) if len(core) else 0.0
+        under = self.height <= self.top + TINY
+        beams = (max(share * self.mouth_radius, NARROWEST_BEAM) for share in (0.25, 0.45))  # the first for thick walls
+        cores = (self.height[under & (self.radius < beam)] for beam in beams)
+        return max((self.top - float(np.quantile(core, 0.92)) for core in cores if len(core)), default=0.0)
 
     @cached_property
     def is_open(self) -> bool:
@@ -100,6 +103,16 @@ def turn_about(surface: Surface, centre: Array, up: Array) -> Turned:
 def skew(surface: Surface, centre: Array, up: Array) -> Array:
     """(N,) the sine of the angle by which each normal misses the axis: zero on a surface of revolution."""
     return np.abs(dot(surface.normals, unit(np.cross(up, surface.points - centre))))
+
+
+def lopsidedness(surface: Surface, centre: Array, up: Array) -> float:
+    """How far the outline strays from a circle about the axis, from 0 to 1. Normals miss this on part of a sphere."""
+    levels, sectors = 8, 12
+    height, first, second = axes_about(up) @ (surface.points - centre).T
+    cell = bins(height, levels) * sectors + bins(np.arctan2(second, first), sectors)
+    reach = greatest(np.hypot(first, second), cell, levels * sectors, 0.0).reshape(levels, sectors)
+    usual = np.median(reach, axis=1, keepdims=True) + TINY
+    return float(np.minimum(np.abs(reach / usual - 1) / 0.3, 1).mean())  # a handle counts no more than a 30% bulge
 
 
 def fit_centre(surface: Surface, up: Array) -> Array:
@@ -163,7 +176,9 @@ def find_axis(surface: Surface, tallness: float = 0.0) -> Turned:
     def judged(up: Array) -> tuple[float, Array, Array]:
         centre = fit_centre(sketch, up)
         miss = np.minimum(skew(sketch, centre, up), 2 * FACET_SLANT)
-        cost = miss.mean() - tallness * np.ptp(sketch.points @ up) / surface.size
+        cost = (
+            miss.mean() + 0.4 * lopsidedness(sketch, centre, up) - tallness * np.ptp(sketch.points @ up) / surface.size
+        )
         return float(cost - STANDING_BONUS * (abs(up[2]) > 0.9999)), centre, up
 
     fits = [judged(guess) for guess in distinct]

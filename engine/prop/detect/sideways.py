@@ -37,8 +37,10 @@ def find_shaft(surface: Surface) -> Slices:
         for _ in range(3):
             slices = slice_along(points, axes_about(axis), 20)
             axis = centre_line(slices, slices.part(0.05, 0.55))
-        headed = log_ratio(slices.breadth[slices.part(0.6, 1)].max(), slices.breadth[slices.part(0, 0.5)].max())
-        fits.append((headed + surface.end_vote(axis), axis))
+        grip = slices.extents[slices.part(0, 0.6)].max()
+        headed = log_ratio(slices.extents[slices.part(0.6, 1)].max(), grip)
+        longer_than_head = 2 * log_ratio(slices.length, surface.size)  # or a long pick would pass for the shaft
+        fits.append((headed + longer_than_head + surface.end_vote(axis), axis))
     return slice_lengthwise(surface, max(fits, key=lambda fit: fit[0])[1])
 
 

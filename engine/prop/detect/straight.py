@@ -11,8 +11,8 @@ from ...arrays import UP, Array, length
 from ..parts import Parts
 from .axes import axes_about, perpendicular, principal_axes
 from .revolve import find_axis
-from .slices import Slices, slice_along
-from .stick import EndVote, compare_ends, first_after, handle_over, held_end_first, sharpest_change
+from .slices import Slices, greatest, slice_along
+from .stick import EndVote, compare_ends, first_after, handle_over, held_end_first, sharpest_change, slice_lengthwise
 from .surface import Surface, end_point, fraction, lowest, signed
 
 WIDEST_GRIP = 0.048  # metres: fingers do not close around more
@@ -91,7 +91,7 @@ def grip_before_head(slices: Slices) -> tuple[slice, int]:
     grip = slices.part(0.05, 0.3)
     breadth, thickness = np.quantile(slices.breadth[grip], 0.75), np.median(slices.thickness[grip])
     swell = slices.breadth[grip.stop :].max() - breadth
-    wide = slices.breadth > breadth + max(0.3 * swell, 0.2 * breadth)
+    wide = slices.breadth > breadth + np.clip(0.3 * swell, 0.2 * breadth, 0.7 * breadth)
     neck = first_after(slices, 0.25, wide, 0.7)
     shank = first_after(slices, 0.25, (slices.thickness < 0.5 * thickness) & (thickness > THINNEST_GRIP / 2), 1.0)
     return slice(0, min(neck, shank)), neck if wide[grip.stop :].any() else min(neck, shank)
@@ -102,6 +102,26 @@ def grip_of_bows(slices: Slices) -> tuple[slice, int]:
     narrow = slices.breadth < 0.5 * slices.breadth[slices.part(0, 0.4)].max()
     neck = min(first_after(slices, 0.25, narrow, 0.45), slices.part(0, 0.6).stop)
     return slice(0, neck), neck
+
+
+def read_scissors(surface: Surface) -> Parts | None:
+    """One bow is often the longer, which must not turn the handle's axis."""
+    parts = Straight(thinner_end, grip_of_bows, "blade")(surface)
+    if parts is None or parts.handle is None:
+        return parts
+    return replace(parts, handle=replace(parts.handle, axis=parts.forward))
+
+
+def has_legs(surface: Surface) -> bool:
+    """Whether one end is split, as on pliers, by a gap that a finger would fit in."""
+    slices = slice_lengthwise(surface)
+    off_middle = np.abs((surface.points - slices.centres[slices.index]) @ slices.axes[1])
+    split = -greatest(-off_middle, slices.index, len(slices)) > THINNEST_GRIP / 2
+    return bool(split[slices.part(0.03, 0.3)].all() or split[slices.part(0.7, 0.97)].all())
+
+
+def read_tool(surface: Surface) -> Parts | None:
+    return read_scissors(surface) if has_legs(surface) else Straight(unholdable_end, grip_before_head)(surface)
 
 
 def read_flashlight(surface: Surface) -> Parts | None:

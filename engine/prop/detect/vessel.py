@@ -42,9 +42,12 @@ class Vessel:
         """The outline with its mouth at the top."""
         flipped = turned.flipped()
         deeper = (turned.depth - flipped.depth) / max(turned.top, flipped.top)
-        wall, quarter = turned.wall[turned.body_levels], len(turned.body_levels) // 4 + 1
-        narrower = log_ratio(wall[:quarter].mean(), wall[-quarter:].mean())
-        narrower += 0.5 * log_ratio(flipped.mouth_radius, turned.mouth_radius)
+        wall, third = turned.wall[turned.body_levels], len(turned.body_levels) // 3 + 1
+        narrower = log_ratio(wall[:third].mean(), wall[-third:].mean())
+        if self.neck > 0:
+            narrower += 0.5 * log_ratio(flipped.mouth_radius, turned.mouth_radius)
+        if self.cap:
+            narrower += 5 * (groove(wall) - groove(wall[::-1]))
         vote = self.hollow * deeper + self.neck * narrower + STANDING_VOTE * turned.up[2]
         if self.cap:
             vote += turned.surface.working_vote(turned.at(turned.top / 2), turned.up)
@@ -106,6 +109,12 @@ class Vessel:
         else:
             tip = opening.centre + forward * ((surface.points[rim] - opening.centre) @ forward).max()
         return Parts(None, tip, forward, up, regions, handle, opening, cap_piece=cap_piece)
+
+
+def groove(wall: Array) -> float:
+    """How sharply an outline is pinched in its last third, as it is under a lid."""
+    beyond = np.maximum.accumulate(wall[::-1])[::-1]
+    return float(np.log(np.minimum(beyond, np.maximum.accumulate(wall)) / wall)[2 * len(wall) // 3 :].max())
 
 
 def pick_handle(turned: Turned, attachments: list[Attachment], has_spout: bool) -> Attachment | None:

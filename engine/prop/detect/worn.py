@@ -27,7 +27,9 @@ def read_eyeglasses(surface: Surface) -> Parts:
     extents = [np.ptp(points @ axis) for axis in (across, deep, tall)]
     if extents[1] < extents[2]:
         deep, tall = tall, deep
-    if min(extents[0], max(extents[1:])) < 0.5 * np.ptp(points @ longest):  # folded, so shallower than the lenses are tall
+    if min(extents[0], max(extents[1:])) < 0.5 * np.ptp(
+        points @ longest
+    ):  # folded, so shallower than the lenses are tall
         across, tall, deep = longest, np.cross(flat, longest), flat
     sideways = np.abs(fraction(points @ across) - 0.5)
     bridge = points[lowest(sideways, 0.02)]
