@@ -1,0 +1,168 @@
+"""The grips, after the GRASP taxonomy of human grasps. Adding one here is all that it takes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from ..hand.joints import degrees
+from ..hand.probes import PAD_NAMES
+
+FOUR = ("index", "middle", "ring", "pinky")
+
+
+@dataclass(frozen=True, eq=False)
+class Grip:
+    name: str
+    widths: tuple[float, float]  # of what it closes on, in metres
+    narrow: Array  # (21,) the pose on the narrowest
+    wide: Array  # and on the widest
+    jaws: tuple[tuple[str, ...], tuple[str, ...]]  # the pads that oppose each other across that width
+    pads: dict[str, float]  # all that may touch, and how much each matters
+    heaviest: float = 1.0  # kg that a person would choose it for
+    opening: float = 1.0  # how far the fingers open before they close, against an ordinary grip
+
+    @cached_property
+    def pad_weights(self) -> Array:
+        return np.array([self.pads.get(name, 0.0) for name in PAD_NAMES])
+
+    def pose(self, share: Array) -> Array:
+        """(..., 21) poses, from narrow at 0 to wide at 1."""
+        return self.narrow + share[..., None] * (self.wide - self.narrow)
+
+
+def _fingers(bone: int, *weights: float) -> dict[str, float]:
+    return {f"{finger}{bone}": weight for finger, weight in zip(FOUR, weights, strict=False)}
+
+
+_WRAPPED = _fingers(3, 1, 1, 1, 0.7) | _fingers(2, 0.8, 0.8, 0.8, 0.5) | _fingers(1, 0.6, 0.6, 0.5, 0.3)
+
+_GRIPS = (
+    Grip(
+        "large wrap",
+        (0.042, 0.108),
+        degrees((-3, 35, 55, 32), (0, 42, 55, 34), (3, 42, 52, 32), (6, 38, 42, 28), (70, 0, 15, 20, 35)),
+        degrees((0, 12, 28, 18), (0, 12, 32, 20), (1, 12, 30, 19), (3, 12, 22, 15), (72, -20, 10, 2, 14)),
+        (("thumb3",), ("index3", "middle3", "middle2")),
+        _WRAPPED | {"thumb3": 1.2, "thumb2": 0.5, "palm": 0.5, "web": 0.5},
+    ),
+    Grip(
+        "small wrap",
+        (0.012, 0.045),
+        degrees((-3, 58, 88, 50), (0, 70, 90, 52), (2, 75, 88, 52), (4, 78, 80, 50), (55, 8, 15, 30, 45)),
+        degrees((-3, 36, 58, 35), (0, 46, 60, 36), (3, 50, 58, 35), (6, 50, 50, 32), (68, 2, 15, 22, 38)),
+        (("palm", "middle1"), ("middle3", "ring3")),
+        _WRAPPED | {"thumb3": 0.4, "palm": 0.7, "heel": 0.4, "web": 0.4},
+    ),
+    Grip(
+        "tool",
+        (0.009, 0.042),
+        degrees((-2, 42, 80, 45), (0, 62, 88, 52), (1, 72, 88, 52), (2, 80, 82, 50), (28, 12, 5, 18, 5)),
+        degrees((-2, 24, 56, 34), (0, 40, 62, 38), (1, 50, 62, 38), (2, 56, 56, 35), (42, -4, 8, 12, 5)),
+        (("palm", "middle1"), ("middle3", "ring3")),
+        _WRAPPED | {"thumb3": 1.0, "palm": 0.5, "heel": 0.6},
+    ),
+    Grip(
+        "sphere",
+        (0.048, 0.11),
+        degrees((6, 32, 45, 28), (0, 36, 48, 30), (-4, 42, 48, 30), (-7, 50, 45, 28), (65, 2, 18, 15, 25)),
+        degrees((10, 12, 26, 17), (0, 10, 28, 18), (-6, 16, 28, 18), (-12, 24, 24, 16), (62, -18, 12, 5, 15)),
+        (("thumb3",), ("middle3", "ring3")),
+        _fingers(3, 1, 1, 1, 0.7) | _fingers(2, 0.6, 0.6, 0.6, 0.3) | {"thumb3": 1.2, "thumb2": 0.3, "palm": 0.25},
+    ),
+    Grip(
+        "disc",
+        (0.055, 0.145),
+        degrees((10, 26, 34, 20), (0, 26, 36, 22), (-6, 32, 34, 20), (-10, 40, 28, 18), (62, 0, 18, 10, 18)),
+        degrees((8, -4, 16, 16), (0, -6, 18, 18), (-4, -2, 18, 16), (-8, 4, 12, 12), (50, -25, 12, -4, 18)),
+        (("thumb3",), ("middle3", "ring3")),
+        _fingers(3, 1, 1, 1, 0.5) | {"thumb3": 1.3},
+    ),
+    Grip(
+        "fingertips",
+        (0.004, 0.10),
+        degrees((-5, 48, 38, 20), (0, 52, 42, 22), (4, 54, 42, 22), (8, 50, 36, 20), (62, 18, 20, 8, 10)),
+        degrees((-2, 12, 24, 14), (0, 12, 28, 16), (2, 14, 26, 15), (5, 14, 20, 13), (68, -15, 18, 2, 10)),
+        (("thumb3",), ("index3", "middle3", "middle3", "ring3")),
+        _fingers(3, 1, 1, 0.9, 0.35) | {"thumb3": 1.4},
+    ),
+    Grip(
+        "tripod",
+        (0.004, 0.055),
+        degrees((0, 46, 40, 20), (0, 54, 42, 22), (2, 52, 62, 36), (5, 50, 68, 42), (56, 16, 18, 10, 12)),
+        degrees((4, 26, 32, 18), (0, 30, 36, 20), (2, 38, 52, 30), (5, 42, 58, 36), (60, 2, 18, 6, 12)),
+        (("thumb3",), ("index3", "middle3")),
+        {"thumb3": 1.3, "index3": 1, "middle3": 1},
+        heaviest=0.08,
+    ),
+    Grip(
+        "pinch",
+        (0.001, 0.03),
+        degrees((0, 46, 42, 22), (0, 34, 42, 24), (1, 28, 42, 25), (3, 22, 38, 24), (48, 14, 15, 12, 15)),
+        degrees((0, 32, 34, 18), (0, 27, 38, 22), (1, 24, 38, 23), (3, 20, 36, 22), (52, 4, 15, 8, 12)),
+        (("thumb3",), ("index3",)),
+        {"thumb3": 1.3, "index3": 1.3},
+        heaviest=0.03,
+        opening=0.7,
+    ),
+    Grip(
+        "lateral",
+        (0.001, 0.022),
+        degrees((-3, 48, 72, 40), (0, 58, 78, 45), (2, 64, 80, 46), (4, 68, 78, 46), (26, 14, 0, 18, 22)),
+        degrees((-3, 46, 68, 38), (0, 56, 76, 44), (2, 62, 78, 45), (4, 66, 76, 45), (28, -2, 0, 14, 22)),
+        (("thumb3",), ("index_side",)),
+        {"thumb3": 1.3, "index_side": 1.3},
+        heaviest=0.15,
+        opening=0.5,
+    ),
+    Grip(
+        "hook",
+        (0.003, 0.024),
+        degrees((-4, 32, 82, 48), (0, 42, 84, 50), (2, 60, 88, 54), (4, 68, 84, 52), (30, 10, 4, 18, 18)),
+        degrees((-4, 26, 66, 40), (0, 36, 70, 42), (2, 56, 84, 52), (4, 64, 82, 50), (34, 4, 4, 14, 16)),
+        (("index1", "middle1"), ("index3", "middle3")),
+        {"index2": 1, "middle2": 1, "index3": 0.4, "middle3": 0.4, "thumb3": 1.1, "ring_side": 0.4},
+        heaviest=0.7,
+    ),
+    Grip(
+        "finger hook",
+        (0.002, 0.02),
+        degrees((0, 32, 78, 46), (0, 52, 80, 46), (2, 60, 84, 50), (4, 64, 82, 50), (32, 10, 6, 18, 18)),
+        degrees((0, 26, 66, 40), (0, 50, 76, 44), (2, 58, 82, 48), (4, 62, 80, 48), (36, 4, 6, 14, 16)),
+        (("index1",), ("index3",)),
+        {"index2": 1, "index3": 0.6, "thumb3": 1.2, "middle_side": 0.6},
+        heaviest=0.25,
+    ),
+    Grip(
+        "rim",
+        (0.001, 0.04),
+        degrees((-4, 58, 24, 12), (0, 62, 28, 14), (3, 62, 28, 14), (7, 58, 24, 14), (56, 20, 20, 8, 4)),
+        degrees((-4, 42, 20, 10), (0, 44, 24, 12), (3, 44, 24, 12), (7, 42, 20, 12), (62, 6, 20, 4, 4)),
+        (("thumb3",), ("index3", "index2", "middle3", "middle2")),
+        _fingers(3, 1, 1, 0.8, 0.3) | _fingers(2, 0.4, 0.4) | {"thumb3": 1.4},
+        opening=0.8,
+    ),
+    Grip(
+        "writing",
+        (0.005, 0.022),
+        degrees((0, 40, 48, 20), (0, 54, 56, 28), (2, 62, 70, 40), (4, 66, 74, 44), (46, 12, 14, 16, 22)),
+        degrees((2, 32, 44, 18), (0, 50, 54, 26), (2, 60, 68, 40), (4, 64, 72, 42), (48, 6, 14, 12, 20)),
+        (("thumb3",), ("index3", "middle_side")),
+        {"thumb3": 1.2, "index3": 1.2, "middle_side": 1, "web": 0.25},
+        heaviest=0.1,
+        opening=0.6,
+    ),
+    Grip(
+        "palm",  # one of two hands that press a large prop between them
+        (0.10, 2.0),
+        degrees((5, 18, 20, 12), (0, 18, 22, 13), (-3, 18, 22, 13), (-5, 18, 18, 12), (15, 0, 0, 5, 8)),
+        degrees((5, 8, 6, 4), (0, 8, 7, 4), (-3, 8, 7, 4), (-5, 6, 6, 4), (0, -2, -5, 2, 2)),
+        ((), ("palm", "index2", "middle2", "ring2", "heel")),
+        _fingers(3, 1, 1, 1, 0.8) | _fingers(2, 0.4, 0.4, 0.4) | {"thumb3": 0.8, "palm": 0.4, "heel": 0.4},
+        opening=0.5,
+    ),
+)
+GRIPS = {grip.name: grip for grip in _GRIPS}

@@ -1,0 +1,176 @@
+"""First guesses: thousands of grips set down across the prop, and the most promising picked out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ..arrays import Array, dot, frame, length, unit
+from ..hand.joints import Posture, linkage_of
+from ..hand.probes import PAD_NAMES, Body
+from ..hand.skinning import blend
+from ..prop.prop import Prop
+from .grips import GRIPS, Grip
+from .surroundings import Surroundings
+from .wish import FORBIDDEN, Wish
+
+SITES = 700
+SIZES = 6  # poses of each grip, from narrow to wide
+WIDEST = 0.15
+EASY_WIDTH = 0.07  # people go for the narrow way round a prop that is wider than this
+DRAWN, TESTED, REACHED = 24_000, 5_000, 600  # how many placements each stage of the sieve sees
+
+
+@dataclass(frozen=True, eq=False)
+class Sites:
+    """Places where a hand could close on the prop."""
+
+    centres: Array  # (N, 3)
+    axes: Array  # (N, 3) the line along which it would close
+    widths: Array  # (N,)
+    costs: Array  # (N,)
+
+
+@dataclass(frozen=True, eq=False)
+class Templates:
+    """Each grip at each size, with its closing line along X and its centre at the origin."""
+
+    postures: Posture  # (G * SIZES,)
+    centres: Array  # (G * SIZES, S, 3) of the bulk spheres
+    pads: Array  # (G * SIZES, len(PADS))
+
+
+@dataclass(frozen=True, eq=False)
+class Placements:
+    postures: Posture
+    grips: Array  # (B,) numbers in GRIPS
+    costs: Array  # (B,) of the grip and the site, which solving does not change
+    centres: Array  # (B, 3) where each grip is centred, in its wrist's frame
+
+
+def jaw_frames(body: Body, grip: Grip, posture: Posture, widths: Array) -> tuple[Array, Array]:
+    """The (B, 3) centre and closing line of a grip's jaws, on things of the given widths."""
+    transforms = linkage_of(body.model).transforms(posture)
+    points = blend(transforms, body.pad_points)
+    normals = unit(points - body.bulk.centres(transforms)[:, body.bulk.patches[:, 0]])
+    jaws = [[PAD_NAMES.index(name) for name in jaw] for jaw in grip.jaws if jaw]
+    places, facing = ([values[:, jaw].mean(axis=1) for jaw in jaws] for values in (points, normals))
+    if len(jaws) == 1:
+        return places[0], -unit(facing[0])
+    centre = sum(place + normal * widths[:, None] / 2 for place, normal in zip(places, facing, strict=True)) / 2
+    return centre, unit(facing[0] - facing[1] + (places[1] - places[0]) / 0.04)
+
+
+@cache
+def _templates(body: Body) -> Templates:
+    postures, share = [], np.linspace(0, 1, SIZES)
+    for grip in GRIPS.values():
+        flat = Posture(np.tile(np.eye(3), (SIZES, 1, 1)), np.zeros((SIZES, 3)), grip.pose(share))
+        centre, axis = jaw_frames(body, grip, flat, grip.widths[0] + share * np.ptp(grip.widths))
+        rotation = np.swapaxes(frame(axis, centre), 1, 2)
+        postures.append(Posture(rotation, -(rotation @ centre[..., None])[..., 0], flat.angles))
+    joined = Posture.join(postures)
+    centres = body.bulk.centres(linkage_of(body.model).transforms(joined))
+    pads = np.repeat([grip.pad_weights for grip in GRIPS.values()], SIZES, axis=0)
+    return Templates(joined, np.ascontiguousarray(centres, np.float32), pads)
+
+
+def find_sites(prop: Prop, wish: Wish, aversion: Array, rng: np.random.Generator) -> tuple[Sites, Sites]:
+    """Sites between two opposed faces, and sites on one face. `aversion` is the wish's, painted on the field."""
+    appeal = prop.exposed * np.exp(-2 * wish.aversion - 1.2 * length(prop.points - wish.anchor) / wish.slack) + 1e-30
+    chosen = rng.choice(len(appeal), SITES, p=appeal / appeal.sum())
+    points = prop.points[chosen]
+    normals = unit(prop.field(points + 0.006 * prop.normals[chosen])[1] + 0.5 * prop.normals[chosen])
+
+    # March inwards. Wherever there is room for a finger again, the wall behind it can be pinched.
+    depths = np.arange(0.002, WIDEST + 0.012, 0.003)
+    distance, outward = prop.field(points[:, None] - depths[:, None] * normals[:, None])
+    free = distance > 0.0075
+    site, step = np.nonzero(free[:, 1:] & ~free[:, :-1])
+    opposed = -dot(outward[site, step + 1], normals[site])
+    site, step, opposed = (values[opposed > 0.55] for values in (site, step + 1, opposed))
+    widths = np.maximum(depths[step] - distance[site, step] / opposed, 0.002)
+    far_side = points[site] - widths[:, None] * normals[site]
+    costs = (wish.aversion[chosen][site] + prop.field.read(aversion, far_side)) / 2 + 2 * (1 - opposed)
+    costs += (np.maximum(widths - EASY_WIDTH, 0) / 0.055) ** 2
+    axes = unit(normals[site] - 0.5 * outward[site, step])
+    faces = Sites(points, normals, np.clip(2 * dot(points - prop.centroid, normals), 0.1, 0.4), wish.aversion[chosen])
+    return Sites((points[site] + far_side) / 2, axes, widths, costs), faces
+
+
+def _draw(prop: Prop, wish: Wish, aversion: Array, rng: np.random.Generator) -> tuple[Array, ...]:
+    """Random templates, with the rotation and centre that put each on a site that it fits, and their costs."""
+    between, faces = find_sites(prop, wish, aversion, rng)
+    fitting = []
+    for number, grip in enumerate(GRIPS.values()):
+        sites = between if grip.jaws[0] else faces
+        fits = np.flatnonzero((sites.widths >= 0.9 * grip.widths[0]) & (sites.widths <= 1.05 * grip.widths[1]))
+        if grip.name in wish.grips and len(fits):
+            cost = wish.grips[grip.name] + 0.7 * max(np.log(prop.mass / grip.heaviest), 0)
+            fitting.append((number, grip, sites, fits, cost))
+    if not fitting:
+        return ()
+    shares = np.array([np.exp(-cost) * len(fits) ** 0.3 for *_, fits, cost in fitting])
+    drawn = []
+    for (number, grip, sites, fits, cost), share in zip(fitting, shares / shares.sum(), strict=True):
+        site = rng.choice(fits, int(DRAWN * share) + 1)
+        size = np.interp(sites.widths[site], (grip.widths[0], min(grip.widths[1], 0.4)), (0, SIZES - 1))
+        flip = rng.choice([-1, 1], (len(site), 1)) if grip.jaws[0] else 1
+        template = number * SIZES + np.rint(size).astype(int)
+        drawn.append((template, sites.axes[site] * flip, sites.centres[site], sites.costs[site] + cost))
+    template, axes, centres, costs = map(np.concatenate, zip(*drawn, strict=True))
+    rotation = frame(axes, rng.standard_normal(axes.shape))
+    return template, rotation, centres + rotation[:, :, 1] * rng.normal(0, 0.004, (len(axes), 1)), costs
+
+
+def _spread_out(order: Array, postures: Posture, grips: Array, count: int) -> Array:
+    """The first `count` in order, passing over near twins and a grip that already has more than its share."""
+    features = np.c_[postures.position / 0.022, postures.rotation.reshape(-1, 9) / 0.45, 10 * grips][order]
+    open_, taken, chosen = np.ones(len(order), bool), np.zeros(len(GRIPS), int), []
+    while len(chosen) < count and open_.any():
+        best = int(np.argmin(np.where(open_, np.arange(len(order)) + 3 * taken[grips[order]] ** 2, 1 << 30)))
+        chosen.append(best)
+        taken[grips[order[best]]] += 1
+        open_ &= length(features - features[best]) > 1
+    return order[chosen]
+
+
+def place(
+    prop: Prop, body: Body, wish: Wish, surroundings: Surroundings, aversion: Array, rng: np.random.Generator, count: int
+) -> Placements | None:
+    """Sieve random placements, cheapest test first. None if no grip fits the prop anywhere."""
+    drawn = _draw(prop, wish, aversion, rng)
+    if not drawn:
+        return None
+    templates = _templates(body)
+    template, rotation, centres, own_costs = drawn
+    local = templates.postures[template]
+    postures = Posture(rotation @ local.rotation, np.einsum("nij,nj->ni", rotation, local.position) + centres, local.angles)
+    costs = own_costs + wish.misfit(postures, centres, body.model.handedness)
+    hopeless = (surroundings.height(postures.position) < 0.02) | (prop.field(postures.position)[0] < 0.012)
+    rough = costs + FORBIDDEN * hopeless + wish.rough_effort(postures, body.model.handedness)
+    kept = np.argsort(rough + rng.gumbel(0, 0.4, len(costs)))[:TESTED]
+
+    radii, pads = body.bulk.radii, body.bulk.patches[:, 0]
+    some = np.r_[0 : pads[0] : 2, pads]
+    spheres = templates.centres[:, some][template[kept]] @ np.swapaxes(rotation[kept], 1, 2) + centres[kept, None]
+    # Fingertips that dip into the table belong a little higher.
+    dip = np.clip((radii[some] - surroundings.height(spheres)).max(axis=1) - 0.003, 0, 0.015)[:, None] * surroundings.up
+    spheres += dip[:, None]
+    postures.position[kept] += dip
+    clearance = prop.field(spheres)[0] - radii[some]
+    stiff = np.where(body.bulk.moved_by[some, 6:].max(axis=1) > 0.5, 0.4, 1.0)  # fingers can give way; the palm cannot
+    sunk = np.minimum(clearance + 0.002, 0) ** 2 + np.minimum(surroundings(spheres)[0] - radii[some] + 0.003, 0) ** 2
+    weights = templates.pads[template[kept]]
+    apart = dot(np.minimum(np.abs(clearance[:, -len(pads) :]), 0.025) ** 2, weights) / weights.sum(axis=1)
+    touched = dot(prop.field.read(aversion, spheres[:, -len(pads) :]), weights) / weights.sum(axis=1)
+    costs[kept] += np.sqrt(sunk @ stiff) / 0.009 + np.sqrt(apart) / 0.006 + touched
+
+    kept = kept[np.argsort(costs[kept])[:REACHED]]
+    if wish.effort:
+        costs[kept] += wish.effort(postures[kept])
+    kept = kept[_spread_out(np.argsort(costs[kept]), postures[kept], template[kept] // SIZES, count)]
+    in_wrist = -np.einsum("nji,nj->ni", local.rotation[kept], local.position[kept])
+    return Placements(postures[kept], template[kept] // SIZES, own_costs[kept], in_wrist)

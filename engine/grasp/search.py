@@ -1,0 +1,119 @@
+"""From a wish to grasps: place, solve roughly, rank, polish on the true skin, and verify."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Array, dot, frame, length
+from ..hand.joints import Posture, linkage_of
+from ..hand.probes import PAD_NAMES, SKIN_RADIUS, Body
+from ..hand.skinning import blend, skin
+from ..prop.prop import Prop
+from .grips import GRIPS, Grip
+from .placement import Placements, place
+from .solver import Fit, Problem, solve
+from .stability import MOST_FORCE, Contacts, skin_contacts, squeeze
+from .surroundings import Surroundings
+from .wish import FORBIDDEN, Wish
+
+SOLVED, WEIGHED, POLISHED = 56, 18, 3  # candidates at each stage; polishing goes on a batch at a time
+DEEPEST = 0.0019  # of any probe in a finished grasp
+VARIETY = 0.12  # noise on the ranking, so that seeds choose among grasps that are about as good
+
+
+@dataclass(frozen=True, eq=False)
+class Grasp:
+    """One hand on the prop, in the prop's space."""
+
+    grip: Grip
+    posture: Posture  # a batch of one
+    pads: Array  # (len(PADS),) weights of those that touch
+    contacts: Contacts
+    cost: float
+
+    @property
+    def centre(self) -> Array:
+        return self.contacts.points.mean(axis=0)
+
+
+def polishing(prop: Prop, body: Body, surroundings: Surroundings, posture: Posture, pads: Array) -> Problem:
+    """The problem of settling the true skin on the true surface."""
+    within = np.where(body.skin.radii > SKIN_RADIUS, body.skin.radii, SKIN_RADIUS + 0.001)
+    return Problem(body, body.skin, lambda points: prop.exact(points, within), surroundings, posture, pads, rows=72)
+
+
+def _opened(postures: Posture, grips: list[Grip]) -> Posture:
+    """Fingers start a little open, so that they close on a thin wall from outside."""
+    return replace(postures, angles=postures.angles + 0.12 * np.array([grip.wide - grip.narrow for grip in grips]))
+
+
+def _in_reach(fit: Fit, pads: Array) -> Array:
+    """The pads that came near enough to count. The rest let go, and their fingers follow their neighbours."""
+    return pads * (fit.gaps < 0.005)
+
+
+def _pad_contacts(prop: Prop, points: Array) -> Contacts:
+    """Each pad as a small triangle of skin, which can resist some twist."""
+    distance, outward = prop.field(points)
+    patch = 0.004 * np.array([[0, 1, 0], [0, -0.5, 0.87], [0, -0.5, -0.87]])
+    corners = (points - distance[:, None] * outward)[:, None] + patch @ np.swapaxes(frame(outward, [0.3, 0.5, 0.8]), 1, 2)
+    return Contacts(corners.reshape(-1, 3), np.repeat(-outward, 3, axis=0))
+
+
+def _strain(prop: Prop, contacts: Contacts, wish: Wish) -> float:
+    """The squeeze that the worst moment of the action needs, as a share of a comfortable grip."""
+    return float(squeeze(prop, contacts + wish.helping, wish.downs).max(initial=0) / MOST_FORCE)
+
+
+def _merit(prop: Prop, body: Body, wish: Wish, aversion: Array, placed: Placements, fit: Fit, pads: Array) -> Array:
+    """The cost of solved grasps, but for their stability."""
+    posture = fit.posture
+    transforms = linkage_of(body.model).transforms(posture)
+    centres = posture.position + (posture.rotation @ placed.centres[..., None])[..., 0]
+    cost = placed.costs + wish.misfit(posture, centres, body.model.handedness)
+    cost += np.sqrt(fit.cost) / 5 + np.maximum(fit.depth - 0.002, 0) / 0.001
+    cost += 2.5 * dot(np.clip(fit.gaps / 0.003 - 0.6, 0, 1), pads) / pads.sum(axis=1)
+
+    spheres = body.bulk.centres(transforms)
+    close = np.clip(1.3 - (prop.field(spheres)[0] - body.bulk.radii) / 0.006, 0, 1)
+    disliked = prop.field.read(aversion, spheres) * close
+    cost += disliked.sum(axis=1) / (close.sum(axis=1) + 1e-6) + 0.3 * np.where(disliked > 2, disliked, 0).max(axis=1)
+    if wish.touch:
+        pad = blend(transforms, body.pad_points)[:, PAD_NAMES.index(wish.touch[0])]
+        cost += length(pad - wish.touch[1]) / 0.03
+    return cost + (wish.effort(posture) if wish.effort else 0)
+
+
+def search(prop: Prop, body: Body, wish: Wish, surroundings: Surroundings, rng: np.random.Generator) -> Iterator[Grasp]:
+    """Grasps that touch nothing but the prop, do not sink into it and bear its weight, about the best first."""
+    aversion = prop.field.paint(prop.points, wish.aversion)
+    placed = place(prop, body, wish, surroundings, aversion, rng, SOLVED)
+    if placed is None:
+        return
+    grips = [list(GRIPS.values())[number] for number in placed.grips]
+    pads = np.array([grip.pad_weights for grip in grips])
+    rough = solve(Problem(body, body.bulk, prop.field, surroundings, placed.postures, pads), _opened(placed.postures, grips), 14)
+    cost = _merit(prop, body, wish, aversion, placed, rough, pads) + rng.normal(0, VARIETY, len(pads))
+
+    best = np.argsort(cost)[:WEIGHED]
+    touching = _in_reach(rough, pads)
+    pad_centres = body.bulk.centres(linkage_of(body.model).transforms(rough.posture))[:, body.bulk.patches[:, 0]]
+    for number in best:
+        cost[number] += min(1.5 * _strain(prop, _pad_contacts(prop, pad_centres[number, touching[number] > 0]), wish), 2.5)
+    best = best[np.argsort(cost[best])]
+
+    for batch in best.reshape(-1, POLISHED) if len(best) == WEIGHED else best[:, None]:
+        start = rough.posture[batch]
+        resting = replace(start, angles=placed.postures.angles[batch])
+        fit = solve(replace(polishing(prop, body, surroundings, resting, touching[batch]), finger_stiffness=0.6), start, 6)
+        skins = skin(body.model, linkage_of(body.model).transforms(fit.posture))
+        for row, number in enumerate(batch):
+            if fit.depth[row] > DEEPEST:
+                continue
+            contacts = skin_contacts(prop, skins[row], body.model.faces)
+            trespass = prop.field.read(aversion, contacts.points) >= FORBIDDEN
+            if len(contacts.points) and not trespass.any() and _strain(prop, contacts, wish) < 0.9:
+                yield Grasp(grips[number], fit.posture[row : row + 1], touching[number], contacts, float(cost[number]))

@@ -1,0 +1,66 @@
+"""Whether contacts can carry a prop, and how hard they must squeeze."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import igl
+import numpy as np
+from scipy.optimize import nnls
+
+from ..arrays import Array, dot, frame
+from ..prop.prop import Prop
+
+TOUCH = 0.0018  # skin this close to the prop can push on it
+FRICTION = 0.9  # dry skin is about 1
+MOST_FORCE = 75.0  # newtons of normal force, summed over a comfortable grip
+_CONE = np.c_[np.ones(8), FRICTION * np.cos(np.arange(8) * np.pi / 4), FRICTION * np.sin(np.arange(8) * np.pi / 4)]
+_LEVER = 0.05  # metres; puts torques on the scale of forces
+
+
+@dataclass(frozen=True, eq=False)
+class Contacts:
+    """In the prop's space."""
+
+    points: Array  # (N, 3)
+    pushes: Array  # (N, 3) unit normals into the prop
+
+    def __add__(self, other: Contacts) -> Contacts:
+        return Contacts(np.r_[self.points, other.points], np.r_[self.pushes, other.pushes])
+
+
+NO_CONTACTS = Contacts(np.zeros((0, 3)), np.zeros((0, 3)))
+
+
+def skin_contacts(prop: Prop, vertices: Array, faces: Array) -> Contacts:
+    """Where a posed skin presses on the prop."""
+    near = np.flatnonzero(np.abs(prop.field(vertices)[0]) < TOUCH + 1.2 * prop.field.cell)
+    distance, points, face = prop.surface.closest(vertices[near])
+    normals = prop.surface.normals[face]
+    facing = dot(normals, igl.per_vertex_normals(np.ascontiguousarray(vertices), faces)[near])
+    pressing = (distance < TOUCH) & (np.abs(facing) > 0.35)
+    points, pushes = points[pressing], (normals * np.sign(facing)[:, None])[pressing]
+    # Neighbours that push the same way add nothing but work.
+    keys = np.c_[np.rint(points / 0.004), np.rint(pushes)] @ 97.0 ** np.arange(5, -1, -1)
+    kept = np.unique(keys, return_index=True)[1]
+    return Contacts(points[kept], pushes[kept])
+
+
+def squeeze(prop: Prop, contacts: Contacts, downs: Array) -> Array:
+    """The least total normal force, in newtons, that holds the prop against each of (K, 3) directions of gravity.
+
+    It is infinite where no forces within the friction cones balance the weight.
+    """
+    if len(contacts.points) == 0:
+        return np.full(len(downs), np.inf)
+    forces = _CONE @ np.swapaxes(frame(contacts.pushes, [0.31, 0.52, 0.79]), 1, 2)
+    torques = np.cross((contacts.points - prop.centroid)[:, None] / _LEVER, forces)
+    wrenches = np.concatenate([forces, torques], axis=2).reshape(-1, 6).T
+    # Non-negative least squares with the balance weighted far above the effort: a small linear programme, but quicker.
+    system = np.r_[wrenches, np.full((1, wrenches.shape[1]), 2e-4)]
+    totals = []
+    for down in downs:
+        load = np.r_[-down, 0, 0, 0]
+        amounts = nnls(system, np.r_[load, 0], maxiter=50 * system.shape[1])[0]
+        totals.append(amounts.sum() if np.abs(wrenches @ amounts - load).max() < 2e-3 else np.inf)
+    return 9.81 * prop.mass * np.array(totals)

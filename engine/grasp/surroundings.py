@@ -1,0 +1,90 @@
+"""What a hand must keep out of, besides the prop."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from ..arrays import UP, Array, dot, transform, unit
+from ..prop.surface import Surface
+
+Distance = Callable[[Array], tuple[Array, Array]]  # (..., 3) points to distances, and the way in which they grow
+
+
+class Remembered:
+    """A costly distance, worked out once for each cell of a grid that is ever asked about."""
+
+    CELLS = 96
+
+    def __init__(self, measure: Distance, centre: Array, cell: float) -> None:
+        self._measure, self._cell = measure, cell
+        self._low = centre - cell * self.CELLS / 2
+        self._planes = np.zeros((self.CELLS**3, 4), np.float32)
+        self._known = np.zeros(self.CELLS**3, bool)
+
+    def __call__(self, points: Array) -> tuple[Array, Array]:
+        shape = (self.CELLS,) * 3
+        cells = np.moveaxis(((points - self._low) / self._cell + 0.5).astype(np.intp), -1, 0)
+        cells = np.ravel_multi_index(tuple(cells), shape, mode="clip")
+        new = np.unique(cells[~self._known[cells]])
+        if len(new):
+            centres = self._low + self._cell * np.stack(np.unravel_index(new, shape), axis=1)
+            distance, direction = self._measure(centres)
+            self._planes[new], self._known[new] = np.c_[direction, distance - dot(direction, centres)], True
+        planes = self._planes[cells]
+        return dot(planes[..., :3], points) + planes[..., 3], planes[..., :3]
+
+
+def distance_to_surface(surface: Surface) -> Distance:
+    def measure(points: Array) -> tuple[Array, Array]:
+        distance, nearest, _ = surface.closest(points.reshape(-1, 3))
+        return distance.reshape(points.shape[:-1]), unit(points - nearest.reshape(points.shape))
+
+    return measure
+
+
+def distance_to_spheres(centres: Array, radii: Array) -> Distance:
+    def measure(points: Array) -> tuple[Array, Array]:
+        gaps = (cdist(points.reshape(-1, 3), centres) - radii).reshape(*points.shape[:-1], -1)
+        return gaps.min(axis=-1), unit(points - centres[gaps.argmin(axis=-1)])
+
+    return measure
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """Answers in the prop's space, wherever the prop now is."""
+
+    prop_pose: Array  # (4, 4) from the prop's space to the world
+    table_height: float | None = None
+    obstacles: tuple[Distance, ...] = ()  # in the world
+    attached: tuple[Distance, ...] = ()  # in the prop's space, such as the other hand
+
+    def with_attached(self, distance: Distance) -> Surroundings:
+        return replace(self, attached=(*self.attached, distance))
+
+    @property
+    def up(self) -> Array:
+        return UP @ self.prop_pose[:3, :3]
+
+    def height(self, points: Array) -> Array:
+        """Above the table; a long way where there is none."""
+        if self.table_height is None:
+            return np.ones(points.shape[:-1])
+        return points @ self.up + (self.prop_pose[2, 3] - self.table_height)
+
+    def __call__(self, points: Array) -> tuple[Array, Array]:
+        distance, direction = self.height(points), np.broadcast_to(self.up, points.shape)
+        others = [measure(points) for measure in self.attached]
+        for measure in self.obstacles:
+            gap, away = measure(transform(self.prop_pose, points))
+            others.append((gap - 0.002, away @ self.prop_pose[:3, :3]))
+        for gap, away in others:
+            distance, direction = np.minimum(distance, gap), np.where((gap < distance)[..., None], away, direction)
+        return distance, direction
+
+
+OPEN_AIR = Surroundings(np.eye(4))

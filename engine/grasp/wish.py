@@ -1,0 +1,59 @@
+"""What a grasp is wanted for, and how well a posture suits that."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import UP, Array, dot, length, unit
+from ..hand.joints import Posture
+from .stability import NO_CONTACTS, Contacts
+
+FORBIDDEN = 10.0  # an aversion that no other merit outweighs
+
+# Directions in the right hand's wrist frame. Mirror X for the left.
+FINGERWARD = np.array([-1.0, 0.0, 0.0])
+PALMWARD = np.array([0.0, -1.0, 0.0])
+THUMBWARD = np.array([0.0, 0.0, 1.0])
+FIST_AXIS = np.array([-0.33, -0.1, 0.94])  # a handle crosses the palm aslant, and leaves by the thumb
+
+
+@dataclass(frozen=True, eq=False)
+class Aim:
+    """A direction of the hand that should lie along a direction of the prop."""
+
+    of_hand: Array
+    of_prop: Array
+    weight: float = 1.0  # the cost of being at right angles
+
+
+@dataclass(frozen=True, eq=False)
+class Wish:
+    """Everything is in the prop's space. A cost of 1 is a thing that a viewer would notice."""
+
+    grips: dict[str, float]  # the grips to try, and the cost of each
+    aversion: Array  # (N,) the cost of holding by each of the prop's points
+    anchor: Array  # (3,) where the grip should be centred
+    slack: float = 0.07  # being this far from the anchor costs 1
+    aims: tuple[Aim, ...] = ()
+    effort: Callable[[Posture], Array] | None = None  # the arm's discomfort through the action
+    reach_from: Array | None = None  # (3,) the shoulder, for a first, quick guess at that
+    downs: Array = field(default_factory=lambda: -UP[None])  # (K, 3) directions of gravity; none if it bears no weight
+    helping: Contacts = NO_CONTACTS  # of the other hand
+    touch: tuple[str, Array] | None = None  # a pad, and the button that it should be near
+
+    def misfit(self, posture: Posture, centres: Array, handedness: int) -> Array:
+        """The cost of (B,) postures that are centred on (B, 3) points, apart from the arm's."""
+        cost = np.sqrt(1 + 3 * (length(centres - self.anchor) / self.slack) ** 2) - 1
+        for aim in self.aims:
+            cost += aim.weight * (1 - dot(posture.rotation @ (aim.of_hand * [handedness, 1, 1]), aim.of_prop))
+        return cost
+
+    def rough_effort(self, posture: Posture, handedness: int) -> Array | float:
+        """Fingers that point back at the shoulder are seldom worth a closer look."""
+        if self.reach_from is None:
+            return 0.0
+        facing = dot(posture.rotation[..., 0] * -handedness, unit(posture.position - self.reach_from))
+        return 2.5 * np.maximum(0.4 - facing, 0)

@@ -1,0 +1,75 @@
+"""How hard it is for the performer's unseen arm to put a hand somewhere."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import UP, Array, dot, length, unit
+from ..stage import Performer
+from .skeleton import Side
+
+UPPER_ARM, FOREARM = 0.31, 0.26
+EASY_SPAN = 0.53  # from shoulder to wrist; further than this, the body leans
+MOST_LEAN = 0.40
+ELBOW_RADIUS = 0.035
+SWIVELS = np.radians([-10, 10, 28, 46, 64, 82, 102])[:, None]  # of the elbow, from hanging down to out sideways
+
+# Flexion, radial deviation and pronation: where each rests, and how far it goes each way.
+_REST = np.radians([-12, -6, 25])
+_LOWEST = np.radians([-72, -42, -90])
+_HIGHEST = np.radians([72, 26, 95])
+
+
+@dataclass(frozen=True, eq=False)
+class Arm:
+    performer: Performer
+    side: Side
+    table_height: float | None
+
+    def discomfort(self, rotation: Array, position: Array) -> Array:
+        """For (..., 3, 3) and (..., 3) wrists: near 0 at ease, about 1 when awkward, and far more past a limit."""
+        ease, strain = self._options(rotation, position)
+        return (ease + 40 * np.maximum(strain - 0.85, 0) ** 2).min(axis=-1)
+
+    def strain(self, rotation: Array, position: Array) -> Array:
+        """The share of its range that the hardest-pressed joint uses. Above 1, no arm can do it."""
+        return self._options(rotation, position)[1].min(axis=-1)
+
+    def _options(self, rotation: Array, position: Array) -> tuple[Array, Array]:
+        """Awkwardness and strain for each place of the elbow, along the last axis."""
+        handedness = 1 if self.side == "right" else -1
+        reach = (position - self.performer.landmark(f"{self.side}_shoulder")) / self.performer.size
+        lean = np.maximum(length(reach) - EASY_SPAN, 0)[..., None]
+        span = np.clip(length(reach), 0.12, EASY_SPAN)[..., None, None]
+        along = unit(reach)
+        hang = -UP - 0.3 * self.performer.forward
+        down = unit(hang - along * dot(along, hang)[..., None])
+        outward = np.cross(down, along) * handedness
+        bulge = np.cos(SWIVELS) * down[..., None, :] + np.sin(SWIVELS) * outward[..., None, :]
+        cosine = (span**2 + FOREARM**2 - UPPER_ARM**2) / (2 * span * FOREARM)
+        sine = np.sqrt(1 - cosine**2)
+        forearm = cosine * along[..., None, :] - sine * bulge
+        thumb_up = -sine * along[..., None, :] - cosine * bulge  # where the thumb points with the forearm untwisted
+        palm_in = np.cos(SWIVELS) * -outward[..., None, :] + np.sin(SWIVELS) * down[..., None, :]
+
+        local = forearm @ rotation
+        thumb = rotation[..., None, :, 2]
+        bends = (
+            np.arctan2(local[..., 1], -handedness * local[..., 0]),
+            -np.arcsin(np.clip(local[..., 2], -1, 1)),
+            np.arctan2(dot(thumb, palm_in), dot(thumb, thumb_up)),
+        )
+        shares = [
+            np.maximum((bend - rest) / (highest - rest), (bend - rest) / (lowest - rest))
+            for bend, rest, lowest, highest in zip(bends, _REST, _LOWEST, _HIGHEST, strict=True)
+        ]
+        strain = np.maximum(np.maximum(shares[0], shares[1]), np.maximum(shares[2], lean / MOST_LEAN))
+        ease = shares[0] ** 2 + 0.7 * shares[1] ** 2 + 0.5 * shares[2] ** 2 + (lean / 0.25) ** 2
+        ease += 0.8 * ((SWIVELS[:, 0] - 0.3) / 1.4) ** 2
+        if self.table_height is not None:
+            height = (position[..., None, 2] - self.table_height) / self.performer.size
+            sunk = ELBOW_RADIUS - (height - FOREARM * forearm[..., 2])
+            strain = np.maximum(strain, 1 + sunk / 0.1)
+        return ease, strain

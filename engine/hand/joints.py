@@ -1,0 +1,138 @@
+"""The hand as 21 hinges within human limits, which is what the solvers move."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..arrays import Array, rigid, unit
+from .model import HandModel
+
+# Each finger has (spread, knuckle, middle, last), in the order of FINGERS; spread is towards the thumb.
+# The thumb has (swing across the palm, base curl, twist, knuckle, tip).
+HINGES = 21
+SPREAD, KNUCKLE, MIDDLE, LAST = (np.arange(first, 16, 4) for first in range(4))
+THUMB = np.arange(16, 21)
+FINGER_OF = np.r_[np.repeat(np.arange(4), 4), [4] * 5]
+BONE_OF = np.r_[(np.array([1, 1, 2, 3]) + 3 * np.arange(4)[:, None]).ravel(), 13, 13, 13, 14, 15]
+LOWER = np.radians([-18, -15, 0, 0] * 4 + [-20, -25, -20, -10, -15])
+UPPER = np.radians([18, 90, 100, 75] * 4 + [85, 45, 35, 55, 80])
+
+# Hinges are laid out five to a digit, so that all digits are posed at once. Fingers leave the third slot empty.
+_SLOT = np.r_[(np.array([0, 1, 3, 4]) + 5 * np.arange(4)[:, None]).ravel(), 20:25]
+
+
+def degrees(
+    index: tuple[float, ...],
+    middle: tuple[float, ...],
+    ring: tuple[float, ...],
+    pinky: tuple[float, ...],
+    thumb: tuple[float, ...],
+) -> Array:
+    """(21,) angles from degrees, with the fingers in the order that they have on a hand."""
+    return np.radians([*index, *middle, *pinky, *ring, *thumb])
+
+
+RELAXED = degrees((-1, 20, 24, 12), (0, 24, 30, 16), (3, 27, 35, 19), (6, 28, 38, 22), (28, 14, 5, 12, 14))
+
+
+@dataclass(frozen=True, eq=False)
+class Posture:
+    """Any number of hands, along the leading axes."""
+
+    rotation: Array  # (..., 3, 3) of the wrist
+    position: Array  # (..., 3) of the wrist
+    angles: Array  # (..., 21)
+
+    def __getitem__(self, index: object) -> Posture:
+        return Posture(self.rotation[index], self.position[index], self.angles[index])  # type: ignore[call-overload]
+
+    def __len__(self) -> int:
+        return len(self.position)
+
+    def moved(self, motion: Array) -> Posture:
+        """Carried by (..., 4, 4) rigid transforms."""
+        rotation = motion[..., :3, :3]
+        position = (rotation @ self.position[..., None])[..., 0] + motion[..., :3, 3]
+        return Posture(rotation @ self.rotation, position, np.broadcast_to(self.angles, (*position.shape[:-1], HINGES)))
+
+    def where(self, chosen: Array, other: Posture) -> Posture:
+        """These postures where `chosen`, and the other ones elsewhere."""
+        return Posture(
+            np.where(chosen[:, None, None], self.rotation, other.rotation),
+            np.where(chosen[:, None], self.position, other.position),
+            np.where(chosen[:, None], self.angles, other.angles),
+        )
+
+    @staticmethod
+    def join(batches: list[Posture]) -> Posture:
+        return Posture(*(np.concatenate([getattr(b, name) for b in batches]) for name in Posture.__annotations__))
+
+
+class Linkage:
+    """The hinges of one hand model."""
+
+    def __init__(self, model: HandModel) -> None:
+        axes = model.curl_axes[BONE_OF]
+        axes[SPREAD] = [0, model.handedness, 0]
+        axes[THUMB[0]] = [1, 0, 0]
+        axes[THUMB[2]] = -model.handedness * unit(model.tails[13] - model.joints[13])
+        origins = model.joints[BONE_OF]
+        generators = np.zeros((25, 4, 4))
+        generators[_SLOT, :3, :3] = np.cross(np.eye(3), axes[:, None])
+        generators[_SLOT, :3, 3] = np.cross(origins, axes)
+        self.axes = axes
+        self._generators, self._squares = generators, generators @ generators
+        self._lines = np.stack([np.c_[axes, np.zeros(HINGES)], np.c_[origins, np.ones(HINGES)]], axis=2)
+        # (16, 21): whether a hinge carries a bone.
+        bones = np.arange(16)[:, None]
+        self.carries = (bones >= BONE_OF) & (bones <= 3 * FINGER_OF + 3)
+
+    def _frames(self, posture: Posture) -> tuple[Array, Array]:
+        angles = np.zeros((len(posture), 25, 1, 1))
+        angles[:, _SLOT, 0, 0] = posture.angles
+        frames = np.eye(4) + np.sin(angles) * self._generators + (1 - np.cos(angles)) * self._squares
+        frames = frames.reshape(-1, 5, 5, 4, 4)
+        wrist = rigid(posture.rotation, posture.position)[:, None]
+        parent = wrist
+        for slot in range(5):
+            parent = frames[:, :, slot] = parent @ frames[:, :, slot]
+        return np.concatenate([wrist, frames[:, :, 2:].reshape(-1, 15, 4, 4)], axis=1), frames.reshape(-1, 25, 4, 4)
+
+    def transforms(self, posture: Posture) -> Array:
+        """(B, 16, 4, 4) bone transforms of a batch."""
+        return self._frames(posture)[0]
+
+    def transforms_and_hinges(self, posture: Posture) -> tuple[Array, Array, Array]:
+        """The bone transforms, and each hinge's (B, 21, 3) axis and origin."""
+        transforms, frames = self._frames(posture)
+        lines = frames[:, _SLOT, :3] @ self._lines
+        return transforms, lines[..., 0], lines[..., 1]
+
+    def to_pose(self, posture: Posture) -> Array:
+        """(B, 16, 3) axis-angle in MANO's convention."""
+        rotations = self.transforms(posture)[..., :3, :3]
+        parents = np.where(np.arange(1, 16) % 3 == 1, 0, np.arange(15))
+        rotations[:, 1:] = np.swapaxes(rotations[:, parents], -1, -2) @ rotations[:, 1:]
+        return Rotation.from_matrix(rotations.reshape(-1, 3, 3)).as_rotvec().reshape(-1, 16, 3)
+
+    def from_pose(self, pose: Array, wrist_position: Array) -> Posture:
+        """The one posture nearest to a (16, 3) pose, which may turn about axes that no hinge has."""
+        wanted = Rotation.from_rotvec(pose[1:])
+        angles = RELAXED.copy()
+        of_bone = np.arange(1, 16)[:, None] == BONE_OF
+        for _ in range(8):  # Gauss-Newton, on each bone's turn relative to its parent
+            posture = Posture(np.eye(3)[None], np.zeros((1, 3)), angles[None])
+            error = (wanted * Rotation.from_rotvec(self.to_pose(posture)[0, 1:]).inv()).as_rotvec()
+            axes = np.where((BONE_OF % 3 == 1)[:, None], self.transforms_and_hinges(posture)[1][0], self.axes)
+            jacobian = (of_bone[:, None] * axes.T).reshape(45, HINGES)
+            angles += np.linalg.lstsq(jacobian, error.ravel(), rcond=None)[0]
+        return Posture(Rotation.from_rotvec(pose[0]).as_matrix(), wrist_position, angles)
+
+
+@cache
+def linkage_of(model: HandModel) -> Linkage:
+    return Linkage(model)

@@ -1,0 +1,155 @@
+"""Spheres that stand in for the skin when it is tested against other things.
+
+A sphere's clearance is its centre's distance less its radius. That needs no sign near the surface, so it
+is right for open and thin-walled meshes, and it notices a wall that passes between two skin vertices.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+
+import igl
+import numpy as np
+from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
+
+from ..arrays import Array, dot, length, unit
+from .joints import linkage_of
+from .model import HandModel
+from .skeleton import BONES, FINGERS
+from .skinning import blend, skinning_basis
+
+SKIN_SPACING = 0.0035  # close enough that a corner cannot sink a millimetre between probes
+SKIN_RADIUS = 0.0055
+COVERAGE = 0.0022  # the bulk spheres come this close to nearly all of the skin
+PATCH_SIZE = 12
+
+# Where a hand touches things: a bone, how far along it, and the way the skin faces there as
+# (towards the pad, towards the tip, towards the thumb).
+PADS: dict[str, tuple[str, float, tuple[float, float, float]]] = {
+    **{f"{finger}3": (f"{finger}3", 0.6, (1, 0.35, 0)) for finger in FINGERS},
+    **{f"{finger}2": (f"{finger}2", 0.5, (1, 0, 0)) for finger in FINGERS},
+    **{f"{finger}1": (f"{finger}1", 0.68, (1, 0, 0)) for finger in FINGERS[:4]},
+    "index_side": ("index2", 0.7, (0.2, 0, 1)),
+    "middle_side": ("middle3", 0.2, (0.4, 0, 1)),
+    "ring_side": ("ring2", 0.6, (0, 0, 1)),
+    "palm": ("wrist", 0.93, (1, 0, 0.3)),
+    "heel": ("wrist", 0.65, (1, 0, -1.1)),
+    "web": ("index1", -0.15, (1, 0, 0.7)),
+}
+PAD_NAMES = tuple(PADS)
+PAD_FINGER = np.array([FINGERS.index(name[:-1]) if name[-1].isdigit() else -1 for name in PAD_NAMES])
+
+
+@dataclass(frozen=True, eq=False)
+class Probes:
+    basis: Array  # (64, N), for skinning their centres
+    radii: Array  # (N,)
+    moved_by: Array  # (N, 27): the share of each probe that the wrist's six freedoms and each hinge carry
+    patches: Array  # (len(PADS), K): the probes of each pad
+
+    def centres(self, transforms: Array) -> Array:
+        """(..., N, 3) for (..., 16, 4, 4) bone transforms."""
+        return blend(transforms, self.basis)
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """A hand's probes at each level of detail."""
+
+    model: HandModel
+    bulk: Probes  # about a hundred large spheres, and one small one on each pad
+    skin: Probes  # those, and a small one under the skin every few millimetres
+    knots: Probes  # along the bones, to keep fingers out of each other
+    knot_gaps: Array  # (N, N) least distance between two knots; negative where they may overlap
+    pad_points: Array  # (64, len(PADS)): the skinning basis of each pad's middle
+
+
+def _inscribed_radii(vertices: Array, normals: Array) -> Array:
+    """The largest ball inside the skin that touches each vertex, by shrinking it until it is empty."""
+    tree, radii = cKDTree(vertices), np.full(len(vertices), 0.018)
+    for _ in range(6):
+        distance, nearest = tree.query(vertices - radii[:, None] * normals)
+        chord = vertices - vertices[nearest]
+        through = dot(chord, chord) / np.maximum(2 * dot(chord, normals), 1e-9)
+        radii = np.where(distance < radii - 4e-4, np.minimum(radii, through), radii)  # ignore creases and nails
+    return radii
+
+
+def _thin_out(points: Array, spacing: float) -> Array:
+    kept = np.ones(len(points), bool)
+    pairs = cKDTree(points).query_pairs(spacing, output_type="ndarray")
+    for first, second in pairs[np.lexsort(pairs.T[::-1])].tolist():
+        if kept[first]:
+            kept[second] = False
+    return np.flatnonzero(kept)
+
+
+def _cover(points: Array, centres: Array, radii: Array) -> list[int]:
+    """Few of the spheres, that between them come near almost all of the points."""
+    covers = (cdist(centres, points) < (radii + COVERAGE)[:, None]).astype(np.float32)
+    gain, bare, chosen = covers.sum(axis=1), np.ones(len(points), bool), []
+    while gain.max() >= 3:
+        chosen.append(int(gain.argmax()))
+        covered = bare & (covers[chosen[-1]] > 0)
+        gain -= covers[:, covered].sum(axis=1)
+        bare &= ~covered
+    return chosen
+
+
+def _pad_vertex(model: HandModel, bone_name: str, along: float, facing: tuple[float, float, float]) -> int:
+    bone = BONES.index(bone_name)
+    span = model.tails[bone] - model.joints[bone]
+    curl = model.curl_axes[bone]
+    direction = unit(np.array(facing) @ [np.cross(curl, unit(span)), unit(span), curl * model.handedness])
+    offsets = model.vertices - model.joints[bone] - along * span
+    return int(np.argmin(length(offsets) * (1.15 - unit(offsets) @ direction)))
+
+
+def _knots(model: HandModel) -> tuple[Array, Array, Array, Array]:
+    """Centres, radii, bones and the least gaps of spheres along the digits and in the palm."""
+    places = [(0, 0.6), (1, 0.0), (1, 0.5), (2, 0.0), (2, 0.35), (2, 0.7)]
+    bones = np.array([1 + 3 * finger + bone for finger in range(5) for bone, _ in places])
+    along = np.array([along for _, along in places] * 5)[:, None]
+    centres = model.joints[bones] * (1 - along) + model.tails[bones] * along
+    radii = np.maximum(np.sort(cdist(centres, model.vertices), axis=1)[:, :24].mean(axis=1) - 0.0012, 0.007)
+    palm = np.concatenate([model.joints[1:13:3] * share for share in (0.55, 0.75, 0.95)])
+    centres, radii, bones = np.r_[centres, palm], np.r_[radii, np.full(12, 0.011)], np.r_[bones, np.zeros(12, int)]
+    digit = (bones + 2) // 3
+    gaps = np.minimum(radii[:, None] + radii, cdist(centres, centres) - 0.002)
+    inner = bones % 3 == 1
+    gaps[(digit[:, None] == digit) | (inner[:, None] & (digit == 0)) | ((digit == 0)[:, None] & inner)] = -1
+    return centres, radii, bones, gaps
+
+
+@cache
+def body_of(model: HandModel) -> Body:
+    vertices = model.vertices
+    normals = igl.per_vertex_normals(vertices, model.faces)
+    radii = _inscribed_radii(vertices, normals)
+    even = _thin_out(vertices, SKIN_SPACING)
+    even = even[radii[even] > 0.003]
+    large = even[_cover(vertices[even], (vertices - radii[:, None] * normals)[even], radii[even])]
+    pads = np.array([_pad_vertex(model, *place) for place in PADS.values()])
+    # Facing counts as distance, so that a pad's patch keeps to its own side of its own finger.
+    features = np.c_[vertices, 0.006 * normals]
+    patches = np.argsort(cdist(features[pads], features[even]), axis=1)[:, :PATCH_SIZE]
+
+    def probes(centres: Array, sizes: Array, weights: Array, pad_probes: Array) -> Probes:
+        moved_by = np.c_[np.ones((len(centres), 6)), weights @ linkage_of(model).carries]
+        return Probes(skinning_basis(centres, weights), sizes, moved_by, pad_probes)
+
+    def under_skin(small: Array, pad_probes: Array) -> Probes:
+        ids, sizes = np.r_[large, small], np.r_[radii[large], np.minimum(radii[small], SKIN_RADIUS)]
+        return probes(vertices[ids] - sizes[:, None] * normals[ids], sizes, model.weights[ids], pad_probes + len(large))
+
+    centres, sizes, bones, gaps = _knots(model)
+    return Body(
+        model,
+        bulk=under_skin(pads, np.arange(len(pads))[:, None]),
+        skin=under_skin(even, patches),
+        knots=probes(centres, sizes, np.eye(16)[bones], np.zeros((0, 1), int)),
+        knot_gaps=gaps,
+        pad_points=skinning_basis(vertices[pads], model.weights[pads]),
+    )

@@ -1,0 +1,79 @@
+"""A coarse signed distance to a surface, in which all that a finger cannot reach is solid."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import cKDTree
+
+from ..arrays import Array, dot, length, unit
+from .surface import Surface
+
+VOXELS = 220_000
+FINEST_CELL = 0.0018
+MARGIN = 0.024  # the largest of the hand's spheres, and some room
+NARROWEST = 0.004  # the radius of a gap that no finger can pass
+MOST_SAMPLES = 300_000
+
+
+class Field:
+    """Each voxel holds the plane that best stands for the surface from there, so a look-up is one read."""
+
+    def __init__(self, surface: Surface) -> None:
+        low, high = surface.vertices.min(axis=0) - MARGIN, surface.vertices.max(axis=0) + MARGIN
+        self.cell = cell = max(float(np.prod(high - low) / VOXELS) ** (1 / 3), FINEST_CELL)
+        self._shape = np.ceil((high - low) / cell).astype(int) + 5
+        self._low = low - 2 * cell
+        self._strides = np.array([self._shape[1] * self._shape[2], self._shape[2], 1])
+        axes = [(start + cell * np.arange(count)).astype(np.float32) for start, count in zip(self._low, self._shape, strict=True)]
+        centres = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 3)
+
+        count = min(int(3 * surface.areas.sum() / cell**2), MOST_SAMPLES)
+        # Vertices keep sharp points and thin wires that samples by area would miss.
+        points = np.r_[surface.sample(count)[0], surface.vertices].astype(np.float32)
+        voxels = self._voxels(points)
+        owner = np.full(len(centres), -1, np.int32)
+        order = np.argsort(-length(points - centres[voxels]))
+        owner[voxels[order]] = order
+        indices = ndimage.distance_transform_edt(
+            (owner < 0).reshape(self._shape), return_distances=False, return_indices=True
+        )
+        shell = (indices[0] * self._strides[0] + indices[1] * self._strides[1] + indices[2]).ravel()
+        offsets = centres - points[owner[shell]]
+        distance = length(offsets)
+        distance[self._solid(distance, centres, offsets)] *= -1
+
+        smooth = ndimage.uniform_filter(distance.reshape(self._shape), 3, mode="nearest")
+        slope = unit(np.stack(np.gradient(smooth), axis=-1).reshape(-1, 3))
+        self._planes = np.c_[slope, distance - dot(slope, centres)]
+        self._shell, self._shell_points = shell, (np.flatnonzero(owner >= 0), points[owner[owner >= 0]])
+
+    def _voxels(self, points: Array) -> Array:
+        cells = ((points - self._low) * (1 / self.cell) + 0.5).astype(np.intp)
+        np.minimum(np.maximum(cells, 0, out=cells), self._shape - 1, out=cells)
+        return cells[..., 0] * self._strides[0] + cells[..., 1] * self._strides[1] + cells[..., 2]
+
+    def _solid(self, distance: Array, centres: Array, offsets: Array) -> Array:
+        """Roll a small ball in from outside. A voxel too near the surface for it belongs to the side that it faces."""
+        radius = max(NARROWEST, 0.9 * self.cell)
+        rooms = ndimage.label((distance > radius).reshape(self._shape))[0].ravel()
+        outside = rooms == rooms[0]
+        band = np.flatnonzero(distance <= radius)
+        step = (radius + self.cell - distance[band])[:, None]
+        outside[band] = outside[self._voxels(centres[band] + unit(offsets[band]) * step)]
+        return ~outside
+
+    def __call__(self, points: Array) -> tuple[Array, Array]:
+        """The signed distance of (..., 3) points, and the direction in which it grows. Far off, it is too small."""
+        planes = self._planes.take(self._voxels(points), axis=0)
+        return dot(planes[..., :3], points) + planes[..., 3], planes[..., :3]
+
+    def paint(self, points: Array, values: Array) -> Array:
+        """Spread (N,) values at (N, 3) points of the surface to the voxels that are nearest to them, for `read`."""
+        voxels, places = self._shell_points
+        painted = np.zeros(len(self._shell), np.float32)
+        painted[voxels] = values[cKDTree(points, balanced_tree=False).query(places)[1]]
+        return painted[self._shell]
+
+    def read(self, painted: Array, points: Array) -> Array:
+        return painted.take(self._voxels(points))

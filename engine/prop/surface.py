@@ -1,0 +1,55 @@
+"""A soup of triangles that can be sampled and measured exactly."""
+
+from __future__ import annotations
+
+import igl
+import numpy as np
+
+from ..arrays import Array, length, unit
+
+MOST_FACES = 60_000  # beyond this, vertices are merged until the mesh is about this light
+WELD_LIMIT = 0.0015  # but never across more than this, which would show as a gap under the fingers
+
+
+def simplified(vertices: Array, faces: Array) -> tuple[Array, Array, Array]:
+    """Vertices and faces with detail finer than a finger can feel merged away, and each face's old number."""
+    if len(faces) <= MOST_FACES:
+        return vertices, faces, np.arange(len(faces))
+    cell = min(np.sqrt(igl.doublearea(vertices, faces).sum() / MOST_FACES), WELD_LIMIT)
+    cells = ((vertices - vertices.min(axis=0)) / cell).astype(np.int64)
+    cluster = np.unique(np.ravel_multi_index(cells.T, cells.max(axis=0) + 1), return_inverse=True)[1]
+    merged = np.stack([np.bincount(cluster, column) for column in vertices.T], axis=1) / np.bincount(cluster)[:, None]
+    faces = cluster[faces]
+    kept = np.flatnonzero((faces != np.roll(faces, 1, axis=1)).all(axis=1))
+    return merged, faces[kept], kept
+
+
+class Surface:
+    """No question asked of it depends on which way its faces wind, or on whether it is closed."""
+
+    def __init__(self, vertices: Array, faces: Array) -> None:
+        vertices, faces, source = simplified(np.ascontiguousarray(vertices, float), np.asarray(faces, np.int64))
+        corners = vertices[faces]
+        crosses = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        real = length(crosses) > 1e-14
+        self.vertices, self.faces, self.source_faces = vertices, np.ascontiguousarray(faces[real]), source[real]
+        self.areas, self.normals = length(crosses[real]) / 2, unit(crosses[real])
+        self._tree = igl.AABB()
+        self._tree.init(self.vertices, self.faces)
+
+    def closest(self, points: Array) -> tuple[Array, Array, Array]:
+        """For (N, 3) points: the distance, the nearest point and its face."""
+        if len(points) == 0:
+            return np.zeros(0), np.zeros((0, 3)), np.zeros(0, int)
+        squared, face, nearest = self._tree.squared_distance(self.vertices, self.faces, np.ascontiguousarray(points))
+        return np.sqrt(squared), nearest, face
+
+    def sample(self, count: int) -> tuple[Array, Array]:
+        """(count, 3) points spread evenly by area, the same ones every time, and their faces."""
+        order = np.arange(count)
+        face = np.searchsorted(np.cumsum(self.areas), (order + 0.5) * (self.areas.sum() / count))
+        # The plastic number's low-discrepancy sequence leaves no holes, where random points would.
+        weights = (order[:, None] * [0.7548776662466927, 0.5698402909980532]) % 1
+        weights = np.where(weights.sum(axis=1, keepdims=True) > 1, 1 - weights, weights)
+        origin, first, second = (self.vertices[self.faces[face, corner]] for corner in range(3))
+        return origin + weights[:, :1] * (first - origin) + weights[:, 1:] * (second - origin), face
