@@ -1,0 +1,1 @@
+"""From a clip to plain Blender data that plays without the add-on."""

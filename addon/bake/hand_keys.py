@@ -1,0 +1,33 @@
+"""A hand's track as keys on its rig."""
+
+from __future__ import annotations
+
+import bpy
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ...engine.arrays import transform
+from ...engine.clip import HandTrack
+from ...engine.hand.skeleton import BONES
+from .. import names
+from .keyer import Channels, Keyer, values_at
+from .rotations import rotation_channels, rotation_path
+
+
+def key_hand(keyer: Keyer, rig: bpy.types.Object, track: HandTrack, unit: float) -> None:
+    """`unit` is the metres in a Blender unit."""
+    bones = [rig.pose.bones[names.bone(track.model.side, name)] for name in BONES]
+    paths = [bone.path_from_id(rotation_path(bone.rotation_mode)) for bone in bones]
+    previous = values_at(rig, paths, keyer.take.start)
+    turns = Rotation.from_rotvec(track.pose.reshape(-1, 3)).as_matrix().reshape(-1, len(BONES), 3, 3)
+
+    # The user may have moved the rig since an earlier take.
+    to_rig = rig.matrix_world.inverted()
+    turns[:, 0] = np.array(to_rig.to_quaternion().to_matrix()) @ turns[:, 0]
+    offsets = transform(np.array(to_rig), track.wrist_position / unit) - np.array(bones[0].bone.head_local)
+
+    channels: Channels = {bones[0].path_from_id("location"): offsets}
+    for index, (bone, path) in enumerate(zip(bones, paths)):
+        rest = np.array(bone.bone.matrix_local.to_3x3())
+        channels[path] = rotation_channels(rest.T @ turns[:, index] @ rest, bone.rotation_mode, previous[path])
+    keyer.key(rig, channels)

@@ -1,0 +1,142 @@
+"""A path in world space as keys on an object, whatever its parents, origin, scale and rotation mode.
+
+Where keys on the object could not give that path, or would disturb the user's own set-up, they go on an empty,
+the carrier, that moves the object through a Child Of constraint.
+"""
+
+from __future__ import annotations
+
+import bpy
+import numpy as np
+from mathutils import Euler
+
+from ...engine.arrays import Array
+from .. import names
+from ..curves import curves_of
+from .collection import add_object
+from .keyer import Channels, Keyer, keyed_after, values_at
+from .rotations import rotation_channels, rotation_path
+from .splice import can_splice
+
+TRANSFORMS = ("location", "rotation_", "scale", "delta_")  # how their data paths begin
+SHEAR = 1e-4  # a tenth of a millimetre in a metre
+
+
+def key_path(context: bpy.types.Context, keyer: Keyer, obj: bpy.types.Object, path: Array) -> bool:
+    """Key (T, 4, 4) world matrices. Returns whether the object's own animation takes over afterwards."""
+    start = keyer.take.start
+    if _plays_keys_as_given(obj):
+        local = np.linalg.inv(_parent_spaces(context, obj, start, len(path))) @ path
+        if channels := _channels(obj, local, start, SHEAR):
+            resumes = keyed_after(_transform_curves(obj), keyer.last_frame(obj))
+            keyer.key(obj, channels, resumes)
+            return resumes
+    keyer.still(obj)
+    carrier = _carrier(context, keyer, obj, path[0, :3, 3])
+    present, carrier_path = _world_matrices(context, [obj, carrier], start, len(path))
+    resumes = _animated_after(obj, keyer.last_frame(carrier))
+    keyer.key(carrier, _channels(carrier, path @ np.linalg.inv(present) @ carrier_path, start, np.inf), resumes)
+    return resumes
+
+
+def _transform_curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
+    return [curve for curve in curves_of(obj) if curve.data_path.startswith(TRANSFORMS)]
+
+
+def _strips(obj: bpy.types.Object) -> list[bpy.types.NlaStrip]:
+    tracks = obj.animation_data.nla_tracks if obj.animation_data else ()
+    return [strip for track in tracks if not track.mute for strip in track.strips]
+
+
+def _plays_keys_as_given(obj: bpy.types.Object) -> bool:
+    if any(constraint.enabled for constraint in obj.constraints):
+        return False
+    animation = obj.animation_data
+    return not animation or not (
+        _strips(obj)
+        or animation.use_tweak_mode
+        or (animation.action_blend_type, animation.action_influence) != ("REPLACE", 1)
+        or any(driver.data_path.startswith(TRANSFORMS) for driver in animation.drivers)
+        or any(curve.data_path.startswith("delta_") or not can_splice(curve) for curve in _transform_curves(obj))
+    )
+
+
+def _animated_after(obj: bpy.types.Object, frame: int) -> bool:
+    curves = _transform_curves(obj)
+    endless = any(curve.modifiers or curve.extrapolation == "LINEAR" for curve in curves)
+    return endless or keyed_after(curves, frame) or any(strip.frame_end > frame for strip in _strips(obj))
+
+
+def _may_move(obj: bpy.types.Object | None) -> bool:
+    if obj is None:
+        return False
+    on_curve = obj.parent is not None and obj.parent.type == "CURVE"
+    driven = obj.animation_data or obj.constraints or obj.rigid_body or obj.parent_type != "OBJECT" or on_curve
+    return bool(driven) or _may_move(obj.parent)
+
+
+def _parent_spaces(context: bpy.types.Context, obj: bpy.types.Object, start: int, count: int) -> Array:
+    """(T, 4, 4) or (4, 4): from the object's own transform to the world."""
+    if obj.parent is None:
+        return np.eye(4)
+    if obj.parent_type == "OBJECT" and obj.parent.type != "CURVE" and not _may_move(obj.parent):
+        return np.array(obj.parent.matrix_world) @ np.array(obj.matrix_parent_inverse)
+    spaces = []
+    for frame in range(start, start + count):
+        context.scene.frame_set(frame)
+        spaces.append(np.array(obj.matrix_world) @ np.linalg.inv(obj.matrix_basis))
+    return np.array(spaces)
+
+
+def _world_matrices(context: bpy.types.Context, objects: list[bpy.types.Object], start: int, count: int) -> Array:
+    """(N, T, 4, 4)."""
+    rows = []
+    for frame in range(start, start + count):
+        context.scene.frame_set(frame)
+        rows.append([np.array(obj.matrix_world) for obj in objects])
+    return np.swapaxes(rows, 0, 1)
+
+
+def _channels(obj: bpy.types.Object, local: Array, start: int, most_shear: float) -> Channels:
+    """The keys that give (T, 4, 4) values of `matrix_basis`; none if those are sheared, which no keys can give."""
+    mode = obj.rotation_mode
+    previous = values_at(obj, [rotation_path(mode), "scale"], start)
+    delta_scale = np.array(obj.delta_scale)
+    scales = np.copysign(np.linalg.norm(local[:, :3, :3], axis=1), previous["scale"] * delta_scale)
+    rotations = local[:, :3, :3] / scales[:, None]
+    if np.abs(np.swapaxes(rotations, 1, 2) @ rotations - np.eye(3)).max() > most_shear:
+        return {}
+    rotations = _delta_rotation(obj).T @ rotations
+    channels = {
+        "location": local[:, :3, 3] - np.array(obj.delta_location),
+        rotation_path(mode): rotation_channels(rotations, mode, previous[rotation_path(mode)]),
+    }
+    scale_is_keyed = any(curve.data_path == "scale" for curve in curves_of(obj))
+    if scale_is_keyed or not np.allclose(scales / delta_scale, previous["scale"], rtol=SHEAR, atol=0):
+        channels["scale"] = scales / delta_scale
+    return channels
+
+
+def _delta_rotation(obj: bpy.types.Object) -> Array:
+    if obj.rotation_mode == "AXIS_ANGLE":
+        return np.eye(3)
+    if obj.rotation_mode == "QUATERNION":
+        return np.array(obj.delta_rotation_quaternion.normalized().to_matrix())
+    return np.array(Euler(obj.delta_rotation_euler, obj.rotation_mode).to_matrix())
+
+
+def _carrier(context: bpy.types.Context, keyer: Keyer, obj: bpy.types.Object, pivot: Array) -> bpy.types.Object:
+    last = obj.constraints[-1] if obj.constraints else None
+    # A copy of a prop shares the original's carrier, and needs one of its own.
+    if last and last.type == "CHILD_OF" and last.enabled and last.target and last.target.get(names.CARRIES) == obj:
+        return last.target
+    carrier = add_object(context, keyer.journal, f"{obj.name} Carrier", None, "carrier")
+    carrier[names.CARRIES] = obj
+    carrier.location, carrier.rotation_mode = pivot, "QUATERNION"
+    carrier.empty_display_size = max(obj.dimensions) or obj.empty_display_size
+    constraint = obj.constraints.new("CHILD_OF")
+    keyer.journal.on_failure(lambda: obj.constraints.remove(constraint))
+    constraint.name, constraint.target = "Handful Carrier", carrier
+    constraint.inverse_matrix, constraint.set_inverse_pending = carrier.matrix_basis.inverted(), False
+    keyer.take.created.append(carrier)
+    return carrier

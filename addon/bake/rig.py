@@ -1,0 +1,59 @@
+"""A hand model as an armature."""
+
+from __future__ import annotations
+
+import math
+
+import bpy
+import numpy as np
+
+from ...engine.hand.model import HandModel
+from ...engine.hand.skeleton import BONES, PARENTS
+from .. import names
+from ..scene.hands import is_whole, read_scale
+from ..scene.units import metres_per_unit
+from .collection import add_object
+from .journal import Journal
+from .skin import add_skin
+
+
+def fits(scene: bpy.types.Scene, rig: bpy.types.Object, model: HandModel) -> bool:
+    same_hand = (rig[names.SIDE], rig[names.MODEL]) == (model.side, model.name)
+    return same_hand and is_whole(rig) and math.isclose(read_scale(scene, rig), model.scale, rel_tol=1e-4)
+
+
+def add_rig(context: bpy.types.Context, journal: Journal, model: HandModel) -> bpy.types.Object:
+    """An armature with its skin, at the origin and at a scale of one."""
+    model = model.scaled(1 / metres_per_unit(context.scene))
+    armature = journal.created(bpy.data.armatures.new(names.rig(model.side)))
+    armature.display_type = "STICK"
+    _add_bones(context, armature, model)
+    rig = add_object(context, journal, names.rig(model.side), armature, "rig")
+    rig[names.SIDE], rig[names.MODEL], rig[names.SCALE] = model.side, model.name, float(model.scale)
+    rig.show_in_front = True
+    add_skin(context, journal, rig, model)
+    for finger_bone in rig.pose.bones[1:]:
+        finger_bone.rotation_mode = "XYZ"  # X curls and Z spreads; Y, the axis that could lock, hardly turns
+    return rig
+
+
+def _add_bones(context: bpy.types.Context, armature: bpy.types.Armature, model: HandModel) -> None:
+    """Bones need Edit Mode. A scene of its own for that leaves the user's selection alone, and is quick to update."""
+    workshop = bpy.data.scenes.new("Handful Workshop")
+    blank = bpy.data.objects.new("Handful Workshop", armature)
+    try:
+        workshop.collection.objects.link(blank)
+        layer = workshop.view_layers[0]
+        layer.objects.active = blank
+        with context.temp_override(scene=workshop, view_layer=layer, active_object=blank, object=blank):
+            bpy.ops.object.editmode_toggle()
+            bones = [armature.edit_bones.new(names.bone(model.side, name)) for name in BONES]
+            for bone, parent, head, tail, curl in zip(bones, PARENTS, model.joints, model.tails, model.curl_axes):
+                bone.head, bone.tail = head, tail
+                bone.align_roll(np.cross(curl, tail - head))
+                bone.parent = bones[parent] if parent >= 0 else None
+                bone.use_connect = parent > 0
+                bone.use_local_location = parent >= 0  # so the wrist's location curves are the world's X, Y and Z
+            bpy.ops.object.editmode_toggle()
+    finally:
+        bpy.data.batch_remove([blank, workshop])

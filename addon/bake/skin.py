@@ -1,0 +1,53 @@
+"""A hand model's skin as a mesh, bound to its rig."""
+
+from __future__ import annotations
+
+import bpy
+import numpy as np
+
+from ...engine.hand.model import HandModel
+from ...engine.hand.skeleton import BONES
+from .. import names
+from .collection import add_object
+from .journal import Journal
+
+SKIN_COLOUR = (0.62, 0.37, 0.27, 1.0)
+SCATTER = 0.003  # metres that red light travels under the skin
+CREASE = np.radians(75)  # only the cut end of the wrist is as sharp
+
+
+def add_skin(context: bpy.types.Context, journal: Journal, rig: bpy.types.Object, model: HandModel) -> None:
+    name = f"{rig.name} Skin"
+    mesh = journal.created(bpy.data.meshes.new(name))
+    mesh.from_pydata(model.vertices.tolist(), [], [*model.quads.tolist(), *model.triangles.tolist()], shade_flat=False)
+    mesh.set_sharp_from_angle(angle=CREASE)
+    uvs = np.r_[model.quad_uvs.ravel(), model.triangle_uvs.ravel()]
+    mesh.uv_layers.new(name="UVMap").uv.foreach_set("vector", uvs.astype(np.float32))
+    mesh.materials.append(_material(journal, model.scale))
+    skin = add_object(context, journal, name, mesh, "skin")
+    skin.parent = rig
+    skin.modifiers.new("Armature", "ARMATURE").object = rig
+    for bone, weights in zip(BONES, model.weights.T):
+        add = skin.vertex_groups.new(name=names.bone(model.side, bone)).add
+        members = np.flatnonzero(weights)
+        for vertex, weight in zip(members.tolist(), weights[members].tolist()):
+            add((vertex,), weight, "REPLACE")
+
+
+def _material(journal: Journal, scale: float) -> bpy.types.Material:
+    """All hands share one, so that a change of skin tone is made once."""
+    for material in bpy.data.materials:
+        if names.role(material) == "material" and not material.library:
+            return material
+    material = journal.created(bpy.data.materials.new("Handful Skin"))
+    material[names.ROLE] = "material"
+    material.diffuse_color, material.roughness = SKIN_COLOUR, 0.5
+    if bpy.app.version < (5, 0):
+        material.use_nodes = True
+    shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED").inputs
+    shader["Base Color"].default_value = SKIN_COLOUR
+    shader["Roughness"].default_value = 0.5
+    shader["Subsurface Weight"].default_value = 0.3
+    shader["Subsurface Radius"].default_value = (1.0, 0.35, 0.2)
+    shader["Subsurface Scale"].default_value = SCATTER * scale
+    return material

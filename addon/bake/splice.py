@@ -1,0 +1,105 @@
+"""Writing a run of keys into an F-curve, so that it stays as it was at every frame outside them."""
+
+from __future__ import annotations
+
+import bpy
+import numpy as np
+
+from ...engine.arrays import Array
+from ..curves import key_points
+
+STILL = 1e-7  # a change that single precision hardly holds
+
+
+def can_splice(curve: bpy.types.FCurve) -> bool:
+    """Whether the curve will play new keys as they are, and can be cut anywhere without a change of shape."""
+    modes = np.empty(len(curve.keyframe_points), np.int32)
+    curve.keyframe_points.foreach_get("interpolation", modes)
+    bezier = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items["BEZIER"].value
+    muted = curve.mute or (curve.group and curve.group.mute)
+    plain = curve.extrapolation == "CONSTANT" and not curve.modifiers and not curve.sampled_points
+    return bool(
+        plain and not muted and (modes <= bezier).all()
+    )  # constant and linear come before Bezier, easings after
+
+
+def splice(curve: bpy.types.FCurve, values: Array, first: int, until: int, resume: bool, unkeyed: float) -> None:
+    """Key one value a frame from `first` on, and hold the last of them up to `until`.
+
+    With `resume`, the curve goes on after that as it did before. `unkeyed` is its value if it has no keys.
+    """
+    keys = curve.keyframe_points
+    if resume and not keys:
+        keys.insert(until + 1, unkeyed)
+    elif keys:
+        _pin_handles(curve)
+        if keys[0].co.x < first:
+            _cut(curve, first - 1).interpolation = "LINEAR"
+        if resume:
+            _cut(curve, until + 1)
+        frames = key_points(curve)[:, 0]
+        for index in np.flatnonzero((frames > first - 1) & (frames < until + 1))[::-1]:
+            keys.remove(keys[int(index)], fast=True)
+
+    # Within a pause, keys say nothing.
+    moves = np.abs(np.diff(values)) > STILL
+    needed = np.flatnonzero(np.r_[True, moves] | np.r_[moves, True])
+    old, new = len(keys), np.c_[first + needed, values[needed]]
+    keys.add(len(new))
+    for attribute in ("co", "handle_left", "handle_right"):
+        points = key_points(curve, attribute)
+        points[old:] = new
+        keys.foreach_set(attribute, points.ravel())
+    if resume:
+        keys[-1].interpolation = "CONSTANT"
+    curve.update()
+
+
+def _pin_handles(curve: bpy.types.FCurve) -> None:
+    """Automatic handles would move when their neighbours do. Between keys a frame apart, that never shows."""
+    wide = np.diff(key_points(curve)[:, 0]) > 1
+    for index in np.flatnonzero(np.r_[False, wide] | np.r_[wide, False]):
+        key = curve.keyframe_points[int(index)]
+        smooth = {key.handle_left_type, key.handle_right_type} <= {"AUTO", "AUTO_CLAMPED", "ALIGNED"}
+        key.handle_left_type = key.handle_right_type = "ALIGNED" if smooth else "FREE"
+
+
+def _cut(curve: bpy.types.FCurve, frame: int) -> bpy.types.Keyframe:
+    """The key at a frame. If there is none, one is added that leaves the curve's shape as it is."""
+    keys = curve.keyframe_points
+    frames = key_points(curve)[:, 0]
+    index = int(np.searchsorted(frames, frame))
+    if index < len(keys) and frames[index] == frame:
+        return keys[index]
+    point = np.array([frame, curve.evaluate(frame)])
+    handles = [np.add(point, (step, 0)) for step in (-1, 1)]
+    interpolation = keys[index - 1].interpolation if 0 < index < len(keys) else "CONSTANT"
+    if index == len(keys):
+        keys[-1].interpolation = "CONSTANT"
+    if interpolation == "BEZIER":
+        handles = _divide(keys[index - 1], keys[index], frame)
+    keys.add(1)
+    key = keys[-1]
+    key.handle_left_type = key.handle_right_type = "FREE"
+    key.co, key.handle_left, key.handle_right, key.interpolation = point, *handles, interpolation
+    keys.sort()
+    return keys[index]
+
+
+def _divide(left: bpy.types.Keyframe, right: bpy.types.Keyframe, frame: int) -> list[Array]:
+    """De Casteljau's algorithm: shorten a segment's handles, and return the two for a new key at `frame`."""
+    points = np.array([left.co, left.handle_right, right.handle_left, right.co], float)
+    span = points[3, 0] - points[0, 0]
+    for key, handle in ((0, 1), (3, 2)):  # Blender plays a handle as no longer than its segment
+        arm = points[handle] - points[key]
+        points[handle] = points[key] + arm * span / max(span, abs(arm[0]))
+    low, high = 0.0, 1.0
+    for _ in range(40):
+        share = (low + high) / 2
+        thirds = points[:-1] + share * np.diff(points, axis=0)
+        halves = thirds[:-1] + share * np.diff(thirds, axis=0)
+        low, high = (share, high) if halves[0, 0] + share * (halves[1, 0] - halves[0, 0]) < frame else (low, share)
+    for end in (left, right):
+        end.handle_left_type = end.handle_right_type = "FREE"
+    left.handle_right, right.handle_left = thirds[0], thirds[2]
+    return list(halves)

@@ -1,0 +1,157 @@
+"""A clip into the scene, as a take."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ...engine.arrays import Array
+from ...engine.clip import Clip
+from .. import names
+from ..job import Job
+from ..scene.hands import usable_rigs
+from ..scene.units import at_frame, metres_per_unit, rescaled
+from ..takes import history, store
+from ..takes.edits import is_edited
+from ..takes.record import Hold, Take
+from . import shelf
+from .hand_keys import key_hand
+from .journal import Journal
+from .keyer import Keyer
+from .prop_keys import key_path
+from .rig import add_rig, fits
+
+Objects = dict[int, bpy.types.Object]  # by `session_uid`
+
+
+def bake(context: bpy.types.Context, job: Job, clip: Clip) -> None:
+    """Key the prop and the hands. The clip replaces an untouched take of the same start, and sets others aside."""
+    scene = context.scene
+    objects, takes = job.objects(scene), store.load(scene)
+    roots = [objects[uid] for uid in job.roots]
+    previous = history.continued(takes, roots, job.start)
+    take = _record(scene, job, clip, objects, previous)
+    rivals = history.rivals(takes, {*roots, *take.rigs}, take.start, take.end)
+    untouched = len(rivals) == 1 and rivals[0].start == take.start and not (rivals[0].kept or is_edited(rivals[0]))
+    replaced = rivals.pop() if untouched else None
+    cut = previous if previous and previous.end > take.start else None
+
+    with Journal() as journal, at_frame(context, take.start):
+        _leave_edit_mode(context, journal)
+        if replaced:
+            shelf.unkey(journal, replaced.bindings)
+            context.view_layer.update()
+        keyer = Keyer(journal, take, _stale_keys(take, [*rivals, *filter(None, [cut])], replaced))
+        _key_prop(context, keyer, job, clip, objects)
+        _key_hands(context, keyer, clip, replaced)
+        for obj in keyer.stale:
+            keyer.still(obj)
+
+    for rival in rivals:
+        shelf.set_aside(scene, rival)
+    if replaced:
+        shelf.set_aside(scene, replaced)
+        take.created += [obj for obj in replaced.created if obj in take.keyed]
+        if scene.frame_end == max(replaced.scene_end, replaced.end):
+            scene.frame_end = take.scene_end = replaced.scene_end
+    take.cut_markers = [(name, frame) for name, frame in cut.markers if frame > take.start] if cut else []
+    shelf.present(scene, take)
+    shelf.save(scene, [*takes, take], discarding=replaced)
+    context.view_layer.update()
+
+
+def _record(scene: bpy.types.Scene, job: Job, clip: Clip, objects: Objects, previous: Take | None) -> Take:
+    stage, performer = clip.stage, clip.stage.performer
+    end = job.start + clip.frame_count - 1
+    return Take(
+        prompt=clip.prompt,
+        seed=int(clip.seed),
+        source=clip.source,
+        options=job.options,
+        start=job.start,
+        end=end,
+        cleared=job.start,
+        scene_end=scene.frame_end,
+        selection=[objects[uid] for uid in job.selection],
+        roots=[objects[uid] for uid in job.roots],
+        hands={**usable_rigs(scene, previous)} if previous else {},
+        table_height=None if stage.mid_air or stage.table_height is None else float(stage.table_height),
+        performer=np.r_[performer.position, performer.heading, performer.size].tolist() if performer else None,
+        holds=_holds(job, clip, metres_per_unit(scene)),
+        moved=[track.model.side for track in clip.hands],
+        markers=[(marker.name, job.start + int(marker.frame)) for marker in clip.markers],
+        reading=list(clip.reading),
+        notes=list(clip.notes),
+        figures={name: float(value) for name, value in clip.check.figures.items()},
+        faults=list(clip.check.faults),
+    )
+
+
+def _holds(job: Job, clip: Clip, unit: float) -> list[Hold]:
+    contacts = [(track.model.side, contact) for track in clip.hands for contact in track.contacts]
+    held = np.zeros(clip.frame_count, bool)
+    for _, contact in contacts:
+        held[contact.first : contact.last + 1] = True
+    holds = []
+    for side, contact in contacts:
+        free = np.flatnonzero(~held[: contact.first])
+        motion = clip.parts[0].motion[free[-1] if len(free) else 0]
+        if len(free) == 0 and job.request.home is not None:
+            motion = job.request.home
+        home = rescaled(motion, 1 / unit) @ job.matrices[job.roots[0]]
+        holds.append(Hold(side, job.start + int(contact.first), job.start + int(contact.last), home.tolist()))
+    return holds
+
+
+def _leave_edit_mode(context: bpy.types.Context, journal: Journal) -> None:
+    """An undo step made in Edit or Sculpt Mode would hold the mesh alone, and none of the take."""
+    active = context.view_layer.objects.active
+    if active and (mode := active.mode) not in {"OBJECT", "POSE"}:
+        bpy.ops.object.mode_set(mode="OBJECT")
+        journal.on_failure(lambda: bpy.ops.object.mode_set(mode=mode))
+
+
+def _stale_keys(take: Take, overlaid: list[Take], replaced: Take | None) -> dict[bpy.types.Object, list[str]]:
+    """Keyer.stale, for takes whose keys lie where the new one goes. Also sets the take's `cleared`."""
+    take.cleared = max([take.start, *(other.end for other in overlaid), *([replaced.cleared] if replaced else [])])
+    if replaced and replaced.cleared > replaced.start:
+        overlaid = [*overlaid, replace(replaced, bindings=[b for b in replaced.bindings if b.before])]
+    return {
+        obj: list(binding.values)
+        for other in overlaid
+        for binding in other.bindings
+        if (obj := binding.object) and obj.users_collection and (names.role(obj) != "rig" or obj in take.rigs)
+    }
+
+
+def _key_prop(context: bpy.types.Context, keyer: Keyer, job: Job, clip: Clip, objects: Objects) -> None:
+    take, whole = keyer.take, clip.parts[0].motion
+    motions: dict[int, Array] = dict.fromkeys(job.roots, whole)
+    for part in clip.parts[1:]:
+        uid = job.pieces[part.name]
+        if uid in job.roots:  # a cap that is the parent of its bottle must leave it behind
+            motions |= {other: whole for other in job.pieces.values() if objects[other].parent == objects[uid]}
+        motions[uid] = part.motion
+    for uid, motion in motions.items():
+        path = rescaled(motion, 1 / metres_per_unit(context.scene)) @ job.matrices[uid]
+        if key_path(context, keyer, objects[uid], path) and take.resumes is None:
+            take.resumes = keyer.last_frame(take.bindings[-1].object) + 1
+            take.notes.append(f'"{objects[uid].name}" goes back to its own animation at frame {take.resumes}.')
+    if context.scene.frame_current != take.start:
+        context.scene.frame_set(take.start)
+
+
+def _key_hands(context: bpy.types.Context, keyer: Keyer, clip: Clip, replaced: Take | None) -> None:
+    """Rigs are used again wherever they fit, so that the user's materials, modifiers and children stay."""
+    scene, take = context.scene, keyer.take
+    spare = usable_rigs(scene, replaced) if replaced else {}
+    for track in clip.hands:
+        side = track.model.side
+        rig = take.hands.get(side) or spare.get(side)
+        if rig is None or not fits(scene, rig, track.model):
+            rig = add_rig(context, keyer.journal, track.model)
+            take.created.append(rig)
+        take.hands[side] = rig
+        key_hand(keyer, rig, track, metres_per_unit(scene))

@@ -1,0 +1,87 @@
+"""From the selection and a request to keyframes: read the scene, run the engine, bake."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import bpy
+import numpy as np
+
+from ..engine.errors import HandfulError
+from ..engine.request import Request
+from ..engine.stage import Stage
+from .job import Job
+from .scene.prop import find_prop, selected_objects
+from .scene.request import complete
+from .scene.subject import SelectedFaces, read_subject
+from .scene.survey import Survey
+from .scene.units import at_frame
+from .takes import history, store
+
+if TYPE_CHECKING:
+    from ..engine.clip import Clip
+
+LARGEST_SEED = 2**31 - 1  # that one of Blender's properties holds
+
+
+def generate(context: bpy.types.Context, request: Request) -> Clip:
+    """Animate the selection from the current frame, and block until it is baked.
+
+    The scene gives the frame rate, the stage and any hands to continue. If this raises, the scene is unchanged.
+    """
+    return run(context, prepare(context, request))
+
+
+def run(context: bpy.types.Context, job: Job) -> Clip:
+    from ..engine.animate import animate
+    from .bake.take import bake
+
+    clip = animate(job.subject, job.request)
+    bake(context, job, clip)
+    return clip
+
+
+def prepare(context: bpy.types.Context, request: Request, selected_faces: SelectedFaces = "IGNORE") -> Job:
+    return _read(context, selected_objects(context), context.scene.frame_current, request, selected_faces)
+
+
+def prepare_another_take(context: bpy.types.Context, seed: int | None = None) -> Job:
+    """The last take's request with another seed, on its prop and from its start."""
+    takes = store.load(context.scene)
+    take = history.latest(takes)
+    if take is None:
+        raise HandfulError("There is no take to redraw yet, so generate one first.")
+    selection = [obj for obj in take.selection if obj and obj.name in context.view_layer.objects]
+    if not selection:
+        raise HandfulError("The last take's prop is no longer in the scene.")
+    if seed is None:
+        seed = (max(other.seed for other in [take, *history.alternatives(takes, take)]) + 1) % (LARGEST_SEED + 1)
+    options = dict(take.options)
+    selected_faces, stage = options.pop("selected_faces"), Stage(**options.pop("stage"))
+    return _read(context, selection, take.start, Request(take.prompt, seed, stage=stage, **options), selected_faces)
+
+
+def _read(
+    context: bpy.types.Context, selection: list[bpy.types.Object], start: int, request: Request, faces: SelectedFaces
+) -> Job:
+    scene = context.scene
+    if scene.library:
+        raise HandfulError(f'The scene "{scene.name}" is linked from another file, so nothing can be added to it.')
+    if not 0 <= request.seed <= LARGEST_SEED:
+        raise HandfulError(f"The seed must be from 0 to {LARGEST_SEED}.")
+    options = {name: getattr(request, name) for name in ("hand", "seconds", "hand_size", "allow_faults")}
+    stage = {name: getattr(request.stage, name) for name in ("table_height", "mid_air")}
+    with at_frame(context, start):
+        survey = Survey(context)
+        prop = find_prop(survey, selection)
+        return Job(
+            subject=read_subject(context, prop, faces),
+            request=complete(context, survey, prop, store.load(scene), request),
+            options={**options, "stage": stage, "selected_faces": faces},
+            start=start,
+            selection=[obj.session_uid for obj in prop.selection],
+            roots=[obj.session_uid for obj in prop.roots],
+            pieces={obj.name: obj.session_uid for obj in prop.pieces},
+            matrices={obj.session_uid: np.array(obj.matrix_world) for obj in (*prop.roots, *prop.pieces)},
+            stamp=store.stamp(scene),
+        )

@@ -1,0 +1,42 @@
+"""The names of what Handful adds to a file. Saved files depend on the custom properties: never rename one."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, Literal
+
+Role = Literal["rig", "skin", "carrier", "performer", "collection", "material"]
+
+ROLE = "handful_role"  # on all that Handful creates, so that the user is free to rename it
+TAKES = "handful_takes"  # on the scene
+PROMPT, SEED, SOURCE = "handful_prompt", "handful_seed", "handful_source"  # on each rig
+SIDE, MODEL, SCALE = "handful_side", "handful_model", "handful_scale"  # on each rig; the scale is in Blender units
+CARRIES = "handful_carries"  # on a carrier: the object that it moves
+
+MARK_GROUPS = ("Hold Here", "Keep Clear")  # vertex groups
+WORKING_END = "Working End"  # an empty under the prop
+
+WORD = r"[^\W_]+"
+
+
+def role(data: Any) -> Role | None:
+    """What Handful made a data-block for, or None if it is the user's."""
+    return data.get(ROLE)
+
+
+def bone(side: str, name: str) -> str:
+    """SMPL-X's name for one of MANO's bones."""
+    return f"{side}_{name}"
+
+
+def rig(side: str) -> str:
+    return f"{side.title()} Hand"
+
+
+def action(owner: str, prompt: str, seed: int) -> str:
+    return f"{owner[:20]}: {' '.join(prompt.split())[:32]} ({seed})"
+
+
+def words(name: str) -> str:
+    """A name as a person would type it: "Salad_Bowl.001" gives "salad bowl"."""
+    return " ".join(re.findall(WORD, re.sub(r"\.\d{3,}$", "", name).casefold()))

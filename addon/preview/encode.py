@@ -1,0 +1,70 @@
+"""Rendering to pixels, and pixels to files.
+
+Blender reads `#` and braces in an output path as patterns, so it only ever renders into a scratch folder.
+"""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ...engine.arrays import Array
+from ...engine.files import replacing
+from .camera import aim, best_view
+from .shot import Shot
+
+PICTURE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
+
+
+def render(shot: Shot, frame: int, caption: str = "") -> Array:
+    """(height, width, 3) sRGB bytes, top row first: one frame through the scene's camera."""
+    settings = shot.scene.render
+    settings.use_stamp, settings.stamp_note_text = bool(caption), f" {caption}"
+    _set_format(settings, "IMAGE", "PNG")
+    shot.show(frame)
+    with tempfile.TemporaryDirectory() as folder:
+        settings.filepath = str(Path(folder, "frame.png"))
+        bpy.ops.render.render(write_still=True)
+        image = bpy.data.images.load(settings.filepath)
+        pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
+        image.pixels.foreach_get(pixels.ravel())
+        bpy.data.images.remove(image)
+    return np.rint(255 * pixels[::-1, :, :3]).astype(np.uint8)
+
+
+def save_picture(pixels: Array, path: Path) -> None:
+    """Write (height, width, 3) bytes in the format that the suffix names."""
+    height, width, _ = pixels.shape
+    image = bpy.data.images.new("Preview", width, height)
+    image.pixels.foreach_set(np.insert(pixels[::-1] / np.float32(255), 3, 1, axis=2).ravel())
+    image.file_format = PICTURE_FORMATS[path.suffix.lower()]
+    with replacing(path.absolute()) as scratch:
+        image.save(filepath=str(scratch), quality=92)
+    bpy.data.images.remove(image)
+
+
+def save_video(shot: Shot, path: Path, size: tuple[int, int] = (720, 540)) -> None:
+    """Write the whole clip as H.264 in an .mp4, from a fixed camera. The width and height must be even."""
+    scene, settings = shot.scene, shot.scene.render
+    aim(shot, best_view(shot), shot.points(range(shot.clip.frame_count)), size)
+    scene.frame_start, scene.frame_step = shot.first_frame, 1
+    scene.frame_end = shot.first_frame + shot.clip.frame_count - 1
+    settings.use_stamp = False
+    _set_format(settings, "VIDEO", "FFMPEG")
+    video = settings.ffmpeg
+    video.format, video.codec, video.constant_rate_factor, video.audio_codec = "MPEG4", "H264", "HIGH", "NONE"
+    with replacing(path) as scratch, tempfile.TemporaryDirectory() as folder:
+        settings.filepath = str(Path(folder, "clip.mp4"))
+        bpy.ops.render.render(animation=True)
+        shutil.copyfile(settings.filepath, scratch)
+
+
+def _set_format(settings: bpy.types.RenderSettings, media_type: str, file_format: str) -> None:
+    if bpy.app.version >= (5, 0):
+        settings.image_settings.media_type = media_type
+    settings.image_settings.file_format = file_format
+    settings.image_settings.color_mode, settings.image_settings.color_depth = "RGB", "8"

@@ -1,0 +1,66 @@
+"""Objects' surfaces as the viewport shows them: after modifiers, with their instances, in world space."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import bpy
+import numpy as np
+
+from ...engine.arrays import Array, transform
+from ...engine.mesh import Mesh
+from .survey import GEOMETRY_TYPES
+from .units import metres_per_unit
+
+# Gives (F,) hold_here and keep_clear for an object's evaluated mesh and its (F, 3) triangles.
+Marker = Callable[[bpy.types.Object, bpy.types.Mesh, Array], tuple[Array, Array]]
+Patch = tuple[Array, Array, Array, Array]  # vertices, faces, hold_here, keep_clear
+
+
+def unmarked(obj: bpy.types.Object, mesh: bpy.types.Mesh, faces: Array) -> tuple[Array, Array]:
+    return np.zeros(len(faces), bool), np.zeros(len(faces), bool)
+
+
+def read_meshes(
+    context: bpy.types.Context, objects: list[bpy.types.Object], mark: Marker = unmarked
+) -> dict[bpy.types.Object, Mesh]:
+    """A mesh, in metres, for each object that has faces."""
+    depsgraph = context.evaluated_depsgraph_get()
+    patches: dict[bpy.types.Object, list[Patch]] = {obj: [] for obj in objects}
+    instancers = {obj for obj in objects if obj.is_instancer or any(m.type == "NODES" for m in obj.modifiers)}
+    for obj in objects:
+        # Blender lists the surface of a curve or a text among its instances.
+        if obj.type == "MESH" or (obj.type in GEOMETRY_TYPES and obj not in instancers):
+            evaluated = obj.evaluated_get(depsgraph)
+            patches[obj] += _read(evaluated, np.array(evaluated.matrix_world), mark)
+    for instance in depsgraph.object_instances if instancers else ():
+        if instance.is_instance and instance.parent.original in instancers and instance.object.type == "MESH":
+            patches[instance.parent.original] += _read(instance.object, np.array(instance.matrix_world), mark)
+    unit = metres_per_unit(context.scene)
+    return {obj: _join(obj.name, found, unit) for obj, found in patches.items() if found}
+
+
+def _read(evaluated: bpy.types.Object, matrix: Array, mark: Marker) -> list[Patch]:
+    shared = evaluated.type == "MESH" and not evaluated.data.is_editmode
+    mesh = evaluated.data if shared else evaluated.to_mesh()
+    try:
+        if mesh is None or not mesh.polygons:
+            return []
+        vertices = np.empty((len(mesh.vertices), 3), np.float32)
+        faces = np.empty((len(mesh.loop_triangles), 3), np.int32)
+        mesh.attributes["position"].data.foreach_get("vector", vertices.ravel())
+        mesh.loop_triangles.foreach_get("vertices", faces.ravel())
+        with np.errstate(invalid="ignore"):  # the engine names a mesh that holds NaN
+            mirrored = np.linalg.det(matrix) < 0
+            return [(transform(matrix, vertices), faces[:, ::-1] if mirrored else faces, *mark(evaluated, mesh, faces))]
+    finally:
+        if not shared:
+            evaluated.to_mesh_clear()
+
+
+def _join(name: str, patches: list[Patch], unit: float) -> Mesh:
+    vertices, faces, hold_here, keep_clear = zip(*patches)
+    offsets = np.cumsum([0, *map(len, vertices)])
+    marks = [joined if (joined := np.concatenate(mark)).any() else None for mark in (hold_here, keep_clear)]
+    joined_faces = np.concatenate([part.astype(np.int64) + offset for part, offset in zip(faces, offsets)])
+    return Mesh(name, np.concatenate(vertices) * unit, joined_faces, *marks)

@@ -1,0 +1,43 @@
+"""Hands that are already in the shot."""
+
+from __future__ import annotations
+
+import bpy
+import numpy as np
+from mathutils import Quaternion
+
+from ...engine.arrays import Array
+from ...engine.hand.skeleton import BONES, PARENTS, Side
+from .. import names
+from ..takes.record import Take
+from .units import metres_per_unit
+
+
+def is_whole(rig: bpy.types.Object) -> bool:
+    """Whether a rig still has the bones that it was made with."""
+    return all(names.bone(rig[names.SIDE], name) in rig.data.bones for name in BONES)
+
+
+def usable_rigs(scene: bpy.types.Scene, take: Take) -> dict[Side, bpy.types.Object]:
+    """A take's hands, less any that the user has deleted or taken apart."""
+    return {side: rig for side, rig in take.hands.items() if rig and rig.name in scene.objects and is_whole(rig)}
+
+
+def read_scale(scene: bpy.types.Scene, rig: bpy.types.Object) -> float:
+    """HandModel.scale, for the rig at the size at which it now stands."""
+    return rig[names.SCALE] * metres_per_unit(scene) * rig.matrix_world.median_scale
+
+
+def read_pose(scene: bpy.types.Scene, rig: bpy.types.Object) -> tuple[Array, Array]:
+    """The (16, 3) pose and (3,) wrist position at the current frame, as in HandTrack."""
+    bones = [rig.pose.bones[names.bone(rig[names.SIDE], name)] for name in BONES]
+    turns = [(rig.matrix_world @ bone.matrix @ bone.bone.matrix_local.inverted()).to_quaternion() for bone in bones]
+    relative = [turns[0], *(turns[parent].inverted() @ turn for parent, turn in zip(PARENTS[1:], turns[1:]))]
+    wrist = np.array(rig.matrix_world @ bones[0].head) * metres_per_unit(scene)
+    return np.array([_axis_angle(turn) for turn in relative]), wrist
+
+
+def _axis_angle(turn: Quaternion) -> Array:
+    scalar, *vector = np.array(turn) * np.copysign(1, turn.w)
+    half_angle = np.arctan2(np.linalg.norm(vector), scalar)
+    return 2 * np.array(vector) / np.sinc(half_angle / np.pi)

@@ -1,0 +1,48 @@
+"""The performer that the user has placed."""
+
+from __future__ import annotations
+
+import bpy
+import numpy as np
+
+from ...engine.arrays import Array
+from ...engine.stage import EASY_REACH, Performer
+from .. import names
+from ..takes import history, store
+from ..takes.record import Take
+from .prop import find_prop, selected_objects
+from .survey import Survey
+from .units import metres_per_unit
+
+
+def find_performer(survey: Survey, near: Array) -> bpy.types.Object | None:
+    """The performer that stands nearest to a point."""
+    figures = [obj for obj in survey.objects if names.role(obj) == "performer"]
+    return min(figures, key=lambda obj: np.linalg.norm(near - obj.matrix_world.translation), default=None)
+
+
+def read_performer(scene: bpy.types.Scene, figure: bpy.types.Object) -> Performer:
+    """A performer is always upright, so any tilt of the figure is ignored."""
+    matrix = np.array(figure.matrix_world)[:3] * metres_per_unit(scene)
+    heading = np.arctan2(-matrix[0, 1], matrix[1, 1])
+    return Performer(matrix[:, 3], float(heading), float(np.linalg.norm(matrix[:, 2])))
+
+
+def remembered_performer(take: Take) -> Performer | None:
+    return Performer(np.array(take.performer[:3]), *take.performer[3:]) if take.performer else None
+
+
+def usual_performer(context: bpy.types.Context) -> Performer:
+    """Where the selected prop's performer stands if the user places none; with no selection, at the 3D cursor."""
+    unit = metres_per_unit(context.scene)
+    selection = selected_objects(context)
+    if not selection:
+        return Performer(np.array(context.scene.cursor.location) * unit)
+    context.view_layer.update()
+    survey = Survey(context)
+    prop = find_prop(survey, selection)
+    for take in reversed(history.in_shot(store.load(context.scene))):
+        if take.moves(prop.roots) and (performer := remembered_performer(take)):
+            return performer
+    low, high = survey.box(prop.pieces) * unit
+    return Performer(np.array([(low[0] + high[0]) / 2, (low[1] + high[1]) / 2 + EASY_REACH, low[2]]))

@@ -1,0 +1,109 @@
+"""Which objects the selection stands for, and which of them to key."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import bpy
+
+from ...engine.errors import HandfulError
+from .. import names
+from .survey import Survey, diagonal, gap, has_geometry
+
+# Shares of the prop's size. Bounding boxes are all that these rules see.
+SELECTED_GAP = 0.25  # selected objects further apart than this are different things
+ATTACHED_GAP = 0.02  # an object that was not selected must touch the prop to be part of it,
+ATTACHED_GROWTH = 1.6  # must not dwarf it, as a bowl does an apple,
+SUPPORT_HEIGHT = 0.25  # and must not lie under it, as a saucer does
+
+
+@dataclass(frozen=True)
+class Prop:
+    selection: list[bpy.types.Object]  # the one that names the prop comes first
+    roots: list[bpy.types.Object]  # keying these moves all of it, and nothing else
+    members: list[bpy.types.Object]  # the roots and all that hangs under them
+    pieces: list[bpy.types.Object]  # the members whose surface a hand can touch
+
+    @property
+    def name(self) -> str:
+        return self.selection[0].name
+
+
+def selected_objects(context: bpy.types.Context) -> list[bpy.types.Object]:
+    """What the user has selected of their own, the active object first."""
+    objects = context.view_layer.objects
+    active = objects.active
+    first = [active] if active and (active.select_get() or active.mode == "EDIT") else []
+    return [obj for obj in dict.fromkeys([*first, *objects.selected]) if not names.role(obj)]
+
+
+def find_prop(survey: Survey, selection: list[bpy.types.Object]) -> Prop:
+    if not selection:
+        raise HandfulError("Select the mesh that the hand should handle.")
+    shapes = {obj: found for obj in selection if (found := _pieces(survey.family(obj), selection))}
+    if not shapes:
+        raise HandfulError(f'"{selection[0].name}" has no surface to hold, so select a mesh.')
+    selection = _cluster(survey, shapes)
+    tops = list(dict.fromkeys(_root(survey, obj, [p for one in selection for p in shapes[one]]) for obj in selection))
+    families = {top: survey.family(top) for top in tops}
+    roots = [top for top in tops if not any(top in family[1:] for family in families.values())]
+    members = [member for root in roots for member in families[root]]
+    for root in roots:
+        _check_keyable(root)
+    return Prop(selection, roots, members, _pieces(members, selection))
+
+
+def _pieces(objects: list[bpy.types.Object], selection: list[bpy.types.Object]) -> list[bpy.types.Object]:
+    """Hidden children are cutters, widgets and spare versions, not surface."""
+    return [obj for obj in objects if has_geometry(obj) and (obj in selection or is_shown(obj))]
+
+
+def is_shown(obj: bpy.types.Object) -> bool:
+    return obj.visible_get() and not obj.hide_render and obj.display_type != "WIRE"
+
+
+def _cluster(survey: Survey, shapes: dict[bpy.types.Object, list[bpy.types.Object]]) -> list[bpy.types.Object]:
+    """The first selected object, with the others that adjoin it."""
+    boxes = {obj: survey.box(pieces) for obj, pieces in shapes.items()}
+    cluster = list(shapes)[:1]
+    while True:
+        box = survey.box(piece for obj in cluster for piece in shapes[obj])
+        near = [obj for obj in shapes if obj not in cluster and gap(box, boxes[obj]) <= SELECTED_GAP * diagonal(box)]
+        if not near:
+            return cluster
+        cluster += near
+
+
+def _root(survey: Survey, obj: bpy.types.Object, chosen: list[bpy.types.Object]) -> bpy.types.Object:
+    """The highest ancestor under which there is only this prop."""
+    while (parent := obj.parent) and parent in survey and not names.role(parent) and _is_editable(parent):
+        others = set(survey.family(parent)) - set(survey.family(obj)) - set(chosen)
+        if not all(_belongs(survey, other, chosen) for other in others):
+            break
+        obj = parent
+    return obj
+
+
+def _belongs(survey: Survey, other: bpy.types.Object, chosen: list[bpy.types.Object]) -> bool:
+    if not has_geometry(other):
+        return other.type in {"EMPTY", "ARMATURE", "LATTICE"}
+    box, other_box = survey.box(chosen), survey.box([other])
+    return bool(
+        gap(box, other_box) <= ATTACHED_GAP * diagonal(box)
+        and diagonal(survey.box([*chosen, other])) <= ATTACHED_GROWTH * diagonal(box)
+        and other_box[1, 2] > box[0, 2] + SUPPORT_HEIGHT * (box[1, 2] - box[0, 2])
+    )
+
+
+def _is_editable(obj: bpy.types.Object) -> bool:
+    return not obj.library and not (obj.override_library and obj.override_library.is_system_override)
+
+
+def _check_keyable(root: bpy.types.Object) -> None:
+    if not _is_editable(root):
+        raise HandfulError(f'"{root.name}" is linked from another file, so make an editable library override of it.')
+    body = root.rigid_body
+    if body and body.type == "ACTIVE" and not body.kinematic:
+        raise HandfulError(f'Physics moves "{root.name}", so turn on Animated in its Rigid Body settings.')
+    if root.matrix_world.determinant() == 0:
+        raise HandfulError(f'"{root.name}" has a scale of zero, so it has no size to hold.')

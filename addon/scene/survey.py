@@ -1,0 +1,85 @@
+"""One quick pass over the view layer: where everything is, and what hangs under what."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import bpy
+import numpy as np
+
+from ...engine.arrays import Array, transform
+from .. import names
+
+GEOMETRY_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
+CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T.astype(bool)
+
+
+class Survey:
+    """The view layer's objects, with their bounding boxes in Blender units."""
+
+    def __init__(self, context: bpy.types.Context) -> None:
+        objects = context.view_layer.objects
+        self.objects: list[bpy.types.Object] = list(objects)
+        self._rows = {obj: row for row, obj in enumerate(self.objects)}
+        self._children = defaultdict(list)
+        matrices = np.empty((len(self.objects), 4, 4), np.float32)
+        corners = np.empty((len(self.objects), 8, 3), np.float32)
+        objects.foreach_get("matrix_world", matrices.ravel())
+        objects.foreach_get("bound_box", corners.ravel())
+        instanced: dict[bpy.types.Collection, Array] = {}
+        for row, obj in enumerate(self.objects):
+            self._children[obj.parent].append(obj)
+            if collection := obj.instance_collection:
+                corners[row] = _collection_corners(collection, instanced)
+        with np.errstate(invalid="ignore", over="ignore"):
+            corners = transform(matrices.transpose(0, 2, 1), corners)
+        self.low, self.high = corners.min(axis=1), corners.max(axis=1)
+
+    def __contains__(self, obj: bpy.types.Object) -> bool:
+        return obj in self._rows
+
+    def family(self, obj: bpy.types.Object) -> list[bpy.types.Object]:
+        """The object and all its descendants, less those that Handful made."""
+        members = [obj]
+        for member in members:
+            members += [child for child in self._children.get(member, ()) if not names.role(child)]
+        return members
+
+    def box(self, objects: Iterable[bpy.types.Object]) -> Array:
+        """(2, 3): the low and high corners of a box around some objects."""
+        rows = [self._rows[obj] for obj in objects]
+        return np.array([self.low[rows].min(axis=0), self.high[rows].max(axis=0)], float)
+
+    def gaps(self, box: Array) -> Array:
+        """(N,) distances from a box to each object's."""
+        return gap(box, np.array([self.low, self.high]))
+
+
+def gap(box: Array, other: Array) -> Array:
+    """The distance between two boxes; zero where they overlap."""
+    return np.linalg.norm(np.maximum(np.maximum(box[0] - other[1], other[0] - box[1]), 0), axis=-1)
+
+
+def diagonal(box: Array) -> float:
+    return float(np.linalg.norm(box[1] - box[0]))
+
+
+def has_geometry(obj: bpy.types.Object) -> bool:
+    return obj.type in GEOMETRY_TYPES or (obj.instance_type == "COLLECTION" and obj.instance_collection is not None)
+
+
+def _collection_corners(collection: bpy.types.Collection, known: dict[bpy.types.Collection, Array]) -> Array:
+    """(8, 3) corners of a box around a collection, in the space of an object that instances it."""
+    if collection not in known:
+        points = [
+            transform(
+                np.array(obj.matrix_world),
+                _collection_corners(inner, known) if (inner := obj.instance_collection) else np.array(obj.bound_box),
+            )
+            for obj in collection.all_objects
+            if has_geometry(obj)
+        ]
+        cloud = np.concatenate(points) - collection.instance_offset if points else np.zeros((1, 3))
+        known[collection] = np.where(CORNERS, cloud.max(axis=0), cloud.min(axis=0))
+    return known[collection]

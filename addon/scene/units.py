@@ -1,0 +1,41 @@
+"""Blender's units of length and time, against the engine's metres and frames a second."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import bpy
+import numpy as np
+
+from ...engine.arrays import Array
+
+
+def metres_per_unit(scene: bpy.types.Scene) -> float:
+    return 1.0 if scene.unit_settings.system == "NONE" else scene.unit_settings.scale_length
+
+
+def rescaled(motion: Array, factor: float) -> Array:
+    """(..., 4, 4) transforms in a unit that is `factor` times smaller."""
+    motion = np.array(motion, float)
+    motion[..., :3, 3] *= factor
+    return motion
+
+
+def frame_rate(scene: bpy.types.Scene) -> float:
+    return scene.render.fps / scene.render.fps_base
+
+
+@contextmanager
+def at_frame(context: bpy.types.Context, frame: int) -> Iterator[None]:
+    """Evaluate the scene at a frame, and put the playhead back afterwards."""
+    scene = context.scene
+    playhead = scene.frame_current, scene.frame_subframe
+    if playhead != (frame, 0):
+        scene.frame_set(frame)
+    context.view_layer.update()
+    try:
+        yield
+    finally:
+        if playhead != (scene.frame_current, scene.frame_subframe):
+            scene.frame_set(playhead[0], subframe=playhead[1])

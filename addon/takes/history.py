@@ -1,0 +1,65 @@
+"""How a new clip stands to the takes that are already in the shot."""
+
+from __future__ import annotations
+
+import bpy
+
+from ...engine.hand.skeleton import Side
+from .record import Hold, Take
+
+
+def in_shot(takes: list[Take]) -> list[Take]:
+    return [take for take in takes if not take.shelved]
+
+
+def latest(takes: list[Take]) -> Take | None:
+    """The take that the panel shows and Another Take redraws."""
+    return next(reversed(in_shot(takes)), None)
+
+
+def earlier(takes: list[Take], frame: int) -> list[Take]:
+    """The takes that began before a frame, the most recent first."""
+    return sorted((take for take in in_shot(takes) if take.start < frame), key=lambda take: take.start)[::-1]
+
+
+def continued(takes: list[Take], roots: list[bpy.types.Object], frame: int) -> Take | None:
+    """The take whose hands go on: one that has ended, or one of this prop, which is then cut short."""
+    seen: set[bpy.types.Object] = set()
+    free = []
+    for take in earlier(takes, frame):
+        if take.rigs and not take.rigs & seen and (take.end <= frame or take.moves(roots)):
+            free.append(take)
+        seen |= take.rigs
+    return next((take for take in free if take.moves(roots)), free[0] if free else None)
+
+
+def rivals(takes: list[Take], objects: set[bpy.types.Object], start: int, end: int) -> list[Take]:
+    """The takes that begin within a clip on any of its objects, and the takes that continue those."""
+    found: list[Take] = []
+    for take in in_shot(takes):
+        clashes = start <= take.start < end and objects & {*take.roots, *take.rigs}
+        if clashes or any(take.start > rival.start and take.rigs & rival.rigs for rival in found):
+            found.append(take)
+    return found
+
+
+def alternatives(takes: list[Take], take: Take) -> list[Take]:
+    """The takes that were set aside for this one, and can take its place again."""
+    return [
+        other
+        for other in takes
+        if other.shelved
+        and other.start == take.start
+        and other.moves(take.roots)
+        and all(binding.object and binding.action for binding in other.bindings)
+    ]
+
+
+def hold_at(takes: list[Take], rig: bpy.types.Object, side: Side, frame: int) -> tuple[Take, Hold] | None:
+    """What a hand holds at a frame, and the take in which it last did so."""
+    past = earlier(takes, frame)
+    take = next((take for take in past if take.hands.get(side) == rig and side in take.moved), None)
+    if take is None or (take.resumes is not None and frame >= take.resumes):
+        return None
+    holds = (hold for hold in take.holds if hold.side == side and hold.first <= min(frame, take.end) <= hold.last)
+    return next(((take, hold) for hold in holds), None)

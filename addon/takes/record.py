@@ -1,0 +1,77 @@
+"""What a take remembers. Saved files hold these fields: a new one needs a default, and none may be renamed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+
+from ...engine.hand.skeleton import Side
+
+Matrix = list[list[float]]
+
+
+@dataclass(eq=False)
+class Binding:
+    """The Action that a take gave to one object, and what the object had before."""
+
+    object: bpy.types.Object | None  # None once it is deleted; the Actions likewise
+    action: bpy.types.Action | None
+    slot: str
+    before: bpy.types.Action | None
+    before_slot: str
+    values: dict[str, list[float]]  # by data path: what each keyed property was before
+    fingerprint: str = ""  # of the object and its keys as they were baked
+
+
+@dataclass(eq=False)
+class Hold:
+    """Scene frames, inclusive, in which one hand holds the prop."""
+
+    side: Side
+    first: int
+    last: int
+    home: Matrix  # the first root's world matrix where the prop last rested
+
+
+@dataclass(eq=False)
+class Take:
+    prompt: str
+    seed: int
+    source: str
+    options: dict[str, Any]  # the rest of what was asked, for Another Take
+    start: int
+    end: int
+    cleared: int  # earlier takes' keys were cleared up to this frame
+    scene_end: int  # the scene's end frame before
+    selection: list[bpy.types.Object | None]
+    roots: list[bpy.types.Object | None]
+    hands: dict[Side, bpy.types.Object | None]  # by side: the rigs of this take and of those that it continues
+    table_height: float | None  # metres; None in mid-air
+    performer: list[float] | None  # position in metres, heading and size
+    holds: list[Hold] = field(default_factory=list)
+    moved: list[Side] = field(default_factory=list)  # the sides that act in this take
+    created: list[bpy.types.Object | None] = field(default_factory=list)  # rigs and carriers
+    bindings: list[Binding] = field(default_factory=list)
+    markers: list[tuple[str, int]] = field(default_factory=list)
+    cut_markers: list[tuple[str, int]] = field(default_factory=list)  # of the take that this one cut short
+    resumes: int | None = None  # the frame at which the prop's own animation takes it out of the hand
+    reading: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    figures: dict[str, float] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
+    kept: bool = False
+    shelved: bool = False  # set aside for another take
+
+    @property
+    def rigs(self) -> set[bpy.types.Object]:
+        return {rig for rig in self.hands.values() if rig}
+
+    @property
+    def keyed(self) -> set[bpy.types.Object]:
+        return {binding.object for binding in self.bindings if binding.object}
+
+    def moves(self, roots: list[bpy.types.Object | None]) -> bool:
+        """Whether this is a take of the prop that has these roots."""
+        return any(root and root in self.roots for root in roots)

@@ -1,0 +1,60 @@
+"""Takes in a scene's custom properties, which Blender saves and undoes with or without the add-on.
+
+Each take is a format version, a JSON text, and the data-blocks to which that text refers by number.
+"""
+
+from __future__ import annotations
+
+import json
+from dataclasses import fields
+from typing import Any
+
+import bpy
+
+from ...engine.errors import HandfulError
+from .. import names
+from .record import Binding, Hold, Take
+
+VERSION = 1
+RECORDS = {record.__name__: record for record in (Take, Binding, Hold)}
+
+
+def load(scene: bpy.types.Scene) -> list[Take]:
+    """The scene's takes, in the order in which they came into the shot."""
+    return [_decode(entry) for entry in scene.get(names.TAKES, ())]
+
+
+def save(scene: bpy.types.Scene, takes: list[Take]) -> None:
+    scene[names.TAKES] = [_encode(take) for take in takes]
+
+
+def stamp(scene: bpy.types.Scene) -> int:
+    """A number that changes whenever the scene's takes do."""
+    return hash(tuple(entry.get("json") for entry in scene.get(names.TAKES, ())))
+
+
+def _encode(take: Take) -> dict[str, Any]:
+    links: dict[str, bpy.types.ID] = {}
+
+    def plain(value: Any) -> dict[str, Any]:
+        if isinstance(value, bpy.types.ID):
+            links[number := str(len(links))] = value
+            return {"$link": number}
+        return {"$record": type(value).__name__, **vars(value)}
+
+    return {"version": VERSION, "json": json.dumps(take, default=plain), "links": links}
+
+
+def _decode(entry: Any) -> Take:
+    if entry["version"] > VERSION:
+        raise HandfulError("A newer Handful made this scene's takes, so update Handful to add to them.")
+    links = entry["links"]
+
+    def revive(value: dict[str, Any]) -> Any:
+        if "$link" in value:
+            return links.get(value["$link"])
+        if record := RECORDS.get(value.get("$record", "")):
+            return record(**{field.name: value[field.name] for field in fields(record) if field.name in value})
+        return value
+
+    return json.loads(entry["json"], object_hook=revive)

@@ -1,0 +1,68 @@
+"""What the user can ask for, in the panel and as the arguments of the operator."""
+
+# mypy: disable-error-code="valid-type"
+# Blender declares a property by a call in an annotation, so this module cannot postpone its annotations.
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+
+FRESH = {"SKIP_SAVE"}  # a script's call inherits nothing from the call before, and no setting can be keyed
+
+
+class RequestProperties:
+    prompt: StringProperty(
+        name="Prompt", description='What the hands should do, such as "pick up the mug"', options=FRESH
+    )
+    seed: IntProperty(name="Seed", description="The same seed gives the same clip", min=0, options=FRESH)
+    hand: EnumProperty(
+        name="Hand",
+        description="Which hand acts, unless the prompt names one",
+        items=[
+            ("AUTO", "Auto", "As the action and the prop require"),
+            ("LEFT", "Left", "The performer's left hand"),
+            ("RIGHT", "Right", "The performer's right hand"),
+            ("BOTH", "Both", "Both hands"),
+        ],
+        options=FRESH,
+    )
+    seconds: FloatProperty(
+        name="Seconds",
+        description="The length of the clip. At zero it takes as long as the action needs",
+        min=0,
+        soft_max=60,
+        step=50,
+        precision=1,
+        options=FRESH,
+    )
+    hand_size: FloatProperty(
+        name="Hand Size",
+        description="At 1 a hand measures 189 mm from wrist to fingertip",
+        default=1,
+        min=0.01,
+        soft_min=0.6,
+        soft_max=1.4,
+        step=5,
+        options=FRESH,
+    )
+    mid_air: BoolProperty(name="Mid-Air", description="The prop floats, with no table under it", options=FRESH)
+    selected_faces: EnumProperty(
+        name="Selected Faces",
+        description="What the faces that are selected in Edit Mode mean. "
+        'Vertex groups named "Hold Here" and "Keep Clear" always count',
+        items=[
+            ("IGNORE", "Ignore", "The selection means nothing"),
+            ("HOLD_HERE", "Hold Here", "The hand takes the prop by these faces"),
+            ("KEEP_CLEAR", "Keep Clear", "No hand touches these faces"),
+        ],
+        options=FRESH,
+    )
+    allow_faults: BoolProperty(
+        name="Allow Faults", description="Bake the best clip even if none passes the check", options=FRESH
+    )
+
+
+class HandfulSettings(RequestProperties, bpy.types.PropertyGroup):
+    """The panel's fields, as `scene.handful`."""
+
+
+CLASSES = (HandfulSettings,)

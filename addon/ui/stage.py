@@ -1,0 +1,73 @@
+"""Adding the things by which the user directs a clip."""
+
+from __future__ import annotations
+
+import bpy
+
+from .. import names
+from .reporting import reporting
+
+
+class StageOperator(bpy.types.Operator):
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        if context.mode != "OBJECT":
+            cls.poll_message_set("Go to Object Mode first")
+        return context.mode == "OBJECT"
+
+
+class HANDFUL_OT_add_performer(StageOperator):
+    """Add a figure that shows whose hands these are. Move and turn it to choose where they come from"""
+
+    bl_idname = "handful.add_performer"
+    bl_label = "Add Performer"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        from ..bake.figure import add_figure
+        from ..bake.journal import Journal
+        from ..scene.performer import usual_performer
+
+        with reporting(self), Journal() as journal:
+            _select_only(context, add_figure(context, journal, usual_performer(context)))
+            return {"FINISHED"}
+        return {"CANCELLED"}
+
+
+class HANDFUL_OT_mark_working_end(StageOperator):
+    """Put an empty at the 3D cursor to mark the selected prop's spout, striking face or tip"""
+
+    bl_idname = "handful.mark_working_end"
+    bl_label = "Mark Working End"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        from ..scene.prop import find_prop, selected_objects
+        from ..scene.subject import find_working_end
+        from ..scene.survey import Survey, diagonal
+
+        with reporting(self):
+            context.view_layer.update()
+            survey = Survey(context)
+            prop = find_prop(survey, selected_objects(context))
+            end = find_working_end(prop)
+            if end is None:
+                end = bpy.data.objects.new(names.WORKING_END, None)
+                context.collection.objects.link(end)
+                end.empty_display_type, end.empty_display_size = "SPHERE", diagonal(survey.box(prop.pieces)) / 20
+                end.parent, end.matrix_parent_inverse = prop.roots[0], prop.roots[0].matrix_world.inverted()
+                end.show_in_front = True
+            end.matrix_world = context.scene.cursor.matrix
+            return {"FINISHED"}
+        return {"CANCELLED"}
+
+
+def _select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:
+    context.view_layer.update()
+    for other in list(context.view_layer.objects.selected):
+        other.select_set(False)
+    obj.select_set(True)
+    context.view_layer.objects.active = obj
+
+
+CLASSES = (HANDFUL_OT_add_performer, HANDFUL_OT_mark_working_end)

@@ -1,0 +1,90 @@
+"""Blender's side. No call here waits for the engine."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from ...engine.errors import HandfulError
+from .mailbox import Mailbox
+
+if TYPE_CHECKING:
+    from ...engine.clip import Clip
+    from ...engine.mesh import Subject
+    from ...engine.request import Request
+
+PACKAGE = __name__.removesuffix(".addon.worker.client")
+NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # on Windows
+
+
+class Worker:
+    """One job at a time. The process stays between jobs, since the engine remembers the props that it has seen."""
+
+    def __init__(self) -> None:
+        self.process: subprocess.Popen[bytes] | None = None
+        self.progress = (0.0, "")  # the share done, and what is being done
+        self._job: tuple[TemporaryDirectory[str], Mailbox] | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._job is not None
+
+    def warm(self) -> None:
+        """Start the process, so that it has loaded the engine by the time of the first job."""
+        if self.process is None:
+            command = [sys.executable, "-P", "-s", str(Path(__file__).with_name("start.py"))]
+            self.process = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, creationflags=NO_CONSOLE)
+            self._tell([PACKAGE, [str(entry) for entry in sys.path]])
+
+    def submit(self, subject: Subject, request: Request) -> None:
+        if self.process and self.process.poll() is not None:
+            self.stop()
+        self.warm()
+        folder = TemporaryDirectory(prefix="handful-", ignore_cleanup_errors=True)
+        Mailbox(Path(folder.name, "job")).send((subject, request))
+        replies = Mailbox(Path(folder.name, "replies"))
+        replies.path.touch()
+        self._tell(folder.name)
+        self._job, self.progress = (folder, replies), (0.0, "Starting")
+
+    def poll(self) -> Clip | None:
+        """The job's clip, once it is ready. Raises the engine's error if it is refused."""
+        if self._job is None or self.process is None:
+            raise HandfulError("Handful was stopped before the clip was ready.")
+        ended = self.process.poll() is not None
+        for kind, content in self._job[1].receive():
+            if kind == "progress":
+                self.progress = content
+                continue
+            self._forget_job()
+            if kind == "error":
+                raise HandfulError(content)
+            return content
+        if ended:
+            self.stop()
+            raise HandfulError("Handful's worker process ended before the clip was ready, so try again.")
+        return None
+
+    def stop(self) -> None:
+        """End the process, and with it any job."""
+        if self.process:
+            self.process.kill()
+            self.process.communicate()
+            self.process = None
+        self._forget_job()
+
+    def _tell(self, message: Any) -> None:
+        assert self.process and self.process.stdin
+        self.process.stdin.write(json.dumps(message).encode() + b"\n")
+
+    def _forget_job(self) -> None:
+        if self._job:
+            self._job[0].cleanup()
+        self._job = None
+
+
+WORKER = Worker()

@@ -1,0 +1,31 @@
+"""The worker's side. It has no bpy."""
+
+from __future__ import annotations
+
+import json
+import sys
+import traceback
+from pathlib import Path
+
+from ...engine.animate import animate
+from ...engine.errors import HandfulError
+from .mailbox import Mailbox
+
+
+def serve() -> None:
+    """Each line of input names a folder that holds a job. The input ends when Blender does."""
+    for line in sys.stdin:
+        _work(Path(json.loads(line)))
+
+
+def _work(folder: Path) -> None:
+    replies = Mailbox(folder / "replies")
+    try:
+        [(subject, request)] = Mailbox(folder / "job").receive()
+        clip = animate(subject, request, lambda share, doing: replies.send(("progress", (float(share), doing))))
+        replies.send(("clip", clip))
+    except HandfulError as error:
+        replies.send(("error", str(error)))
+    except Exception as error:  # the worker outlives a fault, and the user must hear of it
+        traceback.print_exc()
+        replies.send(("error", f"Handful failed unexpectedly ({type(error).__name__}); the console has the details."))
