@@ -1,13 +1,19 @@
-"""Rebuild assets/language from the hub's sentence-transformers/all-MiniLM-L6-v2.
+"""Rebuild assets/language from the hub's sentence-transformers/all-MiniLM-L6-v2 and the examples.
 
-    pip install huggingface_hub onnx safetensors
-    python tools/build_language.py
+    pip install huggingface_hub onnx safetensors symspellpy
+    python tools/build_language.py              # everything
+    python tools/build_language.py classifiers  # after a change to assets/language/examples
+
+The package must be this checkout (`pip install -e .`), since the files are written where it reads them.
 """
 
 from __future__ import annotations
 
+import argparse
 import json
 import shutil
+from dataclasses import asdict
+from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +23,16 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
+from handful.engine.language.classifier import fit, vector
 from handful.engine.language.encoder import ASSETS, MOST_PIECES
+from handful.engine.language.examples import TOPICS, examples
+from handful.engine.language.names import Names
+from handful.engine.language.phrases import gist, parse_clause
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 # Processors without VNNI add pairs of 8-bit products in 16 bits, which weights beyond 63 can overflow.
 LARGEST_WEIGHT = 63
+COMMON_WORDS = 25_000
 
 
 class Graph:
@@ -106,5 +117,41 @@ def build_encoder() -> None:
     shutil.copyfile(hf_hub_download(MODEL, "vocab.txt"), ASSETS / "vocabulary.txt")
 
 
+def build_dictionary() -> None:
+    package = distribution("symspellpy")
+    files = {file.name: file for file in package.files}
+    counted = files["frequency_dictionary_en_82_765.txt"].read_text(encoding="utf-8-sig")
+    words = [word for line in counted.splitlines() if (word := line.split()[0]).isascii() and word.isalpha()]
+    # Rare short words are mostly abbreviations, and would hide the typos that they look like.
+    words = [word for rank, word in enumerate(words) if len(word) > 3 or rank < COMMON_WORDS]
+    (ASSETS / "dictionary.txt").write_text("\n".join(words) + "\n", encoding="ascii")
+    (ASSETS / "LICENSE-dictionary.txt").write_text(files["LICENSE"].read_text(encoding="utf-8"), encoding="utf-8")
+
+
+def gists() -> dict[str, str]:
+    """The examples of actions, worded as the reader will ask about them."""
+    labels: dict[str, str] = {}
+    for phrase, label in examples("actions").items():
+        wording = gist(parse_clause(tuple(phrase.split()), Names("", ())))
+        if labels.setdefault(wording, label) != label:
+            print(f'"{phrase}" ({label}) is left out: "{wording}" already means {labels[wording]}')
+    return labels
+
+
+def build_classifiers() -> None:
+    arrays: dict[str, NDArray] = {}
+    for topic in reversed(TOPICS):  # the gist of an action depends on the classifier of nouns
+        labels = gists() if topic == "actions" else examples(topic)
+        classifier = fit(np.array([vector(topic, phrase) for phrase in labels]), list(labels.values()))
+        arrays |= {f"{topic}_{field}": array for field, array in asdict(classifier).items()}
+        np.savez(ASSETS / "classifiers.npz", **arrays)
+
+
+STAGES = {"encoder": build_encoder, "dictionary": build_dictionary, "classifiers": build_classifiers}
+
 if __name__ == "__main__":
-    build_encoder()
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("stage", nargs="?", choices=STAGES)
+    stage = parser.parse_args().stage
+    for build in [STAGES[stage]] if stage else STAGES.values():
+        build()

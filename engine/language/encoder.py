@@ -1,7 +1,10 @@
-"""What a phrase means, as a vector: all-MiniLM-L6-v2 in 8 bits, under onnxruntime."""
+"""What a phrase means, as vectors: all-MiniLM-L6-v2 in 8 bits, under onnxruntime."""
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -14,20 +17,39 @@ ASSETS = Path(__file__).parents[2] / "assets" / "language"
 MOST_PIECES = 64  # the positions that the bundled model keeps
 
 
+@contextmanager
+def without_telemetry() -> Iterator[None]:
+    """Unless this variable is set as it starts, onnxruntime stores a device id and reports its use to its makers."""
+    variable = "ORT_DISABLE_TELEMETRY"
+    was_set = variable in os.environ
+    os.environ.setdefault(variable, "1")
+    try:
+        yield
+    finally:
+        if not was_set:
+            os.environ.pop(variable, None)
+
+
 class Encoder:
     def __init__(self, folder: Path) -> None:
-        import onnxruntime
+        with without_telemetry():
+            import onnxruntime
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # a phrase is too short to share out, and no pool stays behind in Blender
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(str(folder / "encoder.onnx"), options, ["CPUExecutionProvider"])
-        pieces = (folder / "vocabulary.txt").read_text(encoding="utf-8").split("\n")
-        self.vocabulary = dict(zip(pieces, range(len(pieces)), strict=True))
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = 1  # a phrase is too short to share out, and no pool stays behind in Blender
+            options.log_severity_level = 3
+            model = str(folder / "encoder.onnx")
+            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        pieces = (folder / "vocabulary.txt").read_text(encoding="utf-8").splitlines()
+        self.vocabulary = dict(zip(pieces, range(len(pieces))))
 
     def states(self, phrase: str) -> tuple[Array, Array]:
-        """(7, T, 384): each piece before and after each layer; and (T,): its word's number, or -1 for a marker."""
-        pieces = [(n, piece) for n, word in enumerate(phrase.split()) for piece in word_pieces(word, self.vocabulary)]
+        """(7, T, 384): each piece before and after each layer; and (T,): its word's number, or -1 for a marker.
+
+        Phrases are never batched, since the rounding of one would then depend on the others.
+        """
+        words = phrase.replace("-", " ").split()
+        pieces = [(number, piece) for number, word in enumerate(words) for piece in word_pieces(word, self.vocabulary)]
         marked = [(-1, self.vocabulary["[CLS]"]), *pieces[: MOST_PIECES - 2], (-1, self.vocabulary["[SEP]"])]
         owners, ids = np.array(marked, dtype=np.int64).T.copy()
         return self._session.run(None, {"ids": ids})[0], owners
@@ -38,7 +60,18 @@ def bundled_encoder() -> Encoder:
     return Encoder(ASSETS)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def embed(phrase: str) -> Array:
     """(384,): the unit vector of a phrase."""
     return unit(bundled_encoder().states(phrase)[0][-1].mean(axis=0))
+
+
+def embed_clause(clause: str) -> Array:
+    """(1152,): the unit vector of a whole clause, of its first word in that context, and of that word alone.
+
+    The plain sentence vector follows the topic more than the verb, and so puts "throw it to a friend" beside
+    "give it to a friend".
+    """
+    states, owners = bundled_encoder().states(clause)
+    verb = states[:, owners == 0].sum(axis=1)
+    return unit(np.r_[1.3 * unit(states[-1].mean(axis=0)), unit(verb[-1]), 0.7 * unit(verb[0])])

@@ -5,6 +5,21 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+from .words import word_set
+
+Hand = Literal["right", "left", "both"]
+
+ACTIONS = word_set(
+    "lift hold grab put_down let_go pass offhand inspect drink toast pour shake open eat hammer click drill wear chop "
+    "peel cook stir write screw brush call see photograph browse play switch_on clean"
+)
+PARTS = word_set("handle rim stem cap spout blade head body top bottom")
+KINDS = word_set(
+    "mug cup wineglass bowl bottle can jar teapot pitcher fryingpan hammer axe knife screwdriver drill scissors pen "
+    "spoon toothbrush tool flashlight lightbulb camera binoculars eyeglasses headphones phone gamecontroller mouse "
+    "food ball box book"
+)
+
 
 @dataclass(frozen=True)
 class Step:

@@ -1,43 +1,43 @@
-"""From a prompt to a Plan."""
+"""From a prompt to a Plan.
+
+A small grammar parts the prompt into clauses and takes out what is said in few ways: the hand, counts and names.
+What is left of each clause is read by its meaning.
+"""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from ..errors import HandfulError
+from .clauses import split_clauses
 from .describe import describe
-from .encoder import embed
-from .plan import Plan, Step
+from .meaning import read_clause
+from .names import Names
+from .plan import Plan
+from .roles import check_one_prop, kind_of
+from .spelling import mend_spelling
+from .steps import plan_steps
+from .words import split_words
 
 __all__ = ["describe", "read_prompt"]
 
-ACTIONS = {"pick up": "lift", "take a picture": "photograph", "place": "put_down"} | {
-    action.replace("_", " "): action
-    for action in "lift hold grab put_down let_go pass offhand inspect drink toast pour shake open eat hammer click "
-    "drill wear chop peel cook stir write screw brush call see browse play switch_on clean".split()
-}
-KINDS = (
-    "mug cup wineglass bowl bottle can jar teapot pitcher fryingpan hammer axe knife screwdriver drill scissors pen "
-    "spoon toothbrush flashlight lightbulb camera binoculars eyeglasses headphones phone gamecontroller mouse food "
-    "ball box book".split()
-)
-
-
-def _nearest(phrase: str, choices: Sequence[str], least: float) -> str | None:
-    best = max(choices, key=lambda choice: float(embed(phrase) @ embed(choice)))
-    return best if embed(phrase) @ embed(best) >= least else None
+MOST_CHARACTERS = 400
 
 
 def read_prompt(prompt: str, prop_name: str = "", object_names: Sequence[str] = ()) -> Plan:
-    steps, kind = [], None
-    for clause in re.split(r",? (?:and then|then|and) |, ", prompt.lower()):
-        hand = re.search(r"(?:with )?(?:the |your )?\b(left|right|both)[ -]hand\w*", clause)
-        words = " ".join(re.findall(r"[a-z]+", clause.replace(hand[0], "") if hand else clause))
-        verb, _, noun = re.sub(r" (it|from)\b", "", words).partition(" the ")
-        verb += " down" if noun.endswith(" down") else ""
-        if (action := _nearest(verb, list(ACTIONS), 0.6)) is None:
-            raise HandfulError(f'Handful cannot "{clause}"; try lift, hold, grab or put down.')
-        kind = kind or _nearest(noun, KINDS, 0.6)
-        steps.append(Step(ACTIONS[action], hand[1] if hand else None))  # type: ignore[arg-type]
-    return Plan(tuple(steps), kind or _nearest(" ".join(re.findall("[a-z]+", prop_name.lower())), KINDS, 0.6))
+    """Read what is to be done with the prop called `prop_name`, in a scene that also has `object_names`.
+
+    Raises HandfulError unless every clause can be done.
+    """
+    if len(prompt := prompt.strip()) > MOST_CHARACTERS:
+        raise HandfulError(f"The prompt has {len(prompt)} characters; shorten it to {MOST_CHARACTERS} or fewer.")
+    names = Names(prop_name, object_names)
+    words = names.mark(mend_spelling(split_words(prompt), names.words))
+    if not set(words) - {","}:
+        raise HandfulError('Type what the hands should do, such as "pick it up" or "pour the teapot".')
+
+    meanings = [read_clause(clause, names) for clause in split_clauses(words)]
+    mentions = [meaning.prop for meaning in meanings if meaning.prop]
+    check_one_prop(mentions, names)
+    kind = next(filter(None, (kind_of(mention, names) for mention in mentions)), names.prop_kind)
+    return Plan(plan_steps(meanings, kind, names), kind)

@@ -1,0 +1,83 @@
+"""How many prompts are read rightly, and how many impossible ones are refused.
+
+    python benchmarks/prompts.py benchmarks/data/prompts_*.jsonl
+
+Each line of a file is one prompt, with the steps that it should give, or null if it must be refused:
+
+    {"prompt": "pour it into Bowl", "prop": "Mug", "objects": ["Bowl"], "steps": [{"action": "pour", "target": "Bowl"}]}
+
+A step may also have hand, part, pace ("slow" or "fast"), count and seconds; a field that is absent must be read as its
+default. A hand or part that is stated once may be repeated on later steps or not. A row's "kind" is checked if it has one.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import statistics
+import time
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from handful.engine.errors import HandfulError
+from handful.engine.language.read import read_prompt
+
+Row = dict[str, Any]
+OTHER_HAND = {"left": "right", "right": "left"}
+
+
+def load_rows(paths: Iterable[Path]) -> list[Row]:
+    return [
+        json.loads(line) for path in paths for line in path.read_text(encoding="utf-8").splitlines() if line.strip()
+    ]
+
+
+def comparable(steps: list[Row]) -> list[Row]:
+    """Steps without their defaults, and with each hand and part carried on until another is stated."""
+    carried: Row = {}
+    result = []
+    for step in steps:
+        stated = {field: value for field, value in step.items() if value is not None}
+        result.append(carried | stated)
+        carried = {field: value for field, value in result[-1].items() if field in ("hand", "part")}
+        if step["action"] == "offhand" and carried.get("hand") in OTHER_HAND:
+            carried["hand"] = OTHER_HAND[carried["hand"]]
+    return result
+
+
+def miss(row: Row) -> str | None:
+    """How the prompt was read, if that is not what the row expects."""
+    try:
+        plan = read_prompt(row["prompt"], row.get("prop", ""), row.get("objects", ()))
+    except HandfulError as error:
+        return None if row["steps"] is None else str(error)
+    steps = comparable(
+        [asdict(step) | {"pace": "slow" if step.pace < 1 else "fast" if step.pace > 1 else None} for step in plan.steps]
+    )
+    right = row["steps"] is not None and steps == comparable(row["steps"]) and row.get("kind", plan.kind) == plan.kind
+    return None if right else f"{json.dumps(steps)}, kind {plan.kind}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("files", type=Path, nargs="+")
+    outcomes: dict[str, list[bool]] = {"Read rightly": [], "Refused": []}
+    milliseconds = []
+    for row in load_rows(parser.parse_args().files):
+        start = time.perf_counter()
+        reading = miss(row)
+        milliseconds.append(1000 * (time.perf_counter() - start))
+        outcomes["Refused" if row["steps"] is None else "Read rightly"].append(reading is None)
+        if reading is not None:
+            print(f"{row['prompt']!r} on {row.get('prop', '')!r}\n  want {json.dumps(row['steps'])}\n  got  {reading}")
+    for title, passed in outcomes.items():
+        if passed:
+            print(f"{title}: {sum(passed)} of {len(passed)} ({statistics.mean(passed):.1%})")
+    if len(milliseconds) > 1:
+        print(f"First prompt {milliseconds[0]:.0f} ms, then a median of {statistics.median(milliseconds[1:]):.1f} ms")
+
+
+if __name__ == "__main__":
+    main()

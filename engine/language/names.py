@@ -1,0 +1,126 @@
+"""Which of the scene's objects a few words point to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from ..errors import HandfulError
+from .examples import known_noun, known_verb
+from .nouns import kind_of_name, telling_words
+from .words import DETERMINERS, PREPOSITIONS, listed, name_words, same_noun, word_set
+
+MOST_LISTED = 8
+# Two of these never describe the same object, so "the bottom shelf" is not "Top Shelf".
+CONTRASTS = tuple(
+    map(
+        word_set,
+        (
+            "top bottom middle upper lower",
+            "left right",
+            "front back",
+            "big small large little",
+            "red green blue yellow black white",
+        ),
+    )
+)
+SYNONYMS = {"upper": "top", "lower": "bottom", "large": "big", "little": "small"}
+ORDINALS = {"first": 1, "second": 2, "third": 3, "one": 1, "two": 2, "three": 3}
+FAMILIES = (word_set("mug cup wineglass"), word_set("teapot pitcher"), word_set("bottle jar"))
+
+
+def alike(first: str | None, second: str | None) -> bool:
+    """Whether people would call one kind by the other's name."""
+    return first is not None and (first == second or any({first, second} <= family for family in FAMILIES))
+
+
+class Names:
+    def __init__(self, prop: str, others: Sequence[str]) -> None:
+        self.prop = prop
+        self.others = tuple(name for name in dict.fromkeys(others) if name != prop)
+        self._words = {name: name_words(name) for name in (prop, *self.others)}
+        self.words = frozenset(word for words in self._words.values() for word in (*words, "".join(words)))
+
+    @cached_property
+    def prop_kind(self) -> str | None:
+        return kind_of_name(self.prop)
+
+    def mark(self, words: list[str]) -> list[str]:
+        """Each name of several words as one word, "@2", so that "Left Cup" is not taken for a hand and a noun."""
+        spellings = {
+            "".join(parts): number
+            for number, parts in reversed(list(enumerate(self._words.values())))
+            if len(parts) > 1 and not re.fullmatch(r"(left|right|other)hand", "".join(parts))
+        }
+        marked: list[str] = []
+        start = 0
+        while start < len(words):
+            ends = range(min(start + 12, len(words)), start, -1)
+            end = next((end for end in ends if "".join(words[start:end]).replace(".", "") in spellings), None)
+            follows = start > 0 and (words[start - 1] in DETERMINERS | PREPOSITIONS or not known_verb(words[start]))
+            if end is not None and (follows or (start > 0 and words[start - 1] not in (",", "and", "then"))):
+                marked.append(f"@{spellings[''.join(words[start:end]).replace('.', '')]}")
+                start = end
+            else:
+                marked.append(words[start])
+                start += 1
+        return marked
+
+    def marked(self, word: str) -> str | None:
+        """The name that `mark` replaced with this word."""
+        return list(self._words)[int(word[1:])] if word.startswith("@") else None
+
+    def spoken(self, words: Sequence[str]) -> str:
+        return " ".join(self.marked(word) or word.replace("-and-", " and ") for word in words)
+
+    def is_prop(self, words: Sequence[str]) -> bool:
+        """Whether the words use the prop's name, or its noun."""
+        if (name := self.marked(words[-1])) is not None:
+            return name == self.prop
+        return self._fit(words, self.prop) is not None
+
+    def other(self, words: Sequence[str], sort: str | None = None) -> str | None:
+        """The other object that the words name best. Given their sort, an object of a like kind will also do."""
+        if (name := next(filter(None, map(self.marked, words)), None)) is not None:
+            return name if name != self.prop else None
+        fits = {name: fit for name in self.others if (fit := self._fit(words, name)) is not None}
+        if not fits and sort not in (None, "food", "tool"):
+            sorts = {name: known_noun(" ".join(telling_words(name)[-1:])) for name in self.others}
+            fits = {name: (sort == other, 0) for name, other in sorts.items() if self._like(words, sort, name, other)}
+        best = sorted(name for name, fit in fits.items() if fit == max(fits.values()))
+        if len({tuple(telling_words(name)) for name in best}) > 1:  # copies of one object are told apart by number
+            raise HandfulError(f'"{self.spoken(words)}" could be {listed(best[:MOST_LISTED])}; use the full name.')
+        return best[0] if best else None
+
+    def missing(self, words: Sequence[str]) -> HandfulError:
+        shown = [*self.others[:MOST_LISTED]]
+        shown += [f"{len(self.others) - MOST_LISTED} more"] * (len(self.others) > MOST_LISTED)
+        scene = f"which has {listed(shown, 'and')}" if shown else "which has no other objects"
+        return HandfulError(f'There is no "{self.spoken(words)}" in the scene, {scene}.')
+
+    def _like(self, words: Sequence[str], sort: str | None, name: str, name_sort: str | None) -> bool:
+        if sort not in ("mug", "cup", "wineglass", "bowl", "fryingpan", "pitcher", "teapot", "box", "table"):
+            return False
+        return (sort == name_sort or (sort == "cup" and alike(sort, name_sort))) and not self._clash(words, name)
+
+    def _clash(self, words: Sequence[str], name: str) -> bool:
+        said, own = ({SYNONYMS.get(word, word) for word in group} for group in (words, self._words[name]))
+        numbers = {int(word) for word in words if word.isdecimal()}
+        if numbers and not numbers <= {int(word) for word in own if word.isdecimal()}:
+            return True
+        return any(said & group and own & group and not said & own & group for group in CONTRASTS)
+
+    def _fit(self, words: Sequence[str], name: str) -> tuple[int, int] | None:
+        """How many of the words a name has, and how few it has to spare. None unless it has their noun."""
+        own = [SYNONYMS.get(word, word) for word in self._words[name]]
+        telling = telling_words(name) or own
+        nouns = [word for word in words if word.isalpha() and len(word) > 1 and word not in ORDINALS] or [*words]
+        if same_noun("".join(nouns), "".join(telling)) and not self._clash(words, name):
+            own = [*own, *nouns]
+        elif not any(same_noun(nouns[-1], word) for word in own) or self._clash(words, name):
+            return None
+        numbers = {int(word) for word in own if word.isdecimal()}
+        shared = sum(any(same_noun(SYNONYMS.get(word, word), part) for part in own) for word in words)
+        shared += sum(ORDINALS.get(word) in numbers for word in words)
+        return shared, -sum(not any(same_noun(word, part) for word in words) for part in telling)

@@ -1,0 +1,88 @@
+"""From what a clause means to an action, where that depends on the kind of prop."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from .words import word_set
+
+VESSELS = "mug cup wineglass bowl bottle can"
+
+
+def _by_kind(**kinds: str) -> dict[str, str]:
+    return {kind: action for action, names in kinds.items() for kind in names.split()}
+
+
+@dataclass(frozen=True)
+class Sense:
+    """A wording whose action follows from the prop: to swing a hammer is to hammer, and to swing an axe is to chop."""
+
+    actions: dict[str, str] = field(default_factory=dict)  # by kind
+    otherwise: str | None = None
+    prepares: bool = False  # whether it only begins the next clause, as in "bring it to your lips and drink"
+
+
+USES = _by_kind(
+    drink=VESSELS, pour="teapot pitcher", open="jar box", cook="fryingpan", hammer="hammer", chop="axe knife",
+    screw="screwdriver lightbulb", drill="drill", write="pen", stir="spoon", brush="toothbrush",
+    switch_on="flashlight", photograph="camera", see="binoculars", wear="eyeglasses headphones", call="phone",
+    play="gamecontroller", click="mouse", eat="food", inspect="book",
+)  # fmt: skip
+_TRIGGERS = _by_kind(switch_on="flashlight", photograph="camera", drill="drill")
+SENSES = {
+    "use": Sense(USES),
+    "reach": Sense(otherwise="grab", prepares=True),
+    "wait": Sense(otherwise="hold"),
+    "to_mouth": Sense(_by_kind(eat="food spoon tool", brush="toothbrush"), "drink", prepares=True),
+    "consume": Sense(_by_kind(drink=f"{VESSELS} jar teapot pitcher", eat="food spoon")),
+    "to_ear": Sense(_by_kind(wear="headphones"), "call", prepares=True),
+    "to_eyes": Sense(_by_kind(see="binoculars", photograph="camera", wear="eyeglasses"), "inspect", prepares=True),
+    "look": Sense(_by_kind(see="binoculars"), "inspect"),
+    "read": Sense(_by_kind(browse="phone camera"), "inspect"),
+    "tilt": Sense(otherwise="pour", prepares=True),
+    "turn": Sense(_by_kind(screw="screwdriver lightbulb"), "inspect"),
+    "twist": Sense(_by_kind(open="bottle jar can"), "screw"),
+    "strike": Sense(_by_kind(hammer="hammer tool", chop="axe knife")),
+    "press": Sense(_TRIGGERS | _by_kind(click="mouse", play="gamecontroller", browse="phone"), "switch_on"),
+    "aim": Sense(_TRIGGERS | _by_kind(see="binoculars", photograph="phone"), prepares=True),
+    "shoot": Sense(_by_kind(photograph="camera phone", drink="cup")),
+    "toss": Sense(_by_kind(cook="fryingpan")),
+    "slide": Sense(_by_kind(click="mouse"), prepares=True),
+    "scroll": Sense(_by_kind(click="mouse"), "browse"),
+    "cut": Sense(_by_kind(chop="knife axe"), "chop"),
+    "mix": Sense(_by_kind(shake="bottle can jar"), "stir"),
+}
+
+# These actions are done with the prop to something else, so that their object is the prop only if it is of one of
+# these kinds: "chop the knife", but not "chop the onion".
+TOOLS = {
+    action: word_set(kinds)
+    for action, kinds in {
+        "pour": f"{VESSELS} jar teapot pitcher fryingpan box",
+        "drink": f"{VESSELS} jar teapot pitcher",
+        "hammer": "hammer axe tool",
+        "click": "mouse pen",
+        "drill": "drill",
+        "chop": "knife axe",
+        "peel": "knife",
+        "cook": "fryingpan",
+        "stir": "spoon tool",
+        "write": "pen",
+        "screw": "screwdriver lightbulb drill",
+        "brush": "toothbrush tool",
+        "call": "phone",
+        "see": "binoculars camera eyeglasses",
+        "photograph": "camera phone",
+        "browse": "camera phone book mouse",
+        "play": "gamecontroller phone",
+    }.items()
+}
+TOOLS |= {name: frozenset(SENSES[name].actions) for name in ("strike", "press", "shoot", "toss", "cut", "scroll")}
+TOOLS |= {"mix": word_set("spoon tool bottle can jar")}
+
+
+def resolve(sense: str, kind: str | None) -> str | None:
+    """The action, or None if the sense means nothing for this kind."""
+    if sense not in SENSES:
+        return sense
+    return SENSES[sense].actions.get(kind or "", SENSES[sense].otherwise)
