@@ -10,6 +10,7 @@ from scipy import ndimage
 from ...arrays import Array, length, unit
 from ..parts import Handle
 from .axes import axes_about, principal_axes
+from .holes import LEAST_HOLE, find_holes
 from .revolve import Turned
 from .slices import slice_along
 from .surface import TINY, fraction, lowest
@@ -18,8 +19,6 @@ CORNER_ALLOWANCE = 0.12  # of the body's radius: a six-sided wall's corners stan
 LEAST_REACH = 0.22  # of the body's radius: anything shorter is a rib or a lip
 LEAST_POINTS = 12  # fewer are strays, and too few to measure
 HALF_ANGLE = np.radians(30)  # one attachment lies within this of its middle
-PIXELS = 72  # across a silhouette: about three samples to a pixel
-LEAST_HOLE = 12  # pixels: smaller holes are gaps between samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,28 +29,14 @@ class Attachment:
     hole: Array | None  # (H, 3) points that fill its loop, if it has one
 
 
-def largest_hole(points: Array, plane: Array, pixel: float) -> Array | None:
-    """(H, 2) coordinates on the (2, 3) `plane` that fill the largest hole in the points' silhouette."""
-    flat = points @ plane.T
-    corner = flat.min(axis=0) - 2 * pixel
-    cells = ((flat - corner) / pixel).astype(np.intp)
-    image = np.zeros(cells.max(axis=0) + 3, bool)
-    image[cells[:, 0], cells[:, 1]] = True
-    labels, _ = ndimage.label(~ndimage.binary_closing(image, np.ones((2, 2), bool)))
-    areas = np.bincount(labels.ravel())
-    areas[[0, labels[0, 0]]] = 0
-    if areas.max() < LEAST_HOLE:
-        return None
-    return np.asarray(corner + (np.argwhere(labels == areas.argmax()) + 0.5) * pixel)
-
-
 def side_hole(turned: Turned, outward: Array) -> Array | None:
     """(H, 3) points that fill a loop on the given side of the body."""
     plane = np.stack([outward, turned.up])
     side = turned.surface.points[turned.radial @ outward >= 0] - turned.origin
-    hole = largest_hole(side, plane, turned.surface.size / PIXELS)
-    if hole is None:
+    holes = find_holes(side, plane, turned.surface.size)
+    if not holes:
         return None
+    hole = holes[0]
     level = np.clip(hole[:, 1] / turned.step, 0, len(turned.wall) - 1).astype(np.intp)
     outside = np.mean(hole[:, 0] > 0.8 * turned.wall[level]) > 0.5  # otherwise it is a thinly sampled wall
     return np.asarray(turned.origin + hole @ plane) if outside else None
@@ -106,7 +91,7 @@ def find_bail(turned: Turned) -> tuple[Handle, Array] | None:
         return None
     along = axes_about(turned.up, principal_axes(turned.radial[above])[0])[1]
     plane = np.stack([along, turned.up])
-    flat = largest_hole(points - turned.origin, plane, turned.surface.size / PIXELS)
+    flat = next(iter(find_holes(points - turned.origin, plane, turned.surface.size)), None)
     if flat is None or flat[:, 1].mean() < shoulder or np.ptp(flat[:, 0]) < 0.6 * turned.widest:
         return None
     hole = turned.origin + flat @ plane

@@ -23,7 +23,7 @@ def normal_axes(normals: Array) -> Array:
 
 def perpendicular(direction: Array, axis: Array) -> Array:
     """The unit vector square to `axis` that is nearest to `direction`, or any if they are parallel."""
-    rest = direction - (direction @ axis) * axis
+    rest: Array = direction - (direction @ axis) * axis
     if length(rest) < 1e-6:  # what is left is rounding error, with no direction of its own
         rest = np.cross(axis, np.eye(3)[np.argmin(np.abs(axis))])
     return unit(rest)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, unit
 from ..parts import Parts
 from .axes import axes_about, fan, perpendicular, principal_axes
 from .slices import Slices, bins, greatest, run_around, slice_along
@@ -12,6 +14,7 @@ from .stick import handle_over
 from .surface import OVERRULE, TINY, Surface, end_point, fraction, log_ratio, lowest, outermost
 
 BARREL_SHARE = 0.35  # of the height, from the top
+TRIGGER_DROP = 0.014  # metres under the barrel: room for a finger
 
 
 def pistol_score(surface: Surface, forward: Array, up: Array) -> float:
@@ -49,18 +52,27 @@ def read_drill(surface: Surface) -> Parts | None:
     flat = principal_axes(surface.points)[2]
     poses = [(forward, sign * np.cross(flat, forward)) for forward in fan(flat, 36, 2 * np.pi) for sign in (1, -1)]
     forward, up = max(poses, key=lambda pose: pistol_score(surface, *pose) + user_score(surface, *pose))
-    turns = [(forward + slope * up, up - slope * forward, np.hypot(1, slope)) for slope in np.linspace(-0.1, 0.1, 7)]
-    forward, up = max(((f / n, u / n) for f, u, n in turns), key=lambda pose: pistol_score(surface, *pose))
+    poses = [(unit(forward + slope * up), unit(up - slope * forward)) for slope in np.linspace(-0.1, 0.1, 7)]
+    forward, up = max(poses, key=lambda pose: pistol_score(surface, *pose))
     slices = slice_along(surface.points, axes_about(up, forward), 30)
     span = grip_span(slices)
-    barrel = slices.index >= span.stop
-    if not barrel.any() or slices.extents[span.stop :, 0].max() < 1.4 * np.median(slices.extents[span, 0]) + TINY:
+    if (
+        span.stop == len(slices)
+        or slices.extents[span.stop :, 0].max() < 1.4 * np.median(slices.extents[span, 0]) + TINY
+    ):
         return None
+    width = slices.extents[:, 0]
+    underside = span.stop + int(np.argmax(width[span.stop :] >= (width[span].mean() + width[span.stop :].max()) / 2))
+    trigger = max(underside - 1 - round(TRIGGER_DROP / slices.step), span.start)
     handle = handle_over(slices, span)
+    if (extra := trigger + 1 - span.stop) > 0:  # the trigger widens the outline, but the hand still closes there
+        rise = extra * slices.step
+        handle = replace(handle, centre=handle.centre + handle.axis * rise / 2, length=handle.length + rise)
+        span = slice(span.start, trigger + 1)
+    barrel = slices.index >= underside
     points = surface.points[barrel]
     tip = end_point(points, forward, 0.03 * surface.size)
-    under_barrel = surface.points[lowest(np.abs(slices.index - (span.stop - 1)), 0.04)]
-    button = end_point(under_barrel, forward, 0.02 * surface.size)
+    button = end_point(surface.points[lowest(np.abs(slices.index - trigger), 0.01)], forward, 0.02 * surface.size)
     head = barrel & outermost(surface.points, forward, 0.25 * np.ptp(points @ forward))
     regions = {"handle": slices.within(span), "head": head, "body": barrel & ~head}
     return Parts(None, tip, forward, perpendicular(up, forward), regions, handle, button=button)

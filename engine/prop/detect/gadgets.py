@@ -8,14 +8,14 @@ from ...arrays import Array, length
 from ..parts import Parts
 from .axes import box_axes
 from .optics import flat_share
-from .slices import slice_along
+from .slices import bins, greatest, slice_along
 from .stick import compare_ends
-from .surface import Surface, end_point, fraction, lowest, signed
+from .surface import TINY, Surface, end_point, fraction, log_ratio, lowest, signed
 
 
 def surface_point(points: Array, through: Array, outward: Array) -> Array:
     """Where a line along `outward` leaves the prop."""
-    near = points[lowest(length(np.cross(points - through, outward)), 0.02)]
+    near = points[lowest(length(np.cross(points - through, outward)), 0.006)]
     return np.asarray(through + outward * ((near - through) @ outward).max())
 
 
@@ -27,8 +27,16 @@ def relief_vote(surface: Surface, axis: Array) -> float:
     flanks = inner & (np.abs(surface.normals @ axis) < 0.6)
     if not inner.any():
         return 0.0
-    middle = np.quantile(along[inner], [0.1, 0.9]).mean()
-    return float(np.sign(along[flanks] - middle).sum() / (flanks.sum() + 0.02 * inner.sum()))
+    back, front = np.quantile(along[inner], [0.15, 0.85])
+    margin = 0.1 * (front - back)  # recessed keys count too, but not the parts hidden inside the case
+    on_front, on_back = np.sum(along[flanks] > front - margin), np.sum(along[flanks] < back + margin)
+    return float((on_front - on_back) / (on_front + on_back + 0.02 * inner.sum()))
+
+
+def hollowness(points: Array, up: Array, side: Array) -> float:
+    """How far one side dips between its ends, as a handset does around the cheek, as a share of its length."""
+    outline = greatest(points @ side, bins(points @ up, 9), 9, float((points @ side).min()))
+    return max(float(min(outline[:3].max(), outline[-3:].max()) - outline[4]), 0.0) / float(np.ptp(points @ up) + TINY)
 
 
 def read_phone(surface: Surface) -> Parts:
@@ -40,12 +48,10 @@ def read_phone(surface: Surface) -> Parts:
     stout = np.flatnonzero(slices.girth >= 0.6 * np.median(slices.girth))
     case = slices.within(slice(int(stout[0]), int(stout[-1]) + 1))
     case = case if case.any() else ~case
-    middles = slices.centres[stout]
-    quarter = len(stout) // 4 + 1
-    bow = (middles[:quarter].mean(axis=0) + middles[-quarter:].mean(axis=0)) / 2 - middles[len(stout) // 2]
-    if abs(bow @ wide) > max(2 * abs(bow @ thin), 0.04 * slices.length):  # a handset curves in its wider plane
-        thin = wide
-    cupped = 20 * (bow @ thin) / slices.length
+    cupping = [hollowness(points[case], up, side) - hollowness(points[case], up, -side) for side in (thin, wide)]
+    cupped = 20 * cupping[0]
+    if abs(cupping[1]) > max(2 * abs(cupping[0]), 0.025):  # a handset may be deeper than it is wide
+        thin, cupped = wide, 20 * cupping[1]
     forward = signed(thin, cupped + 0.6 * relief_vote(surface, thin) + 0.7 * thin[2])
     centre = points[case].mean(axis=0)
     earpiece = centre + 0.82 * ((points[case] - centre) @ up).max() * up
@@ -55,12 +61,17 @@ def read_phone(surface: Surface) -> Parts:
 def read_gamecontroller(surface: Surface) -> Parts:
     points = surface.points
     long, wide, thin = box_axes(surface)
-    forward = signed(thin, relief_vote(surface, thin) + 0.6 * thin[2] + surface.working_vote(surface.centre, thin))
     slices = slice_along(points, np.stack([long, wide, thin]), 20)
-    middles = slices.centres @ wide
-    grips = np.concatenate([middles[1:5], middles[-5:-1]]).mean()  # they sweep back towards the player
-    up = signed(wide, 30 * (middles[8:12].mean() - grips) / slices.length + 0.5 * wide[2] - 0.05 * wide[1])
-    return Parts(None, surface_point(points, slices.centres[8:12].mean(axis=0), forward), forward, up, {})
+    middle = slices.centres[6:14].mean(axis=0)
+    grips = np.concatenate([slices.centres[1:4], slices.centres[-4:-1]]).mean(axis=0)
+    sweep = (middle - grips) / slices.length  # grips reach towards the player and droop away from the face
+    face = relief_vote(surface, thin) + 15 * (sweep @ thin) + 0.4 * thin[2]
+    forward = signed(thin, face + surface.working_vote(surface.centre, thin))
+    across, out = fraction(points @ wide), fraction(points @ forward)
+    rough = (out < 0.6) & (np.abs(surface.normals @ forward) < 0.9) & (np.abs(fraction(points @ long) - 0.5) > 0.25)
+    triggers = log_ratio(np.sum(rough & (across > 0.6)) + 1, np.sum(rough & (across < 0.4)) + 1)
+    up = signed(wide, 30 * (sweep @ wide) + 0.5 * triggers + 0.5 * wide[2])
+    return Parts(None, surface_point(points, middle, forward), forward, up, {})
 
 
 def read_mouse(surface: Surface) -> Parts:

@@ -9,12 +9,12 @@ from ..parts import Parts
 from .axes import box_axes
 from .slices import slice_along
 from .stick import compare_ends
-from .surface import Surface, end_point, fraction, lowest, outermost, signed
+from .surface import Surface, end_point, fraction, log_ratio, lowest, outermost, signed
 
 
 def flat_share(surface: Surface, direction: Array) -> float:
     """The share of the surface that would touch a table on the side that `direction` points to."""
-    end = outermost(surface.points, direction, 0.06 * np.ptp(surface.points @ direction))
+    end = outermost(surface.points, direction, 0.04 * np.ptp(surface.points @ direction))
     return float(np.mean(end & (np.abs(surface.normals @ direction) > 0.95)))
 
 
@@ -53,21 +53,25 @@ def read_camera(surface: Surface) -> Parts:
 
     forward = max(sides, key=front_score)
 
+    landscape = abs(forward @ axes[0]) < 0.5  # a still camera is wider than tall; one that is long need not be
+
     def top_score(side: Array) -> float:
-        base = flat_share(surface, -side) - flat_share(surface, side)
-        return float(0.5 * side[2] + 2 * base - np.ptp(points @ side) / surface.size)
+        base = log_ratio(flat_share(surface, -side) + 0.005, flat_share(surface, side) + 0.005)  # knobs are on top
+        return float(0.45 * side[2] + 0.4 * base - landscape * np.ptp(points @ side) / surface.size)
 
     up = max((side for side in sides if abs(side @ forward) < 0.5), key=top_score)
     right = np.cross(forward, up)
-    ahead, height, across = (fraction(points @ axis) for axis in (forward, up, right))
+    ahead = fraction(points @ forward)
+    storeys = slice_along(points, np.stack([up, right, forward]), 20)
+    broad = storeys.extents[:, 0] >= 0.6 * storeys.extents[:, 0].max()  # unlike a flash, a prism or film reels
+    case = points[storeys.index <= np.flatnonzero(broad)[-1]]
     front = end_point(points, forward, 0.05 * surface.size)
-    lens_radius = length(points[ahead >= 0.9] - front).max(initial=0.0)
     off_axis = length(np.cross(points - front, forward))
-    wide = off_axis > 1.25 * lens_radius
-    lens = ~wide & (ahead > (np.quantile(ahead[wide], 0.9) if wide.any() else 0.6))
-    behind_lens = np.hypot((points - front) @ right / surface.size, height - 0.8)
-    tip = end_point(points[lowest(behind_lens, 0.06)], -forward, 0.03 * surface.size)
-    button = end_point(points[lowest(np.abs(across - 0.82), 0.15)], up, 0.015 * surface.size)
+    wide = off_axis > 1.1 * off_axis[ahead >= 0.9 * ahead.max()].max()
+    lens = ~wide & (ahead > (np.quantile(ahead[wide], 0.97) if wide.any() else 0.6))
+    behind_lens = np.hypot((case - front) @ right, (fraction(case @ up) - 0.8) * np.ptp(case @ up))
+    tip = end_point(case[lowest(behind_lens, 0.03)], -forward, 0.01 * surface.size)
+    button = end_point(case[lowest(np.abs(fraction(case @ right) - 0.82), 0.15)], up, 0.015 * surface.size)
     return Parts(None, tip, forward, up, {"lens": lens}, button=button)
 
 
@@ -77,10 +81,13 @@ def read_binoculars(surface: Surface) -> Parts:
     view = int(np.argmin(facing))
     across, up = np.delete(axes, view, axis=0)
     slices = slice_along(points, np.stack([axes[view], across, up]), 20)
-    wider = compare_ends(slices.extents[:, 1], 0.15) + compare_ends(slices.extents[:, 0], 0.15)
-    forward = signed(axes[view], wider - surface.working_vote(surface.centre, axes[view]))
-    hinge = points[lowest(np.abs(fraction(points @ across) - 0.5), 0.08)].mean(axis=0) - surface.centre
-    up = signed(up, up[2] + 10 * (hinge @ up) / surface.size)
+    wider = compare_ends(slices.extents[:, 1], 0.15)
+    on_hinge = lowest(np.abs(fraction(points @ across) - 0.5), 0.05)
+    along_hinge = fraction(points @ axes[view])[on_hinge]
+    nose_room = along_hinge.min() - (1 - along_hinge.max())  # the hinge stops short of the face
+    forward = signed(axes[view], 2 * wider + nose_room - surface.working_vote(surface.centre, axes[view]))
+    hinge = points[on_hinge].mean(axis=0) - surface.centre
+    up = signed(up, up[2] + 25 * (hinge @ up) / surface.size)
     ahead = fraction(points @ forward)
     eyepieces = slice_along(points[ahead <= 0.1], np.stack([forward, across, up]), 1).centres[0]
     tip = eyepieces + forward * ((points @ forward).min() - eyepieces @ forward)

@@ -68,10 +68,11 @@ class Turned:
     @cached_property
     def depth(self) -> float:
         """How far one can see down the axis from the top. A straw or a spoon does not block the view."""
-        under = self.height <= self.top + TINY
+        facing = np.abs(self.surface.normals @ self.up) > 0.2  # a stem's own wall hides nothing
+        under = facing & (self.height <= self.top + TINY)
         beams = (max(share * self.mouth_radius, NARROWEST_BEAM) for share in (0.25, 0.45))  # the first for thick walls
         cores = (self.height[under & (self.radius < beam)] for beam in beams)
-        return max((self.top - float(np.quantile(core, 0.92)) for core in cores if len(core)), default=0.0)
+        return max((self.top - float(np.quantile(core, 0.98)) for core in cores if len(core)), default=0.0)
 
     @cached_property
     def is_open(self) -> bool:
@@ -109,10 +110,12 @@ def lopsidedness(surface: Surface, centre: Array, up: Array) -> float:
     """How far the outline strays from a circle about the axis, from 0 to 1. Normals miss this on part of a sphere."""
     levels, sectors = 8, 12
     height, first, second = axes_about(up) @ (surface.points - centre).T
-    cell = bins(height, levels) * sectors + bins(np.arctan2(second, first), sectors)
+    level = bins(height, levels)
+    cell = level * sectors + bins(np.arctan2(second, first), sectors)
     reach = greatest(np.hypot(first, second), cell, levels * sectors, 0.0).reshape(levels, sectors)
     usual = np.median(reach, axis=1, keepdims=True) + TINY
-    return float(np.minimum(np.abs(reach / usual - 1) / 0.3, 1).mean())  # a handle counts no more than a 30% bulge
+    stray = np.minimum(np.abs(reach / usual - 1) / 0.3, 1)  # a handle counts no more than a 30% bulge
+    return float(stray.mean(axis=1)[level].mean())  # by area, so that levels with only a handle count for little
 
 
 def fit_centre(surface: Surface, up: Array) -> Array:

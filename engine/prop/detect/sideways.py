@@ -112,7 +112,7 @@ def read_knife(surface: Surface) -> Parts | None:
     neck = sharpest_change(slices, 0.22, 0.65)
     in_blade = slices.index >= neck
     blade = surface.points[in_blade]
-    guarded = slices.breadth > 1.4 * np.median(slices.breadth[:neck])
+    guarded = slices.extents[:, 0] > 1.4 * np.median(slices.extents[:neck, 0])
     span = slice(0, min(neck, first_after(slices, 0.7 * neck / len(slices), guarded, 1.0)))
     handle = handle_over(slices, span)
     flat = principal_axes(blade[lowest(-blade @ slices.axes[0], 0.8)])[2]  # clear of any guard

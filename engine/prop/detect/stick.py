@@ -12,7 +12,7 @@ from .axes import axes_about, principal_axes
 from .slices import Slices, slice_along
 from .surface import Surface, log_ratio
 
-LEAST_SLENDERNESS = 2.2  # length over the girth of the thinner half; below it there is no stick to hold
+LEAST_SLENDERNESS = 2.4  # length over the girth of the thinner half; below it there is no stick to hold
 
 EndVote = Callable[[Slices], float]  # positive if the last slices are the working end
 
@@ -26,7 +26,8 @@ def slice_lengthwise(surface: Surface, axis: Array | None = None) -> Slices:
 
 
 def is_slender(slices: Slices) -> bool:
-    return bool(slices.length > LEAST_SLENDERNESS * np.quantile(slices.breadth, 0.3))
+    thinner = min(np.median(slices.breadth[half]) for half in (slices.part(0.1, 0.5), slices.part(0.5, 0.9)))
+    return bool(slices.length > LEAST_SLENDERNESS * thinner)
 
 
 def held_end_first(surface: Surface, vote: EndVote) -> Slices | None:

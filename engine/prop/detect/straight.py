@@ -10,8 +10,9 @@ import numpy as np
 from ...arrays import UP, Array, length
 from ..parts import Parts
 from .axes import axes_about, perpendicular, principal_axes
+from .holes import find_holes
 from .revolve import find_axis
-from .slices import Slices, greatest, slice_along
+from .slices import Slices, bins, greatest, slice_along
 from .stick import EndVote, compare_ends, first_after, handle_over, held_end_first, sharpest_change, slice_lengthwise
 from .surface import Surface, end_point, fraction, lowest, signed
 
@@ -120,8 +121,21 @@ def has_legs(surface: Surface) -> bool:
     return bool(split[slices.part(0.03, 0.3)].all() or split[slices.part(0.7, 0.97)].all())
 
 
+def has_bows(surface: Surface) -> bool:
+    """Whether the prop is flat, with two finger rings side by side towards one end."""
+    spread = principal_axes(surface.points)
+    long, _, thick = np.ptp(surface.sketch.points @ spread.T, axis=0)
+    rings = find_holes(surface.points - surface.centre, spread[:2], surface.size)[:2] if thick < 0.15 * long else []
+    if len(rings) < 2 or min(np.ptp(ring, axis=0).min() for ring in rings) < 0.8 * THINNEST_GRIP:
+        return False
+    along, across = np.abs(rings[0].mean(axis=0) - rings[1].mean(axis=0))
+    return bool(across > along and len(rings[1]) > 0.3 * len(rings[0]) and np.ptp(rings[0][:, 0]) < 0.4 * long)
+
+
 def read_tool(surface: Surface) -> Parts | None:
-    return read_scissors(surface) if has_legs(surface) else Straight(unholdable_end, grip_before_head)(surface)
+    if has_legs(surface) or has_bows(surface):
+        return read_scissors(surface)
+    return Straight(unholdable_end, grip_before_head)(surface)
 
 
 def read_flashlight(surface: Surface) -> Parts | None:
@@ -133,10 +147,11 @@ def read_flashlight(surface: Surface) -> Parts | None:
     offsets = surface.points - surface.centre
     along = fraction(offsets @ forward)
     radial = offsets - np.outer(offsets @ forward, forward)
-    level = np.minimum((along * 40).astype(np.intp), 39)
+    level = bins(along, 40)
     radius = length(radial)
-    usual = np.bincount(level, radius, 40) / np.maximum(np.bincount(level, minlength=40), 1)
-    proud = (radius - usual[level]) * ((along > 0.3) & (along < 0.8))
+    on_wall = np.abs(surface.normals @ forward) < 0.5  # shoulders and hidden end caps span many radii
+    usual = np.bincount(level, radius * on_wall, 40) / np.maximum(np.bincount(level, on_wall, 40), 1)
+    proud = (radius - usual[level]) * (on_wall & parts.regions["handle"] & (along > 0.3))
     bump = lowest(-proud, 0.003)
     one_sided = length(radial[bump].mean(axis=0)) > 0.8 * radius[bump].mean()  # unlike a ridge that runs all round
     if one_sided and proud[bump].mean() > 0.08 * handle.radius:

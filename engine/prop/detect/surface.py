@@ -11,6 +11,7 @@ from ...arrays import Array, length
 
 SKETCH_SIZE = 2000  # enough points to rank orientations, at a tenth of the cost of them all
 OVERRULE = 100.0  # the user's vote; geometric votes are of the order of one
+MIDWAY = 0.22  # of the length, either side of the middle: a hold there suits either end
 TINY = 1e-6  # metres: keeps ratios finite on flat or empty stretches
 
 
@@ -48,7 +49,8 @@ class Surface:
         along = self.points @ direction
         middle = (along.min() + along.max()) / 2
         if self.working_end is None and self.hold_here is not None:
-            return OVERRULE * float(np.sign(middle - along[self.hold_here].mean()))
+            offset = (middle - along[self.hold_here].mean()) / (np.ptp(along) + TINY)
+            return OVERRULE * float(np.sign(offset)) if abs(offset) > MIDWAY else 0.0
         return self.working_vote(middle * direction, direction)
 
 
@@ -62,7 +64,7 @@ def signed(direction: Array, vote: float) -> Array:
     return direction if vote >= 0 else -direction
 
 
-def outermost(points: Array, direction: Array, depth: float) -> Array:
+def outermost(points: Array, direction: Array, depth: float | np.floating) -> Array:
     """(N,) bool: the points within `depth` of the furthest along `direction`."""
     along = points @ direction
     return np.asarray(along >= along.max() - depth)

@@ -54,61 +54,66 @@ class Vessel:
         return turned if vote >= 0 else flipped
 
     def read(self, turned: Turned) -> Parts:
-        surface, up = turned.surface, turned.up
+        surface = turned.surface
         attachments = find_attachments(turned) if self.loop else []
-        handle, regions = None, {}
         bail = find_bail(turned) if self.spout else None
         grip = None if bail else pick_handle(turned, attachments, self.spout)
         spout = next((other for other in attachments if other is not grip), None) if self.spout else None
-        if bail:
-            handle, regions["handle"] = bail
-        elif grip:
-            handle, regions["handle"] = loop_handle(surface.points[grip.mask], grip.hole, grip.outward, up), grip.mask
-        elif self.stem and (stem := find_stem(turned)):
-            handle, regions["stem"] = stem
-            regions["handle"] = regions["stem"]
-        body = ~regions.get("handle", np.zeros(len(surface.points), bool))
-        if spout:
-            regions["spout"] = spout.mask & body
-            body = body & ~spout.mask
-        if not body.any():
-            body = ~body
+        handle, held = bail or self.hold(turned, grip) or (None, np.zeros(len(surface.points), bool))
+        regions = {"handle": held, "spout": spout.mask & ~held} if spout else {"handle": held}
+        body = ~held & ~regions.get("spout", np.False_)
+        body = body if body.any() else ~body
 
-        cap_piece = find_cap_piece(turned)
-        mouth = lid_seat(turned) if self.spout and not turned.is_open else float(turned.height[body].max())
+        mouth = lid_seat(turned) if self.spout and not turned.is_open else rim_height(turned, body, self.cap)
         rim = body & (np.abs(turned.height - mouth) <= max(min(RIM_DEPTH, mouth / 3), turned.step))
         rim = rim if rim.any() else body
         opening = find_opening(turned, mouth, rim, self.cap)
         regions["rim"] = rim & (length(turned.radial - (opening.centre - turned.at(mouth))) >= 0.6 * opening.radius)
         if turned.is_open:
             regions["inside"] = inside_region(turned) & body
-        if cap_piece is not None:
-            regions["cap"] = surface.pieces == cap_piece
-        elif self.spout and not turned.is_open:
-            regions["cap"] = body & (turned.height > mouth)
-        elif self.cap and not (turned.is_open and turned.mouth_radius > 2 * NOZZLE_RADIUS):
-            regions["cap"] = turned.height >= cap_bottom(turned)
-        regions["body"] = body & ~regions.get("cap", np.False_)
+        cap_piece = find_cap_piece(turned)
+        regions["cap"] = body & self.lid(turned, mouth) if cap_piece is None else surface.pieces == cap_piece
+        regions["body"] = body & ~regions["cap"]
         if handle and handle.shape == "stem":
-            regions["body"] &= surface.points @ up > handle.centre @ up
+            regions["stem"] = held
+            regions["body"] &= surface.points @ turned.up > handle.centre @ turned.up
 
-        lip = find_lip(turned, rim) if self.loop and turned.is_open else None
-        if surface.working_end is not None:
-            forward = perpendicular(surface.working_end - opening.centre, up)
-        elif spout:
-            forward = spout.outward
-        elif grip:
-            forward = -grip.outward
-        else:
-            forward = perpendicular(longest_level_axis(surface), up) if lip is None else lip
+        brim = rim | (body & (turned.height > 0.9 * mouth))  # a lip may droop below the rim
+        lip = find_lip(turned, brim) if self.loop and not self.spout else None
+        forward = pouring_direction(turned, spout, grip, lip)
         if spout:
             tip = spout_tip(turned, spout)
         elif lip is not None and lip @ forward > 0.9:
-            regions["spout"] = rim & (turned.radial @ forward > opening.radius)
-            tip = end_point(surface.points[rim], forward, 0.05 * opening.radius)
+            regions["spout"] = brim & (turned.radial @ forward > opening.radius)
+            tip = end_point(surface.points[brim], forward, 0.05 * opening.radius)
         else:
             tip = opening.centre + forward * ((surface.points[rim] - opening.centre) @ forward).max()
-        return Parts(None, tip, forward, up, regions, handle, opening, cap_piece=cap_piece)
+        return Parts(None, tip, forward, turned.up, regions, handle, opening, cap_piece=cap_piece)
+
+    def hold(self, turned: Turned, grip: Attachment | None) -> tuple[Handle, Array] | None:
+        """The side handle or else the stem, and its (N,) region."""
+        if grip:
+            return loop_handle(turned.surface.points[grip.mask], grip.hole, grip.outward, turned.up), grip.mask
+        return find_stem(turned) if self.stem else None
+
+    def lid(self, turned: Turned, mouth: float) -> Array:
+        """(N,) bool: a cap or lid that is modelled in one with the body."""
+        if self.spout and not turned.is_open:
+            return np.asarray(turned.height > mouth)
+        if self.cap and not (turned.is_open and turned.mouth_radius > 2 * NOZZLE_RADIUS):
+            return np.asarray(turned.height >= cap_bottom(turned))
+        return np.zeros(len(turned.height), bool)
+
+
+def pouring_direction(turned: Turned, spout: Attachment | None, grip: Attachment | None, lip: Array | None) -> Array:
+    surface = turned.surface
+    if surface.working_end is not None:
+        return perpendicular(surface.working_end - turned.origin, turned.up)
+    if spout:
+        return spout.outward
+    if grip:
+        return -grip.outward
+    return perpendicular(longest_level_axis(surface), turned.up) if lip is None else lip
 
 
 def groove(wall: Array) -> float:
@@ -153,6 +158,13 @@ def find_opening(turned: Turned, mouth: float, rim: Array, may_be_off_centre: bo
     return Opening(centre, turned.up, float(turned.wall[max(level - 2, 0) : level + 1].max()))
 
 
+def rim_height(turned: Turned, body: Array, is_necked: bool) -> float:
+    """The top of the body. Without a neck, a raised ring pull or a straw is no part of it."""
+    shoulder = turned.wall[max(turned.top_level - LEVELS // 6, 0) :].max()
+    wall = body & (turned.radius >= 0.7 * shoulder)
+    return float(turned.height[body if is_necked or not wall.any() else wall].max())
+
+
 def lid_seat(turned: Turned) -> float:
     """The height at which a pot has narrowed to the usual width of a lid."""
     return float(np.flatnonzero(turned.wall >= 0.55 * turned.widest)[-1] + 0.5) * turned.step
@@ -189,6 +201,8 @@ def find_stem(turned: Turned) -> tuple[Handle, Array] | None:
     if wall[waist] > 0.45 * bowl or wall[waist] > 0.65 * foot:  # the narrowing above a bowl's foot ring is milder
         return None
     span = run_around(wall < wall[waist] + 0.3 * (bowl - wall[waist]), waist)
+    slim = span.start + np.flatnonzero(wall[span] <= max(2.5 * wall[waist], 0.008))  # less the flare at either end
+    span = slice(int(slim[0]), int(slim[-1]) + 1)
     centre = turned.at((span.start + span.stop) / 2 * turned.step)
     handle = Handle("stem", centre, turned.up, (span.stop - span.start) * turned.step, float(np.median(wall[span])))
     return handle, (turned.level >= span.start) & (turned.level < span.stop)

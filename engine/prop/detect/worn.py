@@ -19,6 +19,15 @@ def ear_to_ear(surface: Surface, flat: Array) -> Array:
     return np.asarray(directions[np.argmax(2 * scores + np.roll(scores, 1) + np.roll(scores, -1))])
 
 
+def main_plane(points: Array) -> Array:
+    """The normal of the plane that most of the points lie in."""
+    near = points
+    for _ in range(4):
+        normal = principal_axes(near)[2]
+        near = points[lowest(np.abs(points @ normal - np.median(near @ normal)), 0.6)]
+    return np.asarray(normal)
+
+
 def read_eyeglasses(surface: Surface) -> Parts:
     points = surface.points
     longest, _, flat = principal_axes(points)
@@ -30,7 +39,9 @@ def read_eyeglasses(surface: Surface) -> Parts:
     if min(extents[0], max(extents[1:])) < 0.5 * np.ptp(
         points @ longest
     ):  # folded, so shallower than the lenses are tall
-        across, tall, deep = longest, np.cross(flat, longest), flat
+        deep = main_plane(surface.sketch.points)
+        across = perpendicular(longest, deep)
+        tall = np.cross(deep, across)
     sideways = np.abs(fraction(points @ across) - 0.5)
     bridge = points[lowest(sideways, 0.02)]
     forward = signed(deep, np.median(fraction(points @ deep)[sideways <= np.quantile(sideways, 0.3)]) - 0.5)
