@@ -16,7 +16,8 @@ CARRIES = "handful_carries"  # on a carrier: the object that it moves
 MARK_GROUPS = ("Hold Here", "Keep Clear")  # vertex groups
 WORKING_END = "Working End"  # an empty under the prop
 
-WORD = r"[^\W_]+"
+WORD = re.compile(r"[^\W_]+")
+COPY_NUMBER = re.compile(r"\.\d{3,}$")
 
 
 def role(data: Any) -> Role | None:
@@ -39,4 +40,4 @@ def action(owner: str, prompt: str, seed: int) -> str:
 
 def words(name: str) -> str:
     """A name as a person would type it: "Salad_Bowl.001" gives "salad bowl"."""
-    return " ".join(re.findall(WORD, re.sub(r"\.\d{3,}$", "", name).casefold()))
+    return " ".join(WORD.findall(COPY_NUMBER.sub("", name).casefold()))

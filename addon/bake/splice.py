@@ -18,9 +18,11 @@ def can_splice(curve: bpy.types.FCurve) -> bool:
     bezier = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items["BEZIER"].value
     muted = curve.mute or (curve.group and curve.group.mute)
     plain = curve.extrapolation == "CONSTANT" and not curve.modifiers and not curve.sampled_points
-    return bool(
-        plain and not muted and (modes <= bezier).all()
-    )  # constant and linear come before Bezier, easings after
+    eased = modes > bezier  # constant and linear come before Bezier, and the easings after it
+    # Blender shortens a handle that reaches past the next key, as one of a crossed pair might after a cut.
+    crossed = key_points(curve, "handle_right")[:-1, 0] > key_points(curve, "handle_left")[1:, 0] + 1e-3
+    crossed &= (modes[:-1] == bezier) & (np.diff(key_points(curve)[:, 0]) > 1)
+    return bool(plain and not muted and not eased.any() and not crossed.any())
 
 
 def splice(curve: bpy.types.FCurve, values: Array, first: int, until: int, resume: bool, unkeyed: float) -> None:
@@ -33,10 +35,10 @@ def splice(curve: bpy.types.FCurve, values: Array, first: int, until: int, resum
         keys.insert(until + 1, unkeyed)
     elif keys:
         _pin_handles(curve)
-        if keys[0].co.x < first:
-            _cut(curve, first - 1).interpolation = "LINEAR"
         if resume:
             _cut(curve, until + 1)
+        if keys[0].co.x < first:
+            _cut(curve, first - 1).interpolation = "LINEAR"
         frames = key_points(curve)[:, 0]
         for index in np.flatnonzero((frames > first - 1) & (frames < until + 1))[::-1]:
             keys.remove(keys[int(index)], fast=True)
@@ -89,10 +91,6 @@ def _cut(curve: bpy.types.FCurve, frame: int) -> bpy.types.Keyframe:
 def _divide(left: bpy.types.Keyframe, right: bpy.types.Keyframe, frame: int) -> list[Array]:
     """De Casteljau's algorithm: shorten a segment's handles, and return the two for a new key at `frame`."""
     points = np.array([left.co, left.handle_right, right.handle_left, right.co], float)
-    span = points[3, 0] - points[0, 0]
-    for key, handle in ((0, 1), (3, 2)):  # Blender plays a handle as no longer than its segment
-        arm = points[handle] - points[key]
-        points[handle] = points[key] + arm * span / max(span, abs(arm[0]))
     low, high = 0.0, 1.0
     for _ in range(40):
         share = (low + high) / 2

@@ -42,7 +42,6 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip) -> None:
         _leave_edit_mode(context, journal)
         if replaced:
             shelf.unkey(journal, replaced.bindings)
-            context.view_layer.update()
         keyer = Keyer(journal, take, _stale_keys(take, [*rivals, *filter(None, [cut])], replaced))
         _key_prop(context, keyer, job, clip, objects)
         _key_hands(context, keyer, clip, replaced)

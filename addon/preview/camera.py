@@ -17,6 +17,9 @@ MARGIN = 1.1
 # Degrees about Z from straight in front of the performer. A three-quarter view shows both reach and sweep.
 AZIMUTHS = (-50, 50, -25, 25, -75, 75, 0, -100, 100)
 PLAINER_VIEW_COST = 0.02  # for each step down that list
+GRASP_ELEVATIONS = (12, 45)
+LIKE_VIEWS_COSINE = 0.3  # views closer than this, about 70 degrees, begin to repeat each other
+LIKE_VIEW_COST = 2.0
 PROP_RAYS = 24
 
 
@@ -33,18 +36,20 @@ class View:
 
 
 def best_view(shot: Shot) -> View:
-    """The view from which the prop and the fingers that hold it hide each other least."""
-    frame = shot.grasp_frame
-    fingers = shot.joints[frame, shot.holding(frame), 2:].reshape(-1, 3)
-    shot.show(frame)
+    """The view from before the performer in which the prop and the fingers on it hide each other least."""
+    views = [View(azimuth) for azimuth in AZIMUTHS]
+    return views[int(np.argmax(_merits(shot, views) - PLAINER_VIEW_COST * np.arange(len(views))))]
 
-    def merit(rank: int) -> float:
-        direction = View(AZIMUTHS[rank]).direction(shot)
-        fingers_seen = _share_seen(shot, fingers, direction)
-        prop_seen = _share_seen(shot, shot.prop_points[frame, :PROP_RAYS], direction)
-        return fingers_seen + 0.5 * prop_seen - PLAINER_VIEW_COST * rank
 
-    return View(AZIMUTHS[max(range(len(AZIMUTHS)), key=merit)])
+def grasp_views(shot: Shot, count: int) -> list[View]:
+    """Views from all round that show the grasp well, and that differ from one another. The best comes first."""
+    views = [View(azimuth, elevation) for elevation in GRASP_ELEVATIONS for azimuth in range(-180, 180, 30)]
+    merits, directions = _merits(shot, views), np.array([view.direction(shot) for view in views])
+    chosen: list[int] = []
+    for _ in range(count):
+        likeness = (directions @ directions[chosen].T).max(axis=1, initial=LIKE_VIEWS_COSINE)
+        chosen.append(int(np.argmax(merits - LIKE_VIEW_COST * likeness)))
+    return [views[number] for number in chosen]
 
 
 def aim(shot: Shot, view: View, points: Array, size: Sequence[int]) -> None:
@@ -57,6 +62,15 @@ def aim(shot: Shot, view: View, points: Array, size: Sequence[int]) -> None:
     camera.data.lens = LENS_MM
     distance = float(np.linalg.norm(points.mean(axis=0) - camera.location))
     camera.data.clip_start, camera.data.clip_end = distance / 10, distance * 100
+
+
+def _merits(shot: Shot, views: Sequence[View]) -> Array:
+    """(N,): high where both the fingers and the prop are seen at the grasp."""
+    frame = shot.grasp_frame
+    fingers, prop = shot.joints[frame, shot.holding(frame), 2:].reshape(-1, 3), shot.prop_points[frame, :PROP_RAYS]
+    shot.show(frame)
+    directions = [view.direction(shot) for view in views]
+    return np.array([_share_seen(shot, fingers, way) + 0.5 * _share_seen(shot, prop, way) for way in directions])
 
 
 def _share_seen(shot: Shot, points: Array, direction: Array) -> float:

@@ -14,10 +14,9 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.files import replacing
+from ...engine.formats import PICTURE_FORMATS
 from .camera import aim, best_view
 from .shot import Shot
-
-PICTURE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
 
 
 def render(shot: Shot, frame: int, caption: str = "") -> Array:
@@ -50,7 +49,7 @@ def save_picture(pixels: Array, path: Path) -> None:
 def save_video(shot: Shot, path: Path, size: tuple[int, int] = (720, 540)) -> None:
     """Write the whole clip as H.264 in an .mp4, from a fixed camera. The width and height must be even."""
     scene, settings = shot.scene, shot.scene.render
-    aim(shot, best_view(shot), shot.points(range(shot.clip.frame_count)), size)
+    aim(shot, best_view(shot), shot.all_points(), size)
     scene.frame_start, scene.frame_step = shot.first_frame, 1
     scene.frame_end = shot.first_frame + shot.clip.frame_count - 1
     settings.use_stamp = False

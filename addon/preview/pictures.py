@@ -7,33 +7,30 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...engine.arrays import Array
-from .camera import View, aim, best_view
+from .camera import View, aim, best_view, grasp_views
 from .encode import render
 from .shot import Shot
 
 TILE = (400, 300)
 GUTTER = 4
 COLUMNS = 4
-# The grasp's other sides: degrees round from the best view, and elevation.
-AROUND = ((0, 15), (90, 15), (180, 15), (270, 55))
 
 
 def strip(shot: Shot, frames: Sequence[int], size: tuple[int, int] = TILE, captions: bool = True) -> list[Array]:
     """A picture of each frame, from one fixed camera that takes in the whole motion."""
-    aim(shot, best_view(shot), shot.points(range(shot.clip.frame_count)), size)
+    aim(shot, best_view(shot), shot.all_points(), size)
     return [render(shot, frame, _caption(shot, frame) if captions else "") for frame in frames]
 
 
 def close_up(shot: Shot, frame: int, view: View, size: tuple[int, int] = TILE, caption: str = "") -> Array:
     """The prop and the hands that hold it, filling the picture."""
-    aim(shot, view, shot.points([frame], holding_only=True), size)
+    aim(shot, view, shot.grasp_points(frame), size)
     return render(shot, frame, caption)
 
 
 def contact_sheet(shot: Shot, size: tuple[int, int] = TILE) -> Array:
     """Two rows of the motion's key frames, above a row of the grasp from all sides."""
-    front, frame = best_view(shot).azimuth, shot.grasp_frame
-    views = [View(front + turn, elevation) for turn, elevation in AROUND]
+    frame, views = shot.grasp_frame, grasp_views(shot, COLUMNS)
     grasp = [close_up(shot, frame, view, size, f"Grasp at frame {shot.first_frame + frame}") for view in views]
     return grid([*strip(shot, shot.key_frames(2 * COLUMNS), size), *grasp], COLUMNS)
 

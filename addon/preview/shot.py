@@ -11,9 +11,12 @@ import numpy as np
 
 from ...engine.arrays import Array, length, transform
 from ...engine.clip import Clip
-from ...engine.hand.skinning import bone_ends
+from ...engine.hand.skinning import blend, bone_ends, skinning_basis
+from ..scene.geometry import read_meshes
+from ..scene.units import at_frame, metres_per_unit
 
-PROP_POINTS = 400  # for each object: enough to frame it
+PROP_POINTS = 1000  # enough to frame it
+SKIN_STEP = 8
 FINGER_RADIUS = 0.012  # metres, with room for the knuckles
 
 
@@ -23,12 +26,12 @@ class Shot:
 
     scene: bpy.types.Scene
     clip: Clip
-    props: Sequence[bpy.types.Object]  # the objects that the hands move
+    props: Sequence[bpy.types.Object]  # the objects whose surfaces make up the prop
     first_frame: int = 1  # the scene's frame at which the clip starts
 
     @property
     def units_per_metre(self) -> float:
-        return 1 / self.scene.unit_settings.scale_length
+        return 1 / metres_per_unit(self.scene)
 
     @property
     def finger_radius(self) -> float:
@@ -46,26 +49,26 @@ class Shot:
     @cached_property
     def prop_points(self) -> Array:
         """(T, N, 3): some of the prop's vertices, carried along its path."""
-        self.show(0)
-        clouds = []
-        for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-            owner = instance.parent if instance.is_instance else instance.object
-            if instance.object.type == "MESH" and owner.original in self.props:
-                vertices = np.empty((len(instance.object.data.vertices), 3), np.float32)
-                instance.object.data.vertices.foreach_get("co", vertices.ravel())
-                some = np.random.default_rng(0).permutation(vertices)[:PROP_POINTS]
-                clouds.append(transform(np.array(instance.matrix_world), some))
-        metres = np.concatenate(clouds) / self.units_per_metre
-        return self.units_per_metre * transform(self.clip.parts[0].motion, metres)
+        with at_frame(bpy.context, self.first_frame):
+            meshes = read_meshes(bpy.context, list(self.props)).values()
+        vertices = np.concatenate([mesh.vertices for mesh in meshes])
+        some = np.random.default_rng(0).permutation(vertices)[:PROP_POINTS]
+        return self.units_per_metre * transform(self.clip.parts[0].motion, some)
 
-    def points(self, frames: Sequence[int], holding_only: bool = False) -> Array:
-        """(N, 3): what a camera must take in to show the prop and the hands at these frames."""
-        clouds = [self.prop_points[list(frames)].reshape(-1, 3)]
-        padding = 2 * self.finger_radius * np.r_[np.eye(3), -np.eye(3)]
-        for frame in frames:
-            hands = self.holding(frame) if holding_only else slice(None)
-            clouds.append((self.joints[frame, hands].reshape(-1, 1, 3) + padding).reshape(-1, 3))
-        return np.concatenate(clouds)
+    @cached_property
+    def skin_points(self) -> list[Array]:
+        """(T, N, 3) for each hand: some of its vertices."""
+        some = slice(None, None, SKIN_STEP)
+        bases = [skinning_basis(hand.model.vertices[some], hand.model.weights[some]) for hand in self.clip.hands]
+        return [self.units_per_metre * blend(hand.transforms(), basis) for hand, basis in zip(self.clip.hands, bases)]
+
+    def all_points(self) -> Array:
+        """(N, 3): what a camera must take in to show the whole motion."""
+        return np.concatenate([self.prop_points, *self.skin_points], axis=1).reshape(-1, 3)
+
+    def grasp_points(self, frame: int) -> Array:
+        """(N, 3): the prop and the hands that hold it."""
+        return np.concatenate([self.prop_points[frame], *(self.skin_points[n][frame] for n in self.holding(frame))])
 
     def holding(self, frame: int) -> list[int]:
         """The numbers of the hands that hold the prop at a frame, or of all hands if none does."""

@@ -10,11 +10,11 @@ from .camera import View
 from .shot import Shot
 
 # Linear colours.
-TABLE = (0.62, 0.60, 0.56)
-SKY = (0.50, 0.53, 0.58)
+TABLE = (0.60, 0.59, 0.57)
+SKY = (0.34, 0.36, 0.40)
 UNPAINTED = (0.10, 0.27, 0.42)  # for a prop with no material: far from both the skin and the table
 # Where each sun is, its strength and its width in degrees.
-SUNS = {"Key": (View(-30, 52), 2.3, 22), "Rim": (View(140, 35), 0.9, 40)}
+SUNS = {"Key": (View(-25, 50), 2.3, 22), "Rim": (View(140, 35), 1.0, 40)}
 TABLE_RADIUS = 60  # times the extent of the motion, so that its edge is never seen
 SAMPLES = 12
 
@@ -52,15 +52,22 @@ def _add(shot: Shot, data: bpy.types.ID) -> bpy.types.Object:
 
 def _material(name: str, colour: tuple[float, float, float], roughness: float) -> bpy.types.Material:
     material = bpy.data.materials.new(name)
-    material.use_nodes, material.diffuse_color = True, (*colour, 1)
-    shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED").inputs
+    material.diffuse_color = (*colour, 1)
+    shader = _inputs(material, "BSDF_PRINCIPLED")
     shader["Base Color"].default_value, shader["Roughness"].default_value = (*colour, 1), roughness
     return material
 
 
+def _inputs(owner: bpy.types.Material | bpy.types.World, node_type: str) -> bpy.types.NodeInputs:
+    """The inputs of a new material's or world's shader."""
+    if bpy.app.version < (5, 0):
+        owner.use_nodes = True
+    return next(node for node in owner.node_tree.nodes if node.type == node_type).inputs
+
+
 def _add_table(shot: Shot) -> None:
     """A plane under the prop, or under the scene's own furniture if that reaches lower."""
-    points = shot.points(range(shot.clip.frame_count))
+    points = shot.all_points()
     extent, stage = np.ptp(points, axis=0).max(), shot.clip.stage
     if stage.mid_air or stage.table_height is None:
         height = points[:, 2].min() - extent / 4
@@ -78,8 +85,8 @@ def _add_table(shot: Shot) -> None:
 
 def _add_lights(shot: Shot) -> None:
     world = shot.scene.world = bpy.data.worlds.new("Preview sky")
-    world.use_nodes, world.color = True, TABLE
-    next(node for node in world.node_tree.nodes if node.type == "BACKGROUND").inputs[0].default_value = (*SKY, 1)
+    world.color = TABLE
+    _inputs(world, "BACKGROUND")["Color"].default_value = (*SKY, 1)
     for name, (view, strength, width) in SUNS.items():
         sun = bpy.data.lights.new(f"Preview {name}", "SUN")
         sun.energy, sun.angle = strength, np.radians(width)

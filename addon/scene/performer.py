@@ -23,9 +23,9 @@ def find_performer(survey: Survey, near: Array) -> bpy.types.Object | None:
 
 def read_performer(scene: bpy.types.Scene, figure: bpy.types.Object) -> Performer:
     """A performer is always upright, so any tilt of the figure is ignored."""
-    matrix = np.array(figure.matrix_world)[:3] * metres_per_unit(scene)
+    matrix = np.array(figure.matrix_world)[:3]
     heading = np.arctan2(-matrix[0, 1], matrix[1, 1])
-    return Performer(matrix[:, 3], float(heading), float(np.linalg.norm(matrix[:, 2])))
+    return Performer(matrix[:, 3] * metres_per_unit(scene), float(heading), float(np.linalg.norm(matrix[:, 2])))
 
 
 def remembered_performer(take: Take) -> Performer | None:

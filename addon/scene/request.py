@@ -44,8 +44,8 @@ def _continue(
         if held := history.hold_at(takes, rig, side, scene.frame_current):
             take, hold = held
             start = replace(start, holding="this prop" if take.moves(prop.roots) else "another prop")
-            if take.roots[0] in prop.roots:
-                home = rescaled(np.array(hold.home) @ np.linalg.inv(take.roots[0].matrix_world), unit)
+            if (root := take.roots[0]) and root in prop.roots:
+                home = rescaled(np.array(hold.home) @ np.linalg.inv(root.matrix_world), unit)
                 request = replace(request, home=home)
                 stage = replace(stage, table_height=take.table_height, mid_air=take.table_height is None)
         starts.append(start)

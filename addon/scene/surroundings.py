@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 import bpy
 import numpy as np
 
@@ -44,9 +42,8 @@ def read_surroundings(context: bpy.types.Context, survey: Survey, prop: Prop, pr
 
 
 def _named(objects: list[bpy.types.Object], prompt: str) -> list[bpy.types.Object]:
-    said = f" {' '.join(re.findall(names.WORD, prompt.casefold()))} "
-    initials = {word[0] for word in said.split()}  # spares most of a large scene the slower test
-    return [obj for obj in objects if obj.name[:1].casefold() in initials and f" {names.words(obj.name)} " in said]
+    said = f" {' '.join(names.WORD.findall(prompt.casefold()))} "
+    return [obj for obj in objects if (name := names.words(obj.name)) and f" {name} " in said]
 
 
 def _crop(mesh: Mesh, box: Array, reach: float) -> Mesh:

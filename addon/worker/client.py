@@ -73,7 +73,9 @@ class Worker:
         """End the process, and with it any job."""
         if self.process:
             self.process.kill()
-            self.process.communicate()
+            self.process.wait()
+            if self.process.stdin:
+                self.process.stdin.close()
             self.process = None
         self._forget_job()
 
