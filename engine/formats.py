@@ -1,4 +1,4 @@
-"""The mesh formats that Handful takes, with their axes and units. Imports nothing heavy."""
+"""The file formats that Handful reads and writes, with their axes and units. Imports nothing heavy."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from .errors import HandfulError
 MESH_FORMATS = {".obj": "y", ".ply": "z", ".stl": "z", ".glb": "y", ".gltf": "y"}
 # Read by Blender. These state their own axes and units.
 BLENDER_FORMATS = (".fbx", ".usd", ".usda", ".usdc", ".usdz", ".blend")
+PICTURE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}  # with Blender's names
 
 METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 TURN_TO_Z_UP = {

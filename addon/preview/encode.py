@@ -46,7 +46,7 @@ def save_picture(pixels: Array, path: Path) -> None:
     bpy.data.images.remove(image)
 
 
-def save_video(shot: Shot, path: Path, size: tuple[int, int] = (720, 540)) -> None:
+def save_video(shot: Shot, path: Path, size: tuple[int, int] = (640, 480)) -> None:
     """Write the whole clip as H.264 in an .mp4, from a fixed camera. The width and height must be even."""
     scene, settings = shot.scene, shot.scene.render
     aim(shot, best_view(shot), shot.all_points(), size)

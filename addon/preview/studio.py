@@ -11,15 +11,15 @@ from .shot import Shot
 
 # Linear colours.
 TABLE = (0.60, 0.59, 0.57)
+DRAFT_TABLE = (1.0, 0.99, 0.96, 1.0)  # Workbench's lights barely reach a level surface
 SKY = (0.34, 0.36, 0.40)
 UNPAINTED = (0.10, 0.27, 0.42)  # for a prop with no material: far from both the skin and the table
 # Where each sun is, its strength and its width in degrees.
 SUNS = {"Key": (View(-25, 50), 2.3, 22), "Rim": (View(140, 35), 1.0, 40)}
 TABLE_RADIUS = 60  # times the extent of the motion, so that its edge is never seen
-SAMPLES = 12
 
 
-def dress(shot: Shot, draft: bool = False) -> None:
+def dress(shot: Shot, draft: bool = False, samples: int = 8) -> None:
     """Give the scene a table, lights and a camera in place of its own.
 
     It renders with Cycles on the CPU, which needs no display or graphics driver. A draft renders with
@@ -41,7 +41,7 @@ def dress(shot: Shot, draft: bool = False) -> None:
     if draft:
         _use_workbench(shot)
     else:
-        _use_cycles(scene)
+        _use_cycles(scene, samples)
 
 
 def _add(shot: Shot, data: bpy.types.ID) -> bpy.types.Object:
@@ -79,7 +79,9 @@ def _add_table(shot: Shot) -> None:
     mesh = bpy.data.meshes.new("Preview table")
     corners = TABLE_RADIUS * extent * np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
     mesh.from_pydata(corners.tolist(), [], [(0, 1, 2, 3)])
-    mesh.materials.append(_material("Preview table", TABLE, roughness=1))
+    material = _material("Preview table", TABLE, roughness=1)
+    material.diffuse_color = DRAFT_TABLE
+    mesh.materials.append(material)
     _add(shot, mesh).location = (*points.mean(axis=0)[:2], height)
 
 
@@ -108,10 +110,10 @@ def _set_output(scene: bpy.types.Scene) -> None:
     render.stamp_foreground, render.stamp_background, render.stamp_font_size = (0.15, 0.15, 0.15, 1), (0, 0, 0, 0), 14
 
 
-def _use_cycles(scene: bpy.types.Scene) -> None:
+def _use_cycles(scene: bpy.types.Scene, samples: int) -> None:
     scene.render.engine, scene.render.use_persistent_data = "CYCLES", True
     cycles = scene.cycles
-    cycles.device, cycles.samples, cycles.max_bounces, cycles.use_light_tree = "CPU", SAMPLES, 4, False
+    cycles.device, cycles.samples, cycles.max_bounces, cycles.use_light_tree = "CPU", samples, 4, False
     cycles.caustics_reflective = cycles.caustics_refractive = False
     cycles.use_denoising, cycles.denoiser = True, "OPENIMAGEDENOISE"
     cycles.denoising_prefilter, cycles.denoising_quality = "NONE", "FAST"
@@ -124,4 +126,4 @@ def _use_workbench(shot: Shot) -> None:
     shading.light, shading.color_type, shading.show_shadows, shading.shadow_intensity = "STUDIO", "TEXTURE", True, 0.3
     x, y, z = SUNS["Key"][0].direction(shot)
     display.light_direction = (x, z, -y)  # Workbench takes it with Y up
-    shot.scene.view_settings.exposure = 0.7
+    shot.scene.view_settings.exposure = 1.0
