@@ -26,11 +26,9 @@ def add_rig(context: bpy.types.Context, journal: Journal, model: HandModel) -> b
     """An armature with its skin, at the origin and at a scale of one."""
     model = model.scaled(1 / metres_per_unit(context.scene))
     armature = journal.created(bpy.data.armatures.new(names.rig(model.side)))
-    armature.display_type = "STICK"
     rig = add_object(context, journal, names.rig(model.side), armature, "rig")
     _add_bones(context, armature, model)
     rig[names.SIDE], rig[names.MODEL], rig[names.SCALE] = model.side, model.name, float(model.scale)
-    rig.show_in_front = True
     add_skin(context, journal, rig, model)
     for finger_bone in rig.pose.bones[1:]:
         finger_bone.rotation_mode = "XYZ"  # X curls and Z spreads; Y, the axis that could lock, hardly turns

@@ -45,6 +45,7 @@ def find_prop(survey: Survey, selection: list[bpy.types.Object]) -> Prop:
         raise HandfulError(f'"{selection[0].name}" has no surface to hold, so select a mesh.')
     selection = _cluster(survey, shapes)
     tops = list(dict.fromkeys(_root(survey, obj, [p for one in selection for p in shapes[one]]) for obj in selection))
+    tops += _modifier_aids(survey, [member for top in tops for member in survey.family(top)], selection)
     families = {top: survey.family(top) for top in tops}
     roots = [top for top in tops if not any(top in family[1:] for family in families.values())]
     members = [member for root in roots for member in families[root]]
@@ -93,6 +94,31 @@ def _belongs(survey: Survey, other: bpy.types.Object, chosen: list[bpy.types.Obj
         and diagonal(survey.box([*chosen, other])) <= ATTACHED_GROWTH * diagonal(box)
         and other_box[1, 2] > box[0, 2] + SUPPORT_HEIGHT * (box[1, 2] - box[0, 2])
     )
+
+
+def _modifier_aids(
+    survey: Survey, members: list[bpy.types.Object], selection: list[bpy.types.Object]
+) -> list[bpy.types.Object]:
+    """Cutters, mirror empties and lattices that shape this prop alone. Left behind, they would deform it."""
+    aids = dict.fromkeys(aid for member in members for aid in _modifier_targets(member) if aid not in members)
+    if not aids:
+        return []
+    shared = {aid for obj in set(survey.objects) - set(members) for aid in _modifier_targets(obj)}
+    return [
+        aid
+        for aid in aids
+        if aid in survey and aid not in shared and _is_editable(aid) and aid.type != "CAMERA"
+        if not _pieces(survey.family(aid), selection)
+    ]
+
+
+def _modifier_targets(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    fields = ("object", "mirror_object", "offset_object", "origin")
+    targets = [getattr(modifier, field, None) for modifier in obj.modifiers for field in fields]
+    for modifier in obj.modifiers:
+        if modifier.type == "BOOLEAN" and modifier.operand_type == "COLLECTION" and modifier.collection:
+            targets += modifier.collection.all_objects
+    return [target for target in targets if isinstance(target, bpy.types.Object)]
 
 
 def _is_editable(obj: bpy.types.Object) -> bool:

@@ -18,6 +18,7 @@ from .surroundings import read_surroundings
 from .survey import Survey, gap
 from .units import frame_rate, metres_per_unit, rescaled
 
+HAND_LENGTH = 0.2  # metres
 FURTHEST_REACH = 1.5 * EASY_REACH  # for a prop beyond this, a performer that the user has not placed steps up to it
 
 
@@ -39,19 +40,24 @@ def _continue(
     scene: bpy.types.Scene, survey: Survey, prop: Prop, takes: list[Take], previous: Take, request: Request
 ) -> Request:
     unit, stage, starts = metres_per_unit(scene), request.stage, []
+    box = survey.box(prop.pieces) * unit
     for side, rig in usable_rigs(scene, previous).items():
         start = HandStart(side, *read_pose(scene, rig))
-        if held := history.hold_at(takes, rig, side, scene.frame_current):
-            take, hold = held
-            start = replace(start, holding="this prop" if take.moves(prop.roots) else "another prop")
+        scale = read_scale(scene, rig)
+        take, hold = history.hold_at(takes, rig, side, scene.frame_current) or (None, None)
+        if take and not take.moves(prop.roots):
+            start = replace(start, holding="another prop" if any(take.roots) else "nothing")
+        # The user may have taken the prop away since.
+        elif take and hold and gap(box, np.array([start.wrist_position] * 2)) <= HAND_LENGTH * scale:
+            start = replace(start, holding="this prop")
             if (root := take.roots[0]) and root in prop.roots:
                 home = rescaled(np.array(hold.home) @ np.linalg.inv(root.matrix_world), unit)
                 request = replace(request, home=home)
                 stage = replace(stage, table_height=take.table_height, mid_air=take.table_height is None)
         starts.append(start)
-        request = replace(request, scale=read_scale(scene, rig))
+        request = replace(request, scale=scale)
     if starts and stage.performer is None and (performer := remembered_performer(previous)):
-        distance = gap(survey.box(prop.pieces)[:, :2] * unit, np.array([performer.position[:2]] * 2))
+        distance = gap(box[:, :2], np.array([performer.position[:2]] * 2))
         if distance <= FURTHEST_REACH * performer.size or any(start.holding != "nothing" for start in starts):
             stage = replace(stage, performer=performer)
     return replace(request, stage=stage, starts=tuple(starts))

@@ -25,7 +25,8 @@ def load(scene: bpy.types.Scene) -> list[Take]:
 
 
 def save(scene: bpy.types.Scene, takes: list[Take]) -> None:
-    scene[names.TAKES] = [_encode(take) for take in takes]
+    present = set(scene.objects)
+    scene[names.TAKES] = [_encode(take, present) for take in takes]
 
 
 def stamp(scene: bpy.types.Scene) -> int:
@@ -33,10 +34,12 @@ def stamp(scene: bpy.types.Scene) -> int:
     return hash(tuple(entry.get("json") for entry in scene.get(names.TAKES, ())))
 
 
-def _encode(take: Take) -> dict[str, Any]:
+def _encode(take: Take, present: set[bpy.types.Object]) -> dict[str, Any]:
     links: dict[str, bpy.types.ID] = {}
 
-    def plain(value: Any) -> dict[str, Any]:
+    def plain(value: Any) -> dict[str, Any] | None:
+        if isinstance(value, bpy.types.Object) and value not in present:
+            return None  # a link would keep a deleted object in the file for ever
         if isinstance(value, bpy.types.ID):
             links[number := str(len(links))] = value
             return {"$link": number}

@@ -50,7 +50,7 @@ class ClipOperator(bpy.types.Operator):
             self.cancel(context)
             self.report({"INFO"}, "Cancelled")
             return {"CANCELLED"}
-        if event.type != "TIMER":
+        if event.type != "TIMER" or self._user_is_busy(context):
             return {"PASS_THROUGH"}
         with reporting(self), ExitStack() as ending:
             ending.callback(self.cancel, context)
@@ -59,7 +59,7 @@ class ClipOperator(bpy.types.Operator):
             clip = WORKER.poll()
             if clip is None:
                 ending.pop_all()
-                _redraw(context)
+                _redraw_sidebars(context)
                 return {"PASS_THROUGH"}
             bake(context, self._job, clip)
             context.scene.handful.seed = clip.seed
@@ -71,7 +71,16 @@ class ClipOperator(bpy.types.Operator):
         if WORKER.busy:
             WORKER.stop()
         context.window_manager.event_timer_remove(self._timer)
-        _redraw(context)
+        for area in _areas(context):
+            area.tag_redraw()
+
+    def _user_is_busy(self, context: bpy.types.Context) -> bool:
+        """Baking in the middle of a drag, a brush stroke or a render would pull its data from under it."""
+        running = (other for window in context.window_manager.windows for other in window.modal_operators)
+        editing = any(
+            other.bl_idname != self.bl_idname and other.bl_options & {"UNDO", "BLOCKING"} for other in running
+        )
+        return editing or bpy.app.is_job_running("RENDER")
 
     def _finish(self, context: bpy.types.Context) -> set[str]:
         from ..takes import store
@@ -139,9 +148,12 @@ class HANDFUL_OT_another_take(ClipOperator):
         return prepare_another_take(context, self.seed if self.properties.is_property_set("seed") else None)
 
 
-def _redraw(context: bpy.types.Context) -> None:
-    areas = (area for window in context.window_manager.windows for area in window.screen.areas)
-    for region in (region for area in areas if area.type == "VIEW_3D" for region in area.regions):
+def _areas(context: bpy.types.Context) -> list[bpy.types.Area]:
+    return [area for window in context.window_manager.windows for area in window.screen.areas]
+
+
+def _redraw_sidebars(context: bpy.types.Context) -> None:
+    for region in (region for area in _areas(context) if area.type == "VIEW_3D" for region in area.regions):
         if region.type == "UI":
             region.tag_redraw()
 

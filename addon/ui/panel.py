@@ -45,7 +45,7 @@ class HANDFUL_PT_animate(Sidebar):
         if WORKER.busy:
             share, doing = WORKER.progress
             column.progress(factor=share, text=doing)
-            column.label(text="Cancel", icon="EVENT_ESC")
+            column.label(text="Press Esc to cancel")
         else:
             column.operator("handful.animate", icon="VIEW_PAN")
             column.operator("handful.another_take", icon="FILE_REFRESH")

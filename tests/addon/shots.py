@@ -66,7 +66,8 @@ def make_clip(job, frames=21, sides=("right",), turn=7.0, parted=None, lets_go=F
         change[0] = turn * np.array([0.6, 0, 0.8])
         start = starts.get(side)
         pose = (start.pose if start else np.full((16, 3), 0.1)) + time * change
-        wrist = (start.wrist_position if start else np.array([0.1, 0.3, 0.1])) + time[:, 0] * [0, -0.2, 0.1]
+        wrist = (start.wrist_position if start else np.array([0.1, 0.3, 0.1])) * (1 - time[:, 0])
+        wrist = wrist + time[:, 0] * transform(motion[-1], job.subject.pieces[0].vertices[:1])
         first = 0 if start and start.holding == "this prop" else 4
         contact = Contact(first, frames - (4 if lets_go else 1), "large wrap")
         hands.append(HandTrack(bundled_hand(side).scaled(request.scale or request.hand_size), pose, wrist, (contact,)))

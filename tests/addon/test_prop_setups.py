@@ -59,6 +59,25 @@ def test_modifiers_count_and_a_mirrored_prop_faces_outwards(scene):
     assert len(prop.data.vertices) == 8
 
 
+def test_a_mirror_empty_comes_along_unless_another_object_needs_it(scene):
+    pivot = add("Pivot", location=(0.05, 0, 0))
+    prop, other = box(select=True), box("Other", location=(2, 0, 0))
+    for obj in (prop, other):
+        obj.modifiers.new("Mirror", "MIRROR").mirror_object = pivot
+    assert len(read().roots) == 1
+    other.modifiers.clear()
+    assert_carried(prop)
+
+
+def test_a_cutter_that_is_not_parented_comes_along(scene):
+    prop = box(select=True)
+    cutter = box("Cutter", size=(0.02, 0.02, 0.1), location=(0, 0, 0.03), display_type="WIRE")
+    prop.modifiers.new("Hole", "BOOLEAN").object = cutter
+    perform()
+    scene.frame_set(21)
+    assert len(points(prop)) == 16
+
+
 def test_a_root_control_is_keyed_and_carries_every_part(scene):
     root = add("Root", rotation_euler=(0, 0, 1), **AWKWARD)
     body = box("Body", parent=add("Offset", parent=root), select=True)

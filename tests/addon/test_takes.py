@@ -121,6 +121,22 @@ def test_another_take_after_the_hands_are_deleted(prop):
     assert_hand_plays(another_take().hands[0], 1)
 
 
+def test_takes_do_not_keep_a_deleted_object_alive(prop):
+    perform()
+    bpy.ops.object.delete()
+    box("Bowl", select=True)
+    perform()
+    assert bpy.data.objects["Box"].users == 0
+
+
+def test_baking_leaves_a_character_in_pose_mode(prop):
+    job = read()
+    bpy.ops.object.armature_add()
+    bpy.ops.object.mode_set(mode="POSE")
+    assert_hand_plays(perform(job).hands[0], 1)
+    assert bpy.context.mode == "POSE"
+
+
 def test_another_take_after_the_prop_is_deleted(prop):
     perform()
     bpy.ops.object.delete()
@@ -172,6 +188,15 @@ def test_the_same_hands_go_on_to_another_prop(scene, prop, lets_go, holding):
     scene.frame_set(60)
     choose(prop)
     assert [hand.holding for hand in read().request.starts] == ["nothing" if lets_go else "this prop", "another prop"]
+
+
+def test_a_prop_that_the_user_took_away_is_not_in_the_hand(scene, prop):
+    perform()
+    prop.animation_data_clear()
+    prop.location = (0.5, -0.3, 0)
+    scene.frame_set(30)
+    request = read().request
+    assert (request.starts[0].holding, request.home) == ("nothing", None)
 
 
 def test_a_moved_rig_continues_from_where_it_is(scene, prop):
