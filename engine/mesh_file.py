@@ -41,11 +41,17 @@ class Selection:
 def select(objects: Sequence[FileObject], prompt: str, wanted: Sequence[str] = ()) -> Selection:
     """Choose the prop among `objects`, by the rules of `choose_prop`."""
     meshes = [item.mesh for item in objects]
-    bounds = [np.array([mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)]) for mesh in meshes]
-    candidates = [Candidate(item.mesh.name, item.parents, box) for item, box in zip(objects, bounds)]
+    candidates = [Candidate(item.mesh.name, item.parents, bounds(item.mesh)) for item in objects]
     choice = choose_prop(candidates, prompt, wanted)
     others = tuple(mesh for number, mesh in enumerate(meshes) if number not in choice.members)
     return Selection(Subject(choice.name, tuple(meshes[member] for member in choice.members)), others, choice.notes)
+
+
+def bounds(mesh: Mesh) -> Array:
+    """(2, 3): the low and high corners of a box around the faces. Loose vertices do not count."""
+    used = np.zeros(len(mesh.vertices), bool)
+    used[mesh.faces] = True
+    return np.array([mesh.vertices[used].min(axis=0), mesh.vertices[used].max(axis=0)])
 
 
 def read_objects(source: Any, convention: Convention) -> list[FileObject]:

@@ -1,0 +1,52 @@
+"""Handful from Python, without Blender."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from .engine.animate import animate as animate_subject
+from .engine.clip import Clip
+from .engine.formats import Convention
+from .engine.mesh_file import Selection, read_objects, select
+from .engine.request import Progress, Request
+
+
+def animate(
+    mesh: Any,
+    prompt: str,
+    seed: int = 0,
+    *,
+    prop: str | Sequence[str] = (),
+    up: str | None = None,
+    units: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Clip:
+    """Animate hands that do what `prompt` says to `mesh`. The same arguments give the same clip.
+
+    Args:
+        mesh: the path of an OBJ, PLY, STL or glTF file, a trimesh.Trimesh or Scene, or (vertices, faces).
+        prop: among several objects, the names of those to animate. The others are obstacles and targets.
+        up: "x", "y" or "z". By default Y for OBJ and glTF files, and Z for all else.
+        units: "m" (the default), "cm", "mm", "in" or "ft".
+        progress: called with the share done and what is being done.
+        options: the other fields of `Request`, such as hand, fps, seconds, hand_size, allow_faults and stage.
+
+    Returns:
+        The clip, in metres with Z up.
+
+    Raises:
+        HandfulError: one sentence on what is wrong with the input, or why no clean clip was found.
+    """
+    wanted = [prop] if isinstance(prop, str) else prop
+    selection = select(read_objects(mesh, Convention(up, units)), prompt, wanted)
+    return animate_selection(selection, Request(prompt, seed, **options), progress)
+
+
+def animate_selection(selection: Selection, request: Request, progress: Progress | None = None) -> Clip:
+    """Animate a file's prop, with the file's other objects on the stage."""
+    stage = replace(request.stage, objects=(*request.stage.objects, *selection.others))
+    clip = animate_subject(selection.subject, replace(request, stage=stage), progress)
+    return replace(clip, notes=(*selection.notes, *clip.notes))

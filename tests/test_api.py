@@ -1,0 +1,60 @@
+"""`import handful`, without Blender."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import trimesh
+
+import handful
+
+PROMPT = "pick up the carton"
+
+
+def carton():
+    return trimesh.creation.box(bounds=[[0, 0, 0], [0.0625, 0.046875, 0.125]])  # exact in a file's 32-bit floats
+
+
+def test_importing_the_package_loads_nothing_heavy():
+    code = "import sys, handful; print(*{'bpy', 'numpy', 'scipy', 'trimesh', 'onnxruntime'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
+
+
+def test_every_public_name_resolves():
+    assert all(callable(getattr(handful, name)) for name in dir(handful))
+    assert not hasattr(handful, "juggle")
+
+
+def test_a_path_a_trimesh_and_arrays_give_the_same_clip(tmp_path):
+    mesh = carton()
+    mesh.export(tmp_path / "Prop.ply")
+    first, *others = (
+        handful.animate(source, PROMPT) for source in (str(tmp_path / "Prop.ply"), mesh, (mesh.vertices, mesh.faces))
+    )
+    assert first.check.faults == ()
+    for other in others:
+        np.testing.assert_array_equal(other.hands[0].pose, first.hands[0].pose)
+        np.testing.assert_array_equal(other.parts[0].motion, first.parts[0].motion)
+
+
+def test_options_and_progress_are_passed_on():
+    shares = []
+    clip = handful.animate(
+        carton(),
+        PROMPT,
+        seed=2,
+        hand="left",
+        fps=24,
+        stage=handful.Stage(mid_air=True),
+        progress=lambda share, _: shares.append(share),
+    )
+    assert (clip.seed, clip.hands[0].model.side, clip.fps, clip.stage.mid_air) == (2, "left", 24, True)
+    assert shares
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, 0], ids=["NaN", "infinite", "zero size"])
+def test_bad_geometry_raises_the_one_error(value):
+    mesh = carton()
+    with pytest.raises(handful.HandfulError):
+        handful.animate((np.full_like(mesh.vertices, value), mesh.faces), PROMPT)
