@@ -1,0 +1,50 @@
+# Each target installs what it needs into $(VENV). docs/development.md describes them.
+
+# bpy exists for two Pythons only: 3.11 gets Blender 4.5, and 3.13 gets Blender 5.2.
+PYTHON ?= $(shell for name in python3 python3.11 python3.13; do \
+	$$name -c 'import sys; sys.exit(sys.version_info[:2] not in ((3, 11), (3, 13)))' 2>/dev/null && echo $$name && break; done)
+VENV ?= .venv
+PROMPT ?= pick up the mug
+
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test lint reference dist clean
+
+demo: export HANDFUL_PROMPT = $(PROMPT)
+demo: $(VENV)/has-handful
+	$(BIN)/handful animate examples/mug.glb "$$HANDFUL_PROMPT" -o out/demo.blend --preview out/demo.png
+
+test: $(VENV)/has-handful $(VENV)/has-group-test
+	$(BIN)/pytest $(TESTS)
+
+# mypy names a package after its folder, and a checkout's folder can have any name.
+lint: $(VENV)/has-handful $(VENV)/has-group-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache --no-logo
+	link=$$(mktemp -d) && trap 'rm -r "$$link"' EXIT && ln -s "$$PWD" "$$link/handful" && \
+		MYPYPATH="$$link" $(BIN)/mypy -p handful
+
+# smplx and torch, without which the tests that compare skinning with MANO's own code are skipped.
+reference: $(VENV)/has-group-reference
+
+dist: $(VENV)/has-pip
+	$(BIN)/python tools/build_zips.py
+
+clean:
+	rm -rf .venv .venv-* .*_cache .hypothesis *.egg-info build dist out
+
+$(VENV)/has-pip:
+	@test -n "$(PYTHON)" || { echo "Handful needs Python 3.11 or 3.13: run make PYTHON=/path/to/python." >&2; exit 1; }
+	$(PYTHON) -m venv $(VENV)
+	$(INSTALL) "pip>=25.1"
+	@touch $@
+
+$(VENV)/has-handful: pyproject.toml $(VENV)/has-pip
+	$(INSTALL) --editable . --group blender
+	@touch $@
+
+$(VENV)/has-group-%: pyproject.toml $(VENV)/has-pip
+	$(INSTALL) --group $*
+	@touch $@

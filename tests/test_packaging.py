@@ -1,0 +1,181 @@
+"""What users install: the Blender zips, a wheel, and a git URL. Each is run outside the checkout."""
+
+import json
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tomllib
+import venv
+import zipfile
+from email import message_from_bytes
+from importlib.metadata import distribution
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name, parse_wheel_filename
+
+pytestmark = pytest.mark.packaging
+
+ROOT = Path(__file__).parents[1]
+LOCK = tomllib.loads((ROOT / "tools" / "wheels.lock").read_text())
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+# The oldest numpy in the Blenders that each zip serves, and their Python.
+BLENDERS = {"4.2-to-5.0": ("1.24.3", "3.11"), "5.1-and-later": ("2.2.0", "3.13")}
+SYSTEMS = {
+    "linux-x64": {"sys_platform": "linux", "platform_system": "Linux", "platform_machine": "x86_64"},
+    "windows-x64": {"sys_platform": "win32", "platform_system": "Windows", "platform_machine": "AMD64"},
+    "macos-arm64": {"sys_platform": "darwin", "platform_system": "Darwin", "platform_machine": "arm64"},
+}
+THIS_PYTHON = "{}.{}".format(*sys.version_info)
+THIS_BLENDER = next(name for name, (_, python) in BLENDERS.items() if python == THIS_PYTHON)
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+
+INSTALL_ZIP = """
+import sys, bpy
+bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
+bpy.ops.preferences.addon_disable(module="bl_ext.user_default.handful")
+"""
+ANIMATE_OFFLINE = """
+import importlib.util, json, sys
+assert not any(map(importlib.util.find_spec, ["handful", "igl", "onnxruntime", "PIL", "scipy", "trimesh"]))
+
+def refuse_the_network(event, arguments):
+    assert event not in ("socket.connect", "socket.getaddrinfo"), "the add-on went online"
+
+sys.addaudithook(refuse_the_network)
+import bpy
+bpy.ops.preferences.addon_enable(module="bl_ext.user_default.handful")
+try:
+    bpy.data.batch_remove(bpy.data.objects)
+    bpy.ops.import_scene.gltf(filepath=sys.argv[1])
+    assert bpy.ops.handful.animate(prompt="pick up the mug", seed=0) == {"FINISHED"}
+    heights = []
+    for frame in range(1, 250, 5):
+        bpy.context.scene.frame_set(frame)
+        heights.append(bpy.data.objects["Mug"].matrix_world.translation.z)
+    prompts = [obj["handful_prompt"] for obj in bpy.data.objects if obj.type == "ARMATURE"]
+    with open("result.json", "w") as file:
+        json.dump({"lift": max(heights), "prompts": prompts}, file)
+finally:
+    bpy.ops.preferences.addon_disable(module="bl_ext.user_default.handful")
+"""
+
+
+def call(*command, folder, **variables):
+    result = subprocess.run(
+        list(map(str, command)), cwd=folder, env=ENVIRONMENT | variables, capture_output=True, text=True, timeout=900
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def new_environment(folder):
+    """An empty virtual environment's folder of programs."""
+    venv.create(folder, symlinks=os.name != "nt")
+    return folder / ("Scripts" if os.name == "nt" else "bin")
+
+
+def link_installed(name, site_packages):
+    """Put a package of the tests' environment, and all that it requires, into another one."""
+    package = distribution(name)
+    for top in {file.parts[0] for file in package.files} - {"..", "__pycache__"}:
+        if not (site_packages / top).exists():
+            (site_packages / top).symlink_to(package.locate_file(top))
+    for requirement in map(Requirement, package.requires or ()):
+        if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
+            link_installed(requirement.name, site_packages)
+
+
+@pytest.fixture(scope="module")
+def zips(tmp_path_factory):
+    """The three zips for this Python."""
+    folder = tmp_path_factory.mktemp("dist")
+    targets = {system: f"blender-{THIS_BLENDER}-{system}" for system in SYSTEMS}
+    call(sys.executable, ROOT / "tools" / "build_zips.py", *targets.values(), "--output", folder, folder=folder)
+    return {system: folder / f"handful-{PROJECT['version']}-{target}.zip" for system, target in targets.items()}
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as one commit, in a folder whose name is not the package's."""
+    folder = tmp_path_factory.mktemp("source") / "handful-main"
+    ignored = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist", "out")
+    shutil.copytree(ROOT, folder, ignore=ignored)
+    call("git", "init", folder=folder)
+    call("git", "add", ".", folder=folder)
+    call("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-m", "test", folder=folder)
+    return folder
+
+
+def test_the_manifest_and_the_package_agree():
+    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
+    assert (manifest["id"], manifest["version"]) == (PROJECT["name"], PROJECT["version"])
+    assert set(LOCK) == {f"blender-{blenders}-{system}" for blenders in BLENDERS for system in SYSTEMS}
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_zip_holds_every_wheel_that_it_needs_and_no_numpy(zips, system):
+    numpy_version, python = BLENDERS[THIS_BLENDER]
+    markers = {**SYSTEMS[system], "python_version": python, "python_full_version": f"{python}.0", "extra": ""}
+    requirements, versions = list(PROJECT["dependencies"]), {}
+    with zipfile.ZipFile(zips[system]) as archive:
+        manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
+        for path in map(Path, manifest["wheels"]):
+            name, version, _, tags = parse_wheel_filename(path.name)
+            versions[name] = version
+            assert any(tag.platform == "any" or system[:3] in tag.platform for tag in tags)
+            with zipfile.ZipFile(archive.open(path.as_posix())) as wheel:
+                metadata = next(member for member in wheel.namelist() if member.endswith(".dist-info/METADATA"))
+                requirements += message_from_bytes(wheel.read(metadata)).get_all("Requires-Dist", [])
+        assert {"LICENSE", "CREDITS.md", "assets/hand.npz"} <= set(archive.namelist())
+        assert not [name for name in archive.namelist() if name.startswith(("tests/", "tools/"))]
+
+    assert manifest["platforms"] == [system]
+    assert zips[system].stat().st_size < 150e6
+    assert "numpy" not in versions
+    versions |= {"numpy": numpy_version, "charset-normalizer": "2.0.10"}  # Blender's own
+    for requirement in map(Requirement, requirements):
+        if not requirement.marker or requirement.marker.evaluate(markers):
+            assert versions[canonicalize_name(requirement.name)] in requirement.specifier
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_blender_finds_a_zip_valid(zips, system, tmp_path):
+    package = distribution("bpy")
+    builder = next(package.locate_file(file) for file in package.files if file.name == "blender_ext.py")
+    call(sys.executable, builder, "validate", zips[system], folder=tmp_path)
+
+
+@pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="runs the Linux zip")
+def test_the_zip_animates_offline_where_only_bpy_is_installed(zips, tmp_path, mug_path):
+    python = new_environment(tmp_path / "blender") / "python"
+    link_installed("bpy", tmp_path / "blender" / "lib" / f"python{THIS_PYTHON}" / "site-packages")
+    resources = tmp_path / "Zoë's Blender"
+    resources.mkdir()
+    call(python, "-c", INSTALL_ZIP, zips["linux-x64"], folder=tmp_path, BLENDER_USER_RESOURCES=str(resources))
+    call(python, "-c", ANIMATE_OFFLINE, mug_path, folder=tmp_path, BLENDER_USER_RESOURCES=str(resources))
+    result = json.loads((tmp_path / "result.json").read_text())
+    assert result["prompts"] == ["pick up the mug"]
+    assert result["lift"] > 0.03
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_pip_installs_a_command_that_animates(repository, tmp_path, mug_path, source):
+    programs = new_environment(tmp_path / "environment")
+    package = f"git+{repository.as_uri()}"
+    if source == "wheel":  # by way of the source archive, so that both are known to be whole
+        call(sys.executable, "-m", "build", repository, "--outdir", tmp_path, folder=tmp_path)
+        (package,) = tmp_path.glob("handful-*.whl")
+    pip = [sys.executable, "-m", "pip", "--python", programs / "python"]
+    call(*pip, "install", "--no-compile", package, folder=tmp_path)
+
+    call(programs / "handful", "animate", mug_path, "pick up the mug", "-o", "take.npz", folder=tmp_path)
+    code = "import handful; print(handful.load_clip('take.npz').check.faults)"
+    assert call(programs / "python", "-c", code, folder=tmp_path).strip() == "()"
+    assert call(programs / "handful", "--version", folder=tmp_path).split() == ["handful", PROJECT["version"]]
+    command = [programs / "handful", "animate", mug_path, "pick up the mug", "-o", "take.blend"]
+    without_bpy = subprocess.run(command, cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True)
+    assert "pip install bpy" in without_bpy.stderr
