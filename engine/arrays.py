@@ -31,7 +31,7 @@ def unit(vectors: ArrayLike) -> Array:
 def frame(first: ArrayLike, second: ArrayLike) -> Array:
     """(..., 3, 3) rotations whose first column is along `first` and whose second is nearest to `second`."""
     x_axis = unit(first)
-    z_axis = unit(np.cross(x_axis, second))
+    z_axis = unit(np.cross(x_axis, np.asarray(second)))
     return np.stack(np.broadcast_arrays(x_axis, np.cross(z_axis, x_axis), z_axis), axis=-1)
 
 

@@ -3,3 +3,7 @@
 
 class HandfulError(ValueError):
     """Something that the user can mend. The message is one sentence that names the cause."""
+
+
+class DeadEnd(Exception):
+    """One draw of a clip cannot be finished, though another may. The message completes "No clip passed: ..."."""

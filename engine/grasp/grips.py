@@ -80,6 +80,7 @@ _GRIPS = (
         degrees((8, -4, 16, 16), (0, -6, 18, 18), (-4, -2, 18, 16), (-8, 4, 12, 12), (50, -25, 12, -4, 18)),
         (("thumb3",), ("middle3", "ring3")),
         _fingers(3, 1, 1, 1, 0.5) | {"thumb3": 1.3},
+        heaviest=0.25,
     ),
     Grip(
         "fingertips",
@@ -88,6 +89,7 @@ _GRIPS = (
         degrees((-2, 12, 24, 14), (0, 12, 28, 16), (2, 14, 26, 15), (5, 14, 20, 13), (68, -15, 18, 2, 10)),
         (("thumb3",), ("index3", "middle3", "middle3", "ring3")),
         _fingers(3, 1, 1, 0.9, 0.35) | {"thumb3": 1.4},
+        heaviest=0.2,
     ),
     Grip(
         "tripod",
@@ -154,6 +156,22 @@ _GRIPS = (
         {"thumb3": 1.2, "index3": 1.2, "middle_side": 1, "web": 0.25},
         heaviest=0.1,
         opening=0.6,
+    ),
+    Grip(
+        "trigger",
+        (0.018, 0.06),
+        degrees((8, 22, 52, 30), (0, 60, 80, 48), (2, 66, 78, 48), (4, 68, 70, 44), (55, 6, 15, 24, 36)),
+        degrees((8, 12, 40, 24), (0, 36, 52, 32), (3, 40, 50, 32), (6, 40, 44, 28), (66, -4, 15, 14, 28)),
+        (("palm", "middle1"), ("middle3", "ring3")),
+        _WRAPPED | {"index1": 0, "index2": 0.1, "index3": 0.5, "thumb3": 0.5, "palm": 0.7, "heel": 0.4, "web": 0.6},
+    ),
+    Grip(
+        "palm on top",
+        (0.04, 0.095),
+        degrees((0, 16, 24, 14), (0, 18, 26, 16), (-4, 32, 34, 22), (-2, 44, 34, 22), (38, 10, 10, 8, 10)),
+        degrees((2, 12, 20, 12), (0, 12, 22, 14), (-10, 22, 28, 18), (-12, 32, 26, 18), (30, -6, 10, 6, 10)),
+        (("thumb3",), ("pinky3",)),
+        {"thumb3": 1.2, "index3": 1, "middle3": 1, "ring3": 0.8, "pinky3": 0.8, "palm": 0.6},
     ),
     Grip(
         "palm",  # one of two hands that press a large prop between them

@@ -138,7 +138,13 @@ def _spread_out(order: Array, postures: Posture, grips: Array, count: int) -> Ar
 
 
 def place(
-    prop: Prop, body: Body, wish: Wish, surroundings: Surroundings, aversion: Array, rng: np.random.Generator, count: int
+    prop: Prop,
+    body: Body,
+    wish: Wish,
+    surroundings: Surroundings,
+    aversion: Array,
+    rng: np.random.Generator,
+    count: int,
 ) -> Placements | None:
     """Sieve random placements, cheapest test first. None if no grip fits the prop anywhere."""
     drawn = _draw(prop, wish, aversion, rng)
@@ -147,7 +153,9 @@ def place(
     templates = _templates(body)
     template, rotation, centres, own_costs = drawn
     local = templates.postures[template]
-    postures = Posture(rotation @ local.rotation, np.einsum("nij,nj->ni", rotation, local.position) + centres, local.angles)
+    postures = Posture(
+        rotation @ local.rotation, np.einsum("nij,nj->ni", rotation, local.position) + centres, local.angles
+    )
     costs = own_costs + wish.misfit(postures, centres, body.model.handedness)
     hopeless = (surroundings.height(postures.position) < 0.02) | (prop.field(postures.position)[0] < 0.012)
     rough = costs + FORBIDDEN * hopeless + wish.rough_effort(postures, body.model.handedness)

@@ -59,8 +59,10 @@ def _pad_contacts(prop: Prop, points: Array) -> Contacts:
     """Each pad as a small triangle of skin, which can resist some twist."""
     distance, outward = prop.field(points)
     patch = 0.004 * np.array([[0, 1, 0], [0, -0.5, 0.87], [0, -0.5, -0.87]])
-    corners = (points - distance[:, None] * outward)[:, None] + patch @ np.swapaxes(frame(outward, [0.3, 0.5, 0.8]), 1, 2)
-    return Contacts(corners.reshape(-1, 3), np.repeat(-outward, 3, axis=0))
+    corners = (points - distance[:, None] * outward)[:, None] + patch @ np.swapaxes(
+        frame(outward, [0.3, 0.5, 0.8]), 1, 2
+    )
+    return Contacts(corners.reshape(-1, 3), np.repeat(-outward, 3, axis=0), np.full(3 * len(points), -1))
 
 
 def _strain(prop: Prop, contacts: Contacts, wish: Wish) -> float:
@@ -95,25 +97,32 @@ def search(prop: Prop, body: Body, wish: Wish, surroundings: Surroundings, rng: 
         return
     grips = [list(GRIPS.values())[number] for number in placed.grips]
     pads = np.array([grip.pad_weights for grip in grips])
-    rough = solve(Problem(body, body.bulk, prop.field, surroundings, placed.postures, pads), _opened(placed.postures, grips), 14)
+    rough = solve(
+        Problem(body, body.bulk, prop.field, surroundings, placed.postures, pads), _opened(placed.postures, grips), 14
+    )
     cost = _merit(prop, body, wish, aversion, placed, rough, pads) + rng.normal(0, VARIETY, len(pads))
 
     best = np.argsort(cost)[:WEIGHED]
     touching = _in_reach(rough, pads)
     pad_centres = body.bulk.centres(linkage_of(body.model).transforms(rough.posture))[:, body.bulk.patches[:, 0]]
     for number in best:
-        cost[number] += min(1.5 * _strain(prop, _pad_contacts(prop, pad_centres[number, touching[number] > 0]), wish), 2.5)
+        cost[number] += min(
+            1.5 * _strain(prop, _pad_contacts(prop, pad_centres[number, touching[number] > 0]), wish), 2.5
+        )
     best = best[np.argsort(cost[best])]
 
     for batch in best.reshape(-1, POLISHED) if len(best) == WEIGHED else best[:, None]:
         start = rough.posture[batch]
         resting = replace(start, angles=placed.postures.angles[batch])
-        fit = solve(replace(polishing(prop, body, surroundings, resting, touching[batch]), finger_stiffness=0.6), start, 6)
+        fit = solve(
+            replace(polishing(prop, body, surroundings, resting, touching[batch]), finger_stiffness=0.6), start, 6
+        )
         skins = skin(body.model, linkage_of(body.model).transforms(fit.posture))
         for row, number in enumerate(batch):
             if fit.depth[row] > DEEPEST:
                 continue
-            contacts = skin_contacts(prop, skins[row], body.model.faces)
+            contacts = skin_contacts(prop, body.model, skins[row])
             trespass = prop.field.read(aversion, contacts.points) >= FORBIDDEN
-            if len(contacts.points) and not trespass.any() and _strain(prop, contacts, wish) < 0.9:
+            bearing = contacts if wish.spare is None else contacts.without(wish.spare)
+            if len(contacts.points) and not trespass.any() and _strain(prop, bearing, wish) < 0.9:
                 yield Grasp(grips[number], fit.posture[row : row + 1], touching[number], contacts, float(cost[number]))

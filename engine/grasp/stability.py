@@ -9,6 +9,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from ..arrays import Array, dot, frame
+from ..hand.model import HandModel
 from ..prop.prop import Prop
 
 TOUCH = 0.0018  # skin this close to the prop can push on it
@@ -24,26 +25,32 @@ class Contacts:
 
     points: Array  # (N, 3)
     pushes: Array  # (N, 3) unit normals into the prop
+    digits: Array  # (N,) numbers in FINGERS, or -1 for the palm
+
+    def without(self, digit: int) -> Contacts:
+        kept = self.digits != digit
+        return Contacts(self.points[kept], self.pushes[kept], self.digits[kept])
 
     def __add__(self, other: Contacts) -> Contacts:
-        return Contacts(np.r_[self.points, other.points], np.r_[self.pushes, other.pushes])
+        points, pushes = np.r_[self.points, other.points], np.r_[self.pushes, other.pushes]
+        return Contacts(points, pushes, np.r_[self.digits, other.digits])
 
 
-NO_CONTACTS = Contacts(np.zeros((0, 3)), np.zeros((0, 3)))
+NO_CONTACTS = Contacts(np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0, int))
 
 
-def skin_contacts(prop: Prop, vertices: Array, faces: Array) -> Contacts:
+def skin_contacts(prop: Prop, model: HandModel, vertices: Array) -> Contacts:
     """Where a posed skin presses on the prop."""
     near = np.flatnonzero(np.abs(prop.field(vertices)[0]) < TOUCH + 1.2 * prop.field.cell)
     distance, points, face = prop.surface.closest(vertices[near])
     normals = prop.surface.normals[face]
-    facing = dot(normals, igl.per_vertex_normals(np.ascontiguousarray(vertices), faces)[near])
+    facing = dot(normals, igl.per_vertex_normals(np.ascontiguousarray(vertices), model.faces)[near])
     pressing = (distance < TOUCH) & (np.abs(facing) > 0.35)
     points, pushes = points[pressing], (normals * np.sign(facing)[:, None])[pressing]
     # Neighbours that push the same way add nothing but work.
     keys = np.c_[np.rint(points / 0.004), np.rint(pushes)] @ 97.0 ** np.arange(5, -1, -1)
     kept = np.unique(keys, return_index=True)[1]
-    return Contacts(points[kept], pushes[kept])
+    return Contacts(points[kept], pushes[kept], (model.weights[near[pressing][kept]].argmax(axis=1) - 1) // 3)
 
 
 def squeeze(prop: Prop, contacts: Contacts, downs: Array) -> Array:

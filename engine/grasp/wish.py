@@ -42,6 +42,7 @@ class Wish:
     reach_from: Array | None = None  # (3,) the shoulder, for a first, quick guess at that
     downs: Array = field(default_factory=lambda: -UP[None])  # (K, 3) directions of gravity; none if it bears no weight
     helping: Contacts = NO_CONTACTS  # of the other hand
+    spare: int | None = None  # a digit that must be free to lift, by its number in FINGERS
     touch: tuple[str, Array] | None = None  # a pad, and the button that it should be near
 
     def misfit(self, posture: Posture, centres: Array, handedness: int) -> Array:

@@ -25,7 +25,10 @@ class Field:
         self._shape = np.ceil((high - low) / cell).astype(int) + 5
         self._low = low - 2 * cell
         self._strides = np.array([self._shape[1] * self._shape[2], self._shape[2], 1])
-        axes = [(start + cell * np.arange(count)).astype(np.float32) for start, count in zip(self._low, self._shape, strict=True)]
+        axes = [
+            (start + cell * np.arange(count)).astype(np.float32)
+            for start, count in zip(self._low, self._shape, strict=True)
+        ]
         centres = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 3)
 
         count = min(int(3 * surface.areas.sum() / cell**2), MOST_SAMPLES)

@@ -19,10 +19,11 @@ STAND_OFF = 0.005  # how far from the surface one looks to see whether that side
 
 
 def joined(meshes: tuple[Mesh, ...]) -> tuple[Array, Array]:
-    """The vertices and faces of several meshes as one."""
+    """The vertices and faces of several meshes as one, without the vertices that no face uses."""
     offsets = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
-    faces = [np.asarray(mesh.faces, np.int64) + offset for mesh, offset in zip(meshes, offsets, strict=False)]
-    return np.concatenate([mesh.vertices for mesh in meshes]), np.concatenate(faces)
+    faces = np.concatenate([np.asarray(mesh.faces, np.int64) + offset for mesh, offset in zip(meshes, offsets)])
+    used = np.bincount(faces.ravel(), minlength=offsets[-1]) > 0
+    return np.concatenate([mesh.vertices for mesh in meshes], dtype=float)[used], (np.cumsum(used) - 1)[faces]
 
 
 class Prop:
@@ -33,10 +34,9 @@ class Prop:
         self.surface = surface = Surface(*joined(pieces))
         self.field = Field(surface)
         self.centroid = surface.areas @ surface.vertices[surface.faces].mean(axis=1) / surface.areas.sum()
-        used = surface.vertices[np.flatnonzero(np.bincount(surface.faces.ravel()))]
-        hull = ConvexHull(used, qhull_options="QJ")  # joggled, so that a flat card has one
-        self.hull = used[hull.vertices]
-        self.bounds = np.array([used.min(axis=0), used.max(axis=0)])
+        hull = ConvexHull(surface.vertices, qhull_options="QJ")  # joggled, so that a flat card has one
+        self.hull = surface.vertices[hull.vertices]
+        self.bounds = np.array([self.hull.min(axis=0), self.hull.max(axis=0)])
         self.bulk = DENSITY * hull.volume
         self.mass = float(np.clip(self.bulk, LIGHTEST, HEAVIEST))
 

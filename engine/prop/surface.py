@@ -44,6 +44,14 @@ class Surface:
         squared, face, nearest = self._tree.squared_distance(self.vertices, self.faces, np.ascontiguousarray(points))
         return np.sqrt(squared), nearest, face
 
+    def ray(self, origins: Array, direction: Array) -> Array:
+        """How far each of (..., 3) points can go in one direction before it meets the surface; infinite if it never does."""
+        flat = np.ascontiguousarray(origins.reshape(-1, 3))
+        face, distance, _ = self._tree.intersect_ray_first(
+            self.vertices, self.faces, flat, np.tile(direction, (len(flat), 1))
+        )
+        return np.where(face < 0, np.inf, distance).reshape(origins.shape[:-1])
+
     def sample(self, count: int) -> tuple[Array, Array]:
         """(count, 3) points spread evenly by area, the same ones every time, and their faces."""
         order = np.arange(count)

@@ -1,0 +1,58 @@
+"""Text to motion: the whole pipeline."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+from .assemble import assemble
+from .clip import Clip
+from .draw import Draw, draw
+from .errors import DeadEnd, HandfulError
+from .hand.model import bundled_hand
+from .hand.probes import body_of
+from .hand.skeleton import SIDES
+from .language.read import describe, read_prompt
+from .mesh import Subject
+from .prop.prop import joined
+from .prop.scale import fitting_scale
+from .request import Progress, Request
+from .validate import validate_request, validate_subject
+from .workspace import build_workspace
+
+ATTEMPTS = 10
+
+
+def animate(subject: Subject, request: Request, progress: Progress | None = None) -> Clip:
+    """A clip that passes the check. The same subject and request always give the same clip."""
+    report = progress or (lambda share, words: None)
+    validate_request(request)
+    validate_subject(subject)
+    plan = read_prompt(request.prompt, subject.name, [mesh.name for mesh in request.stage.objects])
+
+    report(0.05, "Measuring the prop")
+    stays_put = all(step.action in ("grab", "let_go") for step in plan.steps)
+    fit = 1.0 if request.scale else fitting_scale(joined(subject.pieces)[0], plan.kind, stays_put)
+    workspace = build_workspace(subject, request, plan, request.scale or fit * request.hand_size)
+    bodies = {side: body_of(bundled_hand(side)) for side in SIDES}
+
+    best: Draw | None = None
+    reasons: Counter[str] = Counter()
+    for attempt in range(ATTEMPTS):
+        report(1 - 0.8 * 0.7**attempt, "Finding a grasp" if attempt == 0 else "Trying another grasp")
+        try:
+            drawn = draw(workspace, bodies, plan, request, attempt)
+        except DeadEnd as dead_end:
+            reasons[str(dead_end)] += 1
+            continue
+        if best is None or len(drawn.check.faults) < len(best.check.faults):
+            best = drawn
+        if not drawn.check.faults:
+            break
+    if best is None or (best.check.faults and not request.allow_faults):
+        reason = " and ".join(best.check.faults) if best else reasons.most_common(1)[0][0]
+        raise HandfulError(f"No clip passed the check in {ATTEMPTS} tries: {reason}.")
+
+    size = "large" if fit > 1 else "small"
+    notes = (f"'{subject.name}' is too {size} for real hands, so they are scaled by {fit:g}.",) if fit != 1 else ()
+    return replace(assemble(best, workspace, bodies, subject, request), reading=describe(plan), notes=notes)

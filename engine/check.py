@@ -1,0 +1,164 @@
+"""Measure a motion for all that would spoil it. It looks at the frames alone, whatever made them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import combinations
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from .arrays import Array, length, transform
+from .clip import Check
+from .grasp.stability import MOST_FORCE, NO_CONTACTS, Contacts, skin_contacts, squeeze
+from .hand.joints import Posture, linkage_of
+from .hand.probes import Body
+from .hand.skeleton import Side
+from .hand.skinning import bone_ends, skin
+from .motion.timeline import Frames, Timeline
+from .workspace import Workspace
+
+RATE = 30.0  # frames a second at which motion is checked
+AIRBORNE = 0.004
+CHUNK = 128  # frames whose skin is in memory at once
+
+# Each figure's limit, whether that is a most or a least, and what to tell the user.
+LIMITS = {
+    "depth_mm": (2.6, max, "a hand sinks {:.1f} mm into the prop"),
+    "table_mm": (1.8, max, "something sinks {:.1f} mm into the table"),
+    "obstacle_mm": (2.6, max, "a hand or the prop runs into another object"),
+    "hands_mm": (2.0, max, "the hands pass {:.1f} mm into each other"),
+    "finger_gap_mm": (12.2, min, "two fingers cross"),
+    "squeeze_newtons": (MOST_FORCE, max, "the grip cannot carry the prop's weight"),
+    "arm_strain": (1.0, max, "the performer's wrist or arm cannot reach that far"),
+    "jitter_mm": (1.9, max, "the motion jerks by {:.1f} mm"),
+}
+
+
+def _changes(values: Array, tolerance: float) -> tuple[Array, Array]:
+    """The frames of (T, ...) values that differ from the last such frame, and which of them stands for each frame."""
+    fresh, source = [0], []
+    for frame, value in enumerate(values):
+        if np.abs(value - values[fresh[-1]]).max() > tolerance:
+            fresh.append(frame)
+        source.append(len(fresh) - 1)
+    return np.array(fresh), np.array(source)
+
+
+class _Hand:
+    """One hand over the frames."""
+
+    def __init__(self, workspace: Workspace, body: Body, posture: Posture, prop_poses: Array) -> None:
+        self.workspace, self.body = workspace, body
+        self.transforms = linkage_of(body.model).transforms(posture)
+        self.local = np.linalg.inv(prop_poses)[:, None] @ self.transforms
+        self.spheres = body.bulk.centres(self.transforms)
+        self.bones = bone_ends(body.model, self.transforms)
+        self.local_spheres = body.bulk.centres(self.local)
+        self.fresh, self.source = _changes(self.local_spheres, 5e-5)
+        self._contacts: dict[int, Contacts] = {}
+
+    def _deepest(self, transforms: Array, clearance: Array, measure: Callable[[Array], Array]) -> float:
+        """By the fine probes, in the frames where the bulk spheres' (T, S) distances come near."""
+        near = transforms[(clearance - self.body.bulk.radii).min(axis=1) < 0.006]
+        chunks = (self.body.skin.centres(near[start : start + CHUNK]) for start in range(0, len(near), CHUNK))
+        return max((float((self.body.skin.radii - measure(centres)).max()) for centres in chunks), default=0.0)
+
+    def depth(self) -> float:
+        prop = self.workspace.prop
+        clearance = prop.field(self.local_spheres[self.fresh])[0]
+        return self._deepest(self.local[self.fresh], clearance, lambda at: prop.exact(at, self.body.skin.radii)[0])
+
+    def below(self, height: float) -> float:
+        return self._deepest(self.transforms, self.spheres[..., 2] - height, lambda at: at[..., 2] - height)
+
+    def contacts(self, frame: int) -> Contacts:
+        frame = self.fresh[self.source[frame]]
+        if frame not in self._contacts:
+            model, prop = self.body.model, self.workspace.prop
+            apart = (prop.field(self.local_spheres[frame])[0] - self.body.bulk.radii).min() > 0.006
+            self._contacts[frame] = NO_CONTACTS if apart else skin_contacts(prop, model, skin(model, self.local[frame]))
+        return self._contacts[frame]
+
+    def finger_gap(self) -> float:
+        """The least distance between the axes of two digits' outer bones."""
+        bones = self.bones[self.fresh]
+        along = np.array([0, 0.18, 0.35, 0.52, 0.7])[:, None]
+        axes = bones[:, :, None, 0] * (1 - along) + bones[:, :, None, 1] * along
+        digits = [axes[:, first : first + 2].reshape(len(bones), -1, 3) for first in range(2, 16, 3)]
+        return min(float(length(one[:, :, None] - two[:, None]).min()) for one, two in combinations(digits, 2))
+
+
+def _overlap(one: _Hand, two: _Hand) -> float:
+    deepest = 0.0
+    reach = one.body.bulk.radii[:, None] + two.body.bulk.radii
+    for frame in np.flatnonzero(length(one.spheres.mean(axis=1) - two.spheres.mean(axis=1)) < 0.25):
+        deepest = max(deepest, (reach - length(one.spheres[frame, :, None] - two.spheres[frame])).max())
+    return deepest
+
+
+def _squeeze(workspace: Workspace, hands: list[_Hand], frames: Frames, carried: Array) -> float:
+    """The hardest grip that any of the carried frames needs."""
+    downs = -frames.prop[:, 2, :3]
+    states = np.c_[np.stack([hand.source for hand in hands], axis=1), downs / 0.06][carried]
+    hardest = 0.0
+    for frame in carried[_changes(states, 0.99)[0]] if len(carried) else ():
+        contacts = sum((hand.contacts(frame) for hand in hands), NO_CONTACTS)
+        hardest = max(hardest, squeeze(workspace.prop, contacts, downs[frame : frame + 1])[0])
+    return min(hardest, 10 * MOST_FORCE)
+
+
+def jitter(path: Array) -> float:
+    """How far (T, N, 3) points stray from a smooth path, beyond what a fast stroke explains."""
+    if len(path) < 5:
+        return 0.0
+    steps = np.pad(length(np.diff(path, axis=0)), ((2, 2), (0, 0)))
+    sustained = np.partition(sliding_window_view(steps, 8, axis=0), -3, axis=-1)[..., -3]
+    # 3/35 of the fourth difference is what a cubic through five frames leaves unexplained.
+    return float((3 / 35 * length(np.diff(path, 4, axis=0)) - 0.35 * sustained).max(initial=0))
+
+
+def _into_obstacles(workspace: Workspace, hands: list[_Hand], frames: Frames, away: Array) -> float:
+    if workspace.to_obstacles is None:
+        return 0.0
+    deepest = max((hand.body.bulk.radii - workspace.to_obstacles(hand.spheres)[0]).max() for hand in hands)
+    if workspace.to_barriers and away.any():
+        # Distance has no sign here, so a prop that crosses a surface shows as one that touches it.
+        gap = workspace.to_barriers(transform(frames.prop[away], workspace.prop.points[::50]))[0].min()
+        deepest = max(deepest, 0.01 if gap < 0.0004 else 0.0)
+    return deepest
+
+
+def check(workspace: Workspace, bodies: dict[Side, Body], timeline: Timeline, frames: Frames) -> Check:
+    """`frames` are the timeline's, at RATE."""
+    hands = [_Hand(workspace, bodies[side], posture, frames.prop) for side, posture in frames.hands.items()]
+    outline = transform(frames.prop, workspace.prop.outline)
+    from_rest = np.min(
+        [length(outline - transform(rest, workspace.prop.outline)).max(axis=1) for rest in timeline.rests], axis=0
+    )
+    carried, sunk = from_rest > AIRBORNE, 0.0
+    if (table := workspace.table_height) is not None:
+        lowest = outline[..., 2].min(axis=1)
+        carried &= lowest > table + AIRBORNE
+        sunk = max(min(table, lowest[0]) - lowest.min(), *(hand.below(table) for hand in hands))
+    strain = 0.0
+    for span in timeline.spans:
+        held = frames.hands[span.side][(frames.times >= span.start) & (frames.times <= span.end)]
+        strain = max(strain, workspace.arm(span.side).strain(held.rotation, held.position).max(initial=0))
+    joints = [hand.bones.reshape(len(frames.times), -1, 3) for hand in hands]
+    figures = {
+        "depth_mm": 1e3 * max(hand.depth() for hand in hands),
+        "table_mm": 1e3 * sunk,
+        "obstacle_mm": 1e3 * _into_obstacles(workspace, hands, frames, from_rest > 0.015),
+        "hands_mm": 1e3 * max((_overlap(*pair) for pair in combinations(hands, 2)), default=0.0),
+        "finger_gap_mm": 1e3 * min(hand.finger_gap() for hand in hands),
+        "squeeze_newtons": _squeeze(workspace, hands, frames, np.flatnonzero(carried)),
+        "arm_strain": strain,
+        "jitter_mm": 1e3 * max(map(jitter, [outline, *joints, *(path - path[:, :1] for path in joints)])),
+    }
+    faults = [
+        words.format(figures[name])
+        for name, (limit, worse, words) in LIMITS.items()
+        if worse(figures[name], limit) != limit
+    ]
+    return Check({name: round(max(float(value), 0.0), 2) for name, value in figures.items()}, tuple(faults))

@@ -1,0 +1,156 @@
+"""How an action wants a prop held, turned into wishes for this prop's parts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Array, dot, unit
+from ..errors import HandfulError
+from ..hand.skeleton import FINGERS
+from ..prop.parts import Handle, Parts
+from ..prop.prop import Prop
+from .wish import FINGERWARD, FIST_AXIS, FORBIDDEN, PALMWARD, THUMBWARD, Aim, Wish
+
+# The grips to try, and what each costs. A power grip has more pads to satisfy, and is given a start to make up for it.
+POWER = {"large wrap": -0.8, "sphere": -0.5, "small wrap": -0.6, "tool": -0.2}
+PRECISION = {"fingertips": 0.1, "disc": 0.3, "tripod": 0.0, "pinch": 0.3, "rim": 0.4, "lateral": 0.9}
+ORDINARY = POWER | PRECISION
+FIST = {"tool": -0.9, "small wrap": -0.7, "large wrap": -0.2}
+ON_STICK = FIST | {"fingertips": 0.0, "tripod": 0.0, "pinch": 0.6}
+ON_STEM = {"tripod": -0.2, "fingertips": 0.0, "pinch": 0.3, "writing": 0.0, "small wrap": 0.0}
+ON_LOOP = {"hook": -0.6, "finger hook": -0.4, "small wrap": -0.8, "tool": -0.8, "tripod": 0.7, "lateral": 0.4}
+SIDE_BY_SIDE = {"fingertips": 0.0, "large wrap": -0.3, "rim": 0.0, "tripod": 0.2, "disc": 0.4, "palm": 0.3}
+
+# What no one takes hold of by choice. A lid would come off in the hand.
+SHUNNED = {"blade": 3.0, "spout": 2.5, "lens": 1.5, "inside": 1.0, "cap": 0.8, "head": 0.8}
+BALANCE_SLACK = 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class Hold:
+    grips: dict[str, float]  # on the prop's body
+    stick_grips: dict[str, float]  # on a stick handle
+    insist: float = 2.0  # the cost of passing over a handle; below zero, the body comes first
+    along: float | None = None  # where on a stick, from -0.5 at its butt to 0.5; None is nearest the balance
+    clear: tuple[str, ...] = ()  # regions to keep free
+    aims: tuple[tuple[Array, str, float], ...] = ()  # a direction of the hand, one of the prop, and a weight
+    towards: tuple[str, float] | None = None  # shifts the grip along a direction of the prop, by a share of its reach
+    presses: Literal["index", "thumb"] | None = None
+    purposeful: bool = False  # another grasp will not do for this action
+    settles: bool = False  # a flat prop is pinched up first, and slides into this grip
+    pair: bool = False  # one hand on each side
+
+
+def prop_direction(parts: Parts, name: str) -> Array:
+    """A named direction of the prop, or with "-" before the name its opposite."""
+    if name.startswith("-"):
+        return -prop_direction(parts, name[1:])
+    screen = -parts.forward if parts.kind in ("camera", "binoculars") else parts.forward
+    return {"forward": parts.forward, "up": parts.up, "side": np.cross(parts.forward, parts.up), "screen": screen}[name]
+
+
+def _aversion(prop: Prop, parts: Parts, hold: Hold, wanted: Array | None) -> Array:
+    aversion = np.zeros(len(prop.points))
+    for name, cost in (SHUNNED | dict.fromkeys(hold.clear, 3.5)).items():
+        if name == "front":
+            region = prop.normals @ parts.forward > 0.75
+        elif (region := parts.regions.get(name)) is None:
+            continue
+        aversion[region] = np.maximum(aversion[region], 0.2 if (name, parts.kind) == ("inside", "bowl") else cost)
+    if wanted is not None:
+        aversion = np.where(wanted, 0, np.maximum(aversion, 1.8))
+    keep_clear = prop.marked("keep_clear")
+    return aversion if keep_clear is None else np.where(keep_clear, FORBIDDEN, aversion)
+
+
+def _plain(prop: Prop, parts: Parts, hold: Hold, wanted: Array | None = None) -> Wish:
+    aims = tuple(Aim(of_hand, prop_direction(parts, name), weight) for of_hand, name, weight in hold.aims)
+    wish = Wish(hold.grips, _aversion(prop, parts, hold, wanted), prop.centroid, BALANCE_SLACK, aims)
+    if hold.towards:
+        direction = prop_direction(parts, hold.towards[0])
+        wish = replace(wish, anchor=prop.centroid + direction * hold.towards[1] * prop.reach(prop.centroid, direction))
+    if hold.presses:
+        touch = None if parts.button is None else (f"{hold.presses}3", parts.button)
+        wish = replace(wish, spare=FINGERS.index(hold.presses), touch=touch)
+    return wish
+
+
+def _by_body(prop: Prop, parts: Parts, hold: Hold) -> Wish:
+    wish = _plain(prop, parts, hold)
+    if parts.opening and parts.kind != "bowl" and prop.lies_flat == (abs(parts.up[2]) < 0.5):
+        wish = replace(wish, aims=(*wish.aims, Aim(THUMBWARD, parts.up, 2.0 if hold.purposeful else 0.8)))
+    if parts.handle and parts.handle.shape == "loop":  # fingers that are not using it go round the other side
+        wish.aversion[parts.regions["handle"]] += 1.5
+    return wish
+
+
+def _by_handle(prop: Prop, parts: Parts, hold: Hold, handle: Handle) -> Wish:
+    wish = _plain(prop, parts, hold, parts.regions.get("handle", parts.regions.get("stem")))
+    if handle.shape == "stem":
+        aims = (Aim(THUMBWARD, handle.axis, 1.5),)
+        return replace(wish, grips=ON_STEM, anchor=handle.centre, slack=0.04, aims=aims)
+    if handle.shape == "loop":
+        upright = abs(handle.axis @ parts.up) > 0.5  # a bail over the top has no right way round
+        aims = (Aim(THUMBWARD, handle.axis, 2.5),) if upright else ()
+        return replace(wish, grips=ON_LOOP, anchor=handle.centre, slack=0.035, aims=aims)
+    room = max(handle.length / 2 - 0.04, 0)  # for the hand to slide in, and still be all on the handle
+    along = (prop.centroid - handle.centre) @ handle.axis if hold.along is None else 2 * room * hold.along
+    aims = wish.aims if "writing" in hold.stick_grips else (*wish.aims, Aim(FIST_AXIS, handle.axis, 2.2))
+    anchor = handle.centre + handle.axis * np.clip(along, -room, room)
+    return replace(wish, grips=hold.stick_grips, anchor=anchor, slack=0.05, aims=aims)
+
+
+def _by_region(prop: Prop, parts: Parts, hold: Hold, region: Array) -> Wish:
+    points = prop.points[region]
+    spread = np.sqrt(points.var(axis=0).sum())
+    wish = _plain(prop, parts, hold, region)
+    aversion = np.where(region | (wish.aversion >= FORBIDDEN), wish.aversion, 2.0)
+    grips = ORDINARY | {"hook": 0.3, "finger hook": 0.5}
+    return replace(wish, grips=grips, aversion=aversion, anchor=points.mean(axis=0), slack=0.025 + 1.5 * spread)
+
+
+def wishes(prop: Prop, parts: Parts, hold: Hold, part: str | None = None) -> list[tuple[float, Wish]]:
+    """The ways to hold the prop with one hand, each with the cost of settling for it."""
+    handle, marked = parts.handle, prop.marked("hold_here")
+    if marked is not None:
+        as_handle = [(0.0, _by_handle(prop, parts, hold, handle))] if handle and handle.radius < 0.025 else []
+        return [*as_handle, (0.5, _by_region(prop, parts, hold, marked))]
+    if part in ("handle", "stem") and handle:
+        return [(0.0, _by_handle(prop, parts, hold, handle))]
+    if part == "body":
+        return [(0.0, _by_body(prop, parts, hold))]
+    if part is not None:
+        if part not in parts.regions:
+            raise HandfulError(f"No {part} was found on the prop: mark it as the place to hold, or leave it out.")
+        return [(0.0, _by_region(prop, parts, hold, parts.regions[part]))]
+    if handle is None:
+        return [(0.0, _by_body(prop, parts, hold))]
+    insist = hold.insist + (3.0 if handle.shape == "stick" and hold.insist > 0 else 0.0)
+    if handle.shape == "stem":
+        insist = min(insist, 1.2)
+    return [(max(-insist, 0), _by_handle(prop, parts, hold, handle)), (max(insist, 0), _by_body(prop, parts, hold))]
+
+
+def side_wish(prop: Prop, parts: Parts, hold: Hold, outward: Array) -> Wish:
+    """One of two hands, on the side of the prop that faces `outward`."""
+    wish = _plain(prop, parts, hold, prop.marked("hold_here"))
+    offsets = dot(prop.points - prop.centroid, outward)
+    edge = prop.points[offsets > 0.7 * offsets.max()].mean(axis=0)
+    aims = (*wish.aims, Aim(PALMWARD, -outward, 1.0))
+    aversion = wish.aversion + 2.0 * (offsets < 0)
+    if wish.touch and dot(wish.touch[1] - prop.centroid, outward) < 0:
+        wish = replace(wish, touch=None)
+    return replace(wish, aversion=aversion, anchor=edge, slack=0.05, aims=aims, downs=np.zeros((0, 3)))
+
+
+def cap_wish(prop: Prop, parts: Parts) -> Wish:
+    """Fingertips around the cap, or around the top of a prop that has none."""
+    heights = dot(prop.points - prop.centroid, parts.up)
+    region = parts.regions.get("cap", heights > heights.max() - 0.02)
+    wish = _by_region(prop, parts, Hold(PRECISION, PRECISION), region)
+    grips = {"tripod": 0.0, "fingertips": 0.2, "disc": 0.0, "pinch": 0.5}
+    aims = (Aim(unit(PALMWARD + 0.6 * FINGERWARD - 0.4 * THUMBWARD), -parts.up, 1.5),)
+    return replace(wish, grips=grips, slack=0.025, aims=aims, downs=np.zeros((0, 3)))

@@ -1,0 +1,79 @@
+"""The primitives that actions are written in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..grasp.holds import Hold
+
+# Either (outwards on the holding hand's side, forwards, up) for the performer, in metres where it is a
+# distance, or the name of one of the prop's own directions. "toward" is the way that a station faces.
+Direction = tuple[float, float, float] | str
+Profile = Literal["wave", "sway", "dwell", "blow", "circle", "ratchet", "scribble", "wander"]
+
+UPWARD, DOWNWARD = (0.0, 0.0, 1.0), (0.0, 0.0, -1.0)
+FORWARD, BACKWARD = (0.0, 1.0, 0.0), (0.0, -1.0, 0.0)
+OUTWARD, INWARD = (1.0, 0.0, 0.0), (-1.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """Away from a station and back to it, perhaps many times."""
+
+    profile: Profile
+    seconds: float  # of one stroke
+    count: int = 1
+    shift: tuple[Direction, float] | None = None
+    cross: tuple[Direction, float] | None = None  # the second axis of a circle or a scribble
+    turn: tuple[Direction, Direction, float] | None = None  # one direction tips towards another, by degrees
+    pivot: Literal["point", "grip", "head"] = "point"
+    narrow_neck: float = 0.0  # more degrees for a bottle, which has to be tipped further
+
+
+@dataclass(frozen=True)
+class Pause:
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Press:
+    """The hold's pressing digit lifts and comes down again."""
+
+    count: int = 1
+    both: bool = False
+
+
+@dataclass(frozen=True)
+class Assist:
+    """The other hand's part: it twists the cap, rubs the prop, or is cupped beside the working point."""
+
+    job: Literal["twist", "rub", "cup"]
+    count: int = 3
+
+
+Gesture = Stroke | Pause | Press | Assist
+
+
+@dataclass(frozen=True)
+class Station:
+    """A pose that the prop is carried to, and what happens there. What it leaves open, the arm's comfort decides."""
+
+    landmark: str  # one of the performer's, or "home", "table", "ear" or "worn"
+    offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    point: Literal["centre", "grip", "tip", "lip", "spout", "near"] = "centre"  # of the prop, which goes there
+    axis: str | None = None  # a direction of the prop; None keeps it the way up that it rests
+    along: tuple[Direction, ...] = (UPWARD,)  # where that may point, best first
+    roll: tuple[str, Direction, float] | None = None  # a second direction, where it points, and degrees of slack
+    toward: Direction = BACKWARD  # the side on which the lip or the near point is
+    rests: bool = False  # on the table
+    targeted: bool = False  # goes over the object that the prompt names, if it names one
+    seconds: float = 0.9
+    gestures: tuple[Gesture, ...] = ()
+
+
+@dataclass(frozen=True)
+class Action:
+    hold: Hold
+    stations: tuple[Station, ...] = ()
+    ending: Literal["keep", "put down", "let go", "hand over"] = "keep"

@@ -1,0 +1,194 @@
+"""Getting the prop into one hand, in the grasp that the errand needs.
+
+The hand takes it as it stands if it can. A tool that lies flat is pinched up and settles into its grip.
+A prop that faces the wrong way is turned first, or taken by the other hand if the user named neither.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..arrays import UP, Array, length, rigid, transform
+from ..errors import DeadEnd
+from ..grasp.holds import ON_STICK, ORDINARY, Hold, wishes
+from ..grasp.search import Grasp
+from ..grasp.surroundings import OPEN_AIR, Surroundings
+from ..grasp.wish import FINGERWARD, THUMBWARD, Aim, Wish
+from ..hand.joints import Posture
+from ..hand.skeleton import Side
+from .carrying import glide
+from .errand import Errand
+from .performance import Performance
+from .sliding import regrip_path
+from .stations import performer_vector
+
+# What each way round a difficulty costs, on the scale of a grasp's cost.
+OTHER_HAND, SETTLING, TURNING = 1.6, 0.8, 2.6
+GOOD = 1.6  # no grasp costs much less, so a way whose price is within this of the best so far is not searched
+CASUAL = Hold(ORDINARY, ON_STICK, insist=0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Way:
+    cost: float
+    act: Callable[[], bool]  # adds itself to the performance, or leaves it as it was and returns False
+
+
+def _peek(grasps: Iterator[Grasp]) -> tuple[Grasp | None, Iterator[Grasp]]:
+    first = next(grasps, None)
+    return first, grasps if first is None else chain([first], grasps)
+
+
+def _take(performance: Performance, side: Side, grasps: Iterator[Grasp], surroundings: Surroundings) -> bool:
+    if approach := performance.approach(side, grasps, surroundings):
+        performance.take(approach)
+    return approach is not None
+
+
+def _direct(errand: Errand, side: Side, wish: Wish) -> Way | None:
+    performance = errand.performance
+    surroundings = performance.surroundings(side)
+    first, grasps = _peek(
+        performance.search(side, errand.informed(wish, side, performance.pose, errand.options(side)), surroundings)
+    )
+    return first and Way(first.cost, lambda: _take(performance, side, grasps, surroundings))
+
+
+def near(wish: Wish, grasp: Grasp, handedness: int, weight: float) -> Wish:
+    """A wish that would rather not move far from a grasp."""
+    rotation = grasp.posture.rotation[0] * [handedness, 1, 1]
+    return replace(wish, aims=(*wish.aims, *(Aim(way, rotation @ way, weight) for way in (FINGERWARD, THUMBWARD))))
+
+
+def regrip(performance: Performance, side: Side, grasp: Grasp) -> None:
+    """The prop slides into another grasp, in the air, while the wrist stays about where it is."""
+    workspace, old = performance.workspace, performance.grasps[side]
+    path = regrip_path(workspace.prop, performance.bodies[side], OPEN_AIR, old, grasp)
+    wrists = [rigid(held.posture.rotation[0], held.posture.position[0]) for held in (old, grasp)]
+    target = performance.pose @ wrists[0] @ np.linalg.inv(wrists[1])
+    turn = Rotation.from_matrix(wrists[0][:3, :3].T @ wrists[1][:3, :3]).magnitude()
+    times = np.linspace(0, 1, 9)
+    if workspace.table_height is not None:
+        poses = glide(performance.pose, target, old.centre, np.zeros(3))(times, np.tile(performance.pose, (9, 1, 1)))
+        lowest = transform(poses, workspace.prop.outline)[3:, :, 2].min()
+        target[2, 3] += 2 * max(workspace.table_height + 0.02 - lowest, 0)
+    seconds = 0.42 + 0.13 * turn
+    start = performance.move_prop(glide(performance.pose, target, old.centre, np.zeros(3)), seconds, 0.15, 0.12)
+    performance.slide(side, path, start, seconds, grasp)
+
+
+def _pinch_wish(errand: Errand, wish: Wish) -> Wish:
+    """The same place on the prop, but with any grip that can get it off the table."""
+    workspace = errand.performance.workspace
+    loose = wishes(workspace.prop, workspace.parts, replace(CASUAL, insist=2.0), errand.part)[0][1]
+    return replace(loose, anchor=(loose.anchor + wish.anchor) / 2)
+
+
+def _settling(errand: Errand, side: Side, wish: Wish) -> Way | None:
+    performance = errand.performance
+    surroundings, handedness = performance.surroundings(side), performance.bodies[side].model.handedness
+    pinch = errand.informed(_pinch_wish(errand, wish), side, performance.pose, [])
+    first, pinches = _peek(performance.search(side, pinch, surroundings))
+    if first is None:
+        return None
+    working = errand.informed(near(wish, first, handedness, 0.45), side, None, errand.options(side))
+    grasp = next(performance.search(side, working, OPEN_AIR), None)
+    if grasp is None:
+        return None
+
+    def act() -> bool:
+        if not _take(performance, side, pinches, surroundings):
+            return False
+        pace, performance.pace = performance.pace, max(performance.pace, 1.0)  # no one dawdles over a loose grip
+        raised = rigid(np.eye(3), performer_vector(performance.workspace, side, (0.02, -0.03, 0.13))) @ performance.pose
+        performance.carry(raised, 0.6)
+        regrip(performance, side, grasp)
+        performance.pace = pace
+        return True
+
+    return Way(grasp.cost + 0.5 * first.cost, act)
+
+
+def _presented(performance: Performance, side: Side) -> Array:
+    """The prop where it is, but upright if it is a vessel, and turned so that this hand can take it properly."""
+    workspace, rotation = performance.workspace, performance.pose[:3, :3]
+    prop, parts = workspace.prop, workspace.parts
+    if parts.opening and (rotation @ parts.up)[2] < 0.7:
+        rotation = Rotation.align_vectors(UP, rotation @ parts.up)[0].as_matrix() @ rotation
+    pointer, wanted = parts.forward, (-0.35, 1.0, 0.0)
+    if parts.handle and parts.handle.shape == "loop":
+        pointer, wanted = parts.handle.centre - prop.centroid, (0.8, -0.6, 0.0)
+    elif parts.handle and abs((rotation @ parts.handle.axis)[2]) < 0.7:
+        pointer, wanted = parts.handle.axis, (-0.8, 0.6, 0.0)
+    now, then = rotation @ pointer, performer_vector(workspace, side, wanted)
+    yaw = np.arctan2(np.cross(now, then)[2], now[:2] @ then[:2])
+    rotation = Rotation.from_rotvec(yaw * UP).as_matrix() @ rotation
+    pose = rigid(rotation, transform(performance.pose, prop.centroid[None])[0] - rotation @ prop.centroid)
+    pose[2, 3] += transform(performance.pose, prop.hull)[:, 2].min() - transform(pose, prop.hull)[:, 2].min()
+    return pose
+
+
+def _turning(errand: Errand, side: Side) -> Way | None:
+    performance = errand.performance
+    workspace, start, end = performance.workspace, performance.pose, _presented(performance, side)
+    arm, surroundings, centroid = workspace.arm(side), performance.surroundings(side), workspace.prop.centroid
+    slides = bool(abs(end[2, :3] @ start[2, :3] - 1) < 1e-6)
+    turn = glide(start, end, centroid, np.zeros(3), lands=True)
+    poses = turn(np.array([0.0, 0.35, 0.5, 1.0]), np.tile(start, (4, 1, 1)))
+    if length(poses[-1, :3, :3] - start[:3, :3]).max() < 0.4:
+        return None
+
+    def effort(postures: Posture) -> Array:
+        held = postures[:, None].moved(poses)
+        return arm.discomfort(held.rotation, held.position).mean(axis=1)
+
+    wish = replace(wishes(workspace.prop, workspace.parts, CASUAL)[-1][1], effort=effort, aims=())
+    wish = replace(wish, downs=np.zeros((0, 3)) if slides else -poses[:, 2, :3])
+    afterwards = workspace.around(end)
+    first, grasps = _peek(performance.search(side, wish, surroundings.with_attached(afterwards)))
+
+    def act() -> bool:
+        if not _take(performance, side, grasps, surroundings):
+            return False
+        if slides:
+            performance.shove(end, 1.0)
+        else:
+            performance.carry(end, 1.1, lands=True)
+            performance.set_down()
+        performance.release(side, briefly=True)
+        take_with_one_hand(errand, (side,), may_turn=False)
+        return True
+
+    return first and Way(GOOD + 0.5 * first.cost + 1.0, act)
+
+
+def take_with_one_hand(errand: Errand, sides: tuple[Side, ...], may_turn: bool = True) -> None:
+    """`sides` are the hands that may do it, the preferred one first."""
+    performance, hold = errand.performance, errand.hold
+    workspace = performance.workspace
+    flat = hold.settles and performance.resting and workspace.table_height is not None and workspace.prop.lies_flat
+    prospects: list[tuple[float, Callable[[], Way | None]]] = []
+    for rank, side in enumerate(sides):
+        for price, wish in wishes(workspace.prop, workspace.parts, hold, errand.part):
+            price += OTHER_HAND * rank
+            prospects.append((price, lambda s=side, w=wish: _direct(errand, s, w)))  # type: ignore[misc]
+            if flat:
+                prospects.append((price + SETTLING, lambda s=side, w=wish: _settling(errand, s, w)))  # type: ignore[misc]
+    if may_turn and performance.resting and workspace.table_height is not None and errand.options(sides[0]):
+        prospects.append((TURNING + 2.5 * (not hold.purposeful), lambda: _turning(errand, sides[0])))
+    prospects.sort(key=lambda prospect: prospect[0])
+
+    ways: list[Way] = []
+    while ways or prospects:
+        if prospects and (not ways or prospects[0][0] + GOOD < ways[0].cost):
+            price, prospect = prospects.pop(0)
+            if way := prospect():
+                ways = sorted([*ways, replace(way, cost=way.cost + price)], key=lambda way: way.cost)
+        elif ways.pop(0).act():
+            return
+    raise DeadEnd("no grip of one hand fits the prop and can be reached")

@@ -1,0 +1,265 @@
+"""A clip in the making: where the prop and the hands are, and the basic moves that add to the timeline."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from ..arrays import UP, Array, length, rigid, transform
+from ..errors import DeadEnd
+from ..grasp.search import Grasp, search
+from ..grasp.surroundings import Remembered, Surroundings, distance_to_spheres
+from ..grasp.wish import Wish
+from ..hand.joints import Posture, linkage_of
+from ..hand.probes import Body
+from ..hand.skeleton import Side, other_side
+from ..workspace import Workspace
+from .carrying import Glide, clear_glide, glide
+from .easing import arrive, ease
+from .paths import still, turned
+from .places import waiting_posture
+from .reach import reach_path
+from .timeline import HandMove, HandPath, PropMove, Span, Timeline
+
+HAND_GAP = 0.003  # kept between two hands
+
+
+@dataclass(frozen=True, eq=False)
+class Approach:
+    """A grasp, and the way in to it from where the hand is."""
+
+    side: Side
+    grasp: Grasp
+    path: HandPath  # in the prop's space
+
+
+class Performance:
+    def __init__(self, workspace: Workspace, bodies: dict[Side, Body], rng: np.random.Generator) -> None:
+        self.workspace, self.bodies, self.rng = workspace, bodies, rng
+        self.timeline = Timeline(rests=[workspace.home])
+        self.time = 0.0
+        self.pace = 1.0
+        self.pose = np.eye(4)  # of the prop, once every move so far has ended
+        self.rest = workspace.home  # its pose when it last rested
+        self.grasps: dict[Side, Grasp] = {}  # the hand that leads comes first
+        self.occupied: set[Side] = set()  # hands that hold something else
+        self._free: dict[Side, Posture] = {}  # in the world
+        self._free_at: dict[Side, float] = {}
+        self._overlap = 0.0  # how long before the present the next move may begin
+
+    @property
+    def lead(self) -> Side:
+        return next(iter(self.grasps))
+
+    @property
+    def resting(self) -> bool:
+        return bool(np.allclose(self.pose, self.rest, atol=1e-3))
+
+    def lasting(self, seconds: float) -> float:
+        """A move's length at the present pace, never twice the same."""
+        return seconds / self.pace * self.rng.uniform(0.92, 1.1)
+
+    def begin(self, side: Side, posture: Posture, grasp: Grasp | None = None) -> None:
+        """Put a hand in the shot from the first frame."""
+        self.timeline.hand_moves[side] = [HandMove(0.0, 1.0, still(posture), on_prop=grasp is not None)]
+        if grasp:
+            self._hold(side, grasp, 0.0)
+        else:
+            self._free[side] = posture
+
+    def free_posture(self, side: Side) -> Posture:
+        """Where a hand that is not on the prop is. Asking does not yet put it in the shot."""
+        if side not in self._free:
+            self._free[side] = waiting_posture(self.workspace, self.bodies[side], np.eye(4), self.rng)
+        return self._free[side]
+
+    def spheres(self, side: Side, posture: Posture) -> tuple[Array, Array]:
+        body = self.bodies[side]
+        return body.bulk.centres(linkage_of(body.model).transforms(posture))[0], body.bulk.radii
+
+    def riders(self) -> tuple[Array, Array]:
+        """The spheres of the hands that hold the prop, in its space."""
+        centres, radii = zip(*(self.spheres(side, grasp.posture) for side, grasp in self.grasps.items()))
+        return np.concatenate(centres), np.concatenate(radii)
+
+    def beside(self, surroundings: Surroundings, side: Side, posture: Posture) -> Surroundings:
+        """With a hand, posed in the prop's space, as one more thing to keep out of."""
+        centres, radii = self.spheres(side, posture)
+        return surroundings.with_attached(
+            Remembered(distance_to_spheres(centres, radii + HAND_GAP), centres.mean(axis=0), 0.006)
+        )
+
+    def surroundings(self, side: Side, pose: Array | None = None) -> Surroundings:
+        """All that this hand must keep out of, with the prop where it is or at `pose`."""
+        surroundings, other = self.workspace.around(self.pose if pose is None else pose), other_side(side)
+        return self.beside(surroundings, other, self.grasps[other].posture) if other in self.grasps else surroundings
+
+    def search(self, side: Side, wish: Wish, surroundings: Surroundings) -> Iterator[Grasp]:
+        return search(self.workspace.prop, self.bodies[side], wish, surroundings, self.rng)
+
+    def approach(self, side: Side, grasps: Iterable[Grasp], surroundings: Surroundings) -> Approach | None:
+        """The first of a few grasps that the hand can get to."""
+        far = self.free_posture(side).moved(np.linalg.inv(surroundings.prop_pose))
+        for grasp in islice(grasps, 4):
+            if path := reach_path(self.workspace.prop, self.bodies[side], surroundings, grasp, far, self.rng):
+                return Approach(side, grasp, path)
+        return None
+
+    def hand_move(self, side: Side, start: float, seconds: float, path: HandPath, on_prop: bool) -> None:
+        if side not in self.timeline.hand_moves:
+            self.begin(side, self.free_posture(side))
+        self.timeline.hand_moves[side].append(HandMove(start, seconds, path, on_prop))
+        self._free_at[side] = start + seconds
+
+    def _hold(self, side: Side, grasp: Grasp, time: float) -> None:
+        self.grasps[side] = grasp
+        self.timeline.spans.append(Span(side, grasp.grip.name, time))
+
+    def _end_span(self, side: Side, time: float) -> None:
+        next(span for span in reversed(self.timeline.spans) if span.side == side).end = time
+
+    def _advance(self, seconds: float, overlap: float = 0.0, early: float = 0.0) -> float:
+        """Book time for a move that may begin up to `early` before the last one ends, and return its start."""
+        start = self.time - min(self._overlap, early)
+        self.time, self._overlap = max(self.time, start + seconds), overlap
+        return start
+
+    def take(self, *approaches: Approach) -> None:
+        """Reach and close. Two hands go together, one a moment behind."""
+        pose, now, ends = self.pose, self.time - self._overlap, []
+        for number, approach in enumerate(approaches):
+            side, ends_of_path = approach.side, approach.path(np.array([0.0, 1.0])).position
+            seconds = self.lasting(0.78 + 0.9 * float(length(ends_of_path[1] - ends_of_path[0])))
+            start = max(now, self._free_at.get(side, 0.0), 0.06) + 0.05 * number
+            self.hand_move(side, start, seconds, lambda time, a=approach: a.path(time).moved(pose), on_prop=False)  # type: ignore[misc]
+            self.hand_move(side, start + seconds, 1e-3, still(approach.grasp.posture), on_prop=True)
+            self._hold(side, approach.grasp, start + seconds)
+            ends.append(start + seconds)
+        self.timeline.markers.append(("contact", min(ends)))
+        # The grip firms up before anything moves, for longer on a heavy prop.
+        self.time, self._overlap = max(ends) + 0.03 + 0.1 * self.workspace.prop.mass, 0.0
+
+    def release(self, *sides: Side, briefly: bool = False) -> None:
+        """Open and withdraw: to rest, or `briefly` only far enough to take hold again."""
+        pose, start, longest = self.pose, self.time + 0.04, 0.0
+        for side in sides:
+            body, grasp, surroundings = self.bodies[side], self.grasps[side], self.surroundings(side)
+            far = waiting_posture(self.workspace, body, pose, self.rng)
+            if briefly:
+                held = grasp.posture.moved(pose)
+                position = 0.45 * held.position + 0.55 * far.position + 0.05 * self.workspace.performer.outward(side)
+                near = Posture(turned(held.rotation[0], far.rotation[0], np.array([0.6])), position, far.angles)
+                centres, radii = self.spheres(side, near.moved(np.linalg.inv(pose)))
+                if (np.minimum(self.workspace.prop.field(centres)[0], surroundings(centres)[0]) - radii).min() > 0.012:
+                    far = near
+            path = reach_path(self.workspace.prop, body, surroundings, grasp, far.moved(np.linalg.inv(pose)), self.rng)
+            if path is None:
+                raise DeadEnd("the hand cannot get free of the prop")
+            seconds = self.lasting(0.7 if briefly else 0.95)
+            self.hand_move(side, start, seconds, lambda time, p=path: p(1 - time).moved(pose), on_prop=False)  # type: ignore[misc]
+            self._end_span(side, start)
+            self._free[side], longest = far, max(longest, seconds)
+        for side in sides:
+            del self.grasps[side]
+        if not briefly:
+            self.timeline.markers.append(("release", start))
+        self.time, self._overlap = start + longest, 0.3 * longest
+
+    def take_away(self, side: Side, off: Array) -> None:
+        """A hand draws the piece that it holds off the prop, along one of the prop's directions, and keeps it."""
+        pose, grasp, timeline = self.pose, self.grasps.pop(side), self.timeline
+        outward = self.workspace.performer.outward(side)
+        start, seconds = self.time, self.lasting(1.0)
+        shifts = np.array([0.07 * pose[:3, :3] @ off, 0.13 * outward - 0.05 * UP])
+
+        def away(time: Array) -> Array:
+            return rigid(np.eye(3), np.c_[ease(time, 0, 0.55), ease(time, 0.35, 1)] @ shifts)
+
+        piece = timeline.sample(np.array([start])).piece
+        assert piece is not None
+        timeline.piece_moves.append(
+            PropMove(start, seconds, lambda time, poses: np.where(time[:, None, None] > 0, away(time) @ piece, poses))
+        )
+        self.hand_move(side, start, seconds, lambda time: grasp.posture.moved(away(time) @ pose), on_prop=False)
+        self._end_span(side, start)
+        self.occupied.add(side)
+        self._advance(seconds)
+
+    def move_hand(self, side: Side, posture: Posture, seconds: float) -> None:
+        """A free hand goes to a posture in the world, alongside whatever the prop is doing."""
+        first = self.free_posture(side)
+
+        def path(time: Array) -> Posture:
+            gone = arrive(time)[:, None]
+            position = first.position + gone * (posture.position - first.position) + 0.08 * gone * (1 - gone) * UP
+            angles = first.angles + ease(time)[:, None] * (posture.angles - first.angles)
+            return Posture(turned(first.rotation[0], posture.rotation[0], ease(time)), position, angles)
+
+        self.hand_move(side, max(self.time - seconds, self._free_at.get(side, 0.0)), seconds, path, on_prop=False)
+        self._free[side] = posture
+
+    def pivot(self) -> Array:
+        return np.mean([grasp.centre for grasp in self.grasps.values()], axis=0)
+
+    def move_prop(self, move: Glide, seconds: float, overlap: float = 0.0, early: float = 0.0) -> float:
+        start = self._advance(seconds, overlap, early)
+        self.timeline.prop_moves.append(PropMove(start, seconds, move))
+        self.pose = move(np.ones(1), self.pose[None])[0]
+        return start
+
+    def carry(self, target: Array, seconds: float, lands: bool = False) -> float:
+        """Along an arc to a pose. Far and heavy take longer."""
+        pivot, leaves = self.pivot(), self.resting
+        travel = float(
+            length(
+                transform(target, self.workspace.prop.outline) - transform(self.pose, self.workspace.prop.outline)
+            ).mean()
+        )
+        seconds = self.lasting(seconds * (0.8 + 0.8 * travel) * (0.95 + 0.3 * self.workspace.prop.mass))
+        early = min(self._overlap, 0.3 * seconds)
+        before = self.timeline.prop_poses(self.time - early + seconds * np.linspace(0, 1, 25))
+        move = clear_glide(self.workspace, before, self.pose, target, pivot, self.riders(), leaves, lands, self.rng)
+        start = self.move_prop(move, seconds, 0.0 if lands else 0.3 * seconds, early)
+        if leaves:
+            self.timeline.markers.append(("lift", start + 0.1 * seconds))
+        if lands:
+            self.timeline.rests.append(self.pose)
+        return start
+
+    def shove(self, target: Array, seconds: float) -> None:
+        """Along the table, without lifting."""
+        self.move_prop(
+            glide(self.pose, target, self.workspace.prop.centroid, np.zeros(3), lands=True), self.lasting(seconds)
+        )
+        self.set_down()
+
+    def set_down(self) -> None:
+        self.rest = self.pose
+        self.timeline.rests.append(self.pose)
+
+    def wait(self, seconds: float) -> None:
+        """No one holds a thing quite still, so it drifts by a millimetre or two unless it is on the table."""
+        drift = self.rng.normal(0, 0.0012, (2, 3)) * min(seconds, 1.5)
+        floor = self.workspace.table_height
+        airborne = floor is None or transform(self.pose, self.workspace.prop.outline)[:, 2].min() > floor + 0.02
+        cycles = np.array([1, max(2, round(seconds / 1.3))])
+
+        def move(time: Array, poses: Array) -> Array:
+            return rigid(np.eye(3), np.sin(np.pi * time[:, None] * cycles) ** 2 @ drift) @ poses
+
+        if self.grasps and airborne and not self.resting and not self.workspace.to_barriers:
+            self.move_prop(move, seconds)
+        else:
+            self._advance(seconds)
+
+    def slide(self, side: Side, path: HandPath, start: float, seconds: float, grasp: Grasp | None = None) -> None:
+        """A hand moves over the prop that it holds, and may end in another grasp."""
+        self.hand_move(side, start, seconds, path, on_prop=True)
+        if grasp:
+            self._end_span(side, start + seconds)
+            self._hold(side, grasp, start + seconds)
+        if start + seconds > self.time:
+            self.time, self._overlap = start + seconds, 0.0

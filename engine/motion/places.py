@@ -1,0 +1,102 @@
+"""Places in the shot: where a hand waits, and where on another object the prop goes."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..arrays import UP, Array, frame, length, transform
+from ..errors import HandfulError
+from ..hand.joints import RELAXED, Posture, linkage_of
+from ..hand.probes import Body
+from ..prop.surface import Surface
+from ..workspace import Workspace
+from .stations import performer_vector
+
+# Wrists at rest, as (outwards, forwards, up) from the performer. Later ones make room for a large prop.
+WAITING = np.array(
+    [(0.23, 0.13, 0.075), (0.26, 0.07, 0.075), (0.32, 0.08, 0.08), (0.27, 0.0, 0.09), (0.38, 0.02, 0.1), (0.25, 0.1, 0.2), (0.3, -0.08, 0.12), (0.3, 0.0, 0.33), (0.45, -0.15, 0.2)]
+)  # fmt: skip
+ELBOW_ROOM = 0.035
+FURTHEST_TARGET = 0.95
+
+
+def oriented(body: Body, fingers: Array, palm: Array) -> Array:
+    """The wrist's rotation that points the fingers and faces the palm these ways."""
+    return frame(-body.model.handedness * fingers, -palm)
+
+
+def waiting_posture(workspace: Workspace, body: Body, prop_pose: Array, rng: np.random.Generator) -> Posture:
+    """A relaxed hand in front of its shoulder, in the world, clear of everything."""
+    side, performer = body.model.side, workspace.performer
+    fingers, palm = (performer_vector(workspace, side, way) for way in ((-0.25, 1.0, 0.12), (-0.65, 0.0, -0.75)))
+    rotation = Rotation.from_rotvec(rng.normal(0, 0.07, 3)).as_matrix() @ oriented(body, fingers, palm)
+    places = (WAITING + rng.normal(0, (0.015, 0.015, 0.005))) * performer.size
+    wrists = performer.position + np.array([performer_vector(workspace, side, place) for place in places])
+    angles = RELAXED * rng.uniform(0.85, 1.15)
+    postures = Posture(np.tile(rotation, (len(wrists), 1, 1)), wrists, np.tile(angles, (len(wrists), 1)))
+    centres = body.bulk.centres(linkage_of(body.model).transforms(postures))
+    if workspace.table_height is not None:
+        rise = (
+            np.maximum(workspace.table_height + 0.006 - (centres[..., 2] - body.bulk.radii).min(axis=1), 0)[:, None]
+            * UP
+        )
+        postures, centres = replace(postures, position=wrists + rise), centres + rise[:, None]
+    gaps = workspace.prop.surface.closest(transform(np.linalg.inv(prop_pose), centres).reshape(-1, 3))[0].reshape(
+        len(wrists), -1
+    )
+    if workspace.to_obstacles:
+        gaps = np.minimum(gaps, workspace.to_obstacles(centres)[0] + 0.02)
+    best = int(np.minimum((gaps - body.bulk.radii).min(axis=1), ELBOW_ROOM).argmax())
+    return postures[best : best + 1]
+
+
+def target_surface(workspace: Workspace, name: str) -> Surface:
+    mesh = workspace.objects.get(name)
+    if mesh is None or len(mesh.faces) == 0:
+        raise HandfulError(f"'{name}' has no surface to aim for.")
+    surface = Surface(mesh.vertices, mesh.faces)
+    distance = surface.closest(workspace.performer.landmark("chest")[None])[0][0]
+    if distance > FURTHEST_TARGET * workspace.performer.size:
+        raise HandfulError(f"'{name}' is {distance * workspace.scale:.2f} m from the performer, which is out of reach.")
+    return surface
+
+
+def above(surface: Surface) -> Array:
+    """The middle of an object's top: of a vessel, its mouth."""
+    points = surface.sample(2000)[0]
+    top = points[points[:, 2] > points[:, 2].max() - 0.008]
+    return np.r_[(top.min(axis=0) + top.max(axis=0))[:2] / 2, surface.vertices[:, 2].max()]
+
+
+def landing_shift(workspace: Workspace, surface: Surface, rest: Array) -> Array | None:
+    """The (3,) shift from a resting pose to a steady place on an object, or None if it has no such place."""
+    prop, performer = workspace.prop, workspace.performer
+    points, faces = surface.sample(6000)
+    level = np.abs(surface.normals[faces, 2]) > 0.9
+    easy = performer.position + 0.42 * performer.size * performer.forward
+    # Of an object of any size, the part that is nearest to hand.
+    ring = np.linspace(-0.3, 0.3, 7)
+    near = surface.closest(easy + np.array([(x, y, 0.3) for x in ring for y in ring]))[1]
+    spots = np.r_[[above(surface)], points[level][:: level.sum() // 60 + 1], near]
+    outline = transform(rest, np.r_[prop.outline, prop.points[::100]])
+    centre, floor = transform(rest, prop.centroid[None])[0], outline[:, 2].min()
+    shifts = spots - np.r_[centre[:2], floor]
+
+    # Lower the prop onto each spot from a little above it, and see what it comes down on.
+    drops = surface.ray(outline + shifts[:, None] + 0.08 * UP, -UP) - 0.08
+    fall = drops.min(axis=1)
+    feet = outline[:, 2] < floor + 0.003
+    standing = (drops[:, feet] < np.where(np.isfinite(fall), fall, 0)[:, None] + 0.012).mean(axis=1)
+    shifts[:, 2] -= np.where(np.isfinite(fall), fall, 0) - 0.0003
+    costs = (
+        8 * (1 - standing) + length(spots - easy) / 0.3 + length((spots - above(surface))[:, :2]).clip(0, 0.15) / 0.1
+    )
+    costs += 20 * (surface.ray(spots + 0.002 * UP, UP) < np.ptp(outline[:, 2]) + 0.03)  # an underside, or no headroom
+    for other in workspace.surfaces.values():
+        upper = (outline[~feet] + shifts[:, None]).reshape(-1, 3)
+        costs += 6 * (other.closest(upper)[0].reshape(len(spots), -1).min(axis=1, initial=1) < 0.002)
+    best = int(costs.argmin())
+    return shifts[best] if standing[best] > 0.5 else None

@@ -1,0 +1,103 @@
+"""The way in to a grasp, clear of everything. Played backwards, it is the way out."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from ..arrays import Array, length, unit
+from ..grasp.search import Grasp, polishing
+from ..grasp.solver import Problem, solve
+from ..grasp.surroundings import Surroundings
+from ..grasp.wish import FINGERWARD, PALMWARD, THUMBWARD
+from ..hand.joints import FINGER_OF, LOWER, UPPER, Posture, degrees, linkage_of
+from ..hand.probes import Body
+from ..prop.prop import Prop
+from .easing import arrive, ease
+from .paths import smoothed, through, turned
+from .timeline import HandPath
+
+WIDEST_AT = 0.64  # the share of the reach at which the fingers are most open
+ARRIVES_AT = 0.9  # the wrist; the fingers are still closing
+LANDS_AT = np.array([0.92, 0.945, 1.0, 0.97, 0.9])[FINGER_OF]  # thumb first, pinky last
+CLEARANCE = 0.005
+DEEPEST = 0.0021
+
+_OPEN = degrees((1, -11, -14, -9), (0, -11, -14, -9), (-1, -11, -14, -9), (-2, -10, -13, -8), (2, -11, 0, -7, -9))
+_UNHOOK = degrees(*[(0, -3, -22, -14)] * 4, (0, -8, 0, -5, -6))
+# Ways to open, with the cost of each: as usual, barely, wide, and with the fingers straightening to leave a loop.
+_OPENINGS = ((_OPEN, 0.0), (0.35 * _OPEN, 1.5), (1.9 * _OPEN, 0.5), (3.2 * _OPEN, 1.5), (2.6 * _UNHOOK, 1.0))
+_NODES = np.r_[np.linspace(0, 0.42, 7), np.linspace(0.47, 1, 17)]
+
+
+def _path(far: Posture, grasp: Posture, retreat: Array, arc: Array, opened: Array) -> HandPath:
+    start, end = far.position[0], grasp.position[0]
+    controls = np.array([start, start + 0.3 * (end - start) + arc, end + retreat, end])
+
+    def path(time: Array) -> Posture:
+        gone = arrive(time / ARRIVES_AT)[:, None]
+        weights = np.c_[(1 - gone) ** 3, 3 * gone * (1 - gone) ** 2, 3 * gone**2 * (1 - gone), gone**3]
+        angles = far.angles + (opened - far.angles) * ease(time, 0.03, WIDEST_AT)[:, None]
+        angles += (grasp.angles - opened) * ease(time[:, None], WIDEST_AT, LANDS_AT)
+        return Posture(turned(far.rotation[0], grasp.rotation[0], ease(time, 0, 0.7)), weights @ controls, angles)
+
+    return path
+
+
+def _retreats(body: Body, grasp: Grasp, up: Array) -> Array:
+    """(N, 3) directions in which the hand might back off, the most natural first."""
+    mirror = [body.model.handedness, 1, 1]
+    finger, palm, thumb = (grasp.posture.rotation[0] @ (axis * mirror) for axis in (FINGERWARD, PALMWARD, THUMBWARD))
+    usual = -0.7 * finger - 0.7 * palm
+    others = [-palm, -finger, up, finger * 0.6 - palm, palm * 0.7 - finger, usual + thumb, usual - thumb, -thumb, thumb]
+    return unit(np.array([usual + 0.3 * up, *others]))
+
+
+def reach_path(
+    prop: Prop, body: Body, surroundings: Surroundings, grasp: Grasp, far: Posture, rng: np.random.Generator
+) -> HandPath | None:
+    """From `far` to the grasp, in the prop's space. None if there is no way in."""
+    up, linkage = surroundings.up, linkage_of(body.model)
+    span = float(length(grasp.posture.position - far.position)[0])
+    arc = span * (up * rng.uniform(0.16, 0.3) + rng.normal(0, 0.04, 3))
+    margin = (CLEARANCE * ease(1 - _NODES, 0.03, 0.42) - 0.0009)[:, None]
+
+    def blocked(paths: list[HandPath], nodes: Array) -> Array:
+        postures = Posture.join([path(_NODES[nodes]) for path in paths])
+        centres = body.bulk.centres(linkage.transforms(postures)).reshape(len(paths), len(nodes), -1, 3)
+        clearance = np.minimum(prop.field(centres)[0], surroundings(centres)[0]) - body.bulk.radii - margin[nodes]
+        return 1e3 * np.sqrt((np.minimum(clearance, 0) ** 2).sum(axis=(1, 2)))
+
+    def opened(change: Array) -> Array:
+        return np.clip(grasp.posture.angles + grasp.grip.opening * change, np.maximum(LOWER, -0.2), UPPER)
+
+    ways = [
+        (direction, opened(change), cost + 0.4 * min(rank, 4))
+        for (rank, direction), (change, cost) in product(enumerate(_retreats(body, grasp, up)), _OPENINGS)
+    ]
+    paths = [_path(far, grasp.posture, 0.11 * direction, arc, angles) for direction, angles, _ in ways]
+    close_in = np.argsort(blocked(paths, np.arange(9, 22, 2)) + [cost for *_, cost in ways])[:5]
+    # The best ways in are then tried with wider detours, for whatever stands between the hand and the grasp.
+    detours = [(0.11, 0.0, 0.0), (0.2, 0.0, 1.0), (0.2, 0.14, 2.0), (0.3, 0.3, 4.0)]
+    choices = list(product(close_in, detours))
+    paths = [_path(far, grasp.posture, out * ways[n][0], arc + up * over, ways[n][1]) for n, (out, over, _) in choices]
+    costs = blocked(paths, np.arange(2, 22, 2)) + [ways[n][2] + cost for n, (*_, cost) in choices]
+
+    no_pads = np.zeros((len(_NODES), len(grasp.pads)))
+    for number in np.argsort(costs)[:2]:
+        path = paths[number]
+        postures = base = path(_NODES)
+        for steps, width in ((4, 1.2), (3, 0.7)):
+            problem = Problem(body, body.bulk, prop.field, surroundings, postures, no_pads, margin, (220, 25), 1.2)
+            postures = smoothed(solve(problem, postures, steps).posture, base, width)
+        centres = body.bulk.centres(linkage.transforms(postures))
+        near = (np.minimum(prop.field(centres)[0], surroundings(centres)[0]) - body.bulk.radii).min(axis=1) < 0.003
+        fine = polishing(prop, body, surroundings, postures[near], no_pads[near])
+        fit = solve(replace(fine, margin=-0.0008, wrist_stiffness=(400, 40), finger_stiffness=1.2), postures[near], 2)
+        if fit.depth.max() < DEEPEST:
+            postures.rotation[near], postures.position[near] = fit.posture.rotation, fit.posture.position
+            postures.angles[near] = fit.posture.angles
+            return through(path, _NODES, postures)
+    return None

@@ -1,0 +1,153 @@
+"""The shot in working space: the prop stands at the origin, and the hand has its real size."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import OrderedDict
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from .arrays import UP, Array, rigid, transform
+from .grasp.surroundings import Distance, Remembered, Surroundings, distance_to_surface
+from .hand.arm import Arm
+from .hand.skeleton import Side
+from .language.plan import Plan
+from .mesh import Mesh, Subject
+from .prop.detect import find_parts
+from .prop.parts import Parts
+from .prop.prop import Prop, joined
+from .prop.surface import Surface
+from .request import Request
+from .stage import EASY_REACH, Performer
+
+NEARBY = 1.0  # objects further than this from the prop are out of the performer's way
+REMEMBERED_PROPS = 3
+
+_props: OrderedDict[bytes, Prop] = OrderedDict()
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    """The prop's own space is this space at the first frame."""
+
+    prop: Prop
+    parts: Parts
+    performer: Performer
+    table_height: float | None
+    objects: dict[str, Mesh]
+    home: Array  # (4, 4) the prop's pose where it rests
+    origin: Array  # of this space, in the user's
+    scale: float  # the user's metres to one of these
+
+    def arm(self, side: Side) -> Arm:
+        return Arm(self.performer, side, self.table_height)
+
+    def around(self, prop_pose: Array) -> Surroundings:
+        return Surroundings(prop_pose, self.table_height, self._obstacles)
+
+    @property
+    def rest_up(self) -> Array:
+        """The direction of the prop that is up when it rests."""
+        return UP @ self.home[:3, :3]
+
+    @cached_property
+    def surfaces(self) -> dict[str, Surface]:
+        """The parts of the other objects that rise above the table, near enough to matter."""
+        floor = -np.inf if self.table_height is None else self.table_height + 0.002
+        low, high = self.prop.bounds[0] - NEARBY, self.prop.bounds[1] + NEARBY
+        surfaces = {}
+        for name, mesh in self.objects.items():
+            corners = mesh.vertices[mesh.faces]
+            top, bottom = corners.max(axis=1), corners.min(axis=1)
+            matters = (top[:, 2] > floor) & (top > low).all(axis=1) & (bottom < high).all(axis=1)
+            matters &= np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).any(axis=1)
+            if matters.any():
+                surfaces[name] = Surface(mesh.vertices, mesh.faces[matters])
+        return surfaces
+
+    @cached_property
+    def to_obstacles(self) -> Distance | None:
+        """The exact distance to the other objects, if any is near."""
+        return _distance_to(list(self.surfaces.values()))
+
+    @cached_property
+    def to_barriers(self) -> Distance | None:
+        """As `to_obstacles`, less what the prop starts on or around, such as its saucer or its contents."""
+        points, (low, high) = self.prop.points[::10], self.prop.bounds
+        return _distance_to(
+            [
+                surface
+                for surface in self.surfaces.values()
+                if surface.closest(points)[0].min() > 0.001
+                and not ((surface.vertices > low) & (surface.vertices < high)).all()
+            ]
+        )
+
+    @cached_property
+    def _obstacles(self) -> tuple[Distance, ...]:
+        return (Remembered(self.to_obstacles, self.prop.centroid, 0.012),) if self.to_obstacles else ()
+
+    def to_user(self, points: Array) -> Array:
+        return self.origin + self.scale * points
+
+    def motion_to_user(self, motion: Array) -> Array:
+        rotation = motion[..., :3, :3]
+        return rigid(rotation, self.to_user(motion[..., :3, 3]) - rotation @ self.origin)
+
+
+def _distance_to(surfaces: list[Surface]) -> Distance | None:
+    if not surfaces:
+        return None
+    return distance_to_surface(Surface(*joined(tuple(Mesh("", s.vertices, s.faces) for s in surfaces))))
+
+
+def _prepared(pieces: tuple[Mesh, ...]) -> Prop:
+    """The same geometry is prepared once, however many takes are made of it."""
+    digest = hashlib.sha1(usedforsecurity=False)
+    for piece in pieces:
+        for array in (piece.vertices, piece.faces, piece.hold_here, piece.keep_clear):
+            digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
+    key = digest.digest()
+    _props[key] = _props.pop(key, None) or Prop(pieces)
+    if len(_props) > REMEMBERED_PROPS:
+        _props.popitem(last=False)
+    return _props[key]
+
+
+@lru_cache(REMEMBERED_PROPS)
+def _parts(prop: Prop, kind: str | None, working_end: tuple[float, ...] | None) -> Parts:
+    end = None if working_end is None else np.array(working_end)
+    return find_parts(prop.points, prop.normals, prop.piece_of, kind, end, prop.marked("hold_here"))
+
+
+def build_workspace(subject: Subject, request: Request, plan: Plan, scale: float) -> Workspace:
+    vertices = joined(subject.pieces)[0]
+    low, high = vertices.min(axis=0), vertices.max(axis=0)
+    origin = np.r_[(low + high)[:2] / 2, low[2]]
+
+    def inward(points: Array) -> Array:
+        return (np.asarray(points, float) - origin) / scale
+
+    # Rounded to a micrometre, so that a prop gives the same clip wherever it stands.
+    prop = _prepared(tuple(replace(piece, vertices=inward(piece.vertices).round(6)) for piece in subject.pieces))
+    parts = _parts(prop, plan.kind, None if subject.working_end is None else tuple(inward(subject.working_end)))
+    home = np.eye(4)
+    if request.home is not None:
+        home = rigid(request.home[:3, :3], inward(transform(request.home, origin[None])[0]))
+
+    stage, resting = request.stage, transform(home, prop.hull)
+    table = resting[:, 2].min() if stage.table_height is None else (stage.table_height - origin[2]) / scale
+    if stage.performer is None:
+        middle = (resting.min(axis=0) + resting.max(axis=0)) / 2
+        behind = max(middle[1] + EASY_REACH, resting[:, 1].max() + 0.22)
+        performer = Performer(np.array([middle[0], behind, max(table, middle[2] - 0.3)]))
+    else:
+        size = float(np.clip(stage.performer.size / scale, 0.6, 1.6))
+        performer = Performer(inward(stage.performer.position), stage.performer.heading, size)
+    objects = {m.name: replace(m, vertices=inward(m.vertices)) for m in stage.objects if np.isfinite(m.vertices).all()}
+    for step in plan.steps:  # a place that is lower than the table takes its role as the floor
+        if step.action == "put_down" and step.target in objects:
+            table = min(table, objects[step.target].vertices[:, 2].max() - 0.003)
+    return Workspace(prop, parts, performer, None if stage.mid_air else float(table), objects, home, origin, scale)
