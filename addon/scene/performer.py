@@ -6,11 +6,14 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array
+from ...engine.prop.scale import fitting_scale
 from ...engine.stage import EASY_REACH, Performer
+from ...engine.validate import validate_subject
 from .. import names
 from ..takes import history, store
 from ..takes.record import Take
 from .prop import find_prop, selected_objects
+from .subject import read_subject
 from .survey import Survey
 from .units import metres_per_unit
 
@@ -44,5 +47,10 @@ def usual_performer(context: bpy.types.Context) -> Performer:
     for take in reversed(history.in_shot(store.load(context.scene))):
         if take.moves(prop.roots) and (performer := remembered_performer(take)):
             return performer
-    low, high = survey.box(prop.pieces) * unit
-    return Performer(np.array([(low[0] + high[0]) / 2, (low[1] + high[1]) / 2 + EASY_REACH, low[2]]))
+    subject = read_subject(context, prop, "IGNORE")
+    validate_subject(subject)
+    vertices = np.concatenate([piece.vertices for piece in subject.pieces])
+    size = fitting_scale(vertices, kind=None, stays_put=False)
+    low, high = vertices.min(axis=0), vertices.max(axis=0)
+    x, y, _ = (low + high) / 2
+    return Performer(np.array([x, y + EASY_REACH * size, low[2]]), size=size)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..takes.record import Take
 
 LETTER_WIDTH, MARGINS = 6.0, 70  # pixels at a UI scale of 1; a label does not wrap by itself
-UNITS = {"mm": "mm", "pct": "%", "deg": "°", "cm3": "cm³", "s": "s", "n": "N"}
+UNITS = {"mm": "mm", "pct": "%", "deg": "°", "cm3": "cm³", "s": "s", "newtons": "N"}
 
 
 class Sidebar(bpy.types.Panel):
@@ -116,7 +116,7 @@ def _draw_check(context: bpy.types.Context, layout: bpy.types.UILayout, take: Ta
             quantity, _, unit = name.rpartition("_")
             row = column.split(factor=0.6)
             row.label(text=(quantity if unit in UNITS else name).replace("_", " ").title())
-            row.label(text=f"{value:.1f} {UNITS.get(unit, '')}")
+            row.label(text=f"{value:.2f} {UNITS.get(unit, '')}")
 
 
 def _draw_alternatives(layout: bpy.types.UILayout, alternatives: list[Take]) -> None:

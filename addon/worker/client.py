@@ -9,6 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+import bpy
+
 from ...engine.errors import HandfulError
 from .mailbox import Mailbox
 
@@ -36,7 +38,7 @@ class Worker:
     def warm(self) -> None:
         """Start the process, so that it has loaded the engine by the time of the first job."""
         if self.process is None:
-            command = [sys.executable, "-P", "-s", str(Path(__file__).with_name("start.py"))]
+            command = [sys.executable, *bpy.app.python_args, "-P", str(Path(__file__).with_name("start.py"))]
             self.process = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, creationflags=NO_CONSOLE)
             self._tell([PACKAGE, [str(entry) for entry in sys.path]])
 

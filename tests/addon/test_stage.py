@@ -79,6 +79,14 @@ def test_the_performer_can_be_moved_and_turned(scene, prop, unit):
     assert (stage.performer.heading, stage.performer.size, stage.objects) == (pytest.approx(-2), pytest.approx(1.2), ())
 
 
+def test_the_performer_of_a_huge_prop_stands_clear_of_it_and_is_as_huge(scene):
+    box(size=(2, 2, 2), select=True)
+    bpy.ops.handful.add_performer()
+    [figure] = made("performer")
+    assert figure.location.y > 5
+    assert figure.scale.z > 10
+
+
 def test_an_unplaced_performer_does_not_reach_across_the_room(scene, prop):
     perform(lets_go=True)
     scene.frame_set(30)
