@@ -7,7 +7,7 @@ Each line of a file is one prompt, with the steps that it should give, or null i
     {"prompt": "pour it into Bowl", "prop": "Mug", "objects": ["Bowl"], "steps": [{"action": "pour", "target": "Bowl"}]}
 
 A step may also have hand, part, pace ("slow" or "fast"), count and seconds; a field that is absent must be read as its
-default. A hand or part that is stated once may be repeated on later steps or not. A row's "kind" is checked if it has one.
+default. A hand or part that is stated once may be repeated on later steps or not. A row may also give the prop's kind.
 """
 
 from __future__ import annotations

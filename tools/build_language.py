@@ -26,8 +26,9 @@ from safetensors.numpy import load_file
 from handful.engine.language.classifier import fit, vector
 from handful.engine.language.encoder import ASSETS, MOST_PIECES
 from handful.engine.language.examples import TOPICS, examples
+from handful.engine.language.gist import gist
 from handful.engine.language.names import Names
-from handful.engine.language.phrases import gist, parse_clause
+from handful.engine.language.phrases import parse_clause
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 # Processors without VNNI add pairs of 8-bit products in 16 bits, which weights beyond 63 can overflow.
@@ -139,12 +140,11 @@ def gists() -> dict[str, str]:
 
 
 def build_classifiers() -> None:
-    arrays: dict[str, NDArray] = {}
+    (ASSETS / "classifiers").mkdir(exist_ok=True)
     for topic in reversed(TOPICS):  # the gist of an action depends on the classifier of nouns
         labels = gists() if topic == "actions" else examples(topic)
         classifier = fit(np.array([vector(topic, phrase) for phrase in labels]), list(labels.values()))
-        arrays |= {f"{topic}_{field}": array for field, array in asdict(classifier).items()}
-        np.savez(ASSETS / "classifiers.npz", **arrays)
+        np.savez(ASSETS / "classifiers" / f"{topic}.npz", **asdict(classifier))
 
 
 STAGES = {"encoder": build_encoder, "dictionary": build_dictionary, "classifiers": build_classifiers}

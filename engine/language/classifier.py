@@ -15,7 +15,7 @@ import numpy as np
 from ..arrays import Array, unit
 from .encoder import ASSETS, embed, embed_clause
 
-SHARPNESS = 3.0  # how fast the kernel falls with cosine distance
+SHARPNESS = 2.0  # how fast the kernel falls with cosine distance
 RIDGE = 0.02  # small, so that every example keeps its own label
 
 
@@ -44,8 +44,8 @@ def vector(topic: str, phrase: str) -> Array:
 
 @cache
 def _bundled(topic: str) -> tuple[list[str], Array, Array, Array]:
-    with np.load(ASSETS / "classifiers.npz") as stored:
-        labels, examples, weights = (stored[f"{topic}_{field}"] for field in ("labels", "examples", "weights"))
+    with np.load(ASSETS / "classifiers" / f"{topic}.npz") as stored:
+        labels, examples, weights = stored["labels"], stored["examples"], stored["weights"]
     examples = examples.astype(np.float32)
     return labels.tolist(), examples, np.sqrt(np.einsum("nd,nd->n", examples, examples)), weights.astype(np.float32)
 

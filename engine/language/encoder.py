@@ -67,11 +67,10 @@ def embed(phrase: str) -> Array:
 
 
 def embed_clause(clause: str) -> Array:
-    """(1152,): the unit vector of a whole clause, of its first word in that context, and of that word alone.
+    """(1536,): a unit vector of the clause at the last layer and the middle one, of its verb, and of its other words.
 
-    The plain sentence vector follows the topic more than the verb, and so puts "throw it to a friend" beside
-    "give it to a friend".
+    The plain sentence vector follows the topic, and is less sure that "throw it to him" is not "give it to him".
     """
     states, owners = bundled_encoder().states(clause)
-    verb = states[:, owners == 0].sum(axis=1)
-    return unit(np.r_[1.3 * unit(states[-1].mean(axis=0)), unit(verb[-1]), 0.7 * unit(verb[0])])
+    views = states[-1], states[3], states[-1, owners == 0], states[0, owners > 0]
+    return unit(np.concatenate([weight * unit(view.sum(axis=0)) for weight, view in zip((1.4, 1, 1, 1), views)]))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
 
 from .encoder import ASSETS
-from .words import DETERMINERS, FUNCTION_WORDS, noun_forms, verb_forms
+from .words import DETERMINERS, FUNCTION_WORDS, STATES, noun_forms, verb_forms
 
 TOPICS = ("actions", "nouns", "parts", "manners")
 
@@ -26,13 +26,19 @@ def examples(topic: str) -> dict[str, str]:
 
 
 @cache
-def _verbs() -> frozenset[str]:
-    return frozenset(phrase.partition(" ")[0] for phrase in examples("actions")) - FUNCTION_WORDS | {"open", "clean"}
+def verb_senses() -> dict[str, set[str]]:
+    """The labels of the examples that each verb opens."""
+    senses: dict[str, set[str]] = {}
+    for phrase, label in examples("actions").items():
+        verb = phrase.partition(" ")[0]
+        if label != "chatter" and (verb not in FUNCTION_WORDS or verb in STATES):
+            senses.setdefault(verb, set()).add(label)
+    return senses
 
 
 def known_verb(word: str) -> str | None:
     """The bare form of a word with which some example opens."""
-    return next((form for form in verb_forms(word) if form in _verbs()), None)
+    return next((form for form in verb_forms(word) if form in verb_senses()), None)
 
 
 def known_noun(phrase: str) -> str | None:
@@ -41,11 +47,16 @@ def known_noun(phrase: str) -> str | None:
     return next((nouns[form] for form in noun_forms(phrase) if form in nouns), None)
 
 
+def is_gesture(noun: str, before: Sequence[str]) -> bool:
+    """Whether a noun names a movement, as "sip" does, and as any verb does in "give it a good brush"."""
+    gives = "give" in map(known_verb, before) and before[-1] not in ("give", "me", "him", "her", "us")
+    return known_noun(noun) == "gesture" or (gives and known_verb(noun) is not None)
+
+
 @cache
-def word_pairs() -> frozenset[tuple[str, str]]:
-    """The words that stand side by side in an example of an action."""
-    clauses = [phrase.split() for phrase in examples("actions")]
-    return frozenset(pair for words in clauses for pair in pairwise(words))
+def openings() -> frozenset[tuple[str, ...]]:
+    """The first two words, and the first three, of each example of an action."""
+    return frozenset(tuple(words[:end]) for words in map(str.split, examples("actions")) for end in (2, 3))
 
 
 @cache

@@ -8,15 +8,19 @@ from ..errors import HandfulError
 from .classifier import ranked
 from .clauses import Clause
 from .describe import action_name
-from .examples import known_verb
+from .examples import known_verb, verb_senses
+from .gist import gist
+from .holds import take_part
+from .mentions import check_phrases, prop_phrase
 from .names import Names
-from .phrases import Parse, Phrase, gist, parse_clause
-from .plan import ACTIONS
-from .roles import check_phrases, prop_phrase, take_part
+from .phrases import Parse, Phrase, parse_clause
+from .plan import ACTIONS, KINDS
+from .senses import USES
 from .words import FUNCTION_WORDS, listed
 
-LEAST_SCORE = 0.35
-LEAST_SCORE_OF_NEW_VERB = 0.45  # a verb that no example has is more often something that Handful cannot do
+LEAST_SCORE = 0.3
+LEAST_SCORE_OF_NEW_VERB = 0.4  # a verb that no example has is more often something that Handful cannot do
+USUAL_BONUS = 0.1  # for what the prop is for, which settles a close call
 _AGAIN = ("repeat", "do it", "do that", "do the same", "repeat it", "repeat that", "same", "do so")
 
 
@@ -35,6 +39,24 @@ def unable(clause: Clause, parse: Parse, names: Names) -> HandfulError:
     return HandfulError(f'Handful cannot do "{names.spoken(clause.words)}"; the nearest actions it has are {choices}.')
 
 
+def _sense(parse: Parse, names: Names) -> str | None:
+    kinds = {names.prop_kind, *(phrase.sort for phrase in parse.phrases)}
+    usual = {USES[kind] for kind in kinds if kind in USES and kind != "food"}
+    scores = {label: score + USUAL_BONUS * (label in usual) for label, score in ranked("actions", gist(parse))}
+    sense = max(scores, key=scores.__getitem__)
+    if sense in ("unable", "chatter") or verb_senses().get(parse.verb) == {"unable"}:
+        return None
+    props = [phrase.sort for phrase in parse.linked("") if phrase.sort in KINDS | {"it"}]
+    if "it" in props[1:]:
+        return None  # a second "it" belongs to a verb that was not recognised
+    if scores[sense] < (LEAST_SCORE if known_verb(parse.verb) else LEAST_SCORE_OF_NEW_VERB):
+        return None
+    sights = [phrase for phrase in parse.linked("", "at") if phrase.is_object and phrase.sort != "binoculars"]
+    if sense in ("inspect", "look") and "binoculars" in kinds and not all(names.is_prop(p.words) for p in sights):
+        return "see"  # "look at the ship"
+    return sense
+
+
 def read_clause(clause: Clause, names: Names) -> Meaning:
     words = clause.words
     if (
@@ -46,8 +68,7 @@ def read_clause(clause: Clause, names: Names) -> Meaning:
     part, parse = take_part(parse_clause(words, names), names)
     if " ".join(words) in _AGAIN:
         return Meaning(clause, "again", parse, part)
-    sense, score = ranked("actions", gist(parse))[0]
-    if sense == "unable" or score < (LEAST_SCORE if known_verb(parse.verb) else LEAST_SCORE_OF_NEW_VERB):
+    if (sense := _sense(parse, names)) is None:
         raise unable(clause, parse, names)
     prop = prop_phrase(parse, sense, names)
     check_phrases(parse, sense, prop, names)

@@ -9,6 +9,7 @@ from functools import cached_property
 from ..errors import HandfulError
 from .examples import known_noun, known_verb
 from .nouns import kind_of_name, telling_words
+from .plan import KINDS
 from .words import DETERMINERS, PREPOSITIONS, listed, name_words, same_noun, word_set
 
 MOST_LISTED = 8
@@ -27,12 +28,17 @@ CONTRASTS = tuple(
 )
 SYNONYMS = {"upper": "top", "lower": "bottom", "large": "big", "little": "small"}
 ORDINALS = {"first": 1, "second": 2, "third": 3, "one": 1, "two": 2, "three": 3}
+MATERIALS = word_set("wood glass stone iron paper tin crystal marble cloth brick")
 FAMILIES = (word_set("mug cup wineglass"), word_set("teapot pitcher"), word_set("bottle jar"))
 
 
 def alike(first: str | None, second: str | None) -> bool:
     """Whether people would call one kind by the other's name."""
     return first is not None and (first == second or any({first, second} <= family for family in FAMILIES))
+
+
+def _is_own_thing(word: str) -> bool:
+    return known_noun(word) in (KINDS - {"food"}) | {"thing"} and word not in MATERIALS
 
 
 class Names:
@@ -88,7 +94,8 @@ class Names:
         if not fits and sort not in (None, "food", "tool"):
             sorts = {name: known_noun(" ".join(telling_words(name)[-1:])) for name in self.others}
             fits = {name: (sort == other, 0) for name, other in sorts.items() if self._like(words, sort, name, other)}
-        best = sorted(name for name, fit in fits.items() if fit == max(fits.values()))
+        best_fit = max(fits.values(), default=None)
+        best = sorted(name for name, fit in fits.items() if fit == best_fit)
         if len({tuple(telling_words(name)) for name in best}) > 1:  # copies of one object are told apart by number
             raise HandfulError(f'"{self.spoken(words)}" could be {listed(best[:MOST_LISTED])}; use the full name.')
         return best[0] if best else None
@@ -100,7 +107,7 @@ class Names:
         return HandfulError(f'There is no "{self.spoken(words)}" in the scene, {scene}.')
 
     def _like(self, words: Sequence[str], sort: str | None, name: str, name_sort: str | None) -> bool:
-        if sort not in ("mug", "cup", "wineglass", "bowl", "fryingpan", "pitcher", "teapot", "box", "table"):
+        if sort not in ("mug", "cup", "wineglass", "bowl", "fryingpan", "pitcher", "teapot", "box"):
             return False
         return (sort == name_sort or (sort == "cup" and alike(sort, name_sort))) and not self._clash(words, name)
 
@@ -120,6 +127,8 @@ class Names:
             own = [*own, *nouns]
         elif not any(same_noun(nouns[-1], word) for word in own) or self._clash(words, name):
             return None
+        elif len(telling) == 2 and not same_noun(nouns[-1], telling[1]) and _is_own_thing(telling[1]):
+            return None  # "Table Lamp" is no table, though "Table_Oak" is
         numbers = {int(word) for word in own if word.isdecimal()}
         shared = sum(any(same_noun(SYNONYMS.get(word, word), part) for part in own) for word in words)
         shared += sum(ORDINALS.get(word) in numbers for word in words)

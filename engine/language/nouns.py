@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from .classifier import classify
 from .examples import known_noun
@@ -37,10 +38,14 @@ def telling_words(name: str) -> list[str]:
 def kind_of_name(name: str) -> str | None:
     """The kind of an object, whose name may put its noun anywhere: "CoffeeMug", "bottle_ketchup", "glass_wine"."""
     words = telling_words(name)
-    words = words[: words.index("of")] if "of" in words[1:] else words
-    words = [word for word in words if word not in FUNCTION_WORDS][-6:]
+    words = words[:1] + list(takewhile(lambda word: word not in ("of", "with", "for"), words[1:]))
+    words = [word for word in words if word not in FUNCTION_WORDS][-8:]
     sorts = [known_noun(" ".join(words[max(end - 2, 0) : end])) or known_noun(words[end - 1]) for end in _ends(words)]
-    if sorts and sorts[0] in ("thing", "table", "instrument"):  # a mug rack, a coffee table
+    if 0 < len(sorts) <= 3 and sorts[0] in (
+        "thing",
+        "table",
+        "instrument",
+    ):  # a mug rack, a coffee table; longer names only trail off
         return None
     kinds = [sort for sort in sorts if sort in KINDS]
     if kinds:

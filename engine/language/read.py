@@ -12,9 +12,9 @@ from ..errors import HandfulError
 from .clauses import split_clauses
 from .describe import describe
 from .meaning import read_clause
+from .mentions import check_one_prop, kind_of
 from .names import Names
 from .plan import Plan
-from .roles import check_one_prop, kind_of
 from .spelling import mend_spelling
 from .steps import plan_steps
 from .words import split_words

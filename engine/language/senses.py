@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from .words import word_set
@@ -17,7 +18,7 @@ def _by_kind(**kinds: str) -> dict[str, str]:
 class Sense:
     """A wording whose action follows from the prop: to swing a hammer is to hammer, and to swing an axe is to chop."""
 
-    actions: dict[str, str] = field(default_factory=dict)  # by kind
+    actions: Mapping[str, str | None] = field(default_factory=dict)  # by kind
     otherwise: str | None = None
     prepares: bool = False  # whether it only begins the next clause, as in "bring it to your lips and drink"
 
@@ -37,19 +38,24 @@ SENSES = {
     "consume": Sense(_by_kind(drink=f"{VESSELS} jar teapot pitcher", eat="food spoon")),
     "to_ear": Sense(_by_kind(wear="headphones"), "call", prepares=True),
     "to_eyes": Sense(_by_kind(see="binoculars", photograph="camera", wear="eyeglasses"), "inspect", prepares=True),
+    "put_on": Sense(_by_kind(switch_on="flashlight"), "wear"),
+    "shine": Sense(_by_kind(switch_on="flashlight"), "clean"),
     "look": Sense(_by_kind(see="binoculars"), "inspect"),
     "read": Sense(_by_kind(browse="phone camera"), "inspect"),
     "tilt": Sense(otherwise="pour", prepares=True),
     "turn": Sense(_by_kind(screw="screwdriver lightbulb"), "inspect"),
     "twist": Sense(_by_kind(open="bottle jar can"), "screw"),
     "strike": Sense(_by_kind(hammer="hammer tool", chop="axe knife")),
+    "drive": Sense(_by_kind(hammer="hammer tool", screw="screwdriver", drill="drill")),
+    "sprinkle": Sense(_by_kind(shake="bottle can jar box")),
     "press": Sense(_TRIGGERS | _by_kind(click="mouse", play="gamecontroller", browse="phone"), "switch_on"),
-    "aim": Sense(_TRIGGERS | _by_kind(see="binoculars", photograph="phone"), prepares=True),
+    "aim": Sense(_TRIGGERS | _by_kind(see="binoculars", photograph="phone", click="mouse"), prepares=True),
     "shoot": Sense(_by_kind(photograph="camera phone", drink="cup")),
-    "toss": Sense(_by_kind(cook="fryingpan")),
+    "talk": Sense(_by_kind(call="phone")),
+    "with_pan": Sense(_by_kind(cook="fryingpan")),
     "slide": Sense(_by_kind(click="mouse"), prepares=True),
     "scroll": Sense(_by_kind(click="mouse"), "browse"),
-    "cut": Sense(_by_kind(chop="knife axe"), "chop"),
+    "cut": Sense({"knife": "chop", "axe": "chop", "scissors": None}, "chop"),
     "mix": Sense(_by_kind(shake="bottle can jar"), "stir"),
 }
 
@@ -77,7 +83,10 @@ TOOLS = {
         "play": "gamecontroller phone",
     }.items()
 }
-TOOLS |= {name: frozenset(SENSES[name].actions) for name in ("strike", "press", "shoot", "toss", "cut", "scroll")}
+TOOLS |= {
+    name: frozenset(SENSES[name].actions)
+    for name in ("strike", "drive", "sprinkle", "press", "shoot", "talk", "with_pan", "cut", "scroll")
+}
 TOOLS |= {"mix": word_set("spoon tool bottle can jar")}
 
 

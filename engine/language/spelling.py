@@ -1,7 +1,8 @@
-"""Mending small typos. A word that is in the dictionary is never changed, so "shave" does not become "shake"."""
+"""Mending small typos. A real word is not taken for a typo of another, so "shave" does not become "shake"."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection
 from functools import cache
 from string import ascii_lowercase
@@ -9,12 +10,16 @@ from string import ascii_lowercase
 from .encoder import ASSETS
 from .examples import TOPICS, examples, known_noun, known_verb
 from .modifiers import MODIFIER_WORDS
-from .words import FUNCTION_WORDS, verb_forms, word_set
+from .words import DETERMINERS, FUNCTION_WORDS, noun_forms, word_set
 
+RARE = 0.15  # about the 13,000th commonest word
+GRAMMAR_WEIGHT = 12  # as much as four examples
 # Slips that are words themselves, or too short to mend by their letters, but can mean only one thing in a prompt.
 SLIPS = {"poor": "pour", "teh": "the", "th": "the", "hte": "the", "nad": "and", "adn": "and", "ti": "it", "u": "you"}
 SLIPS |= {"form": "from", "than": "then", "yo": "to", "op": "up", "ot": "it", "wit": "with", "n": "and"}
-COURTESIES = word_set("please pls plz thanks could would should want again finally afterwards first next selected")
+SLIPS |= {"pu": "up", "ip": "up", "fo": "of", "ont": "on"}
+_OPENERS = (",", "and", "then")
+_COURTESIES = word_set("please pls plz thanks could would should want again finally afterwards first next just")
 
 
 @cache
@@ -23,25 +28,27 @@ def _dictionary() -> str:
     return "\n" + (ASSETS / "dictionary.txt").read_text(encoding="ascii")
 
 
-def in_dictionary(word: str) -> bool:
-    return f"\n{word}\n" in _dictionary()
+def _rarity(word: str) -> float | None:
+    """From 0 for the commonest word to 1 for the rarest. None if it is not a word."""
+    place = _dictionary().find(f"\n{word}\n")
+    return place / len(_dictionary()) if place >= 0 else None
 
 
 @cache
-def _lexicon() -> dict[str, int]:
+def _lexicon() -> Counter[str]:
     """The words that prompts are made of, each with how likely it is."""
-    weights: dict[str, int] = {}
+    weights: Counter[str] = Counter()
     for topic in TOPICS:
         for phrase, label in examples(topic).items():
             for word in phrase.split():
-                weights[word] = weights.get(word, 0) + (1 if label in ("unable", "thing", "none", "idea") else 3)
-    for word in FUNCTION_WORDS | MODIFIER_WORDS | COURTESIES:
-        weights[word] = weights.get(word, 0) + 12
+                weights[word] += 1 if label in ("unable", "chatter", "thing", "none", "idea") else 3
+    weights.update(word[:-2] for word in examples("manners") if word.endswith(("ously", "kly", "ftly", "dly", "fully")))
+    weights.update(dict.fromkeys(FUNCTION_WORDS | MODIFIER_WORDS | _COURTESIES, GRAMMAR_WEIGHT))
     return weights
 
 
-def _edits(word: str) -> list[set[str]]:
-    """What a word may have been, by slips from the likeliest: two letters swapped, one lost or added, one wrong."""
+def _slips(word: str) -> list[set[str]]:
+    """What a word may have been, the likeliest first: with letters swapped or doubled, one lost, one added or wrong."""
     cuts = [(word[:index], word[index:]) for index in range(len(word) + 1)]
     swapped = {start + end[1] + end[0] + end[2:] for start, end in cuts if len(end) > 1}
     doubled = {start + end[1:] for start, end in cuts if end and start[-1:] == end[0]}
@@ -51,49 +58,74 @@ def _edits(word: str) -> list[set[str]]:
     return [swapped | doubled, lost, added | wrong]
 
 
-def _is_known(word: str, names: Collection[str]) -> bool:
-    return word in names or any(form in _lexicon() for form in verb_forms(word) if form == word or word[-1] == "s")
+def _is_inflected(word: str) -> bool:
+    is_form = len(word) > 3 and word.endswith(("s", "ing")) and (known_verb(word) or known_noun(word))
+    return bool(is_form) and _rarity(word) is not None
 
 
-def _mended(word: str, names: Collection[str], opens_clause: bool) -> list[str]:
-    if not (word.isascii() and word.isalpha()) or not 2 < len(word) < 24:
+def _meant_instead(word: str, rarity: float, is_verb: bool) -> str:
+    """What a real word was meant to be, where it makes no sense: "by the handel", "lit the box"."""
+    lexicon, (swapped, lost, _) = _lexicon(), _slips(word)
+    meant = [other for other in swapped if rarity > RARE and lexicon[other] >= GRAMMAR_WEIGHT / 2]
+    if not known_verb(word):
+        likely = [other for other in lost if other[0] == word[0] and lexicon[other] >= GRAMMAR_WEIGHT]
+        if is_verb:
+            meant += [other for other in likely if known_verb(other) == other]
+        elif rarity > RARE and len(word) == 3:
+            meant += likely
+    return max(sorted(meant), key=lexicon.__getitem__, default=word)
+
+
+def _two_slips_away(word: str, others: Collection[str]) -> list[str]:
+    """The long words that become this one by a lost letter and one more slip."""
+    near = set().union(*_slips(word)[::2])
+    others = [other for other in others if other[:2] == word[:2] and len(other) > 7]
+    return [other for other in others if any(other[:cut] + other[cut + 1 :] in near for cut in range(len(other)))]
+
+
+def _fit(word: str, before: str) -> int:
+    """How well a word follows another, from 0 to 2."""
+    is_grammar = word in FUNCTION_WORDS | MODIFIER_WORDS | _COURTESIES or word in examples("manners")
+    if before in _OPENERS:
+        return int(is_grammar or known_verb(word) is not None)
+    if before in DETERMINERS:
+        return 2 if word in ("left", "right") else int(known_noun(word) is not None or word not in FUNCTION_WORDS)
+    return 2 if is_grammar else 1
+
+
+def _mended(word: str, names: Collection[str], before: str) -> list[str]:
+    lexicon, is_verb = _lexicon(), before in _OPENERS
+    if not (word.isascii() and word.isalpha() and 2 < len(word) < 24) or word in names or word in lexicon:
         return [word]
-    if _is_known(word, names) or in_dictionary(word):
-        return [word]
-    lexicon = _lexicon()
-
-    def likelihood(candidate: str) -> tuple[bool, bool, int, str]:
-        fits = opens_clause == (known_verb(candidate) is not None and candidate not in MODIFIER_WORDS)
-        return candidate in names, fits, lexicon.get(candidate, 0), candidate
+    if (rarity := _rarity(word)) is not None:
+        return [word if any(form in lexicon for form in noun_forms(word)) else _meant_instead(word, rarity, is_verb)]
 
     halves = [[word[:cut], word[cut:]] for cut in range(2, len(word) - 1)]
     halves = [pair for pair in halves if all(half in lexicon or half in names for half in pair)]
-    for pair in halves:  # "pickup", "lefthand" and "coffeemug" have lost a space and not a letter
-        if (pair[1] in ("up", "down", "it", "hand", "hands", "handed")) or all(map(known_noun, pair)):
-            return pair
-    for edits in _edits(word):
-        candidates = [edit for edit in edits if edit in lexicon or edit in names]
-        candidates = candidates or [edit for edit in edits if len(edit) > 5 and _is_inflected(edit)]
-        if candidates:
-            return [max(candidates, key=likelihood)]
-    if halves:
+    for first, second in halves:  # "putdown", "lefthand" and "coffeemug" have lost a space and not a letter
+        particle = second in ("up", "down", "it") and known_verb(first)
+        if particle or second in ("hand", "hands", "handed") or (known_noun(first) and known_noun(second)):
+            return [first, second]
+
+    tiers: dict[str, int] = {}
+    for tier, others in enumerate(_slips(word)):
+        tiers = {other: tier for other in others if other in lexicon or other in names or _is_inflected(other)} | tiers
+    if not tiers and halves:
         return halves[0]
-    if len(word) > 6:
-        near = set().union(*_edits(word)[::2], word)
-        candidates = [other for other in [*lexicon, *names] if _within_reach(word, other, near)]
-        return [max(candidates, key=likelihood, default=word)]
-    return [word]
+    if not tiers and len(word) > 6:
+        tiers = dict.fromkeys(_two_slips_away(word, [*lexicon, *names]), 0)
 
+    def likelihood(other: str) -> tuple[bool, bool, int, int, str]:
+        weight = lexicon[other] * (3 - tiers[other])
+        return (
+            other in names and not is_verb,
+            tiers[other] < 2 and _fit(other, before) > 0,
+            _fit(other, before),
+            weight,
+            other,
+        )
 
-def _is_inflected(word: str) -> bool:
-    return word.endswith(("s", "ing")) and bool(known_verb(word) or known_noun(word)) and in_dictionary(word)
-
-
-def _within_reach(word: str, other: str, near: set[str]) -> bool:
-    """Whether two slips, one of them a lost letter, turn a long word into this one."""
-    if other[:2] != word[:2] or len(other) < 8:
-        return False
-    return any(other[:index] + other[index + 1 :] in near for index in range(len(other)))
+    return [max(tiers, key=likelihood, default=word)]
 
 
 def mend_spelling(words: list[str], names: Collection[str] = ()) -> list[str]:
@@ -104,5 +136,5 @@ def mend_spelling(words: list[str], names: Collection[str] = ()) -> list[str]:
         if word in SLIPS and word not in names and before not in ("the", "a", "rather", "more", "faster", "slower"):
             mended.append(SLIPS[word])
         else:
-            mended += _mended(word, names, opens_clause=before in (",", "and", "then"))
+            mended += _mended(word, names, before)
     return mended

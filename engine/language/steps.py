@@ -8,8 +8,8 @@ from ..errors import HandfulError
 from .meaning import Meaning, unable
 from .names import Names
 from .plan import KINDS, Hand, Step
-from .roles import find_target
 from .senses import SENSES, resolve
+from .targets import find_target
 
 MOST_STEPS = 12
 _STATED: dict[str | None, Hand] = {"left": "left", "right": "right", "both": "both"}
@@ -30,13 +30,11 @@ def _action(meaning: Meaning, kind: str | None, before: list[Step], names: Names
         if action not in ("lift", "hold", "grab", "let_go"):
             raise HandfulError('Only "grab" leaves the prop where it is.')
         return action if action == "let_go" else "grab"
-    if action in ("lift", "grab") and before and before[-1].action not in ("put_down", "let_go"):
-        holder = _holder(before)
-        if parse.verb in ("take", "grab") and (
-            modifiers.hand == "other" or (holder and _OPPOSITE.get(modifiers.hand) == holder)
-        ):
-            return "offhand"
-    if sense == "wait" and before and before[-1].action in ("put_down", "let_go"):
+    in_hand = bool(before) and before[-1].action not in ("put_down", "let_go")
+    from_other_hand = modifiers.hand == "other" or (modifiers.hand and _OPPOSITE.get(_holder(before)) == modifiers.hand)
+    if action == "lift" and parse.verb == "take" and from_other_hand and (in_hand or not before):
+        return "offhand"
+    if sense == "wait" and before and not in_hand:
         raise HandfulError('Handful can wait only with the prop in hand, as in "hold it for two seconds".')
     if sense == "wait" and before and before[-1].action == "grab":
         return "grab"
@@ -95,13 +93,15 @@ def _merged(first: Step, second: Step) -> Step:
 
 
 def _is_one_action(first: Meaning, second: Meaning, kind: str | None) -> bool:
-    """Whether two clauses are one step: "use it to chop", "reach out and grab it", "twist the cap to open it"."""
-    if first.sense == "reach" or (second.clause.link == "to" and first.sense == "use"):
+    """Whether two clauses are one step: "reach out and grab it", "twist the cap to open it"."""
+    if first.sense == "reach" and second.sense != "reach":
         return True
     actions = resolve(first.sense, kind), resolve(second.sense, kind)
     if second.clause.link == "to":
         return actions[0] == actions[1] or actions == ("lift", "toast") or first.sense in ("tilt", "aim")
     if first.sense == "tilt" and actions[1] == "drink":
+        return True
+    if second.sense in ("to_ear", "talk") and actions[0] == actions[1]:  # "put them on and listen"
         return True
     return (
         first.sense in SENSES
@@ -113,9 +113,7 @@ def _is_one_action(first: Meaning, second: Meaning, kind: str | None) -> bool:
 
 def plan_steps(meanings: list[Meaning], kind: str | None, names: Names) -> tuple[Step, ...]:
     steps: list[Step] = []
-    for meaning, previous, following in zip(meanings, [None, *meanings], [*meanings[1:], None]):
-        if following and meaning.sense == "use" and _is_one_action(meaning, following, kind):
-            meaning = replace(meaning, sense="lift")  # only its hand and pace are kept
+    for previous, meaning in zip([None, *meanings], meanings):
         step = _step(meaning, kind, steps, names)
         if previous and _is_one_action(previous, meaning, kind):
             step = _merged(steps.pop(), step)

@@ -23,11 +23,14 @@ PARTICLES = word_set("up down back away aside apart together forward upwards ahe
 # Words that say how the prop ends up, as in "hold it steady". Before a noun they only describe it.
 STATES = word_set(
     "open clean still steady high higher aloft overhead upright level flat straight close closer tight loose free "
-    "clear alone raised lifted held suspended motionless upside round about back-and-forth clockwise anticlockwise far"
+    "clear alone raised lifted held suspended motionless upside round about back-and-forth clockwise anticlockwise far "
+    "home"
 )
 CONNECTIVES = word_set(", and then but before after while or until so because when if unless")
 NEGATIONS = word_set("not no never without cannot neither nor avoid refrain")
+QUESTIONS = word_set("how what why who where which")
 FUNCTION_WORDS = DETERMINERS | PRONOUNS | PREPOSITIONS | PARTICLES | STATES | CONNECTIVES | NEGATIONS
+NOT_VERBS = FUNCTION_WORDS - {"open", "clean", "close"}
 
 IRREGULAR_VERBS = dict(
     pair.split(":")
@@ -79,9 +82,9 @@ def verb_forms(word: str) -> Iterator[str]:
         yield IRREGULAR_VERBS[word]
     if match := re.fullmatch(r"(.{2,})(?:ing|ed)", word):
         stem = match[1]
-        yield from (stem + "e", stem)
-        if stem[-1] == stem[-2]:
+        if stem[-1] == stem[-2] and stem[-1] not in "lsfz":
             yield stem[:-1]
+        yield from (stem + "e", stem)
         if stem[-1] == "i":
             yield stem[:-1] + "y"
 

@@ -1,0 +1,76 @@
+"""The words of a clause that say which hand."""
+
+from __future__ import annotations
+
+import re
+
+from .wording import Wording, only
+
+_OWNER = r"(?:(?:only|just) )?(?:(?:the|your|my|his|her|their|a|one) )?(?:(?:own|bare) )?"
+_HIS = r"(?:the|your|my|his|her|their)"
+_SIDE = r"(?P<side>left|right|other|opposite|free|second|non dominant|dominant)"
+_LIMB = r"(?:hand|arm|fist|palm)"
+_WITH = r"(?:with|using|use|uses|in|by|between)"
+# After a side that stands for a hand, as in "with your left", and not before a noun, as in "with the left fork".
+_NO_NOUN = r"(?= (?:$|(?:to|by|for|from|into|on|onto|it|the|one|\w+ly|twice)\b))"
+_SIDES = {"left": "left", "non dominant": "left", "right": "right", "dominant": "right"}
+_RECEIVER = "to @"  # a stand-in for "to the other hand", which the later patterns leave alone
+_SWAPPING = ("switch", "swap", "transfer", "offhand", "chang", "shift")
+
+
+def _sides(matches: list[re.Match[str]]) -> list[str]:
+    return [_SIDES.get(match["side"], "other") for match in matches]
+
+
+def _take_handover(clause: Wording) -> tuple[list[str], list[str]]:
+    """The hands that give and those that receive."""
+    clause.cut(r"(?:from )?(?:one )?hand (?:in)?to (?:hand|(?:the other|another)(?: hand| one)?)", _RECEIVER)
+    if not clause.opens_with("hold", "cradl", "cup", "lift", "pick"):
+        clause.cut(rf"between (?:{_HIS} |both )?(?:two )?hands", _RECEIVER)
+    swapping = clause.opens_with(*_SWAPPING)
+    handing = swapping or clause.opens_with("pass", "hand")
+    givers = clause.cut(
+        rf"(?:from )?{_OWNER}(?P<side>left|right) (?:hand )?(?:over )?(?:in)?to {_OWNER}(?:left|right|other)"
+        r"(?: hand| one)?",
+        lambda match: _RECEIVER if handing or re.search("hand|your", match[0]) else None,
+    )
+    towards = "to|into|onto|in" if clause.opens_with("put", "plac", "set", "pop", "drop", "lay") else "to|into|onto"
+    receivers = clause.cut(rf"(?:{towards}) {_OWNER}{_SIDE} {_LIMB}", _RECEIVER)
+    receivers += clause.cut(r"to (?:the|your) (?P<side>other)(?: one)?(?= $)", _RECEIVER)
+    if swapping:
+        receivers += clause.cut(rf"to {_OWNER}(?P<side>left|right){_NO_NOUN}", _RECEIVER)
+    return _sides(givers), _sides(receivers)
+
+
+def _take_actors(clause: Wording) -> list[str]:
+    # In "wrap your left hand around it" the hand is also the verb's object, and has to stay.
+    as_object = r"(?= (?:around|round|on|off|away|from)\b)" if clause.words[1:2] != ["it"] else "(?!)"
+    moves_hand = clause.opens_with("wrap", "put", "plac", "clos", "lay", "rest", "tak", "remov", "pull", "mov", "get")
+    sides, both = [], []
+    if moves_hand:
+        sides += clause.cut(rf"(?<!with)(?<!with )(?<!using ){_HIS} {_SIDE} {_LIMB}{as_object}", "your hand")
+        both += clause.cut(rf"(?<!with )(?<!using )(?:both|two|both your|your) hands{as_object}", "your hand")
+    if clause.opens_with("open", "withdraw", "remov") and len(clause.words) == 4:
+        sides += clause.cut(rf"{_HIS} {_SIDE} hand", "your hand")
+    both += clause.cut(
+        rf"(?:{_WITH} )?(?:(?:the|your|a) )?(?:both|two|2|double) (?:of )?(?:{_HIS} )?"
+        rf"(?:{_LIMB}s|handed(?:ly)?(?: grip)?|hand grip)(?: together)?|bimanual(?:ly)?|with both{_NO_NOUN}"
+    )
+    sides += clause.cut(rf"(?:{_WITH} )?{_OWNER}(?P<side>left|right) (?:handed(?:ly)?(?: grip)?|hand grip)")
+    sides += clause.cut(rf"(?:{_WITH}|from|out of) {_OWNER}{_SIDE} {_LIMB}(?: only)?")
+    sides += clause.cut(rf"{_OWNER}{_SIDE} hand(?: only)?(?! side)")
+    sides += clause.cut(rf"(?:with|using) {_OWNER}(?P<side>left|right|other)(?: one)?{_NO_NOUN}")
+    sides += clause.cut(r"in your (?P<side>left|right)(?= $)")
+    lefties = clause.cut(r"(?<!the )(?:(?:as a |like a )?(?:lefty|leftie|southpaw)|lh)")
+    righties = clause.cut(r"(?<!the )(?:(?:as a |like a )?righty|rh)")
+    clause.cut(rf"(?:with|using|in) {_OWNER}(?:single |either |same )?hands?|by hand|(?:one|single) handed(?:ly)?")
+    clause.cut(rf"(?:with|using) (?:{_HIS} )?finger(?:tip)?s")
+    return _sides(sides) + ["both"] * len(both) + ["left"] * len(lefties) + ["right"] * len(righties)
+
+
+def take_hands(clause: Wording) -> tuple[str | None, str | None]:
+    """The hand that acts and the one that receives: left, right or other, or both for the first."""
+    givers, receivers = _take_handover(clause)
+    actors = _take_actors(clause)
+    clause.cut(_RECEIVER, "to the other hand")
+    return only(givers + actors, "hand"), only(receivers, "receiving hand")

@@ -1,0 +1,100 @@
+"""The words of a clause that say where the prop is held."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..errors import HandfulError
+from .classifier import classify
+from .examples import examples, known_noun, verb_senses
+from .names import Names
+from .nouns import noun_sort
+from .phrases import Parse, Phrase
+from .plan import KINDS, PARTS
+from .verbs import Words
+from .words import listed, noun_forms, word_set
+
+LEAST_SCORE = 0.5
+_GRIPPING = word_set("pick lift grab hold raise take wrap carry get")  # though they have other senses too
+_AT = word_set("at from around round on near with using in under")
+_SIDES = {"above": "top", "below": "bottom", "underneath": "bottom", "beneath": "bottom"}
+
+# A part, and the phrases that take the place of those that named it.
+Found = tuple[str, list[Phrase]]
+
+
+def _grips(verb: str) -> bool:
+    senses = verb_senses().get(verb, set()) - {"unable"}
+    return verb in _GRIPPING or (bool(senses) and senses <= {"lift", "hold", "grab"})
+
+
+def _known_part(words: Words) -> str | None:
+    parts = examples("parts")
+    forms = (form for text in (" ".join(words[-2:]), words[-1]) for form in noun_forms(text))
+    return next((parts[form] for form in forms if form in parts), None)
+
+
+def _plain_part(phrase: Phrase, names: Names) -> str | None:
+    """The part that a phrase names, unless it may as well be an object or the performer's own: "the bowl"."""
+    part = _known_part(phrase.words)
+    if part not in PARTS or phrase.article == "your":
+        return None
+    return part if phrase.determiner == "its" or not (phrase.sort in KINDS or names.other(phrase.words)) else None
+
+
+def _held_by(phrase: Phrase, owner: Phrase | None, names: Names) -> Found | None:
+    """As in "by the rim", "by the end of the handle", "by the handle of the mug"."""
+    if not _plain_part(phrase, names) and (phrase.sort in ("person", "table") or names.other(phrase.words)):
+        return None
+    owner_part = _plain_part(owner, names) if owner else None
+    part = owner_part or _known_part(phrase.words) or classify("parts", phrase.words[-1], LEAST_SCORE)
+    if part is None or part not in PARTS:
+        choices = listed(sorted(PARTS))
+        raise HandfulError(f'Handful cannot find the "{names.spoken(phrase.words)}" of a prop, only its {choices}.')
+    return part, [owner] if owner and not owner_part else []
+
+
+def _part_as_object(phrase: Phrase, part: str, owner: Phrase | None, names: Names) -> Found | None:
+    """As in "grab the handle of the mug", "grab the mug's handle", "grab the handle"."""
+    if owner:
+        return part, [replace(owner, link=phrase.link)]
+    if names.is_prop(phrase.words) or known_noun(" ".join(phrase.words[-2:])) == "thing":
+        return None
+    if (sort := noun_sort(phrase.words[:-1])) in KINDS or (len(phrase.words) > 1 and names.is_prop(phrase.words[:-1])):
+        return part, [replace(phrase, words=phrase.words[:-1], sort=sort)]
+    only_a_part = phrase.words[0] in ("handle", "rim", "stem", "spout") or (
+        names.prop_kind and phrase.words[0] in PARTS
+    )
+    if phrase.determiner == "its" or (len(phrase.words) == 1 and only_a_part):
+        return part, [Phrase(phrase.link, "", ("it",), "it")]
+    return None
+
+
+def _find(parse: Parse, index: int, owner: Phrase | None, names: Names) -> Found | None:
+    phrase, gripping = parse.phrases[index], _grips(parse.verb)
+    if phrase.link in ("by", "via"):
+        return _held_by(phrase, owner, names)
+    if (part := _plain_part(phrase, names)) is None:
+        return None
+    after_object = any(other.words and not other.link for other in parse.phrases[:index])
+    if phrase.link in _AT and (after_object or not gripping or phrase.link in ("at", "from")):
+        holds_here = gripping or (part in ("handle", "stem") and phrase.link != "in")
+        return ((owner and _plain_part(owner, names)) or part, []) if holds_here else None
+    takes_off = part == "cap" and parse.has("off")
+    if gripping and phrase.link in ("", "of", "onto", "on", "around") and phrase.sort != "idiom" and not takes_off:
+        return _part_as_object(phrase, part, owner, names)
+    return None
+
+
+def take_part(parse: Parse, names: Names) -> tuple[str | None, Parse]:
+    """Where the prop is held, and the clause without that phrase."""
+    for index, phrase in enumerate(parse.phrases):
+        before, after = parse.phrases[:index], parse.phrases[index + 1 :]
+        if not phrase.words:
+            if _grips(parse.verb) and phrase.link in _SIDES and before[-1:] == (Phrase("from"),):
+                return _SIDES[phrase.link], replace(parse, phrases=(*before[:-1], *after))
+            continue
+        owner = after[0] if after and after[0].link == "of" and after[0].words else None
+        if found := _find(parse, index, owner, names):
+            return found[0], replace(parse, phrases=(*before, *found[1], *after[owner is not None :]))
+    return None, parse

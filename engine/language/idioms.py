@@ -1,0 +1,91 @@
+"""Set phrases, reworded so that their "and", "to" or "not" is not taken at face value."""
+
+from __future__ import annotations
+
+from .wording import Wording
+
+_REST = r"(?: (?!(?:,|and|then|but|before|after) )\S+)*"  # up to the next clause
+_HOLDING = r"(?:holding|gripping|grasping|grabbing|held)"
+_COURTESIES = (
+    (r"(?<!the )(?:please|pls|plz|kindly|thanks|thank you)|for me(?= $)|if you (?:can|could|would|like)", ""),
+    (r"(?:go ahead|try|go) and|(?:nice|good) and|go ahead|(?:would|do) you mind", ""),
+)
+_SPELLINGS = (
+    (r"(?<!the )(?<!a )pickup", "pick up"),
+    (r"(?:(?<=your )|(?<=the ))off ?hand(?= (?:$|and|then|,))", "other hand"),
+    (r"off hand", "offhand"),
+    (r"(stir|pan) (fry|fries|frying)", r"\1\2"),
+    (r"video (games?)", r"video\1"),
+    (r"(?:left|right) (click\w*)", r"\1"),
+    (r"counter ?clockwise|anti clockwise", "anticlockwise"),
+    (r"(toward|upward)", r"\1s"),
+    (r"forwards", "forward"),
+    (r"(?:tree|thee|there) (times|seconds)", r"three \1"),
+    (r"(?<=[a-z] )(?:too|tow) (times|seconds|hands)", r"two \1"),
+    (r"(?:write|rite|wright|fight|might|night|light) (hand|handed)", r"right \1"),
+    (r"(?<=your )(?:lift|let|felt) hand|(?<=the )(?:lift|let|felt) hand", "left hand"),
+    (r"(left|right|other) had", r"\1 hand"),
+    (r"(?:booth|bot|bother) hands", "both hands"),
+    (r"an? (\w+) or two", r"two \1s"),
+    (r"mid air", "midair"),
+    (r"em", "them"),
+    (r"(?:a|the) ((?:\w+ )?)once over", r"a \1look"),
+    (r"(?:one|1|a) ((?:second |minute )?)and a half", r"1.5 \1"),
+    *((rf"(?:{word}|{n}) and a half", f"{n}.5") for n, word in enumerate(("two", "three", "four", "five"), 2)),
+)
+_PACES = (
+    (r"in slow (?:motion|mo)|slow? mo|at (?:a )?(?:half|low) speed|at a snail pace|little by little", "slowly"),
+    (r"with (?:great |extra |the utmost )?(?:care|caution)|(?:be|being) (?:careful|gentle)|bit by bit", "carefully"),
+    (r"(?:take|taking) (?:your|his|her|their) time|without (?:rushing|hurrying)|(?:in )?no (?:rush|hurry)", "slowly"),
+    (r"not (?:too|so|very) (?:fast|quickly|hard)|(?:make|keep) it slow|(?:take it|slow and|nice) easy", "slowly"),
+    (r"in a (?:hurry|rush|flash)|(?:at|with) (?:a )?(?:full|high|top|double|great) speed|like (?:crazy|mad)", "fast"),
+    (r"(?:twice|double) as fast|be quick(?: about it)?|hurry(?: up)?|make it (?:quick|fast|snappy)", "fast"),
+    (r"with (?:great |full |all your )?(?:force|vigou?r|speed|haste|gusto|energy|might|strength)", "forcefully"),
+    (r"(?:while )?(?:careful(?:ly)? not to|without|and do not|not) (?:spill|drop)\w*(?: it| any\w*| a drop)?", ""),
+)
+_DIRECTIONS = (
+    (r"(?:the |your )?(?:left (?:hand )?and (?:the |your )?right|right and left) hands?", "both hands"),
+    (r"(?<=pick it )up and down", "up then put it down"),
+    (r"(?:then (?:back )?|and back )down(?= (?:$|again|,|on))", "then put it down"),
+    (r"(?:from )?side to side|up and down|back and forth|to and fro|left and right", "back-and-forth"),
+    (r"a?round and a?round", "around"),
+    (r"(turn\w* (?:\w+ ){1,3}?)(?:over and over|this way and that)", r"\1over"),
+    (r"over and over|again and again|many times|multiple times|lots of times", "repeatedly"),
+    (r"on (?:the )?top of|atop|on to|upon", "onto"),
+    (r"in to|inside of", "into"),
+    (r"next to|alongside|close to(?! your| the (?:face|eye))|to the (?:left|right) of", "beside"),
+    (
+        r"(?:to )?where (?:it|they|you) (?:was|were|came from|belongs?|started|stood|found it|got it)(?: before)?",
+        "back",
+    ),
+    (r"(?<=hand )(?:that|which) (?:holds|is holding) it", ""),
+    (r"back back", "back"),
+    (r"(?:that|which) (?:is|are) (?:(?:sitting|lying|standing) )?(on|in)", r"\1"),
+)
+_LINKS = (
+    (r"after (?:that|which|this)|afterwards?|followed by|finally|lastly|later|(?:and|,) next", "then"),
+    (r"(?:when|once) (?:you are |you )?(?:done|finished)|at the same time", "then"),
+    (r"(?:once|when) you(?: have)?", "after"),
+    (r"(?:then|and|,) (?:another(?: one)?|again|once more|one more)(?= (?:$|,|and |then ))", "then repeat"),
+    (r"here to", "toast to"),
+    (r"whilst", "while"),
+    (r"in order to|so as to|so (?:that )?you can|as (?:if|though)(?: (?:you|to|about|were|are|was))*", "to"),
+    (r"(?:like|as) you(?: (?:were|are|would))?(?= \w+ing)", "to"),
+    (
+        r"(?:, )?(?:without|(?:but |and )?(?:do )?not) (?:moving|move|lifting|lift|raising|raise|picking|pick)"
+        r"(?: it| them)?(?: up)?(?= (?:$|,|and|then|with|by|for))|but (?:leave|keep) it (?:back|there|in place)",
+        "unmoved",
+    ),
+    (rf"(?<=\S )(?:, )?(?:while )?{_HOLDING}(?: it| them)? (by|with|in|at)", r"\1"),
+    (rf"(?:,|while) {_HOLDING} (the|its) (handle|rim|stem|neck|base)", r"by \1 \2"),
+    (rf"(?<!to )(?:see|check|find out) (?:what|how|whether|if){_REST}", "inspect it"),
+    # What follows these is a reason or an outcome, and nothing for the hands to do.
+    (rf"(?:until|till|so that|so (?:it|the|they|he|she|someone)|because|to see (?:if|whether|what|how)){_REST}", ""),
+)
+
+
+def reword_idioms(words: list[str]) -> list[str]:
+    prompt = Wording(words)
+    for pattern, wording in (*_COURTESIES, *_SPELLINGS, *_PACES, *_DIRECTIONS, *_LINKS):
+        prompt.cut(pattern, wording)
+    return prompt.words

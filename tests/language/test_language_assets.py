@@ -1,0 +1,79 @@
+"""The bundled encoder, and the classifiers against the examples that they were fitted to."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from handful.engine.errors import HandfulError
+from handful.engine.language.classifier import classify
+from handful.engine.language.encoder import bundled_encoder, embed
+from handful.engine.language.examples import examples, known_noun, known_verb
+from handful.engine.language.nouns import noun_sort
+from handful.engine.language.plan import ACTIONS, KINDS, PARTS
+from handful.engine.language.read import read_prompt
+from handful.engine.language.senses import SENSES, USES
+from handful.engine.language.wordpiece import word_pieces
+
+
+def test_word_pieces_are_the_longest_that_fit():
+    vocabulary = bundled_encoder().vocabulary
+    assert word_pieces("teapot", vocabulary) == [vocabulary["tea"], vocabulary["##pot"]]
+    assert word_pieces("\U0001f375", vocabulary) == [vocabulary["[UNK]"]]
+    assert (len(vocabulary), vocabulary["[CLS]"]) == (30522, 101)
+
+
+def test_the_encoder_knows_meaning():
+    assert embed("have a sip") @ embed("take a drink") > embed("have a sip") @ embed("have a ship") + 0.15
+
+
+def test_a_phrase_longer_than_the_model_is_cut_short():
+    assert embed("qzx " * 100).shape == (384,)
+
+
+@pytest.mark.parametrize(("verb", "action"), [("retain", "hold"), ("transcribe", "write"), ("unveil", "open")])
+def test_a_verb_that_no_example_has_is_read_by_its_meaning(verb, action):
+    assert known_verb(verb) is None
+    assert read_prompt(f"{verb} it").steps[0].action == action
+
+
+@pytest.mark.parametrize(("noun", "kind"), [("earpiece", "headphones"), ("teaball", "ball")])
+def test_a_noun_that_no_example_has_is_read_by_its_meaning(noun, kind):
+    assert known_noun(noun) is None
+    assert noun_sort([noun]) == kind
+
+
+def test_the_labels_are_those_of_a_plan():
+    assert set(examples("actions").values()) == {*ACTIONS, *SENSES, "unable", "chatter"}
+    assert set(examples("nouns").values()) >= KINDS >= USES.keys()
+    assert set(examples("parts").values()) == {*PARTS, "none"}
+
+
+@pytest.mark.parametrize("topic", ["parts", "manners"])
+def test_the_small_classifiers_are_up_to_date(topic):
+    assert {phrase: classify(topic, phrase, 0.5) for phrase in examples(topic)} == examples(topic)
+
+
+def test_every_third_example_of_an_action_is_read_as_labelled():
+    wrong = {}
+    for phrase, label in list(examples("actions").items())[::3]:
+        try:
+            read = [step.action for step in read_prompt(phrase, "", ["Shelf", "Box", "Bowl", "Tray"]).steps]
+        except HandfulError as refusal:
+            read = ["put_down"] if "put a prop on" in str(refusal) else None
+        if label not in SENSES and read != ([label] if label in ACTIONS else None):
+            wrong[phrase] = read
+    assert not wrong, "run tools/build_language.py classifiers"
+
+
+def test_reading_leaves_nothing_behind(tmp_path):
+    environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    environment |= dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA", "TMPDIR"), str(tmp_path))
+    environment["PYTHONPATH"] = os.pathsep.join(sys.path)
+    script = (
+        "import os; from handful.engine.language.read import read_prompt; "
+        "before = dict(os.environ); read_prompt('take a swig'); assert before == dict(os.environ)"
+    )
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+    assert not list(tmp_path.iterdir())
