@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import math
+import signal
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 OUTPUT_FORMATS = (".blend", ".glb", ".npz")
 PREVIEW_FORMATS = (*PICTURE_FORMATS, ".mp4")
+LAST_START_FRAME = 1_000_000  # Blender's timeline ends a little after
 VIDEO_SAMPLES = 4  # half of a picture's: motion hides the difference
 
 
@@ -39,6 +41,12 @@ def number(text: str) -> float:
 def positive_number(text: str) -> float:
     if (value := number(text)) <= 0:
         raise argparse.ArgumentTypeError(f"must be more than 0, not {text}")
+    return value
+
+
+def frame_number(text: str) -> int:
+    if not 0 <= (value := int(text)) <= LAST_START_FRAME:
+        raise argparse.ArgumentTypeError(f"must be from 0 to {LAST_START_FRAME}, not {text}")
     return value
 
 
@@ -61,7 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="N", help="another seed gives another take (default: 0)")
     add("--hand", choices=("auto", "right", "left", "both"), default="auto", help="unless the prompt names one")
     add("--fps", type=positive_number, metavar="N", help="frames a second (default: a .blend's own, or 30)")
-    add("--frame", type=int, metavar="N", help="the frame to start at (default: a .blend's current one, or 1)")
+    add("--frame", type=frame_number, metavar="N", help="the frame to start at (default: a .blend's current one, or 1)")
     add("--seconds", type=positive_number, metavar="S", help="the clip's length (default: as the action needs)")
     add("--hand-size", type=positive_number, default=1.0, metavar="X", help="1 is 189 mm from wrist to fingertip")
     add("--scale", type=positive_number, metavar="X", help="the hands' final scale (default: fitted to the prop)")
@@ -181,5 +189,7 @@ def _preview(shot: Shot, path: Path, draft: bool) -> None:
         preview.dress(shot, draft)
         preview.save_picture(preview.contact_sheet(shot), path)
     else:
+        for stop in (signal.SIGINT, signal.SIGTERM):  # Python's handlers would wait for Blender's last frame
+            signal.signal(stop, signal.SIG_DFL)
         preview.dress(shot, draft, VIDEO_SAMPLES)
         preview.save_video(shot, path)

@@ -18,6 +18,7 @@ from ..addon.scene.prop import is_shown
 from ..addon.scene.survey import Survey, has_geometry
 from ..addon.scene.units import metres_per_unit
 from ..api import animate_selection
+from ..engine.arrays import Array
 from ..engine.clip import Clip
 from ..engine.errors import HandfulError
 from ..engine.formats import MESH_FORMATS, Convention, listed
@@ -54,11 +55,10 @@ def animate_file(
 def _bake_selection(path: Path, selection: Selection, request: Request) -> tuple[Job, Clip]:
     """Bake Python's clip onto Blender's import of the same file, which has the materials and textures."""
     clip = animate_selection(selection, request)
-    imported = read_meshes(bpy.context, _shown_objects())
-    twins = {piece.name: _twin(path, piece, imported) for piece in selection.subject.pieces}
-    job = _prepare(list(dict.fromkeys(twins.values())), request)
-    job = replace(job, pieces={name: obj.session_uid for name, obj in twins.items()})
-    bake(bpy.context, job, clip)
+    boxes = {obj: bounds(mesh) for obj, mesh in read_meshes(bpy.context, _shown_objects()).items()}
+    twins = {piece.name: _twins(path, piece, boxes) for piece in selection.subject.pieces}
+    job = _prepare([obj for objects in twins.values() for obj in objects], request)
+    bake(bpy.context, replace(job, pieces={name: objects[0].session_uid for name, objects in twins.items()}), clip)
     return job, clip
 
 
@@ -83,14 +83,22 @@ def _parents(obj: bpy.types.Object) -> tuple[str, ...]:
     return (obj.parent.name, *_parents(obj.parent)) if obj.parent else ()
 
 
-def _twin(path: Path, piece: Mesh, imported: dict[bpy.types.Object, Mesh]) -> bpy.types.Object:
-    """The imported object that lies where `piece` does. Names will not do: each reader has its own."""
+def _twins(path: Path, piece: Mesh, boxes: dict[bpy.types.Object, Array]) -> list[bpy.types.Object]:
+    """The imported object that lies where `piece` does, or else those that together do.
+
+    Names will not do, since each reader has its own, and its own way to part a file into objects.
+    """
     box = bounds(piece)
-    misfits = {obj: np.abs(bounds(mesh) - box).max() for obj, mesh in imported.items()}
-    twin = min(misfits, key=lambda obj: (misfits[obj], obj.name != piece.name), default=None)
-    if twin is None or misfits[twin] > SAME_PLACE * np.ptp(box, axis=0).max():
-        raise HandfulError(f"{piece.name!r} is posed or animated in {path.name}, so import it and pass the .blend.")
-    return twin
+    slack = SAME_PLACE * np.ptp(box, axis=0).max()
+    inside = [
+        obj for obj, (low, high) in boxes.items() if (low > box[0] - slack).all() and (high < box[1] + slack).all()
+    ]
+    inside.sort(key=lambda obj: obj.name != piece.name)
+    for twins in [*([obj] for obj in inside), inside] if inside else []:
+        corners = np.concatenate([boxes[obj] for obj in twins])
+        if np.allclose([corners.min(axis=0), corners.max(axis=0)], box, rtol=0, atol=slack):
+            return twins
+    raise HandfulError(f"{piece.name!r} is posed or animated in {path.name}, so import it and pass the .blend.")
 
 
 def _prepare(objects: list[bpy.types.Object], request: Request) -> Job:

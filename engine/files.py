@@ -23,7 +23,9 @@ def reading(path: Path, kind: str) -> Iterator[None]:
     except HandfulError:
         raise
     except PermissionError as error:
-        raise HandfulError(f"Cannot read {path}: {error.strerror.lower() if error.strerror else error}.") from error
+        raise HandfulError(f"There is no permission to read {path}.") from error
+    except FileNotFoundError as error:
+        raise HandfulError(f"{path.name} refers to another file that is not beside it.") from error
     except Exception as error:  # parsers raise every type there is on a damaged file
         raise HandfulError(f"{path.name} is damaged, cut short or not {kind}.") from error
 

@@ -6,7 +6,7 @@ import io
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +54,7 @@ def bounds(mesh: Mesh) -> Array:
     return np.array([mesh.vertices[used].min(axis=0), mesh.vertices[used].max(axis=0)])
 
 
+@np.errstate(invalid="ignore")  # the engine names a mesh that holds NaN
 def read_objects(source: Any, convention: Convention) -> list[FileObject]:
     """The objects of a path, a trimesh.Trimesh or Scene, or (vertices, faces), in the order of their names."""
     if isinstance(source, str | os.PathLike):
@@ -83,14 +84,15 @@ def _read_file(path: Path, convention: Convention) -> list[FileObject]:
             process=False,
             skip_materials=True,
             split_objects=True,
+            group_material=False,
         )
         objects = _scene_objects(scene, matrix)
     if not objects or any(map(_lacks_rows, scene.geometry.values())):
         raise HandfulError(f"{path.name} has no faces, or is cut short.")
     if suffix in (".glb", ".gltf") and not any(np.ptp(item.mesh.vertices, axis=0).any() for item in objects):
         raise HandfulError(f"{path.name} has no size, or is compressed: export it again without Draco or meshopt.")
-    if len(objects) == 1 and (suffix in (".ply", ".stl") or objects[0].mesh.name == NAMELESS):
-        return [FileObject(replace(objects[0].mesh, name=path.stem))]
+    if suffix in (".ply", ".stl") or [item.mesh.name for item in objects] == [NAMELESS]:  # one object, as in Blender
+        return [FileObject(_joined(path.stem, [(item.mesh.vertices, item.mesh.faces) for item in objects]))]
     return objects
 
 
@@ -120,10 +122,11 @@ def _scene_objects(scene: trimesh.Scene, matrix: Array) -> list[FileObject]:
         parent = parents[node]
         return () if parent == scene.graph.base_frame else (str(parent), *ancestors(parent))
 
-    return [
-        FileObject(Mesh(str(node), *trimesh.util.append_faces(*zip(*shares))), ancestors(node))
-        for node, shares in surfaces.items()
-    ]
+    return [FileObject(_joined(str(node), shares), ancestors(node)) for node, shares in surfaces.items()]
+
+
+def _joined(name: str, surfaces: Sequence[tuple[Array, Array]]) -> Mesh:
+    return Mesh(name, *trimesh.util.append_faces(*zip(*surfaces)))
 
 
 def _checked(vertices: Any, faces: Any) -> tuple[Array, Array]:

@@ -53,6 +53,7 @@ def test_options_and_progress_are_passed_on():
     assert shares
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("value", [np.nan, np.inf, 0], ids=["NaN", "infinite", "zero size"])
 def test_bad_geometry_raises_the_one_error(value):
     mesh = carton()

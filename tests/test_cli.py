@@ -1,10 +1,13 @@
 """The `handful` command, run as a user runs it: in a process of its own, which has to end."""
 
 import json
+import os
 import shutil
+import signal
 import struct
 import subprocess
 import sys
+import time
 
 import bpy
 import numpy as np
@@ -187,6 +190,32 @@ def test_only_the_named_object_of_several_moves(tmp_path, suffix):
     assert [obj.name for obj in bpy.data.objects if obj.type == "MESH" and obj.animation_data] == ["Brick"]
 
 
+def test_objects_that_share_a_name_in_an_obj_all_move(tmp_path):
+    halves = [box.export(file_type="obj") for box in (carton(), carton().apply_translation([0.03, 0, 0]))]
+    vertices = [line for half in halves for line in half.splitlines() if line.startswith("v ")]
+    faces = ["\n".join("f {} {} {}".format(*face) for face in carton().faces + first) for first in (1, 9)]
+    (tmp_path / "carton.obj").write_text(
+        "\n".join(["o Part", *vertices[:8], faces[0], "o Part", *vertices[8:], faces[1]])
+    )
+    animate(tmp_path / "carton.obj", PROMPT, "--up", "z", "--allow-faults", "-o", tmp_path / "take.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "take.blend"))
+    assert bpy.data.objects["Part"].animation_data
+    assert bpy.data.objects["Part.001"].animation_data
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_a_video_can_be_interrupted_and_leaves_no_file(tmp_path, carton_path):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    command = [sys.executable, "-m", "handful.cli", "animate", carton_path, PROMPT, "--preview", tmp_path / "take.mp4"]
+    with subprocess.Popen(command, env={**os.environ, "TMPDIR": str(scratch)}) as process:
+        while process.poll() is None and not list(scratch.glob("*/*.mp4")):
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+    assert process.returncode == -signal.SIGINT
+    assert sorted(tmp_path.iterdir()) == [carton_path, scratch]
+
+
 def test_every_option_reaches_the_clip(tmp_path, carton_path):
     options = ["--hand", "left", "--fps", 25, "--seconds", 4, "--hand-size", 0.9, "--seed", 5, "--allow-faults"]
     result = animate(carton_path, PROMPT, *options, "--mid-air", "--performer", 0.55, 0.2, 0, -90)
@@ -227,6 +256,7 @@ def test_nothing_is_imported_that_is_not_needed(carton_path, arguments, unwanted
         ([PROMPT, "-o", "take.abc"], ".blend, .glb or .npz"),
         ([PROMPT, "--preview", "take.gif"], ".mp4"),
         ([PROMPT, "--json", "--fps", "nan"], "--fps"),
+        ([PROMPT, "-o", "take.blend", "--frame", "99999999999"], "from 0 to"),
         ([PROMPT, "--json", "--seconds", "0"], "more than 0"),
         ([PROMPT, "-o", "take.npz", "--seed", "-1"], "seed"),
         ([PROMPT, "-o", "take.npz", "--prop", "Cup"], "only 'carton'"),

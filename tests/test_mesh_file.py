@@ -1,4 +1,5 @@
 import codecs
+import json
 
 import numpy as np
 import pytest
@@ -77,6 +78,36 @@ def test_an_object_with_several_materials_stays_one_object(mug_path):
 def test_a_nameless_object_takes_the_name_of_its_file(tmp_path, kind):
     path = written(tmp_path, kind, box(*BOUNDS))
     assert read_objects(path, Convention())[0].mesh.name == path.stem
+
+
+def test_an_obj_is_parted_by_object_and_not_by_material(tmp_path):
+    faces = "usemtl Red\nf 1 2 3\nusemtl Blue\nf 1 2 4\n"
+    (tmp_path / "two.obj").write_text(f"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\no Lid\n{faces}o Jar\n{faces}")
+    objects = read_objects(tmp_path / "two.obj", Convention())
+    assert [(item.mesh.name, len(item.mesh.faces)) for item in objects] == [("Jar", 2), ("Lid", 2)]
+
+
+def test_the_solids_of_an_stl_are_one_object(tmp_path):
+    path = written(tmp_path, "text.stl", box(*BOUNDS))
+    path.write_text(f"{path.read_text()}\n" * 2)
+    assert [len(item.mesh.faces) for item in read_objects(path, Convention())] == [24]
+
+
+def test_a_gltf_without_its_buffers_says_so(tmp_path):
+    (tmp_path / "alone.gltf").write_bytes(trimesh.exchange.gltf.export_gltf(box(*BOUNDS).scene())["model.gltf"])
+    with pytest.raises(HandfulError, match="another file that is not beside it"):
+        read_objects(tmp_path / "alone.gltf", Convention())
+
+
+def test_a_draco_gltf_is_refused_with_the_cause(tmp_path):
+    header = json.loads(trimesh.exchange.gltf.export_gltf(box(*BOUNDS).scene(), embed_buffers=True)["model.gltf"])
+    for accessor in header["accessors"]:  # Draco moves the data from the accessors into its extension
+        del accessor["bufferView"]
+    compressed = {"bufferView": 0, "attributes": {"POSITION": 0}}
+    header["meshes"][0]["primitives"][0]["extensions"] = {"KHR_draco_mesh_compression": compressed}
+    (tmp_path / "small.gltf").write_text(json.dumps(header))
+    with pytest.raises(HandfulError, match="without Draco"):
+        read_objects(tmp_path / "small.gltf", Convention())
 
 
 def test_a_mirrored_instance_keeps_its_faces_outward():

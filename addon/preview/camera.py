@@ -9,14 +9,15 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ...engine.arrays import Array
+from ...engine.arrays import Array, length
 from .shot import Shot
 
 LENS_MM = 70.0
-MARGIN = 1.1
+MARGIN = 1.12
 # Degrees about Z from straight in front of the performer. A three-quarter view shows both reach and sweep.
 AZIMUTHS = (-50, 50, -25, 25, -75, 75, 0, -100, 100)
 PLAINER_VIEW_COST = 0.02  # for each step down that list
+TRAVEL_WEIGHT = 2.0
 GRASP_ELEVATIONS = (12, 45)
 LIKE_VIEWS_COSINE = 0.3  # views closer than this, about 70 degrees, begin to repeat each other
 LIKE_VIEW_COST = 2.0
@@ -26,7 +27,7 @@ PROP_RAYS = 24
 @dataclass(frozen=True)
 class View:
     azimuth: float  # degrees about Z, from straight in front of the performer
-    elevation: float = 22.0
+    elevation: float = 18.0
 
     def direction(self, shot: Shot) -> Array:
         """(3,) from the subject to the camera."""
@@ -36,9 +37,12 @@ class View:
 
 
 def best_view(shot: Shot) -> View:
-    """The view from before the performer in which the prop and the fingers on it hide each other least."""
+    """The view from before the performer that best shows the grasp, with the motion running across the picture."""
     views = [View(azimuth) for azimuth in AZIMUTHS]
-    return views[int(np.argmax(_merits(shot, views) - PLAINER_VIEW_COST * np.arange(len(views))))]
+    steps = np.diff(shot.joints, axis=0).reshape(-1, 3)
+    travel = np.array([length(np.cross(steps, view.direction(shot))).sum() for view in views])
+    merits = _merits(shot, views) + TRAVEL_WEIGHT * travel / max(travel.max(), 1e-9)
+    return views[int(np.argmax(merits - PLAINER_VIEW_COST * np.arange(len(views))))]
 
 
 def grasp_views(shot: Shot, count: int) -> list[View]:

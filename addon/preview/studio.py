@@ -10,7 +10,7 @@ from .camera import View
 from .shot import Shot
 
 # Linear colours.
-TABLE = (0.60, 0.59, 0.57)
+TABLE = (0.46, 0.46, 0.45)  # dark enough for white china to stand out
 DRAFT_TABLE = (1.0, 0.99, 0.96, 1.0)  # Workbench's lights barely reach a level surface
 SKY = (0.34, 0.36, 0.40)
 UNPAINTED = (0.10, 0.27, 0.42)  # for a prop with no material: far from both the skin and the table
