@@ -96,12 +96,13 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
     from ..engine.mesh_file import read_objects, select
 
     request, convention = _request(arguments), Convention(arguments.up, arguments.units)
-    if uses_blender:
-        shot = _in_blender(arguments, request, convention)
-        clip = shot.clip
-    else:
-        selection = select(read_objects(arguments.mesh, convention), request.prompt, arguments.prop)
-        clip = animate_selection(selection, request)
+    with muted(arguments.verbose):
+        if uses_blender:
+            shot = _in_blender(arguments, request, convention)
+            clip = shot.clip
+        else:
+            selection = select(read_objects(arguments.mesh, convention), request.prompt, arguments.prop)
+            clip = animate_selection(selection, request)
     if _is_npz(arguments.output):
         save_clip(clip, arguments.output)
     if arguments.preview:
@@ -170,13 +171,12 @@ def _request(arguments: argparse.Namespace) -> Request:
 
 
 def _in_blender(arguments: argparse.Namespace, request: Request, convention: Convention) -> Shot:
-    with muted(arguments.verbose):
-        from .blender_files import save_scene
-        from .blender_shot import animate_file
+    from .blender_files import save_scene
+    from .blender_shot import animate_file
 
-        shot = animate_file(arguments.mesh, request, convention, arguments.prop, arguments.fps, arguments.frame)
-        if arguments.output and not _is_npz(arguments.output):
-            save_scene(arguments.output)
+    shot = animate_file(arguments.mesh, request, convention, arguments.prop, arguments.fps, arguments.frame)
+    if arguments.output and not _is_npz(arguments.output):
+        save_scene(arguments.output)
     return shot
 
 

@@ -27,7 +27,7 @@ def reserve_stdout(verbose: bool) -> TextIO:
 
 @contextmanager
 def muted(verbose: bool) -> Iterator[None]:
-    """Discard standard error, where Blender's importers print their tracebacks."""
+    """Discard standard error, where mesh readers print their own complaints and tracebacks."""
     saved = os.dup(STDERR)
     if not verbose:
         _discard(STDERR)

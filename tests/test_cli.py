@@ -288,6 +288,16 @@ def test_a_file_cut_short_gets_one_sentence_and_the_old_output_stays(tmp_path, s
     assert (tmp_path / "take.blend").read_text() == "an earlier take"
 
 
+def test_a_draco_gltf_is_refused_with_the_cause(tmp_path):
+    header = json.loads(trimesh.exchange.gltf.export_gltf(carton().scene(), embed_buffers=True)["model.gltf"])
+    for accessor in header["accessors"]:  # Draco moves the data from the accessors into its extension
+        del accessor["bufferView"]
+    compressed = {"bufferView": 0, "attributes": {"POSITION": 0}}
+    header["meshes"][0]["primitives"][0]["extensions"] = {"KHR_draco_mesh_compression": compressed}
+    (tmp_path / "small.gltf").write_text(json.dumps(header))
+    assert "without Draco" in refusal(tmp_path / "small.gltf", PROMPT, "-o", tmp_path / "take.npz")
+
+
 def test_the_input_is_never_overwritten(tmp_path, mug_path):
     shutil.copy(mug_path, tmp_path / "mug.glb")
     (tmp_path / "folder").mkdir()

@@ -1,5 +1,4 @@
 import codecs
-import json
 
 import numpy as np
 import pytest
@@ -97,17 +96,6 @@ def test_a_gltf_without_its_buffers_says_so(tmp_path):
     (tmp_path / "alone.gltf").write_bytes(trimesh.exchange.gltf.export_gltf(box(*BOUNDS).scene())["model.gltf"])
     with pytest.raises(HandfulError, match="another file that is not beside it"):
         read_objects(tmp_path / "alone.gltf", Convention())
-
-
-def test_a_draco_gltf_is_refused_with_the_cause(tmp_path):
-    header = json.loads(trimesh.exchange.gltf.export_gltf(box(*BOUNDS).scene(), embed_buffers=True)["model.gltf"])
-    for accessor in header["accessors"]:  # Draco moves the data from the accessors into its extension
-        del accessor["bufferView"]
-    compressed = {"bufferView": 0, "attributes": {"POSITION": 0}}
-    header["meshes"][0]["primitives"][0]["extensions"] = {"KHR_draco_mesh_compression": compressed}
-    (tmp_path / "small.gltf").write_text(json.dumps(header))
-    with pytest.raises(HandfulError, match="without Draco"):
-        read_objects(tmp_path / "small.gltf", Convention())
 
 
 def test_a_mirrored_instance_keeps_its_faces_outward():
