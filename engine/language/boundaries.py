@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..errors import HandfulError
-from .examples import examples, known_noun, known_verb, openings, set_phrase
+from .examples import examples, known_noun, known_verb, openings, set_phrase, verb_senses
 from .modifiers import MODIFIER_WORDS, take_modifiers
 from .plan import KINDS
 from .verbs import Words, leads_in, verb_first
@@ -52,7 +52,7 @@ def _starts_clause(before: Words, word: str, following: str) -> bool:
     verb = known_verb(clause[0]) or clause[0]
     if (verb, *clause[1:], word) in openings() or (verb == "let" and (verb, "it", word) in openings()):
         return False
-    if clause == (previous,) and word in STATES:  # "pry open the tin"
+    if clause == (previous,) and word in STATES and word in verb_senses().get(verb, ()):  # "pry open the tin"
         return False
     if (
         clause == (previous,) and following not in OBJECT_OPENERS

@@ -37,7 +37,7 @@ def _take_handover(clause: Wording) -> tuple[list[str], list[str]]:
     towards = "to|into|onto|in" if clause.opens_with("put", "plac", "set", "pop", "drop", "lay") else "to|into|onto"
     receivers = clause.cut(rf"(?:{towards}) {_OWNER}{_SIDE} {_LIMB}", _RECEIVER)
     receivers += clause.cut(r"to (?:the|your) (?P<side>other)(?: one)?(?= $)", _RECEIVER)
-    if swapping:
+    if swapping or (handing and re.search(r" from \w+ (?:left|right) hand", clause.text)):
         receivers += clause.cut(rf"to {_OWNER}(?P<side>left|right){_NO_NOUN}", _RECEIVER)
     return _sides(givers), _sides(receivers)
 

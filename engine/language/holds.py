@@ -76,7 +76,9 @@ def _find(parse: Parse, index: int, owner: Phrase | None, names: Names) -> Found
         return _held_by(phrase, owner, names)
     if (part := _plain_part(phrase, names)) is None:
         return None
-    after_object = any(other.words and not other.link for other in parse.phrases[:index])
+    after_object = any(
+        other.words and not other.link and other.literal_sort != "body" for other in parse.phrases[:index]
+    )
     if phrase.link in _AT and (after_object or not gripping or phrase.link in ("at", "from")):
         holds_here = gripping or (part in ("handle", "stem") and phrase.link != "in")
         return ((owner and _plain_part(owner, names)) or part, []) if holds_here else None

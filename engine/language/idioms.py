@@ -9,6 +9,7 @@ _HOLDING = r"(?:holding|gripping|grasping|grabbing|held)"
 _COURTESIES = (
     (r"(?<!the )(?:please|pls|plz|kindly|thanks|thank you)|for me(?= $)|if you (?:can|could|would|like)", ""),
     (r"(?:go ahead|try|go) and|(?:nice|good) and|go ahead|(?:would|do) you mind", ""),
+    (r"takes? a (?:moment|second|minute) (?:to|and)", ""),
 )
 _SPELLINGS = (
     (r"(?<!the )(?<!a )pickup", "pick up"),
@@ -27,6 +28,9 @@ _SPELLINGS = (
     (r"(left|right|other) had", r"\1 hand"),
     (r"(?:booth|bot|bother) hands", "both hands"),
     (r"an? (\w+) or two", r"two \1s"),
+    (r"(?:a )?half (?:a )?dozen", "6"),
+    (r"put ((?:\S+ ){1,3}?)to (?:good )?(?:use|work)", r"use \1"),
+    (r"round(?= (?:the|its|it) )", "around"),
     (r"mid air", "midair"),
     (r"em", "them"),
     (r"(?:a|the) ((?:\w+ )?)once over", r"a \1look"),
@@ -52,6 +56,11 @@ _DIRECTIONS = (
     (r"(turn\w* (?:\w+ ){1,3}?)(?:over and over|this way and that)", r"\1over"),
     (r"over and over|again and again|many times|multiple times|lots of times", "repeatedly"),
     (r"on (?:the )?top of|atop|on to|upon", "onto"),
+    (
+        rf"((?:put|set|place|lay|rest|stand|leave|move){_REST}) (?:in|on|at|to|onto) the (?:\w+ )?"
+        r"(?:middle|cent(?:re|er)|edge|corner|end|side) of",
+        r"\1 onto",
+    ),
     (r"in to|inside of", "into"),
     (r"next to|alongside|close to(?! your| the (?:face|eye))|to the (?:left|right) of", "beside"),
     (

@@ -20,6 +20,7 @@ from .words import FUNCTION_WORDS, listed
 
 LEAST_SCORE = 0.3
 LEAST_SCORE_OF_NEW_VERB = 0.4  # a verb that no example has is more often something that Handful cannot do
+LEAST_SCORE_OF_NEW_SENSE = 0.5  # of a verb that the examples use only for other things
 USUAL_BONUS = 0.1  # for what the prop is for, which settles a close call
 _AGAIN = ("repeat", "do it", "do that", "do the same", "repeat it", "repeat that", "same", "do so")
 
@@ -39,6 +40,12 @@ def unable(clause: Clause, parse: Parse, names: Names) -> HandfulError:
     return HandfulError(f'Handful cannot do "{names.spoken(clause.words)}"; the nearest actions it has are {choices}.')
 
 
+def _least_score(verb: str, sense: str) -> float:
+    if verb not in verb_senses():
+        return LEAST_SCORE_OF_NEW_VERB
+    return LEAST_SCORE if sense in verb_senses()[verb] else LEAST_SCORE_OF_NEW_SENSE
+
+
 def _sense(parse: Parse, names: Names) -> str | None:
     kinds = {names.prop_kind, *(phrase.sort for phrase in parse.phrases)}
     usual = {USES[kind] for kind in kinds if kind in USES and kind != "food"}
@@ -49,10 +56,13 @@ def _sense(parse: Parse, names: Names) -> str | None:
     props = [phrase.sort for phrase in parse.linked("") if phrase.sort in KINDS | {"it"}]
     if "it" in props[1:]:
         return None  # a second "it" belongs to a verb that was not recognised
-    if scores[sense] < (LEAST_SCORE if known_verb(parse.verb) else LEAST_SCORE_OF_NEW_VERB):
+    if scores[sense] < _least_score(parse.verb, sense):
         return None
-    sights = [phrase for phrase in parse.linked("", "at") if phrase.is_object and phrase.sort != "binoculars"]
-    if sense in ("inspect", "look") and "binoculars" in kinds and not all(names.is_prop(p.words) for p in sights):
+    if parse.verb in ("stop", "quit") and sense != "let_go":
+        return None  # "stop drinking" is close in meaning to its opposite
+    sights = [phrase for phrase in parse.linked("", "at", "over") if phrase.is_object and phrase.sort != "binoculars"]
+    looks_elsewhere = parse.has("with", "using") or not all(names.is_prop(sight.words) for sight in sights)
+    if sense in ("inspect", "look") and "binoculars" in kinds and looks_elsewhere:
         return "see"  # "look at the ship"
     return sense
 

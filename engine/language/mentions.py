@@ -12,7 +12,7 @@ from .verbs import Words
 from .words import noun_forms, same_noun, word_set
 
 CARRYING = word_set("lift hold grab reach put_down let_go pass offhand shake")
-_HAND = word_set("hand finger fingertip thumb pinky palm fist wrist arm")
+_HAND = word_set("hand finger fingertip forefinger thumb pinky palm fist wrist arm")
 
 
 def _tool(phrases: list[Phrase], sense: str, names: Names) -> Phrase | None:

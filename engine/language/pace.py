@@ -30,6 +30,8 @@ def _manner(word: str, before: list[str], after: list[str]) -> str | None:
     phrase = list(takewhile(lambda other: other not in FUNCTION_WORDS, after[:3]))
     if (before or word in manners) and any(is_gesture(noun, before[:-1]) for noun in phrase):
         return manner  # "a quick sip"
+    if word == "quick" and before[-1:] == ["a"] and nouns and known_noun(nouns[-1]) == "idea":
+        return manner  # "a quick note"
     opener = next((other for other in reversed(before) if other in FUNCTION_WORDS), "")
     return None if nouns and opener in DETERMINERS else manners.get(word)  # "the hard drive" is not done hard
 

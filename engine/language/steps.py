@@ -9,7 +9,7 @@ from .meaning import Meaning, unable
 from .names import Names
 from .plan import KINDS, Hand, Step
 from .senses import SENSES, resolve
-from .targets import find_target
+from .targets import find_target, is_destination
 
 MOST_STEPS = 12
 _STATED: dict[str | None, Hand] = {"left": "left", "right": "right", "both": "both"}
@@ -38,7 +38,9 @@ def _action(meaning: Meaning, kind: str | None, before: list[Step], names: Names
         raise HandfulError('Handful can wait only with the prop in hand, as in "hold it for two seconds".')
     if sense == "wait" and before and before[-1].action == "grab":
         return "grab"
-    if action == "let_go" and parse.linked("on", "onto", "in", "into"):
+    if action == "let_go" and any(
+        is_destination(parse, phrase, action) for phrase in parse.linked("on", "onto", "in", "into")
+    ):
         return "put_down"
     return action
 
@@ -97,6 +99,9 @@ def _is_one_action(first: Meaning, second: Meaning, kind: str | None) -> bool:
     if first.sense == "reach" and second.sense != "reach":
         return True
     actions = resolve(first.sense, kind), resolve(second.sense, kind)
+    goes_on = second.clause.words[0].endswith("ing") and not first.clause.words[0].endswith("ing")
+    if goes_on and second.clause.link in (",", "while") and actions[0] == actions[1]:  # "sip it, savouring it"
+        return True
     if second.clause.link == "to":
         return actions[0] == actions[1] or actions == ("lift", "toast") or first.sense in ("tilt", "aim")
     if first.sense == "tilt" and actions[1] == "drink":

@@ -18,6 +18,8 @@ def is_destination(parse: Parse, phrase: Phrase, sense: str) -> bool:
         return not phrase.link or phrase.link == "off"
     if sense == "pour" and not phrase.link and phrase is not parse.linked("")[0]:
         return parse.phrases[parse.phrases.index(phrase) - 1] == Phrase("down")  # "down the drain"
+    if sense == "let_go" and any(other.article == "your" and other.sort == "idiom" for other in parse.linked("")):
+        return False  # "loosen your grip on the bar"
     return sense in ("pour", "tilt", "put_down", "let_go") and phrase.link in PLACES
 
 
