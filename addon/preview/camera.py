@@ -15,9 +15,10 @@ from .shot import Shot
 LENS_MM = 70.0
 MARGIN = 1.12
 # Degrees about Z from straight in front of the performer. A three-quarter view shows both reach and sweep.
-AZIMUTHS = (-50, 50, -25, 25, -75, 75, 0, -100, 100)
-PLAINER_VIEW_COST = 0.02  # for each step down that list
-TRAVEL_WEIGHT = 2.0
+AZIMUTHS = (-50, 50, -75, 75, -25, 25, -100, 100, 0)
+PLAINER_VIEW_COST = 0.01  # for each step down that list
+TRAVEL_WEIGHT = 1.5
+JUDGED_FRAMES = 5
 GRASP_ELEVATIONS = (12, 45)
 LIKE_VIEWS_COSINE = 0.3  # views closer than this, about 70 degrees, begin to repeat each other
 LIKE_VIEW_COST = 2.0
@@ -41,14 +42,16 @@ def best_view(shot: Shot) -> View:
     views = [View(azimuth) for azimuth in AZIMUTHS]
     steps = np.diff(shot.joints, axis=0).reshape(-1, 3)
     travel = np.array([length(np.cross(steps, view.direction(shot))).sum() for view in views])
-    merits = _merits(shot, views) + TRAVEL_WEIGHT * travel / max(travel.max(), 1e-9)
+    seen = np.mean([_merits(shot, views, frame) for frame in shot.key_frames(JUDGED_FRAMES)], axis=0)
+    merits = seen + TRAVEL_WEIGHT * travel / max(travel.max(), 1e-9)
     return views[int(np.argmax(merits - PLAINER_VIEW_COST * np.arange(len(views))))]
 
 
 def grasp_views(shot: Shot, count: int) -> list[View]:
     """Views from all round that show the grasp well, and that differ from one another. The best comes first."""
     views = [View(azimuth, elevation) for elevation in GRASP_ELEVATIONS for azimuth in range(-180, 180, 30)]
-    merits, directions = _merits(shot, views), np.array([view.direction(shot) for view in views])
+    merits = _merits(shot, views, shot.grasp_frame)
+    directions = np.array([view.direction(shot) for view in views])
     chosen: list[int] = []
     for _ in range(count):
         likeness = (directions @ directions[chosen].T).max(axis=1, initial=LIKE_VIEWS_COSINE)
@@ -68,9 +71,8 @@ def aim(shot: Shot, view: View, points: Array, size: Sequence[int]) -> None:
     camera.data.clip_start, camera.data.clip_end = distance / 10, distance * 100
 
 
-def _merits(shot: Shot, views: Sequence[View]) -> Array:
-    """(N,): high where both the fingers and the prop are seen at the grasp."""
-    frame = shot.grasp_frame
+def _merits(shot: Shot, views: Sequence[View], frame: int) -> Array:
+    """(N,): high where both the fingers and the prop are seen."""
     fingers, prop = shot.joints[frame, shot.holding(frame), 2:].reshape(-1, 3), shot.prop_points[frame, :PROP_RAYS]
     shot.show(frame)
     directions = [view.direction(shot) for view in views]
