@@ -6,15 +6,16 @@ from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from .arrays import Array, length, transform
 from .clip import Check
 from .grasp.stability import MOST_FORCE, NO_CONTACTS, Contacts, skin_contacts, squeeze
+from .hand.crossing import FINGER_GAP, finger_gap
 from .hand.joints import Posture, linkage_of
 from .hand.probes import Body
 from .hand.skeleton import Side
 from .hand.skinning import bone_ends, skin
+from .motion.jitter import jitter
 from .motion.timeline import Frames, Timeline
 from .workspace import Workspace
 
@@ -28,7 +29,7 @@ LIMITS = {
     "table_mm": (1.8, max, "something sinks {:.1f} mm into the table"),
     "obstacle_mm": (2.6, max, "a hand or the prop runs into another object"),
     "hands_mm": (2.0, max, "the hands pass {:.1f} mm into each other"),
-    "finger_gap_mm": (12.2, min, "two fingers cross"),
+    "finger_gap_mm": (1e3 * FINGER_GAP, min, "two fingers cross"),
     "squeeze_newtons": (MOST_FORCE, max, "the grip cannot carry the prop's weight"),
     "arm_strain": (1.0, max, "the performer's wrist or arm cannot reach that far"),
     "jitter_mm": (1.9, max, "the motion jerks by {:.1f} mm"),
@@ -80,14 +81,6 @@ class _Hand:
             self._contacts[frame] = NO_CONTACTS if apart else skin_contacts(prop, model, skin(model, self.local[frame]))
         return self._contacts[frame]
 
-    def finger_gap(self) -> float:
-        """The least distance between the axes of two digits' outer bones."""
-        bones = self.bones[self.fresh]
-        along = np.array([0, 0.18, 0.35, 0.52, 0.7])[:, None]
-        axes = bones[:, :, None, 0] * (1 - along) + bones[:, :, None, 1] * along
-        digits = [axes[:, first : first + 2].reshape(len(bones), -1, 3) for first in range(2, 16, 3)]
-        return min(float(length(one[:, :, None] - two[:, None]).min()) for one, two in combinations(digits, 2))
-
 
 def _overlap(one: _Hand, two: _Hand) -> float:
     deepest = 0.0
@@ -106,16 +99,6 @@ def _squeeze(workspace: Workspace, hands: list[_Hand], frames: Frames, carried: 
         contacts = sum((hand.contacts(frame) for hand in hands), NO_CONTACTS)
         hardest = max(hardest, squeeze(workspace.prop, contacts, downs[frame : frame + 1])[0])
     return min(hardest, 10 * MOST_FORCE)
-
-
-def jitter(path: Array) -> float:
-    """How far (T, N, 3) points stray from a smooth path, beyond what a fast stroke explains."""
-    if len(path) < 5:
-        return 0.0
-    steps = np.pad(length(np.diff(path, axis=0)), ((2, 2), (0, 0)))
-    sustained = np.partition(sliding_window_view(steps, 8, axis=0), -3, axis=-1)[..., -3]
-    # 3/35 of the fourth difference is what a cubic through five frames leaves unexplained.
-    return float((3 / 35 * length(np.diff(path, 4, axis=0)) - 0.35 * sustained).max(initial=0))
 
 
 def _into_obstacles(workspace: Workspace, hands: list[_Hand], frames: Frames, away: Array) -> float:
@@ -151,7 +134,7 @@ def check(workspace: Workspace, bodies: dict[Side, Body], timeline: Timeline, fr
         "table_mm": 1e3 * sunk,
         "obstacle_mm": 1e3 * _into_obstacles(workspace, hands, frames, from_rest > 0.015),
         "hands_mm": 1e3 * max((_overlap(*pair) for pair in combinations(hands, 2)), default=0.0),
-        "finger_gap_mm": 1e3 * min(hand.finger_gap() for hand in hands),
+        "finger_gap_mm": 1e3 * min(finger_gap(hand.bones[hand.fresh]) for hand in hands),
         "squeeze_newtons": _squeeze(workspace, hands, frames, np.flatnonzero(carried)),
         "arm_strain": strain,
         "jitter_mm": 1e3 * max(map(jitter, [outline, *joints, *(path - path[:, :1] for path in joints)])),

@@ -25,7 +25,8 @@ ON_LOOP = {"hook": -0.6, "finger hook": -0.4, "small wrap": -0.8, "tool": -0.8, 
 SIDE_BY_SIDE = {"fingertips": 0.0, "large wrap": -0.3, "rim": 0.0, "tripod": 0.2, "disc": 0.4, "palm": 0.3}
 
 # What no one takes hold of by choice. A lid would come off in the hand.
-SHUNNED = {"blade": 3.0, "spout": 2.5, "lens": 1.5, "inside": 1.0, "cap": 0.8, "head": 0.8}
+SHUNNED = {"blade": 3.0, "spout": 2.5, "lens": 1.5, "inside": 1.0, "cap": 0.8, "head": 0.8, "rim": 0.7}
+EITHER_WAY = ("pen", "spoon", "tool")  # kinds that are picked up with no thought for which end is which
 BALANCE_SLACK = 0.08
 
 
@@ -59,7 +60,7 @@ def _aversion(prop: Prop, parts: Parts, hold: Hold, wanted: Array | None) -> Arr
             region = prop.normals @ parts.forward > 0.75
         elif (region := parts.regions.get(name)) is None:
             continue
-        aversion[region] = np.maximum(aversion[region], 0.2 if (name, parts.kind) == ("inside", "bowl") else cost)
+        aversion[region] = np.maximum(aversion[region], 0.1 if parts.kind == "bowl" and cost <= 1 else cost)
     if wanted is not None:
         aversion = np.where(wanted, 0, np.maximum(aversion, 1.8))
     keep_clear = prop.marked("keep_clear")
@@ -81,7 +82,8 @@ def _plain(prop: Prop, parts: Parts, hold: Hold, wanted: Array | None = None) ->
 def _by_body(prop: Prop, parts: Parts, hold: Hold) -> Wish:
     wish = _plain(prop, parts, hold)
     if parts.opening and parts.kind != "bowl" and prop.lies_flat == (abs(parts.up[2]) < 0.5):
-        wish = replace(wish, aims=(*wish.aims, Aim(THUMBWARD, parts.up, 2.0 if hold.purposeful else 0.8)))
+        aims = (*wish.aims, Aim(THUMBWARD, parts.up, 2.5 if hold.purposeful else 1.2))
+        wish = replace(wish, aims=aims, anchor=wish.anchor - 0.01 * parts.up)  # the thumb rides higher than the fingers
     if parts.handle and parts.handle.shape == "loop":  # fingers that are not using it go round the other side
         wish.aversion[parts.regions["handle"]] += 1.5
     return wish
@@ -98,7 +100,8 @@ def _by_handle(prop: Prop, parts: Parts, hold: Hold, handle: Handle) -> Wish:
         return replace(wish, grips=ON_LOOP, anchor=handle.centre, slack=0.035, aims=aims)
     room = max(handle.length / 2 - 0.04, 0)  # for the hand to slide in, and still be all on the handle
     along = (prop.centroid - handle.centre) @ handle.axis if hold.along is None else 2 * room * hold.along
-    aims = wish.aims if "writing" in hold.stick_grips else (*wish.aims, Aim(FIST_AXIS, handle.axis, 2.2))
+    way_round = Aim(FIST_AXIS, handle.axis, 0.8 if parts.kind in EITHER_WAY and not hold.purposeful else 2.2)
+    aims = wish.aims if "writing" in hold.stick_grips else (*wish.aims, way_round)
     anchor = handle.centre + handle.axis * np.clip(along, -room, room)
     return replace(wish, grips=hold.stick_grips, anchor=anchor, slack=0.05, aims=aims)
 

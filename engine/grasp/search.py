@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Array, dot, frame, length
+from ..hand.arm import IMPOSSIBLE
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PAD_NAMES, SKIN_RADIUS, Body
 from ..hand.skinning import blend, skin
@@ -86,7 +87,8 @@ def _merit(prop: Prop, body: Body, wish: Wish, aversion: Array, placed: Placemen
     if wish.touch:
         pad = blend(transforms, body.pad_points)[:, PAD_NAMES.index(wish.touch[0])]
         cost += length(pad - wish.touch[1]) / 0.03
-    return cost + (wish.effort(posture) if wish.effort else 0)
+    effort = wish.effort(posture) if wish.effort else np.zeros(len(cost))
+    return np.where(effort < IMPOSSIBLE, cost + effort, np.inf)
 
 
 def search(prop: Prop, body: Body, wish: Wish, surroundings: Surroundings, rng: np.random.Generator) -> Iterator[Grasp]:
@@ -102,7 +104,7 @@ def search(prop: Prop, body: Body, wish: Wish, surroundings: Surroundings, rng: 
     )
     cost = _merit(prop, body, wish, aversion, placed, rough, pads) + rng.normal(0, VARIETY, len(pads))
 
-    best = np.argsort(cost)[:WEIGHED]
+    best = np.argsort(cost)[: min(WEIGHED, np.isfinite(cost).sum())]
     touching = _in_reach(rough, pads)
     pad_centres = body.bulk.centres(linkage_of(body.model).transforms(rough.posture))[:, body.bulk.patches[:, 0]]
     for number in best:
@@ -111,7 +113,7 @@ def search(prop: Prop, body: Body, wish: Wish, surroundings: Surroundings, rng: 
         )
     best = best[np.argsort(cost[best])]
 
-    for batch in best.reshape(-1, POLISHED) if len(best) == WEIGHED else best[:, None]:
+    for batch in (best[first : first + POLISHED] for first in range(0, len(best), POLISHED)):
         start = rough.posture[batch]
         resting = replace(start, angles=placed.postures.angles[batch])
         fit = solve(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,11 +16,18 @@ EASY_SPAN = 0.53  # from shoulder to wrist; further than this, the body leans
 MOST_LEAN = 0.40
 ELBOW_RADIUS = 0.035
 SWIVELS = np.radians([-10, 10, 28, 46, 64, 82, 102])[:, None]  # of the elbow, from hanging down to out sideways
+# Where the shoulder goes, as (outwards, forwards, up), when the torso leans or turns to help an awkward wrist.
+TORSO = np.array([(0.12, 0.13, 0.02), (-0.13, 0.04, 0.0), (0.0, 0.06, 0.12), (0.03, -0.1, -0.02)])
+IMPOSSIBLE = 7.0
 
 # Flexion, radial deviation and pronation: where each rests, and how far it goes each way.
 _REST = np.radians([-12, -6, 25])
 _LOWEST = np.radians([-72, -42, -90])
 _HIGHEST = np.radians([72, 26, 95])
+
+
+def _discomfort(ease: Array, strain: Array) -> Array:
+    return ease + 25 * np.maximum(strain - 0.8, 0) ** 2 + IMPOSSIBLE * np.clip((strain - 0.92) / 0.08, 0, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,18 +37,31 @@ class Arm:
     table_height: float | None
 
     def discomfort(self, rotation: Array, position: Array) -> Array:
-        """For (..., 3, 3) and (..., 3) wrists: near 0 at ease, about 1 when awkward, and far more past a limit."""
-        ease, strain = self._options(rotation, position)
-        return (ease + 40 * np.maximum(strain - 0.85, 0) ** 2).min(axis=-1)
+        """For (..., 3, 3) and (..., 3) wrists: near 0 at ease, about 1 when awkward, and IMPOSSIBLE past a limit."""
+        return self._best(rotation, position, _discomfort, 1.2, 0.6)
 
     def strain(self, rotation: Array, position: Array) -> Array:
         """The share of its range that the hardest-pressed joint uses. Above 1, no arm can do it."""
-        return self._options(rotation, position)[1].min(axis=-1)
+        return self._best(rotation, position, lambda ease, strain: strain, 0.8, 0.0)
 
-    def _options(self, rotation: Array, position: Array) -> tuple[Array, Array]:
+    def _best(
+        self, rotation: Array, position: Array, judge: Callable[[Array, Array], Array], fine: float, price: float
+    ) -> Array:
+        """Over the places of the elbow and, unless the result is already `fine`, those of the shoulder at a `price`."""
+        ease, strain = self._options(rotation, position)
+        best = judge(ease, strain).min(axis=-1)
+        hard = (best > fine) & (strain.min(axis=-1) < 1.5)
+        if hard.any():
+            performer = self.performer
+            shifts = performer.size * TORSO @ [performer.outward(self.side), performer.forward, UP]
+            ease, strain = self._options(rotation[hard][:, None], position[hard][:, None], shifts)
+            best[hard] = np.minimum(best[hard], judge(ease, strain).min(axis=(1, 2)) + price)
+        return best
+
+    def _options(self, rotation: Array, position: Array, shift: Array | float = 0.0) -> tuple[Array, Array]:
         """Awkwardness and strain for each place of the elbow, along the last axis."""
         handedness = 1 if self.side == "right" else -1
-        reach = (position - self.performer.landmark(f"{self.side}_shoulder")) / self.performer.size
+        reach = (position - self.performer.landmark(f"{self.side}_shoulder") - shift) / self.performer.size
         lean = np.maximum(length(reach) - EASY_SPAN, 0)[..., None]
         span = np.clip(length(reach), 0.12, EASY_SPAN)[..., None, None]
         along = unit(reach)

@@ -193,7 +193,7 @@ ACTIONS = {
         (
             Station(
                 "home",
-                roll=("forward", (-0.2, 1.0, 0.0), 30),
+                roll=("forward", (-0.35, 1.0, 0.0), 25),
                 rests=True,
                 seconds=0.5,
                 gestures=(

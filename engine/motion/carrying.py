@@ -3,38 +3,61 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..arrays import UP, Array, length, rigid, transform, unit
+from ..arrays import UP, Array, length, rigid, transform
 from ..workspace import Workspace
 from .easing import arrive, ease
 
-Glide = Callable[[Array, Array], Array]  # as PropMove.apply
-
 # Detours in the order in which they are tried: (up, sideways, towards the performer).
 DETOURS = np.array(
-    [(0, 0, 0), (0.03, 0, 0), (0.07, 0, 0), (0.13, 0, 0), (0.05, 0, 0.12), (0.22, 0, 0), (0.05, 0.15, 0), (0.05, -0.15, 0), (0.35, 0, 0), (0.2, 0, 0.25)]
-)  # fmt: skip
+    [
+        (0, 0, 0),
+        (0.03, 0, 0),
+        (0.07, 0, 0),
+        (0.13, 0, 0),
+        (0.05, 0, 0.12),
+        (0.22, 0, 0),
+        (0.05, 0.15, 0),
+        (0.05, -0.15, 0),
+        (0.35, 0, 0),
+        (0.2, 0, 0.25),
+    ]
+)
 
 
-def glide(start: Array, end: Array, pivot: Array, bulge: Array, leaves: bool = False, lands: bool = False) -> Glide:
-    """`pivot` is the prop's point that follows the arc. A prop `leaves` its support upwards, and `lands` downwards."""
-    turn = Rotation.from_matrix(end[:3, :3] @ start[:3, :3].T).as_rotvec()
-    shift = (transform(end, pivot[None]) - transform(start, pivot[None]))[0]
-    overshoot = 0.0 if lands else min(0.03, 0.005 / (length(shift) + 1e-6))
+@dataclass(frozen=True, eq=False)
+class Glide:
+    """A move between two poses, to be applied as a PropMove."""
 
-    def apply(time: Array, poses: Array) -> Array:
-        gone = arrive(time)
-        across = arrive(np.clip((time - 0.07 * leaves) / (1 - 0.07 * leaves - 0.14 * lands), 0, 1), overshoot)
-        moved = np.c_[across, across, arrive(time, overshoot)] * shift + (4 * gone * (1 - gone))[:, None] * bulge
+    start: Array
+    end: Array
+    pivot: Array  # the prop's point that follows the arc
+    turn: Array | None = None  # a rotation vector; None is the short way round
+    bulge: Array | float = 0.0  # of the arc, half way
+    leaves: bool = False  # its support, straight upwards
+    lands: bool = False  # straight downwards, with no overshoot
+    turning: Callable[[Array], Array] | None = None  # the timing of the turn, where it must match another move's
+
+    @property
+    def shift(self) -> Array:
+        return (transform(self.end, self.pivot[None]) - transform(self.start, self.pivot[None]))[0]
+
+    def __call__(self, time: Array, poses: Array) -> Array:
+        shift, turn = self.shift, self.turn
+        if turn is None:
+            turn = Rotation.from_matrix(self.end[:3, :3] @ self.start[:3, :3].T).as_rotvec()
+        overshoot = 0.0 if self.lands else min(0.03, 0.005 / (float(length(shift)) + 1e-6))
+        first, last = 0.07 * self.leaves, 1 - 0.14 * self.lands
+        gone, across = arrive(time), arrive(np.clip((time - first) / (last - first), 0, 1), overshoot)
+        moved = np.c_[across, across, arrive(time, overshoot)] * shift + (4 * gone * (1 - gone))[:, None] * self.bulge
         # The turn trails the travel a little, as a wrist trails its arm.
-        turning = ease(time, 0.14 if leaves else 0.04, 0.8 if lands else 1.0)
-        rotation = Rotation.from_rotvec(turning[:, None] * turn).as_matrix() @ poses[:, :3, :3]
-        return rigid(rotation, transform(poses, pivot[None])[:, 0] + moved - rotation @ pivot)
-
-    return apply
+        turned = self.turning(time) if self.turning else ease(time, 0.04 + 0.08 * self.leaves, 1 - 0.2 * self.lands)
+        rotation = Rotation.from_rotvec(turned[:, None] * turn).as_matrix() @ poses[:, :3, :3]
+        return rigid(rotation, transform(poses, self.pivot[None])[:, 0] + moved - rotation @ self.pivot)
 
 
 def intrusion(workspace: Workspace, poses: Array, spheres: Array, radii: Array) -> Array:
@@ -51,35 +74,22 @@ def intrusion(workspace: Workspace, poses: Array, spheres: Array, radii: Array) 
     return depth
 
 
-def clear_glide(
-    workspace: Workspace,
-    before: Array,
-    start: Array,
-    end: Array,
-    pivot: Array,
-    riders: tuple[Array, Array],
-    leaves: bool,
-    lands: bool,
-    rng: np.random.Generator,
+def cleared(
+    workspace: Workspace, glide: Glide, before: Array, riders: tuple[Array, Array], rng: np.random.Generator
 ) -> Glide:
-    """The lowest arc that is clear. `before` is where the prop would be without it, at evenly spaced times."""
-    shift = (transform(end, pivot[None]) - transform(start, pivot[None]))[0]
-    forward, span = workspace.performer.forward, float(length(shift))
+    """On the lowest arc that is clear. `before` is where the prop would be without it, at evenly spaced times."""
+    shift, forward = glide.shift, workspace.performer.forward
     sideways = np.cross(UP, forward)
     # Things swing about the elbow, so they bow upwards when they travel and outwards when they rise.
-    bow = 0.13 * length(shift[:2]) * UP + 0.08 * abs(shift[2]) * forward + span * rng.normal(0, 0.025) * sideways
-    if leaves and lands:
-        bow = bow + 0.04 * UP
+    bow = (0.13 * length(shift[:2]) + 0.04 * (glide.leaves and glide.lands)) * UP + 0.08 * abs(shift[2]) * forward
+    bow += length(shift) * rng.normal(0, 0.025) * sideways
     times = np.linspace(0, 1, len(before))
-    unavoidable = intrusion(workspace, np.array([before[0], end]), *riders)
-    allowed = np.maximum(unavoidable[0] * (times < 0.25), unavoidable[1] * (times > 0.75))
-    best = None
-    for detour in DETOURS @ np.array([UP, unit(sideways), -forward]):
-        move = glide(start, end, pivot, bow + detour, leaves, lands)
-        depth = np.maximum(intrusion(workspace, move(times, before), *riders) - allowed - 2e-4, 0).sum()
-        if best is None or depth < best[0]:
-            best = (depth, move)
-        if depth == 0:
+    unavoidable = intrusion(workspace, np.array([before[0], glide.end]), *riders)
+    allowed = np.maximum(unavoidable[0] * (times < 0.25), unavoidable[1] * (times > 0.75)) + 2e-4
+    tried = []
+    for detour in DETOURS @ np.array([UP, sideways, -forward]):
+        arc = replace(glide, bulge=bow + detour)
+        tried.append((np.maximum(intrusion(workspace, arc(times, before), *riders) - allowed, 0).sum(), arc))
+        if tried[-1][0] == 0:
             break
-    assert best
-    return best[1]
+    return min(tried, key=lambda attempt: attempt[0])[1]

@@ -17,7 +17,7 @@ from .beats import Station
 from .carrying import intrusion
 from .performance import Performance
 from .places import above, target_surface
-from .stations import Options, performer_vector, station_options
+from .stations import Options, overall, performer_vector, station_options
 
 MOST_STATIONS, MOST_POSES = 3, 13  # that a grasp is tried against while it is being chosen
 OVER_TARGET = {"spout": 0.05, "tip": 0.001}
@@ -51,6 +51,7 @@ def best_pose(performance: Performance, options: Options) -> Options:
         rise = np.maximum(workspace.table_height + (-0.001 if options.station.rests else 0.01) - lowest, 0)
         options.poses[:, 2, 3] += rise
         costs = costs + rise / (0.005 if options.station.rests else 0.05)
+    costs = costs + 0.3 * performance.turns_to(options.poses)[1]
     order = np.argsort(costs + performance.rng.normal(0, 0.06, len(costs)))
     if workspace.to_obstacles is None or options.station.rests:
         return options[order[:1]]
@@ -102,13 +103,12 @@ class Errand:
         arm = workspace.arm(side)
 
         def effort(postures: Posture) -> Array:
-            cost = np.zeros(len(postures))
+            costs = [options.effort(side, postures).min(axis=1) for options in ahead]
             if at is not None:
                 held = postures.moved(at)
-                cost += (0.7 if ahead else 1.0) * arm.discomfort(held.rotation, held.position)
-            return (
-                cost + sum(options.effort(side, postures).min(axis=1) for options in ahead) / max(len(ahead), 1) * 0.7
-            )
+                costs.append(arm.discomfort(held.rotation, held.position))
+            stacked = np.stack(costs, axis=1) if costs else np.zeros((len(postures), 1))
+            return overall(stacked) * (1.3 if len(costs) > 1 else 1)
 
         poses = [options.extremes()[options.costs.argmin()] for options in ahead] + ([] if at is None else [at[None]])
         downs = -np.concatenate(poses)[:, 2, :3]

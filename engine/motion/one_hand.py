@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..arrays import UP, Array, length, rigid, transform
+from ..arrays import UP, Array, rigid, transform
 from ..errors import DeadEnd
 from ..grasp.holds import ON_STICK, ORDINARY, Hold, wishes
 from ..grasp.search import Grasp
@@ -21,15 +21,18 @@ from ..grasp.surroundings import OPEN_AIR, Surroundings
 from ..grasp.wish import FINGERWARD, THUMBWARD, Aim, Wish
 from ..hand.joints import Posture
 from ..hand.skeleton import Side
-from .carrying import glide
-from .errand import Errand
+from .actions import RAISED
+from .carrying import Glide
+from .errand import Errand, best_pose, options_for
 from .performance import Performance
-from .sliding import regrip_path
-from .stations import performer_vector
+from .regrip import progress, slide_into
+from .stations import overall, performer_vector
+from .timeline import HandPath
 
 # What each way round a difficulty costs, on the scale of a grasp's cost.
-OTHER_HAND, SETTLING, TURNING = 1.6, 0.8, 2.6
+OTHER_HAND, SETTLING, TURNING = 2.0, 0.8, 2.6
 GOOD = 1.6  # no grasp costs much less, so a way whose price is within this of the best so far is not searched
+FURTHEST_TURN = np.radians(115)
 CASUAL = Hold(ORDINARY, ON_STICK, insist=0.0)
 
 
@@ -65,20 +68,19 @@ def near(wish: Wish, grasp: Grasp, handedness: int, weight: float) -> Wish:
     return replace(wish, aims=(*wish.aims, *(Aim(way, rotation @ way, weight) for way in (FINGERWARD, THUMBWARD))))
 
 
-def regrip(performance: Performance, side: Side, grasp: Grasp) -> None:
+def regrip(performance: Performance, side: Side, grasp: Grasp, path: HandPath) -> None:
     """The prop slides into another grasp, in the air, while the wrist stays about where it is."""
     workspace, old = performance.workspace, performance.grasps[side]
-    path = regrip_path(workspace.prop, performance.bodies[side], OPEN_AIR, old, grasp)
     wrists = [rigid(held.posture.rotation[0], held.posture.position[0]) for held in (old, grasp)]
     target = performance.pose @ wrists[0] @ np.linalg.inv(wrists[1])
     turn = Rotation.from_matrix(wrists[0][:3, :3].T @ wrists[1][:3, :3]).magnitude()
-    times = np.linspace(0, 1, 9)
     if workspace.table_height is not None:
-        poses = glide(performance.pose, target, old.centre, np.zeros(3))(times, np.tile(performance.pose, (9, 1, 1)))
-        lowest = transform(poses, workspace.prop.outline)[3:, :, 2].min()
+        swing = Glide(performance.pose, target, old.centre, turning=progress)
+        poses = swing(np.linspace(0.4, 1, 6), np.tile(performance.pose, (6, 1, 1)))
+        lowest = transform(poses, workspace.prop.outline)[..., 2].min()
         target[2, 3] += 2 * max(workspace.table_height + 0.02 - lowest, 0)
-    seconds = 0.42 + 0.13 * turn
-    start = performance.move_prop(glide(performance.pose, target, old.centre, np.zeros(3)), seconds, 0.15, 0.12)
+    seconds = 0.5 + 0.13 * turn
+    start = performance.move_prop(Glide(performance.pose, target, old.centre, turning=progress), seconds, 0.15, 0.2)
     performance.slide(side, path, start, seconds, grasp)
 
 
@@ -97,21 +99,30 @@ def _settling(errand: Errand, side: Side, wish: Wish) -> Way | None:
     if first is None:
         return None
     working = errand.informed(near(wish, first, handedness, 0.45), side, None, errand.options(side))
-    grasp = next(performance.search(side, working, OPEN_AIR), None)
-    if grasp is None:
+    best, goals = _peek(performance.search(side, working, OPEN_AIR))
+    if best is None:
         return None
 
     def act() -> bool:
-        if not _take(performance, side, pinches, surroundings):
+        wanted, body = list(islice(goals, 3)), performance.bodies[side]
+        for _ in range(2):
+            approach = performance.approach(side, pinches, surroundings)
+            slid = approach and slide_into(performance.workspace.prop, body, approach.grasp, wanted, working.downs)
+            if approach and slid:
+                break
+        else:
             return False
+        performance.take(approach)
         pace, performance.pace = performance.pace, max(performance.pace, 1.0)  # no one dawdles over a loose grip
-        raised = rigid(np.eye(3), performer_vector(performance.workspace, side, (0.02, -0.03, 0.13))) @ performance.pose
-        performance.carry(raised, 0.6)
-        regrip(performance, side, grasp)
+        raised = options_for(
+            performance, replace(RAISED, offset=(0.02, -0.03, 0.14)), errand.steps[0], side, False, np.zeros(3)
+        )
+        performance.carry(best_pose(performance, raised).poses[0], 0.55)
+        regrip(performance, side, *slid)
         performance.pace = pace
         return True
 
-    return Way(grasp.cost + 0.5 * first.cost, act)
+    return Way(best.cost + 0.5 * first.cost, act)
 
 
 def _presented(performance: Performance, side: Side) -> Array:
@@ -133,41 +144,42 @@ def _presented(performance: Performance, side: Side) -> Array:
     return pose
 
 
-def _turning(errand: Errand, side: Side) -> Way | None:
+def _turning(errand: Errand, side: Side, turns_left: int) -> Way | None:
+    """Turn the prop towards the way that suits, as far as a wrist goes at once."""
     performance = errand.performance
     workspace, start, end = performance.workspace, performance.pose, _presented(performance, side)
     arm, surroundings, centroid = workspace.arm(side), performance.surroundings(side), workspace.prop.centroid
-    slides = bool(abs(end[2, :3] @ start[2, :3] - 1) < 1e-6)
-    turn = glide(start, end, centroid, np.zeros(3), lands=True)
-    poses = turn(np.array([0.0, 0.35, 0.5, 1.0]), np.tile(start, (4, 1, 1)))
-    if length(poses[-1, :3, :3] - start[:3, :3]).max() < 0.4:
+    slides = bool(end[2, :3] @ start[2, :3] > 1 - 1e-6)
+    angle = Rotation.from_matrix(end[:3, :3] @ start[:3, :3].T).magnitude()
+    if angle < 0.4:
         return None
+    shares = np.array([0, 0.5, 1]) * (min(1, FURTHEST_TURN / angle) if slides else 1)
+    poses = Glide(start, end, centroid, lands=True, turning=lambda _: shares)(shares, np.tile(start, (3, 1, 1)))
 
     def effort(postures: Posture) -> Array:
         held = postures[:, None].moved(poses)
-        return arm.discomfort(held.rotation, held.position).mean(axis=1)
+        return overall(arm.discomfort(held.rotation, held.position))
 
     wish = replace(wishes(workspace.prop, workspace.parts, CASUAL)[-1][1], effort=effort, aims=())
     wish = replace(wish, downs=np.zeros((0, 3)) if slides else -poses[:, 2, :3])
-    afterwards = workspace.around(end)
-    first, grasps = _peek(performance.search(side, wish, surroundings.with_attached(afterwards)))
+    first, grasps = _peek(performance.search(side, wish, surroundings.with_attached(workspace.around(poses[-1]))))
 
     def act() -> bool:
         if not _take(performance, side, grasps, surroundings):
             return False
         if slides:
-            performance.shove(end, 1.0)
+            performance.shove(poses[-1], 0.95)
         else:
             performance.carry(end, 1.1, lands=True)
             performance.set_down()
         performance.release(side, briefly=True)
-        take_with_one_hand(errand, (side,), may_turn=False)
+        take_with_one_hand(errand, (side,), turns_left - 1)
         return True
 
     return first and Way(GOOD + 0.5 * first.cost + 1.0, act)
 
 
-def take_with_one_hand(errand: Errand, sides: tuple[Side, ...], may_turn: bool = True) -> None:
+def take_with_one_hand(errand: Errand, sides: tuple[Side, ...], turns_left: int = 2) -> None:
     """`sides` are the hands that may do it, the preferred one first."""
     performance, hold = errand.performance, errand.hold
     workspace = performance.workspace
@@ -179,8 +191,13 @@ def take_with_one_hand(errand: Errand, sides: tuple[Side, ...], may_turn: bool =
             prospects.append((price, lambda s=side, w=wish: _direct(errand, s, w)))  # type: ignore[misc]
             if flat:
                 prospects.append((price + SETTLING, lambda s=side, w=wish: _settling(errand, s, w)))  # type: ignore[misc]
-    if may_turn and performance.resting and workspace.table_height is not None and errand.options(sides[0]):
-        prospects.append((TURNING + 2.5 * (not hold.purposeful), lambda: _turning(errand, sides[0])))
+    if turns_left and performance.resting and workspace.table_height is not None and errand.options(sides[0]):
+        prospects.append(
+            (
+                TURNING + 1.5 * (not hold.purposeful) + 3 * (turns_left == 1),
+                lambda: _turning(errand, sides[0], turns_left),
+            )
+        )
     prospects.sort(key=lambda prospect: prospect[0])
 
     ways: list[Way] = []

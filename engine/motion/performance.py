@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, length, rigid, transform
 from ..errors import DeadEnd
@@ -17,7 +18,7 @@ from ..hand.joints import Posture, linkage_of
 from ..hand.probes import Body
 from ..hand.skeleton import Side, other_side
 from ..workspace import Workspace
-from .carrying import Glide, clear_glide, glide
+from .carrying import Glide, cleared
 from .easing import arrive, ease
 from .paths import still, turned
 from .places import waiting_posture
@@ -47,6 +48,7 @@ class Performance:
         self.grasps: dict[Side, Grasp] = {}  # the hand that leads comes first
         self.occupied: set[Side] = set()  # hands that hold something else
         self._free: dict[Side, Posture] = {}  # in the world
+        self._ways_in: dict[Side, HandPath] = {}
         self._free_at: dict[Side, float] = {}
         self._overlap = 0.0  # how long before the present the next move may begin
 
@@ -86,8 +88,10 @@ class Performance:
         return np.concatenate(centres), np.concatenate(radii)
 
     def beside(self, surroundings: Surroundings, side: Side, posture: Posture) -> Surroundings:
-        """With a hand, posed in the prop's space, as one more thing to keep out of."""
-        centres, radii = self.spheres(side, posture)
+        """With a hand, in any number of postures in the prop's space, as one more thing to keep out of."""
+        body = self.bodies[side]
+        centres = body.bulk.centres(linkage_of(body.model).transforms(posture)).reshape(-1, 3)
+        radii = np.tile(body.bulk.radii, len(posture))
         return surroundings.with_attached(
             Remembered(distance_to_spheres(centres, radii + HAND_GAP), centres.mean(axis=0), 0.006)
         )
@@ -96,6 +100,11 @@ class Performance:
         """All that this hand must keep out of, with the prop where it is or at `pose`."""
         surroundings, other = self.workspace.around(self.pose if pose is None else pose), other_side(side)
         return self.beside(surroundings, other, self.grasps[other].posture) if other in self.grasps else surroundings
+
+    def with_way_out(self, surroundings: Surroundings, side: Side) -> Surroundings:
+        """Also keeping free the room that a hand needs to let go."""
+        way_in = self._ways_in.get(side)
+        return self.beside(surroundings, side, way_in(np.array([0.55, 0.72]))) if way_in else surroundings
 
     def search(self, side: Side, wish: Wish, surroundings: Surroundings) -> Iterator[Grasp]:
         return search(self.workspace.prop, self.bodies[side], wish, surroundings, self.rng)
@@ -137,6 +146,7 @@ class Performance:
             self.hand_move(side, start, seconds, lambda time, a=approach: a.path(time).moved(pose), on_prop=False)  # type: ignore[misc]
             self.hand_move(side, start + seconds, 1e-3, still(approach.grasp.posture), on_prop=True)
             self._hold(side, approach.grasp, start + seconds)
+            self._ways_in[side] = approach.path
             ends.append(start + seconds)
         self.timeline.markers.append(("contact", min(ends)))
         # The grip firms up before anything moves, for longer on a heavy prop.
@@ -204,11 +214,29 @@ class Performance:
     def pivot(self) -> Array:
         return np.mean([grasp.centre for grasp in self.grasps.values()], axis=0)
 
-    def move_prop(self, move: Glide, seconds: float, overlap: float = 0.0, early: float = 0.0) -> float:
+    def move_prop(
+        self, move: Callable[[Array, Array], Array], seconds: float, overlap: float = 0.0, early: float = 0.0
+    ) -> float:
         start = self._advance(seconds, overlap, early)
         self.timeline.prop_moves.append(PropMove(start, seconds, move))
         self.pose = move(np.ones(1), self.pose[None])[0]
         return start
+
+    def turns_to(self, poses: Array) -> tuple[Array, Array]:
+        """For (K, 4, 4) poses: the (K, 3) turn that gets there, by the long way if the wrists need it, and its worst discomfort."""
+        short = Rotation.from_matrix(poses[:, :3, :3] @ self.pose[:3, :3].T).as_rotvec()
+        angles = length(short)[:, None]
+        turns = np.stack([short, np.where(angles > 2, short * (1 - 2 * np.pi / np.maximum(angles, 2)), short)])
+        shares, pivot = np.array([0.25, 0.5, 0.75])[:, None], self.pivot()
+        rotations = Rotation.from_rotvec((turns[..., None, :] * shares).reshape(-1, 3)).as_matrix()
+        rotations = rotations.reshape(2, -1, 3, 3, 3) @ self.pose[:3, :3]
+        places = transform(self.pose, pivot[None]) * (1 - shares) + transform(poses, pivot[None]) * shares
+        between = rigid(rotations, places - rotations @ pivot)
+        worst = 0.3 * length(turns) - 0.3 * angles[:, 0]
+        for side, grasp in self.grasps.items():
+            held = grasp.posture[0].moved(between)
+            worst += self.workspace.arm(side).discomfort(held.rotation, held.position).max(axis=-1)
+        return turns[worst.argmin(axis=0), np.arange(len(poses))], worst.min(axis=0)
 
     def carry(self, target: Array, seconds: float, lands: bool = False) -> float:
         """Along an arc to a pose. Far and heavy take longer."""
@@ -221,7 +249,8 @@ class Performance:
         seconds = self.lasting(seconds * (0.8 + 0.8 * travel) * (0.95 + 0.3 * self.workspace.prop.mass))
         early = min(self._overlap, 0.3 * seconds)
         before = self.timeline.prop_poses(self.time - early + seconds * np.linspace(0, 1, 25))
-        move = clear_glide(self.workspace, before, self.pose, target, pivot, self.riders(), leaves, lands, self.rng)
+        way = Glide(self.pose, target, pivot, self.turns_to(target[None])[0][0], leaves=leaves, lands=lands)
+        move = cleared(self.workspace, way, before, self.riders(), self.rng)
         start = self.move_prop(move, seconds, 0.0 if lands else 0.3 * seconds, early)
         if leaves:
             self.timeline.markers.append(("lift", start + 0.1 * seconds))
@@ -231,9 +260,7 @@ class Performance:
 
     def shove(self, target: Array, seconds: float) -> None:
         """Along the table, without lifting."""
-        self.move_prop(
-            glide(self.pose, target, self.workspace.prop.centroid, np.zeros(3), lands=True), self.lasting(seconds)
-        )
+        self.move_prop(Glide(self.pose, target, self.workspace.prop.centroid, lands=True), self.lasting(seconds))
         self.set_down()
 
     def set_down(self) -> None:
@@ -261,5 +288,6 @@ class Performance:
         if grasp:
             self._end_span(side, start + seconds)
             self._hold(side, grasp, start + seconds)
+            self._ways_in.pop(side, None)
         if start + seconds > self.time:
             self.time, self._overlap = start + seconds, 0.0

@@ -16,6 +16,7 @@ from ..hand.joints import FINGER_OF, LOWER, UPPER, Posture, degrees, linkage_of
 from ..hand.probes import Body
 from ..prop.prop import Prop
 from .easing import arrive, ease
+from .jitter import jitter
 from .paths import smoothed, through, turned
 from .timeline import HandPath
 
@@ -64,11 +65,13 @@ def reach_path(
     arc = span * (up * rng.uniform(0.16, 0.3) + rng.normal(0, 0.04, 3))
     margin = (CLEARANCE * ease(1 - _NODES, 0.03, 0.42) - 0.0009)[:, None]
 
+    def clearance(centres: Array) -> Array:
+        return np.minimum(prop.field(centres)[0], surroundings(centres)[0]) - body.bulk.radii
+
     def blocked(paths: list[HandPath], nodes: Array) -> Array:
         postures = Posture.join([path(_NODES[nodes]) for path in paths])
         centres = body.bulk.centres(linkage.transforms(postures)).reshape(len(paths), len(nodes), -1, 3)
-        clearance = np.minimum(prop.field(centres)[0], surroundings(centres)[0]) - body.bulk.radii - margin[nodes]
-        return 1e3 * np.sqrt((np.minimum(clearance, 0) ** 2).sum(axis=(1, 2)))
+        return 1e3 * np.sqrt((np.minimum(clearance(centres) - margin[nodes], 0) ** 2).sum(axis=(1, 2)))
 
     def opened(change: Array) -> Array:
         return np.clip(grasp.posture.angles + grasp.grip.opening * change, np.maximum(LOWER, -0.2), UPPER)
@@ -78,12 +81,12 @@ def reach_path(
         for (rank, direction), (change, cost) in product(enumerate(_retreats(body, grasp, up)), _OPENINGS)
     ]
     paths = [_path(far, grasp.posture, 0.11 * direction, arc, angles) for direction, angles, _ in ways]
-    close_in = np.argsort(blocked(paths, np.arange(9, 22, 2)) + [cost for *_, cost in ways])[:5]
+    close_in = np.argsort(blocked(paths, np.arange(7, 21)) + [cost for *_, cost in ways])[:5]
     # The best ways in are then tried with wider detours, for whatever stands between the hand and the grasp.
     detours = [(0.11, 0.0, 0.0), (0.2, 0.0, 1.0), (0.2, 0.14, 2.0), (0.3, 0.3, 4.0)]
     choices = list(product(close_in, detours))
     paths = [_path(far, grasp.posture, out * ways[n][0], arc + up * over, ways[n][1]) for n, (out, over, _) in choices]
-    costs = blocked(paths, np.arange(2, 22, 2)) + [ways[n][2] + cost for n, (*_, cost) in choices]
+    costs = blocked(paths, np.arange(1, 22)) + [ways[n][2] + cost for n, (*_, cost) in choices]
 
     no_pads = np.zeros((len(_NODES), len(grasp.pads)))
     for number in np.argsort(costs)[:2]:
@@ -92,12 +95,16 @@ def reach_path(
         for steps, width in ((4, 1.2), (3, 0.7)):
             problem = Problem(body, body.bulk, prop.field, surroundings, postures, no_pads, margin, (220, 25), 1.2)
             postures = smoothed(solve(problem, postures, steps).posture, base, width)
-        centres = body.bulk.centres(linkage.transforms(postures))
-        near = (np.minimum(prop.field(centres)[0], surroundings(centres)[0]) - body.bulk.radii).min(axis=1) < 0.003
+        near = clearance(body.bulk.centres(linkage.transforms(postures))).min(axis=1) < 0.003
+        near[-1] = True
         fine = polishing(prop, body, surroundings, postures[near], no_pads[near])
         fit = solve(replace(fine, margin=-0.0008, wrist_stiffness=(400, 40), finger_stiffness=1.2), postures[near], 2)
         if fit.depth.max() < DEEPEST:
             postures.rotation[near], postures.position[near] = fit.posture.rotation, fit.posture.position
             postures.angles[near] = fit.posture.angles
-            return through(path, _NODES, postures)
+            path = through(path, _NODES, postures)
+            # Nodes on either side of a thin part can each be clear while the way between them is not.
+            between = body.bulk.centres(linkage.transforms(path(np.linspace(0, 1, 57))))
+            if (clearance(between) > -2 * DEEPEST).all() and jitter(between[::2, ::6]) < 0.0012:
+                return path
     return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -14,6 +15,7 @@ from .errand import Errand
 from .one_hand import CASUAL, near, regrip
 from .performance import Performance
 from .places import landing_shift, target_surface
+from .regrip import slide_into
 
 YAWS = np.radians([0, -15, 15, -35, 35, -60, 60, -90, 90, -135, 135, 180])
 
@@ -52,9 +54,17 @@ def set_down(errand: Errand, target: str | None) -> None:
         old, pose = performance.grasps[side], poses[costs.argmin()]
         wish = replace(wishes(workspace.prop, workspace.parts, CASUAL)[-1][1], anchor=old.centre, slack=0.05, aims=())
         wish = errand.informed(near(wish, old, performance.bodies[side].model.handedness, 0.6), side, pose, [])
-        grasp = next(performance.search(side, wish, workspace.around(pose)), None)
-        if grasp is None:
+        goals = list(islice(performance.search(side, wish, workspace.around(pose)), 3))
+        slid = slide_into(
+            workspace.prop,
+            performance.bodies[side],
+            old,
+            goals,
+            -np.array([pose, performance.pose])[:, 2, :3],
+            workspace.around(pose),
+        )
+        if slid is None:
             raise DeadEnd("the hand cannot get out from under the prop to put it down")
-        regrip(performance, side, grasp)
+        regrip(performance, side, *slid)
         costs, sunk = _costs(performance, poses)
     performance.carry(poses[(costs + 10 * (sunk > 0.0017)).argmin()], 1.0, lands=True)

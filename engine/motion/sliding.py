@@ -14,7 +14,7 @@ from ..hand.joints import FINGER_OF, Posture, degrees
 from ..hand.probes import PAD_FINGER, Body
 from ..prop.prop import Prop
 from .easing import bump, ease
-from .paths import smoothed, through, turned
+from .paths import smoothed, through
 from .strokes import displacement
 from .timeline import HandPath
 
@@ -32,24 +32,6 @@ def on_surface(
         postures = smoothed(solve(problem, postures, steps).posture, base, width)
     fine = replace(polishing(prop, body, surroundings, postures, pads), margin=margin, wrist_stiffness=(250, 25))
     return through(path, times, solve(fine, postures, 4).posture)
-
-
-def regrip_path(prop: Prop, body: Body, surroundings: Surroundings, first: Grasp, second: Grasp) -> HandPath:
-    """The prop slides from one grasp into another without being let go."""
-    start, end = first.posture, second.posture
-    in_hand = [(grasp.centre - grasp.posture.position[0]) @ grasp.posture.rotation[0] for grasp in (first, second)]
-
-    def path(time: Array) -> Posture:
-        gone = ease(time)[:, None]
-        rotation = turned(start.rotation[0], end.rotation[0], gone[:, 0])
-        held = (rotation @ (in_hand[0] + gone * (in_hand[1] - in_hand[0]))[..., None])[..., 0]
-        centre = first.centre + gone * (second.centre - first.centre)
-        return Posture(rotation, centre - held, start.angles + gone * (end.angles - start.angles))
-
-    gone = ease(np.linspace(0, 1, 19))[:, None]
-    # The fingertips keep hold throughout; the rest of the hand joins in as the prop comes to it.
-    tips = np.where(first.grip.pad_weights * second.grip.pad_weights > 0, np.maximum(first.pads, second.pads), 0)
-    return on_surface(prop, body, surroundings, path, np.maximum(first.pads * (1 - gone) + second.pads * gone, tips))
 
 
 def twist_path(prop: Prop, body: Body, surroundings: Surroundings, grasp: Grasp, turn: Array, pivot: Array) -> HandPath:

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, dot, frame, length, rigid, transform, unit
 from ..grasp.holds import prop_direction
+from ..hand.arm import IMPOSSIBLE
 from ..hand.joints import Posture
 from ..hand.skeleton import Side
 from ..stage import EASY_REACH
@@ -70,6 +71,8 @@ class Options:
                 first, second = profile(stroke.profile, np.linspace(0, 1, 41), np.ones(2))
                 far = [first.argmax(), first.argmin()] if first.min() < -0.5 else [first.argmax()]
                 poses.append(self.stroke(stroke, share * first[far], second[far]) @ self.poses[:, None])
+                if stroke.turn and stroke.turn[2] > 50:  # a wrist can be worse off half way than at either end
+                    poses.append(self.stroke(stroke, share * first[far] / 2, second[far]) @ self.poses[:, None])
         return np.concatenate(poses, axis=1)
 
     def effort(self, side: Side, postures: Posture) -> Array:
@@ -78,12 +81,17 @@ class Options:
         discomfort = self.workspace.arm(side).discomfort(held.rotation, held.position)
         middle = held.position + held.rotation @ [-0.09 if side == "right" else 0.09, -0.02, 0]
         from_head = length(middle - self.workspace.performer.landmark("head")) / self.workspace.performer.size
-        return (discomfort + np.maximum(HEAD_CLEARANCE - from_head, 0) / 0.012).mean(axis=2) + self.costs
+        return (overall(discomfort) + np.maximum(HEAD_CLEARANCE - from_head, 0).mean(axis=2) / 0.012) + self.costs
 
     def __getitem__(self, chosen: Array | slice) -> Options:
         return Options(
             self.workspace, self.station, self.side, self.poses[chosen], self.points[chosen], self.costs[chosen]
         )
+
+
+def overall(discomforts: Array) -> Array:
+    """Of the moments along the last axis: their mean, unless one of them is impossible."""
+    return np.where(discomforts.max(axis=-1) < IMPOSSIBLE, discomforts.mean(axis=-1), discomforts.max(axis=-1))
 
 
 def performer_vector(workspace: Workspace, side: Side, vector: Direction) -> Array:

@@ -65,10 +65,11 @@ def _together(errand: Errand, side: Side, limit: float) -> bool:
     return False
 
 
-def join(performance: Performance, side: Side, wish: Wish) -> bool:
-    """A free hand takes hold beside the one that has the prop."""
+def join(performance: Performance, side: Side, wish: Wish, relieves: bool = False) -> bool:
+    """A free hand takes hold beside the one that has the prop. If it `relieves` that one, it leaves it a way out."""
     surroundings = performance.surroundings(side)
-    if approach := performance.approach(side, performance.search(side, wish, surroundings), surroundings):
+    room = performance.with_way_out(surroundings, other_side(side)) if relieves else surroundings
+    if approach := performance.approach(side, performance.search(side, wish, room), surroundings):
         performance.take(approach)
     return approach is not None
 
@@ -82,7 +83,7 @@ def _bring_in_front(errand: Errand) -> None:
         wanted = errand.options(side, pair=True)[0].poses[0, :3, :3]
         whole = Rotation.from_matrix(wanted @ performance.pose[:3, :3].T).as_rotvec()
         other_way = whole * (1 - 2 * np.pi / max(np.linalg.norm(whole), 1e-6))
-        shares = np.linspace(0, 0.75, 6)[:, None]
+        shares = np.linspace(0, 1, 8)[:, None]
         short_by = np.r_[shares * whole, shares[1:] * other_way]
         centroid = performance.workspace.prop.centroid
         poses = np.tile(np.eye(4), (len(short_by), 1, 1))
@@ -104,7 +105,7 @@ def take_with_both_hands(errand: Errand, side: Side) -> None:
     fetcher = performance.lead
     helper = other_side(fetcher)
     wish = _wish(errand, helper, performance.pose, True)
-    if not join(performance, helper, replace(wish, spare=None)):
+    if not join(performance, helper, replace(wish, spare=None), errand.hold.pair):
         raise DeadEnd("there is no room on the prop for a second hand")
     if errand.hold.pair:
         performance.release(fetcher, briefly=True)
@@ -147,7 +148,7 @@ def hand_over(errand: Errand) -> None:
     if taker not in performance.grasps:
         for _, wish in sorted(wishes(workspace.prop, workspace.parts, errand.hold, None), key=lambda way: way[0]):
             wish = errand.informed(replace(wish, slack=2 * wish.slack), taker, performance.pose, errand.options(taker))
-            if join(performance, taker, wish):
+            if join(performance, taker, wish, relieves=True):
                 break
         else:
             raise DeadEnd("there is no room on the prop for the other hand")

@@ -15,6 +15,7 @@ from .surface import Surface
 POINTS = 14_000
 DENSITY = 300.0  # kg/m³ of the convex hull: between an empty carton and a full can
 LIGHTEST, HEAVIEST = 0.02, 1.0  # kg for one hand
+SKIN_DEEP = 0.0045  # the field's sign is unsure this near to the surface, as in a crease
 STAND_OFF = 0.005  # how far from the surface one looks to see whether that side is open air
 
 
@@ -72,10 +73,10 @@ class Prop:
         return chosen if chosen.any() else None
 
     def exact(self, points: Array, within: Array | float) -> tuple[Array, Array]:
-        """As the field, but exact for the (..., 3) points that are outside and about `within` of the surface."""
+        """As the field, but exact for the (..., 3) points that are about `within` of the surface."""
         distance, direction = self.field(points)
         direction = direction.astype(float)
-        near = (distance > 0) & (distance < within + self.field.cell)
+        near = (distance > -SKIN_DEEP) & (distance < within + self.field.cell)
         gaps, nearest, _ = self.surface.closest(points[near])
         distance[near], direction[near] = gaps, (points[near] - nearest) / np.maximum(gaps, 1e-9)[:, None]
         return distance, direction

@@ -1,0 +1,129 @@
+"""A prop slides from one grasp into another without being let go."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from ..arrays import Array
+from ..grasp.search import DEEPEST, Grasp, polishing
+from ..grasp.solver import Problem, solve
+from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
+from ..grasp.surroundings import OPEN_AIR, Surroundings
+from ..hand.crossing import FINGER_GAP, finger_gap
+from ..hand.joints import Posture, degrees, linkage_of
+from ..hand.probes import PAD_NAMES, Body
+from ..hand.skinning import bone_ends, skin
+from ..prop.prop import Prop
+from .easing import bump, ease
+from .jitter import jitter
+from .paths import difference, offset, smoothed, through, turned
+from .timeline import HandPath
+
+STEPS = 26  # of the slide, each solved from the one before so that no finger can jump across the prop
+MEMORY = 0.75  # the share of one step's correction that the next begins with
+NODES = np.linspace(0, 1, 14)
+
+# Ways to make room on the way: none, the thumb stepping aside, and all the digits easing off.
+_ROOM = (
+    np.zeros(21),
+    degrees(*[(0, 0, 0, 0)] * 4, (-18, -14, 0, -10, -12)),
+    degrees(*[(0, -10, -8, -4)] * 4, (5, -14, 0, -8, -8)),
+)
+_TIPS = np.array([name.endswith("3") for name in PAD_NAMES])
+
+
+def progress(time: Array) -> Array:
+    """The timing of a slide: less hurried in the middle than a reach."""
+    return 0.3 * ease(time) + 0.35 * (1 - np.cos(np.pi * time))
+
+
+def _blend(first: Grasp, second: Grasp, room: Array) -> HandPath:
+    """The hand turns about the prop, and the place where it holds moves evenly over both."""
+    start, end = first.posture, second.posture
+    in_hand = [(grasp.centre - grasp.posture.position[0]) @ grasp.posture.rotation[0] for grasp in (first, second)]
+
+    def path(gone: Array) -> Posture:
+        rotation, share = turned(start.rotation[0], end.rotation[0], gone), gone[:, None]
+        held = (rotation @ (in_hand[0] + share * (in_hand[1] - in_hand[0]))[..., None])[..., 0]
+        angles = start.angles + share * (end.angles - start.angles) + bump(share) * room
+        return Posture(rotation, first.centre + share * (second.centre - first.centre) - held, angles)
+
+    return path
+
+
+def _pads(first: Grasp, second: Grasp, gone: Array) -> Array:
+    """The fingertips keep hold throughout; the rest of the hand joins in as the prop comes to it."""
+    share = gone[:, None]
+    return np.maximum(first.pads * (1 - share**2) + second.pads * share**2, _TIPS * np.sqrt(bump(share)))
+
+
+def _follow(prop: Prop, body: Body, bases: list[Posture], pads: Array) -> tuple[list[Posture], Array]:
+    """Solve several slides at once, step by step. Returns each one's postures, and how badly it went."""
+    steps = [Posture.join([base[step : step + 1] for base in bases]) for step in range(STEPS)]
+    solved, trouble, change = [steps[0]], np.zeros(len(bases)), np.zeros((len(bases), 27))
+    for step in range(1, STEPS):
+        wanted = offset(steps[step], MEMORY * change)
+        problem = Problem(body, body.bulk, prop.field, OPEN_AIR, wanted, pads[:, step], 0.0, (110, 9), 1.0)
+        fit = solve(problem, offset(steps[step], change), 2)
+        before, change = change, difference(fit.posture, steps[step])
+        trouble += (fit.depth / 0.002) ** 2 + ((change - before)[:, 6:] ** 2).sum(axis=1) / 0.03
+        solved.append(fit.posture)
+    trouble += (change[:, 3:] ** 2).sum(axis=1) / 0.03  # ending far from the grasp that was wanted
+    return [Posture.join([postures[n : n + 1] for postures in solved]) for n in range(len(bases))], trouble
+
+
+def slide_into(
+    prop: Prop, body: Body, first: Grasp, goals: list[Grasp], downs: Array, finally_clear_of: Surroundings = OPEN_AIR
+) -> tuple[Grasp, HandPath] | None:
+    """The grasp that a slide towards one of the goals really ends in, and the path. None if none is clean."""
+    ways = list(product(goals, _ROOM))
+    if not ways:
+        return None
+    gone, linkage = np.linspace(0, 1, STEPS), linkage_of(body.model)
+    blends = [_blend(first, goal, room) for goal, room in ways]
+    tracks, trouble = _follow(
+        prop, body, [blend(gone) for blend in blends], np.array([_pads(first, goal, gone) for goal, _ in ways])
+    )
+    for number in np.argsort(trouble + 8 * np.array([goal.cost for goal, _ in ways]))[:3]:
+        goal, track = ways[number][0], tracks[number]
+        end = track[-1:]
+        end = solve(polishing(prop, body, finally_clear_of, end, goal.pads[None]), end, 5)
+        if end.depth[0] > DEEPEST:
+            continue
+        grasp = replace(
+            goal,
+            posture=end.posture,
+            contacts=skin_contacts(prop, body.model, skin(body.model, linkage.transforms(end.posture))[0]),
+        )
+        if squeeze(prop, grasp.contacts, downs).max(initial=0) > MOST_FORCE or not len(grasp.contacts.points):
+            continue
+        blend = _blend(first, grasp, ways[number][1])
+        rough = through(blend, gone, smoothed(track, blend(gone), 1.5))
+
+        def eased(time: Array, rough: HandPath = rough) -> Posture:
+            return rough(progress(time))
+
+        postures = eased(NODES)
+        fine = polishing(prop, body, OPEN_AIR, postures, _pads(first, grasp, progress(NODES)))
+        fit = solve(replace(fine, wrist_stiffness=(400, 35), finger_stiffness=1.6), postures, 4)
+        path = through(eased, NODES, fit.posture)
+        if fit.depth.max() < DEEPEST and _sound(prop, body, path, downs[-1:]):
+            return grasp, path
+    return None
+
+
+def _sound(prop: Prop, body: Body, path: HandPath, down: Array) -> bool:
+    """Between the nodes too, the slide is smooth, stays out of the prop and bears its weight."""
+    transforms = linkage_of(body.model).transforms(path(np.linspace(0, 1, 18)))
+    centres = body.skin.centres(transforms[1:-1])
+    if (body.skin.radii - prop.exact(centres, body.skin.radii)[0]).max() > 0.0025 or jitter(
+        body.knots.centres(transforms)
+    ) > 0.0015:
+        return False
+    if finger_gap(bone_ends(body.model, transforms)) < FINGER_GAP:
+        return False
+    skins = skin(body.model, transforms[2:-2:2])
+    return all(squeeze(prop, skin_contacts(prop, body.model, vertices), down)[0] < MOST_FORCE for vertices in skins)
