@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
 
 from .arrays import Array, length, transform
 from .clip import Check
+from .grasp.depth import depth_below, depth_in_prop
 from .grasp.stability import MOST_FORCE, NO_CONTACTS, Contacts, skin_contacts, squeeze
 from .hand.crossing import FINGER_GAP, finger_gap
 from .hand.joints import Posture, linkage_of
@@ -21,7 +21,6 @@ from .workspace import Workspace
 
 RATE = 30.0  # frames a second at which motion is checked
 AIRBORNE = 0.004
-CHUNK = 128  # frames whose skin is in memory at once
 
 # Each figure's limit, whether that is a most or a least, and what to tell the user.
 LIMITS = {
@@ -58,20 +57,6 @@ class _Hand:
         self.local_spheres = body.bulk.centres(self.local)
         self.fresh, self.source = _changes(self.local_spheres, 5e-5)
         self._contacts: dict[int, Contacts] = {}
-
-    def _deepest(self, transforms: Array, clearance: Array, measure: Callable[[Array], Array]) -> float:
-        """By the fine probes, in the frames where the bulk spheres' (T, S) distances come near."""
-        near = transforms[(clearance - self.body.bulk.radii).min(axis=1) < 0.006]
-        chunks = (self.body.skin.centres(near[start : start + CHUNK]) for start in range(0, len(near), CHUNK))
-        return max((float((self.body.skin.radii - measure(centres)).max()) for centres in chunks), default=0.0)
-
-    def depth(self) -> float:
-        prop = self.workspace.prop
-        clearance = prop.field(self.local_spheres[self.fresh])[0]
-        return self._deepest(self.local[self.fresh], clearance, lambda at: prop.exact(at, self.body.skin.radii)[0])
-
-    def below(self, height: float) -> float:
-        return self._deepest(self.transforms, self.spheres[..., 2] - height, lambda at: at[..., 2] - height)
 
     def contacts(self, frame: int) -> Contacts:
         frame = self.fresh[self.source[frame]]
@@ -123,14 +108,17 @@ def check(workspace: Workspace, bodies: dict[Side, Body], timeline: Timeline, fr
     if (table := workspace.table_height) is not None:
         lowest = outline[..., 2].min(axis=1)
         carried &= lowest > table + AIRBORNE
-        sunk = max(min(table, lowest[0]) - lowest.min(), *(hand.below(table) for hand in hands))
+        sunk = max(
+            min(table, lowest[0]) - lowest.min(),
+            *(depth_below(lambda at: at[..., 2] - table, hand.body, hand.transforms) for hand in hands),
+        )
     strain = 0.0
     for span in timeline.spans:
         held = frames.hands[span.side][(frames.times >= span.start) & (frames.times <= span.end)]
         strain = max(strain, workspace.arm(span.side).strain(held.rotation, held.position).max(initial=0))
     joints = [hand.bones.reshape(len(frames.times), -1, 3) for hand in hands]
     figures = {
-        "depth_mm": 1e3 * max(hand.depth() for hand in hands),
+        "depth_mm": 1e3 * max(depth_in_prop(workspace.prop, hand.body, hand.local[hand.fresh]) for hand in hands),
         "table_mm": 1e3 * sunk,
         "obstacle_mm": 1e3 * _into_obstacles(workspace, hands, frames, from_rest > 0.015),
         "hands_mm": 1e3 * max((_overlap(*pair) for pair in combinations(hands, 2)), default=0.0),

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Array, dot, unit
+from ..arrays import Array, dot, length, unit
 from ..errors import HandfulError
 from ..hand.skeleton import FINGERS
 from ..prop.parts import Handle, Parts
@@ -21,7 +21,9 @@ ORDINARY = POWER | PRECISION
 FIST = {"tool": -0.9, "small wrap": -0.7, "large wrap": -0.2}
 ON_STICK = FIST | {"fingertips": 0.0, "tripod": 0.0, "pinch": 0.6}
 ON_STEM = {"tripod": -0.2, "fingertips": 0.0, "pinch": 0.3, "writing": 0.0, "small wrap": 0.0}
-ON_LOOP = {"hook": -0.6, "finger hook": -0.4, "small wrap": -0.8, "tool": -0.8, "tripod": 0.7, "lateral": 0.4}
+ON_LOOP = {"hook": -0.6, "finger hook": -0.4, "small wrap": -0.8, "tool": -0.8, "tripod": 1.5, "lateral": 1.0}
+ON_EAR = {"finger hook": -0.4, "tripod": 0.0, "lateral": 0.0, "pinch": 0.3}  # a loop too small for two fingers
+SMALLEST_LOOP = 0.016
 SIDE_BY_SIDE = {"fingertips": 0.0, "large wrap": -0.3, "rim": 0.0, "tripod": 0.2, "disc": 0.4, "palm": 0.3}
 
 # What no one takes hold of by choice. A lid would come off in the hand.
@@ -39,6 +41,7 @@ class Hold:
     clear: tuple[str, ...] = ()  # regions to keep free
     aims: tuple[tuple[Array, str, float], ...] = ()  # a direction of the hand, one of the prop, and a weight
     towards: tuple[str, float] | None = None  # shifts the grip along a direction of the prop, by a share of its reach
+    across: str | None = None  # the direction of the prop along which the hand closes
     presses: Literal["index", "thumb"] | None = None
     purposeful: bool = False  # another grasp will not do for this action
     settles: bool = False  # a flat prop is pinched up first, and slides into this grip
@@ -70,6 +73,8 @@ def _aversion(prop: Prop, parts: Parts, hold: Hold, wanted: Array | None) -> Arr
 def _plain(prop: Prop, parts: Parts, hold: Hold, wanted: Array | None = None) -> Wish:
     aims = tuple(Aim(of_hand, prop_direction(parts, name), weight) for of_hand, name, weight in hold.aims)
     wish = Wish(hold.grips, _aversion(prop, parts, hold, wanted), prop.centroid, BALANCE_SLACK, aims)
+    if hold.across:
+        wish = replace(wish, across=prop_direction(parts, hold.across))
     if hold.towards:
         direction = prop_direction(parts, hold.towards[0])
         wish = replace(wish, anchor=prop.centroid + direction * hold.towards[1] * prop.reach(prop.centroid, direction))
@@ -97,13 +102,25 @@ def _by_handle(prop: Prop, parts: Parts, hold: Hold, handle: Handle) -> Wish:
     if handle.shape == "loop":
         upright = abs(handle.axis @ parts.up) > 0.5  # a bail over the top has no right way round
         aims = (Aim(THUMBWARD, handle.axis, 2.5),) if upright else ()
-        return replace(wish, grips=ON_LOOP, anchor=handle.centre, slack=0.035, aims=aims)
+        return replace(
+            wish,
+            grips=ON_LOOP if handle.gap > SMALLEST_LOOP else ON_LOOP | ON_EAR,
+            anchor=handle.centre,
+            slack=0.035,
+            aims=aims,
+        )
     room = max(handle.length / 2 - 0.04, 0)  # for the hand to slide in, and still be all on the handle
     along = (prop.centroid - handle.centre) @ handle.axis if hold.along is None else 2 * room * hold.along
     way_round = Aim(FIST_AXIS, handle.axis, 0.8 if parts.kind in EITHER_WAY and not hold.purposeful else 2.2)
     aims = wish.aims if "writing" in hold.stick_grips else (*wish.aims, way_round)
     anchor = handle.centre + handle.axis * np.clip(along, -room, room)
-    return replace(wish, grips=hold.stick_grips, anchor=anchor, slack=0.05, aims=aims)
+    return replace(
+        wish,
+        grips=hold.stick_grips,
+        anchor=wish.anchor if hold.towards and "writing" in hold.stick_grips else anchor,
+        slack=0.05,
+        aims=aims,
+    )
 
 
 def _by_region(prop: Prop, parts: Parts, hold: Hold, region: Array) -> Wish:
@@ -143,10 +160,22 @@ def side_wish(prop: Prop, parts: Parts, hold: Hold, outward: Array) -> Wish:
     offsets = dot(prop.points - prop.centroid, outward)
     edge = prop.points[offsets > 0.7 * offsets.max()].mean(axis=0)
     aims = (*wish.aims, Aim(PALMWARD, -outward, 1.0))
-    aversion = wish.aversion + 2.0 * (offsets < 0)
-    if wish.touch and dot(wish.touch[1] - prop.centroid, outward) < 0:
+    if not hold.pair:
+        wish = replace(
+            wish,
+            grips=SIDE_BY_SIDE | {"palm": -0.6},
+            aversion=np.where(wish.aversion < FORBIDDEN, np.minimum(wish.aversion, 2), FORBIDDEN),
+        )
+    if hold.presses == "thumb":  # on the face, a thumb's length in from this side
+        screen = prop_direction(parts, "screen")
+        face = prop.points[prop.exposed & (prop.normals @ screen > 0.6)]
+        spot = edge + screen * prop.reach(edge, screen) - min(0.015, 0.4 * offsets.max()) * outward
+        wish = replace(wish, touch=("thumb3", face[length(face - spot).argmin()]) if len(face) else None)
+    elif wish.touch and dot(wish.touch[1] - prop.centroid, outward) < 0:
         wish = replace(wish, touch=None)
-    return replace(wish, aversion=aversion, anchor=edge, slack=0.05, aims=aims, downs=np.zeros((0, 3)))
+    return replace(
+        wish, aversion=wish.aversion + 2.0 * (offsets < 0), anchor=edge, slack=0.05, aims=aims, downs=np.zeros((0, 3))
+    )
 
 
 def cap_wish(prop: Prop, parts: Parts) -> Wish:

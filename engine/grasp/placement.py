@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from ..arrays import Array, dot, frame, length, unit
+from ..hand.arm import IMPOSSIBLE
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PAD_NAMES, Body
 from ..hand.skinning import blend
@@ -20,7 +21,8 @@ SITES = 700
 SIZES = 6  # poses of each grip, from narrow to wide
 WIDEST = 0.15
 EASY_WIDTH = 0.07  # people go for the narrow way round a prop that is wider than this
-DRAWN, TESTED, REACHED = 24_000, 5_000, 600  # how many placements each stage of the sieve sees
+SPOKESMEN = 260
+DRAWN, TESTED, REACHED = 24_000, 5_000, 340  # how many placements each stage of the sieve sees
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +98,8 @@ def find_sites(prop: Prop, wish: Wish, aversion: Array, rng: np.random.Generator
     costs = (wish.aversion[chosen][site] + prop.field.read(aversion, far_side)) / 2 + 2 * (1 - opposed)
     costs += (np.maximum(widths - EASY_WIDTH, 0) / 0.055) ** 2
     axes = unit(normals[site] - 0.5 * outward[site, step])
+    if wish.across is not None:
+        costs += 4 * (1 - np.abs(axes @ wish.across))
     faces = Sites(points, normals, np.clip(2 * dot(points - prop.centroid, normals), 0.1, 0.4), wish.aversion[chosen])
     return Sites((points[site] + far_side) / 2, axes, widths, costs), faces
 
@@ -125,6 +129,15 @@ def _draw(prop: Prop, wish: Wish, aversion: Array, rng: np.random.Generator) -> 
     return template, rotation, centres + rotation[:, :, 1] * rng.normal(0, 0.004, (len(axes), 1)), costs
 
 
+def _guess_effort(wish: Wish, postures: Posture) -> Array | float:
+    """The arm's discomfort depends mostly on how the hand is turned, so a few placements can speak for the rest."""
+    if wish.effort is None:
+        return 0.0
+    few = postures[:: len(postures) // SPOKESMEN + 1]
+    likeness = postures.rotation.reshape(-1, 9).astype(np.float32) @ few.rotation.reshape(-1, 9).T.astype(np.float32)
+    return np.log1p(wish.effort(few))[likeness.argmax(axis=1)]
+
+
 def _spread_out(order: Array, postures: Posture, grips: Array, count: int) -> Array:
     """The first `count` in order, passing over near twins and a grip that already has more than its share."""
     features = np.c_[postures.position / 0.022, postures.rotation.reshape(-1, 9) / 0.45, 10 * grips][order]
@@ -146,7 +159,7 @@ def place(
     rng: np.random.Generator,
     count: int,
 ) -> Placements | None:
-    """Sieve random placements, cheapest test first. None if no grip fits the prop anywhere."""
+    """Sieve random placements, cheapest test first. None if no grip fits the prop where an arm can go."""
     drawn = _draw(prop, wish, aversion, rng)
     if not drawn:
         return None
@@ -158,8 +171,11 @@ def place(
     )
     costs = own_costs + wish.misfit(postures, centres, body.model.handedness)
     hopeless = (surroundings.height(postures.position) < 0.02) | (prop.field(postures.position)[0] < 0.012)
-    rough = costs + FORBIDDEN * hopeless + wish.rough_effort(postures, body.model.handedness)
-    kept = np.argsort(rough + rng.gumbel(0, 0.4, len(costs)))[:TESTED]
+    rough = costs + FORBIDDEN * hopeless + rng.gumbel(0, 0.4, len(costs))
+    kept = np.argsort(rough)[: 2 * TESTED]
+    guess = np.zeros(len(costs))
+    guess[kept] = _guess_effort(wish, postures[kept])
+    kept = kept[np.argsort((rough + guess)[kept])[:TESTED]]
 
     radii, pads = body.bulk.radii, body.bulk.patches[:, 0]
     some = np.r_[0 : pads[0] : 2, pads]
@@ -176,9 +192,15 @@ def place(
     touched = dot(prop.field.read(aversion, spheres[:, -len(pads) :]), weights) / weights.sum(axis=1)
     costs[kept] += np.sqrt(sunk @ stiff) / 0.009 + np.sqrt(apart) / 0.006 + touched
 
-    kept = kept[np.argsort(costs[kept])[:REACHED]]
+    if wish.touch:
+        costs[kept] += length(spheres[:, PAD_NAMES.index(wish.touch[0]) - len(pads)] - wish.touch[1]) / 0.025
+
+    kept = kept[np.argsort((costs + guess)[kept])[:REACHED]]
     if wish.effort:
-        costs[kept] += wish.effort(postures[kept])
+        effort = wish.effort(postures[kept])
+        if effort.min() > 2 * IMPOSSIBLE:
+            return None
+        costs[kept] += effort
     kept = kept[_spread_out(np.argsort(costs[kept]), postures[kept], template[kept] // SIZES, count)]
     in_wrist = -np.einsum("nji,nj->ni", local.rotation[kept], local.position[kept])
     return Placements(postures[kept], template[kept] // SIZES, own_costs[kept], in_wrist)

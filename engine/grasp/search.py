@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, dot, frame, length
+from ..arrays import Array, dot, frame
 from ..hand.arm import IMPOSSIBLE
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PAD_NAMES, SKIN_RADIUS, Body
-from ..hand.skinning import blend, skin
+from ..hand.skinning import skin
 from ..prop.prop import Prop
 from .grips import GRIPS, Grip
 from .placement import Placements, place
@@ -22,6 +22,7 @@ from .wish import FORBIDDEN, Wish
 
 SOLVED, WEIGHED, POLISHED = 56, 18, 3  # candidates at each stage; polishing goes on a batch at a time
 DEEPEST = 0.0019  # of any probe in a finished grasp
+HOPELESS = 0.0045  # a rough solution this deep does not polish out
 VARIETY = 0.12  # noise on the ranking, so that seeds choose among grasps that are about as good
 
 
@@ -85,27 +86,33 @@ def _merit(prop: Prop, body: Body, wish: Wish, aversion: Array, placed: Placemen
     disliked = prop.field.read(aversion, spheres) * close
     cost += disliked.sum(axis=1) / (close.sum(axis=1) + 1e-6) + 0.3 * np.where(disliked > 2, disliked, 0).max(axis=1)
     if wish.touch:
-        pad = blend(transforms, body.pad_points)[:, PAD_NAMES.index(wish.touch[0])]
-        cost += length(pad - wish.touch[1]) / 0.03
+        cost += np.abs(fit.gaps[:, PAD_NAMES.index(wish.touch[0])]) / 0.015
     effort = wish.effort(posture) if wish.effort else np.zeros(len(cost))
-    return np.where(effort < IMPOSSIBLE, cost + effort, np.inf)
+    return np.where((effort < IMPOSSIBLE) & (fit.depth < HOPELESS), cost + effort, np.inf)
 
 
-def search(prop: Prop, body: Body, wish: Wish, surroundings: Surroundings, rng: np.random.Generator) -> Iterator[Grasp]:
-    """Grasps that touch nothing but the prop, do not sink into it and bear its weight, about the best first."""
+def search(
+    prop: Prop, body: Body, wish: Wish, surroundings: Surroundings, rng: np.random.Generator, ceiling: float = np.inf
+) -> Iterator[Grasp]:
+    """Grasps that touch nothing but the prop, do not sink into it and bear its weight, about the best first.
+
+    None is looked for that would cost more than `ceiling`.
+    """
     aversion = prop.field.paint(prop.points, wish.aversion)
     placed = place(prop, body, wish, surroundings, aversion, rng, SOLVED)
     if placed is None:
         return
     grips = [list(GRIPS.values())[number] for number in placed.grips]
     pads = np.array([grip.pad_weights for grip in grips])
-    rough = solve(
-        Problem(body, body.bulk, prop.field, surroundings, placed.postures, pads), _opened(placed.postures, grips), 14
-    )
+    touch = wish.touch and (PAD_NAMES.index(wish.touch[0]), wish.touch[1])
+    problem = Problem(body, body.bulk, prop.field, surroundings, placed.postures, pads, touch=touch)
+    rough = solve(problem, _opened(placed.postures, grips), 14)
     cost = _merit(prop, body, wish, aversion, placed, rough, pads) + rng.normal(0, VARIETY, len(pads))
 
-    best = np.argsort(cost)[: min(WEIGHED, np.isfinite(cost).sum())]
+    best = np.argsort(cost)[: min(WEIGHED, (cost < ceiling).sum())]
     touching = _in_reach(rough, pads)
+    if touch:
+        touching[:, touch[0]] = 1
     pad_centres = body.bulk.centres(linkage_of(body.model).transforms(rough.posture))[:, body.bulk.patches[:, 0]]
     for number in best:
         cost[number] += min(

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..arrays import Array, dot, unit
+from ..arrays import Array, dot, length, unit
 from ..hand.joints import HINGES, KNUCKLE, LAST, LOWER, MIDDLE, SPREAD, THUMB, UPPER, Posture, linkage_of
 from ..hand.probes import Body, Probes
 from .surroundings import Distance, Surroundings
@@ -58,6 +58,7 @@ class Problem:
     margin: Array | float = 0.0  # (B, 1) clearance wanted around the hand
     wrist_stiffness: tuple[float, float] = (25.0, 3.0)  # mm of residual for a metre, and for a radian
     finger_stiffness: float = 1.0
+    touch: tuple[int, Array] | None = None  # a pad that is drawn to one point, not to the nearest surface
     rows: int = 40  # only this many of the nearest probes count in a step
 
 
@@ -112,7 +113,11 @@ def linearise(problem: Problem, posture: Posture) -> tuple[Fit, Array, Array]:
     neighbour = neighbour[batch, knot]
 
     pulled = probes.patches[np.arange(len(probes.patches)), to_prop[:, probes.patches].argmin(axis=2)]
-    gaps = to_prop[batch, pulled]
+    gaps, pull = to_prop[batch, pulled], from_prop[batch, pulled]
+    if problem.touch:
+        pad, point = problem.touch
+        away = centres[batch[:, 0], pulled[:, pad]] - point
+        gaps[:, pad], pull[:, pad] = length(away) - probes.radii[pulled[:, pad]], unit(away)
     overlap = np.concatenate([clearance[batch, worst], between[batch, knot]], axis=1)
     sunk, slack = 1e3 * np.minimum(overlap, 0), 1e3 * (gaps + SQUEEZE)
     strength, fading = (PULL * problem.pads) ** 2, 1 + (slack / PULL_RANGE) ** 2
@@ -122,7 +127,7 @@ def linearise(problem: Problem, posture: Posture) -> tuple[Fit, Array, Array]:
 
     pivot = _pivot(problem, posture)[:, None]
     points = [centres[batch, pushed], knots[batch, knot] + posture.position[:, None], centres[batch, pulled]]
-    lines = np.concatenate([push, unit(knots[batch, knot] - knots[batch, neighbour]), from_prop[batch, pulled]], axis=1)
+    lines = np.concatenate([push, unit(knots[batch, knot] - knots[batch, neighbour]), pull], axis=1)
     wrenches = np.concatenate([lines, _cross(np.concatenate(points, axis=1) - pivot, lines)], axis=2)
     twists = np.concatenate([_cross(origins - pivot, axes), axes], axis=2)
     jacobian = 1e3 * np.concatenate([wrenches, wrenches @ np.swapaxes(twists, 1, 2)], axis=2)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import UP, Array, dot, length, unit
+from ..arrays import UP, Array, length
 from ..hand.joints import Posture
 from .stability import NO_CONTACTS, Contacts
 
@@ -38,8 +38,8 @@ class Wish:
     anchor: Array  # (3,) where the grip should be centred
     slack: float = 0.07  # being this far from the anchor costs 1
     aims: tuple[Aim, ...] = ()
+    across: Array | None = None  # (3,) the line along which the hand should close
     effort: Callable[[Posture], Array] | None = None  # the arm's discomfort through the action
-    reach_from: Array | None = None  # (3,) the shoulder, for a first, quick guess at that
     downs: Array = field(default_factory=lambda: -UP[None])  # (K, 3) directions of gravity; none if it bears no weight
     helping: Contacts = NO_CONTACTS  # of the other hand
     spare: int | None = None  # a digit that must be free to lift, by its number in FINGERS
@@ -49,12 +49,6 @@ class Wish:
         """The cost of (B,) postures that are centred on (B, 3) points, apart from the arm's."""
         cost = np.sqrt(1 + 3 * (length(centres - self.anchor) / self.slack) ** 2) - 1
         for aim in self.aims:
-            cost += aim.weight * (1 - dot(posture.rotation @ (aim.of_hand * [handedness, 1, 1]), aim.of_prop))
+            astray = length(posture.rotation @ (aim.of_hand * [handedness, 1, 1]) - aim.of_prop)
+            cost += aim.weight * (0.35 * astray + 0.25 * astray**2)
         return cost
-
-    def rough_effort(self, posture: Posture, handedness: int) -> Array | float:
-        """Fingers that point back at the shoulder are seldom worth a closer look."""
-        if self.reach_from is None:
-            return 0.0
-        facing = dot(posture.rotation[..., 0] * -handedness, unit(posture.position - self.reach_from))
-        return 2.5 * np.maximum(0.4 - facing, 0)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +16,8 @@ MOST_LEAN = 0.40
 ELBOW_RADIUS = 0.035
 SWIVELS = np.radians([-10, 10, 28, 46, 64, 82, 102])[:, None]  # of the elbow, from hanging down to out sideways
 # Where the shoulder goes, as (outwards, forwards, up), when the torso leans or turns to help an awkward wrist.
-TORSO = np.array([(0.12, 0.13, 0.02), (-0.13, 0.04, 0.0), (0.0, 0.06, 0.12), (0.03, -0.1, -0.02)])
+TORSO = np.array([(0.12, 0.13, 0.02), (-0.13, 0.04, 0.0), (0.0, 0.06, 0.12), (0.03, -0.1, -0.04)])
+LEANING = 0.9  # the discomfort of that
 IMPOSSIBLE = 7.0
 
 # Flexion, radial deviation and pronation: where each rests, and how far it goes each way.
@@ -38,25 +38,23 @@ class Arm:
 
     def discomfort(self, rotation: Array, position: Array) -> Array:
         """For (..., 3, 3) and (..., 3) wrists: near 0 at ease, about 1 when awkward, and IMPOSSIBLE past a limit."""
-        return self._best(rotation, position, _discomfort, 1.2, 0.6)
+        ease, strain = self._options(rotation, position)
+        discomfort = _discomfort(ease, strain).min(axis=-1)
+        # The torso is tried only where it could help: moving the shoulder turns the forearm most when the hand is near.
+        span = length(position - self.performer.landmark(f"{self.side}_shoulder")) / self.performer.size
+        hard = (discomfort > 1.5 * LEANING) & (strain.min(axis=-1) < 1 + 0.2 / (span + 0.01))
+        helped = _discomfort(*self._with_torso(rotation[hard], position[hard])).min(axis=(1, 2))
+        discomfort[hard] = np.minimum(discomfort[hard], helped + LEANING)
+        return discomfort
 
     def strain(self, rotation: Array, position: Array) -> Array:
         """The share of its range that the hardest-pressed joint uses. Above 1, no arm can do it."""
-        return self._best(rotation, position, lambda ease, strain: strain, 0.8, 0.0)
+        unaided = self._options(rotation, position)[1].min(axis=-1)
+        return np.minimum(unaided, self._with_torso(rotation, position)[1].min(axis=(-1, -2)))
 
-    def _best(
-        self, rotation: Array, position: Array, judge: Callable[[Array, Array], Array], fine: float, price: float
-    ) -> Array:
-        """Over the places of the elbow and, unless the result is already `fine`, those of the shoulder at a `price`."""
-        ease, strain = self._options(rotation, position)
-        best = judge(ease, strain).min(axis=-1)
-        hard = (best > fine) & (strain.min(axis=-1) < 1.5)
-        if hard.any():
-            performer = self.performer
-            shifts = performer.size * TORSO @ [performer.outward(self.side), performer.forward, UP]
-            ease, strain = self._options(rotation[hard][:, None], position[hard][:, None], shifts)
-            best[hard] = np.minimum(best[hard], judge(ease, strain).min(axis=(1, 2)) + price)
-        return best
+    def _with_torso(self, rotation: Array, position: Array) -> tuple[Array, Array]:
+        shifts = self.performer.size * TORSO @ [self.performer.outward(self.side), self.performer.forward, UP]
+        return self._options(rotation[..., None, :, :], position[..., None, :], shifts)
 
     def _options(self, rotation: Array, position: Array, shift: Array | float = 0.0) -> tuple[Array, Array]:
         """Awkwardness and strain for each place of the elbow, along the last axis."""

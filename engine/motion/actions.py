@@ -27,17 +27,22 @@ FIRM = Hold(ORDINARY | {name: cost + 1.0 for name, cost in PRECISION.items()}, O
 SHARED = replace(FINGERTIPS, towards=("-up", 0.35))
 VESSEL = Hold(ORDINARY, ON_STICK, insist=6.0, clear=("rim", "inside", "cap", "spout"), purposeful=True)
 TOOL = Hold(FIRM.grips, FIST, insist=6.0, along=0.0, purposeful=True, settles=True)
-EDGED = replace(TOOL, aims=((FINGERWARD, "forward", 0.8),))
+EDGED = replace(TOOL, aims=((FINGERWARD, "forward", 2.0),))
 PEN = replace(
     TOOL,
     grips={"writing": 0.0, "tripod": 0.8},
     stick_grips={"writing": 0.0, "tripod": 0.8},
-    along=0.5,
+    towards=("forward", 0.6),
     aims=((0.62 * FINGERWARD + 0.72 * PALMWARD - 0.3 * THUMBWARD, "forward", 3.0),),
 )
 PAIR = Hold(SIDE_BY_SIDE, SIDE_BY_SIDE, purposeful=True, pair=True)
 AT_EYES = replace(PAIR, clear=("lens",), aims=((FINGERWARD, "up", 0.5), (FINGERWARD, "forward", 0.5)))
-THUMBS = replace(PAIR, presses="thumb", aims=((THUMBWARD, "screen", 1.2), (FINGERWARD, "up", 0.6)))
+THUMBS = replace(
+    PAIR,
+    grips={"cradle": -0.5, "lateral": 0.3, "rim": 0.5, "fingertips": 1.0, "large wrap": 1.0},
+    presses="thumb",
+    aims=((THUMBWARD, "screen", 1.2), (FINGERWARD, "up", 0.6)),
+)
 
 RAISED = Station("home", (0.0, -0.03, 0.18), seconds=0.85, gestures=(Pause(0.45),))
 IN_FRONT = Station("chest", (0.02, 0.26, 0.0))
@@ -96,9 +101,9 @@ ACTIONS = {
                 (0.0, 0.003, -0.003),
                 "lip",
                 "up",
-                ((0.0, -0.14, 1.0),),
+                ((0.0, -0.25, 1.0),),
                 seconds=1.15,
-                gestures=(Stroke("dwell", 1.9, turn=(UPWARD, BACKWARD, 36), narrow_neck=32),),
+                gestures=(Stroke("dwell", 1.9, turn=(UPWARD, BACKWARD, 34), narrow_neck=32),),
             ),
             replace(LOWERED, axis="up"),
         ),
@@ -257,7 +262,7 @@ ACTIONS = {
         ),
     ),
     "stir": Action(
-        replace(PEN, along=-0.2, stick_grips=PEN.stick_grips | {"fingertips": 0.8}),
+        replace(PEN, along=-0.1, towards=None, stick_grips=PEN.stick_grips | {"fingertips": 0.8}),
         (
             Station(
                 "table",
@@ -325,6 +330,7 @@ ACTIONS = {
             ON_STICK,
             insist=0.0,
             clear=("front",),
+            across="side",
             aims=((PALMWARD, "forward", 1.5), (0.7 * THUMBWARD + 0.7 * FINGERWARD, "up", 1.5)),
             purposeful=True,
             settles=True,

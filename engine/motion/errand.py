@@ -95,12 +95,15 @@ class Errand:
         everything = [
             options_for(self.performance, *item, side, pair, np.zeros(3)) for item in stations[:MOST_STATIONS]
         ]
+        if pair and not self.hold.pair:  # both hands must mean the same pose
+            return [options[options.costs.argmin()[None]] for options in everything]
         return [options[:: len(options.costs) // MOST_POSES + 1] for options in everything]
 
     def informed(self, wish: Wish, side: Side, at: Array | None, ahead: list[Options]) -> Wish:
         """A wish that also minds the arm and the weight: with the prop `at` a pose, and at the stations `ahead`."""
         workspace = self.performance.workspace
         arm = workspace.arm(side)
+        ahead = [replace(options, coming_from=at) for options in ahead[:1]] + ahead[1:]
 
         def effort(postures: Posture) -> Array:
             costs = [options.effort(side, postures).min(axis=1) for options in ahead]
@@ -113,6 +116,4 @@ class Errand:
         poses = [options.extremes()[options.costs.argmin()] for options in ahead] + ([] if at is None else [at[None]])
         downs = -np.concatenate(poses)[:, 2, :3]
         downs = downs[[not (length(downs[:number] - down) < 0.2).any() for number, down in enumerate(downs)]]
-        shoulder = workspace.performer.landmark(f"{side}_shoulder")
-        reach_from = None if at is None else transform(np.linalg.inv(at), shoulder[None])[0]
-        return replace(wish, effort=effort, reach_from=reach_from, downs=downs if len(wish.downs) else wish.downs)
+        return replace(wish, effort=effort, downs=downs if len(wish.downs) else wish.downs)

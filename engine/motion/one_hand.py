@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 
 import numpy as np
@@ -15,13 +16,13 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, rigid, transform
 from ..errors import DeadEnd
-from ..grasp.holds import ON_STICK, ORDINARY, Hold, wishes
+from ..grasp.holds import FIST, ON_STICK, ORDINARY, Hold, wishes
 from ..grasp.search import Grasp
 from ..grasp.surroundings import OPEN_AIR, Surroundings
 from ..grasp.wish import FINGERWARD, THUMBWARD, Aim, Wish
 from ..hand.joints import Posture
 from ..hand.skeleton import Side
-from .actions import RAISED
+from .actions import ACTIONS, RAISED
 from .carrying import Glide
 from .errand import Errand, best_pose, options_for
 from .performance import Performance
@@ -30,9 +31,11 @@ from .stations import overall, performer_vector
 from .timeline import HandPath
 
 # What each way round a difficulty costs, on the scale of a grasp's cost.
-OTHER_HAND, SETTLING, TURNING = 2.0, 0.8, 2.6
+OTHER_HAND, SETTLING, TURNING = 2.6, 0.8, 2.8
 GOOD = 1.6  # no grasp costs much less, so a way whose price is within this of the best so far is not searched
 FURTHEST_TURN = np.radians(115)
+TYPICAL = 3.2  # what the grasp after a turn is expected to cost
+ROOM_FOR_A_FIST = 0.022  # the height of a handle's middle under which fingers cannot pass
 CASUAL = Hold(ORDINARY, ON_STICK, insist=0.0)
 
 
@@ -74,6 +77,8 @@ def regrip(performance: Performance, side: Side, grasp: Grasp, path: HandPath) -
     wrists = [rigid(held.posture.rotation[0], held.posture.position[0]) for held in (old, grasp)]
     target = performance.pose @ wrists[0] @ np.linalg.inv(wrists[1])
     turn = Rotation.from_matrix(wrists[0][:3, :3].T @ wrists[1][:3, :3]).magnitude()
+    if workspace.parts.opening:  # it would spill, so the hand moves instead
+        target = performance.pose.copy()
     if workspace.table_height is not None:
         swing = Glide(performance.pose, target, old.centre, turning=progress)
         poses = swing(np.linspace(0.4, 1, 6), np.tile(performance.pose, (6, 1, 1)))
@@ -176,33 +181,37 @@ def _turning(errand: Errand, side: Side, turns_left: int) -> Way | None:
         take_with_one_hand(errand, (side,), turns_left - 1)
         return True
 
-    return first and Way(GOOD + 0.5 * first.cost + 1.0, act)
+    return first and Way(TYPICAL + 0.3 * first.cost, act)
 
 
 def take_with_one_hand(errand: Errand, sides: tuple[Side, ...], turns_left: int = 2) -> None:
     """`sides` are the hands that may do it, the preferred one first."""
     performance, hold = errand.performance, errand.hold
     workspace = performance.workspace
-    flat = hold.settles and performance.resting and workspace.table_height is not None and workspace.prop.lies_flat
+    on_table = performance.resting and workspace.table_height is not None
+    flat = hold.settles and on_table and workspace.prop.lies_flat
     prospects: list[tuple[float, Callable[[], Way | None]]] = []
     for rank, side in enumerate(sides):
         for price, wish in wishes(workspace.prop, workspace.parts, hold, errand.part):
             price += OTHER_HAND * rank
-            prospects.append((price, lambda s=side, w=wish: _direct(errand, s, w)))  # type: ignore[misc]
+            if not (
+                flat
+                and wish.grips.keys() <= FIST.keys()
+                and performance.surroundings(side).height(wish.anchor) < ROOM_FOR_A_FIST
+            ):
+                prospects.append((price, partial(_direct, errand, side, wish)))
             if flat:
-                prospects.append((price + SETTLING, lambda s=side, w=wish: _settling(errand, s, w)))  # type: ignore[misc]
-    if turns_left and performance.resting and workspace.table_height is not None and errand.options(sides[0]):
-        prospects.append(
-            (
-                TURNING + 1.5 * (not hold.purposeful) + 3 * (turns_left == 1),
-                lambda: _turning(errand, sides[0], turns_left),
-            )
-        )
+                prospects.append(
+                    (price + SETTLING * (4 if workspace.parts.opening else 1), partial(_settling, errand, side, wish))
+                )
+    if turns_left and on_table and any(ACTIONS[step.action].stations for step in errand.steps):
+        price = TURNING + 1.5 * (not hold.purposeful) + 3 * (turns_left == 1) + SETTLING * flat
+        prospects.append((price, partial(_turning, errand, sides[0], turns_left)))
     prospects.sort(key=lambda prospect: prospect[0])
 
     ways: list[Way] = []
     while ways or prospects:
-        if prospects and (not ways or prospects[0][0] + GOOD < ways[0].cost):
+        if prospects and (not ways or prospects[0][0] + GOOD + hold.purposeful < ways[0].cost):
             price, prospect = prospects.pop(0)
             if way := prospect():
                 ways = sorted([*ways, replace(way, cost=way.cost + price)], key=lambda way: way.cost)

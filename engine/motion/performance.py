@@ -106,8 +106,8 @@ class Performance:
         way_in = self._ways_in.get(side)
         return self.beside(surroundings, side, way_in(np.array([0.55, 0.72]))) if way_in else surroundings
 
-    def search(self, side: Side, wish: Wish, surroundings: Surroundings) -> Iterator[Grasp]:
-        return search(self.workspace.prop, self.bodies[side], wish, surroundings, self.rng)
+    def search(self, side: Side, wish: Wish, surroundings: Surroundings, ceiling: float = np.inf) -> Iterator[Grasp]:
+        return search(self.workspace.prop, self.bodies[side], wish, surroundings, self.rng, ceiling)
 
     def approach(self, side: Side, grasps: Iterable[Grasp], surroundings: Surroundings) -> Approach | None:
         """The first of a few grasps that the hand can get to."""

@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from ..arrays import Array
+from ..grasp.depth import DEEPEST_IN_MOTION, depth_in_prop
 from ..grasp.search import DEEPEST, Grasp, polishing
 from ..grasp.solver import Problem, solve
 from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
@@ -118,10 +119,7 @@ def slide_into(
 def _sound(prop: Prop, body: Body, path: HandPath, down: Array) -> bool:
     """Between the nodes too, the slide is smooth, stays out of the prop and bears its weight."""
     transforms = linkage_of(body.model).transforms(path(np.linspace(0, 1, 18)))
-    centres = body.skin.centres(transforms[1:-1])
-    if (body.skin.radii - prop.exact(centres, body.skin.radii)[0]).max() > 0.0025 or jitter(
-        body.knots.centres(transforms)
-    ) > 0.0015:
+    if jitter(body.knots.centres(transforms)) > 0.0015 or depth_in_prop(prop, body, transforms) > DEEPEST_IN_MOTION:
         return False
     if finger_gap(bone_ends(body.model, transforms)) < FINGER_GAP:
         return False

@@ -22,6 +22,7 @@ from .timeline import Timeline
 from .two_hands import hand_over, take_with_both_hands
 
 ONE_HAND_BULK = 2.4  # kg at the props' usual density: about a football
+WIDEST_CUP = 0.058  # the radius of a vessel that one hand can go round, leaving its mouth free
 WANDER = 0.014  # how far a station's place differs between takes
 
 
@@ -105,7 +106,9 @@ class Director:
         """See that the right hands hold the prop in a way that suits the errand."""
         performance, hold = self.performance, errand.hold
         workspace, free = performance.workspace, [side for side in SIDES if side not in performance.occupied]
-        large = workspace.prop.bulk > ONE_HAND_BULK and workspace.parts.handle is None and not errand.part
+        opening = workspace.parts.opening
+        bowl = "inside" in hold.clear and opening is not None and opening.radius > WIDEST_CUP
+        large = (workspace.prop.bulk > ONE_HAND_BULK or bowl) and workspace.parts.handle is None and not errand.part
         alone = errand.steps[0].action in ("offhand", "open", "clean", "peel")
         both = hold.pair or (not alone and (self.hand == "both" or (self.hand == "auto" and large)))
         if performance.grasps and not both:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -14,7 +14,7 @@ from ..hand.joints import Posture
 from ..hand.skeleton import Side
 from ..stage import EASY_REACH
 from ..workspace import Workspace
-from .beats import Direction, Station, Stroke
+from .beats import OUTWARD, Direction, Station, Stroke
 from .strokes import displacement, profile
 
 TILTS = ((0.0, 0.0, 1.0), (0.2, 0.0, 1.0), (-0.2, 0.0, 1.0), (0.0, -0.25, 1.0))  # of a prop that cannot spill
@@ -33,6 +33,7 @@ class Options:
     poses: Array  # (K, 4, 4)
     points: Array  # (K, 3) the station's point, in the prop's space
     costs: Array  # (K,)
+    coming_from: Array | None = None  # (4, 4) the pose before, if the way from it is to count as well
 
     def direction(self, direction: Direction, poses: Array) -> Array:
         """(K, 3) in the world."""
@@ -77,16 +78,23 @@ class Options:
 
     def effort(self, side: Side, postures: Posture) -> Array:
         """(B, K): the discomfort of each grasp in each pose, with the pose's own cost."""
-        held = postures[:, None, None].moved(self.extremes())
+        poses = self.extremes()
+        if self.coming_from is not None:
+            turn = Rotation.from_matrix(self.poses[:, :3, :3] @ self.coming_from[:3, :3].T).as_rotvec()
+            rotation, centroid = (
+                Rotation.from_rotvec(turn / 2).as_matrix() @ self.coming_from[:3, :3],
+                self.workspace.prop.centroid,
+            )
+            middle = transform((self.poses + self.coming_from) / 2, centroid[None])[:, 0]
+            poses = np.concatenate([poses, rigid(rotation, middle - rotation @ centroid)[:, None]], axis=1)
+        held = postures[:, None, None].moved(poses)
         discomfort = self.workspace.arm(side).discomfort(held.rotation, held.position)
         middle = held.position + held.rotation @ [-0.09 if side == "right" else 0.09, -0.02, 0]
         from_head = length(middle - self.workspace.performer.landmark("head")) / self.workspace.performer.size
         return (overall(discomfort) + np.maximum(HEAD_CLEARANCE - from_head, 0).mean(axis=2) / 0.012) + self.costs
 
     def __getitem__(self, chosen: Array | slice) -> Options:
-        return Options(
-            self.workspace, self.station, self.side, self.poses[chosen], self.points[chosen], self.costs[chosen]
-        )
+        return replace(self, poses=self.poses[chosen], points=self.points[chosen], costs=self.costs[chosen])
 
 
 def overall(discomforts: Array) -> Array:
@@ -145,9 +153,15 @@ def _rotations(workspace: Workspace, station: Station, side: Side, current: Arra
             wanted = frame(direction, performer_vector(workspace, side, roll[1]))
             nominal = wanted @ frame(axis, prop_direction(parts, roll[0]) + 1e-6).T
             turns, price = np.linspace(-roll[2], roll[2], 1 + 2 * int(np.ceil(roll[2] / ROLL_STEP))), 1.0
-            if parts.kind == "headphones":  # the same from the front and the back
-                rotations.append(np.diag([-1, -1, 1]) @ nominal[None])
-                costs.append(np.zeros(1))
+            # Headphones are the same from the front and the back, so their left cup is the one now on the left.
+            if (
+                parts.kind == "headphones"
+                and station.landmark == "worn"
+                and (nominal @ workspace.home[:3, :3].T @ performer_vector(workspace, side, OUTWARD))
+                @ performer_vector(workspace, side, OUTWARD)
+                < 0
+            ):
+                nominal = np.diag([-1, -1, 1]) @ nominal
         rotations.append(Rotation.from_rotvec(np.radians(turns)[:, None] * direction).as_matrix() @ nominal)
         costs.append(price * (turns / 90) ** 2 + 0.12 * min(rank, 3))
     return np.concatenate(rotations), np.concatenate(costs)

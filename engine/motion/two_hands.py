@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..arrays import Array, transform, unit
+from ..arrays import Array, length, rigid, transform, unit
 from ..errors import DeadEnd
 from ..grasp.holds import side_wish, wishes
-from ..grasp.wish import Wish
+from ..grasp.search import Grasp
+from ..grasp.wish import FINGERWARD, THUMBWARD, Aim, Wish
 from ..hand.skeleton import Side, other_side
 from .actions import IN_FRONT
 from .errand import Errand, best_pose, options_for
@@ -21,15 +22,18 @@ from .stations import Options
 TOGETHER = 9.0  # if two grasps from the table cost more than this between them, one hand fetches the prop first
 
 
-def _outward(errand: Errand, side: Side, ahead: list[Options]) -> Array:
+def _in_use(errand: Errand, side: Side) -> Array:
+    """The prop's rotation at the errand's main station."""
+    options = errand.options(side, pair=True)[0]
+    return options.poses[options.costs.argmin(), :3, :3]
+
+
+def _outward(errand: Errand, side: Side) -> Array:
     """The side of the prop that belongs to a hand: as it will be used if that matters, or else as it is now."""
     performance = errand.performance
     outward = performance.workspace.performer.outward(side)
     if errand.hold.pair:
-        choices = ahead[0].poses[ahead[0].costs == ahead[0].costs.min(), :3, :3]
-        return max(
-            (outward @ rotation for rotation in choices), key=lambda way: outward @ performance.pose[:3, :3] @ way
-        )
+        return outward @ _in_use(errand, side)
     # Of a box that stands askew, the pair of faces that is nearest to left and right.
     prop, across = performance.workspace.prop, outward @ performance.pose[:3, :3]
     facing = prop.normals @ across
@@ -38,30 +42,37 @@ def _outward(errand: Errand, side: Side, ahead: list[Options]) -> Array:
 
 def _wish(errand: Errand, side: Side, at: Array | None, bears_weight: bool) -> Wish:
     workspace, ahead = errand.performance.workspace, errand.options(side, pair=True)
-    wish = side_wish(workspace.prop, workspace.parts, errand.hold, _outward(errand, side, ahead))
+    wish = side_wish(workspace.prop, workspace.parts, errand.hold, _outward(errand, side))
     if errand.hold.presses == "index" and side == "left":
         wish = replace(wish, spare=None, touch=None)
     return errand.informed(replace(wish, downs=np.ones((int(bears_weight), 3))), side, at, ahead)
+
+
+def _mirroring(errand: Errand, wish: Wish, side: Side, model: Grasp) -> Wish:
+    """Two hands look as if they belong together when this one mirrors the other's grasp."""
+    across = _outward(errand, side)
+    mirror = np.eye(3) - 2 * np.outer(across, across)
+    rotation = mirror @ model.posture.rotation[0] * [1 if side == "left" else -1, 1, 1]
+    aims = (*wish.aims, *(Aim(way, rotation @ way, 1.0) for way in (FINGERWARD, THUMBWARD)))
+    grips = {name: cost - 0.8 * (name == model.grip.name) for name, cost in wish.grips.items()}
+    helping = model.contacts.without(4) if errand.hold.presses == "thumb" else model.contacts
+    return replace(wish, aims=aims, grips=grips, helping=helping)
 
 
 def _together(errand: Errand, side: Side, limit: float) -> bool:
     """Both hands reach at once."""
     performance, other = errand.performance, other_side(side)
     surroundings = performance.surroundings(side)
-    firsts = performance.search(side, _wish(errand, side, performance.pose, False), surroundings)
+    firsts = performance.search(side, _wish(errand, side, performance.pose, False), surroundings, 0.6 * limit)
     for _, first in zip(range(2), firsts):
-        if first.cost > 0.6 * limit:
-            return False
-        helping = first.contacts if errand.hold.presses != "thumb" else first.contacts.without(4)
-        wish = replace(_wish(errand, other, performance.pose, True), helping=helping)
+        wish = _mirroring(errand, _wish(errand, other, performance.pose, True), other, first)
         beside = performance.beside(surroundings, side, first.posture)
-        second = performance.approach(other, performance.search(other, wish, beside), beside)
-        if second and first.cost + second.grasp.cost < limit:
-            if lead := performance.approach(
-                side, [first], performance.beside(surroundings, other, second.grasp.posture)
-            ):
-                performance.take(lead, second)
-                return True
+        second = performance.approach(other, performance.search(other, wish, beside, limit - first.cost), beside)
+        if second is None:
+            continue
+        if lead := performance.approach(side, [first], performance.beside(surroundings, other, second.grasp.posture)):
+            performance.take(lead, second)
+            return True
     return False
 
 
@@ -74,45 +85,46 @@ def join(performance: Performance, side: Side, wish: Wish, relieves: bool = Fals
     return approach is not None
 
 
-def _bring_in_front(errand: Errand) -> None:
-    """Towards the way that it will be used, as far as the fetching hand can turn it."""
+def _on_the_way(errand: Errand, side: Side) -> Options:
+    """Poses in front of the chest, from the way that the prop is now to the way that it will be used."""
     performance = errand.performance
-    side = performance.lead
     options = options_for(performance, IN_FRONT, errand.steps[0], side, True, np.zeros(3))
-    if errand.hold.pair:
-        wanted = errand.options(side, pair=True)[0].poses[0, :3, :3]
-        whole = Rotation.from_matrix(wanted @ performance.pose[:3, :3].T).as_rotvec()
-        other_way = whole * (1 - 2 * np.pi / max(np.linalg.norm(whole), 1e-6))
-        shares = np.linspace(0, 1, 8)[:, None]
-        short_by = np.r_[shares * whole, shares[1:] * other_way]
-        centroid = performance.workspace.prop.centroid
-        poses = np.tile(np.eye(4), (len(short_by), 1, 1))
-        poses[:, :3, :3] = Rotation.from_rotvec(-short_by).as_matrix() @ wanted
-        poses[:, :3, 3] = transform(options.poses[0], centroid[None])[0] - poses[:, :3, :3] @ centroid
-        options = replace(
-            options, poses=poses, points=np.tile(centroid, (len(poses), 1)), costs=2.2 * (short_by**2).sum(axis=1)
-        )
-    performance.carry(best_pose(performance, options).poses[0], 1.0)
+    if not errand.hold.pair:
+        return options[options.costs.argmin()[None]]
+    wanted, centroid = _in_use(errand, side), performance.workspace.prop.centroid
+    whole = Rotation.from_matrix(wanted @ performance.pose[:3, :3].T).as_rotvec()
+    shares = np.linspace(0, 1, 6)[:, None]
+    short_by = np.r_[shares * whole, shares[1:-1] * whole * (1 - 2 * np.pi / max(length(whole), 1e-6))]
+    rotations = Rotation.from_rotvec(-short_by).as_matrix() @ wanted
+    poses = rigid(rotations, transform(options.poses[0], centroid[None]) - rotations @ centroid)
+    return replace(options, poses=poses, points=np.tile(centroid, (len(poses), 1)), costs=1.5 * length(short_by))
+
+
+def _bring_in_front(errand: Errand) -> None:
+    """As near to the way that it will be used as the one hand can turn it."""
+    performance = errand.performance
+    pose = best_pose(performance, _on_the_way(errand, performance.lead)).poses[0]
+    if np.abs(pose - performance.pose).max() > 0.15 or performance.resting:
+        performance.carry(pose, 0.9)
 
 
 def take_with_both_hands(errand: Errand, side: Side) -> None:
     performance = errand.performance
     if not performance.grasps:
-        if _together(errand, side, TOGETHER) or (not errand.hold.pair and _together(errand, side, np.inf)):
+        fingers_go_under = errand.hold.presses == "thumb" and performance.workspace.prop.lies_flat
+        if not fingers_go_under and _together(errand, side, TOGETHER if errand.hold.pair else np.inf):
             return
         _fetch(errand, side)
     _bring_in_front(errand)
     fetcher = performance.lead
     helper = other_side(fetcher)
     wish = _wish(errand, helper, performance.pose, True)
-    if not join(performance, helper, replace(wish, spare=None), errand.hold.pair):
+    if not join(performance, helper, replace(wish, spare=None), errand.hold.purposeful):
         raise DeadEnd("there is no room on the prop for a second hand")
-    if errand.hold.pair:
+    if errand.hold.purposeful:
         performance.release(fetcher, briefly=True)
         _bring_in_front(errand)
-        wish = replace(
-            _wish(errand, fetcher, performance.pose, True), helping=performance.grasps[helper].contacts.without(4)
-        )
+        wish = _mirroring(errand, _wish(errand, fetcher, performance.pose, True), fetcher, performance.grasps[helper])
         if not join(performance, fetcher, wish):
             raise DeadEnd("there is no room on the prop for a second hand")
     performance.grasps = {hand: performance.grasps[hand] for hand in (side, other_side(side))}
@@ -122,7 +134,7 @@ def _fetch(errand: Errand, side: Side) -> None:
     """One hand picks the prop up in any way that leaves the other's side free."""
     performance = errand.performance
     workspace = performance.workspace
-    outward = _outward(errand, side, errand.options(side, pair=True))
+    outward = _outward(errand, side)
     surroundings = performance.surroundings(side)
     wish = wishes(workspace.prop, workspace.parts, CASUAL)[-1][1]
     offsets = (workspace.prop.points - workspace.prop.centroid) @ outward
@@ -131,7 +143,7 @@ def _fetch(errand: Errand, side: Side) -> None:
         anchor=workspace.prop.centroid + 0.35 * offsets.max() * outward,
         aversion=wish.aversion + 1.5 * (offsets < 0.3 * offsets.min()),
     )
-    wish = errand.informed(wish, side, performance.pose, [])
+    wish = errand.informed(wish, side, performance.pose, [_on_the_way(errand, side)])
     if approach := performance.approach(side, performance.search(side, wish, surroundings), surroundings):
         performance.take(approach)
     else:
