@@ -1,10 +1,31 @@
 """Fixtures that many test files share."""
 
+import atexit
+import os
+import sys
 from pathlib import Path
 
 import pytest
 
 import handful
+
+EXIT_STATUSES = []
+
+
+def pytest_sessionfinish(exitstatus):
+    EXIT_STATUSES.append(int(exitstatus))
+
+
+@atexit.register  # before any test's imports, so that it runs after their handlers
+def leave_without_finalising():
+    """bpy 4.5 hangs at exit unless Python frees the module, which torch and hypothesis together prevent.
+
+    That the product itself exits is tested in processes of its own.
+    """
+    if EXIT_STATUSES and "bpy" in sys.modules:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(EXIT_STATUSES[-1])
 
 
 @pytest.fixture

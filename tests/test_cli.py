@@ -304,6 +304,12 @@ def test_the_input_is_never_overwritten(tmp_path, mug_path):
     assert "is the input" in refusal(tmp_path / "mug.glb", PROMPT, "-o", tmp_path / "folder" / ".." / "mug.glb")
 
 
+def test_verbose_shows_the_traceback_and_still_exits(tmp_path, carton_path):
+    result = run("animate", carton_path, "juggle", "-o", tmp_path / "take.blend", "--verbose")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "Traceback" in result.stderr
+
+
 def test_with_json_a_refusal_is_json_too(tmp_path):
     result = run("animate", tmp_path / "absent.obj", PROMPT, "--json")
     assert result.returncode == 1
