@@ -102,7 +102,7 @@ def _twins(path: Path, piece: Mesh, boxes: dict[bpy.types.Object, Array]) -> lis
 
 
 def _prepare(objects: list[bpy.types.Object], request: Request) -> Job:
-    """Select the objects as a user would, the largest last, and read the scene as the operator does."""
+    """Select the objects as a user would, with the largest active, and read the scene as the operator does."""
     view_layer = bpy.context.view_layer
     for obj in view_layer.objects:
         obj.select_set(obj in objects)
