@@ -22,7 +22,7 @@ class Grip:
     wide: Array  # and on the widest
     jaws: tuple[tuple[str, ...], tuple[str, ...]]  # the pads that oppose each other across that width
     pads: dict[str, float]  # all that may touch, and how much each matters
-    heaviest: float = 1.0  # kg that a person would choose it for
+    heaviest: float = 3.0  # kg that a person would choose it for
     opening: float = 1.0  # how far the fingers open before they close, against an ordinary grip
 
     @cached_property
@@ -44,8 +44,8 @@ _GRIPS = (
     Grip(
         "large wrap",
         (0.042, 0.108),
-        degrees((-3, 35, 55, 32), (0, 42, 55, 34), (3, 42, 52, 32), (6, 38, 42, 28), (70, 0, 15, 20, 35)),
-        degrees((0, 12, 28, 18), (0, 12, 32, 20), (1, 12, 30, 19), (3, 12, 22, 15), (72, -20, 10, 2, 14)),
+        degrees((-3, 35, 55, 32), (0, 42, 55, 34), (3, 42, 52, 32), (6, 38, 42, 28), (78, 0, 15, 20, 35)),
+        degrees((0, 12, 28, 18), (0, 12, 32, 20), (1, 12, 30, 19), (3, 12, 22, 15), (82, -20, 10, 4, 18)),
         (("thumb3",), ("index3", "middle3", "middle2")),
         _WRAPPED | {"thumb3": 1.2, "thumb2": 0.5, "palm": 0.5, "web": 0.5},
     ),
@@ -89,7 +89,7 @@ _GRIPS = (
         degrees((-2, 12, 24, 14), (0, 12, 28, 16), (2, 14, 26, 15), (5, 14, 20, 13), (68, -15, 18, 2, 10)),
         (("thumb3",), ("index3", "middle3", "middle3", "ring3")),
         _fingers(3, 1, 1, 0.9, 0.35) | {"thumb3": 1.4},
-        heaviest=0.2,
+        heaviest=0.35,
     ),
     Grip(
         "tripod",
@@ -98,7 +98,7 @@ _GRIPS = (
         degrees((4, 26, 32, 18), (0, 30, 36, 20), (2, 38, 52, 30), (5, 42, 58, 36), (60, 2, 18, 6, 12)),
         (("thumb3",), ("index3", "middle3")),
         {"thumb3": 1.3, "index3": 1, "middle3": 1},
-        heaviest=0.08,
+        heaviest=0.05,
     ),
     Grip(
         "pinch",
@@ -107,7 +107,7 @@ _GRIPS = (
         degrees((0, 32, 34, 18), (0, 27, 38, 22), (1, 24, 38, 23), (3, 20, 36, 22), (52, 4, 15, 8, 12)),
         (("thumb3",), ("index3",)),
         {"thumb3": 1.3, "index3": 1.3},
-        heaviest=0.03,
+        heaviest=0.025,
         opening=0.7,
     ),
     Grip(
@@ -127,7 +127,7 @@ _GRIPS = (
         degrees((-4, 26, 66, 40), (0, 36, 70, 42), (2, 56, 84, 52), (4, 64, 82, 50), (34, 4, 4, 14, 16)),
         (("index1", "middle1"), ("index3", "middle3")),
         {"index2": 1, "middle2": 1, "index3": 0.4, "middle3": 0.4, "thumb3": 1.1, "ring_side": 0.4},
-        heaviest=0.7,
+        heaviest=0.6,
     ),
     Grip(
         "finger hook",
@@ -181,6 +181,15 @@ _GRIPS = (
         degrees((2, 12, 20, 12), (0, 12, 22, 14), (-10, 22, 28, 18), (-12, 32, 26, 18), (30, -6, 10, 6, 10)),
         (("thumb3",), ("pinky3",)),
         {"thumb3": 1.2, "index3": 1, "middle3": 1, "ring3": 0.8, "pinky3": 0.8, "palm": 0.6},
+    ),
+    Grip(
+        "edge",  # as "palm", where the side is too low for more than the fingertips
+        (0.10, 2.0),
+        degrees((-3, 34, 36, 20), (0, 38, 40, 22), (3, 40, 40, 22), (6, 36, 34, 20), (34, 4, 8, 8, 10)),
+        degrees((-3, 28, 30, 16), (0, 32, 34, 18), (3, 34, 34, 18), (6, 30, 28, 16), (30, 0, 8, 6, 8)),
+        ((), ("index3", "middle3", "ring3")),
+        _fingers(3, 1, 1, 1, 0.5) | {"thumb3": 0.4},
+        opening=0.7,
     ),
     Grip(
         "palm",  # one of two hands that press a large prop between them

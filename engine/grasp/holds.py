@@ -11,11 +11,11 @@ from ..arrays import Array, dot, length, unit
 from ..errors import HandfulError
 from ..hand.skeleton import FINGERS
 from ..prop.parts import Handle, Parts
-from ..prop.prop import Prop
+from ..prop.prop import DENSITY, Prop
 from .wish import FINGERWARD, FIST_AXIS, FORBIDDEN, PALMWARD, THUMBWARD, Aim, Wish
 
 # The grips to try, and what each costs. A power grip has more pads to satisfy, and is given a start to make up for it.
-POWER = {"large wrap": -0.8, "sphere": -0.5, "small wrap": -0.6, "tool": -0.2}
+POWER = {"large wrap": -1.0, "sphere": -0.7, "small wrap": -0.6, "tool": -0.2}
 PRECISION = {"fingertips": 0.1, "disc": 0.3, "tripod": 0.0, "pinch": 0.3, "rim": 0.4, "lateral": 0.9}
 ORDINARY = POWER | PRECISION
 FIST = {"tool": -0.9, "small wrap": -0.7, "large wrap": -0.2}
@@ -72,7 +72,13 @@ def _aversion(prop: Prop, parts: Parts, hold: Hold, wanted: Array | None) -> Arr
 
 def _plain(prop: Prop, parts: Parts, hold: Hold, wanted: Array | None = None) -> Wish:
     aims = tuple(Aim(of_hand, prop_direction(parts, name), weight) for of_hand, name, weight in hold.aims)
-    wish = Wish(hold.grips, _aversion(prop, parts, hold, wanted), prop.centroid, BALANCE_SLACK, aims)
+    wish = Wish(
+        hold.grips,
+        _aversion(prop, parts, hold, wanted),
+        prop.centroid,
+        max(BALANCE_SLACK, 0.5 * np.sort(prop.extents)[1]),
+        aims,
+    )
     if hold.across:
         wish = replace(wish, across=prop_direction(parts, hold.across))
     if hold.towards:
@@ -89,6 +95,13 @@ def _by_body(prop: Prop, parts: Parts, hold: Hold) -> Wish:
     if parts.opening and parts.kind != "bowl" and prop.lies_flat == (abs(parts.up[2]) < 0.5):
         aims = (*wish.aims, Aim(THUMBWARD, parts.up, 2.5 if hold.purposeful else 1.2))
         wish = replace(wish, aims=aims, anchor=wish.anchor - 0.01 * parts.up)  # the thumb rides higher than the fingers
+    sides = np.sort(prop.extents)
+    rounded = sides[1] > 0.7 * sides[2] and prop.bulk < 0.85 * DENSITY * sides.prod()
+    # Fingers spread around a round thing, but not over what someone is to eat or drink from.
+    spread = 1.5 if "inside" in parts.regions else 0.0 if rounded else 0.7
+    wish = replace(
+        wish, grips={name: cost + spread * (name in ("disc", "sphere")) for name, cost in wish.grips.items()}
+    )
     if parts.handle and parts.handle.shape == "loop":  # fingers that are not using it go round the other side
         wish.aversion[parts.regions["handle"]] += 1.5
     return wish
@@ -163,7 +176,7 @@ def side_wish(prop: Prop, parts: Parts, hold: Hold, outward: Array) -> Wish:
     if not hold.pair:
         wish = replace(
             wish,
-            grips=SIDE_BY_SIDE | {"palm": -0.6},
+            grips=SIDE_BY_SIDE | {"palm": -0.6, "edge": 0.0},
             aversion=np.where(wish.aversion < FORBIDDEN, np.minimum(wish.aversion, 2), FORBIDDEN),
         )
     if hold.presses == "thumb":  # on the face, a thumb's length in from this side
@@ -174,7 +187,13 @@ def side_wish(prop: Prop, parts: Parts, hold: Hold, outward: Array) -> Wish:
     elif wish.touch and dot(wish.touch[1] - prop.centroid, outward) < 0:
         wish = replace(wish, touch=None)
     return replace(
-        wish, aversion=wish.aversion + 2.0 * (offsets < 0), anchor=edge, slack=0.05, aims=aims, downs=np.zeros((0, 3))
+        wish,
+        aversion=wish.aversion + 2.0 * (offsets < 0),
+        anchor=edge,
+        outward=outward,
+        slack=0.05,
+        aims=aims,
+        downs=np.zeros((0, 3)),
     )
 
 

@@ -79,7 +79,9 @@ def _templates(body: Body) -> Templates:
     return Templates(joined, np.ascontiguousarray(centres, np.float32), pads)
 
 
-def find_sites(prop: Prop, wish: Wish, aversion: Array, rng: np.random.Generator) -> tuple[Sites, Sites]:
+def find_sites(
+    prop: Prop, wish: Wish, surroundings: Surroundings, aversion: Array, rng: np.random.Generator
+) -> tuple[Sites, Sites]:
     """Sites between two opposed faces, and sites on one face. `aversion` is the wish's, painted on the field."""
     appeal = prop.exposed * np.exp(-2 * wish.aversion - 1.2 * length(prop.points - wish.anchor) / wish.slack) + 1e-30
     chosen = rng.choice(len(appeal), SITES, p=appeal / appeal.sum())
@@ -95,24 +97,36 @@ def find_sites(prop: Prop, wish: Wish, aversion: Array, rng: np.random.Generator
     site, step, opposed = (values[opposed > 0.55] for values in (site, step + 1, opposed))
     widths = np.maximum(depths[step] - distance[site, step] / opposed, 0.002)
     far_side = points[site] - widths[:, None] * normals[site]
-    costs = (wish.aversion[chosen][site] + prop.field.read(aversion, far_side)) / 2 + 2 * (1 - opposed)
+    costs = (wish.aversion[chosen][site] + prop.field.read(aversion, far_side)) / 2 + 4 * (1 - opposed)
     costs += (np.maximum(widths - EASY_WIDTH, 0) / 0.055) ** 2
     axes = unit(normals[site] - 0.5 * outward[site, step])
+    ends = np.stack([points[site] + 0.006 * axes, far_side - 0.006 * axes])
+    costs += 3 * (surroundings.height(ends) < -0.002).any(axis=0)  # one finger would have to be in the table
+    face_costs = wish.aversion[chosen]
     if wish.across is not None:
         costs += 4 * (1 - np.abs(axes @ wish.across))
-    faces = Sites(points, normals, np.clip(2 * dot(points - prop.centroid, normals), 0.1, 0.4), wish.aversion[chosen])
+    if wish.outward is not None:
+        face_costs = (
+            face_costs
+            + 3 * np.maximum(0.6 - normals @ wish.outward, 0)
+            + 3 * np.maximum(normals @ surroundings.up - 0.3, 0)
+        )
+    faces = Sites(points, normals, np.clip(2 * dot(points - prop.centroid, normals), 0.1, 0.4), face_costs)
     return Sites((points[site] + far_side) / 2, axes, widths, costs), faces
 
 
-def _draw(prop: Prop, wish: Wish, aversion: Array, rng: np.random.Generator) -> tuple[Array, ...]:
+def _draw(
+    prop: Prop, wish: Wish, surroundings: Surroundings, aversion: Array, rng: np.random.Generator
+) -> tuple[Array, ...]:
     """Random templates, with the rotation and centre that put each on a site that it fits, and their costs."""
-    between, faces = find_sites(prop, wish, aversion, rng)
+    between, faces = find_sites(prop, wish, surroundings, aversion, rng)
+    load = prop.mass * max(1, prop.extents.max() / 0.13)  # a long thing is harder to control
     fitting = []
     for number, grip in enumerate(GRIPS.values()):
         sites = between if grip.jaws[0] else faces
         fits = np.flatnonzero((sites.widths >= 0.9 * grip.widths[0]) & (sites.widths <= 1.05 * grip.widths[1]))
         if grip.name in wish.grips and len(fits):
-            cost = wish.grips[grip.name] + 0.7 * max(np.log(prop.mass / grip.heaviest), 0)
+            cost = wish.grips[grip.name] + 0.8 * max(np.log(load / grip.heaviest), 0)
             fitting.append((number, grip, sites, fits, cost))
     if not fitting:
         return ()
@@ -123,10 +137,18 @@ def _draw(prop: Prop, wish: Wish, aversion: Array, rng: np.random.Generator) -> 
         size = np.interp(sites.widths[site], (grip.widths[0], min(grip.widths[1], 0.4)), (0, SIZES - 1))
         flip = rng.choice([-1, 1], (len(site), 1)) if grip.jaws[0] else 1
         template = number * SIZES + np.rint(size).astype(int)
-        drawn.append((template, sites.axes[site] * flip, sites.centres[site], sites.costs[site] + cost))
-    template, axes, centres, costs = map(np.concatenate, zip(*drawn, strict=True))
+        drawn.append(
+            (template, sites.axes[site] * flip, sites.centres[site], sites.costs[site], np.full(len(site), cost))
+        )
+    template, axes, centres, site_costs, grip_costs = map(np.concatenate, zip(*drawn, strict=True))
     rotation = frame(axes, rng.standard_normal(axes.shape))
-    return template, rotation, centres + rotation[:, :, 1] * rng.normal(0, 0.004, (len(axes), 1)), costs
+    return (
+        template,
+        rotation,
+        centres + rotation[:, :, 1] * rng.normal(0, 0.004, (len(axes), 1)),
+        site_costs,
+        grip_costs,
+    )
 
 
 def _guess_effort(wish: Wish, postures: Posture) -> Array | float:
@@ -160,17 +182,19 @@ def place(
     count: int,
 ) -> Placements | None:
     """Sieve random placements, cheapest test first. None if no grip fits the prop where an arm can go."""
-    drawn = _draw(prop, wish, aversion, rng)
+    drawn = _draw(prop, wish, surroundings, aversion, rng)
     if not drawn:
         return None
     templates = _templates(body)
-    template, rotation, centres, own_costs = drawn
+    template, rotation, centres, site_costs, grip_costs = drawn
     local = templates.postures[template]
     postures = Posture(
         rotation @ local.rotation, np.einsum("nij,nj->ni", rotation, local.position) + centres, local.angles
     )
-    costs = own_costs + wish.misfit(postures, centres, body.model.handedness)
-    hopeless = (surroundings.height(postures.position) < 0.02) | (prop.field(postures.position)[0] < 0.012)
+    # A favoured grip has been drawn more often already. Its whole cost would sieve out every other before any was tried.
+    costs = site_costs + 0.3 * grip_costs + wish.misfit(postures, centres, body.model.handedness)
+    palm = postures.position[:, None] + np.einsum("nij,kj->nki", postures.rotation, body.model.joints[[0, 1, 10, 14]])
+    hopeless = ((surroundings.height(palm) < 0.008) | (prop.field(palm)[0] < 0.002)).any(axis=1)
     rough = costs + FORBIDDEN * hopeless + rng.gumbel(0, 0.4, len(costs))
     kept = np.argsort(rough)[: 2 * TESTED]
     guess = np.zeros(len(costs))
@@ -203,4 +227,4 @@ def place(
         costs[kept] += effort
     kept = kept[_spread_out(np.argsort(costs[kept]), postures[kept], template[kept] // SIZES, count)]
     in_wrist = -np.einsum("nji,nj->ni", local.rotation[kept], local.position[kept])
-    return Placements(postures[kept], template[kept] // SIZES, own_costs[kept], in_wrist)
+    return Placements(postures[kept], template[kept] // SIZES, (site_costs + grip_costs)[kept], in_wrist)

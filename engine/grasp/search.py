@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, dot, frame
-from ..hand.arm import IMPOSSIBLE
+from ..arrays import Array, frame
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PAD_NAMES, SKIN_RADIUS, Body
 from ..hand.skinning import skin
 from ..prop.prop import Prop
 from .grips import GRIPS, Grip
-from .placement import Placements, place
+from .merit import merit
+from .placement import place
 from .solver import Fit, Problem, solve
 from .stability import MOST_FORCE, Contacts, skin_contacts, squeeze
 from .surroundings import Surroundings
@@ -22,7 +22,6 @@ from .wish import FORBIDDEN, Wish
 
 SOLVED, WEIGHED, POLISHED = 56, 18, 3  # candidates at each stage; polishing goes on a batch at a time
 DEEPEST = 0.0019  # of any probe in a finished grasp
-HOPELESS = 0.0045  # a rough solution this deep does not polish out
 VARIETY = 0.12  # noise on the ranking, so that seeds choose among grasps that are about as good
 
 
@@ -72,25 +71,6 @@ def _strain(prop: Prop, contacts: Contacts, wish: Wish) -> float:
     return float(squeeze(prop, contacts + wish.helping, wish.downs).max(initial=0) / MOST_FORCE)
 
 
-def _merit(prop: Prop, body: Body, wish: Wish, aversion: Array, placed: Placements, fit: Fit, pads: Array) -> Array:
-    """The cost of solved grasps, but for their stability."""
-    posture = fit.posture
-    transforms = linkage_of(body.model).transforms(posture)
-    centres = posture.position + (posture.rotation @ placed.centres[..., None])[..., 0]
-    cost = placed.costs + wish.misfit(posture, centres, body.model.handedness)
-    cost += np.sqrt(fit.cost) / 5 + np.maximum(fit.depth - 0.002, 0) / 0.001
-    cost += 2.5 * dot(np.clip(fit.gaps / 0.003 - 0.6, 0, 1), pads) / pads.sum(axis=1)
-
-    spheres = body.bulk.centres(transforms)
-    close = np.clip(1.3 - (prop.field(spheres)[0] - body.bulk.radii) / 0.006, 0, 1)
-    disliked = prop.field.read(aversion, spheres) * close
-    cost += disliked.sum(axis=1) / (close.sum(axis=1) + 1e-6) + 0.3 * np.where(disliked > 2, disliked, 0).max(axis=1)
-    if wish.touch:
-        cost += np.abs(fit.gaps[:, PAD_NAMES.index(wish.touch[0])]) / 0.015
-    effort = wish.effort(posture) if wish.effort else np.zeros(len(cost))
-    return np.where((effort < IMPOSSIBLE) & (fit.depth < HOPELESS), cost + effort, np.inf)
-
-
 def search(
     prop: Prop, body: Body, wish: Wish, surroundings: Surroundings, rng: np.random.Generator, ceiling: float = np.inf
 ) -> Iterator[Grasp]:
@@ -107,7 +87,7 @@ def search(
     touch = wish.touch and (PAD_NAMES.index(wish.touch[0]), wish.touch[1])
     problem = Problem(body, body.bulk, prop.field, surroundings, placed.postures, pads, touch=touch)
     rough = solve(problem, _opened(placed.postures, grips), 14)
-    cost = _merit(prop, body, wish, aversion, placed, rough, pads) + rng.normal(0, VARIETY, len(pads))
+    cost = merit(prop, body, wish, surroundings, aversion, placed, rough, pads) + rng.normal(0, VARIETY, len(pads))
 
     best = np.argsort(cost)[: min(WEIGHED, (cost < ceiling).sum())]
     touching = _in_reach(rough, pads)

@@ -39,6 +39,7 @@ class Wish:
     slack: float = 0.07  # being this far from the anchor costs 1
     aims: tuple[Aim, ...] = ()
     across: Array | None = None  # (3,) the line along which the hand should close
+    outward: Array | None = None  # (3,) the side to press on, for one of two hands
     effort: Callable[[Posture], Array] | None = None  # the arm's discomfort through the action
     downs: Array = field(default_factory=lambda: -UP[None])  # (K, 3) directions of gravity; none if it bears no weight
     helping: Contacts = NO_CONTACTS  # of the other hand

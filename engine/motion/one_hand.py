@@ -32,9 +32,9 @@ from .timeline import HandPath
 
 # What each way round a difficulty costs, on the scale of a grasp's cost.
 OTHER_HAND, SETTLING, TURNING = 2.6, 0.8, 2.8
-GOOD = 1.6  # no grasp costs much less, so a way whose price is within this of the best so far is not searched
+GOOD = 1.9  # no grasp costs much less, so a way whose price is within this of the best so far is not searched
 FURTHEST_TURN = np.radians(115)
-TYPICAL = 3.2  # what the grasp after a turn is expected to cost
+TYPICAL = 3.6  # what the grasp after a turn is expected to cost
 ROOM_FOR_A_FIST = 0.022  # the height of a handle's middle under which fingers cannot pass
 CASUAL = Hold(ORDINARY, ON_STICK, insist=0.0)
 
@@ -184,8 +184,8 @@ def _turning(errand: Errand, side: Side, turns_left: int) -> Way | None:
     return first and Way(TYPICAL + 0.3 * first.cost, act)
 
 
-def take_with_one_hand(errand: Errand, sides: tuple[Side, ...], turns_left: int = 2) -> None:
-    """`sides` are the hands that may do it, the preferred one first."""
+def take_with_one_hand(errand: Errand, sides: tuple[Side, ...], turns_left: int = 2, ceiling: float = np.inf) -> None:
+    """`sides` are the hands that may do it, the preferred one first. No way is taken that costs over `ceiling`."""
     performance, hold = errand.performance, errand.hold
     workspace = performance.workspace
     on_table = performance.resting and workspace.table_height is not None
@@ -207,13 +207,15 @@ def take_with_one_hand(errand: Errand, sides: tuple[Side, ...], turns_left: int 
     if turns_left and on_table and any(ACTIONS[step.action].stations for step in errand.steps):
         price = TURNING + 1.5 * (not hold.purposeful) + 3 * (turns_left == 1) + SETTLING * flat
         prospects.append((price, partial(_turning, errand, sides[0], turns_left)))
-    prospects.sort(key=lambda prospect: prospect[0])
+    prospects = sorted(
+        (prospect for prospect in prospects if prospect[0] + GOOD < ceiling), key=lambda prospect: prospect[0]
+    )
 
     ways: list[Way] = []
     while ways or prospects:
         if prospects and (not ways or prospects[0][0] + GOOD + hold.purposeful < ways[0].cost):
             price, prospect = prospects.pop(0)
-            if way := prospect():
+            if (way := prospect()) and way.cost + price < ceiling:
                 ways = sorted([*ways, replace(way, cost=way.cost + price)], key=lambda way: way.cost)
         elif ways.pop(0).act():
             return

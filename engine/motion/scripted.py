@@ -23,6 +23,7 @@ from .two_hands import hand_over, take_with_both_hands
 
 ONE_HAND_BULK = 2.4  # kg at the props' usual density: about a football
 WIDEST_CUP = 0.058  # the radius of a vessel that one hand can go round, leaving its mouth free
+BULKY, AWKWARD = 0.2, 5.6  # over so many kg, two hands are better than one whose grasp costs this much
 WANDER = 0.014  # how far a station's place differs between takes
 
 
@@ -127,10 +128,12 @@ class Director:
             take_with_both_hands(errand, sides[0])
         elif not performance.grasps:
             sides.sort(key=lambda side: side not in performance.timeline.hand_moves)
+            may_use_both = self.hand == "auto" and not alone and len(free) == 2
+            bulky = may_use_both and not hold.purposeful and not workspace.parts.handle and workspace.prop.mass > BULKY
             try:
-                take_with_one_hand(errand, tuple(sides))
+                take_with_one_hand(errand, tuple(sides), ceiling=AWKWARD if bulky and not self.resourceful else np.inf)
             except DeadEnd:
-                if self.hand != "auto" or alone or len(free) < 2 or performance.grasps:
+                if not may_use_both or performance.grasps:
                     raise
                 take_with_both_hands(errand, sides[0])
         if hold.purposeful or self._hold is None or not performance.grasps:

@@ -19,7 +19,7 @@ from .one_hand import CASUAL
 from .performance import Performance
 from .stations import Options
 
-TOGETHER = 9.0  # if two grasps from the table cost more than this between them, one hand fetches the prop first
+TOGETHER = 10.0  # if two grasps from the table cost more than this between them, one hand fetches the prop first
 
 
 def _in_use(errand: Errand, side: Side) -> Array:

@@ -1,0 +1,85 @@
+"""How much a solved grasp looks like one that a person would use. Lower is better, and 1 is a thing one would notice."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Array, dot, unit
+from ..hand.arm import IMPOSSIBLE
+from ..hand.joints import KNUCKLE, MIDDLE, linkage_of
+from ..hand.probes import PAD_NAMES, Body
+from ..hand.skinning import blend
+from ..prop.prop import Prop
+from .grips import GRIPS
+from .placement import Placements
+from .solver import Fit
+from .surroundings import Surroundings
+from .wish import Wish
+
+HOPELESS = 0.0045  # a rough solution this deep does not polish out
+THUMB_PAD = PAD_NAMES.index("thumb3")
+
+
+def _shape(fit: Fit, placed: Placements) -> Array:
+    """Fingers that had to leave the grip's shape, above all into a claw, look wrong however well they touch."""
+    bent = fit.posture.angles - placed.postures.angles
+    claw = np.maximum(bent[:, MIDDLE] - bent[:, KNUCKLE] - 0.3, 0)
+    return (bent**2).mean(axis=1) / 0.3**2 + claw.mean(axis=1) / 0.25
+
+
+def _touch(fit: Fit, pads: Array, facing: Array) -> Array:
+    """Pads that miss the prop, or that meet it with their sides; the thumb's most of all."""
+    missed, askew = np.clip(fit.gaps / 0.003 - 0.6, 0, 1), np.maximum(0.8 - facing, 0)
+    return dot(2.5 * missed + askew, pads) / pads.sum(axis=1) + 1.5 * (pads * askew)[:, THUMB_PAD]
+
+
+def _opposition(grips: Array, outward: Array, wish: Wish, up: Array) -> Array:
+    """Jaws that do not face each other pinch a corner, and a palm on top of a thing cannot lift it."""
+    cost = np.zeros(len(grips))
+    for number, grip in enumerate(GRIPS.values()):
+        rows = grips == number
+        first, second = (unit(outward[rows][:, [PAD_NAMES.index(pad) for pad in jaw]].sum(axis=1)) for jaw in grip.jaws)
+        if not grip.jaws[0] and wish.outward is not None:
+            cost[rows] = 4 * np.maximum(0.6 - second @ wish.outward, 0) + 5 * np.maximum(second @ up - 0.2, 0)
+        elif grip.jaws[0] == ("thumb3",) and "palm" not in grip.pads:
+            cost[rows] = 2.5 * np.maximum(dot(first, second) + 0.7, 0)
+    return cost
+
+
+def _trespass(prop: Prop, aversion: Array, spheres: Array, radii: Array) -> Array:
+    close = np.clip(1.3 - (prop.field(spheres)[0] - radii) / 0.006, 0, 1)
+    disliked = prop.field.read(aversion, spheres) * close
+    return disliked.sum(axis=1) / (close.sum(axis=1) + 1e-6) + 0.3 * np.where(disliked > 2, disliked, 0).max(axis=1)
+
+
+def merit(
+    prop: Prop,
+    body: Body,
+    wish: Wish,
+    surroundings: Surroundings,
+    aversion: Array,
+    placed: Placements,
+    fit: Fit,
+    pads: Array,
+) -> Array:
+    """(B,) costs, but for stability. Infinite for a grasp that is out of the question."""
+    posture = fit.posture
+    transforms = linkage_of(body.model).transforms(posture)
+    spheres = body.bulk.centres(transforms)
+    under_pads = spheres[:, body.bulk.patches[:, 0]]
+    outward = prop.field(under_pads)[1]
+    centres = posture.position + (posture.rotation @ placed.centres[..., None])[..., 0]
+    effort = wish.effort(posture) if wish.effort else np.zeros(len(posture))
+    cost = (
+        placed.costs
+        + effort
+        + wish.misfit(posture, centres, body.model.handedness)
+        + np.sqrt(fit.cost) / 5
+        + np.maximum(fit.depth - 0.002, 0) / 0.001
+        + _shape(fit, placed)
+        + _touch(fit, pads, dot(unit(under_pads - blend(transforms, body.pad_points)), outward))
+        + _opposition(placed.grips, outward, wish, surroundings.up)
+        + _trespass(prop, aversion, spheres, body.bulk.radii)
+        + (np.abs(fit.gaps[:, PAD_NAMES.index(wish.touch[0])]) / 0.015 if wish.touch else 0)
+    )
+    return np.where((effort < IMPOSSIBLE) & (fit.depth < HOPELESS), cost, np.inf)
