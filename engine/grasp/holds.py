@@ -12,6 +12,7 @@ from ..errors import HandfulError
 from ..hand.skeleton import FINGERS
 from ..prop.parts import Handle, Parts
 from ..prop.prop import DENSITY, Prop
+from .surroundings import distance_to_column
 from .wish import FINGERWARD, FIST_AXIS, FORBIDDEN, PALMWARD, THUMBWARD, Aim, Wish
 
 # The grips to try, and what each costs. A power grip has more pads to satisfy, and is given a start to make up for it.
@@ -79,6 +80,10 @@ def _plain(prop: Prop, parts: Parts, hold: Hold, wanted: Array | None = None) ->
         max(BALANCE_SLACK, 0.5 * np.sort(prop.extents)[1]),
         aims,
     )
+    if "inside" in hold.clear and (opening := parts.opening):
+        wish = replace(
+            wish, keep_out=distance_to_column(opening.centre - 0.004 * opening.normal, opening.normal, opening.radius)
+        )
     if hold.across:
         wish = replace(wish, across=prop_direction(parts, hold.across))
     if hold.towards:
@@ -107,21 +112,28 @@ def _by_body(prop: Prop, parts: Parts, hold: Hold) -> Wish:
     return wish
 
 
+def _by_loop(prop: Prop, parts: Parts, handle: Handle, wish: Wish) -> Wish:
+    if abs(handle.axis @ parts.up) < 0.5:  # a bail over the top has no right way round
+        return replace(wish, grips=ON_LOOP, aims=(), keep_out=None)
+    wish = replace(wish, aims=(Aim(THUMBWARD, handle.axis, 2.5),))
+    if handle.gap < SMALLEST_LOOP:
+        return replace(wish, grips=ON_LOOP | ON_EAR)
+    # The index finger goes through, and its middle bone bears on the inside of the bar, near the top.
+    inward = prop.centroid - handle.centre
+    inward = unit(inward - handle.axis * (inward @ handle.axis))
+    inner = prop.points[parts.regions["handle"] & (prop.normals @ inward > 0.3)]
+    spot = handle.centre + handle.axis * np.clip(handle.length / 2 - 0.01, 0, 0.03) + inward * handle.radius
+    touch = ("index2", inner[length(inner - spot).argmin()]) if len(inner) else None
+    return replace(wish, grips=ON_LOOP, touch=touch)
+
+
 def _by_handle(prop: Prop, parts: Parts, hold: Hold, handle: Handle) -> Wish:
     wish = _plain(prop, parts, hold, parts.regions.get("handle", parts.regions.get("stem")))
     if handle.shape == "stem":
         aims = (Aim(THUMBWARD, handle.axis, 1.5),)
         return replace(wish, grips=ON_STEM, anchor=handle.centre, slack=0.04, aims=aims)
     if handle.shape == "loop":
-        upright = abs(handle.axis @ parts.up) > 0.5  # a bail over the top has no right way round
-        aims = (Aim(THUMBWARD, handle.axis, 2.5),) if upright else ()
-        return replace(
-            wish,
-            grips=ON_LOOP if handle.gap > SMALLEST_LOOP else ON_LOOP | ON_EAR,
-            anchor=handle.centre,
-            slack=0.035,
-            aims=aims,
-        )
+        return _by_loop(prop, parts, handle, replace(wish, anchor=handle.centre, slack=0.035))
     room = max(handle.length / 2 - 0.04, 0)  # for the hand to slide in, and still be all on the handle
     along = (prop.centroid - handle.centre) @ handle.axis if hold.along is None else 2 * room * hold.along
     way_round = Aim(FIST_AXIS, handle.axis, 0.8 if parts.kind in EITHER_WAY and not hold.purposeful else 2.2)
@@ -139,7 +151,7 @@ def _by_handle(prop: Prop, parts: Parts, hold: Hold, handle: Handle) -> Wish:
 def _by_region(prop: Prop, parts: Parts, hold: Hold, region: Array) -> Wish:
     points = prop.points[region]
     spread = np.sqrt(points.var(axis=0).sum())
-    wish = _plain(prop, parts, hold, region)
+    wish = replace(_plain(prop, parts, hold, region), keep_out=None)
     aversion = np.where(region | (wish.aversion >= FORBIDDEN), wish.aversion, 2.0)
     grips = ORDINARY | {"hook": 0.3, "finger hook": 0.5}
     return replace(wish, grips=grips, aversion=aversion, anchor=points.mean(axis=0), slack=0.025 + 1.5 * spread)

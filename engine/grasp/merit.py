@@ -80,6 +80,6 @@ def merit(
         + _touch(fit, pads, dot(unit(under_pads - blend(transforms, body.pad_points)), outward))
         + _opposition(placed.grips, outward, wish, surroundings.up)
         + _trespass(prop, aversion, spheres, body.bulk.radii)
-        + (np.abs(fit.gaps[:, PAD_NAMES.index(wish.touch[0])]) / 0.015 if wish.touch else 0)
+        + (np.abs(fit.gaps[:, PAD_NAMES.index(wish.touch[0])]) / 0.008 if wish.touch else 0)
     )
     return np.where((effort < IMPOSSIBLE) & (fit.depth < HOPELESS), cost, np.inf)

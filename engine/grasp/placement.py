@@ -101,7 +101,7 @@ def find_sites(
     costs += (np.maximum(widths - EASY_WIDTH, 0) / 0.055) ** 2
     axes = unit(normals[site] - 0.5 * outward[site, step])
     ends = np.stack([points[site] + 0.006 * axes, far_side - 0.006 * axes])
-    costs += 3 * (surroundings.height(ends) < -0.002).any(axis=0)  # one finger would have to be in the table
+    costs += 8 * (surroundings.height(ends) < -0.002).any(axis=0)  # one finger would have to be in the table
     face_costs = wish.aversion[chosen]
     if wish.across is not None:
         costs += 4 * (1 - np.abs(axes @ wish.across))

@@ -78,6 +78,8 @@ def search(
 
     None is looked for that would cost more than `ceiling`.
     """
+    if wish.keep_out:
+        surroundings = surroundings.with_attached(wish.keep_out)
     aversion = prop.field.paint(prop.points, wish.aversion)
     placed = place(prop, body, wish, surroundings, aversion, rng, SOLVED)
     if placed is None:

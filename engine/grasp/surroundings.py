@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..arrays import UP, Array, dot, transform, unit
+from ..arrays import UP, Array, dot, length, transform, unit
 from ..prop.surface import Surface
 
 Distance = Callable[[Array], tuple[Array, Array]]  # (..., 3) points to distances, and the way in which they grow
@@ -50,6 +50,18 @@ def distance_to_spheres(centres: Array, radii: Array) -> Distance:
     def measure(points: Array) -> tuple[Array, Array]:
         gaps = (cdist(points.reshape(-1, 3), centres) - radii).reshape(*points.shape[:-1], -1)
         return gaps.min(axis=-1), unit(points - centres[gaps.argmin(axis=-1)])
+
+    return measure
+
+
+def distance_to_column(base: Array, axis: Array, radius: float) -> Distance:
+    """To a cylinder that rises from `base` without end."""
+
+    def measure(points: Array) -> tuple[Array, Array]:
+        below = (base - points) @ axis
+        radial = points - base + below[..., None] * axis
+        beside = length(radial) - radius
+        return np.maximum(beside, below), np.where((beside > below)[..., None], unit(radial), -axis)
 
     return measure
 

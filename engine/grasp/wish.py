@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import UP, Array, length
 from ..hand.joints import Posture
 from .stability import NO_CONTACTS, Contacts
+from .surroundings import Distance
 
 FORBIDDEN = 10.0  # an aversion that no other merit outweighs
 
@@ -40,6 +41,7 @@ class Wish:
     aims: tuple[Aim, ...] = ()
     across: Array | None = None  # (3,) the line along which the hand should close
     outward: Array | None = None  # (3,) the side to press on, for one of two hands
+    keep_out: Distance | None = None  # air that the hand must leave free
     effort: Callable[[Posture], Array] | None = None  # the arm's discomfort through the action
     downs: Array = field(default_factory=lambda: -UP[None])  # (K, 3) directions of gravity; none if it bears no weight
     helping: Contacts = NO_CONTACTS  # of the other hand

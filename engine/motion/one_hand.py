@@ -205,7 +205,12 @@ def take_with_one_hand(errand: Errand, sides: tuple[Side, ...], turns_left: int 
                     (price + SETTLING * (4 if workspace.parts.opening else 1), partial(_settling, errand, side, wish))
                 )
     if turns_left and on_table and any(ACTIONS[step.action].stations for step in errand.steps):
-        price = TURNING + 1.5 * (not hold.purposeful) + 3 * (turns_left == 1) + SETTLING * flat
+        price = (
+            TURNING
+            + (0 if hold.purposeful else 1.5 if workspace.parts.handle else 5)
+            + 3 * (turns_left == 1)
+            + SETTLING * flat
+        )
         prospects.append((price, partial(_turning, errand, sides[0], turns_left)))
     prospects = sorted(
         (prospect for prospect in prospects if prospect[0] + GOOD < ceiling), key=lambda prospect: prospect[0]

@@ -129,7 +129,13 @@ class Director:
         elif not performance.grasps:
             sides.sort(key=lambda side: side not in performance.timeline.hand_moves)
             may_use_both = self.hand == "auto" and not alone and len(free) == 2
-            bulky = may_use_both and not hold.purposeful and not workspace.parts.handle and workspace.prop.mass > BULKY
+            bulky = (
+                may_use_both
+                and not hold.purposeful
+                and not workspace.parts.handle
+                and workspace.prop.mass > BULKY
+                and not workspace.prop.lies_flat
+            )
             try:
                 take_with_one_hand(errand, tuple(sides), ceiling=AWKWARD if bulky and not self.resourceful else np.inf)
             except DeadEnd:

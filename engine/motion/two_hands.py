@@ -19,6 +19,7 @@ from .one_hand import CASUAL
 from .performance import Performance
 from .stations import Options
 
+PALM_WIDTH = 0.07
 TOGETHER = 10.0  # if two grasps from the table cost more than this between them, one hand fetches the prop first
 
 
@@ -45,6 +46,8 @@ def _wish(errand: Errand, side: Side, at: Array | None, bears_weight: bool) -> W
     wish = side_wish(workspace.prop, workspace.parts, errand.hold, _outward(errand, side))
     if errand.hold.presses == "index" and side == "left":
         wish = replace(wish, spare=None, touch=None)
+    if errand.performance.resting and workspace.prop.extents[2] < PALM_WIDTH:  # it would lie on top, not beside
+        wish = replace(wish, grips={name: cost for name, cost in wish.grips.items() if name != "palm"})
     return errand.informed(replace(wish, downs=np.ones((int(bears_weight), 3))), side, at, ahead)
 
 

@@ -31,7 +31,7 @@ class Field:
         ]
         centres = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 3)
 
-        count = min(int(3 * surface.areas.sum() / cell**2), MOST_SAMPLES)
+        count = min(int(4 * surface.areas.sum() / cell**2), MOST_SAMPLES)
         # Vertices keep sharp points and thin wires that samples by area would miss.
         points = np.r_[surface.sample(count)[0], surface.vertices].astype(np.float32)
         voxels = self._voxels(points)
@@ -44,7 +44,7 @@ class Field:
         shell = (indices[0] * self._strides[0] + indices[1] * self._strides[1] + indices[2]).ravel()
         offsets = centres - points[owner[shell]]
         distance = length(offsets)
-        distance[self._solid(distance, centres, offsets)] *= -1
+        distance[self._solid(distance, centres, offsets, owner >= 0)] *= -1
 
         smooth = ndimage.uniform_filter(distance.reshape(self._shape), 3, mode="nearest")
         slope = unit(np.stack(np.gradient(smooth), axis=-1).reshape(-1, 3))
@@ -56,13 +56,13 @@ class Field:
         np.minimum(np.maximum(cells, 0, out=cells), self._shape - 1, out=cells)
         return cells[..., 0] * self._strides[0] + cells[..., 1] * self._strides[1] + cells[..., 2]
 
-    def _solid(self, distance: Array, centres: Array, offsets: Array) -> Array:
+    def _solid(self, distance: Array, centres: Array, offsets: Array, shell: Array) -> Array:
         """Roll a small ball in from outside. A voxel too near the surface for it belongs to the side that it faces."""
-        radius = max(NARROWEST, 0.9 * self.cell)
-        rooms = ndimage.label((distance > radius).reshape(self._shape))[0].ravel()
-        outside = rooms == rooms[0]
-        band = np.flatnonzero(distance <= radius)
-        step = (radius + self.cell - distance[band])[:, None]
+        # The shell is thickened too, since a voxel that no sample happened to land in would be a leak.
+        blocked = (distance <= NARROWEST) | ndimage.binary_dilation(shell.reshape(self._shape)).ravel()
+        rooms = ndimage.label(~blocked.reshape(self._shape))[0].ravel()
+        outside, band = rooms == rooms[0], np.flatnonzero(blocked)
+        step = (max(NARROWEST, 1.5 * self.cell) + self.cell - distance[band])[:, None]
         outside[band] = outside[self._voxels(centres[band] + unit(offsets[band]) * step)]
         return ~outside
 
