@@ -1,0 +1,79 @@
+"""Act out each prop's actions through the add-on's operators, and judge what the baked clips show.
+
+    python benchmarks/actions.py MESH_FOLDER CATEGORIES_CSV [--scorer FILE] [--sheets DIR] [--json FILE]
+
+data/action_pairs.json has each category's actions, after LatentHOI's table. A prompt is the action and the category,
+as in "pour the teapot", and each has its own random yaw. The judges see only the baked motion, the performer and
+data/part_labels.json, which is model-labelled from pictures of the meshes. A refusal is a miss in every figure.
+"""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import bpy
+import numpy as np
+from harness import report, sheets
+from harness.command import parse, scorers, timed_pass, workbench
+from harness.props import PROP, Case
+from harness.review import review
+from harness.trials import Row
+
+DATA = Path(__file__).parent / "data"
+PAIRS = json.loads((DATA / "action_pairs.json").read_text())
+LABELS = json.loads((DATA / "part_labels.json").read_text())
+CARRYING = ("lift", "pass", "offhand")  # actions that do not put the prop to use
+
+
+def cases_of(mesh: Path, category: str) -> list[Case]:
+    """A case's yaw depends on nothing else in the run, so `--only` repeats it."""
+    cases = []
+    for action in PAIRS.get(category, PAIRS["*"]):
+        yaw = np.random.default_rng(zlib.crc32(f"{mesh.stem} {action}".encode())).uniform(0, 2 * np.pi)
+        cases.append(Case(mesh, category, action, f"{action} the {category}", yaw))
+    return cases
+
+
+def judge(row: Row) -> None:
+    from judges.baked import read_motion  # here, so that the judges' libraries are not in the product's memory
+    from judges.table import judge_clip
+
+    case = row.case
+    motion = read_motion(bpy.context.scene, PROP, LABELS.get(case.mesh.stem, {}))
+    action = f"use {case.category}" if case.action == "use" else case.action
+    row.faults["action"], row.faults["grasp"] = judge_clip(motion, action)
+
+
+def summary(rows: list[Row], scored: bool) -> Iterator[str]:
+    from judges.handles import has_handle
+
+    yield from report.cleanliness(rows, scored)
+    yield report.rate("shows the action", rows, "action")
+    yield report.rate("clean, and shows the action", rows, "action", "scorer" if scored else "check")
+    handled = [row for row in rows if has_handle(LABELS.get(row.case.mesh.stem, {}))]
+    yield report.rate("tools and handled vessels held by the handle, the right way round", handled, "grasp")
+    yield report.rate("  when put to use", [row for row in handled if row.case.action not in CARRYING], "grasp")
+    yield report.rate("  when only carried", [row for row in handled if row.case.action in CARRYING], "grasp")
+    yield from report.times("one hand", [row for row in rows if row.hands == 1])
+    yield from report.times("two hands", [row for row in rows if row.hands == 2])
+    yield from report.refusals(rows)
+
+
+def main() -> None:
+    options, cases = parse(__doc__, cases_of)
+    with workbench() as (folder, say):
+        rows, megabytes = timed_pass(cases, options.takes, folder)
+        pictures = [partial(sheets.save_strip, options.sheets)] if options.sheets else []
+        rows = review(rows, [*scorers(options), judge, *pictures], options.processes)
+        if options.json:
+            report.save_json(options.json, rows, megabytes)
+        say(*report.misses(rows), f"\nHandful, on {len(cases)} pairs", *summary(rows, bool(options.scorer)))
+        say(f"peak memory, with Blender: {megabytes:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
