@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 from .assemble import assemble
@@ -12,8 +13,10 @@ from .errors import DeadEnd, HandfulError
 from .hand.model import bundled_hand
 from .hand.probes import body_of
 from .hand.skeleton import SIDES
+from .language.plan import Plan
 from .language.read import describe, read_prompt
 from .mesh import Subject
+from .motion.actions import ACTIONS
 from .prop.prop import joined
 from .prop.scale import fitting_scale
 from .request import Progress, Request
@@ -21,6 +24,7 @@ from .validate import validate_request, validate_subject
 from .workspace import build_workspace
 
 ATTEMPTS = 10
+DEAD_ENDS = 6  # of one kind, after which another try is a waste of the user's time
 
 
 def animate(subject: Subject, request: Request, progress: Progress | None = None) -> Clip:
@@ -44,6 +48,8 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
             drawn = draw(workspace, bodies, plan, request, attempt)
         except DeadEnd as dead_end:
             reasons[str(dead_end)] += 1
+            if max(reasons.values()) == DEAD_ENDS:
+                break
             continue
         if best is None or len(drawn.check.faults) < len(best.check.faults):
             best = drawn
@@ -51,8 +57,17 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
             break
     if best is None or (best.check.faults and not request.allow_faults):
         reason = " and ".join(best.check.faults) if best else reasons.most_common(1)[0][0]
-        raise HandfulError(f"No clip passed the check in {ATTEMPTS} tries: {reason}.")
+        raise HandfulError(f"No clip passed the check: {reason}.")
 
-    size = "large" if fit > 1 else "small"
-    notes = (f"'{subject.name}' is too {size} for real hands, so they are scaled by {fit:g}.",) if fit != 1 else ()
-    return replace(assemble(best, workspace, bodies, subject, request), reading=describe(plan), notes=notes)
+    clip = assemble(best, workspace, bodies, subject, request)
+    return replace(clip, reading=describe(plan), notes=tuple(_notes(subject, plan, fit)))
+
+
+def _notes(subject: Subject, plan: Plan, fit: float) -> Iterator[str]:
+    if fit != 1:
+        size = "large" if fit > 1 else "small"
+        yield f"'{subject.name}' is too {size} for real hands, so they are scaled by {fit:g}."
+    for step in plan.steps:
+        if step.target and not ACTIONS[step.action].takes_target:
+            action = step.action.replace("_", " ")
+            yield f"'{action}' is not aimed at anything, so '{step.target}' is only kept clear of."

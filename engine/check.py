@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from .arrays import Array, length, transform
+from .arrays import Array, length, transform, unit
 from .clip import Check
 from .grasp.depth import depth_below, depth_in_prop
 from .grasp.stability import MOST_FORCE, NO_CONTACTS, Contacts, skin_contacts, squeeze
@@ -20,6 +20,7 @@ from .motion.timeline import Frames, Timeline
 from .workspace import Workspace
 
 RATE = 30.0  # frames a second at which motion is checked
+CROSSED = 0.01  # the depth that stands for a prop passing into another object
 AIRBORNE = 0.004
 
 # Each figure's limit, whether that is a most or a least, and what to tell the user.
@@ -90,10 +91,12 @@ def _into_obstacles(workspace: Workspace, hands: list[_Hand], frames: Frames, aw
     if workspace.to_obstacles is None:
         return 0.0
     deepest = max((hand.body.bulk.radii - workspace.to_obstacles(hand.spheres)[0]).max() for hand in hands)
-    if workspace.to_barriers and away.any():
-        # Distance has no sign here, so a prop that crosses a surface shows as one that touches it.
-        gap = workspace.to_barriers(transform(frames.prop[away], workspace.prop.points[::50]))[0].min()
-        deepest = max(deepest, 0.01 if gap < 0.0004 else 0.0)
+    if workspace.barriers:  # open meshes have no inside, so look for points of the prop that cross them
+        path = transform(frames.prop, np.r_[workspace.prop.outline, workspace.prop.points[::30]])
+        starts, steps = path[:-1][away[1:] & away[:-1]], np.diff(path, axis=0)[away[1:] & away[:-1]]
+        starts, steps = starts[length(steps) > 1e-5], steps[length(steps) > 1e-5]
+        if len(starts) and (workspace.barriers.ray(starts, unit(steps)) < length(steps)).any():
+            return CROSSED
     return deepest
 
 

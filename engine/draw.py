@@ -62,7 +62,7 @@ def _timeline(
             performance.occupied.add(start.side)
         else:
             _resume(performance, start)
-    return Director(performance, request.hand, attempt >= 2, spare_seconds).run(plan.steps)
+    return Director(performance, request.hand, attempt < 2, spare_seconds).run(plan.steps)
 
 
 def draw(workspace: Workspace, bodies: dict[Side, Body], plan: Plan, request: Request, attempt: int) -> Draw:

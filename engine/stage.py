@@ -22,6 +22,7 @@ LANDMARKS = {
     "left_shoulder": (0.18, 0.0, 0.28),
 }
 EASY_REACH = 0.44  # from the middle of the body to a prop on the table
+FURTHEST = 0.95  # from the chest to anything that a hand can get to, leaning
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from .arrays import UP, Array, rigid, transform
-from .grasp.surroundings import Distance, Remembered, Surroundings, distance_to_surface
+from .errors import HandfulError
+from .grasp.surroundings import Distance, Remembered, Surroundings, distance_to_surface, unsigned
 from .hand.arm import Arm
 from .hand.skeleton import Side
 from .language.plan import Plan
@@ -20,7 +21,7 @@ from .prop.parts import Parts
 from .prop.prop import Prop, joined
 from .prop.surface import Surface
 from .request import Request
-from .stage import EASY_REACH, Performer
+from .stage import EASY_REACH, FURTHEST, Performer
 
 NEARBY = 1.0  # objects further than this from the prop are out of the performer's way
 REMEMBERED_PROPS = 3
@@ -53,6 +54,12 @@ class Workspace:
         return UP @ self.home[:3, :3]
 
     @cached_property
+    def lies_flat(self) -> bool:
+        """At rest, the prop is much lower than it is long."""
+        extents = np.ptp(transform(self.home, self.prop.hull), axis=0)
+        return bool(extents[2] < extents.max() / 2)
+
+    @cached_property
     def surfaces(self) -> dict[str, Surface]:
         """The parts of the other objects that rise above the table, near enough to matter."""
         floor = -np.inf if self.table_height is None else self.table_height + 0.002
@@ -70,24 +77,19 @@ class Workspace:
     @cached_property
     def to_obstacles(self) -> Distance | None:
         """The exact distance to the other objects, if any is near."""
-        return _distance_to(list(self.surfaces.values()))
+        surface = _merged(list(self.surfaces.values()))
+        return distance_to_surface(surface) if surface else None
 
     @cached_property
-    def to_barriers(self) -> Distance | None:
-        """As `to_obstacles`, less what the prop starts on or around, such as its saucer or its contents."""
+    def barriers(self) -> Surface | None:
+        """The other objects, less what the prop starts on or around, such as its saucer or its contents."""
         points, (low, high) = self.prop.points[::10], self.prop.bounds
-        return _distance_to(
-            [
-                surface
-                for surface in self.surfaces.values()
-                if surface.closest(points)[0].min() > 0.001
-                and not ((surface.vertices > low) & (surface.vertices < high)).all()
-            ]
-        )
+        apart = [surface for surface in self.surfaces.values() if surface.closest(points)[0].min() > 0.001]
+        return _merged([surface for surface in apart if ((surface.vertices < low) | (surface.vertices > high)).any()])
 
     @cached_property
     def _obstacles(self) -> tuple[Distance, ...]:
-        return (Remembered(self.to_obstacles, self.prop.centroid, 0.012),) if self.to_obstacles else ()
+        return (unsigned(Remembered(self.to_obstacles, self.prop.centroid, 0.012)),) if self.to_obstacles else ()
 
     def to_user(self, points: Array) -> Array:
         return self.origin + self.scale * points
@@ -97,10 +99,10 @@ class Workspace:
         return rigid(rotation, self.to_user(motion[..., :3, 3]) - rotation @ self.origin)
 
 
-def _distance_to(surfaces: list[Surface]) -> Distance | None:
-    if not surfaces:
-        return None
-    return distance_to_surface(Surface(*joined(tuple(Mesh("", s.vertices, s.faces) for s in surfaces))))
+def _merged(surfaces: list[Surface]) -> Surface | None:
+    if len(surfaces) < 2:
+        return next(iter(surfaces), None)
+    return Surface(*joined(tuple(Mesh("", surface.vertices, surface.faces) for surface in surfaces)))
 
 
 def _prepared(pieces: tuple[Mesh, ...]) -> Prop:
@@ -110,7 +112,7 @@ def _prepared(pieces: tuple[Mesh, ...]) -> Prop:
         for array in (piece.vertices, piece.faces, piece.hold_here, piece.keep_clear):
             digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
     key = digest.digest()
-    _props[key] = _props.pop(key, None) or Prop(pieces)
+    _props[key] = _props.pop(key) if key in _props else Prop(pieces)
     if len(_props) > REMEMBERED_PROPS:
         _props.popitem(last=False)
     return _props[key]
@@ -146,6 +148,11 @@ def build_workspace(subject: Subject, request: Request, plan: Plan, scale: float
     else:
         size = float(np.clip(stage.performer.size / scale, 0.6, 1.6))
         performer = Performer(inward(stage.performer.position), stage.performer.heading, size)
+        distance = np.linalg.norm((prop.hull - performer.landmark("chest")), axis=1).min()
+        if distance > FURTHEST * size:
+            raise HandfulError(
+                f"'{subject.name}' is out of the performer's reach ({distance * scale:.2f} m), so move them nearer."
+            )
     objects = {m.name: replace(m, vertices=inward(m.vertices)) for m in stage.objects if np.isfinite(m.vertices).all()}
     for step in plan.steps:  # a place that is lower than the table takes its role as the floor
         if step.action == "put_down" and step.target in objects:

@@ -97,7 +97,7 @@ def _plain(prop: Prop, parts: Parts, hold: Hold, wanted: Array | None = None) ->
 
 def _by_body(prop: Prop, parts: Parts, hold: Hold) -> Wish:
     wish = _plain(prop, parts, hold)
-    if parts.opening and parts.kind != "bowl" and prop.lies_flat == (abs(parts.up[2]) < 0.5):
+    if parts.opening and parts.kind != "bowl" and (hold.purposeful or parts.up[2] > 0.5):
         aims = (*wish.aims, Aim(THUMBWARD, parts.up, 2.5 if hold.purposeful else 1.2))
         wish = replace(wish, aims=aims, anchor=wish.anchor - 0.01 * parts.up)  # the thumb rides higher than the fingers
     sides = np.sort(prop.extents)
@@ -130,8 +130,7 @@ def _by_loop(prop: Prop, parts: Parts, handle: Handle, wish: Wish) -> Wish:
 def _by_handle(prop: Prop, parts: Parts, hold: Hold, handle: Handle) -> Wish:
     wish = _plain(prop, parts, hold, parts.regions.get("handle", parts.regions.get("stem")))
     if handle.shape == "stem":
-        aims = (Aim(THUMBWARD, handle.axis, 1.5),)
-        return replace(wish, grips=ON_STEM, anchor=handle.centre, slack=0.04, aims=aims)
+        return replace(wish, grips=ON_STEM, anchor=handle.centre, slack=0.04, aims=(Aim(THUMBWARD, handle.axis, 1.5),))
     if handle.shape == "loop":
         return _by_loop(prop, parts, handle, replace(wish, anchor=handle.centre, slack=0.035))
     room = max(handle.length / 2 - 0.04, 0)  # for the hand to slide in, and still be all on the handle

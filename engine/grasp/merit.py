@@ -1,11 +1,11 @@
-"""How much a solved grasp looks like one that a person would use. Lower is better, and 1 is a thing one would notice."""
+"""How unlike a person's a solved grasp is. A cost of 1 is a thing that a viewer would notice."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Array, dot, unit
-from ..hand.arm import IMPOSSIBLE
+from ..arrays import Array, dot, transform, unit
+from ..hand.arm import IMPOSSIBLE, forearm
 from ..hand.joints import KNUCKLE, MIDDLE, linkage_of
 from ..hand.probes import PAD_NAMES, Body
 from ..hand.skinning import blend
@@ -69,6 +69,8 @@ def merit(
     under_pads = spheres[:, body.bulk.patches[:, 0]]
     outward = prop.field(under_pads)[1]
     centres = posture.position + (posture.rotation @ placed.centres[..., None])[..., 0]
+    arm = transform(transforms[:, 0], forearm(body.model))
+    behind_wrist = np.minimum(prop.field(arm)[0], surroundings(arm)[0] + 0.03).min(axis=1)
     effort = wish.effort(posture) if wish.effort else np.zeros(len(posture))
     cost = (
         placed.costs
@@ -76,6 +78,7 @@ def merit(
         + wish.misfit(posture, centres, body.model.handedness)
         + np.sqrt(fit.cost) / 5
         + np.maximum(fit.depth - 0.002, 0) / 0.001
+        + np.maximum(0.032 - behind_wrist, 0) / 0.006
         + _shape(fit, placed)
         + _touch(fit, pads, dot(unit(under_pads - blend(transforms, body.pad_points)), outward))
         + _opposition(placed.grips, outward, wish, surroundings.up)

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from ..arrays import Array, dot, frame, length, unit
-from ..hand.arm import IMPOSSIBLE
+from ..hand.arm import IMPOSSIBLE, forearm
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PAD_NAMES, Body
 from ..hand.skinning import blend
@@ -61,7 +61,7 @@ def jaw_frames(body: Body, grip: Grip, posture: Posture, widths: Array) -> tuple
     places, facing = ([values[:, jaw].mean(axis=1) for jaw in jaws] for values in (points, normals))
     if len(jaws) == 1:
         return places[0], -unit(facing[0])
-    centre = sum(place + normal * widths[:, None] / 2 for place, normal in zip(places, facing, strict=True)) / 2
+    centre = np.mean(places, axis=0) + np.mean(facing, axis=0) * widths[:, None] / 2
     return centre, unit(facing[0] - facing[1] + (places[1] - places[0]) / 0.04)
 
 
@@ -163,7 +163,8 @@ def _guess_effort(wish: Wish, postures: Posture) -> Array | float:
 def _spread_out(order: Array, postures: Posture, grips: Array, count: int) -> Array:
     """The first `count` in order, passing over near twins and a grip that already has more than its share."""
     features = np.c_[postures.position / 0.022, postures.rotation.reshape(-1, 9) / 0.45, 10 * grips][order]
-    open_, taken, chosen = np.ones(len(order), bool), np.zeros(len(GRIPS), int), []
+    open_, taken = np.ones(len(order), bool), np.zeros(len(GRIPS), int)
+    chosen: list[int] = []
     while len(chosen) < count and open_.any():
         best = int(np.argmin(np.where(open_, np.arange(len(order)) + 3 * taken[grips[order]] ** 2, 1 << 30)))
         chosen.append(best)
@@ -191,10 +192,12 @@ def place(
     postures = Posture(
         rotation @ local.rotation, np.einsum("nij,nj->ni", rotation, local.position) + centres, local.angles
     )
-    # A favoured grip has been drawn more often already. Its whole cost would sieve out every other before any was tried.
+    # A favoured grip has been drawn more often already. Its whole cost would sieve out all the others untried.
     costs = site_costs + 0.3 * grip_costs + wish.misfit(postures, centres, body.model.handedness)
-    palm = postures.position[:, None] + np.einsum("nij,kj->nki", postures.rotation, body.model.joints[[0, 1, 10, 14]])
-    hopeless = ((surroundings.height(palm) < 0.008) | (prop.field(palm)[0] < 0.002)).any(axis=1)
+    palm = postures.position[:, None] + np.einsum(
+        "nij,kj->nki", postures.rotation, np.r_[body.model.joints[[0, 1, 10, 14]], forearm(body.model)[:1]]
+    )
+    hopeless = (surroundings.height(palm[:, :4]) < 0.008).any(axis=1) | (prop.field(palm)[0] < 0.002).any(axis=1)
     rough = costs + FORBIDDEN * hopeless + rng.gumbel(0, 0.4, len(costs))
     kept = np.argsort(rough)[: 2 * TESTED]
     guess = np.zeros(len(costs))

@@ -21,7 +21,8 @@ class Remembered:
 
     def __init__(self, measure: Distance, centre: Array, cell: float) -> None:
         self._measure, self._cell = measure, cell
-        self._low = centre - cell * self.CELLS / 2
+        # Off the round numbers that modelled surfaces lie on: a cell centred on one would have no direction.
+        self._low = centre - cell * (self.CELLS / 2 + 1 / np.pi)
         self._planes = np.zeros((self.CELLS**3, 4), np.float32)
         self._known = np.zeros(self.CELLS**3, bool)
 
@@ -36,6 +37,16 @@ class Remembered:
             self._planes[new], self._known[new] = np.c_[direction, distance - dot(direction, centres)], True
         planes = self._planes[cells]
         return dot(planes[..., :3], points) + planes[..., 3], planes[..., :3]
+
+
+def unsigned(distance: Distance) -> Distance:
+    """A remembered plane may have been taken from the far side of a surface, and then has the wrong sign."""
+
+    def measure(points: Array) -> tuple[Array, Array]:
+        gap, away = distance(points)
+        return np.abs(gap), away * np.sign(gap)[..., None]
+
+    return measure
 
 
 def distance_to_surface(surface: Surface) -> Distance:
@@ -93,7 +104,7 @@ class Surroundings:
         others = [measure(points) for measure in self.attached]
         for measure in self.obstacles:
             gap, away = measure(transform(self.prop_pose, points))
-            others.append((gap - 0.002, away @ self.prop_pose[:3, :3]))
+            others.append((gap, away @ self.prop_pose[:3, :3]))
         for gap, away in others:
             distance, direction = np.minimum(distance, gap), np.where((gap < distance)[..., None], away, direction)
         return distance, direction

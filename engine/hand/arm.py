@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import UP, Array, dot, length, unit
 from ..stage import Performer
+from .model import HandModel
 from .skeleton import Side
 
 UPPER_ARM, FOREARM = 0.31, 0.26
@@ -24,6 +25,11 @@ IMPOSSIBLE = 7.0
 _REST = np.radians([-12, -6, 25])
 _LOWEST = np.radians([-72, -42, -90])
 _HIGHEST = np.radians([72, 26, 95])
+
+
+def forearm(model: HandModel) -> Array:
+    """(2, 3) points of the flat hand's frame that the forearm is near, however the wrist bends."""
+    return np.array([0.06, 0.11])[:, None] * [model.handedness, 0, 0]
 
 
 def _discomfort(ease: Array, strain: Array) -> Array:

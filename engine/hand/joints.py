@@ -36,6 +36,11 @@ def degrees(
     return np.radians([*index, *middle, *pinky, *ring, *thumb])
 
 
+def alike(finger: tuple[float, ...], thumb: tuple[float, ...]) -> Array:
+    """As `degrees`, with the same for all four fingers."""
+    return degrees(finger, finger, finger, finger, thumb)
+
+
 RELAXED = degrees((-1, 20, 24, 12), (0, 24, 30, 16), (3, 27, 35, 19), (6, 28, 38, 22), (28, 14, 5, 12, 14))
 
 

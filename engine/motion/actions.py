@@ -44,7 +44,7 @@ THUMBS = replace(
     aims=((THUMBWARD, "screen", 1.2), (FINGERWARD, "up", 0.6)),
 )
 
-RAISED = Station("home", (0.0, -0.03, 0.18), seconds=0.85, gestures=(Pause(0.45),))
+RAISED = Station("home", (0.0, -0.03, 0.18), at_target="over", seconds=0.85, gestures=(Pause(0.45),))
 IN_FRONT = Station("chest", (0.02, 0.26, 0.0))
 LOWERED = Station("chest", (0.08, 0.24, 0.02), seconds=0.8, gestures=(Pause(0.15),))
 STRIKING = Station(
@@ -61,7 +61,7 @@ STRIKING = Station(
     ),
     roll=("forward", DOWNWARD, 0),
     rests=True,
-    targeted=True,
+    at_target="on",
 )
 POISED = replace(STRIKING, offset=(0.02, -0.02, 0.10), rests=False, seconds=0.5, gestures=(Pause(0.15),))
 AIMED = ((-0.15, 1.0, 0.0), (-0.4, 0.9, 0.1), (-0.2, 0.9, 0.35), (-0.5, 0.8, 0.3))
@@ -69,16 +69,17 @@ SIGHTED = Station("eyes", (0.0, 0.015, 0.0), "tip", "forward", (FORWARD,), ("up"
 READING = Station("chest", (0.0, 0.22, 0.03), "centre", "screen", ((0.0, -0.6, 0.8),), ("up", FORWARD, 0))
 
 ACTIONS = {
-    "lift": Action(ANY, (RAISED,)),
-    "hold": Action(ANY, (replace(RAISED, gestures=(Pause(2.0),)),)),
-    "grab": Action(replace(FIRM, insist=3.0, stick_grips=FIST | {"fingertips": 0.8})),
-    "put_down": Action(ANY, ending="put down"),
-    "let_go": Action(ANY, ending="let go"),
+    "lift": Action(ANY, (RAISED,), between_repeats=("put_down",)),
+    "hold": Action(ANY, (replace(RAISED, gestures=(Pause(2.0),)),), between_repeats=("put_down",)),
+    "grab": Action(replace(FIRM, insist=3.0, stick_grips=FIST | {"fingertips": 0.8}), between_repeats=("let_go",)),
+    "put_down": Action(ANY, ending="put down", between_repeats=()),
+    "let_go": Action(ANY, ending="let go", between_repeats=("grab",)),
     "pass": Action(
         replace(ANY, towards=("-up", 0.3)),
-        (Station("home", (0.0, 0.31, 0.17), seconds=1.15, gestures=(Pause(0.7),)),),
+        (Station("home", (0.0, 0.31, 0.17), at_target="towards", seconds=1.15, gestures=(Pause(0.7),)),),
+        between_repeats=("hold",),
     ),
-    "offhand": Action(SHARED, (IN_FRONT,), ending="hand over"),
+    "offhand": Action(SHARED, (IN_FRONT,), ending="hand over", between_repeats=()),
     "inspect": Action(
         FINGERTIPS,
         (
@@ -103,7 +104,8 @@ ACTIONS = {
                 "up",
                 ((0.0, -0.25, 1.0),),
                 seconds=1.15,
-                gestures=(Stroke("dwell", 1.9, turn=(UPWARD, BACKWARD, 34), narrow_neck=32),),
+                gestures=(Stroke("dwell", 1.9, turn=(UPWARD, BACKWARD, 34)),),
+                narrow_neck=30,
             ),
             replace(LOWERED, axis="up"),
         ),
@@ -129,10 +131,12 @@ ACTIONS = {
                 "spout",
                 "up",
                 toward=(-1.0, 0.45, 0.0),
-                targeted=True,
+                at_target="over",
                 seconds=1.0,
-                gestures=(Stroke("dwell", 2.6, turn=(UPWARD, "toward", 62), narrow_neck=35), Pause(0.2)),
+                gestures=(Stroke("dwell", 2.6, turn=(UPWARD, "toward", 62)),),
+                narrow_neck=40,
             ),
+            replace(LOWERED, offset=(0.1, 0.26, 0.0), axis="up"),
         ),
     ),
     "shake": Action(
@@ -152,7 +156,11 @@ ACTIONS = {
         replace(FIRM, insist=-1.0, clear=("cap", "rim"), towards=("-up", 0.2), purposeful=True),
         (
             replace(
-                IN_FRONT, offset=(0.02, 0.24, -0.03), axis="up", along=((-0.3, 0.0, 1.0),), gestures=(Assist("twist"),)
+                IN_FRONT,
+                offset=(0.02, 0.24, -0.03),
+                axis="up",
+                along=((-0.3, 0.0, 1.0),),
+                gestures=(Assist("twist", 3, 0.7),),
             ),
         ),
     ),
@@ -167,6 +175,7 @@ ACTIONS = {
             ),
             replace(LOWERED, offset=(0.07, 0.22, 0.07), seconds=0.7),
         ),
+        between_repeats=(),
     ),
     "hammer": Action(
         replace(EDGED, along=-0.35),
@@ -229,6 +238,7 @@ ACTIONS = {
             replace(SIGHTED, landmark="worn", offset=(0.0, 0.17, 0.04), seconds=0.9),
             replace(SIGHTED, landmark="worn", offset=(0.0, 0.0, 0.0), seconds=0.8, gestures=(Pause(0.6),)),
         ),
+        between_repeats=("hold",),
     ),
     "peel": Action(
         EDGED,
@@ -270,7 +280,7 @@ ACTIONS = {
                 "tip",
                 "forward",
                 ((-0.25, 0.2, -1.0), (-0.5, 0.35, -0.8)),
-                targeted=True,
+                at_target="in",
                 gestures=(Stroke("circle", 0.62, 4, (OUTWARD, 0.025), (FORWARD, 0.025)), Pause(0.15)),
             ),
         ),
@@ -285,7 +295,7 @@ ACTIONS = {
                 "forward",
                 ((-0.45, 0.4, -0.8), (-0.25, 0.25, -0.9), (-0.55, 0.5, -0.65)),
                 rests=True,
-                targeted=True,
+                at_target="on",
                 gestures=(Stroke("scribble", 2.8, shift=(OUTWARD, 0.09), cross=(FORWARD, 0.007)), Pause(0.1)),
             ),
         ),
@@ -347,6 +357,7 @@ ACTIONS = {
                 gestures=(Pause(1.6),),
             ),
         ),
+        between_repeats=("hold",),
     ),
     "see": Action(
         AT_EYES,
@@ -373,5 +384,5 @@ ACTIONS = {
         replace(TOOL, stick_grips={"tool": -1.0, "small wrap": 0.3}, presses="thumb"),
         (Station("chest", (0.15, 0.22, -0.02), "grip", "forward", AIMED, gestures=(Pause(0.2), Press(), Pause(0.7))),),
     ),
-    "clean": Action(SHARED, (replace(IN_FRONT, gestures=(Assist("rub", 5),)),)),
+    "clean": Action(SHARED, (replace(IN_FRONT, gestures=(Assist("rub", 5, 0.36),)),)),
 }

@@ -28,7 +28,6 @@ class Stroke:
     cross: tuple[Direction, float] | None = None  # the second axis of a circle or a scribble
     turn: tuple[Direction, Direction, float] | None = None  # one direction tips towards another, by degrees
     pivot: Literal["point", "grip", "head"] = "point"
-    narrow_neck: float = 0.0  # more degrees for a bottle, which has to be tipped further
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,7 @@ class Press:
 
     count: int = 1
     both: bool = False
+    seconds: float = 0.36
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,8 @@ class Assist:
     """The other hand's part: it twists the cap, rubs the prop, or is cupped beside the working point."""
 
     job: Literal["twist", "rub", "cup"]
-    count: int = 3
+    count: int = 0
+    seconds: float = 0.0  # of one twist or rub
 
 
 Gesture = Stroke | Pause | Press | Assist
@@ -66,8 +67,9 @@ class Station:
     along: tuple[Direction, ...] = (UPWARD,)  # where that may point, best first
     roll: tuple[str, Direction, float] | None = None  # a second direction, where it points, and degrees of slack
     toward: Direction = BACKWARD  # the side on which the lip or the near point is
+    narrow_neck: float = 0.0  # degrees by which a bottle already leans that way, as it has further to tip
     rests: bool = False  # on the table
-    targeted: bool = False  # goes over the object that the prompt names, if it names one
+    at_target: Literal["on", "in", "over", "towards"] | None = None  # where it is if the prompt names an object
     seconds: float = 0.9
     gestures: tuple[Gesture, ...] = ()
 
@@ -77,3 +79,8 @@ class Action:
     hold: Hold
     stations: tuple[Station, ...] = ()
     ending: Literal["keep", "put down", "let go", "hand over"] = "keep"
+    between_repeats: tuple[str, ...] | None = None  # if a count repeats the whole action and not its main gesture
+
+    @property
+    def takes_target(self) -> bool:
+        return self.ending in ("put down", "let go") or any(station.at_target for station in self.stations)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, length, rigid, transform
+from ..grasp.surroundings import distance_to_surface
 from ..workspace import Workspace
 from .easing import arrive, ease
 
@@ -68,9 +69,9 @@ def intrusion(workspace: Workspace, poses: Array, spheres: Array, radii: Array) 
         depth = np.maximum(depth, workspace.table_height - lowest)
     if workspace.to_obstacles:
         depth = np.maximum(depth, (radii - workspace.to_obstacles(centres)[0]).max(axis=1, initial=0))
-    if workspace.to_barriers:
-        gaps = workspace.to_barriers(transform(poses, workspace.prop.points[::100]))[0]
-        depth = np.maximum(depth, 0.006 - gaps.min(axis=1))
+    if workspace.barriers:
+        points = transform(poses, np.r_[workspace.prop.outline[::2], workspace.prop.points[::100]])
+        depth = np.maximum(depth, 0.008 - distance_to_surface(workspace.barriers)(points)[0].min(axis=1))
     return depth
 
 

@@ -24,15 +24,7 @@ from .strokes import profile
 from .timeline import PropMove
 from .two_hands import join
 
-PERIODS = {"press": 0.36, "twist": 0.7, "rub": 0.36}  # seconds
 TWIST = np.radians(38)
-
-
-def period(gesture: Gesture) -> float | None:
-    """How long one repeat takes, for a gesture that can be repeated."""
-    if isinstance(gesture, Stroke):
-        return gesture.seconds
-    return PERIODS.get("press" if isinstance(gesture, Press) else getattr(gesture, "job", ""))
 
 
 def _stroke(errand: Errand, station: Options, stroke: Stroke) -> None:
@@ -46,13 +38,13 @@ def _stroke(errand: Errand, station: Options, stroke: Stroke) -> None:
         return station.stroke(stroke, *profile(stroke.profile, time, sizes))[0] @ poses
 
     # A stroke in the air can begin while the prop is still arriving.
-    early = 0.0 if station.station.rests or station.station.targeted else 0.12
+    early = 0.0 if station.station.rests or station.station.at_target else 0.12
     performance.move_prop(move, stroke.count * stroke.seconds / pace, early, early)
 
 
 def _press(errand: Errand, press: Press) -> None:
     performance, digit = errand.performance, FINGERS.index(errand.hold.presses or "index")
-    seconds, start = PERIODS["press"] / performance.pace, performance.time
+    seconds, start = press.seconds / performance.pace, performance.time
     for number, side in enumerate(list(performance.grasps) if press.both else [performance.lead]):
         grasp, surroundings = performance.grasps[side], performance.surroundings(side)
         path = press_path(performance.workspace.prop, performance.bodies[side], surroundings, grasp, digit)
@@ -76,12 +68,12 @@ def _joins(errand: Errand, helper: Side, wish: Wish) -> None:
         raise DeadEnd("there is no room on the prop for the other hand")
 
 
-def _twist(errand: Errand, count: int) -> None:
-    performance, helper = errand.performance, _helper(errand)
+def _twist(errand: Errand, twist: Assist) -> None:
+    performance, helper, count = errand.performance, _helper(errand), twist.count
     prop, parts = performance.workspace.prop, performance.workspace.parts
     wish = cap_wish(prop, parts)
     _joins(errand, helper, wish)
-    grasp, seconds, start = performance.grasps[helper], PERIODS["twist"] / performance.pace, performance.time
+    grasp, seconds, start = performance.grasps[helper], twist.seconds / performance.pace, performance.time
     path = twist_path(
         prop, performance.bodies[helper], performance.surroundings(helper), grasp, TWIST * parts.up, wish.anchor
     )
@@ -101,7 +93,7 @@ def _twist(errand: Errand, count: int) -> None:
     performance.take_away(helper, parts.up)
 
 
-def _rub(errand: Errand, count: int) -> None:
+def _rub(errand: Errand, rub: Assist) -> None:
     performance, helper = errand.performance, _helper(errand)
     prop, parts = performance.workspace.prop, performance.workspace.parts
     outward = performance.workspace.performer.outward(helper) @ performance.pose[:3, :3]
@@ -112,8 +104,8 @@ def _rub(errand: Errand, count: int) -> None:
         wish = replace(wish, aversion=1.0 * ~lens, anchor=half.mean(axis=0), aims=())
     _joins(errand, helper, wish)
     path = rub_path(prop, performance.bodies[helper], performance.surroundings(helper), performance.grasps[helper])
-    for _ in range(count):
-        performance.slide(helper, path, performance.time, performance.lasting(PERIODS["rub"]))
+    for _ in range(rub.count):
+        performance.slide(helper, path, performance.time, performance.lasting(rub.seconds))
     performance.release(helper)
 
 
@@ -151,8 +143,8 @@ def perform(errand: Errand, station: Options, gesture: Gesture) -> None:
         case Press():
             _press(errand, gesture)
         case Assist("twist"):
-            _twist(errand, gesture.count)
+            _twist(errand, gesture)
         case Assist("rub"):
-            _rub(errand, gesture.count)
+            _rub(errand, gesture)
         case Assist("cup"):
             _cup(errand, station)

@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, length, rigid, transform
 from ..errors import DeadEnd
+from ..grasp.holds import Hold
 from ..grasp.search import Grasp, search
 from ..grasp.surroundings import Remembered, Surroundings, distance_to_spheres
 from ..grasp.wish import Wish
@@ -46,6 +47,7 @@ class Performance:
         self.pose = np.eye(4)  # of the prop, once every move so far has ended
         self.rest = workspace.home  # its pose when it last rested
         self.grasps: dict[Side, Grasp] = {}  # the hand that leads comes first
+        self.chosen_for: Hold | None = None  # what those grasps are known to suit
         self.occupied: set[Side] = set()  # hands that hold something else
         self._free: dict[Side, Posture] = {}  # in the world
         self._ways_in: dict[Side, HandPath] = {}
@@ -223,7 +225,7 @@ class Performance:
         return start
 
     def turns_to(self, poses: Array) -> tuple[Array, Array]:
-        """For (K, 4, 4) poses: the (K, 3) turn that gets there, by the long way if the wrists need it, and its worst discomfort."""
+        """The turn to each of (K, 4, 4) poses, the long way round if the wrists need it, and its worst discomfort."""
         short = Rotation.from_matrix(poses[:, :3, :3] @ self.pose[:3, :3].T).as_rotvec()
         angles = length(short)[:, None]
         turns = np.stack([short, np.where(angles > 2, short * (1 - 2 * np.pi / np.maximum(angles, 2)), short)])
@@ -277,7 +279,7 @@ class Performance:
         def move(time: Array, poses: Array) -> Array:
             return rigid(np.eye(3), np.sin(np.pi * time[:, None] * cycles) ** 2 @ drift) @ poses
 
-        if self.grasps and airborne and not self.resting and not self.workspace.to_barriers:
+        if self.grasps and airborne and not self.resting and not self.workspace.barriers:
             self.move_prop(move, seconds)
         else:
             self._advance(seconds)

@@ -12,15 +12,25 @@ from ..errors import HandfulError
 from ..hand.joints import RELAXED, Posture, linkage_of
 from ..hand.probes import Body
 from ..prop.surface import Surface
+from ..stage import FURTHEST
 from ..workspace import Workspace
 from .stations import performer_vector
 
 # Wrists at rest, as (outwards, forwards, up) from the performer. Later ones make room for a large prop.
 WAITING = np.array(
-    [(0.23, 0.13, 0.075), (0.26, 0.07, 0.075), (0.32, 0.08, 0.08), (0.27, 0.0, 0.09), (0.38, 0.02, 0.1), (0.25, 0.1, 0.2), (0.3, -0.08, 0.12), (0.3, 0.0, 0.33), (0.45, -0.15, 0.2)]
-)  # fmt: skip
+    [
+        (0.23, 0.13, 0.075),
+        (0.26, 0.07, 0.075),
+        (0.32, 0.08, 0.08),
+        (0.27, 0.0, 0.09),
+        (0.38, 0.02, 0.1),
+        (0.25, 0.1, 0.2),
+        (0.3, -0.08, 0.12),
+        (0.3, 0.0, 0.33),
+        (0.45, -0.15, 0.2),
+    ]
+)
 ELBOW_ROOM = 0.035
-FURTHEST_TARGET = 0.95
 
 
 def oriented(body: Body, fingers: Array, palm: Array) -> Array:
@@ -59,7 +69,7 @@ def target_surface(workspace: Workspace, name: str) -> Surface:
         raise HandfulError(f"'{name}' has no surface to aim for.")
     surface = Surface(mesh.vertices, mesh.faces)
     distance = surface.closest(workspace.performer.landmark("chest")[None])[0][0]
-    if distance > FURTHEST_TARGET * workspace.performer.size:
+    if distance > FURTHEST * workspace.performer.size:
         raise HandfulError(f"'{name}' is {distance * workspace.scale:.2f} m from the performer, which is out of reach.")
     return surface
 

@@ -13,7 +13,7 @@ from ..grasp.search import Grasp, polishing
 from ..grasp.solver import Problem, solve
 from ..grasp.surroundings import Surroundings
 from ..grasp.wish import FINGERWARD, PALMWARD, THUMBWARD
-from ..hand.joints import FINGER_OF, LOWER, UPPER, Posture, degrees, linkage_of
+from ..hand.joints import FINGER_OF, LOWER, UPPER, Posture, alike, degrees, linkage_of
 from ..hand.probes import Body
 from ..prop.prop import Prop
 from .easing import arrive, ease
@@ -28,7 +28,7 @@ CLEARANCE = 0.005
 DEEPEST = 0.0021
 
 _OPEN = degrees((1, -11, -14, -9), (0, -11, -14, -9), (-1, -11, -14, -9), (-2, -10, -13, -8), (2, -11, 0, -7, -9))
-_UNHOOK = degrees(*[(0, -3, -22, -14)] * 4, (0, -8, 0, -5, -6))
+_UNHOOK = alike((0, -3, -22, -14), (0, -8, 0, -5, -6))
 # Ways to open, with the cost of each: as usual, barely, wide, and with the fingers straightening to leave a loop.
 _OPENINGS = ((_OPEN, 0.0), (0.35 * _OPEN, 1.5), (1.9 * _OPEN, 0.5), (3.2 * _OPEN, 1.5), (2.6 * _UNHOOK, 1.0))
 _NODES = np.r_[np.linspace(0, 0.42, 7), np.linspace(0.47, 1, 17)]

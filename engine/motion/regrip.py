@@ -14,7 +14,7 @@ from ..grasp.solver import Problem, solve
 from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
 from ..grasp.surroundings import OPEN_AIR, Surroundings
 from ..hand.crossing import FINGER_GAP, finger_gap
-from ..hand.joints import Posture, degrees, linkage_of
+from ..hand.joints import Posture, alike, linkage_of
 from ..hand.probes import PAD_NAMES, Body
 from ..hand.skinning import bone_ends, skin
 from ..prop.prop import Prop
@@ -30,8 +30,8 @@ NODES = np.linspace(0, 1, 14)
 # Ways to make room on the way: none, the thumb stepping aside, and all the digits easing off.
 _ROOM = (
     np.zeros(21),
-    degrees(*[(0, 0, 0, 0)] * 4, (-18, -14, 0, -10, -12)),
-    degrees(*[(0, -10, -8, -4)] * 4, (5, -14, 0, -8, -8)),
+    alike((0, 0, 0, 0), (-18, -14, 0, -10, -12)),
+    alike((0, -10, -8, -4), (5, -14, 0, -8, -8)),
 )
 _TIPS = np.array([name.endswith("3") for name in PAD_NAMES])
 
@@ -123,5 +123,5 @@ def _sound(prop: Prop, body: Body, path: HandPath, down: Array) -> bool:
         return False
     if finger_gap(bone_ends(body.model, transforms)) < FINGER_GAP:
         return False
-    skins = skin(body.model, transforms[2:-2:2])
+    skins = skin(body.model, transforms[1:-1])
     return all(squeeze(prop, skin_contacts(prop, body.model, vertices), down)[0] < MOST_FORCE for vertices in skins)

@@ -12,10 +12,11 @@ from ..arrays import UP, Array, rigid, transform
 from ..errors import DeadEnd, HandfulError
 from ..grasp.holds import wishes
 from .errand import Errand
-from .one_hand import CASUAL, near, regrip
+from .one_hand import CASUAL
 from .performance import Performance
 from .places import landing_shift, target_surface
 from .regrip import slide_into
+from .settling import near, settle
 
 YAWS = np.radians([0, -15, 15, -35, 35, -60, 60, -90, 90, -135, 135, 180])
 
@@ -65,6 +66,6 @@ def set_down(errand: Errand, target: str | None) -> None:
         )
         if slid is None:
             raise DeadEnd("the hand cannot get out from under the prop to put it down")
-        regrip(performance, side, *slid)
+        settle(performance, side, *slid)
         costs, sunk = _costs(performance, poses)
     performance.carry(poses[(costs + 10 * (sunk > 0.0017)).argmin()], 1.0, lands=True)

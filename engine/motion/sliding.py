@@ -10,7 +10,7 @@ from ..arrays import Array, rigid
 from ..grasp.search import Grasp, polishing
 from ..grasp.solver import Problem, solve
 from ..grasp.surroundings import Surroundings
-from ..hand.joints import FINGER_OF, Posture, degrees
+from ..hand.joints import FINGER_OF, Posture, alike
 from ..hand.probes import PAD_FINGER, Body
 from ..prop.prop import Prop
 from .easing import bump, ease
@@ -18,7 +18,7 @@ from .paths import smoothed, through
 from .strokes import displacement
 from .timeline import HandPath
 
-LIFTED = degrees(*[(0, -12, -12, -8)] * 4, (-3, -10, 0, -9, -12))
+LIFTED = alike((0, -12, -12, -8), (-3, -10, 0, -9, -12))
 
 
 def on_surface(

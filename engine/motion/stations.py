@@ -14,11 +14,11 @@ from ..hand.joints import Posture
 from ..hand.skeleton import Side
 from ..stage import EASY_REACH
 from ..workspace import Workspace
-from .beats import OUTWARD, Direction, Station, Stroke
+from .beats import Direction, Station, Stroke
 from .strokes import displacement, profile
 
 TILTS = ((0.0, 0.0, 1.0), (0.2, 0.0, 1.0), (-0.2, 0.0, 1.0), (0.0, -0.25, 1.0))  # of a prop that cannot spill
-ROLL_STEP = 30  # degrees between the turns about a free axis that are tried
+ROLL_STEP = 30.0  # degrees between the turns about a free axis that are tried
 HEAD_CLEARANCE = 0.125  # from the middle of the head to the middle of a hand
 NARROW_NECK = 0.024
 
@@ -54,10 +54,8 @@ class Options:
         if stroke.cross:
             cross = self.direction(stroke.cross[0], poses) * stroke.cross[1]
         if stroke.turn:
-            opening = workspace.parts.opening
-            narrow = opening is not None and opening.radius < NARROW_NECK and not _by_spout(workspace, self.station)
             turn = unit(np.cross(self.direction(stroke.turn[0], poses), self.direction(stroke.turn[1], poses)))
-            turn *= np.radians(stroke.turn[2] + stroke.narrow_neck * narrow)
+            turn *= np.radians(stroke.turn[2])
         local = self.points if stroke.pivot == "point" else np.tile(_grip(workspace), (len(poses), 1))
         pivot = transform(poses, local[:, None])[:, 0]
         if stroke.pivot == "head":
@@ -93,6 +91,9 @@ class Options:
         from_head = length(middle - self.workspace.performer.landmark("head")) / self.workspace.performer.size
         return (overall(discomfort) + np.maximum(HEAD_CLEARANCE - from_head, 0).mean(axis=2) / 0.012) + self.costs
 
+    def plainest(self) -> Options:
+        return self[np.argsort(self.costs)[:1]]
+
     def __getitem__(self, chosen: Array | slice) -> Options:
         return replace(self, poses=self.poses[chosen], points=self.points[chosen], costs=self.costs[chosen])
 
@@ -116,7 +117,7 @@ def _by_spout(workspace: Workspace, station: Station) -> bool:
     return station.point == "spout" and ("spout" in parts.regions or parts.kind in ("teapot", "pitcher"))
 
 
-def _landmark(workspace: Workspace, name: str, side: Side, rest: Array) -> Array:
+def landmark(workspace: Workspace, name: str, side: Side, rest: Array) -> Array:
     performer = workspace.performer
     match name:
         case "home":
@@ -143,24 +144,23 @@ def _rotations(workspace: Workspace, station: Station, side: Side, current: Arra
         alongs = TILTS
     if _by_spout(workspace, station):
         roll = ("forward", station.toward, 60)
+    narrow = parts.opening is not None and parts.opening.radius < NARROW_NECK and not _by_spout(workspace, station)
+    lean = unit(np.cross(UP, performer_vector(workspace, side, station.toward))) * np.radians(
+        station.narrow_neck * narrow
+    )
     rotations, costs = [], []
     for rank, along in enumerate(alongs):
-        direction = unit(performer_vector(workspace, side, along))
+        direction = Rotation.from_rotvec(lean).apply(unit(performer_vector(workspace, side, along)))
         if roll is None:
             nominal = Rotation.align_vectors(direction, current @ axis)[0].as_matrix() @ current
-            turns, price = np.arange(-180, 180, ROLL_STEP), 0.45 if station.axis in (None, "up") else 0.05
+            turns, price = np.arange(-180.0, 180, ROLL_STEP), 0.45 if station.axis in (None, "up") else 0.05
         else:
             wanted = frame(direction, performer_vector(workspace, side, roll[1]))
             nominal = wanted @ frame(axis, prop_direction(parts, roll[0]) + 1e-6).T
             turns, price = np.linspace(-roll[2], roll[2], 1 + 2 * int(np.ceil(roll[2] / ROLL_STEP))), 1.0
             # Headphones are the same from the front and the back, so their left cup is the one now on the left.
-            if (
-                parts.kind == "headphones"
-                and station.landmark == "worn"
-                and (nominal @ workspace.home[:3, :3].T @ performer_vector(workspace, side, OUTWARD))
-                @ performer_vector(workspace, side, OUTWARD)
-                < 0
-            ):
+            outward = workspace.performer.outward(side)
+            if parts.kind == "headphones" and outward @ nominal @ workspace.home[:3, :3].T @ outward < 0:
                 nominal = np.diag([-1, -1, 1]) @ nominal
         rotations.append(Rotation.from_rotvec(np.radians(turns)[:, None] * direction).as_matrix() @ nominal)
         costs.append(price * (turns / 90) ** 2 + 0.12 * min(rank, 3))
@@ -184,13 +184,13 @@ def _points(workspace: Workspace, station: Station, side: Side, rotations: Array
 
 
 def station_options(
-    workspace: Workspace, station: Station, side: Side, current: Array, rest: Array, offset: Array, spot: Array | None
+    workspace: Workspace, station: Station, side: Side, current: Array, rest: Array, spot: Array | None
 ) -> Options:
     """`current` and `rest` are the prop's poses now and when it last rested. `spot` replaces the landmark."""
     rotations, costs = _rotations(workspace, station, side, current[:3, :3])
     points = _points(workspace, station, side, rotations)
     if spot is None:
-        spot = _landmark(workspace, station.landmark, side, rest) + performer_vector(workspace, side, tuple(offset))
+        spot = landmark(workspace, station.landmark, side, rest) + performer_vector(workspace, side, station.offset)
     options = Options(
         workspace, station, side, rigid(rotations, spot - (rotations @ points[..., None])[..., 0]), points, costs
     )

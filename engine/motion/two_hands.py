@@ -14,7 +14,8 @@ from ..grasp.search import Grasp
 from ..grasp.wish import FINGERWARD, THUMBWARD, Aim, Wish
 from ..hand.skeleton import Side, other_side
 from .actions import IN_FRONT
-from .errand import Errand, best_pose, options_for
+from .choosing import best_pose, options_for
+from .errand import Errand
 from .one_hand import CASUAL
 from .performance import Performance
 from .stations import Options
@@ -25,8 +26,7 @@ TOGETHER = 10.0  # if two grasps from the table cost more than this between them
 
 def _in_use(errand: Errand, side: Side) -> Array:
     """The prop's rotation at the errand's main station."""
-    options = errand.options(side, pair=True)[0]
-    return options.poses[options.costs.argmin(), :3, :3]
+    return errand.options(side, pair=True)[0].plainest().poses[0, :3, :3]
 
 
 def _outward(errand: Errand, side: Side) -> Array:
@@ -91,13 +91,13 @@ def join(performance: Performance, side: Side, wish: Wish, relieves: bool = Fals
 def _on_the_way(errand: Errand, side: Side) -> Options:
     """Poses in front of the chest, from the way that the prop is now to the way that it will be used."""
     performance = errand.performance
-    options = options_for(performance, IN_FRONT, errand.steps[0], side, True, np.zeros(3))
+    options = options_for(performance, IN_FRONT, side, pair=True)
     if not errand.hold.pair:
-        return options[options.costs.argmin()[None]]
+        return options.plainest()
     wanted, centroid = _in_use(errand, side), performance.workspace.prop.centroid
     whole = Rotation.from_matrix(wanted @ performance.pose[:3, :3].T).as_rotvec()
     shares = np.linspace(0, 1, 6)[:, None]
-    short_by = np.r_[shares * whole, shares[1:-1] * whole * (1 - 2 * np.pi / max(length(whole), 1e-6))]
+    short_by = np.r_[shares * whole, shares[1:-1] * whole * (1 - 2 * np.pi / (length(whole) + 1e-6))]
     rotations = Rotation.from_rotvec(-short_by).as_matrix() @ wanted
     poses = rigid(rotations, transform(options.poses[0], centroid[None]) - rotations @ centroid)
     return replace(options, poses=poses, points=np.tile(centroid, (len(poses), 1)), costs=1.5 * length(short_by))
@@ -114,7 +114,7 @@ def _bring_in_front(errand: Errand) -> None:
 def take_with_both_hands(errand: Errand, side: Side) -> None:
     performance = errand.performance
     if not performance.grasps:
-        fingers_go_under = errand.hold.presses == "thumb" and performance.workspace.prop.lies_flat
+        fingers_go_under = errand.hold.presses == "thumb" and performance.workspace.lies_flat
         if not fingers_go_under and _together(errand, side, TOGETHER if errand.hold.pair else np.inf):
             return
         _fetch(errand, side)
@@ -168,3 +168,4 @@ def hand_over(errand: Errand) -> None:
         else:
             raise DeadEnd("there is no room on the prop for the other hand")
     performance.release(giver)
+    performance.chosen_for = None

@@ -53,10 +53,6 @@ class Prop:
     def extents(self) -> Array:
         return self.bounds[1] - self.bounds[0]
 
-    @property
-    def lies_flat(self) -> bool:
-        return bool(self.extents[2] < self.extents.max() / 2)
-
     @cached_property
     def outline(self) -> Array:
         """A few hundred points of the hull, enough to find its lowest point in any pose to a millimetre or so."""

@@ -44,11 +44,11 @@ class Surface:
         squared, face, nearest = self._tree.squared_distance(self.vertices, self.faces, np.ascontiguousarray(points))
         return np.sqrt(squared), nearest, face
 
-    def ray(self, origins: Array, direction: Array) -> Array:
-        """How far each of (..., 3) points can go in one direction before it meets the surface; infinite if it never does."""
+    def ray(self, origins: Array, directions: Array) -> Array:
+        """How far (..., 3) points go along unit directions before they meet the surface; infinite if they never do."""
         flat = np.ascontiguousarray(origins.reshape(-1, 3))
         face, distance, _ = self._tree.intersect_ray_first(
-            self.vertices, self.faces, flat, np.tile(direction, (len(flat), 1))
+            self.vertices, self.faces, flat, np.broadcast_to(directions, origins.shape).reshape(-1, 3).copy()
         )
         return np.where(face < 0, np.inf, distance).reshape(origins.shape[:-1])
 

@@ -1,0 +1,107 @@
+"""Which hands hold the prop for an errand, whatever holds it now."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import length
+from ..errors import DeadEnd, HandfulError
+from ..hand.arm import IMPOSSIBLE
+from ..hand.skeleton import SIDES, Side
+from ..request import HandChoice
+from .actions import ACTIONS, IN_FRONT
+from .beats import Assist
+from .choosing import go_to
+from .errand import Errand
+from .one_hand import adjust_grip, take_with_one_hand
+from .setting_down import set_down
+from .two_hands import hand_over, take_with_both_hands
+
+ONE_HAND_BULK = 2.0  # kg at the props' usual density: about a football
+WIDEST_CUP = 0.058  # the radius of a vessel that one hand can go round, leaving its mouth free
+BULKY, AWKWARD = 0.2, 5.6  # over so many kg, two hands are better than one whose grasp costs this much
+ILL_SUITED = 4.0  # the misfit of a grasp that has to be changed
+
+
+def _needs_a_free_hand(errand: Errand) -> bool:
+    actions = [ACTIONS[step.action] for step in errand.steps]
+    gestures = [gesture for action in actions for station in action.stations for gesture in station.gestures]
+    return actions[-1].ending == "hand over" or any(isinstance(gesture, Assist) for gesture in gestures)
+
+
+def _too_much_for_one(errand: Errand) -> bool:
+    prop, parts = errand.performance.workspace.prop, errand.performance.workspace.parts
+    bowl = "inside" in errand.hold.clear and parts.opening is not None and parts.opening.radius > WIDEST_CUP
+    moves = any(step.action not in ("grab", "let_go") for step in errand.steps)
+    return (prop.bulk > ONE_HAND_BULK or bowl) and moves and parts.handle is None and errand.part is None
+
+
+def _suits(errand: Errand, side: Side) -> bool:
+    """Whether the grasp that a hand already has will do."""
+    performance, hold = errand.performance, errand.hold
+    grasp, handedness = performance.grasps[side], performance.bodies[side].model.handedness
+    if any(options.effort(side, grasp.posture).min() > IMPOSSIBLE for options in errand.options(side)):
+        return False
+    if not (hold.purposeful or errand.part):
+        return True
+    spheres = performance.spheres(side, grasp.posture)[0]
+    return any(
+        wish.misfit(grasp.posture, grasp.centre[None], handedness)[0] < ILL_SUITED
+        and not (hold.settles and grasp.grip.name not in wish.grips)
+        and not (wish.keep_out and wish.keep_out(spheres)[0].min() < 0)
+        and not (errand.part and length(grasp.centre - wish.anchor) > wish.slack)
+        for _, wish in errand.wishes()
+    )
+
+
+def _change_hold(errand: Errand, hand: HandChoice) -> None:
+    """The prop is held, and one hand is to go on with it. It may end up back on the table."""
+    performance = errand.performance
+    if hand in SIDES and list(performance.grasps) != [hand]:
+        if hand in performance.grasps:
+            performance.release(*(side for side in performance.grasps if side != hand))
+        else:
+            go_to(performance, IN_FRONT)
+            hand_over(errand)
+    if len(performance.grasps) == 2 or performance.chosen_for is errand.hold or _suits(errand, performance.lead):
+        return
+    if performance.resting or not (errand.hold.settles and adjust_grip(errand)):
+        if not performance.resting:
+            set_down(errand, None)
+        performance.release(*performance.grasps, briefly=True)
+
+
+def _first_hold(errand: Errand, sides: list[Side], may_use_both: bool, picky: bool) -> None:
+    performance = errand.performance
+    prop, parts = performance.workspace.prop, performance.workspace.parts
+    bulky = prop.mass > BULKY and not (errand.hold.purposeful or parts.handle or performance.workspace.lies_flat)
+    try:
+        take_with_one_hand(errand, tuple(sides), ceiling=AWKWARD if may_use_both and bulky and picky else np.inf)
+    except DeadEnd:
+        if not may_use_both or performance.grasps or errand.hold.settles:
+            raise
+        take_with_both_hands(errand, sides[0])
+
+
+def take(errand: Errand, hand: HandChoice, picky: bool) -> None:
+    """See that the right hands hold the prop suitably. A `picky` draw uses both rather than one awkwardly."""
+    performance = errand.performance
+    free = [side for side in SIDES if side not in performance.occupied]
+    may_use_both = not _needs_a_free_hand(errand) and hand in ("auto", "both")
+    both = errand.hold.pair or (may_use_both and (hand == "both" or (len(free) == 2 and _too_much_for_one(errand))))
+    # A hand that is in the shot already comes before one that is not.
+    sides = sorted(
+        (side for side in free if hand in (side, "auto", "both")),
+        key=lambda side: side not in performance.timeline.hand_moves,
+    )
+    if not sides or ((both or _needs_a_free_hand(errand)) and len(free) < 2):
+        raise HandfulError("A hand that this needs is holding another prop, so put that down first.")
+    if both:
+        if len(performance.grasps) < 2:
+            take_with_both_hands(errand, performance.lead if performance.grasps else sides[0])
+    else:
+        if performance.grasps:
+            _change_hold(errand, hand)
+        if not performance.grasps:
+            _first_hold(errand, sides, may_use_both and len(free) == 2, picky)
+    performance.chosen_for = errand.hold

@@ -1,0 +1,191 @@
+"""Seeded properties of the hinges, the solver, the distance field and the force balance."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import trimesh
+from engine_shapes import bowl, box, distance, piece
+from scipy.spatial.transform import Rotation
+
+from handful.engine.arrays import unit
+from handful.engine.grasp.grips import GRIPS
+from handful.engine.grasp.solver import FREEDOMS, Problem, linearise, solve, stepped
+from handful.engine.grasp.stability import Contacts, squeeze
+from handful.engine.grasp.surroundings import OPEN_AIR, Remembered, distance_to_spheres
+from handful.engine.hand.arm import IMPOSSIBLE, Arm
+from handful.engine.hand.crossing import FINGER_GAP, finger_gap
+from handful.engine.hand.joints import LOWER, RELAXED, SPREAD, UPPER, Posture, linkage_of
+from handful.engine.hand.model import bundled_hand
+from handful.engine.hand.probes import PADS, body_of
+from handful.engine.hand.skinning import bone_ends, bone_transforms, skin
+from handful.engine.motion.jitter import jitter
+from handful.engine.motion.places import oriented
+from handful.engine.motion.strokes import profile
+from handful.engine.prop.prop import Prop
+from handful.engine.prop.scale import fitting_scale
+from handful.engine.prop.surface import MOST_FACES, Surface
+from handful.engine.stage import Performer
+
+SIDES = pytest.mark.parametrize("side", ["right", "left"])
+
+
+def postures(seed, count=6):
+    rng = np.random.default_rng(seed)
+    angles = LOWER + (UPPER - LOWER) * rng.uniform(0.15, 0.7, (count, 21))
+    return Posture(Rotation.random(count, random_state=seed).as_matrix(), rng.normal(0, 0.05, (count, 3)), angles)
+
+
+@SIDES
+def test_the_hand_is_closed_and_life_size(side):
+    model = bundled_hand(side)
+    mesh = trimesh.Trimesh(model.vertices, model.faces, process=False)
+    assert mesh.is_watertight
+    assert 3e-4 < mesh.volume < 4.5e-4
+    assert np.abs(model.vertices[:, 0]).max() == pytest.approx(0.189, abs=0.002)
+    assert np.allclose(model.weights.sum(axis=1), 1, atol=1e-6)
+
+
+@SIDES
+def test_hinges_and_mano_parameters_are_the_same_pose(side):
+    model, batch = bundled_hand(side), postures(0)
+    linkage = linkage_of(model)
+    pose = linkage.to_pose(batch)
+    assert np.allclose(bone_transforms(model, pose, batch.position), linkage.transforms(batch))
+    for number in range(len(batch)):
+        assert np.allclose(linkage.from_pose(pose[number], batch.position[number]).angles, batch.angles[number])
+
+
+def test_the_left_hand_mirrors_the_right():
+    batch, mirror = postures(1), np.diag([-1.0, 1, 1])
+    right, left = bundled_hand("right"), bundled_hand("left")
+    mirrored = Posture(mirror @ batch.rotation @ mirror, batch.position @ mirror, batch.angles)
+    assert np.allclose(linkage_of(left).to_pose(mirrored), linkage_of(right).to_pose(batch) * [1, -1, -1])
+    assert np.allclose(
+        skin(left, linkage_of(left).transforms(mirrored)) @ mirror, skin(right, linkage_of(right).transforms(batch))
+    )
+
+
+@pytest.mark.parametrize("grip", GRIPS.values(), ids=GRIPS)
+def test_grips_are_within_the_joints_limits(grip):
+    assert set(grip.pads) | {pad for jaw in grip.jaws for pad in jaw} <= set(PADS)
+    for pose in (grip.narrow, grip.wide):
+        assert ((pose >= LOWER) & (pose <= UPPER)).all()
+
+
+@SIDES
+@pytest.mark.parametrize("seed", range(3))
+def test_the_solvers_gradient_matches_finite_differences(side, seed):
+    body, batch = body_of(bundled_hand(side)), postures(seed)
+    ball = distance_to_spheres(batch.position[:1] + 0.03, np.array([0.05]))
+    # The analytic Jacobian is exact for probes that one bone carries, so the test's probes are the knots.
+    probes = replace(body.knots, patches=np.arange(len(PADS))[:, None])
+    problem = Problem(body, probes, ball, OPEN_AIR, replace(batch, angles=batch.angles + 0.1), np.ones((6, len(PADS))))
+    gradient = linearise(problem, batch)[1]
+    for freedom, step in enumerate(np.eye(FREEDOMS) * np.r_[[2e-5] * 3, [1e-3] * 24]):
+        ahead, behind = (linearise(problem, stepped(problem, batch, np.tile(s, (6, 1))))[0].cost for s in (step, -step))
+        slope = (ahead - behind) / (4 * step[freedom])
+        assert np.allclose(slope, gradient[:, freedom], rtol=0.03, atol=1.0)
+
+
+def test_the_solver_uncrosses_fingers():
+    body, angles = body_of(bundled_hand("right")), RELAXED.copy()
+    angles[SPREAD[:2]] = np.radians([-16, 12])
+    crossed = Posture(np.eye(3)[None], np.zeros((1, 3)), angles[None])
+    far_off = distance_to_spheres(np.ones((1, 3)), np.zeros(1))
+    solved = solve(Problem(body, body.bulk, far_off, OPEN_AIR, crossed, np.zeros((1, len(PADS)))), crossed, 10).posture
+    before, after = (finger_gap(bone_ends(body.model, linkage_of(body.model).transforms(p))) for p in (crossed, solved))
+    assert before < FINGER_GAP < after
+
+
+MESSES = {
+    "clean": lambda mesh: mesh,
+    "inside out": lambda mesh: trimesh.Trimesh(mesh.vertices, mesh.faces[:, ::-1], process=False),
+    "doubled": lambda mesh: trimesh.Trimesh(mesh.vertices, np.r_[mesh.faces, mesh.faces[:, ::-1]], process=False),
+    "hollow": lambda mesh: mesh + mesh.copy().apply_scale(0.8).apply_translation((0, 0, 0.01)),
+    "holed": lambda mesh: trimesh.Trimesh(*(lambda m: (m.vertices, m.faces[1:]))(mesh.subdivide_to_size(0.006))),
+}
+
+
+@pytest.mark.parametrize("mess", MESSES)
+@pytest.mark.parametrize("seed", range(4))
+def test_a_box_is_solid_however_it_is_meshed(mess, seed):
+    rng = np.random.default_rng(seed)
+    extents = rng.uniform(0.06, 0.24, 3)
+    mesh = box(*extents)
+    prop = Prop((piece(MESSES[mess](mesh)),))
+    points = rng.uniform(mesh.bounds[0] - 0.02, mesh.bounds[1] + 0.02, (2000, 3))
+    exact, inside = distance(points, mesh), ((points > mesh.bounds[0]) & (points < mesh.bounds[1])).all(axis=1)
+    found, clear = prop.field(points)[0], exact > 0.006
+    assert np.abs(found - exact)[clear & ~inside].max() < 0.003
+    assert (found[clear & inside] < 0.002).all()
+
+
+def test_the_air_in_a_thin_bowl_is_not_solid():
+    prop = Prop((piece(bowl()),))
+    assert prop.field(np.array([[0, 0, 0.04]]))[0] > 0.025
+
+
+def test_a_heavy_scan_is_thinned_without_moving_its_surface():
+    ball = trimesh.creation.icosphere(7, radius=0.04)
+    surface = Surface(ball.vertices, ball.faces)
+    assert len(surface.faces) < 2 * MOST_FACES < len(ball.faces)
+    assert np.abs(np.linalg.norm(surface.sample(2000)[0], axis=1) - 0.04).max() < 1e-4
+
+
+def test_remembered_distances_are_near_the_true_ones():
+    measure = distance_to_spheres(np.zeros((1, 3)), np.array([0.05]))
+    points = unit(np.random.default_rng(0).normal(size=(500, 3))) * 0.07
+    remembered = Remembered(measure, np.zeros(3), 0.01)
+    for _ in range(2):
+        assert np.abs(remembered(points)[0] - 0.02).max() < 0.001
+
+
+def test_the_squeeze_on_a_block_is_its_weight_over_friction():
+    prop = Prop((piece(box(0.06, 0.1, 0.1)),))
+    corners = np.array([(x, y, z) for x in (-0.03, 0.03) for y in (-0.02, 0.02) for z in (0.03, 0.07)])
+    pinch = Contacts(corners, -np.sign(corners) * [1, 0, 0], np.zeros(8, int))
+    down = np.array([[0.0, 0, -1]])
+    assert squeeze(prop, pinch, down)[0] == pytest.approx(9.81 * prop.mass / 0.9, rel=0.09)
+    assert squeeze(prop, Contacts(pinch.points[:4], pinch.pushes[:4], pinch.digits[:4]), down)[0] == np.inf
+
+
+@SIDES
+def test_an_arm_shakes_hands_easily_but_cannot_point_back_or_reach_far(side):
+    performer, body = Performer(np.array([0, 0.44, 0])), body_of(bundled_hand(side))
+    arm, inward = Arm(performer, side, 0.0), -performer.outward(side)
+    handshake, backwards = (oriented(body, way, inward)[None] for way in (performer.forward, -performer.forward))
+    wrist = (np.array([0, 0.06, 0.1]) - 0.15 * inward)[None]
+    assert arm.discomfort(handshake, wrist) < 0.6
+    assert arm.discomfort(backwards, wrist) > IMPOSSIBLE
+    assert arm.strain(handshake, wrist + performer.forward) > 1
+
+
+@pytest.mark.parametrize("name", ["wave", "sway", "dwell", "blow", "circle", "ratchet", "scribble", "wander"])
+def test_strokes_start_and_end_at_the_station_without_a_jump(name):
+    amounts = np.array(profile(name, np.linspace(0, 1, 3001), np.array([0.9, 1.05, 1.0])))
+    assert np.allclose(amounts[:, [0, -1]], 0, atol=1e-9)
+    assert amounts[0].max() > 0.8
+    assert np.abs(np.diff(amounts)).max() < 0.08
+
+
+def test_jitter_tells_a_pop_from_a_fast_stroke():
+    stroke = 0.04 * np.sin(2 * np.pi * 3.5 * np.arange(60) / 30)[:, None, None] * np.ones((1, 1, 3))
+    pop = np.zeros((60, 1, 3))
+    pop[30] = 0.005
+    assert jitter(stroke) == 0
+    assert jitter(pop) > 0.002
+
+
+@pytest.mark.parametrize(
+    ("extents", "kind", "scaled"),
+    [
+        ((2, 2, 2), None, True),
+        ((0.004, 0.004, 0.004), None, True),
+        ((0.1, 0.1, 0.1), None, False),
+        ((1.4, 0.2, 0.05), None, False),
+        ((1.4, 0.1, 0.1), "pen", True),
+    ],
+)
+def test_hands_are_scaled_only_for_what_no_real_hand_could_hold(extents, kind, scaled):
+    assert (fitting_scale(np.array(box(*extents).vertices), kind, stays_put=False) != 1) == scaled
