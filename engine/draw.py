@@ -56,13 +56,13 @@ def _resume(performance: Performance, start: HandStart) -> None:
 def _timeline(
     workspace: Workspace, bodies: dict[Side, Body], plan: Plan, request: Request, attempt: int, spare_seconds: float
 ) -> Timeline:
-    performance = Performance(workspace, bodies, np.random.default_rng([request.seed, attempt]))
+    performance = Performance(workspace, bodies, np.random.default_rng([request.seed, attempt]), attempt)
     for start in request.starts:
         if start.holding == "another prop":
             performance.occupied.add(start.side)
         else:
             _resume(performance, start)
-    return Director(performance, request.hand, attempt < 2, spare_seconds).run(plan.steps)
+    return Director(performance, request.hand, spare_seconds).run(plan.steps)
 
 
 def draw(workspace: Workspace, bodies: dict[Side, Body], plan: Plan, request: Request, attempt: int) -> Draw:

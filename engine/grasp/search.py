@@ -22,7 +22,6 @@ from .wish import FORBIDDEN, Wish
 
 SOLVED, WEIGHED, POLISHED = 56, 18, 3  # candidates at each stage; polishing goes on a batch at a time
 DEEPEST = 0.0019  # of any probe in a finished grasp
-VARIETY = 0.12  # noise on the ranking, so that seeds choose among grasps that are about as good
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +71,17 @@ def _strain(prop: Prop, contacts: Contacts, wish: Wish) -> float:
 
 
 def search(
-    prop: Prop, body: Body, wish: Wish, surroundings: Surroundings, rng: np.random.Generator, ceiling: float = np.inf
+    prop: Prop,
+    body: Body,
+    wish: Wish,
+    surroundings: Surroundings,
+    rng: np.random.Generator,
+    ceiling: float = np.inf,
+    variety: float = 0.0,
 ) -> Iterator[Grasp]:
     """Grasps that touch nothing but the prop, do not sink into it and bear its weight, about the best first.
 
-    None is looked for that would cost more than `ceiling`.
+    None is looked for that would cost more than `ceiling`. `variety` is noise on their ranking.
     """
     if wish.keep_out:
         surroundings = surroundings.with_attached(wish.keep_out)
@@ -89,7 +94,7 @@ def search(
     touch = wish.touch and (PAD_NAMES.index(wish.touch[0]), wish.touch[1])
     problem = Problem(body, body.bulk, prop.field, surroundings, placed.postures, pads, touch=touch)
     rough = solve(problem, _opened(placed.postures, grips), 14)
-    cost = merit(prop, body, wish, surroundings, aversion, placed, rough, pads) + rng.normal(0, VARIETY, len(pads))
+    cost = merit(prop, body, wish, surroundings, aversion, placed, rough, pads) + rng.normal(0, variety, len(pads))
 
     best = np.argsort(cost)[: min(WEIGHED, (cost < ceiling).sum())]
     touching = _in_reach(rough, pads)

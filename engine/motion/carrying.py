@@ -9,10 +9,11 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, length, rigid, transform
-from ..grasp.surroundings import distance_to_surface
+from ..grasp.surroundings import distance_to_spheres, distance_to_surface
 from ..workspace import Workspace
 from .easing import arrive, ease
 
+ROOM = 0.008  # left between the prop and what it passes
 # Detours in the order in which they are tried: (up, sideways, towards the performer).
 DETOURS = np.array(
     [
@@ -21,11 +22,14 @@ DETOURS = np.array(
         (0.07, 0, 0),
         (0.13, 0, 0),
         (0.05, 0, 0.12),
+        (-0.05, 0, 0.1),
         (0.22, 0, 0),
         (0.05, 0.15, 0),
         (0.05, -0.15, 0),
         (0.35, 0, 0),
         (0.2, 0, 0.25),
+        (0.1, 0.25, 0),
+        (0.1, -0.25, 0),
     ]
 )
 
@@ -61,36 +65,46 @@ class Glide:
         return rigid(rotation, transform(poses, self.pivot[None])[:, 0] + moved - rotation @ self.pivot)
 
 
-def intrusion(workspace: Workspace, poses: Array, spheres: Array, radii: Array) -> Array:
-    """(T,) how far the prop in each pose, with (N, 3) spheres that ride on it, is into the table or an obstacle."""
-    depth, centres = np.zeros(len(poses)), transform(poses, spheres)
-    if workspace.table_height is not None:
-        lowest = np.c_[transform(poses, workspace.prop.outline)[..., 2], centres[..., 2] - radii + 0.001].min(axis=1)
-        depth = np.maximum(depth, workspace.table_height - lowest)
-    if workspace.to_obstacles:
-        depth = np.maximum(depth, (radii - workspace.to_obstacles(centres)[0]).max(axis=1, initial=0))
-    if workspace.barriers:
-        points = transform(poses, np.r_[workspace.prop.outline[::2], workspace.prop.points[::100]])
-        depth = np.maximum(depth, 0.008 - distance_to_surface(workspace.barriers)(points)[0].min(axis=1))
-    return depth
+@dataclass(frozen=True, eq=False)
+class Load:
+    """The prop with the hands on it, and all that they could run into."""
+
+    workspace: Workspace
+    riders: tuple[Array, Array]  # centres and radii of the holding hands' spheres, in the prop's space
+    bystanders: tuple[Array, Array]  # of the free hands', in the world
+
+    def intrusion(self, poses: Array) -> Array:
+        """(T,) how far it is into something in each pose, counting the room that it should leave."""
+        workspace, (spheres, radii), prop = self.workspace, self.riders, self.workspace.prop
+        depths, centres = [np.zeros((len(poses), 1))], transform(poses, spheres)
+        if (table := workspace.table_height) is not None:
+            depths += [table - transform(poses, prop.outline)[..., 2], table - 0.001 - centres[..., 2] + radii]
+        if workspace.to_obstacles:
+            depths.append(radii - workspace.to_obstacles(centres)[0])
+        if workspace.barriers:
+            points = transform(poses, np.r_[prop.outline, prop.points[::100]])
+            depths.append(ROOM - distance_to_surface(workspace.barriers)(points)[0])
+        if len(self.bystanders[0]):
+            others = transform(np.linalg.inv(poses), self.bystanders[0])
+            gaps = np.minimum(prop.field(others)[0], distance_to_spheres(spheres[::2], radii[::2])(others)[0])
+            depths.append(ROOM + self.bystanders[1] - gaps)
+        return np.concatenate(depths, axis=1).max(axis=1)
 
 
-def cleared(
-    workspace: Workspace, glide: Glide, before: Array, riders: tuple[Array, Array], rng: np.random.Generator
-) -> Glide:
+def cleared(load: Load, glide: Glide, before: Array, rng: np.random.Generator) -> Glide:
     """On the lowest arc that is clear. `before` is where the prop would be without it, at evenly spaced times."""
-    shift, forward = glide.shift, workspace.performer.forward
+    shift, forward = glide.shift, load.workspace.performer.forward
     sideways = np.cross(UP, forward)
     # Things swing about the elbow, so they bow upwards when they travel and outwards when they rise.
     bow = (0.13 * length(shift[:2]) + 0.04 * (glide.leaves and glide.lands)) * UP + 0.08 * abs(shift[2]) * forward
     bow += length(shift) * rng.normal(0, 0.025) * sideways
     times = np.linspace(0, 1, len(before))
-    unavoidable = intrusion(workspace, np.array([before[0], glide.end]), *riders)
+    unavoidable = load.intrusion(np.array([before[0], glide.end]))
     allowed = np.maximum(unavoidable[0] * (times < 0.25), unavoidable[1] * (times > 0.75)) + 2e-4
     tried = []
     for detour in DETOURS @ np.array([UP, sideways, -forward]):
         arc = replace(glide, bulge=bow + detour)
-        tried.append((np.maximum(intrusion(workspace, arc(times, before), *riders) - allowed, 0).sum(), arc))
+        tried.append((np.maximum(load.intrusion(arc(times, before)) - allowed, 0).sum(), arc))
         if tried[-1][0] == 0:
             break
     return min(tried, key=lambda attempt: attempt[0])[1]

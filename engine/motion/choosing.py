@@ -11,7 +11,6 @@ from ..arrays import UP, Array, length, rigid, transform, unit
 from ..hand.skeleton import Side
 from ..workspace import Workspace
 from .beats import Direction, Station
-from .carrying import intrusion
 from .performance import Performance
 from .places import above, target_surface
 from .stations import Options, landmark, performer_vector, station_options
@@ -28,6 +27,7 @@ NUDGES = (
     (0.1, 0, 0.03),
     (-0.1, 0, 0.03),
     (0, 0, -0.06),
+    (0, 0, -0.1),
     (0, 0, 0.15),
     (0, -0.17, -0.02),
     (0.2, -0.1, 0),
@@ -80,7 +80,8 @@ def varied(station: Station, rng: np.random.Generator) -> Station:
 
 def best_pose(performance: Performance, options: Options) -> Options:
     """The one option that suits the grasps that the hands have, moved clear of the table and the obstacles."""
-    workspace, (spheres, radii), rests = performance.workspace, performance.riders(), options.station.rests
+    workspace, load, rests = performance.workspace, performance.load(), options.station.rests
+    spheres, radii = load.riders
     costs = 0.3 * performance.turns_to(options.poses)[1]
     for side, grasp in performance.grasps.items():
         costs += options.effort(side, grasp.posture)[0]
@@ -90,12 +91,13 @@ def best_pose(performance: Performance, options: Options) -> Options:
         options = replace(options, poses=rigid(np.eye(3), rise[:, None] * UP) @ options.poses)
         costs += rise / (0.005 if rests else 0.05)
     order = np.argsort(costs + performance.rng.normal(0, 0.06, len(costs)))
-    for nudge in NUDGES if workspace.to_obstacles and not rests else ():
+    nudges = [NUDGES[0], *performance.rng.permutation(NUDGES[1:])] if performance.setbacks else NUDGES
+    for nudge in nudges if (workspace.to_obstacles or len(load.bystanders[0])) and not rests else ():
         shift = rigid(np.eye(3), performer_vector(workspace, options.side, nudge))
         for number in order[:4, None]:
             chosen = replace(options[number], poses=shift @ options.poses[number])
             swept = np.concatenate([chosen.extremes(share)[0] for share in (0.35, 0.7, 1.06)])
-            if intrusion(workspace, swept, spheres, radii).max() <= 0:
+            if load.intrusion(swept).max() <= 0:
                 return chosen
     return options[order[:1]]
 

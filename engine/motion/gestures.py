@@ -118,7 +118,7 @@ def _cup(errand: Errand, station: Options) -> None:
     tip = transform(performance.pose, workspace.parts.tip[None])
     middle = rotation @ (body.model.joints[4] + [0, -0.045, 0])
     swept = np.linalg.inv(np.concatenate([station.extremes(share)[0] for share in (0.5, 1.1)]))
-    riders, rider_radii = performance.riders()
+    riders, rider_radii = performance.load().riders
     for distance in np.arange(0.04, 0.25, 0.012):
         posture = Posture(
             rotation[None],

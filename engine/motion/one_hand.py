@@ -164,6 +164,7 @@ def _prospects(
 
 def take_with_one_hand(errand: Errand, sides: tuple[Side, ...], turns_left: int = 2, ceiling: float = np.inf) -> None:
     """`sides` are the hands that may do it, the preferred one first. No way is taken that costs over `ceiling`."""
+    doubt = partial(errand.performance.rng.exponential, 0.7 * errand.performance.setbacks)
     least = GOOD + errand.hold.purposeful
     prospects = sorted((p for p in _prospects(errand, sides, turns_left) if p[0] + least < ceiling), key=lambda p: p[0])
     ways: list[Way] = []
@@ -171,7 +172,7 @@ def take_with_one_hand(errand: Errand, sides: tuple[Side, ...], turns_left: int 
         if prospects and (not ways or prospects[0][0] + least < ways[0].cost):
             price, prospect = prospects.pop(0)
             if (way := prospect()) and way.cost + price < ceiling:
-                ways = sorted([*ways, replace(way, cost=way.cost + price)], key=lambda way: way.cost)
+                ways = sorted([*ways, replace(way, cost=way.cost + price + doubt())], key=lambda way: way.cost)
         elif ways.pop(0).act():
             return
     raise DeadEnd("no grip of one hand fits the prop and can be reached")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -19,13 +20,14 @@ from ..hand.joints import Posture, linkage_of
 from ..hand.probes import Body
 from ..hand.skeleton import Side, other_side
 from ..workspace import Workspace
-from .carrying import Glide, cleared
+from .carrying import Glide, Load, cleared
 from .easing import arrive, ease
 from .paths import still, turned
 from .places import waiting_posture
 from .reach import reach_path
 from .timeline import HandMove, HandPath, PropMove, Span, Timeline
 
+VARIETY = 0.13  # noise on the ranking of grasps, so that seeds choose among those that are about as good
 HAND_GAP = 0.003  # kept between two hands
 
 
@@ -39,8 +41,9 @@ class Approach:
 
 
 class Performance:
-    def __init__(self, workspace: Workspace, bodies: dict[Side, Body], rng: np.random.Generator) -> None:
-        self.workspace, self.bodies, self.rng = workspace, bodies, rng
+    def __init__(self, workspace: Workspace, bodies: dict[Side, Body], rng: np.random.Generator, setbacks: int) -> None:
+        """After `setbacks` failed draws, choices follow their costs less strictly, so as not to fail again."""
+        self.workspace, self.bodies, self.rng, self.setbacks = workspace, bodies, rng, setbacks
         self.timeline = Timeline(rests=[workspace.home])
         self.time = 0.0
         self.pace = 1.0
@@ -84,9 +87,16 @@ class Performance:
         body = self.bodies[side]
         return body.bulk.centres(linkage_of(body.model).transforms(posture))[0], body.bulk.radii
 
-    def riders(self) -> tuple[Array, Array]:
-        """The spheres of the hands that hold the prop, in its space."""
-        centres, radii = zip(*(self.spheres(side, grasp.posture) for side, grasp in self.grasps.items()))
+    def load(self) -> Load:
+        free = {
+            side: self._free[side] for side in self.timeline.hand_moves if side not in (*self.grasps, *self.occupied)
+        }
+        return Load(
+            self.workspace, self._cloud({side: grasp.posture for side, grasp in self.grasps.items()}), self._cloud(free)
+        )
+
+    def _cloud(self, postures: dict[Side, Posture]) -> tuple[Array, Array]:
+        centres, radii = zip((np.zeros((0, 3)), np.zeros(0)), *(self.spheres(*hand) for hand in postures.items()))
         return np.concatenate(centres), np.concatenate(radii)
 
     def beside(self, surroundings: Surroundings, side: Side, posture: Posture) -> Surroundings:
@@ -109,7 +119,9 @@ class Performance:
         return self.beside(surroundings, side, way_in(np.array([0.55, 0.72]))) if way_in else surroundings
 
     def search(self, side: Side, wish: Wish, surroundings: Surroundings, ceiling: float = np.inf) -> Iterator[Grasp]:
-        return search(self.workspace.prop, self.bodies[side], wish, surroundings, self.rng, ceiling)
+        return search(
+            self.workspace.prop, self.bodies[side], wish, surroundings, self.rng, ceiling, VARIETY * (1 + self.setbacks)
+        )
 
     def approach(self, side: Side, grasps: Iterable[Grasp], surroundings: Surroundings) -> Approach | None:
         """The first of a few grasps that the hand can get to."""
@@ -240,6 +252,23 @@ class Performance:
             worst += self.workspace.arm(side).discomfort(held.rotation, held.position).max(axis=-1)
         return turns[worst.argmin(axis=0), np.arange(len(poses))], worst.min(axis=0)
 
+    def _easiest_turning(self, way: Glide, before: Array) -> Glide:
+        """A wrist that the usual timing would overstrain on the way turns the prop sooner or later instead."""
+
+        def strain(glide: Glide) -> float:
+            poses = glide(np.linspace(0, 1, len(before)), before)
+            held = {side: grasp.posture.moved(poses) for side, grasp in self.grasps.items()}
+            return max(
+                self.workspace.arm(side).strain(hand.rotation, hand.position).max() for side, hand in held.items()
+            )
+
+        if strain(way) < 0.93:
+            return way
+        windows = ((0.05, 0.55), (0.05, 0.75), (0.3, 0.85 if way.lands else 1.0))
+        return min(
+            [way, *(replace(way, turning=partial(ease, start=start, end=end)) for start, end in windows)], key=strain
+        )
+
     def carry(self, target: Array, seconds: float, lands: bool = False) -> float:
         """Along an arc to a pose. Far and heavy take longer."""
         pivot, leaves = self.pivot(), self.resting
@@ -252,7 +281,7 @@ class Performance:
         early = min(self._overlap, 0.3 * seconds)
         before = self.timeline.prop_poses(self.time - early + seconds * np.linspace(0, 1, 25))
         way = Glide(self.pose, target, pivot, self.turns_to(target[None])[0][0], leaves=leaves, lands=lands)
-        move = cleared(self.workspace, way, before, self.riders(), self.rng)
+        move = cleared(self.load(), self._easiest_turning(way, before), before, self.rng)
         start = self.move_prop(move, seconds, 0.0 if lands else 0.3 * seconds, early)
         if leaves:
             self.timeline.markers.append(("lift", start + 0.1 * seconds))

@@ -31,6 +31,8 @@ _OPEN = degrees((1, -11, -14, -9), (0, -11, -14, -9), (-1, -11, -14, -9), (-2, -
 _UNHOOK = alike((0, -3, -22, -14), (0, -8, 0, -5, -6))
 # Ways to open, with the cost of each: as usual, barely, wide, and with the fingers straightening to leave a loop.
 _OPENINGS = ((_OPEN, 0.0), (0.35 * _OPEN, 1.5), (1.9 * _OPEN, 0.5), (3.2 * _OPEN, 1.5), (2.6 * _UNHOOK, 1.0))
+# How far the hand backs off, how much more its path arches, and swings out the way that it backs off; and the cost.
+_DETOURS = ((0.11, 0, 0, 0), (0.2, 0, 0, 1), (0.2, 0.14, 0, 2), (0.2, 0, 0.2, 2.5), (0.3, 0.3, 0, 4), (0.3, 0, 0.35, 5))
 _NODES = np.r_[np.linspace(0, 0.42, 7), np.linspace(0.47, 1, 17)]
 
 
@@ -96,9 +98,11 @@ def reach_path(
     paths = [_path(far, grasp.posture, 0.11 * direction, arc, angles) for direction, angles, _ in ways]
     close_in = np.argsort(blocked(paths, np.arange(7, 21)) + [cost for *_, cost in ways])[:5]
     # The best ways in are then tried with wider detours, for whatever stands between the hand and the grasp.
-    detours = [(0.11, 0.0, 0.0), (0.2, 0.0, 1.0), (0.2, 0.14, 2.0), (0.3, 0.3, 4.0)]
-    choices = list(product(close_in, detours))
-    paths = [_path(far, grasp.posture, out * ways[n][0], arc + up * over, ways[n][1]) for n, (out, over, _) in choices]
+    choices = list(product(close_in, _DETOURS))
+    paths = [
+        _path(far, grasp.posture, out * ways[n][0], arc + over * up + around * ways[n][0], ways[n][1])
+        for n, (out, over, around, _) in choices
+    ]
     costs = blocked(paths, np.arange(1, 22)) + [ways[n][2] + cost for n, (*_, cost) in choices]
 
     no_pads = np.zeros((len(_NODES), len(grasp.pads)))

@@ -29,7 +29,6 @@ class Director:
 
     performance: Performance
     hand: HandChoice  # a hand that a step names is kept for the steps after it
-    picky: bool = True  # as in `take`
     spare_seconds: float = 0.0  # to be spent on longer holds or more strokes
 
     def run(self, steps: tuple[Step, ...]) -> Timeline:
@@ -48,7 +47,7 @@ class Director:
             raise HandfulError("No hand is holding the prop, so there is nothing to let go of.")
         stations = self._stations(errand)
         if action.ending in ("keep", "hand over") or not performance.grasps or step.hand:
-            take(errand, self.hand, self.picky)
+            take(errand, self.hand)
         for station in stations:
             chosen = go_to(performance, station, step.target)
             for gesture in station.gestures:

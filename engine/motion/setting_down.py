@@ -36,7 +36,7 @@ def _choices(performance: Performance, target: str | None) -> Array:
 
 def _costs(performance: Performance, poses: Array) -> tuple[Array, Array]:
     """The arms' discomfort in each pose, and how far the hands would be in the table or the target."""
-    spheres, radii = performance.riders()
+    spheres, radii = performance.load().riders
     costs = 0.5 * YAWS**2
     for side, grasp in performance.grasps.items():
         held = grasp.posture.moved(poses)

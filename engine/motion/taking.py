@@ -71,8 +71,9 @@ def _change_hold(errand: Errand, hand: HandChoice) -> None:
         performance.release(*performance.grasps, briefly=True)
 
 
-def _first_hold(errand: Errand, sides: list[Side], may_use_both: bool, picky: bool) -> None:
+def _first_hold(errand: Errand, sides: list[Side], may_use_both: bool) -> None:
     performance = errand.performance
+    picky = performance.setbacks < 2
     prop, parts = performance.workspace.prop, performance.workspace.parts
     bulky = prop.mass > BULKY and not (errand.hold.purposeful or parts.handle or performance.workspace.lies_flat)
     try:
@@ -83,8 +84,8 @@ def _first_hold(errand: Errand, sides: list[Side], may_use_both: bool, picky: bo
         take_with_both_hands(errand, sides[0])
 
 
-def take(errand: Errand, hand: HandChoice, picky: bool) -> None:
-    """See that the right hands hold the prop suitably. A `picky` draw uses both rather than one awkwardly."""
+def take(errand: Errand, hand: HandChoice) -> None:
+    """See that the right hands hold the prop suitably."""
     performance = errand.performance
     free = [side for side in SIDES if side not in performance.occupied]
     may_use_both = not _needs_a_free_hand(errand) and hand in ("auto", "both")
@@ -103,5 +104,5 @@ def take(errand: Errand, hand: HandChoice, picky: bool) -> None:
         if performance.grasps:
             _change_hold(errand, hand)
         if not performance.grasps:
-            _first_hold(errand, sides, may_use_both and len(free) == 2, picky)
+            _first_hold(errand, sides, may_use_both and len(free) == 2)
     performance.chosen_for = errand.hold

@@ -125,7 +125,8 @@ def take_with_both_hands(errand: Errand, side: Side) -> None:
     if not join(performance, helper, replace(wish, spare=None), errand.hold.purposeful):
         raise DeadEnd("there is no room on the prop for a second hand")
     if errand.hold.purposeful:
-        performance.release(fetcher, briefly=True)
+        turn_left = np.abs(_on_the_way(errand, helper).plainest().poses[0] - performance.pose).max()
+        performance.release(fetcher, briefly=turn_left < 0.4)
         _bring_in_front(errand)
         wish = _mirroring(errand, _wish(errand, fetcher, performance.pose, True), fetcher, performance.grasps[helper])
         if not join(performance, fetcher, wish):
