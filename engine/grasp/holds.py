@@ -29,6 +29,7 @@ SIDE_BY_SIDE = {"fingertips": 0.0, "large wrap": -0.3, "rim": 0.0, "tripod": 0.2
 
 # What no one takes hold of by choice. A lid would come off in the hand.
 SHUNNED = {"blade": 3.0, "spout": 2.5, "lens": 1.5, "inside": 1.0, "cap": 0.8, "head": 0.8, "rim": 0.7}
+HOT_OR_HEAVY = ("teapot", "pitcher")  # which, unlike a mug, no one takes by the body
 EITHER_WAY = ("pen", "spoon", "tool")  # kinds that are picked up with no thought for which end is which
 BALANCE_SLACK = 0.08
 
@@ -44,6 +45,8 @@ class Hold:
     towards: tuple[str, float] | None = None  # shifts the grip along a direction of the prop, by a share of its reach
     across: str | None = None  # the direction of the prop along which the hand closes
     presses: Literal["index", "thumb"] | None = None
+    leaves_room: bool = False  # for another hand or a mouth, by holding the nearer end
+    palm_on_top: bool = False
     purposeful: bool = False  # another grasp will not do for this action
     settles: bool = False  # a flat prop is pinched up first, and slides into this grip
     pair: bool = False  # one hand on each side
@@ -92,6 +95,9 @@ def _plain(prop: Prop, parts: Parts, hold: Hold, wanted: Array | None = None) ->
     if hold.presses:
         touch = None if parts.button is None else (f"{hold.presses}3", parts.button)
         wish = replace(wish, spare=FINGERS.index(hold.presses), touch=touch)
+    if hold.palm_on_top:
+        back = prop.centroid + parts.up * prop.reach(prop.centroid, parts.up) - 0.02 * parts.forward
+        wish = replace(wish, touch=("palm", prop.points[length(prop.points - back).argmin()]))
     return wish
 
 
@@ -115,7 +121,7 @@ def _by_body(prop: Prop, parts: Parts, hold: Hold) -> Wish:
 def _by_loop(prop: Prop, parts: Parts, handle: Handle, wish: Wish) -> Wish:
     if abs(handle.axis @ parts.up) < 0.5:  # a bail over the top has no right way round
         return replace(wish, grips=ON_LOOP, aims=(), keep_out=None)
-    wish = replace(wish, aims=(Aim(THUMBWARD, handle.axis, 2.5),))
+    wish = replace(wish, aims=(Aim(THUMBWARD, handle.axis, 2.0), Aim(THUMBWARD, parts.up, 2.0)))
     if handle.gap < SMALLEST_LOOP:
         return replace(wish, grips=ON_LOOP | ON_EAR)
     # The index finger goes through, and its middle bone bears on the inside of the bar, near the top.
@@ -135,7 +141,7 @@ def _by_handle(prop: Prop, parts: Parts, hold: Hold, handle: Handle) -> Wish:
         return _by_loop(prop, parts, handle, replace(wish, anchor=handle.centre, slack=0.035))
     room = max(handle.length / 2 - 0.04, 0)  # for the hand to slide in, and still be all on the handle
     along = (prop.centroid - handle.centre) @ handle.axis if hold.along is None else 2 * room * hold.along
-    way_round = Aim(FIST_AXIS, handle.axis, 0.8 if parts.kind in EITHER_WAY and not hold.purposeful else 2.2)
+    way_round = Aim(FIST_AXIS, handle.axis, 1.3 if parts.kind in EITHER_WAY and not hold.purposeful else 2.6)
     aims = wish.aims if "writing" in hold.stick_grips else (*wish.aims, way_round)
     anchor = handle.centre + handle.axis * np.clip(along, -room, room)
     return replace(
@@ -172,7 +178,7 @@ def wishes(prop: Prop, parts: Parts, hold: Hold, part: str | None = None) -> lis
         return [(0.0, _by_region(prop, parts, hold, parts.regions[part]))]
     if handle is None:
         return [(0.0, _by_body(prop, parts, hold))]
-    insist = hold.insist + (3.0 if handle.shape == "stick" and hold.insist > 0 else 0.0)
+    insist = hold.insist + 3.0 * (hold.insist > 0 and (handle.shape == "stick" or parts.kind in HOT_OR_HEAVY))
     if handle.shape == "stem":
         insist = min(insist, 1.2)
     return [(max(-insist, 0), _by_handle(prop, parts, hold, handle)), (max(insist, 0), _by_body(prop, parts, hold))]

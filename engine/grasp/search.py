@@ -120,5 +120,6 @@ def search(
             contacts = skin_contacts(prop, body.model, skins[row])
             trespass = prop.field.read(aversion, contacts.points) >= FORBIDDEN
             bearing = contacts if wish.spare is None else contacts.without(wish.spare)
-            if len(contacts.points) and not trespass.any() and _strain(prop, bearing, wish) < 0.9:
+            presses = wish.spare is None or len(bearing.points) < len(contacts.points)
+            if len(contacts.points) and presses and not trespass.any() and _strain(prop, bearing, wish) < 0.9:
                 yield Grasp(grips[number], fit.posture[row : row + 1], touching[number], contacts, float(cost[number]))

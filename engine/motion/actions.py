@@ -24,7 +24,7 @@ from .beats import (
 ANY = Hold(ORDINARY, ON_STICK)
 FINGERTIPS = Hold(ORDINARY | dict.fromkeys(POWER, 1.0), ON_STICK, insist=1.0)
 FIRM = Hold(ORDINARY | {name: cost + 1.0 for name, cost in PRECISION.items()}, ON_STICK, insist=0.5)
-SHARED = replace(FINGERTIPS, towards=("-up", 0.35))
+SHARED = replace(FINGERTIPS, leaves_room=True)
 VESSEL = Hold(ORDINARY, ON_STICK, insist=6.0, clear=("rim", "inside", "cap", "spout"), purposeful=True)
 TOOL = Hold(FIRM.grips, FIST, insist=6.0, along=0.0, purposeful=True, settles=True)
 EDGED = replace(TOOL, aims=((FINGERWARD, "forward", 2.0),))
@@ -75,7 +75,7 @@ ACTIONS = {
     "put_down": Action(ANY, ending="put down", between_repeats=()),
     "let_go": Action(ANY, ending="let go", between_repeats=("grab",)),
     "pass": Action(
-        replace(ANY, towards=("-up", 0.3)),
+        replace(ANY, grips=FINGERTIPS.grips, along=-0.4, leaves_room=True),
         (Station("home", (0.0, 0.31, 0.17), at_target="towards", seconds=1.15, gestures=(Pause(0.7),)),),
         between_repeats=("hold",),
     ),
@@ -165,7 +165,7 @@ ACTIONS = {
         ),
     ),
     "eat": Action(
-        FINGERTIPS,
+        SHARED,
         (
             Station(
                 "mouth",
@@ -202,6 +202,7 @@ ACTIONS = {
             insist=-2.0,
             aims=((PALMWARD, "-up", 2.5), (FINGERWARD, "forward", 2.5)),
             presses="index",
+            palm_on_top=True,
             purposeful=True,
         ),
         (

@@ -84,7 +84,7 @@ def best_pose(performance: Performance, options: Options) -> Options:
     spheres, radii = load.riders
     costs = 0.3 * performance.turns_to(options.poses)[1]
     for side, grasp in performance.grasps.items():
-        costs += options.effort(side, grasp.posture)[0]
+        costs += options.effort(performance.bodies[side], grasp.posture)[0]
     if workspace.table_height is not None:
         lowest = (transform(options.extremes(), spheres)[..., 2] - radii).min(axis=(1, 2))
         rise = np.maximum(workspace.table_height + (-0.001 if rests else 0.01) - lowest, 0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, length
+from ..arrays import UP, Array, length
 from ..grasp.holds import Hold, wishes
 from ..grasp.wish import Wish
 from ..hand.joints import Posture
@@ -25,6 +25,16 @@ def _at_odds(first: Hold, second: Hold) -> bool:
     """Whether no one grasp would do for both."""
     needs = [(hold.stick_grips, hold.clear, hold.pair) for hold in (first, second)]
     return first.purposeful and second.purposeful and needs[0] != needs[1]
+
+
+def _near_end(performance: Performance, wish: Wish) -> Wish:
+    """A grip that would be on the prop's middle goes towards the end that is lower and nearer to the performer."""
+    prop, performer = performance.workspace.prop, performance.workspace.performer
+    if length(wish.anchor - prop.centroid) > 0.015:
+        return wish
+    nearer = (-performer.forward - 0.7 * UP + 0.5 * performer.outward("right")) @ performance.pose[:3, :3]
+    end = prop.outline[((prop.outline - prop.centroid) @ nearer).argmax()]
+    return replace(wish, anchor=(prop.centroid + end) / 2, slack=0.6 * wish.slack)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +65,11 @@ class Errand:
 
     def wishes(self, hold: Hold | None = None) -> list[tuple[float, Wish]]:
         workspace = self.performance.workspace
-        return wishes(workspace.prop, workspace.parts, hold or self.hold, self.part)
+        hold = hold or self.hold
+        found = wishes(workspace.prop, workspace.parts, hold, self.part)
+        if not hold.leaves_room or self.part:
+            return found
+        return [(price, _near_end(self.performance, wish)) for price, wish in found]
 
     def options(self, side: Side, pair: bool = False) -> list[Options]:
         """The stations that matter most to a grasp, the most particular first."""
@@ -70,11 +84,11 @@ class Errand:
 
     def informed(self, wish: Wish, side: Side, at: Array | None, ahead: list[Options]) -> Wish:
         """A wish that also minds the arm and the weight: with the prop `at` a pose, and at the stations `ahead`."""
-        arm = self.performance.workspace.arm(side)
+        arm, body = self.performance.workspace.arm(side), self.performance.bodies[side]
         ahead = [replace(options, coming_from=at) for options in ahead[:1]] + ahead[1:]
 
         def effort(postures: Posture) -> Array:
-            costs = [options.effort(side, postures).min(axis=1) for options in ahead]
+            costs = [options.effort(body, postures).min(axis=1) for options in ahead]
             if at is not None:
                 held = postures.moved(at)
                 costs.append(arm.discomfort(held.rotation, held.position))

@@ -11,13 +11,14 @@ from ..grasp.search import Grasp, polishing
 from ..grasp.solver import Problem, solve
 from ..grasp.surroundings import Surroundings
 from ..hand.joints import FINGER_OF, Posture, alike
-from ..hand.probes import PAD_FINGER, Body
+from ..hand.probes import Body
 from ..prop.prop import Prop
 from .easing import bump, ease
 from .paths import smoothed, through
 from .strokes import displacement
 from .timeline import HandPath
 
+PRESS_HEIGHT = 0.009
 LIFTED = alike((0, -12, -12, -8), (-3, -10, 0, -9, -12))
 
 
@@ -62,9 +63,17 @@ def rub_path(prop: Prop, body: Body, surroundings: Surroundings, grasp: Grasp) -
 def press_path(prop: Prop, body: Body, surroundings: Surroundings, grasp: Grasp, digit: int) -> HandPath:
     """One digit lifts as far as it has room to, and comes down smartly."""
     own = digit == FINGER_OF
-    wanted = replace(grasp.posture, angles=grasp.posture.angles + LIFTED * own)
-    problem = polishing(prop, body, surroundings, wanted, (grasp.pads * (digit != PAD_FINGER))[None])
-    lifted = solve(replace(problem, margin=-0.0008, wrist_stiffness=(1e4, 1e3)), grasp.posture, 4).posture
+    at_tip = body.skin.moved_by[:, 6 + np.flatnonzero(own)[-1]]
+    margin = np.r_[PRESS_HEIGHT * at_tip, np.zeros(len(at_tip))] - 0.0005  # from the prop, then from all else
+    wanted = replace(grasp.posture, angles=grasp.posture.angles + 0.4 * LIFTED * own)
+    problem = polishing(prop, body, surroundings, wanted, np.zeros((1, len(grasp.pads))))
+    problem = replace(
+        problem,
+        prop=lambda at: prop.exact(at, body.skin.radii + PRESS_HEIGHT * at_tip),
+        margin=margin,
+        wrist_stiffness=(1e4, 1e3),
+    )
+    lifted = solve(problem, grasp.posture, 7).posture
     change = (lifted.angles - grasp.posture.angles) * own
 
     def path(time: Array) -> Posture:

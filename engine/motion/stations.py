@@ -10,7 +10,8 @@ from scipy.spatial.transform import Rotation
 from ..arrays import UP, Array, dot, frame, length, rigid, transform, unit
 from ..grasp.holds import prop_direction
 from ..hand.arm import IMPOSSIBLE
-from ..hand.joints import Posture
+from ..hand.joints import Posture, linkage_of
+from ..hand.probes import Body
 from ..hand.skeleton import Side
 from ..stage import EASY_REACH
 from ..workspace import Workspace
@@ -20,6 +21,7 @@ from .strokes import displacement, profile
 TILTS = ((0.0, 0.0, 1.0), (0.2, 0.0, 1.0), (-0.2, 0.0, 1.0), (0.0, -0.25, 1.0))  # of a prop that cannot spill
 ROLL_STEP = 30.0  # degrees between the turns about a free axis that are tried
 HEAD_CLEARANCE = 0.125  # from the middle of the head to the middle of a hand
+LIP_CLEARANCE = 0.04  # from the mouth to the middle of a finger
 NARROW_NECK = 0.024
 
 
@@ -74,9 +76,9 @@ class Options:
                     poses.append(self.stroke(stroke, share * first[far] / 2, second[far]) @ self.poses[:, None])
         return np.concatenate(poses, axis=1)
 
-    def effort(self, side: Side, postures: Posture) -> Array:
+    def effort(self, body: Body, postures: Posture) -> Array:
         """(B, K): the discomfort of each grasp in each pose, with the pose's own cost."""
-        poses = self.extremes()
+        side, poses = body.model.side, self.extremes()
         if self.coming_from is not None:
             turn = Rotation.from_matrix(self.poses[:, :3, :3] @ self.coming_from[:3, :3].T).as_rotvec()
             rotation, centroid = (
@@ -89,7 +91,11 @@ class Options:
         discomfort = self.workspace.arm(side).discomfort(held.rotation, held.position)
         middle = held.position + held.rotation @ [-0.09 if side == "right" else 0.09, -0.02, 0]
         from_head = length(middle - self.workspace.performer.landmark("head")) / self.workspace.performer.size
-        return (overall(discomfort) + np.maximum(HEAD_CLEARANCE - from_head, 0).mean(axis=2) / 0.012) + self.costs
+        costs = overall(discomfort) + np.maximum(HEAD_CLEARANCE - from_head, 0).mean(axis=2) / 0.012 + self.costs
+        if self.station.landmark == "mouth":
+            fingers = body.knots.centres(linkage_of(body.model).transforms(postures))
+            costs += np.maximum(LIP_CLEARANCE - length(fingers[:, None] - self.points[:, None]).min(axis=2), 0) / 0.006
+        return costs
 
     def plainest(self) -> Options:
         return self[np.argsort(self.costs)[:1]]

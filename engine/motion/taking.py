@@ -40,7 +40,9 @@ def _suits(errand: Errand, side: Side) -> bool:
     """Whether the grasp that a hand already has will do."""
     performance, hold = errand.performance, errand.hold
     grasp, handedness = performance.grasps[side], performance.bodies[side].model.handedness
-    if any(options.effort(side, grasp.posture).min() > IMPOSSIBLE for options in errand.options(side)):
+    if any(
+        options.effort(performance.bodies[side], grasp.posture).min() > IMPOSSIBLE for options in errand.options(side)
+    ):
         return False
     if not (hold.purposeful or errand.part):
         return True
