@@ -24,13 +24,13 @@ ON_STICK = FIST | {"fingertips": 0.0, "tripod": 0.0, "pinch": 0.6}
 ON_STEM = {"tripod": -0.2, "fingertips": 0.0, "pinch": 0.3, "writing": 0.0, "small wrap": 0.0}
 ON_LOOP = {"hook": -0.6, "finger hook": -0.4, "small wrap": -0.8, "tool": -0.8, "tripod": 1.5, "lateral": 1.0}
 ON_EAR = {"finger hook": -0.4, "tripod": 0.0, "lateral": 0.0, "pinch": 0.3}  # a loop too small for two fingers
+LOWEST_LOOP = 0.046  # the little finger has no room under a lower one, so the hand slants down to it
 SMALLEST_LOOP = 0.016
 SIDE_BY_SIDE = {"fingertips": 0.0, "large wrap": -0.3, "rim": 0.0, "tripod": 0.2, "disc": 0.4, "palm": 0.3}
 
 # What no one takes hold of by choice. A lid would come off in the hand.
 SHUNNED = {"blade": 3.0, "spout": 2.5, "lens": 1.5, "inside": 1.0, "cap": 0.8, "head": 0.8, "rim": 0.7}
 HOT_OR_HEAVY = ("teapot", "pitcher")  # which, unlike a mug, no one takes by the body
-EITHER_WAY = ("pen", "spoon", "tool")  # kinds that are picked up with no thought for which end is which
 BALANCE_SLACK = 0.08
 
 
@@ -121,7 +121,9 @@ def _by_body(prop: Prop, parts: Parts, hold: Hold) -> Wish:
 def _by_loop(prop: Prop, parts: Parts, handle: Handle, wish: Wish) -> Wish:
     if abs(handle.axis @ parts.up) < 0.5:  # a bail over the top has no right way round
         return replace(wish, grips=ON_LOOP, aims=(), keep_out=None)
-    wish = replace(wish, aims=(Aim(THUMBWARD, handle.axis, 2.0), Aim(THUMBWARD, parts.up, 2.0)))
+    wish = replace(wish, aims=(Aim(THUMBWARD, handle.axis, 2.0), Aim(THUMBWARD, parts.up, 1.5)))
+    if prop.reach(handle.centre, -parts.up) < LOWEST_LOOP:
+        wish = replace(wish, aims=(Aim(unit(THUMBWARD - 0.6 * FINGERWARD - 0.4 * PALMWARD), parts.up, 3.0),))
     if handle.gap < SMALLEST_LOOP:
         return replace(wish, grips=ON_LOOP | ON_EAR)
     # The index finger goes through, and its middle bone bears on the inside of the bar, near the top.
@@ -141,7 +143,7 @@ def _by_handle(prop: Prop, parts: Parts, hold: Hold, handle: Handle) -> Wish:
         return _by_loop(prop, parts, handle, replace(wish, anchor=handle.centre, slack=0.035))
     room = max(handle.length / 2 - 0.04, 0)  # for the hand to slide in, and still be all on the handle
     along = (prop.centroid - handle.centre) @ handle.axis if hold.along is None else 2 * room * hold.along
-    way_round = Aim(FIST_AXIS, handle.axis, 1.3 if parts.kind in EITHER_WAY and not hold.purposeful else 2.6)
+    way_round = Aim(FIST_AXIS, handle.axis, 1.3 if parts.kind == "tool" and not hold.purposeful else 2.6)
     aims = wish.aims if "writing" in hold.stick_grips else (*wish.aims, way_round)
     anchor = handle.centre + handle.axis * np.clip(along, -room, room)
     return replace(

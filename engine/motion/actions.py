@@ -153,7 +153,7 @@ ACTIONS = {
         ),
     ),
     "open": Action(
-        replace(FIRM, insist=-1.0, clear=("cap", "rim"), towards=("-up", 0.2), purposeful=True),
+        replace(FIRM, insist=-1.0, clear=("cap", "rim", "top"), towards=("-up", 0.35), purposeful=True),
         (
             replace(
                 IN_FRONT,

@@ -24,8 +24,6 @@ from .strokes import profile
 from .timeline import PropMove
 from .two_hands import join
 
-TWIST = np.radians(38)
-
 
 def _stroke(errand: Errand, station: Options, stroke: Stroke) -> None:
     performance = errand.performance
@@ -73,9 +71,9 @@ def _twist(errand: Errand, twist: Assist) -> None:
     prop, parts = performance.workspace.prop, performance.workspace.parts
     wish = cap_wish(prop, parts)
     _joins(errand, helper, wish)
-    grasp, seconds, start = performance.grasps[helper], twist.seconds / performance.pace, performance.time
-    path = twist_path(
-        prop, performance.bodies[helper], performance.surroundings(helper), grasp, TWIST * parts.up, wish.anchor
+    grasp, seconds, start = performance.grasps[helper], twist.seconds / performance.pace**0.4, performance.time
+    path, angle = twist_path(
+        prop, performance.bodies[helper], performance.surroundings(helper), grasp, parts.up, wish.anchor
     )
     for number in range(count):
         performance.slide(helper, path, start + number * seconds, seconds)
@@ -86,7 +84,7 @@ def _twist(errand: Errand, twist: Assist) -> None:
     # The cap turns with each twist, and comes away in the fingers.
     def unscrew(time: Array, poses: Array) -> Array:
         turns = np.floor(time * count) + ease(time * count % 1, 0, 0.55)
-        rotation = Rotation.from_rotvec(turns[:, None] * TWIST * parts.up).as_matrix()
+        rotation = Rotation.from_rotvec(turns[:, None] * angle * parts.up).as_matrix()
         return poses @ rigid(rotation, wish.anchor - rotation @ wish.anchor)
 
     performance.timeline.piece_moves.append(PropMove(start, count * seconds, unscrew))
@@ -105,7 +103,9 @@ def _rub(errand: Errand, rub: Assist) -> None:
     _joins(errand, helper, wish)
     path = rub_path(prop, performance.bodies[helper], performance.surroundings(helper), performance.grasps[helper])
     for _ in range(rub.count):
-        performance.slide(helper, path, performance.time, performance.lasting(rub.seconds))
+        performance.slide(
+            helper, path, performance.time, rub.seconds * performance.rng.uniform(0.95, 1.1) / performance.pace**0.3
+        )
     performance.release(helper)
 
 

@@ -8,7 +8,6 @@ from itertools import product
 import numpy as np
 
 from ..arrays import Array, length, unit
-from ..grasp.depth import DEEPEST_IN_MOTION, depth_below, depth_in_prop
 from ..grasp.search import Grasp, polishing
 from ..grasp.solver import Problem, solve
 from ..grasp.surroundings import Surroundings
@@ -17,8 +16,8 @@ from ..hand.joints import FINGER_OF, LOWER, UPPER, Posture, alike, degrees, link
 from ..hand.probes import Body
 from ..prop.prop import Prop
 from .easing import arrive, ease
-from .jitter import jitter
 from .paths import smoothed, through, turned
+from .soundness import is_sound
 from .timeline import HandPath
 
 WIDEST_AT = 0.64  # the share of the reach at which the fingers are most open
@@ -57,18 +56,6 @@ def _retreats(body: Body, grasp: Grasp, up: Array) -> Array:
     usual = -0.7 * finger - 0.7 * palm
     others = [-palm, -finger, up, finger * 0.6 - palm, palm * 0.7 - finger, usual + thumb, usual - thumb, -thumb, thumb]
     return unit(np.array([usual + 0.3 * up, *others]))
-
-
-def _sound(prop: Prop, body: Body, surroundings: Surroundings, path: HandPath) -> bool:
-    """Nodes on either side of a thin part can each be clear while the way between them is not."""
-    transforms = linkage_of(body.model).transforms(path(np.linspace(0, 1, 61)))
-    spheres = body.bulk.centres(transforms)
-    return (
-        jitter(spheres[::2, ::6]) < 0.0012
-        and (surroundings(spheres)[0] - body.bulk.radii).min() > -DEEPEST_IN_MOTION
-        and depth_below(surroundings.height, body, transforms[::2]) < 0.0017
-        and depth_in_prop(prop, body, transforms[1:-2:2]) < DEEPEST_IN_MOTION
-    )
 
 
 def reach_path(
@@ -120,6 +107,6 @@ def reach_path(
             postures.rotation[near], postures.position[near] = fit.posture.rotation, fit.posture.position
             postures.angles[near] = fit.posture.angles
             path = through(path, _NODES, postures)
-            if _sound(prop, body, surroundings, path):
+            if is_sound(prop, body, surroundings, path, 30):
                 return path
     return None

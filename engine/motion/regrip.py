@@ -8,19 +8,17 @@ from itertools import product
 import numpy as np
 
 from ..arrays import Array
-from ..grasp.depth import DEEPEST_IN_MOTION, depth_in_prop
 from ..grasp.search import DEEPEST, Grasp, polishing
 from ..grasp.solver import Problem, solve
 from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
 from ..grasp.surroundings import OPEN_AIR, Surroundings
-from ..hand.crossing import FINGER_GAP, finger_gap
 from ..hand.joints import Posture, alike, linkage_of
 from ..hand.probes import PAD_NAMES, Body
-from ..hand.skinning import bone_ends, skin
+from ..hand.skinning import skin
 from ..prop.prop import Prop
 from .easing import bump, ease
-from .jitter import jitter
 from .paths import difference, offset, smoothed, through, turned
+from .soundness import is_sound
 from .timeline import HandPath
 
 STEPS = 26  # of the slide, each solved from the one before so that no finger can jump across the prop
@@ -111,17 +109,16 @@ def slide_into(
         fine = polishing(prop, body, OPEN_AIR, postures, _pads(first, grasp, progress(NODES)))
         fit = solve(replace(fine, wrist_stiffness=(400, 35), finger_stiffness=1.6), postures, 4)
         path = through(eased, NODES, fit.posture)
-        if fit.depth.max() < DEEPEST and _sound(prop, body, path, downs[-1:]):
+        if (
+            fit.depth.max() < DEEPEST
+            and is_sound(prop, body, OPEN_AIR, path, 17)
+            and _bears(prop, body, path, downs[-1:])
+        ):
             return grasp, path
     return None
 
 
-def _sound(prop: Prop, body: Body, path: HandPath, down: Array) -> bool:
-    """Between the nodes too, the slide is smooth, stays out of the prop and bears its weight."""
-    transforms = linkage_of(body.model).transforms(path(np.linspace(0, 1, 18)))
-    if jitter(body.knots.centres(transforms)) > 0.0015 or depth_in_prop(prop, body, transforms) > DEEPEST_IN_MOTION:
-        return False
-    if finger_gap(bone_ends(body.model, transforms)) < FINGER_GAP:
-        return False
-    skins = skin(body.model, transforms[1:-1])
+def _bears(prop: Prop, body: Body, path: HandPath, down: Array) -> bool:
+    """Whether the hand carries the prop's weight all through the slide."""
+    skins = skin(body.model, linkage_of(body.model).transforms(path(np.linspace(0.04, 0.96, 20))))
     return all(squeeze(prop, skin_contacts(prop, body.model, vertices), down)[0] < MOST_FORCE for vertices in skins)

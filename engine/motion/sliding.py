@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..arrays import Array, rigid
+from ..errors import DeadEnd
 from ..grasp.search import Grasp, polishing
 from ..grasp.solver import Problem, solve
 from ..grasp.surroundings import Surroundings
-from ..hand.joints import FINGER_OF, Posture, alike
+from ..hand.joints import FINGER_OF, Posture, alike, linkage_of
 from ..hand.probes import Body
 from ..prop.prop import Prop
 from .easing import bump, ease
 from .paths import smoothed, through
+from .soundness import is_sound
 from .strokes import displacement
 from .timeline import HandPath
 
-PRESS_HEIGHT = 0.009
+PRESS_HEIGHT, RUB = 0.009, 0.022
+TWISTS = np.radians([38, 24, 14])
 LIFTED = alike((0, -12, -12, -8), (-3, -10, 0, -9, -12))
 
 
@@ -35,29 +39,42 @@ def on_surface(
     return through(path, times, solve(fine, postures, 4).posture)
 
 
-def twist_path(prop: Prop, body: Body, surroundings: Surroundings, grasp: Grasp, turn: Array, pivot: Array) -> HandPath:
-    """One turn of a cap, and back with loosened fingers."""
+def twist_path(
+    prop: Prop, body: Body, surroundings: Surroundings, grasp: Grasp, axis: Array, pivot: Array
+) -> tuple[HandPath, float]:
+    """One turn of a cap, and back with loosened fingers. Also its angle, which is as large as there is room for."""
 
-    def path(time: Array) -> Posture:
-        amount = ease(time, 0, 0.55) - ease(time, 0.62, 0.95)
-        posture = grasp.posture.moved(displacement(amount, amount, np.zeros(3), np.zeros(3), turn, pivot))
-        return replace(posture, angles=posture.angles + 0.45 * LIFTED * bump(time, 0.52)[:, None])
+    def path(angle: float, time: Array) -> Posture:
+        amount = ease(time, 0, 0.55) - ease(time, 0.58, 1)
+        posture = grasp.posture.moved(displacement(amount, amount, np.zeros(3), np.zeros(3), angle * axis, pivot))
+        return replace(posture, angles=posture.angles + 0.45 * LIFTED * bump(time, 0.5)[:, None])
 
-    loose = bump(np.linspace(0, 1, 15), 0.52)[:, None]
-    return on_surface(prop, body, surroundings, path, grasp.pads * (loose < 0.1), 0.002 * loose)
+    loose = bump(np.linspace(0, 1, 15), 0.5)[:, None]
+    for angle in TWISTS:
+        twist = on_surface(prop, body, surroundings, partial(path, angle), grasp.pads * (loose < 0.1), 0.002 * loose)
+        if is_sound(prop, body, surroundings, twist, 18):
+            return twist, angle
+    raise DeadEnd("the other hand has no room to twist")
 
 
 def rub_path(prop: Prop, body: Body, surroundings: Surroundings, grasp: Grasp) -> HandPath:
-    """There and back over the surface, along whichever line stays nearest to it."""
+    """There and back over the surface, along a line that stays near it and away from the other hand."""
     contacts = grasp.contacts
     lines = np.linalg.eigh(contacts.pushes.T @ contacts.pushes)[1].T[:2]
-    shifts = 0.022 * np.r_[lines, -lines, [lines[0] * 0.7 + lines[1] * 0.7], [lines[0] * 0.7 - lines[1] * 0.7]]
-    shift = shifts[np.abs(prop.field(contacts.points + shifts[:, None])[0]).mean(axis=1).argmin()]
+    turns = np.linspace(0, 2 * np.pi, 8, endpoint=False)
+    shifts = RUB * np.c_[np.cos(turns), np.sin(turns)] @ lines
+    spheres = body.bulk.centres(linkage_of(body.model).transforms(grasp.posture)) + shifts[:, None]
+    blocked = np.maximum(body.bulk.radii - np.minimum(surroundings(spheres)[0], prop.field(spheres)[0]), 0).max(axis=1)
+    order = np.argsort(np.abs(prop.field(contacts.points + shifts[:, None])[0]).mean(axis=1) + blocked)
 
-    def path(time: Array) -> Posture:
+    def path(shift: Array, time: Array) -> Posture:
         return grasp.posture.moved(rigid(np.eye(3), bump(time)[:, None] * shift))
 
-    return on_surface(prop, body, surroundings, path, np.tile(grasp.pads, (11, 1)))
+    for shift in (shifts[order[0]], shifts[order[1]], 0.6 * shifts[order[0]]):
+        rub = on_surface(prop, body, surroundings, partial(path, shift), np.tile(grasp.pads, (9, 1)))
+        if is_sound(prop, body, surroundings, rub, 10):
+            return rub
+    raise DeadEnd("the other hand has no room to rub")
 
 
 def press_path(prop: Prop, body: Body, surroundings: Surroundings, grasp: Grasp, digit: int) -> HandPath:
