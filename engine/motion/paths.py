@@ -7,13 +7,18 @@ from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from ..arrays import Array
+from ..arrays import Array, length
 from ..hand.joints import LOWER, UPPER, Posture
 from .timeline import HandPath
 
 
 def still(posture: Posture) -> HandPath:
     return lambda time: posture[np.zeros(len(time), int)]
+
+
+def distance_along(path: HandPath) -> float:
+    """How far the wrist travels."""
+    return float(length(np.diff(path(np.linspace(0, 1, 16)).position, axis=0)).sum())
 
 
 def turned(start: Array, end: Array, shares: Array) -> Array:

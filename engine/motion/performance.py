@@ -22,7 +22,7 @@ from ..hand.skeleton import Side, other_side
 from ..workspace import Workspace
 from .carrying import Glide, Load, cleared
 from .easing import arrive, ease
-from .paths import still, turned
+from .paths import distance_along, still, turned
 from .places import waiting_posture
 from .reach import reach_path
 from .timeline import HandMove, HandPath, PropMove, Span, Timeline
@@ -154,8 +154,7 @@ class Performance:
         """Reach and close. Two hands go together, one a moment behind."""
         pose, now, ends = self.pose, self.time - self._overlap, []
         for number, approach in enumerate(approaches):
-            side, ends_of_path = approach.side, approach.path(np.array([0.0, 1.0])).position
-            seconds = self.lasting(0.78 + 0.9 * float(length(ends_of_path[1] - ends_of_path[0])))
+            side, seconds = approach.side, self.lasting(0.72 + 0.9 * distance_along(approach.path))
             start = max(now, self._free_at.get(side, 0.0), 0.06) + 0.05 * number
             self.hand_move(side, start, seconds, lambda time, a=approach: a.path(time).moved(pose), on_prop=False)  # type: ignore[misc]
             self.hand_move(side, start + seconds, 1e-3, still(approach.grasp.posture), on_prop=True)
@@ -182,7 +181,7 @@ class Performance:
             path = reach_path(self.workspace.prop, body, surroundings, grasp, far.moved(np.linalg.inv(pose)), self.rng)
             if path is None:
                 raise DeadEnd("the hand cannot get free of the prop")
-            seconds = self.lasting(0.7 if briefly else 0.95)
+            seconds = self.lasting((0.5 if briefly else 0.7) + 0.8 * distance_along(path))
             self.hand_move(side, start, seconds, lambda time, p=path: p(1 - time).moved(pose), on_prop=False)  # type: ignore[misc]
             self._end_span(side, start)
             self._free[side], longest = far, max(longest, seconds)

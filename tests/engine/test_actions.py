@@ -13,9 +13,11 @@ from engine_shapes import (
     depth,
     distance,
     hammer,
+    lathe,
     mug,
     path_of,
     piece,
+    skin_on_prop,
     standing,
     tilt,
     touching,
@@ -223,3 +225,43 @@ def test_a_part_named_in_the_prompt_is_held_or_reported_missing():
     assert np.median(touching(clip_of(mesh, "pick up the mug by the rim"), mesh)[:, 2]) > mesh.bounds[1, 2] - 0.025
     with pytest.raises(HandfulError, match="No handle was found"):
         clip_of(can(), "pick up the can by the handle")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "finger"), [("click with it", 0), ("take a picture with it", 0), ("play with it", 4)]
+)
+def test_a_pressing_finger_lifts_clear_and_comes_back(prompt, finger):
+    mesh = box(0.06, 0.11, 0.035)
+    clip = clip_of(mesh, prompt, hand="right")
+    hand, motion = clip.hands[0], clip.parts[0].motion
+    pad = hand.vertices()[:, hand.model.weights[:, 3 * finger + 3] > 0.9]
+    held = slice(hand.contacts[-1].first, None)
+    gaps = (
+        distance(((pad - motion[:, None, :3, 3]) @ motion[:, :3, :3])[held], mesh).reshape(-1, pad.shape[1]).min(axis=1)
+    )
+    assert gaps.max() > 0.004
+    assert gaps[-1] < 0.002
+
+
+@pytest.mark.parametrize("prompt", ["open it", "clean it"])
+def test_the_other_hand_works_on_a_small_jar_without_touching_the_first(prompt):
+    jar = lathe((0, 0), (0.028, 0), (0.028, 0.07), (0.02, 0.075), (0.02, 0.09), (0, 0.09))
+    assert hands_overlap(clip_of(jar, prompt)) < 0.002
+
+
+def test_a_bowl_is_drunk_from_in_both_hands_with_its_mouth_free():
+    clip = clip_of(bowl(), "drink from the bowl")
+    skin = np.concatenate([skin_on_prop(clip, hand, tilt(clip).argmax()) for hand in (0, 1)])
+    assert not ((np.linalg.norm(skin[:, :2], axis=1) < 0.07) & (skin[:, 2] > 0.065)).any()
+
+
+@pytest.mark.parametrize(("prompt", "height"), [("lift it three times", 0.1), ("take three bites", 0.38)])
+def test_a_count_repeats_an_action_that_has_no_strokes(prompt, height):
+    mesh = box(0.04, 0.04, 0.04)
+    rise = np.r_[path_of(clip_of(mesh, prompt), mesh.centroid)[:, 0, 2], 0]
+    assert len(find_peaks(rise, height=height, prominence=0.05)[0]) == 3
+
+
+def test_an_object_that_an_action_cannot_aim_at_is_reported():
+    clip = clip_of(can(), "shake it over Bowl", stage=Stage(objects=(piece(bowl(at=(0.3, 0, 0)), "Bowl"),)))
+    assert "'Bowl' is only kept clear of" in clip.notes[0]

@@ -189,3 +189,11 @@ def test_jitter_tells_a_pop_from_a_fast_stroke():
 )
 def test_hands_are_scaled_only_for_what_no_real_hand_could_hold(extents, kind, scaled):
     assert (fitting_scale(np.array(box(*extents).vertices), kind, stays_put=False) != 1) == scaled
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_outside_does_not_leak_into_a_large_closed_scan(seed):
+    rng = np.random.default_rng(seed)
+    scan = trimesh.creation.icosphere(4)
+    scan.vertices = (scan.vertices + rng.normal(0, 0.01, scan.vertices.shape)) * rng.uniform(0.05, 0.3, 3)
+    assert Prop((piece(scan),)).field(np.zeros((1, 3)))[0] < 0
