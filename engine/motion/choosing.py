@@ -14,6 +14,7 @@ from .beats import Direction, Station
 from .performance import Performance
 from .places import above, target_surface
 from .stations import Options, landmark, performer_vector, station_options
+from .wrists import turns_to
 
 WANDER = 0.014  # how far a station's place differs between takes
 HELD_OUT = 0.72  # from the chest, for a prop that is offered to something further off
@@ -82,7 +83,7 @@ def best_pose(performance: Performance, options: Options) -> Options:
     """The one option that suits the grasps that the hands have, moved clear of the table and the obstacles."""
     workspace, load, rests = performance.workspace, performance.load(), options.station.rests
     spheres, radii = load.riders
-    costs = 0.3 * performance.turns_to(options.poses)[1]
+    costs = 0.3 * turns_to(workspace, performance.grasps, performance.pose, options.poses)[1]
     for side, grasp in performance.grasps.items():
         costs += options.effort(performance.bodies[side], grasp.posture)[0]
     if workspace.table_height is not None:

@@ -98,7 +98,7 @@ def _rub(errand: Errand, rub: Assist) -> None:
     wish = side_wish(prop, parts, replace(errand.hold, grips=PRECISION | {"palm": 0.6}, towards=None), outward)
     if (lens := parts.regions.get("lens")) is not None:
         points = prop.points[lens]
-        half = points[(points - performance.pivot()) @ outward > np.median((points - performance.pivot()) @ outward)]
+        half = points[points @ outward >= np.median(points @ outward)]
         wish = replace(wish, aversion=1.0 * ~lens, anchor=half.mean(axis=0), aims=())
     _joins(errand, helper, wish)
     path = rub_path(prop, performance.bodies[helper], performance.surroundings(helper), performance.grasps[helper])

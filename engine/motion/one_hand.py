@@ -26,17 +26,17 @@ from .actions import ACTIONS, ANY, RAISED
 from .carrying import Glide
 from .choosing import go_to
 from .errand import Errand
-from .performance import Performance
+from .performance import PRELUDE, Performance
 from .presenting import presented
 from .regrip import slide_into
 from .settling import near, settle
 from .stations import overall
 
 # What each way round a difficulty costs, on the scale of a grasp's cost.
-OTHER_HAND, SETTLING, TURNING = 2.6, 0.8, 2.8
+OTHER_HAND, SETTLING, TURNING = 2.6, 0.8, 2.2
 GOOD = 1.9  # no grasp costs much less, so a way whose price is within this of the best so far is not searched
 FURTHEST_TURN = np.radians(115)
-TYPICAL = 3.6  # what the grasp after a turn is expected to cost
+TYPICAL = 3.6  # what pinching up a tool and settling it costs, when it lies well
 ROOM_FOR_A_FIST = 0.022  # the height of a handle's middle under which fingers cannot pass
 CASUAL = Hold(ORDINARY, ON_STICK, insist=0.0)
 
@@ -97,16 +97,15 @@ def _settling(errand: Errand, side: Side, wish: Wish) -> Way | None:
         else:
             return False
         performance.take(approach)
-        pace, performance.pace = performance.pace, max(performance.pace, 1.0)  # no one dawdles over a loose grip
-        go_to(performance, replace(RAISED, offset=(0.02, -0.03, 0.14), seconds=0.55))
+        with performance.at_pace(max(performance.pace, 1.0)):  # no one dawdles over a loose grip
+            go_to(performance, replace(RAISED, offset=(0.02, -0.03, 0.14), seconds=0.55))
         settle(performance, side, *slid)
-        performance.pace = pace
         return True
 
     return Way(best.cost + 0.5 * first.cost, act)
 
 
-def _turning(errand: Errand, side: Side, turns_left: int) -> Way | None:
+def _turning(errand: Errand, side: Side, turns_left: int, flat: bool) -> Way | None:
     """Turn the prop towards the way that suits, as far as a wrist goes at once."""
     performance = errand.performance
     workspace, start, end = performance.workspace, performance.pose, presented(performance, side)
@@ -115,6 +114,14 @@ def _turning(errand: Errand, side: Side, turns_left: int) -> Way | None:
     angle = Rotation.from_matrix(end[:3, :3] @ start[:3, :3].T).magnitude()
     if angle < 0.4:
         return None
+    afterwards = TYPICAL
+    if not flat:  # a prop that is awkward from every side is not worth turning
+        price, wish = min(errand.wishes(), key=lambda way: way[0])
+        found = next(
+            performance.search(side, errand.informed(wish, side, end, errand.options(side)), workspace.around(end)),
+            None,
+        )
+        afterwards = price + (found.cost if found else 3 * TYPICAL)
     shares = np.array([0, 0.5, 1]) * (min(1, FURTHEST_TURN / angle) if slides else 1)
     poses = Glide(start, end, centroid, lands=True, turning=lambda _: shares)(shares, np.tile(start, (3, 1, 1)))
 
@@ -129,16 +136,17 @@ def _turning(errand: Errand, side: Side, turns_left: int) -> Way | None:
     def act() -> bool:
         if not _take(performance, side, grasps, surroundings):
             return False
-        if slides:
-            performance.shove(poses[-1], 0.95)
-        else:
-            performance.carry(end, 1.1, lands=True)
-            performance.set_down()
-        performance.release(side, briefly=True)
+        with performance.at_pace(PRELUDE * performance.pace):
+            if slides:
+                performance.shove(poses[-1], 0.95)
+            else:
+                performance.carry(end, 1.1, lands=True)
+                performance.set_down()
+            performance.release(side, briefly=True)
         take_with_one_hand(errand, (side,), turns_left - 1)
         return True
 
-    return Way(TYPICAL + 0.3 * first.cost, act) if first else None
+    return Way(afterwards + 0.3 * first.cost, act) if first else None
 
 
 def _prospects(
@@ -159,7 +167,7 @@ def _prospects(
     if turns_left and on_table and any(ACTIONS[step.action].stations for step in errand.steps):
         # Few people would turn a thing round just to pick it up, and fewer would do it twice.
         reluctance = (0 if hold.purposeful else 1.5 if workspace.parts.handle else 5) + 3 * (turns_left == 1)
-        yield TURNING + reluctance + SETTLING * flat, partial(_turning, errand, sides[0], turns_left)
+        yield TURNING + reluctance + SETTLING * flat, partial(_turning, errand, sides[0], turns_left, flat)
 
 
 def take_with_one_hand(errand: Errand, sides: tuple[Side, ...], turns_left: int = 2, ceiling: float = np.inf) -> None:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, length, rigid, transform
 from ..errors import DeadEnd
@@ -26,8 +25,10 @@ from .paths import distance_along, still, turned
 from .places import waiting_posture
 from .reach import reach_path
 from .timeline import HandMove, HandPath, PropMove, Span, Timeline
+from .wrists import easiest_turning, pivot_of, turns_to
 
 VARIETY = 0.13  # noise on the ranking of grasps, so that seeds choose among those that are about as good
+PRELUDE = 1.25  # the pace of moves that only get the prop ready
 HAND_GAP = 0.003  # kept between two hands
 
 
@@ -68,6 +69,14 @@ class Performance:
     def lasting(self, seconds: float) -> float:
         """A move's length at the present pace, never twice the same."""
         return seconds / self.pace * self.rng.uniform(0.92, 1.1)
+
+    @contextmanager
+    def at_pace(self, pace: float) -> Iterator[None]:
+        usual, self.pace = self.pace, pace
+        try:
+            yield
+        finally:
+            self.pace = usual
 
     def begin(self, side: Side, posture: Posture, grasp: Grasp | None = None) -> None:
         """Put a hand in the shot from the first frame."""
@@ -224,9 +233,6 @@ class Performance:
         self.hand_move(side, max(self.time - seconds, self._free_at.get(side, 0.0)), seconds, path, on_prop=False)
         self._free[side] = posture
 
-    def pivot(self) -> Array:
-        return np.mean([grasp.centre for grasp in self.grasps.values()], axis=0)
-
     def move_prop(
         self, move: Callable[[Array, Array], Array], seconds: float, overlap: float = 0.0, early: float = 0.0
     ) -> float:
@@ -235,42 +241,9 @@ class Performance:
         self.pose = move(np.ones(1), self.pose[None])[0]
         return start
 
-    def turns_to(self, poses: Array) -> tuple[Array, Array]:
-        """The turn to each of (K, 4, 4) poses, the long way round if the wrists need it, and its worst discomfort."""
-        short = Rotation.from_matrix(poses[:, :3, :3] @ self.pose[:3, :3].T).as_rotvec()
-        angles = length(short)[:, None]
-        turns = np.stack([short, np.where(angles > 2, short * (1 - 2 * np.pi / np.maximum(angles, 2)), short)])
-        shares, pivot = np.array([0.25, 0.5, 0.75])[:, None], self.pivot()
-        rotations = Rotation.from_rotvec((turns[..., None, :] * shares).reshape(-1, 3)).as_matrix()
-        rotations = rotations.reshape(2, -1, 3, 3, 3) @ self.pose[:3, :3]
-        places = transform(self.pose, pivot[None]) * (1 - shares) + transform(poses, pivot[None]) * shares
-        between = rigid(rotations, places - rotations @ pivot)
-        worst = 0.3 * length(turns) - 0.3 * angles[:, 0]
-        for side, grasp in self.grasps.items():
-            held = grasp.posture[0].moved(between)
-            worst += self.workspace.arm(side).discomfort(held.rotation, held.position).max(axis=-1)
-        return turns[worst.argmin(axis=0), np.arange(len(poses))], worst.min(axis=0)
-
-    def _easiest_turning(self, way: Glide, before: Array) -> Glide:
-        """A wrist that the usual timing would overstrain on the way turns the prop sooner or later instead."""
-
-        def strain(glide: Glide) -> float:
-            poses = glide(np.linspace(0, 1, len(before)), before)
-            held = {side: grasp.posture.moved(poses) for side, grasp in self.grasps.items()}
-            return max(
-                self.workspace.arm(side).strain(hand.rotation, hand.position).max() for side, hand in held.items()
-            )
-
-        if strain(way) < 0.93:
-            return way
-        windows = ((0.05, 0.55), (0.05, 0.75), (0.3, 0.85 if way.lands else 1.0))
-        return min(
-            [way, *(replace(way, turning=partial(ease, start=start, end=end)) for start, end in windows)], key=strain
-        )
-
     def carry(self, target: Array, seconds: float, lands: bool = False) -> float:
         """Along an arc to a pose. Far and heavy take longer."""
-        pivot, leaves = self.pivot(), self.resting
+        pivot, leaves = pivot_of(self.grasps), self.resting
         travel = float(
             length(
                 transform(target, self.workspace.prop.outline) - transform(self.pose, self.workspace.prop.outline)
@@ -279,8 +252,15 @@ class Performance:
         seconds = self.lasting(seconds * (0.8 + 0.8 * travel) * (0.95 + 0.3 * self.workspace.prop.mass))
         early = min(self._overlap, 0.3 * seconds)
         before = self.timeline.prop_poses(self.time - early + seconds * np.linspace(0, 1, 25))
-        way = Glide(self.pose, target, pivot, self.turns_to(target[None])[0][0], leaves=leaves, lands=lands)
-        move = cleared(self.load(), self._easiest_turning(way, before), before, self.rng)
+        way = Glide(
+            self.pose,
+            target,
+            pivot,
+            turns_to(self.workspace, self.grasps, self.pose, target[None])[0][0],
+            leaves=leaves,
+            lands=lands,
+        )
+        move = cleared(self.load(), easiest_turning(self.workspace, self.grasps, way, before), before, self.rng)
         start = self.move_prop(move, seconds, 0.0 if lands else 0.3 * seconds, early)
         if leaves:
             self.timeline.markers.append(("lift", start + 0.1 * seconds))

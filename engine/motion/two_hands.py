@@ -17,7 +17,7 @@ from .actions import IN_FRONT
 from .choosing import best_pose, options_for
 from .errand import Errand
 from .one_hand import CASUAL
-from .performance import Performance
+from .performance import PRELUDE, Performance
 from .stations import Options
 
 PALM_WIDTH = 0.07
@@ -118,6 +118,14 @@ def take_with_both_hands(errand: Errand, side: Side) -> None:
         if not fingers_go_under and _together(errand, side, TOGETHER if errand.hold.pair else np.inf):
             return
         _fetch(errand, side)
+    with performance.at_pace(PRELUDE * performance.pace):
+        _relay(errand)
+    performance.grasps = {hand: performance.grasps[hand] for hand in (side, other_side(side))}
+
+
+def _relay(errand: Errand) -> None:
+    """The other hand joins the one that has the prop, which then takes hold again if the errand needs that."""
+    performance = errand.performance
     _bring_in_front(errand)
     fetcher = performance.lead
     helper = other_side(fetcher)
@@ -131,7 +139,6 @@ def take_with_both_hands(errand: Errand, side: Side) -> None:
         wish = _mirroring(errand, _wish(errand, fetcher, performance.pose, True), fetcher, performance.grasps[helper])
         if not join(performance, fetcher, wish):
             raise DeadEnd("there is no room on the prop for a second hand")
-    performance.grasps = {hand: performance.grasps[hand] for hand in (side, other_side(side))}
 
 
 def _fetch(errand: Errand, side: Side) -> None:
