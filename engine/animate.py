@@ -37,8 +37,8 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     report(0.05, "Measuring the prop")
     stays_put = all(step.action in ("grab", "let_go") for step in plan.steps)
     fit = 1.0 if request.scale else fitting_scale(joined(subject.pieces)[0], plan.kind, stays_put)
-    workspace = build_workspace(subject, request, plan, request.scale or fit * request.hand_size)
     bodies = {side: body_of(bundled_hand(side)) for side in SIDES}
+    workspace = build_workspace(subject, request, plan, request.scale or fit * request.hand_size, bodies)
 
     best: Draw | None = None
     reasons: Counter[str] = Counter()

@@ -13,7 +13,9 @@ from .arrays import UP, Array, rigid, transform
 from .errors import HandfulError
 from .grasp.surroundings import Distance, Remembered, Surroundings, distance_to_surface, unsigned
 from .hand.arm import Arm
+from .hand.probes import Body
 from .hand.skeleton import Side
+from .hand.skinning import bone_transforms, skin
 from .language.plan import Plan
 from .mesh import Mesh, Subject
 from .prop.detect import find_parts
@@ -124,7 +126,9 @@ def _parts(prop: Prop, kind: str | None, working_end: tuple[float, ...] | None) 
     return find_parts(prop.points, prop.normals, prop.piece_of, kind, end, prop.marked("hold_here"))
 
 
-def build_workspace(subject: Subject, request: Request, plan: Plan, scale: float) -> Workspace:
+def build_workspace(
+    subject: Subject, request: Request, plan: Plan, scale: float, bodies: dict[Side, Body]
+) -> Workspace:
     vertices = joined(subject.pieces)[0]
     low, high = vertices.min(axis=0), vertices.max(axis=0)
     origin = np.r_[(low + high)[:2] / 2, low[2]]
@@ -154,6 +158,12 @@ def build_workspace(subject: Subject, request: Request, plan: Plan, scale: float
                 f"'{subject.name}' is out of the performer's reach ({distance * scale:.2f} m), so move them nearer."
             )
     objects = {m.name: replace(m, vertices=inward(m.vertices)) for m in stage.objects if np.isfinite(m.vertices).all()}
+    for start in request.starts:
+        if start.holding == "another prop":  # it stays where it is, as one more thing to keep out of
+            model, name = bodies[start.side].model, f"{start.side} hand"
+            objects[name] = Mesh(
+                name, skin(model, bone_transforms(model, start.pose, inward(start.wrist_position))), model.faces
+            )
     for step in plan.steps:  # a place that is lower than the table takes its role as the floor
         if step.action == "put_down" and step.target in objects:
             table = min(table, objects[step.target].vertices[:, 2].max() - 0.003)

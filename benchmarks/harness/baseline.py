@@ -39,7 +39,7 @@ SHUT = degrees((2, 85, 90, 55), (0, 85, 90, 55), (0, 85, 90, 55), (0, 85, 90, 55
 def pick_up(prompt: str, seed: int) -> None:
     """Bake the baseline's clip for the selected prop, with the product's check of it."""
     job, bodies = prepare(bpy.context, Request(prompt, seed)), {"right": body_of(bundled_hand("right"))}
-    workspace = build_workspace(job.subject, job.request, Plan(()), 1.0)
+    workspace = build_workspace(job.subject, job.request, Plan(()), 1.0, bodies)
     timeline = _timeline(*_grasp(workspace, bodies["right"], np.random.default_rng(seed)))
     drawn = Draw(timeline, timeline.seconds, Check({}))
     drawn = replace(drawn, check=check(workspace, bodies, timeline, timeline.sample(drawn.times(RATE))))

@@ -97,9 +97,7 @@ class Performance:
         return body.bulk.centres(linkage_of(body.model).transforms(posture))[0], body.bulk.radii
 
     def load(self) -> Load:
-        free = {
-            side: self._free[side] for side in self.timeline.hand_moves if side not in (*self.grasps, *self.occupied)
-        }
+        free = {side: self._free[side] for side in self.timeline.hand_moves if side not in self.grasps}
         return Load(
             self.workspace, self._cloud({side: grasp.posture for side, grasp in self.grasps.items()}), self._cloud(free)
         )
@@ -217,6 +215,7 @@ class Performance:
         )
         self.hand_move(side, start, seconds, lambda time: grasp.posture.moved(away(time) @ pose), on_prop=False)
         self._end_span(side, start)
+        self._free[side] = grasp.posture.moved(away(np.ones(1)) @ pose)
         self.occupied.add(side)
         self._advance(seconds)
 

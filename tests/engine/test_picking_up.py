@@ -11,6 +11,7 @@ from engine_shapes import (
     can,
     clip_of,
     deepest_skin,
+    depth,
     distance,
     hammer,
     mug,
@@ -25,6 +26,7 @@ from engine_shapes import (
 
 from handful import HandfulError
 from handful.engine.animate import animate
+from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.skinning import bone_ends
 from handful.engine.mesh import Mesh, Subject
 from handful.engine.request import HandStart, Request
@@ -182,3 +184,12 @@ def test_bad_geometry_is_named(words):
 def test_bad_options_are_named(option):
     with pytest.raises(HandfulError, match="must be"):
         clip_of(can(), "pick it up", **option)
+
+
+def test_the_free_hand_goes_round_one_that_holds_something_else():
+    usual = clip_of(can(), "pick it up", hand="left").hands[0]
+    busy = HandStart("right", np.zeros((16, 3)), usual.wrist_position[16] + [0.06, -0.06, 0], "another prop")
+    model = bundled_hand("right")
+    in_the_way = trimesh.Trimesh(model.vertices + busy.wrist_position, model.faces, process=False)
+    assert depth(usual.vertices(), in_the_way) > 0.005
+    assert depth(clip_of(can(), "pick it up", starts=(busy,)).hands[0].vertices(), in_the_way) < 0.003
