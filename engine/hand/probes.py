@@ -39,7 +39,6 @@ PADS: dict[str, tuple[str, float, tuple[float, float, float]]] = {
     "web": ("index1", -0.15, (1, 0, 0.7)),
 }
 PAD_NAMES = tuple(PADS)
-PAD_FINGER = np.array([FINGERS.index(name[:-1]) if name[-1].isdigit() else -1 for name in PAD_NAMES])
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import UP, Array, length
-from ..grasp.holds import Hold, wishes
+from ..grasp.holds import Hold
 from ..grasp.wish import Wish
+from ..grasp.wishing import wishes
 from ..hand.joints import Posture
 from ..hand.skeleton import Side
 from ..language.plan import Step

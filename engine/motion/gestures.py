@@ -10,8 +10,9 @@ from scipy.spatial.transform import Rotation
 from ..arrays import Array, rigid, transform, unit
 from ..errors import DeadEnd
 from ..grasp.grips import GRIPS
-from ..grasp.holds import PRECISION, cap_wish, side_wish
+from ..grasp.holds import PRECISION
 from ..grasp.wish import Wish
+from ..grasp.wishing import cap_wish, side_wish
 from ..hand.joints import Posture
 from ..hand.skeleton import FINGERS, Side, other_side
 from .beats import Assist, Gesture, Pause, Press, Stroke

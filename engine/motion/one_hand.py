@@ -16,10 +16,11 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import Array
 from ..errors import DeadEnd
-from ..grasp.holds import FIST, ON_STICK, ORDINARY, Hold, wishes
+from ..grasp.holds import FIST, ON_STICK, ORDINARY, Hold
 from ..grasp.search import Grasp
 from ..grasp.surroundings import OPEN_AIR, Surroundings
 from ..grasp.wish import Wish
+from ..grasp.wishing import wishes
 from ..hand.joints import Posture
 from ..hand.skeleton import Side
 from .actions import ACTIONS, ANY, RAISED

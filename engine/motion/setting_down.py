@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, rigid, transform
 from ..errors import DeadEnd, HandfulError
-from ..grasp.holds import wishes
+from ..grasp.wishing import wishes
 from .errand import Errand
 from .one_hand import CASUAL
 from .performance import Performance

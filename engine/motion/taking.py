@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import length
 from ..errors import DeadEnd, HandfulError
+from ..grasp.wishing import WIDEST_CUP
 from ..hand.arm import IMPOSSIBLE
 from ..hand.skeleton import SIDES, Side
 from ..request import HandChoice
@@ -18,7 +19,6 @@ from .setting_down import set_down
 from .two_hands import hand_over, take_with_both_hands
 
 ONE_HAND_BULK = 2.0  # kg at the props' usual density: about a football
-WIDEST_CUP = 0.058  # the radius of a vessel that one hand can go round, leaving its mouth free
 BULKY, AWKWARD = 0.2, 5.6  # over so many kg, two hands are better than one whose grasp costs this much
 ILL_SUITED = 4.0  # the misfit of a grasp that has to be changed
 

@@ -9,9 +9,9 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import Array, length, rigid, transform, unit
 from ..errors import DeadEnd
-from ..grasp.holds import side_wish, wishes
 from ..grasp.search import Grasp
 from ..grasp.wish import FINGERWARD, THUMBWARD, Aim, Wish
+from ..grasp.wishing import side_wish, wishes
 from ..hand.skeleton import Side, other_side
 from .actions import IN_FRONT
 from .choosing import best_pose, options_for
@@ -43,7 +43,7 @@ def _outward(errand: Errand, side: Side) -> Array:
 
 def _wish(errand: Errand, side: Side, at: Array | None, bears_weight: bool) -> Wish:
     workspace, ahead = errand.performance.workspace, errand.options(side, pair=True)
-    wish = side_wish(workspace.prop, workspace.parts, errand.hold, _outward(errand, side))
+    wish = side_wish(workspace.prop, workspace.parts, errand.hold, _outward(errand, side), errand.part)
     if errand.hold.presses == "index" and side == "left":
         wish = replace(wish, spare=None, touch=None)
     if errand.performance.resting and workspace.prop.extents[2] < PALM_WIDTH:  # it would lie on top, not beside

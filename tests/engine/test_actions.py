@@ -265,3 +265,15 @@ def test_a_count_repeats_an_action_that_has_no_strokes(prompt, height):
 def test_an_object_that_an_action_cannot_aim_at_is_reported():
     clip = clip_of(can(), "shake it over Bowl", stage=Stage(objects=(piece(bowl(at=(0.3, 0, 0)), "Bowl"),)))
     assert "'Bowl' is only kept clear of" in clip.notes[0]
+
+
+def test_a_bowl_can_be_drunk_from_with_the_one_hand_that_is_asked_for():
+    clip = clip_of(bowl(), "drink from the bowl with the left hand")
+    assert [hand.model.side for hand in clip.hands] == ["left"]
+    assert tilt(clip).max() > 30
+
+
+def test_both_hands_go_to_the_part_that_is_named():
+    mesh = box(0.16, 0.12, 0.3)
+    clip = clip_of(mesh, "pick it up by the top with both hands")
+    assert min(np.median(touching(clip, mesh, hand)[:, 2]) for hand in (0, 1)) > 0.2
