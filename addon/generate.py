@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import bpy
@@ -11,6 +12,8 @@ from ..engine.errors import HandfulError
 from ..engine.request import Request
 from ..engine.stage import Stage
 from .job import Job
+from .scene.loose import loose_pieces
+from .scene.notes import mark_notes, scene_notes
 from .scene.prop import find_prop, selected_objects
 from .scene.request import complete
 from .scene.subject import SelectedFaces, read_subject
@@ -38,7 +41,7 @@ def run(context: bpy.types.Context, job: Job) -> Clip:
 
     clip = animate(job.subject, job.request)
     bake(context, job, clip)
-    return clip
+    return replace(clip, notes=tuple(store.load(context.scene)[-1].notes))
 
 
 def prepare(context: bpy.types.Context, request: Request, selected_faces: SelectedFaces = "IGNORE") -> Job:
@@ -72,16 +75,22 @@ def _read(
     options = {name: getattr(request, name) for name in ("hand", "seconds", "hand_size", "allow_faults")}
     stage = {name: getattr(request.stage, name) for name in ("table_height", "mid_air")}
     with at_frame(context, start):
-        survey = Survey(context)
-        prop = find_prop(survey, selection)
+        survey, takes = Survey(context), store.load(scene)
+        loose = loose_pieces(survey, takes, start)
+        prop = find_prop(survey, selection, loose)
+        subject = read_subject(context, prop, faces)
+        request = complete(context, survey, prop, subject, takes, request)
+        placed = (*prop.roots, *prop.pieces, *prop.left_behind)
         return Job(
-            subject=read_subject(context, prop, faces),
-            request=complete(context, survey, prop, store.load(scene), request),
+            subject=subject,
+            request=request,
             options={**options, "stage": stage, "selected_faces": faces},
             start=start,
             selection=[obj.session_uid for obj in prop.selection],
             roots=[obj.session_uid for obj in prop.roots],
             pieces={obj.name: obj.session_uid for obj in prop.pieces},
-            matrices={obj.session_uid: np.array(obj.matrix_world) for obj in (*prop.roots, *prop.pieces)},
+            left_behind=[obj.session_uid for obj in prop.left_behind],
+            matrices={obj.session_uid: np.array(obj.matrix_world) for obj in placed},
             stamp=store.stamp(scene),
+            notes=[*scene_notes(scene, survey, prop, loose, takes, request), *mark_notes(subject, faces)],
         )

@@ -24,8 +24,10 @@ class Job:
     selection: list[int]
     roots: list[int]
     pieces: dict[str, int]  # by the names that the subject gives them
-    matrices: dict[int, Array]  # world matrices of the roots and pieces, at the start
+    left_behind: list[int]
+    matrices: dict[int, Array]  # world matrices of the roots, the pieces and what is left behind, at the start
     stamp: int  # of the scene's takes
+    notes: list[str]  # sentences for the user on how the scene was read
 
     def objects(self, scene: bpy.types.Scene) -> dict[int, bpy.types.Object]:
         """The job's objects, provided that the scene is still one that the clip fits."""

@@ -14,9 +14,11 @@ from ..addon.bake.take import bake
 from ..addon.job import Job
 from ..addon.preview import Shot
 from ..addon.scene.geometry import read_meshes
+from ..addon.scene.loose import loose_pieces
 from ..addon.scene.prop import is_shown
 from ..addon.scene.survey import Survey, has_geometry
 from ..addon.scene.units import metres_per_unit
+from ..addon.takes import store
 from ..api import animate_selection
 from ..engine.arrays import Array
 from ..engine.clip import Clip
@@ -66,7 +68,10 @@ def _bake_scene(path: Path, request: Request, wanted: Sequence[str]) -> tuple[Jo
     survey, objects, unit = Survey(bpy.context), _shown_objects(), metres_per_unit(bpy.context.scene)
     if not objects:
         raise HandfulError(f"{path.name} has no visible mesh, or is cut short.")
-    candidates = [Candidate(obj.name, _parents(obj), unit * survey.box([obj])) for obj in objects]
+    loose = loose_pieces(survey, store.load(bpy.context.scene), bpy.context.scene.frame_current)
+    candidates = [
+        Candidate(obj.name, () if obj in loose else _parents(obj), unit * survey.box([obj])) for obj in objects
+    ]
     choice = choose_prop(candidates, request.prompt, wanted)
     job = _prepare([objects[member] for member in choice.members], request)
     clip = generate.run(bpy.context, job)
@@ -108,8 +113,7 @@ def _prepare(objects: list[bpy.types.Object], request: Request) -> Job:
         obj.select_set(obj in objects)
     view_layer.objects.active = max(objects, key=lambda obj: obj.dimensions.length)
     job = generate.prepare(bpy.context, request)
-    if apart := [
-        repr(obj.name) for obj in objects if obj.session_uid not in job.pieces.values() and obj.dimensions.length
-    ]:
+    placed = {*job.pieces.values(), *job.left_behind}
+    if apart := [repr(obj.name) for obj in objects if obj.session_uid not in placed and obj.dimensions.length]:
         raise HandfulError(f"The prop cannot include {listed(apart)}, which is too far from the rest of it.")
     return job

@@ -314,3 +314,16 @@ def test_with_json_a_refusal_is_json_too(tmp_path):
     result = run("animate", tmp_path / "absent.obj", PROMPT, "--json")
     assert result.returncode == 1
     assert "absent.obj" in json.loads(result.stdout)["error"]
+
+
+def test_a_blend_goes_on_from_a_take_that_removed_a_cap(tmp_path):
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bottle = add_object("Bottle", trimesh.creation.cylinder(0.033, segment=[[0, 0, 0], [0, 0, 0.15]]))
+    add_object("Cap", trimesh.creation.cylinder(0.02, segment=[[0, 0, 0.15], [0, 0, 0.175]])).parent = bottle
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shut.blend"))
+    opened = animate(tmp_path / "shut.blend", "open the bottle", "-o", tmp_path / "open.blend")
+    assert opened["parts"] == ["Bottle", "Cap"]
+    for name, side in (("Bottle", "right"), ("Cap", "left")):
+        result = animate(tmp_path / "open.blend", f"put the {name} down", "--frame", opened["frames"])
+        assert result["parts"] == [name]
+        assert [hand["side"] for hand in result["hands"] if hand["contacts"]] == [side]

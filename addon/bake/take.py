@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import bpy
 import numpy as np
 
-from ...engine.arrays import Array
+from ...engine.arrays import Array, transform
 from ...engine.clip import Clip
 from .. import names
 from ..job import Job
@@ -63,7 +64,9 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip) -> None:
 
 def _record(scene: bpy.types.Scene, job: Job, clip: Clip, objects: Objects, previous: Take | None) -> Take:
     stage, performer = clip.stage, clip.stage.performer
-    end = job.start + clip.frame_count - 1
+    end, unit = job.start + clip.frame_count - 1, metres_per_unit(scene)
+    parted = {job.pieces[part.name] for part in clip.parts[1:]}
+    roots = sorted(job.roots, key=lambda uid: uid in parted)
     return Take(
         prompt=clip.prompt,
         seed=int(clip.seed),
@@ -74,21 +77,21 @@ def _record(scene: bpy.types.Scene, job: Job, clip: Clip, objects: Objects, prev
         cleared=job.start,
         scene_end=scene.frame_end,
         selection=[objects[uid] for uid in job.selection],
-        roots=[objects[uid] for uid in job.roots],
-        hands={**usable_rigs(scene, previous)} if previous else {},
+        roots=[objects[uid] for uid in roots],
+        hands={**usable_rigs(scene, previous)} if previous and job.request.starts else {},
         table_height=None if stage.mid_air or stage.table_height is None else float(stage.table_height),
         performer=np.r_[performer.position, performer.heading, performer.size].tolist() if performer else None,
-        holds=_holds(job, clip, metres_per_unit(scene)),
+        holds=[*_holds(job, clip, job.matrices[roots[0]], unit), *_piece_holds(job, clip, objects, unit)],
         moved=[track.model.side for track in clip.hands],
         markers=[(marker.name, job.start + int(marker.frame)) for marker in clip.markers],
         reading=list(clip.reading),
-        notes=list(clip.notes),
+        notes=[*clip.notes, *job.notes],
         figures={name: float(value) for name, value in clip.check.figures.items()},
         faults=list(clip.check.faults),
     )
 
 
-def _holds(job: Job, clip: Clip, unit: float) -> list[Hold]:
+def _holds(job: Job, clip: Clip, root_matrix: Array, unit: float) -> list[Hold]:
     contacts = [(track.model.side, contact) for track in clip.hands for contact in track.contacts]
     held = np.zeros(clip.frame_count, bool)
     for _, contact in contacts:
@@ -99,9 +102,26 @@ def _holds(job: Job, clip: Clip, unit: float) -> list[Hold]:
         motion = clip.parts[0].motion[free[-1] if len(free) else 0]
         if len(free) == 0 and job.request.home is not None:
             motion = job.request.home
-        home = rescaled(motion, 1 / unit) @ job.matrices[job.roots[0]]
+        home = rescaled(motion, 1 / unit) @ root_matrix
         holds.append(Hold(side, job.start + int(contact.first), job.start + int(contact.last), home.tolist()))
     return holds
+
+
+def _piece_holds(job: Job, clip: Clip, objects: Objects, unit: float) -> Iterator[Hold]:
+    """A piece that comes off stays in the hand that drew it away. Its home is on the table below."""
+    last = clip.frame_count - 1
+    free = [track for track in clip.hands if track.contacts and track.contacts[-1].last < last]
+    for part in clip.parts[1:] if free else ():
+        uid = job.pieces[part.name]
+        corners = transform(job.matrices[uid], np.array(objects[uid].bound_box)) * unit
+        middle = transform(part.motion[-1], corners).mean(axis=0)
+        track = free[np.argmin([np.linalg.norm(track.wrist_position[-1] - middle) for track in free])]
+        motion = np.eye(4) if job.request.home is None else job.request.home.copy()
+        motion[:3, 3] += middle - transform(motion, corners).mean(axis=0)
+        if clip.stage.table_height is not None:
+            motion[2, 3] += clip.stage.table_height - transform(motion, corners)[:, 2].min()
+        home, first = rescaled(motion, 1 / unit) @ job.matrices[uid], int(track.contacts[-1].last) + 1
+        yield Hold(track.model.side, job.start + first, job.start + last, home.tolist(), objects[uid])
 
 
 def _leave_edit_mode(context: bpy.types.Context, journal: Journal) -> None:
@@ -128,6 +148,7 @@ def _stale_keys(take: Take, overlaid: list[Take], replaced: Take | None) -> dict
 def _key_prop(context: bpy.types.Context, keyer: Keyer, job: Job, clip: Clip, objects: Objects) -> None:
     take, whole = keyer.take, clip.parts[0].motion
     motions: dict[int, Array] = dict.fromkeys(job.roots, whole)
+    motions |= dict.fromkeys(job.left_behind, np.broadcast_to(np.eye(4), whole.shape))
     for part in clip.parts[1:]:
         uid = job.pieces[part.name]
         if uid in job.roots:  # a cap that is the parent of its bottle must leave it behind

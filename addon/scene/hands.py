@@ -12,6 +12,8 @@ from .. import names
 from ..takes.record import Take
 from .units import metres_per_unit
 
+FLESH = 0.04  # metres: the most that a real hand's skin stands off from its bones
+
 
 def is_whole(rig: bpy.types.Object) -> bool:
     """Whether a rig still has the bones that it was made with."""
@@ -26,6 +28,12 @@ def usable_rigs(scene: bpy.types.Scene, take: Take) -> dict[Side, bpy.types.Obje
 def read_scale(scene: bpy.types.Scene, rig: bpy.types.Object) -> float:
     """HandModel.scale, for the rig at the size at which it now stands."""
     return rig[names.SCALE] * metres_per_unit(scene) * rig.matrix_world.median_scale
+
+
+def read_lowest(scene: bpy.types.Scene, rig: bpy.types.Object) -> float:
+    """A height in metres that all of the hand is above, at the current frame."""
+    lowest = min((rig.matrix_world @ end).z for bone in rig.pose.bones for end in (bone.head, bone.tail))
+    return lowest * metres_per_unit(scene) - FLESH * read_scale(scene, rig)
 
 
 def read_pose(scene: bpy.types.Scene, rig: bpy.types.Object) -> tuple[Array, Array]:

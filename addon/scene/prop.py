@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import bpy
@@ -23,6 +24,7 @@ class Prop:
     roots: list[bpy.types.Object]  # keying these moves all of it, and nothing else
     members: list[bpy.types.Object]  # the roots and all that hangs under them
     pieces: list[bpy.types.Object]  # the members whose surface a hand can touch
+    left_behind: list[bpy.types.Object]  # loose pieces that hang under the roots, and must be keyed to stay put
 
     @property
     def name(self) -> str:
@@ -37,21 +39,26 @@ def selected_objects(context: bpy.types.Context) -> list[bpy.types.Object]:
     return [obj for obj in dict.fromkeys([*first, *objects.selected]) if not names.role(obj)]
 
 
-def find_prop(survey: Survey, selection: list[bpy.types.Object]) -> Prop:
+def find_prop(survey: Survey, selection: list[bpy.types.Object], loose: Collection[bpy.types.Object] = ()) -> Prop:
+    """`loose` pieces have come off their props. One is the prop if it is first in the selection, and else no part."""
     if not selection:
         raise HandfulError("Select the mesh that the hand should handle.")
+    selection = selection[:1] if selection[0] in loose else [obj for obj in selection if obj not in loose]
+    survey = survey.detaching(loose)
     shapes = {obj: found for obj in selection if (found := _pieces(survey.family(obj), selection))}
     if not shapes:
         raise HandfulError(f'"{selection[0].name}" has no surface to hold, so select a mesh.')
     selection = _cluster(survey, shapes)
-    tops = list(dict.fromkeys(_root(survey, obj, [p for one in selection for p in shapes[one]]) for obj in selection))
+    chosen = [piece for obj in selection for piece in shapes[obj]]
+    tops = list(dict.fromkeys(obj if obj in loose else _root(survey, obj, chosen) for obj in selection))
     tops += _modifier_aids(survey, [member for top in tops for member in survey.family(top)], selection)
     families = {top: survey.family(top) for top in tops}
     roots = [top for top in tops if not any(top in family[1:] for family in families.values())]
     members = [member for root in roots for member in families[root]]
     for root in roots:
         _check_keyable(root)
-    return Prop(selection, roots, members, _pieces(members, selection))
+    left_behind = [obj for obj in loose if obj.parent in members]
+    return Prop(selection, roots, members, _pieces(members, selection), left_behind)
 
 
 def _pieces(objects: list[bpy.types.Object], selection: list[bpy.types.Object]) -> list[bpy.types.Object]:

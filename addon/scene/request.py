@@ -7,11 +7,16 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
+from ...engine.arrays import Array
+from ...engine.errors import HandfulError
+from ...engine.mesh import Subject
+from ...engine.prop.scale import fitting_scale
 from ...engine.request import HandStart, Request
-from ...engine.stage import EASY_REACH
+from ...engine.stage import EASY_REACH, FURTHEST, Performer
+from ...engine.validate import validate_subject
 from ..takes import history
 from ..takes.record import Take
-from .hands import read_pose, read_scale, usable_rigs
+from .hands import read_lowest, read_pose, read_scale, usable_rigs
 from .performer import find_performer, read_performer, remembered_performer
 from .prop import Prop
 from .surroundings import read_surroundings
@@ -19,10 +24,14 @@ from .survey import Survey, gap
 from .units import frame_rate, metres_per_unit, rescaled
 
 HAND_LENGTH = 0.2  # metres
+SAME_HEIGHT = 0.002  # metres: a prop that was put down rests about this near to the table
 FURTHEST_REACH = 1.5 * EASY_REACH  # for a prop beyond this, a performer that the user has not placed steps up to it
+LEVEL = 0.3  # likewise for one that is this far above or below their table
 
 
-def complete(context: bpy.types.Context, survey: Survey, prop: Prop, takes: list[Take], request: Request) -> Request:
+def complete(
+    context: bpy.types.Context, survey: Survey, prop: Prop, subject: Subject, takes: list[Take], request: Request
+) -> Request:
     """What the request itself says comes first. The scene must be at the clip's first frame."""
     scene, stage = context.scene, request.stage
     figure = find_performer(survey, survey.box(prop.pieces).mean(axis=0))
@@ -33,7 +42,17 @@ def complete(context: bpy.types.Context, survey: Survey, prop: Prop, takes: list
     )
     request = replace(request, fps=frame_rate(scene), stage=stage)
     previous = history.continued(takes, prop.roots, scene.frame_current)
-    return _continue(scene, survey, prop, takes, previous, request) if previous else request
+    if previous and (previous.moves(prop.roots) or _could_handle(scene, previous, subject)):
+        return _continue(scene, survey, prop, takes, previous, request)
+    return request
+
+
+def _could_handle(scene: bpy.types.Scene, previous: Take, subject: Subject) -> bool:
+    """Hands that were scaled to the default cube are of no use for an apple, nor real ones for the cube."""
+    validate_subject(subject)
+    vertices = np.concatenate([piece.vertices for piece in subject.pieces])
+    scales = (read_scale(scene, rig) / previous.options["hand_size"] for rig in usable_rigs(scene, previous).values())
+    return all(fitting_scale(vertices / scale, kind=None, stays_put=True) == 1 for scale in scales)
 
 
 def _continue(
@@ -45,19 +64,42 @@ def _continue(
         start = HandStart(side, *read_pose(scene, rig))
         scale = read_scale(scene, rig)
         take, hold = history.hold_at(takes, rig, side, scene.frame_current) or (None, None)
-        if take and not take.moves(prop.roots):
-            start = replace(start, holding="another prop" if any(take.roots) else "nothing")
+        carried = take.carried(hold) if take and hold else []
+        if carried and not set(carried) & {*prop.roots, *prop.selection}:
+            start = replace(start, holding="another prop")
         # The user may have taken the prop away since.
-        elif take and hold and gap(box, np.array([start.wrist_position] * 2)) <= HAND_LENGTH * scale:
+        elif take and hold and carried and gap(box, np.array([start.wrist_position] * 2)) <= HAND_LENGTH * scale:
             start = replace(start, holding="this prop")
-            if (root := take.roots[0]) and root in prop.roots:
+            if (root := hold.piece or take.roots[0]) and root in prop.roots:
                 home = rescaled(np.array(hold.home) @ np.linalg.inv(root.matrix_world), unit)
                 request = replace(request, home=home)
                 stage = replace(stage, table_height=take.table_height, mid_air=take.table_height is None)
         starts.append(start)
         request = replace(request, scale=scale)
+    if starts and stage.table_height is None and not stage.mid_air:
+        stage = replace(stage, table_height=_table_under_hands(scene, previous, box))
     if starts and stage.performer is None and (performer := remembered_performer(previous)):
-        distance = gap(box[:, :2], np.array([performer.position[:2]] * 2))
-        if distance <= FURTHEST_REACH * performer.size or any(start.holding != "nothing" for start in starts):
+        holding = {start.holding for start in starts} - {"nothing"}
+        distance = gap(box, np.array([performer.landmark("chest")] * 2))
+        if holding == {"another prop"} and distance > FURTHEST * performer.size:
+            raise HandfulError(
+                f'"{prop.name}" is out of reach while a hand holds another prop, so put that down first.'
+            )
+        if holding or _is_at_hand(performer, box):
             stage = replace(stage, performer=performer)
     return replace(request, stage=stage, starts=tuple(starts))
+
+
+def _table_under_hands(scene: bpy.types.Scene, previous: Take, box: Array) -> float | None:
+    """A table level with a prop on a shelf would bury hands that wait below it. None where it would not."""
+    lowest = min(read_lowest(scene, rig) for rig in usable_rigs(scene, previous).values())
+    table = lowest if previous.table_height is None else previous.table_height
+    return table if max(lowest, table + SAME_HEIGHT) < box[0, 2] else None
+
+
+def _is_at_hand(performer: Performer, box: Array) -> bool:
+    """Whether a prop is near a performer, in front of them, and at about the height at which they work."""
+    distance = gap(box[:, :2], np.array([performer.position[:2]] * 2))
+    ahead = (box.mean(axis=0) - performer.position) @ performer.forward
+    rise = max(box[0, 2] - performer.position[2], performer.position[2] - box[1, 2])
+    return bool(distance <= FURTHEST_REACH * performer.size and ahead > 0 and rise <= LEVEL * performer.size)

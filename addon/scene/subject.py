@@ -7,6 +7,7 @@ from typing import Literal
 
 import bpy
 import numpy as np
+from mathutils import Vector
 
 from ...engine.arrays import Array
 from ...engine.errors import HandfulError
@@ -14,6 +15,7 @@ from ...engine.mesh import Subject
 from .. import names
 from .geometry import read_meshes
 from .prop import Prop
+from .survey import diagonal, gap
 from .units import metres_per_unit
 
 SelectedFaces = Literal["IGNORE", "HOLD_HERE", "KEEP_CLEAR"]
@@ -25,9 +27,20 @@ def read_subject(context: bpy.types.Context, prop: Prop, selected_faces: Selecte
     pieces = tuple(read_meshes(context, prop.pieces, partial(_marks, selected_faces)).values())
     if not pieces:
         raise HandfulError(f'"{prop.name}" has no faces for a hand to hold.')
+    if all(piece.keep_clear is not None and piece.keep_clear.all() for piece in pieces):
+        raise HandfulError(f'All of "{prop.name}" is marked Keep Clear, so leave some of it for the hand.')
     end = find_working_end(prop)
-    position = np.array(end.matrix_world.translation) * metres_per_unit(context.scene) if end else None
+    if end is None:
+        return Subject(prop.name, pieces)
+    position = np.array(end.matrix_world.translation) * metres_per_unit(context.scene)
+    vertices = np.concatenate([piece.vertices for piece in pieces])
+    if is_far(np.array([vertices.min(axis=0), vertices.max(axis=0)]), position):
+        raise HandfulError(f'"{end.name}" is far from "{prop.name}", so move it onto the spout, face or tip.')
     return Subject(prop.name, pieces, position)
+
+
+def is_far(box: Array, working_end: Array | Vector) -> bool:
+    return bool(gap(box, np.array([working_end] * 2)) > diagonal(box))
 
 
 def find_working_end(prop: Prop) -> bpy.types.Object | None:

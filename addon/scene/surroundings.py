@@ -6,6 +6,8 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array
+from ...engine.language.nouns import telling_words
+from ...engine.language.words import DETERMINERS, PREPOSITIONS, name_words, noun_forms
 from ...engine.mesh import Mesh
 from .. import names
 from .geometry import read_meshes
@@ -16,6 +18,7 @@ from .units import metres_per_unit
 REACH = 0.8  # metres around the prop in which an adult's hands move
 PROP_SIZES = 4.0  # the same for a large prop, whose hands are scaled up to it
 MOST_OBSTACLES = 48  # the nearest
+MOST_NAMED = 16  # the nearest of those that share a word with the prompt
 DENSE_FACES = 20_000  # of a denser obstacle, such as a scanned room, only the faces within reach are passed on
 
 
@@ -33,7 +36,7 @@ def read_surroundings(context: bpy.types.Context, survey: Survey, prop: Prop, pr
     nearby = [obj for obj, _ in zip(filter(is_scenery, by_distance[: (gaps <= reach).sum()]), range(MOST_OBSTACLES))]
     named: dict[str, bpy.types.Object] = {}
     for obj in _named(by_distance, prompt):
-        if is_scenery(obj):
+        if is_scenery(obj) and (len(named) < MOST_NAMED or obj.name.casefold() in prompt.casefold()):
             # Of many numbered copies, the prompt means the nearest, unless it gives the number.
             named.setdefault(obj.name if obj.name.casefold() in prompt.casefold() else names.words(obj.name), obj)
     meshes = read_meshes(context, list(dict.fromkeys([*named.values(), *nearby])))
@@ -42,8 +45,16 @@ def read_surroundings(context: bpy.types.Context, survey: Survey, prop: Prop, pr
 
 
 def _named(objects: list[bpy.types.Object], prompt: str) -> list[bpy.types.Object]:
-    said = f" {' '.join(names.WORD.findall(prompt.casefold()))} "
-    return [obj for obj in objects if (name := names.words(obj.name)) and f" {name} " in said]
+    """All that the prompt might mean: "the board" could be `SM_CuttingBoard_01`. The engine chooses among them."""
+    said = {form for word in name_words(prompt) for form in noun_forms(word)} - DETERMINERS - PREPOSITIONS
+
+    def is_said(name: str) -> bool:
+        words = telling_words(name) or name_words(name)
+        return any(not said.isdisjoint(noun_forms(word)) for word in (*words, "".join(words)))
+
+    stems = [names.COPY_NUMBER.sub("", obj.name) for obj in objects]
+    meant = set(filter(is_said, set(stems)))
+    return [obj for obj, stem in zip(objects, stems) if stem in meant]
 
 
 def _crop(mesh: Mesh, box: Array, reach: float) -> Mesh:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from copy import copy
 
 import bpy
 import numpy as np
@@ -23,6 +24,7 @@ class Survey:
         self.objects: list[bpy.types.Object] = list(objects)
         self._rows = {obj: row for row, obj in enumerate(self.objects)}
         self._children = defaultdict(list)
+        self._detached: Collection[bpy.types.Object] = ()
         matrices = np.empty((len(self.objects), 4, 4), np.float32)
         corners = np.empty((len(self.objects), 8, 3), np.float32)
         objects.foreach_get("matrix_world", matrices.ravel())
@@ -39,11 +41,18 @@ class Survey:
     def __contains__(self, obj: bpy.types.Object) -> bool:
         return obj in self._rows
 
+    def detaching(self, objects: Collection[bpy.types.Object]) -> Survey:
+        """The same survey, in which some objects are not of their parents' families."""
+        survey = copy(self)
+        survey._detached = objects
+        return survey
+
     def family(self, obj: bpy.types.Object) -> list[bpy.types.Object]:
         """The object and all its descendants, less those that Handful made."""
         members = [obj]
         for member in members:
-            members += [child for child in self._children.get(member, ()) if not names.role(child)]
+            children = self._children.get(member, ())
+            members += [child for child in children if not names.role(child) and child not in self._detached]
         return members
 
     def box(self, objects: Iterable[bpy.types.Object]) -> Array:

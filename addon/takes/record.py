@@ -27,12 +27,13 @@ class Binding:
 
 @dataclass(eq=False)
 class Hold:
-    """Scene frames, inclusive, in which one hand holds the prop."""
+    """Scene frames, inclusive, in which one hand holds the prop, or a piece that has come off it."""
 
     side: Side
     first: int
     last: int
-    home: Matrix  # the first root's world matrix where the prop last rested
+    home: Matrix  # the first root's world matrix where the prop last rested; for a piece, its own on the table
+    piece: bpy.types.Object | None = None
 
 
 @dataclass(eq=False)
@@ -72,6 +73,17 @@ class Take:
     def keyed(self) -> set[bpy.types.Object]:
         return {binding.object for binding in self.bindings if binding.object}
 
+    @property
+    def parted(self) -> set[bpy.types.Object]:
+        """The pieces that come off the prop, such as a cap."""
+        return {hold.piece for hold in self.holds if hold.piece}
+
+    def carried(self, hold: Hold) -> list[bpy.types.Object]:
+        """What a hand has in one of this take's holds. The hold's `home` is the first one's."""
+        if hold.piece:
+            return [hold.piece]
+        return [obj for obj in (*self.roots, *self.selection) if obj and obj not in self.parted]
+
     def moves(self, roots: list[bpy.types.Object | None]) -> bool:
         """Whether this is a take of the prop that has these roots."""
-        return any(root and root in self.roots for root in roots)
+        return any(root and (root in self.roots or root in self.parted) for root in roots)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bpy
 
+from ...engine.errors import HandfulError
 from .. import names
 from .reporting import reporting
 
@@ -43,13 +44,15 @@ class HANDFUL_OT_mark_working_end(StageOperator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         from ..scene.prop import find_prop, selected_objects
-        from ..scene.subject import find_working_end
+        from ..scene.subject import find_working_end, is_far
         from ..scene.survey import Survey, diagonal
 
         with reporting(self):
             context.view_layer.update()
             survey = Survey(context)
             prop = find_prop(survey, selected_objects(context))
+            if is_far(survey.box(prop.pieces), context.scene.cursor.location):
+                raise HandfulError(f'The 3D cursor is far from "{prop.name}", so put it on the spout, face or tip.')
             end = find_working_end(prop)
             if end is None:
                 end = bpy.data.objects.new(names.WORKING_END, None)

@@ -1,0 +1,31 @@
+"""Pieces that earlier clips took off their props."""
+
+from __future__ import annotations
+
+import bpy
+
+from ..takes import history
+from ..takes.record import Take
+from .prop import ATTACHED_GAP
+from .survey import Survey, diagonal, gap, has_geometry
+
+
+def loose_pieces(survey: Survey, takes: list[Take], frame: int) -> set[bpy.types.Object]:
+    """Each is a prop of its own for as long as a hand has it or it lies apart. The scene must be at `frame`."""
+    return {
+        piece
+        for take in history.earlier(takes, frame)
+        for piece in take.parted
+        if piece in survey and (_is_in_hand(takes, take, piece, frame) or _lies_apart(survey, take, piece))
+    }
+
+
+def _is_in_hand(takes: list[Take], take: Take, piece: bpy.types.Object, frame: int) -> bool:
+    holds = (history.hold_at(takes, rig, side, frame) for side, rig in take.hands.items() if rig)
+    return any(hold.piece == piece for _, hold in filter(None, holds))
+
+
+def _lies_apart(survey: Survey, take: Take, piece: bpy.types.Object) -> bool:
+    family = {member for root in take.roots if root and root in survey for member in survey.family(root)}
+    rest = [obj for obj in family - {piece} if has_geometry(obj)]
+    return bool(rest) and bool(gap(box := survey.box(rest), survey.box([piece])) > ATTACHED_GAP * diagonal(box))

@@ -1,0 +1,57 @@
+"""What a user might not expect of the way that the scene was read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import bpy
+import numpy as np
+
+from ...engine.mesh import Subject
+from ...engine.request import Request
+from .. import names
+from ..takes import history
+from ..takes.record import Take
+from .hands import usable_rigs
+from .prop import ATTACHED_GAP, SUPPORT_HEIGHT, Prop, is_shown
+from .subject import SelectedFaces
+from .survey import Survey, diagonal, has_geometry
+
+
+def scene_notes(
+    scene: bpy.types.Scene,
+    survey: Survey,
+    prop: Prop,
+    loose: set[bpy.types.Object],
+    takes: list[Take],
+    request: Request,
+) -> Iterator[str]:
+    """`request` is complete, and the scene is at the clip's first frame."""
+    if riders := [obj for obj in _riders(survey, prop) if obj not in loose]:
+        yield f'"{riders[0].name}" seems to be on "{prop.name}", but stays behind unless you select it too.'
+    previous = history.continued(takes, prop.roots, scene.frame_current)
+    if previous and usable_rigs(scene, previous) and not request.starts:
+        yield f'The earlier hands are the wrong size for "{prop.name}", so it has new ones.'
+
+
+def mark_notes(subject: Subject, faces: SelectedFaces) -> Iterator[str]:
+    marks = (piece.hold_here if faces == "HOLD_HERE" else piece.keep_clear for piece in subject.pieces)
+    if faces != "IGNORE" and not any(mark is not None and mark.any() for mark in marks):
+        yield f'No faces of "{subject.name}" are selected, so Selected Faces has no effect.'
+
+
+def _riders(survey: Survey, prop: Prop) -> list[bpy.types.Object]:
+    """Smaller objects that touch the prop and are centred over it, such as a lid or what a cup holds."""
+    box = survey.box(prop.pieces)
+    middles = (survey.low + survey.high) / 2
+    riding = (
+        (survey.gaps(box) <= ATTACHED_GAP * diagonal(box))
+        & (np.linalg.norm(survey.high - survey.low, axis=1) < diagonal(box))
+        & ((box[0] < middles) & (middles < box[1]))[:, :2].all(axis=1)
+        & (survey.high[:, 2] > box[0, 2] + SUPPORT_HEIGHT * (box[1, 2] - box[0, 2]))
+        & (survey.low[:, 2] > box[0, 2])
+    )
+    objects = (survey.objects[row] for row in np.flatnonzero(riding))
+    return [
+        obj for obj in objects if has_geometry(obj) and is_shown(obj) and not (obj in prop.members or names.role(obj))
+    ]

@@ -1,0 +1,126 @@
+"""One clip after another, through the operators and the real engine."""
+
+import bpy
+import numpy as np
+import pytest
+from shots import add, box, choose, made, path, points, read, takes
+
+from handful.engine.errors import HandfulError
+
+
+def cylinder(name, radius, low, high):
+    bpy.ops.mesh.primitive_cylinder_add(radius=radius, depth=high - low, location=(0, 0, (low + high) / 2))
+    bpy.context.object.name = name
+    return bpy.context.object
+
+
+def adopt(parent, child):
+    bpy.context.view_layer.update()
+    child.parent, child.matrix_parent_inverse = parent, parent.matrix_world.inverted()
+
+
+def go_on(prompt, *selection):
+    """Generate at the end of the last take, and go to the end of the new one."""
+    choose(*selection)
+    bpy.ops.handful.animate(prompt=prompt)
+    bpy.context.scene.frame_set(takes()[-1].end)
+    return takes()[-1]
+
+
+def holding():
+    return {start.side: start.holding for start in read().request.starts}
+
+
+@pytest.mark.parametrize("set_up", ["child", "sibling", "under a root"])
+def test_a_cap_that_has_come_off_is_a_prop_of_its_own(scene, set_up):
+    bottle, cap = cylinder("Bottle", 0.033, 0, 0.15), cylinder("Cap", 0.02, 0.15, 0.175)
+    selection = [bottle, cap] if set_up == "sibling" else [bottle]
+    if set_up == "child":
+        adopt(bottle, cap)
+    if set_up == "under a root":
+        root = add("Root")
+        adopt(root, bottle)
+        adopt(root, cap)
+    stood = points(bottle)
+    go_on("open the bottle", *selection)
+    assert holding() == {"right": "this prop", "left": "another prop"}
+
+    take = go_on("put it down", *selection)
+    cap_path = path(cap, range(take.start, take.end + 1))
+    np.testing.assert_allclose(cap_path - cap_path[0], 0, atol=1e-5)
+    np.testing.assert_allclose(points(bottle), stood, atol=2e-3)
+
+    choose(cap)
+    assert holding() == {"right": "nothing", "left": "this prop"}
+    go_on("put it down", cap)
+    assert points(cap)[:, 2].min() == pytest.approx(0, abs=2e-3)
+    np.testing.assert_allclose(points(bottle), stood, atol=2e-3)
+
+    lay = points(cap)
+    go_on("pick it up", *selection)
+    np.testing.assert_allclose(points(cap), lay, atol=1e-5)
+    assert len(made("rig")) == 2
+
+
+def test_a_cap_is_still_on_in_a_clip_that_is_cut_short_before_it_comes_off(scene):
+    bottle, cap = cylinder("Bottle", 0.033, 0, 0.15), cylinder("Cap", 0.02, 0.15, 0.175)
+    adopt(bottle, cap)
+    scene.frame_set(go_on("open the bottle", bottle).holds[0].first + 5)
+    go_on("put it down", bottle)
+    assert [piece.name for piece in read().subject.pieces] == ["Bottle", "Cap"]
+    assert points(cap)[:, 2].min() == pytest.approx(0.15, abs=2e-3)
+
+
+@pytest.mark.parametrize("sizes", [(2, 0.06), (0.06, 2)])
+def test_hands_of_the_wrong_size_do_not_go_on(scene, sizes):
+    first, second = (box(size=(size,) * 3, location=(x, 0, 0)) for size, x in zip(sizes, (0, 20)))
+    earlier, take = go_on("pick it up and put it down", first), go_on("pick it up", second)
+    assert not earlier.rigs & take.rigs
+    assert "wrong size" in take.notes[-1]
+
+
+def test_a_lid_that_stays_behind_is_noted(scene):
+    jar = box("Jar", select=True)
+    box("Saucer", size=(0.07, 0.07, 0.01), centre=(0, 0, -0.005))
+    assert read().notes == []
+    lid = box("Lid", size=(0.06, 0.06, 0.01), centre=(0, 0, 0.105))
+    assert ['"Lid"' in note for note in read().notes] == [True]
+    choose(jar, lid)
+    assert read().notes == []
+
+
+@pytest.mark.parametrize("prompt", ["put it on the cutting board", "put it on the boards", "put it on cuttingboard"])
+def test_a_far_object_is_found_by_the_words_of_its_name(scene, prompt):
+    box("Mug", select=True)
+    for name in ("SM_CuttingBoard_01", "SM_Lamp_On"):
+        box(name, location=(0.9, 0, 0))
+    assert [mesh.name for mesh in read(prompt).request.stage.objects] == ["SM_CuttingBoard_01"]
+
+
+def test_marks_that_cannot_work_are_explained(scene):
+    prop = box("Hammer", select=True)
+    prop.data.polygons.foreach_set("select", [False] * 6)
+    assert "No faces" in read(selected_faces="HOLD_HERE").notes[0]
+    prop.data.polygons.foreach_set("select", [True] * 6)
+    with pytest.raises(HandfulError, match="All of"):
+        read(selected_faces="KEEP_CLEAR")
+    scene.cursor.location = (2, 0, 0)
+    with pytest.raises(RuntimeError, match="cursor is far"):
+        bpy.ops.handful.mark_working_end()
+    add("Working End", parent=prop, location=(2, 0, 0))
+    with pytest.raises(HandfulError, match="far from"):
+        read()
+
+
+@pytest.mark.parametrize(("place", "stays"), [((0.2, 0, 0.12), True), ((0, -0.1, 0.75), False), ((0, 0.8, 0), False)])
+def test_the_performer_steps_up_to_a_prop_that_is_not_at_hand(scene, place, stays):
+    earlier = go_on("pick it up and put it down", box("First"))
+    take = go_on("pick it up", box("Second", location=place))
+    assert earlier.rigs <= take.rigs
+    assert np.allclose(take.performer, earlier.performer) == stays
+
+
+def test_a_far_prop_must_wait_until_the_hands_are_free(scene):
+    go_on("pick it up", box("First"))
+    with pytest.raises(RuntimeError, match="put that down first"):
+        go_on("pick it up", box("Second", location=(2, 0, 0)))
