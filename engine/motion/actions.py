@@ -30,7 +30,7 @@ TOOL = Hold(FIRM.grips, FIST, insist=6.0, along=0.0, purposeful=True, settles=Tr
 EDGED = replace(TOOL, aims=((FINGERWARD, "forward", 2.0),))
 PEN = replace(
     TOOL,
-    grips={"writing": 0.0, "tripod": 0.8},
+    grips={name: cost + 2.0 for name, cost in ORDINARY.items()} | {"writing": 0.0, "tripod": 0.8},
     stick_grips={"writing": 0.0, "tripod": 0.8},
     towards=("forward", 0.6),
     aims=((0.62 * FINGERWARD + 0.72 * PALMWARD - 0.3 * THUMBWARD, "forward", 3.0),),

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import length
+from ..arrays import length, transform
 from ..errors import DeadEnd, HandfulError
 from ..grasp.wishing import WIDEST_CUP
 from ..hand.arm import IMPOSSIBLE
 from ..hand.skeleton import SIDES, Side
+from ..prop.scale import snug_sides
 from ..request import HandChoice
 from .actions import ACTIONS, IN_FRONT
 from .beats import Assist
@@ -20,6 +21,8 @@ from .two_hands import hand_over, take_with_both_hands
 
 ONE_HAND_BULK = 2.0  # kg at the props' usual density: about a football
 BULKY, AWKWARD = 0.2, 5.6  # over so many kg, two hands are better than one whose grasp costs this much
+WIDEST_SPAN = 0.155  # that thumb and fingers can take from above
+THINNEST = 0.0005  # that a fingertip can catch the edge of, on a table
 ILL_SUITED = 4.0  # the misfit of a grasp that has to be changed
 
 
@@ -32,8 +35,15 @@ def _needs_a_free_hand(errand: Errand) -> bool:
 def _too_much_for_one(errand: Errand) -> bool:
     prop, parts = errand.performance.workspace.prop, errand.performance.workspace.parts
     bowl = "inside" in errand.hold.clear and parts.opening is not None and parts.opening.radius > WIDEST_CUP
+    _, width, thickness = snug_sides(prop.hull)
+    slab = (
+        width > WIDEST_SPAN
+        and thickness < width / 4
+        and parts.opening is None
+        and errand.performance.workspace.lies_flat
+    )
     moves = any(step.action not in ("grab", "let_go") for step in errand.steps)
-    return (prop.bulk > ONE_HAND_BULK or bowl) and moves and parts.handle is None and errand.part is None
+    return (prop.bulk > ONE_HAND_BULK or bowl or slab) and moves and parts.handle is None and errand.part is None
 
 
 def _suits(errand: Errand, side: Side) -> bool:
@@ -56,6 +66,13 @@ def _suits(errand: Errand, side: Side) -> bool:
     )
 
 
+def _start_afresh(errand: Errand) -> None:
+    performance = errand.performance
+    if not performance.resting:
+        set_down(errand, None)
+    performance.release(*performance.grasps, briefly=True)
+
+
 def _change_hold(errand: Errand, hand: HandChoice) -> None:
     """The prop is held, and one hand is to go on with it. It may end up back on the table."""
     performance = errand.performance
@@ -68,9 +85,7 @@ def _change_hold(errand: Errand, hand: HandChoice) -> None:
     if len(performance.grasps) == 2 or performance.chosen_for is errand.hold or _suits(errand, performance.lead):
         return
     if performance.resting or not (errand.hold.settles and adjust_grip(errand)):
-        if not performance.resting:
-            set_down(errand, None)
-        performance.release(*performance.grasps, briefly=True)
+        _start_afresh(errand)
 
 
 def _first_hold(errand: Errand, sides: list[Side], may_use_both: bool) -> None:
@@ -89,6 +104,9 @@ def _first_hold(errand: Errand, sides: list[Side], may_use_both: bool) -> None:
 def take(errand: Errand, hand: HandChoice) -> None:
     """See that the right hands hold the prop suitably."""
     performance = errand.performance
+    table, hull = performance.workspace.table_height, transform(performance.pose, performance.workspace.prop.hull)
+    if table is not None and hull[:, 2].max() < table + THINNEST:
+        raise HandfulError("The prop is too thin to take off a table, so stand it up or say that it is in mid-air.")
     free = [side for side in SIDES if side not in performance.occupied]
     may_use_both = not _needs_a_free_hand(errand) and hand in ("auto", "both")
     both = errand.hold.pair or (may_use_both and (hand == "both" or (len(free) == 2 and _too_much_for_one(errand))))
@@ -100,6 +118,8 @@ def take(errand: Errand, hand: HandChoice) -> None:
     if not sides or ((both or _needs_a_free_hand(errand)) and len(free) < 2):
         raise HandfulError("A hand that this needs is holding another prop, so put that down first.")
     if both:
+        if len(performance.grasps) == 1 and performance.setbacks % 2:  # the grasp that it has may leave no room
+            _start_afresh(errand)
         if len(performance.grasps) < 2:
             take_with_both_hands(errand, performance.lead if performance.grasps else sides[0])
     else:

@@ -13,7 +13,7 @@ SLENDER_KINDS = (None, "tool", "axe")
 HANDY_THICKNESS, HANDY_LENGTH = 0.065, 0.26  # what a prop of any other size is made to look like
 
 
-def _sides(vertices: Array) -> Array:
+def snug_sides(vertices: Array) -> Array:
     """The sides of a snug box, longest first."""
     sample = vertices[:: len(vertices) // 20_000 + 1]
     axes = np.linalg.eigh(np.cov(sample.T))[1]
@@ -23,7 +23,7 @@ def _sides(vertices: Array) -> Array:
 
 def fitting_scale(vertices: Array, kind: str | None, stays_put: bool) -> float:
     """1 for a prop that real hands could handle. Otherwise, the factor that makes it a handful."""
-    sides = _sides(vertices)
+    sides = snug_sides(vertices)
     real = sides[0] <= LARGEST or (kind in SLENDER_KINDS and (sides <= POLE).all())
     if sides[0] >= SMALLEST and (real or (stays_put and (sides <= FIXTURE).all())):
         return 1.0

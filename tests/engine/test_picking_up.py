@@ -30,6 +30,7 @@ from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.skinning import bone_ends
 from handful.engine.mesh import Mesh, Subject
 from handful.engine.request import HandStart, Request
+from handful.engine.stage import Stage
 
 PROPS = {
     "can": can,
@@ -193,3 +194,10 @@ def test_the_free_hand_goes_round_one_that_holds_something_else():
     in_the_way = trimesh.Trimesh(model.vertices + busy.wrist_position, model.faces, process=False)
     assert depth(usual.vertices(), in_the_way) > 0.005
     assert depth(clip_of(can(), "pick it up", starts=(busy,)).hands[0].vertices(), in_the_way) < 0.003
+
+
+def test_a_sheet_on_the_table_is_refused_but_can_be_taken_in_mid_air():
+    sheet = box(0.21, 0.297, 0.0002)
+    with pytest.raises(HandfulError, match="too thin"):
+        clip_of(sheet, "pick it up")
+    assert len(touching(clip_of(sheet, "pick it up", stage=Stage(mid_air=True)), sheet)) > 5
