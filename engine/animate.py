@@ -11,8 +11,8 @@ from .clip import Clip
 from .draw import Draw, draw
 from .errors import DeadEnd, HandfulError
 from .hand.model import bundled_hand
-from .hand.probes import body_of
-from .hand.skeleton import SIDES
+from .hand.probes import Body, body_of
+from .hand.skeleton import SIDES, Side
 from .language.plan import Plan
 from .language.read import describe, read_prompt
 from .mesh import Subject
@@ -37,7 +37,7 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     report(0.05, "Measuring the prop")
     stays_put = all(step.action in ("grab", "let_go") for step in plan.steps)
     fit = 1.0 if request.scale else fitting_scale(joined(subject.pieces)[0], plan.kind, stays_put)
-    bodies = {side: body_of(bundled_hand(side)) for side in SIDES}
+    bodies = _bodies()
     workspace = build_workspace(subject, request, plan, request.scale or fit * request.hand_size, bodies)
 
     best: Draw | None = None
@@ -55,12 +55,23 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
             best = drawn
         if not drawn.check.faults:
             break
-    if best is None or (best.check.faults and not request.allow_faults):
-        reason = " and ".join(best.check.faults) if best else reasons.most_common(1)[0][0]
-        raise HandfulError(f"No clip passed the check: {reason}.")
+    if best is None:
+        raise HandfulError(f"No way to do that was found: {reasons.most_common(1)[0][0]}.")
+    if best.check.faults and not request.allow_faults:
+        raise HandfulError(f"No clip passed the check: {' and '.join(best.check.faults)}.")
 
     clip = assemble(best, workspace, bodies, subject, request)
     return replace(clip, reading=describe(plan), notes=tuple(_notes(subject, plan, fit)))
+
+
+def warm_up() -> None:
+    """Load what every clip needs, so that the first is as quick as the rest."""
+    _bodies()
+    read_prompt("pick up the mug")
+
+
+def _bodies() -> dict[Side, Body]:
+    return {side: body_of(bundled_hand(side)) for side in SIDES}
 
 
 def _notes(subject: Subject, plan: Plan, fit: float) -> Iterator[str]:

@@ -6,4 +6,4 @@ class HandfulError(ValueError):
 
 
 class DeadEnd(Exception):
-    """One draw of a clip cannot be finished, though another may. The message completes "No clip passed: ..."."""
+    """One draw of a clip cannot be finished, though another may. The message is a clause for the user."""

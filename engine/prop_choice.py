@@ -17,6 +17,7 @@ from .formats import listed
 TOUCHING = 0.02  # a gap of this share of the smaller object's size is a modeller's slack, not a distance
 FURNITURE_METRES = 0.5  # something this wide, and FURNITURE_RATIO times what stands on it, is no part of it
 FURNITURE_RATIO = 3.0
+INSTRUMENT = r"\b(?:with|using) (?:the |an? )?$"
 DESTINATION = r"\b(?:against|at|beside|in|inside|into|near|on|onto|over|to|towards?|under) (?:the |an? )?$"
 
 
@@ -47,6 +48,8 @@ def choose_prop(candidates: Sequence[Candidate], prompt: str, wanted: Sequence[s
     groups = _groups(candidates)
     if len(groups) > 1:
         groups = [group for group in groups if any(_is_acted_on(candidates[member], prompt) for member in group)]
+    if len(groups) > 1:  # "stir the bowl with the spoon"
+        groups = [group for group in groups if any(_is_tool(candidates[member], prompt) for member in group)]
     if len(groups) != 1:
         names = listed([repr(candidate.name) for candidate in candidates], "or")
         raise HandfulError(f"There are several objects, so say with the prop option which to animate: {names}.")
@@ -84,12 +87,20 @@ def _groups(candidates: Sequence[Candidate]) -> list[tuple[int, ...]]:
     return [tuple(np.flatnonzero(labels == label).tolist()) for label in range(count)]
 
 
-def _is_acted_on(candidate: Candidate, prompt: str) -> bool:
-    """Whether the prompt names the object or a parent of it, other than as a place to go."""
+def _lead_ins(candidate: Candidate, prompt: str) -> list[str]:
+    """The words before each place where the prompt names the object or a parent of it."""
     text = _words(prompt)
     names = filter(None, map(_words, (candidate.name, *candidate.parents)))
-    mentions = (match for name in names for match in re.finditer(rf"\b{name}\b", text))
-    return any(not re.search(DESTINATION, text[: mention.start()]) for mention in mentions)
+    return [text[: match.start()] for name in names for match in re.finditer(rf"\b{name}\b", text)]
+
+
+def _is_acted_on(candidate: Candidate, prompt: str) -> bool:
+    """Whether the prompt names it other than as a place to go."""
+    return any(not re.search(DESTINATION, before) for before in _lead_ins(candidate, prompt))
+
+
+def _is_tool(candidate: Candidate, prompt: str) -> bool:
+    return any(re.search(INSTRUMENT, before) for before in _lead_ins(candidate, prompt))
 
 
 def _words(text: str) -> str:

@@ -26,6 +26,7 @@ from .request import Request
 from .stage import EASY_REACH, FURTHEST, Performer
 
 NEARBY = 1.0  # objects further than this from the prop are out of the performer's way
+TOO_LOW = 0.5  # a table this far above the performer's own is over their head
 REMEMBERED_PROPS = 3
 
 _props: OrderedDict[bytes, Prop] = OrderedDict()
@@ -153,6 +154,8 @@ def build_workspace(
         size = float(np.clip(stage.performer.size / scale, 0.6, 1.6))
         performer = Performer(inward(stage.performer.position), stage.performer.heading, size)
         distance = np.linalg.norm((prop.hull - performer.landmark("chest")), axis=1).min()
+        if table - performer.position[2] > TOO_LOW * size and not stage.mid_air and not request.starts:
+            raise HandfulError("The performer is far below the prop, so raise it until its origin is at table height.")
         if distance > FURTHEST * size:
             raise HandfulError(
                 f"'{subject.name}' is out of the performer's reach ({distance * scale:.2f} m), so move them nearer."

@@ -7,13 +7,14 @@ import sys
 import traceback
 from pathlib import Path
 
-from ...engine.animate import animate
+from ...engine.animate import animate, warm_up
 from ...engine.errors import HandfulError
 from .mailbox import Mailbox
 
 
 def serve() -> None:
     """Each line of input names a folder that holds a job. The input ends when Blender does."""
+    warm_up()
     for line in sys.stdin:
         _work(Path(json.loads(line)))
 

@@ -39,11 +39,13 @@ SENSES = {
     "to_ear": Sense(_by_kind(wear="headphones"), "call", prepares=True),
     "to_eyes": Sense(_by_kind(see="binoculars", photograph="camera", wear="eyeglasses"), "inspect", prepares=True),
     "put_on": Sense(_by_kind(switch_on="flashlight"), "wear"),
+    "put_back_on": Sense(_by_kind(switch_on="flashlight", wear="eyeglasses headphones")),  # or else it may be a cap
     "shine": Sense(_by_kind(switch_on="flashlight"), "clean"),
     "look": Sense(_by_kind(see="binoculars"), "inspect"),
     "read": Sense(_by_kind(browse="phone camera"), "inspect"),
     "tilt": Sense(otherwise="pour", prepares=True),
-    "turn": Sense(_by_kind(screw="screwdriver lightbulb"), "inspect"),
+    "rotate": Sense(_by_kind(screw="screwdriver lightbulb"), "inspect"),
+    "turn": Sense(_by_kind(screw="screwdriver lightbulb") | {"": None}, "inspect"),  # of no kind, it may be a knob
     "twist": Sense(_by_kind(open="bottle jar can"), "screw"),
     "strike": Sense(_by_kind(hammer="hammer tool", chop="axe knife")),
     "drive": Sense(_by_kind(hammer="hammer tool", screw="screwdriver", drill="drill")),

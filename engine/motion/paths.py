@@ -16,6 +16,15 @@ def still(posture: Posture) -> HandPath:
     return lambda time: posture[np.zeros(len(time), int)]
 
 
+def backwards(path: HandPath) -> HandPath:
+    return lambda time: path(1 - time)
+
+
+def placed(path: HandPath, prop_pose: Array) -> HandPath:
+    """A path in the prop's space, fixed in the world with the prop at one pose."""
+    return lambda time: path(time).moved(prop_pose)
+
+
 def distance_along(path: HandPath) -> float:
     """How far the wrist travels."""
     return float(length(np.diff(path(np.linspace(0, 1, 16)).position, axis=0)).sum())

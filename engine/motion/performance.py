@@ -21,7 +21,7 @@ from ..hand.skeleton import Side, other_side
 from ..workspace import Workspace
 from .carrying import Glide, Load, cleared
 from .easing import arrive, ease
-from .paths import distance_along, still, turned
+from .paths import backwards, distance_along, placed, still, turned
 from .places import waiting_posture
 from .reach import reach_path
 from .timeline import HandMove, HandPath, PropMove, Span, Timeline
@@ -52,6 +52,7 @@ class Performance:
         self.rest = workspace.home  # its pose when it last rested
         self.grasps: dict[Side, Grasp] = {}  # the hand that leads comes first
         self.chosen_for: Hold | None = None  # what those grasps are known to suit
+        self.ways_back: dict[Grasp, tuple[Grasp, HandPath]] = {}  # from a grasp that was slid into, to the one before
         self.occupied: set[Side] = set()  # hands that hold something else
         self._free: dict[Side, Posture] = {}  # in the world
         self._ways_in: dict[Side, HandPath] = {}
@@ -163,7 +164,7 @@ class Performance:
         for number, approach in enumerate(approaches):
             side, seconds = approach.side, self.lasting(0.72 + 0.9 * distance_along(approach.path))
             start = max(now, self._free_at.get(side, 0.0), 0.06) + 0.05 * number
-            self.hand_move(side, start, seconds, lambda time, a=approach: a.path(time).moved(pose), on_prop=False)  # type: ignore[misc]
+            self.hand_move(side, start, seconds, placed(approach.path, pose), on_prop=False)
             self.hand_move(side, start + seconds, 1e-3, still(approach.grasp.posture), on_prop=True)
             self._hold(side, approach.grasp, start + seconds)
             self._ways_in[side] = approach.path
@@ -189,7 +190,7 @@ class Performance:
             if path is None:
                 raise DeadEnd("the hand cannot get free of the prop")
             seconds = self.lasting((0.5 if briefly else 0.7) + 0.8 * distance_along(path))
-            self.hand_move(side, start, seconds, lambda time, p=path: p(1 - time).moved(pose), on_prop=False)  # type: ignore[misc]
+            self.hand_move(side, start, seconds, placed(backwards(path), pose), on_prop=False)
             self._end_span(side, start)
             self._free[side], longest = far, max(longest, seconds)
         for side in sides:

@@ -104,7 +104,10 @@ def landing_shift(workspace: Workspace, surface: Surface, rest: Array) -> Array 
     costs = (
         8 * (1 - standing) + length(spots - easy) / 0.3 + length((spots - above(surface))[:, :2]).clip(0, 0.15) / 0.1
     )
-    costs += 20 * (surface.ray(spots + 0.002 * UP, UP) < np.ptp(outline[:, 2]) + 0.03)  # an underside, or no headroom
+    headroom, way_in = (surface.ray(spots + 0.01 * UP, way) for way in (UP, -performer.forward))
+    costs += 20 * (headroom < np.ptp(outline[:, 2]) + 0.02) + 20 * (
+        np.isfinite(headroom) & np.isfinite(way_in)
+    )  # shut in
     for other in workspace.surfaces.values():
         upper = (outline[~feet] + shifts[:, None]).reshape(-1, 3)
         costs += 6 * (other.closest(upper)[0].reshape(len(spots), -1).min(axis=1, initial=1) < 0.002)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
@@ -11,18 +12,19 @@ from ..arrays import Array
 from ..grasp.search import DEEPEST, Grasp, polishing
 from ..grasp.solver import Problem, solve
 from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
-from ..grasp.surroundings import OPEN_AIR, Surroundings
+from ..grasp.surroundings import OPEN_AIR
 from ..hand.joints import Posture, alike, linkage_of
 from ..hand.probes import PAD_NAMES, Body
 from ..hand.skinning import skin
 from ..prop.prop import Prop
 from .easing import bump, ease
-from .paths import difference, offset, smoothed, through, turned
+from .paths import backwards, difference, offset, smoothed, through, turned
 from .soundness import is_sound
 from .timeline import HandPath
 
 STEPS = 26  # of the slide, each solved from the one before so that no finger can jump across the prop
 MEMORY = 0.75  # the share of one step's correction that the next begins with
+_GONE = np.linspace(0, 1, STEPS)
 NODES = np.linspace(0, 1, 14)
 
 # Ways to make room on the way: none, the thumb stepping aside, and all the digits easing off.
@@ -74,47 +76,57 @@ def _follow(prop: Prop, body: Body, bases: list[Posture], pads: Array) -> tuple[
     return [Posture.join([postures[n : n + 1] for postures in solved]) for n in range(len(bases))], trouble
 
 
-def slide_into(
-    prop: Prop, body: Body, first: Grasp, goals: list[Grasp], downs: Array, finally_clear_of: Surroundings = OPEN_AIR
-) -> tuple[Grasp, HandPath] | None:
-    """The grasp that a slide towards one of the goals really ends in, and the path. None if none is clean."""
-    ways = list(product(goals, _ROOM))
-    if not ways:
+def _reached(prop: Prop, body: Body, goal: Grasp, end: Posture, downs: Array) -> Grasp | None:
+    """The grasp that a slide really ended in, if it is a good one."""
+    fit = solve(polishing(prop, body, OPEN_AIR, end, goal.pads[None]), end, 5)
+    contacts = skin_contacts(prop, body.model, skin(body.model, linkage_of(body.model).transforms(fit.posture))[0])
+    if fit.depth[0] > DEEPEST or squeeze(prop, contacts, downs).max() > MOST_FORCE:
         return None
-    gone, linkage = np.linspace(0, 1, STEPS), linkage_of(body.model)
-    blends = [_blend(first, goal, room) for goal, room in ways]
-    tracks, trouble = _follow(
-        prop, body, [blend(gone) for blend in blends], np.array([_pads(first, goal, gone) for goal, _ in ways])
-    )
-    for number in np.argsort(trouble + 8 * np.array([goal.cost for goal, _ in ways]))[:3]:
-        goal, track = ways[number][0], tracks[number]
-        end = track[-1:]
-        end = solve(polishing(prop, body, finally_clear_of, end, goal.pads[None]), end, 5)
-        if end.depth[0] > DEEPEST:
-            continue
-        grasp = replace(
-            goal,
-            posture=end.posture,
-            contacts=skin_contacts(prop, body.model, skin(body.model, linkage.transforms(end.posture))[0]),
-        )
-        if squeeze(prop, grasp.contacts, downs).max(initial=0) > MOST_FORCE or not len(grasp.contacts.points):
-            continue
-        blend = _blend(first, grasp, ways[number][1])
-        rough = through(blend, gone, smoothed(track, blend(gone), 1.5))
+    return replace(goal, posture=fit.posture, contacts=contacts)
 
-        def eased(time: Array, rough: HandPath = rough) -> Posture:
-            return rough(progress(time))
 
-        postures = eased(NODES)
-        fine = polishing(prop, body, OPEN_AIR, postures, _pads(first, grasp, progress(NODES)))
-        fit = solve(replace(fine, wrist_stiffness=(400, 35), finger_stiffness=1.6), postures, 4)
-        path = through(eased, NODES, fit.posture)
-        if (
-            fit.depth.max() < DEEPEST
-            and is_sound(prop, body, OPEN_AIR, path, 17)
-            and _bears(prop, body, path, downs[-1:])
-        ):
-            return grasp, path
+def _finished(
+    prop: Prop, body: Body, first: Grasp, last: Grasp, room: Array, track: Posture, down: Array
+) -> HandPath | None:
+    """A solved slide, smoothed, timed and settled on the true surface. None if it is not clean."""
+    blend = _blend(first, last, room)
+    rough = through(blend, _GONE, smoothed(track, blend(_GONE), 1.5))
+
+    def eased(time: Array) -> Posture:
+        return rough(progress(time))
+
+    fine = polishing(prop, body, OPEN_AIR, eased(NODES), _pads(first, last, progress(NODES)))
+    fit = solve(replace(fine, wrist_stiffness=(400, 35), finger_stiffness=1.6), fine.posture, 4)
+    path = through(eased, NODES, fit.posture)
+    clean = fit.depth.max() < DEEPEST and is_sound(prop, body, OPEN_AIR, path, 17) and _bears(prop, body, path, down)
+    return path if clean else None
+
+
+def _slides(prop: Prop, body: Body, pairs: list[tuple[Grasp, Grasp]]) -> Iterator[tuple[Grasp, Grasp, Array, Posture]]:
+    """The few most promising slides from one grasp of a pair towards the other, each with its way of making room."""
+    ways = [(*pair, room) for pair, room in product(pairs, _ROOM)]
+    if not ways:
+        return
+    pads = np.array([_pads(first, last, _GONE) for first, last, _ in ways])
+    tracks, trouble = _follow(prop, body, [_blend(*way)(_GONE) for way in ways], pads)
+    for number in np.argsort(trouble + [8 * (first.cost + last.cost) for first, last, _ in ways])[:3]:
+        yield *ways[number], tracks[number]
+
+
+def slide_into(prop: Prop, body: Body, first: Grasp, goals: list[Grasp], downs: Array) -> tuple[Grasp, HandPath] | None:
+    """Towards one of the goals: the grasp that it ends in, and the path. The last of `downs` is gravity meanwhile."""
+    for _, goal, room, track in _slides(prop, body, [(first, goal) for goal in goals]):
+        last = _reached(prop, body, goal, track[-1:], downs)
+        if last and (path := _finished(prop, body, first, last, room, track, downs[-1:])):
+            return last, path
+    return None
+
+
+def slide_out(prop: Prop, body: Body, first: Grasp, goals: list[Grasp], down: Array) -> tuple[Grasp, HandPath] | None:
+    """To exactly one of the goals, as a pinch that must clear the table needs: the slide from it, played backwards."""
+    for goal, _, room, track in _slides(prop, body, [(goal, first) for goal in goals]):
+        if path := _finished(prop, body, goal, first, room, track, down[None]):
+            return goal, backwards(path)
     return None
 
 

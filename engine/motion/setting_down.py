@@ -10,14 +10,14 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, rigid, transform
 from ..errors import DeadEnd, HandfulError
-from ..grasp.wishing import wishes
+from .actions import ANY
 from .errand import Errand
-from .one_hand import CASUAL
 from .performance import Performance
 from .places import landing_shift, target_surface
-from .regrip import slide_into
+from .regrip import slide_out
 from .settling import near, settle
 
+SUNK = 0.0017  # a hand further than this into the support is under the prop
 YAWS = np.radians([0, -15, 15, -35, 35, -60, 60, -90, 90, -135, 135, 180])
 
 
@@ -44,28 +44,31 @@ def _costs(performance: Performance, poses: Array) -> tuple[Array, Array]:
     return costs, np.array([(radii - performance.workspace.around(pose)(spheres)[0]).max() for pose in poses])
 
 
+def _get_out_from_under(errand: Errand, poses: Array) -> None:
+    """The prop slides into a grasp that leaves its underside free in one of the poses, the likeliest first."""
+    performance = errand.performance
+    workspace, side = performance.workspace, performance.lead
+    if helpers := [hand for hand in performance.grasps if hand != side]:
+        performance.release(*helpers)
+    old, body = performance.grasps[side], performance.bodies[side]
+    if old in performance.ways_back:
+        settle(performance, side, *performance.ways_back[old])
+        return
+    wish = min(errand.wishes(ANY), key=lambda way: way[0])[1]
+    wish = near(replace(wish, anchor=(wish.anchor + old.centre) / 2, aims=()), old, body.model.handedness, 0.8)
+    for pose in poses:
+        goals = list(islice(performance.search(side, errand.informed(wish, side, pose, []), workspace.around(pose)), 4))
+        if slid := slide_out(workspace.prop, body, old, goals, -performance.pose[2, :3]):
+            settle(performance, side, *slid)
+            return
+    raise DeadEnd("the hand cannot get out from under the prop to put it down")
+
+
 def set_down(errand: Errand, target: str | None) -> None:
     performance = errand.performance
-    workspace, poses = performance.workspace, _choices(performance, target)
+    poses = _choices(performance, target)
     costs, sunk = _costs(performance, poses)
-    if sunk.min() > 0.0017:  # fingers that are under the prop have to get out from under it first
-        side = performance.lead
-        if helpers := [hand for hand in performance.grasps if hand != side]:
-            performance.release(*helpers)
-        old, pose = performance.grasps[side], poses[costs.argmin()]
-        wish = replace(wishes(workspace.prop, workspace.parts, CASUAL)[-1][1], anchor=old.centre, slack=0.05, aims=())
-        wish = errand.informed(near(wish, old, performance.bodies[side].model.handedness, 0.6), side, pose, [])
-        goals = list(islice(performance.search(side, wish, workspace.around(pose)), 3))
-        slid = slide_into(
-            workspace.prop,
-            performance.bodies[side],
-            old,
-            goals,
-            -np.array([pose, performance.pose])[:, 2, :3],
-            workspace.around(pose),
-        )
-        if slid is None:
-            raise DeadEnd("the hand cannot get out from under the prop to put it down")
-        settle(performance, side, *slid)
+    if sunk.min() > SUNK:
+        _get_out_from_under(errand, poses[np.argsort(costs)[:2]])
         costs, sunk = _costs(performance, poses)
-    performance.carry(poses[(costs + 10 * (sunk > 0.0017)).argmin()], 1.0, lands=True)
+    performance.carry(poses[(costs + 10 * (sunk > SUNK)).argmin()], 1.0, lands=True)

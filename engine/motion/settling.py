@@ -12,6 +12,7 @@ from ..grasp.search import Grasp
 from ..grasp.wish import FINGERWARD, THUMBWARD, Aim, Wish
 from ..hand.skeleton import Side
 from .carrying import Glide
+from .paths import backwards
 from .performance import Performance
 from .regrip import progress
 from .timeline import HandPath
@@ -38,4 +39,5 @@ def settle(performance: Performance, side: Side, grasp: Grasp, path: HandPath) -
         target[2, 3] += 2 * max(workspace.table_height + 0.02 - lowest, 0)
     seconds = 0.5 + 0.13 * turn
     start = performance.move_prop(Glide(performance.pose, target, old.centre, turning=progress), seconds, 0.15, 0.2)
+    performance.ways_back[grasp] = old, backwards(path)
     performance.slide(side, path, start, seconds, grasp)

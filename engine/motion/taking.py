@@ -6,9 +6,10 @@ import numpy as np
 
 from ..arrays import length, transform
 from ..errors import DeadEnd, HandfulError
+from ..grasp.stability import MOST_FORCE, squeeze
 from ..grasp.wishing import WIDEST_CUP
 from ..hand.arm import IMPOSSIBLE
-from ..hand.skeleton import SIDES, Side
+from ..hand.skeleton import SIDES, Side, other_side
 from ..prop.scale import snug_sides
 from ..request import HandChoice
 from .actions import ACTIONS, IN_FRONT
@@ -78,7 +79,19 @@ def _change_hold(errand: Errand, hand: HandChoice) -> None:
     performance = errand.performance
     if hand in SIDES and list(performance.grasps) != [hand]:
         if hand in performance.grasps:
-            performance.release(*(side for side in performance.grasps if side != hand))
+            (other,) = (side for side in performance.grasps if side != hand)
+            if (
+                squeeze(
+                    performance.workspace.prop,
+                    performance.grasps[other_side(other)].contacts,
+                    -performance.pose[2:3, :3],
+                )
+                > 0.7 * MOST_FORCE
+            ):
+                _start_afresh(errand)
+                return
+            performance.release(other)
+            performance.chosen_for = None
         else:
             go_to(performance, IN_FRONT)
             hand_over(errand)

@@ -277,3 +277,9 @@ def test_both_hands_go_to_the_part_that_is_named():
     mesh = box(0.16, 0.12, 0.3)
     clip = clip_of(mesh, "pick it up by the top with both hands")
     assert min(np.median(touching(clip, mesh, hand)[:, 2]) for hand in (0, 1)) > 0.2
+
+
+def test_a_prop_is_put_on_top_of_a_tall_closed_object_and_not_inside_it():
+    cap, post = bottle()[1], lathe((0, 0), (0.033, 0), (0.033, 0.15), (0, 0.15), at=(-0.15, 0, 0))
+    clip = clip_of(standing(cap), "put it on Post", stage=Stage(objects=(piece(post, "Post"),)))
+    assert path_of(clip, standing(cap).vertices)[-1, :, 2].min() == pytest.approx(0.15, abs=0.001)

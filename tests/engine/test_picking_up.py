@@ -29,8 +29,9 @@ from handful.engine.animate import animate
 from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.skinning import bone_ends
 from handful.engine.mesh import Mesh, Subject
+from handful.engine.prop_choice import Candidate, choose_prop
 from handful.engine.request import HandStart, Request
-from handful.engine.stage import Stage
+from handful.engine.stage import Performer, Stage
 
 PROPS = {
     "can": can,
@@ -161,7 +162,7 @@ def test_a_hand_that_holds_something_else_is_left_alone():
 def test_what_cannot_be_done_cleanly_is_refused_with_the_reason():
     mesh = can()
     untouchable = Subject("Can", (piece(mesh, keep_clear=np.ones(len(mesh.faces), bool)),))
-    with pytest.raises(HandfulError, match="No clip passed the check"):
+    with pytest.raises(HandfulError, match="No way to do that was found: no grip"):
         animate(untouchable, Request("pick it up"))
 
 
@@ -201,3 +202,30 @@ def test_a_sheet_on_the_table_is_refused_but_can_be_taken_in_mid_air():
     with pytest.raises(HandfulError, match="too thin"):
         clip_of(sheet, "pick it up")
     assert len(touching(clip_of(sheet, "pick it up", stage=Stage(mid_air=True)), sheet)) > 5
+
+
+def test_a_knife_is_put_down_after_use_in_one_clip_or_in_the_next():
+    knife = box(0.11, 0.02, 0.008, at=(-0.05, 0, 0)) + box(0.13, 0.028, 0.002, at=(0.065, 0.004, 0.003))
+    whole = clip_of(knife, "chop with the knife and put it down")
+    moved, second = continued(knife, clip_of(knife, "chop with the knife"), "put it down")
+    for clip, mesh in ((whole, knife), (second, moved)):
+        assert path_of(clip, mesh.vertices)[-1, :, 2].max() == pytest.approx(0.008, abs=1e-3)
+        assert clip.markers[-1].name == "release"
+
+
+def test_one_of_two_hands_is_not_left_to_carry_what_it_only_pressed_on():
+    carton = box(0.07, 0.17, 0.2)
+    moved, clip = continued(carton, clip_of(carton, "pick it up with both hands"), "shake it with the left hand")
+    assert [len(touching(clip, moved, hand)) > 0 for hand in (0, 1)] == [False, True]
+
+
+def test_a_performer_left_on_the_floor_is_told_where_it_belongs():
+    with pytest.raises(HandfulError, match="table height"):
+        clip_of(standing(can(), (0, 0, 0.75)), "pick it up", stage=Stage(performer=Performer(np.array([0, 0.44, 0]))))
+
+
+def test_of_two_named_objects_the_one_that_it_is_done_with_is_the_prop():
+    things = [
+        Candidate(name, (), np.array([[x, 0, 0], [x + 0.1, 0.1, 0.1]])) for name, x in (("Bowl", 0), ("Spoon", 0.3))
+    ]
+    assert choose_prop(things, "stir the bowl with the spoon").name == "Spoon"

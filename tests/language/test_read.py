@@ -238,3 +238,9 @@ def test_refusals_say_why_in_one_sentence(prompt, says):
 def test_describe_gives_a_line_for_each_step():
     plan = read_prompt("grab it by the rim with both hands, slowly pour it twice into Bowl for 3 s", "Jug", SCENE)
     assert describe(plan) == ("Grab, both hands, by the rim", "Pour into Bowl, slowly, twice, for 3 s")
+
+
+@pytest.mark.parametrize(("prompt", "prop"), [("put the cap back on", "Cap"), ("turn the handle", "Handle")])
+def test_a_wording_is_not_taken_for_an_action_that_suits_only_other_kinds(prompt, prop):
+    with pytest.raises(HandfulError, match="cannot do"):
+        read_prompt(prompt, prop)
