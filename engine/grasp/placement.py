@@ -111,7 +111,13 @@ def find_sites(
             + 3 * np.maximum(0.6 - normals @ wish.outward, 0)
             + 3 * np.maximum(normals @ surroundings.up - 0.3, 0)
         )
-    faces = Sites(points, normals, np.clip(2 * dot(points - prop.centroid, normals), 0.1, 0.4), face_costs)
+    # Near the table there is no room for an upright palm, so it leans over the prop's edge.
+    lean = (
+        rng.uniform(0.3, 1.3, (SITES, 1)) * (surroundings.height(points) < 0.04)[:, None] * surroundings.up
+        if wish.outward is not None
+        else 0
+    )
+    faces = Sites(points, unit(normals + lean), np.clip(2 * dot(points - prop.centroid, normals), 0.1, 0.4), face_costs)
     return Sites((points[site] + far_side) / 2, axes, widths, costs), faces
 
 

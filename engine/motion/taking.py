@@ -22,7 +22,7 @@ from .two_hands import hand_over, take_with_both_hands
 
 ONE_HAND_BULK = 2.0  # kg at the props' usual density: about a football
 BULKY, AWKWARD = 0.2, 5.6  # over so many kg, two hands are better than one whose grasp costs this much
-WIDEST_SPAN = 0.155  # that thumb and fingers can take from above
+WIDEST_SPAN = 0.125  # that thumb and fingers can take from above without strain
 THINNEST = 0.0005  # that a fingertip can catch the edge of, on a table
 ILL_SUITED = 4.0  # the misfit of a grasp that has to be changed
 
@@ -37,10 +37,11 @@ def _too_much_for_one(errand: Errand) -> bool:
     prop, parts = errand.performance.workspace.prop, errand.performance.workspace.parts
     bowl = "inside" in errand.hold.clear and parts.opening is not None and parts.opening.radius > WIDEST_CUP
     _, width, thickness = snug_sides(prop.hull)
+    solid = prop.field(prop.centroid[None])[0][0] < 0.005  # unlike a frame, which can be taken by one of its bars
     slab = (
-        width > WIDEST_SPAN
-        and thickness < width / 4
-        and parts.opening is None
+        solid
+        and width > max(WIDEST_SPAN, 3 * thickness)
+        and not parts.opening
         and errand.performance.workspace.lies_flat
     )
     moves = any(step.action not in ("grab", "let_go") for step in errand.steps)

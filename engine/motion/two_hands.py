@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from ..arrays import Array, length, rigid, transform, unit
 from ..errors import DeadEnd
 from ..grasp.search import Grasp
-from ..grasp.wish import FINGERWARD, THUMBWARD, Aim, Wish
+from ..grasp.wish import FINGERWARD, PALMWARD, THUMBWARD, Aim, Wish
 from ..grasp.wishing import side_wish, wishes
 from ..hand.skeleton import Side, other_side
 from .actions import IN_FRONT
@@ -48,6 +48,9 @@ def _wish(errand: Errand, side: Side, at: Array | None, bears_weight: bool) -> W
         wish = replace(wish, spare=None, touch=None)
     if errand.performance.resting and workspace.prop.extents[2] < PALM_WIDTH:  # it would lie on top, not beside
         wish = replace(wish, grips={name: cost for name, cost in wish.grips.items() if name != "palm"})
+        if not errand.hold.pair:  # the hands slant down to its edges, level with its middle
+            up = errand.performance.surroundings(side).up
+            wish = replace(wish, aims=(Aim(PALMWARD, unit(-_outward(errand, side) - 0.6 * up), 1.0),), slack=0.04)
     return errand.informed(replace(wish, downs=np.ones((int(bears_weight), 3))), side, at, ahead)
 
 

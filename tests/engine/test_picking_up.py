@@ -229,3 +229,11 @@ def test_of_two_named_objects_the_one_that_it_is_done_with_is_the_prop():
         Candidate(name, (), np.array([[x, 0, 0], [x + 0.1, 0.1, 0.1]])) for name, x in (("Bowl", 0), ("Spoon", 0.3))
     ]
     assert choose_prop(things, "stir the bowl with the spoon").name == "Spoon"
+
+
+def test_a_book_too_wide_to_span_is_taken_by_its_edges_in_both_hands():
+    book = box(0.14, 0.21, 0.03)
+    clip = clip_of(book, "pick up the book")
+    right, left = (touching(clip, book, hand)[:, 0] for hand in (0, 1))
+    assert right.min() < -0.069 < 0.069 < left.max()
+    assert right.mean() < 0 < left.mean()
