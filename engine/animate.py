@@ -17,7 +17,6 @@ from .language.plan import Plan
 from .language.read import describe, read_prompt
 from .mesh import Subject
 from .motion.actions import ACTIONS
-from .prop.prop import joined
 from .prop.scale import fitting_scale
 from .request import Progress, Request
 from .validate import validate_request, validate_subject
@@ -36,7 +35,7 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
 
     report(0.05, "Measuring the prop")
     stays_put = all(step.action in ("grab", "let_go") for step in plan.steps)
-    fit = 1.0 if request.scale else fitting_scale(joined(subject.pieces)[0], plan.kind, stays_put)
+    fit = 1.0 if request.scale else fitting_scale(subject.whole.vertices, plan.kind, stays_put)
     bodies = _bodies()
     workspace = build_workspace(subject, request, plan, request.scale or fit * request.hand_size, bodies)
 

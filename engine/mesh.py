@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from .arrays import Array
 
@@ -18,6 +21,14 @@ class Mesh:
     keep_clear: Array | None = None  # (F,) bool: faces that no hand may touch
 
 
+def joined(meshes: tuple[Mesh, ...]) -> tuple[Array, Array]:
+    """The vertices and faces of several meshes as one, without the vertices that no face uses."""
+    offsets = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
+    faces = np.concatenate([np.asarray(mesh.faces, np.int64) + offset for mesh, offset in zip(meshes, offsets)])
+    used = np.bincount(faces.ravel(), minlength=offsets[-1]) > 0
+    return np.concatenate([mesh.vertices for mesh in meshes], dtype=float)[used], (np.cumsum(used) - 1)[faces]
+
+
 @dataclass(frozen=True, eq=False)
 class Subject:
     """The thing to animate. Its pieces, one for each object, move as one unless an action parts them."""
@@ -25,3 +36,7 @@ class Subject:
     name: str
     pieces: tuple[Mesh, ...]
     working_end: Array | None = None  # (3,): the user's choice of spout, striking face or tip
+
+    @cached_property
+    def whole(self) -> Mesh:
+        return Mesh(self.name, *joined(self.pieces))

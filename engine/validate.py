@@ -7,7 +7,6 @@ import numpy as np
 
 from .errors import HandfulError
 from .mesh import Subject
-from .prop.prop import joined
 from .request import Request
 
 MOST_FACES = 20_000_000
@@ -25,7 +24,7 @@ def validate_subject(subject: Subject) -> None:
             raise HandfulError(f"'{piece.name}' has vertices that are not numbers (NaN or infinite).")
         if len(piece.faces) and not 0 <= piece.faces.min() <= piece.faces.max() < len(piece.vertices):
             raise HandfulError(f"'{piece.name}' has faces that use vertices which it does not have.")
-    vertices, triangles = joined(subject.pieces)
+    vertices, triangles = subject.whole.vertices, subject.whole.faces
     size = np.ptp(vertices, axis=0).max()
     if size < 1e-7 or igl.doublearea(vertices, triangles).sum() < 1e-7 * size**2:
         raise HandfulError(f"'{subject.name}' has zero size: its faces have no area.")

@@ -17,10 +17,10 @@ from .hand.probes import Body
 from .hand.skeleton import Side
 from .hand.skinning import bone_transforms, skin
 from .language.plan import Plan
-from .mesh import Mesh, Subject
+from .mesh import Mesh, Subject, joined
 from .prop.detect import find_parts
 from .prop.parts import Parts
-from .prop.prop import Prop, joined
+from .prop.prop import Prop
 from .prop.surface import Surface
 from .request import Request
 from .stage import EASY_REACH, FURTHEST, Performer
@@ -130,7 +130,7 @@ def _parts(prop: Prop, kind: str | None, working_end: tuple[float, ...] | None) 
 def build_workspace(
     subject: Subject, request: Request, plan: Plan, scale: float, bodies: dict[Side, Body]
 ) -> Workspace:
-    vertices = joined(subject.pieces)[0]
+    vertices = subject.whole.vertices
     low, high = vertices.min(axis=0), vertices.max(axis=0)
     origin = np.r_[(low + high)[:2] / 2, low[2]]
 

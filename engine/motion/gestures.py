@@ -11,6 +11,7 @@ from ..arrays import Array, rigid, transform, unit
 from ..errors import DeadEnd
 from ..grasp.grips import GRIPS
 from ..grasp.holds import PRECISION
+from ..grasp.surroundings import distance_to_spheres
 from ..grasp.wish import Wish
 from ..grasp.wishing import cap_wish, side_wish
 from ..hand.joints import Posture
@@ -119,7 +120,7 @@ def _cup(errand: Errand, station: Options) -> None:
     tip = transform(performance.pose, workspace.parts.tip[None])
     middle = rotation @ (body.model.joints[4] + [0, -0.045, 0])
     swept = np.linalg.inv(np.concatenate([station.extremes(share)[0] for share in (0.5, 1.1)]))
-    riders, rider_radii = performance.load().riders
+    to_hand = distance_to_spheres(*performance.load().riders)
     for distance in np.arange(0.04, 0.25, 0.012):
         posture = Posture(
             rotation[None],
@@ -128,8 +129,7 @@ def _cup(errand: Errand, station: Options) -> None:
         )
         centres, radii = performance.spheres(helper, posture)
         local = transform(swept, centres).reshape(-1, 3)
-        to_hand = (np.linalg.norm(local[:, None] - riders, axis=2) - rider_radii).min(axis=1)
-        if (np.minimum(workspace.prop.field(local)[0], to_hand) - np.tile(radii, len(swept))).min() > 0.008:
+        if (np.minimum(workspace.prop.field(local)[0], to_hand(local)[0]) - np.tile(radii, len(swept))).min() > 0.008:
             break
     performance.move_hand(helper, posture, performance.lasting(0.8))
 

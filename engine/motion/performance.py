@@ -94,8 +94,10 @@ class Performance:
         return self._free[side]
 
     def spheres(self, side: Side, posture: Posture) -> tuple[Array, Array]:
+        """The centres and radii of a hand's bulk spheres, in all of a batch's postures together."""
         body = self.bodies[side]
-        return body.bulk.centres(linkage_of(body.model).transforms(posture))[0], body.bulk.radii
+        centres = body.bulk.centres(linkage_of(body.model).transforms(posture))
+        return centres.reshape(-1, 3), np.tile(body.bulk.radii, len(posture))
 
     def load(self) -> Load:
         free = {side: self._free[side] for side in self.timeline.hand_moves if side not in self.grasps}
@@ -109,16 +111,14 @@ class Performance:
 
     def beside(self, surroundings: Surroundings, side: Side, posture: Posture) -> Surroundings:
         """With a hand, in any number of postures in the prop's space, as one more thing to keep out of."""
-        body = self.bodies[side]
-        centres = body.bulk.centres(linkage_of(body.model).transforms(posture)).reshape(-1, 3)
-        radii = np.tile(body.bulk.radii, len(posture))
+        centres, radii = self.spheres(side, posture)
         return surroundings.with_attached(
             Remembered(distance_to_spheres(centres, radii + HAND_GAP), centres.mean(axis=0), 0.006)
         )
 
-    def surroundings(self, side: Side, pose: Array | None = None) -> Surroundings:
-        """All that this hand must keep out of, with the prop where it is or at `pose`."""
-        surroundings, other = self.workspace.around(self.pose if pose is None else pose), other_side(side)
+    def surroundings(self, side: Side) -> Surroundings:
+        """All that this hand must keep out of, with the prop where it is."""
+        surroundings, other = self.workspace.around(self.pose), other_side(side)
         return self.beside(surroundings, other, self.grasps[other].posture) if other in self.grasps else surroundings
 
     def with_way_out(self, surroundings: Surroundings, side: Side) -> Surroundings:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -63,6 +64,7 @@ def waiting_posture(workspace: Workspace, body: Body, prop_pose: Array, rng: np.
     return postures[best : best + 1]
 
 
+@lru_cache(1)  # a draw asks for it at every option of every station
 def target_surface(workspace: Workspace, name: str) -> Surface:
     mesh = workspace.objects.get(name)
     if mesh is None or len(mesh.faces) == 0:

@@ -80,18 +80,11 @@ def _change_hold(errand: Errand, hand: HandChoice) -> None:
     performance = errand.performance
     if hand in SIDES and list(performance.grasps) != [hand]:
         if hand in performance.grasps:
-            (other,) = (side for side in performance.grasps if side != hand)
-            if (
-                squeeze(
-                    performance.workspace.prop,
-                    performance.grasps[other_side(other)].contacts,
-                    -performance.pose[2:3, :3],
-                )
-                > 0.7 * MOST_FORCE
-            ):
+            contacts, down = performance.grasps[hand].contacts, -performance.pose[2:3, :3]
+            if squeeze(performance.workspace.prop, contacts, down) > 0.7 * MOST_FORCE:
                 _start_afresh(errand)
                 return
-            performance.release(other)
+            performance.release(other_side(hand))
             performance.chosen_for = None
         else:
             go_to(performance, IN_FRONT)

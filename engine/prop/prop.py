@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from ..arrays import Array, dot
-from ..mesh import Mesh
+from ..mesh import Mesh, joined
 from .field import Field
 from .surface import Surface
 
@@ -17,14 +17,6 @@ DENSITY = 300.0  # kg/m³ of the convex hull: between an empty carton and a full
 LIGHTEST, HEAVIEST = 0.02, 1.0  # kg for one hand
 SKIN_DEEP = 0.0045  # the field's sign is unsure this near to the surface, as in a crease
 STAND_OFF = 0.005  # how far from the surface one looks to see whether that side is open air
-
-
-def joined(meshes: tuple[Mesh, ...]) -> tuple[Array, Array]:
-    """The vertices and faces of several meshes as one, without the vertices that no face uses."""
-    offsets = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
-    faces = np.concatenate([np.asarray(mesh.faces, np.int64) + offset for mesh, offset in zip(meshes, offsets)])
-    used = np.bincount(faces.ravel(), minlength=offsets[-1]) > 0
-    return np.concatenate([mesh.vertices for mesh in meshes], dtype=float)[used], (np.cumsum(used) - 1)[faces]
 
 
 class Prop:
