@@ -29,7 +29,8 @@ def lightbulb(dice: Dice) -> Solid:
 
 
 def drill(dice: Dice) -> Solid:
-    radius, back, front, grip = dice(2.4, 3.5), dice(4, 7), dice(6, 11), dice(9, 12)
+    corded, radius, grip = dice.chance(0.3), dice(2.5, 3.5), dice(9, 11.5)
+    back, front = (dice(3, 5), dice(11, 15)) if corded else (dice(4, 7), dice(6, 11))
     chuck, rake, half = front + dice(3, 5), dice(0.5, 2.8), dice(1.8, 2.4)
     motor = [(-back, radius * 0.7), (1 - back, radius), (front - 3, radius), (front, radius * 0.75)]
     body = rod(motor, power=dice(2, 3)) + rod([(front, radius * 0.6), (chuck - 1, radius * 0.6), (chuck, 0.8)])
@@ -38,8 +39,9 @@ def drill(dice: Dice) -> Solid:
     bottom = -radius - grip
     handle = smooth([(0, 0, half * 1.1), (-rake * 0.3, -radius - 2, half), (-rake, bottom, half * dice(0.9, 1.05))])
     body += tube(handle, dice(0.72, 0.9), 2.5) + block(2.2, 2.4, 1.4, 4).at(half, -radius - 1.4)
-    if dice.chance(0.3):
-        return body + tube([(-rake, bottom + 1, 0.9), (-rake - 0.3, bottom - dice(2, 4), 0.45)])
+    if corded:
+        heel = block(half * 2.9, 2, half * 2, 4).at(0.5 - rake, bottom + 0.6)
+        return body + heel + tube([(-rake, bottom, 0.9), (-rake, bottom - dice(0.8, 2), 0.6)])
     height = dice(3, 6)
     body += block(dice(10, 13), height, dice(6, 8), 10).at(dice(1.5, 2.8) - rake, bottom - height / 2 + 0.5)
     return body.turned("x", 90) if dice.chance(0.65) else body
@@ -74,11 +76,11 @@ def binoculars(dice: Dice) -> Solid:
     barrel = rod(
         [(length * 0.2, radius * 0.85), (length * 0.6, radius * 0.88), (length * 0.8, radius), (length, radius)]
     )
-    side = barrel.at(y=apart) + rod([(0, dice(1.3, 1.8)), (length * 0.3, 1.5)]).at(y=eyes)
+    side = barrel.at(y=apart) + rod([(0, radius * dice(0.55, 0.72)), (length * 0.3, radius * 0.65)]).at(y=eyes)
     if apart > eyes + 0.5:
         side += block(length * 0.35, apart - eyes + radius * 1.9, radius * 1.9, 4).at(length * 0.35, (apart + eyes) / 2)
-    bridge = block(length * dice(0.2, 0.45), apart * 2, dice(1, 2.2)).at(length * 0.42, 0, radius * 0.3)
-    return side.paired() + bridge + rod([(length * 0.15, 1), (length * 0.55, 0.8)]).at(z=radius * 0.5)
+    bridge = block(length * dice(0.2, 0.45), apart * 2, dice(1, 2.2)).at(length * 0.48, 0, radius * 0.3)
+    return side.paired() + bridge + rod([(length * 0.24, 1), (length * dice(0.65, 0.8), 0.8)]).at(z=radius * 0.5)
 
 
 def eyeglasses(dice: Dice) -> Solid:

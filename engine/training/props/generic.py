@@ -82,7 +82,9 @@ def book(dice: Dice) -> Solid:
 
 
 def superellipsoid(dice: Dice) -> Solid:
-    return _tumbled(dice, block(dice(3, 20), dice(3, 11), dice(2, 8), dice.pick(dice(1.5, 2.5), dice(2, 8)), 24))
+    power = dice.pick(dice(1.5, 2.5), dice(2, 8))
+    body = block(dice(3, 20), dice(3, 11), dice(2, 8), power, 24)
+    return _tumbled(dice, body) if power > 4 else body
 
 
 def cylinder(dice: Dice) -> Solid:

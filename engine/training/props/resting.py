@@ -31,4 +31,5 @@ def settled(solid: Solid) -> Solid:
 def grounded(solid: Solid) -> Solid:
     """Centred in XY, with its lowest point at z = 0."""
     low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
-    return solid.at(*-(low + high)[:2] / 2, -low[2])
+    middle = (low + high) / 2
+    return solid.at(-middle[0], -middle[1], -low[2])

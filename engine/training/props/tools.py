@@ -79,7 +79,7 @@ def pen(dice: Dice) -> Solid:
 def toothbrush(dice: Dice) -> Solid:
     length, tuft, bend = dice(15, 22), dice(1.8, 3.1), dice(-0.3, 0.7)
     half, flatness = dice.pick((dice(0.55, 0.95), dice(0.55, 1)), (dice(0.6, 1), 0.8), (dice(1.1, 1.5), 1))
-    stations = [(0, 0, 0, half * 0.7, half * 0.7 * flatness), (1, 0, 0, half, half * flatness)]
+    stations = [(0.0, 0, 0.0, half * 0.7, half * 0.7 * flatness), (1, 0, 0, half, half * flatness)]
     stations += [(length * 0.55, 0, 0, half * dice(0.9, 1.2), half * flatness), (length * 0.68, 0, bend, 0.33, 0.3)]
     stations += [(length - tuft - 0.5, 0, bend, 0.3, 0.27), (length - tuft, 0, bend, 0.65, 0.27)]
     bristles = block(tuft, 1.1, dice(1.1, 1.5)).at(length - tuft / 2 - 0.1, 0, bend + 0.7)
@@ -93,7 +93,7 @@ def spoon(dice: Dice) -> Solid:
     length = dice(10, 22) if sort in ("spoon", "fork") else dice(17, 25)
     half, width, thickness = length * dice(0.1, 0.15), dice(0.55, 1.2), dice.pick(dice(0.15, 0.3), dice(0.4, 0.7))
     arch = dice(0.3, 2)
-    stations = [(0, 0, arch, width * 0.7, thickness), (1, 0, arch, width, thickness)]
+    stations = [(0.0, 0, arch, width * 0.7, thickness), (1, 0, arch, width, thickness)]
     stations += [(length * 0.7, 0, arch, width * 0.6, thickness), (length + 0.3, 0, 0, 0.45, 0.18)]
     if sort == "spatula":
         head = block(half * 3.2, half * 2.4, 0.35, dice(4, 10)).at(half * 1.55)

@@ -131,8 +131,12 @@ def teapot(dice: Dice) -> Solid:
     body = hollow(wall, 0.4) + lid + spout.turned("x", 90)
     if dice.chance(0.7):
         return body + _loop(dice, wall, dice(2.4, 4.2))
-    top, bar, span = height + dice(6.5, 10), dice(0.4, 0.9), radius * dice(0.8, 1)
-    arch = [(mouth, height * 0.92, 0.4), (span, (height + top) / 2, 0.4), (span * 0.7, top, bar)]
+    top, bar, span = height + dice(6.5, 10), dice(0.4, 0.9), radius * dice(0.95, 1.1)
+    arch = [
+        (float(np.interp(height * 0.78, *wall.T)), height * 0.78, 0.4),
+        (span, (height + top) / 2, 0.4),
+        (span * 0.7, top, bar),
+    ]
     return body + tube(smooth(np.vstack([arch, np.multiply(arch[::-1], (-1, 1, 1))]))).turned("x", 90)
 
 
