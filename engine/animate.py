@@ -10,9 +10,7 @@ from .assemble import assemble
 from .clip import Clip
 from .draw import Draw, draw
 from .errors import DeadEnd, HandfulError
-from .hand.model import bundled_hand
-from .hand.probes import Body, body_of
-from .hand.skeleton import SIDES, Side
+from .hand.probes import bundled_bodies
 from .language.plan import Plan
 from .language.read import describe, read_prompt
 from .mesh import Subject
@@ -36,7 +34,7 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     report(0.05, "Measuring the prop")
     stays_put = all(step.action in ("grab", "let_go") for step in plan.steps)
     fit = 1.0 if request.scale else fitting_scale(subject.whole.vertices, plan.kind, stays_put)
-    bodies = _bodies()
+    bodies = bundled_bodies()
     workspace = build_workspace(subject, request, plan, request.scale or fit * request.hand_size, bodies)
 
     best: Draw | None = None
@@ -65,12 +63,8 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
 
 def warm_up() -> None:
     """Load what every clip needs, so that the first is as quick as the rest."""
-    _bodies()
+    bundled_bodies()
     read_prompt("pick up the mug")
-
-
-def _bodies() -> dict[Side, Body]:
-    return {side: body_of(bundled_hand(side)) for side in SIDES}
 
 
 def _notes(subject: Subject, plan: Plan, fit: float) -> Iterator[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from .arrays import Array
@@ -11,6 +12,9 @@ from .hand.skeleton import Side
 from .stage import Stage
 
 HandChoice = Literal["auto", "right", "left", "both"]
+# "auto" is the learned source where it can do what is asked, and the scripted one otherwise.
+# "raw" is the networks' first sample with no clean-up, whatever its faults: it is for measuring a model.
+SourceChoice = Literal["auto", "learned", "scripted", "raw"]
 Progress = Callable[[float, str], None]  # the share done, and what is being done
 
 
@@ -37,3 +41,5 @@ class Request:
     stage: Stage = field(default_factory=Stage)
     starts: tuple[HandStart, ...] = ()
     home: Array | None = None  # (4, 4): the motion that returns a held prop to where it last rested
+    source: SourceChoice = "auto"
+    models: str | Path | None = None  # a folder that `handful train` exported; None is the bundled models

@@ -33,6 +33,8 @@ def validate_subject(subject: Subject) -> None:
 def validate_request(request: Request) -> None:
     if request.hand not in ("auto", "right", "left", "both"):
         raise HandfulError(f"The hand must be auto, right, left or both, not {request.hand!r}.")
+    if request.source not in ("auto", "learned", "scripted", "raw"):
+        raise HandfulError(f"The source must be auto, learned, scripted or raw, not {request.source!r}.")
     if not isinstance(request.seed, int | np.integer) or request.seed < 0:
         raise HandfulError(f"The seed must be a whole number from 0 up, not {request.seed!r}.")
     for name, value, lowest, highest in (

@@ -16,8 +16,8 @@ from scipy.spatial.distance import cdist
 
 from ..arrays import Array, dot, length, unit
 from .joints import linkage_of
-from .model import HandModel
-from .skeleton import BONES, FINGERS
+from .model import HandModel, bundled_hand
+from .skeleton import BONES, FINGERS, SIDES, Side
 from .skinning import blend, skinning_basis
 
 SKIN_SPACING = 0.0035  # close enough that a corner cannot sink a millimetre between probes
@@ -152,3 +152,7 @@ def body_of(model: HandModel) -> Body:
         knot_gaps=gaps,
         pad_points=skinning_basis(vertices[pads], model.weights[pads]),
     )
+
+
+def bundled_bodies() -> dict[Side, Body]:
+    return {side: body_of(bundled_hand(side)) for side in SIDES}

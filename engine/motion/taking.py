@@ -27,7 +27,7 @@ THINNEST = 0.0005  # that a fingertip can catch the edge of, on a table
 ILL_SUITED = 4.0  # the misfit of a grasp that has to be changed
 
 
-def _needs_a_free_hand(errand: Errand) -> bool:
+def needs_a_free_hand(errand: Errand) -> bool:
     actions = [ACTIONS[step.action] for step in errand.steps]
     gestures = [gesture for action in actions for station in action.stations for gesture in station.gestures]
     return actions[-1].ending == "hand over" or any(isinstance(gesture, Assist) for gesture in gestures)
@@ -48,7 +48,7 @@ def _too_much_for_one(errand: Errand) -> bool:
     return (prop.bulk > ONE_HAND_BULK or bowl or slab) and moves and parts.handle is None and errand.part is None
 
 
-def _suits(errand: Errand, side: Side) -> bool:
+def suits(errand: Errand, side: Side) -> bool:
     """Whether the grasp that a hand already has will do."""
     performance, hold = errand.performance, errand.hold
     grasp, handedness = performance.grasps[side], performance.bodies[side].model.handedness
@@ -89,7 +89,7 @@ def _change_hold(errand: Errand, hand: HandChoice) -> None:
         else:
             go_to(performance, IN_FRONT)
             hand_over(errand)
-    if len(performance.grasps) == 2 or performance.chosen_for is errand.hold or _suits(errand, performance.lead):
+    if len(performance.grasps) == 2 or performance.chosen_for is errand.hold or suits(errand, performance.lead):
         return
     if performance.resting or not (errand.hold.settles and adjust_grip(errand)):
         _start_afresh(errand)
@@ -115,14 +115,14 @@ def take(errand: Errand, hand: HandChoice) -> None:
     if table is not None and hull[:, 2].max() < table + THINNEST:
         raise HandfulError("The prop is too thin to take off a table, so stand it up or say that it is in mid-air.")
     free = [side for side in SIDES if side not in performance.occupied]
-    may_use_both = not _needs_a_free_hand(errand) and hand in ("auto", "both")
+    may_use_both = not needs_a_free_hand(errand) and hand in ("auto", "both")
     both = errand.hold.pair or (may_use_both and (hand == "both" or (len(free) == 2 and _too_much_for_one(errand))))
     # A hand that is in the shot already comes before one that is not.
     sides = sorted(
         (side for side in free if hand in (side, "auto", "both")),
         key=lambda side: side not in performance.timeline.hand_moves,
     )
-    if not sides or ((both or _needs_a_free_hand(errand)) and len(free) < 2):
+    if not sides or ((both or needs_a_free_hand(errand)) and len(free) < 2):
         raise HandfulError("A hand that this needs is holding another prop, so put that down first.")
     if both:
         if len(performance.grasps) == 1 and performance.setbacks % 2:  # the grasp that it has may leave no room

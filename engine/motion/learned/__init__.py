@@ -1,0 +1,1 @@
+"""The learned source of motion: LatentHOI's networks, and the clean-up of what they draw."""

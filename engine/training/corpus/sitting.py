@@ -1,0 +1,142 @@
+"""One prop is taken hold of once, and several clips go on from that grasp."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from ...arrays import UP, rigid
+from ...check import RATE, check
+from ...errors import DeadEnd, HandfulError
+from ...grasp.grips import GRIPS
+from ...grasp.search import Grasp
+from ...grasp.surroundings import Surroundings
+from ...grasp.wish import Wish
+from ...hand.probes import bundled_bodies
+from ...hand.skeleton import Side
+from ...language.plan import Plan, Step
+from ...motion.actions import ACTIONS
+from ...motion.errand import Errand
+from ...motion.learned.shape import shape_of
+from ...motion.performance import Performance
+from ...motion.scripted import Director
+from ...motion.taking import needs_a_free_hand, suits, take
+from ...prop.scale import fitting_scale
+from ...request import Request
+from ...workspace import Workspace, build_workspace
+from ..recording import Recording, Sitting, Still
+from .casting import ANYTHING, USES, Casting, cast
+
+RUNNERS_UP = 2  # grasps after each search's best that are kept as single frames
+MOVED = 0.3  # the share of sittings whose performer is not in the usual place
+AGAIN, INSTEAD, AFTERWARDS, PUT_DOWN = 0.8, 0.5, 0.35, 0.3  # how often each further clip is tried
+
+
+class _Noting(Performance):
+    """Keeps the best few grasps of every search, used or not."""
+
+    stills: list[Still]
+
+    def search(self, side: Side, wish: Wish, surroundings: Surroundings, ceiling: float = np.inf) -> Iterator[Grasp]:
+        grasps = super().search(side, wish, surroundings, ceiling)
+        best = list(islice(grasps, RUNNERS_UP))
+        self.stills += [Still(side, grasp.grip.name, grasp.posture) for grasp in best]
+        yield from best
+        yield from grasps
+
+
+def _workspace(casting: Casting, rng: np.random.Generator) -> Workspace:
+    plan, subject = Plan((Step(casting.action),), casting.kind), casting.subject
+    scale = fitting_scale(subject.whole.vertices, casting.kind, False)
+    workspace = build_workspace(subject, Request(""), plan, scale, bundled_bodies())
+    if rng.random() > MOVED:
+        return workspace
+    position = workspace.performer.position + rng.normal((0, 0.02, -0.01), (0.11, 0.05, 0.03))
+    return replace(workspace, performer=replace(workspace.performer, position=position))
+
+
+def _fork(performance: Performance, rng: np.random.Generator) -> Performance:
+    """A copy that can go on by itself."""
+    shared = (performance.workspace, performance.bodies, performance.chosen_for, *GRIPS.values())
+    return deepcopy(performance, {id(thing): thing for thing in shared} | {id(performance.rng): rng})
+
+
+class _Clips:
+    def __init__(self, casting: Casting) -> None:
+        self.hand = casting.hand
+        self.recordings: list[Recording] = []
+
+    def add(self, performance: Performance, steps: tuple[tuple[str, float], ...], fresh_from: float) -> bool:
+        """Perform the last of the steps, and keep the clip if what is new in it passes the check."""
+        try:
+            timeline = Director(performance, "both" if self.hand == "both" else "auto").run((Step(steps[-1][0]),))
+        except (DeadEnd, HandfulError):
+            return False
+        workspace, times = performance.workspace, np.arange(int(timeline.seconds * RATE) + 2) / RATE
+        fresh = timeline.sample(times[max(int(fresh_from * RATE) - 4, 0) :])
+        if check(workspace, performance.bodies, timeline, fresh).faults:
+            return False
+        frames, spans = timeline.sample(times), tuple(deepcopy(timeline.spans))
+        assert workspace.table_height is not None
+        self.recordings.append(
+            Recording(
+                RATE, frames.prop, frames.hands, spans, steps, workspace.performer, workspace.table_height, fresh_from
+            )
+        )
+        return True
+
+
+def _served(performance: Performance, rng: np.random.Generator) -> str | None:
+    """Another action that the hands could go on to as they are."""
+    for action in rng.permutation([*2 * USES.get(performance.workspace.parts.kind or "", "").split(), *ANYTHING])[:3]:
+        errand = Errand.starting(performance, (Step(action),), "auto")
+        if errand.hold.pair or needs_a_free_hand(errand) or not ACTIONS[action].stations:
+            continue
+        if len(performance.grasps) == 1 and suits(errand, performance.lead):
+            return str(action)
+    return None
+
+
+def _go_on(clips: _Clips, performance: Performance, action: str, rng: np.random.Generator) -> None:
+    """Further steps after a first one: another action, and putting the prop down where it stood or elsewhere."""
+    steps: tuple[tuple[str, float], ...] = ((action, 0.0),)
+    if rng.random() < AFTERWARDS and (following := _served(performance, rng)):
+        steps += ((following, performance.time),)
+        if not clips.add(performance, steps, steps[-1][1]):
+            return
+    if rng.random() < PUT_DOWN and not performance.resting:
+        if rng.random() < 0.5:
+            shift = np.r_[rng.normal(0, (0.14, 0.06)), 0] + rng.choice([0, rng.uniform(0, 0.2)]) * UP
+            performance.rest = rigid(np.eye(3), shift) @ performance.rest
+        steps += (("put_down", performance.time),)
+        clips.add(performance, steps, steps[-1][1])
+
+
+def sitting(files: tuple[Path, ...], seed: int, number: int) -> Sitting:
+    """The same arguments always give the same sitting. It has no recordings if its first clip failed."""
+    rng = np.random.default_rng([seed, number])
+    casting = cast(files, rng)
+    workspace, clips, action = _workspace(casting, rng), _Clips(casting), casting.action
+    taken = _Noting(workspace, bundled_bodies(), rng, 0)
+    taken.stills = []
+    try:
+        take(Errand.starting(taken, (Step(action),), casting.hand), casting.hand)
+    except (DeadEnd, HandfulError):
+        taken.stills.clear()
+    else:
+        first = _fork(taken, rng)
+        if clips.add(first, ((action, 0.0),), 0.0):
+            taken.stills, held_at = first.stills, taken.timeline.spans[-1].start  # type: ignore[attr-defined]
+            alone = not needs_a_free_hand(Errand.starting(taken, (Step(action),), "auto"))
+            if alone and action not in ANYTHING and rng.random() < AGAIN:
+                clips.add(_fork(taken, rng), ((action, 0.0),), held_at)
+            if rng.random() < INSTEAD and (other := _served(taken, rng)):
+                clips.add(_fork(taken, rng), ((other, 0.0),), held_at)
+            _go_on(clips, first, action, rng)
+    shape = shape_of(workspace.prop, workspace.parts)
+    return Sitting(casting.subject.name, shape, tuple(clips.recordings), tuple(taken.stills))
