@@ -1,0 +1,84 @@
+"""Animate pairs of a mesh and a prompt with each source, and measure every clip."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import product
+from pathlib import Path
+
+from ..animate import animate
+from ..arrays import Array
+from ..clip import Check
+from ..errors import HandfulError
+from ..formats import Convention
+from ..mesh import Subject
+from ..request import Request, SourceChoice
+from ..stage import Stage
+from .motion_diversity import motion_vector
+from .motion_pairs import Pair, load_pair
+from .motion_scores import MotionScores, score_motion
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    made_by: str  # the clip's own source
+    check: Check
+    scores: MotionScores
+    vector: Array  # for SD and OD
+    seconds: float  # to animate, without measuring
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One take of one pair. It has either a measured clip or a refusal."""
+
+    pair: Pair
+    source: SourceChoice  # the one asked for
+    seed: int
+    clip: Measured | None = None
+    refusal: str | None = None
+
+
+def run_trials(
+    pairs: Sequence[Pair],
+    sources: Sequence[SourceChoice],
+    takes: int = 2,
+    models: str | Path | None = None,
+    convention: Convention | None = None,
+) -> Iterator[Trial]:
+    """Yield a trial for each pair, source and seed from 0 to `takes` - 1, as soon as it is done."""
+    if models is not None and not Path(models).is_dir():
+        raise HandfulError(f"There is no folder of models at {models}.")
+    rehearsals = sources
+    for pair in pairs:
+        trials = [Trial(pair, source, seed) for source, seed in product(sources, range(takes))]
+        try:
+            selection = load_pair(pair, convention or Convention())
+        except HandfulError as error:
+            yield from (replace(trial, refusal=str(error)) for trial in trials)
+            continue
+        request = Request(pair.prompt, stage=Stage(objects=selection.others), models=models)
+        _rehearse(selection.subject, request, rehearsals)
+        rehearsals = sources[:1]
+        yield from (_run(trial, selection.subject, request) for trial in trials)
+
+
+def _rehearse(subject: Subject, request: Request, sources: Sequence[SourceChoice]) -> None:
+    """Load the models and prepare the prop off the clock, or the source that comes first would pay for all."""
+    for source in sources:
+        with suppress(HandfulError):
+            animate(subject, replace(request, source=source))
+
+
+def _run(trial: Trial, subject: Subject, request: Request) -> Trial:
+    try:
+        start = time.perf_counter()
+        clip = animate(subject, replace(request, seed=trial.seed, source=trial.source))
+        seconds = time.perf_counter() - start
+        scores, vector = score_motion(clip, subject), motion_vector(clip, subject)
+    except HandfulError as error:
+        return replace(trial, refusal=str(error))
+    return replace(trial, clip=Measured(clip.source, clip.check, scores, vector, seconds))

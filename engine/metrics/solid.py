@@ -1,0 +1,89 @@
+"""How near to a prop points are, and how deep in it, whatever the state of its mesh."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import cKDTree
+
+from ..arrays import Array, dot
+from ..prop.field import NARROWEST, Field
+from ..prop.surface import Surface
+
+BALL_SPACING = 0.002
+MOST_BALLS = 150_000
+ROUGHNESS = 0.0003  # a ball may cut this far into the surface, or none would fit on a scan
+FIELD_ERROR = 2.0  # in cells: the most by which the coarse field is wrong near the surface
+SMALL_HOLE = 0.03  # no hand gets through an opening this wide
+BASE = 0.005  # an opening that lies this near to the lowest point is the underside, which scans lack
+WELD = 1e-5
+
+
+class Solid:
+    """All that a ball 8 mm across cannot reach from outside. Winding, doubled faces and inner faces do not matter."""
+
+    def __init__(self, surface: Surface) -> None:
+        self.surface = surface
+        closed = _plugged(surface)
+        self._field = Field(closed)
+        self._slack = FIELD_ERROR * self._field.cell
+        centres, self._outwards = _resting_balls(closed, self._field)
+        self._levels = dot(centres, self._outwards) - NARROWEST
+        self._balls = cKDTree(centres, leafsize=32, balanced_tree=False, compact_nodes=False)
+        self._bounds = surface.vertices.min(axis=0), surface.vertices.max(axis=0)
+
+    def within(self, points: Array, distance: float) -> Array:
+        """Which of (..., 3) points are nearer than `distance` to the surface, on either side of it."""
+        near = self._in_bounds(points, distance)
+        near[near] = np.abs(self._field(points[near])[0]) < distance + self._slack
+        near[near] = self.surface.closest(points[near])[0] < distance
+        return near
+
+    def depth(self, points: Array) -> Array:
+        """How far (..., 3) points are below the outer surface; zero for those in the air."""
+        depth, sunk = np.zeros(points.shape[:-1]), self._in_bounds(points, 0.0)
+        sunk[sunk] = self._field(points[sunk])[0] < self._slack
+        ball = self._balls.query(points[sunk])[1]
+        depth[sunk] = np.maximum(self._levels[ball] - dot(points[sunk], self._outwards[ball]), 0)
+        return depth
+
+    def _in_bounds(self, points: Array, margin: float) -> Array:
+        low, high = self._bounds
+        return np.asarray(((points > low - margin) & (points < high + margin)).all(axis=-1))
+
+
+def _resting_balls(surface: Surface, field: Field) -> tuple[Array, Array]:
+    """The centres of balls that rest on the surface in open air, and the direction from the surface to each."""
+    points, faces = surface.sample(min(int(surface.areas.sum() / BALL_SPACING**2) + 100, MOST_BALLS))
+    points, outwards = np.r_[points, points], np.r_[surface.normals[faces], -surface.normals[faces]]
+    centres = points + NARROWEST * outwards
+    fits = (field(centres)[0] > 0) & (field(points + max(NARROWEST, 1.5 * field.cell) * outwards)[0] > 0)
+    fits[fits] = surface.closest(centres[fits])[0] > NARROWEST - ROUGHNESS
+    return centres[fits], outwards[fits]
+
+
+def _plugged(surface: Surface) -> Surface:
+    """The surface with a fan across each hole that is small or underneath. A cup's mouth is neither."""
+    vertices, edges = surface.vertices, _open_edges(surface)
+    if len(edges) == 0:
+        return surface
+    links = coo_array((np.ones(len(edges)), tuple(edges.T)), shape=(len(vertices), len(vertices)))
+    holes = connected_components(links, directed=False)[1][edges[:, 0]]
+    order, floor = np.argsort(holes), vertices[:, 2].min()
+    hubs: list[Array] = []
+    fans = []
+    for rim in np.split(edges[order], np.flatnonzero(np.diff(holes[order])) + 1):
+        points = vertices[rim.ravel()]
+        if np.ptp(points, axis=0).max() < SMALL_HOLE or points[:, 2].max() < floor + BASE:
+            fans.append(np.c_[rim, np.full(len(rim), len(vertices) + len(hubs))])
+            hubs.append(points.mean(axis=0))
+    return Surface(np.vstack([vertices, *hubs]), np.vstack([surface.faces, *fans])) if fans else surface
+
+
+def _open_edges(surface: Surface) -> Array:
+    """(E, 2): the edges that have a face on one side only, once seams are welded and doubled faces are dropped."""
+    _, first, welded = np.unique(np.rint(surface.vertices / WELD), axis=0, return_index=True, return_inverse=True)
+    faces = np.unique(np.sort(first[welded.ravel()][surface.faces], axis=1), axis=0)
+    edges, uses = np.unique(faces[:, [0, 1, 1, 2, 0, 2]].reshape(-1, 2), axis=0, return_counts=True)
+    return edges[uses == 1]
