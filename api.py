@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from .engine.animate import animate as animate_subject
 from .engine.clip import Clip
 from .engine.formats import Convention
 from .engine.mesh_file import Selection, read_objects, select
-from .engine.request import Progress, Request
+from .engine.request import Progress, Request, SourceChoice
 
 
 def animate(
@@ -21,6 +22,8 @@ def animate(
     prop: str | Sequence[str] = (),
     up: str | None = None,
     units: str | None = None,
+    source: SourceChoice = "auto",
+    models: str | Path | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> Clip:
@@ -31,18 +34,21 @@ def animate(
         prop: among several objects, the names of those to animate. The others are obstacles and targets.
         up: "x", "y" or "z". By default Y for OBJ and glTF files, and Z for all else.
         units: "m" (the default), "cm", "mm", "in" or "ft".
+        source: "auto" is learned motion where the models can do what is asked, and scripted motion otherwise.
+            "learned" refuses rather than fall back, and "scripted" uses no motion model.
+        models: a folder that `handful train` exported. By default, the bundled models.
         progress: called with the share done and what is being done.
         options: the other fields of `Request`, such as hand, fps, seconds, hand_size, allow_faults and stage.
 
     Returns:
-        The clip, in metres with Z up.
+        The clip, in metres with Z up. Its `source` says which source made it.
 
     Raises:
         HandfulError: one sentence on what is wrong with the input, or why no clean clip was found.
     """
     wanted = [prop] if isinstance(prop, str) else prop
     selection = select(read_objects(mesh, Convention(up, units)), prompt, wanted)
-    return animate_selection(selection, Request(prompt, seed, **options), progress)
+    return animate_selection(selection, Request(prompt, seed, source=source, models=models, **options), progress)
 
 
 def animate_selection(selection: Selection, request: Request, progress: Progress | None = None) -> Clip:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+PACKAGE = __name__.removesuffix(".addon")  # "handful", or as an extension "bl_ext.<repository>.handful"
+
 
 def register() -> None:
     from . import ui

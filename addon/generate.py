@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import bpy
@@ -48,8 +49,11 @@ def prepare(context: bpy.types.Context, request: Request, selected_faces: Select
     return _read(context, selected_objects(context), context.scene.frame_current, request, selected_faces)
 
 
-def prepare_another_take(context: bpy.types.Context, seed: int | None = None) -> Job:
-    """The last take's request with another seed, on its prop and from its start."""
+def prepare_another_take(context: bpy.types.Context, seed: int | None = None, models: Path | None = None) -> Job:
+    """The last take's request with another seed, on its prop and from its start.
+
+    A take does not remember its `models`, since the file would then hold a path of the user's machine.
+    """
     takes = store.load(context.scene)
     take = history.latest(takes)
     if take is None:
@@ -61,7 +65,8 @@ def prepare_another_take(context: bpy.types.Context, seed: int | None = None) ->
         seed = (max(other.seed for other in [take, *history.alternatives(takes, take)]) + 1) % (LARGEST_SEED + 1)
     options = dict(take.options)
     selected_faces, stage = options.pop("selected_faces"), Stage(**options.pop("stage"))
-    return _read(context, selection, take.start, Request(take.prompt, seed, stage=stage, **options), selected_faces)
+    request = Request(take.prompt, seed, stage=stage, source=take.source_choice, models=models, **options)
+    return _read(context, selection, take.start, request, selected_faces)
 
 
 def _read(

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 OUTPUT_FORMATS = (".blend", ".glb", ".npz")
 PREVIEW_FORMATS = (*PICTURE_FORMATS, ".mp4")
+SOURCES = ("auto", "learned", "scripted")
 LAST_START_FRAME = 1_000_000  # Blender's timeline ends a little after
 VIDEO_SAMPLES = 4  # half of a picture's: motion hides the difference
 
@@ -68,6 +69,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the clip").add_argument
     add("--seed", type=int, default=0, metavar="N", help="another seed gives another take (default: 0)")
     add("--hand", choices=("auto", "right", "left", "both"), default="auto", help="unless the prompt names one")
+    add("--source", choices=SOURCES, default="auto", help="of the motion (default: learned if it can, else scripted)")
+    add("--models", type=Path, metavar="DIR", help="a folder that `handful train` exported (default: the bundled ones)")
     add("--fps", type=positive_number, metavar="N", help="frames a second (default: a .blend's own, or 30)")
     add("--frame", type=frame_number, metavar="N", help="the frame to start at (default: a .blend's current one, or 1)")
     add("--seconds", type=positive_number, metavar="S", help="the clip's length (default: as the action needs)")
@@ -119,7 +122,7 @@ def summary(result: dict[str, Any]) -> str:
     return "\n".join(
         [
             f"Read as: {'; '.join(result['reading'])}",
-            f"Clip: {result['frames']} frames at {result['fps']:g} fps, {' and '.join(grips)}",
+            f"Clip: {result['frames']} frames at {result['fps']:g} fps, {result['source']}, {' and '.join(grips)}",
             f"Check: {'; '.join(result['check']['faults']) or 'clean'}",
             *(f"Note: {note}" for note in result["notes"]),
             *(f"Wrote {result[name]}" for name in ("output", "preview") if result[name]),
@@ -167,6 +170,8 @@ def _request(arguments: argparse.Namespace) -> Request:
         scale=arguments.scale,
         allow_faults=arguments.allow_faults,
         stage=Stage(arguments.table_height, arguments.mid_air, performer),
+        source=arguments.source,
+        models=arguments.models,
     )
 
 

@@ -53,6 +53,20 @@ def test_options_and_progress_are_passed_on():
     assert shares
 
 
+def test_the_source_and_the_models_reach_the_engine(monkeypatch, tmp_path):
+    scripted, requests = handful.animate(carton(), PROMPT, source="scripted"), []
+    assert scripted.source == "scripted"
+    monkeypatch.setattr("handful.api.animate_subject", lambda subject, request, _: requests.append(request) or scripted)
+    handful.animate(carton(), PROMPT)
+    handful.animate(carton(), PROMPT, source="learned", models=tmp_path)
+    assert [(request.source, request.models) for request in requests] == [("auto", None), ("learned", tmp_path)]
+
+
+def test_an_unknown_source_is_refused_with_the_choices():
+    with pytest.raises(handful.HandfulError, match="learned, scripted"):
+        handful.animate(carton(), PROMPT, source="captured")
+
+
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("value", [np.nan, np.inf, 0], ids=["NaN", "infinite", "zero size"])
 def test_bad_geometry_raises_the_one_error(value):

@@ -8,6 +8,7 @@ import struct
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -17,6 +18,9 @@ from PIL import Image
 
 import handful
 from handful.addon.scene.geometry import read_meshes
+from handful.cli.animate import run as run_in_process
+from handful.cli.animate import summary
+from handful.cli.main import build_parser
 
 PROMPT = "pick up the carton"
 CARTON = np.array([[0.1, 0.2, 0.0], [0.15, 0.26, 0.12]])  # metres, Z up
@@ -227,6 +231,41 @@ def test_every_option_reaches_the_clip(tmp_path, carton_path):
     assert (result["hands"][0]["scale"], result["stage"]["table_height"]) == (1.1, -0.001)
 
 
+def test_the_summary_and_the_json_name_the_source(carton_path, tmp_path):
+    result = run("animate", carton_path, PROMPT, "--source", "scripted", "-o", tmp_path / "take.npz")
+    assert "fps, scripted, " in result.stdout
+    assert animate(carton_path, PROMPT, "--source", "scripted")["source"] == "scripted"
+
+
+@pytest.fixture(scope="module")
+def scripted_clip():
+    return handful.animate(carton(), PROMPT, source="scripted")
+
+
+@pytest.mark.parametrize(
+    ("mesh", "output"),
+    [("carton.ply", "take.npz"), ("carton.ply", "take.glb"), ("carton.ply", "take.blend"), ("in.blend", "take.blend")],
+)
+def test_the_source_and_the_models_reach_the_engine(tmp_path, monkeypatch, carton_path, scripted_clip, mesh, output):
+    """In this process, so that a stand-in for the engine can see its request."""
+    requests, models = [], tmp_path / "private-models"
+
+    def engine(subject, request, progress=None):
+        requests.append(request)
+        return replace(scripted_clip, source="learned")
+
+    monkeypatch.setattr("handful.api.animate_subject", engine)
+    monkeypatch.setattr("handful.engine.animate.animate", engine)
+    scene_with_carton()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "in.blend"))
+    options = ["-o", str(tmp_path / output), "--source", "learned", "--models", str(models), "--verbose"]
+    result = run_in_process(build_parser().parse_args(["animate", str(tmp_path / mesh), PROMPT, *options]))
+    assert [(request.source, request.models) for request in requests] == [("learned", models)]
+    assert result["source"] == "learned"
+    assert "fps, learned, " in summary(result)
+    assert models.name not in json.dumps(result)
+
+
 def test_a_contact_sheet_is_rendered_and_stays_out_of_the_blend(tmp_path, carton_path):
     sheet = tmp_path / "prise #1 {été}.png"
     result = run("animate", carton_path, PROMPT, "-o", tmp_path / "take.blend", "--preview", sheet, "--draft")
@@ -257,6 +296,7 @@ def test_nothing_is_imported_that_is_not_needed(carton_path, arguments, unwanted
         ([PROMPT, "--preview", "take.gif"], ".mp4"),
         ([PROMPT, "--json", "--fps", "nan"], "--fps"),
         ([PROMPT, "-o", "take.blend", "--frame", "99999999999"], "from 0 to"),
+        ([PROMPT, "--json", "--source", "raw"], "--source"),
         ([PROMPT, "--json", "--seconds", "0"], "more than 0"),
         ([PROMPT, "-o", "take.npz", "--seed", "-1"], "seed"),
         ([PROMPT, "-o", "take.npz", "--prop", "Cup"], "only 'carton'"),

@@ -71,6 +71,7 @@ def _record(scene: bpy.types.Scene, job: Job, clip: Clip, objects: Objects, prev
         prompt=clip.prompt,
         seed=int(clip.seed),
         source=clip.source,
+        source_choice=job.request.source,
         options=job.options,
         start=job.start,
         end=end,

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from ...engine.hand.skeleton import Side
+from ...engine.request import SourceChoice
 
 Matrix = list[list[float]]
 
@@ -40,7 +41,7 @@ class Hold:
 class Take:
     prompt: str
     seed: int
-    source: str
+    source: str  # that made the clip
     options: dict[str, Any]  # the rest of what was asked, for Another Take
     start: int
     end: int
@@ -51,6 +52,7 @@ class Take:
     hands: dict[Side, bpy.types.Object | None]  # by side: the rigs of this take and of those that it continues
     table_height: float | None  # metres; None in mid-air
     performer: list[float] | None  # position in metres, heading and size
+    source_choice: SourceChoice = "auto"  # not among `options`, where an earlier Handful would trip over it
     holds: list[Hold] = field(default_factory=list)
     moved: list[Side] = field(default_factory=list)  # the sides that act in this take
     created: list[bpy.types.Object | None] = field(default_factory=list)  # rigs and carriers

@@ -5,9 +5,9 @@ from __future__ import annotations
 import bpy
 
 from ..worker.client import WORKER
-from . import animate, panel, settings, stage, takes
+from . import animate, panel, preferences, settings, stage, takes
 
-CLASSES = (*settings.CLASSES, *animate.CLASSES, *takes.CLASSES, *stage.CLASSES, *panel.CLASSES)
+CLASSES = (*preferences.CLASSES, *settings.CLASSES, *animate.CLASSES, *takes.CLASSES, *stage.CLASSES, *panel.CLASSES)
 
 
 def register() -> None:

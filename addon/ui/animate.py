@@ -7,10 +7,11 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 import bpy
-from bpy.props import IntProperty
+from bpy.props import IntProperty, StringProperty
 
 from .. import names
 from ..worker.client import WORKER
+from .preferences import TAKES_RELATIVE, models_folder
 from .reporting import is_idle, reporting
 from .settings import FRESH, RequestProperties
 
@@ -24,6 +25,13 @@ class ClipOperator(bpy.types.Operator):
     """Reads a job from the scene, and bakes its clip as one undo step."""
 
     bl_options = {"UNDO"}
+
+    models: StringProperty(
+        name="Motion Models",
+        description="A folder of motion models to use in place of the preference's, for this call only",
+        subtype="DIR_PATH",
+        options={"HIDDEN", *FRESH, *TAKES_RELATIVE},
+    )
 
     @abstractmethod
     def prepare(self, context: bpy.types.Context) -> "Job": ...
@@ -123,6 +131,8 @@ class HANDFUL_OT_animate(RequestProperties, ClipOperator):
             hand_size=self.hand_size,
             allow_faults=self.allow_faults,
             stage=Stage(mid_air=self.mid_air),
+            source=self.source.lower(),
+            models=models_folder(context, self.models),
         )
         return prepare(context, request, self.selected_faces)
 
@@ -145,7 +155,8 @@ class HANDFUL_OT_another_take(ClipOperator):
     def prepare(self, context: bpy.types.Context) -> "Job":
         from ..generate import prepare_another_take
 
-        return prepare_another_take(context, self.seed if self.properties.is_property_set("seed") else None)
+        seed = self.seed if self.properties.is_property_set("seed") else None
+        return prepare_another_take(context, seed, models_folder(context, self.models))
 
 
 def _areas(context: bpy.types.Context) -> list[bpy.types.Area]:

@@ -58,7 +58,7 @@ class HANDFUL_PT_options(Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.split_layout()
-        for name in ("seconds", "hand_size", "allow_faults"):
+        for name in ("source", "seconds", "hand_size", "allow_faults"):
             layout.prop(context.scene.handful, name)
 
 
@@ -97,6 +97,7 @@ class HANDFUL_PT_take(Sidebar):
             row.label(text=f"Frames {take.start} to {take.end}, seed {take.seed}")
             icon = "FAKE_USER_ON" if take.kept else "FAKE_USER_OFF"
             row.operator("handful.keep_take", text="", icon=icon, depress=take.kept)
+            layout.label(text=f"Motion: {take.source.title()}")
             for line in take.reading:
                 _paragraph(context, layout, line, "DOT")
             for note in take.notes:

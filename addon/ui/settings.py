@@ -25,6 +25,16 @@ class RequestProperties:
         ],
         options=FRESH,
     )
+    source: EnumProperty(
+        name="Motion",
+        description="Where the motion comes from",
+        items=[
+            ("AUTO", "Auto", "Learned where the models can do what is asked, and scripted otherwise"),
+            ("LEARNED", "Learned", "Drawn by the motion models. What they cannot do is refused"),
+            ("SCRIPTED", "Scripted", "Planned by rules, without the motion models"),
+        ],
+        options=FRESH,
+    )
     seconds: FloatProperty(
         name="Seconds",
         description="The length of the clip. At zero it takes as long as the action needs",

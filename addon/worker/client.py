@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ...engine.errors import HandfulError
+from .. import PACKAGE
 from .mailbox import Mailbox
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from ...engine.mesh import Subject
     from ...engine.request import Request
 
-PACKAGE = __name__.removesuffix(".addon.worker.client")
 NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # on Windows
 
 

@@ -287,7 +287,9 @@ def test_a_saved_take_is_whole_and_counts_as_untouched(scene, prop, tmp_path):
 def test_takes_of_format_1_still_open(scene):
     bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "data" / "takes_version_1.blend"))
     assert [(take.prompt, take.start, take.end) for take in takes()] == [("pick it up", 1, 21), ("hold it", 21, 41)]
-    assert generate.prepare_another_take(bpy.context).request.starts[0].holding == "this prop"
+    request = generate.prepare_another_take(bpy.context).request
+    assert (request.starts[0].holding, request.source, request.models) == ("this prop", "auto", None)
+    assert (takes()[-1].source, bpy.context.scene.handful.source) == ("scripted", "AUTO")
     assert_hand_plays(another_take().hands[0], 21)
     assert len(takes()) == 2
 
