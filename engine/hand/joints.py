@@ -125,17 +125,19 @@ class Linkage:
         return Rotation.from_matrix(rotations.reshape(-1, 3, 3)).as_rotvec().reshape(-1, 16, 3)
 
     def from_pose(self, pose: Array, wrist_position: Array) -> Posture:
-        """The one posture nearest to a (16, 3) pose, which may turn about axes that no hinge has."""
-        wanted = Rotation.from_rotvec(pose[1:])
-        angles = RELAXED.copy()
+        """The postures nearest to (..., 16, 3) poses, which may turn about axes that no hinge has."""
+        batch, poses = pose.shape[:-2], pose.reshape(-1, 16, 3)
+        wanted = Rotation.from_rotvec(poses[:, 1:].reshape(-1, 3))
+        angles = np.tile(RELAXED, (len(poses), 1))
         of_bone = np.arange(1, 16)[:, None] == BONE_OF
         for _ in range(8):  # Gauss-Newton, on each bone's turn relative to its parent
-            posture = Posture(np.eye(3)[None], np.zeros((1, 3)), angles[None])
-            error = (wanted * Rotation.from_rotvec(self.to_pose(posture)[0, 1:]).inv()).as_rotvec()
-            axes = np.where((BONE_OF % 3 == 1)[:, None], self.transforms_and_hinges(posture)[1][0], self.axes)
-            jacobian = (of_bone[:, None] * axes.T).reshape(45, HINGES)
-            angles += np.linalg.lstsq(jacobian, error.ravel(), rcond=None)[0]
-        return Posture(Rotation.from_rotvec(pose[0]).as_matrix(), wrist_position, angles)
+            posture = Posture(np.eye(3)[None], np.zeros((len(poses), 3)), angles)
+            error = (wanted * Rotation.from_rotvec(self.to_pose(posture)[:, 1:].reshape(-1, 3)).inv()).as_rotvec()
+            axes = np.where((BONE_OF % 3 == 1)[:, None], self.transforms_and_hinges(posture)[1], self.axes)
+            jacobian = (of_bone[:, None] * np.swapaxes(axes, 1, 2)[:, None]).reshape(-1, 45, HINGES)
+            angles += (np.linalg.pinv(jacobian) @ error.reshape(-1, 45, 1))[..., 0]
+        rotation = Rotation.from_rotvec(poses[:, 0]).as_matrix().reshape(*batch, 3, 3)
+        return Posture(rotation, wrist_position, angles.reshape(*batch, HINGES))
 
 
 @cache
