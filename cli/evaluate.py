@@ -14,9 +14,10 @@ from .console import muted
 if TYPE_CHECKING:
     from ..engine.metrics.motion_pairs import Pair
     from ..engine.metrics.motion_trials import Trial
+    from ..engine.request import SourceChoice
 
 SOURCES = ("auto", "learned", "scripted", "raw")
-DEFAULT_SOURCES = ("raw", "auto", "scripted")
+DEFAULT_SOURCES: tuple[SourceChoice, ...] = ("raw", "auto", "scripted")
 
 
 def count(text: str) -> int:

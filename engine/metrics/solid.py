@@ -10,6 +10,7 @@ from scipy.spatial import cKDTree
 from ..arrays import Array, dot
 from ..prop.field import NARROWEST, Field
 from ..prop.surface import Surface
+from .voxels import in_box
 
 BALL_SPACING = 0.002
 MOST_BALLS = 150_000
@@ -43,14 +44,20 @@ class Solid:
     def depth(self, points: Array) -> Array:
         """How far (..., 3) points are below the outer surface; zero for those in the air."""
         depth, sunk = np.zeros(points.shape[:-1]), self._in_bounds(points, 0.0)
-        sunk[sunk] = self._field(points[sunk])[0] < self._slack
-        ball = self._balls.query(points[sunk])[1]
-        depth[sunk] = np.maximum(self._levels[ball] - dot(points[sunk], self._outwards[ball]), 0)
+        rough = self._field(points[sunk])[0]
+        sunk[sunk] = rough < self._slack
+        rough = rough[rough < self._slack]
+        distance, ball = self._balls.query(points[sunk])
+        # The depth is the distance to the nearest ball. Near the surface, where the gaps between balls would add to
+        # it, the plane on which that ball rests tells the side and bounds the depth.
+        below = np.maximum(self._levels[ball] - dot(points[sunk], self._outwards[ball]), 0)
+        most = np.where(rough < -self._field.cell, np.inf, 2 * below)
+        depth[sunk] = np.clip(distance - NARROWEST - ROUGHNESS, below, most)
         return depth
 
     def _in_bounds(self, points: Array, margin: float) -> Array:
         low, high = self._bounds
-        return np.asarray(((points > low - margin) & (points < high + margin)).all(axis=-1))
+        return in_box(points, low - margin, high + margin)
 
 
 def _resting_balls(surface: Surface, field: Field) -> tuple[Array, Array]:

@@ -12,6 +12,7 @@ from ..prop.surface import Surface
 VOXEL = 0.005
 SAMPLE_SPACING = 0.001
 MOST_SAMPLES = 500_000
+MOST_PROBES = 3000
 NUDGE = np.array([1.3e-7, 0.7e-7, 0.0])  # in voxels: keeps the lattice's columns off a mesh's edges
 
 
@@ -29,7 +30,8 @@ class SurfaceVoxels:
     def inside(self, skin: Array, faces: Array) -> Array:
         """The numbers of the voxels whose centres are in a closed skin, which may pass through itself."""
         corners = skin / VOXEL + NUDGE
-        near = np.flatnonzero(((self._cells >= corners.min(axis=0)) & (self._cells <= corners.max(axis=0))).all(axis=1))
+        axes = np.ascontiguousarray(corners.T)
+        near = np.flatnonzero(in_box(self._cells, axes.min(axis=1), axes.max(axis=1)))
         return near[winding_numbers(self._cells[near], corners, faces) > 0] if len(near) else near
 
     def rough_intrusion(self, voxels: Array, skin: Array, faces: Array) -> float:
@@ -44,8 +46,15 @@ class SurfaceVoxels:
         """How far the surface in these voxels reaches into a closed skin."""
         points = self._samples[np.isin(self._voxel_of, voxels)]
         if len(points):
+            points = points[:: len(points) // MOST_PROBES + 1].copy()
             points = points[igl.fast_winding_number(skin, faces, points) > 0.5]
         return float(np.sqrt(igl.point_mesh_squared_distance(points, skin, faces)[0].max())) if len(points) else 0.0
+
+
+def in_box(points: Array, low: Array, high: Array) -> Array:
+    """Which of (..., 3) points lie between two corners."""
+    between = (points >= low) & (points <= high)
+    return between[..., 0] & between[..., 1] & between[..., 2]
 
 
 def winding_numbers(cells: Array, vertices: Array, faces: Array) -> Array:
