@@ -60,7 +60,7 @@ class _Loader(yaml.SafeLoader):
     """DexYCB tags its matrices as Python's tuples, which are read as lists."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:python/tuple", _Loader.construct_yaml_seq)
+_Loader.add_constructor("tag:yaml.org,2002:python/tuple", _Loader.yaml_constructors["tag:yaml.org,2002:seq"])
 
 
 @dataclass(frozen=True)
