@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from .assemble import assemble
 from .clip import Clip
-from .draw import Draw, draw
-from .errors import DeadEnd, HandfulError
+from .draw import Brief, Draw, draw_learned, draw_scripted
+from .errors import DeadEnd, HandfulError, NoWay
 from .hand.probes import bundled_bodies
 from .language.plan import Plan
 from .language.read import describe, read_prompt
 from .mesh import Subject
 from .motion.actions import ACTIONS
+from .motion.learned.models import load_models
+from .motion.learned.scope import Unlearned
 from .prop.scale import fitting_scale
 from .request import Progress, Request
 from .validate import validate_request, validate_subject
 from .workspace import build_workspace
 
-ATTEMPTS = 10
+ATTEMPTS, LEARNED_ATTEMPTS = 10, 2  # the second is how often the learned source is tried before the scripted one
 DEAD_ENDS = 6  # of one kind, after which another try is a waste of the user's time
 
 
@@ -37,12 +39,24 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     bodies = bundled_bodies()
     workspace = build_workspace(subject, request, plan, request.scale or fit * request.hand_size, bodies)
 
+    brief = Brief(workspace, bodies, plan, request)
+    best = _learned(brief, report) or _first_clean(draw_scripted, brief, ATTEMPTS, report)
+    if best.check.faults and not (request.allow_faults or request.source == "raw"):
+        raise HandfulError(f"No clip passed the check: {' and '.join(best.check.faults)}.")
+
+    clip = assemble(best, workspace, bodies, subject, request)
+    return replace(clip, reading=describe(plan), notes=tuple(_notes(subject, plan, fit)))
+
+
+def _first_clean(draw: Callable[[Brief, int], Draw], brief: Brief, attempts: int, report: Progress) -> Draw:
+    """Or, if none is clean, the draw with the fewest faults."""
     best: Draw | None = None
     reasons: Counter[str] = Counter()
-    for attempt in range(ATTEMPTS):
-        report(1 - 0.8 * 0.7**attempt, "Finding a grasp" if attempt == 0 else "Trying another grasp")
+    for attempt in range(attempts):
+        gone = attempt + LEARNED_ATTEMPTS * (draw is draw_scripted and brief.request.source == "auto")
+        report(1 - 0.8 * 0.7**gone, "Finding a grasp" if gone == 0 else "Trying another grasp")
         try:
-            drawn = draw(workspace, bodies, plan, request, attempt)
+            drawn = draw(brief, attempt)
         except DeadEnd as dead_end:
             reasons[str(dead_end)] += 1
             if max(reasons.values()) == DEAD_ENDS:
@@ -50,20 +64,28 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
             continue
         if best is None or len(drawn.check.faults) < len(best.check.faults):
             best = drawn
-        if not drawn.check.faults:
+        if not drawn.check.faults or brief.request.source == "raw":
             break
     if best is None:
-        raise HandfulError(f"No way to do that was found: {reasons.most_common(1)[0][0]}.")
-    if best.check.faults and not request.allow_faults:
-        raise HandfulError(f"No clip passed the check: {' and '.join(best.check.faults)}.")
+        raise NoWay(f"No way to do that was found: {reasons.most_common(1)[0][0]}.")
+    return best
 
-    clip = assemble(best, workspace, bodies, subject, request)
-    return replace(clip, reading=describe(plan), notes=tuple(_notes(subject, plan, fit)))
+
+def _learned(brief: Brief, report: Progress) -> Draw | None:
+    """None if it is the scripted source's turn."""
+    if brief.request.source != "auto":
+        return None if brief.request.source == "scripted" else _first_clean(draw_learned, brief, ATTEMPTS, report)
+    try:
+        best = _first_clean(draw_learned, brief, LEARNED_ATTEMPTS, report)
+    except (Unlearned, NoWay):
+        return None
+    return None if best.check.faults else best
 
 
 def warm_up() -> None:
     """Load what every clip needs, so that the first is as quick as the rest."""
     bundled_bodies()
+    load_models()
     read_prompt("pick up the mug")
 
 

@@ -48,7 +48,7 @@ def assemble(draw: Draw, workspace: Workspace, bodies: dict[Side, Body], subject
     return Clip(
         request.prompt,
         int(request.seed),
-        "scripted",
+        draw.source,
         request.fps,
         tuple(hands),
         tuple(parts),

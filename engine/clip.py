@@ -10,6 +10,8 @@ from .hand.model import HandModel
 from .hand.skinning import bone_transforms, skin
 from .stage import Stage
 
+Source = Literal["scripted", "learned"]
+
 
 @dataclass(frozen=True)
 class Contact:
@@ -62,7 +64,7 @@ class Check:
 class Clip:
     prompt: str
     seed: int
-    source: Literal["scripted", "learned"]
+    source: Source
     fps: float
     hands: tuple[HandTrack, ...]
     parts: tuple[PartTrack, ...]  # the whole prop comes first

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .check import RATE, check
-from .clip import Check
+from .clip import Check, Source
 from .errors import HandfulError
-from .grasp.grips import GRIPS
+from .grasp.grips import GRIPS, nearest_grips
 from .grasp.search import Grasp
 from .grasp.stability import skin_contacts
 from .hand.joints import linkage_of
@@ -17,6 +17,10 @@ from .hand.probes import Body
 from .hand.skeleton import Side
 from .hand.skinning import skin
 from .language.plan import Plan
+from .motion.learned import director as learned
+from .motion.learned.models import load_models
+from .motion.learned.raw import raw
+from .motion.learned.scope import Unlearned, check_scope
 from .motion.performance import Performance
 from .motion.scripted import Director
 from .motion.timeline import Timeline
@@ -32,6 +36,7 @@ class Draw:
     timeline: Timeline
     seconds: float  # that it is to be played in
     check: Check
+    source: Source
 
     def times(self, fps: float) -> np.ndarray:
         """The timeline's time at each frame."""
@@ -47,32 +52,58 @@ def _resume(performance: Performance, start: HandStart) -> None:
     if start.holding == "this prop":
         contacts = skin_contacts(workspace.prop, model, skin(model, linkage.transforms(posture))[0])
         if len(contacts.points):
-            shares = np.linspace(0, 1, 5)
-            grip = min(GRIPS.values(), key=lambda grip: np.abs(grip.pose(shares) - posture.angles).sum(axis=1).min())
+            grip = list(GRIPS.values())[nearest_grips(posture.angles)[0]]
             grasp = Grasp(grip, posture, grip.pad_weights, contacts, 0.0)
     performance.begin(start.side, posture, grasp)
 
 
-def _timeline(
-    workspace: Workspace, bodies: dict[Side, Body], plan: Plan, request: Request, attempt: int, spare_seconds: float
-) -> Timeline:
-    performance = Performance(workspace, bodies, np.random.default_rng([request.seed, attempt]), attempt)
-    for start in request.starts:
-        if start.holding == "another prop":
-            performance.occupied.add(start.side)
-        else:
-            _resume(performance, start)
-    return Director(performance, request.hand, spare_seconds).run(plan.steps)
+@dataclass(frozen=True, eq=False)
+class Brief:
+    """All that a clip is drawn from."""
+
+    workspace: Workspace
+    bodies: dict[Side, Body]
+    plan: Plan
+    request: Request
+
+    def performance(self, attempt: int, *stream: int) -> Performance:
+        rng = np.random.default_rng([self.request.seed, attempt, *stream])
+        performance = Performance(self.workspace, self.bodies, rng, attempt)
+        for start in self.request.starts:
+            if start.holding == "another prop":
+                performance.occupied.add(start.side)
+            else:
+                _resume(performance, start)
+        return performance
+
+    def checked(self, timeline: Timeline, source: Source, figures: dict[str, float]) -> Draw:
+        seconds = self.request.seconds or timeline.seconds
+        if seconds > LONGEST_SECONDS:
+            raise HandfulError(f"That would take {seconds:.0f} seconds, and the limit is {LONGEST_SECONDS:.0f}.")
+        unchecked = Draw(timeline, seconds, Check({}), source)
+        found = check(self.workspace, self.bodies, timeline, timeline.sample(unchecked.times(RATE)))
+        return replace(unchecked, check=replace(found, figures=found.figures | figures))
 
 
-def draw(workspace: Workspace, bodies: dict[Side, Body], plan: Plan, request: Request, attempt: int) -> Draw:
-    timeline = _timeline(workspace, bodies, plan, request, attempt, 0.0)
-    seconds = request.seconds or timeline.seconds
+def draw_scripted(brief: Brief, attempt: int) -> Draw:
+    def timeline_with(spare_seconds: float) -> Timeline:
+        return Director(brief.performance(attempt), brief.request.hand, spare_seconds).run(brief.plan.steps)
+
+    timeline = timeline_with(0.0)
+    seconds = brief.request.seconds or timeline.seconds
     if seconds > SLOWEST * timeline.seconds:  # the same draw again, with longer holds or more strokes
-        timeline = _timeline(workspace, bodies, plan, request, attempt, seconds / 1.1 - timeline.seconds)
+        timeline = timeline_with(seconds / 1.1 - timeline.seconds)
     if seconds < timeline.seconds / FASTEST:
         raise HandfulError(f"That needs at least {timeline.seconds / FASTEST + 0.1:.1f} seconds, not {seconds:g}.")
-    if seconds > LONGEST_SECONDS:
-        raise HandfulError(f"That would take {seconds:.0f} seconds, and the limit is {LONGEST_SECONDS:.0f}.")
-    unchecked = Draw(timeline, seconds, Check({}))
-    return replace(unchecked, check=check(workspace, bodies, timeline, timeline.sample(unchecked.times(RATE))))
+    return brief.checked(timeline, "scripted", {})
+
+
+def draw_learned(brief: Brief, attempt: int) -> Draw:
+    request, models = brief.request, load_models(brief.request.models)
+    check_scope(brief.workspace, brief.plan, models)
+    play = raw if request.source == "raw" else learned.cleaned
+    director = learned.Director(brief.performance(attempt, 1), request.hand, models, play)
+    timeline = director.run(brief.plan.steps)
+    if not timeline.seconds / FASTEST <= (request.seconds or timeline.seconds) <= SLOWEST * timeline.seconds:
+        raise Unlearned("a length so far from the action's own")
+    return brief.checked(timeline, "learned", {} if request.source == "raw" else director.cleanup.figures)

@@ -7,3 +7,7 @@ class HandfulError(ValueError):
 
 class DeadEnd(Exception):
     """One draw of a clip cannot be finished, though another may. The message is a clause for the user."""
+
+
+class NoWay(HandfulError):
+    """Every draw was a dead end."""

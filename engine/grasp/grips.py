@@ -202,3 +202,9 @@ _GRIPS = (
     ),
 )
 GRIPS = {grip.name: grip for grip in _GRIPS}
+
+
+def nearest_grips(angles: Array) -> Array:
+    """The numbers in GRIPS of the grips that (B, 21) poses are most like."""
+    poses = np.array([grip.pose(np.linspace(0, 1, 5)) for grip in _GRIPS])
+    return np.abs(poses - angles[:, None, None]).sum(axis=3).min(axis=2).argmin(axis=1)

@@ -21,6 +21,7 @@ SITES = 700
 SIZES = 6  # poses of each grip, from narrow to wide
 WIDEST = 0.15
 EASY_WIDTH = 0.07  # people go for the narrow way round a prop that is wider than this
+UNWISHED = 3.0  # the cost of a grip that a wish does not name
 SPOKESMEN = 260
 DRAWN, TESTED, REACHED = 24_000, 5_000, 340  # how many placements each stage of the sieve sees
 
@@ -121,19 +122,35 @@ def find_sites(
     return Sites((points[site] + far_side) / 2, axes, widths, costs), faces
 
 
+def _grip_cost(prop: Prop, wish: Wish, grip: Grip) -> float:
+    load = prop.mass * max(1, prop.extents.max() / 0.13)  # a long thing is harder to control
+    return wish.grips.get(grip.name, UNWISHED) + 0.8 * max(np.log(load / grip.heaviest), 0)
+
+
+def _centres_in_wrist(templates: Posture) -> Array:
+    return -np.einsum("nji,nj->ni", templates.rotation, templates.position)
+
+
+def as_placements(prop: Prop, body: Body, wish: Wish, postures: Posture, grips: Array) -> Placements:
+    """Postures from elsewhere, each in one of the grips, priced as `place` prices its own."""
+    templates = _templates(body).postures
+    sizes = templates.angles.reshape(len(GRIPS), SIZES, -1)[grips]
+    nearest = grips * SIZES + length(sizes - postures.angles[:, None]).argmin(axis=1)
+    costs = np.array([_grip_cost(prop, wish, grip) for grip in GRIPS.values()])
+    return Placements(postures, grips, costs[grips], _centres_in_wrist(templates[nearest]))
+
+
 def _draw(
     prop: Prop, wish: Wish, surroundings: Surroundings, aversion: Array, rng: np.random.Generator
 ) -> tuple[Array, ...]:
     """Random templates, with the rotation and centre that put each on a site that it fits, and their costs."""
     between, faces = find_sites(prop, wish, surroundings, aversion, rng)
-    load = prop.mass * max(1, prop.extents.max() / 0.13)  # a long thing is harder to control
     fitting = []
     for number, grip in enumerate(GRIPS.values()):
         sites = between if grip.jaws[0] else faces
         fits = np.flatnonzero((sites.widths >= 0.9 * grip.widths[0]) & (sites.widths <= 1.05 * grip.widths[1]))
         if grip.name in wish.grips and len(fits):
-            cost = wish.grips[grip.name] + 0.8 * max(np.log(load / grip.heaviest), 0)
-            fitting.append((number, grip, sites, fits, cost))
+            fitting.append((number, grip, sites, fits, _grip_cost(prop, wish, grip)))
     if not fitting:
         return ()
     shares = np.array([np.exp(-cost) * len(fits) ** 0.3 for *_, fits, cost in fitting])
@@ -235,5 +252,6 @@ def place(
             return None
         costs[kept] += effort
     kept = kept[_spread_out(np.argsort(costs[kept]), postures[kept], template[kept] // SIZES, count)]
-    in_wrist = -np.einsum("nji,nj->ni", local.rotation[kept], local.position[kept])
-    return Placements(postures[kept], template[kept] // SIZES, (site_costs + grip_costs)[kept], in_wrist)
+    return Placements(
+        postures[kept], template[kept] // SIZES, (site_costs + grip_costs)[kept], _centres_in_wrist(local[kept])
+    )

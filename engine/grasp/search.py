@@ -7,21 +7,35 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, frame
+from ..arrays import Array, frame, length
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PAD_NAMES, SKIN_RADIUS, Body
 from ..hand.skinning import skin
 from ..prop.prop import Prop
 from .grips import GRIPS, Grip
 from .merit import merit
-from .placement import place
+from .placement import Placements, place
 from .solver import Fit, Problem, solve
 from .stability import MOST_FORCE, Contacts, skin_contacts, squeeze
 from .surroundings import Surroundings
 from .wish import FORBIDDEN, Wish
 
-SOLVED, WEIGHED, POLISHED = 56, 18, 3  # candidates at each stage; polishing goes on a batch at a time
+SOLVED = 56  # placements in a search
 DEEPEST = 0.0019  # of any probe in a finished grasp
+
+
+@dataclass(frozen=True)
+class Trust:
+    """How near to right a batch of placements is taken to be."""
+
+    steps: int  # of the rough solution
+    wrist_stiffness: tuple[float, float]  # as in Problem
+    weighed: int  # the best so many are tested against the prop's weight
+    polished: int  # and then polished so many at a time
+    straying: float = 0.0  # the cost of a wrist that had to move a metre
+
+
+GUESSES = Trust(14, Problem.wrist_stiffness, 18, 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,16 +101,35 @@ def search(
         surroundings = surroundings.with_attached(wish.keep_out)
     aversion = prop.field.paint(prop.points, wish.aversion)
     placed = place(prop, body, wish, surroundings, aversion, rng, SOLVED)
-    if placed is None:
-        return
+    if placed is not None:
+        noise = rng.normal(0, variety, len(placed.grips))
+        for _, grasp in refined(prop, body, wish, surroundings, aversion, placed, GUESSES, ceiling, noise):
+            yield grasp
+
+
+def refined(
+    prop: Prop,
+    body: Body,
+    wish: Wish,
+    surroundings: Surroundings,
+    aversion: Array,
+    placed: Placements,
+    trust: Trust,
+    ceiling: float,
+    extra_cost: Array,
+) -> Iterator[tuple[int, Grasp]]:
+    """The placements that settle into sound grasps, about the best first, each with its number."""
     grips = [list(GRIPS.values())[number] for number in placed.grips]
     pads = np.array([grip.pad_weights for grip in grips])
     touch = wish.touch and (PAD_NAMES.index(wish.touch[0]), wish.touch[1])
-    problem = Problem(body, body.bulk, prop.field, surroundings, placed.postures, pads, touch=touch)
-    rough = solve(problem, _opened(placed.postures, grips), 14)
-    cost = merit(prop, body, wish, surroundings, aversion, placed, rough, pads) + rng.normal(0, variety, len(pads))
+    problem = Problem(
+        body, body.bulk, prop.field, surroundings, placed.postures, pads, 0.0, trust.wrist_stiffness, touch=touch
+    )
+    rough = solve(problem, _opened(placed.postures, grips), trust.steps)
+    cost = merit(prop, body, wish, surroundings, aversion, placed, rough, pads) + extra_cost
+    cost += trust.straying * length(rough.posture.position - placed.postures.position)
 
-    best = np.argsort(cost)[: min(WEIGHED, (cost < ceiling).sum())]
+    best = np.argsort(cost)[: min(trust.weighed, (cost < ceiling).sum())]
     touching = _in_reach(rough, pads)
     if touch:
         touching[:, touch[0]] = 1
@@ -107,7 +140,7 @@ def search(
         )
     best = best[np.argsort(cost[best])]
 
-    for batch in (best[first : first + POLISHED] for first in range(0, len(best), POLISHED)):
+    for batch in (best[first : first + trust.polished] for first in range(0, len(best), trust.polished)):
         start = rough.posture[batch]
         resting = replace(start, angles=placed.postures.angles[batch])
         fit = solve(
@@ -122,4 +155,5 @@ def search(
             bearing = contacts if wish.spare is None else contacts.without(wish.spare)
             presses = wish.spare is None or len(bearing.points) < len(contacts.points)
             if len(contacts.points) and presses and not trespass.any() and _strain(prop, bearing, wish) < 0.9:
-                yield Grasp(grips[number], fit.posture[row : row + 1], touching[number], contacts, float(cost[number]))
+                posture = fit.posture[row : row + 1]
+                yield int(number), Grasp(grips[number], posture, touching[number], contacts, float(cost[number]))

@@ -2,44 +2,22 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from ..arrays import Array, unit
+from ..sessions import open_session
 from .wordpiece import word_pieces
 
 ASSETS = Path(__file__).parents[2] / "assets" / "language"
 MOST_PIECES = 64  # the positions that the bundled model keeps
 
 
-@contextmanager
-def without_telemetry() -> Iterator[None]:
-    """Unless this variable is set as it starts, onnxruntime stores a device id and reports its use to its makers."""
-    variable = "ORT_DISABLE_TELEMETRY"
-    was_set = variable in os.environ
-    os.environ.setdefault(variable, "1")
-    try:
-        yield
-    finally:
-        if not was_set:
-            os.environ.pop(variable, None)
-
-
 class Encoder:
     def __init__(self, folder: Path) -> None:
-        with without_telemetry():
-            import onnxruntime
-
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = 1  # a phrase is too short to share out, and no pool stays behind in Blender
-            options.log_severity_level = 3
-            model = str(folder / "encoder.onnx")
-            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._session = open_session(folder / "encoder.onnx")  # on one thread: a phrase is too short to share out
         pieces = (folder / "vocabulary.txt").read_text(encoding="utf-8").splitlines()
         self.vocabulary = dict(zip(pieces, range(len(pieces))))
 

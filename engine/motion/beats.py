@@ -82,5 +82,14 @@ class Action:
     between_repeats: tuple[str, ...] | None = None  # if a count repeats the whole action and not its main gesture
 
     @property
+    def needs_a_free_hand(self) -> bool:
+        gestures = (gesture for station in self.stations for gesture in station.gestures)
+        return self.ending == "hand over" or any(isinstance(gesture, Assist) for gesture in gestures)
+
+    @property
+    def takes_two(self) -> bool:
+        return self.hold.pair or self.needs_a_free_hand
+
+    @property
     def takes_target(self) -> bool:
         return self.ending in ("put down", "let go") or any(station.at_target for station in self.stations)

@@ -64,6 +64,10 @@ class Errand:
     def part(self) -> str | None:
         return next((step.part for step in self.steps if step.part), None)
 
+    @property
+    def needs_a_free_hand(self) -> bool:
+        return any(ACTIONS[step.action].needs_a_free_hand for step in self.steps)
+
     def wishes(self, hold: Hold | None = None) -> list[tuple[float, Wish]]:
         workspace = self.performance.workspace
         hold = hold or self.hold

@@ -93,15 +93,22 @@ def _twist(errand: Errand, twist: Assist) -> None:
     performance.take_away(helper, parts.up)
 
 
-def _rub(errand: Errand, rub: Assist) -> None:
-    performance, helper = errand.performance, _helper(errand)
+def rub_wish(errand: Errand, helper: Side) -> Wish:
+    """On the helper's own side of the prop, and on a lens if there is one."""
+    performance = errand.performance
     prop, parts = performance.workspace.prop, performance.workspace.parts
     outward = performance.workspace.performer.outward(helper) @ performance.pose[:3, :3]
     wish = side_wish(prop, parts, replace(errand.hold, grips=PRECISION | {"palm": 0.6}, towards=None), outward)
-    if (lens := parts.regions.get("lens")) is not None:
-        points = prop.points[lens]
-        half = points[points @ outward >= np.median(points @ outward)]
-        wish = replace(wish, aversion=1.0 * ~lens, anchor=half.mean(axis=0), aims=())
+    if (lens := parts.regions.get("lens")) is None:
+        return wish
+    points = prop.points[lens]
+    half = points[points @ outward >= np.median(points @ outward)]
+    return replace(wish, aversion=1.0 * ~lens, anchor=half.mean(axis=0), aims=())
+
+
+def _rub(errand: Errand, rub: Assist) -> None:
+    performance, helper = errand.performance, _helper(errand)
+    prop, wish = performance.workspace.prop, rub_wish(errand, helper)
     _joins(errand, helper, wish)
     path = rub_path(prop, performance.bodies[helper], performance.surroundings(helper), performance.grasps[helper])
     for _ in range(rub.count):
@@ -116,7 +123,7 @@ def _cup(errand: Errand, station: Options) -> None:
     performance, helper = errand.performance, _helper(errand)
     workspace, body = performance.workspace, performance.bodies[helper]
     fingers, palm = (performer_vector(workspace, helper, way) for way in ((-0.35, 0.9, 0.2), (-0.55, -0.1, 0.8)))
-    rotation, angles = oriented(body, fingers, palm), GRIPS["sphere"].pose(np.array([0.55]))
+    rotation, angles = oriented(helper, fingers, palm), GRIPS["sphere"].pose(np.array([0.55]))
     tip = transform(performance.pose, workspace.parts.tip[None])
     middle = rotation @ (body.model.joints[4] + [0, -0.045, 0])
     swept = np.linalg.inv(np.concatenate([station.extremes(share)[0] for share in (0.5, 1.1)]))

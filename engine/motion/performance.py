@@ -39,6 +39,8 @@ class Approach:
     side: Side
     grasp: Grasp
     path: HandPath  # in the prop's space
+    seconds: float | None = None  # None: as long as its length needs
+    draft: HandPath | None = None  # the path before it was repaired
 
 
 class Performance:
@@ -162,7 +164,7 @@ class Performance:
         """Reach and close. Two hands go together, one a moment behind."""
         pose, now, ends = self.pose, self.time - self._overlap, []
         for number, approach in enumerate(approaches):
-            side, seconds = approach.side, self.lasting(0.72 + 0.9 * distance_along(approach.path))
+            side, seconds = approach.side, approach.seconds or self.lasting(0.72 + 0.9 * distance_along(approach.path))
             start = max(now, self._free_at.get(side, 0.0), 0.06) + 0.05 * number
             self.hand_move(side, start, seconds, placed(approach.path, pose), on_prop=False)
             self.hand_move(side, start + seconds, 1e-3, still(approach.grasp.posture), on_prop=True)
@@ -175,7 +177,7 @@ class Performance:
 
     def release(self, *sides: Side, briefly: bool = False) -> None:
         """Open and withdraw: to rest, or `briefly` only far enough to take hold again."""
-        pose, start, longest = self.pose, self.time + 0.04, 0.0
+        pose, ways = self.pose, []
         for side in sides:
             body, grasp, surroundings = self.bodies[side], self.grasps[side], self.surroundings(side)
             far = waiting_posture(self.workspace, body, pose, self.rng)
@@ -190,11 +192,18 @@ class Performance:
             if path is None:
                 raise DeadEnd("the hand cannot get free of the prop")
             seconds = self.lasting((0.5 if briefly else 0.7) + 0.8 * distance_along(path))
-            self.hand_move(side, start, seconds, placed(backwards(path), pose), on_prop=False)
-            self._end_span(side, start)
-            self._free[side], longest = far, max(longest, seconds)
-        for side in sides:
-            del self.grasps[side]
+            ways.append(Approach(side, grasp, path, seconds))
+        self.withdraw(*ways, briefly=briefly)
+
+    def withdraw(self, *ways: Approach, briefly: bool) -> None:
+        """Hands leave their grasps, along ways in that are played backwards."""
+        start, longest = self.time + 0.04, 0.0
+        for way in ways:
+            assert way.seconds
+            self.hand_move(way.side, start, way.seconds, placed(backwards(way.path), self.pose), on_prop=False)
+            self._end_span(way.side, start)
+            self._free[way.side], longest = way.path(np.zeros(1)).moved(self.pose), max(longest, way.seconds)
+            del self.grasps[way.side]
         if not briefly:
             self.timeline.markers.append(("release", start))
         self.time, self._overlap = start + longest, 0.3 * longest
@@ -230,8 +239,12 @@ class Performance:
             angles = first.angles + ease(time)[:, None] * (posture.angles - first.angles)
             return Posture(turned(first.rotation[0], posture.rotation[0], ease(time)), position, angles)
 
-        self.hand_move(side, max(self.time - seconds, self._free_at.get(side, 0.0)), seconds, path, on_prop=False)
-        self._free[side] = posture
+        self.free_move(side, max(self.time - seconds, self._free_at.get(side, 0.0)), seconds, path)
+
+    def free_move(self, side: Side, start: float, seconds: float, path: HandPath) -> None:
+        """A hand that is not on the prop follows a path in the world."""
+        self.hand_move(side, start, seconds, path, on_prop=False)
+        self._free[side] = path(np.ones(1))
 
     def move_prop(
         self, move: Callable[[Array, Array], Array], seconds: float, overlap: float = 0.0, early: float = 0.0

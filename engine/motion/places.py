@@ -12,8 +12,9 @@ from ..arrays import UP, Array, frame, length, transform
 from ..errors import HandfulError
 from ..hand.joints import RELAXED, Posture, linkage_of
 from ..hand.probes import Body
+from ..hand.skeleton import Side
 from ..prop.surface import Surface
-from ..stage import FURTHEST
+from ..stage import FURTHEST, Performer
 from ..workspace import Workspace
 from .stations import performer_vector
 
@@ -34,16 +35,22 @@ WAITING = np.array(
 ELBOW_ROOM = 0.035
 
 
-def oriented(body: Body, fingers: Array, palm: Array) -> Array:
+def oriented(side: Side, fingers: Array, palm: Array) -> Array:
     """The wrist's rotation that points the fingers and faces the palm these ways."""
-    return frame(-body.model.handedness * fingers, -palm)
+    return frame(fingers if side == "left" else -fingers, -palm)
+
+
+def idle_posture(performer: Performer, side: Side) -> Posture:
+    """A relaxed hand in front of its shoulder, in the world."""
+    axes = np.array([performer.outward(side), performer.forward, UP])
+    rotation = oriented(side, (-0.25, 1.0, 0.12) @ axes, (-0.65, 0.0, -0.75) @ axes)
+    return Posture(rotation[None], (performer.position + performer.size * WAITING[:1] @ axes), RELAXED[None])
 
 
 def waiting_posture(workspace: Workspace, body: Body, prop_pose: Array, rng: np.random.Generator) -> Posture:
-    """A relaxed hand in front of its shoulder, in the world, clear of everything."""
+    """As `idle_posture`, but never twice the same, and clear of everything."""
     side, performer = body.model.side, workspace.performer
-    fingers, palm = (performer_vector(workspace, side, way) for way in ((-0.25, 1.0, 0.12), (-0.65, 0.0, -0.75)))
-    rotation = Rotation.from_rotvec(rng.normal(0, 0.07, 3)).as_matrix() @ oriented(body, fingers, palm)
+    rotation = Rotation.from_rotvec(rng.normal(0, 0.07, 3)).as_matrix() @ idle_posture(performer, side).rotation[0]
     places = (WAITING + rng.normal(0, (0.015, 0.015, 0.005))) * performer.size
     wrists = performer.position + np.array([performer_vector(workspace, side, place) for place in places])
     angles = RELAXED * rng.uniform(0.85, 1.15)

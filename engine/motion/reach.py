@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..grasp.solver import Problem, solve
 from ..grasp.surroundings import Surroundings
 from ..grasp.wish import FINGERWARD, PALMWARD, THUMBWARD
 from ..hand.joints import FINGER_OF, LOWER, UPPER, Posture, alike, degrees, linkage_of
-from ..hand.probes import Body
+from ..hand.probes import PADS, Body
 from ..prop.prop import Prop
 from .easing import arrive, ease
 from .paths import smoothed, through, turned
@@ -33,6 +34,8 @@ _OPENINGS = ((_OPEN, 0.0), (0.35 * _OPEN, 1.5), (1.9 * _OPEN, 0.5), (3.2 * _OPEN
 # How far the hand backs off, how much more its path arches, and swings out the way that it backs off; and the cost.
 _DETOURS = ((0.11, 0, 0, 0), (0.2, 0, 0, 1), (0.2, 0.14, 0, 2), (0.2, 0, 0.2, 2.5), (0.3, 0.3, 0, 4), (0.3, 0, 0.35, 5))
 _NODES = np.r_[np.linspace(0, 0.42, 7), np.linspace(0.47, 1, 17)]
+_INNER = np.arange(1, 22)
+_MARGIN = (CLEARANCE * ease(1 - _NODES, 0.03, 0.42) - 0.0009)[:, None]
 
 
 def _path(far: Posture, grasp: Posture, retreat: Array, arc: Array, opened: Array) -> HandPath:
@@ -58,22 +61,44 @@ def _retreats(body: Body, grasp: Grasp, up: Array) -> Array:
     return unit(np.array([usual + 0.3 * up, *others]))
 
 
+def _clearance(prop: Prop, body: Body, surroundings: Surroundings, postures: Posture) -> Array:
+    centres = body.bulk.centres(linkage_of(body.model).transforms(postures))
+    return np.minimum(prop.field(centres)[0], surroundings(centres)[0]) - body.bulk.radii
+
+
+def blockage(prop: Prop, body: Body, surroundings: Surroundings, paths: list[HandPath], nodes: Array = _INNER) -> Array:
+    """How far each of some ways in cuts into the room that it should leave, in millimetres."""
+    clearance = _clearance(prop, body, surroundings, Posture.join([path(_NODES[nodes]) for path in paths]))
+    short = np.minimum(clearance.reshape(len(paths), len(nodes), -1) - _MARGIN[nodes], 0)
+    return 1e3 * np.sqrt((short**2).sum(axis=(1, 2)))
+
+
+def repaired(prop: Prop, body: Body, surroundings: Surroundings, path: HandPath) -> HandPath | None:
+    """A way in to a grasp, bent until it is clear of everything. None if it cannot be."""
+    postures = base = path(_NODES)
+    no_pads = np.zeros((len(_NODES), len(PADS)))
+    for steps, width in ((4, 1.2), (3, 0.7)):
+        problem = Problem(body, body.bulk, prop.field, surroundings, postures, no_pads, _MARGIN, (220, 25), 1.2)
+        postures = smoothed(solve(problem, postures, steps).posture, base, width)
+    near = _clearance(prop, body, surroundings, postures).min(axis=1) < 0.003
+    near[-1] = True
+    fine = polishing(prop, body, surroundings, postures[near], no_pads[near])
+    fit = solve(replace(fine, margin=-0.0008, wrist_stiffness=(400, 40), finger_stiffness=1.2), postures[near], 2)
+    if fit.depth.max() >= DEEPEST:
+        return None
+    postures.rotation[near], postures.position[near] = fit.posture.rotation, fit.posture.position
+    postures.angles[near] = fit.posture.angles
+    path = through(path, _NODES, postures)
+    return path if is_sound(prop, body, surroundings, path, 30) else None
+
+
 def reach_path(
     prop: Prop, body: Body, surroundings: Surroundings, grasp: Grasp, far: Posture, rng: np.random.Generator
 ) -> HandPath | None:
     """From `far` to the grasp, in the prop's space. None if there is no way in."""
-    up, linkage = surroundings.up, linkage_of(body.model)
+    up, blocked = surroundings.up, partial(blockage, prop, body, surroundings)
     span = float(length(grasp.posture.position - far.position)[0])
     arc = span * (up * rng.uniform(0.16, 0.3) + rng.normal(0, 0.04, 3))
-    margin = (CLEARANCE * ease(1 - _NODES, 0.03, 0.42) - 0.0009)[:, None]
-
-    def clearance(centres: Array) -> Array:
-        return np.minimum(prop.field(centres)[0], surroundings(centres)[0]) - body.bulk.radii
-
-    def blocked(paths: list[HandPath], nodes: Array) -> Array:
-        postures = Posture.join([path(_NODES[nodes]) for path in paths])
-        centres = body.bulk.centres(linkage.transforms(postures)).reshape(len(paths), len(nodes), -1, 3)
-        return 1e3 * np.sqrt((np.minimum(clearance(centres) - margin[nodes], 0) ** 2).sum(axis=(1, 2)))
 
     def opened(change: Array) -> Array:
         return np.clip(grasp.posture.angles + grasp.grip.opening * change, np.maximum(LOWER, -0.2), UPPER)
@@ -90,23 +115,5 @@ def reach_path(
         _path(far, grasp.posture, out * ways[n][0], arc + over * up + around * ways[n][0], ways[n][1])
         for n, (out, over, around, _) in choices
     ]
-    costs = blocked(paths, np.arange(1, 22)) + [ways[n][2] + cost for n, (*_, cost) in choices]
-
-    no_pads = np.zeros((len(_NODES), len(grasp.pads)))
-    for number in np.argsort(costs)[:2]:
-        path = paths[number]
-        postures = base = path(_NODES)
-        for steps, width in ((4, 1.2), (3, 0.7)):
-            problem = Problem(body, body.bulk, prop.field, surroundings, postures, no_pads, margin, (220, 25), 1.2)
-            postures = smoothed(solve(problem, postures, steps).posture, base, width)
-        near = clearance(body.bulk.centres(linkage.transforms(postures))).min(axis=1) < 0.003
-        near[-1] = True
-        fine = polishing(prop, body, surroundings, postures[near], no_pads[near])
-        fit = solve(replace(fine, margin=-0.0008, wrist_stiffness=(400, 40), finger_stiffness=1.2), postures[near], 2)
-        if fit.depth.max() < DEEPEST:
-            postures.rotation[near], postures.position[near] = fit.posture.rotation, fit.posture.position
-            postures.angles[near] = fit.posture.angles
-            path = through(path, _NODES, postures)
-            if is_sound(prop, body, surroundings, path, 30):
-                return path
-    return None
+    costs = blocked(paths) + [ways[n][2] + cost for n, (*_, cost) in choices]
+    return next(filter(None, (repaired(prop, body, surroundings, paths[n]) for n in np.argsort(costs)[:2])), None)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -35,13 +36,15 @@ _ROOM = (
 )
 _TIPS = np.array([name.endswith("3") for name in PAD_NAMES])
 
+Route = Callable[[Grasp, Grasp], HandPath]  # from one grasp to another, at an even rate
+
 
 def progress(time: Array) -> Array:
     """The timing of a slide: less hurried in the middle than a reach."""
     return 0.3 * ease(time) + 0.35 * (1 - np.cos(np.pi * time))
 
 
-def _blend(first: Grasp, second: Grasp, room: Array) -> HandPath:
+def _blend(room: Array, first: Grasp, second: Grasp) -> HandPath:
     """The hand turns about the prop, and the place where it holds moves evenly over both."""
     start, end = first.posture, second.posture
     in_hand = [(grasp.centre - grasp.posture.position[0]) @ grasp.posture.rotation[0] for grasp in (first, second)]
@@ -86,10 +89,10 @@ def _reached(prop: Prop, body: Body, goal: Grasp, end: Posture, downs: Array) ->
 
 
 def _finished(
-    prop: Prop, body: Body, first: Grasp, last: Grasp, room: Array, track: Posture, down: Array
+    prop: Prop, body: Body, first: Grasp, last: Grasp, route: Route, track: Posture, down: Array
 ) -> HandPath | None:
     """A solved slide, smoothed, timed and settled on the true surface. None if it is not clean."""
-    blend = _blend(first, last, room)
+    blend = route(first, last)
     rough = through(blend, _GONE, smoothed(track, blend(_GONE), 1.5))
 
     def eased(time: Array) -> Posture:
@@ -102,30 +105,46 @@ def _finished(
     return path if clean else None
 
 
-def _slides(prop: Prop, body: Body, pairs: list[tuple[Grasp, Grasp]]) -> Iterator[tuple[Grasp, Grasp, Array, Posture]]:
-    """The few most promising slides from one grasp of a pair towards the other, each with its way of making room."""
-    ways = [(*pair, room) for pair, room in product(pairs, _ROOM)]
+def _slides(
+    prop: Prop, body: Body, ways: list[tuple[Grasp, Grasp, Route]]
+) -> Iterator[tuple[Grasp, Grasp, Route, Posture]]:
+    """The few most promising of some ways from one grasp towards another, each with its solved postures."""
     if not ways:
         return
     pads = np.array([_pads(first, last, _GONE) for first, last, _ in ways])
-    tracks, trouble = _follow(prop, body, [_blend(*way)(_GONE) for way in ways], pads)
+    tracks, trouble = _follow(prop, body, [route(first, last)(_GONE) for first, last, route in ways], pads)
     for number in np.argsort(trouble + [8 * (first.cost + last.cost) for first, last, _ in ways])[:3]:
         yield *ways[number], tracks[number]
 
 
-def slide_into(prop: Prop, body: Body, first: Grasp, goals: list[Grasp], downs: Array) -> tuple[Grasp, HandPath] | None:
-    """Towards one of the goals: the grasp that it ends in, and the path. The last of `downs` is gravity meanwhile."""
-    for _, goal, room, track in _slides(prop, body, [(first, goal) for goal in goals]):
+def _blends(goals: list[Grasp]) -> list[tuple[Grasp, Route]]:
+    return [(goal, partial(_blend, room)) for goal, room in product(goals, _ROOM)]
+
+
+def slide_along(
+    prop: Prop, body: Body, first: Grasp, ways: list[tuple[Grasp, Route]], downs: Array
+) -> tuple[Route, Grasp, HandPath] | None:
+    """By one of the routes towards its goal: the route, the grasp that it ends in, and the path.
+
+    The last of `downs` is gravity meanwhile.
+    """
+    for _, goal, route, track in _slides(prop, body, [(first, *way) for way in ways]):
         last = _reached(prop, body, goal, track[-1:], downs)
-        if last and (path := _finished(prop, body, first, last, room, track, downs[-1:])):
-            return last, path
+        if last and (path := _finished(prop, body, first, last, route, track, downs[-1:])):
+            return route, last, path
     return None
+
+
+def slide_into(prop: Prop, body: Body, first: Grasp, goals: list[Grasp], downs: Array) -> tuple[Grasp, HandPath] | None:
+    """As `slide_along`, by the plain routes."""
+    slid = slide_along(prop, body, first, _blends(goals), downs)
+    return slid and slid[1:]
 
 
 def slide_out(prop: Prop, body: Body, first: Grasp, goals: list[Grasp], down: Array) -> tuple[Grasp, HandPath] | None:
     """To exactly one of the goals, as a pinch that must clear the table needs: the slide from it, played backwards."""
-    for goal, _, room, track in _slides(prop, body, [(goal, first) for goal in goals]):
-        if path := _finished(prop, body, goal, first, room, track, down[None]):
+    for goal, _, route, track in _slides(prop, body, [(goal, first, route) for goal, route in _blends(goals)]):
+        if path := _finished(prop, body, goal, first, route, track, down[None]):
             return goal, backwards(path)
     return None
 

@@ -23,6 +23,25 @@ from .two_hands import hand_over
 LAST_MOMENT = 0.12  # seconds of stillness that a clip ends on
 
 
+def stations_of(errand: Errand) -> tuple[Station, ...]:
+    """An action's stations, adapted to where the prop is and to what comes next."""
+    performance, step = errand.performance, errand.steps[0]
+    stations = ACTIONS[step.action].stations
+    if step.action == "put_down" and not (performance.grasps or step.target):
+        return (replace(RAISED, gestures=(Pause(0.15),)),)
+    if step.action == "hold" and not performance.resting:
+        return (replace(stations[0], landmark=LOWERED.landmark, offset=LOWERED.offset),)
+    if step.action == "lift" and not performance.resting:
+        return (replace(stations[0], offset=(0.0, -0.05, 0.3)),)
+    if (
+        step.action == "lift"
+        and not step.seconds
+        and any(ACTIONS[after.action].stations for after in errand.steps[1:2])
+    ):
+        return (replace(stations[0], offset=(0.0, -0.03, 0.14), gestures=()),)
+    return stations
+
+
 @dataclass
 class Director:
     """One draw of one clip."""
@@ -45,7 +64,7 @@ class Director:
         errand = Errand.starting(performance, (step, *later), self.hand)
         if action.ending == "let go" and not performance.grasps:
             raise HandfulError("No hand is holding the prop, so there is nothing to let go of.")
-        stations = self._stations(errand)
+        stations = stations_of(errand)
         if action.ending in ("keep", "hand over") or not performance.grasps or step.hand:
             take(errand, self.hand)
         for station in stations:
@@ -66,24 +85,6 @@ class Director:
                 set_down(errand, step.target)
             performance.set_down()
             performance.release(*performance.grasps)
-
-    def _stations(self, errand: Errand) -> tuple[Station, ...]:
-        """An action's stations, adapted to where the prop is and to what comes next."""
-        performance, step = self.performance, errand.steps[0]
-        stations = ACTIONS[step.action].stations
-        if step.action == "put_down" and not (performance.grasps or step.target):
-            return (replace(RAISED, gestures=(Pause(0.15),)),)
-        if step.action == "hold" and not performance.resting:
-            return (replace(stations[0], landmark=LOWERED.landmark, offset=LOWERED.offset),)
-        if step.action == "lift" and not performance.resting:
-            return (replace(stations[0], offset=(0.0, -0.05, 0.3)),)
-        if (
-            step.action == "lift"
-            and not step.seconds
-            and any(ACTIONS[after.action].stations for after in errand.steps[1:2])
-        ):
-            return (replace(stations[0], offset=(0.0, -0.03, 0.14), gestures=()),)
-        return stations
 
     def _hand_over(self, later: tuple[Step, ...]) -> None:
         performance = self.performance

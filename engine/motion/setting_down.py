@@ -72,3 +72,10 @@ def set_down(errand: Errand, target: str | None) -> None:
         _get_out_from_under(errand, poses[np.argsort(costs)[:2]])
         costs, sunk = _costs(performance, poses)
     performance.carry(poses[(costs + 10 * (sunk > SUNK)).argmin()], 1.0, lands=True)
+
+
+def resting_place(performance: Performance, target: str | None) -> Array | None:
+    """The easiest pose to put the prop down in with the grasps that it is in. None if a hand would be under it."""
+    poses = _choices(performance, target)
+    costs, sunk = _costs(performance, poses)
+    return None if sunk.min() > SUNK else poses[(costs + 10 * (sunk > SUNK)).argmin()]

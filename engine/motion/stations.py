@@ -97,6 +97,10 @@ class Options:
             costs += np.maximum(LIP_CLEARANCE - length(fingers[:, None] - self.points[:, None]).min(axis=2), 0) / 0.006
         return costs
 
+    def points_in(self, poses: Array) -> Array:
+        """(N, 3) the station's point in the prop's space, were the prop in any of (N, 4, 4) poses."""
+        return _points(self.workspace, self.station, self.side, poses[:, :3, :3])
+
     def plainest(self) -> Options:
         return self[np.argsort(self.costs)[:1]]
 

@@ -12,8 +12,7 @@ from ..hand.arm import IMPOSSIBLE
 from ..hand.skeleton import SIDES, Side, other_side
 from ..prop.scale import snug_sides
 from ..request import HandChoice
-from .actions import ACTIONS, IN_FRONT
-from .beats import Assist
+from .actions import IN_FRONT
 from .choosing import go_to
 from .errand import Errand
 from .one_hand import adjust_grip, take_with_one_hand
@@ -25,12 +24,6 @@ BULKY, AWKWARD = 0.2, 5.6  # over so many kg, two hands are better than one whos
 WIDEST_SPAN = 0.125  # that thumb and fingers can take from above without strain
 THINNEST = 0.0005  # that a fingertip can catch the edge of, on a table
 ILL_SUITED = 4.0  # the misfit of a grasp that has to be changed
-
-
-def needs_a_free_hand(errand: Errand) -> bool:
-    actions = [ACTIONS[step.action] for step in errand.steps]
-    gestures = [gesture for action in actions for station in action.stations for gesture in station.gestures]
-    return actions[-1].ending == "hand over" or any(isinstance(gesture, Assist) for gesture in gestures)
 
 
 def _too_much_for_one(errand: Errand) -> bool:
@@ -115,14 +108,14 @@ def take(errand: Errand, hand: HandChoice) -> None:
     if table is not None and hull[:, 2].max() < table + THINNEST:
         raise HandfulError("The prop is too thin to take off a table, so stand it up or say that it is in mid-air.")
     free = [side for side in SIDES if side not in performance.occupied]
-    may_use_both = not needs_a_free_hand(errand) and hand in ("auto", "both")
+    may_use_both = not errand.needs_a_free_hand and hand in ("auto", "both")
     both = errand.hold.pair or (may_use_both and (hand == "both" or (len(free) == 2 and _too_much_for_one(errand))))
     # A hand that is in the shot already comes before one that is not.
     sides = sorted(
         (side for side in free if hand in (side, "auto", "both")),
         key=lambda side: side not in performance.timeline.hand_moves,
     )
-    if not sides or ((both or needs_a_free_hand(errand)) and len(free) < 2):
+    if not sides or ((both or errand.needs_a_free_hand) and len(free) < 2):
         raise HandfulError("A hand that this needs is holding another prop, so put that down first.")
     if both:
         if len(performance.grasps) == 1 and performance.setbacks % 2:  # the grasp that it has may leave no room

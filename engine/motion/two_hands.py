@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -41,7 +42,7 @@ def _outward(errand: Errand, side: Side) -> Array:
     return unit(across + (prop.normals * (np.abs(facing) ** 3 * np.sign(facing))[:, None]).mean(axis=0) * 20)
 
 
-def _wish(errand: Errand, side: Side, at: Array | None, bears_weight: bool) -> Wish:
+def pair_wish(errand: Errand, side: Side, at: Array | None, bears_weight: bool) -> Wish:
     workspace, ahead = errand.performance.workspace, errand.options(side, pair=True)
     wish = side_wish(workspace.prop, workspace.parts, errand.hold, _outward(errand, side), errand.part)
     if errand.hold.presses == "index" and side == "left":
@@ -54,7 +55,7 @@ def _wish(errand: Errand, side: Side, at: Array | None, bears_weight: bool) -> W
     return errand.informed(replace(wish, downs=np.ones((int(bears_weight), 3))), side, at, ahead)
 
 
-def _mirroring(errand: Errand, wish: Wish, side: Side, model: Grasp) -> Wish:
+def mirroring(errand: Errand, wish: Wish, side: Side, model: Grasp) -> Wish:
     """Two hands look as if they belong together when this one mirrors the other's grasp."""
     across = _outward(errand, side)
     mirror = np.eye(3) - 2 * np.outer(across, across)
@@ -69,9 +70,9 @@ def _together(errand: Errand, side: Side, limit: float) -> bool:
     """Both hands reach at once."""
     performance, other = errand.performance, other_side(side)
     surroundings = performance.surroundings(side)
-    firsts = performance.search(side, _wish(errand, side, performance.pose, False), surroundings, 0.6 * limit)
+    firsts = performance.search(side, pair_wish(errand, side, performance.pose, False), surroundings, 0.6 * limit)
     for _, first in zip(range(2), firsts):
-        wish = _mirroring(errand, _wish(errand, other, performance.pose, True), other, first)
+        wish = mirroring(errand, pair_wish(errand, other, performance.pose, True), other, first)
         beside = performance.beside(surroundings, side, first.posture)
         second = performance.approach(other, performance.search(other, wish, beside, limit - first.cost), beside)
         if second is None:
@@ -132,14 +133,16 @@ def _relay(errand: Errand) -> None:
     _bring_in_front(errand)
     fetcher = performance.lead
     helper = other_side(fetcher)
-    wish = _wish(errand, helper, performance.pose, True)
+    wish = pair_wish(errand, helper, performance.pose, True)
     if not join(performance, helper, replace(wish, spare=None), errand.hold.purposeful):
         raise DeadEnd("there is no room on the prop for a second hand")
     if errand.hold.purposeful:
         turn_left = np.abs(_on_the_way(errand, helper).plainest().poses[0] - performance.pose).max()
         performance.release(fetcher, briefly=turn_left < 0.4)
         _bring_in_front(errand)
-        wish = _mirroring(errand, _wish(errand, fetcher, performance.pose, True), fetcher, performance.grasps[helper])
+        wish = mirroring(
+            errand, pair_wish(errand, fetcher, performance.pose, True), fetcher, performance.grasps[helper]
+        )
         if not join(performance, fetcher, wish):
             raise DeadEnd("there is no room on the prop for a second hand")
 
@@ -164,16 +167,26 @@ def _fetch(errand: Errand, side: Side) -> None:
         raise DeadEnd("no grip of one or two hands fits the prop and can be reached")
 
 
+def taker_wishes(errand: Errand, taker: Side) -> Iterator[tuple[float, Wish]]:
+    """The ways to take the prop from the other hand, the best first, each with its price."""
+    performance = errand.performance
+    workspace = performance.workspace
+    for price, wish in sorted(wishes(workspace.prop, workspace.parts, errand.hold, None), key=lambda way: way[0]):
+        yield (
+            price,
+            errand.informed(replace(wish, slack=2 * wish.slack), taker, performance.pose, errand.options(taker)),
+        )
+
+
 def hand_over(errand: Errand) -> None:
     """The other hand takes the prop for the errand, and the first lets go."""
     performance = errand.performance
-    workspace, giver = performance.workspace, performance.lead
+    giver = performance.lead
     taker = other_side(giver)
     if taker in performance.occupied:
         raise DeadEnd(f"the {taker} hand is holding something else")
     if taker not in performance.grasps:
-        for _, wish in sorted(wishes(workspace.prop, workspace.parts, errand.hold, None), key=lambda way: way[0]):
-            wish = errand.informed(replace(wish, slack=2 * wish.slack), taker, performance.pose, errand.options(taker))
+        for _, wish in taker_wishes(errand, taker):
             if join(performance, taker, wish, relieves=True):
                 break
         else:

@@ -25,7 +25,7 @@ from ...motion.errand import Errand
 from ...motion.learned.shape import shape_of
 from ...motion.performance import Performance
 from ...motion.scripted import Director
-from ...motion.taking import needs_a_free_hand, suits, take
+from ...motion.taking import suits, take
 from ...prop.scale import fitting_scale
 from ...request import Request
 from ...workspace import Workspace, build_workspace
@@ -95,7 +95,7 @@ def _served(performance: Performance, rng: np.random.Generator) -> str | None:
     """Another action that the hands could go on to as they are."""
     for action in rng.permutation([*2 * USES.get(performance.workspace.parts.kind or "", "").split(), *ANYTHING])[:3]:
         errand = Errand.starting(performance, (Step(action),), "auto")
-        if errand.hold.pair or needs_a_free_hand(errand) or not ACTIONS[action].stations:
+        if ACTIONS[action].takes_two or not ACTIONS[action].stations:
             continue
         if len(performance.grasps) == 1 and suits(errand, performance.lead):
             return str(action)
@@ -132,8 +132,7 @@ def sitting(files: tuple[Path, ...], seed: int, number: int) -> Sitting:
         first = _fork(taken, rng)
         if clips.add(first, ((action, 0.0),), 0.0):
             taken.stills, held_at = first.stills, taken.timeline.spans[-1].start  # type: ignore[attr-defined]
-            alone = not needs_a_free_hand(Errand.starting(taken, (Step(action),), "auto"))
-            if alone and action not in ANYTHING and rng.random() < AGAIN:
+            if not ACTIONS[action].needs_a_free_hand and action not in ANYTHING and rng.random() < AGAIN:
                 clips.add(_fork(taken, rng), ((action, 0.0),), held_at)
             if rng.random() < INSTEAD and (other := _served(taken, rng)):
                 clips.add(_fork(taken, rng), ((other, 0.0),), held_at)

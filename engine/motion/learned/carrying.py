@@ -1,0 +1,107 @@
+"""Phrases in which the prop moves: the best of a batch, by the arms, by what is in the way and by the action."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array, length, transform
+from ...grasp.stability import MOST_FORCE, NO_CONTACTS, squeeze
+from ..actions import ACTIONS
+from ..setting_down import resting_place
+from .cue import Cue
+from .likeness import Likeness
+from .models import Samples
+from .phrase import ACTS
+from .prop_path import PropPath, prop_path
+
+BATCH = {32: 8, 96: 4}
+MOST_STRAIN = 0.99
+UNLIKE = 1.0  # an act that is further than this from what its action calls for is not shown
+STEADY = 0.9995  # the cosine of the largest tilt at which a prop counts as standing as it stood
+
+
+@dataclass(frozen=True, eq=False)
+class Carry:
+    samples: Samples
+    row: int
+    path: PropPath
+    seconds: float
+
+    @property
+    def times(self) -> Array:
+        return np.linspace(0, 1, self.samples.kind.frames)
+
+
+def carry_of(cue: Cue, samples: Samples, row: int) -> Carry:
+    performance, lands = cue.performance, cue.kind.name == "set down"
+    path = prop_path(
+        performance.load(), performance.pose, performance.rest, *samples.prop(row), samples.seconds(row), lands
+    )
+    return Carry(samples, row, path, cue.seconds(samples, row))
+
+
+def _cost(cue: Cue, carry: Carry, likeness: Likeness | None) -> float:
+    """Infinite for one that will not do."""
+    performance, poses = cue.performance, carry.path.at(carry.times)
+    if cue.kind.name == "set down" and poses[-1, 2, :3] @ performance.rest[2, :3] < STEADY:
+        return np.inf
+    unlike = likeness(poses) if likeness else 0.0
+    if unlike > UNLIKE:
+        return np.inf
+    cost, some = 2 * unlike, poses[:: len(poses) // 32]
+    for side, grasp in performance.grasps.items():
+        held, arm = grasp.posture.moved(some), performance.workspace.arm(side)
+        strain = arm.strain(held.rotation, held.position)
+        cost += np.inf if strain.max() > MOST_STRAIN else strain.mean()
+    intrusion = carry.path.load.intrusion(some)
+    return cost + max(intrusion[3:-3].max() - max(intrusion[0], 0), 0) / 0.004
+
+
+def _bears(cue: Cue, carry: Carry) -> bool:
+    if carry.samples.prop(carry.row)[1].max() < 0.004:
+        return True
+    downs = -carry.path.at(carry.times[::4])[:, 2, :3]
+    downs = downs[[not (length(downs[:number] - down) < 0.25).any() for number, down in enumerate(downs)]]
+    contacts = sum((grasp.contacts for grasp in cue.performance.grasps.values()), NO_CONTACTS)
+    return bool(squeeze(cue.performance.workspace.prop, contacts, downs).max() < MOST_FORCE)
+
+
+def carries(cue: Cue) -> list[Carry]:
+    """Those of a batch that will do, the best first. A prop that is put down has its place held as the last frame."""
+    step, end = cue.errand.steps[0], None
+    if cue.kind.name == "set down" and step.action == "put_down":
+        place = resting_place(cue.performance, step.target)
+        if place is None:
+            return []
+        end = cue.view.frames(place[None], {})[0]
+    samples = cue.draw(BATCH[cue.kind.frames], end)
+    handed_over = ACTIONS[step.action].ending == "hand over"
+    likeness = Likeness(cue.errand) if cue.kind.name in ACTS and cue.models.synthetic and not handed_over else None
+    found = [carry_of(cue, samples, row) for row in range(len(samples))]
+    costs = np.array([_cost(cue, carry, likeness) for carry in found])
+    return [found[row] for row in np.argsort(costs) if np.isfinite(costs[row])]
+
+
+def perform(cue: Cue, carry: Carry) -> float:
+    """Add the prop's move to the performance, and return its start."""
+    performance, poses = cue.performance, carry.path.at(carry.times)
+    outline, rested = transform(poses, performance.workspace.prop.outline), performance.resting
+    cue.cleanup.of_prop(carry.samples.prop(carry.row)[0], poses, performance.workspace.prop.centroid)
+    start = performance.move_prop(carry.path, carry.seconds, early=0.2)
+    lowest = outline[..., 2].min(axis=1)
+    if rested and (lowest > lowest[0] + 0.004).any():
+        performance.timeline.markers.append(
+            ("lift", start + carry.seconds * carry.times[np.argmax(lowest > lowest[0] + 0.001)])
+        )
+    if cue.kind.name == "set down" or (rested and lowest.max() < lowest[0] + 0.001):
+        performance.set_down()
+    return start
+
+
+def carry(cue: Cue) -> bool:
+    best = next((found for found in carries(cue) if _bears(cue, found)), None)
+    if best:
+        perform(cue, best)
+    return best is not None

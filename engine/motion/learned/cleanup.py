@@ -1,0 +1,35 @@
+"""How much the clean-up has changed what the networks drew."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array, length, transform
+from ...hand.joints import BONE_OF, Posture
+
+
+@dataclass
+class Cleanup:
+    """The largest change in any frame of any phrase so far."""
+
+    wrist: float = 0.0
+    prop: float = 0.0  # at its centroid
+    fingers: float = 0.0  # radians, as the mean of the 15 joints
+
+    def of_hand(self, drawn: Posture, cleaned: Posture) -> None:
+        joints = np.sqrt((cleaned.angles - drawn.angles) ** 2 @ (BONE_OF[:, None] == np.arange(1, 16)))
+        self.wrist = max(self.wrist, float(length(cleaned.position - drawn.position).max()))
+        self.fingers = max(self.fingers, float(joints.mean(axis=1).max()))
+
+    def of_prop(self, drawn: Array, cleaned: Array, centroid: Array) -> None:
+        self.prop = max(self.prop, float(length(transform(cleaned - drawn, centroid[None])).max()))
+
+    @property
+    def figures(self) -> dict[str, float]:
+        return {
+            "cleanup_wrist_mm": round(1e3 * self.wrist, 2),
+            "cleanup_prop_mm": round(1e3 * self.prop, 2),
+            "cleanup_fingers_deg": round(float(np.degrees(self.fingers)), 2),
+        }

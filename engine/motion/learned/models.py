@@ -1,0 +1,139 @@
+"""A folder of trained networks, and what they draw."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+from scipy.special import softmax
+
+from ...arrays import Array
+from ...diffusion import guided, sample
+from ...errors import HandfulError
+from ...files import reading
+from ...hand.joints import Posture
+from ...hand.skeleton import Side
+from ...sessions import open_session
+from .codec import Codec, Decoded, GraspCodec, PlainCodec
+from .phrase import CHOICES, KINDS, Kind, Situation
+from .scales import Scale
+from .view import SECONDS, View, meaning, unknown
+
+BUNDLED = Path(__file__).parents[3] / "assets" / "motion"
+FORMAT_VERSION = 1
+THREADS = 4
+
+
+@dataclass(frozen=True)
+class Sampling:
+    steps: int = 6
+    guidance: float = 1.0
+    guided_from: int = 600  # the text matters only while the noise is high
+    churn: float = 0.0
+    temperature: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """A batch of one kind of phrase. Postures are in the prop's space."""
+
+    view: View
+    kind: Kind
+    values: Array  # (B, frames, channels)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def seconds(self, row: int) -> float:
+        return float(np.exp(np.clip(self.values[row, :, SECONDS].mean(), -1.5, 3)))
+
+    def _decoded(self, side: Side, values: Array) -> Decoded:
+        return self.view.codec.decode(self.view.situation.shape, side, *self.view.wrists(side, values))
+
+    def ends(self, side: Side) -> Decoded:
+        """Each sample's last frame."""
+        return self._decoded(side, self.values[:, -1])
+
+    def hand(self, row: int, side: Side) -> Posture:
+        return self._decoded(side, self.values[row]).postures
+
+    def prop(self, row: int) -> tuple[Array, Array]:
+        """Its poses, and the clearance that it is meant to have over the table."""
+        return self.view.poses(self.values[row])
+
+
+class Models:
+    sampling = Sampling()
+
+    def __init__(self, folder: Path) -> None:
+        with reading(folder / "motion.json", "a description of motion models"):
+            facts = json.loads((folder / "motion.json").read_text(encoding="utf-8"))
+            if facts["format"] != FORMAT_VERSION:
+                raise HandfulError(f"The models in {folder} are for another version of Handful, so train them again.")
+            self.actions, self.synthetic = frozenset(facts["actions"]), bool(facts["synthetic"])
+            latent = facts["latent"]
+        try:
+            self.codec: Codec = GraspCodec(folder) if latent else PlainCodec()
+            self._planner, self._denoiser = (
+                open_session(folder / "planner.onnx"),
+                open_session(folder / "denoiser.onnx", THREADS),
+            )
+            with np.load(folder / "scales.npz") as file:
+                self._scales = {name: Scale(*file[name]) for name in KINDS}
+        except Exception as error:  # onnxruntime has a type of its own for each way that a file can be wrong
+            raise HandfulError(
+                f"A file of the models in {folder} is missing or damaged, so export them again."
+            ) from error
+
+    def view(self, situation: Situation) -> View:
+        return View(situation, self.codec)
+
+    def _plan(self, view: View) -> list[Array]:
+        """The context and the choices' logits: with the text, and without it."""
+        text = meaning(view.situation.action, view.situation.shape.kind)
+        return self._planner.run(None, {"state": np.tile(view.state, (2, 1)), "text": np.array([text, 0 * text])})
+
+    def odds(self, view: View) -> dict[str, float]:
+        """Of each of CHOICES coming next."""
+        return dict(zip(CHOICES, softmax(self._plan(view)[1][0]).tolist()))
+
+    def denoise(self, told: dict[str, Array], noisy: Array, level: int) -> Array:
+        inputs = {name: np.tile(values, (len(noisy), 1)).astype(np.float32) for name, values in told.items()}
+        return self._denoiser.run(None, inputs | {"noisy": noisy, "level": np.full(len(noisy), level, np.float32)})[0]
+
+    def draw(self, view: View, kind: Kind, count: int, rng: np.random.Generator, end: Array | None = None) -> Samples:
+        """`end` is a last frame to hold, such as a place to put the prop or a grasp to arrive at."""
+        scale, origin, drawn = self._scales[kind.name], view.origin(kind), unknown(kind, self.codec.size)
+        known = np.tile(view.start, (kind.frames, 1))
+        if end is not None:
+            known[-1], drawn[-1] = end, np.arange(len(end)) == SECONDS
+        held = scale.inward(known - origin).astype(np.float32)
+        facts = {"kind": np.array(list(KINDS)) == kind.name, "end_known": np.array([end is not None])}
+        with_text, without = (partial(self.denoise, facts | {"context": context}) for context in self._plan(view)[0])
+        settings = self.sampling
+        values = sample(
+            guided(with_text, without, settings.guidance, settings.guided_from),
+            (count, *known.shape),
+            settings.steps,
+            rng,
+            lambda batch: np.where(drawn, batch, held),
+            settings.churn,
+            settings.temperature,
+        )
+        return Samples(view, kind, origin + scale.outward(values))
+
+
+@lru_cache(2)
+def _loaded(folder: Path, exported: float) -> Models:
+    return Models(folder)
+
+
+def load_models(folder: str | Path | None = None) -> Models:
+    """The bundled ones for None. A folder is read again once something new has been exported to it."""
+    description = (BUNDLED if folder is None else Path(folder)) / "motion.json"
+    if not description.is_file():
+        raise HandfulError(f"There are no motion models in {description.parent}: choose a folder that training wrote.")
+    return _loaded(description.parent, description.stat().st_mtime)

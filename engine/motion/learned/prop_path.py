@@ -1,0 +1,83 @@
+"""A sample's path of the prop: smoothed, kept out of the table, and on the table where it is meant to be."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.spatial.transform import Rotation
+
+from ...arrays import UP, Array, frame, length, rigid, transform
+from ..carrying import Load
+from ..easing import ease
+from .tracks import spline, steadied
+from .view import LOW
+
+ON_TABLE = (0.003, 0.012)  # of clearance: surely on it, and surely off
+LEVEL = np.radians([7, 14])  # of tilt from rest: surely only noise, and surely meant
+HAND_SINK = 0.0008
+FINER = 3  # times as many poses as were drawn are tested against the table
+
+
+@dataclass(frozen=True, eq=False)
+class PropPath:
+    """To be applied as a PropMove."""
+
+    start: Array  # (4, 4)
+    pivot: Array  # the prop's point that `curve` has the position of
+    curve: CubicSpline  # of that position, and of the rotation's first two columns
+    load: Load
+
+    def _poses(self, time: Array) -> Array:
+        rows = self.curve(time)
+        rotations = frame(rows[:, 3:6], rows[:, 6:])
+        return rigid(rotations, rows[:, :3] - rotations @ self.pivot)
+
+    def at(self, time: Array) -> Array:
+        poses = self._poses(time)
+        poses[:, 2, 3] += np.maximum(_sunk(self.load, poses), 0) * (time > 0)
+        return poses
+
+    def __call__(self, time: Array, poses: Array) -> Array:
+        return self.at(time) @ np.linalg.inv(self.start) @ poses
+
+
+def _heights(poses: Array, points: Array) -> Array:
+    return poses[:, 2, :3] @ points.T + poses[:, 2, 3:]
+
+
+def _sunk(load: Load, poses: Array) -> Array:
+    """(T,) how far the prop, or a hand on it, is in the table. Negative where they are clear of it."""
+    workspace, (spheres, radii) = load.workspace, load.riders
+    assert workspace.table_height is not None
+    hands = (_heights(poses, spheres) - radii).min(axis=1) + 2 * HAND_SINK
+    return workspace.table_height - np.minimum(_heights(poses, workspace.prop.outline).min(axis=1), hands)
+
+
+def _levelled(rotations: Array, rest: Array, weights: Array) -> Array:
+    """With a small tilt from the way that the prop rests taken out, as far as each weight says."""
+    up = rotations @ rest[2, :3]
+    axes, angles = np.cross(up, UP), np.arccos(np.clip(up[:, 2], -1, 1))
+    turns = axes * (angles / np.maximum(length(axes), 1e-9) * weights * (1 - ease(angles, *LEVEL)))[:, None]
+    return Rotation.from_rotvec(turns).as_matrix() @ rotations
+
+
+def prop_path(
+    load: Load, start: Array, rest: Array, poses: Array, clearance: Array, seconds: float, lands: bool
+) -> PropPath:
+    """From drawn (T, 4, 4) poses that begin at `start`, and the (T,) clearance that they are meant to have."""
+    prop = load.workspace.prop
+    lever, pivot = max(float(prop.extents.max()) / 3, 0.04), prop.centroid
+    axes = lever * poses[:, :3, :3]
+    rows = steadied(np.c_[transform(poses, pivot[None])[:, 0], axes[..., 0], axes[..., 1]], seconds)
+    clearance = np.r_[clearance[:-1], 0 if lands else clearance[-1]]
+    rotations = _levelled(frame(rows[:, 3:6], rows[:, 6:]), rest, 1 - ease(clearance, *ON_TABLE))
+    rotations[0], places = start[:3, :3], np.r_[transform(start, pivot[None]), rows[1:, :3]]
+
+    # Near the table, the model's word for the height is better than what follows from its position and turn.
+    clearance = clearance * ease(clearance, 0, ON_TABLE[0] * 1.5)
+    near = np.r_[0, 1 - ease(clearance[1:], ON_TABLE[1], 1.5 * LOW)]
+    missing = clearance + _sunk(load, rigid(rotations, places - rotations @ pivot))
+    places[:, 2] += near * missing
+    return PropPath(start, pivot, spline(np.c_[places, rotations[..., 0], rotations[..., 1]]), load)

@@ -1,0 +1,72 @@
+"""A sampled change of grip, solved step by step so that the fingers keep hold of the prop."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from ...arrays import Array, length
+from ...grasp.search import Grasp
+from ...grasp.surroundings import OPEN_AIR
+from ...hand.joints import Posture
+from ..paths import difference, offset
+from ..regrip import Route, progress, slide_along
+from ..timeline import HandPath
+from .carrying import carry_of, perform
+from .cue import Cue
+from .grasping import grasps_among, wishes_of
+from .tracks import LEVER, hand_path
+
+BATCH, GOALS = 16, 4
+_TIMES = np.linspace(0, 1, 64)
+
+
+def _gone(postures: Posture) -> Array:
+    """(T,) the share of the way from the first posture to the last, which never falls."""
+    change = difference(postures, postures[:1]) * np.r_[[1] * 3, [LEVER] * 3, [LEVER / 3] * 21]
+    from_start, to_end = length(change), length(change - change[-1])
+    return np.maximum.accumulate(from_start / (from_start + to_end + 1e-9))
+
+
+def _begins(gone: Array) -> float:
+    """The share of the phrase at which a slide with the usual timing would have to start to match this one."""
+    starts = np.linspace(0, 0.7, 29)[:, None]
+    return float(
+        starts[np.abs(progress(np.clip((_TIMES - starts) / (1 - starts), 0, 1)) - gone).sum(axis=1).argmin(), 0]
+    )
+
+
+def _route(path: HandPath, first: Grasp, last: Grasp) -> HandPath:
+    """The sampled slide at an even rate, between these two grasps."""
+    begins = _begins(_gone(path(_TIMES)))
+    ends = difference(Posture.join([first.posture, last.posture]), path(np.array([begins, 1.0])))
+
+    def even(gone: Array) -> Posture:
+        time = begins + (1 - begins) * np.interp(gone, progress(_TIMES), _TIMES)
+        return offset(path(time), np.c_[1 - gone, gone] @ ends)
+
+    return even
+
+
+def regrip(cue: Cue) -> bool:
+    performance, side, samples = cue.performance, cue.situation.lead, cue.draw(BATCH)
+    ends, wishes = samples.ends(side), wishes_of(cue, side)
+    goals = dict(islice(grasps_among(cue, side, ends, wishes, OPEN_AIR), GOALS))
+    paths = {row: hand_path(samples.hand(row, side), samples.seconds(row)) for row in goals}
+    rows: dict[Route, int] = {partial(_route, paths[row]): row for row in goals}
+    old, downs = performance.grasps[side], np.r_[wishes[0][1].downs, -performance.pose[2:3, :3]]
+    ways = [(goals[row], route) for route, row in rows.items()]
+    slid = slide_along(performance.workspace.prop, performance.bodies[side], old, ways, downs)
+    if slid is None:
+        return False
+    route, grasp, path = slid
+    row = rows[route]
+    carry, begins = carry_of(cue, samples, row), _begins(_gone(paths[row](_TIMES)))
+    drawn = route(old, replace(grasp, posture=ends.snapped[row : row + 1]))
+    cue.cleanup.of_hand(drawn(progress(_TIMES)), path(_TIMES))
+    start = perform(cue, carry)
+    performance.slide(side, path, start + begins * carry.seconds, (1 - begins) * carry.seconds, grasp)
+    return True

@@ -1,0 +1,55 @@
+"""What the learned source has no input for, and leaves to the scripted one."""
+
+from __future__ import annotations
+
+from ...errors import HandfulError
+from ...hand.skeleton import SIDES
+from ...language.describe import action_name
+from ...language.plan import Plan, Step
+from ...request import HandChoice
+from ...workspace import Workspace
+from ..actions import ACTIONS
+from ..errand import Errand
+from ..taking import suits
+from .models import Models
+
+OTHER_SIZE = 0.1  # by which a performer may differ from the corpus's
+
+
+class Unlearned(HandfulError):
+    def __init__(self, what: str) -> None:
+        super().__init__(f"The learned source has no input for {what}, so let the scripted one do this.")
+
+
+def _check_step(step: Step, workspace: Workspace, models: Models) -> None:
+    if step.action not in models.actions:
+        raise Unlearned(f"the action '{action_name(step.action)}'")
+    if step.count or step.seconds:
+        raise Unlearned("a count or a duration")
+    if step.part:
+        raise Unlearned("a part to hold")
+    if step.target and step.action != "put_down" and ACTIONS[step.action].takes_target:
+        raise Unlearned("a target other than a place to put the prop")
+    if step.action == "open" and workspace.parts.cap_piece is not None:
+        raise Unlearned("a cap that comes off")
+
+
+def check_scope(workspace: Workspace, plan: Plan, models: Models) -> None:
+    if workspace.table_height is None:
+        raise Unlearned("a prop in mid-air")
+    if abs(workspace.performer.size - 1) > OTHER_SIZE:
+        raise Unlearned("a performer of another size")
+    if workspace.prop.marked("hold_here") is not None:
+        raise Unlearned("a marked place to hold")
+    for step in plan.steps:
+        _check_step(step, workspace, models)
+
+
+def check_hold(errand: Errand, hand: HandChoice) -> None:
+    """The model goes on from a grip that it is given, and was not shown how to change one between steps."""
+    performance, grasps = errand.performance, errand.performance.grasps
+    if not grasps or errand.steps[0].action == "put_down":
+        return
+    wrong_hands = (hand in SIDES and hand not in grasps) or (errand.hold.pair or hand == "both") > (len(grasps) == 2)
+    if wrong_hands or (len(grasps) == 1 and not suits(errand, performance.lead)):
+        raise Unlearned("a change of grip between steps")

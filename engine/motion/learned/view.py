@@ -1,0 +1,170 @@
+"""A situation and its phrases as the diffusion model's numbers, and back.
+
+All is seen along the performer's axes from the prop's centroid, and in a mirror if the left hand leads.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.stats import qmc
+
+from ...arrays import Array, frame, rigid, transform
+from ...hand.joints import HINGES, Posture
+from ...hand.skeleton import Side
+from ...language.describe import action_name
+from ...language.encoder import embed
+from .codec import Codec
+from .phrase import CHOICES, KINDS, Kind, Phrase, Situation
+from .shape import DIRECTIONS, PLACES
+
+# A frame's channels. After these come each hand's position, turn and latent values, the leading hand's first.
+TURN, TIP, CLEARANCE, SECONDS, HANDS = slice(0, 6), slice(6, 9), 9, 10, 11
+PROP, WRIST = slice(0, 10), 9
+UNIT = 0.1  # metres
+GRAZING, LOW = 0.0025, 0.06  # clearances that count as none, and over which they no longer matter
+MOST_GRASPS = 4
+
+_spread = 2 * qmc.Halton(3, scramble=False).random(257)[1:] - 1
+# Basis points (Prokudin et al., 2019): thickest near the centroid, and a small cloud of them around the handle.
+BASIS = _spread[:192] * (0.5 + 0.5 * np.abs(_spread[:192]).max(axis=1, keepdims=True)) * [0.14, 0.14, 0.11]
+HANDLE_BASIS = 0.05 * _spread[192:]
+
+
+def channels(code_size: int) -> int:
+    return HANDS + 2 * (WRIST + code_size)
+
+
+def meaning(action: str, kind: str | None) -> Array:
+    """(768,) the text's embedding: of the action and of the noun, so that any pair of them is understood."""
+    return 10 * np.r_[embed(action_name(action)), embed(kind or "thing")].astype(np.float32)
+
+
+def _columns(rotations: Array) -> Array:
+    return np.concatenate([rotations[..., 0], rotations[..., 1]], axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    situation: Situation
+    codec: Codec
+
+    @cached_property
+    def _mirror(self) -> Array:
+        return np.array([1.0 if self.situation.lead == "right" else -1.0, 1.0, 1.0])
+
+    @cached_property
+    def _axes(self) -> Array:
+        """From the world's directions to the view's."""
+        return self._mirror[:, None] * self.situation.performer.rotation.T
+
+    @cached_property
+    def _from_prop(self) -> Array:
+        """From the prop's space, as it is at the start, to the view."""
+        axes = self._axes @ self.situation.pose[:3, :3]
+        return rigid(axes / UNIT, -axes @ self.situation.shape.centroid / UNIT)
+
+    @cached_property
+    def _places(self) -> Array:
+        return transform(self._from_prop, self.situation.shape.places)
+
+    def columns(self, side: Side) -> slice:
+        """A hand's channels."""
+        width = WRIST + self.codec.size
+        first = HANDS + width * self.situation.sides.index(side)
+        return slice(first, first + width)
+
+    def _hand(self, postures: Posture, codes: Array) -> Array:
+        rotations = UNIT * self._from_prop[:3, :3] @ postures.rotation * self._mirror
+        return np.c_[transform(self._from_prop, postures.position), _columns(rotations), codes]
+
+    def wrists(self, side: Side, values: Array) -> tuple[Posture, Array]:
+        """A hand in (N, channels) values: its wrists in the prop's space, and its latent values."""
+        hand, to_prop = values[:, self.columns(side)].astype(float), np.linalg.inv(self._from_prop)
+        rotations = to_prop[:3, :3] / UNIT @ frame(hand[:, 3:6], hand[:, 6:WRIST]) * self._mirror
+        return Posture(rotations, transform(to_prop, hand[:, :3]), np.zeros((len(hand), HINGES))), hand[:, WRIST:]
+
+    def _prop(self, poses: Array) -> Array:
+        situation = self.situation
+        turns = self._axes @ poses[:, :3, :3] @ situation.pose[:3, :3].T @ self._axes.T
+        tip = situation.shape.places[PLACES.index("tip")]
+        moved = (transform(poses, tip[None])[:, 0] - transform(situation.pose, tip[None])) @ self._axes.T / UNIT
+        lowest = (poses[:, 2, :3] @ situation.shape.points.T).min(axis=1) + poses[:, 2, 3] - situation.table_height
+        return np.c_[_columns(turns), moved, np.tanh(np.sqrt(np.maximum(lowest - GRAZING, 0) / LOW))]
+
+    def poses(self, values: Array) -> tuple[Array, Array]:
+        """The prop in (T, channels) values: its poses, and the clearance over the table that it is meant to have."""
+        situation, values = self.situation, values.astype(float)
+        turns = frame(values[:, TURN][:, :3], values[:, TURN][:, 3:])
+        rotations = self._axes.T @ turns @ self._axes @ situation.pose[:3, :3]
+        tip = situation.shape.places[PLACES.index("tip")]
+        places = transform(situation.pose, tip[None]) + UNIT * values[:, TIP] @ self._axes
+        clearance = LOW * np.arctanh(np.clip(values[:, CLEARANCE], 0, 0.99)) ** 2
+        return rigid(rotations, places - rotations @ tip), clearance + np.minimum(clearance, GRAZING)
+
+    def frames(self, poses: Array, hands: dict[Side, Posture], codes: dict[Side, Array] | None = None) -> Array:
+        """(T, channels) of the prop's poses and the hands that move. The others stay as they start."""
+        values = np.tile(self.start, (len(poses), 1))
+        values[:, PROP] = self._prop(poses)
+        for side, postures in hands.items():
+            code = codes[side] if codes else self.codec.encode(self.situation.shape, side, postures)
+            values[:, self.columns(side)] = self._hand(postures, code)
+        return values
+
+    def values(self, phrase: Phrase, codes: dict[Side, Array] | None = None) -> Array:
+        values = self.frames(phrase.prop, phrase.hands, codes)
+        values[:, SECONDS] = np.log(phrase.seconds)
+        return values
+
+    @cached_property
+    def start(self) -> Array:
+        """(channels,) the first frame of any phrase."""
+        situation = self.situation
+        hands = [situation.hands[side] for side in situation.sides]
+        codes = [self.codec.encode(situation.shape, side, hand) for side, hand in zip(situation.sides, hands)]
+        return np.c_[self._prop(situation.pose[None]), [[0]], *map(self._hand, hands, codes)][0]
+
+    def origin(self, kind: Kind) -> Array:
+        """(channels,) what a phrase is measured from: its start, or for a hand that reaches, the handle."""
+        origin = self.start.copy()
+        origin[CLEARANCE] = 0
+        for side in self.situation.movers(kind) if kind.verb == "reach" else ():
+            origin[self.columns(side)] = np.r_[self._places[PLACES.index("handle")], np.zeros(6 + self.codec.size)]
+        return origin
+
+    @cached_property
+    def state(self) -> Array:
+        """All that the model is told, but for the text. The distances from the basis points come last."""
+        situation, shape, to_view = self.situation, self.situation.shape, UNIT * self._from_prop[:3, :3]
+        directions = shape.directions @ to_view.T
+        directions[DIRECTIONS.index("side")] *= self._mirror[0]
+        centroid, home = (transform(pose, shape.centroid[None])[0] for pose in (situation.pose, situation.rest))
+        basis = np.r_[BASIS, HANDLE_BASIS + UNIT * self._places[PLACES.index("handle")]] @ to_view + shape.centroid
+        grasps = sum(KINDS[name].verb in ("reach", "regrip") for name in situation.history)
+        return np.concatenate(
+            [
+                self._places[1:].ravel(),
+                directions.ravel(),
+                shape.facts,
+                to_view @ situation.rest[2, :3],
+                self._axes @ (situation.performer.position - centroid) / UNIT - [0, 3.5, 0],
+                self._axes @ (home - centroid) / UNIT,
+                [(centroid[2] - situation.table_height) / UNIT, self.start[CLEARANCE]],
+                self.start[HANDS:],
+                [side in situation.holding for side in situation.sides],
+                [name in situation.history[-1:] for name in CHOICES],
+                np.arange(MOST_GRASPS) < grasps,
+                np.tanh(shape.tree.query(basis, eps=0.05)[0] / 0.06) * 3 - 1.5,
+            ],
+            dtype=np.float32,
+        )
+
+
+def unknown(kind: Kind, code_size: int) -> Array:
+    """(frames, channels): what the model draws. The rest is held: the start, a prop at rest, a grip that is kept."""
+    drawn = np.zeros((kind.frames, channels(code_size)), bool)
+    drawn[1:, PROP], drawn[:, SECONDS] = kind.moves_prop, True
+    drawn[1:, HANDS:] = np.repeat(kind.moving, WRIST + code_size)
+    return drawn

@@ -1,0 +1,34 @@
+"""Running networks under onnxruntime."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+
+@contextmanager
+def without_telemetry() -> Iterator[None]:
+    """Unless this variable is set as it starts, onnxruntime stores a device id and reports its use to its makers."""
+    variable = "ORT_DISABLE_TELEMETRY"
+    was_set = variable in os.environ
+    os.environ.setdefault(variable, "1")
+    try:
+        yield
+    finally:
+        if not was_set:
+            os.environ.pop(variable, None)
+
+
+def open_session(path: Path, threads: int = 1) -> Any:
+    """Spare threads sleep between runs, so that they take nothing from Blender or the solver."""
+    with without_telemetry():
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = min(threads, os.cpu_count() or 1)
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.log_severity_level = 4
+        return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])

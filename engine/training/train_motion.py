@@ -1,0 +1,134 @@
+"""Training the planner and the denoiser."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..diffusion import LEVELS, cosine_schedule
+from ..motion.learned.phrase import KINDS
+from ..motion.learned.scales import Scale
+from ..motion.learned.view import BASIS, HANDLE_BASIS, HANDS, SECONDS, WRIST, meaning, unknown
+from .export import export
+from .loop import Course, fit
+from .motion_data import ACTIONS, NOUNS
+from .networks.motion_unet import Denoiser, Planner
+from .presets import Preset
+from .shards import Table
+
+SHARES = {16: 1.0, 32: 0.35, 96: 0.15}  # of the preset's batch, for phrases of each length
+UNCONDITIONED = 0.1  # how often the text is dropped, for classifier-free guidance
+END_KNOWN = {"reach": 0.15, "set down": 0.7}  # how often the last frame is held, by verb or name
+DROPOUT, BLUR = 0.1, 0.08  # against learning the props by heart; the blur is noise on the basis points' distances
+FINE = 0.08  # errors over this count in proportion and not squared, so that a choice of grasps is not averaged
+
+
+def _by_channel(code_size: int, position: float, turn: float, code: float, other: float) -> np.ndarray:
+    return np.array([turn] * 6 + [position] * 3 + [other] * 2 + 2 * ([position] * 3 + [turn] * 6 + [code] * code_size))
+
+
+def scales_of(table: Table, code_size: int) -> dict[str, Scale]:
+    """Spreads have a ceiling, since a stroke must show through the noise although the carry before it is larger."""
+    least, most = _by_channel(code_size, 0.1, 0.07, 0.3, 0.1), _by_channel(code_size, 0.5, 0.35, 1.5, 0.3)
+    scales = {}
+    for number, kind in enumerate(KINDS.values()):
+        values = np.zeros((1, kind.frames, len(least)), np.float32)
+        if f"choice_{kind.frames}" in table and (chosen := table[f"choice_{kind.frames}"] == number).any():
+            values = table[f"values_{kind.frames}"][chosen].float().cpu().numpy()
+        scales[kind.name] = Scale(values.mean(axis=0), np.clip(values.std(axis=0), least, most).astype(np.float32))
+    return scales
+
+
+class MotionModel(nn.Module):
+    def __init__(self, state_size: int, channels: int, preset: Preset) -> None:
+        super().__init__()
+        self.planner = Planner(state_size, len(meaning("lift", None)), preset.trunk_width, DROPOUT)
+        self.denoiser = Denoiser(channels, preset.motion_widths, preset.trunk_width, DROPOUT)
+
+
+class _Lesson:
+    """The losses, with all that they look up on the training device."""
+
+    def __init__(self, model: MotionModel, scales: dict[str, Scale], code_size: int, device: torch.device) -> None:
+        def tensor(values: object) -> Tensor:
+            return torch.tensor(np.array(values), dtype=torch.float32, device=device)
+
+        self.model, self.signal = model, tensor(cosine_schedule())
+        self.texts = tensor([[meaning(action, noun) for noun in NOUNS] for action in ACTIONS])
+        self.weights = tensor(_by_channel(code_size, 1.0, 0.7, 0.3, 0.5))
+        self.reaches = tensor([kind.verb == "reach" for kind in KINDS.values()])
+        self.ends = tensor([END_KNOWN.get(kind.name, END_KNOWN.get(kind.verb, 0)) for kind in KINDS.values()])
+        self.by_kind = {}
+        for frames in SHARES:  # each kind's mean, spread and unknown values; the kinds of other lengths are never read
+            kinds = [next(k for k in (kind, *KINDS.values()) if k.frames == frames) for kind in KINDS.values()]
+            self.by_kind[frames] = tensor(
+                [(scales[k.name].mean, scales[k.name].spread, unknown(k, code_size)) for k in kinds]
+            )
+
+    def _batch(self, table: Table, suffix: str, size: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        rows = torch.randint(len(table[f"choice{suffix}"]), (size,), device=self.signal.device)
+        state, blurred = table[f"state{suffix}"][rows].float(), len(BASIS) + len(HANDLE_BASIS)
+        if self.model.training:
+            state[:, -blurred:] += BLUR * torch.randn_like(state[:, -blurred:])
+        return rows, state, self.texts[tuple(table[f"text{suffix}"][rows].T)], table[f"choice{suffix}"][rows]
+
+    def _denoising(self, departures: Tensor, context: Tensor, kinds: Tensor) -> Tensor:
+        mean, spread, drawn = self.by_kind[departures.shape[1]][kinds].unbind(1)
+        clean, end_known = (departures - mean) / spread, torch.bernoulli(self.ends[kinds])[:, None]
+        drawn[:, -1] *= 1 - end_known
+        drawn[:, -1, SECONDS] = 1
+        level = torch.randint(LEVELS, (len(clean),), device=clean.device)
+        signal = self.signal[level, None, None]
+        noisy = torch.lerp(clean, signal.sqrt() * clean + (1 - signal).sqrt() * torch.randn_like(clean), drawn)
+        kind = functional.one_hot(kinds, len(KINDS)).float()
+        error = (self.model.denoiser(noisy, level.float(), context, kind, end_known) - clean) * drawn
+
+        lateness = torch.linspace(0, 1, clean.shape[1], device=clean.device)[:, None] ** 4
+        weights = drawn * self.weights * (1 + 4 * self.reaches[kinds, None, None] * lateness)  # the grasp matters most
+        size = (error**2 + FINE**2).sqrt() - FINE
+        roughness = (error.diff(dim=1) ** 2 + (FINE / 4) ** 2).sqrt() - FINE / 4
+        total = (size * weights).sum(dim=(1, 2)) + 2 * (roughness * weights[:, 1:]).sum(dim=(1, 2))
+        return (total / weights.sum(dim=(1, 2))).mean()
+
+    def losses(self, table: Table, batch: int) -> dict[str, Tensor]:
+        lengths = [frames for frames in SHARES if f"choice_{frames}" in table]
+        batches = [self._batch(table, f"_{frames}", max(int(batch * SHARES[frames]), 1)) for frames in lengths]
+        _, state, text, choices = self._batch(table, "", batch // 2)
+        texts = [text * (torch.rand_like(text[:, :1]) > UNCONDITIONED) for _, _, text, _ in batches]
+        context, logits = self.model.planner(torch.cat([*(b[1] for b in batches), state]), torch.cat([*texts, text]))
+        losses = {"plan": 0.1 * functional.cross_entropy(logits[-len(choices) :].float(), choices)}
+        for frames, (rows, *_, kinds), told in zip(lengths, batches, context.split([*map(len, texts), len(text)])):
+            losses[f"{frames} frames"] = self._denoising(table[f"values_{frames}"][rows].float(), told, kinds)
+        return losses
+
+
+def train_motion(tables: tuple[Table, Table], preset: Preset, course: Course, out: Path) -> float:
+    """Train on the first table, watch the second, and export to `out`. Returns the seconds of training."""
+    torch.manual_seed(course.seed)
+    channels = tables[0]["values_16"].shape[2]
+    code_size = (channels - HANDS) // 2 - WRIST
+    model, scales = MotionModel(tables[0]["state"].shape[1], channels, preset), scales_of(tables[0], code_size)
+    lesson = _Lesson(model, scales, code_size, course.device)
+    watched = tables[0] | tables[1]  # a small corpus may hold out no phrase of some length
+    seconds = fit(
+        model, lambda held_out: lesson.losses(watched if held_out else tables[0], preset.motion_batch), course
+    )
+
+    state, text = (tables[0][name][:8].cpu() for name in ("state", "text"))
+    told = {"state": state.float(), "text": lesson.texts.cpu()[tuple(text.T)]}
+    export(model, model.planner, told, out / "planner.onnx")
+    inputs = {
+        "noisy": torch.randn(len(state), 32, channels),
+        "level": torch.linspace(0, LEVELS - 1, len(state)),
+        "context": model.planner(*told.values())[0].detach(),
+        "kind": torch.eye(len(KINDS))[: len(state)],
+        "end_known": torch.zeros(len(state), 1),
+    }
+    export(model, model.denoiser, inputs, out / "denoiser.onnx")
+    arrays = {name: np.array([scale.mean, scale.spread], np.float32) for name, scale in scales.items()}
+    np.savez_compressed(out / "scales.npz", **arrays)  # type: ignore[arg-type]
+    return seconds
