@@ -58,7 +58,7 @@ def motion_rows(vae: Path | None, sitting: Sitting, rng: np.random.Generator) ->
             phrase.kind,
             {side: codec.encode(sitting.shape, side, hand) for side, hand in phrase.hands.items()},
         )
-        views += [View(_elsewhere(situation, rng), codec) for _ in range(VIEWS - 1) if kind.verb == "reach"]
+        views += [View(_elsewhere(situation, rng), codec, views[0]) for _ in range(VIEWS - 1) if kind.verb == "reach"]
         for view in views:
             values = np.where(unknown(kind, codec.size), view.values(phrase, codes), view.start) - view.origin(kind)
             columns = _told(view, example.choice) | {"values": values[None].astype(np.float16)}

@@ -18,7 +18,7 @@ from ..motion.timeline import Span
 from .recording import Recording
 
 TOGETHER = 0.45  # seconds within which two hands take hold or let go as one
-BRIEFEST = 0.1  # seconds
+BRIEFEST, LAST_PAUSE = 0.1, 1.0  # seconds
 STIRRING = 0.004  # metres that the prop, or a hand on it, must move for that to count
 CLEAR = 0.05  # metres that a hand goes before a stop counts as the end of its move
 DETAIL = 0.0012  # an act that fewer frames would miss by more than this is a long one
@@ -75,6 +75,12 @@ class _Cutter:
     def hand(self, side: Side, times: Array) -> Posture:
         rows = self._hands[side](times)
         return Posture(frame(rows[:, 0:9:3], rows[:, 1:9:3]), rows[:, 9:12], rows[:, 12:])
+
+    def end(self) -> float:
+        """The last moment, but for frames that only pad a recording to a fixed length."""
+        tracks = [self.recording.prop[:, :3].reshape(-1, 12), *(hand.position for hand in self.recording.hands.values())]
+        last_change = np.flatnonzero(np.diff(np.concatenate(tracks, axis=1), axis=0).any(axis=1)).max(initial=0) + 1
+        return float(min(max(self.times[last_change], *(event.time for event in self.events), 0) + LAST_PAUSE, self.times[-1]))
 
     def first(self) -> Situation:
         recording, rest = self.recording, np.eye(4)
@@ -178,7 +184,7 @@ def _step(cutter: _Cutter, situation: Situation, start: float, end: float) -> It
 def examples(shape: Shape, recording: Recording) -> Iterator[Example]:
     """In order, but for those that repeat another recording."""
     cutter = _Cutter(shape, recording)
-    situation, ends = cutter.first(), [*(start for _, start in recording.steps[1:]), cutter.times[-1]]
+    situation, ends = cutter.first(), [*(start for _, start in recording.steps[1:]), cutter.end()]
     for (action, start), end in zip(recording.steps, ends):
         for over, example in _step(cutter, replace(situation, action=action, history=()), start, end):
             situation = example.situation

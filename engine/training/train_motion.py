@@ -20,7 +20,9 @@ from .networks.motion_unet import Denoiser, Planner
 from .presets import Preset
 from .shards import Table
 
-SHARES = {16: 1.0, 32: 0.35, 96: 0.15}  # of the preset's batch, for phrases of each length
+SHARES = {16: 1.0, 32: 0.55, 96: 0.28}  # of the preset's batch, for phrases of each length
+EFFORT = {"reach": 1.0, "regrip": 3.0, "carry": 1.0, "release": 1.0}  # a regrip is a carry and a grasp in one
+RARE = 60  # examples; a rarer kind of phrase would only be learned by heart
 UNCONDITIONED = 0.1  # how often the text is dropped, for classifier-free guidance
 END_KNOWN = {"reach": 0.15, "set down": 0.7}  # how often the last frame is held, by verb or name
 DROPOUT, BLUR = 0.1, 0.08  # against learning the props by heart; the blur is noise on the basis points' distances
@@ -41,6 +43,15 @@ def scales_of(table: Table, code_size: int) -> dict[str, Scale]:
             values = table[f"values_{kind.frames}"][chosen].float().cpu().numpy()
         scales[kind.name] = Scale(values.mean(axis=0), np.clip(values.std(axis=0), least, most).astype(np.float32))
     return scales
+
+
+def _odds(table: Table, frames: int) -> Tensor:
+    """Cumulative. A phrase of a rare kind or action is drawn more often than its share."""
+    kinds, actions = table[f"choice_{frames}"], table[f"text_{frames}"][:, 0]
+    _, group, counts = (kinds * len(ACTIONS) + actions).unique(return_inverse=True, return_counts=True)
+    hard = torch.tensor([EFFORT[kind.verb] for kind in KINDS.values()], device=kinds.device)
+    weights = (counts[group].clamp(min=RARE) ** -0.4 * hard[kinds]).double()
+    return (weights.cumsum(0) / weights.sum()).float()
 
 
 class MotionModel(nn.Module):
@@ -70,7 +81,9 @@ class _Lesson:
             )
 
     def _batch(self, table: Table, suffix: str, size: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        rows = torch.randint(len(table[f"choice{suffix}"]), (size,), device=self.signal.device)
+        luck = torch.rand(size, device=self.signal.device)
+        count = len(table[f"choice{suffix}"])
+        rows = (torch.searchsorted(table[f"odds{suffix}"], luck) if suffix else (luck * count).long()).clamp(max=count - 1)
         state, blurred = table[f"state{suffix}"][rows].float(), len(BASIS) + len(HANDLE_BASIS)
         if self.model.training:
             state[:, -blurred:] += BLUR * torch.randn_like(state[:, -blurred:])
@@ -112,10 +125,11 @@ def train_motion(tables: tuple[Table, Table], preset: Preset, course: Course, ou
     channels = tables[0]["values_16"].shape[2]
     code_size = (channels - HANDS) // 2 - WRIST
     model, scales = MotionModel(tables[0]["state"].shape[1], channels, preset), scales_of(tables[0], code_size)
+    for table in tables:
+        table |= {f"odds_{frames}": _odds(table, frames) for frames in SHARES if f"choice_{frames}" in table}
     lesson = _Lesson(model, scales, code_size, course.device)
-    watched = tables[0] | tables[1]  # a small corpus may hold out no phrase of some length
     seconds = fit(
-        model, lambda held_out: lesson.losses(watched if held_out else tables[0], preset.motion_batch), course
+        model, lambda held_out: lesson.losses(tables[held_out], preset.motion_batch), course
     )
 
     state, text = (tables[0][name][:8].cpu() for name in ("state", "text"))

@@ -29,6 +29,8 @@ from .view import View
 
 MOST_PHRASES = 10  # in one step
 UNLIKELY = 0.03  # a kind of phrase with lower odds than this is not tried
+LIKELY = 0.4  # and a second hand is brought in for an action of one hand only at these
+MOST_TURNS = 2
 FINAL_GRASPS = ("reach", "reach both", "regrip")
 
 Player = Callable[[Cue], bool]  # adds a phrase to the performance, or leaves it as it was and returns False
@@ -96,6 +98,8 @@ class Director:
             any(act in history for act in ACTS) or (self.hand == "both" and len(situation.holding) < 2)
         ):
             return False
+        if name == "set down" and history.count(name) == MOST_TURNS:
+            return False
         needless = kind.verb == "reach" and kind.moving[1] and self.hand in SIDES and not self._needs_two(situation)
         return situation.allows(kind) and not needless and not self.performance.occupied & set(situation.movers(kind))
 
@@ -109,6 +113,8 @@ class Director:
         odds = {name: share for name, share in self.models.odds(view).items() if self._allowed(situation, name)}
         if self.hand == "both" and not situation.history and not situation.holding and not self._needs_two(situation):
             odds = {"reach both": 1.0}
+        if not self._needs_two(situation):
+            odds = {name: share for name, share in odds.items() if name != "reach both" or share > LIKELY}
         total = sum(odds.values())
         choices = [(share / total, name, view) for name, share in odds.items() if name != SWAP]
         if SWAP in odds and situation.lead == "right" and odds[SWAP] > UNLIKELY * total:

@@ -11,6 +11,7 @@ from ...grasp.search import polishing
 from ...grasp.solver import solve
 from ...hand.joints import FINGER_OF, linkage_of
 from ...hand.skeleton import Side
+from ..actions import ACTIONS
 from ..easing import ease
 from ..paths import difference, offset, placed
 from ..sliding import on_surface
@@ -74,7 +75,8 @@ def work(cue: Cue) -> bool:
         paths = {side: path for side in cue.situation.sides if (path := _hand(cue, carry, side))}
         on_prop = [side for side in paths if side in cue.situation.holding]
         frames, prop = int(30 * carry.seconds), performance.workspace.prop
-        if paths and all(
+        wanted = cue.errand.hold.presses or ACTIONS[cue.situation.action].needs_a_free_hand
+        if (paths or not wanted) and all(
             is_sound(prop, performance.bodies[s], performance.surroundings(s), paths[s], frames) for s in on_prop
         ):
             break

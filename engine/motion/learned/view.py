@@ -50,6 +50,7 @@ def _columns(rotations: Array) -> Array:
 class View:
     situation: Situation
     codec: Codec
+    like: View | None = None  # a view of the same hands, whose latent values need not be worked out again
 
     @cached_property
     def _mirror(self) -> Array:
@@ -119,12 +120,18 @@ class View:
         return values
 
     @cached_property
+    def _codes(self) -> list[Array]:
+        situation = self.situation
+        if self.like:
+            return self.like._codes
+        return [self.codec.encode(situation.shape, side, situation.hands[side]) for side in situation.sides]
+
+    @cached_property
     def start(self) -> Array:
         """(channels,) the first frame of any phrase."""
         situation = self.situation
         hands = [situation.hands[side] for side in situation.sides]
-        codes = [self.codec.encode(situation.shape, side, hand) for side, hand in zip(situation.sides, hands)]
-        return np.c_[self._prop(situation.pose[None]), [[0]], *map(self._hand, hands, codes)][0]
+        return np.c_[self._prop(situation.pose[None]), [[0]], *map(self._hand, hands, self._codes)][0]
 
     def origin(self, kind: Kind) -> Array:
         """(channels,) what a phrase is measured from: its start, or for a hand that reaches, the handle."""
