@@ -29,7 +29,7 @@ def _rows(shape: Shape, side: Side, postures: Posture, nudges: Array, grips: Arr
     }
 
 
-def _grasps(sitting: Sitting) -> list[tuple[Side, str, Posture]]:
+def grasps_of(sitting: Sitting) -> list[tuple[Side, str, Posture]]:
     """The single-frame grasps, and those of the recordings that are not among them."""
     grasps = [(still.side, still.grip, still.posture) for still in sitting.stills]
     for recording in sitting.recordings:
@@ -44,7 +44,7 @@ def _grasps(sitting: Sitting) -> list[tuple[Side, str, Posture]]:
 def grasp_rows(sitting: Sitting, rng: np.random.Generator) -> list[dict[str, Array]]:
     """Columns that are to be joined. A frame whose grip is NO_GRIP is not a grasp, and has no nudge to learn."""
     rows, names = [], list(GRIPS)
-    for side, grip, posture in _grasps(sitting):
+    for side, grip, posture in grasps_of(sitting):
         number = names.index(grip) if grip in GRIPS else nearest_grips(posture.angles)[0]
         nudges = rng.standard_normal((NUDGES, 6)) * LARGEST_NUDGE * rng.random((NUDGES, 1))
         rows.append(_rows(sitting.shape, side, posture[np.zeros(NUDGES, int)], nudges, np.full(NUDGES, number)))
