@@ -26,8 +26,8 @@ lint: $(VENV)/has-handful $(VENV)/has-group-lint
 	link=$$(mktemp -d) && trap 'rm -r "$$link"' EXIT && ln -s "$$PWD" "$$link/handful" && \
 		MYPYPATH="$$link" $(BIN)/mypy -p handful
 
-# smplx and torch, without which the tests that compare skinning with MANO's own code are skipped.
-reference: $(VENV)/has-group-reference
+# torch and smplx, without which the tests of training, and of skinning against MANO's own code, are skipped.
+reference: $(VENV)/has-group-reference $(VENV)/has-training
 
 dist: $(VENV)/has-pip
 	$(BIN)/python tools/build_zips.py
@@ -43,6 +43,10 @@ $(VENV)/has-pip:
 
 $(VENV)/has-handful: pyproject.toml $(VENV)/has-pip
 	$(INSTALL) --editable . --group blender
+	@touch $@
+
+$(VENV)/has-training: $(VENV)/has-handful
+	$(INSTALL) --editable ".[train]" --group blender
 	@touch $@
 
 $(VENV)/has-group-%: pyproject.toml $(VENV)/has-pip

@@ -21,10 +21,11 @@ MOST_BYTES = 150_000_000
 
 
 def sources() -> list[Path]:
-    """What pip would install, with the licences."""
+    """What pip would install, with the licences and without the training code."""
     patterns = ["*.py", *PYPROJECT["tool"]["setuptools"]["package-data"]["handful"]]
     patterns += PYPROJECT["project"]["license-files"]
-    return sorted({path for pattern in patterns for path in ROOT.glob(pattern) if path.is_file()})
+    paths = {path for pattern in patterns for path in ROOT.glob(pattern) if path.is_file()}
+    return sorted(path for path in paths if not path.is_relative_to(ROOT / "engine" / "training"))
 
 
 def wheels(target: Target) -> list[Path]:

@@ -127,7 +127,7 @@ def refined(
     )
     rough = solve(problem, _opened(placed.postures, grips), trust.steps)
     cost = merit(prop, body, wish, surroundings, aversion, placed, rough, pads) + extra_cost
-    cost += trust.straying * length(rough.posture.position - placed.postures.position)
+    cost = cost + trust.straying * length(rough.posture.position - placed.postures.position)
 
     best = np.argsort(cost)[: min(trust.weighed, (cost < ceiling).sum())]
     touching = _in_reach(rough, pads)

@@ -40,7 +40,7 @@ class Approach:
     grasp: Grasp
     path: HandPath  # in the prop's space
     seconds: float | None = None  # None: as long as its length needs
-    draft: HandPath | None = None  # the path before it was repaired
+    draft: Posture | None = None  # the frames that the path was made from, if it was sampled
 
 
 class Performance:

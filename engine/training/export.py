@@ -47,7 +47,7 @@ def export(network: nn.Module, run: Callable[..., Outputs], inputs: dict[str, Te
         few = tuple(values[:2] for values in inputs.values())
         torch.onnx.export(
             graph, few, buffer, input_names=list(inputs), dynamic_axes=free, opset_version=17, dynamo=False
-        )  # type: ignore[arg-type]
+        )
     model = onnx.load_from_string(buffer.getvalue())
     _halve(model.graph)
     for node in model.graph.node:

@@ -152,7 +152,7 @@ def test_the_squeeze_on_a_block_is_its_weight_over_friction():
 
 @SIDES
 def test_an_arm_shakes_hands_easily_but_cannot_point_back_or_reach_far(side):
-    performer, body = Performer(np.array([0, 0.44, 0])), body_of(bundled_hand(side))
+    performer = Performer(np.array([0, 0.44, 0]))
     arm, inward = Arm(performer, side, 0.0), -performer.outward(side)
     handshake, backwards = (oriented(side, way, inward)[None] for way in (performer.forward, -performer.forward))
     wrist = (np.array([0, 0.06, 0.1]) - 0.15 * inward)[None]

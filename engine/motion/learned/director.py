@@ -123,7 +123,8 @@ class Director:
         return choices
 
     def _step(self, errand: Errand) -> None:
-        performance, history = self.performance, ()
+        performance = self.performance
+        history: tuple[str, ...] = ()
         check_hold(errand, self.hand)
         in_shot = sorted(
             SIDES, key=lambda side: (side in performance.occupied, side not in performance.timeline.hand_moves)

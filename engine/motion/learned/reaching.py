@@ -19,11 +19,10 @@ from ..timeline import HandPath
 from .cue import Cue
 from .grasping import grasps_among, wishes_of
 from .models import Samples
-from .tracks import hand_path, pinned
+from .tracks import hand_path, hand_spline, pinned
 
 REACHES, RELEASES, SECOND_WAYS = 20, 6, 6  # samples in a batch
 GRASPS_TRIED, WAYS_TRIED = 3, 2
-_TIMES = np.linspace(0, 1, 16)
 
 
 def _way_in(
@@ -31,13 +30,12 @@ def _way_in(
 ) -> Approach | None:
     """The clearest of some samples' paths that can be repaired. A release is a way in, played backwards."""
     prop, body, start = cue.performance.workspace.prop, cue.performance.bodies[side], cue.situation.hands[side]
-    drawn: list[HandPath] = [hand_path(samples.hand(row, side), samples.seconds(row)) for row in rows]
-    if cue.kind.verb == "release":
-        drawn = [backwards(path) for path in drawn]
-    paths = [pinned(path, start if cue.kind.verb == "reach" else None, grasp.posture) for path in drawn]
+    leaves = cue.kind.verb == "release"
+    drawn = [samples.hand(row, side)[:: -1 if leaves else 1] for row in rows]
+    paths = [pinned(hand_path(postures, samples.seconds(row)), None if leaves else start, grasp.posture) for postures, row in zip(drawn, rows)]
     for number in np.argsort(blockage(prop, body, surroundings, paths))[:WAYS_TRIED] if len(rows) > 1 else [0]:
         if path := repaired(prop, body, surroundings, paths[number]):
-            return Approach(side, grasp, path, cue.seconds(samples, rows[number]), paths[number])
+            return Approach(side, grasp, path, cue.seconds(samples, rows[number]), drawn[number])
     return None
 
 
@@ -53,8 +51,10 @@ def _approach(
 
 
 def _note(cue: Cue, approach: Approach, drawn_end: Posture | None = None) -> None:
+    """`drawn_end` is the grasp as GraspVAE decoded it, before the solver settled it."""
     assert approach.draft
-    cue.cleanup.of_hand(pinned(approach.draft, None, drawn_end)(_TIMES), approach.path(_TIMES))
+    times = np.linspace(0, 1, len(approach.draft))
+    cue.cleanup.of_hand(pinned(hand_spline(approach.draft), None, drawn_end)(times), approach.path(times))
 
 
 def _alone(cue: Cue, samples: Samples, side: Side) -> Iterator[tuple[tuple[Approach, Posture], ...]]:
