@@ -10,32 +10,20 @@ data/part_labels.json, which is model-labelled from pictures of the meshes. A re
 from __future__ import annotations
 
 import json
-import zlib
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import bpy
-import numpy as np
 from harness import report, sheets
 from harness.command import parse, scorers, timed_pass, workbench
-from harness.props import PROP, Case
+from harness.pairs import cases_of
+from harness.props import PROP
 from harness.review import review
 from harness.trials import Row
 
-DATA = Path(__file__).parent / "data"
-PAIRS = json.loads((DATA / "action_pairs.json").read_text())
-LABELS = json.loads((DATA / "part_labels.json").read_text())
+LABELS = json.loads((Path(__file__).parent / "data" / "part_labels.json").read_text())
 CARRYING = ("lift", "pass", "offhand")  # actions that do not put the prop to use
-
-
-def cases_of(mesh: Path, category: str) -> list[Case]:
-    """A case's yaw depends on nothing else in the run, so `--only` repeats it."""
-    cases = []
-    for action in PAIRS.get(category, PAIRS["*"]):
-        yaw = np.random.default_rng(zlib.crc32(f"{mesh.stem} {action}".encode())).uniform(0, 2 * np.pi)
-        cases.append(Case(mesh, category, action, f"{action} the {category}", yaw))
-    return cases
 
 
 def judge(row: Row) -> None:
@@ -58,6 +46,8 @@ def summary(rows: list[Row], scored: bool) -> Iterator[str]:
     yield report.rate("tools and handled vessels held by the handle, the right way round", handled, "grasp")
     yield report.rate("  when put to use", [row for row in handled if row.case.action not in CARRYING], "grasp")
     yield report.rate("  when only carried", [row for row in handled if row.case.action in CARRYING], "grasp")
+    yield from report.learned(rows)
+    yield from report.times("all", rows)
     yield from report.times("one hand", [row for row in rows if row.hands == 1])
     yield from report.times("two hands", [row for row in rows if row.hands == 2])
     yield from report.refusals(rows)
@@ -66,13 +56,18 @@ def summary(rows: list[Row], scored: bool) -> Iterator[str]:
 def main() -> None:
     options, cases = parse(__doc__, cases_of)
     with workbench() as (folder, say):
-        rows, megabytes = timed_pass(cases, options.takes, folder)
+        rows, megabytes = timed_pass(cases, options.takes, folder, options.source)
+        scripted = [] if options.source == "scripted" else timed_pass(cases, options.takes, folder, "scripted")[0]
         pictures = [partial(sheets.save_strip, options.sheets)] if options.sheets else []
         rows = review(rows, [*scorers(options), judge, *pictures], options.processes)
         if options.json:
             report.save_json(options.json, rows, megabytes)
         say(*report.misses(rows), f"\nHandful, on {len(cases)} pairs", *summary(rows, bool(options.scorer)))
         say(f"peak memory, with Blender: {megabytes:.0f} MB")
+        if scripted:
+            say("\nThe scripted source, in the same run", *report.times("all", scripted))
+            for hands, title in ((1, "one hand"), (2, "two hands")):
+                say(*report.times(title, [row for row in scripted if row.hands == hands]))
 
 
 if __name__ == "__main__":

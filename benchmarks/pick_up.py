@@ -35,7 +35,7 @@ def baseline_pass(cases: list[Case], count: int, folder: Path) -> Iterator[Row]:
 def main() -> None:
     options, cases = parse(__doc__, cases_of)
     with workbench() as (folder, say):
-        rows, megabytes = timed_pass(cases, options.takes, folder)
+        rows, megabytes = timed_pass(cases, options.takes, folder, options.source)
         rows += baseline_pass(cases, options.takes, folder)
         rows = review(rows, scorers(options) + ([sheets.picture_grasp] if options.sheets else []), options.processes)
         if options.sheets:
@@ -45,7 +45,7 @@ def main() -> None:
         product, baseline = ([row for row in rows if row.method == method] for method in ("handful", "baseline"))
         say(*report.misses(product), f"\nHandful, on {len(cases)} props")
         say(*report.cleanliness(product, bool(options.scorer)), *report.times("time", product))
-        say(*report.refusals(product), f"peak memory, with Blender: {megabytes:.0f} MB")
+        say(*report.learned(product), *report.refusals(product), f"peak memory, with Blender: {megabytes:.0f} MB")
         say("\nBaseline", *report.cleanliness(baseline, bool(options.scorer)), *report.times("time", baseline))
 
 

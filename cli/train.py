@@ -20,9 +20,26 @@ def _count(text: str) -> int:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="where the models and loss plots go")
-    add("--preset", choices=("trial", "cpu", "paper"), default="cpu", help="a minute's trial, the shipped size (the default), or the paper's, for a GPU")
-    add("--props", type=Path, action="append", default=[], metavar="DIR", help="meshes at real size, for the synthetic corpus")
-    add("--synthetic", type=_count, metavar="N", help="props in the synthetic corpus; 0 for none (default: the preset's)")
+    add(
+        "--preset",
+        choices=("trial", "cpu", "paper"),
+        default="cpu",
+        help="a minute's trial, the shipped size (the default), or the paper's, for a GPU",
+    )
+    add(
+        "--props",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="meshes at real size, for the synthetic corpus",
+    )
+    add(
+        "--synthetic",
+        type=_count,
+        metavar="N",
+        help="props in the synthetic corpus; 0 for none (default: the preset's)",
+    )
     add("--clips", type=Path, action="append", default=[], metavar="DIR", help="your own .npz clips, with their meshes")
     add("--grab", type=Path, metavar="DIR", help="the GRAB data set")
     add("--dexycb", type=Path, metavar="DIR", help="the DexYCB data set")
@@ -57,7 +74,9 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
     torch.set_num_threads(cores)
 
     count = preset.props if arguments.synthetic is None else arguments.synthetic
-    sources = Sources(count, tuple(arguments.props), tuple(arguments.clips), arguments.grab, arguments.dexycb, arguments.mano)
+    sources = Sources(
+        count, tuple(arguments.props), tuple(arguments.clips), arguments.grab, arguments.dexycb, arguments.mano
+    )
     data = gather(sources, arguments.seed, cache, cores)
     facts = train(Run(data, preset, arguments.seed, cache, device, cores), arguments.output, not arguments.baseline)
     return {"output": str(arguments.output), "device": device.type, "skipped": data.skipped, **facts}

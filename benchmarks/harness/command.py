@@ -18,32 +18,50 @@ from .props import Case, categorised
 from .review import Reviewer, score
 from .trials import Row, peak_megabytes, takes
 
+CasesOf = Callable[[Path, str], list[Case]]  # from a mesh and its category
 
-def parse(description: str, cases_of: Callable[[Path, str], list[Case]]) -> tuple[argparse.Namespace, list[Case]]:
-    """The options, and the cases that they choose. `cases_of` takes a mesh and its category."""
+
+def case_parser(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("meshes", type=Path, help="folder of meshes, in metres")
     parser.add_argument("categories", type=Path, help="CSV with the columns name and category")
     parser.add_argument("--only", nargs="+", metavar="TEXT", help="cases whose mesh name or prompt has one of these")
     parser.add_argument("--takes", type=int, default=2, help="seeds for each case (default: 2)")
-    parser.add_argument("--scorer", type=Path, metavar="FILE", help="a module with read_scene(name) and score(clip)")
-    parser.add_argument("--sheets", type=Path, metavar="DIR", help="write labelled pictures here")
     parser.add_argument("--json", type=Path, metavar="FILE", help="keep every row")
-    parser.add_argument("--processes", type=int, default=min(os.cpu_count() or 1, 8), help="for all but the timing")
-    options = parser.parse_args()
+    return parser
+
+
+def chosen_cases(parser: argparse.ArgumentParser, options: argparse.Namespace, cases_of: CasesOf) -> list[Case]:
     if not options.meshes.is_dir():
         parser.error(f"{options.meshes} is not a folder")
-    for path in filter(None, (options.categories, options.scorer)):
-        if not path.is_file():
-            parser.error(f"{path} is not a file")
-    if min(options.takes, options.processes) < 1:
-        parser.error("--takes and --processes must be at least 1")
+    if not options.categories.is_file():
+        parser.error(f"{options.categories} is not a file")
+    if options.takes < 1:
+        parser.error("--takes must be at least 1")
     cases = [case for entry in categorised(options.meshes, options.categories).items() for case in cases_of(*entry)]
     cases = [case for case in cases if any(text in str(case) for text in options.only or [""])]
     if not cases:
         parser.error(f"no mesh in {options.meshes} has a category and is chosen")
-    for folder in filter(None, (options.sheets, options.json and options.json.parent)):
-        folder.mkdir(parents=True, exist_ok=True)
+    if options.json:
+        options.json.parent.mkdir(parents=True, exist_ok=True)
+    return cases
+
+
+def parse(description: str, cases_of: CasesOf) -> tuple[argparse.Namespace, list[Case]]:
+    """The options of a benchmark of baked clips, and the cases that they choose."""
+    parser = case_parser(description)
+    parser.add_argument("--source", choices=("auto", "learned", "scripted"), default="auto")
+    parser.add_argument("--scorer", type=Path, metavar="FILE", help="a module with read_scene(name) and score(clip)")
+    parser.add_argument("--sheets", type=Path, metavar="DIR", help="write labelled pictures here")
+    parser.add_argument("--processes", type=int, default=min(os.cpu_count() or 1, 8), help="for all but the timing")
+    options = parser.parse_args()
+    if options.scorer and not options.scorer.is_file():
+        parser.error(f"{options.scorer} is not a file")
+    if options.processes < 1:
+        parser.error("--processes must be at least 1")
+    cases = chosen_cases(parser, options, cases_of)
+    if options.sheets:
+        options.sheets.mkdir(parents=True, exist_ok=True)
     return options, cases
 
 
@@ -58,11 +76,11 @@ def workbench() -> Iterator[tuple[Path, Callable[..., None]]]:
             handful.unregister()
 
 
-def timed_pass(cases: list[Case], count: int, folder: Path) -> tuple[list[Row], float]:
+def timed_pass(cases: list[Case], count: int, folder: Path, source: str) -> tuple[list[Row], float]:
     """The product's rows, and the peak megabytes of Blender and the product together, before anything else runs."""
     rows: list[Row] = []
     for number, case in enumerate(cases, 1):
-        rows += takes(case, count, folder)
+        rows += takes(case, count, folder, source)
         if sys.stderr.isatty():
             print(f"{number}/{len(cases)}", end="\r", file=sys.stderr)
     return rows, peak_megabytes()

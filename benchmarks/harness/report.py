@@ -29,7 +29,17 @@ def times(title: str, rows: list[Row]) -> Iterator[str]:
     for kind, first in (("new prop", True), ("another take", False)):
         if seconds := [row.seconds for row in rows if row.refusal is None and (row.seed == 0) == first]:
             median, slow = np.percentile(seconds, [50, 95])
-            yield f"{title}, {kind}: median {median:.2f} s, 95th percentile {slow:.2f} s ({len(seconds)} clips)"
+            yield f"{title}, {kind}: median {median:.2f} s, 95th percentile {slow:.2f} s, mean {np.mean(seconds):.2f} s ({len(seconds)} clips)"
+
+
+def learned(rows: list[Row]) -> Iterator[str]:
+    """How many clips the learned source made, and the medians of the largest change that clean-up made in each."""
+    made = [row for row in rows if row.source == "learned"]
+    yield f"from the learned source: {len(made)}/{len(rows)} ({len(made) / len(rows):.1%})"
+    if made:
+        names = ("cleanup_wrist_mm", "cleanup_prop_mm", "cleanup_fingers_deg")
+        wrist, prop, fingers = (np.median([row.figures[name] for row in made]) for name in names)
+        yield f"median clean-up: wrist {wrist:.1f} mm, prop {prop:.1f} mm, fingers {fingers:.1f} degrees"
 
 
 def refusals(rows: list[Row]) -> Iterator[str]:

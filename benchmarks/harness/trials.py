@@ -31,6 +31,7 @@ class Row:
     scene: Path | None = None
     figures: dict[str, object] = field(default_factory=dict)
     faults: dict[str, list[str] | None] = field(default_factory=dict)  # by who found them
+    source: str | None = None  # that made it
 
     def passes(self, reviewer: str) -> bool:
         return self.refusal is None and self.faults.get(reviewer) == []
@@ -49,17 +50,28 @@ def attempt(case: Case, method: str, seed: int, call: Callable[[], object], fold
     take = store.load(scene)[-1]
     scene.frame_start, scene.frame_end = take.start, take.end
     bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=False)
-    return Row(case, method, seed, seconds, None, len(take.moved), path, dict(take.figures), {"check": take.faults})
+    return Row(
+        case,
+        method,
+        seed,
+        seconds,
+        None,
+        len(take.moved),
+        path,
+        dict(take.figures),
+        {"check": take.faults},
+        take.source,
+    )
 
 
-def takes(case: Case, count: int, folder: Path) -> Iterator[Row]:
+def takes(case: Case, count: int, folder: Path, source: str) -> Iterator[Row]:
     """Generate, then Another Take. After a refusal there may be no take to redraw, so the next seed is generated."""
     set_up(case)
     for seed in range(count):
         if store.load(bpy.context.scene):
             call = partial(bpy.ops.handful.another_take, seed=seed)
         else:
-            call = partial(bpy.ops.handful.animate, prompt=case.prompt, seed=seed)
+            call = partial(bpy.ops.handful.animate, prompt=case.prompt, seed=seed, source=source.upper())
         yield attempt(case, "handful", seed, call, folder)
 
 

@@ -134,6 +134,8 @@ def test_the_clean_up_is_the_largest_change_in_any_frame():
     cleanup, drawn = Cleanup(), Posture(np.tile(np.eye(3), (3, 1, 1)), np.zeros((3, 3)), np.zeros((3, 21)))
     bent = np.zeros((3, 21))
     bent[1, 2] = np.radians(30)
-    cleanup.of_hand(drawn, replace(drawn, position=np.array([[0, 0, 0], [0.003, 0.004, 0], [0.001, 0, 0]]), angles=bent))
+    cleanup.of_hand(
+        drawn, replace(drawn, position=np.array([[0, 0, 0], [0.003, 0.004, 0], [0.001, 0, 0]]), angles=bent)
+    )
     cleanup.of_prop(np.eye(4)[None], rigid(np.eye(3), [[0, 0, 0.007]]), np.ones(3))
     assert cleanup.figures == {"cleanup_wrist_mm": 5.0, "cleanup_prop_mm": 7.0, "cleanup_fingers_deg": 2.0}

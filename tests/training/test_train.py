@@ -37,7 +37,9 @@ def trained(tmp_path_factory, mug_path):
 
 def test_training_writes_models_and_plots_and_reports_a_bad_clip(trained):
     folder, _, result = trained
-    assert {"denoiser.onnx", "grasp_decoder.onnx", "motion_losses.png"} <= {p.name for p in (folder / "models").iterdir()}
+    assert {"denoiser.onnx", "grasp_decoder.onnx", "motion_losses.png"} <= {
+        p.name for p in (folder / "models").iterdir()
+    }
     assert len(result["skipped"]) == 1 and "broken.npz" in result["skipped"][0]
     facts = json.loads((folder / "models" / "motion.json").read_text())
     assert "toast" in facts["actions"] and not facts["synthetic"]

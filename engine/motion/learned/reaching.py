@@ -32,7 +32,10 @@ def _way_in(
     prop, body, start = cue.performance.workspace.prop, cue.performance.bodies[side], cue.situation.hands[side]
     leaves = cue.kind.verb == "release"
     drawn = [samples.hand(row, side)[:: -1 if leaves else 1] for row in rows]
-    paths = [pinned(hand_path(postures, samples.seconds(row)), None if leaves else start, grasp.posture) for postures, row in zip(drawn, rows)]
+    paths = [
+        pinned(hand_path(postures, samples.seconds(row)), None if leaves else start, grasp.posture)
+        for postures, row in zip(drawn, rows)
+    ]
     for number in np.argsort(blockage(prop, body, surroundings, paths))[:WAYS_TRIED] if len(rows) > 1 else [0]:
         if path := repaired(prop, body, surroundings, paths[number]):
             return Approach(side, grasp, path, cue.seconds(samples, rows[number]), drawn[number])
