@@ -78,8 +78,8 @@ def main() -> None:
     options = parser.parse_args()
     pairs = [as_pair(case) for case in chosen_cases(parser, options, cases_of)][:: options.every]
     pipeline.ATTEMPTS, models = 1, load_models(options.models)
-    results = {f"{models.sampling.steps} steps, onnxruntime": measure(models, options.models, pairs, options.takes)}
-    models.sampling = replace(models.sampling, steps=LEVELS, churn=1.0)
+    results = {"6 to 10 steps, onnxruntime": measure(models, options.models, pairs, options.takes)}
+    models.samplings = {name: replace(way, steps=LEVELS, churn=1.0) for name, way in models.samplings.items()}
     models.denoise = partial(denoise_in_torch, in_torch(options.checkpoint, options.models or BUNDLED))
     results[f"{LEVELS} steps, PyTorch"] = measure(models, options.models, pairs, options.takes)
     for name, (clean, seconds) in results.items():

@@ -100,7 +100,7 @@ def draw_scripted(brief: Brief, attempt: int) -> Draw:
 
 def draw_learned(brief: Brief, attempt: int) -> Draw:
     request, models = brief.request, load_models(brief.request.models)
-    check_scope(brief.workspace, brief.plan, models)
+    check_scope(brief.workspace, brief.plan, models, request.source)
     play = raw if request.source == "raw" else learned.cleaned
     director = learned.Director(brief.performance(attempt, 1), request.hand, models, play)
     timeline = director.run(brief.plan.steps)

@@ -73,8 +73,8 @@ def blockage(prop: Prop, body: Body, surroundings: Surroundings, paths: list[Han
     return 1e3 * np.sqrt((short**2).sum(axis=(1, 2)))
 
 
-def repaired(prop: Prop, body: Body, surroundings: Surroundings, path: HandPath) -> HandPath | None:
-    """A way in to a grasp, bent until it is clear of everything. None if it cannot be."""
+def repaired(prop: Prop, body: Body, surroundings: Surroundings, path: HandPath, frames: int = 30) -> HandPath | None:
+    """A way in to a grasp, of about so many frames, bent until it is clear of everything. None if it cannot be."""
     postures = base = path(_NODES)
     no_pads = np.zeros((len(_NODES), len(PADS)))
     for steps, width in ((4, 1.2), (3, 0.7)):
@@ -89,7 +89,7 @@ def repaired(prop: Prop, body: Body, surroundings: Surroundings, path: HandPath)
     postures.rotation[near], postures.position[near] = fit.posture.rotation, fit.posture.position
     postures.angles[near] = fit.posture.angles
     path = through(path, _NODES, postures)
-    return path if is_sound(prop, body, surroundings, path, 30) else None
+    return path if is_sound(prop, body, surroundings, path, frames) else None
 
 
 def reach_path(

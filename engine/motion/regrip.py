@@ -44,7 +44,7 @@ def progress(time: Array) -> Array:
     return 0.3 * ease(time) + 0.35 * (1 - np.cos(np.pi * time))
 
 
-def _blend(room: Array, first: Grasp, second: Grasp) -> HandPath:
+def _blend(first: Grasp, second: Grasp) -> HandPath:
     """The hand turns about the prop, and the place where it holds moves evenly over both."""
     start, end = first.posture, second.posture
     in_hand = [(grasp.centre - grasp.posture.position[0]) @ grasp.posture.rotation[0] for grasp in (first, second)]
@@ -52,7 +52,7 @@ def _blend(room: Array, first: Grasp, second: Grasp) -> HandPath:
     def path(gone: Array) -> Posture:
         rotation, share = turned(start.rotation[0], end.rotation[0], gone), gone[:, None]
         held = (rotation @ (in_hand[0] + share * (in_hand[1] - in_hand[0]))[..., None])[..., 0]
-        angles = start.angles + share * (end.angles - start.angles) + bump(share) * room
+        angles = start.angles + share * (end.angles - start.angles)
         return Posture(rotation, first.centre + share * (second.centre - first.centre) - held, angles)
 
     return path
@@ -105,47 +105,51 @@ def _finished(
     return path if clean else None
 
 
-def _slides(
-    prop: Prop, body: Body, ways: list[tuple[Grasp, Grasp, Route]]
-) -> Iterator[tuple[Grasp, Grasp, Route, Posture]]:
-    """The few most promising of some ways from one grasp towards another, each with its solved postures."""
-    if not ways:
+def _slides(prop: Prop, body: Body, ways: list[tuple[Grasp, Grasp, Route]]) -> Iterator[tuple[int, Route, Posture]]:
+    """The most promising of some ways from one grasp towards another.
+
+    Each comes as its number, its route with some way of making room, and its solved postures.
+    """
+    tries = [(number, partial(_roomy, way[2], room)) for (number, way), room in product(enumerate(ways), _ROOM)]
+    if not tries:
         return
-    pads = np.array([_pads(first, last, _GONE) for first, last, _ in ways])
-    tracks, trouble = _follow(prop, body, [route(first, last)(_GONE) for first, last, route in ways], pads)
-    for number in np.argsort(trouble + [8 * (first.cost + last.cost) for first, last, _ in ways])[:3]:
-        yield *ways[number], tracks[number]
+    ends = [ways[number][:2] for number, _ in tries]
+    pads = np.array([_pads(*pair, _GONE) for pair in ends])
+    tracks, trouble = _follow(prop, body, [route(*pair)(_GONE) for pair, (_, route) in zip(ends, tries)], pads)
+    for best in np.argsort(trouble + [8 * (first.cost + last.cost) for first, last in ends])[:3]:
+        yield *tries[best], tracks[best]
 
 
-def _blends(goals: list[Grasp]) -> list[tuple[Grasp, Route]]:
-    return [(goal, partial(_blend, room)) for goal, room in product(goals, _ROOM)]
+def _roomy(route: Route, room: Array, first: Grasp, last: Grasp) -> HandPath:
+    path = route(first, last)
+    return lambda gone: offset(path(gone), bump(gone)[:, None] * np.r_[np.zeros(6), room])
 
 
 def slide_along(
     prop: Prop, body: Body, first: Grasp, ways: list[tuple[Grasp, Route]], downs: Array
-) -> tuple[Route, Grasp, HandPath] | None:
-    """By one of the routes towards its goal: the route, the grasp that it ends in, and the path.
+) -> tuple[int, Grasp, HandPath] | None:
+    """By one of some routes towards its goal: its number, the grasp that it ends in, and the path.
 
     The last of `downs` is gravity meanwhile.
     """
-    for _, goal, route, track in _slides(prop, body, [(first, *way) for way in ways]):
-        last = _reached(prop, body, goal, track[-1:], downs)
+    for number, route, track in _slides(prop, body, [(first, *way) for way in ways]):
+        last = _reached(prop, body, ways[number][0], track[-1:], downs)
         if last and (path := _finished(prop, body, first, last, route, track, downs[-1:])):
-            return route, last, path
+            return number, last, path
     return None
 
 
 def slide_into(prop: Prop, body: Body, first: Grasp, goals: list[Grasp], downs: Array) -> tuple[Grasp, HandPath] | None:
-    """As `slide_along`, by the plain routes."""
-    slid = slide_along(prop, body, first, _blends(goals), downs)
+    """As `slide_along`, by the plain route."""
+    slid = slide_along(prop, body, first, [(goal, _blend) for goal in goals], downs)
     return slid and slid[1:]
 
 
 def slide_out(prop: Prop, body: Body, first: Grasp, goals: list[Grasp], down: Array) -> tuple[Grasp, HandPath] | None:
     """To exactly one of the goals, as a pinch that must clear the table needs: the slide from it, played backwards."""
-    for goal, _, route, track in _slides(prop, body, [(goal, first, route) for goal, route in _blends(goals)]):
-        if path := _finished(prop, body, goal, first, route, track, down[None]):
-            return goal, backwards(path)
+    for number, route, track in _slides(prop, body, [(goal, first, _blend) for goal in goals]):
+        if path := _finished(prop, body, goals[number], first, route, track, down[None]):
+            return goals[number], backwards(path)
     return None
 
 

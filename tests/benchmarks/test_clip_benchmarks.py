@@ -72,12 +72,12 @@ def test_a_filter_that_chooses_nothing_is_an_error(props):
 
 
 def test_a_refusal_is_a_miss_for_every_seed(scene, props):
-    rows = list(takes(Case(props / "tin.ply", "can", "juggle", "juggle the can"), 2, props))
+    rows = list(takes(Case(props / "tin.ply", "can", "juggle", "juggle the can"), 2, props, "auto"))
     assert [(bool(row.refusal), row.passes("check")) for row in rows] == [(True, False)] * 2
 
 
 def test_labels_turn_with_the_prop_and_a_lift_is_no_shake(scene, props):
-    list(takes(Case(props / "tin.ply", "can", "lift", "lift the can", np.pi / 2), 1, props))
+    list(takes(Case(props / "tin.ply", "can", "lift", "lift the can", np.pi / 2), 1, props, "auto"))
     motion = read_motion(bpy.context.scene, PROP, {"tip": [0.03, 0, 0.12], "forward": [1, 0, 0]})
     np.testing.assert_allclose([motion.tip[0], motion.direction("forward")[0]], [[0, 0.03, 0.12], [0, 1, 0]], atol=1e-6)
     assert judge_clip(motion, "lift") == ([], None)

@@ -55,7 +55,7 @@ def test_training_lowers_the_losses(trained):
 def test_the_engine_samples_retrained_models_and_still_gives_a_clean_clip(trained, mug_path):
     models = trained[0] / "models"
     assert not handful.animate(mug_path, "toast with the mug", models=models).check.faults
-    with pytest.raises(HandfulError, match="no input for the action 'look through'"):
+    with pytest.raises(HandfulError, match="does not cover the action 'look through'"):
         handful.animate(mug_path, "look through it", models=models, source="learned")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ...arrays import Array, length, transform
 from ...grasp.stability import MOST_FORCE, NO_CONTACTS, squeeze
 from ..actions import ACTIONS
+from ..jitter import jitter
 from ..setting_down import resting_place
 from .cue import Cue
 from .likeness import Likeness
@@ -16,8 +17,8 @@ from .models import Samples
 from .phrase import ACTS
 from .prop_path import PropPath, prop_path
 
-BATCH = {32: 8, 96: 4}
-MOST_STRAIN = 0.99
+BATCH = {32: 8, 96: 5}
+MOST_STRAIN, JERKY = 0.99, 0.0018
 UNLIKE = 1.0  # an act that is further than this from what its action calls for is not shown
 STEADY = 0.9995  # the cosine of the largest tilt at which a prop counts as standing as it stood
 
@@ -42,13 +43,22 @@ def carry_of(cue: Cue, samples: Samples, row: int) -> Carry:
     return Carry(samples, row, path, cue.seconds(samples, row))
 
 
+def _jerk(carry: Carry) -> float:
+    """As the check would measure it, wherever the frames happen to fall."""
+    poses = carry.path.at(np.linspace(0, 1, int(90 * carry.seconds)))
+    corners = transform(poses, carry.path.load.workspace.prop.outline[::6])
+    return max(jitter(corners[phase::3]) for phase in range(3))
+
+
 def _cost(cue: Cue, carry: Carry, likeness: Likeness | None) -> float:
     """Infinite for one that will not do."""
     performance, poses = cue.performance, carry.path.at(carry.times)
     if cue.kind.name == "set down" and poses[-1, 2, :3] @ performance.rest[2, :3] < STEADY:
         return np.inf
-    unlike = likeness(poses) if likeness else 0.0
-    if unlike > UNLIKE:
+    unlike = (
+        likeness(carry.path.at(np.linspace(0, 1, int(30 * carry.samples.seconds(carry.row)) + 2))) if likeness else 0.0
+    )
+    if unlike > UNLIKE or (cue.kind.frames > 32 and _jerk(carry) > JERKY):
         return np.inf
     cost, some = 2 * unlike, poses[:: len(poses) // 32]
     for side, grasp in performance.grasps.items():

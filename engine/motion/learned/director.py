@@ -28,7 +28,8 @@ from .shape import shape_of
 from .view import View
 
 MOST_PHRASES = 10  # in one step
-UNLIKELY = 0.03  # a kind of phrase with lower odds than this is not tried
+UNLIKELY, LONG_SHOT = 0.1, 0.015  # a phrase with lower odds is not tried; the second, for a first reach
+
 LIKELY = 0.4  # and a second hand is brought in for an action of one hand only at these
 MOST_TURNS = 2
 FINAL_GRASPS = ("reach", "reach both", "regrip")
@@ -113,11 +114,12 @@ class Director:
         odds = {name: share for name, share in self.models.odds(view).items() if self._allowed(situation, name)}
         if self.hand == "both" and not situation.history and not situation.holding and not self._needs_two(situation):
             odds = {"reach both": 1.0}
-        if not self._needs_two(situation):
-            odds = {name: share for name, share in odds.items() if name != "reach both" or share > LIKELY}
+        if not self._needs_two(situation) and self.hand != "both":
+            least = 1.0 if self.performance.workspace.parts.handle else LIKELY
+            odds = {name: share for name, share in odds.items() if name != "reach both" or share > least}
         total = sum(odds.values())
         choices = [(share / total, name, view) for name, share in odds.items() if name != SWAP]
-        if SWAP in odds and situation.lead == "right" and odds[SWAP] > UNLIKELY * total:
+        if SWAP in odds and situation.lead == "right" and odds[SWAP] > LONG_SHOT * total:
             swapped = self._choices(replace(situation, lead="left"))
             choices += [(odds[SWAP] / total * share, name, view) for share, name, view in swapped]
         return choices
@@ -137,7 +139,10 @@ class Director:
         ready = bool(performance.grasps)
         while len(history) < MOST_PHRASES:
             situation = self._situation(lead, (errand.steps[0] if ready else taken_for).action, history)
-            choices = [choice for choice in self._choices(situation) if choice[0] > UNLIKELY]
+            long_shots = () if history else ("reach", "fetch") if performance.setbacks else ("reach",)
+            choices = [
+                way for way in self._choices(situation) if way[0] > (LONG_SHOT if way[1] in long_shots else UNLIKELY)
+            ]
             luck = performance.rng.gumbel(0, 0.25 + 0.35 * performance.setbacks, len(choices))
             for number in np.argsort(-np.log([choice[0] for choice in choices]) - luck):
                 _, name, view = choices[number]

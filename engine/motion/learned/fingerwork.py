@@ -12,6 +12,7 @@ from ...grasp.solver import solve
 from ...hand.joints import FINGER_OF, linkage_of
 from ...hand.skeleton import Side
 from ..actions import ACTIONS
+from ..carrying import ROOM
 from ..easing import ease
 from ..paths import difference, offset, placed
 from ..sliding import on_surface
@@ -69,15 +70,23 @@ def _hand(cue: Cue, carry: Carry, side: Side) -> HandPath | None:
     )
 
 
-def work(cue: Cue) -> bool:
+def _sound(cue: Cue, carry: Carry, side: Side, path: HandPath) -> bool:
     performance = cue.performance
-    for carry in carries(cue)[:2]:
+    if side in cue.situation.holding:
+        frames = int(30 * carry.seconds)
+        return is_sound(
+            performance.workspace.prop, performance.bodies[side], performance.surroundings(side), path, frames
+        )
+    beside = performance.spheres(side, path(np.ones(1)).moved(performance.pose))
+    return replace(carry.path.load, bystanders=beside).intrusion(carry.path.at(carry.times[32::2])).max() < ROOM
+
+
+def work(cue: Cue) -> bool:
+    performance, needs_two = cue.performance, ACTIONS[cue.situation.action].needs_a_free_hand
+    for carry in carries(cue):
         paths = {side: path for side in cue.situation.sides if (path := _hand(cue, carry, side))}
-        on_prop = [side for side in paths if side in cue.situation.holding]
-        frames, prop = int(30 * carry.seconds), performance.workspace.prop
-        wanted = cue.errand.hold.presses or ACTIONS[cue.situation.action].needs_a_free_hand
-        if (paths or not wanted) and all(
-            is_sound(prop, performance.bodies[s], performance.surroundings(s), paths[s], frames) for s in on_prop
+        if (cue.situation.sides[1] in paths or not needs_two) and all(
+            _sound(cue, carry, *hand) for hand in paths.items()
         ):
             break
     else:
@@ -85,7 +94,7 @@ def work(cue: Cue) -> bool:
     pose, start = performance.pose, perform(cue, carry)
     for side, path in paths.items():
         cue.cleanup.of_hand(carry.samples.hand(carry.row, side), path(carry.times))
-        if side in on_prop:
+        if side in cue.situation.holding:
             performance.slide(side, path, start, carry.seconds)
         else:
             performance.free_move(side, start, carry.seconds, placed(path, pose))

@@ -20,6 +20,9 @@ AT_THE_FACE, ELSEWHERE, STROKE_ADRIFT = 0.018, 0.06, 0.024  # metres
 ASKEW, ROLLED, SPILLING = np.radians([17, 32, 12])
 SMALL_STROKE = 0.4  # the share of its size that a stroke may lack
 FACE = ("mouth", "eyes", "ear", "worn")
+HARD, ABRUPT = 1.35, 0.7  # how much faster a blow falls than it rises, and the share of that speed that it lands with
+SUBTLE = 0.015  # metres; a lone stroke that is smaller is not missed
+LIP_ROOM = 0.022  # between the mouth and the skin
 SEEN = 0.75  # the share of an action's strokes that must be there
 
 
@@ -46,6 +49,19 @@ def _arrival(options: Options, poses: Array) -> tuple[float, int]:
     return float(misses.min()), int(np.argmax(misses < misses.min() + 0.1))
 
 
+def _softness(heights: Array, tops: Array) -> float:
+    """Of the softest blow, at 30 frames a second: 1 if it falls little faster than it rose, or slows before it lands."""
+    falls, misses = -np.diff(heights), []
+    for top in tops:
+        after = heights[top : top + 12]
+        fall = falls[top : top + max(int(np.argmax(after < after.min() + 0.01)), 1)]
+        if not len(fall) or fall.max() <= 0:
+            return np.inf
+        rise = -falls[max(top - 12, 0) : top].min()
+        misses += [1 + 3 * (HARD - fall.max() / rise), 1 + 3 * (ABRUPT - fall[-2:].max() / fall.max())]
+    return max(misses)
+
+
 def _strokes(options: Options, poses: Array, arrival: int, stroke: Stroke) -> float:
     """Whether the prop goes as far as a stroke does, that often, from where it arrived."""
     pose, outline = poses[arrival : arrival + 1], options.workspace.prop.outline
@@ -53,12 +69,17 @@ def _strokes(options: Options, poses: Array, arrival: int, stroke: Stroke) -> fl
     far = here.stroke(stroke, np.ones(1), np.zeros(1))[0] @ pose
     moves = transform(far - pose, outline)[0]
     most = length(moves).argmax()
+    if length(moves[most]) < SUBTLE and stroke.count == 1:
+        return 0.0
     along = transform(poses - pose, outline[most : most + 1])[:, 0] @ moves[most] / dot(moves[most], moves[most])
-    peaks, facts = find_peaks(along[max(arrival - len(poses) // 3, 0) :], prominence=0.1)
+    first = max(arrival - len(poses) // 3, 0)
+    peaks, facts = find_peaks(along[first:], prominence=0.1)
     needed = int(np.ceil(SEEN * stroke.count))
     if len(peaks) < needed:
         return 1 / SMALL_STROKE
     miss = (1 - np.sort(facts["prominences"])[-needed]) / SMALL_STROKE
+    if stroke.profile == "blow":
+        miss = max(miss, _softness(along, first + peaks[np.argsort(facts["prominences"])[-stroke.count :]]))
     if stroke.profile == "dwell":  # the lip or the spout stays put while the rest turns
         out = np.flatnonzero(along > 0.6 * along.max())
         places = transform(poses[out], here.points)[:, 0] - transform(far, here.points)[0]
@@ -71,16 +92,19 @@ class Likeness:
         performance = errand.performance
         pair = len(performance.grasps) == 2 and not errand.needs_a_free_hand
         self._stations = [options_for(performance, station, performance.lead, pair) for station in stations_of(errand)]
-        self._workspace = performance.workspace
+        self._workspace, self._hands = performance.workspace, performance.load().riders
 
     def __call__(self, poses: Array) -> float:
-        """For (T, 4, 4) poses: near 0 if they are all that is asked for, and 1 at a miss that a viewer would see."""
+        """For (T, 4, 4) poses at 30 a second: near 0 if they are all that is asked for, and 1 at a miss that a viewer would see."""
         misses, upright = [0.0], self._workspace.parts.opening is not None
         for options in self._stations:
             miss, arrival = _arrival(options, poses)
             strokes = [gesture for gesture in options.station.gestures if isinstance(gesture, Stroke)]
             misses += [miss, *(_strokes(options, poses, arrival, stroke) for stroke in strokes)]
             upright &= options.station.along == (tuple(UP),) and not any(stroke.turn for stroke in strokes)
+        if any(options.station.landmark == "mouth" for options in self._stations):
+            mouth = transform(np.linalg.inv(poses), self._workspace.performer.landmark("mouth")[None])
+            misses.append(LIP_ROOM / max((length(mouth - self._hands[0]) - self._hands[1]).min(), 1e-3))
         if upright:
             tilts = length(poses[:, :3, :3] @ self._workspace.rest_up - UP)
             misses.append((tilts.max() - tilts[0]) / SPILLING)

@@ -25,15 +25,23 @@ from .view import SECONDS, View, meaning, unknown
 BUNDLED = Path(__file__).parents[3] / "assets" / "motion"
 FORMAT_VERSION = 1
 THREADS = 4
+DOUBT = 2.0  # the planner is surer than it should be on props that it has not seen
 
 
 @dataclass(frozen=True)
 class Sampling:
-    steps: int = 6
+    steps: int
+    temperature: float
     guidance: float = 1.0
-    guided_from: int = 600  # the text matters only while the noise is high
     churn: float = 0.0
-    temperature: float = 1.0
+
+
+SAMPLINGS = {
+    "search": Sampling(6, 1.6),  # a batch of grasps is a search, so it should spread out
+    "short": Sampling(6, 1.2),
+    "long": Sampling(10, 1.1, guidance=1.7),  # guidance sharpens strokes, and does nothing for grasps
+}
+GUIDED_FROM = 300  # the level of noise below which the text no longer matters
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +74,6 @@ class Samples:
 
 
 class Models:
-    sampling = Sampling()
-
     def __init__(self, folder: Path) -> None:
         with reading(folder / "motion.json", "a description of motion models"):
             facts = json.loads((folder / "motion.json").read_text(encoding="utf-8"))
@@ -75,6 +81,7 @@ class Models:
                 raise HandfulError(f"The models in {folder} are for another version of Handful, so train them again.")
             self.actions, self.synthetic = frozenset(facts["actions"]), bool(facts["synthetic"])
             latent = facts["latent"]
+        self.samplings = SAMPLINGS
         try:
             self.codec: Codec = GraspCodec(folder) if latent else PlainCodec()
             self._planner, self._denoiser = (
@@ -98,7 +105,7 @@ class Models:
 
     def odds(self, view: View) -> dict[str, float]:
         """Of each of CHOICES coming next."""
-        return dict(zip(CHOICES, softmax(self._plan(view)[1][0]).tolist()))
+        return dict(zip(CHOICES, softmax(self._plan(view)[1][0] / DOUBT).tolist()))
 
     def denoise(self, told: dict[str, Array], noisy: Array, level: int) -> Array:
         inputs = {name: np.tile(values, (len(noisy), 1)).astype(np.float32) for name, values in told.items()}
@@ -113,9 +120,10 @@ class Models:
         held = scale.inward(known - origin).astype(np.float32)
         facts = {"kind": np.array(list(KINDS)) == kind.name, "end_known": np.array([end is not None])}
         with_text, without = (partial(self.denoise, facts | {"context": context}) for context in self._plan(view)[0])
-        settings = self.sampling
+        searching = kind.verb in ("reach", "regrip") and count > 1
+        settings = self.samplings["search" if searching else "short" if kind.frames <= 32 else "long"]
         values = sample(
-            guided(with_text, without, settings.guidance, settings.guided_from),
+            guided(with_text, without, settings.guidance, GUIDED_FROM),
             (count, *known.shape),
             settings.steps,
             rng,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.interpolate import CubicSpline
+from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 from scipy.spatial.transform import Rotation
 
 from ...arrays import UP, Array, frame, length, rigid, transform
@@ -17,7 +18,7 @@ from .view import LOW
 ON_TABLE = (0.003, 0.012)  # of clearance: surely on it, and surely off
 LEVEL = np.radians([7, 14])  # of tilt from rest: surely only noise, and surely meant
 HAND_SINK = 0.0008
-FINER = 3  # times as many poses as were drawn are tested against the table
+SLOW = 0.12  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,13 @@ def prop_path(
 
     # Near the table, the model's word for the height is better than what follows from its position and turn.
     clearance = clearance * ease(clearance, 0, ON_TABLE[0] * 1.5)
-    near = np.r_[0, 1 - ease(clearance[1:], ON_TABLE[1], 1.5 * LOW)]
+    near = 1 - ease(clearance, ON_TABLE[1], 1.5 * LOW)
     missing = clearance + _sunk(load, rigid(rotations, places - rotations @ pivot))
-    places[:, 2] += near * missing
+    # The correction is a slow one, so that a blow keeps its hard stop, but exact where the prop stays on the table.
+    slow = gaussian_filter1d(near**4 * missing, SLOW / seconds * len(poses), mode="nearest")
+    slow /= gaussian_filter1d(near**4, SLOW / seconds * len(poses), mode="nearest") + 0.02
+    staying = minimum_filter1d(1 - ease(clearance, 0, ON_TABLE[0]), 5, mode="nearest")
+    staying[-1] = max(staying[-1], lands)
+    staying = np.maximum(staying, gaussian_filter1d(staying, 1.5, mode="nearest"))
+    places[1:, 2] += (slow * ease(np.arange(len(poses)), 0, 4) * (1 - staying) + missing * staying)[1:]
     return PropPath(start, pivot, spline(np.c_[places, rotations[..., 0], rotations[..., 1]]), load)

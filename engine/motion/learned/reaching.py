@@ -12,10 +12,8 @@ from ...grasp.search import Grasp
 from ...grasp.surroundings import Surroundings
 from ...hand.joints import Posture
 from ...hand.skeleton import Side, other_side
-from ..paths import backwards
 from ..performance import Approach
 from ..reach import blockage, repaired
-from ..timeline import HandPath
 from .cue import Cue
 from .grasping import grasps_among, wishes_of
 from .models import Samples
@@ -37,8 +35,9 @@ def _way_in(
         for postures, row in zip(drawn, rows)
     ]
     for number in np.argsort(blockage(prop, body, surroundings, paths))[:WAYS_TRIED] if len(rows) > 1 else [0]:
-        if path := repaired(prop, body, surroundings, paths[number]):
-            return Approach(side, grasp, path, cue.seconds(samples, rows[number]), drawn[number])
+        seconds = cue.seconds(samples, rows[number])
+        if path := repaired(prop, body, surroundings, paths[number], round(30 * seconds)):
+            return Approach(side, grasp, path, seconds, drawn[number])
     return None
 
 

@@ -14,13 +14,14 @@ from ...grasp.surroundings import OPEN_AIR
 from ...hand.joints import Posture
 from ..paths import difference, offset
 from ..regrip import Route, progress, slide_along
+from ..settling import near
 from ..timeline import HandPath
 from .carrying import carry_of, perform
 from .cue import Cue
 from .grasping import grasps_among, wishes_of
 from .tracks import LEVER, hand_path
 
-BATCH, GOALS = 16, 4
+BATCH, GOALS = 14, 3
 _TIMES = np.linspace(0, 1, 64)
 
 
@@ -53,20 +54,19 @@ def _route(path: HandPath, first: Grasp, last: Grasp) -> HandPath:
 
 def regrip(cue: Cue) -> bool:
     performance, side, samples = cue.performance, cue.situation.lead, cue.draw(BATCH)
-    ends, wishes = samples.ends(side), wishes_of(cue, side)
-    goals = dict(islice(grasps_among(cue, side, ends, wishes, OPEN_AIR), GOALS))
-    paths = {row: hand_path(samples.hand(row, side), samples.seconds(row)) for row in goals}
-    rows: dict[Route, int] = {partial(_route, paths[row]): row for row in goals}
-    old, downs = performance.grasps[side], np.r_[wishes[0][1].downs, -performance.pose[2:3, :3]]
-    ways = [(goals[row], route) for route, row in rows.items()]
-    slid = slide_along(performance.workspace.prop, performance.bodies[side], old, ways, downs)
+    old, body, ends = performance.grasps[side], performance.bodies[side], samples.ends(side)
+    wishes = [(price, near(wish, old, body.model.handedness, 0.3)) for price, wish in wishes_of(cue, side)]
+    goals = list(islice(grasps_among(cue, side, ends, wishes, OPEN_AIR), GOALS))
+    drawn = [hand_path(samples.hand(row, side), samples.seconds(row)) for row, _ in goals]
+    ways: list[tuple[Grasp, Route]] = [(goal, partial(_route, path)) for (_, goal), path in zip(goals, drawn)]
+    downs = np.r_[wishes[0][1].downs, -performance.pose[2:3, :3]]
+    slid = slide_along(performance.workspace.prop, body, old, ways, downs)
     if slid is None:
         return False
-    route, grasp, path = slid
-    row = rows[route]
-    carry, begins = carry_of(cue, samples, row), _begins(_gone(paths[row](_TIMES)))
-    drawn = route(old, replace(grasp, posture=ends.snapped[row : row + 1]))
-    cue.cleanup.of_hand(drawn(progress(_TIMES)), path(_TIMES))
+    number, grasp, path = slid
+    row, begins = goals[number][0], _begins(_gone(drawn[number](_TIMES)))
+    carry, unsettled = carry_of(cue, samples, row), replace(grasp, posture=ends.snapped[row : row + 1])
+    cue.cleanup.of_hand(_route(drawn[number], old, unsettled)(progress(_TIMES)), path(_TIMES))
     start = perform(cue, carry)
     performance.slide(side, path, start + begins * carry.seconds, (1 - begins) * carry.seconds, grasp)
     return True

@@ -1,4 +1,4 @@
-"""What the learned source has no input for, and leaves to the scripted one."""
+"""What the learned source has no input for or does less well, and leaves to the scripted one."""
 
 from __future__ import annotations
 
@@ -6,24 +6,29 @@ from ...errors import HandfulError
 from ...hand.skeleton import SIDES
 from ...language.describe import action_name
 from ...language.plan import Plan, Step
-from ...request import HandChoice
+from ...request import HandChoice, SourceChoice
 from ...workspace import Workspace
 from ..actions import ACTIONS
 from ..errand import Errand
 from ..taking import suits
 from .models import Models
 
+# What models of the synthetic corpus do less well than the scripted source that they learned from.
+BLURRED = ("browse", "clean", "click", "open", "photograph", "play", "switch_on")  # presses and twists hardly show
+SOFTER = ("chop", "hammer")  # blows land less hard, so these are learned only on request
 OTHER_SIZE = 0.1  # by which a performer may differ from the corpus's
 
 
 class Unlearned(HandfulError):
     def __init__(self, what: str) -> None:
-        super().__init__(f"The learned source has no input for {what}, so let the scripted one do this.")
+        super().__init__(f"The learned source does not cover {what}, so let the scripted one do this.")
 
 
-def _check_step(step: Step, workspace: Workspace, models: Models) -> None:
+def _check_step(step: Step, workspace: Workspace, models: Models, source: SourceChoice) -> None:
     if step.action not in models.actions:
         raise Unlearned(f"the action '{action_name(step.action)}'")
+    if models.synthetic and step.action in {"auto": BLURRED + SOFTER, "learned": BLURRED}.get(source, ()):
+        raise Unlearned(f"the fine detail of '{action_name(step.action)}'")
     if step.count or step.seconds:
         raise Unlearned("a count or a duration")
     if step.part:
@@ -34,7 +39,7 @@ def _check_step(step: Step, workspace: Workspace, models: Models) -> None:
         raise Unlearned("a cap that comes off")
 
 
-def check_scope(workspace: Workspace, plan: Plan, models: Models) -> None:
+def check_scope(workspace: Workspace, plan: Plan, models: Models, source: SourceChoice) -> None:
     if workspace.table_height is None:
         raise Unlearned("a prop in mid-air")
     if abs(workspace.performer.size - 1) > OTHER_SIZE:
@@ -42,7 +47,7 @@ def check_scope(workspace: Workspace, plan: Plan, models: Models) -> None:
     if workspace.prop.marked("hold_here") is not None:
         raise Unlearned("a marked place to hold")
     for step in plan.steps:
-        _check_step(step, workspace, models)
+        _check_step(step, workspace, models, source)
 
 
 def check_hold(errand: Errand, hand: HandChoice) -> None:
