@@ -22,7 +22,7 @@ from .request import Progress, Request
 from .validate import validate_request, validate_subject
 from .workspace import build_workspace
 
-ATTEMPTS, LEARNED_ATTEMPTS = 10, 3  # the second is how often the learned source is tried before the scripted one
+ATTEMPTS, LEARNED_ATTEMPTS = 10, 4  # the second is how often the learned source is tried before the scripted one
 DEAD_ENDS = 6  # of one kind, after which another try is a waste of the user's time
 
 

@@ -63,7 +63,9 @@ class Field:
         rooms = ndimage.label(~blocked.reshape(self._shape))[0].ravel()
         outside, band = rooms == rooms[0], np.flatnonzero(blocked)
         step = (max(NARROWEST, 1.5 * self.cell) + self.cell - distance[band])[:, None]
-        outside[band] = outside[self._voxels(centres[band] + unit(offsets[band]) * step)]
+        # Beside a slanting face the first voxel looked at may still be blocked, so the next one has a say too.
+        ahead = (self._voxels(centres[band] + unit(offsets[band]) * (step + more)) for more in (0, self.cell))
+        outside[band] = np.logical_or(*(outside[voxels] for voxels in ahead))
         return ~outside
 
     def __call__(self, points: Array) -> tuple[Array, Array]:

@@ -39,12 +39,12 @@ def test_every_action_that_a_prompt_can_name_has_a_motion():
 
 
 @pytest.mark.parametrize("action", sorted(set(ACTIONS) - {"let_go"}))
-def test_every_action_can_be_done_to_a_plain_block(action):
+def test_the_scripted_source_can_do_every_action_to_a_plain_block(action):
     words = {"put_down": "put down", "switch_on": "switch on", "click": "click with", "see": "look through"}.get(
         action, action
     )
     block = turned(box(0.035, 0.06, 0.13), 20)
-    clip = clip_of(block, f"{words} it")
+    clip = clip_of(block, f"{words} it", source="scripted")
     assert not clip.check.faults
     assert deepest_skin(clip, block) < 0.003
     assert (

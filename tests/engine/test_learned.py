@@ -56,9 +56,9 @@ def test_a_prop_that_is_put_down_stands_where_it_stood():
 
 
 def test_a_prop_is_put_on_a_target():
-    stage = Stage(objects=(piece(box(0.16, 0.16, 0.05, at=(-0.2, 0, 0)), "Tray"),))
+    stage = Stage(objects=(piece(box(0.16, 0.14, 0.02, at=(0.05, -0.14, 0)), "Tray"),))
     base = path_of(learned(can(), "put the can on the tray", stage=stage), [0, 0, 0])[-1, 0]
-    assert base[2] == pytest.approx(0.05, abs=0.001) and np.abs(base[:2] - [-0.2, 0]).max() < 0.06
+    assert base[2] == pytest.approx(0.02, abs=0.001) and np.abs(base[:2] - [0.05, -0.14]).max() < 0.06
 
 
 @pytest.mark.parametrize("hand", ["left", "right"])

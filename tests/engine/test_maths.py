@@ -22,7 +22,7 @@ from handful.engine.hand.skinning import bone_ends, bone_transforms, skin
 from handful.engine.motion.jitter import jitter
 from handful.engine.motion.places import oriented
 from handful.engine.motion.strokes import profile
-from handful.engine.prop.prop import Prop
+from handful.engine.prop.prop import SKIN_DEEP, Prop
 from handful.engine.prop.scale import fitting_scale
 from handful.engine.prop.surface import MOST_FACES, Surface
 from handful.engine.stage import Performer
@@ -197,3 +197,12 @@ def test_the_outside_does_not_leak_into_a_large_closed_scan(seed):
     scan = trimesh.creation.icosphere(4)
     scan.vertices = (scan.vertices + rng.normal(0, 0.01, scan.vertices.shape)) * rng.uniform(0.05, 0.3, 3)
     assert Prop((piece(scan),)).field(np.zeros((1, 3)))[0] < 0
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_open_air_beside_a_slanting_box_is_hardly_ever_taken_for_solid(seed):
+    turn = trimesh.transformations.random_rotation_matrix(np.random.default_rng(seed).random(3))
+    half, mesh = np.array([0.035, 0.085, 0.1]), trimesh.creation.box([0.07, 0.17, 0.2], turn)
+    points = np.random.default_rng(seed).uniform(-half - 0.008, half + 0.008, (400_000, 3))
+    air = points[np.linalg.norm(np.maximum(np.abs(points) - half, 0), axis=1) > 0.004] @ turn[:3, :3].T
+    assert (Prop((piece(mesh),)).field(air)[0] < -SKIN_DEEP).mean() < 0.002

@@ -11,7 +11,9 @@ from ...grasp.stability import MOST_FORCE, NO_CONTACTS, squeeze
 from ..actions import ACTIONS
 from ..jitter import jitter
 from ..setting_down import resting_place
+from ..stations import Options
 from .cue import Cue
+from .face import brought_to_face
 from .likeness import Likeness
 from .models import Samples
 from .phrase import ACTS
@@ -35,10 +37,18 @@ class Carry:
         return np.linspace(0, 1, self.samples.kind.frames)
 
 
-def carry_of(cue: Cue, samples: Samples, row: int) -> Carry:
-    performance, lands = cue.performance, cue.kind.name == "set down"
+def carry_of(cue: Cue, samples: Samples, row: int, face: Options | None = None) -> Carry:
+    performance, (poses, clearance) = cue.performance, samples.prop(row)
+    poses, lands = brought_to_face(face, poses) if face else poses, cue.kind.name == "set down"
     path = prop_path(
-        performance.load(), performance.pose, performance.rest, *samples.prop(row), samples.seconds(row), lands
+        performance.load(),
+        performance.pose,
+        performance.rest,
+        poses,
+        clearance,
+        samples.seconds(row),
+        lands,
+        samples.end_held,
     )
     return Carry(samples, row, path, cue.seconds(samples, row))
 
@@ -89,7 +99,7 @@ def carries(cue: Cue) -> list[Carry]:
     samples = cue.draw(BATCH[cue.kind.frames], end)
     handed_over = ACTIONS[step.action].ending == "hand over"
     likeness = Likeness(cue.errand) if cue.kind.name in ACTS and cue.models.synthetic and not handed_over else None
-    found = [carry_of(cue, samples, row) for row in range(len(samples))]
+    found = [carry_of(cue, samples, row, likeness.face if likeness else None) for row in range(len(samples))]
     costs = np.array([_cost(cue, carry, likeness) for carry in found])
     return [found[row] for row in np.argsort(costs) if np.isfinite(costs[row])]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ...arrays import transform
 from ...errors import DeadEnd
 from ...hand.skeleton import SIDES, Side, other_side
 from ...language.plan import Step
@@ -31,6 +32,7 @@ MOST_PHRASES = 10  # in one step
 UNLIKELY, LONG_SHOT = 0.1, 0.015  # a phrase with lower odds is not tried; the second, for a first reach
 
 LIKELY = 0.4  # and a second hand is brought in for an action of one hand only at these
+GRABBED = 0.4  # seconds
 MOST_TURNS = 2
 FINAL_GRASPS = ("reach", "reach both", "regrip")
 
@@ -73,10 +75,11 @@ class Director:
             else performance.free_posture(side).moved(np.linalg.inv(performance.pose))
             for side in SIDES
         }
+        support = float(transform(performance.rest, workspace.prop.hull)[:, 2].min())  # the table, or a tray on it
         return Situation(
             shape_of(workspace.prop, workspace.parts),
             workspace.performer,
-            workspace.table_height,
+            max(workspace.table_height, support) if performance.resting else workspace.table_height,
             performance.pose,
             performance.rest,
             hands,
@@ -98,6 +101,11 @@ class Director:
         if name in ACTS and (
             any(act in history for act in ACTS) or (self.hand == "both" and len(situation.holding) < 2)
         ):
+            return False
+        grasps = [taken for taken in history if KINDS[taken].verb in ("reach", "regrip")]
+        if (name in ACTS and grasps[-1:] == ["fetch"]) or (history[-1:] == ("set down",) and kind.verb != "release"):
+            return False
+        if name == "regrip" and not ACTIONS[situation.action].stations:
             return False
         if name == "set down" and history.count(name) == MOST_TURNS:
             return False
@@ -138,6 +146,9 @@ class Director:
         taken_for = next((step for step in errand.steps if ACTIONS[step.action].hold is errand.hold), errand.steps[0])
         ready = bool(performance.grasps)
         while len(history) < MOST_PHRASES:
+            if ready and errand.steps[0].action == "grab":  # the prop and the grip are both known
+                performance.wait(GRABBED)
+                return
             situation = self._situation(lead, (errand.steps[0] if ready else taken_for).action, history)
             long_shots = () if history else ("reach", "fetch") if performance.setbacks else ("reach",)
             choices = [

@@ -7,13 +7,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...arrays import Array, length
 from ...grasp.placement import as_placements
 from ...grasp.search import Grasp, Trust, refined
 from ...grasp.surroundings import Surroundings
-from ...grasp.wish import Wish
+from ...grasp.wish import FIST_AXIS, Wish
 from ...grasp.wishing import cap_wish
 from ...hand.arm import IMPOSSIBLE
+from ...hand.joints import linkage_of
+from ...hand.probes import PAD_NAMES, Body
 from ...hand.skeleton import Side, other_side
+from ...hand.skinning import blend
+from ...prop.prop import Prop
 from ..actions import ACTIONS, ANY, FINGERTIPS
 from ..beats import Assist
 from ..errand import Errand
@@ -26,7 +31,10 @@ from .cue import Cue
 
 SAMPLES = Trust(8, (90.0, 6.0), weighed=5, polished=1, straying=40.0)
 CEILING, PURPOSEFUL, PAIRED = 3.9, 2.1, 2.0  # a grasp that costs more than these together is not shown
-RESIGNED = 0.8  # added after each failed draw, up to two
+RESIGNED = 0.8  # added after each failed draw, up to three
+SHUNNED, MOSTLY = 1.7, 0.28  # nor is one with this share of its contact where the aversion is so high
+ON_THE_SPOT = 0.02  # nor one whose finger is further than this from a trigger, or from the inside of a loop
+RIGHT_WAY_ROUND = 0.25  # nor one that has a handle leave the hand by less than this cosine towards the thumb
 FOREIGN = 12.0  # the ceiling for models of other people's motion, whose grasps need not be the scripted source's
 
 
@@ -74,8 +82,21 @@ def ceiling_of(cue: Cue) -> float:
         CEILING
         + PURPOSEFUL * cue.errand.hold.purposeful
         + PAIRED * paired
-        + RESIGNED * min(cue.performance.setbacks, 2)
+        + RESIGNED * min(cue.performance.setbacks, 3)
     )
+
+
+def _as_wished(prop: Prop, body: Body, wish: Wish, aversion: Array, grasp: Grasp) -> bool:
+    """A search can trade these against other faults, since it has many grasps to choose from. A batch has few."""
+    if (prop.field.read(aversion, grasp.contacts.points) > SHUNNED).mean() >= MOSTLY:
+        return False
+    fist = grasp.posture.rotation[0] @ (FIST_AXIS * [body.model.handedness, 1, 1])
+    if any(aim.of_hand is FIST_AXIS and fist @ aim.of_prop < RIGHT_WAY_ROUND for aim in wish.aims):
+        return False
+    if wish.touch is None:
+        return True
+    pads = blend(linkage_of(body.model).transforms(grasp.posture)[0], body.pad_points)
+    return bool(length(pads[PAD_NAMES.index(wish.touch[0])] - wish.touch[1]) < ON_THE_SPOT)
 
 
 def grasps_among(
@@ -92,4 +113,6 @@ def grasps_among(
             as_placements(prop, body, wish, ends.snapped, ends.grips),
         )
         extra = price + cue.performance.rng.exponential(VARIETY * (1 + 2 * cue.performance.setbacks), len(ends.grips))
-        yield from refined(prop, body, wish, around, aversion, placed, SAMPLES, ceiling_of(cue), extra)
+        for row, grasp in refined(prop, body, wish, around, aversion, placed, SAMPLES, ceiling_of(cue), extra):
+            if cue.kind.name == "fetch" or not cue.models.synthetic or _as_wished(prop, body, wish, aversion, grasp):
+                yield row, grasp

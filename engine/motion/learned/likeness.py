@@ -14,15 +14,16 @@ from ..choosing import options_for
 from ..errand import Errand
 from ..scripted import stations_of
 from ..stations import Options
+from .face import at_the_face, places_of
 
 # Misses that count as 1.
 AT_THE_FACE, ELSEWHERE, STROKE_ADRIFT = 0.018, 0.06, 0.024  # metres
 ASKEW, ROLLED, SPILLING = np.radians([17, 32, 12])
 SMALL_STROKE = 0.4  # the share of its size that a stroke may lack
-FACE = ("mouth", "eyes", "ear", "worn")
 HARD, ABRUPT = 1.35, 0.7  # how much faster a blow falls than it rises, and the share of that speed that it lands with
 SUBTLE = 0.015  # metres; a lone stroke that is smaller is not missed
 LIP_ROOM = 0.022  # between the mouth and the skin
+ARRIVED = 0.9
 SEEN = 0.75  # the share of an action's strokes that must be there
 
 
@@ -36,17 +37,13 @@ def _directions(options: Options, poses: Array) -> Array:
     return np.array([axis / ASKEW, roll / ROLLED]) @ np.swapaxes(poses[:, :3, :3], 1, 2)
 
 
-def _places(options: Options, poses: Array) -> Array:
-    return transform(poses, options.points_in(poses)[:, None])[:, 0]
-
-
-def _arrival(options: Options, poses: Array) -> tuple[float, int]:
+def _arrival(options: Options, poses: Array, strictness: float = 1.0) -> tuple[float, int]:
     """How near the poses come to any that would do, and when."""
-    exact = options.station.landmark in FACE and options.station.point != "centre"
-    astray = length(_places(options, poses)[:, None] - _places(options, options.poses))
+    astray = length(places_of(options, poses)[:, None] - places_of(options, options.poses))
     askew = length(_directions(options, poses)[:, None] - _directions(options, options.poses)).max(axis=2)
-    misses = np.maximum(astray / (AT_THE_FACE if exact else ELSEWHERE), askew).min(axis=1)
-    return float(misses.min()), int(np.argmax(misses < misses.min() + 0.1))
+    misses = np.maximum(astray / (AT_THE_FACE if at_the_face(options) else ELSEWHERE), strictness * askew).min(axis=1)
+    there = misses <= max(misses.min(), ARRIVED)  # it may come back nearer after a stroke, but the first visit counts
+    return float(misses.min()), int(np.argmax(there & np.r_[misses[1:] >= misses[:-1], True]))
 
 
 def _softness(heights: Array, tops: Array) -> float:
@@ -80,11 +77,27 @@ def _strokes(options: Options, poses: Array, arrival: int, stroke: Stroke) -> fl
     miss = (1 - np.sort(facts["prominences"])[-needed]) / SMALL_STROKE
     if stroke.profile == "blow":
         miss = max(miss, _softness(along, first + peaks[np.argsort(facts["prominences"])[-stroke.count :]]))
-    if stroke.profile == "dwell":  # the lip or the spout stays put while the rest turns
-        out = np.flatnonzero(along > 0.6 * along.max())
-        places = transform(poses[out], here.points)[:, 0] - transform(far, here.points)[0]
-        miss = max(miss, length(places).max() / STROKE_ADRIFT if stroke.turn else 0)
     return float(miss)
+
+
+def _tipping(options: Options, poses: Array, stroke: Stroke) -> float:
+    """Whether the prop tips as far as it should and where it should, while its lip or spout stays put."""
+    assert stroke.turn
+    tipped = replace(options, poses=options.stroke(stroke, np.ones(1), np.zeros(1))[:, 0] @ options.poses)
+    miss = _arrival(tipped, poses, 1.5)[0]
+    axes = _directions(options, poses)[:, 0] * ASKEW
+    furthest = int(axes[:, 2].argmin())
+    meanwhile = length(axes - axes[furthest]) < 0.45 * np.radians(stroke.turn[2])
+    path = transform(poses, options.points_in(poses[furthest : furthest + 1]))[:, 0]
+    return max(miss, float(length(path[meanwhile] - path[furthest]).max()) / STROKE_ADRIFT)
+
+
+def _visit(options: Options, poses: Array) -> float:
+    strokes = [gesture for gesture in options.station.gestures if isinstance(gesture, Stroke)]
+    if strokes and strokes[0].profile == "dwell" and strokes[0].turn:
+        return _tipping(options, poses, strokes[0])
+    miss, arrival = _arrival(options, poses)
+    return max([miss, *(_strokes(options, poses, arrival, stroke) for stroke in strokes)])
 
 
 class Likeness:
@@ -94,15 +107,19 @@ class Likeness:
         self._stations = [options_for(performance, station, performance.lead, pair) for station in stations_of(errand)]
         self._workspace, self._hands = performance.workspace, performance.load().riders
 
+    @property
+    def face(self) -> Options | None:
+        """The last of the action's stations at the performer's face, if it has any."""
+        return next(filter(at_the_face, reversed(self._stations)), None)
+
     def __call__(self, poses: Array) -> float:
         """For (T, 4, 4) poses at 30 a second: near 0 if they are all that is asked for, and 1 at a miss that a viewer would see."""
         misses, upright = [0.0], self._workspace.parts.opening is not None
         for options in self._stations:
-            miss, arrival = _arrival(options, poses)
-            strokes = [gesture for gesture in options.station.gestures if isinstance(gesture, Stroke)]
-            misses += [miss, *(_strokes(options, poses, arrival, stroke) for stroke in strokes)]
-            upright &= options.station.along == (tuple(UP),) and not any(stroke.turn for stroke in strokes)
-        if any(options.station.landmark == "mouth" for options in self._stations):
+            misses.append(_visit(options, poses))
+            turns = any(isinstance(gesture, Stroke) and gesture.turn for gesture in options.station.gestures)
+            upright &= options.station.along == (tuple(UP),) and not turns
+        if any(options.station.point == "near" for options in self._stations):  # a bite, and not of the fingers
             mouth = transform(np.linalg.inv(poses), self._workspace.performer.landmark("mouth")[None])
             misses.append(LIP_ROOM / max((length(mouth - self._hands[0]) - self._hands[1]).min(), 1e-3))
         if upright:

@@ -39,7 +39,7 @@ class Sampling:
 SAMPLINGS = {
     "search": Sampling(6, 1.6),  # a batch of grasps is a search, so it should spread out
     "short": Sampling(6, 1.2),
-    "long": Sampling(10, 1.1, guidance=1.7),  # guidance sharpens strokes, and does nothing for grasps
+    "long": Sampling(10, 1.1, guidance=1.3),  # guidance sharpens strokes, and does nothing for grasps
 }
 GUIDED_FROM = 300  # the level of noise below which the text no longer matters
 
@@ -51,6 +51,7 @@ class Samples:
     view: View
     kind: Kind
     values: Array  # (B, frames, channels)
+    end_held: bool
 
     def __len__(self) -> int:
         return len(self.values)
@@ -131,7 +132,7 @@ class Models:
             settings.churn,
             settings.temperature,
         )
-        return Samples(view, kind, origin + scale.outward(values))
+        return Samples(view, kind, origin + scale.outward(values), end is not None)
 
 
 @lru_cache(2)

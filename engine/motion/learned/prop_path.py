@@ -29,6 +29,7 @@ class PropPath:
     pivot: Array  # the prop's point that `curve` has the position of
     curve: CubicSpline  # of that position, and of the rotation's first two columns
     load: Load
+    shelf: float = 0.0  # the height over the table of what the prop is put down on
 
     def _poses(self, time: Array) -> Array:
         rows = self.curve(time)
@@ -37,7 +38,7 @@ class PropPath:
 
     def at(self, time: Array) -> Array:
         poses = self._poses(time)
-        poses[:, 2, 3] += np.maximum(_sunk(self.load, poses), 0) * (time > 0)
+        poses[:, 2, 3] += np.maximum(_sunk(self.load, poses) + self.shelf * ease(time, 0.1, 0.6), 0) * (time > 0)
         return poses
 
     def __call__(self, time: Array, poses: Array) -> Array:
@@ -65,16 +66,30 @@ def _levelled(rotations: Array, rest: Array, weights: Array) -> Array:
 
 
 def prop_path(
-    load: Load, start: Array, rest: Array, poses: Array, clearance: Array, seconds: float, lands: bool
+    load: Load, start: Array, rest: Array, poses: Array, clearance: Array, seconds: float, lands: bool, held: bool
 ) -> PropPath:
-    """From drawn (T, 4, 4) poses that begin at `start`, and the (T,) clearance that they are meant to have."""
+    """From drawn (T, 4, 4) poses that begin at `start`, and the (T,) clearance that they are meant to have.
+
+    If the last pose was `held` while sampling, it is exact, and may be on something higher than the table.
+    """
     prop = load.workspace.prop
     lever, pivot = max(float(prop.extents.max()) / 3, 0.04), prop.centroid
     axes = lever * poses[:, :3, :3]
-    rows = steadied(np.c_[transform(poses, pivot[None])[:, 0], axes[..., 0], axes[..., 1]], seconds)
+    rows = np.c_[transform(poses, pivot[None])[:, 0], axes[..., 0], axes[..., 1]]
+    if lands:  # the last frame may have been held, and the drawn ones end a little off it
+        end, ramp = rows[-1].copy(), ease(np.linspace(0, 1, len(rows)), 0.1, 0.85)[:, None]
+        rows[-1] = rows[-2]
+        rows = steadied(rows, seconds)
+        rows += ramp * (end - rows[-1])
+    else:
+        rows = steadied(rows, seconds)
     clearance = np.r_[clearance[:-1], 0 if lands else clearance[-1]]
     rotations = _levelled(frame(rows[:, 3:6], rows[:, 6:]), rest, 1 - ease(clearance, *ON_TABLE))
     rotations[0], places = start[:3, :3], np.r_[transform(start, pivot[None]), rows[1:, :3]]
+
+    shelf = -float(_sunk(load, poses[-1:])[0]) * held
+    if shelf > ON_TABLE[0]:
+        return PropPath(start, pivot, spline(np.c_[places, rotations[..., 0], rotations[..., 1]]), load, shelf)
 
     # Near the table, the model's word for the height is better than what follows from its position and turn.
     clearance = clearance * ease(clearance, 0, ON_TABLE[0] * 1.5)

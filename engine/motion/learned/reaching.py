@@ -9,10 +9,10 @@ from itertools import islice
 import numpy as np
 
 from ...grasp.search import Grasp
-from ...grasp.surroundings import Surroundings
+from ...grasp.surroundings import Surroundings, distance_to_spheres
 from ...hand.joints import Posture
 from ...hand.skeleton import Side, other_side
-from ..performance import Approach
+from ..performance import HAND_GAP, Approach
 from ..reach import blockage, repaired
 from .cue import Cue
 from .grasping import grasps_among, wishes_of
@@ -77,6 +77,9 @@ def _together(cue: Cue, samples: Samples, side: Side, other: Side) -> Iterator[t
         for mate, second in islice(
             grasps_among(cue, other, ends[other], wishes_of(cue, other, first), beside), WAYS_TRIED
         ):
+            spheres, radii = performance.spheres(other, second.posture)
+            if (distance_to_spheres(*performance.spheres(side, first.posture))(spheres)[0] - radii).min() < HAND_GAP:
+                continue  # neither hand could then leave without brushing the other
             if not (helper := _approach(cue, samples, mate, other, second, beside)):
                 continue
             if lead := _approach(
@@ -88,7 +91,7 @@ def _together(cue: Cue, samples: Samples, side: Side, other: Side) -> Iterator[t
 
 
 def reach(cue: Cue) -> bool:
-    sides, samples = cue.situation.movers(cue.kind), cue.draw(REACHES)
+    sides, samples = cue.situation.movers(cue.kind), cue.draw(REACHES * (2 if cue.performance.setbacks else 1))
     found = next(_alone(cue, samples, *sides) if len(sides) == 1 else _together(cue, samples, *sides), ())
     for approach, drawn_end in found:
         _note(cue, approach, drawn_end)

@@ -10,6 +10,7 @@ from ...request import HandChoice, SourceChoice
 from ...workspace import Workspace
 from ..actions import ACTIONS
 from ..errand import Errand
+from ..setting_down import resting_place
 from ..taking import suits
 from .models import Models
 
@@ -53,8 +54,14 @@ def check_scope(workspace: Workspace, plan: Plan, models: Models, source: Source
 def check_hold(errand: Errand, hand: HandChoice) -> None:
     """The model goes on from a grip that it is given, and was not shown how to change one between steps."""
     performance, grasps = errand.performance, errand.performance.grasps
-    if not grasps or errand.steps[0].action == "put_down":
+    if not grasps:
         return
-    wrong_hands = (hand in SIDES and hand not in grasps) or (errand.hold.pair or hand == "both") > (len(grasps) == 2)
+    if (step := errand.steps[0]).action == "put_down":
+        if resting_place(performance, step.target) is None:
+            raise Unlearned("putting down a prop that a hand is under")
+        return
+    wrong_hands = (hand in SIDES and list(grasps) != [hand] and not errand.hold.pair) or (
+        errand.hold.pair or hand == "both"
+    ) > (len(grasps) == 2)
     if wrong_hands or (len(grasps) == 1 and not suits(errand, performance.lead)):
         raise Unlearned("a change of grip between steps")
