@@ -1,0 +1,39 @@
+"""What is read from a photo, before any shape is drawn."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..arrays import Array
+from ..hand.joints import Posture
+from ..hand.skeleton import Side
+from .camera import Camera
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """Upright, in sRGB, and no larger than is of use. All pixel positions in the engine are of these pixels."""
+
+    name: str
+    pixels: Array  # (H, W, 3) uint8
+    camera: Camera
+    shrink: float = 1.0  # the file's pixels to one of these
+    alpha: Array | None = None  # (H, W) bool, if part of the picture is transparent
+    focal_known: bool = False  # from the file, and not a guess
+
+
+@dataclass(frozen=True, eq=False)
+class SeenHand:
+    """The bundled hand, at its real size, fitted to a hand in the picture."""
+
+    side: Side
+    posture: Posture  # a batch of one, in the camera's space
+    landmarks: Array  # (21, 2) pixels: the wrist, then four from base to tip for the thumb, index, middle, ring, pinky
+    confidence: float = 1.0  # from 0 to 1
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    camera: Camera
+    hand: SeenHand
+    mask: Array  # (H, W) bool: what can be seen of the held object
