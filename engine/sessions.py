@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from .arrays import Array
 
 
 @contextmanager
@@ -22,8 +24,11 @@ def without_telemetry() -> Iterator[None]:
             os.environ.pop(variable, None)
 
 
-def open_session(path: Path, threads: int = 1) -> Any:
-    """Spare threads sleep between runs, so that they take nothing from Blender or the solver."""
+def open_session(path: Path, threads: int = 1, weights: Mapping[str, Array] | None = None) -> Any:
+    """Spare threads sleep between runs, so that they take nothing from Blender or the solver.
+
+    `weights` gives the graph's external tensors by name. The session copies them.
+    """
     with without_telemetry():
         import onnxruntime
 
@@ -31,4 +36,7 @@ def open_session(path: Path, threads: int = 1) -> Any:
         options.intra_op_num_threads = min(threads, os.cpu_count() or 1)
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.log_severity_level = 4
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in (weights or {}).values()]
+        if weights:
+            options.add_external_initializers(list(weights), values)
         return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])

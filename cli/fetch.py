@@ -1,0 +1,29 @@
+"""Download SAM 2.1 tiny (156 MB, from huggingface.co), which finds the held object in a photo."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from typing import Any
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "The file goes in your cache folder, or under $HANDFUL_CACHE. $HF_ENDPOINT names a mirror."
+
+
+def run(arguments: argparse.Namespace) -> dict[str, Any]:
+    from ..engine.photo.mask.weights import fetch_weights
+
+    shown = -1
+
+    def show(share: float, doing: str) -> None:
+        nonlocal shown
+        if (tenths := int(10 * share)) > shown:
+            shown = tenths
+            print(f"{doing}: {share:.0%}", file=sys.stderr)
+
+    return {"weights": str(fetch_weights(show))}
+
+
+def summary(result: dict[str, Any]) -> str:
+    return f"SAM's weights are in {result['weights']}"
