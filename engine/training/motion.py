@@ -83,6 +83,11 @@ def train(run: Run, out: Path, latent: bool = True) -> dict[str, Any]:
         "seed": run.seed,
         "training_seconds": {"grasp": round(grasp_seconds), "motion": round(seconds)},
     }
-    files = [path for made in filter(None, (vae, folder)) for path in made.iterdir() if path.suffix in (".onnx", ".npz", ".png")]
+    files = [
+        path
+        for made in filter(None, (vae, folder))
+        for path in made.iterdir()
+        if path.suffix in (".onnx", ".npz", ".png")
+    ]
     publish(files, out / "motion.json", facts)
     return facts

@@ -78,9 +78,14 @@ class _Cutter:
 
     def end(self) -> float:
         """The last moment, but for frames that only pad a recording to a fixed length."""
-        tracks = [self.recording.prop[:, :3].reshape(-1, 12), *(hand.position for hand in self.recording.hands.values())]
+        tracks = [
+            self.recording.prop[:, :3].reshape(-1, 12),
+            *(hand.position for hand in self.recording.hands.values()),
+        ]
         last_change = np.flatnonzero(np.diff(np.concatenate(tracks, axis=1), axis=0).any(axis=1)).max(initial=0) + 1
-        return float(min(max(self.times[last_change], *(event.time for event in self.events), 0) + LAST_PAUSE, self.times[-1]))
+        return float(
+            min(max(self.times[last_change], *(event.time for event in self.events), 0) + LAST_PAUSE, self.times[-1])
+        )
 
     def first(self) -> Situation:
         recording, rest = self.recording, np.eye(4)

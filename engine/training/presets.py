@@ -24,3 +24,23 @@ PRESETS = {
     "cpu": Preset(6000, 384, 6000, 512, (128, 160, 224), 512, 13_000, 112, 1.2e-3),
     "paper": Preset(60_000, 512, 100_000, 1024, (512, 512, 512), 1024, 200_000, 512, 3e-4),
 }
+
+
+@dataclass(frozen=True)
+class PhotoPreset:
+    image_widths: tuple[int, ...]  # of the U-Net's levels
+    summary_width: int
+    point_width: int
+    grid: int  # voxels along a side
+    depth: int  # point-voxel blocks in the semantic stream
+    points: int  # of a cloud, in training
+    steps: int
+    batch: int
+    learning_rate: float
+
+
+PHOTO_PRESETS = {
+    "trial": PhotoPreset((8, 8, 12, 16), 32, 24, 3, 1, 64, 60, 8, 2e-3),
+    "cpu": PhotoPreset((32, 64, 96, 128), 320, 96, 6, 2, 192, 14_000, 32, 1.5e-3),
+    "paper": PhotoPreset((64, 128, 256, 512), 1024, 384, 12, 4, 384, 300_000, 24, 1e-3),
+}

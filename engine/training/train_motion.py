@@ -83,7 +83,9 @@ class _Lesson:
     def _batch(self, table: Table, suffix: str, size: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         luck = torch.rand(size, device=self.signal.device)
         count = len(table[f"choice{suffix}"])
-        rows = (torch.searchsorted(table[f"odds{suffix}"], luck) if suffix else (luck * count).long()).clamp(max=count - 1)
+        rows = (torch.searchsorted(table[f"odds{suffix}"], luck) if suffix else (luck * count).long()).clamp(
+            max=count - 1
+        )
         state, blurred = table[f"state{suffix}"][rows].float(), len(BASIS) + len(HANDLE_BASIS)
         if self.model.training:
             state[:, -blurred:] += BLUR * torch.randn_like(state[:, -blurred:])
@@ -128,9 +130,7 @@ def train_motion(tables: tuple[Table, Table], preset: Preset, course: Course, ou
     for table in tables:
         table |= {f"odds_{frames}": _odds(table, frames) for frames in SHARES if f"choice_{frames}" in table}
     lesson = _Lesson(model, scales, code_size, course.device)
-    seconds = fit(
-        model, lambda held_out: lesson.losses(tables[held_out], preset.motion_batch), course
-    )
+    seconds = fit(model, lambda held_out: lesson.losses(tables[held_out], preset.motion_batch), course)
 
     state, text = (tables[0][name][:8].cpu() for name in ("state", "text"))
     told = {"state": state.float(), "text": lesson.texts.cpu()[tuple(text.T)]}

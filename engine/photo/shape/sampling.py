@@ -1,0 +1,70 @@
+"""Centroid-fixed point diffusion, in a few steps."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import trimesh
+
+from ...arrays import Array
+from ...diffusion import sample
+from ...hand.joints import Posture
+from ..observation import Observation
+from .clues import read_clues
+from .guidance import Guide
+from .models import load_models
+
+SPREAD = 0.35  # of the noise, in the window's units
+POINTS, STEPS = 1536, 14
+CHURN, TEMPERATURE = 0.0, 1.0
+GUIDED_BELOW = 600  # the level of noise under which a cloud has enough of a shape to be steered
+
+
+@dataclass(frozen=True, eq=False)
+class Clouds:
+    """In the camera's space."""
+
+    points: Array  # (count, POINTS, 3)
+    centroid: Array  # (3,) as it was predicted
+    posture: Posture  # the observed hand, shifted and turned to where the model takes it to be
+
+
+def sample_clouds(
+    observation: Observation, count: int, seed: int, models: str | Path | None = None, guided: bool = True
+) -> Clouds:
+    networks, (crop, clues) = load_models(models), read_clues(observation)
+    told = {name: values[None] for name, values in vars(clues).items()}
+    features, summary, centroid, _, hand = networks.encoder.run(None, told)
+    told |= {"features": features, "summary": summary}
+    told = {
+        name: told[name].repeat(count, axis=0)
+        for name in (given.name for given in networks.denoiser.get_inputs())
+        if name in told
+    }
+    centroids, guide = centroid.repeat(count, axis=0) * networks.centroid_fixing, Guide(crop, clues, hand[0])
+
+    def centred(clouds: Array) -> Array:
+        return clouds - clouds.mean(axis=1, keepdims=True) if networks.centroid_fixing else clouds
+
+    def denoise(noisy: Array, level: int) -> Array:
+        inputs = {"noisy": noisy, "level": np.full(count, level, np.float32), "centroid": centroids}
+        clean = centred(networks.denoiser.run(None, told | inputs)[0])
+        if not guided or level >= GUIDED_BELOW:
+            return clean
+        points = centroids[:, None] + SPREAD * clean
+        moves = guide.into_silhouette(points).astype(np.float32)
+        centroids[:, :2] += moves.mean(axis=1)[:, :2] * networks.centroid_fixing
+        centroids[:, 2] += [0.3 * guide.onto_fingers(cloud) for cloud in points]
+        return centred(clean + moves / SPREAD)
+
+    clouds = sample(denoise, (count, POINTS, 3), STEPS, np.random.default_rng(seed), centred, CHURN, TEMPERATURE)
+    mending = trimesh.registration.procrustes(
+        crop.outward(clues.hand), crop.outward(hand[0]), reflection=False, scale=False
+    )[0]
+    return Clouds(
+        crop.outward(centroids[:, None] + SPREAD * clouds),
+        crop.outward(centroid[0]),
+        observation.hand.posture.moved(mending),
+    )

@@ -1,0 +1,1 @@
+"""Training the shape model that turns a photo into a point cloud."""
