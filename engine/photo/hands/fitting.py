@@ -12,12 +12,14 @@ from ...grasp.grips import GRIPS
 from ...hand.joints import LOWER, UPPER, Posture
 from ...hand.model import HandModel, bundled_hand
 from ...hand.skeleton import SIDES, Side
-from .evidence import Evidence
+from ..camera import Camera
+from .evidence import Evidence, rough_distance, weigh
 from .landmarks import hand_landmarks
 from .misfit import FREEDOMS, Misfit
 from .prior import OPEN, pose_prior
+from .search import Sighting
 
-STEPS = 24
+STEPS = 16
 SIDE_WEIGHT = 6.0  # cost for each unit of the votes' log odds against a side
 _DAMPING = np.r_[[30.0] * 3, [1e3] * 3, [30.0] * (FREEDOMS - 6)]  # per square radian, and per square metre
 
@@ -52,26 +54,33 @@ def _step(posture: Posture, residuals: Array, jacobian: Array, damping: Array) -
     return Posture(rotation, posture.position + step[:, 3:6], np.clip(posture.angles + step[:, 6:], LOWER, UPPER))
 
 
-def fit_side(evidence: Evidence, side: Side) -> Fit:
-    model = bundled_hand(side)
-    misfit, posture = Misfit(model, evidence), _starts(model, evidence)
+def _solve(misfit: Misfit, posture: Posture) -> tuple[Posture, float]:
+    """The best posture that any of these leads to, and its cost."""
     residuals, jacobian = misfit(posture)
     damping = np.full(len(posture), 3.0)
     for _ in range(STEPS):
-        trial = _step(posture, residuals, jacobian, damping)
-        costs = dot(residuals, residuals)
+        trial, costs = _step(posture, residuals, jacobian, damping), dot(residuals, residuals)
         residuals, jacobian = misfit(trial)
         better = dot(residuals, residuals) < costs
         posture, damping = trial.where(better, posture), damping * np.where(better, 0.5, 6)
         if not better.all():
             residuals, jacobian = misfit(posture)
     costs = dot(residuals, residuals)
-    return Fit(side, posture[[costs.argmin()]], float(costs.min()))
+    return posture[[costs.argmin()]], float(costs.min())
 
 
-def fit_hand(evidence: Evidence) -> Fit:
+def fit_side(sighting: Sighting, camera: Camera, side: Side) -> Fit:
+    """Solved twice, since the evidence can only be put in metres once the distance is known."""
+    model = bundled_hand(side)
+    evidence = weigh(sighting, camera, rough_distance(sighting, camera))
+    posture, _ = _solve(Misfit(model, evidence), _starts(model, evidence))
+    evidence = weigh(sighting, camera, float(hand_landmarks(model, posture)[..., 2].mean()))
+    return Fit(side, *_solve(Misfit(model, evidence), posture))
+
+
+def fit_hand(sighting: Sighting, camera: Camera) -> Fit:
     """The right hand or the left, by the votes and by which fits better."""
-    rightness = np.clip(evidence.rightness, 0.01, 0.99)
+    rightness = np.clip(sighting.consensus.rightness, 0.01, 0.99)
     odds = {"right": rightness, "left": 1 - rightness}
-    fits = [fit_side(evidence, side) for side in SIDES]
+    fits = [fit_side(sighting, camera, side) for side in SIDES]
     return min(fits, key=lambda fit: fit.cost - SIDE_WEIGHT * np.log(odds[fit.side]))

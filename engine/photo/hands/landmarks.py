@@ -11,6 +11,7 @@ from ...hand.model import HandModel
 _FIRST_BONES = (13, 1, 4, 10, 7)  # of the digits, in the landmarks' order
 # The bone that carries each landmark: the one that ends at it, and the wrist for the base of a digit.
 CARRIERS = np.array([0, *(bone for first in _FIRST_BONES for bone in (0, first, first + 1, first + 2))])
+BEFORE = np.array([0 if landmark % 4 == 1 else landmark - 1 for landmark in range(1, 21)])  # for all but the wrist
 # Millimetres from each joint or tip of the flat right hand to its landmark, as measured on renders.
 OFFSETS = np.concatenate(
     [

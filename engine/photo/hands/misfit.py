@@ -12,18 +12,17 @@ from ...hand.crossing import FINGER_GAP
 from ...hand.joints import HINGES, Posture, linkage_of
 from ...hand.model import HandModel
 from .evidence import Evidence
-from .landmarks import CARRIERS, carried, flat_landmarks
+from .landmarks import BEFORE, CARRIERS, carried, flat_landmarks
 from .prior import pose_prior
 
 Term = tuple[Array, Array]  # (B, N) residuals and their (B, N, 27) Jacobian
 
 FREEDOMS = 6 + HINGES
 OUTLIER = 2.0  # standard deviations beyond which a landmark loses its pull
-DEPTH_ERROR, STEP_ERROR = 0.016, 0.009  # metres: of a landmark's depth, and of that against the one before it
+DEPTH_ERROR, STEP_ERROR = 0.024, 0.011  # metres: of a landmark's depth, and of that against the one before it
 CLEARANCE, CROSSING_ERROR = FINGER_GAP + 0.003, 0.0015
 
-_BEFORE = [0 if landmark % 4 == 1 else landmark - 1 for landmark in range(1, 21)]
-_DEPTH_WEIGHTS = np.r_[(np.eye(21) - 1 / 21) / DEPTH_ERROR, (np.eye(21)[1:] - np.eye(21)[_BEFORE]) / STEP_ERROR]
+_DEPTH_WEIGHTS = np.r_[(np.eye(21) - 1 / 21) / DEPTH_ERROR, (np.eye(21)[1:] - np.eye(21)[BEFORE]) / STEP_ERROR]
 # Knots along each digit, as (bone, share of its length), that keep digits out of each other.
 _KNOTS = ((0, 0.7), (1, 0.0), (1, 0.33), (1, 0.67), (2, 0.0), (2, 0.35), (2, 0.7))
 _KNOT_BONES = np.array([first + bone for first in range(1, 16, 3) for bone, _ in _KNOTS])
@@ -34,7 +33,7 @@ _KNOT_PAIRS = np.nonzero(((_KNOT_BONES - 1) // 3)[:, None] < (_KNOT_BONES - 1) /
 class Misfit:
     def __init__(self, model: HandModel, evidence: Evidence) -> None:
         self.evidence, self._linkage = evidence, linkage_of(model)
-        knots = (model.joints[_KNOT_BONES] * (1 - _KNOT_SHARES)) + model.tails[_KNOT_BONES] * _KNOT_SHARES
+        knots = model.joints[_KNOT_BONES] * (1 - _KNOT_SHARES) + model.tails[_KNOT_BONES] * _KNOT_SHARES
         self._bones, self._flat = np.r_[CARRIERS, _KNOT_BONES], np.r_[flat_landmarks(model), knots]
 
     def __call__(self, posture: Posture) -> Term:

@@ -7,7 +7,7 @@ are tried on turned, zoomed and mirrored crops, and each lead is put to a poll o
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -55,8 +55,10 @@ def _tally(readings: list[Reading]) -> Sighting:
 
 
 def _same_hand(one: Reading, other: Reading) -> bool:
+    """Whether the first lies on the second. A lone thumb is often read as a whole hand seen edge on."""
+    nearest = length(one.landmarks[:, None] - other.landmarks).min(axis=1)
     near = length(one.centre - other.centre) < 0.3 * max(one.span, other.span)
-    return bool(near) or one.gap(other) < 2.5 * AGREEMENT
+    return bool(near or np.median(nearest) < 0.15 * other.span)
 
 
 class _Search:
@@ -106,6 +108,12 @@ class _Search:
             readings += [self.read(crop.varied(*change)) for change in POLL[4:]]
         self.sightings.append(_tally(readings))
 
+    def recount(self, sighting: Sighting) -> Sighting:
+        """With more votes, from crops that the consensus frames better than the lead did."""
+        crop = crop_round(sighting.consensus.landmarks)
+        readings = [self.read(crop.varied(zoom, turn, not mirrored)) for zoom, turn, mirrored in POLL]
+        return replace(_tally([*sighting.votes, *readings]), support=(sighting.support + _tally(readings).support) / 2)
+
     def try_palms(self, view: Crop) -> None:
         for palm in find_palms(self.pyramid, view):
             known = any(length(palm.centre - hand.centre) < 0.35 * hand.span for hand in self.sure)
@@ -136,7 +144,7 @@ def _tiles(whole: Crop, extent: Array) -> Iterator[Crop]:
 
 
 def search(pixels: Array, box: Box | None = None) -> list[Sighting]:
-    """The distinct hands in (H, W, 3) pixels, the best supported first."""
+    """The distinct hands in (H, W, 3) pixels."""
     extent = np.array(pixels.shape[1::-1], float)
     whole = focus = Crop(extent / 2, float(extent.max()))
     if box is not None:
@@ -151,4 +159,4 @@ def search(pixels: Array, box: Box | None = None) -> list[Sighting]:
     for zoom, offset in ((1.0, 0.0), (0.7, 0.5), (1.4, 0.25)):
         if not state.has_found(box) and not state.spent:
             state.try_blindly(_turns(focus, zoom, 8, offset))
-    return [sighting for sighting in state.distinct() if sighting.support >= ENOUGH]
+    return [state.recount(sighting) for sighting in state.distinct() if sighting.support >= ENOUGH]
