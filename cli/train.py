@@ -20,15 +20,36 @@ def _count(text: str) -> int:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="where the models and loss plots go")
-    add("--preset", choices=("trial", "cpu", "paper"), default="cpu", help="a minute's trial, the shipped size (the default), or the paper's, for a GPU")
-    add("--props", type=Path, action="append", default=[], metavar="DIR", help="meshes at real size, for the synthetic corpus")
-    add("--synthetic", type=_count, metavar="N", help="props in the synthetic corpus; 0 for none (default: the preset's)")
+    add(
+        "--preset",
+        choices=("trial", "cpu", "paper"),
+        default="cpu",
+        help="a minute's trial, the shipped size (the default), or the paper's, for a GPU",
+    )
+    add(
+        "--props",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="meshes at real size, for the synthetic corpus",
+    )
+    add(
+        "--synthetic",
+        type=_count,
+        metavar="N",
+        help="props in the synthetic corpus; 0 for none (default: the preset's)",
+    )
     add("--clips", type=Path, action="append", default=[], metavar="DIR", help="your own .npz clips, with their meshes")
     add("--grab", type=Path, metavar="DIR", help="the GRAB data set")
     add("--dexycb", type=Path, metavar="DIR", help="the DexYCB data set")
     add("--mano", type=Path, metavar="DIR", help="MANO's model files, which DexYCB needs")
     add("--steps", type=_count, metavar="N", help="of the diffusion model (default: the preset's)")
     add("--baseline", action="store_true", help="diffuse raw poses, with no VAE, to compare with")
+    add("--photo", action="store_true", help="train the photo model, and not the motion one")
+    add("--annotated", type=Path, metavar="DIR", help="with --photo: your own annotated photos, to fine-tune on")
+    parts = ("centroid-fixing", "second-stream", "mask-loss")
+    add("--without", choices=parts, action="append", default=[], help="with --photo: leave a part out, to compare with")
     add("--device", choices=("auto", "cpu", "cuda"), default="auto", help="default: CUDA if there is any")
     add("--cores", type=_count, default=os.cpu_count() or 1, metavar="N", help="default: all")
     add("--seed", type=_count, default=0)
@@ -40,8 +61,12 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
         import torch
         from platformdirs import user_cache_path
 
-        from ..engine.training.motion import Run, train
-        from ..engine.training.presets import PRESETS
+        from ..engine.training import motion
+        from ..engine.training.photo import train as photo
+        from ..engine.training.photo.annotated import annotated_rows
+        from ..engine.training.presets import PHOTO_PRESETS, PRESETS
+        from ..engine.training.run import Run
+        from ..engine.training.shards import as_table
         from ..engine.training.sources import Sources, gather
     except ModuleNotFoundError as error:
         raise HandfulError(f'Training needs {error.name}: run pip install ".[train]" in a clone of Handful.') from error
@@ -50,16 +75,27 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
         raise HandfulError("PyTorch finds no CUDA device, so leave out --device or install its CUDA build.")
     if arguments.output.exists() and not arguments.output.is_dir():
         raise HandfulError(f"{arguments.output} is a file, and the models need a folder.")
+    if arguments.baseline if arguments.photo else arguments.annotated or arguments.without:
+        raise HandfulError("--annotated and --without go only with --photo, and --baseline only without it.")
     device = torch.device("cuda" if arguments.device != "cpu" and torch.cuda.is_available() else "cpu")
     preset, cores = PRESETS[arguments.preset], max(arguments.cores, 1)
-    preset = replace(preset, motion_steps=arguments.steps or preset.motion_steps)
     cache = arguments.cache or user_cache_path("handful") / "training"
     torch.set_num_threads(cores)
 
     count = preset.props if arguments.synthetic is None else arguments.synthetic
-    sources = Sources(count, tuple(arguments.props), tuple(arguments.clips), arguments.grab, arguments.dexycb, arguments.mano)
+    sources = Sources(
+        count, tuple(arguments.props), tuple(arguments.clips), arguments.grab, arguments.dexycb, arguments.mano
+    )
+    photos = as_table(annotated_rows(arguments.annotated, arguments.seed), device) if arguments.annotated else None
     data = gather(sources, arguments.seed, cache, cores)
-    facts = train(Run(data, preset, arguments.seed, cache, device, cores), arguments.output, not arguments.baseline)
+    job = Run(data, arguments.seed, cache, device, cores)
+    if arguments.photo:
+        size = PHOTO_PRESETS[arguments.preset]
+        parts = photo.Parts(**{name.replace("-", "_"): False for name in arguments.without})
+        facts = photo.train(job, replace(size, steps=arguments.steps or size.steps), parts, photos, arguments.output)
+    else:
+        preset = replace(preset, motion_steps=arguments.steps or preset.motion_steps)
+        facts = motion.train(job, preset, arguments.output, not arguments.baseline)
     return {"output": str(arguments.output), "device": device.type, "skipped": data.skipped, **facts}
 
 

@@ -2,75 +2,34 @@
 
 from __future__ import annotations
 
-import json
-import shutil
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import torch
-
-from ..errors import HandfulError
-from ..files import replacing
 from ..motion.learned.models import FORMAT_VERSION
 from .grasp_data import grasp_rows
 from .loop import Course
 from .motion_data import ACTIONS, motion_rows
 from .presets import Preset
-from .shards import Rows, Table, table_of
-from .sources import Gathered, digest
+from .run import Run, publish
 from .train_grasp import train_grasp
 from .train_motion import train_motion
 
 GRASP_LEARNING_RATE = 2e-3
 
 
-@dataclass(frozen=True)
-class Run:
-    """A run that is started again with the same values goes on from its checkpoints."""
-
-    data: Gathered
-    preset: Preset
-    seed: int
-    cache: Path
-    device: torch.device
-    workers: int
-
-    def tables(self, rows: Rows, name: str) -> tuple[Table, Table]:
-        training, held_out = (
-            table_of(rows, paths, self.cache / name, self.workers, self.device)
-            for paths in (self.data.training, self.data.held_out)
-        )
-        if not training:
-            raise HandfulError("No clip in the training data has a hand that takes hold of its prop.")
-        return training, training | held_out  # a small corpus may hold out no example of some sort
-
-    def folder(self, name: str, *settings: object) -> Path:
-        return self.cache / f"{name}-{digest([path.parts[-2:] for path in self.data.training], self.seed, settings)}"
-
-
-def _grasp_vae(run: Run) -> tuple[Path, float]:
-    preset = run.preset
+def _grasp_vae(run: Run, preset: Preset) -> tuple[Path, float]:
     folder = run.folder("grasp", preset.grasp_width, preset.grasp_steps, preset.grasp_batch, preset.code_size)
     course = Course("grasp", folder, preset.grasp_steps, GRASP_LEARNING_RATE, run.seed, run.device)
     return folder, train_grasp(run.tables(grasp_rows, "grasp-rows"), preset, course, folder)
 
 
-def publish(files: list[Path], description: Path, facts: dict[str, Any]) -> None:
-    """The description goes last, since a folder is read again when that changes."""
-    for path in files:
-        with replacing(description.with_name(path.name)) as scratch:
-            shutil.copyfile(path, scratch)
-    with replacing(description) as scratch:
-        scratch.write_text(json.dumps(facts, indent=1) + "\n", encoding="utf-8")
-
-
-def train(run: Run, out: Path, latent: bool = True) -> dict[str, Any]:
+def train(run: Run, preset: Preset, out: Path, latent: bool = True) -> dict[str, Any]:
     """Export to `out`, and return what its motion.json says. Without `latent` it is the baseline that has no VAE."""
-    vae, grasp_seconds = _grasp_vae(run) if latent else (None, 0.0)
+    vae, grasp_seconds = _grasp_vae(run, preset) if latent else (None, 0.0)
     tables = run.tables(partial(motion_rows, vae), f"{vae.name}/motion-rows" if vae else "motion-rows")
-    folder, preset = run.folder("motion", run.preset, latent), run.preset
+    folder = run.folder("motion", preset, latent)
     course = Course("motion", folder, preset.motion_steps, preset.learning_rate, run.seed, run.device)
     seconds = train_motion(tables, preset, course, folder)
     facts = {

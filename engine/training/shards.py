@@ -51,4 +51,8 @@ def table_of(rows: Rows, paths: Sequence[Path], folder: Path, workers: int, devi
     """`folder` keeps the shards, and must be another one whenever `rows` would give other values."""
     jobs = [delayed(_shard)(rows, paths[first : first + SHARD], folder) for first in range(0, len(paths), SHARD)]
     shards = list(tqdm(Parallel(workers, return_as="generator")(jobs), "Examples", len(jobs), leave=False))
-    return {name: torch.from_numpy(values).to(device) for name, values in _joined(shards).items()}
+    return as_table(shards, device)
+
+
+def as_table(rows: Sequence[dict[str, Array]], device: torch.device) -> Table:
+    return {name: torch.from_numpy(values).to(device) for name, values in _joined(rows).items()}

@@ -57,9 +57,10 @@ class PosedHand:
         """The window on an object that is seen in these directions."""
         return Crop.around(rays, self.pads[_TIPS], bundled_hand(self.side).handedness)
 
-    def outline(self, crop: Crop) -> Array:
-        """(HAND_POINTS, 3) of the skin in the window's space, the pads first."""
-        return crop.inward(np.r_[self.pads, self.skin[:HAND_POINTS]][:HAND_POINTS])
+    @property
+    def outline(self) -> Array:
+        """(HAND_POINTS, 3) of the skin, the pads first."""
+        return np.r_[self.pads, self.skin[:HAND_POINTS]][:HAND_POINTS]
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +87,7 @@ def clues_of(hand: PosedHand, crop: Crop, mask: Array, in_photo: Array) -> Clues
     from_edge = ndimage.distance_transform_edt(inside) - ndimage.distance_transform_edt(~inside)
     depths = [np.where(covered, side.clip(-DEEPEST, DEEPEST) / DEEPEST, 0) for side in (near, far)]
     maps = np.array([mask, np.tanh(from_edge * 3 / SIZE), in_photo, covered, *depths], np.float32)
-    points = hand.outline(crop)
+    points = crop.inward(hand.outline)
     facts = np.array([2 * np.log(crop.half / 0.1), 4 * crop.half / crop.depth])
     return Clues(maps, *(values.astype(np.float32) for values in (points, _joint_frames(hand, crop), facts)))
 

@@ -15,12 +15,13 @@ from ...photo.shape.models import FORMAT_VERSION
 from ...photo.shape.sampling import SPREAD
 from ..export import export
 from ..loop import Course, fit
-from ..motion import Run, publish
 from ..networks.photo_encoder import PhotoEncoder, Reading
 from ..networks.point_voxel import PointDenoiser
 from ..presets import PhotoPreset
+from ..run import Run, publish
 from ..shards import Table
 from .rows import BYTE
+from .views import view_rows
 
 MASK_WEIGHT = HAND_WEIGHT = AGREEMENT_WEIGHT = 0.2  # the supplement's
 CENTROID_NOISE = (0.015, 0.015, 0.03)  # the denoiser learns to bear with a centroid that is a little off
@@ -80,6 +81,17 @@ def _reading_losses(reading: Reading, batch: Table, real: bool) -> dict[str, Ten
     }
 
 
+def _posterior_mean(noisy: Tensor, cloud: Tensor, signal: Tensor) -> Tensor:
+    """Where each noisy point came from, on average over the true cloud.
+
+    As a target it has the same optimum as the one point that it did come from, and far less noise.
+    """
+    with torch.autocast(noisy.device.type, enabled=False):
+        centres = signal.sqrt() * cloud
+        closeness = torch.baddbmm(-(centres**2).sum(dim=2)[:, None] / 2, noisy, centres.transpose(1, 2))
+        return torch.softmax(closeness / (1 - signal), dim=2) @ cloud
+
+
 def _losses(model: ShapeModel, batch: Table, preset: PhotoPreset, parts: Parts, real: bool) -> dict[str, Tensor]:
     told = _told(batch)
     reading = model.encoder(*told)
@@ -93,7 +105,9 @@ def _losses(model: ShapeModel, batch: Table, preset: PhotoPreset, parts: Parts, 
     signal = model.denoiser.signal[level.long(), None, None]
     noisy = signal.sqrt() * clean + (1 - signal).sqrt() * noise
     velocity = model.denoiser.velocity(noisy, level, centroid, reading.features, reading.summary, *told[1:3])
-    losses = {"denoising": 4 * functional.mse_loss(velocity, signal.sqrt() * noise - (1 - signal).sqrt() * clean)}
+    likeliest = _posterior_mean(noisy, (batch["points"].float() - centroid[:, None]) / SPREAD, signal)
+    wanted = (signal.sqrt() * noisy - likeliest) / (1 - signal).sqrt()
+    losses = {"denoising": 4 * functional.mse_loss(velocity, wanted)}
     if parts.mask_loss:
         drawn = centroid[:, None] + SPREAD * (signal.sqrt() * noisy - (1 - signal).sqrt() * velocity)
         missed = (
@@ -136,10 +150,9 @@ def _export(model: ShapeModel, table: Table, folder: Path) -> None:
     export(model, model.denoiser, inputs, folder / "point_denoiser.onnx")
 
 
-def train(
-    run: Run, preset: PhotoPreset, parts: Parts, tables: tuple[Table, Table], photos: Table | None, out: Path
-) -> dict[str, Any]:
+def train(run: Run, preset: PhotoPreset, parts: Parts, photos: Table | None, out: Path) -> dict[str, Any]:
     """Train on views, fine-tune on any annotated photos, export to `out`, and return what its photo.json says."""
+    tables = run.tables(view_rows, "view-rows")
     torch.manual_seed(run.seed)
     model, folder = ShapeModel(preset, parts), run.folder("photo", preset, parts)
     course = Course("photo", folder, preset.steps, preset.learning_rate, run.seed, run.device)

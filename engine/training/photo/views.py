@@ -111,7 +111,7 @@ def _view(shape: Shape, dense: Array, side: Side, grasp: Posture, rng: np.random
         clues_of(told, crop, shares, there @ border < 1),
         crop.inward(points),
         crop.inward(transform(to_camera, shape.points)),
-        hand.outline(crop),
+        crop.inward(hand.outline),
         rng,
     )
 

@@ -1,0 +1,48 @@
+"""What every training run has: its data, its cache, and a folder to publish to."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ..errors import HandfulError
+from ..files import replacing
+from .shards import Rows, Table, table_of
+from .sources import Gathered, digest
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run that is started again with the same values goes on from its checkpoints."""
+
+    data: Gathered
+    seed: int
+    cache: Path
+    device: torch.device
+    workers: int
+
+    def tables(self, rows: Rows, name: str) -> tuple[Table, Table]:
+        training, held_out = (
+            table_of(rows, paths, self.cache / name, self.workers, self.device)
+            for paths in (self.data.training, self.data.held_out)
+        )
+        if not training:
+            raise HandfulError("No clip in the training data has a hand that takes hold of its prop.")
+        return training, training | held_out  # a small corpus may hold out no example of some sort
+
+    def folder(self, name: str, *settings: object) -> Path:
+        return self.cache / f"{name}-{digest([path.parts[-2:] for path in self.data.training], self.seed, settings)}"
+
+
+def publish(files: list[Path], description: Path, facts: dict[str, Any]) -> None:
+    """The description goes last, since a folder is read again when that changes."""
+    for path in files:
+        with replacing(description.with_name(path.name)) as scratch:
+            shutil.copyfile(path, scratch)
+    with replacing(description) as scratch:
+        scratch.write_text(json.dumps(facts, indent=1) + "\n", encoding="utf-8")
