@@ -2,25 +2,48 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from pathlib import Path
 
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from ..arrays import Array
 from ..errors import HandfulError
 from ..hand.model import bundled_hand
 from ..request import Progress
-from .hands import find_hands
-from .mask import object_mask
+from .camera import Camera
+from .hands import find_hands, likely_holding
+from .mask.held import EmptyHand, HeldMask, object_mask
 from .observation import Observation, Photo, SeenHand
 from .reading import Source, read_mask, read_photo
 from .reconstruction import Reconstruction
-from .request import Box, PhotoRequest
+from .request import Box, Click, PhotoRequest
 from .shape import sample_clouds
 from .solid.scale import at_scale
 from .solid.solids import solids
 
+MOST_LOOKS = 2  # hands for which a mask is sought
+LEAST_HOLDING = 0.1  # a pose that is less likely to hold anything is taken to be empty, unless the object is marked
+SURE = 0.55  # a hand's confidence
+FEWEST_PIXELS = 16
+FURTHEST = 0.6  # from a hand to what it holds, in its spans
+
+
+@dataclass(frozen=True)
+class _Picture:
+    """A photo that equals any other with the same pixels, as a key of the caches."""
+
+    digest: bytes
+    camera: Camera
+    photo: Photo = field(compare=False)
+
 
 @dataclass(frozen=True, eq=False)
-class Sighting(Observation):
+class Holding(Observation):
     """An observation, and how it was chosen."""
 
     hands: tuple[SeenHand, ...]  # all in the photo, from the left
@@ -39,6 +62,7 @@ def reconstruct(source: Source | Photo, request: PhotoRequest, progress: Progres
 
     report(0.4, "Drawing shapes")
     clouds = sample_clouds(seen, request.alternatives, request.seed, request.models)
+    seen = replace(seen, hand=replace(seen.hand, posture=clouds.posture))
 
     alternatives = []
     report(0.7, "Fitting the shapes to the hand")
@@ -53,21 +77,87 @@ def reconstruct(source: Source | Photo, request: PhotoRequest, progress: Progres
     return at_scale(result, request.hand_length, request.object_length)
 
 
-def observe(photo: Photo, request: PhotoRequest) -> Sighting:
-    """The hand, and the mask of what it holds. Asking again about the same Photo is quick."""
-    box = request.box and tuple(edge / photo.shrink for edge in request.box)
-    hands = _hands(photo, box)
+def observe(photo: Photo, request: PhotoRequest) -> Holding:
+    """The hand, and the mask of what it holds. What was found in the same pixels a moment ago is not sought again."""
+    picture = _Picture(hashlib.sha1(photo.pixels.tobytes()).digest(), photo.camera, photo)
+    box, clicks = request.marks_on(photo)
+    given = None if request.mask is None else read_mask(request.mask, photo)
+    hands = _hands(picture, box)
     if not hands:
         raise HandfulError(f"No hand was found in {photo.name}, so use a photo that shows most of one.")
-    number = request.hand_number or 1
-    clicks = [(across / photo.shrink, down / photo.shrink, inside) for across, down, inside in request.clicks]
-    if request.mask is not None:
-        mask = read_mask(request.mask, photo)
+    if (request.hand_number or 0) > len(hands):
+        raise HandfulError(f"{photo.name} has no hand {request.hand_number}, so choose from 1 to {len(hands)}.")
+
+    marked = _marked(given, box, clicks)
+    numbers = [request.hand_number - 1] if request.hand_number else _likeliest(hands, marked)
+    if given is None:
+        held = {number: _mask(picture, hands[number], request.weights, box, clicks) for number in numbers}
+        number = max(numbers, key=lambda each: held[each].score * _odds(hands[each]))
+        mask, doubted = held[number].mask, marked is None and photo.alpha is None
+        if not mask.any() or (doubted and likely_holding(hands[number]) < LEAST_HOLDING):
+            raise EmptyHand("The hand seems to be empty, so draw a box around what it holds, or give a mask.")
     else:
-        mask = object_mask(photo, hands[number - 1], request.weights, box, clicks).mask
-    return Sighting(photo.camera, hands[number - 1], mask, hands, number, ())
+        number, mask = numbers[0], given
+
+    _check_mask(mask, hands[number])
+    return Holding(photo.camera, hands[number], mask, hands, number + 1, tuple(_notes(hands, number, request)))
 
 
 @lru_cache(maxsize=4)
-def _hands(photo: Photo, box: Box | None) -> tuple[SeenHand, ...]:
-    return tuple(find_hands(photo, box))
+def _hands(picture: _Picture, box: Box | None) -> tuple[SeenHand, ...]:
+    return tuple(find_hands(picture.photo, box))
+
+
+@lru_cache(maxsize=8)
+def _mask(
+    picture: _Picture, hand: SeenHand, weights: str | Path | None, box: Box | None, clicks: tuple[Click, ...]
+) -> HeldMask:
+    try:
+        return object_mask(picture.photo, hand, weights, box, clicks)
+    except EmptyHand:
+        return HeldMask(np.zeros(picture.photo.pixels.shape[:2], bool), 0.0)
+
+
+def _marked(mask: Array | None, box: Box | None, clicks: Sequence[Click]) -> Array | None:
+    """(N, 2) pixels spread over what the user has said is the object, if they have."""
+    if mask is not None:
+        return _spread(mask)
+    if box:
+        return np.stack(np.meshgrid(*np.linspace(box[:2], box[2:], 12).T), axis=-1).reshape(-1, 2)
+    return np.array([click[:2] for click in clicks if click[2]]) if any(click[2] for click in clicks) else None
+
+
+def _spread(mask: Array) -> Array:
+    pixels = np.argwhere(mask)[:, ::-1]
+    return pixels[:: len(pixels) // 500 + 1]
+
+
+def _likeliest(hands: Sequence[SeenHand], marked: Array | None) -> list[int]:
+    """The hands that are worth a look for an object: the one at the user's marks, or the few best posed to hold."""
+    odds = np.array([_odds(hand) for hand in hands])
+    if marked is None:
+        return np.argsort(-odds)[:MOST_LOOKS].tolist()
+    return [int(np.argmax(odds * np.exp([-8 * _gaps(hand, marked)[4::4].mean() for hand in hands])))]
+
+
+def _odds(hand: SeenHand) -> float:
+    return hand.confidence * (0.2 + likely_holding(hand))
+
+
+def _gaps(hand: SeenHand, pixels: Array) -> Array:
+    """From each landmark to the nearest of the pixels, in spans of the hand."""
+    return cdist(hand.landmarks, pixels).min(axis=1) / np.linalg.norm(np.ptp(hand.landmarks, axis=0))
+
+
+def _check_mask(mask: Array, hand: SeenHand) -> None:
+    if mask.sum() < FEWEST_PIXELS:
+        raise HandfulError("The object's mask is all but empty, so draw a box around the object or click on it.")
+    if _gaps(hand, _spread(mask)).min() > FURTHEST:
+        raise HandfulError("The marked object is far from the hand, so mark what it holds or choose another hand.")
+
+
+def _notes(hands: Sequence[SeenHand], number: int, request: PhotoRequest) -> Iterator[str]:
+    if len(hands) > 1 and request.hand_number is None:
+        yield f"Of {len(hands)} hands, number {number + 1} from the left seems to hold the object."
+    if hands[number].confidence < SURE:
+        yield "The hand is hard to make out, so its pose and the object's size may be wrong."

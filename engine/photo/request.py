@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from ..arrays import Array
 from ..errors import HandfulError
 from ..files import PathLike
+from .observation import Photo
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 Click = tuple[float, float, bool]  # across, down, and whether that is on the object
@@ -29,8 +31,8 @@ class PhotoRequest:
     object_length: float | None = None  # its longest side
     seed: int = 0
     alternatives: int = 4
-    weights: PathLike | None = None  # a folder with SAM's weights; None is the cache
-    models: PathLike | None = None  # a folder that `handful train` exported; None is the bundled models
+    weights: str | Path | None = None  # a folder with SAM's weights; None is the cache
+    models: str | Path | None = None  # a folder that `handful train` exported; None is the bundled models
 
     def __post_init__(self) -> None:
         if self.box is not None:
@@ -44,6 +46,18 @@ class PhotoRequest:
         _check_length("object", self.object_length, *OBJECT_LENGTHS)
         if self.hand_length is not None and self.object_length is not None:
             raise HandfulError("Either length sets the scale, so give the hand's or the object's, not both.")
+
+    def marks_on(self, photo: Photo) -> tuple[Box | None, tuple[Click, ...]]:
+        """The box and the clicks in the photo's own pixels, which may be fewer than the file's."""
+        size = np.array([photo.camera.width, photo.camera.height])
+        box = None if self.box is None else np.clip(np.reshape(self.box, (2, 2)) / photo.shrink, 0, size)
+        clicks = tuple((across / photo.shrink, down / photo.shrink, inside) for across, down, inside in self.clicks)
+        astray = any(not (0 <= across <= size[0] and 0 <= down <= size[1]) for across, down, _ in clicks)
+        if astray or (box is not None and not np.ptp(box, axis=0).all()):
+            width, height = np.rint(size * photo.shrink).astype(int)
+            mark = "A click" if astray else "The box"
+            raise HandfulError(f"{mark} is outside the photo, so keep it within {width} by {height} pixels.")
+        return None if box is None else _box(box.ravel()), clicks
 
 
 def _numbers(values: object) -> Array:

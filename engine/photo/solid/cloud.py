@@ -1,0 +1,97 @@
+"""Making a sparse and noisy cloud into a dense and smooth one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ...arrays import Array, dot, length
+
+PATCH_RADIUS = 0.012  # well over the noise, or a patch would have no plane
+NEIGHBOURS = (28, 64)  # the fewest and the most in a patch
+STRAY = 2.6  # a point whose neighbours are this many times further off than is usual is on no surface
+MOST_NOISE = 0.003  # more than this is the thickness of a thin part
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    """A cloud around each of N places."""
+
+    near: Array  # (N, K) numbers of its points
+    weights: Array  # (N, K), which sum to 1
+    means: Array  # (N, 3)
+    variances: Array  # (N, 3), the least first
+    axes: Array  # (N, 3, 3) as columns, the normal first
+
+    @staticmethod
+    def around(places: Array, points: Array, count: int) -> Patches:
+        distances, near = cKDTree(points).query(places, count)
+        weights = np.exp(-((distances / (distances[:, -1:] + 1e-9)) ** 2))
+        weights /= weights.sum(axis=1, keepdims=True)
+        means = (weights[:, None] @ points[near])[:, 0]
+        offsets = points[near] - means[:, None]
+        return Patches(near, weights, means, *np.linalg.eigh(np.swapaxes(offsets * weights[..., None], 1, 2) @ offsets))
+
+
+def without_strays(points: Array) -> Array:
+    reach = cKDTree(points).query(points, [6])[0][:, 0]
+    return points[reach <= STRAY * np.median(reach)]
+
+
+def spacing_of(points: Array) -> float:
+    """The side of the square of surface that each point has to itself."""
+    reach = cKDTree(points).query(points[::4], [13])[0]
+    return max(float(np.median(reach) * np.sqrt(np.pi / 12)), 1e-4)
+
+
+def roughness(points: Array) -> float:
+    """The standard deviation of the noise across the surface."""
+    variances = Patches.around(points[::4], points, NEIGHBOURS[0]).variances
+    return min(1.2 * float(np.sqrt(abs(np.median(variances[:, 0])))), MOST_NOISE)
+
+
+def denoised(points: Array, noise: float, rounds: int = 3) -> Array:
+    """Points moved onto the planes of their patches, and back by their patches' mean move, so that none shrinks."""
+    count = int(np.clip(np.pi * (PATCH_RADIUS / spacing_of(points)) ** 2, *NEIGHBOURS))
+    for number in range(rounds):
+        patches = Patches.around(points, points, count)
+        normals, across = patches.axes[..., 0], patches.axes[..., 1]
+        moves = dot(patches.means - points, normals)[:, None] * normals
+        moves -= dot((patches.weights[:, None] @ moves[patches.near])[:, 0], normals)[:, None] * normals
+        if number == 0:  # a thin rod is also widened by the noise
+            excess = 1 - np.sqrt(np.clip(1 - noise**2 / (patches.variances[:, 1] + 1e-12), 0, 1))
+            narrow = patches.variances[:, 1] < 0.6 * patches.variances[:, 2]
+            moves += (narrow * excess * dot(patches.means - points, across))[:, None] * across
+        points = points + moves
+    return points
+
+
+def filled(points: Array, spacing: float) -> Array:
+    """With more points in the gaps, and none beyond an edge."""
+    dense = np.r_[points, _between_neighbours(points, spacing)]
+    return np.r_[dense, _in_holes(points, dense, spacing)]
+
+
+def _between_neighbours(points: Array, spacing: float) -> Array:
+    near = cKDTree(points).query(points, 9)[1][:, 1:]
+    pairs = np.sort(np.c_[np.repeat(np.arange(len(points)), near.shape[1]), near.ravel()], axis=1)
+    first, second = (points[ends] for ends in np.divmod(np.unique(pairs @ [len(points), 1]), len(points)))
+    span = length(second - first) / spacing
+    steps = ((1 / 2, 0.5), (1 / 4, 1.4), (3 / 4, 1.4))  # how far along, and on lines of what least length
+    return np.concatenate([(first + share * (second - first))[span > least] for share, least in steps])
+
+
+def _in_holes(points: Array, dense: Array, spacing: float) -> Array:
+    """Places on the points' tangent planes that are bare, and have a flat patch on all sides of them."""
+    turns = 2.4 * np.arange(12)
+    spiral = spacing * np.linspace(0.9, 2.2, 12)[:, None] * np.c_[np.cos(turns), np.sin(turns)]
+    tangents = Patches.around(points, points, 16).axes[..., 1:]
+    places = (points[:, None] + spiral @ np.swapaxes(tangents, 1, 2)).reshape(-1, 3)
+    places = places[np.isinf(cKDTree(dense).query(places, distance_upper_bound=0.35 * spacing)[0])]
+    patches = Patches.around(places, points, 20)
+    offsets = ((places - patches.means)[:, None] @ patches.axes)[:, 0]
+    surrounded = (offsets[:, 1:] ** 2 / (patches.variances[:, 1:] + 1e-12)).sum(axis=1) < 0.8
+    flat = patches.variances[:, 0] < 0.16 * patches.variances[:, 1]
+    return (places - offsets[:, :1] * patches.axes[..., 0])[surrounded & flat]

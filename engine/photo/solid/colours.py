@@ -1,0 +1,62 @@
+"""Colours from the photo, continued over the sides that it does not show."""
+
+from __future__ import annotations
+
+import igl
+import numpy as np
+from scipy import ndimage
+from scipy.spatial.distance import cdist
+
+from ...arrays import Array, dot, unit
+from ...mesh import Mesh
+from ..observation import Photo
+from .silhouette import Silhouette
+
+FRINGE = 0.0015  # metres at the mask's edge, in which the hand and the background tint the object
+SOURCES = 200  # seen vertices that colour the hidden ones
+FADE = 0.012  # over this distance from what is seen, detail gives way to the object's main colour
+
+
+class Palette:
+    """The object's pixels, with the nearest of them in place of every other."""
+
+    def __init__(self, photo: Photo, mask: Array, depth: float) -> None:
+        rows, columns = ndimage.find_objects(mask.astype(np.uint8))[0]
+        self._camera, self._corner = photo.camera, np.array([columns.start, rows.start])
+        inset = ndimage.distance_transform_edt(np.pad(mask[rows, columns], 1))[1:-1, 1:-1]
+        pure = inset >= min(1 + FRINGE * photo.camera.focal / depth, float(np.median(inset[inset > 0])))
+        nearest = ndimage.distance_transform_edt(~pure, return_distances=False, return_indices=True)
+        self._pixels, self._mask = photo.pixels[rows, columns][tuple(nearest)], np.pad(inset > 0, 1)
+
+    def colours(self, points: Array) -> Array:
+        """(N, 3) from 0 to 1."""
+        channels = np.moveaxis(self._pixels, -1, 0)
+        places = self._places(points)
+        return np.stack([ndimage.map_coordinates(each, places, float, 1, "nearest") for each in channels], 1) / 255
+
+    def shows(self, points: Array) -> Array:
+        return ndimage.map_coordinates(self._mask, self._places(points) + 1, order=0, mode="nearest")
+
+    def _places(self, points: Array) -> Array:
+        return (self._camera.project(points) - self._corner - 0.5).T[::-1]
+
+
+def visibility(mesh: Mesh, palette: Palette, silhouette: Silhouette) -> Array:
+    """(V,) from 0 for a vertex that the photo does not show, to 1 for one that it shows squarely."""
+    behind = mesh.vertices[:, 2] - silhouette.front(mesh.vertices)[silhouette.cells(mesh.vertices)]
+    facing = -dot(np.nan_to_num(igl.per_vertex_normals(mesh.vertices, mesh.faces)), unit(mesh.vertices))
+    return np.clip(4 * facing, 0, 1) * np.clip(2 - behind / (5 * silhouette.cell), 0, 1) * palette.shows(mesh.vertices)
+
+
+def hidden_colours(vertices: Array, seen: Array, palette: Palette) -> Array:
+    """(V, 3): a blend of the seen colours nearby, which further off becomes the commonest of them."""
+    sources = vertices[seen >= 0.5 * seen.max()]
+    sources = sources[np.random.default_rng(0).permutation(len(sources))[:SOURCES]]
+    colours = palette.colours(sources)
+    common = np.exp(-cdist(colours, colours, "sqeuclidean") / 0.15**2).mean(axis=1)
+    distances = cdist(vertices, sources, "sqeuclidean").astype(np.float32) + 0.003**2
+    nearest = distances.min(axis=1, keepdims=True)
+    weights = np.square(nearest / distances)
+    local, broad = weights @ colours / weights.sum(axis=1, keepdims=True), weights * common**3
+    detail = np.exp(-nearest / FADE**2)
+    return detail * local + (1 - detail) * (broad @ colours) / broad.sum(axis=1, keepdims=True)

@@ -1,0 +1,47 @@
+"""The baseline: the silhouette blown up like a balloon, and put where the hand grips best."""
+
+from __future__ import annotations
+
+import igl
+import numpy as np
+from scipy import ndimage
+from scipy.spatial.distance import cdist
+
+from ...arrays import Array
+from ...mesh import Mesh
+from ...prop.surface import Surface
+from ..observation import SeenHand
+from .contact import FINGERTIPS
+from .depth import Grip, leant, slid
+from .silhouette import Silhouette
+from .volume import wound_outwards
+
+POINTS = 1536
+BEHIND = 0.01  # skin that is further than this behind the fingertips hides nothing
+THICKEST = 0.04  # half of the most that a hand spans
+SLIDE_DOUBT, LEAN_DOUBTS = 0.035, np.array([0.02, 0.4, 0.4, 0.25])  # far wider than for a sampled shape
+
+
+def inflated(hand: SeenHand, silhouette: Silhouette) -> Array:
+    """(POINTS, 3) on the union of the balls that fit in the outline: a disc gives a ball, and a strip a rod."""
+    grip = Grip(hand)
+    mesh = _balloon(silhouette, float(grip.centres[grip.pads[FINGERTIPS], 2].mean()))
+    mesh = leant(slid(mesh, grip, silhouette, SLIDE_DOUBT), grip, LEAN_DOUBTS)
+    return Surface(mesh.vertices, mesh.faces).sample(POINTS)[0]
+
+
+def _balloon(silhouette: Silhouette, depth: float) -> Mesh:
+    """The outline is the mask, with what the hand may hide of its convex hull."""
+    outline = np.pad(silhouette.mask | (silhouette.notches & (silhouette.hand_depth < depth + BEHIND)), 1)
+    radii = ndimage.distance_transform_edt(outline)
+    ridge = outline & (ndimage.maximum_filter(radii, 3) < radii + 0.9)
+    squares = np.full(outline.shape, -1.0)
+    squares[outline] = (radii[ridge] ** 2 - cdist(np.argwhere(outline), np.argwhere(ridge), "sqeuclidean")).max(axis=1)
+    squares[outline] = np.maximum(squares[outline], 0.5)
+    half = float(np.sqrt(squares.max()))
+    heights = np.linspace(-half - 1, half + 1, 21)
+    field = heights**2 - squares[..., None]
+    grid = np.stack(np.meshgrid(*(np.arange(size) - 1.0 for size in outline.shape), heights, indexing="ij"), axis=-1)
+    places, faces, _ = igl.marching_cubes(field.ravel(), grid.reshape(-1, 3), *field.shape[::-1])
+    vertices = silhouette.points(places[:, :2], depth + places[:, 2] * min(silhouette.cell, THICKEST / half))
+    return Mesh("object", vertices, wound_outwards(vertices, faces))

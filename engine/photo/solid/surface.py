@@ -1,0 +1,76 @@
+"""From a sampled cloud to a smooth mesh whose outline is the photo's."""
+
+from __future__ import annotations
+
+import igl
+import numpy as np
+from scipy import ndimage, sparse
+from scipy.spatial import cKDTree
+
+from ...arrays import Array, dot, length
+from ...errors import HandfulError
+from ...mesh import Mesh
+from .cloud import denoised, filled, roughness, spacing_of, without_strays
+from .lathe import fit_lathe
+from .primitive import Primitive, fit_primitive
+from .silhouette import Silhouette
+from .volume import Volume
+
+BARE = 0.0025  # the mask gets points of its own where it is this far from all of the cloud
+SMOOTHING_ROUNDS = 30
+LAST_WARPS = (0.016, 0.009, 0.006)  # their widths
+LEAST_ROUND = 0.68  # the share of the points that must be on a surface of revolution
+PRIMITIVE_FAVOUR = 0.03  # its sharp edges are worth this share of the points, against a surface of revolution
+
+
+def surface_of(cloud: Array, silhouette: Silhouette) -> Mesh:
+    """Closed and wound outwards, with small and even faces."""
+    points, spacing, primitive = _cleaned(without_strays(cloud), silhouette)
+    points = np.r_[points, _for_bare_mask(points, spacing, silhouette)]
+    axes = primitive.axes if primitive else np.linalg.eigh(np.cov(points.T))[1]
+    volume = Volume(points, spacing, axes, silhouette.beyond)
+    vertices, faces = volume.mesh()
+    if not len(faces):
+        raise HandfulError("No shape fits that mask, so draw a box around the whole object or try another seed.")
+
+    vertices = smoothed(vertices, faces, SMOOTHING_ROUNDS)
+    if primitive:
+        facing = dot(igl.per_vertex_normals(vertices, faces), primitive.measure(vertices)[1])
+        vertices = primitive.snapped(vertices, 0.95 * volume.thickness(vertices) * np.clip(3 * facing - 0.5, 0, 1))
+        vertices = smoothed(vertices, faces, 2)
+    return Mesh("object", silhouette.bent(vertices, volume.cell, LAST_WARPS), faces)
+
+
+def _cleaned(cloud: Array, silhouette: Silhouette) -> tuple[Array, float, Primitive | None]:
+    """A dense and smooth cloud that about fits the outline, the spacing that it had, and the primitive it is on."""
+    noise = roughness(cloud)
+    smooth = denoised(cloud, noise)
+    spacing, size = spacing_of(smooth), float(length(np.ptp(smooth, axis=0)))
+    points = silhouette.bent(smooth, 1.5 * spacing, (size / 6, size / 6, size / 12))
+    lathe, meets = fit_lathe(points, spacing)
+    primitive = fit_primitive(points + cloud - smooth, noise, spacing, lathe.axis)
+    if meets.mean() >= (primitive.share + PRIMITIVE_FAVOUR if primitive else LEAST_ROUND):
+        points, more = lathe.rounded(meets)
+        return np.r_[filled(points, spacing), more], spacing, None
+    points = primitive.snapped(points) if primitive else silhouette.bent(points, 1.5 * spacing, (size / 24,))
+    return filled(points, spacing), spacing, primitive
+
+
+def smoothed(vertices: Array, faces: Array, rounds: int) -> Array:
+    """Taubin's filter, which does not shrink."""
+    links = sparse.csr_array(igl.adjacency_matrix(faces), dtype=float)
+    mean = sparse.diags_array(1 / links.sum(axis=1)) @ links
+    for step in (0.66, -0.665) * rounds:
+        vertices = vertices + step * (mean @ vertices - vertices)
+    return vertices
+
+
+def _for_bare_mask(points: Array, spacing: float, silhouette: Silhouette) -> Array:
+    """Points for the parts of the mask that the cloud misses, at the depth of its nearest parts."""
+    uncovered = ndimage.distance_transform_edt(~silhouette.covered(points, spacing)) * silhouette.cell
+    bare = ndimage.binary_propagation(silhouette.mask & (uncovered > BARE), mask=silhouette.mask & (uncovered > 0))
+    places = np.argwhere(bare).astype(float)
+    if not len(places):
+        return np.zeros((0, 3))
+    near = cKDTree(silhouette.places(points)).query(places, 48)[1]
+    return silhouette.points(places, points[near, 2].mean(axis=1))
