@@ -5,13 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .engine.animate import animate as animate_subject
 from .engine.clip import Clip
 from .engine.formats import Convention
 from .engine.mesh_file import Selection, read_objects, select
 from .engine.request import Progress, Request, SourceChoice
+
+if TYPE_CHECKING:
+    from .engine.photo.reading import Source
+    from .engine.photo.reconstruction import Reconstruction
+    from .engine.photo.request import Box
 
 
 def animate(
@@ -56,3 +61,27 @@ def animate_selection(selection: Selection, request: Request, progress: Progress
     stage = replace(request.stage, objects=(*request.stage.objects, *selection.others))
     clip = animate_subject(selection.subject, replace(request, stage=stage), progress)
     return replace(clip, notes=(*selection.notes, *clip.notes))
+
+
+def reconstruct(
+    photo: Source, box: Box | None = None, *, progress: Progress | None = None, **options: Any
+) -> Reconstruction:
+    """The hand in a photo, and the object that it holds. The same arguments give the same result.
+
+    Args:
+        photo: the path of a JPEG, PNG, WebP, HEIC or TIFF file, a PIL image, or an (H, W, 3 or 4) array.
+        box: (left, top, right, bottom) around the object, in pixels from the upright photo's top left.
+        progress: called with the share done and what is being done.
+        options: the other fields of `PhotoRequest`: clicks, mask, hand_number, hand_length, object_length, seed,
+            alternatives, weights and models.
+
+    Returns:
+        The alternatives, likeliest first, in metres in the camera's space. `camera_to_world` stands them upright.
+
+    Raises:
+        HandfulError: one sentence on what is wrong with the input, or what could not be found in the photo.
+    """
+    from .engine.photo.reconstruct import reconstruct as reconstruct_photo
+    from .engine.photo.request import PhotoRequest
+
+    return reconstruct_photo(photo, PhotoRequest(box, **options), progress)

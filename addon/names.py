@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 from typing import Any, Literal
 
-Role = Literal["rig", "skin", "carrier", "performer", "collection", "material"]
+Role = Literal["rig", "skin", "carrier", "performer", "collection", "material", "photo", "cloud", "camera", "colours"]
 
 ROLE = "handful_role"  # on all that Handful creates, so that the user is free to rename it
 TAKES = "handful_takes"  # on the scene
 PROMPT, SEED, SOURCE = "handful_prompt", "handful_seed", "handful_source"  # on each rig
 SIDE, MODEL, SCALE = "handful_side", "handful_model", "handful_scale"  # on each rig; the scale is in Blender units
 CARRIES = "handful_carries"  # on a carrier: the object that it moves
+PHOTO = "handful_photo"  # on a reconstruction's collection
+ALTERNATIVES = "handful_alternatives"  # on a reconstruction's mesh, point cloud and rig
+COLOUR, CONFIDENCE = "colour", "confidence"  # attributes of its points; Cycles reserves "color" for volumes
 
 MARK_GROUPS = ("Hold Here", "Keep Clear")  # vertex groups
 WORKING_END = "Working End"  # an empty under the prop

@@ -6,7 +6,6 @@ import argparse
 import math
 import signal
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +19,7 @@ from ..engine.formats import (
     Convention,
     check_suffix,
 )
+from .checks import check_output, needs_blender, number, positive_number
 from .console import muted
 
 if TYPE_CHECKING:
@@ -31,18 +31,6 @@ PREVIEW_FORMATS = (*PICTURE_FORMATS, ".mp4")
 SOURCES = ("auto", "learned", "scripted")
 LAST_START_FRAME = 1_000_000  # Blender's timeline ends a little after
 VIDEO_SAMPLES = 4  # half of a picture's: motion hides the difference
-
-
-def number(text: str) -> float:
-    if not math.isfinite(value := float(text)):
-        raise ValueError(text)
-    return value
-
-
-def positive_number(text: str) -> float:
-    if (value := number(text)) <= 0:
-        raise argparse.ArgumentTypeError(f"must be more than 0, not {text}")
-    return value
 
 
 def frame_number(text: str) -> int:
@@ -140,16 +128,9 @@ def _check_files(arguments: argparse.Namespace) -> bool:
     if not (output or preview or arguments.json):
         raise HandfulError("Say where the clip should go, with -o and a .blend, .glb or .npz file.")
     suffix = check_suffix(mesh, (*MESH_FORMATS, *BLENDER_FORMATS), "read")
-    for path, formats in ((output, OUTPUT_FORMATS), (preview, PREVIEW_FORMATS)):
-        if path:
-            check_suffix(path, formats, "write")
-            if path.exists() and mesh.exists() and path.samefile(mesh):
-                raise HandfulError(f"{path} is the input, so give the output another name.")
-    for_blender = [mesh if suffix in BLENDER_FORMATS else None, None if _is_npz(output) else output, preview]
-    first = next(filter(None, for_blender), None)
-    if first and not find_spec("bpy"):
-        raise HandfulError(f"{first.name} needs Blender's Python module: run `pip install bpy` on Python 3.11 or 3.13.")
-    return first is not None
+    check_output(output, OUTPUT_FORMATS, [mesh])
+    check_output(preview, PREVIEW_FORMATS, [mesh])
+    return needs_blender([mesh if suffix in BLENDER_FORMATS else None, None if _is_npz(output) else output, preview])
 
 
 def _request(arguments: argparse.Namespace) -> Request:

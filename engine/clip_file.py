@@ -77,7 +77,7 @@ def load_clip(path: PathLike) -> Clip:
         if (version := int(arrays["format_version"])) > FORMAT_VERSION:
             raise HandfulError(f"{path.name} has clip format {version}, which needs a newer version of Handful.")
         info = json.loads(str(arrays["info"]))
-        motions = _numbers(arrays["prop_motion"], (len(info["parts"]), info["frames"], 4, 4))
+        motions = checked_numbers(arrays["prop_motion"], (len(info["parts"]), info["frames"], 4, 4))
         return Clip(
             prompt=info["prompt"],
             seed=info["seed"],
@@ -110,13 +110,13 @@ def _read_hand(info: Mapping[str, Any], arrays: Mapping[str, Array], frames: int
     model = bundled_hand(side)
     if info["model"] != model.name:
         raise HandfulError(f"The clip was made for the hand model {info['model']!r}, which Handful does not have.")
-    rest = _numbers(arrays[f"{side}_rest_joints"], (21, 3))
-    orientation = _numbers(arrays[f"{side}_global_orient"], (frames, 3))
-    fingers = _numbers(arrays[f"{side}_hand_pose"], (frames, 45))
+    rest = checked_numbers(arrays[f"{side}_rest_joints"], (21, 3))
+    orientation = checked_numbers(arrays[f"{side}_global_orient"], (frames, 3))
+    fingers = checked_numbers(arrays[f"{side}_hand_pose"], (frames, 45))
     return HandTrack(
         model=replace(model.scaled(info["scale"]), joints=rest[:16], tips=rest[16:]),
         pose=np.c_[orientation, fingers].reshape(frames, 16, 3),
-        wrist_position=_numbers(arrays[f"{side}_transl"], (frames, 3)) + rest[0],
+        wrist_position=checked_numbers(arrays[f"{side}_transl"], (frames, 3)) + rest[0],
         contacts=tuple(Contact(**contact) for contact in info["contacts"]),
     )
 
@@ -124,11 +124,11 @@ def _read_hand(info: Mapping[str, Any], arrays: Mapping[str, Array], frames: int
 def _read_stage(info: Mapping[str, Any]) -> Stage:
     performer = info["performer"]
     if performer is not None:
-        performer = Performer(_numbers(performer["position"], (3,)), performer["heading"], performer["size"])
+        performer = Performer(checked_numbers(performer["position"], (3,)), performer["heading"], performer["size"])
     return Stage(table_height=info["table_height"], mid_air=info["mid_air"], performer=performer)
 
 
-def _numbers(values: Array, shape: tuple[int, ...]) -> Array:
+def checked_numbers(values: Array, shape: tuple[int, ...]) -> Array:
     array = np.asarray(values, float)
     if array.shape != shape or not np.isfinite(array).all():
         raise ValueError(f"expected finite numbers of shape {shape}, found shape {array.shape}")

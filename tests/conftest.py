@@ -44,3 +44,16 @@ def scene():
 def mug_path():
     """The sample prop: a mug 98 mm tall, standing on the origin."""
     return Path(__file__).parents[1] / "examples" / "mug.glb"
+
+
+@pytest.fixture(scope="session")
+def example_photo():
+    """The paths of a 640 x 480 picture of a right hand that holds the sample mug, and of the mug's mask."""
+    folder = Path(__file__).parents[1] / "examples"
+    return folder / "held_mug.jpg", folder / "held_mug_mask.png"
+
+
+@pytest.fixture(scope="session")
+def reconstruction(example_photo):
+    photo, mask = example_photo
+    return handful.reconstruct(photo, mask=mask, alternatives=2)

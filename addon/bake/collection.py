@@ -9,12 +9,26 @@ from .journal import Journal
 
 
 def add_object(
-    context: bpy.types.Context, journal: Journal, name: str, data: bpy.types.ID | None, role: names.Role
+    context: bpy.types.Context,
+    journal: Journal,
+    name: str,
+    data: bpy.types.ID | None,
+    role: names.Role | None,
+    collection: bpy.types.Collection | None = None,
 ) -> bpy.types.Object:
+    """An object with no role counts as the user's, so it can be a prop or an obstacle."""
     obj = journal.created(bpy.data.objects.new(name, data))
-    obj[names.ROLE] = role
-    _collection(context, journal).objects.link(obj)
+    if role:
+        obj[names.ROLE] = role
+    (collection or _collection(context, journal)).objects.link(obj)
     return obj
+
+
+def add_collection(context: bpy.types.Context, journal: Journal, name: str, role: names.Role) -> bpy.types.Collection:
+    collection = journal.created(bpy.data.collections.new(name))
+    collection[names.ROLE] = role
+    context.scene.collection.children.link(collection)
+    return collection
 
 
 def _collection(context: bpy.types.Context, journal: Journal) -> bpy.types.Collection:
@@ -22,7 +36,4 @@ def _collection(context: bpy.types.Context, journal: Journal) -> bpy.types.Colle
         hidden = layer.exclude or layer.hide_viewport or layer.collection.hide_viewport
         if names.role(layer.collection) == "collection" and not hidden and not layer.collection.library:
             return layer.collection
-    collection = journal.created(bpy.data.collections.new("Handful"))
-    collection[names.ROLE] = "collection"
-    context.scene.collection.children.link(collection)
-    return collection
+    return add_collection(context, journal, "Handful", "collection")

@@ -15,10 +15,14 @@ from .rotations import rotation_channels, rotation_path
 
 
 def key_hand(keyer: Keyer, rig: bpy.types.Object, track: HandTrack, unit: float) -> None:
-    """`unit` is the metres in a Blender unit."""
+    keyer.key(rig, hand_channels(rig, track, unit, keyer.take.start))
+
+
+def hand_channels(rig: bpy.types.Object, track: HandTrack, unit: float, start: int) -> Channels:
+    """They go on smoothly from the rig's pose at the frame `start`. `unit` is the metres in a Blender unit."""
     bones = [rig.pose.bones[names.bone(track.model.side, name)] for name in BONES]
     paths = [bone.path_from_id(rotation_path(bone.rotation_mode)) for bone in bones]
-    previous = values_at(rig, paths, keyer.take.start)
+    previous = values_at(rig, paths, start)
     turns = Rotation.from_rotvec(track.pose.reshape(-1, 3)).as_matrix().reshape(-1, len(BONES), 3, 3)
 
     # The user may have moved the rig since an earlier take.
@@ -30,4 +34,4 @@ def key_hand(keyer: Keyer, rig: bpy.types.Object, track: HandTrack, unit: float)
     for index, (bone, path) in enumerate(zip(bones, paths)):
         rest = np.array(bone.bone.matrix_local.to_3x3())
         channels[path] = rotation_channels(rest.T @ turns[:, index] @ rest, bone.rotation_mode, previous[path])
-    keyer.key(rig, channels)
+    return channels

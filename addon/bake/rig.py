@@ -15,6 +15,7 @@ from ..scene.units import metres_per_unit
 from .collection import add_object
 from .journal import Journal
 from .skin import add_skin
+from .workshop import workshop
 
 
 def fits(scene: bpy.types.Scene, rig: bpy.types.Object, model: HandModel) -> bool:
@@ -22,11 +23,13 @@ def fits(scene: bpy.types.Scene, rig: bpy.types.Object, model: HandModel) -> boo
     return same_hand and is_whole(rig) and math.isclose(read_scale(scene, rig), model.scale, rel_tol=1e-4)
 
 
-def add_rig(context: bpy.types.Context, journal: Journal, model: HandModel) -> bpy.types.Object:
+def add_rig(
+    context: bpy.types.Context, journal: Journal, model: HandModel, collection: bpy.types.Collection | None = None
+) -> bpy.types.Object:
     """An armature with its skin, at the origin and at a scale of one."""
     model = model.scaled(1 / metres_per_unit(context.scene))
     armature = journal.created(bpy.data.armatures.new(names.rig(model.side)))
-    rig = add_object(context, journal, names.rig(model.side), armature, "rig")
+    rig = add_object(context, journal, names.rig(model.side), armature, "rig", collection)
     _add_bones(context, armature, model)
     rig[names.SIDE], rig[names.MODEL], rig[names.SCALE] = model.side, model.name, float(model.scale)
     add_skin(context, journal, rig, model)
@@ -36,22 +39,13 @@ def add_rig(context: bpy.types.Context, journal: Journal, model: HandModel) -> b
 
 
 def _add_bones(context: bpy.types.Context, armature: bpy.types.Armature, model: HandModel) -> None:
-    """Bones need Edit Mode. A scene of its own for that leaves the user's selection alone, and is quick to update."""
-    workshop = bpy.data.scenes.new("Handful Workshop")
-    blank = bpy.data.objects.new("Handful Workshop", armature)
-    try:
-        workshop.collection.objects.link(blank)
-        layer = workshop.view_layers[0]
-        layer.objects.active = blank
-        with context.temp_override(scene=workshop, view_layer=layer, active_object=blank, object=blank):
-            bpy.ops.object.editmode_toggle()
-            bones = [armature.edit_bones.new(names.bone(model.side, name)) for name in BONES]
-            for bone, parent, head, tail, curl in zip(bones, PARENTS, model.joints, model.tails, model.curl_axes):
-                bone.head, bone.tail = head, tail
-                bone.align_roll(np.cross(curl, tail - head))
-                bone.parent = bones[parent] if parent >= 0 else None
-                bone.use_connect = parent > 0
-                bone.use_local_location = parent >= 0  # so the wrist's location curves are the world's X, Y and Z
-            bpy.ops.object.editmode_toggle()
-    finally:
-        bpy.data.batch_remove([blank, workshop])
+    with workshop(context, armature):
+        bpy.ops.object.editmode_toggle()
+        bones = [armature.edit_bones.new(names.bone(model.side, name)) for name in BONES]
+        for bone, parent, head, tail, curl in zip(bones, PARENTS, model.joints, model.tails, model.curl_axes):
+            bone.head, bone.tail = head, tail
+            bone.align_roll(np.cross(curl, tail - head))
+            bone.parent = bones[parent] if parent >= 0 else None
+            bone.use_connect = parent > 0
+            bone.use_local_location = parent >= 0  # so the wrist's location curves are the world's X, Y and Z
+        bpy.ops.object.editmode_toggle()

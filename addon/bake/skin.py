@@ -10,6 +10,7 @@ from ...engine.hand.skeleton import BONES
 from .. import names
 from .collection import add_object
 from .journal import Journal
+from .shaders import find_material, shader_inputs
 
 SKIN_COLOUR = (0.62, 0.37, 0.27, 1.0)
 SCATTER = 0.003  # metres that red light travels under the skin
@@ -24,7 +25,7 @@ def add_skin(context: bpy.types.Context, journal: Journal, rig: bpy.types.Object
     uvs = np.r_[model.quad_uvs.ravel(), model.triangle_uvs.ravel()]
     mesh.uv_layers.new(name="UVMap").uv.foreach_set("vector", uvs.astype(np.float32))
     mesh.materials.append(_material(journal, model.scale))
-    skin = add_object(context, journal, name, mesh, "skin")
+    skin = add_object(context, journal, name, mesh, "skin", rig.users_collection[0])
     skin.parent = rig
     skin.modifiers.new("Armature", "ARMATURE").object = rig
     for bone, weights in zip(BONES, model.weights.T):
@@ -36,15 +37,12 @@ def add_skin(context: bpy.types.Context, journal: Journal, rig: bpy.types.Object
 
 def _material(journal: Journal, scale: float) -> bpy.types.Material:
     """All hands share one, so that a change of skin tone is made once."""
-    for material in bpy.data.materials:
-        if names.role(material) == "material" and not material.library:
-            return material
+    if material := find_material("material"):
+        return material
     material = journal.created(bpy.data.materials.new("Handful Skin"))
     material[names.ROLE] = "material"
     material.diffuse_color, material.roughness = SKIN_COLOUR, 0.5
-    if bpy.app.version < (5, 0):
-        material.use_nodes = True
-    shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED").inputs
+    shader = shader_inputs(material)
     shader["Base Color"].default_value = SKIN_COLOUR
     shader["Roughness"].default_value = 0.5
     shader["Subsurface Weight"].default_value = 0.3

@@ -23,6 +23,7 @@ from .journal import Journal
 from .keyer import Keyer
 from .prop_keys import key_path
 from .rig import add_rig, fits
+from .workshop import leave_edit_mode
 
 Objects = dict[int, bpy.types.Object]  # by `session_uid`
 
@@ -40,7 +41,7 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip) -> None:
     cut = previous if previous and previous.end > take.start else None
 
     with Journal() as journal, at_frame(context, take.start):
-        _leave_edit_mode(context, journal)
+        leave_edit_mode(context, journal)
         if replaced:
             shelf.unkey(journal, replaced.bindings)
         keyer = Keyer(journal, take, _stale_keys(take, [*rivals, *filter(None, [cut])], replaced))
@@ -123,14 +124,6 @@ def _piece_holds(job: Job, clip: Clip, objects: Objects, unit: float) -> Iterato
             motion[2, 3] += clip.stage.table_height - transform(motion, corners)[:, 2].min()
         home, first = rescaled(motion, 1 / unit) @ job.matrices[uid], int(track.contacts[-1].last) + 1
         yield Hold(track.model.side, job.start + first, job.start + last, home.tolist(), objects[uid])
-
-
-def _leave_edit_mode(context: bpy.types.Context, journal: Journal) -> None:
-    """An undo step made in Edit or Sculpt Mode would hold the mesh alone, and none of the take."""
-    active = context.view_layer.objects.active
-    if active and (mode := active.mode) not in {"OBJECT", "POSE"}:
-        bpy.ops.object.mode_set(mode="OBJECT")
-        journal.on_failure(lambda: bpy.ops.object.mode_set(mode=mode))
 
 
 def _stale_keys(take: Take, overlaid: list[Take], replaced: Take | None) -> dict[bpy.types.Object, list[str]]:

@@ -32,8 +32,11 @@ class View:
 
     def direction(self, shot: Shot) -> Array:
         """(3,) from the subject to the camera."""
-        performer = shot.clip.stage.performer
-        turn, rise = np.radians(self.azimuth) + (performer.heading if performer else 0), np.radians(self.elevation)
+        return self.turned(shot.heading)
+
+    def turned(self, heading: float) -> Array:
+        """The direction, where "in front" is `heading` radians about Z from -Y."""
+        turn, rise = np.radians(self.azimuth) + heading, np.radians(self.elevation)
         return np.array([np.sin(turn) * np.cos(rise), -np.cos(turn) * np.cos(rise), np.sin(rise)])
 
 
@@ -60,10 +63,14 @@ def grasp_views(shot: Shot, count: int) -> list[View]:
 
 
 def aim(shot: Shot, view: View, points: Array, size: Sequence[int]) -> None:
+    aim_from(shot.scene, view.direction(shot), points, size)
+
+
+def aim_from(scene: bpy.types.Scene, direction: Array, points: Array, size: Sequence[int]) -> None:
     """Set the picture's size in pixels, and place the scene's camera so that the (N, 3) points fill it."""
-    scene, camera = shot.scene, shot.scene.camera
+    camera = scene.camera
     scene.render.resolution_x, scene.render.resolution_y = size
-    camera.rotation_euler = Vector(view.direction(shot)).to_track_quat("Z", "Y").to_euler()
+    camera.rotation_euler = Vector(direction).to_track_quat("Z", "Y").to_euler()
     camera.data.lens = LENS_MM * MARGIN
     camera.location, _ = camera.camera_fit_coords(bpy.context.evaluated_depsgraph_get(), points.ravel())
     camera.data.lens = LENS_MM

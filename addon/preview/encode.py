@@ -20,11 +20,15 @@ from .shot import Shot
 
 
 def render(shot: Shot, frame: int, caption: str = "") -> Array:
-    """(height, width, 3) sRGB bytes, top row first: one frame through the scene's camera."""
-    settings = shot.scene.render
+    shot.show(frame)
+    return render_scene(shot.scene, caption)
+
+
+def render_scene(scene: bpy.types.Scene, caption: str = "") -> Array:
+    """(height, width, 3) sRGB bytes, top row first: the current frame through the scene's camera."""
+    settings = scene.render
     settings.use_stamp, settings.stamp_note_text = bool(caption), f" {caption}"
     _set_format(settings, "IMAGE", "PNG")
-    shot.show(frame)
     with tempfile.TemporaryDirectory() as folder:
         settings.filepath = str(Path(folder, "frame.png"))
         bpy.ops.render.render(write_still=True)

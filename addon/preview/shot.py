@@ -34,6 +34,11 @@ class Shot:
         return 1 / metres_per_unit(self.scene)
 
     @property
+    def heading(self) -> float:
+        performer = self.clip.stage.performer
+        return performer.heading if performer else 0.0
+
+    @property
     def finger_radius(self) -> float:
         return FINGER_RADIUS * self.clip.hands[0].model.scale * self.units_per_metre
 

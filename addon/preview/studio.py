@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
+from ..bake.shaders import shader_inputs
 from .camera import View
 from .shot import Shot
 
@@ -26,8 +27,8 @@ def dress(shot: Shot, draft: bool = False, samples: int = 8) -> None:
     Workbench, which is much faster and needs OpenGL.
     """
     scene = shot.scene
-    for light in (obj for obj in scene.objects if obj.type == "LIGHT"):
-        light.hide_render = True
+    for lamp in (obj for obj in scene.objects if obj.type == "LIGHT"):
+        lamp.hide_render = True
     for marker in scene.timeline_markers:
         marker.camera = None
     for prop in shot.props:
@@ -35,34 +36,32 @@ def dress(shot: Shot, draft: bool = False, samples: int = 8) -> None:
             prop.data.materials.clear()
             prop.data.materials.append(_material("Preview prop", UNPAINTED, roughness=0.4))
     _add_table(shot)
-    _add_lights(shot)
-    scene.camera = _add(shot, bpy.data.cameras.new("Preview camera"))
+    light(scene, shot.heading, draft, samples)
+
+
+def light(scene: bpy.types.Scene, heading: float = 0.0, draft: bool = False, samples: int = 8) -> None:
+    """The lights, camera and render settings alone, for a subject that faces `heading` radians about Z from -Y."""
+    _add_lights(scene, heading)
+    scene.camera = _add(scene, bpy.data.cameras.new("Preview camera"))
     _set_output(scene)
     if draft:
-        _use_workbench(shot)
+        _use_workbench(scene, heading)
     else:
         _use_cycles(scene, samples)
 
 
-def _add(shot: Shot, data: bpy.types.ID) -> bpy.types.Object:
+def _add(scene: bpy.types.Scene, data: bpy.types.ID) -> bpy.types.Object:
     obj = bpy.data.objects.new(data.name, data)
-    shot.scene.collection.objects.link(obj)
+    scene.collection.objects.link(obj)
     return obj
 
 
 def _material(name: str, colour: tuple[float, float, float], roughness: float) -> bpy.types.Material:
     material = bpy.data.materials.new(name)
     material.diffuse_color = (*colour, 1)
-    shader = _inputs(material, "BSDF_PRINCIPLED")
+    shader = shader_inputs(material)
     shader["Base Color"].default_value, shader["Roughness"].default_value = (*colour, 1), roughness
     return material
-
-
-def _inputs(owner: bpy.types.Material | bpy.types.World, node_type: str) -> bpy.types.NodeInputs:
-    """The inputs of a new material's or world's shader."""
-    if bpy.app.version < (5, 0):
-        owner.use_nodes = True
-    return next(node for node in owner.node_tree.nodes if node.type == node_type).inputs
 
 
 def _add_table(shot: Shot) -> None:
@@ -82,17 +81,17 @@ def _add_table(shot: Shot) -> None:
     material = _material("Preview table", TABLE, roughness=1)
     material.diffuse_color = DRAFT_TABLE
     mesh.materials.append(material)
-    _add(shot, mesh).location = (*points.mean(axis=0)[:2], height)
+    _add(shot.scene, mesh).location = (*points.mean(axis=0)[:2], height)
 
 
-def _add_lights(shot: Shot) -> None:
-    world = shot.scene.world = bpy.data.worlds.new("Preview sky")
+def _add_lights(scene: bpy.types.Scene, heading: float) -> None:
+    world = scene.world = bpy.data.worlds.new("Preview sky")
     world.color = TABLE
-    _inputs(world, "BACKGROUND")["Color"].default_value = (*SKY, 1)
+    shader_inputs(world, "BACKGROUND")["Color"].default_value = (*SKY, 1)
     for name, (view, strength, width) in SUNS.items():
         sun = bpy.data.lights.new(f"Preview {name}", "SUN")
         sun.energy, sun.angle = strength, np.radians(width)
-        _add(shot, sun).rotation_euler = Vector(view.direction(shot)).to_track_quat("Z", "Y").to_euler()
+        _add(scene, sun).rotation_euler = Vector(view.turned(heading)).to_track_quat("Z", "Y").to_euler()
 
 
 def _set_output(scene: bpy.types.Scene) -> None:
@@ -119,11 +118,11 @@ def _use_cycles(scene: bpy.types.Scene, samples: int) -> None:
     cycles.denoising_prefilter, cycles.denoising_quality = "NONE", "FAST"
 
 
-def _use_workbench(shot: Shot) -> None:
-    display = shot.scene.display
-    shot.scene.render.engine, display.render_aa = "BLENDER_WORKBENCH", "5"
+def _use_workbench(scene: bpy.types.Scene, heading: float) -> None:
+    display = scene.display
+    scene.render.engine, display.render_aa = "BLENDER_WORKBENCH", "5"
     shading = display.shading
     shading.light, shading.color_type, shading.show_shadows, shading.shadow_intensity = "STUDIO", "TEXTURE", True, 0.3
-    x, y, z = SUNS["Key"][0].direction(shot)
+    x, y, z = SUNS["Key"][0].turned(heading)
     display.light_direction = (x, z, -y)  # Workbench takes it with Y up
-    shot.scene.view_settings.exposure = 1.0
+    scene.view_settings.exposure = 1.0

@@ -5,9 +5,24 @@ from __future__ import annotations
 import bpy
 
 from ..worker.client import WORKER
-from . import animate, panel, preferences, settings, stage, takes
+from . import (
+    animate,
+    choose_object,
+    download,
+    panel,
+    photo_panel,
+    photo_result,
+    photo_settings,
+    preferences,
+    reconstruct,
+    settings,
+    stage,
+    takes,
+)
 
-CLASSES = (*preferences.CLASSES, *settings.CLASSES, *animate.CLASSES, *takes.CLASSES, *stage.CLASSES, *panel.CLASSES)
+ANIMATION = (settings, animate, takes, stage, panel)
+PHOTOS = (photo_settings, reconstruct, choose_object, download, photo_result, photo_panel)
+CLASSES = tuple(cls for module in (preferences, *ANIMATION, *PHOTOS) for cls in module.CLASSES)
 
 
 def register() -> None:
@@ -15,11 +30,12 @@ def register() -> None:
         if not cls.is_registered:
             bpy.utils.register_class(cls)
     bpy.types.Scene.handful = bpy.props.PointerProperty(type=settings.HandfulSettings)
+    bpy.types.Scene.handful_photo = bpy.props.PointerProperty(type=photo_settings.HandfulPhotoSettings)
 
 
 def unregister() -> None:
     WORKER.stop()
     if settings.HandfulSettings.is_registered:
-        del bpy.types.Scene.handful
+        del bpy.types.Scene.handful, bpy.types.Scene.handful_photo
         for cls in reversed(CLASSES):
             bpy.utils.unregister_class(cls)

@@ -3,7 +3,6 @@
 # mypy: disable-error-code="valid-type"
 
 from abc import abstractmethod
-from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 import bpy
@@ -14,14 +13,14 @@ from ..worker.client import WORKER
 from .preferences import TAKES_RELATIVE, models_folder
 from .reporting import is_idle, reporting
 from .settings import FRESH, RequestProperties
+from .waiting import WaitingOperator
 
 if TYPE_CHECKING:
+    from ...engine.clip import Clip
     from ..job import Job
 
-POLL_SECONDS = 0.03
 
-
-class ClipOperator(bpy.types.Operator):
+class ClipOperator(WaitingOperator):
     """Reads a job from the scene, and bakes its clip as one undo step."""
 
     bl_options = {"UNDO"}
@@ -44,51 +43,19 @@ class ClipOperator(bpy.types.Operator):
             return self._finish(context)
         return {"CANCELLED"}
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        with reporting(self):
-            self._job = self.prepare(context)
-            WORKER.submit(self._job.subject, self._job.request)
-            self._timer = context.window_manager.event_timer_add(POLL_SECONDS, window=context.window)
-            context.window_manager.modal_handler_add(self)
-            return {"RUNNING_MODAL"}
-        return {"CANCELLED"}
+    def start(self, context: bpy.types.Context) -> None:
+        self._job = self.prepare(context)
+        WORKER.submit(self._job.subject, self._job.request)
 
-    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        if event.type == "ESC" and event.value == "PRESS":
-            self.cancel(context)
-            self.report({"INFO"}, "Cancelled")
-            return {"CANCELLED"}
-        if event.type != "TIMER" or self._user_is_busy(context):
-            return {"PASS_THROUGH"}
-        with reporting(self), ExitStack() as ending:
-            ending.callback(self.cancel, context)
-            from ..bake.take import bake  # slow the first time, and now the worker is busy anyway
+    def warm_up(self) -> None:
+        from ..bake import take  # noqa: F401
 
-            clip = WORKER.poll()
-            if clip is None:
-                ending.pop_all()
-                _redraw_sidebars(context)
-                return {"PASS_THROUGH"}
-            bake(context, self._job, clip)
-            context.scene.handful.seed = clip.seed
-            return self._finish(context)
-        return {"CANCELLED"}
+    def receive(self, context: bpy.types.Context, clip: "Clip") -> set[str]:
+        from ..bake.take import bake
 
-    def cancel(self, context: bpy.types.Context) -> None:
-        """Stop waiting. Blender also calls this when it opens another file."""
-        if WORKER.busy:
-            WORKER.stop()
-        context.window_manager.event_timer_remove(self._timer)
-        for area in _areas(context):
-            area.tag_redraw()
-
-    def _user_is_busy(self, context: bpy.types.Context) -> bool:
-        """Baking in the middle of a drag, a brush stroke or a render would pull its data from under it."""
-        running = (other for window in context.window_manager.windows for other in window.modal_operators)
-        editing = any(
-            other.bl_idname != self.bl_idname and other.bl_options & {"UNDO", "BLOCKING"} for other in running
-        )
-        return editing or bpy.app.is_job_running("RENDER")
+        bake(context, self._job, clip)
+        context.scene.handful.seed = clip.seed
+        return self._finish(context)
 
     def _finish(self, context: bpy.types.Context) -> set[str]:
         from ..takes import store
@@ -157,16 +124,6 @@ class HANDFUL_OT_another_take(ClipOperator):
 
         seed = self.seed if self.properties.is_property_set("seed") else None
         return prepare_another_take(context, seed, models_folder(context, self.models))
-
-
-def _areas(context: bpy.types.Context) -> list[bpy.types.Area]:
-    return [area for window in context.window_manager.windows for area in window.screen.areas]
-
-
-def _redraw_sidebars(context: bpy.types.Context) -> None:
-    for region in (region for area in _areas(context) if area.type == "VIEW_3D" for region in area.regions):
-        if region.type == "UI":
-            region.tag_redraw()
 
 
 CLASSES = (HANDFUL_OT_animate, HANDFUL_OT_another_take)

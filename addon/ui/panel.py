@@ -10,6 +10,7 @@ import bpy
 from ...engine.errors import HandfulError
 from .. import names
 from ..worker.client import WORKER
+from .waiting import draw_progress
 
 if TYPE_CHECKING:
     from ..takes.record import Take
@@ -42,10 +43,8 @@ class HANDFUL_PT_animate(Sidebar):
         layout.prop(settings, "seed")
         column = layout.column(align=True)
         column.scale_y = 1.3
-        if WORKER.busy:
-            share, doing = WORKER.progress
-            column.progress(factor=share, text=doing)
-            column.label(text="Press Esc to cancel")
+        if WORKER.task == "animate":
+            draw_progress(column)
         else:
             column.operator("handful.animate", icon="VIEW_PAN")
             column.operator("handful.another_take", icon="FILE_REFRESH")
@@ -90,7 +89,7 @@ class HANDFUL_PT_take(Sidebar):
         try:
             takes = store.load(context.scene)
         except HandfulError as error:
-            _paragraph(context, layout, str(error), "ERROR")
+            paragraph(context, layout, str(error), "ERROR")
             return
         if take := history.latest(takes):
             row = layout.row()
@@ -99,16 +98,16 @@ class HANDFUL_PT_take(Sidebar):
             row.operator("handful.keep_take", text="", icon=icon, depress=take.kept)
             layout.label(text=f"Motion: {take.source.title()}")
             for line in take.reading:
-                _paragraph(context, layout, line, "DOT")
+                paragraph(context, layout, line, "DOT")
             for note in take.notes:
-                _paragraph(context, layout, note, "INFO")
+                paragraph(context, layout, note, "INFO")
             _draw_check(context, layout, take)
             _draw_alternatives(layout, history.alternatives(takes, take))
 
 
 def _draw_check(context: bpy.types.Context, layout: bpy.types.UILayout, take: Take) -> None:
     for fault in take.faults:
-        _paragraph(context, layout, fault[:1].upper() + fault[1:], "ERROR")
+        paragraph(context, layout, fault[:1].upper() + fault[1:], "ERROR")
     header, body = layout.panel("HANDFUL_check", default_closed=True)
     header.label(text="Check: Failed" if take.faults else "Check: Clean", icon="ERROR" if take.faults else "CHECKMARK")
     if body:
@@ -133,7 +132,7 @@ def _draw_alternatives(layout: bpy.types.UILayout, alternatives: list[Take]) -> 
             row.operator("handful.delete_take", text="", icon="X").index = index
 
 
-def _paragraph(context: bpy.types.Context, layout: bpy.types.UILayout, text: str, icon: str) -> None:
+def paragraph(context: bpy.types.Context, layout: bpy.types.UILayout, text: str, icon: str) -> None:
     letters = (context.region.width / context.preferences.system.ui_scale - MARGINS) / LETTER_WIDTH
     column = layout.column(align=True)
     column.scale_y = 0.8

@@ -9,6 +9,8 @@ from bpy.props import StringProperty
 
 from ...engine.errors import HandfulError
 from .. import PACKAGE
+from ..worker.client import WORKER
+from .waiting import draw_progress
 
 # From 4.5, Blender warns of a path that starts with // unless its property says that it takes one.
 TAKES_RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
@@ -24,23 +26,69 @@ class HandfulPreferences(bpy.types.AddonPreferences):
         subtype="DIR_PATH",
         options=TAKES_RELATIVE,
     )
+    photo_models: StringProperty(
+        name="Photo Models",
+        description='A folder of models that "handful train" exported, for photos. '
+        "Leave it empty to use the bundled models",
+        subtype="DIR_PATH",
+        options=TAKES_RELATIVE,
+    )
+    weights: StringProperty(
+        name="SAM Weights",
+        description="A folder with the model.safetensors of facebook/sam2.1-hiera-tiny, in place of a download",
+        subtype="DIR_PATH",
+        options=TAKES_RELATIVE,
+    )
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.prop(self, "models", placeholder="The bundled models")
+        self.layout.prop(self, "photo_models", placeholder="The bundled models")
+        self.layout.prop(self, "weights", placeholder="The downloaded weights")
+        draw_download(self.layout)
+
+
+def draw_download(layout: bpy.types.UILayout) -> None:
+    column = layout.column(align=True)
+    if WORKER.task == "download":
+        draw_progress(column)
+    else:
+        column.operator("handful.download_weights", icon="IMPORT")
+        column.label(text="From huggingface.co" if bpy.app.online_access else "Online access is off", icon="URL")
 
 
 def models_folder(context: bpy.types.Context, given: str) -> Path | None:
-    """The folder that is given, or else the preference's. None is the bundled models.
+    """The folder that is given, or else the preference's. None is the bundled models."""
+    return absolute(given or _preference(context, "models"), "Motion Models folder")
 
-    It is absolute, since the worker knows neither the .blend's folder nor Blender's present working one.
-    """
+
+def photo_models_folder(context: bpy.types.Context, given: str) -> Path | None:
+    return absolute(given or _preference(context, "photo_models"), "Photo Models folder")
+
+
+def weights_file(context: bpy.types.Context) -> Path | None:
+    """SAM's weights in the preference's folder, or else wherever the button or `handful fetch` put them."""
+    from ...engine.photo.mask.weights import FILE, find_weights
+
+    chosen = absolute(_preference(context, "weights"), "SAM Weights folder")
+    downloaded = next(folder.glob(f"*/{FILE}"), None) if (folder := download_folder()) else None
+    return (chosen and find_weights(chosen)) or find_weights(downloaded)
+
+
+def download_folder() -> Path | None:
+    """An extension may write only to a folder of its own. None is the cache that `handful fetch` uses."""
+    return Path(bpy.utils.extension_path_user(PACKAGE)) if PACKAGE.startswith("bl_ext.") else None
+
+
+def absolute(path: str, what: str) -> Path | None:
+    """The worker knows neither the .blend's folder nor Blender's present working one. An empty path gives None."""
+    if path.startswith("//") and not bpy.data.is_saved:
+        raise HandfulError(f'The {what} "{path}" is relative to the .blend, so save the file first.')
+    return Path(bpy.path.native_pathsep(bpy.path.abspath(path))).absolute() if path else None
+
+
+def _preference(context: bpy.types.Context, name: str) -> str:
     addon = context.preferences.addons.get(PACKAGE)  # there is none after a script's `handful.register()`
-    folder = given or (addon.preferences.models if addon else "")
-    if not folder:
-        return None
-    if folder.startswith("//") and not bpy.data.is_saved:
-        raise HandfulError(f'The Motion Models folder "{folder}" is relative to the .blend, so save the file first.')
-    return Path(bpy.path.native_pathsep(bpy.path.abspath(folder))).absolute()
+    return getattr(addon.preferences, name) if addon else ""
 
 
 CLASSES = (HandfulPreferences,)

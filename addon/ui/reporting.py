@@ -24,5 +24,5 @@ def reporting(operator: bpy.types.Operator) -> Iterator[None]:
 
 def is_idle(operator: type[bpy.types.Operator]) -> bool:
     if WORKER.busy:
-        operator.poll_message_set("A clip is being made; Esc cancels it")
+        operator.poll_message_set("Handful is at work; Esc cancels it")
     return not WORKER.busy

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import bpy
 
@@ -16,10 +16,10 @@ from .. import PACKAGE
 from .mailbox import Mailbox
 
 if TYPE_CHECKING:
-    from ...engine.clip import Clip
     from ...engine.mesh import Subject
     from ...engine.request import Request
 
+Task = Literal["animate", "reconstruct", "propose", "download"]
 NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # on Windows
 
 
@@ -29,6 +29,7 @@ class Worker:
     def __init__(self) -> None:
         self.process: subprocess.Popen[bytes] | None = None
         self.progress = (0.0, "")  # the share done, and what is being done
+        self.task: Task | None = None  # that of the job in hand
         self._job: tuple[TemporaryDirectory[str], Mailbox] | None = None
 
     @property
@@ -43,20 +44,23 @@ class Worker:
             self._tell([PACKAGE, [str(entry) for entry in sys.path]])
 
     def submit(self, subject: Subject, request: Request) -> None:
+        self.start("animate", subject, request)
+
+    def start(self, task: Task, *arguments: Any) -> None:
         if self.process and self.process.poll() is not None:
             self.stop()
         self.warm()
         folder = TemporaryDirectory(prefix="handful-", ignore_cleanup_errors=True)
-        Mailbox(Path(folder.name, "job")).send((subject, request))
+        Mailbox(Path(folder.name, "job")).send((task, arguments))
         replies = Mailbox(Path(folder.name, "replies"))
         replies.path.touch()
         self._tell(folder.name)
-        self._job, self.progress = (folder, replies), (0.0, "Starting")
+        self._job, self.task, self.progress = (folder, replies), task, (0.0, "Starting")
 
-    def poll(self) -> Clip | None:
-        """The job's clip, once it is ready. Raises the engine's error if it is refused."""
+    def poll(self) -> Any:
+        """The job's result, or None until it is ready. Raises the engine's error if it is refused."""
         if self._job is None or self.process is None:
-            raise HandfulError("Handful was stopped before the clip was ready.")
+            raise HandfulError("Handful was stopped before it had finished.")
         ended = self.process.poll() is not None
         for kind, content in self._job[1].receive():
             if kind == "progress":
@@ -68,7 +72,7 @@ class Worker:
             return content
         if ended:
             self.stop()
-            raise HandfulError("Handful's worker process ended before the clip was ready, so try again.")
+            raise HandfulError("Handful's worker process ended before it had finished, so try again.")
         return None
 
     def stop(self) -> None:
@@ -88,7 +92,7 @@ class Worker:
     def _forget_job(self) -> None:
         if self._job:
             self._job[0].cleanup()
-        self._job = None
+        self._job = self.task = None
 
 
 WORKER = Worker()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 
 from ...engine.animate import animate, warm_up
@@ -19,12 +20,21 @@ def serve() -> None:
         _work(Path(json.loads(line)))
 
 
+def _function(task: str) -> Callable[..., object]:
+    """Each takes a function for its progress last. Those for photos are loaded only if they are wanted."""
+    if task == "animate":
+        return animate
+    from ..photo import tasks
+
+    return getattr(tasks, task)
+
+
 def _work(folder: Path) -> None:
     replies = Mailbox(folder / "replies")
     try:
-        [(subject, request)] = Mailbox(folder / "job").receive()
-        clip = animate(subject, request, lambda share, doing: replies.send(("progress", (float(share), doing))))
-        replies.send(("clip", clip))
+        [(task, arguments)] = Mailbox(folder / "job").receive()
+        result = _function(task)(*arguments, lambda share, doing: replies.send(("progress", (float(share), doing))))
+        replies.send(("result", result))
     except HandfulError as error:
         replies.send(("error", str(error)))
     except Exception as error:  # the worker outlives a fault, and the user must hear of it

@@ -1,0 +1,1 @@
+"""Photo to 3D inside Blender: the picture, the marks on it, and the baked result."""

@@ -1,0 +1,64 @@
+"""An editor lent out to show a photo. It is given back as it was, and the image goes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+
+from ...engine.arrays import Array
+from .images import paint
+from .marks import Point
+
+
+class Canvas:
+    def __init__(self, area: bpy.types.Area) -> None:
+        self.area, self._editor = area, area.ui_type
+        self.size: Point | None = None  # of the photo's file, once it is shown
+        self.drag: tuple[Point, Point] | None = None  # from and to, in the window's pixels
+        area.ui_type = "IMAGE_EDITOR"
+        self._space = area.spaces.active
+        self._own_image, self._image = self._space.image, bpy.data.images.new("Handful Mask", 1, 1)
+        self._space.image = self._image
+        self._handler: Any = bpy.types.SpaceImageEditor.draw_handler_add(self._draw_drag, (), "WINDOW", "POST_PIXEL")
+
+    @property
+    def region(self) -> bpy.types.Region:
+        return next(region for region in self.area.regions if region.type == "WINDOW")
+
+    def show(self, pixels: Array, shrink: float) -> None:
+        paint(self._image, pixels)
+        if self.size is None:
+            with bpy.context.temp_override(area=self.area, region=self.region):
+                bpy.ops.image.view_all(fit_view=True)
+        self.size = (pixels.shape[1] * shrink, pixels.shape[0] * shrink)
+
+    def covers(self, mouse: Point) -> bool:
+        across, up = self._in_region(mouse)
+        return 0 <= across < self.region.width and 0 <= up < self.region.height
+
+    def on_photo(self, mouse: Point) -> Point:
+        assert self.size
+        across, up = self.region.view2d.region_to_view(*self._in_region(mouse))
+        return across * self.size[0], (1 - up) * self.size[1]
+
+    def close(self, context: bpy.types.Context) -> None:
+        bpy.types.SpaceImageEditor.draw_handler_remove(self._handler, "WINDOW")
+        if any(self.area in window.screen.areas[:] for window in context.window_manager.windows):
+            self.area.header_text_set(None)
+            self._space.image, self.area.ui_type = self._own_image, self._editor
+        bpy.data.images.remove(self._image)
+
+    def _in_region(self, mouse: Point) -> Point:
+        return mouse[0] - self.region.x, mouse[1] - self.region.y
+
+    def _draw_drag(self) -> None:
+        import gpu
+        from gpu_extras.batch import batch_for_shader
+
+        if self.drag and bpy.context.area == self.area:
+            (left, bottom), (right, top) = map(self._in_region, self.drag)
+            corners = [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)]
+            shader = gpu.shader.from_builtin("UNIFORM_COLOR")
+            shader.uniform_float("color", (1, 1, 1, 1))
+            batch_for_shader(shader, "LINE_STRIP", {"pos": corners}).draw(shader)

@@ -1,0 +1,56 @@
+"""What is read from Blender for one photo. It holds no Blender data, so the worker can be given it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ...engine.photo.observation import Photo
+from ...engine.photo.reading import read_mask, read_photo
+from ...engine.photo.request import PhotoRequest
+
+NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|\x00-\x1f]|\.$')
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A picture file, on disk or in memory. Two that are equal show the same."""
+
+    name: str
+    file: Path | bytes
+    modified: int = 0
+
+    @classmethod
+    def at(cls, path: Path) -> Picture:
+        return cls(path.name, path, path.stat().st_mtime_ns if path.is_file() else 0)
+
+    def path(self, scratch_folder: str) -> Path:
+        """Bytes are read from a file too, so that they give the same pixels and the same errors."""
+        if isinstance(self.file, Path):
+            return self.file
+        path = Path(scratch_folder, NOT_IN_FILE_NAMES.sub("_", self.name))
+        path.write_bytes(self.file)
+        return path
+
+
+@dataclass(frozen=True, eq=False)
+class PhotoJob:
+    picture: Picture
+    request: PhotoRequest  # without its mask
+    mask: Picture | None = None
+
+    def load(self) -> tuple[Photo, PhotoRequest]:
+        photo = _photo(self.picture)
+        if self.mask is None:
+            return photo, self.request
+        with TemporaryDirectory(prefix="handful-") as folder:
+            return photo, replace(self.request, mask=read_mask(self.mask.path(folder), photo))
+
+
+@lru_cache(maxsize=1)  # the engine remembers what it has found in a Photo
+def _photo(picture: Picture) -> Photo:
+    with TemporaryDirectory(prefix="handful-") as folder:
+        return read_photo(picture.path(folder))

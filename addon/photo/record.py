@@ -1,0 +1,94 @@
+"""A reconstruction in custom properties, which Blender saves and undoes with or without the add-on.
+
+The collection has a format version and says which alternative is shown. The mesh and the point cloud each link to
+all their alternatives' data, and the rig has all its poses. No object is linked to, so a deleted one is gone.
+"""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass, fields
+
+import bpy
+from mathutils import Matrix
+
+from ...engine.errors import HandfulError
+from .. import names
+
+VERSION = 1
+
+
+@dataclass
+class Record:
+    count: int  # of alternatives
+    shown: int  # counted from 1
+    seed: int
+    hand_number: int
+    hands_seen: int
+    lengths: list[float]  # each alternative's longest side, in Blender units
+    notes: list[str]
+
+
+def load(collection: bpy.types.Collection) -> Record:
+    entry = collection[names.PHOTO]
+    if entry["version"] > VERSION:
+        raise HandfulError(f'A newer Handful made "{collection.name}", so update Handful to work with it.')
+    values = json.loads(entry["json"])
+    return Record(**{field.name: values[field.name] for field in fields(Record)})
+
+
+def save(collection: bpy.types.Collection, record: Record) -> None:
+    collection[names.PHOTO] = {"version": VERSION, "json": json.dumps(asdict(record))}
+
+
+def current(context: bpy.types.Context) -> bpy.types.Collection | None:
+    """The active object's reconstruction if it is selected, or else the scene's last."""
+    found = [
+        collection
+        for collection in context.scene.collection.children_recursive
+        if names.PHOTO in collection and collection.objects and collection.is_editable
+    ]
+    active = context.view_layer.objects.active
+    chosen = [
+        collection for collection in found if active and active.name in collection.objects and active.select_get()
+    ]
+    return (chosen or found or [None])[-1]
+
+
+def member(collection: bpy.types.Collection, role: names.Role | None) -> bpy.types.Object | None:
+    """The mesh is the one with no role."""
+    made = (obj for obj in collection.objects if role or names.ALTERNATIVES in obj)
+    return next((obj for obj in made if names.role(obj) == role), None)
+
+
+def remember(obj: bpy.types.Object, number: int) -> None:
+    """Store what the object now shows as one of its alternatives."""
+    if names.ALTERNATIVES not in obj:
+        obj[names.ALTERNATIVES] = {}
+    obj[names.ALTERNATIVES][str(number)] = _pose(obj) if obj.pose else obj.data
+
+
+def show(collection: bpy.types.Collection, number: int) -> None:
+    """Each alternative keeps the user's edits to it. A copy of the mesh with data of its own is left alone."""
+    record = load(collection)
+    if not 1 <= number <= record.count:
+        raise HandfulError(f"There is no alternative {number}, so choose from 1 to {record.count}.")
+    for obj in collection.objects:
+        stored = obj.get(names.ALTERNATIVES)
+        if stored and obj.pose:
+            remember(obj, record.shown)
+            _set_pose(obj, stored[str(number)])
+        elif stored and obj.data in stored.values() and stored.get(str(number)):
+            obj.data = stored[str(number)]
+    record.shown = number
+    save(collection, record)
+
+
+def _pose(rig: bpy.types.Object) -> dict[str, list[list[float]]]:
+    return {bone.name: [list(row) for row in bone.matrix_basis] for bone in rig.pose.bones}
+
+
+def _set_pose(rig: bpy.types.Object, pose: dict[str, list[list[float]]]) -> None:
+    for bone in rig.pose.bones:
+        if bone.name in pose:
+            bone.matrix_basis = Matrix(pose[bone.name])

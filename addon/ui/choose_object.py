@@ -1,0 +1,113 @@
+"""Choose Object: the editor shows the photo with its mask, and the mouse corrects it."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+
+import bpy
+
+from ...engine.errors import HandfulError
+from ..photo.marks import Marks
+from ..worker.client import WORKER
+from .photo_settings import panel_photo, picture, read_job, write_marks
+from .reporting import is_idle, reporting
+from .waiting import POLL_SECONDS
+
+KEYS = "Drag: Box | Click: Add | Ctrl Click: Remove | Tab: Next Hand | Ctrl Z: Undo | Enter: Confirm | Esc: Cancel"
+NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "HOME")
+
+
+class HANDFUL_OT_choose_object(bpy.types.Operator):
+    """See what Handful takes for the object, and correct it by dragging a box or by clicking"""
+
+    bl_idname = "handful.choose_object"
+    bl_label = "Choose Object"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return context.area is not None and is_idle(cls)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        from ..photo.canvas import Canvas
+        from ..photo.choosing import Choosing
+
+        with reporting(self):
+            if context.mode not in {"OBJECT", "POSE"}:
+                raise HandfulError("Go to Object Mode first.")
+            settings = context.scene.handful_photo
+            job = read_job(context, settings, picture(*panel_photo(settings)), picture("", settings.mask))
+            self._choosing, self._canvas = Choosing(job), Canvas(context.area)
+            self._timer = context.window_manager.event_timer_add(POLL_SECONDS, window=context.window)
+            context.window.cursor_modal_set("CROSSHAIR")
+            context.workspace.status_text_set(KEYS)
+            context.window_manager.modal_handler_add(self)
+            return {"RUNNING_MODAL"}
+        return {"CANCELLED"}
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if event.type.startswith(NAVIGATION):
+            return {"PASS_THROUGH"}
+        with reporting(self), ExitStack() as ending:
+            ending.callback(self.cancel, context)
+            if event.value == "PRESS" and event.type in {"RET", "NUMPAD_ENTER", "SPACE"}:
+                write_marks(context.scene.handful_photo, self._choosing.marks)
+                return {"FINISHED"}
+            if event.value != "PRESS" or event.type not in {"ESC", "RIGHTMOUSE"}:
+                self._respond(event)
+                ending.pop_all()
+                return {"RUNNING_MODAL"}
+        return {"CANCELLED"}
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        if WORKER.busy:
+            WORKER.stop()
+        context.window_manager.event_timer_remove(self._timer)
+        self._canvas.close(context)
+        if context.window:
+            context.window.cursor_modal_restore()
+            context.workspace.status_text_set(None)
+
+    def _respond(self, event: bpy.types.Event) -> None:
+        choosing, canvas = self._choosing, self._canvas
+        if event.type == "TIMER":
+            if proposal := choosing.poll():
+                canvas.show(proposal.pixels, proposal.shrink)
+            canvas.area.header_text_set(choosing.status)
+        elif event.type in {"LEFTMOUSE", "MOUSEMOVE"}:
+            self._follow_mouse(event)
+        elif event.value == "PRESS" and event.type == "TAB":
+            choosing.next_hand()
+        elif event.value == "PRESS" and event.type in {"Z", "BACK_SPACE"}:
+            choosing.undo()
+
+    def _follow_mouse(self, event: bpy.types.Event) -> None:
+        choosing, canvas, mouse = self._choosing, self._canvas, (event.mouse_x, event.mouse_y)
+        action = event.value if event.type == "LEFTMOUSE" else "MOVE"
+        if action == "PRESS" and canvas.covers(mouse):
+            canvas.drag = (mouse, mouse)
+        elif canvas.drag and action == "RELEASE":
+            pressed, canvas.drag = canvas.drag[0], None
+            if canvas.size:
+                ends = canvas.on_photo(pressed), canvas.on_photo(mouse)
+                choosing.mark(choosing.marks.stroked(*ends, canvas.size, inside=not event.ctrl))
+        elif canvas.drag:
+            canvas.drag = (canvas.drag[0], mouse)
+        else:
+            return
+        canvas.area.tag_redraw()
+
+
+class HANDFUL_OT_clear_marks(bpy.types.Operator):
+    """Forget the box, the clicks and the choice of hand"""
+
+    bl_idname = "handful.clear_marks"
+    bl_label = "Clear Marks"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        write_marks(context.scene.handful_photo, Marks())
+        return {"FINISHED"}
+
+
+CLASSES = (HANDFUL_OT_choose_object, HANDFUL_OT_clear_marks)

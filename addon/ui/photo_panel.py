@@ -1,0 +1,105 @@
+"""The Photo panels of the Handful tab."""
+
+from __future__ import annotations
+
+import bpy
+
+from ...engine.errors import HandfulError
+from ..photo import camera, record
+from ..worker.client import WORKER
+from .panel import Sidebar, paragraph
+from .photo_settings import read_marks
+from .preferences import draw_download, weights_file
+from .waiting import draw_progress
+
+SHOWN = {None: "Mesh", "cloud": "Points", "skin": "Hand"}  # by role
+
+
+class HANDFUL_PT_photo(Sidebar):
+    bl_label = "Photo"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, context.scene.handful_photo
+        layout.row().prop(settings, "source", expand=True)
+        if settings.source == "FILE":
+            layout.prop(settings, "filepath", text="", placeholder="A hand that holds something")
+        else:
+            layout.template_ID(settings, "image", open="image.open")
+        try:
+            if not (settings.mask or weights_file(context)):
+                box = layout.box()
+                paragraph(context, box, "Finding the object needs Meta's SAM, unless you give a mask.", "INFO")
+                draw_download(box)
+            marks = str(read_marks(settings))
+        except HandfulError as error:
+            paragraph(context, layout, str(error), "ERROR")
+            return
+        layout.operator("handful.choose_object", icon="SELECT_SET")
+        if marks:
+            row = layout.row()
+            row.label(text=marks, icon="CHECKMARK")
+            row.operator("handful.clear_marks", text="", icon="X", emboss=False)
+        column = layout.column(align=True)
+        column.scale_y = 1.3
+        if WORKER.task == "reconstruct":
+            draw_progress(column)
+        else:
+            column.operator("handful.reconstruct", icon="OUTLINER_OB_POINTCLOUD")
+
+
+class HANDFUL_PT_photo_options(Sidebar):
+    bl_label = "Options"
+    bl_parent_id = "HANDFUL_PT_photo"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.split_layout(), context.scene.handful_photo
+        for name in ("hand_length", "object_length", "hand_number", "alternatives", "seed"):
+            layout.prop(settings, name)
+        layout.template_ID(settings, "mask", open="image.open", text="Mask")
+
+
+class HANDFUL_PT_reconstruction(Sidebar):
+    bl_label = "Reconstruction"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return record.current(context) is not None
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, collection = self.layout, record.current(context)
+        try:
+            stored = record.load(collection)
+        except HandfulError as error:
+            paragraph(context, layout, str(error), "ERROR")
+            return
+        layout.label(text=collection.name, icon="OUTLINER_COLLECTION", translate=False)
+        row = layout.row(align=True)
+        row.operator("handful.show_alternative", text="", icon="TRIA_LEFT").step = -1
+        row.operator("handful.show_alternative", text=f"Alternative {stored.shown} of {stored.count}")
+        row.operator("handful.show_alternative", text="", icon="TRIA_RIGHT")
+        row = layout.row(align=True)
+        for role, label in SHOWN.items():
+            if obj := record.member(collection, role):
+                row.prop(obj, "hide_viewport", text=label, toggle=True, invert_checkbox=True, icon="NONE")
+        if lens := record.member(collection, "camera"):
+            column = layout.column(align=True)
+            looking = camera.is_looking_through(context.space_data, lens)
+            column.operator("handful.view_photo", icon="VIEW_CAMERA", depress=looking)
+            column.operator("handful.use_photo_camera", icon="OUTPUT")
+        layout.label(text=f"Longest side: {_length(context.scene, stored.lengths[stored.shown - 1])}")
+        if stored.hands_seen > 1:
+            layout.label(text=f"Hand {stored.hand_number} of {stored.hands_seen}")
+        for note in stored.notes:
+            paragraph(context, layout, note, "INFO")
+
+
+def _length(scene: bpy.types.Scene, length: float) -> str:
+    units = scene.unit_settings
+    if units.system == "NONE":
+        return f"{length:.3g}"
+    return bpy.utils.units.to_string(units.system, "LENGTH", length * units.scale_length, precision=3)
+
+
+CLASSES = (HANDFUL_PT_photo, HANDFUL_PT_photo_options, HANDFUL_PT_reconstruction)

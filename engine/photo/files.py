@@ -1,0 +1,176 @@
+"""Reconstructions as files. docs/scripting.md describes the formats."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import trimesh
+
+from ..arrays import Array
+from ..clip_file import POSE_CONVENTION, checked_numbers
+from ..errors import HandfulError
+from ..files import PathLike, reading, replacing
+from ..formats import RECONSTRUCTION_FORMATS, Convention, check_suffix
+from ..hand.model import bundled_hand
+from ..hand.skeleton import SIDES
+from .camera import Camera
+from .observation import Photo
+from .placement import FLIP_VIEW, camera_to_world, hand_track, moved
+from .reconstruction import Reconstruction, Solid
+from .solid.scale import HAND_LENGTH, longest_side
+from .srgb import to_bytes, to_linear
+
+FORMAT_VERSION = 1
+TO_Y_UP = np.linalg.inv(Convention().matrix("y"))
+SKIN_COLOUR = (158, 94, 69)  # linear
+
+
+def describe(result: Reconstruction) -> dict[str, Any]:
+    """Everything about a reconstruction but its arrays, as plain values that JSON can hold."""
+    photo, hand = result.photo, result.hand
+    summary = {
+        "photo": photo.name,
+        "seed": result.seed,
+        "notes": result.notes,
+        "camera": {**asdict(photo.camera), "focal_known": photo.focal_known, "shrink": photo.shrink},
+        "hand": {
+            "side": hand.side,
+            "model": hand.name,
+            "scale": hand.scale,
+            "length": HAND_LENGTH * hand.scale,
+            "pose_convention": POSE_CONVENTION,
+        },
+        "hand_number": result.hand_number,
+        "hands_seen": result.hands_seen,
+        "alternatives": [
+            {
+                "length": longest_side(solid.vertices),
+                "points": len(solid.points),
+                "faces": len(solid.faces),
+                "confidence": solid.confidence.mean(),
+            }
+            for solid in result.alternatives
+        ],
+    }
+    return json.loads(json.dumps(summary, default=lambda numpy_value: numpy_value.tolist()))
+
+
+def save_reconstruction(result: Reconstruction, path: PathLike, alternative: int = 1) -> None:
+    """Write an .npz of everything, or one alternative, counted from 1, as a .glb, a .ply cloud or an .obj mesh.
+
+    A file already there is replaced only once the new one is whole.
+    """
+    path = Path(path)
+    suffix = check_suffix(path, RECONSTRUCTION_FORMATS, "write")
+    if alternative not in range(1, len(result.alternatives) + 1):
+        raise HandfulError(f"There is no alternative {alternative!r}, so choose from 1 to {len(result.alternatives)}.")
+    solid, to_world = result.alternatives[int(alternative) - 1], camera_to_world(result)
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        if suffix == ".npz":
+            np.savez_compressed(file, **_arrays(result, to_world))
+        elif suffix == ".glb":
+            file.write(_glb(result, solid, TO_Y_UP @ to_world))
+        elif suffix == ".ply":
+            file.write(_ply(moved(solid, to_world)))
+        else:
+            _mesh(moved(solid, TO_Y_UP @ to_world), solid.vertex_colours).export(file, "obj", header=None)
+
+
+def load_reconstruction(path: PathLike) -> Reconstruction:
+    """Read an .npz that this or an earlier version of Handful saved."""
+    path = Path(path)
+    kind = "a Handful reconstruction"
+    with reading(path, kind), path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+        if (version := int(arrays["format_version"])) > FORMAT_VERSION:
+            raise HandfulError(f"{path.name} has format {version}, which needs a newer version of Handful.")
+        info = json.loads(str(arrays["info"]))
+        photo = _read_photo(info, arrays)
+        hand = bundled_hand(SIDES[SIDES.index(info["hand"]["side"])])
+        if (model := info["hand"]["model"]) != hand.name:
+            raise HandfulError(f"{path.name} was made for the hand model {model!r}, which Handful does not have.")
+        return Reconstruction(
+            photo=photo,
+            mask=checked_numbers(arrays["mask"], photo.pixels.shape[:2]) > 0,
+            hand=hand.scaled(info["hand"]["scale"]),
+            alternatives=tuple(_read_solid(arrays, number) for number in range(1, len(info["alternatives"]) + 1)),
+            seed=info["seed"],
+            hands_seen=info["hands_seen"],
+            hand_number=info["hand_number"],
+            notes=tuple(info["notes"]),
+        )
+
+
+def _arrays(result: Reconstruction, to_world: Array) -> dict[str, Any]:
+    arrays = {
+        "format_version": FORMAT_VERSION,
+        "info": json.dumps(describe(result)),
+        "photo": result.photo.pixels,
+        "mask": result.mask,
+        "camera_to_world": to_world,
+    }
+    for number, solid in enumerate(result.alternatives, 1):
+        arrays |= {f"{field.name}_{number}": getattr(solid, field.name) for field in fields(Solid)}
+    return arrays
+
+
+def _read_photo(info: Mapping[str, Any], arrays: Mapping[str, Array]) -> Photo:
+    facts = info["camera"]
+    camera = Camera(int(facts["width"]), int(facts["height"]), float(facts["focal"]))
+    pixels = checked_numbers(arrays["photo"], (camera.height, camera.width, 3)).astype(np.uint8)
+    return Photo(info["photo"], pixels, camera, facts["shrink"], focal_known=facts["focal_known"])
+
+
+def _read_solid(arrays: Mapping[str, Array], number: int) -> Solid:
+    stored = {field.name: arrays[f"{field.name}_{number}"] for field in fields(Solid)}
+    points, vertices, faces = (len(stored[name]) for name in ("points", "vertices", "faces"))
+    shapes = {
+        "points": (points, 3),
+        "point_colours": (points, 3),
+        "confidence": (points,),
+        "vertices": (vertices, 3),
+        "faces": (faces, 3),
+        "vertex_colours": (vertices, 3),
+        "hand_pose": (16, 3),
+        "wrist_position": (3,),
+    }
+    checked = {name: checked_numbers(stored[name], shape) for name, shape in shapes.items()}
+    if not 0 <= checked["faces"].min() <= checked["faces"].max() < vertices:
+        raise ValueError("a face uses a vertex that is not there")
+    return Solid(**checked | {"faces": checked["faces"].astype(np.int64)})
+
+
+def _mesh(solid: Solid, colours: Array) -> trimesh.Trimesh:
+    return trimesh.Trimesh(solid.vertices, solid.faces, vertex_colors=to_bytes(colours), process=False)
+
+
+def _ply(solid: Solid) -> bytes:
+    cloud = trimesh.PointCloud(solid.points, to_bytes(solid.point_colours))
+    cloud.vertex_attributes = {"confidence": solid.confidence.astype(np.float32)}
+    return cloud.export(file_type="ply")
+
+
+def _glb(result: Reconstruction, solid: Solid, to_world: Array) -> bytes:
+    solid, camera = moved(solid, to_world), result.photo.camera
+    skin = hand_track(result, solid).vertices()[0]
+    scene = trimesh.Scene(
+        {
+            "Object": _mesh(solid, to_linear(solid.vertex_colours)),
+            "Points": trimesh.PointCloud(solid.points, to_bytes(to_linear(solid.point_colours))),
+            "Hand": trimesh.Trimesh(skin, result.hand.faces, vertex_colors=SKIN_COLOUR, process=False),
+        }
+    )
+
+    def add_camera(tree: dict[str, Any]) -> None:
+        """trimesh's own camera is written with the ratio of its angles as its aspect."""
+        lens = {"aspectRatio": camera.width / camera.height, "yfov": 2 * math.atan(camera.height / 2 / camera.focal)}
+        tree["cameras"] = [{"name": "Camera", "type": "perspective", "perspective": lens | {"znear": 0.01}}]
+        tree["scenes"][0]["nodes"].append(len(tree["nodes"]))
+        tree["nodes"].append({"name": "Camera", "camera": 0, "matrix": (to_world @ FLIP_VIEW).T.ravel().tolist()})
+
+    return scene.export(file_type="glb", include_normals=True, tree_postprocessor=add_camera)
