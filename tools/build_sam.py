@@ -19,7 +19,7 @@ from safetensors.numpy import load_file
 from torch import Tensor, nn
 from transformers import Sam2Config, Sam2Model
 
-from handful.engine.photo.mask.segmenter import ASSETS, PREFIX, SIDE, Segmenter
+from handful.engine.photo.mask.segmenter import ASSETS, BOTTOM_RIGHT, INSIDE, PREFIX, SIDE, TOP_LEFT, Segmenter
 from handful.engine.photo.mask.weights import FILE, MODEL, REVISION
 
 FEATURES = ["fine", "medium", "coarse"]
@@ -101,12 +101,11 @@ def export(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], wei
 
 def compare(sam: Sam2Model, weights: Path, pixels: Tensor) -> None:
     """The product's masks against those of the unchanged model, for a box and a click."""
-    points, labels = torch.tensor([[300.0, 200], [90, 100], [400, 380]]), torch.tensor([1, 2, 3])
+    prompt = ((300, 200, INSIDE), (90, 100, TOP_LEFT), (400, 380, BOTTOM_RIGHT))
     segmenter = Segmenter(weights)
-    logits, qualities = segmenter.decode(segmenter.encode(pixels.numpy()), points.numpy(), labels.numpy())
-    wanted = sam(
-        normalised(pixels), points[None, None, :1] - 0.5, labels[None, None, :1], points[1:].view(1, 1, 4) - 0.5
-    )
+    logits, qualities = segmenter.decode(segmenter.encode(pixels.numpy()), prompt)
+    points = torch.tensor(prompt)[None, None, :, :2] - 0.5  # the model counts from the middle of the first pixel
+    wanted = sam(normalised(pixels), points[:, :, :1], torch.tensor([[[INSIDE]]]), points[:, :, 1:].reshape(1, 1, 4))
     np.testing.assert_allclose(logits[1:], wanted.pred_masks[0, 0], atol=TOLERANCE)
     np.testing.assert_allclose(qualities[1:], wanted.iou_scores[0, 0], atol=TOLERANCE)
     print(f"Logits match torch to {np.abs(logits[1:] - wanted.pred_masks[0, 0].numpy()).max():.0e}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,32 +19,45 @@ SIDE = 512  # of the picture that SAM sees
 GRID = SIDE // 4  # of the masks that it gives
 OUTSIDE, INSIDE, TOP_LEFT, BOTTOM_RIGHT = range(4)  # what a point of a prompt can be
 THREADS = 2
-REMEMBERED = 4  # embeddings, of 4 MB each
+REMEMBERED_PICTURES = 6  # of 3 MB each
+REMEMBERED_PROMPTS = 160  # of 0.25 MB each
 
-Embedding = dict[str, Array]
+Prompt = tuple[tuple[float, float, int], ...]  # x and y in pixels, and what each point is
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    features: dict[str, Array]
 
 
 class Segmenter:
+    """It remembers its recent answers, so that one more click costs only the prompts that are new."""
+
     def __init__(self, weights: Path) -> None:
         self._encoder, self._decoder = _open("encoder", weights), _open("decoder", weights)
-        self._embedding_of = lru_cache(REMEMBERED)(self._embed)
+        self._embedding_of = lru_cache(REMEMBERED_PICTURES)(self._encode)
+        self._masks_of = lru_cache(REMEMBERED_PROMPTS)(self._decode)
 
     def encode(self, pixels: Array) -> Embedding:
-        """For (SIDE, SIDE, 3) uint8. The last few are remembered, so that a click costs only `decode`."""
+        """For (SIDE, SIDE, 3) uint8."""
         return self._embedding_of(pixels.tobytes())
 
-    def decode(self, embedding: Embedding, points: Array, labels: Array) -> tuple[Array, Array]:
-        """(4, GRID, GRID) logits and (4,) expected overlaps with the truth, for (N, 2) points with (N,) labels.
+    def decode(self, embedding: Embedding, prompt: Prompt) -> tuple[Array, Array]:
+        """(4, GRID, GRID) logits, and the (4,) overlaps with the truth that SAM expects of them.
 
         The first mask is for a prompt that can mean only one thing. The others are for one that can mean several.
         """
-        prompt = {"points": np.asarray(points, np.float32), "labels": np.asarray(labels, np.int64)}
-        logits, qualities = self._decoder.run(None, embedding | prompt)
-        return logits, qualities
+        return self._masks_of(embedding, prompt)
 
-    def _embed(self, pixels: bytes) -> Embedding:
+    def _encode(self, pixels: bytes) -> Embedding:
         features = self._encoder.run(None, {"pixels": np.frombuffer(pixels, np.uint8).reshape(SIDE, SIDE, 3)})
-        return {output.name: feature for output, feature in zip(self._encoder.get_outputs(), features)}
+        return Embedding({output.name: feature for output, feature in zip(self._encoder.get_outputs(), features)})
+
+    def _decode(self, embedding: Embedding, prompt: Prompt) -> tuple[Array, Array]:
+        rows = np.array(prompt)
+        inputs = {"points": rows[:, :2].astype(np.float32), "labels": rows[:, 2].astype(np.int64)}
+        logits, qualities = self._decoder.run(None, embedding.features | inputs)
+        return logits, qualities
 
 
 def _open(graph: str, weights: Path) -> Any:

@@ -1,0 +1,47 @@
+"""Telling whether pixels have the colour of a sample."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ...arrays import Array, length
+
+DARK = 12  # added to each channel, since the hue of nearly black pixels is noise
+LEAST_SPREAD = np.array([0.16, 0.035, 0.035])  # of brightness and two hues, as logarithms
+AXES = np.array([[1, 1, 1], [3, -3, 0], [1.5, 1.5, -3]], np.float32).T / 3
+EDGE = 3.0  # in standard deviations
+
+
+def likeness(colours: Array, sample: Array) -> Array:
+    """(...) from 0 to 1, for (..., 3) uint8 colours and an (N, 3) sample, most of which is of one material."""
+    if len(sample) < 4:
+        return np.zeros(colours.shape[:-1])
+    known = _shades(sample)
+    middle = np.median(known, axis=0)
+    distances = _distances(known - middle, known - middle)
+    typical = known[distances <= np.quantile(distances, 0.8)]
+    middle = typical.mean(axis=0)
+    return 1 / (1 + (_distances(_shades(colours) - middle, typical - middle) / EDGE) ** 6)
+
+
+def shared_share(colours: Array, others: Array) -> float:
+    """How many of (N, 3) colours are also common among (M, 3) others, which may be of many materials."""
+    shades, known = (_shades(each[:: 1 + len(each) // 200]) / LEAST_SPREAD for each in (colours, others))
+    return float(np.mean((length(shades[:, None] - known) < EDGE).mean(axis=1) > 0.04))
+
+
+def remoteness(colours: Array, sample: Array) -> Array:
+    """(N,) distances of (N, 3) colours from the nearest few of an (M, 3) sample of any number of materials."""
+    known = _shades(sample[:: 1 + len(sample) // 400]) / LEAST_SPREAD
+    return KDTree(known).query(_shades(colours) / LEAST_SPREAD, [1 + len(known) // 30])[0][:, 0]
+
+
+def _shades(colours: Array) -> Array:
+    """In logarithms, shading moves a colour along the first axis only."""
+    return np.log(colours.astype(np.float32) + DARK) @ AXES
+
+
+def _distances(offsets: Array, sample: Array) -> Array:
+    covariance = sample.T @ sample / len(sample) + np.diag(LEAST_SPREAD**2)
+    return np.sqrt((offsets @ np.linalg.inv(covariance) * offsets).sum(axis=-1))
