@@ -136,7 +136,7 @@ def test_a_zip_holds_every_wheel_that_it_needs_and_no_numpy(zips, system):
     assert manifest["platforms"] == [system]
     assert zips[system].stat().st_size < 150e6
     assert "numpy" not in versions
-    versions |= {"numpy": numpy_version, "charset-normalizer": "2.0.10"}  # Blender's own
+    versions |= {"numpy": numpy_version, "charset-normalizer": "2.0.10", "requests": "2.27.1"}  # Blender's own
     for requirement in map(Requirement, requirements):
         if not requirement.marker or requirement.marker.evaluate(markers):
             assert versions[canonicalize_name(requirement.name)] in requirement.specifier

@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 LOCK = ROOT / "tools" / "wheels.lock"
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 # Bundled wheels come before Blender's own packages and are shared between extensions, so these are never bundled.
-SHIPPED_WITH_BLENDER = ("charset-normalizer", "numpy")
+SHIPPED_WITH_BLENDER = ("certifi", "charset-normalizer", "idna", "numpy", "requests", "urllib3")
 OLDEST_MACOS = "13.0"
 
 
