@@ -131,7 +131,7 @@ def save_sheets(outcomes: list[Outcome], folder: Path) -> None:
                 sheet.paste(ImageOps.pad(tile, (TILE, TILE), color="white"), (left + column * TILE, top))
             label = f"{outcome.file}  {outcome.refusal}"
             ImageDraw.Draw(sheet).text((left + 3, top + 2), label, "black", stroke_width=2, stroke_fill="white")
-        sheet.save(folder / f"photos_{start // each + 1}.jpg", quality=88)
+        sheet.save(folder / f"photos_{start // each + 1}.png")
 
 
 def main() -> None:

@@ -89,6 +89,8 @@ def _in_holes(points: Array, dense: Array, spacing: float) -> Array:
     spiral = spacing * np.linspace(0.9, 2.2, 12)[:, None] * np.c_[np.cos(turns), np.sin(turns)]
     tangents = Patches.around(points, points, 16).axes[..., 1:]
     places = (points[:, None] + spiral @ np.swapaxes(tangents, 1, 2)).reshape(-1, 3)
+    cells = ((places - places.min(axis=0)) / (0.5 * spacing)).astype(np.int64)
+    places = places[np.unique(np.ravel_multi_index(cells.T, cells.max(axis=0) + 1), return_index=True)[1]]
     places = places[np.isinf(cKDTree(dense).query(places, distance_upper_bound=0.35 * spacing)[0])]
     patches = Patches.around(places, points, 20)
     offsets = ((places - patches.means)[:, None] @ patches.axes)[:, 0]

@@ -18,11 +18,11 @@ from ..hands.landmarks import hand_landmarks
 from ..observation import SeenHand
 from .depth import Grip, signed_distance
 
-IN_REACH = 0.009  # a pad further than this from the object is not holding it
+IN_REACH = 0.012  # a pad further than this from the object is not holding it
 FINGERTIPS = np.array([name.endswith("3") for name in PAD_NAMES])
 PULLS = np.where(FINGERTIPS, 1.0, 0.4)
-LANDMARK_WEIGHT = 0.3  # of a landmark's millimetre across the picture, against 1 for each probe that has sunk in
-WRIST_STIFFNESS, FINGER_STIFFNESS = (2000.0, 140.0), 1.3  # as in Problem
+LANDMARK_WEIGHT = 0.2  # of a landmark's millimetre across the picture, against 1 for each probe that has sunk in
+WRIST_STIFFNESS, FINGER_STIFFNESS = (5000.0, 400.0), 1.3  # as in Problem
 STEP_UNITS = np.r_[[1e3] * 3, [60.0] * 3, [35.0] * HINGES]  # a step of one unit moves the skin about a millimetre
 LONGEST_STEP = 6.0
 

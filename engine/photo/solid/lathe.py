@@ -10,6 +10,7 @@ from ...arrays import Array, dot, frame, length, unit
 
 SAMPLES, STEPS = 384, 7
 STRETCH = 1 / 24  # the share of the points that make up one stretch of the profile
+HOPELESS = 0.35  # a share of round points that no more steps will mend
 TOLERANCE = 0.0036  # of a point's height above the profile
 NEAR_AXIS = 0.006  # this near to it, the profile has too few points to be trusted
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
@@ -64,6 +65,10 @@ def fit_lathe(points: Array, spacing: float) -> tuple[Lathe, Array]:
     starts = [*axes, *unit(axes + np.roll(axes, 1, axis=0)), *unit(axes - np.roll(axes, 1, axis=0))]
     fits = [Lathe(few, points.mean(axis=0), axis) for axis in starts]
     for step in range(STEPS):
-        fits = sorted(map(Lathe.improved, fits), key=lambda fit: -fit.meets(cloud, spacing).mean())[: 2 if step else 4]
+        fits = [fit.improved() for fit in fits]
+        shares = np.array([fit.meets(cloud, spacing).mean() for fit in fits])
+        fits = [fits[number] for number in np.argsort(-shares)[: max(4 - step, 1)]]
+        if step and shares.max() < HOPELESS:
+            break
     lathe = Lathe(points, fits[0].centre, fits[0].axis)
     return lathe, lathe.meets(cloud, spacing)
