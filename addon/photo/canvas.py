@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
+import gpu  # type: ignore[import-not-found]
+from gpu_extras.batch import batch_for_shader  # type: ignore[import-not-found]
 
 from ...engine.arrays import Array
 from .images import paint
@@ -24,7 +26,10 @@ class Canvas:
 
     @property
     def region(self) -> bpy.types.Region:
-        return next(region for region in self.area.regions if region.type == "WINDOW")
+        return self.region_of("WINDOW")
+
+    def region_of(self, kind: str) -> bpy.types.Region:
+        return next(region for region in self.area.regions if region.type == kind)
 
     def show(self, pixels: Array, shrink: float) -> None:
         paint(self._image, pixels)
@@ -53,9 +58,6 @@ class Canvas:
         return mouse[0] - self.region.x, mouse[1] - self.region.y
 
     def _draw_drag(self) -> None:
-        import gpu
-        from gpu_extras.batch import batch_for_shader
-
         if self.drag and bpy.context.area == self.area:
             (left, bottom), (right, top) = map(self._in_region, self.drag)
             corners = [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)]

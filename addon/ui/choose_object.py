@@ -41,7 +41,9 @@ class HANDFUL_OT_choose_object(bpy.types.Operator):
             self._timer = context.window_manager.event_timer_add(POLL_SECONDS, window=context.window)
             context.window.cursor_modal_set("CROSSHAIR")
             context.workspace.status_text_set(KEYS)
-            context.window_manager.modal_handler_add(self)
+            # Blender complains if a handler's region has gizmos and its editor is swapped; a header has none.
+            with context.temp_override(area=context.area, region=self._canvas.region_of("HEADER")):
+                context.window_manager.modal_handler_add(self)
             return {"RUNNING_MODAL"}
         return {"CANCELLED"}
 

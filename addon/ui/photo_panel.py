@@ -5,6 +5,7 @@ from __future__ import annotations
 import bpy
 
 from ...engine.errors import HandfulError
+from .. import names
 from ..photo import camera, record
 from ..worker.client import WORKER
 from .panel import Sidebar, paragraph
@@ -12,7 +13,7 @@ from .photo_settings import read_marks
 from .preferences import draw_download, weights_file
 from .waiting import draw_progress
 
-SHOWN = {None: "Mesh", "cloud": "Points", "skin": "Hand"}  # by role
+SHOWN: dict[names.Role | None, str] = {None: "Mesh", "cloud": "Points", "skin": "Hand"}
 
 
 class HANDFUL_PT_photo(Sidebar):
@@ -69,6 +70,7 @@ class HANDFUL_PT_reconstruction(Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, collection = self.layout, record.current(context)
+        assert collection
         try:
             stored = record.load(collection)
         except HandfulError as error:
@@ -82,7 +84,7 @@ class HANDFUL_PT_reconstruction(Sidebar):
         row = layout.row(align=True)
         for role, label in SHOWN.items():
             if obj := record.member(collection, role):
-                row.prop(obj, "hide_viewport", text=label, toggle=True, invert_checkbox=True, icon="NONE")
+                row.prop(obj, "hide_viewport", text=label, toggle=True, invert_checkbox=True)
         if lens := record.member(collection, "camera"):
             column = layout.column(align=True)
             looking = camera.is_looking_through(context.space_data, lens)
