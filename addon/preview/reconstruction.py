@@ -9,6 +9,7 @@ from PIL import Image, ImageOps
 from ...engine.arrays import Array, transform
 from ...engine.photo.placement import camera_to_world, hand_track
 from ...engine.photo.reconstruction import Reconstruction
+from ..bake.skin import SKIN_COLOUR
 from ..photo import record
 from ..photo.camera import fit_frame
 from ..photo.overlay import masked
@@ -32,7 +33,7 @@ def photo_sheet(
     mesh, cloud, skin, camera = (record.member(collection, role) for role in (None, "cloud", "skin", "camera"))
     assert mesh and cloud and skin and camera
     light(scene, draft=draft)
-    scene.display.shading.color_type = "VERTEX"
+    scene.display.shading.color_type, skin.color = "VERTEX", SKIN_COLOUR  # for a draft
     roving, points = scene.camera, _framed_points(result)
 
     def picture(view: View, caption: str) -> Array:
