@@ -37,10 +37,12 @@ class PhotoEncoder(nn.Module):
     """A U-Net over the window, and a PointNet over the hand."""
 
     places: Tensor
+    hull_scale: Tensor
 
     def __init__(self, widths: tuple[int, ...], summary_width: int) -> None:
         super().__init__()
         self.register_buffer("places", torch.tensor(pixel_centres()[..., :2]).float().permute(2, 0, 1)[None])
+        self.register_buffer("hull_scale", torch.tensor([2, 0.2, 0.2])[:, None, None])
         self.stem = nn.Conv2d(len(MAPS) + 2, widths[0], 4, stride=2, padding=1)
         self.down, self.up = (nn.ModuleList(map(_Convolutions, widths)) for _ in range(2))
         self.halve = nn.ModuleList(nn.Conv2d(fine, coarse, 3, 2, 1) for fine, coarse in pairwise(widths))
@@ -49,11 +51,11 @@ class PhotoEncoder(nn.Module):
         self.of_hand = nn.Sequential(nn.Linear(3, 32), nn.ReLU(), nn.Linear(32, 64))
         coarsest = widths[-1] * (SIZE >> len(widths)) ** 2
         self.summarise = nn.Sequential(
-            nn.Linear(coarsest + 64 + 3 * HAND_POINTS + 15 * 9 + 2, summary_width), residual_stack(summary_width, 2)
+            nn.Linear(coarsest + 64 + 3 * HAND_POINTS + 15 * 9 + 5, summary_width), residual_stack(summary_width, 2)
         )
         self.spread = nn.Linear(summary_width, coarsest)
         self.hull = nn.Conv2d(widths[0], HULL, 1)
-        self.centroid, self.centre = nn.Linear(summary_width, 3), nn.Linear(summary_width, 2)
+        self.centroid, self.centre = zeroed(nn.Linear(summary_width, 3)), zeroed(nn.Linear(summary_width, 2))
         self.mend_hand = zeroed(nn.Linear(summary_width, 3 * HAND_POINTS))
 
     def forward(self, maps: Tensor, hand: Tensor, joints: Tensor, facts: Tensor) -> Reading:
@@ -62,13 +64,15 @@ class PhotoEncoder(nn.Module):
         for halve, block in zip(self.halve, self.down[1:]):
             skips.append(block(functional.relu(halve(skips[-1]))))
         maps, turns = skips.pop(), functional.normalize(joints[..., :3], dim=3).flatten(1)
-        told = [maps.flatten(1), self.of_hand(hand).amax(dim=1), hand.flatten(1), turns, facts]
+        grasp = hand[:, :5].mean(dim=1, keepdim=True)
+        shape = 2 * (hand - grasp) * torch.exp(facts[:, :1, None] / 2)  # at its real size, whatever the window's is
+        told = [maps.flatten(1), self.of_hand(hand).amax(dim=1), shape.flatten(1), turns, grasp[:, 0], facts]
         summary = self.summarise(torch.cat(told, dim=1))
         maps = self.up[-1](maps + self.spread(summary).reshape(maps.shape) + self.tell[-1](summary)[..., None, None])
         for widen, tell, block in zip(self.widen[::-1], self.tell[-2::-1], self.up[-2::-1]):
             coarse = widen(maps) + tell(summary)[..., None, None]
             maps = block(skips.pop() + functional.interpolate(coarse, scale_factor=2.0))
-        features = torch.cat([self.hull(maps), maps], dim=1).float()
+        features = torch.cat([self.hull(maps) * self.hull_scale, maps], dim=1).float()
         mended = hand + 0.1 * self.mend_hand(summary).float().reshape(hand.shape)
         centroid, centre = (0.3 * head(summary).float() for head in (self.centroid, self.centre))
         return Reading(features, summary.float(), centroid, centre, mended)
