@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,9 +48,4 @@ def propose(job: PhotoJob, progress: Progress | None = None) -> Proposal:
 
 def download(folder: Path | None, progress: Progress | None = None) -> Path:
     """Into `folder` in place of the cache, if it is given."""
-    usual = os.environ.get("HANDFUL_CACHE", "")
-    os.environ["HANDFUL_CACHE"] = str(folder or usual)
-    try:
-        return fetch_weights(progress)
-    finally:
-        os.environ["HANDFUL_CACHE"] = usual
+    return fetch_weights(progress, folder)

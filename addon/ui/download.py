@@ -11,7 +11,7 @@ from .preferences import download_folder
 from .reporting import is_idle, reporting
 from .waiting import WaitingOperator
 
-UNFINISHED = "*/.handful-*"  # the scratch file of a worker that was stopped
+UNFINISHED = ".handful-*"  # the scratch file of a worker that was stopped
 
 
 class HANDFUL_OT_download_weights(WaitingOperator):

@@ -67,11 +67,11 @@ def photo_models_folder(context: bpy.types.Context, given: str) -> Path | None:
 
 def weights_file(context: bpy.types.Context) -> Path | None:
     """SAM's weights in the preference's folder, or else wherever the button or `handful fetch` put them."""
-    from ...engine.photo.mask.weights import FILE, find_weights
+    from ...engine.photo.mask.weights import find_weights
 
     chosen = absolute(_preference(context, "weights"), "SAM Weights folder")
-    downloaded = next(folder.glob(f"*/{FILE}"), None) if (folder := download_folder()) else None
-    return (chosen and find_weights(chosen)) or find_weights(downloaded)
+
+    return (chosen and find_weights(chosen)) or find_weights(download_folder())
 
 
 def download_folder() -> Path | None:

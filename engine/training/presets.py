@@ -37,10 +37,11 @@ class PhotoPreset:
     steps: int
     batch: int
     learning_rate: float
+    more_steps: int = 0  # of a second course, which starts again from two thirds of that learning rate
 
 
 PHOTO_PRESETS = {
     "trial": PhotoPreset((8, 8, 12, 16), 32, 24, 3, 1, 64, 60, 8, 2e-3),
-    "cpu": PhotoPreset((32, 64, 96, 128), 320, 96, 6, 2, 192, 12_000, 32, 1.5e-3),
+    "cpu": PhotoPreset((32, 64, 96, 128), 320, 96, 6, 2, 192, 12_000, 32, 1.5e-3, 14_000),
     "paper": PhotoPreset((64, 128, 256, 512), 1024, 384, 12, 4, 384, 300_000, 24, 1e-3),
 }

@@ -52,9 +52,9 @@ def require_weights(folder: PathLike | None = None) -> Path:
     return path
 
 
-def fetch_weights(progress: Progress | None = None) -> Path:
-    """Download the file into the cache, unless it is there. To cancel, raise from `progress`."""
-    path = cache_folder() / FILE
+def fetch_weights(progress: Progress | None = None, folder: Path | None = None) -> Path:
+    """Download the file into `folder` or the cache, unless it is there. To cancel, raise from `progress`."""
+    path = (folder or cache_folder()) / FILE
     if path.is_file() and _is_intact(path):
         return path
     with replacing(path) as scratch:

@@ -17,8 +17,8 @@ from .guidance import Guide
 from .models import load_models
 
 SPREAD = 0.35  # of the noise, in the window's units
-POINTS, STEPS = 1536, 14
-CHURN, TEMPERATURE = 0.0, 1.0
+POINTS, STEPS = 1536, 20
+TEMPERATURE = 1.06  # a few steps lose some of a cloud's spread, and this puts it back
 GUIDED_BELOW = 600  # the level of noise under which a cloud has enough of a shape to be steered
 
 
@@ -59,7 +59,7 @@ def sample_clouds(
         centroids[:, 2] += [0.3 * guide.onto_fingers(cloud) for cloud in points]
         return centred(clean + moves / SPREAD)
 
-    clouds = sample(denoise, (count, POINTS, 3), STEPS, np.random.default_rng(seed), centred, CHURN, TEMPERATURE)
+    clouds = sample(denoise, (count, POINTS, 3), STEPS, np.random.default_rng(seed), centred, temperature=TEMPERATURE)
     mending = trimesh.registration.procrustes(
         crop.outward(clues.hand), crop.outward(hand[0]), reflection=False, scale=False
     )[0]

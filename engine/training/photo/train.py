@@ -157,6 +157,9 @@ def train(run: Run, preset: PhotoPreset, parts: Parts, photos: Table | None, out
     model, folder = ShapeModel(preset, parts), run.folder("photo", preset, parts)
     course = Course("photo", folder, preset.steps, preset.learning_rate, run.seed, run.device)
     seconds = {"views": round(_fit(model, tables, preset, parts, course, real=False))}
+    if preset.more_steps:
+        course = Course("photo_more", folder, preset.more_steps, preset.learning_rate * 2 / 3, run.seed + 1, run.device)
+        seconds["views again"] = round(_fit(model, tables, preset, parts, course, real=False))
     if photos:
         folder = run.folder("tuned", preset, parts, float(photos["centroid"].double().sum()))
         course = Course("tuning", folder, max(preset.steps // 20, 1), preset.learning_rate / 10, run.seed, run.device)
