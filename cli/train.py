@@ -92,7 +92,13 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
     if arguments.photo:
         size = PHOTO_PRESETS[arguments.preset]
         parts = photo.Parts(**{name.replace("-", "_"): False for name in arguments.without})
-        facts = photo.train(job, replace(size, steps=arguments.steps, more_steps=0) if arguments.steps else size, parts, photos, arguments.output)
+        facts = photo.train(
+            job,
+            replace(size, steps=arguments.steps, more_steps=0) if arguments.steps else size,
+            parts,
+            photos,
+            arguments.output,
+        )
     else:
         preset = replace(preset, motion_steps=arguments.steps or preset.motion_steps)
         facts = motion.train(job, preset, arguments.output, not arguments.baseline)

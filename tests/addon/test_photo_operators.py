@@ -174,7 +174,9 @@ def test_the_worker_shows_the_mask_and_catches_up_with_the_marks(scene, example_
 
 def test_nothing_is_downloaded_without_online_access(scene, monkeypatch, tmp_path):
     monkeypatch.setenv("HANDFUL_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(tasks, "fetch_weights", lambda progress, folder: (folder or weights.cache_folder()) / weights.FILE)
+    monkeypatch.setattr(
+        tasks, "fetch_weights", lambda progress, folder: (folder or weights.cache_folder()) / weights.FILE
+    )
     with pytest.raises(RuntimeError, match="Allow Online Access"):
         bpy.ops.handful.download_weights()
     bpy.context.preferences.system.use_online_access = True

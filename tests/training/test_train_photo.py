@@ -34,7 +34,9 @@ def annotated(tmp_path, example_photo, reconstruction):
     trimesh.Trimesh(solid.vertices - [0, 0, 0.5], solid.faces).export(folder / "mug.obj")
     hand = {"side": reconstruction.hand.side, "pose": solid.hand_pose.tolist(), "wrist": solid.wrist_position.tolist()}
     pose = trimesh.transformations.translation_matrix([0, 0, 0.5]).tolist()
-    (folder / "mug.json").write_text(json.dumps({"photo": photo, "mask": mask, "mesh": "mug.obj", "pose": pose, "hand": hand}))
+    (folder / "mug.json").write_text(
+        json.dumps({"photo": photo, "mask": mask, "mesh": "mug.obj", "pose": pose, "hand": hand})
+    )
     return folder
 
 
