@@ -29,7 +29,8 @@ def times(title: str, rows: list[Row]) -> Iterator[str]:
     for kind, first in (("new prop", True), ("another take", False)):
         if seconds := [row.seconds for row in rows if row.refusal is None and (row.seed == 0) == first]:
             median, slow = np.percentile(seconds, [50, 95])
-            yield f"{title}, {kind}: median {median:.2f} s, 95th percentile {slow:.2f} s, mean {np.mean(seconds):.2f} s ({len(seconds)} clips)"
+            figures = f"median {median:.2f} s, 95th percentile {slow:.2f} s, mean {np.mean(seconds):.2f} s"
+            yield f"{title}, {kind}: {figures} ({len(seconds)} clips)"
 
 
 def learned(rows: list[Row]) -> Iterator[str]:

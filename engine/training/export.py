@@ -6,6 +6,7 @@ import io
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import onnx
@@ -17,7 +18,7 @@ from ..files import replacing
 from ..sessions import open_session
 
 AGREEMENT = 0.02  # in units of a value's spread; weights are stored in half precision
-Outputs = Tensor | tuple[Tensor, ...]
+Outputs: TypeAlias = Tensor | tuple[Tensor, ...]
 
 
 class _Graph(nn.Module):

@@ -47,7 +47,7 @@ def _arrival(options: Options, poses: Array, strictness: float = 1.0) -> tuple[f
 
 
 def _softness(heights: Array, tops: Array) -> float:
-    """Of the softest blow, at 30 frames a second: 1 if it falls little faster than it rose, or slows before it lands."""
+    """Of the softest blow: 1 if it falls little faster than it rose, or slows before it lands."""
     falls, misses = -np.diff(heights), []
     for top in tops:
         after = heights[top : top + 12]
@@ -113,7 +113,7 @@ class Likeness:
         return next(filter(at_the_face, reversed(self._stations)), None)
 
     def __call__(self, poses: Array) -> float:
-        """For (T, 4, 4) poses at 30 a second: near 0 if they are all that is asked for, and 1 at a miss that a viewer would see."""
+        """For (T, 4, 4) poses at 30 a second: near 0 if they do all that is asked, and 1 at a visible miss."""
         misses, upright = [0.0], self._workspace.parts.opening is not None
         for options in self._stations:
             misses.append(_visit(options, poses))
