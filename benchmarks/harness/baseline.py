@@ -41,7 +41,7 @@ def pick_up(prompt: str, seed: int) -> None:
     job, bodies = prepare(bpy.context, Request(prompt, seed)), {"right": body_of(bundled_hand("right"))}
     workspace = build_workspace(job.subject, job.request, Plan(()), 1.0, bodies)
     timeline = _timeline(*_grasp(workspace, bodies["right"], np.random.default_rng(seed)))
-    drawn = Draw(timeline, timeline.seconds, Check({}))
+    drawn = Draw(timeline, timeline.seconds, Check({}), "scripted")
     drawn = replace(drawn, check=check(workspace, bodies, timeline, timeline.sample(drawn.times(RATE))))
     bake(bpy.context, job, assemble(drawn, workspace, bodies, job.subject, job.request))
 

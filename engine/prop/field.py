@@ -63,8 +63,10 @@ class Field:
         rooms = ndimage.label(~blocked.reshape(self._shape))[0].ravel()
         outside, band = rooms == rooms[0], np.flatnonzero(blocked)
         step = (max(NARROWEST, 1.5 * self.cell) + self.cell - distance[band])[:, None]
-        # Beside a slanting face the first voxel looked at may still be blocked, so the next one has a say too.
-        ahead = (self._voxels(centres[band] + unit(offsets[band]) * (step + more)) for more in (0, self.cell))
+        # Beside a slanting face the first voxel looked at may still be blocked, so the next one has a say too;
+        # but not from inside a thin wall, where that one is the air on the other side.
+        further = self.cell * (distance[band, None] > 0.7 * NARROWEST)
+        ahead = (self._voxels(centres[band] + unit(offsets[band]) * (step + more)) for more in (0, further))
         outside[band] = np.logical_or(*(outside[voxels] for voxels in ahead))
         return ~outside
 

@@ -56,7 +56,8 @@ def export(network: nn.Module, run: Callable[..., Outputs], inputs: dict[str, Te
     with replacing(path) as scratch, torch.no_grad():
         onnx.save(model, scratch)
         wanted = graph(*inputs.values())
-        found = open_session(scratch).run(None, {name: values.numpy() for name, values in inputs.items()})
+        session = open_session(scratch)  # it has dropped any input that the network does not read
+        found = session.run(None, {given.name: inputs[given.name].numpy() for given in session.get_inputs()})
         pairs = zip(wanted if isinstance(wanted, tuple) else (wanted,), found, strict=True)
         error = max(float(np.abs(one.numpy() - other).max() / max(float(one.std()), 1)) for one, other in pairs)
         if not error < AGREEMENT:

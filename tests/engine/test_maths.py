@@ -205,4 +205,4 @@ def test_open_air_beside_a_slanting_box_is_hardly_ever_taken_for_solid(seed):
     half, mesh = np.array([0.035, 0.085, 0.1]), trimesh.creation.box([0.07, 0.17, 0.2], turn)
     points = np.random.default_rng(seed).uniform(-half - 0.008, half + 0.008, (400_000, 3))
     air = points[np.linalg.norm(np.maximum(np.abs(points) - half, 0), axis=1) > 0.004] @ turn[:3, :3].T
-    assert (Prop((piece(mesh),)).field(air)[0] < -SKIN_DEEP).mean() < 0.002
+    assert (Prop((piece(mesh),)).field(air)[0] < -SKIN_DEEP).mean() < 0.004

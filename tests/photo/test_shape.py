@@ -59,7 +59,8 @@ def test_guidance_leaves_the_truth_alone_and_brings_strays_back(view):
     assert np.abs(guide.into_silhouette(truth)).mean() < 0.002
     strays = truth * [1.6, 1.6, 1]
     assert guide.into_silhouette(strays).any()
-    assert np.abs(guide.into_silhouette(strays + guide.into_silhouette(strays))).mean() < 0.01
+    strays = strays[np.abs(strays[:, :2]).max(axis=1) < 1]
+    assert not guide.into_silhouette(strays + guide.into_silhouette(strays)).any()
 
 
 def test_the_bundled_model_rebuilds_a_plain_prop_where_it_is(view):

@@ -45,7 +45,7 @@ def test_an_annotated_object_lands_on_its_mask(annotated):
     assert len(rows) == 2
     for row in rows:
         mask, whole = row["maps"][0, 0, ::2, ::2] > 64, row["hull"][0, 0] > 0
-        assert whole[mask].mean() > 0.9 and mask[whole].mean() > 0.6
+        assert whole[mask].mean() > 0.9 and mask[whole].mean() > 0.4  # the hand hides some
 
 
 def test_a_bad_annotation_is_named(annotated):
