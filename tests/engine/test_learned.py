@@ -20,9 +20,7 @@ def learned(mesh, prompt, seed=0, **options):
     return clip
 
 
-@pytest.mark.parametrize(
-    "prompt", ["pick up the can", "pass the can", "shake the can", "move it to the other hand"]
-)
+@pytest.mark.parametrize("prompt", ["pick up the can", "pass the can", "shake the can", "move it to the other hand"])
 def test_the_default_clip_is_learned_and_only_polished(prompt):
     clip = clip_of(can(), prompt)
     assert clip.source == "learned" and not clip.check.faults

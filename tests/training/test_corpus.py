@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 import pytest
 
-from handful.engine.hand.joints import Posture
 from handful.engine.motion.learned.codec import PlainCodec
 from handful.engine.motion.learned.phrase import END, SWAP
 from handful.engine.motion.learned.view import View, unknown
@@ -20,15 +19,20 @@ def made(number):
     return sitting((), 0, number)
 
 
+def fruitful():
+    """The number of a sitting with several clips."""
+    return next(number for number in range(8) if len(made(number).recordings) > 1)
+
+
 def test_a_sitting_depends_only_on_its_seed_and_number_and_survives_its_file(tmp_path):
-    save_sitting(sitting((), 0, 0), tmp_path / "again.npz")
-    again, first = load_sitting(tmp_path / "again.npz"), made(0)
+    save_sitting(sitting((), 0, fruitful()), tmp_path / "again.npz")
+    again, first = load_sitting(tmp_path / "again.npz"), made(fruitful())
     assert again.shape.kind == first.shape.kind and len(again.stills) == len(first.stills) > 0
     assert len(again.recordings) == len(first.recordings) > 0
     for one, other in zip(again.recordings, first.recordings):
         assert one.steps == other.steps and one.spans == other.spans
         assert one.prop == pytest.approx(other.prop, abs=1e-6)
-    assert made(1).shape.points != pytest.approx(first.shape.points, abs=1e-3)
+    assert made(fruitful() + 1).shape.points != pytest.approx(first.shape.points, abs=1e-3)
 
 
 @pytest.mark.parametrize("number", range(8))
@@ -44,16 +48,16 @@ def test_each_phrase_starts_where_the_last_one_ended(number):
 
 
 def test_a_grasp_that_several_clips_share_is_learned_once():
-    shared = next(made(number) for number in range(8) if len(made(number).recordings) > 1)
+    shared = made(fruitful())
     choices = [[example.choice for example in examples(shared.shape, clip)] for clip in shared.recordings]
     assert {"reach", "fetch", "reach both"} & set(choices[0])
     assert all(later[0] not in ("reach", "fetch", "reach both") for later in choices[1:])
 
 
 def test_frames_that_only_pad_a_recording_are_not_learned():
-    shape, recording = made(0).shape, made(0).recordings[0]
+    shape, recording = made(fruitful()).shape, made(fruitful()).recordings[0]
     frames = np.minimum(np.arange(len(recording.prop) + 300), len(recording.prop) - 1)
-    hands: dict[str, Posture] = {side: hand[frames] for side, hand in recording.hands.items()}
+    hands = {side: hand[frames] for side, hand in recording.hands.items()}
     padded = replace(recording, prop=recording.prop[frames], hands=hands)
     seconds = [sum(e.phrase.seconds for e in examples(shape, clip) if e.phrase) for clip in (recording, padded)]
     assert seconds[1] < seconds[0] + 1.1

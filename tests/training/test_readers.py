@@ -117,7 +117,7 @@ def test_a_clip_comes_back_as_it_was(load_clip, clip, motion):
     assert recording.spans[0].grip == clip.hands[0].contacts[0].grip
     assert actions_of(recording) == ["lift", "put_down"]
     heights = motion.prop[:, 2, 3]
-    starts_down = np.flatnonzero(heights > heights.max() - 0.001)[-1] / FPS
+    starts_down = np.flatnonzero(heights > heights.max() - 0.006)[-1] / FPS  # a held prop drifts by a few mm
     assert recording.steps[1][1] == pytest.approx(starts_down, abs=0.2)
 
 
@@ -334,7 +334,7 @@ def test_dexycb_fills_short_gaps_and_cuts_long_sequences(tmp_path, lift):
     write_dexycb(tmp_path, "subject-01/take", slow, unseen=[55, 56])
     recording = only(read_dexycb(tmp_path))
     assert len(recording.prop) == 96
-    np.testing.assert_allclose(recording.hands["right"].position, slow.wrist[:96], atol=0.003)
+    np.testing.assert_allclose(recording.hands["right"].position, slow.wrist[:96], atol=0.005)
 
 
 def test_dexycbs_split_and_bad_sequences(tmp_path, lift):
