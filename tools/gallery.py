@@ -102,8 +102,8 @@ ENTRIES = {
 INTRODUCTION = """# Gallery
 
 Every action, as Handful makes it by default from the mesh and the prompt alone. The [model card](models.md#limits) says
-which are scripted. Each strip runs from left to right, and the number on a picture is its time in seconds. The grey bust
-stands in for the performer, who is not part of a clip.
+which are scripted. Each strip runs from left to right, and the number on a picture is its time in seconds.
+The grey bust stands in for the performer, who is not part of a clip.
 
 `python tools/gallery.py MESH_FOLDER CREDITS_CSV` renders this page and its pictures. The props belong to the people
 credited, and are not distributed with Handful.

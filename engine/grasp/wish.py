@@ -19,6 +19,7 @@ FINGERWARD = np.array([-1.0, 0.0, 0.0])
 PALMWARD = np.array([0.0, -1.0, 0.0])
 THUMBWARD = np.array([0.0, 0.0, 1.0])
 FIST_AXIS = np.array([-0.33, -0.1, 0.94])  # a handle crosses the palm aslant, and leaves by the thumb
+LEAST_ALIGNED = 0.25  # the cosine between that and a handle that is held the right way round
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,11 @@ class Wish:
     helping: Contacts = NO_CONTACTS  # of the other hand
     spare: int | None = None  # a digit that must be free to lift, by its number in FINGERS
     touch: tuple[str, Array] | None = None  # a pad, and the button that it should be near
+
+    def right_way_round(self, posture: Posture, handedness: int) -> bool:
+        """Whether a handle that should leave one hand by the thumb does so."""
+        fist = posture.rotation[0] @ (FIST_AXIS * [handedness, 1, 1])
+        return all(fist @ aim.of_prop > LEAST_ALIGNED for aim in self.aims if aim.of_hand is FIST_AXIS)
 
     def misfit(self, posture: Posture, centres: Array, handedness: int) -> Array:
         """The cost of (B,) postures that are centred on (B, 3) points, apart from the arm's."""

@@ -82,7 +82,8 @@ def _settling(errand: Errand, side: Side, wish: Wish) -> Way | None:
     if first is None:
         return None
     working = errand.informed(near(wish, first, handedness, 0.45), side, None, errand.options(side))
-    best, goals = _peek(performance.search(side, working, OPEN_AIR))
+    found = islice(performance.search(side, working, OPEN_AIR), 6)
+    best, goals = _peek(goal for goal in found if working.right_way_round(goal.posture, handedness))
     if best is None:
         return None
 

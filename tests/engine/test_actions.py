@@ -283,3 +283,10 @@ def test_a_prop_is_put_on_top_of_a_tall_closed_object_and_not_inside_it():
     cap, post = bottle()[1], lathe((0, 0), (0.033, 0), (0.033, 0.15), (0, 0.15), at=(-0.15, 0, 0))
     clip = clip_of(standing(cap), "put it on Post", stage=Stage(objects=(piece(post, "Post"),)))
     assert path_of(clip, standing(cap).vertices)[-1, :, 2].min() == pytest.approx(0.15, abs=0.001)
+
+
+@pytest.mark.parametrize("yaw", [45, 135, 225, 315])
+def test_a_flat_tool_never_settles_into_the_fist_the_wrong_way_round(yaw):
+    clip = clip_of(turned(hammer(), yaw), "use the hammer", source="scripted")
+    towards_head = clip.parts[0].motion[-1, :3, :3] @ [np.cos(np.radians(yaw)), np.sin(np.radians(yaw)), 0]
+    assert clip.hands[0].transforms()[-1, 0, :3, 2] @ towards_head > 0.2

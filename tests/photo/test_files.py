@@ -3,6 +3,7 @@
 import json
 import struct
 from dataclasses import asdict, replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -92,3 +93,10 @@ def test_a_refusal_writes_nothing(reconstruction, tmp_path, name, alternative):
     with pytest.raises(handful.HandfulError):
         saved(reconstruction, tmp_path / name, alternative)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_reconstruction_of_format_1_still_opens():
+    result = handful.load_reconstruction(Path(__file__).parents[1] / "data" / "reconstruction_version_1.npz")
+    (solid,) = result.alternatives
+    assert (result.hand.side, result.photo.pixels.shape, solid.faces.shape) == ("right", (240, 320, 3), (14404, 3))
+    assert np.ptp(solid.vertices, axis=0) == pytest.approx([0.1152, 0.1196, 0.1067], abs=1e-4)

@@ -11,7 +11,7 @@ from ...arrays import Array, length
 from ...grasp.placement import as_placements
 from ...grasp.search import Grasp, Trust, refined
 from ...grasp.surroundings import Surroundings
-from ...grasp.wish import FIST_AXIS, Wish
+from ...grasp.wish import Wish
 from ...grasp.wishing import cap_wish
 from ...hand.arm import IMPOSSIBLE
 from ...hand.joints import linkage_of
@@ -34,7 +34,7 @@ CEILING, PURPOSEFUL, PAIRED = 3.9, 2.1, 2.0  # a grasp that costs more than thes
 RESIGNED = 0.8  # added after each failed draw, up to three
 SHUNNED, MOSTLY = 1.7, 0.28  # nor is one with this share of its contact where the aversion is so high
 ON_THE_SPOT = 0.02  # nor one whose finger is further than this from a trigger, or from the inside of a loop
-RIGHT_WAY_ROUND = 0.25  # nor one that has a handle leave the hand by less than this cosine towards the thumb
+STRAINING = 1.2  # what the weight may add to the ceiling, for a grasp that an action depends on
 FOREIGN = 12.0  # the ceiling for models of other people's motion, whose grasps need not be the scripted source's
 
 
@@ -90,8 +90,7 @@ def _as_wished(prop: Prop, body: Body, wish: Wish, aversion: Array, grasp: Grasp
     """A search can trade these against other faults, since it has many grasps to choose from. A batch has few."""
     if (prop.field.read(aversion, grasp.contacts.points) > SHUNNED).mean() >= MOSTLY:
         return False
-    fist = grasp.posture.rotation[0] @ (FIST_AXIS * [body.model.handedness, 1, 1])
-    if any(aim.of_hand is FIST_AXIS and fist @ aim.of_prop < RIGHT_WAY_ROUND for aim in wish.aims):
+    if not wish.right_way_round(grasp.posture, body.model.handedness):
         return False
     if wish.touch is None:
         return True
@@ -114,5 +113,7 @@ def grasps_among(
         )
         extra = price + cue.performance.rng.exponential(VARIETY * (1 + 2 * cue.performance.setbacks), len(ends.grips))
         for row, grasp in refined(prop, body, wish, around, aversion, placed, SAMPLES, ceiling_of(cue), extra):
+            if cue.errand.hold.purposeful and cue.kind.name != "fetch" and grasp.cost > ceiling_of(cue) + STRAINING:
+                continue
             if cue.kind.name == "fetch" or not cue.models.synthetic or _as_wished(prop, body, wish, aversion, grasp):
                 yield row, grasp

@@ -17,12 +17,12 @@ from ...mesh import Mesh
 from ..observation import SeenHand
 from .silhouette import Silhouette
 
-SLIDE_DOUBT = 0.014  # a slide this long costs 1
+SLIDE_DOUBT = 0.005  # a slide this long costs 1
 ORDER_COST = 12.0  # of having the hand and the object the wrong way round in all of their overlap
 TOUCHING_PADS = 6
 SOFTNESS = 0.006  # a sphere that is much further than this from where it should be gives up
 # What costs 1, as the object is slid (in metres), leant each way, and thickened (as shares).
-LEAN_DOUBTS = np.array([0.01, 0.08, 0.08, 0.1])
+LEAN_DOUBTS = np.array([0.005, 0.08, 0.08, 0.05])
 LEAN_STEPS = 3
 
 
