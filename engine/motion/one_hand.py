@@ -68,7 +68,7 @@ def _direct(errand: Errand, side: Side, wish: Wish) -> Way | None:
     return Way(first.cost, partial(_take, performance, side, grasps, surroundings)) if first else None
 
 
-def pinch_wish(errand: Errand, wish: Wish) -> Wish:
+def _pinch_wish(errand: Errand, wish: Wish) -> Wish:
     """The same place on the prop, but with any grip that can get it off the table."""
     loose = errand.wishes(ANY)[0][1]
     return replace(loose, anchor=(loose.anchor + wish.anchor) / 2)
@@ -77,13 +77,12 @@ def pinch_wish(errand: Errand, wish: Wish) -> Wish:
 def _settling(errand: Errand, side: Side, wish: Wish) -> Way | None:
     performance = errand.performance
     surroundings, handedness = performance.surroundings(side), performance.bodies[side].model.handedness
-    pinch = errand.informed(pinch_wish(errand, wish), side, performance.pose, [])
+    pinch = errand.informed(_pinch_wish(errand, wish), side, performance.pose, [])
     first, pinches = _peek(performance.search(side, pinch, surroundings))
     if first is None:
         return None
     working = errand.informed(near(wish, first, handedness, 0.45), side, None, errand.options(side))
-    found = islice(performance.search(side, working, OPEN_AIR), 6)
-    best, goals = _peek(goal for goal in found if working.right_way_round(goal.posture, handedness))
+    best, goals = _peek(performance.search(side, working, OPEN_AIR))
     if best is None:
         return None
 

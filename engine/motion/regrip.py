@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, length
 from ..grasp.search import DEEPEST, Grasp, polishing
 from ..grasp.solver import Problem, solve
 from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
@@ -24,6 +24,7 @@ from .soundness import is_sound
 from .timeline import HandPath
 
 STEPS = 26  # of the slide, each solved from the one before so that no finger can jump across the prop
+SHORT_BY = np.radians(55)  # the most that a slide may end turned from its goal
 MEMORY = 0.75  # the share of one step's correction that the next begins with
 _GONE = np.linspace(0, 1, STEPS)
 NODES = np.linspace(0, 1, 14)
@@ -81,6 +82,8 @@ def _follow(prop: Prop, body: Body, bases: list[Posture], pads: Array) -> tuple[
 
 def _reached(prop: Prop, body: Body, goal: Grasp, end: Posture, downs: Array) -> Grasp | None:
     """The grasp that a slide really ended in, if it is a good one."""
+    if length(difference(end, goal.posture)[0, 3:6]) > SHORT_BY:  # it stuck on the way, perhaps the wrong way round
+        return None
     fit = solve(polishing(prop, body, OPEN_AIR, end, goal.pads[None]), end, 5)
     contacts = skin_contacts(prop, body.model, skin(body.model, linkage_of(body.model).transforms(fit.posture))[0])
     if fit.depth[0] > DEEPEST or squeeze(prop, contacts, downs).max() > MOST_FORCE:

@@ -50,10 +50,10 @@ def describe(result: Reconstruction) -> dict[str, Any]:
         "hands_seen": result.hands_seen,
         "alternatives": [
             {
-                "length": longest_side(solid.vertices),
+                "length": round(longest_side(solid.vertices), 6),
                 "points": len(solid.points),
                 "faces": len(solid.faces),
-                "confidence": solid.confidence.mean(),
+                "confidence": round(float(solid.confidence.mean()), 4),
             }
             for solid in result.alternatives
         ],

@@ -48,13 +48,15 @@ def test_a_cap_that_has_come_off_is_a_prop_of_its_own(scene, set_up):
     take = go_on("put it down", *selection)
     cap_path = path(cap, range(take.start, take.end + 1))
     np.testing.assert_allclose(cap_path - cap_path[0], 0, atol=1e-5)
-    np.testing.assert_allclose(points(bottle), stood, atol=2e-3)
+    np.testing.assert_allclose(points(bottle).mean(axis=0), stood.mean(axis=0), atol=2e-3)  # it may be turned a little
+    np.testing.assert_allclose(points(bottle)[:, 2], stood[:, 2], atol=1e-3)
 
     choose(cap)
     assert holding() == {"right": "nothing", "left": "this prop"}
     go_on("put it down", cap)
     assert points(cap)[:, 2].min() == pytest.approx(0, abs=2e-3)
-    np.testing.assert_allclose(points(bottle), stood, atol=2e-3)
+    np.testing.assert_allclose(points(bottle).mean(axis=0), stood.mean(axis=0), atol=2e-3)  # it may be turned a little
+    np.testing.assert_allclose(points(bottle)[:, 2], stood[:, 2], atol=1e-3)
 
     lay = points(cap)
     go_on("pick it up", *selection)
