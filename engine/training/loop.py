@@ -13,10 +13,12 @@ from matplotlib.figure import Figure
 from torch import Tensor, nn
 from tqdm import tqdm
 
+from ..errors import HandfulError
 from ..files import reading, replacing
 
 WARM_UP, COOL_DOWN = 0.02, 0.7  # shares of the steps over which the learning rate rises, and falls to nothing
 REPORTS = 40
+MOST_SKIPPED = 20  # steps in a row whose gradient overflows; a single one that was taken would ruin every weight
 CHECKPOINT_SECONDS = 120.0
 
 # Named losses on a random batch, of held-out data if the flag is set. Their sum is minimised.
@@ -82,7 +84,7 @@ def fit(network: nn.Module, losses: Losses, course: Course) -> float:
             optimiser.load_state_dict(state["optimiser"])
             done, seconds, history = state["done"], state["seconds"], state["history"]
 
-    saved = time.monotonic()
+    saved, skipped = time.monotonic(), 0
     for step in tqdm(range(done + 1, course.steps + 1), course.name, course.steps, initial=done, mininterval=1):
         share = (step - 0.5) / course.steps
         for group in optimiser.param_groups:
@@ -90,8 +92,13 @@ def fit(network: nn.Module, losses: Losses, course: Course) -> float:
         torch.manual_seed((course.seed << 24) + step)  # so that a resumed run is the run that was stopped
         optimiser.zero_grad()
         torch.stack(list(_in_half_precision(course, losses, False).values())).sum().backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
-        optimiser.step()
+        if nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True).isfinite():
+            optimiser.step()
+            skipped = 0
+        elif (skipped := skipped + 1) == min(MOST_SKIPPED, course.steps):
+            raise HandfulError(
+                f"The {course.name} network's gradients are not numbers at step {step}, so check its data."
+            )
         if step % max(course.steps // REPORTS, 1) == 0 or step == course.steps:
             trained, held_out = (_measure(network, course, losses, flag) for flag in (False, True))
             for name in trained:

@@ -95,6 +95,23 @@ def test_a_run_that_is_stopped_and_resumed_ends_as_one_that_never_was(tmp_path, 
     assert weights("stopped") == (weights("straight")[0], 12)
 
 
+def test_a_gradient_that_overflows_is_skipped_and_one_that_always_does_is_an_error(tmp_path):
+    def weights(folder, bad_steps):
+        network, calls = torch.nn.Linear(3, 1), []
+
+        def losses(held_out):
+            calls.extend([held_out] * network.training)
+            return {"error": network(torch.ones(3) * (np.nan if len(calls) in bad_steps else 1)).float().square().sum()}
+
+        loop.fit(network, losses, loop.Course("line", tmp_path / folder, 30, 0.1, 0, torch.device("cpu")))
+        return network.weight
+
+    assert weights("once", [5]).isfinite().all()
+    with pytest.raises(HandfulError, match="not numbers at step 24"):
+        weights("always", range(5, 31))
+    assert not (tmp_path / "always" / "line.pt").exists()
+
+
 @pytest.mark.parametrize(("batch", "frames"), [(1, 16), (5, 96)])
 def test_onnx_agrees_with_torch_at_other_sizes_than_it_was_exported_at(tmp_path, batch, frames):
     torch.manual_seed(0)

@@ -16,6 +16,7 @@ from handful.engine.errors import HandfulError  # noqa: E402
 from handful.engine.photo.reconstruct import observe  # noqa: E402
 from handful.engine.photo.request import PhotoRequest  # noqa: E402
 from handful.engine.photo.shape import sample_clouds  # noqa: E402
+from handful.engine.training.networks.point_voxel import PointDenoiser, PointVoxel  # noqa: E402
 from handful.engine.training.photo.annotated import annotated_rows  # noqa: E402
 from handful.engine.training.photo.train import _posterior_mean, projected  # noqa: E402
 
@@ -65,6 +66,12 @@ def test_training_and_fine_tuning_export_models_that_sample(tmp_path, annotated,
     seen = observe(reconstruction.photo, PhotoRequest(mask=example_photo[1]))
     for name in ("tuned", "bare"):
         assert np.isfinite(sample_clouds(seen, 2, 0, tmp_path / name).points).all()
+
+
+@pytest.mark.parametrize("grid", [1, 3, 4])
+def test_no_voxel_grid_is_smaller_than_its_kernel(grid):
+    blocks = [block for block in PointDenoiser(8, 32, 24, grid, 1, True).modules() if isinstance(block, PointVoxel)]
+    assert len(blocks) == 2 and all(block.size >= max(block.convolve.kernel_size) for block in blocks)
 
 
 def test_the_target_is_the_nearest_point_at_low_noise_and_the_centroid_at_high():

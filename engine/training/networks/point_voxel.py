@@ -14,6 +14,7 @@ from .photo_encoder import HULL
 
 WAVES = 16
 GRID_REACH = 2.0  # from the centroid to the outermost voxels, in units of the noise
+KERNEL = 3  # and the least grid: on a smaller one, torch's bfloat16 gradients read memory that was never written
 HAND_MASS = 0.15  # of all the hand's points together, against 1 for the object's
 
 
@@ -32,7 +33,7 @@ class PointVoxel(nn.Module):
         self.size, narrow = size, width // 4
         self.norm, self.modulate = nn.LayerNorm(width), nn.Linear(condition_width, width)
         self.to_voxels, self.from_voxels = nn.Linear(width, narrow - 1), nn.Linear(narrow, width, bias=False)
-        self.convolve = nn.Conv3d(narrow, narrow, 3, padding=1)
+        self.convolve = nn.Conv3d(narrow, narrow, KERNEL, padding=KERNEL // 2)
         self.overview = nn.Linear(narrow * size**3, narrow * 2)
         self.from_overview = nn.Linear(narrow * 2, width, bias=False)
         self.first, self.second = nn.Linear(width, width), zeroed(nn.Linear(width, width))
@@ -51,8 +52,8 @@ class PointVoxel(nn.Module):
 class Stream(nn.Module):
     def __init__(self, inputs: int, width: int, size: int, depth: int, condition_width: int) -> None:
         super().__init__()
-        self.size, self.read = size, nn.Linear(inputs, width)
-        self.blocks = nn.ModuleList(PointVoxel(width, size, condition_width) for _ in range(depth))
+        self.size, self.read = max(size, KERNEL), nn.Linear(inputs, width)
+        self.blocks = nn.ModuleList(PointVoxel(width, self.size, condition_width) for _ in range(depth))
 
     def forward(self, places: Tensor, features: Tensor, masses: Tensor, condition: Tensor) -> Tensor:
         points = self.read(features)
