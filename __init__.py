@@ -10,6 +10,7 @@ from typing import Any
 
 _MODULES = {
     "animate": ".api",
+    "grasps": ".api",
     "load_clip": ".engine.clip_file",
     "save_clip": ".engine.clip_file",
     "reconstruct": ".api",
@@ -18,6 +19,7 @@ _MODULES = {
     "save_reconstruction": ".engine.photo.files",
     "Clip": ".engine.clip",
     "HandfulError": ".engine.errors",
+    "Mano": ".engine.hand.choice",
     "Mesh": ".engine.mesh",
     "Performer": ".engine.stage",
     "Reconstruction": ".engine.photo.reconstruction",

@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 
 from ..engine.errors import HandfulError
+from ..engine.hand.choice import Mano
 from ..engine.request import Request
 from ..engine.stage import Stage
 from .job import Job
@@ -49,10 +50,12 @@ def prepare(context: bpy.types.Context, request: Request, selected_faces: Select
     return _read(context, selected_objects(context), context.scene.frame_current, request, selected_faces)
 
 
-def prepare_another_take(context: bpy.types.Context, seed: int | None = None, models: Path | None = None) -> Job:
+def prepare_another_take(
+    context: bpy.types.Context, seed: int | None = None, models: Path | None = None, mano: Mano | None = None
+) -> Job:
     """The last take's request with another seed, on its prop and from its start.
 
-    A take does not remember its `models`, since the file would then hold a path of the user's machine.
+    A take does not remember its `models` or its `mano`, since the file would then hold a path of the user's machine.
     """
     takes = store.load(context.scene)
     take = history.latest(takes)
@@ -65,7 +68,7 @@ def prepare_another_take(context: bpy.types.Context, seed: int | None = None, mo
         seed = (max(other.seed for other in [take, *history.alternatives(takes, take)]) + 1) % (LARGEST_SEED + 1)
     options = dict(take.options)
     selected_faces, stage = options.pop("selected_faces"), Stage(**options.pop("stage"))
-    request = Request(take.prompt, seed, stage=stage, source=take.source_choice, models=models, **options)
+    request = Request(take.prompt, seed, stage=stage, source=take.source_choice, models=models, mano=mano, **options)
     return _read(context, selection, take.start, request, selected_faces)
 
 

@@ -21,6 +21,7 @@ from ..engine.formats import (
 )
 from .checks import check_output, needs_blender, number, positive_number
 from .console import muted
+from .hand_options import add_hand_options, chosen_mano
 
 if TYPE_CHECKING:
     from ..addon.preview import Shot
@@ -77,6 +78,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("X", "Y", "Z", "DEGREES"),
         help="the middle of the body at table height, and its turn about Z from facing -Y",
     )
+    add_hand_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -153,6 +155,7 @@ def _request(arguments: argparse.Namespace) -> Request:
         stage=Stage(arguments.table_height, arguments.mid_air, performer),
         source=arguments.source,
         models=arguments.models,
+        mano=chosen_mano(arguments),
     )
 
 

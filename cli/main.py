@@ -10,11 +10,19 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..engine.errors import HandfulError
-from . import animate, evaluate, fetch, reconstruct, train
+from . import animate, batch, evaluate, fetch, grasps, reconstruct, train
 from .console import reserve_stdout
 
 # Each has add_arguments(parser), run(arguments) -> dict and summary(dict) -> str, and imports nothing heavy until run.
-COMMANDS = {"animate": animate, "reconstruct": reconstruct, "train": train, "evaluate": evaluate, "fetch": fetch}
+COMMANDS = {
+    "animate": animate,
+    "grasps": grasps,
+    "reconstruct": reconstruct,
+    "batch": batch,
+    "train": train,
+    "evaluate": evaluate,
+    "fetch": fetch,
+}
 REFUSED, MISUSED, INTERRUPTED = 1, 2, 130
 
 

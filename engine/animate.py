@@ -10,7 +10,7 @@ from .assemble import assemble
 from .clip import Clip
 from .draw import Brief, Draw, draw_learned, draw_scripted
 from .errors import DeadEnd, HandfulError, NoWay
-from .hand.probes import bundled_bodies
+from .hand.choice import hand_bodies
 from .language.plan import Plan
 from .language.read import describe, read_prompt
 from .mesh import Subject
@@ -36,7 +36,7 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     report(0.05, "Measuring the prop")
     stays_put = all(step.action in ("grab", "let_go") for step in plan.steps)
     fit = 1.0 if request.scale else fitting_scale(subject.whole.vertices, plan.kind, stays_put)
-    bodies = bundled_bodies()
+    bodies = hand_bodies(request.mano)
     workspace = build_workspace(subject, request, plan, request.scale or fit * request.hand_size, bodies)
 
     brief = Brief(workspace, bodies, plan, request)
@@ -84,7 +84,7 @@ def _learned(brief: Brief, report: Progress) -> Draw | None:
 
 def warm_up() -> None:
     """Load what every clip needs, so that the first is as quick as the rest."""
-    bundled_bodies()
+    hand_bodies(None)
     load_models()
     read_prompt("pick up the mug")
 

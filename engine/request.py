@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from .arrays import Array
+from .hand.choice import Mano
 from .hand.skeleton import Side
 from .stage import Stage
 
@@ -43,3 +44,4 @@ class Request:
     home: Array | None = None  # (4, 4): the motion that returns a held prop to where it last rested
     source: SourceChoice = "auto"
     models: str | Path | None = None  # a folder that `handful train` exported; None is the bundled models
+    mano: Mano | None = None  # None is the bundled hand

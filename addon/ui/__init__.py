@@ -9,6 +9,9 @@ from . import (
     animate,
     choose_object,
     download,
+    export,
+    grasps,
+    mano,
     panel,
     photo_panel,
     photo_result,
@@ -18,11 +21,14 @@ from . import (
     settings,
     stage,
     takes,
+    transfer,
 )
 
 ANIMATION = (settings, animate, takes, stage, panel)
 PHOTOS = (photo_settings, reconstruct, choose_object, download, photo_result, photo_panel)
-CLASSES = tuple(cls for module in (preferences, *ANIMATION, *PHOTOS) for cls in module.CLASSES)
+CLASSES = tuple(
+    cls for module in (preferences, *ANIMATION, transfer, grasps, *PHOTOS, export, mano) for cls in module.CLASSES
+)
 
 
 def register() -> None:

@@ -10,7 +10,7 @@ from bpy.props import IntProperty, StringProperty
 
 from .. import names
 from ..worker.client import WORKER
-from .preferences import TAKES_RELATIVE, models_folder
+from .preferences import TAKES_RELATIVE, chosen_mano, models_folder
 from .reporting import is_idle, reporting
 from .settings import FRESH, RequestProperties
 from .waiting import WaitingOperator
@@ -100,6 +100,7 @@ class HANDFUL_OT_animate(RequestProperties, ClipOperator):
             stage=Stage(mid_air=self.mid_air),
             source=self.source.lower(),
             models=models_folder(context, self.models),
+            mano=chosen_mano(context),
         )
         return prepare(context, request, self.selected_faces)
 
@@ -123,7 +124,7 @@ class HANDFUL_OT_another_take(ClipOperator):
         from ..generate import prepare_another_take
 
         seed = self.seed if self.properties.is_property_set("seed") else None
-        return prepare_another_take(context, seed, models_folder(context, self.models))
+        return prepare_another_take(context, seed, models_folder(context, self.models), chosen_mano(context))
 
 
 CLASSES = (HANDFUL_OT_animate, HANDFUL_OT_another_take)

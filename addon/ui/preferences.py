@@ -8,6 +8,7 @@ import bpy
 from bpy.props import StringProperty
 
 from ...engine.errors import HandfulError
+from ...engine.hand.choice import Mano
 from .. import PACKAGE
 from ..worker.client import WORKER
 from .waiting import draw_progress
@@ -59,6 +60,11 @@ def draw_download(layout: bpy.types.UILayout) -> None:
 def models_folder(context: bpy.types.Context, given: str) -> Path | None:
     """The folder that is given, or else the preference's. None is the bundled models."""
     return absolute(given or _preference(context, "models"), "Motion Models folder")
+
+
+def chosen_mano(context: bpy.types.Context) -> Mano | None:
+    """None is the bundled hand."""
+    return None
 
 
 def photo_models_folder(context: bpy.types.Context, given: str) -> Path | None:
