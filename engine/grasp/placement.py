@@ -52,6 +52,12 @@ class Placements:
     costs: Array  # (B,) of the grip and the site, which solving does not change
     centres: Array  # (B, 3) where each grip is centred, in its wrist's frame
 
+    def __add__(self, other: Placements) -> Placements:
+        grips, costs = np.r_[self.grips, other.grips], np.r_[self.costs, other.costs]
+        return Placements(
+            Posture.join([self.postures, other.postures]), grips, costs, np.r_[self.centres, other.centres]
+        )
+
 
 def jaw_frames(body: Body, grip: Grip, posture: Posture, widths: Array) -> tuple[Array, Array]:
     """The (B, 3) centre and closing line of a grip's jaws, on things of the given widths."""
@@ -141,7 +147,7 @@ def as_placements(prop: Prop, body: Body, wish: Wish, postures: Posture, grips: 
 
 
 def _draw(
-    prop: Prop, wish: Wish, surroundings: Surroundings, aversion: Array, rng: np.random.Generator
+    prop: Prop, body: Body, wish: Wish, surroundings: Surroundings, aversion: Array, rng: np.random.Generator
 ) -> tuple[Array, ...]:
     """Random templates, with the rotation and centre that put each on a site that it fits, and their costs."""
     between, faces = find_sites(prop, wish, surroundings, aversion, rng)
@@ -164,7 +170,10 @@ def _draw(
             (template, sites.axes[site] * flip, sites.centres[site], sites.costs[site], np.full(len(site), cost))
         )
     template, axes, centres, site_costs, grip_costs = map(np.concatenate, zip(*drawn, strict=True))
-    rotation = frame(axes, rng.standard_normal(axes.shape))
+    rolls = rng.standard_normal(axes.shape)
+    if wish.turned is not None:
+        rolls = 0.2 * rolls + _templates(body).postures.rotation[template, 1] @ wish.turned.T
+    rotation = frame(axes, rolls)
     return (
         template,
         rotation,
@@ -206,7 +215,7 @@ def place(
     count: int,
 ) -> Placements | None:
     """Sieve random placements, cheapest test first. None if no grip fits the prop where an arm can go."""
-    drawn = _draw(prop, wish, surroundings, aversion, rng)
+    drawn = _draw(prop, body, wish, surroundings, aversion, rng)
     if not drawn:
         return None
     templates = _templates(body)

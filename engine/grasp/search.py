@@ -22,6 +22,7 @@ from .wish import FORBIDDEN, Wish
 
 SOLVED = 56  # placements in a search
 DEEPEST = 0.0019  # of any probe in a finished grasp
+MOST_STRAIN = 0.9  # of a comfortable grip, in a finished grasp
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def _pad_contacts(prop: Prop, points: Array) -> Contacts:
     return Contacts(corners.reshape(-1, 3), np.repeat(-outward, 3, axis=0), np.full(3 * len(points), -1))
 
 
-def _strain(prop: Prop, contacts: Contacts, wish: Wish) -> float:
+def strain(prop: Prop, contacts: Contacts, wish: Wish) -> float:
     """The squeeze that the worst moment of the action needs, as a share of a comfortable grip."""
     return float(squeeze(prop, contacts + wish.helping, wish.downs).max(initial=0) / MOST_FORCE)
 
@@ -136,7 +137,7 @@ def refined(
     pad_centres = body.bulk.centres(linkage_of(body.model).transforms(rough.posture))[:, body.bulk.patches[:, 0]]
     for number in best:
         cost[number] += min(
-            1.5 * _strain(prop, _pad_contacts(prop, pad_centres[number, touching[number] > 0]), wish), 2.5
+            1.5 * strain(prop, _pad_contacts(prop, pad_centres[number, touching[number] > 0]), wish), 2.5
         )
     best = best[np.argsort(cost[best])]
 
@@ -154,6 +155,6 @@ def refined(
             trespass = prop.field.read(aversion, contacts.points) >= FORBIDDEN
             bearing = contacts if wish.spare is None else contacts.without(wish.spare)
             presses = wish.spare is None or len(bearing.points) < len(contacts.points)
-            if len(contacts.points) and presses and not trespass.any() and _strain(prop, bearing, wish) < 0.9:
+            if len(contacts.points) and presses and not trespass.any() and strain(prop, bearing, wish) < MOST_STRAIN:
                 posture = fit.posture[row : row + 1]
                 yield int(number), Grasp(grips[number], posture, touching[number], contacts, float(cost[number]))

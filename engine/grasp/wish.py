@@ -48,6 +48,8 @@ class Wish:
     helping: Contacts = NO_CONTACTS  # of the other hand
     spare: int | None = None  # a digit that must be free to lift, by its number in FINGERS
     touch: tuple[str, Array] | None = None  # a pad, and the button that it should be near
+    bias: Callable[[Posture], Array] | None = None  # any other cost; it must be quick, since all placements pay it
+    turned: Array | None = None  # (3, 3) about how the wrist is turned, where that is known
 
     def right_way_round(self, posture: Posture, handedness: int) -> bool:
         """Whether a handle that should leave one hand by the thumb does so."""
@@ -60,4 +62,4 @@ class Wish:
         for aim in self.aims:
             astray = length(posture.rotation @ (aim.of_hand * [handedness, 1, 1]) - aim.of_prop)
             cost += aim.weight * (0.35 * astray + 0.25 * astray**2)
-        return cost
+        return cost + self.bias(posture) if self.bias else cost

@@ -1,0 +1,123 @@
+"""From a hand that was placed roughly to the nearest good grasp."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from ..arrays import Array, length
+from ..hand.joints import LOWER, RELAXED, UPPER, Posture, linkage_of
+from ..hand.probes import Body
+from ..hand.skinning import skin
+from ..prop.prop import Prop
+from .grips import GRIPS, nearest_grips
+from .holds import ORDINARY
+from .placement import Placements, as_placements, place
+from .search import DEEPEST, MOST_STRAIN, Grasp, Trust, polishing, refined, strain
+from .solver import linearise
+from .stability import NO_CONTACTS, Contacts, skin_contacts
+from .surroundings import Surroundings
+from .wish import FORBIDDEN, Wish
+
+FURTHEST = 0.11  # that the hand may move, as `shift` measures it
+NOTICED_SHIFT, NOTICED_BEND = 0.01, 0.1  # metres, and radians on the mean hinge, that each cost 1
+SHAPED = 0.2  # radians: fingers whose mean hinge is curled this far past its rest were posed on purpose
+ROUGH = Trust(14, (40.0, 4.0), weighed=15, polished=3)
+PLACED, COMPARED = 72, 3
+LEAST_TOUCHING = 0.5  # the share of a grip's pads that touch, in a hand that has closed
+CLOSING = ORDINARY | {
+    "hook": -0.4,
+    "finger hook": -0.4,
+    "writing": 0.5,
+    "trigger": 0.3,
+    "cradle": 0.8,
+    "palm on top": 0.8,
+}
+PRESSING = {"palm": 0.3, "edge": 0.8}  # which hold nothing by themselves
+
+
+def snapped(
+    prop: Prop,
+    body: Body,
+    posture: Posture,
+    surroundings: Surroundings,
+    rng: np.random.Generator,
+    helping: Contacts = NO_CONTACTS,
+    bears_weight: bool = True,
+) -> Grasp | None:
+    """The sound grasp that is nearest to a posture, or None if there is none within FURTHEST.
+
+    `posture` is a batch of one in the prop's space, and may be sunk into anything. One that is a sound grasp already
+    comes back as it is. `helping` are the other hand's contacts.
+    """
+    posture = replace(posture, angles=np.clip(posture.angles, LOWER, UPPER))
+    keep_clear = prop.marked("keep_clear")
+    wish = Wish(
+        CLOSING if bears_weight and not len(helping.points) else CLOSING | PRESSING,
+        np.zeros(len(prop.points)) if keep_clear is None else FORBIDDEN * keep_clear,
+        _landmarks(body, posture)[0, -1],
+        slack=0.06,
+        downs=-surroundings.up[None] if bears_weight else np.zeros((0, 3)),
+        helping=helping,
+        bias=partial(_departure, body, posture),
+        turned=posture.rotation[0],
+    )
+    if prop.surface.closest(wish.anchor[None])[0][0] > 2 * FURTHEST:
+        return None
+    aversion = prop.field.paint(prop.points, wish.aversion)
+    if held := _as_it_is(prop, body, posture, surroundings, wish, aversion):
+        return held
+    placed = _in_place(prop, body, wish, posture)
+    if nearby := place(prop, body, wish, surroundings, aversion, rng, PLACED):
+        placed += nearby
+    found = refined(prop, body, wish, surroundings, aversion, placed, ROUGH, np.inf, np.zeros(len(placed.grips)))
+    near = (grasp for _, grasp in found if shift(body, posture, grasp.posture)[0] < FURTHEST and _closes(grasp))
+    return min(islice(near, COMPARED), key=lambda grasp: grasp.cost, default=None)
+
+
+def shift(body: Body, start: Posture, postures: Posture) -> Array:
+    """(B,) how far the palm has moved from `start`, in metres. A turn counts by how far it carries the palm's corners."""
+    return length(_landmarks(body, postures) - _landmarks(body, start)).mean(axis=1)
+
+
+def _landmarks(body: Body, postures: Posture) -> Array:
+    """(B, 4, 3): the wrist, the outer knuckles, and last the place before the palm where a prop is held."""
+    joints = body.model.joints
+    points = np.array([joints[0], joints[1], joints[7], joints[4] + [0, -0.045, 0]])
+    return postures.position[:, None] + points @ np.swapaxes(postures.rotation, 1, 2)
+
+
+def _departure(body: Body, start: Posture, postures: Posture) -> Array:
+    """Open fingers are there to be closed, and say little about the grip. Curled ones say much."""
+    intent = np.clip(np.maximum(start.angles - RELAXED, 0).mean() / SHAPED, 0.15, 1.0)
+    bent = np.abs(postures.angles - start.angles).mean(axis=1)
+    return shift(body, start, postures) / NOTICED_SHIFT + intent * bent / NOTICED_BEND
+
+
+def _in_place(prop: Prop, body: Body, wish: Wish, posture: Posture) -> Placements:
+    """The wrist where it is, with the fingers as they are and then in each grip."""
+    angles = np.r_[posture.angles, [GRIPS[name].pose(np.array(0.6)) for name in wish.grips]]
+    grips = np.r_[nearest_grips(posture.angles), [list(GRIPS).index(name) for name in wish.grips]]
+    return as_placements(prop, body, wish, replace(posture[np.zeros(len(angles), int)], angles=angles), grips)
+
+
+def _closes(grasp: Grasp) -> bool:
+    return bool(grasp.pads.sum() >= LEAST_TOUCHING * grasp.grip.pad_weights.sum())
+
+
+def _as_it_is(
+    prop: Prop, body: Body, posture: Posture, surroundings: Surroundings, wish: Wish, aversion: Array
+) -> Grasp | None:
+    grip = list(GRIPS.values())[nearest_grips(posture.angles)[0]]
+    fit = linearise(polishing(prop, body, surroundings, posture, grip.pad_weights[None]), posture)[0]
+    if fit.depth[0] > DEEPEST + 0.0003:  # a rig's single precision must not spoil a grasp at the limit
+        return None
+    contacts = skin_contacts(prop, body.model, skin(body.model, linkage_of(body.model).transforms(posture))[0])
+    if len(np.unique(contacts.digits)) < 2 or (prop.field.read(aversion, contacts.points) >= FORBIDDEN).any():
+        return None
+    grasp = Grasp(grip, posture, grip.pad_weights * (fit.gaps[0] < 0.005), contacts, 0.0)
+    opposed = (contacts.pushes @ contacts.pushes.T).min() < -0.5
+    return grasp if (opposed or _closes(grasp)) and strain(prop, contacts, wish) < MOST_STRAIN else None
