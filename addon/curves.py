@@ -65,3 +65,10 @@ def key_points(curve: bpy.types.FCurve, attribute: str = "co") -> Array:
     points = np.empty((len(curve.keyframe_points), 2), np.float32)
     curve.keyframe_points.foreach_get(attribute, points.ravel())
     return points
+
+
+def key_modes(curve: bpy.types.FCurve, attribute: str) -> Array:
+    """(K,) Blender's numbers for the keys' "interpolation", "handle_left_type" or "handle_right_type"."""
+    modes = np.empty(len(curve.keyframe_points), np.int32)
+    curve.keyframe_points.foreach_get(attribute, modes)
+    return modes

@@ -66,7 +66,7 @@ def prepare_another_take(
         raise HandfulError("The last take's prop is no longer in the scene.")
     if seed is None:
         seed = (max(other.seed for other in [take, *history.alternatives(takes, take)]) + 1) % (LARGEST_SEED + 1)
-    options = dict(take.options)
+    options = {"keys": "dense", **take.options}  # as were all takes that do not say
     selected_faces, stage = options.pop("selected_faces"), Stage(**options.pop("stage"))
     request = Request(take.prompt, seed, stage=stage, source=take.source_choice, models=models, mano=mano, **options)
     return _read(context, selection, take.start, request, selected_faces)
@@ -80,7 +80,7 @@ def _read(
         raise HandfulError(f'The scene "{scene.name}" is linked from another file, so nothing can be added to it.')
     if not 0 <= request.seed <= LARGEST_SEED:
         raise HandfulError(f"The seed must be from 0 to {LARGEST_SEED}.")
-    options = {name: getattr(request, name) for name in ("hand", "seconds", "hand_size", "allow_faults")}
+    options = {name: getattr(request, name) for name in ("hand", "seconds", "hand_size", "allow_faults", "keys", "tie")}
     stage = {name: getattr(request.stage, name) for name in ("table_height", "mid_air")}
     with at_frame(context, start):
         survey, takes = Survey(context), store.load(scene)

@@ -45,3 +45,6 @@ class Request:
     source: SourceChoice = "auto"
     models: str | Path | None = None  # a folder that `handful train` exported; None is the bundled models
     mano: Mano | None = None  # None is the bundled hand
+    # How Blender bakes the clip. The clip itself has every frame.
+    keys: Literal["sparse", "dense"] = "sparse"
+    tie: bool = False  # a Child Of constraint ties the prop to the wrist that holds it

@@ -35,6 +35,8 @@ def validate_request(request: Request) -> None:
         raise HandfulError(f"The hand must be auto, right, left or both, not {request.hand!r}.")
     if request.source not in ("auto", "learned", "scripted", "raw"):
         raise HandfulError(f"The source must be auto, learned, scripted or raw, not {request.source!r}.")
+    if request.keys not in ("sparse", "dense"):
+        raise HandfulError(f"The keys must be sparse or dense, not {request.keys!r}.")
     if not isinstance(request.seed, int | np.integer) or request.seed < 0:
         raise HandfulError(f"The seed must be a whole number from 0 up, not {request.seed!r}.")
     for name, value, lowest, highest in (

@@ -6,16 +6,25 @@ import bpy
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ...engine.arrays import transform
+from ...engine.arrays import length, transform
 from ...engine.clip import HandTrack
 from ...engine.hand.skeleton import BONES
 from .. import names
-from .keyer import Channels, Keyer, values_at
+from .keyer import Keyer, values_at
 from .rotations import rotation_channels, rotation_path
+from .thinning import BODY_TOLERANCE, FINGER_TOLERANCE, HAND_LENGTH, Channels, Group
 
 
 def key_hand(keyer: Keyer, rig: bpy.types.Object, track: HandTrack, unit: float) -> None:
-    keyer.key(rig, hand_channels(rig, track, unit, keyer.take.start))
+    model, channels = track.model, hand_channels(rig, track, unit, keyer.take.start)
+    location, turn, *fingers = channels
+    wrist = {location: unit * rig.matrix_world.median_scale, turn: HAND_LENGTH * model.scale}
+    to_tips = length(model.tips[:, None] - model.joints[1:].reshape(5, 3, 3))
+    groups = [
+        Group(dict(zip(paths, levers)), FINGER_TOLERANCE * keyer.scale)
+        for paths, levers in zip(np.reshape(fingers, (5, 3)).tolist(), to_tips)
+    ]
+    keyer.key(rig, channels, [Group(wrist, BODY_TOLERANCE * keyer.scale, keyer.frames), *groups])
 
 
 def hand_channels(rig: bpy.types.Object, track: HandTrack, unit: float, start: int) -> Channels:

@@ -6,36 +6,60 @@ the carrier, that moves the object through a Child Of constraint.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import bpy
 import numpy as np
 from mathutils import Euler
 
-from ...engine.arrays import Array
+from ...engine.arrays import Array, length, transform
 from .. import names
 from ..curves import curves_of
+from ..scene.units import metres_per_unit
 from .collection import add_object
-from .keyer import Channels, Keyer, keyed_after, values_at
+from .keyer import Keyer, keyed_after, values_at
 from .rotations import rotation_channels, rotation_path
 from .splice import can_splice
+from .thinning import BODY_TOLERANCE, Channels, Group
+from .ties import Tie, tie_channels
 
 TRANSFORMS = ("location", "rotation_", "scale", "delta_")  # how their data paths begin
 SHEAR = 1e-4  # a tenth of a millimetre in a metre
 
 
-def key_path(context: bpy.types.Context, keyer: Keyer, obj: bpy.types.Object, path: Array) -> bool:
-    """Key (T, 4, 4) world matrices. Returns whether the object's own animation takes over afterwards."""
-    start = keyer.take.start
-    if _plays_keys_as_given(obj):
+def key_path(
+    context: bpy.types.Context, keyer: Keyer, obj: bpy.types.Object, path: Array, corners: Array, ties: Sequence[Tie]
+) -> bool:
+    """Key (T, 4, 4) world matrices. Returns whether the object's own animation takes over afterwards.
+
+    `corners` are (N, 3) points of the world that span the whole prop at the first frame.
+    """
+    start, points = keyer.take.start, transform(path @ np.linalg.inv(path[0]), corners)
+
+    def groups(channels: Channels, world: Array, local: Array) -> list[Group]:
+        unit, scales = metres_per_unit(context.scene), [length(matrix[0, :3, :3].T).min() for matrix in (world, local)]
+        radius = unit * length(points - world[:, None, :3, 3]).max()
+        levers = dict.fromkeys(channels, radius) | {
+            "location": unit * scales[0] / scales[1],
+            "scale": radius / scales[1],
+        }
+        return [Group(levers, BODY_TOLERANCE * keyer.scale, keyer.frames)]
+
+    if _plays_keys_as_given(obj) and not ties:
         local = np.linalg.inv(_parent_spaces(context, obj, start, len(path))) @ path
         if channels := _channels(obj, local, start, SHEAR):
             resumes = keyed_after(_transform_curves(obj), keyer.last_frame(obj))
-            keyer.key(obj, channels, resumes)
+            keyer.key(obj, channels, groups(channels, path, local), resumes)
             return resumes
     keyer.still(obj)
     carrier = _carrier(context, keyer, obj, path[0, :3, 3])
     present, carrier_path = _world_matrices(context, [obj, carrier], start, len(path))
     resumes = _animated_after(obj, keyer.last_frame(carrier))
-    keyer.key(carrier, _channels(carrier, path @ np.linalg.inv(present) @ carrier_path, start, np.inf), resumes)
+    world = path @ np.linalg.inv(present) @ carrier_path
+    influences, parents, jumps = tie_channels(keyer.journal, carrier, ties, len(path))
+    local = np.linalg.inv(parents) @ world
+    channels = _channels(carrier, local, start, np.inf)
+    keyer.key(carrier, channels | influences, groups(channels, world, local), resumes, jumps)
     return resumes
 
 

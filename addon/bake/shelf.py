@@ -11,7 +11,7 @@ from ..curves import play
 from ..takes import history, store
 from ..takes.record import Binding, Take
 from .journal import Journal
-from .keyer import set_values
+from .keyer import present_paths, read_values, set_values
 
 
 def present(scene: bpy.types.Scene, take: Take) -> None:
@@ -35,7 +35,7 @@ def unkey(journal: Journal, bindings: list[Binding]) -> None:
     """Give objects back the animation that they had before a take."""
     for binding in bindings:
         if obj := binding.object:
-            journal.on_failure(partial(set_values, obj, {path: obj.path_resolve(path)[:] for path in binding.values}))
+            journal.on_failure(partial(set_values, obj, read_values(obj, present_paths(obj, binding.values))))
             journal.play(obj, binding.before, binding.before_slot)
             set_values(obj, binding.values)
 
@@ -45,6 +45,9 @@ def swap(scene: bpy.types.Scene, takes: list[Take], current: Take, other: Take) 
     leaving = [binding for binding in current.bindings if binding.object not in other.keyed]
     with Journal() as journal:
         unkey(journal, [binding for binding in leaving if not _is_own_rig(current, binding.object)])
+    for binding in current.bindings:  # the other take may not key all that this one did
+        if binding.object in other.keyed:
+            set_values(binding.object, binding.values)
     for binding in other.bindings:
         play(binding.object, binding.action, binding.slot)
     set_aside(scene, current)
@@ -105,10 +108,10 @@ def _release_copied_actions(shot: list[Take]) -> set[bpy.types.Action]:
 
 
 def _delete(created: list[bpy.types.Object]) -> None:
-    for obj in created:
-        if carried := obj.get(names.CARRIES):
-            for constraint in [c for c in carried.constraints if c.type == "CHILD_OF" and c.target == obj]:
-                carried.constraints.remove(constraint)
+    carriers = [obj for obj in bpy.data.objects if names.role(obj) == "carrier"] if created else []
+    for owner in {*carriers, *filter(None, (carrier.get(names.CARRIES) for carrier in carriers))}:
+        for constraint in [c for c in owner.constraints if c.type == "CHILD_OF" and c.target in created]:
+            owner.constraints.remove(constraint)
     objects = [member for obj in created for member in _with_skins(obj)]
     data = [obj.data for obj in objects if obj.data and obj.data.users == 1]
     if objects:

@@ -6,16 +6,13 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array
-from ..curves import key_points
-
-STILL = 1e-7  # a change that single precision hardly holds
+from ...engine.keys.curves import Keys
+from ..curves import key_modes, key_points
 
 
 def can_splice(curve: bpy.types.FCurve) -> bool:
     """Whether the curve will play new keys as they are, and can be cut anywhere without a change of shape."""
-    modes = np.empty(len(curve.keyframe_points), np.int32)
-    curve.keyframe_points.foreach_get("interpolation", modes)
-    bezier = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items["BEZIER"].value
+    modes, bezier = key_modes(curve, "interpolation"), _code("interpolation", "BEZIER")
     muted = curve.mute or (curve.group and curve.group.mute)
     plain = curve.extrapolation == "CONSTANT" and not curve.modifiers and not curve.sampled_points
     eased = modes > bezier  # constant and linear come before Bezier, and the easings after it
@@ -25,8 +22,8 @@ def can_splice(curve: bpy.types.FCurve) -> bool:
     return bool(plain and not muted and not eased.any() and not crossed.any())
 
 
-def splice(curve: bpy.types.FCurve, values: Array, first: int, until: int, resume: bool, unkeyed: float) -> None:
-    """Key one value a frame from `first` on, and hold the last of them up to `until`.
+def splice(curve: bpy.types.FCurve, new: Keys, first: int, until: int, resume: bool, unkeyed: float) -> None:
+    """Write keys whose frames count from `first`, and hold the last of them up to `until`.
 
     With `resume`, the curve goes on after that as it did before. `unkeyed` is its value if it has no keys.
     """
@@ -43,24 +40,41 @@ def splice(curve: bpy.types.FCurve, values: Array, first: int, until: int, resum
         for index in np.flatnonzero((frames > first - 1) & (frames < until + 1))[::-1]:
             keys.remove(keys[int(index)], fast=True)
 
-    # Within a pause, keys say nothing.
-    moves = np.abs(np.diff(values)) > STILL
-    needed = np.flatnonzero(np.r_[True, moves] | np.r_[moves, True])
-    old, new = len(keys), np.c_[first + needed, values[needed]]
-    keys.add(len(new))
-    for attribute in ("co", "handle_left", "handle_right"):
-        points = key_points(curve, attribute)
-        points[old:] = new
-        keys.foreach_set(attribute, points.ravel())
+    _append(curve, new, first)
     if resume:
         keys[-1].interpolation = "CONSTANT"
     curve.update()
 
 
+def _append(curve: bpy.types.FCurve, new: Keys, first: int) -> None:
+    keys, old = curve.keyframe_points, len(curve.keyframe_points)
+    keys.add(len(new.frames))
+    # Handles that reach a third of the way to their neighbours make a Bezier segment the cubic that was fitted.
+    thirds = np.pad(np.diff(new.frames), 1, constant_values=1) / 3
+    slopes = 0 if new.slopes is None else new.slopes
+    for attribute, reach in (("co", 0), ("handle_left", -thirds[:-1]), ("handle_right", thirds[1:])):
+        points = key_points(curve, attribute)
+        points[old:] = np.c_[first + new.frames + reach, new.values + slopes * reach]
+        keys.foreach_set(attribute, points.ravel())
+    if new.slopes is not None:
+        for attribute in ("handle_left_type", "handle_right_type"):
+            kinds = key_modes(curve, attribute)
+            kinds[old:] = _code(attribute, "ALIGNED")
+            keys.foreach_set(attribute, kinds)
+    for number in new.held:
+        keys[old + int(number)].interpolation = "CONSTANT"
+
+
+def _code(attribute: str, name: str) -> int:
+    return bpy.types.Keyframe.bl_rna.properties[attribute].enum_items[name].value
+
+
 def _pin_handles(curve: bpy.types.FCurve) -> None:
     """Automatic handles would move when their neighbours do. Between keys a frame apart, that never shows."""
     wide = np.diff(key_points(curve)[:, 0]) > 1
-    for index in np.flatnonzero(np.r_[False, wide] | np.r_[wide, False]):
+    pinned = [_code("handle_left_type", name) for name in ("ALIGNED", "FREE")]
+    loose = ~np.isin([key_modes(curve, f"handle_{side}_type") for side in ("left", "right")], pinned).all(axis=0)
+    for index in np.flatnonzero((np.r_[False, wide] | np.r_[wide, False]) & loose):
         key = curve.keyframe_points[int(index)]
         smooth = {key.handle_left_type, key.handle_right_type} <= {"AUTO", "AUTO_CLAMPED", "ALIGNED"}
         key.handle_left_type = key.handle_right_type = "ALIGNED" if smooth else "FREE"

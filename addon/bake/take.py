@@ -23,6 +23,8 @@ from .journal import Journal
 from .keyer import Keyer
 from .prop_keys import key_path
 from .rig import add_rig, fits
+from .thinning import shared_frames
+from .ties import ties_of
 from .workshop import leave_edit_mode
 
 Objects = dict[int, bpy.types.Object]  # by `session_uid`
@@ -44,9 +46,11 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip) -> None:
         leave_edit_mode(context, journal)
         if replaced:
             shelf.unkey(journal, replaced.bindings)
-        keyer = Keyer(journal, take, _stale_keys(take, [*rivals, *filter(None, [cut])], replaced))
-        _key_prop(context, keyer, job, clip, objects)
+        stale = _stale_keys(take, [*rivals, *filter(None, [cut])], replaced)
+        frames = shared_frames(clip) if job.request.keys == "sparse" else None
+        keyer = Keyer(journal, take, stale, frames, clip.hands[0].model.scale)
         _key_hands(context, keyer, clip, replaced)
+        _key_prop(context, keyer, job, clip, objects)
         for obj in keyer.stale:
             keyer.still(obj)
 
@@ -148,9 +152,20 @@ def _key_prop(context: bpy.types.Context, keyer: Keyer, job: Job, clip: Clip, ob
         if uid in job.roots:  # a cap that is the parent of its bottle must leave it behind
             motions |= {other: whole for other in job.pieces.values() if objects[other].parent == objects[uid]}
         motions[uid] = part.motion
+    unit = metres_per_unit(context.scene)
+    corners = np.concatenate(
+        [transform(job.matrices[uid], np.array(objects[uid].bound_box)) for uid in job.pieces.values()]
+    )
     for uid, motion in motions.items():
-        path = rescaled(motion, 1 / metres_per_unit(context.scene)) @ job.matrices[uid]
-        if key_path(context, keyer, objects[uid], path) and take.resumes is None:
+        path = rescaled(motion, 1 / unit) @ job.matrices[uid]
+        ties = ties_of(take, clip, objects[uid], unit) if job.request.tie and uid not in job.left_behind else []
+        # What cancels its parent's motion has to do so at every frame.
+        if (
+            key_path(
+                context, keyer if uid in job.roots else replace(keyer, frames=None), objects[uid], path, corners, ties
+            )
+            and take.resumes is None
+        ):
             take.resumes = keyer.last_frame(take.bindings[-1].object) + 1
             take.notes.append(f'"{objects[uid].name}" goes back to its own animation at frame {take.resumes}.')
     if context.scene.frame_current != take.start:

@@ -5,18 +5,16 @@ from __future__ import annotations
 import hashlib
 
 import bpy
-import numpy as np
 
 from .. import names
-from ..curves import action_of, curves_of, key_points
+from ..curves import action_of, curves_of, key_modes, key_points
 from .record import Take
 
 
 def fingerprint(obj: bpy.types.Object) -> str:
     digest = hashlib.sha256()
     for curve in curves_of(obj):
-        modes = np.empty(len(curve.keyframe_points), np.int32)
-        curve.keyframe_points.foreach_get("interpolation", modes)
+        modes = key_modes(curve, "interpolation")
         digest.update(repr((curve.data_path, curve.array_index, curve.mute, len(curve.modifiers))).encode())
         for array in (modes, *(key_points(curve, name) for name in ("co", "handle_left", "handle_right"))):
             digest.update(array.tobytes())

@@ -101,6 +101,8 @@ class HANDFUL_OT_animate(RequestProperties, ClipOperator):
             source=self.source.lower(),
             models=models_folder(context, self.models),
             mano=chosen_mano(context),
+            keys=self.keying.lower(),
+            tie=self.tie,
         )
         return prepare(context, request, self.selected_faces)
 

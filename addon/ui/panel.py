@@ -57,7 +57,7 @@ class HANDFUL_PT_options(Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.split_layout()
-        for name in ("source", "seconds", "hand_size", "allow_faults"):
+        for name in ("source", "seconds", "hand_size", "keying", "tie", "allow_faults"):
             layout.prop(context.scene.handful, name)
 
 

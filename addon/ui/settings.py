@@ -66,6 +66,21 @@ class RequestProperties:
         ],
         options=FRESH,
     )
+    keying: EnumProperty(
+        name="Keys",
+        description="Which frames get keys",
+        items=[
+            ("SPARSE", "Sparse", "Few Bezier keys, which keep the fingertips within half a millimetre of the clip"),
+            ("DENSE", "Dense", "A key on every frame in which a channel changes"),
+        ],
+        options=FRESH,
+    )
+    tie: BoolProperty(
+        name="Tie Prop to Hand",
+        description="While the prop is held, a Child Of constraint ties it to the wrist, "
+        "so that editing the wrist carries it along",
+        options=FRESH,
+    )
     allow_faults: BoolProperty(
         name="Allow Faults", description="Bake the best clip even if none passes the check", options=FRESH
     )

@@ -83,8 +83,8 @@ def make_clip(job, frames=21, sides=("right",), turn=7.0, parted=None, lets_go=F
     )
 
 
-def read(prompt="pick it up", selected_faces="IGNORE", **request):
-    return generate.prepare(bpy.context, Request(prompt, **request), selected_faces)
+def read(prompt="pick it up", selected_faces="IGNORE", keys="dense", **request):
+    return generate.prepare(bpy.context, Request(prompt, keys=keys, **request), selected_faces)
 
 
 def perform(job=None, **clip_options):

@@ -1,0 +1,155 @@
+"""Cubic curves through a few of a channel's frames, which stay near it at all the others."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.linalg import solve_banded
+
+from ..arrays import Array, length
+
+LONGEST_SPAN = 40  # frames between two keys of a channel that moves
+SLACK = 1.5  # keys are chosen with the channel's own slopes, and fitted ones then err about this many times less
+STILL = 1e-7  # a change that single precision hardly holds
+
+
+@dataclass(frozen=True, eq=False)
+class Keys:
+    """Of one channel."""
+
+    frames: Array  # (K,) counted from 0
+    values: Array  # (K,)
+    slopes: Array | None  # (K,) for each frame; None leaves the handles to Blender
+    held: tuple[int, ...] = ()  # the numbers of keys whose value lasts until the next key
+
+
+def _basis(share: Array) -> Array:
+    """(4, ...) Hermite's weights of the first value, its slope, the second value and its slope."""
+    rest = 1 - share
+    return np.array([rest**2 * (1 + 2 * share), share * rest**2, share**2 * (1 + 2 * rest), -(share**2) * rest])
+
+
+def _moves(values: Array) -> Array:
+    return np.abs(np.diff(values, axis=0)) > STILL
+
+
+def _at_rest(values: Array) -> Array:
+    """(T, C): whether a channel is still on one side of a frame or both, so that its key there must be flat."""
+    still = np.pad(~_moves(values), ((1, 1), (0, 0)))
+    return still[1:] | still[:-1]
+
+
+def _own_slopes(values: Array) -> Array:
+    frames = np.arange(len(values))
+    return CubicSpline(frames, values)(frames, 1) * ~_at_rest(values)
+
+
+def _spans(frames: Array) -> tuple[Array, Array]:
+    """For every frame, the key before it and its (4, T) weights."""
+    every = np.arange(frames[-1] + 1)
+    before = np.minimum(np.searchsorted(frames, every, "right"), len(frames) - 1) - 1
+    width = np.diff(frames)[before]
+    weights = _basis((every - frames[before]) / width)
+    weights[1::2] *= width
+    return before, weights
+
+
+def evaluated(frames: Array, values: Array, slopes: Array) -> Array:
+    """(T, C) at every frame, for two keys or more with (K, C) values and slopes."""
+    before, weights = _spans(frames)
+    return np.einsum("wt,wtc->tc", weights, [values[before], slopes[before], values[before + 1], slopes[before + 1]])
+
+
+def _fitted_slopes(values: Array, frames: Array) -> Array:
+    """(K, C) by least squares. Keys keep their frames' own values, so each is a pose that passed the check."""
+    before, weights = _spans(frames)
+    own, free, count = _own_slopes(values)[frames], ~_at_rest(values)[frames], len(frames)
+    missed = values - evaluated(frames, values[frames], own)
+    pull = np.zeros_like(own)
+    np.add.at(pull, before, weights[1, :, None] * missed)
+    np.add.at(pull, before + 1, weights[3, :, None] * missed)
+    diagonal = 0.02 + np.bincount(before, weights[1] ** 2, count) + np.bincount(before + 1, weights[3] ** 2, count)
+    beside = np.bincount(before, weights[1] * weights[3], count)[:-1, None] * (free[1:] & free[:-1])
+    for channel, column in enumerate(beside.T):
+        bands = np.array([np.r_[0, column], diagonal, np.r_[column, 0]])
+        own[:, channel] += solve_banded((1, 1), bands, (pull * free)[:, channel], check_finite=False)
+    return own
+
+
+def key_frames(values: Array, tolerance: float) -> Array:
+    """About the fewest frames at which to key (T, C) channels together, for an error whose length is in tolerance."""
+    count, slopes = len(values), _own_slopes(values)
+    fits = np.zeros((count, LONGEST_SPAN + 1), bool)  # by the frame that a span ends at, and its width
+    starts = np.arange(count)
+    for width in range(1, min(LONGEST_SPAN + 1, count)):
+        starts, steps = starts[starts + width < count], np.arange(1, width)
+        ends = np.stack(
+            [values[starts], width * slopes[starts], values[starts + width], width * slopes[starts + width]], 1
+        )
+        errors = length(_basis(steps / width).T @ ends - values[starts[:, None] + steps]).max(axis=1, initial=0)
+        fits[starts + width, width] = errors <= SLACK * tolerance
+        starts = starts[errors <= 4 * SLACK * tolerance]  # a longer span would do no better
+    keys, earlier = np.zeros(count, int), np.zeros(count, int)  # the fewest up to a frame, and the last but one of them
+    pause = np.zeros(2, int)  # the first and last frame of the latest, which no span may cross
+    for frame, moves in enumerate(_moves(values).any(axis=1), 1):
+        if moves:
+            choices = frame - np.flatnonzero(fits[frame, : frame - pause[1] + 1])
+        else:
+            pause[:] = pause[0] if pause[1] == frame - 1 else frame - 1, frame
+            choices = pause[:1]
+        earlier[frame] = choices[keys[choices].argmin()]
+        keys[frame] = keys[earlier[frame]] + 1
+    frames = [count - 1]
+    while frames[-1]:
+        frames.append(earlier[frames[-1]])
+    return np.array(frames[::-1])
+
+
+def sparse_keys(values: Array, levers: Array, tolerance: float, frames: Array | None = None) -> list[Keys]:
+    """For (T, C) channels that are keyed together: at `frames` if those are given, and wherever else they need it.
+
+    A channel's lever is the most that a change of one in it moves anything. At no frame is the length of the errors,
+    each times its lever, over the tolerance.
+    """
+    if len(values) < 3:
+        return dense_keys(values)
+    frames = key_frames(values * levers, tolerance) if frames is None else frames
+    while True:
+        slopes = _fitted_slopes(values, frames)
+        errors = length((evaluated(frames, values[frames], slopes) - values) * levers)
+        astray = np.flatnonzero(np.maximum.reduceat(errors, frames[:-1]) > tolerance)
+        if len(astray) == 0:
+            break
+        frames = np.union1d(frames, (frames[astray] + frames[astray + 1]) // 2)
+    needed = _telling(values[frames]) | (slopes != 0)
+    return [
+        Keys(frames[kept], column[frames[kept]], slope[kept])
+        for kept, column, slope in zip(needed.T, values.T, slopes.T)
+    ]
+
+
+def dense_keys(values: Array) -> list[Keys]:
+    return [Keys(np.flatnonzero(kept), column[kept], None) for kept, column in zip(_telling(values).T, values.T)]
+
+
+def _telling(values: Array) -> Array:
+    """(K, C): within a pause, keys say nothing."""
+    moves = np.pad(_moves(values), ((1, 1), (0, 0)), constant_values=True)
+    return moves[1:] | moves[:-1]
+
+
+def joined(runs: Sequence[Keys]) -> Keys:
+    """Runs of frames that follow one another, with a jump between each two."""
+    if len(runs) == 1:
+        return runs[0]
+    starts = np.cumsum([0, *(run.frames[-1] + 1 for run in runs)])
+    slopes = [np.zeros(len(run.frames)) if run.slopes is None else run.slopes for run in runs]
+    return Keys(
+        np.concatenate([start + run.frames for start, run in zip(starts, runs)]),
+        np.concatenate([run.values for run in runs]),
+        None if all(run.slopes is None for run in runs) else np.concatenate(slopes),
+        tuple(np.cumsum([len(run.frames) for run in runs[:-1]]) - 1),
+    )
