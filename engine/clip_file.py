@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from operator import index
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +14,16 @@ import numpy as np
 from .arrays import Array
 from .clip import Check, Clip, Contact, HandTrack, Marker, PartTrack
 from .errors import HandfulError
-from .files import PathLike, reading, replacing
-from .hand.model import bundled_hand
-from .hand.skeleton import SIDES
+from .files import PathLike, replacing
+from .hand.choice import ManoChoice
+from .hand.model import HandModel
+from .hand.model_file import describe_model, model_arrays, read_model
 from .hand.skinning import bone_ends
+from .safe_pickle import checked_numbers, open_arrays
 from .stage import Performer, Stage
 
-FORMAT_VERSION = 1
-POSE_CONVENTION = "MANO axis-angle, flat_hand_mean=True, use_pca=False"
-SHAPE_VALUES = 10  # MANO's betas; the bundled hand has one shape, so they are zero
+FORMAT_VERSION = 2
+FASTEST_RATE = 1000
 
 
 def describe(clip: Clip) -> dict[str, Any]:
@@ -38,10 +40,7 @@ def describe(clip: Clip) -> dict[str, Any]:
         "check": asdict(clip.check),
         "hands": [
             {
-                "side": hand.model.side,
-                "model": hand.model.name,
-                "scale": hand.model.scale,
-                "pose_convention": POSE_CONVENTION,
+                **describe_model(hand.model),
                 "contacts": [asdict(contact) for contact in hand.contacts],
             }
             for hand in clip.hands
@@ -65,71 +64,87 @@ def save_clip(clip: Clip, path: PathLike) -> None:
         "prop_motion": np.stack([part.motion for part in clip.parts]),
     }
     for hand in clip.hands:
-        arrays |= {f"{hand.model.side}_{name}": array for name, array in _hand_arrays(hand).items()}
+        arrays |= model_arrays(hand.model) | track_arrays(hand)
     with replacing(Path(path)) as scratch, scratch.open("wb") as file:
         np.savez_compressed(file, **arrays)
 
 
-def load_clip(path: PathLike) -> Clip:
-    """Read a clip that this or an earlier version of Handful saved."""
+def load_clip(path: PathLike, mano: ManoChoice = None) -> Clip:
+    """Read a clip that this or an earlier version of Handful saved. One that was made on MANO needs `mano`."""
     path = Path(path)
-    with reading(path, "a Handful clip"), path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+    with open_arrays(path, "a Handful clip") as arrays:
         if (version := int(arrays["format_version"])) > FORMAT_VERSION:
             raise HandfulError(f"{path.name} has clip format {version}, which needs a newer version of Handful.")
-        info = json.loads(str(arrays["info"]))
-        motions = checked_numbers(arrays["prop_motion"], (len(info["parts"]), info["frames"], 4, 4))
+        info = json.loads(arrays["info"].item())
+        frames, sides = info["frames"], [hand["side"] for hand in info["hands"]]
+        _require(frames > 0 and len(info["parts"]) > 0 and len(set(sides)) == len(sides))
+        motions = checked_numbers(arrays["prop_motion"], (len(info["parts"]), frames, 4, 4))
+        figures = {name: float(value) for name, value in info["check"]["figures"].items()}
         return Clip(
-            prompt=info["prompt"],
-            seed=info["seed"],
-            source=info["source"],
-            fps=info["fps"],
-            hands=tuple(_read_hand(hand, arrays, info["frames"]) for hand in info["hands"]),
-            parts=tuple(map(PartTrack, info["parts"], motions)),
-            markers=tuple(Marker(**marker) for marker in info["markers"]),
-            check=Check(info["check"]["figures"], tuple(info["check"]["faults"])),
+            prompt=_text(info["prompt"]),
+            seed=index(info["seed"]),
+            source=_text(info["source"]),
+            fps=checked_rate(info["fps"]),
+            hands=tuple(_read_hand(hand, arrays, frames, mano) for hand in info["hands"]),
+            parts=tuple(map(PartTrack, map(_text, info["parts"]), motions)),
+            markers=tuple(Marker(_text(marker["name"]), index(marker["frame"])) for marker in info["markers"]),
+            check=Check(figures, tuple(map(_text, info["check"]["faults"]))),
             stage=_read_stage(info["stage"]),
-            reading=tuple(info["reading"]),
-            notes=tuple(info["notes"]),
+            reading=tuple(map(_text, info["reading"])),
+            notes=tuple(map(_text, info["notes"])),
         )
 
 
-def _hand_arrays(hand: HandTrack) -> dict[str, Array]:
+def track_arrays(hand: HandTrack) -> dict[str, Array]:
+    """A hand's motion under smplx's names, each after its side."""
     ends = bone_ends(hand.model, hand.transforms())
-    return {
+    arrays = {
         "global_orient": hand.pose[:, 0],
         "hand_pose": hand.pose[:, 1:].reshape(-1, 45),
-        "transl": hand.wrist_position - hand.model.joints[0],
-        "betas": np.zeros(SHAPE_VALUES),
-        "rest_joints": np.r_[hand.model.joints, hand.model.tips],
+        "transl": hand.wrist_position - hand.model.joints[0] - hand.model.origin,
         "joints": np.concatenate([ends[:, :, 0], ends[:, 3::3, 1]], axis=1).astype(np.float32),
     }
+    return {f"{hand.model.side}_{name}": array for name, array in arrays.items()}
 
 
-def _read_hand(info: Mapping[str, Any], arrays: Mapping[str, Array], frames: int) -> HandTrack:
-    side = SIDES[SIDES.index(info["side"])]
-    model = bundled_hand(side)
-    if info["model"] != model.name:
-        raise HandfulError(f"The clip was made for the hand model {info['model']!r}, which Handful does not have.")
-    rest = checked_numbers(arrays[f"{side}_rest_joints"], (21, 3))
-    orientation = checked_numbers(arrays[f"{side}_global_orient"], (frames, 3))
-    fingers = checked_numbers(arrays[f"{side}_hand_pose"], (frames, 45))
-    return HandTrack(
-        model=replace(model.scaled(info["scale"]), joints=rest[:16], tips=rest[16:]),
-        pose=np.c_[orientation, fingers].reshape(frames, 16, 3),
-        wrist_position=checked_numbers(arrays[f"{side}_transl"], (frames, 3)) + rest[0],
-        contacts=tuple(Contact(**contact) for contact in info["contacts"]),
+def read_track(model: HandModel, arrays: Mapping[str, Array], frames: int) -> HandTrack:
+    """The reverse of `track_arrays`, with no contacts."""
+    orientation, fingers, shift = (
+        checked_numbers(arrays[f"{model.side}_{name}"], (frames, width))
+        for name, width in (("global_orient", 3), ("hand_pose", 45), ("transl", 3))
     )
+    return HandTrack(model, np.c_[orientation, fingers].reshape(frames, 16, 3), shift + model.joints[0] + model.origin)
+
+
+def _read_hand(info: Mapping[str, Any], arrays: Mapping[str, Array], frames: int, mano: ManoChoice) -> HandTrack:
+    contacts = tuple(
+        Contact(index(each["first"]), index(each["last"]), _text(each["grip"])) for each in info["contacts"]
+    )
+    if not all(0 <= contact.first <= contact.last < frames for contact in contacts):
+        raise HandfulError("A hand's contacts are not in order, or not within the clip.")
+    return replace(read_track(read_model(info, arrays, mano), arrays, frames), contacts=contacts)
 
 
 def _read_stage(info: Mapping[str, Any]) -> Stage:
-    performer = info["performer"]
+    performer, table = info["performer"], info["table_height"]
     if performer is not None:
-        performer = Performer(checked_numbers(performer["position"], (3,)), performer["heading"], performer["size"])
-    return Stage(table_height=info["table_height"], mid_air=info["mid_air"], performer=performer)
+        heading, size = checked_numbers([performer["heading"], performer["size"]], (2,)).tolist()
+        performer = Performer(checked_numbers(performer["position"], (3,)), heading, size)
+    height = None if table is None else float(checked_numbers(table, ()))
+    return Stage(table_height=height, mid_air=bool(info["mid_air"]), performer=performer)
 
 
-def checked_numbers(values: Array, shape: tuple[int, ...]) -> Array:
-    array = np.asarray(values, float)
-    if array.shape != shape or not np.isfinite(array).all():
-        raise ValueError(f"expected finite numbers of shape {shape}, found shape {array.shape}")
-    return array
+def checked_rate(value: Any) -> float:
+    if not 1 <= (fps := float(value)) <= FASTEST_RATE:
+        raise HandfulError(f"The frame rate must be between 1 and {FASTEST_RATE}, not {fps:g}.")
+    return fps
+
+
+def _text(value: Any) -> Any:
+    _require(isinstance(value, str))
+    return value
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise ValueError("the summary is not a clip's")

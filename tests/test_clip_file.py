@@ -1,5 +1,5 @@
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -102,11 +102,18 @@ def test_a_newer_format_is_refused(tmp_path):
 
 
 def test_an_unknown_hand_model_is_named(tmp_path):
-    clip = small_clip()
-    hand = replace(clip.hands[0], model=replace(clip.hands[0].model, name="robot"))
-    handful.save_clip(replace(clip, hands=(hand,)), tmp_path / "clip.npz")
+    with np.load(VERSION_1) as arrays:
+        info = str(arrays["info"]).replace("soma", "robot")
     with pytest.raises(handful.HandfulError, match="'robot'"):
-        handful.load_clip(tmp_path / "clip.npz")
+        handful.load_clip(rewritten(tmp_path, info=info))
+
+
+def test_any_other_hand_model_is_stored_whole(tmp_path):
+    clip = small_clip()
+    model = clip.hands[0].model
+    model = replace(model, name="robot", vertices=1.1 * model.vertices, alignment=np.full((16, 3), 0.1))
+    handful.save_clip(replace(clip, hands=(replace(clip.hands[0], model=model),)), tmp_path / "clip.npz")
+    np.testing.assert_equal(asdict(handful.load_clip(tmp_path / "clip.npz").hands[0].model), asdict(model))
 
 
 @pytest.mark.parametrize(

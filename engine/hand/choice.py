@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..errors import HandfulError
+from .skeleton import SIDES, Side
+
 if TYPE_CHECKING:
+    from .model import HandModel
     from .probes import Body
-    from .skeleton import Side
+
+SHAPE_VALUES = 10  # MANO's betas
+LARGEST_BETA = 10.0  # they are standard deviations
 
 
 @dataclass(frozen=True)
@@ -18,9 +25,36 @@ class Mano:
     path: str | Path  # MANO_RIGHT.pkl or MANO_LEFT.pkl, their folder, or their zip
     betas: tuple[float, ...] = ()  # shape parameters; those left out are zero
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.path, str | os.PathLike) or not os.fspath(self.path):
+            raise HandfulError(f"Give MANO as the path of its files, their folder or their zip, not {self.path!r}.")
+        try:
+            betas = tuple(map(float, self.betas))
+        except (TypeError, ValueError) as error:
+            raise HandfulError("Give MANO's shape parameters as a list of numbers.") from error
+        if len(betas) > SHAPE_VALUES:
+            raise HandfulError(f"MANO has {SHAPE_VALUES} shape parameters, not {len(betas)}.")
+        if not all(abs(beta) <= LARGEST_BETA for beta in betas):
+            raise HandfulError(f"MANO's shape parameters must be between {-LARGEST_BETA:g} and {LARGEST_BETA:g}.")
+        object.__setattr__(self, "betas", betas)
 
-def hand_bodies(mano: Mano | None) -> dict[Side, Body]:
-    """None is the bundled hand."""
-    from .probes import bundled_bodies
 
-    return bundled_bodies()
+ManoChoice = Mano | str | os.PathLike[str] | None  # a path is MANO's mean shape, and None the bundled hand
+
+
+def as_mano(choice: ManoChoice) -> Mano | None:
+    return choice if choice is None or isinstance(choice, Mano) else Mano(choice)  # type: ignore[arg-type]
+
+
+def hand_model(choice: ManoChoice, side: Side) -> HandModel:
+    from .mano import mano_hand
+    from .model import bundled_hand
+
+    mano = as_mano(choice)
+    return mano_hand(mano, side) if mano else bundled_hand(side)
+
+
+def hand_bodies(choice: ManoChoice) -> dict[Side, Body]:
+    from .probes import body_of
+
+    return {side: body_of(hand_model(choice, side)) for side in SIDES}

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..arrays import Array, rigid, unit
+from .alignment import aligned_transforms
 from .model import HandModel
+from .skeleton import PARENTS
+from .skinning import bone_ends, finger_turns
+
+MODELS_KEPT = 16  # in the caches: every shape that a user tries is another model
 
 # Each finger has (spread, knuckle, middle, last), in the order of FINGERS; spread is towards the thumb.
 # The thumb has (swing across the palm, base curl, twist, knuckle, tip).
@@ -78,18 +83,23 @@ class Posture:
 
 
 class Linkage:
-    """The hinges of one hand model."""
+    """The hinges of one hand model. The same angles give the same gesture on any model."""
 
     def __init__(self, model: HandModel) -> None:
-        axes = model.curl_axes[BONE_OF]
+        aligned = aligned_transforms(model)
+        heads, tails = np.swapaxes(bone_ends(model, aligned), 0, 1)
+        axes = (aligned[:, :3, :3] @ model.curl_axes[..., None])[BONE_OF, :, 0]
         axes[SPREAD] = [0, model.handedness, 0]
         axes[THUMB[0]] = [1, 0, 0]
-        axes[THUMB[2]] = -model.handedness * unit(model.tails[13] - model.joints[13])
-        origins = model.joints[BONE_OF]
+        axes[THUMB[2]] = -model.handedness * unit(tails[13] - heads[13])
+        origins = heads[BONE_OF]
         generators = np.zeros((25, 4, 4))
         generators[_SLOT, :3, :3] = np.cross(np.eye(3), axes[:, None])
         generators[_SLOT, :3, 3] = np.cross(origins, axes)
-        self.axes = axes
+        self.axes = (axes[:, None] @ aligned[np.array(PARENTS)[BONE_OF], :3, :3])[
+            :, 0
+        ]  # as each parent sees them at rest
+        self._aligned = aligned if model.alignment.any() else None
         self._generators, self._squares = generators, generators @ generators
         self._lines = np.stack([np.c_[axes, np.zeros(HINGES)], np.c_[origins, np.ones(HINGES)]], axis=2)
         # (16, 21): whether a hinge carries a bone.
@@ -105,7 +115,8 @@ class Linkage:
         parent = wrist
         for slot in range(5):
             parent = frames[:, :, slot] = parent @ frames[:, :, slot]
-        return np.concatenate([wrist, frames[:, :, 2:].reshape(-1, 15, 4, 4)], axis=1), frames.reshape(-1, 25, 4, 4)
+        bones = np.concatenate([wrist, frames[:, :, 2:].reshape(-1, 15, 4, 4)], axis=1)
+        return bones if self._aligned is None else bones @ self._aligned, frames.reshape(-1, 25, 4, 4)
 
     def transforms(self, posture: Posture) -> Array:
         """(B, 16, 4, 4) bone transforms of a batch."""
@@ -119,9 +130,8 @@ class Linkage:
 
     def to_pose(self, posture: Posture) -> Array:
         """(B, 16, 3) axis-angle in MANO's convention."""
-        rotations = self.transforms(posture)[..., :3, :3]
-        parents = np.where(np.arange(1, 16) % 3 == 1, 0, np.arange(15))
-        rotations[:, 1:] = np.swapaxes(rotations[:, parents], -1, -2) @ rotations[:, 1:]
+        transforms = self.transforms(posture)
+        rotations = np.concatenate([transforms[:, :1, :3, :3], finger_turns(transforms)], axis=1)
         return Rotation.from_matrix(rotations.reshape(-1, 3, 3)).as_rotvec().reshape(-1, 16, 3)
 
     def from_pose(self, pose: Array, wrist_position: Array) -> Posture:
@@ -140,6 +150,6 @@ class Linkage:
         return Posture(rotation, wrist_position, angles.reshape(*batch, HINGES))
 
 
-@cache
+@lru_cache(maxsize=MODELS_KEPT)
 def linkage_of(model: HandModel) -> Linkage:
     return Linkage(model)

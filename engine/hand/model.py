@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from ..arrays import Array, unit
+from ..arrays import Array, length, unit
 from .skeleton import Side
 
 BUNDLED = Path(__file__).parents[2] / "assets" / "hand.npz"
 THUMB_PAD = np.array([-0.53, -0.46, -0.71])  # where the flat right hand's thumb pad faces
+BUNDLED_NAME, MANO_NAME = "soma", "mano"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +28,24 @@ class HandModel:
     side: Side
     vertices: Array  # (V, 3)
     quads: Array  # (Q, 4)
-    quad_uvs: Array  # (Q, 4, 2)
+    quad_uvs: Array  # (Q, 4, 2): all zero for a skin that has no UVs
     triangles: Array  # (N, 3): the faces that are not quads
     triangle_uvs: Array  # (N, 3, 2)
     joints: Array  # (16, 3), in the order of BONES
     tips: Array  # (5, 3), in the order of FINGERS
     weights: Array  # (V, 16)
     scale: float = 1.0  # already applied to the arrays
+    # (135, V, 3): each vertex's shift before skinning, for each entry of each finger bone's rotation less the identity.
+    correctives: Array | None = None
+    # (16, 3) axis-angle: the turn that lays each bone as the bundled hand's lies, where its hinges are at zero.
+    alignment: Array = field(default_factory=lambda: np.zeros((16, 3)))
+    betas: tuple[float, ...] = ()  # MANO's shape parameters, already applied
+    origin: Array = field(default_factory=lambda: np.zeros(3))  # where MANO's own file has the wrist
+
+    @property
+    def length(self) -> float:
+        """From the wrist to the middle fingertip."""
+        return float(length(self.tips[1] - self.joints[0]))
 
     @property
     def handedness(self) -> int:
@@ -55,7 +68,7 @@ class HandModel:
         """(16, 3): a positive turn about a bone's axis curls it towards its pad."""
         pads = np.tile([0.0, -1.0, 0.0], (16, 1))
         pads[13:] = THUMB_PAD * [self.handedness, 1, 1]
-        return unit(np.cross(self.tails - self.joints, pads))
+        return unit(np.cross(self.tails - self.joints, Rotation.from_rotvec(-self.alignment).apply(pads)))
 
     def scaled(self, factor: float) -> HandModel:
         return replace(
@@ -64,11 +77,14 @@ class HandModel:
             joints=self.joints * factor,
             tips=self.tips * factor,
             scale=self.scale * factor,
+            correctives=None if self.correctives is None else self.correctives * factor,
+            origin=self.origin * factor,
         )
 
     def mirrored(self) -> HandModel:
         mirror = np.array([-1.0, 1.0, 1.0])
         quad_order = [0, 3, 2, 1]  # keeps the diagonal along which a quad is split
+        signs = np.tile(np.outer(mirror, mirror).ravel(), 15)[:, None, None]  # of a mirrored rotation's entries
         return replace(
             self,
             side="left" if self.side == "right" else "right",
@@ -79,6 +95,9 @@ class HandModel:
             quad_uvs=self.quad_uvs[:, quad_order],
             triangles=self.triangles[:, ::-1],
             triangle_uvs=self.triangle_uvs[:, ::-1],
+            correctives=None if self.correctives is None else self.correctives * signs * mirror,
+            alignment=self.alignment * -mirror,
+            origin=self.origin * mirror,
         )
 
 
@@ -89,4 +108,4 @@ def bundled_hand(side: Side) -> HandModel:
         return bundled_hand("right").mirrored()
     with np.load(BUNDLED) as file:
         arrays = {name: array.astype(float if array.dtype.kind == "f" else int) for name, array in file.items()}
-    return HandModel("soma", "right", scale=1.0, **arrays)
+    return HandModel(BUNDLED_NAME, "right", scale=1.0, **arrays)

@@ -7,21 +7,21 @@ is right for open and thin-walled meshes, and it notices a wall that passes betw
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
-import igl
 import numpy as np
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from ..arrays import Array, dot, length, unit
-from .joints import linkage_of
+from .joints import MODELS_KEPT, linkage_of
 from .model import HandModel, bundled_hand
 from .skeleton import BONES, FINGERS, SIDES, Side
-from .skinning import blend, skinning_basis
+from .skinning import RIGID_ROWS, blend, skinning_basis
+from .spots import spots_on
 
 SKIN_SPACING = 0.0035  # close enough that a corner cannot sink a millimetre between probes
-SKIN_RADIUS = 0.0055
+SKIN_RADIUS, THINNEST = 0.0055, 0.003
 COVERAGE = 0.0022  # the bulk spheres come this close to nearly all of the skin
 PATCH_SIZE = 12
 
@@ -43,7 +43,7 @@ PAD_NAMES = tuple(PADS)
 
 @dataclass(frozen=True, eq=False)
 class Probes:
-    basis: Array  # (64, N), for skinning their centres
+    basis: Array  # as from `skinning_basis`, for skinning their centres
     radii: Array  # (N,)
     moved_by: Array  # (N, 27): the share of each probe that the wrist's six freedoms and each hinge carry
     patches: Array  # (len(PADS), K): the probes of each pad
@@ -62,7 +62,7 @@ class Body:
     skin: Probes  # those, and a small one under the skin every few millimetres
     knots: Probes  # along the bones, to keep fingers out of each other
     knot_gaps: Array  # (N, N) least distance between two knots; negative where they may overlap
-    pad_points: Array  # (64, len(PADS)): the skinning basis of each pad's middle
+    pad_points: Array  # the skinning basis of each pad's middle
 
 
 def _inscribed_radii(vertices: Array, normals: Array) -> Array:
@@ -97,22 +97,24 @@ def _cover(points: Array, centres: Array, radii: Array) -> list[int]:
     return chosen
 
 
-def _pad_vertex(model: HandModel, bone_name: str, along: float, facing: tuple[float, float, float]) -> int:
+def _pad_vertex(
+    model: HandModel, points: Array, bone_name: str, along: float, facing: tuple[float, float, float]
+) -> int:
     bone = BONES.index(bone_name)
     span = model.tails[bone] - model.joints[bone]
     curl = model.curl_axes[bone]
     direction = unit(np.array(facing) @ [np.cross(curl, unit(span)), unit(span), curl * model.handedness])
-    offsets = model.vertices - model.joints[bone] - along * span
+    offsets = points - model.joints[bone] - along * span
     return int(np.argmin(length(offsets) * (1.15 - unit(offsets) @ direction)))
 
 
-def _knots(model: HandModel) -> tuple[Array, Array, Array, Array]:
+def _knots(model: HandModel, points: Array) -> tuple[Array, Array, Array, Array]:
     """Centres, radii, bones and the least gaps of spheres along the digits and in the palm."""
     places = [(0, 0.6), (1, 0.0), (1, 0.5), (2, 0.0), (2, 0.35), (2, 0.7)]
     bones = np.array([1 + 3 * finger + bone for finger in range(5) for bone, _ in places])
     along = np.array([along for _, along in places] * 5)[:, None]
     centres = model.joints[bones] * (1 - along) + model.tails[bones] * along
-    radii = np.maximum(np.sort(cdist(centres, model.vertices), axis=1)[:, :24].mean(axis=1) - 0.0012, 0.007)
+    radii = np.maximum(np.sort(cdist(centres, points), axis=1)[:, :24].mean(axis=1) - 0.0012, 0.007)
     palm = np.concatenate([model.joints[1:13:3] * share for share in (0.55, 0.75, 0.95)])
     centres, radii, bones = np.r_[centres, palm], np.r_[radii, np.full(12, 0.011)], np.r_[bones, np.zeros(12, int)]
     digit = (bones + 2) // 3
@@ -122,35 +124,37 @@ def _knots(model: HandModel) -> tuple[Array, Array, Array, Array]:
     return centres, radii, bones, gaps
 
 
-@cache
+@lru_cache(maxsize=MODELS_KEPT)
 def body_of(model: HandModel) -> Body:
-    vertices = model.vertices
-    normals = igl.per_vertex_normals(vertices, model.faces)
+    spots = spots_on(model)
+    vertices, normals = spots.points, spots.normals
     radii = _inscribed_radii(vertices, normals)
+    if len(vertices) > len(model.vertices):  # the corners of a coarse mesh are not thin flesh, and need probes too
+        radii = np.maximum(radii, THINNEST)
     even = _thin_out(vertices, SKIN_SPACING)
-    even = even[radii[even] > 0.003]
+    even = even[radii[even] >= THINNEST]
     large = even[_cover(vertices[even], (vertices - radii[:, None] * normals)[even], radii[even])]
-    pads = np.array([_pad_vertex(model, *place) for place in PADS.values()])
+    pads = np.array([_pad_vertex(model, vertices, *place) for place in PADS.values()])
     # Facing counts as distance, so that a pad's patch keeps to its own side of its own finger.
     features = np.c_[vertices, 0.006 * normals]
     patches = np.argsort(cdist(features[pads], features[even]), axis=1)[:, :PATCH_SIZE]
 
-    def probes(centres: Array, sizes: Array, weights: Array, pad_probes: Array) -> Probes:
-        moved_by = np.c_[np.ones((len(centres), 6)), weights @ linkage_of(model).carries]
-        return Probes(skinning_basis(centres, weights), sizes, moved_by, pad_probes)
+    def probes(basis: Array, sizes: Array, pad_probes: Array) -> Probes:
+        moved_by = np.c_[np.ones((len(sizes), 6)), basis[3:RIGID_ROWS:4].T @ linkage_of(model).carries]
+        return Probes(basis, sizes, moved_by, pad_probes)
 
     def under_skin(small: Array, pad_probes: Array) -> Probes:
         ids, sizes = np.r_[large, small], np.r_[radii[large], np.minimum(radii[small], SKIN_RADIUS)]
-        return probes(vertices[ids] - sizes[:, None] * normals[ids], sizes, model.weights[ids], pad_probes + len(large))
+        return probes(spots.basis(ids, sizes), sizes, pad_probes + len(large))
 
-    centres, sizes, bones, gaps = _knots(model)
+    centres, sizes, bones, gaps = _knots(model, vertices)
     return Body(
         model,
         bulk=under_skin(pads, np.arange(len(pads))[:, None]),
         skin=under_skin(even, patches),
-        knots=probes(centres, sizes, np.eye(16)[bones], np.zeros((0, 1), int)),
+        knots=probes(skinning_basis(centres, np.eye(16)[bones]), sizes, np.zeros((0, 1), int)),
         knot_gaps=gaps,
-        pad_points=skinning_basis(vertices[pads], model.weights[pads]),
+        pad_points=spots.basis(pads, np.zeros(len(pads))),
     )
 
 

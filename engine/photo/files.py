@@ -13,17 +13,17 @@ import numpy as np
 import trimesh
 
 from ..arrays import Array
-from ..clip_file import POSE_CONVENTION, checked_numbers
 from ..errors import HandfulError
-from ..files import PathLike, reading, replacing
+from ..files import PathLike, replacing
 from ..formats import RECONSTRUCTION_FORMATS, Convention, check_suffix
-from ..hand.model import bundled_hand
-from ..hand.skeleton import SIDES
+from ..hand.choice import ManoChoice
+from ..hand.model_file import describe_model, model_arrays, read_model
+from ..safe_pickle import checked_numbers, open_arrays
 from .camera import Camera
 from .observation import Photo
 from .placement import FLIP_VIEW, camera_to_world, hand_track, moved
 from .reconstruction import Reconstruction, Solid
-from .solid.scale import HAND_LENGTH, longest_side
+from .solid.scale import longest_side
 from .srgb import to_bytes, to_linear
 
 FORMAT_VERSION = 1
@@ -39,13 +39,7 @@ def describe(result: Reconstruction) -> dict[str, Any]:
         "seed": result.seed,
         "notes": result.notes,
         "camera": {**asdict(photo.camera), "focal_known": photo.focal_known, "shrink": photo.shrink},
-        "hand": {
-            "side": hand.side,
-            "model": hand.name,
-            "scale": hand.scale,
-            "length": HAND_LENGTH * hand.scale,
-            "pose_convention": POSE_CONVENTION,
-        },
+        "hand": {**describe_model(hand), "length": round(hand.length, 6)},
         "hand_number": result.hand_number,
         "hands_seen": result.hands_seen,
         "alternatives": [
@@ -82,22 +76,18 @@ def save_reconstruction(result: Reconstruction, path: PathLike, alternative: int
             _mesh(moved(solid, TO_Y_UP @ to_world), solid.vertex_colours).export(file, "obj", header=None)
 
 
-def load_reconstruction(path: PathLike) -> Reconstruction:
-    """Read an .npz that this or an earlier version of Handful saved."""
+def load_reconstruction(path: PathLike, mano: ManoChoice = None) -> Reconstruction:
+    """Read an .npz that this or an earlier version of Handful saved. One that was made on MANO needs `mano`."""
     path = Path(path)
-    kind = "a Handful reconstruction"
-    with reading(path, kind), path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+    with open_arrays(path, "a Handful reconstruction") as arrays:
         if (version := int(arrays["format_version"])) > FORMAT_VERSION:
             raise HandfulError(f"{path.name} has format {version}, which needs a newer version of Handful.")
         info = json.loads(str(arrays["info"]))
         photo = _read_photo(info, arrays)
-        hand = bundled_hand(SIDES[SIDES.index(info["hand"]["side"])])
-        if (model := info["hand"]["model"]) != hand.name:
-            raise HandfulError(f"{path.name} was made for the hand model {model!r}, which Handful does not have.")
         return Reconstruction(
             photo=photo,
             mask=checked_numbers(arrays["mask"], photo.pixels.shape[:2]) > 0,
-            hand=hand.scaled(info["hand"]["scale"]),
+            hand=read_model(info["hand"], arrays, mano),
             alternatives=tuple(_read_solid(arrays, number) for number in range(1, len(info["alternatives"]) + 1)),
             seed=info["seed"],
             hands_seen=info["hands_seen"],
@@ -113,6 +103,7 @@ def _arrays(result: Reconstruction, to_world: Array) -> dict[str, Any]:
         "photo": result.photo.pixels,
         "mask": result.mask,
         "camera_to_world": to_world,
+        **model_arrays(result.hand),
     }
     for number, solid in enumerate(result.alternatives, 1):
         arrays |= {f"{field.name}_{number}": getattr(solid, field.name) for field in fields(Solid)}

@@ -1,15 +1,11 @@
-"""Files in the layouts of GRAB, DexYCB and MANO, written from a motion whose answers are known."""
+"""Files in the layouts of GRAB and DexYCB, written from a motion whose answers are known."""
 
-import pickle
-import sys
 from dataclasses import dataclass, replace
-from types import ModuleType
-from unittest.mock import patch
 
 import numpy as np
 import trimesh
 import yaml
-from scipy.sparse import csc_matrix
+from mano.look_alike import mano_arrays, write_mano
 from scipy.spatial.transform import Rotation
 
 from handful.engine.arrays import rigid, transform
@@ -103,44 +99,6 @@ def write_grab(root, name, motion, heading=0.0, **changes):
     path = root / "grab" / f"{name}.npz"
     path.parent.mkdir(parents=True, exist_ok=True)
     np.savez_compressed(path, **entries | changes)
-    return path
-
-
-def mano_arrays(side):
-    rng = np.random.default_rng(len(side))
-    regressor = rng.random((16, 30)) * (rng.random((16, 30)) < 0.4)
-    return {
-        "hands_components": rng.normal(size=(45, 45)) + 8 * np.eye(45),
-        "hands_mean": rng.normal(0, 0.3, 45),
-        "v_template": rng.normal(0.05, 0.05, (30, 3)),
-        "shapedirs": rng.normal(0, 0.02, (30, 3, 10)),
-        "J_regressor": regressor / regressor.sum(axis=1, keepdims=True),
-    }
-
-
-def write_mano(folder, side, protocol=2):
-    """As the official files are: with chumpy's objects and a sparse matrix among the arrays."""
-    modules = {name: ModuleType(name) for name in ("chumpy", "chumpy.ch", "chumpy.reordering")}
-
-    def chumpy(module, name, **state):
-        kind = vars(modules[module]).setdefault(name, type(name, (), {"__module__": module}))
-        made = kind()
-        vars(made).update(state, _dirty_vars={"x"}, _itr=None)
-        return made
-
-    arrays = mano_arrays(side)
-    wider = np.concatenate([arrays["shapedirs"], np.ones((30, 3, 10))], axis=2)
-    chosen = np.arange(wider.size).reshape(wider.shape)[..., :10]
-    whole = chumpy("chumpy.ch", "Ch", x=wider)
-    model = arrays | {
-        "shapedirs": chumpy("chumpy.reordering", "Select", a=whole, idxs=chosen.ravel(), preferred_shape=chosen.shape),
-        "J_regressor": csc_matrix(arrays["J_regressor"]),
-        "bs_style": "lbs",
-    }
-    path = folder / f"MANO_{side.upper()}.pkl"
-    folder.mkdir(parents=True, exist_ok=True)
-    with patch.dict(sys.modules, modules):
-        path.write_bytes(pickle.dumps(model, protocol))
     return path
 
 

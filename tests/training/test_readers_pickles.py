@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from made_up_datasets import mano_arrays, write_mano
+from mano.look_alike import mano_arrays, write_mano
 from scipy.sparse import csc_matrix
 
 from handful.engine.errors import HandfulError

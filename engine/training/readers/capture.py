@@ -12,7 +12,7 @@ from ...arrays import Array, rigid, transform, unit
 from ...errors import HandfulError
 from ...formats import Convention
 from ...hand.joints import LOWER, UPPER, Posture, linkage_of
-from ...hand.model import bundled_hand
+from ...hand.model import HandModel, bundled_hand
 from ...hand.skeleton import Side
 from ...language.plan import Plan
 from ...mesh import Mesh, Subject, joined
@@ -50,9 +50,9 @@ def numbers(values: Any, *shape: int) -> Array:
     return array
 
 
-def postures(side: Side, pose: Array, wrist_position: Array) -> Posture:
-    """(T, 16, 3) poses in MANO's convention as the bundled hand's hinges, within their limits."""
-    nearest = linkage_of(bundled_hand(side)).from_pose(pose, wrist_position)
+def postures(side: Side, pose: Array, wrist_position: Array, model: HandModel | None = None) -> Posture:
+    """(T, 16, 3) poses in MANO's convention as the hinges of `model` or of the bundled hand, within their limits."""
+    nearest = linkage_of(model or bundled_hand(side)).from_pose(pose, wrist_position)
     return Posture(nearest.rotation, nearest.position, np.clip(nearest.angles, LOWER, UPPER))
 
 

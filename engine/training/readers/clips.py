@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from operator import index
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ import numpy as np
 from ...clip import Clip, HandTrack
 from ...clip_file import load_clip
 from ...errors import HandfulError
-from ...files import PathLike, reading
+from ...files import PathLike
 from ...formats import MESH_FORMATS, Convention, listed
 from ...grasp.grips import GRIPS
 from ...language.read import read_prompt
@@ -24,7 +23,7 @@ from ...motion.repeats import spelled_out
 from ...motion.timeline import Span
 from ...prop.prop import Prop
 from ..recording import Recording, Sitting
-from .capture import Capture, numbers, performer_behind, postures, staged
+from .capture import Capture, performer_behind, postures, staged
 from .holding import checked_spans, found_spans, grip_of, span_of, touching_parts
 from .job import Job, files_in, key_of
 from .steps import tasks_of, timed_steps
@@ -32,28 +31,29 @@ from .steps import tasks_of, timed_steps
 ROUNDING = 1e-3  # in a matrix that another program wrote as text
 
 
-def read_clips(folder: PathLike) -> Iterator[Job]:
+def read_clips(folder: PathLike, mano: PathLike | None = None) -> Iterator[Job]:
     """A job for each .npz in a folder or below it. A clip that is edited gets a new key."""
     paths = files_in(folder, "**/*.[nN][pP][zZ]", "Handful's .npz clips, each beside its prop's mesh,")
-    return (_job(path, path.relative_to(folder).as_posix()) for path in paths)
+    return (_job(path, path.relative_to(folder).as_posix(), mano) for path in paths)
 
 
-def _job(path: Path, name: str) -> Job:
+def _job(path: Path, name: str, mano: PathLike | None) -> Job:
     contents = b""
     with suppress(OSError):  # loading it reports this
         contents = path.read_bytes()
-    return Job(key_of("clip", name, contents), False, name, partial(_sitting, path))
+    return Job(key_of("clip", name, contents), False, name, partial(_sitting, path, mano))
 
 
-def _sitting(path: Path) -> Sitting:
-    clip = load_clip(path)
-    with reading(path, "a Handful clip"):
-        _validate(clip)
+def _sitting(path: Path, mano: PathLike | None) -> Sitting:
+    clip = load_clip(path, mano)
+    _validate(clip)
     selection = _selection(_mesh_beside(path, clip.parts[0].name), clip)
     plan = read_prompt(clip.prompt, selection.subject.name, [mesh.name for mesh in selection.others])
     tasks = tasks_of([step.action for step in spelled_out(plan.steps)])
 
-    hands = {hand.model.side: postures(hand.model.side, hand.pose, hand.wrist_position) for hand in clip.hands}
+    hands = {
+        hand.model.side: postures(hand.model.side, hand.pose, hand.wrist_position, hand.model) for hand in clip.hands
+    }
     stage, motion, scale = clip.stage, clip.parts[0].motion, clip.hands[0].model.scale
     capture = Capture(selection.subject, plan.kind, clip.fps, motion, hands, stage.performer, stage.table_height, scale)
     workspace, recording = staged(capture)
@@ -65,16 +65,11 @@ def _sitting(path: Path) -> Sitting:
 
 
 def _validate(clip: Clip) -> None:
-    """What `load_clip` takes on trust. A value of the wrong type raises whatever it does."""
+    """What a clip needs to be learned from."""
     stage, motion, scales = clip.stage, clip.parts[0].motion, [hand.model.scale for hand in clip.hands]
-    numbers(
-        [stage.table_height or 0, *([stage.performer.heading, stage.performer.size] if stage.performer else [])], -1
-    )
     if not clip.prompt.strip() or not clip.parts[0].name.strip():
         raise HandfulError("The clip needs a prompt and a name for its prop.")
-    if not 1 <= clip.fps <= 1000:
-        raise HandfulError(f"The frame rate must be between 1 and 1000, not {clip.fps:g}.")
-    if not scales or not min(scales) > 0 or not np.allclose(scales, scales[0]):
+    if not scales or not np.allclose(scales, scales[0]):
         raise HandfulError("The clip needs one or two hands, at one scale.")
     if stage.mid_air:
         raise HandfulError("The prop is in mid-air, and the model only learns from props that stand on something.")
@@ -85,7 +80,7 @@ def _validate(clip: Clip) -> None:
     for hand in clip.hands:
         after = 0
         for contact in hand.contacts:
-            if not after <= index(contact.first) <= index(contact.last) < clip.frame_count:
+            if contact.first < after:
                 raise HandfulError(f"The {hand.model.side} hand's contacts overlap, or are not in order in the clip.")
             after = contact.last + 1
 

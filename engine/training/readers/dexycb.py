@@ -18,12 +18,13 @@ from ...arrays import Array, rigid
 from ...errors import HandfulError
 from ...files import PathLike, reading
 from ...hand.joints import Posture
+from ...hand.mano_file import Place, file_name, find_mano
 from ...hand.skeleton import SIDES, Side
 from ...safe_pickle import load_archive
 from ..recording import Sitting
 from .capture import FEWEST_FRAMES, Capture, numbers, placed_model, postures
 from .job import Job, files_in, key_of
-from .mano import find_mano, load_mano
+from .mano import decode
 from .sequences import sequence_sitting
 
 FPS, FRAMES = 30.0, 96
@@ -79,11 +80,11 @@ def read_dexycb(folder: PathLike, mano: PathLike | None = None) -> Iterator[Job]
     for name in ("calibration", "models"):
         if not (root / name).is_dir():
             raise HandfulError(f"DexYCB's {name} folder is not in {root}.")
-    models = find_mano(Path(mano or root))
+    models = find_mano(mano or root)
     return (_job(root, path.parent, models) for path in paths)
 
 
-def _job(root: Path, sequence: Path, mano: Path) -> Job:
+def _job(root: Path, sequence: Path, mano: dict[Side, Place]) -> Job:
     name, held_out = sequence.relative_to(root).as_posix(), False
     with suppress(HandfulError):  # loading it reports this
         held_out = _meta(sequence / "meta.yml").model in HELD_OUT
@@ -140,13 +141,15 @@ def _filled_turns(seen: Array, turns: Array) -> Array:
     return Slerp(seen, Rotation.from_matrix(turns))(np.arange(seen[0], seen[-1] + 1)).as_matrix()
 
 
-def _sitting(root: Path, sequence: Path, mano: Path) -> Sitting:
+def _sitting(root: Path, sequence: Path, mano: dict[Side, Place]) -> Sitting:
     meta = _meta(sequence / "meta.yml")
     to_table = _camera_to_table(root / "calibration" / meta.extrinsics)
     shape_values = _shape_values(root / "calibration" / meta.hand_shape)
     seen, parameters, poses = _tracked(sequence / "pose.npz", meta.column)
 
-    hand = postures(meta.side, *load_mano(mano, meta.side).decode(parameters, shape_values)).moved(to_table)
+    if meta.side not in mano:
+        raise HandfulError(f"This sequence needs {file_name(meta.side)}, which is not beside the other hand's file.")
+    hand = postures(meta.side, *decode(mano[meta.side].read(), parameters, shape_values)).moved(to_table)
     hand = Posture(_filled_turns(seen, hand.rotation), _filled(seen, hand.position), _filled(seen, hand.angles))
     poses = to_table @ rigid(_filled_turns(seen, poses[:, :3, :3]), _filled(seen, poses[:, :3, 3]))
     subject, motion = placed_model(root / "models" / meta.model / "textured_simple.obj", meta.model, poses)

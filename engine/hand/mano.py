@@ -1,0 +1,116 @@
+"""MANO's files and shape parameters as a hand model."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Array, length, unit
+from ..errors import HandfulError
+from .alignment import alignment_of
+from .choice import SHAPE_VALUES, Mano
+from .joints import MODELS_KEPT
+from .mano_file import ManoFile, read_mano
+from .model import MANO_NAME, HandModel
+from .skeleton import Side, other_side
+
+VERTICES = 778
+TIP_VERTICES = np.array([320, 443, 671, 554, 744])  # in the order of FINGERS
+TIP_SLACK = 0.006  # metres that one of those may fall short of its digit's end
+LENGTHS = (0.08, 0.35)  # metres from the wrist to the middle fingertip
+LARGEST_TURN = np.radians(75)  # between a digit at rest and the bundled hand's
+LARGEST_CORRECTIVE = 0.1  # metres
+
+
+def mano_hand(mano: Mano, side: Side) -> HandModel:
+    """A hand whose file is missing is the other's mirror image."""
+    files, betas = read_mano(mano.path), (*mano.betas, *[0.0] * (SHAPE_VALUES - len(mano.betas)))
+    return _hand(files.get(side), files.get(other_side(side)), betas)
+
+
+@lru_cache(maxsize=MODELS_KEPT)
+def _hand(file: ManoFile | None, other: ManoFile | None, betas: tuple[float, ...]) -> HandModel:
+    if file is None:
+        return _hand(other, None, betas).mirrored()
+    if file.side == "left" and _has_wrong_sign(file, other):
+        file = replace(file, shape_directions=file.shape_directions * [[-1], [1], [1]])
+    vertices = file.vertices(np.array(betas))
+    joints, triangles = file.regressor @ vertices, np.r_[file.faces, _cap(file.faces)]
+    model = HandModel(
+        MANO_NAME,
+        file.side,
+        vertices=vertices - joints[0],
+        quads=np.zeros((0, 4), int),
+        quad_uvs=np.zeros((0, 4, 2)),
+        triangles=triangles,
+        triangle_uvs=np.zeros((len(triangles), 3, 2)),
+        joints=joints - joints[0],
+        tips=vertices[_tip_vertices(file)] - joints[0],
+        weights=file.weights,
+        correctives=np.moveaxis(file.pose_directions, 2, 0).copy(),
+        betas=betas,
+        origin=joints[0],
+    )
+    if fault := _fault(model):
+        shaped = ", with these shape parameters," if any(betas) else ""
+        raise HandfulError(f"{file.name}{shaped} is not a hand that can be used: {fault}.")
+    return replace(model, alignment=alignment_of(model))
+
+
+def _has_wrong_sign(left: ManoFile, right: ManoFile | None) -> bool:
+    """The official left hand has the right one's shape directions, not their mirror image. Some copies are mended."""
+    if right is None or right.template.shape != left.template.shape:
+        return True
+    ours, theirs = left.shape_directions[:, 0], right.shape_directions[:, 0]
+    return bool(np.abs(ours - theirs).sum() < 0.5 * np.abs(ours + theirs).sum())
+
+
+def _tip_vertices(file: ManoFile) -> Array:
+    """The customary ones, unless a remeshed copy has them elsewhere."""
+    joints = file.regressor @ file.template
+    reach = np.where(file.weights[:, 3::3] > 0.5, file.template @ unit(joints[3::3] - joints[2::3]).T, -np.inf)
+    if len(reach) == VERTICES and (reach[TIP_VERTICES, range(5)] >= reach.max(axis=0) - TIP_SLACK).all():
+        return TIP_VERTICES
+    return reach.argmax(axis=0)
+
+
+def _cap(faces: Array) -> Array:
+    """Triangles that close the wrist in a strip. They add no vertex, so the skin still matches smplx's one for one."""
+    edges = {*map(tuple, faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).tolist())}
+    following = {end: start for start, end in edges if (end, start) not in edges}
+    triangles = []
+    while following:
+        loop = [min(following)]
+        while loop[-1] in following:
+            loop.append(following.pop(loop[-1]))
+        loop.pop()
+        while len(loop) > 2:
+            triangles.append((loop[-1], loop[0], loop[1]))
+            loop.pop(0 if len(loop) % 2 else -1)
+    return np.array(triangles, np.int64).reshape(-1, 3)
+
+
+def _fault(model: HandModel) -> str | None:
+    """Why the solver could do nothing with a model, if that is so."""
+    assert model.correctives is not None
+    if (
+        not LENGTHS[0] < model.length < LENGTHS[1]
+        or length(np.r_[model.vertices, model.joints]).max() > 2 * model.length
+    ):
+        return f"it is not between {LENGTHS[0]:g} and {LENGTHS[1]:g} metres long"
+    if np.abs(model.weights.sum(axis=1) - 1).max() > 1e-3 or model.weights.min() < -1e-3:
+        return "its skinning weights do not add up to one"
+    if np.abs(model.correctives).max() > LARGEST_CORRECTIVE:
+        return "its pose correctives are as large as the hand"
+    if length(model.tails - model.joints).min() < 0.002:
+        return "a bone has no length"
+    corners = model.vertices[model.faces]
+    if np.linalg.det(corners).sum() / 6 < 0.01 * model.length**3:
+        return "its skin is flat or inside out"
+    try:
+        turned = length(alignment_of(model)).max() > LARGEST_TURN
+    except ValueError:  # a digit points where its pad should face
+        turned = True
+    return "its digits do not lie as MANO's do" if turned else None
