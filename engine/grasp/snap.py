@@ -79,7 +79,7 @@ def snapped(
 
 
 def shift(body: Body, start: Posture, postures: Posture) -> Array:
-    """(B,) how far the palm has moved from `start`, in metres. A turn counts by how far it carries the palm's corners."""
+    """(B,) how far the palm has moved from `start`, in metres. A turn counts as it carries the knuckles."""
     return length(_landmarks(body, postures) - _landmarks(body, start)).mean(axis=1)
 
 

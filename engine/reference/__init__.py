@@ -1,0 +1,1 @@
+"""Reference grasps: several distinct ways to hold a prop, ranked and named."""

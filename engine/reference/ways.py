@@ -1,0 +1,154 @@
+"""The ways to go about holding a prop: by which part, with how many hands, on the table or off it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..arrays import UP, Array, rigid, transform
+from ..grasp.holds import ON_STICK, ORDINARY, Hold
+from ..grasp.search import Grasp
+from ..grasp.surroundings import OPEN_AIR, Surroundings
+from ..grasp.wish import Wish
+from ..grasp.wishing import wishes
+from ..hand.joints import Posture
+from ..hand.skeleton import Side
+from ..language.plan import Step
+from ..motion.actions import ACTIONS
+from ..motion.errand import Errand
+from ..motion.performance import Performance
+from ..motion.two_hands import mirroring, pair_wish
+from ..workspace import Workspace
+from .likeness import Candidate
+from .naming import touched
+from .seeking import Seeker
+
+# With no purpose, any grip will do that suits some prop by itself.
+OPEN_MINDED = Hold(ORDINARY | {"palm on top": 0.9}, ON_STICK | {"lateral": 0.9, "writing": 0.8}, insist=1.8)
+# The degrees by which a performer that nobody has placed may walk round the prop, and what that costs.
+STANDPOINTS = {0: 0.0, 60: 0.3, -60: 0.3, 120: 0.5, -120: 0.5, 180: 0.6}
+PAIR_STANDPOINTS = {0: 0.0, 90: 0.3, 45: 0.8, -90: 0.8, 180: 0.8}
+BY_AN_END = 1.5  # the price of holding by the rim or the top, unasked
+ON_PART = 0.3  # the least share of a hand's contact that lies on a part by which it is said to hold
+ELSEWHERE = 1.7  # a wish for one part is at least this averse to the others
+SHUNNED, MUCH_TRESPASS = 3.0, 0.2  # no grasp is shown with this share of its contact where the aversion is so high
+PAIRS_AT_ONCE = 2
+
+Search = Callable[[list[Candidate]], Iterator[Candidate]]  # given the grasps that there are already
+
+
+@dataclass(frozen=True, eq=False)
+class Way:
+    price: float
+    search: Search
+
+    def dearer(self, extra: float) -> Way:
+        return Way(
+            self.price + extra, lambda known: (replace(new, cost=new.cost + extra) for new in self.search(known))
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Ways:
+    workspace: Workspace
+    seeker: Seeker
+    step: Step
+    roaming: bool  # whether the performer may stand on any side
+
+    @property
+    def hold(self) -> Hold:
+        return OPEN_MINDED if self.step.action == "hold" else ACTIONS[self.step.action].hold
+
+    def one_hand(self, side: Side, lifted: bool) -> list[Way]:
+        errand = self._errand(self.workspace)
+        ahead = [] if self.step.action == "hold" else errand.options(side)
+        ways = []
+        for price, wish in self._wishes(errand):
+            wish = errand.informed(wish, side, None, ahead) if ahead else wish
+            if not (lifted and ahead):
+                wish = self._from_where_it_stands(wish, side, lifted)
+            ways.append(Way(price, partial(self._singles, side, price, wish, lifted)))
+        return ways
+
+    def two_hands(self, lifted: bool) -> list[Way]:
+        standpoints = PAIR_STANDPOINTS if self.roaming else {0: 0.0}
+        return [Way(price, partial(self._pairs, degrees, price, lifted)) for degrees, price in standpoints.items()]
+
+    def _errand(self, workspace: Workspace) -> Errand:
+        return Errand(Performance(workspace, self.seeker.bodies, self.seeker.rng, 0), self.hold, (self.step,))
+
+    def _surroundings(self, lifted: bool) -> Surroundings:
+        return OPEN_AIR if lifted else self.workspace.around(np.eye(4))
+
+    def _wishes(self, errand: Errand) -> list[tuple[float, Wish]]:
+        prop, parts, found = self.workspace.prop, self.workspace.parts, errand.wishes()
+        if self.hold.purposeful or self.step.part or prop.marked("hold_here") is not None:
+            # Any sensible grasp is worth a look, where a clip would insist on the best.
+            return [
+                (price if parts.handle and parts.handle.shape == "stick" else price / 3, wish) for price, wish in found
+            ]
+        end = "rim" if "inside" in parts.regions and "rim" in parts.regions else "top"
+        if end == "rim" or not self.workspace.lies_flat:
+            found.append((BY_AN_END, wishes(prop, parts, self.hold, end)[0][1]))
+        return found
+
+    def _turn(self, degrees: float) -> Array:
+        """(4, 4) about the upright through the prop."""
+        rotation, centroid = Rotation.from_rotvec(np.radians(degrees) * UP).as_matrix(), self.workspace.prop.centroid
+        return rigid(rotation, centroid - rotation @ centroid)
+
+    def _from_where_it_stands(self, wish: Wish, side: Side, lifted: bool) -> Wish:
+        """A wish that also minds the arm and the weight with the prop as it now is."""
+        standpoints = STANDPOINTS if self.roaming else {0: 0.0}
+        turns, prices = np.array([self._turn(degrees) for degrees in standpoints]), list(standpoints.values())
+        arm, later = self.workspace.arm(side), wish.effort
+        arm = replace(arm, table_height=None) if lifted else arm
+
+        def effort(postures: Posture) -> Array:
+            held = postures[:, None].moved(turns)
+            now = (arm.discomfort(held.rotation, held.position) + prices).min(axis=1)
+            return np.maximum(now, later(postures)) if later else now
+
+        return replace(wish, effort=effort, downs=np.unique(np.r_[wish.downs, -UP[None]], axis=0))
+
+    def _singles(
+        self, side: Side, price: float, wish: Wish, lifted: bool, known: list[Candidate]
+    ) -> Iterator[Candidate]:
+        for grasp in self._suitable(side, wish, self._surroundings(lifted), known):
+            yield Candidate({side: grasp}, price + grasp.cost, lifted)
+
+    def _pairs(self, degrees: float, price: float, lifted: bool, known: list[Candidate]) -> Iterator[Candidate]:
+        performer = self.workspace.performer
+        position = transform(self._turn(degrees), performer.position[None])[0]
+        performer = replace(performer, position=position, heading=performer.heading + np.radians(degrees))
+        errand, surroundings = self._errand(replace(self.workspace, performer=performer)), self._surroundings(lifted)
+        at = None if lifted and errand.options("right") else np.eye(4)
+        rights = self._suitable("right", pair_wish(errand, "right", at, False), surroundings, known)
+        for right in islice(rights, PAIRS_AT_ONCE):
+            wish = mirroring(errand, pair_wish(errand, "left", at, True), "left", right)
+            wish = replace(wish, downs=np.unique(np.r_[wish.downs, -UP[None]], axis=0))
+            beside = errand.performance.beside(surroundings, "right", right.posture)
+            if left := next(self._suitable("left", wish, beside, []), None):
+                yield Candidate({"right": right, "left": left}, price + (right.cost + left.cost) / 2, lifted)
+
+    def _suitable(self, side: Side, wish: Wish, surroundings: Surroundings, known: list[Candidate]) -> Iterator[Grasp]:
+        """A search trades these against other faults. A grasp that is shown as fit for a purpose may not."""
+        prop, regions = self.workspace.prop, self.workspace.parts.regions
+        wanted = prop.marked("hold_here")
+        if wanted is None and self.step.part:
+            wanted = regions.get(self.step.part, regions.get("stem"))
+        shunned = wish.aversion >= SHUNNED
+        for name in {"spout", "blade", "lens"} & regions.keys() if self.hold.purposeful else ():
+            shunned = shunned | regions[name]
+        shunned = shunned if wanted is None else shunned & ~wanted
+        for grasp in self.seeker.seek(side, wish, surroundings, known):
+            points = touched(prop, grasp)
+            on_part = (wish.aversion < ELSEWHERE if wanted is None else wanted)[points].mean() >= ON_PART
+            upright = wish.right_way_round(grasp.posture, self.seeker.bodies[side].model.handedness)
+            if on_part and shunned[points].mean() < MUCH_TRESPASS and (upright or not self.hold.purposeful):
+                yield grasp
