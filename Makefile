@@ -6,7 +6,7 @@ PYTHON ?= $(shell for name in python3 python3.11 python3.13; do \
 VENV ?= .venv
 PROMPT ?= pick up the mug
 
-BIN := $(VENV)/bin
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 .PHONY: demo test lint reference dist clean
@@ -29,8 +29,9 @@ lint: $(VENV)/has-handful $(VENV)/has-group-lint
 # torch and smplx, without which the tests of training, and of skinning against MANO's own code, are skipped.
 reference: $(VENV)/has-group-reference $(VENV)/has-training
 
-dist: $(VENV)/has-pip
+dist: $(VENV)/has-group-dist
 	$(BIN)/python tools/build_zips.py
+	$(BIN)/python tools/check_zips.py
 
 clean:
 	rm -rf .venv .venv-* .*_cache .hypothesis *.egg-info build dist out

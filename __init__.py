@@ -29,10 +29,15 @@ _MODULES = {
 
 
 def register() -> None:
-    """Add Handful's operators and panel to Blender."""
+    """Add Handful's operators and panel to Blender, and `blender --command handful`."""
     from . import addon
 
-    addon.register()
+    def run_command(arguments: list[str]) -> int:
+        from .cli.batch.in_blender import run
+
+        return run(arguments)
+
+    addon.register(run_command)
 
 
 def unregister() -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 from typing import TextIO
 
@@ -22,6 +22,7 @@ def reserve_stdout(verbose: bool) -> TextIO:
         os.dup2(STDERR, STDOUT)
     else:
         _discard(STDOUT)
+    sys.stdout = _reopened(STDOUT)
     return reserved
 
 
@@ -32,11 +33,19 @@ def muted(verbose: bool) -> Iterator[None]:
     if not verbose:
         _discard(STDERR)
     try:
-        yield
+        with redirect_stderr(sys.stderr if verbose else _reopened(STDERR)):
+            try:
+                yield
+            finally:
+                sys.stderr.flush()
     finally:
-        sys.stderr.flush()
         os.dup2(saved, STDERR)
         os.close(saved)
+
+
+def _reopened(descriptor: int) -> TextIO:
+    """On Windows, a stream that began on the console fails once its descriptor leads elsewhere."""
+    return os.fdopen(descriptor, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False)
 
 
 def _discard(descriptor: int) -> None:

@@ -7,7 +7,8 @@ import json
 import signal
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from pathlib import Path
+from typing import Any, NoReturn
 
 from ..engine.errors import HandfulError
 from . import animate, batch, evaluate, fetch, grasps, reconstruct, train
@@ -23,6 +24,7 @@ COMMANDS = {
     "evaluate": evaluate,
     "fetch": fetch,
 }
+MANIFEST = Path(__file__).parents[1] / "blender_manifest.toml"
 REFUSED, MISUSED, INTERRUPTED = 1, 2, 130
 
 
@@ -33,9 +35,9 @@ class Parser(argparse.ArgumentParser):
 
 class ShowVersion(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from importlib.metadata import version
+        import tomllib
 
-        print(f"handful {version('handful')}")
+        print(f"handful {tomllib.loads(MANIFEST.read_text('utf-8'))['version']}")
         parser.exit()
 
 
@@ -46,6 +48,8 @@ def build_parser() -> Parser:
     for name, command in COMMANDS.items():
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__, allow_abbrev=False)
         command.add_arguments(subparser)
+        if command is train:
+            batch.add_scheduler(subparser)
         subparser.add_argument("--json", action="store_true", help="print the result, or the error, as JSON")
         subparser.add_argument("--verbose", action="store_true", help="show Blender's messages, and tracebacks")
     return parser
@@ -57,7 +61,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed
     with reserve_stdout(arguments.verbose) as stdout:
         try:
-            result = command.run(arguments)
+            result = _run(arguments)
         except HandfulError as error:
             if arguments.json:
                 print(json.dumps({"error": str(error)}), file=stdout)
@@ -68,4 +72,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         except KeyboardInterrupt:
             return INTERRUPTED
         print(json.dumps(result) if arguments.json else command.summary(result), file=stdout)
-    return 0
+    return REFUSED if command is batch and result["counts"]["failed"] else 0
+
+
+def _run(arguments: argparse.Namespace) -> dict[str, Any]:
+    if arguments.command == "train" and arguments.scheduler:
+        from .batch.cluster import training_on
+
+        with training_on(arguments.scheduler):
+            return train.run(arguments)
+    return COMMANDS[arguments.command].run(arguments)

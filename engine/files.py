@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 from .errors import HandfulError
 
 PathLike = str | os.PathLike[str]
+IN_USE = (5, 32)  # Windows' codes for a file that another program has open
+PAUSES = (0.02, 0.1, 0.4)  # seconds
 
 
 @contextmanager
@@ -31,18 +35,53 @@ def reading(path: Path, kind: str) -> Iterator[None]:
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn whatever the system has against writing `path` into one sentence."""
+    try:
+        yield
+    except OSError as error:
+        reason = error.strerror.lower().rstrip(".") if error.strerror else error
+        hint = ", so close any program that has it open" if getattr(error, "winerror", None) in IN_USE else ""
+        raise HandfulError(f"Cannot write {path}: {reason}{hint}.") from error
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once the block has ended well.
 
     It lies in the same folder, so the move is atomic and relative paths inside the file stay right.
     """
-    scratch = path.with_name(f".handful-{uuid4().hex}{path.suffix.lower()}")
-    try:
+    scratch = path.with_name(f"{_scratch_prefix(path)}-{uuid4().hex[:8]}{path.suffix.lower()}")
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
-            scratch.replace(path)
+            _move(scratch, path)
         finally:
-            scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise HandfulError(f"Cannot write {path}: {error.strerror.lower() if error.strerror else error}.") from error
+            with suppress(OSError):  # which would hide the first error
+                scratch.unlink()
+
+
+def discard_unfinished(paths: Iterable[Path]) -> None:
+    """Remove the scratch files that a killed process left while it was replacing these files."""
+    wanted = {(path.parent, _scratch_prefix(path)) for path in paths}
+    for folder in {folder for folder, _ in wanted}:
+        with suppress(OSError):
+            for scratch in folder.glob(".handful-*"):
+                if (folder, scratch.name.rpartition("-")[0]) in wanted:
+                    scratch.unlink()
+
+
+def _scratch_prefix(path: Path) -> str:
+    """Short, since a path on Windows ends at 260 characters."""
+    return f".handful-{zlib.crc32(os.fsencode(path.name)):08x}"
+
+
+def _move(scratch: Path, path: Path) -> None:
+    """Windows moves no file that is open, and a virus scanner or an indexer opens each new one for a moment."""
+    for pause in PAUSES:
+        with suppress(PermissionError):
+            scratch.replace(path)
+            return
+        time.sleep(pause)
+    scratch.replace(path)

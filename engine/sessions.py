@@ -24,6 +24,12 @@ def without_telemetry() -> Iterator[None]:
             os.environ.pop(variable, None)
 
 
+def _most_threads() -> int:
+    """A batch sets the variable for its workers, which have a core each."""
+    limit = os.environ.get("HANDFUL_THREADS", "")
+    return max(int(limit), 1) if limit.isdecimal() else os.cpu_count() or 1
+
+
 def open_session(path: Path, threads: int = 1, weights: Mapping[str, Array] | None = None) -> Any:
     """Spare threads sleep between runs, so that they take nothing from Blender or the solver.
 
@@ -33,7 +39,7 @@ def open_session(path: Path, threads: int = 1, weights: Mapping[str, Array] | No
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(threads, os.cpu_count() or 1)
+        options.intra_op_num_threads = min(threads, _most_threads())
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.log_severity_level = 4
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in (weights or {}).values()]

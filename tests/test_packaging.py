@@ -3,34 +3,29 @@
 import json
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
 import tomllib
 import venv
 import zipfile
-from email import message_from_bytes
 from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name, parse_wheel_filename
 
 pytestmark = pytest.mark.packaging
 
 ROOT = Path(__file__).parents[1]
-LOCK = tomllib.loads((ROOT / "tools" / "wheels.lock").read_text())
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-# The oldest numpy in the Blenders that each zip serves, and their Python.
-BLENDERS = {"4.2-to-5.0": ("1.24.3", "3.11"), "5.1-and-later": ("2.2.0", "3.13")}
-SYSTEMS = {
-    "linux-x64": {"sys_platform": "linux", "platform_system": "Linux", "platform_machine": "x86_64"},
-    "windows-x64": {"sys_platform": "win32", "platform_system": "Windows", "platform_machine": "AMD64"},
-    "macos-arm64": {"sys_platform": "darwin", "platform_system": "Darwin", "platform_machine": "arm64"},
-}
+LOCK = tomllib.loads((ROOT / "tools" / "wheels.lock").read_text("utf-8"))
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+CHECKER = ROOT / "tools" / "check_zips.py"
+BLENDERS = {"4.2-to-5.0": "3.11", "5.1-and-later": "3.13"}  # and their Python
+SYSTEMS = ("linux-x64", "windows-x64", "macos-arm64")
 THIS_PYTHON = "{}.{}".format(*sys.version_info)
-THIS_BLENDER = next(name for name, (_, python) in BLENDERS.items() if python == THIS_PYTHON)
+THIS_BLENDER = next(name for name, python in BLENDERS.items() if python == THIS_PYTHON)
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
 INSTALL_ZIP = """
@@ -111,35 +106,29 @@ def repository(tmp_path_factory):
 
 
 def test_the_manifest_and_the_package_agree():
-    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
+    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text("utf-8"))
     assert (manifest["id"], manifest["version"]) == (PROJECT["name"], PROJECT["version"])
     assert set(LOCK) == {f"blender-{blenders}-{system}" for blenders in BLENDERS for system in SYSTEMS}
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
-def test_a_zip_holds_every_wheel_that_it_needs_and_no_numpy(zips, system):
-    numpy_version, python = BLENDERS[THIS_BLENDER]
-    markers = {**SYSTEMS[system], "python_version": python, "python_full_version": f"{python}.0", "extra": ""}
-    requirements, versions = list(PROJECT["dependencies"]), {}
+def test_a_zip_holds_every_wheel_that_it_needs_and_no_numpy(zips, system, tmp_path):
+    assert call(sys.executable, CHECKER, zips[system], folder=tmp_path).endswith(": complete\n")
     with zipfile.ZipFile(zips[system]) as archive:
-        manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
-        for path in map(Path, manifest["wheels"]):
-            name, version, _, tags = parse_wheel_filename(path.name)
-            versions[name] = version
-            assert any(tag.platform == "any" or system[:3] in tag.platform for tag in tags)
-            with zipfile.ZipFile(archive.open(path.as_posix())) as wheel:
-                metadata = next(member for member in wheel.namelist() if member.endswith(".dist-info/METADATA"))
-                requirements += message_from_bytes(wheel.read(metadata)).get_all("Requires-Dist", [])
-        assert {"LICENSE", "CREDITS.md", "assets/hand.npz"} <= set(archive.namelist())
-        assert not [name for name in archive.namelist() if name.startswith(("tests/", "tools/"))]
+        assert {"LICENSE", "CREDITS.md", "assets/hand.npz", "cli/batch/worker.py"} <= set(archive.namelist())
+        assert not [name for name in archive.namelist() if name.startswith(("tests/", "tools/", "wheels/numpy"))]
 
-    assert manifest["platforms"] == [system]
-    assert zips[system].stat().st_size < 150e6
-    assert "numpy" not in versions
-    versions |= {"numpy": numpy_version, "charset-normalizer": "2.0.10", "requests": "2.27.1"}  # Blender's own
-    for requirement in map(Requirement, requirements):
-        if not requirement.marker or requirement.marker.evaluate(markers):
-            assert versions[canonicalize_name(requirement.name)] in requirement.specifier
+
+def test_the_checker_notices_a_missing_wheel_and_one_for_another_platform(zips, tmp_path):
+    damaged = tmp_path / zips["windows-x64"].name
+    with zipfile.ZipFile(zips["windows-x64"]) as whole, zipfile.ZipFile(damaged, "w") as archive:
+        for name in whole.namelist():
+            if name.startswith(("blender_manifest", "wheels/")) and "flatbuffers" not in name:  # onnxruntime needs it
+                archive.writestr(re.sub("(libigl.*)win_amd64", r"\1win_arm64", name), whole.read(name))
+    result = subprocess.run([sys.executable, CHECKER, damaged], capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "it lacks flatbuffers" in result.stdout
+    assert "win_arm64.whl is not for this platform" in result.stdout
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
@@ -157,7 +146,7 @@ def test_the_zip_animates_offline_where_only_bpy_is_installed(zips, tmp_path, mu
     resources.mkdir()
     call(python, "-c", INSTALL_ZIP, zips["linux-x64"], folder=tmp_path, BLENDER_USER_RESOURCES=str(resources))
     call(python, "-c", ANIMATE_OFFLINE, mug_path, folder=tmp_path, BLENDER_USER_RESOURCES=str(resources))
-    result = json.loads((tmp_path / "result.json").read_text())
+    result = json.loads((tmp_path / "result.json").read_text("utf-8"))
     assert result["prompts"] == ["pick up the mug"]
     assert result["lift"] > 0.03
 

@@ -14,10 +14,10 @@ import tomllib
 import zipfile
 from pathlib import Path
 
-from zip_targets import LOCK, PYPROJECT, ROOT, TARGETS, Target, download
+from zip_targets import LOCK, MOST_BYTES, PYPROJECT, ROOT, TARGETS, Target, download
 
 WHEEL_CACHE = ROOT / "build" / "wheels"
-MOST_BYTES = 150_000_000
+UNIX = 3  # a zip's code for the system that made it, whichever really did
 
 
 def sources() -> list[Path]:
@@ -25,7 +25,8 @@ def sources() -> list[Path]:
     patterns = ["*.py", *PYPROJECT["tool"]["setuptools"]["package-data"]["handful"]]
     patterns += PYPROJECT["project"]["license-files"]
     paths = {path for pattern in patterns for path in ROOT.glob(pattern) if path.is_file()}
-    return sorted(path for path in paths if not path.is_relative_to(ROOT / "engine" / "training"))
+    training = ROOT / "engine" / "training"
+    return sorted((path for path in paths if not path.is_relative_to(training)), key=lambda path: path.parts)
 
 
 def wheels(target: Target) -> list[Path]:
@@ -53,8 +54,8 @@ def manifest(target: Target, wheel_paths: list[Path]) -> str:
 
 def build(target: Target, folder: Path) -> Path:
     wheel_paths = wheels(target)
-    members = {"blender_manifest.toml": manifest(target, wheel_paths).encode()}
-    members |= {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in sources()}
+    members = {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in sources()}
+    members["blender_manifest.toml"] = manifest(target, wheel_paths).encode()
     members |= {f"wheels/{path.name}": path.read_bytes() for path in wheel_paths}
     path = folder / f"handful-{PYPROJECT['project']['version']}-{target.name}.zip"
     unfinished = path.with_suffix(".part")
@@ -62,7 +63,7 @@ def build(target: Target, folder: Path) -> Path:
     with zipfile.ZipFile(unfinished, "w") as archive:
         for name, contents in members.items():
             entry = zipfile.ZipInfo(name)  # with no date, for the sake of repeatable bytes
-            entry.external_attr = 0o644 << 16
+            entry.create_system, entry.external_attr = UNIX, 0o644 << 16
             archive.writestr(entry, contents, zipfile.ZIP_STORED if name.endswith(".whl") else zipfile.ZIP_DEFLATED)
     if unfinished.stat().st_size > MOST_BYTES:
         raise SystemExit(f"{unfinished} is over the limit of {MOST_BYTES / 1e6:.0f} MB.")

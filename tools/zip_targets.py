@@ -16,6 +16,7 @@ PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 # Bundled wheels come before Blender's own packages and are shared between extensions, so these are never bundled.
 SHIPPED_WITH_BLENDER = ("certifi", "charset-normalizer", "idna", "numpy", "requests", "urllib3")
 OLDEST_MACOS = "13.0"
+MOST_BYTES = 150_000_000
 
 
 @dataclass(frozen=True)

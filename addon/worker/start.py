@@ -1,9 +1,10 @@
-"""The script that the worker process runs: it makes the package importable under Blender's name for it."""
+"""The script that a worker process runs: it makes the package importable under Blender's name for it."""
 
 from __future__ import annotations
 
 import importlib
 import json
+import os
 import sys
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
@@ -11,14 +12,24 @@ from pathlib import Path
 
 
 def main() -> None:
-    package, sys.path[:] = json.loads(sys.stdin.readline())
+    """The first line of input has the package's name, the import path, and perhaps a module with its arguments."""
+    _take_input()
+    package, sys.path[:], *call = json.loads(sys.stdin.readline())
+    module, *arguments = call or ["addon.worker.server"]
     # An extension is "bl_ext.<repository>.handful", and both sides must agree on that for their pickles.
     parts = package.split(".")
     for depth in range(1, len(parts) + 1):
         name = ".".join(parts[:depth])
         sys.modules[name] = module_from_spec(ModuleSpec(name, None, is_package=True))
     sys.modules[package].__path__ = [str(Path(__file__).parents[2])]
-    importlib.import_module(f"{package}.addon.worker.server").serve()
+    importlib.import_module(f"{package}.{module}").serve(*arguments)
+
+
+def _take_input() -> None:
+    """On Windows, a library that looks at standard input as it loads would wait for the thread that is reading it."""
+    sys.stdin = os.fdopen(os.dup(0), encoding="utf-8")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
 
 
 if __name__ == "__main__":

@@ -49,6 +49,7 @@ def split(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
 
 def table_of(rows: Rows, paths: Sequence[Path], folder: Path, workers: int, device: torch.device) -> Table:
     """`folder` keeps the shards, and must be another one whenever `rows` would give other values."""
+    folder = folder.absolute()  # a cluster's workers stand elsewhere
     jobs = [delayed(_shard)(rows, paths[first : first + SHARD], folder) for first in range(0, len(paths), SHARD)]
     shards = list(tqdm(Parallel(workers, return_as="generator")(jobs), "Examples", len(jobs), leave=False))
     return as_table(shards, device)

@@ -42,10 +42,15 @@ def digest(*things: object) -> str:
     return hashlib.sha1(repr(things).encode(), usedforsecurity=False).hexdigest()[:12]
 
 
+def _is_mesh(path: Path) -> bool:
+    """macOS leaves a hidden "._" twin of each file on other systems' disks and in archives."""
+    return path.suffix.lower() in MESH_FORMATS and not path.name.startswith("._")
+
+
 def mesh_files(folders: Iterable[Path]) -> tuple[Path, ...]:
     files: list[Path] = []
     for folder in folders:
-        found = sorted(path for path in folder.glob("*") if path.suffix.lower() in MESH_FORMATS)
+        found = sorted(path for path in folder.glob("*") if _is_mesh(path))
         if not found:
             raise HandfulError(f"There is no {listed(MESH_FORMATS, 'or')} file in {folder}.")
         files += found
@@ -66,10 +71,11 @@ def _convert(job: Job, path: Path) -> str | None:
 
 
 def gather(sources: Sources, seed: int, cache: Path, workers: int) -> Gathered:
-    files = mesh_files(sources.props)
-    readers = [*map(read_clips, sources.clips)]
-    readers += [read_grab(sources.grab)] if sources.grab else []
-    readers += [read_dexycb(sources.dexycb, sources.mano)] if sources.dexycb else []
+    files, cache = mesh_files(sources.props), cache.absolute()  # a cluster's workers stand elsewhere
+    readers = [read_clips(folder.absolute()) for folder in sources.clips]
+    readers += [read_grab(sources.grab.absolute())] if sources.grab else []
+    mano = sources.mano and sources.mano.absolute()
+    readers += [read_dexycb(sources.dexycb.absolute(), mano)] if sources.dexycb else []
     jobs = {cache / "recorded" / f"{job.key}.npz": job for job in chain(*readers)}
     fresh = [delayed(_convert)(job, path) for path, job in jobs.items() if not path.exists()]
     reasons = tqdm(Parallel(workers, return_as="generator")(fresh), "Reading", len(fresh), disable=not fresh)
