@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import bpy
 import numpy as np
@@ -12,21 +12,27 @@ import numpy as np
 from ..engine.errors import HandfulError
 from ..engine.hand.choice import Mano
 from ..engine.request import Request
-from ..engine.stage import Stage
 from .job import Job
+from .order import Order
+from .scene.grasp import Posed, posed_rigs, read_grasp, take_grasp
+from .scene.hands import read_scale
 from .scene.loose import loose_pieces
 from .scene.notes import mark_notes, scene_notes
+from .scene.own_motion import Following, own_path, take_path
+from .scene.performer import remembered_performer
 from .scene.prop import find_prop, selected_objects
 from .scene.request import complete
 from .scene.subject import SelectedFaces, read_subject
 from .scene.survey import Survey
 from .scene.units import at_frame
 from .takes import history, store
+from .takes.record import Take
 
 if TYPE_CHECKING:
     from ..engine.clip import Clip
 
 LARGEST_SEED = 2**31 - 1  # that one of Blender's properties holds
+Keep = Literal["NOTHING", "GRASP", "MOTION"]
 
 
 def generate(context: bpy.types.Context, request: Request) -> Clip:
@@ -46,12 +52,28 @@ def run(context: bpy.types.Context, job: Job) -> Clip:
     return replace(clip, notes=tuple(store.load(context.scene)[-1].notes))
 
 
-def prepare(context: bpy.types.Context, request: Request, selected_faces: SelectedFaces = "IGNORE") -> Job:
-    return _read(context, selected_objects(context), context.scene.frame_current, request, selected_faces)
+def prepare(
+    context: bpy.types.Context,
+    request: Request,
+    selected_faces: SelectedFaces = "IGNORE",
+    following: Following | None = None,
+) -> Job:
+    """With `following`, the prop keeps its own motion. Posed hands that are selected give the grasp."""
+    scene, selection = context.scene, selected_objects(context)
+    order = Order(request, selected_faces, following)
+    if rigs := selection and posed_rigs(context, store.load(scene)):
+        context.view_layer.update()
+        order = replace(order, posed=Posed.on(selection[0], scene, read_grasp(scene, rigs), read_scale(scene, rigs[0])))
+    job = _read(context, selection, scene.frame_current, order)
+    return replace(job, posed=[rig.session_uid for rig in rigs or ()])
 
 
 def prepare_another_take(
-    context: bpy.types.Context, seed: int | None = None, models: Path | None = None, mano: Mano | None = None
+    context: bpy.types.Context,
+    seed: int | None = None,
+    models: Path | None = None,
+    mano: Mano | None = None,
+    keep: Keep = "NOTHING",
 ) -> Job:
     """The last take's request with another seed, on its prop and from its start.
 
@@ -66,33 +88,52 @@ def prepare_another_take(
         raise HandfulError("The last take's prop is no longer in the scene.")
     if seed is None:
         seed = (max(other.seed for other in [take, *history.alternatives(takes, take)]) + 1) % (LARGEST_SEED + 1)
-    options = {"keys": "dense", **take.options}  # as were all takes that do not say
-    selected_faces, stage = options.pop("selected_faces"), Stage(**options.pop("stage"))
-    request = Request(take.prompt, seed, stage=stage, source=take.source_choice, models=models, mano=mano, **options)
-    return _read(context, selection, take.start, request, selected_faces)
+    order = Order.of(take, Request(take.prompt, seed, source=take.source_choice, models=models, mano=mano))
+    job = _read(context, selection, take.start, order)
+    return job if keep == "NOTHING" else _keeping(context, job, take, selection[0], keep)
 
 
-def _read(
-    context: bpy.types.Context, selection: list[bpy.types.Object], start: int, request: Request, faces: SelectedFaces
-) -> Job:
-    scene = context.scene
+def _keeping(context: bpy.types.Context, job: Job, take: Take, obj: bpy.types.Object, keep: Keep) -> Job:
+    """What is kept comes from the scene, so it has the user's edits."""
+    request = replace(job.request, source="auto")
+    request = replace(
+        request, stage=replace(request.stage, performer=request.stage.performer or remembered_performer(take))
+    )
+    if keep == "GRASP":
+        if job.follows:
+            raise HandfulError(
+                "The last take follows the prop's own motion, so with its grasp kept nothing would change."
+            )
+        held = any(start.holding == "this prop" for start in request.starts)
+        return job if held else replace(job, request=replace(request, grasp=take_grasp(context, take, obj)))
+    hand = "both" if history.holds_with_both(take) else take.holds[0].side
+    path = request.path or take_path(context, take, obj)
+    return replace(job, request=replace(request, path=path, hand=hand, seconds=None, grasp=()))
+
+
+def _read(context: bpy.types.Context, selection: list[bpy.types.Object], start: int, order: Order) -> Job:
+    scene, request = context.scene, order.request
     if scene.library:
         raise HandfulError(f'The scene "{scene.name}" is linked from another file, so nothing can be added to it.')
     if not 0 <= request.seed <= LARGEST_SEED:
         raise HandfulError(f"The seed must be from 0 to {LARGEST_SEED}.")
-    options = {name: getattr(request, name) for name in ("hand", "seconds", "hand_size", "allow_faults", "keys", "tie")}
-    stage = {name: getattr(request.stage, name) for name in ("table_height", "mid_air")}
+    takes = store.load(scene)
+    if order.following and selection:
+        start, path = own_path(context, selection[0], takes, start, order.following)
+        request = replace(request, path=path, seconds=None)
     with at_frame(context, start):
-        survey, takes = Survey(context), store.load(scene)
+        survey = Survey(context)
         loose = loose_pieces(survey, takes, start)
         prop = find_prop(survey, selection, loose)
-        subject = read_subject(context, prop, faces)
+        subject = read_subject(context, prop, order.selected_faces)
+        if order.posed:
+            request = replace(request, grasp=order.posed.grasp(selection[0], scene), scale=order.posed.scale)
         request = complete(context, survey, prop, subject, takes, request)
         placed = (*prop.roots, *prop.pieces, *prop.left_behind)
         return Job(
             subject=subject,
             request=request,
-            options={**options, "stage": stage, "selected_faces": faces},
+            options=order.options(),
             start=start,
             selection=[obj.session_uid for obj in prop.selection],
             roots=[obj.session_uid for obj in prop.roots],
@@ -100,5 +141,9 @@ def _read(
             left_behind=[obj.session_uid for obj in prop.left_behind],
             matrices={obj.session_uid: np.array(obj.matrix_world) for obj in placed},
             stamp=store.stamp(scene),
-            notes=[*scene_notes(scene, survey, prop, loose, takes, request), *mark_notes(subject, faces)],
+            notes=[
+                *scene_notes(scene, survey, prop, loose, takes, request),
+                *mark_notes(subject, order.selected_faces),
+            ],
+            follows=order.following is not None,
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -28,6 +28,8 @@ class Job:
     matrices: dict[int, Array]  # world matrices of the roots, the pieces and what is left behind, at the start
     stamp: int  # of the scene's takes
     notes: list[str]  # sentences for the user on how the scene was read
+    follows: bool = False  # the prop has its own motion, and gets no keys
+    posed: list[int] = field(default_factory=list)  # the rigs that gave the grasp, which the clip's hands replace
 
     def objects(self, scene: bpy.types.Scene) -> dict[int, bpy.types.Object]:
         """The job's objects, provided that the scene is still one that the clip fits."""

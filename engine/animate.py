@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from .assemble import assemble
 from .clip import Clip
-from .draw import Brief, Draw, draw_learned, draw_scripted
+from .draw import Brief, Draw, draw_following, draw_learned, draw_scripted
 from .errors import DeadEnd, HandfulError, NoWay
+from .given import behind_the_hands, given_grasps, with_whole_path
 from .hand.choice import hand_bodies
 from .language.plan import Plan
 from .language.read import describe, read_prompt
@@ -31,7 +32,14 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     report = progress or (lambda share, words: None)
     validate_request(request)
     validate_subject(subject)
-    plan = read_prompt(request.prompt, subject.name, [mesh.name for mesh in request.stage.objects])
+    plan = read_prompt(
+        request.prompt.strip() or ("hold it" if request.path else ""),
+        subject.name,
+        [mesh.name for mesh in request.stage.objects],
+    )
+
+    if request.path:
+        request = with_whole_path(subject, request)
 
     report(0.05, "Measuring the prop")
     stays_put = all(step.action in ("grab", "let_go") for step in plan.steps)
@@ -39,13 +47,18 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     bodies = hand_bodies(request.mano)
     workspace = build_workspace(subject, request, plan, request.scale or fit * request.hand_size, bodies)
 
-    brief = Brief(workspace, bodies, plan, request)
-    best = _learned(brief, report) or _first_clean(draw_scripted, brief, ATTEMPTS, report)
+    given = given_grasps(workspace, bodies, request)
+    if given and not (request.stage.performer or request.path):
+        workspace = behind_the_hands(workspace, given)
+
+    brief, scripted = Brief(workspace, bodies, plan, request, given), draw_following if request.path else draw_scripted
+    best = _learned(brief, report) or _first_clean(scripted, brief, ATTEMPTS, report)
     if best.check.faults and not (request.allow_faults or request.source == "raw"):
         raise HandfulError(f"No clip passed the check: {' and '.join(best.check.faults)}.")
 
     clip = assemble(best, workspace, bodies, subject, request)
-    return replace(clip, reading=describe(plan), notes=tuple(_notes(subject, plan, fit)))
+    reading = ("follow the prop's own motion",) if request.path else describe(plan)
+    return replace(clip, reading=reading, notes=tuple(_notes(subject, plan, fit)))
 
 
 def _first_clean(draw: Callable[[Brief, int], Draw], brief: Brief, attempts: int, report: Progress) -> Draw:
@@ -53,7 +66,7 @@ def _first_clean(draw: Callable[[Brief, int], Draw], brief: Brief, attempts: int
     best: Draw | None = None
     reasons: Counter[str] = Counter()
     for attempt in range(attempts):
-        gone = attempt + LEARNED_ATTEMPTS * (draw is draw_scripted and brief.request.source == "auto")
+        gone = attempt + LEARNED_ATTEMPTS * (draw is not draw_learned and brief.request.source == "auto")
         report(1 - 0.8 * 0.7**gone, "Finding a grasp" if gone == 0 else "Trying another grasp")
         try:
             drawn = draw(brief, attempt)

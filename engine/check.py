@@ -34,6 +34,7 @@ LIMITS = {
     "arm_strain": (1.0, max, "the performer's wrist or arm cannot reach that far"),
     "jitter_mm": (1.9, max, "the motion jerks by {:.1f} mm"),
 }
+OF_THE_PATH = ("arm_strain", "jitter_mm")
 
 
 def _changes(values: Array, tolerance: float) -> tuple[Array, Array]:
@@ -100,8 +101,10 @@ def _into_obstacles(workspace: Workspace, hands: list[_Hand], frames: Frames, aw
     return deepest
 
 
-def check(workspace: Workspace, bodies: dict[Side, Body], timeline: Timeline, frames: Frames) -> Check:
-    """`frames` are the timeline's, at RATE."""
+def check(
+    workspace: Workspace, bodies: dict[Side, Body], timeline: Timeline, frames: Frames, given_path: bool = False
+) -> Check:
+    """`frames` are the timeline's, at RATE. What a `given_path` of the prop does by itself is no fault."""
     hands = [_Hand(workspace, bodies[side], posture, frames.prop) for side, posture in frames.hands.items()]
     outline = transform(frames.prop, workspace.prop.outline)
     from_rest = np.min(
@@ -112,27 +115,30 @@ def check(workspace: Workspace, bodies: dict[Side, Body], timeline: Timeline, fr
         lowest = outline[..., 2].min(axis=1)
         carried &= lowest > table + AIRBORNE
         sunk = max(
-            min(table, lowest[0]) - lowest.min(),
+            0.0 if given_path else min(table, lowest[0]) - lowest.min(),
             *(depth_below(lambda at: at[..., 2] - table, hand.body, hand.transforms) for hand in hands),
         )
-    strain = 0.0
+    strain, in_hand = 0.0, np.zeros(len(frames.times), bool)
     for span in timeline.spans:
-        held = frames.hands[span.side][(frames.times >= span.start) & (frames.times <= span.end)]
+        during = (frames.times >= span.start) & (frames.times <= span.end)
+        held, in_hand = frames.hands[span.side][during], in_hand | during
         strain = max(strain, workspace.arm(span.side).strain(held.rotation, held.position).max(initial=0))
     joints = [hand.bones.reshape(len(frames.times), -1, 3) for hand in hands]
     figures = {
         "depth_mm": 1e3 * max(depth_in_prop(workspace.prop, hand.body, hand.local[hand.fresh]) for hand in hands),
         "table_mm": 1e3 * sunk,
-        "obstacle_mm": 1e3 * _into_obstacles(workspace, hands, frames, from_rest > 0.015),
+        "obstacle_mm": 1e3 * _into_obstacles(workspace, hands, frames, (from_rest > 0.015) & (not given_path)),
         "hands_mm": 1e3 * max((_overlap(*pair) for pair in combinations(hands, 2)), default=0.0),
         "finger_gap_mm": 1e3 * min(finger_gap(hand.bones[hand.fresh]) for hand in hands),
-        "squeeze_newtons": _squeeze(workspace, hands, frames, np.flatnonzero(carried)),
+        "squeeze_newtons": _squeeze(
+            workspace, hands, frames, np.flatnonzero(carried & in_hand if given_path else carried)
+        ),
         "arm_strain": strain,
         "jitter_mm": 1e3 * max(map(jitter, [outline, *joints, *(path - path[:, :1] for path in joints)])),
     }
     faults = [
         words.format(figures[name])
         for name, (limit, worse, words) in LIMITS.items()
-        if worse(figures[name], limit) != limit
+        if worse(figures[name], limit) != limit and not (given_path and name in OF_THE_PATH)
     ]
     return Check({name: round(max(float(value), 0.0), 2) for name, value in figures.items()}, tuple(faults))

@@ -9,6 +9,7 @@ import numpy as np
 from .check import RATE, check
 from .clip import Check, Source
 from .errors import HandfulError
+from .given import posture_of, working_path
 from .grasp.grips import GRIPS, nearest_grips
 from .grasp.search import Grasp
 from .grasp.stability import skin_contacts
@@ -17,6 +18,7 @@ from .hand.probes import Body
 from .hand.skeleton import Side
 from .hand.skinning import skin
 from .language.plan import Plan
+from .motion.following import Course, Follower
 from .motion.learned import director as learned
 from .motion.learned.models import load_models
 from .motion.learned.raw import raw
@@ -47,7 +49,7 @@ def _resume(performance: Performance, start: HandStart) -> None:
     """Put a hand from an earlier clip into this one."""
     workspace, model = performance.workspace, performance.bodies[start.side].model
     linkage = linkage_of(model)
-    posture = linkage.from_pose(start.pose, (start.wrist_position - workspace.origin) / workspace.scale)[None]
+    posture = posture_of(workspace, performance.bodies[start.side], start)
     grasp = None
     if start.holding == "this prop":
         contacts = skin_contacts(workspace.prop, model, skin(model, linkage.transforms(posture))[0])
@@ -65,10 +67,12 @@ class Brief:
     bodies: dict[Side, Body]
     plan: Plan
     request: Request
+    given: dict[Side, Grasp]
 
     def performance(self, attempt: int, *stream: int) -> Performance:
         rng = np.random.default_rng([self.request.seed, attempt, *stream])
         performance = Performance(self.workspace, self.bodies, rng, attempt)
+        performance.given = dict(self.given)
         for start in self.request.starts:
             if start.holding == "another prop":
                 performance.occupied.add(start.side)
@@ -81,13 +85,17 @@ class Brief:
         if seconds > LONGEST_SECONDS:
             raise HandfulError(f"That would take {seconds:.0f} seconds, and the limit is {LONGEST_SECONDS:.0f}.")
         unchecked = Draw(timeline, seconds, Check({}), source)
-        found = check(self.workspace, self.bodies, timeline, timeline.sample(unchecked.times(RATE)))
+        found = check(
+            self.workspace, self.bodies, timeline, timeline.sample(unchecked.times(RATE)), bool(self.request.path)
+        )
         return replace(unchecked, check=replace(found, figures=found.figures | figures))
 
 
 def draw_scripted(brief: Brief, attempt: int) -> Draw:
     def timeline_with(spare_seconds: float) -> Timeline:
-        return Director(brief.performance(attempt), brief.request.hand, spare_seconds).run(brief.plan.steps)
+        return Director(brief.performance(attempt), brief.request.hand, spare_seconds, brief.request.in_hand).run(
+            brief.plan.steps
+        )
 
     timeline = timeline_with(0.0)
     seconds = brief.request.seconds or timeline.seconds
@@ -98,9 +106,17 @@ def draw_scripted(brief: Brief, attempt: int) -> Draw:
     return brief.checked(timeline, "scripted", {})
 
 
+def draw_following(brief: Brief, attempt: int) -> Draw:
+    request = brief.request
+    assert request.path
+    course = Course(brief.workspace, working_path(brief.workspace, request.path.motion), request.fps)
+    timeline = Follower(brief.performance(attempt), course, request.hand).run(brief.plan.steps, request.path.holds)
+    return brief.checked(timeline, "scripted", {})
+
+
 def draw_learned(brief: Brief, attempt: int) -> Draw:
     request, models = brief.request, load_models(brief.request.models)
-    check_scope(brief.workspace, brief.plan, models, request.source)
+    check_scope(brief.workspace, brief.plan, models, request)
     play = raw if request.source == "raw" else learned.cleaned
     director = learned.Director(brief.performance(attempt, 1), request.hand, models, play)
     timeline = director.run(brief.plan.steps)

@@ -30,6 +30,24 @@ class HandStart:
 
 
 @dataclass(frozen=True, eq=False)
+class HandPose:
+    """A hand on the prop, or roughly so, with the prop where it stands."""
+
+    side: Side
+    pose: Array  # (16, 3), as in HandTrack
+    wrist_position: Array  # (3,)
+
+
+@dataclass(frozen=True, eq=False)
+class PropPath:
+    """A motion that the prop has already, for hands to follow."""
+
+    motion: Array  # (T, 4, 4) as in PartTrack, at the request's frame rate
+    # The frames, counted from 0, at which hands take hold and let go; None for never. By default, while it moves.
+    holds: tuple[tuple[int, int | None], ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Request:
     prompt: str
     seed: int = 0
@@ -45,6 +63,9 @@ class Request:
     source: SourceChoice = "auto"
     models: str | Path | None = None  # a folder that `handful train` exported; None is the bundled models
     mano: Mano | None = None  # None is the bundled hand
+    path: PropPath | None = None  # with one, the prompt only says what the prop is held for, and may be empty
+    grasp: tuple[HandPose, ...] = ()  # for each hand, the grasp to use
+    in_hand: bool = False  # the prop is held from the first frame
     # How Blender bakes the clip. The clip itself has every frame.
     keys: Literal["sparse", "dense"] = "sparse"
     tie: bool = False  # a Child Of constraint ties the prop to the wrist that holds it

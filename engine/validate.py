@@ -6,11 +6,13 @@ import igl
 import numpy as np
 
 from .errors import HandfulError
+from .hand.skeleton import SIDES
 from .mesh import Subject
-from .request import Request
+from .request import PropPath, Request
 
 MOST_FACES = 20_000_000
 LONGEST_SECONDS = 300.0
+RIGID = 2e-3  # a tenth of a millimetre in a prop the size of a fist
 
 
 def validate_subject(subject: Subject) -> None:
@@ -47,3 +49,31 @@ def validate_request(request: Request) -> None:
     ):
         if value is not None and not lowest <= value <= highest:
             raise HandfulError(f"The {name} must be between {lowest:g} and {highest:g}, not {value:g}.")
+    for hand in request.grasp:
+        shapes, values = (np.shape(hand.pose), np.shape(hand.wrist_position)), np.append(hand.pose, hand.wrist_position)
+        if hand.side not in SIDES or shapes != ((16, 3), (3,)) or not np.isfinite(values).all():
+            raise HandfulError("A grasp needs the side right or left, a (16, 3) pose and a (3,) wrist position.")
+    if len({hand.side for hand in request.grasp}) < len(request.grasp):
+        raise HandfulError("Two grasps are given for the same hand, so choose one.")
+    if request.path:
+        _validate_path(request.path, request)
+
+
+def _validate_path(path: PropPath, request: Request) -> None:
+    motion = np.asarray(path.motion, float)
+    if motion.ndim != 3 or motion.shape[1:] != (4, 4) or len(motion) < 2 or not np.isfinite(motion).all():
+        raise HandfulError("The prop's path must be a (T, 4, 4) array of numbers, for two frames or more.")
+    if len(motion) > LONGEST_SECONDS * request.fps:
+        raise HandfulError(f"The prop's path is over the limit of {LONGEST_SECONDS:.0f} seconds.")
+    if request.seconds:
+        raise HandfulError("The prop's own motion sets the clip's length, so leave out the seconds.")
+    turns = motion[:, :3, :3]
+    if np.abs(turns @ turns.swapaxes(1, 2) - np.eye(3)).max() > RIGID or np.linalg.det(turns).min() < 0:
+        raise HandfulError("The prop changes size as it moves, and hands can follow only a rigid one.")
+    if not np.allclose(motion[0], np.eye(4), atol=RIGID):
+        raise HandfulError("The prop's path must begin with the identity, since it is measured from the first frame.")
+    frames = [np.inf if frame is None else frame for hold in path.holds for frame in hold]
+    if frames and not (frames[0] >= 0 and (np.diff(frames) > 0).all() and frames[-2] < len(motion)):
+        raise HandfulError("A hand must take the prop within its path, and before it lets go.")
+    if frames and len(motion) <= frames[-1] < np.inf and frames[-1] > LONGEST_SECONDS * request.fps:
+        raise HandfulError(f"The hand lets go after the limit of {LONGEST_SECONDS:.0f} seconds.")

@@ -15,7 +15,7 @@ from mathutils import Euler
 from ...engine.arrays import Array, length, transform
 from .. import names
 from ..curves import curves_of
-from ..scene.units import metres_per_unit
+from ..scene.units import metres_per_unit, world_matrices
 from .collection import add_object
 from .keyer import Keyer, keyed_after, values_at
 from .rotations import rotation_channels, rotation_path
@@ -53,7 +53,7 @@ def key_path(
             return resumes
     keyer.still(obj)
     carrier = _carrier(context, keyer, obj, path[0, :3, 3])
-    present, carrier_path = _world_matrices(context, [obj, carrier], start, len(path))
+    present, carrier_path = world_matrices(context, [obj, carrier], start, len(path))
     resumes = _animated_after(obj, keyer.last_frame(carrier))
     world = path @ np.linalg.inv(present) @ carrier_path
     influences, parents, jumps = tie_channels(keyer.journal, carrier, ties, len(path))
@@ -110,15 +110,6 @@ def _parent_spaces(context: bpy.types.Context, obj: bpy.types.Object, start: int
         context.scene.frame_set(frame)
         spaces.append(np.array(obj.matrix_world) @ np.linalg.inv(obj.matrix_basis))
     return np.array(spaces)
-
-
-def _world_matrices(context: bpy.types.Context, objects: list[bpy.types.Object], start: int, count: int) -> Array:
-    """(N, T, 4, 4)."""
-    rows = []
-    for frame in range(start, start + count):
-        context.scene.frame_set(frame)
-        rows.append([np.array(obj.matrix_world) for obj in objects])
-    return np.swapaxes(rows, 0, 1)
 
 
 def _channels(obj: bpy.types.Object, local: Array, start: int, most_shear: float) -> Channels:

@@ -82,8 +82,12 @@ def _with_skins(obj: bpy.types.Object) -> list[bpy.types.Object]:
 def _hide_hands(take: Take, hidden: bool) -> None:
     for rig in take.created:
         if rig and _is_own_rig(take, rig) and rig.hide_viewport != hidden:
-            for obj in _with_skins(rig):
-                obj.hide_viewport = obj.hide_render = hidden
+            hide_hand(rig, hidden)
+
+
+def hide_hand(rig: bpy.types.Object, hidden: bool) -> None:
+    for obj in _with_skins(rig):
+        obj.hide_viewport = obj.hide_render = hidden
 
 
 def _exchange_markers(scene: bpy.types.Scene, old: list[tuple[str, int]], new: list[tuple[str, int]]) -> None:

@@ -38,8 +38,7 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip) -> None:
     previous = history.continued(takes, roots, job.start)
     take = _record(scene, job, clip, objects, previous)
     rivals = history.rivals(takes, {*roots, *take.rigs}, take.start, take.end)
-    untouched = len(rivals) == 1 and rivals[0].start == take.start and not (rivals[0].kept or is_edited(rivals[0]))
-    replaced = rivals.pop() if untouched else None
+    replaced = rivals.pop() if len(rivals) == 1 and _gives_way(rivals[0], job) else None
     cut = previous if previous and previous.end > take.start else None
 
     with Journal() as journal, at_frame(context, take.start):
@@ -47,10 +46,12 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip) -> None:
         if replaced:
             shelf.unkey(journal, replaced.bindings)
         stale = _stale_keys(take, [*rivals, *filter(None, [cut])], replaced)
+        stale = {obj: paths for obj, paths in stale.items() if names.role(obj) == "rig" or not job.follows}
         frames = shared_frames(clip) if job.request.keys == "sparse" else None
         keyer = Keyer(journal, take, stale, frames, clip.hands[0].model.scale)
         _key_hands(context, keyer, clip, replaced)
-        _key_prop(context, keyer, job, clip, objects)
+        if not job.follows:
+            _key_prop(context, keyer, job, clip, objects)
         for obj in keyer.stale:
             keyer.still(obj)
 
@@ -63,8 +64,17 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip) -> None:
             scene.frame_end = take.scene_end = replaced.scene_end
     take.cut_markers = [(name, frame) for name, frame in cut.markers if frame > take.start] if cut else []
     shelf.present(scene, take)
+    for rig in [obj for obj in scene.objects if obj.session_uid in job.posed] if job.posed else ():
+        shelf.hide_hand(rig, True)
+        take.notes.append(f'"{rig.name}" gave the grasp, and is now hidden.')
     shelf.save(scene, [*takes, take], discarding=replaced)
     context.view_layer.update()
+
+
+def _gives_way(rival: Take, job: Job) -> bool:
+    """Whether a take may be deleted for a new one. One that gave the prop the motion that is followed may not."""
+    moves_prop = any(names.role(obj) != "rig" for obj in rival.keyed)
+    return rival.start == job.start and not (rival.kept or is_edited(rival) or (job.follows and moves_prop))
 
 
 def _record(scene: bpy.types.Scene, job: Job, clip: Clip, objects: Objects, previous: Take | None) -> Take:

@@ -39,3 +39,12 @@ def at_frame(context: bpy.types.Context, frame: int) -> Iterator[None]:
     finally:
         if playhead != (scene.frame_current, scene.frame_subframe):
             scene.frame_set(playhead[0], subframe=playhead[1])
+
+
+def world_matrices(context: bpy.types.Context, objects: list[bpy.types.Object], start: int, count: int) -> Array:
+    """(N, T, 4, 4). The scene is left at the last of the frames."""
+    rows = []
+    for frame in range(start, start + count):
+        context.scene.frame_set(frame)
+        rows.append([np.array(obj.matrix_world) for obj in objects])
+    return np.swapaxes(rows, 0, 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bpy
 
-from ...engine.hand.skeleton import Side
+from ...engine.hand.skeleton import SIDES, Side
 from .record import Hold, Take
 
 
@@ -63,3 +63,12 @@ def hold_at(takes: list[Take], rig: bpy.types.Object, side: Side, frame: int) ->
         return None
     holds = (hold for hold in take.holds if hold.side == side and hold.first <= min(frame, take.end) <= hold.last)
     return next(((take, hold) for hold in holds), None)
+
+
+def holds_with_both(take: Take) -> bool:
+    """Whether two hands have the prop together for most of the time that it is held."""
+    right, left = (
+        {frame for hold in take.holds if hold.side == side for frame in range(hold.first, hold.last + 1)}
+        for side in SIDES
+    )
+    return len(right & left) > len(right | left) / 2

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from typing import TYPE_CHECKING
 
 import bpy
-from bpy.props import IntProperty, StringProperty
+from bpy.props import EnumProperty, IntProperty, StringProperty
 
 from .. import names
 from ..worker.client import WORKER
@@ -18,6 +18,16 @@ from .waiting import WaitingOperator
 if TYPE_CHECKING:
     from ...engine.clip import Clip
     from ..job import Job
+
+KEEPING = [
+    (
+        "NOTHING",
+        "Nothing",
+        "Redraw the last take with the next seed. A take that you have edited or kept is set aside, not replaced",
+    ),
+    ("GRASP", "Grasp", "Keep the last take's grasp, with your edits, and redraw its motion"),
+    ("MOTION", "Motion", "Keep the prop's motion in the last take, with your edits, and find another grasp"),
+]
 
 
 class ClipOperator(WaitingOperator):
@@ -89,6 +99,7 @@ class HANDFUL_OT_animate(RequestProperties, ClipOperator):
         from ...engine.request import Request
         from ...engine.stage import Stage
         from ..generate import prepare
+        from ..scene.own_motion import Following
 
         request = Request(
             self.prompt,
@@ -101,19 +112,27 @@ class HANDFUL_OT_animate(RequestProperties, ClipOperator):
             source=self.source.lower(),
             models=models_folder(context, self.models),
             mano=chosen_mano(context),
+            in_hand=self.in_hand,
             keys=self.keying.lower(),
             tie=self.tie,
         )
-        return prepare(context, request, self.selected_faces)
+        frames = self.take_frame or None, self.release_frame or None
+        follows = self.follow if self.properties.is_property_set("follow") else any(frames)
+        return prepare(context, request, self.selected_faces, Following(*frames) if follows else None)
 
 
 class HANDFUL_OT_another_take(ClipOperator):
-    """Redraw the last take with the next seed. A take that you have edited or kept is set aside, not replaced"""
+    """Redraw the last take"""
 
     bl_idname = "handful.another_take"
     bl_label = "Another Take"
 
     seed: IntProperty(name="Seed", description="By default, the next one", min=0, options=FRESH)
+    keep: EnumProperty(name="Keep", description="What stays as it is", items=KEEPING, options=FRESH)
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
+        return next(words for name, _, words in KEEPING if name == properties.keep)
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -126,7 +145,7 @@ class HANDFUL_OT_another_take(ClipOperator):
         from ..generate import prepare_another_take
 
         seed = self.seed if self.properties.is_property_set("seed") else None
-        return prepare_another_take(context, seed, models_folder(context, self.models), chosen_mano(context))
+        return prepare_another_take(context, seed, models_folder(context, self.models), chosen_mano(context), self.keep)
 
 
 CLASSES = (HANDFUL_OT_animate, HANDFUL_OT_another_take)

@@ -47,7 +47,26 @@ class HANDFUL_PT_animate(Sidebar):
             draw_progress(column)
         else:
             column.operator("handful.animate", icon="VIEW_PAN")
-            column.operator("handful.another_take", icon="FILE_REFRESH")
+            column.operator("handful.another_take", icon="FILE_REFRESH").keep = "NOTHING"
+            row = column.row(align=True)
+            row.scale_y = 1 / column.scale_y
+            row.operator("handful.another_take", text="New Motion").keep = "GRASP"
+            row.operator("handful.another_take", text="New Grasp").keep = "MOTION"
+
+
+class HANDFUL_PT_follow(Sidebar):
+    bl_label = "Follow the Prop"
+    bl_parent_id = "HANDFUL_PT_animate"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header(self, context: bpy.types.Context) -> None:
+        self.layout.prop(context.scene.handful, "follow", text="")
+
+    def draw(self, context: bpy.types.Context) -> None:
+        column, settings = self.split_layout().column(align=True), context.scene.handful
+        column.active = settings.follow
+        column.prop(settings, "take_frame")
+        column.prop(settings, "release_frame")
 
 
 class HANDFUL_PT_options(Sidebar):
@@ -68,6 +87,7 @@ class HANDFUL_PT_stage(Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.split_layout(), context.scene.handful
+        layout.prop(settings, "in_hand")
         layout.prop(settings, "mid_air")
         layout.prop(settings, "selected_faces")
         column = layout.column(align=True)
@@ -140,4 +160,4 @@ def paragraph(context: bpy.types.Context, layout: bpy.types.UILayout, text: str,
         column.label(text=line, icon="BLANK1" if number else icon, translate=False)
 
 
-CLASSES = (HANDFUL_PT_animate, HANDFUL_PT_options, HANDFUL_PT_stage, HANDFUL_PT_take)
+CLASSES = (HANDFUL_PT_animate, HANDFUL_PT_follow, HANDFUL_PT_options, HANDFUL_PT_stage, HANDFUL_PT_take)

@@ -54,6 +54,24 @@ class RequestProperties:
         step=5,
         options=FRESH,
     )
+    follow: BoolProperty(
+        name="Follow the Prop",
+        description="The prop is animated already: hands take it, go with it and let go, and its keys stay as they are",
+        options=FRESH,
+    )
+    take_frame: IntProperty(
+        name="Take At",
+        description="The frame at which the hand has the prop. At 0, when the prop first moves after the playhead",
+        options=FRESH,
+    )
+    release_frame: IntProperty(
+        name="Let Go At",
+        description="The frame at which the hand lets go. At 0, when the prop has stopped, unless that is in the air",
+        options=FRESH,
+    )
+    in_hand: BoolProperty(
+        name="Start in Hand", description="The prop is held from the first frame, with no reach", options=FRESH
+    )
     mid_air: BoolProperty(name="Mid-Air", description="The prop floats, with no table under it", options=FRESH)
     selected_faces: EnumProperty(
         name="Selected Faces",

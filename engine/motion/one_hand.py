@@ -27,14 +27,15 @@ from .actions import ACTIONS, ANY, RAISED
 from .carrying import Glide
 from .choosing import go_to
 from .errand import Errand
-from .performance import PRELUDE, Performance
+from .performance import PRELUDE, Approach, Performance
 from .presenting import presented
 from .regrip import slide_into
 from .settling import near, settle
 from .stations import overall
+from .timeline import HandPath
 
 # What each way round a difficulty costs, on the scale of a grasp's cost.
-OTHER_HAND, SETTLING, TURNING = 2.6, 0.8, 2.2
+OTHER_HAND, SETTLING, TURNING, UNSUITED = 2.6, 0.8, 2.2, 3.0
 GOOD = 1.9  # no grasp costs much less, so a way whose price is within this of the best so far is not searched
 FURTHEST_TURN = np.radians(115)
 TYPICAL = 3.6  # what pinching up a tool and settling it costs, when it lies well
@@ -78,7 +79,7 @@ def _settling(errand: Errand, side: Side, wish: Wish) -> Way | None:
     performance = errand.performance
     surroundings, handedness = performance.surroundings(side), performance.bodies[side].model.handedness
     pinch = errand.informed(_pinch_wish(errand, wish), side, performance.pose, [])
-    first, pinches = _peek(performance.search(side, pinch, surroundings))
+    first, pinches = _peek(performance.search(side, pinch, surroundings, passing=True))
     if first is None:
         return None
     working = errand.informed(near(wish, first, handedness, 0.45), side, None, errand.options(side))
@@ -132,7 +133,9 @@ def _turning(errand: Errand, side: Side, turns_left: int, flat: bool) -> Way | N
 
     wish = replace(wishes(workspace.prop, workspace.parts, CASUAL)[-1][1], effort=effort, aims=())
     wish = replace(wish, downs=np.zeros((0, 3)) if slides else -poses[:, 2, :3])
-    first, grasps = _peek(performance.search(side, wish, surroundings.with_attached(workspace.around(poses[-1]))))
+    first, grasps = _peek(
+        performance.search(side, wish, surroundings.with_attached(workspace.around(poses[-1])), passing=True)
+    )
 
     def act() -> bool:
         if not _take(performance, side, grasps, surroundings):
@@ -161,7 +164,7 @@ def _prospects(
     for (rank, side), (price, wish) in product(enumerate(sides), errand.wishes()):
         price += OTHER_HAND * rank
         no_room = performance.surroundings(side).height(wish.anchor) < ROOM_FOR_A_FIST
-        if not (flat and no_room and wish.grips.keys() <= FIST.keys()):
+        if side in performance.given or not (flat and no_room and wish.grips.keys() <= FIST.keys()):
             yield price, partial(_direct, errand, side, wish)
         if flat:
             yield price + SETTLING * (4 if workspace.parts.opening else 1), partial(_settling, errand, side, wish)
@@ -187,14 +190,43 @@ def take_with_one_hand(errand: Errand, sides: tuple[Side, ...], turns_left: int 
     raise DeadEnd("no grip of one hand fits the prop and can be reached")
 
 
-def adjust_grip(errand: Errand) -> bool:
-    """A prop that is already in the air slides into the errand's grip, if it can."""
+def direct_approach(errand: Errand, sides: list[Side]) -> list[Approach]:
+    """The best way in, if any, with the prop as it stands. A grip that suits the errand less may have to do."""
+    performance = errand.performance
+    found: list[tuple[float, Approach]] = []
+    holds = [errand.hold, *([ANY] if errand.hold.purposeful else [])]
+    prospects = [
+        (price + OTHER_HAND * rank + UNSUITED * (hold is not errand.hold), side, wish)
+        for (rank, side), hold in product(enumerate(sides), holds)
+        for price, wish in errand.wishes(hold)
+    ]
+    for price, side, wish in sorted(prospects, key=lambda prospect: prospect[0]):
+        if found and min(cost for cost, _ in found) < price + GOOD:
+            break
+        surroundings, wish = (
+            performance.surroundings(side),
+            errand.informed(wish, side, performance.pose, errand.options(side)),
+        )
+        if approach := performance.approach(side, performance.search(side, wish, surroundings), surroundings):
+            found.append(
+                (price + approach.grasp.cost + performance.rng.exponential(0.7 * performance.setbacks), approach)
+            )
+    return [min(found, key=lambda way: way[0])[1]] if found else []
+
+
+def working_slide(errand: Errand) -> tuple[Grasp, HandPath] | None:
+    """The errand's grip for a prop that is already in the air, and the slide into it."""
     performance = errand.performance
     side = performance.lead
     old, body = performance.grasps[side], performance.bodies[side]
     wish = near(min(errand.wishes(), key=lambda way: way[0])[1], old, body.model.handedness, 0.45)
     wish = errand.informed(wish, side, None, errand.options(side))
     goals = list(islice(performance.search(side, wish, OPEN_AIR), 3))
-    if slid := slide_into(performance.workspace.prop, body, old, goals, np.r_[wish.downs, -performance.pose[2:3, :3]]):
-        settle(performance, side, *slid)
+    return slide_into(performance.workspace.prop, body, old, goals, np.r_[wish.downs, -performance.pose[2:3, :3]])
+
+
+def adjust_grip(errand: Errand) -> bool:
+    """A prop that is already in the air slides into the errand's grip, if it can."""
+    if slid := working_slide(errand):
+        settle(errand.performance, errand.performance.lead, *slid)
     return slid is not None

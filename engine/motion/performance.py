@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
 from ..arrays import UP, Array, length, rigid, transform
 from ..errors import DeadEnd
+from ..grasp.depth import DEEPEST_IN_MOTION
 from ..grasp.holds import Hold
 from ..grasp.search import Grasp, search
 from ..grasp.surroundings import Remembered, Surroundings, distance_to_spheres
@@ -29,6 +30,7 @@ from .wrists import easiest_turning, pivot_of, turns_to
 
 VARIETY = 0.13  # noise on the ranking of grasps, so that seeds choose among those that are about as good
 PRELUDE = 1.25  # the pace of moves that only get the prop ready
+FIRST_MOMENT, LAG = 0.06, 0.05  # seconds of stillness that a clip begins with, and by which a second hand is behind
 HAND_GAP = 0.003  # kept between two hands
 
 
@@ -56,6 +58,7 @@ class Performance:
         self.chosen_for: Hold | None = None  # what those grasps are known to suit
         self.ways_back: dict[Grasp, tuple[Grasp, HandPath]] = {}  # from a grasp that was slid into, to the one before
         self.occupied: set[Side] = set()  # hands that hold something else
+        self.given: dict[Side, Grasp] = {}  # the user's, until the hands have first taken hold
         self._free: dict[Side, Posture] = {}  # in the world
         self._ways_in: dict[Side, HandPath] = {}
         self._free_at: dict[Side, float] = {}
@@ -128,10 +131,22 @@ class Performance:
         way_in = self._ways_in.get(side)
         return self.beside(surroundings, side, way_in(np.array([0.55, 0.72]))) if way_in else surroundings
 
-    def search(self, side: Side, wish: Wish, surroundings: Surroundings, ceiling: float = np.inf) -> Iterator[Grasp]:
+    def search(
+        self, side: Side, wish: Wish, surroundings: Surroundings, ceiling: float = np.inf, passing: bool = False
+    ) -> Iterator[Grasp]:
+        """A grasp that is only `passing`, to get the prop ready, is never the given one."""
+        if side in self.given and not passing:
+            return self._given(side, wish, surroundings)
         return search(
             self.workspace.prop, self.bodies[side], wish, surroundings, self.rng, ceiling, VARIETY * (1 + self.setbacks)
         )
+
+    def _given(self, side: Side, wish: Wish, surroundings: Surroundings) -> Iterator[Grasp]:
+        """The given grasp, if there is room for it, at the cost of the arm's effort alone."""
+        grasp = self.given[side]
+        centres, radii = self.spheres(side, grasp.posture)
+        if (surroundings(centres)[0] - radii).min() > -HAND_GAP - DEEPEST_IN_MOTION:
+            yield replace(grasp, cost=float(wish.effort(grasp.posture)[0]) if wish.effort else 0.0)
 
     def approach(self, side: Side, grasps: Iterable[Grasp], surroundings: Surroundings) -> Approach | None:
         """The first of a few grasps that the hand can get to."""
@@ -160,12 +175,19 @@ class Performance:
         self.time, self._overlap = max(self.time, start + seconds), overlap
         return start
 
+    def skip_to(self, time: float, pose: Array) -> None:
+        """To a moment of a path that the prop already has."""
+        self.time, self.pose, self._overlap = time, pose, 0.0
+
+    def reach_seconds(self, approach: Approach) -> float:
+        return approach.seconds or self.lasting(0.72 + 0.9 * distance_along(approach.path))
+
     def take(self, *approaches: Approach) -> None:
         """Reach and close. Two hands go together, one a moment behind."""
         pose, now, ends = self.pose, self.time - self._overlap, []
         for number, approach in enumerate(approaches):
-            side, seconds = approach.side, approach.seconds or self.lasting(0.72 + 0.9 * distance_along(approach.path))
-            start = max(now, self._free_at.get(side, 0.0), 0.06) + 0.05 * number
+            side, seconds = approach.side, self.reach_seconds(approach)
+            start = max(now, self._free_at.get(side, 0.0), FIRST_MOMENT) + LAG * number
             self.hand_move(side, start, seconds, placed(approach.path, pose), on_prop=False)
             self.hand_move(side, start + seconds, 1e-3, still(approach.grasp.posture), on_prop=True)
             self._hold(side, approach.grasp, start + seconds)
@@ -177,6 +199,9 @@ class Performance:
 
     def release(self, *sides: Side, briefly: bool = False) -> None:
         """Open and withdraw: to rest, or `briefly` only far enough to take hold again."""
+        self.withdraw(*self.ways_out(sides, briefly), briefly=briefly)
+
+    def ways_out(self, sides: Iterable[Side], briefly: bool) -> list[Approach]:
         pose, ways = self.pose, []
         for side in sides:
             body, grasp, surroundings = self.bodies[side], self.grasps[side], self.surroundings(side)
@@ -193,11 +218,11 @@ class Performance:
                 raise DeadEnd("the hand cannot get free of the prop")
             seconds = self.lasting((0.5 if briefly else 0.7) + 0.8 * distance_along(path))
             ways.append(Approach(side, grasp, path, seconds))
-        self.withdraw(*ways, briefly=briefly)
+        return ways
 
-    def withdraw(self, *ways: Approach, briefly: bool) -> None:
+    def withdraw(self, *ways: Approach, briefly: bool, after: float = 0.04) -> None:
         """Hands leave their grasps, along ways in that are played backwards."""
-        start, longest = self.time + 0.04, 0.0
+        start, longest = self.time + after, 0.0
         for way in ways:
             assert way.seconds
             self.hand_move(way.side, start, way.seconds, placed(backwards(way.path), self.pose), on_prop=False)

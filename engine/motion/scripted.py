@@ -16,7 +16,7 @@ from .gestures import perform
 from .performance import Performance
 from .repeats import main_gesture, roomiest, spelled_out, timed
 from .setting_down import set_down
-from .taking import take
+from .taking import begin_holding, take
 from .timeline import Timeline
 from .two_hands import hand_over
 
@@ -49,9 +49,12 @@ class Director:
     performance: Performance
     hand: HandChoice  # a hand that a step names is kept for the steps after it
     spare_seconds: float = 0.0  # to be spent on longer holds or more strokes
+    in_hand: bool = False  # from the first frame
 
     def run(self, steps: tuple[Step, ...]) -> Timeline:
         performance, steps = self.performance, spelled_out(steps)
+        if self.in_hand and not performance.grasps:
+            begin_holding(Errand.starting(performance, steps, self.hand), steps[0].hand or self.hand)
         for number, step in enumerate(steps):
             performance.pace, self.hand = step.pace, step.hand or self.hand
             self._step(step, steps[number + 1 :], has_time=step is roomiest(steps))

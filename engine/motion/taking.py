@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from ..arrays import length, transform
@@ -15,9 +17,10 @@ from ..request import HandChoice
 from .actions import IN_FRONT
 from .choosing import go_to
 from .errand import Errand
-from .one_hand import adjust_grip, take_with_one_hand
+from .one_hand import adjust_grip, direct_approach, take_with_one_hand
+from .performance import Approach
 from .setting_down import set_down
-from .two_hands import hand_over, take_with_both_hands
+from .two_hands import hand_over, take_with_both_hands, together
 
 ONE_HAND_BULK = 2.0  # kg at the props' usual density: about a football
 BULKY, AWKWARD = 0.2, 5.6  # over so many kg, two hands are better than one whose grasp costs this much
@@ -101,12 +104,14 @@ def _first_hold(errand: Errand, sides: list[Side], may_use_both: bool) -> None:
         take_with_both_hands(errand, sides[0])
 
 
-def take(errand: Errand, hand: HandChoice) -> None:
-    """See that the right hands hold the prop suitably."""
+def _hands_for(errand: Errand, hand: HandChoice) -> tuple[list[Side], bool, bool]:
+    """The hands that may take the prop, the likeliest first; whether two must; and whether two may."""
     performance = errand.performance
     table, hull = performance.workspace.table_height, transform(performance.pose, performance.workspace.prop.hull)
     if table is not None and hull[:, 2].max() < table + THINNEST:
         raise HandfulError("The prop is too thin to take off a table, so stand it up or say that it is in mid-air.")
+    if performance.given:
+        hand = "both" if len(performance.given) == 2 else next(iter(performance.given))
     free = [side for side in SIDES if side not in performance.occupied]
     may_use_both = not errand.needs_a_free_hand and hand in ("auto", "both")
     both = errand.hold.pair or (may_use_both and (hand == "both" or (len(free) == 2 and _too_much_for_one(errand))))
@@ -117,6 +122,15 @@ def take(errand: Errand, hand: HandChoice) -> None:
     )
     if not sides or ((both or errand.needs_a_free_hand) and len(free) < 2):
         raise HandfulError("A hand that this needs is holding another prop, so put that down first.")
+    return sides, both, may_use_both and len(free) == 2
+
+
+def take(errand: Errand, hand: HandChoice) -> None:
+    """See that the right hands hold the prop suitably."""
+    performance = errand.performance
+    if performance.given and performance.grasps:
+        _start_afresh(errand)
+    sides, both, may_use_both = _hands_for(errand, hand)
     if both:
         if len(performance.grasps) == 1 and performance.setbacks % 2:  # the grasp that it has may leave no room
             _start_afresh(errand)
@@ -126,5 +140,25 @@ def take(errand: Errand, hand: HandChoice) -> None:
         if performance.grasps:
             _change_hold(errand, hand)
         if not performance.grasps:
-            _first_hold(errand, sides, may_use_both and len(free) == 2)
-    performance.chosen_for = errand.hold
+            _first_hold(errand, sides, may_use_both)
+    performance.chosen_for, performance.given = errand.hold, {}
+
+
+def as_it_stands(errand: Errand, hand: HandChoice) -> list[Approach]:
+    """The ways in for one hand or two, to a prop that may not be turned or fetched first."""
+    sides, both, may_use_both = _hands_for(errand, hand)
+    one, two = partial(direct_approach, errand, sides), partial(together, errand, sides[0], np.inf)
+    for way in [two, *([] if hand == "both" else [one])] if both else [one, *([two] if may_use_both else [])]:
+        if approaches := way():
+            errand.performance.given = {}
+            return approaches
+    raise DeadEnd("no grip fits the prop where it stands")
+
+
+def begin_holding(errand: Errand, hand: HandChoice) -> None:
+    """The prop is in the hand from the first frame."""
+    performance = errand.performance
+    if performance.given or errand.hold.pair or not (errand.hold.settles and performance.workspace.lies_flat):
+        performance.chosen_for = errand.hold  # otherwise the grip may be only a pinch, that has yet to settle
+    for approach in as_it_stands(errand, hand):
+        performance.begin(approach.side, approach.grasp.posture, approach.grasp)

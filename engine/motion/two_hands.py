@@ -18,7 +18,7 @@ from .actions import IN_FRONT
 from .choosing import best_pose, options_for
 from .errand import Errand
 from .one_hand import CASUAL
-from .performance import PRELUDE, Performance
+from .performance import PRELUDE, Approach, Performance
 from .stations import Options
 
 PALM_WIDTH = 0.07
@@ -66,8 +66,8 @@ def mirroring(errand: Errand, wish: Wish, side: Side, model: Grasp) -> Wish:
     return replace(wish, aims=aims, grips=grips, helping=helping)
 
 
-def _together(errand: Errand, side: Side, limit: float) -> bool:
-    """Both hands reach at once."""
+def together(errand: Errand, side: Side, limit: float) -> list[Approach]:
+    """For both hands to reach at once. Empty if there is no way within the limit of cost."""
     performance, other = errand.performance, other_side(side)
     surroundings = performance.surroundings(side)
     firsts = performance.search(side, pair_wish(errand, side, performance.pose, False), surroundings, 0.6 * limit)
@@ -78,9 +78,8 @@ def _together(errand: Errand, side: Side, limit: float) -> bool:
         if second is None:
             continue
         if lead := performance.approach(side, [first], performance.beside(surroundings, other, second.grasp.posture)):
-            performance.take(lead, second)
-            return True
-    return False
+            return [lead, second]
+    return []
 
 
 def join(performance: Performance, side: Side, wish: Wish, relieves: bool = False) -> bool:
@@ -119,7 +118,8 @@ def take_with_both_hands(errand: Errand, side: Side) -> None:
     performance = errand.performance
     if not performance.grasps:
         fingers_go_under = errand.hold.presses == "thumb" and performance.workspace.lies_flat
-        if not fingers_go_under and _together(errand, side, TOGETHER if errand.hold.pair else np.inf):
+        if not fingers_go_under and (both := together(errand, side, TOGETHER if errand.hold.pair else np.inf)):
+            performance.take(*both)
             return
         _fetch(errand, side)
     with performance.at_pace(PRELUDE * performance.pace):
@@ -161,7 +161,7 @@ def _fetch(errand: Errand, side: Side) -> None:
         aversion=wish.aversion + 1.5 * (offsets < 0.3 * offsets.min()),
     )
     wish = errand.informed(wish, side, performance.pose, [_on_the_way(errand, side)])
-    if approach := performance.approach(side, performance.search(side, wish, surroundings), surroundings):
+    if approach := performance.approach(side, performance.search(side, wish, surroundings, passing=True), surroundings):
         performance.take(approach)
     else:
         raise DeadEnd("no grip of one or two hands fits the prop and can be reached")

@@ -6,7 +6,7 @@ from ...errors import HandfulError
 from ...hand.skeleton import SIDES
 from ...language.describe import action_name
 from ...language.plan import Plan, Step
-from ...request import HandChoice, SourceChoice
+from ...request import HandChoice, Request, SourceChoice
 from ...workspace import Workspace
 from ..actions import ACTIONS
 from ..errand import Errand
@@ -40,7 +40,11 @@ def _check_step(step: Step, workspace: Workspace, models: Models, source: Source
         raise Unlearned("a cap that comes off")
 
 
-def check_scope(workspace: Workspace, plan: Plan, models: Models, source: SourceChoice) -> None:
+def check_scope(workspace: Workspace, plan: Plan, models: Models, request: Request) -> None:
+    if request.path:
+        raise Unlearned("following the prop's own motion")
+    if request.grasp or (request.in_hand and not any(start.holding == "this prop" for start in request.starts)):
+        raise Unlearned("a grasp that it has not drawn")
     if workspace.table_height is None:
         raise Unlearned("a prop in mid-air")
     if abs(workspace.performer.size - 1) > OTHER_SIZE:
@@ -48,7 +52,7 @@ def check_scope(workspace: Workspace, plan: Plan, models: Models, source: Source
     if workspace.prop.marked("hold_here") is not None:
         raise Unlearned("a marked place to hold")
     for step in plan.steps:
-        _check_step(step, workspace, models, source)
+        _check_step(step, workspace, models, request.source)
 
 
 def check_hold(errand: Errand, hand: HandChoice) -> None:

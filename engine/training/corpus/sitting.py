@@ -42,8 +42,10 @@ class _Noting(Performance):
 
     stills: list[Still]
 
-    def search(self, side: Side, wish: Wish, surroundings: Surroundings, ceiling: float = np.inf) -> Iterator[Grasp]:
-        grasps = super().search(side, wish, surroundings, ceiling)
+    def search(
+        self, side: Side, wish: Wish, surroundings: Surroundings, ceiling: float = np.inf, passing: bool = False
+    ) -> Iterator[Grasp]:
+        grasps = super().search(side, wish, surroundings, ceiling, passing)
         best = list(islice(grasps, RUNNERS_UP))
         self.stills += [Still(side, grasp.grip.name, grasp.posture) for grasp in best]
         yield from best

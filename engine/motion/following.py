@@ -1,0 +1,220 @@
+"""Hands that take a prop which has a path of its own, go with it, and let go."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..arrays import Array, length, rigid, transform
+from ..grasp.surroundings import Distance, Surroundings
+from ..grasp.wish import Wish
+from ..hand.joints import Posture
+from ..hand.skeleton import Side
+from ..language.plan import Step
+from ..request import HandChoice
+from ..workspace import Workspace
+from .easing import ease
+from .errand import Errand
+from .one_hand import working_slide
+from .paths import backwards
+from .performance import FIRST_MOMENT, LAG, Approach, Performance
+from .prop_path import QUICKEST_REACH, RELEASE_SECONDS, between_frames, moves
+from .stations import Options
+from .taking import as_it_stands, suits
+from .timeline import PropMove, Timeline
+
+SLIDE_SECONDS, SLIDE_HEIGHT = 0.65, 0.05  # that a change of grip takes, and needs under the prop
+LEEWAY = 0.3  # metres that the prop goes before the performer walks along
+JUDGED, KEPT_CLEAR = 8, 48  # poses of the path at which the arm is tried, and at which the table is
+
+
+def _spread(poses: Array, points: Array, count: int) -> Array:
+    """The numbers of the first pose, the last, and others that differ most from those before."""
+    places = transform(poses, points).reshape(len(poses), -1)
+    chosen = [0, len(poses) - 1]
+    nearest = np.minimum(length(places - places[0]), length(places - places[-1]))
+    while len(chosen) < count and nearest.max() > 0.005:
+        chosen.append(int(nearest.argmax()))
+        nearest = np.minimum(nearest, length(places - places[chosen[-1]]))
+    return np.array(chosen)
+
+
+def _above(poses: Array, heights: Array) -> Distance:
+    """From the nearest of the tables that are under the prop in (K, 4, 4) poses, in the prop's space."""
+
+    def measure(points: Array) -> tuple[Array, Array]:
+        gaps = points @ poses[:, 2, :3].T + (poses[:, 2, 3] - heights)
+        return gaps.min(axis=-1), poses[gaps.argmin(axis=-1), 2, :3]
+
+    return measure
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """The path in working space, and how the shot stands at each of its frames."""
+
+    workspace: Workspace
+    poses: Array  # (T, 4, 4)
+    fps: float
+
+    @cached_property
+    def at_seconds(self) -> Callable[[Array], Array]:
+        return between_frames(self.poses, self.workspace.prop.centroid, self.fps)
+
+    @cached_property
+    def lowest(self) -> Array:
+        return transform(self.poses, self.workspace.prop.hull)[..., 2].min(axis=1)
+
+    @cached_property
+    def walked(self) -> Array:
+        """(T, 3) how far the performer has gone along with the prop."""
+        centres = transform(np.r_[[self.workspace.home], self.poses], self.workspace.prop.centroid[None])[:, 0]
+        gone = centres[1:] - centres[0]
+        return gone * np.maximum(1 - LEEWAY / np.maximum(length(gone), 1e-9), 0)[:, None]
+
+    def support(self, frame: int) -> float | None:
+        """Where hands take or leave a prop that stays level, something is under it."""
+        level = np.ptp(self.lowest[max(frame - 1, 0) : frame + 2]) < 0.001
+        table = self.workspace.table_height
+        return float(self.lowest[frame]) if level and table is not None else table
+
+    def workspace_at(self, frame: int) -> Workspace:
+        performer, table = self.workspace.performer, self.support(frame)
+        moved = replace(performer, position=performer.position + self.walked[frame])
+        stays = not self.walked[frame].any() and abs((table or 0) - (self.workspace.table_height or 0)) < 1e-4
+        return self.workspace if stays else replace(self.workspace, performer=moved, table_height=table)
+
+
+@dataclass(frozen=True, eq=False)
+class PathErrand(Errand):
+    """One whose grasp has to serve some frames of a course, and not an action's stations."""
+
+    course: Course
+    frames: Array
+
+    def informed(self, wish: Wish, side: Side, at: Array | None, ahead: list[Options]) -> Wish:
+        course, workspace = self.course, self.course.workspace
+        frames = self.frames[_spread(course.poses[self.frames], workspace.prop.outline[::4], KEPT_CLEAR)]
+        poses, arm = course.poses[frames], replace(workspace.arm(side), table_height=None)
+        seen_from_here = rigid(np.eye(3), -course.walked[frames[:JUDGED]]) @ poses[:JUDGED]
+
+        def effort(postures: Posture) -> Array:
+            held = postures[:, None].moved(seen_from_here)
+            discomfort = arm.discomfort(held.rotation, held.position).clip(max=8)
+            return 0.4 * discomfort[:, 0] + discomfort.mean(axis=1)
+
+        keep_out = [wish.keep_out] if wish.keep_out else []
+        if workspace.table_height is not None:
+            heights = np.full(len(frames), workspace.table_height)
+            heights[:2] = [course.support(frame) for frame in frames[:2]] if at is not None else heights[:2]
+            keep_out.append(_above(poses, heights))
+        if workspace.to_obstacles:
+            keep_out += [replace(workspace.around(pose), table_height=None) for pose in poses[1:JUDGED]]
+        downs = -poses[
+            _spread(rigid(poses[:, :3, :3].swapaxes(1, 2), 0 * poses[:, 0, :3]), np.eye(3)[2:] / 40, 6), 2, :3
+        ]
+        return replace(
+            wish,
+            effort=effort,
+            keep_out=Surroundings(np.eye(4), attached=tuple(keep_out)),
+            downs=downs if len(wish.downs) else wish.downs,
+        )
+
+
+def _alongside(way: Approach, course: Course, moment: float, seconds: float, leaving: bool) -> Approach:
+    """A way in that ends, or out that begins, at a moment. Near the prop it shares the prop's motion."""
+    centre, now = course.workspace.prop.centroid, np.linalg.inv(course.at_seconds(np.array([moment]))[0])
+
+    def path(time: Array) -> Posture:
+        motion = now @ course.at_seconds(moment + (1 - time) * (seconds if leaving else -seconds))
+        share = ease(time, 0.15, 0.65)[:, None]
+        turns = Rotation.from_rotvec(share * Rotation.from_matrix(motion[:, :3, :3]).as_rotvec()).as_matrix()
+        centres = centre + share * (transform(motion, centre[None])[:, 0] - centre)
+        return way.path(time).moved(rigid(turns, centres - turns @ centre))
+
+    return replace(way, path=path, seconds=seconds)
+
+
+@dataclass
+class Follower:
+    """One draw of one clip."""
+
+    performance: Performance
+    course: Course
+    hand: HandChoice
+    _free_at: float = FIRST_MOMENT
+
+    def run(self, steps: tuple[Step, ...], holds: tuple[tuple[int, int | None], ...]) -> Timeline:
+        performance, course = self.performance, self.course
+        timeline, last = performance.timeline, len(course.poses) - 1
+        timeline.seconds = last / course.fps
+        timeline.prop_moves = [
+            PropMove(0, timeline.seconds, lambda time, _: course.at_seconds(time * timeline.seconds))
+        ]
+        self.hand = next((step.hand for step in steps if step.hand), self.hand)
+        planned = Errand.starting(performance, steps, self.hand)
+        for (take, release), (again, _) in zip(holds, [*holds[1:], (None, None)]):
+            frames = np.arange(take, (last if release is None else release) + 1)
+            errand = PathErrand(performance, planned.hold, planned.steps, course, frames)
+            if not performance.grasps:
+                self._take(errand, take)
+            self._settle(errand, returns=release is not None)
+            if release is not None:
+                self._release(release, again)
+        stirs = np.flatnonzero(moves(course.poses, course.workspace.prop.outline)[holds[0][0] :])
+        timeline.markers += [("lift", (holds[0][0] + frame + 1) / course.fps) for frame in stirs[:1]]
+        return timeline
+
+    def _at(self, frame: int, time: float) -> None:
+        self.performance.workspace = self.course.workspace_at(frame)
+        self.performance.skip_to(time, self.course.poses[frame])
+
+    def _take(self, errand: PathErrand, frame: int) -> None:
+        performance, moment = self.performance, frame / self.course.fps
+        self._at(frame, moment)
+        approaches = as_it_stands(errand, self.hand)
+        seconds = min(performance.reach_seconds(approaches[0]), moment - self._free_at)
+        if seconds < QUICKEST_REACH and not performance.timeline.spans:
+            for approach in approaches:
+                performance.begin(approach.side, approach.grasp.posture, approach.grasp)
+            return
+        self._at(frame, moment - seconds - 1e-9)  # so that rounding does not put the contact a frame late
+        performance.take(
+            *(_alongside(way, self.course, moment, seconds - LAG * n, False) for n, way in enumerate(approaches))
+        )
+
+    def _settle(self, errand: PathErrand, returns: bool) -> None:
+        """A tool that had to be pinched up slides into its working grip, and back again if it is to be put down."""
+        performance, course, table = self.performance, self.course, self.course.workspace.table_height
+        if table is None or len(performance.grasps) > 1 or not errand.hold.settles or suits(errand, performance.lead):
+            return
+        high = errand.frames[course.lowest[errand.frames] > course.lowest[errand.frames[0]] + SLIDE_HEIGHT]
+        if len(high) == 0:
+            return
+        frames = np.arange(high[0], (high[-1] if returns else errand.frames[-1]) + 1)
+        if len(frames) / course.fps < SLIDE_SECONDS * (1 + 2 * returns):
+            return
+        self._at(frames[0], frames[0] / course.fps)
+        side, pinch = performance.lead, performance.grasps[performance.lead]
+        if slid := working_slide(replace(errand, frames=frames)):
+            performance.slide(side, slid[1], frames[0] / course.fps, SLIDE_SECONDS, slid[0])
+            if returns:
+                performance.slide(
+                    side, backwards(slid[1]), frames[-1] / course.fps - SLIDE_SECONDS, SLIDE_SECONDS, pinch
+                )
+
+    def _release(self, frame: int, again: int | None) -> None:
+        performance, course = self.performance, self.course
+        moment = frame / course.fps
+        time = RELEASE_SECONDS if again is None else 0.45 * (again - frame) / course.fps
+        self._at(frame, moment)
+        ways = performance.ways_out(list(performance.grasps), briefly=time < 0.7)
+        seconds = min(time, ways[0].seconds or time)
+        performance.withdraw(
+            *(_alongside(way, course, moment, seconds, True) for way in ways), briefly=False, after=-1e-9
+        )
+        self._free_at = moment + seconds + 1e-6
