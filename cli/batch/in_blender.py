@@ -14,12 +14,17 @@ import time
 import traceback
 from tempfile import TemporaryDirectory
 
+import bpy
+
 from .launch import launch
 
 GRACE = 5.0  # seconds in which a command may tidy up
 
 
 def run(arguments: list[str]) -> int:
+    if arguments[:1] == ["fetch"] and not bpy.app.online_access:
+        print("handful: Blender's online access is off, so put --online-mode before --command.", file=sys.stderr)
+        return 1
     with TemporaryDirectory(prefix="handful-", ignore_cleanup_errors=True) as scratch:
         process = launch("cli.batch.in_blender", scratch, arguments)
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the second Blender too

@@ -6,7 +6,6 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +20,10 @@ THREAD_VARIABLES = (
 
 def launch(module: str, scratch: str, *arguments: Any, one_thread: bool = False, **options: Any) -> subprocess.Popen:
     """Call the module's `serve(scratch, *arguments)`. Its input ends when this process does."""
-    variables: Mapping[str, str] = dict.fromkeys(THREAD_VARIABLES if one_thread else (), "1")
+    variables = dict.fromkeys(THREAD_VARIABLES if one_thread else (), "1")
     environment = {**os.environ, **dict.fromkeys(SCRATCH_VARIABLES, scratch), **variables}
     process = subprocess.Popen(_command(one_thread), stdin=subprocess.PIPE, env=environment, **options)
-    tell(process, ["handful", [str(entry) for entry in sys.path], module, scratch, *arguments])
+    tell(process, ["handful", _import_path(), module, scratch, *arguments])
     return process
 
 
@@ -34,11 +33,19 @@ def tell(process: subprocess.Popen, message: Any) -> None:
     process.stdin.flush()
 
 
+def _blender() -> str:
+    """The running Blender's program, which is needed since its own Python has no bpy. Empty outside Blender."""
+    return sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
+
+
 def _command(one_thread: bool) -> list[str]:
-    # Blender's own Python has no bpy. The bpy module has no binary.
-    blender = sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
-    if not blender:
+    if not _blender():
         return [sys.executable, "-P", str(START)]
     script = ["--python-exit-code", "1", "--python", str(START)]
     # The script never returns. Naming a command only keeps Blender in the background, and quiet.
-    return [blender, "--factory-startup", "--threads", str(int(one_thread)), *script, "--command", "help"]
+    return [_blender(), "--factory-startup", "--threads", str(int(one_thread)), *script, "--command", "help"]
+
+
+def _import_path() -> list[str]:
+    """Without the folder that the bpy module adds as it loads, where another Python would find only half of bpy."""
+    return [str(entry) for entry in sys.path if _blender() or not Path(entry, "bpy", "utils").is_dir()]

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import io
 import locale
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-
-from charset_normalizer import from_bytes
 
 from ...engine.errors import HandfulError
 from ...engine.files import reading, replacing
 
+MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+CODE_PAGE = locale.getencoding() if os.name == "nt" else "cp1252"  # in which Excel saves plain CSV
 DELIMITERS = ",;\t|"
 HEADERS = ({"mesh", "prompt"}, {"photo"})  # a header has all of one of these
 WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
@@ -75,15 +78,12 @@ def _text(path: Path, encoding: str | None) -> str:
         if path.stat().st_size > MOST_MEGABYTES * 1e6:
             raise HandfulError(f"{path.name} is over {MOST_MEGABYTES} MB, so part it into several batches.")
         data = path.read_bytes()
-    # Code pages cannot be told apart by a few accents, so only those that a spreadsheet here would use are tried.
-    likely = ["utf_8", "utf_16", "utf_32", "cp1252", locale.getencoding()]
-    try:
-        text = data.decode(encoding) if encoding else from_bytes(data, cp_isolation=likely, threshold=9).best()
-    except (LookupError, UnicodeError) as error:
-        raise HandfulError(f"{path.name} cannot be read as {encoding}.") from error
-    if text is None:
-        raise HandfulError(f"{path.name} is not in Unicode, so save it as CSV UTF-8 or give its --encoding.")
-    return str(text).lstrip("\N{BYTE ORDER MARK}")
+    # Not charset_normalizer, which guesses from a few accents, and takes some short tables in UTF-8 for cp1252.
+    marked = [name for mark, name in MARKS.items() if data.startswith(mark)]
+    for name in [encoding] if encoding else marked or ["utf-8", CODE_PAGE]:
+        with suppress(LookupError, UnicodeError):
+            return data.decode(name).lstrip("\N{BYTE ORDER MARK}")
+    raise HandfulError(f"{path.name} cannot be read as {name}, so save it as CSV UTF-8 or give its --encoding.")
 
 
 def _header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:

@@ -11,6 +11,8 @@ import threading
 import time
 import traceback
 from dataclasses import asdict, replace
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -56,6 +58,8 @@ def _perform(command: str, arguments: list[str], verbose: bool) -> Outcome:
     options = parser_of(command).parse_args(arguments)
     options.json, options.verbose = False, verbose
     try:
+        if options.preview and find_spec("bpy"):
+            _render_on_one_thread()
         result = COMMANDS[command].run(options)
     except HandfulError as error:
         return Outcome("failed", str(error))
@@ -64,6 +68,17 @@ def _perform(command: str, arguments: list[str], verbose: bool) -> Outcome:
         return Outcome("failed", f"Handful failed unexpectedly ({type(error).__name__}); --verbose shows why.")
     faults = result["check"]["faults"] if "check" in result else []
     return Outcome("done", " ".join([*(f"Fault: {fault}." for fault in faults), *result["notes"]]), _facts(result))
+
+
+@cache
+def _render_on_one_thread() -> None:
+    """Only as a render begins, so that no saved .blend has the limit."""
+    import bpy
+
+    def limit(scene: bpy.types.Scene, *_: object) -> None:
+        scene.render.threads_mode, scene.render.threads = "FIXED", 1
+
+    bpy.app.handlers.render_init.append(bpy.app.handlers.persistent(limit))
 
 
 def _facts(result: dict[str, Any]) -> dict[str, Any]:
