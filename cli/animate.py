@@ -6,12 +6,14 @@ import argparse
 import math
 import signal
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..engine.errors import HandfulError
 from ..engine.formats import (
     BLENDER_FORMATS,
+    EXPORT_FORMATS,
     MESH_FORMATS,
     METRES_PER_UNIT,
     PICTURE_FORMATS,
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
     from ..addon.preview import Shot
     from ..engine.request import Request
 
-OUTPUT_FORMATS = (".blend", ".glb", ".npz")
+OUTPUT_FORMATS = (".blend", *EXPORT_FORMATS, ".npz")
 PREVIEW_FORMATS = (*PICTURE_FORMATS, ".mp4")
 SOURCES = ("auto", "learned", "scripted")
 LAST_START_FRAME = 1_000_000  # Blender's timeline ends a little after
@@ -46,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("prompt", metavar="PROMPT", help='what the hands do, such as "pick up the mug"')
 
     add = parser.add_argument_group("output").add_argument
-    add("-o", "--output", type=Path, metavar="OUT", help="a .blend, .glb or .npz file")
+    add("-o", "--output", type=Path, metavar="OUT", help="a .blend, glTF, FBX, USD or .npz file")
     add("--preview", type=Path, metavar="FILE", help="a contact sheet (.png, .jpg, .webp) or a video (.mp4)")
     add("--draft", action="store_true", help="render the preview with Workbench: much faster, but needs OpenGL")
 
@@ -66,6 +68,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--hand-size", type=positive_number, default=1.0, metavar="X", help="1 is 189 mm from wrist to fingertip")
     add("--scale", type=positive_number, metavar="X", help="the hands' final scale (default: fitted to the prop)")
     add("--allow-faults", action="store_true", help="keep the best clip even if it fails the check")
+    add("--keys", choices=("sparse", "dense"), default="sparse", help="few Bezier keys (default), or one a frame")
+    add("--tie", action="store_true", help="tie the prop to the wrist while it is held, with a Child Of constraint")
 
     stage = parser.add_argument_group("the stage, in metres with Z up")
     add = stage.add_mutually_exclusive_group().add_argument
@@ -128,7 +132,7 @@ def _check_files(arguments: argparse.Namespace) -> bool:
     """Refuse names that cannot work before any slow step. Returns whether these files need Blender."""
     mesh, output, preview = arguments.mesh, arguments.output, arguments.preview
     if not (output or preview or arguments.json):
-        raise HandfulError("Say where the clip should go, with -o and a .blend, .glb or .npz file.")
+        raise HandfulError("Say where the clip should go, with -o and a .blend, .glb, .fbx, .usdc or .npz file.")
     suffix = check_suffix(mesh, (*MESH_FORMATS, *BLENDER_FORMATS), "read")
     check_output(output, OUTPUT_FORMATS, [mesh])
     check_output(preview, PREVIEW_FORMATS, [mesh])
@@ -156,6 +160,8 @@ def _request(arguments: argparse.Namespace) -> Request:
         source=arguments.source,
         models=arguments.models,
         mano=chosen_mano(arguments),
+        keys=arguments.keys,
+        tie=arguments.tie,
     )
 
 
@@ -165,7 +171,8 @@ def _in_blender(arguments: argparse.Namespace, request: Request, convention: Con
 
     shot = animate_file(arguments.mesh, request, convention, arguments.prop, arguments.fps, arguments.frame)
     if arguments.output and not _is_npz(arguments.output):
-        save_scene(arguments.output)
+        notes = save_scene(arguments.output)
+        return replace(shot, clip=replace(shot.clip, notes=(*shot.clip.notes, *notes)))
     return shot
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import bpy
 from mathutils import Matrix
 
+from ..addon.export import export
 from ..engine.errors import HandfulError
 from ..engine.files import reading, replacing
 from ..engine.formats import MESH_FORMATS, METRES_PER_UNIT, Convention
@@ -40,24 +41,16 @@ def load_scene(path: Path, convention: Convention) -> None:
         scene.unit_settings.system, scene.unit_settings.scale_length = "METRIC", METRES_PER_UNIT[convention.units]
 
 
-def save_scene(path: Path) -> None:
-    """Write the scene as a .blend, or as a .glb with a single animation."""
+def save_scene(path: Path) -> list[str]:
+    """Write the scene as a .blend, or export all that it shows. Returns notes on what the file could not hold."""
+    if path.suffix.lower() != ".blend":
+        return export(bpy.context, path.absolute(), "SCENE").notes
     with replacing(path.absolute()) as scratch:
         try:
-            if scratch.suffix == ".blend":
-                bpy.ops.wm.save_as_mainfile(filepath=str(scratch), copy=True, compress=True)
-            else:
-                bpy.ops.export_scene.gltf(
-                    filepath=str(scratch),
-                    use_active_scene=True,
-                    use_renderable=True,
-                    export_apply=True,
-                    export_animation_mode="SCENE",
-                    export_anim_scene_split_object=False,
-                    export_anim_slide_to_zero=True,
-                )
+            bpy.ops.wm.save_as_mainfile(filepath=str(scratch), copy=True, compress=True)
         except RuntimeError as error:
             raise HandfulError(f"Blender could not write {path}; --verbose shows why.") from error
+    return []
 
 
 def _correct(scene: bpy.types.Scene, convention: Convention, assumed_up: str) -> None:

@@ -13,6 +13,12 @@ MESH_FORMATS = {".obj": "y", ".ply": "z", ".stl": "z", ".glb": "y", ".gltf": "y"
 # Read by Blender. These state their own axes and units.
 BLENDER_FORMATS = (".fbx", ".usd", ".usda", ".usdc", ".usdz", ".blend")
 PICTURE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}  # with Blender's names
+# Written by Blender, with hands, props and their animation.
+EXPORT_FORMATS = {
+    **dict.fromkeys((".glb", ".gltf"), "GLTF"),
+    ".fbx": "FBX",
+    **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), "USD"),
+}
 RECONSTRUCTION_FORMATS = (".glb", ".npz", ".ply", ".obj")  # written without Blender
 
 METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}

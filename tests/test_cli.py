@@ -17,9 +17,11 @@ import trimesh
 from PIL import Image
 
 import handful
+from handful.addon.curves import curves_of
 from handful.addon.scene.geometry import read_meshes
 from handful.cli.animate import run as run_in_process
 from handful.cli.animate import summary
+from handful.cli.blender_files import IMPORTERS
 from handful.cli.main import build_parser
 
 PROMPT = "pick up the carton"
@@ -107,6 +109,30 @@ def test_a_glb_holds_one_animation_of_the_hand_and_the_prop(tmp_path, carton_pat
     assert len(header["skins"]) == 1
     seconds = max(header["accessors"][sampler["input"]]["max"][0] for sampler in animation["samplers"])
     assert seconds == pytest.approx((result["frames"] - 1) / 24)
+
+
+@pytest.mark.parametrize("suffix", ["fbx", "usdz"])
+def test_an_export_plays_the_clip(tmp_path, carton_path, scripted_clip, suffix):
+    path = tmp_path / f"take.{suffix}"
+    options = ["-o", str(path), "--source", "scripted", "--frame", "100", "--keys", "dense", "--verbose"]
+    run_in_process(build_parser().parse_args(["animate", str(carton_path), PROMPT, *options]))
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    IMPORTERS[path.suffix](filepath=str(path), **({"anim_offset": 0} if suffix == "fbx" else {}))
+    bpy.context.scene.frame_set(100 + scripted_clip.frame_count - 1)
+    (skin,) = read_meshes(bpy.context, [obj for obj in bpy.data.objects if obj.find_armature()]).values()
+    np.testing.assert_allclose(skin.vertices, scripted_clip.hands[0].vertices()[-1], atol=1e-3)
+
+
+def test_keys_and_tie_reach_the_bake(tmp_path, carton_path):
+    def bake(*options):
+        arguments = ["animate", str(carton_path), PROMPT, "-o", str(tmp_path / "take.blend"), "--verbose", *options]
+        run_in_process(build_parser().parse_args(arguments))
+        keys = sum(len(curve.keyframe_points) for curve in curves_of(bpy.data.objects["Right Hand"]))
+        return keys, any(constraint.type == "CHILD_OF" for obj in bpy.data.objects for constraint in obj.constraints)
+
+    (sparse, tied), (dense, loose) = bake("--tie"), bake("--keys", "dense")
+    assert (tied, loose) == (True, False)
+    assert sparse < dense / 2
 
 
 def write_obj(path):
@@ -292,7 +318,7 @@ def test_nothing_is_imported_that_is_not_needed(carton_path, arguments, unwanted
         (["", "-o", "take.npz"], "prompt|Type|Say"),
         (["juggle", "-o", "take.blend"], "juggle"),
         ([PROMPT], "with -o"),
-        ([PROMPT, "-o", "take.abc"], ".blend, .glb or .npz"),
+        ([PROMPT, "-o", "take.abc"], ".blend, .glb, .gltf, .fbx"),
         ([PROMPT, "--preview", "take.gif"], ".mp4"),
         ([PROMPT, "--json", "--fps", "nan"], "--fps"),
         ([PROMPT, "-o", "take.blend", "--frame", "99999999999"], "from 0 to"),

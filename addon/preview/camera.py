@@ -10,6 +10,8 @@ import numpy as np
 from mathutils import Vector
 
 from ...engine.arrays import Array, length
+from ...engine.photo.placement import FLIP_VIEW
+from ..scene.units import metres_per_unit, rescaled
 from .shot import Shot
 
 LENS_MM = 70.0
@@ -40,14 +42,21 @@ class View:
         return np.array([np.sin(turn) * np.cos(rise), -np.cos(turn) * np.cos(rise), np.sin(rise)])
 
 
+FRONT_VIEWS = [View(azimuth) for azimuth in AZIMUTHS]
+
+
 def best_view(shot: Shot) -> View:
     """The view from before the performer that best shows the grasp, with the motion running across the picture."""
-    views = [View(azimuth) for azimuth in AZIMUTHS]
-    steps = np.diff(shot.joints, axis=0).reshape(-1, 3)
-    travel = np.array([length(np.cross(steps, view.direction(shot))).sum() for view in views])
-    seen = np.mean([_merits(shot, views, frame) for frame in shot.key_frames(JUDGED_FRAMES)], axis=0)
+    seen = np.mean([_merits(shot, FRONT_VIEWS, frame) for frame in shot.key_frames(JUDGED_FRAMES)], axis=0)
+    return front_view(shot.heading, shot.joints, seen)
+
+
+def front_view(heading: float, paths: Array, seen: Array) -> View:
+    """The best of FRONT_VIEWS for (T, ..., 3) moving points, given how much each of those views sees."""
+    steps = np.diff(paths, axis=0).reshape(-1, 3)
+    travel = np.array([length(np.cross(steps, view.turned(heading))).sum() for view in FRONT_VIEWS])
     merits = seen + TRAVEL_WEIGHT * travel / max(travel.max(), 1e-9)
-    return views[int(np.argmax(merits - PLAINER_VIEW_COST * np.arange(len(views))))]
+    return FRONT_VIEWS[int(np.argmax(merits - PLAINER_VIEW_COST * np.arange(len(FRONT_VIEWS))))]
 
 
 def grasp_views(shot: Shot, count: int) -> list[View]:
@@ -68,14 +77,38 @@ def aim(shot: Shot, view: View, points: Array, size: Sequence[int]) -> None:
 
 def aim_from(scene: bpy.types.Scene, direction: Array, points: Array, size: Sequence[int]) -> None:
     """Set the picture's size in pixels, and place the scene's camera so that the (N, 3) points fill it."""
-    camera = scene.camera
     scene.render.resolution_x, scene.render.resolution_y = size
-    camera.rotation_euler = Vector(direction).to_track_quat("Z", "Y").to_euler()
-    camera.data.lens = LENS_MM * MARGIN
+    fit(scene.camera, direction, points)
+
+
+def fit(camera: bpy.types.Object, direction: Array, points: Array, lens: float = LENS_MM) -> None:
+    """Place a camera so that the (N, 3) points fill the scene's picture."""
+    face(camera, direction)
+    camera.data.lens = lens * MARGIN
     camera.location, _ = camera.camera_fit_coords(bpy.context.evaluated_depsgraph_get(), points.ravel())
-    camera.data.lens = LENS_MM
+    camera.data.lens = lens
     distance = float(np.linalg.norm(points.mean(axis=0) - camera.location))
     camera.data.clip_start, camera.data.clip_end = distance / 10, distance * 100
+
+
+def face(obj: bpy.types.Object, direction: Array) -> None:
+    """Turn a camera or a light to look back from a direction."""
+    obj.rotation_mode, obj.rotation_euler = "XYZ", Vector(direction).to_track_quat("Z", "Y").to_euler()
+
+
+def camera_matrices(scene: bpy.types.Scene) -> tuple[Array, Array]:
+    """The (3, 3) intrinsics and the (4, 4) transform from the world to the scene's camera, as OpenCV has them.
+
+    The camera has X to the right, Y down and Z ahead, in metres. Pixels count from the picture's top left corner.
+    """
+    render, depsgraph = scene.render, bpy.context.evaluated_depsgraph_get()
+    camera = scene.camera.evaluated_get(depsgraph)
+    width, height = (side * render.resolution_percentage // 100 for side in (render.resolution_x, render.resolution_y))
+    aspect = {"scale_x": render.pixel_aspect_x, "scale_y": render.pixel_aspect_y}
+    to_clip = np.array(camera.calc_matrix_camera(depsgraph, x=width, y=height, **aspect)) @ FLIP_VIEW
+    to_pixels = np.array([[width, 0, 0, width], [0, -height, 0, height], [0, 0, 0, 2]]) / 2
+    to_world = rescaled(np.array(camera.matrix_world.normalized()), metres_per_unit(scene)) @ FLIP_VIEW
+    return (to_pixels @ to_clip)[:, :3], np.linalg.inv(to_world)
 
 
 def _merits(shot: Shot, views: Sequence[View], frame: int) -> Array:
@@ -83,11 +116,16 @@ def _merits(shot: Shot, views: Sequence[View], frame: int) -> Array:
     fingers, prop = shot.joints[frame, shot.holding(frame), 2:].reshape(-1, 3), shot.prop_points[frame, :PROP_RAYS]
     shot.show(frame)
     directions = [view.direction(shot) for view in views]
-    return np.array([_share_seen(shot, fingers, way) + 0.5 * _share_seen(shot, prop, way) for way in directions])
+    return sight(shot.scene, fingers, prop, directions, shot.finger_radius)
 
 
-def _share_seen(shot: Shot, points: Array, direction: Array) -> float:
-    """The share of points that have nothing before them but their own skin."""
+def sight(scene: bpy.types.Scene, fingers: Array, prop: Array, directions: list[Array], finger_radius: float) -> Array:
+    """For each direction: how much is seen from there of (N, 3) points of the fingers and of the prop."""
     depsgraph = bpy.context.evaluated_depsgraph_get()
-    starts = points + 1.2 * shot.finger_radius * direction
-    return float(np.mean([not shot.scene.ray_cast(depsgraph, start, direction)[0] for start in starts]))
+
+    def share_seen(points: Array, way: Array) -> float:
+        """Of points that have nothing before them but their own skin."""
+        starts = points + 1.2 * finger_radius * way
+        return sum(not scene.ray_cast(depsgraph, start, way)[0] for start in starts) / max(len(starts), 1)
+
+    return np.array([share_seen(fingers, way) + 0.5 * share_seen(prop, way) for way in directions])

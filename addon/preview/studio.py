@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Vector
 
 from ..bake.shaders import shader_inputs
-from .camera import View
+from .camera import View, face
 from .shot import Shot
 
 # Linear colours.
@@ -34,7 +34,7 @@ def dress(shot: Shot, draft: bool = False, samples: int = 8) -> None:
     for prop in shot.props:
         if prop.type == "MESH" and not any(prop.data.materials) and not prop.data.library:
             prop.data.materials.clear()
-            prop.data.materials.append(_material("Preview prop", UNPAINTED, roughness=0.4))
+            prop.data.materials.append(plain_material("Preview prop", UNPAINTED, roughness=0.4))
     _add_table(shot)
     light(scene, shot.heading, draft, samples)
 
@@ -56,7 +56,7 @@ def _add(scene: bpy.types.Scene, data: bpy.types.ID) -> bpy.types.Object:
     return obj
 
 
-def _material(name: str, colour: tuple[float, float, float], roughness: float) -> bpy.types.Material:
+def plain_material(name: str, colour: tuple[float, float, float], roughness: float) -> bpy.types.Material:
     material = bpy.data.materials.new(name)
     material.diffuse_color = (*colour, 1)
     shader = shader_inputs(material)
@@ -78,20 +78,29 @@ def _add_table(shot: Shot) -> None:
     mesh = bpy.data.meshes.new("Preview table")
     corners = TABLE_RADIUS * extent * np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
     mesh.from_pydata(corners.tolist(), [], [(0, 1, 2, 3)])
-    material = _material("Preview table", TABLE, roughness=1)
+    material = plain_material("Preview table", TABLE, roughness=1)
     material.diffuse_color = DRAFT_TABLE
     mesh.materials.append(material)
     _add(shot.scene, mesh).location = (*points.mean(axis=0)[:2], height)
 
 
 def _add_lights(scene: bpy.types.Scene, heading: float) -> None:
-    world = scene.world = bpy.data.worlds.new("Preview sky")
+    scene.world = new_sky()
+    for name, (view, strength, width) in SUNS.items():
+        face(_add(scene, new_sun(f"Preview {name}", strength, width)), view.turned(heading))
+
+
+def new_sky() -> bpy.types.World:
+    world = bpy.data.worlds.new("Preview Sky")
     world.color = TABLE
     shader_inputs(world, "BACKGROUND")["Color"].default_value = (*SKY, 1)
-    for name, (view, strength, width) in SUNS.items():
-        sun = bpy.data.lights.new(f"Preview {name}", "SUN")
-        sun.energy, sun.angle = strength, np.radians(width)
-        _add(scene, sun).rotation_euler = Vector(view.turned(heading)).to_track_quat("Z", "Y").to_euler()
+    return world
+
+
+def new_sun(name: str, strength: float, degrees: float) -> bpy.types.Light:
+    sun = bpy.data.lights.new(name, "SUN")
+    sun.energy, sun.angle = strength, np.radians(degrees)
+    return sun
 
 
 def _set_output(scene: bpy.types.Scene) -> None:

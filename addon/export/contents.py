@@ -1,0 +1,102 @@
+"""Which objects go into a file, and which frames."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal
+
+import bpy
+
+from ...engine.errors import HandfulError
+from ...engine.formats import listed
+from .. import names
+from ..curves import action_of
+from ..scene.prop import is_shown
+from ..scene.survey import has_geometry
+from ..takes import history, store
+
+Objects = Literal["HANDFUL", "SELECTED", "SCENE"]
+Frames = Literal["CLIPS", "SCENE", "CURRENT"]
+
+AIDS = {"performer", "carrier", "studio"}  # the roles of what only helps to make a shot
+MOST_FRAMES = 20_000
+NOTHING = {
+    "HANDFUL": "There is nothing to export yet, so generate a clip or select some objects.",
+    "SELECTED": "There is nothing to export, so select a mesh or an armature.",
+    "SCENE": "There is nothing to export, since the scene shows no mesh or armature.",
+}
+
+
+def chosen_objects(context: bpy.types.Context, choice: Objects) -> tuple[list[bpy.types.Object], list[str]]:
+    """The objects, and a note on any that were selected in vain."""
+    layer = context.view_layer.objects
+    wanted = list(layer if choice == "SCENE" else layer.selected)
+    found = with_belongings(context, [*wanted, *(handiwork(context) if choice == "HANDFUL" else ())])
+    if not any(has_geometry(obj) or obj.type == "ARMATURE" for obj in found):
+        raise HandfulError(NOTHING[choice])
+    unfit = [f'"{obj.name}"' for obj in wanted if not _has_counterpart(obj) and not names.role(obj)]
+    note = "Only surfaces, armatures, empties and cameras are exported, so the file lacks {}."
+    return found, [note.format(listed(unfit))] if unfit and choice != "SCENE" else []
+
+
+def handiwork(context: bpy.types.Context) -> list[bpy.types.Object]:
+    """The hands that Handful has made and that are in the shot, and what they hold. Some of it may be hidden."""
+    takes = history.in_shot(store.load(context.scene))
+    props = [obj for take in takes for obj in (*take.roots, *take.selection) if obj]
+    made = [obj for obj in context.view_layer.objects if names.role(obj) in {"rig", "skin"} or _is_from_photo(obj)]
+    return [*props, *made]
+
+
+def with_belongings(context: bpy.types.Context, objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
+    """Of some objects, all that hangs under them and the skins that they move: what is shown, with its armatures."""
+    layer, members = context.view_layer.objects, set(objects)
+
+    def belongs(obj: bpy.types.Object | None) -> bool:
+        return obj is not None and (obj in members or armature_of(obj) in members or belongs(obj.parent))
+
+    shown = [obj for obj in layer if belongs(obj) and _is_seen(obj)]
+    return sorted({*shown, *filter(None, map(armature_of, shown))}, key=lambda obj: obj.name_full)
+
+
+def armature_of(obj: bpy.types.Object) -> bpy.types.Object | None:
+    modifiers = obj.modifiers if obj.type == "MESH" else ()
+    return next((m.object for m in modifiers if m.type == "ARMATURE" and m.show_viewport and m.object), None)
+
+
+def chosen_frames(scene: bpy.types.Scene, objects: list[bpy.types.Object], choice: Frames) -> range:
+    ends = _clip_ends(scene, objects) if choice == "CLIPS" else []
+    if not ends:
+        moves = choice == "SCENE" or (choice == "CLIPS" and any(map(_is_animated, objects)))
+        ends = [scene.frame_start, scene.frame_end] if moves else [scene.frame_current]
+    frames = range(min(ends), max(ends) + 1)
+    if len(frames) > MOST_FRAMES:
+        raise HandfulError(
+            f"Frames {frames[0]} to {frames[-1]} are more than the limit of {MOST_FRAMES:,}, "
+            "so shorten the scene's range and export that."
+        )
+    return frames
+
+
+def _clip_ends(scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[int]:
+    """The hands' keys count as well as the takes, since the user may have retimed them."""
+    ends = [frame for take in history.in_shot(store.load(scene)) for frame in (take.start, take.end)]
+    actions = [action for obj in objects if names.role(obj) == "rig" and (action := action_of(obj))]
+    return [*ends, *(round(frame) for action in actions for frame in action.curve_frame_range)]
+
+
+def _is_animated(obj: bpy.types.Object) -> bool:
+    return bool(action_of(obj) or (obj.animation_data and obj.animation_data.nla_tracks))
+
+
+def _is_from_photo(obj: bpy.types.Object) -> bool:
+    return names.ALTERNATIVES in obj and not names.role(obj)
+
+
+def _has_counterpart(obj: bpy.types.Object) -> bool:
+    return has_geometry(obj) or obj.type in {"ARMATURE", "EMPTY", "CAMERA"}
+
+
+def _is_seen(obj: bpy.types.Object) -> bool:
+    if names.role(obj) in AIDS or not _has_counterpart(obj):
+        return False
+    return is_shown(obj) if has_geometry(obj) else obj.visible_get()

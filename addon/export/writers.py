@@ -1,0 +1,122 @@
+"""The context's scene as a file, through Blender's own exporters."""
+
+from __future__ import annotations
+
+import base64
+import filecmp
+import json
+import shutil
+import struct
+import tempfile
+from pathlib import Path
+
+import bpy
+
+from ...engine.errors import HandfulError
+from ...engine.files import replacing
+from ...engine.formats import listed
+from ..scene.units import frame_rate
+
+USUAL_WEIGHTS = 4  # for each vertex: all that many glTF viewers read
+SLIGHT_WEIGHT = 0.01  # the share of a vertex's weight that may be dropped to keep to that
+GLB_HEADER, CHUNK_HEADER = 12, 8  # bytes
+
+
+def write(path: Path, kind: str) -> list[str]:
+    """The file appears once it is whole, after any textures that it needs. Returns notes for the user."""
+    with replacing(path) as scratch, tempfile.TemporaryDirectory() as folder:
+        written = Path(folder, f"take{path.suffix.lower()}")
+        try:
+            WRITERS[kind](written)
+        except RuntimeError as error:
+            reason = str(error).strip().splitlines()[-1].removeprefix("Error: ").rstrip(".")
+            raise HandfulError(f"Blender could not write {path.name}: {reason}.") from error
+        shutil.copyfile(written, scratch)
+        return _copy_textures(Path(folder, "textures"), path.with_name("textures"))
+
+
+def _require(add_on: str, kind: str) -> None:
+    if add_on not in bpy.context.preferences.addons:
+        raise HandfulError(f"Blender's {kind} add-on is off, so turn it on in Preferences > Add-ons.")
+
+
+def _write_fbx(path: Path) -> None:
+    _require("io_scene_fbx", "FBX")
+    bpy.ops.export_scene.fbx(
+        filepath=str(path),
+        apply_scale_options="FBX_SCALE_ALL",  # the unit goes in the header, so that objects have a scale of 1
+        use_mesh_modifiers=False,
+        mesh_smooth_type="FACE",
+        add_leaf_bones=False,
+        bake_anim_use_nla_strips=False,
+        bake_anim_use_all_actions=False,
+        bake_anim_simplify_factor=0,
+        path_mode="COPY",
+        embed_textures=True,
+    )
+
+
+def _write_gltf(path: Path) -> None:
+    _require("io_scene_gltf2", "glTF 2.0")
+    scene, binary = bpy.context.scene, path.with_suffix(".glb")
+    # The exporter multiplies by the base of the frame rate, where Blender divides.
+    scene.render.fps_base = frame_rate(scene) / scene.render.fps
+    bpy.ops.export_scene.gltf(
+        filepath=str(binary),
+        use_active_scene=True,
+        export_cameras=True,
+        export_animations=scene.frame_end > scene.frame_start,
+        export_animation_mode="SCENE",
+        export_anim_scene_split_object=False,
+        export_anim_slide_to_zero=True,
+        export_current_frame=True,
+        export_rest_position_armature=False,  # so that a viewer that plays nothing still shows the first pose
+        export_all_influences=any(_needs_more_weights(obj.data) for obj in scene.objects if obj.modifiers),
+    )
+    if path != binary:
+        path.write_text(_as_text(binary.read_bytes()), encoding="utf-8")
+
+
+def _needs_more_weights(mesh: bpy.types.Mesh) -> bool:
+    crowded = (vertex.groups for vertex in mesh.vertices if len(vertex.groups) > USUAL_WEIGHTS)
+    weights = (sorted((group.weight for group in groups), reverse=True) for groups in crowded)
+    return any(sum(row[USUAL_WEIGHTS:]) > SLIGHT_WEIGHT * sum(row) for row in weights)
+
+
+def _as_text(glb: bytes) -> str:
+    """A .gltf with its data inside, since two files could not be replaced at once."""
+    start = GLB_HEADER + CHUNK_HEADER
+    end = start + struct.unpack_from("<I", glb, GLB_HEADER)[0]
+    document = json.loads(glb[start:end])
+    for buffer in document.get("buffers", ()):
+        data = glb[end + CHUNK_HEADER :][: buffer["byteLength"]]
+        buffer["uri"] = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
+    return json.dumps(document)
+
+
+def _write_usd(path: Path) -> None:
+    if not bpy.app.build_options.usd:
+        raise HandfulError("This Blender was built without USD, so use glTF or FBX, or the one from blender.org.")
+    bpy.ops.wm.usd_export(
+        filepath=str(path),
+        export_animation=True,
+        export_custom_properties=False,
+        convert_world_material=False,
+        convert_orientation=path.suffix == ".usdz",  # to Y up, which viewers on phones take for granted
+    )
+
+
+def _copy_textures(source: Path, target: Path) -> list[str]:
+    """A file that is already there may be the user's own, so it stays."""
+    differing = []
+    for texture in sorted(source.glob("*")):
+        if not (place := target / texture.name).exists():
+            with replacing(place) as scratch:
+                shutil.copyfile(texture, scratch)
+        elif not filecmp.cmp(texture, place, shallow=False):
+            differing.append(texture.name)
+    note = "The textures folder already had another {}, which was kept; delete it and export again, or use .usdz."
+    return [note.format(listed(differing))] if differing else []
+
+
+WRITERS = {"FBX": _write_fbx, "GLTF": _write_gltf, "USD": _write_usd}

@@ -1,0 +1,76 @@
+"""A camera, lights and a table for a preview render."""
+
+from __future__ import annotations
+
+import bpy
+
+from .. import names
+from .reporting import reporting
+
+
+def has_studio(scene: bpy.types.Scene) -> bool:
+    return any(names.role(collection) == "studio" for collection in scene.collection.children_recursive)
+
+
+def is_in_object_or_pose_mode(operator: type[bpy.types.Operator], context: bpy.types.Context) -> bool:
+    if context.mode not in {"OBJECT", "POSE"}:
+        operator.poll_message_set("Go to Object Mode first")
+    return context.mode in {"OBJECT", "POSE"}
+
+
+class HANDFUL_OT_set_up_preview(bpy.types.Operator):
+    """Add a camera that takes in the clip, lights and a table. Your render settings stay. Press again to reframe"""
+
+    bl_idname = "handful.set_up_preview"
+    bl_label = "Set Up Preview"
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return is_in_object_or_pose_mode(cls, context)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        status, space = self.execute(context), context.space_data
+        if "FINISHED" in status and space and space.type == "VIEW_3D":
+            space.use_local_camera, space.region_3d.view_perspective = False, "CAMERA"
+        return status
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        from ..preview.in_scene import set_up
+
+        with reporting(self):
+            for note in set_up(context):
+                self.report({"WARNING"}, note)
+            return {"FINISHED"}
+        return {"CANCELLED"}
+
+
+class HANDFUL_OT_remove_preview(bpy.types.Operator):
+    """Delete the preview's camera, lights and table, and go back to your own camera"""
+
+    bl_idname = "handful.remove_preview"
+    bl_label = "Remove Preview"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        if not has_studio(context.scene):
+            cls.poll_message_set("No preview is set up")
+            return False
+        return is_in_object_or_pose_mode(cls, context)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        from ..preview.in_scene import take_down
+
+        take_down(context.scene)
+        return {"FINISHED"}
+
+
+def draw_buttons(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    row = layout.row(align=True)
+    label = "Reframe Preview" if has_studio(context.scene) else "Set Up Preview"
+    row.operator("handful.set_up_preview", text=label, icon="CAMERA_DATA")
+    row.operator("handful.remove_preview", text="", icon="X")
+
+
+CLASSES = (HANDFUL_OT_set_up_preview, HANDFUL_OT_remove_preview)

@@ -1,0 +1,117 @@
+"""Set Up Preview, in a scene that is the user's."""
+
+import bpy
+import numpy as np
+import pytest
+from shots import add, box, choose, key, made, over, perform, points, read, snapshot
+
+from handful.addon.preview.camera import camera_matrices
+from handful.addon.preview.encode import render_scene
+from handful.addon.scene.units import metres_per_unit
+from handful.engine.arrays import transform
+from handful.engine.stage import Stage
+
+PARTS = ["Preview Camera", "Preview Fill", "Preview Floor", "Preview Key", "Preview Rim", "Preview Table"]
+
+
+def studio():
+    return sorted(obj.name for obj in made("studio"))
+
+
+def assert_frames_well(scene, frames, objects):
+    cloud = over(frames, lambda: np.concatenate([points(obj) for obj in objects])).reshape(-1, 3)
+    intrinsics, to_camera = camera_matrices(scene)
+    seen = transform(to_camera, cloud * metres_per_unit(scene)) @ intrinsics.T
+    shares = seen[:, :2] / seen[:, 2:] / (2 * intrinsics[:2, 2])
+    assert 0 < shares.min() < shares.max() < 1
+    assert np.ptp(shares, axis=0).max() > 0.8
+
+
+def test_it_frames_the_clip_and_then_reframes_with_no_second_set(scene):
+    scene.unit_settings.scale_length, scene.frame_current = 0.01, 100
+    scene.render.resolution_x, scene.render.resolution_y = 600, 900
+    prop = box(scale=(100, 100, 100), select=True)
+    perform()
+    bpy.ops.handful.set_up_preview()
+    assert (studio(), scene.frame_current, bpy.context.selected_objects) == (PARTS, 100, [prop])
+    assert_frames_well(scene, range(100, 121), [prop, *made("skin")])
+    assert points(scene.objects["Preview Table"])[:, 2].max() == pytest.approx(0, abs=0.05)
+
+    data = snapshot()["data"]
+    scene.objects["Preview Key"].data.energy = 9
+    key(made("rig")[0], "location", {100: (0, 0, 0), 120: (40, 0, 30)})
+    bpy.ops.handful.set_up_preview()
+    assert (snapshot()["data"], scene.objects["Preview Key"].data.energy) == (data, 9)
+    assert_frames_well(scene, range(100, 121), [prop, *made("skin")])
+
+
+def test_the_users_camera_world_and_settings_stay_and_remove_restores_the_scene(scene):
+    box(select=True)
+    perform()
+    camera = scene.camera = add("Mine", bpy.data.cameras.new("Mine"))
+    world = scene.world = bpy.data.worlds.new("Mine")
+
+    def settings():
+        groups = (scene.render, scene.view_settings, scene.render.image_settings)
+        return [repr(getattr(group, entry.identifier)) for group in groups for entry in group.bl_rna.properties]
+
+    before, chosen = snapshot(), settings()
+    bpy.ops.handful.set_up_preview()
+    bpy.ops.handful.set_up_preview()
+    assert (scene.camera.name, scene.world, settings()) == ("Preview Camera", world, chosen)
+    bpy.ops.handful.remove_preview()
+    assert (scene.camera, snapshot(), len(bpy.data.lights)) == (camera, before, 0)
+
+
+def test_it_is_one_undo_step(scene):
+    box(select=True)
+    perform()
+    bpy.ops.ed.undo_push()
+    bpy.ops.handful.set_up_preview("EXEC_DEFAULT", True)
+    bpy.ops.ed.undo()
+    assert (studio(), bpy.context.scene.camera, bpy.context.scene.world, len(made("rig"))) == ([], None, None, 1)
+
+
+def test_the_next_clip_sees_no_table_or_floor(scene):
+    prop = box(select=True)
+    bpy.ops.handful.set_up_preview()
+    choose(prop, *made("studio"))
+    job = read("put it on the table")
+    assert (studio(), job.request.stage.objects, list(job.pieces)) == (PARTS, (), ["Box"])
+
+
+@pytest.mark.parametrize("mid_air", [False, True], ids=["on a desk", "in mid-air"])
+def test_a_prop_that_needs_no_table_gets_none(scene, mid_air):
+    box(select=True)
+    bpy.ops.handful.set_up_preview()
+    if not mid_air:
+        box("Desk", (1, 1, 0.9), (0, 0, -0.45))
+    perform(read(stage=Stage(mid_air=mid_air)))
+    bpy.ops.handful.set_up_preview()
+    assert studio() == PARTS[:-1]
+    assert points(scene.objects["Preview Floor"])[0, 2] < (-0.5 if mid_air else -0.9)
+
+
+def test_a_camera_that_the_user_has_keyed_is_not_moved(scene):
+    box(select=True)
+    bpy.ops.handful.set_up_preview()
+    key(scene.camera, "location", {1: (1, 2, 3)})
+    bpy.ops.handful.set_up_preview()
+    assert scene.camera.location[:] == (1, 2, 3)
+
+
+def test_with_nothing_to_look_at_it_adds_nothing(scene):
+    with pytest.raises(RuntimeError, match="nothing to look at"):
+        bpy.ops.handful.set_up_preview()
+    assert not scene.objects
+
+
+def test_a_render_shows_a_lit_hand(scene):
+    box(select=True)
+    perform()
+    scene.render.engine, scene.render.resolution_percentage = "CYCLES", 5
+    scene.cycles.samples, scene.cycles.use_denoising = 4, False
+    bpy.ops.handful.set_up_preview()
+    picture = render_scene(scene).astype(int)
+    assert (picture[..., 0] - picture[..., 2] > 15).mean() > 0.004
+    assert 40 < picture.mean() < 200
