@@ -31,7 +31,7 @@ class HANDFUL_OT_export(bpy.types.Operator):
     """Write the hands, their props and any selected objects to a glTF, FBX or USD file, with their animation"""
 
     bl_idname = "handful.export"
-    bl_label = "Export Hands and Props"
+    bl_label = "Export Handful"
 
     filepath: StringProperty(
         name="File Path", description="Its suffix picks the format", subtype="FILE_PATH", options=TAKES_RELATIVE
@@ -41,7 +41,7 @@ class HANDFUL_OT_export(bpy.types.Operator):
         name="Objects",
         description="What goes into the file. Hidden objects never do",
         items=[
-            ("HANDFUL", "Hands, Props and Selected", "All hands in the shot, their props, and whatever is selected"),
+            ("HANDFUL", "Hands and Props", "All hands in the shot, their props, and whatever is selected"),
             ("SELECTED", "Selected Only", "The selected objects, with their children, skins and armatures"),
             ("SCENE", "Whole Scene", "All that the scene shows"),
         ],
