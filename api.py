@@ -11,7 +11,11 @@ from .engine.animate import animate as animate_subject
 from .engine.clip import Clip
 from .engine.formats import Convention
 from .engine.mesh_file import Selection, read_objects, select
+from .engine.reference.find import find_grasps
+from .engine.reference.grasp_set import GraspSet
+from .engine.reference.request import USUAL_COUNT, GraspRequest
 from .engine.request import Progress, Request, SourceChoice
+from .engine.stage import Stage
 
 if TYPE_CHECKING:
     from .engine.photo.reading import Source
@@ -61,6 +65,45 @@ def animate_selection(selection: Selection, request: Request, progress: Progress
     stage = replace(request.stage, objects=(*request.stage.objects, *selection.others))
     clip = animate_subject(selection.subject, replace(request, stage=stage), progress)
     return replace(clip, notes=(*selection.notes, *clip.notes))
+
+
+def grasps(
+    mesh: Any,
+    count: int = USUAL_COUNT,
+    prompt: str = "",
+    seed: int = 0,
+    *,
+    prop: str | Sequence[str] = (),
+    up: str | None = None,
+    units: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> GraspSet:
+    """Different ways to hold `mesh`, each of which can carry it. The same arguments give the same grasps.
+
+    Args:
+        mesh, prop, up, units, progress: as for `animate`.
+        count: how many, from 1 to 32. Fewer come back, with a note, if the prop has no more that are good and differ.
+        prompt: a purpose, a part or a hand, such as "to pour" or "by the rim, left hand". It may be empty.
+        options: the other fields of `GraspRequest`: hand, hand_size, stage and mano.
+
+    Returns:
+        A sequence of grasps, the best first, in metres with Z up.
+
+    Raises:
+        HandfulError: one sentence on what is wrong with the input, or why no grasp was found.
+    """
+    request = GraspRequest(count, prompt, seed, **options)
+    selection = select(read_objects(mesh, Convention(up, units)), prompt, [prop] if isinstance(prop, str) else prop)
+    return grasp_selection(selection, request, progress)
+
+
+def grasp_selection(selection: Selection, request: GraspRequest, progress: Progress | None = None) -> GraspSet:
+    """Grasp a file's prop, with the file's other objects on the stage."""
+    stage = request.stage or Stage()
+    stage = replace(stage, objects=(*stage.objects, *selection.others))
+    found = find_grasps(selection.subject, replace(request, stage=stage), progress)
+    return replace(found, notes=(*selection.notes, *found.notes))
 
 
 def reconstruct(

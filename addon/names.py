@@ -5,7 +5,20 @@ from __future__ import annotations
 import re
 from typing import Any, Literal
 
-Role = Literal["rig", "skin", "carrier", "performer", "collection", "material", "photo", "cloud", "camera", "colours"]
+Role = Literal[
+    "rig",
+    "skin",
+    "carrier",
+    "performer",
+    "collection",
+    "material",
+    "photo",
+    "cloud",
+    "camera",
+    "colours",
+    "grasps",
+    "contact",
+]
 
 ROLE = "handful_role"  # on all that Handful creates, so that the user is free to rename it
 TAKES = "handful_takes"  # on the scene
@@ -15,6 +28,9 @@ CARRIES = "handful_carries"  # on a carrier: the object that it moves
 PHOTO = "handful_photo"  # on a reconstruction's collection
 ALTERNATIVES = "handful_alternatives"  # on a reconstruction's mesh, point cloud and rig
 COLOUR, CONFIDENCE = "colour", "confidence"  # attributes of its points; Cycles reserves "color" for volumes
+GRASPS = "handful_grasps"  # on a collection of reference grasps
+GRASP, GRIP, FOUND_POSE = "handful_grasp", "handful_grip", "handful_found_pose"  # on each of its rigs
+CONTACT = "contact"  # an attribute of its heat map's points
 
 MARK_GROUPS = ("Hold Here", "Keep Clear")  # vertex groups
 WORKING_END = "Working End"  # an empty under the prop
@@ -35,6 +51,10 @@ def bone(side: str, name: str) -> str:
 
 def rig(side: str) -> str:
     return f"{side.title()} Hand"
+
+
+def grasp(number: int, grip: str, side: str) -> str:
+    return f"{number:02} {grip.title()}.{side[0].upper()}"
 
 
 def action(owner: str, prompt: str, seed: int) -> str:

@@ -1,3 +1,70 @@
-"""To be written."""
+"""Find Grasps. From a script it blocks; from a button the worker runs it."""
 
-CLASSES: tuple[type, ...] = ()
+# mypy: disable-error-code="valid-type"
+
+from typing import TYPE_CHECKING
+
+import bpy
+
+from ...engine.reference.request import GraspRequest
+from ..grasps import record
+from ..worker.client import WORKER
+from . import grasp_panel, grasp_result, snap
+from .grasp_settings import STAGE_FIELDS, GraspProperties, HandfulGraspSettings, fill_in, shared
+from .preferences import chosen_mano
+from .reporting import is_idle, reporting
+from .waiting import WaitingOperator
+
+if TYPE_CHECKING:
+    from ...engine.reference.grasp_set import GraspSet
+
+
+class HANDFUL_OT_grasps(GraspProperties, WaitingOperator):
+    """Find different ways to hold the selected prop, and show the best. They replace its earlier ones"""
+
+    bl_idname = "handful.grasps"
+    bl_label = "Find Grasps"
+    bl_options = {"UNDO"}
+
+    hand_size: shared("hand_size")
+    mid_air: shared("mid_air")
+    selected_faces: shared("selected_faces")
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return is_idle(cls)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        from ...engine.reference.find import find_grasps
+
+        with reporting(self):
+            self._prepare(context)
+            return self.receive(context, find_grasps(self._job.subject, self._job.request))
+        return {"CANCELLED"}
+
+    def start(self, context: bpy.types.Context) -> None:
+        fill_in(self, context.scene.handful_grasps, tuple(GraspProperties.__annotations__))
+        fill_in(self, context.scene.handful, STAGE_FIELDS)
+        self._prepare(context)
+        WORKER.start("grasps", self._job.subject, self._job.request)
+
+    def warm_up(self) -> None:
+        from ..grasps import bake  # noqa: F401
+
+    def receive(self, context: bpy.types.Context, grasps: "GraspSet") -> set[str]:
+        from ..grasps.bake import bake
+
+        stored = record.load(bake(context, self._job, grasps))
+        self.report({"INFO"}, " ".join([f"Found {len(grasps)} grasp{'s' * (len(grasps) > 1)}.", *stored.notes]))
+        return {"FINISHED"}
+
+    def _prepare(self, context: bpy.types.Context) -> None:
+        from ...engine.stage import Stage
+        from ..grasps.job import prepare
+
+        stage, hand = Stage(mid_air=self.mid_air), self.hand.lower()
+        request = GraspRequest(self.count, self.prompt, self.seed, hand, self.hand_size, stage, chosen_mano(context))
+        self._job = prepare(context, request, self.selected_faces)
+
+
+CLASSES = (HandfulGraspSettings, HANDFUL_OT_grasps, *grasp_result.CLASSES, *snap.CLASSES, *grasp_panel.CLASSES)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ...engine.mesh import Subject
     from ...engine.request import Request
 
-Task = Literal["animate", "reconstruct", "propose", "download"]
+Task = Literal["animate", "grasps", "snap", "reconstruct", "propose", "download"]
 NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # on Windows
 
 

@@ -10,7 +10,11 @@ from pathlib import Path
 
 from ...engine.animate import animate, warm_up
 from ...engine.errors import HandfulError
+from ...engine.reference.find import find_grasps
+from ...engine.reference.snapping import snap_hand
 from .mailbox import Mailbox
+
+ON_PROPS: dict[str, Callable[..., object]] = {"animate": animate, "grasps": find_grasps, "snap": snap_hand}
 
 
 def serve() -> None:
@@ -22,8 +26,8 @@ def serve() -> None:
 
 def _function(task: str) -> Callable[..., object]:
     """Each takes a function for its progress last. Those for photos are loaded only if they are wanted."""
-    if task == "animate":
-        return animate
+    if task in ON_PROPS:
+        return ON_PROPS[task]
     from ..photo import tasks
 
     return getattr(tasks, task)

@@ -29,7 +29,7 @@ from .grasp_set import GraspSet, PosedHand, ReferenceGrasp
 from .likeness import Candidate, Likeness
 from .naming import approach, part_held
 from .purpose import read_purpose
-from .request import MOST_GRASPS, GraspRequest
+from .request import GraspRequest
 from .seeking import Seeker
 from .ways import Way, Ways
 
@@ -40,8 +40,6 @@ SECOND_BEST = 1.5  # the price of each step down from the way that was wanted
 def find_grasps(subject: Subject, request: GraspRequest, progress: Progress | None = None) -> GraspSet:
     """Distinct grasps that bear the prop's weight, the best first. The same subject and request give the same."""
     report, count, stage = progress or (lambda share, words: None), request.count, request.stage or Stage()
-    if not isinstance(count, int | np.integer) or not 1 <= count <= MOST_GRASPS:
-        raise HandfulError(f"The count must be a whole number from 1 to {MOST_GRASPS}, not {count!r}.")
     shot = Request(request.prompt, request.seed, hand=request.hand, hand_size=request.hand_size, stage=stage)
     validate_request(shot)
     validate_subject(subject)

@@ -10,14 +10,16 @@ from itertools import islice
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..arrays import UP, Array, rigid, transform
+from ..arrays import UP, Array, length, rigid, transform
 from ..grasp.holds import ON_STICK, ORDINARY, Hold
 from ..grasp.search import Grasp
 from ..grasp.surroundings import OPEN_AIR, Surroundings
 from ..grasp.wish import Wish
 from ..grasp.wishing import wishes
-from ..hand.joints import Posture
+from ..hand.joints import Posture, linkage_of
+from ..hand.probes import PAD_NAMES, Body
 from ..hand.skeleton import Side
+from ..hand.skinning import blend
 from ..language.plan import Step
 from ..motion.actions import ACTIONS
 from ..motion.errand import Errand
@@ -29,11 +31,12 @@ from .naming import touched
 from .seeking import Seeker
 
 # With no purpose, any grip will do that suits some prop by itself.
-OPEN_MINDED = Hold(ORDINARY | {"palm on top": 0.9}, ON_STICK | {"lateral": 0.9, "writing": 0.8}, insist=1.8)
+OPEN_MINDED = Hold(ORDINARY | {"palm on top": 0.9}, ON_STICK | {"lateral": 0.9, "writing": 0.8}, insist=1.2)
 # The degrees by which a performer that nobody has placed may walk round the prop, and what that costs.
 STANDPOINTS = {0: 0.0, 60: 0.3, -60: 0.3, 120: 0.5, -120: 0.5, 180: 0.6}
 PAIR_STANDPOINTS = {0: 0.0, 90: 0.3, 45: 0.8, -90: 0.8, 180: 0.8}
-BY_AN_END = 1.5  # the price of holding by the rim or the top, unasked
+BY_AN_END = 1.0  # what holding by the rim or the top, unasked, costs more than by the body
+ON_THE_SPOT = 0.02  # the furthest that a finger may be from its trigger, or its place in a loop
 ON_PART = 0.3  # the least share of a hand's contact that lies on a part by which it is said to hold
 ELSEWHERE = 1.7  # a wish for one part is at least this averse to the others
 SHUNNED, MUCH_TRESPASS = 3.0, 0.2  # no grasp is shown with this share of its contact where the aversion is so high
@@ -94,7 +97,7 @@ class Ways:
             ]
         end = "rim" if "inside" in parts.regions and "rim" in parts.regions else "top"
         if end == "rim" or not self.workspace.lies_flat:
-            found.append((BY_AN_END, wishes(prop, parts, self.hold, end)[0][1]))
+            found.append((found[-1][0] + BY_AN_END, wishes(prop, parts, self.hold, end)[0][1]))
         return found
 
     def _turn(self, degrees: float) -> Array:
@@ -149,6 +152,17 @@ class Ways:
         for grasp in self.seeker.seek(side, wish, surroundings, known):
             points = touched(prop, grasp)
             on_part = (wish.aversion < ELSEWHERE if wanted is None else wanted)[points].mean() >= ON_PART
-            upright = wish.right_way_round(grasp.posture, self.seeker.bodies[side].model.handedness)
-            if on_part and shunned[points].mean() < MUCH_TRESPASS and (upright or not self.hold.purposeful):
+            if (
+                on_part
+                and shunned[points].mean() < MUCH_TRESPASS
+                and self._works(self.seeker.bodies[side], wish, grasp)
+            ):
                 yield grasp
+
+    def _works(self, body: Body, wish: Wish, grasp: Grasp) -> bool:
+        if self.hold.purposeful and not wish.right_way_round(grasp.posture, body.model.handedness):
+            return False
+        if wish.touch is None:
+            return True
+        pads = blend(linkage_of(body.model).transforms(grasp.posture)[0], body.pad_points)
+        return bool(length(pads[PAD_NAMES.index(wish.touch[0])] - wish.touch[1]) < ON_THE_SPOT)

@@ -1,0 +1,1 @@
+"""Reference grasps and Snap in the scene."""

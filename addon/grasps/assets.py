@@ -1,0 +1,76 @@
+"""Grasps as pose assets of the open file."""
+
+from __future__ import annotations
+
+import bpy
+import numpy as np
+
+from ...engine.arrays import Array
+from .. import names
+from ..bake.journal import Journal
+from ..bake.rotations import rotation_path
+from ..curves import action_of, play_copy
+from . import record
+from .pictures import booth
+
+THUMBNAIL = 128  # pixels
+
+
+def save_poses(
+    context: bpy.types.Context,
+    collection: bpy.types.Collection,
+    numbers: list[int],
+    with_wrist: bool,
+    draft: bool,
+    thumbnails: bool = True,
+) -> list[bpy.types.Action]:
+    """An asset for each hand of each grasp, in the pose that it now has. It fits any Handful rig of that side."""
+    stored, pictures, saved = record.load(collection), {}, []
+    if thumbnails:
+        with booth(context, collection, draft) as studio:
+            pictures = {number: studio.views(number, THUMBNAIL, 1)[0] for number in numbers}
+    with Journal() as journal:
+        for number in numbers:
+            for rig in record.rigs(collection, number):
+                name = f"{stored.prop[:24]} {names.grasp(number, rig[names.GRIP], rig[names.SIDE])}"
+                action = journal.created(_pose_action(rig, name, with_wrist))
+                action.asset_mark()
+                action.asset_data.description = f"{stored.prop}, grasp {stored.title(number)}"
+                for tag in ("Handful", rig[names.GRIP], f"{rig[names.SIDE]} hand"):
+                    action.asset_data.tags.new(tag)
+                if number in pictures:
+                    _set_thumbnail(action, pictures[number])
+                saved.append(action)
+    return saved
+
+
+def _pose_action(rig: bpy.types.Object, name: str, with_wrist: bool) -> bpy.types.Action:
+    """One key on each channel. The wrist's are for a rig at the world's origin."""
+    wrist = rig.pose.bones[names.bone(rig[names.SIDE], "wrist")]
+    values = {
+        (bone, path): getattr(bone, path)
+        for bone in wrist.children_recursive
+        for path in [rotation_path(bone.rotation_mode)]
+    }
+    if with_wrist:
+        placed, rest = rig.matrix_world @ wrist.matrix, wrist.bone.matrix_local
+        values[wrist, "location"] = placed.translation - rest.translation
+        values[wrist, "rotation_quaternion"] = (rest.inverted() @ placed).to_quaternion()
+    stand_in = bpy.data.objects.new(names.rig(rig[names.SIDE]), None)
+    try:
+        holder = play_copy(stand_in, name)
+        for (bone, path), channels in values.items():
+            group = holder.groups.get(bone.name) or holder.groups.new(bone.name)
+            for index, value in enumerate(channels):
+                curve = holder.fcurves.new(bone.path_from_id(path), index=index)
+                curve.group = group
+                curve.keyframe_points.insert(1, value)
+        return action_of(stand_in)
+    finally:
+        bpy.data.objects.remove(stand_in)
+
+
+def _set_thumbnail(action: bpy.types.Action, picture: Array) -> None:
+    preview = action.preview_ensure()
+    preview.image_size = picture.shape[1::-1]
+    preview.image_pixels_float.foreach_set(np.insert(picture[::-1] / np.float32(255), 3, 1, axis=2).ravel())

@@ -1,0 +1,101 @@
+"""Reference grasps into the scene: a collection with a rig for each hand of each grasp."""
+
+from __future__ import annotations
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...engine.reference.grasp_set import GraspSet, PosedHand, ReferenceGrasp
+from .. import names
+from ..bake.collection import add_collection
+from ..bake.journal import Journal
+from ..bake.rig import add_rig
+from ..bake.skin import SKIN_COLOUR
+from ..bake.workshop import leave_edit_mode
+from ..scene.units import metres_per_unit
+from . import contact, record
+from .job import GraspJob
+from .posing import set_pose
+from .showing import hide, show
+
+
+def bake(context: bpy.types.Context, job: GraspJob, grasps: GraspSet) -> bpy.types.Collection:
+    """They take the place of the prop's earlier grasps, with the best on show. If this raises, nothing has changed."""
+    scene, pieces = context.scene, job.objects(context.scene)
+    earlier = [found for found in record.all_sets(scene) if set(record.pieces(scene, found)) & set(pieces)]
+    stored = record.Record(
+        grasps.prop, [_entry(grasp) for grasp in grasps], grasps.reading, [*grasps.notes, *job.notes]
+    )
+    stored.contact = record.load(earlier[-1]).contact if earlier else "NONE"
+    with Journal() as journal:
+        leave_edit_mode(context, journal)
+        collection = add_collection(context, journal, "Grasps", "grasps")
+        for number, grasp in enumerate(grasps, 1):
+            for hand in grasp.hands:
+                rig = _add_hand(context, journal, collection, hand)
+                rig[names.GRASP], rig[names.GRIP] = number, hand.grip
+                rig[names.PROMPT], rig[names.SEED] = grasps.prompt, grasps.seed
+        record.start(collection, stored, pieces)
+
+    for old in earlier:
+        discard(context, old)
+    _name(collection, grasps.prop)
+    show(context, collection, 1)
+    return collection
+
+
+def discard(context: bpy.types.Context, collection: bpy.types.Collection) -> int:
+    """Delete a set but for the hands that the user has worked on, which become ordinary ones. Returns how many."""
+    contact.remove(collection)
+    kept = [rig for rig in record.rigs(collection) if _is_edited(rig)]
+    for rig in kept:
+        hide(context, rig, False)
+        del rig[names.GRASP], rig[names.FOUND_POSE]
+    spent = record.rigs(collection)
+    objects = [*spent, *record.skins(spent)]
+    bpy.data.batch_remove([*objects, *(obj.data for obj in objects if obj.data.users == 1)])
+    del collection[names.GRASPS]
+    if collection.objects or collection.children:
+        collection.name = f"{collection.name} Kept"
+    else:
+        bpy.data.collections.remove(collection)
+    return len(kept)
+
+
+def _entry(grasp: ReferenceGrasp) -> record.Entry:
+    hands = "both hands" if len(grasp.hands) == 2 else f"{grasp.hands[0].model.side} hand"
+    return record.Entry(grasp.grip, grasp.place, hands, grasp.figures)
+
+
+def _add_hand(
+    context: bpy.types.Context, journal: Journal, collection: bpy.types.Collection, hand: PosedHand
+) -> bpy.types.Object:
+    """The rig's origin is at the wrist, where it is handy for moving and turning it."""
+    rig = add_rig(context, journal, hand.model, collection)
+    rig.matrix_world = Matrix.Translation(hand.wrist_position / metres_per_unit(context.scene))
+    set_pose(context.scene, rig, hand)
+    rig[names.FOUND_POSE] = _placement(rig)
+    for skin in record.skins([rig]):
+        skin.color = SKIN_COLOUR  # for a viewport that shows the heat map's colours
+    return rig
+
+
+def _name(collection: bpy.types.Collection, prop: str) -> None:
+    """Once the earlier set has given up its names."""
+    collection.name = f"{prop[:48]} Grasps"
+    for rig in record.rigs(collection):
+        rig.name = rig.data.name = names.grasp(rig[names.GRASP], rig[names.GRIP], rig[names.SIDE])
+        for skin in record.skins([rig]):
+            skin.name = skin.data.name = f"{rig.name} Skin"
+
+
+def _placement(rig: bpy.types.Object) -> list[float]:
+    return np.ravel([rig.matrix_basis, *(bone.matrix_basis for bone in rig.pose.bones)]).tolist()
+
+
+def _is_edited(rig: bpy.types.Object) -> bool:
+    found, now = np.array(rig[names.FOUND_POSE]), np.array(_placement(rig))
+    rigged = rig.animation_data or rig.parent or any(owner.constraints for owner in (rig, *rig.pose.bones))
+    adopted = len(rig.children) > len(record.skins([rig])) or len(rig.users_collection) > 1
+    return bool(rigged or adopted or found.shape != now.shape or not np.allclose(found, now, atol=1e-5))

@@ -1,0 +1,57 @@
+"""What is read from the scene for a set of grasps. It holds no Blender data, so it outlives an undo or a deletion."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import bpy
+
+from ...engine.errors import HandfulError
+from ...engine.mesh import Subject
+from ...engine.reference.request import GraspRequest
+from ...engine.stage import Stage
+from ..scene.loose import loose_pieces
+from ..scene.notes import mark_notes
+from ..scene.performer import find_performer, read_performer
+from ..scene.prop import Prop, find_prop, selected_objects
+from ..scene.subject import SelectedFaces, read_subject
+from ..scene.surroundings import read_surroundings
+from ..scene.survey import Survey
+from ..takes import store
+
+
+@dataclass(frozen=True, eq=False)
+class GraspJob:
+    subject: Subject
+    request: GraspRequest  # with all that the scene adds to it
+    pieces: list[int]  # by `session_uid`
+    notes: list[str]
+
+    def objects(self, scene: bpy.types.Scene) -> list[bpy.types.Object]:
+        found = [obj for obj in scene.objects if obj.session_uid in self.pieces]
+        if len(found) < len(self.pieces):
+            raise HandfulError(f'"{self.subject.name}" left the scene before its grasps were ready.')
+        return found
+
+
+def prepare(context: bpy.types.Context, request: GraspRequest, faces: SelectedFaces = "IGNORE") -> GraspJob:
+    """For the selection, at the current frame. What the request itself says comes first."""
+    scene, stage = context.scene, request.stage or Stage()
+    if scene.library:
+        raise HandfulError(f'The scene "{scene.name}" is linked from another file, so nothing can be added to it.')
+    context.view_layer.update()
+    survey = Survey(context)
+    prop = prop_of(context, survey, selected_objects(context))
+    subject = read_subject(context, prop, faces)
+    figure = find_performer(survey, survey.box(prop.pieces).mean(axis=0))
+    stage = replace(
+        stage,
+        performer=stage.performer or (read_performer(scene, figure) if figure else None),
+        objects=stage.objects + read_surroundings(context, survey, prop, request.prompt),
+    )
+    pieces = [obj.session_uid for obj in prop.pieces]
+    return GraspJob(subject, replace(request, stage=stage), pieces, list(mark_notes(subject, faces)))
+
+
+def prop_of(context: bpy.types.Context, survey: Survey, selection: list[bpy.types.Object]) -> Prop:
+    return find_prop(survey, selection, loose_pieces(survey, store.load(context.scene), context.scene.frame_current))

@@ -1,0 +1,138 @@
+"""Pictures of a set of grasps, taken in a scene of their own. A picture is (height, width, 3) sRGB bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from ...engine.arrays import Array, unit
+from .. import names
+from ..bake.journal import Journal
+from ..bake.shaders import shader_inputs
+from ..preview.camera import View, aim_from
+from ..preview.encode import render_scene
+from ..preview.pictures import grid
+from ..preview.studio import UNPAINTED, light
+from ..scene.hands import read_pose
+from ..scene.units import metres_per_unit
+from . import contact, record
+
+TILE, BANNER = 240, 28  # pixels
+PER_ROW = 2  # grasps
+# Degrees from the wrist's side of the prop, for a right hand.
+VIEWS = {"Thumb side": View(-95, 18), "Finger side": View(110, 18), "From above": View(-20, 72)}
+FRAMED = 2000  # points, which are enough to aim at
+TEMPORARY = ("scenes", "objects", "meshes", "materials", "lights", "cameras", "worlds")
+
+
+@dataclass(frozen=True, eq=False)
+class Booth:
+    """A scene with lights, a camera and the prop."""
+
+    context: bpy.types.Context
+    collection: bpy.types.Collection
+    scene: bpy.types.Scene
+    prop: list[bpy.types.Object]
+
+    def views(self, number: int, size: int, count: int = len(VIEWS)) -> list[Array]:
+        """A grasp from the first few of VIEWS."""
+        prop, skins = contact.read_grasp(self.context, self.collection, number)
+        points = np.concatenate([mesh.vertices[:: len(mesh.vertices) // FRAMED + 1] for mesh in (prop, *skins)])
+        hands = [frozen(self.context, skin) for skin in record.skins(record.rigs(self.collection, number))]
+        directions = self._directions(number, (prop.vertices.min(axis=0) + prop.vertices.max(axis=0)) / 2)
+        return [self._take([*self.prop, *hands], way, points, size, "TEXTURE") for way in directions[:count]]
+
+    def contact(self, number: int, size: int) -> Array:
+        """The heat map, from the side on which most of it is."""
+        heat = contact.measure(self.context, self.collection, number)
+        mesh = contact.heat_mesh(Journal(), "Contact", heat, metres_per_unit(self.context.scene))
+        middle = heat.points.mean(axis=0)
+        sides = np.array([View(azimuth, 25).turned(0) for azimuth in range(0, 360, 20)])
+        warm = unit(heat.points - heat.point_heat @ heat.points / (heat.point_heat.sum() + 1e-9) / 2 - middle / 2)
+        best = sides[(np.maximum(sides @ warm.T, 0) @ heat.point_heat).argmax()]
+        return self._take([bpy.data.objects.new("Contact", mesh)], best, heat.points, size, "VERTEX")
+
+    def _directions(self, number: int, middle: Array) -> list[Array]:
+        rig, *others = record.rigs(self.collection, number)
+        wrist = read_pose(self.context.scene, rig)[1]
+        knuckle = rig.matrix_world @ rig.pose.bones[names.bone(rig[names.SIDE], "middle1")].head
+        back = 3 * wrist - 2 * np.array(knuckle) * metres_per_unit(self.context.scene) - middle
+        heading, mirror = np.arctan2(back[0], -back[1]), 1 if rig[names.SIDE] == "right" else -1
+        skew = 40 * len(others)  # two hands would hide each other
+        return [View(mirror * view.azimuth + skew, view.elevation).turned(heading) for view in VIEWS.values()]
+
+    def _take(self, objects: list[bpy.types.Object], direction: Array, points: Array, size: int, colours: str) -> Array:
+        scene = self.scene
+        scene.display.shading.color_type = colours
+        for obj in objects:
+            scene.collection.objects.link(obj)
+        points = points / metres_per_unit(self.context.scene)
+        with self.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+            aim_from(scene, direction, points, (size, size))
+            picture = render_scene(scene)
+        for obj in objects:
+            scene.collection.objects.unlink(obj)
+        return picture
+
+
+@contextmanager
+def booth(context: bpy.types.Context, collection: bpy.types.Collection, draft: bool) -> Iterator[Booth]:
+    """All that is made within it is deleted afterwards."""
+    before = {kind: set(getattr(bpy.data, kind)) for kind in TEMPORARY}
+    try:
+        context.view_layer.update()
+        scene = bpy.data.scenes.new("Handful Booth")
+        scene.frame_current = context.scene.frame_current
+        light(scene, draft=draft)
+        scene.display.shading.show_shadows = False
+        yield Booth(
+            context, collection, scene, [_sitter(context, obj) for obj in record.pieces(context.scene, collection)]
+        )
+    finally:
+        bpy.data.batch_remove([data for kind in TEMPORARY for data in set(getattr(bpy.data, kind)) - before[kind]])
+
+
+def grasp_sheet(context: bpy.types.Context, collection: bpy.types.Collection, draft: bool, size: int = TILE) -> Array:
+    """Each grasp under its name: from three sides, and its contact."""
+    stored, cards = record.load(collection), []
+    with booth(context, collection, draft) as studio:
+        for number in record.remaining(collection):
+            tiles = [*studio.views(number, size), studio.contact(number, size)]
+            title = f"{stored.title(number)} ({stored.entries[number - 1].hands})"
+            cards.append(_card(tiles, [*VIEWS, "Contact"], title))
+    return grid(cards, min(PER_ROW, len(cards)))
+
+
+def _card(tiles: list[Array], captions: list[str], title: str) -> Array:
+    size = len(tiles[0])
+    banner = max(BANNER * size // TILE, 14)
+    card = Image.fromarray(np.pad(np.hstack(tiles), ((banner, 0), (0, 0), (0, 0)), constant_values=255))
+    pen, margin = ImageDraw.Draw(card), banner // 4
+    pen.text((margin, banner // 2), title, "black", ImageFont.load_default(0.62 * banner), "lm")
+    for number, caption in enumerate(captions):
+        pen.text((number * size + margin, banner + margin), caption, "#222", ImageFont.load_default(0.43 * banner))
+    return np.asarray(card)
+
+
+def frozen(context: bpy.types.Context, obj: bpy.types.Object) -> bpy.types.Object:
+    """A copy of an object as it now looks."""
+    evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
+    copy = bpy.data.objects.new(obj.name, bpy.data.meshes.new_from_object(evaluated))
+    copy.matrix_world = evaluated.matrix_world
+    return copy
+
+
+def _sitter(context: bpy.types.Context, piece: bpy.types.Object) -> bpy.types.Object:
+    """The piece itself, or a coloured copy of one that has no material."""
+    if piece.type != "MESH" or any(slot.material for slot in piece.material_slots):
+        return piece
+    copy, material = frozen(context, piece), bpy.data.materials.new("Prop")
+    material.diffuse_color = shader_inputs(material)["Base Color"].default_value = (*UNPAINTED, 1)
+    copy.data.materials.clear()
+    copy.data.materials.append(material)
+    return copy

@@ -1,0 +1,44 @@
+"""Which grasp of a set is on show."""
+
+from __future__ import annotations
+
+import bpy
+
+from ...engine.errors import HandfulError
+from .. import names
+from ..curves import action_of
+from . import contact, record
+
+
+def show(context: bpy.types.Context, collection: bpy.types.Collection, number: int) -> None:
+    """A hand that was selected hands that on. One that has been animated is part of the shot, and is never hidden."""
+    stored, layer = record.load(collection), context.view_layer
+    if number not in record.remaining(collection):
+        raise HandfulError(f'There is no grasp {number} in "{collection.name}".')
+    rigs, shown = record.rigs(collection), record.rigs(collection, number)
+    if shown[0].name not in layer.objects:
+        raise HandfulError(f'"{collection.name}" is excluded from the view layer, so tick it in the Outliner.')
+    selected, active = any(rig.select_get() for rig in rigs), layer.objects.active in rigs
+    for rig in rigs:
+        hide(context, rig, rig[names.GRASP] != number and not action_of(rig))
+        rig.select_set(selected and rig in shown)
+    if active and context.mode == "OBJECT":
+        layer.objects.active = shown[0]
+    stored.shown = number
+    record.save(collection, stored)
+    layer.update()
+    contact.refresh(context, collection)
+
+
+def step(context: bpy.types.Context, collection: bpy.types.Collection, steps: int) -> None:
+    """Round and round, past any grasps that have been deleted."""
+    shown, numbers = record.load(collection).shown, record.remaining(collection)
+    before = sum(number < shown for number in numbers) - (shown not in numbers and steps > 0)
+    show(context, collection, numbers[(before + steps) % len(numbers)])
+
+
+def hide(context: bpy.types.Context, rig: bpy.types.Object, hidden: bool) -> None:
+    for obj in (rig, *record.skins([rig])):
+        obj.hide_render = hidden
+        if obj.name in context.view_layer.objects:
+            obj.hide_set(hidden)

@@ -1,0 +1,196 @@
+"""What can be done with a set of grasps."""
+
+# mypy: disable-error-code="valid-type"
+
+from abc import abstractmethod
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+
+from ...engine.errors import HandfulError
+from ...engine.formats import PICTURE_FORMATS, check_suffix
+from ..grasps import record
+from .preferences import TAKES_RELATIVE, absolute
+from .reporting import reporting
+from .settings import FRESH
+
+CONTACT_STYLES = [
+    ("NONE", "Off", "Show no contact"),
+    ("MAP", "Heat Map", "Paint the contact on a copy of the prop, beside it"),
+    ("POINTS", "Points", "Show the contact as a point cloud beside the prop, with larger points where skin touches"),
+]
+DRAFT = BoolProperty(
+    name="Draft",
+    description="Render with Workbench, which is much faster than Cycles and needs OpenGL",
+    default=not bpy.app.background,
+    options=FRESH,
+)
+
+
+class SetOperator(bpy.types.Operator):
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        if context.mode not in {"OBJECT", "POSE"}:
+            cls.poll_message_set("Go to Object Mode first")
+            return False
+        cls.poll_message_set("There are no grasps yet, so find some first")
+        collection = record.current(context)
+        return collection is not None and cls.can_use(collection)
+
+    @classmethod
+    def can_use(cls, collection: bpy.types.Collection) -> bool:
+        return bool(record.remaining(collection))
+
+    @abstractmethod
+    def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None: ...
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        with reporting(self):
+            self.change(context, record.current(context))
+            return {"FINISHED"}
+        return {"CANCELLED"}
+
+
+class HANDFUL_OT_show_grasp(SetOperator):
+    """Show another of the grasps"""
+
+    bl_idname = "handful.show_grasp"
+    bl_label = "Show Grasp"
+
+    step: IntProperty(name="Step", description="How far to go on; -1 is the one before", default=1, options=FRESH)
+    number: IntProperty(name="Number", description="The one to show, in place of a step", min=0, options=FRESH)
+
+    def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None:
+        from ..grasps.showing import show, step
+
+        if self.number:
+            show(context, collection, self.number)
+        else:
+            step(context, collection, self.step)
+
+
+class HANDFUL_OT_show_contact(SetOperator):
+    """Show where the grasp touches the prop"""
+
+    bl_idname = "handful.show_contact"
+    bl_label = "Show Contact"
+
+    style: EnumProperty(name="Style", description="How to show it", items=CONTACT_STYLES, default="MAP", options=FRESH)
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
+        return next(words for style, _, words in CONTACT_STYLES if style == properties.style)
+
+    def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None:
+        from ..grasps.contact import set_style
+
+        set_style(context, collection, self.style)
+        if self.style == "MAP" and isinstance(context.space_data, bpy.types.SpaceView3D):
+            shading = context.space_data.shading
+            if shading.type == "SOLID" and shading.color_type != "VERTEX":
+                shading.color_type = "VERTEX"
+                self.report({"INFO"}, "Viewport Shading's Color is now Attribute, to show the heat map")
+
+
+class HANDFUL_OT_select_grasp(SetOperator):
+    """Select the hand on show together with its prop, so that Generate uses this grasp"""
+
+    bl_idname = "handful.select_grasp"
+    bl_label = "Select with Prop"
+
+    def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None:
+        stored, layer = record.load(collection), context.view_layer
+        pieces = [obj for obj in record.pieces(context.scene, collection) if obj.name in layer.objects]
+        if not pieces:
+            raise HandfulError(f'"{stored.prop}" is no longer in the scene.')
+        chosen = {*pieces, *record.rigs(collection, stored.shown)}
+        for obj in layer.objects:
+            obj.select_set(obj in chosen)
+        if context.mode == "OBJECT":
+            layer.objects.active = max(pieces, key=lambda obj: obj.name == stored.prop)
+
+
+class HANDFUL_OT_save_grasp_poses(SetOperator):
+    """Save the grasps as pose assets of this file, for the Asset Browser and the pose library"""
+
+    bl_idname = "handful.save_grasp_poses"
+    bl_label = "Save as Pose Assets"
+    bl_options = {"REGISTER", "UNDO"}
+
+    only_shown: BoolProperty(name="Only Shown", description="Save the grasp on show, and no others", options=FRESH)
+    with_wrist: BoolProperty(
+        name="With Wrist", description="Also save where the wrist is, for a rig at the world's origin", options=FRESH
+    )
+    thumbnails: BoolProperty(name="Thumbnails", description="Render a picture for each", default=True, options=FRESH)
+    draft: DRAFT
+
+    def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None:
+        from ..grasps.assets import save_poses
+
+        shown = record.load(collection).shown
+        numbers = [number for number in record.remaining(collection) if number == shown or not self.only_shown]
+        count = len(save_poses(context, collection, numbers, self.with_wrist, self.draft, self.thumbnails))
+        self.report({"INFO"}, f"Saved {count} pose asset{'s' * (count != 1)} in this file")
+
+
+class HANDFUL_OT_render_grasp_sheet(SetOperator):
+    """Render every grasp from three sides, with its name and its contact, into one picture"""
+
+    bl_idname = "handful.render_grasp_sheet"
+    bl_label = "Render Sheet"
+    bl_options = set()
+
+    filepath: StringProperty(
+        name="File", description="A .png, .jpg or .webp file", subtype="FILE_PATH", options={*FRESH, *TAKES_RELATIVE}
+    )
+    check_existing: BoolProperty(description="Warn of a file that is there", default=True, options={"HIDDEN"})
+    filter_image: BoolProperty(description="List pictures", default=True, options={"HIDDEN"})
+    filter_folder: BoolProperty(description="List folders", default=True, options={"HIDDEN"})
+    size: IntProperty(
+        name="View Size", description="The side of each view", subtype="PIXEL", default=240, min=64, max=1024
+    )
+    draft: DRAFT
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self.filepath = self.filepath or "grasps.png"
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None:
+        from ..grasps.pictures import grasp_sheet
+        from ..preview.encode import save_picture
+
+        if (path := absolute(self.filepath, "sheet's file")) is None:
+            raise HandfulError("Say where the sheet should go, with a .png, .jpg or .webp file.")
+        check_suffix(path, PICTURE_FORMATS, "write")
+        save_picture(grasp_sheet(context, collection, self.draft, self.size), path)
+        self.report({"INFO"}, f"Wrote {path}")
+
+
+class HANDFUL_OT_delete_grasps(SetOperator):
+    """Delete these grasps. Hands that you have moved, posed or keyed are kept"""
+
+    bl_idname = "handful.delete_grasps"
+    bl_label = "Delete Grasps"
+
+    @classmethod
+    def can_use(cls, collection: bpy.types.Collection) -> bool:
+        return True
+
+    def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None:
+        from ..grasps.bake import discard
+
+        if kept := discard(context, collection):
+            self.report({"INFO"}, f"Kept {kept} hand{'s' * (kept > 1)} that you had worked on")
+
+
+CLASSES = (
+    HANDFUL_OT_show_grasp,
+    HANDFUL_OT_show_contact,
+    HANDFUL_OT_select_grasp,
+    HANDFUL_OT_save_grasp_poses,
+    HANDFUL_OT_render_grasp_sheet,
+    HANDFUL_OT_delete_grasps,
+)

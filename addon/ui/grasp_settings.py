@@ -1,0 +1,63 @@
+"""What the user can ask of reference grasps, in the panel and as the arguments of the operator."""
+
+# mypy: disable-error-code="valid-type"
+
+import bpy
+from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
+
+from ...engine.reference.request import MOST_GRASPS, USUAL_COUNT
+from .settings import FRESH, RequestProperties
+
+STAGE_FIELDS = ("hand_size", "mid_air", "selected_faces")  # which the panels share, in `scene.handful`
+
+
+def shared(name: str) -> object:
+    """One of Generate's properties, for another operator."""
+    return RequestProperties.__annotations__[name]
+
+
+def fill_in(operator: bpy.types.Operator, settings: bpy.types.PropertyGroup, fields: tuple[str, ...]) -> None:
+    """A button's call takes the panel's fields for the arguments that it does not give."""
+    for name in fields:
+        if not operator.properties.is_property_set(name):
+            setattr(operator, name, getattr(settings, name))
+
+
+class GraspProperties:
+    count: IntProperty(
+        name="Count",
+        description=f"How many different grasps to find, up to {MOST_GRASPS}",
+        default=USUAL_COUNT,
+        soft_min=1,
+        soft_max=MOST_GRASPS,
+        options=FRESH,
+    )
+    prompt: StringProperty(
+        name="Prompt",
+        description='What the grasps are for or where they hold, such as "to pour" or "by the rim". It may be empty',
+        options=FRESH,
+    )
+    seed: IntProperty(name="Seed", description="The same seed gives the same grasps", min=0, options=FRESH)
+    hand: EnumProperty(
+        name="Hand",
+        description="Which hand holds, unless the prompt names one",
+        items=[
+            ("AUTO", "Auto", "The right hand, or both where one will not do"),
+            ("LEFT", "Left", "A left hand"),
+            ("RIGHT", "Right", "A right hand"),
+            ("BOTH", "Both", "Two hands"),
+        ],
+        options=FRESH,
+    )
+
+
+class HandfulGraspSettings(GraspProperties, bpy.types.PropertyGroup):
+    """The panel's fields, as `scene.handful_grasps`."""
+
+    @classmethod
+    def register(cls) -> None:
+        bpy.types.Scene.handful_grasps = PointerProperty(type=cls)
+
+    @classmethod
+    def unregister(cls) -> None:
+        del bpy.types.Scene.handful_grasps

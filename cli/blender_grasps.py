@@ -1,0 +1,110 @@
+"""From a file to reference grasps in the bpy module's scene, and from there to glTF."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..addon.grasps import record
+from ..addon.grasps.bake import bake
+from ..addon.grasps.contact import read_grasp
+from ..addon.grasps.job import GraspJob, prepare
+from ..addon.grasps.pictures import frozen
+from ..addon.grasps.showing import hide
+from ..addon.scene.geometry import read_meshes
+from ..addon.scene.survey import Survey
+from ..addon.scene.units import metres_per_unit
+from ..api import grasp_selection
+from ..engine.errors import HandfulError
+from ..engine.files import replacing
+from ..engine.formats import MESH_FORMATS, Convention
+from ..engine.mesh_file import bounds, read_objects, select
+from ..engine.prop_choice import Candidate, choose_prop
+from ..engine.reference.find import find_grasps
+from ..engine.reference.grasp_set import GraspSet
+from ..engine.reference.request import GraspRequest
+from .blender_files import load_scene
+from .blender_shot import _parents, _shown_objects, _twins
+
+PER_ROW, SPACING = 4, 1.15  # the second is of the room that all the grasps take together
+
+
+def grasp_file(
+    path: Path, request: GraspRequest, convention: Convention, wanted: Sequence[str]
+) -> tuple[GraspSet, bpy.types.Collection]:
+    """What Python can read is read and grasped as Python does it, so that both give the same grasps."""
+    if path.suffix.lower() in MESH_FORMATS:
+        selection = select(read_objects(path, convention), request.prompt, wanted)
+        found = grasp_selection(selection, request)
+        load_scene(path, convention)
+        boxes = {obj: bounds(mesh) for obj, mesh in read_meshes(bpy.context, _shown_objects()).items()}
+        job = _prepare([obj for piece in selection.subject.pieces for obj in _twins(path, piece, boxes)], request)
+    else:
+        load_scene(path, convention)
+        objects, notes = _chosen(path, request.prompt, wanted)
+        job = _prepare(objects, request)
+        found = find_grasps(job.subject, job.request)
+        found = replace(found, notes=(*notes, *found.notes))
+    return found, bake(bpy.context, job, found)
+
+
+def save_side_by_side(collection: bpy.types.Collection, path: Path) -> None:
+    """A .glb has no hidden objects, so each grasp gets a node with its own copy of the prop. This spoils the scene."""
+    context, stored, numbers = bpy.context, record.load(collection), record.remaining(collection)
+    meshes = (
+        mesh
+        for number in numbers
+        for prop, skins in [read_grasp(context, collection, number)]
+        for mesh in (prop, *skins)
+    )
+    room = SPACING * np.ptp(np.concatenate([mesh.vertices for mesh in meshes]), axis=0)
+    unit, pieces = metres_per_unit(context.scene), record.pieces(context.scene, collection)
+    models = [frozen(context, obj) if obj.type == "MESH" else obj for obj in pieces]
+    exported = set()
+    for place, number in enumerate(numbers):
+        holder, rigs = bpy.data.objects.new(stored.title(number), None), record.rigs(collection, number)
+        holder.matrix_basis = Matrix.Translation(room * [place % PER_ROW, -(place // PER_ROW), 0]) @ Matrix.Scale(
+            unit, 4
+        )
+        copies = [model.copy() for model in models]
+        for obj in (holder, *copies):
+            collection.objects.link(obj)
+        for obj, matrix in zip((*copies, *rigs), [obj.matrix_world.copy() for obj in (*pieces, *rigs)]):
+            obj.animation_data_clear()
+            obj.parent, obj.matrix_parent_inverse, obj.matrix_basis = holder, Matrix(), matrix
+        for rig in rigs:
+            hide(context, rig, False)
+        exported |= {holder, *copies, *rigs, *record.skins(rigs)}
+    context.view_layer.update()
+    for obj in context.view_layer.objects:
+        obj.select_set(obj in exported)
+    with replacing(path.absolute()) as scratch:
+        try:
+            bpy.ops.export_scene.gltf(
+                filepath=str(scratch), use_selection=True, export_animations=False, export_rest_position_armature=False
+            )
+        except RuntimeError as error:
+            raise HandfulError(f"Blender could not write {path}; --verbose shows why.") from error
+
+
+def _chosen(path: Path, prompt: str, wanted: Sequence[str]) -> tuple[list[bpy.types.Object], Sequence[str]]:
+    survey, objects, unit = Survey(bpy.context), _shown_objects(), metres_per_unit(bpy.context.scene)
+    if not objects:
+        raise HandfulError(f"{path.name} has no visible mesh, or is cut short.")
+    choice = choose_prop(
+        [Candidate(obj.name, _parents(obj), unit * survey.box([obj])) for obj in objects], prompt, wanted
+    )
+    return [objects[member] for member in choice.members], choice.notes
+
+
+def _prepare(objects: list[bpy.types.Object], request: GraspRequest) -> GraspJob:
+    layer = bpy.context.view_layer
+    for obj in layer.objects:
+        obj.select_set(obj in objects)
+    layer.objects.active = max(objects, key=lambda obj: obj.dimensions.length)
+    return prepare(bpy.context, request)

@@ -1,0 +1,65 @@
+"""Snap, from the user's space and back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import HandfulError
+from ..grasp.snap import snapped
+from ..grasp.stability import NO_CONTACTS, skin_contacts
+from ..grasp.surroundings import distance_to_spheres
+from ..hand.choice import Mano, hand_bodies
+from ..hand.joints import linkage_of
+from ..hand.skinning import bone_transforms, skin
+from ..language.plan import Plan
+from ..mesh import Subject
+from ..motion.performance import HAND_GAP
+from ..request import HandStart, Progress, Request
+from ..stage import Stage
+from ..validate import validate_request, validate_subject
+from ..workspace import build_workspace
+from .find import posed
+from .grasp_set import PosedHand
+
+
+@dataclass(frozen=True, eq=False)
+class SnapRequest:
+    hand: HandStart
+    scale: float  # the hand's
+    stage: Stage
+    mano: Mano | None = None
+    partner: HandStart | None = None  # the other hand, which it keeps out of and shares the weight with
+
+
+@dataclass(frozen=True, eq=False)
+class Snapped:
+    hand: PosedHand
+    carries: bool  # whether the prop could be lifted so
+
+
+def snap_hand(subject: Subject, request: SnapRequest, progress: Progress | None = None) -> Snapped:
+    """A grasp that cannot carry the prop is given only where none can, as on one side of a crate."""
+    report, shot = progress or (lambda share, words: None), Request("", scale=request.scale, stage=request.stage)
+    validate_request(shot)
+    validate_subject(subject)
+    report(0.1, "Measuring the prop")
+    bodies = hand_bodies(request.mano)
+    workspace = build_workspace(subject, shot, Plan(()), request.scale, bodies)
+    prop, surroundings, helping = workspace.prop, workspace.around(np.eye(4)), NO_CONTACTS
+    if partner := request.partner:
+        other = bodies[partner.side]
+        wrist = (partner.wrist_position - workspace.origin) / workspace.scale
+        transforms = bone_transforms(other.model, partner.pose, wrist)
+        helping = skin_contacts(prop, other.model, skin(other.model, transforms))
+        spheres = distance_to_spheres(other.bulk.centres(transforms), other.bulk.radii + HAND_GAP / 3)
+        surroundings = surroundings.with_attached(spheres)
+
+    report(0.6, "Closing the hand")
+    body, wrist = bodies[request.hand.side], (request.hand.wrist_position - workspace.origin) / workspace.scale
+    posture, rng = linkage_of(body.model).from_pose(request.hand.pose[None], wrist[None]), np.random.default_rng(0)
+    for carries in (True, False):
+        if grasp := snapped(prop, body, posture, surroundings, rng, helping, carries):
+            return Snapped(posed(workspace, body, grasp), carries)
+    raise HandfulError(f"No grasp of '{subject.name}' is near the hand, so move its palm closer and face it that way.")
