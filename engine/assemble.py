@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .character.riding import ridden
 from .clip import Clip, Contact, HandTrack, Marker, PartTrack
 from .draw import Draw
 from .hand.joints import linkage_of
@@ -13,13 +14,15 @@ from .hand.probes import Body
 from .hand.skeleton import Side
 from .mesh import Subject
 from .request import Request
-from .stage import Performer, Stage
+from .stage import Stage
 from .workspace import Workspace
 
 
 def assemble(draw: Draw, workspace: Workspace, bodies: dict[Side, Body], subject: Subject, request: Request) -> Clip:
     timeline, times = draw.timeline, draw.times(request.fps)
     frames, last = timeline.sample(times), len(times) - 1
+    if request.stage.performer and request.stage.performer.motion:
+        frames = ridden(frames, timeline, workspace, bodies, request.stage.performer.motion, request)
 
     def frame_at(time: float) -> int:
         return min(int(np.searchsorted(times, time)), last)
@@ -42,7 +45,9 @@ def assemble(draw: Draw, workspace: Workspace, bodies: dict[Side, Body], subject
     stage = Stage(
         table_height=None if table is None else float(workspace.origin[2] + workspace.scale * table),
         mid_air=table is None,
-        performer=Performer(workspace.to_user(performer.position), performer.heading, performer.size * workspace.scale),
+        performer=replace(
+            performer, position=workspace.to_user(performer.position), size=performer.size * workspace.scale
+        ),
     )
     markers = tuple(Marker(name, frame_at(time)) for name, time in sorted(timeline.markers, key=lambda mark: mark[1]))
     return Clip(

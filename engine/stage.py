@@ -26,12 +26,23 @@ FURTHEST = 0.95  # from the chest to anything that a hand can get to, leaning
 
 
 @dataclass(frozen=True, eq=False)
+class BodyMotion:
+    """How a performer moves away from the pose for which the clip is drawn. After the last time it keeps still."""
+
+    times: Array  # (T,) seconds from the clip's start
+    body: Array  # (T, 4, 4) rigid, in world space, and always upright
+    head: Array  # (T, 4, 4) likewise, but free to tilt
+
+
+@dataclass(frozen=True, eq=False)
 class Performer:
-    """The unseen person whose hands these are."""
+    """The person whose hands these are."""
 
     position: Array  # (3,): the middle of the body, at the height of a table that it would work at
     heading: float = 0.0  # radians about Z; at zero it faces -Y, as Blender characters do
     size: float = 1.0  # 1 for an adult; it follows the hands when they are scaled to the prop
+    landmarks: dict[str, Array] | None = None  # in place of LANDMARKS, and like them at a size of 1
+    motion: BodyMotion | None = None
 
     @property
     def rotation(self) -> Array:
@@ -49,7 +60,7 @@ class Performer:
 
     def landmark(self, name: str) -> Array:
         """One of LANDMARKS, in world space."""
-        return self.position + self.size * (self.rotation @ LANDMARKS[name])
+        return self.position + self.size * (self.rotation @ (self.landmarks or LANDMARKS)[name])
 
 
 @dataclass(frozen=True, eq=False)

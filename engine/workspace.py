@@ -44,6 +44,7 @@ class Workspace:
     home: Array  # (4, 4) the prop's pose where it rests
     origin: Array  # of this space, in the user's
     scale: float  # the user's metres to one of these
+    targets: tuple[str, ...] = ()  # the objects that the prompt aims at
 
     def arm(self, side: Side) -> Arm:
         return Arm(self.performer, side, self.table_height)
@@ -69,18 +70,14 @@ class Workspace:
         low, high = self.prop.bounds[0] - NEARBY, self.prop.bounds[1] + NEARBY
         surfaces = {}
         for name, mesh in self.objects.items():
-            corners = mesh.vertices[mesh.faces]
-            top, bottom = corners.max(axis=1), corners.min(axis=1)
-            matters = (top[:, 2] > floor) & (top > low).all(axis=1) & (bottom < high).all(axis=1)
-            matters &= np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).any(axis=1)
-            if matters.any():
-                surfaces[name] = Surface(mesh.vertices, mesh.faces[matters])
+            if surface := surface_within(mesh, np.r_[low[:2], max(low[2], floor)], high):
+                surfaces[name] = surface
         return surfaces
 
     @cached_property
     def to_obstacles(self) -> Distance | None:
         """The exact distance to the other objects, if any is near."""
-        surface = _merged(list(self.surfaces.values()))
+        surface = merged(list(self.surfaces.values()))
         return distance_to_surface(surface) if surface else None
 
     @cached_property
@@ -88,7 +85,7 @@ class Workspace:
         """The other objects, less what the prop starts on or around, such as its saucer or its contents."""
         points, (low, high) = self.prop.points[::10], self.prop.bounds
         apart = [surface for surface in self.surfaces.values() if surface.closest(points)[0].min() > 0.001]
-        return _merged([surface for surface in apart if ((surface.vertices < low) | (surface.vertices > high)).any()])
+        return merged([surface for surface in apart if ((surface.vertices < low) | (surface.vertices > high)).any()])
 
     @cached_property
     def _obstacles(self) -> tuple[Distance, ...]:
@@ -102,13 +99,21 @@ class Workspace:
         return rigid(rotation, self.to_user(motion[..., :3, 3]) - rotation @ self.origin)
 
 
-def _merged(surfaces: list[Surface]) -> Surface | None:
+def surface_within(mesh: Mesh, low: Array, high: Array) -> Surface | None:
+    """The faces that reach into a box, if there are any."""
+    corners = mesh.vertices[mesh.faces]
+    matters = (corners.max(axis=1) > low).all(axis=1) & (corners.min(axis=1) < high).all(axis=1)
+    matters &= np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).any(axis=1)
+    return Surface(mesh.vertices, mesh.faces[matters]) if matters.any() else None
+
+
+def merged(surfaces: list[Surface]) -> Surface | None:
     if len(surfaces) < 2:
         return next(iter(surfaces), None)
     return Surface(*joined(tuple(Mesh("", surface.vertices, surface.faces) for surface in surfaces)))
 
 
-def _prepared(pieces: tuple[Mesh, ...]) -> Prop:
+def prepared(pieces: tuple[Mesh, ...]) -> Prop:
     """The same geometry is prepared once, however many takes are made of it."""
     digest = hashlib.sha1(usedforsecurity=False)
     for piece in pieces:
@@ -138,7 +143,7 @@ def build_workspace(
         return (np.asarray(points, float) - origin) / scale
 
     # Rounded to a micrometre, so that a prop gives the same clip wherever it stands.
-    prop = _prepared(tuple(replace(piece, vertices=inward(piece.vertices).round(6)) for piece in subject.pieces))
+    prop = prepared(tuple(replace(piece, vertices=inward(piece.vertices).round(6)) for piece in subject.pieces))
     parts = _parts(prop, plan.kind, None if subject.working_end is None else tuple(inward(subject.working_end)))
     home = np.eye(4)
     if request.home is not None:
@@ -152,9 +157,11 @@ def build_workspace(
         performer = Performer(np.array([middle[0], behind, max(table, middle[2] - 0.3)]))
     else:
         size = float(np.clip(stage.performer.size / scale, 0.6, 1.6))
-        performer = Performer(inward(stage.performer.position), stage.performer.heading, size)
+        own, stretch = stage.performer.landmarks, stage.performer.size / scale / size
+        landmarks = own and {name: stretch * point for name, point in own.items()}
+        performer = Performer(inward(stage.performer.position), stage.performer.heading, size, landmarks)
         distance = np.linalg.norm((prop.hull - performer.landmark("chest")), axis=1).min()
-        if table - performer.position[2] > TOO_LOW * size and not stage.mid_air and not request.starts:
+        if table - performer.position[2] > TOO_LOW * size and not stage.mid_air and not (request.starts or own):
             raise HandfulError("The performer is far below the prop, so raise it until its origin is at table height.")
         if distance > FURTHEST * size:
             raise HandfulError(
@@ -170,4 +177,6 @@ def build_workspace(
     for step in plan.steps:  # a place that is lower than the table takes its role as the floor
         if step.action == "put_down" and step.target in objects:
             table = min(table, objects[step.target].vertices[:, 2].max() - 0.003)
-    return Workspace(prop, parts, performer, None if stage.mid_air else float(table), objects, home, origin, scale)
+    targets = tuple(step.target for step in plan.steps if step.target and step.target in objects)
+    floor = None if stage.mid_air else float(table)
+    return Workspace(prop, parts, performer, floor, objects, home, origin, scale, targets)

@@ -32,7 +32,7 @@ def read_performer(scene: bpy.types.Scene, figure: bpy.types.Object) -> Performe
 
 
 def remembered_performer(take: Take) -> Performer | None:
-    return Performer(np.array(take.performer[:3]), *take.performer[3:]) if take.performer else None
+    return Performer(np.array(take.performer[:3]), take.performer[3], take.performer[4]) if take.performer else None
 
 
 def usual_performer(context: bpy.types.Context) -> Performer:

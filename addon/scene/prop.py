@@ -9,6 +9,7 @@ import bpy
 
 from ...engine.errors import HandfulError
 from .. import names
+from ..character.mappings import character_of
 from .survey import Survey, diagonal, gap, has_geometry
 
 # Shares of the prop's size. Bounding boxes are all that these rules see.
@@ -43,6 +44,7 @@ def find_prop(survey: Survey, selection: list[bpy.types.Object], loose: Collecti
     """`loose` pieces have come off their props. One is the prop if it is first in the selection, and else no part."""
     if not selection:
         raise HandfulError("Select the mesh that the hand should handle.")
+    selection = _without_characters(survey, selection) or selection
     selection = selection[:1] if selection[0] in loose else [obj for obj in selection if obj not in loose]
     survey = survey.detaching(loose)
     shapes = {obj: found for obj in selection if (found := _pieces(survey.family(obj), selection))}
@@ -59,6 +61,11 @@ def find_prop(survey: Survey, selection: list[bpy.types.Object], loose: Collecti
         _check_keyable(root)
     left_behind = [obj for obj in loose if obj.parent in members]
     return Prop(selection, roots, members, _pieces(members, selection), left_behind)
+
+
+def _without_characters(survey: Survey, selection: list[bpy.types.Object]) -> list[bpy.types.Object]:
+    """A character that is selected along with a prop is its performer."""
+    return [obj for obj in selection if not character_of(survey.scene, obj)] if len(selection) > 1 else selection
 
 
 def _pieces(objects: list[bpy.types.Object], selection: list[bpy.types.Object]) -> list[bpy.types.Object]:
@@ -86,6 +93,8 @@ def _root(survey: Survey, obj: bpy.types.Object, chosen: list[bpy.types.Object])
     """The highest ancestor under which there is only this prop."""
     while (parent := obj.parent) and parent in survey and not names.role(parent) and _is_editable(parent):
         others = set(survey.family(parent)) - set(survey.family(obj)) - set(chosen)
+        if obj.parent_type == "BONE" and character_of(survey.scene, parent):
+            break
         if not all(_belongs(survey, other, chosen) for other in others):
             break
         obj = parent

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 import bpy
 import numpy as np
 
@@ -22,12 +24,14 @@ MOST_NAMED = 16  # the nearest of those that share a word with the prompt
 DENSE_FACES = 20_000  # of a denser obstacle, such as a scanned room, only the faces within reach are passed on
 
 
-def read_surroundings(context: bpy.types.Context, survey: Survey, prop: Prop, prompt: str) -> tuple[Mesh, ...]:
+def read_surroundings(
+    context: bpy.types.Context, survey: Survey, prop: Prop, prompt: str, ignored: Collection[bpy.types.Object] = ()
+) -> tuple[Mesh, ...]:
     unit = metres_per_unit(context.scene)
     box = survey.box(prop.pieces)
     reach = max(REACH / unit, PROP_SIZES * diagonal(box))
     gaps = survey.gaps(box)
-    members = set(prop.members)
+    members = {*prop.members, *ignored}
 
     def is_scenery(obj: bpy.types.Object) -> bool:
         return has_geometry(obj) and obj not in members and not names.role(obj) and is_shown(obj)

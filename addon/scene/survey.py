@@ -21,6 +21,7 @@ class Survey:
 
     def __init__(self, context: bpy.types.Context) -> None:
         objects = context.view_layer.objects
+        self.scene: bpy.types.Scene = context.scene
         self.objects: list[bpy.types.Object] = list(objects)
         self._rows = {obj: row for row, obj in enumerate(self.objects)}
         self._children = defaultdict(list)

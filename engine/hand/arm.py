@@ -64,37 +64,56 @@ class Arm:
 
     def _options(self, rotation: Array, position: Array, shift: Array | float = 0.0) -> tuple[Array, Array]:
         """Awkwardness and strain for each place of the elbow, along the last axis."""
-        handedness = 1 if self.side == "right" else -1
         reach = (position - self.performer.landmark(f"{self.side}_shoulder") - shift) / self.performer.size
         lean = np.maximum(length(reach) - EASY_SPAN, 0)[..., None]
         span = np.clip(length(reach), 0.12, EASY_SPAN)[..., None, None]
-        along = unit(reach)
-        hang = -UP - 0.3 * self.performer.forward
-        down = unit(hang - along * dot(along, hang)[..., None])
-        outward = np.cross(down, along) * handedness
-        bulge = np.cos(SWIVELS) * down[..., None, :] + np.sin(SWIVELS) * outward[..., None, :]
         cosine = (span**2 + FOREARM**2 - UPPER_ARM**2) / (2 * span * FOREARM)
-        sine = np.sqrt(1 - cosine**2)
-        forearm = cosine * along[..., None, :] - sine * bulge
-        thumb_up = -sine * along[..., None, :] - cosine * bulge  # where the thumb points with the forearm untwisted
-        palm_in = np.cos(SWIVELS) * -outward[..., None, :] + np.sin(SWIVELS) * down[..., None, :]
-
-        local = forearm @ rotation
-        thumb = rotation[..., None, :, 2]
-        bends = (
-            np.arctan2(local[..., 1], -handedness * local[..., 0]),
-            -np.arcsin(np.clip(local[..., 2], -1, 1)),
-            np.arctan2(dot(thumb, palm_in), dot(thumb, thumb_up)),
-        )
-        shares = [
-            np.maximum((bend - rest) / (highest - rest), (bend - rest) / (lowest - rest))
-            for bend, rest, lowest, highest in zip(bends, _REST, _LOWEST, _HIGHEST, strict=True)
-        ]
+        hang = hanging(self.performer.forward, UP)
+        _, forearm, shares = elbows(self.side, hang, unit(reach), cosine, rotation, SWIVELS)
         strain = np.maximum(np.maximum(shares[0], shares[1]), np.maximum(shares[2], lean / MOST_LEAN))
-        ease = shares[0] ** 2 + 0.7 * shares[1] ** 2 + 0.5 * shares[2] ** 2 + (lean / 0.25) ** 2
-        ease += 0.8 * ((SWIVELS[:, 0] - 0.3) / 1.4) ** 2
+        ease = awkwardness(shares, SWIVELS) + (lean / 0.25) ** 2
         if self.table_height is not None:
             height = (position[..., None, 2] - self.table_height) / self.performer.size
             sunk = ELBOW_RADIUS - (height - FOREARM * forearm[..., 2])
             strain = np.maximum(strain, 1 + sunk / 0.1)
         return ease, strain
+
+
+def hanging(forward: Array, up: Array) -> Array:
+    """The way that an elbow points when it is left to itself."""
+    return -up - 0.3 * forward
+
+
+def elbows(
+    side: Side, hang: Array, along: Array, cosine: Array, rotation: Array, swivels: Array
+) -> tuple[Array, Array, list[Array]]:
+    """For (K, 1) swivels: which way the elbow bulges, the forearm's direction, and the wrist's shares of its ranges.
+
+    `along` runs from the shoulder to the wrist, and the forearm makes an angle of (..., 1, 1) `cosine` with it.
+    """
+    handedness = 1 if side == "right" else -1
+    down = unit(hang - along * dot(along, hang)[..., None])
+    outward = np.cross(down, along) * handedness
+    bulge = np.cos(swivels) * down[..., None, :] + np.sin(swivels) * outward[..., None, :]
+    sine = np.sqrt(1 - cosine**2)
+    forearm = cosine * along[..., None, :] - sine * bulge
+    thumb_up = -sine * along[..., None, :] - cosine * bulge  # where the thumb points with the forearm untwisted
+    palm_in = np.cos(swivels) * -outward[..., None, :] + np.sin(swivels) * down[..., None, :]
+
+    local = forearm @ rotation
+    thumb = rotation[..., None, :, 2]
+    bends = (
+        np.arctan2(local[..., 1], -handedness * local[..., 0]),
+        -np.arcsin(np.clip(local[..., 2], -1, 1)),
+        np.arctan2(dot(thumb, palm_in), dot(thumb, thumb_up)),
+    )
+    shares = [
+        np.maximum((bend - rest) / (highest - rest), (bend - rest) / (lowest - rest))
+        for bend, rest, lowest, highest in zip(bends, _REST, _LOWEST, _HIGHEST, strict=True)
+    ]
+    return bulge, forearm, shares
+
+
+def awkwardness(shares: list[Array], swivels: Array) -> Array:
+    """Of what `elbows` gives."""
+    return shares[0] ** 2 + 0.7 * shares[1] ** 2 + 0.5 * shares[2] ** 2 + 0.8 * ((swivels[:, 0] - 0.3) / 1.4) ** 2

@@ -1,0 +1,1 @@
+"""The user's own character: as the performer of a clip, and as what a clip is transferred to."""

@@ -1,0 +1,172 @@
+"""A transfer's place in a character's NLA stack, over the animation that it already has."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+
+from ...engine.errors import HandfulError
+from ...engine.keys.curves import Keys, dense_keys
+from ..bake.journal import Journal
+from ..bake.keyer import present_paths, read_values, set_values
+from ..curves import HAS_SLOTS, curves_of, slot_of
+from .actions import (
+    TRANSFER,
+    UNKEYED,
+    is_endless,
+    is_marked,
+    new_action,
+    playing_strips,
+    strip_curves,
+    strip_fingerprint,
+    tracks_of,
+)
+from .sampling import temporarily
+
+BLEND = 3  # frames. The keys themselves do the blending; this covers later changes to what lies beneath
+ENDLESS = 20_000  # frames by which a cyclic Action's strip outlasts the scene
+
+
+@dataclass(frozen=True, eq=False)
+class Spell:
+    """The keys of one strip."""
+
+    first: int
+    channels: dict[str, list[Keys]]
+    holds_on: bool = False  # the hand still has the prop at the end
+
+
+def check_stack(armature: bpy.types.Object) -> None:
+    animation = armature.animation_data
+    if animation and animation.use_tweak_mode:
+        raise HandfulError(f'A strip of "{armature.name}" is being edited, so leave Tweak Mode in the NLA Editor.')
+    if animation and (not animation.use_nla or any(track.is_solo for track in animation.nla_tracks)):
+        raise HandfulError(f'"{armature.name}" would not play a new NLA track, so turn Solo off and its NLA on.')
+
+
+def transferred(armature: bpy.types.Object) -> list[bpy.types.NlaStrip]:
+    return [strip for strip in playing_strips(armature) if is_marked(strip, TRANSFER)]
+
+
+@contextmanager
+def without_transfers(armature: bpy.types.Object) -> Iterator[None]:
+    with ExitStack() as stack:
+        for strip in transferred(armature):
+            stack.enter_context(temporarily(strip, "mute", True))
+        yield
+
+
+def make_room(journal: Journal, scene: bpy.types.Scene, armature: bpy.types.Object, paths: set[str]) -> None:
+    """Let a new top track key some paths, while the character plays as before wherever that track is silent."""
+    if armature.animation_data is None:
+        armature.animation_data_create()
+        journal.on_failure(armature.animation_data_clear)
+    animation, active, layered = armature.animation_data, curves_of(armature), bool(tracks_of(armature))
+    below = [curve for strip in playing_strips(armature) for curve in strip_curves(strip)]
+    animated = {(curve.data_path, curve.array_index) for curve in (*active, *below) if not curve.mute}
+    values = read_values(armature, sorted(paths))
+    journal.on_failure(lambda: set_values(armature, values))
+    # Where no strip speaks, Blender sets a channel that any strip keys to its default, not to what it was.
+    unkeyed = {path: row for path, row in values.items() if any((path, n) not in animated for n in range(len(row)))}
+    if unkeyed:
+        _keep_pose(journal, armature, unkeyed, animated)
+    blending = (animation.action_blend_type, animation.action_extrapolation, animation.action_influence)
+    plain = ("REPLACE", "HOLD", 1.0)
+    if any(curve.data_path in paths for curve in active) or (active and not layered and blending != plain):
+        _push_down(journal, scene, armature, *(blending if layered else plain))
+
+
+def _add_track(journal: Journal, armature: bpy.types.Object, name: str) -> bpy.types.NlaTrack:
+    tracks = armature.animation_data.nla_tracks
+    track = tracks.new(prev=tracks[-1] if tracks else None)
+    journal.on_failure(lambda: tracks.remove(track))
+    track.name = name
+    return track
+
+
+def _add_strip(track: bpy.types.NlaTrack, action: bpy.types.Action, first: int, slot: str = "") -> bpy.types.NlaStrip:
+    strip = track.strips.new(action.name, first, action)
+    strip.name = action.name
+    if HAS_SLOTS:
+        strip.action_slot = action.slots[slot or 0]
+    return strip
+
+
+def _keep_pose(
+    journal: Journal, armature: bpy.types.Object, values: dict[str, list[float]], animated: set[tuple[str, int]]
+) -> None:
+    channels = {
+        path: [None if (path, index) in animated else keys for index, keys in enumerate(dense_keys(np.array([row])))]
+        for path, row in values.items()
+    }
+    action = journal.created(new_action(f"{armature.name[:40]}: Unkeyed Pose", channels, 0))
+    action[UNKEYED] = True
+    _add_strip(_add_track(journal, armature, "Unkeyed Pose"), action, 0).extrapolation = "HOLD"
+
+
+def _push_down(
+    journal: Journal, scene: bpy.types.Scene, armature: bpy.types.Object, blend: str, beyond: str, influence: float
+) -> None:
+    """The active Action lies over every track, so it becomes a strip. A cycle must outlast its keys there."""
+    action, curves = armature.animation_data.action, curves_of(armature)
+    first, last = min(curve.range()[0] for curve in curves), max(curve.range()[1] for curve in curves)
+    if is_endless(curves):
+        first, last = min(first, scene.frame_start) - ENDLESS, max(last, scene.frame_end) + ENDLESS
+    first, last = int(np.floor(first)), int(np.ceil(max(last, first + 1)))
+    strip = _add_strip(_add_track(journal, armature, action.name), action, first, slot_of(armature))
+    strip.use_sync_length = False
+    strip.action_frame_start, strip.action_frame_end, strip.action_frame_start = first, last, first
+    strip.blend_type, strip.extrapolation = blend, beyond
+    if influence != 1:
+        strip.influence, strip.use_animated_influence = influence, True
+    journal.play(armature, None, "")
+
+
+def lay(journal: Journal, armature: bpy.types.Object, name: str, spells: list[Spell], blend: int = BLEND) -> None:
+    track = _add_track(journal, armature, "Handful")
+    for spell in spells:
+        action = journal.created(new_action(name, spell.channels, spell.first))
+        strip = _add_strip(track, action, spell.first)
+        strip.blend_type, strip.extrapolation = "REPLACE", "HOLD_FORWARD" if spell.holds_on else "NOTHING"
+        strip.use_auto_blend, strip.blend_in, strip.blend_out = False, blend, 0 if spell.holds_on else blend
+        action[TRANSFER] = strip_fingerprint(strip)
+
+
+def retire(armature: bpy.types.Object, strips: list[bpy.types.NlaStrip]) -> int:
+    """Remove the strips that are as they were baked, and mute the rest. Returns how many of those there are."""
+    edited = 0
+    for track in tracks_of(armature):
+        for strip in [strip for strip in track.strips if strip in strips]:
+            if strip.action[TRANSFER] == strip_fingerprint(strip) and not strip.action.library:
+                _remove(armature, track, strip)
+            else:
+                strip.mute, edited = True, edited + 1
+    return edited
+
+
+def restore_pose(armature: bpy.types.Object) -> None:
+    """Once no transfer is left, give the bones back the pose that they had without keys."""
+    strips = [(track, strip) for track in tracks_of(armature) for strip in track.strips]
+    if any(is_marked(strip, TRANSFER) for _, strip in strips):
+        return
+    for track, strip in strips:
+        if is_marked(strip, UNKEYED):
+            curves = strip_curves(strip)
+            values = read_values(armature, present_paths(armature, {curve.data_path for curve in curves}))
+            for curve in (curve for curve in curves if curve.data_path in values):
+                values[curve.data_path][curve.array_index] = curve.evaluate(0)
+            _remove(armature, track, strip)
+            set_values(armature, values)
+
+
+def _remove(armature: bpy.types.Object, track: bpy.types.NlaTrack, strip: bpy.types.NlaStrip) -> None:
+    action = strip.action
+    track.strips.remove(strip)
+    if not track.strips:
+        armature.animation_data.nla_tracks.remove(track)
+    if not action.users:
+        bpy.data.actions.remove(action)

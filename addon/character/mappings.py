@@ -1,0 +1,68 @@
+"""Armatures as the engine's skeletons, and which of them are characters."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...engine.character.anatomy import Anatomy
+from ...engine.character.bones import Bone, Skeleton, rotation_of
+from ...engine.character.finding import find_mapping
+from ...engine.character.mapping import Mapping, validate_mapping
+from ...engine.character.slots import SLOTS
+from .. import names
+
+
+def read_skeleton(armature: bpy.types.Object) -> Skeleton:
+    bones = armature.data.bones
+    rests, tails = np.empty((len(bones), 4, 4), np.float32), np.empty((len(bones), 3), np.float32)
+    bones.foreach_get("matrix_local", rests.ravel())
+    bones.foreach_get("tail_local", tails.ravel())
+    exact = rests.transpose(0, 2, 1).astype(float)
+    exact[:, :3, :3] = rotation_of(exact)
+    constrained = {bone.name for bone in armature.pose.bones if bone.constraints} if armature.pose else set()
+    read = {
+        bone.name: Bone(
+            bone.parent and bone.parent.name,
+            rest,
+            tail,
+            bone.use_deform,
+            bone.name in constrained,
+            bone.use_inherit_rotation,
+            bone.use_local_location,
+        )
+        for bone, rest, tail in zip(bones, exact, tails.astype(float))
+    }
+    return Skeleton(armature.name, read)
+
+
+def settings_of(scene: bpy.types.Scene) -> Any:
+    """The Character panel's fields. The command line bakes without registering them, and then there are none."""
+    return getattr(scene, "handful_character", None)
+
+
+def mapping_of(scene: bpy.types.Scene, armature: bpy.types.Object, skeleton: Skeleton) -> Mapping:
+    """The user's own, if they have edited one."""
+    stored = (settings := settings_of(scene)) and settings.bones_of(armature)
+    return Mapping({slot: getattr(stored, slot) for slot in SLOTS}) if stored else find_mapping(skeleton)
+
+
+def read_anatomy(scene: bpy.types.Scene, armature: bpy.types.Object) -> Anatomy:
+    skeleton = read_skeleton(armature)
+    mapping = mapping_of(scene, armature, skeleton)
+    validate_mapping(skeleton, mapping)
+    return Anatomy(skeleton, mapping)
+
+
+def character_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> bpy.types.Object | None:
+    """The armature with an arm and a hand that an object is, or that bends it."""
+    armature = obj if obj.type == "ARMATURE" else next(iter(bending(obj)), None)
+    if armature is None or names.role(armature):
+        return None
+    return armature if mapping_of(scene, armature, read_skeleton(armature)).sides else None
+
+
+def bending(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    return [modifier.object for modifier in obj.modifiers if modifier.type == "ARMATURE" and modifier.object]

@@ -1,0 +1,86 @@
+"""Reading poses over many frames, without moving the user's playhead or evaluating anything else of theirs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...engine.arrays import Array
+from ...engine.character.anatomy import OBJECT
+from ...engine.character.driving import Sample
+from ..scene.units import metres_per_unit
+
+
+@contextmanager
+def temporarily(owner: Any, attribute: str, value: Any) -> Iterator[None]:
+    old = getattr(owner, attribute)
+    if old != value:
+        setattr(owner, attribute, value)
+    try:
+        yield
+    finally:
+        if old != value:
+            setattr(owner, attribute, old)
+
+
+@contextmanager
+def rehearsal(scene: bpy.types.Scene, objects: Iterable[bpy.types.Object]) -> Iterator[Rehearsal]:
+    """A scene of some objects alone. Blender brings in whatever moves them, and leaves a character's skin out."""
+    with ExitStack() as stack:
+        room = bpy.data.scenes.new("Handful Rehearsal")
+        stack.callback(bpy.data.scenes.remove, room)
+        room.render.fps, room.render.fps_base = scene.render.fps, scene.render.fps_base
+        for obj in set(objects):
+            room.collection.objects.link(obj)
+            stack.enter_context(temporarily(obj, "hide_viewport", False))
+        yield Rehearsal(room, metres_per_unit(scene))
+
+
+class Rehearsal:
+    def __init__(self, room: bpy.types.Scene, unit: float) -> None:
+        self._room, self._to_metres = room, np.diag([unit, unit, unit, 1])
+
+    def play(self, frames: Iterable[int]) -> Iterator[int]:
+        for frame in frames:
+            self._room.frame_set(int(frame))
+            yield frame
+
+    def posed(self, obj: bpy.types.Object) -> bpy.types.Object:
+        """The object at the frame that was played last."""
+        return obj.evaluated_get(self._room.view_layers[0].depsgraph)
+
+    def matrix(self, obj: bpy.types.Object) -> Array:
+        return self._to_metres @ np.array(self.posed(obj).matrix_world)
+
+    def sample(self, armature: bpy.types.Object, bones: Sequence[str], frames: Iterable[int]) -> Sample:
+        recorder = Recorder(self, armature, bones)
+        for _ in self.play(frames):
+            recorder.record()
+        return recorder.sample()
+
+
+class Recorder:
+    """Some bones of an armature, a frame at a time."""
+
+    def __init__(self, room: Rehearsal, armature: bpy.types.Object, bones: Sequence[str]) -> None:
+        self._room, self._armature, self._bones = room, armature, bones
+        self._rows = [armature.pose.bones.find(bone) for bone in bones]
+        self._matrices: list[Array] = []
+        self._objects: list[Array] = []
+
+    def record(self) -> None:
+        bones = self._room.posed(self._armature).pose.bones
+        matrices = np.empty((2, len(bones), 4, 4), np.float32)
+        bones.foreach_get("matrix", matrices[0].ravel())
+        bones.foreach_get("matrix_basis", matrices[1].ravel())
+        self._matrices.append(matrices[:, self._rows])
+        self._objects.append(self._room.matrix(self._armature))
+
+    def sample(self) -> Sample:
+        posed, bases = np.array(self._matrices, float).transpose(1, 2, 0, 4, 3)
+        world = np.array(self._objects)
+        return Sample({OBJECT: world, **dict(zip(self._bones, world @ posed))}, dict(zip(self._bones, bases)))

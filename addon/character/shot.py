@@ -1,0 +1,154 @@
+"""The takes that are to be transferred, read back from the scene with the user's edits."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+
+from ...engine.arrays import Array, length, transform
+from ...engine.character.anatomy import Anatomy
+from ...engine.character.driving import Sample
+from ...engine.character.flesh import Flesh
+from ...engine.character.leads import SHORTEST
+from ...engine.character.mapping import ArmBones
+from ...engine.character.transfer import Floating, Shot
+from ...engine.errors import HandfulError
+from ...engine.hand.skeleton import BONES, FINGERS, Side
+from ...engine.mesh import Mesh, joined
+from .. import names
+from ..scene.geometry import read_meshes
+from ..scene.hands import usable_rigs
+from ..scene.prop import find_prop
+from ..scene.surroundings import read_surroundings
+from ..scene.survey import Survey
+from ..scene.units import at_frame, frame_rate
+from ..takes import history, store
+from ..takes.record import Take
+from .actions import moves_until
+from .keys import switch_paths
+from .mappings import read_skeleton
+from .sampling import Recorder, Rehearsal
+from .skins import at_rest, belongings, read_flesh
+
+LONGEST_SECONDS = 600
+TOGETHER = 0.001  # metres within which two objects move as one prop
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """What can be read without playing the frames."""
+
+    takes: list[Take]  # in the order of their starts
+    rigs: dict[Side, bpy.types.Object]
+    frames: range
+    pieces: dict[bpy.types.Object, Mesh]  # at the first take's start
+    obstacles: tuple[Mesh, ...]
+    flesh: dict[Side, Flesh | None]
+
+
+def chosen_takes(context: bpy.types.Context) -> list[Take]:
+    """All that share hands with the last take of the selected prop or hand, or else with the last take of all."""
+    takes, selected = history.in_shot(store.load(context.scene)), set(context.view_layer.objects.selected)
+    if not takes:
+        raise HandfulError("There is no take to transfer yet, so generate one first.")
+    last = next((take for take in takes[::-1] if selected & {*take.selection, *take.rigs}), takes[-1])
+    chain = [last]
+    for member in chain:
+        chain += [take for take in takes if take not in chain and take.rigs & member.rigs]
+    return sorted(chain, key=lambda take: take.start)
+
+
+def read_setting(
+    context: bpy.types.Context, armature: bpy.types.Object, anatomy: Anatomy, takes: list[Take]
+) -> Setting:
+    scene = context.scene
+    rigs = {side: rig for take in takes for side, rig in usable_rigs(scene, take).items() if side in take.moved}
+    if not rigs:
+        raise HandfulError("The take's floating hands were deleted or taken apart, so generate it again.")
+    if missing := [side for side in rigs if side not in anatomy.limbs]:
+        raise HandfulError(
+            f'The take needs a {missing[0]} arm of "{armature.name}", so set one under Character > Bones.'
+        )
+    frames = _frames(scene, armature, takes)
+    with at_frame(context, takes[0].start):
+        survey = Survey(context)
+        selections = {tuple(obj for obj in take.selection if obj and obj in survey) for take in takes}
+        if () in selections:
+            raise HandfulError("A take's prop is no longer in the scene.")
+        props = [find_prop(survey, list(selection)) for selection in selections]
+        pieces = read_meshes(context, sorted({piece for prop in props for piece in prop.pieces}, key=lambda o: o.name))
+        if not pieces:
+            raise HandfulError(f'"{props[0].name}" has no faces for a hand to hold.')
+        ignored = [*belongings(scene, armature), *pieces]
+        around = {mesh.name: mesh for prop in props for mesh in read_surroundings(context, survey, prop, "", ignored)}
+        with at_rest(context, armature, pieces) as skins:
+            flesh = {side: read_flesh(context, skins, anatomy.skeleton, anatomy.limbs[side].bones) for side in rigs}
+    return Setting(takes, rigs, frames, pieces, tuple(around[name] for name in sorted(around)), flesh)
+
+
+def _frames(scene: bpy.types.Scene, armature: bpy.types.Object, takes: list[Take]) -> range:
+    """With room to lead in and out. A hand that ends with the prop in it must follow for as long as anything moves."""
+    fps, last = frame_rate(scene), max(takes, key=lambda take: take.end)
+    first, end, margin = takes[0].start, last.end, round(SHORTEST * fps) + 3
+    if end - first > LONGEST_SECONDS * fps:
+        raise HandfulError(f"The takes span {(end - first) / fps:.0f} seconds, and the limit is {LONGEST_SECONDS}.")
+    if any(hold.last >= take.end for take in takes for hold in take.holds):
+        moves = max(moves_until(obj) for obj in (armature, *last.roots, *last.rigs))
+        end = int(np.clip(min(moves, scene.frame_end), end, first + LONGEST_SECONDS * fps))
+    return range(first - margin, end + margin + 1)
+
+
+def read_shot(
+    room: Rehearsal, scene: bpy.types.Scene, armature: bpy.types.Object, anatomy: Anatomy, setting: Setting
+) -> tuple[Shot, Sample, dict[str, Array]]:
+    """Also the character's own animation, and the values that it gives to its rig's switches."""
+    bones = {side: [names.bone(side, name) for name in BONES] for side in setting.rigs}
+    hands = {side: Recorder(room, rig, bones[side]) for side, rig in setting.rigs.items()}
+    character, matrices, values = Recorder(room, armature, anatomy.watched), [], []
+    paths = [path for limb in anatomy.limbs.values() for path in switch_paths(armature, limb).values()]
+    for _ in room.play(setting.frames):
+        for recorder in (character, *hands.values()):
+            recorder.record()
+        matrices.append([room.matrix(piece) for piece in setting.pieces])
+        values.append([float(room.posed(armature).path_resolve(path)) for path in paths])
+
+    frames, own = np.array(setting.frames), character.sample()
+    _check_scale(armature, own.world[anatomy.chest])
+    tables = np.zeros(len(frames))
+    for take in setting.takes:
+        since = frames >= (frames[0] if take is setting.takes[0] else take.start)
+        tables[since] = -np.inf if take.table_height is None else take.table_height
+    floating = {side: _floating(side, setting, recorder.sample()) for side, recorder in hands.items()}
+    placed: Array = np.array(matrices).swapaxes(0, 1)
+    motions = placed @ np.linalg.inv(placed[:, setting.frames.index(setting.takes[0].start), None])
+    props = _rigid_groups(list(setting.pieces.values()), motions)
+    shot = Shot(
+        frames[0], frame_rate(scene), anatomy, own.world, setting.flesh, floating, props, tables, setting.obstacles
+    )
+    return shot, own, dict(zip(paths, np.transpose(values)))
+
+
+def _check_scale(armature: bpy.types.Object, chest: Array) -> None:
+    sizes = np.linalg.svd(chest[len(chest) // 2, :3, :3], compute_uv=False)
+    if np.linalg.det(chest).min() <= 0 or sizes[0] > 1.1 * sizes[-1]:
+        raise HandfulError(f'"{armature.name}" is mirrored or unevenly scaled, so apply its scale first.')
+
+
+def _floating(side: Side, setting: Setting, sample: Sample) -> Floating:
+    frames, rig = np.array(setting.frames), setting.rigs[side]
+    fingers = {finger: tuple(names.bone(side, f"{finger}{number}") for number in (1, 2, 3)) for finger in FINGERS}
+    takes = [take for take in setting.takes if side in take.moved and take.hands.get(side) == rig]
+    acting = np.any([(take.start <= frames) & (frames <= take.end) for take in takes], axis=0)
+    return Floating(read_skeleton(rig), ArmBones("", "", "", names.bone(side, "wrist"), fingers), sample.world, acting)
+
+
+def _rigid_groups(pieces: list[Mesh], motions: Array) -> list[tuple[Mesh, Array]]:
+    """Pieces that move as one, joined. A cap that comes off is a prop of its own."""
+    groups: dict[int, list[Mesh]] = {}
+    for number, piece in enumerate(pieces):
+        some = piece.vertices[:: len(piece.vertices) // 8 + 1]
+        apart = {lead: length(transform(motions[number] - motions[lead], some)).max() for lead in groups}
+        groups.setdefault(next((lead for lead in groups if apart[lead] < TOGETHER), number), []).append(piece)
+    return [(Mesh(group[0].name, *joined(tuple(group))), motions[lead]) for lead, group in groups.items()]

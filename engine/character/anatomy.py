@@ -1,0 +1,98 @@
+"""A skeleton with its mapping: the trunk, the limbs, and the bones that matter to them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import UP, Array, frame, unit
+from ..hand.skeleton import Side
+from . import naming
+from .bones import Poses, Skeleton, rotation_of
+from .controls import Controls, find_controls
+from .mapping import ArmBones, Mapping
+from .turns import across
+
+OBJECT = ""  # among Poses, the armature itself
+UPRIGHT = 0.9  # a back that is this near to one of the armature's axes is taken to lie along it
+
+
+@dataclass(frozen=True, eq=False)
+class Limb:
+    side: Side
+    bones: ArmBones
+    controls: Controls
+    twists: dict[str, float]  # bones of the forearm that only twist, with how far along it each acts
+    palm: tuple[str, ...]  # bones between the hand and its fingers
+
+    @property
+    def keyed(self) -> dict[str, str]:
+        """The bones that get keys, each with the bone that it poses."""
+        arm = self.bones
+        fingers = [bone for chain in arm.fingers.values() for bone in chain]
+        if self.controls.rig:
+            keyed = {control: bone for bone, control in self.controls.of.items()}
+            return keyed | {bone: bone for bone in (self.controls.pole,) if bone}
+        own = (arm.clavicle, arm.upper_arm, arm.forearm, *self.twists, arm.hand, *self.palm, *fingers)
+        return {bone: bone for bone in own if bone}
+
+
+@dataclass(frozen=True, eq=False)
+class Anatomy:
+    skeleton: Skeleton
+    mapping: Mapping
+
+    @cached_property
+    def limbs(self) -> dict[Side, Limb]:
+        return {side: _limb(self.skeleton, side, self.mapping.arm(side)) for side in self.mapping.sides}
+
+    @cached_property
+    def chest(self) -> str:
+        """What the arms hang from."""
+        arm = next(iter(self.limbs.values())).bones
+        return self.skeleton[arm.clavicle or arm.upper_arm].parent or OBJECT
+
+    @cached_property
+    def axes(self) -> Array:
+        """(3, 3) columns at rest, as a performer's: to the character's left, behind it, and up."""
+        skeleton = self.skeleton
+        shoulders = {side: skeleton[limb.bones.upper_arm].head for side, limb in self.limbs.items()}
+        middle = skeleton[self.chest].head if self.chest else np.zeros(3)
+        left = shoulders.get("left", middle) - shoulders.get("right", middle)
+        base = self.mapping["spine"] or self.chest
+        up = unit(across(np.mean(list(shoulders.values()), axis=0) - skeleton[base].head, unit(left))) if base else UP
+        if len(shoulders) == 1 and self.mapping["spine"] not in ("", self.chest):
+            up = unit(middle - skeleton[base].head)
+        if np.abs(up).max() > UPRIGHT:
+            up = np.sign(up) * (np.abs(up) == np.abs(up).max())
+        return frame(up if up.any() else UP, left)[:, [1, 2, 0]]
+
+    @cached_property
+    def watched(self) -> list[str]:
+        """The bones whose poses a transfer needs."""
+        bones = {*self.mapping.slots.values(), *(bone for limb in self.limbs.values() for bone in limb.keyed)}
+        parents = {self.skeleton[bone].parent or OBJECT for bone in bones if bone}
+        return sorted((bones | parents) - {OBJECT})
+
+    def turn(self, poses: Poses, bone: str) -> Array:
+        """(T, 3, 3): from the armature at rest to the world, for whatever goes with a bone."""
+        return rotation_of(poses[bone]) @ (self.skeleton[bone].rest[:3, :3].T if bone else np.eye(3))
+
+
+def _limb(skeleton: Skeleton, side: Side, arm: ArmBones) -> Limb:
+    controls = find_controls(skeleton, arm)
+    if controls.rig:
+        return Limb(side, arm, controls, {}, ())
+    in_hand, carrying = {arm.hand, *skeleton.descendants(arm.hand)}, skeleton.ancestors(arm.hand)
+    twists = {}
+    for name in skeleton.descendants(arm.forearm):
+        bone, twisting = skeleton[name], name in carrying or naming.words(name) & naming.TWIST
+        if twisting and name not in in_hand and bone.deforms and not bone.constrained:
+            along = skeleton.span(arm.forearm, name) / skeleton.span(arm.forearm, arm.hand)
+            twists[name] = float(np.clip(along + 0.25, 0.25, 0.9))
+    above = (bone for chain in arm.fingers.values() for bone in skeleton.ancestors(chain[0]))
+    return Limb(
+        side, arm, controls, twists, tuple(dict.fromkeys(bone for bone in above if bone in in_hand - {arm.hand}))
+    )

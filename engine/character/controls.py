@@ -1,0 +1,69 @@
+"""The bones that are keyed to pose an arm: its own, or the controls of a rig that has them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from .bones import Skeleton
+from .mapping import ArmBones
+
+
+@dataclass(frozen=True)
+class ControlRig:
+    """Names are patterns. `{base}` and `{suffix}` are the parts of the mapped bone's name."""
+
+    parts: str  # a regular expression that splits a deforming bone's name
+    own: str  # the control of a clavicle or of a finger's bone
+    hand: str  # the target of the arm's IK
+    swivel: str  # turns the elbow
+    pole: str  # turns it instead, where `uses_pole` is on
+    settings: str  # the bone that holds the arm's properties
+    uses_pole: str
+    fk: str  # 0 for IK and 1 for FK
+    spines: tuple[str, ...]  # controls that bend the back, the best first
+
+
+RIGIFY = ControlRig(
+    parts=r"(?:DEF|ORG)-(?P<base>.+?)(?P<suffix>[._-][LR](?:\.\d+)?)?",
+    own="{base}{suffix}",
+    hand="{base}_ik{suffix}",
+    swivel="{base}_ik{suffix}",
+    pole="{base}_ik_target{suffix}",
+    settings="{base}_parent{suffix}",
+    uses_pole="pole_vector",
+    fk="IK_FK",
+    spines=("spine_fk.002",),
+)
+CONTROL_RIGS = (RIGIFY,)
+
+
+@dataclass(frozen=True)
+class Controls:
+    """Of one arm. Without a control rig, all are empty."""
+
+    of: dict[str, str]  # by mapped bone
+    pole: str = ""
+    settings: str = ""
+    rig: ControlRig | None = None
+
+
+def find_controls(skeleton: Skeleton, arm: ArmBones) -> Controls:
+    for rig in CONTROL_RIGS:
+        if hand := _named(skeleton, rig, rig.hand, arm.hand):
+            plain = (arm.clavicle, *(bone for chain in arm.fingers.values() for bone in chain))
+            found = {bone: _named(skeleton, rig, rig.own, bone) for bone in plain}
+            found |= {arm.upper_arm: _named(skeleton, rig, rig.swivel, arm.upper_arm), arm.hand: hand}
+            pole, settings = (_named(skeleton, rig, pattern, arm.upper_arm) for pattern in (rig.pole, rig.settings))
+            return Controls({bone: control for bone, control in found.items() if control}, pole, settings, rig)
+    return Controls({})
+
+
+def spine_control(skeleton: Skeleton) -> str:
+    return next((name for rig in CONTROL_RIGS for name in rig.spines if name in skeleton), "")
+
+
+def _named(skeleton: Skeleton, rig: ControlRig, pattern: str, bone: str) -> str:
+    parts = re.fullmatch(rig.parts, bone)
+    name = pattern.format(**parts.groupdict("")) if parts else ""
+    return name if name in skeleton else ""

@@ -1,0 +1,149 @@
+"""A mapping from a skeleton's hierarchy, with the help of its names where they say anything."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import length, unit
+from ..hand.skeleton import SIDES, Side
+from . import naming
+from .bones import Skeleton
+from .controls import spine_control
+from .mapping import Mapping
+from .naming import finger_of, side_of, words
+from .slots import ARM_SLOTS
+
+Chain = tuple[str, ...]
+
+FROM_THUMB = ("index", "middle", "ring", "pinky")
+FOREARM_TO_HAND, UPPER_TO_FOREARM = 1.4, 1.1  # usual ratios of length
+METACARPAL = 0.6  # a bone that starts at less than this share of the next one's distance from the wrist
+
+
+def find_mapping(skeleton: Skeleton) -> Mapping:
+    """What cannot be found is left empty."""
+    hands = _hands(skeleton)
+    slots: dict[str, str] = {}
+    for side, (hand, fingers) in hands.items():
+        arm = _arm(skeleton, hand, fingers, [other for other, _ in hands.values() if other != hand])
+        slots |= {f"{side}_{slot}": bone for slot, bone in zip(ARM_SLOTS, (*arm, hand))}
+        slots |= {f"{side}_{name}{n}": bone for name, chain in fingers.items() for n, bone in enumerate(chain, 1)}
+    tops = (slots.get(f"{side}_clavicle") or slots.get(f"{side}_upper_arm") for side in SIDES)
+    if top := next(filter(None, tops), None):
+        slots |= {"spine": spine_control(skeleton) or _spine(skeleton, top), "head": _head(skeleton)}
+    return Mapping({slot: bone for slot, bone in slots.items() if bone})
+
+
+def _hands(skeleton: Skeleton) -> dict[Side, tuple[str, dict[str, Chain]]]:
+    named = [name for name in skeleton.bones if words(name) & naming.HAND and not finger_of(name)]
+    hands = {name: fingers for name in named or _forks(skeleton) if (fingers := _fingers(skeleton, name))}
+
+    def merit(hand: str) -> tuple[bool, bool, int, int]:
+        plain = not words(hand) & (naming.AID | naming.TWIST)
+        return skeleton[hand].deforms, plain, len(hands[hand]), len(skeleton.ancestors(hand))
+
+    found: dict[Side, tuple[str, dict[str, Chain]]] = {}
+    middle = np.mean([bone.head[0] for bone in skeleton.bones.values()]) if hands else 0.0
+    for hand in sorted(hands, key=merit, reverse=True):
+        side = side_of(hand) or ("left" if skeleton[hand].head[0] > middle else "right")
+        found.setdefault(side, (hand, hands[hand]))
+    return found
+
+
+def _forks(skeleton: Skeleton) -> list[str]:
+    """Bones at the end of a limb from which several short chains fan out, as a hand's do."""
+
+    def is_fork(name: str) -> bool:
+        limb, children = skeleton.ancestors(name), skeleton.children[name]
+        if len(limb) < 3 or sum(bool(skeleton.children[child]) for child in children) < 3:
+            return False
+        if any(words(bone) & (naming.LEG | naming.HEAD | naming.FACE) for bone in (name, *limb[:2])):
+            return False
+        size = max(skeleton.span(name, other) for other in skeleton.descendants(name))
+        return skeleton.span(name, limb[0]) + skeleton.span(limb[0], limb[1]) > 1.5 * size
+
+    return list(filter(is_fork, skeleton.bones))
+
+
+def _chains(skeleton: Skeleton, hand: str) -> list[Chain]:
+    """From the hand to each of its ends, the longest first."""
+
+    def counts(name: str) -> bool:
+        fits = skeleton[name].deforms or not skeleton[hand].deforms
+        return fits and not words(name) & (naming.AID | naming.END | naming.TWIST)
+
+    bones = list(filter(counts, skeleton.descendants(hand)))
+    paths = {name: [bone for bone in skeleton.ancestors(name)[::-1] if bone in bones] for name in bones}
+    inner = {bone for path in paths.values() for bone in path}
+    chains = [(*path, name) for name, path in paths.items() if name not in inner]
+    return sorted(chains, key=lambda chain: -skeleton.span(hand, chain[-1]))
+
+
+def _fingers(skeleton: Skeleton, hand: str) -> dict[str, Chain]:
+    chains = _chains(skeleton, hand)
+    named: dict[str, Chain] = {}
+    for chain in chains:
+        if finger := next(filter(None, map(finger_of, chain)), None):
+            named.setdefault(finger, chain)
+    if set(named) <= {"thumb"}:
+        named = _by_place(skeleton, hand, chains, named.get("thumb"))
+    fingers = {finger: _phalanges(skeleton, hand, finger, chain) for finger, chain in named.items()}
+    return {finger: chain for finger, chain in fingers.items() if chain}
+
+
+def _by_place(skeleton: Skeleton, hand: str, chains: list[Chain], thumb: Chain | None) -> dict[str, Chain]:
+    """The thumb points away from the rest, which are in a row beside it."""
+    jointed = [chain for chain in chains if len(chain) > 1] or chains
+    chains = list({chain[-2:][0]: chain for chain in jointed[::-1]}.values())
+    if not chains:
+        return {}
+    ends = np.array([skeleton[chain[-1]].head for chain in chains]) - skeleton[hand].head
+    if thumb is None and len(chains) > 1:
+        thumb = chains[int(np.argmax(length(ends - np.median(ends, axis=0)) - 0.3 * length(ends)))]
+    if thumb is None:
+        return {"middle": chains[0]}
+    apart = unit(ends) @ unit(skeleton[thumb[-1]].head - skeleton[hand].head)
+    row = [chains[number] for number in np.argsort(-apart) if chains[number] != thumb]
+    return {"thumb": thumb, **dict(zip(FROM_THUMB if len(row) > 1 else ("middle",), row))}
+
+
+def _phalanges(skeleton: Skeleton, hand: str, finger: str, chain: Chain) -> Chain:
+    """Without the bones of the palm, or one that only marks the tip. A thumb begins with its metacarpal."""
+    chain = tuple(bone for bone in chain if not words(bone) & naming.PALM or finger == finger_of(bone) == "thumb")
+    while len(chain) > 3 and finger != "thumb":
+        if skeleton.span(hand, chain[0]) > METACARPAL * skeleton.span(hand, chain[1]):
+            break
+        chain = chain[1:]
+    return chain[:3]
+
+
+def _arm(skeleton: Skeleton, hand: str, fingers: dict[str, Chain], others: list[str]) -> tuple[str, str, str]:
+    """The clavicle, the upper arm and the forearm."""
+    trunk = {bone for other in others for bone in skeleton.ancestors(other)}
+    limb = [bone for bone in skeleton.ancestors(hand) if bone not in trunk and not words(bone) & naming.SPINE]
+
+    def joint(bones: list[str], known: set[str], below: str, usual: float) -> str:
+        if named := [bone for bone in bones if words(bone) & known]:
+            return next((bone for bone in named[::-1] if skeleton[bone].deforms), named[-1])
+        return min(bones, key=lambda bone: abs(skeleton.span(bone, below) - usual), default="")
+
+    hand_length = 1.15 * max(skeleton.span(hand, chain[-1]) for chain in fingers.values())
+    forearm = joint(limb[:-1], naming.FOREARM, hand, FOREARM_TO_HAND * hand_length)
+    if not forearm:
+        return "", "", ""
+    limb = limb[limb.index(forearm) + 1 :]
+    upper_arm = joint(limb, naming.UPPER_ARM, forearm, UPPER_TO_FOREARM * skeleton.span(forearm, hand))
+    above = [bone for bone in limb[limb.index(upper_arm) + 1 :] if others or side_of(bone)]
+    return next((bone for bone in above[::-1] if skeleton.span(bone, upper_arm) > 0), ""), upper_arm, forearm
+
+
+def _spine(skeleton: Skeleton, arm_top: str) -> str:
+    """The lowest bone of the back that does not carry the legs too."""
+    back = [bone for bone in skeleton.ancestors(arm_top) if words(bone) & naming.SPINE]
+    legless = (bone for bone in back[::-1] if not any(words(part) & naming.LEG for part in skeleton.descendants(bone)))
+    return next(legless, "")
+
+
+def _head(skeleton: Skeleton) -> str:
+    heads = [name for name in skeleton.bones if words(name) & naming.HEAD and not words(name) & naming.AID]
+    return min(heads, key=lambda name: (not skeleton[name].deforms, len(name)), default="")

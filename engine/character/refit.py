@@ -1,0 +1,102 @@
+"""A floating hand's whole motion, for a hand of other proportions."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ..arrays import Array, length
+from ..grasp.solver import FREEDOMS, Problem, solve
+from ..hand.joints import Posture, linkage_of
+from ..hand.probes import Body
+from ..motion.easing import ease
+from ..motion.paths import difference, offset
+from ..motion.reach import CLEARANCE
+from .hand import Hand
+from .regrasp import fine_problem, regrasp
+from .scenery import Scenery
+from .source import Source
+
+SAME_GRIP = 0.012  # a grip whose pads are all this near to the last one's is taken to be a variation of it
+BATCH = 48
+
+
+def adapted(hand: Hand, source: Source, scenery: Scenery) -> Posture:
+    """Each grip is solved again, and what that changed is carried into the frames around it."""
+    postures, frames = source.postures, np.arange(len(source.postures))
+    changes = np.zeros((len(frames), FREEDOMS))
+    earlier: tuple[Array, Array, int] | None = None
+    for grip in source.grips:
+        thing, first = scenery.things[grip.thing], np.array([grip.frames.start])
+        places = thing.local(first, source.points[first])
+        alike = earlier is not None and length(places - earlier[0]).max() < SAME_GRIP
+        guess = _changed(postures[first], earlier[1]) if earlier and alike else None
+        solved = regrasp(hand, source, scenery, grip, guess)
+        held = solved.moved(thing.poses[grip.frames] @ np.linalg.inv(thing.poses[first]))
+        changes[grip.frames] = _change(held, postures[grip.frames])
+        if earlier is None:
+            changes[: first[0]] = changes[first]
+        else:
+            shares = ease(frames[earlier[2] : first[0]], earlier[2], first[0])[:, None]
+            changes[earlier[2] : first[0]] = (1 - shares) * earlier[1] + shares * changes[first]
+        changes[grip.frames.stop :] = changes[grip.frames.stop - 1]
+        earlier = places, changes[[grip.frames.stop - 1]], grip.frames.stop - 1
+    if earlier is None:
+        return postures
+    changes[:, 6:] *= 1 - ease(source.gaps, 0.02, 0.09)[:, None]
+    return _changed(postures, changes)
+
+
+def _change(posture: Posture, base: Posture) -> Array:
+    """As `difference`, but along the hand's own axes."""
+    change = difference(posture, base)
+    change[:, :6] = (change[:, :6].reshape(-1, 2, 3) @ base.rotation).reshape(-1, 6)
+    return change
+
+
+def _changed(base: Posture, change: Array) -> Posture:
+    wrist = change[:, :6].reshape(-1, 2, 3) @ np.swapaxes(base.rotation, 1, 2)
+    return offset(base, np.c_[wrist.reshape(-1, 6), change[:, 6:]])
+
+
+def cleared(hand: Hand, source: Source, scenery: Scenery, base: Posture, free: Array, fps: float) -> Posture:
+    """The (T,) `free` frames between the grips, bent round whatever is in the way and kept on a prop that slides."""
+    body, free = hand.body, free.copy()
+    for grip in source.grips:
+        free[grip.frames] = False
+    pads = 0.7 * source.pads * hand.pads * (source.gaps < 0.003)[:, None]
+    margins = np.clip(0.6 * source.gaps, 0, CLEARANCE)[:, None] - 0.0008
+
+    def rough(frames: Array, postures: Posture) -> Problem:
+        things, around = scenery.to_things(frames), scenery.around(frames)
+        return Problem(body, body.bulk, things, around, postures, pads[frames], margins[frames], (200, 22), 1.2)
+
+    def fine(frames: Array, postures: Posture) -> Problem:
+        problem = fine_problem(body, scenery, frames, postures, pads[frames])
+        return replace(problem, margin=-0.0008, wrist_stiffness=(300, 30), finger_stiffness=1.2)
+
+    postures = base
+    for problem, steps, width in ((rough, 4, 1.5), (rough, 3, 1.0), (fine, 3, 0.8), (fine, 3, 0.0)):
+        near = np.flatnonzero(free & (_clearance(body, scenery, postures) < (0.008 if problem is rough else 0.003)))
+        change = difference(postures, base)
+        for frames in np.array_split(near, len(near) // BATCH + 1) if len(near) else ():
+            start = postures[frames]
+            change[frames] = difference(solve(problem(frames, start), start, steps).posture, base[frames])
+        if width:
+            change = gaussian_filter1d(change, width * fps / 30, axis=0, mode="nearest") * free[:, None]
+        postures = offset(base, change)
+    return postures
+
+
+def _clearance(body: Body, scenery: Scenery, postures: Posture) -> Array:
+    frames, centres = np.arange(len(postures)), body.bulk.centres(linkage_of(body.model).transforms(postures))
+    gaps = np.minimum(scenery.to_things(frames)(centres)[0], scenery.around(frames)(centres)[0])
+    return (gaps - body.bulk.radii).min(axis=1)
+
+
+def depths(body: Body, scenery: Scenery, postures: Posture, frames: Array) -> Array:
+    """How deep the skin is in a prop at each of some frames."""
+    centres = body.skin.centres(linkage_of(body.model).transforms(postures[frames]))
+    return (body.skin.radii - scenery.to_things(frames, body.skin.radii - 0.001)(centres)[0]).max(axis=1)

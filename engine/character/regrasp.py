@@ -1,0 +1,113 @@
+"""One grip of a floating hand, found again for a hand of other proportions."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Array, length, unit
+from ..grasp.solver import FREEDOMS, Fit, Problem, solve
+from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
+from ..hand.joints import HINGES, RELAXED, Posture, linkage_of
+from ..hand.probes import SKIN_RADIUS, Body
+from ..hand.skinning import blend, skin
+from ..motion.paths import difference, offset
+from .hand import FINGERTIPS, Hand, weights_of
+from .scenery import Scenery, Thing
+from .source import Grip, Source
+
+STARTS, POLISHED = 24, 5
+SPREADS = (1.0, 2.2, 3.5)  # how far the starts are scattered in each round, until one gives a sound grip
+SCATTER = np.r_[[0.003] * 3, [0.04] * 3, [0.05] * HINGES]
+WRIST_STIFFNESS = (40.0, 9.0)  # the wrist may go where the hand's size needs it, but the arm must still suit it
+DEEPEST, FURTHEST = 0.0019, 0.0016  # of any probe in a sound grip, and of a fingertip that is to touch
+TIP_PULL = 1.7
+
+
+def fine_problem(body: Body, scenery: Scenery, frames: Array, postures: Posture, pads: Array) -> Problem:
+    """Settling the true skin on the true surface."""
+    within = np.where(body.skin.radii > SKIN_RADIUS, body.skin.radii, SKIN_RADIUS + 0.001)
+    things, around = scenery.to_things(frames, within), scenery.around(frames, fine=True)
+    return Problem(body, body.skin, things, around, postures, pads, rows=72)
+
+
+def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: Grip, guess: Posture | None) -> Posture:
+    """A batch of one, at the grip's first frame. It stays near a `guess` if that gives a sound grip."""
+    frame, rng = grip.frames.start, np.random.default_rng(0)
+    pads = source.pads[frame] * hand.pads
+    best, least = source.postures[[frame]], np.inf
+    rounds = [_starts(hand, source, frame, spread, rng) for spread in SPREADS]
+    for starts in [guess, *rounds] if guess else rounds:
+        fit = _settled(hand.body, source.postures[[frame]], scenery, frame, pads, starts)
+        flaws = np.maximum(fit.depth - DEEPEST, 0) * 3 + np.maximum(fit.gaps - FURTHEST, 0).clip(0, 0.005) @ (
+            FINGERTIPS * (pads > 0.9)
+        )
+        costs = fit.cost + 1e4 * flaws + 5 * _strain(hand.body, scenery.things[grip.thing], frame, fit)
+        if costs.min() < least:
+            best, least, flawed = fit.posture[[costs.argmin()]], costs.min(), flaws[costs.argmin()] > 0
+        if not flawed:
+            break
+    return best
+
+
+def _starts(hand: Hand, source: Source, frame: int, spread: float, rng: np.random.Generator) -> Posture:
+    """From the same angles, as near to the same places as they get, to the same places with any angles."""
+    postures = source.postures[np.full(STARTS, frame)]
+    weights = (0.08 + source.pads[frame] * np.where(FINGERTIPS, 1, rng.uniform(0.2, 1, (STARTS, 1)))) * hand.pads
+    matched = match_pads(hand.body, postures, source.points[frame], weights, np.resize([0.015, 0.04, 0.3], STARTS))
+    scatter = rng.normal(0, spread * SCATTER, (STARTS, FREEDOMS))
+    scatter[:, 6:] -= rng.uniform(0, 0.25 * spread, (STARTS, 1)) * RELAXED  # open, to close on a wall from outside
+    scatter[:3] = 0
+    return offset(matched, scatter)
+
+
+def match_pads(body: Body, start: Posture, targets: Array, weights: Array, stiffness: Array) -> Posture:
+    """Gauss-Newton, towards (P, 3) places with (B, P) weights. `stiffness` is (B,) metres of misfit for a radian."""
+    linkage, posture = linkage_of(body.model), start
+    carried = weights_of(body.pad_points) @ linkage.carries
+    prior = np.c_[np.zeros((len(start), 3)), np.full((len(start), 3), 0.07), np.outer(stiffness, np.ones(HINGES))] ** 2
+    for _ in range(4):
+        transforms, axes, origins = linkage.transforms_and_hinges(posture)
+        points = blend(transforms, body.pad_points)
+        turning = np.cross(np.eye(3), (points - posture.position[:, None])[:, :, None])
+        bending = np.cross(axes[:, None], points[:, :, None] - origins[:, None]) * carried[..., None]
+        jacobian = np.concatenate([np.broadcast_to(np.eye(3), turning.shape), turning, bending], axis=2)
+        weighted = jacobian * weights[..., None, None] ** 2
+        curvature = np.einsum("bpic,bpjc->bij", weighted, jacobian) + prior[..., None] * np.eye(FREEDOMS)
+        gradient = np.einsum("bpic,bpc->bi", weighted, points - targets) + prior * difference(posture, start)
+        posture = offset(posture, -np.linalg.solve(curvature, gradient[..., None])[..., 0])
+    return posture
+
+
+def _settled(body: Body, original: Posture, scenery: Scenery, frame: int, pads: Array, starts: Posture) -> Fit:
+    def resting(postures: Posture) -> Posture:
+        same = original[np.zeros(len(postures), int)]
+        return replace(same, position=postures.position)
+
+    frames, pulls = np.full(len(starts), frame), np.tile(pads, (len(starts), 1))
+    things, around = scenery.to_things(frames), scenery.around(frames)
+    rough = solve(Problem(body, body.bulk, things, around, resting(starts), pulls, 0.0, WRIST_STIFFNESS), starts, 12)
+    best = _distinct(rough)
+    pulls = pulls[best] * np.where(FINGERTIPS, TIP_PULL, 0.7)
+    problem = fine_problem(body, scenery, frames[best], resting(rough.posture[best]), pulls)
+    return solve(replace(problem, wrist_stiffness=WRIST_STIFFNESS, finger_stiffness=0.7), rough.posture[best], 9)
+
+
+def _distinct(fit: Fit) -> Array:
+    """The numbers of the best few, less those that came to the same."""
+    states = np.c_[fit.posture.position / 0.004, fit.posture.angles / 0.25]
+    chosen: list[int] = []
+    for number in np.argsort(fit.cost).tolist():
+        if len(chosen) < POLISHED and all(length(states[number] - states[other]) > 1 for other in chosen):
+            chosen.append(number)
+    return np.array(chosen)
+
+
+def _strain(body: Body, thing: Thing, frame: int, fit: Fit) -> Array:
+    """(B,) the squeeze that the prop's weight needs, as a share of a comfortable grip."""
+    to_prop = np.linalg.inv(thing.poses[frame])
+    skins = skin(body.model, linkage_of(body.model).transforms(fit.posture.moved(to_prop)))
+    down = -unit(thing.poses[frame, 2:3, :3])
+    forces = [squeeze(thing.prop, skin_contacts(thing.prop, body.model, vertices), down)[0] for vertices in skins]
+    return np.minimum(np.array(forces) / MOST_FORCE, 2)

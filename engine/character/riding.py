@@ -1,0 +1,95 @@
+"""A clip that was drawn for a performer who keeps still, carried along by one who moves."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.ndimage import distance_transform_edt, gaussian_filter1d
+from scipy.spatial.transform import Rotation, RotationSpline
+
+from ..arrays import Array, length, rigid, transform
+from ..check import AIRBORNE
+from ..hand.joints import linkage_of
+from ..hand.probes import Body
+from ..hand.skeleton import Side
+from ..motion.easing import ease
+from ..motion.timeline import Frames, Timeline
+from ..request import Request
+from ..stage import BodyMotion
+from ..workspace import Workspace
+from .turns import applied, mixed_motion
+
+TAKES_UP = 0.5  # seconds in which a prop that leaves its rest, or a hand that leaves a prop, joins the body
+AT_THE_FACE, OFF_THE_FACE = 0.06, 0.22  # between the prop and the nearest of FACE
+FACE = ("mouth", "eyes", "right_ear", "left_ear")
+AT_THE_PROP, AT_A_TARGET = 0.02, 0.12
+
+
+def ridden(
+    frames: Frames,
+    timeline: Timeline,
+    workspace: Workspace,
+    bodies: dict[Side, Body],
+    motion: BodyMotion,
+    request: Request,
+) -> Frames:
+    """Free hands and a carried prop go with the body, or near the face with the head. What is at rest stays."""
+    seconds = np.arange(len(frames.times)) / request.fps
+    body, head = (_inward(workspace, _resampled(motion.times, path, seconds)) for path in (motion.body, motion.head))
+    outline = transform(frames.prop, workspace.prop.outline)
+    middle, still = outline.mean(axis=1), np.broadcast_to(np.eye(4), body.shape)
+    face = np.array([workspace.performer.landmark(name) for name in FACE])
+    from_face = length(outline[:, :, None] - face).min(axis=(1, 2))
+    at_face = gaussian_filter1d(1 - ease(from_face, AT_THE_FACE, OFF_THE_FACE), 0.05 * request.fps, mode="nearest")
+    anchored = _anchored(workspace, timeline, outline)
+    held = any(start.holding == "this prop" for start in request.starts)
+    freedom = _away_from(anchored | (seconds == 0) & (not held), request.fps)
+    carried = mixed_motion(still, mixed_motion(body, head, at_face, middle), freedom, middle)
+
+    hands = {}
+    for side, posture in frames.hands.items():
+        centres = bodies[side].bulk.centres(linkage_of(bodies[side].model).transforms(posture))
+        poses = [frames.prop] if frames.piece is None else [frames.prop, frames.piece]
+        gaps = [workspace.prop.field(transform(np.linalg.inv(pose), centres))[0] for pose in poses]
+        tied = (np.min(gaps, axis=0) - bodies[side].bulk.radii).min(axis=1) < AT_THE_PROP
+        tied[0] |= any(start.side == side for start in request.starts)
+        hands[side] = posture.moved(mixed_motion(carried, body, _away_from(tied, request.fps), posture.position))
+    piece = None if frames.piece is None else carried @ frames.piece
+    return replace(frames, prop=carried @ frames.prop, hands=hands, piece=piece)
+
+
+def _resampled(times: Array, path: Array, seconds: Array) -> Array:
+    seconds = seconds.clip(times[0], times[-1])
+    rotations = RotationSpline(times, Rotation.from_matrix(path[:, :3, :3]))(seconds)
+    return rigid(rotations.as_matrix(), CubicSpline(times, path[:, :3, 3])(seconds))
+
+
+def _inward(workspace: Workspace, motion: Array) -> Array:
+    """The reverse of Workspace.motion_to_user."""
+    rotation = motion[:, :3, :3]
+    return rigid(
+        rotation, (applied(rotation, workspace.origin) + motion[:, :3, 3] - workspace.origin) / workspace.scale
+    )
+
+
+def _anchored(workspace: Workspace, timeline: Timeline, outline: Array) -> Array:
+    """(T,) whether the prop is at rest, at work on the table, or at an object that it is aimed at."""
+    anchored = np.zeros(len(outline), bool)
+    for rest in timeline.rests:
+        anchored |= length(outline - transform(rest, workspace.prop.outline)).max(axis=1) < AIRBORNE
+    if workspace.table_height is not None:
+        anchored |= outline[..., 2].min(axis=1) < workspace.table_height + 2 * AIRBORNE
+    for surface in filter(None, map(workspace.surfaces.get, workspace.targets)):
+        gaps = surface.closest(outline[:, ::8].reshape(-1, 3))[0]
+        anchored |= gaps.reshape(len(outline), -1).min(axis=1) < AT_A_TARGET
+    return anchored
+
+
+def _away_from(marked: Array, fps: float) -> Array:
+    """(T,) from 0 at the marked frames to 1 well away from them."""
+    if not marked.any():
+        return np.ones(len(marked))
+    shares = ease(distance_transform_edt(~marked) / fps, 0, TAKES_UP)
+    return gaussian_filter1d(shares, 0.04 * fps, mode="nearest") * ~marked

@@ -1,0 +1,57 @@
+"""Rotations over the frames of a clip."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..arrays import Array, dot, length, rigid, unit
+from .bones import inverse
+
+
+def matrices_of(vectors: Array) -> Array:
+    return Rotation.from_rotvec(vectors).as_matrix()
+
+
+def swing(start: Array, end: Array) -> Array:
+    """The least rotation that takes one direction to another."""
+    axis = np.cross(start, end)
+    return matrices_of(unit(axis) * np.arctan2(length(axis), dot(start, end))[..., None])
+
+
+def across(vectors: Array, axes: Array) -> Array:
+    """What is left of vectors without their parts along unit axes."""
+    return vectors - axes * dot(vectors, axes)[..., None]
+
+
+def applied(rotations: Array, vectors: Array) -> Array:
+    return (rotations @ vectors[..., None])[..., 0]
+
+
+def about(pivots: Array, rotations: Array) -> Array:
+    """(..., 4, 4) transforms that turn about points."""
+    return rigid(rotations, pivots - applied(rotations, pivots))
+
+
+def mixed(start: Array, end: Array, shares: Array) -> Array:
+    """(T, 3, 3) rotations part of the way between two moving ones. The way round does not flip as they part."""
+    quaternions = Rotation.from_matrix(end @ inverse(start)).as_quat()
+    between = np.flatnonzero((shares > 0) & (shares < 1))
+    for run in np.split(between, np.flatnonzero(np.diff(between) > 1) + 1) if len(between) else ():
+        flips = np.cumprod(np.where(np.r_[1, dot(quaternions[run[1:]], quaternions[run[:-1]])] < 0, -1, 1))
+        quaternions[run] *= (flips * np.copysign(1, (flips * quaternions[run, 3]).mean()))[:, None]
+    angles = 2 * np.arctan2(length(quaternions[:, :3]), quaternions[:, 3])
+    return matrices_of(unit(quaternions[:, :3]) * (shares * angles)[:, None]) @ start
+
+
+def mixed_motion(start: Array, end: Array, shares: Array, points: Array) -> Array:
+    """(T, 4, 4) motions part of the way between two, which keep (T, 3) points on a straight line."""
+    rotations = mixed(start[:, :3, :3], end[:, :3, :3], shares)
+    first, last = (applied(motion[:, :3, :3], points) + motion[:, :3, 3] for motion in (start, end))
+    return rigid(rotations, first + shares[:, None] * (last - first) - applied(rotations, points))
+
+
+def runs(chosen: Array) -> list[slice]:
+    """The stretches in which (T,) flags are set."""
+    edges = np.flatnonzero(np.diff(np.r_[0, chosen.astype(int), 0])).tolist()
+    return [slice(first, end) for first, end in zip(edges[::2], edges[1::2])]
