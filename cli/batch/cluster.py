@@ -40,7 +40,7 @@ def training_on(address: str) -> Iterator[None]:
         from joblib import parallel_config
     except ModuleNotFoundError as error:
         raise HandfulError('Training needs joblib: run pip install ".[train]" in a clone of Handful.') from error
-    with connect(address) as client, _staying_in_touch():
+    with connect(address) as client:
         try:
             client.wait_for_workers(1, PATIENCE)
         except TimeoutError as error:
@@ -57,8 +57,10 @@ class ClusterPool:
         self._staffed = time.monotonic()  # when it last had a worker
 
     def lanes(self) -> Sequence[Lane]:
-        with _staying_in_touch():
+        try:
             threads = self._client.nthreads()
+        except Exception as error:  # which one depends on how far the client has got with closing
+            raise _scheduler_lost() from error
         if threads:
             self._staffed = time.monotonic()
         elif time.monotonic() - self._staffed > PATIENCE:
@@ -72,6 +74,8 @@ class ClusterPool:
     def outcome(self, future: Any) -> Outcome:
         try:
             return future.result()
+        except CancelledError as error:
+            raise _scheduler_lost() from error
         except Exception as error:  # Dask raises here whatever befell the task, or the workers that tried it
             return Outcome("failed", f"The cluster could not run it ({type(error).__name__}: {str(error)[:200]}).")
 
@@ -83,14 +87,8 @@ def _no_workers() -> HandfulError:
     return HandfulError(f"The cluster has had no workers for {PATIENCE:g} seconds, so add some and run this again.")
 
 
-@contextmanager
-def _staying_in_touch() -> Iterator[None]:
-    from distributed.comm import CommClosedError
-
-    try:
-        yield
-    except (CommClosedError, CancelledError) as error:
-        raise HandfulError("The Dask scheduler went away, so start it and run this again to go on.") from error
+def _scheduler_lost() -> HandfulError:
+    return HandfulError("The Dask scheduler went away, so start it and run this again to go on.")
 
 
 def _perform(thread: int, job: Job, timeout: float, verbose: bool) -> Outcome:

@@ -66,7 +66,7 @@ def plan(sheet: Sheet, layout: Layout) -> list[Entry]:
     entries = [_entry(row, layout, sheet.delimiter == ";") for row in sheet.rows]
     read = [path for row in sheet.rows for path in _subjects(row, layout.table.parent)]
     read += [path for entry in entries if entry.job for path in entry.job.inputs]
-    return list(_kept_apart(entries, {layout.table, *read}))
+    return list(_kept_apart(entries, {layout.table, layout.results, *read}))
 
 
 def seen_from(folder: Path, path: Path) -> str:

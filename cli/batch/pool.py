@@ -56,9 +56,10 @@ class Worker:
             reply, last_words = None, str(error)
         finally:
             timer.cancel()
+            timer.join()
+        status = self.stop() if self._overdue or not reply else 0
         if reply:
             return reply
-        status = self.stop()
         discard_unfinished(job.outputs)
         if self._overdue:
             return Outcome("failed", f"It was stopped after {self._timeout:g} seconds; --timeout allows more.")

@@ -36,7 +36,9 @@ class Run:
         return training, training | held_out  # a small corpus may hold out no example of some sort
 
     def folder(self, name: str, *settings: object) -> Path:
-        return self.cache / f"{name}-{digest([path.parts[-2:] for path in self.data.training], self.seed, settings)}"
+        """Absolute, since a cluster's workers read networks from it."""
+        key = digest([path.parts[-2:] for path in self.data.training], self.seed, settings)
+        return self.cache.absolute() / f"{name}-{key}"
 
 
 def publish(files: list[Path], description: Path, facts: dict[str, Any]) -> None:

@@ -50,7 +50,7 @@ def _is_mesh(path: Path) -> bool:
 def mesh_files(folders: Iterable[Path]) -> tuple[Path, ...]:
     files: list[Path] = []
     for folder in folders:
-        found = sorted(path for path in folder.glob("*") if _is_mesh(path))
+        found = sorted(filter(_is_mesh, folder.glob("*")), key=Path.as_posix)  # the same order on Windows
         if not found:
             raise HandfulError(f"There is no {listed(MESH_FORMATS, 'or')} file in {folder}.")
         files += found
