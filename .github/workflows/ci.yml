@@ -41,9 +41,9 @@ jobs:
         os: [ubuntu-24.04, windows-2022, macos-15]
         python: ["3.11", "3.13"] # Blender 4.5 and 5.2
         include:
-          # Windows has no `resource` module, which the benchmarks import, and cannot send SIGINT to one process.
+          # Windows has no `resource` module, which the benchmarks import.
           - os: windows-2022
-            left-out: --ignore tests/benchmarks -k "not INTERRUPT_TEST"
+            left-out: --ignore tests/benchmarks
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     steps:
