@@ -58,7 +58,7 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
 
     clip = assemble(best, workspace, bodies, subject, request)
     reading = ("follow the prop's own motion",) if request.path else describe(plan)
-    return replace(clip, reading=reading, notes=tuple(_notes(subject, plan, fit)))
+    return replace(clip, reading=reading, notes=tuple(_notes(subject, plan, fit, best)))
 
 
 def _first_clean(draw: Callable[[Brief, int], Draw], brief: Brief, attempts: int, report: Progress) -> Draw:
@@ -102,7 +102,9 @@ def warm_up() -> None:
     read_prompt("pick up the mug")
 
 
-def _notes(subject: Subject, plan: Plan, fit: float) -> Iterator[str]:
+def _notes(subject: Subject, plan: Plan, fit: float, draw: Draw) -> Iterator[str]:
+    if draw.check.figures["arm_strain"] > 1 and not draw.check.faults:
+        yield f"'{subject.name}' turns further than a real wrist could follow in one grasp."
     if fit != 1:
         size = "large" if fit > 1 else "small"
         yield f"'{subject.name}' is too {size} for real hands, so they are scaled by {fit:g}."

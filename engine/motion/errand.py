@@ -76,6 +76,10 @@ class Errand:
             return found
         return [(price, _near_end(self.performance, wish)) for price, wish in found]
 
+    @property
+    def best_wish(self) -> Wish:
+        return min(self.wishes(), key=lambda way: way[0])[1]
+
     def options(self, side: Side, pair: bool = False) -> list[Options]:
         """The stations that matter most to a grasp, the most particular first."""
         visits = [(station, step.target) for step in self.steps for station in ACTIONS[step.action].stations]

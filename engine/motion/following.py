@@ -10,6 +10,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..arrays import Array, length, rigid, transform
+from ..errors import DeadEnd
 from ..grasp.surroundings import Distance, Surroundings
 from ..grasp.wish import Wish
 from ..hand.joints import Posture
@@ -24,7 +25,7 @@ from .paths import backwards
 from .performance import FIRST_MOMENT, LAG, Approach, Performance
 from .prop_path import QUICKEST_REACH, RELEASE_SECONDS, between_frames, moves
 from .stations import Options
-from .taking import as_it_stands, suits
+from .taking import PATIENCE, as_it_stands, is_pinched
 from .timeline import PropMove, Timeline
 
 SLIDE_SECONDS, SLIDE_HEIGHT = 0.65, 0.05  # that a change of grip takes, and needs under the prop
@@ -160,9 +161,11 @@ class Follower:
         for (take, release), (again, _) in zip(holds, [*holds[1:], (None, None)]):
             frames = np.arange(take, (last if release is None else release) + 1)
             errand = PathErrand(performance, planned.hold, planned.steps, course, frames)
+            given = bool(performance.given)
             if not performance.grasps:
                 self._take(errand, take)
-            self._settle(errand, returns=release is not None)
+            if not given:
+                self._settle(errand, returns=release is not None)
             if release is not None:
                 self._release(release, again)
         stirs = np.flatnonzero(moves(course.poses, course.workspace.prop.outline)[holds[0][0] :])
@@ -190,7 +193,7 @@ class Follower:
     def _settle(self, errand: PathErrand, returns: bool) -> None:
         """A tool that had to be pinched up slides into its working grip, and back again if it is to be put down."""
         performance, course, table = self.performance, self.course, self.course.workspace.table_height
-        if table is None or len(performance.grasps) > 1 or not errand.hold.settles or suits(errand, performance.lead):
+        if table is None or not is_pinched(errand):
             return
         high = errand.frames[course.lowest[errand.frames] > course.lowest[errand.frames[0]] + SLIDE_HEIGHT]
         if len(high) == 0:
@@ -206,6 +209,8 @@ class Follower:
                 performance.slide(
                     side, backwards(slid[1]), frames[-1] / course.fps - SLIDE_SECONDS, SLIDE_SECONDS, pinch
                 )
+        elif performance.setbacks < PATIENCE:
+            raise DeadEnd("the prop cannot slide into its working grip")
 
     def _release(self, frame: int, again: int | None) -> None:
         performance, course = self.performance, self.course

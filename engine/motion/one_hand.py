@@ -40,6 +40,7 @@ GOOD = 1.9  # no grasp costs much less, so a way whose price is within this of t
 FURTHEST_TURN = np.radians(115)
 TYPICAL = 3.6  # what pinching up a tool and settling it costs, when it lies well
 ROOM_FOR_A_FIST = 0.022  # the height of a handle's middle under which fingers cannot pass
+PINCHED_UP = replace(RAISED, offset=(0.02, -0.03, 0.14), seconds=0.55)
 CASUAL = Hold(ORDINARY, ON_STICK, insist=0.0)
 
 
@@ -100,7 +101,7 @@ def _settling(errand: Errand, side: Side, wish: Wish) -> Way | None:
             return False
         performance.take(approach)
         with performance.at_pace(max(performance.pace, 1.0)):  # no one dawdles over a loose grip
-            go_to(performance, replace(RAISED, offset=(0.02, -0.03, 0.14), seconds=0.55))
+            go_to(performance, PINCHED_UP)
         settle(performance, side, *slid)
         return True
 
@@ -194,19 +195,14 @@ def direct_approach(errand: Errand, sides: list[Side]) -> list[Approach]:
     """The best way in, if any, with the prop as it stands. A grip that suits the errand less may have to do."""
     performance = errand.performance
     found: list[tuple[float, Approach]] = []
-    holds = [errand.hold, *([ANY] if errand.hold.purposeful else [])]
-    prospects = [
-        (price + OTHER_HAND * rank + UNSUITED * (hold is not errand.hold), side, wish)
-        for (rank, side), hold in product(enumerate(sides), holds)
-        for price, wish in errand.wishes(hold)
-    ]
+    fallback = _pinch_wish(errand, errand.best_wish)
+    choices = errand.wishes() + [(UNSUITED, fallback)] * errand.hold.purposeful
+    prospects = [(price + OTHER_HAND * rank, side, wish) for rank, side in enumerate(sides) for price, wish in choices]
     for price, side, wish in sorted(prospects, key=lambda prospect: prospect[0]):
         if found and min(cost for cost, _ in found) < price + GOOD:
             break
-        surroundings, wish = (
-            performance.surroundings(side),
-            errand.informed(wish, side, performance.pose, errand.options(side)),
-        )
+        ahead = [] if wish is fallback and errand.hold.settles else errand.options(side)
+        surroundings, wish = performance.surroundings(side), errand.informed(wish, side, performance.pose, ahead)
         if approach := performance.approach(side, performance.search(side, wish, surroundings), surroundings):
             found.append(
                 (price + approach.grasp.cost + performance.rng.exponential(0.7 * performance.setbacks), approach)
@@ -219,7 +215,7 @@ def working_slide(errand: Errand) -> tuple[Grasp, HandPath] | None:
     performance = errand.performance
     side = performance.lead
     old, body = performance.grasps[side], performance.bodies[side]
-    wish = near(min(errand.wishes(), key=lambda way: way[0])[1], old, body.model.handedness, 0.45)
+    wish = near(errand.best_wish, old, body.model.handedness, 0.45)
     wish = errand.informed(wish, side, None, errand.options(side))
     goals = list(islice(performance.search(side, wish, OPEN_AIR), 3))
     return slide_into(performance.workspace.prop, body, old, goals, np.r_[wish.downs, -performance.pose[2:3, :3]])

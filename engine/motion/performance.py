@@ -16,6 +16,7 @@ from ..grasp.holds import Hold
 from ..grasp.search import Grasp, search
 from ..grasp.surroundings import Remembered, Surroundings, distance_to_spheres
 from ..grasp.wish import Wish
+from ..hand.arm import IMPOSSIBLE
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import Body
 from ..hand.skeleton import Side, other_side
@@ -31,6 +32,7 @@ from .wrists import easiest_turning, pivot_of, turns_to
 VARIETY = 0.13  # noise on the ranking of grasps, so that seeds choose among those that are about as good
 PRELUDE = 1.25  # the pace of moves that only get the prop ready
 FIRST_MOMENT, LAG = 0.06, 0.05  # seconds of stillness that a clip begins with, and by which a second hand is behind
+TRIED_GRASPS = 4  # for a way in
 HAND_GAP = 0.003  # kept between two hands
 
 
@@ -142,16 +144,17 @@ class Performance:
         )
 
     def _given(self, side: Side, wish: Wish, surroundings: Surroundings) -> Iterator[Grasp]:
-        """The given grasp, if there is room for it, at the cost of the arm's effort alone."""
+        """The given grasp, if there is room for it, at no cost unless the arm cannot manage it."""
         grasp = self.given[side]
         centres, radii = self.spheres(side, grasp.posture)
         if (surroundings(centres)[0] - radii).min() > -HAND_GAP - DEEPEST_IN_MOTION:
-            yield replace(grasp, cost=float(wish.effort(grasp.posture)[0]) if wish.effort else 0.0)
+            effort = float(wish.effort(grasp.posture)[0]) if wish.effort else 0.0
+            yield from [replace(grasp, cost=effort * (effort > IMPOSSIBLE))] * TRIED_GRASPS  # by as many ways in
 
     def approach(self, side: Side, grasps: Iterable[Grasp], surroundings: Surroundings) -> Approach | None:
         """The first of a few grasps that the hand can get to."""
         far = self.free_posture(side).moved(np.linalg.inv(surroundings.prop_pose))
-        for grasp in islice(grasps, 4):
+        for grasp in islice(grasps, TRIED_GRASPS):
             if path := reach_path(self.workspace.prop, self.bodies[side], surroundings, grasp, far, self.rng):
                 return Approach(side, grasp, path)
         return None

@@ -17,7 +17,7 @@ from ..request import HandChoice
 from .actions import IN_FRONT
 from .choosing import go_to
 from .errand import Errand
-from .one_hand import adjust_grip, direct_approach, take_with_one_hand
+from .one_hand import PINCHED_UP, adjust_grip, direct_approach, take_with_one_hand
 from .performance import Approach
 from .setting_down import set_down
 from .two_hands import hand_over, take_with_both_hands, together
@@ -26,6 +26,7 @@ ONE_HAND_BULK = 2.0  # kg at the props' usual density: about a football
 BULKY, AWKWARD = 0.2, 5.6  # over so many kg, two hands are better than one whose grasp costs this much
 WIDEST_SPAN = 0.125  # that thumb and fingers can take from above without strain
 THINNEST = 0.0005  # that a fingertip can catch the edge of, on a table
+PATIENCE = 3  # draws that are spent on getting a tool into its working grip, where a pinch would do
 ILL_SUITED = 4.0  # the misfit of a grasp that has to be changed
 
 
@@ -148,17 +149,34 @@ def as_it_stands(errand: Errand, hand: HandChoice) -> list[Approach]:
     """The ways in for one hand or two, to a prop that may not be turned or fetched first."""
     sides, both, may_use_both = _hands_for(errand, hand)
     one, two = partial(direct_approach, errand, sides), partial(together, errand, sides[0], np.inf)
-    for way in [two, *([] if hand == "both" else [one])] if both else [one, *([two] if may_use_both else [])]:
+    for way in (
+        [two, *([] if hand == "both" else [one])]
+        if both
+        else [one, *([two] if may_use_both and not errand.hold.settles else [])]
+    ):
         if approaches := way():
             errand.performance.given = {}
             return approaches
     raise DeadEnd("no grip fits the prop where it stands")
 
 
+def is_pinched(errand: Errand) -> bool:
+    """Whether one hand has a tool in a grip that only got it off the table."""
+    performance = errand.performance
+    if not errand.hold.settles or len(performance.grasps) != 1:
+        return False
+    return performance.grasps[performance.lead].grip.name not in errand.best_wish.grips or not suits(
+        errand, performance.lead
+    )
+
+
 def begin_holding(errand: Errand, hand: HandChoice) -> None:
     """The prop is in the hand from the first frame."""
-    performance = errand.performance
-    if performance.given or errand.hold.pair or not (errand.hold.settles and performance.workspace.lies_flat):
-        performance.chosen_for = errand.hold  # otherwise the grip may be only a pinch, that has yet to settle
+    performance, given = errand.performance, bool(errand.performance.given)
     for approach in as_it_stands(errand, hand):
         performance.begin(approach.side, approach.grasp.posture, approach.grasp)
+    if not given and is_pinched(errand):
+        go_to(performance, PINCHED_UP)
+        if not adjust_grip(errand) and performance.setbacks < PATIENCE:
+            raise DeadEnd("the prop cannot slide into its working grip")
+    performance.chosen_for = errand.hold
