@@ -3,7 +3,7 @@
     python benchmarks/export.py MESH_FOLDER [--count N]
 
 The props are spread evenly through the folder. They take turns at frame rates, unit scales, start frames and ties. The
-baseline is Blender's own exporter with its default settings, and with animation on, on every third prop.
+baseline is Blender's own exporter set to bake the scene as one animation, on every third prop.
 """
 
 from __future__ import annotations
@@ -33,8 +33,15 @@ BASELINE_EVERY = 3
 Exporter = Callable[[str], object]
 OURS: dict[str, Exporter] = dict.fromkeys((".glb", ".fbx", ".usdc"), lambda path: bpy.ops.handful.export(filepath=path))
 BLENDERS: dict[str, Exporter] = {
-    ".glb": lambda path: bpy.ops.export_scene.gltf(filepath=path),
-    ".fbx": lambda path: bpy.ops.export_scene.fbx(filepath=path),
+    ".glb": lambda path: bpy.ops.export_scene.gltf(
+        filepath=path,
+        export_animation_mode="SCENE",
+        export_anim_scene_split_object=False,
+        export_anim_slide_to_zero=True,
+    ),
+    ".fbx": lambda path: bpy.ops.export_scene.fbx(
+        filepath=path, bake_anim_use_nla_strips=False, bake_anim_use_all_actions=False
+    ),
     ".usdc": lambda path: bpy.ops.wm.usd_export(filepath=path, export_animation=True),
 }
 
@@ -64,15 +71,17 @@ def trials(mesh: Path, number: int, folder: Path) -> Iterator[tuple[tuple[str, s
             exporter(str(folder / f"{method}{suffix}"))
             seconds[method, suffix] = time.process_time() - start
     for (method, suffix), spent in seconds.items():
-        # Blender's own glTF keeps the scene's clock, where Handful's starts at zero.
-        after = film_file(folder / f"{method}{suffix}", frames, rate, gltf_from_zero=method == "Handful")
+        after = film_file(folder / f"{method}{suffix}", frames, rate)
         errors = {name: error_of(name, before, after) for name in before}
         prop = errors.pop(PROP)
         yield (method, suffix), [max(errors.values()), prop, spent]
 
 
 def error_of(name: str, before: Film, after: Film) -> float:
-    return 1000 * worst_error(before[name], after[name]) if name in after else np.inf
+    """Millimetres. Where a file has named a mesh otherwise, its nearest one counts."""
+    return 1000 * min(
+        worst_error(before[name], other) for other in ([after[name]] if name in after else after.values())
+    )
 
 
 def main() -> None:

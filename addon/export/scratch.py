@@ -59,9 +59,8 @@ class Scratch:
 
 
 def _borrow_name(stack: ExitStack, kin: bpy.types.bpy_prop_collection, data: bpy.types.ID, name: str) -> None:
-    """A library override cannot give its name up, so its copy's ends in a number."""
     holder = kin.get((name, None))
-    if holder and holder != data and not holder.override_library:
+    if holder and holder != data:
         stack.callback(setattr, holder, "name", name)
         holder.name = uuid4().hex
     stack.callback(setattr, data, "name", uuid4().hex)

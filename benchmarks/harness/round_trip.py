@@ -30,7 +30,7 @@ def plain(name: str) -> str:
     return re.sub(r"\W", "_", name)
 
 
-def film_file(path: Path, frames: range, rate: float, gltf_from_zero: bool = True) -> Film:
+def film_file(path: Path, frames: range, rate: float) -> Film:
     """Import a file into an empty scene, and film its meshes at the times at which `frames` were exported."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene, kind = bpy.context.scene, EXPORT_FORMATS[path.suffix.lower()]
@@ -38,7 +38,7 @@ def film_file(path: Path, frames: range, rate: float, gltf_from_zero: bool = Tru
     options = {"GLTF": {"disable_bone_shape": True}, "FBX": {"anim_offset": 0}, "USD": {}}[kind]
     IMPORTERS[path.suffix.lower()](filepath=str(path), **options)
     # glTF and FBX hold seconds, which Blender's importers turn into frames at the whole rate.
-    times = np.array(frames, float) - (frames[0] if kind == "GLTF" and gltf_from_zero else min(frames[0], 0))
+    times = np.array(frames, float) - (frames[0] if kind == "GLTF" else min(frames[0], 0))
     times *= 1 if kind == "USD" else scene.render.fps / rate
     meshes = [obj for obj in scene.objects if obj.type == "MESH"]
     for obj in meshes:  # an importer may give a mesh's name to an empty above it

@@ -165,6 +165,21 @@ def test_a_selected_character_plays_its_strips_and_hidden_hands_stay_out(scene, 
     assert [bone.name for bone in bpy.data.armatures[0].bones] == ["upper", "fore"]
 
 
+def test_a_linked_and_overridden_character_keeps_its_names(scene, tmp_path):
+    cast = bpy.data.collections.new("Cast")
+    for obj in character():
+        cast.objects.link(obj)
+    bpy.data.libraries.write(str(tmp_path / "cast.blend"), {cast})
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(str(tmp_path / "cast.blend"), link=True) as (_, linked):
+        linked.collections = ["Cast"]
+    scene = bpy.context.scene
+    linked.collections[0].override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    scene.frame_end = 9
+    choose(scene.objects["Actor"])
+    assert_comes_back(tmp_path, [scene.objects["Body"]], range(1, 10), [".fbx"])
+
+
 def test_what_no_file_can_hold_gets_a_note(scene, tmp_path):
     _, body = character()
     scene.frame_end = 9
