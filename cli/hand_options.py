@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from ..engine.errors import HandfulError
 from ..engine.hand.choice import Mano
 from .checks import number
 
@@ -16,4 +17,6 @@ def add_hand_options(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_mano(arguments: argparse.Namespace) -> Mano | None:
+    if arguments.betas and not arguments.mano:
+        raise HandfulError("Only MANO has shape parameters, so give --mano with --betas.")
     return Mano(arguments.mano, tuple(arguments.betas)) if arguments.mano else None

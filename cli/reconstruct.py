@@ -10,6 +10,7 @@ from ..engine.errors import HandfulError
 from ..engine.formats import PICTURE_FORMATS, RECONSTRUCTION_FORMATS, listed
 from .checks import check_output, needs_blender, number, positive_number
 from .console import muted
+from .hand_options import add_hand_options, chosen_mano
 
 if TYPE_CHECKING:
     from ..engine.photo.reconstruction import Reconstruction
@@ -44,18 +45,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--alternatives", type=int, default=4, metavar="N", help="how many shapes to draw (default: 4)")
     add("--weights", type=Path, metavar="DIR", help="a folder with SAM's weights (default: those of `handful fetch`)")
     add("--models", type=Path, metavar="DIR", help="a folder that `handful train` exported (default: the bundled ones)")
+    add_hand_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> dict[str, Any]:
     uses_blender = _check(arguments)
 
-    from ..api import reconstruct
     from ..engine.photo.files import describe, save_reconstruction
+    from ..engine.photo.reconstruct import reconstruct
+    from ..engine.photo.refitting import refitted
+    from ..engine.photo.request import PhotoRequest
 
-    clicks = [*((*point, True) for point in arguments.add), *((*point, False) for point in arguments.remove)]
+    clicks = [(x, y, True) for x, y in arguments.add] + [(x, y, False) for x, y in arguments.remove]
     options = {name: getattr(arguments, name) for name in PASSED_ON}
+    request = PhotoRequest(arguments.box, tuple(clicks), mano=chosen_mano(arguments), **options)
     with muted(arguments.verbose):
-        result = reconstruct(arguments.photo, arguments.box, clicks=clicks, **options)
+        result = refitted(reconstruct(arguments.photo, request), request)
         if arguments.output and not _is_blend(arguments.output):
             save_reconstruction(result, arguments.output, arguments.show)
         if uses_blender:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
+from functools import partial
 from operator import index
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from .stage import Performer, Stage
 
 FORMAT_VERSION = 2
 FASTEST_RATE = 1000
+ModelReader = Callable[[Mapping[str, Any], Mapping[str, Array]], HandModel]
 
 
 def describe(clip: Clip) -> dict[str, Any]:
@@ -71,9 +73,12 @@ def save_clip(clip: Clip, path: PathLike) -> None:
 
 def load_clip(path: PathLike, mano: ManoChoice = None) -> Clip:
     """Read a clip that this or an earlier version of Handful saved. One that was made on MANO needs `mano`."""
-    path = Path(path)
+    return read_clip(Path(path), partial(read_model, mano=mano))
+
+
+def read_clip(path: Path, model_reader: ModelReader) -> Clip:
     with open_arrays(path, "a Handful clip") as arrays:
-        if (version := int(arrays["format_version"])) > FORMAT_VERSION:
+        if (version := int(checked_numbers(arrays["format_version"], ()))) > FORMAT_VERSION:
             raise HandfulError(f"{path.name} has clip format {version}, which needs a newer version of Handful.")
         info = json.loads(arrays["info"].item())
         frames, sides = info["frames"], [hand["side"] for hand in info["hands"]]
@@ -85,7 +90,7 @@ def load_clip(path: PathLike, mano: ManoChoice = None) -> Clip:
             seed=index(info["seed"]),
             source=_text(info["source"]),
             fps=checked_rate(info["fps"]),
-            hands=tuple(_read_hand(hand, arrays, frames, mano) for hand in info["hands"]),
+            hands=tuple(_read_hand(hand, arrays, frames, model_reader(hand, arrays)) for hand in info["hands"]),
             parts=tuple(map(PartTrack, map(_text, info["parts"]), motions)),
             markers=tuple(Marker(_text(marker["name"]), index(marker["frame"])) for marker in info["markers"]),
             check=Check(figures, tuple(map(_text, info["check"]["faults"]))),
@@ -116,13 +121,13 @@ def read_track(model: HandModel, arrays: Mapping[str, Array], frames: int) -> Ha
     return HandTrack(model, np.c_[orientation, fingers].reshape(frames, 16, 3), shift + model.joints[0] + model.origin)
 
 
-def _read_hand(info: Mapping[str, Any], arrays: Mapping[str, Array], frames: int, mano: ManoChoice) -> HandTrack:
+def _read_hand(info: Mapping[str, Any], arrays: Mapping[str, Array], frames: int, model: HandModel) -> HandTrack:
     contacts = tuple(
         Contact(index(each["first"]), index(each["last"]), _text(each["grip"])) for each in info["contacts"]
     )
     if not all(0 <= contact.first <= contact.last < frames for contact in contacts):
         raise HandfulError("A hand's contacts are not in order, or not within the clip.")
-    return replace(read_track(read_model(info, arrays, mano), arrays, frames), contacts=contacts)
+    return replace(read_track(model, arrays, frames), contacts=contacts)
 
 
 def _read_stage(info: Mapping[str, Any]) -> Stage:

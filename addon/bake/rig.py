@@ -8,9 +8,10 @@ import bpy
 import numpy as np
 
 from ...engine.hand.model import HandModel
+from ...engine.hand.model_file import SAME_JOINTS
 from ...engine.hand.skeleton import BONES, PARENTS
 from .. import names
-from ..scene.hands import is_whole, read_scale
+from ..scene.hands import BETAS, is_whole, read_betas, read_scale
 from ..scene.units import metres_per_unit
 from .collection import add_object
 from .journal import Journal
@@ -19,8 +20,11 @@ from .workshop import workshop
 
 
 def fits(scene: bpy.types.Scene, rig: bpy.types.Object, model: HandModel) -> bool:
-    same_hand = (rig[names.SIDE], rig[names.MODEL]) == (model.side, model.name)
-    return same_hand and is_whole(rig) and math.isclose(read_scale(scene, rig), model.scale, rel_tol=1e-4)
+    same_hand = (rig[names.SIDE], rig[names.MODEL], read_betas(rig)) == (model.side, model.name, model.betas)
+    if not (same_hand and is_whole(rig) and math.isclose(read_scale(scene, rig), model.scale, rel_tol=1e-4)):
+        return False
+    heads = np.array([rig.data.bones[names.bone(model.side, name)].head_local for name in BONES]) / rig[names.SCALE]
+    return not model.betas or np.allclose(heads, model.joints / model.scale, atol=SAME_JOINTS)  # or another MANO file
 
 
 def add_rig(
@@ -32,6 +36,8 @@ def add_rig(
     rig = add_object(context, journal, names.rig(model.side), armature, "rig", collection)
     _add_bones(context, armature, model)
     rig[names.SIDE], rig[names.MODEL], rig[names.SCALE] = model.side, model.name, float(model.scale)
+    if model.betas:
+        rig[BETAS] = model.betas
     add_skin(context, journal, rig, model)
     for finger_bone in rig.pose.bones[1:]:
         finger_bone.rotation_mode = "XYZ"  # X curls and Z spreads; Y, the axis that could lock, hardly turns

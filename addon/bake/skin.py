@@ -9,6 +9,7 @@ from ...engine.hand.model import HandModel
 from ...engine.hand.skeleton import BONES
 from .. import names
 from .collection import add_object
+from .correctives import add_correctives
 from .journal import Journal
 from .shaders import find_material, shader_inputs
 
@@ -23,7 +24,8 @@ def add_skin(context: bpy.types.Context, journal: Journal, rig: bpy.types.Object
     mesh.from_pydata(model.vertices.tolist(), [], [*model.quads.tolist(), *model.triangles.tolist()], shade_flat=False)
     mesh.set_sharp_from_angle(angle=CREASE)
     uvs = np.r_[model.quad_uvs.ravel(), model.triangle_uvs.ravel()]
-    mesh.uv_layers.new(name="UVMap").uv.foreach_set("vector", uvs.astype(np.float32))
+    if uvs.any():
+        mesh.uv_layers.new(name="UVMap").uv.foreach_set("vector", uvs.astype(np.float32))
     mesh.materials.append(_material(journal, model.scale))
     skin = add_object(context, journal, name, mesh, "skin", rig.users_collection[0])
     skin.parent = rig
@@ -33,6 +35,8 @@ def add_skin(context: bpy.types.Context, journal: Journal, rig: bpy.types.Object
         members = np.flatnonzero(weights)
         for vertex, weight in zip(members.tolist(), weights[members].tolist()):
             add((vertex,), weight, "REPLACE")
+    if model.correctives is not None:
+        add_correctives(skin, rig, model, model.correctives)
 
 
 def _material(journal: Journal, scale: float) -> bpy.types.Material:

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import bpy
 import numpy as np
 from mathutils import Quaternion
 
 from ...engine.arrays import Array
+from ...engine.errors import HandfulError
+from ...engine.hand.choice import Mano, ManoChoice, as_mano
 from ...engine.hand.skeleton import BONES, PARENTS, Side
 from .. import names
 from ..takes.record import Take
 from .units import metres_per_unit
 
+BETAS = "handful_betas"  # on each rig of MANO's
 FLESH = 0.04  # metres: the most that a real hand's skin stands off from its bones
 
 
@@ -28,6 +33,22 @@ def usable_rigs(scene: bpy.types.Scene, take: Take) -> dict[Side, bpy.types.Obje
 def read_scale(scene: bpy.types.Scene, rig: bpy.types.Object) -> float:
     """HandModel.scale, for the rig at the size at which it now stands."""
     return rig[names.SCALE] * metres_per_unit(scene) * rig.matrix_world.median_scale
+
+
+def read_betas(rig: bpy.types.Object) -> tuple[float, ...]:
+    """Empty for any hand but MANO."""
+    return tuple(rig.get(BETAS, ()))
+
+
+def mano_of(rig: bpy.types.Object, chosen: ManoChoice) -> Mano | None:
+    """A hand that goes on keeps its model and its shape, whatever has been chosen since."""
+    if not (betas := read_betas(rig)):
+        return None
+    if (mano := as_mano(chosen)) is None:
+        raise HandfulError(
+            f'"{rig.name}" is a MANO hand, so set your copy of MANO in the preferences to go on with it.'
+        )
+    return replace(mano, betas=betas)
 
 
 def read_lowest(scene: bpy.types.Scene, rig: bpy.types.Object) -> float:

@@ -11,7 +11,7 @@ from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntPrope
 
 from ...engine.errors import HandfulError
 from ..photo.marks import Marks
-from .preferences import TAKES_RELATIVE, absolute, photo_models_folder, weights_file
+from .preferences import TAKES_RELATIVE, absolute, chosen_mano, photo_models_folder, weights_file
 from .settings import FRESH
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class PhotoProperties:
     )
     hand_length: FloatProperty(
         name="Hand Length",
-        description="From the wrist to the middle fingertip. At zero it is 189 mm",
+        description="From the wrist to the middle fingertip. At zero it is 189 mm, or MANO's own length",
         subtype="DISTANCE",
         min=0,
         precision=3,
@@ -136,6 +136,7 @@ def read_job(
         alternatives=settings.alternatives,
         weights=None if mask else weights_file(context),
         models=photo_models_folder(context, models),
+        mano=chosen_mano(context),
     )
     return PhotoJob(photo, request, mask)
 

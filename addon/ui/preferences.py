@@ -2,6 +2,7 @@
 
 # mypy: disable-error-code="valid-type"
 
+import os
 from pathlib import Path
 
 import bpy
@@ -15,11 +16,19 @@ from .waiting import draw_progress
 
 # From 4.5, Blender warns of a path that starts with // unless its property says that it takes one.
 TAKES_RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+MANO_VARIABLE = "HANDFUL_MANO"  # of the environment, for scripts that have no preferences
 
 
 class HandfulPreferences(bpy.types.AddonPreferences):
     bl_idname = PACKAGE
 
+    mano: StringProperty(
+        name="MANO",
+        description="Your own MANO_RIGHT.pkl or MANO_LEFT.pkl, their folder or their zip, from mano.is.tue.mpg.de. "
+        "Leave it empty to use the bundled hand",
+        subtype="FILE_PATH",
+        options=TAKES_RELATIVE,
+    )
     models: StringProperty(
         name="Motion Models",
         description='A folder of models that "handful train" exported, for learned motion. '
@@ -42,10 +51,19 @@ class HandfulPreferences(bpy.types.AddonPreferences):
     )
 
     def draw(self, context: bpy.types.Context) -> None:
+        draw_mano(context, self.layout)
         self.layout.prop(self, "models", placeholder="The bundled models")
         self.layout.prop(self, "photo_models", placeholder="The bundled models")
         self.layout.prop(self, "weights", placeholder="The downloaded weights")
         draw_download(self.layout)
+
+
+def draw_mano(context: bpy.types.Context, layout: bpy.types.UILayout) -> None:
+    unset = os.environ.get(MANO_VARIABLE) or "The bundled hand"
+    if addon := context.preferences.addons.get(PACKAGE):
+        layout.prop(addon.preferences, "mano", placeholder=unset)
+    else:
+        layout.label(text=unset, translate=False)
 
 
 def draw_download(layout: bpy.types.UILayout) -> None:
@@ -62,9 +80,14 @@ def models_folder(context: bpy.types.Context, given: str) -> Path | None:
     return absolute(given or _preference(context, "models"), "Motion Models folder")
 
 
-def chosen_mano(context: bpy.types.Context) -> Mano | None:
-    """None is the bundled hand."""
-    return None
+def mano_path(context: bpy.types.Context) -> str:
+    return _preference(context, "mano") or os.environ.get(MANO_VARIABLE, "")
+
+
+def chosen_mano(context: bpy.types.Context, given: str = "") -> Mano | None:
+    """The path that is given, or else the preference's, with the scene's shape. None is the bundled hand."""
+    path = absolute(given or mano_path(context), "MANO path")
+    return Mano(path, tuple(context.scene.handful_mano.betas)) if path else None
 
 
 def photo_models_folder(context: bpy.types.Context, given: str) -> Path | None:

@@ -18,7 +18,9 @@ from .skeleton import Side, other_side
 
 VERTICES = 778
 TIP_VERTICES = np.array([320, 443, 671, 554, 744])  # in the order of FINGERS
+MANO_WRIST = np.array([0.0957, 0.0064, 0.0062])  # of the right hand's mean shape; `transl` is added to this
 TIP_SLACK = 0.006  # metres that one of those may fall short of its digit's end
+LONGEST_RIM = 200  # vertices round a hole that is closed; MANO's wrist has 16
 LENGTHS = (0.08, 0.35)  # metres from the wrist to the middle fingertip
 LARGEST_TURN = np.radians(75)  # between a digit at rest and the bundled hand's
 LARGEST_CORRECTIVE = 0.1  # metres
@@ -30,6 +32,14 @@ def mano_hand(mano: Mano, side: Side) -> HandModel:
     return _hand(files.get(side), files.get(other_side(side)), betas)
 
 
+def pose_space(mano: Mano, side: Side) -> tuple[Array, Array]:
+    """The (45, 45) principal components, a row each, and the (45,) mean pose."""
+    files = read_mano(mano.path)
+    file = files.get(side) or files[other_side(side)]
+    signs = np.tile([1, 1, 1] if file.side == side else [1, -1, -1], 15)
+    return file.components * signs, file.mean_pose * signs
+
+
 @lru_cache(maxsize=MODELS_KEPT)
 def _hand(file: ManoFile | None, other: ManoFile | None, betas: tuple[float, ...]) -> HandModel:
     if file is None:
@@ -37,7 +47,7 @@ def _hand(file: ManoFile | None, other: ManoFile | None, betas: tuple[float, ...
     if file.side == "left" and _has_wrong_sign(file, other):
         file = replace(file, shape_directions=file.shape_directions * [[-1], [1], [1]])
     vertices = file.vertices(np.array(betas))
-    joints, triangles = file.regressor @ vertices, np.r_[file.faces, _cap(file.faces)]
+    joints, triangles = file.regressor @ vertices, np.r_[file.faces, _cap(file.template, file.faces)]
     model = HandModel(
         MANO_NAME,
         file.side,
@@ -76,19 +86,21 @@ def _tip_vertices(file: ManoFile) -> Array:
     return reach.argmax(axis=0)
 
 
-def _cap(faces: Array) -> Array:
-    """Triangles that close the wrist in a strip. They add no vertex, so the skin still matches smplx's one for one."""
+def _cap(vertices: Array, faces: Array) -> Array:
+    """Triangles that close the wrist. They add no vertex, so the skin still matches smplx's one for one."""
     edges = {*map(tuple, faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).tolist())}
-    following = {end: start for start, end in edges if (end, start) not in edges}
+    following = {end: start for start, end in sorted(edges) if (end, start) not in edges}
     triangles = []
     while following:
-        loop = [min(following)]
+        loop = [next(iter(following))]
         while loop[-1] in following:
             loop.append(following.pop(loop[-1]))
         loop.pop()
-        while len(loop) > 2:
-            triangles.append((loop[-1], loop[0], loop[1]))
-            loop.pop(0 if len(loop) % 2 else -1)
+        while 2 < len(loop) <= LONGEST_RIM:  # cut off the corner with the shortest chord that is not yet an edge
+            before, after = np.roll(loop, 1), np.roll(loop, -1)
+            taken = [chord in edges for chord in zip(before.tolist(), after.tolist())]
+            corner = int(np.argmin(length(vertices[before] - vertices[after]) + taken))
+            triangles.append((before[corner], loop.pop(corner), after[corner]))
     return np.array(triangles, np.int64).reshape(-1, 3)
 
 

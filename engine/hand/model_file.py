@@ -24,10 +24,6 @@ SAME_JOINTS = 1e-4  # metres, on a hand of real size
 _SKIN = ("vertices", "quads", "quad_uvs", "triangles", "triangle_uvs", "weights", "alignment", "correctives")
 
 
-class NeedsMano(HandfulError):
-    """A file was made on MANO, and no copy of that was given."""
-
-
 def describe_model(model: HandModel) -> dict[str, Any]:
     return {"side": model.side, "model": model.name, "scale": model.scale, "pose_convention": POSE_CONVENTION}
 
@@ -60,9 +56,19 @@ def read_model(info: Mapping[str, Any], arrays: Mapping[str, Array], mano: ManoC
     return _read_whole(name, side, scale, arrays)
 
 
+def read_stand_in(info: Mapping[str, Any], arrays: Mapping[str, Array]) -> HandModel:
+    """As `read_model`, but MANO gives way to the bundled hand, with its wrist in the same place."""
+    if info["model"] != MANO_NAME:
+        return read_model(info, arrays)
+    model = read_model({**info, "model": BUNDLED_NAME}, arrays)
+    return replace(model, origin=checked_numbers(arrays[f"{model.side}_rest_joints"], (21, 3))[0])
+
+
 def _read_mano(side: Side, scale: float, arrays: Mapping[str, Array], choice: ManoChoice) -> HandModel:
     if (mano := as_mano(choice)) is None:
-        raise NeedsMano("The file was made on MANO, which it may not hold, so give your own copy with mano= or --mano.")
+        raise HandfulError(
+            "The file was made on MANO, which it may not hold, so give your own copy with mano= or --mano."
+        )
     betas = checked_numbers(arrays[f"{side}_betas"], (SHAPE_VALUES,))
     model = hand_model(replace(mano, betas=tuple(betas)), side).scaled(scale)
     rest = checked_numbers(arrays[f"{side}_rest_joints"], (21, 3))

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import HandfulError
 from ..files import PathLike
+from ..hand.choice import ManoChoice, hand_model
 from .observation import Photo
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
@@ -27,12 +28,13 @@ class PhotoRequest:
     clicks: tuple[Click, ...] = ()
     mask: PathLike | Array | None = None  # a picture in which the object is white or opaque; it needs no SAM
     hand_number: int | None = None  # from 1 and from the left; None is the hand that holds something
-    hand_length: float | None = None  # from the wrist to the middle fingertip; None is the bundled hand's 0.189
+    hand_length: float | None = None  # from the wrist to the middle fingertip; None is the hand model's own
     object_length: float | None = None  # its longest side
     seed: int = 0
     alternatives: int = 4
     weights: str | Path | None = None  # a folder with SAM's weights; None is the cache
     models: str | Path | None = None  # a folder that `handful train` exported; None is the bundled models
+    mano: ManoChoice = None  # None is the bundled hand
 
     def __post_init__(self) -> None:
         if self.box is not None:
@@ -46,6 +48,8 @@ class PhotoRequest:
         _check_length("object", self.object_length, *OBJECT_LENGTHS)
         if self.hand_length is not None and self.object_length is not None:
             raise HandfulError("Either length sets the scale, so give the hand's or the object's, not both.")
+        if self.mano is not None:
+            hand_model(self.mano, "right")  # a wrong path is refused before any slow step
 
     def marks_on(self, photo: Photo) -> tuple[Box | None, tuple[Click, ...]]:
         """The box and the clicks in the photo's own pixels, which may be fewer than the file's."""

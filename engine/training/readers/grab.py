@@ -14,6 +14,7 @@ from ...arrays import UP, Array, rigid
 from ...errors import HandfulError
 from ...files import PathLike, reading
 from ...hand.joints import Posture
+from ...hand.mano import MANO_WRIST
 from ...hand.model import bundled_hand
 from ...hand.skeleton import SIDES, Side
 from ...safe_pickle import load_archive
@@ -32,8 +33,7 @@ HAND_ENTRIES = {"right": "rhand", "left": "lhand"}
 # The numbers with which GRAB marks a vertex that a palm touches, and the first of its 15 for the finger bones.
 PALM_LABELS, FINGER_LABELS = {"right": 22, "left": 21}, {"right": 41, "left": 26}
 
-# A model turns about its root joint, and `transl` is added to where that joint is at rest. These are the mean shapes'.
-MANO_WRIST = np.array([0.0957, 0.0064, 0.0062])  # of the right hand
+# A model turns about its root joint, and `transl` is added to where that joint is at rest. This is the mean shape's.
 SMPLX_PELVIS = np.array([0.0, -0.35, 0.01])
 PELVIS_TO_TABLE = 0.18  # up to the performer's origin, which puts its mouth and shoulders near the body's
 
