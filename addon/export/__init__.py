@@ -12,6 +12,7 @@ from pathlib import Path
 
 import bpy
 
+from ...engine.errors import HandfulError
 from ...engine.formats import EXPORT_FORMATS, check_suffix
 from .contents import Frames, Objects, chosen_frames, chosen_objects
 from .drift import drift_notes
@@ -22,6 +23,8 @@ from .scratch import Scratch
 from .writers import write
 
 __all__ = ["Exported", "export"]
+
+MOST_FRAMES = 20_000
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,11 @@ def export(context: bpy.types.Context, path: Path, objects: Objects = "HANDFUL",
     context.view_layer.update()
     originals, notes = chosen_objects(context, objects)
     span = chosen_frames(context.scene, originals, frames)
+    if len(span) > MOST_FRAMES:
+        raise HandfulError(
+            f"Frames {span[0]} to {span[-1]} are more than the limit of {MOST_FRAMES:,}, "
+            "so shorten the scene's range and export that."
+        )
     with visiting(context, span[0]), Scratch(context, span) as scratch:
         samples = sample(context, originals, span)
         copies = replicate(context, scratch, samples)

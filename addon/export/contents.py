@@ -10,7 +10,9 @@ import bpy
 from ...engine.errors import HandfulError
 from ...engine.formats import listed
 from .. import names
+from ..character.layer import transferred
 from ..curves import action_of
+from ..grasps import record as grasps
 from ..scene.prop import is_shown
 from ..scene.survey import has_geometry
 from ..takes import history, store
@@ -19,7 +21,6 @@ Objects = Literal["HANDFUL", "SELECTED", "SCENE"]
 Frames = Literal["CLIPS", "SCENE", "CURRENT"]
 
 AIDS = {"performer", "carrier", "studio"}  # the roles of what only helps to make a shot
-MOST_FRAMES = 20_000
 NOTHING = {
     "HANDFUL": "There is nothing to export yet, so generate a clip or select some objects.",
     "SELECTED": "There is nothing to export, so select a mesh or an armature.",
@@ -31,7 +32,8 @@ def chosen_objects(context: bpy.types.Context, choice: Objects) -> tuple[list[bp
     """The objects, and a note on any that were selected in vain."""
     layer = context.view_layer.objects
     wanted = list(layer if choice == "SCENE" else layer.selected)
-    found = with_belongings(context, [*wanted, *(handiwork(context) if choice == "HANDFUL" else ())])
+    characters = [obj for obj in layer if obj.type == "ARMATURE" and transferred(obj)]
+    found = with_belongings(context, [*wanted, *handiwork(context), *characters] if choice == "HANDFUL" else wanted)
     if not any(has_geometry(obj) or obj.type == "ARMATURE" for obj in found):
         raise HandfulError(NOTHING[choice])
     unfit = [f'"{obj.name}"' for obj in wanted if not _has_counterpart(obj) and not names.role(obj)]
@@ -43,6 +45,9 @@ def handiwork(context: bpy.types.Context) -> list[bpy.types.Object]:
     """The hands that Handful has made and that are in the shot, and what they hold. Some of it may be hidden."""
     takes = history.in_shot(store.load(context.scene))
     props = [obj for take in takes for obj in (*take.roots, *take.selection) if obj]
+    for collection in grasps.all_sets(context.scene):
+        if any(map(_is_seen, grasps.skins(grasps.rigs(collection)))):
+            props += grasps.pieces(context.scene, collection)
     made = [obj for obj in context.view_layer.objects if names.role(obj) in {"rig", "skin"} or _is_from_photo(obj)]
     return [*props, *made]
 
@@ -68,13 +73,7 @@ def chosen_frames(scene: bpy.types.Scene, objects: list[bpy.types.Object], choic
     if not ends:
         moves = choice == "SCENE" or (choice == "CLIPS" and any(map(_is_animated, objects)))
         ends = [scene.frame_start, scene.frame_end] if moves else [scene.frame_current]
-    frames = range(min(ends), max(ends) + 1)
-    if len(frames) > MOST_FRAMES:
-        raise HandfulError(
-            f"Frames {frames[0]} to {frames[-1]} are more than the limit of {MOST_FRAMES:,}, "
-            "so shorten the scene's range and export that."
-        )
-    return frames
+    return range(min(ends), max(ends) + 1)
 
 
 def _clip_ends(scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[int]:

@@ -41,7 +41,7 @@ class HANDFUL_OT_export(bpy.types.Operator):
         name="Objects",
         description="What goes into the file. Hidden objects never do",
         items=[
-            ("HANDFUL", "Hands and Props", "All hands in the shot, their props, and whatever is selected"),
+            ("HANDFUL", "Hands and Props", "The shot's hands, characters and props, and whatever is selected"),
             ("SELECTED", "Selected Only", "The selected objects, with their children, skins and armatures"),
             ("SCENE", "Whole Scene", "All that the scene shows"),
         ],

@@ -190,6 +190,14 @@ def test_what_no_file_can_hold_gets_a_note(scene, tmp_path):
     assert ['lacks "Lamp"' in done.notes[0], done.notes[1].startswith('"Body" is about')] == [True, True]
 
 
+def test_the_reference_grasp_on_show_comes_with_its_prop(scene, tmp_path):
+    prop = box(select=True)
+    bpy.ops.handful.grasps(count=2)
+    choose()
+    (shown,) = [skin for skin in made("skin") if skin.visible_get()]
+    assert_comes_back(tmp_path, [prop, shown], range(1, 2), [".glb", ".usdz"])
+
+
 def test_a_photos_result_is_one_pose_with_its_colours(scene, tmp_path):
     result = handful.load_reconstruction(Path(__file__).parents[1] / "data" / "reconstruction_version_1.npz")
     mesh = record.member(bake(bpy.context, result), None)
