@@ -26,8 +26,8 @@ def film(objects: list[bpy.types.Object], frames: Array | range) -> Film:
 
 
 def plain(name: str) -> str:
-    """USD's names have no spaces or dots."""
-    return re.sub(r"\W", "_", name)
+    """USD's names have no spaces or dots, and no digit comes first."""
+    return re.sub(r"\W|^(?=\d)", "_", name)
 
 
 def film_file(path: Path, frames: range, rate: float) -> Film:
