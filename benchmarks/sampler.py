@@ -24,7 +24,8 @@ from handful.engine.diffusion import LEVELS
 from handful.engine.errors import HandfulError
 from handful.engine.formats import Convention
 from handful.engine.metrics.motion_pairs import load_pair
-from handful.engine.motion.learned.models import BUNDLED, Models, load_models
+from handful.engine.model_folder import ASSETS
+from handful.engine.motion.learned.models import Models, load_models
 from handful.engine.motion.learned.view import channels
 from handful.engine.request import Request
 from handful.engine.training.networks.motion_unet import Denoiser
@@ -80,7 +81,7 @@ def main() -> None:
     pipeline.ATTEMPTS, models = 1, load_models(options.models)
     results = {"6 to 10 steps, onnxruntime": measure(models, options.models, pairs, options.takes)}
     models.samplings = {name: replace(way, steps=LEVELS, churn=1.0) for name, way in models.samplings.items()}
-    models.denoise = partial(denoise_in_torch, in_torch(options.checkpoint, options.models or BUNDLED))
+    models.denoise = partial(denoise_in_torch, in_torch(options.checkpoint, options.models or (ASSETS / "motion")))
     results[f"{LEVELS} steps, PyTorch"] = measure(models, options.models, pairs, options.takes)
     for name, (clean, seconds) in results.items():
         print(f"{name}: {clean}/{len(seconds)} clean, median {np.median(seconds):.3f} s of sampling a clip")

@@ -45,3 +45,8 @@ def rigid(rotation: Array, position: ArrayLike) -> Array:
 def transform(matrix: Array, points: Array) -> Array:
     """(..., N, 3) points moved by (..., 4, 4) transforms."""
     return points @ np.swapaxes(matrix[..., :3, :3], -1, -2) + matrix[..., None, :3, 3]
+
+
+def distinct(points: Array, gap: float) -> Array:
+    """(N, 3) points, less those that are within a gap of any earlier one."""
+    return points[~np.tril(length(points[:, None] - points) < gap, -1).any(axis=1)]

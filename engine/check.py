@@ -80,9 +80,9 @@ def _overlap(one: _Hand, two: _Hand) -> float:
 def _squeeze(workspace: Workspace, hands: list[_Hand], frames: Frames, carried: Array) -> float:
     """The hardest grip that any of the carried frames needs."""
     downs = -frames.prop[:, 2, :3]
-    states = np.c_[np.stack([hand.source for hand in hands], axis=1), downs / 0.06][carried]
+    states = np.c_[np.stack([hand.source for hand in hands], axis=1), np.rint(downs / 0.06)][carried]
     hardest = 0.0
-    for frame in carried[_changes(states, 0.99)[0]] if len(carried) else ():
+    for frame in carried[np.unique(states, axis=0, return_index=True)[1]] if len(carried) else ():
         contacts = sum((hand.contacts(frame) for hand in hands), NO_CONTACTS)
         hardest = max(hardest, squeeze(workspace.prop, contacts, downs[frame : frame + 1])[0])
     return min(hardest, 10 * MOST_FORCE)

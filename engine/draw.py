@@ -18,7 +18,8 @@ from .hand.probes import Body
 from .hand.skeleton import Side
 from .hand.skinning import skin
 from .language.plan import Plan
-from .motion.following import Course, Follower
+from .motion.course import Course
+from .motion.following import Follower
 from .motion.learned import director as learned
 from .motion.learned.models import load_models
 from .motion.learned.raw import raw

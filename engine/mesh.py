@@ -26,7 +26,8 @@ def joined(meshes: tuple[Mesh, ...]) -> tuple[Array, Array]:
     offsets = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
     faces = np.concatenate([np.asarray(mesh.faces, np.int64) + offset for mesh, offset in zip(meshes, offsets)])
     used = np.bincount(faces.ravel(), minlength=offsets[-1]) > 0
-    return np.concatenate([mesh.vertices for mesh in meshes], dtype=float)[used], (np.cumsum(used) - 1)[faces]
+    vertices = np.concatenate([mesh.vertices for mesh in meshes], dtype=float)
+    return (vertices, faces) if used.all() else (vertices[used], (np.cumsum(used) - 1)[faces])
 
 
 @dataclass(frozen=True, eq=False)

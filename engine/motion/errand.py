@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import UP, Array, length
+from ..arrays import UP, Array, distinct, length
 from ..grasp.holds import Hold
 from ..grasp.wish import Wish
 from ..grasp.wishing import wishes
@@ -104,6 +104,5 @@ class Errand:
             return overall(np.stack(costs, axis=1)) * (1.3 if len(costs) > 1 else 1)
 
         poses = [options.plainest().extremes()[0] for options in ahead] + ([] if at is None else [at[None]])
-        downs = -np.concatenate(poses)[:, 2, :3]
-        downs = downs[[not (length(downs[:number] - down) < 0.2).any() for number, down in enumerate(downs)]]
+        downs = distinct(-np.concatenate(poses)[:, 2, :3], 0.2)
         return replace(wish, effort=effort, downs=downs if len(wish.downs) else wish.downs)

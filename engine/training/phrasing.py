@@ -10,8 +10,8 @@ from scipy.interpolate import CubicSpline
 
 from ..arrays import Array, frame, length, rigid, transform
 from ..hand.joints import Posture
-from ..hand.skeleton import SIDES, Side, other_side
-from ..motion.learned.phrase import END, KINDS, SWAP, Phrase, Situation
+from ..hand.skeleton import SIDES, Side
+from ..motion.learned.phrase import END, KINDS, SWAP, Phrase, Situation, leading
 from ..motion.learned.shape import Shape
 from ..motion.places import idle_posture
 from ..motion.timeline import Span
@@ -166,7 +166,7 @@ def _step(cutter: _Cutter, situation: Situation, start: float, end: float) -> It
     leaders = situation.holding or (events[0].sides if events else SIDES)
     if "right" not in leaders and not situation.holding:
         yield events[0].time, Example(replace(situation, lead="right"), SWAP)
-    situation = replace(situation, lead="right" if "right" in leaders else other_side("right"))
+    situation = replace(situation, lead=leading(leaders))
     for number, event in enumerate([*events, _Event(end, END, ())]):
         if situation.holding:
             name = "move" if any(other.verb != "release" for other in events[number:]) else "act"

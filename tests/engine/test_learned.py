@@ -9,8 +9,8 @@ from engine_shapes import box, can, clip_of, deepest_skin, hammer, mug, path_of,
 
 from handful.engine.errors import HandfulError
 from handful.engine.grasp import search
+from handful.engine.model_folder import ASSETS
 from handful.engine.motion import carrying, performance
-from handful.engine.motion.learned.models import BUNDLED
 from handful.engine.stage import Performer, Stage
 
 
@@ -117,7 +117,7 @@ def test_the_scripted_source_can_be_chosen_and_raw_samples_are_not_cleaned():
     ],
 )
 def test_a_bad_folder_of_models_is_an_error_and_no_silent_fallback(tmp_path, name, contents, message):
-    folder = shutil.copytree(BUNDLED, tmp_path / "models")
+    folder = shutil.copytree(ASSETS / "motion", tmp_path / "models")
     (folder / name).unlink() if contents is None else (folder / name).write_text(contents)
     with pytest.raises(HandfulError, match=message):
         clip_of(can(), "pick up the can", models=folder)

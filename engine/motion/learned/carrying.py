@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array, length, transform
+from ...arrays import Array, distinct, transform
 from ...grasp.stability import MOST_FORCE, NO_CONTACTS, squeeze
 from ..actions import ACTIONS
 from ..jitter import jitter
@@ -82,8 +82,7 @@ def _cost(cue: Cue, carry: Carry, likeness: Likeness | None) -> float:
 def _bears(cue: Cue, carry: Carry) -> bool:
     if carry.samples.prop(carry.row)[1].max() < 0.004:
         return True
-    downs = -carry.path.at(carry.times[::4])[:, 2, :3]
-    downs = downs[[not (length(downs[:number] - down) < 0.25).any() for number, down in enumerate(downs)]]
+    downs = distinct(-carry.path.at(carry.times[::4])[:, 2, :3], 0.25)
     contacts = sum((grasp.contacts for grasp in cue.performance.grasps.values()), NO_CONTACTS)
     return bool(squeeze(cue.performance.workspace.prop, contacts, downs).max() < MOST_FORCE)
 

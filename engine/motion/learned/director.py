@@ -9,7 +9,7 @@ import numpy as np
 
 from ...arrays import transform
 from ...errors import DeadEnd
-from ...hand.skeleton import SIDES, Side, other_side
+from ...hand.skeleton import SIDES, Side
 from ...language.plan import Step
 from ...request import HandChoice
 from ..actions import ACTIONS
@@ -21,7 +21,7 @@ from .cleanup import Cleanup
 from .cue import Cue
 from .fingerwork import work
 from .models import Models
-from .phrase import ACTS, END, KINDS, SWAP, Situation
+from .phrase import ACTS, END, KINDS, SWAP, Situation, leading
 from .reaching import reach, release
 from .regripping import regrip
 from .scope import check_hold
@@ -141,7 +141,7 @@ class Director:
         )
         lead = in_shot[0] if self.hand not in SIDES else self.hand
         if performance.grasps:
-            lead = "right" if "right" in performance.grasps else other_side("right")
+            lead = leading(performance.grasps)
         # The grasp is drawn for the step that asks most of it.
         taken_for = next((step for step in errand.steps if ACTIONS[step.action].hold is errand.hold), errand.steps[0])
         ready = bool(performance.grasps)

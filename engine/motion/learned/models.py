@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
 
 from ...arrays import Array
 from ...diffusion import guided, sample
-from ...errors import HandfulError
-from ...files import reading
 from ...hand.joints import Posture
 from ...hand.skeleton import Side
+from ...model_folder import load_folder
 from ...sessions import open_session
 from .codec import Codec, Decoded, GraspCodec, PlainCodec
 from .phrase import CHOICES, KINDS, Kind, Situation
 from .scales import Scale
 from .view import SECONDS, View, meaning, unknown
 
-BUNDLED = Path(__file__).parents[3] / "assets" / "motion"
 FORMAT_VERSION = 1
 THREADS = 4
 DOUBT = 2.0  # the planner is surer than it should be on props that it has not seen
@@ -75,26 +73,14 @@ class Samples:
 
 
 class Models:
-    def __init__(self, folder: Path) -> None:
-        with reading(folder / "motion.json", "a description of motion models"):
-            facts = json.loads((folder / "motion.json").read_text(encoding="utf-8"))
-            if facts["format"] != FORMAT_VERSION:
-                raise HandfulError(f"The models in {folder} are for another version of Handful, so train them again.")
-            self.actions, self.synthetic = frozenset(facts["actions"]), bool(facts["synthetic"])
-            latent = facts["latent"]
+    def __init__(self, folder: Path, facts: dict[str, Any]) -> None:
+        self.actions, self.synthetic = frozenset(facts["actions"]), bool(facts["synthetic"])
         self.samplings = SAMPLINGS
-        try:
-            self.codec: Codec = GraspCodec(folder) if latent else PlainCodec()
-            self._planner, self._denoiser = (
-                open_session(folder / "planner.onnx"),
-                open_session(folder / "denoiser.onnx", THREADS),
-            )
-            with np.load(folder / "scales.npz") as file:
-                self._scales = {name: Scale(*file[name]) for name in KINDS}
-        except Exception as error:  # onnxruntime has a type of its own for each way that a file can be wrong
-            raise HandfulError(
-                f"A file of the models in {folder} is missing or damaged, so export them again."
-            ) from error
+        self.codec: Codec = GraspCodec(folder) if facts["latent"] else PlainCodec()
+        self._planner = open_session(folder / "planner.onnx")
+        self._denoiser = open_session(folder / "denoiser.onnx", THREADS)
+        with np.load(folder / "scales.npz") as file:
+            self._scales = {name: Scale(*file[name]) for name in KINDS}
 
     def view(self, situation: Situation) -> View:
         return View(situation, self.codec)
@@ -135,14 +121,5 @@ class Models:
         return Samples(view, kind, origin + scale.outward(values), end is not None)
 
 
-@lru_cache(2)
-def _loaded(folder: Path, exported: float) -> Models:
-    return Models(folder)
-
-
 def load_models(folder: str | Path | None = None) -> Models:
-    """The bundled ones for None. A folder is read again once something new has been exported to it."""
-    description = (BUNDLED if folder is None else Path(folder)) / "motion.json"
-    if not description.is_file():
-        raise HandfulError(f"There are no motion models in {description.parent}: choose a folder that training wrote.")
-    return _loaded(description.parent, description.stat().st_mtime)
+    return load_folder("motion", range(1, FORMAT_VERSION + 1), folder, Models)

@@ -5,6 +5,7 @@ A step is a few phrases: reach and act, or fetch, regrip and act. Each starts an
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -100,3 +101,8 @@ class Phrase:
     # The hands that move, in the prop's space. For one that does not hold the prop, that space stays as it starts.
     hands: dict[Side, Posture]
     clearance: Array | None = None  # (T,) the height over the table that the model meant the prop to have
+
+
+def leading(sides: Container[Side]) -> Side:
+    """Of the hands that are on the prop, the one that the networks see first."""
+    return "right" if "right" in sides else "left"

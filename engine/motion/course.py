@@ -1,0 +1,113 @@
+"""A path that the prop has already, and what it asks of a grasp."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, distinct, length, rigid, transform
+from ..grasp.surroundings import Distance, Surroundings
+from ..grasp.wish import Wish
+from ..hand.joints import Posture
+from ..hand.skeleton import Side
+from ..workspace import Workspace
+from .errand import Errand
+from .prop_path import between_frames
+from .stations import Options
+
+LEEWAY = 0.3  # metres that the prop goes before the performer walks along
+JUDGED, KEPT_CLEAR = 8, 48  # poses of the path at which the arm is tried, and at which the table is
+
+
+def _spread(poses: Array, points: Array, count: int) -> Array:
+    """The numbers of the first pose, the last, and others that differ most from those before."""
+    places = transform(poses, points).reshape(len(poses), -1)
+    chosen = [0, len(poses) - 1]
+    nearest = np.minimum(length(places - places[0]), length(places - places[-1]))
+    while len(chosen) < count and nearest.max() > 0.005:
+        chosen.append(int(nearest.argmax()))
+        nearest = np.minimum(nearest, length(places - places[chosen[-1]]))
+    return np.array(chosen)
+
+
+def _above(poses: Array, heights: Array) -> Distance:
+    """From the nearest of the tables that are under the prop in (K, 4, 4) poses, in the prop's space."""
+
+    def measure(points: Array) -> tuple[Array, Array]:
+        gaps = points @ poses[:, 2, :3].T + (poses[:, 2, 3] - heights)
+        return gaps.min(axis=-1), poses[gaps.argmin(axis=-1), 2, :3]
+
+    return measure
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """The path in working space, and how the shot stands at each of its frames."""
+
+    workspace: Workspace
+    poses: Array  # (T, 4, 4)
+    fps: float
+
+    @cached_property
+    def at_seconds(self) -> Callable[[Array], Array]:
+        return between_frames(self.poses, self.workspace.prop.centroid, self.fps)
+
+    @cached_property
+    def lowest(self) -> Array:
+        return transform(self.poses, self.workspace.prop.hull)[..., 2].min(axis=1)
+
+    @cached_property
+    def walked(self) -> Array:
+        """(T, 3) how far the performer has gone along with the prop."""
+        centres = transform(np.r_[[self.workspace.home], self.poses], self.workspace.prop.centroid[None])[:, 0]
+        gone = centres[1:] - centres[0]
+        return gone * np.maximum(1 - LEEWAY / np.maximum(length(gone), 1e-9), 0)[:, None]
+
+    def support(self, frame: int) -> float | None:
+        """Where hands take or leave a prop that stays level, something is under it."""
+        level = np.ptp(self.lowest[max(frame - 1, 0) : frame + 2]) < 0.001
+        table = self.workspace.table_height
+        return float(self.lowest[frame]) if level and table is not None else table
+
+    def workspace_at(self, frame: int) -> Workspace:
+        performer, table = self.workspace.performer, self.support(frame)
+        moved = replace(performer, position=performer.position + self.walked[frame])
+        stays = not self.walked[frame].any() and abs((table or 0) - (self.workspace.table_height or 0)) < 1e-4
+        return self.workspace if stays else replace(self.workspace, performer=moved, table_height=table)
+
+
+@dataclass(frozen=True, eq=False)
+class PathErrand(Errand):
+    """One whose grasp has to serve some frames of a course, and not an action's stations."""
+
+    course: Course
+    frames: Array
+
+    def informed(self, wish: Wish, side: Side, at: Array | None, ahead: list[Options]) -> Wish:
+        course, workspace = self.course, self.course.workspace
+        frames = self.frames[_spread(course.poses[self.frames], workspace.prop.outline[::4], KEPT_CLEAR)]
+        poses, arm = course.poses[frames], replace(workspace.arm(side), table_height=None)
+        seen_from_here = rigid(np.eye(3), -course.walked[frames[:JUDGED]]) @ poses[:JUDGED]
+
+        def effort(postures: Posture) -> Array:
+            held = postures[:, None].moved(seen_from_here)
+            discomfort = arm.discomfort(held.rotation, held.position).clip(max=8)
+            return 0.4 * discomfort[:, 0] + discomfort.mean(axis=1)
+
+        keep_out = [wish.keep_out] if wish.keep_out else []
+        if workspace.table_height is not None:
+            heights = np.full(len(frames), workspace.table_height)
+            heights[:2] = [course.support(frame) for frame in frames[:2]] if at is not None else heights[:2]
+            keep_out.append(_above(poses, heights))
+        if workspace.to_obstacles:
+            keep_out += [replace(workspace.around(pose), table_height=None) for pose in poses[1:JUDGED]]
+        downs = distinct(-poses[:, 2, :3], 0.2)[:JUDGED]
+        return replace(
+            wish,
+            effort=effort,
+            keep_out=Surroundings(np.eye(4), attached=tuple(keep_out)),
+            downs=downs if len(wish.downs) else wish.downs,
+        )
