@@ -106,7 +106,7 @@ def scored(scorer: dict, prop: Mesh, grasps: list[Skins]) -> int:
 
 
 def alike_pairs(prop: Mesh, grasps: list[Skins]) -> int:
-    """By the skins alone, with none of the measures by which Handful tells grasps apart."""
+    """By the skins alone."""
     surface = Surface(prop.vertices, prop.faces)
     points = [np.concatenate([skin.vertices[::4] for skin in skins]) for skins in grasps]
     gaps = [np.minimum(surface.closest(skin)[0], NEAR) for skin in points]
@@ -146,7 +146,8 @@ def summary(rows: list[Row]) -> Iterator[str]:
         if None not in (counts := [getattr(row, field) for row in rows]):
             yield f"{title}: {sum(counts)}/{wanted} ({sum(counts) / wanted:.1%})"
     pairs = sum(row.found * (row.found - 1) // 2 for row in rows)
-    yield f"pairs that are alike: {sum(row.alike for row in rows)}/{pairs}, on {sum(row.alike > 0 for row in rows)} props"
+    alike = [row.alike for row in rows if row.alike]
+    yield f"pairs that are alike: {sum(alike)}/{pairs}, on {len(alike)} props"
     yield f"different grips on a prop: mean {np.mean([row.grips for row in rows]):.1f}"
 
 

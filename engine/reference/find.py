@@ -18,7 +18,7 @@ from ..hand.probes import Body
 from ..hand.skeleton import Side
 from ..language.read import describe
 from ..mesh import Subject
-from ..motion.taking import ONE_HAND_BULK
+from ..motion.taking import BULKY, ONE_HAND_BULK
 from ..prop.scale import fitting_scale
 from ..request import HandChoice, Progress, Request
 from ..stage import Stage
@@ -34,7 +34,8 @@ from .seeking import Seeker
 from .ways import Way, Ways
 
 PAIR_LENGTH = 0.12  # a prop that is shorter than this is never given a second hand unasked
-SECOND_BEST = 1.5  # the price of each step down from the way that was wanted
+SECOND_HAND = 3.0  # the price of two hands on a bulky prop that one might manage
+MOST_RESORTS = 3  # that are tried to make up the count
 
 
 def find_grasps(subject: Subject, request: GraspRequest, progress: Progress | None = None) -> GraspSet:
@@ -55,11 +56,10 @@ def find_grasps(subject: Subject, request: GraspRequest, progress: Progress | No
 
     found: list[Candidate] = []
     for number, resort in enumerate(_resorts(ways, hand)):
-        resort = [way.dearer(SECOND_BEST * number) for way in resort] if found else resort
         found = gather(
             seeker, resort, count, found, lambda so_far: report(0.2 + 0.7 * so_far / count, "Finding grasps")
         )
-        if len(found) == count:
+        if len(found) == count or (found and number == MOST_RESORTS - 1):
             break
     if not found:
         raise HandfulError(_why_none(subject.name, ways, hand))
@@ -68,23 +68,25 @@ def find_grasps(subject: Subject, request: GraspRequest, progress: Progress | No
     return GraspSet(grasps, subject.name, request.prompt, int(request.seed), describe(plan)[0], notes)
 
 
-def _is_bulky(ways: Ways) -> bool:
-    return ways.workspace.prop.bulk > ONE_HAND_BULK and not (ways.workspace.parts.handle or ways.step.part)
-
-
 def _resorts(ways: Ways, hand: HandChoice) -> Iterator[list[Way]]:
     """The ways to try, and then those to fall back on."""
     workspace, hold = ways.workspace, ways.hold
-    on_table = workspace.table_height is not None
-    needs_room = on_table and workspace.lies_flat and (hold.settles or (hold.pair and hold.presses == "thumb"))
+    side: Side = "left" if hand == "left" else "right"
+    on_table, plain = workspace.table_height is not None, not (workspace.parts.handle or ways.step.part)
+    needs_room = on_table and (hold.pair or (hold.settles and workspace.lies_flat))
     for lifted in (True,) if needs_room else (False, True) if on_table else (False,):
-        pair_first = hand == "both" or (hand == "auto" and (hold.pair or _is_bulky(ways)))
-        if pair_first:
+        if hand != "auto":
+            yield ways.two_hands(lifted) if hand == "both" else ways.one_hand(side, lifted)
+        elif hold.pair or (plain and workspace.prop.bulk > ONE_HAND_BULK):
             yield ways.two_hands(lifted)
-        if hand != "both":
-            yield ways.one_hand("left" if hand == "left" else "right", lifted)
-        if hand == "auto" and not pair_first and not hold.settles and workspace.prop.extents.max() > PAIR_LENGTH:
-            yield ways.two_hands(lifted)
+            if not hold.pair:
+                yield ways.one_hand(side, lifted)
+        elif plain and workspace.prop.mass > BULKY and not hold.purposeful:
+            yield [*ways.one_hand(side, lifted), *(way.dearer(SECOND_HAND) for way in ways.two_hands(lifted))]
+        else:
+            yield ways.one_hand(side, lifted)
+            if not hold.settles and workspace.prop.extents.max() > PAIR_LENGTH:
+                yield ways.two_hands(lifted)
 
 
 def _why_none(name: str, ways: Ways, hand: HandChoice) -> str:

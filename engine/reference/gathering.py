@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -13,36 +14,39 @@ from .ways import Way
 
 TYPICAL = 3.0  # what a way that has not been searched is expected to cost, beyond its price
 FRUITLESS = 2.5  # added to that after a search that finds nothing new
-MOST_MISSES = 2  # in a row, after which a way is spent
+MOST_MISSES, MOST_BARREN = 2, 4  # such searches in a row, after which a way is spent, and after which all are
 TRIED, KEPT = 5, 3  # grasps of one search
-WORST, SPREAD = 13.0, 4.5  # no grasp is shown that costs more than this, or this much more than the best
+WORST, SPREAD = 12.0, 4.5  # no grasp is shown that costs more than this, or this much more than the best
 GOOD_SPREAD = 2.5  # nor does searching end early while one costs this much more
 
 
 def gather(
     seeker: Seeker, ways: list[Way], count: int, found: list[Candidate], report: Callable[[int], None]
 ) -> list[Candidate]:
-    """Up to `count` grasps of which no two are alike, the best first. It adds to those `found` before."""
+    """Up to `count` grasps of which no two are alike, the best first. Those `found` before stay ahead."""
     expected, misses = {way: way.price + TYPICAL for way in ways}, dict.fromkeys(ways, 0)
-    pool, chosen = list(found), list(found)
-    least, most = 2 + count // 2, 2 + 3 * count // 2
-    for searches in range(most):
-        good = len(chosen) == count and chosen[-1].cost < max(chosen[0].cost, TYPICAL) + GOOD_SPREAD
-        if not expected or (len(chosen) == count and searches >= (least if good else 2 + count)):
+    chosen = list(found)
+    pool: list[Candidate] = []
+    missing, barren = count - len(found), 0
+    for searches in range(2 + 3 * missing // 2):
+        good = len(chosen) == count and chosen[-1].cost < _best(chosen) + GOOD_SPREAD
+        enough = len(chosen) == count and searches >= (2 + missing // 2 if good else 1 + missing)
+        if enough or not expected or barren == MOST_BARREN:
             break
         report(len(chosen))
         way = min(expected, key=expected.__getitem__)
         fresh = _fresh(seeker, way, chosen)
         pool += fresh
-        earlier, chosen = chosen, _choose(seeker, pool, count)
-        misses[way] = 0 if any(candidate not in earlier for candidate in chosen) else misses[way] + 1
-        if misses[way] == MOST_MISSES and (len(chosen) == count or not fresh):
-            del expected[way]
-        elif misses[way]:
-            expected[way] += FRUITLESS
-        else:
+        earlier, chosen = chosen, _choose(seeker, found, pool, count)
+        if any(candidate not in earlier for candidate in chosen) and fresh:
+            barren = misses[way] = 0
             expected[way] = float(np.mean([new.cost + seeker.staleness(new, chosen) / 2 for new in fresh]))
-    return chosen
+        else:
+            barren, misses[way], expected[way] = barren + 1, misses[way] + 1, expected[way] + FRUITLESS
+            if misses[way] == MOST_MISSES and len(expected) > 1:
+                del expected[way]
+    floor = found[-1].cost if found else -np.inf
+    return [*found, *(replace(new, cost=max(new.cost, floor)) for new in chosen[len(found) :])]
 
 
 def _fresh(seeker: Seeker, way: Way, known: list[Candidate]) -> list[Candidate]:
@@ -57,11 +61,16 @@ def _fresh(seeker: Seeker, way: Way, known: list[Candidate]) -> list[Candidate]:
     return fresh
 
 
-def _choose(seeker: Seeker, pool: list[Candidate], count: int) -> list[Candidate]:
-    """Each time the best that is left, counting its likeness to those before."""
-    chosen: list[Candidate] = []
-    while pool and len(chosen) < count:
+def _best(chosen: list[Candidate]) -> float:
+    """The cost that the others are held to. One lucky grasp does not raise the bar."""
+    return max(chosen[0].cost, TYPICAL) if chosen else np.inf
+
+
+def _choose(seeker: Seeker, found: list[Candidate], pool: list[Candidate], count: int) -> list[Candidate]:
+    """After those `found`, each time the best that is left, counting its likeness to those before."""
+    chosen, alike = list(found), seeker.likeness.alike
+    pool = [new for new in pool if not any(alike(new, old) for old in found)]
+    while len(chosen) < count and (pool := [new for new in pool if new.cost < _best(chosen) + SPREAD]):
         chosen.append(min(pool, key=lambda candidate: candidate.cost + seeker.staleness(candidate, chosen)))
-        ceiling = max(chosen[0].cost, TYPICAL) + SPREAD
-        pool = [other for other in pool if other.cost < ceiling and not seeker.likeness.alike(other, chosen[-1])]
-    return sorted(chosen, key=lambda candidate: candidate.cost)
+        pool = [other for other in pool if not alike(other, chosen[-1])]
+    return [*found, *sorted(chosen[len(found) :], key=lambda candidate: candidate.cost)]

@@ -36,7 +36,8 @@ OPEN_MINDED = Hold(ORDINARY | {"palm on top": 0.9}, ON_STICK | {"lateral": 0.9, 
 STANDPOINTS = {0: 0.0, 60: 0.3, -60: 0.3, 120: 0.5, -120: 0.5, 180: 0.6}
 PAIR_STANDPOINTS = {0: 0.0, 90: 0.3, 45: 0.8, -90: 0.8, 180: 0.8}
 BY_AN_END = 1.0  # what holding by the rim or the top, unasked, costs more than by the body
-ON_THE_SPOT = 0.02  # the furthest that a finger may be from its trigger, or its place in a loop
+ON_THE_SPOT, OFF_THE_SPOT = 0.02, 2.0  # metres from its trigger or its place in a loop, and the cost of a finger beyond
+DAINTY = 0.5  # the cost of each e-fold by which a prop is heavier than its grip is meant for
 ON_PART = 0.3  # the least share of a hand's contact that lies on a part by which it is said to hold
 ELSEWHERE = 1.7  # a wish for one part is at least this averse to the others
 SHUNNED, MUCH_TRESPASS = 3.0, 0.2  # no grasp is shown with this share of its contact where the aversion is so high
@@ -79,7 +80,7 @@ class Ways:
         return ways
 
     def two_hands(self, lifted: bool) -> list[Way]:
-        standpoints = PAIR_STANDPOINTS if self.roaming else {0: 0.0}
+        standpoints = PAIR_STANDPOINTS if self.roaming and not self.hold.pair else {0: 0.0}
         return [Way(price, partial(self._pairs, degrees, price, lifted)) for degrees, price in standpoints.items()]
 
     def _errand(self, workspace: Workspace) -> Errand:
@@ -131,17 +132,17 @@ class Ways:
         performer = replace(performer, position=position, heading=performer.heading + np.radians(degrees))
         errand, surroundings = self._errand(replace(self.workspace, performer=performer)), self._surroundings(lifted)
         at = None if lifted and errand.options("right") else np.eye(4)
-        rights = self._suitable("right", pair_wish(errand, "right", at, False), surroundings, known)
+        rights = self._suitable("right", _loosened(pair_wish(errand, "right", at, False), known), surroundings, known)
         for right in islice(rights, PAIRS_AT_ONCE):
             wish = mirroring(errand, pair_wish(errand, "left", at, True), "left", right)
-            wish = replace(wish, downs=np.unique(np.r_[wish.downs, -UP[None]], axis=0))
+            wish = replace(_loosened(wish, known), downs=np.unique(np.r_[wish.downs, -UP[None]], axis=0))
             beside = errand.performance.beside(surroundings, "right", right.posture)
             if left := next(self._suitable("left", wish, beside, []), None):
                 yield Candidate({"right": right, "left": left}, price + (right.cost + left.cost) / 2, lifted)
 
     def _suitable(self, side: Side, wish: Wish, surroundings: Surroundings, known: list[Candidate]) -> Iterator[Grasp]:
         """A search trades these against other faults. A grasp that is shown as fit for a purpose may not."""
-        prop, regions = self.workspace.prop, self.workspace.parts.regions
+        prop, regions, body = self.workspace.prop, self.workspace.parts.regions, self.seeker.bodies[side]
         wanted = prop.marked("hold_here")
         if wanted is None and self.step.part:
             wanted = regions.get(self.step.part, regions.get("stem"))
@@ -152,17 +153,20 @@ class Ways:
         for grasp in self.seeker.seek(side, wish, surroundings, known):
             points = touched(prop, grasp)
             on_part = (wish.aversion < ELSEWHERE if wanted is None else wanted)[points].mean() >= ON_PART
-            if (
-                on_part
-                and shunned[points].mean() < MUCH_TRESPASS
-                and self._works(self.seeker.bodies[side], wish, grasp)
-            ):
-                yield grasp
+            upright = wish.right_way_round(grasp.posture, body.model.handedness) or not self.hold.purposeful
+            if on_part and upright and shunned[points].mean() < MUCH_TRESPASS:
+                yield replace(grasp, cost=grasp.cost + _unbecoming(prop, body, wish, grasp))
 
-    def _works(self, body: Body, wish: Wish, grasp: Grasp) -> bool:
-        if self.hold.purposeful and not wish.right_way_round(grasp.posture, body.model.handedness):
-            return False
-        if wish.touch is None:
-            return True
-        pads = blend(linkage_of(body.model).transforms(grasp.posture)[0], body.pad_points)
-        return bool(length(pads[PAD_NAMES.index(wish.touch[0])] - wish.touch[1]) < ON_THE_SPOT)
+
+def _loosened(wish: Wish, known: list[Candidate]) -> Wish:
+    """A clip wants two hands on the middles of the sides. Once that has been shown, they may go elsewhere."""
+    return replace(wish, slack=2 * wish.slack) if known else wish
+
+
+def _unbecoming(prop: Prop, body: Body, wish: Wish, grasp: Grasp) -> float:
+    """What matters more in a grasp that is there to be looked at than in one that passes in a clip."""
+    cost = DAINTY * max(np.log(prop.mass / grasp.grip.heaviest), 0) if wish.outward is None else 0.0
+    if wish.touch is None:
+        return cost
+    pads = blend(linkage_of(body.model).transforms(grasp.posture)[0], body.pad_points)
+    return cost + OFF_THE_SPOT * bool(length(pads[PAD_NAMES.index(wish.touch[0])] - wish.touch[1]) > ON_THE_SPOT)
