@@ -41,6 +41,9 @@ def run_batch(arguments: argparse.Namespace) -> dict[str, Any]:
             layout.folder.mkdir(parents=True, exist_ok=True)
         try:
             _run_jobs([job for job in jobs if job not in outcomes], arguments, ledger, outcomes, results)
+        except KeyboardInterrupt:
+            print("Stopped. The same command goes on from here.", file=sys.stderr)
+            raise
         finally:
             results.save()
     return results.describe(saved=not arguments.dry_run)

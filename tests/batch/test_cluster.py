@@ -8,6 +8,7 @@ import pytest
 from batches import carton, finish, start, statuses
 
 import handful
+from handful.cli.batch.cluster import ClusterPool, training_on
 from handful.cli.main import build_parser
 
 distributed = pytest.importorskip("distributed")
@@ -45,7 +46,6 @@ def test_rows_run_on_the_cluster_and_count_as_done_here(client, tmp_path):
 def test_the_cluster_builds_the_same_corpus(client, tmp_path, monkeypatch):
     pytest.importorskip("joblib")
     pytest.importorskip("tqdm")
-    from handful.cli.batch.cluster import training_on
     from handful.engine.training.corpus.build import build_corpus
 
     monkeypatch.chdir(tmp_path)
@@ -59,3 +59,22 @@ def test_the_cluster_builds_the_same_corpus(client, tmp_path, monkeypatch):
         assert theirs.files == ours.files
         for name in (name for name in ours.files if ours[name].dtype.kind == "f"):
             np.testing.assert_allclose(theirs[name], ours[name], atol=1e-3)
+
+
+def test_a_lost_scheduler_stops_the_batch_with_a_sentence(client):
+    pool = ClusterPool(client.scheduler.address, 60, False)
+    assert len(pool.lanes()) == 2
+    pool.close()
+    with pytest.raises(handful.HandfulError, match="went away"):
+        pool.lanes()
+
+
+def test_training_names_its_files_so_that_any_machine_finds_them(tmp_path):
+    pytest.importorskip("torch")
+    from handful.engine.training.run import Run
+    from handful.engine.training.sources import Gathered, mesh_files
+
+    assert Run(Gathered([], [], True, ()), 0, Path("cache"), None, 1).folder("grasp").is_absolute()
+    for name in ("a.ply", "B.ply", "._a.ply"):
+        (tmp_path / name).touch()
+    assert [path.name for path in mesh_files([tmp_path])] == ["B.ply", "a.ply"]
