@@ -82,7 +82,10 @@ class Likeness:
     def alike(self, first: Candidate, second: Candidate) -> bool:
         if first.hands.keys() != second.hands.keys():
             return False
-        distances = [self._look(side, grasp).distances(self._look(side, second.hands[side])) for side, grasp in first.hands.items()]
+        distances = [
+            self._look(side, grasp).distances(self._look(side, second.hands[side]))
+            for side, grasp in first.hands.items()
+        ]
         return bool(np.mean(distances, axis=0).min() < 1)
 
     def _look(self, side: Side, grasp: Grasp) -> _Look:
