@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, replace
-from functools import partial
 from operator import index
 from pathlib import Path
 from typing import Any
@@ -25,7 +24,6 @@ from .stage import Performer, Stage
 
 FORMAT_VERSION = 2
 FASTEST_RATE = 1000
-ModelReader = Callable[[Mapping[str, Any], Mapping[str, Array]], HandModel]
 
 
 def describe(clip: Clip) -> dict[str, Any]:
@@ -73,10 +71,7 @@ def save_clip(clip: Clip, path: PathLike) -> None:
 
 def load_clip(path: PathLike, mano: ManoChoice = None) -> Clip:
     """Read a clip that this or an earlier version of Handful saved. One that was made on MANO needs `mano`."""
-    return read_clip(Path(path), partial(read_model, mano=mano))
-
-
-def read_clip(path: Path, model_reader: ModelReader) -> Clip:
+    path = Path(path)
     with open_arrays(path, "a Handful clip") as arrays:
         if (version := int(checked_numbers(arrays["format_version"], ()))) > FORMAT_VERSION:
             raise HandfulError(f"{path.name} has clip format {version}, which needs a newer version of Handful.")
@@ -90,7 +85,7 @@ def read_clip(path: Path, model_reader: ModelReader) -> Clip:
             seed=index(info["seed"]),
             source=_text(info["source"]),
             fps=checked_rate(info["fps"]),
-            hands=tuple(_read_hand(hand, arrays, frames, model_reader(hand, arrays)) for hand in info["hands"]),
+            hands=tuple(_read_hand(hand, arrays, frames, read_model(hand, arrays, mano)) for hand in info["hands"]),
             parts=tuple(map(PartTrack, map(_text, info["parts"]), motions)),
             markers=tuple(Marker(_text(marker["name"]), index(marker["frame"])) for marker in info["markers"]),
             check=Check(figures, tuple(map(_text, info["check"]["faults"]))),

@@ -23,6 +23,8 @@ from .files import reading
 
 PLAIN_KINDS = "biufSUO"  # numbers, text and objects; no records
 LARGEST_PICKLE, LARGEST_ARCHIVE = 64 * 2**20, 512 * 2**20  # bytes, unpacked; a MANO model has 4 million
+LARGEST_RECORDING = 4096 * 2**20  # of an archive in a data set, which may label each vertex in each frame
+GROWTH = 4  # how many times its own size a pickle's values may take
 MOST_STEPS = 500_000  # of a pickle's instructions, and of the values that it holds; an array is a few dozen
 LARGEST_NUMBER = 1e15  # beyond any length or angle, and safe to square in single precision
 MOST_NESTED = 200  # tuples within one tuple: Python hashes them with no limit on depth or on repeats
@@ -48,8 +50,8 @@ class _Record:
 class _Plain:
     """Replaces every record by what it stands for. A small file can name one thing often, so work is counted."""
 
-    def __init__(self) -> None:
-        self.steps, self.room = MOST_STEPS, LARGEST_ARCHIVE
+    def __init__(self, file_size: int) -> None:
+        self.steps, self.room = MOST_STEPS, LARGEST_PICKLE + GROWTH * file_size
 
     def __call__(self, value: Any) -> Any:
         self.steps -= 1
@@ -58,7 +60,10 @@ class _Plain:
         if isinstance(value, _Record):
             if not hasattr(value, "value"):
                 value.value = type(value).build(value, self)
+            self.reserve(getattr(value.value, "nbytes", 0))
             return value.value
+        if isinstance(value, str | bytes):
+            self.reserve(len(value))
         if isinstance(value, dict):
             return {self(key): self(item) for key, item in value.items()}
         if isinstance(value, list | tuple | set | frozenset):
@@ -73,10 +78,9 @@ class _Plain:
         if self.room < 0:
             raise ValueError("too large")
 
-    def bytes(self, raw: Any) -> bytes:
+    def raw_bytes(self, raw: Any) -> bytes:
         """Python 2 wrote bytes as text."""
         raw = self(raw)
-        self.reserve(len(raw))
         return raw.encode("latin1") if isinstance(raw, str) else raw
 
 
@@ -92,7 +96,7 @@ def _array(record: _Record, plain: _Plain) -> Array:
     if (dtype := plain(dtype)).hasobject:
         plain.reserve(64 * len(contents))
         return np.fromiter(plain(contents), object).reshape(shape)
-    return np.frombuffer(plain.bytes(contents), dtype).reshape(shape, order="F" if fortran else "C")
+    return np.frombuffer(plain.raw_bytes(contents), dtype).reshape(shape, order="F" if fortran else "C")
 
 
 def _buffered_array(record: _Record, plain: _Plain) -> Array:
@@ -102,7 +106,7 @@ def _buffered_array(record: _Record, plain: _Plain) -> Array:
 
 def _scalar(record: _Record, plain: _Plain) -> Any:
     dtype, contents = plain(record.arguments)
-    return np.frombuffer(plain.bytes(contents), dtype)[0].item() if dtype.itemsize else ""
+    return np.frombuffer(plain.raw_bytes(contents), dtype)[0].item() if dtype.itemsize else ""
 
 
 def _sparse(record: _Record, plain: _Plain) -> Array:
@@ -144,7 +148,7 @@ _BUILDERS: dict[str, Callable[[_Record, _Plain], Any]] = {
     **{f"scipy.sparse.{module}.csc_matrix": _sparse for module in ("csc", "_csc")},
     "chumpy.ch.Ch": lambda record, plain: plain(record.state["x"]),
     "chumpy.reordering.Select": _selection,
-    "_codecs.encode": lambda record, plain: plain.bytes(record.arguments[0]),
+    "_codecs.encode": lambda record, plain: plain.raw_bytes(record.arguments[0]),
     "copy_reg._reconstructor": lambda record, plain: record.arguments[0].build(record, plain),
     "__builtin__.bytes": lambda record, plain: b"",  # how protocol 2 writes empty bytes
     "__builtin__.object": _named_only,
@@ -204,7 +208,7 @@ def _check_members(name: str, members: list[ZipInfo], limit: int) -> None:
 
 
 def _unpickled(contents: bytes, name: str) -> Any:
-    return _Plain()(_Recorder(contents, name).load())
+    return _Plain(len(contents))(_Recorder(contents, name).load())
 
 
 def load_pickle(path: Path, kind: str, member: str | None = None) -> Any:
@@ -244,7 +248,7 @@ def load_archive(path: Path, names: Collection[str], kind: str) -> dict[str, Any
         for name in names:
             if f"{name}.npy" not in archive.namelist():
                 raise HandfulError(f"{path.name} has no entry {name!r}, so it is not {kind}.")
-        _check_members(path.name, [archive.getinfo(f"{name}.npy") for name in names], LARGEST_ARCHIVE)
+        _check_members(path.name, [archive.getinfo(f"{name}.npy") for name in names], LARGEST_RECORDING)
         entries = {}
         for name in names:
             with archive.open(f"{name}.npy") as file:
@@ -257,6 +261,6 @@ def _entry(file: IO[bytes], name: str) -> Array:
     first_version = np.lib.format.read_magic(file) == (1, 0)
     read_header = np.lib.format.read_array_header_1_0 if first_version else np.lib.format.read_array_header_2_0
     if read_header(file)[2].hasobject:
-        return _unpickled(file.read(LARGEST_ARCHIVE), name)
+        return _unpickled(file.read(LARGEST_RECORDING), name)
     file.seek(0)
     return np.lib.format.read_array(file, allow_pickle=False)

@@ -45,7 +45,7 @@ class HANDFUL_OT_import_mano(bpy.types.Operator, ImportHelper):
 
     bl_idname = "handful.import_mano"
     bl_label = "Import MANO Sequence"
-    bl_options = {"UNDO", "PRESET"}
+    bl_options = {"UNDO"}
 
     filename_ext = ".npz"
     filter_glob: StringProperty(default="*.npz", options={"HIDDEN"})

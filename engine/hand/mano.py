@@ -48,6 +48,8 @@ def _hand(file: ManoFile | None, other: ManoFile | None, betas: tuple[float, ...
         file = replace(file, shape_directions=file.shape_directions * [[-1], [1], [1]])
     vertices = file.vertices(np.array(betas))
     joints, triangles = file.regressor @ vertices, np.r_[file.faces, _cap(file.template, file.faces)]
+    if _volume(vertices, triangles) < 0:  # a left hand that was made by mirroring the vertices alone
+        triangles = triangles[:, ::-1]
     model = HandModel(
         MANO_NAME,
         file.side,
@@ -104,6 +106,10 @@ def _cap(vertices: Array, faces: Array) -> Array:
     return np.array(triangles, np.int64).reshape(-1, 3)
 
 
+def _volume(vertices: Array, faces: Array) -> float:
+    return float(np.linalg.det(vertices[faces]).sum() / 6)
+
+
 def _fault(model: HandModel) -> str | None:
     """Why the solver could do nothing with a model, if that is so."""
     assert model.correctives is not None
@@ -118,9 +124,8 @@ def _fault(model: HandModel) -> str | None:
         return "its pose correctives are as large as the hand"
     if length(model.tails - model.joints).min() < 0.002:
         return "a bone has no length"
-    corners = model.vertices[model.faces]
-    if np.linalg.det(corners).sum() / 6 < 0.01 * model.length**3:
-        return "its skin is flat or inside out"
+    if _volume(model.vertices, model.faces) < 0.01 * model.length**3:
+        return "its skin encloses nothing"
     try:
         turned = length(alignment_of(model)).max() > LARGEST_TURN
     except ValueError:  # a digit points where its pad should face

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -13,15 +13,15 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import Array
 from ..clip import HandTrack
-from ..clip_file import checked_rate, read_clip
+from ..clip_file import FORMAT_VERSION, checked_rate, read_track
 from ..errors import HandfulError
 from ..files import PathLike, reading
 from ..safe_pickle import checked_numbers, load_archive, open_arrays
 from .choice import Mano, ManoChoice, as_mano, hand_model
 from .mano import MANO_WRIST, pose_space
 from .model_file import read_model, read_stand_in
-from .parameters import KNOWN, RATES, Parameters, first, hands_in
-from .skeleton import Side
+from .parameters import KNOWN, MOST_FRAMES, RATES, Parameters, first, hands_in
+from .skeleton import SIDES, Side
 
 KIND = "an .npz of MANO's parameters"
 Up = Literal["Z", "Y", "-Y"]
@@ -53,27 +53,31 @@ class Sequence:
 
 
 def load_sequence(path: PathLike, mano: ManoChoice = None, convention: Convention | None = None) -> Sequence:
-    """With no `mano`, the parameters pose the bundled hand. A clip of Handful's own keeps the hand that it has."""
+    """With no `mano`, the parameters pose the bundled hand. Handful's own files keep the hand that they have."""
     path, convention = Path(path), convention or Convention()
     with open_arrays(path, KIND) as arrays:
         names = set(arrays)
-    if {"format_version", "prop_motion"} <= names:
-        found = _clip(path, as_mano(mano))
-    else:
-        found = _foreign(path, names & KNOWN, as_mano(mano), convention)
+        own = _own(arrays, as_mano(mano)) if {"format_version", "info"} <= names else None
+    found = own or _foreign(path, names & KNOWN, as_mano(mano), convention)
     hands = [_upright(hand, convention.up) for hand in found.hands if convention.side in (None, hand.track.model.side)]
     if not hands:
         raise HandfulError(f"{path.name} has no {convention.side or 'posed'} hand.")
     return Sequence(tuple(hands), checked_rate(convention.fps) if convention.fps else found.fps, found.notes)
 
 
-def _clip(path: Path, mano: Mano | None) -> Sequence:
-    clip = read_clip(path, partial(read_model, mano=mano) if mano else read_stand_in)
-    stands_in = mano is None and any(track.model.origin.any() for track in clip.hands)
-    notes = (
-        ("The clip was made on MANO, which is not set, so the bundled hand's contacts differ.",) if stands_in else ()
-    )
-    return Sequence(tuple(Hand(track, np.arange(clip.frame_count)) for track in clip.hands), clip.fps, notes)
+def _own(arrays: Mapping[str, Array], mano: Mano | None) -> Sequence:
+    """The hands of a clip, or of reference grasps: those have a frame each, and no rate."""
+    if checked_numbers(arrays["format_version"], ()) > FORMAT_VERSION:
+        raise HandfulError("The file needs a newer version of Handful.")
+    info, hands, notes = json.loads(arrays["info"].item()), {}, []
+    for entry in info["hands"][: len(SIDES)]:
+        model = read_model(entry, arrays, mano) if mano else read_stand_in(entry, arrays)
+        if not 0 < (count := len(arrays[f"{model.side}_transl"])) <= MOST_FRAMES:
+            raise HandfulError(f"A hand has {count:,} frames, and only 1 to {MOST_FRAMES:,} can be imported.")
+        hands[model.side] = Hand(read_track(model, arrays, count), np.arange(count))
+        if model.name != entry["model"]:
+            notes = ["The file was made on MANO, which is not set, so the bundled hand's contacts differ."]
+    return Sequence(tuple(hands.values()), checked_rate(info["fps"]) if "fps" in info else None, tuple(notes))
 
 
 def _foreign(path: Path, names: set[str], mano: Mano | None, convention: Convention) -> Sequence:

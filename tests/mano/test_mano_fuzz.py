@@ -151,21 +151,23 @@ def test_a_wrongly_shaped_sequence(tmp_path, folder):
 @pytest.mark.parametrize(
     "contents",
     [
-        b"\x80\x02Nr\xff\xff\xff\x7f.",
+        b"\x80\x02Nr\xff\xff\xff\x7fh\x00.",
         b"\x80\x05\x96\xff\xff\xff\xff\x0f\x00\x00\x00.",
         b"\x80\x02}N" + b"\x85" * 100_000 + b"Ns.",
         b"\x80\x02}N" + b"2\x86" * 80 + b"Ns.",
         b"\x80\x02]q\x00" + b"](h\x00h\x00eq\x00" * 80 + b".",
         b"\x80\x02]q\x00h\x00a.",
         b"\x80\x02\x82\x01.",
+        pickle.dumps([np.zeros(20_000)] * 1000),
         b"N0" * 600_000 + b"N.",
     ],
-    ids=["memo", "bytes", "deep key", "doubling key", "doubling list", "loop", "extension", "endless"],
+    ids=["memo", "bytes", "deep key", "doubling key", "doubling list", "loop", "extension", "repeats", "endless"],
 )
 def test_a_small_pickle_cannot_ask_for_much(tmp_path, monkeypatch, contents):
     monkeypatch.setattr(safe_pickle, "MOST_STEPS", 20_000)
+    (tmp_path / "file.pkl").write_bytes(contents)
     with pytest.raises(HandfulError):
-        use_model(tmp_path / "MANO_RIGHT.pkl", contents)
+        safe_pickle.load_pickle(tmp_path / "file.pkl", "a model")
 
 
 def test_a_model_in_a_zip_cannot_run_code(tmp_path):

@@ -70,6 +70,11 @@ def test_the_left_hand_mirrors_the_right_in_any_shape(tmp_path, shaped, files):
     np.testing.assert_allclose(right, posed(hand_model(shaped, "right")), atol=1e-9)
 
 
+def test_a_skin_that_is_inside_out_is_turned(tmp_path):
+    model = hand_model(write_mano(tmp_path, "left", f=mano_arrays("right")["f"]), "left")
+    assert trimesh.Trimesh(model.vertices, model.faces, process=False).is_volume
+
+
 def test_a_changed_file_is_read_again(tmp_path):
     before = hand_model(write_mano(tmp_path, "right"), "right")
     path = write_mano(tmp_path, "right", v_template=1.1 * mano_arrays("right")["v_template"])

@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 import handful
 from handful.engine.hand.choice import hand_model
 from handful.engine.hand.sequence import Convention, load_sequence
+from handful.engine.reference.file import save_grasps
 
 RANDOM = np.random.default_rng(0)
 POSE, SHIFT, BETAS = RANDOM.normal(0, 0.4, (5, 16, 3)), RANDOM.normal(0, 0.2, (5, 3)), np.linspace(-1, 1, 10)
@@ -93,6 +94,14 @@ def test_a_clip_of_manos_falls_to_the_bundled_hand_with_a_note(clip, tmp_path):
     assert "made on MANO" in result.notes[0] and result.fps == clip.fps
     np.testing.assert_array_equal(result.hands[0].track.model.vertices, hand_model(None, "right").vertices)
     np.testing.assert_allclose(result.hands[0].track.wrist_position, clip.hands[0].wrist_position)
+
+
+def test_reference_grasps_solve_on_mano_and_import_as_a_frame_each(shaped, mug_path, tmp_path):
+    grasps = handful.grasps(mug_path, count=2, hand="right", mano=shaped)
+    save_grasps(grasps, tmp_path / "grasps.npz")
+    [hand] = load_sequence(tmp_path / "grasps.npz", shaped.path).hands
+    assert hand.track.model.betas[:5] == shaped.betas
+    np.testing.assert_allclose(hand.track.wrist_position, [grasp.hands[0].wrist_position for grasp in grasps])
 
 
 @pytest.mark.parametrize(
