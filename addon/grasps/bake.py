@@ -25,7 +25,7 @@ def bake(context: bpy.types.Context, job: GraspJob, grasps: GraspSet) -> bpy.typ
     scene, pieces = context.scene, job.objects(context.scene)
     earlier = [found for found in record.all_sets(scene) if set(record.pieces(scene, found)) & set(pieces)]
     stored = record.Record(
-        grasps.prop, [_entry(grasp) for grasp in grasps], grasps.reading, [*grasps.notes, *job.notes]
+        job.subject.name, [_entry(grasp) for grasp in grasps], grasps.reading, [*grasps.notes, *job.notes]
     )
     stored.contact = record.load(earlier[-1]).contact if earlier else "NONE"
     with Journal() as journal:
@@ -40,7 +40,7 @@ def bake(context: bpy.types.Context, job: GraspJob, grasps: GraspSet) -> bpy.typ
 
     for old in earlier:
         discard(context, old)
-    _name(collection, grasps.prop)
+    _name(collection, stored.prop)
     show(context, collection, 1)
     return collection
 

@@ -13,11 +13,10 @@ from PIL import Image, ImageDraw, ImageFont
 from ...engine.arrays import Array, unit
 from .. import names
 from ..bake.journal import Journal
-from ..bake.shaders import shader_inputs
 from ..preview.camera import View, aim_from
 from ..preview.encode import render_scene
 from ..preview.pictures import grid
-from ..preview.studio import UNPAINTED, light
+from ..preview.studio import UNPAINTED, light, plain_material
 from ..scene.hands import read_pose
 from ..scene.units import metres_per_unit
 from . import contact, record
@@ -53,8 +52,9 @@ class Booth:
         mesh = contact.heat_mesh(Journal(), "Contact", heat, metres_per_unit(self.context.scene))
         middle = heat.points.mean(axis=0)
         sides = np.array([View(azimuth, 25).turned(0) for azimuth in range(0, 360, 20)])
-        warm = unit(heat.points - heat.point_heat @ heat.points / (heat.point_heat.sum() + 1e-9) / 2 - middle / 2)
-        best = sides[(np.maximum(sides @ warm.T, 0) @ heat.point_heat).argmax()]
+        hottest = np.average(heat.points, axis=0, weights=heat.point_heat + 1e-9)
+        outward = unit(heat.points - (hottest + middle) / 2)
+        best = sides[(np.maximum(sides @ outward.T, 0) @ heat.point_heat).argmax()]
         return self._take([bpy.data.objects.new("Contact", mesh)], best, heat.points, size, "VERTEX")
 
     def _directions(self, number: int, middle: Array) -> list[Array]:
@@ -131,8 +131,7 @@ def _sitter(context: bpy.types.Context, piece: bpy.types.Object) -> bpy.types.Ob
     """The piece itself, or a coloured copy of one that has no material."""
     if piece.type != "MESH" or any(slot.material for slot in piece.material_slots):
         return piece
-    copy, material = frozen(context, piece), bpy.data.materials.new("Prop")
-    material.diffuse_color = shader_inputs(material)["Base Color"].default_value = (*UNPAINTED, 1)
+    copy = frozen(context, piece)
     copy.data.materials.clear()
-    copy.data.materials.append(material)
+    copy.data.materials.append(plain_material("Prop", UNPAINTED, roughness=0.4))
     return copy

@@ -15,6 +15,7 @@ def show(context: bpy.types.Context, collection: bpy.types.Collection, number: i
     stored, layer = record.load(collection), context.view_layer
     if number not in record.remaining(collection):
         raise HandfulError(f'There is no grasp {number} in "{collection.name}".')
+    layer.update()
     rigs, shown = record.rigs(collection), record.rigs(collection, number)
     if shown[0].name not in layer.objects:
         raise HandfulError(f'"{collection.name}" is excluded from the view layer, so tick it in the Outliner.')

@@ -10,7 +10,6 @@ import numpy as np
 from ...engine.arrays import Array, length
 from ...engine.errors import HandfulError
 from ...engine.hand.choice import Mano
-from ...engine.hand.model import BUNDLED_NAME
 from ...engine.mesh import Subject
 from ...engine.prop.surface import Surface
 from ...engine.reference.snapping import Snapped, SnapRequest
@@ -21,7 +20,7 @@ from ..bake.journal import Journal
 from ..bake.workshop import leave_edit_mode
 from ..curves import curves_of
 from ..scene.geometry import read_meshes
-from ..scene.hands import is_whole, read_pose, read_scale
+from ..scene.hands import is_whole, mano_of, read_betas, read_pose, read_scale
 from ..scene.prop import Prop, is_shown, selected_objects
 from ..scene.subject import SelectedFaces, read_subject
 from ..scene.surroundings import read_surroundings
@@ -54,19 +53,20 @@ def prepare(
     context.view_layer.update()
     survey, selection = Survey(context), selected_objects(context)
     rig = _chosen_rig(context, survey, selection)
-    _check(rig, mano)
+    _check(rig)
     prop = prop_of(context, survey, selection or [_nearest_object(context, survey, rig)])
-    table = None if mid_air else _table(context, survey, prop)
+    subject = read_subject(context, prop, faces)
+    table = None if mid_air else _table(context, prop, subject)
     stage = Stage(table, table is None, objects=read_surroundings(context, survey, prop, ""))
     partner = _partner(context, rig)
     request = SnapRequest(
         _start(scene, rig),
         read_scale(scene, rig),
         stage,
-        None if rig[names.MODEL] == BUNDLED_NAME else mano,
+        mano_of(rig, mano),
         _start(scene, partner) if partner else None,
     )
-    return SnapJob(read_subject(context, prop, faces), request, rig.session_uid, scene.frame_current)
+    return SnapJob(subject, request, rig.session_uid, scene.frame_current)
 
 
 def finish(context: bpy.types.Context, job: SnapJob, result: Snapped) -> list[str]:
@@ -107,7 +107,7 @@ def _chosen_rig(context: bpy.types.Context, survey: Survey, selection: list[bpy.
     return min(rigs, key=lambda rig: float(length(_palm(rig) - middle)) if is_whole(rig) else np.inf)
 
 
-def _check(rig: bpy.types.Object, mano: Mano | None) -> None:
+def _check(rig: bpy.types.Object) -> None:
     if not is_whole(rig):
         raise HandfulError(f'"{rig.name}" has lost some of its bones, so add another hand.')
     if rig.library:
@@ -119,8 +119,6 @@ def _check(rig: bpy.types.Object, mano: Mano | None) -> None:
         raise HandfulError(f'"{rig.name}" is mirrored or stretched, so give it the same positive scale on each axis.')
     if any(not np.allclose(bone.scale, 1, atol=0.01) for bone in rig.pose.bones):
         raise HandfulError(f'"{rig.name}" has scaled bones, so clear their scale and scale the whole rig.')
-    if rig[names.MODEL] != BUNDLED_NAME and mano is None:
-        raise HandfulError(f'"{rig.name}" is a MANO hand, so choose your MANO files in Handful\'s preferences.')
 
 
 def _palm(rig: bpy.types.Object) -> Array:
@@ -145,11 +143,11 @@ def _nearest_object(context: bpy.types.Context, survey: Survey, rig: bpy.types.O
     return min(within, key=lambda obj: (diagonal(survey.box([obj])) > large, distances[obj]))
 
 
-def _table(context: bpy.types.Context, survey: Survey, prop: Prop) -> float | None:
+def _table(context: bpy.types.Context, prop: Prop, subject: Subject) -> float | None:
     """Level with the prop's lowest point, unless a take has lifted it off one."""
     scene = context.scene
     take = history.continued(store.load(scene), prop.roots, scene.frame_current)
-    lowest = min(float(mesh.vertices[:, 2].min()) for mesh in read_meshes(context, prop.pieces).values())
+    lowest = float(subject.whole.vertices[:, 2].min())
     if take and take.moves(prop.roots):
         return None if take.table_height is None else min(take.table_height, lowest)
     return lowest
@@ -161,7 +159,7 @@ def _partner(context: bpy.types.Context, rig: bpy.types.Object) -> bpy.types.Obj
     others = [
         other
         for other in visible_rigs(context)
-        if other[names.SIDE] != rig[names.SIDE] and other[names.MODEL] == rig[names.MODEL] and is_whole(other)
+        if other[names.SIDE] != rig[names.SIDE] and read_betas(other) == read_betas(rig) and is_whole(other)
         if np.isclose(read_scale(scene, other), read_scale(scene, rig), rtol=0.02)
     ]
     return min(others, key=lambda other: float(length(_palm(other) - _palm(rig))), default=None)

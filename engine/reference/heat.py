@@ -54,7 +54,7 @@ def _heat(points: Array, surface: Surface, skin: Surface) -> Array:
     if len(warm):
         to_flesh = nearest[warm] - UNDER_SKIN * skin.normals[face[warm]] - points[warm]
         start = points[warm] + 3e-4 * unit(to_flesh)
-        heat[warm[surface.ray(start, unit(to_flesh)) < length(to_flesh)]] = 0
+        heat[warm[surface.ray(start, unit(to_flesh)) < length(to_flesh) + UNDER_SKIN]] = 0
     return heat
 
 

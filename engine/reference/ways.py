@@ -25,6 +25,7 @@ from ..motion.actions import ACTIONS
 from ..motion.errand import Errand
 from ..motion.performance import Performance
 from ..motion.two_hands import mirroring, pair_wish
+from ..prop.prop import Prop
 from ..workspace import Workspace
 from .likeness import Candidate
 from .naming import touched
