@@ -5,6 +5,8 @@
 The meshes are evenly spaced through the folder, by name. Each stands alone in a scene, with no prompt and a name that
 hints at nothing. Times are of the processor, from the call to posed rigs, on a prop that has not been seen. The grasps
 are judged on the skin that Blender shows. One that is missing counts as failed.
+
+Snap is then tried on each prop's two best grasps, with the fingers flat and the hand 3 cm and 15 degrees astray.
 """
 
 from __future__ import annotations
@@ -23,6 +25,7 @@ import numpy as np
 import trimesh
 from harness.command import workbench
 from harness.props import PROP, Case, set_up
+from mathutils import Quaternion, Vector
 
 import handful
 from handful.addon.grasps import contact, pictures, record
@@ -31,6 +34,7 @@ from handful.addon.scene.geometry import read_meshes
 from handful.cli.blender_files import IMPORTERS
 from handful.engine import workspace
 from handful.engine.animate import warm_up
+from handful.engine.arrays import unit
 from handful.engine.check import LIMITS
 from handful.engine.mesh import Mesh
 from handful.engine.prop.surface import Surface
@@ -41,6 +45,8 @@ SAME_PLACE = 0.02
 # or if it is this near once one skin is laid on the other, and is also as far from the prop and from the table.
 SAME_SHAPE, SAME_GAP, SAME_HEIGHT = 0.004, 0.002, 0.01
 NEAR = 0.03  # gaps beyond this all count the same
+
+ASTRAY, ASKEW, SNAPS = 0.03, np.radians(15), 2
 
 Skins = tuple[Mesh, ...]  # of one grasp
 
@@ -84,6 +90,27 @@ def grab_clips() -> tuple[float, list[Skins], list[str], int]:
         skins.append(tuple(Mesh(hand.model.side, hand.vertices()[-1], hand.model.faces) for hand in clip.hands))
         grips.append(" and ".join(hand.contacts[-1].grip for hand in clip.hands if hand.contacts))
     return seconds, skins, grips, len(skins)
+
+
+def snaps(prop: Mesh, scorer: dict | None) -> Iterator[tuple[bool, float, float]]:
+    """Whether each gives a grasp, and one that any scorer passes; the metres that the wrist moves, and the seconds."""
+    collection, random = record.current(bpy.context), np.random.default_rng(0)
+    for number in record.remaining(collection)[:SNAPS] if collection else ():
+        bpy.ops.handful.show_grasp(number=number)
+        bpy.ops.handful.select_grasp()
+        rig = bpy.context.view_layer.objects.active = record.rigs(collection, number)[0]
+        shift, turn = unit(random.normal(size=(2, 3)))
+        rig.location, rig.rotation_euler = rig.location + Vector(ASTRAY * shift), Quaternion(turn, ASKEW).to_euler()
+        for bone in rig.pose.bones[1:]:
+            bone.rotation_euler = (0, 0, 0)
+        start = time.process_time()
+        try:
+            bpy.ops.handful.snap()
+        except RuntimeError:
+            yield False, np.nan, time.process_time() - start
+            continue
+        seconds, skins = time.process_time() - start, contact.read_grasp(bpy.context, collection, number)[1]
+        yield not scorer or scored(scorer, prop, [skins]) == 1, rig.pose.bones[0].head.length, seconds
 
 
 def read_prop() -> Mesh:
@@ -168,14 +195,19 @@ def main() -> None:
 
     with workbench() as (_, say):
         warm_up()
-        rows = []
+        rows, snapped = [], []
         for mesh in chosen:
             for row in measure(mesh, scorer, options.sheets, not options.no_baseline):
                 rows.append(row)
                 if row.method == "handful" and (row.alike or {row.sound, row.scored} - {USUAL_COUNT, None}):
                     say(f"{mesh.stem}: {row.found} found, {row.sound} sound, {row.scored} scored, {row.alike} alike")
+            snapped += snaps(read_prop(), scorer)
         for method in dict.fromkeys(row.method for row in rows):
             say(f"\n{method.title()}, on {len(chosen)} props", *summary([row for row in rows if row.method == method]))
+        if snapped:
+            passed, moved, seconds = np.transpose(snapped)
+            say(f"\nSnap\n{'pass the outside scorer' if scorer else 'found'}: {passed.sum():.0f}/{len(passed)}")
+            say(f"median: the wrist moves {1e3 * np.nanmedian(moved):.0f} mm, in {np.median(seconds):.2f} s")
     if options.json:
         options.json.write_text(json.dumps([asdict(row) for row in rows], indent=1) + "\n")
 

@@ -143,6 +143,9 @@ def _in_blender(arguments: argparse.Namespace, request: GraspRequest, convention
     context, output = bpy.context, arguments.output
     if arguments.contact:
         contact.set_style(context, collection, CONTACT_STYLES[arguments.contact])
+    if arguments.contact == "map":
+        for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):
+            area.spaces.active.shading.color_type = "VERTEX"
     if arguments.pose_assets:
         assets.save_poses(context, collection, record.remaining(collection), False, arguments.draft)
     if _suffix(output) == ".blend":

@@ -16,6 +16,7 @@ from ...engine.prop.scale import fitting_scale
 from ...engine.reference.grasp_set import PosedHand
 from ..bake.journal import Journal
 from ..bake.rig import add_rig
+from ..bake.skin import SKIN_COLOUR
 from ..scene.geometry import read_meshes
 from ..scene.prop import selected_objects
 from ..scene.survey import Survey
@@ -25,7 +26,7 @@ from .job import prop_of
 from .posing import set_pose
 
 # In metres, for a real hand.
-BEHIND, OFF = 0.105, 0.05  # the wrist, from the middle of the prop's side or top
+BEHIND, OFF = 0.105, 0.045  # the wrist, from the middle of the prop's side or top
 LOWEST_SIDE = 0.07  # a lower prop is taken from above
 
 
@@ -49,7 +50,7 @@ def add_hand(context: bpy.types.Context, side: Side, hand_size: float, mano: Man
     # A click on the hand must take its rig: a skin that is moved by itself leaves its bones behind.
     rig.show_in_front, rig.data.display_type = True, "STICK"
     for skin in record.skins([rig]):
-        skin.hide_select = True
+        skin.hide_select, skin.color = True, SKIN_COLOUR
     return rig
 
 

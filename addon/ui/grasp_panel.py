@@ -89,7 +89,7 @@ def _draw_button(layout: bpy.types.UILayout, task: str, icon: str) -> None:
 def _draw_shown(context: bpy.types.Context, layout: bpy.types.UILayout, stored: record.Record) -> None:
     entry = stored.entries[stored.shown - 1]
     paragraph(context, layout, f"{entry.hands.capitalize()}, {entry.place}", "VIEW_PAN")
-    figures = "Squeezes with {squeeze_newtons:.1f} N, and sinks {depth_mm:.1f} mm".format(**entry.figures)
+    figures = "Squeeze {squeeze_newtons:.1f} N, depth {depth_mm:.1f} mm".format(**entry.figures)
     paragraph(context, layout, figures, "CHECKMARK")
     for note in stored.notes:
         paragraph(context, layout, note, "INFO")

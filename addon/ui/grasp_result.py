@@ -14,6 +14,7 @@ from .preferences import TAKES_RELATIVE, absolute
 from .reporting import reporting
 from .settings import FRESH
 
+SHADING_BEFORE = "handful_shading"  # on the window manager
 CONTACT_STYLES = [
     ("NONE", "Off", "Show no contact"),
     ("MAP", "Heat Map", "Paint the contact on a copy of the prop, beside it"),
@@ -25,6 +26,19 @@ DRAFT = BoolProperty(
     default=not bpy.app.background,
     options=FRESH,
 )
+
+
+def _show_colours(context: bpy.types.Context, wanted: bool) -> bool:
+    """Solid shading shows a heat map only by Attribute. Returns whether this viewport has been switched to that."""
+    if not isinstance(context.space_data, bpy.types.SpaceView3D):
+        return False
+    shading, memory = context.space_data.shading, context.window_manager
+    if wanted and shading.type == "SOLID" and shading.color_type != "VERTEX":
+        memory[SHADING_BEFORE], shading.color_type = shading.color_type, "VERTEX"
+        return True
+    if not wanted and shading.color_type == "VERTEX":
+        shading.color_type = memory.pop(SHADING_BEFORE, "VERTEX")
+    return False
 
 
 class SetOperator(bpy.types.Operator):
@@ -87,11 +101,8 @@ class HANDFUL_OT_show_contact(SetOperator):
         from ..grasps.contact import set_style
 
         set_style(context, collection, self.style)
-        if self.style == "MAP" and isinstance(context.space_data, bpy.types.SpaceView3D):
-            shading = context.space_data.shading
-            if shading.type == "SOLID" and shading.color_type != "VERTEX":
-                shading.color_type = "VERTEX"
-                self.report({"INFO"}, "Viewport Shading's Color is now Attribute, to show the heat map")
+        if _show_colours(context, self.style == "MAP"):
+            self.report({"INFO"}, "Viewport Shading's Color is Attribute while the heat map is on")
 
 
 class HANDFUL_OT_select_grasp(SetOperator):
@@ -182,6 +193,7 @@ class HANDFUL_OT_delete_grasps(SetOperator):
     def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None:
         from ..grasps.bake import discard
 
+        _show_colours(context, False)
         if kept := discard(context, collection):
             self.report({"INFO"}, f"Kept {kept} hand{'s' * (kept > 1)} that you had worked on")
 

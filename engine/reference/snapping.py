@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import HandfulError
 from ..grasp.snap import snapped
 from ..grasp.stability import NO_CONTACTS, skin_contacts
-from ..grasp.surroundings import distance_to_spheres
+from ..grasp.surroundings import Remembered, distance_to_spheres
 from ..hand.choice import Mano, hand_bodies
 from ..hand.joints import linkage_of
 from ..hand.skinning import bone_transforms, skin
@@ -53,8 +53,9 @@ def snap_hand(subject: Subject, request: SnapRequest, progress: Progress | None 
         wrist = (partner.wrist_position - workspace.origin) / workspace.scale
         transforms = bone_transforms(other.model, partner.pose, wrist)
         helping = skin_contacts(prop, other.model, skin(other.model, transforms))
-        spheres = distance_to_spheres(other.bulk.centres(transforms), other.bulk.radii + HAND_GAP / 3)
-        surroundings = surroundings.with_attached(spheres)
+        centres = other.bulk.centres(transforms)
+        spheres = distance_to_spheres(centres, other.bulk.radii + HAND_GAP)
+        surroundings = surroundings.with_attached(Remembered(spheres, centres.mean(axis=0), 0.006))
 
     report(0.6, "Closing the hand")
     body, wrist = bodies[request.hand.side], (request.hand.wrist_position - workspace.origin) / workspace.scale

@@ -201,6 +201,11 @@ def test_snap_keys_only_as_auto_keying_says(scene, hand):
 
     scene.tool_settings.use_keyframe_insert_auto = True
     bpy.context.preferences.edit.use_keyframe_insert_available = False
+    scene.tool_settings.auto_keying_mode = "REPLACE_KEYS"
+    bpy.ops.handful.snap()
+    assert keys_of(hand) == before
+
+    scene.tool_settings.auto_keying_mode = "ADD_REPLACE_KEYS"
     bpy.ops.handful.snap()
     for frame in (1, 10):
         scene.frame_set(frame)
