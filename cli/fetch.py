@@ -1,4 +1,4 @@
-"""Download SAM 2.1 tiny (156 MB, from huggingface.co), which finds the held object in a photo."""
+"""Download SAM 2.1 and a classifier (258 MB, from huggingface.co), which find and name what a photo's hand holds."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "The file goes in your cache folder, or under $HANDFUL_CACHE. $HF_ENDPOINT names a mirror."
+    parser.epilog = "The files go in your cache folder, or under $HANDFUL_CACHE. $HF_ENDPOINT names a mirror."
 
 
 def run(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -26,4 +26,4 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def summary(result: dict[str, Any]) -> str:
-    return f"SAM's weights are in {result['weights']}"
+    return f"SAM's weights are in {result['weights']}, and the classifier's beside them"

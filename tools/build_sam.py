@@ -20,7 +20,7 @@ from torch import Tensor, nn
 from transformers import Sam2Config, Sam2Model
 
 from handful.engine.photo.mask.segmenter import ASSETS, BOTTOM_RIGHT, INSIDE, PREFIX, SIDE, TOP_LEFT, Segmenter
-from handful.engine.photo.mask.weights import FILE, MODEL, REVISION
+from handful.engine.photo.mask.weights import FILE, SAM
 
 FEATURES = ["fine", "medium", "coarse"]
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -66,10 +66,12 @@ def normalised(pixels: Tensor) -> Tensor:
 
 
 def load_model() -> Sam2Model:
-    config = Sam2Config.from_pretrained(MODEL, revision=REVISION)
+    config = Sam2Config.from_pretrained(SAM.model, revision=SAM.revision)
     config.prompt_encoder_config.image_size = SIDE
     config.vision_config.backbone_feature_sizes = [[SIDE // stride] * 2 for stride in (4, 8, 16)]
-    return Sam2Model.from_pretrained(MODEL, revision=REVISION, config=config, attn_implementation="eager").eval()
+    return Sam2Model.from_pretrained(
+        SAM.model, revision=SAM.revision, config=config, attn_implementation="eager"
+    ).eval()
 
 
 def export(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], weights: Path) -> None:
@@ -113,7 +115,7 @@ def compare(sam: Sam2Model, weights: Path, pixels: Tensor) -> None:
 
 @torch.no_grad()
 def main() -> None:
-    sam, weights = load_model(), Path(hf_hub_download(MODEL, FILE, revision=REVISION))
+    sam, weights = load_model(), Path(hf_hub_download(SAM.model, FILE, revision=SAM.revision))
     pixels = torch.randint(64, (SIDE, SIDE, 3), generator=torch.Generator().manual_seed(0), dtype=torch.uint8)
     pixels[100:380, 90:400, 0] += 150
     export(Encoder(sam), {"pixels": pixels}, FEATURES, weights)

@@ -1,4 +1,4 @@
-"""Fetching SAM's weights, which is the only time that Handful goes online."""
+"""Fetching the photo networks' weights, which is the only time that Handful goes online."""
 
 from __future__ import annotations
 
@@ -15,10 +15,10 @@ UNFINISHED = ".handful-*"  # the scratch file of a worker that was stopped
 
 
 class HANDFUL_OT_download_weights(WaitingOperator):
-    """Download facebook/sam2.1-hiera-tiny (156 MB, Apache-2.0) from huggingface.co. No photo is ever sent"""
+    """Download facebook/sam2.1-hiera-tiny and timm/resnet50.a1_in1k from huggingface.co. No photo is ever sent"""
 
     bl_idname = "handful.download_weights"
-    bl_label = "Download SAM 2.1 (156 MB)"
+    bl_label = "Download Weights (258 MB)"
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -38,7 +38,7 @@ class HANDFUL_OT_download_weights(WaitingOperator):
         WORKER.start("download", download_folder())
 
     def receive(self, context: bpy.types.Context, path: Path) -> set[str]:
-        self.report({"INFO"}, f"SAM's weights are in {path.parent}.")
+        self.report({"INFO"}, f"The weights are in {path.parent}.")
         return {"FINISHED"}
 
     def cancel(self, context: bpy.types.Context) -> None:

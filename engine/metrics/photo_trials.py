@@ -12,17 +12,17 @@ import numpy as np
 
 from ..arrays import Array, length
 from ..hand.joints import Posture
-from ..photo.observation import Observation, SeenHand
-from ..photo.request import PhotoRequest
-from ..photo.shape import sample_clouds
+from ..mesh import Mesh
+from ..photo.observation import Observation
+from ..photo.shape import CLOUDS, Clouds, sample_clouds
 from ..photo.solid.inflate import inflated
-from ..photo.solid.ranking import ranked
 from ..photo.solid.silhouette import Silhouette
-from ..photo.solid.solids import refined
+from ..photo.solid.solids import held_shapes, refined
 from .photo_scores import HAND_RADII, compare, surface_points
 from .photo_views import View, hand_mesh, with_noise
 
 Row = dict[str, Any]
+Held = tuple[Mesh, Posture]
 
 BEST_OF = 5
 SIGMAS = (0.1, 0.5)
@@ -37,61 +37,66 @@ class Trial:
 
     def rows(self, kinds: Sequence[str], raw_models: Sequence[Path | None]) -> Iterator[Row]:
         if "product" in kinds:
-            yield {"row": "product", **self._product[2]}
+            yield {"row": "product", **self._product[0]}
         if "best" in kinds:
             yield {"row": f"best of {BEST_OF}", **self._best()}
         if "raw" in kinds:
             for models in raw_models:
                 yield {"row": f"raw {models}" if len(raw_models) > 1 else "raw", **self._raw(models)}
         if "baseline" in kinds:
-            yield {"row": "baseline", **self._baseline()}
+            yield from self._baselines()
         if "noise" in kinds:
             for sigma in SIGMAS:
                 yield {"row": f"hand noise {sigma}", **self._noisy(sigma)}
 
     @cached_property
-    def _product(self) -> tuple[Array, SeenHand, Row]:
-        return self._first(self._seen)
+    def _clouds(self) -> Clouds:
+        return sample_clouds(self._seen, CLOUDS, self._seed, self._models)
+
+    @cached_property
+    def _product(self) -> tuple[Row, Iterator[Held]]:
+        """The first alternative's scores, and the alternatives after it."""
+        shapes = self._shapes(self._seen, self._clouds, BEST_OF)
+        return self._scores(next(shapes), self._clouds.centroid), shapes
 
     @cached_property
     def _true_hand(self) -> Array:
         return surface_points(hand_mesh(self._seen.hand.side, self._seen.hand.posture))
 
-    def _first(self, seen: Observation) -> tuple[Array, SeenHand, Row]:
-        """The clouds that `reconstruct` draws, the likeliest first, its hand, and its first alternative's scores."""
-        clouds = sample_clouds(seen, PhotoRequest.alternatives, self._seed, self._models)
+    def _shapes(self, seen: Observation, clouds: Clouds, count: int) -> Iterator[Held]:
+        """As `reconstruct` makes them. A view has no colours, so nothing says what kind of thing it shows."""
         hand = replace(seen.hand, posture=clouds.posture)
-        silhouette = Silhouette(replace(seen, hand=hand))
-        points = clouds.points[ranked(clouds.points, hand, silhouette)]
-        mesh, posture = refined(points[0], hand, silhouette)
-        scores = compare(surface_points(mesh), self._truth) | self._centroid(clouds.centroid)
-        return points, hand, scores | self._hand(posture, "hand_after")
+        return held_shapes(clouds.points, hand, Silhouette(replace(seen, hand=hand)), count, self._seed)
+
+    def _scores(self, held: Held, centroid: Array) -> Row:
+        scores = compare(surface_points(held[0]), self._truth) | self._centroid(centroid)
+        return scores | self._hand(held[1], "hand_after")
 
     def _best(self) -> Row:
-        """The product's alternatives and more, of which the truth picks the one with the best F-10."""
-        clouds, hand, first = self._product
-        silhouette = Silhouette(replace(self._seen, hand=hand))
-        more = sample_clouds(self._seen, BEST_OF - len(clouds), self._seed + 1, self._models).points
+        """Of the product's alternatives, the truth picks the one with the best F-10."""
+        first, others = self._product
         rows = [{key: first[key] for key in ("f5", "f10", "chamfer_cm2")}]
-        for cloud in np.r_[clouds[1:], more]:
-            rows.append(compare(surface_points(refined(cloud, hand, silhouette)[0]), self._truth))
+        rows += [compare(surface_points(mesh), self._truth) for mesh, _ in others]
         return max(rows, key=lambda row: row["f10"])
 
     def _raw(self, models: Path | None) -> Row:
         clouds = sample_clouds(self._seen, 1, self._seed, models, guided=False)
         return compare(clouds.points[0], self._truth) | self._centroid(clouds.centroid)
 
-    def _baseline(self) -> Row:
-        silhouette = Silhouette(self._seen)
-        cloud = inflated(self._seen.hand, silhouette)
-        mesh, posture = refined(cloud, self._seen.hand, silhouette)
-        scores = compare(surface_points(mesh), self._truth) | self._centroid(cloud.mean(axis=0))
-        return scores | self._hand(posture, "hand_after")
+    def _baselines(self) -> Iterator[Row]:
+        """The inflated outline, refined as a cloud's own surface is, and with templates fitted to it."""
+        hand, silhouette = self._seen.hand, Silhouette(self._seen)
+        cloud = inflated(hand, silhouette)
+        yield {"row": "baseline", **self._scores(refined(cloud, hand, silhouette), cloud.mean(axis=0))}
+        fitted = next(held_shapes(cloud[None], hand, silhouette, 1, self._seed))
+        yield {"row": "baseline with templates", **self._scores(fitted, cloud.mean(axis=0))}
 
     def _noisy(self, sigma: float) -> Row:
         rng = np.random.default_rng([self._seed, int(self._seen.mask.sum())])
         seen = with_noise(self._seen, sigma, rng)
-        return self._first(seen)[2] | self._hand(seen.hand.posture, "hand_before")
+        clouds = sample_clouds(seen, CLOUDS, self._seed, self._models)
+        first = self._scores(next(self._shapes(seen, clouds, 1)), clouds.centroid)
+        return first | self._hand(seen.hand.posture, "hand_before")
 
     def _centroid(self, centroid: Array) -> Row:
         return {"centroid_mm": 1e3 * float(length(centroid - self._truth.mean(axis=0)))}

@@ -16,13 +16,15 @@ from ..errors import HandfulError
 from ..hand.model import bundled_hand
 from ..request import Progress
 from .camera import Camera
+from .fit.classifier import classify
 from .hands import find_hands, likely_holding
 from .mask.held import EmptyHand, HeldMask, object_mask
+from .mask.weights import find_classifier
 from .observation import Observation, Photo, SeenHand
 from .reading import Source, read_mask, read_photo
 from .reconstruction import Reconstruction
 from .request import Box, Click, PhotoRequest
-from .shape import sample_clouds
+from .shape import CLOUDS, sample_clouds
 from .solid.scale import at_scale
 from .solid.solids import solids
 
@@ -31,6 +33,7 @@ LEAST_HOLDING = 0.1  # a pose that is less likely to hold anything is taken to b
 SURE = 0.55  # a hand's confidence
 FEWEST_PIXELS = 16
 FURTHEST = 0.6  # from a hand to what it holds, in its spans
+NO_CLASSIFIER = "The classifier's weights are missing, so download them (`handful fetch`) for a better shape."
 
 
 @dataclass(frozen=True)
@@ -60,15 +63,19 @@ def reconstruct(source: Source | Photo, request: PhotoRequest, progress: Progres
     report(0.05, "Finding the hand and the object")
     seen = observe(photo, request)
 
-    report(0.4, "Drawing shapes")
-    clouds = sample_clouds(seen, request.alternatives, request.seed, request.models)
+    report(0.3, "Drawing shapes")
+    clouds = sample_clouds(seen, CLOUDS, request.seed, request.models)
     seen = replace(seen, hand=replace(seen.hand, posture=clouds.posture))
+    classifier = find_classifier(request.weights)
+    classes = classify(photo.pixels, seen.mask, classifier) if classifier else None
+    if classifier is None and request.mask is None and photo.alpha is None:
+        seen = replace(seen, notes=(*seen.notes, NO_CLASSIFIER))
 
     alternatives = []
-    report(0.7, "Fitting the shapes to the hand")
-    for solid in solids(photo, seen, clouds.points):
+    report(0.5, "Fitting the shapes to the hand")
+    for solid in solids(photo, seen, clouds.points, request.alternatives, request.seed, classes):
         alternatives.append(solid)
-        report(0.7 + 0.3 * len(alternatives) / request.alternatives, "Fitting the shapes to the hand")
+        report(0.8 + 0.2 * len(alternatives) / request.alternatives, "Fitting the shapes to the hand")
 
     hand = bundled_hand(seen.hand.side)
     result = Reconstruction(

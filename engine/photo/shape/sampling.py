@@ -17,7 +17,7 @@ from .guidance import Guide
 from .models import load_models
 
 SPREAD = 0.35  # of the noise, in the window's units
-POINTS, STEPS = 1536, 20
+CLOUDS, POINTS, STEPS = 4, 1536, 20
 TEMPERATURE = 1.06  # a few steps lose some of a cloud's spread, and this puts it back
 GUIDED_BELOW = 600  # the level of noise under which a cloud has enough of a shape to be steered
 

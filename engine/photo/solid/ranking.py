@@ -24,9 +24,7 @@ def ranked(clouds: Array, hand: SeenHand, silhouette: Silhouette) -> Array:
     return np.argsort(dissent + misfit + GRIP_WEIGHT * looseness, kind="stable")
 
 
-def agreement(points: Array, others: Array) -> Array:
-    """(N,) from 0 to 1: about the share of (C, M, 3) other clouds that have a surface within a centimetre."""
-    if not len(others):
-        return np.full(len(points), 0.5)
-    distances = np.array([cKDTree(cloud).query(points, distance_upper_bound=0.025)[0] for cloud in others])
+def agreement(points: Array, clouds: Array) -> Array:
+    """(N,) from 0 to 1: about the share of (C, M, 3) clouds that have a surface within a centimetre."""
+    distances = np.array([cKDTree(cloud).query(points, distance_upper_bound=0.025)[0] for cloud in clouds])
     return np.exp(-((distances / 0.012) ** 2)).mean(axis=0)

@@ -44,8 +44,8 @@ class Silhouette:
         self.hand_depth = self._depth_map(vertices, model.faces)  # infinite where there is no hand
         to_hand = ndimage.distance_transform_edt(np.isinf(self.hand_depth) & ~self._forearm(hand)) * self.cell
         self.notches = self._hull() & (to_hand < NOTCH_REACH) & ~self.mask
-        in_picture = self._resampled(np.ones_like(observation.mask))
-        self.allowed = self.mask | self.notches | (to_hand < HAND_ERROR) | ~in_picture
+        self.in_picture = self._resampled(np.ones_like(observation.mask))
+        self.allowed = self.mask | self.notches | (to_hand < HAND_ERROR) | ~self.in_picture
         self._beyond, self._nearest_allowed = ndimage.distance_transform_edt(~self.allowed, return_indices=True)
 
     def places(self, points: Array) -> Array:

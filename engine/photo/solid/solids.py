@@ -11,6 +11,7 @@ from ...hand.joints import Posture, linkage_of
 from ...hand.model import bundled_hand
 from ...mesh import Mesh
 from ...prop.surface import Surface
+from ..fit.choice import Fit, fit_templates
 from ..observation import Observation, Photo, SeenHand
 from ..reconstruction import CLOUD_POINTS, Solid
 from .colours import Palette, hidden_colours, visibility
@@ -18,20 +19,22 @@ from .contact import settled
 from .depth import Grip, leant, slid
 from .ranking import agreement, ranked
 from .silhouette import Silhouette
-from .surface import surface_of
+from .surface import surface_around, surface_of
 
-SEEN_CONFIDENCE, AGREED_CONFIDENCE = 0.5, 0.5  # what being in the photo gives, and what all alternatives' assent does
+SEEN_CONFIDENCE, AGREED_CONFIDENCE = 0.5, 0.5  # what being in the photo gives, and what all the clouds' assent does
+LOOSE, UNLIKE = 7.0, 20.0  # costs of a template's outline: it needs more bending, and it is not the thing at all
 
 
-def solids(photo: Photo, observation: Observation, clouds: Array) -> Iterator[Solid]:
-    """One for each of (C, N, 3) clouds, the likeliest first."""
+def solids(
+    photo: Photo, observation: Observation, clouds: Array, count: int, seed: int, classes: Array | None = None
+) -> Iterator[Solid]:
+    """From (C, N, 3) clouds, the likeliest first. `classes` is what the classifier takes the object for."""
     silhouette, hand = Silhouette(observation), observation.hand
     palette = Palette(photo, observation.mask, silhouette.depth)
-    for number in ranked(clouds, hand, silhouette):
-        mesh, posture = refined(clouds[number], hand, silhouette)
+    for mesh, posture in held_shapes(clouds, hand, silhouette, count, seed, classes):
         seen = visibility(mesh, palette, silhouette)
         hidden = hidden_colours(mesh.vertices, seen, palette)
-        agreed = agreement(mesh.vertices, np.delete(clouds, number, axis=0))
+        agreed = agreement(mesh.vertices, clouds)
         surface = Surface(mesh.vertices, mesh.faces)
         points, faces = surface.sample(CLOUD_POINTS)
         corners = mesh.faces[surface.source_faces[faces]]
@@ -46,6 +49,21 @@ def solids(photo: Photo, observation: Observation, clouds: Array) -> Iterator[So
             linkage_of(bundled_hand(hand.side)).to_pose(posture)[0],
             posture.position[0],
         )
+
+
+def held_shapes(
+    clouds: Array, hand: SeenHand, silhouette: Silhouette, count: int, seed: int, classes: Array | None = None
+) -> Iterator[tuple[Mesh, Posture]]:
+    """Templates and then the likeliest cloud's own surface, which comes first if no template has the outline."""
+    fits = fit_templates(clouds, hand, silhouette, classes, max(count - 1, 1), seed)
+    drafts: list[Fit | Array] = [*fits]
+    drafts.insert(0 if fits[0].outline_cost > UNLIKE else len(fits), clouds[ranked(clouds, hand, silhouette)[0]])
+    for draft in drafts[:count]:
+        if isinstance(draft, Fit):
+            mesh = surface_around(draft.template, draft.axes, silhouette, closely=draft.outline_cost > LOOSE)
+            yield mesh, settled(hand, mesh, silhouette.camera)
+        else:
+            yield refined(draft, hand, silhouette)
 
 
 def refined(cloud: Array, hand: SeenHand, silhouette: Silhouette) -> tuple[Mesh, Posture]:

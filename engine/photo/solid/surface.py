@@ -10,15 +10,18 @@ from scipy.spatial import cKDTree
 from ...arrays import Array, dot, length
 from ...errors import HandfulError
 from ...mesh import Mesh
+from ...prop.surface import Surface
 from .cloud import denoised, filled, roughness, spacing_of, without_strays
 from .lathe import fit_lathe
 from .primitive import Primitive, fit_primitive
 from .silhouette import Silhouette
-from .volume import Volume
+from .volume import FINEST_CELL, Volume
 
 BARE = 0.0025  # the mask gets points of its own where it is this far from all of the cloud
 SMOOTHING_ROUNDS = 30
 LAST_WARPS = (0.016, 0.009, 0.006)  # their widths
+BROAD_WARPS, CLOSE_WARPS = (1 / 6, 1 / 10), (1 / 16, 1 / 24)  # of a template, as shares of its size
+DENSEST = 50_000  # points on a template
 LEAST_ROUND = 0.68  # the share of the points that must be on a surface of revolution
 PRIMITIVE_FAVOUR = 0.03  # its sharp edges are worth this share of the points, against a surface of revolution
 
@@ -39,6 +42,25 @@ def surface_of(cloud: Array, silhouette: Silhouette) -> Mesh:
         vertices = primitive.snapped(vertices, 0.95 * volume.thickness(vertices) * np.clip(3 * facing - 0.5, 0, 1))
         vertices = smoothed(vertices, faces, 2)
     return Mesh("object", silhouette.bent(vertices, volume.cell, LAST_WARPS), faces)
+
+
+def surface_around(template: Mesh, axes: Array, silhouette: Silhouette, closely: bool) -> Mesh:
+    """As `surface_of`, for a fitted template whose own axes are the columns of `axes`.
+
+    It is bent only broadly, which keeps its edges straight, unless it is to follow the outline `closely`.
+    """
+    exact = Surface(template.vertices, template.faces)
+    spacing = max(float(np.sqrt(exact.areas.sum() / DENSEST)), FINEST_CELL / 2)
+    points = exact.sample(int(exact.areas.sum() / spacing**2) + 1)[0]
+    volume = Volume(points, spacing, axes, lambda places: np.zeros(len(places)))
+    vertices, faces = volume.mesh()
+    vertices = smoothed(vertices, faces, SMOOTHING_ROUNDS // 3)
+    distances, feet, _ = exact.closest(vertices)
+    skin = volume.cell * (0.55 - 0.5 * volume.thickness(vertices))  # so that the sides of a thin wall stay apart
+    vertices = feet + (vertices - feet) * np.minimum(skin / (distances + 1e-9), 1)[:, None]
+    size = float(length(np.ptp(vertices @ axes, axis=0)))
+    widths = tuple(size * share for share in BROAD_WARPS + CLOSE_WARPS * closely)
+    return Mesh(template.name, silhouette.bent(smoothed(vertices, faces, 2), volume.cell, widths), faces)
 
 
 def _cleaned(cloud: Array, silhouette: Silhouette) -> tuple[Array, float, Primitive | None]:

@@ -1,0 +1,65 @@
+"""Which of the templates that fit to offer: first the one that is most like all likely shapes, then unlike ones."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import cKDTree
+from scipy.special import softmax
+
+from ...arrays import Array
+from ...mesh import Mesh
+from ..observation import SeenHand
+from ..solid.silhouette import Silhouette
+from .costs import outline_costs
+from .evidence import Evidence
+from .kinds import surprises
+from .library import POINTS
+from .search import search
+
+TEMPERATURE = 2.5  # the cost that makes a pose e times less likely
+CLOUDS_WEIGHT = 0.3  # of all the clouds together, against 1 for all the poses
+PROBES, ALIKE = 64, 0.009  # points of each shape, and the metres within which another shape agrees with one
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    template: Mesh  # in the camera's space
+    axes: Array  # (3, 3) the template's, as columns
+    outline_cost: float
+
+
+def fit_templates(
+    clouds: Array, hand: SeenHand, silhouette: Silhouette, classes: Array | None, count: int, seed: int
+) -> list[Fit]:
+    """For (C, N, 3) clouds, and the probabilities of ImageNet's classes if they are known."""
+    rng = np.random.default_rng(seed)
+    evidence = Evidence(clouds, hand, silhouette, rng)
+    poses, totals = search(evidence, surprises(classes), rng)
+    shapes = [*np.moveaxis(poses.points(POINTS), 0, -1), *rng.permutation(clouds, axis=1)]
+    likeness = _likeness(shapes, np.r_[poses.spacings(POINTS)[:, 0], np.zeros(len(clouds))])[: len(poses)]
+    weights = np.r_[softmax(-totals / TEMPERATURE), np.full(len(clouds), CLOUDS_WEIGHT / len(clouds))]
+    chosen = poses[np.array(_covering(likeness, weights, count))]
+    misfits = outline_costs(chosen, evidence)
+    return [Fit(chosen.mesh(row), chosen.rotations[row], float(misfits[row])) for row in range(count)]
+
+
+def _likeness(shapes: list[Array], spacings: Array) -> Array:
+    """(S, S) a soft F-score between each two clouds."""
+    probes = np.array([shape[:PROBES] for shape in shapes])
+    distances = np.array([cKDTree(shape).query(probes, distance_upper_bound=3 * ALIKE)[0] for shape in shapes])
+    near = np.exp(-np.maximum(distances**2 - (0.4 * spacings[:, None, None]) ** 2, 0) / ALIKE**2).mean(axis=2)
+    return 2 * near * near.T / (near + near.T + 1e-9)
+
+
+def _covering(likeness: Array, weights: Array, count: int) -> list[int]:
+    """Rows, each of which most raises the expected likeness of the truth to the nearest of those chosen."""
+    chosen: list[int] = []
+    covered = np.zeros(len(weights))
+    for number in range(count):
+        gains = np.maximum(likeness, covered) @ (weights if number == 0 else np.sqrt(weights))
+        gains[chosen] = -1
+        chosen.append(int(gains.argmax()))
+        covered = np.maximum(covered, likeness[chosen[-1]])
+    return chosen
