@@ -82,7 +82,8 @@ def test_the_table_has_every_row_and_skips_a_damaged_mesh(folder):
     (folder / "damaged.ply").write_bytes(b"ply")
     result = run(folder, "--views", 1)
     rows = {row["row"]: row for row in result["rows"]}
-    assert list(rows) == ["product", "best of 5", "raw", "baseline", "hand noise 0.1", "hand noise 0.5"]
+    baselines = ["baseline", "baseline with templates"]
+    assert list(rows) == ["product", "best of 5", "raw", *baselines, "hand noise 0.1", "hand noise 0.5"]
     assert rows["best of 5"]["f10"] >= rows["product"]["f10"] > rows["baseline"]["f10"]
     assert rows["hand noise 0.1"]["hand_before_f5"] > rows["hand noise 0.5"]["hand_before_f5"]
     assert evaluate.summary(result).endswith("Views skipped: 1")

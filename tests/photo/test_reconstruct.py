@@ -34,6 +34,7 @@ def world(monkeypatch):
     monkeypatch.setattr(pipeline, "find_hands", find_hands)
     monkeypatch.setattr(pipeline, "object_mask", object_mask)
     monkeypatch.setattr(pipeline, "sample_clouds", known.sampler("can"))
+    monkeypatch.setattr(pipeline, "find_classifier", lambda weights: None)
     pipeline._hands.cache_clear()
     yield state
     pipeline._hands.cache_clear()
@@ -116,6 +117,7 @@ def test_a_reconstruction_repeats_and_reports_its_progress(world):
     again = reconstruct(known.photo("can"), request)
     assert len(first.alternatives) == 2
     assert np.array_equal(first.alternatives[1].points, again.alternatives[1].points)
+    assert first.notes == (pipeline.NO_CLASSIFIER,)
     assert shares == sorted(shares)
     assert shares[-1] == pytest.approx(1)
 

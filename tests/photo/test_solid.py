@@ -116,10 +116,9 @@ def test_the_odd_cloud_out_comes_last():
     assert ranked(clouds, known.view("box").observation.hand, silhouette("box"))[-1] == 0
 
 
-@pytest.mark.parametrize("count", [1, 2])
-def test_a_solid_has_distinct_points_in_the_objects_colour_alone(count):
-    clouds = np.array([known.cloud("can", seed) for seed in range(count)])
-    solid = next(solids(known.photo("can"), known.view("can").observation, clouds))
+def test_a_solid_has_distinct_points_in_the_objects_colour_alone():
+    clouds = np.array([known.cloud("can", seed) for seed in range(2)])
+    solid = next(solids(known.photo("can"), known.view("can").observation, clouds, 1, 0))
     assert len(np.unique(solid.points.astype(np.float32), axis=0)) == CLOUD_POINTS
     assert Surface(solid.vertices, solid.faces).closest(solid.points)[0].max() < 1e-9
     assert np.abs(np.r_[solid.point_colours, solid.vertex_colours] * 255 - known.RED).max() < 1

@@ -1,16 +1,23 @@
-"""Fetching and finding SAM's weights, against a local stand-in for the hub."""
+"""Fetching and finding the weights, against a local stand-in for the hub."""
 
 import hashlib
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from handful.engine.errors import HandfulError
 from handful.engine.photo.mask import weights
-from handful.engine.photo.mask.weights import MissingWeights, fetch_weights, find_weights, require_weights
+from handful.engine.photo.mask.weights import (
+    MissingWeights,
+    fetch_weights,
+    find_classifier,
+    find_weights,
+    require_weights,
+)
 
 CONTENT = bytes(range(256)) * 12_000
 
@@ -34,8 +41,9 @@ def hub(tmp_path, monkeypatch):
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("HANDFUL_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setattr(weights, "SIZE", len(CONTENT))
-        monkeypatch.setattr(weights, "SHA256", hashlib.sha256(CONTENT).hexdigest())
+        for name in ("SAM", "CLASSIFIER"):
+            small = replace(getattr(weights, name), size=len(CONTENT), sha256=hashlib.sha256(CONTENT).hexdigest())
+            monkeypatch.setattr(weights, name, small)
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
@@ -45,14 +53,15 @@ def cached_files():
     return list(weights.cache_folder().glob("*"))
 
 
-def test_the_file_is_fetched_once_by_name_with_progress(hub):
+def test_the_files_are_fetched_once_by_name_with_progress(hub):
     shares = []
     path = fetch_weights(lambda share, _: shares.append(share))
-    assert path.read_bytes() == CONTENT and cached_files() == [path]
+    assert path.read_bytes() == CONTENT and set(cached_files()) == {path, find_classifier()}
     assert len(shares) > 1 and shares == sorted(shares) and shares[-1] == 1
     assert fetch_weights() == find_weights() == require_weights() == path
-    [(asked, headers)] = hub.asked
-    assert asked == f"/facebook/sam2.1-hiera-tiny/resolve/{weights.REVISION}/model.safetensors"
+    [(asked, headers), (asked_next, _)] = hub.asked
+    assert asked_next == f"/timm/resnet50.a1_in1k/resolve/{weights.CLASSIFIER.revision}/model.safetensors"
+    assert asked == f"/facebook/sam2.1-hiera-tiny/resolve/{weights.SAM.revision}/model.safetensors"
     assert headers <= {"host", "user-agent", "accept", "accept-encoding", "connection"}
 
 
@@ -90,6 +99,16 @@ def test_a_damaged_file_is_refused_and_then_replaced(hub):
     with pytest.raises(MissingWeights, match="damaged"):
         require_weights()
     assert fetch_weights().read_bytes() == CONTENT
+
+
+def test_the_classifier_is_found_beside_sam_and_fetched_alone_if_only_it_is_damaged(hub, tmp_path):
+    sam = fetch_weights(folder=tmp_path / "mine")
+    assert find_classifier() is None
+    assert find_classifier(sam) == find_classifier(sam.parent) == sam.with_name(weights.CLASSIFIER.file)
+    find_classifier(sam).write_bytes(CONTENT[:100])
+    assert find_classifier(sam) is None
+    fetch_weights(folder=sam.parent)
+    assert find_classifier(sam) and len(hub.asked) == 3
 
 
 def test_finding_uses_no_network_and_prefers_the_chosen_folder(hub, tmp_path):

@@ -20,6 +20,7 @@ from .search import search
 
 TEMPERATURE = 2.5  # the cost that makes a pose e times less likely
 CLOUDS_WEIGHT = 0.3  # of all the clouds together, against 1 for all the poses
+SAME = 0.9  # a likeness over which a shape is no alternative, unless there is no other
 PROBES, ALIKE = 64, 0.009  # points of each shape, and the metres within which another shape agrees with one
 
 
@@ -59,7 +60,8 @@ def _covering(likeness: Array, weights: Array, count: int) -> list[int]:
     covered = np.zeros(len(weights))
     for number in range(count):
         gains = np.maximum(likeness, covered) @ (weights if number == 0 else np.sqrt(weights))
-        gains[chosen] = -1
+        gains -= (likeness[:, chosen] > SAME).any(axis=1) * len(weights)
+        gains[chosen] = -np.inf
         chosen.append(int(gains.argmax()))
         covered = np.maximum(covered, likeness[chosen[-1]])
     return chosen

@@ -32,7 +32,10 @@ def _session(weights: Path) -> Any:
 
 def classify(pixels: Array, mask: Array, weights: Path) -> Array:
     """(1000,) the probability of each of ImageNet's classes, from the object where it is and cut out by itself."""
-    crops = [_crop(pixels, mask, IN_PLACE), _crop(np.where(mask[..., None], pixels, np.uint8(BLANK)), mask, ALONE)]
+    crops = [
+        _crop(pixels, mask, IN_PLACE),
+        _crop(np.where(mask[..., None], pixels, np.array(BLANK, np.uint8)), mask, ALONE),
+    ]
     inputs = ((np.array(crops) / 255 - MEAN) / DEVIATION).transpose(0, 3, 1, 2).astype(np.float32)
     return softmax(_session(weights).run(None, {"pixels": inputs})[0], axis=1).mean(axis=0)
 

@@ -40,7 +40,7 @@ TERMS = {
     "off the pads": Term(0.005, 10.0, True),
     "off the fingertips": Term(0.004, 8.0, True),
 }
-HIDDEN, LARGE = 14.0, 4.0  # the costs of being all out of sight, and of each e-fold of size: what need not be is not
+HIDDEN, LARGE = 14.0, 4.0  # the costs of being all out of sight, and of each e-fold of size
 SIZE_DOUBT, STRETCH_DOUBT, OVAL_DOUBT = 0.3, 0.24, 0.035  # logarithms that cost 1
 UPSIDE_DOWN = 4.0  # the cost of a vessel that is not about upright in the picture
 UP_IN_PICTURE = np.array([0, -0.95, -0.3])

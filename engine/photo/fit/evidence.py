@@ -118,7 +118,7 @@ class Evidence:
         return Misses(np.where(clear, distances, heights), feet, -outward)
 
     def _held(self, spheres: Misses) -> dict[str, Misses]:
-        gaps = spheres.sizes - self._grip.radii.astype(np.float32)
+        gaps: Array = spheres.sizes - self._grip.radii.astype(np.float32)
         apart, pads = Misses(np.maximum(gaps, 0), *spheres[1:]), self._grip.pads
         return {
             "in the hand": Misses(np.minimum(gaps, 0), *spheres[1:]),

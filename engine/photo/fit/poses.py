@@ -68,7 +68,8 @@ class Poses:
 
     def slopes(self, points: Array, directions: Array) -> Array:
         """(B, FREEDOMS, N): how far each freedom moves (3, B, N) points of the templates along given directions."""
-        levers, back = points - self.positions.T[..., None].astype(np.float32), self.rotations.swapaxes(1, 2)
+        levers: Array = points - self.positions.T[..., None].astype(np.float32)
+        back = self.rotations.swapaxes(1, 2)
         turns = [levers[axis - 2] * directions[axis - 1] - levers[axis - 1] * directions[axis - 2] for axis in range(3)]
         return np.stack([*turns, *directions, *(turned(back, levers) * turned(back, directions))], axis=1)
 

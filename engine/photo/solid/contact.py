@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import igl
 import numpy as np
 
 from ...arrays import Array
 from ...grasp.solver import FREEDOMS, Problem, linearise, stepped
-from ...grasp.surroundings import OPEN_AIR
-from ...hand.joints import HINGES, Posture
+from ...grasp.surroundings import OPEN_AIR, Distance
+from ...hand.joints import HINGES, Posture, linkage_of
 from ...hand.model import bundled_hand
-from ...hand.probes import PAD_NAMES, body_of
+from ...hand.probes import PAD_NAMES, Body, body_of
 from ...mesh import Mesh
+from ...prop.surface import Surface
 from ..camera import Camera
 from ..hands.landmarks import hand_landmarks
 from ..observation import SeenHand
@@ -25,15 +27,37 @@ LANDMARK_WEIGHT = 0.2  # of a landmark's millimetre across the picture, against 
 WRIST_STIFFNESS, FINGER_STIFFNESS = (5000.0, 400.0), 1.3  # as in Problem
 STEP_UNITS = np.r_[[1e3] * 3, [60.0] * 3, [35.0] * HINGES]  # a step of one unit moves the skin about a millimetre
 LONGEST_STEP = 6.0
+PIERCED = 0.003  # a hand that is still this deep after settling is caught in something
 
 
 def settled(hand: SeenHand, mesh: Mesh, camera: Camera) -> Posture:
-    """The pads that are near the object touch it, and nothing sinks in."""
+    """The pads that are near the object touch it, and nothing sinks in.
+
+    A finger that was fitted through a cup's wall would be pushed on inside, so the hand is also settled as if every
+    hollow were solid, and the better of the two is kept.
+    """
     body, grip, distance = body_of(bundled_hand(hand.side)), Grip(hand), signed_distance(mesh)
     pads = PULLS * ((distance(grip.centres)[0] - grip.radii)[grip.pads] < IN_REACH)
     rough = Problem(body, body.bulk, distance, OPEN_AIR, hand.posture, pads[None], 0, WRIST_STIFFNESS, FINGER_STIFFNESS)
-    posture = _solve(rough, hand.posture, hand, camera, 9)
-    return _solve(replace(rough, probes=body.skin, rows=72), posture, hand, camera, 4)
+    fine, starts = replace(rough, probes=body.skin, rows=72), [_solve(rough, hand.posture, hand, camera, 9)]
+    if _sunk(starts[0], body, distance) > PIERCED:
+        filled = replace(rough, prop=signed_distance(mesh, _outer(mesh)))
+        starts.append(_solve(filled, hand.posture, hand, camera, 16))
+    postures = [_solve(fine, start, hand, camera, 4) for start in starts]
+    return min(postures, key=lambda posture: _sunk(posture, body, distance))
+
+
+def _sunk(posture: Posture, body: Body, distance: Distance) -> float:
+    """The depth of the deepest of the hand's spheres."""
+    centres = body.bulk.centres(linkage_of(body.model).transforms(posture))[0]
+    return float((body.bulk.radii - distance(centres)[0]).max())
+
+
+def _outer(mesh: Mesh) -> Array:
+    """Some of the vertices, none of which faces another part of the mesh."""
+    some = np.arange(0, len(mesh.vertices), 2)
+    normals = np.nan_to_num(igl.per_vertex_normals(mesh.vertices, mesh.faces))[some]
+    return some[np.isinf(Surface(mesh.vertices, mesh.faces).ray(mesh.vertices[some] + 1e-4 * normals, normals))]
 
 
 def _solve(problem: Problem, posture: Posture, hand: SeenHand, camera: Camera, steps: int) -> Posture:

@@ -46,14 +46,17 @@ class Grip:
         return dot(weights, np.log1p((errors / SOFTNESS) ** 2))
 
 
-def signed_distance(mesh: Mesh) -> Distance:
-    """To a closed mesh with small, even faces: by the plane of the nearest vertex, or from afar by that vertex."""
-    normals = np.nan_to_num(igl.per_vertex_normals(mesh.vertices, mesh.faces))
-    tree = cKDTree(mesh.vertices, 32, balanced_tree=False, compact_nodes=False)
+def signed_distance(mesh: Mesh, among: Array | slice = slice(None)) -> Distance:
+    """To a closed mesh with small, even faces: by the plane of the nearest vertex, or from afar by that vertex.
+
+    Only the vertices `among` count.
+    """
+    vertices, normals = mesh.vertices[among], np.nan_to_num(igl.per_vertex_normals(mesh.vertices, mesh.faces))[among]
+    tree = cKDTree(vertices, 32, balanced_tree=False, compact_nodes=False)
 
     def measure(points: Array) -> tuple[Array, Array]:
         reach, nearest = tree.query(points, eps=0.05)
-        offsets, normal = points - mesh.vertices[nearest], normals[nearest]
+        offsets, normal = points - vertices[nearest], normals[nearest]
         height, near = dot(offsets, normal), reach < 0.006
         side = np.where(height < -0.3 * reach, -1.0, 1.0)
         return np.where(near, height, side * reach), np.where(near[..., None], normal, side[..., None] * unit(offsets))
