@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import UP
 from ..errors import HandfulError
 from ..grasp.depth import depth_in_prop
+from ..grasp.holds import FIST
 from ..grasp.search import DEEPEST, Grasp
 from ..grasp.stability import NO_CONTACTS, squeeze
 from ..hand.choice import hand_bodies
@@ -129,6 +130,7 @@ def _notes(
     name: str, ways: Ways, request: GraspRequest, fit: float, grasps: tuple[ReferenceGrasp, ...]
 ) -> Iterator[str]:
     workspace = ways.workspace
+    pinned = workspace.lies_flat and workspace.parts.handle and workspace.table_height is not None
     if fit != 1:
         yield f"'{name}' is too {'large' if fit > 1 else 'small'} for real hands, so they are scaled by {fit:g}."
     if len(grasps) < request.count:
@@ -137,5 +139,5 @@ def _notes(
         yield f"'{name}' is too large to hold well in one hand, so it is held in two."
     if any(grasp.lifted for grasp in grasps):
         yield f"Grasps marked 'once lifted' need room where the table is, so they fit only with '{name}' in the air."
-    elif workspace.lies_flat and workspace.parts.handle and workspace.table_height is not None and not request.prompt:
+    elif pinned and not request.prompt and not any(grasp.grip in FIST for grasp in grasps):
         yield f"'{name}' lies on the table, so for grips that close round it, give a purpose or say it is in mid-air."

@@ -32,7 +32,7 @@ from .naming import touched
 from .seeking import Seeker
 
 # With no purpose, any grip will do that suits some prop by itself.
-OPEN_MINDED = Hold(ORDINARY | {"palm on top": 0.9}, ON_STICK | {"lateral": 0.9, "writing": 0.8}, insist=1.2)
+OPEN_MINDED = Hold(ORDINARY | {"palm on top": 2.0}, ON_STICK | {"lateral": 0.9, "writing": 0.8}, insist=1.2)
 # The degrees by which a performer that nobody has placed may walk round the prop, and what that costs.
 STANDPOINTS = {0: 0.0, 60: 0.3, -60: 0.3, 120: 0.5, -120: 0.5, 180: 0.6}
 PAIR_STANDPOINTS = {0: 0.0, 90: 0.3, 45: 0.8, -90: 0.8, 180: 0.8}
@@ -133,13 +133,22 @@ class Ways:
         performer = replace(performer, position=position, heading=performer.heading + np.radians(degrees))
         errand, surroundings = self._errand(replace(self.workspace, performer=performer)), self._surroundings(lifted)
         at = None if lifted and errand.options("right") else np.eye(4)
-        rights = self._suitable("right", _loosened(pair_wish(errand, "right", at, False), known), surroundings, known)
+        rights = self._suitable(
+            "right", self._for_two(pair_wish(errand, "right", at, False), known), surroundings, known
+        )
         for right in islice(rights, PAIRS_AT_ONCE):
             wish = mirroring(errand, pair_wish(errand, "left", at, True), "left", right)
-            wish = replace(_loosened(wish, known), downs=np.unique(np.r_[wish.downs, -UP[None]], axis=0))
+            wish = replace(self._for_two(wish, known), downs=np.unique(np.r_[wish.downs, -UP[None]], axis=0))
             beside = errand.performance.beside(surroundings, "right", right.posture)
             if left := next(self._suitable("left", wish, beside, []), None):
                 yield Candidate({"right": right, "left": left}, price + (right.cost + left.cost) / 2, lifted)
+
+    def _for_two(self, wish: Wish, known: list[Candidate]) -> Wish:
+        """Once the middles of the sides have been shown, hands may go anywhere but the end of a pan's handle."""
+        parts = self.workspace.parts
+        if parts.opening and parts.handle and parts.handle.shape == "stick" and not self.step.part:
+            wish = replace(wish, aversion=wish.aversion + SHUNNED * parts.regions["handle"])
+        return replace(wish, slack=2 * wish.slack) if known else wish
 
     def _suitable(self, side: Side, wish: Wish, surroundings: Surroundings, known: list[Candidate]) -> Iterator[Grasp]:
         """A search trades these against other faults. A grasp that is shown as fit for a purpose may not."""
@@ -157,11 +166,6 @@ class Ways:
             upright = wish.right_way_round(grasp.posture, body.model.handedness) or not self.hold.purposeful
             if on_part and upright and shunned[points].mean() < MUCH_TRESPASS:
                 yield replace(grasp, cost=grasp.cost + _unbecoming(prop, body, wish, grasp))
-
-
-def _loosened(wish: Wish, known: list[Candidate]) -> Wish:
-    """A clip wants two hands on the middles of the sides. Once that has been shown, they may go elsewhere."""
-    return replace(wish, slack=2 * wish.slack) if known else wish
 
 
 def _unbecoming(prop: Prop, body: Body, wish: Wish, grasp: Grasp) -> float:
