@@ -15,7 +15,7 @@ import bpy
 from ...engine.errors import HandfulError
 from ...engine.formats import EXPORT_FORMATS, check_suffix
 from .contents import Frames, Objects, chosen_frames, chosen_objects
-from .drift import drift_notes
+from .drift import mend_drift
 from .playhead import visiting
 from .replica import replicate
 from .sampling import sample
@@ -48,7 +48,7 @@ def export(context: bpy.types.Context, path: Path, objects: Objects = "HANDFUL",
     with visiting(context, span[0]), Scratch(context, span) as scratch:
         samples = sample(context, originals, span)
         copies = replicate(context, scratch, samples)
+        notes += mend_drift(context, scratch, samples, copies)
         with scratch.shown(path.stem, copies):
-            notes += drift_notes(samples, copies)
             notes += write(path, kind)
     return Exported([obj.name for obj in originals], span, notes)

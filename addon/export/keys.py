@@ -34,7 +34,7 @@ def key(scratch: Scratch, data: bpy.types.ID, values: Values, even_if_still: boo
         owner.keyframe_insert(name, frame=scratch.frames[0])
     scratch.own(action_of(data))
     columns = {owner.path_from_id(name): rows.reshape(len(rows), -1).T for (owner, name), rows in values.items()}
-    for curve in curves_of(data):
+    for curve in (curve for curve in curves_of(data) if curve.data_path in columns):
         points = np.c_[scratch.frames, columns[curve.data_path][curve.array_index]]
         curve.keyframe_points.add(len(points) - 1)
         curve.keyframe_points.foreach_set("co", points.astype(np.float32).ravel())

@@ -11,7 +11,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ..scene.geometry import read_meshes
 
-PROBED_FRAMES = 7
+PROBED_FRAMES = 16
 PROBED_POINTS = 5000
 
 
@@ -38,7 +38,7 @@ def sample(context: bpy.types.Context, objects: list[bpy.types.Object], frames: 
             evaluated = obj.evaluated_get(depsgraph)
             worlds[obj].append(np.array(evaluated.matrix_world, float))
             if obj.type == "ARMATURE":
-                poses[obj].append(_read(evaluated.pose.bones, "matrix", 4, 4).swapaxes(1, 2))
+                poses[obj].append(read_matrices(evaluated.pose.bones, "matrix"))
             if keys := shape_keys_of(obj):
                 shapes[obj].append(_read(keys.evaluated_get(depsgraph).key_blocks, "value"))
         if frame in probed:
@@ -57,6 +57,10 @@ def shape_keys_of(obj: bpy.types.Object) -> bpy.types.Key | None:
     """Only a mesh's relative keys have a counterpart in files."""
     keys = obj.data.shape_keys if obj.type == "MESH" else None
     return keys if keys and keys.use_relative and not obj.show_only_shape_key else None
+
+
+def read_matrices(bones: bpy.types.bpy_prop_collection, attribute: str) -> Array:
+    return _read(bones, attribute, 4, 4).swapaxes(1, 2)
 
 
 def _go_to(scene: bpy.types.Scene, frame: int, frames: range) -> None:

@@ -45,7 +45,7 @@ class Scratch:
 
     @contextmanager
     def shown(self, name: str, copies: dict[bpy.types.Object, bpy.types.Object]) -> Iterator[None]:
-        """Make it the context's scene, with its objects under their originals' names."""
+        """As `at` its first frame, with its objects under their originals' names."""
         with ExitStack() as stack:
             _borrow_name(stack, bpy.data.scenes, self.scene, name)
             kinds = {"MESH": bpy.data.meshes, "ARMATURE": bpy.data.armatures, "CAMERA": bpy.data.cameras}
@@ -54,8 +54,15 @@ class Scratch:
                 if copy.data:
                     _borrow_name(stack, kinds[copy.type], copy.data, title)
             _watch_window(stack, self._context.window)
-            with self._context.temp_override(scene=self.scene, view_layer=self.scene.view_layers[0]):
+            with self.at(0):
                 yield
+
+    @contextmanager
+    def at(self, row: int) -> Iterator[None]:
+        """Make it the context's scene, at one of its frames, counted from 0."""
+        with self._context.temp_override(scene=self.scene, view_layer=self.scene.view_layers[0]):
+            self.scene.frame_set(self.frames[row])
+            yield
 
 
 def _borrow_name(stack: ExitStack, kin: bpy.types.bpy_prop_collection, data: bpy.types.ID, name: str) -> None:

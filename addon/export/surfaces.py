@@ -13,11 +13,9 @@ from mathutils import Matrix
 from ...engine.arrays import Array
 from ..scene.survey import GEOMETRY_TYPES
 from .contents import armature_of
-from .keys import key
 from .sampling import shape_keys_of
 from .scratch import Scratch
-
-Shape = tuple[str, Array, Array]  # a shape key's name, its (V, 3) offsets and its (T,) values
+from .shapes import Shape, add_shapes, positions
 
 
 def copy_surface(
@@ -34,8 +32,7 @@ def copy_surface(
     _move(mesh, Matrix(place))
     copy = scratch.add(mesh if mesh.polygons else None)
     if shapes and mesh.polygons:
-        shapes = [(name, offsets @ place[:3, :3].T, rows) for name, offsets, rows in shapes]
-        _add_shapes(scratch, copy, [half for shape in shapes for half in _halves(*shape)])
+        add_shapes(scratch, copy, [(name, offsets @ place[:3, :3].T, rows) for name, offsets, rows in shapes])
     return copy
 
 
@@ -97,38 +94,14 @@ def _move(mesh: bpy.types.Mesh, matrix: Matrix) -> None:
         mesh.flip_normals()
 
 
-def _positions(mesh: bpy.types.Mesh) -> Array:
-    positions = np.empty((len(mesh.vertices), 3), np.float32)
-    mesh.vertices.foreach_get("co", positions.ravel())
-    return positions
-
-
 def _read_shapes(context: bpy.types.Context, double: bpy.types.Object, values: Array) -> list[Shape]:
     """Less any that is muted, or under which the modifiers give another count of vertices."""
     blocks, shown = double.data.shape_keys.key_blocks, {}
     for number, block in enumerate(blocks):
         double.active_shape_key_index = number
-        shown[block] = _positions(double.evaluated_get(context.evaluated_depsgraph_get()).data)
+        shown[block] = positions(double.evaluated_get(context.evaluated_depsgraph_get()).data)
     return [
         (block.name, shown[block] - shown[block.relative_key], rows)
         for block, rows in zip(blocks[1:], values.T[1:])
         if not block.mute and len(shown[block]) == len(shown[block.relative_key]) == len(shown[blocks[0]])
     ]
-
-
-def _halves(name: str, offsets: Array, values: Array) -> Iterator[Shape]:
-    """A shape key as one or two whose values are from 0 to 1, since importers clamp them to that."""
-    most, least = max(values.max(), 1), values.min()
-    yield name, most * offsets, np.maximum(values, 0) / most
-    if least < 0:
-        yield f"{name} Negative", least * offsets, np.minimum(values, 0) / least
-
-
-def _add_shapes(scratch: Scratch, copy: bpy.types.Object, shapes: list[Shape]) -> None:
-    basis, values = _positions(copy.data), {}
-    copy.shape_key_add(name="Basis")
-    for name, offsets, rows in shapes:
-        block = copy.shape_key_add(name=name, from_mix=False)
-        block.points.foreach_set("co", (basis + offsets).astype(np.float32).ravel())
-        values[block, "value"] = rows
-    key(scratch, copy.data.shape_keys, values, even_if_still=True)

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from shots import add, box, choose, made, perform, snapshot
 
 from handful.addon.bake.shaders import shader_inputs
-from handful.addon.export import export, transforms, writers
+from handful.addon.export import drift, export, transforms, writers
 from handful.addon.ui.export import agreed
 from handful.engine.arrays import rigid
 
@@ -148,3 +148,17 @@ def test_applying_its_stretch_leaves_a_sheared_or_mirrored_object_a_rigid_path()
         worlds = rigid(Rotation.random(5, random).as_matrix() @ shape, random.normal(size=(5, 3)))
         path = (worlds @ np.linalg.inv(transforms.stretch(worlds, even=False)))[:, :3, :3]
         np.testing.assert_allclose(Rotation.from_matrix(path).as_matrix(), path, atol=1e-8)
+
+
+def test_offsets_from_a_few_shapes_are_rebuilt_from_as_few_and_too_many_leave_an_error():
+    random = np.random.default_rng(2)
+    for rank in (1, 5, drift.MOST_SHAPES + 20):
+        offsets = 0.01 * random.normal(size=(150, rank)) @ random.normal(size=(rank, 600))
+        basis = drift.Basis(150, 200)
+        for row, wanted in enumerate(offsets):
+            basis.fit(row, wanted.reshape(-1, 3))
+        rebuilt = sum(values[:, None, None] * shape for _, shape, values in basis.shapes())
+        error = np.linalg.norm(rebuilt - offsets.reshape(150, -1, 3), axis=2).max()
+        assert len(basis.shapes()) == min(rank, drift.MOST_SHAPES)
+        assert (error > drift.CLOSE) == (rank > drift.MOST_SHAPES)
+        assert basis.error == pytest.approx(error, abs=1e-5)

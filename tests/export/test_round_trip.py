@@ -180,14 +180,29 @@ def test_a_linked_and_overridden_character_keeps_its_names(scene, tmp_path):
     assert_comes_back(tmp_path, [scene.objects["Body"]], range(1, 10), [".fbx"])
 
 
+def test_bendy_bones_preserve_volume_and_a_moving_modifier_become_shape_keys(scene, tmp_path):
+    rig, body = character()
+    scene.frame_end = 9
+    rig.data.bones["fore"].bbone_segments = 6
+    key(rig.pose.bones["fore"], "bbone_rollout", {1: 0, 9: 1})
+    body.modifiers["Armature"].use_deform_preserve_volume = True
+    flag = box("Flag", location=(0.3, 0, 0), rotation_euler=(1, 0, 0))
+    flag.shape_key_add(name="Basis")
+    flag.shape_key_add(name="Fold").data[0].co.x += 0.1
+    key(flag.data.shape_keys.key_blocks["Fold"], "value", {1: 0, 9: 1})
+    flag.modifiers.new("Wave", "WAVE").height = 0.05
+    choose(rig, flag)
+    assert_comes_back(tmp_path, [body, flag], range(1, 10))
+
+
 def test_what_no_file_can_hold_gets_a_note(scene, tmp_path):
     _, body = character()
     scene.frame_end = 9
-    body.modifiers.new("Wave", "WAVE").height = 0.05
+    body.modifiers.new("Build", "BUILD").frame_duration = 8
     choose(body, add("Lamp", bpy.data.lights.new("Lamp", "SUN")))
     done = export(bpy.context, tmp_path / "take.glb")
     assert (done.names, done.frames) == (["Actor", "Body"], range(1, 10))
-    assert ['lacks "Lamp"' in done.notes[0], done.notes[1].startswith('"Body" is about')] == [True, True]
+    assert ['lacks "Lamp"' in done.notes[0], done.notes[1].startswith('"Body" gains or loses')] == [True, True]
 
 
 def test_the_reference_grasp_on_show_comes_with_its_prop(scene, tmp_path):
