@@ -1,4 +1,8 @@
-"""An armature as plain bones, with no controls and no constraints."""
+"""An armature as plain bones that move and turn, with no controls and no constraints.
+
+They never scale: no format has the shear that a stretched bone gives its children, and Blender's USD exporter drops
+changes of scale below 1%. Shape keys make up the difference, in `drift`.
+"""
 
 from __future__ import annotations
 
@@ -10,9 +14,13 @@ from ...engine.arrays import Array, rigid, transform
 from ..bake.workshop import workshop
 from .keys import Values, transform_values
 from .scratch import Scratch
-from .transforms import ancestors, nest
+from .transforms import ancestors, split
 
 SHORTEST = 1e-4  # metres: Blender deletes a bone that has no length
+# Blender's FBX importer pins a bone that lies just in line with its parent, so one that slides is set a hair aside.
+SLIDE, ASIDE = 2e-5, 3e-5  # metres
+
+Matrices = dict[bpy.types.Bone, Array]
 
 
 def copy_skeleton(
@@ -24,29 +32,40 @@ def copy_skeleton(
         rest = np.array(bone.matrix_local, float)
         rests[bone] = rigid(rest[:3, :3], transform(resize, rest[None, :3, 3])[0])
         pose = poses[:, rig.pose.bones.find(bone.name)]
-        paths[bone] = resize @ pose @ np.linalg.inv(resize @ rest) @ rests[bone]
-    tree = list(nest(paths))
+        heads, turns, _ = split(resize @ pose @ np.linalg.inv(resize @ rest) @ rests[bone])
+        paths[bone] = rigid(turns, heads)
+    for bone in [bone for bone in rests if bone.parent and np.abs(_basis(bone, rests, paths)[:, :3, 3]).max() > SLIDE]:
+        aside = rigid(np.eye(3), [ASIDE * (1 + len(ancestors(bone)) % 2), 0, 0])  # unlike its parent's
+        rests[bone], paths[bone] = rests[bone] @ aside, paths[bone] @ aside
 
+    copy, values = _armature(context, scratch, rests, abs(resize[0, 0])), {}
+    for bone in rests:
+        values |= transform_values(copy.pose.bones[bone.name], _basis(bone, rests, paths))
+    return copy, values
+
+
+def _basis(bone: bpy.types.Bone, rests: Matrices, paths: Matrices) -> Array:
+    """(T, 4, 4): the bone's path, from where its parent alone would carry it."""
+    carried = paths[bone.parent] @ np.linalg.inv(rests[bone.parent]) @ rests[bone] if bone.parent else rests[bone]
+    return np.linalg.inv(carried) @ paths[bone]
+
+
+def _armature(context: bpy.types.Context, scratch: Scratch, rests: Matrices, size: float) -> bpy.types.Object:
     armature = scratch.own(bpy.data.armatures.new("Handful Export"))
     copy = scratch.add(armature)
     with workshop(context, armature):
         bpy.ops.object.editmode_toggle()
-        for bone, parent, _ in tree:
+        for bone in rests:
             made = armature.edit_bones.new(bone.name)
-            made.tail.y = max(bone.length * abs(resize[0, 0]), SHORTEST)
+            made.tail.y = max(bone.length * size, SHORTEST)
             made.matrix, made.use_deform = Matrix(rests[bone]), bone.use_deform
-            made.parent = armature.edit_bones[parent.name] if parent else None
+            made.parent = armature.edit_bones[bone.parent.name] if bone.parent else None
         bpy.ops.object.editmode_toggle()
     scratch.scene.view_layers[0].update()  # which gives the copy its pose
-
-    values: Values = {}
-    for bone, parent, local in tree:
-        rest = np.linalg.inv(rests[parent]) @ rests[bone] if parent else rests[bone]
-        values |= transform_values(copy.pose.bones[bone.name], np.linalg.inv(rest) @ local)
-    return copy, values
+    return copy
 
 
 def _needed(armature: bpy.types.Armature) -> list[bpy.types.Bone]:
-    """The bones that deform, and those above them."""
+    """The bones that deform, and those above them. Parents come first."""
     needed = {kin for bone in armature.bones if bone.use_deform for kin in (bone, *ancestors(bone))}
     return [bone for bone in armature.bones if bone in needed or not needed]

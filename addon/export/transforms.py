@@ -11,7 +11,7 @@ from ...engine.arrays import Array, rigid
 
 Node = TypeVar("Node")
 
-SHEAR = 5e-4  # what a parent may cost its child: a sixth of a millimetre along a forearm
+SHEAR = 1e-4  # what a parent may cost its child: a tenth of a millimetre in a metre
 FLAT = 1e-12
 
 
@@ -43,7 +43,7 @@ def stretch(worlds: Array, even: bool) -> Array:
 
 
 def nest(worlds: Mapping[Node, Array]) -> Iterator[tuple[Node, Node | None, Array]]:
-    """Each object or bone, after its parent: itself, that parent, and its (T, 4, 4) matrices in the parent's space.
+    """Each object, after its parent: itself, that parent, and its (T, 4, 4) matrices in the parent's space.
 
     The parent is the nearest ancestor among them under which it needs no shear, as it would under a stretched one.
     """

@@ -6,6 +6,7 @@ import struct
 import bpy
 import numpy as np
 import pytest
+from harness.characters import humanoid, joints, mixamo_name
 from harness.round_trip import film_file
 from scipy.spatial.transform import Rotation
 from shots import add, box, choose, made, perform, snapshot
@@ -53,6 +54,15 @@ def test_the_objects_and_the_frames_can_be_chosen(scene, prop, tmp_path):
     hand = ["Right Hand", "Right Hand Skin"]
     assert [result.names for result in done] == [["Box", *hand], hand, ["Box", *hand, "Scenery"]]
     assert [result.frames for result in done] == [range(1, 10), range(-4, -3), range(3, 6)]
+
+
+def test_a_character_with_a_transfer_takes_the_place_of_the_hands_unasked(scene, tmp_path):
+    actor = humanoid("Actor", mixamo_name, joints()).armature
+    choose(box(location=(-0.1, -0.42, 1.0)))
+    bpy.ops.handful.animate(prompt="pick it up", source="SCRIPTED", seconds=1.5, allow_faults=True)
+    bpy.ops.handful.transfer(armature=actor.name)
+    choose()
+    assert export(bpy.context, tmp_path / "take.usdc").names == ["Actor", "Box"]
 
 
 def test_a_viewport_stays_in_its_camera_and_the_rig_in_pose_mode(scene, prop, tmp_path):

@@ -165,6 +165,24 @@ def test_a_selected_character_plays_its_strips_and_hidden_hands_stay_out(scene, 
     assert [bone.name for bone in bpy.data.armatures[0].bones] == ["upper", "fore"]
 
 
+def test_usd_keeps_a_slow_stretch_of_a_chain_of_bones(scene, tmp_path):
+    rig = add("Chain", bpy.data.armatures.new("Chain"), select=True)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bone = None
+    for number in range(12):
+        parent, bone = bone, rig.data.edit_bones.new(f"link{number}")
+        bone.head.y, bone.tail.y, bone.parent = 0.1 * number, 0.1 * number + 0.1, parent
+    bpy.ops.object.mode_set(mode="OBJECT")
+    for link in rig.pose.bones:
+        key(link, "scale", {1: (1, 1, 1), 5: (1, 1.005, 1)})
+    scene.frame_end = 5
+    scene.frame_set(1)
+    tip = box("Tip", centre=(0, 1.2, 0), parent=rig)
+    tip.vertex_groups.new(name="link11").add(list(range(8)), 1, "REPLACE")
+    tip.modifiers.new("Armature", "ARMATURE").object = rig
+    assert_comes_back(tmp_path, [tip], range(1, 6), [".usdc"])
+
+
 def test_a_linked_and_overridden_character_keeps_its_names(scene, tmp_path):
     cast = bpy.data.collections.new("Cast")
     for obj in character():
