@@ -38,7 +38,8 @@ def copy_skeleton(
         aside = rigid(np.eye(3), [ASIDE * (1 + len(ancestors(bone)) % 2), 0, 0])  # unlike its parent's
         rests[bone], paths[bone] = rests[bone] @ aside, paths[bone] @ aside
 
-    copy, values = _armature(context, scratch, rests, abs(resize[0, 0])), {}
+    copy = _armature(context, scratch, rests, abs(resize[0, 0]))
+    values: Values = {}
     for bone in rests:
         values |= transform_values(copy.pose.bones[bone.name], _basis(bone, rests, paths))
     return copy, values
