@@ -11,17 +11,16 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from unittest.mock import patch
 
 import bpy
 import numpy as np
 from harness import characters
 from harness.character_measures import fingertips, measure, measure_floating
-from harness.characters import Character
+from harness.characters import Summoner, stored
 from harness.command import case_parser, chosen_cases, workbench
 from harness.props import PROP, Case, set_up
 
@@ -31,8 +30,6 @@ from handful.engine.character import hand, transfer
 
 WIDEST_GAP, DEEPEST = 3.0, 4.0  # mm
 BUILDERS = {"Rigify": characters.rigify, "Mixamo": characters.mixamo}
-
-Summoner = Callable[[], Character]
 
 
 @dataclass(frozen=True)
@@ -49,23 +46,6 @@ class Row:
     @property
     def carries(self) -> bool:
         return not self.refusal and self.gap_mm <= WIDEST_GAP and self.depth_mm <= DEEPEST
-
-
-def stored(build: Summoner, path: Path) -> Summoner:
-    """Build a character once, and append it from a file from then on."""
-    bpy.ops.wm.read_factory_settings(use_empty=True)
-    character = build()
-    name, names = character.armature.name, [obj.name for obj in (character.armature, *character.skins)]
-    bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
-
-    def summon() -> Character:
-        with bpy.data.libraries.load(str(path)) as (_, wanted):
-            wanted.objects = list(names)
-        for obj in wanted.objects:
-            bpy.context.scene.collection.objects.link(obj)
-        return Character(bpy.data.objects[name], character.bones)
-
-    return summon
 
 
 @contextmanager

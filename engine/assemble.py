@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .character.riding import ridden
+from .character.riding import carried_on, ridden
 from .clip import Clip, Contact, HandTrack, Marker, PartTrack
 from .draw import Draw
 from .hand.joints import linkage_of
@@ -20,9 +20,12 @@ from .workspace import Workspace
 
 def assemble(draw: Draw, workspace: Workspace, bodies: dict[Side, Body], subject: Subject, request: Request) -> Clip:
     timeline, times = draw.timeline, draw.times(request.fps)
+    motion = request.stage.performer.motion if request.stage.performer else None
+    if motion and not request.seconds:
+        times = carried_on(times, timeline, motion, request.fps, workspace.scale)
     frames, last = timeline.sample(times), len(times) - 1
-    if request.stage.performer and request.stage.performer.motion:
-        frames = ridden(frames, timeline, workspace, bodies, request.stage.performer.motion, request)
+    if motion:
+        frames = ridden(frames, timeline, workspace, bodies, motion, request)
 
     def frame_at(time: float) -> int:
         return min(int(np.searchsorted(times, time)), last)

@@ -32,6 +32,8 @@ class BodyMotion:
     times: Array  # (T,) seconds from the clip's start
     body: Array  # (T, 4, 4) rigid, in world space, and always upright
     head: Array  # (T, 4, 4) likewise, but free to tilt
+    middle: Array  # (3,) between the shoulders, before any of it
+    shot_seconds: float = 0.0  # a prop that is still in the hand is carried on until then, if the body goes anywhere
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,7 @@ class Performer:
     size: float = 1.0  # 1 for an adult; it follows the hands when they are scaled to the prop
     landmarks: dict[str, Array] | None = None  # in place of LANDMARKS, and like them at a size of 1
     motion: BodyMotion | None = None
+    name: str = ""  # of the character, if it is one
 
     @property
     def rotation(self) -> Array:

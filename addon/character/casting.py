@@ -17,6 +17,7 @@ from ...engine.errors import HandfulError
 from ...engine.mesh import joined
 from ...engine.prop.surface import Surface
 from ...engine.stage import FURTHEST, Performer
+from ...engine.validate import LONGEST_SECONDS
 from .. import names
 from ..scene.survey import Survey, gap
 from ..scene.units import frame_rate, metres_per_unit
@@ -28,11 +29,12 @@ from .skins import at_rest, belongings
 
 MOUTH = "mouth"  # an empty of this name under a character says where that is
 CONTACT = 0.9  # seconds: about when a hand gets to the prop
-# Seconds at which a moving character is looked at. A clip's length is not known before it is drawn.
-TIMES = np.r_[np.arange(0, 12, 1 / 15), np.arange(12, 40, 0.25), np.arange(40, 301, 1.0)]
-USUAL_LONGEST = 40
+# A clip's length is not known before it is drawn. A moving character is looked at closely for as long as most clips
+# or its shot last, and then loosely for as long as hardly any does.
+CLOSELY, LOOSELY = 1 / 15, 0.25
+MOST_CLIPS, LONG_CLIP, LONGEST_SHOT = 12, 40, 60
 MOST_CANDIDATES = 4
-AT_HAND = 0.8 * FURTHEST  # from the chest of a character that performs without being asked
+AT_HAND, BEHIND = 0.85 * FURTHEST, 0.12  # the most that a prop is from a character that performs without being asked
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,7 @@ class Cast:
     times: Array
     face: dict[str, Array]
     work_height: float
+    shot_seconds: float
 
     @property
     def hand_scale(self) -> float:
@@ -52,7 +55,7 @@ class Cast:
     def performer(self, holding: bool) -> Performer:
         """As it is when it takes the prop."""
         moment = 0 if holding else int(np.abs(self.times - CONTACT).argmin())
-        return as_performer(self.anatomy, self.poses, self.times, moment, self.face, self.work_height)
+        return as_performer(self.anatomy, self.poses, self.times, moment, self.face, self.work_height, self.shot_seconds)
 
 
 def named_character(context: bpy.types.Context) -> bpy.types.Object | None:
@@ -88,8 +91,17 @@ def cast_character(
     armature = armature or (_at_hand(context, survey, box) if unasked else None)
     if armature is None:
         return None
-    cast = _cast(context, armature, box, TIMES[: np.searchsorted(TIMES, seconds or USUAL_LONGEST) + 2])
+    cast = _cast(context, armature, box, _times(context.scene, seconds))
     return replace(cast, face=_face(context, armature, cast.anatomy))
+
+
+def _shot_seconds(scene: bpy.types.Scene) -> float:
+    return min((scene.frame_end - scene.frame_current) / frame_rate(scene), LONGEST_SHOT)
+
+
+def _times(scene: bpy.types.Scene, seconds: float | None) -> Array:
+    close = min(seconds, LONGEST_SECONDS) if seconds else max(MOST_CLIPS, _shot_seconds(scene))
+    return np.r_[np.arange(0, max(close, CONTACT) + 2 * CLOSELY, CLOSELY), np.arange(close, 0 if seconds else LONG_CLIP, LOOSELY)]
 
 
 def _is_only_selected(context: bpy.types.Context, armature: bpy.types.Object) -> bool:
@@ -107,7 +119,8 @@ def _at_hand(context: bpy.types.Context, survey: Survey, box: Array) -> bpy.type
             continue
         for performer in map(cast.performer, (False, True)):
             distance = gap(metres, np.array([performer.landmark("chest")] * 2)) / performer.size
-            if 0 < distance < AT_HAND and (metres.mean(axis=0) - performer.position) @ performer.forward > 0:
+            ahead = (metres.mean(axis=0) - performer.position) @ performer.forward / performer.size
+            if 0 < distance < AT_HAND and ahead > -BEHIND:
                 return armature
     return None
 
@@ -120,7 +133,7 @@ def _cast(context: bpy.types.Context, armature: bpy.types.Object, box: Array, ti
         poses = room.sample(armature, anatomy.watched, start + steps).world
     if np.linalg.det(poses[anatomy.chest]).min() <= 0:
         raise HandfulError(f'"{armature.name}" is mirrored or has a scale of zero, so apply its scale first.')
-    return Cast(armature, anatomy, poses, steps / fps, {}, box[0, 2] * metres_per_unit(scene))
+    return Cast(armature, anatomy, poses, steps / fps, {}, box[0, 2] * metres_per_unit(scene), _shot_seconds(scene))
 
 
 def _face(context: bpy.types.Context, armature: bpy.types.Object, anatomy: Anatomy) -> dict[str, Array]:

@@ -6,19 +6,20 @@ from dataclasses import dataclass
 
 import bpy
 import numpy as np
+from scipy.ndimage import binary_dilation
 
 from ...engine.arrays import Array, length, rigid
 from ...engine.character.anatomy import Anatomy, Limb
-from ...engine.character.bones import Poses, rotation_of, scale_of
+from ...engine.character.bones import Poses, rotation_of, scale_of, unscaled
 from ...engine.character.driving import Sample, basis_for
 from ...engine.character.transfer import Posing
 from ...engine.character.turns import mixed, runs
 from ...engine.motion.easing import ease
 from ..bake.rotations import rotation_channels, rotation_path
 from ..bake.thinning import BODY_TOLERANCE, FINGER_TOLERANCE, HAND_LENGTH, Channels, Group, thinned
-from .layer import Spell
+from .layer import BLEND, Spell
 
-ARM_JOINS, FINGERS_JOIN = 0.3, 0.8  # how far into its lead a bone is wholly the transfer's
+ARM_JOINS, FINGERS_JOIN = 0.12, 0.8  # how far into its lead a bone is wholly the transfer's
 STILL = 1e-3  # radians, by which a bone that does not move may differ from its own animation
 FINGER_LEVERS, BACK_LEVER = (0.1, 0.06, 0.03), 0.9  # metres from a joint to the fingertip
 
@@ -58,6 +59,15 @@ class Puppet:
         for side in posing.progress:
             self._add_limb(anatomy.limbs[side], switches)
         self.bones = {bone: keyed for bone, keyed in self.bones.items() if self._moves(bone, keyed)}
+        for limb in anatomy.limbs.values() if spine in self.bones else ():
+            if limb.controls.rig and limb.side not in posing.progress:
+                self._carry_along(limb, spine)
+
+    def _carry_along(self, limb: Limb, spine: str) -> None:
+        """An idle hand in IK would stay behind as the back leans, and stretch its arm."""
+        control, world = limb.controls.of[limb.bones.hand], self.own.world
+        self.goals[control] = self.goals[spine] @ np.linalg.inv(unscaled(world[spine])) @ unscaled(world[control])
+        self.bones[control] = Keyed(np.ones(len(self.progress)), limb.side, HAND_LENGTH, shifts=True)
 
     def _add_limb(self, limb: Limb, switches: dict[str, Array]) -> None:
         skeleton, arm, progress = self.anatomy.skeleton, limb.bones, self.posing.progress[limb.side]
@@ -104,8 +114,8 @@ class Puppet:
 
     @property
     def spans(self) -> list[slice]:
-        """Of the strips, each with a frame of the character's own animation at both ends."""
-        return runs(np.convolve(self.progress > 0, np.ones(3), "same") > 0)
+        """Of the strips, which begin and end with the character's own animation while they blend."""
+        return runs(binary_dilation(self.progress > 0, iterations=BLEND + 1))
 
     def spells(self, sample: Sample, first: int, previous: list[dict[str, list[float]]], sparse: bool) -> list[Spell]:
         """`previous` has the values from which each span's channels go on."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...engine.character.anatomy import Anatomy
 from ...engine.character.bones import Bone, Skeleton, rotation_of
+from ...engine.character.controls import CONTROL_RIGS
 from ...engine.character.finding import find_mapping
 from ...engine.character.mapping import Mapping, validate_mapping
 from ...engine.character.slots import SLOTS
@@ -35,7 +36,8 @@ def read_skeleton(armature: bpy.types.Object) -> Skeleton:
         )
         for bone, rest, tail in zip(bones, exact, tails.astype(float))
     }
-    return Skeleton(armature.name, read)
+    legs = [(armature.pose.bones[name], rig.fk) for rig in CONTROL_RIGS for name in rig.legs if name in read]
+    return Skeleton(armature.name, read, any(bone.get(switch, 0) > 0 for bone, switch in legs))
 
 
 def settings_of(scene: bpy.types.Scene) -> Any:

@@ -28,6 +28,7 @@ from ..takes import history, store
 from ..takes.record import Take
 from .actions import moves_until
 from .keys import switch_paths
+from .layer import BLEND
 from .mappings import read_skeleton
 from .sampling import Recorder, Rehearsal
 from .skins import at_rest, belongings, read_flesh
@@ -91,7 +92,7 @@ def read_setting(
 def _frames(scene: bpy.types.Scene, armature: bpy.types.Object, takes: list[Take]) -> range:
     """With room to lead in and out. A hand that ends with the prop in it must follow for as long as anything moves."""
     fps, last = frame_rate(scene), max(takes, key=lambda take: take.end)
-    first, end, margin = takes[0].start, last.end, round(SHORTEST * fps) + 3
+    first, end, margin = takes[0].start, last.end, round(SHORTEST * fps) + BLEND + 2
     if end - first > LONGEST_SECONDS * fps:
         raise HandfulError(f"The takes span {(end - first) / fps:.0f} seconds, and the limit is {LONGEST_SECONDS}.")
     if any(hold.last >= take.end for take in takes for hold in take.holds):

@@ -20,7 +20,6 @@ from ..bake.workshop import leave_edit_mode
 from . import layer
 from .floating import hands_in_shot, show_hands
 from .keys import Puppet
-from .layer import Spell
 from .mappings import read_anatomy
 from .sampling import Rehearsal, rehearsal
 from .shot import Setting, chosen_takes, read_setting, read_shot
@@ -55,13 +54,13 @@ def transfer_takes(context: bpy.types.Context, armature: bpy.types.Object, spars
                 journal.set(strip, "mute", True)
             shot, own, switches = read_shot(room, scene, armature, anatomy, setting)
             puppet = Puppet(armature, anatomy, transfer(shot), own, switches)
-            spells = _key(journal, scene, room, puppet, setting, sparse)
+            _key(journal, scene, room, puppet, setting, sparse)
             faults = puppet.posing.faults or list(_astray(room, puppet, setting))
     edited = layer.retire(armature, earlier)
     show_hands(context, setting.rigs.values(), False)
     context.view_layer.update()
-    last = setting.frames[puppet.spans[-1].stop - 1]
-    return Outcome(spells[0].first, last, list(_notes(armature, setting, edited)), faults)
+    first, last = setting.frames[0] + np.flatnonzero(puppet.progress)[[0, -1]]
+    return Outcome(max(first - 1, setting.frames[0]), last, list(_notes(armature, setting, edited)), faults)
 
 
 def remove_transfer(context: bpy.types.Context, armature: bpy.types.Object) -> int:
@@ -87,7 +86,7 @@ def _check_character(armature: bpy.types.Object) -> None:
 
 def _key(
     journal: Journal, scene: bpy.types.Scene, room: Rehearsal, puppet: Puppet, setting: Setting, sparse: bool
-) -> list[Spell]:
+) -> None:
     """The keys are tried on the rig once and then corrected, since its constraints can only be guessed at."""
     armature, first, take = puppet.armature, setting.frames[0], setting.takes[0]
     starts = (first + span.start for span in puppet.spans)
@@ -99,12 +98,11 @@ def _key(
         raise _TakeBack
     spells = puppet.spells(tried, first, previous, sparse)
     layer.lay(journal, armature, names.action(armature.name, take.prompt, take.seed), spells)
-    return spells
 
 
 def _astray(room: Rehearsal, puppet: Puppet, setting: Setting) -> Iterator[str]:
     for side, progress in puppet.posing.progress.items():
-        arm, held = puppet.anatomy.limbs[side].bones, np.flatnonzero(progress == 1)[layer.BLEND :]
+        arm, held = puppet.anatomy.limbs[side].bones, np.flatnonzero(progress == 1)
         held, bones = held[:: len(held) // CHECKED_FRAMES + 1], [arm.hand, *(c[-1] for c in arm.fingers.values())]
         played = room.sample(puppet.armature, bones, setting.frames[0] + held).world if len(held) else {}
         misses = {bone: length((played[bone] - puppet.goals[bone][held])[:, :3, 3]).max() for bone in played if bone}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import addon_utils
 import bpy
@@ -151,14 +152,15 @@ def mixamo(digits: tuple[str, ...] = DIGITS, body: bool = True) -> Character:
     return clothe(character, {part: place for part, (_, place) in parts.items()}, 0.0098, 0.004, body)
 
 
-def rigify(skin: bool = True, metarig: str = "armature_human_metarig_add") -> Character:
+def rigify(skin: bool = True) -> Character:
     """The human that Blender ships, generated."""
     addon_utils.enable("rigify", default_set=True)
-    getattr(bpy.ops.object, metarig)()
+    bpy.ops.object.armature_human_metarig_add()
     source = bpy.context.object
     bpy.ops.pose.rigify_generate()
     armature = bpy.context.object
     bpy.data.objects.remove(source)
+    addon_utils.disable("rigify", default_set=True)  # bpy does not exit while its classes are registered
     armature.select_set(False)
     bones = {"hips": "DEF-spine", "spine": "DEF-spine.001", "chest": "DEF-spine.003", "head": "DEF-spine.006"}
     places = {}
@@ -173,3 +175,24 @@ def rigify(skin: bool = True, metarig: str = "armature_human_metarig_add") -> Ch
     places |= {part: np.array(armature.data.bones[bone].head_local) for part, bone in bones.items()}
     character = Character(armature, bones)
     return clothe(character, places, 0.008, 0.003) if skin else character
+
+
+Summoner = Callable[[], Character]
+
+
+def stored(build: Summoner, path: Path) -> Summoner:
+    """Build a character once, and append it from a file from then on."""
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    character = build()
+    names = [obj.name for obj in (character.armature, *character.skins)]
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
+
+    def summon() -> Character:
+        with bpy.data.libraries.load(str(path)) as (_, wanted):
+            wanted.objects = list(names)
+        for obj in wanted.objects:
+            bpy.context.scene.collection.objects.link(obj)
+        bpy.context.view_layer.update()
+        return Character(wanted.objects[0], character.bones)
+
+    return summon

@@ -32,6 +32,7 @@ class Bone:
 class Skeleton:
     name: str
     bones: dict[str, Bone]
+    legs_in_fk: bool = False  # of a control rig
 
     def __getitem__(self, name: str) -> Bone:
         return self.bones[name]

@@ -21,7 +21,9 @@ class ControlRig:
     settings: str  # the bone that holds the arm's properties
     uses_pole: str
     fk: str  # 0 for IK and 1 for FK
-    spines: tuple[str, ...]  # controls that bend the back, the best first
+    hips: str  # bends the body at the hips, which leaves the feet where they are only if the legs are in IK
+    back: str  # bends it higher up
+    legs: tuple[str, ...]  # the bones that hold the legs' properties
 
 
 RIGIFY = ControlRig(
@@ -33,7 +35,9 @@ RIGIFY = ControlRig(
     settings="{base}_parent{suffix}",
     uses_pole="pole_vector",
     fk="IK_FK",
-    spines=("spine_fk.002",),
+    hips="torso",
+    back="spine_fk.002",
+    legs=("thigh_parent.L", "thigh_parent.R"),
 )
 CONTROL_RIGS = (RIGIFY,)
 
@@ -60,7 +64,10 @@ def find_controls(skeleton: Skeleton, arm: ArmBones) -> Controls:
 
 
 def spine_control(skeleton: Skeleton) -> str:
-    return next((name for rig in CONTROL_RIGS for name in rig.spines if name in skeleton), "")
+    for rig in CONTROL_RIGS:
+        if rig.back in skeleton:
+            return rig.hips if rig.hips in skeleton and not skeleton.legs_in_fk else rig.back
+    return ""
 
 
 def _named(skeleton: Skeleton, rig: ControlRig, pattern: str, bone: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ..arrays import Array, length, unit
+from ..arrays import Array, dot, length, unit
 from ..hand.arm import ELBOW_RADIUS, awkwardness, elbows, hanging
 from ..hand.skeleton import Side
 from .scenery import Scenery
@@ -13,6 +13,7 @@ from .trunk import Reach
 
 SWIVELS = np.radians(np.arange(-25, 126, 6))[:, None]
 STEADINESS = 1.2  # the cost of swivelling at a radian a second, against that of an awkward wrist
+WEIGHT = 1.0  # the cost of holding an upper arm level
 SMOOTHING = 0.1  # seconds
 RIBS = np.array(
     [1.0, 0.8]
@@ -36,6 +37,8 @@ def bulges(
 
     wrists = (reach.shoulder + span[:, None] * unit(way))[:, None]
     elbow = wrists - forearm[:, None, None] * directions
+    drop = dot(reach.shoulder[:, None] - elbow, trunk[:, None, :3, 2]) / (reach.length - forearm)[:, None]
+    costs += WEIGHT * (1 - drop) ** 2
     half_width = length(reach.shoulder - trunk[:, :3, 3]).clip(0.1)[:, None, None]
     inside = 1 - length(((elbow - trunk[:, None, :3, 3]) @ trunk[:, :3, :2]) / (RIBS * half_width))
     costs += (np.maximum(inside, 0) / 0.15) ** 2

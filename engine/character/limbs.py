@@ -98,7 +98,8 @@ def _pose_arm(
     own_along = unit(joints[2] - joints[0])
 
     along, wanted = unit(reach.wrist - reach.shoulder), length(reach.wrist - reach.shoulder)
-    span = np.clip(wanted, np.abs(upper - forearm) + 0.02 * reach.length, STRAIGHTEST * reach.length)
+    longest = (1 - (1 - STRAIGHTEST) * reach.weight) * reach.length
+    span = np.clip(wanted, np.abs(upper - forearm) + 0.02 * reach.length, longest)
     bulge, strain = bulges(limb.side, reach, rotation, forearm, trunk, errand.scenery, fps)
     # The hinge's axis is blended, not the bulge: it stays across the arm however far that swings.
     weight = reach.weight[:, None]
@@ -117,7 +118,8 @@ def _pose_arm(
     goals = errand.hand.poses(replace(errand.postures, position=target))
     goals[arm.upper_arm] = aimed(arm.upper_arm, reach.shoulder, elbow, 0)
     goals[arm.forearm] = aimed(arm.forearm, elbow, wrist, 1)
-    goals |= _twisted(anatomy, limb, goals, wrist, errand.progress)
+    own_twist = np.arctan2(dot(np.cross(*own_hinges), unit(joints[2] - joints[1])), dot(*own_hinges))
+    goals |= _twisted(anatomy, limb, goals, wrist, reach.weight, own_twist)
     for bone in limb.palm:
         goals[bone] = rigid(anatomy.turn(goals, arm.hand) @ anatomy.skeleton[bone].rest[:3, :3], wrist)
     if limb.controls.pole:
@@ -125,8 +127,8 @@ def _pose_arm(
     return goals, Effort(np.abs(wanted - span), strain)
 
 
-def _twisted(anatomy: Anatomy, limb: Limb, goals: Poses, wrist: Array, progress: Array) -> Poses:
-    """The forearm's bones, each with its share of the hand's turn about it."""
+def _twisted(anatomy: Anatomy, limb: Limb, goals: Poses, wrist: Array, weight: Array, own: Array) -> Poses:
+    """The forearm's bones, each with its share of the hand's turn about it. `own` is the forearm's own twist."""
     arm, skeleton = limb.bones, anatomy.skeleton
     if limb.controls.rig:
         return {}
@@ -134,10 +136,9 @@ def _twisted(anatomy: Anatomy, limb: Limb, goals: Poses, wrist: Array, progress:
     axis = unit(wrist - elbow)
     quaternions = Rotation.from_matrix(anatomy.turn(goals, arm.hand) @ inverse(forearm)).as_quat()
     twist = np.unwrap(2 * np.arctan2(dot(quaternions[:, :3], axis), quaternions[:, 3]))
-    twist -= 2 * np.pi * np.round(np.median(twist[progress == progress.max()]) / (2 * np.pi))
-    if not limb.twists:
-        return {arm.forearm: about(elbow, matrices_of(FOREARM_TWIST * twist[:, None] * axis)) @ goals[arm.forearm]}
-    twisted = {}
+    twist -= 2 * np.pi * np.round(np.median(twist[weight == weight.max()]) / (2 * np.pi))
+    angles = weight * twist * (0 if limb.twists else FOREARM_TWIST) + (1 - weight) * own
+    twisted = {arm.forearm: about(elbow, matrices_of(angles[:, None] * axis)) @ goals[arm.forearm]}
     for bone, share in limb.twists.items():
         own_axis = applied(forearm, unit(skeleton[arm.hand].head - skeleton[bone].head))
         about_axis = own_axis if bone in skeleton.ancestors(arm.hand) else axis  # so that the wrist stays put

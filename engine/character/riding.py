@@ -24,7 +24,17 @@ from .turns import applied, mixed_motion
 TAKES_UP = 0.5  # seconds in which a prop that leaves its rest, or a hand that leaves a prop, joins the body
 AT_THE_FACE, OFF_THE_FACE = 0.06, 0.22  # between the prop and the nearest of FACE
 FACE = ("mouth", "eyes", "right_ear", "left_ear")
+WALKS = 0.15  # a body that strays less than this only sways
 AT_THE_PROP, AT_A_TARGET = 0.02, 0.12
+
+
+def carried_on(times: Array, timeline: Timeline, motion: BodyMotion, fps: float, scale: float) -> Array:
+    """The timeline's times, with its last pose kept for as long as the performer walks on with the prop."""
+    seconds = np.arange(len(times) - 1, round(min(motion.shot_seconds, motion.times[-1]) * fps) + 1) / fps
+    if len(seconds) < 2 or all(span.end < np.inf for span in timeline.spans):
+        return times
+    path = transform(_resampled(motion.times, motion.body, seconds), motion.middle[None])[:, 0]
+    return np.pad(times, (0, len(seconds) - 1), "edge") if length(path - path[0]).max() > WALKS * scale else times
 
 
 def ridden(

@@ -28,7 +28,8 @@ from .source import study
 
 MOST_MISMATCH = 1.7  # between the sizes of a character's hand and the floating one
 SHORT, HOPELESS = 0.003, 0.35  # by which an arm falls short: the first is warned of, and the second refused
-DEEPEST, STRAINED = 0.0035, 1.35
+DEEPEST, STRAINED = 0.0035, 1.5
+WALKS_OFF = 0.25
 REMEDY = "choose it as the Character and press Another Take"
 
 
@@ -126,9 +127,10 @@ def _errand(shot: Shot, side: Side, own: Poses, scenery: Scenery, scale: float) 
     original, hand = _hands(shot, side, scale)
     source = study(original.body, original.posture(_shrunk(floating.poses, scale)), scenery, shot.fps)
     # After its take, a hand keeps hold of a prop only until the character walks away from it.
-    spans = length(source.postures.position - own[limb.bones.upper_arm][:, :3, 3])
-    last_acted = np.maximum.accumulate(np.where(floating.acting, np.arange(len(spans)), 0))
-    in_reach = spans < np.maximum(np.add(*arm_lengths(shot.anatomy, limb, own)), spans[last_acted] + 0.05)
+    way = source.postures.position - own[limb.bones.upper_arm][:, :3, 3]
+    as_left = way[np.maximum.accumulate(np.where(floating.acting, np.arange(len(way)), 0))]
+    longest = np.maximum(np.add(*arm_lengths(shot.anatomy, limb, own)), length(as_left) + 0.05)
+    in_reach = (length(way) < longest) & (length(way - as_left) < WALKS_OFF)
     progress = engagement(floating.acting, (source.pads.max(axis=1) > 0.5) & in_reach, source.gaps, shot.fps)
 
     # The table is endless only to a hand that is over it.
@@ -154,7 +156,7 @@ def _faults(shot: Shot, errand: Errand, effort: Effort, scale: float) -> Iterato
         raise HandfulError(f"{words}, so move the character to the prop, {REMEDY}.")
     if short > SHORT:
         yield f"{words}: move the character nearer, or {REMEDY}."
-    strain, frame = worst(effort.strain[frames])
+    strain, frame = worst((effort.strain * shot.hands[side].acting)[frames])
     if strain > STRAINED:
         yield f'The {side} wrist of "{name}" bends too far at frame {frame}: for a grip that suits it, {REMEDY}.'
     some = frames[:: max(len(frames) // 40, 1)]

@@ -11,7 +11,7 @@ from ..arrays import Array, dot, length, unit
 from ..motion.easing import ease
 from .turns import about, applied, matrices_of
 
-MOST_LEAN, MOST_SHRUG = np.radians(45), np.radians(16)
+MOST_LEAN, MOST_SHRUG = np.radians(65), np.radians(16)
 RAISED = np.radians(12)  # the clavicle, with the wrist well above the shoulder
 SHRUGS_FROM, LEANS_FROM = 0.72, 0.94  # shares of the arm's length
 SMOOTHING = 0.1  # seconds
@@ -40,7 +40,7 @@ def shrug(pivot: Array, reach: Reach, up: Array) -> Array:
 def lean(pivot: Array, reaches: list[Reach], fps: float) -> Array:
     """(T, 4, 4): the least turn of the back about a (T, 3) joint that brings each wrist within an easy reach."""
     turn = np.zeros_like(pivot)
-    for _ in range(8):
+    for _ in range(12):
         for reach in reaches:
             lever = applied(matrices_of(turn), reach.shoulder - pivot)
             way = reach.wrist - pivot - lever

@@ -1,0 +1,71 @@
+"""A character as the performer from the start."""
+
+import bpy
+import numpy as np
+import pytest
+from character_shots import animate, assert_carries, can, smplx_name, transfer, walk
+from harness import characters
+from mathutils import Vector
+
+from handful.addon import generate
+from handful.engine.arrays import length, transform
+from handful.engine.request import Request
+
+RIM = np.array([(0.033 * np.cos(turn), 0.033 * np.sin(turn), 0.06) for turn in np.linspace(0, 2 * np.pi, 40)])
+
+
+def read():
+    return generate.prepare(bpy.context, Request("pick it up"))
+
+
+def test_the_can_goes_to_the_mouth_of_a_character_who_walks(mixamo, scene):
+    character, prop = mixamo(), can((-0.3, -0.75, 1.05))
+    walk(character, speed=0.4)
+    take, head = animate("drink from the can"), character.armature.pose.bones[character.bones["head"]]
+    lips = head.bone.matrix_local.inverted() @ Vector((0, 161, 10))  # on the mannequin, in its armature's space
+    gaps, places = [], []
+    for frame in range(take.start, take.end + 1):
+        scene.frame_set(frame)
+        mouth = character.armature.matrix_world @ head.matrix @ lips
+        gaps.append(length(transform(np.array(prop.matrix_world), RIM) - mouth).min())
+        places.append(prop.matrix_world.translation[:])
+    places, sipping = np.array(places), np.array(gaps) < 0.025
+    assert sipping.sum() > 15 and np.ptp(places[sipping, 1]) > 0.15
+    assert np.ptp(places[: take.holds[0].first - take.start], axis=0).max() < 1e-3
+    assert transfer(character).faults == []
+    assert_carries(character, prop, take.start, take.end, step=6)
+
+
+def test_a_selected_character_is_no_part_of_the_prop_and_no_obstacle(mixamo, scene):
+    character = mixamo()
+    character.stand(np.array([0.5, 0, 1.44]), heading=-np.pi / 2)
+    prop = can((0.15, 0, 1.1))
+    for obj in (*character.skins, character.armature):
+        obj.select_set(True)
+    bpy.context.view_layer.objects.active = character.armature
+    job = read()
+    assert (list(job.pieces), job.request.stage.objects) == ([prop.name], ())
+    assert job.request.stage.performer.forward == pytest.approx([-1, 0, 0], abs=1e-5)
+    assert job.request.scale == pytest.approx(1.15, abs=0.04)
+
+    scene.handful_character.performs = False
+    assert read().request.stage.performer is None and len(read().request.stage.objects) > 0
+
+
+def test_who_performs(scene):
+    character = characters.humanoid("Hero", smplx_name, characters.joints())
+    prop = can((0, -0.4, 1.1))
+    assert read().request.stage.performer.landmark("left_shoulder") == pytest.approx(character.place("left_upper_arm"))
+    prop.location.y = 0.4  # behind it
+    assert read().request.stage.performer is None
+    scene.handful_character.armature = character.armature
+    mouth = bpy.data.objects.new("Mouth", None)
+    scene.collection.objects.link(mouth)
+    mouth.parent, mouth.location = character.armature, (0, -0.2, 1.7)
+    assert read().request.stage.performer.landmark("mouth") == pytest.approx([0, -0.2, 1.7], abs=1e-5)
+
+
+def test_a_prop_that_hangs_on_a_bone_is_keyed_without_its_character(scene):
+    character, prop = characters.humanoid("Hero", smplx_name, characters.joints()), can()
+    prop.parent, prop.parent_type, prop.parent_bone = character.armature, "BONE", "pelvis"
+    assert read().roots == [prop.session_uid]
