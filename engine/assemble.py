@@ -21,7 +21,7 @@ from .workspace import Workspace
 def assemble(draw: Draw, workspace: Workspace, bodies: dict[Side, Body], subject: Subject, request: Request) -> Clip:
     timeline, times = draw.timeline, draw.times(request.fps)
     motion = request.stage.performer.motion if request.stage.performer else None
-    if motion and not request.seconds:
+    if motion and not (request.seconds or request.path):
         times = carried_on(times, timeline, motion, request.fps, workspace.scale)
     frames, last = timeline.sample(times), len(times) - 1
     if motion:

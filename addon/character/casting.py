@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import bpy
@@ -16,14 +17,16 @@ from ...engine.character.performing import arm_size, as_performer
 from ...engine.errors import HandfulError
 from ...engine.mesh import joined
 from ...engine.prop.surface import Surface
+from ...engine.request import Request
 from ...engine.stage import FURTHEST, Performer
 from ...engine.validate import LONGEST_SECONDS
 from .. import names
+from ..scene.prop import Prop
 from ..scene.survey import Survey, gap
 from ..scene.units import frame_rate, metres_per_unit
 from .actions import moves_until
 from .layer import without_transfers
-from .mappings import character_of, read_anatomy, settings_of
+from .mappings import bending, character_of, read_anatomy, settings_of
 from .sampling import rehearsal
 from .skins import at_rest, belongings
 
@@ -52,18 +55,24 @@ class Cast:
         arm = next(iter(self.anatomy.limbs.values())).bones
         return round(hand_size(self.anatomy.skeleton, arm) * float(scale_of(self.poses[arm.hand][0])), 6)
 
-    def performer(self, holding: bool) -> Performer:
-        """As it is when it takes the prop."""
-        moment = 0 if holding else int(np.abs(self.times - CONTACT).argmin())
+    def performer(self, seconds: float) -> Performer:
+        """As it is so long into the clip."""
+        moment = int(np.abs(self.times - seconds).argmin())
         return as_performer(self.anatomy, self.poses, self.times, moment, self.face, self.work_height, self.shot_seconds)
 
 
-def named_character(context: bpy.types.Context) -> bpy.types.Object | None:
+def contact_seconds(request: Request) -> float:
+    """When a hand has the prop, as far as that is known before the clip is drawn."""
+    if request.in_hand or any(start.holding == "this prop" for start in request.starts):
+        return 0.0
+    return request.path.holds[0][0] / request.fps if request.path and request.path.holds else CONTACT
+
+
+def named_character(context: bpy.types.Context, besides: Collection[bpy.types.Object] = ()) -> bpy.types.Object | None:
     """The one that is selected, or else the panel's."""
-    scene, selected = context.scene, context.view_layer.objects.selected
-    chosen = (settings := settings_of(scene)) and settings.armature
-    fallback = chosen if chosen and chosen.name in scene.objects else None
-    return next(filter(None, (character_of(scene, obj) for obj in selected)), fallback)
+    scene, settings = context.scene, settings_of(context.scene)
+    named = [*(character_of(scene, obj) for obj in context.view_layer.objects.selected), settings and settings.armature]
+    return next((obj for obj in named if obj and obj not in besides and obj.name in scene.objects), None)
 
 
 def ranked_characters(context: bpy.types.Context, armatures: list[bpy.types.Object]) -> list[bpy.types.Object]:
@@ -80,19 +89,23 @@ def shown_armatures(objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
 
 
 def cast_character(
-    context: bpy.types.Context, survey: Survey, box: Array, seconds: float | None, unasked: bool
+    context: bpy.types.Context, survey: Survey, prop: Prop, request: Request, unasked: bool
 ) -> Cast | None:
-    """For a prop in a box. With `unasked`, a character that the user has not chosen performs if the prop is at hand."""
+    """With `unasked`, a character that the user has not chosen performs if the prop is at hand."""
     if (settings := settings_of(context.scene)) and not settings.performs:
         return None
-    armature = named_character(context)
-    if armature and gap(survey.box([armature]), box) == 0 and _is_only_selected(context, armature):
-        return None  # a doll is the prop, not its own performer
-    armature = armature or (_at_hand(context, survey, box) if unasked else None)
+    dolls = {*prop.members, *(armature for piece in prop.pieces for armature in bending(piece))}
+    box, armature = survey.box(prop.pieces), named_character(context, dolls)
+    if armature is None and unasked:
+        candidates = [obj for obj in shown_armatures(survey.objects) if obj not in dolls]
+        nearest = sorted(candidates, key=lambda obj: gap(survey.box([obj]), box))[:MOST_CANDIDATES]
+        at_hand = (obj for obj in ranked_characters(context, nearest) if _has_at_hand(context, obj, box, request))
+        armature = next(at_hand, None)
     if armature is None:
         return None
+    seconds = len(request.path.motion) / request.fps if request.path else request.seconds
     cast = _cast(context, armature, box, _times(context.scene, seconds))
-    return replace(cast, face=_face(context, armature, cast.anatomy))
+    return replace(cast, face=_face(context, armature, cast.anatomy, prop))
 
 
 def _shot_seconds(scene: bpy.types.Scene) -> float:
@@ -104,25 +117,19 @@ def _times(scene: bpy.types.Scene, seconds: float | None) -> Array:
     return np.r_[np.arange(0, max(close, CONTACT) + 2 * CLOSELY, CLOSELY), np.arange(close, 0 if seconds else LONG_CLIP, LOOSELY)]
 
 
-def _is_only_selected(context: bpy.types.Context, armature: bpy.types.Object) -> bool:
-    selected = list(context.view_layer.objects.selected)
-    return bool(selected) and all(character_of(context.scene, obj) == armature for obj in selected)
-
-
-def _at_hand(context: bpy.types.Context, survey: Survey, box: Array) -> bpy.types.Object | None:
-    nearest = sorted(shown_armatures(survey.objects), key=lambda obj: gap(survey.box([obj]), box))[:MOST_CANDIDATES]
-    metres = box * metres_per_unit(context.scene)
-    for armature in ranked_characters(context, nearest):
-        try:
-            cast = _cast(context, armature, box, np.array([0, CONTACT]))
-        except HandfulError:  # nobody asked for this one
-            continue
-        for performer in map(cast.performer, (False, True)):
-            distance = gap(metres, np.array([performer.landmark("chest")] * 2)) / performer.size
-            ahead = (metres.mean(axis=0) - performer.position) @ performer.forward / performer.size
-            if 0 < distance < AT_HAND and ahead > -BEHIND:
-                return armature
-    return None
+def _has_at_hand(context: bpy.types.Context, armature: bpy.types.Object, box: Array, request: Request) -> bool:
+    """At the clip's start, or when it takes the prop."""
+    metres, times = box * metres_per_unit(context.scene), np.array([0, contact_seconds(request)])
+    try:
+        cast = _cast(context, armature, box, times)
+    except HandfulError:  # nobody asked for this one
+        return False
+    for performer in map(cast.performer, times):
+        distance = gap(metres, np.array([performer.landmark("chest")] * 2)) / performer.size
+        ahead = (metres.mean(axis=0) - performer.position) @ performer.forward / performer.size
+        if 0 < distance < AT_HAND and ahead > -BEHIND:
+            return True
+    return False
 
 
 def _cast(context: bpy.types.Context, armature: bpy.types.Object, box: Array, times: Array) -> Cast:
@@ -136,8 +143,8 @@ def _cast(context: bpy.types.Context, armature: bpy.types.Object, box: Array, ti
     return Cast(armature, anatomy, poses, steps / fps, {}, box[0, 2] * metres_per_unit(scene), _shot_seconds(scene))
 
 
-def _face(context: bpy.types.Context, armature: bpy.types.Object, anatomy: Anatomy) -> dict[str, Array]:
-    with at_rest(context, armature, context.view_layer.objects.selected[:]) as skins:
+def _face(context: bpy.types.Context, armature: bpy.types.Object, anatomy: Anatomy, prop: Prop) -> dict[str, Array]:
+    with at_rest(context, armature, prop.pieces) as skins:
         skin = Surface(*joined(tuple(skins.values()))) if skins else None
         face = face_landmarks(anatomy, arm_size(anatomy), skin)
     for obj in belongings(context.scene, armature):

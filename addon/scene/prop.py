@@ -9,7 +9,7 @@ import bpy
 
 from ...engine.errors import HandfulError
 from .. import names
-from ..character.mappings import character_of
+from ..character.mappings import bending, character_of
 from .survey import Survey, diagonal, gap, has_geometry
 
 # Shares of the prop's size. Bounding boxes are all that these rules see.
@@ -93,7 +93,7 @@ def _root(survey: Survey, obj: bpy.types.Object, chosen: list[bpy.types.Object])
     """The highest ancestor under which there is only this prop."""
     while (parent := obj.parent) and parent in survey and not names.role(parent) and _is_editable(parent):
         others = set(survey.family(parent)) - set(survey.family(obj)) - set(chosen)
-        if obj.parent_type == "BONE" and character_of(survey.scene, parent):
+        if parent not in bending(obj) and parent.type == "ARMATURE" and character_of(survey.scene, parent):
             break
         if not all(_belongs(survey, other, chosen) for other in others):
             break

@@ -14,7 +14,7 @@ from ...engine.prop.scale import fitting_scale
 from ...engine.request import HandStart, Request
 from ...engine.stage import EASY_REACH, FURTHEST, Performer
 from ...engine.validate import validate_subject
-from ..character.casting import Cast, cast_character
+from ..character.casting import Cast, cast_character, contact_seconds
 from ..character.skins import belongings
 from ..takes import history
 from ..takes.record import Take
@@ -36,16 +36,16 @@ def complete(
 ) -> Request:
     """What the request itself says comes first. The scene must be at the clip's first frame."""
     scene, stage = context.scene, request.stage
-    box = survey.box(prop.pieces)
-    figure = find_performer(survey, box.mean(axis=0))
-    cast = None if stage.performer else cast_character(context, survey, box, request.seconds, unasked=figure is None)
+    request = replace(request, fps=frame_rate(scene))
+    figure = find_performer(survey, survey.box(prop.pieces).mean(axis=0))
+    cast = None if stage.performer else cast_character(context, survey, prop, request, unasked=figure is None)
     if cast:
-        stage = replace(stage, performer=cast.performer(holding=False))
+        stage = replace(stage, performer=cast.performer(contact_seconds(request)))
     elif figure:
         stage = replace(stage, performer=stage.performer or read_performer(scene, figure))
     own = belongings(scene, cast.armature) if cast else ()
     stage = replace(stage, objects=stage.objects + read_surroundings(context, survey, prop, request.prompt, own))
-    request = replace(request, fps=frame_rate(scene), stage=stage)
+    request = replace(request, stage=stage)
     previous = history.continued(takes, prop.roots, scene.frame_current)
     if previous and (previous.moves(prop.roots) or _could_handle(scene, previous, subject)):
         request = _continue(scene, survey, prop, takes, previous, request)
@@ -54,9 +54,8 @@ def complete(
 
 def _for_character(request: Request, cast: Cast) -> Request:
     """The hands get the size of the character's. A prop that is already in one goes on from where the body is now."""
-    if any(start.holding == "this prop" for start in request.starts):
-        request = replace(request, stage=replace(request.stage, performer=cast.performer(holding=True)))
-    return replace(request, scale=request.scale or cast.hand_scale * request.hand_size)
+    stage = replace(request.stage, performer=cast.performer(contact_seconds(request)))
+    return replace(request, stage=stage, scale=request.scale or cast.hand_scale * request.hand_size)
 
 
 def _could_handle(scene: bpy.types.Scene, previous: Take, subject: Subject) -> bool:

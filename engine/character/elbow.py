@@ -6,12 +6,13 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..arrays import Array, dot, length, unit
-from ..hand.arm import ELBOW_RADIUS, awkwardness, elbows, hanging
+from ..hand.arm import ELBOW_RADIUS, awkwardness, elbows
 from ..hand.skeleton import Side
 from .scenery import Scenery
 from .trunk import Reach
+from .turns import applied, swing
 
-SWIVELS = np.radians(np.arange(-25, 126, 6))[:, None]
+SWIVELS = np.radians(np.arange(-48, 126, 6))[:, None]
 STEADINESS = 1.2  # the cost of swivelling at a radian a second, against that of an awkward wrist
 WEIGHT = 1.0  # the cost of holding an upper arm level
 SMOOTHING = 0.1  # seconds
@@ -30,7 +31,8 @@ def bulges(
     frames, way = np.arange(len(forearm)), reach.wrist - reach.shoulder
     span = np.clip(length(way), 0.2 * reach.length, 0.99 * reach.length)
     cosine = ((span**2 + forearm**2 - (reach.length - forearm) ** 2) / (2 * span * forearm)).clip(-1, 1)
-    hang = hanging(-trunk[:, :3, 1], trunk[:, :3, 2])
+    # An elbow hangs down from an arm held forwards. Carried along from there, that flips only straight behind.
+    hang = applied(swing(-trunk[:, :3, 1], way), -trunk[:, :3, 2])
     bulge, directions, shares = elbows(side, hang, unit(way), cosine[:, None, None], rotation, SWIVELS)
     strain = np.max(shares, axis=0)
     costs = awkwardness(shares, SWIVELS) + 12 * np.maximum(strain - 0.85, 0) ** 2

@@ -45,7 +45,10 @@ def ridden(
     motion: BodyMotion,
     request: Request,
 ) -> Frames:
-    """Free hands and a carried prop go with the body, or near the face with the head. What is at rest stays."""
+    """Free hands and a carried prop go with the body, or near the face with the head.
+
+    A prop that is at rest, or has a path of its own, is left as it is, and so is a hand at it.
+    """
     seconds = np.arange(len(frames.times)) / request.fps
     body, head = (_inward(workspace, _resampled(motion.times, path, seconds)) for path in (motion.body, motion.head))
     outline = transform(frames.prop, workspace.prop.outline)
@@ -54,8 +57,9 @@ def ridden(
     from_face = length(outline[:, :, None] - face).min(axis=(1, 2))
     at_face = gaussian_filter1d(1 - ease(from_face, AT_THE_FACE, OFF_THE_FACE), 0.05 * request.fps, mode="nearest")
     anchored = _anchored(workspace, timeline, outline)
-    held = any(start.holding == "this prop" for start in request.starts)
-    freedom = _away_from(anchored | (seconds == 0) & (not held), request.fps)
+    if request.in_hand:  # where it starts is no place of rest
+        anchored &= ~np.minimum.accumulate(anchored)
+    freedom = _away_from(anchored | bool(request.path), request.fps)
     carried = mixed_motion(still, mixed_motion(body, head, at_face, middle), freedom, middle)
 
     hands = {}

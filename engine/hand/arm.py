@@ -68,7 +68,7 @@ class Arm:
         lean = np.maximum(length(reach) - EASY_SPAN, 0)[..., None]
         span = np.clip(length(reach), 0.12, EASY_SPAN)[..., None, None]
         cosine = (span**2 + FOREARM**2 - UPPER_ARM**2) / (2 * span * FOREARM)
-        hang = hanging(self.performer.forward, UP)
+        hang = -UP - 0.3 * self.performer.forward
         _, forearm, shares = elbows(self.side, hang, unit(reach), cosine, rotation, SWIVELS)
         strain = np.maximum(np.maximum(shares[0], shares[1]), np.maximum(shares[2], lean / MOST_LEAN))
         ease = awkwardness(shares, SWIVELS) + (lean / 0.25) ** 2
@@ -79,17 +79,13 @@ class Arm:
         return ease, strain
 
 
-def hanging(forward: Array, up: Array) -> Array:
-    """The way that an elbow points when it is left to itself."""
-    return -up - 0.3 * forward
-
-
 def elbows(
     side: Side, hang: Array, along: Array, cosine: Array, rotation: Array, swivels: Array
 ) -> tuple[Array, Array, list[Array]]:
     """For (K, 1) swivels: which way the elbow bulges, the forearm's direction, and the wrist's shares of its ranges.
 
     `along` runs from the shoulder to the wrist, and the forearm makes an angle of (..., 1, 1) `cosine` with it.
+    At a swivel of zero the elbow points as near to `hang` as it can.
     """
     handedness = 1 if side == "right" else -1
     down = unit(hang - along * dot(along, hang)[..., None])
