@@ -58,7 +58,9 @@ class Cast:
     def performer(self, seconds: float) -> Performer:
         """As it is so long into the clip."""
         moment = int(np.abs(self.times - seconds).argmin())
-        return as_performer(self.anatomy, self.poses, self.times, moment, self.face, self.work_height, self.shot_seconds)
+        return as_performer(
+            self.anatomy, self.poses, self.times, moment, self.face, self.work_height, self.shot_seconds
+        )
 
 
 def contact_seconds(request: Request) -> float:
@@ -114,7 +116,9 @@ def _shot_seconds(scene: bpy.types.Scene) -> float:
 
 def _times(scene: bpy.types.Scene, seconds: float | None) -> Array:
     close = min(seconds, LONGEST_SECONDS) if seconds else max(MOST_CLIPS, _shot_seconds(scene))
-    return np.r_[np.arange(0, max(close, CONTACT) + 2 * CLOSELY, CLOSELY), np.arange(close, 0 if seconds else LONG_CLIP, LOOSELY)]
+    return np.r_[
+        np.arange(0, max(close, CONTACT) + 2 * CLOSELY, CLOSELY), np.arange(close, 0 if seconds else LONG_CLIP, LOOSELY)
+    ]
 
 
 def _has_at_hand(context: bpy.types.Context, armature: bpy.types.Object, box: Array, request: Request) -> bool:

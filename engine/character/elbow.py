@@ -5,16 +5,16 @@ from __future__ import annotations
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ..arrays import Array, dot, length, unit
+from ..arrays import Array, length, unit
 from ..hand.arm import ELBOW_RADIUS, awkwardness, elbows
 from ..hand.skeleton import Side
 from .scenery import Scenery
 from .trunk import Reach
 from .turns import applied, swing
 
-SWIVELS = np.radians(np.arange(-48, 126, 6))[:, None]
+SWIVELS = np.radians(np.arange(-66, 126, 6))[:, None]
 STEADINESS = 1.2  # the cost of swivelling at a radian a second, against that of an awkward wrist
-WEIGHT = 1.0  # the cost of holding an upper arm level
+WEIGHT, WRENCH = 1.0, 20.0  # the costs of holding an upper arm level, and of doing so behind the shoulder
 SMOOTHING = 0.1  # seconds
 RIBS = np.array(
     [1.0, 0.8]
@@ -31,16 +31,17 @@ def bulges(
     frames, way = np.arange(len(forearm)), reach.wrist - reach.shoulder
     span = np.clip(length(way), 0.2 * reach.length, 0.99 * reach.length)
     cosine = ((span**2 + forearm**2 - (reach.length - forearm) ** 2) / (2 * span * forearm)).clip(-1, 1)
-    # An elbow hangs down from an arm held forwards. Carried along from there, that flips only straight behind.
-    hang = applied(swing(-trunk[:, :3, 1], way), -trunk[:, :3, 2])
+    # An elbow hangs down from an arm held out ahead. Carried along from there, that flips only behind the back.
+    ahead = trunk[:, :3, :3] @ [0.5 if side == "left" else -0.5, -1, 0]
+    hang = applied(swing(ahead, way), -trunk[:, :3, 2])
     bulge, directions, shares = elbows(side, hang, unit(way), cosine[:, None, None], rotation, SWIVELS)
     strain = np.max(shares, axis=0)
     costs = awkwardness(shares, SWIVELS) + 12 * np.maximum(strain - 0.85, 0) ** 2
 
     wrists = (reach.shoulder + span[:, None] * unit(way))[:, None]
     elbow = wrists - forearm[:, None, None] * directions
-    drop = dot(reach.shoulder[:, None] - elbow, trunk[:, None, :3, 2]) / (reach.length - forearm)[:, None]
-    costs += WEIGHT * (1 - drop) ** 2
+    _, behind, raised = ((elbow - reach.shoulder[:, None]) @ trunk[:, :3, :3]).T / (reach.length - forearm)
+    costs += (WEIGHT * (1 + raised) ** 2 + WRENCH * np.maximum(behind + 0.8 * np.minimum(raised, 0) - 0.2, 0) ** 2).T
     half_width = length(reach.shoulder - trunk[:, :3, 3]).clip(0.1)[:, None, None]
     inside = 1 - length(((elbow - trunk[:, None, :3, 3]) @ trunk[:, :3, :2]) / (RIBS * half_width))
     costs += (np.maximum(inside, 0) / 0.15) ** 2

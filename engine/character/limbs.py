@@ -118,7 +118,7 @@ def _pose_arm(
     goals = errand.hand.poses(replace(errand.postures, position=target))
     goals[arm.upper_arm] = aimed(arm.upper_arm, reach.shoulder, elbow, 0)
     goals[arm.forearm] = aimed(arm.forearm, elbow, wrist, 1)
-    own_twist = np.arctan2(dot(np.cross(*own_hinges), unit(joints[2] - joints[1])), dot(*own_hinges))
+    own_twist = np.arctan2(dot(np.cross(own_hinges[0], own_hinges[1]), unit(joints[2] - joints[1])), dot(*own_hinges))
     goals |= _twisted(anatomy, limb, goals, wrist, reach.weight, own_twist)
     for bone in limb.palm:
         goals[bone] = rigid(anatomy.turn(goals, arm.hand) @ anatomy.skeleton[bone].rest[:3, :3], wrist)

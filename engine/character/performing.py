@@ -40,7 +40,13 @@ def _carrying(anatomy: Anatomy, poses: Poses, bone: str) -> Array:
 
 
 def as_performer(
-    anatomy: Anatomy, poses: Poses, times: Array, moment: int, face: dict[str, Array], work_height: float, shot_seconds: float
+    anatomy: Anatomy,
+    poses: Poses,
+    times: Array,
+    moment: int,
+    face: dict[str, Array],
+    work_height: float,
+    shot_seconds: float,
 ) -> Performer:
     """As the character is in one of its T poses, with its motion from there. `face` is at rest."""
     size = arm_size(anatomy) * float(scale_of(poses[anatomy.chest][moment]))
@@ -59,4 +65,11 @@ def as_performer(
     paths = [path @ np.linalg.inv(path[moment]) for path in (body, unscaled(head))]
     moves = np.abs(np.array(paths) - np.eye(4)).max() > STILL
     heading = float(np.arctan2(rotation[1, 0], rotation[0, 0]))
-    return Performer(position, heading, size, landmarks, BodyMotion(times, paths[0], paths[1], middle, shot_seconds) if moves else None, anatomy.skeleton.name)
+    return Performer(
+        position,
+        heading,
+        size,
+        landmarks,
+        BodyMotion(times, paths[0], paths[1], middle, shot_seconds) if moves else None,
+        anatomy.skeleton.name,
+    )

@@ -1,6 +1,8 @@
 """Finding a character's bones, and editing and saving what was found."""
 
 import json
+from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import bpy
 import numpy as np
@@ -9,6 +11,7 @@ from character_shots import smplx_name, unreal_joints, unreal_name, vrm_name, vr
 from harness import characters
 
 from handful.addon.character.mappings import read_anatomy, read_skeleton
+from handful.addon.ui.transfer import HANDFUL_PT_bones, HANDFUL_PT_character
 from handful.engine.character.finding import find_mapping
 from handful.engine.character.slots import SLOTS
 
@@ -73,3 +76,14 @@ def test_a_bad_file_is_refused_and_changes_nothing(scene, tmp_path, content, wor
     with pytest.raises(RuntimeError, match=words):
         bpy.ops.handful.load_bones(armature="Hero", filepath=str(tmp_path / "bones.json"))
     assert not scene.handful_character.mappings
+
+
+def test_the_panels_show_every_slot_of_an_edited_mapping(scene):
+    characters.humanoid("Hero", smplx_name, characters.joints())
+    bpy.ops.handful.find_bones()
+    layout = MagicMock()
+    layout.panel.return_value = (layout, layout)
+    for panel in (HANDFUL_PT_character, HANDFUL_PT_bones):
+        panel.draw(SimpleNamespace(split_layout=lambda: layout), bpy.context)
+    shown = [call.args for call in layout.column().prop_search.call_args_list]
+    assert sorted(slot for bones, slot, *_ in shown if bones.bl_rna.properties[slot].description) == sorted(SLOTS)

@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from handful.engine.arrays import length, rigid, transform
+from handful.engine.arrays import frame, length, rigid, transform
 from handful.engine.character.bones import Bone, Skeleton
 from handful.engine.character.driving import Sample, basis_for
+from handful.engine.character.elbow import bulges
 from handful.engine.character.flat import flattening
 from handful.engine.character.flesh import Flesh, conditioned
 from handful.engine.character.leads import engagement
+from handful.engine.character.scenery import Scenery
 from handful.engine.character.trunk import MOST_LEAN, Reach, lean
 from handful.engine.character.turns import mixed
 from handful.engine.hand.joints import KNUCKLE, LAST, MIDDLE, THUMB, Posture, linkage_of
@@ -95,3 +97,14 @@ def test_a_mix_does_not_flip_as_two_rotations_pass_half_a_turn_apart():
     ends = Rotation.from_rotvec(np.linspace(2.9, 3.4, 30)[:, None] * [0, 0, 1]).as_matrix()
     halves = mixed(np.tile(np.eye(3), (30, 1, 1)), ends, np.full(30, 0.5))
     assert np.abs(np.diff(halves, axis=0)).max() < 0.02
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+def test_an_elbow_does_not_flip_as_the_hand_goes_up_over_the_shoulder(side):
+    turns, sign = np.linspace(-1.3, 1.9, 90), 1 if side == "left" else -1
+    shoulder, ones = np.tile([0.18 * sign, 0, 0], (90, 1)), np.ones(90)
+    wrist = shoulder + 0.4 * np.c_[0 * turns, -np.cos(turns), np.sin(turns)]
+    rotation = frame(sign * (wrist - shoulder), [sign, 0, 0])
+    reach, trunk = Reach(shoulder, wrist, 0.55 * ones, ones), np.tile(np.eye(4), (90, 1, 1))
+    ways, _ = bulges(side, reach, rotation, 0.26 * ones, trunk, Scenery((), -10 * ones), 30)
+    assert length(np.diff(ways, axis=0)).max() < 0.15 and ways[-1, 1] < 0

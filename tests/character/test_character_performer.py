@@ -8,6 +8,7 @@ from harness import characters
 from mathutils import Vector
 
 from handful.addon import generate
+from handful.addon.scene.own_motion import Following
 from handful.engine.arrays import length, transform
 from handful.engine.request import Request
 
@@ -69,3 +70,22 @@ def test_a_prop_that_hangs_on_a_bone_is_keyed_without_its_character(scene):
     character, prop = characters.humanoid("Hero", smplx_name, characters.joints()), can()
     prop.parent, prop.parent_type, prop.parent_bone = character.armature, "BONE", "pelvis"
     assert read().roots == [prop.session_uid]
+
+
+def test_a_walker_carries_the_prop_on_to_the_end_of_the_shot_but_never_moves_a_keyed_one(scene):
+    character, prop = characters.humanoid("Hero", smplx_name, characters.joints()), can((-0.3, -0.75, 1.05))
+    walk(character, speed=0.4)
+    scene.frame_end = 150
+    assert animate().end == 150
+    scene.frame_set(150)
+    assert length(np.array(prop.matrix_world.translation) - character.place("chest")) < 0.6
+
+    scene.frame_set(1)
+    keyed = can((0.3, -0.75, 1.05), "Other Can")
+    for frame, height in ((30, 1.11), (45, 1.3)):
+        keyed.location.z = height
+        keyed.keyframe_insert("location", frame=frame)
+    request = Request("", hand="left")
+    clip = generate.run(bpy.context, generate.prepare(bpy.context, request, following=Following(30, 46)))
+    wrist = clip.hands[0].wrist_position[clip.hands[0].contacts[0].first : clip.hands[0].contacts[0].last]
+    assert np.ptp(wrist, axis=0) == pytest.approx([0, 0, 0.19], abs=0.005)

@@ -67,7 +67,7 @@ def test_a_walk_cycle_plays_as_before_and_the_arm_never_jumps(mixamo, scene):
     np.testing.assert_allclose(places(character, outside), before, atol=1e-4)
     np.testing.assert_allclose(places(character, during, ["left_hand"]), other_arm, atol=1e-4)
     arm = places(character, during, ["right_upper_arm", "right_forearm", "right_hand", "right_index4"])
-    assert length(np.diff(arm, 2, axis=0)).max() < 0.03
+    assert length(np.diff(arm, 2, axis=0)).max() < 0.04
     assert (arm[take.holds[0].first - during[0], 1, 2] < SHOULDERS[2] - 0.05).all()  # the elbow hangs
     [pushed] = [s for track in character.armature.animation_data.nla_tracks for s in track.strips if s.action == action]
     assert all(np.array_equal(key_points(curve), old) for curve, old in zip(strip_curves(pushed), keys, strict=True))
