@@ -11,6 +11,8 @@ from typing import Any
 _MODULES = {
     "animate": ".api",
     "grasps": ".api",
+    "load_grasps": ".engine.reference.file",
+    "save_grasps": ".engine.reference.file",
     "load_clip": ".engine.clip_file",
     "save_clip": ".engine.clip_file",
     "reconstruct": ".api",
@@ -18,6 +20,7 @@ _MODULES = {
     "load_reconstruction": ".engine.photo.files",
     "save_reconstruction": ".engine.photo.files",
     "Clip": ".engine.clip",
+    "GraspSet": ".engine.reference.grasp_set",
     "HandPose": ".engine.request",
     "HandfulError": ".engine.errors",
     "Mano": ".engine.hand.choice",

@@ -116,7 +116,7 @@ def reconstruct(
         box: (left, top, right, bottom) around the object, in pixels from the upright photo's top left.
         progress: called with the share done and what is being done.
         options: the other fields of `PhotoRequest`: clicks, mask, hand_number, hand_length, object_length, seed,
-            alternatives, weights and models.
+            alternatives, weights, models and mano.
 
     Returns:
         The alternatives, likeliest first, in metres in the camera's space. `camera_to_world` stands them upright.
@@ -125,6 +125,8 @@ def reconstruct(
         HandfulError: one sentence on what is wrong with the input, or what could not be found in the photo.
     """
     from .engine.photo.reconstruct import reconstruct as reconstruct_photo
+    from .engine.photo.refitting import refitted
     from .engine.photo.request import PhotoRequest
 
-    return reconstruct_photo(photo, PhotoRequest(box, **options), progress)
+    request = PhotoRequest(box, **options)
+    return refitted(reconstruct_photo(photo, request, progress), request)

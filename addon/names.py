@@ -18,6 +18,7 @@ Role = Literal[
     "colours",
     "grasps",
     "contact",
+    "studio",
 ]
 
 ROLE = "handful_role"  # on all that Handful creates, so that the user is free to rename it
@@ -31,6 +32,8 @@ COLOUR, CONFIDENCE = "colour", "confidence"  # attributes of its points; Cycles 
 GRASPS = "handful_grasps"  # on a collection of reference grasps
 GRASP, GRIP, FOUND_POSE = "handful_grasp", "handful_grip", "handful_found_pose"  # on each of its rigs
 CONTACT = "contact"  # an attribute of its heat map's points
+PART = "handful_part"  # on each object of the preview's studio
+OWN_CAMERA = "handful_own_camera"  # on its collection: the name of the camera that the scene had
 
 MARK_GROUPS = ("Hold Here", "Keep Clear")  # vertex groups
 WORKING_END = "Working End"  # an empty under the prop

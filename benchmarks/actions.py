@@ -22,7 +22,7 @@ from harness.props import PROP
 from harness.review import review
 from harness.trials import Row
 
-LABELS = json.loads((Path(__file__).parent / "data" / "part_labels.json").read_text())
+LABELS = json.loads((Path(__file__).parent / "data" / "part_labels.json").read_text("utf-8"))
 CARRYING = ("lift", "pass", "offhand")  # actions that do not put the prop to use
 
 

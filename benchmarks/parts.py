@@ -86,7 +86,7 @@ def main() -> None:
     parser.add_argument("--no-noun", action="store_true", help="withhold the category from the detector")
     arguments = parser.parse_args()
 
-    labels = json.loads(LABELS.read_text())
+    labels = json.loads(LABELS.read_text("utf-8"))
     with arguments.categories.open(newline="") as file:
         kinds = {row["name"]: KIND_OF_CATEGORY.get(row["category"], row["category"]) for row in csv.DictReader(file)}
     paths = [path for path in sorted(arguments.meshes.iterdir()) if path.stem in labels and path.stem in kinds]

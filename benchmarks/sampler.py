@@ -33,7 +33,7 @@ from handful.engine.training.presets import Preset
 
 
 def in_torch(checkpoint: Path, folder: Path) -> Denoiser:
-    preset = Preset(**json.loads((folder / "motion.json").read_text())["preset"])
+    preset = Preset(**json.loads((folder / "motion.json").read_text("utf-8"))["preset"])
     network = Denoiser(channels(preset.code_size), preset.motion_widths, preset.trunk_width, 0.0)
     weights = torch.load(checkpoint, "cpu", weights_only=True)["network"]
     network.load_state_dict({name[9:]: value for name, value in weights.items() if name.startswith("denoiser.")})

@@ -14,16 +14,14 @@ from ..engine.errors import HandfulError
 from ..engine.formats import (
     BLENDER_FORMATS,
     EXPORT_FORMATS,
-    MESH_FORMATS,
-    METRES_PER_UNIT,
     PICTURE_FORMATS,
-    TURN_TO_Z_UP,
     Convention,
-    check_suffix,
 )
-from .checks import check_output, needs_blender, number, positive_number
+from .checks import number, positive_number, suffix_of
 from .console import muted
 from .hand_options import add_hand_options, chosen_mano
+from .mesh_options import add_mesh_options, add_stage_options, check_files
+from .results import closing_lines, written
 
 if TYPE_CHECKING:
     from ..addon.preview import Shot
@@ -52,10 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--preview", type=Path, metavar="FILE", help="a contact sheet (.png, .jpg, .webp) or a video (.mp4)")
     add("--draft", action="store_true", help="render the preview with Workbench: much faster, but needs OpenGL")
 
-    add = parser.add_argument_group("the mesh").add_argument
-    add("--prop", action="append", default=[], metavar="NAME", help="an object to animate; takes * and can be repeated")
-    add("--up", type=str.lower, choices=TURN_TO_Z_UP, help="the axis that points up (default: the format's)")
-    add("--units", type=str.lower, choices=METRES_PER_UNIT, help="the length of one unit (default: the file's, or m)")
+    add_mesh_options(parser)
 
     add = parser.add_argument_group("the clip").add_argument
     add("--seed", type=int, default=0, metavar="N", help="another seed gives another take (default: 0)")
@@ -70,12 +65,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--allow-faults", action="store_true", help="keep the best clip even if it fails the check")
     add("--keys", choices=("sparse", "dense"), default="sparse", help="few Bezier keys (default), or one a frame")
     add("--tie", action="store_true", help="tie the prop to the wrist while it is held, with a Child Of constraint")
+    add("--in-hand", action="store_true", help="the prop is held from the first frame")
 
-    stage = parser.add_argument_group("the stage, in metres with Z up")
-    add = stage.add_mutually_exclusive_group().add_argument
-    add("--table-height", type=number, metavar="Z", help="default: level with the prop's lowest point")
-    add("--mid-air", action="store_true", help="there is no table")
-    stage.add_argument(
+    add = parser.add_argument_group("a prop that is animated already, in a .blend, FBX or USD file").add_argument
+    add("--follow", action="store_true", help="hands follow its motion; PROMPT may then be empty")
+    add("--take-frame", type=int, metavar="N", help="implies --follow (default: when it first moves)")
+    add("--release-frame", type=int, metavar="N", help="implies --follow (default: when it has stopped)")
+
+    add_stage_options(parser).add_argument(
         "--performer",
         type=number,
         nargs=4,
@@ -100,12 +97,11 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
         else:
             selection = select(read_objects(arguments.mesh, convention), request.prompt, arguments.prop)
             clip = animate_selection(selection, request)
-    if _is_npz(arguments.output):
+    if suffix_of(arguments.output) == ".npz":
         save_clip(clip, arguments.output)
     if arguments.preview:
         _preview(shot, arguments.preview, arguments.draft)
-    files = {name: str(path) if (path := getattr(arguments, name)) else None for name in ("output", "preview")}
-    return {**describe(clip), **files}
+    return {**describe(clip), **written(arguments)}
 
 
 def summary(result: dict[str, Any]) -> str:
@@ -118,25 +114,21 @@ def summary(result: dict[str, Any]) -> str:
             f"Read as: {'; '.join(result['reading'])}",
             f"Clip: {result['frames']} frames at {result['fps']:g} fps, {result['source']}, {' and '.join(grips)}",
             f"Check: {'; '.join(result['check']['faults']) or 'clean'}",
-            *(f"Note: {note}" for note in result["notes"]),
-            *(f"Wrote {result[name]}" for name in ("output", "preview") if result[name]),
+            *closing_lines(result),
         ]
     )
 
 
-def _is_npz(path: Path | None) -> bool:
-    return path is not None and path.suffix.lower() == ".npz"
+def _follows(arguments: argparse.Namespace) -> bool:
+    return arguments.follow or arguments.take_frame is not None or arguments.release_frame is not None
 
 
 def _check_files(arguments: argparse.Namespace) -> bool:
-    """Refuse names that cannot work before any slow step. Returns whether these files need Blender."""
-    mesh, output, preview = arguments.mesh, arguments.output, arguments.preview
-    if not (output or preview or arguments.json):
+    if not (arguments.output or arguments.preview or arguments.json):
         raise HandfulError("Say where the clip should go, with -o and a .blend, .glb, .fbx, .usdc or .npz file.")
-    suffix = check_suffix(mesh, (*MESH_FORMATS, *BLENDER_FORMATS), "read")
-    check_output(output, OUTPUT_FORMATS, [mesh])
-    check_output(preview, PREVIEW_FORMATS, [mesh])
-    return needs_blender([mesh if suffix in BLENDER_FORMATS else None, None if _is_npz(output) else output, preview])
+    if _follows(arguments) and suffix_of(arguments.mesh) not in BLENDER_FORMATS:
+        raise HandfulError("Hands can follow the animation in a .blend, FBX or USD file only.")
+    return check_files(arguments, OUTPUT_FORMATS, PREVIEW_FORMATS)
 
 
 def _request(arguments: argparse.Namespace) -> Request:
@@ -160,17 +152,20 @@ def _request(arguments: argparse.Namespace) -> Request:
         source=arguments.source,
         models=arguments.models,
         mano=chosen_mano(arguments),
+        in_hand=arguments.in_hand,
         keys=arguments.keys,
         tie=arguments.tie,
     )
 
 
 def _in_blender(arguments: argparse.Namespace, request: Request, convention: Convention) -> Shot:
+    from ..addon.scene.own_motion import Following
     from .blender_files import save_scene
     from .blender_shot import animate_file
 
-    shot = animate_file(arguments.mesh, request, convention, arguments.prop, arguments.fps, arguments.frame)
-    if arguments.output and not _is_npz(arguments.output):
+    following = Following(arguments.take_frame, arguments.release_frame) if _follows(arguments) else None
+    shot = animate_file(arguments.mesh, request, convention, arguments.prop, arguments.fps, arguments.frame, following)
+    if suffix_of(arguments.output) not in ("", ".npz"):
         notes = save_scene(arguments.output)
         return replace(shot, clip=replace(shot.clip, notes=(*shot.clip.notes, *notes)))
     return shot

@@ -13,23 +13,20 @@ from mathutils import Matrix
 from ..addon.grasps import record
 from ..addon.grasps.bake import bake
 from ..addon.grasps.contact import read_grasp
-from ..addon.grasps.job import GraspJob, prepare
+from ..addon.grasps.job import prepare
 from ..addon.grasps.pictures import frozen
 from ..addon.grasps.showing import hide
-from ..addon.scene.geometry import read_meshes
-from ..addon.scene.survey import Survey
 from ..addon.scene.units import metres_per_unit
 from ..api import grasp_selection
 from ..engine.errors import HandfulError
 from ..engine.files import replacing
 from ..engine.formats import MESH_FORMATS, Convention
-from ..engine.mesh_file import bounds, read_objects, select
-from ..engine.prop_choice import Candidate, choose_prop
+from ..engine.mesh_file import read_objects, select
 from ..engine.reference.find import find_grasps
 from ..engine.reference.grasp_set import GraspSet
 from ..engine.reference.request import GraspRequest
+from .blender_choice import chosen_objects, imported_twins, select_objects
 from .blender_files import load_scene
-from .blender_shot import _parents, _shown_objects, _twins
 
 PER_ROW, SPACING = 4, 1.15  # the second is of the room that all the grasps take together
 
@@ -42,12 +39,13 @@ def grasp_file(
         selection = select(read_objects(path, convention), request.prompt, wanted)
         found = grasp_selection(selection, request)
         load_scene(path, convention)
-        boxes = {obj: bounds(mesh) for obj, mesh in read_meshes(bpy.context, _shown_objects()).items()}
-        job = _prepare([obj for piece in selection.subject.pieces for obj in _twins(path, piece, boxes)], request)
+        select_objects([obj for twins in imported_twins(path, selection).values() for obj in twins])
+        job = prepare(bpy.context, request)
     else:
         load_scene(path, convention)
-        objects, notes = _chosen(path, request.prompt, wanted)
-        job = _prepare(objects, request)
+        objects, notes = chosen_objects(path, request.prompt, wanted)
+        select_objects(objects)
+        job = prepare(bpy.context, request)
         found = find_grasps(job.subject, job.request)
         found = replace(found, notes=(*notes, *found.notes))
     return found, bake(bpy.context, job, found)
@@ -90,21 +88,3 @@ def save_side_by_side(collection: bpy.types.Collection, path: Path) -> None:
             )
         except RuntimeError as error:
             raise HandfulError(f"Blender could not write {path}; --verbose shows why.") from error
-
-
-def _chosen(path: Path, prompt: str, wanted: Sequence[str]) -> tuple[list[bpy.types.Object], Sequence[str]]:
-    survey, objects, unit = Survey(bpy.context), _shown_objects(), metres_per_unit(bpy.context.scene)
-    if not objects:
-        raise HandfulError(f"{path.name} has no visible mesh, or is cut short.")
-    choice = choose_prop(
-        [Candidate(obj.name, _parents(obj), unit * survey.box([obj])) for obj in objects], prompt, wanted
-    )
-    return [objects[member] for member in choice.members], choice.notes
-
-
-def _prepare(objects: list[bpy.types.Object], request: GraspRequest) -> GraspJob:
-    layer = bpy.context.view_layer
-    for obj in layer.objects:
-        obj.select_set(obj in objects)
-    layer.objects.active = max(objects, key=lambda obj: obj.dimensions.length)
-    return prepare(bpy.context, request)

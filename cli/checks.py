@@ -37,3 +37,7 @@ def needs_blender(paths: Iterable[Path | None]) -> bool:
     if first and not find_spec("bpy"):
         raise HandfulError(f"{first.name} needs Blender's Python module: run `pip install bpy` on Python 3.11 or 3.13.")
     return first is not None
+
+
+def suffix_of(path: Path | None) -> str:
+    return path.suffix.lower() if path else ""

@@ -8,18 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 from ..engine.errors import HandfulError
 from ..engine.formats import (
-    BLENDER_FORMATS,
-    MESH_FORMATS,
-    METRES_PER_UNIT,
     PICTURE_FORMATS,
-    TURN_TO_Z_UP,
     Convention,
-    check_suffix,
 )
 from ..engine.reference.request import MOST_GRASPS, USUAL_COUNT, GraspRequest
-from .checks import check_output, needs_blender, number, positive_number
+from .checks import positive_number, suffix_of
 from .console import muted
 from .hand_options import add_hand_options, chosen_mano
+from .mesh_options import add_mesh_options, add_stage_options, check_files
+from .results import closing_lines, written
 
 if TYPE_CHECKING:
     from ..addon.grasps.record import ContactStyle
@@ -43,10 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--contact", choices=CONTACT_STYLES, help="in a .blend, show the contact as a heat map or a point cloud")
     add("--pose-assets", action="store_true", help="in a .blend, also save the grasps as pose assets")
 
-    add = parser.add_argument_group("the mesh").add_argument
-    add("--prop", action="append", default=[], metavar="NAME", help="an object to hold; takes * and can be repeated")
-    add("--up", type=str.lower, choices=TURN_TO_Z_UP, help="the axis that points up (default: the format's)")
-    add("--units", type=str.lower, choices=METRES_PER_UNIT, help="the length of one unit (default: the file's, or m)")
+    add_mesh_options(parser)
 
     add = parser.add_argument_group("the grasps").add_argument
     add("-n", "--count", type=int, default=USUAL_COUNT, metavar="N", help=f"up to {MOST_GRASPS} (default: %(default)s)")
@@ -55,9 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--hand", choices=("auto", "right", "left", "both"), default="auto", help="unless the prompt names one")
     add("--hand-size", type=positive_number, default=1.0, metavar="X", help="1 is 189 mm from wrist to fingertip")
 
-    add = parser.add_argument_group("the stage, in metres with Z up").add_mutually_exclusive_group().add_argument
-    add("--table-height", type=number, metavar="Z", help="default: level with the prop's lowest point")
-    add("--mid-air", action="store_true", help="there is no table")
+    add_stage_options(parser)
     add_hand_options(parser)
 
 
@@ -75,10 +67,9 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
         else:
             selection = select(read_objects(arguments.mesh, convention), request.prompt, arguments.prop)
             found = grasp_selection(selection, request)
-    if _suffix(arguments.output) == ".npz":
+    if suffix_of(arguments.output) == ".npz":
         save_grasps(found, arguments.output)
-    files = {name: str(path) if (path := getattr(arguments, name)) else None for name in ("output", "preview")}
-    return {**describe(found), **files}
+    return {**describe(found), **written(arguments)}
 
 
 def summary(result: dict[str, Any]) -> str:
@@ -90,29 +81,17 @@ def summary(result: dict[str, Any]) -> str:
         [
             f"Read as: {result['reading']}",
             *grasps,
-            *(f"Note: {note}" for note in result["notes"]),
-            *(f"Wrote {result[name]}" for name in ("output", "preview") if result[name]),
+            *closing_lines(result),
         ]
     )
 
 
-def _suffix(path: Path | None) -> str:
-    return path.suffix.lower() if path else ""
-
-
 def _check_files(arguments: argparse.Namespace) -> bool:
-    """Refuse names that cannot work before any slow step. Returns whether these files need Blender."""
-    mesh, output, preview = arguments.mesh, arguments.output, arguments.preview
-    if not (output or preview or arguments.json):
+    if not (arguments.output or arguments.preview or arguments.json):
         raise HandfulError("Say where the grasps should go, with -o and a .blend, .glb, .npz or .png file.")
-    suffix = check_suffix(mesh, (*MESH_FORMATS, *BLENDER_FORMATS), "read")
-    check_output(output, OUTPUT_FORMATS, [mesh])
-    check_output(preview, PICTURE_FORMATS, [mesh])
-    if (arguments.contact or arguments.pose_assets) and _suffix(output) != ".blend":
+    if (arguments.contact or arguments.pose_assets) and suffix_of(arguments.output) != ".blend":
         raise HandfulError("Only a .blend can hold --contact and --pose-assets, so give one with -o.")
-    return needs_blender(
-        [mesh if suffix in BLENDER_FORMATS else None, None if _suffix(output) == ".npz" else output, preview]
-    )
+    return check_files(arguments, OUTPUT_FORMATS, PICTURE_FORMATS)
 
 
 def _request(arguments: argparse.Namespace) -> GraspRequest:
@@ -148,12 +127,12 @@ def _in_blender(arguments: argparse.Namespace, request: GraspRequest, convention
             area.spaces.active.shading.color_type = "VERTEX"
     if arguments.pose_assets:
         assets.save_poses(context, collection, record.remaining(collection), False, arguments.draft)
-    if _suffix(output) == ".blend":
+    if suffix_of(output) == ".blend":
         save_scene(output)
-    if sheets := [path for path in (output, arguments.preview) if _suffix(path) in PICTURE_FORMATS]:
+    if sheets := [path for path in (output, arguments.preview) if suffix_of(path) in PICTURE_FORMATS]:
         sheet = pictures.grasp_sheet(context, collection, arguments.draft)
         for path in sheets:
             save_picture(sheet, path)
-    if _suffix(output) == ".glb":
+    if suffix_of(output) == ".glb":
         save_side_by_side(collection, output)
     return found

@@ -11,6 +11,7 @@ from ..engine.formats import PICTURE_FORMATS, RECONSTRUCTION_FORMATS, listed
 from .checks import check_output, needs_blender, number, positive_number
 from .console import muted
 from .hand_options import add_hand_options, chosen_mano
+from .results import closing_lines, written
 
 if TYPE_CHECKING:
     from ..engine.photo.reconstruction import Reconstruction
@@ -65,8 +66,7 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
             save_reconstruction(result, arguments.output, arguments.show)
         if uses_blender:
             _in_blender(arguments, result)
-    files = {name: str(path) if (path := getattr(arguments, name)) else None for name in ("output", "preview")}
-    return {**describe(result), **files}
+    return {**describe(result), **written(arguments)}
 
 
 def summary(result: dict[str, Any]) -> str:
@@ -76,8 +76,7 @@ def summary(result: dict[str, Any]) -> str:
         [
             f"Hand: {hand['side']}, {1000 * hand['length']:.0f} mm{among}",
             f"Object: {listed(lengths, 'or', len(lengths))} mm long",
-            *(f"Note: {note}" for note in result["notes"]),
-            *(f"Wrote {result[name]}" for name in ("output", "preview") if result[name]),
+            *closing_lines(result),
         ]
     )
 

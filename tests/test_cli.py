@@ -123,6 +123,20 @@ def test_an_export_plays_the_clip(tmp_path, carton_path, scripted_clip, suffix):
     np.testing.assert_allclose(skin.vertices, scripted_clip.hands[0].vertices()[-1], atol=1e-3)
 
 
+def test_hands_follow_the_prop_of_a_blend(tmp_path, carton_path):
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.ops.mesh.primitive_cube_add(size=0.06)
+    for frame, height in ((40, 0), (60, 0.2)):
+        bpy.context.object.location.z = height
+        bpy.context.object.keyframe_insert("location", frame=frame)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "keyed.blend"))
+    words = ["", "--take-frame", "36", "--json"]
+    result = run_in_process(build_parser().parse_args(["animate", str(tmp_path / "keyed.blend"), *words]))
+    assert [(contact["first"], contact["last"]) for contact in result["hands"][0]["contacts"]] == [(35, 59)]
+    with pytest.raises(handful.HandfulError, match="FBX or USD file only"):
+        run_in_process(build_parser().parse_args(["animate", str(carton_path), *words]))
+
+
 def test_keys_and_tie_reach_the_bake(tmp_path, carton_path):
     def bake(*options):
         arguments = ["animate", str(carton_path), PROMPT, "-o", str(tmp_path / "take.blend"), "--verbose", *options]

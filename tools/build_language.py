@@ -91,7 +91,7 @@ def transformer_layer(graph: Graph, state: str, layer: str, heads: int, width: i
 
 def build_encoder() -> None:
     """One phrase in, every layer's states out."""
-    config = json.loads(Path(hf_hub_download(MODEL, "config.json")).read_text())
+    config = json.loads(Path(hf_hub_download(MODEL, "config.json")).read_text("utf-8"))
     weights = load_file(hf_hub_download(MODEL, "model.safetensors"))
     graph, width = Graph(weights, config["layer_norm_eps"]), config["hidden_size"]
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import cast
 
 import bpy
 from mathutils import Matrix
@@ -22,9 +21,7 @@ from .footage import Footage, read_footage
 from .furniture import Quads, furniture
 from .studio import SUNS, new_sky, new_sun, plain_material
 
-STUDIO = cast(names.Role, "studio")  # with a role, nothing here is a prop or an obstacle
-PART = "handful_part"  # on each object, so that the user is free to rename it
-OWN_CAMERA = "handful_own_camera"  # on the collection: the name of the camera that the scene had
+STUDIO: names.Role = "studio"  # with a role, nothing here is a prop or an obstacle
 LIGHTS = {**SUNS, "Fill": (View(55, 20), 0.6, 60)}  # the user's world may be dark
 COLOURS = {"Table": (0.17, 0.18, 0.19), "Floor": (0.06, 0.07, 0.09)}  # dark, since a prop with no material is white
 CAMERA_SIZE = 0.15  # metres, in the viewport
@@ -62,7 +59,7 @@ def take_down(scene: bpy.types.Scene) -> None:
     collection = _collection(scene)
     parts = list(_parts(scene).values())
     if collection and (scene.camera is None or scene.camera in parts):
-        scene.camera = scene.objects.get(collection.get(OWN_CAMERA, ""))
+        scene.camera = scene.objects.get(collection.get(names.OWN_CAMERA, ""))
     _delete(parts)
     if scene.world and names.role(scene.world) == STUDIO and scene.world.users == 1:
         bpy.data.worlds.remove(scene.world)
@@ -82,7 +79,7 @@ class Studio:
         if name not in self.parts:
             data = self.journal.created(new_data(f"Preview {name}"))
             obj = self.parts[name] = add_object(self.context, self.journal, data.name, data, STUDIO, self.collection)
-            obj[PART], obj.hide_select = name, obj.type == "MESH"  # a click beside the prop should select nothing
+            obj[names.PART], obj.hide_select = name, obj.type == "MESH"  # a click beside the prop should select nothing
         return self.parts[name]
 
     def place_light(self, sun: bpy.types.Object, direction: Array, footage: Footage) -> None:
@@ -99,7 +96,7 @@ class Studio:
     def aim(self, camera: bpy.types.Object, footage: Footage) -> list[str]:
         scene = self.context.scene
         if scene.camera and scene.camera != camera:
-            self.collection[OWN_CAMERA] = scene.camera.name
+            self.collection[names.OWN_CAMERA] = scene.camera.name
         self.journal.set(scene, "camera", camera)
         if action_of(camera) or camera.constraints or camera.parent:
             return [f'"{camera.name}" has keys, constraints or a parent of yours, so it was not moved.']
@@ -115,8 +112,8 @@ def _collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
 
 def _parts(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
     """Of a part and the user's copies of it, the first by name."""
-    found = sorted((obj for obj in scene.objects if PART in obj and not obj.library), key=lambda obj: obj.name)
-    return {obj[PART]: obj for obj in reversed(found)}
+    found = sorted((obj for obj in scene.objects if names.PART in obj and not obj.library), key=lambda obj: obj.name)
+    return {obj[names.PART]: obj for obj in reversed(found)}
 
 
 def _new_camera(name: str) -> bpy.types.Camera:

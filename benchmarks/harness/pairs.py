@@ -12,7 +12,7 @@ from handful.engine.metrics.motion_pairs import Pair
 
 from .props import PROP, Case
 
-PAIRS = json.loads((Path(__file__).parents[1] / "data" / "action_pairs.json").read_text())
+PAIRS = json.loads((Path(__file__).parents[1] / "data" / "action_pairs.json").read_text("utf-8"))
 
 
 def cases_of(mesh: Path, category: str) -> list[Case]:

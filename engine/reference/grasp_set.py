@@ -9,6 +9,7 @@ from typing import overload
 from ..arrays import Array
 from ..clip import Contact, HandTrack
 from ..hand.model import HandModel
+from ..hand.skeleton import Side
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +18,11 @@ class PosedHand:
     pose: Array  # (16, 3) axis-angle, as one frame of a HandTrack
     wrist_position: Array  # (3,)
     grip: str  # a key of GRIPS
+
+    @property
+    def side(self) -> Side:
+        """With this it is also a HandPose, which `animate` takes as its grasp."""
+        return self.model.side
 
     @property
     def track(self) -> HandTrack:

@@ -46,7 +46,7 @@ def train(run: Run, preset: Preset, out: Path, latent: bool = True) -> dict[str,
         path
         for made in filter(None, (vae, folder))
         for path in made.iterdir()
-        if path.suffix in (".onnx", ".npz", ".png")
+        if path.suffix in (".onnx", ".npz", ".png") and not path.name.startswith(".")
     ]
     publish(files, out / "motion.json", facts)
     return facts

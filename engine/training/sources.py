@@ -72,7 +72,7 @@ def _convert(job: Job, path: Path) -> str | None:
 
 def gather(sources: Sources, seed: int, cache: Path, workers: int) -> Gathered:
     files, cache = mesh_files(sources.props), cache.absolute()  # a cluster's workers stand elsewhere
-    readers = [read_clips(folder.absolute()) for folder in sources.clips]
+    readers = [read_clips(folder.absolute(), sources.mano and sources.mano.absolute()) for folder in sources.clips]
     readers += [read_grab(sources.grab.absolute())] if sources.grab else []
     mano = sources.mano and sources.mano.absolute()
     readers += [read_dexycb(sources.dexycb.absolute(), mano)] if sources.dexycb else []

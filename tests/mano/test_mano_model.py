@@ -176,6 +176,10 @@ def test_a_photos_hand_becomes_mano_and_still_holds_the_object(reconstruction, s
         assert length(tips[0] - tips[1]).mean() < 0.012 * result.photo.camera.focal / solid.wrist_position[2]
 
 
+def test_python_reconstructs_on_mano(example_photo, folder):
+    assert handful.reconstruct(example_photo[0], mask=example_photo[1], alternatives=1, mano=folder).hand.name == "mano"
+
+
 def test_a_given_length_scales_mano_and_not_the_object(reconstruction, shaped):
     one = replace(reconstruction, alternatives=reconstruction.alternatives[:1])
     result = refitted(one, PhotoRequest(mano=shaped, hand_length=one.hand.length))
