@@ -14,7 +14,7 @@ import numpy as np
 from .arrays import Array
 from .clip import Check, Clip, Contact, HandTrack, Marker, PartTrack
 from .errors import HandfulError
-from .files import PathLike, replacing
+from .files import PathLike, save_arrays
 from .hand.choice import ManoChoice
 from .hand.model import HandModel
 from .hand.model_file import describe_model, model_arrays, read_model
@@ -65,8 +65,7 @@ def save_clip(clip: Clip, path: PathLike) -> None:
     }
     for hand in clip.hands:
         arrays |= model_arrays(hand.model) | track_arrays(hand)
-    with replacing(Path(path)) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(file, **arrays)
+    save_arrays(Path(path), arrays)
 
 
 def load_clip(path: PathLike, mano: ManoChoice = None) -> Clip:

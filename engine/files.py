@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import io
 import os
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from .errors import HandfulError
 
 PathLike = str | os.PathLike[str]
 IN_USE = (5, 32)  # Windows' codes for a file that another program has open
+SPARE_BYTES = 1 << 16
 PAUSES = (0.02, 0.1, 0.4)  # seconds
 
 
@@ -56,10 +59,31 @@ def replacing(path: Path) -> Iterator[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
+            confirm_whole(scratch)
             _move(scratch, path)
         finally:
             with suppress(OSError):  # which would hide the first error
                 scratch.unlink()
+
+
+def confirm_whole(path: Path) -> None:
+    """Raise OSError if there is no room for a file to grow. Some of Blender's writers do not say that they ran out."""
+    with path.open("r+b", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        try:
+            for _ in range(2):  # the first write may only be cut short
+                file.write(bytes(SPARE_BYTES))
+        finally:
+            file.truncate(size)
+
+
+def save_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+    """As an .npz. It is packed in memory, since numpy leaves a zip open that it could not finish."""
+    import numpy as np
+
+    np.savez_compressed(packed := io.BytesIO(), **arrays)
+    with replacing(path) as scratch:
+        scratch.write_bytes(packed.getvalue())
 
 
 def discard_unfinished(paths: Iterable[Path]) -> None:

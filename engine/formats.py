@@ -12,7 +12,7 @@ from .errors import HandfulError
 MESH_FORMATS = {".obj": "y", ".ply": "z", ".stl": "z", ".glb": "y", ".gltf": "y"}
 # Read by Blender. These state their own axes and units.
 BLENDER_FORMATS = (".fbx", ".usd", ".usda", ".usdc", ".usdz", ".blend")
-PICTURE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}  # with Blender's names
+PICTURE_FORMATS = (".png", ".jpg", ".jpeg", ".webp")
 # Written by Blender, with hands, props and their animation.
 EXPORT_FORMATS = {
     **dict.fromkeys((".glb", ".gltf"), "GLTF"),

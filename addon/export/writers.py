@@ -13,7 +13,7 @@ from pathlib import Path
 import bpy
 
 from ...engine.errors import HandfulError
-from ...engine.files import replacing
+from ...engine.files import confirm_whole, replacing
 from ...engine.formats import listed
 from ..scene.units import frame_rate
 
@@ -29,8 +29,10 @@ def write(path: Path, kind: str) -> list[str]:
         try:
             WRITERS[kind](written)
         except RuntimeError as error:
-            reason = str(error).strip().splitlines()[-1].removeprefix("Error: ").rstrip(".")
+            lines = [line for line in str(error).strip().splitlines() if not line.startswith("Location:")]
+            reason = lines[-1].removeprefix("Error: ").rstrip(".")
             raise HandfulError(f"Blender could not write {path.name}: {reason}.") from error
+        confirm_whole(written)
         shutil.copyfile(written, scratch)
         return _copy_textures(Path(folder, "textures"), path.with_name("textures"))
 

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+from PIL import Image
 
 from ...engine.arrays import Array
-from ...engine.files import replacing
-from ...engine.formats import PICTURE_FORMATS
+from ...engine.files import confirm_whole, replacing, writing
 from .camera import aim, best_view
 from .shot import Shot
 
@@ -32,22 +32,16 @@ def render_scene(scene: bpy.types.Scene, caption: str = "") -> Array:
     with tempfile.TemporaryDirectory() as folder:
         settings.filepath = str(Path(folder, "frame.png"))
         bpy.ops.render.render(write_still=True)
-        image = bpy.data.images.load(settings.filepath)
-        pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
-        image.pixels.foreach_get(pixels.ravel())
-        bpy.data.images.remove(image)
-    return np.rint(255 * pixels[::-1, :, :3]).astype(np.uint8)
+        with writing(Path(settings.filepath)):
+            confirm_whole(Path(settings.filepath))
+        with Image.open(settings.filepath) as image:
+            return np.array(image.convert("RGB"))
 
 
 def save_picture(pixels: Array, path: Path) -> None:
     """Write (height, width, 3) bytes in the format that the suffix names."""
-    height, width, _ = pixels.shape
-    image = bpy.data.images.new("Preview", width, height)
-    image.pixels.foreach_set(np.insert(pixels[::-1] / np.float32(255), 3, 1, axis=2).ravel())
-    image.file_format = PICTURE_FORMATS[path.suffix.lower()]
-    with replacing(path.absolute()) as scratch:
-        image.save(filepath=str(scratch), quality=92)
-    bpy.data.images.remove(image)
+    with replacing(path) as scratch:
+        Image.fromarray(np.asarray(pixels, np.uint8)).save(scratch, quality=92)
 
 
 def save_video(shot: Shot, path: Path, size: tuple[int, int] = (640, 480)) -> None:
@@ -63,6 +57,7 @@ def save_video(shot: Shot, path: Path, size: tuple[int, int] = (640, 480)) -> No
     with replacing(path) as scratch, tempfile.TemporaryDirectory() as folder:
         settings.filepath = str(Path(folder, "clip.mp4"))
         bpy.ops.render.render(animation=True)
+        confirm_whole(Path(settings.filepath))
         shutil.copyfile(settings.filepath, scratch)
 
 

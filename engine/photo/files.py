@@ -14,7 +14,7 @@ import trimesh
 
 from ..arrays import Array
 from ..errors import HandfulError
-from ..files import PathLike, replacing
+from ..files import PathLike, replacing, save_arrays
 from ..formats import RECONSTRUCTION_FORMATS, Convention, check_suffix
 from ..hand.choice import ManoChoice
 from ..hand.model_file import describe_model, model_arrays, read_model
@@ -65,10 +65,11 @@ def save_reconstruction(result: Reconstruction, path: PathLike, alternative: int
     if alternative not in range(1, len(result.alternatives) + 1):
         raise HandfulError(f"There is no alternative {alternative!r}, so choose from 1 to {len(result.alternatives)}.")
     solid, to_world = result.alternatives[int(alternative) - 1], camera_to_world(result)
+    if suffix == ".npz":
+        save_arrays(path, _arrays(result, to_world))
+        return
     with replacing(path) as scratch, scratch.open("wb") as file:
-        if suffix == ".npz":
-            np.savez_compressed(file, **_arrays(result, to_world))
-        elif suffix == ".glb":
+        if suffix == ".glb":
             file.write(_glb(result, solid, TO_Y_UP @ to_world))
         elif suffix == ".ply":
             file.write(_ply(moved(solid, to_world)))

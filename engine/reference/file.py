@@ -14,7 +14,7 @@ from ..arrays import Array
 from ..clip import HandTrack
 from ..clip_file import read_track, track_arrays
 from ..errors import HandfulError
-from ..files import PathLike, replacing
+from ..files import PathLike, save_arrays
 from ..hand.choice import ManoChoice
 from ..hand.model_file import describe_model, model_arrays, read_model
 from ..hand.skeleton import SIDES
@@ -49,8 +49,7 @@ def save_grasps(grasps: GraspSet, path: PathLike) -> None:
     arrays: dict[str, Any] = {"format_version": FORMAT_VERSION, "info": json.dumps(describe(grasps))}
     for track in _tracks(grasps):
         arrays |= model_arrays(track.model) | track_arrays(track)
-    with replacing(Path(path)) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(file, **arrays)
+    save_arrays(Path(path), arrays)
 
 
 def load_grasps(path: PathLike, mano: ManoChoice = None) -> GraspSet:
