@@ -160,7 +160,7 @@ def rigify(skin: bool = True) -> Character:
     bpy.ops.pose.rigify_generate()
     armature = bpy.context.object
     bpy.data.objects.remove(source)
-    addon_utils.disable("rigify", default_set=True)  # bpy does not exit while its classes are registered
+    addon_utils.disable("rigify", default_set=True)
     armature.select_set(False)
     bones = {"hips": "DEF-spine", "spine": "DEF-spine.001", "chest": "DEF-spine.003", "head": "DEF-spine.006"}
     places = {}

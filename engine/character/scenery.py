@@ -33,7 +33,8 @@ class Thing:
 class Scenery:
     things: tuple[Thing, ...]
     floors: Array  # (T,) the table's height, or far below
-    obstacles: Distance | None = None
+    obstacles: Distance | None = None  # above the table
+    furniture: Distance | None = None  # the same objects, whole
     other_hand: tuple[Array, Array] | None = None  # (T, N, 3) centres and (N,) radii
 
     def to_things(self, frames: Array, within: Array | float | None = None) -> Distance:

@@ -19,7 +19,7 @@ from .anatomy import Anatomy
 from .bones import Poses, Skeleton, rotation_of, scale_of
 from .flesh import Flesh
 from .hand import Hand, build_hand, hand_size
-from .leads import engagement, led
+from .leads import engagement, led, swerved
 from .limbs import Effort, Errand, arm_lengths, pose_limbs
 from .mapping import ArmBones
 from .refit import adapted, cleared, depths
@@ -98,7 +98,8 @@ def _scenery(shot: Shot, scale: float) -> Scenery:
         prop = prepared((Mesh(mesh.name, ((mesh.vertices - middle) / scale).round(6), mesh.faces),))
         things.append(Thing(prop, rigid(rotation_of(motion), transform(motion, middle[None])[:, 0] / scale)))
     floors = np.maximum(shot.tables / scale, min(thing.poses[:, 2, 3].min() for thing in things) - 10)
-    return Scenery(tuple(things), floors, _obstacles(shot, things, floors.min(), scale))
+    obstacles, furniture = (_obstacles(shot, things, floor, scale) for floor in (floors.min(), -np.inf))
+    return Scenery(tuple(things), floors, obstacles, furniture)
 
 
 def _obstacles(shot: Shot, things: list[Thing], floor: float, scale: float) -> Distance | None:
@@ -136,9 +137,11 @@ def _errand(shot: Shot, side: Side, own: Poses, scenery: Scenery, scale: float) 
     # The table is endless only to a hand that is over it.
     floors = np.minimum(scenery.floors, source.lowest + 0.001)
     postures = adapted(hand, source, replace(scenery, floors=floors))
-    scenery = replace(scenery, floors=floors - (1 - ease(progress, 0.3, 0.8)))
+    scenery = replace(scenery, floors=floors - (1 - ease(progress, 0.5, 0.9)))
     wrist = own[limb.bones.hand]
     postures = led(postures, rotation_of(wrist) @ hand.rests[0].T, wrist[:, :3, 3], progress)
+    if scenery.furniture:
+        postures = swerved(hand.body, postures, progress, scenery.furniture)
     return Errand(limb, hand, cleared(hand, source, scenery, postures, progress > 0.2, shot.fps), progress, scenery)
 
 

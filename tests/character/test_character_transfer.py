@@ -192,3 +192,14 @@ def test_a_constraint_that_fights_the_keys_is_named_and_bad_input_is_refused(sce
     scene.handful_character.bones_of(character.armature).right_forearm = "left_knee"
     with pytest.raises(RuntimeError, match='"left_knee" does not hang under "right_shoulder"'):
         bpy.ops.handful.transfer()
+
+
+def test_a_hand_that_hangs_below_a_table_comes_up_round_its_edge(scene):
+    parts = characters.joints(droop=1.45)
+    character = characters.humanoid("Hero", characters.mixamo_name, parts)
+    bpy.ops.mesh.primitive_cube_add(size=1, location=(0, -0.6, 0.98), scale=(1.4, 0.8, 0.04))
+    can((-0.1, -0.42, 1.0))
+    take = animate()
+    transfer(character)
+    tips = places(character, range(take.start, take.holds[0].first), [f"right_{d}4" for d in characters.DIGITS])
+    assert tips[0, :, 2].max() < 0.9 and (tips[..., 2] > 1)[tips[..., 1] < -0.2].all()
