@@ -55,7 +55,7 @@ class Row:
 def copying_angles() -> Iterator[None]:
     """The same transfer, with the same wrist and hinges as the floating hand's."""
     with (
-        patch.object(transfer, "adapted", lambda hand, source, scenery: source.postures),
+        patch.object(transfer, "adapted", lambda hand, source, scenery, fps: source.postures),
         patch.object(transfer, "cleared", lambda hand, source, scenery, postures, free, fps: postures),
     ):
         yield

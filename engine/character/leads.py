@@ -13,7 +13,7 @@ from ..hand.probes import Body
 from ..motion.easing import bump, ease
 from .turns import mixed, runs
 
-NEAR = 0.02  # to a prop; by then a hand is wholly the clip's
+NEAR = 0.035  # to a prop; by then a hand is wholly the clip's
 SHORTEST, LONGEST = 0.35, 1.0  # seconds of a lead in or out
 ROOM = 0.008
 DETOURS = ((0, 0), (0.03, 0.02), (0.06, 0.02), (0.03, 0.06), (0.07, 0.06), (0.11, 0.04), (0.11, 0.1), (0.17, 0.1))

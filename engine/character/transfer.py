@@ -136,7 +136,7 @@ def _errand(shot: Shot, side: Side, own: Poses, scenery: Scenery, scale: float) 
 
     # The table is endless only to a hand that is over it.
     floors = np.minimum(scenery.floors, source.lowest + 0.001)
-    postures = adapted(hand, source, replace(scenery, floors=floors))
+    postures = adapted(hand, source, replace(scenery, floors=floors), shot.fps)
     scenery = replace(scenery, floors=floors - (1 - ease(progress, 0.5, 0.9)))
     wrist = own[limb.bones.hand]
     postures = led(postures, rotation_of(wrist) @ hand.rests[0].T, wrist[:, :3, 3], progress)
@@ -162,7 +162,7 @@ def _faults(shot: Shot, errand: Errand, effort: Effort, scale: float) -> Iterato
     strain, frame = worst((effort.strain * shot.hands[side].acting)[frames])
     if strain > STRAINED:
         yield f'The {side} wrist of "{name}" bends too far at frame {frame}: for a grip that suits it, {REMEDY}.'
-    some = frames[:: max(len(frames) // 40, 1)]
+    some = frames[:: len(frames) // 60 + 1]
     depth, frame = worst(depths(errand.hand.body, errand.scenery, errand.postures, some), some)
     if depth > DEEPEST:
         yield f"The {side} hand sinks {1e3 * depth * scale:.1f} mm into the prop at frame {frame}: try Another Take."

@@ -17,6 +17,7 @@ from character_shots import (
     walk,
 )
 from harness import characters
+from harness.character_measures import measure
 
 from handful.addon.character.actions import strip_curves
 from handful.addon.curves import curves_of, key_points
@@ -203,3 +204,16 @@ def test_a_hand_that_hangs_below_a_table_comes_up_round_its_edge(scene):
     transfer(character)
     tips = places(character, range(take.start, take.holds[0].first), [f"right_{d}4" for d in characters.DIGITS])
     assert tips[0, :, 2].max() < 0.9 and (tips[..., 2] > 1)[tips[..., 1] < -0.2].all()
+
+
+def test_long_fingers_stay_outside_a_thin_walled_cup_on_the_way_in(rigify, scene):
+    bpy.ops.mesh.primitive_cylinder_add(
+        vertices=12, radius=0.04, depth=0.11, location=(0, 0, 0.055), end_fill_type="NOTHING"
+    )
+    prop = bpy.context.object
+    prop.modifiers.new("Wall", "SOLIDIFY").thickness = 0.002
+    take, character = animate("pick up the cup"), rigify()
+    character.stand(SHOULDERS)
+    assert transfer(character).faults == []
+    frames = range(take.start + 10, take.holds[0].first + 1)
+    assert measure(character.skins, {}, prop, frames).depths.max() < 0.004
