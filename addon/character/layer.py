@@ -69,7 +69,7 @@ def make_room(journal: Journal, scene: bpy.types.Scene, armature: bpy.types.Obje
     below = [curve for strip in playing_strips(armature) for curve in strip_curves(strip)]
     animated = {(curve.data_path, curve.array_index) for curve in (*active, *below) if not curve.mute}
     values = read_values(armature, sorted(paths))
-    journal.on_failure(lambda: set_values(armature, values))
+    journal.on_failure(lambda: _restore(armature, values))
     # Where no strip speaks, Blender sets a channel that any strip keys to its default, not to what it was.
     unkeyed = {path: row for path, row in values.items() if any((path, n) not in animated for n in range(len(row)))}
     if unkeyed:
@@ -160,7 +160,18 @@ def restore_pose(armature: bpy.types.Object) -> None:
             for curve in (curve for curve in curves if curve.data_path in values):
                 values[curve.data_path][curve.array_index] = curve.evaluate(0)
             _remove(armature, track, strip)
-            set_values(armature, values)
+            _restore(armature, values)
+
+
+def _restore(armature: bpy.types.Object, values: dict[str, list[float]]) -> None:
+    """A rig's switches are custom properties of its bones."""
+    for path, row in values.items():
+        if path.endswith('"]'):
+            owner, _, name = path.removesuffix('"]').rpartition('["')
+            armature.path_resolve(owner)[name] = row[0]
+        else:
+            set_values(armature, {path: row})
+    armature.update_tag()
 
 
 def _remove(armature: bpy.types.Object, track: bpy.types.NlaTrack, strip: bpy.types.NlaStrip) -> None:

@@ -63,7 +63,7 @@ def _starts(hand: Hand, source: Source, frame: int, spread: float, rng: np.rando
 
 
 def match_pads(body: Body, start: Posture, targets: Array, weights: Array, stiffness: Array) -> Posture:
-    """Gauss-Newton, towards (P, 3) or (B, P, 3) places with (B, P) weights. `stiffness` is (B,) metres of misfit for a radian."""
+    """Gauss-Newton, towards (..., P, 3) places with (B, P) weights. `stiffness` is (B,) metres for a radian."""
     linkage, posture = linkage_of(body.model), start
     carried = weights_of(body.pad_points) @ linkage.carries
     prior = np.c_[np.zeros((len(start), 3)), np.full((len(start), 3), 0.07), np.outer(stiffness, np.ones(HINGES))] ** 2

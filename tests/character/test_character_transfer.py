@@ -53,6 +53,11 @@ def test_rigify_carries_through_its_controls_and_keeps_an_unkeyed_fk_pose(rigify
     assert "hand_ik.R" in keyed_bones(character)
     assert not any(bone.startswith(("DEF", "ORG", "MCH")) or bone.endswith(".L") for bone in keyed_bones(character))
 
+    scene.frame_set(take.holds[0].first)
+    bpy.ops.handful.remove_transfer(armature="rig")
+    np.testing.assert_allclose(places(character, outside), before, atol=1e-5)
+    assert not character.armature.animation_data.nla_tracks
+
 
 def test_a_walk_cycle_plays_as_before_and_the_arm_never_jumps(mixamo, scene):
     prop, scene.frame_current = can(), 40
