@@ -122,6 +122,8 @@ def _read(context: bpy.types.Context, selection: list[bpy.types.Object], start: 
         start, path = own_path(context, selection[0], takes, start, order.following)
         request = replace(request, path=path, seconds=None)
     with at_frame(context, start):
+        if order.following:
+            scene.frame_set(start)  # the prop is where its keys say, even if the user has since nudged it
         survey = Survey(context)
         loose = loose_pieces(survey, takes, start)
         prop = find_prop(survey, selection, loose)

@@ -14,9 +14,9 @@ import bpy
 
 from ...engine.errors import HandfulError
 from ...engine.formats import EXPORT_FORMATS, check_suffix
+from ..scene.units import at_frame
 from .contents import Frames, Objects, chosen_frames, chosen_objects
 from .drift import mend_drift
-from .playhead import visiting
 from .replica import replicate
 from .sampling import sample
 from .scratch import Scratch
@@ -45,7 +45,7 @@ def export(context: bpy.types.Context, path: Path, objects: Objects = "HANDFUL",
             f"Frames {span[0]} to {span[-1]} are more than the limit of {MOST_FRAMES:,}, "
             "so shorten the scene's range and export that."
         )
-    with visiting(context, span[0]), Scratch(context, span) as scratch:
+    with at_frame(context, span[0]), Scratch(context, span) as scratch:
         samples = sample(context, originals, span)
         copies = replicate(context, scratch, samples)
         notes += mend_drift(context, scratch, samples, copies)

@@ -14,8 +14,7 @@ from .. import names
 from ..bake.collection import add_collection, add_object
 from ..bake.journal import Journal
 from ..curves import action_of
-from ..export.playhead import visiting
-from ..scene.units import metres_per_unit
+from ..scene.units import at_frame, metres_per_unit
 from .camera import LENS_MM, View, face, fit
 from .footage import Footage, read_footage
 from .furniture import Quads, furniture
@@ -32,7 +31,7 @@ def set_up(context: bpy.types.Context) -> list[str]:
     scene = context.scene
     if scene.library:
         raise HandfulError(f'The scene "{scene.name}" is linked from another file, so nothing can be added to it.')
-    with visiting(context, scene.frame_current):
+    with at_frame(context, scene.frame_current):
         footage = read_footage(context)
         pieces = furniture(context, footage)
     with Journal() as journal:

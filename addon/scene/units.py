@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array
+from .unkeyed import keeping_unkeyed
 
 
 def metres_per_unit(scene: bpy.types.Scene) -> float:
@@ -28,17 +29,19 @@ def frame_rate(scene: bpy.types.Scene) -> float:
 
 @contextmanager
 def at_frame(context: bpy.types.Context, frame: int) -> Iterator[None]:
-    """Evaluate the scene at a frame, and put the playhead back afterwards."""
+    """Evaluate the scene at a frame, and put the playhead and any unkeyed poses back afterwards."""
     scene = context.scene
     playhead = scene.frame_current, scene.frame_subframe
-    if playhead != (frame, 0):
-        scene.frame_set(frame)
+    with keeping_unkeyed(scene):
+        if playhead != (frame, 0):
+            scene.frame_set(frame)
+        context.view_layer.update()
+        try:
+            yield
+        finally:
+            if playhead != (scene.frame_current, scene.frame_subframe):
+                scene.frame_set(playhead[0], subframe=playhead[1])
     context.view_layer.update()
-    try:
-        yield
-    finally:
-        if playhead != (scene.frame_current, scene.frame_subframe):
-            scene.frame_set(playhead[0], subframe=playhead[1])
 
 
 def world_matrices(context: bpy.types.Context, objects: list[bpy.types.Object], start: int, count: int) -> Array:

@@ -146,3 +146,14 @@ def test_a_posed_hand_gives_the_grasp_even_from_the_far_side(scene, prop):
         np.testing.assert_allclose(tips_on(prop, [takes()[0].end]), grasp, atol=0.0015)
         assert rig.hide_render and len(takes()[0].holds) == 1
         another_take()
+
+
+def test_a_pose_that_is_not_keyed_yet_outlives_a_look_at_other_frames(scene, keyed):
+    other = box("Other", location=(3, 0, 0))
+    key(other, "location", {1: (3, 0, 0), 90: (4, 0, 0)})
+    scene.frame_set(20)
+    other.location.z = 0.5
+    choose(keyed)
+    animate(follow=True)
+    another_take()
+    assert other.matrix_world.translation.z == 0.5
