@@ -1,77 +1,104 @@
-"""Make docs/images/panel.png, in a windowed Blender that has the extension installed.
+"""Make the manual's docs/images/panel*.webp, in a windowed Blender that has the extension and SAM's weights.
 
     mkdir -p out/screen
     xvfb-run -s "-screen 0 1400x900x24 -nocursor -fbdir out/screen" \\
         blender --enable-event-simulate --python tools/screenshot.py -- out/screen
-
-Blender's own screenshot is black on a virtual screen, so the picture is read from Xvfb's frame buffer.
 """
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 import bpy
-import numpy as np
-from mathutils import Euler
+from PIL import Image
 
-ROOT = Path(__file__).parents[1]
-OUTPUT = ROOT / "docs" / "images" / "panel.png"
-WIDTH, HEIGHT = 1400, 900
-PROMPT = "pick up the mug"
+sys.path.append(str(Path(__file__).parent))
+
+import window as ui
+from window import Steps
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+MARGIN = 330  # pixels at the viewport's left, which show nothing of the work
 
 
-def steps(screen: Path) -> Iterator[float]:
-    """Yields the seconds to wait, in which Blender draws and the worker works."""
-    window = bpy.context.window_manager.windows[0]
-    scene = window.scene
-    area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
-    regions = {region.type: region for region in area.regions}
-    viewport = {"window": window, "area": area, "region": regions["WINDOW"]}
-    window.event_simulate("ESC", "PRESS")  # the splash screen
-    edge = {"x": area.x + area.width // 2, "y": area.y - 1}
-    window.event_simulate("MOUSEMOVE", "NOTHING", **edge)
+def save(name: str, whole: bool = False) -> Steps:
+    """The window, or only the viewport."""
+    yield from ui.move(200, 400)
+    yield 1.5
+    picture, area = Image.fromarray(ui.pixels(Path(sys.argv[-1]))), ui.area()
+    if not whole:
+        bottom = picture.height - area.y
+        left = area.x + MARGIN * (area.type == "VIEW_3D")
+        picture = picture.crop((left, bottom - area.height, area.x + area.width, bottom))
+    picture.save(IMAGES / f"{name}.webp", quality=85, method=6)
+
+
+def raise_timeline() -> Steps:
+    """So that it shows keys and markers."""
+    edge = {"x": ui.area().x + ui.area().width // 2, "y": ui.area().y - 1}
+    yield from ui.move(**edge)
     yield 0.5
-    with bpy.context.temp_override(window=window):
-        bpy.ops.screen.area_move(**edge, delta=70)  # so that the timeline shows keys and markers
-    window.event_simulate("MOUSEMOVE", "NOTHING", x=200, y=400)
-    bpy.data.batch_remove(list(scene.objects))
-    with bpy.context.temp_override(**viewport):
-        bpy.ops.import_scene.gltf(filepath=str(ROOT / "examples" / "mug.glb"))
-    mug = window.view_layer.objects.active
-    space = area.spaces.active
-    space.show_region_ui = True
-    view = space.region_3d
-    view.view_location, view.view_distance = (0.05, 0.15, 0.2), 1.15
-    view.view_rotation = Euler(np.radians([72, 0, -38])).to_quaternion()
-    yield 1.0
-    regions["UI"].active_panel_category = "Handful"
-    scene.handful.prompt, scene.frame_end = PROMPT, 100
-    with bpy.context.temp_override(**viewport):
-        bpy.ops.handful.animate("INVOKE_DEFAULT")
-    while not bpy.ops.handful.animate.poll():
-        yield 0.2
-    with bpy.context.temp_override(**viewport):
-        bpy.ops.handful.add_performer()
-    window.view_layer.objects.active.select_set(False)
-    window.view_layer.objects.active = mug
-    mug.select_set(True)
-    scene.frame_set(scene.timeline_markers["lift"].frame + 12)
-    yield 3.0
-    save(screen / "Xvfb_screen0")
-    bpy.ops.wm.quit_blender()
+    with bpy.context.temp_override(window=ui.window()):
+        bpy.ops.screen.area_move(**edge, delta=50)
 
 
-def save(frame_buffer: Path) -> None:
-    bgrx = np.frombuffer(frame_buffer.read_bytes()[-WIDTH * HEIGHT * 4 :], np.uint8).reshape(HEIGHT, WIDTH, 4)
-    image = bpy.data.images.new("Screenshot", WIDTH, HEIGHT)
-    image.pixels = np.dstack([bgrx[::-1, :, 2::-1] / 255, np.ones((HEIGHT, WIDTH))]).ravel()
-    image.file_format = "PNG"
-    image.save(filepath=str(OUTPUT))
+def animate() -> Steps:
+    mug, scene = ui.only_the_mug(), ui.window().scene
+    scene.handful.prompt, scene.frame_end = "drink from the mug", 100
+    yield from ui.press("handful.animate")
+    yield from ui.finished()
+    ui.call("handful.add_performer")
+    ui.addon("ui.selection").select_only(bpy.context, [mug])
+    scene.frame_set(scene.timeline_markers["lift"].frame + 10)
+    ui.look((0.1, 0.12, 0.2), 1.15)
+    yield from save("panel", whole=True)
+    ui.call("ed.undo")
+
+
+def preview() -> Steps:
+    yield from ui.unfold("Preview and Export")
+    ui.call("handful.set_up_preview", "INVOKE_DEFAULT")
+    ui.window().scene.frame_set(ui.window().scene.timeline_markers["lift"].frame + 10)
+    yield from save("panel_export")
+    ui.call("handful.remove_preview")
+
+
+def grasps() -> Steps:
+    ui.only_the_mug()
+    ui.window().scene.handful_grasps.count = 5
+    yield from ui.unfold("Reference Grasps")
+    for words in ("handful.grasps", "style='MAP'"):
+        yield from ui.press(words)
+        yield from ui.finished()
+    ui.look((0.08, 0, 0.06), 0.8, turn=-20)
+    yield from save("panel_grasps")
+    ui.call("handful.delete_grasps")
+
+
+def photo() -> Steps:
+    bpy.data.batch_remove(list(bpy.data.objects))
+    ui.window().scene.handful_photo.source = "IMAGE"
+    ui.window().scene.handful_photo.image = bpy.data.images.load(str(ui.EXAMPLES / "held_mug.jpg"))
+    yield from ui.unfold("Photo")
+    yield from ui.press("choose_object")
+    yield from ui.outlined()
+    yield from ui.drag(ui.on_photo(285, 125), ui.on_photo(555, 392))
+    yield from ui.outlined()
+    yield from save("panel_choose")
+    yield from ui.tap("RET")
+    yield from ui.press("handful.reconstruct")
+    yield from ui.finished()
+    yield from save("panel_photo")
+
+
+def steps() -> Steps:
+    yield from ui.open_tab()
+    yield from raise_timeline()
+    for picture in (animate, preview, grasps, photo):
+        yield from picture()
+    ui.call("wm.quit_blender")
 
 
 if __name__ == "__main__":
-    script = steps(Path(sys.argv[-1]))
-    bpy.app.timers.register(lambda: next(script, None), first_interval=1.0)
+    ui.run(steps())

@@ -14,14 +14,19 @@ from .marks import Point
 
 
 class Canvas:
-    def __init__(self, area: bpy.types.Area) -> None:
-        self.area, self._editor = area, area.ui_type
+    """Its images go by their `session_uid`, since an undo in another window would free them."""
+
+    def __init__(self, window: bpy.types.Window, area: bpy.types.Area, keys: str) -> None:
+        """`keys` is for the status bar."""
+        self.area, self._window, self._editor = area, window, area.ui_type
         self.size: Point | None = None  # of the photo's file, once it is shown
         self.drag: tuple[Point, Point] | None = None  # from and to, in the window's pixels
         area.ui_type = "IMAGE_EDITOR"
         self._space = area.spaces.active
-        self._own_image, self._image = self._space.image, bpy.data.images.new("Handful Mask", 1, 1)
-        self._space.image = self._image
+        self._own_image, self._image = getattr(self._space.image, "session_uid", None), None
+        self._shown_image()
+        window.cursor_modal_set("CROSSHAIR")
+        self._set_status(keys)
         self._handler: Any = bpy.types.SpaceImageEditor.draw_handler_add(self._draw_drag, (), "WINDOW", "POST_PIXEL")
 
     @property
@@ -32,7 +37,7 @@ class Canvas:
         return next(region for region in self.area.regions if region.type == kind)
 
     def show(self, pixels: Array, shrink: float) -> None:
-        paint(self._image, pixels)
+        paint(self._shown_image(), pixels)
         if self.size is None:
             with bpy.context.temp_override(area=self.area, region=self.region):
                 bpy.ops.image.view_all(fit_view=True)
@@ -47,12 +52,25 @@ class Canvas:
         across, up = self.region.view2d.region_to_view(*self._in_region(mouse))
         return across * self.size[0], (1 - up) * self.size[1]
 
-    def close(self, context: bpy.types.Context) -> None:
+    def close(self) -> None:
         bpy.types.SpaceImageEditor.draw_handler_remove(self._handler, "WINDOW")
-        if any(self.area in window.screen.areas[:] for window in context.window_manager.windows):
+        if self._window in bpy.context.window_manager.windows[:]:
+            self._window.cursor_modal_restore()
+            self._set_status(None)
+        if any(self.area in screen.areas[:] for screen in bpy.data.screens):
             self.area.header_text_set(None)
-            self._space.image, self.area.ui_type = self._own_image, self._editor
-        bpy.data.images.remove(self._image)
+            self._space.image, self.area.ui_type = _image(self._own_image), self._editor
+        if image := _image(self._image):
+            bpy.data.images.remove(image)
+
+    def _shown_image(self) -> bpy.types.Image:
+        image = self._space.image = _image(self._image) or bpy.data.images.new("Handful Mask", 1, 1)
+        self._image = image.session_uid
+        return image
+
+    def _set_status(self, text: str | None) -> None:
+        with bpy.context.temp_override(window=self._window):
+            self._window.workspace.status_text_set(text)
 
     def _in_region(self, mouse: Point) -> Point:
         return mouse[0] - self.region.x, mouse[1] - self.region.y
@@ -64,3 +82,7 @@ class Canvas:
             shader = gpu.shader.from_builtin("UNIFORM_COLOR")
             shader.uniform_float("color", (1, 1, 1, 1))
             batch_for_shader(shader, "LINE_STRIP", {"pos": corners}).draw(shader)
+
+
+def _image(session_uid: int | None) -> bpy.types.Image | None:
+    return next((image for image in bpy.data.images if image.session_uid == session_uid), None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
+from ...engine.errors import HandfulError
 from ..worker.client import WORKER
 from .marks import Marks
 
@@ -47,11 +48,17 @@ class Choosing:
             self.mark(self.marks.next_hand(present, self.proposal.hands_seen))
 
     def poll(self) -> Proposal | None:
-        """A proposal that has just arrived."""
-        arrived = WORKER.poll() if WORKER.busy else None
-        self.proposal = arrived or self.proposal
-        if not WORKER.busy and self._asked != self.marks:
-            self._ask()
+        """A proposal that has just arrived. Once the photo is shown, a failure costs none of the marks."""
+        arrived = None
+        try:
+            arrived = WORKER.poll() if WORKER.busy else None
+            self.proposal = arrived or self.proposal
+            if not WORKER.busy and self._asked != self.marks:
+                self._ask()
+        except HandfulError as error:
+            if self.proposal is None:
+                raise
+            self.proposal = replace(self.proposal, trouble=str(error))
         return arrived
 
     def _ask(self) -> None:

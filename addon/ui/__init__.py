@@ -22,12 +22,16 @@ from . import (
     stage,
     takes,
     transfer,
+    waiting,
 )
+from .wait import WAIT
 
 ANIMATION = (settings, animate, takes, stage, panel)
 PHOTOS = (photo_settings, reconstruct, choose_object, download, photo_result, photo_panel)
 CLASSES = tuple(
-    cls for module in (preferences, *ANIMATION, transfer, grasps, *PHOTOS, export, mano) for cls in module.CLASSES
+    cls
+    for module in (preferences, waiting, *ANIMATION, transfer, grasps, *PHOTOS, export, mano)
+    for cls in module.CLASSES
 )
 
 
@@ -40,6 +44,7 @@ def register() -> None:
 
 
 def unregister() -> None:
+    WAIT.end()
     WORKER.stop()
     if settings.HandfulSettings.is_registered:
         del bpy.types.Scene.handful, bpy.types.Scene.handful_photo

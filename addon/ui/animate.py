@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
-from .. import names
 from ..worker.client import WORKER
+from . import polls
 from .preferences import TAKES_RELATIVE, chosen_mano, models_folder
-from .reporting import is_idle, reporting
-from .settings import FRESH, RequestProperties
-from .waiting import WaitingOperator
+from .reporting import reporting
+from .settings import FRESH, RequestProperties, fill_in
+from .waiting import SceneOperator
 
 if TYPE_CHECKING:
     from ...engine.clip import Clip
@@ -30,10 +30,8 @@ KEEPING = [
 ]
 
 
-class ClipOperator(WaitingOperator):
+class ClipOperator(SceneOperator):
     """Reads a job from the scene, and bakes its clip as one undo step."""
-
-    bl_options = {"UNDO"}
 
     models: StringProperty(
         name="Motion Models",
@@ -54,8 +52,11 @@ class ClipOperator(WaitingOperator):
         return {"CANCELLED"}
 
     def start(self, context: bpy.types.Context) -> None:
-        self._job = self.prepare(context)
-        WORKER.submit(self._job.subject, self._job.request)
+        from ..worker.watch import Watch
+
+        self._job = job = self.prepare(context)
+        WORKER.submit(job.subject, job.request)
+        self.watch = Watch(context, job.subject, job.start, [*job.roots, *job.posed])
 
     def warm_up(self) -> None:
         from ..bake import take  # noqa: F401
@@ -87,12 +88,10 @@ class HANDFUL_OT_animate(RequestProperties, ClipOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return is_idle(cls)
+        return polls.unless(cls, polls.busy(), polls.no_prop(context))
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        for name in RequestProperties.__annotations__:
-            if not self.properties.is_property_set(name):
-                setattr(self, name, getattr(context.scene.handful, name))
+        fill_in(self, context.scene.handful, RequestProperties.__annotations__)
         return super().invoke(context, event)
 
     def prepare(self, context: bpy.types.Context) -> "Job":
@@ -136,10 +135,7 @@ class HANDFUL_OT_another_take(ClipOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if not context.scene.get(names.TAKES):
-            cls.poll_message_set("There is no take to redraw yet, so generate one first")
-            return False
-        return is_idle(cls)
+        return polls.unless(cls, polls.busy(), polls.no_take(context))
 
     def prepare(self, context: bpy.types.Context) -> "Job":
         from ..generate import prepare_another_take

@@ -6,12 +6,11 @@ from contextlib import ExitStack
 
 import bpy
 
-from ...engine.errors import HandfulError
 from ..photo.marks import Marks
-from ..worker.client import WORKER
-from .photo_settings import panel_photo, picture, read_job, write_marks
-from .reporting import is_idle, reporting
-from .waiting import POLL_SECONDS
+from . import polls
+from .photo_settings import picture, read_job, write_marks
+from .reporting import reporting
+from .wait import WAIT
 
 KEYS = "Drag: Box | Click: Add | Ctrl Click: Remove | Tab: Next Hand | Ctrl Z: Undo | Enter: Confirm | Esc: Cancel"
 NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "HOME")
@@ -26,32 +25,31 @@ class HANDFUL_OT_choose_object(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return context.area is not None and is_idle(cls)
+        no_editor = "" if context.area else "Run this in an editor, which will show the photo"
+        return polls.unless(cls, no_editor, polls.busy(), polls.no_photo(context), polls.editing(context))
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         from ..photo.canvas import Canvas
         from ..photo.choosing import Choosing
 
-        with reporting(self):
-            if context.mode not in {"OBJECT", "POSE"}:
-                raise HandfulError("Go to Object Mode first.")
+        with reporting(self), ExitStack() as ending:
+            ending.callback(WAIT.end)
             settings = context.scene.handful_photo
-            job = read_job(context, settings, picture(*panel_photo(settings)), picture("", settings.mask))
-            self._choosing, self._canvas = Choosing(job), Canvas(context.area)
-            self._timer = context.window_manager.event_timer_add(POLL_SECONDS, window=context.window)
-            context.window.cursor_modal_set("CROSSHAIR")
-            context.workspace.status_text_set(KEYS)
+            job = read_job(context, settings, picture(*settings.photo), picture("", settings.mask))
+            self._choosing, self._canvas = Choosing(job), Canvas(context.window, context.area, KEYS)
+            WAIT.at_end(self._canvas.close)
             # Blender complains if a handler's region has gizmos and its editor is swapped; a header has none.
             with context.temp_override(area=context.area, region=self._canvas.region_of("HEADER")):
-                context.window_manager.modal_handler_add(self)
-            return {"RUNNING_MODAL"}
+                status = WAIT.begin(context, self, "propose")
+            ending.pop_all()
+            return status
         return {"CANCELLED"}
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if event.type.startswith(NAVIGATION):
             return {"PASS_THROUGH"}
         with reporting(self), ExitStack() as ending:
-            ending.callback(self.cancel, context)
+            ending.callback(WAIT.end)
             if event.value == "PRESS" and event.type in {"RET", "NUMPAD_ENTER", "SPACE"}:
                 write_marks(context.scene.handful_photo, self._choosing.marks)
                 return {"FINISHED"}
@@ -62,13 +60,7 @@ class HANDFUL_OT_choose_object(bpy.types.Operator):
         return {"CANCELLED"}
 
     def cancel(self, context: bpy.types.Context) -> None:
-        if WORKER.busy:
-            WORKER.stop()
-        context.window_manager.event_timer_remove(self._timer)
-        self._canvas.close(context)
-        if context.window:
-            context.window.cursor_modal_restore()
-            context.workspace.status_text_set(None)
+        WAIT.end()
 
     def _respond(self, event: bpy.types.Event) -> None:
         choosing, canvas = self._choosing, self._canvas
@@ -87,12 +79,12 @@ class HANDFUL_OT_choose_object(bpy.types.Operator):
         choosing, canvas, mouse = self._choosing, self._canvas, (event.mouse_x, event.mouse_y)
         action = event.value if event.type == "LEFTMOUSE" else "MOVE"
         if action == "PRESS" and canvas.covers(mouse):
-            canvas.drag = (mouse, mouse)
+            canvas.drag, self._adds = (mouse, mouse), not event.ctrl
         elif canvas.drag and action == "RELEASE":
             pressed, canvas.drag = canvas.drag[0], None
             if canvas.size:
                 ends = canvas.on_photo(pressed), canvas.on_photo(mouse)
-                choosing.mark(choosing.marks.stroked(*ends, canvas.size, inside=not event.ctrl))
+                choosing.mark(choosing.marks.stroked(*ends, canvas.size, inside=self._adds))
         elif canvas.drag:
             canvas.drag = (canvas.drag[0], mouse)
         else:

@@ -9,11 +9,11 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ...engine.errors import HandfulError
 from ...engine.formats import EXPORT_FORMATS
-from . import studio
-from .panel import Sidebar
+from . import polls, studio
 from .preferences import TAKES_RELATIVE
 from .reporting import reporting
 from .settings import FRESH
+from .sidebar import Sidebar, fields, split
 
 FORMATS = [
     (".glb", "glTF Binary (.glb)", "One compact file, for the web and for game engines"),
@@ -57,12 +57,14 @@ class HANDFUL_OT_export(bpy.types.Operator):
         ],
         options=FRESH,
     )
-    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in EXPORT_FORMATS), options={"HIDDEN"})
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    filter_glob: StringProperty(
+        description="The files to list", default=";".join(f"*{suffix}" for suffix in EXPORT_FORMATS), options={"HIDDEN"}
+    )
+    check_existing: BoolProperty(description="Warn of a file that is there", default=True, options={"HIDDEN"})
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return studio.is_in_object_or_pose_mode(cls, context)
+        return polls.unless(cls, polls.editing(context))
 
     @classmethod
     def register(cls) -> None:
@@ -86,9 +88,7 @@ class HANDFUL_OT_export(bpy.types.Operator):
         return before != (self.filepath, self.suffix)
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        for name in ("suffix", "objects", "frames"):
-            self.layout.prop(self, name)
+        fields(split(self.layout), self, "suffix", "objects", "frames")
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         from ..export import export
@@ -107,7 +107,6 @@ class HANDFUL_OT_export(bpy.types.Operator):
 
 class HANDFUL_PT_output(Sidebar):
     bl_label = "Preview and Export"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         studio.draw_buttons(self.layout, context)

@@ -1,38 +1,40 @@
-"""The Grasps and Snap panels."""
+"""The Reference Grasps and Snap panels."""
 
 from __future__ import annotations
 
 import bpy
 
-from ...engine.errors import HandfulError
 from ..grasps import record
-from ..worker.client import WORKER
 from .grasp_result import CONTACT_STYLES
 from .grasp_settings import STAGE_FIELDS
-from .panel import Sidebar, paragraph
-from .waiting import draw_progress
+from .sidebar import Sidebar, draw_job, draw_prop, draw_stepper, explaining, fields, paragraph
+
+PAGE = 8  # grasps in the list at a time
 
 
 class HANDFUL_PT_grasps(Sidebar):
     bl_label = "Reference Grasps"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        WORKER.warm()
         layout, settings = self.split_layout(), context.scene.handful_grasps
+        draw_prop(context, layout)
         layout.prop(settings, "prompt", text="", placeholder="to pour, by the handle (optional)")
-        for name in ("count", "hand", "seed"):
-            layout.prop(settings, name)
-        header, body = layout.panel("HANDFUL_grasp_options", default_closed=True)
-        header.label(text="Options")
-        for name in STAGE_FIELDS if body else ():
-            body.prop(context.scene.handful, name)
-        _draw_button(layout, "grasps", "VIEWZOOM")
+        fields(layout, settings, "hand", "seed", "count")
+        draw_job(context, layout, "grasps", "VIEWZOOM")
+
+
+class HANDFUL_PT_grasp_options(Sidebar):
+    bl_label = "Options"
+    bl_parent_id = "HANDFUL_PT_grasps"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        fields(self.split_layout(), context.scene.handful, *STAGE_FIELDS)
 
 
 class HANDFUL_PT_grasp_set(Sidebar):
     bl_label = "Found"
     bl_parent_id = "HANDFUL_PT_grasps"
+    bl_options = set()
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -40,50 +42,48 @@ class HANDFUL_PT_grasp_set(Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, collection = self.layout, record.current(context)
-        try:
+        with explaining(context, layout):
             stored = record.load(collection)
-        except HandfulError as error:
-            paragraph(context, layout, str(error), "ERROR")
-            return
-        row = layout.row(align=True)
-        row.label(text=f"{stored.prop}: {stored.reading}", translate=False)
-        row.operator("handful.show_grasp", text="", icon="TRIA_LEFT").step = -1
-        row.operator("handful.show_grasp", text="", icon="TRIA_RIGHT").step = 1
-        row.separator()
-        row.operator("handful.delete_grasps", text="", icon="X")
-        column = layout.column(align=True)
-        for number in record.remaining(collection):
-            text = f"{number}. {stored.entries[number - 1].grip.title()}"
-            column.operator("handful.show_grasp", text=text, depress=number == stored.shown).number = number
-        _draw_shown(context, layout, stored)
-        row = layout.row(align=True)
-        for style, text, _ in CONTACT_STYLES:
-            row.operator("handful.show_contact", text=text, depress=style == stored.contact).style = style
-        column = layout.column(align=True)
-        column.operator("handful.select_grasp", icon="RESTRICT_SELECT_OFF")
-        column.operator("handful.save_grasp_poses", icon="ASSET_MANAGER")
-        column.operator("handful.render_grasp_sheet", text="Render Sheet...", icon="RENDER_STILL")
+            row = layout.row()
+            row.label(text=f"{stored.prop}: {stored.reading}", icon="OUTLINER_COLLECTION", translate=False)
+            row.operator("handful.delete_grasps", text="", icon="TRASH")
+            _draw_list(layout, stored, record.remaining(collection))
+            _draw_shown(context, layout, stored)
+            column = layout.column(align=True)
+            column.operator("handful.select_grasp", icon="RESTRICT_SELECT_OFF")
+            column.operator("handful.save_grasp_poses", icon="ASSET_MANAGER")
+            column.operator("handful.render_grasp_sheet", text="Render Sheet...", icon="RENDER_STILL")
 
 
 class HANDFUL_PT_snap(Sidebar):
     bl_label = "Snap"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        WORKER.warm()
         layout = self.split_layout()
-        layout.operator_menu_enum("handful.add_hand", "side", icon="ADD")
-        layout.prop(context.scene.handful, "mid_air")
-        _draw_button(layout, "snap", "SNAP_ON")
+        row = _labelled(layout, "Add Hand")
+        for side in ("Left", "Right"):
+            row.operator("handful.add_hand", text=side).side = side.upper()
+        fields(layout, context.scene.handful, "selected_faces", "mid_air")
+        draw_job(context, layout, "snap", "SNAP_ON")
 
 
-def _draw_button(layout: bpy.types.UILayout, task: str, icon: str) -> None:
+def _labelled(layout: bpy.types.UILayout, text: str) -> bpy.types.UILayout:
+    """A row for buttons, which lines up with the fields."""
+    halves = layout.split(factor=0.4)
+    label = halves.row()
+    label.alignment = "RIGHT"
+    label.label(text=text)
+    return halves.row(align=True)
+
+
+def _draw_list(layout: bpy.types.UILayout, stored: record.Record, numbers: list[int]) -> None:
+    """The page that has the grasp on show."""
+    draw_stepper(layout.row(align=True), "handful.show_grasp", f"Grasp {stored.shown} of {len(stored.entries)}")
+    first = max(sum(number <= stored.shown for number in numbers) - 1, 0) // PAGE * PAGE
     column = layout.column(align=True)
-    column.scale_y = 1.3
-    if WORKER.task == task:
-        draw_progress(column)
-    else:
-        column.operator(f"handful.{task}", icon=icon)
+    for number in numbers[first : first + PAGE]:
+        text = f"{number}. {stored.entries[number - 1].grip.title()}"
+        column.operator("handful.show_grasp", text=text, depress=number == stored.shown).number = number
 
 
 def _draw_shown(context: bpy.types.Context, layout: bpy.types.UILayout, stored: record.Record) -> None:
@@ -93,7 +93,9 @@ def _draw_shown(context: bpy.types.Context, layout: bpy.types.UILayout, stored: 
     paragraph(context, layout, figures, "CHECKMARK")
     for note in stored.notes:
         paragraph(context, layout, note, "INFO")
-    layout.label(text="Contact")
+    row = layout.row(align=True)
+    for style, text, _ in CONTACT_STYLES:
+        row.operator("handful.show_contact", text=text, depress=style == stored.contact).style = style
 
 
-CLASSES = (HANDFUL_PT_grasps, HANDFUL_PT_grasp_set, HANDFUL_PT_snap)
+CLASSES = (HANDFUL_PT_grasps, HANDFUL_PT_grasp_options, HANDFUL_PT_grasp_set, HANDFUL_PT_snap)

@@ -2,8 +2,6 @@
 
 # mypy: disable-error-code="valid-type"
 
-from abc import abstractmethod
-
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
@@ -11,12 +9,13 @@ from ...engine.errors import HandfulError
 from ...engine.formats import PICTURE_FORMATS, check_suffix
 from ..grasps import record
 from .preferences import TAKES_RELATIVE, absolute
-from .reporting import reporting
+from .results import ResultOperator, Stepping
+from .selection import select_only
 from .settings import FRESH
 
 SHADING_BEFORE = "handful_shading"  # on the window manager
 CONTACT_STYLES = [
-    ("NONE", "Off", "Show no contact"),
+    ("NONE", "Hand Only", "Do not show where the hand touches the prop"),
     ("MAP", "Heat Map", "Paint the contact on a copy of the prop, beside it"),
     ("POINTS", "Points", "Show the contact as a point cloud beside the prop, with larger points where skin touches"),
 ]
@@ -41,40 +40,22 @@ def _show_colours(context: bpy.types.Context, wanted: bool) -> bool:
     return False
 
 
-class SetOperator(bpy.types.Operator):
-    bl_options = {"UNDO"}
+class SetOperator(ResultOperator):
+    missing = "There are no grasps yet, so find some first"
 
     @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        if context.mode not in {"OBJECT", "POSE"}:
-            cls.poll_message_set("Go to Object Mode first")
-            return False
-        cls.poll_message_set("There are no grasps yet, so find some first")
+    def current(cls, context: bpy.types.Context) -> bpy.types.Collection | None:
         collection = record.current(context)
-        return collection is not None and cls.can_use(collection)
-
-    @classmethod
-    def can_use(cls, collection: bpy.types.Collection) -> bool:
-        return bool(record.remaining(collection))
-
-    @abstractmethod
-    def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None: ...
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        with reporting(self):
-            self.change(context, record.current(context))
-            return {"FINISHED"}
-        return {"CANCELLED"}
+        return collection if collection and record.rigs(collection) else None
 
 
-class HANDFUL_OT_show_grasp(SetOperator):
+class HANDFUL_OT_show_grasp(Stepping, SetOperator):
     """Show another of the grasps"""
 
     bl_idname = "handful.show_grasp"
     bl_label = "Show Grasp"
 
-    step: IntProperty(name="Step", description="How far to go on; -1 is the one before", default=1, options=FRESH)
-    number: IntProperty(name="Number", description="The one to show, in place of a step", min=0, options=FRESH)
+    noun = "grasp"
 
     def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None:
         from ..grasps.showing import show, step
@@ -116,11 +97,9 @@ class HANDFUL_OT_select_grasp(SetOperator):
         pieces = [obj for obj in record.pieces(context.scene, collection) if obj.name in layer.objects]
         if not pieces:
             raise HandfulError(f'"{stored.prop}" is no longer in the scene.')
-        chosen = {*pieces, *record.rigs(collection, stored.shown)}
-        for obj in layer.objects:
-            obj.select_set(obj in chosen)
-        if context.mode == "OBJECT":
-            layer.objects.active = max(pieces, key=lambda obj: obj.name == stored.prop)
+        pieces.sort(key=lambda obj: obj.name != stored.prop)
+        rigs = [rig for rig in record.rigs(collection, stored.shown) if rig.name in layer.objects]
+        select_only(context, [*pieces, *rigs])
 
 
 class HANDFUL_OT_save_grasp_poses(SetOperator):
@@ -187,8 +166,8 @@ class HANDFUL_OT_delete_grasps(SetOperator):
     bl_label = "Delete Grasps"
 
     @classmethod
-    def can_use(cls, collection: bpy.types.Collection) -> bool:
-        return True
+    def current(cls, context: bpy.types.Context) -> bpy.types.Collection | None:
+        return record.current(context)
 
     def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None:
         from ..grasps.bake import discard

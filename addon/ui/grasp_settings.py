@@ -6,21 +6,9 @@ import bpy
 from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from ...engine.reference.request import MOST_GRASPS, USUAL_COUNT
-from .settings import FRESH, RequestProperties
+from .settings import FRESH
 
-STAGE_FIELDS = ("hand_size", "mid_air", "selected_faces")  # which the panels share, in `scene.handful`
-
-
-def shared(name: str) -> object:
-    """One of Generate's properties, for another operator."""
-    return RequestProperties.__annotations__[name]
-
-
-def fill_in(operator: bpy.types.Operator, settings: bpy.types.PropertyGroup, fields: tuple[str, ...]) -> None:
-    """A button's call takes the panel's fields for the arguments that it does not give."""
-    for name in fields:
-        if not operator.properties.is_property_set(name):
-            setattr(operator, name, getattr(settings, name))
+STAGE_FIELDS = ("hand_size", "selected_faces", "mid_air")  # which the panels share, in `scene.handful`
 
 
 class GraspProperties:

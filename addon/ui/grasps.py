@@ -9,22 +9,22 @@ import bpy
 from ...engine.reference.request import GraspRequest
 from ..grasps import record
 from ..worker.client import WORKER
-from . import grasp_panel, grasp_result, snap
-from .grasp_settings import STAGE_FIELDS, GraspProperties, HandfulGraspSettings, fill_in, shared
+from . import grasp_panel, grasp_result, polls, snap
+from .grasp_settings import STAGE_FIELDS, GraspProperties, HandfulGraspSettings
 from .preferences import chosen_mano
-from .reporting import is_idle, reporting
-from .waiting import WaitingOperator
+from .reporting import reporting
+from .settings import fill_in, shared
+from .waiting import SceneOperator
 
 if TYPE_CHECKING:
     from ...engine.reference.grasp_set import GraspSet
 
 
-class HANDFUL_OT_grasps(GraspProperties, WaitingOperator):
+class HANDFUL_OT_grasps(GraspProperties, SceneOperator):
     """Find different ways to hold the selected prop, and show the best. They replace its earlier ones"""
 
     bl_idname = "handful.grasps"
     bl_label = "Find Grasps"
-    bl_options = {"UNDO"}
 
     hand_size: shared("hand_size")
     mid_air: shared("mid_air")
@@ -32,7 +32,7 @@ class HANDFUL_OT_grasps(GraspProperties, WaitingOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return is_idle(cls)
+        return polls.unless(cls, polls.busy(), polls.no_prop(context))
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         from ...engine.reference.find import find_grasps
@@ -43,10 +43,13 @@ class HANDFUL_OT_grasps(GraspProperties, WaitingOperator):
         return {"CANCELLED"}
 
     def start(self, context: bpy.types.Context) -> None:
-        fill_in(self, context.scene.handful_grasps, tuple(GraspProperties.__annotations__))
+        from ..worker.watch import Watch
+
+        fill_in(self, context.scene.handful_grasps, GraspProperties.__annotations__)
         fill_in(self, context.scene.handful, STAGE_FIELDS)
         self._prepare(context)
         WORKER.start("grasps", self._job.subject, self._job.request)
+        self.watch = Watch(context, self._job.subject, context.scene.frame_current)
 
     def warm_up(self) -> None:
         from ..grasps import bake  # noqa: F401

@@ -10,10 +10,11 @@ from bpy_extras.io_utils import ImportHelper
 
 from ...engine.errors import HandfulError
 from ...engine.hand.choice import LARGEST_BETA, SHAPE_VALUES
-from .panel import Sidebar
 from .preferences import TAKES_RELATIVE, absolute, chosen_mano, draw_mano, mano_path
 from .reporting import reporting
+from .selection import select_only
 from .settings import FRESH
+from .sidebar import Sidebar, fields, paragraph, split
 
 
 class HandfulManoSettings(bpy.types.PropertyGroup):
@@ -44,11 +45,11 @@ class HANDFUL_OT_import_mano(bpy.types.Operator, ImportHelper):
     """Add animated hands from an .npz of MANO's parameters, or from a Handful clip, starting at the current frame"""
 
     bl_idname = "handful.import_mano"
-    bl_label = "Import MANO Sequence"
+    bl_label = "Import MANO"
     bl_options = {"UNDO"}
 
     filename_ext = ".npz"
-    filter_glob: StringProperty(default="*.npz", options={"HIDDEN"})
+    filter_glob: StringProperty(description="The files to list", default="*.npz", options={"HIDDEN"})
     side: EnumProperty(
         name="Hand",
         description="Which hand the parameters are for. Of a file with both, only this one is imported",
@@ -113,11 +114,9 @@ class HANDFUL_OT_import_mano(bpy.types.Operator, ImportHelper):
         bpy.types.TOPBAR_MT_file_import.remove(_draw_menu)
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        for name in ("side", "pose", "rest", "up", "fps"):
-            self.layout.prop(self, name)
+        fields(split(self.layout), self, "side", "pose", "rest", "up", "fps")
         if not mano_path(context):
-            self.layout.label(text="On the bundled hand: MANO is not set", icon="INFO")
+            paragraph(context, self.layout, "MANO is not set, so the bundled hand takes the poses.", "INFO")
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         from ...engine.hand.sequence import Convention, load_sequence
@@ -134,7 +133,8 @@ class HANDFUL_OT_import_mano(bpy.types.Operator, ImportHelper):
             path = self._path()
             sequence = load_sequence(path, chosen_mano(context, self.mano), convention)
             rigs = bake_sequence(context, path.stem, sequence)
-            _select(context, rigs)
+            if context.mode == "OBJECT":  # someone who is posing keeps their armature
+                select_only(context, rigs)
             added = " and ".join(f'"{rig.name}"' for rig in rigs)
             self.report({"WARNING" if sequence.notes else "INFO"}, " ".join([f"Added {added}.", *sequence.notes]))
             return {"FINISHED"}
@@ -146,29 +146,31 @@ class HANDFUL_OT_import_mano(bpy.types.Operator, ImportHelper):
         raise HandfulError("Choose an .npz file of MANO's parameters.")
 
 
-def _select(context: bpy.types.Context, rigs: list[bpy.types.Object]) -> None:
-    """As Blender's own importers do. Someone who is posing keeps their armature."""
-    if context.mode == "OBJECT":
-        for obj in context.view_layer.objects:
-            obj.select_set(obj in rigs)
-        context.view_layer.objects.active = rigs[0]
-
-
 def _draw_menu(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     menu.layout.operator(HANDFUL_OT_import_mano.bl_idname, text="MANO Sequence (.npz)")
 
 
 class HANDFUL_PT_mano(Sidebar):
     bl_label = "Hand Model"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.split_layout()
         draw_mano(context, layout)
-        column = layout.column()
-        column.active = bool(mano_path(context))
-        column.prop(context.scene.handful_mano, "betas")
         layout.operator(HANDFUL_OT_import_mano.bl_idname, text="Import Sequence...", icon="IMPORT")
 
 
-CLASSES = (HandfulManoSettings, HANDFUL_OT_import_mano, HANDFUL_PT_mano)
+class HANDFUL_PT_mano_shape(Sidebar):
+    bl_label = "Shape"
+    bl_parent_id = "HANDFUL_PT_mano"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.split_layout()
+        if not mano_path(context):
+            paragraph(context, layout, "Only MANO has a shape to set.", "INFO")
+        column = layout.column(align=True)
+        column.active = bool(mano_path(context))
+        for index in range(SHAPE_VALUES):
+            column.prop(context.scene.handful_mano, "betas", index=index, text=f"{'' if index else 'Beta '}{index + 1}")
+
+
+CLASSES = (HandfulManoSettings, HANDFUL_OT_import_mano, HANDFUL_PT_mano, HANDFUL_PT_mano_shape)

@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import bpy
 
-from ...engine.errors import HandfulError
 from .. import names
 from ..photo import camera, record
-from ..worker.client import WORKER
-from .panel import Sidebar, paragraph
 from .photo_settings import read_marks
 from .preferences import draw_download, weights_file
-from .waiting import draw_progress
+from .sidebar import Sidebar, buttons, draw_job, draw_stepper, explaining, fields, paragraph
 
 SHOWN: dict[names.Role | None, str] = {None: "Mesh", "cloud": "Points", "skin": "Hand"}
 
 
 class HANDFUL_PT_photo(Sidebar):
     bl_label = "Photo"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.handful_photo
@@ -27,74 +23,65 @@ class HANDFUL_PT_photo(Sidebar):
             layout.prop(settings, "filepath", text="", placeholder="A hand that holds something")
         else:
             layout.template_ID(settings, "image", open="image.open")
-        try:
+        with explaining(context, layout):
             if not (settings.mask or weights_file(context)):
                 box = layout.box()
                 paragraph(context, box, "Finding the object needs Meta's SAM, unless you give a mask.", "INFO")
                 draw_download(box)
-            marks = str(read_marks(settings))
-        except HandfulError as error:
-            paragraph(context, layout, str(error), "ERROR")
-            return
-        layout.operator("handful.choose_object", icon="SELECT_SET")
-        if marks:
-            row = layout.row()
-            row.label(text=marks, icon="CHECKMARK")
-            row.operator("handful.clear_marks", text="", icon="X", emboss=False)
-        column = layout.column(align=True)
-        column.scale_y = 1.3
-        if WORKER.task == "reconstruct":
-            draw_progress(column)
-        else:
-            column.operator("handful.reconstruct", icon="OUTLINER_OB_POINTCLOUD")
+            buttons(context, layout).operator("handful.choose_object", icon="SELECT_SET")
+            if marks := str(read_marks(settings)):
+                row = layout.row()
+                row.label(text=marks, icon="CHECKMARK")
+                row.operator("handful.clear_marks", text="", icon="X")
+            draw_job(context, layout, "reconstruct", "OUTLINER_OB_POINTCLOUD")
 
 
 class HANDFUL_PT_photo_options(Sidebar):
     bl_label = "Options"
     bl_parent_id = "HANDFUL_PT_photo"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.split_layout(), context.scene.handful_photo
-        for name in ("hand_length", "object_length", "hand_number", "alternatives", "seed"):
-            layout.prop(settings, name)
+        fields(layout, settings, "hand_length", "object_length", "hand_number", "alternatives", "seed")
         layout.template_ID(settings, "mask", open="image.open", text="Mask")
 
 
 class HANDFUL_PT_reconstruction(Sidebar):
     bl_label = "Reconstruction"
+    bl_parent_id = "HANDFUL_PT_photo"
+    bl_options = set()
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         return record.current(context) is not None
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, collection = self.layout, record.current(context)
-        assert collection
-        try:
-            stored = record.load(collection)
-        except HandfulError as error:
-            paragraph(context, layout, str(error), "ERROR")
-            return
-        layout.label(text=collection.name, icon="OUTLINER_COLLECTION", translate=False)
-        row = layout.row(align=True)
-        row.operator("handful.show_alternative", text="", icon="TRIA_LEFT").step = -1
-        row.operator("handful.show_alternative", text=f"Alternative {stored.shown} of {stored.count}")
-        row.operator("handful.show_alternative", text="", icon="TRIA_RIGHT")
-        row = layout.row(align=True)
-        for role, label in SHOWN.items():
-            if obj := record.member(collection, role):
-                row.prop(obj, "hide_viewport", text=label, toggle=True, invert_checkbox=True)
-        if lens := record.member(collection, "camera"):
-            column = layout.column(align=True)
-            looking = camera.is_looking_through(context.space_data, lens)
-            column.operator("handful.view_photo", icon="VIEW_CAMERA", depress=looking)
-            column.operator("handful.use_photo_camera", icon="OUTPUT")
-        layout.label(text=f"Longest side: {_length(context.scene, stored.lengths[stored.shown - 1])}")
-        if stored.hands_seen > 1:
-            layout.label(text=f"Hand {stored.hand_number} of {stored.hands_seen}")
-        for note in stored.notes:
-            paragraph(context, layout, note, "INFO")
+        with explaining(context, self.layout):
+            _draw_reconstruction(context, self.layout, record.current(context))
+
+
+def _draw_reconstruction(
+    context: bpy.types.Context, layout: bpy.types.UILayout, collection: bpy.types.Collection
+) -> None:
+    stored = record.load(collection)
+    layout.label(text=collection.name, icon="OUTLINER_COLLECTION", translate=False)
+    draw_stepper(layout.row(align=True), "handful.show_alternative", f"Alternative {stored.shown} of {stored.count}")
+    paragraph(
+        context, layout, f"Longest side: {_length(context.scene, stored.lengths[stored.shown - 1])}", "DRIVER_DISTANCE"
+    )
+    if stored.hands_seen > 1:
+        paragraph(context, layout, f"Hand {stored.hand_number} of {stored.hands_seen}", "VIEW_PAN")
+    for note in stored.notes:
+        paragraph(context, layout, note, "INFO")
+    row = layout.row(align=True)
+    for role, label in SHOWN.items():
+        if obj := record.member(collection, role):
+            row.prop(obj, "hide_viewport", text=label, toggle=True, invert_checkbox=True)
+    if lens := record.member(collection, "camera"):
+        column = layout.column(align=True)
+        looking = camera.is_looking_through(context.space_data, lens)
+        column.operator("handful.view_photo", icon="VIEW_CAMERA", depress=looking)
+        column.operator("handful.use_photo_camera", icon="OUTPUT")
 
 
 def _length(scene: bpy.types.Scene, length: float) -> str:

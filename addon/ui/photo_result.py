@@ -1,47 +1,29 @@
 """Stepping through a reconstruction's alternatives, and using its camera."""
 
-# mypy: disable-error-code="valid-type"
-
-from abc import abstractmethod
+from __future__ import annotations
 
 import bpy
-from bpy.props import IntProperty
 
 from ...engine.errors import HandfulError
 from ..photo import camera, record
-from .reporting import reporting
-from .settings import FRESH
+from .results import ResultOperator, Stepping
 
 
-class ResultOperator(bpy.types.Operator):
-    bl_options = {"UNDO"}
+class PhotoOperator(ResultOperator):
+    missing = "There is no reconstruction yet, so make one from a photo first"
 
     @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        if context.mode not in {"OBJECT", "POSE"}:
-            cls.poll_message_set("Go to Object Mode first")
-            return False
-        cls.poll_message_set("There is no reconstruction yet, so make one from a photo first")
-        return record.current(context) is not None
-
-    @abstractmethod
-    def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None: ...
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        with reporting(self):
-            self.change(context, record.current(context))
-            return {"FINISHED"}
-        return {"CANCELLED"}
+    def current(cls, context: bpy.types.Context) -> bpy.types.Collection | None:
+        return record.current(context)
 
 
-class HANDFUL_OT_show_alternative(ResultOperator):
+class HANDFUL_OT_show_alternative(Stepping, PhotoOperator):
     """Show another guess at the object, with the hand as it holds that"""
 
     bl_idname = "handful.show_alternative"
     bl_label = "Show Alternative"
 
-    step: IntProperty(name="Step", description="How far to go on; -1 is the one before", default=1, options=FRESH)
-    number: IntProperty(name="Number", description="The one to show, in place of a step", min=0, options=FRESH)
+    noun = "guess at the object, with the hand as it holds that"
 
     def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None:
         stored = record.load(collection)
@@ -49,7 +31,7 @@ class HANDFUL_OT_show_alternative(ResultOperator):
         context.view_layer.update()
 
 
-class HANDFUL_OT_view_photo(ResultOperator):
+class HANDFUL_OT_view_photo(PhotoOperator):
     """Look through the photo's camera in this viewport, or stop. The scene's camera stays as it is"""
 
     bl_idname = "handful.view_photo"
@@ -66,7 +48,7 @@ class HANDFUL_OT_view_photo(ResultOperator):
             camera.look_through(context.scene, space, _camera(collection))
 
 
-class HANDFUL_OT_use_photo_camera(ResultOperator):
+class HANDFUL_OT_use_photo_camera(PhotoOperator):
     """Make the photo's camera the scene's, and set the render resolution to the photo's size"""
 
     bl_idname = "handful.use_photo_camera"

@@ -18,6 +18,12 @@ if TYPE_CHECKING:
     from ..photo.job import PhotoJob, Picture
 
 
+def _length(name: str, description: str) -> object:
+    return FloatProperty(
+        name=name, description=description, subtype="DISTANCE", min=0, precision=3, step=0.5, options=FRESH
+    )
+
+
 class PhotoProperties:
     box: FloatVectorProperty(
         name="Box",
@@ -35,24 +41,10 @@ class PhotoProperties:
         soft_max=6,
         options=FRESH,
     )
-    hand_length: FloatProperty(
-        name="Hand Length",
-        description="From the wrist to the middle fingertip. At zero it is 189 mm, or MANO's own length",
-        subtype="DISTANCE",
-        min=0,
-        precision=3,
-        step=0.5,
-        options=FRESH,
+    hand_length: _length(
+        "Hand Length", "From the wrist to the middle fingertip. At zero it is 189 mm, or MANO's own length"
     )
-    object_length: FloatProperty(
-        name="Object Length",
-        description="The object's longest side, if you know it. At zero the hand sets the size",
-        subtype="DISTANCE",
-        min=0,
-        precision=3,
-        step=0.5,
-        options=FRESH,
-    )
+    object_length: _length("Object Length", "The object's longest side, if you know it. At zero the hand sets the size")
     seed: IntProperty(name="Seed", description="The same seed gives the same shapes", min=0, options=FRESH)
     alternatives: IntProperty(
         name="Alternatives", description="How many shapes to draw", default=4, min=1, max=16, options=FRESH
@@ -70,6 +62,7 @@ class HandfulPhotoSettings(PhotoProperties, bpy.types.PropertyGroup):
 
     source: EnumProperty(
         name="Source",
+        description="Where the photo is",
         items=[("FILE", "File", "A photo on disk"), ("IMAGE", "Image", "An image that is open in Blender")],
         options=FRESH,
         update=forget_marks,
@@ -81,12 +74,19 @@ class HandfulPhotoSettings(PhotoProperties, bpy.types.PropertyGroup):
         options={*FRESH, *TAKES_RELATIVE},
         update=forget_marks,
     )
-    image: PointerProperty(name="Photo", type=bpy.types.Image, update=forget_marks)
+    image: PointerProperty(
+        name="Photo", description="An image of a hand that holds something", type=bpy.types.Image, update=forget_marks
+    )
     mask: PointerProperty(
         name="Mask",
         description="An image of the photo's shape in which the object is white or opaque. It needs no SAM",
         type=bpy.types.Image,
     )
+
+    @property
+    def photo(self) -> tuple[str, bpy.types.Image | None]:
+        """The path and the image, of which one at most is set."""
+        return (self.filepath, None) if self.source == "FILE" else ("", self.image)
 
 
 def read_marks(settings: Any) -> Marks:
@@ -100,11 +100,6 @@ def read_marks(settings: Any) -> Marks:
 def write_marks(settings: Any, marks: Marks) -> None:
     settings.box, settings.hand_number = marks.box or (0, 0, 0, 0), marks.hand_number or 0
     settings.clicks = json.dumps(marks.clicks) if marks.clicks else ""
-
-
-def panel_photo(settings: HandfulPhotoSettings) -> tuple[str, bpy.types.Image | None]:
-    """The path and the image, of which one at most is set."""
-    return (settings.filepath, None) if settings.source == "FILE" else ("", settings.image)
 
 
 def picture(filepath: str, image: bpy.types.Image | None) -> "Picture | None":

@@ -11,8 +11,8 @@ from bpy.props import StringProperty
 from ...engine.errors import HandfulError
 from ...engine.hand.choice import Mano
 from .. import PACKAGE
-from ..worker.client import WORKER
-from .waiting import draw_progress
+from .sidebar import draw_progress, split
+from .wait import WAIT
 
 # From 4.5, Blender warns of a path that starts with // unless its property says that it takes one.
 TAKES_RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
@@ -51,11 +51,14 @@ class HandfulPreferences(bpy.types.AddonPreferences):
     )
 
     def draw(self, context: bpy.types.Context) -> None:
-        draw_mano(context, self.layout)
-        self.layout.prop(self, "models", placeholder="The bundled models")
-        self.layout.prop(self, "photo_models", placeholder="The bundled models")
-        self.layout.prop(self, "weights", placeholder="The downloaded weights")
-        draw_download(self.layout)
+        layout = split(self.layout)
+        draw_mano(context, layout)
+        layout.prop(self, "models", placeholder="The bundled models")
+        layout.prop(self, "photo_models", placeholder="The bundled models")
+        layout.prop(self, "weights", placeholder="The downloaded weights")
+        halves = layout.split(factor=0.4)
+        halves.separator()
+        draw_download(halves)
 
 
 def draw_mano(context: bpy.types.Context, layout: bpy.types.UILayout) -> None:
@@ -68,8 +71,8 @@ def draw_mano(context: bpy.types.Context, layout: bpy.types.UILayout) -> None:
 
 def draw_download(layout: bpy.types.UILayout) -> None:
     column = layout.column(align=True)
-    if WORKER.task == "download":
-        draw_progress(column)
+    if WAIT.task == "download":
+        draw_progress(column.row(align=True))
     else:
         column.operator("handful.download_weights", icon="IMPORT")
         column.label(text="From huggingface.co" if bpy.app.online_access else "Online access is off", icon="URL")
@@ -99,7 +102,6 @@ def weights_file(context: bpy.types.Context) -> Path | None:
     from ...engine.photo.mask.weights import find_weights
 
     chosen = absolute(_preference(context, "weights"), "SAM Weights folder")
-
     return (chosen and find_weights(chosen)) or find_weights(download_folder())
 
 

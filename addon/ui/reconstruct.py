@@ -10,11 +10,12 @@ from bpy.props import StringProperty
 from ...engine.errors import HandfulError
 from ..photo import camera, record
 from ..worker.client import WORKER
-from .photo_settings import PhotoProperties, panel_photo, picture, read_job
+from . import polls
+from .photo_settings import PhotoProperties, picture, read_job
 from .preferences import TAKES_RELATIVE
-from .reporting import is_idle, reporting
-from .settings import FRESH
-from .waiting import WaitingOperator
+from .reporting import reporting
+from .settings import FRESH, fill_in
+from .waiting import SceneOperator
 
 if TYPE_CHECKING:
     from ...engine.photo.reconstruction import Reconstruction
@@ -23,12 +24,11 @@ if TYPE_CHECKING:
 PATH = {*FRESH, *TAKES_RELATIVE}
 
 
-class HANDFUL_OT_reconstruct(PhotoProperties, WaitingOperator):
+class HANDFUL_OT_reconstruct(PhotoProperties, SceneOperator):
     """Rebuild the hand in the photo and what it holds, at real size, with a camera that matches"""
 
     bl_idname = "handful.reconstruct"
     bl_label = "Reconstruct"
-    bl_options = {"UNDO"}
 
     filepath: StringProperty(name="Photo", description="The photo's file", subtype="FILE_PATH", options=PATH)
     image: StringProperty(name="Image", description="The name of an image, in place of a file", options=FRESH)
@@ -45,7 +45,7 @@ class HANDFUL_OT_reconstruct(PhotoProperties, WaitingOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return is_idle(cls)
+        return polls.unless(cls, polls.busy(), polls.no_photo(context))
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         from ..photo.tasks import reconstruct
@@ -73,11 +73,9 @@ class HANDFUL_OT_reconstruct(PhotoProperties, WaitingOperator):
         return {"FINISHED"}
 
     def _take_panel(self, settings: bpy.types.PropertyGroup) -> None:
-        self.filepath, image = panel_photo(settings)
+        self.filepath, image = settings.photo
         self.image, self.mask_image = image.name if image else "", settings.mask.name if settings.mask else ""
-        for name in PhotoProperties.__annotations__:
-            if not self.properties.is_property_set(name):
-                setattr(self, name, getattr(settings, name))
+        fill_in(self, settings, PhotoProperties.__annotations__)
 
     def _prepare(self, context: bpy.types.Context) -> "PhotoJob":
         photo, mask = picture(self.filepath, _image(self.image)), picture(self.mask, _image(self.mask_image))

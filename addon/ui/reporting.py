@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import bpy
 
 from ...engine.errors import HandfulError
-from ..worker.client import WORKER
+from . import polls
 
 
 @contextmanager
@@ -23,6 +23,4 @@ def reporting(operator: bpy.types.Operator) -> Iterator[None]:
 
 
 def is_idle(operator: type[bpy.types.Operator]) -> bool:
-    if WORKER.busy:
-        operator.poll_message_set("Handful is at work; Esc cancels it")
-    return not WORKER.busy
+    return polls.unless(operator, polls.busy())

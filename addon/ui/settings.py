@@ -3,6 +3,8 @@
 # mypy: disable-error-code="valid-type"
 # Blender declares a property by a call in an annotation, so this module cannot postpone its annotations.
 
+from collections.abc import Iterable
+
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
@@ -106,6 +108,18 @@ class RequestProperties:
 
 class HandfulSettings(RequestProperties, bpy.types.PropertyGroup):
     """The panel's fields, as `scene.handful`."""
+
+
+def shared(name: str) -> object:
+    """One of Generate's properties, for another operator."""
+    return RequestProperties.__annotations__[name]
+
+
+def fill_in(operator: bpy.types.Operator, settings: bpy.types.PropertyGroup, fields: Iterable[str]) -> None:
+    """A button's call takes the panel's fields for the arguments that it does not give."""
+    for name in fields:
+        if not operator.properties.is_property_set(name):
+            setattr(operator, name, getattr(settings, name))
 
 
 CLASSES = (HandfulSettings,)

@@ -9,12 +9,13 @@ from bpy.props import EnumProperty
 
 from .. import names
 from ..worker.client import WORKER
-from .grasp_settings import fill_in, shared
+from . import polls
 from .preferences import chosen_mano
-from .reporting import is_idle, reporting
-from .settings import FRESH
+from .reporting import reporting
+from .selection import select_only
+from .settings import FRESH, fill_in, shared
 from .stage import StageOperator
-from .waiting import WaitingOperator
+from .waiting import SceneOperator
 
 if TYPE_CHECKING:
     from ...engine.reference.snapping import Snapped
@@ -42,31 +43,24 @@ class HANDFUL_OT_add_hand(StageOperator):
         from ..grasps.new_hand import add_hand
 
         with reporting(self):
-            rig = add_hand(context, self.side.lower(), self.hand_size, chosen_mano(context))
-            context.view_layer.update()
-            for obj in context.view_layer.objects:
-                obj.select_set(obj == rig)
-            context.view_layer.objects.active = rig
+            select_only(context, [add_hand(context, self.side.lower(), self.hand_size, chosen_mano(context))])
             return {"FINISHED"}
         return {"CANCELLED"}
 
 
-class HANDFUL_OT_snap(WaitingOperator):
+class HANDFUL_OT_snap(SceneOperator):
     """Close the selected hand into the nearest good grasp of the selected prop, or of the nearest one"""
 
     bl_idname = "handful.snap"
     bl_label = "Snap"
-    bl_options = {"UNDO"}
 
     mid_air: shared("mid_air")
     selected_faces: shared("selected_faces")
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if not any(names.role(obj) == "rig" for obj in context.view_layer.objects):
-            cls.poll_message_set("There is no hand to snap, so press Add Hand first")
-            return False
-        return is_idle(cls)
+        has_hand = bpy.data.armatures and any(names.role(obj) == "rig" for obj in context.view_layer.objects)
+        return polls.unless(cls, polls.busy(), "" if has_hand else "There is no hand to snap, so press Add Hand first")
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         from ...engine.reference.snapping import snap_hand
@@ -77,9 +71,12 @@ class HANDFUL_OT_snap(WaitingOperator):
         return {"CANCELLED"}
 
     def start(self, context: bpy.types.Context) -> None:
+        from ..worker.watch import Watch
+
         fill_in(self, context.scene.handful, ("mid_air", "selected_faces"))
         self._prepare(context)
         WORKER.start("snap", self._job.subject, self._job.request)
+        self.watch = Watch(context, self._job.subject, self._job.frame, [self._job.rig])
 
     def receive(self, context: bpy.types.Context, result: "Snapped") -> set[str]:
         from ..grasps.snap import finish

@@ -5,17 +5,12 @@ from __future__ import annotations
 import bpy
 
 from .. import names
+from . import polls
 from .reporting import reporting
 
 
 def has_studio(scene: bpy.types.Scene) -> bool:
     return any(names.role(collection) == "studio" for collection in scene.collection.children_recursive)
-
-
-def is_in_object_or_pose_mode(operator: type[bpy.types.Operator], context: bpy.types.Context) -> bool:
-    if context.mode not in {"OBJECT", "POSE"}:
-        operator.poll_message_set("Go to Object Mode first")
-    return context.mode in {"OBJECT", "POSE"}
 
 
 class HANDFUL_OT_set_up_preview(bpy.types.Operator):
@@ -27,7 +22,7 @@ class HANDFUL_OT_set_up_preview(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return is_in_object_or_pose_mode(cls, context)
+        return polls.unless(cls, polls.editing(context))
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         status, space = self.execute(context), context.space_data
@@ -54,15 +49,19 @@ class HANDFUL_OT_remove_preview(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if not has_studio(context.scene):
-            cls.poll_message_set("No preview is set up")
-            return False
-        return is_in_object_or_pose_mode(cls, context)
+        return polls.unless(cls, "" if has_studio(context.scene) else "No preview is set up", polls.editing(context))
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         from ..preview.in_scene import take_down
 
         take_down(context.scene)
+        space = context.space_data
+        if (
+            isinstance(space, bpy.types.SpaceView3D)
+            and space.region_3d.view_perspective == "CAMERA"
+            and not space.camera
+        ):
+            space.region_3d.view_perspective = "PERSP"
         return {"FINISHED"}
 
 
@@ -70,7 +69,7 @@ def draw_buttons(layout: bpy.types.UILayout, context: bpy.types.Context) -> None
     row = layout.row(align=True)
     label = "Reframe Preview" if has_studio(context.scene) else "Set Up Preview"
     row.operator("handful.set_up_preview", text=label, icon="CAMERA_DATA")
-    row.operator("handful.remove_preview", text="", icon="X")
+    row.operator("handful.remove_preview", text="", icon="TRASH")
 
 
 CLASSES = (HANDFUL_OT_set_up_preview, HANDFUL_OT_remove_preview)

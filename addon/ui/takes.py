@@ -9,7 +9,8 @@ import bpy
 from bpy.props import IntProperty
 
 from ...engine.errors import HandfulError
-from .reporting import is_idle, reporting
+from . import polls
+from .reporting import reporting
 from .settings import FRESH
 
 if TYPE_CHECKING:
@@ -21,10 +22,7 @@ class TakeOperator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if context.mode not in {"OBJECT", "POSE"}:
-            cls.poll_message_set("Go to Object Mode first")
-            return False
-        return is_idle(cls)
+        return polls.unless(cls, polls.editing(context), polls.busy())
 
     @abstractmethod
     def change(self, scene: bpy.types.Scene, takes: "list[Take]", latest: "Take") -> None: ...
@@ -55,7 +53,7 @@ class AlternativeOperator(TakeOperator):
 
 
 class HANDFUL_OT_keep_take(TakeOperator):
-    """Keep this take, so that Another Take sets it aside and does not replace it"""
+    """Keep this take, so that Another Take sets it aside and does not replace it. Press again to undo that"""
 
     bl_idname = "handful.keep_take"
     bl_label = "Keep"

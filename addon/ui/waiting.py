@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from contextlib import ExitStack
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 
+from ...engine.errors import HandfulError
 from ..worker.client import WORKER
 from .reporting import reporting
+from .wait import WAIT, redraw_progress
 
-POLL_SECONDS = 0.03
+if TYPE_CHECKING:
+    from ..worker.watch import Watch
 
 
 class WaitingOperator(bpy.types.Operator):
@@ -22,42 +25,61 @@ class WaitingOperator(bpy.types.Operator):
     def warm_up(self) -> None:
         """Import what `receive` needs. That is slow the first time, and now the worker is busy anyway."""
 
+    def delay(self, context: bpy.types.Context) -> str:
+        """What the user must do before the result can be received."""
+        return ""
+
+    def verify(self, context: bpy.types.Context) -> None:
+        """Refuse a result that no longer fits."""
+
     @abstractmethod
     def receive(self, context: bpy.types.Context, result: Any, /) -> set[str]: ...
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        with reporting(self):
+        with reporting(self), ExitStack() as ending:
+            ending.callback(WAIT.end)
             self.start(context)
-            self._timer = context.window_manager.event_timer_add(POLL_SECONDS, window=context.window)
-            context.window_manager.modal_handler_add(self)
-            return {"RUNNING_MODAL"}
+            assert WORKER.task
+            self._result, self._progress = None, (WORKER.progress, "")
+            # A job ends with its window, and the preferences' is soon closed.
+            window = context.window_manager.windows[0] if context.window.screen.is_temporary else context.window
+            with context.temp_override(window=window):
+                status = WAIT.begin(context, self, WORKER.task)
+            ending.pop_all()
+            return status
         return {"CANCELLED"}
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        if event.type == "ESC" and event.value == "PRESS":
+        if WAIT.cancelled or (event.type == "ESC" and event.value == "PRESS"):
             self.cancel(context)
             self.report({"INFO"}, "Cancelled")
             return {"CANCELLED"}
-        if event.type != "TIMER" or self._user_is_busy(context):
+        if event.type != "TIMER":
             return {"PASS_THROUGH"}
         with reporting(self), ExitStack() as ending:
             ending.callback(self.cancel, context)
-            self.warm_up()
-            result = WORKER.poll()
-            if result is None:
-                ending.pop_all()
-                _redraw_progress(context)
-                return {"PASS_THROUGH"}
-            return self.receive(context, result)
+            if self._is_due(context):
+                self.verify(context)
+                return self.receive(context, self._result)
+            ending.pop_all()
+            return {"PASS_THROUGH"}
         return {"CANCELLED"}
 
     def cancel(self, context: bpy.types.Context) -> None:
-        """Stop waiting. Blender also calls this when it opens another file."""
-        if WORKER.busy:
-            WORKER.stop()
-        context.window_manager.event_timer_remove(self._timer)
-        for area in _areas(context):
-            area.tag_redraw()
+        """Blender calls this when it opens another file, closes the window or quits."""
+        WAIT.end()
+
+    def _is_due(self, context: bpy.types.Context) -> bool:
+        if self._user_is_busy(context):
+            return False
+        self.warm_up()
+        if self._result is None:
+            self._result = WORKER.poll()
+        WAIT.delay = "" if self._result is None else self.delay(context)
+        if self._progress != (WORKER.progress, WAIT.delay):
+            self._progress = WORKER.progress, WAIT.delay
+            redraw_progress()
+        return self._result is not None and not WAIT.delay
 
     def _user_is_busy(self, context: bpy.types.Context) -> bool:
         """Baking in the middle of a drag, a brush stroke or a render would pull its data from under it."""
@@ -68,18 +90,39 @@ class WaitingOperator(bpy.types.Operator):
         return editing or bpy.app.is_job_running("RENDER")
 
 
-def draw_progress(layout: bpy.types.UILayout) -> None:
-    share, doing = WORKER.progress
-    layout.progress(factor=share, text=doing)
-    layout.label(text="Press Esc to cancel")
+class SceneOperator(WaitingOperator):
+    """Its result goes into the scene in which it began, as one undo step, and pulls the user out of no mode."""
+
+    bl_options = {"UNDO"}
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self._scene, self._mode = context.scene.session_uid, context.mode
+        self.watch: Watch | None = None  # on what the result must fit; `start` sets it
+        return super().invoke(context, event)
+
+    def delay(self, context: bpy.types.Context) -> str:
+        scene = next((scene for scene in bpy.data.scenes if scene.session_uid == self._scene), None)
+        if scene is None:
+            raise HandfulError("The scene was deleted before Handful had finished.")
+        if scene != context.scene:
+            return f'Ready: go back to "{scene.name}"'
+        return "" if context.mode in {"OBJECT", "POSE", self._mode} else "Ready: go to Object Mode"
+
+    def verify(self, context: bpy.types.Context) -> None:
+        if self.watch:
+            self.watch.verify(context)
 
 
-def _areas(context: bpy.types.Context) -> list[bpy.types.Area]:
-    return [area for window in context.window_manager.windows for area in window.screen.areas]
+class HANDFUL_OT_cancel(bpy.types.Operator):
+    """Stop this job, and change nothing. Esc does the same"""
+
+    bl_idname = "handful.cancel"
+    bl_label = "Cancel"
+    bl_options = {"INTERNAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        WAIT.cancelled = True
+        return {"FINISHED"}
 
 
-def _redraw_progress(context: bpy.types.Context) -> None:
-    for area in _areas(context):
-        for region in area.regions:
-            if (area.type, region.type) in {("VIEW_3D", "UI"), ("PREFERENCES", "WINDOW")}:
-                region.tag_redraw()
+CLASSES = (HANDFUL_OT_cancel,)

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import json
+import os
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, Literal
+from tempfile import TemporaryDirectory, gettempdir
+from typing import IO, TYPE_CHECKING, Any, Literal
 
 import bpy
 
 from ...engine.errors import HandfulError
+from ...engine.files import writing
 from .. import PACKAGE
-from .mailbox import Mailbox
+from .mailbox import CANNOT_REPLY, Mailbox
 
 if TYPE_CHECKING:
     from ...engine.mesh import Subject
@@ -31,6 +34,7 @@ class Worker:
         self.progress = (0.0, "")  # the share done, and what is being done
         self.task: Task | None = None  # that of the job in hand
         self._job: tuple[TemporaryDirectory[str], Mailbox] | None = None
+        self._pipe: tuple[IO[bytes], ...] = ()  # the two ends of the process's input
 
     @property
     def busy(self) -> bool:
@@ -40,7 +44,9 @@ class Worker:
         """Start the process, so that it has loaded the engine by the time of the first job."""
         if self.process is None:
             command = [sys.executable, *bpy.app.python_args, "-P", str(Path(__file__).with_name("start.py"))]
-            self.process = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, creationflags=NO_CONSOLE)
+            # Both ends stay open here, since to write to a pipe that has no reader would kill Blender.
+            self._pipe = tuple(os.fdopen(end, mode, 0) for end, mode in zip(os.pipe(), ("rb", "wb")))
+            self.process = subprocess.Popen(command, stdin=self._pipe[0], creationflags=NO_CONSOLE)
             self._tell([PACKAGE, [str(entry) for entry in sys.path]])
 
     def submit(self, subject: Subject, request: Request) -> None:
@@ -50,18 +56,21 @@ class Worker:
         if self.process and self.process.poll() is not None:
             self.stop()
         self.warm()
-        folder = TemporaryDirectory(prefix="handful-", ignore_cleanup_errors=True)
-        Mailbox(Path(folder.name, "job")).send((task, arguments))
-        replies = Mailbox(Path(folder.name, "replies"))
-        replies.path.touch()
-        self._tell(folder.name)
+        with writing(Path(gettempdir())), ExitStack() as unsent:
+            folder = TemporaryDirectory(prefix="handful-", ignore_cleanup_errors=True)
+            unsent.callback(folder.cleanup)
+            Mailbox(Path(folder.name, "job")).send((task, arguments))
+            replies = Mailbox(Path(folder.name, "replies"))
+            replies.path.touch()
+            unsent.pop_all()
         self._job, self.task, self.progress = (folder, replies), task, (0.0, "Starting")
+        self._tell(folder.name)
 
     def poll(self) -> Any:
         """The job's result, or None until it is ready. Raises the engine's error if it is refused."""
         if self._job is None or self.process is None:
             raise HandfulError("Handful was stopped before it had finished.")
-        ended = self.process.poll() is not None
+        status = self.process.poll()
         for kind, content in self._job[1].receive():
             if kind == "progress":
                 self.progress = content
@@ -70,24 +79,25 @@ class Worker:
             if kind == "error":
                 raise HandfulError(content)
             return content
-        if ended:
-            self.stop()
-            raise HandfulError("Handful's worker process ended before it had finished, so try again.")
-        return None
+        if status is None:
+            return None
+        self.stop()
+        if status == CANNOT_REPLY:
+            raise HandfulError(f"Handful could not write its result in {gettempdir()}, so make room there.")
+        raise HandfulError("Handful's worker process ended before it had finished, so try again.")
 
     def stop(self) -> None:
         """End the process, and with it any job."""
         if self.process:
             self.process.kill()
             self.process.wait()
-            if self.process.stdin:
-                self.process.stdin.close()
-            self.process = None
+        for end in self._pipe:
+            end.close()
+        self.process, self._pipe = None, ()
         self._forget_job()
 
     def _tell(self, message: Any) -> None:
-        assert self.process and self.process.stdin
-        self.process.stdin.write(json.dumps(message).encode() + b"\n")
+        self._pipe[1].write(json.dumps(message).encode() + b"\n")
 
     def _forget_job(self) -> None:
         if self._job:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 HEADER = 8  # bytes, for a message's length
+CANNOT_REPLY = 74  # the status with which a worker ends if it has no room for a message
 
 
 class Mailbox:

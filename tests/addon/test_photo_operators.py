@@ -171,6 +171,13 @@ def test_the_worker_shows_the_mask_and_catches_up_with_the_marks(scene, example_
     assert "no hand 9" in choosing.status
     np.testing.assert_array_equal(troubled.pixels, read_photo(example_photo[0]).pixels)
 
+    choosing.mark(marks := Marks((1, 2, 300, 400)))
+    choosing.poll()
+    WORKER.process.kill()
+    WORKER.process.wait()
+    assert (choosing.poll(), choosing.marks) == (None, marks)
+    assert "try again" in choosing.status
+
 
 def test_nothing_is_downloaded_without_online_access(scene, monkeypatch, tmp_path):
     monkeypatch.setenv("HANDFUL_CACHE", str(tmp_path / "cache"))

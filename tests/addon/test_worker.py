@@ -1,3 +1,6 @@
+import errno
+import sys
+import tempfile
 import time
 
 import numpy as np
@@ -11,7 +14,14 @@ from handful.engine.errors import HandfulError
 
 
 @pytest.fixture
-def worker(scene):
+def temporary(tmp_path, monkeypatch):
+    (folder := tmp_path / "tëmporary földer").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+@pytest.fixture
+def worker(scene, temporary):
     box(size=(0.05, 0.05, 0.11), centre=(0, 0, 0.055), select=True)
     worker = Worker()
     yield worker
@@ -54,10 +64,44 @@ def test_a_killed_worker_costs_one_job(worker):
     assert wait(worker).hands
 
 
-def test_the_worker_ends_when_blender_does(worker):
-    worker.warm()
-    worker.process.stdin.close()
+def test_a_worker_that_dies_as_its_job_is_written_breaks_no_pipe(worker, monkeypatch):
+    """Blender, unlike Python, dies of that."""
+    monkeypatch.setattr(Mailbox, "send", lambda *_: (worker.process.kill(), worker.process.wait()))
+    submit(worker, "pick up the box")
+    with pytest.raises(HandfulError, match="try again"):
+        worker.poll()
+
+
+def test_the_worker_ends_when_blender_crashes_and_removes_the_job(worker, temporary):
+    submit(worker, "pick up the box")
+    worker._pipe[1].close()
     assert worker.process.wait(timeout=120) == 0
+    assert list(temporary.iterdir()) == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can limit another process")
+def test_a_worker_with_no_room_for_its_answer_says_so(worker, temporary):
+    import resource
+
+    submit(worker, "")
+    with pytest.raises(HandfulError):
+        wait(worker)
+    resource.prlimit(worker.process.pid, resource.RLIMIT_FSIZE, (0, 0))
+    submit(worker, "pick up the box")
+    with pytest.raises(HandfulError, match="make room"):
+        wait(worker)
+    assert (worker.busy, list(temporary.iterdir())) == (False, [])
+
+
+def test_a_job_with_no_room_is_refused_and_leaves_nothing(worker, temporary, monkeypatch):
+    def send(mailbox, message):
+        mailbox.path.write_bytes(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Mailbox, "send", send)
+    with pytest.raises(HandfulError, match="no space left"):
+        submit(worker, "pick up the box")
+    assert (worker.busy, list(temporary.iterdir())) == (False, [])
 
 
 def test_half_a_message_waits_for_the_rest(tmp_path):

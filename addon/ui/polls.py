@@ -1,0 +1,38 @@
+"""Why a button is grey. Each function gives a reason, or "" if there is none."""
+
+from __future__ import annotations
+
+import bpy
+
+from .. import names
+from .selection import first_prop
+from .wait import WAIT
+
+IN_PANEL = "handful_panel"  # in the context of a button. A script gets the operator's own refusal instead
+
+
+def unless(operator: type[bpy.types.Operator], *reasons: str) -> bool:
+    """An operator's `poll`."""
+    if reason := next(filter(None, reasons), ""):
+        operator.poll_message_set(reason)
+    return not reason
+
+
+def busy() -> str:
+    return "Handful is at work; Esc cancels it" if WAIT.task else ""
+
+
+def editing(context: bpy.types.Context, modes: tuple[str, ...] = ("OBJECT", "POSE")) -> str:
+    return "" if context.mode in modes else "Go to Object Mode first"
+
+
+def no_take(context: bpy.types.Context) -> str:
+    return "" if context.scene.get(names.TAKES) else "There is no take yet, so generate one first"
+
+
+def no_prop(context: bpy.types.Context) -> str:
+    return "Select a prop first" if hasattr(context, IN_PANEL) and not first_prop(context) else ""
+
+
+def no_photo(context: bpy.types.Context) -> str:
+    return "Choose a photo first" if hasattr(context, IN_PANEL) and not any(context.scene.handful_photo.photo) else ""

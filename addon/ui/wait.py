@@ -1,0 +1,53 @@
+"""The one job that the interface is waiting for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import ExitStack
+
+import bpy
+
+from ..worker.client import WORKER, Task
+
+POLL_SECONDS = 0.03
+
+
+class Wait:
+    """It outlives its operator, which Blender frees without a word when the add-on is disabled."""
+
+    def __init__(self) -> None:
+        self.task: Task | None = None
+        self.delay = ""  # what the user must do before a result can go into the scene
+        self.cancelled = False
+        self._ending = ExitStack()
+
+    def begin(self, context: bpy.types.Context, operator: bpy.types.Operator, task: Task) -> set[str]:
+        """Make the operator modal, with a timer."""
+        manager = context.window_manager
+        self.task, self.delay, self.cancelled = task, "", False
+        self.at_end(manager.event_timer_remove, manager.event_timer_add(POLL_SECONDS, window=context.window))
+        manager.modal_handler_add(operator)
+        return {"RUNNING_MODAL"}
+
+    def at_end(self, tidy: Callable[..., object], *arguments: object) -> None:
+        """It is called after the worker has stopped."""
+        self._ending.callback(tidy, *arguments)
+
+    def end(self) -> None:
+        if WORKER.busy:
+            WORKER.stop()
+        if self.task:
+            redraw_progress()
+        self.task = None
+        self._ending.close()
+
+
+def redraw_progress() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            for region in area.regions:
+                if (area.type, region.type) in {("VIEW_3D", "UI"), ("PREFERENCES", "WINDOW")}:
+                    region.tag_redraw()
+
+
+WAIT = Wait()
