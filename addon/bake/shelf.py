@@ -7,6 +7,7 @@ from functools import partial
 import bpy
 
 from .. import names
+from ..character.floating import show_hands
 from ..curves import play
 from ..takes import history, store
 from ..takes.record import Binding, Take
@@ -18,6 +19,7 @@ def present(scene: bpy.types.Scene, take: Take) -> None:
     """Show a take whose objects already play its Actions."""
     take.shelved = False
     _hide_hands(take, False)
+    show_hands(bpy.context, take.rigs, True)  # a transfer of an earlier take hid them
     for rig in take.rigs & take.keyed:
         rig[names.PROMPT], rig[names.SEED], rig[names.SOURCE] = take.prompt, take.seed, take.source
     _exchange_markers(scene, take.cut_markers, take.markers)

@@ -8,7 +8,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from ...engine.arrays import Array, transform
+from ...engine.arrays import Array, length, transform
 from ...engine.clip import Clip
 from .. import names
 from ..job import Job
@@ -26,6 +26,8 @@ from .rig import add_rig, fits
 from .thinning import shared_frames
 from .ties import ties_of
 from .workshop import leave_edit_mode
+
+AT_THE_HEAD = 0.15  # metres from its middle
 
 Objects = dict[int, bpy.types.Object]  # by `session_uid`
 
@@ -104,7 +106,16 @@ def _record(scene: bpy.types.Scene, job: Job, clip: Clip, objects: Objects, prev
         notes=[*clip.notes, *job.notes],
         figures={name: float(value) for name, value in clip.check.figures.items()},
         faults=list(clip.check.faults),
+        other_face=not job.follows and _meets_unseen_face(job, clip),
     )
+
+
+def _meets_unseen_face(job: Job, clip: Clip) -> bool:
+    performer, vertices = clip.stage.performer, job.subject.pieces[0].vertices
+    if performer is None or performer.name:
+        return False
+    points = transform(clip.parts[0].motion[::3], vertices[:: len(vertices) // 200 + 1])
+    return bool(length(points - performer.landmark("head")).min() < AT_THE_HEAD * performer.size)
 
 
 def _holds(job: Job, clip: Clip, root_matrix: Array, unit: float) -> list[Hold]:

@@ -19,4 +19,5 @@ def show_hands(context: bpy.types.Context, rigs: Iterable[bpy.types.Object], sho
 
 
 def hands_in_shot(context: bpy.types.Context) -> list[bpy.types.Object]:
-    return [obj for obj in context.view_layer.objects if names.role(obj) == "rig" and not obj.hide_viewport]
+    rigs = (obj for obj in context.view_layer.objects if names.role(obj) == "rig")
+    return [rig for rig in rigs if not (rig.hide_viewport or names.GRASP in rig)]

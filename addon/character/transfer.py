@@ -116,5 +116,7 @@ def _astray(room: Rehearsal, puppet: Puppet, setting: Setting) -> Iterator[str]:
 def _notes(armature: bpy.types.Object, setting: Setting, edited: int) -> Iterator[str]:
     if not all(setting.flesh.values()):
         yield f'"{armature.name}" shows no skin on its fingers, so they were given a usual thickness.'
+    if any(take.other_face for take in setting.takes):
+        yield f'The prop goes to another face, so choose "{armature.name}" as the performer and press Another Take.'
     if edited:
         yield "The earlier transfer, which you have edited, is kept as a muted strip."

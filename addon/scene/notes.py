@@ -29,6 +29,8 @@ def scene_notes(
     """`request` is complete, and the scene is at the clip's first frame."""
     if riders := [obj for obj in _riders(survey, prop) if obj not in loose]:
         yield f'"{riders[0].name}" seems to be on "{prop.name}", but stays behind unless you select it too.'
+    if request.stage.performer and request.stage.performer.name:
+        yield f'"{request.stage.performer.name}" is the performer, so press Transfer to put the clip on it.'
     previous = history.continued(takes, prop.roots, scene.frame_current)
     if previous and usable_rigs(scene, previous) and not request.starts:
         yield f'The earlier hands are the wrong size for "{prop.name}", so it has new ones.'

@@ -18,7 +18,7 @@ from ..character.casting import Cast, cast_character, contact_seconds
 from ..character.skins import belongings
 from ..takes import history
 from ..takes.record import Take
-from .hands import read_lowest, read_pose, read_scale, usable_rigs
+from .hands import mano_of, read_lowest, read_pose, read_scale, usable_rigs
 from .performer import find_performer, read_performer, remembered_performer
 from .prop import Prop
 from .surroundings import read_surroundings
@@ -86,7 +86,7 @@ def _continue(
                 request = replace(request, home=home)
                 stage = replace(stage, table_height=take.table_height, mid_air=take.table_height is None)
         starts.append(start)
-        request = replace(request, scale=scale)
+        request = replace(request, scale=scale, mano=mano_of(rig, request.mano))
     if starts and stage.table_height is None and not stage.mid_air:
         stage = replace(stage, table_height=_table_under_hands(scene, previous, box))
     if starts and stage.performer is None and (performer := remembered_performer(previous)):

@@ -64,6 +64,7 @@ class Take:
     notes: list[str] = field(default_factory=list)
     figures: dict[str, float] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
+    other_face: bool = False  # the prop goes to the face of a performer who is no character
     kept: bool = False
     shelved: bool = False  # set aside for another take
 

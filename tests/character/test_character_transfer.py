@@ -104,6 +104,16 @@ def test_a_second_transfer_replaces_an_untouched_strip_and_removal_restores_all(
     assert not any(obj.hide_get() or obj.hide_render for obj in floating)
 
 
+def test_a_drink_for_another_face_gets_a_note_and_a_new_take_shows_its_hands(mixamo, scene):
+    can(), animate("drink from the can")
+    character = mixamo()
+    character.stand(SHOULDERS)
+    assert "another face" in transfer(character).notes[0]
+    bpy.ops.handful.another_take()
+    assert not any(obj.hide_get() or obj.hide_render for obj in scene.objects if obj.get("handful_role"))
+    assert not transfer(character).notes
+
+
 def test_chained_takes_with_two_hands_and_the_users_edit(mixamo, scene):
     bpy.ops.mesh.primitive_cube_add(size=1, location=(0, 0, 0.08), scale=(0.24, 0.12, 0.16))
     prop, first = bpy.context.object, animate("pick up the box with both hands", hand="BOTH")

@@ -73,6 +73,7 @@ def test_takes_keep_the_hand_until_its_shape_changes(chosen, mug, scene):
 
     end = scene.timeline_markers["lift"].frame + 60
     held = points(made("skin")[0], end)
+    scene.handful_mano.betas[1] = -1
     bpy.ops.handful.animate(prompt="put it down")
     assert made("rig") == [rig]
     np.testing.assert_allclose(points(made("skin")[0], end), held, atol=1e-3)
