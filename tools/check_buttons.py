@@ -124,6 +124,7 @@ def photo() -> Steps:
         yield from button(words)
     ui.window().scene.camera = None
     yield from button("use_photo_camera")
+    assert ui.area().spaces.active.region_3d.view_perspective == "CAMERA"
     yield from ui.press("view_photo")
     assert ui.area().spaces.active.region_3d.view_perspective != "CAMERA"
     yield from button("clear_marks", ui.RIGHT)

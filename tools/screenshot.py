@@ -19,7 +19,6 @@ import window as ui
 from window import Steps
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-MARGIN = 330  # pixels at the viewport's left, which show nothing of the work
 
 
 def save(name: str, whole: bool = False) -> Steps:
@@ -29,8 +28,7 @@ def save(name: str, whole: bool = False) -> Steps:
     picture, area = Image.fromarray(ui.pixels(Path(sys.argv[-1]))), ui.area()
     if not whole:
         bottom = picture.height - area.y
-        left = area.x + MARGIN * (area.type == "VIEW_3D")
-        picture = picture.crop((left, bottom - area.height, area.x + area.width, bottom))
+        picture = picture.crop((area.x, bottom - area.height, area.x + area.width, bottom))
     picture.save(IMAGES / f"{name}.webp", quality=85, method=6)
 
 
@@ -71,7 +69,7 @@ def grasps() -> Steps:
     for words in ("handful.grasps", "style='MAP'"):
         yield from ui.press(words)
         yield from ui.finished()
-    ui.look((0.08, 0, 0.06), 0.8, turn=-20)
+    ui.look((0.08, 0, 0.06), 0.75, turn=-20)
     yield from save("panel_grasps")
     ui.call("handful.delete_grasps")
 
@@ -89,6 +87,7 @@ def photo() -> Steps:
     yield from ui.tap("RET")
     yield from ui.press("handful.reconstruct")
     yield from ui.finished()
+    ui.area().spaces.active.region_3d.view_camera_offset = (0.08, 0)
     yield from save("panel_photo")
 
 

@@ -40,9 +40,9 @@ class HANDFUL_OT_choose_object(bpy.types.Operator):
             WAIT.at_end(self._canvas.close)
             # Blender complains if a handler's region has gizmos and its editor is swapped; a header has none.
             with context.temp_override(area=context.area, region=self._canvas.region_of("HEADER")):
-                status = WAIT.begin(context, self, "propose")
+                WAIT.begin(context, self, "propose")
             ending.pop_all()
-            return status
+            return {"RUNNING_MODAL"}
         return {"CANCELLED"}
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:

@@ -31,7 +31,7 @@ class HANDFUL_PT_photo(Sidebar):
             buttons(context, layout).operator("handful.choose_object", icon="SELECT_SET")
             if marks := str(read_marks(settings)):
                 row = layout.row()
-                row.label(text=marks, icon="CHECKMARK")
+                row.label(text=f"Marks: {marks.lower()}", icon="CHECKMARK")
                 row.operator("handful.clear_marks", text="", icon="X")
             draw_job(context, layout, "reconstruct", "OUTLINER_OB_POINTCLOUD")
 

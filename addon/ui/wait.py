@@ -21,13 +21,12 @@ class Wait:
         self.cancelled = False
         self._ending = ExitStack()
 
-    def begin(self, context: bpy.types.Context, operator: bpy.types.Operator, task: Task) -> set[str]:
+    def begin(self, context: bpy.types.Context, operator: bpy.types.Operator, task: Task) -> None:
         """Make the operator modal, with a timer."""
         manager = context.window_manager
         self.task, self.delay, self.cancelled = task, "", False
         self.at_end(manager.event_timer_remove, manager.event_timer_add(POLL_SECONDS, window=context.window))
         manager.modal_handler_add(operator)
-        return {"RUNNING_MODAL"}
 
     def at_end(self, tidy: Callable[..., object], *arguments: object) -> None:
         """It is called after the worker has stopped."""

@@ -41,12 +41,13 @@ class WaitingOperator(bpy.types.Operator):
             self.start(context)
             assert WORKER.task
             self._result, self._progress = None, (WORKER.progress, "")
-            # A job ends with its window, and the preferences' is soon closed.
-            window = context.window_manager.windows[0] if context.window.screen.is_temporary else context.window
-            with context.temp_override(window=window):
-                status = WAIT.begin(context, self, WORKER.task)
+            if context.window.screen.is_temporary:  # a job ends with its window, and the preferences' is soon closed
+                with context.temp_override(window=context.window_manager.windows[0]):
+                    WAIT.begin(context, self, WORKER.task)
+            else:
+                WAIT.begin(context, self, WORKER.task)
             ending.pop_all()
-            return status
+            return {"RUNNING_MODAL"}
         return {"CANCELLED"}
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
