@@ -68,6 +68,7 @@ class HANDFUL_OT_save_bones(FileOperator):
         from ..character.mappings import mapping_of, read_skeleton
 
         save_mapping(mapping_of(context.scene, armature, read_skeleton(armature)), self.path)
+        self.report({"INFO"}, f"Wrote {self.path}")
 
 
 class HANDFUL_OT_load_bones(FileOperator):

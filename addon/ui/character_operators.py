@@ -10,7 +10,8 @@ from bpy.props import BoolProperty, StringProperty
 from ...engine.errors import HandfulError
 from .. import names
 from ..character.floating import hands_in_shot, show_hands
-from .reporting import is_idle, reporting
+from . import polls
+from .reporting import reporting
 from .settings import FRESH
 
 
@@ -22,6 +23,10 @@ class CharacterOperator(bpy.types.Operator):
         description="The character's name. By default the selected one, the panel's, or the scene's only one",
         options={"HIDDEN", *FRESH},
     )
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return polls.unless(cls, polls.editing(context), polls.no_character(context))
 
     @abstractmethod
     def change(self, context: bpy.types.Context, armature: bpy.types.Object) -> None: ...
@@ -65,10 +70,7 @@ class HANDFUL_OT_transfer(CharacterOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if not context.scene.get(names.TAKES):
-            cls.poll_message_set("There is no take to transfer yet, so generate one first")
-            return False
-        return is_idle(cls)
+        return polls.unless(cls, polls.no_take(context), polls.busy()) and super().poll(context)
 
     def change(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         from ..character.transfer import transfer_takes
@@ -83,6 +85,10 @@ class HANDFUL_OT_remove_transfer(CharacterOperator):
 
     bl_idname = "handful.remove_transfer"
     bl_label = "Remove Transfer"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return polls.unless(cls, polls.editing(context), polls.no_transfer(context))
 
     def change(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         from ..character.transfer import remove_transfer
@@ -99,6 +105,10 @@ class HANDFUL_OT_show_hands(bpy.types.Operator):
     bl_options = {"UNDO"}
 
     show: BoolProperty(name="Show", description="Off hides them", default=True, options=FRESH)
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return polls.unless(cls, polls.editing(context))
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         show_hands(context, hands_in_shot(context), self.show)

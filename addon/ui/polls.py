@@ -34,5 +34,19 @@ def no_prop(context: bpy.types.Context) -> str:
     return "Select a prop first" if hasattr(context, IN_PANEL) and not first_prop(context) else ""
 
 
+def no_character(context: bpy.types.Context) -> str:
+    return "The scene has no character's armature" if hasattr(context, IN_PANEL) and not _characters(context) else ""
+
+
+def no_transfer(context: bpy.types.Context) -> str:
+    animations = (armature.animation_data for armature in _characters(context))
+    layered = not hasattr(context, IN_PANEL) or any(animation and animation.nla_tracks for animation in animations)
+    return "" if layered else "There is no transfer to remove"
+
+
 def no_photo(context: bpy.types.Context) -> str:
     return "Choose a photo first" if hasattr(context, IN_PANEL) and not any(context.scene.handful_photo.photo) else ""
+
+
+def _characters(context: bpy.types.Context) -> list[bpy.types.Object]:
+    return [obj for obj in context.view_layer.objects if obj.type == "ARMATURE" and not names.role(obj)]

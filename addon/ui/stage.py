@@ -6,7 +6,9 @@ import bpy
 
 from ...engine.errors import HandfulError
 from .. import names
+from . import polls
 from .reporting import reporting
+from .selection import select_only
 
 
 class StageOperator(bpy.types.Operator):
@@ -14,9 +16,7 @@ class StageOperator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if context.mode != "OBJECT":
-            cls.poll_message_set("Go to Object Mode first")
-        return context.mode == "OBJECT"
+        return polls.unless(cls, polls.editing(context, ("OBJECT",)))
 
 
 class HANDFUL_OT_add_performer(StageOperator):
@@ -31,7 +31,7 @@ class HANDFUL_OT_add_performer(StageOperator):
         from ..scene.performer import usual_performer
 
         with reporting(self), Journal() as journal:
-            _select_only(context, add_figure(context, journal, usual_performer(context)))
+            select_only(context, [add_figure(context, journal, usual_performer(context))])
             return {"FINISHED"}
         return {"CANCELLED"}
 
@@ -41,6 +41,10 @@ class HANDFUL_OT_mark_working_end(StageOperator):
 
     bl_idname = "handful.mark_working_end"
     bl_label = "Mark Working End"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return super().poll(context) and polls.unless(cls, polls.no_prop(context))
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         from ..scene.prop import find_prop, selected_objects
@@ -63,14 +67,6 @@ class HANDFUL_OT_mark_working_end(StageOperator):
             end.matrix_world = context.scene.cursor.matrix
             return {"FINISHED"}
         return {"CANCELLED"}
-
-
-def _select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:
-    context.view_layer.update()
-    for other in list(context.view_layer.objects.selected):
-        other.select_set(False)
-    obj.select_set(True)
-    context.view_layer.objects.active = obj
 
 
 CLASSES = (HANDFUL_OT_add_performer, HANDFUL_OT_mark_working_end)

@@ -8,7 +8,7 @@ from ...engine.character.slots import ARM_SLOTS, BODY_SLOTS
 from ...engine.hand.skeleton import SIDES
 from ..character.floating import hands_in_shot
 from . import character_bones, character_operators, character_settings
-from .panel import Sidebar
+from .sidebar import MAIN_BUTTON, Sidebar, buttons
 
 FINGERS_IN_A_ROW = ("thumb", "index", "middle", "ring", "pinky")
 
@@ -18,12 +18,12 @@ class HANDFUL_PT_character(Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.split_layout(), context.scene.handful_character
-        layout.prop(settings, "armature", text="")
+        layout.prop(settings, "armature", text="", icon="ARMATURE_DATA", placeholder="Automatic")
         layout.prop(settings, "performs")
-        row = layout.row(align=True)
-        row.scale_y = 1.3
+        row = buttons(context, layout).row(align=True)
+        row.scale_y = MAIN_BUTTON
         row.operator("handful.transfer", icon="OUTLINER_OB_ARMATURE")
-        row.operator("handful.remove_transfer", text="", icon="X")
+        row.operator("handful.remove_transfer", text="", icon="TRASH")
         if hands := hands_in_shot(context):
             shown = not any(rig.hide_render for rig in hands)
             text, icon = ("Hide Floating Hands", "HIDE_OFF") if shown else ("Show Floating Hands", "HIDE_ON")
@@ -37,7 +37,7 @@ class HANDFUL_PT_bones(Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.split_layout(), context.scene.handful_character
-        armature, row = settings.armature, layout.row(align=True)
+        armature, row = settings.armature, buttons(context, layout).row(align=True)
         for name, text, icon in (
             ("find", "Find Bones", "VIEWZOOM"),
             ("load", "", "FILEBROWSER"),
@@ -46,7 +46,7 @@ class HANDFUL_PT_bones(Sidebar):
             row.operator(f"handful.{name}_bones", text=text, icon=icon).armature = armature.name if armature else ""
         bones = armature and settings.bones_of(armature)
         if not bones:
-            layout.label(text="Found automatically")
+            layout.label(text="Found automatically", icon="INFO")
             return
 
         def draw_slots(parent: bpy.types.UILayout, slots: list[str]) -> None:

@@ -57,10 +57,11 @@ def test_every_panel_draws_with_operators_fields_and_icons_that_exist(scene, mon
 
 
 def test_a_button_is_grey_without_its_input_but_a_script_gets_the_refusal(scene):
+    reasons = {"grasps": "a prop", "reconstruct": "a photo", "find_bones": "armature", "remove_transfer": "no transfer"}
     with bpy.context.temp_override(**{polls.IN_PANEL: scene}):
-        for operator, words in ((bpy.ops.handful.grasps, "a prop first"), (bpy.ops.handful.reconstruct, "photo first")):
-            with pytest.raises(RuntimeError, match=words):
-                operator()
+        for name, words in reasons.items():
+            with pytest.raises(RuntimeError, match=f"poll.*{words}"):
+                getattr(bpy.ops.handful, name)()
     with pytest.raises(RuntimeError, match="Select the mesh"):
         bpy.ops.handful.grasps()
 
