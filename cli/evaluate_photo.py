@@ -54,9 +54,8 @@ def summary(result: dict[str, Any]) -> str:
 def _meshes(path: Path) -> list[Path]:
     if not path.exists():
         raise HandfulError(f"There is no folder of meshes at {path}.")
-    meshes = [
-        file for file in (sorted(path.iterdir()) if path.is_dir() else [path]) if file.suffix.lower() in MESH_FORMATS
-    ]
+    files = sorted(path.glob("[!.]*")) if path.is_dir() else [path]
+    meshes = [file for file in files if file.suffix.lower() in MESH_FORMATS]
     if not meshes:
         raise HandfulError(f"{path} has no meshes, so give a folder of {listed(MESH_FORMATS, 'or')} files.")
     return meshes

@@ -52,16 +52,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> dict[str, Any]:
     uses_blender = _check(arguments)
 
+    from ..api import reconstruct
     from ..engine.photo.files import describe, save_reconstruction
-    from ..engine.photo.reconstruct import reconstruct
-    from ..engine.photo.refitting import refitted
-    from ..engine.photo.request import PhotoRequest
 
     clicks = [(x, y, True) for x, y in arguments.add] + [(x, y, False) for x, y in arguments.remove]
     options = {name: getattr(arguments, name) for name in PASSED_ON}
-    request = PhotoRequest(arguments.box, tuple(clicks), mano=chosen_mano(arguments), **options)
     with muted(arguments.verbose):
-        result = refitted(reconstruct(arguments.photo, request), request)
+        result = reconstruct(arguments.photo, arguments.box, clicks=clicks, mano=chosen_mano(arguments), **options)
         if arguments.output and not _is_blend(arguments.output):
             save_reconstruction(result, arguments.output, arguments.show)
         if uses_blender:

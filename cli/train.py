@@ -79,7 +79,7 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
         raise HandfulError("--annotated and --without go only with --photo, and --baseline only without it.")
     device = torch.device("cuda" if arguments.device != "cpu" and torch.cuda.is_available() else "cpu")
     preset, cores = PRESETS[arguments.preset], max(arguments.cores, 1)
-    cache = arguments.cache or user_cache_path("handful") / "training"
+    cache = arguments.cache or user_cache_path("handful", appauthor=False) / "training"
     torch.set_num_threads(cores)
 
     count = preset.props if arguments.synthetic is None else arguments.synthetic

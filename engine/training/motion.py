@@ -45,8 +45,8 @@ def train(run: Run, preset: Preset, out: Path, latent: bool = True) -> dict[str,
     files = [
         path
         for made in filter(None, (vae, folder))
-        for path in made.iterdir()
-        if path.suffix in (".onnx", ".npz", ".png") and not path.name.startswith(".")
+        for path in made.glob("[!.]*")
+        if path.suffix in (".onnx", ".npz", ".png")
     ]
     publish(files, out / "motion.json", facts)
     return facts

@@ -109,6 +109,7 @@ def test_a_drink_for_another_face_gets_a_note_and_a_new_take_shows_its_hands(mix
     character = mixamo()
     character.stand(SHOULDERS)
     assert "another face" in transfer(character).notes[0]
+    scene.handful_character.armature = character.armature
     bpy.ops.handful.another_take()
     assert not any(obj.hide_get() or obj.hide_render for obj in scene.objects if obj.get("handful_role"))
     assert not transfer(character).notes

@@ -62,7 +62,7 @@ def _rows(path: Path, rng: np.random.Generator) -> Iterator[dict[str, Array]]:
 
 
 def annotated_rows(folder: Path, seed: int) -> list[dict[str, Array]]:
-    paths, rng = sorted(folder.glob("*.json")), np.random.default_rng(seed)
+    paths, rng = sorted(folder.glob("[!.]*.json")), np.random.default_rng(seed)
     if not paths:
         raise HandfulError(f"There is no .json annotation of a photo in {folder}.")
     return [row for path in tqdm(paths, "Photos", leave=False) for row in _rows(path, rng)]

@@ -174,5 +174,5 @@ def train(run: Run, preset: PhotoPreset, parts: Parts, photos: Table | None, out
         "seed": run.seed,
         "training_seconds": seconds,
     }
-    publish([path for path in folder.iterdir() if path.suffix in (".onnx", ".png")], out / "photo.json", facts)
+    publish([path for path in folder.glob("[!.]*") if path.suffix in (".onnx", ".png")], out / "photo.json", facts)
     return facts
