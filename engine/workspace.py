@@ -132,6 +132,30 @@ def _parts(prop: Prop, kind: str | None, working_end: tuple[float, ...] | None) 
     return find_parts(prop.points, prop.normals, prop.piece_of, kind, end, prop.marked("hold_here"))
 
 
+def _usual_performer(resting: Array, table: float) -> Performer:
+    """For the (N, 3) hull of a prop where it rests."""
+    middle = (resting.min(axis=0) + resting.max(axis=0)) / 2
+    behind = max(middle[1] + EASY_REACH, resting[:, 1].max() + 0.22)
+    return Performer(np.array([middle[0], behind, max(table, middle[2] - 0.3)]))
+
+
+def _resized(performer: Performer, scale: float) -> Performer:
+    """Within what suits a real hand. A character's own landmarks stay where they are."""
+    size = float(np.clip(performer.size / scale, 0.6, 1.6))
+    own, stretch = performer.landmarks, performer.size / scale / size
+    landmarks = own and {name: stretch * point for name, point in own.items()}
+    return Performer(performer.position, performer.heading, size, landmarks, name=performer.name)
+
+
+def _check_reach(performer: Performer, prop: Prop, name: str, request: Request, table: float, scale: float) -> None:
+    at_a_table = not (request.stage.mid_air or request.starts or performer.landmarks)
+    if at_a_table and table - performer.position[2] > TOO_LOW * performer.size:
+        raise HandfulError("The performer is far below the prop, so raise it until its origin is at table height.")
+    distance = np.linalg.norm((prop.hull - performer.landmark("chest")), axis=1).min()
+    if distance > FURTHEST * performer.size:
+        raise HandfulError(f"'{name}' is out of the performer's reach ({distance * scale:.2f} m), so move them nearer.")
+
+
 def build_workspace(
     subject: Subject, request: Request, plan: Plan, scale: float, bodies: dict[Side, Body]
 ) -> Workspace:
@@ -152,21 +176,10 @@ def build_workspace(
     stage, resting = request.stage, transform(home, prop.hull)
     table = resting[:, 2].min() if stage.table_height is None else (stage.table_height - origin[2]) / scale
     if stage.performer is None:
-        middle = (resting.min(axis=0) + resting.max(axis=0)) / 2
-        behind = max(middle[1] + EASY_REACH, resting[:, 1].max() + 0.22)
-        performer = Performer(np.array([middle[0], behind, max(table, middle[2] - 0.3)]))
+        performer = _usual_performer(resting, table)
     else:
-        size = float(np.clip(stage.performer.size / scale, 0.6, 1.6))
-        own, stretch = stage.performer.landmarks, stage.performer.size / scale / size
-        landmarks = own and {name: stretch * point for name, point in own.items()}
-        performer = Performer(inward(stage.performer.position), stage.performer.heading, size, landmarks)
-        distance = np.linalg.norm((prop.hull - performer.landmark("chest")), axis=1).min()
-        if table - performer.position[2] > TOO_LOW * size and not stage.mid_air and not (request.starts or own):
-            raise HandfulError("The performer is far below the prop, so raise it until its origin is at table height.")
-        if distance > FURTHEST * size:
-            raise HandfulError(
-                f"'{subject.name}' is out of the performer's reach ({distance * scale:.2f} m), so move them nearer."
-            )
+        performer = _resized(replace(stage.performer, position=inward(stage.performer.position)), scale)
+        _check_reach(performer, prop, subject.name, request, table, scale)
     objects = {m.name: replace(m, vertices=inward(m.vertices)) for m in stage.objects if np.isfinite(m.vertices).all()}
     for start in request.starts:
         if start.holding == "another prop":  # it stays where it is, as one more thing to keep out of
