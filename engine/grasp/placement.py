@@ -205,6 +205,36 @@ def _spread_out(order: Array, postures: Posture, grips: Array, count: int) -> Ar
     return order[chosen]
 
 
+def _tried(
+    prop: Prop,
+    body: Body,
+    wish: Wish,
+    surroundings: Surroundings,
+    aversion: Array,
+    template: Array,
+    rotation: Array,
+    centres: Array,
+) -> tuple[Array, Array]:
+    """How ill each placed template fits, by some of its spheres, and the rise that takes it off the table."""
+    templates, radii, pads = _templates(body), body.bulk.radii, body.bulk.patches[:, 0]
+    some = np.r_[0 : pads[0] : 2, pads]
+    spheres = templates.centres[:, some][template] @ np.swapaxes(rotation, 1, 2) + centres[:, None]
+    rise = (
+        np.clip((radii[some] - surroundings.height(spheres)).max(axis=1) - 0.003, 0, 0.015)[:, None] * surroundings.up
+    )
+    spheres += rise[:, None]
+    clearance = prop.field(spheres)[0] - radii[some]
+    stiff = np.where(body.bulk.moved_by[some, 6:].max(axis=1) > 0.5, 0.4, 1.0)  # fingers can give way; the palm cannot
+    sunk = np.minimum(clearance + 0.002, 0) ** 2 + np.minimum(surroundings(spheres)[0] - radii[some] + 0.003, 0) ** 2
+    weights = templates.pads[template]
+    apart = dot(np.minimum(np.abs(clearance[:, -len(pads) :]), 0.025) ** 2, weights) / weights.sum(axis=1)
+    touched = dot(prop.field.read(aversion, spheres[:, -len(pads) :]), weights) / weights.sum(axis=1)
+    misfit = np.sqrt(sunk @ stiff) / 0.009 + np.sqrt(apart) / 0.006 + touched
+    if wish.touch:
+        misfit += length(spheres[:, PAD_NAMES.index(wish.touch[0]) - len(pads)] - wish.touch[1]) / 0.025
+    return misfit, rise
+
+
 def place(
     prop: Prop,
     body: Body,
@@ -236,23 +266,9 @@ def place(
     guess[kept] = _guess_effort(wish, postures[kept])
     kept = kept[np.argsort((rough + guess)[kept])[:TESTED]]
 
-    radii, pads = body.bulk.radii, body.bulk.patches[:, 0]
-    some = np.r_[0 : pads[0] : 2, pads]
-    spheres = templates.centres[:, some][template[kept]] @ np.swapaxes(rotation[kept], 1, 2) + centres[kept, None]
-    # Fingertips that dip into the table belong a little higher.
-    dip = np.clip((radii[some] - surroundings.height(spheres)).max(axis=1) - 0.003, 0, 0.015)[:, None] * surroundings.up
-    spheres += dip[:, None]
-    postures.position[kept] += dip
-    clearance = prop.field(spheres)[0] - radii[some]
-    stiff = np.where(body.bulk.moved_by[some, 6:].max(axis=1) > 0.5, 0.4, 1.0)  # fingers can give way; the palm cannot
-    sunk = np.minimum(clearance + 0.002, 0) ** 2 + np.minimum(surroundings(spheres)[0] - radii[some] + 0.003, 0) ** 2
-    weights = templates.pads[template[kept]]
-    apart = dot(np.minimum(np.abs(clearance[:, -len(pads) :]), 0.025) ** 2, weights) / weights.sum(axis=1)
-    touched = dot(prop.field.read(aversion, spheres[:, -len(pads) :]), weights) / weights.sum(axis=1)
-    costs[kept] += np.sqrt(sunk @ stiff) / 0.009 + np.sqrt(apart) / 0.006 + touched
-
-    if wish.touch:
-        costs[kept] += length(spheres[:, PAD_NAMES.index(wish.touch[0]) - len(pads)] - wish.touch[1]) / 0.025
+    misfit, rise = _tried(prop, body, wish, surroundings, aversion, template[kept], rotation[kept], centres[kept])
+    costs[kept] += misfit
+    postures.position[kept] += rise
 
     kept = kept[np.argsort((costs + guess)[kept])[:REACHED]]
     if wish.effort:

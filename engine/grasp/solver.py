@@ -88,6 +88,24 @@ def _pivot(problem: Problem, posture: Posture) -> Array:
     return posture.position + posture.rotation @ (problem.body.model.joints[4] + [0, -0.04, 0])
 
 
+def _closest_knots(body: Body, knots: Array) -> tuple[Array, Array, Array]:
+    """For (B, N, 3) knots: those with the least room, the neighbour of each, and the room between them."""
+    squares = dot(knots, knots)
+    apart = np.sqrt(np.abs(squares[:, :, None] + squares[:, None] - 2 * knots @ np.swapaxes(knots, 1, 2)))
+    apart -= body.knot_gaps
+    neighbour = apart.argmin(axis=2)
+    between = np.take_along_axis(apart, neighbour[..., None], axis=2)[..., 0]
+    knot = np.argpartition(between, 12, axis=1)[:, :12]
+    return knot, np.take_along_axis(neighbour, knot, axis=1), np.take_along_axis(between, knot, axis=1)
+
+
+def _stiffness(problem: Problem) -> Array:
+    stiffness = np.zeros((FREEDOMS, FREEDOMS))
+    stiffness[:6, :6] = np.diag(np.repeat(problem.wrist_stiffness, 3) ** 2)
+    stiffness[6:, 6:] = problem.finger_stiffness**2 * _STIFFNESS
+    return stiffness
+
+
 def linearise(problem: Problem, posture: Posture) -> tuple[Fit, Array, Array]:
     """The fit of a batch, with half its cost's (B, 27) gradient and (B, 27, 27) Gauss-Newton curvature."""
     body, probes = problem.body, problem.probes
@@ -104,13 +122,7 @@ def linearise(problem: Problem, posture: Posture) -> tuple[Fit, Array, Array]:
     push = np.where(by_prop[..., None], from_prop[batch, pushed], from_rest[batch, pushed])
 
     knots = np.ascontiguousarray(body.knots.centres(transforms) - posture.position[:, None], np.float32)
-    squares = dot(knots, knots)
-    apart = np.sqrt(np.abs(squares[:, :, None] + squares[:, None] - 2 * knots @ np.swapaxes(knots, 1, 2)))
-    apart -= body.knot_gaps
-    neighbour = apart.argmin(axis=2)
-    between = apart[batch, np.arange(knots.shape[1]), neighbour]
-    knot = np.argpartition(between, 12, axis=1)[:, :12]
-    neighbour = neighbour[batch, knot]
+    knot, neighbour, between = _closest_knots(body, knots)
 
     pulled = probes.patches[np.arange(len(probes.patches)), to_prop[:, probes.patches].argmin(axis=2)]
     gaps, pull = to_prop[batch, pulled], from_prop[batch, pulled]
@@ -118,7 +130,7 @@ def linearise(problem: Problem, posture: Posture) -> tuple[Fit, Array, Array]:
         pad, point = problem.touch
         away = centres[batch[:, 0], pulled[:, pad]] - point
         gaps[:, pad], pull[:, pad] = length(away) - probes.radii[pulled[:, pad]], unit(away)
-    overlap = np.concatenate([clearance[batch, worst], between[batch, knot]], axis=1)
+    overlap = np.concatenate([clearance[batch, worst], between], axis=1)
     sunk, slack = 1e3 * np.minimum(overlap, 0), 1e3 * (gaps + SQUEEZE)
     strength, fading = (PULL * problem.pads) ** 2, 1 + (slack / PULL_RANGE) ** 2
     cost = dot(sunk, sunk) + dot(strength, PULL_RANGE**2 * np.log(fading))
@@ -134,9 +146,7 @@ def linearise(problem: Problem, posture: Posture) -> tuple[Fit, Array, Array]:
     among = body.knots.moved_by[knot] - body.knots.moved_by[neighbour]
     jacobian *= np.concatenate([probes.moved_by[pushed], among, probes.moved_by[pulled]], axis=1)
 
-    stiffness = np.zeros((FREEDOMS, FREEDOMS))
-    stiffness[:6, :6] = np.diag(np.repeat(problem.wrist_stiffness, 3) ** 2)
-    stiffness[6:, 6:] = problem.finger_stiffness**2 * _STIFFNESS
+    stiffness = _stiffness(problem)
     turn = Rotation.from_matrix(posture.rotation @ np.swapaxes(problem.posture.rotation, 1, 2)).as_rotvec()
     drift = np.c_[pivot[:, 0] - _pivot(problem, problem.posture), turn, posture.angles - problem.posture.angles]
     restoring = drift @ stiffness
