@@ -6,12 +6,13 @@ from pathlib import Path
 
 import bpy
 
+from ...engine.files import discard_unfinished
 from ..worker.client import WORKER
+from . import polls
 from .preferences import download_folder
-from .reporting import is_idle, reporting
+from .reporting import reporting
+from .wait import WAIT
 from .waiting import WaitingOperator
-
-UNFINISHED = ".handful-*"  # the scratch file of a worker that was stopped
 
 
 class HANDFUL_OT_download_weights(WaitingOperator):
@@ -22,10 +23,8 @@ class HANDFUL_OT_download_weights(WaitingOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if not bpy.app.online_access:
-            cls.poll_message_set("Turn on Allow Online Access in Preferences > System > Network")
-            return False
-        return is_idle(cls)
+        offline = "" if bpy.app.online_access else "Turn on Allow Online Access in Preferences > System > Network"
+        return polls.unless(cls, offline, polls.busy())
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         from ..photo.tasks import download
@@ -35,17 +34,15 @@ class HANDFUL_OT_download_weights(WaitingOperator):
         return {"CANCELLED"}
 
     def start(self, context: bpy.types.Context) -> None:
-        WORKER.start("download", download_folder())
+        from ...engine.photo.mask.weights import CLASSIFIER, SAM, cache_folder
+
+        folder = download_folder() or cache_folder()
+        WORKER.start("download", folder)
+        WAIT.at_end(discard_unfinished, [folder / weights.file for weights in (SAM, CLASSIFIER)])
 
     def receive(self, context: bpy.types.Context, path: Path) -> set[str]:
         self.report({"INFO"}, f"The weights are in {path.parent}.")
         return {"FINISHED"}
-
-    def cancel(self, context: bpy.types.Context) -> None:
-        super().cancel(context)
-        if folder := download_folder():
-            for scratch in folder.glob(UNFINISHED):
-                scratch.unlink()
 
 
 CLASSES = (HANDFUL_OT_download_weights,)

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 import bpy
 
 from ...engine.errors import HandfulError
-from . import polls
 
 
 @contextmanager
@@ -20,7 +19,3 @@ def reporting(operator: bpy.types.Operator) -> Iterator[None]:
         operator.report({"ERROR"}, str(error))
     except OSError as error:
         operator.report({"ERROR"}, f"Handful could not use its working files: {error}.")
-
-
-def is_idle(operator: type[bpy.types.Operator]) -> bool:
-    return polls.unless(operator, polls.busy())

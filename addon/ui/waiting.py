@@ -52,13 +52,13 @@ class WaitingOperator(bpy.types.Operator):
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if WAIT.cancelled or (event.type == "ESC" and event.value == "PRESS"):
-            self.cancel(context)
+            WAIT.end()
             self.report({"INFO"}, "Cancelled")
             return {"CANCELLED"}
         if event.type != "TIMER":
             return {"PASS_THROUGH"}
         with reporting(self), ExitStack() as ending:
-            ending.callback(self.cancel, context)
+            ending.callback(WAIT.end)
             if self._is_due(context):
                 self.verify(context)
                 return self.receive(context, self._result)
