@@ -10,7 +10,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from ...engine.errors import HandfulError
 from ...engine.formats import EXPORT_FORMATS
 from . import polls, studio
-from .preferences import TAKES_RELATIVE
+from .preferences import TAKES_RELATIVE, absolute
 from .reporting import reporting
 from .settings import FRESH
 from .sidebar import Sidebar, fields, split
@@ -124,11 +124,9 @@ def agreed(filepath: str, suffix: str, suffix_is_new: bool) -> tuple[str, str]:
 
 
 def _resolved(filepath: str) -> Path:
-    if not filepath.strip():
+    if not (path := absolute(filepath if filepath.strip() else "", "path")):
         raise HandfulError("Give the path of a .glb, .fbx or .usdc file to write.")
-    if filepath.startswith("//") and not bpy.data.filepath:
-        raise HandfulError("A path that starts with // is relative to the .blend, so save that first.")
-    return Path(bpy.path.abspath(filepath)).absolute()
+    return path
 
 
 def _draw_menu_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:

@@ -129,7 +129,7 @@ def read_job(
         object_length=settings.object_length * unit or None,
         seed=settings.seed,
         alternatives=settings.alternatives,
-        weights=None if mask else weights_file(context),
+        weights=weights_file(context),
         models=photo_models_folder(context, models),
         mano=chosen_mano(context),
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import json
 import os
+import signal
 import sys
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
@@ -14,6 +15,8 @@ from pathlib import Path
 def main() -> None:
     """The first line of input has the package's name, the import path, and perhaps a module with its arguments."""
     _take_input()
+    if hasattr(signal, "SIGPIPE"):  # Python ignores it, but a Blender would die of a write to a dead worker
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)
     package, sys.path[:], *call = json.loads(sys.stdin.readline())
     module, *arguments = call or ["addon.worker.server"]
     # An extension is "bl_ext.<repository>.handful", and both sides must agree on that for their pickles.

@@ -80,7 +80,7 @@ def test_a_viewport_stays_in_its_camera_and_the_rig_in_pose_mode(scene, prop, tm
     ("name", "cause"),
     [
         ("", "Give the path"),
-        ("//take.glb", "save that first"),
+        ("//take.glb", "save the file first"),
         ("take.abc", "must end in"),
         ("a/b.fbx", "Cannot write"),
     ],
