@@ -29,10 +29,12 @@ from .solid.scale import at_scale
 from .solid.solids import solids
 
 MOST_LOOKS = 2  # hands for which a mask is sought
-LEAST_HOLDING = 0.1  # a pose that is less likely to hold anything is taken to be empty, unless the object is marked
+IN_FRONT = 0.07  # the share of a hand that a thing must hide, since a fit's errors alone seem to hide up to 0.05
+LEAST_HOLDING, LEAST_CLEAR_OF_PALM = 0.3, 0.5  # asked of the pose, and of a thing that is not in front
 SURE = 0.55  # a hand's confidence
 FEWEST_PIXELS = 16
 FURTHEST = 0.6  # from a hand to what it holds, in its spans
+EMPTY = "The hand seems to be empty, so if it holds something, draw a box around that, click on it, or give a mask."
 NO_CLASSIFIER = "The classifier's weights are missing, so download them (`handful fetch`) for a better shape."
 
 
@@ -99,10 +101,12 @@ def observe(photo: Photo, request: PhotoRequest) -> Holding:
     numbers = [request.hand_number - 1] if request.hand_number else _likeliest(hands, marked)
     if given is None:
         held = {number: _mask(picture, hands[number], request.weights, box, clicks) for number in numbers}
+        trusted = marked is not None or photo.alpha is not None
+        numbers = [each for each in numbers if held[each].mask.any() and (trusted or _holds(hands[each], held[each]))]
+        if not numbers:
+            raise EmptyHand(EMPTY)
         number = max(numbers, key=lambda each: held[each].score * _odds(hands[each]))
-        mask, doubted = held[number].mask, marked is None and photo.alpha is None
-        if not mask.any() or (doubted and likely_holding(hands[number]) < LEAST_HOLDING):
-            raise EmptyHand("The hand seems to be empty, so draw a box around what it holds, or give a mask.")
+        mask = held[number].mask
     else:
         number, mask = numbers[0], given
 
@@ -123,6 +127,13 @@ def _mask(
         return object_mask(picture.photo, hand, weights, box, clicks)
     except EmptyHand:
         return HeldMask(np.zeros(picture.photo.pixels.shape[:2], bool), 0.0)
+
+
+def _holds(hand: SeenHand, held: HeldMask) -> bool:
+    """What hides none of the hand may be background, so it has to lie at the digits of a pose that could bear it."""
+    if held.hiding > IN_FRONT:
+        return True
+    return likely_holding(hand) > LEAST_HOLDING and held.clear_of_palm > LEAST_CLEAR_OF_PALM
 
 
 def _marked(mask: Array | None, box: Box | None, clicks: Sequence[Click]) -> Array | None:

@@ -29,7 +29,7 @@ def rod(start, end, radius):
     return trimesh.creation.cylinder(radius, segment=WRIST + np.array([start, end])).subdivide_to_size(0.02, 12)
 
 
-def picture(prop_length=0.2, camera=CAMERA):
+def picture(prop_length=0.2, camera=CAMERA, clutter=None):
     """A photo of a hand round an upright rod, the hand, and what each pixel shows."""
     model = bundled_hand("right")
     posture = Posture(PALM_TO_CAMERA[None], WRIST[None], alike((0, 35, 55, 35), (30, 10, 5, 15, 15))[None])
@@ -40,7 +40,7 @@ def picture(prop_length=0.2, camera=CAMERA):
     meshes = {
         HAND: trimesh.Trimesh(skin(model, transforms), model.faces),
         SLEEVE: rod((0.005, 0, 0), (0.2, 0, 0), 0.036),
-        CLUTTER: rod((-0.3, 0.12, 0.1), (-0.3, 0.2, 0.1), 0.025),
+        CLUTTER: clutter or rod((-0.3, 0.12, 0.1), (-0.3, 0.2, 0.1), 0.025),
     }
     if prop_length:
         meshes[PROP] = rod((-0.09, -prop_length / 2, -0.04), (-0.09, prop_length / 2, -0.04), 0.024)
@@ -123,6 +123,14 @@ def test_an_empty_hand_is_refused(empty, holding, weights):
     for box in (None, box_of(holding[2] == PROP)):
         with pytest.raises(EmptyHand, match="hold nothing"):
             object_mask(photo, hand, weights, box)
+
+
+def test_a_thing_behind_the_hand_is_told_from_one_in_it(holding, weights):
+    photo, hand, kinds = picture(prop_length=0, clutter=rod((-0.06, 0, 0.1), (-0.06, 0, 0.11), 0.11))
+    behind = object_mask(photo, hand, weights, box_of(kinds == CLUTTER))
+    held = object_mask(*holding[:2], weights)
+    assert behind.hiding < 0.04 and behind.clear_of_palm < 0.5
+    assert held.hiding > 0.1 and held.clear_of_palm > 0.6
 
 
 def test_a_cut_out_of_both_with_sam(holding, weights):

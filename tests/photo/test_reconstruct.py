@@ -19,7 +19,7 @@ from handful.engine.photo.solid.scale import longest_side
 def world(monkeypatch):
     """What the networks will say, and what they were asked."""
     seen = known.view("can").observation
-    state = SimpleNamespace(hands=[seen.hand], mask=seen.mask, empty=False, searches=[], prompts=[])
+    state = SimpleNamespace(hands=[seen.hand], mask=seen.mask, cues=(), empty=False, searches=[], prompts=[])
 
     def find_hands(photo, box):
         state.searches.append(box)
@@ -29,7 +29,7 @@ def world(monkeypatch):
         state.prompts.append((box, clicks))
         if state.empty or hand is not seen.hand:
             raise EmptyHand
-        return HeldMask(state.mask, 0.9)
+        return HeldMask(state.mask, 0.9, *state.cues)
 
     monkeypatch.setattr(pipeline, "find_hands", find_hands)
     monkeypatch.setattr(pipeline, "object_mask", object_mask)
@@ -104,11 +104,17 @@ def test_a_given_mask_needs_no_segmenter(world):
     assert not world.prompts
 
 
-def test_a_flat_hand_holds_only_what_the_user_marks(world, monkeypatch):
-    monkeypatch.setattr(pipeline, "likely_holding", lambda hand: 0.0)
-    assert observe(known.photo("can"), PhotoRequest(box=(9, 9, 300, 300))).mask.any()
-    with pytest.raises(EmptyHand):
+@pytest.mark.parametrize(("pose", "clear_of_palm"), [(0.2, 1.0), (1.0, 0.3)])
+def test_a_doubtful_thing_is_held_only_if_it_is_marked_or_hides_the_hand(world, monkeypatch, pose, clear_of_palm):
+    monkeypatch.setattr(pipeline, "likely_holding", lambda hand: pose)
+    world.cues = (0.0, clear_of_palm)
+    with pytest.raises(EmptyHand, match=r"box.*click"):
         observe(known.photo("can"), PhotoRequest())
+    for marks in ({"box": (9, 9, 300, 300)}, {"clicks": [(190, 190, True)]}):
+        assert observe(known.photo("can"), PhotoRequest(**marks)).mask.any()
+    world.cues = (0.2, clear_of_palm)
+    pipeline._mask.cache_clear()
+    assert observe(known.photo("can"), PhotoRequest()).mask.any()
 
 
 def test_a_reconstruction_repeats_and_reports_its_progress(world):

@@ -37,14 +37,26 @@ def pose_prior() -> tuple[Array, Array]:
 
 
 def likely_holding(hand: SeenHand) -> float:
-    """From 0 to 1, by the pose alone: the fingers curl, or a fingertip meets the thumb, and it is no tight fist.
+    """From 0 to 1, by the pose alone: the fingers curl, or a fingertip meets the thumb, and it is no fist or sign.
 
     A hand that is closed on nothing, or flat under a plate, cannot be told from its pose.
     """
     angles = np.degrees(hand.posture.angles[0])
-    curls = np.sort(angles[KNUCKLE] + angles[MIDDLE] + angles[LAST])
-    tips = hand_landmarks(bundled_hand(hand.side), hand.posture)[0, 4::4]
-    curled = expit((curls[1:].mean() - 42) / 9)
+    curls = angles[KNUCKLE] + angles[MIDDLE] + angles[LAST]
+    landmarks = hand_landmarks(bundled_hand(hand.side), hand.posture)[0]
+    tips = landmarks[4::4]
+    curled = expit((np.sort(curls)[1:].mean() - 42) / 9)
     pinching = expit((0.04 - length(tips[1:3] - tips[0]).min()) / 0.008)
-    clenched = expit((curls[0] - 230) / 10)
-    return float(max(curled, pinching) * (1 - 0.6 * clenched))
+    clenched = expit((curls.min() - 230) / 10)
+    return float(max(curled, pinching) * (1 - 0.6 * clenched) * (1 - _signing(curls, landmarks)))
+
+
+def _signing(curls: Array, landmarks: Array) -> float:
+    """From 0 to 1: the index or the thumb stands out from a closed hand, with nothing to press against.
+
+    `curls` is (4,) degrees, in the order of FINGERS, and `landmarks` is (21, 3).
+    """
+    from_thumb = length(landmarks[5:13] - landmarks[4])  # to the index and the middle finger, base to tip
+    pointing = expit((curls[2:].mean() - curls[0] - 110) / 12) * expit((from_thumb[3] - 0.045) / 0.006)
+    thumb_up = expit((curls.min() - 165) / 12) * expit((from_thumb.min() - 0.05) / 0.004)
+    return float(max(pointing, thumb_up))

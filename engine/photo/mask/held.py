@@ -36,6 +36,8 @@ class EmptyHand(HandfulError):
 class HeldMask:
     mask: Array  # (H, W) bool
     score: float  # from 0 to 1, for comparing hands: how surely this one holds it
+    hiding: float = 0.0  # the share of the hand that SAM's proposal covers
+    clear_of_palm: float = 1.0  # the share of the outline of the wrist and the knuckles that it keeps away from
 
 
 def object_mask(
@@ -54,7 +56,7 @@ def object_mask(
     else:
         held = _segmented(photo, outline, weights, hints)
     if not held.mask.any():
-        advice = "drag a box round the object" if box is None else "check the box"
+        advice = "drag a box round the object, click on it" if box is None else "check the box"
         raise EmptyHand(f"The hand seems to hold nothing, so {advice}, give a mask, or use another photo.")
     return held
 
@@ -78,13 +80,14 @@ def _segmented(photo: Photo, outline: Outline, weights: PathLike | None, hints: 
     judge = Judge(view, find_limb(view, outline), None if box is None else view.to_cells(box))
     best = search(judge)
     rating = 1.0 if belongs.any() else judge.rating(best) if best else 0.0
+    cues = (judge.hiding(best), judge.clear_of_palm(best)) if best else ()
     logits = tidied(judge, best) if best else np.full((GRID, GRID), -SURE)
     if view.cuts(logits > 0) or not view.shows(points):
         judge, logits = _widened(segmenter, photo, outline, view, logits)
     mask = judge.view.photo_mask(clicked(judge, logits, judge.view.to_cells(points), belongs))
     for (column, row), wanted in zip(points.astype(int), belongs):
         mask[row, column] = wanted
-    return HeldMask(mask, touch(mask, outline) * float(rating) ** 0.5)
+    return HeldMask(mask, touch(mask, outline) * float(rating) ** 0.5, *cues)
 
 
 def _framing(outline: Outline, box: Array | None) -> Array:

@@ -5,18 +5,20 @@ from __future__ import annotations
 from functools import cache, cached_property
 
 import numpy as np
-from scipy.ndimage import binary_dilation, binary_erosion, maximum_filter
+from scipy.ndimage import binary_dilation, binary_erosion, distance_transform_edt, maximum_filter
 
 from ...arrays import Array, length
 from .colour import shared_share
 from .limb import Limb
-from .outline import FINGERS, Outline, filled, hull
+from .outline import FINGERS, KNUCKLES, THUMB_BASE, WRIST, Outline, filled, hull
 from .view import CELLS, Segment, View, at, bounds
 
 PADS = [3, 4, 7, 8, 11, 12, 15, 16, 19, 20]  # among the landmarks, two to a digit
 TOUCH = 0.14  # in hand lengths, from a finger's middle to what it may be touching
 SMALLEST = 0.008  # in squared hand lengths: about a coin
 BESIDE = 2  # cells
+HALO = (0.02, 0.06)  # in hand lengths: the band round the hand in which to see what lies behind it
+PALM_REACH = 0.3  # in hand lengths, from the landmarks of the palm; beyond it is the arm
 HOPELESS = 0.05
 RIM = np.pad(np.zeros(np.array(CELLS.shape[:2]) - 4, bool), 2, constant_values=True)
 
@@ -54,6 +56,16 @@ class Judge:
         return enclosed * ~binary_dilation(self.limb.seen.mask) * (1 - self.limb.skin)
 
     @cached_property
+    def round_palm(self) -> Array:
+        """A band outside the hand, where it runs along the wrist and the knuckles and not along a digit."""
+        away = distance_transform_edt(~(self.limb.fitted | self.limb.seen.mask)) / self.hand_length
+        band = (HALO[0] < away) & (away < HALO[1])
+        gaps = length(CELLS[band][:, None] - self.limb.outline.landmarks) / self.hand_length
+        by_palm = np.isin(gaps.argmin(axis=1), [WRIST, THUMB_BASE, *KNUCKLES]) & (gaps.min(axis=1) < PALM_REACH)
+        band[band.copy()] = by_palm
+        return band
+
+    @cached_property
     def contrast(self) -> Array:
         """(GRID, GRID) change of colour from cell to cell."""
         down, across = np.gradient(self.view.colours.astype(np.float32), axis=(0, 1))
@@ -81,9 +93,16 @@ class Judge:
 
     def not_scene(self, segment: Segment) -> float:
         """What is behind the hand runs on to the edge of the picture. What hides the hand is let run further."""
-        hiding = np.count_nonzero(segment.mask & self.hidden) / max(np.count_nonzero(self.limb.fitted), 1)
-        allowed = 0.03 + 0.5 * max(hiding - 0.05, 0)
+        allowed = 0.03 + 0.5 * max(self.hiding(segment) - 0.05, 0)
         return 1 / (1 + (np.count_nonzero(segment.mask & self.rim) / RIM.sum() / allowed) ** 2)
+
+    def hiding(self, segment: Segment) -> float:
+        """The share of the hand that it covers, which nothing behind the hand can do."""
+        return np.count_nonzero(segment.mask & self.hidden) / max(np.count_nonzero(self.limb.fitted), 1)
+
+    def clear_of_palm(self, segment: Segment) -> float:
+        """A held thing comes out between the digits. What is behind the hand shows past its wrist and back as well."""
+        return 1 - np.count_nonzero(segment.mask & self.round_palm) / max(np.count_nonzero(self.round_palm), 1)
 
     def outlined(self, segment: Segment) -> float:
         """A patch that SAM makes up has a frayed outline, which follows no edge in the picture."""
