@@ -124,7 +124,7 @@ def sparse_keys(values: Array, levers: Array, tolerance: float, frames: Array | 
         if len(astray) == 0:
             break
         frames = np.union1d(frames, (frames[astray] + frames[astray + 1]) // 2)
-    needed = _telling(values[frames]) | (slopes != 0)
+    needed = _telling(_moves(values[frames]) | (slopes[1:] != 0) | (slopes[:-1] != 0))
     return [
         Keys(frames[kept], column[frames[kept]], slope[kept])
         for kept, column, slope in zip(needed.T, values.T, slopes.T)
@@ -132,12 +132,14 @@ def sparse_keys(values: Array, levers: Array, tolerance: float, frames: Array | 
 
 
 def dense_keys(values: Array) -> list[Keys]:
-    return [Keys(np.flatnonzero(kept), column[kept], None) for kept, column in zip(_telling(values).T, values.T)]
+    return [
+        Keys(np.flatnonzero(kept), column[kept], None) for kept, column in zip(_telling(_moves(values)).T, values.T)
+    ]
 
 
-def _telling(values: Array) -> Array:
-    """(K, C): within a pause, keys say nothing."""
-    moves = np.pad(_moves(values), ((1, 1), (0, 0)), constant_values=True)
+def _telling(moves: Array) -> Array:
+    """(K, C) from whether each of the K - 1 segments moves: within a pause, keys say nothing."""
+    moves = np.pad(moves, ((1, 1), (0, 0)), constant_values=True)
     return moves[1:] | moves[:-1]
 
 

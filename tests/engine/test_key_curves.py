@@ -31,6 +31,14 @@ def test_a_cubic_needs_two_keys_and_so_does_a_long_pause():
     assert sparse_keys(np.ones((500, 1)), np.ones(1), 1e-6)[0].frames.tolist() == [0, 499]
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_a_small_move_that_returns_to_where_it_began_does_not_spread_into_the_pause_beside_it(seed):
+    values = np.zeros((150, 1))
+    values[-4:-1, 0] = np.random.default_rng(seed).normal(0, 0.003, 3)
+    for channel in (values, values[::-1]):
+        assert np.abs(played(sparse_keys(channel, np.ones(1), 0.01), 150) - channel).max() <= 0.01
+
+
 def test_given_frames_are_all_used():
     frames = np.array([0, 7, 19, 39])
     [keys] = sparse_keys(np.sin(np.arange(40.0) / 4)[:, None], np.ones(1), 1e-3, frames)
