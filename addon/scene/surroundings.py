@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 
 import bpy
@@ -21,6 +22,7 @@ REACH = 0.8  # metres around the prop in which an adult's hands move
 PROP_SIZES = 4.0  # the same for a large prop, whose hands are scaled up to it
 MOST_OBSTACLES = 48  # the nearest
 MOST_NAMED = 16  # the nearest of those that share a word with the prompt
+SERIAL_NUMBER = re.compile(r"(?<=[^\W\d_]{2})[\W_\d]+$|\.\d{3,}$")
 DENSE_FACES = 20_000  # of a denser obstacle, such as a scanned room, only the faces within reach are passed on
 
 
@@ -56,7 +58,7 @@ def _named(objects: list[bpy.types.Object], prompt: str) -> list[bpy.types.Objec
         words = telling_words(name) or name_words(name)
         return any(not said.isdisjoint(noun_forms(word)) for word in (*words, "".join(words)))
 
-    stems = [names.COPY_NUMBER.sub("", obj.name) for obj in objects]
+    stems = [SERIAL_NUMBER.sub("", obj.name) for obj in objects]  # so that a thousand copies are read once
     meant = set(filter(is_said, set(stems)))
     return [obj for obj, stem in zip(objects, stems) if stem in meant]
 

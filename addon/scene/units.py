@@ -32,7 +32,7 @@ def at_frame(context: bpy.types.Context, frame: int) -> Iterator[None]:
     """Evaluate the scene at a frame, and put the playhead and any unkeyed poses back afterwards."""
     scene = context.scene
     playhead = scene.frame_current, scene.frame_subframe
-    with keeping_unkeyed(scene):
+    with keeping_unkeyed(context):
         if playhead != (frame, 0):
             scene.frame_set(frame)
         context.view_layer.update()
@@ -41,7 +41,6 @@ def at_frame(context: bpy.types.Context, frame: int) -> Iterator[None]:
         finally:
             if playhead != (scene.frame_current, scene.frame_subframe):
                 scene.frame_set(playhead[0], subframe=playhead[1])
-    context.view_layer.update()
 
 
 def world_matrices(context: bpy.types.Context, objects: list[bpy.types.Object], start: int, count: int) -> Array:

@@ -13,9 +13,11 @@ TRANSFORMS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axi
 
 
 @contextmanager
-def keeping_unkeyed(scene: bpy.types.Scene) -> Iterator[None]:
+def keeping_unkeyed(context: bpy.types.Context) -> Iterator[None]:
     """Put them back afterwards, on every object that still plays the same Action."""
-    changes = [(obj, action, list(_changes(obj, scene))) for obj in scene.objects if (action := action_of(obj))]
+    changes = [
+        (obj, action, list(_changes(obj, context.scene))) for obj in context.scene.objects if (action := action_of(obj))
+    ]
     try:
         yield
     finally:
@@ -23,6 +25,8 @@ def keeping_unkeyed(scene: bpy.types.Scene) -> Iterator[None]:
             for path, index, value in values if values and action_of(obj) == action else ():
                 if (channel := obj.path_resolve(path, False))[index] != value:
                     channel[index] = value
+        if any(values for *_, values in changes):
+            context.view_layer.update()
 
 
 def _changes(obj: bpy.types.Object, scene: bpy.types.Scene) -> Iterator[tuple[str, int, float]]:

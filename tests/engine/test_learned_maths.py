@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from engine_shapes import mug, piece
 from scipy.spatial.transform import Rotation
+from scipy.stats import qmc
 
 from handful.engine.arrays import rigid, transform
 from handful.engine.hand.joints import LOWER, UPPER, Posture
@@ -16,7 +17,7 @@ from handful.engine.motion.learned.phrase import KINDS, Phrase, Situation
 from handful.engine.motion.learned.shape import DIRECTIONS, shape_of
 from handful.engine.motion.learned.sight import nudged, sight, undoing
 from handful.engine.motion.learned.tracks import hand_path, pinned, steadied
-from handful.engine.motion.learned.view import View
+from handful.engine.motion.learned.view import View, halton
 from handful.engine.prop.detect import find_parts
 from handful.engine.prop.prop import Prop
 from handful.engine.stage import Performer
@@ -139,3 +140,7 @@ def test_the_clean_up_is_the_largest_change_in_any_frame():
     )
     cleanup.of_prop(np.eye(4)[None], rigid(np.eye(3), [[0, 0, 0.007]]), np.ones(3))
     assert cleanup.figures == {"cleanup_wrist_mm": 5.0, "cleanup_prop_mm": 7.0, "cleanup_fingers_deg": 2.0}
+
+
+def test_the_basis_points_are_those_that_the_models_were_trained_on():
+    np.testing.assert_allclose(halton(256), qmc.Halton(3, scramble=False).random(257)[1:], atol=1e-15)

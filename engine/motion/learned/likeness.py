@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-from scipy.signal import find_peaks
 
 from ...arrays import UP, Array, dot, length, transform
 from ...grasp.holds import prop_direction
@@ -70,6 +69,8 @@ def _strokes(options: Options, poses: Array, arrival: int, stroke: Stroke) -> fl
         return 0.0
     along = transform(poses - pose, outline[most : most + 1])[:, 0] @ moves[most] / dot(moves[most], moves[most])
     first = max(arrival - len(poses) // 3, 0)
+    from scipy.signal import find_peaks  # slow to load, and only for actions with strokes
+
     peaks, facts = find_peaks(along[first:], prominence=0.1)
     needed = int(np.ceil(SEEN * stroke.count))
     if len(peaks) < needed:

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.stats import qmc
 
 from ...arrays import Array, frame, rigid, transform
 from ...hand.joints import HINGES, Posture
@@ -27,7 +26,15 @@ UNIT = 0.1  # metres
 GRAZING, LOW = 0.0025, 0.06  # clearances that count as none, and over which they no longer matter
 MOST_GRASPS = 4
 
-_spread = 2 * qmc.Halton(3, scramble=False).random(257)[1:] - 1
+
+def halton(count: int) -> Array:
+    """(count, 3) of Halton's sequence after its zero. SciPy's would add a fifth of a second to every start."""
+    bases, places = np.array([2, 3, 5])[:, None], np.arange(count.bit_length())
+    digits = np.arange(1, count + 1)[:, None, None] // bases**places % bases
+    return (digits / bases ** (places + 1)).sum(axis=2)
+
+
+_spread = 2 * halton(256) - 1
 # Basis points (Prokudin et al., 2019): thickest near the centroid, and a small cloud of them around the handle.
 BASIS = _spread[:192] * (0.5 + 0.5 * np.abs(_spread[:192]).max(axis=1, keepdims=True)) * [0.14, 0.14, 0.11]
 HANDLE_BASIS = 0.05 * _spread[192:]
