@@ -3,7 +3,7 @@
     python benchmarks/grasps.py MESH_FOLDER [--props 20] [--scorer FILE] [--sheets DIR] [--json FILE]
 
 The meshes are evenly spaced through the folder, by name. Each stands alone in a scene, with no prompt and a name that
-hints at nothing. Times are of the processor, from the call to posed rigs, on a prop that has not been seen. The grasps
+hints at nothing. Times are wall times, from the call to posed rigs, on a prop that has not been seen. The grasps
 are judged on the skin that Blender shows. One that is missing counts as failed.
 
 Snap is then tried on each prop's two best grasps, with the fingers flat and the hand 3 cm and 15 degrees astray.
@@ -64,12 +64,12 @@ class Row:
 
 
 def reference_grasps() -> tuple[float, list[Skins], list[str], int]:
-    start = time.process_time()
+    start = time.perf_counter()
     try:
         bpy.ops.handful.grasps(count=USUAL_COUNT)
     except RuntimeError:
-        return time.process_time() - start, [], [], 0
-    seconds, collection = time.process_time() - start, record.current(bpy.context)
+        return time.perf_counter() - start, [], [], 0
+    seconds, collection = time.perf_counter() - start, record.current(bpy.context)
     entries = record.load(collection).entries
     skins = [contact.read_grasp(bpy.context, collection, number)[1] for number in record.remaining(collection)]
     sound = sum(all(value <= LIMITS[name][0] for name, value in entry.figures.items()) for entry in entries)
@@ -80,13 +80,13 @@ def grab_clips() -> tuple[float, list[Skins], list[str], int]:
     """What an artist would do without the feature. Only the engine is timed, which favours it."""
     prop, seconds, skins, grips = read_prop(), 0.0, [], []
     for seed in range(USUAL_COUNT):
-        start = time.process_time()
+        start = time.perf_counter()
         try:
             clip = handful.animate((prop.vertices, prop.faces), "grab it", seed)
         except handful.HandfulError:
             continue
         finally:
-            seconds += time.process_time() - start
+            seconds += time.perf_counter() - start
         skins.append(tuple(Mesh(hand.model.side, hand.vertices()[-1], hand.model.faces) for hand in clip.hands))
         grips.append(" and ".join(hand.contacts[-1].grip for hand in clip.hands if hand.contacts))
     return seconds, skins, grips, len(skins)
@@ -103,13 +103,13 @@ def snaps(prop: Mesh, scorer: dict | None) -> Iterator[tuple[bool, float, float]
         rig.location, rig.rotation_euler = rig.location + Vector(ASTRAY * shift), Quaternion(turn, ASKEW).to_euler()
         for bone in rig.pose.bones[1:]:
             bone.rotation_euler = (0, 0, 0)
-        start = time.process_time()
+        start = time.perf_counter()
         try:
             bpy.ops.handful.snap()
         except RuntimeError:
-            yield False, np.nan, time.process_time() - start
+            yield False, np.nan, time.perf_counter() - start
             continue
-        seconds, skins = time.process_time() - start, contact.read_grasp(bpy.context, collection, number)[1]
+        seconds, skins = time.perf_counter() - start, contact.read_grasp(bpy.context, collection, number)[1]
         yield not scorer or scored(scorer, prop, [skins]) == 1, rig.pose.bones[0].head.length, seconds
 
 
