@@ -125,8 +125,6 @@ def reconstruct(
         HandfulError: one sentence on what is wrong with the input, or what could not be found in the photo.
     """
     from .engine.photo.reconstruct import reconstruct as reconstruct_photo
-    from .engine.photo.refitting import refitted
     from .engine.photo.request import PhotoRequest
 
-    request = PhotoRequest(box, **options)
-    return refitted(reconstruct_photo(photo, request, progress), request)
+    return reconstruct_photo(photo, PhotoRequest(box, **options), progress)

@@ -60,6 +60,20 @@ def play_copy(obj: bpy.types.Object, name: str) -> Any:
     return strip.channelbag(own, ensure=True)
 
 
+def curve_in(holder: Any, path: str, index: int) -> bpy.types.FCurve:
+    """Found or made, in what `play_copy` returned."""
+    curve = holder.fcurves.find(path, index=index)
+    if curve is None:
+        curve = holder.fcurves.new(path, index=index)
+        group = path.split('"')[1] if path.startswith("pose.bones") else "Object Transforms"
+        curve.group = holder.groups.get(group) or holder.groups.new(group)
+    return curve
+
+
+def is_endless(curves: list[bpy.types.FCurve]) -> bool:
+    return any(curve.modifiers or curve.extrapolation == "LINEAR" for curve in curves)
+
+
 def key_points(curve: bpy.types.FCurve, attribute: str = "co") -> Array:
     """(K, 2) frames and values of the keys, or of their "handle_left" or "handle_right"."""
     points = np.empty((len(curve.keyframe_points), 2), np.float32)

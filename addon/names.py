@@ -47,6 +47,10 @@ def role(data: Any) -> Role | None:
     return data.get(ROLE)
 
 
+def with_skins(rig: Any) -> list[Any]:
+    return [rig, *(child for child in rig.children if role(child) == "skin")]
+
+
 def bone(side: str, name: str) -> str:
     """SMPL-X's name for one of MANO's bones."""
     return f"{side}_{name}"

@@ -9,7 +9,7 @@ import numpy as np
 from .check import RATE, check
 from .clip import Check, Source
 from .errors import HandfulError
-from .given import posture_of, working_path
+from .given import posture_of
 from .grasp.grips import GRIPS, nearest_grips
 from .grasp.search import Grasp
 from .grasp.stability import skin_contacts
@@ -110,7 +110,7 @@ def draw_scripted(brief: Brief, attempt: int) -> Draw:
 def draw_following(brief: Brief, attempt: int) -> Draw:
     request = brief.request
     assert request.path
-    course = Course(brief.workspace, working_path(brief.workspace, request.path.motion), request.fps)
+    course = Course(brief.workspace, brief.workspace.motion_from_user(request.path.motion), request.fps)
     timeline = Follower(brief.performance(attempt), course, request.hand).run(brief.plan.steps, request.path.holds)
     return brief.checked(timeline, "scripted", {})
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .arrays import Array, rigid, transform
+from .arrays import Array
 from .errors import HandfulError
 from .grasp.search import Grasp
 from .grasp.snap import snapped
@@ -81,8 +81,3 @@ def with_whole_path(subject: Subject, request: Request) -> Request:
     lowest, table = float((motion[:, 2, :3] @ corners.T + motion[:, 2, 3:]).min()), request.stage.table_height
     stage = replace(request.stage, table_height=lowest if table is None else min(lowest, table))
     return replace(request, path=PropPath(motion, holds), stage=stage, home=motion[holds[0][0]])
-
-
-def working_path(workspace: Workspace, motion: Array) -> Array:
-    centres = transform(motion, workspace.origin[None])[:, 0]
-    return rigid(motion[:, :3, :3], (centres - workspace.origin) / workspace.scale)

@@ -98,6 +98,9 @@ class Workspace:
         rotation = motion[..., :3, :3]
         return rigid(rotation, self.to_user(motion[..., :3, 3]) - rotation @ self.origin)
 
+    def motion_from_user(self, motion: Array) -> Array:
+        return rigid(motion[..., :3, :3], (transform(motion, self.origin[None])[..., 0, :] - self.origin) / self.scale)
+
 
 def surface_within(mesh: Mesh, low: Array, high: Array) -> Surface | None:
     """The faces that reach into a box, if there are any."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...engine.arrays import Array
 from .. import names
-from ..curves import action_of, curves_of, play_copy, slot_of
+from ..curves import action_of, curve_in, curves_of, play_copy, slot_of
 from ..takes.edits import fingerprint
 from ..takes.record import Binding, Take
 from .journal import Journal
@@ -84,7 +84,7 @@ class Keyer:
         self.journal.created(action_of(obj))
         for path, columns in thinned(channels, () if self.frames is None else groups, jumps).items():
             for index, keys in enumerate(columns):
-                splice(_curve(holder, path, index), keys, take.start, until, resume, unkeyed[path][index])
+                splice(curve_in(holder, path, index), keys, take.start, until, resume, unkeyed[path][index])
         take.bindings.append(Binding(obj, action_of(obj), slot_of(obj), before, before_slot, unkeyed, fingerprint(obj)))
 
     def still(self, obj: bpy.types.Object) -> None:
@@ -92,12 +92,3 @@ class Keyer:
         if obj in self.stale and obj not in self.take.keyed:
             values = values_at(obj, list(present_paths(obj, self.stale[obj])), self.take.start)
             self.key(obj, {path: np.array([row]) for path, row in values.items()})
-
-
-def _curve(holder: bpy.types.Action, path: str, index: int) -> bpy.types.FCurve:
-    curve = holder.fcurves.find(path, index=index)
-    if curve is None:
-        curve = holder.fcurves.new(path, index=index)
-        group = path.split('"')[1] if path.startswith("pose.bones") else "Object Transforms"
-        curve.group = holder.groups.get(group) or holder.groups.new(group)
-    return curve

@@ -14,7 +14,7 @@ from mathutils import Euler
 
 from ...engine.arrays import Array, length, transform
 from .. import names
-from ..curves import curves_of
+from ..curves import curves_of, is_endless
 from ..scene.units import metres_per_unit, world_matrices
 from .collection import add_object
 from .keyer import Keyer, keyed_after, values_at
@@ -87,8 +87,7 @@ def _plays_keys_as_given(obj: bpy.types.Object) -> bool:
 
 def _animated_after(obj: bpy.types.Object, frame: int) -> bool:
     curves = _transform_curves(obj)
-    endless = any(curve.modifiers or curve.extrapolation == "LINEAR" for curve in curves)
-    return endless or keyed_after(curves, frame) or any(strip.frame_end > frame for strip in _strips(obj))
+    return is_endless(curves) or keyed_after(curves, frame) or any(strip.frame_end > frame for strip in _strips(obj))
 
 
 def _may_move(obj: bpy.types.Object | None) -> bool:

@@ -77,10 +77,6 @@ def _is_own_rig(take: Take, obj: bpy.types.Object | None) -> bool:
     return obj is not None and obj in take.created and names.role(obj) == "rig"
 
 
-def _with_skins(obj: bpy.types.Object) -> list[bpy.types.Object]:
-    return [obj, *(child for child in obj.children if names.role(child) == "skin")]
-
-
 def _hide_hands(take: Take, hidden: bool) -> None:
     for rig in take.created:
         if rig and _is_own_rig(take, rig) and rig.hide_viewport != hidden:
@@ -88,7 +84,7 @@ def _hide_hands(take: Take, hidden: bool) -> None:
 
 
 def hide_hand(rig: bpy.types.Object, hidden: bool) -> None:
-    for obj in _with_skins(rig):
+    for obj in names.with_skins(rig):
         obj.hide_viewport = obj.hide_render = hidden
 
 
@@ -118,7 +114,7 @@ def _delete(created: list[bpy.types.Object]) -> None:
     for owner in {*carriers, *filter(None, (carrier.get(names.CARRIES) for carrier in carriers))}:
         for constraint in [c for c in owner.constraints if c.type == "CHILD_OF" and c.target in created]:
             owner.constraints.remove(constraint)
-    objects = [member for obj in created for member in _with_skins(obj)]
+    objects = [member for obj in created for member in names.with_skins(obj)]
     data = [obj.data for obj in objects if obj.data and obj.data.users == 1]
     if objects:
         bpy.data.batch_remove([*objects, *data])

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...engine.keys.curves import Keys
 from ..bake.splice import splice
-from ..curves import HAS_SLOTS, action_of, curves_of, play, play_copy
+from ..curves import HAS_SLOTS, action_of, curve_in, curves_of, is_endless, play, play_copy
 from ..takes.edits import fingerprint
 
 # On an Action. Saved files depend on these: never rename one.
@@ -33,14 +33,9 @@ def new_action(name: str, channels: Mapping[str, Sequence[Keys | None]], first: 
     with _player() as obj:
         holder = play_copy(obj, name)
         for path, columns in channels.items():
-            bone = path.split('"')[1]
-            group = holder.groups.get(bone) or holder.groups.new(bone)
             for index, keys in enumerate(columns):
-                if keys is None:
-                    continue
-                curve = holder.fcurves.new(path, index=index)
-                curve.group = group
-                splice(curve, keys, first, first, False, 0.0)
+                if keys is not None:
+                    splice(curve_in(holder, path, index), keys, first, first, False, 0.0)
         return action_of(obj)
 
 
@@ -68,10 +63,6 @@ def playing_strips(obj: bpy.types.Object) -> list[bpy.types.NlaStrip]:
 
 def is_marked(strip: bpy.types.NlaStrip, mark: str) -> bool:
     return strip.action is not None and mark in strip.action
-
-
-def is_endless(curves: list[bpy.types.FCurve]) -> bool:
-    return any(curve.modifiers or curve.extrapolation == "LINEAR" for curve in curves)
 
 
 def moves_until(obj: bpy.types.Object | None, seen: frozenset[bpy.types.Object] = frozenset()) -> float:

@@ -12,7 +12,7 @@ from .. import names
 def show_hands(context: bpy.types.Context, rigs: Iterable[bpy.types.Object], shown: bool) -> None:
     """By the Outliner's eye, since Blender does not pose a rig that is disabled, and later takes go on from these."""
     for rig in rigs:
-        for obj in (rig, *(child for child in rig.children if names.role(child) == "skin")):
+        for obj in names.with_skins(rig):
             obj.hide_render = not shown
             if obj.name in context.view_layer.objects:
                 obj.hide_set(not shown, view_layer=context.view_layer)

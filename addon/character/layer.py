@@ -13,11 +13,10 @@ from ...engine.errors import HandfulError
 from ...engine.keys.curves import Keys, dense_keys
 from ..bake.journal import Journal
 from ..bake.keyer import present_paths, read_values, set_values
-from ..curves import HAS_SLOTS, curves_of, slot_of
+from ..curves import HAS_SLOTS, curves_of, is_endless, slot_of
 from .actions import (
     TRANSFER,
     UNKEYED,
-    is_endless,
     is_marked,
     new_action,
     playing_strips,

@@ -63,10 +63,9 @@ class HANDFUL_OT_reconstruct(PhotoProperties, SceneOperator):
         from ..photo import bake  # noqa: F401
 
     def receive(self, context: bpy.types.Context, result: "Reconstruction") -> set[str]:
-        from ...engine.photo.refitting import refitted
         from ..photo.bake import bake
 
-        collection = bake(context, refitted(result, self._request))
+        collection = bake(context, result)
         if isinstance(context.space_data, bpy.types.SpaceView3D) and self.options.is_invoke:
             camera.look_through(context.scene, context.space_data, record.member(collection, "camera"))
         self.report({"INFO"}, " ".join([f'Added "{collection.name}".', *record.load(collection).notes]))
@@ -79,9 +78,7 @@ class HANDFUL_OT_reconstruct(PhotoProperties, SceneOperator):
 
     def _prepare(self, context: bpy.types.Context) -> "PhotoJob":
         photo, mask = picture(self.filepath, _image(self.image)), picture(self.mask, _image(self.mask_image))
-        job = read_job(context, self, photo, mask, self.models)
-        self._request = job.request
-        return job
+        return read_job(context, self, photo, mask, self.models)
 
 
 def _image(name: str) -> bpy.types.Image | None:

@@ -19,7 +19,7 @@ from ..motion.timeline import Frames, Timeline
 from ..request import Request
 from ..stage import BodyMotion
 from ..workspace import Workspace
-from .turns import applied, mixed_motion
+from .turns import mixed_motion
 
 TAKES_UP = 0.5  # seconds in which a prop that leaves its rest, or a hand that leaves a prop, joins the body
 AT_THE_FACE, OFF_THE_FACE = 0.06, 0.22  # between the prop and the nearest of FACE
@@ -50,7 +50,9 @@ def ridden(
     A prop that is at rest, or has a path of its own, is left as it is, and so is a hand at it.
     """
     seconds = np.arange(len(frames.times)) / request.fps
-    body, head = (_inward(workspace, _resampled(motion.times, path, seconds)) for path in (motion.body, motion.head))
+    body, head = (
+        workspace.motion_from_user(_resampled(motion.times, path, seconds)) for path in (motion.body, motion.head)
+    )
     outline = transform(frames.prop, workspace.prop.outline)
     middle, still = outline.mean(axis=1), np.broadcast_to(np.eye(4), body.shape)
     face = np.array([workspace.performer.landmark(name) for name in FACE])
@@ -78,14 +80,6 @@ def _resampled(times: Array, path: Array, seconds: Array) -> Array:
     seconds = seconds.clip(times[0], times[-1])
     rotations = RotationSpline(times, Rotation.from_matrix(path[:, :3, :3]))(seconds)
     return rigid(rotations.as_matrix(), CubicSpline(times, path[:, :3, 3])(seconds))
-
-
-def _inward(workspace: Workspace, motion: Array) -> Array:
-    """The reverse of Workspace.motion_to_user."""
-    rotation = motion[:, :3, :3]
-    return rigid(
-        rotation, (applied(rotation, workspace.origin) + motion[:, :3, 3] - workspace.origin) / workspace.scale
-    )
 
 
 def _anchored(workspace: Workspace, timeline: Timeline, outline: Array) -> Array:

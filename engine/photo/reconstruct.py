@@ -23,6 +23,7 @@ from .mask.weights import find_classifier
 from .observation import Observation, Photo, SeenHand
 from .reading import Source, read_mask, read_photo
 from .reconstruction import Reconstruction
+from .refitting import refitted
 from .request import Box, Click, PhotoRequest
 from .shape import CLOUDS, sample_clouds
 from .solid.scale import at_scale
@@ -83,7 +84,7 @@ def reconstruct(source: Source | Photo, request: PhotoRequest, progress: Progres
     result = Reconstruction(
         photo, seen.mask, hand, tuple(alternatives), request.seed, len(seen.hands), seen.hand_number, seen.notes
     )
-    return at_scale(result, request.hand_length, request.object_length)
+    return refitted(at_scale(result, request.hand_length, request.object_length), request)
 
 
 def observe(photo: Photo, request: PhotoRequest) -> Holding:

@@ -171,5 +171,6 @@ def test_blenders_command_passes_on_output_and_status(moved):
     arguments = ["batch", str(moved / "nothing.csv"), "--json"]
     result = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, timeout=600)
     assert result.returncode == 1
-    assert json.loads(result.stdout.splitlines()[0])["error"].startswith("There is no file")
+    [line] = [line for line in result.stdout.splitlines() if line.startswith(b"{")]  # Blender has lines of its own
+    assert json.loads(line)["error"].startswith("There is no file")
     assert b"duplicate" not in result.stdout + result.stderr
