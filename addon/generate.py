@@ -16,6 +16,7 @@ from .job import Job
 from .order import Order
 from .scene.grasp import Posed, posed_rigs, read_grasp, take_grasp
 from .scene.hands import read_scale
+from .scene.linked import check_editable
 from .scene.loose import loose_pieces
 from .scene.notes import mark_notes, scene_notes
 from .scene.own_motion import Following, own_path, take_path
@@ -113,8 +114,7 @@ def _keeping(context: bpy.types.Context, job: Job, take: Take, obj: bpy.types.Ob
 
 def _read(context: bpy.types.Context, selection: list[bpy.types.Object], start: int, order: Order) -> Job:
     scene, request = context.scene, order.request
-    if scene.library:
-        raise HandfulError(f'The scene "{scene.name}" is linked from another file, so nothing can be added to it.')
+    check_editable(scene)
     if not 0 <= request.seed <= LARGEST_SEED:
         raise HandfulError(f"The seed must be from 0 to {LARGEST_SEED}.")
     takes = store.load(scene)

@@ -50,3 +50,9 @@ def transform(matrix: Array, points: Array) -> Array:
 def distinct(points: Array, gap: float) -> Array:
     """(N, 3) points, less those that are within a gap of any earlier one."""
     return points[~np.tril(length(points[:, None] - points) < gap, -1).any(axis=1)]
+
+
+def unflipped(quaternions: Array) -> Array:
+    """(T, 4) the same rotations, each with the sign that is nearer to the one before."""
+    flips = np.where(dot(quaternions[1:], quaternions[:-1]) < 0, -1, 1)
+    return quaternions * np.cumprod(np.r_[1, flips])[:, None]

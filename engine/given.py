@@ -34,9 +34,9 @@ def given_grasps(workspace: Workspace, bodies: dict[Side, Body], request: Reques
     for hand in request.grasp:
         body, rng = bodies[hand.side], np.random.default_rng(0)
         posture, helping = posture_of(workspace, body, hand), sum((g.contacts for g in grasps.values()), NO_CONTACTS)
-        alone = len(grasps) + 1 == len(request.grasp)
+        last = len(grasps) + 1 == len(request.grasp)
         for surroundings in (OPEN_AIR, workspace.around(np.eye(4))):
-            grasp = snapped(workspace.prop, body, posture, surroundings, rng, helping, bears_weight=alone)
+            grasp = snapped(workspace.prop, body, posture, surroundings, rng, helping, bears_weight=last)
             if grasp and np.array_equal(grasp.posture.position, posture.position):
                 break
         if grasp is None:

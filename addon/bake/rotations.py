@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Euler, Quaternion
 from scipy.spatial.transform import Rotation
 
-from ...engine.arrays import Array
+from ...engine.arrays import Array, unflipped
 
 
 def rotation_path(mode: str) -> str:
@@ -19,8 +19,7 @@ def rotation_channels(matrices: Array, mode: str, previous: Sequence[float]) -> 
     """(T, 3) or (T, 4) values for (T, 3, 3) rotations, which go on smoothly from the `previous` values."""
     wxyz = Rotation.from_matrix(matrices).as_quat()[:, [3, 0, 1, 2]]
     if mode == "QUATERNION":
-        agreement = np.einsum("ti,ti->t", wxyz, np.r_[[previous], wxyz[:-1]])
-        return wxyz * np.cumprod(np.where(agreement < 0, -1, 1))[:, None]
+        return unflipped(np.r_[[previous], wxyz])[1:]
     if mode == "AXIS_ANGLE":
         return _axis_angles(wxyz, previous)
     eulers = [Euler(previous, mode)]

@@ -11,6 +11,7 @@ from ...engine.arrays import Array
 from ...engine.errors import HandfulError
 from ...engine.hand.sequence import Sequence
 from ..curves import action_of, play_copy
+from ..scene.linked import check_editable
 from ..scene.units import frame_rate, metres_per_unit
 from .hand_keys import hand_channels
 from .journal import Journal
@@ -23,8 +24,7 @@ LAST_FRAME = 1_048_574  # that Blender has
 def bake_sequence(context: bpy.types.Context, name: str, sequence: Sequence) -> list[bpy.types.Object]:
     """From the current frame. At another rate than the scene's, keys lie between frames, so that none is lost."""
     scene, rigs = context.scene, []
-    if scene.library:
-        raise HandfulError(f'The scene "{scene.name}" is linked from another file, so nothing can be added to it.')
+    check_editable(scene)
     step = frame_rate(scene) / sequence.fps if sequence.fps else 1.0
     frames = [scene.frame_current + step * hand.frames for hand in sequence.hands]
     if (end := math.ceil(max(each[-1] for each in frames) - 1e-6)) > LAST_FRAME:

@@ -10,6 +10,7 @@ from ...engine.errors import HandfulError
 from ...engine.mesh import Subject
 from ...engine.reference.request import GraspRequest
 from ...engine.stage import Stage
+from ..scene.linked import check_editable
 from ..scene.loose import loose_pieces
 from ..scene.notes import mark_notes
 from ..scene.performer import find_performer, read_performer
@@ -37,8 +38,7 @@ class GraspJob:
 def prepare(context: bpy.types.Context, request: GraspRequest, faces: SelectedFaces = "IGNORE") -> GraspJob:
     """For the selection, at the current frame. What the request itself says comes first."""
     scene, stage = context.scene, request.stage or Stage()
-    if scene.library:
-        raise HandfulError(f'The scene "{scene.name}" is linked from another file, so nothing can be added to it.')
+    check_editable(scene)
     context.view_layer.update()
     survey = Survey(context)
     prop = prop_of(context, survey, selected_objects(context))

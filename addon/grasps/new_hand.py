@@ -7,7 +7,6 @@ import numpy as np
 from mathutils import Matrix
 
 from ...engine.arrays import UP, Array, frame, rigid
-from ...engine.errors import HandfulError
 from ...engine.hand.choice import Mano, hand_model
 from ...engine.hand.joints import RELAXED, Posture, linkage_of
 from ...engine.hand.skeleton import Side
@@ -18,6 +17,7 @@ from ..bake.journal import Journal
 from ..bake.rig import add_rig
 from ..bake.skin import SKIN_COLOUR
 from ..scene.geometry import read_meshes
+from ..scene.linked import check_editable
 from ..scene.prop import selected_objects
 from ..scene.survey import Survey
 from ..scene.units import metres_per_unit, rescaled
@@ -33,8 +33,7 @@ LOWEST_SIDE = 0.07  # a lower prop is taken from above
 def add_hand(context: bpy.types.Context, side: Side, hand_size: float, mano: Mano | None) -> bpy.types.Object:
     """Beside the selected prop and of a size for it, or else at the 3D cursor."""
     scene, unit = context.scene, metres_per_unit(context.scene)
-    if scene.library:
-        raise HandfulError(f'The scene "{scene.name}" is linked from another file, so nothing can be added to it.')
+    check_editable(scene)
     vertices = _selected_vertices(context)
     if vertices is None:
         scale, box = hand_size, np.array([scene.cursor.location] * 2) * unit

@@ -9,7 +9,6 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...engine.arrays import Array
-from ...engine.errors import HandfulError
 from ...engine.photo.placement import FLIP_VIEW, camera_to_world, hand_track, moved
 from ...engine.photo.reconstruction import Reconstruction
 from ...engine.photo.solid.scale import longest_side
@@ -20,6 +19,7 @@ from ..bake.journal import Journal
 from ..bake.keyer import set_values
 from ..bake.rig import add_rig
 from ..bake.workshop import leave_edit_mode
+from ..scene.linked import check_editable
 from ..scene.survey import Survey, has_geometry
 from ..scene.units import metres_per_unit, rescaled
 from . import record
@@ -33,8 +33,7 @@ MOST_SIDESTEPS = 12
 def bake(context: bpy.types.Context, result: Reconstruction) -> bpy.types.Collection:
     """Add the mesh, the points, the hand and the camera. If this raises, the scene is unchanged."""
     scene, unit = context.scene, metres_per_unit(context.scene)
-    if scene.library:
-        raise HandfulError(f'The scene "{scene.name}" is linked from another file, so nothing can be added to it.')
+    check_editable(scene)
     name, to_world = PurePath(result.photo.name).stem[:48], camera_to_world(result)
     solids = [moved(solid, to_world) for solid in result.alternatives]
     place = _free_place(context, solids[0].points.mean(axis=0) / unit, SIDESTEP / unit)

@@ -9,11 +9,11 @@ import bpy
 from mathutils import Matrix
 
 from ...engine.arrays import Array
-from ...engine.errors import HandfulError
 from .. import names
 from ..bake.collection import add_collection, add_object
 from ..bake.journal import Journal
 from ..curves import action_of
+from ..scene.linked import check_editable
 from ..scene.units import at_frame, metres_per_unit
 from .camera import LENS_MM, View, face, fit
 from .footage import Footage, read_footage
@@ -29,8 +29,7 @@ CAMERA_SIZE = 0.15  # metres, in the viewport
 def set_up(context: bpy.types.Context) -> list[str]:
     """Add what is missing, and fit all of it to the shot. Returns notes for the user."""
     scene = context.scene
-    if scene.library:
-        raise HandfulError(f'The scene "{scene.name}" is linked from another file, so nothing can be added to it.')
+    check_editable(scene)
     with at_frame(context, scene.frame_current):
         footage = read_footage(context)
         pieces = furniture(context, footage)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from ..arrays import Array, length, unit
+from ..grasp.search import DEEPEST, exact_within
 from ..grasp.solver import FREEDOMS, Fit, Problem, solve
 from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
 from ..hand.joints import HINGES, RELAXED, Posture, linkage_of
-from ..hand.probes import SKIN_RADIUS, Body
+from ..hand.probes import Body
 from ..hand.skinning import blend, skin
 from ..motion.paths import difference, offset
 from .hand import FINGERTIPS, Hand, weights_of
@@ -21,14 +23,13 @@ STARTS, POLISHED = 24, 5
 SPREADS = (1.0, 2.2, 3.5)  # how far the starts are scattered in each round, until one gives a sound grip
 SCATTER = np.r_[[0.003] * 3, [0.04] * 3, [0.05] * HINGES]
 WRIST_STIFFNESS = (40.0, 9.0)  # the wrist may go where the hand's size needs it, but the arm must still suit it
-DEEPEST, FURTHEST = 0.0019, 0.0016  # of any probe in a sound grip, and of a fingertip that is to touch
+FURTHEST = 0.0016  # in a sound grip, of a fingertip that is to touch
 TIP_PULL = 1.7
 
 
 def fine_problem(body: Body, scenery: Scenery, frames: Array, postures: Posture, pads: Array) -> Problem:
     """Settling the true skin on the true surface."""
-    within = np.where(body.skin.radii > SKIN_RADIUS, body.skin.radii, SKIN_RADIUS + 0.001)
-    things, around = scenery.to_things(frames, within), scenery.around(frames, fine=True)
+    things, around = scenery.to_things(frames, exact_within(body)), scenery.around(frames, fine=True)
     return Problem(body, body.skin, things, around, postures, pads, rows=72)
 
 
@@ -37,8 +38,8 @@ def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: Grip, guess: Pos
     frame, rng = grip.frames.start, np.random.default_rng(0)
     pads = source.pads[frame] * hand.pads
     best, least = source.postures[[frame]], np.inf
-    rounds = [_starts(hand, source, frame, spread, rng) for spread in SPREADS]
-    for starts in [guess, *rounds] if guess else rounds:
+    rounds = (_starts(hand, source, frame, spread, rng) for spread in SPREADS)
+    for starts in chain([guess] if guess else [], rounds):
         fit = _settled(hand.body, source.postures[[frame]], scenery, frame, pads, starts)
         flaws = np.maximum(fit.depth - DEEPEST, 0) * 3 + np.maximum(fit.gaps - FURTHEST, 0).clip(0, 0.005) @ (
             FINGERTIPS * (pads > 0.9)

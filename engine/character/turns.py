@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..arrays import Array, dot, length, rigid, unit
+from ..arrays import Array, dot, length, rigid, unflipped, unit
 from .bones import inverse
 
 
@@ -36,10 +36,9 @@ def about(pivots: Array, rotations: Array) -> Array:
 def mixed(start: Array, end: Array, shares: Array) -> Array:
     """(T, 3, 3) rotations part of the way between two moving ones. The way round does not flip as they part."""
     quaternions = Rotation.from_matrix(end @ inverse(start)).as_quat()
-    between = np.flatnonzero((shares > 0) & (shares < 1))
-    for run in np.split(between, np.flatnonzero(np.diff(between) > 1) + 1) if len(between) else ():
-        flips = np.cumprod(np.where(np.r_[1, dot(quaternions[run[1:]], quaternions[run[:-1]])] < 0, -1, 1))
-        quaternions[run] *= (flips * np.copysign(1, (flips * quaternions[run, 3]).mean()))[:, None]
+    for run in runs((shares > 0) & (shares < 1)):
+        steady = unflipped(quaternions[run])
+        quaternions[run] = steady * np.copysign(1, steady[:, 3].mean())
     angles = 2 * np.arctan2(length(quaternions[:, :3]), quaternions[:, 3])
     return matrices_of(unit(quaternions[:, :3]) * (shares * angles)[:, None]) @ start
 

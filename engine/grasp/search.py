@@ -54,9 +54,14 @@ class Grasp:
         return self.contacts.points.mean(axis=0)
 
 
+def exact_within(body: Body) -> Array:
+    """For each of the skin's probes, the distance up to which polishing needs the true surface."""
+    return np.where(body.skin.radii > SKIN_RADIUS, body.skin.radii, SKIN_RADIUS + 0.001)
+
+
 def polishing(prop: Prop, body: Body, surroundings: Surroundings, posture: Posture, pads: Array) -> Problem:
     """The problem of settling the true skin on the true surface."""
-    within = np.where(body.skin.radii > SKIN_RADIUS, body.skin.radii, SKIN_RADIUS + 0.001)
+    within = exact_within(body)
     return Problem(body, body.skin, lambda points: prop.exact(points, within), surroundings, posture, pads, rows=72)
 
 

@@ -100,7 +100,8 @@ class PathErrand(Errand):
         keep_out = [wish.keep_out] if wish.keep_out else []
         if workspace.table_height is not None:
             heights = np.full(len(frames), workspace.table_height)
-            heights[:2] = [course.support(frame) for frame in frames[:2]] if at is not None else heights[:2]
+            if at is not None:  # the first and last frame, where the prop may rest on something higher
+                heights[:2] = [course.support(frame) for frame in frames[:2]]
             keep_out.append(_above(poses, heights))
         if workspace.to_obstacles:
             keep_out += [replace(workspace.around(pose), table_height=None) for pose in poses[1:JUDGED]]

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.spatial.transform import Rotation
 
-from ..arrays import Array, length, rigid, transform
+from ..arrays import Array, length, rigid, transform, unflipped
 from ..errors import HandfulError
 
 QUICKEST_REACH = 0.3  # seconds. With less time than this, the hand is on the prop from the first frame
@@ -36,8 +36,7 @@ def moving_hold(motion: Array, points: Array, fps: float) -> tuple[int, int | No
 
 def between_frames(motion: Array, centre: Array, fps: float) -> Callable[[Array], Array]:
     """From seconds to (N, 4, 4) poses. They never overshoot, so a prop at rest stays so."""
-    turns = Rotation.from_matrix(motion[:, :3, :3]).as_quat()
-    turns[1:] *= np.cumprod(np.where((turns[1:] * turns[:-1]).sum(axis=1) < 0, -1, 1))[:, None]
+    turns = unflipped(Rotation.from_matrix(motion[:, :3, :3]).as_quat())
     times = np.arange(len(motion)) / fps
     curve = PchipInterpolator(times, np.c_[transform(motion, centre[None])[:, 0], turns])
 

@@ -149,11 +149,11 @@ def as_it_stands(errand: Errand, hand: HandChoice) -> list[Approach]:
     """The ways in for one hand or two, to a prop that may not be turned or fetched first."""
     sides, both, may_use_both = _hands_for(errand, hand)
     one, two = partial(direct_approach, errand, sides), partial(together, errand, sides[0], np.inf)
-    for way in (
-        [two, *([] if hand == "both" else [one])]
-        if both
-        else [one, *([two] if may_use_both and not errand.hold.settles else [])]
-    ):
+    if both:
+        ways = [two] if hand == "both" else [two, one]
+    else:
+        ways = [one, two] if may_use_both and not errand.hold.settles else [one]
+    for way in ways:
         if approaches := way():
             errand.performance.given = {}
             return approaches
