@@ -15,8 +15,9 @@ demo: export HANDFUL_PROMPT = $(PROMPT)
 demo: $(VENV)/has-handful
 	$(BIN)/handful animate examples/mug.glb "$$HANDFUL_PROMPT" -o out/demo.blend --preview out/demo.png
 
+# A file's tests stay in one process, so that they share its fixtures.
 test: $(VENV)/has-handful $(VENV)/has-group-test
-	$(BIN)/pytest $(TESTS)
+	$(BIN)/pytest --numprocesses=logical --dist=loadfile $(TESTS)
 
 # mypy names a package after its folder, and a checkout's folder can have any name.
 lint: $(VENV)/has-handful $(VENV)/has-group-lint

@@ -68,4 +68,4 @@ jobs:
       - name: Run the demo
         run: handful animate examples/mug.glb "pick up the mug" -o out/demo.blend --preview out/demo.png
       - name: Test
-        run: pytest ${{ matrix.left-out }}
+        run: pytest --numprocesses=logical --dist=loadfile ${{ matrix.left-out }}
