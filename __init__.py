@@ -5,6 +5,7 @@ Importing the package loads nothing heavy. Each public name is imported when it 
 
 from __future__ import annotations
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -55,8 +56,23 @@ def unregister() -> None:
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_MODULES[name], __name__), name)
+    from .engine.libraries import loading_libraries
+
+    with loading_libraries():
+        return getattr(import_module(_MODULES[name], __name__), name)
 
 
 def __dir__() -> list[str]:
     return [*_MODULES, "register", "unregister"]
+
+
+def _keep_networks_out_of_blender() -> None:
+    """In Blender's own program this holds from the import on, whether or not the add-on is enabled."""
+    from .addon.worker import blocking, client
+
+    if client.blender_program():
+        blocking.enable()
+
+
+if "bpy" in sys.modules:
+    _keep_networks_out_of_blender()

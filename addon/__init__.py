@@ -12,8 +12,10 @@ def register(run_command: Callable[[list[str]], int] | None = None) -> None:
     import bpy
 
     from . import ui
+    from .worker import blocking
 
     ui.register()
+    blocking.enable()
     if run_command and not _commands:
         _commands.append(bpy.utils.register_cli_command("handful", run_command))
 
@@ -22,7 +24,9 @@ def unregister() -> None:
     import bpy
 
     from . import ui
+    from .worker import blocking
 
+    blocking.disable()
     if _commands:
         bpy.utils.unregister_cli_command(_commands.pop())
     ui.unregister()

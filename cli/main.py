@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..engine.errors import HandfulError
+from ..engine.libraries import loading_libraries
 from . import animate, batch, evaluate, fetch, grasps, reconstruct, train
 from .console import reserve_stdout
 
@@ -61,7 +62,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed
     with reserve_stdout(arguments.verbose) as stdout:
         try:
-            result = _run(arguments)
+            with loading_libraries():
+                result = _run(arguments)
         except HandfulError as error:
             if arguments.json:
                 print(json.dumps({"error": str(error)}), file=stdout)
@@ -76,6 +78,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> dict[str, Any]:
+    if "bpy" in sys.modules and COMMANDS[arguments.command] in (animate, grasps, reconstruct):
+        from ..addon.worker import blocking
+
+        blocking.warm()
     if arguments.command == "train" and arguments.scheduler:
         from .batch.cluster import training_on
 

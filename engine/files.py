@@ -13,6 +13,7 @@ from typing import Any
 from uuid import uuid4
 
 from .errors import HandfulError
+from .libraries import loading_libraries
 
 PathLike = str | os.PathLike[str]
 IN_USE = (5, 32)  # Windows' codes for a file that another program has open
@@ -26,7 +27,8 @@ def reading(path: Path, kind: str) -> Iterator[None]:
     if not path.is_file():
         raise HandfulError(f"There is no file at {path}.")
     try:
-        yield
+        with loading_libraries():
+            yield
     except HandfulError:
         raise
     except PermissionError as error:

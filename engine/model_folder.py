@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from .errors import HandfulError
 from .files import reading
+from .libraries import LibraryError, loading_libraries
 
 ASSETS = Path(__file__).parents[1] / "assets"
 
@@ -37,6 +38,9 @@ def _loaded(description: Path, formats: range, build: Any, exported: Hashable) -
         if facts["format"] not in formats:
             raise HandfulError(f"The models in {folder} are for another version of Handful, so train them again.")
     try:
-        return build(folder, facts)
+        with loading_libraries():
+            return build(folder, facts)
+    except LibraryError:
+        raise
     except Exception as error:  # onnxruntime has a type of its own for each way that a file can be wrong
         raise HandfulError(f"A file of the models in {folder} is missing or damaged, so export them again.") from error

@@ -1,4 +1,4 @@
-"""The slow work on a photo, which the worker does for a button and Blender does for a script. It needs no bpy."""
+"""The slow work on a photo. It needs no bpy, so the worker can do it."""
 
 from __future__ import annotations
 

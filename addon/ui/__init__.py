@@ -24,6 +24,7 @@ from . import (
     transfer,
     waiting,
 )
+from .reporting import report_failed_imports
 from .wait import WAIT
 
 ANIMATION = (settings, animate, takes, stage, panel)
@@ -33,6 +34,8 @@ CLASSES = tuple(
     for module in (preferences, waiting, *ANIMATION, transfer, grasps, *PHOTOS, export, mano)
     for cls in module.CLASSES
 )
+for operator in (cls for cls in CLASSES if hasattr(cls, "execute")):
+    report_failed_imports(operator)
 
 
 def register() -> None:

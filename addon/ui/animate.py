@@ -1,4 +1,4 @@
-"""Generate and Another Take. From a script they block; from a button the worker runs them."""
+"""Generate and Another Take. The worker runs them: a script waits for it, and a button does not."""
 
 # mypy: disable-error-code="valid-type"
 
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
+from ..worker import blocking
 from ..worker.client import WORKER
 from . import polls
 from .preferences import TAKES_RELATIVE, chosen_mano, models_folder
@@ -44,6 +45,7 @@ class ClipOperator(SceneOperator):
     def prepare(self, context: bpy.types.Context) -> "Job": ...
 
     def execute(self, context: bpy.types.Context) -> set[str]:
+        blocking.warm()
         from ..generate import run
 
         with reporting(self):

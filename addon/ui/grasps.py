@@ -1,4 +1,4 @@
-"""Find Grasps. From a script it blocks; from a button the worker runs it."""
+"""Find Grasps. The worker runs it: a script waits for it, and a button does not."""
 
 # mypy: disable-error-code="valid-type"
 
@@ -8,6 +8,7 @@ import bpy
 
 from ...engine.reference.request import GraspRequest
 from ..grasps import record
+from ..worker import blocking
 from ..worker.client import WORKER
 from . import grasp_panel, grasp_result, polls, snap
 from .grasp_settings import STAGE_FIELDS, GraspProperties, HandfulGraspSettings
@@ -35,6 +36,7 @@ class HANDFUL_OT_grasps(GraspProperties, SceneOperator):
         return polls.unless(cls, polls.busy(), polls.no_prop(context))
 
     def execute(self, context: bpy.types.Context) -> set[str]:
+        blocking.warm()
         from ...engine.reference.find import find_grasps
 
         with reporting(self):

@@ -1,4 +1,4 @@
-"""Reconstruct. From a script it blocks; from a button the worker runs it."""
+"""Reconstruct. The worker runs it: a script waits for it, and a button does not."""
 
 # mypy: disable-error-code="valid-type"
 
@@ -9,6 +9,7 @@ from bpy.props import StringProperty
 
 from ...engine.errors import HandfulError
 from ..photo import camera, record
+from ..worker import blocking
 from ..worker.client import WORKER
 from . import polls
 from .photo_settings import PhotoProperties, picture, read_job
@@ -48,6 +49,7 @@ class HANDFUL_OT_reconstruct(PhotoProperties, SceneOperator):
         return polls.unless(cls, polls.busy(), polls.no_photo(context))
 
     def execute(self, context: bpy.types.Context) -> set[str]:
+        blocking.warm()
         from ..photo.tasks import reconstruct
 
         with reporting(self):

@@ -1,54 +1,80 @@
-"""The worker's side. It has no bpy."""
+"""The worker's side. It has no bpy. It imports the engine only on demand, so that it can report a failed import."""
 
 from __future__ import annotations
 
+import faulthandler
+import inspect
 import json
+import os
 import shutil
 import sys
 import tempfile
 import threading
+import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any
 
-from ...engine.animate import animate, warm_up
 from ...engine.errors import HandfulError
-from ...engine.reference.find import find_grasps
-from ...engine.reference.snapping import snap_hand
+from ...engine.libraries import loading_libraries
+from .. import PACKAGE
 from .mailbox import CANNOT_REPLY, Mailbox
 
-ON_PROPS: dict[str, Callable[..., object]] = {"animate": animate, "grasps": find_grasps, "snap": snap_hand}
+if TYPE_CHECKING:
+    from ...engine.request import Progress
+
+GRACE = 5.0  # seconds in which a job may unwind once Blender has gone
+# The module and the name of each task's function, which takes a function for its progress last.
+TASKS = {
+    "animate": ("engine.animate", "animate"),
+    "grasps": ("engine.reference.find", "find_grasps"),
+    "snap": ("engine.reference.snapping", "snap_hand"),
+    "reconstruct": ("addon.photo.tasks", "reconstruct"),
+    "propose": ("addon.photo.tasks", "propose"),
+    "download": ("addon.photo.tasks", "download"),
+    "call": ("addon.worker.server", "call"),
+}
 
 
 def serve() -> None:
     """Each line of input names a folder that holds a job. The input ends when Blender does, even in a crash."""
+    faulthandler.enable(sys.stdout, all_threads=False)  # Blender reads there whether a library's import crashed
     folders: SimpleQueue[Path | None] = SimpleQueue()
-    orphaned, folder = threading.Event(), None
+    orphaned = threading.Event()
     threading.Thread(target=_listen, args=(folders, orphaned), daemon=True).start()
-    warm_up()
-    try:
-        for folder in iter(folders.get, None):
+    with suppress(Exception):  # the first job meets the same fault, and reports it
+        from ...engine.animate import warm_up
+
+        if folders.empty():
+            warm_up()
+    for folder in iter(folders.get, None):
+        try:
             _work(folder, orphaned)
-    finally:
-        if folder and orphaned.is_set():
-            shutil.rmtree(folder, ignore_errors=True)
+        finally:
+            if orphaned.is_set():
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def call(function: Callable[..., object], arguments: dict[str, Any], progress: Progress) -> object:
+    """The task for a function that is marked with `runs_networks`."""
+    takes_progress = "progress" in inspect.signature(function).parameters
+    return function(**arguments, progress=progress) if takes_progress else function(**arguments)
 
 
 def _listen(folders: SimpleQueue[Path | None], orphaned: threading.Event) -> None:
+    folder = None
     for line in sys.stdin:
-        folders.put(Path(json.loads(line)))
+        folders.put(folder := Path(json.loads(line)))
     orphaned.set()
     folders.put(None)
-
-
-def _function(task: str) -> Callable[..., object]:
-    """Each takes a function for its progress last. Those for photos are loaded only if they are wanted."""
-    if task in ON_PROPS:
-        return ON_PROPS[task]
-    from ..photo import tasks
-
-    return getattr(tasks, task)
+    time.sleep(GRACE)
+    if folder:
+        shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)
 
 
 def _work(folder: Path, orphaned: threading.Event) -> None:
@@ -63,12 +89,16 @@ def _work(folder: Path, orphaned: threading.Event) -> None:
 
     tempfile.tempdir = str(folder)  # so that Blender removes whatever a killed worker leaves
     try:
-        [(task, arguments)] = Mailbox(folder / "job").receive()
-        reply("result", _function(task)(*arguments, lambda share, doing: reply("progress", (float(share), doing))))
+        with loading_libraries():
+            [(task, arguments)] = Mailbox(folder / "job").receive()
+            module, name = TASKS[task]
+            function = getattr(import_module(f"{PACKAGE}.{module}"), name)
+            reply("result", function(*arguments, lambda share, doing: reply("progress", (float(share), doing))))
     except HandfulError as error:
-        reply("error", str(error))
+        reply("error", error)
     except OSError as error:
-        reply("error", f"Handful could not use its working files: {error}.")
+        reply("error", HandfulError(f"Handful could not use its working files: {error}."))
     except Exception as error:  # the worker outlives a fault, and the user must hear of it
         traceback.print_exc()
-        reply("error", f"Handful failed unexpectedly ({type(error).__name__}); the console has the details.")
+        name = type(error).__name__
+        reply("error", HandfulError(f"Handful failed unexpectedly ({name}); the console has the details."))

@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 from importlib.machinery import ModuleSpec
-from importlib.util import module_from_spec
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 
@@ -21,10 +21,13 @@ def main() -> None:
     module, *arguments = call or ["addon.worker.server"]
     # An extension is "bl_ext.<repository>.handful", and both sides must agree on that for their pickles.
     parts = package.split(".")
-    for depth in range(1, len(parts) + 1):
+    for depth in range(1, len(parts)):
         name = ".".join(parts[:depth])
         sys.modules[name] = module_from_spec(ModuleSpec(name, None, is_package=True))
-    sys.modules[package].__path__ = [str(Path(__file__).parents[2])]
+    spec = spec_from_file_location(package, Path(__file__).parents[2] / "__init__.py")
+    assert spec and spec.loader
+    sys.modules[package] = module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[package])
     importlib.import_module(f"{package}.{module}").serve(*arguments)
 
 

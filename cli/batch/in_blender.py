@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 import bpy
 
+from ...addon.worker.client import WORKER
 from .launch import launch
 
 GRACE = 5.0  # seconds in which a command may tidy up
@@ -44,6 +45,7 @@ def serve(scratch: str, arguments: list[str]) -> None:
     except Exception:
         traceback.print_exc()
         status = 1
+    WORKER.stop()
     sys.stdout.flush()
     sys.stderr.flush()
     shutil.rmtree(scratch, ignore_errors=True)

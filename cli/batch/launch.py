@@ -9,7 +9,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-START = Path(__file__).parents[2] / "addon" / "worker" / "start.py"
+from ...addon.worker.client import START, blender_program
+
 # The last two keep a Blender away from the user's own settings and extensions.
 SCRATCH_VARIABLES = ("TMPDIR", "TEMP", "TMP", "BLENDER_USER_RESOURCES", "BLENDER_USER_EXTENSIONS")
 THREAD_VARIABLES = (
@@ -33,19 +34,15 @@ def tell(process: subprocess.Popen, message: Any) -> None:
     process.stdin.flush()
 
 
-def _blender() -> str:
-    """The running Blender's program, which is needed since its own Python has no bpy. Empty outside Blender."""
-    return sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
-
-
 def _command(one_thread: bool) -> list[str]:
-    if not _blender():
+    """Blender's own Python has no bpy, so from a Blender this is another Blender."""
+    if not blender_program():
         return [sys.executable, "-P", str(START)]
     script = ["--python-exit-code", "1", "--python", str(START)]
     # The script never returns. Naming a command only keeps Blender in the background, and quiet.
-    return [_blender(), "--factory-startup", "--threads", str(int(one_thread)), *script, "--command", "help"]
+    return [blender_program(), "--factory-startup", "--threads", str(int(one_thread)), *script, "--command", "help"]
 
 
 def _import_path() -> list[str]:
     """Without the folder that the bpy module adds as it loads, where another Python would find only half of bpy."""
-    return [str(entry) for entry in sys.path if _blender() or not Path(entry, "bpy", "utils").is_dir()]
+    return [str(entry) for entry in sys.path if blender_program() or not Path(entry, "bpy", "utils").is_dir()]

@@ -13,14 +13,13 @@ from contextlib import suppress
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol
 
+from ...addon.worker.client import APART
 from ...engine.files import discard_unfinished
 from .jobs import Job
 from .launch import launch, tell
 from .outcome import Outcome
 from .worker import REPLY
 
-# Out of reach of Ctrl-C, which is for the batch to handle: a session of its own, or on Windows a console.
-APART: dict[str, Any] = {"start_new_session": True, "creationflags": getattr(subprocess, "CREATE_NO_WINDOW", 0)}
 PIPED: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
 LONGEST_TIMEOUT = 20 * 24 * 3600.0  # seconds; a timer on Windows holds little more
 

@@ -19,6 +19,7 @@ from typing import Any
 
 from ...engine.errors import HandfulError
 from ...engine.files import discard_unfinished
+from ...engine.libraries import loading_libraries
 from ..console import reserve_stdout
 from .cells import COMMANDS, parser_of
 from .outcome import Outcome
@@ -58,9 +59,10 @@ def _perform(command: str, arguments: list[str], verbose: bool) -> Outcome:
     options = parser_of(command).parse_args(arguments)
     options.json, options.verbose = False, verbose
     try:
-        if options.preview and find_spec("bpy"):
-            _render_on_one_thread()
-        result = COMMANDS[command].run(options)
+        with loading_libraries():
+            if options.preview and find_spec("bpy"):
+                _render_on_one_thread()
+            result = COMMANDS[command].run(options)
     except HandfulError as error:
         return Outcome("failed", str(error))
     except Exception as error:  # one row's fault must not end the others

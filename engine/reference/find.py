@@ -20,6 +20,7 @@ from ..hand.skeleton import Side
 from ..language.read import describe
 from ..mesh import Subject
 from ..motion.taking import BULKY, ONE_HAND_BULK
+from ..offload import runs_networks
 from ..prop.scale import fitting_scale
 from ..request import HandChoice, Progress, Request
 from ..stage import Stage
@@ -39,6 +40,7 @@ SECOND_HAND = 3.0  # the price of two hands on a bulky prop that one might manag
 MOST_RESORTS = 3  # that are tried to make up the count
 
 
+@runs_networks
 def find_grasps(subject: Subject, request: GraspRequest, progress: Progress | None = None) -> GraspSet:
     """Distinct grasps that bear the prop's weight, the best first. The same subject and request give the same."""
     report, count, stage = progress or (lambda share, words: None), request.count, request.stage or Stage()
