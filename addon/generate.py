@@ -25,7 +25,7 @@ from .scene.prop import find_prop, selected_objects
 from .scene.request import complete
 from .scene.subject import SelectedFaces, read_subject
 from .scene.survey import Survey
-from .scene.units import at_frame
+from .scene.units import at_frame, current_frame, go_to_frame
 from .takes import history, store
 from .takes.record import Take
 
@@ -65,7 +65,7 @@ def prepare(
     if rigs := selection and posed_rigs(context, store.load(scene)):
         context.view_layer.update()
         order = replace(order, posed=Posed.on(selection[0], scene, read_grasp(scene, rigs), read_scale(scene, rigs[0])))
-    job = _read(context, selection, scene.frame_current, order)
+    job = _read(context, selection, current_frame(scene), order)
     return replace(job, posed=[rig.session_uid for rig in rigs or ()])
 
 
@@ -123,7 +123,7 @@ def _read(context: bpy.types.Context, selection: list[bpy.types.Object], start: 
         request = replace(request, path=path, seconds=None)
     with at_frame(context, start):
         if order.following:
-            scene.frame_set(start)  # the prop is where its keys say, even if the user has since nudged it
+            go_to_frame(scene, start)  # the prop is where its keys say, even if the user has since nudged it
         survey = Survey(context)
         loose = loose_pieces(survey, takes, start)
         prop = find_prop(survey, selection, loose)

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from ...engine.arrays import length, transform
 from ...engine.clip import HandTrack
 from ...engine.hand.skeleton import BONES
-from .. import names
+from ..scene.bones import pose_bones
 from .keyer import Keyer, values_at
 from .rotations import rotation_channels, rotation_path
 from .thinning import BODY_TOLERANCE, FINGER_TOLERANCE, HAND_LENGTH, Channels, Group
@@ -29,7 +29,7 @@ def key_hand(keyer: Keyer, rig: bpy.types.Object, track: HandTrack, unit: float)
 
 def hand_channels(rig: bpy.types.Object, track: HandTrack, unit: float, start: int) -> Channels:
     """They go on smoothly from the rig's pose at the frame `start`. `unit` is the metres in a Blender unit."""
-    bones = [rig.pose.bones[names.bone(track.model.side, name)] for name in BONES]
+    bones = list(pose_bones(rig).values())
     paths = [bone.path_from_id(rotation_path(bone.rotation_mode)) for bone in bones]
     previous = values_at(rig, paths, start)
     turns = Rotation.from_rotvec(track.pose.reshape(-1, 3)).as_matrix().reshape(-1, len(BONES), 3, 3)

@@ -15,7 +15,7 @@ from mathutils import Euler
 from ...engine.arrays import Array, length, transform
 from .. import names
 from ..curves import curves_of, is_endless
-from ..scene.units import metres_per_unit, world_matrices
+from ..scene.units import go_to_frame, metres_per_unit, world_matrices
 from .collection import add_object
 from .keyer import Keyer, keyed_after, values_at
 from .rotations import rotation_channels, rotation_path
@@ -106,7 +106,7 @@ def _parent_spaces(context: bpy.types.Context, obj: bpy.types.Object, start: int
         return np.array(obj.parent.matrix_world) @ np.array(obj.matrix_parent_inverse)
     spaces = []
     for frame in range(start, start + count):
-        context.scene.frame_set(frame)
+        go_to_frame(context.scene, frame)
         spaces.append(np.array(obj.matrix_world) @ np.linalg.inv(obj.matrix_basis))
     return np.array(spaces)
 

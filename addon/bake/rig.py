@@ -11,6 +11,7 @@ from ...engine.hand.model import HandModel
 from ...engine.hand.model_file import SAME_JOINTS
 from ...engine.hand.skeleton import BONES, PARENTS
 from .. import names
+from ..scene.bones import pose_bones
 from ..scene.hands import BETAS, is_whole, read_betas, read_scale
 from ..scene.units import metres_per_unit
 from .collection import add_object
@@ -23,7 +24,7 @@ def fits(scene: bpy.types.Scene, rig: bpy.types.Object, model: HandModel) -> boo
     same_hand = (rig[names.SIDE], rig[names.MODEL], read_betas(rig)) == (model.side, model.name, model.betas)
     if not (same_hand and is_whole(rig) and math.isclose(read_scale(scene, rig), model.scale, rel_tol=1e-4)):
         return False
-    heads = np.array([rig.data.bones[names.bone(model.side, name)].head_local for name in BONES]) / rig[names.SCALE]
+    heads = np.array([bone.bone.head_local for bone in pose_bones(rig).values()]) / rig[names.SCALE]
     return not model.betas or np.allclose(heads, model.joints / model.scale, atol=SAME_JOINTS)  # or another MANO file
 
 

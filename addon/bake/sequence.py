@@ -12,7 +12,7 @@ from ...engine.errors import HandfulError
 from ...engine.hand.sequence import Sequence
 from ..curves import action_of, play_copy
 from ..scene.linked import check_editable
-from ..scene.units import frame_rate, metres_per_unit
+from ..scene.units import current_frame, frame_rate, metres_per_unit, to_scene_frame
 from .hand_keys import hand_channels
 from .journal import Journal
 from .rig import add_rig
@@ -26,20 +26,20 @@ def bake_sequence(context: bpy.types.Context, name: str, sequence: Sequence) -> 
     scene, rigs = context.scene, []
     check_editable(scene)
     step = frame_rate(scene) / sequence.fps if sequence.fps else 1.0
-    frames = [scene.frame_current + step * hand.frames for hand in sequence.hands]
+    frames = [current_frame(scene) + step * hand.frames for hand in sequence.hands]
     if (end := math.ceil(max(each[-1] for each in frames) - 1e-6)) > LAST_FRAME:
         raise HandfulError(f"The sequence would end after frame {LAST_FRAME:,}, which is Blender's last.")
     with Journal() as journal:
         leave_edit_mode(context, journal)
         for hand, times in zip(sequence.hands, frames):
             rig = add_rig(context, journal, hand.track.model)
-            channels = hand_channels(rig, hand.track, metres_per_unit(scene), scene.frame_current)
+            channels = hand_channels(rig, hand.track, metres_per_unit(scene), current_frame(scene))
             holder = play_copy(rig, f"{rig.name}: {name}")
             journal.created(action_of(rig))
             for path, values in channels.items():
                 _key(holder, path, times, values)
             rigs.append(rig)
-    scene.frame_end = max(scene.frame_end, end)
+    scene.frame_end = max(scene.frame_end, to_scene_frame(scene, end))
     context.view_layer.update()
     return rigs
 

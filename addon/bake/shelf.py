@@ -9,6 +9,7 @@ import bpy
 from .. import names
 from ..character.floating import show_hands
 from ..curves import play
+from ..scene.units import to_scene_frame
 from ..takes import history, store
 from ..takes.record import Binding, Take
 from .journal import Journal
@@ -23,7 +24,7 @@ def present(scene: bpy.types.Scene, take: Take) -> None:
     for rig in take.rigs & take.keyed:
         rig[names.PROMPT], rig[names.SEED], rig[names.SOURCE] = take.prompt, take.seed, take.source
     _exchange_markers(scene, take.cut_markers, take.markers)
-    scene.frame_end = max(scene.frame_end, take.end)
+    scene.frame_end = max(scene.frame_end, to_scene_frame(scene, take.end))
 
 
 def set_aside(scene: bpy.types.Scene, take: Take) -> None:

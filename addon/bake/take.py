@@ -13,7 +13,7 @@ from ...engine.clip import Clip
 from .. import names
 from ..job import Job
 from ..scene.hands import usable_rigs
-from ..scene.units import at_frame, metres_per_unit, rescaled
+from ..scene.units import at_frame, current_frame, go_to_frame, metres_per_unit, rescaled, to_scene_frame
 from ..takes import history, store
 from ..takes.edits import is_edited
 from ..takes.record import Hold, Take
@@ -62,7 +62,7 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip) -> None:
     if replaced:
         shelf.set_aside(scene, replaced)
         take.created += [obj for obj in replaced.created if obj in take.keyed]
-        if scene.frame_end == max(replaced.scene_end, replaced.end):
+        if scene.frame_end == max(replaced.scene_end, to_scene_frame(scene, replaced.end)):
             scene.frame_end = take.scene_end = replaced.scene_end
     take.cut_markers = [(name, frame) for name, frame in cut.markers if frame > take.start] if cut else []
     shelf.present(scene, take)
@@ -188,9 +188,10 @@ def _key_prop(context: bpy.types.Context, keyer: Keyer, job: Job, clip: Clip, ob
             and take.resumes is None
         ):
             take.resumes = keyer.last_frame(take.bindings[-1].object) + 1
-            take.notes.append(f'"{objects[uid].name}" goes back to its own animation at frame {take.resumes}.')
-    if context.scene.frame_current != take.start:
-        context.scene.frame_set(take.start)
+            shown = to_scene_frame(context.scene, take.resumes)
+            take.notes.append(f'"{objects[uid].name}" goes back to its own animation at frame {shown}.')
+    if current_frame(context.scene) != take.start:
+        go_to_frame(context.scene, take.start)
 
 
 def _key_hands(context: bpy.types.Context, keyer: Keyer, clip: Clip, replaced: Take | None) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from ...engine.arrays import Array, rigid
 from ...engine.clip import Clip
 from .. import names
+from ..scene.bones import pose_bones
 from ..takes.record import Take
 from .journal import Journal
 from .thinning import Channels
@@ -33,7 +34,7 @@ def ties_of(take: Take, clip: Clip, obj: bpy.types.Object, unit: float) -> list[
     for track in clip.hands:
         side = track.model.side
         if (rig := take.hands[side]) and (holder == side).any():
-            rest = np.array(rig.data.bones[names.bone(side, "wrist")].matrix_local.to_3x3())
+            rest = np.array(pose_bones(rig)["wrist"].bone.matrix_local.to_3x3())
             turns = track.transforms()[:, 0, :3, :3] @ rest * rig.matrix_world.median_scale
             ties.append(Tie(rig, rigid(turns, track.wrist_position / unit), holder == side))
     return ties
@@ -65,6 +66,6 @@ def _constraint(journal: Journal, carrier: bpy.types.Object, rig: bpy.types.Obje
         return found
     constraint = carrier.constraints.new("CHILD_OF")
     journal.on_failure(lambda: carrier.constraints.remove(constraint))
-    constraint.name, constraint.target, constraint.subtarget = rig.name, rig, names.bone(rig[names.SIDE], "wrist")
+    constraint.name, constraint.target, constraint.subtarget = rig.name, rig, pose_bones(rig)["wrist"].name
     constraint.set_inverse_pending, constraint.influence = False, 0
     return constraint

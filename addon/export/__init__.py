@@ -14,7 +14,8 @@ import bpy
 
 from ...engine.errors import HandfulError
 from ...engine.formats import EXPORT_FORMATS, check_suffix
-from ..scene.units import at_frame
+from ..scene.rendered import as_rendered
+from ..scene.units import at_scene_frame
 from .contents import Frames, Objects, chosen_frames, chosen_objects
 from .drift import mend_drift
 from .replica import replicate
@@ -45,7 +46,7 @@ def export(context: bpy.types.Context, path: Path, objects: Objects = "HANDFUL",
             f"Frames {span[0]} to {span[-1]} are more than the limit of {MOST_FRAMES:,}, "
             "so shorten the scene's range and export that."
         )
-    with at_frame(context, span[0]), Scratch(context, span) as scratch:
+    with as_rendered(context, originals), at_scene_frame(context, span[0]), Scratch(context, span) as scratch:
         samples = sample(context, originals, span)
         copies = replicate(context, scratch, samples)
         notes += mend_drift(context, scratch, samples, copies)

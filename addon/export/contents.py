@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import Literal
 
@@ -15,6 +16,7 @@ from ..curves import action_of
 from ..grasps import record as grasps
 from ..scene.prop import is_shown
 from ..scene.survey import has_geometry
+from ..scene.units import time_stretch
 from ..takes import history, store
 
 Objects = Literal["HANDFUL", "SELECTED", "SCENE"]
@@ -65,11 +67,13 @@ def with_belongings(context: bpy.types.Context, objects: Iterable[bpy.types.Obje
 
 def armature_of(obj: bpy.types.Object) -> bpy.types.Object | None:
     modifiers = obj.modifiers if obj.type == "MESH" else ()
-    return next((m.object for m in modifiers if m.type == "ARMATURE" and m.show_viewport and m.object), None)
+    return next((m.object for m in modifiers if m.type == "ARMATURE" and m.show_render and m.object), None)
 
 
 def chosen_frames(scene: bpy.types.Scene, objects: list[bpy.types.Object], choice: Frames) -> range:
-    ends = _clip_ends(scene, objects) if choice == "CLIPS" else []
+    """In scene frames."""
+    stretched = [end * time_stretch(scene) for end in _clip_ends(scene, objects)] if choice == "CLIPS" else []
+    ends = [math.floor(min(stretched)), math.ceil(max(stretched))] if stretched else []
     if not ends:
         moves = choice == "SCENE" or (choice == "CLIPS" and any(map(_is_animated, objects)))
         ends = [scene.frame_start, scene.frame_end] if moves else [scene.frame_current]

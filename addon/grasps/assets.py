@@ -10,6 +10,8 @@ from .. import names
 from ..bake.journal import Journal
 from ..bake.rotations import rotation_path
 from ..curves import action_of, play_copy
+from ..scene.bones import pose_bones
+from ..scene.hands import check_whole
 from . import record
 from .pictures import booth
 
@@ -46,12 +48,9 @@ def save_poses(
 
 def _pose_action(rig: bpy.types.Object, name: str, with_wrist: bool) -> bpy.types.Action:
     """One key on each channel. The wrist's are for a rig at the world's origin."""
-    wrist = rig.pose.bones[names.bone(rig[names.SIDE], "wrist")]
-    values = {
-        (bone, path): getattr(bone, path)
-        for bone in wrist.children_recursive
-        for path in [rotation_path(bone.rotation_mode)]
-    }
+    check_whole(rig)
+    wrist, *fingers = pose_bones(rig).values()
+    values = {(bone, path): getattr(bone, path) for bone in fingers for path in [rotation_path(bone.rotation_mode)]}
     if with_wrist:
         placed, rest = rig.matrix_world @ wrist.matrix, wrist.bone.matrix_local
         values[wrist, "location"] = placed.translation - rest.translation

@@ -18,6 +18,7 @@ from ..scene.prop import Prop, find_prop, selected_objects
 from ..scene.subject import SelectedFaces, read_subject
 from ..scene.surroundings import read_surroundings
 from ..scene.survey import Survey
+from ..scene.units import current_frame
 from ..takes import store
 
 
@@ -54,4 +55,4 @@ def prepare(context: bpy.types.Context, request: GraspRequest, faces: SelectedFa
 
 
 def prop_of(context: bpy.types.Context, survey: Survey, selection: list[bpy.types.Object]) -> Prop:
-    return find_prop(survey, selection, loose_pieces(survey, store.load(context.scene), context.scene.frame_current))
+    return find_prop(survey, selection, loose_pieces(survey, store.load(context.scene), current_frame(context.scene)))

@@ -17,7 +17,9 @@ from ..preview.camera import View, aim_from
 from ..preview.encode import render_scene
 from ..preview.pictures import grid
 from ..preview.studio import UNPAINTED, light, plain_material
+from ..scene.bones import pose_bones
 from ..scene.hands import read_pose
+from ..scene.rendered import as_rendered
 from ..scene.units import metres_per_unit
 from . import contact, record
 
@@ -60,7 +62,7 @@ class Booth:
     def _directions(self, number: int, middle: Array) -> list[Array]:
         rig, *others = record.rigs(self.collection, number)
         wrist = read_pose(self.context.scene, rig)[1]
-        knuckle = rig.matrix_world @ rig.pose.bones[names.bone(rig[names.SIDE], "middle1")].head
+        knuckle = rig.matrix_world @ pose_bones(rig)["middle1"].head
         back = 3 * wrist - 2 * np.array(knuckle) * metres_per_unit(self.context.scene) - middle
         heading, mirror = np.arctan2(back[0], -back[1]), 1 if rig[names.SIDE] == "right" else -1
         skew = 40 * len(others)  # two hands would hide each other
@@ -87,7 +89,7 @@ def booth(context: bpy.types.Context, collection: bpy.types.Collection, draft: b
     try:
         context.view_layer.update()
         scene = bpy.data.scenes.new("Handful Booth")
-        scene.frame_current = context.scene.frame_current
+        scene.frame_float = context.scene.frame_current_final
         light(scene, draft=draft)
         scene.display.shading.show_shadows = False
         yield Booth(
@@ -120,10 +122,11 @@ def _card(tiles: list[Array], captions: list[str], title: str) -> Array:
 
 
 def frozen(context: bpy.types.Context, obj: bpy.types.Object) -> bpy.types.Object:
-    """A copy of an object as it now looks."""
-    evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
-    copy = bpy.data.objects.new(obj.name, bpy.data.meshes.new_from_object(evaluated))
-    copy.matrix_world = evaluated.matrix_world
+    """A copy of an object as it would now render."""
+    with as_rendered(context, [obj]):
+        evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
+        copy = bpy.data.objects.new(obj.name, bpy.data.meshes.new_from_object(evaluated))
+        copy.matrix_world = evaluated.matrix_world
     return copy
 
 

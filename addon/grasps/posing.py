@@ -7,12 +7,12 @@ import bpy
 from ...engine.reference.grasp_set import PosedHand
 from ..bake.hand_keys import hand_channels
 from ..bake.keyer import set_values
-from ..scene.units import metres_per_unit
+from ..scene.units import current_frame, metres_per_unit
 
 
 def set_pose(scene: bpy.types.Scene, rig: bpy.types.Object, hand: PosedHand) -> list[str]:
     """Pose the bones, with no keys. Returns the data paths that were set."""
-    channels = hand_channels(rig, hand.track, metres_per_unit(scene), scene.frame_current)
+    channels = hand_channels(rig, hand.track, metres_per_unit(scene), current_frame(scene))
     set_values(rig, {path: values[0] for path, values in channels.items()})
     return list(channels)
 
@@ -28,5 +28,9 @@ def auto_key(context: bpy.types.Context, rig: bpy.types.Object, paths: list[str]
         "INSERTKEY_CYCLE_AWARE": tools.use_keyframe_cycle_aware,
     }
     options, kind = {name for name, is_on in switches.items() if is_on}, tools.keyframe_type
-    keyed = [rig.keyframe_insert(path, group=path.split('"')[1], options=options, keytype=kind) for path in paths]
+    frame = context.scene.frame_current_final
+    keyed = [
+        rig.keyframe_insert(path, frame=frame, group=path.split('"')[1], options=options, keytype=kind)
+        for path in paths
+    ]
     return any(keyed)

@@ -19,13 +19,14 @@ from .. import names
 from ..bake.journal import Journal
 from ..bake.workshop import leave_edit_mode
 from ..curves import curves_of
+from ..scene.bones import pose_bones
 from ..scene.geometry import read_meshes
-from ..scene.hands import is_whole, mano_of, read_betas, read_pose, read_scale
+from ..scene.hands import check_whole, is_whole, mano_of, read_betas, read_pose, read_scale
 from ..scene.prop import Prop, is_shown, selected_objects
 from ..scene.subject import SelectedFaces, read_subject
 from ..scene.surroundings import read_surroundings
 from ..scene.survey import Survey, diagonal, has_geometry
-from ..scene.units import metres_per_unit
+from ..scene.units import current_frame, metres_per_unit
 from ..takes import history, store
 from . import contact, record
 from .job import prop_of
@@ -42,7 +43,7 @@ class SnapJob:
     subject: Subject
     request: SnapRequest
     rig: int  # its `session_uid`
-    frame: int
+    frame: int  # a scene frame
 
 
 def prepare(
@@ -108,8 +109,7 @@ def _chosen_rig(context: bpy.types.Context, survey: Survey, selection: list[bpy.
 
 
 def _check(rig: bpy.types.Object) -> None:
-    if not is_whole(rig):
-        raise HandfulError(f'"{rig.name}" has lost some of its bones, so add another hand.')
+    check_whole(rig)
     if rig.library:
         raise HandfulError(f'"{rig.name}" is linked from another file, so make a library override of it.')
     if rig.mode == "EDIT" or rig.data.pose_position == "REST":
@@ -123,7 +123,7 @@ def _check(rig: bpy.types.Object) -> None:
 
 def _palm(rig: bpy.types.Object) -> Array:
     """In Blender units."""
-    knuckle, thumb = (rig.pose.bones[names.bone(rig[names.SIDE], name)] for name in ("middle2", "thumb3"))
+    knuckle, thumb = (pose_bones(rig)[name] for name in ("middle2", "thumb3"))
     return np.array(rig.matrix_world @ ((knuckle.head + thumb.head) / 2))
 
 
@@ -146,7 +146,7 @@ def _nearest_object(context: bpy.types.Context, survey: Survey, rig: bpy.types.O
 def _table(context: bpy.types.Context, prop: Prop, subject: Subject) -> float | None:
     """Level with the prop's lowest point, unless a take has lifted it off one."""
     scene = context.scene
-    take = history.continued(store.load(scene), prop.roots, scene.frame_current)
+    take = history.continued(store.load(scene), prop.roots, current_frame(scene))
     lowest = float(subject.whole.vertices[:, 2].min())
     if take and take.moves(prop.roots):
         return None if take.table_height is None else min(take.table_height, lowest)

@@ -21,7 +21,7 @@ from ..bake.rig import add_rig
 from ..bake.workshop import leave_edit_mode
 from ..scene.linked import check_editable
 from ..scene.survey import Survey, has_geometry
-from ..scene.units import metres_per_unit, rescaled
+from ..scene.units import current_frame, metres_per_unit, rescaled
 from . import record
 from .camera import has_no_shot, new_camera, render_through
 from .shapes import new_cloud, new_mesh
@@ -48,7 +48,7 @@ def bake(context: bpy.types.Context, result: Reconstruction) -> bpy.types.Collec
         rig = add_rig(context, journal, result.hand, collection)
         for number, (solid, *shapes) in reversed(list(enumerate(zip(solids, meshes, clouds), 1))):
             mesh.data, cloud.data = shapes
-            channels = hand_channels(rig, hand_track(result, solid), unit, scene.frame_current)
+            channels = hand_channels(rig, hand_track(result, solid), unit, current_frame(scene))
             set_values(rig, {path: values[0] for path, values in channels.items()})
             for obj in (mesh, cloud, rig):
                 record.remember(obj, number)

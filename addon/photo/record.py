@@ -14,6 +14,7 @@ from mathutils import Matrix
 
 from ...engine.errors import HandfulError
 from .. import names
+from ..scene.bones import bone_names, given_names
 
 VERSION = 1
 
@@ -85,10 +86,16 @@ def show(collection: bpy.types.Collection, number: int) -> None:
 
 
 def _pose(rig: bpy.types.Object) -> dict[str, list[list[float]]]:
-    return {bone.name: [list(row) for row in bone.matrix_basis] for bone in rig.pose.bones}
+    return {name: [list(row) for row in bone.matrix_basis] for name, bone in _bones(rig).items()}
 
 
 def _set_pose(rig: bpy.types.Object, pose: dict[str, list[list[float]]]) -> None:
-    for bone in rig.pose.bones:
-        if bone.name in pose:
-            bone.matrix_basis = Matrix(pose[bone.name])
+    for name, bone in _bones(rig).items():
+        if name in pose:
+            bone.matrix_basis = Matrix(pose[name])
+
+
+def _bones(rig: bpy.types.Object) -> dict[str, bpy.types.PoseBone]:
+    """By the names that Handful gave them, and the user's own bones by theirs."""
+    given = dict(zip(bone_names(rig).values(), given_names(rig)))
+    return {given.get(bone.name, bone.name): bone for bone in rig.pose.bones}

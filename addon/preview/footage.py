@@ -15,6 +15,7 @@ from ..export.contents import armature_of, chosen_frames, handiwork, with_belong
 from ..scene.geometry import read_meshes
 from ..scene.performer import remembered_performer
 from ..scene.prop import is_shown, selected_objects
+from ..scene.rendered import as_rendered
 from ..scene.survey import gap, has_geometry
 from ..scene.units import metres_per_unit
 from ..takes import history, store
@@ -49,9 +50,10 @@ def read_footage(context: bpy.types.Context) -> Footage:
     performer = next(filter(None, map(remembered_performer, takes)), None)
 
     rows = []
-    for frame in frames:
-        scene.frame_set(frame)
-        rows.append([_points(context, props), _points(context, hands), _points(context, bodies, 10 * POINTS)])
+    with as_rendered(context, [*props, *hands, *bodies]):  # once, and not at each frame
+        for frame in frames:
+            scene.frame_set(frame)
+            rows.append([_points(context, props), _points(context, hands), _points(context, bodies, 10 * POINTS)])
     if not all(len(prop) + len(skin) for prop, skin, _ in rows):
         raise HandfulError("There is nothing to look at yet, so generate a clip or select a mesh.")
     rest = rows[0][0] if len(rows[0][0]) else rows[0][1]

@@ -14,7 +14,7 @@ from ..bake.collection import add_collection, add_object
 from ..bake.journal import Journal
 from ..curves import action_of
 from ..scene.linked import check_editable
-from ..scene.units import at_frame, metres_per_unit
+from ..scene.units import at_scene_frame, metres_per_unit
 from .camera import LENS_MM, View, face, fit
 from .footage import Footage, read_footage
 from .furniture import Quads, furniture
@@ -30,7 +30,7 @@ def set_up(context: bpy.types.Context) -> list[str]:
     """Add what is missing, and fit all of it to the shot. Returns notes for the user."""
     scene = context.scene
     check_editable(scene)
-    with at_frame(context, scene.frame_current):
+    with at_scene_frame(context, scene.frame_current):
         footage = read_footage(context)
         pieces = furniture(context, footage)
     with Journal() as journal:

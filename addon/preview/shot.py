@@ -13,7 +13,7 @@ from ...engine.arrays import Array, length, transform
 from ...engine.clip import Clip
 from ...engine.hand.skinning import blend, bone_ends, skinning_basis
 from ..scene.geometry import read_meshes
-from ..scene.units import at_frame, metres_per_unit
+from ..scene.units import at_frame, go_to_frame, metres_per_unit
 
 PROP_POINTS = 1000  # enough to frame it
 SKIN_STEP = 8
@@ -27,7 +27,7 @@ class Shot:
     scene: bpy.types.Scene
     clip: Clip
     props: Sequence[bpy.types.Object]  # the objects whose surfaces make up the prop
-    first_frame: int = 1  # the scene's frame at which the clip starts
+    first_frame: int = 1  # the frame of keys at which the clip starts
 
     @property
     def units_per_metre(self) -> float:
@@ -43,7 +43,7 @@ class Shot:
         return FINGER_RADIUS * self.clip.hands[0].model.scale * self.units_per_metre
 
     def show(self, frame: int) -> None:
-        self.scene.frame_set(self.first_frame + frame)
+        go_to_frame(self.scene, self.first_frame + frame)
 
     @cached_property
     def joints(self) -> Array:

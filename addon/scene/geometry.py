@@ -1,4 +1,4 @@
-"""Objects' surfaces as the viewport shows them: after modifiers, with their instances, in world space."""
+"""Objects' surfaces as a render shows them: after modifiers, with their instances, in world space."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from ...engine.arrays import Array, transform
 from ...engine.mesh import Mesh
+from .rendered import as_rendered
 from .survey import GEOMETRY_TYPES
 from .units import metres_per_unit
 
@@ -25,7 +26,15 @@ def read_meshes(
     context: bpy.types.Context, objects: list[bpy.types.Object], mark: Marker = unmarked
 ) -> dict[bpy.types.Object, Mesh]:
     """A mesh, in metres, for each object that has faces."""
-    depsgraph = context.evaluated_depsgraph_get()
+    with as_rendered(context, objects):
+        patches = _read_patches(context.evaluated_depsgraph_get(), objects, mark)
+    unit = metres_per_unit(context.scene)
+    return {obj: _join(obj.name, found, unit) for obj, found in patches.items() if found}
+
+
+def _read_patches(
+    depsgraph: bpy.types.Depsgraph, objects: list[bpy.types.Object], mark: Marker
+) -> dict[bpy.types.Object, list[Patch]]:
     patches: dict[bpy.types.Object, list[Patch]] = {obj: [] for obj in objects}
     instancers = {obj for obj in objects if obj.is_instancer or any(m.type == "NODES" for m in obj.modifiers)}
     for obj in objects:
@@ -36,8 +45,7 @@ def read_meshes(
     for instance in depsgraph.object_instances if instancers else ():
         if instance.is_instance and instance.parent.original in instancers and instance.object.type == "MESH":
             patches[instance.parent.original] += _read(instance.object, np.array(instance.matrix_world), mark)
-    unit = metres_per_unit(context.scene)
-    return {obj: _join(obj.name, found, unit) for obj, found in patches.items() if found}
+    return patches
 
 
 def _read(evaluated: bpy.types.Object, matrix: Array, mark: Marker) -> list[Patch]:

@@ -15,7 +15,7 @@ from ...engine.request import HandPose
 from .. import names
 from ..takes.record import Hold, Take
 from .hands import is_whole, read_pose, usable_rigs
-from .units import at_frame, metres_per_unit, rescaled, world_matrices
+from .units import at_frame, go_to_frame, metres_per_unit, rescaled, world_matrices
 
 SHARING = 0.8  # of the prop's travel in the main grasp, for which another hand must hold it too to be part of that
 
@@ -91,7 +91,7 @@ def take_grasp(context: bpy.types.Context, take: Take, obj: bpy.types.Object) ->
             if gone(max(h.first, main.first), min(h.last, main.last)) >= SHARING * gone(main.first, main.last)
         ]
         frame = max(hold.first for hold in shared)
-        scene.frame_set(frame)
+        go_to_frame(scene, frame)
         back = rescaled(matrices[0] @ np.linalg.inv(matrices[frame - take.start]), metres_per_unit(scene))
         return tuple(carried(hand, back) for hand in read_grasp(scene, [rigs[hold.side] for hold in shared]))
 

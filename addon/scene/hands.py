@@ -8,21 +8,44 @@ import bpy
 import numpy as np
 from mathutils import Quaternion
 
-from ...engine.arrays import Array
+from ...engine.arrays import Array, length
 from ...engine.errors import HandfulError
 from ...engine.hand.choice import Mano, ManoChoice, as_mano
-from ...engine.hand.skeleton import BONES, PARENTS, Side
+from ...engine.hand.model import bundled_hand
+from ...engine.hand.skeleton import PARENTS, Side
 from .. import names
 from ..takes.record import Take
+from .bones import bone_names, pose_bones
 from .units import metres_per_unit
 
 BETAS = "handful_betas"  # on each rig of MANO's
 FLESH = 0.04  # metres: the most that a real hand's skin stands off from its bones
+MOVED_JOINT = 0.005  # metres, for a real hand: a joint that has moved further takes its finger off the prop
 
 
 def is_whole(rig: bpy.types.Object) -> bool:
     """Whether a rig still has the bones that it was made with."""
-    return all(names.bone(rig[names.SIDE], name) in rig.data.bones for name in BONES)
+    return bool(bone_names(rig))
+
+
+def check_whole(rig: bpy.types.Object) -> None:
+    """Refuse a rig on which a pose would no longer give the hand that was solved for."""
+    if not is_whole(rig):
+        raise HandfulError(f'"{rig.name}" has lost some of its bones, so undo that or use another hand.')
+    if not has_rest_pose(rig):
+        raise HandfulError(
+            f'The rest pose of "{rig.name}" was changed, in Edit Mode or by applying a transform, '
+            "so undo that or use another hand."
+        )
+
+
+def has_rest_pose(rig: bpy.types.Object) -> bool:
+    """Whether the joints of a whole rig are where they were made. True of MANO's, whose model may not be at hand."""
+    if read_betas(rig):
+        return True
+    heads = np.array([bone.bone.head_local for bone in pose_bones(rig).values()]) / rig[names.SCALE]
+    joints = bundled_hand(rig[names.SIDE]).joints
+    return bool(length(heads - heads[0] - (joints - joints[0])).max() <= MOVED_JOINT)
 
 
 def usable_rigs(scene: bpy.types.Scene, take: Take) -> dict[Side, bpy.types.Object]:
@@ -59,7 +82,7 @@ def read_lowest(scene: bpy.types.Scene, rig: bpy.types.Object) -> float:
 
 def read_pose(scene: bpy.types.Scene, rig: bpy.types.Object) -> tuple[Array, Array]:
     """The (16, 3) pose and (3,) wrist position at the current frame, as in HandTrack."""
-    bones = [rig.pose.bones[names.bone(rig[names.SIDE], name)] for name in BONES]
+    bones = list(pose_bones(rig).values())
     turns = [(rig.matrix_world @ bone.matrix @ bone.bone.matrix_local.inverted()).to_quaternion() for bone in bones]
     relative = [turns[0], *(turns[parent].inverted() @ turn for parent, turn in zip(PARENTS[1:], turns[1:]))]
     wrist = np.array(rig.matrix_world @ bones[0].head) * metres_per_unit(scene)

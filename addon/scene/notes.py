@@ -16,6 +16,7 @@ from .hands import usable_rigs
 from .prop import ATTACHED_GAP, SUPPORT_HEIGHT, Prop, is_shown
 from .subject import SelectedFaces
 from .survey import Survey, diagonal, has_geometry
+from .units import current_frame, time_stretch
 
 
 def scene_notes(
@@ -31,9 +32,11 @@ def scene_notes(
         yield f'"{riders[0].name}" seems to be on "{prop.name}", but stays behind unless you select it too.'
     if request.stage.performer and request.stage.performer.name:
         yield f'"{request.stage.performer.name}" is the performer, so press Transfer to put the clip on it.'
-    previous = history.continued(takes, prop.roots, scene.frame_current)
+    previous = history.continued(takes, prop.roots, current_frame(scene))
     if previous and usable_rigs(scene, previous) and not request.starts:
         yield f'The earlier hands are the wrong size for "{prop.name}", so it has new ones.'
+    if (stretch := time_stretch(scene)) != 1:
+        yield f"Time Stretching plays the clip at {float(1 / stretch):.0%} speed, as it does all of the scene's keys."
 
 
 def mark_notes(subject: Subject, faces: SelectedFaces) -> Iterator[str]:

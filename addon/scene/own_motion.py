@@ -15,7 +15,7 @@ from ...engine.validate import LONGEST_SECONDS
 from ..curves import curves_of
 from ..takes import history
 from ..takes.record import Take
-from .units import at_frame, frame_rate, metres_per_unit, world_matrices
+from .units import at_frame, frame_rate, metres_per_unit, to_key_frame, to_scene_frame, world_matrices
 
 LEAD_SECONDS = 1.2  # that the hands get to reach, where the playhead leaves them too little or far too much
 
@@ -27,29 +27,38 @@ class Following:
     take: int | None = None
     release: int | None = None
 
+    def in_key_frames(self, scene: bpy.types.Scene) -> Following:
+        return Following(
+            *(frame if frame is None else to_key_frame(scene, frame) for frame in (self.take, self.release))
+        )
+
 
 def own_path(
     context: bpy.types.Context, obj: bpy.types.Object, takes: list[Take], playhead: int, wanted: Following
 ) -> tuple[int, PropPath]:
     """The clip's first frame, and the path from there."""
     scene, fps = context.scene, frame_rate(context.scene)
+    asked, wanted = wanted, wanted.in_key_frames(scene)
     first = playhead if wanted.take is None else wanted.take
+    shown = to_scene_frame(scene, first)
     if wanted.release is not None and wanted.release <= first:
         raise HandfulError(
-            f"The hand takes the prop at frame {first} or later, so it cannot let go at {wanted.release}."
+            f"The hand takes the prop at frame {shown} or later, so it cannot let go at {asked.release}."
         )
     keyed = max((int(curve.range()[1]) + 1 for curve in curves_of(obj)), default=first)
-    last = max(scene.frame_end, keyed, first) + 1 if wanted.release is None else wanted.release
+    last = max(to_key_frame(scene, scene.frame_end), keyed, first) + 1 if wanted.release is None else wanted.release
     if last - first > LONGEST_SECONDS * fps:
         raise HandfulError(
-            f"Frames {first} to {last} are over the limit of {LONGEST_SECONDS:.0f} seconds, so let go sooner."
+            f"Frames {shown} to {to_scene_frame(scene, last)} are over the limit of {LONGEST_SECONDS:.0f} seconds, "
+            "so let go sooner."
         )
     early, late = min(playhead, first) - round(LEAD_SECONDS * fps), last + int(np.ceil(RELEASE_SECONDS * fps)) + 3
     early = max(early, first - round(LONGEST_SECONDS * fps / 2))
     matrices = _matrices(context, obj, early, late)
     take, release = _hold(obj, matrices[first - early : last - early + 1], first, wanted, fps)
 
-    free = max((other.end for other in history.in_shot(takes) if other.end <= take), default=scene.frame_start)
+    ends = [other.end for other in history.in_shot(takes) if other.end <= take]
+    free = max(ends, default=to_key_frame(scene, scene.frame_start))
     start = playhead if early <= playhead <= take - 2 * QUICKEST_REACH * fps else take - round(LEAD_SECONDS * fps)
     start = min(max(start, min(free, playhead)), take)
     end = _last_moving(matrices, early, take, last) if release is None else release + np.ceil(RELEASE_SECONDS * fps)
@@ -65,7 +74,8 @@ def _hold(obj: bpy.types.Object, matrices: Array, first: int, wanted: Following,
         return wanted.take, wanted.release
     if np.allclose(matrices, matrices[0], atol=1e-6):
         if wanted.take is None:
-            raise HandfulError(f'"{obj.name}" does not move after frame {first}, so key it or go to an earlier frame.')
+            shown = to_scene_frame(bpy.context.scene, first)
+            raise HandfulError(f'"{obj.name}" does not move after frame {shown}, so key it or go to an earlier frame.')
         return wanted.take, None
     corners = transform(matrices[0], np.array(obj.bound_box))
     take, release = moving_hold(matrices @ np.linalg.inv(matrices[0]), corners, fps)

@@ -36,5 +36,5 @@ def _changes(obj: bpy.types.Object, scene: bpy.types.Scene) -> Iterator[tuple[st
                 value = obj.path_resolve(curve.data_path)[curve.array_index]
             except (ValueError, IndexError):  # of a bone that is gone
                 continue
-            if abs(value - curve.evaluate(scene.frame_float)) > 1e-6 * (1 + abs(value)):
+            if abs(value - curve.evaluate(scene.frame_current_final)) > 1e-6 * (1 + abs(value)):
                 yield curve.data_path, curve.array_index, value
