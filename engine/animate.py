@@ -18,6 +18,7 @@ from .mesh import Subject
 from .motion.actions import ACTIONS
 from .motion.learned.models import load_models
 from .motion.learned.scope import Unlearned
+from .offload import runs_networks
 from .prop.scale import fitting_scale
 from .request import Progress, Request
 from .validate import validate_request, validate_subject
@@ -27,6 +28,7 @@ ATTEMPTS, LEARNED_ATTEMPTS = 10, 4  # the second is how often the learned source
 DEAD_ENDS = 6  # of one kind, after which another try is a waste of the user's time
 
 
+@runs_networks
 def animate(subject: Subject, request: Request, progress: Progress | None = None) -> Clip:
     """A clip that passes the check. The same subject and request always give the same clip."""
     report = progress or (lambda share, words: None)

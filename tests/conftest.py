@@ -8,6 +8,10 @@ from pathlib import Path
 import pytest
 
 import handful
+from handful.engine.sessions import without_telemetry
+
+with without_telemetry():
+    import onnxruntime  # noqa: F401  (with it imported, operators run networks in this process and start no worker)
 
 EXIT_STATUSES = []
 
