@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -84,6 +85,17 @@ def link_installed(name, site_packages):
             link_installed(requirement.name, site_packages)
 
 
+def blender_file(name):
+    package = distribution("bpy")
+    return str(next(package.locate_file(file) for file in package.files if file.name == name))
+
+
+def published_wheel(name, system):
+    """A wheel that building the zips has fetched."""
+    file = next(file for file in LOCK[f"blender-{THIS_BLENDER}-{system}"] if file.startswith(f"{name}-"))
+    return ROOT / "build" / "wheels" / file
+
+
 @pytest.fixture(scope="module")
 def zips(tmp_path_factory):
     """The three zips for this Python."""
@@ -108,6 +120,7 @@ def repository(tmp_path_factory):
 def test_the_manifest_and_the_package_agree():
     manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text("utf-8"))
     assert (manifest["id"], manifest["version"]) == (PROJECT["name"], PROJECT["version"])
+    assert manifest["copyright"] and "write" in manifest["permissions"]["files"]
     assert set(LOCK) == {f"blender-{blenders}-{system}" for blenders in BLENDERS for system in SYSTEMS}
 
 
@@ -131,11 +144,41 @@ def test_the_checker_notices_a_missing_wheel_and_one_for_another_platform(zips, 
     assert "win_arm64.whl is not for this platform" in result.stdout
 
 
+def test_the_checker_refuses_the_wheels_as_they_are_published(zips, tmp_path):
+    published = tmp_path / zips["windows-x64"].name
+    with zipfile.ZipFile(zips["windows-x64"]) as ours, zipfile.ZipFile(published, "w") as archive:
+        archive.writestr("blender_manifest.toml", ours.read("blender_manifest.toml"))
+        for name in ("libigl", "pi_heif", "safetensors"):
+            archive.write(path := published_wheel(name, "windows-x64"), f"wheels/{path.name}")
+    report = subprocess.run([sys.executable, CHECKER, published], capture_output=True, text=True).stdout
+    assert re.search(r"igl/triangle/\S+ holds Shewchuk's Triangle", report)
+    assert re.search(r"igl/copyleft/tetgen/\S+ holds TetGen", report)
+    assert "bin/msvcp140.dll holds Microsoft's C++ runtime" in report
+    assert re.search(r"pi_heif\S+ has libraries under .data", report)
+    assert re.search(r"safetensors\S+ has an older Python's tag", report)
+
+
+def test_a_zip_carries_only_the_core_of_libigl_and_gives_way_to_another_extensions_whole_wheel(zips, tmp_path):
+    manager = runpy.run_path(blender_file("wheel_manager.py"))
+    with zipfile.ZipFile(zips["linux-x64"]) as archive:
+        ours = archive.extract(next(name for name in archive.namelist() if name.startswith("wheels/libigl")), tmp_path)
+    site = tmp_path / "local" / "site-packages"
+
+    def installed(*wheels):
+        folders = {"local_dir": str(site.parent), "local_dir_site_packages": str(site)}
+        handlers = {"error_fn": pytest.fail, "remove_error_fn": pytest.fail, "debug": False}
+        manager["apply_action"](wheel_list=[(wheel, [wheel]) for wheel in wheels], **folders, **handlers)
+        return {path.name.partition(".")[0] for path in (site / "igl").iterdir()}
+
+    assert installed(ours) == {"__init__", "pyigl_core"}
+    assert {path.name for path in site.glob("*/licenses/*")} == {"LICENSE.GPL", "LICENSE.MPL2"}
+    assert "copyleft" in installed(ours, str(published_wheel("libigl", "linux-x64")))
+    assert installed(ours) == {"__init__", "pyigl_core"}
+
+
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_blender_finds_a_zip_valid(zips, system, tmp_path):
-    package = distribution("bpy")
-    builder = next(package.locate_file(file) for file in package.files if file.name == "blender_ext.py")
-    call(sys.executable, builder, "validate", zips[system], folder=tmp_path)
+    call(sys.executable, blender_file("blender_ext.py"), "validate", zips[system], folder=tmp_path)
 
 
 @pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="runs the Linux zip")

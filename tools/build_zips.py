@@ -11,13 +11,12 @@ import argparse
 import hashlib
 import json
 import tomllib
-import zipfile
 from pathlib import Path
 
+from repack_wheels import archived, repacked
 from zip_targets import LOCK, MOST_BYTES, PYPROJECT, ROOT, TARGETS, Target, download
 
 WHEEL_CACHE = ROOT / "build" / "wheels"
-UNIX = 3  # a zip's code for the system that made it, whichever really did
 
 
 def sources() -> list[Path]:
@@ -42,9 +41,9 @@ def wheels(target: Target) -> list[Path]:
     return [WHEEL_CACHE / name for name in pins]
 
 
-def manifest(target: Target, wheel_paths: list[Path]) -> str:
+def manifest(target: Target, wheel_names: list[str]) -> str:
     added: dict[str, object] = {"platforms": [target.platform.name]}
-    added["wheels"] = [f"./wheels/{path.name}" for path in wheel_paths]
+    added["wheels"] = [f"./wheels/{name}" for name in wheel_names]
     if target.python.first_blender_without:
         added["blender_version_max"] = target.python.first_blender_without
     # First, because a key after a table's header would belong to that table.
@@ -53,18 +52,14 @@ def manifest(target: Target, wheel_paths: list[Path]) -> str:
 
 
 def build(target: Target, folder: Path) -> Path:
-    wheel_paths = wheels(target)
+    bundled = dict(repacked(path, target) for path in wheels(target))
     members = {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in sources()}
-    members["blender_manifest.toml"] = manifest(target, wheel_paths).encode()
-    members |= {f"wheels/{path.name}": path.read_bytes() for path in wheel_paths}
+    members["blender_manifest.toml"] = manifest(target, list(bundled)).encode()
+    members |= {f"wheels/{name}": contents for name, contents in bundled.items()}
     path = folder / f"handful-{PYPROJECT['project']['version']}-{target.name}.zip"
     unfinished = path.with_suffix(".part")
     folder.mkdir(parents=True, exist_ok=True)
-    with zipfile.ZipFile(unfinished, "w") as archive:
-        for name, contents in members.items():
-            entry = zipfile.ZipInfo(name)  # with no date, for the sake of repeatable bytes
-            entry.create_system, entry.external_attr = UNIX, 0o644 << 16
-            archive.writestr(entry, contents, zipfile.ZIP_STORED if name.endswith(".whl") else zipfile.ZIP_DEFLATED)
+    unfinished.write_bytes(archived(members))
     if unfinished.stat().st_size > MOST_BYTES:
         raise SystemExit(f"{unfinished} is over the limit of {MOST_BYTES / 1e6:.0f} MB.")
     return unfinished.replace(path)

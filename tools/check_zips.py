@@ -1,4 +1,4 @@
-"""Check zips for any platform, without running them: that each has every wheel it needs, and can be unpacked there.
+"""Check zips for any platform, without running them: that each has every wheel it needs, and no barred code.
 
     python tools/check_zips.py [ZIP ...]
 
@@ -18,6 +18,7 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
+from check_contents import content_faults
 from packaging import tags
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
@@ -52,6 +53,7 @@ def faults(path: Path) -> Iterator[str]:
         yield f"it and its manifest disagree on {', '.join(sorted(differing))}"
     yield from _name_faults(names, target)
     yield from _name_faults([name for wheel in wheels.values() for name in wheel.namelist()], target)
+    yield from (fault for file, wheel in wheels.items() for fault in content_faults(file, wheel))
     metadata = {name: _metadata(wheel) for name, wheel in wheels.items()}
     yield from _wheel_faults(metadata, target)
     yield from _missing({canonicalize_name(facts["Name"]): facts for facts in metadata.values()}, target)
@@ -71,7 +73,7 @@ def _name_faults(names: list[str], target: Target) -> Iterator[str]:
 
 
 def _wheel_faults(metadata: dict[str, Message], target: Target) -> Iterator[str]:
-    python, interpreter = _numbers(target.python.version), f"cp{target.python.version.replace('.', '')}"
+    python, interpreter = _numbers(target.python.version), target.python.tag
     platforms = list(target.platform.wheel_tags)
     if target.platform.name == "macos-arm64":
         platforms = list(tags.mac_platforms(_numbers(OLDEST_MACOS), "arm64"))
@@ -83,6 +85,8 @@ def _wheel_faults(metadata: dict[str, Message], target: Target) -> Iterator[str]
         name, _, _, offered = parse_wheel_filename(file)
         if usable.isdisjoint(offered) or target.python.version not in SpecifierSet(facts.get("Requires-Python", "")):
             yield f"{file} is not for this platform and Python"
+        if all(tag.abi == "abi3" and tag.interpreter != interpreter for tag in offered):
+            yield f"{file} has an older Python's tag, for which Blender 4.3.0 skips it"
         if name in SHIPPED_WITH_BLENDER:
             yield f"{file} would replace Blender's own"
 

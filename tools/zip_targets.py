@@ -15,7 +15,7 @@ LOCK = ROOT / "tools" / "wheels.lock"
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 # Bundled wheels come before Blender's own packages and are shared between extensions, so these are never bundled.
 SHIPPED_WITH_BLENDER = ("certifi", "charset-normalizer", "idna", "numpy", "requests", "urllib3")
-OLDEST_MACOS = "13.0"
+OLDEST_MACOS = "13.0"  # in wheels' tags, which give no minor version; onnxruntime's code needs 13.4
 MOST_BYTES = 150_000_000
 
 
@@ -32,6 +32,10 @@ class Python:
     blenders: str  # the official builds that have it, for the zip's name
     oldest_numpy: str  # among those builds
     first_blender_without: str | None = None
+
+    @property
+    def tag(self) -> str:
+        return f"cp{self.version.replace('.', '')}"
 
 
 @dataclass(frozen=True)
