@@ -47,8 +47,9 @@ def generate(context: bpy.types.Context, request: Request) -> Clip:
 def run(context: bpy.types.Context, job: Job) -> Clip:
     from ..engine.animate import animate
     from .bake.take import bake
+    from .scene.movers import checked_among_movers
 
-    clip = animate(job.subject, job.request)
+    clip = checked_among_movers(context, job, animate(job.subject, job.request))
     bake(context, job, clip)
     return replace(clip, notes=tuple(store.load(context.scene)[-1].notes))
 

@@ -20,6 +20,7 @@ from harness.command import case_parser, chosen_cases
 from harness.pairs import as_pair, cases_of
 
 from handful.engine import animate as pipeline
+from handful.engine import attempts
 from handful.engine.diffusion import LEVELS
 from handful.engine.errors import HandfulError
 from handful.engine.formats import Convention
@@ -78,7 +79,7 @@ def main() -> None:
     parser.add_argument("--models", type=Path, metavar="DIR", help="default: the bundled ones")
     options = parser.parse_args()
     pairs = [as_pair(case) for case in chosen_cases(parser, options, cases_of)][:: options.every]
-    pipeline.ATTEMPTS, models = 1, load_models(options.models)
+    attempts.ATTEMPTS, models = 1, load_models(options.models)
     results = {"6 to 10 steps, onnxruntime": measure(models, options.models, pairs, options.takes)}
     models.samplings = {name: replace(way, steps=LEVELS, churn=1.0) for name, way in models.samplings.items()}
     models.denoise = partial(denoise_in_torch, in_torch(options.checkpoint, options.models or (ASSETS / "motion")))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .character.riding import carried_on, ridden
+from .character.riding import performed
 from .clip import Clip, Contact, HandTrack, Marker, PartTrack
 from .draw import Draw
 from .hand.joints import linkage_of
@@ -19,13 +19,9 @@ from .workspace import Workspace
 
 
 def assemble(draw: Draw, workspace: Workspace, bodies: dict[Side, Body], subject: Subject, request: Request) -> Clip:
-    timeline, times = draw.timeline, draw.times(request.fps)
-    motion = request.stage.performer.motion if request.stage.performer else None
-    if motion and not (request.seconds or request.path):
-        times = carried_on(times, timeline, motion, request.fps, workspace.scale)
-    frames, last = timeline.sample(times), len(times) - 1
-    if motion:
-        frames = ridden(frames, timeline, workspace, bodies, motion, request)
+    timeline = draw.timeline
+    frames = performed(timeline, draw.times(request.fps), workspace, bodies, request)
+    times, last = frames.times, len(frames.times) - 1
 
     def frame_at(time: float) -> int:
         return min(int(np.searchsorted(times, time)), last)
@@ -63,4 +59,5 @@ def assemble(draw: Draw, workspace: Workspace, bodies: dict[Side, Body], subject
         markers,
         draw.check,
         stage,
+        targets=tuple(workspace.targets),
     )

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from .arrays import Array, length, transform, unit
+from .arrays import Array, length, transform
 from .clip import Check
 from .grasp.depth import depth_below, depth_in_prop
 from .grasp.stability import MOST_FORCE, NO_CONTACTS, Contacts, skin_contacts, squeeze
@@ -17,17 +17,19 @@ from .hand.skeleton import Side
 from .hand.skinning import bone_ends, skin
 from .motion.jitter import jitter
 from .motion.timeline import Frames, Timeline
-from .workspace import Workspace
+from .obstacles import box_around
+from .workspace import SUNK, Workspace
 
 RATE = 30.0  # frames a second at which motion is checked
 CROSSED = 0.01  # the depth that stands for a prop passing into another object
 AIRBORNE = 0.004
+AROUND_HANDS = 0.05  # metres: more than the radius of any of a hand's spheres
 
 # Each figure's limit, whether that is a most or a least, and what to tell the user.
 LIMITS = {
     "depth_mm": (2.6, max, "a hand sinks {:.1f} mm into the prop"),
     "table_mm": (1.8, max, "something sinks {:.1f} mm into the table"),
-    "obstacle_mm": (2.6, max, "a hand or the prop runs into another object"),
+    "obstacle_mm": (2.6, max, "{culprit}"),
     "hands_mm": (2.0, max, "the hands pass {:.1f} mm into each other"),
     "finger_gap_mm": (1e3 * FINGER_GAP, min, "two fingers cross"),
     "squeeze_newtons": (MOST_FORCE, max, "the grip cannot carry the prop's weight"),
@@ -88,23 +90,64 @@ def _squeeze(workspace: Workspace, hands: list[_Hand], frames: Frames, carried: 
     return min(hardest, 10 * MOST_FORCE)
 
 
-def _into_obstacles(workspace: Workspace, hands: list[_Hand], frames: Frames, away: Array) -> float:
-    if workspace.to_obstacles is None:
-        return 0.0
-    deepest = max((hand.body.bulk.radii - workspace.to_obstacles(hand.spheres)[0]).max() for hand in hands)
-    if workspace.barriers:  # open meshes have no inside, so look for points of the prop that cross them
-        path = transform(frames.prop, np.r_[workspace.prop.outline, workspace.prop.points[::30]])
-        starts, steps = path[:-1][away[1:] & away[:-1]], np.diff(path, axis=0)[away[1:] & away[:-1]]
-        starts, steps = starts[length(steps) > 1e-5], steps[length(steps) > 1e-5]
-        if len(starts) and (workspace.barriers.ray(starts, unit(steps)) < length(steps)).any():
-            return CROSSED
-    return deepest
+def _collision(
+    workspace: Workspace, spheres: list[tuple[Array, Array]], prop_poses: Array, away: Array
+) -> tuple[float, str]:
+    """How deep the hands or the prop go into another object, and a phrase that names it.
+
+    `spheres` has each hand's (T, N, 3) centres and (N,) radii. The prop counts only in the (T,) `away` frames.
+    """
+    if not workspace.scenery:
+        return 0.0, ""
+    path = transform(prop_poses, np.r_[workspace.prop.outline, workspace.prop.points[::30]])
+    boxes = [box_around(points, AROUND_HANDS) for points in (path, *(centres for centres, _ in spheres))]
+    workspace = workspace.covering(np.concatenate(boxes))
+    names, moving = workspace.scenery.names, away[1:] & away[:-1]
+    # Open meshes have no inside, so look for points of the prop that cross them.
+    starts, ends = path[:-1][moving], path[1:][moving]
+    moved = length(ends - starts) > 1e-5
+    crossed, points = workspace.barriers.crossings(starts[moved], ends[moved])
+    points, (low, high) = points[crossed], box_around(workspace.prop.bounds, SUNK)
+    owners = workspace.barriers.nearest(points)[1]
+    drawn_out = workspace.touched[owners] & ((low < points) & (points < high)).all(axis=1)
+    if not drawn_out.all():
+        return CROSSED, f"the prop runs into '{names[owners[~drawn_out][0]]}'"
+    depths = [(0.0, "")]
+    for centres, radii in spheres:
+        gaps, owners = workspace.obstacles.nearest(centres)
+        crossed, points = workspace.obstacles.crossings(centres[:-1, ::4], centres[1:, ::4])
+        if crossed.any():  # a quick hand can pass a wall between two frames
+            depths.append((CROSSED, f"a hand runs into '{workspace.obstacles.commonest(points[crossed])}'"))
+        deepest = (radii - gaps).argmax()
+        depths.append(((radii - gaps).flat[deepest], f"a hand runs into '{names[owners.flat[deepest]]}'"))
+    return max(depths)
+
+
+def _ridden_collision(
+    workspace: Workspace, bodies: dict[Side, Body], timeline: Timeline, ridden: Frames, away: Array
+) -> tuple[float, str]:
+    """Hands count while they hold the prop, since at other times the character's own animation has them."""
+    spheres = []
+    for span in timeline.spans:
+        body, during = bodies[span.side], (ridden.times >= span.start) & (ridden.times <= span.end)
+        if during.any():
+            transforms = linkage_of(body.model).transforms(ridden.hands[span.side][during])
+            spheres.append((body.bulk.centres(transforms), body.bulk.radii))
+    return _collision(workspace, spheres, ridden.prop, np.pad(away, (0, len(ridden.times) - len(away)), "edge"))
 
 
 def check(
-    workspace: Workspace, bodies: dict[Side, Body], timeline: Timeline, frames: Frames, given_path: bool = False
+    workspace: Workspace,
+    bodies: dict[Side, Body],
+    timeline: Timeline,
+    frames: Frames,
+    given_path: bool = False,
+    ridden: Frames | None = None,
 ) -> Check:
-    """`frames` are the timeline's, at RATE. What a `given_path` of the prop does by itself is no fault."""
+    """`frames` are the timeline's, at RATE. What a `given_path` of the prop does by itself is no fault.
+
+    `ridden` is the same motion as a moving performer carries it along. It is checked for obstacles alone.
+    """
     hands = [_Hand(workspace, bodies[side], posture, frames.prop) for side, posture in frames.hands.items()]
     outline = transform(frames.prop, workspace.prop.outline)
     from_rest = np.min(
@@ -124,10 +167,14 @@ def check(
         held, in_hand = frames.hands[span.side][during], in_hand | during
         strain = max(strain, workspace.arm(span.side).strain(held.rotation, held.position).max(initial=0))
     joints = [hand.bones.reshape(len(frames.times), -1, 3) for hand in hands]
+    away, spheres = (from_rest > SUNK) & (not given_path), [(hand.spheres, hand.body.bulk.radii) for hand in hands]
+    in_obstacle, culprit = _collision(workspace, spheres, frames.prop, away)
+    if ridden:
+        in_obstacle, culprit = max((in_obstacle, culprit), _ridden_collision(workspace, bodies, timeline, ridden, away))
     figures = {
         "depth_mm": 1e3 * max(depth_in_prop(workspace.prop, hand.body, hand.local[hand.fresh]) for hand in hands),
         "table_mm": 1e3 * sunk,
-        "obstacle_mm": 1e3 * _into_obstacles(workspace, hands, frames, (from_rest > 0.015) & (not given_path)),
+        "obstacle_mm": 1e3 * in_obstacle,
         "hands_mm": 1e3 * max((_overlap(*pair) for pair in combinations(hands, 2)), default=0.0),
         "finger_gap_mm": 1e3 * min(finger_gap(hand.bones[hand.fresh]) for hand in hands),
         "squeeze_newtons": _squeeze(
@@ -137,7 +184,7 @@ def check(
         "jitter_mm": 1e3 * max(map(jitter, [outline, *joints, *(path - path[:, :1] for path in joints)])),
     }
     faults = [
-        words.format(figures[name])
+        words.format(figures[name], culprit=culprit)
         for name, (limit, worse, words) in LIMITS.items()
         if worse(figures[name], limit) != limit and not (given_path and name in OF_THE_PATH)
     ]

@@ -73,6 +73,7 @@ class Clip:
     stage: Stage  # with the table and the performer filled in, and without its objects
     reading: tuple[str, ...] = ()  # how the prompt was read, a line for each step
     notes: tuple[str, ...] = ()  # sentences for the user, such as that the hands were scaled
+    targets: tuple[str, ...] = ()  # the names of the objects that the motion was aimed at
 
     @property
     def frame_count(self) -> int:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from .character.riding import performed
 from .check import RATE, check
 from .clip import Check, Source
 from .errors import HandfulError
@@ -69,11 +71,12 @@ class Brief:
     plan: Plan
     request: Request
     given: dict[Side, Grasp]
+    work: Counter[str] = field(default_factory=Counter)  # done so far by all draws, as in `Performance.work`
 
     def performance(self, attempt: int, *stream: int) -> Performance:
         rng = np.random.default_rng([self.request.seed, attempt, *stream])
         performance = Performance(self.workspace, self.bodies, rng, attempt)
-        performance.given = dict(self.given)
+        performance.given, performance.work = dict(self.given), self.work
         for start in self.request.starts:
             if start.holding == "another prop":
                 performance.occupied.add(start.side)
@@ -86,9 +89,10 @@ class Brief:
         if seconds > LONGEST_SECONDS:
             raise HandfulError(f"That would take {seconds:.0f} seconds, and the limit is {LONGEST_SECONDS:.0f}.")
         unchecked = Draw(timeline, seconds, Check({}), source)
-        found = check(
-            self.workspace, self.bodies, timeline, timeline.sample(unchecked.times(RATE)), bool(self.request.path)
-        )
+        times, request, ridden = unchecked.times(RATE), self.request, None
+        if self.workspace.scenery and request.stage.performer and request.stage.performer.motion:
+            ridden = performed(timeline, times, self.workspace, self.bodies, replace(request, fps=RATE))
+        found = check(self.workspace, self.bodies, timeline, timeline.sample(times), bool(request.path), ridden)
         return replace(unchecked, check=replace(found, figures=found.figures | figures))
 
 

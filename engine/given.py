@@ -18,10 +18,11 @@ from .hand.skeleton import Side
 from .mesh import Subject
 from .motion.prop_path import RELEASE_SECONDS, moving_hold
 from .request import HandPose, HandStart, PropPath, Request
+from .standing import TURNS
 from .workspace import Workspace
 
 AT_EASE = 1.5  # the discomfort of a given grasp, over which the performer steps round the prop
-HEADINGS = np.radians(np.arange(-165, 181, 15))
+TURN_COST = 0.3  # in discomfort, of each radian that it steps round
 
 
 def posture_of(workspace: Workspace, body: Body, hand: HandPose | HandStart) -> Posture:
@@ -59,7 +60,15 @@ def behind_the_hands(workspace: Workspace, grasps: dict[Side, Grasp]) -> Workspa
 
     if discomfort(workspace) < AT_EASE:
         return workspace
-    return stepped(min(HEADINGS, key=lambda turn: discomfort(stepped(turn)) + 0.3 * abs(turn)))
+
+    def cost(place: Workspace) -> float:
+        return discomfort(place) + TURN_COST * abs(place.performer.heading - performer.heading)
+
+    best = min(map(stepped, TURNS), key=cost)
+    if not workspace.scenery or best.site(workspace.home).standpoint() is best.performer:
+        return best
+    standpoints = workspace.site(workspace.home).standpoints()
+    return min((replace(workspace, performer=other) for other in standpoints), key=cost, default=workspace)
 
 
 def _extremes(vertices: Array) -> Array:

@@ -70,5 +70,7 @@ class Performer:
 class Stage:
     table_height: float | None = None  # None: level with the prop's lowest point
     mid_air: bool = False  # no table at all
-    performer: Performer | None = None  # None: on the prop's +Y side, within easy reach
+    performer: Performer | None = None  # None: within easy reach, on the prop's +Y side if there is room
     objects: tuple[Mesh, ...] = ()  # obstacles; the prompt can name them as targets
+    background: tuple[Mesh, ...] = ()  # obstacles that the prompt cannot name
+    performer_may_move: bool = False  # the performer is only where it last stood, and steps aside if it must

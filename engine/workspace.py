@@ -4,28 +4,35 @@ from __future__ import annotations
 
 import hashlib
 from collections import OrderedDict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from .arrays import UP, Array, rigid, transform
+from .arrays import UP, Array, length, rigid, transform
 from .errors import HandfulError
-from .grasp.surroundings import Distance, Remembered, Surroundings, distance_to_surface, unsigned
+from .grasp.surroundings import Distance, Surroundings, Tiled, distance_to_surface, unsigned
 from .hand.arm import Arm
 from .hand.probes import Body
 from .hand.skeleton import Side
 from .hand.skinning import bone_transforms, skin
 from .language.plan import Plan
 from .mesh import Mesh, Subject, joined
+from .obstacles import Obstacles, box_around
 from .prop.detect import find_parts
 from .prop.parts import Parts
 from .prop.prop import Prop
-from .prop.surface import Surface
 from .request import Request
-from .stage import EASY_REACH, FURTHEST, Performer
+from .stage import FURTHEST, Performer
+from .standing import Site, usual_performer
 
-NEARBY = 1.0  # objects further than this from the prop are out of the performer's way
+NEARBY = 1.0  # metres round the prop's path in which motion is planned. The check looks wherever the motion goes
+AROUND_GOALS = 0.5  # likewise round the performer's head, the targets, and hands that are already in the shot
+ABOVE_TABLE = 0.002  # a face that rises less than this is the table itself
+TOUCHING = 0.001
+SUNK = 0.015  # how far a prop may have been sunk into what it stands on, or leans against
+RIDER_SIZE = 1.5  # in prop sizes: the most that a lid, or a spoon in a mug, measures
 TOO_LOW = 0.5  # a table this far above the performer's own is over their head
 REMEMBERED_PROPS = 3
 
@@ -40,11 +47,12 @@ class Workspace:
     parts: Parts
     performer: Performer
     table_height: float | None
-    objects: dict[str, Mesh]
+    targets: dict[str, Mesh]  # the objects that the prompt aims at
     home: Array  # (4, 4) the prop's pose where it rests
     origin: Array  # of this space, in the user's
     scale: float  # the user's metres to one of these
-    targets: tuple[str, ...] = ()  # the objects that the prompt aims at
+    scenery: Obstacles  # all other objects, whole
+    region: Array  # (2, 3) the box in which motion is planned
 
     def arm(self, side: Side) -> Arm:
         return Arm(self.performer, side, self.table_height)
@@ -64,32 +72,47 @@ class Workspace:
         return bool(extents[2] < extents.max() / 2)
 
     @cached_property
-    def surfaces(self) -> dict[str, Surface]:
-        """The parts of the other objects that rise above the table, near enough to matter."""
-        floor = -np.inf if self.table_height is None else self.table_height + 0.002
-        low, high = self.prop.bounds[0] - NEARBY, self.prop.bounds[1] + NEARBY
-        surfaces = {}
-        for name, mesh in self.objects.items():
-            if surface := surface_within(mesh, np.r_[low[:2], max(low[2], floor)], high):
-                surfaces[name] = surface
-        return surfaces
+    def obstacles(self) -> Obstacles:
+        """The faces of the scenery that are in the region and rise above the table."""
+        low, high = self.region
+        floor = low[2] if self.table_height is None else max(low[2], self.table_height + ABOVE_TABLE)
+        return self.scenery.within(np.r_[low[:2], floor], high)
 
     @cached_property
     def to_obstacles(self) -> Distance | None:
-        """The exact distance to the other objects, if any is near."""
-        surface = merged(list(self.surfaces.values()))
-        return distance_to_surface(surface) if surface else None
+        """The exact distance to the obstacles, if there are any."""
+        return distance_to_surface(self.obstacles.surface) if self.obstacles else None
 
     @cached_property
-    def barriers(self) -> Surface | None:
-        """The other objects, less what the prop starts on or around, such as its saucer or its contents."""
-        points, (low, high) = self.prop.points[::10], self.prop.bounds
-        apart = [surface for surface in self.surfaces.values() if surface.closest(points)[0].min() > 0.001]
-        return merged([surface for surface in apart if ((surface.vertices < low) | (surface.vertices > high)).any()])
+    def touched(self) -> Array:
+        """(N,) for each object of the scenery, whether the prop starts on, in or against it."""
+        gaps, owners = self.obstacles.nearest(self.prop.points[::10])
+        return np.isin(np.arange(len(self.scenery.names)), owners[gaps <= TOUCHING])
+
+    @cached_property
+    def barriers(self) -> Obstacles:
+        """What the prop must keep out of: the obstacles, less its contents, its lid and the top that it is sunk in."""
+        obstacles, boxes, (low, high) = self.obstacles, self.scenery.boxes, self.prop.bounds
+        middles, small = boxes.mean(axis=1), length(np.ptp(boxes, axis=1)) < RIDER_SIZE * length(high - low)
+        over = ((low < middles) & (middles < high))[:, :2].all(axis=1) & (boxes[:, 0, 2] > low[2])
+        riders = ((boxes[:, 0] >= low) & (boxes[:, 1] <= high)).all(axis=1) | (self.touched & over & small)
+        floor = -np.inf if self.table_height is None else self.table_height + SUNK
+        support = self.touched[obstacles.owners] & (obstacles.face_boxes[:, 1, 2] < floor)
+        return obstacles.only(~riders[obstacles.owners] & ~support)
 
     @cached_property
     def _obstacles(self) -> tuple[Distance, ...]:
-        return (unsigned(Remembered(self.to_obstacles, self.prop.centroid, 0.012)),) if self.to_obstacles else ()
+        return (unsigned(Tiled(self.to_obstacles, self.prop.centroid, 0.012)),) if self.to_obstacles else ()
+
+    def covering(self, box: Array) -> Workspace:
+        """The same workspace, with a region that takes in a (2, 3) box."""
+        region = box_around(np.r_[self.region, box])
+        return self if np.array_equal(region, self.region) else replace(self, region=region)
+
+    def site(self, prop_pose: Array) -> Site:
+        """The performer's choice of places, with the prop in a pose."""
+        boxes = tuple(box_around(mesh.vertices) for mesh in self.targets.values())
+        return Site(self.scenery, transform(prop_pose, self.prop.outline), self.performer, boxes)
 
     def to_user(self, points: Array) -> Array:
         return self.origin + self.scale * points
@@ -100,20 +123,6 @@ class Workspace:
 
     def motion_from_user(self, motion: Array) -> Array:
         return rigid(motion[..., :3, :3], (transform(motion, self.origin[None])[..., 0, :] - self.origin) / self.scale)
-
-
-def surface_within(mesh: Mesh, low: Array, high: Array) -> Surface | None:
-    """The faces that reach into a box, if there are any."""
-    corners = mesh.vertices[mesh.faces]
-    matters = (corners.max(axis=1) > low).all(axis=1) & (corners.min(axis=1) < high).all(axis=1)
-    matters &= np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).any(axis=1)
-    return Surface(mesh.vertices, mesh.faces[matters]) if matters.any() else None
-
-
-def merged(surfaces: list[Surface]) -> Surface | None:
-    if len(surfaces) < 2:
-        return next(iter(surfaces), None)
-    return Surface(*joined(tuple(Mesh("", surface.vertices, surface.faces) for surface in surfaces)))
 
 
 def prepared(pieces: tuple[Mesh, ...]) -> Prop:
@@ -133,13 +142,6 @@ def prepared(pieces: tuple[Mesh, ...]) -> Prop:
 def _parts(prop: Prop, kind: str | None, working_end: tuple[float, ...] | None) -> Parts:
     end = None if working_end is None else np.array(working_end)
     return find_parts(prop.points, prop.normals, prop.piece_of, kind, end, prop.marked("hold_here"))
-
-
-def _usual_performer(resting: Array, table: float) -> Performer:
-    """For the (N, 3) hull of a prop where it rests."""
-    middle = (resting.min(axis=0) + resting.max(axis=0)) / 2
-    behind = max(middle[1] + EASY_REACH, resting[:, 1].max() + 0.22)
-    return Performer(np.array([middle[0], behind, max(table, middle[2] - 0.3)]))
 
 
 def _resized(performer: Performer, scale: float) -> Performer:
@@ -179,20 +181,68 @@ def build_workspace(
     stage, resting = request.stage, transform(home, prop.hull)
     table = resting[:, 2].min() if stage.table_height is None else (stage.table_height - origin[2]) / scale
     if stage.performer is None:
-        performer = _usual_performer(resting, table)
+        performer = usual_performer(resting, table)
     else:
         performer = _resized(replace(stage.performer, position=inward(stage.performer.position)), scale)
         _check_reach(performer, prop, subject.name, request, table, scale)
-    objects = {m.name: replace(m, vertices=inward(m.vertices)) for m in stage.objects if np.isfinite(m.vertices).all()}
-    for start in request.starts:
-        if start.holding == "another prop":  # it stays where it is, as one more thing to keep out of
-            model, name = bodies[start.side].model, f"{start.side} hand"
-            objects[name] = Mesh(
-                name, skin(model, bone_transforms(model, start.pose, inward(start.wrist_position))), model.faces
-            )
+    named = {step.target for step in plan.steps}
+    targets = {m.name: _target(m, inward(m.vertices)) for m in stage.objects[::-1] if m.name in named}
     for step in plan.steps:  # a place that is lower than the table takes its role as the floor
-        if step.action == "put_down" and step.target in objects:
-            table = min(table, objects[step.target].vertices[:, 2].max() - 0.003)
-    targets = tuple(step.target for step in plan.steps if step.target and step.target in objects)
-    floor = None if stage.mid_air else float(table)
-    return Workspace(prop, parts, performer, floor, objects, home, origin, scale, targets)
+        if step.action == "put_down" and step.target in targets:
+            table = min(table, targets[step.target].vertices[:, 2].max() - 0.003)
+    meshes = (*stage.objects, *stage.background, *_occupied_hands(request, bodies, scale))
+    scenery, floor = Obstacles.of(meshes, origin, scale), None if stage.mid_air else float(table)
+    region = box_around(prop.bounds, NEARBY)
+    workspace = Workspace(prop, parts, performer, floor, targets, home, origin, scale, scenery, region)
+    if plan.steps and scenery:
+        workspace = replace(workspace, performer=_standing(workspace, request, subject.name))
+    return workspace.covering(_visited(workspace, request))
+
+
+def _target(mesh: Mesh, vertices: Array) -> Mesh:
+    """The mesh with other vertices, less the faces that have a NaN or infinite corner."""
+    faces = mesh.faces[np.isfinite(vertices).all(axis=1)[mesh.faces].all(axis=1)]
+    if len(faces) == 0:
+        raise HandfulError(f"'{mesh.name}' has no surface to aim for.")
+    return Mesh(mesh.name, *joined((Mesh(mesh.name, vertices, faces),)))
+
+
+def _occupied_hands(request: Request, bodies: dict[Side, Body], scale: float) -> Iterator[Mesh]:
+    """The skins, in the user's space, of hands that hold another prop. They stay where they are."""
+    for start in request.starts:
+        if start.holding == "another prop":
+            model = bodies[start.side].model
+            vertices = skin(model, bone_transforms(model, start.pose, start.wrist_position / scale))
+            yield Mesh(f"{start.side} hand", scale * vertices, model.faces)
+
+
+def _standing(workspace: Workspace, request: Request, name: str) -> Performer:
+    """The performer, moved to where it has room if the user has not placed it. One with full hands stays."""
+    stage, site = request.stage, workspace.site(workspace.home)
+    if stage.performer and any(start.holding != "nothing" for start in request.starts):
+        return workspace.performer
+    if stage.performer and not stage.performer_may_move:
+        if not request.allow_faults:
+            site.check_placed(name)
+        return workspace.performer
+    performer = site.standpoint()
+    if performer is None and not request.allow_faults:
+        raise HandfulError(
+            f"'{site.hindrance()}' leaves nowhere to stand within reach of '{name}', "
+            "so move one of them, or place the performer yourself."
+        )
+    return performer or workspace.performer
+
+
+def _visited(workspace: Workspace, request: Request) -> Array:
+    """(2, 3): a box round the places that the hands are known to go to."""
+    performer = workspace.performer
+    reach = box_around(performer.landmark("chest"), FURTHEST * performer.size)
+    goals = [
+        performer.landmark("head"),
+        *((s.wrist_position - workspace.origin) / workspace.scale for s in request.starts),
+    ]
+    goals += [corner for mesh in workspace.targets.values() for corner in np.clip(box_around(mesh.vertices), *reach)]
+    poses = workspace.motion_from_user(request.path.motion) if request.path else workspace.home
+    path = transform(poses, workspace.prop.outline[::8])
+    return box_around(np.r_[box_around(np.array(goals), AROUND_GOALS), box_around(path, NEARBY)])

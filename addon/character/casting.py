@@ -23,12 +23,12 @@ from ...engine.validate import LONGEST_SECONDS
 from .. import names
 from ..scene.prop import Prop
 from ..scene.survey import Survey, gap
-from ..scene.units import frame_rate, metres_per_unit
+from ..scene.units import current_frame, frame_rate, metres_per_unit, to_key_frame
 from .actions import moves_until
 from .layer import without_transfers
-from .mappings import bending, character_of, read_anatomy, settings_of
+from .mappings import belongings, bending, character_of, read_anatomy, settings_of
 from .sampling import rehearsal
-from .skins import at_rest, belongings
+from .skins import at_rest
 
 MOUTH = "mouth"  # an empty of this name under a character says where that is
 CONTACT = 0.9  # seconds: about when a hand gets to the prop
@@ -111,7 +111,7 @@ def cast_character(
 
 
 def _shot_seconds(scene: bpy.types.Scene) -> float:
-    return min((scene.frame_end - scene.frame_current) / frame_rate(scene), LONGEST_SHOT)
+    return min((to_key_frame(scene, scene.frame_end) - current_frame(scene)) / frame_rate(scene), LONGEST_SHOT)
 
 
 def _times(scene: bpy.types.Scene, seconds: float | None) -> Array:
@@ -138,7 +138,7 @@ def _has_at_hand(context: bpy.types.Context, armature: bpy.types.Object, box: Ar
 
 def _cast(context: bpy.types.Context, armature: bpy.types.Object, box: Array, times: Array) -> Cast:
     scene, anatomy = context.scene, read_anatomy(context.scene, armature)
-    start, fps = scene.frame_current, frame_rate(scene)
+    start, fps = current_frame(scene), frame_rate(scene)
     steps = np.unique(np.rint(np.minimum(times * fps, max(np.ceil(moves_until(armature) - start), 0))))
     with without_transfers(armature), rehearsal(scene, [armature]) as room:
         poses = room.sample(armature, anatomy.watched, start + steps).world

@@ -14,6 +14,8 @@ from ...engine.keys.curves import Keys, dense_keys
 from ..bake.journal import Journal
 from ..bake.keyer import present_paths, read_values, set_values
 from ..curves import HAS_SLOTS, curves_of, is_endless, slot_of
+from ..scene.temporary import temporarily
+from ..scene.units import to_key_frame
 from .actions import (
     TRANSFER,
     UNKEYED,
@@ -24,7 +26,6 @@ from .actions import (
     strip_fingerprint,
     tracks_of,
 )
-from .sampling import temporarily
 
 BLEND = 3  # frames. The keys themselves do the blending; this covers later changes to what lies beneath
 ENDLESS = 20_000  # frames by which a cyclic Action's strip outlasts the scene
@@ -114,7 +115,8 @@ def _push_down(
     action, curves = armature.animation_data.action, curves_of(armature)
     first, last = min(curve.range()[0] for curve in curves), max(curve.range()[1] for curve in curves)
     if is_endless(curves):
-        first, last = min(first, scene.frame_start) - ENDLESS, max(last, scene.frame_end) + ENDLESS
+        first = min(first, to_key_frame(scene, scene.frame_start)) - ENDLESS
+        last = max(last, to_key_frame(scene, scene.frame_end)) + ENDLESS
     first, last = int(np.floor(first)), int(np.ceil(max(last, first + 1)))
     strip = _add_strip(_add_track(journal, armature, action.name), action, first, slot_of(armature))
     strip.use_sync_length = False

@@ -68,3 +68,12 @@ def character_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> bpy.types.Obj
 
 def bending(obj: bpy.types.Object) -> list[bpy.types.Object]:
     return [modifier.object for modifier in obj.modifiers if modifier.type == "ARMATURE" and modifier.object]
+
+
+def belongings(scene: bpy.types.Scene, armature: bpy.types.Object) -> list[bpy.types.Object]:
+    """What the armature bends, and what hangs under it."""
+
+    def is_under(obj: bpy.types.Object | None) -> bool:
+        return obj is not None and (obj.parent == armature or armature in bending(obj) or is_under(obj.parent))
+
+    return list(filter(is_under, scene.objects))

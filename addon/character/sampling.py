@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 import bpy
 import numpy as np
@@ -12,19 +11,8 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.character.anatomy import OBJECT
 from ...engine.character.driving import Sample
+from ..scene.temporary import temporarily
 from ..scene.units import metres_per_unit
-
-
-@contextmanager
-def temporarily(owner: Any, attribute: str, value: Any) -> Iterator[None]:
-    old = getattr(owner, attribute)
-    if old != value:
-        setattr(owner, attribute, value)
-    try:
-        yield
-    finally:
-        if old != value:
-            setattr(owner, attribute, old)
 
 
 @contextmanager

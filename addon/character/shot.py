@@ -15,25 +15,27 @@ from ...engine.character.leads import SHORTEST
 from ...engine.character.mapping import ArmBones
 from ...engine.character.transfer import Floating, Shot
 from ...engine.errors import HandfulError
-from ...engine.hand.skeleton import BONES, FINGERS, Side
+from ...engine.hand.skeleton import FINGERS, Side
 from ...engine.mesh import Mesh, joined
-from .. import names
+from ...engine.obstacles import box_around
+from ..scene.bones import bone_names
 from ..scene.geometry import read_meshes
-from ..scene.hands import usable_rigs
+from ..scene.hands import read_scale, usable_rigs
 from ..scene.prop import find_prop
-from ..scene.surroundings import read_surroundings
+from ..scene.surroundings import read_obstacles
 from ..scene.survey import Survey
-from ..scene.units import at_frame, frame_rate
+from ..scene.units import at_frame, frame_rate, to_key_frame
 from ..takes import history, store
 from ..takes.record import Take
 from .actions import moves_until
 from .keys import switch_paths
 from .layer import BLEND
-from .mappings import read_skeleton
-from .sampling import Recorder, Rehearsal
-from .skins import at_rest, belongings, read_flesh
+from .mappings import belongings, read_skeleton
+from .sampling import Recorder, Rehearsal, rehearsal
+from .skins import at_rest, read_flesh
 
 LONGEST_SECONDS = 600
+ARM_ROOM = 1.2  # metres round a floating wrist in which the arm may be, for hands of real size
 TOGETHER = 0.001  # metres within which two objects move as one prop
 
 
@@ -82,11 +84,20 @@ def read_setting(
         pieces = read_meshes(context, sorted({piece for prop in props for piece in prop.pieces}, key=lambda o: o.name))
         if not pieces:
             raise HandfulError(f'"{props[0].name}" has no faces for a hand to hold.')
-        ignored = [*belongings(scene, armature), *pieces]
-        around = {mesh.name: mesh for prop in props for mesh in read_surroundings(context, survey, prop, "", ignored)}
+        ignored = {*belongings(scene, armature), *(member for prop in props for member in prop.members)}
+        around = read_obstacles(context, survey, _workplace(scene, rigs, frames), ignored)
         with at_rest(context, armature, pieces) as skins:
             flesh = {side: read_flesh(context, skins, anatomy.skeleton, anatomy.limbs[side].bones) for side in rigs}
-    return Setting(takes, rigs, frames, pieces, tuple(around[name] for name in sorted(around)), flesh)
+    return Setting(takes, rigs, frames, pieces, tuple(around.values()), flesh)
+
+
+def _workplace(scene: bpy.types.Scene, rigs: dict[Side, bpy.types.Object], frames: range) -> Array:
+    """(2, 3): a box, in metres, round all that the character's arms could meet on their way to the floating hands."""
+    with rehearsal(scene, rigs.values()) as room:
+        some = [*frames[:: round(frame_rate(scene) / 2) or 1], frames[-1]]
+        wrists = {side: bone_names(rig)["wrist"] for side, rig in rigs.items()}
+        places = [room.sample(rig, [wrists[side]], some).world[wrists[side]][:, :3, 3] for side, rig in rigs.items()]
+    return box_around(np.concatenate(places), ARM_ROOM * max(read_scale(scene, rig) for rig in rigs.values()))
 
 
 def _frames(scene: bpy.types.Scene, armature: bpy.types.Object, takes: list[Take]) -> range:
@@ -97,7 +108,7 @@ def _frames(scene: bpy.types.Scene, armature: bpy.types.Object, takes: list[Take
         raise HandfulError(f"The takes span {(end - first) / fps:.0f} seconds, and the limit is {LONGEST_SECONDS}.")
     if any(hold.last >= take.end for take in takes for hold in take.holds):
         moves = max(moves_until(obj) for obj in (armature, *last.roots, *last.rigs))
-        end = int(np.clip(min(moves, scene.frame_end), end, first + LONGEST_SECONDS * fps))
+        end = int(np.clip(min(moves, to_key_frame(scene, scene.frame_end)), end, first + LONGEST_SECONDS * fps))
     return range(first - margin, end + margin + 1)
 
 
@@ -105,7 +116,7 @@ def read_shot(
     room: Rehearsal, scene: bpy.types.Scene, armature: bpy.types.Object, anatomy: Anatomy, setting: Setting
 ) -> tuple[Shot, Sample, dict[str, Array]]:
     """Also the character's own animation, and the values that it gives to its rig's switches."""
-    bones = {side: [names.bone(side, name) for name in BONES] for side in setting.rigs}
+    bones = {side: list(bone_names(rig).values()) for side, rig in setting.rigs.items()}
     hands = {side: Recorder(room, rig, bones[side]) for side, rig in setting.rigs.items()}
     character, matrices, values = Recorder(room, armature, anatomy.watched), [], []
     paths = [path for limb in anatomy.limbs.values() for path in switch_paths(armature, limb).values()]
@@ -139,10 +150,11 @@ def _check_scale(armature: bpy.types.Object, chest: Array) -> None:
 
 def _floating(side: Side, setting: Setting, sample: Sample) -> Floating:
     frames, rig = np.array(setting.frames), setting.rigs[side]
-    fingers = {finger: tuple(names.bone(side, f"{finger}{number}") for number in (1, 2, 3)) for finger in FINGERS}
+    bones = bone_names(rig)
+    fingers = {finger: tuple(bones[f"{finger}{number}"] for number in (1, 2, 3)) for finger in FINGERS}
     takes = [take for take in setting.takes if side in take.moved and take.hands.get(side) == rig]
     acting = np.any([(take.start <= frames) & (frames <= take.end) for take in takes], axis=0)
-    return Floating(read_skeleton(rig), ArmBones("", "", "", names.bone(side, "wrist"), fingers), sample.world, acting)
+    return Floating(read_skeleton(rig), ArmBones("", "", "", bones["wrist"], fingers), sample.world, acting)
 
 
 def _rigid_groups(pieces: list[Mesh], motions: Array) -> list[tuple[Mesh, Array]]:

@@ -1,4 +1,4 @@
-"""A character's meshes, as the viewport shows them with the armature at rest."""
+"""A character's meshes, as a render shows them with the armature at rest."""
 
 from __future__ import annotations
 
@@ -16,23 +16,15 @@ from ...engine.character.mapping import ArmBones
 from ...engine.mesh import Mesh
 from ..scene.geometry import read_meshes
 from ..scene.prop import is_shown
+from ..scene.rendered import as_rendered
+from ..scene.temporary import temporarily
 from ..scene.units import metres_per_unit
-from .mappings import bending
-from .sampling import temporarily
+from .mappings import belongings, bending
 
 Skins = dict[bpy.types.Object, Mesh]  # in the armature's space
 
 AROUND_WRIST = 0.27  # metres, for a hand of real size
 ARM, OTHER = 16, 17  # columns of weights, after the hand's bones
-
-
-def belongings(scene: bpy.types.Scene, armature: bpy.types.Object) -> list[bpy.types.Object]:
-    """What the armature bends, and what hangs under it."""
-
-    def is_under(obj: bpy.types.Object | None) -> bool:
-        return obj is not None and (obj.parent == armature or armature in bending(obj) or is_under(obj.parent))
-
-    return list(filter(is_under, scene.objects))
 
 
 @contextmanager
@@ -42,7 +34,8 @@ def at_rest(
     layer = context.view_layer.objects
     meshes = [obj for obj in belongings(context.scene, armature) if obj.type == "MESH" and obj.name in layer]
     meshes = [obj for obj in meshes if obj not in apart and is_shown(obj)]
-    with temporarily(armature.data, "pose_position", "REST" if meshes else armature.data.pose_position):
+    position = "REST" if meshes else armature.data.pose_position
+    with as_rendered(context, meshes), temporarily(armature.data, "pose_position", position):
         read = read_meshes(context, meshes)
         inward = np.array(armature.evaluated_get(context.evaluated_depsgraph_get()).matrix_world.inverted_safe())
         unit = metres_per_unit(context.scene)

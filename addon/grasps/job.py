@@ -9,6 +9,7 @@ import bpy
 from ...engine.errors import HandfulError
 from ...engine.mesh import Subject
 from ...engine.reference.request import GraspRequest
+from ...engine.request import Request
 from ...engine.stage import Stage
 from ..scene.linked import check_editable
 from ..scene.loose import loose_pieces
@@ -16,7 +17,7 @@ from ..scene.notes import mark_notes
 from ..scene.performer import find_performer, read_performer
 from ..scene.prop import Prop, find_prop, selected_objects
 from ..scene.subject import SelectedFaces, read_subject
-from ..scene.surroundings import read_surroundings
+from ..scene.surroundings import read_stage
 from ..scene.survey import Survey
 from ..scene.units import current_frame
 from ..takes import store
@@ -45,11 +46,8 @@ def prepare(context: bpy.types.Context, request: GraspRequest, faces: SelectedFa
     prop = prop_of(context, survey, selected_objects(context))
     subject = read_subject(context, prop, faces)
     figure = find_performer(survey, survey.box(prop.pieces).mean(axis=0))
-    stage = replace(
-        stage,
-        performer=stage.performer or (read_performer(scene, figure) if figure else None),
-        objects=stage.objects + read_surroundings(context, survey, prop, request.prompt),
-    )
+    stage = replace(stage, performer=stage.performer or (read_performer(scene, figure) if figure else None))
+    stage = read_stage(context, survey, prop, Request(request.prompt, hand_size=request.hand_size, stage=stage))
     pieces = [obj.session_uid for obj in prop.pieces]
     return GraspJob(subject, replace(request, stage=stage), pieces, list(mark_notes(subject, faces)))
 

@@ -13,7 +13,7 @@ from ...engine.hand.choice import Mano
 from ...engine.mesh import Subject
 from ...engine.prop.surface import Surface
 from ...engine.reference.snapping import Snapped, SnapRequest
-from ...engine.request import HandStart
+from ...engine.request import HandStart, Request
 from ...engine.stage import Stage
 from .. import names
 from ..bake.journal import Journal
@@ -24,7 +24,7 @@ from ..scene.geometry import read_meshes
 from ..scene.hands import check_whole, is_whole, mano_of, read_betas, read_pose, read_scale
 from ..scene.prop import Prop, is_shown, selected_objects
 from ..scene.subject import SelectedFaces, read_subject
-from ..scene.surroundings import read_surroundings
+from ..scene.surroundings import read_stage
 from ..scene.survey import Survey, diagonal, has_geometry
 from ..scene.units import current_frame, metres_per_unit
 from ..takes import history, store
@@ -58,7 +58,9 @@ def prepare(
     prop = prop_of(context, survey, selection or [_nearest_object(context, survey, rig)])
     subject = read_subject(context, prop, faces)
     table = None if mid_air else _table(context, prop, subject)
-    stage = Stage(table, table is None, objects=read_surroundings(context, survey, prop, ""))
+    stage = read_stage(
+        context, survey, prop, Request("", scale=read_scale(scene, rig), stage=Stage(table, table is None))
+    )
     partner = _partner(context, rig)
     request = SnapRequest(
         _start(scene, rig),

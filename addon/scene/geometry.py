@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ...engine.arrays import Array, transform
 from ...engine.mesh import Mesh
@@ -15,6 +16,7 @@ from .units import metres_per_unit
 
 # Gives (F,) hold_here and keep_clear for an object's evaluated mesh and its (F, 3) triangles.
 Marker = Callable[[bpy.types.Object, bpy.types.Mesh, Array], tuple[Array, Array]]
+Filter = Callable[[bpy.types.Object, Matrix], bool]  # of an evaluated object, and where it is
 Patch = tuple[Array, Array, Array, Array]  # vertices, faces, hold_here, keep_clear
 
 
@@ -22,28 +24,37 @@ def unmarked(obj: bpy.types.Object, mesh: bpy.types.Mesh, faces: Array) -> tuple
     return np.zeros(len(faces), bool), np.zeros(len(faces), bool)
 
 
+def may_instance(obj: bpy.types.Object) -> bool:
+    return obj.is_instancer or any(modifier.type == "NODES" for modifier in obj.modifiers)
+
+
 def read_meshes(
-    context: bpy.types.Context, objects: list[bpy.types.Object], mark: Marker = unmarked
+    context: bpy.types.Context,
+    objects: list[bpy.types.Object],
+    mark: Marker = unmarked,
+    wanted: Filter = lambda evaluated, matrix: True,
 ) -> dict[bpy.types.Object, Mesh]:
-    """A mesh, in metres, for each object that has faces."""
+    """A mesh, in metres, for each object that has faces. `wanted` chooses among its own surface and its instances."""
     with as_rendered(context, objects):
-        patches = _read_patches(context.evaluated_depsgraph_get(), objects, mark)
+        patches = _read_patches(context.evaluated_depsgraph_get(), objects, mark, wanted)
     unit = metres_per_unit(context.scene)
     return {obj: _join(obj.name, found, unit) for obj, found in patches.items() if found}
 
 
 def _read_patches(
-    depsgraph: bpy.types.Depsgraph, objects: list[bpy.types.Object], mark: Marker
+    depsgraph: bpy.types.Depsgraph, objects: list[bpy.types.Object], mark: Marker, wanted: Filter
 ) -> dict[bpy.types.Object, list[Patch]]:
     patches: dict[bpy.types.Object, list[Patch]] = {obj: [] for obj in objects}
-    instancers = {obj for obj in objects if obj.is_instancer or any(m.type == "NODES" for m in obj.modifiers)}
+    instancers = {obj for obj in objects if may_instance(obj)}
     for obj in objects:
         # Blender lists the surface of a curve or a text among its instances.
         if obj.type == "MESH" or (obj.type in GEOMETRY_TYPES and obj not in instancers):
             evaluated = obj.evaluated_get(depsgraph)
-            patches[obj] += _read(evaluated, np.array(evaluated.matrix_world), mark)
+            if wanted(evaluated, evaluated.matrix_world):
+                patches[obj] += _read(evaluated, np.array(evaluated.matrix_world), mark)
     for instance in depsgraph.object_instances if instancers else ():
-        if instance.is_instance and instance.parent.original in instancers and instance.object.type == "MESH":
+        chosen = instance.is_instance and instance.parent.original in instancers and instance.object.type == "MESH"
+        if chosen and wanted(instance.object, instance.matrix_world):
             patches[instance.parent.original] += _read(instance.object, np.array(instance.matrix_world), mark)
     return patches
 

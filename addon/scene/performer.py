@@ -6,15 +6,19 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array
+from ...engine.obstacles import Obstacles
 from ...engine.prop.scale import fitting_scale
+from ...engine.request import Request
 from ...engine.stage import EASY_REACH, Performer
+from ...engine.standing import Site
 from ...engine.validate import validate_subject
 from .. import names
 from ..takes import history, store
 from ..takes.record import Take
 from .prop import find_prop, selected_objects
 from .subject import read_subject
-from .survey import Survey
+from .surroundings import read_stage
+from .survey import CORNERS, Survey
 from .units import metres_per_unit
 
 
@@ -53,4 +57,8 @@ def usual_performer(context: bpy.types.Context) -> Performer:
     size = fitting_scale(vertices, kind=None, stays_put=False)
     low, high = vertices.min(axis=0), vertices.max(axis=0)
     x, y, _ = (low + high) / 2
-    return Performer(np.array([x, y + EASY_REACH * size, low[2]]), size=size)
+    usual = Performer(np.array([x, y + EASY_REACH * size, low[2]]), size=size)
+    stage = read_stage(context, survey, prop, Request(""))
+    scenery, hull = Obstacles.of((*stage.objects, *stage.background), scale=size), np.where(CORNERS, high, low) / size
+    free = Site(scenery, hull, Performer(usual.position / size)).standpoint()
+    return Performer(size * free.position, free.heading, size) if free else usual

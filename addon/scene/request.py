@@ -15,15 +15,14 @@ from ...engine.request import HandStart, Request
 from ...engine.stage import EASY_REACH, FURTHEST, Performer
 from ...engine.validate import validate_subject
 from ..character.casting import Cast, cast_character, contact_seconds
-from ..character.skins import belongings
 from ..takes import history
 from ..takes.record import Take
 from .hands import mano_of, read_lowest, read_pose, read_scale, usable_rigs
 from .performer import find_performer, read_performer, remembered_performer
 from .prop import Prop
-from .surroundings import read_surroundings
+from .surroundings import read_stage
 from .survey import Survey, gap
-from .units import frame_rate, metres_per_unit, rescaled
+from .units import current_frame, frame_rate, metres_per_unit, rescaled
 
 HAND_LENGTH = 0.2  # metres
 SAME_HEIGHT = 0.002  # metres: a prop that was put down rests about this near to the table
@@ -43,13 +42,12 @@ def complete(
         stage = replace(stage, performer=cast.performer(contact_seconds(request)))
     elif figure:
         stage = replace(stage, performer=stage.performer or read_performer(scene, figure))
-    own = belongings(scene, cast.armature) if cast else ()
-    stage = replace(stage, objects=stage.objects + read_surroundings(context, survey, prop, request.prompt, own))
     request = replace(request, stage=stage)
-    previous = history.continued(takes, prop.roots, scene.frame_current)
+    previous = history.continued(takes, prop.roots, current_frame(scene))
     if previous and (previous.moves(prop.roots) or _could_handle(scene, previous, subject)):
         request = _continue(scene, survey, prop, takes, previous, request)
-    return _for_character(request, cast) if cast else request
+    request = _for_character(request, cast) if cast else request
+    return replace(request, stage=read_stage(context, survey, prop, request, ahead=request.path is None))
 
 
 def _for_character(request: Request, cast: Cast) -> Request:
@@ -74,7 +72,7 @@ def _continue(
     for side, rig in usable_rigs(scene, previous).items():
         start = HandStart(side, *read_pose(scene, rig))
         scale = read_scale(scene, rig)
-        take, hold = history.hold_at(takes, rig, side, scene.frame_current) or (None, None)
+        take, hold = history.hold_at(takes, rig, side, current_frame(scene)) or (None, None)
         carried = take.carried(hold) if take and hold else []
         if carried and not set(carried) & {*prop.roots, *prop.selection}:
             start = replace(start, holding="another prop")
@@ -97,7 +95,7 @@ def _continue(
                 f'"{prop.name}" is out of reach while a hand holds another prop, so put that down first.'
             )
         if holding or _is_at_hand(performer, box):
-            stage = replace(stage, performer=performer)
+            stage = replace(stage, performer=performer, performer_may_move=True)
     return replace(request, stage=stage, starts=tuple(starts))
 
 

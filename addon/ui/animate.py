@@ -65,8 +65,9 @@ class ClipOperator(SceneOperator):
 
     def receive(self, context: bpy.types.Context, clip: "Clip") -> set[str]:
         from ..bake.take import bake
+        from ..scene.movers import checked_among_movers
 
-        bake(context, self._job, clip)
+        bake(context, self._job, checked_among_movers(context, self._job, clip))
         context.scene.handful.seed = clip.seed
         return self._finish(context)
 

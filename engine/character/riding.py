@@ -16,9 +16,10 @@ from ..hand.probes import Body
 from ..hand.skeleton import Side
 from ..motion.easing import ease
 from ..motion.timeline import Frames, Timeline
+from ..obstacles import Obstacles
 from ..request import Request
 from ..stage import BodyMotion
-from ..workspace import Workspace
+from ..workspace import ABOVE_TABLE, Workspace
 from .turns import mixed_motion
 
 TAKES_UP = 0.5  # seconds in which a prop that leaves its rest, or a hand that leaves a prop, joins the body
@@ -28,7 +29,19 @@ WALKS = 0.15  # a body that strays less than this only sways
 AT_THE_PROP, AT_A_TARGET = 0.02, 0.12
 
 
-def carried_on(times: Array, timeline: Timeline, motion: BodyMotion, fps: float, scale: float) -> Array:
+def performed(
+    timeline: Timeline, times: Array, workspace: Workspace, bodies: dict[Side, Body], request: Request
+) -> Frames:
+    """The timeline at some times, which are frames of the request's rate, carried along if the performer moves."""
+    motion = request.stage.performer.motion if request.stage.performer else None
+    if motion is None:
+        return timeline.sample(times)
+    if not (request.seconds or request.path):
+        times = _carried_on(times, timeline, motion, request.fps, workspace.scale)
+    return _ridden(timeline.sample(times), timeline, workspace, bodies, motion, request)
+
+
+def _carried_on(times: Array, timeline: Timeline, motion: BodyMotion, fps: float, scale: float) -> Array:
     """The timeline's times, with its last pose kept for as long as the performer walks on with the prop."""
     seconds = np.arange(len(times) - 1, round(min(motion.shot_seconds, motion.times[-1]) * fps) + 1) / fps
     if len(seconds) < 2 or all(span.end < np.inf for span in timeline.spans):
@@ -37,7 +50,7 @@ def carried_on(times: Array, timeline: Timeline, motion: BodyMotion, fps: float,
     return np.pad(times, (0, len(seconds) - 1), "edge") if length(path - path[0]).max() > WALKS * scale else times
 
 
-def ridden(
+def _ridden(
     frames: Frames,
     timeline: Timeline,
     workspace: Workspace,
@@ -89,9 +102,10 @@ def _anchored(workspace: Workspace, timeline: Timeline, outline: Array) -> Array
         anchored |= length(outline - transform(rest, workspace.prop.outline)).max(axis=1) < AIRBORNE
     if workspace.table_height is not None:
         anchored |= outline[..., 2].min(axis=1) < workspace.table_height + 2 * AIRBORNE
-    for surface in filter(None, map(workspace.surfaces.get, workspace.targets)):
-        gaps = surface.closest(outline[:, ::8].reshape(-1, 3))[0]
-        anchored |= gaps.reshape(len(outline), -1).min(axis=1) < AT_A_TARGET
+    targets = Obstacles.of(list(workspace.targets.values())).within(*workspace.region)
+    if workspace.table_height is not None:
+        targets = targets.only(targets.face_boxes[:, 1, 2] > workspace.table_height + ABOVE_TABLE)
+    anchored |= targets.nearest(outline[:, ::8])[0].min(axis=1) < AT_A_TARGET
     return anchored
 
 

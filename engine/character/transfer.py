@@ -9,12 +9,13 @@ import numpy as np
 
 from ..arrays import Array, length, rigid, transform
 from ..errors import HandfulError
-from ..grasp.surroundings import Distance, distance_to_surface
+from ..grasp.surroundings import distance_to_surface
 from ..hand.joints import linkage_of
 from ..hand.skeleton import Side
 from ..mesh import Mesh
 from ..motion.easing import ease
-from ..workspace import NEARBY, merged, prepared, surface_within
+from ..obstacles import Obstacles, box_around
+from ..workspace import ABOVE_TABLE, NEARBY, prepared
 from .anatomy import Anatomy
 from .bones import Poses, Skeleton, rotation_of, scale_of
 from .flesh import Flesh
@@ -98,16 +99,12 @@ def _scenery(shot: Shot, scale: float) -> Scenery:
         prop = prepared((Mesh(mesh.name, ((mesh.vertices - middle) / scale).round(6), mesh.faces),))
         things.append(Thing(prop, rigid(rotation_of(motion), transform(motion, middle[None])[:, 0] / scale)))
     floors = np.maximum(shot.tables / scale, min(thing.poses[:, 2, 3].min() for thing in things) - 10)
-    obstacles, furniture = (_obstacles(shot, things, floor, scale) for floor in (floors.min(), -np.inf))
+    wrists = [shot.own[shot.anatomy.limbs[side].bones.hand][:, :3, 3] / scale for side in shot.hands]
+    region = box_around(np.concatenate([*wrists, *(thing.poses[:, :3, 3] for thing in things)]), NEARBY)
+    whole = Obstacles.of(shot.obstacles, scale=scale).within(*region)
+    raised = whole.only(whole.face_boxes[:, 1, 2] > floors.min() + ABOVE_TABLE)
+    obstacles, furniture = (distance_to_surface(each.surface) if each else None for each in (raised, whole))
     return Scenery(tuple(things), floors, obstacles, furniture)
-
-
-def _obstacles(shot: Shot, things: list[Thing], floor: float, scale: float) -> Distance | None:
-    places = np.concatenate([thing.poses[:, :3, 3] for thing in things])
-    low, high = np.maximum(places.min(axis=0) - NEARBY, [-np.inf, -np.inf, floor + 0.002]), places.max(axis=0) + NEARBY
-    surfaces = (surface_within(replace(mesh, vertices=mesh.vertices / scale), low, high) for mesh in shot.obstacles)
-    surface = merged(list(filter(None, surfaces)))
-    return distance_to_surface(surface) if surface else None
 
 
 def _hands(shot: Shot, side: Side, scale: float) -> tuple[Hand, Hand]:

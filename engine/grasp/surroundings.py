@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -37,6 +38,30 @@ class Remembered:
             self._planes[new], self._known[new] = np.c_[direction, distance - dot(direction, centres)], True
         planes = self._planes[cells]
         return dot(planes[..., :3], points) + planes[..., 3], planes[..., :3]
+
+
+class Tiled:
+    """As `Remembered`, but without bounds: points beyond the grid round `centre` get further grids."""
+
+    def __init__(self, measure: Distance, centre: Array, cell: float) -> None:
+        self._centre, self._side = centre, cell * (Remembered.CELLS - 2)
+        self._grid = cache(lambda *tile: Remembered(measure, centre + self._side * np.array(tile), cell))
+
+    def __call__(self, points: Array) -> tuple[Array, Array]:
+        offsets = points - self._centre
+        if max(offsets.max(initial=0), -offsets.min(initial=0)) < self._side / 2:
+            return self._grid(0, 0, 0)(points)
+        tiles = np.rint(offsets / self._side).astype(np.intp).reshape(-1, 3)
+        first = tiles.min(axis=0)
+        numbers = np.ravel_multi_index(tuple((tiles - first).T), tiles.max(axis=0) - first + 1)
+        flat, distance, direction = points.reshape(-1, 3), np.empty(len(tiles)), np.empty(tiles.shape)
+        left = np.ones(len(tiles), bool)
+        while left.any():
+            row = left.argmax()
+            chosen = numbers == numbers[row]
+            distance[chosen], direction[chosen] = self._grid(*tiles[row].tolist())(flat[chosen])
+            left &= ~chosen
+        return distance.reshape(points.shape[:-1]), direction.reshape(points.shape)
 
 
 def unsigned(distance: Distance) -> Distance:

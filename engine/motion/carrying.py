@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, length, rigid, transform
-from ..grasp.surroundings import distance_to_spheres, distance_to_surface
+from ..grasp.surroundings import distance_to_spheres
 from ..workspace import Workspace
 from .easing import arrive, ease
 
@@ -83,7 +83,7 @@ class Load:
             depths.append(radii - workspace.to_obstacles(centres)[0])
         if workspace.barriers:
             points = transform(poses, np.r_[prop.outline, prop.points[::100]])
-            depths.append(ROOM - distance_to_surface(workspace.barriers)(points)[0])
+            depths.append(ROOM - workspace.barriers.nearest(points)[0])
         if len(self.bystanders[0]):
             others = transform(np.linalg.inv(poses), self.bystanders[0])
             gaps = np.minimum(prop.field(others)[0], distance_to_spheres(spheres[::2], radii[::2])(others)[0])

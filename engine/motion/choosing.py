@@ -38,7 +38,7 @@ NUDGES = (
 
 def _aimed(workspace: Workspace, station: Station, side: Side, target: str, rest: Array) -> tuple[Station, Array]:
     """The spot that a station has at a target, and the station turned as the arm turns to get there."""
-    chest, mesh = workspace.performer.landmark("chest"), workspace.objects[target]
+    chest, mesh = workspace.performer.landmark("chest"), workspace.targets[target]
     if station.at_target == "towards":
         offset = (mesh.vertices.min(axis=0) + mesh.vertices.max(axis=0)) / 2 - chest
         distance = np.clip(length(offset) - workspace.prop.extents.max() / 2 - 0.1, 0.3, HELD_OUT)

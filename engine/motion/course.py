@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,7 @@ from .prop_path import between_frames
 from .stations import Options
 
 LEEWAY = 0.3  # metres that the prop goes before the performer walks along
+HAND_ROOM = 0.1  # metres from the prop within which an obstacle may be in the way of a hand on it
 JUDGED, KEPT_CLEAR = 8, 48  # poses of the path at which the arm is tried, and at which the table is
 
 
@@ -50,6 +51,7 @@ class Course:
     workspace: Workspace
     poses: Array  # (T, 4, 4)
     fps: float
+    _workspaces: dict[int, Workspace] = field(default_factory=dict)
 
     @cached_property
     def at_seconds(self) -> Callable[[Array], Array]:
@@ -73,10 +75,26 @@ class Course:
         return float(self.lowest[frame]) if level and table is not None else table
 
     def workspace_at(self, frame: int) -> Workspace:
-        performer, table = self.workspace.performer, self.support(frame)
-        moved = replace(performer, position=performer.position + self.walked[frame])
-        stays = not self.walked[frame].any() and abs((table or 0) - (self.workspace.table_height or 0)) < 1e-4
-        return self.workspace if stays else replace(self.workspace, performer=moved, table_height=table)
+        """A performer who has walked along steps aside, if it can, from whatever is in its way there."""
+        if frame not in self._workspaces:
+            workspace, table = self.workspace, self.support(frame)
+            if self.walked[frame].any() or abs((table or 0) - (workspace.table_height or 0)) >= 1e-4:
+                moved = replace(workspace.performer, position=workspace.performer.position + self.walked[frame])
+                workspace = replace(workspace, performer=moved, table_height=table)
+                if self.walked[frame].any() and workspace.scenery:
+                    workspace = replace(workspace, performer=workspace.site(self.poses[frame]).standpoint() or moved)
+            self._workspaces[frame] = workspace
+        return self._workspaces[frame]
+
+    def tightest(self, frames: Array) -> Array:
+        """The few of some frames, all at different places, at which the prop is nearest to an obstacle."""
+        points = transform(self.poses[frames], self.workspace.prop.outline[::8])
+        gaps, middles = self.workspace.obstacles.nearest(points)[0].min(axis=1), points.mean(axis=1)
+        chosen: list[int] = []
+        while len(chosen) < JUDGED and gaps.min() < HAND_ROOM:
+            chosen.append(gaps.argmin())
+            gaps[length(middles - middles[chosen[-1]]) < HAND_ROOM / 2] = np.inf
+        return frames[np.array(chosen, int)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +122,8 @@ class PathErrand(Errand):
                 heights[:2] = [course.support(frame) for frame in frames[:2]]
             keep_out.append(_above(poses, heights))
         if workspace.to_obstacles:
-            keep_out += [replace(workspace.around(pose), table_height=None) for pose in poses[1:JUDGED]]
+            judged = np.setdiff1d(np.r_[frames[1:JUDGED], course.tightest(self.frames)], frames[0])
+            keep_out += [replace(workspace.around(pose), table_height=None) for pose in course.poses[judged]]
         downs = distinct(-poses[:, 2, :3], 0.2)[:JUDGED]
         return replace(
             wish,

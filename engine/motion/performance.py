@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -61,6 +62,7 @@ class Performance:
         self.ways_back: dict[Grasp, tuple[Grasp, HandPath]] = {}  # from a grasp that was slid into, to the one before
         self.occupied: set[Side] = set()  # hands that hold something else
         self.given: dict[Side, Grasp] = {}  # the user's, until the hands have first taken hold
+        self.work: Counter[str] = Counter()  # how many of each costly thing were tried: "search" and "reach"
         self._free: dict[Side, Posture] = {}  # in the world
         self._ways_in: dict[Side, HandPath] = {}
         self._free_at: dict[Side, float] = {}
@@ -139,6 +141,7 @@ class Performance:
         """A grasp that is only `passing`, to get the prop ready, is never the given one."""
         if side in self.given and not passing:
             return self._given(side, wish, surroundings)
+        self.work["search"] += 1
         return search(
             self.workspace.prop, self.bodies[side], wish, surroundings, self.rng, ceiling, VARIETY * (1 + self.setbacks)
         )
@@ -155,6 +158,7 @@ class Performance:
         """The first of a few grasps that the hand can get to."""
         far = self.free_posture(side).moved(np.linalg.inv(surroundings.prop_pose))
         for grasp in islice(grasps, TRIED_GRASPS):
+            self.work["reach"] += 1
             if path := reach_path(self.workspace.prop, self.bodies[side], surroundings, grasp, far, self.rng):
                 return Approach(side, grasp, path)
         return None

@@ -73,9 +73,7 @@ def waiting_posture(workspace: Workspace, body: Body, prop_pose: Array, rng: np.
 
 @lru_cache(1)  # a draw asks for it at every option of every station
 def target_surface(workspace: Workspace, name: str) -> Surface:
-    mesh = workspace.objects.get(name)
-    if mesh is None or len(mesh.faces) == 0:
-        raise HandfulError(f"'{name}' has no surface to aim for.")
+    mesh = workspace.targets[name]
     surface = Surface(mesh.vertices, mesh.faces)
     distance = surface.closest(workspace.performer.landmark("chest")[None])[0][0]
     if distance > FURTHEST * workspace.performer.size:
@@ -117,8 +115,7 @@ def landing_shift(workspace: Workspace, surface: Surface, rest: Array) -> Array 
     costs += 20 * (headroom < np.ptp(outline[:, 2]) + 0.02) + 20 * (
         np.isfinite(headroom) & np.isfinite(way_in)
     )  # shut in
-    for other in workspace.surfaces.values():
-        upper = (outline[~feet] + shifts[:, None]).reshape(-1, 3)
-        costs += 6 * (other.closest(upper)[0].reshape(len(spots), -1).min(axis=1, initial=1) < 0.002)
+    gaps = workspace.obstacles.nearest(outline[~feet] + shifts[:, None])[0]
+    costs += 6 * (gaps.min(axis=1, initial=1) < 0.002)
     best = int(costs.argmin())
     return shifts[best] if standing[best] > 0.5 else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 
 import numpy as np
@@ -81,8 +81,23 @@ class Ways:
         return ways
 
     def two_hands(self, lifted: bool) -> list[Way]:
-        standpoints = PAIR_STANDPOINTS if self.roaming and not self.hold.pair else {0: 0.0}
+        standpoints = {0: 0.0} if self.hold.pair else self._with_room(PAIR_STANDPOINTS, 1)
         return [Way(price, partial(self._pairs, degrees, price, lifted)) for degrees, price in standpoints.items()]
+
+    @cached_property
+    def _free_turns(self) -> set[int]:
+        """The degrees, from 0 to 359, by which the performer has room to walk round the prop."""
+        workspace = self.workspace
+        turns = (other.heading - workspace.performer.heading for other in workspace.site(np.eye(4)).standpoints())
+        return {round(np.degrees(turn)) % 360 for turn in turns}
+
+    def _with_room(self, standpoints: dict[int, float], sign: int) -> dict[int, float]:
+        """The standpoints that the performer can get to, by walking `sign` times their degrees."""
+        if not self.roaming:
+            return {0: 0.0}
+        if not self.workspace.scenery:
+            return standpoints
+        return {turn: price for turn, price in standpoints.items() if not turn or sign * turn % 360 in self._free_turns}
 
     def _errand(self, workspace: Workspace) -> Errand:
         return Errand(Performance(workspace, self.seeker.bodies, self.seeker.rng, 0), self.hold, (self.step,))
@@ -109,7 +124,7 @@ class Ways:
 
     def _from_where_it_stands(self, wish: Wish, side: Side, lifted: bool) -> Wish:
         """A wish that also minds the arm and the weight with the prop as it now is."""
-        standpoints = STANDPOINTS if self.roaming else {0: 0.0}
+        standpoints = self._with_room(STANDPOINTS, -1)  # it is the hand that is turned, not the performer
         turns, prices = np.array([self._turn(degrees) for degrees in standpoints]), list(standpoints.values())
         arm, later = self.workspace.arm(side), wish.effort
         arm = replace(arm, table_height=None) if lifted else arm
