@@ -17,6 +17,8 @@ from pathlib import Path
 
 from zip_targets import LOCK, OLDEST_MACOS, PYPROJECT, SHIPPED_WITH_BLENDER, TARGETS, Target, download
 
+HELD_BACK = ("mapbox-earcut<2.1",)  # later ones bundle Microsoft's C++ runtime, which a GPL work may not carry
+
 
 def resolve(target: Target) -> list[str]:
     """The newest releases that work with the oldest numpy of the target's Blenders."""
@@ -24,7 +26,7 @@ def resolve(target: Target) -> list[str]:
     command += ["--only-binary=:all:", f"--python-version={target.python.version}"]
     command += [f"--python-platform={target.platform.triple}"]
     command += [f"--no-emit-package={name}" for name in SHIPPED_WITH_BLENDER]
-    wanted = "\n".join([*PYPROJECT["project"]["dependencies"], f"numpy=={target.python.oldest_numpy}"])
+    wanted = "\n".join([*PYPROJECT["project"]["dependencies"], *HELD_BACK, f"numpy=={target.python.oldest_numpy}"])
     environment = {**os.environ, "MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS}
     output = subprocess.check_output(command, input=wanted, text=True, env=environment)
     return [line for line in output.splitlines() if line and not line.startswith("#")]
