@@ -14,6 +14,7 @@ from scipy.spatial.distance import cdist
 from ..arrays import Array
 from ..errors import HandfulError
 from ..hand.model import bundled_hand
+from ..offload import runs_networks
 from ..request import Progress
 from .camera import Camera
 from .fit.classifier import classify
@@ -59,10 +60,15 @@ class Holding(Observation):
 
 def reconstruct(source: Source | Photo, request: PhotoRequest, progress: Progress | None = None) -> Reconstruction:
     """The hand in a photo and what it holds. The same photo and request always give the same result."""
-    report = progress or (lambda share, words: None)
-    report(0.0, "Reading the photo")
-    photo = source if isinstance(source, Photo) else read_photo(source)
+    if progress:
+        progress(0.0, "Reading the photo")
+    # Read here, since a PIL image would lose some of its tags on the way to the worker.
+    return _reconstruct(source if isinstance(source, Photo) else read_photo(source), request, progress)
 
+
+@runs_networks
+def _reconstruct(photo: Photo, request: PhotoRequest, progress: Progress | None) -> Reconstruction:
+    report = progress or (lambda share, words: None)
     report(0.05, "Finding the hand and the object")
     seen = observe(photo, request)
 

@@ -11,6 +11,7 @@ import trimesh
 from ...arrays import Array
 from ...diffusion import sample
 from ...hand.joints import Posture
+from ...offload import runs_networks
 from ..observation import Observation
 from .clues import read_clues
 from .guidance import Guide
@@ -31,6 +32,7 @@ class Clouds:
     posture: Posture  # the observed hand, shifted and turned to where the model takes it to be
 
 
+@runs_networks
 def sample_clouds(
     observation: Observation, count: int, seed: int, models: str | Path | None = None, guided: bool = True
 ) -> Clouds:
