@@ -11,6 +11,7 @@ from .engine.animate import animate as animate_subject
 from .engine.clip import Clip
 from .engine.formats import Convention
 from .engine.mesh_file import Selection, read_objects, select
+from .engine.mesh_units import check_units
 from .engine.reference.find import find_grasps
 from .engine.reference.grasp_set import GraspSet
 from .engine.reference.request import USUAL_COUNT, GraspRequest
@@ -42,7 +43,8 @@ def animate(
         mesh: the path of an OBJ, PLY, STL or glTF file, a trimesh.Trimesh or Scene, or (vertices, faces).
         prop: among several objects, the names of those to animate. The others are obstacles and targets.
         up: "x", "y" or "z". By default Y for OBJ and glTF files, and Z for all else.
-        units: "m" (the default), "cm", "mm", "in" or "ft".
+        units: "m", "cm", "mm", "in" or "ft". By default metres, but an OBJ, PLY or STL prop that would then be over
+            3 m long is refused.
         source: "auto" is learned motion where the models can do what is asked, and scripted motion otherwise.
             "learned" refuses rather than fall back, and "scripted" uses no motion model.
         models: a folder that `handful train` exported. By default, the bundled models.
@@ -62,9 +64,10 @@ def animate(
 
 def animate_selection(selection: Selection, request: Request, progress: Progress | None = None) -> Clip:
     """Animate a file's prop, with the file's other objects on the stage."""
+    unit_notes = () if request.scale else check_units(selection.subject, selection.units_from)
     stage = replace(request.stage, objects=(*request.stage.objects, *selection.others))
     clip = animate_subject(selection.subject, replace(request, stage=stage), progress)
-    return replace(clip, notes=(*selection.notes, *clip.notes))
+    return replace(clip, notes=(*selection.notes, *clip.notes, *unit_notes))
 
 
 def grasps(
@@ -100,10 +103,11 @@ def grasps(
 
 def grasp_selection(selection: Selection, request: GraspRequest, progress: Progress | None = None) -> GraspSet:
     """Grasp a file's prop, with the file's other objects on the stage."""
+    unit_notes = check_units(selection.subject, selection.units_from)
     stage = request.stage or Stage()
     stage = replace(stage, objects=(*stage.objects, *selection.others))
     found = find_grasps(selection.subject, replace(request, stage=stage), progress)
-    return replace(found, notes=(*selection.notes, *found.notes))
+    return replace(found, notes=(*selection.notes, *found.notes, *unit_notes))
 
 
 def reconstruct(

@@ -2,16 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import bpy
+import numpy as np
 from mathutils import Matrix
 
 from ..addon.export import export
+from ..addon.scene.geometry import read_meshes
+from ..engine.arrays import length
 from ..engine.errors import HandfulError
 from ..engine.files import reading, replacing
-from ..engine.formats import MESH_FORMATS, METRES_PER_UNIT, Convention
+from ..engine.formats import (
+    MESH_FORMATS,
+    METRES_PER_UNIT,
+    UNITLESS_FORMATS,
+    Convention,
+    check_contents,
+    other_fbx_variant,
+)
+from ..engine.mesh import Mesh
+from ..engine.mesh_file import Selection
 
 IMPORTERS = {
     ".obj": bpy.ops.wm.obj_import,
@@ -23,6 +37,7 @@ IMPORTERS = {
     # Without the file's scripts and Python drivers: loading a file must never run its code.
     ".blend": partial(bpy.ops.wm.open_mainfile, load_ui=False, use_scripts=False),
 }
+SAME_AREA = 0.02  # the share by which two readers' surfaces may differ, since each splits a bent quad its own way
 
 
 def load_scene(path: Path, convention: Convention) -> None:
@@ -32,13 +47,39 @@ def load_scene(path: Path, convention: Convention) -> None:
         raise HandfulError("A .blend always has Z up, so leave out --up and turn the prop in Blender.")
     bpy.ops.wm.read_factory_settings(use_empty=True)
     with reading(path, f"a {suffix} file that Blender {bpy.app.version_string} can read"):
-        if "FINISHED" not in IMPORTERS[suffix](filepath=str(path.absolute())):
+        check_contents(path)
+        if suffix == ".fbx" and (variant := other_fbx_variant(path)):
+            _import_other_fbx(path, variant)
+        elif "FINISHED" not in IMPORTERS[suffix](filepath=str(path.absolute())):
             raise RuntimeError("the importer gave up")
     scene = bpy.context.scene
     if suffix != ".blend":
         _correct(scene, convention, MESH_FORMATS.get(suffix, "z"))
     elif convention.units:
         scene.unit_settings.system, scene.unit_settings.scale_length = "METRIC", METRES_PER_UNIT[convention.units]
+
+
+def load_selection(path: Path, convention: Convention, selection: Selection) -> None:
+    """Make a file that Python has read the scene. Blender's import has the materials, so it is used if it agrees.
+
+    Blender misreads or rejects some OBJ, PLY and STL files, such as those that begin with a byte order mark.
+    """
+    if path.suffix.lower() not in UNITLESS_FORMATS:
+        load_scene(path, convention)
+        return
+    meshes = (*selection.subject.pieces, *selection.others)
+    with suppress(HandfulError):
+        load_scene(path, convention)
+        imported = read_meshes(bpy.context, list(bpy.context.scene.objects)).values()
+        if np.isclose(_area(imported), _area(meshes), rtol=SAME_AREA, atol=0):
+            return
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    for mesh in meshes:
+        data = bpy.data.meshes.new(mesh.name)
+        data.from_pydata(mesh.vertices.tolist(), [], mesh.faces.tolist())
+        data.validate()
+        bpy.context.scene.collection.objects.link(bpy.data.objects.new(mesh.name, data))
+    bpy.context.view_layer.update()
 
 
 def save_scene(path: Path) -> list[str]:
@@ -51,6 +92,26 @@ def save_scene(path: Path) -> list[str]:
         except RuntimeError as error:
             raise HandfulError(f"Blender could not write {path}; --verbose shows why.") from error
     return []
+
+
+def _import_other_fbx(path: Path, variant: str) -> None:
+    """Blender 4.5 gained a second FBX importer, which reads what the first one does not."""
+    if bpy.app.version >= (4, 5):
+        with suppress(RuntimeError):
+            bpy.ops.wm.fbx_import(filepath=str(path.absolute()))
+    if not bpy.data.meshes:
+        raise HandfulError(
+            f"{path.name} is {variant}, in which Blender {bpy.app.version_string} finds no mesh, so export it again as "
+            "binary FBX 2011 or later."
+        )
+
+
+def _area(meshes: Iterable[Mesh]) -> float:
+    total = 0.0
+    for mesh in meshes:
+        first, second, third = (mesh.vertices[corner] for corner in mesh.faces.T)
+        total += np.nansum(length(np.cross(second - first, third - first))) / 2
+    return total
 
 
 def _correct(scene: bpy.types.Scene, convention: Convention, assumed_up: str) -> None:

@@ -26,7 +26,7 @@ from ..engine.reference.find import find_grasps
 from ..engine.reference.grasp_set import GraspSet
 from ..engine.reference.request import GraspRequest
 from .blender_choice import chosen_objects, imported_twins, select_objects
-from .blender_files import load_scene
+from .blender_files import load_scene, load_selection
 
 PER_ROW, SPACING = 4, 1.15  # the second is of the room that all the grasps take together
 
@@ -38,7 +38,7 @@ def grasp_file(
     if path.suffix.lower() in MESH_FORMATS:
         selection = select(read_objects(path, convention), request.prompt, wanted)
         found = grasp_selection(selection, request)
-        load_scene(path, convention)
+        load_selection(path, convention, selection)
         select_objects([obj for twins in imported_twins(path, selection).values() for obj in twins])
         job = prepare(bpy.context, request)
     else:

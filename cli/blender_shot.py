@@ -20,7 +20,7 @@ from ..engine.formats import MESH_FORMATS, Convention, listed
 from ..engine.mesh_file import Selection, read_objects, select
 from ..engine.request import Request
 from .blender_choice import chosen_objects, imported_twins, select_objects
-from .blender_files import load_scene
+from .blender_files import load_scene, load_selection
 
 
 def animate_file(
@@ -38,7 +38,9 @@ def animate_file(
     selection = None
     if path.suffix.lower() in MESH_FORMATS:
         selection = select(read_objects(path, convention), request.prompt, wanted)
-    load_scene(path, convention)
+        load_selection(path, convention, selection)
+    else:
+        load_scene(path, convention)
     scene = bpy.context.scene
     if fps or not is_blend:
         scene.render.fps = max(round(request.fps), 1)

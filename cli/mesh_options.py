@@ -17,7 +17,12 @@ def add_mesh_options(parser: argparse.ArgumentParser) -> None:
         "--prop", action="append", default=[], metavar="NAME", help="an object of the prop; takes * and can be repeated"
     )
     add("--up", type=str.lower, choices=TURN_TO_Z_UP, help="the axis that points up (default: the format's)")
-    add("--units", type=str.lower, choices=METRES_PER_UNIT, help="the length of one unit (default: the file's, or m)")
+    add(
+        "--units",
+        type=str.lower,
+        choices=METRES_PER_UNIT,
+        help="the length of one unit (default: the file's, or m if that is plausible)",
+    )
 
 
 def add_stage_options(parser: argparse.ArgumentParser) -> Any:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import io
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,17 +15,17 @@ import trimesh
 from .arrays import Array, transform
 from .errors import HandfulError
 from .files import reading
-from .formats import BLENDER_FORMATS, MESH_FORMATS, Convention, check_suffix
+from .formats import BLENDER_FORMATS, MESH_FORMATS, UNITLESS_FORMATS, Convention, check_contents, check_suffix
 from .mesh import Mesh, Subject
+from .mesh_formats.gltf import read_gltf
+from .mesh_formats.obj import read_obj
+from .mesh_formats.objects import FileObject, Surface, UnitsFrom, joined_object, placed
+from .mesh_formats.ply import read_ply
+from .mesh_formats.stl import read_stl
+from .polygons import triangulate
 from .prop_choice import Candidate, choose_prop
 
-NAMELESS = "geometry"  # trimesh's name for an object that has none
-
-
-@dataclass(frozen=True, eq=False)
-class FileObject:
-    mesh: Mesh
-    parents: tuple[str, ...] = ()  # names, nearest first
+READERS = {".obj": read_obj, ".ply": read_ply, ".stl": read_stl, ".glb": read_gltf, ".gltf": read_gltf}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +35,7 @@ class Selection:
     subject: Subject
     others: tuple[Mesh, ...]
     notes: tuple[str, ...]
+    units_from: UnitsFrom = "user"
 
 
 def select(objects: Sequence[FileObject], prompt: str, wanted: Sequence[str] = ()) -> Selection:
@@ -44,7 +44,8 @@ def select(objects: Sequence[FileObject], prompt: str, wanted: Sequence[str] = (
     candidates = [Candidate(item.mesh.name, item.parents, bounds(item.mesh)) for item in objects]
     choice = choose_prop(candidates, prompt, wanted)
     others = tuple(mesh for number, mesh in enumerate(meshes) if number not in choice.members)
-    return Selection(Subject(choice.name, tuple(meshes[member] for member in choice.members)), others, choice.notes)
+    subject = Subject(choice.name, tuple(meshes[member] for member in choice.members))
+    return Selection(subject, others, choice.notes, objects[0].units_from)
 
 
 def bounds(mesh: Mesh) -> Array:
@@ -58,78 +59,62 @@ def bounds(mesh: Mesh) -> Array:
 def read_objects(source: Any, convention: Convention) -> list[FileObject]:
     """The objects of a path, a trimesh.Trimesh or Scene, or (vertices, faces), in the order of their names."""
     if isinstance(source, str | os.PathLike):
-        return _read_file(Path(source), convention)
-    matrix = np.array(convention.matrix(default_up="z"))
+        objects, suffix = _file_objects(Path(source)), Path(source).suffix.lower()
+    else:
+        objects, suffix = _memory_objects(source), ""
+    matrix = np.array(convention.matrix(default_up=MESH_FORMATS.get(suffix, "z")))
+    units_from: UnitsFrom = "user" if convention.units else "nowhere" if suffix in UNITLESS_FORMATS else "format"
+    return [
+        FileObject(replace(item.mesh, vertices=transform(matrix, item.mesh.vertices)), item.parents, units_from)
+        for item in sorted(objects, key=lambda item: item.mesh.name)
+    ]
+
+
+def _file_objects(path: Path) -> list[FileObject]:
+    if path.suffix.lower() in BLENDER_FORMATS:
+        raise HandfulError(f"Only Blender can read {path.name}: use the `handful animate` command or the add-on.")
+    suffix = check_suffix(path, MESH_FORMATS, "read")
+    with reading(path, f"a valid {suffix} file"):
+        check_contents(path)
+        objects = [item for item in READERS[suffix](path) if len(item.mesh.faces)]
+    if not objects:
+        raise HandfulError(f"{path.name} has no faces, or is cut short.")
+    return objects
+
+
+def _memory_objects(source: Any) -> list[FileObject]:
     if isinstance(source, trimesh.Scene):
-        return _scene_objects(source, matrix)
+        return _scene_objects(source)
     if isinstance(source, trimesh.Trimesh):
         source = (source.vertices, source.faces)
     if not isinstance(source, tuple | list) or len(source) != 2:
         raise HandfulError(
             f"The mesh must be a path, a trimesh mesh or scene, or (vertices, faces), not {type(source).__name__}."
         )
-    vertices, faces = _checked(*source)
-    return [FileObject(Mesh("Prop", transform(matrix, vertices), faces))]
+    return [joined_object("Prop", [_checked(*source)])]
 
 
-def _read_file(path: Path, convention: Convention) -> list[FileObject]:
-    if path.suffix.lower() in BLENDER_FORMATS:
-        raise HandfulError(f"Only Blender can read {path.name}: use the `handful animate` command or the add-on.")
-    suffix = check_suffix(path, MESH_FORMATS, "read")
-    matrix = np.array(convention.matrix(default_up=MESH_FORMATS[suffix]))
-    with reading(path, f"a valid {suffix} file"):
-        scene = trimesh.load_scene(
-            io.StringIO(path.read_text("utf-8-sig", "replace")) if suffix == ".obj" else path,
-            file_type=suffix[1:],
-            process=False,
-            skip_materials=True,
-            split_objects=True,
-            group_material=False,
-        )
-        objects = _scene_objects(scene, matrix)
-    if not objects or any(map(_lacks_rows, scene.geometry.values())):
-        raise HandfulError(f"{path.name} has no faces, or is cut short.")
-    if suffix in (".glb", ".gltf") and not any(np.ptp(item.mesh.vertices, axis=0).any() for item in objects):
-        raise HandfulError(f"{path.name} has no size, or is compressed: export it again without Draco or meshopt.")
-    if suffix in (".ply", ".stl") or [item.mesh.name for item in objects] == [NAMELESS]:  # one object, as in Blender
-        return [FileObject(_joined(path.stem, [(item.mesh.vertices, item.mesh.faces) for item in objects]))]
-    return objects
-
-
-def _lacks_rows(geometry: trimesh.Trimesh) -> bool:
-    """Whether a text PLY ends before the count in its header, which trimesh lets pass."""
-    elements = geometry.metadata.get("_ply_raw", {}).values()
-    tables = [(element["length"], element["data"]) for element in elements if isinstance(element.get("data"), dict)]
-    return any(len(column) < length for length, columns in tables for column in columns.values())
-
-
-def _scene_objects(scene: trimesh.Scene, matrix: Array) -> list[FileObject]:
+def _scene_objects(scene: trimesh.Scene) -> list[FileObject]:
     parents = scene.graph.transforms.parents
-    surfaces: dict[str, list[tuple[Array, Array]]] = defaultdict(list)
+    surfaces: dict[str, list[Surface]] = defaultdict(list)
     for node in sorted(scene.graph.nodes_geometry):
         placement, geometry_name = scene.graph[node]
         geometry = scene.geometry[geometry_name]
         if not isinstance(geometry, trimesh.Trimesh) or len(geometry.faces) == 0:
             continue
-        vertices, faces = _checked(geometry.vertices, geometry.faces)
-        mirrored = np.linalg.det(placement) < 0
         # glTF splits an object by material, and trimesh makes each share a child of the object's node.
         is_share = geometry.metadata.get("from_gltf_primitive") and parents[node] != scene.graph.base_frame
         owner = parents[node] if is_share else node
-        surfaces[owner].append((transform(matrix @ placement, vertices), faces[:, ::-1] if mirrored else faces))
+        surfaces[owner].append(placed(_checked(geometry.vertices, geometry.faces), placement))
 
     def ancestors(node: str) -> tuple[str, ...]:
         parent = parents[node]
         return () if parent == scene.graph.base_frame else (str(parent), *ancestors(parent))
 
-    return [FileObject(_joined(str(node), shares), ancestors(node)) for node, shares in surfaces.items()]
+    return [joined_object(str(node), shares, ancestors(node)) for node, shares in surfaces.items()]
 
 
-def _joined(name: str, surfaces: Sequence[tuple[Array, Array]]) -> Mesh:
-    return Mesh(name, *trimesh.util.append_faces(*zip(*surfaces)))
-
-
-def _checked(vertices: Any, faces: Any) -> tuple[Array, Array]:
+def _checked(vertices: Any, faces: Any) -> Surface:
     try:
         vertices, faces = np.asarray(vertices, float), np.asarray(faces)
     except (TypeError, ValueError) as error:
@@ -142,4 +127,4 @@ def _checked(vertices: Any, faces: Any) -> tuple[Array, Array]:
         raise HandfulError(f"The faces must be integers of shape (F, 3) or (F, 4), not {faces.dtype} {faces.shape}.")
     if faces.min() < 0 or faces.max() >= len(vertices):
         raise HandfulError(f"A face names a vertex that the mesh lacks: it has {len(vertices)}, counted from 0.")
-    return vertices, trimesh.geometry.triangulate_quads(faces).astype(np.int64)
+    return vertices, triangulate(vertices, faces)
