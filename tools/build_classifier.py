@@ -14,7 +14,7 @@ from onnx import helper
 from safetensors.numpy import load_file
 
 from handful.engine.photo.fit.classifier import GRAPH, SIDE
-from handful.engine.photo.mask.weights import CLASSIFIER, cache_folder
+from handful.engine.photo.mask.weights import CLASSIFIER, find_classifier
 
 BLOCKS = (3, 4, 6, 3)  # of each stage
 FLOAT = onnx.TensorProto.FLOAT
@@ -55,7 +55,7 @@ class Graph:
 
 
 def main() -> None:
-    built, tensors = Graph(), load_file(cache_folder() / CLASSIFIER.file)
+    built, tensors = Graph(), load_file(find_classifier())
     logits = helper.make_tensor_value_info(built.logits("pixels"), FLOAT, ["count", 1000])
     pixels = helper.make_tensor_value_info("pixels", FLOAT, ["count", 3, SIDE, SIDE])
     graph = helper.make_graph(built.nodes, "resnet50", [pixels], [logits])

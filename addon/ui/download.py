@@ -6,12 +6,10 @@ from pathlib import Path
 
 import bpy
 
-from ...engine.files import discard_unfinished
 from ..worker.client import WORKER
 from . import polls
 from .preferences import download_folder
 from .reporting import reporting
-from .wait import WAIT
 from .waiting import WaitingOperator
 
 
@@ -30,19 +28,22 @@ class HANDFUL_OT_download_weights(WaitingOperator):
         from ..photo.tasks import download
 
         with reporting(self):
-            return self.receive(context, download(download_folder()))
+            return self.receive(context, download(_folder()))
         return {"CANCELLED"}
 
     def start(self, context: bpy.types.Context) -> None:
-        from ...engine.photo.mask.weights import CLASSIFIER, SAM, cache_folder
-
-        folder = download_folder() or cache_folder()
-        WORKER.start("download", folder)
-        WAIT.at_end(discard_unfinished, [folder / weights.file for weights in (SAM, CLASSIFIER)])
+        WORKER.start("download", _folder())
 
     def receive(self, context: bpy.types.Context, path: Path) -> set[str]:
-        self.report({"INFO"}, f"The weights are in {path.parent}.")
+        self.report({"INFO"}, f"SAM's weights are in {path.parent}.")
         return {"FINISHED"}
+
+
+def _folder() -> Path | None:
+    """The extension's own, unless the user has chosen a cache for Hugging Face's files."""
+    from ...engine.photo.mask.hub import chosen_cache
+
+    return None if chosen_cache() else download_folder()
 
 
 CLASSES = (HANDFUL_OT_download_weights,)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -14,14 +15,13 @@ import requests
 from platformdirs import user_cache_path
 
 from ...errors import HandfulError
-from ...files import PathLike, reading, replacing
+from ...files import PathLike, reading, writing
+from . import hub
 
 if TYPE_CHECKING:
     from ...request import Progress
 
 FILE = "model.safetensors"  # of every model on the hub
-HUB = "https://huggingface.co"
-PATIENCE = 60  # seconds of silence from the server
 
 
 @dataclass(frozen=True)
@@ -59,55 +59,88 @@ def cache_folder() -> Path:
 
 
 def find_weights(folder: PathLike | None = None) -> Path | None:
-    """SAM's file in the user's folder, or else in the cache. `folder` may be the file itself."""
-    chosen = [Path(folder).expanduser(), Path(folder).expanduser() / FILE] if folder else []
-    return next((path for path in [*chosen, cache_folder() / FILE] if path.is_file()), None)
+    """Return SAM's file from the user's folder or a cache, without reading it. `folder` may be the file itself."""
+    return next((path for path in _places(SAM, folder) if path.is_file()), None)
 
 
 def require_weights(folder: PathLike | None = None) -> Path:
     """As `find_weights`, for a file that must be there and be the right one."""
-    path = find_weights(folder)
-    if path is None:
-        raise MissingWeights("SAM's weights are missing, so download them (`handful fetch`) or give a mask.")
-    if not _is_intact(path, SAM):
+    if path := _find_intact(SAM, folder):
+        return path
+    if path := find_weights(folder):
         raise MissingWeights(f"{path} is damaged or is not {SAM.model}, so download it again (`handful fetch`).")
-    return path
+    raise MissingWeights("SAM's weights are missing, so download them (`handful fetch`) or give a mask.")
 
 
 def find_classifier(folder: PathLike | None = None) -> Path | None:
-    """The classifier's file, if it is whole: in the user's folder, beside the file of SAM's, or else in the cache."""
-    chosen = [Path(folder).expanduser(), Path(folder).expanduser().parent] if folder else []
-    paths = (place / CLASSIFIER.file for place in [*chosen, cache_folder()])
-    return next((path for path in paths if _is_intact(path, CLASSIFIER)), None)
+    """Return the classifier's file, if it is whole: from the user's folder, beside SAM's file, or from a cache."""
+    return _find_intact(CLASSIFIER, folder)
 
 
 def fetch_weights(progress: Progress | None = None, folder: Path | None = None) -> Path:
-    """Download what `folder` or the cache lacks, and return SAM's file. To cancel, raise from `progress`."""
-    folder, done = folder or cache_folder(), 0
-    missing = [weights for weights in (SAM, CLASSIFIER) if not _is_intact(folder / weights.file, weights)]
+    """Download what this machine lacks, into `folder` or else a cache, and return SAM's file.
+
+    To cancel, raise from `progress`. The next call goes on from where this one stopped.
+    """
+    missing = [weights for weights in (SAM, CLASSIFIER) if not _find_intact(weights, folder)]
+    if missing and folder:  # a classifier in this folder is found only by way of SAM's file beside it
+        missing = [weights for weights in (SAM, CLASSIFIER) if not _is_intact(folder / weights.file, weights)]
+    done, total = 0, sum(weights.size for weights in missing)
     for weights in missing:
-        with replacing(folder / weights.file) as scratch:
-            with scratch.open("wb") as file:
-                for chunk in _download(weights, folder):
-                    done += file.write(chunk)
-                    if progress:
-                        progress(min(done / sum(each.size for each in missing), 1), f"Downloading {weights.model}")
-            if not _is_intact(scratch, weights):
-                raise HandfulError(f"The weights of {weights.model} arrived damaged, so download them again.")
-    return folder / SAM.file
+        for size in _download(weights, _destination(weights, folder)):
+            if progress:
+                progress((done + size) / total, f"Downloading {weights.model}")
+        done += weights.size
+    return require_weights(folder)
 
 
-def _download(weights: Weights, folder: Path) -> Iterator[bytes]:
-    url = f"{os.environ.get('HF_ENDPOINT') or HUB}/{weights.model}/resolve/{weights.revision}/{FILE}"
-    try:
-        with requests.get(url, stream=True, timeout=PATIENCE) as response:
-            response.raise_for_status()
-            yield from response.iter_content(2**20)
-    except requests.RequestException as error:
+def _places(weights: Weights, folder: PathLike | None) -> Iterator[Path]:
+    """Yield each path at which the file may be, the user's own choice first."""
+    if folder:
+        chosen = Path(folder).expanduser()
+        yield chosen / weights.file
+        yield chosen if weights is SAM else chosen.parent / weights.file
+    yield cache_folder() / weights.file
+    if hub.chosen_cache() or not os.environ.get("HANDFUL_CACHE"):
+        yield from sorted(hub.snapshots(weights.model).glob(f"*/{FILE}"))
+
+
+def _find_intact(weights: Weights, folder: PathLike | None) -> Path | None:
+    return next((path for path in _places(weights, folder) if _is_intact(path, weights)), None)
+
+
+def _destination(weights: Weights, folder: Path | None) -> Path:
+    if hub.chosen_cache() and not (folder or os.environ.get("HANDFUL_CACHE")):
+        return hub.snapshots(weights.model) / weights.revision / FILE
+    return (folder or cache_folder()) / weights.file
+
+
+def _download(weights: Weights, path: Path) -> Iterator[int]:
+    """Yield the count of bytes so far. They gather in a .part file, which becomes `path` once it is proved whole."""
+    by_hand = f"or save its {FILE} as {path}"
+    if hub.is_offline():
         raise HandfulError(
-            f"The download of {weights.model} failed, so check the connection and try again, or save its {FILE} as "
-            f"{folder / weights.file}."
-        ) from error
+            f"{weights.model} is not on this machine and HF_HUB_OFFLINE is set, so unset that, {by_hand}."
+        )
+    part = path.with_name(f"{path.name}.part")
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for _ in range(2 if part.exists() else 1):  # an earlier part may be what is wrong
+            try:
+                yield from hub.download(weights.model, weights.revision, FILE, weights.size, part)
+            except requests.RequestException as error:
+                cause = "" if error.response is None else f" with HTTP status {error.response.status_code}"
+                raise HandfulError(
+                    f"The download of {weights.model} failed{cause}, so check the connection and try again, {by_hand}."
+                ) from error
+            with suppress(FileNotFoundError):  # another process has finished the same download
+                if _is_intact(part, weights):
+                    part.replace(path)
+                else:
+                    part.unlink()
+            if _is_intact(path, weights):
+                return
+    raise HandfulError(f"The weights of {weights.model} arrived damaged, so download them again.")
 
 
 def _is_intact(path: Path, weights: Weights) -> bool:
