@@ -1,6 +1,6 @@
 """How many prompts are read rightly, and how many impossible ones are refused.
 
-    python benchmarks/prompts.py benchmarks/data/prompts_*.jsonl
+    python benchmarks/prompts.py --totals benchmarks/data/held_out_*.jsonl
 
 Each line of a file is one prompt, with the steps that it should give, or null if it must be refused:
 
@@ -8,6 +8,7 @@ Each line of a file is one prompt, with the steps that it should give, or null i
 
 A step may also have hand, part, pace ("slow" or "fast"), count and seconds; a field that is absent must be read as its
 default. A hand or part that is stated once may be repeated on later steps or not. A row may also give the prop's kind.
+A length in frames is at 24 a second.
 """
 
 from __future__ import annotations
@@ -16,15 +17,17 @@ import argparse
 import json
 import statistics
 import time
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from handful.engine.errors import HandfulError
 from handful.engine.language.read import read_prompt
 
 Row = dict[str, Any]
+Outcome = Literal["read rightly", "refused rightly", "refused wrongly", "misread"]
 OTHER_HAND = {"left": "right", "right": "left"}
 
 
@@ -40,6 +43,7 @@ def comparable(steps: list[Row]) -> list[Row]:
     result = []
     for step in steps:
         stated = {field: value for field, value in step.items() if value is not None}
+        stated |= {"seconds": round(stated["seconds"], 2)} if "seconds" in stated else {}
         result.append(carried | stated)
         carried = {field: value for field, value in result[-1].items() if field in ("hand", "part")}
         if step["action"] == "offhand" and carried.get("hand") in OTHER_HAND:
@@ -47,34 +51,36 @@ def comparable(steps: list[Row]) -> list[Row]:
     return result
 
 
-def miss(row: Row) -> str | None:
-    """How the prompt was read, if that is not what the row expects."""
+def outcome(row: Row) -> tuple[Outcome, str]:
+    """What became of a prompt, and how it was read or why it was refused."""
     try:
         plan = read_prompt(row["prompt"], row.get("prop", ""), row.get("objects", ()))
     except HandfulError as error:
-        return None if row["steps"] is None else str(error)
+        return "refused rightly" if row["steps"] is None else "refused wrongly", str(error)
     steps = comparable(
         [asdict(step) | {"pace": "slow" if step.pace < 1 else "fast" if step.pace > 1 else None} for step in plan.steps]
     )
     right = row["steps"] is not None and steps == comparable(row["steps"]) and row.get("kind", plan.kind) == plan.kind
-    return None if right else f"{json.dumps(steps)}, kind {plan.kind}"
+    return "read rightly" if right else "misread", f"{json.dumps(steps)}, kind {plan.kind}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", type=Path, nargs="+")
-    outcomes: dict[str, list[bool]] = {"Read rightly": [], "Refused": []}
-    milliseconds = []
-    for row in load_rows(parser.parse_args().files):
+    parser.add_argument("--totals", action="store_true", help="show no prompts, so that held-out ones stay unseen")
+    options = parser.parse_args()
+    rows, outcomes, milliseconds = load_rows(options.files), Counter[Outcome](), []
+    for row in rows:
         start = time.perf_counter()
-        reading = miss(row)
+        result, reading = outcome(row)
         milliseconds.append(1000 * (time.perf_counter() - start))
-        outcomes["Refused" if row["steps"] is None else "Read rightly"].append(reading is None)
-        if reading is not None:
+        outcomes[result] += 1
+        if not (options.totals or result.endswith("rightly")):
             print(f"{row['prompt']!r} on {row.get('prop', '')!r}\n  want {json.dumps(row['steps'])}\n  got  {reading}")
-    for title, passed in outcomes.items():
-        if passed:
-            print(f"{title}: {sum(passed)} of {len(passed)} ({statistics.mean(passed):.1%})")
+    impossible = sum(row["steps"] is None for row in rows)
+    print(f"Read rightly: {outcomes['read rightly']} of {len(rows) - impossible}")
+    print(f"Refused: {outcomes['refused rightly']} of {impossible}")
+    print(f"Accepted with a wrong or partial meaning: {outcomes['misread']} of {len(rows)}")
     if len(milliseconds) > 1:
         print(f"First prompt {milliseconds[0]:.0f} ms, then a median of {statistics.median(milliseconds[1:]):.1f} ms")
 

@@ -12,14 +12,14 @@ from .draw import Brief, Draw
 from .errors import HandfulError
 from .given import behind_the_hands, given_grasps, with_whole_path
 from .hand.choice import hand_bodies
-from .language.plan import Plan
 from .language.read import describe, read_prompt
 from .mesh import Subject
-from .motion.actions import ACTIONS
 from .motion.learned.models import load_models
+from .obeying import check_obeyed, playable
 from .offload import runs_networks
 from .prop.scale import fitting_scale
 from .request import Progress, Request
+from .threads import single_threaded_blas
 from .validate import validate_request, validate_subject
 from .workspace import build_workspace
 
@@ -30,11 +30,9 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     report = progress or (lambda share, words: None)
     validate_request(request)
     validate_subject(subject)
-    plan = read_prompt(
-        request.prompt.strip() or ("hold it" if request.path else ""),
-        subject.name,
-        [mesh.name for mesh in request.stage.objects],
-    )
+    prompt = request.prompt.strip() or ("hold it" if request.path else "")
+    asked = read_prompt(prompt, subject.name, [mesh.name for mesh in request.stage.objects], request.fps)
+    plan = playable(asked, request)
 
     if request.path:
         request = with_whole_path(subject, request)
@@ -46,6 +44,7 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     workspace = build_workspace(subject, request, plan, request.scale or fit * request.hand_size, bodies)
 
     given = given_grasps(workspace, bodies, request)
+    check_obeyed(plan, subject, request, workspace, given)
     if given and not (request.stage.performer or request.path):
         workspace = behind_the_hands(workspace, given)
 
@@ -54,24 +53,21 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
         raise HandfulError(f"No clip passed the check: {' and '.join(best.check.faults)}.")
 
     clip = assemble(best, workspace, bodies, subject, request)
-    reading = ("follow the prop's own motion",) if request.path else describe(plan)
-    return replace(clip, reading=reading, notes=tuple(_notes(subject, plan, fit, best)))
+    reading = ("follow the prop's own motion",) if request.path else describe(asked)
+    return replace(clip, reading=reading, notes=tuple(_notes(subject, fit, best)))
 
 
 def warm_up() -> None:
     """Load what every clip needs, so that the first is as quick as the rest."""
-    hand_bodies(None)
-    load_models()
-    read_prompt("pick up the mug")
+    with single_threaded_blas():
+        hand_bodies(None)
+        load_models()
+        read_prompt("pick up the mug")
 
 
-def _notes(subject: Subject, plan: Plan, fit: float, draw: Draw) -> Iterator[str]:
+def _notes(subject: Subject, fit: float, draw: Draw) -> Iterator[str]:
     if draw.check.figures["arm_strain"] > 1 and not draw.check.faults:
         yield f"'{subject.name}' turns further than a real wrist could follow in one grasp."
     if fit != 1:
         size = "large" if fit > 1 else "small"
         yield f"'{subject.name}' is too {size} for real hands, so they are scaled by {fit:g}."
-    for step in plan.steps:
-        if step.target and not ACTIONS[step.action].takes_target:
-            action = step.action.replace("_", " ")
-            yield f"'{action}' is not aimed at anything, so '{step.target}' is only kept clear of."

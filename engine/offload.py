@@ -10,6 +10,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec, Protocol, TypeVar
 
+from .threads import single_threaded_blas
+
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
@@ -26,12 +28,16 @@ executor: Executor | None = None  # the add-on sets it
 
 
 def runs_networks(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-    """Decorate a module-level function. Its result and all its arguments but `progress` must be picklable."""
+    """Decorate a module-level function. Its result and all its arguments but `progress` must be picklable.
+
+    Wherever it runs, BLAS has one thread, so that a seed gives the same result on any number of cores.
+    """
 
     @wraps(function)
     def dispatch(*positional: Parameters.args, **named: Parameters.kwargs) -> Result:
         if executor is None or not executor.is_needed():
-            return function(*positional, **named)
+            with single_threaded_blas():
+                return function(*positional, **named)
         return executor.call(dispatch, inspect.signature(function).bind(*positional, **named).arguments)
 
     return dispatch

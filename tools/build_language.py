@@ -1,8 +1,9 @@
-"""Rebuild assets/language from the hub's sentence-transformers/all-MiniLM-L6-v2 and the examples.
+"""Rebuild assets/language from the hub's sentence-transformers/all-MiniLM-L6-v2, WordNet 3.0 and the examples.
 
     pip install huggingface_hub onnx safetensors symspellpy
+    apt-get install wordnet-base                # or set WNSEARCHDIR to WordNet's dict folder
     python tools/build_language.py              # everything
-    python tools/build_language.py classifiers  # after a change to assets/language/examples
+    python tools/build_language.py classifiers  # after a change to the examples of nouns
 
 The package must be this checkout (`pip install -e .`), since the files are written where it reads them.
 """
@@ -11,9 +12,12 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import shutil
 from dataclasses import asdict
+from functools import cache
 from importlib.metadata import distribution
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -23,17 +27,17 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
-from handful.engine.language.classifier import fit, vector
-from handful.engine.language.encoder import ASSETS, MOST_PIECES
-from handful.engine.language.examples import TOPICS, examples
-from handful.engine.language.gist import gist
-from handful.engine.language.names import Names
-from handful.engine.language.phrases import parse_clause
+from handful.engine.language.classifier import fit, labelled_phrases
+from handful.engine.language.encoder import ASSETS, MOST_PIECES, embed
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 # Processors without VNNI add pairs of 8-bit products in 16 bits, which weights beyond 63 can overflow.
 LARGEST_WEIGHT = 63
 COMMON_WORDS = 25_000
+# The sort of noun for each of WordNet's lexicographer files that holds concrete things. All others are ideas.
+SORTS = {5: "thing", 6: "thing", 8: "body", 13: "food", 17: "thing", 18: "person", 20: "thing", 27: "thing"}
+LIQUIDS = ("07881800", "14940386")  # the synsets of "beverage" and "liquid"
+USUAL_SENSES = 2  # how many of a noun's commonest senses are searched for a concrete one
 
 
 class Graph:
@@ -129,25 +133,48 @@ def build_dictionary() -> None:
     (ASSETS / "LICENSE-dictionary.txt").write_text(files["LICENSE"].read_text(encoding="utf-8"), encoding="utf-8")
 
 
-def gists() -> dict[str, str]:
-    """The examples of actions, worded as the reader will ask about them."""
-    labels: dict[str, str] = {}
-    for phrase, label in examples("actions").items():
-        wording = gist(parse_clause(tuple(phrase.split()), Names("", ())))
-        if labels.setdefault(wording, label) != label:
-            print(f'"{phrase}" ({label}) is left out: "{wording}" already means {labels[wording]}')
-    return labels
+def build_lexicon() -> None:
+    """Each dictionary word that WordNet has as a noun or an adjective, with its sort of noun."""
+    folder = Path(os.environ.get("WNSEARCHDIR", "/usr/share/wordnet"))
+
+    def entries(name: str) -> dict[str, list[str]]:
+        lines = (folder / name).read_text(encoding="ascii").splitlines()
+        return {line.split()[0]: line.split("|")[0].split() for line in lines if not line.startswith(" ")}
+
+    nouns, synsets, adjectives = entries("index.noun"), entries("data.noun"), entries("index.adj")
+
+    @cache
+    def is_liquid(synset: str) -> bool:
+        fields = synsets[synset]
+        return synset in LIQUIDS or any(is_liquid(parent) for mark, parent in pairwise(fields) if mark == "@")
+
+    def classes(word: str) -> list[str]:
+        senses = nouns[word][-int(nouns[word][2]) :][:USUAL_SENSES] if word in nouns else []
+        sorts = ["liquid" if is_liquid(sense) else SORTS.get(int(synsets[sense][1])) for sense in senses]
+        return [next(filter(None, sorts), "idea")] * bool(senses) + ["adjective"] * (word in adjectives)
+
+    words = sorted((ASSETS / "dictionary.txt").read_text(encoding="ascii").split())
+    lines = [" ".join([word, *classes(word)]) for word in words if len(word) > 2 and classes(word)]
+    (ASSETS / "lexicon.txt").write_text("\n".join(lines) + "\n", encoding="ascii")
+    header = (folder / "index.noun").read_text(encoding="ascii").splitlines()
+    notice = [line.lstrip().partition(" ")[2].strip() for line in header if line.startswith(" ")]
+    (ASSETS / "LICENSE-lexicon.txt").write_text("\n".join(notice) + "\n", encoding="ascii")
 
 
 def build_classifiers() -> None:
     (ASSETS / "classifiers").mkdir(exist_ok=True)
-    for topic in reversed(TOPICS):  # the gist of an action depends on the classifier of nouns
-        labels = gists() if topic == "actions" else examples(topic)
-        classifier = fit(np.array([vector(topic, phrase) for phrase in labels]), list(labels.values()))
+    for topic in ("actions", "nouns"):
+        labels = labelled_phrases(topic)
+        classifier = fit(np.array([embed(phrase) for phrase in labels]), list(labels.values()))
         np.savez(ASSETS / "classifiers" / f"{topic}.npz", **asdict(classifier))
 
 
-STAGES = {"encoder": build_encoder, "dictionary": build_dictionary, "classifiers": build_classifiers}
+STAGES = {
+    "encoder": build_encoder,
+    "dictionary": build_dictionary,
+    "lexicon": build_lexicon,
+    "classifiers": build_classifiers,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

@@ -13,10 +13,13 @@ from functools import cache, lru_cache
 import numpy as np
 
 from ..arrays import Array, unit
-from .encoder import ASSETS, embed, embed_clause
+from .encoder import ASSETS, embed
+from .examples import examples
+from .plan import ACTIONS
 
 SHARPNESS = 2.0  # how fast the kernel falls with cosine distance
 RIDGE = 0.02  # small, so that every example keeps its own label
+EXAMPLES_PER_ACTION = 12  # enough to suggest the nearest actions in a refusal, which is all that they are for
 
 
 def _kernel(cosines: Array) -> Array:
@@ -33,29 +36,34 @@ class Classifier:
 def fit(vectors: Array, labels: Sequence[str]) -> Classifier:
     names, numbers = np.unique(labels, return_inverse=True)
     rounded = np.round(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8)
-    examples = unit(rounded.astype(float))
-    gram = _kernel(examples @ examples.T) + RIDGE * np.eye(len(examples))
+    stored = unit(rounded.astype(float))
+    gram = _kernel(stored @ stored.T) + RIDGE * np.eye(len(stored))
     return Classifier(names, rounded, np.linalg.solve(gram, np.eye(len(names))[numbers]).astype(np.float16))
 
 
-def vector(topic: str, phrase: str) -> Array:
-    return embed_clause(phrase) if topic == "actions" else embed(phrase)
+def labelled_phrases(topic: str) -> dict[str, str]:
+    """The examples that a topic's classifier is fitted to, each with its label."""
+    labels = examples(topic)
+    if topic != "actions":
+        return labels
+    phrases = {action: [phrase for phrase in labels if labels[phrase] == action] for action in sorted(ACTIONS)}
+    return {phrase: action for action in phrases for phrase in phrases[action][:EXAMPLES_PER_ACTION]}
 
 
 @cache
 def _bundled(topic: str) -> tuple[list[str], Array, Array, Array]:
     with np.load(ASSETS / "classifiers" / f"{topic}.npz") as stored:
-        labels, examples, weights = stored["labels"], stored["examples"], stored["weights"]
-    examples = examples.astype(np.float32)
-    return labels.tolist(), examples, np.sqrt(np.einsum("nd,nd->n", examples, examples)), weights.astype(np.float32)
+        labels, vectors, weights = stored["labels"], stored["examples"], stored["weights"]
+    vectors = vectors.astype(np.float32)
+    return labels.tolist(), vectors, np.sqrt(np.einsum("nd,nd->n", vectors, vectors)), weights.astype(np.float32)
 
 
 @lru_cache(maxsize=512)
 def ranked(topic: str, phrase: str) -> tuple[tuple[str, float], ...]:
     """Every label of a topic with its score, best first."""
-    labels, examples, lengths, weights = _bundled(topic)
+    labels, vectors, lengths, weights = _bundled(topic)
     # einsum keeps to this thread, where a matrix product would wake BLAS's pool for half a millisecond's work.
-    cosines = np.einsum("nd,d->n", examples, vector(topic, phrase).astype(np.float32)) / lengths
+    cosines = np.einsum("nd,d->n", vectors, embed(phrase).astype(np.float32)) / lengths
     scores = np.einsum("n,nl->l", _kernel(cosines), weights)
     return tuple((labels[index], float(scores[index])) for index in np.argsort(-scores, kind="stable"))
 

@@ -9,7 +9,8 @@ from .boundaries import OBJECT_OPENERS, Fragment, core, fragments
 from .examples import examples, known_noun, known_verb
 from .idioms import reword_idioms
 from .modifiers import Modifiers, take_modifiers
-from .verbs import Words, leads_in, verb_first
+from .subjects import SOMEONE
+from .verbs import Words, leads_in, missing_verb, verb_first
 from .words import DETERMINERS, FUNCTION_WORDS, NEGATIONS, NOT_VERBS, PARTICLES, PREPOSITIONS, QUESTIONS, STATES
 
 
@@ -18,6 +19,7 @@ class Clause:
     words: Words  # without the modifiers
     modifiers: Modifiers
     link: str = ""  # the connective before it
+    has_subject: bool = False
 
 
 def _content(fragment: Fragment, is_last: bool) -> Words:
@@ -75,12 +77,17 @@ def _joined(pieces: list[Fragment]) -> list[Fragment]:
             waiting = Fragment("")
         elif not joined or waiting.words or _looks_ahead(piece, content, joined[-1], following):
             waiting = Fragment(waiting.link or piece.link, waiting.words + words)
-        elif words and (piece.link == "then" or _is_gesture(content)):  # "shake it slowly, then quickly"
+        elif words and (
+            piece.link == "then" or (piece.link == "and" and _is_gesture(content))
+        ):  # "shake it slowly, then quickly"
             repeated = core(joined[-1].words)
             joined.append(Fragment("then", (repeated[:1] if content else repeated) + words))
         else:
             is_another = piece.link == "and" and content and content[0] not in PREPOSITIONS | PARTICLES | STATES
-            joined[-1].words += ("and", *words) if is_another else words
+            keeps_link = is_another or (
+                content and piece.link in ("while", "until", "because", "so", "before", "after")
+            )
+            joined[-1].words += (piece.link, *words) if keeps_link else words
     if not joined:
         return [Fragment("", tuple(word for piece in pieces for word in piece.words))]
     joined[-1].words += waiting.words
@@ -94,8 +101,9 @@ def _with_instruments(clauses: list[Clause]) -> list[Clause]:
         if merged and clause.link == "to" and merged[-1].words[:1] and known_verb(merged[-1].words[0]) == "use":
             use = merged.pop()
             instrument = ("with", *use.words[1:]) if use.words[1:] else ()
-            stated = {name: value for name, value in vars(clause.modifiers).items() if value is not None}
-            clause = Clause(clause.words + instrument, replace(use.modifiers, **stated), use.link)
+            stated = {name: value for name, value in vars(clause.modifiers).items() if value}
+            stated["qualifiers"] = use.modifiers.qualifiers + clause.modifiers.qualifiers
+            clause = replace(use, words=clause.words + instrument, modifiers=replace(use.modifiers, **stated))
         merged.append(clause)
     return merged
 
@@ -121,8 +129,11 @@ def split_clauses(words: list[str]) -> list[Clause]:
     pieces = fragments(words)
     if any(piece.link in ("or", "if", "unless", "when") for piece in pieces):
         raise HandfulError('Handful cannot choose between actions or wait for a condition; join the steps with "then".')
+    for piece in pieces:
+        if piece is pieces[0] or piece.link == "then":
+            piece.words = missing_verb(take_modifiers(piece.words)[1]) + piece.words
     clauses = []
     for fragment in _joined(pieces):
         modifiers, rest = take_modifiers(fragment.words)
-        clauses.append(Clause(verb_first(rest), modifiers, fragment.link))
+        clauses.append(Clause(verb_first(rest), modifiers, fragment.link, rest[:1] == (SOMEONE,)))
     return _in_order(_with_instruments(clauses))

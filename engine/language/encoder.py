@@ -21,16 +21,14 @@ class Encoder:
         pieces = (folder / "vocabulary.txt").read_text(encoding="utf-8").splitlines()
         self.vocabulary = dict(zip(pieces, range(len(pieces))))
 
-    def states(self, phrase: str) -> tuple[Array, Array]:
-        """(7, T, 384): each piece before and after each layer; and (T,): its word's number, or -1 for a marker.
+    def states(self, phrase: str) -> Array:
+        """(T, 384): the last layer's output for each word piece.
 
         Phrases are never batched, since the rounding of one would then depend on the others.
         """
-        words = phrase.replace("-", " ").split()
-        pieces = [(number, piece) for number, word in enumerate(words) for piece in word_pieces(word, self.vocabulary)]
-        marked = [(-1, self.vocabulary["[CLS]"]), *pieces[: MOST_PIECES - 2], (-1, self.vocabulary["[SEP]"])]
-        owners, ids = np.array(marked, dtype=np.int64).T.copy()
-        return self._session.run(None, {"ids": ids})[0], owners
+        pieces = [piece for word in phrase.replace("-", " ").split() for piece in word_pieces(word, self.vocabulary)]
+        ids = [self.vocabulary["[CLS]"], *pieces[: MOST_PIECES - 2], self.vocabulary["[SEP]"]]
+        return self._session.run(None, {"ids": np.array(ids, dtype=np.int64)})[0][-1]
 
 
 @cache
@@ -41,14 +39,4 @@ def bundled_encoder() -> Encoder:
 @lru_cache(maxsize=512)
 def embed(phrase: str) -> Array:
     """(384,): the unit vector of a phrase."""
-    return unit(bundled_encoder().states(phrase)[0][-1].mean(axis=0))
-
-
-def embed_clause(clause: str) -> Array:
-    """(1536,): a unit vector of the clause at the last layer and the middle one, of its verb, and of its other words.
-
-    The plain sentence vector follows the topic, and is less sure that "throw it to him" is not "give it to him".
-    """
-    states, owners = bundled_encoder().states(clause)
-    views = states[-1], states[3], states[-1, owners == 0], states[0, owners > 0]
-    return unit(np.concatenate([weight * unit(view.sum(axis=0)) for weight, view in zip((1.4, 1, 1, 1), views)]))
+    return unit(bundled_encoder().states(phrase).mean(axis=0))

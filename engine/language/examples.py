@@ -6,23 +6,67 @@ from collections.abc import Sequence
 from functools import cache
 
 from .encoder import ASSETS
-from .words import DETERMINERS, FUNCTION_WORDS, STATES, noun_forms, verb_forms
+from .words import DETERMINERS, FUNCTION_WORDS, STATES, noun_forms, same_noun, verb_forms
 
-TOPICS = ("actions", "nouns", "parts", "manners")
+TOPICS = ("actions", "nouns", "parts", "manners", "traits")
+ADDITION = "..."  # opens a phrase that can be added to any wording under its heading
+
+
+@cache
+def _labelled(topic: str) -> list[tuple[str, str]]:
+    """Each phrase with its heading."""
+    phrases = []
+    label = ""
+    for line in (ASSETS / "examples" / f"{topic}.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            label = line.strip("[]")
+        elif line and not line.startswith("#"):
+            phrases += [(phrase, label) for phrase in line.split("; ")]
+    return phrases
 
 
 @cache
 def examples(topic: str) -> dict[str, str]:
     """The label of each phrase. Where a phrase has two, the first counts."""
     labels: dict[str, str] = {}
-    label = ""
-    for line in (ASSETS / "examples" / f"{topic}.txt").read_text(encoding="utf-8").splitlines():
-        if line.startswith("["):
-            label = line.strip("[]")
-        elif line and not line.startswith("#"):
-            for phrase in line.split("; "):
-                labels.setdefault(phrase, label)
+    for phrase, label in _labelled(topic):
+        if not phrase.startswith(ADDITION):
+            labels.setdefault(phrase, label)
     return labels
+
+
+@cache
+def additions(label: str) -> tuple[str, ...]:
+    """The phrases that can be added to any wording of an action."""
+    phrases = (phrase for phrase, heading in _labelled("actions") if heading == label)
+    return tuple(phrase.removeprefix(ADDITION).strip() for phrase in phrases if phrase.startswith(ADDITION))
+
+
+def are_synonyms(first: str, second: str) -> bool:
+    """Whether two nouns can take each other's place in an example."""
+    return same_noun(first, second) or any(
+        not words.isdisjoint(noun_forms(first)) and not words.isdisjoint(noun_forms(second))
+        for heading, words in _synonyms().items()
+        if not heading.startswith("verb ")
+    )
+
+
+@cache
+def _synonyms() -> dict[str, set[str]]:
+    groups: dict[str, set[str]] = {}
+    for word, heading in _labelled("synonyms"):
+        groups.setdefault(heading, set()).add(word)
+    return groups
+
+
+@cache
+def verb_examples(verb: str) -> tuple[str, ...]:
+    """The examples of actions that open with a verb, and then the longer ones of its synonyms."""
+    kin = next((words for heading, words in _synonyms().items() if heading.startswith("verb ") and verb in words), ())
+    openers = {phrase: phrase.partition(" ")[0] for phrase in examples("actions")}
+    own = [phrase for phrase, opener in openers.items() if opener == verb]
+    borrowed = [phrase for phrase, opener in openers.items() if opener != verb and opener in kin]
+    return (*own, *(phrase for phrase in borrowed if not FUNCTION_WORDS.issuperset(phrase.split()[1:])))
 
 
 @cache

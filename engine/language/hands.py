@@ -9,7 +9,7 @@ from .wording import Wording, only
 _OWNER = r"(?:(?:only|just) )?(?:(?:the|your|my|his|her|their|a|one) )?(?:(?:own|bare) )?"
 _HIS = r"(?:the|your|my|his|her|their)"
 _SIDE = r"(?P<side>left|right|other|opposite|free|second|non dominant|dominant)"
-_LIMB = r"(?:hand|arm|fist|palm)"
+_LIMB = r"(?:hand|arm)"
 _WITH = r"(?:with|using|use|uses|in|by|between)"
 # After a side that stands for a hand, as in "with your left", and not before a noun, as in "with the left fork".
 _NO_NOUN = r"(?= (?:$|(?:to|by|for|from|into|on|onto|it|the|one|\w+ly|twice)\b))"
@@ -42,6 +42,23 @@ def _take_handover(clause: Wording) -> tuple[list[str], list[str]]:
     return _sides(givers), _sides(receivers)
 
 
+def _mark_hands_as_objects(clause: Wording) -> None:
+    """Join up the words of a hand that is acted on or put somewhere, so that it is not taken for the one that acts.
+
+    As in "raise your left hand" and "other hand on the table".
+    """
+    hands = rf"(?:{_SIDE} {_LIMB}|both {_LIMB}s)"
+
+    def joined(match: re.Match[str]) -> str | None:
+        before = match.string[: match.start()].split()
+        brought_in = {"with", "using", "use", "uses", "in", "by", "between", "from", "of"} & set(before[-2:])
+        return None if brought_in else "_".join(match[0].split())
+
+    clause.cut(rf"(?<=\S ){_HIS} {hands}(?= (?:$|up|down|high|to|at|\w+ly))", joined)
+    clause.cut(rf"(?:(?<=raise )|(?<=raises )|(?<=shake )|(?<=open )|(?<=lower )|(?<=wash )){hands}(?= $)", joined)
+    clause.cut(rf"{hands}(?= (?:on|in|at|behind|under|above|near|out|up|down) )", joined)
+
+
 def _take_actors(clause: Wording) -> list[str]:
     # In "wrap your left hand around it" the hand is also the verb's object, and has to stay.
     as_object = r"(?= (?:around|round|on|off|away|from)\b)" if clause.words[1:2] != ["it"] else "(?!)"
@@ -52,6 +69,7 @@ def _take_actors(clause: Wording) -> list[str]:
         both += clause.cut(rf"(?<!with )(?<!using )(?:both|two|both your|your) hands{as_object}", "your hand")
     if clause.opens_with("open", "withdraw", "remov") and len(clause.words) == 4:
         sides += clause.cut(rf"{_HIS} {_SIDE} hand", "your hand")
+    _mark_hands_as_objects(clause)
     both += clause.cut(
         rf"(?:{_WITH} )?(?:(?:the|your|a) )?(?:both|two|2|double) (?:of )?(?:{_HIS} )?"
         rf"(?:{_LIMB}s|handed(?:ly)?(?: grip)?|hand grip)(?: together)?|bimanual(?:ly)?|with both{_NO_NOUN}"
@@ -59,12 +77,12 @@ def _take_actors(clause: Wording) -> list[str]:
     sides += clause.cut(rf"(?:{_WITH} )?{_OWNER}(?P<side>left|right) (?:handed(?:ly)?(?: grip)?|hand grip)")
     sides += clause.cut(rf"(?:{_WITH}|from|out of) {_OWNER}{_SIDE} {_LIMB}(?: only)?")
     sides += clause.cut(rf"{_OWNER}{_SIDE} hand(?: only)?(?! side)")
-    sides += clause.cut(rf"(?:with|using) {_OWNER}(?P<side>left|right|other)(?: one)?{_NO_NOUN}")
+    if not clause.opens_with(*_SWAPPING):  # "swap it with the other one"
+        sides += clause.cut(rf"(?:with|using) {_OWNER}(?P<side>left|right|other)(?: one)?{_NO_NOUN}")
     sides += clause.cut(r"in your (?P<side>left|right)(?= $)")
     lefties = clause.cut(r"(?<!the )(?:(?:as a |like a )?(?:lefty|leftie|southpaw)|lh)")
     righties = clause.cut(r"(?<!the )(?:(?:as a |like a )?righty|rh)")
-    clause.cut(rf"(?:with|using|in) {_OWNER}(?:single |either |same )?hands?|by hand|(?:one|single) handed(?:ly)?")
-    clause.cut(rf"(?:with|using) (?:{_HIS} )?finger(?:tip)?s")
+    clause.cut(rf"(?:with|using) (?:{_HIS} )?fingers")
     return _sides(sides) + ["both"] * len(both) + ["left"] * len(lefties) + ["right"] * len(righties)
 
 
@@ -74,3 +92,10 @@ def take_hands(clause: Wording) -> tuple[str | None, str | None]:
     actors = _take_actors(clause)
     clause.cut(_RECEIVER, "to the other hand")
     return only(givers + actors, "hand"), only(receivers, "receiving hand")
+
+
+def take_one_handed(clause: Wording) -> bool:
+    """Whether the clause asks for one hand without saying which."""
+    one = clause.cut(r"(?:with|using|in) (?:(?:only|just) )?(?:one|1|a single) hand|(?:one|1|single) handed(?:ly)?")
+    clause.cut(rf"(?:with|using|in) {_OWNER}(?:either |same )?hands?|by hand")
+    return bool(one)

@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..errors import HandfulError
-from .classifier import classify
-from .examples import examples, known_noun, verb_senses
+from .examples import examples, known_noun, set_phrase, verb_senses
 from .names import Names
 from .nouns import noun_sort
 from .phrases import Parse, Phrase
@@ -14,7 +13,6 @@ from .plan import KINDS, PARTS
 from .verbs import Words
 from .words import listed, noun_forms, word_set
 
-LEAST_SCORE = 0.5
 _GRIPPING = word_set("pick lift grab hold raise take wrap carry get")  # though they have other senses too
 _AT = word_set("at from around round on near with using in under")
 _SIDES = {"above": "top", "below": "bottom", "underneath": "bottom", "beneath": "bottom"}
@@ -34,10 +32,17 @@ def _known_part(words: Words) -> str | None:
     return next((parts[form] for form in forms if form in parts), None)
 
 
+def _is_plain(phrase: Phrase, names: Names) -> bool:
+    """Whether a phrase says no more than which part: not "the left handle", nor "the very tip"."""
+    is_compound = " ".join(phrase.words[-2:]) in examples("parts")
+    before = phrase.words[: -2 if is_compound and len(phrase.words) > 1 else -1]
+    return all(names.is_prop([word]) or known_noun(word) in KINDS | {"thing"} for word in before)
+
+
 def _plain_part(phrase: Phrase, names: Names) -> str | None:
     """The part that a phrase names, unless it may as well be an object or the performer's own: "the bowl"."""
     part = _known_part(phrase.words)
-    if part not in PARTS or phrase.article == "your":
+    if part not in PARTS or phrase.article == "your" or not _is_plain(phrase, names):
         return None
     return part if phrase.determiner == "its" or not (phrase.sort in KINDS or names.other(phrase.words)) else None
 
@@ -47,8 +52,8 @@ def _held_by(phrase: Phrase, owner: Phrase | None, names: Names) -> Found | None
     if not _plain_part(phrase, names) and (phrase.sort in ("person", "table") or names.other(phrase.words)):
         return None
     owner_part = _plain_part(owner, names) if owner else None
-    part = owner_part or _known_part(phrase.words) or classify("parts", phrase.words[-1], LEAST_SCORE)
-    if part is None or part not in PARTS:
+    part = owner_part or _known_part(phrase.words)
+    if part is None or part not in PARTS or not _is_plain(phrase, names):
         choices = listed(sorted(PARTS))
         raise HandfulError(f'Handful cannot find the "{names.spoken(phrase.words)}" of a prop, only its {choices}.')
     return part, [owner] if owner and not owner_part else []
@@ -62,10 +67,10 @@ def _part_as_object(phrase: Phrase, part: str, owner: Phrase | None, names: Name
         return None
     if (sort := noun_sort(phrase.words[:-1])) in KINDS or (len(phrase.words) > 1 and names.is_prop(phrase.words[:-1])):
         return part, [replace(phrase, words=phrase.words[:-1], sort=sort)]
-    only_a_part = phrase.words[0] in ("handle", "rim", "stem", "spout") or (
+    only_a_part = phrase.words[0] in ("handle", "hilt", "haft", "grip", "rim", "stem", "spout") or (
         names.prop_kind and phrase.words[0] in PARTS
     )
-    if phrase.determiner == "its" or (len(phrase.words) == 1 and only_a_part):
+    if phrase.determiner == "its" or (len(phrase.words) == 1 and only_a_part and phrase.article in ("the", "")):
         return part, [Phrase(phrase.link, "", ("it",), "it")]
     return None
 
@@ -76,14 +81,16 @@ def _find(parse: Parse, index: int, owner: Phrase | None, names: Names) -> Found
         return _held_by(phrase, owner, names)
     if (part := _plain_part(phrase, names)) is None:
         return None
-    after_object = any(
-        other.words and not other.link and other.literal_sort != "body" for other in parse.phrases[:index]
-    )
+    after_object = any(other.words and not other.link and other.sort != "body" for other in parse.phrases[:index])
     if phrase.link in _AT and (after_object or not gripping or phrase.link in ("at", "from")):
         holds_here = gripping or (part in ("handle", "stem") and phrase.link != "in")
         return ((owner and _plain_part(owner, names)) or part, []) if holds_here else None
+    is_set_phrase = (
+        part != "handle" and bool(set_phrase(parse.verb, phrase.words[-1])) and not names.is_prop(phrase.words)
+    )  # "lift the lid"
+    moves_it = parse.verb in ("lift", "raise")  # "raise the handle" of a suitcase
     takes_off = part == "cap" and parse.has("off")
-    if gripping and phrase.link in ("", "of", "onto", "on", "around") and phrase.sort != "idiom" and not takes_off:
+    if gripping and phrase.link in ("", "of", "onto", "on", "around") and not (is_set_phrase or takes_off or moves_it):
         return _part_as_object(phrase, part, owner, names)
     return None
 

@@ -5,19 +5,28 @@ from __future__ import annotations
 from .wording import Wording
 
 _REST = r"(?: (?!(?:,|and|then|but|before|after) )\S+)*"  # up to the next clause
+_END = r"(?= (?:$|,|and |then |but |before |after ))"
+_OUTCOMES = (
+    "empty|full|clean|dry|shiny|spotless|smooth|mixed|tight|done|ready|gone|flush|golden|cooked|frothy|fizzy|dissolved|"
+    "foams|fizzes|shines|sparkles|gleams|dissolves|thickens|rattles|melts|boils"
+)
 _HOLDING = r"(?:holding|gripping|grasping|grabbing|held)"
 _COURTESIES = (
     (r"(?<!the )(?:please|pls|plz|kindly|thanks|thank you)|for me(?= $)|if you (?:can|could|would|like)", ""),
     (r"(?:go ahead|try|go) and|(?:nice|good) and|go ahead|(?:would|do) you mind", ""),
+    (r"(?:right|well|alright|ok|okay)(?: ,)? so", ""),
     (r"takes? a (?:moment|second|minute) (?:to|and)", ""),
 )
 _SPELLINGS = (
-    (r"(?<!the )(?<!a )pickup", "pick up"),
+    (r"(?:an? (?:simple |basic |plain )?)?(?<!the )pick ?up(?= (?:$|,))|(?<!the )(?<!a )pickup", "pick up"),
     (r"(?:(?<=your )|(?<=the ))off ?hand(?= (?:$|and|then|,))", "other hand"),
     (r"off hand", "offhand"),
     (r"(stir|pan) (fry|fries|frying)", r"\1\2"),
     (r"video (games?)", r"video\1"),
-    (r"(?:left|right) (click\w*)", r"\1"),
+    (r"left (click\w*)", r"\1"),
+    (r"right (click\w*)", "rightclick"),
+    (r"hands? (?:shakes?|shaking)(?= (?:$|,|and |as |a |\w+ly))", "tremble"),
+    (r"half(?: of)?(?= (?:the|it|your|his|her) )", "some of"),
     (r"counter ?clockwise|anti clockwise", "anticlockwise"),
     (r"(toward|upward)", r"\1s"),
     (r"forwards", "forward"),
@@ -33,6 +42,7 @@ _SPELLINGS = (
     (r"round(?= (?:the|its|it) )", "around"),
     (r"mid air", "midair"),
     (r"em", "them"),
+    (r"er", "it"),
     (r"(?:a|the) ((?:\w+ )?)once over", r"a \1look"),
     (r"(?:one|1|a) ((?:second |minute )?)and a half", r"1.5 \1"),
     *((rf"(?:{word}|{n}) and a half", f"{n}.5") for n, word in enumerate(("two", "three", "four", "five"), 2)),
@@ -51,15 +61,25 @@ _DIRECTIONS = (
     (r"(?:the |your )?(?:left (?:hand )?and (?:the |your )?right|right and left) hands?", "both hands"),
     (r"(?<=pick it )up and down", "up then put it down"),
     (r"(?:then (?:back )?|and back )down(?= (?:$|again|,|on))", "then put it down"),
-    (r"(?:from )?side to side|up and down|back and forth|to and fro|left and right", "back-and-forth"),
+    (r"(?:from )?side to side|left and right", "side-and-side"),
+    (r"up and down", "up-and-down"),
+    (r"back and forth|to and fro", "back-and-forth"),
     (r"a?round and a?round", "around"),
-    (r"(turn\w* (?:\w+ ){1,3}?)(?:over and over|this way and that)", r"\1over"),
+    (r"(turn\w* (?:\w+ ){1,3}?)(?:over and over|this way and that)", r"\1over in your fingers"),
     (r"over and over|again and again|many times|multiple times|lots of times", "repeatedly"),
-    (r"on (?:the )?top of|atop|on to|upon", "onto"),
+    (r"on (?:the )?top of(?! (?:your|his|her) )|atop|on to|upon", "onto"),
     (
-        rf"((?:put|set|place|lay|rest|stand|leave|move){_REST}) (?:in|on|at|to|onto) the (?:\w+ )?"
-        r"(?:middle|cent(?:re|er)|edge|corner|end|side) of",
+        rf"((?:put|set|place|lay|rest|stand|leave|move){_REST}) (?:in|on|at|to|onto) the "
+        r"(?:middle|cent(?:re|er)) of",
         r"\1 onto",
+    ),
+    (r"(?:the )?(?:last|rest)(?: (?:slice|piece|bit|drop))? of", "some of"),
+    (r"on (switch|button)", r"power \1"),
+    (r"((?:person|friend|guest|someone) )(?:opposite|beside you|in front(?: of (?:you|him|her))?)", r"\1"),
+    (r"clear of", "off"),
+    (
+        r"(?:turn|rotat|roll)\w* ((?:\w+ ){1,3}?)(?:over |a?round |about )?in (?:your|his|her|the) hands?",
+        r"turn \1over in your fingers",
     ),
     (r"in to|inside of", "into"),
     (r"next to|alongside|close to(?! your| the (?:face|eye))|to the (?:left|right) of", "beside"),
@@ -73,23 +93,40 @@ _DIRECTIONS = (
 )
 _LINKS = (
     (r"after (?:that|which|this)|afterwards?|followed by|finally|lastly|later|(?:and|,) next", "then"),
-    (r"(?:when|once) (?:you are |you )?(?:done|finished)|at the same time", "then"),
+    (r"(?:when|once) (?:you are |you )?(?:done|finished)", "then"),
     (r"(?:once|when) you(?: have)?", "after"),
     (r"(?:then|and|,) (?:another(?: one)?|again|once more|one more)(?= (?:$|,|and |then ))", "then repeat"),
+    (rf"(for (?:\w+ ){{1,2}})to (?:take|have|grab|see){_END}", r"\1"),
+    (r"here(?: ,)? take (?:this|it)", "offer it"),
+    (rf"in (?:one|a single) (?:go|motion)|in one{_END}", ""),
+    (r"(lets?) ((?:the|your|his|her) (?:\w+ ){1,2})go", r"\1 go of \2"),
+    (r"(?:let|have) (the (?:other|left|right) hand) take (it|the \w+)(?: over)?", r"take \2 with \1"),
+    (rf"(?<!your )(?<!his )(?<!her )(?<!both )(?<!the )hands off{_END}", "let go"),
+    (rf"(?:before (?:bed|work|school)|after (?:breakfast|lunch|dinner)|(?:, )?nothing fancy){_END}", ""),
+    (r"(?:an? )?(\w+ing) (?:animation|clip|motion)", r"\1"),
+    (r"hand to hand (transfer|pass|swap|switch)", "switch hands"),
     (r"here to", "toast to"),
     (r"whilst", "while"),
     (r"in order to|so as to|so (?:that )?you can|as (?:if|though)(?: (?:you|to|about|were|are|was))*", "to"),
     (r"(?:like|as) you(?: (?:were|are|would))?(?= \w+ing)", "to"),
     (
         r"(?:, )?(?:without|(?:but |and )?(?:do )?not) (?:moving|move|lifting|lift|raising|raise|picking|pick)"
-        r"(?: it| them)?(?: up)?(?= (?:$|,|and|then|with|by|for))|but (?:leave|keep) it (?:back|there|in place)",
+        r"(?: it| them)?(?: up)?(?= (?:$|,|and|then|with|by|for))"
+        r"|(?:, )?but (?:leave|keep) it (?:back|there|in place|where it is)",
         "unmoved",
     ),
     (rf"(?<=\S )(?:, )?(?:while )?{_HOLDING}(?: it| them)? (by|with|in|at)", r"\1"),
     (rf"(?:,|while) {_HOLDING} (the|its) (handle|rim|stem|neck|base)", r"by \1 \2"),
     (rf"(?<!to )(?:see|check|find out) (?:what|how|whether|if){_REST}", "inspect it"),
     # What follows these is a reason or an outcome, and nothing for the hands to do.
-    (rf"(?:until|till|so that|so (?:it|the|they|he|she|someone)|because|to see (?:if|whether|what|how)){_REST}", ""),
+    (
+        rf"(?:until|till)(?: (?:it|its|they|(?:the|your|his|her) \w+))?(?: (?:is|are|gets?))?(?: (?:all|nearly))?"
+        rf" (?:(?:{_OUTCOMES}){_END}|(?:resting|rests)(?= on ))",
+        "",
+    ),
+    (rf"so (?:that )?(?:\w+ ){{1,2}}(?:can|could) (?:see|read|reach|take|have)(?: it| them| the \w+)?{_END}", ""),
+    (rf"(?:because|since) (?:he|she|they|it|its|you|i|the|his|her|their|your){_REST}", ""),
+    (rf"to (?:see|hear|guess) (?:if|whether|what|how){_REST}", ""),
 )
 
 

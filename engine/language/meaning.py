@@ -2,73 +2,59 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from ..errors import HandfulError
 from .classifier import ranked
 from .clauses import Clause
 from .describe import action_name
-from .examples import known_verb, verb_senses
-from .gist import gist
+from .descriptions import stray_words
+from .examples import known_verb
+from .frames import match_examples, may_add
 from .holds import take_part
-from .mentions import check_phrases, prop_phrase
+from .manners import is_true_of
+from .mentions import prop_phrases, second_prop
 from .names import Names
 from .phrases import Parse, Phrase, parse_clause
-from .plan import ACTIONS, KINDS
-from .senses import USES
+from .senses import TOOLS, resolve
 from .words import FUNCTION_WORDS, listed
 
-LEAST_SCORE = 0.3
-LEAST_SCORE_OF_NEW_VERB = 0.4  # a verb that no example has is more often something that Handful cannot do
-LEAST_SCORE_OF_NEW_SENSE = 0.5  # of a verb that the examples use only for other things
-USUAL_BONUS = 0.1  # for what the prop is for, which settles a close call
 _AGAIN = ("repeat", "do it", "do that", "do the same", "repeat it", "repeat that", "same", "do so")
+_PROP_LINKS = ("", "with", "using", "of", "from", "off")  # and any, for what is done with a tool
 
 
 @dataclass(frozen=True)
 class Meaning:
     clause: Clause
+    text: str  # the clause as a message quotes it
     sense: str  # an action, a key of SENSES, or "again"
     parse: Parse
     part: str | None = None
-    prop: Phrase | None = None
+    props: tuple[Phrase, ...] = ()  # the phrases that must stand for the prop
+    extra: tuple[Phrase, ...] = ()  # the phrases that its example lacks
 
 
-def unable(clause: Clause, parse: Parse, names: Names) -> HandfulError:
-    nearest = [action_name(label) for label, _ in ranked("actions", gist(parse)) if label in ACTIONS][:3]
-    choices = listed([f'"{name}"' for name in nearest], "and")
-    return HandfulError(f'Handful cannot do "{names.spoken(clause.words)}"; the nearest actions it has are {choices}.')
+def unable(text: str) -> HandfulError:
+    choices = listed([f'"{action_name(label)}"' for label, _ in ranked("actions", text)[:3]], "and")
+    return HandfulError(f'Handful cannot do "{text}"; the nearest actions it has are {choices}.')
 
 
-def _least_score(verb: str, sense: str) -> float:
-    if verb not in verb_senses():
-        return LEAST_SCORE_OF_NEW_VERB
-    return LEAST_SCORE if sense in verb_senses()[verb] else LEAST_SCORE_OF_NEW_SENSE
+def unused(words: str, text: str) -> HandfulError:
+    return HandfulError(f'Handful cannot act on "{words}" when asked to "{text}", so leave that out.')
 
 
-def _sense(parse: Parse, names: Names) -> str | None:
-    kinds = {names.prop_kind, *(phrase.sort for phrase in parse.phrases)}
-    usual = {USES[kind] for kind in kinds if kind in USES and kind != "food"}
-    scores = {label: score + USUAL_BONUS * (label in usual) for label, score in ranked("actions", gist(parse))}
-    sense = max(scores, key=scores.__getitem__)
-    if sense in ("unable", "chatter") or verb_senses().get(parse.verb) == {"unable"}:
-        return None
-    props = [phrase.sort for phrase in parse.linked("") if phrase.sort in KINDS | {"it"}]
-    if "it" in props[1:]:
-        return None  # a second "it" belongs to a verb that was not recognised
-    if scores[sense] < _least_score(parse.verb, sense):
-        return None
-    if parse.verb in ("stop", "quit") and sense != "let_go":
-        return None  # "stop drinking" is close in meaning to its opposite
-    sights = [phrase for phrase in parse.linked("", "at", "over") if phrase.is_object and phrase.sort != "binoculars"]
-    looks_elsewhere = parse.has("with", "using") or not all(names.is_prop(sight.words) for sight in sights)
-    if sense in ("inspect", "look") and "binoculars" in kinds and looks_elsewhere:
-        return "see"  # "look at the ship"
-    return sense
+def _looks_through(parse: Parse, names: Names) -> bool:
+    """Whether a clause about looking has binoculars look at something else: "look at the ship"."""
+    if "binoculars" not in {names.prop_kind, *(phrase.sort for phrase in parse.phrases)}:
+        return False
+    sights = [phrase for phrase in parse.linked("", "at", "over") if phrase.sort not in ("binoculars", "it")]
+    return parse.has("with", "using", "through") or any(not (p.idiom or names.is_prop(p.words)) for p in sights)
 
 
 def read_clause(clause: Clause, names: Names) -> Meaning:
-    words = clause.words
+    words, text = clause.words, names.spoken(clause.words)
     if (
         not words
         or (words[0] in FUNCTION_WORDS and not known_verb(words[0]) and words[0] != "down")
@@ -77,9 +63,46 @@ def read_clause(clause: Clause, names: Names) -> Meaning:
         raise HandfulError('The prompt names no action; try "pick it up", "drink from it" or "pass it to someone".')
     part, parse = take_part(parse_clause(words, names), names)
     if " ".join(words) in _AGAIN:
-        return Meaning(clause, "again", parse, part)
-    if (sense := _sense(parse, names)) is None:
-        raise unable(clause, parse, names)
-    prop = prop_phrase(parse, sense, names)
-    check_phrases(parse, sense, prop, names)
-    return Meaning(clause, sense, parse, part, prop)
+        return Meaning(clause, text, "again", parse, part)
+    matches = list(takewhile(lambda match: match.sense not in ("unable", "chatter"), match_examples(parse, names)))
+    if not matches:
+        raise unable(text)
+    meanings = []
+    for match in matches:
+        sense = "see" if match.sense in ("inspect", "look") and _looks_through(match.parse, names) else match.sense
+        meanings.append(
+            Meaning(clause, text, sense, match.parse, part, prop_phrases(match.parse, sense, names), match.extra)
+        )
+    whole = (m for m in meanings if not any(_unused_phrases(m, resolve(m.sense, names.prop_kind) or m.sense, names)))
+    meaning = next(whole, meanings[0])
+    for phrase in meaning.parse.phrases:
+        if stray := stray_words(phrase, names):
+            raise unused(names.spoken(stray), text)
+    return meaning
+
+
+def _unused_phrases(meaning: Meaning, action: str, names: Names) -> Iterator[Phrase]:
+    for phrase in meaning.extra:
+        could_be_prop = phrase.is_object or phrase.sort == "it" or bool(phrase.words and names.is_prop(phrase.words))
+        is_only = sum(other.link == phrase.link for other in meaning.props) == 1
+        is_prop = (
+            phrase in meaning.props
+            and (phrase.link in _PROP_LINKS or (meaning.sense in TOOLS and phrase.link in ("on", "in", "through")))
+            and is_only
+            and could_be_prop
+        )
+        is_owner = phrase.link == "of" and (phrase.sort in ("liquid", "food") or names.is_prop(phrase.words))
+        labels = (meaning.sense, action)
+        if not (is_prop or is_owner or phrase.link == "unmoved" or any(may_add(phrase, n, names) for n in labels)):
+            yield phrase
+
+
+def check_every_word(meaning: Meaning, action: str, names: Names) -> None:
+    """Refuse a clause with a phrase or a qualifier that its action would have to ignore."""
+    for phrase in _unused_phrases(meaning, action, names):
+        if phrase.link == "and" and phrase.is_object:
+            raise second_prop(phrase.words, names)
+        raise unused(names.spoken(phrase.all_words), meaning.text)
+    for qualifier in meaning.clause.modifiers.qualifiers:
+        if not is_true_of(qualifier, action):
+            raise unused(qualifier, meaning.text)

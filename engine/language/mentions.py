@@ -1,106 +1,148 @@
-"""Which phrase of a clause is the prop, and whether every clause means the same one."""
+"""Which phrases of a clause stand for the prop, and whether they all mean the selected one."""
 
 from __future__ import annotations
 
 from ..errors import HandfulError
+from .encoder import embed
 from .names import Names, alike
+from .nouns import WORDING, noun_of_name, telling_words, trait_of
 from .phrases import Parse, Phrase
 from .plan import KINDS
-from .senses import TOOLS
+from .senses import TOOLS, VESSELS
 from .targets import is_destination
 from .verbs import Words
-from .words import noun_forms, same_noun, word_set
+from .words import same_noun, word_set
 
 CARRYING = word_set("lift hold grab reach put_down let_go pass offhand shake")
-_HAND = word_set("hand finger fingertip forefinger thumb pinky palm fist wrist arm")
+SAME_THING = 0.6  # the cosine between two nouns that people use for one object, such as "gun" and "pistol"
+_CONTAINERS = word_set(f"{VESSELS} jar teapot pitcher fryingpan box")
+_ONE_SORT = ({"device"}, {"paper"})  # the traits whose nouns are loosely used for each other
+_ANOTHER = word_set("other second third next spare")
+# The prepositions that bring in the prop, for the actions that are done with it to something else.
+_ROLES = {
+    "pour": ("from", "off"),
+    "tilt": ("from",),
+    "drink": ("from",),
+    "see": ("through",),
+    "cook": ("in",),
+    **dict.fromkeys(("call", "talk", "browse", "scroll", "play"), ("on", "into")),
+}
 
 
-def _tool(phrases: list[Phrase], sense: str, names: Names) -> Phrase | None:
-    """The prop of an action that is done with it to something else: "chop the onion with the knife"."""
-    if sense == "pour" and (names.prop_kind or len(phrases) > 1):  # "pour a cup of tea"
-        phrases = [phrase for phrase in phrases if phrase.link or phrase.article != "a"]
-    objects = [p for p in phrases if p.is_object and p.sort != "table" and (p.link != "of" or sense == "drink")]
-    named = [phrase for phrase in objects if names.is_prop(phrase.words)]
-    suited = [p for p in objects if p.sort in TOOLS[sense] and (p.link == "from" or not names.other(p.words))]
-    used = [phrase for phrase in objects if phrase.link in ("with", "using") and phrase.sort != "food"]
-    likeliest = [p for p in named + suited if p.link in ("with", "using", "through", "from")]
+def _is_poured_from(phrase: Phrase, parse: Parse) -> bool:
+    """Whether the object of "pour" or "drink" is the vessel, and not what is in it or a measure of that."""
+    if phrase.link or phrase.article == "a" or phrase.sort == "food" or parse.linked("from"):
+        return False
+    return phrase.sort in KINDS - {"ball"} or not phrase.words[-1].endswith("s")
+
+
+def _tool_phrases(parse: Parse, phrases: list[Phrase], sense: str, names: Names) -> list[Phrase]:
+    """The prop's phrases for an action that is done with it to something else: "chop the onion with the knife"."""
+
+    def is_tool(phrase: Phrase) -> bool:
+        if phrase.link in ("with", "using"):
+            return phrase.sort != "food"
+        if sense in ("pour", "drink") and not phrase.link:
+            return _is_poured_from(phrase, parse)
+        if phrase.link in _ROLES.get(sense, ()):
+            return phrase.link in ("from", "through") or phrase.sort in KINDS - {"food"} | {"thing"}
+        return phrase.sort in TOOLS[sense] and phrase.link in ("", "of") and phrase.article != "a"
+
+    named = [p for p in phrases if not p.idiom and p.sort != "it" and names.is_prop(p.words) and p.article != "a"]
+    tools = [p for p in phrases if p in named or (p.is_object and p.sort != "table" and is_tool(p))]
+    if not tools and not (names.prop_kind or parse.linked("of")):  # "pour a teapot", but not "pour a cup of tea"
+        tools = [p for p in phrases if p.is_object and p.sort in TOOLS[sense] and not p.link]
     pronouns = [phrase for phrase in phrases if phrase.sort == "it"]
-    return next(iter(likeliest + named + suited + used + pronouns), None)
+    roles = [phrase for phrase in pronouns if phrase.link in ("with", "using", *_ROLES.get(sense, ()))]
+    return [*tools, *roles] or pronouns[:1]
 
 
-def prop_phrase(parse: Parse, sense: str, names: Names) -> Phrase | None:
-    """The phrase that stands for the prop, if any does."""
+def prop_phrases(parse: Parse, sense: str, names: Names) -> tuple[Phrase, ...]:
+    """The phrases that must stand for the prop."""
     phrases = [
         p for p in parse.phrases if p.words and p.link not in ("like", "as") and not is_destination(parse, p, sense)
     ]
     if sense in TOOLS:
-        return _tool(phrases, sense, names)
-    things = [p for p in phrases if p.sort == "it" or (p.is_object and not (p.sort == "table" and p.link))]
+        return tuple(_tool_phrases(parse, phrases, sense, names))
+    things = [p for p in phrases if not p.idiom and (p.sort != "person" or names.is_prop(p.words))]
+    things = [p for p in things if not p.link or p.sort == "it" or p.is_object or names.is_prop(p.words)]
     used = [phrase for phrase in things if phrase.link in ("with", "using")]
-    if sense not in CARRYING and used and (sense == "eat" or names.is_prop(used[0].words)):
-        return used[0]  # "eat it with the spoon", "wipe the plate with the sponge"
-    if direct := [phrase for phrase in things if not phrase.link]:
-        return direct[-1] if sense == "pass" else direct[0]
-    if sense in ("switch_on", "aim", "inspect", "look"):  # "shine it at the wall", "check for cracks"
-        things = [
-            phrase for phrase in things if phrase.link != "for" and (phrase.sort in KINDS or sense != "switch_on")
-        ]
-    return next((phrase for phrase in things if phrase.link != "to" or sense in ("to_ear", "reach")), None)
+    if used and sense in ("eat", "consume"):  # "eat it with the spoon"
+        return tuple(used)
+    direct = [phrase for phrase in things if not phrase.link]
+    held = [p for p in used if sense != "clean" or p.sort in KINDS or names.is_prop(p.words)]  # a cloth is only mimed
+    others = [
+        p for p in things if p.link and p.link != "for" and p not in used and (p.sort != "table" or sense == "reach")
+    ]
+    if sense in ("switch_on", "aim"):  # "shine it at the wall"
+        others = [phrase for phrase in others if phrase.sort in KINDS | {"it"} or names.is_prop(phrase.words)]
+    elif sense == "reach":
+        others += [phrase for phrase in things if phrase.link == "for"]
+    elif sense in CARRYING:
+        others = [phrase for phrase in others if phrase.link not in ("to", "towards", "over", "above")]
+    return (*direct, *held) or tuple(others[:1])
 
 
-def kind_of(mention: Phrase, names: Names) -> str | None:
-    """The kind that a mention gives the prop. The name wins where it says more: "the glass" of a "Wine Glass"."""
-    if names.prop_kind and names.is_prop(mention.words) and (len(mention.words) == 1 or mention.sort not in KINDS):
-        return names.prop_kind
-    return mention.sort if mention.sort in KINDS else None
-
-
-def _second_prop(words: Words, names: Names) -> HandfulError:
+def second_prop(words: Words, names: Names) -> HandfulError:
     return HandfulError(
         f'A clip moves only the selected prop, so select "{names.spoken(words)}" and give it a prompt of its own.'
     )
 
 
-def _same_thing(first: Phrase, second: Phrase, names: Names) -> bool:
-    if second.determiner == "another" or {"other", "second"} & set(second.words[:-1]) - set(first.words):
+def _could_be_one(noun: str, sort: str | None, other_noun: str, other_sort: str | None) -> bool:
+    """Whether two nouns, each with its sort, could be words for one object."""
+    traits = {trait_of([noun]), trait_of([other_noun])}
+    if same_noun(noun, other_noun) or other_noun.endswith(noun) or "shape" in traits or traits in _ONE_SORT:
+        return True
+    if "liquid" in (sort, other_sort):  # "pick up the beer"
+        return {sort, other_sort} <= _CONTAINERS | {"liquid", "thing", "food", None}
+    if other_sort == "food" and sort is None:  # slang for it
+        return True
+    if sort in KINDS - {"tool"} and other_sort in KINDS - {"tool"}:
+        is_packed = "food" in (sort, other_sort) and {sort, other_sort} <= _CONTAINERS | {"food"}  # "open the pickles"
+        return (
+            is_packed or alike(sort, other_sort) or ("pot" in (noun, other_noun) and {sort, other_sort} <= _CONTAINERS)
+        )
+    if {sort, other_sort} & WORDING:
         return False
-    if names.is_prop(first.words) and names.is_prop(second.words):
-        return True
-    if any(same_noun(second.words[-1], word) for word in first.words):
-        return True
-    return first.sort in KINDS - {"food", "tool"} and alike(first.sort, second.sort)
+    return float(embed(noun) @ embed(other_noun)) >= SAME_THING
+
+
+def _check_is_prop(mention: Phrase, names: Names) -> None:
+    """Refuse a noun that means another object than the selected one."""
+    words = mention.words
+    if mention.determiner == "another" or not _ANOTHER.isdisjoint(set(words[:-1]) - names.words_of_named(words)):
+        raise second_prop(mention.all_words[bool(mention.link) :], names)
+    if names.is_prop(words):
+        return
+    if names.marked(words[-1]) or names.names_other(words):
+        raise second_prop((names.other(words) or names.spoken(words),), names)
+    noun, sort = noun_of_name(names.prop)
+    is_prefix = any(word[:-3].startswith(words[-1]) for word in telling_words(names.prop))  # a key is no keyring
+    if (
+        names.contradicts_prop(words)
+        or (is_prefix and mention.sort == "thing")
+        or (noun and not _could_be_one(words[-1], mention.sort, noun, sort))
+    ):
+        raise HandfulError(
+            f'The prompt names "{names.spoken(words)}", but the selected prop is "{names.prop}"; '
+            'select that object, or say "it".'
+        )
 
 
 def check_one_prop(mentions: list[Phrase], names: Names) -> None:
     """Refuse a prompt that handles anything but the selected prop."""
     nouns = [mention for mention in mentions if mention.sort != "it"]
+    for mention in mentions:
+        is_plural = mention.words[-1].endswith(("s", "them")) and mention.determiner in ("all", "both", "several")
+        if is_plural or mention.determiner in ("each", "every") or mention.words == ("everything",):
+            raise HandfulError("A clip moves only the selected prop, so give each object a prompt of its own.")
+        if mention in nouns:
+            _check_is_prop(mention, names)
     strangers = [mention for mention in nouns if not names.is_prop(mention.words)]
-    for mention in strangers:
-        could_be_prop = alike(mention.sort, names.prop_kind) and not names.marked(mention.words[-1])
-        if not could_be_prop and (other := names.other(mention.words)):
-            raise _second_prop((other,), names)
-        if not could_be_prop and mentions[0].sort == "it" and names.prop_kind and mention.sort in KINDS:
-            raise _second_prop(mention.words, names)
     for mention in nouns[1:]:
-        if not _same_thing(nouns[0], mention, names):
-            raise _second_prop((mention if mention in strangers or not strangers else strangers[0]).words, names)
-
-
-def check_phrases(parse: Parse, sense: str, prop: Phrase | None, names: Names) -> None:
-    """Refuse a clause with a phrase that its action would have to ignore."""
-    places = ("behind", "between", "under", "on", "onto", "in", "into") if sense in CARRYING else ()
-    for phrase in parse.linked("with", "using", *places):
-        if phrase.sort == "body" and (_HAND | {"eye"}).isdisjoint(noun_forms(phrase.words[-1])):
-            raise HandfulError(f"Handful animates hands only, so it cannot use the {names.spoken(phrase.words)}.")
-    if sense in TOOLS:
-        return
-    for phrase in parse.linked("with", "using"):
-        if sense in CARRYING and phrase is not prop and phrase.sort in KINDS - {"food"}:
-            raise _second_prop(phrase.words, names)
-    for phrase in parse.linked("and"):
-        one_name = not phrase.determiner and prop and prop.sort not in KINDS and len(phrase.words) > 1
-        if phrase.is_object and not one_name:  # "the salt and pepper shaker" is one
-            raise _second_prop(phrase.words, names)
-    several = prop and prop.article in ("a", "all") and prop.determiner not in ("a", "an", "another", "one", "1")
-    if prop and ((several and prop.words[-1].endswith("s")) or prop.words == ("everything",)):
-        raise HandfulError("A clip moves only the selected prop, so give each object a prompt of its own.")
+        first = nouns[0]
+        same_food = first.sort == mention.sort == "food" and not same_noun(first.words[-1], mention.words[-1])
+        same = not same_food and _could_be_one(first.words[-1], first.sort, mention.words[-1], mention.sort)
+        if not (same or (first not in strangers and mention not in strangers)):
+            raise second_prop((mention if mention in strangers else strangers[0]).words, names)

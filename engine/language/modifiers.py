@@ -6,20 +6,21 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from .amounts import MULTIPLES, NUMBERS, REPEATS, take_count, take_seconds
-from .hands import take_hands
-from .pace import take_pace
+from .hands import take_hands, take_one_handed
+from .manners import take_manner
 from .wording import Wording
 from .words import word_set
 
 MODIFIER_WORDS = frozenset({*NUMBERS, *MULTIPLES, *REPEATS}) | word_set(
-    "left right both other hand hands handed times second seconds secs minute minutes very really"
+    "left right both other hand hands handed times second seconds secs minute minutes frames very really"
 )
 # Words that change nothing in the motion.
 _FILLERS = (
-    r"(?:for )?a (?:little |short |long |brief |good )?(?:while|moment|bit|little|tad|beat)(?: more| longer)?"
-    r"(?= (?:$|(?:with|by|to|from|into|in|on|off|for|higher|closer)\b))",
-    r"as (?:possible|you can)|for some time|in a row|at a normal (?:speed|pace)|all the way|way(?= up)|each time",
-    r"right (?:now|away)|right(?= (?:back|up|down|there|into|onto|on|in|off|out|over|at|through)\b)",
+    r"(?:for )?a (?:little |short |long |brief |good )?(?:while|moment|bit|beat)(?: more| longer)?"
+    r"(?= (?:$|(?:with|by|to|from|into|in|on|off|for)\b))",
+    r"as (?:possible|(?:you|he|she|they) can)|for some time|in a row|at (?:a )?normal (?:speed|pace)|each time",
+    r"right (?:now|away)|(?<!move )(?<!it )right(?= (?:back|up|down|there|into|onto|on|in|off|out|over|at|through)\b)",
+    r"(?<=it )right(?= (?:back|up|down|there|into|off|out)\b)",
     r"again|instead|too|as well|now|first|also|just|next|at the end|(?:some )?more(?= $)|nice|a lot|very much",
 )
 
@@ -31,6 +32,9 @@ class Modifiers:
     pace: float | None = None
     count: int | None = None
     seconds: float | None = None
+    is_deadline: bool = False  # the seconds are those in which the action is to be over
+    one_handed: bool = False
+    qualifiers: tuple[str, ...] = ()  # adverbs, which the action must be true to
 
 
 @lru_cache(maxsize=256)
@@ -38,6 +42,9 @@ def take_modifiers(words: tuple[str, ...]) -> tuple[Modifiers, tuple[str, ...]]:
     """A clause's modifiers, and its other words."""
     clause = Wording(words)
     hand, receiver = take_hands(clause)
-    seconds, count, pace = take_seconds(clause), take_count(clause), take_pace(clause)
+    one_handed = take_one_handed(clause)
+    seconds, is_deadline = take_seconds(clause)
+    count = take_count(clause)
+    pace, qualifiers = take_manner(clause)
     clause.cut(rf"(?<!the )(?:{'|'.join(_FILLERS)})")
-    return Modifiers(hand, receiver, pace, count, seconds), tuple(clause.words)
+    return Modifiers(hand, receiver, pace, count, seconds, is_deadline, one_handed, qualifiers), tuple(clause.words)

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ..errors import HandfulError
 from .examples import known_noun, known_verb
-from .nouns import kind_of_name, telling_words
+from .nouns import MATERIALS, kind_of_name, telling_words
 from .plan import KINDS
 from .words import DETERMINERS, PREPOSITIONS, listed, name_words, same_noun, word_set
 
@@ -28,7 +28,7 @@ CONTRASTS = tuple(
 )
 SYNONYMS = {"upper": "top", "lower": "bottom", "large": "big", "little": "small"}
 ORDINALS = {"first": 1, "second": 2, "third": 3, "one": 1, "two": 2, "three": 3}
-MATERIALS = word_set("wood glass stone iron paper tin crystal marble cloth brick")
+PLACINGS = word_set("other next last near nearest closest far farthest furthest empty full")
 FAMILIES = (word_set("mug cup wineglass"), word_set("teapot pitcher"), word_set("bottle jar"))
 
 
@@ -38,7 +38,8 @@ def alike(first: str | None, second: str | None) -> bool:
 
 
 def _is_own_thing(word: str) -> bool:
-    return known_noun(word) in (KINDS - {"food"}) | {"thing"} and word not in MATERIALS
+    is_thing = known_noun(word) in (KINDS - {"food"}) | {"thing"} or word in ("cap", "lid", "cork", "stopper")
+    return is_thing and word not in MATERIALS
 
 
 class Names:
@@ -78,7 +79,39 @@ class Names:
         return list(self._words)[int(word[1:])] if word.startswith("@") else None
 
     def spoken(self, words: Sequence[str]) -> str:
-        return " ".join(self.marked(word) or word.replace("-and-", " and ") for word in words)
+        return " ".join(
+            self.marked(word) or word.replace("side-and-", "side to ").replace("-and-", " and ").replace("_", " ")
+            for word in words
+        )
+
+    def spelled(self, words: Sequence[str]) -> list[str]:
+        """The words, with each marked name as its own telling words."""
+        names = [(word, self.marked(word)) for word in words]
+        return [part for word, name in names for part in ((name and telling_words(name)) or [word])]
+
+    def words_of_named(self, words: Sequence[str]) -> set[str]:
+        """Those of the words that belong to the name of the object that they point to."""
+        named = [name for name in self._words if self._fit(words, name) is not None]
+        own = {word for name in named for word in (*self._words[name], "".join(self._words[name]))}
+        numbers = {int(word) for word in own if word.isdecimal()}
+        return {
+            word
+            for word in words
+            if word[0] == "@"
+            or (named and word in ORDINALS)
+            or (word.isdecimal() and int(word) in numbers)
+            or any(same_noun(word, part) for part in own)
+        }
+
+    def names_other(self, words: Sequence[str]) -> bool:
+        """Whether the words use the name, or the noun, of an object other than the prop."""
+        if (name := next(filter(None, map(self.marked, words)), None)) is not None:
+            return name != self.prop
+        return any(self._fit(words, name) is not None for name in self.others)
+
+    def contradicts_prop(self, words: Sequence[str]) -> bool:
+        """Whether the words rule the prop out, as "the red mug" does "Blue Mug"."""
+        return self._clash([word for word in words if not word.isdecimal()], self.prop)
 
     def is_prop(self, words: Sequence[str]) -> bool:
         """Whether the words use the prop's name, or its noun."""
@@ -98,7 +131,18 @@ class Names:
         best = sorted(name for name, fit in fits.items() if fit == best_fit)
         if len({tuple(telling_words(name)) for name in best}) > 1:  # copies of one object are told apart by number
             raise HandfulError(f'"{self.spoken(words)}" could be {listed(best[:MOST_LISTED])}; use the full name.')
+        if best and (word := self._unmatched(words, best[0], several=len(fits) > 1)):
+            choices = listed(sorted(fits)[:MOST_LISTED])
+            raise HandfulError(f'Handful cannot tell what "{word}" picks out of {choices}; use a name by itself.')
         return best[0] if best else None
+
+    def _unmatched(self, words: Sequence[str], name: str, several: bool) -> str | None:
+        """A word that picks out one object, or one level of it, and that the name does not have."""
+        own = {SYNONYMS.get(word, word) for word in self._words[name]}
+        numbers = {int(word) for word in own if word.isdecimal()}
+        picking = set().union(*CONTRASTS, ORDINALS, PLACINGS) if several else CONTRASTS[0] | {"second", "third"}
+        said = (word for word in words[:-1] if word in picking and ORDINALS.get(word) not in numbers)
+        return next((word for word in said if SYNONYMS.get(word, word) not in own), None)
 
     def missing(self, words: Sequence[str]) -> HandfulError:
         shown = [*self.others[:MOST_LISTED]]

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from .classifier import classify
-from .examples import known_noun
+from .examples import examples, known_noun
+from .lexicon import noun_class
 from .plan import KINDS
-from .words import FUNCTION_WORDS, name_words
+from .words import FUNCTION_WORDS, name_words, noun_forms, word_set
 
 # Beside the kinds, a noun may be a thing, an instrument, a liquid, a person, a table, or one of these, which are
 # part of how an action is worded and no prop: the ear, the lid, a sip, the distance.
 WORDING = frozenset({"body", "detail", "gesture", "idea"})
 LEAST_SCORE = 0.45  # a wrong kind gives a wrong grip, while no kind leaves the choice to the geometry
+MATERIALS = word_set("wood glass stone iron paper tin crystal marble cloth brick")  # as in "Spoon_Wood"
+MOST_NAME_WORDS = 3  # a longer name, such as a shop's, trails off in words that do not say what the object is
 # What modellers add to a name, which says nothing about the object.
 NAME_NOISE = frozenset(
     {"sm", "sk", "geo", "mesh", "obj", "object", "prop", "lod", "low", "high", "poly", "lowpoly", "lp", "hp", "copy"}
@@ -27,7 +31,16 @@ def noun_sort(words: Sequence[str]) -> str | None:
         return None
     if sort := known_noun(" ".join(words[-2:])) or known_noun("".join(words[-2:])) or known_noun(words[-1]):
         return sort
-    return classify("nouns", words[-1], LEAST_SCORE)
+    sort = noun_class(words[-1])
+    guess = classify("nouns", words[-1], LEAST_SCORE) if sort in ("thing", None) else None
+    return guess if guess in KINDS | {"table", "instrument"} else sort or ("thing" if trait_of(words) else None)
+
+
+def trait_of(words: Sequence[str]) -> str | None:
+    """The heading in examples/traits.txt of the noun that ends a phrase."""
+    traits = examples("traits")
+    forms = (form for text in (" ".join(words[-2:]), *words[-1:]) for form in noun_forms(text))
+    return next((traits[form] for form in forms if form in traits), None)
 
 
 def telling_words(name: str) -> list[str]:
@@ -35,18 +48,39 @@ def telling_words(name: str) -> list[str]:
     return [word for word in name_words(name) if word.isalpha() and len(word) > 1 and word not in NAME_NOISE]
 
 
-def kind_of_name(name: str) -> str | None:
-    """The kind of an object, whose name may put its noun anywhere: "CoffeeMug", "bottle_ketchup", "glass_wine"."""
+def _naming_words(name: str) -> list[str]:
     words = telling_words(name)
     words = words[:1] + list(takewhile(lambda word: word not in ("of", "with", "for"), words[1:]))
     words = [word for word in words if word not in FUNCTION_WORDS][-8:]
+    return (
+        words[:-1]
+        if words[1:] and words[-1] in MATERIALS - {"glass", "tin"} and known_noun(words[-2]) in KINDS - {"food"}
+        else words
+    )
+
+
+@lru_cache(maxsize=16)
+def noun_of_name(name: str) -> tuple[str, str | None]:
+    """The word of an object's name that says what it is, and its sort. Empty for a name such as "Cube" or "scan_04"."""
+    words, kind = _naming_words(name), kind_of_name(name)
+    if kind:
+        return next((word for word in reversed(words) if noun_sort([word]) == kind), kind), kind
+    if len(words) > MOST_NAME_WORDS:
+        return "", None
+    for end in _ends(words):
+        word, trait = words[end - 1], trait_of(words[:end])
+        sort = known_noun(word) or noun_class(word)
+        if trait != "shape" and (trait or sort in ("thing", "food", "liquid", "detail", "instrument", "table")):
+            return (" ".join(words[end - 2 : end]) if trait != trait_of([word]) else word), sort or "thing"
+    return "", None
+
+
+def kind_of_name(name: str) -> str | None:
+    """The kind of an object, whose name may put its noun anywhere: "CoffeeMug", "bottle_ketchup", "glass_wine"."""
+    words = _naming_words(name)
     sorts = [known_noun(" ".join(words[max(end - 2, 0) : end])) or known_noun(words[end - 1]) for end in _ends(words)]
-    if 0 < len(sorts) <= 3 and sorts[0] in (
-        "thing",
-        "table",
-        "instrument",
-    ):  # a mug rack, a coffee table; longer names only trail off
-        return None
+    if 0 < len(sorts) <= MOST_NAME_WORDS and sorts[0] in ("thing", "table", "instrument"):
+        return None  # a mug rack, a coffee table
     kinds = [sort for sort in sorts if sort in KINDS]
     if kinds:
         return next((kind for kind in kinds if kind != "food"), "food")
@@ -61,4 +95,5 @@ def _ends(words: list[str]) -> range:
 def _guess(word: str) -> str | None:
     """The sort of an unknown word, which may be two run together: "coffeemug"."""
     halves = ((word[:cut], word[cut:]) for cut in range(3, len(word) - 2))
-    return noun_sort(next((pair for pair in halves if all(map(known_noun, pair))), (word,)))
+    pair = next((pair for pair in halves if all(map(known_noun, pair))), None)
+    return noun_sort(pair) if pair else classify("nouns", word, LEAST_SCORE)

@@ -6,11 +6,22 @@ from dataclasses import dataclass, replace
 
 from .amounts import NUMBERS
 from .examples import examples, known_noun, known_verb, set_phrase
+from .lexicon import is_adjective
 from .names import Names
 from .nouns import WORDING, noun_sort, telling_words
 from .plan import KINDS
 from .verbs import Words
-from .words import DEFINITE, DETERMINERS, FUNCTION_WORDS, PARTICLES, POSSESSIVES, PREPOSITIONS, STATES, word_set
+from .words import (
+    CONNECTIVES,
+    DEFINITE,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    PARTICLES,
+    POSSESSIVES,
+    PREPOSITIONS,
+    STATES,
+    word_set,
+)
 
 # Whatever these verbs take is the prop, even if its noun has other uses: "pick up the light", "hold the cap".
 HANDLING = word_set("pick lift grab hold raise grasp grip carry inspect examine pass offhand shake put place set")
@@ -25,17 +36,17 @@ class Phrase:
     link: str  # a preposition, or nothing for a direct object. A particle is a link without words.
     determiner: str = ""
     words: Words = ()
-    sort: str | None = None  # "it", "idiom" for the noun of a set phrase, or a sort of noun
+    sort: str | None = None  # "it", or a sort of noun
+    idiom: bool = False  # its noun belongs to a set phrase, such as "hit the nail", and is no prop
 
     @property
     def is_object(self) -> bool:
         """Whether it names something that could be in the scene."""
-        return bool(self.words) and self.sort not in WORDING | {"it", "idiom", "person", "liquid"}
+        return bool(self.words) and not self.idiom and self.sort not in WORDING | {"it", "person", "liquid"}
 
     @property
-    def literal_sort(self) -> str | None:
-        """The sort that the noun has outside any set phrase."""
-        return known_noun(self.words[-1]) if self.sort == "idiom" else self.sort
+    def all_words(self) -> Words:
+        return tuple(filter(None, (self.link, self.determiner, *self.words)))
 
     @property
     def article(self) -> str:
@@ -86,13 +97,13 @@ def _noun_end(verb: str, words: Words, start: int, determined: bool) -> int:
 
 def _pronoun(verb: str, link: str, word: str, following: str) -> str | None:
     """The sort of a word that stands alone for a noun."""
-    if word in ("it", "itself", "something"):
+    if word in ("it", "something"):
         return "it"
     if word == "them":
-        return "person" if link == "to" or (following in DETERMINERS and following != "a") else "it"
+        return "person" if link in ("to", "for") or (following in DETERMINERS and following != "a") else "it"
     alone = not following or following in FUNCTION_WORDS - STATES or following in ("still", "steady", "open", "unmoved")
     if alone and word in ("this", "that", "these", "those", "her", "some"):
-        return {"her": "person", "some": None if following == "of" else "idiom"}.get(word, "it")
+        return {"her": "person", "some": None if following == "of" else "liquid"}.get(word, "it")
     return None
 
 
@@ -108,12 +119,18 @@ def _chunks(verb: str, words: Words) -> list[Phrase]:
     link, index = "", 0
     while index < len(words):
         word, following = words[index], words[index + 1] if index + 1 < len(words) else ""
-        if sort := _pronoun(verb, link, word, following):
+        if word == "out" and following == "of":
+            phrases += [Phrase(link)] * bool(link)
+            link, index = "from", index + 2
+        elif word == "all" and (not following or following in PARTICLES | PREPOSITIONS - {"of"}):  # "drink it all"
+            phrases.append(Phrase("all"))
+            index += 1
+        elif sort := _pronoun(verb, link, word, following):
             phrases.append(Phrase(link, "", (word,), sort))
             link, index = "", index + 1
-        elif word in PREPOSITIONS | PARTICLES | STATES | {"and", "unmoved"}:
+        elif word in PREPOSITIONS | PARTICLES | STATES | CONNECTIVES | {"unmoved"}:
             phrases += [Phrase(link)] * bool(link)
-            link = word if word in PREPOSITIONS | {"and"} and not (index == 0 and _is_particle(verb, word)) else ""
+            link = word if word in PREPOSITIONS | CONNECTIVES and not (index == 0 and _is_particle(verb, word)) else ""
             phrases += [Phrase(word)] * (not link)
             index += 1
         else:
@@ -136,40 +153,19 @@ def _determines(words: Words, index: int, first: int) -> bool:
     return word in DETERMINERS or (word == "of" and words[index - 1] in ("all", "some", "both", "one"))
 
 
-def _is_idiom(verb: str, phrase: Phrase, sort: str | None, names: Names) -> bool:
-    """Whether the examples join this verb to this very noun, which is then no prop: "hit the nail", "raise a glass"."""
-    noun = phrase.words[-1]
-    articles, own_sort = set_phrase(verb, noun), known_noun(noun)
-    is_compound = known_noun(" ".join(phrase.words[-2:])) not in (None, own_sort)  # "the bottle cap"
-    if not articles or (is_compound and (verb in HANDLING or own_sort != "detail")):
-        return False
-    if own_sort in KINDS or (sort == "liquid" and phrase.article in ("a", "your") and noun == "drink"):
-        is_marked = phrase.article in ("a", "your") or (noun == "glasses" and not phrase.article)
-        return sort != "food" and is_marked and phrase.article in articles
-    if phrase.article == "the" and (names.is_prop(phrase.words) or (verb == "pick" and "the" not in articles)):
-        return False
-    return sort not in ("liquid", "person", "table") and not (phrase.link in PLACES and sort == "thing")
-
-
-def _sort(verb: str, phrase: Phrase, names: Names) -> str | None:
+def _sort(phrase: Phrase, names: Names) -> str | None:
     words = tuple(word for word in phrase.words if not _is_figure(word)) or phrase.words
     if name := next(filter(None, map(names.marked, words)), None):
         sort = names.prop_kind if name == names.prop else noun_sort(telling_words(name))
-        return sort if sort in KINDS | {"table", "person"} else "thing"
+        return sort if sort in KINDS | {"table", "person", "liquid"} else "thing"
     if words[-1] in ("it", "them") or (words[-1] in _GENERIC and words[:-1] in ((), ("selected",), ("whole",))):
         return "it"
     sort = noun_sort(words)
-    if _is_idiom(verb, phrase, sort, names):
-        return "idiom"
-    if phrase.link or sort in KINDS | {"instrument"}:
-        return sort
-    if verb == "pick" and sort != "liquid":
-        return "thing"
-    handled = verb in HANDLING and phrase.article == "the" and sort != "liquid"
-    return "thing" if sort != "person" and (handled or names.is_prop(words)) else sort
+    is_name = not phrase.determiner and len(words) == 1 and phrase.link in ("to", "for") and not is_adjective(words[0])
+    return "person" if sort is None and is_name and not names.names_other(words) else sort  # "hand it to Priya"
 
 
 def parse_clause(words: Words, names: Names) -> Parse:
     verb = known_verb(words[0]) or words[0]
     phrases = _chunks(verb, words[1:])
-    return Parse(verb, tuple(replace(p, sort=_sort(verb, p, names)) if p.words and not p.sort else p for p in phrases))
+    return Parse(verb, tuple(replace(p, sort=_sort(p, names)) if p.words and not p.sort else p for p in phrases))

@@ -19,20 +19,29 @@ KINDS = word_set(
     "spoon toothbrush tool flashlight lightbulb camera binoculars eyeglasses headphones phone gamecontroller mouse "
     "food ball box book"
 )
+PAIRED = word_set("wear see photograph browse play")  # both hands hold the prop
+HELPED = word_set("open clean")  # one hand holds the prop, and the other does the work
 
 
 @dataclass(frozen=True)
 class Step:
     action: str  # a key of motion.actions.ACTIONS
-    hand: Literal["right", "left", "both"] | None = None
+    hand: Hand | None = None  # that does the action
     part: str | None = None  # where to hold: a key of Parts.regions
     pace: float = 1.0  # above 1 is faster
     count: int | None = None  # strokes or repeats
     seconds: float | None = None  # "hold it for three seconds"
     target: str | None = None  # the name of one of the stage's objects
 
+    @property
+    def holder(self) -> Hand | None:
+        """The hand that holds the prop: "unscrew the cap with your left hand" has it in the right."""
+        opposite: dict[Hand | None, Hand] = {"left": "right", "right": "left"}
+        return opposite.get(self.hand, self.hand) if self.action in HELPED else self.hand
+
 
 @dataclass(frozen=True)
 class Plan:
     steps: tuple[Step, ...]
     kind: str | None = None  # what sort of thing the prop is, where the prompt or its name says
+    one_handed: bool = False  # the prompt asks for one hand, and may not say which

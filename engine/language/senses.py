@@ -21,10 +21,11 @@ class Sense:
     actions: Mapping[str, str | None] = field(default_factory=dict)  # by kind
     otherwise: str | None = None
     prepares: bool = False  # whether it only begins the next clause, as in "bring it to your lips and drink"
+    needs_context: bool = False  # whether it means inspecting only with the prop in hand, or before a look at it
 
 
 USES = _by_kind(
-    drink=VESSELS, pour="teapot pitcher", open="jar box", cook="fryingpan", hammer="hammer", chop="axe knife",
+    drink=VESSELS, pour="teapot pitcher", open="jar", cook="fryingpan", hammer="hammer", chop="axe knife",
     screw="screwdriver lightbulb", drill="drill", write="pen", stir="spoon", brush="toothbrush",
     switch_on="flashlight", photograph="camera", see="binoculars", wear="eyeglasses headphones", call="phone",
     play="gamecontroller", click="mouse", eat="food", inspect="book",
@@ -43,14 +44,16 @@ SENSES = {
     "shine": Sense(_by_kind(switch_on="flashlight"), "clean"),
     "look": Sense(_by_kind(see="binoculars"), "inspect"),
     "read": Sense(_by_kind(browse="phone camera"), "inspect"),
-    "tilt": Sense(otherwise="pour", prepares=True),
-    "rotate": Sense(_by_kind(screw="screwdriver lightbulb"), "inspect"),
-    "turn": Sense(_by_kind(screw="screwdriver lightbulb") | {"": None}, "inspect"),  # of no kind, it may be a knob
+    "leaf": Sense(_by_kind(browse="phone camera")),
+    "tilt": Sense(_by_kind(pour=f"{VESSELS} jar teapot pitcher"), prepares=True),
+    "turn": Sense(_by_kind(screw="screwdriver lightbulb"), "inspect", needs_context=True),
+    "turn_over": Sense(otherwise="inspect", prepares=True, needs_context=True),
+    "hang_up": Sense(_by_kind(put_down="phone")),
     "twist": Sense(_by_kind(open="bottle jar can"), "screw"),
-    "strike": Sense(_by_kind(hammer="hammer tool", chop="axe knife")),
-    "drive": Sense(_by_kind(hammer="hammer tool", screw="screwdriver", drill="drill")),
+    "strike": Sense(_by_kind(hammer="hammer", chop="axe knife")),
+    "drive": Sense(_by_kind(hammer="hammer", screw="screwdriver", drill="drill")),
     "sprinkle": Sense(_by_kind(shake="bottle can jar box")),
-    "press": Sense(_TRIGGERS | _by_kind(click="mouse", play="gamecontroller", browse="phone"), "switch_on"),
+    "press": Sense(_TRIGGERS | _by_kind(click="mouse", play="gamecontroller", browse="phone")),
     "aim": Sense(_TRIGGERS | _by_kind(see="binoculars", photograph="phone", click="mouse"), prepares=True),
     "shoot": Sense(_by_kind(photograph="camera phone", drink="cup")),
     "talk": Sense(_by_kind(call="phone")),
@@ -59,6 +62,7 @@ SENSES = {
     "scroll": Sense(_by_kind(click="mouse"), "browse"),
     "cut": Sense({"knife": "chop", "axe": "chop", "scissors": None}, "chop"),
     "mix": Sense(_by_kind(shake="bottle can jar"), "stir"),
+    "swirl": Sense(_by_kind(stir="spoon tool")),
 }
 
 # These actions are done with the prop to something else, so that their object is the prop only if it is of one of
@@ -68,20 +72,20 @@ TOOLS = {
     for action, kinds in {
         "pour": f"{VESSELS} jar teapot pitcher fryingpan box",
         "drink": f"{VESSELS} jar teapot pitcher",
-        "hammer": "hammer axe tool",
+        "hammer": "hammer axe",
         "click": "mouse pen",
         "drill": "drill",
         "chop": "knife axe",
         "peel": "knife",
         "cook": "fryingpan",
-        "stir": "spoon tool",
+        "stir": "spoon",
         "write": "pen",
         "screw": "screwdriver lightbulb drill",
-        "brush": "toothbrush tool",
+        "brush": "toothbrush",
         "call": "phone",
         "see": "binoculars camera eyeglasses",
         "photograph": "camera phone",
-        "browse": "camera phone book mouse",
+        "browse": "camera phone mouse",
         "play": "gamecontroller phone",
     }.items()
 }
@@ -89,7 +93,7 @@ TOOLS |= {
     name: frozenset(SENSES[name].actions)
     for name in ("strike", "drive", "sprinkle", "press", "shoot", "talk", "with_pan", "cut", "scroll")
 }
-TOOLS |= {"mix": word_set("spoon tool bottle can jar")}
+TOOLS |= {"mix": word_set("spoon tool bottle can jar"), "swirl": word_set("spoon tool")}
 
 
 def resolve(sense: str, kind: str | None) -> str | None:

@@ -7,8 +7,8 @@ from collections.abc import Collection
 from functools import cache
 from string import ascii_lowercase
 
-from .encoder import ASSETS
-from .examples import TOPICS, examples, known_noun, known_verb
+from .examples import TOPICS, examples, known_noun, known_verb, verb_senses
+from .lexicon import rarity
 from .modifiers import MODIFIER_WORDS
 from .words import DETERMINERS, FUNCTION_WORDS, noun_forms, word_set
 
@@ -17,25 +17,13 @@ GRAMMAR_WEIGHT = 12  # as much as four examples
 # Slips that are words themselves, or too short to mend by their letters, but can mean only one thing in a prompt.
 SLIPS = {"poor": "pour", "teh": "the", "th": "the", "hte": "the", "nad": "and", "adn": "and", "ti": "it", "u": "you"}
 SLIPS |= {"form": "from", "than": "then", "yo": "to", "op": "up", "ot": "it", "wit": "with", "n": "and"}
-SLIPS |= {"pu": "up", "ip": "up", "fo": "of", "ont": "on"}
+SLIPS |= {"peal": "peel", "thru": "through", "downs": "down", "pu": "up", "ip": "up", "fo": "of", "ont": "on"}
 _OPENERS = (",", "and", "then")
 _COURTESIES = word_set("please pls plz thanks could would should want again finally afterwards first next just")
 
 
 @cache
-def _dictionary() -> str:
-    """One word to a line, commonest first. Searching the text is quicker than building a set of it."""
-    return "\n" + (ASSETS / "dictionary.txt").read_text(encoding="ascii")
-
-
-def _rarity(word: str) -> float | None:
-    """From 0 for the commonest word to 1 for the rarest. None if it is not a word."""
-    place = _dictionary().find(f"\n{word}\n")
-    return place / len(_dictionary()) if place >= 0 else None
-
-
-@cache
-def _lexicon() -> Counter[str]:
+def _vocabulary() -> Counter[str]:
     """The words that prompts are made of, each with how likely it is."""
     weights: Counter[str] = Counter()
     for topic in TOPICS:
@@ -60,20 +48,22 @@ def _slips(word: str) -> list[set[str]]:
 
 def _is_inflected(word: str) -> bool:
     is_form = len(word) > 3 and word.endswith(("s", "ing")) and (known_verb(word) or known_noun(word))
-    return bool(is_form) and _rarity(word) is not None
+    return bool(is_form) and rarity(word) is not None
 
 
-def _meant_instead(word: str, rarity: float, is_verb: bool) -> str:
-    """What a real word was meant to be, where it makes no sense: "by the handel", "lit the box"."""
-    lexicon, (swapped, lost, _) = _lexicon(), _slips(word)
-    meant = [other for other in swapped if rarity > RARE and lexicon[other] >= GRAMMAR_WEIGHT / 2]
+def _meant_instead(word: str, is_rare: bool, is_verb: bool) -> str:
+    """What a rare word was meant to be, where it makes no sense: "by the handel", "shak it"."""
+    if not is_rare:
+        return word
+    vocabulary, (swapped, lost, _) = _vocabulary(), _slips(word)
+    meant = [other for other in swapped if vocabulary[other] >= GRAMMAR_WEIGHT / 2]
     if not known_verb(word):
-        likely = [other for other in lost if other[0] == word[0] and lexicon[other] >= GRAMMAR_WEIGHT]
+        likely = [other for other in lost if other[0] == word[0] and vocabulary[other] >= GRAMMAR_WEIGHT]
         if is_verb:
             meant += [other for other in likely if known_verb(other) == other]
-        elif rarity > RARE and len(word) == 3:
+        elif len(word) == 3:
             meant += likely
-    return max(sorted(meant), key=lexicon.__getitem__, default=word)
+    return max(sorted(meant), key=vocabulary.__getitem__, default=word)
 
 
 def _two_slips_away(word: str, others: Collection[str]) -> list[str]:
@@ -94,14 +84,20 @@ def _fit(word: str, before: str) -> int:
 
 
 def _mended(word: str, names: Collection[str], before: str) -> list[str]:
-    lexicon, is_verb = _lexicon(), before in _OPENERS
-    if not (word.isascii() and word.isalpha() and 2 < len(word) < 24) or word in names or word in lexicon:
+    vocabulary, is_verb = _vocabulary(), before in _OPENERS
+    if not (word.isascii() and word.isalpha() and 2 < len(word) < 24) or word in names or word in vocabulary:
         return [word]
-    if (rarity := _rarity(word)) is not None:
-        return [word if any(form in lexicon for form in noun_forms(word)) else _meant_instead(word, rarity, is_verb)]
+    if word.endswith("s") and word[:-1] in verb_senses():  # "uncaps"
+        return [word]
+    if (rareness := rarity(word)) is not None:
+        return [
+            word
+            if any(form in vocabulary for form in noun_forms(word))
+            else _meant_instead(word, rareness > RARE, is_verb)
+        ]
 
     halves = [[word[:cut], word[cut:]] for cut in range(2, len(word) - 1)]
-    halves = [pair for pair in halves if all(half in lexicon or half in names for half in pair)]
+    halves = [pair for pair in halves if all(half in vocabulary or half in names for half in pair)]
     for first, second in halves:  # "putdown", "lefthand" and "coffeemug" have lost a space and not a letter
         particle = second in ("up", "down", "it") and known_verb(first)
         if particle or second in ("hand", "hands", "handed") or (known_noun(first) and known_noun(second)):
@@ -109,14 +105,16 @@ def _mended(word: str, names: Collection[str], before: str) -> list[str]:
 
     tiers: dict[str, int] = {}
     for tier, others in enumerate(_slips(word)):
-        tiers = {other: tier for other in others if other in lexicon or other in names or _is_inflected(other)} | tiers
+        tiers = {
+            other: tier for other in others if other in vocabulary or other in names or _is_inflected(other)
+        } | tiers
     if not tiers and halves:
         return halves[0]
     if not tiers and len(word) > 6:
-        tiers = dict.fromkeys(_two_slips_away(word, [*lexicon, *names]), 0)
+        tiers = dict.fromkeys(_two_slips_away(word, [*vocabulary, *names]), 0)
 
     def likelihood(other: str) -> tuple[bool, bool, int, int, str]:
-        weight = lexicon[other] * (3 - tiers[other])
+        weight = vocabulary[other] * (3 - tiers[other])
         return (
             other in names and not is_verb,
             tiers[other] < 2 and _fit(other, before) > 0,

@@ -5,38 +5,48 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..errors import HandfulError
-from .meaning import Meaning, unable
+from .meaning import Meaning, check_every_word, unable
 from .names import Names
-from .plan import KINDS, Hand, Step
+from .plan import HELPED, Hand, Step
 from .senses import SENSES, resolve
+from .sequences import check_follows, check_step, is_held_meanwhile, is_one_step, other_things
+from .suitability import Identity, suited_action
 from .targets import find_target, is_destination
 
 MOST_STEPS = 12
 _STATED: dict[str | None, Hand] = {"left": "left", "right": "right", "both": "both"}
 _OPPOSITE: dict[str | None, Hand] = {"left": "right", "right": "left"}
+_SUDDEN = ("snatch", "yank")  # verbs that have a pace of their own
+_SUDDEN_PACE = 1.4
 
 
-def _action(meaning: Meaning, kind: str | None, before: list[Step], names: Names) -> str:
+def _is_in_hand(before: list[Step]) -> bool:
+    return bool(before) and before[-1].action not in ("put_down", "let_go")
+
+
+def _action(meaning: Meaning, kind: str | None, before: list[Step]) -> str:
     sense, parse, modifiers = meaning.sense, meaning.parse, meaning.clause.modifiers
-    likeness = next((phrase.sort for phrase in parse.linked("like", "as") if phrase.sort in KINDS), None)
-    action = resolve(sense, likeness or kind)
+    likenesses = parse.linked("like", "as") if sense == "use" else []  # "use it as a hammer"
+    action = resolve(sense, likenesses[0].sort if likenesses else kind)
+    if action is None and likenesses:
+        raise unable(meaning.text)
     if action is None and sense == "use":
         raise HandfulError(
             'Handful does not know how this prop is used; name the action, such as "drink from it" or "hammer with it".'
         )
     if action is None:
-        raise unable(meaning.clause, parse, names)
+        raise unable(meaning.text)
     if any(phrase.link == "unmoved" for phrase in parse.phrases):
         if action not in ("lift", "hold", "grab", "let_go"):
             raise HandfulError('Only "grab" leaves the prop where it is.')
         return action if action == "let_go" else "grab"
-    in_hand = bool(before) and before[-1].action not in ("put_down", "let_go")
+    in_hand = _is_in_hand(before)
     from_other_hand = modifiers.hand == "other" or (modifiers.hand and _OPPOSITE.get(_holder(before)) == modifiers.hand)
-    if action == "lift" and parse.verb == "take" and from_other_hand and (in_hand or not before):
+    if action in ("lift", "grab") and parse.verb == "take" and from_other_hand and (in_hand or not before):
         return "offhand"
-    if sense == "wait" and before and not in_hand:
+    if sense == "wait" and not in_hand:
         raise HandfulError('Handful can wait only with the prop in hand, as in "hold it for two seconds".')
-    if sense == "wait" and before and before[-1].action == "grab":
+    if sense == "wait" and before[-1].action == "grab":
         return "grab"
     if action == "let_go" and any(
         is_destination(parse, phrase, action) for phrase in parse.linked("on", "onto", "in", "into")
@@ -49,7 +59,7 @@ def _holder(steps: list[Step]) -> Hand | None:
     """The hand that has the prop after these steps, where the prompt has said."""
     holder = None
     for step in steps:
-        holder = step.hand or holder
+        holder = step.holder or holder
         if step.action == "offhand":
             holder = _OPPOSITE.get(holder)
     return holder
@@ -57,28 +67,31 @@ def _holder(steps: list[Step]) -> Hand | None:
 
 def _hand(meaning: Meaning, action: str, before: list[Step]) -> Hand | None:
     hand, receiver = meaning.clause.modifiers.hand, meaning.clause.modifiers.receiver
-    if action != "offhand":
-        return _OPPOSITE.get(_holder(before)) if hand == "other" else _STATED.get(hand)
-    if meaning.sense != "offhand":  # "take it with the left hand" names the receiver
-        hand, receiver = None, hand
-    if hand in _OPPOSITE and hand == receiver:
-        raise HandfulError(f"The {hand} hand cannot pass the prop to itself.")
-    return _STATED[hand] if hand in _OPPOSITE else _OPPOSITE.get(receiver)
+    if action == "offhand":
+        if meaning.sense != "offhand":  # "take it with the left hand" names the receiver
+            hand, receiver = None, hand
+        if hand in _OPPOSITE and hand == receiver:
+            raise HandfulError(f"The {hand} hand cannot pass the prop to itself.")
+        return _STATED[hand] if hand in _OPPOSITE else _OPPOSITE.get(receiver)
+    if hand == "other" and _holder(before) not in _OPPOSITE and action not in HELPED:
+        raise HandfulError('Handful cannot tell which hand is the other one; say "left" or "right", or "switch hands".')
+    return _OPPOSITE.get(_holder(before)) if hand == "other" else _STATED.get(hand)
 
 
-def _step(meaning: Meaning, kind: str | None, before: list[Step], names: Names) -> Step:
+def _step(meaning: Meaning, prop: Identity, before: list[Step], earlier: list[Meaning], names: Names) -> Step:
     modifiers = meaning.clause.modifiers
-    if meaning.sense != "again":
-        action = _action(meaning, kind, before, names)
-        step = Step(action, part=meaning.part, target=find_target(meaning.parse, action, meaning.prop, names))
-    elif before:
+    if meaning.sense == "again":
+        if not before:
+            raise unable(meaning.text)
         step = before[-1]
     else:
-        raise unable(meaning.clause, meaning.parse, names)
-    said = Step(
-        step.action, _hand(meaning, step.action, before), None, modifiers.pace or 1, modifiers.count, modifiers.seconds
-    )
-    return _merged(step, said)
+        action = suited_action(meaning, _action(meaning, prop.kind, before), prop, any(map(other_things, earlier)))
+        step = Step(action, part=meaning.part)
+    check_every_word(meaning, step.action, names)
+    target = find_target(meaning.parse, step.action, meaning.props, names)
+    pace = modifiers.pace or (_SUDDEN_PACE if meaning.parse.verb in _SUDDEN else 1)
+    hand = _hand(meaning, step.action, before)
+    return _merged(step, Step(step.action, hand, None, pace, modifiers.count, modifiers.seconds, target))
 
 
 def _merged(first: Step, second: Step) -> Step:
@@ -94,34 +107,24 @@ def _merged(first: Step, second: Step) -> Step:
     )
 
 
-def _is_one_action(first: Meaning, second: Meaning, kind: str | None) -> bool:
-    """Whether two clauses are one step: "reach out and grab it", "twist the cap to open it"."""
-    if first.sense == "reach" and second.sense != "reach":
-        return True
-    actions = resolve(first.sense, kind), resolve(second.sense, kind)
-    goes_on = second.clause.words[0].endswith("ing") and not first.clause.words[0].endswith("ing")
-    if goes_on and second.clause.link in (",", "while") and actions[0] == actions[1]:  # "sip it, savouring it"
-        return True
-    if second.clause.link == "to":
-        return actions[0] == actions[1] or actions == ("lift", "toast") or first.sense in ("tilt", "aim")
-    if first.sense == "tilt" and actions[1] == "drink":
-        return True
-    if second.sense in ("to_ear", "talk") and actions[0] == actions[1]:  # "put them on and listen"
-        return True
-    return (
-        first.sense in SENSES
-        and SENSES[first.sense].prepares
-        and actions[0] == actions[1]
-        and first.sense != second.sense
-    )
-
-
-def plan_steps(meanings: list[Meaning], kind: str | None, names: Names) -> tuple[Step, ...]:
+def plan_steps(meanings: list[Meaning], prop: Identity, names: Names) -> tuple[Step, ...]:
     steps: list[Step] = []
-    for previous, meaning in zip([None, *meanings], meanings):
-        step = _step(meaning, kind, steps, names)
-        if previous and _is_one_action(previous, meaning, kind):
+    for number, meaning in enumerate(meanings):
+        previous, following = meanings[number - 1] if number else None, next(iter(meanings[number + 1 :]), None)
+        if meaning.sense in SENSES and SENSES[meaning.sense].needs_context:
+            looks_next = following is not None and resolve(following.sense, prop.kind) == "inspect"
+            if resolve(meaning.sense, prop.kind) == "inspect" and not (looks_next or _is_in_hand(steps)):
+                raise unable(meaning.text)
+        step = _step(meaning, prop, steps, meanings[:number], names)
+        if (step.action, meaning.parse.verb) == ("lift", "take") and following and following.sense == "lift":
+            step = replace(step, action="grab")  # "take it by the cap and lift it"
+        if previous and step.action == "hold" and is_held_meanwhile(previous, meaning):
+            step = _merged(step, steps.pop())
+        elif previous and is_one_step(previous, meaning, prop.kind):
             step = _merged(steps.pop(), step)
+        elif previous:
+            check_follows(previous, meaning, steps, step, prop)
+        check_step(step, meaning.clause.modifiers)
         steps.append(step)
     if len(steps) > MOST_STEPS:
         raise HandfulError(f"The prompt has {len(steps)} steps; a clip can have {MOST_STEPS}, so make it in parts.")

@@ -2,15 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from ..errors import HandfulError
+from .describe import action_name
 from .names import Names
-from .nouns import WORDING
+from .nouns import trait_of
 from .phrases import PLACES, Parse, Phrase
-from .senses import TOOLS
 from .words import word_set
 
 _BESIDE = word_set("under below beneath underneath behind beside near between against by")
 _FILLING = word_set("fill refill top water")
+_CUPS = ("mug", "cup", "wineglass", "bowl")
+_IN_OR_ON = ("in", "into", "inside", "on", "onto")
+# For each action that can be aimed, the prepositions that bring in its target, the likeliest first.
+AIMED_BY = {
+    "lift": ("over", "above"),
+    "hold": ("over", "above"),
+    "pass": ("to", "towards", "", "at", "for"),
+    "hammer": ("", "at", *_IN_OR_ON, "against", "to"),
+    "chop": ("", "at", "through", "of", *_IN_OR_ON),
+    "stir": (*_IN_OR_ON, "", "around"),
+    "write": (*_IN_OR_ON, ""),
+}
+_WHERE_IT_STANDS = word_set("lift hold grab let_go click")  # for which "on the tray" and "off the shelf" are no aim
 
 
 def is_destination(parse: Parse, phrase: Phrase, sense: str) -> bool:
@@ -18,37 +33,72 @@ def is_destination(parse: Parse, phrase: Phrase, sense: str) -> bool:
         return not phrase.link or phrase.link == "off"
     if sense == "pour" and not phrase.link and phrase is not parse.linked("")[0]:
         return parse.phrases[parse.phrases.index(phrase) - 1] == Phrase("down")  # "down the drain"
-    if sense == "let_go" and any(other.article == "your" and other.sort == "idiom" for other in parse.linked("")):
+    if sense == "pour" and parse.verb == "give":  # "give the plant some water"
+        return phrase.sort not in ("liquid", "it", "gesture")
+    if sense == "let_go" and any(other.idiom and other.article == "your" for other in parse.linked("")):
         return False  # "loosen your grip on the bar"
     return sense in ("pour", "tilt", "put_down", "let_go") and phrase.link in PLACES
 
 
-def _destination(parse: Parse, places: list[Phrase], names: Names) -> str | None:
+def _destination(parse: Parse, places: list[Phrase], action: str, names: Names) -> str | None:
+    """The one object that a prop is put on, poured into or held over, which must be in the scene."""
+    targets = []
     for place in sorted(places, key=lambda phrase: phrase.link not in ("", "into", "onto", "to")):
-        if target := names.other(place.words, place.sort):
-            return target
-        is_vague = place.literal_sort in WORDING | {"table", "person", "liquid"}
         is_incidental = not place.link and (parse.verb == "water" or place.article == "a")  # "fill a cup"
-        if not (is_vague or is_incidental):
+        is_drink = action == "pour" and place.sort in ("person", "liquid")  # "into the tea"
+        is_vague = is_drink or place.sort in ("table", "idea") or (place.idiom and place.sort != "thing")
+        if target := names.other(place.words, place.sort):
+            targets.append(target)
+        elif not (is_vague or is_incidental):
             raise names.missing(place.words)
-    return None
+    # "Into the cup on the tray" only says which cup.
+    if len(set(targets)) > 1 and (action != "pour" or places[-1].link not in ("on", "in")):
+        raise HandfulError('A step has one target; put "then" between two steps.')
+    return targets[0] if targets else None
 
 
-def find_target(parse: Parse, action: str, prop: Phrase | None, names: Names) -> str | None:
-    """Only a place to pour or put something has to be in the scene: the nail of "hammer a nail" need not be."""
-    others = [phrase for phrase in parse.phrases if phrase.words and phrase is not prop and phrase.sort != "it"]
-    if action == "pour" and parse.verb in _FILLING:
-        for phrase in parse.linked(""):
-            if phrase.sort == "it" or (names.is_prop(phrase.words) and not names.other(phrase.words)):
+def _check_aim(others: list[Phrase], action: str, names: Names) -> None:
+    """Refuse what names an object that the action would pass by."""
+    for phrase in others:
+        if action in ("hammer", "chop", "write", "switch_on") and trait_of(phrase.words) == "out of the way":
+            is_ahead = phrase.words[-1] in ("wall", "tree") and action == "switch_on"
+            if not is_ahead and phrase.link not in ("from", "off"):
+                raise HandfulError(f"Handful works at table height, so it cannot aim at the {phrase.words[-1]}.")
+        is_place = phrase.link in ("from", "off") or (
+            action in _WHERE_IT_STANDS and phrase.link in (*_IN_OR_ON, "across")
+        )
+        is_content = action in ("pour", "drink", "shake", "toast") and phrase.sort in ("liquid", "food")
+        is_spoken_of = action in ("call", "toast", "write") and phrase.link in ("", "to", "for", "about")
+        if is_place or is_content or is_spoken_of or phrase.sort == "table" or not names.names_other(phrase.words):
+            continue
+        name = names.other(phrase.words)
+        if phrase.link in ("with", "using", "and"):
+            raise HandfulError(f'A clip moves only the selected prop, so it cannot also use "{name}".')
+        if phrase.link not in AIMED_BY.get(action, ()):
+            raise HandfulError(f'Handful cannot aim "{action_name(action)}" at "{name}", so leave that object out.')
+
+
+def find_target(parse: Parse, action: str, props: Collection[Phrase], names: Names) -> str | None:
+    """Only a place to pour, put or hold something has to be in the scene: the nail of "hammer a nail" need not be."""
+    others = [phrase for phrase in parse.phrases if phrase.words and phrase not in props]
+    places = [phrase for phrase in others if is_destination(parse, phrase, action)]
+    if action == "pour" and not places:  # "pour a glass of wine", where there is a glass
+        places = [
+            p for p in others if not p.link and p.article == "a" and p.sort in _CUPS and names.names_other(p.words)
+        ]
+    if action in ("lift", "hold"):
+        places = [phrase for phrase in others if phrase.link in AIMED_BY[action] and phrase.sort != "table"]
+    for phrase in places:
+        if phrase.sort == "it" or (names.is_prop(phrase.words) and not names.names_other(phrase.words)):
+            if action == "pour":
                 raise HandfulError("The selected prop is the one that pours, so select what it is to be filled from.")
-    if action in ("pour", "put_down"):
-        for phrase in others:
-            if action == "put_down" and phrase.link in _BESIDE and phrase.is_object:
-                raise HandfulError(f"Handful can put a prop on another object, but not {phrase.link} it.")
-        return _destination(parse, [phrase for phrase in others if is_destination(parse, phrase, action)], names)
-    if action in TOOLS or action in ("pass", "switch_on", "toast"):
-        aimed = [phrase for phrase in others if phrase.link not in ("with", "using", "from", "like", "as", "off")]
-    else:
-        aimed = [phrase for phrase in others if phrase.link in ("over", "above", "to", "towards")]
-    aimed = [p for p in aimed if p.literal_sort not in WORDING | {"table", "liquid"} and not names.is_prop(p.words)]
+            raise HandfulError("The selected prop is the one that moves, so select what is to be put there.")
+        if action == "put_down" and phrase.link in _BESIDE and phrase.is_object:
+            raise HandfulError(f"Handful can put a prop on another object, but not {phrase.link} it.")
+    others = [p for p in others if p not in places and p.sort != "it" and p.sort != "body"]
+    others = [p for p in others if not (p.idiom and p.article in ("a", "your") and p.sort != "thing")]
+    _check_aim(others, action, names)
+    if places or action not in AIMED_BY:
+        return _destination(parse, places, action, names)
+    aimed = [p for link in AIMED_BY[action] for p in others if p.link == link and p.sort != "table"]
     return next(filter(None, (names.other(phrase.words) for phrase in aimed)), None)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from .examples import examples, known_noun, known_verb, openings
+from itertools import takewhile
+
+from .examples import examples, is_gesture, known_noun, known_verb, openings
 from .plan import ACTIONS, KINDS
 from .words import DETERMINERS, NOT_VERBS, PREPOSITIONS, word_set
 
@@ -63,11 +65,24 @@ def _after_fronted_phrase(words: Words) -> Words | None:
             and (words[index - 1] in DETERMINERS or rest[:1] not in (("a",), ("the",), ("it",)))
         ):
             continue
+        if fronted[0] not in PREPOSITIONS and verb.endswith("s") and known_verb(verb) != verb:
+            return None  # "the bottle tips over" does so by itself
         fronted = tuple(word for word in fronted if word not in _AUXILIARIES)
         if fronted and fronted[0] not in PREPOSITIONS and rest[:1] and rest[0] in PREPOSITIONS:
             return (verb, *fronted, *rest)
         return (verb, *rest, *fronted)
     return None
+
+
+def missing_verb(words: Words) -> Words:
+    """The verb that a terse note leaves out: "put" for "torch on", and "take" for "a quick gulp of water"."""
+    if words[-1:] == ("on",) and (len(words) == 2 or (len(words) == 3 and words[0] in DETERMINERS)):
+        return ("put",) * (known_noun(words[-2]) in KINDS or words[-2][0] == "@")
+    noun = next((word for word in takewhile(lambda word: word not in PREPOSITIONS, words) if is_gesture(word, ())), "")
+    if not noun or words[0] not in ("a", "another"):
+        return ()
+    verbs = (verb for verb in ("take", "give it", "do") if f"{verb} a {known_verb(noun)}" in examples("actions"))
+    return tuple(next(verbs, "").split())
 
 
 def verb_first(words: Words) -> Words:

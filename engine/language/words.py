@@ -24,10 +24,11 @@ PARTICLES = word_set("up down back away aside apart together forward upwards ahe
 STATES = word_set(
     "open clean still steady high higher aloft overhead upright level flat straight close closer tight loose free "
     "clear alone raised lifted held suspended motionless upside round about back-and-forth clockwise anticlockwise far "
-    "home"
+    "home up-and-down side-and-side"
 )
 CONNECTIVES = word_set(", and then but before after while or until so because when if unless")
 NEGATIONS = word_set("not no never without cannot neither nor avoid refrain")
+DIRECTIONS = word_set("left right front side behind middle centre center edge corner frame beat cue loop")
 QUESTIONS = word_set("how what why who where which")
 FUNCTION_WORDS = DETERMINERS | PRONOUNS | PREPOSITIONS | PARTICLES | STATES | CONNECTIVES | NEGATIONS
 NOT_VERBS = FUNCTION_WORDS - {"open", "clean", "close"}
@@ -35,8 +36,8 @@ NOT_VERBS = FUNCTION_WORDS - {"open", "clean", "close"}
 IRREGULAR_VERBS = dict(
     pair.split(":")
     for pair in word_set(
-        "took:take taken:take held:hold drank:drink drunk:drink ate:eat eaten:eat gave:give given:give shook:shake "
-        "shaken:shake wrote:write written:write wore:wear worn:wear threw:throw thrown:throw brought:bring laid:lay "
+        "took:take taken:take held:hold drank:drink lit:light ate:eat eaten:eat gave:give given:give shook:shake "
+        "wrote:write written:write wore:wear worn:wear threw:throw thrown:throw brought:bring laid:lay "
         "kept:keep got:get made:make drew:draw struck:strike swung:swing has:have had:have bitten:bite drove:drive"
     )
 )
@@ -48,15 +49,20 @@ def _unaccented(text: str) -> str:
 
 
 def split_words(text: str) -> list[str]:
-    """Lower-case words and numbers. Every mark that might end a clause becomes a comma, and the rest are dropped."""
+    """Lower-case words, numbers and emoji. A mark that might end a clause becomes a comma, and the rest are dropped."""
     text = re.sub("[\u2018\u2019`]", "'", _unaccented(text).casefold()).replace("\u00d7", " x ")
     text = re.sub(r"\b(?:do|does|did|ca|wo|should|must|is)n'?t\b", " not ", text)
     text = re.sub(r"'(?:s|d|ll|ve|re|m)\b", "", text.replace("it's", "its"))
+    text = text.replace("\u00b0", " degrees ").replace("%", " percent ").replace("\u2044", "/")
+    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)  # 1,000
+    text = re.sub(r"(?<=\d)[-\u2013](?=\d)", " to ", re.sub(r"(?<=\d),(?=\d)", ".", text))  # 2-3 and 1,5
+    text = re.sub(r"\b(?:(\d) )?(\d)/([1-9])\b", lambda m: f"{int(m[1] or 0) + int(m[2]) / int(m[3]):.3f}", text)
     text = re.sub(r"[&+]", " and ", re.sub(r"\bw/(?!o)", "with ", text))
     text = re.sub(r"(?:^|(?<=[\s,;]))\d[.)](?=\s+[a-z])", ",", text) if re.match(r"\s*1[.)]\s", text) else text
     text = re.sub(r"(?<=[^\W\d])\.(?=\d)", " ", re.sub(r"[-=]+>|\u2192", " then ", text))
-    found = re.findall(r"(?:(?<![\w-])-)?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)|[^\W\d_]+|[,;.!?\n]", text)
-    return ["," if word in ";.!?\n" else word for word in found]
+    found = re.findall(r"(?:(?<![\w-])-)?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)|[^\W\d_]+|[,;.!?\n]|[^\x00-\x7f]", text)
+    kept = (word for word in found if word.isascii() or word.isalnum() or unicodedata.category(word[0]) == "So")
+    return ["," if word in ";.!?\n" else word for word in kept]
 
 
 def name_words(name: str) -> list[str]:

@@ -28,6 +28,7 @@ from scipy.signal import find_peaks
 from handful import HandfulError
 from handful.engine.animate import animate
 from handful.engine.language import plan
+from handful.engine.language.targets import AIMED_BY
 from handful.engine.mesh import Subject
 from handful.engine.motion.actions import ACTIONS
 from handful.engine.request import Request
@@ -36,6 +37,16 @@ from handful.engine.stage import Performer, Stage
 
 def test_every_action_that_a_prompt_can_name_has_a_motion():
     assert set(ACTIONS) == set(plan.ACTIONS)
+
+
+def test_the_reader_knows_what_each_motion_can_show():
+    assert {name for name, action in ACTIONS.items() if action.hold.pair} == plan.PAIRED
+    assert {name for name, action in ACTIONS.items() if action.takes_target} == {
+        *AIMED_BY,
+        "pour",
+        "put_down",
+        "let_go",
+    }
 
 
 @pytest.mark.parametrize("action", sorted(set(ACTIONS) - {"let_go"}))
@@ -262,9 +273,9 @@ def test_a_count_repeats_an_action_that_has_no_strokes(prompt, height):
     assert len(find_peaks(rise, height=height, prominence=0.05)[0]) == 3
 
 
-def test_an_object_that_an_action_cannot_aim_at_is_reported():
-    clip = clip_of(can(), "shake it over Bowl", stage=Stage(objects=(piece(bowl(at=(0.3, 0, 0)), "Bowl"),)))
-    assert "'Bowl' is only kept clear of" in clip.notes[0]
+def test_an_object_that_an_action_cannot_aim_at_is_refused():
+    with pytest.raises(HandfulError, match="over bowl"):
+        clip_of(can(), "shake it over Bowl", stage=Stage(objects=(piece(bowl(at=(0.3, 0, 0)), "Bowl"),)))
 
 
 def test_a_bowl_can_be_drunk_from_with_the_one_hand_that_is_asked_for():

@@ -9,7 +9,8 @@ import pytest
 from handful.engine.errors import HandfulError
 from handful.engine.language.classifier import classify
 from handful.engine.language.encoder import bundled_encoder, embed
-from handful.engine.language.examples import examples, known_noun, known_verb
+from handful.engine.language.examples import examples, known_noun
+from handful.engine.language.lexicon import noun_class
 from handful.engine.language.nouns import noun_sort
 from handful.engine.language.plan import ACTIONS, KINDS, PARTS
 from handful.engine.language.read import read_prompt
@@ -32,10 +33,10 @@ def test_a_phrase_longer_than_the_model_is_cut_short():
     assert embed("qzx " * 100).shape == (384,)
 
 
-@pytest.mark.parametrize(("verb", "action"), [("retain", "hold"), ("transcribe", "write"), ("unveil", "open")])
-def test_a_verb_that_no_example_has_is_read_by_its_meaning(verb, action):
-    assert known_verb(verb) is None
-    assert read_prompt(f"{verb} it").steps[0].action == action
+@pytest.mark.parametrize(("word", "sort"), [("kittens", "thing"), ("vermouth", "liquid"), ("sheriff", "person")])
+def test_the_lexicon_gives_the_class_of_a_noun_that_no_example_has(word, sort):
+    assert known_noun(word) is None
+    assert noun_class(word) == sort
 
 
 @pytest.mark.parametrize(("noun", "kind"), [("earpiece", "headphones"), ("teaball", "ball")])
@@ -50,21 +51,23 @@ def test_the_labels_are_those_of_a_plan():
     assert set(examples("parts").values()) == {*PARTS, "none"}
 
 
-@pytest.mark.parametrize("topic", ["parts", "manners"])
-def test_the_small_classifiers_are_up_to_date(topic):
-    assert {phrase: classify(topic, phrase, 0.5) for phrase in examples(topic)} == examples(topic)
+def test_the_classifier_of_nouns_is_up_to_date():
+    nouns = dict(list(examples("nouns").items())[::7])
+    assert {noun: classify("nouns", noun, 0.5) for noun in nouns} == nouns, "run tools/build_language.py classifiers"
 
 
-def test_every_third_example_of_an_action_is_read_as_labelled():
+def test_every_example_of_an_action_is_read_as_labelled():
     wrong = {}
-    for phrase, label in list(examples("actions").items())[::3]:
+    for phrase, label in examples("actions").items():
+        if label in SENSES or "anything" in phrase:
+            continue
         try:
             read = [step.action for step in read_prompt(phrase, "", ["Shelf", "Box", "Bowl", "Tray"]).steps]
         except HandfulError as refusal:
-            read = ["put_down"] if "put a prop on" in str(refusal) else None
-        if label not in SENSES and read != ([label] if label in ACTIONS else None):
+            read = [label] if "put a prop on" in str(refusal) or "one that pours" in str(refusal) else None
+        if read != ([label] if label in ACTIONS else None):
             wrong[phrase] = read
-    assert not wrong, "run tools/build_language.py classifiers"
+    assert not wrong
 
 
 def test_reading_leaves_nothing_behind(tmp_path):

@@ -21,7 +21,7 @@ CLAUSES = {
     "pour it out": "pour",
     "look at it": "inspect",
     "wipe it": "clean",
-    "take a picture": "photograph",
+    "make a call": "call",
 }
 HANDS = {"": None, "with the left hand": "left", "right-handed": "right", "using both hands": "both"}
 PACES = {"": 1.0, "slowly": 0.7, "quickly": 1.4}
@@ -81,7 +81,7 @@ def test_pick_up_takes_any_noun(noun):
 
 
 @quick
-@given(st.sampled_from(["inspect the bottle slowly", "unscrew the flashlight", "photograph it three times"]), st.data())
+@given(st.sampled_from(["inspect the bottle slowly", "unscrew the lightbulb", "photograph it three times"]), st.data())
 def test_two_swapped_letters_do_not_matter(prompt, data):
     words = prompt.split()
     index = data.draw(st.sampled_from([index for index, word in enumerate(words) if len(word) > 5]))

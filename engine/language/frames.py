@@ -1,0 +1,188 @@
+"""Matching a clause to the example that has its verb and its phrases.
+
+In an example, "it" and "something" stand for any object, "the tea" for any liquid, "some food" for any food, "someone"
+for any person, a few everyday objects such as "the table" for any object but the prop, and "anything" for any topic.
+Every other word stands for itself. No clause is read by likeness, so a verb that no example has is refused.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cache
+
+from .examples import ADDITION, additions, are_synonyms, examples, verb_examples, verb_senses
+from .lexicon import noun_class
+from .names import Names
+from .nouns import noun_of_name
+from .phrases import HANDLING, Parse, Phrase, parse_clause
+from .plan import KINDS
+from .senses import TOOLS
+from .words import DIRECTIONS, same_noun, word_set
+
+_NO_NAMES = Names("", ())
+_LINKS = {"using": "with", "onto": "on", "into": "in", "inside": "in", "towards": "to", "above": "over", "off": "from"}
+_IN_PLACE = ("lift", "hold", "grab", "wait")
+_SORTS = {"tea": "liquid", "food": "food", "someone": "person"}
+_OTHER_OBJECTS = word_set("table box bowl shelf wall board")
+# With no object, these are things that the body does: "look up" is not "look it up".
+_INTRANSITIVE = word_set(
+    "bear beat bob bounce carry check collect consider cup draw ease eye fit flip gather get go hang have head heave "
+    "hike hover incline jerk jog jolt judder knock land lay leave let load look make move nestle park perch pop prop "
+    "pull push quiver rattle rest return revolve rock roll rotate run search see settle shift shimmy shuffle sink sit "
+    "slide slip snap spin stand start steady stick stretch surrender swing take thrust try turn twist vibrate wake "
+    "watch wave wiggle wobble work"
+)
+
+
+class Fit(IntEnum):
+    """How closely a clause's phrase fits one of an example's."""
+
+    NONE = 0
+    LOOSE = 1  # any topic; a drink that stands for its vessel; or a set phrase's noun that names the prop
+    OBJECT = 2
+    SORT = 3
+    WORD = 4
+    ARTICLE = 5  # the same word with the same article
+    EXACT = 6  # and in the same number: "press the buttons" is to play, and "press the button" is not
+
+
+@dataclass(frozen=True)
+class Match:
+    sense: str  # the example's label
+    parse: Parse  # the clause, with the nouns of set phrases marked as idioms
+    extra: tuple[Phrase, ...]  # the clause's phrases that the example lacks
+
+
+def _names_a_topic(phrase: Phrase) -> bool:
+    return phrase.sort != "body" and phrase.words[-1] not in DIRECTIONS
+
+
+def _fit_as_object(phrase: Phrase, verb: str, names: Names) -> Fit:
+    if phrase.sort == "it" or phrase.is_object or names.is_prop(phrase.words):
+        return Fit.OBJECT
+    is_handled = verb == "pick" or (verb in HANDLING and phrase.article == "the")  # "pick up the light"
+    is_handled = is_handled and not (phrase.sort == "detail" and noun_of_name(names.prop)[0])  # "hold the trigger"
+    stands_for_prop = phrase.sort == "liquid" or (is_handled and phrase.article != "your" and not phrase.link)
+    return Fit.LOOSE if stands_for_prop and phrase.words[-1] not in DIRECTIONS else Fit.NONE
+
+
+def _fit_as_word(slot: Phrase, phrase: Phrase, names: Names) -> Fit:
+    words = names.spelled(phrase.words)
+    if not (are_synonyms(slot.words[-1], words[-1]) and set(slot.words[:-1]) <= set(words)):
+        return Fit.NONE
+    if slot.sort in KINDS - {"food"}:  # "raise a glass" is a toast, and "raise the glass" is not
+        return Fit.ARTICLE if slot.article == phrase.article else Fit.NONE
+    if phrase.article != "a" and names.is_prop(phrase.words):  # "lift the lid", with the lid selected
+        return Fit.LOOSE
+    if slot.article != phrase.article or not same_noun(slot.words[-1], words[-1]):
+        return Fit.WORD
+    return Fit.EXACT if slot.words[-1] == words[-1] else Fit.ARTICLE
+
+
+def _fit(slot: Phrase, phrase: Phrase, label: str, verb: str, names: Names) -> Fit:
+    """How closely `phrase` fits `slot`, a phrase of an example with that label."""
+    if not (slot.words and phrase.words):
+        return Fit.WORD if slot == phrase else Fit.NONE
+    if _LINKS.get(slot.link, slot.link) != _LINKS.get(phrase.link, phrase.link):
+        return Fit.NONE
+    if label in _IN_PLACE and phrase.link in ("onto", "into") and slot.link != phrase.link:
+        return Fit.NONE  # "the mug on the tray" is where it stands, and "onto the tray" is where it goes
+    noun = slot.words[-1]
+    if noun in ("it", "something"):
+        return _fit_as_object(phrase, verb, names)
+    if noun == "someone" and slot.link and noun_class(phrase.words[-1]) == "person":  # "to your date"
+        return Fit.SORT
+    if noun == "anything":
+        return Fit.LOOSE if _names_a_topic(phrase) else Fit.NONE
+    if noun in _SORTS:
+        return Fit.SORT if phrase.sort == _SORTS[noun] else Fit.NONE
+    if noun in _OTHER_OBJECTS:
+        is_named = names.names_other(phrase.words) and phrase.sort not in ("person", "body")
+        is_other = is_named or (phrase.is_object and not names.is_prop(phrase.words))
+        return Fit.SORT if is_other or (phrase.link and phrase.sort == "liquid") else Fit.NONE
+    return _fit_as_word(slot, phrase, names)
+
+
+@cache
+def _slots(example: str) -> tuple[Phrase, ...]:
+    """An example's phrases, with "it" last so that the more particular ones are matched first."""
+    phrases = parse_clause(tuple(example.split()), _NO_NAMES).phrases
+    return tuple(sorted(phrases, key=lambda slot: slot.words in (("it",), ("something",), ("anything",))))
+
+
+def _assign(example: str, parse: Parse, names: Names) -> tuple[dict[int, Fit], int] | None:
+    """The fit of each phrase that the example uses, by its index, and how many slots are only implied.
+
+    None unless the clause has all that the example has.
+    """
+    fits: dict[int, Fit] = {}
+    implied, label = 0, examples("actions")[example]
+    for slot in _slots(example):
+        free = {
+            n: _fit(slot, phrase, label, parse.verb, names) for n, phrase in enumerate(parse.phrases) if n not in fits
+        }
+        best = max(free, key=free.__getitem__, default=None)
+        if best is not None and free[best]:
+            fits[best] = free[best]
+        elif slot == Phrase("", "", ("it",), "it") and (parse.verb not in _INTRANSITIVE or _has_object(parse)):
+            implied += 1  # "pick up, drink, put down"
+        elif slot in (Phrase("off"), Phrase("out")) and parse.linked("off", "from"):
+            implied += 1  # "take the lid off the jar"
+        else:
+            return None
+    return fits, implied
+
+
+def _has_object(parse: Parse) -> bool:
+    return bool(parse.linked("", "with", "using")) or any(
+        phrase.sort == "it" or phrase.words == ("other", "hand") for phrase in parse.phrases
+    )
+
+
+def _is_for_another_tool(example: str, parse: Parse, names: Names) -> bool:
+    """Whether an example fits only by its "anything": "read anything on it" is not about a jar."""
+    kinds = {names.prop_kind, *(phrase.sort for phrase in parse.phrases)}
+    label = examples("actions")[example]
+    is_shared = len(verb_senses().get(parse.verb, set()) - {"unable", label}) > 0
+    return "anything" in example and is_shared and kinds.isdisjoint(TOOLS.get(label, kinds))
+
+
+def match_examples(parse: Parse, names: Names) -> list[Match]:
+    """The examples that account for most of the clause's phrases, the closest first."""
+    found = {example: fit for example in verb_examples(parse.verb) if (fit := _assign(example, parse, names))}
+    found = {example: fit for example, fit in found.items() if not _is_for_another_tool(example, parse, names)}
+    most = max((len(fits) for fits, _ in found.values()), default=0)
+
+    def rank(example: str) -> tuple[int, int, bool, bool]:
+        fits, implied = found[example]
+        return -sum(fits.values()), implied, example.split()[0] != parse.verb, examples("actions")[example] != "unable"
+
+    matches = []
+    for example in sorted((example for example in found if len(found[example][0]) == most), key=rank):
+        fits = found[example][0]
+        phrases = tuple(
+            replace(phrase, idiom=True) if phrase.words and fits.get(n, Fit.NONE) >= Fit.WORD else phrase
+            for n, phrase in enumerate(parse.phrases)
+        )
+        extra = tuple(phrase for n, phrase in enumerate(phrases) if n not in fits)
+        matches.append(Match(examples("actions")[example], replace(parse, phrases=phrases), extra))
+    return matches
+
+
+def _allowed_slots(label: str) -> Iterator[Phrase]:
+    """The phrases that are listed as additions under a label, and then the linked ones in its examples."""
+    for addition in additions(label):
+        yield from _slots(f"{ADDITION} {addition}")
+    for example, other in examples("actions").items():
+        if other == label:
+            yield from (slot for slot in _slots(example) if slot.link and slot.words and slot.words != ("it",))
+
+
+def may_add(phrase: Phrase, label: str, names: Names) -> bool:
+    """Whether a phrase can go with any wording of an action, as "from the shelf" can with any word for lifting."""
+    is_prop = phrase.sort in KINDS | {"it"} or (bool(phrase.words) and names.is_prop(phrase.words))
+    return any(
+        _fit(slot, phrase, label, "", names) for slot in _allowed_slots(label) if is_prop or slot.words != ("it",)
+    )

@@ -1,0 +1,38 @@
+"""English at large: which words exist, how common they are, and what class they belong to."""
+
+from __future__ import annotations
+
+from functools import cache, lru_cache
+
+from .encoder import ASSETS
+from .words import noun_forms
+
+
+@cache
+def _lines(name: str) -> str:
+    """A word list as one string, since searching it is quicker than building a set of it."""
+    return "\n" + (ASSETS / name).read_text(encoding="ascii")
+
+
+@lru_cache(maxsize=512)
+def rarity(word: str) -> float | None:
+    """From 0 for the commonest word to 1 for the rarest. None if it is not a word."""
+    place = _lines("dictionary.txt").find(f"\n{word}\n")
+    return place / len(_lines("dictionary.txt")) if place >= 0 else None
+
+
+@lru_cache(maxsize=512)
+def _classes(word: str) -> tuple[str, ...]:
+    text = _lines("lexicon.txt")
+    place = text.find(f"\n{word} ")
+    return tuple(text[place : text.index("\n", place + 1)].split()[1:]) if place >= 0 else ()
+
+
+def noun_class(word: str) -> str | None:
+    """WordNet's class for a noun or its plural: thing, food, liquid, person, body or idea. None for any other word."""
+    forms = [*noun_forms(word)]
+    return next((name for form in (*forms[1:], word) for name in _classes(form) if name != "adjective"), None)
+
+
+def is_adjective(word: str) -> bool:
+    return "adjective" in _classes(word)

@@ -1,0 +1,109 @@
+"""How one clause goes on from another, and whether the motion can show all that a step says."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from ..errors import HandfulError
+from .describe import action_name
+from .meaning import Meaning
+from .modifiers import Modifiers
+from .phrases import Phrase
+from .plan import HELPED, PAIRED, Step
+from .senses import SENSES, resolve
+from .suitability import Identity
+from .words import word_set
+
+_UNTIMED = word_set("put_down let_go offhand")  # which have nothing to go on doing
+_TRAVELLING = word_set("lift grab pass wear toast")  # whose length is that of the pause at the end of the move
+_REPEATED_WHOLE = word_set("lift hold grab pass eat wear call")  # so that each repeat can have a length
+_HOLDING = word_set("lift hold grab")
+
+
+def other_things(meaning: Meaning) -> list[Phrase]:
+    """The objects, food and drink that a clause names beside the prop."""
+    return [
+        phrase
+        for phrase in meaning.parse.phrases
+        if phrase not in meaning.props and (phrase.is_object or phrase.sort in ("liquid", "food"))
+    ]
+
+
+def _is_participle(meaning: Meaning) -> bool:
+    return meaning.clause.words[0].endswith("ing") and meaning.clause.words[0] != meaning.parse.verb
+
+
+def is_held_meanwhile(first: Meaning, second: Meaning) -> bool:
+    """Whether a clause about holding only says how the one before is done: "drink, holding the mug by its body"."""
+    is_timed = second.clause.modifiers.seconds is not None or second.clause.modifiers.hand is not None
+    return _happen_together(first, second) and _is_participle(second) and not is_timed
+
+
+def is_one_step(first: Meaning, second: Meaning, kind: str | None) -> bool:
+    """Whether two clauses are one step: "reach out and grab it", "twist the cap to open it"."""
+    if first.sense == "reach" and second.sense != "reach":
+        return True
+    actions = resolve(first.sense, kind), resolve(second.sense, kind)
+    goes_on = _is_participle(second) and not _is_participle(first)
+    if goes_on and second.clause.link in (",", "while") and actions[0] == actions[1]:  # "sip it, savouring it"
+        return True
+    if second.clause.link == "to":
+        return actions[0] == actions[1] or actions == ("lift", "toast") or first.sense in ("tilt", "aim")
+    if first.sense == "tilt" and actions[1] == "drink":
+        return True
+    if second.sense in ("to_ear", "talk") and actions[0] == actions[1]:  # "put them on and listen"
+        return True
+    return (
+        first.sense in SENSES
+        and SENSES[first.sense].prepares
+        and actions[0] == actions[1]
+        and first.sense != second.sense
+    )
+
+
+def _happen_together(first: Meaning, second: Meaning) -> bool:
+    """Whether the wording has two clauses happen at once: "stir it while pouring", "lift it, shaking"."""
+    if "while" in (first.clause.link, second.clause.link):
+        return True
+    timed = {first.clause.link, second.clause.link} & {"before", "after"}
+    return not timed and second.clause.link in (",", "") and _is_participle(first) != _is_participle(second)
+
+
+def check_follows(first: Meaning, second: Meaning, before: list[Step], step: Step, prop: Identity) -> None:
+    """Refuse a step that would not mean, played after the others, what its clause says."""
+    last = before[-1]
+    if _happen_together(first, second):
+        is_held = last.action in _HOLDING and (step.action in HELPED or last.hand in (None, step.hand) or not step.hand)
+        goes_on_holding = step.action == "hold" and last.action in _HOLDING
+        if not (goes_on_holding or (is_held and (_is_participle(first) or step.action in HELPED))):
+            raise HandfulError(f'Handful cannot "{first.text}" and "{second.text}" at once; join them with "then".')
+    is_named = any(phrase.sort != "it" for phrase in second.props)
+    has_filled = last.action == "pour" and (last.target or other_things(first) or prop.kind in ("teapot", "pitcher"))
+    serves = step.action in ("drink", "toast") or (step.action == "pass" and last.target)
+    if has_filled and serves and not is_named:
+        raise HandfulError(
+            f'After pouring, "{second.text}" could be about what was filled, and a clip moves only the selected prop; '
+            "name the prop, or give the other a prompt of its own."
+        )
+    if last.action == "pass" and second.clause.has_subject and step.action not in ("put_down", "let_go", "hold"):
+        raise HandfulError(
+            "A clip has one performer, so it cannot show what is done by someone who is handed the prop."
+        )
+    held = list(takewhile(lambda other: other.action not in _UNTIMED, reversed(before)))
+    if step.part and any(other.part not in (None, step.part) and step.hand in (None, other.hand) for other in held):
+        raise HandfulError('A grasp holds the prop by one part; say "put it down" before taking it by another.')
+
+
+def check_step(step: Step, modifiers: Modifiers) -> None:
+    """Refuse a step with a hand, a length or a count that its motion would not show."""
+    name = action_name(step.action)
+    if step.action in PAIRED and (step.hand in ("left", "right") or modifiers.one_handed):
+        raise HandfulError(f'Handful does "{name}" with both hands, so leave out the hand.')
+    if step.action in HELPED | {"offhand", "peel"} and modifiers.one_handed:
+        raise HandfulError(f'Handful needs both hands for "{name}".')
+    if step.seconds and (step.action in _UNTIMED or (step.action in _TRAVELLING and modifiers.is_deadline)):
+        raise HandfulError(
+            f'Handful cannot set how long "{name}" takes; give it a pace, or set the length of the clip.'
+        )
+    if step.seconds and step.count and step.action not in _REPEATED_WHOLE:
+        raise HandfulError(f'Give "{name}" a count or a length, and not both.')

@@ -1,0 +1,134 @@
+"""Whether a wording means its action for this prop: a jar is opened by twisting its cap, and a door is not."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..errors import HandfulError
+from .describe import action_name
+from .meaning import Meaning
+from .names import Names
+from .nouns import noun_of_name, trait_of
+from .phrases import Phrase
+from .plan import KINDS
+from .senses import TOOLS, VESSELS
+from .words import word_set
+
+# The kinds and traits of prop that an action suits. An action that is not here suits any prop that can be carried.
+SUITS = {
+    action: TOOLS.get(action, frozenset()) | word_set(more)
+    for action, more in {
+        "drink": "capped",
+        "toast": f"{VESSELS} jar pitcher",
+        "pour": "capped thing",
+        "open": "bottle jar can pen teapot capped",
+        "eat": "food spoon stirrer",
+        "wear": "eyeglasses headphones",
+        "switch_on": "flashlight camera phone drill gamecontroller toothbrush device",
+        "hammer": "striker",
+        "stir": "stirrer pen knife",
+        "write": "stirrer",
+        "screw": "threaded",
+        "brush": "stirrer",
+        **dict.fromkeys(("call", "photograph", "browse", "play", "click"), "device"),
+        **dict.fromkeys(("drill", "chop", "peel", "cook", "see"), ""),
+    }.items()
+}
+_ONLY_AS_SUITED = {  # the actions that make no sense with a stand-in, and all that each can do
+    "open": "opens things by twisting off a cap",
+    "wear": "puts on glasses and headphones",
+    "switch_on": "switches on what is held in the hand, such as a torch",
+    "call": "makes calls on a phone",
+    "play": "plays with a game controller",
+    "browse": "types and scrolls on what is held in the hands, such as a phone",
+}
+_PLAIN_VERBS = {  # which leave no doubt, whatever the prop is
+    "drink": word_set("drink sip"),
+    "eat": word_set("eat bite nibble chew gnaw munch chomp"),
+    "pour": word_set("pour"),
+    "open": word_set("uncap uncork unscrew"),
+}
+_STAND_IN_LINKS = {"drink": "from", "pour": "from", "eat": "from", "see": "through"}
+_CARRYING_OFF = word_set("pick hoist")
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What the prompt or the object's name says that the prop is. All are empty for a name such as "Cube"."""
+
+    noun: str = ""
+    kind: str | None = None
+    trait: str | None = None  # a heading of examples/traits.txt
+
+
+def identify(mentions: list[Phrase], names: Names) -> Identity:
+    """The prompt's noun says what the prop is, unless the name says more: "the glass" of a "Wine Glass"."""
+    noun, _ = noun_of_name(names.prop)
+    by_name = Identity(noun, names.prop_kind, trait_of(noun.split()))
+    found = []
+    for mention in mentions:
+        words = names.spelled(mention.words)
+        if names.prop_kind and names.is_prop(mention.words) and (len(mention.words) == 1 or mention.sort not in KINDS):
+            found.append(by_name)
+        elif mention.sort == "food" and names.prop_kind in ("jar", "can", "bottle", "box", "bowl"):
+            found.append(by_name)  # "open the pickles"
+        elif mention.sort not in (None, "it", "liquid") and trait_of(words) != "shape":
+            kind = mention.sort if mention.sort in KINDS else names.prop_kind
+            found.append(Identity(words[-1], kind, trait_of(words) or by_name.trait))
+    return next((identity for identity in (*found, by_name) if identity.kind), next(iter(found), by_name))
+
+
+def _is_stand_in(meaning: Meaning, action: str) -> bool:
+    """Whether the clause says outright that the action is done with the prop: "hammer with it", "drink from it"."""
+    return any(phrase.link in ("with", "using", _STAND_IN_LINKS.get(action)) for phrase in meaning.props)
+
+
+def _is_served(meaning: Meaning, prop: Identity) -> bool:
+    """Whether a cup is what gets filled, as it is by "pour him a drink"."""
+    is_drink = any(phrase.article == "a" or phrase.sort == "person" for phrase in meaning.parse.linked(""))
+    return (
+        prop.kind in ("mug", "cup", "wineglass")
+        and is_drink
+        and not meaning.props
+        and not meaning.parse.has("into", "in")
+    )
+
+
+def suited_action(meaning: Meaning, action: str, prop: Identity, is_unclear: bool) -> str:
+    """The action, or the one that takes its place for this prop. Raises HandfulError if the wording means another.
+
+    `is_unclear` says that an earlier clause named something else, which "it" could now stand for.
+    """
+    verb = meaning.parse.verb
+    if (
+        prop.trait == "fixture"
+        and not prop.kind
+        and action not in ("grab", "let_go", "put_down")
+        and verb not in _CARRYING_OFF
+    ):
+        if action == "hold":
+            return "grab"
+        raise HandfulError(
+            f'Handful cannot work the {prop.noun} or any other moving part; "grab it" takes hold of it, '
+            'and "pick it up" carries it off.'
+        )
+    if action == "pour" and _is_served(meaning, prop):
+        raise HandfulError("The selected prop is the one that pours, so select what it is to be filled from.")
+    is_named = any(phrase.sort != "it" for phrase in meaning.props)
+    if meaning.sense == "use":
+        return action
+    if action not in SUITS or not prop.noun or {prop.kind or "thing", prop.trait} & SUITS[action]:
+        return action
+    if verb in _PLAIN_VERBS.get(action, ()) and (is_named or (meaning.props and not is_unclear)):
+        return action
+    if action in _ONLY_AS_SUITED:
+        does = _ONLY_AS_SUITED[action]
+        raise HandfulError(f'Handful cannot do "{meaning.text}" with the {prop.noun}, since it only {does}.')
+    if _is_stand_in(meaning, action) and (is_named or not is_unclear):
+        return action
+    how = _STAND_IN_LINKS.get(action, "with")
+    verb_for = action_name(action).removesuffix(" through")
+    raise HandfulError(
+        f'Handful cannot do "{meaning.text}" with the {prop.noun} selected; select what the hands should hold, '
+        f'or say "{verb_for} {how} the {prop.noun}".'
+    )

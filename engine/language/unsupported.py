@@ -1,0 +1,53 @@
+"""Directions that animators often give and Handful cannot follow, each refused by name."""
+
+from __future__ import annotations
+
+from ..errors import HandfulError
+from .amounts import NUMERAL
+from .names import Names
+from .wording import Wording
+from .words import word_set
+
+# The commonest small words of the languages that share English's letters.
+_FOREIGN = word_set(
+    "et puis ensuite avec le la les du une dans sur und dann danach mit der das dem ein eine auf y luego despues el "
+    "los las una con del depois com uma poi dopo il della och sedan het een daarna potem sonra"
+)
+_WHEN = "(?:on|at|by|from|until|till|to|before|after|around)"
+_LENGTHS = "mm|cm|m|(?:milli|centi)?met(?:re|er)s?|inch|inches|ft|foot|feet|yards?|units?"
+_SIDES = "left|right|front|back|behind|camera left|camera right|screen left|screen right"
+_NOT_A_HAND = r"(?= (?:$|,|and |then |with |by |side))"
+REASONS = (
+    (
+        rf"(?:{_WHEN} )?(?:frames?|f|fr) {NUMERAL}|{_WHEN} (?:the )?(?:first|last|final|next|current) frame",
+        "a clip starts at the playhead and cannot be timed to a frame",
+    ),
+    (rf"(?:{NUMERAL}|an?)(?: of)? (?:{_LENGTHS})", "it takes no distances"),
+    (rf"{NUMERAL} (?:degrees?|deg)", "it takes no angles"),
+    (rf"from (?:the |his |her |your )?(?:{_SIDES}){_NOT_A_HAND}", "the hand comes from where the performer stands"),
+    (
+        r"(?:pinky|pinkie|little finger)s? (?:out|up|raised|extended)|(?:index|middle|ring|little) fingers?",
+        "it cannot pose single fingers",
+    ),
+    (
+        r"(?:anything|any hand|either hand) (?:except|but|other than)|except|instead of",
+        "it needs to be told what to do",
+    ),
+    (r"(faster|slower|harder|higher) and \1", "a step has one pace"),
+    (r"at the same time|simultaneously|meanwhile", "steps follow one another"),
+    (r"loops?(?= (?:$|,|it ))|looping|looped|loopable|seamless(?:ly)?", "it makes no loops"),
+)
+
+
+def refuse_foreign(words: list[str], names: Names) -> None:
+    """Raise HandfulError for words in another language, which the mending of typos would turn into English ones."""
+    foreign = [word for word in words if (word in _FOREIGN or not word.isascii()) and word not in names.words]
+    if foreign:
+        raise HandfulError(f'Handful reads only English, so it cannot act on "{" ".join(foreign)}".')
+
+
+def refuse_unsupported(words: list[str]) -> None:
+    """Raise HandfulError for the first direction that is known to be beyond Handful."""
+    for pattern, reason in REASONS:
+        if found := Wording(words).cut(pattern):
+            raise HandfulError(f'Handful cannot act on "{found[0][0].strip()}", since {reason}.')
