@@ -12,6 +12,7 @@ from .draw import Brief, Draw
 from .errors import HandfulError
 from .given import behind_the_hands, given_grasps, with_whole_path
 from .hand.choice import hand_bodies
+from .language.encoder import embed
 from .language.read import describe, read_prompt
 from .mesh import Subject
 from .motion.learned.models import load_models
@@ -62,6 +63,7 @@ def warm_up() -> None:
     with single_threaded_blas():
         hand_bodies(None)
         load_models()
+        embed("mug")
         read_prompt("pick up the mug")
 
 

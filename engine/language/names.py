@@ -10,7 +10,7 @@ from ..errors import HandfulError
 from .examples import known_noun, known_verb
 from .nouns import MATERIALS, kind_of_name, telling_words
 from .plan import KINDS
-from .words import DETERMINERS, PREPOSITIONS, listed, name_words, same_noun, word_set
+from .words import DETERMINERS, PREPOSITIONS, listed, name_words, noun_forms, same_noun, word_set
 
 MOST_LISTED = 8
 # Two of these never describe the same object, so "the bottom shelf" is not "Top Shelf".
@@ -42,12 +42,17 @@ def _is_own_thing(word: str) -> bool:
     return is_thing and word not in MATERIALS
 
 
+def _nouns(words: Sequence[str]) -> list[str]:
+    return [word for word in words if word.isalpha() and len(word) > 1 and word not in ORDINALS] or [*words]
+
+
 class Names:
     def __init__(self, prop: str, others: Sequence[str]) -> None:
         self.prop = prop
         self.others = tuple(name for name in dict.fromkeys(others) if name != prop)
         self._words = {name: name_words(name) for name in (prop, *self.others)}
         self.words = frozenset(word for words in self._words.values() for word in (*words, "".join(words)))
+        self._known_fits: dict[tuple[str, ...], dict[str, tuple[int, int]]] = {}
 
     @cached_property
     def prop_kind(self) -> str | None:
@@ -91,7 +96,7 @@ class Names:
 
     def words_of_named(self, words: Sequence[str]) -> set[str]:
         """Those of the words that belong to the name of the object that they point to."""
-        named = [name for name in self._words if self._fit(words, name) is not None]
+        named = [*self._fits(words), *[self.prop] * (self._fit(words, self.prop) is not None)]
         own = {word for name in named for word in (*self._words[name], "".join(self._words[name]))}
         numbers = {int(word) for word in own if word.isdecimal()}
         return {
@@ -107,7 +112,7 @@ class Names:
         """Whether the words use the name, or the noun, of an object other than the prop."""
         if (name := next(filter(None, map(self.marked, words)), None)) is not None:
             return name != self.prop
-        return any(self._fit(words, name) is not None for name in self.others)
+        return bool(self._fits(words))
 
     def contradicts_prop(self, words: Sequence[str]) -> bool:
         """Whether the words rule the prop out, as "the red mug" does "Blue Mug"."""
@@ -123,7 +128,7 @@ class Names:
         """The other object that the words name best. Given their sort, an object of a like kind will also do."""
         if (name := next(filter(None, map(self.marked, words)), None)) is not None:
             return name if name != self.prop else None
-        fits = {name: fit for name in self.others if (fit := self._fit(words, name)) is not None}
+        fits = self._fits(words)
         if not fits and sort not in (None, "food", "tool"):
             sorts = {name: known_noun(" ".join(telling_words(name)[-1:])) for name in self.others}
             fits = {name: (sort == other, 0) for name, other in sorts.items() if self._like(words, sort, name, other)}
@@ -150,6 +155,26 @@ class Names:
         scene = f"which has {listed(shown, 'and')}" if shown else "which has no other objects"
         return HandfulError(f'There is no "{self.spoken(words)}" in the scene, {scene}.')
 
+    @cached_property
+    def _by_noun(self) -> dict[str, list[str]]:
+        """The other objects' names, under each form of each of their words, so that a crowded scene is read once."""
+        index: dict[str, list[str]] = {}
+        for name in self.others:
+            own = [SYNONYMS.get(word, word) for word in self._words[name]]
+            for form in {form for word in (*own, "".join(telling_words(name) or own)) for form in noun_forms(word)}:
+                index.setdefault(form, []).append(name)
+        return index
+
+    def _fits(self, words: Sequence[str]) -> dict[str, tuple[int, int]]:
+        """The fit of each other object that has the words' noun."""
+        key = tuple(words)
+        if key not in self._known_fits:
+            nouns = _nouns(words)
+            forms = (*noun_forms(nouns[-1]), *noun_forms("".join(nouns)))
+            candidates = dict.fromkeys(name for form in forms for name in self._by_noun.get(form, ()))
+            self._known_fits[key] = {name: fit for name in candidates if (fit := self._fit(words, name)) is not None}
+        return self._known_fits[key]
+
     def _like(self, words: Sequence[str], sort: str | None, name: str, name_sort: str | None) -> bool:
         if sort not in ("mug", "cup", "wineglass", "bowl", "fryingpan", "pitcher", "teapot", "box"):
             return False
@@ -166,7 +191,7 @@ class Names:
         """How many of the words a name has, and how few it has to spare. None unless it has their noun."""
         own = [SYNONYMS.get(word, word) for word in self._words[name]]
         telling = telling_words(name) or own
-        nouns = [word for word in words if word.isalpha() and len(word) > 1 and word not in ORDINALS] or [*words]
+        nouns = _nouns(words)
         if same_noun("".join(nouns), "".join(telling)) and not self._clash(words, name):
             own = [*own, *nouns]
         elif not any(same_noun(nouns[-1], word) for word in own) or self._clash(words, name):

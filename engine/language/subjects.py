@@ -11,7 +11,7 @@ from .words import CONNECTIVES, DETERMINERS, FUNCTION_WORDS, listed, word_set
 
 _PRONOUNS = word_set("he she they")
 _SPEAKERS = word_set("i me we us you")
-_PLAIN = word_set("old young tall short little main lead male female")  # what says nothing about how they move
+_PLAIN = word_set("old young tall short little main lead best male female")  # what says nothing about how they move
 SOMEONE = "she"  # stands in for every subject, and leads in to the verb
 
 
