@@ -1,4 +1,4 @@
-"""An object's F-curves, with and without the slots that Blender 4.4 gave to Actions."""
+"""An object's F-curves and NLA strips, with and without the slots that Blender 4.4 gave to Actions."""
 
 from __future__ import annotations
 
@@ -30,14 +30,65 @@ def play(obj: bpy.types.Object, action: bpy.types.Action | None, slot: str = "")
 
 
 def curves_of(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
-    action = action_of(obj)
+    """Those of the active Action."""
+    return curves_in(action_of(obj), slot_of(obj))
+
+
+def curves_in(action: bpy.types.Action | None, slot: str) -> list[bpy.types.FCurve]:
     if action is None:
         return []
     if not HAS_SLOTS:
         return list(action.fcurves)
-    slot = obj.animation_data.action_slot
-    bags = [strip.channelbag(slot) for layer in action.layers for strip in layer.strips] if slot else []
+    found = action.slots.get(slot)
+    bags = [strip.channelbag(found) for layer in action.layers for strip in layer.strips] if found else []
     return [curve for bag in bags if bag for curve in bag.fcurves]
+
+
+def blending_of(obj: bpy.types.Object) -> tuple[str, str, float]:
+    """How the active Action lies over the NLA tracks: its blend type, extrapolation and influence."""
+    animation = obj.animation_data
+    return animation.action_blend_type, animation.action_extrapolation, animation.action_influence
+
+
+def tracks_of(obj: bpy.types.Object) -> list[bpy.types.NlaTrack]:
+    return list(obj.animation_data.nla_tracks) if obj.animation_data else []
+
+
+def solo_track(obj: bpy.types.Object) -> bpy.types.NlaTrack | None:
+    """The track that plays in place of all others and of the active Action."""
+    return next((track for track in tracks_of(obj) if track.is_solo and obj.animation_data.use_nla), None)
+
+
+def playing_strips(obj: bpy.types.Object) -> list[bpy.types.NlaStrip]:
+    solo = solo_track(obj)
+    tracks = [solo] if solo else [track for track in tracks_of(obj) if not track.mute and obj.animation_data.use_nla]
+    return [strip for track in tracks for strip in track.strips if not strip.mute]
+
+
+def strips_with(obj: bpy.types.Object, action: bpy.types.Action | None) -> list[bpy.types.NlaStrip]:
+    """The object's strips that hold an Action, whether they play or not."""
+    return [strip for track in tracks_of(obj) for strip in track.strips if action and strip.action == action]
+
+
+def strip_curves(strip: bpy.types.NlaStrip) -> list[bpy.types.FCurve]:
+    if strip.action is None:
+        return [curve for inner in strip.strips for curve in strip_curves(inner)]
+    return curves_in(strip.action, strip_slot(strip))
+
+
+def strip_slot(strip: bpy.types.NlaStrip) -> str:
+    return strip.action_slot.identifier if HAS_SLOTS and strip.action_slot else ""
+
+
+def set_property(data: bpy.types.ID, path: str, value: Any) -> None:
+    """Set what an F-curve's data path names, which may be a custom property."""
+    if path.endswith('"]'):
+        owner, _, name = path.removesuffix('"]').rpartition('["')
+        (data.path_resolve(owner) if owner else data)[bpy.utils.unescape_identifier(name)] = value
+        data.update_tag()
+    else:
+        owner, _, name = path.rpartition(".")
+        setattr(data.path_resolve(owner) if owner else data, name, value)
 
 
 def play_copy(obj: bpy.types.Object, name: str) -> Any:
@@ -65,9 +116,18 @@ def curve_in(holder: Any, path: str, index: int) -> bpy.types.FCurve:
     curve = holder.fcurves.find(path, index=index)
     if curve is None:
         curve = holder.fcurves.new(path, index=index)
-        group = path.split('"')[1] if path.startswith("pose.bones") else "Object Transforms"
+        group = bone_in(path) if path.startswith("pose.bones") else "Object Transforms"
         curve.group = holder.groups.get(group) or holder.groups.new(group)
     return curve
+
+
+def bone_path(name: str) -> str:
+    return f'pose.bones["{bpy.utils.escape_identifier(name)}"]'
+
+
+def bone_in(path: str) -> str:
+    """The name of the bone whose own property a data path names."""
+    return bpy.utils.unescape_identifier(path.removeprefix('pose.bones["').partition('"]')[0])
 
 
 def is_endless(curves: list[bpy.types.FCurve]) -> bool:

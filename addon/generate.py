@@ -21,6 +21,7 @@ from .scene.loose import loose_pieces
 from .scene.notes import mark_notes, scene_notes
 from .scene.own_motion import Following, own_path, take_path
 from .scene.performer import remembered_performer
+from .scene.playback import as_keyed, check_continuable
 from .scene.prop import find_prop, selected_objects
 from .scene.request import complete
 from .scene.subject import SelectedFaces, read_subject
@@ -92,7 +93,21 @@ def prepare_another_take(
         seed = (max(other.seed for other in [take, *history.alternatives(takes, take)]) + 1) % (LARGEST_SEED + 1)
     order = Order.of(take, Request(take.prompt, seed, source=take.source_choice, models=models, mano=mano))
     job = _read(context, selection, take.start, order)
-    return job if keep == "NOTHING" else _keeping(context, job, take, selection[0], keep)
+    if keep == "NOTHING":
+        return _with_the_users_hand(context.scene, job, take)
+    with as_keyed(context, takes, selection):
+        return _keeping(context, job, take, selection[0], keep)
+
+
+def _with_the_users_hand(scene: bpy.types.Scene, job: Job, take: Take) -> Job:
+    """Another seed may choose the other hand, unless the user has worked on this one."""
+    from .bake.reuse import own_rigs
+    from .changes.hands import is_customised
+
+    rig = own_rigs(scene, take).get(take.moved[0]) if len(take.moved) == 1 else None
+    if rig is None or job.request.hand != "auto" or job.request.grasp or not is_customised(scene, rig):
+        return job
+    return replace(job, request=replace(job.request, hand=take.moved[0]))
 
 
 def _keeping(context: bpy.types.Context, job: Job, take: Take, obj: bpy.types.Object, keep: Keep) -> Job:
@@ -122,12 +137,14 @@ def _read(context: bpy.types.Context, selection: list[bpy.types.Object], start: 
     if order.following and selection:
         start, path = own_path(context, selection[0], takes, start, order.following)
         request = replace(request, path=path, seconds=None)
-    with at_frame(context, start):
+    with as_keyed(context, takes, selection), at_frame(context, start):
         if order.following:
             go_to_frame(scene, start)  # the prop is where its keys say, even if the user has since nudged it
         survey = Survey(context)
         loose = loose_pieces(survey, takes, start)
         prop = find_prop(survey, selection, loose)
+        if previous := history.continued(takes, prop.roots, start):
+            check_continuable(scene, previous, previous.moves(prop.roots))
         subject = read_subject(context, prop, order.selected_faces)
         if order.posed:
             request = replace(request, grasp=order.posed.grasp(selection[0], scene), scale=order.posed.scale)

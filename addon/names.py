@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import Any, Literal
 
 Role = Literal[
@@ -21,10 +22,13 @@ Role = Literal[
     "studio",
 ]
 
+PREFIX = "handful_"  # of every custom property
+CHECKSUMS = "handful_checksums"  # on what Handful may later delete: of its state when it was made
 ROLE = "handful_role"  # on all that Handful creates, so that the user is free to rename it
 TAKES = "handful_takes"  # on the scene
 PROMPT, SEED, SOURCE = "handful_prompt", "handful_seed", "handful_source"  # on each rig
 SIDE, MODEL, SCALE = "handful_side", "handful_model", "handful_scale"  # on each rig; the scale is in Blender units
+VISIBILITY = "handful_visibility"  # on a hand that is set aside: its `hide_viewport` and `hide_render` before
 CARRIES = "handful_carries"  # on a carrier: the object that it moves
 PHOTO = "handful_photo"  # on a reconstruction's collection
 ALTERNATIVES = "handful_alternatives"  # on a reconstruction's mesh, point cloud and rig
@@ -33,13 +37,14 @@ GRASPS = "handful_grasps"  # on a collection of reference grasps
 GRASP, GRIP, FOUND_POSE = "handful_grasp", "handful_grip", "handful_found_pose"  # on each of its rigs
 CONTACT = "contact"  # an attribute of its heat map's points
 PART = "handful_part"  # on each object of the preview's studio
-OWN_CAMERA = "handful_own_camera"  # on its collection: the name of the camera that the scene had
+OWN_CAMERA = "handful_own_camera"  # on its collection: the camera that the scene had, or in older files its name
 
 MARK_GROUPS = ("Hold Here", "Keep Clear")  # vertex groups
 WORKING_END = "Working End"  # an empty under the prop
 
 WORD = re.compile(r"[^\W_]+")
 COPY_NUMBER = re.compile(r"\.\d{3,}$")
+COPY_NUMBERS = re.compile(r"\.\d{3,}")  # a skin is named after its rig: "Right Hand.001 Skin"
 
 
 def role(data: Any) -> Role | None:
@@ -66,6 +71,16 @@ def grasp(number: int, grip: str, side: str) -> str:
 
 def action(owner: str, prompt: str, seed: int) -> str:
     return f"{owner[:20]}: {' '.join(prompt.split())[:32]} ({seed})"
+
+
+def stem(name: str) -> str:
+    """A name without the numbers by which Blender keeps names apart."""
+    return COPY_NUMBERS.sub("", name)
+
+
+def original(blocks: Iterable[Any], name: str) -> Any:
+    """The data-block that Handful gave a name, among the user's duplicates, which copy its custom properties."""
+    return min(blocks, key=lambda data: (stem(data.name) != stem(name), data.name), default=None)
 
 
 def words(name: str) -> str:

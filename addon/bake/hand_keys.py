@@ -6,17 +6,22 @@ import bpy
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ...engine.arrays import length, transform
+from ...engine.arrays import Array, length, transform
 from ...engine.clip import HandTrack
 from ...engine.hand.skeleton import BONES
+from ..curves import curves_of, playing_strips, strip_curves
 from ..scene.bones import pose_bones
+from ..scene.units import go_to_frame, metres_per_unit
 from .keyer import Keyer, values_at
 from .rotations import rotation_channels, rotation_path
 from .thinning import BODY_TOLERANCE, FINGER_TOLERANCE, HAND_LENGTH, Channels, Group
 
 
-def key_hand(keyer: Keyer, rig: bpy.types.Object, track: HandTrack, unit: float) -> None:
-    model, channels = track.model, hand_channels(rig, track, unit, keyer.take.start)
+def key_hand(context: bpy.types.Context, keyer: Keyer, rig: bpy.types.Object, track: HandTrack) -> None:
+    """The scene must be at the take's start, and is left there."""
+    model, start, unit = track.model, keyer.take.start, metres_per_unit(context.scene)
+    spaces = _moving_spaces(context.scene, rig, start, len(track.pose))
+    channels = hand_channels(rig, track, unit, start, spaces)
     location, turn, *fingers = channels
     wrist = {location: unit * rig.matrix_world.median_scale, turn: HAND_LENGTH * model.scale}
     to_tips = length(model.tips[:, None] - model.joints[1:].reshape(5, 3, 3))
@@ -27,20 +32,51 @@ def key_hand(keyer: Keyer, rig: bpy.types.Object, track: HandTrack, unit: float)
     keyer.key(rig, channels, [Group(wrist, BODY_TOLERANCE * keyer.scale, keyer.frames), *groups])
 
 
-def hand_channels(rig: bpy.types.Object, track: HandTrack, unit: float, start: int) -> Channels:
-    """They go on smoothly from the rig's pose at the frame `start`. `unit` is the metres in a Blender unit."""
+def hand_channels(
+    rig: bpy.types.Object, track: HandTrack, unit: float, start: int, spaces: Array | None = None
+) -> Channels:
+    """They go on smoothly from the rig's pose at the frame `start`. `unit` is the metres in a Blender unit.
+
+    `spaces` are (T, 4, 4) values of `_wrist_space`, for a rig that does not stay where it is.
+    """
     bones = list(pose_bones(rig).values())
     paths = [bone.path_from_id(rotation_path(bone.rotation_mode)) for bone in bones]
     previous = values_at(rig, paths, start)
     turns = Rotation.from_rotvec(track.pose.reshape(-1, 3)).as_matrix().reshape(-1, len(BONES), 3, 3)
 
     # The user may have moved the rig since an earlier take.
-    to_rig = rig.matrix_world.inverted()
-    turns[:, 0] = np.array(to_rig.to_quaternion().to_matrix()) @ turns[:, 0]
-    offsets = transform(np.array(to_rig), track.wrist_position / unit) - np.array(bones[0].bone.head_local)
+    to_rig, wrist = np.linalg.inv(_wrist_space(rig)[None] if spaces is None else spaces), bones[0].bone
+    turns[:, 0] = (
+        Rotation.from_matrix(to_rig[:, :3, :3] / length(to_rig[:, :3, :3])[..., None]).as_matrix() @ turns[:, 0]
+    )
+    offsets = transform(to_rig, track.wrist_position[:, None] / unit)[:, 0] - np.array(wrist.head_local)
+    if axes := wrist if wrist.use_local_location else wrist.parent:
+        offsets = offsets @ np.array(axes.matrix_local.to_3x3())
 
     channels: Channels = {bones[0].path_from_id("location"): offsets}
     for index, (bone, path) in enumerate(zip(bones, paths)):
         rest = np.array(bone.bone.matrix_local.to_3x3())
         channels[path] = rotation_channels(rest.T @ turns[:, index] @ rest, bone.rotation_mode, previous[path])
     return channels
+
+
+def _wrist_space(rig: bpy.types.Object) -> Array:
+    """(4, 4) from the rig's rest pose to the world, for the wrist. The user may have put a bone above that."""
+    parent = pose_bones(rig)["wrist"].parent
+    return np.array(
+        rig.matrix_world @ parent.matrix @ parent.bone.matrix_local.inverted() if parent else rig.matrix_world
+    )
+
+
+def _moving_spaces(scene: bpy.types.Scene, rig: bpy.types.Object, start: int, count: int) -> Array | None:
+    """(T, 4, 4) values of `_wrist_space`, or None if nothing can move it."""
+    drivers = rig.animation_data.drivers if rig.animation_data else ()
+    curves = [*curves_of(rig), *drivers, *(curve for strip in playing_strips(rig) for curve in strip_curves(strip))]
+    keyed = any(not curve.data_path.startswith("pose.") for curve in curves)
+    if not (keyed or rig.parent or rig.constraints or pose_bones(rig)["wrist"].parent):
+        return None
+    spaces = []
+    for frame in reversed(range(start, start + count)):
+        go_to_frame(scene, frame)
+        spaces.append(_wrist_space(rig))
+    return np.array(spaces[::-1])

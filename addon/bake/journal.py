@@ -23,7 +23,11 @@ class Journal:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
-        while error and self._reversals:
+        if error:
+            self.reverse()
+
+    def reverse(self) -> None:
+        while self._reversals:
             self._reversals.pop()()
 
     def on_failure(self, reversal: Callable[[], object]) -> None:
@@ -39,8 +43,12 @@ class Journal:
         self.on_failure(lambda: setattr(owner, attribute, old))
 
     def play(self, obj: bpy.types.Object, action: bpy.types.Action | None, slot: str) -> None:
+        """The Action that this displaces stays in the file, though nothing else may use it."""
+        displaced = action_of(obj)
         self.watch_action(obj)
         play(obj, action, slot)
+        if displaced and not displaced.users:
+            self.set(displaced, "use_fake_user", True)
 
     def watch_action(self, obj: bpy.types.Object) -> None:
         """Call this before giving an object another Action."""

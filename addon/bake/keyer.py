@@ -1,4 +1,4 @@
-"""Keying objects for one take. Each gets a copy of its Action, so the one that it had is never changed."""
+"""Keying objects for one take. Each gets a copy of its Action or a new strip, so what it had is never changed."""
 
 from __future__ import annotations
 
@@ -10,23 +10,30 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array
+from ...engine.keys.curves import Keys
 from .. import names
-from ..curves import action_of, curve_in, curves_of, play_copy, slot_of
-from ..takes.edits import fingerprint
+from ..curves import action_of, curve_in, curves_of, play_copy, set_property, slot_of, strip_slot
+from ..scene.bones import bone_names
+from ..takes.edits import fingerprint, strip_fingerprint
 from ..takes.record import Binding, Take
 from .journal import Journal
+from .layering import is_layered, lay_on_top
 from .splice import splice
+from .strips import new_action
 from .thinning import Channels, Group, thinned
 
+Values = dict[str, list[float]]  # by data path
+PathKeys = dict[str, list[Keys]]  # by data path: the keys of each of its channels
 
-def read_values(obj: bpy.types.Object, paths: Iterable[str]) -> dict[str, list[float]]:
+
+def read_values(obj: bpy.types.Object, paths: Iterable[str]) -> Values:
     return {path: np.ravel(obj.path_resolve(path)).tolist() for path in paths}
 
 
-def values_at(obj: bpy.types.Object, paths: list[str], frame: int) -> dict[str, list[float]]:
-    """What the object's own keys make of some properties at a frame."""
+def values_at(obj: bpy.types.Object, paths: list[str], frame: int) -> Values:
+    """What the object's own keys make of some properties at a frame. With NLA strips, the scene must be there."""
     values = read_values(obj, paths)
-    for curve in curves_of(obj):
+    for curve in () if is_layered(obj, paths) else curves_of(obj):
         if curve.data_path in values and curve.keyframe_points:
             values[curve.data_path][curve.array_index] = curve.evaluate(frame)
     return values
@@ -40,13 +47,9 @@ def present_paths(obj: bpy.types.Object, paths: Iterable[str]) -> Iterator[str]:
             yield path
 
 
-def set_values(obj: bpy.types.Object, values: dict[str, list[float]]) -> None:
+def set_values(obj: bpy.types.Object, values: Values) -> None:
     for path in present_paths(obj, values):
-        if len(values[path]) > 1:
-            obj.path_resolve(path, False)[:] = values[path]
-        else:
-            owner, _, name = path.rpartition(".")
-            setattr(obj.path_resolve(owner), name, values[path][0])
+        set_property(obj, path, values[path] if len(values[path]) > 1 else values[path][0])
 
 
 def keyed_after(curves: list[bpy.types.FCurve], frame: int) -> bool:
@@ -74,18 +77,30 @@ class Keyer:
         jumps: Sequence[int] = (),
     ) -> None:
         """After the take the object stays as it is, unless it has later keys or is told to `resume`."""
-        take, until = self.take, self.last_frame(obj)
-        unkeyed = read_values(obj, channels)
-        before, before_slot = action_of(obj), slot_of(obj)
-        resume = resume or keyed_after([curve for curve in curves_of(obj) if curve.data_path in channels], until)
+        take, unkeyed = self.take, read_values(obj, channels)
         self.journal.on_failure(lambda: set_values(obj, unkeyed))
+        keys = thinned(channels, () if self.frames is None else groups, jumps)
+        key_into = self._lay_strip if is_layered(obj, channels) else self._splice_copy
+        binding = key_into(obj, names.action(obj.name, take.prompt, take.seed), keys, unkeyed, resume)
+        binding.bones = list(bone_names(obj).values()) if names.role(obj) == "rig" else []
+        take.bindings.append(binding)
+
+    def _splice_copy(self, obj: bpy.types.Object, name: str, keys: PathKeys, unkeyed: Values, resume: bool) -> Binding:
+        before, before_slot, until = action_of(obj), slot_of(obj), self.last_frame(obj)
+        resume = resume or keyed_after([curve for curve in curves_of(obj) if curve.data_path in keys], until)
         self.journal.watch_action(obj)
-        holder = play_copy(obj, names.action(obj.name, take.prompt, take.seed))
-        self.journal.created(action_of(obj))
-        for path, columns in thinned(channels, () if self.frames is None else groups, jumps).items():
-            for index, keys in enumerate(columns):
-                splice(curve_in(holder, path, index), keys, take.start, until, resume, unkeyed[path][index])
-        take.bindings.append(Binding(obj, action_of(obj), slot_of(obj), before, before_slot, unkeyed, fingerprint(obj)))
+        holder = play_copy(obj, name)
+        action = self.journal.created(obj.animation_data.action)
+        for path, columns in keys.items():
+            for index, column in enumerate(columns):
+                splice(curve_in(holder, path, index), column, self.take.start, until, resume, unkeyed[path][index])
+        return Binding(obj, action, slot_of(obj), before, before_slot, unkeyed, fingerprint(obj), action.name)
+
+    def _lay_strip(self, obj: bpy.types.Object, name: str, keys: PathKeys, unkeyed: Values, resume: bool) -> Binding:
+        action = self.journal.created(new_action(name, keys, self.take.start))
+        strip = lay_on_top(self.journal, obj, action, keys, range(self.take.start, self.last_frame(obj) + 1), resume)
+        slot = strip_slot(strip)
+        return Binding(obj, action, slot, None, "", unkeyed, strip_fingerprint(strip), action.name, layered=True)
 
     def still(self, obj: bpy.types.Object) -> None:
         """Stop an object that an earlier take would go on moving, unless this one has keyed it."""

@@ -14,10 +14,12 @@ from mathutils import Euler
 
 from ...engine.arrays import Array, length, transform
 from .. import names
-from ..curves import curves_of, is_endless
+from ..changes.checksums import remember
+from ..curves import blending_of, curves_of, is_endless, playing_strips, solo_track
 from ..scene.units import go_to_frame, metres_per_unit, world_matrices
 from .collection import add_object
 from .keyer import Keyer, keyed_after, values_at
+from .layering import PLAIN
 from .rotations import rotation_channels, rotation_path
 from .splice import can_splice
 from .thinning import BODY_TOLERANCE, Channels, Group
@@ -54,7 +56,7 @@ def key_path(
     keyer.still(obj)
     carrier = _carrier(context, keyer, obj, path[0, :3, 3])
     present, carrier_path = world_matrices(context, [obj, carrier], start, len(path))
-    resumes = _animated_after(obj, keyer.last_frame(carrier))
+    resumes = _animated_after(obj, max(keyer.last_frame(carrier), keyer.last_frame(obj)))
     world = path @ np.linalg.inv(present) @ carrier_path
     influences, parents, jumps = tie_channels(keyer.journal, carrier, ties, len(path))
     local = np.linalg.inv(parents) @ world
@@ -67,19 +69,14 @@ def _transform_curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
     return [curve for curve in curves_of(obj) if curve.data_path.startswith(TRANSFORMS)]
 
 
-def _strips(obj: bpy.types.Object) -> list[bpy.types.NlaStrip]:
-    tracks = obj.animation_data.nla_tracks if obj.animation_data else ()
-    return [strip for track in tracks if not track.mute for strip in track.strips]
-
-
 def _plays_keys_as_given(obj: bpy.types.Object) -> bool:
     if any(constraint.enabled for constraint in obj.constraints):
         return False
     animation = obj.animation_data
     return not animation or not (
-        _strips(obj)
-        or animation.use_tweak_mode
-        or (animation.action_blend_type, animation.action_influence) != ("REPLACE", 1)
+        playing_strips(obj)
+        or solo_track(obj)
+        or blending_of(obj) != PLAIN
         or any(driver.data_path.startswith(TRANSFORMS) for driver in animation.drivers)
         or any(curve.data_path.startswith("delta_") or not can_splice(curve) for curve in _transform_curves(obj))
     )
@@ -87,7 +84,11 @@ def _plays_keys_as_given(obj: bpy.types.Object) -> bool:
 
 def _animated_after(obj: bpy.types.Object, frame: int) -> bool:
     curves = _transform_curves(obj)
-    return is_endless(curves) or keyed_after(curves, frame) or any(strip.frame_end > frame for strip in _strips(obj))
+    return (
+        is_endless(curves)
+        or keyed_after(curves, frame)
+        or any(strip.frame_end > frame for strip in playing_strips(obj))
+    )
 
 
 def _may_move(obj: bpy.types.Object | None) -> bool:
@@ -152,5 +153,6 @@ def _carrier(context: bpy.types.Context, keyer: Keyer, obj: bpy.types.Object, pi
     keyer.journal.on_failure(lambda: obj.constraints.remove(constraint))
     constraint.name, constraint.target = "Handful Carrier", carrier
     constraint.inverse_matrix, constraint.set_inverse_pending = carrier.matrix_basis.inverted(), False
+    remember(carrier)
     keyer.take.created.append(carrier)
     return carrier

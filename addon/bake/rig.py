@@ -11,18 +11,26 @@ from ...engine.hand.model import HandModel
 from ...engine.hand.model_file import SAME_JOINTS
 from ...engine.hand.skeleton import BONES, PARENTS
 from .. import names
+from ..changes.checksums import remember
 from ..scene.bones import pose_bones
-from ..scene.hands import BETAS, is_whole, read_betas, read_scale
+from ..scene.hands import BETAS, has_rest_pose, is_whole, read_betas, read_scale
 from ..scene.units import metres_per_unit
 from .collection import add_object
 from .journal import Journal
 from .skin import add_skin
 from .workshop import workshop
 
+SAME_SIZE = 1e-4  # relative: more than the rounding of a rig's matrix
+
 
 def fits(scene: bpy.types.Scene, rig: bpy.types.Object, model: HandModel) -> bool:
+    return is_model(rig, model) and math.isclose(read_scale(scene, rig), model.scale, rel_tol=SAME_SIZE)
+
+
+def is_model(rig: bpy.types.Object, model: HandModel) -> bool:
+    """Whether a rig is of this hand, at any size."""
     same_hand = (rig[names.SIDE], rig[names.MODEL], read_betas(rig)) == (model.side, model.name, model.betas)
-    if not (same_hand and is_whole(rig) and math.isclose(read_scale(scene, rig), model.scale, rel_tol=1e-4)):
+    if not (same_hand and is_whole(rig) and has_rest_pose(rig)):
         return False
     heads = np.array([bone.bone.head_local for bone in pose_bones(rig).values()]) / rig[names.SCALE]
     return not model.betas or np.allclose(heads, model.joints / model.scale, atol=SAME_JOINTS)  # or another MANO file
@@ -42,7 +50,16 @@ def add_rig(
     add_skin(context, journal, rig, model)
     for finger_bone in rig.pose.bones[1:]:
         finger_bone.rotation_mode = "XYZ"  # X curls and Z spreads; Y, the axis that could lock, hardly turns
+    for obj in names.with_skins(rig):
+        remember(obj)
     return rig
+
+
+def name_rig(rig: bpy.types.Object, name: str) -> None:
+    """With its skin and their data."""
+    for obj in names.with_skins(rig):
+        obj.name = obj.data.name = name if obj == rig else f"{rig.name} Skin"
+        remember(obj, ["name"])
 
 
 def _add_bones(context: bpy.types.Context, armature: bpy.types.Armature, model: HandModel) -> None:

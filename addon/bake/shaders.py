@@ -6,9 +6,13 @@ import bpy
 
 from .. import names
 
+SHARED_NAMES = {"material": "Handful Skin", "colours": "Handful Photo Colors"}  # by role
+
 
 def find_material(role: names.Role) -> bpy.types.Material | None:
-    return next((found for found in bpy.data.materials if names.role(found) == role and not found.library), None)
+    """One that many objects share, and not a copy of it that the user has made for one of them."""
+    found = (material for material in bpy.data.materials if names.role(material) == role and not material.library)
+    return names.original(found, SHARED_NAMES[role])
 
 
 def shader_inputs(

@@ -8,19 +8,21 @@ import bpy
 
 from .. import names
 from ..character.floating import show_hands
-from ..curves import play
+from ..curves import action_of, playing_strips, strips_with
 from ..scene.units import to_scene_frame
 from ..takes import history, store
+from ..takes.bindings import catch_up
 from ..takes.record import Binding, Take
 from .journal import Journal
 from .keyer import present_paths, read_values, set_values
+from .strips import leave_tweak_mode
 
 
 def present(scene: bpy.types.Scene, take: Take) -> None:
     """Show a take whose objects already play its Actions."""
     take.shelved = False
     _hide_hands(take, False)
-    show_hands(bpy.context, take.rigs, True)  # a transfer of an earlier take hid them
+    show_hands(bpy.context, [rig for rig in take.rigs if rig.hide_render], True)  # that a transfer hid
     for rig in take.rigs & take.keyed:
         rig[names.PROMPT], rig[names.SEED], rig[names.SOURCE] = take.prompt, take.seed, take.source
     _exchange_markers(scene, take.cut_markers, take.markers)
@@ -35,9 +37,15 @@ def set_aside(scene: bpy.types.Scene, take: Take) -> None:
 
 
 def unkey(journal: Journal, bindings: list[Binding]) -> None:
-    """Give objects back the animation that they had before a take."""
+    """Give objects back the animation that they had before a take. A strip that the user has made of it stays."""
     for binding in bindings:
-        if obj := binding.object:
+        if not (obj := binding.object):
+            continue
+        strips = strips_with(obj, binding.action)
+        if binding.layered:
+            for strip in strips:
+                journal.set(strip, "mute", True)
+        elif not strips:
             journal.on_failure(partial(set_values, obj, read_values(obj, present_paths(obj, binding.values))))
             journal.play(obj, binding.before, binding.before_slot)
             set_values(obj, binding.values)
@@ -45,33 +53,32 @@ def unkey(journal: Journal, bindings: list[Binding]) -> None:
 
 def swap(scene: bpy.types.Scene, takes: list[Take], current: Take, other: Take) -> None:
     """Put one of a take's alternatives in its place."""
-    leaving = [binding for binding in current.bindings if binding.object not in other.keyed]
+    leaving = [b for b in current.bindings if b.object not in other.keyed and not _is_own_rig(current, b.object)]
+    layered = [b for take in (current, *history.alternatives(takes, current)) for b in take.bindings if b.layered]
     with Journal() as journal:
-        unkey(journal, [binding for binding in leaving if not _is_own_rig(current, binding.object)])
-    for binding in current.bindings:  # the other take may not key all that this one did
-        if binding.object in other.keyed:
-            set_values(binding.object, binding.values)
-    for binding in other.bindings:
-        play(binding.object, binding.action, binding.slot)
+        leave_tweak_mode(journal, current.keyed | other.keyed)
+        catch_up(takes)
+        unkey(journal, [*leaving, *layered])
+        for binding in current.bindings:  # the other take may not key all that this one did
+            if binding.object in other.keyed:
+                set_values(binding.object, binding.values)
+        for binding in other.bindings:
+            _rekey(journal, takes, binding)
     set_aside(scene, current)
     present(scene, other)
     store.save(scene, [*(take for take in takes if take is not other), other])
 
 
-def save(scene: bpy.types.Scene, takes: list[Take], discarding: Take | None = None) -> None:
-    """Store the takes, less one that is out of the shot, and delete the data that no take needs any more."""
-    takes = [take for take in takes if take is not discarding]
-    actions = _release_copied_actions(history.in_shot(takes))
-    store.save(scene, takes)
-    if discarding:
-        needed = {obj for take in takes for obj in (*take.rigs, *take.keyed)}
-        _delete([obj for obj in discarding.created if obj and obj not in needed])
-        actions |= {binding.action for binding in discarding.bindings if binding.action}
-        for binding in discarding.bindings:
-            if binding.before and not binding.before.users and binding.before not in actions:
-                binding.before.use_fake_user = True
-    for action in [action for action in actions if not action.users]:
-        bpy.data.actions.remove(action)
+def _rekey(journal: Journal, takes: list[Take], binding: Binding) -> None:
+    """Play a take's Action again: as a strip if it is one, and else as the active Action."""
+    obj, strips = binding.object, strips_with(binding.object, binding.action)
+    for strip in strips if binding.layered else ():
+        journal.set(strip, "mute", False)
+    of_a_take = action_of(obj) in {other.action for take in takes for other in take.bindings}
+    if not any(strip in strips for strip in playing_strips(obj)):
+        journal.play(obj, binding.action, binding.slot)
+    elif of_a_take:
+        journal.play(obj, None, "")
 
 
 def _is_own_rig(take: Take, obj: bpy.types.Object | None) -> bool:
@@ -85,8 +92,11 @@ def _hide_hands(take: Take, hidden: bool) -> None:
 
 
 def hide_hand(rig: bpy.types.Object, hidden: bool) -> None:
+    """A hand comes back as it was, so a skin that the user had turned off stays off."""
     for obj in names.with_skins(rig):
-        obj.hide_viewport = obj.hide_render = hidden
+        if hidden:
+            obj[names.VISIBILITY] = [obj.hide_viewport and obj != rig, obj.hide_render]
+        obj.hide_viewport, obj.hide_render = (True, True) if hidden else obj.pop(names.VISIBILITY, (False, False))
 
 
 def _exchange_markers(scene: bpy.types.Scene, old: list[tuple[str, int]], new: list[tuple[str, int]]) -> None:
@@ -97,25 +107,3 @@ def _exchange_markers(scene: bpy.types.Scene, old: list[tuple[str, int]], new: l
             markers.remove(marker)
     for name, frame in new:
         markers.new(name, frame=frame).select = False
-
-
-def _release_copied_actions(shot: list[Take]) -> set[bpy.types.Action]:
-    """Each continuation copies the Actions before it. Only the last take needs those, to be redrawn from."""
-    copied = {binding.before for take in shot[:-1] for binding in take.bindings}
-    copied -= {None, *(binding.before for take in shot[-1:] for binding in take.bindings)}
-    released = {binding.action for take in shot if not take.kept for binding in take.bindings} & copied
-    for binding in (binding for take in shot for binding in take.bindings):
-        binding.action = None if binding.action in released else binding.action
-        binding.before = None if binding.before in released else binding.before
-    return released
-
-
-def _delete(created: list[bpy.types.Object]) -> None:
-    carriers = [obj for obj in bpy.data.objects if names.role(obj) == "carrier"] if created else []
-    for owner in {*carriers, *filter(None, (carrier.get(names.CARRIES) for carrier in carriers))}:
-        for constraint in [c for c in owner.constraints if c.type == "CHILD_OF" and c.target in created]:
-            owner.constraints.remove(constraint)
-    objects = [member for obj in created for member in names.with_skins(obj)]
-    data = [obj.data for obj in objects if obj.data and obj.data.users == 1]
-    if objects:
-        bpy.data.batch_remove([*objects, *data])

@@ -11,7 +11,7 @@ from .. import names
 from .collection import add_object
 from .correctives import add_correctives
 from .journal import Journal
-from .shaders import find_material, shader_inputs
+from .shaders import SHARED_NAMES, find_material, shader_inputs
 
 SKIN_COLOUR = (0.62, 0.37, 0.27, 1.0)
 SCATTER = 0.003  # metres that red light travels under the skin
@@ -28,11 +28,12 @@ def add_skin(context: bpy.types.Context, journal: Journal, rig: bpy.types.Object
         mesh.uv_layers.new(name="UVMap").uv.foreach_set("vector", uvs.astype(np.float32))
     mesh.materials.append(_material(journal, model.scale))
     skin = add_object(context, journal, name, mesh, "skin", rig.users_collection[0])
-    skin.parent = rig
+    skin.parent, skin.color = rig, SKIN_COLOUR  # the colour is for a viewport that shows a heat map
     skin.modifiers.new("Armature", "ARMATURE").object = rig
     for bone, weights in zip(BONES, model.weights.T):
         add = skin.vertex_groups.new(name=names.bone(model.side, bone)).add
-        members = np.flatnonzero(weights)
+        add(np.flatnonzero(weights == 1).tolist(), 1.0, "REPLACE")
+        members = np.flatnonzero(weights % 1)
         for vertex, weight in zip(members.tolist(), weights[members].tolist()):
             add((vertex,), weight, "REPLACE")
     if model.correctives is not None:
@@ -43,7 +44,7 @@ def _material(journal: Journal, scale: float) -> bpy.types.Material:
     """All hands share one, so that a change of skin tone is made once."""
     if material := find_material("material"):
         return material
-    material = journal.created(bpy.data.materials.new("Handful Skin"))
+    material = journal.created(bpy.data.materials.new(SHARED_NAMES["material"]))
     material[names.ROLE] = "material"
     material.diffuse_color, material.roughness = SKIN_COLOUR, 0.5
     shader = shader_inputs(material)

@@ -15,14 +15,18 @@ from ..job import Job
 from ..scene.hands import usable_rigs
 from ..scene.units import at_frame, current_frame, go_to_frame, metres_per_unit, rescaled, to_scene_frame
 from ..takes import history, store
+from ..takes.bindings import catch_up
 from ..takes.edits import is_edited
 from ..takes.record import Hold, Take
-from . import shelf
+from . import disposal, shelf
 from .hand_keys import key_hand
 from .journal import Journal
 from .keyer import Keyer
+from .layering import clear_solo_track
 from .prop_keys import key_path
+from .reuse import borrow, inherit, stranded_rigs
 from .rig import add_rig, fits
+from .strips import leave_tweak_mode
 from .thinning import shared_frames
 from .ties import ties_of
 from .workshop import leave_edit_mode
@@ -40,22 +44,31 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip) -> None:
     previous = history.continued(takes, roots, job.start)
     take = _record(scene, job, clip, objects, previous)
     rivals = history.rivals(takes, {*roots, *take.rigs}, take.start, take.end)
-    replaced = rivals.pop() if len(rivals) == 1 and _gives_way(rivals[0], job) else None
     cut = previous if previous and previous.end > take.start else None
 
-    with Journal() as journal, at_frame(context, take.start):
+    with Journal() as journal:
         leave_edit_mode(context, journal)
-        if replaced:
-            shelf.unkey(journal, replaced.bindings)
-        stale = _stale_keys(take, [*rivals, *filter(None, [cut])], replaced)
-        stale = {obj: paths for obj, paths in stale.items() if names.role(obj) == "rig" or not job.follows}
-        frames = shared_frames(clip) if job.request.keys == "sparse" else None
-        keyer = Keyer(journal, take, stale, frames, clip.hands[0].model.scale)
-        _key_hands(context, keyer, clip, replaced)
-        if not job.follows:
-            _key_prop(context, keyer, job, clip, objects)
-        for obj in keyer.stale:
-            keyer.still(obj)
+        keyed = {obj for other in (*rivals, previous) if other for obj in other.keyed}
+        for obj in leave_tweak_mode(journal, {*take.rigs, *keyed, *([] if job.follows else objects.values())}):
+            take.notes.append(f'"{obj.name}" has left Tweak Mode, in which it could not play this clip.')
+        catch_up(takes)
+        replaced = rivals.pop() if len(rivals) == 1 and _gives_way(scene, takes, rivals[0], job, clip, take) else None
+        with at_frame(context, take.start):
+            if replaced:
+                for binding in (binding for binding in replaced.bindings if binding.layered and binding.object):
+                    clear_solo_track(journal, binding.object, binding.action)
+                shelf.unkey(journal, replaced.bindings)
+            _choose_rigs(context, journal, take, clip, takes, replaced, rivals)
+            stale = _stale_keys(take, [*rivals, *filter(None, [cut])], replaced)
+            stale = {obj: paths for obj, paths in stale.items() if names.role(obj) == "rig" or not job.follows}
+            frames = shared_frames(clip) if job.request.keys == "sparse" else None
+            keyer = Keyer(journal, take, stale, frames, clip.hands[0].model.scale)
+            for track in clip.hands:
+                key_hand(context, keyer, take.hands[track.model.side], track)
+            if not job.follows:
+                _key_prop(context, keyer, job, clip, objects)
+            for obj in keyer.stale:
+                keyer.still(obj)
 
     for rival in rivals:
         shelf.set_aside(scene, rival)
@@ -69,14 +82,23 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip) -> None:
     for rig in [obj for obj in scene.objects if obj.session_uid in job.posed] if job.posed else ():
         shelf.hide_hand(rig, True)
         take.notes.append(f'"{rig.name}" gave the grasp, and is now hidden.')
-    shelf.save(scene, [*takes, take], discarding=replaced)
+    disposal.save(scene, [*takes, take], discarding=replaced)
     context.view_layer.update()
 
 
-def _gives_way(rival: Take, job: Job) -> bool:
-    """Whether a take may be deleted for a new one. One that gave the prop the motion that is followed may not."""
+def _gives_way(scene: bpy.types.Scene, takes: list[Take], rival: Take, job: Job, clip: Clip, take: Take) -> bool:
+    """Whether a take may be deleted for a new one. One that gave the prop the motion that is followed may not.
+
+    Nor may one with a hand that the user has worked on and the clip has no use for, which the new `take` notes.
+    """
     moves_prop = any(names.role(obj) != "rig" for obj in rival.keyed)
-    return rival.start == job.start and not (rival.kept or is_edited(rival) or (job.follows and moves_prop))
+    if rival.start != job.start or rival.kept or is_edited(rival) or (job.follows and moves_prop):
+        return False
+    stranded = stranded_rigs(scene, takes, rival, clip)
+    take.notes += [
+        f'"{rig.name}" has changes of yours, so it is hidden and listed under Kept Takes.' for rig in stranded
+    ]
+    return not stranded
 
 
 def _record(scene: bpy.types.Scene, job: Job, clip: Clip, objects: Objects, previous: Take | None) -> Take:
@@ -155,7 +177,7 @@ def _stale_keys(take: Take, overlaid: list[Take], replaced: Take | None) -> dict
     """Keyer.stale, for takes whose keys lie where the new one goes. Also sets the take's `cleared`."""
     take.cleared = max([take.start, *(other.end for other in overlaid), *([replaced.cleared] if replaced else [])])
     if replaced and replaced.cleared > replaced.start:
-        overlaid = [*overlaid, replace(replaced, bindings=[b for b in replaced.bindings if b.before])]
+        overlaid = [*overlaid, replace(replaced, bindings=[b for b in replaced.bindings if b.before or b.layered])]
     return {
         obj: list(binding.values)
         for other in overlaid
@@ -194,15 +216,25 @@ def _key_prop(context: bpy.types.Context, keyer: Keyer, job: Job, clip: Clip, ob
         go_to_frame(context.scene, take.start)
 
 
-def _key_hands(context: bpy.types.Context, keyer: Keyer, clip: Clip, replaced: Take | None) -> None:
-    """Rigs are used again wherever they fit, so that the user's materials, modifiers and children stay."""
-    scene, take = context.scene, keyer.take
-    spare = usable_rigs(scene, replaced) if replaced else {}
-    for track in clip.hands:
-        side = track.model.side
-        rig = take.hands.get(side) or spare.get(side)
-        if rig is None or not fits(scene, rig, track.model):
-            rig = add_rig(context, keyer.journal, track.model)
-            take.created.append(rig)
-        take.hands[side] = rig
-        key_hand(keyer, rig, track, metres_per_unit(scene))
+def _choose_rigs(
+    context: bpy.types.Context,
+    journal: Journal,
+    take: Take,
+    clip: Clip,
+    takes: list[Take],
+    replaced: Take | None,
+    rivals: list[Take],
+) -> None:
+    """Fill in the take's `hands`. Rigs are used again where they fit, so that the user's work on them stays."""
+    scene = context.scene
+    lenders = [rival for rival in rivals if rival.moves(take.roots)] + history.alternatives(takes, take)[::-1]
+    busy = {rig for other in history.in_shot(takes) if other not in (replaced, *rivals) for rig in other.rigs}
+    for model in (track.model for track in clip.hands):
+        rig = take.hands.get(model.side)
+        if rig and fits(scene, rig, model):
+            continue
+        rig = inherit(journal, scene, takes, replaced, model) if replaced else None
+        if rig is None:
+            rig = borrow(journal, scene, [lender for lender in lenders if not lender.rigs & busy], model)
+            take.created.append(rig := rig or add_rig(context, journal, model))
+        take.hands[model.side] = rig

@@ -51,18 +51,18 @@ def tie_channels(
     influences = {
         constraint.path_from_id("influence"): held.get(constraint.name, np.zeros(count))[:, None].astype(float)
         for constraint in carrier.constraints
-        if _is_tie(constraint)
+        if is_tie(constraint)
     }
     changes = np.any([np.diff(values[:, 0]) != 0 for values in influences.values()], axis=0)
     return influences, parents, (np.flatnonzero(changes) + 1).tolist()
 
 
-def _is_tie(constraint: bpy.types.Constraint) -> bool:
+def is_tie(constraint: bpy.types.Constraint) -> bool:
     return constraint.type == "CHILD_OF" and bool(constraint.target) and names.role(constraint.target) == "rig"
 
 
 def _constraint(journal: Journal, carrier: bpy.types.Object, rig: bpy.types.Object) -> bpy.types.Constraint:
-    if found := next((tie for tie in carrier.constraints if _is_tie(tie) and tie.target == rig), None):
+    if found := next((tie for tie in carrier.constraints if is_tie(tie) and tie.target == rig), None):
         return found
     constraint = carrier.constraints.new("CHILD_OF")
     journal.on_failure(lambda: carrier.constraints.remove(constraint))

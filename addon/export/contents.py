@@ -12,7 +12,7 @@ from ...engine.errors import HandfulError
 from ...engine.formats import listed
 from .. import names
 from ..character.layer import transferred
-from ..curves import action_of
+from ..curves import action_of, playing_strips
 from ..grasps import record as grasps
 from ..scene.prop import is_shown
 from ..scene.survey import has_geometry
@@ -81,10 +81,12 @@ def chosen_frames(scene: bpy.types.Scene, objects: list[bpy.types.Object], choic
 
 
 def _clip_ends(scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[int]:
-    """The hands' keys count as well as the takes, since the user may have retimed them."""
+    """The hands' keys and strips count as well as the takes, since the user may have retimed them."""
     ends = [frame for take in history.in_shot(store.load(scene)) for frame in (take.start, take.end)]
     actions = [action for obj in objects if names.role(obj) == "rig" and (action := action_of(obj))]
-    return [*ends, *(round(frame) for action in actions for frame in action.curve_frame_range)]
+    strips = [strip for obj in objects if names.role(obj) == "rig" for strip in playing_strips(obj)]
+    spans = [action.curve_frame_range for action in actions] + [(s.frame_start, s.frame_end) for s in strips]
+    return [*ends, *(round(frame) for span in spans for frame in span)]
 
 
 def _is_animated(obj: bpy.types.Object) -> bool:

@@ -10,9 +10,10 @@ from ...engine.reference.grasp_set import GraspSet, PosedHand, ReferenceGrasp
 from .. import names
 from ..bake.collection import add_collection
 from ..bake.journal import Journal
-from ..bake.rig import add_rig
-from ..bake.skin import SKIN_COLOUR
+from ..bake.rig import add_rig, name_rig
 from ..bake.workshop import leave_edit_mode
+from ..changes.hands import is_customised
+from ..changes.removal import delete, delete_if_empty, is_shared, unlink
 from ..scene.units import metres_per_unit
 from . import contact, record
 from .job import GraspJob
@@ -21,7 +22,7 @@ from .showing import hide, show
 
 
 def bake(context: bpy.types.Context, job: GraspJob, grasps: GraspSet) -> bpy.types.Collection:
-    """They take the place of the prop's earlier grasps, with the best on show. If this raises, nothing has changed."""
+    """They take the place of the prop's earlier set, unless that was renamed. If this raises, nothing has changed."""
     scene, pieces = context.scene, job.objects(context.scene)
     earlier = [found for found in record.all_sets(scene) if set(record.pieces(scene, found)) & set(pieces)]
     stored = record.Record(
@@ -38,28 +39,29 @@ def bake(context: bpy.types.Context, job: GraspJob, grasps: GraspSet) -> bpy.typ
                 rig[names.PROMPT], rig[names.SEED] = grasps.prompt, grasps.seed
         record.start(collection, stored, pieces)
 
-    for old in earlier:
+    for old in filter(record.has_given_name, earlier):
         discard(context, old)
-    _name(collection, stored.prop)
+    _name(collection)
     show(context, collection, 1)
     return collection
 
 
 def discard(context: bpy.types.Context, collection: bpy.types.Collection) -> int:
     """Delete a set but for the hands that the user has worked on, which become ordinary ones. Returns how many."""
-    contact.remove(collection)
-    kept = [rig for rig in record.rigs(collection) if _is_edited(rig)]
+    scene = context.scene
+    if is_shared(scene, collection):
+        unlink(scene, collection)
+        return 0
+    contact.remove(scene, collection)
+    rigs, is_named = record.rigs(collection), record.has_given_name(collection)
+    kept = [rig for rig in rigs if _is_posed(rig) or is_customised(scene, rig)]
+    delete([obj for rig in rigs if rig not in kept for obj in names.with_skins(rig)])
     for rig in kept:
         hide(context, rig, False)
+    for rig in [obj for obj in collection.objects if names.GRASP in obj]:
         del rig[names.GRASP], rig[names.FOUND_POSE]
-    spent = record.rigs(collection)
-    objects = [*spent, *record.skins(spent)]
-    bpy.data.batch_remove([*objects, *(obj.data for obj in objects if obj.data.users == 1)])
-    del collection[names.GRASPS]
-    if collection.objects or collection.children:
+    if not delete_if_empty(scene, collection) and is_named:
         collection.name = f"{collection.name} Kept"
-    else:
-        bpy.data.collections.remove(collection)
     return len(kept)
 
 
@@ -76,26 +78,20 @@ def _add_hand(
     rig.matrix_world = Matrix.Translation(hand.wrist_position / metres_per_unit(context.scene))
     set_pose(context.scene, rig, hand)
     rig[names.FOUND_POSE] = _placement(rig)
-    for skin in record.skins([rig]):
-        skin.color = SKIN_COLOUR  # for a viewport that shows the heat map's colours
     return rig
 
 
-def _name(collection: bpy.types.Collection, prop: str) -> None:
+def _name(collection: bpy.types.Collection) -> None:
     """Once the earlier set has given up its names."""
-    collection.name = f"{prop[:48]} Grasps"
+    record.rename(collection)
     for rig in record.rigs(collection):
-        rig.name = rig.data.name = names.grasp(rig[names.GRASP], rig[names.GRIP], rig[names.SIDE])
-        for skin in record.skins([rig]):
-            skin.name = skin.data.name = f"{rig.name} Skin"
+        name_rig(rig, names.grasp(rig[names.GRASP], rig[names.GRIP], rig[names.SIDE]))
 
 
 def _placement(rig: bpy.types.Object) -> list[float]:
     return np.ravel([rig.matrix_basis, *(bone.matrix_basis for bone in rig.pose.bones)]).tolist()
 
 
-def _is_edited(rig: bpy.types.Object) -> bool:
+def _is_posed(rig: bpy.types.Object) -> bool:
     found, now = np.array(rig[names.FOUND_POSE]), np.array(_placement(rig))
-    rigged = rig.animation_data or rig.parent or any(owner.constraints for owner in (rig, *rig.pose.bones))
-    adopted = len(rig.children) > len(record.skins([rig])) or len(rig.users_collection) > 1
-    return bool(rigged or adopted or found.shape != now.shape or not np.allclose(found, now, atol=1e-5))
+    return bool(rig.animation_data or found.shape != now.shape or not np.allclose(found, now, atol=1e-5))

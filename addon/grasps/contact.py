@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ...engine.errors import HandfulError
 from ...engine.mesh import Mesh, joined
@@ -12,6 +13,8 @@ from ...engine.reference.heat import HeatMap, heat_colours, heat_map
 from .. import names
 from ..bake.collection import add_object
 from ..bake.journal import Journal
+from ..changes.checksums import blank_twin, changes, remember
+from ..changes.removal import delete, disown, is_in_use
 from ..photo.shapes import new_cloud, new_mesh
 from ..scene.geometry import read_meshes
 from ..scene.hands import read_scale
@@ -27,7 +30,7 @@ def set_style(context: bpy.types.Context, collection: bpy.types.Collection, styl
     if style != "NONE":
         _replace(context, collection, measure(context, collection, stored.shown), style)
     else:
-        remove(collection)
+        remove(context.scene, collection)
     stored.contact = style
     record.save(collection, stored)
 
@@ -39,8 +42,12 @@ def refresh(context: bpy.types.Context, collection: bpy.types.Collection) -> Non
         set_style(context, collection, stored.contact)
 
 
-def remove(collection: bpy.types.Collection) -> None:
-    _delete(_copies(collection))
+def remove(scene: bpy.types.Scene, collection: bpy.types.Collection) -> None:
+    """A copy that the user has worked on or duplicated stays, as theirs."""
+    shown = _shown(collection)
+    if shown and not changes(shown, blank_twin) - {"placement"} and not is_in_use(scene, [shown]):
+        delete([shown])
+    disown(_copies(collection))
 
 
 def read_grasp(
@@ -91,26 +98,46 @@ def _solid(heat: HeatMap) -> Solid:
 
 
 def _replace(context: bpy.types.Context, collection: bpy.types.Collection, heat: HeatMap, style: str) -> None:
-    """The copy stands beside the prop along X, or wherever the user has put it."""
-    old, unit = _copies(collection), metres_per_unit(context.scene)
-    name = f"{record.load(collection).prop[:48]} Contact"
+    """The copy stands beside the prop along X, or wherever the user has put it. Their work on it stays."""
+    old, unit = _shown(collection), metres_per_unit(context.scene)
+    name = _name(collection)
     with Journal() as journal:
         data = heat_mesh(journal, name, heat, unit) if style == "MAP" else _heat_cloud(context, journal, name, heat)
-        copy = add_object(context, journal, name, data, "contact", collection)
-        copy.location.x = (np.ptp(heat.vertices[:, 0]) + ELBOW_ROOM * _scale(context, collection)) / unit
-        if old:
-            copy.matrix_basis = old[0].matrix_basis
-    _delete(old)
-    copy.name = data.name = name
+    if old and type(old.data) is type(data) and not changes(old, blank_twin) & {"geometry", "data"}:
+        _exchange_data(old, data)
+        return
+    beside = (np.ptp(heat.vertices[:, 0]) + ELBOW_ROOM * _scale(context, collection)) / unit
+    place = old.matrix_basis.copy() if old else Matrix.Translation((beside, 0, 0))
+    remove(context.scene, collection)
+    copy = add_object(context, Journal(), name, data, "contact", collection)
+    copy.matrix_basis, data.name = place, name
+    remember(copy)
+
+
+def _exchange_data(obj: bpy.types.Object, data: bpy.types.Mesh | bpy.types.PointCloud) -> None:
+    old, name = obj.data, obj.data.name
+    data.materials.clear()
+    for material in old.materials:
+        data.materials.append(material)
+    obj.data = data
+    if not old.users:
+        bpy.data.batch_remove([old])
+    data.name = name
+    remember(obj, ["geometry"])
 
 
 def _scale(context: bpy.types.Context, collection: bpy.types.Collection) -> float:
     return read_scale(context.scene, record.rigs(collection)[0])
 
 
+def _name(collection: bpy.types.Collection) -> str:
+    return f"{record.load(collection).prop[:48]} Contact"
+
+
 def _copies(collection: bpy.types.Collection) -> list[bpy.types.Object]:
     return [obj for obj in collection.objects if names.role(obj) == "contact"]
 
 
-def _delete(objects: list[bpy.types.Object]) -> None:
-    bpy.data.batch_remove([*objects, *(obj.data for obj in objects if obj.data.users == 1)])
+def _shown(collection: bpy.types.Collection) -> bpy.types.Object | None:
+    """Handful's own copy of the prop, and not the user's duplicate of that."""
+    return names.original(_copies(collection), _name(collection))

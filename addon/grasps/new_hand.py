@@ -15,7 +15,6 @@ from ...engine.prop.scale import fitting_scale
 from ...engine.reference.grasp_set import PosedHand
 from ..bake.journal import Journal
 from ..bake.rig import add_rig
-from ..bake.skin import SKIN_COLOUR
 from ..scene.geometry import read_meshes
 from ..scene.linked import check_editable
 from ..scene.prop import selected_objects
@@ -49,7 +48,7 @@ def add_hand(context: bpy.types.Context, side: Side, hand_size: float, mano: Man
     # A click on the hand must take its rig: a skin that is moved by itself leaves its bones behind.
     rig.show_in_front, rig.data.display_type = True, "STICK"
     for skin in record.skins([rig]):
-        skin.hide_select, skin.color = True, SKIN_COLOUR
+        skin.hide_select = True
     return rig
 
 

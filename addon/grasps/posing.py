@@ -7,6 +7,7 @@ import bpy
 from ...engine.reference.grasp_set import PosedHand
 from ..bake.hand_keys import hand_channels
 from ..bake.keyer import set_values
+from ..curves import bone_in
 from ..scene.units import current_frame, metres_per_unit
 
 
@@ -30,7 +31,6 @@ def auto_key(context: bpy.types.Context, rig: bpy.types.Object, paths: list[str]
     options, kind = {name for name, is_on in switches.items() if is_on}, tools.keyframe_type
     frame = context.scene.frame_current_final
     keyed = [
-        rig.keyframe_insert(path, frame=frame, group=path.split('"')[1], options=options, keytype=kind)
-        for path in paths
+        rig.keyframe_insert(path, frame=frame, group=bone_in(path), options=options, keytype=kind) for path in paths
     ]
     return any(keyed)

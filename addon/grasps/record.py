@@ -6,6 +6,7 @@ The collection has a format version, the grasps' names, and links to the prop. E
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from dataclasses import asdict, dataclass
 from typing import Literal
 
@@ -57,6 +58,21 @@ def save(collection: bpy.types.Collection, record: Record) -> None:
     collection[names.GRASPS]["json"] = json.dumps(asdict(record))
 
 
+def rename(collection: bpy.types.Collection) -> None:
+    """Name a set after its prop."""
+    collection.name = _usual_name(collection)
+    collection[names.GRASPS]["name"] = collection.name
+
+
+def has_given_name(collection: bpy.types.Collection) -> bool:
+    """False of a set that the user has renamed, and of their duplicate of one."""
+    return collection.name == collection[names.GRASPS].get("name", _usual_name(collection))
+
+
+def _usual_name(collection: bpy.types.Collection) -> str:
+    return f"{load(collection).prop[:48]} Grasps"
+
+
 def all_sets(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
     return [found for found in scene.collection.children_recursive if names.GRASPS in found and found.is_editable]
 
@@ -78,8 +94,12 @@ def pieces(scene: bpy.types.Scene, collection: bpy.types.Collection) -> list[bpy
 
 
 def rigs(collection: bpy.types.Collection, number: int | None = None) -> list[bpy.types.Object]:
-    """Those of one grasp, or of all."""
-    return [obj for obj in collection.objects if names.GRASP in obj and number in (None, obj[names.GRASP])]
+    """Those of one grasp, or of all. The user's duplicates of them are no part of the set."""
+    alike = defaultdict(list)
+    for obj in collection.objects:
+        if names.GRASP in obj and number in (None, obj[names.GRASP]):
+            alike[names.grasp(obj[names.GRASP], obj[names.GRIP], obj[names.SIDE])].append(obj)
+    return [names.original(objects, name) for name, objects in alike.items()]
 
 
 def skins(of_rigs: list[bpy.types.Object]) -> list[bpy.types.Object]:

@@ -57,7 +57,7 @@ def current(context: bpy.types.Context) -> bpy.types.Collection | None:
 
 
 def member(collection: bpy.types.Collection, role: names.Role | None) -> bpy.types.Object | None:
-    """The mesh is the one with no role."""
+    """The mesh is the one with no role. A collection lists its objects as they were added, so before duplicates."""
     made = (obj for obj in collection.objects if role or names.ALTERNATIVES in obj)
     return next((obj for obj in made if names.role(obj) == role), None)
 
@@ -70,11 +70,11 @@ def remember(obj: bpy.types.Object, number: int) -> None:
 
 
 def show(collection: bpy.types.Collection, number: int) -> None:
-    """Each alternative keeps the user's edits to it. A copy of the mesh with data of its own is left alone."""
+    """Each alternative keeps the user's edits to it. The user's duplicates are left alone."""
     record = load(collection)
     if not 1 <= number <= record.count:
         raise HandfulError(f"There is no alternative {number}, so choose from 1 to {record.count}.")
-    for obj in collection.objects:
+    for obj in filter(None, (member(collection, role) for role in (None, "cloud", "rig"))):
         stored = obj.get(names.ALTERNATIVES)
         if stored and obj.pose:
             remember(obj, record.shown)

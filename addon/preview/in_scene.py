@@ -2,27 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
-
 import bpy
 from mathutils import Matrix
 
 from ...engine.arrays import Array
 from .. import names
-from ..bake.collection import add_collection, add_object
+from ..bake.collection import add_collection
 from ..bake.journal import Journal
-from ..curves import action_of
+from ..changes.checksums import remember
+from ..changes.removal import delete, delete_if_empty, disown, is_shared, unlink
+from ..curves import action_of, tracks_of
 from ..scene.linked import check_editable
 from ..scene.units import at_scene_frame, metres_per_unit
-from .camera import LENS_MM, View, face, fit
+from .camera import face, fit
 from .footage import Footage, read_footage
 from .furniture import Quads, furniture
-from .studio import SUNS, new_sky, new_sun, plain_material
+from .parts import (
+    COLLECTION,
+    COLOURS,
+    LIGHTS,
+    STUDIO,
+    add_part,
+    add_sky,
+    duplicates,
+    find_collection,
+    find_parts,
+    is_changed,
+    is_worked_on,
+    part_changes,
+)
 
-STUDIO: names.Role = "studio"  # with a role, nothing here is a prop or an obstacle
-LIGHTS = {**SUNS, "Fill": (View(55, 20), 0.6, 60)}  # the user's world may be dark
-COLOURS = {"Table": (0.17, 0.18, 0.19), "Floor": (0.06, 0.07, 0.09)}  # dark, since a prop with no material is white
 CAMERA_SIZE = 0.15  # metres, in the viewport
 
 
@@ -35,101 +44,96 @@ def set_up(context: bpy.types.Context) -> list[str]:
         pieces = furniture(context, footage)
     with Journal() as journal:
         studio = Studio(context, journal)
-        for name, (view, strength, width) in LIGHTS.items():
-            sun = studio.part(name, partial(new_sun, strength=strength, degrees=width))
-            studio.place_light(sun, view.turned(footage.performer.heading), footage)
+        for name, (view, *_) in LIGHTS.items():
+            studio.place_light(name, view.turned(footage.performer.heading), footage)
         for name, quads in pieces.items():
-            studio.reshape(studio.part(name, partial(_new_mesh, journal, COLOURS[name])), quads)
-        notes = studio.aim(studio.part("Camera", _new_camera), footage)
+            studio.reshape(name, quads)
+        notes = studio.aim(footage)
         if scene.world is None:
-            sky = journal.created(new_sky())
-            sky[names.ROLE] = STUDIO
-            journal.set(scene, "world", sky)
-    _delete([obj for name, obj in studio.parts.items() if name in COLOURS and name not in pieces])
+            journal.set(scene, "world", add_sky(journal))
+    needless = [obj for name, obj in studio.parts.items() if name in COLOURS and name not in pieces]
+    delete([obj for obj in needless if not is_worked_on(scene, obj)])
+    disown(duplicates(scene))
     context.view_layer.update()
     if any(marker.camera for marker in scene.timeline_markers):
         notes.append("Markers on the timeline switch cameras, and so overrule the preview's.")
     return notes
 
 
-def take_down(scene: bpy.types.Scene) -> None:
-    """A collection in which the user has put things of their own stays, as theirs."""
-    collection = _collection(scene)
-    parts = list(_parts(scene).values())
-    if collection and (scene.camera is None or scene.camera in parts):
-        scene.camera = scene.objects.get(collection.get(names.OWN_CAMERA, ""))
-    _delete(parts)
-    if scene.world and names.role(scene.world) == STUDIO and scene.world.users == 1:
-        bpy.data.worlds.remove(scene.world)
-    if collection and (collection.objects or collection.children):
-        del collection[names.ROLE]
-    elif collection:
-        bpy.data.collections.remove(collection)
+def take_down(scene: bpy.types.Scene) -> list[str]:
+    """Delete what the user has not worked on. The rest becomes theirs, and its names are returned."""
+    collection, parts = find_collection(scene), list(find_parts(scene).values())
+    if collection is None:
+        return []
+    own_camera = _own_camera(scene, collection)
+    if scene.camera is None or (scene.camera in parts and own_camera):
+        scene.camera = own_camera
+    if is_shared(scene, collection):
+        unlink(scene, collection)
+        scene.camera = scene.camera if scene.camera in scene.objects[:] else None
+        return []
+    kept = [obj for obj in parts if is_worked_on(scene, obj)]
+    disown([*duplicates(scene), *kept])
+    delete([obj for obj in parts if obj not in kept])
+    if (sky := scene.world) and names.role(sky) == STUDIO and is_changed(sky):
+        disown([sky])
+        kept.append(sky)
+    elif sky and names.role(sky) == STUDIO:
+        scene.world = None
+        bpy.data.batch_remove([] if sky.users else [sky])
+    delete_if_empty(scene, collection)
+    return [data.name for data in kept]
+
+
+def _own_camera(scene: bpy.types.Scene, collection: bpy.types.Collection) -> bpy.types.Object | None:
+    camera = collection.get(names.OWN_CAMERA, "")
+    return scene.objects.get(camera) if isinstance(camera, str) else camera if camera in scene.objects[:] else None
 
 
 class Studio:
+    """Fits the parts to a shot. One that the user has moved or reshaped is left as it is, except for the camera."""
+
     def __init__(self, context: bpy.types.Context, journal: Journal) -> None:
         self.context, self.journal, self.unit = context, journal, metres_per_unit(context.scene)
-        self.collection = _collection(context.scene) or add_collection(context, journal, "Handful Preview", STUDIO)
-        self.parts = _parts(context.scene)
+        self.collection = find_collection(context.scene) or add_collection(context, journal, COLLECTION, STUDIO)
+        self.parts = find_parts(context.scene)
 
-    def part(self, name: str, new_data: Callable[[str], bpy.types.ID]) -> bpy.types.Object:
+    def part(self, name: str) -> bpy.types.Object:
         if name not in self.parts:
-            data = self.journal.created(new_data(f"Preview {name}"))
-            obj = self.parts[name] = add_object(self.context, self.journal, data.name, data, STUDIO, self.collection)
-            obj[names.PART], obj.hide_select = name, obj.type == "MESH"  # a click beside the prop should select nothing
+            self.parts[name] = add_part(self.context, self.journal, name, self.collection)
         return self.parts[name]
 
-    def place_light(self, sun: bpy.types.Object, direction: Array, footage: Footage) -> None:
-        face(sun, direction)
-        sun.location = (footage.points.mean(axis=0) + 2 * footage.performer.size * direction) / self.unit
+    def place_light(self, name: str, direction: Array, footage: Footage) -> None:
+        sun = self.part(name)
+        if not _is_rigged(sun) and "placement" not in part_changes(sun):
+            face(sun, direction)
+            sun.location = (footage.points.mean(axis=0) + 2 * footage.performer.size * direction) / self.unit
+            remember(sun, ["placement"])
 
-    def reshape(self, obj: bpy.types.Object, quads: Quads) -> None:
-        vertices, faces = quads
+    def reshape(self, name: str, quads: Quads) -> None:
+        obj, (vertices, faces) = self.part(name), quads
+        if _is_rigged(obj) or obj.children or obj.data.shape_keys or part_changes(obj) & {"placement", "geometry"}:
+            return
+        if obj.data.users > 1:  # a linked duplicate keeps its shape
+            self.journal.set(obj, "data", self.journal.created(obj.data.copy()))
         middle = vertices.mean(axis=0)
         obj.data.clear_geometry()
         obj.data.from_pydata(((vertices - middle) / self.unit).tolist(), [], faces.tolist())
         obj.matrix_world = Matrix.Translation(middle / self.unit)
+        remember(obj, ["placement", "geometry"])
 
-    def aim(self, camera: bpy.types.Object, footage: Footage) -> list[str]:
-        scene = self.context.scene
+    def aim(self, footage: Footage) -> list[str]:
+        scene, camera = self.context.scene, self.part("Camera")
         if scene.camera and scene.camera != camera:
-            self.collection[names.OWN_CAMERA] = scene.camera.name
+            self.collection[names.OWN_CAMERA] = scene.camera
         self.journal.set(scene, "camera", camera)
-        if action_of(camera) or camera.constraints or camera.parent:
+        if _is_rigged(camera):
             return [f'"{camera.name}" has keys, constraints or a parent of yours, so it was not moved.']
         camera.data.display_size = CAMERA_SIZE * footage.performer.size / self.unit
         fit(camera, footage.view.turned(footage.performer.heading), footage.points / self.unit, camera.data.lens)
+        remember(camera, ["placement"])
         return []
 
 
-def _collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
-    found = (child for child in scene.collection.children_recursive if names.role(child) == STUDIO)
-    return next((child for child in found if not child.library), None)
-
-
-def _parts(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
-    """Of a part and the user's copies of it, the first by name."""
-    found = sorted((obj for obj in scene.objects if names.PART in obj and not obj.library), key=lambda obj: obj.name)
-    return {obj[names.PART]: obj for obj in reversed(found)}
-
-
-def _new_camera(name: str) -> bpy.types.Camera:
-    camera = bpy.data.cameras.new(name)
-    camera.lens = LENS_MM
-    return camera
-
-
-def _new_mesh(journal: Journal, colour: tuple[float, float, float], name: str) -> bpy.types.Mesh:
-    mesh = bpy.data.meshes.new(name)
-    mesh.materials.append(journal.created(plain_material(name, colour, roughness=0.9)))
-    mesh.materials[0][names.ROLE] = STUDIO
-    return mesh
-
-
-def _delete(objects: list[bpy.types.Object]) -> None:
-    data = [obj.data for obj in objects if obj.data.users == 1]
-    materials = {material for block in data for material in getattr(block, "materials", ()) if material}
-    own = [material for material in materials if names.role(material) == STUDIO and material.users == 1]
-    if objects:
-        bpy.data.batch_remove([*objects, *data, *own])
+def _is_rigged(obj: bpy.types.Object) -> bool:
+    return bool(action_of(obj) or tracks_of(obj) or obj.constraints or obj.parent)

@@ -40,7 +40,9 @@ def check_whole(rig: bpy.types.Object) -> None:
 
 
 def has_rest_pose(rig: bpy.types.Object) -> bool:
-    """Whether the joints of a whole rig are where they were made. True of MANO's, whose model may not be at hand."""
+    """Whether a whole rig's joints are as they were made. MANO's are not compared, as its file may not be at hand."""
+    if pose_bones(rig)["wrist"].bone.use_connect:  # to a bone of the user's, which pins it
+        return False
     if read_betas(rig):
         return True
     heads = np.array([bone.bone.head_local for bone in pose_bones(rig).values()]) / rig[names.SCALE]

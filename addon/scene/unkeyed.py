@@ -1,40 +1,53 @@
-"""Poses that the user has set and not keyed yet, which Blender drops at any change of frame."""
+"""Values that the user has set and not keyed yet, which Blender drops at any change of frame."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import bpy
 
-from ..curves import action_of, curves_of
+from ..curves import action_of, curves_of, playing_strips, set_property, strip_curves
 
-TRANSFORMS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
+Values = dict[str, Any]  # by data path
 
 
 @contextmanager
 def keeping_unkeyed(context: bpy.types.Context) -> Iterator[None]:
-    """Put them back afterwards, on every object that still plays the same Action."""
-    changes = [
-        (obj, action, list(_changes(obj, context.scene))) for obj in context.scene.objects if (action := action_of(obj))
-    ]
+    """Put them back afterwards, on all that still plays the same Actions."""
+    objects = context.scene.objects
+    blocks = {data for obj in objects for data in (obj, obj.data) if data and data.animation_data}
+    blocks |= {keys for keys in bpy.data.shape_keys if keys.animation_data}
+    before = [(data, _actions(data), _values(data)) for data in blocks]
     try:
         yield
     finally:
-        for obj, action, values in changes:
-            for path, index, value in values if values and action_of(obj) == action else ():
-                if (channel := obj.path_resolve(path, False))[index] != value:
-                    channel[index] = value
-        if any(values for *_, values in changes):
+        if [data for data, actions, values in before if _actions(data) == actions and _put_back(data, values)]:
             context.view_layer.update()
 
 
-def _changes(obj: bpy.types.Object, scene: bpy.types.Scene) -> Iterator[tuple[str, int, float]]:
-    for curve in curves_of(obj):
-        if curve.data_path.rpartition(".")[2] in TRANSFORMS:
-            try:
-                value = obj.path_resolve(curve.data_path)[curve.array_index]
-            except (ValueError, IndexError):  # of a bone that is gone
-                continue
-            if abs(value - curve.evaluate(scene.frame_current_final)) > 1e-6 * (1 + abs(value)):
-                yield curve.data_path, curve.array_index, value
+def _actions(data: bpy.types.ID) -> list[bpy.types.Action | None]:
+    return [action_of(data), *(strip.action for strip in playing_strips(data))]
+
+
+def _values(data: bpy.types.ID) -> Values:
+    curves = [*curves_of(data), *(curve for strip in playing_strips(data) for curve in strip_curves(strip))]
+    values = {}
+    for path in {curve.data_path for curve in curves}:
+        with suppress(ValueError):  # of a bone that is gone
+            values[path] = _value(data, path)
+    return values
+
+
+def _value(data: bpy.types.ID, path: str) -> Any:
+    value = data.path_resolve(path)
+    return value if isinstance(value, int | float | str) else tuple(value)
+
+
+def _put_back(data: bpy.types.ID, values: Values) -> bool:
+    """Returns whether any value had been dropped."""
+    dropped = {path: value for path, value in values.items() if _value(data, path) != value}
+    for path, value in dropped.items():
+        set_property(data, path, value)
+    return bool(dropped)

@@ -24,6 +24,11 @@ class Binding:
     before_slot: str
     values: dict[str, list[float]]  # by data path: what each keyed property was before
     fingerprint: str = ""  # of the object and its keys as they were baked
+    action_name: str = ""  # as it was baked
+    bones: list[str] = field(default_factory=list)  # a hand's, as the data paths name them; empty for Handful's names
+    layered: bool = False  # the Action is on an NLA strip that Handful laid, and is not the active one
+    edited: bool = False  # the user has changed what the object plays
+    users_own: bool = False  # the Action is one that the user has put in place of the take's
 
 
 @dataclass(eq=False)

@@ -41,7 +41,7 @@ class HANDFUL_OT_set_up_preview(bpy.types.Operator):
 
 
 class HANDFUL_OT_remove_preview(bpy.types.Operator):
-    """Delete the preview's camera, lights and table, and go back to your own camera"""
+    """Delete the preview's camera, lights and table, and go back to your own camera. What you have changed stays"""
 
     bl_idname = "handful.remove_preview"
     bl_label = "Remove Preview"
@@ -54,7 +54,8 @@ class HANDFUL_OT_remove_preview(bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         from ..preview.in_scene import take_down
 
-        take_down(context.scene)
+        if kept := take_down(context.scene):
+            self.report({"INFO"}, f"Kept what you had worked on: {', '.join(kept)}")
         space = context.space_data
         if (
             isinstance(space, bpy.types.SpaceView3D)

@@ -78,15 +78,16 @@ class HANDFUL_OT_use_take(AlternativeOperator):
 
 
 class HANDFUL_OT_delete_take(AlternativeOperator):
-    """Delete this take, with its hands and Actions"""
+    """Delete this take, with its hands and Actions. A hand whose rig or skin you have worked on stays"""
 
     bl_idname = "handful.delete_take"
     bl_label = "Delete Take"
 
     def change(self, scene: bpy.types.Scene, takes: "list[Take]", latest: "Take") -> None:
-        from ..bake import shelf
+        from ..bake import disposal
 
-        shelf.save(scene, takes, discarding=self.chosen(takes, latest))
+        for obj in disposal.save(scene, takes, discarding=self.chosen(takes, latest)):
+            self.report({"INFO"}, f'"{obj.name}" has changes of yours, so it stays in the file')
 
 
 CLASSES = (HANDFUL_OT_keep_take, HANDFUL_OT_use_take, HANDFUL_OT_delete_take)

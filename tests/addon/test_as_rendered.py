@@ -74,6 +74,7 @@ def with_a_viewport_switch():
         tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
     kinds = ("NodeGroupInput", "GeometryNodeSubdivisionSurface", "GeometryNodeIsViewport", "GeometryNodeSwitch")
     source, smooth, is_viewport, switch = map(tree.nodes.new, kinds)
+    switch.input_type = "GEOMETRY"
     tree.links.new(source.outputs[0], smooth.inputs[0])
     for output, socket in zip((is_viewport, smooth, source), switch.inputs):
         tree.links.new(output.outputs[0], socket)

@@ -115,3 +115,77 @@ def test_a_render_shows_a_lit_hand(scene):
     picture = render_scene(scene).astype(int)
     assert (picture[..., 0] - picture[..., 2] > 15).mean() > 0.004
     assert 40 < picture.mean() < 200
+
+
+@pytest.fixture
+def parts(scene):
+    box(select=True)
+    bpy.ops.handful.set_up_preview()
+    return {obj.name.removeprefix("Preview "): obj for obj in made("studio")}
+
+
+@pytest.mark.parametrize("home", ["own collection", "preview's collection"])
+@pytest.mark.parametrize("name", ["A Light", "Preview Fill.001"])
+def test_a_duplicate_is_the_users(scene, parts, home, name):
+    light = parts["Fill"].copy()
+    light.name, light.location = name, (1, 2, 3)
+    (scene.collection if home == "own collection" else parts["Fill"].users_collection[0]).objects.link(light)
+    for _ in range(2):
+        bpy.ops.handful.set_up_preview()
+        bpy.ops.handful.remove_preview()
+        assert (sorted(scene.objects.keys()), light.location[:]) == (sorted(["Box", name]), (1, 2, 3))
+
+
+WORK = {
+    "Key": lambda obj: setattr(obj.data, "color", (1, 0, 0)),
+    "Rim": lambda obj: setattr(obj, "location", (1, 2, 3)),
+    "Fill": lambda obj: setattr(obj, "name", "Moon"),
+    "Camera": lambda obj: setattr(obj.data.dof, "use_dof", True),
+    "Table": lambda obj: setattr(obj.data.vertices[0], "co", (1, 2, 3)),
+    "Floor": lambda obj: obj.active_material.node_tree.nodes.new("ShaderNodeTexChecker"),
+}
+
+
+@pytest.mark.parametrize("part", WORK)
+def test_a_part_that_the_user_has_worked_on_stays(scene, parts, part):
+    WORK[part](parts[part])
+    bpy.ops.handful.set_up_preview()
+    bpy.ops.handful.remove_preview()
+    assert set(scene.objects) == {scene.objects["Box"], parts[part]}
+    assert not made("studio")
+
+
+def test_reframing_leaves_what_the_user_has_moved_or_reshaped(scene, parts):
+    for part in ("Rim", "Table"):
+        WORK[part](parts[part])
+    key_light = parts["Key"].location.copy()
+    scene.objects["Box"].location.x = 1
+    bpy.ops.handful.set_up_preview()
+    assert (parts["Rim"].location[:], parts["Table"].data.vertices[0].co[:]) == ((1, 2, 3), (1, 2, 3))
+    assert parts["Key"].location.x == pytest.approx(key_light.x + 1, abs=1e-4)
+
+
+def test_a_sky_that_the_user_has_changed_and_a_camera_that_a_marker_uses_stay(scene, parts):
+    sky = scene.world
+    sky.node_tree.nodes["Background"].inputs["Strength"].default_value = 3
+    scene.timeline_markers.new("Cut").camera = parts["Camera"]
+    bpy.ops.handful.remove_preview()
+    assert (scene.world, scene.camera) == (sky, parts["Camera"])
+
+
+def test_the_users_camera_comes_back_after_it_is_renamed(scene):
+    box(select=True)
+    camera = scene.camera = add("Mine", bpy.data.cameras.new("Mine"))
+    bpy.ops.handful.set_up_preview()
+    camera.name = "Shot 1"
+    bpy.ops.handful.remove_preview()
+    assert scene.camera == camera
+
+
+@pytest.mark.parametrize("kind", ["LINK_COPY", "FULL_COPY"])
+def test_removing_it_from_a_copy_of_the_scene_leaves_the_first_scene_its_own(scene, parts, kind):
+    before = (scene.camera, scene.world, set(scene.objects))
+    bpy.ops.scene.new(type=kind)
+    bpy.ops.handful.remove_preview()
+    assert (len(bpy.context.scene.objects), bpy.context.scene.camera) == (1, None)
+    assert (scene.camera, scene.world, set(scene.objects)) == before

@@ -220,3 +220,41 @@ def test_snap_refuses_what_it_cannot_do_and_leaves_the_hand(hand):
         with pytest.raises(RuntimeError, match=words):
             bpy.ops.handful.snap()
         assert apart(skin_of(hand), before) == 0
+
+
+def test_finding_again_keeps_a_skin_that_was_worked_on_and_a_duplicate(scene, collection, found):
+    gloved, _, copied = record.rigs(collection)
+    gloved.children[0].modifiers.new("Solidify", "SOLIDIFY")
+    copy = copied.copy()
+    collection.objects.link(copy)
+    bpy.ops.handful.show_grasp(number=2)
+    assert not copy.hide_get()
+    add_set(found)
+    assert set(collection.objects) == {gloved, gloved.children[0], copy}
+
+
+def test_finding_again_leaves_a_set_that_was_renamed_or_is_in_another_scene(scene, collection, found):
+    collection.name, objects = "Favourites", set(collection.objects)
+    shared = add_set(found)
+    bpy.data.scenes.new("Other").collection.children.link(shared)
+    new = add_set(found)
+    assert (record.all_sets(scene), set(collection.objects), len(shared.objects)) == ([collection, new], objects, 6)
+
+
+@pytest.mark.parametrize("style", ["MAP", "POINTS"])
+def test_the_users_shader_stays_on_the_contact_and_outlives_it(scene, collection, style):
+    bpy.ops.handful.show_contact(style=style)
+    heat = scene.objects["Can Contact"]
+    shader = heat.data.materials[0] = bpy.data.materials.new("Glow")
+    before = [value.value for value in heat.data.attributes[names.CONTACT].data]
+    bpy.ops.handful.show_grasp(number=2)
+    assert heat.active_material == shader
+    assert [value.value for value in heat.data.attributes[names.CONTACT].data] != before
+    bpy.ops.handful.delete_grasps()
+    assert set(scene.objects) == {scene.objects["Can"], heat}
+
+
+def test_a_hand_with_renamed_bones_snaps(scene, hand):
+    for bone in hand.data.bones:
+        bone.name = bone.name[::-1]
+    assert bpy.ops.handful.snap() == {"FINISHED"}

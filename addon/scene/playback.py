@@ -1,0 +1,59 @@
+"""Making earlier takes play as they were keyed, so that a new clip starts from their true poses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import bpy
+
+from ...engine.errors import HandfulError
+from ..curves import action_of, playing_strips, solo_track, strips_with
+from ..takes import history
+from ..takes.record import Take
+from .hands import check_whole, is_whole
+from .temporary import temporarily
+
+
+@contextmanager
+def as_keyed(context: bpy.types.Context, takes: list[Take], selection: list[bpy.types.Object]) -> Iterator[None]:
+    """For a while nothing is in Tweak Mode, and the takes' hands are posed even if disabled or in Rest Position."""
+    scene, shot = context.scene, history.in_shot(takes)
+    with ExitStack() as stack:
+        for obj in {*selection, *(obj for take in shot for obj in take.keyed)}:
+            if obj.animation_data:
+                stack.enter_context(temporarily(obj.animation_data, "use_tweak_mode", False))
+        for rig in {rig for take in shot for rig in take.rigs if rig.name in scene.objects}:
+            stack.enter_context(temporarily(rig.data, "pose_position", "POSE"))
+            if not rig.visible_get():
+                stack.enter_context(temporarily(rig, "hide_viewport", False))
+                stack.enter_context(_in_scene_collection(context, rig))
+        yield
+
+
+@contextmanager
+def _in_scene_collection(context: bpy.types.Context, rig: bpy.types.Object) -> Iterator[None]:
+    """Blender does not pose a rig whose collections are all excluded or disabled."""
+    objects = context.scene.collection.objects
+    if linked := rig not in objects[:]:
+        objects.link(rig)
+    try:
+        yield
+    finally:
+        if linked:
+            objects.unlink(rig)
+
+
+def check_continuable(scene: bpy.types.Scene, take: Take, same_prop: bool) -> None:
+    """Refuse to go on from a take that does not play, or whose hands can no longer take a pose."""
+    for rig in take.rigs:
+        if rig.name in scene.objects and (same_prop or is_whole(rig)):
+            check_whole(rig)
+    for binding in take.bindings:
+        obj = binding.object
+        strips = strips_with(obj, binding.action) if obj and obj.name in scene.objects else []
+        if obj and strips and not set(strips) & set(playing_strips(obj)) and (solo_track(obj) or not action_of(obj)):
+            raise HandfulError(
+                f'The NLA strip "{strips[0].name}" of "{obj.name}" does not play, and this clip goes on from it, '
+                "so unmute it and turn off Solo on other tracks."
+            )

@@ -1,0 +1,101 @@
+"""Files that Handful 0.1 saved open whole and go on working."""
+
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+from shots import assert_hand_plays, choose, made, perform, points, read, takes
+
+from handful.addon.character.layer import transferred
+from handful.addon.character.mappings import read_anatomy
+from handful.addon.curves import tracks_of
+from handful.addon.grasps import record
+from handful.addon.takes.edits import is_edited
+
+DATA = Path(__file__).parents[1] / "data"
+
+
+@pytest.fixture
+def open_file(scene):
+    def open_file(name):
+        bpy.ops.wm.open_mainfile(filepath=str(DATA / f"{name}_version_1.blend"))
+        return bpy.context.scene
+
+    return open_file
+
+
+def test_a_set_of_grasps_can_be_stepped_through_and_replaced(open_file):
+    scene = open_file("grasps")
+    [collection] = record.all_sets(scene)
+    stored = record.load(collection)
+    assert (stored.prop, stored.shown, stored.contact, record.remaining(collection)) == ("Can", 2, "POINTS", [1, 2])
+    assert record.pieces(scene, collection) == [scene.objects["Can"]]
+    bpy.ops.handful.show_grasp(step=1)
+    assert [rig.visible_get() for rig in record.rigs(collection)] == [True, False]
+    bpy.ops.handful.select_grasp()
+    assert len(read().request.grasp) == 1
+    choose(scene.objects["Can"])
+    bpy.ops.handful.grasps(count=1)
+    assert [child.name for child in scene.collection.children] == ["Handful Preview", "Can Grasps"]
+    assert (len(made("rig")), len(made("contact"))) == (1, 1)
+
+
+def test_work_on_a_saved_grasp_is_found(open_file):
+    [collection] = record.all_sets(open_file("grasps"))
+    painted = record.rigs(collection)[0]
+    painted.children[0].vertex_groups[3].add([0], 0.3, "ADD")
+    bpy.ops.handful.delete_grasps()
+    assert (made("rig"), made("contact")) == ([painted], [])
+
+
+def test_a_saved_preview_is_reframed_and_removed_but_for_the_users_work(open_file):
+    scene = open_file("grasps")
+    scene.objects["Preview Key"].data.energy = 9
+    bpy.ops.handful.set_up_preview()
+    bpy.ops.handful.remove_preview()
+    assert [obj.name for obj in scene.objects if "Preview" in obj.name] == ["Preview Key"]
+    assert (scene.camera.name, scene.world) == ("Own Camera", None)
+
+
+def test_a_characters_mapping_is_whole_and_its_transfer_can_be_redone_and_removed(open_file):
+    scene = open_file("character")
+    hero = scene.objects["Hero"]
+    for load in (
+        lambda: None,
+        lambda: bpy.ops.handful.load_bones(armature="Hero", filepath=str(DATA / "bones_version_1.json")),
+    ):
+        load()
+        limbs = read_anatomy(scene, hero).limbs
+        assert ("pinky" in limbs["left"].bones.fingers, "pinky" in limbs["right"].bones.fingers) == (True, False)
+        assert limbs["right"].bones.hand == "mixamorig:RightHand"
+    assert not is_edited(takes()[0])
+    scene.frame_set(takes()[0].end)
+    hand = hero.pose.bones["mixamorig:RightHand"]
+    before = np.array(hand.head)
+    bpy.ops.handful.transfer(armature="Hero")
+    assert len(transferred(hero)) == 1
+    np.testing.assert_allclose(hand.head, before, atol=0.01)
+    bpy.ops.handful.remove_transfer(armature="Hero")
+    assert tracks_of(hero) == []
+
+
+def test_a_saved_hand_that_is_untouched_makes_way_for_the_other(open_file):
+    scene = open_file("character")
+    bpy.data.objects.remove(scene.objects["Hero"])
+    perform(sides=("left",))
+    assert (len(takes()), "Right Hand" in bpy.data.objects) == (1, False)
+
+
+def test_a_saved_hand_with_renamed_bones_goes_on(open_file):
+    scene = open_file("takes")
+    [rig] = made("rig")
+    for bone in rig.data.bones:
+        bone.name = bone.name[::-1]
+    scene.frame_set(41)
+    choose(takes()[0].selection[0])
+    pose = points(made("skin")[0])
+    [track] = perform().hands
+    np.testing.assert_allclose(track.vertices()[0], pose, atol=1e-5)
+    assert_hand_plays(track, 41)
+    assert made("rig") == [rig]
