@@ -23,7 +23,8 @@ def read_skeleton(armature: bpy.types.Object) -> Skeleton:
     bones.foreach_get("tail_local", tails.ravel())
     exact = rests.transpose(0, 2, 1).astype(float)
     exact[:, :3, :3] = rotation_of(exact)
-    constrained = {bone.name for bone in armature.pose.bones if bone.constraints} if armature.pose else set()
+    posed = armature.pose.bones if armature.pose else ()
+    constrained = {bone.name for bone in posed if any(not c.type.startswith("LIMIT") for c in bone.constraints)}
     read = {
         bone.name: Bone(
             bone.parent and bone.parent.name,

@@ -113,7 +113,7 @@ def humanoid(
     bpy.ops.object.mode_set(mode="EDIT")
     for part, bone_name in bones.items():
         parent, head = parts[part]
-        ahead = (place for above, place in parts.values() if above == part)
+        ahead = (place for above, place in parts.values() if above == part and not np.allclose(place, head))
         tail = head + 0.03 * unit(rng.normal(size=3)) if stubs else next(ahead, head + np.array([0, 0, 0.02]))
         bone = armature.data.edit_bones.new(bone_name)
         bone.head, bone.tail = transform(inward, np.array([head, tail]))

@@ -26,6 +26,7 @@ class Limb:
     controls: Controls
     twists: dict[str, float]  # bones of the forearm that only twist, with how far along it each acts
     palm: tuple[str, ...]  # bones between the hand and its fingers
+    upper_twist: str = ""  # a bone between the upper arm and the forearm, which takes the upper arm's twist
 
     @property
     def keyed(self) -> dict[str, str]:
@@ -35,7 +36,7 @@ class Limb:
         if self.controls.rig:
             keyed = {control: bone for bone, control in self.controls.of.items()}
             return keyed | {bone: bone for bone in (self.controls.pole,) if bone}
-        own = (arm.clavicle, arm.upper_arm, arm.forearm, *self.twists, arm.hand, *self.palm, *fingers)
+        own = (arm.clavicle, arm.upper_arm, self.upper_twist, arm.forearm, *self.twists, arm.hand, *self.palm, *fingers)
         return {bone: bone for bone in own if bone}
 
 
@@ -51,8 +52,9 @@ class Anatomy:
     @cached_property
     def chest(self) -> str:
         """What the arms hang from."""
-        arm = next(iter(self.limbs.values())).bones
-        return self.skeleton[arm.clavicle or arm.upper_arm].parent or OBJECT
+        arms = [limb.bones for limb in self.limbs.values()]
+        above = [self.skeleton.ancestors(arm.clavicle or arm.upper_arm) for arm in arms]
+        return next((bone for bone in above[0] if bone in above[-1]), next(iter(above[0]), OBJECT))
 
     @cached_property
     def axes(self) -> Array:
@@ -74,7 +76,7 @@ class Anatomy:
         """The bones whose poses a transfer needs."""
         bones = {*self.mapping.slots.values(), *(bone for limb in self.limbs.values() for bone in limb.keyed)}
         parents = {self.skeleton[bone].parent or OBJECT for bone in bones if bone}
-        return sorted((bones | parents) - {OBJECT})
+        return sorted({*bones, *parents, self.chest} - {OBJECT})
 
     def turn(self, poses: Poses, bone: str) -> Array:
         """(T, 3, 3): from the armature at rest to the world, for whatever goes with a bone."""
@@ -93,6 +95,7 @@ def _limb(skeleton: Skeleton, side: Side, arm: ArmBones) -> Limb:
             along = skeleton.span(arm.forearm, name) / skeleton.span(arm.forearm, arm.hand)
             twists[name] = float(np.clip(along + 0.25, 0.25, 0.9))
     above = (bone for chain in arm.fingers.values() for bone in skeleton.ancestors(chain[0]))
-    return Limb(
-        side, arm, controls, twists, tuple(dict.fromkeys(bone for bone in above if bone in in_hand - {arm.hand}))
-    )
+    palm = tuple(dict.fromkeys(bone for bone in above if bone in in_hand - {arm.hand}))
+    between = carrying[carrying.index(arm.forearm) + 1 : carrying.index(arm.upper_arm)]
+    free = (name for name in between[::-1] if naming.words(name) & naming.TWIST and not skeleton[name].constrained)
+    return Limb(side, arm, controls, twists, palm, next(free, ""))

@@ -19,7 +19,7 @@ class Bone:
     rest: Array  # (4, 4) in the armature's space
     tail: Array  # (3,); importers make these up, so it need not point at the next joint
     deforms: bool = True
-    constrained: bool = False
+    constrained: bool = False  # something poses it, besides limits
     inherits_rotation: bool = True
     local_location: bool = True
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import combinations
+
 import numpy as np
 
 from ..arrays import length, unit
@@ -17,6 +19,10 @@ Chain = tuple[str, ...]
 
 FROM_THUMB = ("index", "middle", "ring", "pinky")
 FOREARM_TO_HAND, UPPER_TO_FOREARM = 1.4, 1.1  # usual ratios of length
+HAND_TO_LAST_JOINT = 1.15  # a hand's length, over the distance from its wrist to the furthest joint
+RATIO_WEIGHT = 2.0  # an arm's two parts are more surely alike than its hand is of the usual size
+SAME_JOINT = 0.02  # share of the upper arm's length within which two bones start at one place
+LIMB_BONES = 6  # above a hand, within which its shoulder is found however the arm is split
 METACARPAL = 0.6  # a bone that starts at less than this share of the next one's distance from the wrist
 
 
@@ -36,7 +42,8 @@ def find_mapping(skeleton: Skeleton) -> Mapping:
 
 def _hands(skeleton: Skeleton) -> dict[Side, tuple[str, dict[str, Chain]]]:
     named = [name for name in skeleton.bones if words(name) & naming.HAND and not finger_of(name)]
-    hands = {name: fingers for name in named or _forks(skeleton) if (fingers := _fingers(skeleton, name))}
+    hands = {name: fingers for name in named if (fingers := _fingers(skeleton, name))}
+    hands = hands or {name: fingers for name in _forks(skeleton) if (fingers := _fingers(skeleton, name))}
 
     def merit(hand: str) -> tuple[bool, bool, int, int]:
         plain = not words(hand) & (naming.AID | naming.TWIST)
@@ -60,9 +67,11 @@ def _forks(skeleton: Skeleton) -> list[str]:
         if any(words(bone) & (naming.LEG | naming.HEAD | naming.FACE) for bone in (name, *limb[:2])):
             return False
         size = max(skeleton.span(name, other) for other in skeleton.descendants(name))
-        return skeleton.span(name, limb[0]) + skeleton.span(limb[0], limb[1]) > 1.5 * size
+        return max(skeleton.span(name, bone) for bone in limb[:LIMB_BONES]) > 1.5 * size
 
-    return list(filter(is_fork, skeleton.bones))
+    forks = list(filter(is_fork, skeleton.bones))
+    carrying = {bone for fork in forks for bone in skeleton.ancestors(fork)}  # such as a chest
+    return [fork for fork in forks if fork not in carrying]
 
 
 def _chains(skeleton: Skeleton, hand: str) -> list[Chain]:
@@ -85,7 +94,7 @@ def _fingers(skeleton: Skeleton, hand: str) -> dict[str, Chain]:
     for chain in chains:
         if finger := next(filter(None, map(finger_of, chain)), None):
             named.setdefault(finger, chain)
-    if set(named) <= {"thumb"}:
+    if set(named) <= {"thumb", "ring"}:  # "third" is MMD's ring finger, but says nothing beside "first" and "second"
         named = _by_place(skeleton, hand, chains, named.get("thumb"))
     fingers = {finger: _phalanges(skeleton, hand, finger, chain) for finger, chain in named.items()}
     return {finger: chain for finger, chain in fingers.items() if chain}
@@ -122,19 +131,36 @@ def _arm(skeleton: Skeleton, hand: str, fingers: dict[str, Chain], others: list[
     trunk = {bone for other in others for bone in skeleton.ancestors(other)}
     limb = [bone for bone in skeleton.ancestors(hand) if bone not in trunk and not words(bone) & naming.SPINE]
 
-    def joint(bones: list[str], known: set[str], below: str, usual: float) -> str:
-        if named := [bone for bone in bones if words(bone) & known]:
-            return next((bone for bone in named[::-1] if skeleton[bone].deforms), named[-1])
-        return min(bones, key=lambda bone: abs(skeleton.span(bone, below) - usual), default="")
+    def named(known: set[str], unless: set[str]) -> list[str]:
+        """The top bone of those that have a `known` word and no word of `unless`, if there is one."""
+        bones = [bone for bone in limb[::-1] if words(bone) & known and not words(bone) & (naming.TWIST | unless)]
+        return sorted(bones, key=lambda bone: (bool(words(bone) & naming.AID), not skeleton[bone].deforms))[:1]
 
-    hand_length = 1.15 * max(skeleton.span(hand, chain[-1]) for chain in fingers.values())
-    forearm = joint(limb[:-1], naming.FOREARM, hand, FOREARM_TO_HAND * hand_length)
-    if not forearm:
+    def misfit(joints: tuple[str, str]) -> tuple[float, bool, bool, int]:
+        """How unlike an arm's the lengths are. Of bones at one place, the top one that bends the skin freely wins."""
+        lower, upper = skeleton.span(joints[0], hand), skeleton.span(*joints)
+        usual = FOREARM_TO_HAND * hand_length, UPPER_TO_FOREARM * lower
+        errors = np.abs(np.log(np.divide([lower, upper], usual))) if min(upper, *usual) > 0 else np.full(2, np.inf)
+        bones = [skeleton[bone] for bone in joints]
+        return (
+            round(float(errors @ [1, RATIO_WEIGHT]), 2),
+            not all(bone.deforms for bone in bones),
+            any(bone.constrained for bone in bones),
+            -sum(map(limb.index, joints)),
+        )
+
+    hand_length = HAND_TO_LAST_JOINT * max(skeleton.span(hand, chain[-1]) for chain in fingers.values())
+    pairs = list(combinations(limb, 2))  # each a forearm and an upper arm
+    pairs = [pair for pair in pairs if not any(words(bone) & naming.TWIST for bone in pair)] or pairs
+    pairs = [pair for pair in pairs if pair[0] in named(naming.FOREARM, set())] or pairs
+    pairs = [pair for pair in pairs if pair[1] in named(naming.UPPER_ARM, naming.FOREARM | naming.CLAVICLE)] or pairs
+    if not pairs:
         return "", "", ""
-    limb = limb[limb.index(forearm) + 1 :]
-    upper_arm = joint(limb, naming.UPPER_ARM, forearm, UPPER_TO_FOREARM * skeleton.span(forearm, hand))
+    forearm, upper_arm = min(pairs, key=misfit)
     above = [bone for bone in limb[limb.index(upper_arm) + 1 :] if others or side_of(bone)]
-    return next((bone for bone in above[::-1] if skeleton.span(bone, upper_arm) > 0), ""), upper_arm, forearm
+    above = [bone for bone in above if skeleton.span(bone, upper_arm) > SAME_JOINT * skeleton.span(upper_arm, forearm)]
+    clavicles = [bone for bone in above if words(bone) & naming.CLAVICLE and not words(bone) & naming.AID]
+    return next(iter([*clavicles, *above[::-1]]), ""), upper_arm, forearm
 
 
 def _spine(skeleton: Skeleton, arm_top: str) -> str:

@@ -17,7 +17,7 @@ from .elbow import bulges
 from .hand import Hand
 from .scenery import Scenery
 from .trunk import Reach, lean, shrug
-from .turns import about, across, applied, matrices_of
+from .turns import about, across, applied, matrices_of, swing
 
 STRAIGHTEST = 0.995  # share of its length: an elbow that locks, pops
 FOREARM_TWIST = 0.6  # of the wrist's, in an arm that has no bone for twisting
@@ -118,6 +118,8 @@ def _pose_arm(
     goals = errand.hand.poses(replace(errand.postures, position=target))
     goals[arm.upper_arm] = aimed(arm.upper_arm, reach.shoulder, elbow, 0)
     goals[arm.forearm] = aimed(arm.forearm, elbow, wrist, 1)
+    if limb.upper_twist:
+        goals |= _upper_twisted(limb, own, goals[arm.upper_arm], elbow)
     own_twist = np.arctan2(dot(np.cross(own_hinges[0], own_hinges[1]), unit(joints[2] - joints[1])), dot(*own_hinges))
     goals |= _twisted(anatomy, limb, goals, wrist, reach.weight, own_twist)
     for bone in limb.palm:
@@ -125,6 +127,18 @@ def _pose_arm(
     if limb.controls.pole:
         goals[limb.controls.pole] = rigid(np.eye(3), elbow + reach.length[:, None] * bulge)
     return goals, Effort(np.abs(wanted - span), strain)
+
+
+def _upper_twisted(limb: Limb, own: Poses, goal: Array, elbow: Array) -> Poses:
+    """Split the upper arm's goal: it only swings, and its twist bone turns the elbow's hinge without moving it."""
+    upper, twist = limb.bones.upper_arm, limb.upper_twist
+    shoulder, own_elbow = goal[:, :3, 3], own[limb.bones.forearm][:, :3, 3]
+    swung, axis = swing(own_elbow - own[upper][:, :3, 3], elbow - shoulder), unit(elbow - shoulder)
+    rotation = swung @ rotation_of(own[upper])
+    angles = dot(Rotation.from_matrix(goal[:, :3, :3] @ inverse(rotation)).as_rotvec(), axis)
+    to_elbow = applied(swung, own_elbow - own[twist][:, :3, 3])
+    turn = matrices_of(angles[:, None] * unit(to_elbow + 1e-6 * axis))
+    return {upper: rigid(rotation, shoulder), twist: rigid(turn @ swung @ rotation_of(own[twist]), elbow - to_elbow)}
 
 
 def _twisted(anatomy: Anatomy, limb: Limb, goals: Poses, wrist: Array, weight: Array, own: Array) -> Poses:
