@@ -15,6 +15,7 @@ from ..takes.edits import fingerprint
 
 # On an Action. Saved files depend on these: never rename one.
 TRANSFER = "handful_transfer"  # the fingerprint of its keys and its strip, as they were baked
+HANDS = "handful_hands"  # the IDs of the floating hands that it was made from
 UNKEYED = "handful_unkeyed"  # it holds the pose that the keyed bones had without any keys
 
 

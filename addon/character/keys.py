@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import bpy
@@ -14,6 +15,7 @@ from ...engine.character.bones import Poses, rotation_of, scale_of, unscaled
 from ...engine.character.driving import Sample, basis_for
 from ...engine.character.transfer import Posing
 from ...engine.character.turns import mixed, runs
+from ...engine.hand.skeleton import Side
 from ...engine.motion.easing import ease
 from ..bake.rotations import rotation_channels, rotation_path
 from ..bake.thinning import BODY_TOLERANCE, FINGER_TOLERANCE, HAND_LENGTH, Channels, Group, thinned
@@ -46,20 +48,32 @@ class Puppet:
     """Which bones a transfer keys, and how."""
 
     def __init__(
-        self, armature: bpy.types.Object, anatomy: Anatomy, posing: Posing, own: Sample, switches: dict[str, Array]
+        self,
+        armature: bpy.types.Object,
+        anatomy: Anatomy,
+        posing: Posing,
+        own: Sample,
+        switches: dict[str, Array],
+        sides: Collection[Side],
+        keys_spine: bool,
     ) -> None:
-        """`switches` are the (T,) values of the `switch_paths` in the character's own animation."""
+        """For some `sides` of a posing. With `keys_spine`, the back is keyed even if it does not bend.
+
+        `switches` are the (T,) values of the `switch_paths` in the character's own animation.
+        """
         self.armature, self.anatomy, self.posing, self.own = armature, anatomy, posing, own
-        self.progress = np.max(list(posing.progress.values()), axis=0)
+        self.sides = [side for side in posing.progress if side in sides]
+        self.progress = np.max([posing.progress[side] for side in self.sides], axis=0)
         self.goals: Poses = dict(posing.goals)
         self.bones: dict[str, Keyed] = {}
         self.switches: Channels = {}
         if spine := anatomy.mapping["spine"]:
             self.bones[spine] = Keyed(np.ones(len(self.progress)), "spine", BACK_LEVER)
-        for side in posing.progress:
+        for side in self.sides:
             self._add_limb(anatomy.limbs[side], switches)
-        self.bones = {bone: keyed for bone, keyed in self.bones.items() if self._moves(bone, keyed)}
-        for limb in anatomy.limbs.values() if spine in self.bones else ():
+        moving = {bone for bone, keyed in self.bones.items() if self._moves(bone, keyed)}
+        self.bones = {b: keyed for b, keyed in self.bones.items() if b in moving or (keys_spine and b == spine)}
+        for limb in anatomy.limbs.values() if spine in moving else ():
             if limb.controls.rig and limb.side not in posing.progress:
                 self._carry_along(limb, spine)
 

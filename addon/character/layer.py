@@ -17,6 +17,7 @@ from ..curves import HAS_SLOTS, curves_of, is_endless, slot_of
 from ..scene.temporary import temporarily
 from ..scene.units import to_key_frame
 from .actions import (
+    HANDS,
     TRANSFER,
     UNKEYED,
     is_marked,
@@ -50,6 +51,25 @@ def check_stack(armature: bpy.types.Object) -> None:
 
 def transferred(armature: bpy.types.Object) -> list[bpy.types.NlaStrip]:
     return [strip for strip in playing_strips(armature) if is_marked(strip, TRANSFER)]
+
+
+def is_edited(strip: bpy.types.NlaStrip) -> bool:
+    """Whether a transfer's strip is no longer as it was baked."""
+    action, curves = strip.action, strip_curves(strip)
+    # The fingerprints in saved files do not cover these.
+    retimed = strip.use_reverse or strip.use_animated_time or any(c.extrapolation != "CONSTANT" for c in curves)
+    added = len(action.pose_markers) > 0 or (HAS_SLOTS and len(action.slots) > 1)
+    return bool(retimed or added or action.library or action[TRANSFER] != strip_fingerprint(strip))
+
+
+def is_overlaid(armature: bpy.types.Object, strip: bpy.types.NlaStrip) -> bool:
+    """Whether the user has keyed any of a strip's channels above it, on a track or in the active Action."""
+    playing = playing_strips(armature)
+    above = [
+        each for each in playing[playing.index(strip) :] if not (is_marked(each, TRANSFER) or is_marked(each, UNKEYED))
+    ]
+    paths = {curve.data_path for curve in (*curves_of(armature), *(c for each in above for c in strip_curves(each)))}
+    return any(curve.data_path in paths for curve in strip_curves(strip))
 
 
 @contextmanager
@@ -127,14 +147,16 @@ def _push_down(
     journal.play(armature, None, "")
 
 
-def lay(journal: Journal, armature: bpy.types.Object, name: str, spells: list[Spell], blend: int = BLEND) -> None:
+def lay(
+    journal: Journal, armature: bpy.types.Object, name: str, spells: list[Spell], hands: str = "", blend: int = BLEND
+) -> None:
     track = _add_track(journal, armature, "Handful")
     for spell in spells:
         action = journal.created(new_action(name, spell.channels, spell.first))
         strip = _add_strip(track, action, spell.first)
         strip.blend_type, strip.extrapolation = "REPLACE", "HOLD_FORWARD" if spell.holds_on else "NOTHING"
         strip.use_auto_blend, strip.blend_in, strip.blend_out = False, blend, 0 if spell.holds_on else blend
-        action[TRANSFER] = strip_fingerprint(strip)
+        action[TRANSFER], action[HANDS] = strip_fingerprint(strip), hands
 
 
 def retire(armature: bpy.types.Object, strips: list[bpy.types.NlaStrip]) -> int:
@@ -142,7 +164,7 @@ def retire(armature: bpy.types.Object, strips: list[bpy.types.NlaStrip]) -> int:
     edited = 0
     for track in tracks_of(armature):
         for strip in [strip for strip in track.strips if strip in strips]:
-            if strip.action[TRANSFER] == strip_fingerprint(strip) and not strip.action.library:
+            if not is_edited(strip):
                 _remove(armature, track, strip)
             else:
                 strip.mute, edited = True, edited + 1
@@ -150,13 +172,13 @@ def retire(armature: bpy.types.Object, strips: list[bpy.types.NlaStrip]) -> int:
 
 
 def restore_pose(armature: bpy.types.Object) -> None:
-    """Once no transfer is left, give the bones back the pose that they had without keys."""
+    """Once no transfer is left, give the bones back the pose that they had without keys, unless that was animated."""
     strips = [(track, strip) for track in tracks_of(armature) for strip in track.strips]
     if any(is_marked(strip, TRANSFER) for _, strip in strips):
         return
     for track, strip in strips:
-        if is_marked(strip, UNKEYED):
-            curves = strip_curves(strip)
+        curves = strip_curves(strip) if is_marked(strip, UNKEYED) else []
+        if curves and all(len(curve.keyframe_points) == 1 and not curve.modifiers for curve in curves):
             values = read_values(armature, present_paths(armature, {curve.data_path for curve in curves}))
             for curve in (curve for curve in curves if curve.data_path in values):
                 values[curve.data_path][curve.array_index] = curve.evaluate(0)

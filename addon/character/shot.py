@@ -25,7 +25,6 @@ from ..scene.prop import find_prop
 from ..scene.surroundings import read_obstacles
 from ..scene.survey import Survey
 from ..scene.units import at_frame, frame_rate, to_key_frame
-from ..takes import history, store
 from ..takes.record import Take
 from .actions import moves_until
 from .keys import switch_paths
@@ -49,18 +48,6 @@ class Setting:
     pieces: dict[bpy.types.Object, Mesh]  # at the first take's start
     obstacles: tuple[Mesh, ...]
     flesh: dict[Side, Flesh | None]
-
-
-def chosen_takes(context: bpy.types.Context) -> list[Take]:
-    """All that share hands with the last take of the selected prop or hand, or else with the last take of all."""
-    takes, selected = history.in_shot(store.load(context.scene)), set(context.view_layer.objects.selected)
-    if not takes:
-        raise HandfulError("There is no take to transfer yet, so generate one first.")
-    last = next((take for take in takes[::-1] if selected & {*take.selection, *take.rigs}), takes[-1])
-    chain = [last]
-    for member in chain:
-        chain += [take for take in takes if take not in chain and take.rigs & member.rigs]
-    return sorted(chain, key=lambda take: take.start)
 
 
 def read_setting(
@@ -102,12 +89,14 @@ def _workplace(scene: bpy.types.Scene, rigs: dict[Side, bpy.types.Object], frame
 
 def _frames(scene: bpy.types.Scene, armature: bpy.types.Object, takes: list[Take]) -> range:
     """With room to lead in and out. A hand that ends with the prop in it must follow for as long as anything moves."""
-    fps, last = frame_rate(scene), max(takes, key=lambda take: take.end)
-    first, end, margin = takes[0].start, last.end, round(SHORTEST * fps) + BLEND + 2
+    fps = frame_rate(scene)
+    first, end, margin = takes[0].start, max(take.end for take in takes), round(SHORTEST * fps) + BLEND + 2
     if end - first > LONGEST_SECONDS * fps:
         raise HandfulError(f"The takes span {(end - first) / fps:.0f} seconds, and the limit is {LONGEST_SECONDS}.")
     if any(hold.last >= take.end for take in takes for hold in take.holds):
-        moves = max(moves_until(obj) for obj in (armature, *last.roots, *last.rigs))
+        moves = max(
+            moves_until(obj) for obj in (armature, *(obj for take in takes for obj in (*take.roots, *take.rigs)))
+        )
         end = int(np.clip(min(moves, to_key_frame(scene, scene.frame_end)), end, first + LONGEST_SECONDS * fps))
     return range(first - margin, end + margin + 1)
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
 
-from ...engine.arrays import length
+from ...engine.arrays import Array, length
+from ...engine.character.anatomy import Anatomy
 from ...engine.character.driving import Sample
 from ...engine.character.transfer import transfer
 from ...engine.errors import HandfulError
@@ -18,11 +19,13 @@ from ..bake.journal import Journal
 from ..bake.keyer import read_values
 from ..bake.workshop import leave_edit_mode
 from . import layer
+from .actions import strip_curves
 from .floating import hands_in_shot, show_hands
 from .keys import Puppet
+from .lineup import Chain, Lineup, chains_in_shot, chosen_chain, line_up, strip_frames, transferred_hands
 from .mappings import read_anatomy
 from .sampling import Rehearsal, rehearsal
-from .shot import Setting, chosen_takes, read_setting, read_shot
+from .shot import Setting, read_setting, read_shot
 
 ASTRAY = 0.003  # metres by which a bone may miss its goal
 CHECKED_FRAMES = 5
@@ -42,25 +45,47 @@ class _TakeBack(Exception):
 
 def transfer_takes(context: bpy.types.Context, armature: bpy.types.Object, sparse: bool = True) -> Outcome:
     """Key a character with the chosen takes, and hide their hands. If this raises, the scene is unchanged."""
-    scene, takes = context.scene, chosen_takes(context)
+    scene, chains = context.scene, chains_in_shot(context.scene)
+    chosen = chosen_chain(context, chains)
     _check_character(armature)
-    earlier = layer.transferred(armature)
     with Journal() as journal:
         leave_edit_mode(context, journal)
         anatomy = read_anatomy(scene, armature)
-        setting = read_setting(context, armature, anatomy, takes)
+        lineup = line_up(context, armature, anatomy, chosen, chains)
+        setting = read_setting(context, armature, anatomy, lineup.takes)
         with rehearsal(scene, [armature, *setting.rigs.values(), *setting.pieces]) as room:
-            for strip in earlier:
+            for strip in lineup.replaced:
                 journal.set(strip, "mute", True)
             shot, own, switches = read_shot(room, scene, armature, anatomy, setting)
-            puppet = Puppet(armature, anatomy, transfer(shot), own, switches)
-            _key(journal, scene, room, puppet, setting, sparse)
-            faults = puppet.posing.faults or list(_astray(room, puppet, setting))
-    edited = layer.retire(armature, earlier)
+            back_fixed, keys_spine = _back_in_use(armature, anatomy, lineup, setting.frames)
+            posing = transfer(replace(shot, back_fixed=back_fixed))
+            puppets = {
+                chain: Puppet(armature, anatomy, posing, own, switches, chain.sides, keys_spine)
+                for chain in lineup.chains[::-1]
+            }
+            _key(journal, scene, room, puppets, setting, sparse)
+            faults = posing.faults or [fault for each in puppets.values() for fault in _astray(room, each, setting)]
+    edited = layer.retire(armature, lineup.replaced)
     show_hands(context, setting.rigs.values(), False)
     context.view_layer.update()
-    first, last = setting.frames[0] + np.flatnonzero(puppet.progress)[[0, -1]]
-    return Outcome(max(first - 1, setting.frames[0]), last, list(_notes(armature, setting, edited)), faults)
+    first, last = setting.frames[0] + np.flatnonzero(puppets[chosen].progress)[[0, -1]]
+    notes = list(_notes(armature, setting, edited))
+    if faults and back_fixed.any():
+        notes.append("The back cannot lean while a transfer plays that you have edited, or whose hands are gone.")
+    return Outcome(max(first - 1, setting.frames[0]), last, notes, faults)
+
+
+def _back_in_use(armature: bpy.types.Object, anatomy: Anatomy, lineup: Lineup, frames: range) -> tuple[Array, bool]:
+    """The (T,) frames in which a lean would take a kept strip's hand off its prop, and whether such a strip leans."""
+    numbers, spine = np.array(frames), armature.pose.bones.get(anatomy.mapping["spine"])
+    fixed, leans = np.zeros(len(frames), bool), False
+    for strip in lineup.kept:
+        first, last = strip_frames(strip)
+        during = (first <= numbers) & (numbers <= last)
+        fixed |= during
+        if spine and during.any():
+            leans |= any(curve.data_path.startswith(spine.path_from_id()) for curve in strip_curves(strip))
+    return fixed, leans
 
 
 def remove_transfer(context: bpy.types.Context, armature: bpy.types.Object) -> int:
@@ -70,7 +95,8 @@ def remove_transfer(context: bpy.types.Context, armature: bpy.types.Object) -> i
         raise HandfulError(f'"{armature.name}" has no transfer to remove.')
     edited = layer.retire(armature, strips)
     layer.restore_pose(armature)
-    show_hands(context, hands_in_shot(context), True)
+    hands = hands_in_shot(context)
+    show_hands(context, set(hands) - set(transferred_hands(context.scene, hands)), True)
     return edited
 
 
@@ -85,24 +111,35 @@ def _check_character(armature: bpy.types.Object) -> None:
 
 
 def _key(
-    journal: Journal, scene: bpy.types.Scene, room: Rehearsal, puppet: Puppet, setting: Setting, sparse: bool
+    journal: Journal,
+    scene: bpy.types.Scene,
+    room: Rehearsal,
+    puppets: dict[Chain, Puppet],
+    setting: Setting,
+    sparse: bool,
 ) -> None:
     """The keys are tried on the rig once and then corrected, since its constraints can only be guessed at."""
-    armature, first, take = puppet.armature, setting.frames[0], setting.takes[0]
-    starts = (first + span.start for span in puppet.spans)
-    previous = [read_values(room.posed(armature), puppet.paths) for _ in room.play(starts)]
-    layer.make_room(journal, scene, armature, puppet.paths)
+    some, first = next(iter(puppets.values())), setting.frames[0]
+    armature, previous = some.armature, {}
+    for puppet in puppets.values():
+        starts = (first + span.start for span in puppet.spans)
+        previous[puppet] = [read_values(room.posed(armature), puppet.paths) for _ in room.play(starts)]
+    layer.make_room(journal, scene, armature, {path for puppet in puppets.values() for path in puppet.paths})
     with suppress(_TakeBack), Journal() as trial:
-        layer.lay(trial, armature, "Trial", puppet.spells(puppet.own, first, previous, sparse=False), blend=0)
-        tried: Sample = room.sample(armature, puppet.anatomy.watched, setting.frames)
+        for puppet in puppets.values():
+            layer.lay(trial, armature, "Trial", puppet.spells(puppet.own, first, previous[puppet], False), blend=0)
+        tried: Sample = room.sample(armature, some.anatomy.watched, setting.frames)
         raise _TakeBack
-    spells = puppet.spells(tried, first, previous, sparse)
-    layer.lay(journal, armature, names.action(armature.name, take.prompt, take.seed), spells)
+    for chain, puppet in puppets.items():
+        name = names.action(armature.name, chain.takes[0].prompt, chain.takes[0].seed)
+        layer.lay(
+            journal, armature, name, puppet.spells(tried, first, previous[puppet], sparse), chain.hand_ids(journal)
+        )
 
 
 def _astray(room: Rehearsal, puppet: Puppet, setting: Setting) -> Iterator[str]:
-    for side, progress in puppet.posing.progress.items():
-        arm, held = puppet.anatomy.limbs[side].bones, np.flatnonzero(progress == 1)
+    for side in puppet.sides:
+        arm, held = puppet.anatomy.limbs[side].bones, np.flatnonzero(puppet.posing.progress[side] == 1)
         held, bones = held[:: len(held) // CHECKED_FRAMES + 1], [arm.hand, *(c[-1] for c in arm.fingers.values())]
         played = room.sample(puppet.armature, bones, setting.frames[0] + held).world if len(held) else {}
         misses = {bone: length((played[bone] - puppet.goals[bone][held])[:, :3, 3]).max() for bone in played if bone}

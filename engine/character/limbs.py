@@ -50,8 +50,10 @@ def arm_lengths(anatomy: Anatomy, limb: Limb, own: Poses) -> tuple[Array, Array]
     return length(elbow - shoulder), length(wrist - elbow)
 
 
-def pose_limbs(anatomy: Anatomy, own: Poses, errands: list[Errand], fps: float) -> tuple[Poses, dict[Side, Effort]]:
-    """The world poses wanted of the bones, which otherwise have their `own`."""
+def pose_limbs(
+    anatomy: Anatomy, own: Poses, errands: list[Errand], fps: float, back_fixed: Array | None = None
+) -> tuple[Poses, dict[Side, Effort]]:
+    """The world poses wanted of the bones, which otherwise have their `own`. `back_fixed` is as in Shot."""
     axes = anatomy.turn(own, anatomy.chest) @ anatomy.axes
     reaches, shrugs = [], []
     for errand in errands:
@@ -62,7 +64,7 @@ def pose_limbs(anatomy: Anatomy, own: Poses, errands: list[Errand], fps: float) 
         reaches.append(replace(reach, shoulder=_moved(shrugs[-1], reach.shoulder)))
 
     efforts, spine = {}, anatomy.mapping["spine"]
-    leaning = lean(own[spine][:, :3, 3], reaches, fps) if spine else np.eye(4)
+    leaning = lean(own[spine][:, :3, 3], reaches, fps, back_fixed) if spine else np.eye(4)
     goals = {spine: leaning @ unscaled(own[spine])} if spine else {}
     middle = np.mean([own[limb.bones.upper_arm][:, :3, 3] for limb in anatomy.limbs.values()], axis=0)
     trunk = leaning @ rigid(axes, middle if len(anatomy.limbs) == 2 else own[anatomy.chest][:, :3, 3])

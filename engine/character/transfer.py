@@ -57,6 +57,7 @@ class Shot:
     props: list[tuple[Mesh, Array]]  # each as it is at some frame, with its (T, 4, 4) motion from there
     tables: Array  # (T,) heights; minus infinity where there is none
     obstacles: tuple[Mesh, ...] = ()
+    back_fixed: Array | None = None  # (T,) the frames in which the back may not lean
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ def transfer(shot: Shot) -> Posing:
         body = errands[-1].hand.body
         centres = body.bulk.centres(linkage_of(body.model).transforms(errands[-1].postures))
         scenery = replace(scenery, other_hand=(centres, body.bulk.radii))
-    goals, efforts = pose_limbs(anatomy, own, errands, shot.fps)
+    goals, efforts = pose_limbs(anatomy, own, errands, shot.fps, shot.back_fixed)
     faults = [fault for errand in errands for fault in _faults(shot, errand, efforts[errand.limb.side], scale)]
     goals = {bone: rigid(goal[:, :3, :3], scale * goal[:, :3, 3]) for bone, goal in goals.items()}
     return Posing(goals, {errand.limb.side: errand.progress for errand in errands}, scale, faults)

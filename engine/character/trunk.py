@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+from scipy.ndimage import distance_transform_edt, gaussian_filter1d, maximum_filter1d
 
 from ..arrays import Array, dot, length, unit
 from ..motion.easing import ease
@@ -15,6 +15,7 @@ MOST_LEAN, MOST_SHRUG = np.radians(65), np.radians(16)
 RAISED = np.radians(12)  # the clavicle, with the wrist well above the shoulder
 SHRUGS_FROM, LEANS_FROM = 0.72, 0.94  # shares of the arm's length
 SMOOTHING = 0.1  # seconds
+STRAIGHTENING = 0.5  # seconds in which the back gives up a lean
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +38,11 @@ def shrug(pivot: Array, reach: Reach, up: Array) -> Array:
     return about(pivot, matrices_of(turn * reach.weight[:, None]))
 
 
-def lean(pivot: Array, reaches: list[Reach], fps: float) -> Array:
-    """(T, 4, 4): the least turn of the back about a (T, 3) joint that brings each wrist within an easy reach."""
+def lean(pivot: Array, reaches: list[Reach], fps: float, fixed: Array | None = None) -> Array:
+    """(T, 4, 4): the least turn of the back about a (T, 3) joint that brings each wrist within an easy reach.
+
+    It does not turn in the (T,) `fixed` frames.
+    """
     turn = np.zeros_like(pivot)
     for _ in range(12):
         for reach in reaches:
@@ -51,5 +55,7 @@ def lean(pivot: Array, reaches: list[Reach], fps: float) -> Array:
     # The back sets off before it is needed, and smoothing must not take from its peaks.
     width = SMOOTHING * fps
     amount = gaussian_filter1d(maximum_filter1d(length(turn), 2 * round(1.5 * width) + 1), width, mode="nearest")
+    if fixed is not None and fixed.any():
+        amount *= ease(distance_transform_edt(~fixed) / fps, 0, STRAIGHTENING)
     axes = unit(gaussian_filter1d(turn, 2 * width, axis=0, mode="nearest"))
     return about(pivot, matrices_of(axes * (amount * np.max([reach.weight for reach in reaches], axis=0))[:, None]))

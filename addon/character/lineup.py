@@ -1,0 +1,178 @@
+"""Which takes a transfer keys, and what becomes of the strips that earlier transfers left on the character."""
+
+from __future__ import annotations
+
+import uuid
+from dataclasses import dataclass
+from functools import partial
+
+import bpy
+import numpy as np
+
+from ...engine.character.anatomy import Anatomy
+from ...engine.errors import HandfulError
+from ...engine.hand.skeleton import Side
+from .. import names
+from ..bake.journal import Journal
+from ..scene.hands import usable_rigs
+from ..takes import history, store
+from ..takes.record import Take
+from .actions import HANDS, strip_curves
+from .layer import is_edited, is_overlaid, transferred
+
+HAND_ID = "handful_id"  # on a floating hand that has been transferred. Saved files depend on it: never rename it
+
+Frames = tuple[float, float]  # the first and the last, which may be infinite
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """Takes that share floating hands, in the order of their starts. They get a track of their own."""
+
+    takes: list[Take]
+
+    @property
+    def rigs(self) -> set[bpy.types.Object]:
+        return {rig for take in self.takes for rig in take.rigs}
+
+    @property
+    def sides(self) -> set[Side]:
+        return {side for take in self.takes for side in take.moved}
+
+    def holds(self, side: Side) -> list[Frames]:
+        """When one hand has a prop. One that has it at the end of its last take keeps it."""
+        takes = [take for take in self.takes if side in take.moved]
+        holds = [(take, hold) for take in takes for hold in take.holds if hold.side == side]
+        return [(h.first, np.inf if take is takes[-1] and h.last >= take.end else h.last) for take, h in holds]
+
+    @property
+    def frames(self) -> Frames:
+        ends = [last for side in self.sides for _, last in self.holds(side)]
+        return self.takes[0].start, max([*ends, *(take.end for take in self.takes)])
+
+    def hand_ids(self, journal: Journal) -> str:
+        """What a strip remembers this chain by. Hands that have no ID yet are given one."""
+        for rig in self.rigs:
+            if HAND_ID not in rig:
+                rig[HAND_ID] = uuid.uuid4().hex
+                journal.on_failure(partial(rig.pop, HAND_ID))
+        return " ".join(sorted(rig[HAND_ID] for rig in self.rigs))
+
+
+@dataclass(frozen=True, eq=False)
+class Lineup:
+    chains: list[Chain]  # the chosen one, and those of the other arm that share the back with it
+    replaced: list[bpy.types.NlaStrip]
+    kept: list[bpy.types.NlaStrip]  # these go on playing, untouched
+
+    @property
+    def takes(self) -> list[Take]:
+        return sorted((take for chain in self.chains for take in chain.takes), key=lambda take: take.start)
+
+
+def chains_in_shot(scene: bpy.types.Scene) -> list[Chain]:
+    """The chain of the latest take comes first."""
+    left, chains = history.in_shot(store.load(scene)), []
+    while left:
+        members = [left.pop()]
+        for member in members:
+            members += [take for take in left if take.rigs & member.rigs]
+            left = [take for take in left if take not in members]
+        chains.append(Chain(sorted(members, key=lambda take: take.start)))
+    return chains
+
+
+def chosen_chain(context: bpy.types.Context, chains: list[Chain]) -> Chain:
+    """That of the selected prop or hand, or else of the last take of all."""
+    if not chains:
+        raise HandfulError("There is no take to transfer yet, so generate one first.")
+    selected = set(context.view_layer.objects.selected)
+    picked = (chain for chain in chains if any(selected & {*take.selection, *take.rigs} for take in chain.takes))
+    return next(picked, chains[0])
+
+
+def line_up(
+    context: bpy.types.Context, armature: bpy.types.Object, anatomy: Anatomy, chosen: Chain, chains: list[Chain]
+) -> Lineup:
+    """The other arm's untouched transfer is solved again along with the chosen takes, if they overlap in time."""
+    strips = transferred(armature)
+    arms = {strip: _arms(armature, anatomy, strip) for strip in strips}
+    owners = {strip: _owner(strip, arms[strip], chains) for strip in strips}
+    solved = [chosen]
+    for chain in (chain for chain in chains if chain is not chosen and chain in owners.values()):
+        _check_arms_free(armature, chain, chosen)
+        own = [strip for strip in strips if owners[strip] is chain]
+        untouched = not any(is_edited(strip) or is_overlaid(armature, strip) for strip in own)
+        other_arm = not any(chain.sides & each.sides for each in solved)
+        if untouched and other_arm and _overlap(chain.frames, chosen.frames) and _is_whole(context, chain):
+            solved.append(chain)
+
+    def gives_way(strip: bpy.types.NlaStrip) -> bool:
+        in_the_way = _overlap(strip_frames(strip), chosen.frames)
+        if owners[strip] not in (None, *solved):
+            return False
+        if is_edited(strip):
+            return in_the_way and (owners[strip] is chosen or bool(arms[strip] & chosen.sides))
+        return in_the_way or owners[strip] is not None  # without an owner, its take was replaced or deleted
+
+    replaced = list(filter(gives_way, strips))
+    return Lineup(solved, replaced, [strip for strip in strips if strip not in replaced])
+
+
+def strip_frames(strip: bpy.types.NlaStrip) -> Frames:
+    return strip.frame_start, strip.frame_end if strip.extrapolation == "NOTHING" else np.inf
+
+
+def transferred_hands(scene: bpy.types.Scene, rigs: list[bpy.types.Object]) -> list[bpy.types.Object]:
+    """Those of some floating hands that a character of the scene stands in for."""
+    strips = [strip for obj in scene.objects if obj.type == "ARMATURE" for strip in transferred(obj)]
+    ids = {each for strip in strips for each in strip.action.get(HANDS, "").split()}
+    return [rig for rig in rigs if rig.get(HAND_ID) in ids]
+
+
+def _overlap(one: Frames, other: Frames) -> bool:
+    return one[0] <= other[1] and other[0] <= one[1]
+
+
+def _arms(armature: bpy.types.Object, anatomy: Anatomy, strip: bpy.types.NlaStrip) -> set[Side]:
+    """The sides that a strip poses. The hand's own control does not tell, since an idle one may go with the back."""
+    bones = {curve.data_path.rpartition(".")[0] for curve in strip_curves(strip)}
+    return {
+        side
+        for side, limb in anatomy.limbs.items()
+        for control, bone in limb.keyed.items()
+        if bone != limb.bones.hand and armature.pose.bones[control].path_from_id() in bones
+    }
+
+
+def _owner(strip: bpy.types.NlaStrip, arms: set[Side], chains: list[Chain]) -> Chain | None:
+    """By its hands' IDs. Where those hands are gone, or the strip has no IDs, by its name, its arms and its time."""
+    ids = strip.action.get(HANDS, "").split()
+    if found := next((chain for chain in chains if any(rig.get(HAND_ID) in ids for rig in chain.rigs)), None):
+        return found
+    for chain in (chain for chain in chains if not (ids and chain.rigs)):
+        named = names.action("", chain.takes[0].prompt, chain.takes[0].seed) in strip.action.name
+        if named and arms <= chain.sides and _overlap(strip_frames(strip), chain.frames):
+            return chain
+    return None
+
+
+def _is_whole(context: bpy.types.Context, chain: Chain) -> bool:
+    """Whether the scene still has the hands and the props that a chain is read from."""
+    return all(
+        set(take.moved) <= usable_rigs(context.scene, take).keys()
+        and any(obj and obj.name in context.view_layer.objects for obj in take.selection)
+        for take in chain.takes
+    )
+
+
+def _check_arms_free(armature: bpy.types.Object, earlier: Chain, chosen: Chain) -> None:
+    for side in sorted(earlier.sides & chosen.sides):
+        wanted = [*chosen.holds(side), *((take.start, take.end) for take in chosen.takes if side in take.moved)]
+        if clashes := [
+            max(held[0], each[0]) for held in earlier.holds(side) for each in wanted if _overlap(held, each)
+        ]:
+            raise HandfulError(
+                f'The {side} hand of "{armature.name}" is busy with "{earlier.takes[0].prompt}" at frame '
+                f"{min(clashes)}, so use its other hand, or remove that transfer first."
+            )
