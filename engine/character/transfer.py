@@ -17,7 +17,7 @@ from ..motion.easing import ease
 from ..obstacles import Obstacles, box_around
 from ..workspace import ABOVE_TABLE, NEARBY, prepared
 from .anatomy import Anatomy
-from .bones import Poses, Skeleton, rotation_of, scale_of
+from .bones import Poses, Skeleton, rotation_of, scale_of, unscaled
 from .flesh import Flesh
 from .hand import Hand, build_hand, hand_size
 from .leads import engagement, led, swerved
@@ -30,6 +30,7 @@ from .source import study
 MOST_MISMATCH = 1.7  # between the sizes of a character's hand and the floating one
 SHORT, HOPELESS = 0.003, 0.35  # by which an arm falls short: the first is warned of, and the second refused
 DEEPEST, STRAINED = 0.0035, 1.5
+AT_THE_FACE, FACE_ASTRAY = 0.14, 0.02  # metres from the head's joint to a prop, and that a lean may then move it
 WALKS_OFF = 0.25
 REMEDY = "choose it as the Character and press Another Take"
 
@@ -80,6 +81,7 @@ def transfer(shot: Shot) -> Posing:
         scenery = replace(scenery, other_hand=(centres, body.bulk.radii))
     goals, efforts = pose_limbs(anatomy, own, errands, shot.fps, shot.back_fixed)
     faults = [fault for errand in errands for fault in _faults(shot, errand, efforts[errand.limb.side], scale)]
+    faults += _face_faults(shot, own, goals, scenery, scale)
     goals = {bone: rigid(goal[:, :3, :3], scale * goal[:, :3, 3]) for bone, goal in goals.items()}
     return Posing(goals, {errand.limb.side: errand.progress for errand in errands}, scale, faults)
 
@@ -164,3 +166,18 @@ def _faults(shot: Shot, errand: Errand, effort: Effort, scale: float) -> Iterato
     depth, frame = worst(depths(errand.hand.body, errand.scenery, errand.postures, some), some)
     if depth > DEEPEST:
         yield f"The {side} hand sinks {1e3 * depth * scale:.1f} mm into the prop at frame {frame}: try Another Take."
+
+
+def _face_faults(shot: Shot, own: Poses, goals: Poses, scenery: Scenery, scale: float) -> Iterator[str]:
+    """A lean for one hand takes the face from a prop that the other has brought to it."""
+    spine, head = shot.anatomy.mapping["spine"], shot.anatomy.mapping["head"]
+    if not (spine and head and len(scenery.things) > 1):
+        return
+    upright = own[head][:, None, :3, 3]
+    shifts = length(transform(goals[spine] @ np.linalg.inv(unscaled(own[spine])), upright) - upright)[:, 0]
+    shifts *= scenery.to_things(np.arange(len(upright)))(upright)[0][:, 0] < AT_THE_FACE
+    if shifts.max() > FACE_ASTRAY:
+        yield (
+            f'"{shot.anatomy.skeleton.name}" leans {100 * scale * shifts.max():.0f} cm for one hand at frame '
+            f"{shot.first_frame + shifts.argmax()}, while a prop is at its face: move the other prop nearer."
+        )
