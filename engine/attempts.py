@@ -18,7 +18,7 @@ ATTEMPTS, LEARNED_ATTEMPTS = 10, 4  # the second is how often the learned source
 DEAD_ENDS = 6  # of one kind, after which no further attempt is made
 # Work is counted, not timed, so that a seed gives the same result on any machine.
 WORK_COSTS = {"search": 2, "reach": 1}  # in about a tenth of a second of one core
-MOST_WORK = 130  # after which no further attempt is begun
+MOST_WORK, STEP_WORK = 70, 10  # after the first, and the second for each step, no further attempt is begun
 CROWDING_RADIUS, CROWDED = 0.15, 0.1  # metres round the prop, and the share of the ways to it that an object shuts
 
 
@@ -42,9 +42,10 @@ def _clean_learned(brief: Brief, report: Progress) -> Draw | None:
 def _first_clean(draw: Callable[[Brief, int], Draw], brief: Brief, attempts: int, report: Progress) -> Draw:
     best: Draw | None = None
     reasons: Counter[str] = Counter()
+    most_work = MOST_WORK + STEP_WORK * len(brief.plan.steps)
     brief.work.clear()
     for attempt in range(attempts):
-        if sum(cost * brief.work[kind] for kind, cost in WORK_COSTS.items()) > MOST_WORK:
+        if sum(cost * brief.work[kind] for kind, cost in WORK_COSTS.items()) > most_work:
             break
         gone = attempt + LEARNED_ATTEMPTS * (draw is not draw_learned and brief.request.source == "auto")
         report(1 - 0.8 * 0.7**gone, "Finding a grasp" if gone == 0 else "Trying another grasp")

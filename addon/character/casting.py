@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import bpy
 import numpy as np
@@ -100,7 +101,8 @@ def cast_character(
     box, armature = survey.box(prop.pieces), named_character(context, dolls)
     if armature is None and unasked:
         candidates = [obj for obj in shown_armatures(survey.objects) if obj not in dolls]
-        nearest = sorted(candidates, key=lambda obj: gap(survey.box([obj]), box))[:MOST_CANDIDATES]
+        candidates.sort(key=lambda obj: gap(survey.box([obj]), box))
+        nearest = list(islice((obj for obj in candidates if character_of(context.scene, obj)), MOST_CANDIDATES))
         at_hand = (obj for obj in ranked_characters(context, nearest) if _has_at_hand(context, obj, box, request))
         armature = next(at_hand, None)
     if armature is None:

@@ -15,7 +15,7 @@ from ...engine.validate import validate_subject
 from .. import names
 from ..takes import history, store
 from ..takes.record import Take
-from .prop import find_prop, selected_objects
+from .prop import Prop, find_prop, selected_objects
 from .subject import read_subject
 from .surroundings import read_stage
 from .survey import CORNERS, Survey
@@ -39,6 +39,12 @@ def remembered_performer(take: Take) -> Performer | None:
     return Performer(np.array(take.performer[:3]), take.performer[3], take.performer[4]) if take.performer else None
 
 
+def last_performer(takes: list[Take], prop: Prop) -> Performer | None:
+    """Where the performer stood in the prop's last take."""
+    own = (take for take in reversed(history.in_shot(takes)) if take.moves(prop.roots))
+    return next(filter(None, map(remembered_performer, own)), None)
+
+
 def usual_performer(context: bpy.types.Context) -> Performer:
     """Where the selected prop's performer stands if the user places none; with no selection, at the 3D cursor."""
     unit = metres_per_unit(context.scene)
@@ -48,9 +54,8 @@ def usual_performer(context: bpy.types.Context) -> Performer:
     context.view_layer.update()
     survey = Survey(context)
     prop = find_prop(survey, selection)
-    for take in reversed(history.in_shot(store.load(context.scene))):
-        if take.moves(prop.roots) and (performer := remembered_performer(take)):
-            return performer
+    if performer := last_performer(store.load(context.scene), prop):
+        return performer
     subject = read_subject(context, prop, "IGNORE")
     validate_subject(subject)
     vertices = np.concatenate([piece.vertices for piece in subject.pieces])

@@ -18,7 +18,7 @@ from ..character.casting import Cast, cast_character, contact_seconds
 from ..takes import history
 from ..takes.record import Take
 from .hands import mano_of, read_lowest, read_pose, read_scale, usable_rigs
-from .performer import find_performer, read_performer, remembered_performer
+from .performer import find_performer, last_performer, read_performer, remembered_performer
 from .prop import Prop
 from .surroundings import read_stage
 from .survey import Survey, gap
@@ -47,7 +47,8 @@ def complete(
     if previous and (previous.moves(prop.roots) or _could_handle(scene, previous, subject)):
         request = _continue(scene, survey, prop, takes, previous, request)
     request = _for_character(request, cast) if cast else request
-    return replace(request, stage=read_stage(context, survey, prop, request, ahead=request.path is None))
+    last = last_performer(takes, prop)
+    return replace(request, stage=read_stage(context, survey, prop, request, request.path is None, last))
 
 
 def _for_character(request: Request, cast: Cast) -> Request:

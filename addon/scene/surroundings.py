@@ -36,13 +36,21 @@ SERIAL_NUMBER = re.compile(r"(?<=[^\W\d_]{2})[\W_\d]+$|\.\d{3,}$")
 DENSE_FACES = 20_000  # of a denser obstacle, such as a scanned room, only the faces within reach are passed on
 
 
-def read_stage(context: bpy.types.Context, survey: Survey, prop: Prop, request: Request, ahead: bool = False) -> Stage:
+def read_stage(
+    context: bpy.types.Context,
+    survey: Survey,
+    prop: Prop,
+    request: Request,
+    ahead: bool = False,
+    last_performer: Performer | None = None,
+) -> Stage:
     """The request's stage, with every object that the hands could meet and those that the prompt names.
 
-    With `ahead`, a named object that is animated is read where it will be when the prop gets to it.
+    With `ahead`, a named object that is animated is read where it will be when the prop gets to it. A character that
+    stands where the performer does, or else where the prop's `last_performer` did, is no obstacle.
     """
     stage, unit = request.stage, metres_per_unit(context.scene)
-    ignored, box = {*prop.members, *own_body(survey, stage.performer)}, survey.box(prop.pieces)
+    ignored, box = {*prop.members, *own_body(survey, stage.performer or last_performer)}, survey.box(prop.pieces)
     gaps = survey.gaps(box)
     by_distance = [survey.objects[row] for row in np.argsort(gaps, kind="stable")]
     by_name: dict[str, bpy.types.Object] = {}

@@ -34,6 +34,10 @@ NUDGES = (
     (0.2, -0.1, 0),
     (0, -0.08, -0.11),
 )
+OUT_OF_A_SHELF = ((0, -0.17, -0.11), (0, -0.24, -0.11), (0, -0.24, -0.15), (0, -0.3, -0.13))  # tried after those
+FREE_LANDMARKS = ("home", "table", "chest")  # the others are on the face
+CORE = 0.9  # the share of a prop that must have a straight way, which leaves out what it only brushes
+AT_THE_FACE = 0.03  # metres: the longest shift of a station at the mouth, the eyes or an ear
 
 
 def _aimed(workspace: Workspace, station: Station, side: Side, target: str, rest: Array) -> tuple[Station, Array]:
@@ -79,8 +83,32 @@ def varied(station: Station, rng: np.random.Generator) -> Station:
     return station if exact else replace(station, offset=tuple(station.offset + wander))
 
 
-def best_pose(performance: Performance, options: Options) -> Options:
-    """The one option that suits the grasps that the hands have, moved clear of the table and the obstacles."""
+def _nudges(performance: Performance, station: Station, aimed: bool) -> list[Array]:
+    """The shifts to try. To dodge an obstacle, a prop may not leave the face, nor the upright over its target."""
+    others = performance.rng.permutation(NUDGES[1:]) if performance.setbacks else np.array(NUDGES[1:])
+    nudges = [np.zeros(3), *others]
+    if not performance.workspace.to_obstacles:
+        return nudges
+    if aimed:
+        return [nudge for nudge in nudges if not nudge[:2].any()]
+    if station.landmark not in FREE_LANDMARKS:
+        return [nudge for nudge in nudges if length(nudge) <= AT_THE_FACE]
+    return [*nudges, *np.array(OUT_OF_A_SHELF)]
+
+
+def _is_cut_off(performance: Performance, pose: Array) -> bool:
+    """Whether an obstacle lies on the straight way from where the prop is to a pose."""
+    points = performance.workspace.prop.outline[::4]
+    middle = performance.workspace.prop.centroid
+    starts, ends = (transform(each, middle + CORE * (points - middle)) for each in (performance.pose, pose))
+    return bool(performance.workspace.barriers.crossings(starts, ends)[0].any())
+
+
+def best_pose(performance: Performance, options: Options, aimed: bool = False) -> Options:
+    """The one option that suits the grasps that the hands have, moved clear of the table and the obstacles.
+
+    After a failed attempt, a station that is not `aimed` at a target or the face also stays on this side of them.
+    """
     workspace, load, rests = performance.workspace, performance.load(), options.station.rests
     spheres, radii = load.riders
     costs = 0.3 * turns_to(workspace, performance.grasps, performance.pose, options.poses)[1]
@@ -92,21 +120,25 @@ def best_pose(performance: Performance, options: Options) -> Options:
         options = replace(options, poses=rigid(np.eye(3), rise[:, None] * UP) @ options.poses)
         costs += rise / (0.005 if rests else 0.05)
     order = np.argsort(costs + performance.rng.normal(0, 0.06, len(costs)))
-    nudges = [NUDGES[0], *performance.rng.permutation(NUDGES[1:])] if performance.setbacks else NUDGES
+    nudges, beyond = _nudges(performance, options.station, aimed), None
+    wary = performance.setbacks and not aimed and options.station.landmark in FREE_LANDMARKS
     for nudge in nudges if (workspace.to_obstacles or len(load.bystanders[0])) and not rests else ():
-        shift = rigid(np.eye(3), performer_vector(workspace, options.side, nudge))
+        shift = rigid(np.eye(3), performer_vector(workspace, options.side, tuple(nudge)))
         for number in order[:4, None]:
             chosen = replace(options[number], poses=shift @ options.poses[number])
             swept = np.concatenate([chosen.extremes(share)[0] for share in (0.35, 0.7, 1.06)])
             if load.intrusion(swept).max() <= 0:
-                return chosen
-    return options[order[:1]]
+                if not (wary and _is_cut_off(performance, chosen.poses[0])):
+                    return chosen
+                beyond = beyond or chosen
+    return beyond or options[order[:1]]
 
 
 def go_to(performance: Performance, station: Station, target: str | None = None) -> Options:
     """Carry the prop to a station. Returns the one pose that it is then in."""
     station, pair = varied(station, performance.rng), len(performance.grasps) == 2
-    chosen = best_pose(performance, options_for(performance, station, performance.lead, pair, target))
+    aimed = bool(target) and station.at_target not in (None, "towards")
+    chosen = best_pose(performance, options_for(performance, station, performance.lead, pair, target), aimed)
     if station.rests and station.landmark == "home" and performance.resting:
         performance.shove(chosen.poses[0], station.seconds)
     else:

@@ -3,12 +3,14 @@
 import bpy
 import numpy as np
 import pytest
-from character_shots import animate, assert_carries, can, smplx_name, transfer, walk
+from character_shots import SHOULDERS, animate, assert_carries, can, smplx_name, transfer, walk
 from harness import characters
 from mathutils import Vector
 
 from handful.addon import generate
 from handful.addon.scene.own_motion import Following
+from handful.addon.takes import store
+from handful.engine import attempts
 from handful.engine.arrays import length, transform
 from handful.engine.request import Request
 
@@ -89,3 +91,41 @@ def test_a_walker_carries_the_prop_on_to_the_end_of_the_shot_but_never_moves_a_k
     clip = generate.run(bpy.context, generate.prepare(bpy.context, request, following=Following(30, 46)))
     wrist = clip.hands[0].wrist_position[clip.hands[0].contacts[0].first : clip.hands[0].contacts[0].last]
     assert np.ptp(wrist, axis=0) == pytest.approx([0, 0, 0.19], abs=0.005)
+
+
+@pytest.mark.parametrize("placed", [False, True])
+def test_a_character_that_stands_in_for_the_performer_is_not_in_its_way(mixamo, scene, placed):
+    prop, character = can(), mixamo()
+    character.armature.location.x, scene.handful_character.performs = 9, False
+    if placed:
+        bpy.ops.handful.add_performer()
+        prop.select_set(True)
+    stood = animate("grab the can").performer
+    character.stand(SHOULDERS)
+    transfer(character)
+    bpy.ops.handful.another_take()
+    assert store.load(scene)[-1].performer == pytest.approx(stood)
+
+
+def test_a_walker_may_not_carry_the_prop_through_a_post(mixamo, scene, monkeypatch):
+    monkeypatch.setattr(attempts, "ATTEMPTS", 1)
+    character = mixamo()
+    character.stand(SHOULDERS + np.array([0, 0.45, 0]))
+    walk(character, speed=0.5)
+    bpy.ops.mesh.primitive_cube_add(size=1, location=(0, -3.2, 0.3), scale=(2, 0.1, 1))
+    scene.handful_character.armature = character.armature
+    can()
+    with pytest.raises(RuntimeError, match="runs into 'Cube'"):
+        animate()
+
+
+def test_time_stretching_and_render_levels_leave_the_hand_on_the_prop(mixamo, scene):
+    scene.render.frame_map_new, scene.render.use_simplify, scene.render.simplify_subdivision = 200, True, 0
+    prop, character = can(), mixamo()
+    character.stand(SHOULDERS)
+    walk(character)
+    character.skins[-1].modifiers.new("Smooth", "SUBSURF").render_levels = 1
+    scene.frame_set(41)
+    take = animate()
+    assert take.start == 21 and transfer(character).faults == []
+    assert_carries(character, prop, 2 * take.start, 2 * take.end + 40, step=16)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import trimesh
-from engine_shapes import box, can, clip_of, depth, distance, path_of, piece
+from engine_shapes import bowl, box, can, clip_of, depth, distance, path_of, piece
 
 from handful.engine import attempts
 from handful.engine.animate import animate
@@ -109,6 +109,13 @@ def test_a_can_is_taken_out_of_a_fridge_that_is_one_mesh():
     assert_clear(clip, meshes)
 
 
+def test_a_prop_is_not_poured_beside_a_bowl_to_dodge_a_cupboard(monkeypatch):
+    monkeypatch.setattr(attempts, "ATTEMPTS", 1)
+    stage = staged(Bowl=bowl(at=(-0.2, -0.05, 0)), Cupboard=block((-0.3, -0.2, 0.13), (-0.1, 0.0, 0.6)))
+    with pytest.raises(HandfulError, match=r"runs into '(Cupboard|Bowl)'"):
+        clip_of(can(), "pour it into Bowl", stage=stage)
+
+
 def test_reference_grasps_come_from_the_open_side():
     stage = staged(Shelf=trimesh.util.concatenate(cabinet(0.5, -0.3, 0.45, 0.4)))
     found = find_grasps(Subject("Can", (piece(can()),)), GraspRequest(3, stage=stage))
@@ -133,7 +140,7 @@ def test_no_place_is_refused_by_name_before_any_search(meshes, performer, words,
 
 
 def test_a_prop_that_is_hemmed_in_is_given_up_after_so_much_work(monkeypatch):
-    monkeypatch.setattr(attempts, "MOST_WORK", 1)
+    monkeypatch.setattr(attempts, "MOST_WORK", 1 - attempts.STEP_WORK)
     tube = trimesh.creation.annulus(0.036, 0.1, 0.2).apply_translation((0, 0, 0.1))
     reports, request = [], Request("pick it up", hand="right", source="scripted", stage=staged(Tube=tube))
     with pytest.raises(HandfulError, match="with 'Tube' so near"):
