@@ -47,7 +47,8 @@ class PhotoJob:
         if self.mask is None:
             return photo, self.request
         with TemporaryDirectory(prefix="handful-") as folder:
-            return photo, replace(self.request, mask=read_mask(self.mask.path(folder), photo))
+            mask = read_mask(self.mask.path(folder), photo)
+        return replace(photo, orientation=1), replace(self.request, mask=mask)  # both are upright now
 
 
 @lru_cache(maxsize=1)  # the engine remembers what it has found in a Photo

@@ -20,6 +20,7 @@ class Photo:
     shrink: float = 1.0  # the file's pixels to one of these
     alpha: Array | None = None  # (H, W) bool, if part of the picture is transparent
     focal_known: bool = False  # from the file, and not a guess
+    orientation: int = 1  # EXIF's, by which the file's pixels were made upright
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import math
 import os
+import re
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,7 +14,6 @@ from numbers import Real
 from pathlib import Path
 
 import numpy as np
-from pi_heif import register_heif_opener
 from PIL import Image, ImageCms, ImageOps
 from PIL.ExifTags import IFD, Base
 
@@ -21,11 +21,16 @@ from ..arrays import Array
 from ..errors import HandfulError
 from ..files import PathLike, reading
 from .camera import Camera
+from .mask.marking import marked_by_alpha, marked_by_colour
+from .mask.orientation import ORIENTATIONS, as_stored, better_fit, upright
 from .observation import Photo
 
 Source = PathLike | Image.Image | Array
 
-FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "BMP", "GIF", "TGA")
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "TGA")  # those that Pillow reads by itself
+HEIF_HEADER = re.compile(
+    rb"....ftyp(?:he[iv].|m[is]f1(?!.*avi[fs]))", re.DOTALL
+)  # AVIF may share HEIF's general brands
 LONGEST_SIDE = 1600
 SHORTEST_SIDE = 32
 MOST_MEGAPIXELS = 120
@@ -36,16 +41,15 @@ MILLIMETRES_PER_EXIF_UNIT = {2: 25.4, 3: 10.0, 4: 1.0}
 SAME_SHAPE = 0.02  # the relative difference in aspect that rounding a size can cause
 SRGB = ImageCms.createProfile("sRGB")
 
-register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
-
 
 @dataclass(frozen=True)
 class _Picture:
     name: str
     colours: Image.Image  # RGB
-    opaque: Array | None  # (H, W) bool, if only some of it is
+    alpha: Array | None  # (H, W) bytes
     shrink: float
     exif: dict[int, object]
+    orientation: int  # EXIF's, which has been applied
 
 
 def read_photo(source: Source) -> Photo:
@@ -56,23 +60,53 @@ def read_photo(source: Source) -> Photo:
         raise HandfulError(f"{picture.name} is too small or narrow to show a hand, so use a larger photo.")
     focal = _focal(picture.exif, size)
     camera = Camera(*size, focal or USUAL_FOCAL * max(size))
-    return Photo(picture.name, np.array(picture.colours), camera, picture.shrink, picture.opaque, focal is not None)
+    opaque = None if picture.alpha is None else picture.alpha > 127
+    alpha = opaque if opaque is not None and 0 < opaque.mean() < 1 else None
+    pixels = np.array(picture.colours)
+    return Photo(picture.name, pixels, camera, picture.shrink, alpha, focal is not None, picture.orientation)
 
 
 def read_mask(source: Source, photo: Photo) -> Array:
-    """(H, W) bool, from a picture of the photo's shape and any size, in which the object is opaque or white."""
+    """Return (H, W) bool from a picture of the photo's shape and any size, in which the object stands out.
+
+    If the photo's file says that it is to be turned, the mask may lie as the photo is shown or as it is stored.
+    """
     picture = _read(source, "mask")
-    size = (photo.camera.width, photo.camera.height)
-    if not _same_shape(picture.colours.size, size):
-        raise HandfulError(f"{picture.name} is not the shape of {photo.name}, so paint the mask over the whole photo.")
-    marked = picture.opaque
+    size, pixels = picture.colours.size, photo.pixels
+    if picture.orientation == 1:
+        ways = {1: pixels, photo.orientation: as_stored(pixels, photo.orientation)}
+    elif _same_shape(size, pixels.shape[1::-1]):
+        ways = {1: pixels}
+    else:  # the photo's tag was copied to a mask that was upright already
+        undoing = {6: 8, 8: 6}.get(picture.orientation, picture.orientation)
+        ways = {undoing: as_stored(pixels, undoing)}
+    ways = {way: lying for way, lying in ways.items() if _same_shape(size, lying.shape[1::-1])}
+    if not ways:
+        shapes = "{} by {} against {} by {}".format(
+            *(round(side * picture.shrink) for side in size),
+            *(round(side * photo.shrink) for side in pixels.shape[1::-1]),
+        )
+        raise HandfulError(
+            f"{picture.name} is not the shape of {photo.name} ({shapes}), so paint it over the whole photo."
+        )
+    marked = None if picture.alpha is None else marked_by_alpha(picture.alpha, picture.name)
     if marked is None:
-        brightness = np.asarray(picture.colours).max(axis=2)
-        marked = brightness > brightness.max() / 2
-    mask = np.asarray(Image.fromarray(marked).convert("L").resize(size, Image.Resampling.BILINEAR)) > 127
-    if mask.all() or not mask.any():
+        photos = [np.asarray(_resize(Image.fromarray(lying), size)) for lying in ways.values()]
+        marked = marked_by_colour(np.asarray(picture.colours), picture.name, photos)
+    masks = [_resized_mask(upright(marked, way), pixels.shape[1::-1]) for way in ways]
+    if masks[0].all() or not masks[0].any():
         raise HandfulError(f"{picture.name} marks no object, so paint the object white and the rest black.")
+    mask = better_fit(masks, photo) if len(masks) > 1 else masks[0]
+    if mask is None:
+        raise HandfulError(
+            f"{photo.name} is stored turned or mirrored (EXIF orientation {photo.orientation}), and {picture.name} "
+            "fits it no better as it is shown than as it is stored, so save the photo upright and paint over that."
+        )
     return mask
+
+
+def _resized_mask(mask: Array, size: Sequence[int]) -> Array:
+    return np.asarray(Image.fromarray(mask).convert("L").resize(list(size), Image.Resampling.BILINEAR)) > 127
 
 
 def _read(source: Source, role: str) -> _Picture:
@@ -94,9 +128,15 @@ def _read(source: Source, role: str) -> _Picture:
 
 
 def _open(path: Path) -> Image.Image:
+    with path.open("rb") as file:
+        is_heif = HEIF_HEADER.match(file.read(48))
+    if is_heif:  # only now, so that no other photo depends on this library's loading
+        from pi_heif import register_heif_opener
+
+        register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            return Image.open(path, formats=FORMATS)
+            return Image.open(path, formats=["HEIF"] if is_heif else FORMATS)
     except Image.DecompressionBombError as error:
         raise _too_large(path.name) from error
 
@@ -132,18 +172,19 @@ def _eight_bits(values: Array) -> Array:
 def _prepare(image: Image.Image, name: str, longer_side: int) -> _Picture:
     """Colour and alpha are scaled apart, which keeps the colours of transparent pixels."""
     exif = dict(image.getexif().get_ifd(IFD.Exif))
+    orientation = image.getexif().get(Base.Orientation)
     profile = image.info.get("icc_profile")
     image = ImageOps.exif_transpose(image)
     if image.mode.startswith(("I", "F")):
         image = Image.fromarray(_eight_bits(np.asarray(image)))
-    size, opaque = _reduced(image.size), None
+    size, alpha = _reduced(image.size), None
     colour_mode = image.mode if image.mode in ("CMYK", "L") else "L" if image.mode == "LA" else "RGB"
     if image.has_transparency_data:
         image = image.convert("RGBA")
-        opaque = np.asarray(_resize(image.getchannel("A"), size)) > 127
-        opaque = opaque if 0 < opaque.mean() < 1 else None
+        alpha = np.asarray(_resize(image.getchannel("A"), size))
     colours = _resize(image if image.mode == colour_mode else image.convert(colour_mode), size)
-    return _Picture(name, _in_srgb(colours, profile), opaque, longer_side / max(size), exif)
+    orientation = int(orientation) if orientation in ORIENTATIONS else 1
+    return _Picture(name, _in_srgb(colours, profile), alpha, longer_side / max(size), exif, orientation)
 
 
 def _reduced(size: tuple[int, int]) -> tuple[int, int]:

@@ -19,6 +19,7 @@ from ..request import Progress
 from .camera import Camera
 from .fit.classifier import classify
 from .hands import find_hands, likely_holding
+from .mask.given import with_marks, without_hand
 from .mask.held import EmptyHand, HeldMask, object_mask
 from .mask.weights import find_classifier
 from .observation import Observation, Photo, SeenHand
@@ -36,13 +37,13 @@ LEAST_HOLDING, LEAST_CLEAR_OF_PALM = 0.3, 0.5  # asked of the pose, and of a thi
 SURE = 0.55  # a hand's confidence
 FEWEST_PIXELS = 16
 FURTHEST = 0.6  # from a hand to what it holds, in its spans
-EMPTY = "The hand seems to be empty, so if it holds something, draw a box around that, click on it, or give a mask."
+HAND_IN_MASK = "The mask covers the hand too, so only the rest of it is taken for the object."
 NO_CLASSIFIER = "The classifier's weights are missing, so download them (`handful fetch`) for a better shape."
 
 
 @dataclass(frozen=True)
 class _Picture:
-    """A photo that equals any other with the same pixels, as a key of the caches."""
+    """A photo that equals any other with the same pixels and alpha, as a key of the caches."""
 
     digest: bytes
     camera: Camera
@@ -95,9 +96,10 @@ def _reconstruct(photo: Photo, request: PhotoRequest, progress: Progress | None)
 
 def observe(photo: Photo, request: PhotoRequest) -> Holding:
     """The hand, and the mask of what it holds. What was found in the same pixels a moment ago is not sought again."""
-    picture = _Picture(hashlib.sha1(photo.pixels.tobytes()).digest(), photo.camera, photo)
+    layers = (layer.tobytes() for layer in (photo.pixels, photo.alpha) if layer is not None)
+    picture = _Picture(hashlib.sha1(b"".join(layers)).digest(), photo.camera, photo)
     box, clicks = request.marks_on(photo)
-    given = None if request.mask is None else read_mask(request.mask, photo)
+    given = None if request.mask is None else with_marks(read_mask(request.mask, photo), photo, box, clicks)
     hands = _hands(picture, box)
     if not hands:
         raise HandfulError(f"No hand was found in {photo.name}, so use a photo that shows most of one.")
@@ -111,14 +113,15 @@ def observe(photo: Photo, request: PhotoRequest) -> Holding:
         trusted = marked is not None or photo.alpha is not None
         numbers = [each for each in numbers if held[each].mask.any() and (trusted or _holds(hands[each], held[each]))]
         if not numbers:
-            raise EmptyHand(EMPTY)
+            raise EmptyHand.despite(box, clicks)
         number = max(numbers, key=lambda each: held[each].score * _odds(hands[each]))
         mask = held[number].mask
     else:
-        number, mask = numbers[0], given
+        number, mask = numbers[0], without_hand(given, photo, hands[numbers[0]], request.weights)
 
     _check_mask(mask, hands[number])
-    return Holding(photo.camera, hands[number], mask, hands, number + 1, tuple(_notes(hands, number, request)))
+    notes = (*_notes(hands, number, request), *([] if given is None or mask is given else [HAND_IN_MASK]))
+    return Holding(photo.camera, hands[number], mask, hands, number + 1, notes)
 
 
 @lru_cache(maxsize=4)
@@ -176,7 +179,7 @@ def _gaps(hand: SeenHand, pixels: Array) -> Array:
 
 def _check_mask(mask: Array, hand: SeenHand) -> None:
     if mask.sum() < FEWEST_PIXELS:
-        raise HandfulError("The object's mask is all but empty, so draw a box around the object or click on it.")
+        raise HandfulError("The object's mask is all but empty, so mark more of the object, or use a closer photo.")
     if _gaps(hand, _spread(mask)).min() > FURTHEST:
         raise HandfulError("The marked object is far from the hand, so mark what it holds or choose another hand.")
 

@@ -26,7 +26,9 @@ class PhotoRequest:
 
     box: Box | None = None  # around the object
     clicks: tuple[Click, ...] = ()
-    mask: PathLike | Array | None = None  # a picture in which the object is white or opaque; it needs no SAM
+    mask: PathLike | Array | None = (
+        None  # a picture in which the object stands out from a plain backdrop; it needs no SAM
+    )
     hand_number: int | None = None  # from 1 and from the left; None is the hand that holds something
     hand_length: float | None = None  # from the wrist to the middle fingertip; None is the hand model's own
     object_length: float | None = None  # its longest side

@@ -89,7 +89,8 @@ def weights():
 
 @pytest.fixture
 def no_weights(tmp_path, monkeypatch):
-    monkeypatch.setenv("HANDFUL_CACHE", str(tmp_path))
+    for variable in ("HANDFUL_CACHE", "HF_HUB_CACHE"):
+        monkeypatch.setenv(variable, str(tmp_path))
 
 
 def test_the_object_is_found_from_the_hand_and_from_a_box_dragged_backwards(holding, weights):
@@ -121,7 +122,7 @@ def test_a_long_object_is_followed_out_of_the_crop(weights):
 def test_an_empty_hand_is_refused(empty, holding, weights):
     photo, hand, _ = empty
     for box in (None, box_of(holding[2] == PROP)):
-        with pytest.raises(EmptyHand, match="hold nothing"):
+        with pytest.raises(EmptyHand, match="seems to be"):
             object_mask(photo, hand, weights, box)
 
 

@@ -1,6 +1,9 @@
 """Photos and masks in the forms that people have them."""
 
+import re
 import struct
+import subprocess
+import sys
 import zlib
 from pathlib import Path
 
@@ -143,3 +146,19 @@ def test_masks(tmp_path):
         read_mask(TOP_LEFT.T, photo)
     with pytest.raises(HandfulError, match="marks no object"):
         read_mask(np.zeros((96, 128)), photo)
+
+
+@pytest.mark.parametrize("module", ["pi_heif", "_pi_heif"])
+def test_only_a_heif_photo_needs_its_library(tmp_path, module):
+    (tmp_path / f"{module}.py").write_text("raise ImportError('DLL load failed while importing _pi_heif')")
+    photos = [saved(Image.fromarray(QUARTERS), tmp_path / name) for name in ("a.jpg", "a.avif")]
+    misnamed = tmp_path / "iphone.jpg"
+    misnamed.write_bytes(HEIC.read_bytes())
+    script = (
+        f"import sys; sys.path.insert(0, {str(tmp_path)!r})\n"
+        "from handful.engine.photo.reading import read_photo\n"
+        "for path in sys.argv[1:]: print(read_photo(path).name)"
+    )
+    result = subprocess.run([sys.executable, "-c", script, *photos, misnamed], capture_output=True, text=True)
+    assert result.stdout.split() == ["a.jpg", "a.avif"]
+    assert re.search("library pi-heif will not load .*, so ", result.stderr.splitlines()[-1])

@@ -78,7 +78,9 @@ def test_a_click_does_not_look_for_the_hands_again(world):
     [
         ({"hands": []}, {}, "No hand was found"),
         ({"empty": True}, {}, "seems to be empty"),
-        ({"mask": np.pad([[True]], (200, 183))}, {"box": (9, 9, 300, 300)}, "all but empty"),
+        ({"mask": np.pad([[True]], (200, 183))}, {"box": (9, 9, 300, 300)}, "all but empty, so mark more"),
+        ({"empty": True}, {"box": (9, 9, 300, 300)}, "^Nothing in the box .*, so click on the object, or give a mask"),
+        ({"empty": True}, {"clicks": [(9, 9, True)]}, "^Nothing was found at the clicks"),
         ({}, {"hand_number": 2}, "has no hand 2"),
         ({}, {"box": (400, 400, 500, 500)}, "box is outside"),
         ({}, {"clicks": [(-5, 9, True)]}, "click is outside"),

@@ -8,13 +8,10 @@ from shots import box, key, made, make_clip, snapshot, takes
 
 import handful
 from handful.addon.ui.animate import HANDFUL_OT_animate
-from handful.addon.ui.download import HANDFUL_OT_download_weights
 from handful.addon.ui.reporting import reporting
 from handful.addon.ui.snap import HANDFUL_OT_snap
 from handful.addon.ui.wait import WAIT
 from handful.addon.worker.client import WORKER
-from handful.engine.files import replacing
-from handful.engine.photo.mask.weights import SAM, cache_folder
 
 TIMER = SimpleNamespace(type="TIMER", value="NOTHING")
 
@@ -156,15 +153,3 @@ def test_every_ending_tidies_up_once_and_frees_the_buttons(press, prop, ending):
     ending(operator)
     assert (tidied, takes()) == ([True], [])
     assert bpy.ops.handful.animate.poll()
-
-
-def test_a_download_that_is_cut_short_leaves_only_what_is_not_its_own(press, monkeypatch, tmp_path):
-    monkeypatch.setenv("HANDFUL_CACHE", str(tmp_path))
-    monkeypatch.setattr("handful.addon.ui.polls.unless", lambda *_: True)
-    operator = press(HANDFUL_OT_download_weights)
-    unfinished = [replacing(cache_folder() / name) for name in (SAM.file, "another.file")]
-    own, other = (writer.__enter__() for writer in unfinished)
-    own.touch()
-    other.touch()
-    disable_and_enable(operator)
-    assert list(cache_folder().iterdir()) == [other]

@@ -40,7 +40,11 @@ class CutOut:
         surroundings = (self.away > FIT_ERROR) & (self.away < 2 * REACH)
         if not self._opaque_share(self.grasp) or self._opaque_share(surroundings) > 0.9:
             return None
-        return "both" if min(self._opaque_share(self.fitted), self._opaque_share(self.heel)) > 0.7 else "object"
+        return "both" if self.covers_hand else "object"
+
+    @property
+    def covers_hand(self) -> bool:
+        return min(self._opaque_share(self.fitted), self._opaque_share(self.heel)) > 0.7
 
     def without_hand(self, pixels: Array) -> Array:
         """(H, W) bool: of what is not skin, the pieces that come to the fingers and are not sleeve or shadow."""

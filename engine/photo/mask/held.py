@@ -31,6 +31,17 @@ BACKDROP = np.array([110, 160, 170], np.uint8)  # behind a cut-out: unlike skin,
 class EmptyHand(HandfulError):
     """Nothing was found in this hand, though another may hold something."""
 
+    @classmethod
+    def despite(cls, box: Box | None, clicks: Sequence[Click]) -> EmptyHand:
+        """Return the error whose advice is what the user has not tried yet."""
+        if box is not None:
+            return cls("Nothing in the box seems to be held by the hand, so click on the object, or give a mask.")
+        if any(on_object for _, _, on_object in clicks):
+            return cls("Nothing was found at the clicks, so draw a box around the object, or give a mask.")
+        return cls(
+            "The hand seems to be empty, so if it holds something, draw a box around that, click on it, or give a mask."
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class HeldMask:
@@ -56,8 +67,7 @@ def object_mask(
     else:
         held = _segmented(photo, outline, weights, hints)
     if not held.mask.any():
-        advice = "drag a box round the object, click on it" if box is None else "check the box"
-        raise EmptyHand(f"The hand seems to hold nothing, so {advice}, give a mask, or use another photo.")
+        raise EmptyHand.despite(box, clicks)
     return held
 
 
@@ -70,7 +80,7 @@ def _of_cut_out(cut_out: CutOut, photo: Photo, outline: Outline, weights: PathLi
         if held.mask.any() or len(hints.points):
             return replace(held, mask=held.mask & cut_out.alpha if cut_out.shows == "both" else held.mask)
     mask = cut_out.alpha if cut_out.shows == "object" else cut_out.without_hand(photo.pixels)
-    mask = mask if hints.box is None else _within(mask, hints.box)
+    mask = mask if hints.box is None else pieces_in_box(mask, hints.box)
     return HeldMask(mask, touch(mask, outline))
 
 
@@ -109,7 +119,7 @@ def _widened(segmenter: Segmenter, photo: Photo, outline: Outline, narrow: View,
     return judge, tidied(judge, longer)
 
 
-def _within(mask: Array, box: Array) -> Array:
+def pieces_in_box(mask: Array, box: Array) -> Array:
     """Boxes are rough, so this keeps every piece that reaches into it."""
     (left, top), (right, bottom) = box.astype(int)
     boxed = np.zeros_like(mask)

@@ -34,7 +34,7 @@ def surface_of(cloud: Array, silhouette: Silhouette) -> Mesh:
     volume = Volume(points, spacing, axes, silhouette.beyond)
     vertices, faces = volume.mesh()
     if not len(faces):
-        raise HandfulError("No shape fits that mask, so draw a box around the whole object or try another seed.")
+        raise HandfulError("No shape fits that mask, so mark more of the object, or try another seed.")
 
     vertices = smoothed(vertices, faces, SMOOTHING_ROUNDS)
     if primitive:
