@@ -26,14 +26,15 @@ from .scene.prop import find_prop, selected_objects
 from .scene.request import complete
 from .scene.subject import SelectedFaces, read_subject
 from .scene.survey import Survey
-from .scene.units import at_frame, current_frame, go_to_frame
+from .scene.units import at_frame, current_frame, go_to_frame, metres_per_unit, rescaled
 from .takes import history, store
-from .takes.record import Take
+from .takes.record import Hold, Take
 
 if TYPE_CHECKING:
     from ..engine.clip import Clip
 
 LARGEST_SEED = 2**31 - 1  # that one of Blender's properties holds
+SECONDS_NOTE = "Seconds has no effect, since the clip follows the prop's own motion."
 Keep = Literal["NOTHING", "GRASP", "MOTION"]
 
 
@@ -128,6 +129,14 @@ def _keeping(context: bpy.types.Context, job: Job, take: Take, obj: bpy.types.Ob
     return replace(job, request=replace(request, path=path, hand=hand, seconds=None, grasp=()))
 
 
+def _from_the_air(scene: bpy.types.Scene, request: Request, take: Take, hold: Hold) -> Request:
+    """A new hand starts with the prop in it. The prop's table and its place there are still the take's."""
+    if take.table_height is None or request.path or request.stage.mid_air or request.stage.table_height is not None:
+        return request
+    home = rescaled(np.array(hold.home) @ np.linalg.inv(take.carried(hold)[0].matrix_world), metres_per_unit(scene))
+    return replace(request, in_hand=True, home=home, stage=replace(request.stage, table_height=take.table_height))
+
+
 def _read(context: bpy.types.Context, selection: list[bpy.types.Object], start: int, order: Order) -> Job:
     scene, request = context.scene, order.request
     check_editable(scene)
@@ -148,6 +157,8 @@ def _read(context: bpy.types.Context, selection: list[bpy.types.Object], start: 
         subject = read_subject(context, prop, order.selected_faces)
         if order.posed:
             request = replace(request, grasp=order.posed.grasp(selection[0], scene), scale=order.posed.scale)
+        if lifted := history.lifted_by_deleted_hand(scene, takes, prop.roots, start):
+            request = _from_the_air(scene, request, *lifted)
         request = complete(context, survey, prop, subject, takes, request)
         placed = (*prop.roots, *prop.pieces, *prop.left_behind)
         return Job(
@@ -164,6 +175,7 @@ def _read(context: bpy.types.Context, selection: list[bpy.types.Object], start: 
             notes=[
                 *scene_notes(scene, survey, prop, loose, takes, request),
                 *mark_notes(subject, order.selected_faces),
+                *([SECONDS_NOTE] if order.following and order.request.seconds else []),
             ],
             follows=order.following is not None,
         )

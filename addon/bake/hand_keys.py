@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import bpy
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -9,12 +11,16 @@ from scipy.spatial.transform import Rotation
 from ...engine.arrays import Array, length, transform
 from ...engine.clip import HandTrack
 from ...engine.hand.skeleton import BONES
-from ..curves import curves_of, playing_strips, strip_curves
+from ...engine.hand.skinning import bone_ends
+from ..curves import bone_in, curves_of, playing_strips, strip_curves
 from ..scene.bones import pose_bones
+from ..scene.hands import MOVED_JOINT
 from ..scene.units import go_to_frame, metres_per_unit
 from .keyer import Keyer, values_at
 from .rotations import rotation_channels, rotation_path
 from .thinning import BODY_TOLERANCE, FINGER_TOLERANCE, HAND_LENGTH, Channels, Group
+
+CHECKED_FRAMES = 5  # of a hand on which the user has put constraints or the like
 
 
 def key_hand(context: bpy.types.Context, keyer: Keyer, rig: bpy.types.Object, track: HandTrack) -> None:
@@ -58,6 +64,32 @@ def hand_channels(
         rest = np.array(bone.bone.matrix_local.to_3x3())
         channels[path] = rotation_channels(rest.T @ turns[:, index] @ rest, bone.rotation_mode, previous[path])
     return channels
+
+
+def overridden(scene: bpy.types.Scene, rig: bpy.types.Object, track: HandTrack, start: int) -> str:
+    """A sentence on what of the user's keeps a keyed hand off its track, or an empty string. It moves the playhead."""
+    causes = list(_overrides(rig))
+    if not causes:
+        return ""
+    wanted, misses = bone_ends(track.model, track.transforms())[:, :, 0], []
+    for row in np.linspace(0, len(wanted) - 1, CHECKED_FRAMES).astype(int):
+        go_to_frame(scene, start + row)
+        heads = np.array([rig.matrix_world @ bone.head for bone in pose_bones(rig).values()])
+        misses.append(length(heads * metres_per_unit(scene) - wanted[row]).max())
+    if max(misses) <= MOVED_JOINT * track.model.scale:
+        return ""
+    return f'"{rig.name}" is {1000 * max(misses):.0f} mm off the clip, so turn off or clear {causes[0]}'
+
+
+def _overrides(rig: bpy.types.Object) -> Iterator[str]:
+    for bone in pose_bones(rig).values():
+        yield from (f'the constraint "{each.name}" on "{bone.name}"' for each in bone.constraints if each.enabled)
+        if not np.allclose(bone.scale, 1):
+            yield f'the scale of "{bone.name}"'
+    drivers = [curve for curve in rig.animation_data.drivers if curve.data_path.startswith("pose.")]
+    yield from (f'the driver on "{bone_in(curve.data_path)}"' for curve in drivers if not curve.mute)
+    muted = [curve for curve in curves_of(rig) if curve.mute or (curve.group and curve.group.mute)]
+    yield from (f'the muting of "{bone_in(curve.data_path)}"' for curve in muted)
 
 
 def _wrist_space(rig: bpy.types.Object) -> Array:

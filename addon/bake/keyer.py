@@ -16,6 +16,7 @@ from ..curves import action_of, curve_in, curves_of, play_copy, set_property, sl
 from ..scene.bones import bone_names
 from ..takes.edits import fingerprint, strip_fingerprint
 from ..takes.record import Binding, Take
+from ..takes.timing import wrist_frames
 from .journal import Journal
 from .layering import is_layered, lay_on_top
 from .splice import splice
@@ -82,7 +83,8 @@ class Keyer:
         keys = thinned(channels, () if self.frames is None else groups, jumps)
         key_into = self._lay_strip if is_layered(obj, channels) else self._splice_copy
         binding = key_into(obj, names.action(obj.name, take.prompt, take.seed), keys, unkeyed, resume)
-        binding.bones = list(bone_names(obj).values()) if names.role(obj) == "rig" else []
+        if names.role(obj) == "rig":
+            binding.bones, binding.frames = list(bone_names(obj).values()), wrist_frames(binding).tolist()
         take.bindings.append(binding)
 
     def _splice_copy(self, obj: bpy.types.Object, name: str, keys: PathKeys, unkeyed: Values, resume: bool) -> Binding:

@@ -87,7 +87,7 @@ def _is_own_rig(take: Take, obj: bpy.types.Object | None) -> bool:
 
 def _hide_hands(take: Take, hidden: bool) -> None:
     for rig in take.created:
-        if rig and _is_own_rig(take, rig) and rig.hide_viewport != hidden:
+        if rig and _is_own_rig(take, rig) and (rig.hide_viewport and rig.hide_render) != hidden:
             hide_hand(rig, hidden)
 
 

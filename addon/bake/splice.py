@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import bpy
 import numpy as np
 
@@ -87,6 +89,9 @@ def _cut(curve: bpy.types.FCurve, frame: int) -> bpy.types.Keyframe:
     index = int(np.searchsorted(frames, frame))
     if index < len(keys) and frames[index] == frame:
         return keys[index]
+    if 0 < index < len(keys) and keys[index - 1].interpolation not in {"CONSTANT", "LINEAR", "BEZIER"}:
+        _sample_segment(curve, index - 1)
+        return _cut(curve, frame)
     point = np.array([frame, curve.evaluate(frame)])
     handles = [np.add(point, (step, 0)) for step in (-1, 1)]
     interpolation = keys[index - 1].interpolation if 0 < index < len(keys) else "CONSTANT"
@@ -100,6 +105,16 @@ def _cut(curve: bpy.types.FCurve, frame: int) -> bpy.types.Keyframe:
     key.co, key.handle_left, key.handle_right, key.interpolation = point, *handles, interpolation
     keys.sort()
     return keys[index]
+
+
+def _sample_segment(curve: bpy.types.FCurve, index: int) -> None:
+    """An easing cannot be divided, so the segment after a key becomes a linear key on every frame."""
+    keys = curve.keyframe_points
+    frames = range(math.floor(keys[index].co.x) + 1, math.ceil(keys[index + 1].co.x))
+    points = [(frame, curve.evaluate(frame)) for frame in frames]
+    keys[index].interpolation = "LINEAR"
+    for point in points:
+        keys.insert(*point, options={"FAST"}).interpolation = "LINEAR"
 
 
 def _divide(left: bpy.types.Keyframe, right: bpy.types.Keyframe, frame: int) -> list[Array]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...engine.arrays import Array, length, transform
 from ...engine.clip import Clip
+from ...engine.errors import HandfulError
 from .. import names
 from ..job import Job
 from ..scene.hands import usable_rigs
@@ -19,7 +20,7 @@ from ..takes.bindings import catch_up
 from ..takes.edits import is_edited
 from ..takes.record import Hold, Take
 from . import disposal, shelf
-from .hand_keys import key_hand
+from .hand_keys import key_hand, overridden
 from .journal import Journal
 from .keyer import Keyer
 from .layering import clear_solo_track
@@ -44,6 +45,7 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip) -> None:
     previous = history.continued(takes, roots, job.start)
     take = _record(scene, job, clip, objects, previous)
     rivals = history.rivals(takes, {*roots, *take.rigs}, take.start, take.end)
+    take.first_start = next((rival.first_start for rival in rivals if rival.start == take.start), None)
     cut = previous if previous and previous.end > take.start else None
 
     with Journal() as journal:
@@ -69,6 +71,11 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip) -> None:
                 _key_prop(context, keyer, job, clip, objects)
             for obj in keyer.stale:
                 keyer.still(obj)
+            for track in clip.hands:
+                if fault := overridden(scene, take.hands[track.model.side], track, take.start):
+                    if not job.request.allow_faults:
+                        raise HandfulError(f"{fault}.")
+                    take.faults.append(fault)
 
     for rival in rivals:
         shelf.set_aside(scene, rival)

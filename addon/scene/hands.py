@@ -31,11 +31,11 @@ def is_whole(rig: bpy.types.Object) -> bool:
 def check_whole(rig: bpy.types.Object) -> None:
     """Refuse a rig on which a pose would no longer give the hand that was solved for."""
     if not is_whole(rig):
-        raise HandfulError(f'"{rig.name}" has lost some of its bones, so undo that or use another hand.')
+        raise HandfulError(f'"{rig.name}" has lost some of its bones, so undo that or delete the hand.')
     if not has_rest_pose(rig):
         raise HandfulError(
             f'The rest pose of "{rig.name}" was changed, in Edit Mode or by applying a transform, '
-            "so undo that or use another hand."
+            "so undo that or delete the hand."
         )
 
 

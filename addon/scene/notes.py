@@ -35,6 +35,8 @@ def scene_notes(
     previous = history.continued(takes, prop.roots, current_frame(scene))
     if previous and usable_rigs(scene, previous) and not request.starts:
         yield f'The earlier hands are the wrong size for "{prop.name}", so it has new ones.'
+    if previous and request.starts and request.hand_size not in {1, previous.options["hand_size"]}:
+        yield "Hand Size has no effect, since the hands go on from an earlier clip and keep their size."
     if (stretch := time_stretch(scene)) != 1:
         yield f"Time Stretching plays the clip at {float(1 / stretch):.0%} speed, as it does all of the scene's keys."
 

@@ -30,6 +30,9 @@ def as_rendered(context: bpy.types.Context, objects: Iterable[bpy.types.Object])
         for owner, name, value in differing:
             for curve in _curves_on(owner, name):
                 stack.enter_context(temporarily(curve, "mute", True))
+            if isinstance(owner, bpy.types.Node):  # Blender 5 does not notice that this one is muted
+                stack.callback(owner.id_data.update_tag)
+                owner.id_data.update_tag()
             stack.enter_context(temporarily(owner, name, value))
         yield
 

@@ -25,6 +25,7 @@ def catch_up(takes: list[Take]) -> None:
         binding.edited = binding.edited or has_edits(binding)
         if (action := action_of(obj)) and action not in known and not strips_with(obj, binding.action):
             binding.action, binding.slot, binding.users_own = action, slot_of(obj), True
+            binding.frames, binding.offset = [], 0.0
 
 
 def _follow_renamed_bones(rig: bpy.types.Object, binding: Binding) -> None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import bpy
 
 from ...engine.hand.skeleton import SIDES, Side
+from .. import names
+from ..curves import action_of, playing_strips
 from .record import Hold, Take
 
 
@@ -49,10 +51,24 @@ def alternatives(takes: list[Take], take: Take) -> list[Take]:
         other
         for other in takes
         if other.shelved
-        and other.start == take.start
+        and other.place == take.place
         and other.moves(take.roots)
         and all(binding.object and binding.action for binding in other.bindings)
     ]
+
+
+def lifted_by_deleted_hand(
+    scene: bpy.types.Scene, takes: list[Take], roots: list[bpy.types.Object], frame: int
+) -> tuple[Take, Hold] | None:
+    """The take and the hold that have a prop off its table at a frame, if the user has deleted that hand."""
+    take = next((take for take in earlier(takes, frame) if take.moves(roots)), None)
+    if take is None or take.roots[0] not in roots or (take.resumes is not None and frame >= take.resumes):
+        return None
+    if not all(action_of(obj) or playing_strips(obj) for obj in take.keyed if names.role(obj) != "rig"):
+        return None  # the prop's keys are gone too
+    holds = [hold for hold in take.holds if not hold.piece and hold.first <= min(frame, take.end) <= hold.last]
+    present = any((rig := take.hands.get(hold.side)) and rig.name in scene.objects for hold in holds)
+    return (take, holds[0]) if holds and not present else None
 
 
 def hold_at(takes: list[Take], rig: bpy.types.Object, side: Side, frame: int) -> tuple[Take, Hold] | None:

@@ -26,6 +26,8 @@ class Binding:
     fingerprint: str = ""  # of the object and its keys as they were baked
     action_name: str = ""  # as it was baked
     bones: list[str] = field(default_factory=list)  # a hand's, as the data paths name them; empty for Handful's names
+    frames: list[float] = field(default_factory=list)  # at which a hand's wrist keys played when last looked at
+    offset: float = 0.0  # frames by which a strip then delayed them
     layered: bool = False  # the Action is on an NLA strip that Handful laid, and is not the active one
     edited: bool = False  # the user has changed what the object plays
     users_own: bool = False  # the Action is one that the user has put in place of the take's
@@ -70,8 +72,14 @@ class Take:
     figures: dict[str, float] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
     other_face: bool = False  # the prop goes to the face of a performer who is no character
+    first_start: int | None = None  # of the first take in this one's place, if the user has since moved the keys
     kept: bool = False
     shelved: bool = False  # set aside for another take
+
+    @property
+    def place(self) -> int:
+        """The frame that a take and its alternatives have in common."""
+        return self.start if self.first_start is None else self.first_start
 
     @property
     def rigs(self) -> set[bpy.types.Object]:

@@ -14,14 +14,17 @@ import bpy
 from ...engine.errors import HandfulError
 from .. import names
 from .record import Binding, Hold, Take
+from .timing import follow_retiming
 
 VERSION = 1
 RECORDS = {record.__name__: record for record in (Take, Binding, Hold)}
 
 
 def load(scene: bpy.types.Scene) -> list[Take]:
-    """The scene's takes, in the order in which they came into the shot."""
-    return [_decode(entry) for entry in scene.get(names.TAKES, ())]
+    """The scene's takes, in the order in which they came into the shot, at the frames where they now play."""
+    takes = [_decode(entry) for entry in scene.get(names.TAKES, ())]
+    follow_retiming(takes)
+    return takes
 
 
 def save(scene: bpy.types.Scene, takes: list[Take]) -> None:

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from shots import add, box, choose, made, path, points, read, takes
+from shots import add, box, choose, made, path, perform, points, read, takes
 
 from handful.engine.errors import HandfulError
 
@@ -120,6 +120,30 @@ def test_the_performer_steps_up_to_a_prop_that_is_not_at_hand(scene, place, stay
     take = go_on("pick it up", box("Second", location=place))
     assert earlier.rigs <= take.rigs
     assert np.allclose(take.performer, earlier.performer) == stays
+
+
+def test_a_prop_whose_hand_was_deleted_is_still_put_down_on_its_table(scene):
+    prop = box("Can")
+    go_on("pick it up", prop)
+    bpy.data.batch_remove([*made("rig"), *made("skin")])
+    go_on("put it down", prop)
+    assert points(prop)[:, 2].min() == pytest.approx(0, abs=2e-3)
+
+
+def test_a_prop_starts_afresh_once_its_keys_are_deleted_too(scene):
+    prop = box(select=True)
+    perform()
+    bpy.data.batch_remove([*made("rig"), *made("skin")])
+    prop.animation_data_clear()
+    scene.frame_set(30)
+    assert (read().request.in_hand, read().request.home) == (False, None)
+
+
+def test_options_that_cannot_apply_are_noted(scene):
+    box(select=True)
+    perform()
+    scene.frame_set(21)
+    assert (read().notes, "Hand Size" in read(hand_size=1.3).notes[0]) == ([], True)
 
 
 def test_a_far_prop_must_wait_until_the_hands_are_free(scene):

@@ -21,7 +21,7 @@ from shots import (
 )
 
 from handful.addon.bake.take import bake
-from handful.addon.curves import action_of, tracks_of
+from handful.addon.curves import action_of, curves_of, tracks_of
 from handful.addon.export.contents import chosen_frames
 from handful.engine.errors import HandfulError
 
@@ -182,3 +182,44 @@ def test_a_bake_that_fails_goes_back_into_tweak_mode(scene, prop):
             replace(clip, hands=(clip.hands[0], replace(clip.hands[1], pose=clip.hands[1].pose[:, :7]))),
         )
     assert (snapshot(), rig.animation_data.use_tweak_mode, len(tracks_of(rig))) == (before, True, 1)
+
+
+def move_keys(obj, start, scale):
+    for curve in curves_of(obj):
+        for point in curve.keyframe_points:
+            point.co_ui.x = start + (point.co.x - 101) * scale
+        curve.update()
+
+
+def move_strip(obj, start, scale):
+    push_down(obj, start).scale = scale
+
+
+@pytest.mark.parametrize("move", [move_keys, move_strip])
+@pytest.mark.parametrize(("start", "scale"), [(1, 1), (101, 0.5), (150, 2)])
+def test_takes_go_where_their_keys_are_moved(scene, prop, move, start, scale):
+    scene.frame_set(101)
+    perform(lets_go=True)
+    scene.frame_set(121)
+    perform()
+    for obj in takes()[-1].keyed:
+        move(obj, start, scale)
+    spans = [(start, start + 20 * scale), (start + 20 * scale, start + 40 * scale)]
+    assert [(take.start, take.end) for take in takes()] == spans
+    scene.frame_set(takes()[-1].end)
+    assert read().request.starts[0].holding == "this prop"
+    perform()
+    assert [(take.start, take.end) for take in takes()[:2]] == spans
+    assert len(made("rig")) == 1
+
+
+def test_kept_takes_stay_listed_when_the_keys_are_moved(scene, prop):
+    scene.frame_set(101)
+    kept = perform()
+    bpy.ops.handful.keep_take()
+    another_take()
+    for obj in takes()[-1].keyed:
+        move_keys(obj, 50, 1)
+    assert_hand_plays(another_take().hands[0], 50)
+    bpy.ops.handful.use_take(index=0)
+    assert_hand_plays(kept.hands[0], 101)

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from hand_work import WORK, dress, in_edit_mode
-from shots import another_take, assert_follows, assert_hand_plays, box, key, made, perform, points, read, takes
+from shots import another_take, assert_follows, assert_hand_plays, box, key, made, over, perform, points, read, takes
 
 from handful.addon import generate
 from handful.addon.changes.hands import is_customised
@@ -225,3 +225,39 @@ def test_values_that_are_not_keyed_yet_survive_a_take(scene, prop):
     smile.value, face["mood"] = 0.5, 0.25
     another_take()
     assert (smile.value, face["mood"]) == (0.5, 0.25)
+
+
+def pin_wrist(rig):
+    rig.pose.bones[0].constraints.new("COPY_LOCATION").target = bpy.data.objects["Box"]
+
+
+def mute_wrist(rig):
+    curves_of(rig)[1].mute = True
+
+
+@pytest.mark.parametrize(("override", "cause"), [(pin_wrist, "Copy Location"), (mute_wrist, 'muting of "right_wrist"')])
+def test_a_hand_that_would_not_play_the_clip_is_refused(scene, rig, override, cause):
+    override(rig)
+    scene.frame_set(21)
+    with pytest.raises(HandfulError, match=cause):
+        perform()
+    assert len(takes()) == 1
+    perform(read(allow_faults=True))
+    assert cause in takes()[-1].faults[0]
+
+
+def test_a_constraint_that_changes_nothing_is_no_reason_to_refuse(scene, rig):
+    rig.pose.bones[0].constraints.new("LIMIT_SCALE")
+    scene.frame_set(21)
+    assert_hand_plays(perform().hands[0], 21)
+
+
+def test_easing_on_a_hand_keeps_its_shape_when_the_hand_goes_on(scene, prop):
+    perform(read(keys="sparse"))
+    for curve in curves_of(made("rig")[0]):
+        for point in curve.keyframe_points:
+            point.interpolation = "BOUNCE"
+    earlier = over(range(21), lambda: points(made("skin")[0]))
+    scene.frame_set(21)
+    perform()
+    np.testing.assert_allclose(over(range(21), lambda: points(made("skin")[0])), earlier, atol=1e-5)
