@@ -12,24 +12,15 @@ import numpy as np
 from ...engine.errors import HandfulError
 from ...engine.keys.curves import Keys, dense_keys
 from ..bake.journal import Journal
-from ..bake.keyer import present_paths, read_values, set_values
-from ..curves import HAS_SLOTS, curves_of, is_endless, slot_of
+from ..bake.keyer import present_paths, read_values
+from ..bake.layering import PLAIN
+from ..bake.strips import add_strip, add_track, new_action, push_down, remove_strips
+from ..curves import HAS_SLOTS, blending_of, curves_of, playing_strips, set_property, strip_curves, tracks_of
 from ..scene.temporary import temporarily
-from ..scene.units import to_key_frame
-from .actions import (
-    HANDS,
-    TRANSFER,
-    UNKEYED,
-    is_marked,
-    new_action,
-    playing_strips,
-    strip_curves,
-    strip_fingerprint,
-    tracks_of,
-)
+from ..takes.edits import strip_fingerprint
+from .actions import HANDS, TRANSFER, UNKEYED, is_marked
 
 BLEND = 3  # frames. The keys themselves do the blending; this covers later changes to what lies beneath
-ENDLESS = 20_000  # frames by which a cyclic Action's strip outlasts the scene
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +46,9 @@ def transferred(armature: bpy.types.Object) -> list[bpy.types.NlaStrip]:
 
 def is_edited(strip: bpy.types.NlaStrip) -> bool:
     """Whether a transfer's strip is no longer as it was baked."""
-    action, curves = strip.action, strip_curves(strip)
-    # The fingerprints in saved files do not cover these.
-    retimed = strip.use_reverse or strip.use_animated_time or any(c.extrapolation != "CONSTANT" for c in curves)
-    added = len(action.pose_markers) > 0 or (HAS_SLOTS and len(action.slots) > 1)
-    return bool(retimed or added or action.library or action[TRANSFER] != strip_fingerprint(strip))
+    action, retimed = strip.action, strip.use_reverse or strip.use_animated_time  # the fingerprint leaves these out
+    shared = HAS_SLOTS and len(action.slots) > 1
+    return bool(retimed or shared or action.library or action[TRANSFER] != strip_fingerprint(strip))
 
 
 def is_overlaid(armature: bpy.types.Object, strip: bpy.types.NlaStrip) -> bool:
@@ -85,7 +74,7 @@ def make_room(journal: Journal, scene: bpy.types.Scene, armature: bpy.types.Obje
     if armature.animation_data is None:
         armature.animation_data_create()
         journal.on_failure(armature.animation_data_clear)
-    animation, active, layered = armature.animation_data, curves_of(armature), bool(tracks_of(armature))
+    active, layered = curves_of(armature), bool(tracks_of(armature))
     below = [curve for strip in playing_strips(armature) for curve in strip_curves(strip)]
     animated = {(curve.data_path, curve.array_index) for curve in (*active, *below) if not curve.mute}
     values = read_values(armature, sorted(paths))
@@ -94,26 +83,9 @@ def make_room(journal: Journal, scene: bpy.types.Scene, armature: bpy.types.Obje
     unkeyed = {path: row for path, row in values.items() if any((path, n) not in animated for n in range(len(row)))}
     if unkeyed:
         _keep_pose(journal, armature, unkeyed, animated)
-    blending = (animation.action_blend_type, animation.action_extrapolation, animation.action_influence)
-    plain = ("REPLACE", "HOLD", 1.0)
-    if any(curve.data_path in paths for curve in active) or (active and not layered and blending != plain):
-        _push_down(journal, scene, armature, *(blending if layered else plain))
-
-
-def _add_track(journal: Journal, armature: bpy.types.Object, name: str) -> bpy.types.NlaTrack:
-    tracks = armature.animation_data.nla_tracks
-    track = tracks.new(prev=tracks[-1] if tracks else None)
-    journal.on_failure(lambda: tracks.remove(track))
-    track.name = name
-    return track
-
-
-def _add_strip(track: bpy.types.NlaTrack, action: bpy.types.Action, first: int, slot: str = "") -> bpy.types.NlaStrip:
-    strip = track.strips.new(action.name, first, action)
-    strip.name = action.name
-    if HAS_SLOTS:
-        strip.action_slot = action.slots[slot or 0]
-    return strip
+    blending = blending_of(armature)
+    if any(curve.data_path in paths for curve in active) or (active and not layered and blending != PLAIN):
+        push_down(journal, scene, armature, *(blending if layered else PLAIN))
 
 
 def _keep_pose(
@@ -125,35 +97,16 @@ def _keep_pose(
     }
     action = journal.created(new_action(f"{armature.name[:40]}: Unkeyed Pose", channels, 0))
     action[UNKEYED] = True
-    _add_strip(_add_track(journal, armature, "Unkeyed Pose"), action, 0).extrapolation = "HOLD"
-
-
-def _push_down(
-    journal: Journal, scene: bpy.types.Scene, armature: bpy.types.Object, blend: str, beyond: str, influence: float
-) -> None:
-    """The active Action lies over every track, so it becomes a strip. A cycle must outlast its keys there."""
-    action, curves = armature.animation_data.action, curves_of(armature)
-    first, last = min(curve.range()[0] for curve in curves), max(curve.range()[1] for curve in curves)
-    if is_endless(curves):
-        first = min(first, to_key_frame(scene, scene.frame_start)) - ENDLESS
-        last = max(last, to_key_frame(scene, scene.frame_end)) + ENDLESS
-    first, last = int(np.floor(first)), int(np.ceil(max(last, first + 1)))
-    strip = _add_strip(_add_track(journal, armature, action.name), action, first, slot_of(armature))
-    strip.use_sync_length = False
-    strip.action_frame_start, strip.action_frame_end, strip.action_frame_start = first, last, first
-    strip.blend_type, strip.extrapolation = blend, beyond
-    if influence != 1:
-        strip.influence, strip.use_animated_influence = influence, True
-    journal.play(armature, None, "")
+    add_strip(add_track(journal, armature, "Unkeyed Pose"), action, 0).extrapolation = "HOLD"
 
 
 def lay(
     journal: Journal, armature: bpy.types.Object, name: str, spells: list[Spell], hands: str = "", blend: int = BLEND
 ) -> None:
-    track = _add_track(journal, armature, "Handful")
+    track = add_track(journal, armature, "Handful")
     for spell in spells:
         action = journal.created(new_action(name, spell.channels, spell.first))
-        strip = _add_strip(track, action, spell.first)
+        strip = add_strip(track, action, spell.first)
         strip.blend_type, strip.extrapolation = "REPLACE", "HOLD_FORWARD" if spell.holds_on else "NOTHING"
         strip.use_auto_blend, strip.blend_in, strip.blend_out = False, blend, 0 if spell.holds_on else blend
         action[TRANSFER], action[HANDS] = strip_fingerprint(strip), hands
@@ -161,46 +114,37 @@ def lay(
 
 def retire(armature: bpy.types.Object, strips: list[bpy.types.NlaStrip]) -> int:
     """Remove the strips that are as they were baked, and mute the rest. Returns how many of those there are."""
-    edited = 0
-    for track in tracks_of(armature):
-        for strip in [strip for strip in track.strips if strip in strips]:
-            if not is_edited(strip):
-                _remove(armature, track, strip)
-            else:
-                strip.mute, edited = True, edited + 1
-    return edited
+    edited = list(filter(is_edited, strips))
+    for strip in edited:
+        strip.mute = True
+    for strip in [strip for strip in strips if strip not in edited]:
+        _remove(armature, strip)
+    return len(edited)
 
 
 def restore_pose(armature: bpy.types.Object) -> None:
     """Once no transfer is left, give the bones back the pose that they had without keys, unless that was animated."""
-    strips = [(track, strip) for track in tracks_of(armature) for strip in track.strips]
-    if any(is_marked(strip, TRANSFER) for _, strip in strips):
+    strips = [strip for track in tracks_of(armature) for strip in track.strips]
+    if any(is_marked(strip, TRANSFER) for strip in strips):
         return
-    for track, strip in strips:
+    for strip in strips:
         curves = strip_curves(strip) if is_marked(strip, UNKEYED) else []
         if curves and all(len(curve.keyframe_points) == 1 and not curve.modifiers for curve in curves):
             values = read_values(armature, present_paths(armature, {curve.data_path for curve in curves}))
             for curve in (curve for curve in curves if curve.data_path in values):
                 values[curve.data_path][curve.array_index] = curve.evaluate(0)
-            _remove(armature, track, strip)
+            _remove(armature, strip)
             _restore(armature, values)
 
 
 def _restore(armature: bpy.types.Object, values: dict[str, list[float]]) -> None:
-    """A rig's switches are custom properties of its bones."""
     for path, row in values.items():
-        if path.endswith('"]'):
-            owner, _, name = path.removesuffix('"]').rpartition('["')
-            armature.path_resolve(owner)[name] = row[0]
-        else:
-            set_values(armature, {path: row})
+        set_property(armature, path, row if len(row) > 1 else row[0])
     armature.update_tag()
 
 
-def _remove(armature: bpy.types.Object, track: bpy.types.NlaTrack, strip: bpy.types.NlaStrip) -> None:
+def _remove(armature: bpy.types.Object, strip: bpy.types.NlaStrip) -> None:
     action = strip.action
-    track.strips.remove(strip)
-    if not track.strips:
-        armature.animation_data.nla_tracks.remove(track)
+    remove_strips(armature, [strip])
     if not action.users:
         bpy.data.actions.remove(action)

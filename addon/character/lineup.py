@@ -14,10 +14,11 @@ from ...engine.errors import HandfulError
 from ...engine.hand.skeleton import Side
 from .. import names
 from ..bake.journal import Journal
+from ..curves import bone_in, strip_curves
 from ..scene.hands import usable_rigs
 from ..takes import history, store
 from ..takes.record import Take
-from .actions import HANDS, strip_curves
+from .actions import HANDS
 from .layer import is_edited, is_overlaid, transferred
 
 HAND_ID = "handful_id"  # on a floating hand that has been transferred. Saved files depend on it: never rename it
@@ -96,7 +97,7 @@ def line_up(
 ) -> Lineup:
     """The other arm's untouched transfer is solved again along with the chosen takes, if they overlap in time."""
     strips = transferred(armature)
-    arms = {strip: _arms(armature, anatomy, strip) for strip in strips}
+    arms = {strip: _arms(anatomy, strip) for strip in strips}
     owners = {strip: _owner(strip, arms[strip], chains) for strip in strips}
     solved = [chosen]
     for chain in (chain for chain in chains if chain is not chosen and chain in owners.values()):
@@ -134,14 +135,14 @@ def _overlap(one: Frames, other: Frames) -> bool:
     return one[0] <= other[1] and other[0] <= one[1]
 
 
-def _arms(armature: bpy.types.Object, anatomy: Anatomy, strip: bpy.types.NlaStrip) -> set[Side]:
+def _arms(anatomy: Anatomy, strip: bpy.types.NlaStrip) -> set[Side]:
     """The sides that a strip poses. The hand's own control does not tell, since an idle one may go with the back."""
-    bones = {curve.data_path.rpartition(".")[0] for curve in strip_curves(strip)}
+    bones = {bone_in(curve.data_path) for curve in strip_curves(strip)}
     return {
         side
         for side, limb in anatomy.limbs.items()
         for control, bone in limb.keyed.items()
-        if bone != limb.bones.hand and armature.pose.bones[control].path_from_id() in bones
+        if bone != limb.bones.hand and control in bones
     }
 
 

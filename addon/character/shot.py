@@ -20,7 +20,7 @@ from ...engine.mesh import Mesh, joined
 from ...engine.obstacles import box_around
 from ..scene.bones import bone_names
 from ..scene.geometry import read_meshes
-from ..scene.hands import read_scale, usable_rigs
+from ..scene.hands import check_whole, is_whole, read_scale, usable_rigs
 from ..scene.prop import find_prop
 from ..scene.surroundings import read_obstacles
 from ..scene.survey import Survey
@@ -55,8 +55,10 @@ def read_setting(
 ) -> Setting:
     scene = context.scene
     rigs = {side: rig for take in takes for side, rig in usable_rigs(scene, take).items() if side in take.moved}
+    for rig in (rig for take in takes for rig in take.rigs if rig.name in scene.objects and not is_whole(rig)):
+        check_whole(rig)
     if not rigs:
-        raise HandfulError("The take's floating hands were deleted or taken apart, so generate it again.")
+        raise HandfulError("The take's floating hands were deleted, so generate it again.")
     if missing := [side for side in rigs if side not in anatomy.limbs]:
         raise HandfulError(
             f'The take needs a {missing[0]} arm of "{armature.name}", so set one under Character > Bones.'

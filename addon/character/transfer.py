@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import bpy
@@ -18,8 +17,9 @@ from .. import names
 from ..bake.journal import Journal
 from ..bake.keyer import read_values
 from ..bake.workshop import leave_edit_mode
+from ..curves import bone_in, strip_curves
+from ..scene.playback import as_keyed
 from . import layer
-from .actions import strip_curves
 from .floating import hands_in_shot, show_hands
 from .keys import Puppet
 from .lineup import Chain, Lineup, chains_in_shot, chosen_chain, line_up, strip_frames, transferred_hands
@@ -39,16 +39,12 @@ class Outcome:
     faults: list[str]
 
 
-class _TakeBack(Exception):
-    """Makes a journal reverse its changes."""
-
-
 def transfer_takes(context: bpy.types.Context, armature: bpy.types.Object, sparse: bool = True) -> Outcome:
     """Key a character with the chosen takes, and hide their hands. If this raises, the scene is unchanged."""
     scene, chains = context.scene, chains_in_shot(context.scene)
     chosen = chosen_chain(context, chains)
     _check_character(armature)
-    with Journal() as journal:
+    with Journal() as journal, as_keyed(context, [take for chain in chains for take in chain.takes], []):
         leave_edit_mode(context, journal)
         anatomy = read_anatomy(scene, armature)
         lineup = line_up(context, armature, anatomy, chosen, chains)
@@ -77,14 +73,14 @@ def transfer_takes(context: bpy.types.Context, armature: bpy.types.Object, spars
 
 def _back_in_use(armature: bpy.types.Object, anatomy: Anatomy, lineup: Lineup, frames: range) -> tuple[Array, bool]:
     """The (T,) frames in which a lean would take a kept strip's hand off its prop, and whether such a strip leans."""
-    numbers, spine = np.array(frames), armature.pose.bones.get(anatomy.mapping["spine"])
+    numbers, spine = np.array(frames), anatomy.mapping["spine"]
     fixed, leans = np.zeros(len(frames), bool), False
     for strip in lineup.kept:
         first, last = strip_frames(strip)
         during = (first <= numbers) & (numbers <= last)
         fixed |= during
         if spine and during.any():
-            leans |= any(curve.data_path.startswith(spine.path_from_id()) for curve in strip_curves(strip))
+            leans |= any(bone_in(curve.data_path) == spine for curve in strip_curves(strip))
     return fixed, leans
 
 
@@ -125,11 +121,11 @@ def _key(
         starts = (first + span.start for span in puppet.spans)
         previous[puppet] = [read_values(room.posed(armature), puppet.paths) for _ in room.play(starts)]
     layer.make_room(journal, scene, armature, {path for puppet in puppets.values() for path in puppet.paths})
-    with suppress(_TakeBack), Journal() as trial:
+    with Journal() as trial:
         for puppet in puppets.values():
             layer.lay(trial, armature, "Trial", puppet.spells(puppet.own, first, previous[puppet], False), blend=0)
         tried: Sample = room.sample(armature, some.anatomy.watched, setting.frames)
-        raise _TakeBack
+        trial.reverse()
     for chain, puppet in puppets.items():
         name = names.action(armature.name, chain.takes[0].prompt, chain.takes[0].seed)
         layer.lay(

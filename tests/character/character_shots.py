@@ -5,9 +5,9 @@ import numpy as np
 from harness import characters
 from harness.character_measures import fingertips, measure, measure_floating
 
-from handful.addon.character.actions import TRANSFER, is_marked, playing_strips
+from handful.addon.character.actions import TRANSFER, is_marked
 from handful.addon.character.transfer import transfer_takes
-from handful.addon.curves import curves_of
+from handful.addon.curves import curves_of, playing_strips
 from handful.addon.takes import store
 
 SHOULDERS = np.array([0, 0.44, 0.28])  # of the usual performer, for a prop on the origin

@@ -6,8 +6,9 @@ import pytest
 from character_shots import SHOULDERS, animate, can, places, strips, transfer
 from harness import characters
 
-from handful.addon.character.actions import HANDS, strip_curves
+from handful.addon.character.actions import HANDS
 from handful.addon.character.lineup import HAND_ID
+from handful.addon.curves import strip_curves
 from handful.addon.takes import store
 
 FAR = 0.25  # further than an arm reaches without a lean
@@ -124,3 +125,13 @@ def test_an_arm_that_is_busy_is_refused(hero):
     with pytest.raises(RuntimeError, match='right hand of "Hero" is busy with "pick it up"'):
         bpy.ops.handful.transfer()
     assert len(strips(hero)) == 1
+
+
+def test_a_hand_in_rest_position_is_read_as_keyed_and_a_skin_that_the_user_hid_stays_hidden(hero):
+    [rig] = store.load(bpy.context.scene)[0].rigs
+    [skin] = rig.children
+    rig.data.pose_position, skin.hide_render = "REST", True
+    transfer_of(hero, "Near")
+    assert slip(hero, "right", "Near") < 0.025 and rig.data.pose_position == "REST"
+    bpy.ops.handful.remove_transfer()
+    assert (rig.hide_render, skin.hide_render, skin.hide_get()) == (False, True, False)

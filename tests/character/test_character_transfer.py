@@ -19,8 +19,7 @@ from character_shots import (
 from harness import characters
 from harness.character_measures import measure
 
-from handful.addon.character.actions import strip_curves
-from handful.addon.curves import curves_of, key_points
+from handful.addon.curves import curves_of, key_points, strip_curves
 from handful.engine.arrays import length
 
 
