@@ -37,6 +37,7 @@ COMMON_WORDS = 25_000
 # The sort of noun for each of WordNet's lexicographer files that holds concrete things. All others are ideas.
 SORTS = {5: "thing", 6: "thing", 8: "body", 13: "food", 17: "thing", 18: "person", 20: "thing", 27: "thing"}
 LIQUIDS = ("07881800", "14940386")  # the synsets of "beverage" and "liquid"
+BROADER_LEVELS = 2  # enough for a penny to be a coin, and not for everything to be a device
 USUAL_SENSES = 2  # how many of a noun's commonest senses are searched for a concrete one
 
 
@@ -134,7 +135,7 @@ def build_dictionary() -> None:
 
 
 def build_lexicon() -> None:
-    """Each dictionary word that WordNet has as a noun or an adjective, with its sort of noun."""
+    """Each dictionary word that WordNet has as a noun or an adjective, with its sort and its broader words."""
     folder = Path(os.environ.get("WNSEARCHDIR", "/usr/share/wordnet"))
 
     def entries(name: str) -> dict[str, list[str]]:
@@ -143,17 +144,29 @@ def build_lexicon() -> None:
 
     nouns, synsets, adjectives = entries("index.noun"), entries("data.noun"), entries("index.adj")
 
+    by_frequency = (ASSETS / "dictionary.txt").read_text(encoding="ascii").split()
+    words, common = sorted(by_frequency), set(by_frequency[:COMMON_WORDS])
+
+    def parents(synset: str) -> list[str]:
+        return [parent for mark, parent in pairwise(synsets[synset]) if mark == "@"]
+
     @cache
     def is_liquid(synset: str) -> bool:
-        fields = synsets[synset]
-        return synset in LIQUIDS or any(is_liquid(parent) for mark, parent in pairwise(fields) if mark == "@")
+        return synset in LIQUIDS or any(map(is_liquid, parents(synset)))
+
+    def broader(synset: str, levels: int) -> set[str]:
+        """The words of a synset, and of those up to so many levels above it."""
+        own = set(synsets[synset][4 : 4 + 2 * int(synsets[synset][3], 16) : 2]) & common
+        return own.union(*(broader(parent, levels - 1) for parent in parents(synset) if levels))
 
     def classes(word: str) -> list[str]:
         senses = nouns[word][-int(nouns[word][2]) :][:USUAL_SENSES] if word in nouns else []
         sorts = ["liquid" if is_liquid(sense) else SORTS.get(int(synsets[sense][1])) for sense in senses]
-        return [next(filter(None, sorts), "idea")] * bool(senses) + ["adjective"] * (word in adjectives)
+        things = [sense for sense, sort in zip(senses, sorts) if sort in ("thing", "food", "liquid")]
+        kin = sorted({other for sense in things for other in broader(sense, BROADER_LEVELS)} - {word})
+        own = [next(filter(None, sorts), "idea")] * bool(senses) + ["adjective"] * (word in adjectives)
+        return own + [":", *kin] * bool(kin)
 
-    words = sorted((ASSETS / "dictionary.txt").read_text(encoding="ascii").split())
     lines = [" ".join([word, *classes(word)]) for word in words if len(word) > 2 and classes(word)]
     (ASSETS / "lexicon.txt").write_text("\n".join(lines) + "\n", encoding="ascii")
     header = (folder / "index.noun").read_text(encoding="ascii").splitlines()

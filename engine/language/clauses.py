@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from ..errors import HandfulError
 from .boundaries import OBJECT_OPENERS, Fragment, core, fragments
@@ -41,7 +42,7 @@ def _has_verb(words: Words, link: str, previous: str) -> bool:
     if has_object or link not in (",", "and", ""):
         return True
     if known_verb(first):  # "stir the milk and butter"
-        return first == "drink" or not {known_noun(first), known_noun(previous)} <= {"food", "liquid"}
+        return known_verb(first) == "drink" or not {known_noun(first), known_noun(previous)} <= {"food", "liquid"}
     describes = not (
         known_noun(previous) or known_verb(previous) or previous in FUNCTION_WORDS
     )  # "black and white mug"
@@ -87,7 +88,10 @@ def _joined(pieces: list[Fragment]) -> list[Fragment]:
             keeps_link = is_another or (
                 content and piece.link in ("while", "until", "because", "so", "before", "after")
             )
-            joined[-1].words += (piece.link, *words) if keeps_link else words
+            ends_noun = (
+                piece.link == "," and content and content[0] not in FUNCTION_WORDS and known_noun(joined[-1].words[-1])
+            )
+            joined[-1].words += (piece.link, *words) if keeps_link or ends_noun else words
     if not joined:
         return [Fragment("", tuple(word for piece in pieces for word in piece.words))]
     joined[-1].words += waiting.words
@@ -135,5 +139,12 @@ def split_clauses(words: list[str]) -> list[Clause]:
     clauses = []
     for fragment in _joined(pieces):
         modifiers, rest = take_modifiers(fragment.words)
-        clauses.append(Clause(verb_first(rest), modifiers, fragment.link, rest[:1] == (SOMEONE,)))
+        clauses.append(
+            Clause(
+                verb_first(rest),
+                modifiers,
+                fragment.link,
+                not {SOMEONE, "him", "her", "them"}.isdisjoint(takewhile(leads_in, rest)),
+            )
+        )
     return _in_order(_with_instruments(clauses))

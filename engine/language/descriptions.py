@@ -7,7 +7,7 @@ overhand", "a nervous sip".
 from __future__ import annotations
 
 from .amounts import is_number
-from .examples import known_noun, known_verb
+from .examples import examples, known_noun, known_verb
 from .lexicon import is_adjective, noun_class, rarity
 from .names import Names
 from .nouns import MATERIALS
@@ -17,36 +17,58 @@ from .verbs import Words
 from .words import FUNCTION_WORDS, noun_forms, word_set
 
 # What may be said of a sip, a look or a shake, which are all of one size.
-_OF_A_GESTURE = word_set(
+_OF_A_MOVEMENT = word_set(
     "good nice little small tiny big large huge long short close closer better proper thorough deep hearty last final "
     "single brief decent real group light thin fine second"
 )
+_OF_THE_BODY = word_set("own other front back two bare")
 _RESULTS = word_set("hole photo picture photograph call")  # counted as gestures are, but described as things are
-_OF_THE_BODY = word_set("own other front back two open bare")
 _ACTED = word_set("heavy hefty weighty slippery scalding")  # which an animator expects to see in the motion
-_VAGUE = word_set("few couple several single")
-_ABSTRACT = ("idea", "gesture")
+_HARMLESS = word_set("few couple several single non tv usb vr ok")  # though they are numbers or no words
 
 
 def _describes_thing(word: str) -> bool:
-    if word in _ACTED or (is_number(word) and word not in _VAGUE):
-        return False
+    if word in _HARMLESS or word in _ACTED or is_number(word):
+        return word in _HARMLESS
     is_participle = word.endswith(("ed", "ing")) and rarity(word) is not None
-    return is_participle or is_adjective(word) or bool(known_noun(word) or noun_class(word)) or _is_brand(word)
+    is_brand = word.isalpha() and len(word) > 3 and not word.endswith("ly") and not known_verb(word)  # "the Ikea mug"
+    return is_participle or is_brand or is_adjective(word) or bool(known_noun(word) or noun_class(word))
 
 
-def _has_noun(phrase: Phrase) -> bool:
-    """Whether a phrase's last word can be its noun. An unknown one can if it is a name: "the Zorblax", "Mario Kart"."""
+def _describes(word: str, phrase: Phrase) -> bool:
+    """Whether a word before a phrase's noun asks nothing of the motion."""
     noun = phrase.words[-1]
-    is_name = len(phrase.words) <= (1 if phrase.determiner else 2)
-    return (phrase.sort is not None and not is_number(noun)) or (
-        is_name and noun.isalpha() and noun not in FUNCTION_WORDS and not is_adjective(noun)
-    )
+    if phrase.article == "the" and not phrase.idiom:
+        return _describes_thing(word)
+    if phrase.sort == "body":
+        return word in _OF_THE_BODY
+    is_movement = phrase.sort == "gesture" and _RESULTS.isdisjoint(noun_forms(noun))
+    if is_movement or (phrase.idiom and (phrase.article, noun) == ("a", "drink")):
+        return word in _OF_A_MOVEMENT
+    return _describes_thing(word) and not (noun.endswith("ing") and word in examples("manners"))  # "some fast peeling"
 
 
-def _is_counted(phrase: Phrase) -> bool:
-    """Whether a number only says how much there is of what is mimed: "three onions", "two cups" of tea."""
-    return phrase.sort in ("food", "idea") or (phrase.idiom and phrase.sort in KINDS)
+def _has_noun(phrase: Phrase, names: Names) -> bool:
+    """Whether a phrase's last word can be its noun. An unknown one can if it is a name: "the Zorblax", "Mario Kart"."""
+    *before, noun = phrase.words
+    if noun.isdecimal():  # "call 911"
+        return names.prop_kind == "phone" and phrase.all_words == (noun,) and len(noun) > 2
+    if any(known_noun(word) in KINDS - {"food"} and word not in MATERIALS for word in before[:-1]):
+        return False  # a "mug rack" is a thing, but more words after "mug" are something else
+    if phrase.idiom:
+        return noun.isalpha()
+    if phrase.sort in ("idea", "gesture", "body") and any(names.is_prop([word]) for word in before):
+        return False  # "the mug cartoon style"
+    if phrase.sort is not None:
+        return phrase.sort == "person" or not is_number(noun)
+    is_short = len(phrase.words) <= (1 if phrase.determiner else 2)
+    return is_short and noun.isalpha() and noun not in FUNCTION_WORDS and not is_adjective(noun)
+
+
+def _counts_objects(phrase: Phrase) -> bool:
+    """Whether a phrase asks for several objects. "Three onions" and "two cups" of tea are only mimed."""
+    is_mimed = phrase.sort in ("food", "idea") or (phrase.idiom and phrase.sort in KINDS)
+    return is_number(phrase.determiner) and phrase.determiner not in ("one", "1") and not is_mimed
 
 
 def stray_words(phrase: Phrase, names: Names) -> Words:
@@ -55,29 +77,9 @@ def stray_words(phrase: Phrase, names: Names) -> Words:
         return ()
     own = names.words_of_named(phrase.words)
     *before, noun = phrase.words
-    is_phone_number = names.prop_kind == "phone" and phrase.all_words == (noun,) and noun.isdecimal() and len(noun) > 2
-    if noun not in own and not _has_noun(phrase) and not (phrase.idiom and noun.isalpha()) and not is_phone_number:
+    if noun not in own and not _has_noun(phrase, names):
         return (noun,)
-    if any(known_noun(word) in KINDS - {"food"} and word not in MATERIALS for word in before[:-1]) and noun not in own:
-        return (*before[-1:], noun)  # a "mug rack" is a thing, but more words after "mug" are something else
-    if any(names.is_prop([word]) for word in before) and noun not in own and phrase.sort in (*_ABSTRACT, "body"):
-        return () if phrase.idiom else (noun,)  # "the mug cartoon style"
-    if is_number(phrase.determiner) and phrase.determiner not in ("one", "1") and not _is_counted(phrase):
+    if _counts_objects(phrase):
         return (phrase.determiner, *phrase.words)
-    if noun in own or not (phrase.idiom or phrase.article != "the"):
-        allowed = None
-    elif phrase.sort == "body":
-        allowed = _OF_THE_BODY
-    else:
-        is_movement = phrase.sort == "gesture" and _RESULTS.isdisjoint(noun_forms(noun))
-        allowed = _OF_A_GESTURE if is_movement or (phrase.idiom and noun == "drink") else None
-    return tuple(
-        word
-        for word in before
-        if word not in own and not (_describes_thing(word) if allowed is None else word in allowed)
-    )
-
-
-def _is_brand(word: str) -> bool:
-    """Whether a word that is no noun or adjective could be a name: "the Ikea mug"."""
-    return word.isalpha() and len(word) > 3 and not word.endswith("ly") and not known_verb(word)
+    others = [word for word in before if word not in own]
+    return tuple(word for word in others if not (_describes_thing(word) if noun in own else _describes(word, phrase)))

@@ -72,7 +72,7 @@ def _fit_as_word(slot: Phrase, phrase: Phrase, names: Names) -> Fit:
     words = names.spelled(phrase.words)
     if not (are_synonyms(slot.words[-1], words[-1]) and set(slot.words[:-1]) <= set(words)):
         return Fit.NONE
-    if slot.sort in KINDS - {"food"}:  # "raise a glass" is a toast, and "raise the glass" is not
+    if slot.sort in KINDS - {"food"} | {"liquid"}:  # "raise a glass" is a toast, and "raise the glass" is not
         return Fit.ARTICLE if slot.article == phrase.article else Fit.NONE
     if phrase.article != "a" and names.is_prop(phrase.words):  # "lift the lid", with the lid selected
         return Fit.LOOSE

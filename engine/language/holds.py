@@ -83,7 +83,7 @@ def _find(parse: Parse, index: int, owner: Phrase | None, names: Names) -> Found
         return None
     after_object = any(other.words and not other.link and other.sort != "body" for other in parse.phrases[:index])
     if phrase.link in _AT and (after_object or not gripping or phrase.link in ("at", "from")):
-        holds_here = gripping or (part in ("handle", "stem") and phrase.link != "in")
+        holds_here = gripping or (part in ("handle", "stem") and phrase.link not in ("in", "with", "using"))
         return ((owner and _plain_part(owner, names)) or part, []) if holds_here else None
     is_set_phrase = (
         part != "handle" and bool(set_phrase(parse.verb, phrase.words[-1])) and not names.is_prop(phrase.words)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .wording import Wording
+from .words import FUNCTION_WORDS
 
 _REST = r"(?: (?!(?:,|and|then|but|before|after) )\S+)*"  # up to the next clause
 _END = r"(?= (?:$|,|and |then |but |before |after ))"
@@ -89,7 +90,14 @@ _DIRECTIONS = (
     ),
     (r"(?<=hand )(?:that|which) (?:holds|is holding) it", ""),
     (r"back back", "back"),
-    (r"(?:that|which) (?:is|are) (?:(?:sitting|lying|standing) )?(on|in)", r"\1"),
+    (
+        r"(?:that|which)(?: is| are)?(?: sitting| lying| standing)? (?:on|in|beside|by|near|behind)"
+        " (?:the|a|your|his|her)"
+        rf"(?: (?!(?:{'|'.join(sorted(FUNCTION_WORDS))}) )(?!\w+ly )\S+){{1,2}}",
+        "",
+    ),
+    (r"(?<!it )(?<!is )full of", "of"),
+    (r"carry on(?= \w+ing)|for later|after school|(?:freshly|newly)(?= \w+ed )", ""),
 )
 _LINKS = (
     (r"after (?:that|which|this)|afterwards?|followed by|finally|lastly|later|(?:and|,) next", "then"),

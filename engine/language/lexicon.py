@@ -22,17 +22,24 @@ def rarity(word: str) -> float | None:
 
 
 @lru_cache(maxsize=512)
-def _classes(word: str) -> tuple[str, ...]:
+def _entry(word: str) -> tuple[list[str], list[str]]:
+    """A word's classes, and its synonyms and broader words."""
     text = _lines("lexicon.txt")
     place = text.find(f"\n{word} ")
-    return tuple(text[place : text.index("\n", place + 1)].split()[1:]) if place >= 0 else ()
+    classes, _, broader = (text[place : text.index("\n", place + 1)] if place >= 0 else "").partition(":")
+    return classes.split()[1:], broader.split()
 
 
 def noun_class(word: str) -> str | None:
     """WordNet's class for a noun or its plural: thing, food, liquid, person, body or idea. None for any other word."""
     forms = [*noun_forms(word)]
-    return next((name for form in (*forms[1:], word) for name in _classes(form) if name != "adjective"), None)
+    return next((name for form in (*forms[1:], word) for name in _entry(form)[0] if name != "adjective"), None)
 
 
 def is_adjective(word: str) -> bool:
-    return "adjective" in _classes(word)
+    return "adjective" in _entry(word)[0]
+
+
+def is_a(noun: str, other: str) -> bool:
+    """Whether `other` is a synonym or a broader word for a thing, as "coin" is for "penny"."""
+    return any(not set(noun_forms(other)).isdisjoint(_entry(form)[1]) for form in noun_forms(noun))

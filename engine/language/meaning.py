@@ -19,7 +19,7 @@ from .mentions import prop_phrases, second_prop
 from .names import Names
 from .phrases import Parse, Phrase, parse_clause
 from .senses import TOOLS, resolve
-from .words import FUNCTION_WORDS, listed
+from .words import DEFINITE, DIRECTIONS, FUNCTION_WORDS, listed
 
 _AGAIN = ("repeat", "do it", "do that", "do the same", "repeat it", "repeat that", "same", "do so")
 _PROP_LINKS = ("", "with", "using", "of", "from", "off")  # and any, for what is done with a tool
@@ -81,6 +81,14 @@ def read_clause(clause: Clause, names: Names) -> Meaning:
     return meaning
 
 
+def _describes_previous(phrase: Phrase, parse: Parse, names: Names) -> bool:
+    """Whether a phrase with "of" only says whose or what the one before it is: "a sip of tea", "the vase of tulips"."""
+    previous = parse.phrases[parse.phrases.index(phrase) - 1]
+    is_filling = previous.is_object and phrase.determiner not in DEFINITE and phrase.sort != "body"
+    is_drink = previous.sort == "gesture" and not phrase.determiner and phrase.words[-1] not in DIRECTIONS
+    return is_filling or is_drink or phrase.sort in ("liquid", "food") or names.is_prop(phrase.words)
+
+
 def _unused_phrases(meaning: Meaning, action: str, names: Names) -> Iterator[Phrase]:
     for phrase in meaning.extra:
         could_be_prop = phrase.is_object or phrase.sort == "it" or bool(phrase.words and names.is_prop(phrase.words))
@@ -91,9 +99,15 @@ def _unused_phrases(meaning: Meaning, action: str, names: Names) -> Iterator[Phr
             and is_only
             and could_be_prop
         )
-        is_owner = phrase.link == "of" and (phrase.sort in ("liquid", "food") or names.is_prop(phrase.words))
+        is_owner = phrase.link == "of" and bool(phrase.words) and _describes_previous(phrase, meaning.parse, names)
         labels = (meaning.sense, action)
-        if not (is_prop or is_owner or phrase.link == "unmoved" or any(may_add(phrase, n, names) for n in labels)):
+        if not (
+            is_prop
+            or is_owner
+            or phrase.is_purpose
+            or phrase.link == "unmoved"
+            or any(may_add(phrase, n, names) for n in labels)
+        ):
             yield phrase
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..errors import HandfulError
 from .encoder import embed
+from .lexicon import is_a
 from .names import Names, alike
 from .nouns import WORDING, noun_of_name, telling_words, trait_of
 from .phrases import Parse, Phrase
@@ -17,7 +18,7 @@ CARRYING = word_set("lift hold grab reach put_down let_go pass offhand shake")
 SAME_THING = 0.6  # the cosine between two nouns that people use for one object, such as "gun" and "pistol"
 _CONTAINERS = word_set(f"{VESSELS} jar teapot pitcher fryingpan box")
 _ONE_SORT = ({"device"}, {"paper"})  # the traits whose nouns are loosely used for each other
-_ANOTHER = word_set("other second third next spare")
+_ANOTHER = word_set("other second third next")
 # The prepositions that bring in the prop, for the actions that are done with it to something else.
 _ROLES = {
     "pour": ("from", "off"),
@@ -94,9 +95,11 @@ def _could_be_one(noun: str, sort: str | None, other_noun: str, other_sort: str 
     traits = {trait_of([noun]), trait_of([other_noun])}
     if same_noun(noun, other_noun) or other_noun.endswith(noun) or "shape" in traits or traits in _ONE_SORT:
         return True
+    if (is_a(noun, other_noun) and other_sort not in KINDS) or (is_a(other_noun, noun) and sort not in KINDS):
+        return True
     if "liquid" in (sort, other_sort):  # "pick up the beer"
         return {sort, other_sort} <= _CONTAINERS | {"liquid", "thing", "food", None}
-    if other_sort == "food" and sort is None:  # slang for it
+    if other_sort in _CONTAINERS | {"food"} and sort is None:  # slang for it, or the name of a drink
         return True
     if sort in KINDS - {"tool"} and other_sort in KINDS - {"tool"}:
         is_packed = "food" in (sort, other_sort) and {sort, other_sort} <= _CONTAINERS | {"food"}  # "open the pickles"

@@ -28,6 +28,7 @@ HANDLING = word_set("pick lift grab hold raise grasp grip carry inspect examine 
 PLACES = word_set("on onto in into inside over above at to towards under below beneath underneath behind beside near")
 _GENERIC = word_set("object thing prop item model mesh selection one")
 _AMOUNTS = word_set("pair piece slice bit set bunch lot stick chunk couple kind sort")
+_MEALS = word_set("breakfast brunch lunch dinner supper dessert")
 _PEOPLE = word_set("me him us you someone somebody everyone")
 
 
@@ -43,6 +44,12 @@ class Phrase:
     def is_object(self) -> bool:
         """Whether it names something that could be in the scene."""
         return bool(self.words) and not self.idiom and self.sort not in WORDING | {"it", "person", "liquid"}
+
+    @property
+    def is_purpose(self) -> bool:
+        """Whether it says who or what the action is for: "for the guests", "for the pie", "for lunch"."""
+        is_meal = bool(self.words) and self.words[-1] in _MEALS
+        return self.link == "for" and (is_meal or self.sort in ("person", "food", "liquid"))
 
     @property
     def all_words(self) -> Words:
@@ -119,7 +126,9 @@ def _chunks(verb: str, words: Words) -> list[Phrase]:
     link, index = "", 0
     while index < len(words):
         word, following = words[index], words[index + 1] if index + 1 < len(words) else ""
-        if word == "out" and following == "of":
+        if word == ",":  # it only ends a noun: "the firewood, four blows"
+            index += 1
+        elif word == "out" and following == "of":
             phrases += [Phrase(link)] * bool(link)
             link, index = "from", index + 2
         elif word == "all" and (not following or following in PARTICLES | PREPOSITIONS - {"of"}):  # "drink it all"
@@ -138,7 +147,11 @@ def _chunks(verb: str, words: Words) -> list[Phrase]:
             while start + 1 < len(words) and _determines(words, start, index):
                 determiner, start = determiner if words[start] == "of" else words[start], start + 1
             end = _noun_end(verb, words, start, determined=start > index)
-            if words[end - 1] in _AMOUNTS and words[end : end + 1] == ("of",) and end + 1 < len(words):
+            if (
+                words[end - 1] in _AMOUNTS
+                and words[end : end + 1] == ("of",)
+                and set(words[end + 1 : end + 2]) - DEFINITE - {"it"}
+            ):
                 words = (*words[: end - 1], *words[end + 1 :])  # "a pair of glasses" is "a glasses"
                 continue
             phrases.append(Phrase(link, determiner, words[start:end]))

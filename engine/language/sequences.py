@@ -72,6 +72,8 @@ def _happen_together(first: Meaning, second: Meaning) -> bool:
 def check_follows(first: Meaning, second: Meaning, before: list[Step], step: Step, prop: Identity) -> None:
     """Refuse a step that would not mean, played after the others, what its clause says."""
     last = before[-1]
+    if second.clause.link == "but":  # "hand it over but snatch it back"
+        raise HandfulError(f'Handful finishes each step before the next, so join "{second.text}" with "then".')
     if _happen_together(first, second):
         is_held = last.action in _HOLDING and (step.action in HELPED or last.hand in (None, step.hand) or not step.hand)
         goes_on_holding = step.action == "hold" and last.action in _HOLDING

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from ..errors import HandfulError
 from .examples import examples, known_noun, known_verb
 from .lexicon import is_adjective, noun_class, rarity
 from .names import Names
+from .nouns import telling_words
 from .plan import ACTIONS
 from .words import CONNECTIVES, DETERMINERS, FUNCTION_WORDS, listed, word_set
 
 _PRONOUNS = word_set("he she they")
 _SPEAKERS = word_set("i me we us you")
-_PLAIN = word_set("old young tall short little main lead best male female")  # what says nothing about how they move
+_PLAIN = word_set(
+    "old young tall short little main lead best thirsty hungry male female"
+)  # what says nothing about how they move
 SOMEONE = "she"  # stands in for every subject, and leads in to the verb
 
 
@@ -22,21 +27,17 @@ def _is_third_person(words: list[str]) -> bool:
 
 
 def _is_person(word: str, after: list[str], names: Names) -> bool:
-    if word in _SPEAKERS or word in FUNCTION_WORDS:
+    if word in _SPEAKERS or word in FUNCTION_WORDS or after[:1] == ["of"]:
         return False
     if word in _PRONOUNS or (known_noun(word) == "person" and not known_verb(word)):
         return True
-    if (
-        known_verb(word)
-        or known_noun(word) not in (None, "person")
-        or names.is_prop([word])
-        or not _is_third_person(after)
-    ):
+    if names.is_prop([word]) or not _is_third_person(after):
         return False
-    is_name = word.isalpha() and (
-        rarity(word) is None or not (noun_class(word) or is_adjective(word) or word[-2:] == "ly")
-    )
-    return is_name or "person" in (known_noun(word), noun_class(word))
+    if word == "cook" or known_noun(word) or known_verb(word):
+        return word == "cook" or known_noun(word) == "person"
+    is_agent = word.endswith(("er", "or", "ist")) and word not in names.words
+    is_common = rarity(word) is not None and (noun_class(word) or is_adjective(word) or word.endswith("ly"))
+    return is_agent or noun_class(word) == "person" or (word.isalpha() and not is_common)
 
 
 def _subject_end(words: list[str], start: int, names: Names) -> int | None:
@@ -60,6 +61,18 @@ def _check_is_not_prop(words: list[str], names: Names) -> None:
         )
 
 
+def _check_owners(words: list[str], names: Names) -> None:
+    """Refuse an order such as "hold it to her ear" where the scene has someone else whose ear that could be."""
+    owned = [pair for pair in pairwise(words) if pair[0] in ("his", "her") and known_noun(pair[1]) == "body"]
+    if not owned or _is_third_person(words) or owned[0][1].startswith("hand"):
+        return
+    for name in names.others:
+        if known_noun("".join(telling_words(name)[-1:])) == "person":
+            raise HandfulError(
+                f'A clip has one performer, and "{" ".join(owned[0])}" could be "{name}"\'s; say "your".'
+            )
+
+
 def take_subjects(words: list[str], names: Names) -> list[str]:
     """The words with each subject as SOMEONE. Raises HandfulError if they are not all one person."""
     plain: list[str] = []
@@ -79,6 +92,8 @@ def take_subjects(words: list[str], names: Names) -> list[str]:
         plain += [","] * is_run_on + [SOMEONE]
         subjects.append(words[end - 1])
         index = end
+    if not subjects:
+        _check_owners(words, names)
     people = list(dict.fromkeys(subjects))
     for group in ([word for word in people if word in _PRONOUNS], [word for word in people if word not in _PRONOUNS]):
         if len(group) > 1:

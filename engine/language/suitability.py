@@ -63,7 +63,8 @@ class Identity:
 
 def identify(mentions: list[Phrase], names: Names) -> Identity:
     """The prompt's noun says what the prop is, unless the name says more: "the glass" of a "Wine Glass"."""
-    noun, _ = noun_of_name(names.prop)
+    noun, sort = noun_of_name(names.prop)
+    noun = "" if sort == "liquid" else noun  # "Juice" comes in any vessel
     by_name = Identity(noun, names.prop_kind, trait_of(noun.split()))
     found = []
     for mention in mentions:

@@ -96,6 +96,9 @@ def find_target(parse: Parse, action: str, props: Collection[Phrase], names: Nam
         if action == "put_down" and phrase.link in _BESIDE and phrase.is_object:
             raise HandfulError(f"Handful can put a prop on another object, but not {phrase.link} it.")
     others = [p for p in others if p not in places and p.sort != "it" and p.sort != "body"]
+    others = [
+        p for p in others if not (p.is_purpose and action != "pass") and not (p.link == "of" and not p.determiner)
+    ]
     others = [p for p in others if not (p.idiom and p.article in ("a", "your") and p.sort != "thing")]
     _check_aim(others, action, names)
     if places or action not in AIMED_BY:

@@ -50,6 +50,7 @@ def test_nor_is_an_object_that_the_scene_lacks(prompt, prop):
     ("prompt", "prop"),
     [
         ("pick up the gun", "Pistol"),
+        ("pick up the penny", "Coin"),
         ("lift the pot", "Kettle"),
         ("pass the salt", "Shaker"),
         ("hold the vase", "scan_04"),
@@ -166,10 +167,18 @@ def test_what_the_motion_would_not_show_is_refused(prompt, prop, says):
         ("drink, holding the mug by its body", Step("drink", part="body")),
         ("Priya drinks because she is thirsty", Step("drink")),
         ("hammer with it", Step("hammer")),
+        ("a couple of sips of tea", Step("drink", count=2)),
+        ("grab the energy drink", Step("grab")),
+        ("pick up the mug that is next to the bowl", Step("lift")),
     ],
 )
 def test_words_that_can_be_obeyed_are(prompt, step):
     assert read_prompt(prompt, "Mug", SCENE, fps=30).steps == (step,)
+
+
+def test_a_verb_that_is_also_a_noun_is_not_lost_in_a_list():
+    steps = read_prompt("she picks up her iced water, drinks, and puts it back", "Glass").steps
+    assert [step.action for step in steps] == ["lift", "drink", "put_down"]
 
 
 def test_holding_on_to_a_fixture_leaves_it_where_it_is():
