@@ -114,9 +114,9 @@ def _with_the_users_hand(scene: bpy.types.Scene, job: Job, take: Take) -> Job:
 def _keeping(context: bpy.types.Context, job: Job, take: Take, obj: bpy.types.Object, keep: Keep) -> Job:
     """What is kept comes from the scene, so it has the user's edits."""
     request = replace(job.request, source="auto")
-    request = replace(
-        request, stage=replace(request.stage, performer=request.stage.performer or remembered_performer(take))
-    )
+    if request.stage.performer is None:
+        stage = replace(request.stage, performer=remembered_performer(take), performer_may_move=True)
+        request = replace(request, stage=stage)
     if keep == "GRASP":
         if job.follows:
             raise HandfulError(

@@ -62,7 +62,8 @@ def aspects_of(data: bpy.types.ID) -> dict[Aspect, Callable[[], object]]:
 
 def settings(owner: Any, ignored: tuple[str, ...] = ()) -> dict[str, object]:
     """The properties of a struct that are not at their defaults, with its custom properties."""
-    rna, of_an_add_on = owner.bl_rna, isinstance(owner, bpy.types.PropertyGroup)
+    rna = owner.bl_rna
+    of_an_add_on = isinstance(owner, bpy.types.PropertyGroup) or not hasattr(bpy.types, rna.identifier)
     plain, pointers, nested, lists = (
         _properties(rna.properties) if of_an_add_on else _built_in_properties(rna.identifier)
     )
@@ -110,11 +111,17 @@ def _properties(entries: Iterable[bpy.types.Property]) -> Properties:
     pointers = [entry for entry in entries if entry.type == "POINTER"]
     editable = [entry for entry in entries if entry.type not in {"POINTER", "COLLECTION"} and not entry.is_readonly]
     return (
-        [(e.identifier, _plain(e.default_array if getattr(e, "is_array", False) else e.default)) for e in editable],
+        [(e.identifier, _plain(_default(e))) for e in editable],
         [e.identifier for e in pointers if not e.is_readonly and e.identifier not in NESTED],
         [entry.identifier for entry in pointers if entry.identifier in NESTED],
         [entry.identifier for entry in entries if entry.type == "COLLECTION" and entry.identifier in LISTS],
     )
+
+
+def _default(entry: bpy.types.Property) -> Any:
+    if entry.is_enum_flag:
+        return entry.default_flag
+    return entry.default_array if getattr(entry, "is_array", False) else entry.default
 
 
 def _plain(value: Any) -> object:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import base64
 import filecmp
+import io
 import json
 import shutil
 import struct
 import tempfile
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import bpy
@@ -27,7 +29,8 @@ def write(path: Path, kind: str) -> list[str]:
     with replacing(path) as scratch, tempfile.TemporaryDirectory() as folder:
         written = Path(folder, f"take{path.suffix.lower()}")
         try:
-            WRITERS[kind](written)
+            with redirect_stdout(io.StringIO()):  # exporters print the path, which the output's encoding may not hold
+                WRITERS[kind](written)
         except RuntimeError as error:
             lines = [line for line in str(error).strip().splitlines() if not line.startswith("Location:")]
             reason = lines[-1].removeprefix("Error: ").rstrip(".")

@@ -70,7 +70,17 @@ def _without_characters(survey: Survey, selection: list[bpy.types.Object]) -> li
 
 def _pieces(objects: list[bpy.types.Object], selection: list[bpy.types.Object]) -> list[bpy.types.Object]:
     """Hidden children are cutters, widgets and spare versions, not surface."""
-    return [obj for obj in objects if has_geometry(obj) and (obj in selection or is_shown(obj))]
+    return [obj for obj in objects if has_geometry(obj) and (obj in selection or (is_shown(obj) and _renders(obj)))]
+
+
+def _renders(obj: bpy.types.Object) -> bool:
+    """Whether any of its collections is turned on for renders, with all those above that."""
+
+    def holds(collection: bpy.types.Collection) -> bool:
+        return not collection.hide_render and (collection in homes or any(map(holds, collection.children)))
+
+    homes = obj.users_collection
+    return holds(bpy.context.scene.collection)
 
 
 def is_shown(obj: bpy.types.Object) -> bool:

@@ -146,6 +146,16 @@ def test_a_modifier_that_edit_mode_hides_counts(scene):
     assert not bpy.context.object.modifiers[0].show_in_editmode
 
 
+def test_a_child_in_a_collection_that_does_not_render_is_no_surface(scene):
+    prop, colliders = box(select=True), bpy.data.collections.new("Colliders")
+    hull = box("Hull", size=(0.1, 0.1, 0.1), parent=prop)
+    scene.collection.children.link(colliders)
+    scene.collection.objects.unlink(hull)
+    colliders.objects.link(hull)
+    colliders.hide_render = True
+    assert list(read().pieces) == ["Box"]
+
+
 def test_a_linked_obstacle_is_read_as_it_renders(scene, tmp_path):
     shelf = subdivided(0, 1, name="Shelf", location=(0.2, 0, 0))
     bpy.data.libraries.write(str(tmp_path / "set.blend"), {shelf})

@@ -39,6 +39,7 @@ def asked(scene, reconstruction, monkeypatch):
 
 @pytest.fixture
 def no_weights(monkeypatch, tmp_path):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("HANDFUL_CACHE", str(tmp_path / "cache"))
 
 

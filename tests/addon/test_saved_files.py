@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 from shots import assert_hand_plays, choose, made, perform, points, read, takes
 
+from handful import load_grasps
 from handful.addon.character.layer import transferred
 from handful.addon.character.mappings import read_anatomy
 from handful.addon.curves import tracks_of
-from handful.addon.grasps import record
+from handful.addon.grasps import bake, job, record
 from handful.addon.takes.edits import is_edited
+from handful.engine.reference.request import GraspRequest
 
 DATA = Path(__file__).parents[1] / "data"
 
@@ -36,9 +38,10 @@ def test_a_set_of_grasps_can_be_stepped_through_and_replaced(open_file):
     bpy.ops.handful.select_grasp()
     assert len(read().request.grasp) == 1
     choose(scene.objects["Can"])
-    bpy.ops.handful.grasps(count=1)
+    grasps = load_grasps(DATA / "grasps_version_1.npz")
+    bake.bake(bpy.context, job.prepare(bpy.context, GraspRequest(len(grasps))), grasps)
     assert [child.name for child in scene.collection.children] == ["Handful Preview", "Can Grasps"]
-    assert (len(made("rig")), len(made("contact"))) == (1, 1)
+    assert (len(made("rig")), len(made("contact"))) == (sum(len(grasp.hands) for grasp in grasps), 1)
 
 
 def test_work_on_a_saved_grasp_is_found(open_file):
