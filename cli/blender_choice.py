@@ -13,7 +13,7 @@ from ..addon.scene.geometry import read_meshes
 from ..addon.scene.loose import loose_pieces
 from ..addon.scene.prop import is_shown
 from ..addon.scene.survey import Survey, has_geometry
-from ..addon.scene.units import metres_per_unit
+from ..addon.scene.units import current_frame, metres_per_unit
 from ..addon.takes import store
 from ..engine.arrays import Array
 from ..engine.errors import HandfulError
@@ -29,7 +29,7 @@ def chosen_objects(path: Path, prompt: str, wanted: Sequence[str]) -> tuple[list
     survey, objects, unit = Survey(bpy.context), _shown_objects(), metres_per_unit(bpy.context.scene)
     if not objects:
         raise HandfulError(f"{path.name} has no visible mesh, or is cut short.")
-    loose = loose_pieces(survey, store.load(bpy.context.scene), bpy.context.scene.frame_current)
+    loose = loose_pieces(survey, store.load(bpy.context.scene), current_frame(bpy.context.scene))
     candidates = [
         Candidate(obj.name, () if obj in loose else _parents(obj), unit * survey.box([obj])) for obj in objects
     ]

@@ -22,6 +22,7 @@ from ..engine.errors import HandfulError
 from ..engine.files import replacing
 from ..engine.formats import MESH_FORMATS, Convention
 from ..engine.mesh_file import read_objects, select
+from ..engine.mesh_units import check_units
 from ..engine.reference.find import find_grasps
 from ..engine.reference.grasp_set import GraspSet
 from ..engine.reference.request import GraspRequest
@@ -47,7 +48,8 @@ def grasp_file(
         select_objects(objects)
         job = prepare(bpy.context, request)
         found = find_grasps(job.subject, job.request)
-        found = replace(found, notes=(*notes, *found.notes))
+        unit_notes = check_units(job.subject, "user" if convention.units else "format")
+        found = replace(found, notes=(*notes, *found.notes, *unit_notes))
     return found, bake(bpy.context, job, found)
 
 

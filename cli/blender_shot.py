@@ -18,6 +18,7 @@ from ..engine.clip import Clip
 from ..engine.errors import HandfulError
 from ..engine.formats import MESH_FORMATS, Convention, listed
 from ..engine.mesh_file import Selection, read_objects, select
+from ..engine.mesh_units import check_units
 from ..engine.request import Request
 from .blender_choice import chosen_objects, imported_twins, select_objects
 from .blender_files import load_scene, load_selection
@@ -49,7 +50,9 @@ def animate_file(
         scene.frame_start = scene.frame_end = scene.frame_current = 1 if frame is None else frame
     scene.frame_set(scene.frame_current if frame is None else frame)
     job, clip = (
-        _bake_selection(path, selection, request) if selection else _bake_scene(path, request, wanted, following)
+        _bake_selection(path, selection, request)
+        if selection
+        else _bake_scene(path, request, convention, wanted, following)
     )
     return Shot(scene, clip, [obj for obj in scene.objects if obj.session_uid in job.pieces.values()], job.start)
 
@@ -63,11 +66,14 @@ def _bake_selection(path: Path, selection: Selection, request: Request) -> tuple
     return job, clip
 
 
-def _bake_scene(path: Path, request: Request, wanted: Sequence[str], following: Following | None) -> tuple[Job, Clip]:
+def _bake_scene(
+    path: Path, request: Request, convention: Convention, wanted: Sequence[str], following: Following | None
+) -> tuple[Job, Clip]:
     objects, notes = chosen_objects(path, request.prompt, wanted)
     job = _prepare(objects, request, following)
     clip = generate.run(bpy.context, job)
-    return job, replace(clip, notes=(*notes, *clip.notes))
+    unit_notes = check_units(job.subject, "user" if convention.units or request.scale else "format")
+    return job, replace(clip, notes=(*notes, *clip.notes, *unit_notes))
 
 
 def _prepare(objects: list[bpy.types.Object], request: Request, following: Following | None = None) -> Job:

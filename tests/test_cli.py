@@ -41,6 +41,13 @@ def animate(*arguments):
     return json.loads(result.stdout)
 
 
+def animate_here(*arguments):
+    """In this process, which spares the start of another where the process is not what is tested."""
+    return json.loads(
+        json.dumps(run_in_process(build_parser().parse_args(["animate", *map(str, arguments), "--json"])))
+    )
+
+
 def refusal(*arguments):
     result = run("animate", *arguments)
     assert result.returncode in (1, 2)
@@ -198,11 +205,17 @@ def write_centimetre_blend(path):
 def test_each_format_comes_in_upright_and_at_its_real_size(tmp_path, suffix, write):
     path = tmp_path / f"Carton.{suffix}"
     options = write(path) or ()
-    result = animate(path, PROMPT, "-o", tmp_path / "take.blend", *options)
+    result = animate_here(path, PROMPT, "-o", tmp_path / "take.blend", *options)
     assert result["hands"][0]["scale"] == 1
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "take.blend"))
     np.testing.assert_allclose(box_at("Carton", 1), CARTON, atol=1e-5)
     assert max(box_at("Carton", frame)[0, 2] for frame in range(1, result["frames"], 5)) > 0.03
+
+
+def test_a_giant_in_a_file_that_blender_reads_gets_a_note_on_units(tmp_path):
+    scene_with_carton(100)
+    bpy.ops.export_scene.fbx(filepath=str(tmp_path / "carton.fbx"))
+    assert "--units (`units=` in Python) to cm (0.12 m)" in animate_here(tmp_path / "carton.fbx", PROMPT)["notes"][-1]
 
 
 def test_a_blend_keeps_its_frame_rate_and_current_frame_and_runs_no_script(tmp_path):
@@ -228,8 +241,8 @@ def test_only_the_named_object_of_several_moves(tmp_path, suffix):
     (bpy.ops.export_scene.gltf if suffix == "glb" else bpy.ops.wm.save_as_mainfile)(filepath=str(path))
     assert "'Brick', 'Carton' or 'Table'" in refusal(path, "pick it up", "-o", tmp_path / "take.blend")
 
-    assert "'Carton'" in animate(path, PROMPT)["notes"][0]
-    assert animate(path, "pick it up", "--prop", "brick", "-o", tmp_path / "take.blend")["parts"] == ["Brick"]
+    assert "'Carton'" in animate_here(path, PROMPT)["notes"][0]
+    assert animate_here(path, "pick it up", "--prop", "brick", "-o", tmp_path / "take.blend")["parts"] == ["Brick"]
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "take.blend"))
     assert [obj.name for obj in bpy.data.objects if obj.type == "MESH" and obj.animation_data] == ["Brick"]
 
@@ -241,7 +254,7 @@ def test_objects_that_share_a_name_in_an_obj_all_move(tmp_path):
     (tmp_path / "carton.obj").write_text(
         "\n".join(["o Part", *vertices[:8], faces[0], "o Part", *vertices[8:], faces[1]])
     )
-    animate(tmp_path / "carton.obj", PROMPT, "--up", "z", "--allow-faults", "-o", tmp_path / "take.blend")
+    animate_here(tmp_path / "carton.obj", PROMPT, "--up", "z", "--allow-faults", "-o", tmp_path / "take.blend")
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "take.blend"))
     assert bpy.data.objects["Part"].animation_data
     assert bpy.data.objects["Part.001"].animation_data
@@ -262,12 +275,12 @@ def test_a_video_can_be_interrupted_and_leaves_no_file(tmp_path, carton_path):
 
 def test_every_option_reaches_the_clip(tmp_path, carton_path):
     options = ["--hand", "left", "--fps", 25, "--seconds", 4, "--hand-size", 0.9, "--seed", 5, "--allow-faults"]
-    result = animate(carton_path, PROMPT, *options, "--mid-air", "--performer", 0.55, 0.2, 0, -90)
+    result = animate_here(carton_path, PROMPT, *options, "--mid-air", "--performer", 0.55, 0.2, 0, -90)
     assert (result["seed"], result["fps"], result["stage"]["mid_air"]) == (5, 25, True)
     assert result["frames"] == pytest.approx(100, abs=1)
     assert [(hand["side"], hand["scale"]) for hand in result["hands"]] == [("left", 0.9)]
     assert result["stage"]["performer"]["heading"] == pytest.approx(-np.pi / 2)
-    result = animate(carton_path, PROMPT, "--scale", 1.1, "--table-height", -0.001, "--allow-faults")
+    result = animate_here(carton_path, PROMPT, "--scale", 1.1, "--table-height", -0.001, "--allow-faults")
     assert (result["hands"][0]["scale"], result["stage"]["table_height"]) == (1.1, -0.001)
 
 
@@ -401,9 +414,9 @@ def test_a_blend_goes_on_from_a_take_that_removed_a_cap(tmp_path):
     bottle = add_object("Bottle", trimesh.creation.cylinder(0.033, segment=[[0, 0, 0], [0, 0, 0.15]]))
     add_object("Cap", trimesh.creation.cylinder(0.02, segment=[[0, 0, 0.15], [0, 0, 0.175]])).parent = bottle
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shut.blend"))
-    opened = animate(tmp_path / "shut.blend", "open the bottle", "-o", tmp_path / "open.blend")
+    opened = animate_here(tmp_path / "shut.blend", "open the bottle", "-o", tmp_path / "open.blend")
     assert opened["parts"] == ["Bottle", "Cap"]
     for name, side in (("Bottle", "right"), ("Cap", "left")):
-        result = animate(tmp_path / "open.blend", f"put the {name} down", "--frame", opened["frames"])
+        result = animate_here(tmp_path / "open.blend", f"put the {name} down", "--frame", opened["frames"])
         assert result["parts"] == [name]
         assert [hand["side"] for hand in result["hands"] if hand["contacts"]] == [side]

@@ -64,7 +64,7 @@ def _elements(file: IO[bytes]) -> PlyData:
         try:
             return PlyData.read(file, known_list_len={"face": lengths})
         except PlyElementParseError as error:
-            if corners == 3 and "end-of-file" in error.message:
+            if corners == 3 and "end-of-file" in error.message and "texcoord" not in error.element:
                 raise  # too short even for triangles
     file.seek(0)
     return PlyData.read(file)
