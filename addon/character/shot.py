@@ -75,9 +75,12 @@ def read_setting(
             raise HandfulError(f'"{props[0].name}" has no faces for a hand to hold.')
         ignored = {*belongings(scene, armature), *(member for prop in props for member in prop.members)}
         around = read_obstacles(context, survey, _workplace(scene, rigs, frames), ignored)
+        places = {obj: obj.matrix_world.copy() for obj in around}
         with at_rest(context, armature, pieces) as skins:
             flesh = {side: read_flesh(context, skins, anatomy.skeleton, anatomy.limbs[side].bones) for side in rigs}
-    return Setting(takes, rigs, frames, pieces, tuple(around.values()), flesh)
+    with at_frame(context, max(take.end for take in takes)):  # the takes were checked against whatever moves
+        still = tuple(mesh for obj, mesh in around.items() if obj.matrix_world == places[obj])
+    return Setting(takes, rigs, frames, pieces, still, flesh)
 
 
 def _workplace(scene: bpy.types.Scene, rigs: dict[Side, bpy.types.Object], frames: range) -> Array:

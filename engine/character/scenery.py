@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 
 from ..arrays import UP, Array, length, transform, unit
-from ..grasp.surroundings import Distance, Surroundings
+from ..grasp.surroundings import Distance, Surroundings, distance_to_surface
+from ..obstacles import Obstacles
 from ..prop.prop import Prop
 from .bones import inverse
 
@@ -33,7 +34,7 @@ class Thing:
 class Scenery:
     things: tuple[Thing, ...]
     floors: Array  # (T,) the table's height, or far below
-    obstacles: Distance | None = None  # above the table
+    obstacles: Obstacles | None = None  # above the table
     furniture: Distance | None = None  # the same objects, whole
     other_hand: tuple[Array, Array] | None = None  # (T, N, 3) centres and (N,) radii
 
@@ -64,7 +65,7 @@ class Scenery:
         """A `fine` solution has too many probes, and moves too little, for anything but the table to be asked."""
         distances: list[Distance] = [partial(self._to_floor, frames)]
         if self.obstacles and not fine:
-            distances.append(self.obstacles)
+            distances.append(distance_to_surface(self.obstacles.surface))
         if self.other_hand and not fine:
             distances.append(partial(_to_spheres, self.other_hand[0][frames], self.other_hand[1]))
         return Surroundings(np.eye(4), attached=tuple(distances))

@@ -106,8 +106,7 @@ def _scenery(shot: Shot, scale: float) -> Scenery:
     region = box_around(np.concatenate([*wrists, *(thing.poses[:, :3, 3] for thing in things)]), NEARBY)
     whole = Obstacles.of(shot.obstacles, scale=scale).within(*region)
     raised = whole.only(whole.face_boxes[:, 1, 2] > floors.min() + ABOVE_TABLE)
-    obstacles, furniture = (distance_to_surface(each.surface) if each else None for each in (raised, whole))
-    return Scenery(tuple(things), floors, obstacles, furniture)
+    return Scenery(tuple(things), floors, raised, distance_to_surface(whole.surface) if whole else None)
 
 
 def _hands(shot: Shot, side: Side, scale: float) -> tuple[Hand, Hand]:
@@ -166,6 +165,14 @@ def _faults(shot: Shot, errand: Errand, effort: Effort, scale: float) -> Iterato
     depth, frame = worst(depths(errand.hand.body, errand.scenery, errand.postures, some), some)
     if depth > DEEPEST:
         yield f"The {side} hand sinks {1e3 * depth * scale:.1f} mm into the prop at frame {frame}: try Another Take."
+    if obstacles := errand.scenery.obstacles:
+        body = errand.hand.body
+        gaps, owners = obstacles.nearest(body.bulk.centres(linkage_of(body.model).transforms(errand.postures[some])))
+        sunk = body.bulk.radii - gaps
+        depth, frame = worst(sunk.max(axis=1), some)
+        if depth > DEEPEST:
+            culprit = obstacles.names[owners.flat[sunk.argmax()]]
+            yield f'The {side} hand runs into "{culprit}" at frame {frame}: {REMEDY}.'
 
 
 def _face_faults(shot: Shot, own: Poses, goals: Poses, scenery: Scenery, scale: float) -> Iterator[str]:

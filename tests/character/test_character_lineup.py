@@ -135,3 +135,8 @@ def test_a_hand_in_rest_position_is_read_as_keyed_and_a_skin_that_the_user_hid_s
     assert slip(hero, "right", "Near") < 0.025 and rig.data.pose_position == "REST"
     bpy.ops.handful.remove_transfer()
     assert (rig.hide_render, skin.hide_render, skin.hide_get()) == (False, True, False)
+
+
+def test_an_object_that_the_characters_hand_runs_into_is_named(hero):
+    bpy.ops.mesh.primitive_plane_add(size=1, location=(-0.3, 0.1, 0.17))
+    assert any('runs into "Plane"' in fault for fault in transfer_of(hero, "Near").faults)
