@@ -37,7 +37,7 @@ COMMON_WORDS = 25_000
 # The sort of noun for each of WordNet's lexicographer files that holds concrete things. All others are ideas.
 SORTS = {5: "thing", 6: "thing", 8: "body", 13: "food", 17: "thing", 18: "person", 20: "thing", 27: "thing"}
 LIQUIDS = ("07881800", "14940386")  # the synsets of "beverage" and "liquid"
-BROADER_LEVELS = 2  # enough for a penny to be a coin, and not for everything to be a device
+BROADER_LEVELS = 2  # enough for a daisy to be a flower, and not for everything to be a device
 USUAL_SENSES = 2  # how many of a noun's commonest senses are searched for a concrete one
 
 

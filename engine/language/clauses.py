@@ -139,12 +139,13 @@ def split_clauses(words: list[str]) -> list[Clause]:
     clauses = []
     for fragment in _joined(pieces):
         modifiers, rest = take_modifiers(fragment.words)
+        has_subject = any(word in (SOMEONE, "him", "her", "them") for word in takewhile(leads_in, rest))
         clauses.append(
             Clause(
                 verb_first(rest),
                 modifiers,
                 fragment.link,
-                not {SOMEONE, "him", "her", "them"}.isdisjoint(takewhile(leads_in, rest)),
+                has_subject,
             )
         )
     return _in_order(_with_instruments(clauses))

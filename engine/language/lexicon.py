@@ -41,5 +41,5 @@ def is_adjective(word: str) -> bool:
 
 
 def is_a(noun: str, other: str) -> bool:
-    """Whether `other` is a synonym or a broader word for a thing, as "coin" is for "penny"."""
+    """Whether `other` is a synonym or a broader word for a thing, as "flower" is for "daisy"."""
     return any(not set(noun_forms(other)).isdisjoint(_entry(form)[1]) for form in noun_forms(noun))

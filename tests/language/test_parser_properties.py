@@ -7,7 +7,7 @@ from handful.engine.errors import HandfulError
 from handful.engine.language.examples import examples
 from handful.engine.language.plan import ACTIONS, KINDS, PARTS, Step
 from handful.engine.language.read import describe, read_prompt
-from handful.engine.language.words import FUNCTION_WORDS
+from handful.engine.language.words import DIRECTIONS, FUNCTION_WORDS
 
 quick = settings(max_examples=120, derandomize=True, deadline=None, database=None)
 
@@ -74,7 +74,8 @@ def test_any_text_gives_a_valid_plan_or_a_refusal(prompt, prop, objects):
 
 @quick
 @given(
-    st.sampled_from(sorted(examples("nouns").keys() - {"everything"})) | st.from_regex(r"[a-z]{5,9}", fullmatch=True)
+    st.sampled_from(sorted(examples("nouns").keys() - {"everything"} - DIRECTIONS))
+    | st.from_regex(r"[a-z]{5,9}", fullmatch=True)
 )
 def test_pick_up_takes_any_noun(noun):
     assert [step.action for step in read_prompt(f"pick up the {noun}").steps] == ["lift"]

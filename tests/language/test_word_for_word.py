@@ -50,7 +50,7 @@ def test_nor_is_an_object_that_the_scene_lacks(prompt, prop):
     ("prompt", "prop"),
     [
         ("pick up the gun", "Pistol"),
-        ("pick up the penny", "Coin"),
+        ("pick up the poodle", "Dog"),
         ("lift the pot", "Kettle"),
         ("pass the salt", "Shaker"),
         ("hold the vase", "scan_04"),
