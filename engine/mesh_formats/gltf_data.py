@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 import numpy as np
 from trimesh.exchange.gltf import load_gltf
+from trimesh.resolvers import FilePathResolver
 
 from ..arrays import Array
 from ..errors import HandfulError
@@ -87,11 +88,7 @@ def _decode(document: Json, accessors: dict[str, Json], folder: Path, binary: by
 
 def _buffer_file(folder: Path, uri: str) -> bytes:
     """Some exporters leave a name's per cent signs unescaped."""
-    path = folder / unquote(uri)
-    path = path if path.is_file() else folder / uri
-    if not path.is_file():
-        raise FileNotFoundError(path)
-    return path.read_bytes()
+    return FilePathResolver(str(folder.absolute())).get(uri if (folder / uri).exists() else unquote(uri))
 
 
 def _scaled(values: Array, accessor: Json) -> Array:
