@@ -19,10 +19,11 @@ Properties = tuple[list[tuple[str, object]], list[str], list[str], list[str]]
 
 DECIMALS = 4  # to which settings are compared, since a bone's roll differs in its last digits between machines
 # How the names of properties begin that are no work of the user's, or that have an aspect of their own.
+# A shape key's "value" is among them, since drivers set MANO's.
 IGNORED = (
     *("active", "is_", "select", "show_", "hide", "tag", "display_", "empty_display", "paint_", "texspace_"),
     *("use_extra_user", "use_nodes", "name", "width", "height", "dimensions", "data"),
-    *("matrix", "location", "rotation_", "head", "tail", "persistent_uid", "clip_", "bl_"),
+    *("matrix", "location", "rotation_", "head", "tail", "persistent_uid", "clip_", "bl_", "value"),
 )
 # Blender 5 changed the defaults of these properties and shader inputs, so older files seem to have them set.
 REDEFINED = ("subsurface_method", "Subsurface Scale", "use_backface_culling_lightprobe_volume")
@@ -80,12 +81,12 @@ def settings(owner: Any, ignored: tuple[str, ...] = ()) -> dict[str, object]:
         if items := [settings(item) for item in getattr(owner, name) if getattr(item, "name", "") not in REDEFINED]:
             found[name] = sorted(items, key=repr) if name == "nodes" else items
     if animation := getattr(owner, "animation_data", None):
-        counts = {
-            "drivers": len(animation.drivers),
+        parts = {
+            "drivers": [curve.driver.expression for curve in animation.drivers],
             "tracks": len(animation.nla_tracks),
             "action": bool(animation.action),
         }
-        found |= {name: count for name, count in counts.items() if count and name not in ignored}
+        found |= {name: part for name, part in parts.items() if part and name not in ignored}
     if isinstance(owner, bpy.types.ID | bpy.types.Bone | bpy.types.PoseBone):
         found |= {f"[{name}]": True for name in custom_properties(owner)}
     return found

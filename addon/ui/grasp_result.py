@@ -160,7 +160,7 @@ class HANDFUL_OT_render_grasp_sheet(SetOperator):
 
 
 class HANDFUL_OT_delete_grasps(SetOperator):
-    """Delete these grasps. Hands that you have moved, posed or keyed are kept"""
+    """Delete these grasps. Hands that you have moved, posed, keyed or otherwise changed are kept"""
 
     bl_idname = "handful.delete_grasps"
     bl_label = "Delete Grasps"

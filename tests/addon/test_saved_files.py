@@ -102,3 +102,19 @@ def test_a_saved_hand_with_renamed_bones_goes_on(open_file):
     np.testing.assert_allclose(track.vertices()[0], pose, atol=1e-5)
     assert_hand_plays(track, 41)
     assert made("rig") == [rig]
+
+
+def test_a_photos_alternatives_pose_renamed_bones_and_leave_a_duplicate_alone(open_file):
+    open_file("photo")
+    [rig], [skin] = made("rig"), made("skin")
+    first = points(skin)
+    bpy.ops.handful.show_alternative(step=1)
+    second, copy = points(skin), rig.copy()
+    rig.users_collection[0].objects.link(copy)
+    bpy.context.view_layer.update()
+    pose = [bone.matrix_basis.copy() for bone in copy.pose.bones]
+    rig.data.bones[0].name = "hand.R"
+    bpy.ops.handful.show_alternative(step=-1)
+    assert np.abs(first - second).max() > 1e-4
+    np.testing.assert_allclose(points(skin), first, atol=1e-6)
+    assert [bone.matrix_basis for bone in copy.pose.bones] == pose
