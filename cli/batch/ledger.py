@@ -5,8 +5,10 @@ from __future__ import annotations
 import hashlib
 import json
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from ...engine.errors import HandfulError
 from ...engine.files import writing
@@ -24,6 +26,7 @@ class Ledger:
         self.path = folder / NAME
         self._receipts: dict[str, Any] = {}  # by output
         self._inputs: dict[Path, str] = {}  # as they were before any row ran
+        self._buffers = cache(_buffers)
         for line in self.path.read_bytes().splitlines() if self.path.is_file() else []:
             with suppress(ValueError, TypeError):  # a line that was cut short
                 self._receipts |= json.loads(line)
@@ -34,7 +37,8 @@ class Ledger:
         if not receipt:
             return None
         output, written = job.outputs[0], [_digest(path) for path in job.outputs]
-        if output.suffix.lower() == ".blend" and written[0] not in ("", receipt["written"][0]):
+        # An output appears only once it is whole, so a change to one that other programs can save is the user's work.
+        if output.suffix.lower() != ".npz" and written[0] not in ("", receipt["written"][0]):
             status = "skipped" if asked == receipt["asked"] else "failed"
             message = f"{output.name} was edited after it was made, and is kept: move it away, or use --again."
             return Outcome(status, message)
@@ -61,12 +65,22 @@ class Ledger:
     def _asked(self, job: Job) -> list[str]:
         suffix = COMPANIONS.get(job.subject.suffix.lower())
         inputs = [*job.inputs, *([job.subject.with_suffix(suffix)] if suffix else [])]
+        inputs += [path for path in self._buffers(job.subject) if path not in inputs]
         self._inputs |= {path: _digest(path) for path in inputs if path not in self._inputs}
         return [job.command, job.settings, *(self._inputs[path] for path in inputs)]
 
     def _add(self, job: Job, receipt: dict[str, Any] | None) -> None:
         with writing(self.path), self.path.open("ab") as file:
             file.write(b"\n" + json.dumps({self._key(job): receipt}).encode())
+
+
+def _buffers(mesh: Path) -> list[Path]:
+    """Return the files that hold a .gltf's geometry. A damaged one has none; its row says what is wrong."""
+    if mesh.suffix.lower() == ".gltf" and mesh.is_file():
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            uris = [buffer["uri"] for buffer in json.loads(mesh.read_bytes())["buffers"]]
+            return [mesh.parent / unquote(uri) for uri in uris if not uri.startswith("data:")]
+    return []
 
 
 def _digest(path: Path) -> str:
