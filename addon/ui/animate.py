@@ -54,11 +54,12 @@ class ClipOperator(SceneOperator):
         return {"CANCELLED"}
 
     def start(self, context: bpy.types.Context) -> None:
+        from ..scene.units import time_stretch
         from ..worker.watch import Watch
 
         self._job = job = self.prepare(context)
         WORKER.submit(job.subject, job.request)
-        self.watch = Watch(context, job.subject, job.start, [*job.roots, *job.posed])
+        self.watch = Watch(context, job.subject, job.start * time_stretch(context.scene), [*job.roots, *job.posed])
 
     def warm_up(self) -> None:
         from ..bake import take  # noqa: F401
@@ -72,10 +73,12 @@ class ClipOperator(SceneOperator):
         return self._finish(context)
 
     def _finish(self, context: bpy.types.Context) -> set[str]:
+        from ..scene.units import to_scene_frame
         from ..takes import store
 
         take = store.load(context.scene)[-1]
-        summary = " ".join([f"Keyed frames {take.start} to {take.end}.", *take.notes])
+        first, last = (to_scene_frame(context.scene, frame) for frame in (take.start, take.end))
+        summary = " ".join([f"Keyed frames {first} to {last}.", *take.notes])
         if take.faults:
             self.report({"WARNING"}, f"{summary} Faults: {'; '.join(take.faults)}.")
         else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from fractions import Fraction
 
 import bpy
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from ...engine.errors import HandfulError
 from ...engine.mesh import Mesh, Subject
 from ..scene.geometry import read_meshes
-from ..scene.units import at_frame
+from ..scene.units import at_scene_frame
 from ..takes.edits import fingerprint
 
 SAME = 1e-4  # of a piece's size: more than the rounding of another evaluation
@@ -19,11 +20,13 @@ SAME = 1e-4  # of a piece's size: more than the rounding of another evaluation
 class Watch:
     """It holds no Blender data, so it outlives an undo or a deletion."""
 
-    def __init__(self, context: bpy.types.Context, subject: Subject, frame: int, others: Collection[int] = ()) -> None:
-        """`subject` was read at `frame`. `others`, by `session_uid`, are objects whose keys or pose the job read."""
+    def __init__(
+        self, context: bpy.types.Context, subject: Subject, scene_frame: int | Fraction, others: Collection[int] = ()
+    ) -> None:
+        """`subject` was read at `scene_frame`. The job read the keys or pose of `others`, given by `session_uid`."""
         pieces = {piece.name: piece for piece in subject.pieces}
         objects = [obj for obj in context.view_layer.objects if obj.name in pieces or obj.session_uid in others]
-        self._frame = frame
+        self._scene_frame = scene_frame
         self._names = {obj.session_uid: obj.name for obj in objects}
         self._pieces = {obj.session_uid: pieces[obj.name] for obj in objects if obj.name in pieces}
         self._states = {obj.session_uid: _state(obj) for obj in objects}
@@ -34,7 +37,7 @@ class Watch:
         for uid in self._names.keys() - found.keys():
             raise HandfulError(f'"{self._names[uid]}" left the scene before Handful had finished.')
         changed = [obj for uid, obj in found.items() if _state(obj) != self._states[uid]]
-        with at_frame(context, self._frame):
+        with at_scene_frame(context, self._scene_frame):
             meshes = read_meshes(context, [found[uid] for uid in self._pieces])
         changed += [found[uid] for uid, piece in self._pieces.items() if not _is_same(piece, meshes.get(found[uid]))]
         if changed:

@@ -3,14 +3,18 @@ import sys
 import tempfile
 import time
 
+import bpy
 import numpy as np
 import pytest
 from shots import box, read
 
+from handful.addon.grasps.job import prepare
 from handful.addon.worker.client import Worker
 from handful.addon.worker.mailbox import Mailbox
+from handful.addon.worker.watch import Watch
 from handful.engine.animate import animate
 from handful.engine.errors import HandfulError
+from handful.engine.reference.request import GraspRequest
 
 
 @pytest.fixture
@@ -102,6 +106,20 @@ def test_a_job_with_no_room_is_refused_and_leaves_nothing(worker, temporary, mon
     with pytest.raises(HandfulError, match="no space left"):
         submit(worker, "pick up the box")
     assert (worker.busy, list(temporary.iterdir())) == (False, [])
+
+
+def test_a_keyed_prop_is_not_taken_for_changed_under_time_stretching(scene):
+    prop = box(size=(0.05, 0.05, 0.11), centre=(0, 0, 0.055), select=True)
+    for frame in (1, 41):
+        prop.location.x = frame / 100
+        prop.keyframe_insert("location", frame=frame)
+    scene.render.frame_map_new = 200
+    scene.frame_set(20)
+    watch = Watch(bpy.context, prepare(bpy.context, GraspRequest()).subject, scene.frame_current)
+    watch.verify(bpy.context)
+    prop.scale.z = 2
+    with pytest.raises(HandfulError, match="was changed"):
+        watch.verify(bpy.context)
 
 
 def test_half_a_message_waits_for_the_rest(tmp_path):
