@@ -74,5 +74,5 @@ def _keep_networks_out_of_blender() -> None:
         blocking.enable()
 
 
-if "bpy" in sys.modules:
+if sys.modules.get("bpy"):
     _keep_networks_out_of_blender()

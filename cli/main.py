@@ -78,7 +78,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> dict[str, Any]:
-    if "bpy" in sys.modules and COMMANDS[arguments.command] in (animate, grasps, reconstruct):
+    if sys.modules.get("bpy") and COMMANDS[arguments.command] in (animate, grasps, reconstruct):
         from ..addon.worker import blocking
 
         blocking.warm()

@@ -29,7 +29,7 @@ START = Path(__file__).with_name("start.py")
 
 def blender_program() -> str:
     """The path of the Blender that this process is. Empty under plain Python, with or without the bpy module."""
-    return sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
+    return sys.modules["bpy"].app.binary_path if sys.modules.get("bpy") else ""
 
 
 class Worker:

@@ -22,6 +22,7 @@ from .worker import REPLY
 
 PIPED: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
 LONGEST_TIMEOUT = 20 * 24 * 3600.0  # seconds; a timer on Windows holds little more
+LEAVING = 2.0  # seconds that an idle worker gets to end by itself
 
 
 class Pool(Protocol):
@@ -44,7 +45,7 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._scratch: TemporaryDirectory[str] | None = None
         self._starting = threading.Lock()
-        self._dismissed = self._overdue = False
+        self._dismissed = self._overdue = self._working = False
 
     def perform(self, job: Job) -> Outcome:
         timer, self._overdue = threading.Timer(self._timeout, self._time_out), False
@@ -56,6 +57,7 @@ class Worker:
         finally:
             timer.cancel()
             timer.join()
+            self._working = False
         status = self.stop() if self._overdue or not reply else 0
         if reply:
             return reply
@@ -69,6 +71,10 @@ class Worker:
         """From any thread: end the row in hand, and start no other."""
         with self._starting:
             self._dismissed = True
+            if (process := self._process) and process.stdin and not self._working:
+                with suppress(OSError, subprocess.TimeoutExpired):  # so that a Blender first stops its own worker
+                    process.stdin.close()
+                    process.wait(LEAVING)
             self._kill()
 
     def stop(self) -> int:
@@ -100,6 +106,7 @@ class Worker:
         with self._starting:
             if self._dismissed:
                 raise InterruptedError
+            self._working = True
             if self._process is None or self._process.poll() is not None:
                 self.stop()
                 self._scratch = TemporaryDirectory(prefix="handful-", ignore_cleanup_errors=True)

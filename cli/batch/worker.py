@@ -17,6 +17,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+from ...addon.worker.client import WORKER
 from ...engine.errors import HandfulError
 from ...engine.files import discard_unfinished
 from ...engine.libraries import loading_libraries
@@ -49,6 +50,7 @@ def _listen(rows: SimpleQueue[tuple[str, list[str]]], scratch: str) -> None:
         for line in sys.stdin:
             command, arguments, outputs = json.loads(line)
             rows.put((command, arguments))
+        WORKER.stop()
         discard_unfinished(map(Path, outputs))
         shutil.rmtree(scratch, ignore_errors=True)
     finally:
