@@ -6,10 +6,12 @@ PYTHON ?= $(shell for name in python3 python3.11 python3.13; do \
 VENV ?= .venv
 PROMPT ?= pick up the mug
 
+WINDOWS := $(abspath $(VENV))/windows
+CONDA := micromamba create --quiet --yes --platform win-64 --override-channels --channel conda-forge
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint reference dist clean
+.PHONY: demo test test-windows lint reference dist clean
 
 demo: export HANDFUL_PROMPT = $(PROMPT)
 demo: $(VENV)/has-handful
@@ -18,6 +20,10 @@ demo: $(VENV)/has-handful
 # A file's tests stay in one process, so that they share its fixtures.
 test: $(VENV)/has-handful $(VENV)/has-group-test
 	$(BIN)/pytest --numprocesses=logical --dist=loadfile $(TESTS)
+
+# Installs the Windows zip under Wine, and uses it.
+test-windows: $(VENV)/has-handful $(VENV)/has-group-test $(VENV)/has-windows
+	$(BIN)/pytest tests/windows/test_windows_zip.py
 
 # mypy names a package after its folder, and a checkout's folder can have any name.
 lint: $(VENV)/has-handful $(VENV)/has-group-lint
@@ -49,6 +55,17 @@ $(VENV)/has-handful: pyproject.toml $(VENV)/has-pip
 
 $(VENV)/has-training: $(VENV)/has-handful
 	$(INSTALL) --editable ".[train]" --group blender
+	@touch $@
+
+# Windows' Python with bpy, the C++ runtime of blender.exe 4.2 to 5.0, and a Wine prefix.
+$(VENV)/has-windows: pyproject.toml $(VENV)/has-pip
+	@command -v wine >/dev/null && command -v micromamba >/dev/null || { echo "This needs wine and micromamba." >&2; exit 1; }
+	rm -rf "$(WINDOWS)"
+	$(CONDA) --prefix "$(WINDOWS)/python" python=$$($(BIN)/python -c 'import sys; print(*sys.version_info[:2], sep=".")')
+	$(CONDA) --prefix "$(WINDOWS)/runtime" --no-deps vc14_runtime=14.29
+	$(INSTALL) --target "$(WINDOWS)/python/Lib/site-packages" --platform win_amd64 --only-binary=:all: --no-compile --group blender
+	ld -m i386pep --shared --entry 0 -o "$(WINDOWS)/python/bcryptprimitives.dll" tests/windows/bcryptprimitives.def
+	WINEPREFIX="$(WINDOWS)/wine" WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=" wine winecfg -v win10
 	@touch $@
 
 $(VENV)/has-group-%: pyproject.toml $(VENV)/has-pip
