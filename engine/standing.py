@@ -166,14 +166,12 @@ class Site:
         """The name of the object that does most to leave no place."""
         places = self._around
         reachable = self._steps <= STEPS[-1]
-        if (perched := reachable & places.has_body_room).any():
-            return places.obstacles.commonest(places.ground[1][perched])
         if (cramped := reachable & (places.openness > 0)).any():
             return places.obstacles.commonest(places.at(TRUNK)[cramped][~places.is_clear(TRUNK, BODY_RADIUS)[cramped]])
         return places.obstacles.commonest(self._first_blocks(places))
 
     def check_placed(self, prop_name: str) -> None:
-        """Refuse a performer that the user has put in an object, or on the far side of one."""
+        """Refuse a performer whose head or shoulders the user has put in an object, or on the far side of one."""
         performer, here = self.performer, self._here
         who = f"'{performer.name}'" if performer.name else "The performer"
         if performer.name:
@@ -186,11 +184,6 @@ class Site:
         if here.sight_lines[0].all():
             name = here.obstacles.commonest(self._first_blocks(here))
             raise HandfulError(f"{who} cannot get at '{prop_name}' past '{name}', so move one of them.")
-        waist = here.at(WAIST)
-        sunk = not performer.name and here.obstacles.crossings(waist, waist - KNEELING * here.size * UP)[0].all()
-        # Where nobody could stand, the user's choice is the only way to get a clip.
-        if sunk and self._around.on_furniture[0] and self._possible.any():
-            raise HandfulError(f"{who} stands in '{here.obstacles.commonest(here.ground[1])}', so move it clear.")
 
     def _first_blocks(self, places: _Places) -> Array:
         """(K, 3) where lines from the prop's middle to the arms first meet something, or else blocked sight lines."""
@@ -236,9 +229,14 @@ class Site:
 
     @cached_property
     def _possible(self) -> Array:
-        """(N,) the places with room to stand or sit. Without any, those where the performer kneels on the ground."""
+        """(N,) the places with room to stand or sit. Without any, those where the performer kneels.
+
+        It gets onto furniture only for a prop that cannot be reached from beside that, as in the middle of a bed.
+        """
         places = self._around
-        possible = (self._steps <= STEPS[-1]) & places.has_body_room & ~places.on_furniture
+        possible = (self._steps <= STEPS[-1]) & places.has_body_room
+        if (beside := possible & ~places.on_furniture).any():
+            possible = beside
         if (standing := possible & places.has_hip_room).any():
             return standing
         drops = places.ground[0]

@@ -94,12 +94,23 @@ def test_the_performer_stands_where_a_person_could(room, joined):
         [block((-20, -20, -1), (20, 20, 0))],
         [block((-0.6, -0.5, -0.04), (0.6, 0.3, 0)), FLOOR, block((-0.2, 0.25, -0.9), (0.2, 0.65, -0.42))],
         [COUNTER, box(0.06, 0.06, 0.16, at=(-0.09, 0.1, 0)), block((-3, 1, -0.9), (3, 1.1, 1.6))],
+        [block((-1.5, -1, -0.04), (1.5, 1, 0)), FLOOR],
     ],
-    ids=["plane", "thick ground", "table and stool", "clutter and a far wall"],
+    ids=["plane", "thick ground", "table and stool", "clutter and a far wall", "no edge within reach"],
 )
 def test_with_nothing_in_the_way_the_performer_stays(meshes):
     site = site_in(meshes)
     assert site.standpoint() is site.performer
+
+
+def test_on_a_top_with_no_edge_in_reach_the_performer_kneels_clear_of_the_wall():
+    performer = site_in([block((-2, -1.1, -0.9), (2, 0.3, 0)), WALL]).standpoint()
+    assert performer.position[1] < 0.01 and np.linalg.norm(performer.position) == pytest.approx(0.44, abs=1e-3)
+
+
+def test_a_placed_performer_may_have_its_hips_in_a_table():
+    stage = Stage(performer=Performer(np.array([0, 0.44, 0])), objects=(piece(ROOMS["island"][0][0], "Island"),))
+    np.testing.assert_allclose(clip_of(can(), "pick it up", stage=stage).stage.performer.position, [0, 0.44, 0])
 
 
 def test_a_can_is_taken_out_of_a_fridge_that_is_one_mesh():
@@ -126,10 +137,8 @@ def test_reference_grasps_come_from_the_open_side():
     ("meshes", "performer", "words"),
     [
         ({"Counter": COUNTER, "Case": block((-0.2, -0.2, -0.1), (0.2, 0.2, 0.3))}, None, "'Case' leaves nowhere"),
-        ({"Wall": WALL, "Counter": block((-2, -1.1, -0.9), (2, 0.3, 0))}, None, "'Counter' leaves nowhere"),
         ({"Counter": COUNTER, "Wall": WALL}, (0, 0.42, 0), "stands in 'Wall'"),
         ({"Counter": COUNTER, "Wall": WALL}, (0, 0.7, 0), "past 'Wall'"),
-        ({"Island": block((-1, -0.3, -0.9), (1, 0.9, 0))}, (0, 0.44, 0), "stands in 'Island'"),
     ],
 )
 def test_no_place_is_refused_by_name_before_any_search(meshes, performer, words, monkeypatch):
