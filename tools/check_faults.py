@@ -200,6 +200,8 @@ def begin(job: str) -> Steps:
     mug().scale *= 1.02
     ui.call("ed.undo_push")
     before = ui.state()
+    for part in unfinished_downloads():
+        part.unlink()
     assert ui.call(f"handful.{job}", "INVOKE_DEFAULT", **JOBS[job]) == {"RUNNING_MODAL"}
     if job == "download_weights":
         yield from ui.until(unfinished_downloads)
@@ -207,12 +209,13 @@ def begin(job: str) -> Steps:
 
 
 def unfinished_downloads() -> list[Path]:
-    return list(Path(bpy.utils.extension_path_user(ui.PACKAGE)).glob(".handful-*"))
+    """A download that is cut short keeps these, to resume from."""
+    return list(Path(bpy.utils.extension_path_user(ui.PACKAGE)).rglob("*.part"))
 
 
 def assert_tidy() -> Steps:
     assert not (WAIT.task or WORKER.busy or ui.window().modal_operators), "The job is still running"
-    assert [*FOLDER.glob("handful-*"), *unfinished_downloads()] == []
+    assert list(FOLDER.glob("handful-*")) == []
     assert ui.area().type == "VIEW_3D" and "Handful Mask" not in bpy.data.images
     gc.collect()
     assert not any(type(held).__name__ == "Canvas" for held in gc.get_objects()), "A draw handler is left"
@@ -224,9 +227,10 @@ def assert_tidy() -> Steps:
 
 
 def after_quitting(process: object, downloads: Path) -> None:
-    left = [*FOLDER.glob("handful-*"), *downloads.glob(".handful-*"), *[process] * (process.poll() is None)]
+    left = [*FOLDER.glob("handful-*"), *[process] * (process.poll() is None)]
     print("Left behind:" if left else "Passed: quit", *left)
-    SHOT.unlink()
+    for path in (SHOT, *downloads.rglob("*.part")):
+        path.unlink()
     if left:
         os._exit(1)
     FOLDER.rmdir()

@@ -18,7 +18,8 @@ import handful
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="its Blender is a shell script; tests/windows covers Windows")
 
 CALLS = """
-import json, os, sys, threading
+import json, os, sys
+from concurrent.futures import ThreadPoolExecutor
 import bpy, handful, psutil
 from handful.addon.worker.client import WORKER
 
@@ -40,6 +41,8 @@ try:
         handful.animate(mug, "pick up the mug", models="nowhere")
     except handful.HandfulError as error:
         facts["refusal"] = str(error)
+    with ThreadPoolExecutor() as threads:
+        facts["on_a_thread"] = threads.submit(handful.animate, mug, "pick up the mug", 3).result().reading
     facts |= {"shares": shares, "one_worker": WORKER.process is process}
 
     os.chdir(os.path.dirname(handful.__file__))
@@ -93,7 +96,7 @@ def test_a_call_through_the_worker_gives_the_same_clip_progress_and_errors(facts
     shares = []
     clip = handful.animate(mug_path, "pick up the mug", 3, progress=lambda share, doing: shares.append(share))
     np.testing.assert_allclose(handful.load_clip(folder / "clip.npz").hands[0].pose, clip.hands[0].pose, atol=1e-6)
-    assert facts["shares"] == shares
+    assert (facts["shares"], facts["on_a_thread"]) == (shares, list(clip.reading))
     assert facts["refusal"].startswith("There are no motion models in nowhere")
 
 
