@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -15,10 +16,12 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
-def single_threaded_blas() -> AbstractContextManager[object]:
-    """Run BLAS on one thread, and give the caller's setting back afterwards.
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Run BLAS on one thread, and give the caller's setting back afterwards. Also a decorator.
 
     BLAS splits its sums by the number of threads, which changes their rounding, and a search then goes another way.
     Handful's matrices are too small to gain from more.
     """
-    return _thread_pools().limit(limits=1, user_api="blas")
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        yield

@@ -7,6 +7,11 @@ from pathlib import Path
 
 import pytest
 
+# Each of xdist's processes has one core, on which idle BLAS and OpenMP threads would only spin.
+# tests/engine/test_threads.py checks that results do not depend on this.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 import handful
 from handful.engine.sessions import without_telemetry
 

@@ -15,6 +15,7 @@ from ..hand.skeleton import Side
 from ..mesh import Mesh
 from ..motion.easing import ease
 from ..obstacles import Obstacles, box_around
+from ..threads import single_threaded_blas
 from ..workspace import ABOVE_TABLE, NEARBY, prepared
 from .anatomy import Anatomy
 from .bones import Poses, Skeleton, rotation_of, scale_of, unscaled
@@ -69,6 +70,7 @@ class Posing:
     faults: list[str]  # sentences for the user
 
 
+@single_threaded_blas()
 def transfer(shot: Shot) -> Posing:
     anatomy, arm = shot.anatomy, shot.anatomy.limbs[next(iter(shot.hands))].bones
     scale = hand_size(anatomy.skeleton, arm) * _scale(shot.own[arm.hand])

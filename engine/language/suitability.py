@@ -49,6 +49,7 @@ _PLAIN_VERBS = {  # which leave no doubt, whatever the prop is
     "open": word_set("uncap uncork unscrew"),
 }
 _STAND_IN_LINKS = {"drink": "from", "pour": "from", "eat": "from", "see": "through"}
+_NEVER_DONE_TO_KINDS = word_set("hammer drill write")  # so that the bare verb can only mean with a mug or a bottle
 _CARRYING_OFF = word_set("pick hoist")
 
 
@@ -121,6 +122,8 @@ def suited_action(meaning: Meaning, action: str, prop: Identity, is_unclear: boo
     if action not in SUITS or not prop.noun or {prop.kind or "thing", prop.trait} & SUITS[action]:
         return action
     if verb in _PLAIN_VERBS.get(action, ()) and (is_named or (meaning.props and not is_unclear)):
+        return action
+    if (verb, meaning.parse.phrases) == (action, ()) and action in _NEVER_DONE_TO_KINDS and prop.kind:
         return action
     if action in _ONLY_AS_SUITED:
         does = _ONLY_AS_SUITED[action]

@@ -18,6 +18,7 @@ from ..mesh import Subject
 from ..motion.performance import HAND_GAP
 from ..request import HandStart, Progress, Request
 from ..stage import Stage
+from ..threads import single_threaded_blas
 from ..validate import validate_request, validate_subject
 from ..workspace import build_workspace
 from .find import posed
@@ -39,6 +40,7 @@ class Snapped:
     carries: bool  # whether the prop could be lifted so
 
 
+@single_threaded_blas()
 def snap_hand(subject: Subject, request: SnapRequest, progress: Progress | None = None) -> Snapped:
     """A grasp that cannot carry the prop is given only where none can, as on one side of a crate."""
     report, shot = progress or (lambda share, words: None), Request("", scale=request.scale, stage=request.stage)

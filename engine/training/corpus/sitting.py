@@ -28,6 +28,7 @@ from ...motion.scripted import Director
 from ...motion.taking import suits, take
 from ...prop.scale import fitting_scale
 from ...request import Request
+from ...threads import single_threaded_blas
 from ...workspace import Workspace, build_workspace
 from ..recording import Recording, Sitting, Still
 from .casting import ANYTHING, USES, Casting, cast
@@ -119,6 +120,7 @@ def _go_on(clips: _Clips, performance: Performance, action: str, rng: np.random.
         clips.add(performance, steps, steps[-1][1])
 
 
+@single_threaded_blas()
 def sitting(files: tuple[Path, ...], seed: int, number: int) -> Sitting:
     """The same arguments always give the same sitting. It has no recordings if its first clip failed."""
     rng = np.random.default_rng([seed, number])
