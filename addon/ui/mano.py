@@ -9,7 +9,8 @@ from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, PointerP
 from bpy_extras.io_utils import ImportHelper
 
 from ...engine.errors import HandfulError
-from ...engine.hand.choice import LARGEST_BETA, SHAPE_VALUES
+from ...engine.hand.choice import LARGEST_BETA
+from ...engine.hand.skeleton import SHAPE_VALUES
 from .preferences import TAKES_RELATIVE, absolute, chosen_mano, draw_mano, mano_path
 from .reporting import reporting
 from .selection import select_only

@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import HandfulError
-from .skeleton import SIDES, Side
+from .skeleton import SHAPE_VALUES, SIDES, Side
 
 if TYPE_CHECKING:
     from .model import HandModel
     from .probes import Body
 
-SHAPE_VALUES = 10  # MANO's betas
-LARGEST_BETA = 10.0  # they are standard deviations
+LARGEST_BETA = 10.0  # MANO's betas are standard deviations
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def hand_model(choice: ManoChoice, side: Side) -> HandModel:
     from .model import bundled_hand
 
     mano = as_mano(choice)
-    return mano_hand(mano, side) if mano else bundled_hand(side)
+    return mano_hand(mano.path, mano.betas, side) if mano else bundled_hand(side)
 
 
 def hand_bodies(choice: ManoChoice) -> dict[Side, Body]:

@@ -9,12 +9,12 @@ import numpy as np
 
 from ..arrays import Array, length, unit
 from ..errors import HandfulError
+from ..files import PathLike
 from .alignment import alignment_of
-from .choice import SHAPE_VALUES, Mano
 from .joints import MODELS_KEPT
 from .mano_file import ManoFile, read_mano
 from .model import MANO_NAME, HandModel
-from .skeleton import Side, other_side
+from .skeleton import SHAPE_VALUES, Side, other_side
 
 VERTICES = 778
 TIP_VERTICES = np.array([320, 443, 671, 554, 744])  # in the order of FINGERS
@@ -26,15 +26,15 @@ LARGEST_TURN = np.radians(75)  # between a digit at rest and the bundled hand's
 LARGEST_CORRECTIVE = 0.1  # metres
 
 
-def mano_hand(mano: Mano, side: Side) -> HandModel:
-    """A hand whose file is missing is the other's mirror image."""
-    files, betas = read_mano(mano.path), (*mano.betas, *[0.0] * (SHAPE_VALUES - len(mano.betas)))
+def mano_hand(path: PathLike, betas: tuple[float, ...], side: Side) -> HandModel:
+    """Return one hand of the MANO at `path`. Betas left out are zero, and a missing hand mirrors the other."""
+    files, betas = read_mano(path), (*betas, *[0.0] * (SHAPE_VALUES - len(betas)))
     return _hand(files.get(side), files.get(other_side(side)), betas)
 
 
-def pose_space(mano: Mano, side: Side) -> tuple[Array, Array]:
+def pose_space(path: PathLike, side: Side) -> tuple[Array, Array]:
     """The (45, 45) principal components, a row each, and the (45,) mean pose."""
-    files = read_mano(mano.path)
+    files = read_mano(path)
     file = files.get(side) or files[other_side(side)]
     signs = np.tile([1, 1, 1] if file.side == side else [1, -1, -1], 15)
     return file.components * signs, file.mean_pose * signs

@@ -13,8 +13,7 @@ from ..arrays import Array
 from ..errors import HandfulError
 from ..files import PathLike, reading
 from ..safe_pickle import checked_numbers, load_pickle
-from .choice import SHAPE_VALUES
-from .skeleton import PARENTS, SIDES, Side, other_side
+from .skeleton import PARENTS, SHAPE_VALUES, SIDES, Side, other_side
 
 KIND = "a MANO model"
 SUBFOLDERS = (".", "models", "mano", "mano/models", "mano_v1_2/models")  # as its makers and their tools lay it out

@@ -15,9 +15,9 @@ import numpy as np
 from ..arrays import Array
 from ..errors import HandfulError
 from ..safe_pickle import checked_numbers
-from .choice import SHAPE_VALUES, ManoChoice, as_mano, hand_model
+from .choice import ManoChoice, as_mano, hand_model
 from .model import BUNDLED_NAME, MANO_NAME, HandModel, bundled_hand
-from .skeleton import SIDES, Side
+from .skeleton import SHAPE_VALUES, SIDES, Side
 
 POSE_CONVENTION = "MANO axis-angle, flat_hand_mean=True, use_pca=False"
 SAME_JOINTS = 1e-4  # metres, on a hand of real size

@@ -12,8 +12,7 @@ from scipy.spatial.transform import Rotation
 from ..arrays import Array
 from ..errors import HandfulError
 from ..safe_pickle import LARGEST_NUMBER
-from .choice import SHAPE_VALUES
-from .skeleton import SIDES, Side
+from .skeleton import SHAPE_VALUES, SIDES, Side
 
 MOST_FRAMES = 50_000
 # What each thing is called, the likeliest name first.

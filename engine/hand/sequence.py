@@ -118,7 +118,7 @@ def _fingers(given: Parameters, side: Side, mano: Mano | None, convention: Conve
     if mano is None:
         needed = "principal components" if use_pca else "mean pose"
         raise HandfulError(f"These poses need MANO's {needed}, so set your copy of MANO in Handful's preferences.")
-    components, mean = pose_space(mano, side)
+    components, mean = pose_space(mano.path, side)
     fingers = given.fingers @ components[: given.fingers.shape[1]] if use_pca else given.fingers
     return fingers if flat else fingers + mean
 
