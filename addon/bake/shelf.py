@@ -10,6 +10,7 @@ from .. import names
 from ..character.floating import show_hands
 from ..curves import action_of, playing_strips, strips_with
 from ..scene.units import to_scene_frame
+from ..scene.worn import match_worn_visibility
 from ..takes import history, store
 from ..takes.bindings import catch_up
 from ..takes.record import Binding, Take
@@ -67,6 +68,7 @@ def swap(scene: bpy.types.Scene, takes: list[Take], current: Take, other: Take) 
     set_aside(scene, current)
     present(scene, other)
     store.save(scene, [*(take for take in takes if take is not other), other])
+    match_worn_visibility(bpy.context, takes)
 
 
 def _rekey(journal: Journal, takes: list[Take], binding: Binding) -> None:

@@ -15,6 +15,7 @@ from .. import names
 from ..job import Job
 from ..scene.hands import usable_rigs
 from ..scene.units import at_frame, current_frame, go_to_frame, metres_per_unit, rescaled, to_scene_frame
+from ..scene.worn import match_worn_visibility
 from ..takes import history, store
 from ..takes.bindings import catch_up
 from ..takes.edits import is_edited
@@ -89,6 +90,8 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip) -> None:
     for rig in [obj for obj in scene.objects if obj.session_uid in job.posed] if job.posed else ():
         shelf.hide_hand(rig, True)
         take.notes.append(f'"{rig.name}" gave the grasp, and is now hidden.')
+    if worn := match_worn_visibility(context, [*takes, take]):
+        take.notes.append(f'"{worn[0].name}" is hidden along with the hand that wears it.')
     disposal.save(scene, [*takes, take], discarding=replaced)
     context.view_layer.update()
 

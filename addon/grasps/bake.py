@@ -15,6 +15,8 @@ from ..bake.workshop import leave_edit_mode
 from ..changes.hands import is_customised
 from ..changes.removal import delete, delete_if_empty, is_shared, unlink
 from ..scene.units import metres_per_unit
+from ..scene.worn import match_worn_visibility
+from ..takes import store
 from . import contact, record
 from .job import GraspJob
 from .posing import set_pose
@@ -58,6 +60,7 @@ def discard(context: bpy.types.Context, collection: bpy.types.Collection) -> int
     delete([obj for rig in rigs if rig not in kept for obj in names.with_skins(rig)])
     for rig in kept:
         hide(context, rig, False)
+    match_worn_visibility(context, store.load(context.scene))
     for rig in [obj for obj in collection.objects if names.GRASP in obj]:
         del rig[names.GRASP], rig[names.FOUND_POSE]
     if not delete_if_empty(scene, collection) and is_named:

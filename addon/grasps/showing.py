@@ -7,6 +7,8 @@ import bpy
 from ...engine.errors import HandfulError
 from .. import names
 from ..curves import action_of
+from ..scene.worn import match_worn_visibility
+from ..takes import store
 from . import contact, record
 
 
@@ -25,6 +27,7 @@ def show(context: bpy.types.Context, collection: bpy.types.Collection, number: i
         rig.select_set(selected and rig in shown)
     if active and context.mode == "OBJECT":
         layer.objects.active = shown[0]
+    match_worn_visibility(context, store.load(context.scene))
     stored.shown = number
     record.save(collection, stored)
     layer.update()

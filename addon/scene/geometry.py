@@ -10,6 +10,7 @@ from mathutils import Matrix
 
 from ...engine.arrays import Array, transform
 from ...engine.mesh import Mesh
+from .hidden import revealed
 from .rendered import as_rendered
 from .survey import GEOMETRY_TYPES
 from .units import metres_per_unit
@@ -35,7 +36,7 @@ def read_meshes(
     wanted: Filter = lambda evaluated, matrix: True,
 ) -> dict[bpy.types.Object, Mesh]:
     """A mesh, in metres, for each object that has faces. `wanted` chooses among its own surface and its instances."""
-    with as_rendered(context, objects):
+    with revealed(context, objects), as_rendered(context, objects):
         patches = _read_patches(context.evaluated_depsgraph_get(), objects, mark, wanted)
     unit = metres_per_unit(context.scene)
     return {obj: _join(obj.name, found, unit) for obj, found in patches.items() if found}

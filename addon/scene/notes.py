@@ -30,6 +30,8 @@ def scene_notes(
     """`request` is complete, and the scene is at the clip's first frame."""
     if riders := [obj for obj in _riders(survey, prop) if obj not in loose]:
         yield f'"{riders[0].name}" seems to be on "{prop.name}", but stays behind unless you select it too.'
+    if unseen := [obj for obj in prop.pieces if not obj.visible_get()]:
+        yield f'"{unseen[0].name}" is hidden in the viewport but not in renders, so it counts as part of "{prop.name}".'
     if request.stage.performer and request.stage.performer.name:
         yield f'"{request.stage.performer.name}" is the performer, so press Transfer to put the clip on it.'
     previous = history.continued(takes, prop.roots, current_frame(scene))

@@ -12,6 +12,7 @@ from ..curves import action_of, playing_strips, solo_track, strips_with
 from ..takes import history
 from ..takes.record import Take
 from .hands import check_whole, is_whole
+from .hidden import revealed
 from .temporary import temporarily
 
 
@@ -23,25 +24,11 @@ def as_keyed(context: bpy.types.Context, takes: list[Take], selection: list[bpy.
         for obj in {*selection, *(obj for take in shot for obj in take.keyed)}:
             if obj.animation_data:
                 stack.enter_context(temporarily(obj.animation_data, "use_tweak_mode", False))
-        for rig in {rig for take in shot for rig in take.rigs if rig.name in scene.objects}:
+        rigs = {rig for take in shot for rig in take.rigs if rig.name in scene.objects}
+        for rig in rigs:
             stack.enter_context(temporarily(rig.data, "pose_position", "POSE"))
-            if not rig.visible_get():
-                stack.enter_context(temporarily(rig, "hide_viewport", False))
-                stack.enter_context(_in_scene_collection(context, rig))
+        stack.enter_context(revealed(context, rigs))
         yield
-
-
-@contextmanager
-def _in_scene_collection(context: bpy.types.Context, rig: bpy.types.Object) -> Iterator[None]:
-    """Blender does not pose a rig whose collections are all excluded or disabled."""
-    objects = context.scene.collection.objects
-    if linked := rig not in objects[:]:
-        objects.link(rig)
-    try:
-        yield
-    finally:
-        if linked:
-            objects.unlink(rig)
 
 
 def check_continuable(scene: bpy.types.Scene, take: Take, same_prop: bool) -> None:

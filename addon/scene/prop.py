@@ -69,8 +69,19 @@ def _without_characters(survey: Survey, selection: list[bpy.types.Object]) -> li
 
 
 def _pieces(objects: list[bpy.types.Object], selection: list[bpy.types.Object]) -> list[bpy.types.Object]:
-    """Hidden children are cutters, widgets and spare versions, not surface."""
-    return [obj for obj in objects if has_geometry(obj) and (obj in selection or (is_shown(obj) and _renders(obj)))]
+    """The selection, and the other objects that a render shows."""
+    return [obj for obj in objects if has_geometry(obj) and (obj in selection or _is_surface(obj))]
+
+
+def _is_surface(obj: bpy.types.Object) -> bool:
+    """A cutter or a bone's widget is none, even if it was hidden in the viewport alone."""
+    if obj.hide_render or obj.display_type == "WIRE" or not _renders(obj):
+        return False
+    return obj.visible_get() or not any(obj in _aids(other) for other in bpy.context.scene.objects)
+
+
+def _aids(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    return [*_modifier_targets(obj), *(bone.custom_shape for bone in (obj.pose.bones if obj.pose else ()))]
 
 
 def _renders(obj: bpy.types.Object) -> bool:

@@ -20,11 +20,12 @@ from ...engine.prop.scale import fitting_scale
 from ...engine.request import Request
 from ...engine.stage import Performer, Stage
 from .. import names
-from ..character.mappings import belongings, bending, character_of
+from ..character.mappings import belongings, character_of
 from .geometry import may_instance, read_meshes
 from .prop import Prop, is_shown
 from .survey import CORNERS, Survey, diagonal, gap
 from .units import at_frame, current_frame, frame_rate, metres_per_unit
+from .worn import wearer
 
 # Metres, for hands of real size.
 REACH = 2.2  # round the prop: a performer stands up to 1 m from it, and reaches 1.2 m from there
@@ -89,13 +90,7 @@ def read_obstacles(
 def is_scenery(obj: bpy.types.Object, layer: bpy.types.ViewLayer | None = None) -> bool:
     """Whether an object is the user's, is not worn by a hand, and is seen in the present view layer or another."""
     shown = is_shown(obj) if layer is None else obj.visible_get(view_layer=layer) and not obj.hide_render
-    return shown and not names.role(obj) and not _is_worn(obj)
-
-
-def _is_worn(obj: bpy.types.Object) -> bool:
-    """Whether an object hangs under one of Handful's hands or is bent by one, as a watch or a glove is."""
-    holders = filter(None, (obj.parent, *bending(obj)))
-    return any(names.role(holder) == "rig" for holder in holders) or bool(obj.parent and _is_worn(obj.parent))
+    return shown and not names.role(obj) and not wearer(obj)
 
 
 def is_near(box: Array, obj: bpy.types.Object, matrix: Matrix) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...engine.arrays import Array, transform
 from .. import names
+from .hidden import revealed
 
 GEOMETRY_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T.astype(bool)
@@ -26,6 +27,7 @@ class Survey:
         self._rows = {obj: row for row, obj in enumerate(self.objects)}
         self._children = defaultdict(list)
         self._detached: Collection[bpy.types.Object] = ()
+        self._remeasured: set[int] = set()
         matrices = np.empty((len(self.objects), 4, 4), np.float32)
         corners = np.empty((len(self.objects), 8, 3), np.float32)
         objects.foreach_get("matrix_world", matrices.ravel())
@@ -59,11 +61,24 @@ class Survey:
     def box(self, objects: Iterable[bpy.types.Object]) -> Array:
         """(2, 3): the low and high corners of a box around some objects."""
         rows = [self._rows[obj] for obj in objects]
+        self._measure_hidden(rows)
         return np.array([self.low[rows].min(axis=0), self.high[rows].max(axis=0)], float)
 
     def gaps(self, box: Array) -> Array:
         """(N,) distances from a box to each object's."""
         return gap(box, np.array([self.low, self.high]))
+
+    def _measure_hidden(self, rows: list[int]) -> None:
+        """The box of an object that is disabled in viewports is where that object was last seen."""
+        hidden = {row: self.objects[row] for row in set(rows) - self._remeasured if not self.objects[row].visible_get()}
+        if not hidden:
+            return
+        self._remeasured.update(hidden)
+        with revealed(bpy.context, hidden.values()):
+            bpy.context.view_layer.update()
+            for row, obj in hidden.items():
+                corners = _world_corners(obj, {})
+                self.low[row], self.high[row] = corners.min(axis=0), corners.max(axis=0)
 
 
 def gap(box: Array, other: Array) -> Array:
@@ -79,17 +94,18 @@ def has_geometry(obj: bpy.types.Object) -> bool:
     return obj.type in GEOMETRY_TYPES or (obj.instance_type == "COLLECTION" and obj.instance_collection is not None)
 
 
+def _world_corners(obj: bpy.types.Object, known: dict[bpy.types.Collection, Array]) -> Array:
+    """(8, 3) corners of a box around an object, or around the collection that it instances."""
+    inner = obj.instance_collection
+    return transform(
+        np.array(obj.matrix_world), _collection_corners(inner, known) if inner else np.array(obj.bound_box)
+    )
+
+
 def _collection_corners(collection: bpy.types.Collection, known: dict[bpy.types.Collection, Array]) -> Array:
     """(8, 3) corners of a box around a collection, in the space of an object that instances it."""
     if collection not in known:
-        points = [
-            transform(
-                np.array(obj.matrix_world),
-                _collection_corners(inner, known) if (inner := obj.instance_collection) else np.array(obj.bound_box),
-            )
-            for obj in collection.all_objects
-            if has_geometry(obj)
-        ]
+        points = [_world_corners(obj, known) for obj in collection.all_objects if has_geometry(obj)]
         cloud = np.concatenate(points) - collection.instance_offset if points else np.zeros((1, 3))
         known[collection] = np.where(CORNERS, cloud.max(axis=0), cloud.min(axis=0))
     return known[collection]

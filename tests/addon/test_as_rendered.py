@@ -147,13 +147,43 @@ def test_a_modifier_that_edit_mode_hides_counts(scene):
 
 
 def test_a_child_in_a_collection_that_does_not_render_is_no_surface(scene):
-    prop, colliders = box(select=True), bpy.data.collections.new("Colliders")
-    hull = box("Hull", size=(0.1, 0.1, 0.1), parent=prop)
-    scene.collection.children.link(colliders)
-    scene.collection.objects.unlink(hull)
-    colliders.objects.link(hull)
-    colliders.hide_render = True
+    in_collection(box("Hull", size=(0.1, 0.1, 0.1), parent=box(select=True))).hide_render = True
     assert list(read().pieces) == ["Box"]
+
+
+def in_collection(obj):
+    """Move an object to a new collection, and return that."""
+    collection = bpy.data.collections.new("Detail")
+    bpy.context.scene.collection.children.link(collection)
+    bpy.context.scene.collection.objects.unlink(obj)
+    collection.objects.link(obj)
+    return collection
+
+
+HIDING = {
+    "eye": lambda obj: obj.hide_set(True),
+    "disabled": lambda obj: setattr(obj, "hide_viewport", True),
+    "collection disabled": lambda obj: setattr(in_collection(obj), "hide_viewport", True),
+}
+
+
+@pytest.mark.parametrize("hiding", HIDING)
+def test_a_child_that_only_the_viewport_hides_is_read_where_it_renders(scene, hiding):
+    prop = box(select=True)
+    handle, cutter = subdivided(1, 1, name="Handle", parent=prop, location=(0.05, 0, 0)), box("Cutter", parent=prop)
+    cutter.location.z = 0.5
+    prop.modifiers.new("Cut", "BOOLEAN").object = cutter
+    expected = points(handle) + np.array([3, 0, 0])
+    for obj in (handle, cutter):
+        HIDING[hiding](obj)
+    prop.location.x = 3
+    box("Near the origin", location=(-1, 0, 0))
+    switches = (handle.hide_get(), handle.hide_viewport, handle.users_collection)
+    job = read()
+    assert list(job.pieces) == ["Box", "Handle"] and "Handle" in job.notes[0]
+    np.testing.assert_allclose(job.subject.pieces[1].vertices, expected, atol=1e-6)
+    assert not (job.request.stage.objects or job.request.stage.background)
+    assert (handle.hide_get(), handle.hide_viewport, handle.users_collection) == switches
 
 
 def test_a_linked_obstacle_is_read_as_it_renders(scene, tmp_path):

@@ -53,6 +53,24 @@ def test_the_work_comes_back_with_the_hand(rig):
     assert (made("skin"), watch.parent, len(takes())) == ([skin], rig, 2)
 
 
+def test_what_a_hand_wears_is_hidden_and_shown_with_it(rig):
+    skin, watch = dress(rig)
+    strap, spare, glove = box("Strap", parent=watch), box("Spare", parent=skin, hide_render=True), box("Glove")
+    glove.modifiers.new("Armature", "ARMATURE").object = rig
+    worn = (watch, strap, spare, glove)
+    perform(sides=("left",))
+    assert [(obj.visible_get(), obj.hide_render) for obj in worn] == [(False, True)] * 4
+    assert "hidden along with the hand" in takes()[-1].notes[-1]
+    bpy.ops.handful.use_take(index=0)
+    assert [(obj.visible_get(), obj.hide_render) for obj in worn] == [(True, obj == spare) for obj in worn]
+
+
+def test_a_prop_under_a_hand_that_is_set_aside_stays_in_the_shot(prop, rig):
+    prop.parent = rig
+    perform(sides=("left",))
+    assert rig.hide_render and prop.visible_get() and not prop.hide_render
+
+
 def test_another_take_keeps_to_a_hand_that_was_worked_on(rig):
     assert generate.prepare_another_take(bpy.context).request.hand == "auto"
     dress(rig)

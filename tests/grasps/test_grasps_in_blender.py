@@ -111,6 +111,17 @@ def test_stepping_shows_one_grasp_and_passes_deleted_ones(collection, found):
     assert {names.role(obj) for obj in bpy.context.selected_objects} == {None, "rig"}
 
 
+def test_a_ring_is_on_show_with_its_hand(scene, collection):
+    ring = bpy.data.objects.new("Ring", bpy.data.meshes.new("Ring"))
+    scene.collection.objects.link(ring)
+    [ring.parent] = record.rigs(collection, 1)
+    for number in (2, 1, 3):
+        bpy.ops.handful.show_grasp(number=number)
+        assert (ring.visible_get(), ring.hide_render) == (number == 1, number != 1)
+    bpy.ops.handful.delete_grasps()
+    assert ring.visible_get() and not ring.hide_render
+
+
 def test_new_grasps_replace_old_ones_but_for_those_that_were_worked_on(collection, found):
     before = census()
     collection = add_set(found)

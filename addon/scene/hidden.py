@@ -1,0 +1,26 @@
+"""Reading objects that the viewport hides. Blender neither moves nor shapes one that is disabled there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+
+import bpy
+
+from .temporary import temporarily
+
+
+@contextmanager
+def revealed(context: bpy.types.Context, objects: Iterable[bpy.types.Object]) -> Iterator[None]:
+    """Show some of the scene's objects for a while, whichever of their own or their collections' switches are off."""
+    scene_objects = context.scene.collection.objects
+    with ExitStack() as stack:
+        for obj in [obj for obj in objects if not obj.visible_get() and context.scene in obj.users_scene]:
+            stack.enter_context(temporarily(obj, "hide_viewport", False))
+            if obj not in scene_objects[:]:
+                scene_objects.link(obj)
+                stack.callback(scene_objects.unlink, obj)
+            if obj.hide_get():
+                obj.hide_set(False)
+                stack.callback(obj.hide_set, True)
+        yield
