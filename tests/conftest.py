@@ -1,7 +1,9 @@
 """Fixtures that many test files share."""
 
 import atexit
+import hashlib
 import os
+import pickle
 import sys
 from pathlib import Path
 
@@ -21,6 +23,12 @@ with without_telemetry():
 EXIT_STATUSES = []
 
 
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "fresh_clips: Generate runs the engine even for a clip that a test has had before"
+    )
+
+
 def pytest_sessionfinish(exitstatus):
     EXIT_STATUSES.append(int(exitstatus))
 
@@ -37,11 +45,31 @@ def leave_without_finalising():
         os._exit(EXIT_STATUSES[-1])
 
 
+@pytest.fixture(scope="session")
+def animate_once():
+    """The engine's `animate`, run once for each subject and request: many tests begin with the same clip."""
+    from handful.engine.animate import animate
+
+    clips = {}
+
+    def shared(subject, request, progress=None):
+        if request.models or request.mano:  # the files may have changed
+            return animate(subject, request, progress)
+        key = hashlib.sha256(pickle.dumps((subject, request))).digest()
+        if key not in clips:
+            clips[key] = animate(subject, request, progress)
+        return clips[key]
+
+    return shared
+
+
 @pytest.fixture
-def scene():
+def scene(request, monkeypatch, animate_once):
     """An empty Blender scene at 30 fps, with the add-on registered."""
     import bpy
 
+    if not request.node.get_closest_marker("fresh_clips"):
+        monkeypatch.setattr("handful.engine.animate.animate", animate_once)
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.context.scene.render.fps = 30
     handful.register()

@@ -37,6 +37,7 @@ def test_the_options_reach_the_engine(scene, prop):
     assert take.end - take.start == pytest.approx(96, abs=1)
 
 
+@pytest.mark.fresh_clips
 def test_the_same_seed_gives_the_same_keys(prop):
     bpy.ops.handful.animate(prompt="pick up the box", seed=5)
     first = path(prop, range(1, 90))

@@ -107,6 +107,7 @@ def test_a_character_that_stands_in_for_the_performer_is_not_in_its_way(mixamo, 
     assert store.load(scene)[-1].performer == pytest.approx(stood)
 
 
+@pytest.mark.fresh_clips
 def test_a_walker_may_not_carry_the_prop_through_a_post(mixamo, scene, monkeypatch):
     monkeypatch.setattr(attempts, "ATTEMPTS", 1)
     character = mixamo()
