@@ -113,7 +113,9 @@ def test_line_endings_do_not_matter(tmp_path, kind, newline):
     np.testing.assert_allclose(bounds(path, up="z"), BOUNDS, atol=1e-7)
 
 
-@pytest.mark.parametrize("start", [codecs.BOM_UTF8, "# café\n".encode("latin-1")], ids=["BOM", "Latin-1"])
+@pytest.mark.parametrize(
+    "start", [codecs.BOM_UTF8, "# café\n".encode("latin-1"), b"# C:\\scans\\\n"], ids=["BOM", "Latin-1", "folder"]
+)
 def test_an_obj_from_windows_keeps_its_first_vertex(tmp_path, start):
     (tmp_path / "A.OBJ").write_bytes(start + b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 1 2 4\n")
     (item,) = read_objects(tmp_path / "A.OBJ", Convention())

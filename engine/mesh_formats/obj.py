@@ -21,6 +21,7 @@ LINES = re.compile(
     r"|(?P<quads>(?:f(?: [1-9][0-9/]*+){4} ?\n)++)"
     r"|(?:v[nt] .*\n)++|.*\n"
 )
+CONTINUED = re.compile(r"^[ \t]*[vf][ \t](?:.*\\\n)+", re.MULTILINE)  # a vertex or a face that runs over its line
 CORNERS = {"triangles": 3, "quads": 4}
 Group = tuple[str, int]  # the faces of one object that have one number of corners
 
@@ -28,7 +29,9 @@ Group = tuple[str, int]  # the faces of one object that have one number of corne
 def read_obj(path: Path) -> list[FileObject]:
     """Return an object for each name in the file. Faces that come before any name take the file's."""
     text = decode_text(path.read_bytes()).removeprefix("\ufeff")
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\\\n", " ") + "\n"
+    text = text.replace("\r\n", "\n").replace("\r", "\n") + "\n"
+    if "\\\n" in text:  # a comment or a path may end in a backslash too
+        text = CONTINUED.sub(lambda lines: lines[0].replace("\\\n", " "), text)
     restated, groups = _restated(text, path.stem)
     if not groups:
         if "\nsurf " in text:
