@@ -146,3 +146,9 @@ def key_modes(curve: bpy.types.FCurve, attribute: str) -> Array:
     modes = np.empty(len(curve.keyframe_points), np.int32)
     curve.keyframe_points.foreach_get(attribute, modes)
     return modes
+
+
+def playing_curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
+    """Those of the active Action, of the drivers and of the NLA strips that play."""
+    drivers = obj.animation_data.drivers if obj.animation_data else ()
+    return [*curves_of(obj), *drivers, *(curve for strip in playing_strips(obj) for curve in strip_curves(strip))]

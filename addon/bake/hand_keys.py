@@ -12,7 +12,7 @@ from ...engine.arrays import Array, length, transform
 from ...engine.clip import HandTrack
 from ...engine.hand.skeleton import BONES
 from ...engine.hand.skinning import bone_ends
-from ..curves import bone_in, curves_of, playing_strips, strip_curves
+from ..curves import bone_in, curves_of, playing_curves
 from ..scene.bones import pose_bones
 from ..scene.hands import MOVED_JOINT
 from ..scene.units import go_to_frame, metres_per_unit
@@ -102,9 +102,7 @@ def _wrist_space(rig: bpy.types.Object) -> Array:
 
 def _moving_spaces(scene: bpy.types.Scene, rig: bpy.types.Object, start: int, count: int) -> Array | None:
     """(T, 4, 4) values of `_wrist_space`, or None if nothing can move it."""
-    drivers = rig.animation_data.drivers if rig.animation_data else ()
-    curves = [*curves_of(rig), *drivers, *(curve for strip in playing_strips(rig) for curve in strip_curves(strip))]
-    keyed = any(not curve.data_path.startswith("pose.") for curve in curves)
+    keyed = any(not curve.data_path.startswith("pose.") for curve in playing_curves(rig))
     if not (keyed or rig.parent or rig.constraints or pose_bones(rig)["wrist"].parent):
         return None
     spaces = []

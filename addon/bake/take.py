@@ -14,6 +14,7 @@ from ...engine.errors import HandfulError
 from .. import names
 from ..job import Job
 from ..scene.hands import usable_rigs
+from ..scene.parents import parents_of
 from ..scene.units import at_frame, current_frame, go_to_frame, metres_per_unit, rescaled, to_scene_frame
 from ..scene.worn import match_worn_visibility
 from ..takes import history, store
@@ -203,7 +204,7 @@ def _key_prop(context: bpy.types.Context, keyer: Keyer, job: Job, clip: Clip, ob
     for part in clip.parts[1:]:
         uid = job.pieces[part.name]
         if uid in job.roots:  # a cap that is the parent of its bottle must leave it behind
-            motions |= {other: whole for other in job.pieces.values() if objects[other].parent == objects[uid]}
+            motions |= {other: whole for other in job.pieces.values() if objects[uid] in parents_of(objects[other])}
         motions[uid] = part.motion
     unit = metres_per_unit(context.scene)
     corners = np.concatenate(

@@ -34,9 +34,13 @@ def read_meshes(
     objects: list[bpy.types.Object],
     mark: Marker = unmarked,
     wanted: Filter = lambda evaluated, matrix: True,
+    subdivide: bool = True,
 ) -> dict[bpy.types.Object, Mesh]:
-    """A mesh, in metres, for each object that has faces. `wanted` chooses among its own surface and its instances."""
-    with revealed(context, objects), as_rendered(context, objects):
+    """A mesh, in metres, for each object that has faces. `wanted` chooses among its own surface and its instances.
+
+    Without `subdivide`, subdivision stays at the viewport's level, which is far quicker.
+    """
+    with revealed(context, objects), as_rendered(context, objects, subdivide):
         patches = _read_patches(context.evaluated_depsgraph_get(), objects, mark, wanted)
     unit = metres_per_unit(context.scene)
     return {obj: _join(obj.name, found, unit) for obj, found in patches.items() if found}

@@ -66,10 +66,11 @@ def _faults(context: bpy.types.Context, job: Job, clip: Clip, movers: list[bpy.t
             if _shift(mesh, planned[obj.name]) > ASTRAY * scale + ASTRAY_SHARE * gaps[obj.name][index]:
                 yield f'"{obj.name}" moves, and is not where the prop goes at frame {frame}'
         box = box_around(np.r_[prop, centres[index]], radii.max())
-        around = (obj for obj in movers if may_instance(obj) or is_near(box / unit, obj, obj.matrix_world))
-        for obj, mesh in read_meshes(
-            context, list(filter(is_scenery, around)), wanted=partial(is_near, box / unit)
-        ).items():
+        in_box = partial(is_near, box / unit)
+        around = [obj for obj in movers if (may_instance(obj) or in_box(obj, obj.matrix_world)) and is_scenery(obj)]
+        coarse = read_meshes(context, around, wanted=in_box, subdivide=False)
+        close = [obj for obj, mesh in coarse.items() if _may_touch(mesh, np.r_[prop, centres[index]], radii.max())]
+        for obj, mesh in read_meshes(context, close, wanted=in_box).items():
             near = Obstacles.of([mesh]).within(*box)
             touches = not job.follows and near.nearest(prop)[0].min() < TOUCHING * scale
             if touches and index == 0:  # such as a tray that the prop starts on
@@ -80,6 +81,16 @@ def _faults(context: bpy.types.Context, job: Job, clip: Clip, movers: list[bpy.t
                 yield f'"{obj.name}" moves into the way of "{job.subject.name}" at frame {frame}'
             if (radii - near.nearest(centres[index])[0]).max() > DEEPEST * scale:
                 yield f'"{obj.name}" moves into the way of a hand at frame {frame}'
+
+
+def _may_touch(coarse: Mesh, points: Array, radius: float) -> bool:
+    """Whether a mesh could, once subdivided, come within `radius` of some (N, 3) points.
+
+    Subdivision moves a surface by less than the length of an edge.
+    """
+    faces = Obstacles.of([coarse])
+    margin = radius + length(np.ptp(faces.face_boxes, axis=1)).max(initial=0)
+    return bool(faces.within(*box_around(points, margin)).nearest(points)[0].min() < margin)
 
 
 def _hand_spheres(job: Job, clip: Clip) -> tuple[Array, Array]:

@@ -10,6 +10,7 @@ import bpy
 from ...engine.errors import HandfulError
 from .. import names
 from ..character.mappings import bending, character_of
+from .parents import parents_of
 from .survey import Survey, diagonal, gap, has_geometry
 
 # Shares of the prop's size. Bounding boxes are all that these rules see.
@@ -56,10 +57,12 @@ def find_prop(survey: Survey, selection: list[bpy.types.Object], loose: Collecti
     tops += _modifier_aids(survey, [member for top in tops for member in survey.family(top)], selection)
     families = {top: survey.family(top) for top in tops}
     roots = [top for top in tops if not any(top in family[1:] for family in families.values())]
-    members = [member for root in roots for member in families[root]]
+    if not roots:
+        raise HandfulError(f'"{tops[0].name}" is constrained to an object that follows it, so clear one constraint.')
+    members = list(dict.fromkeys(member for root in roots for member in families[root]))
     for root in roots:
         _check_keyable(root)
-    left_behind = [obj for obj in loose if obj.parent in members]
+    left_behind = [obj for obj in loose if any(parent in members for parent in parents_of(obj))]
     return Prop(selection, roots, members, _pieces(members, selection), left_behind)
 
 

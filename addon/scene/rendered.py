@@ -14,15 +14,22 @@ from .temporary import temporarily
 
 MOST_FACES = 400_000  # to which an object is subdivided beyond the viewport's level; further levels hardly move it
 SUBDIVIDING = {"SUBSURF", "MULTIRES"}
+SUBDIVISION_SETTINGS = {"levels", "simplify_subdivision"}
 RENDER_SETTINGS = {"SCREW": ("steps", "render_steps"), "OCEAN": ("viewport_resolution", "resolution")}  # by modifier
 
 Setting = tuple[Any, str, Any]  # an owner, the name of its viewport setting, and the value that a render uses
 
 
 @contextmanager
-def as_rendered(context: bpy.types.Context, objects: Iterable[bpy.types.Object]) -> Iterator[None]:
-    """Give the viewport settings of the objects, and of what shapes them, their render values for a while."""
+def as_rendered(
+    context: bpy.types.Context, objects: Iterable[bpy.types.Object], subdivide: bool = True
+) -> Iterator[None]:
+    """Give the viewport settings of the objects, and of what shapes them, their render values for a while.
+
+    Without `subdivide`, subdivision stays at the viewport's level.
+    """
     settings = (setting for data in _with_inputs(objects) for setting in _settings(context.scene, data))
+    settings = (setting for setting in settings if subdivide or setting[1] not in SUBDIVISION_SETTINGS)
     differing = [(owner, name, value) for owner, name, value in settings if getattr(owner, name) != value]
     with ExitStack() as stack:
         if differing:

@@ -12,6 +12,7 @@ import numpy as np
 from ...engine.arrays import Array, transform
 from .. import names
 from .hidden import revealed
+from .parents import parents_of
 
 GEOMETRY_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T.astype(bool)
@@ -34,7 +35,8 @@ class Survey:
         objects.foreach_get("bound_box", corners.ravel())
         instanced: dict[bpy.types.Collection, Array] = {}
         for row, obj in enumerate(self.objects):
-            self._children[obj.parent].append(obj)
+            for parent in parents_of(obj):
+                self._children[parent].append(obj)
             if collection := obj.instance_collection:
                 corners[row] = _collection_corners(collection, instanced)
         with np.errstate(invalid="ignore", over="ignore"):
@@ -51,11 +53,13 @@ class Survey:
         return survey
 
     def family(self, obj: bpy.types.Object) -> list[bpy.types.Object]:
-        """The object and all its descendants, less those that Handful made."""
-        members = [obj]
+        """The object and all that `parents_of` puts under it, less those that Handful made."""
+        members, seen = [obj], {obj, *self._detached}
         for member in members:
-            children = self._children.get(member, ())
-            members += [child for child in children if not names.role(child) and child not in self._detached]
+            for child in self._children.get(member, ()):
+                if child not in seen and not names.role(child):
+                    seen.add(child)
+                    members.append(child)
         return members
 
     def box(self, objects: Iterable[bpy.types.Object]) -> Array:

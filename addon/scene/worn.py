@@ -9,13 +9,14 @@ from ..character.mappings import bending
 from ..grasps import record
 from ..takes import history
 from ..takes.record import Take
+from .parents import ancestors_of
 from .survey import has_geometry
 
 
 def wearer(obj: bpy.types.Object) -> bpy.types.Object | None:
     """The hand that an object hangs under or is bent by."""
-    holders = filter(None, (obj.parent, *bending(obj)))
-    return next((holder for holder in holders if names.role(holder) == "rig"), obj.parent and wearer(obj.parent))
+    holders = (holder for each in ancestors_of(obj) for holder in (each, *bending(each)))
+    return next((holder for holder in holders if names.role(holder) == "rig"), None)
 
 
 def match_worn_visibility(context: bpy.types.Context, takes: list[Take]) -> list[bpy.types.Object]:
@@ -24,7 +25,7 @@ def match_worn_visibility(context: bpy.types.Context, takes: list[Take]) -> list
     context.view_layer.update()
     for obj in context.view_layer.objects:
         is_users = obj.is_editable and not names.role(obj) and (has_geometry(obj) or obj.type == "LIGHT")
-        away = is_users and (rig := wearer(obj)) and _is_put_away(rig) and not _is_under(obj, props)
+        away = is_users and (rig := wearer(obj)) and _is_put_away(rig) and props.isdisjoint(ancestors_of(obj))
         if away and names.WORN_VISIBILITY not in obj:
             obj[names.WORN_VISIBILITY] = [obj.hide_get(), obj.hide_render]
             obj.hide_render = True
@@ -47,7 +48,3 @@ def _props(scene: bpy.types.Scene, takes: list[Take]) -> set[bpy.types.Object]:
     """What other hands hold, even if the user has parented it to one that is put away."""
     held = {obj for take in history.in_shot(takes) for obj in (*take.roots, *take.selection) if obj}
     return held | {obj for collection in record.all_sets(scene) for obj in record.pieces(scene, collection)}
-
-
-def _is_under(obj: bpy.types.Object | None, ancestors: set[bpy.types.Object]) -> bool:
-    return obj is not None and (obj in ancestors or _is_under(obj.parent, ancestors))

@@ -3,9 +3,11 @@
 import bpy
 import numpy as np
 import pytest
-from shots import add, box, choose, key, made, perform, points, read, snapshot, takes
+from shots import add, box, choose, key, made, make_clip, perform, points, read, snapshot, takes
 
 from handful.addon import generate
+from handful.addon.scene import movers
+from handful.addon.scene.geometry import read_meshes
 from handful.engine.hand.choice import hand_bodies
 from handful.engine.language.read import read_prompt
 from handful.engine.request import PropPath, Request
@@ -119,6 +121,24 @@ def test_a_target_that_keeps_moving_is_refused_by_name(scene, prop):
     with pytest.raises(RuntimeError, match='"Tray" moves'):
         animate("put it on the tray")
     assert snapshot() == before
+
+
+def test_a_mover_that_keeps_its_distance_is_not_subdivided_at_each_frame(scene, prop, monkeypatch):
+    bpy.ops.mesh.primitive_uv_sphere_add(radius=0.15, location=(0.1, -0.45, 0.2))
+    globe = bpy.context.object
+    globe.modifiers.new("Subdivision", "SUBSURF").levels = 0
+    key(globe, "rotation_euler", {30: (0, 0, 3), 1: (0, 0, 0)})
+    choose(prop)
+    job, sizes = read(), set()
+
+    def counting(*arguments, **options):
+        meshes = read_meshes(*arguments, **options)
+        sizes.update(len(mesh.vertices) for mesh in meshes.values())
+        return meshes
+
+    monkeypatch.setattr(movers, "read_meshes", counting)
+    assert not movers.checked_among_movers(bpy.context, job, make_clip(job)).check.faults
+    assert sizes == {len(globe.data.vertices)}
 
 
 @pytest.mark.parametrize("how", ["parent", "shape key"])

@@ -78,6 +78,27 @@ def test_a_cutter_that_is_not_parented_comes_along(scene):
     assert len(points(prop)) == 16
 
 
+@pytest.mark.parametrize("kind", ["CHILD_OF", "COPY_TRANSFORMS"])
+def test_what_a_constraint_ties_to_the_prop_is_part_of_it(scene, kind):
+    prop, label, spoon = box(select=True), box("Label", size=(0.07, 0.09, 0.03)), box("Spoon", centre=(0.2, 0, 0.05))
+    for obj in (label, spoon):
+        obj.constraints.new(kind).target = prop
+    key(spoon.constraints[0], "influence", {30: 0, 1: 1})
+    job = read()
+    assert (list(job.pieces), [mesh.name for mesh in job.request.stage.objects]) == (["Box", "Label"], ["Spoon"])
+    choose(prop, label)
+    assert_carried(prop, label)
+    assert not is_keyed(label)
+
+
+def test_a_loop_of_constraints_is_refused(scene):
+    one, other = box("One"), box("Other")
+    one.constraints.new("COPY_TRANSFORMS").target, other.constraints.new("COPY_TRANSFORMS").target = other, one
+    choose(one, other)
+    with pytest.raises(HandfulError, match="follows it"):
+        read()
+
+
 def test_a_root_control_is_keyed_and_carries_every_part(scene):
     root = add("Root", rotation_euler=(0, 0, 1), **AWKWARD)
     body = box("Body", parent=add("Offset", parent=root), select=True)
