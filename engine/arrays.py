@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]  # docstrings give the shapes
+# From (..., 3) points to their (...) distances from a surface, and the (..., 3) directions in which those grow.
+Distance = Callable[[Array], tuple[Array, Array]]
 
 UP = np.array([0.0, 0.0, 1.0])
 

@@ -10,9 +10,9 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from .arrays import UP, Array, length, rigid, transform
+from .arrays import UP, Array, Distance, length, rigid, transform
 from .errors import HandfulError
-from .grasp.surroundings import Distance, Surroundings, Tiled, distance_to_surface, unsigned
+from .grasp.surroundings import Surroundings, Tiled, distance_to_surface, unsigned
 from .hand.arm import Arm
 from .hand.probes import Body
 from .hand.skeleton import Side

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import UP, Array, length, unit
-from ..grasp.surroundings import Distance
+from ..arrays import UP, Array, Distance, length, unit
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import Body
 from ..motion.easing import bump, ease

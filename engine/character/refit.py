@@ -8,13 +8,14 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt, gaussian_filter1d
 
 from ..arrays import Array, length
+from ..grasp.contact_problem import ContactProblem, PostureStiffness, solve_contacts
 from ..grasp.depth import DEEPEST_IN_MOTION
-from ..grasp.solver import FREEDOMS, Problem, solve
 from ..hand.joints import RELAXED, Posture, linkage_of
 from ..hand.probes import Body
 from ..motion.easing import ease
 from ..motion.paths import difference, offset
 from ..motion.reach import CLEARANCE
+from ..solve.configuration import FREEDOMS
 from .hand import FINGERTIPS, Hand
 from .regrasp import fine_problem, match_pads, regrasp
 from .scenery import Scenery
@@ -26,6 +27,9 @@ BATCH = 48
 # Changes along the hand's own axes: the palm draws back, the fingers open, or both.
 WARINESS = [np.r_[0, back, 0, 0, 0, 0, -opening * RELAXED] for back, opening in ((0.012, 0.6), (0.03, 0), (0.025, 1.3))]
 WARY_FOR = 0.3  # seconds
+# Frames are solved apart, so each keeps close to the smooth motion, and closer in the last passes.
+ROUGH_STIFFNESS = PostureStiffness(position=200, rotation=22, fingers=1.2)
+FINE_STIFFNESS = PostureStiffness(position=300, rotation=30, fingers=1.2)
 
 
 def adapted(hand: Hand, source: Source, scenery: Scenery, fps: float) -> Posture:
@@ -116,13 +120,13 @@ def _repaired(hand: Hand, source: Source, scenery: Scenery, base: Posture, free:
     pads = 0.7 * source.pads * hand.pads * (source.gaps < 0.003)[:, None]
     margins = np.clip(0.6 * source.gaps, 0, CLEARANCE)[:, None] - 0.0008
 
-    def rough(frames: Array, postures: Posture) -> Problem:
+    def rough(frames: Array, postures: Posture) -> ContactProblem:
         things, around = scenery.to_things(frames), scenery.around(frames)
-        return Problem(body, body.bulk, things, around, postures, pads[frames], margins[frames], (200, 22), 1.2)
+        return ContactProblem(body, body.bulk, things, around, postures, pads[frames], ROUGH_STIFFNESS, margins[frames])
 
-    def fine(frames: Array, postures: Posture) -> Problem:
+    def fine(frames: Array, postures: Posture) -> ContactProblem:
         problem = fine_problem(body, scenery, frames, postures, pads[frames])
-        return replace(problem, margin=-0.0008, wrist_stiffness=(300, 30), finger_stiffness=1.2)
+        return replace(problem, margin=-0.0008, stiffness=FINE_STIFFNESS)
 
     postures = base
     for problem, steps, width in ((rough, 4, 1.5), (rough, 3, 1.0), (fine, 3, 0.8), (fine, 3, 0.0)):
@@ -130,7 +134,7 @@ def _repaired(hand: Hand, source: Source, scenery: Scenery, base: Posture, free:
         change = difference(postures, base)
         for frames in _batches(near):
             start = postures[frames]
-            change[frames] = difference(solve(problem(frames, start), start, steps).posture, base[frames])
+            change[frames] = difference(solve_contacts(problem(frames, start), start, steps).posture, base[frames])
         if width:
             change = gaussian_filter1d(change, width * fps / 30, axis=0, mode="nearest") * free[:, None]
         postures = offset(base, change)

@@ -8,29 +8,36 @@ from itertools import chain
 import numpy as np
 
 from ..arrays import Array, length, unit
+from ..grasp.contact_problem import SKIN_ROWS, ContactProblem, ContactSolution, PostureStiffness, solve_contacts
 from ..grasp.search import DEEPEST, exact_within
-from ..grasp.solver import FREEDOMS, Fit, Problem, solve
 from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
 from ..hand.joints import HINGES, RELAXED, Posture, linkage_of
-from ..hand.probes import Body
-from ..hand.skinning import blend, skin
-from ..motion.paths import difference, offset
-from .hand import FINGERTIPS, Hand, weights_of
+from ..hand.probes import Body, skinned_points
+from ..hand.skinning import skin
+from ..motion.paths import offset
+from ..solve.configuration import FREEDOMS
+from ..solve.matching import MatchingStiffness, match_points
+from ..solve.target_tasks import PointTask
+from .hand import FINGERTIPS, Hand
 from .scenery import Scenery, Thing
 from .source import Grip, Source
 
 STARTS, POLISHED = 24, 5
 SPREADS = (1.0, 2.2, 3.5)  # how far the starts are scattered in each round, until one gives a sound grip
 SCATTER = np.r_[[0.003] * 3, [0.04] * 3, [0.05] * HINGES]
-WRIST_STIFFNESS = (40.0, 9.0)  # the wrist may go where the hand's size needs it, but the arm must still suit it
+# The wrist may go where the hand's size needs it, but the arm must still suit it. The fingers give way to fine detail.
+ROUGH_STIFFNESS = PostureStiffness(position=40.0, rotation=9.0)
+FINE_STIFFNESS = replace(ROUGH_STIFFNESS, fingers=0.7)
+MATCH_STEPS = 4
+MATCH_ROTATION = 0.07  # metres of miss for a radian of the wrist's turn, which the arm would have to follow
 FURTHEST = 0.0016  # in a sound grip, of a fingertip that is to touch
 TIP_PULL = 1.7
 
 
-def fine_problem(body: Body, scenery: Scenery, frames: Array, postures: Posture, pads: Array) -> Problem:
-    """Settling the true skin on the true surface."""
+def fine_problem(body: Body, scenery: Scenery, frames: Array, postures: Posture, pads: Array) -> ContactProblem:
+    """Return the problem of settling the true skin on the true surface, at some frames."""
     things, around = scenery.to_things(frames, exact_within(body)), scenery.around(frames, fine=True)
-    return Problem(body, body.skin, things, around, postures, pads, rows=72)
+    return ContactProblem(body, body.skin, things, around, postures, pads, rows=SKIN_ROWS)
 
 
 def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: Grip, guess: Posture | None) -> Posture:
@@ -64,38 +71,32 @@ def _starts(hand: Hand, source: Source, frame: int, spread: float, rng: np.rando
 
 
 def match_pads(body: Body, start: Posture, targets: Array, weights: Array, stiffness: Array) -> Posture:
-    """Gauss-Newton, towards (..., P, 3) places with (B, P) weights. `stiffness` is (B,) metres for a radian."""
-    linkage, posture = linkage_of(body.model), start
-    carried = weights_of(body.pad_points) @ linkage.carries
-    prior = np.c_[np.zeros((len(start), 3)), np.full((len(start), 3), 0.07), np.outer(stiffness, np.ones(HINGES))] ** 2
-    for _ in range(4):
-        transforms, axes, origins = linkage.transforms_and_hinges(posture)
-        points = blend(transforms, body.pad_points)
-        turning = np.cross(np.eye(3), (points - posture.position[:, None])[:, :, None])
-        bending = np.cross(axes[:, None], points[:, :, None] - origins[:, None]) * carried[..., None]
-        jacobian = np.concatenate([np.broadcast_to(np.eye(3), turning.shape), turning, bending], axis=2)
-        weighted = jacobian * weights[..., None, None] ** 2
-        curvature = np.einsum("bpic,bpjc->bij", weighted, jacobian) + prior[..., None] * np.eye(FREEDOMS)
-        gradient = np.einsum("bpic,bpc->bi", weighted, points - targets) + prior * difference(posture, start)
-        posture = offset(posture, -np.linalg.solve(curvature, gradient[..., None])[..., 0])
-    return posture
+    """Return the (B,) postures near `start` whose pads are nearest to (..., P, 3) targets with (B, P) weights.
+
+    `stiffness` is (B,) metres of miss for a radian of a hinge.
+    """
+    task = PointTask(skinned_points(body.model, body.pad_points), targets, weights)
+    return match_points(body.model, start, [task], MatchingStiffness(MATCH_ROTATION, stiffness), MATCH_STEPS)
 
 
-def _settled(body: Body, original: Posture, scenery: Scenery, frame: int, pads: Array, starts: Posture) -> Fit:
+def _settled(
+    body: Body, original: Posture, scenery: Scenery, frame: int, pads: Array, starts: Posture
+) -> ContactSolution:
     def resting(postures: Posture) -> Posture:
         same = original[np.zeros(len(postures), int)]
         return replace(same, position=postures.position)
 
     frames, pulls = np.full(len(starts), frame), np.tile(pads, (len(starts), 1))
     things, around = scenery.to_things(frames), scenery.around(frames)
-    rough = solve(Problem(body, body.bulk, things, around, resting(starts), pulls, 0.0, WRIST_STIFFNESS), starts, 12)
+    problem = ContactProblem(body, body.bulk, things, around, resting(starts), pulls, ROUGH_STIFFNESS)
+    rough = solve_contacts(problem, starts, 12)
     best = _distinct(rough)
     pulls = pulls[best] * np.where(FINGERTIPS, TIP_PULL, 0.7)
     problem = fine_problem(body, scenery, frames[best], resting(rough.posture[best]), pulls)
-    return solve(replace(problem, wrist_stiffness=WRIST_STIFFNESS, finger_stiffness=0.7), rough.posture[best], 9)
+    return solve_contacts(replace(problem, stiffness=FINE_STIFFNESS), rough.posture[best], 9)
 
 
-def _distinct(fit: Fit) -> Array:
+def _distinct(fit: ContactSolution) -> Array:
     """The numbers of the best few, less those that came to the same."""
     states = np.c_[fit.posture.position / 0.004, fit.posture.angles / 0.25]
     chosen: list[int] = []
@@ -105,7 +106,7 @@ def _distinct(fit: Fit) -> Array:
     return np.array(chosen)
 
 
-def _strain(body: Body, thing: Thing, frame: int, fit: Fit) -> Array:
+def _strain(body: Body, thing: Thing, frame: int, fit: ContactSolution) -> Array:
     """(B,) the squeeze that the prop's weight needs, as a share of a comfortable grip."""
     to_prop = np.linalg.inv(thing.poses[frame])
     skins = skin(body.model, linkage_of(body.model).transforms(fit.posture.moved(to_prop)))

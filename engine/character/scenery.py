@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import UP, Array, length, transform, unit
-from ..grasp.surroundings import Distance, Surroundings, distance_to_surface
+from ..arrays import UP, Array, Distance, length, transform, unit
+from ..grasp.surroundings import Surroundings, distance_to_surface
 from ..obstacles import Obstacles
 from ..prop.prop import Prop
 from .bones import inverse

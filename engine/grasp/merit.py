@@ -10,9 +10,9 @@ from ..hand.joints import KNUCKLE, MIDDLE, linkage_of
 from ..hand.probes import PAD_NAMES, Body
 from ..hand.skinning import blend
 from ..prop.prop import Prop
+from .contact_problem import ContactSolution
 from .grips import GRIPS
 from .placement import Placements
-from .solver import Fit
 from .surroundings import Surroundings
 from .wish import Wish
 
@@ -20,14 +20,14 @@ HOPELESS = 0.0045  # a rough solution this deep does not polish out
 THUMB_PAD = PAD_NAMES.index("thumb3")
 
 
-def _shape(fit: Fit, placed: Placements) -> Array:
+def _shape(fit: ContactSolution, placed: Placements) -> Array:
     """Fingers that had to leave the grip's shape, above all into a claw, look wrong however well they touch."""
     bent = fit.posture.angles - placed.postures.angles
     claw = np.maximum(bent[:, MIDDLE] - bent[:, KNUCKLE] - 0.3, 0)
     return (bent**2).mean(axis=1) / 0.3**2 + claw.mean(axis=1) / 0.25
 
 
-def _touch(fit: Fit, pads: Array, facing: Array) -> Array:
+def _touch(fit: ContactSolution, pads: Array, facing: Array) -> Array:
     """Pads that miss the prop, or that meet it with their sides; the thumb's most of all."""
     missed, askew = np.clip(fit.gaps / 0.003 - 0.6, 0, 1), np.maximum(0.8 - facing, 0)
     return dot(2.5 * missed + askew, pads) / pads.sum(axis=1) + 1.5 * (pads * askew)[:, THUMB_PAD]
@@ -59,7 +59,7 @@ def merit(
     surroundings: Surroundings,
     aversion: Array,
     placed: Placements,
-    fit: Fit,
+    fit: ContactSolution,
     pads: Array,
 ) -> Array:
     """(B,) costs, but for stability. Infinite for a grasp that is out of the question."""

@@ -12,10 +12,10 @@ from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PAD_NAMES, SKIN_RADIUS, Body
 from ..hand.skinning import skin
 from ..prop.prop import Prop
+from .contact_problem import SKIN_ROWS, ContactProblem, ContactSolution, PostureStiffness, solve_contacts
 from .grips import GRIPS, Grip
 from .merit import merit
 from .placement import Placements, place
-from .solver import Fit, Problem, solve
 from .stability import MOST_FORCE, Contacts, skin_contacts, squeeze
 from .surroundings import Surroundings
 from .wish import FORBIDDEN, Wish
@@ -23,6 +23,7 @@ from .wish import FORBIDDEN, Wish
 SOLVED = 56  # placements in a search
 DEEPEST = 0.0019  # of any probe in a finished grasp
 MOST_STRAIN = 0.9  # of a comfortable grip, in a finished grasp
+POLISH_STIFFNESS = PostureStiffness(fingers=0.6)  # the fingers give way to the true surface
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,13 @@ class Trust:
     """How near to right a batch of placements is taken to be."""
 
     steps: int  # of the rough solution
-    wrist_stiffness: tuple[float, float]  # as in Problem
+    stiffness: PostureStiffness  # of the rough solution
     weighed: int  # the best so many are tested against the prop's weight
     polished: int  # and then polished so many at a time
     straying: float = 0.0  # the cost of a wrist that had to move a metre
 
 
-GUESSES = Trust(14, Problem.wrist_stiffness, 18, 3)
+GUESSES = Trust(14, PostureStiffness(), weighed=18, polished=3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +60,12 @@ def exact_within(body: Body) -> Array:
     return np.where(body.skin.radii > SKIN_RADIUS, body.skin.radii, SKIN_RADIUS + 0.001)
 
 
-def polishing(prop: Prop, body: Body, surroundings: Surroundings, posture: Posture, pads: Array) -> Problem:
-    """The problem of settling the true skin on the true surface."""
+def polishing(prop: Prop, body: Body, surroundings: Surroundings, posture: Posture, pads: Array) -> ContactProblem:
+    """Return the problem of settling the true skin on the true surface."""
     within = exact_within(body)
-    return Problem(body, body.skin, lambda points: prop.exact(points, within), surroundings, posture, pads, rows=72)
+    return ContactProblem(
+        body, body.skin, lambda points: prop.exact(points, within), surroundings, posture, pads, rows=SKIN_ROWS
+    )
 
 
 def _opened(postures: Posture, grips: list[Grip]) -> Posture:
@@ -70,7 +73,7 @@ def _opened(postures: Posture, grips: list[Grip]) -> Posture:
     return replace(postures, angles=postures.angles + 0.12 * np.array([grip.wide - grip.narrow for grip in grips]))
 
 
-def _in_reach(fit: Fit, pads: Array) -> Array:
+def _in_reach(fit: ContactSolution, pads: Array) -> Array:
     """The pads that came near enough to count. The rest let go, and their fingers follow their neighbours."""
     return pads * (fit.gaps < 0.005)
 
@@ -128,10 +131,10 @@ def refined(
     grips = [list(GRIPS.values())[number] for number in placed.grips]
     pads = np.array([grip.pad_weights for grip in grips])
     touch = wish.touch and (PAD_NAMES.index(wish.touch[0]), wish.touch[1])
-    problem = Problem(
-        body, body.bulk, prop.field, surroundings, placed.postures, pads, 0.0, trust.wrist_stiffness, touch=touch
+    problem = ContactProblem(
+        body, body.bulk, prop.field, surroundings, placed.postures, pads, trust.stiffness, touch=touch
     )
-    rough = solve(problem, _opened(placed.postures, grips), trust.steps)
+    rough = solve_contacts(problem, _opened(placed.postures, grips), trust.steps)
     cost = merit(prop, body, wish, surroundings, aversion, placed, rough, pads) + extra_cost
     cost = cost + trust.straying * length(rough.posture.position - placed.postures.position)
 
@@ -149,9 +152,8 @@ def refined(
     for batch in (best[first : first + trust.polished] for first in range(0, len(best), trust.polished)):
         start = rough.posture[batch]
         resting = replace(start, angles=placed.postures.angles[batch])
-        fit = solve(
-            replace(polishing(prop, body, surroundings, resting, touching[batch]), finger_stiffness=0.6), start, 6
-        )
+        fine = replace(polishing(prop, body, surroundings, resting, touching[batch]), stiffness=POLISH_STIFFNESS)
+        fit = solve_contacts(fine, start, 6)
         skins = skin(body.model, linkage_of(body.model).transforms(fit.posture))
         for row, number in enumerate(batch):
             if fit.depth[row] > DEEPEST:

@@ -13,11 +13,11 @@ from ..hand.joints import LOWER, RELAXED, UPPER, Posture, linkage_of
 from ..hand.probes import Body
 from ..hand.skinning import skin
 from ..prop.prop import Prop
+from .contact_problem import PostureStiffness, solve_contacts
 from .grips import GRIPS, nearest_grips
 from .holds import ORDINARY
 from .placement import Placements, as_placements, place
 from .search import DEEPEST, MOST_STRAIN, Grasp, Trust, polishing, refined, strain
-from .solver import linearise
 from .stability import NO_CONTACTS, Contacts, skin_contacts
 from .surroundings import Surroundings
 from .wish import FORBIDDEN, Wish
@@ -25,7 +25,7 @@ from .wish import FORBIDDEN, Wish
 FURTHEST = 0.11  # that the hand may move, as `shift` measures it
 NOTICED_SHIFT, NOTICED_BEND = 0.01, 0.1  # metres, and radians on the mean hinge, that each cost 1
 SHAPED = 0.2  # radians: fingers whose mean hinge is curled this far past its rest were posed on purpose
-ROUGH = Trust(14, (40.0, 4.0), weighed=15, polished=3)
+ROUGH = Trust(14, PostureStiffness(position=40.0, rotation=4.0), weighed=15, polished=3)
 PLACED, COMPARED = 72, 3
 LEAST_TOUCHING = 0.5  # the share of a grip's pads that touch, in a hand that has closed
 CLOSING = ORDINARY | {
@@ -112,7 +112,7 @@ def _as_it_is(
     prop: Prop, body: Body, posture: Posture, surroundings: Surroundings, wish: Wish, aversion: Array
 ) -> Grasp | None:
     grip = list(GRIPS.values())[nearest_grips(posture.angles)[0]]
-    fit = linearise(polishing(prop, body, surroundings, posture, grip.pad_weights[None]), posture)[0]
+    fit = solve_contacts(polishing(prop, body, surroundings, posture, grip.pad_weights[None]), posture, steps=0)
     if fit.depth[0] > DEEPEST + 0.0003:  # a rig's single precision must not spoil a grasp at the limit
         return None
     contacts = skin_contacts(prop, body.model, skin(body.model, linkage_of(body.model).transforms(posture))[0])

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..arrays import UP, Array, dot, length, transform, unit
+from ..arrays import UP, Array, Distance, dot, length, transform, unit
 from ..prop.surface import Surface
-
-Distance = Callable[[Array], tuple[Array, Array]]  # (..., 3) points to distances, and the way in which they grow
 
 
 class Remembered:

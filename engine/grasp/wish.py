@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import UP, Array, length
+from ..arrays import UP, Array, Distance, length
 from ..hand.joints import Posture
 from .stability import NO_CONTACTS, Contacts
-from .surroundings import Distance
 
 FORBIDDEN = 10.0  # an aversion that no other merit outweighs
 

@@ -42,15 +42,23 @@ PAD_NAMES = tuple(PADS)
 
 
 @dataclass(frozen=True, eq=False)
-class Probes:
-    basis: Array  # as from `skinning_basis`, for skinning their centres
-    radii: Array  # (N,)
-    moved_by: Array  # (N, 27): the share of each probe that the wrist's six freedoms and each hinge carry
-    patches: Array  # (len(PADS), K): the probes of each pad
+class SkinnedPoints:
+    """N points that move with a hand."""
+
+    basis: Array  # as from `skinning_basis`
+    moved_by: Array  # (N, 27): the share of each point that the wrist's six freedoms and each hinge carry
 
     def centres(self, transforms: Array) -> Array:
-        """(..., N, 3) for (..., 16, 4, 4) bone transforms."""
+        """Return the (..., N, 3) positions in metres, for (..., 16, 4, 4) bone transforms."""
         return blend(transforms, self.basis)
+
+
+@dataclass(frozen=True, eq=False)
+class Probes(SkinnedPoints):
+    """Spheres about such points."""
+
+    radii: Array  # (N,)
+    patches: Array  # (len(PADS), K): the probes of each pad
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +71,17 @@ class Body:
     knots: Probes  # along the bones, to keep fingers out of each other
     knot_gaps: Array  # (N, N) least distance between two knots; negative where they may overlap
     pad_points: Array  # the skinning basis of each pad's middle
+
+
+def skinned_points(model: HandModel, basis: Array) -> SkinnedPoints:
+    """Return the points that have a given skinning basis."""
+    hinges = basis[3:RIGID_ROWS:4].T @ linkage_of(model).carries
+    return SkinnedPoints(basis, np.c_[np.ones((len(hinges), 6)), hinges])
+
+
+def bone_points(model: HandModel, positions: Array, bones: Array) -> SkinnedPoints:
+    """Return points at (N, 3) positions on the flat hand, each carried rigidly by one of (N,) bones."""
+    return skinned_points(model, skinning_basis(positions, np.eye(len(BONES))[bones]))
 
 
 def _inscribed_radii(vertices: Array, normals: Array) -> Array:
@@ -140,8 +159,7 @@ def body_of(model: HandModel) -> Body:
     patches = np.argsort(cdist(features[pads], features[even]), axis=1)[:, :PATCH_SIZE]
 
     def probes(basis: Array, sizes: Array, pad_probes: Array) -> Probes:
-        moved_by = np.c_[np.ones((len(sizes), 6)), basis[3:RIGID_ROWS:4].T @ linkage_of(model).carries]
-        return Probes(basis, sizes, moved_by, pad_probes)
+        return Probes(basis, skinned_points(model, basis).moved_by, sizes, pad_probes)
 
     def under_skin(small: Array, pad_probes: Array) -> Probes:
         ids, sizes = np.r_[large, small], np.r_[radii[large], np.minimum(radii[small], SKIN_RADIUS)]

@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, distinct, length, rigid, transform
-from ..grasp.surroundings import Distance, Surroundings
+from ..arrays import Array, Distance, distinct, length, rigid, transform
+from ..grasp.surroundings import Surroundings
 from ..grasp.wish import Wish
 from ..hand.joints import Posture
 from ..hand.skeleton import Side

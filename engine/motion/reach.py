@@ -9,8 +9,8 @@ from itertools import product
 import numpy as np
 
 from ..arrays import Array, length, unit
+from ..grasp.contact_problem import ContactProblem, PostureStiffness, solve_contacts
 from ..grasp.search import Grasp, polishing
-from ..grasp.solver import Problem, solve
 from ..grasp.surroundings import Surroundings
 from ..grasp.wish import FINGERWARD, PALMWARD, THUMBWARD
 from ..hand.joints import FINGER_OF, LOWER, UPPER, Posture, alike, degrees, linkage_of
@@ -26,6 +26,9 @@ ARRIVES_AT = 0.9  # the wrist; the fingers are still closing
 LANDS_AT = np.array([0.92, 0.945, 1.0, 0.97, 0.9])[FINGER_OF]  # thumb first, pinky last
 CLEARANCE = 0.005
 DEEPEST = 0.0021
+# Frames are solved apart, so each keeps close to the smooth path, and closer in the last pass, which is not smoothed.
+ROUGH_STIFFNESS = PostureStiffness(position=220, rotation=25, fingers=1.2)
+FINE_STIFFNESS = PostureStiffness(position=400, rotation=40, fingers=1.2)
 
 _OPEN = degrees((1, -11, -14, -9), (0, -11, -14, -9), (-1, -11, -14, -9), (-2, -10, -13, -8), (2, -11, 0, -7, -9))
 _UNHOOK = alike((0, -3, -22, -14), (0, -8, 0, -5, -6))
@@ -78,12 +81,12 @@ def repaired(prop: Prop, body: Body, surroundings: Surroundings, path: HandPath,
     postures = base = path(_NODES)
     no_pads = np.zeros((len(_NODES), len(PADS)))
     for steps, width in ((4, 1.2), (3, 0.7)):
-        problem = Problem(body, body.bulk, prop.field, surroundings, postures, no_pads, _MARGIN, (220, 25), 1.2)
-        postures = smoothed(solve(problem, postures, steps).posture, base, width)
+        problem = ContactProblem(body, body.bulk, prop.field, surroundings, postures, no_pads, ROUGH_STIFFNESS, _MARGIN)
+        postures = smoothed(solve_contacts(problem, postures, steps).posture, base, width)
     near = _clearance(prop, body, surroundings, postures).min(axis=1) < 0.003
     near[-1] = True
     fine = polishing(prop, body, surroundings, postures[near], no_pads[near])
-    fit = solve(replace(fine, margin=-0.0008, wrist_stiffness=(400, 40), finger_stiffness=1.2), postures[near], 2)
+    fit = solve_contacts(replace(fine, margin=-0.0008, stiffness=FINE_STIFFNESS), postures[near], 2)
     if fit.depth.max() >= DEEPEST:
         return None
     postures.rotation[near], postures.position[near] = fit.posture.rotation, fit.posture.position

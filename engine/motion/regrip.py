@@ -10,8 +10,8 @@ from itertools import product
 import numpy as np
 
 from ..arrays import Array, length
+from ..grasp.contact_problem import ContactProblem, PostureStiffness, solve_contacts
 from ..grasp.search import DEEPEST, Grasp, polishing
-from ..grasp.solver import Problem, solve
 from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
 from ..grasp.surroundings import OPEN_AIR
 from ..hand.joints import Posture, alike, linkage_of
@@ -26,6 +26,8 @@ from .timeline import HandPath
 STEPS = 26  # of the slide, each solved from the one before so that no finger can jump across the prop
 SHORT_BY = np.radians(55)  # the most that a slide may end turned from its goal
 MEMORY = 0.75  # the share of one step's correction that the next begins with
+SLIDE_STIFFNESS = PostureStiffness(position=110, rotation=9)  # the prop may push the hand off its route
+FINE_STIFFNESS = PostureStiffness(position=400, rotation=35, fingers=1.6)  # the smoothed slide must stay smooth
 _GONE = np.linspace(0, 1, STEPS)
 NODES = np.linspace(0, 1, 14)
 
@@ -71,8 +73,8 @@ def _follow(prop: Prop, body: Body, bases: list[Posture], pads: Array) -> tuple[
     solved, trouble, change = [steps[0]], np.zeros(len(bases)), np.zeros((len(bases), 27))
     for step in range(1, STEPS):
         wanted = offset(steps[step], MEMORY * change)
-        problem = Problem(body, body.bulk, prop.field, OPEN_AIR, wanted, pads[:, step], 0.0, (110, 9), 1.0)
-        fit = solve(problem, offset(steps[step], change), 2)
+        problem = ContactProblem(body, body.bulk, prop.field, OPEN_AIR, wanted, pads[:, step], SLIDE_STIFFNESS)
+        fit = solve_contacts(problem, offset(steps[step], change), 2)
         before, change = change, difference(fit.posture, steps[step])
         trouble += (fit.depth / 0.002) ** 2 + ((change - before)[:, 6:] ** 2).sum(axis=1) / 0.03
         solved.append(fit.posture)
@@ -84,7 +86,7 @@ def _reached(prop: Prop, body: Body, goal: Grasp, end: Posture, downs: Array) ->
     """The grasp that a slide really ended in, if it is a good one."""
     if length(difference(end, goal.posture)[0, 3:6]) > SHORT_BY:  # it stuck on the way, perhaps the wrong way round
         return None
-    fit = solve(polishing(prop, body, OPEN_AIR, end, goal.pads[None]), end, 5)
+    fit = solve_contacts(polishing(prop, body, OPEN_AIR, end, goal.pads[None]), end, 5)
     contacts = skin_contacts(prop, body.model, skin(body.model, linkage_of(body.model).transforms(fit.posture))[0])
     if fit.depth[0] > DEEPEST or squeeze(prop, contacts, downs).max() > MOST_FORCE:
         return None
@@ -102,7 +104,7 @@ def _finished(
         return rough(progress(time))
 
     fine = polishing(prop, body, OPEN_AIR, eased(NODES), _pads(first, last, progress(NODES)))
-    fit = solve(replace(fine, wrist_stiffness=(400, 35), finger_stiffness=1.6), fine.posture, 4)
+    fit = solve_contacts(replace(fine, stiffness=FINE_STIFFNESS), fine.posture, 4)
     path = through(eased, NODES, fit.posture)
     clean = fit.depth.max() < DEEPEST and is_sound(prop, body, OPEN_AIR, path, 17) and _bears(prop, body, path, down)
     return path if clean else None

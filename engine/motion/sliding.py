@@ -9,8 +9,8 @@ import numpy as np
 
 from ..arrays import Array, rigid
 from ..errors import DeadEnd
+from ..grasp.contact_problem import FIXED_WRIST, ContactProblem, PostureStiffness, solve_contacts
 from ..grasp.search import Grasp, polishing
-from ..grasp.solver import Problem, solve
 from ..grasp.surroundings import Surroundings
 from ..hand.joints import FINGER_OF, Posture, alike, linkage_of
 from ..hand.probes import Body
@@ -24,6 +24,9 @@ from .timeline import HandPath
 PRESS_HEIGHT, RUB = 0.009, 0.022
 TWISTS = np.radians([38, 24, 14])
 LIFTED = alike((0, -12, -12, -8), (-3, -10, 0, -9, -12))
+# The wrist keeps to the stroke that it was given, and more so once that is roughly on the surface.
+ROUGH_STIFFNESS = PostureStiffness(position=120, rotation=12, fingers=0.9)
+FINE_STIFFNESS = PostureStiffness(position=250, rotation=25)
 
 
 def on_surface(
@@ -33,10 +36,10 @@ def on_surface(
     times = np.linspace(0, 1, len(pads))
     postures = base = path(times)
     for steps, width in ((7, 1.0), (4, 0.6)):
-        problem = Problem(body, body.bulk, prop.field, surroundings, postures, pads, margin, (120, 12), 0.9)
-        postures = smoothed(solve(problem, postures, steps).posture, base, width)
-    fine = replace(polishing(prop, body, surroundings, postures, pads), margin=margin, wrist_stiffness=(250, 25))
-    return through(path, times, solve(fine, postures, 4).posture)
+        problem = ContactProblem(body, body.bulk, prop.field, surroundings, postures, pads, ROUGH_STIFFNESS, margin)
+        postures = smoothed(solve_contacts(problem, postures, steps).posture, base, width)
+    fine = replace(polishing(prop, body, surroundings, postures, pads), margin=margin, stiffness=FINE_STIFFNESS)
+    return through(path, times, solve_contacts(fine, postures, 4).posture)
 
 
 def twist_path(
@@ -88,9 +91,9 @@ def press_path(prop: Prop, body: Body, surroundings: Surroundings, grasp: Grasp,
         problem,
         prop=lambda at: prop.exact(at, body.skin.radii + PRESS_HEIGHT * at_tip),
         margin=margin,
-        wrist_stiffness=(1e4, 1e3),
+        stiffness=FIXED_WRIST,
     )
-    lifted = solve(problem, grasp.posture, 7).posture
+    lifted = solve_contacts(problem, grasp.posture, 7).posture
     change = (lifted.angles - grasp.posture.angles) * own
 
     def path(time: Array) -> Posture:

@@ -5,28 +5,29 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import least_squares
 
-from ..arrays import Array
-from ..grasp.solver import FREEDOMS, Problem, solve, stepped
-from ..grasp.surroundings import OPEN_AIR, Distance
+from ..arrays import Array, Distance
+from ..grasp.contact_problem import SKIN_ROWS, ContactProblem, PostureStiffness, solve_contacts
+from ..grasp.surroundings import OPEN_AIR
 from ..hand.choice import hand_model
-from ..hand.joints import HINGES, Posture, linkage_of
+from ..hand.joints import Posture, linkage_of
 from ..hand.model import bundled_hand
-from ..hand.probes import PAD_NAMES, Body, body_of
-from ..hand.skinning import blend, bone_ends
+from ..hand.probes import PAD_NAMES, Body, SkinnedPoints, body_of, bone_points, skinned_points
 from ..mesh import Mesh
+from ..solve.matching import MatchingStiffness, match_points
+from ..solve.target_tasks import PointTask
 from .reconstruction import Reconstruction, Solid
 from .request import PhotoRequest
 from .solid.depth import signed_distance
 from .solid.scale import at_scale
 
 FINGERTIPS = np.array([name.endswith("3") for name in PAD_NAMES])
-# How much each pad, and then each joint, counts in following the bundled hand. Two models' joints differ the most.
-FOLLOWING = np.r_[np.where(FINGERTIPS, 1.0, 0.5), 0.5, [0.2] * 15][:, None]
-HINGE_STIFFNESS = 0.008  # metres of miss that are as bad as a radian of change
+# How much each pad and each joint counts in following the bundled hand. Two models' joints differ the most.
+PAD_WEIGHTS, JOINT_WEIGHTS = np.where(FINGERTIPS, 1.0, 0.5), np.r_[0.5, [0.2] * 15]
+MATCH_STIFFNESS = MatchingStiffness(rotation=0.0, hinges=0.008)  # slight, since the gesture is the same on any model
+MATCH_STEPS = 7
 TOUCHING = 0.004  # a pad of the bundled hand that was this near to the object touches it again
-WRIST_STIFFNESS = (600.0, 50.0)  # as in Problem
+STIFFNESS = PostureStiffness(position=600.0, rotation=50.0)  # the wrist stays where the photo has it
 
 
 def refitted(result: Reconstruction, request: PhotoRequest) -> Reconstruction:
@@ -51,11 +52,10 @@ def _refit(solid: Solid, old: Body, old_scale: float, new: Body, scale: float) -
     )
     distance = signed_distance(Mesh("object", solid.vertices / scale, solid.faces))
     pads = _touching(old, before, ratio, distance)
-    start = replace(before, position=ratio * before.position)
-    problem = Problem(new, new.bulk, distance, OPEN_AIR, start, pads, wrist_stiffness=WRIST_STIFFNESS)
-    problem = replace(problem, posture=_following(problem, ratio * _places(old, before)[0]))
-    posture = solve(problem, problem.posture, 10).posture
-    posture = solve(replace(problem, probes=new.skin, rows=72), posture, 6).posture
+    start = _matched(old, before, new, ratio)
+    problem = ContactProblem(new, new.bulk, distance, OPEN_AIR, start, pads, STIFFNESS)
+    posture = solve_contacts(problem, start, 10).posture
+    posture = solve_contacts(replace(problem, probes=new.skin, rows=SKIN_ROWS), posture, 6).posture
     return replace(
         solid, hand_pose=linkage_of(new.model).to_pose(posture)[0], wrist_position=scale * posture.position[0]
     )
@@ -69,22 +69,17 @@ def _touching(body: Body, posture: Posture, ratio: float, distance: Distance) ->
     return (np.where(FINGERTIPS, 1.3, 0.4) * (gaps < TOUCHING))[None]
 
 
-def _places(body: Body, posture: Posture) -> Array:
-    """(B, len(FOLLOWING), 3) pads and joints."""
-    transforms = linkage_of(body.model).transforms(posture)
-    return np.concatenate([blend(transforms, body.pad_points), bone_ends(body.model, transforms)[:, :, 0]], axis=1)
+def _matched(old: Body, posture: Posture, new: Body, ratio: float) -> Posture:
+    """Return the new hand's posture whose pads and joints are nearest to the old hand's, once enlarged by `ratio`."""
+    transforms = linkage_of(old.model).transforms(posture)
+    tasks = [
+        PointTask(points, ratio * theirs.centres(transforms), weights)
+        for points, theirs, weights in zip(_pads_and_joints(new), _pads_and_joints(old), (PAD_WEIGHTS, JOINT_WEIGHTS))
+    ]
+    start = replace(posture, position=ratio * posture.position)
+    return match_points(new.model, start, tasks, MATCH_STIFFNESS, MATCH_STEPS)
 
 
-def _following(problem: Problem, places: Array) -> Posture:
-    """The posture near the problem's whose pads and joints are nearest to `places`."""
-
-    def misses(steps: Array) -> Array:
-        offsets = FOLLOWING * (_places(problem.body, stepped(problem, problem.posture, steps)) - places)
-        return np.c_[offsets.reshape(len(steps), -1), HINGE_STIFFNESS * steps[:, -HINGES:]]
-
-    def jacobian(step: Array) -> Array:
-        nudged = misses(step + 1e-6 * np.eye(FREEDOMS + 1, FREEDOMS, -1))
-        return (nudged[1:] - nudged[0]).T / 1e-6
-
-    best = least_squares(lambda step: misses(step[None])[0], np.zeros(FREEDOMS), jacobian, x_scale="jac", max_nfev=8)
-    return stepped(problem, problem.posture, best.x[None])
+def _pads_and_joints(body: Body) -> tuple[SkinnedPoints, SkinnedPoints]:
+    model = body.model
+    return skinned_points(model, body.pad_points), bone_points(model, model.joints, np.arange(len(model.joints)))

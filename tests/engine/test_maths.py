@@ -1,7 +1,5 @@
 """Seeded properties of the hinges, the solver, the distance field and the force balance."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import trimesh
@@ -9,8 +7,8 @@ from engine_shapes import bowl, box, distance, piece
 from scipy.spatial.transform import Rotation
 
 from handful.engine.arrays import unit
+from handful.engine.grasp.contact_problem import ContactProblem, solve_contacts
 from handful.engine.grasp.grips import GRIPS
-from handful.engine.grasp.solver import FREEDOMS, Problem, linearise, solve, stepped
 from handful.engine.grasp.stability import Contacts, squeeze
 from handful.engine.grasp.surroundings import OPEN_AIR, Remembered, distance_to_spheres
 from handful.engine.hand.arm import IMPOSSIBLE, Arm
@@ -73,27 +71,13 @@ def test_grips_are_within_the_joints_limits(grip):
         assert ((pose >= LOWER) & (pose <= UPPER)).all()
 
 
-@SIDES
-@pytest.mark.parametrize("seed", range(3))
-def test_the_solvers_gradient_matches_finite_differences(side, seed):
-    body, batch = body_of(bundled_hand(side)), postures(seed)
-    ball = distance_to_spheres(batch.position[:1] + 0.03, np.array([0.05]))
-    # The analytic Jacobian is exact for probes that one bone carries, so the test's probes are the knots.
-    probes = replace(body.knots, patches=np.arange(len(PADS))[:, None])
-    problem = Problem(body, probes, ball, OPEN_AIR, replace(batch, angles=batch.angles + 0.1), np.ones((6, len(PADS))))
-    gradient = linearise(problem, batch)[1]
-    for freedom, step in enumerate(np.eye(FREEDOMS) * np.r_[[2e-5] * 3, [1e-3] * 24]):
-        ahead, behind = (linearise(problem, stepped(problem, batch, np.tile(s, (6, 1))))[0].cost for s in (step, -step))
-        slope = (ahead - behind) / (4 * step[freedom])
-        assert np.allclose(slope, gradient[:, freedom], rtol=0.03, atol=1.0)
-
-
 def test_the_solver_uncrosses_fingers():
     body, angles = body_of(bundled_hand("right")), RELAXED.copy()
     angles[SPREAD[:2]] = np.radians([-16, 12])
     crossed = Posture(np.eye(3)[None], np.zeros((1, 3)), angles[None])
     far_off = distance_to_spheres(np.ones((1, 3)), np.zeros(1))
-    solved = solve(Problem(body, body.bulk, far_off, OPEN_AIR, crossed, np.zeros((1, len(PADS)))), crossed, 10).posture
+    problem = ContactProblem(body, body.bulk, far_off, OPEN_AIR, crossed, np.zeros((1, len(PADS))))
+    solved = solve_contacts(problem, crossed, 10).posture
     before, after = (finger_gap(bone_ends(body.model, linkage_of(body.model).transforms(p))) for p in (crossed, solved))
     assert before < FINGER_GAP < after
 

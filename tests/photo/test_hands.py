@@ -18,9 +18,7 @@ from handful.engine.hand.skinning import bone_ends, skin
 from handful.engine.photo.camera import Camera
 from handful.engine.photo.hands import find_hands, hand_landmarks, likely_holding
 from handful.engine.photo.hands.crops import Crop, Pyramid
-from handful.engine.photo.hands.evidence import weigh
 from handful.engine.photo.hands.fitting import fit_hand
-from handful.engine.photo.hands.misfit import FREEDOMS, Misfit
 from handful.engine.photo.hands.networks import Reading
 from handful.engine.photo.hands.search import Sighting
 from handful.engine.photo.observation import Photo, SeenHand
@@ -144,18 +142,6 @@ def test_crossed_landmarks_give_a_hand_that_is_possible():
     posture = fit_hand(exact_sighting(points, 1.0), CAMERA).posture
     assert ((posture.angles >= LOWER) & (posture.angles <= UPPER)).all()
     assert finger_gap(bone_ends(model, linkage_of(model).transforms(posture))) > FINGER_GAP
-
-
-def test_the_misfit_has_the_gradient_of_its_cost():
-    model, squeezed = bundled_hand("right"), GRIPS["pinch"].narrow - 0.2 * np.eye(21)[0]
-    sighting = exact_sighting(hand_landmarks(model, posed("right"))[0], 1.0)
-    misfit, posture = Misfit(model, weigh(sighting, CAMERA, 0.5)), posed("right", (5, 35, 5), angles=squeezed)
-    steps = 1e-7 * np.eye(FREEDOMS)
-    rotations = Rotation.from_rotvec(steps[:, :3]).as_matrix() @ posture.rotation
-    nudged, _ = misfit(Posture(rotations, posture.position + steps[:, 3:6], posture.angles + steps[:, 6:]))
-    (residuals,), (jacobian,) = misfit(posture)
-    slopes = (np.sum(nudged**2, axis=1) - residuals @ residuals) / 1e-7
-    assert 2 * residuals @ jacobian == pytest.approx(slopes, rel=1e-3, abs=0.05)
 
 
 def test_grips_are_likelier_to_hold_something_than_a_flat_hand_a_fist_or_a_sign():

@@ -24,7 +24,7 @@ from handful.engine.mesh_file import read_objects, select
 from handful.engine.stage import Performer, Stage
 from handful.engine.training.readers import dexycb, grab_names, read_clips, read_dexycb, read_grab
 from handful.engine.training.readers.holding import steady_runs
-from handful.engine.training.readers.steps import Task, tasks_of
+from handful.engine.training.readers.steps import BoutAction, tasks_of
 from handful.engine.training.recording import load_sitting, save_sitting
 
 FPS = 120
@@ -154,11 +154,11 @@ def test_contacts_that_meet_are_a_change_of_grip(load_clip, clip):
 
 def test_a_plan_is_parted_where_the_hands_let_go():
     assert tasks_of(["lift", "drink", "put_down", "grab", "let_go", "pass"]) == [
-        Task("drink", "put_down"),
-        Task("grab", "let_go"),
-        Task("pass"),
+        BoutAction("drink", "put_down"),
+        BoutAction("grab", "let_go"),
+        BoutAction("pass"),
     ]
-    assert tasks_of(["put_down"]) == [Task("put_down", "put_down")]
+    assert tasks_of(["put_down"]) == [BoutAction("put_down", "put_down")]
 
 
 @pytest.mark.parametrize(

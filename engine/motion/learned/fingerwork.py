@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import Array
+from ...grasp.contact_problem import FIXED_WRIST, solve_contacts
 from ...grasp.search import polishing
-from ...grasp.solver import solve
 from ...hand.joints import FINGER_OF, linkage_of
 from ...hand.skeleton import Side
 from ..actions import ACTIONS
@@ -37,7 +37,7 @@ def _presses(cue: Cue, side: Side, bends: Array) -> HandPath:
     amounts = own @ peak / (peak @ peak)
     lifted = replace(grasp.posture, angles=grasp.posture.angles + peak)
     problem = polishing(prop, body, performance.surroundings(side), lifted, np.zeros((1, len(grasp.pads))))
-    peak = (solve(replace(problem, wrist_stiffness=(1e4, 1e3)), lifted, 3).posture.angles - grasp.posture.angles)[0]
+    peak = (solve_contacts(replace(problem, stiffness=FIXED_WRIST), lifted, 3).posture.angles - grasp.posture.angles)[0]
     curve = spline(amounts * ease(amounts, 0.05, 0.3) * ease(np.linspace(1, 0, len(amounts)), 0, 0.03))
     change = np.r_[np.zeros(6), peak * (digit == FINGER_OF)]
     return lambda time: offset(grasp.posture[np.zeros(len(time), int)], np.maximum(curve(time), 0)[:, None] * change)

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import Array, length
+from ...grasp.contact_problem import PostureStiffness
 from ...grasp.placement import as_placements
 from ...grasp.search import Grasp, Trust, refined
 from ...grasp.surroundings import Surroundings
@@ -29,7 +30,7 @@ from ..two_hands import mirroring, pair_wish, taker_wishes
 from .codec import Decoded
 from .cue import Cue
 
-SAMPLES = Trust(8, (90.0, 6.0), weighed=5, polished=1, straying=40.0)
+SAMPLES = Trust(8, PostureStiffness(position=90.0, rotation=6.0), weighed=5, polished=1, straying=40.0)
 CEILING, PURPOSEFUL, PAIRED = 3.9, 2.1, 2.0  # a grasp that costs more than these together is not shown
 RESIGNED = 0.8  # added after each failed draw, up to three
 SHUNNED, MOSTLY = 1.7, 0.28  # nor is one with this share of its contact where the aversion is so high

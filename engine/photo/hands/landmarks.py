@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 
-from ...arrays import Array, transform
-from ...hand.joints import Posture, linkage_of
+from ...arrays import Array
+from ...hand.joints import MODELS_KEPT, Posture, linkage_of
 from ...hand.model import HandModel
+from ...hand.probes import SkinnedPoints, bone_points
 
 _FIRST_BONES = (13, 1, 4, 10, 7)  # of the digits, in the landmarks' order
 # The bone that carries each landmark: the one that ends at it, and the wrist for the base of a digit.
@@ -31,11 +34,12 @@ def flat_landmarks(model: HandModel) -> Array:
     return np.concatenate([model.joints[:1], *digits]) + OFFSETS * [model.handedness, 1, 1] * model.scale / 1000
 
 
-def carried(transforms: Array, bones: Array, points: Array) -> Array:
-    """(B, N, 3): points of the flat hand, each moved by its bone of (B, 16, 4, 4) transforms."""
-    return transform(transforms[:, bones], points[:, None])[:, :, 0]
+@lru_cache(maxsize=MODELS_KEPT)
+def landmark_points(model: HandModel) -> SkinnedPoints:
+    """Return the 21 landmarks as points that move with the hand."""
+    return bone_points(model, flat_landmarks(model), CARRIERS)
 
 
 def hand_landmarks(model: HandModel, posture: Posture) -> Array:
-    """(B, 21, 3), in the order of a SeenHand's landmarks."""
-    return carried(linkage_of(model).transforms(posture), CARRIERS, flat_landmarks(model))
+    """Return (B, 21, 3) positions in metres, in the order of a SeenHand's landmarks."""
+    return landmark_points(model).centres(linkage_of(model).transforms(posture))

@@ -7,16 +7,18 @@ from dataclasses import replace
 import igl
 import numpy as np
 
-from ...arrays import Array
-from ...grasp.solver import FREEDOMS, Problem, linearise, stepped
-from ...grasp.surroundings import OPEN_AIR, Distance
-from ...hand.joints import HINGES, Posture, linkage_of
+from ...arrays import Array, Distance
+from ...grasp.contact_problem import CONTACT_STEPS, SKIN_ROWS, ContactProblem, PostureStiffness, solve_contacts
+from ...grasp.surroundings import OPEN_AIR
+from ...hand.joints import Posture, linkage_of
 from ...hand.model import bundled_hand
 from ...hand.probes import PAD_NAMES, Body, body_of
 from ...mesh import Mesh
 from ...prop.surface import Surface
+from ...solve.collision_tasks import MILLIMETRES
+from ...solve.target_tasks import LandmarkTask
 from ..camera import Camera
-from ..hands.landmarks import hand_landmarks
+from ..hands.landmarks import landmark_points
 from ..observation import SeenHand
 from .depth import Grip, signed_distance
 
@@ -24,9 +26,9 @@ IN_REACH = 0.012  # a pad further than this from the object is not holding it
 FINGERTIPS = np.array([name.endswith("3") for name in PAD_NAMES])
 PULLS = np.where(FINGERTIPS, 1.0, 0.4)
 LANDMARK_WEIGHT = 0.2  # of a landmark's millimetre across the picture, against 1 for each probe that has sunk in
-WRIST_STIFFNESS, FINGER_STIFFNESS = (5000.0, 400.0), 1.3  # as in Problem
-STEP_UNITS = np.r_[[1e3] * 3, [60.0] * 3, [35.0] * HINGES]  # a step of one unit moves the skin about a millimetre
-LONGEST_STEP = 6.0
+STIFFNESS = PostureStiffness(position=5000.0, rotation=400.0, fingers=1.3)  # the wrist stays where the photo has it
+# Shorter steps than a grasp search takes, since the hand starts near to right.
+SETTLING_STEPS = replace(CONTACT_STEPS, initial_damping=0.05, damping_boost=0.05, longest_step=6.0)
 PIERCED = 0.003  # a hand that is still this deep after settling is caught in something
 
 
@@ -38,8 +40,8 @@ def settled(hand: SeenHand, mesh: Mesh, camera: Camera) -> Posture:
     """
     body, grip, distance = body_of(bundled_hand(hand.side)), Grip(hand), signed_distance(mesh)
     pads = PULLS * ((distance(grip.centres)[0] - grip.radii)[grip.pads] < IN_REACH)
-    rough = Problem(body, body.bulk, distance, OPEN_AIR, hand.posture, pads[None], 0, WRIST_STIFFNESS, FINGER_STIFFNESS)
-    fine, starts = replace(rough, probes=body.skin, rows=72), [_solve(rough, hand.posture, hand, camera, 9)]
+    rough = ContactProblem(body, body.bulk, distance, OPEN_AIR, hand.posture, pads[None], STIFFNESS)
+    fine, starts = replace(rough, probes=body.skin, rows=SKIN_ROWS), [_solve(rough, hand.posture, hand, camera, 9)]
     if _sunk(starts[0], body, distance) > PIERCED:
         filled = replace(rough, prop=signed_distance(mesh, _outer(mesh)))
         starts.append(_solve(filled, hand.posture, hand, camera, 16))
@@ -60,27 +62,8 @@ def _outer(mesh: Mesh) -> Array:
     return some[np.isinf(Surface(mesh.vertices, mesh.faces).ray(mesh.vertices[some] + 1e-4 * normals, normals))]
 
 
-def _solve(problem: Problem, posture: Posture, hand: SeenHand, camera: Camera, steps: int) -> Posture:
-    """Levenberg-Marquardt on the contact solver's cost, with the distances from the photo's landmarks added."""
-    cost, gradient, curvature = _linearise(problem, posture, hand, camera)
-    damping = 0.05
-    for _ in range(steps):
-        step = -np.linalg.solve(curvature + np.diag(damping * STEP_UNITS**2), gradient)
-        step /= max(np.abs(step * STEP_UNITS).max() / LONGEST_STEP, 1)
-        trial = stepped(problem, posture, step[None])
-        linearised = _linearise(problem, trial, hand, camera)
-        if linearised[0] < cost:
-            posture, (cost, gradient, curvature), damping = trial, linearised, damping / 2
-        else:
-            damping = 6 * damping + 0.05
-    return posture
-
-
-def _linearise(problem: Problem, posture: Posture, hand: SeenHand, camera: Camera) -> tuple[float, Array, Array]:
-    fit, gradient, curvature = linearise(problem, posture)
-    nudges = np.eye(FREEDOMS + 1, FREEDOMS, -1) * 1e-5
-    pixels = camera.project(hand_landmarks(problem.body.model, stepped(problem, posture, nudges)))
-    weight = LANDMARK_WEIGHT * 1e3 * hand.posture.position[0, 2] / camera.focal
-    residuals = weight * (pixels - hand.landmarks).reshape(FREEDOMS + 1, -1)
-    errors, jacobian = residuals[0], (residuals[1:] - residuals[0]) / 1e-5
-    return fit.cost[0] + errors @ errors, gradient[0] + jacobian @ errors, curvature[0] + jacobian @ jacobian.T
+def _solve(problem: ContactProblem, start: Posture, hand: SeenHand, camera: Camera, steps: int) -> Posture:
+    """Return the posture that solves the contact problem while it keeps to the photo's landmarks."""
+    weight = LANDMARK_WEIGHT * MILLIMETRES * hand.posture.position[0, 2]
+    landmarks = LandmarkTask(landmark_points(problem.body.model), camera.rays(hand.landmarks)[:, :2], weight)
+    return solve_contacts(problem, start, steps, [landmarks], SETTLING_STEPS).posture

@@ -8,8 +8,7 @@ import igl
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ...arrays import Array, dot, length, unit
-from ...grasp.surroundings import Distance
+from ...arrays import Array, Distance, dot, length, unit
 from ...hand.joints import linkage_of
 from ...hand.model import bundled_hand
 from ...hand.probes import body_of

@@ -14,7 +14,7 @@ from ...prop.prop import Prop
 from ..recording import Recording, Sitting
 from .capture import Capture, performer_behind, staged
 from .holding import aloft, checked_spans, found_spans, touching_parts
-from .steps import Task, bouts_of, timed_steps
+from .steps import BoutAction, bouts_of, timed_steps
 
 MARGIN = 1.0  # seconds kept around the interaction, for the reach and the withdrawal
 
@@ -60,7 +60,7 @@ def sequence_sitting(capture: Capture, action: str, frames: int, touching: dict[
     touching = touching or {side: touching_parts(prop, recording, side) for side in recording.hands}
     spans = [span for side, parts in touching.items() for span in found_spans(prop, recording, side, parts)]
     recording = _interaction(prop, replace(recording, spans=checked_spans(prop, recording, spans)))
-    steps = timed_steps(recording, prop.outline, [Task(action)] * len(bouts_of(recording.spans)))
+    steps = timed_steps(recording, prop.outline, [BoutAction(action)] * len(bouts_of(recording.spans)))
     performer = recording.performer if capture.performer else performer_behind(recording)
     recording = _fitted(replace(recording, steps=steps, performer=performer), frames)
     return Sitting(capture.subject.name, shape, (recording,))

@@ -34,7 +34,7 @@ class Bout:
 
 
 @dataclass(frozen=True)
-class Task:
+class BoutAction:
     """What is done in one bout."""
 
     action: str
@@ -52,13 +52,13 @@ def bouts_of(spans: Sequence[Span]) -> list[Bout]:
     return bouts
 
 
-def tasks_of(actions: Sequence[str]) -> list[Task]:
+def tasks_of(actions: Sequence[str]) -> list[BoutAction]:
     """A plan's actions, parted wherever the hands let go."""
-    tasks: list[Task] = []
+    tasks: list[BoutAction] = []
     current: str | None = None
     for action in actions:
         if action in ENDINGS:
-            tasks.append(Task(current or action, action))
+            tasks.append(BoutAction(current or action, action))
             current = None
         elif current is None or (current in PRELUDES and action not in (current, "grab")):
             current = action
@@ -66,7 +66,7 @@ def tasks_of(actions: Sequence[str]) -> list[Task]:
             raise HandfulError(
                 f"Nothing in the clip shows where '{current}' ends and '{action}' starts, so make a clip of each."
             )
-    return [*tasks, Task(current)] if current else tasks
+    return [*tasks, BoutAction(current)] if current else tasks
 
 
 def _starts_down(recording: Recording, points: Array, bout: Bout) -> float:
@@ -83,7 +83,7 @@ def _starts_down(recording: Recording, points: Array, bout: Bout) -> float:
     return (last - highest) / recording.fps
 
 
-def timed_steps(recording: Recording, points: Array, tasks: Sequence[Task]) -> Steps:
+def timed_steps(recording: Recording, points: Array, tasks: Sequence[BoutAction]) -> Steps:
     """`points` are a few on the prop. A lone task may take several bouts, as when the hand sets the prop upright."""
     bouts = bouts_of(recording.spans)
     if len(tasks) == 1:

@@ -1,0 +1,1 @@
+"""Inverse kinematics: one batched optimiser, and the tasks and limits from which problems are built."""
