@@ -142,6 +142,7 @@ def _read(context: bpy.types.Context, selection: list[bpy.types.Object], start: 
     check_editable(scene)
     if not 0 <= request.seed <= LARGEST_SEED:
         raise HandfulError(f"The seed must be from 0 to {LARGEST_SEED}.")
+    context.view_layer.update()
     takes = store.load(scene)
     if order.following and selection:
         start, path = own_path(context, selection[0], takes, start, order.following)

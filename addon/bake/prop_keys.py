@@ -16,6 +16,7 @@ from ...engine.arrays import Array, length, transform
 from .. import names
 from ..changes.checksums import remember
 from ..curves import blending_of, curves_of, is_endless, playing_strips, solo_track
+from ..scene.parents import fixed_parent_space
 from ..scene.units import go_to_frame, metres_per_unit, world_matrices
 from .collection import add_object
 from .keyer import Keyer, keyed_after, values_at
@@ -91,20 +92,10 @@ def _animated_after(obj: bpy.types.Object, frame: int) -> bool:
     )
 
 
-def _may_move(obj: bpy.types.Object | None) -> bool:
-    if obj is None:
-        return False
-    on_curve = obj.parent is not None and obj.parent.type == "CURVE"
-    driven = obj.animation_data or obj.constraints or obj.rigid_body or obj.parent_type != "OBJECT" or on_curve
-    return bool(driven) or _may_move(obj.parent)
-
-
 def _parent_spaces(context: bpy.types.Context, obj: bpy.types.Object, start: int, count: int) -> Array:
     """(T, 4, 4) or (4, 4): from the object's own transform to the world."""
-    if obj.parent is None:
-        return np.eye(4)
-    if obj.parent_type == "OBJECT" and obj.parent.type != "CURVE" and not _may_move(obj.parent):
-        return np.array(obj.parent.matrix_world) @ np.array(obj.matrix_parent_inverse)
+    if (space := fixed_parent_space(obj)) is not None:
+        return space
     spaces = []
     for frame in range(start, start + count):
         go_to_frame(context.scene, frame)

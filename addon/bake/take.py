@@ -20,6 +20,7 @@ from ..scene.worn import match_worn_visibility
 from ..takes import history, store
 from ..takes.bindings import catch_up
 from ..takes.edits import is_edited
+from ..takes.placement import keyed_space
 from ..takes.record import Hold, Take
 from . import disposal, shelf
 from .hand_keys import key_hand, overridden
@@ -132,6 +133,7 @@ def _record(scene: bpy.types.Scene, job: Job, clip: Clip, objects: Objects, prev
         hands={**usable_rigs(scene, previous)} if previous and job.request.starts else {},
         table_height=None if stage.mid_air or stage.table_height is None else float(stage.table_height),
         performer=np.r_[performer.position, performer.heading, performer.size].tolist() if performer else None,
+        space=keyed_space(objects[roots[0]]),
         holds=[*_holds(job, clip, job.matrices[roots[0]], unit), *_piece_holds(job, clip, objects, unit)],
         moved=[track.model.side for track in clip.hands],
         markers=[(marker.name, job.start + int(marker.frame)) for marker in clip.markers],

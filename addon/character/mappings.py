@@ -14,6 +14,7 @@ from ...engine.character.finding import find_mapping
 from ...engine.character.mapping import Mapping, validate_mapping
 from ...engine.character.slots import SLOTS
 from .. import names
+from ..scene.parents import ancestors_of
 
 
 def read_skeleton(armature: bpy.types.Object) -> Skeleton:
@@ -72,9 +73,9 @@ def bending(obj: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 def belongings(scene: bpy.types.Scene, armature: bpy.types.Object) -> list[bpy.types.Object]:
-    """What the armature bends, and what hangs under it."""
+    """What the armature bends, and what hangs under it or is tied to it by a constraint."""
 
-    def is_under(obj: bpy.types.Object | None) -> bool:
-        return obj is not None and (obj.parent == armature or armature in bending(obj) or is_under(obj.parent))
+    def is_under(obj: bpy.types.Object) -> bool:
+        return any(each == armature or armature in bending(each) for each in ancestors_of(obj))
 
-    return list(filter(is_under, scene.objects))
+    return [obj for obj in scene.objects if obj != armature and is_under(obj)]

@@ -13,9 +13,9 @@ from .temporary import temporarily
 @contextmanager
 def revealed(context: bpy.types.Context, objects: Iterable[bpy.types.Object]) -> Iterator[None]:
     """Show some of the scene's objects for a while, whichever of their own or their collections' switches are off."""
-    scene_objects = context.scene.collection.objects
+    hidden, scene_objects = [obj for obj in objects if not obj.visible_get()], context.scene.collection.objects
     with ExitStack() as stack:
-        for obj in [obj for obj in objects if not obj.visible_get() and context.scene in obj.users_scene]:
+        for obj in set(hidden).intersection(context.scene.objects) if hidden else ():
             stack.enter_context(temporarily(obj, "hide_viewport", False))
             if obj not in scene_objects[:]:
                 scene_objects.link(obj)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import bpy
+import numpy as np
 
+from ...engine.arrays import Array
 from ..curves import playing_curves
 
 CHILD_OF_AXES = [f"use_{kind}_{axis}" for kind in ("location", "rotation") for axis in "xyz"]
@@ -20,6 +22,23 @@ def ancestors_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
     for each in found:
         found += [parent for parent in parents_of(each) if parent not in found]
     return found
+
+
+def fixed_parent_space(obj: bpy.types.Object) -> Array | None:
+    """(4, 4) from an object's own transform to the world, or None if that may change from frame to frame."""
+    if obj.parent is None:
+        return np.eye(4)
+    if obj.parent_type != "OBJECT" or obj.parent.type == "CURVE" or _may_move(obj.parent):
+        return None
+    return np.array(obj.parent.matrix_world) @ np.array(obj.matrix_parent_inverse)
+
+
+def _may_move(obj: bpy.types.Object | None) -> bool:
+    if obj is None:
+        return False
+    on_curve = obj.parent is not None and obj.parent.type == "CURVE"
+    driven = obj.animation_data or obj.constraints or obj.rigid_body or obj.parent_type != "OBJECT" or on_curve
+    return bool(driven) or _may_move(obj.parent)
 
 
 def _is_rigid(obj: bpy.types.Object, constraint: bpy.types.Constraint) -> bool:

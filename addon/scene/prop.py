@@ -10,6 +10,7 @@ import bpy
 from ...engine.errors import HandfulError
 from .. import names
 from ..character.mappings import bending, character_of
+from ..takes import history, store
 from .parents import parents_of
 from .survey import Survey, diagonal, gap, has_geometry
 
@@ -53,7 +54,12 @@ def find_prop(survey: Survey, selection: list[bpy.types.Object], loose: Collecti
         raise HandfulError(f'"{selection[0].name}" has no surface to hold, so select a mesh.')
     selection = _cluster(survey, shapes)
     chosen = [piece for obj in selection for piece in shapes[obj]]
-    tops = list(dict.fromkeys(obj if obj in loose else _root(survey, obj, chosen) for obj in selection))
+    keyed = {root for take in history.in_shot(store.load(survey.scene)) for root in take.roots if root}
+    own = (
+        [obj] if obj in loose else _keyed_roots(survey, obj, shapes[obj], keyed) or [_root(survey, obj, chosen, keyed)]
+        for obj in selection
+    )
+    tops = list(dict.fromkeys(top for found in own for top in found))
     tops += _modifier_aids(survey, [member for top in tops for member in survey.family(top)], selection)
     families = {top: survey.family(top) for top in tops}
     roots = [top for top in tops if not any(top in family[1:] for family in families.values())]
@@ -72,15 +78,14 @@ def _without_characters(survey: Survey, selection: list[bpy.types.Object]) -> li
 
 
 def _pieces(objects: list[bpy.types.Object], selection: list[bpy.types.Object]) -> list[bpy.types.Object]:
-    """The selection, and the other objects that a render shows."""
-    return [obj for obj in objects if has_geometry(obj) and (obj in selection or _is_surface(obj))]
+    """The selection, and the other objects that a render shows.
 
-
-def _is_surface(obj: bpy.types.Object) -> bool:
-    """A cutter or a bone's widget is none, even if it was hidden in the viewport alone."""
-    if obj.hide_render or obj.display_type == "WIRE" or not _renders(obj):
-        return False
-    return obj.visible_get() or not any(obj in _aids(other) for other in bpy.context.scene.objects)
+    A cutter or a bone's widget is left out, even if it was hidden in the viewport alone.
+    """
+    found = [obj for obj in objects if has_geometry(obj) and (obj in selection or _renders(obj))]
+    if hidden := {obj for obj in found if obj not in selection and not obj.visible_get()}:
+        hidden &= {aid for obj in bpy.context.scene.objects for aid in _aids(obj)}
+    return [obj for obj in found if obj not in hidden]
 
 
 def _aids(obj: bpy.types.Object) -> list[bpy.types.Object]:
@@ -88,13 +93,13 @@ def _aids(obj: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 def _renders(obj: bpy.types.Object) -> bool:
-    """Whether any of its collections is turned on for renders, with all those above that."""
+    """Whether it is solid and turned on for renders, as is one of its collections with all those above that."""
 
     def holds(collection: bpy.types.Collection) -> bool:
         return not collection.hide_render and (collection in homes or any(map(holds, collection.children)))
 
     homes = obj.users_collection
-    return holds(bpy.context.scene.collection)
+    return not obj.hide_render and obj.display_type != "WIRE" and holds(bpy.context.scene.collection)
 
 
 def is_shown(obj: bpy.types.Object) -> bool:
@@ -113,9 +118,24 @@ def _cluster(survey: Survey, shapes: dict[bpy.types.Object, list[bpy.types.Objec
         cluster += near
 
 
-def _root(survey: Survey, obj: bpy.types.Object, chosen: list[bpy.types.Object]) -> bpy.types.Object:
-    """The highest ancestor under which there is only this prop."""
+def _keyed_roots(
+    survey: Survey, obj: bpy.types.Object, pieces: list[bpy.types.Object], keyed: set[bpy.types.Object]
+) -> list[bpy.types.Object]:
+    """The roots that takes have `keyed`, at or under an object, provided that they move all of its `pieces`.
+
+    They stay the roots if the user puts them under a group, since keys on that would add to theirs.
+    """
+    roots = [member for member in survey.family(obj) if member in keyed]
+    return roots if set(pieces) <= {member for root in roots for member in survey.family(root)} else []
+
+
+def _root(
+    survey: Survey, obj: bpy.types.Object, chosen: list[bpy.types.Object], keyed: set[bpy.types.Object]
+) -> bpy.types.Object:
+    """The highest ancestor under which there is only this prop, or the first that a take has `keyed`."""
     while (parent := obj.parent) and parent in survey and not names.role(parent) and _is_editable(parent):
+        if obj in keyed or any(names.role(child) == "rig" for child in parent.children):
+            break
         others = set(survey.family(parent)) - set(survey.family(obj)) - set(chosen)
         if parent not in bending(obj) and parent.type == "ARMATURE" and character_of(survey.scene, parent):
             break

@@ -73,6 +73,7 @@ class Take:
     faults: list[str] = field(default_factory=list)
     other_face: bool = False  # the prop goes to the face of a performer who is no character
     first_start: int | None = None  # of the first take in this one's place, if the user has since moved the keys
+    space: Matrix | None = None  # of the first root's parent, to which the places above belong
     kept: bool = False
     shelved: bool = False  # set aside for another take
 

@@ -13,6 +13,7 @@ import bpy
 
 from ...engine.errors import HandfulError
 from .. import names
+from .placement import follow_parents
 from .record import Binding, Hold, Take
 from .timing import follow_retiming
 
@@ -21,9 +22,10 @@ RECORDS = {record.__name__: record for record in (Take, Binding, Hold)}
 
 
 def load(scene: bpy.types.Scene) -> list[Take]:
-    """The scene's takes, in the order in which they came into the shot, at the frames where they now play."""
+    """The scene's takes, in the order in which they came into the shot, when and where they now play."""
     takes = [_decode(entry) for entry in scene.get(names.TAKES, ())]
     follow_retiming(takes)
+    follow_parents(scene, takes)
     return takes
 
 

@@ -150,3 +150,15 @@ def test_a_far_prop_must_wait_until_the_hands_are_free(scene):
     go_on("pick it up", box("First"))
     with pytest.raises(RuntimeError, match="put that down first"):
         go_on("pick it up", box("Second", location=(2, 0, 0)))
+
+
+def test_a_take_goes_on_from_where_its_set_was_moved(scene):
+    prop = box(select=True)
+    perform(turn=0.0)
+    scene.frame_set(21)
+    before = read("put it down").request
+    prop.parent = made("rig")[0].parent = add("Set", location=(1, 2, -0.5), rotation_euler=(0, 0, 1))
+    after, motion = read("put it down").request, np.array(prop.parent.matrix_world)
+    assert (after.stage.table_height, after.stage.performer.heading) == pytest.approx((-0.5, 1.1))
+    np.testing.assert_allclose(after.home, motion @ before.home @ np.linalg.inv(motion), atol=1e-5)
+    np.testing.assert_allclose(after.stage.performer.position, (motion @ [0, 0.44, 0, 1])[:3], atol=1e-5)

@@ -5,6 +5,7 @@ import bpy
 import numpy as np
 import pytest
 from shots import (
+    add,
     another_take,
     assert_follows,
     assert_hand_plays,
@@ -299,3 +300,15 @@ def test_takes_of_a_later_format_are_left_alone(scene, prop):
     scene["handful_takes"][0]["version"] = 99
     with pytest.raises(HandfulError, match="update Handful"):
         read()
+
+
+@pytest.mark.parametrize("selected", ["Box", "Group"])
+def test_a_prop_that_is_put_under_a_group_keeps_its_takes(scene, selected):
+    prop = box(select=True)
+    before = points(prop)
+    perform()
+    prop.parent = add("Group")
+    choose(scene.objects[selected])
+    clip = perform(read(seed=2))
+    assert_follows(prop, clip.parts[0].motion, 1, before)
+    assert (len(takes()), len(made("rig")), prop.parent.animation_data) == (1, 1, None)

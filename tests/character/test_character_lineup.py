@@ -6,10 +6,12 @@ import pytest
 from character_shots import SHOULDERS, animate, can, places, strips, transfer
 from harness import characters
 
+from handful.addon import generate
 from handful.addon.character.actions import HANDS
 from handful.addon.character.lineup import HAND_ID
 from handful.addon.curves import strip_curves
 from handful.addon.takes import store
+from handful.engine.request import Request
 
 FAR = 0.25  # further than an arm reaches without a lean
 
@@ -140,3 +142,12 @@ def test_a_hand_in_rest_position_is_read_as_keyed_and_a_skin_that_the_user_hid_s
 def test_an_object_that_the_characters_hand_runs_into_is_named(hero):
     bpy.ops.mesh.primitive_plane_add(size=1, location=(-0.3, 0.1, 0.17))
     assert any('runs into "Plane"' in fault for fault in transfer_of(hero, "Near").faults)
+
+
+def test_a_cape_on_a_constraint_is_no_obstacle(hero):
+    prop = bpy.data.objects["Near"]
+    bpy.ops.mesh.primitive_cube_add(size=0.7, location=SHOULDERS)
+    bpy.context.object.constraints.new("CHILD_OF").target = hero.armature
+    select(prop)
+    stage = generate.prepare(bpy.context, Request("pick it up")).request.stage
+    assert [mesh.name for mesh in (*stage.objects, *stage.background)] == ["Far"]
