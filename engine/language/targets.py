@@ -69,7 +69,15 @@ def _check_aim(others: list[Phrase], action: str, names: Names) -> None:
         )
         is_content = action in ("pour", "drink", "shake", "toast") and phrase.sort in ("liquid", "food")
         is_spoken_of = action in ("call", "toast", "write") and phrase.link in ("", "to", "for", "about")
-        if is_place or is_content or is_spoken_of or phrase.sort == "table" or not names.names_other(phrase.words):
+        is_any = not phrase.link and phrase.article == "a"  # "pare an apple" is not about the scene's
+        if (
+            is_place
+            or is_content
+            or is_spoken_of
+            or is_any
+            or phrase.sort == "table"
+            or not names.names_other(phrase.words)
+        ):
             continue
         name = names.other(phrase.words)
         if phrase.link in ("with", "using", "and"):

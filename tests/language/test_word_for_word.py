@@ -181,6 +181,10 @@ def test_a_verb_that_is_also_a_noun_is_not_lost_in_a_list():
     assert [step.action for step in steps] == ["lift", "drink", "put_down"]
 
 
+def test_what_is_only_mimed_may_also_be_in_the_scene():
+    assert read_prompt("pare an apple", "Knife", ["Apple"]).steps == (Step("peel"),)
+
+
 def test_holding_on_to_a_fixture_leaves_it_where_it_is():
     assert read_prompt("hold on to the rail", "Rail").steps == (Step("grab"),)
 
