@@ -19,7 +19,7 @@ demo: $(VENV)/has-handful
 
 # A file's tests stay in one process, so that they share its fixtures.
 test: $(VENV)/has-handful $(VENV)/has-group-test
-	$(BIN)/pytest --numprocesses=logical --dist=loadfile $(TESTS)
+	$(BIN)/pytest --numprocesses=logical --dist=loadfile --no-loadscope-reorder $(TESTS)
 
 # Installs the Windows zip under Wine, and uses it.
 test-windows: $(VENV)/has-handful $(VENV)/has-group-test $(VENV)/has-windows

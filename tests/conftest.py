@@ -1,6 +1,7 @@
 """Fixtures that many test files share."""
 
 import atexit
+import gc
 import hashlib
 import os
 import pickle
@@ -13,6 +14,7 @@ import pytest
 # tests/engine/test_threads.py checks that results do not depend on this.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of the many subprocesses would compile the package again
 
 import handful
 from handful.engine.sessions import without_telemetry
@@ -21,12 +23,25 @@ with without_telemetry():
     import onnxruntime  # noqa: F401  (with it imported, operators run networks in this process and start no worker)
 
 EXIT_STATUSES = []
+# Begun first, so that no core is left waiting for one of them at the end.
+SLOWEST_FILES = (
+    "test_actions.py",
+    "test_packaging.py",
+    "test_picking_up.py",
+    "test_cli.py",
+    "test_character_transfer.py",
+)
 
 
 def pytest_configure(config):
     config.addinivalue_line(
         "markers", "fresh_clips: Generate runs the engine even for a clip that a test has had before"
     )
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in SLOWEST_FILES)
+    gc.freeze()  # the imported modules are millions of objects, which every full collection would visit
 
 
 def pytest_sessionfinish(exitstatus):

@@ -194,14 +194,20 @@ def test_the_zip_animates_offline_where_only_bpy_is_installed(zips, tmp_path, mu
     assert result["lift"] > 0.03
 
 
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    """An environment that starts empty. A later installation finds the dependencies of an earlier one."""
+    return new_environment(tmp_path_factory.mktemp("environment"))
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_pip_installs_a_command_that_animates(repository, tmp_path, mug_path, source):
-    programs = new_environment(tmp_path / "environment")
+def test_pip_installs_a_command_that_animates(repository, programs, tmp_path, mug_path, source):
     package = f"git+{repository.as_uri()}"
     if source == "wheel":  # by way of the source archive, so that both are known to be whole
         call(sys.executable, "-m", "build", repository, "--outdir", tmp_path, folder=tmp_path)
         (package,) = tmp_path.glob("handful-*.whl")
     pip = [sys.executable, "-m", "pip", "--python", programs / "python"]
+    call(*pip, "uninstall", "--yes", "handful", folder=tmp_path)
     call(*pip, "install", "--no-compile", package, folder=tmp_path)
 
     call(programs / "handful", "animate", mug_path, "pick up the mug", "-o", "take.npz", folder=tmp_path)

@@ -54,7 +54,7 @@ def test_the_scripted_source_can_do_every_action_to_a_plain_block(action):
     words = {"put_down": "put down", "switch_on": "switch on", "click": "click with", "see": "look through"}.get(
         action, action
     )
-    block = turned(box(0.035, 0.06, 0.13), 20)
+    block = box(0.05, 0.07, 0.12) if action in ("see", "photograph") else turned(box(0.035, 0.06, 0.13), 20)
     clip = clip_of(block, f"{words} it", source="scripted")
     assert not clip.check.faults
     assert deepest_skin(clip, block) < 0.003

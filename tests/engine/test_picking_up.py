@@ -159,7 +159,9 @@ def test_a_hand_that_holds_something_else_is_left_alone():
         clip_of(can(), "pick it up with the right hand", starts=(busy,))
 
 
-def test_what_cannot_be_done_cleanly_is_refused_with_the_reason():
+def test_what_cannot_be_done_cleanly_is_refused_with_the_reason(monkeypatch):
+    monkeypatch.setattr("handful.engine.attempts.ATTEMPTS", 1)
+    monkeypatch.setattr("handful.engine.attempts.LEARNED_ATTEMPTS", 1)
     mesh = can()
     untouchable = Subject("Can", (piece(mesh, keep_clear=np.ones(len(mesh.faces), bool)),))
     with pytest.raises(HandfulError, match="No way to do that was found: no grip"):
