@@ -63,7 +63,7 @@ def leave_without_finalising():
 @pytest.fixture(scope="session")
 def animate_once():
     """The engine's `animate`, run once for each subject and request: many tests begin with the same clip."""
-    from handful.engine.animate import animate
+    from handful.api import animate_subject as animate  # bound now, so that the API never gets the shared one
 
     clips = {}
 

@@ -112,7 +112,7 @@ def repository(tmp_path_factory):
     ignored = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist", "out")
     shutil.copytree(ROOT, folder, ignore=ignored)
     call("git", "init", folder=folder)
-    call("git", "add", ".", folder=folder)
+    call("git", "-c", "core.compression=0", "add", ".", folder=folder)
     call("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-m", "test", folder=folder)
     return folder
 

@@ -13,8 +13,9 @@ SMALL = (96, 72)
 
 
 @pytest.fixture
-def shot(scene):
-    """An unpainted can in a centimetre scene, picked up from frame 20."""
+def shot(scene, request):
+    """An unpainted can in a centimetre scene, picked up from frame 20. A parameter gives the frame rate."""
+    scene.render.fps = getattr(request, "param", 30)
     scene.unit_settings.scale_length, scene.frame_current = 0.01, 20
     bpy.ops.mesh.primitive_cylinder_add(radius=3, depth=12, location=(50, 0, 80))
     can = bpy.context.object
@@ -51,6 +52,7 @@ def test_key_frames_span_the_clip_and_include_the_contact(shot):
     assert next(marker.frame for marker in shot.clip.markers if marker.name == "contact") in frames
 
 
+@pytest.mark.parametrize("shot", [6], indirect=True)
 def test_a_video_has_every_frame(shot, tmp_path):
     preview.dress(shot, draft=True)
     preview.save_video(shot, tmp_path / "take #1.mp4", (32, 24))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..errors import HandfulError
 from .encoder import embed
+from .examples import known_noun
 from .lexicon import is_a
 from .names import Names, alike
 from .nouns import WORDING, noun_of_name, telling_words, trait_of
@@ -16,7 +17,9 @@ from .words import same_noun, word_set
 
 CARRYING = word_set("lift hold grab reach put_down let_go pass offhand shake")
 SAME_THING = 0.6  # the cosine between two nouns that people use for one object, such as "gun" and "pistol"
+PLAIN_NAME_WORDS = 2  # a name of no more words says plainly what its object is
 _CONTAINERS = word_set(f"{VESSELS} jar teapot pitcher fryingpan box")
+_NARROW = KINDS - {"tool"}  # the kinds that say what a thing is
 _ONE_SORT = ({"device"}, {"paper"})  # the traits whose nouns are loosely used for each other
 _ANOTHER = word_set("other second third next")
 # The prepositions that bring in the prop, for the actions that are done with it to something else.
@@ -95,13 +98,13 @@ def _could_be_one(noun: str, sort: str | None, other_noun: str, other_sort: str 
     traits = {trait_of([noun]), trait_of([other_noun])}
     if same_noun(noun, other_noun) or other_noun.endswith(noun) or "shape" in traits or traits in _ONE_SORT:
         return True
-    if (is_a(noun, other_noun) and other_sort not in KINDS) or (is_a(other_noun, noun) and sort not in KINDS):
+    if (is_a(noun, other_noun) and other_sort not in _NARROW) or (is_a(other_noun, noun) and sort not in _NARROW):
         return True
     if "liquid" in (sort, other_sort):  # "pick up the beer"
         return {sort, other_sort} <= _CONTAINERS | {"liquid", "thing", "food", None}
     if other_sort in _CONTAINERS | {"food"} and sort is None:  # slang for it, or the name of a drink
         return True
-    if sort in KINDS - {"tool"} and other_sort in KINDS - {"tool"}:
+    if sort in _NARROW and other_sort in _NARROW:
         is_packed = "food" in (sort, other_sort) and {sort, other_sort} <= _CONTAINERS | {"food"}  # "open the pickles"
         return (
             is_packed or alike(sort, other_sort) or ("pot" in (noun, other_noun) and {sort, other_sort} <= _CONTAINERS)
@@ -121,7 +124,11 @@ def _check_is_prop(mention: Phrase, names: Names) -> None:
     if names.marked(words[-1]) or names.names_other(words):
         raise second_prop((names.other(words) or names.spoken(words),), names)
     noun, sort = noun_of_name(names.prop)
-    is_prefix = any(word[:-3].startswith(words[-1]) for word in telling_words(names.prop))  # a key is no keyring
+    own = telling_words(names.prop)
+    is_plain_name = sort in KINDS or (known_noun(noun) is not None and len(own) <= PLAIN_NAME_WORDS)
+    if (mention.sort in KINDS and not is_plain_name) or "".join(own[-2:]) == words[-1]:
+        noun = ""  # the prompt's noun gives the kind: "the jar" of "scan_folic_acid"
+    is_prefix = any(word[:-3].startswith(words[-1]) for word in own)  # a key is no keyring
     if (
         names.contradicts_prop(words)
         or (is_prefix and mention.sort == "thing")

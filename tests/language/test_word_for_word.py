@@ -51,6 +51,9 @@ def test_nor_is_an_object_that_the_scene_lacks(prompt, prop):
     [
         ("pick up the gun", "Pistol"),
         ("pick up the poodle", "Dog"),
+        ("pick up the wrench", "Spanner"),
+        ("open the jar", "shop_folic_acid"),
+        ("pass the rollingpin", "kit_rolling_pin"),
         ("lift the pot", "Kettle"),
         ("pass the salt", "Shaker"),
         ("hold the vase", "scan_04"),
