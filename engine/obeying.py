@@ -12,6 +12,7 @@ from .grasp.search import Grasp
 from .hand.skeleton import Side
 from .language.plan import Plan
 from .mesh import Mesh, Subject
+from .obstacles import box_around
 from .request import Request
 from .workspace import Workspace
 
@@ -35,7 +36,7 @@ def playable(plan: Plan, request: Request) -> Plan:
 
 def _is_lid(mesh: Mesh, body: Array) -> bool:
     """Whether a mesh covers the middle of the top of a (2, 3) box, and is not much larger."""
-    low, high = mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
+    low, high = box_around(mesh.vertices)
     size, middle = body[1] - body[0], body.mean(axis=0)
     bottom, top = (np.array([low[2], high[2]]) - body[0, 2]) / size[2]
     covers = (low < middle)[:2].all() and (middle < high)[:2].all() and (high - low < 1.5 * size)[:2].all()
@@ -46,8 +47,7 @@ def _check_lid(subject: Subject, request: Request, workspace: Workspace) -> None
     """Opening is only mimed if the prop is one piece. A lid of its own has to come off."""
     if workspace.parts.cap_piece is not None:
         return
-    vertices = subject.whole.vertices
-    box = np.array([vertices.min(axis=0), vertices.max(axis=0)])
+    box = box_around(subject.whole.vertices)
     for piece in subject.pieces:
         if _is_lid(piece, box):
             raise HandfulError(f"'{piece.name}' is a lid, and Handful opens things only by twisting off a round cap.")
@@ -58,7 +58,7 @@ def _check_lid(subject: Subject, request: Request, workspace: Workspace) -> None
 
 def _check_part(part: str, workspace: Workspace, given: dict[Side, Grasp]) -> None:
     """A given grasp, or faces that are marked to be held, must be on the part that the prompt names."""
-    prop, regions = workspace.prop, workspace.parts.regions
+    prop = workspace.prop
     marked = prop.marked("hold_here")
     if given:
         held, by = np.concatenate([grasp.contacts.points for grasp in given.values()]), "The posed grasp is"
@@ -66,7 +66,7 @@ def _check_part(part: str, workspace: Workspace, given: dict[Side, Grasp]) -> No
         held, by = prop.points[marked][::10], "The faces that are marked to be held are"
     else:
         return
-    region = regions.get(part, regions.get("stem") if part == "handle" else None)
+    region = workspace.parts.region_of(part)
     if region is not None and region.any() and length(held[:, None] - prop.points[region]).min() > ON_PART:
         raise HandfulError(f"{by} not on the {part}, so leave one of the two out.")
 

@@ -107,7 +107,7 @@ def _by_loop(prop: Prop, parts: Parts, handle: Handle, wish: Wish) -> Wish:
 
 
 def _by_handle(prop: Prop, parts: Parts, hold: Hold, handle: Handle) -> Wish:
-    wish = _plain(prop, parts, hold, parts.regions.get("handle", parts.regions.get("stem")))
+    wish = _plain(prop, parts, hold, parts.region_of("handle"))
     if handle.shape == "stem":
         return replace(wish, grips=ON_STEM, anchor=handle.centre, slack=0.04, aims=(Aim(THUMBWARD, handle.axis, 1.5),))
     if handle.shape == "loop":
@@ -140,7 +140,7 @@ def _chosen_region(prop: Prop, parts: Parts, part: str | None) -> Array | None:
     marked = prop.marked("hold_here")
     if marked is not None or part is None:
         return marked
-    region = parts.regions.get(part, parts.regions.get("stem") if part == "handle" else None)
+    region = parts.region_of(part)
     if region is None:
         raise HandfulError(f"No {part} was found on the prop: mark it as the place to hold, or leave it out.")
     return region

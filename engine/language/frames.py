@@ -143,10 +143,12 @@ def _has_object(parse: Parse) -> bool:
 
 def _is_for_another_tool(example: str, parse: Parse, names: Names) -> bool:
     """Whether an example fits only by its "anything": "read anything on it" is not about a jar."""
+    if "anything" not in example:
+        return False
     kinds = {names.prop_kind, *(phrase.sort for phrase in parse.phrases)}
     label = examples("actions")[example]
     is_shared = len(verb_senses().get(parse.verb, set()) - {"unable", label}) > 0
-    return "anything" in example and is_shared and kinds.isdisjoint(TOOLS.get(label, kinds))
+    return is_shared and kinds.isdisjoint(TOOLS.get(label, kinds))
 
 
 def match_examples(parse: Parse, names: Names) -> list[Match]:

@@ -10,7 +10,7 @@ from .names import Names, alike
 from .nouns import WORDING, noun_of_name, telling_words, trait_of
 from .phrases import Parse, Phrase
 from .plan import KINDS
-from .senses import TOOLS, VESSELS
+from .senses import TOOLS
 from .targets import is_destination
 from .verbs import Words
 from .words import same_noun, word_set
@@ -18,7 +18,7 @@ from .words import same_noun, word_set
 CARRYING = word_set("lift hold grab reach put_down let_go pass offhand shake")
 SAME_THING = 0.6  # the cosine between two nouns that people use for one object, such as "gun" and "pistol"
 PLAIN_NAME_WORDS = 2  # a name of no more words says plainly what its object is
-_CONTAINERS = word_set(f"{VESSELS} jar teapot pitcher fryingpan box")
+_CONTAINERS = TOOLS["pour"]
 _NARROW = KINDS - {"tool"}  # the kinds that say what a thing is
 _ONE_SORT = ({"device"}, {"paper"})  # the traits whose nouns are loosely used for each other
 _ANOTHER = word_set("other second third next")

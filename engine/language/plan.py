@@ -8,6 +8,7 @@ from typing import Literal
 from .words import word_set
 
 Hand = Literal["right", "left", "both"]
+OPPOSITE: dict[str | None, Hand] = {"left": "right", "right": "left"}
 
 ACTIONS = word_set(
     "lift hold grab put_down let_go pass offhand inspect drink toast pour shake open eat hammer click drill wear chop "
@@ -36,8 +37,7 @@ class Step:
     @property
     def holder(self) -> Hand | None:
         """The hand that holds the prop: "unscrew the cap with your left hand" has it in the right."""
-        opposite: dict[Hand | None, Hand] = {"left": "right", "right": "left"}
-        return opposite.get(self.hand, self.hand) if self.action in HELPED else self.hand
+        return OPPOSITE.get(self.hand, self.hand) if self.action in HELPED else self.hand
 
 
 @dataclass(frozen=True)

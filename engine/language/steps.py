@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..errors import HandfulError
 from .meaning import Meaning, check_every_word, unable
 from .names import Names
-from .plan import HELPED, Hand, Step
+from .plan import HELPED, OPPOSITE, Hand, Step
 from .senses import SENSES, resolve
 from .sequences import check_follows, check_step, is_held_meanwhile, is_one_step, other_things
 from .suitability import Identity, suited_action
@@ -15,7 +15,6 @@ from .targets import find_target, is_destination
 
 MOST_STEPS = 12
 _STATED: dict[str | None, Hand] = {"left": "left", "right": "right", "both": "both"}
-_OPPOSITE: dict[str | None, Hand] = {"left": "right", "right": "left"}
 _SUDDEN = ("snatch", "yank")  # verbs that have a pace of their own
 _SUDDEN_PACE = 1.4
 
@@ -41,7 +40,7 @@ def _action(meaning: Meaning, kind: str | None, before: list[Step]) -> str:
             raise HandfulError('Only "grab" leaves the prop where it is.')
         return action if action == "let_go" else "grab"
     in_hand = _is_in_hand(before)
-    from_other_hand = modifiers.hand == "other" or (modifiers.hand and _OPPOSITE.get(_holder(before)) == modifiers.hand)
+    from_other_hand = modifiers.hand == "other" or (modifiers.hand and OPPOSITE.get(_holder(before)) == modifiers.hand)
     if action in ("lift", "grab") and parse.verb == "take" and from_other_hand and (in_hand or not before):
         return "offhand"
     if sense == "wait" and not in_hand:
@@ -61,7 +60,7 @@ def _holder(steps: list[Step]) -> Hand | None:
     for step in steps:
         holder = step.holder or holder
         if step.action == "offhand":
-            holder = _OPPOSITE.get(holder)
+            holder = OPPOSITE.get(holder)
     return holder
 
 
@@ -70,12 +69,12 @@ def _hand(meaning: Meaning, action: str, before: list[Step]) -> Hand | None:
     if action == "offhand":
         if meaning.sense != "offhand":  # "take it with the left hand" names the receiver
             hand, receiver = None, hand
-        if hand in _OPPOSITE and hand == receiver:
+        if hand in OPPOSITE and hand == receiver:
             raise HandfulError(f"The {hand} hand cannot pass the prop to itself.")
-        return _STATED[hand] if hand in _OPPOSITE else _OPPOSITE.get(receiver)
-    if hand == "other" and _holder(before) not in _OPPOSITE and action not in HELPED:
+        return _STATED[hand] if hand in OPPOSITE else OPPOSITE.get(receiver)
+    if hand == "other" and _holder(before) not in OPPOSITE and action not in HELPED:
         raise HandfulError('Handful cannot tell which hand is the other one; say "left" or "right", or "switch hands".')
-    return _OPPOSITE.get(_holder(before)) if hand == "other" else _STATED.get(hand)
+    return OPPOSITE.get(_holder(before)) if hand == "other" else _STATED.get(hand)
 
 
 def _step(meaning: Meaning, prop: Identity, before: list[Step], earlier: list[Meaning], names: Names) -> Step:

@@ -12,6 +12,7 @@ from .nouns import noun_of_name, trait_of
 from .phrases import Phrase
 from .plan import KINDS
 from .senses import TOOLS, VESSELS
+from .targets import CANNOT_BE_FILLED
 from .words import word_set
 
 # The kinds and traits of prop that an action suits. An action that is not here suits any prop that can be carried.
@@ -115,7 +116,7 @@ def suited_action(meaning: Meaning, action: str, prop: Identity, is_unclear: boo
             'and "pick it up" carries it off.'
         )
     if action == "pour" and _is_served(meaning, prop):
-        raise HandfulError("The selected prop is the one that pours, so select what it is to be filled from.")
+        raise HandfulError(CANNOT_BE_FILLED)
     is_named = any(phrase.sort != "it" for phrase in meaning.props)
     if meaning.sense == "use":
         return action

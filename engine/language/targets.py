@@ -13,6 +13,7 @@ from .words import word_set
 
 _BESIDE = word_set("under below beneath underneath behind beside near between against by")
 _FILLING = word_set("fill refill top water")
+CANNOT_BE_FILLED = "The selected prop is the one that pours, so select what it is to be filled from."
 _CUPS = ("mug", "cup", "wineglass", "bowl")
 _IN_OR_ON = ("in", "into", "inside", "on", "onto")
 # For each action that can be aimed, the prepositions that bring in its target, the likeliest first.
@@ -99,7 +100,7 @@ def find_target(parse: Parse, action: str, props: Collection[Phrase], names: Nam
     for phrase in places:
         if phrase.sort == "it" or (names.is_prop(phrase.words) and not names.names_other(phrase.words)):
             if action == "pour":
-                raise HandfulError("The selected prop is the one that pours, so select what it is to be filled from.")
+                raise HandfulError(CANNOT_BE_FILLED)
             raise HandfulError("The selected prop is the one that moves, so select what is to be put there.")
         if action == "put_down" and phrase.link in _BESIDE and phrase.is_object:
             raise HandfulError(f"Handful can put a prop on another object, but not {phrase.link} it.")

@@ -40,3 +40,7 @@ class Parts:
     opening: Opening | None = None
     button: Array | None = None  # (3,) a trigger, shutter or switch
     cap_piece: int | None = None  # the piece that is a cap or lid, if that is an object of its own
+
+    def region_of(self, part: str) -> Array | None:
+        """(N,) bool: the points of a named part, or None if it was not found. A stem serves as a handle."""
+        return self.regions.get(part, self.regions.get("stem") if part == "handle" else None)
