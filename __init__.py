@@ -14,8 +14,8 @@ _MODULES = {
     "grasps": ".api",
     "load_grasps": ".engine.reference.file",
     "save_grasps": ".engine.reference.file",
-    "load_clip": ".engine.clip_file",
-    "save_clip": ".engine.clip_file",
+    "load_clip": ".engine.io.clip_file",
+    "save_clip": ".engine.io.clip_file",
     "reconstruct": ".api",
     "camera_to_world": ".engine.photo.placement",
     "load_reconstruction": ".engine.photo.files",
@@ -25,12 +25,12 @@ _MODULES = {
     "HandPose": ".engine.request",
     "HandfulError": ".engine.errors",
     "Mano": ".engine.hand.choice",
-    "Mesh": ".engine.mesh",
-    "Performer": ".engine.stage",
+    "Mesh": ".engine.scene.mesh",
+    "Performer": ".engine.scene.performer",
     "PropPath": ".engine.request",
     "Reconstruction": ".engine.photo.reconstruction",
     "Request": ".engine.request",
-    "Stage": ".engine.stage",
+    "Stage": ".engine.scene.stage",
 }
 
 

@@ -9,8 +9,8 @@ import bpy
 
 from ..engine.arrays import Array
 from ..engine.errors import HandfulError
-from ..engine.mesh import Subject
 from ..engine.request import Request
+from ..engine.scene.mesh import Subject
 from .takes import store
 
 

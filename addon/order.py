@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..engine.request import Request
-from ..engine.stage import Stage
+from ..engine.scene.stage import Stage
 from .scene.grasp import Posed
 from .scene.own_motion import Following
 from .scene.subject import SelectedFaces

@@ -32,13 +32,13 @@ from handful.addon.grasps import contact, pictures, record
 from handful.addon.preview import save_picture
 from handful.addon.scene.geometry import read_meshes
 from handful.cli.blender_files import IMPORTERS
-from handful.engine import workspace
 from handful.engine.animate import warm_up
 from handful.engine.arrays import unit
-from handful.engine.check import LIMITS
-from handful.engine.mesh import Mesh
-from handful.engine.prop.surface import Surface
+from handful.engine.check.check import LIMITS
+from handful.engine.plan import workspace
 from handful.engine.reference.request import USUAL_COUNT
+from handful.engine.scene.mesh import Mesh
+from handful.engine.scene.surface import Surface
 
 # Two grasps are alike if the mean vertex of their skins is this near,
 SAME_PLACE = 0.02

@@ -23,8 +23,8 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 from handful.engine.arrays import Array, length, unit
-from handful.engine.prop.detect import find_parts
-from handful.engine.prop.parts import Parts
+from handful.engine.scene.detect import find_parts
+from handful.engine.scene.parts import Parts
 
 LABELS = Path(__file__).parent / "data" / "part_labels.json"
 KIND_OF_CATEGORY = {"waterbottle": "bottle"}

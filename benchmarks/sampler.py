@@ -20,15 +20,15 @@ from harness.command import case_parser, chosen_cases
 from harness.pairs import as_pair, cases_of
 
 from handful.engine import animate as pipeline
-from handful.engine import attempts
-from handful.engine.diffusion import LEVELS
 from handful.engine.errors import HandfulError
 from handful.engine.formats import Convention
+from handful.engine.maths.diffusion import LEVELS
 from handful.engine.metrics.motion_pairs import load_pair
-from handful.engine.model_folder import ASSETS
 from handful.engine.motion.learned.models import Models, load_models
 from handful.engine.motion.learned.view import channels
 from handful.engine.request import Request
+from handful.engine.runtime.model_folder import ASSETS
+from handful.engine.shot import retries as attempts
 from handful.engine.training.networks.motion_unet import Denoiser
 from handful.engine.training.presets import Preset
 

@@ -28,7 +28,7 @@ from harness.props import PROP, Case, set_up
 
 from handful.addon.scene.performer import remembered_performer
 from handful.addon.takes import store
-from handful.engine.character import hand, transfer
+from handful.engine.body import hand, transfer
 
 WIDEST_GAP, DEEPEST = 3.0, 4.0  # mm
 STANDING = (0, 0.42, 0.55)  # a performer's shoulders, from the prop

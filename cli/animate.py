@@ -86,8 +86,8 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
     uses_blender = _check_files(arguments)
 
     from ..api import animate_selection
-    from ..engine.clip_file import describe, save_clip
-    from ..engine.mesh_file import read_objects, select
+    from ..engine.io.clip_file import describe, save_clip
+    from ..engine.io.mesh_file import read_objects, select
 
     request, convention = _request(arguments), Convention(arguments.up, arguments.units)
     with muted(arguments.verbose):
@@ -135,7 +135,8 @@ def _request(arguments: argparse.Namespace) -> Request:
     import numpy as np
 
     from ..engine.request import Request
-    from ..engine.stage import Performer, Stage
+    from ..engine.scene.performer import Performer
+    from ..engine.scene.stage import Stage
 
     placed = arguments.performer
     performer = Performer(np.array(placed[:3]), math.radians(placed[3])) if placed else None

@@ -17,9 +17,9 @@ from ..addon.scene.units import current_frame, metres_per_unit
 from ..addon.takes import store
 from ..engine.arrays import Array
 from ..engine.errors import HandfulError
-from ..engine.mesh import Mesh
-from ..engine.mesh_file import Selection, bounds
-from ..engine.prop_choice import Candidate, choose_prop
+from ..engine.io.mesh_file import Selection, bounds
+from ..engine.io.prop_choice import Candidate, choose_prop
+from ..engine.scene.mesh import Mesh
 
 SAME_PLACE = 1e-3  # of an object's size: how far two readers' boxes around it may differ, for rounding
 

@@ -24,8 +24,8 @@ from ..engine.formats import (
     check_contents,
     other_fbx_variant,
 )
-from ..engine.mesh import Mesh
-from ..engine.mesh_file import Selection
+from ..engine.io.mesh_file import Selection
+from ..engine.scene.mesh import Mesh
 
 IMPORTERS = {
     ".obj": bpy.ops.wm.obj_import,

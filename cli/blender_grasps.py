@@ -21,8 +21,8 @@ from ..api import grasp_selection
 from ..engine.errors import HandfulError
 from ..engine.files import replacing
 from ..engine.formats import MESH_FORMATS, Convention
-from ..engine.mesh_file import read_objects, select
-from ..engine.mesh_units import check_units
+from ..engine.io.mesh_file import read_objects, select
+from ..engine.io.mesh_units import check_units
 from ..engine.reference.find import find_grasps
 from ..engine.reference.grasp_set import GraspSet
 from ..engine.reference.request import GraspRequest

@@ -17,8 +17,8 @@ from ..api import animate_selection
 from ..engine.clip import Clip
 from ..engine.errors import HandfulError
 from ..engine.formats import MESH_FORMATS, Convention, listed
-from ..engine.mesh_file import Selection, read_objects, select
-from ..engine.mesh_units import check_units
+from ..engine.io.mesh_file import Selection, read_objects, select
+from ..engine.io.mesh_units import check_units
 from ..engine.request import Request
 from .blender_choice import chosen_objects, imported_twins, select_objects
 from .blender_files import load_scene, load_selection

@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
     uses_blender = _check_files(arguments)
 
     from ..api import grasp_selection
-    from ..engine.mesh_file import read_objects, select
+    from ..engine.io.mesh_file import read_objects, select
     from ..engine.reference.file import describe, save_grasps
 
     request, convention = _request(arguments), Convention(arguments.up, arguments.units)
@@ -95,7 +95,7 @@ def _check_files(arguments: argparse.Namespace) -> bool:
 
 
 def _request(arguments: argparse.Namespace) -> GraspRequest:
-    from ..engine.stage import Stage
+    from ..engine.scene.stage import Stage
 
     if arguments.words and arguments.prompt:
         raise HandfulError("Give the prompt once, with --prompt or without.")

@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .assemble import assemble
-from .attempts import best_draw
 from .clip import Clip
-from .draw import Brief, Draw
 from .errors import HandfulError
-from .given import behind_the_hands, given_grasps, with_whole_path
 from .hand.choice import hand_bodies
 from .language.encoder import embed
 from .language.read import describe, read_prompt
-from .mesh import Subject
+from .motion.given.inputs import behind_the_hands, given_grasps, with_whole_path
 from .motion.learned.models import load_models
-from .obeying import check_obeyed, playable
-from .offload import runs_networks
-from .prop.scale import fitting_scale
+from .plan.conflicts import check_obeyed, playable
+from .plan.workspace import build_workspace
 from .request import Progress, Request
-from .threads import single_threaded_blas
-from .validate import validate_request, validate_subject
-from .workspace import build_workspace
+from .runtime.offload import runs_networks
+from .runtime.threads import single_threaded_blas
+from .scene.mesh import Subject
+from .scene.scale import fitting_scale
+from .shot.assemble import assemble
+from .shot.attempt import Attempt, Inputs
+from .shot.retries import best_draw
+from .shot.validate import validate_request, validate_subject
 
 
 @runs_networks
@@ -49,7 +49,7 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     if given and not (request.stage.performer or request.path):
         workspace = behind_the_hands(workspace, given)
 
-    best = best_draw(Brief(workspace, bodies, plan, request, given), report)
+    best = best_draw(Inputs(workspace, bodies, plan, request, given), report)
     if best.check.faults and not (request.allow_faults or request.source == "raw"):
         raise HandfulError(f"No clip passed the check: {' and '.join(best.check.faults)}.")
 
@@ -67,7 +67,7 @@ def warm_up() -> None:
         read_prompt("pick up the mug")
 
 
-def _notes(subject: Subject, fit: float, draw: Draw) -> Iterator[str]:
+def _notes(subject: Subject, fit: float, draw: Attempt) -> Iterator[str]:
     if draw.check.figures["arm_strain"] > 1 and not draw.check.faults:
         yield f"'{subject.name}' turns further than a real wrist could follow in one grasp."
     if fit != 1:

@@ -7,19 +7,22 @@ from typing import Literal
 
 from .arrays import Array
 from .hand.model import HandModel
+from .hand.skeleton import Side
 from .hand.skinning import bone_transforms, skin
-from .stage import Stage
+from .scene.stage import Stage
 
-Source = Literal["scripted", "learned"]
+Source = Literal["scripted", "learned", "mixed"]
+BeatKind = Literal["reach", "contact", "lift", "arrive", "regrip", "land", "release"]
 
 
 @dataclass(frozen=True)
 class Contact:
-    """Frames `first` to `last`, inclusive and counted from 0, in which a hand holds the prop."""
+    """Frames `first` to `last`, inclusive and counted from 0, in which a hand holds something."""
 
     first: int
     last: int
     grip: str
+    part: str = ""  # the name of one of the clip's parts; empty for the first
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,7 @@ class HandTrack:
     pose: Array  # (T, 16, 3) axis-angle: MANO's global_orient, then hand_pose with flat_hand_mean=True
     wrist_position: Array  # (T, 3)
     contacts: tuple[Contact, ...] = ()
+    performer: str = ""  # the name of one of the stage's partners; empty for the stage's performer
 
     def transforms(self) -> Array:
         """(T, 16, 4, 4): from the flat hand to the world, for each bone."""
@@ -40,16 +44,32 @@ class HandTrack:
 
 @dataclass(frozen=True, eq=False)
 class PartTrack:
-    """The path of the whole prop, or of a piece that leaves it."""
+    """The path of a whole prop, or of a piece that leaves it."""
 
     name: str  # the Subject's name, or the piece's
     motion: Array  # (T, 4, 4) rigid, in world space, the identity at the first frame
+    piece_of: str = ""  # for a piece, the name of its prop
 
 
 @dataclass(frozen=True)
 class Marker:
     name: str  # "contact", "lift" or "release"
     frame: int  # counted from 0
+
+
+@dataclass(frozen=True)
+class Beat:
+    """A timed event of one hand."""
+
+    kind: BeatKind
+    time: float  # seconds from the clip's first frame
+    side: Side
+    performer: str = ""  # as in HandTrack
+    part: str = ""  # the name of the prop or piece
+    step: int = 0  # the number of the prompt's step, counted from 0
+    grip: str = ""  # that the hand has from here on
+    seed: int = 0  # of the segments that lead to it
+    pinned: bool = False  # the user has fixed its time
 
 
 @dataclass(frozen=True)
@@ -67,13 +87,14 @@ class Clip:
     source: Source
     fps: float
     hands: tuple[HandTrack, ...]
-    parts: tuple[PartTrack, ...]  # the whole prop comes first
+    parts: tuple[PartTrack, ...]  # each prop that is handled, in the order of first use, and then pieces
     markers: tuple[Marker, ...]
     check: Check
-    stage: Stage  # with the table and the performer filled in, and without its objects
+    stage: Stage  # with the table and the performers filled in, and without its objects
     reading: tuple[str, ...] = ()  # how the prompt was read, a line for each step
     notes: tuple[str, ...] = ()  # sentences for the user, such as that the hands were scaled
     targets: tuple[str, ...] = ()  # the names of the objects that the motion was aimed at
+    beats: tuple[Beat, ...] = ()  # in order of time
 
     @property
     def frame_count(self) -> int:

@@ -10,7 +10,7 @@ from typing import Literal
 from .arrays import Array
 from .hand.choice import Mano
 from .hand.skeleton import Side
-from .stage import Stage
+from .scene.stage import Stage
 
 HandChoice = Literal["auto", "right", "left", "both"]
 # "auto" is the learned source where it can do what is asked, and the scripted one otherwise.
@@ -27,6 +27,11 @@ class HandStart:
     pose: Array  # (16, 3), as in HandTrack
     wrist_position: Array  # (3,)
     holding: Literal["nothing", "this prop", "another prop"] = "nothing"
+    performer: str = ""  # the name of one of the stage's partners; empty for the stage's performer
+    prop: str = ""  # the name of the other prop, if that is on the stage. The clip can then use it or put it down
+    home: Array | None = None  # (4, 4): the motion that returns the other prop to where it last rested
+    # (T, 16, 3) poses and (T, 3) wrist positions of an earlier clip that is still playing. This clip avoids the hand.
+    busy: tuple[Array, Array] | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ if "PYTEST_XDIST_WORKER" in os.environ:
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of the many subprocesses would compile the package again
 
 import handful
-from handful.engine.sessions import without_telemetry
+from handful.engine.runtime.sessions import without_telemetry
 
 with without_telemetry():
     import onnxruntime  # noqa: F401  (with it imported, operators run networks in this process and start no worker)

@@ -9,9 +9,9 @@ from scipy.spatial.transform import Rotation
 import handful
 from handful.engine.arrays import rigid
 from handful.engine.clip import Check, Clip, Contact, HandTrack, Marker, PartTrack
-from handful.engine.clip_file import FORMAT_VERSION, describe
 from handful.engine.files import replacing
 from handful.engine.hand.model import bundled_hand
+from handful.engine.io.clip_file import FORMAT_VERSION, describe
 
 VERSION_1 = Path(__file__).parent / "data" / "clip_version_1.npz"
 

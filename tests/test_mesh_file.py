@@ -6,7 +6,7 @@ import trimesh
 
 from handful import HandfulError
 from handful.engine.formats import Convention
-from handful.engine.mesh_file import read_objects, select
+from handful.engine.io.mesh_file import read_objects, select
 
 Z_TO_Y_UP = trimesh.transformations.rotation_matrix(-np.pi / 2, [1, 0, 0])
 BOUNDS = np.array([[0.01, 0.02, 0.0], [0.05, 0.08, 0.12]])

@@ -12,9 +12,9 @@ from scipy.spatial.transform import Rotation
 import handful
 from handful import HandfulError
 from handful.engine.formats import Convention
-from handful.engine.mesh_file import read_objects, select
-from handful.engine.mesh_units import check_units
-from handful.engine.polygons import triangulate
+from handful.engine.io.mesh_file import read_objects, select
+from handful.engine.io.mesh_units import check_units
+from handful.engine.maths.polygons import triangulate
 
 OBJ = obj_text()
 SQUARE = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], float)

@@ -11,8 +11,8 @@ from handful.addon.scene.geometry import read_meshes
 from handful.cli.blender_choice import imported_twins
 from handful.cli.blender_files import load_scene, load_selection
 from handful.engine.formats import Convention
-from handful.engine.mesh import joined
-from handful.engine.mesh_file import read_objects, select
+from handful.engine.io.mesh_file import read_objects, select
+from handful.engine.scene.mesh import joined
 
 
 def shown():

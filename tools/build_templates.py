@@ -15,7 +15,7 @@ import numpy as np
 
 from handful.engine.arrays import Array, length, unit
 from handful.engine.photo.fit.library import BYTE, FILE, POINTS, STEPS, THICKNESS_UNIT
-from handful.engine.prop.surface import Surface
+from handful.engine.scene.surface import Surface
 from handful.engine.training.props import FAMILIES, gadgets, vessels
 from handful.engine.training.props.dice import Choice, Dice
 from handful.engine.training.props.families import CENTIMETRE

@@ -28,10 +28,10 @@ from handful.cli.console import reserve_stdout
 from handful.engine.arrays import Array, length
 from handful.engine.errors import HandfulError
 from handful.engine.formats import Convention
-from handful.engine.motion.actions import ACTIONS
-from handful.engine.motion.beats import Assist, Gesture, Press, Stroke
+from handful.engine.plan.actions import ACTIONS
+from handful.engine.plan.primitives import Assist, Gesture, Press, Stroke
 from handful.engine.request import Request
-from handful.engine.stage import LANDMARKS
+from handful.engine.scene.performer import LANDMARKS
 
 ROOT = Path(__file__).parents[1]
 FPS = 30
@@ -131,11 +131,11 @@ def shoot(action: str, entry: Entry, mesh: Path) -> preview.Shot:
 
 
 def gestures_of(action: str) -> list[Gesture]:
-    return [gesture for station in ACTIONS[action].stations for gesture in station.gestures]
+    return [gesture for waypoint in ACTIONS[action].waypoints for gesture in waypoint.gestures]
 
 
 def goes_to_face(action: str) -> bool:
-    return any(station.landmark in AT_THE_FACE for station in ACTIONS[action].stations)
+    return any(waypoint.landmark in AT_THE_FACE for waypoint in ACTIONS[action].waypoints)
 
 
 def add_bust(shot: preview.Shot) -> bpy.types.Object:
@@ -181,7 +181,7 @@ def story_frames(action: str, shot: preview.Shot) -> list[int]:
     earliest = 0 if last - contact < FPS else contact
     if (seconds := sum(gesture.seconds for gesture in gestures if isinstance(gesture, Stroke))) > 1:
         # A long stroke is the action, and the carry that comes before it would outweigh it.
-        seconds = 0.8 * seconds + sum(station.seconds for station in ACTIONS[action].stations[1:])
+        seconds = 0.8 * seconds + sum(waypoint.seconds for waypoint in ACTIONS[action].waypoints[1:])
         earliest = max(contact, last - round(seconds * FPS))
     while len(chosen) < TILES:  # the frame that is least like any so far
         novelty = length(path[:, None] - path[chosen]).mean(axis=2).min(axis=1)

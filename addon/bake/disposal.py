@@ -11,9 +11,9 @@ from ..changes.removal import delete, is_in_use
 from ..curves import strips_with
 from ..takes import history, store
 from ..takes.record import Take
-from .journal import Journal
 from .strips import leave_tweak_mode, remove_strips
 from .ties import is_tie
+from .transaction import Transaction
 
 
 def save(scene: bpy.types.Scene, takes: list[Take], discarding: Take | None = None) -> list[bpy.types.Object]:
@@ -51,7 +51,7 @@ def _release_copied_actions(shot: list[Take]) -> set[bpy.types.Action]:
 def _remove_strips(take: Take) -> None:
     for binding in take.bindings:
         if binding.layered and binding.object:
-            leave_tweak_mode(Journal(), [binding.object])
+            leave_tweak_mode(Transaction(), [binding.object])
             remove_strips(binding.object, strips_with(binding.object, binding.action))
 
 

@@ -6,23 +6,23 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.stage import LANDMARKS, Performer
+from ...engine.scene.performer import LANDMARKS, Performer
 from ..scene.units import metres_per_unit
 from .collection import add_object
-from .journal import Journal
+from .transaction import Transaction
 
 HEAD_HEIGHT = 0.115  # metres, from its middle to its crown
 
 
-def add_figure(context: bpy.types.Context, journal: Journal, performer: Performer) -> bpy.types.Object:
+def add_figure(context: bpy.types.Context, transaction: Transaction, performer: Performer) -> bpy.types.Object:
     unit = metres_per_unit(context.scene)
-    curve = journal.created(bpy.data.curves.new("Performer", "CURVE"))
+    curve = transaction.created(bpy.data.curves.new("Performer", "CURVE"))
     curve.dimensions = "3D"
     for stroke in _strokes():
         points = curve.splines.new("POLY").points
         points.add(len(stroke) - 1)
         points.foreach_set("co", np.c_[stroke / unit, np.ones(len(stroke))].ravel())
-    figure = add_object(context, journal, "Performer", curve, "performer")
+    figure = add_object(context, transaction, "Performer", curve, "performer")
     figure.location, figure.scale = performer.position / unit, [performer.size] * 3
     figure.rotation_euler.z, figure.lock_rotation = performer.heading, (True, True, False)
     figure.hide_render = True

@@ -10,18 +10,18 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.keys.curves import Keys
+from ...engine.maths.key_curves import Keys
 from .. import names
 from ..curves import action_of, curve_in, curves_of, play_copy, set_property, slot_of, strip_slot
 from ..scene.bones import bone_names
 from ..takes.edits import fingerprint, strip_fingerprint
 from ..takes.record import Binding, Take
 from ..takes.timing import wrist_frames
-from .journal import Journal
 from .layering import is_layered, lay_on_top
 from .splice import splice
 from .strips import new_action
 from .thinning import Channels, Group, thinned
+from .transaction import Transaction
 
 Values = dict[str, list[float]]  # by data path
 PathKeys = dict[str, list[Keys]]  # by data path: the keys of each of its channels
@@ -59,7 +59,7 @@ def keyed_after(curves: list[bpy.types.FCurve], frame: int) -> bool:
 
 @dataclass(frozen=True)
 class Keyer:
-    journal: Journal
+    transaction: Transaction
     take: Take
     stale: dict[bpy.types.Object, list[str]]  # the data paths on which other takes' keys must go, up to take.cleared
     frames: Array | None  # at which the wrists and the prop are keyed; None for a key at every frame
@@ -79,7 +79,7 @@ class Keyer:
     ) -> None:
         """After the take the object stays as it is, unless it has later keys or is told to `resume`."""
         take, unkeyed = self.take, read_values(obj, channels)
-        self.journal.on_failure(lambda: set_values(obj, unkeyed))
+        self.transaction.on_failure(lambda: set_values(obj, unkeyed))
         keys = thinned(channels, () if self.frames is None else groups, jumps)
         key_into = self._lay_strip if is_layered(obj, channels) else self._splice_copy
         binding = key_into(obj, names.action(obj.name, take.prompt, take.seed), keys, unkeyed, resume)
@@ -90,17 +90,19 @@ class Keyer:
     def _splice_copy(self, obj: bpy.types.Object, name: str, keys: PathKeys, unkeyed: Values, resume: bool) -> Binding:
         before, before_slot, until = action_of(obj), slot_of(obj), self.last_frame(obj)
         resume = resume or keyed_after([curve for curve in curves_of(obj) if curve.data_path in keys], until)
-        self.journal.watch_action(obj)
+        self.transaction.watch_action(obj)
         holder = play_copy(obj, name)
-        action = self.journal.created(obj.animation_data.action)
+        action = self.transaction.created(obj.animation_data.action)
         for path, columns in keys.items():
             for index, column in enumerate(columns):
                 splice(curve_in(holder, path, index), column, self.take.start, until, resume, unkeyed[path][index])
         return Binding(obj, action, slot_of(obj), before, before_slot, unkeyed, fingerprint(obj), action.name)
 
     def _lay_strip(self, obj: bpy.types.Object, name: str, keys: PathKeys, unkeyed: Values, resume: bool) -> Binding:
-        action = self.journal.created(new_action(name, keys, self.take.start))
-        strip = lay_on_top(self.journal, obj, action, keys, range(self.take.start, self.last_frame(obj) + 1), resume)
+        action = self.transaction.created(new_action(name, keys, self.take.start))
+        strip = lay_on_top(
+            self.transaction, obj, action, keys, range(self.take.start, self.last_frame(obj) + 1), resume
+        )
         slot = strip_slot(strip)
         return Binding(obj, action, slot, None, "", unkeyed, strip_fingerprint(strip), action.name, layered=True)
 

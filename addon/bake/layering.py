@@ -9,8 +9,8 @@ import bpy
 
 from ...engine.errors import HandfulError
 from ..curves import blending_of, curves_of, is_endless, playing_strips, solo_track, strip_curves, tracks_of
-from .journal import Journal
 from .strips import add_strip, add_track, push_down, set_range
+from .transaction import Transaction
 
 PLAIN = ("REPLACE", "HOLD", 1.0)  # the blending with which an active Action plays just as it is keyed
 
@@ -25,7 +25,7 @@ def is_layered(obj: bpy.types.Object, paths: Collection[str]) -> bool:
 
 
 def lay_on_top(
-    journal: Journal,
+    transaction: Transaction,
     obj: bpy.types.Object,
     action: bpy.types.Action,
     paths: Collection[str],
@@ -43,22 +43,22 @@ def lay_on_top(
             )
     else:
         if any(curve.data_path in paths for curve in curves_of(obj)):
-            push_down(journal, bpy.context.scene, obj, *blending_of(obj))
-        track = add_track(journal, obj, "Handful")
+            push_down(transaction, bpy.context.scene, obj, *blending_of(obj))
+        track = add_track(transaction, obj, "Handful")
     later = [strip.frame_start for strip in playing_strips(obj) if _last_move(strip, paths) > frames[-1]]
     last = frames[-1] if resume or not later else max(frames[-1], math.ceil(min(later)) - 1)
     strip = _add_plain_strip(track, action, frames[0], last, "NOTHING" if resume or later else "HOLD_FORWARD")
-    journal.on_failure(lambda: track.strips.remove(strip))
+    transaction.on_failure(lambda: track.strips.remove(strip))
     return strip
 
 
-def clear_solo_track(journal: Journal, obj: bpy.types.Object, action: bpy.types.Action | None) -> None:
+def clear_solo_track(transaction: Transaction, obj: bpy.types.Object, action: bpy.types.Action | None) -> None:
     """Remove a strip of `lay_on_top` from a soloed track, where a new one can only go in its place."""
     track = solo_track(obj)
     if track and (strip := next((strip for strip in track.strips if strip.action == action), None)):
         first, last, beyond = round(strip.frame_start), round(strip.frame_end), strip.extrapolation
         track.strips.remove(strip)
-        journal.on_failure(lambda: _add_plain_strip(track, action, first, last, beyond))
+        transaction.on_failure(lambda: _add_plain_strip(track, action, first, last, beyond))
 
 
 def _add_plain_strip(

@@ -59,7 +59,7 @@ def key_path(
     present, carrier_path = world_matrices(context, [obj, carrier], start, len(path))
     resumes = _animated_after(obj, max(keyer.last_frame(carrier), keyer.last_frame(obj)))
     world = path @ np.linalg.inv(present) @ carrier_path
-    influences, parents, jumps = tie_channels(keyer.journal, carrier, ties, len(path))
+    influences, parents, jumps = tie_channels(keyer.transaction, carrier, ties, len(path))
     local = np.linalg.inv(parents) @ world
     channels = _channels(carrier, local, start, np.inf)
     keyer.key(carrier, channels | influences, groups(channels, world, local), resumes, jumps)
@@ -136,12 +136,12 @@ def _carrier(context: bpy.types.Context, keyer: Keyer, obj: bpy.types.Object, pi
     # A copy of a prop shares the original's carrier, and needs one of its own.
     if last and last.type == "CHILD_OF" and last.enabled and last.target and last.target.get(names.CARRIES) == obj:
         return last.target
-    carrier = add_object(context, keyer.journal, f"{obj.name} Carrier", None, "carrier")
+    carrier = add_object(context, keyer.transaction, f"{obj.name} Carrier", None, "carrier")
     carrier[names.CARRIES] = obj
     carrier.location, carrier.rotation_mode = pivot, "QUATERNION"
     carrier.empty_display_size = max(obj.dimensions) or obj.empty_display_size
     constraint = obj.constraints.new("CHILD_OF")
-    keyer.journal.on_failure(lambda: obj.constraints.remove(constraint))
+    keyer.transaction.on_failure(lambda: obj.constraints.remove(constraint))
     constraint.name, constraint.target = "Handful Carrier", carrier
     constraint.inverse_matrix, constraint.set_inverse_pending = carrier.matrix_basis.inverted(), False
     remember(carrier)

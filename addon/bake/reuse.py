@@ -13,9 +13,9 @@ from .. import names
 from ..changes.hands import is_customised
 from ..scene.hands import read_scale, usable_rigs
 from ..takes.record import Take
-from .journal import Journal
 from .rig import SAME_SIZE, fits, is_model
 from .shelf import hide_hand
+from .transaction import Transaction
 
 
 def own_rigs(scene: bpy.types.Scene, take: Take) -> dict[Side, bpy.types.Object]:
@@ -32,7 +32,7 @@ def stranded_rigs(scene: bpy.types.Scene, takes: list[Take], old: Take, clip: Cl
 
 
 def inherit(
-    journal: Journal, scene: bpy.types.Scene, takes: list[Take], replaced: Take, model: HandModel
+    transaction: Transaction, scene: bpy.types.Scene, takes: list[Take], replaced: Take, model: HandModel
 ) -> bpy.types.Object | None:
     """The hand of a take that is being replaced. One that the user has worked on is scaled to a new size."""
     rig = usable_rigs(scene, replaced).get(model.side)
@@ -42,21 +42,23 @@ def inherit(
         if _in_other_takes(takes, replaced, rig) or not is_customised(scene, rig):
             return None
         size = rig.scale.copy()
-        journal.on_failure(lambda: setattr(rig, "scale", size))
+        transaction.on_failure(lambda: setattr(rig, "scale", size))
         rig.scale = size * factor
         bpy.context.view_layer.update()
     return rig
 
 
-def borrow(journal: Journal, scene: bpy.types.Scene, lenders: list[Take], model: HandModel) -> bpy.types.Object | None:
+def borrow(
+    transaction: Transaction, scene: bpy.types.Scene, lenders: list[Take], model: HandModel
+) -> bpy.types.Object | None:
     """A hand that the user has worked on, from takes that are set aside. Each of those keeps its own Action."""
     for rig in filter(None, (own_rigs(scene, lender).get(model.side) for lender in lenders)):
         constrained = any(owner.constraints for owner in (rig, *rig.pose.bones))
         if not constrained and fits(scene, rig, model) and is_customised(scene, rig):
             if rig.hide_viewport:
-                journal.on_failure(lambda: hide_hand(rig, True))  # noqa: B023 - the loop ends here
+                transaction.on_failure(lambda: hide_hand(rig, True))  # noqa: B023 - the loop ends here
                 hide_hand(rig, False)
-            journal.play(rig, None, "")
+            transaction.play(rig, None, "")
             bpy.context.view_layer.update()
             return rig
     return None

@@ -16,9 +16,9 @@ from ..scene.bones import pose_bones
 from ..scene.hands import BETAS, has_rest_pose, is_whole, read_betas, read_scale
 from ..scene.units import metres_per_unit
 from .collection import add_object
-from .journal import Journal
 from .skin import add_skin
-from .workshop import workshop
+from .temp_scene import temp_scene
+from .transaction import Transaction
 
 SAME_SIZE = 1e-4  # relative: more than the rounding of a rig's matrix
 
@@ -37,17 +37,20 @@ def is_model(rig: bpy.types.Object, model: HandModel) -> bool:
 
 
 def add_rig(
-    context: bpy.types.Context, journal: Journal, model: HandModel, collection: bpy.types.Collection | None = None
+    context: bpy.types.Context,
+    transaction: Transaction,
+    model: HandModel,
+    collection: bpy.types.Collection | None = None,
 ) -> bpy.types.Object:
     """An armature with its skin, at the origin and at a scale of one."""
     model = model.scaled(1 / metres_per_unit(context.scene))
-    armature = journal.created(bpy.data.armatures.new(names.rig(model.side)))
-    rig = add_object(context, journal, names.rig(model.side), armature, "rig", collection)
+    armature = transaction.created(bpy.data.armatures.new(names.rig(model.side)))
+    rig = add_object(context, transaction, names.rig(model.side), armature, "rig", collection)
     _add_bones(context, armature, model)
     rig[names.SIDE], rig[names.MODEL], rig[names.SCALE] = model.side, model.name, float(model.scale)
     if model.betas:
         rig[BETAS] = model.betas
-    add_skin(context, journal, rig, model)
+    add_skin(context, transaction, rig, model)
     for finger_bone in rig.pose.bones[1:]:
         finger_bone.rotation_mode = "XYZ"  # X curls and Z spreads; Y, the axis that could lock, hardly turns
     for obj in names.with_skins(rig):
@@ -63,7 +66,7 @@ def name_rig(rig: bpy.types.Object, name: str) -> None:
 
 
 def _add_bones(context: bpy.types.Context, armature: bpy.types.Armature, model: HandModel) -> None:
-    with workshop(context, armature):
+    with temp_scene(context, armature):
         bpy.ops.object.editmode_toggle()
         bones = [armature.edit_bones.new(names.bone(model.side, name)) for name in BONES]
         for bone, parent, head, tail, curl in zip(bones, PARENTS, model.joints, model.tails, model.curl_axes):

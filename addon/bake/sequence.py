@@ -9,14 +9,14 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.errors import HandfulError
-from ...engine.hand.sequence import Sequence
+from ...engine.io.hand_sequence import Sequence
 from ..curves import action_of, play_copy
 from ..scene.linked import check_editable
 from ..scene.units import current_frame, frame_rate, metres_per_unit, to_scene_frame
 from .hand_keys import hand_channels
-from .journal import Journal
 from .rig import add_rig
-from .workshop import leave_edit_mode
+from .temp_scene import leave_edit_mode
+from .transaction import Transaction
 
 LAST_FRAME = 1_048_574  # that Blender has
 
@@ -29,13 +29,13 @@ def bake_sequence(context: bpy.types.Context, name: str, sequence: Sequence) -> 
     frames = [current_frame(scene) + step * hand.frames for hand in sequence.hands]
     if (end := math.ceil(max(each[-1] for each in frames) - 1e-6)) > LAST_FRAME:
         raise HandfulError(f"The sequence would end after frame {LAST_FRAME:,}, which is Blender's last.")
-    with Journal() as journal:
-        leave_edit_mode(context, journal)
+    with Transaction() as transaction:
+        leave_edit_mode(context, transaction)
         for hand, times in zip(sequence.hands, frames):
-            rig = add_rig(context, journal, hand.track.model)
+            rig = add_rig(context, transaction, hand.track.model)
             channels = hand_channels(rig, hand.track, metres_per_unit(scene), current_frame(scene))
             holder = play_copy(rig, f"{rig.name}: {name}")
-            journal.created(action_of(rig))
+            transaction.created(action_of(rig))
             for path, values in channels.items():
                 _key(holder, path, times, values)
             rigs.append(rig)

@@ -14,9 +14,9 @@ from ..scene.worn import match_worn_visibility
 from ..takes import history, store
 from ..takes.bindings import catch_up
 from ..takes.record import Binding, Take
-from .journal import Journal
 from .keyer import present_paths, read_values, set_values
 from .strips import leave_tweak_mode
+from .transaction import Transaction
 
 
 def present(scene: bpy.types.Scene, take: Take) -> None:
@@ -37,7 +37,7 @@ def set_aside(scene: bpy.types.Scene, take: Take) -> None:
     _exchange_markers(scene, take.markers, take.cut_markers)
 
 
-def unkey(journal: Journal, bindings: list[Binding]) -> None:
+def unkey(transaction: Transaction, bindings: list[Binding]) -> None:
     """Give objects back the animation that they had before a take. A strip that the user has made of it stays."""
     for binding in bindings:
         if not (obj := binding.object):
@@ -45,10 +45,10 @@ def unkey(journal: Journal, bindings: list[Binding]) -> None:
         strips = strips_with(obj, binding.action)
         if binding.layered:
             for strip in strips:
-                journal.set(strip, "mute", True)
+                transaction.set(strip, "mute", True)
         elif not strips:
-            journal.on_failure(partial(set_values, obj, read_values(obj, present_paths(obj, binding.values))))
-            journal.play(obj, binding.before, binding.before_slot)
+            transaction.on_failure(partial(set_values, obj, read_values(obj, present_paths(obj, binding.values))))
+            transaction.play(obj, binding.before, binding.before_slot)
             set_values(obj, binding.values)
 
 
@@ -56,31 +56,31 @@ def swap(scene: bpy.types.Scene, takes: list[Take], current: Take, other: Take) 
     """Put one of a take's alternatives in its place."""
     leaving = [b for b in current.bindings if b.object not in other.keyed and not _is_own_rig(current, b.object)]
     layered = [b for take in (current, *history.alternatives(takes, current)) for b in take.bindings if b.layered]
-    with Journal() as journal:
-        leave_tweak_mode(journal, current.keyed | other.keyed)
+    with Transaction() as transaction:
+        leave_tweak_mode(transaction, current.keyed | other.keyed)
         catch_up(takes)
-        unkey(journal, [*leaving, *layered])
+        unkey(transaction, [*leaving, *layered])
         for binding in current.bindings:  # the other take may not key all that this one did
             if binding.object in other.keyed:
                 set_values(binding.object, binding.values)
         for binding in other.bindings:
-            _rekey(journal, takes, binding)
+            _rekey(transaction, takes, binding)
     set_aside(scene, current)
     present(scene, other)
     store.save(scene, [*(take for take in takes if take is not other), other])
     match_worn_visibility(bpy.context, takes)
 
 
-def _rekey(journal: Journal, takes: list[Take], binding: Binding) -> None:
+def _rekey(transaction: Transaction, takes: list[Take], binding: Binding) -> None:
     """Play a take's Action again: as a strip if it is one, and else as the active Action."""
     obj, strips = binding.object, strips_with(binding.object, binding.action)
     for strip in strips if binding.layered else ():
-        journal.set(strip, "mute", False)
+        transaction.set(strip, "mute", False)
     of_a_take = action_of(obj) in {other.action for take in takes for other in take.bindings}
     if not any(strip in strips for strip in playing_strips(obj)):
-        journal.play(obj, binding.action, binding.slot)
+        transaction.play(obj, binding.action, binding.slot)
     elif of_a_take:
-        journal.play(obj, None, "")
+        transaction.play(obj, None, "")
 
 
 def _is_own_rig(take: Take, obj: bpy.types.Object | None) -> bool:

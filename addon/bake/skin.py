@@ -10,24 +10,24 @@ from ...engine.hand.skeleton import BONES
 from .. import names
 from .collection import add_object
 from .correctives import add_correctives
-from .journal import Journal
 from .shaders import SHARED_NAMES, find_material, shader_inputs
+from .transaction import Transaction
 
 SKIN_COLOUR = (0.62, 0.37, 0.27, 1.0)
 SCATTER = 0.003  # metres that red light travels under the skin
 CREASE = np.radians(75)  # only the cut end of the wrist is as sharp
 
 
-def add_skin(context: bpy.types.Context, journal: Journal, rig: bpy.types.Object, model: HandModel) -> None:
+def add_skin(context: bpy.types.Context, transaction: Transaction, rig: bpy.types.Object, model: HandModel) -> None:
     name = f"{rig.name} Skin"
-    mesh = journal.created(bpy.data.meshes.new(name))
+    mesh = transaction.created(bpy.data.meshes.new(name))
     mesh.from_pydata(model.vertices.tolist(), [], [*model.quads.tolist(), *model.triangles.tolist()], shade_flat=False)
     mesh.set_sharp_from_angle(angle=CREASE)
     uvs = np.r_[model.quad_uvs.ravel(), model.triangle_uvs.ravel()]
     if uvs.any():
         mesh.uv_layers.new(name="UVMap").uv.foreach_set("vector", uvs.astype(np.float32))
-    mesh.materials.append(_material(journal, model.scale))
-    skin = add_object(context, journal, name, mesh, "skin", rig.users_collection[0])
+    mesh.materials.append(_material(transaction, model.scale))
+    skin = add_object(context, transaction, name, mesh, "skin", rig.users_collection[0])
     skin.parent, skin.color = rig, SKIN_COLOUR  # the colour is for a viewport that shows a heat map
     skin.modifiers.new("Armature", "ARMATURE").object = rig
     for bone, weights in zip(BONES, model.weights.T):
@@ -40,11 +40,11 @@ def add_skin(context: bpy.types.Context, journal: Journal, rig: bpy.types.Object
         add_correctives(skin, rig, model, model.correctives)
 
 
-def _material(journal: Journal, scale: float) -> bpy.types.Material:
+def _material(transaction: Transaction, scale: float) -> bpy.types.Material:
     """All hands share one, so that a change of skin tone is made once."""
     if material := find_material("material"):
         return material
-    material = journal.created(bpy.data.materials.new(SHARED_NAMES["material"]))
+    material = transaction.created(bpy.data.materials.new(SHARED_NAMES["material"]))
     material[names.ROLE] = "material"
     material.diffuse_color, material.roughness = SKIN_COLOUR, 0.5
     shader = shader_inputs(material)

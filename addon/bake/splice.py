@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.keys.curves import Keys
+from ...engine.maths.key_curves import Keys
 from ..curves import key_modes, key_points
 
 

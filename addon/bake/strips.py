@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 import bpy
 import numpy as np
 
-from ...engine.keys.curves import Keys
+from ...engine.maths.key_curves import Keys
 from ..curves import HAS_SLOTS, action_of, curve_in, curves_of, is_endless, play_copy, slot_of, tracks_of
 from ..scene.units import to_key_frame
-from .journal import Journal
 from .splice import splice
+from .transaction import Transaction
 
 ENDLESS = 20_000  # frames by which a cyclic Action's strip outlasts the scene
 
@@ -30,13 +30,13 @@ def new_action(name: str, channels: Mapping[str, Sequence[Keys | None]], first: 
         bpy.data.objects.remove(player)
 
 
-def add_track(journal: Journal, obj: bpy.types.Object, name: str) -> bpy.types.NlaTrack:
+def add_track(transaction: Transaction, obj: bpy.types.Object, name: str) -> bpy.types.NlaTrack:
     """Above all the others."""
     tracks = obj.animation_data.nla_tracks
     if active := tracks.active:
-        journal.on_failure(lambda: setattr(tracks, "active", active))
+        transaction.on_failure(lambda: setattr(tracks, "active", active))
     track = tracks.new(prev=tracks[-1] if tracks else None)
-    journal.on_failure(lambda: tracks.remove(track))
+    transaction.on_failure(lambda: tracks.remove(track))
     track.name = name
     return track
 
@@ -56,7 +56,7 @@ def set_range(strip: bpy.types.NlaStrip, first: int, last: int) -> None:
 
 
 def push_down(
-    journal: Journal, scene: bpy.types.Scene, obj: bpy.types.Object, blend: str, beyond: str, influence: float
+    transaction: Transaction, scene: bpy.types.Scene, obj: bpy.types.Object, blend: str, beyond: str, influence: float
 ) -> None:
     """The active Action lies over every track, so it becomes a strip. A cycle must outlast its keys there."""
     action, curves = obj.animation_data.action, curves_of(obj)
@@ -64,12 +64,12 @@ def push_down(
     if is_endless(curves):
         first = min(first, to_key_frame(scene, scene.frame_start)) - ENDLESS
         last = max(last, to_key_frame(scene, scene.frame_end)) + ENDLESS
-    strip = add_strip(add_track(journal, obj, action.name), action, int(np.floor(first)), slot_of(obj))
+    strip = add_strip(add_track(transaction, obj, action.name), action, int(np.floor(first)), slot_of(obj))
     set_range(strip, int(np.floor(first)), int(np.ceil(last)))
     strip.blend_type, strip.extrapolation = blend, beyond
     if influence != 1:
         strip.influence, strip.use_animated_influence = influence, True
-    journal.play(obj, None, "")
+    transaction.play(obj, None, "")
 
 
 def remove_strips(obj: bpy.types.Object, strips: Sequence[bpy.types.NlaStrip]) -> None:
@@ -81,9 +81,9 @@ def remove_strips(obj: bpy.types.Object, strips: Sequence[bpy.types.NlaStrip]) -
             obj.animation_data.nla_tracks.remove(track)
 
 
-def leave_tweak_mode(journal: Journal, objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
+def leave_tweak_mode(transaction: Transaction, objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
     """In Tweak Mode an object takes no other Action, and plays no track above the strip. Returns those that were."""
     tweaked = [obj for obj in set(objects) if obj.animation_data and obj.animation_data.use_tweak_mode]
     for obj in tweaked:
-        journal.set(obj.animation_data, "use_tweak_mode", False)
+        transaction.set(obj.animation_data, "use_tweak_mode", False)
     return sorted(tweaked, key=lambda obj: obj.name)

@@ -24,16 +24,16 @@ from ..takes.placement import keyed_space
 from ..takes.record import Hold, Take
 from . import disposal, shelf
 from .hand_keys import key_hand, overridden
-from .journal import Journal
 from .keyer import Keyer
 from .layering import clear_solo_track
 from .prop_keys import key_path
 from .reuse import borrow, inherit, stranded_rigs
 from .rig import add_rig, fits
 from .strips import leave_tweak_mode
+from .temp_scene import leave_edit_mode
 from .thinning import shared_frames
 from .ties import ties_of
-from .workshop import leave_edit_mode
+from .transaction import Transaction
 
 AT_THE_HEAD = 0.15  # metres from its middle
 
@@ -51,23 +51,23 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip) -> None:
     take.first_start = next((rival.first_start for rival in rivals if rival.start == take.start), None)
     cut = previous if previous and previous.end > take.start else None
 
-    with Journal() as journal:
-        leave_edit_mode(context, journal)
+    with Transaction() as transaction:
+        leave_edit_mode(context, transaction)
         keyed = {obj for other in (*rivals, previous) if other for obj in other.keyed}
-        for obj in leave_tweak_mode(journal, {*take.rigs, *keyed, *([] if job.follows else objects.values())}):
+        for obj in leave_tweak_mode(transaction, {*take.rigs, *keyed, *([] if job.follows else objects.values())}):
             take.notes.append(f'"{obj.name}" has left Tweak Mode, in which it could not play this clip.')
         catch_up(takes)
         replaced = rivals.pop() if len(rivals) == 1 and _gives_way(scene, takes, rivals[0], job, clip, take) else None
         with at_frame(context, take.start):
             if replaced:
                 for binding in (binding for binding in replaced.bindings if binding.layered and binding.object):
-                    clear_solo_track(journal, binding.object, binding.action)
-                shelf.unkey(journal, replaced.bindings)
-            _choose_rigs(context, journal, take, clip, takes, replaced, rivals)
+                    clear_solo_track(transaction, binding.object, binding.action)
+                shelf.unkey(transaction, replaced.bindings)
+            _choose_rigs(context, transaction, take, clip, takes, replaced, rivals)
             stale = _stale_keys(take, [*rivals, *filter(None, [cut])], replaced)
             stale = {obj: paths for obj, paths in stale.items() if names.role(obj) == "rig" or not job.follows}
             frames = shared_frames(clip) if job.request.keys == "sparse" else None
-            keyer = Keyer(journal, take, stale, frames, clip.hands[0].model.scale)
+            keyer = Keyer(transaction, take, stale, frames, clip.hands[0].model.scale)
             for track in clip.hands:
                 key_hand(context, keyer, take.hands[track.model.side], track)
             if not job.follows:
@@ -231,7 +231,7 @@ def _key_prop(context: bpy.types.Context, keyer: Keyer, job: Job, clip: Clip, ob
 
 def _choose_rigs(
     context: bpy.types.Context,
-    journal: Journal,
+    transaction: Transaction,
     take: Take,
     clip: Clip,
     takes: list[Take],
@@ -246,8 +246,8 @@ def _choose_rigs(
         rig = take.hands.get(model.side)
         if rig and fits(scene, rig, model):
             continue
-        rig = inherit(journal, scene, takes, replaced, model) if replaced else None
+        rig = inherit(transaction, scene, takes, replaced, model) if replaced else None
         if rig is None:
-            rig = borrow(journal, scene, [lender for lender in lenders if not lender.rigs & busy], model)
-            take.created.append(rig := rig or add_rig(context, journal, model))
+            rig = borrow(transaction, scene, [lender for lender in lenders if not lender.rigs & busy], model)
+            take.created.append(rig := rig or add_rig(context, transaction, model))
         take.hands[model.side] = rig

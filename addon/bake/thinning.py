@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from ...engine.arrays import Array
 from ...engine.clip import Clip
-from ...engine.keys.curves import Keys, dense_keys, joined, key_frames, sparse_keys
+from ...engine.maths.key_curves import Keys, dense_keys, joined, key_frames, sparse_keys
 from .rotations import rotation_channels
 
 # Metres by which a wrist or a prop, and a finger, may leave the clip. Together they keep a fingertip within 0.5 mm.

@@ -13,8 +13,8 @@ from ...engine.clip import Clip
 from .. import names
 from ..scene.bones import pose_bones
 from ..takes.record import Take
-from .journal import Journal
 from .thinning import Channels
+from .transaction import Transaction
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +41,13 @@ def ties_of(take: Take, clip: Clip, obj: bpy.types.Object, unit: float) -> list[
 
 
 def tie_channels(
-    journal: Journal, carrier: bpy.types.Object, ties: Sequence[Tie], count: int
+    transaction: Transaction, carrier: bpy.types.Object, ties: Sequence[Tie], count: int
 ) -> tuple[Channels, Array, list[int]]:
     """The influence of each of the carrier's ties, old ones too; its (T, 4, 4) parent; and when that changes."""
     parents, held = np.tile(np.eye(4), (count, 1, 1)), {}
     for tie in ties:
         parents[tie.holds] = tie.wrist[tie.holds]
-        held[_constraint(journal, carrier, tie.rig).name] = tie.holds
+        held[_constraint(transaction, carrier, tie.rig).name] = tie.holds
     influences = {
         constraint.path_from_id("influence"): held.get(constraint.name, np.zeros(count))[:, None].astype(float)
         for constraint in carrier.constraints
@@ -61,11 +61,11 @@ def is_tie(constraint: bpy.types.Constraint) -> bool:
     return constraint.type == "CHILD_OF" and bool(constraint.target) and names.role(constraint.target) == "rig"
 
 
-def _constraint(journal: Journal, carrier: bpy.types.Object, rig: bpy.types.Object) -> bpy.types.Constraint:
+def _constraint(transaction: Transaction, carrier: bpy.types.Object, rig: bpy.types.Object) -> bpy.types.Constraint:
     if found := next((tie for tie in carrier.constraints if is_tie(tie) and tie.target == rig), None):
         return found
     constraint = carrier.constraints.new("CHILD_OF")
-    journal.on_failure(lambda: carrier.constraints.remove(constraint))
+    transaction.on_failure(lambda: carrier.constraints.remove(constraint))
     constraint.name, constraint.target, constraint.subtarget = rig.name, rig, pose_bones(rig)["wrist"].name
     constraint.set_inverse_pending, constraint.influence = False, 0
     return constraint

@@ -8,13 +8,13 @@ from collections.abc import Callable, Collection
 import bpy
 
 from .. import names
-from ..bake.journal import Journal
+from ..bake.transaction import Transaction
 from .aspects import Aspect, aspects_of
 
 BLENDER = ".".join(map(str, bpy.app.version[:2]))
 STABLE = ("name", "placement", "action", "geometry")  # the others list properties, which vary with Blender's version
 
-Rebuild = Callable[[Journal, bpy.types.ID], bpy.types.ID]  # makes a data-block again, as Handful first made it
+Rebuild = Callable[[Transaction, bpy.types.ID], bpy.types.ID]  # makes a data-block again, as Handful first made it
 
 
 def remember(data: bpy.types.ID, aspects: Collection[Aspect] | None = None) -> None:
@@ -32,16 +32,18 @@ def changes(data: bpy.types.ID, rebuild: Rebuild) -> set[Aspect]:
     """
     made = dict(data.get(names.CHECKSUMS, {}))
     if made.get("blender") != BLENDER:
-        with Journal() as journal:
-            made = _checksums(rebuild(journal, data)) | {aspect: made[aspect] for aspect in STABLE if aspect in made}
-            journal.reverse()
+        with Transaction() as transaction:
+            made = _checksums(rebuild(transaction, data)) | {
+                aspect: made[aspect] for aspect in STABLE if aspect in made
+            }
+            transaction.reverse()
     now = _checksums(data)
     return {aspect for aspect in aspects_of(data) if made[aspect] != now[aspect]}
 
 
-def blank_twin(journal: Journal, obj: bpy.types.Object) -> bpy.types.Object:
+def blank_twin(transaction: Transaction, obj: bpy.types.Object) -> bpy.types.Object:
     """A Rebuild for a plain object whose data and placement cannot be made again, and are taken as they are."""
-    twin = journal.created(bpy.data.objects.new(obj.name, obj.data))
+    twin = transaction.created(bpy.data.objects.new(obj.name, obj.data))
     twin.matrix_basis = obj.matrix_basis
     return twin
 

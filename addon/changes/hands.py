@@ -6,8 +6,8 @@ import bpy
 
 from ...engine.hand.model import bundled_hand
 from .. import names
-from ..bake.journal import Journal
 from ..bake.rig import add_rig, name_rig
+from ..bake.transaction import Transaction
 from ..scene.units import metres_per_unit
 from .checksums import changes
 from .removal import is_in_use
@@ -21,11 +21,11 @@ def is_customised(scene: bpy.types.Scene, rig: bpy.types.Object) -> bool:
     return bool(changes(rig, _rebuild) - {"placement", "action"} or any(changes(skin, _rebuild) for skin in skins))
 
 
-def _rebuild(journal: Journal, obj: bpy.types.Object) -> bpy.types.Object:
+def _rebuild(transaction: Transaction, obj: bpy.types.Object) -> bpy.types.Object:
     """MANO's hand differs from this twin, so one without checksums is never taken for untouched."""
     rig, context = obj if names.role(obj) == "rig" else obj.parent, bpy.context
     model = bundled_hand(rig[names.SIDE]).scaled(rig[names.SCALE] * metres_per_unit(context.scene))
-    twin = add_rig(context, journal, model, context.scene.collection)
+    twin = add_rig(context, transaction, model, context.scene.collection)
     if names.GRASP in rig:
         name_rig(twin, names.grasp(rig[names.GRASP], rig[names.GRIP], rig[names.SIDE]))
     [skin] = twin.children

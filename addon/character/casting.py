@@ -10,17 +10,17 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array, transform
-from ...engine.character.anatomy import Anatomy
-from ...engine.character.bones import Poses, scale_of
-from ...engine.character.face import face_landmarks
-from ...engine.character.hand import hand_size
-from ...engine.character.performing import arm_size, as_performer
+from ...engine.body.anatomy import Anatomy
+from ...engine.body.bones import Poses, scale_of
+from ...engine.body.face import face_landmarks
+from ...engine.body.hand import hand_size
+from ...engine.body.performing import arm_size, as_performer
 from ...engine.errors import HandfulError
-from ...engine.mesh import joined
-from ...engine.prop.surface import Surface
 from ...engine.request import Request
-from ...engine.stage import FURTHEST, Performer
-from ...engine.validate import LONGEST_SECONDS
+from ...engine.scene.mesh import joined
+from ...engine.scene.performer import FURTHEST, Performer
+from ...engine.scene.surface import Surface
+from ...engine.shot.validate import LONGEST_SECONDS
 from .. import names
 from ..scene.prop import Prop
 from ..scene.survey import Survey, gap

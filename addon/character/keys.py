@@ -10,13 +10,13 @@ import numpy as np
 from scipy.ndimage import binary_dilation
 
 from ...engine.arrays import Array, length, rigid
-from ...engine.character.anatomy import Anatomy, Limb
-from ...engine.character.bones import Poses, rotation_of, scale_of, unscaled
-from ...engine.character.driving import Sample, basis_for
-from ...engine.character.transfer import Posing
-from ...engine.character.turns import mixed, runs
+from ...engine.body.anatomy import Anatomy, Limb
+from ...engine.body.bones import Poses, rotation_of, scale_of, unscaled
+from ...engine.body.driving import Sample, basis_for
+from ...engine.body.transfer import Posing
+from ...engine.body.turns import mixed, runs
 from ...engine.hand.skeleton import Side
-from ...engine.motion.easing import ease
+from ...engine.maths.easing import ease
 from ..bake.rotations import rotation_channels, rotation_path
 from ..bake.thinning import BODY_TOLERANCE, FINGER_TOLERANCE, HAND_LENGTH, Channels, Group, thinned
 from .layer import BLEND, Spell

@@ -10,11 +10,11 @@ import bpy
 import numpy as np
 
 from ...engine.errors import HandfulError
-from ...engine.keys.curves import Keys, dense_keys
-from ..bake.journal import Journal
+from ...engine.maths.key_curves import Keys, dense_keys
 from ..bake.keyer import present_paths, read_values
 from ..bake.layering import PLAIN
 from ..bake.strips import add_strip, add_track, new_action, push_down, remove_strips
+from ..bake.transaction import Transaction
 from ..curves import HAS_SLOTS, blending_of, curves_of, playing_strips, set_property, strip_curves, tracks_of
 from ..scene.temporary import temporarily
 from ..takes.edits import strip_fingerprint
@@ -69,43 +69,48 @@ def without_transfers(armature: bpy.types.Object) -> Iterator[None]:
         yield
 
 
-def make_room(journal: Journal, scene: bpy.types.Scene, armature: bpy.types.Object, paths: set[str]) -> None:
+def make_room(transaction: Transaction, scene: bpy.types.Scene, armature: bpy.types.Object, paths: set[str]) -> None:
     """Let a new top track key some paths, while the character plays as before wherever that track is silent."""
     if armature.animation_data is None:
         armature.animation_data_create()
-        journal.on_failure(armature.animation_data_clear)
+        transaction.on_failure(armature.animation_data_clear)
     active, layered = curves_of(armature), bool(tracks_of(armature))
     below = [curve for strip in playing_strips(armature) for curve in strip_curves(strip)]
     animated = {(curve.data_path, curve.array_index) for curve in (*active, *below) if not curve.mute}
     values = read_values(armature, sorted(paths))
-    journal.on_failure(lambda: _restore(armature, values))
+    transaction.on_failure(lambda: _restore(armature, values))
     # Where no strip speaks, Blender sets a channel that any strip keys to its default, not to what it was.
     unkeyed = {path: row for path, row in values.items() if any((path, n) not in animated for n in range(len(row)))}
     if unkeyed:
-        _keep_pose(journal, armature, unkeyed, animated)
+        _keep_pose(transaction, armature, unkeyed, animated)
     blending = blending_of(armature)
     if any(curve.data_path in paths for curve in active) or (active and not layered and blending != PLAIN):
-        push_down(journal, scene, armature, *(blending if layered else PLAIN))
+        push_down(transaction, scene, armature, *(blending if layered else PLAIN))
 
 
 def _keep_pose(
-    journal: Journal, armature: bpy.types.Object, values: dict[str, list[float]], animated: set[tuple[str, int]]
+    transaction: Transaction, armature: bpy.types.Object, values: dict[str, list[float]], animated: set[tuple[str, int]]
 ) -> None:
     channels = {
         path: [None if (path, index) in animated else keys for index, keys in enumerate(dense_keys(np.array([row])))]
         for path, row in values.items()
     }
-    action = journal.created(new_action(f"{armature.name[:40]}: Unkeyed Pose", channels, 0))
+    action = transaction.created(new_action(f"{armature.name[:40]}: Unkeyed Pose", channels, 0))
     action[UNKEYED] = True
-    add_strip(add_track(journal, armature, "Unkeyed Pose"), action, 0).extrapolation = "HOLD"
+    add_strip(add_track(transaction, armature, "Unkeyed Pose"), action, 0).extrapolation = "HOLD"
 
 
 def lay(
-    journal: Journal, armature: bpy.types.Object, name: str, spells: list[Spell], hands: str = "", blend: int = BLEND
+    transaction: Transaction,
+    armature: bpy.types.Object,
+    name: str,
+    spells: list[Spell],
+    hands: str = "",
+    blend: int = BLEND,
 ) -> None:
-    track = add_track(journal, armature, "Handful")
+    track = add_track(transaction, armature, "Handful")
     for spell in spells:
-        action = journal.created(new_action(name, spell.channels, spell.first))
+        action = transaction.created(new_action(name, spell.channels, spell.first))
         strip = add_strip(track, action, spell.first)
         strip.blend_type, strip.extrapolation = "REPLACE", "HOLD_FORWARD" if spell.holds_on else "NOTHING"
         strip.use_auto_blend, strip.blend_in, strip.blend_out = False, blend, 0 if spell.holds_on else blend

@@ -9,11 +9,11 @@ from functools import partial
 import bpy
 import numpy as np
 
-from ...engine.character.anatomy import Anatomy
+from ...engine.body.anatomy import Anatomy
 from ...engine.errors import HandfulError
 from ...engine.hand.skeleton import Side
 from .. import names
-from ..bake.journal import Journal
+from ..bake.transaction import Transaction
 from ..curves import bone_in, strip_curves
 from ..scene.hands import usable_rigs
 from ..takes import history, store
@@ -51,12 +51,12 @@ class Chain:
         ends = [last for side in self.sides for _, last in self.holds(side)]
         return self.takes[0].start, max([*ends, *(take.end for take in self.takes)])
 
-    def hand_ids(self, journal: Journal) -> str:
+    def hand_ids(self, transaction: Transaction) -> str:
         """What a strip remembers this chain by. Hands that have no ID yet are given one."""
         for rig in self.rigs:
             if HAND_ID not in rig:
                 rig[HAND_ID] = uuid.uuid4().hex
-                journal.on_failure(partial(rig.pop, HAND_ID))
+                transaction.on_failure(partial(rig.pop, HAND_ID))
         return " ".join(sorted(rig[HAND_ID] for rig in self.rigs))
 
 

@@ -7,12 +7,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...engine.character.anatomy import Anatomy
-from ...engine.character.bones import Bone, Skeleton, rotation_of
-from ...engine.character.controls import CONTROL_RIGS
-from ...engine.character.finding import find_mapping
-from ...engine.character.mapping import Mapping, validate_mapping
-from ...engine.character.slots import SLOTS
+from ...engine.body.anatomy import Anatomy
+from ...engine.body.bones import Bone, Skeleton, rotation_of
+from ...engine.body.controls import CONTROL_RIGS
+from ...engine.body.finding import find_mapping
+from ...engine.body.mapping import Mapping, validate_mapping
+from ...engine.body.slots import SLOTS
 from .. import names
 from ..scene.parents import ancestors_of
 

@@ -9,8 +9,8 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.character.anatomy import OBJECT
-from ...engine.character.driving import Sample
+from ...engine.body.anatomy import OBJECT
+from ...engine.body.driving import Sample
 from ..scene.temporary import temporarily
 from ..scene.units import metres_per_unit
 

@@ -8,16 +8,16 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array, length, transform
-from ...engine.character.anatomy import Anatomy
-from ...engine.character.driving import Sample
-from ...engine.character.flesh import Flesh
-from ...engine.character.leads import SHORTEST
-from ...engine.character.mapping import ArmBones
-from ...engine.character.transfer import Floating, Shot
+from ...engine.body.anatomy import Anatomy
+from ...engine.body.driving import Sample
+from ...engine.body.flesh import Flesh
+from ...engine.body.leads import SHORTEST
+from ...engine.body.mapping import ArmBones
+from ...engine.body.transfer import Floating, Shot
 from ...engine.errors import HandfulError
 from ...engine.hand.skeleton import FINGERS, Side
-from ...engine.mesh import Mesh, joined
-from ...engine.obstacles import box_around
+from ...engine.scene.mesh import Mesh, joined
+from ...engine.scene.obstacles import box_around
 from ..scene.bones import bone_names
 from ..scene.geometry import read_meshes
 from ..scene.hands import check_whole, is_whole, read_scale, usable_rigs

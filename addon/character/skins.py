@@ -9,11 +9,11 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array, length, transform
-from ...engine.character.bones import Skeleton
-from ...engine.character.flesh import Flesh
-from ...engine.character.hand import hand_size, numbered
-from ...engine.character.mapping import ArmBones
-from ...engine.mesh import Mesh
+from ...engine.body.bones import Skeleton
+from ...engine.body.flesh import Flesh
+from ...engine.body.hand import hand_size, numbered
+from ...engine.body.mapping import ArmBones
+from ...engine.scene.mesh import Mesh
 from ..scene.geometry import read_meshes
 from ..scene.prop import is_shown
 from ..scene.rendered import as_rendered

@@ -9,14 +9,14 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array, length
-from ...engine.character.anatomy import Anatomy
-from ...engine.character.driving import Sample
-from ...engine.character.transfer import transfer
+from ...engine.body.anatomy import Anatomy
+from ...engine.body.driving import Sample
+from ...engine.body.transfer import transfer
 from ...engine.errors import HandfulError
 from .. import names
-from ..bake.journal import Journal
 from ..bake.keyer import read_values
-from ..bake.workshop import leave_edit_mode
+from ..bake.temp_scene import leave_edit_mode
+from ..bake.transaction import Transaction
 from ..curves import bone_in, strip_curves
 from ..scene.playback import as_keyed
 from . import layer
@@ -44,14 +44,14 @@ def transfer_takes(context: bpy.types.Context, armature: bpy.types.Object, spars
     scene, chains = context.scene, chains_in_shot(context.scene)
     chosen = chosen_chain(context, chains)
     _check_character(armature)
-    with Journal() as journal, as_keyed(context, [take for chain in chains for take in chain.takes], []):
-        leave_edit_mode(context, journal)
+    with Transaction() as transaction, as_keyed(context, [take for chain in chains for take in chain.takes], []):
+        leave_edit_mode(context, transaction)
         anatomy = read_anatomy(scene, armature)
         lineup = line_up(context, armature, anatomy, chosen, chains)
         setting = read_setting(context, armature, anatomy, lineup.takes)
         with rehearsal(scene, [armature, *setting.rigs.values(), *setting.pieces]) as room:
             for strip in lineup.replaced:
-                journal.set(strip, "mute", True)
+                transaction.set(strip, "mute", True)
             shot, own, switches = read_shot(room, scene, armature, anatomy, setting)
             back_fixed, keys_spine = _back_in_use(armature, anatomy, lineup, setting.frames)
             posing = transfer(replace(shot, back_fixed=back_fixed))
@@ -59,7 +59,7 @@ def transfer_takes(context: bpy.types.Context, armature: bpy.types.Object, spars
                 chain: Puppet(armature, anatomy, posing, own, switches, chain.sides, keys_spine)
                 for chain in lineup.chains[::-1]
             }
-            _key(journal, scene, room, puppets, setting, sparse)
+            _key(transaction, scene, room, puppets, setting, sparse)
             faults = posing.faults or [fault for each in puppets.values() for fault in _astray(room, each, setting)]
     edited = layer.retire(armature, lineup.replaced)
     show_hands(context, setting.rigs.values(), False)
@@ -107,7 +107,7 @@ def _check_character(armature: bpy.types.Object) -> None:
 
 
 def _key(
-    journal: Journal,
+    transaction: Transaction,
     scene: bpy.types.Scene,
     room: Rehearsal,
     puppets: dict[Chain, Puppet],
@@ -120,8 +120,8 @@ def _key(
     for puppet in puppets.values():
         starts = (first + span.start for span in puppet.spans)
         previous[puppet] = [read_values(room.posed(armature), puppet.paths) for _ in room.play(starts)]
-    layer.make_room(journal, scene, armature, {path for puppet in puppets.values() for path in puppet.paths})
-    with Journal() as trial:
+    layer.make_room(transaction, scene, armature, {path for puppet in puppets.values() for path in puppet.paths})
+    with Transaction() as trial:
         for puppet in puppets.values():
             layer.lay(trial, armature, "Trial", puppet.spells(puppet.own, first, previous[puppet], False), blend=0)
         tried: Sample = room.sample(armature, some.anatomy.watched, setting.frames)
@@ -129,7 +129,11 @@ def _key(
     for chain, puppet in puppets.items():
         name = names.action(armature.name, chain.takes[0].prompt, chain.takes[0].seed)
         layer.lay(
-            journal, armature, name, puppet.spells(tried, first, previous[puppet], sparse), chain.hand_ids(journal)
+            transaction,
+            armature,
+            name,
+            puppet.spells(tried, first, previous[puppet], sparse),
+            chain.hand_ids(transaction),
         )
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...engine.arrays import Array, rigid, transform
-from ..bake.workshop import workshop
+from ..bake.temp_scene import temp_scene
 from .keys import Values, transform_values
 from .scratch import Scratch
 from .transforms import ancestors, split
@@ -54,7 +54,7 @@ def _basis(bone: bpy.types.Bone, rests: Matrices, paths: Matrices) -> Array:
 def _armature(context: bpy.types.Context, scratch: Scratch, rests: Matrices, size: float) -> bpy.types.Object:
     armature = scratch.own(bpy.data.armatures.new("Handful Export"))
     copy = scratch.add(armature)
-    with workshop(context, armature):
+    with temp_scene(context, armature):
         bpy.ops.object.editmode_toggle()
         for bone in rests:
             made = armature.edit_bones.new(bone.name)

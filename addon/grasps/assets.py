@@ -7,8 +7,8 @@ import numpy as np
 
 from ...engine.arrays import Array
 from .. import names
-from ..bake.journal import Journal
 from ..bake.rotations import rotation_path
+from ..bake.transaction import Transaction
 from ..curves import action_of, play_copy
 from ..scene.bones import pose_bones
 from ..scene.hands import check_whole
@@ -31,11 +31,11 @@ def save_poses(
     if thumbnails:
         with booth(context, collection, draft) as studio:
             pictures = {number: studio.views(number, THUMBNAIL, 1)[0] for number in numbers}
-    with Journal() as journal:
+    with Transaction() as transaction:
         for number in numbers:
             for rig in record.rigs(collection, number):
                 name = f"{stored.prop[:24]} {names.grasp(number, rig[names.GRIP], rig[names.SIDE])}"
-                action = journal.created(_pose_action(rig, name, with_wrist))
+                action = transaction.created(_pose_action(rig, name, with_wrist))
                 action.asset_mark()
                 action.asset_data.description = f"{stored.prop}, grasp {stored.title(number)}"
                 for tag in ("Handful", rig[names.GRIP], f"{rig[names.SIDE]} hand"):

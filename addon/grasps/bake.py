@@ -9,9 +9,9 @@ from mathutils import Matrix
 from ...engine.reference.grasp_set import GraspSet, PosedHand, ReferenceGrasp
 from .. import names
 from ..bake.collection import add_collection
-from ..bake.journal import Journal
 from ..bake.rig import add_rig, name_rig
-from ..bake.workshop import leave_edit_mode
+from ..bake.temp_scene import leave_edit_mode
+from ..bake.transaction import Transaction
 from ..changes.hands import is_customised
 from ..changes.removal import delete, delete_if_empty, is_shared, unlink
 from ..scene.units import metres_per_unit
@@ -31,12 +31,12 @@ def bake(context: bpy.types.Context, job: GraspJob, grasps: GraspSet) -> bpy.typ
         job.subject.name, [_entry(grasp) for grasp in grasps], grasps.reading, [*grasps.notes, *job.notes]
     )
     stored.contact = record.load(earlier[-1]).contact if earlier else "NONE"
-    with Journal() as journal:
-        leave_edit_mode(context, journal)
-        collection = add_collection(context, journal, "Grasps", "grasps")
+    with Transaction() as transaction:
+        leave_edit_mode(context, transaction)
+        collection = add_collection(context, transaction, "Grasps", "grasps")
         for number, grasp in enumerate(grasps, 1):
             for hand in grasp.hands:
-                rig = _add_hand(context, journal, collection, hand)
+                rig = _add_hand(context, transaction, collection, hand)
                 rig[names.GRASP], rig[names.GRIP] = number, hand.grip
                 rig[names.PROMPT], rig[names.SEED] = grasps.prompt, grasps.seed
         record.start(collection, stored, pieces)
@@ -74,10 +74,10 @@ def _entry(grasp: ReferenceGrasp) -> record.Entry:
 
 
 def _add_hand(
-    context: bpy.types.Context, journal: Journal, collection: bpy.types.Collection, hand: PosedHand
+    context: bpy.types.Context, transaction: Transaction, collection: bpy.types.Collection, hand: PosedHand
 ) -> bpy.types.Object:
     """The rig's origin is at the wrist, where it is handy for moving and turning it."""
-    rig = add_rig(context, journal, hand.model, collection)
+    rig = add_rig(context, transaction, hand.model, collection)
     rig.matrix_world = Matrix.Translation(hand.wrist_position / metres_per_unit(context.scene))
     set_pose(context.scene, rig, hand)
     rig[names.FOUND_POSE] = _placement(rig)

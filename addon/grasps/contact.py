@@ -7,12 +7,12 @@ import numpy as np
 from mathutils import Matrix
 
 from ...engine.errors import HandfulError
-from ...engine.mesh import Mesh, joined
 from ...engine.photo.reconstruction import Solid
 from ...engine.reference.heat import HeatMap, heat_colours, heat_map
+from ...engine.scene.mesh import Mesh, joined
 from .. import names
 from ..bake.collection import add_object
-from ..bake.journal import Journal
+from ..bake.transaction import Transaction
 from ..changes.checksums import blank_twin, changes, remember
 from ..changes.removal import delete, disown, is_in_use
 from ..photo.shapes import new_cloud, new_mesh
@@ -68,15 +68,15 @@ def measure(context: bpy.types.Context, collection: bpy.types.Collection, number
     return heat_map(*read_grasp(context, collection, number), _scale(context, collection))
 
 
-def heat_mesh(journal: Journal, name: str, heat: HeatMap, unit: float) -> bpy.types.Mesh:
-    mesh = new_mesh(journal, name, _solid(heat), unit)
+def heat_mesh(transaction: Transaction, name: str, heat: HeatMap, unit: float) -> bpy.types.Mesh:
+    mesh = new_mesh(transaction, name, _solid(heat), unit)
     mesh.shade_flat()  # its small faces do not all share their corners with the large ones
     mesh.attributes.new(names.CONTACT, "FLOAT", "POINT").data.foreach_set("value", heat.vertex_heat.astype(np.float32))
     return mesh
 
 
-def _heat_cloud(context: bpy.types.Context, journal: Journal, name: str, heat: HeatMap) -> bpy.types.PointCloud:
-    cloud = new_cloud(context, journal, name, _solid(heat), metres_per_unit(context.scene))
+def _heat_cloud(context: bpy.types.Context, transaction: Transaction, name: str, heat: HeatMap) -> bpy.types.PointCloud:
+    cloud = new_cloud(context, transaction, name, _solid(heat), metres_per_unit(context.scene))
     cloud.attributes[names.CONFIDENCE].name = names.CONTACT
     radii = cloud.attributes["radius"].data
     sizes = radii[0].value * (COLD_SIZE + (HOT_SIZE - COLD_SIZE) * heat.point_heat)
@@ -101,15 +101,19 @@ def _replace(context: bpy.types.Context, collection: bpy.types.Collection, heat:
     """The copy stands beside the prop along X, or wherever the user has put it. Their work on it stays."""
     old, unit = _shown(collection), metres_per_unit(context.scene)
     name = _name(collection)
-    with Journal() as journal:
-        data = heat_mesh(journal, name, heat, unit) if style == "MAP" else _heat_cloud(context, journal, name, heat)
+    with Transaction() as transaction:
+        data = (
+            heat_mesh(transaction, name, heat, unit)
+            if style == "MAP"
+            else _heat_cloud(context, transaction, name, heat)
+        )
     if old and type(old.data) is type(data) and not changes(old, blank_twin) & {"geometry", "data"}:
         _exchange_data(old, data)
         return
     beside = (np.ptp(heat.vertices[:, 0]) + ELBOW_ROOM * _scale(context, collection)) / unit
     place = old.matrix_basis.copy() if old else Matrix.Translation((beside, 0, 0))
     remove(context.scene, collection)
-    copy = add_object(context, Journal(), name, data, "contact", collection)
+    copy = add_object(context, Transaction(), name, data, "contact", collection)
     copy.matrix_basis, data.name = place, name
     remember(copy)
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import bpy
 
 from ...engine.errors import HandfulError
-from ...engine.mesh import Subject
 from ...engine.reference.request import GraspRequest
 from ...engine.request import Request
-from ...engine.stage import Stage
+from ...engine.scene.mesh import Subject
+from ...engine.scene.stage import Stage
 from ..scene.linked import check_editable
 from ..scene.loose import loose_pieces
 from ..scene.notes import mark_notes

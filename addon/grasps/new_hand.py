@@ -10,11 +10,11 @@ from ...engine.arrays import UP, Array, frame, rigid
 from ...engine.hand.choice import Mano, hand_model
 from ...engine.hand.joints import RELAXED, Posture, linkage_of
 from ...engine.hand.skeleton import Side
-from ...engine.mesh import joined
-from ...engine.prop.scale import fitting_scale
 from ...engine.reference.grasp_set import PosedHand
-from ..bake.journal import Journal
+from ...engine.scene.mesh import joined
+from ...engine.scene.scale import fitting_scale
 from ..bake.rig import add_rig
+from ..bake.transaction import Transaction
 from ..scene.geometry import read_meshes
 from ..scene.linked import check_editable
 from ..scene.prop import selected_objects
@@ -41,8 +41,8 @@ def add_hand(context: bpy.types.Context, side: Side, hand_size: float, mano: Man
     model = hand_model(mano, side)
     placement = _beside(box, model.handedness, scale)
     pose = linkage_of(model).to_pose(Posture(placement[None, :3, :3], placement[None, :3, 3], RELAXED[None]))[0]
-    with Journal() as journal:
-        rig = add_rig(context, journal, model.scaled(scale))
+    with Transaction() as transaction:
+        rig = add_rig(context, transaction, model.scaled(scale))
         rig.matrix_world = Matrix(rescaled(placement, 1 / unit))
         set_pose(scene, rig, PosedHand(model, pose, placement[:3, 3], ""))
     # A click on the hand must take its rig: a skin that is moved by itself leaves its bones behind.

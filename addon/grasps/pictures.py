@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ...engine.arrays import Array, unit
 from .. import names
-from ..bake.journal import Journal
+from ..bake.transaction import Transaction
 from ..preview.camera import View, aim_from
 from ..preview.encode import render_scene
 from ..preview.pictures import grid
@@ -51,7 +51,7 @@ class Booth:
     def contact(self, number: int, size: int) -> Array:
         """The heat map, from the side on which most of it is."""
         heat = contact.measure(self.context, self.collection, number)
-        mesh = contact.heat_mesh(Journal(), "Contact", heat, metres_per_unit(self.context.scene))
+        mesh = contact.heat_mesh(Transaction(), "Contact", heat, metres_per_unit(self.context.scene))
         middle = heat.points.mean(axis=0)
         sides = np.array([View(azimuth, 25).turned(0) for azimuth in range(0, 360, 20)])
         hottest = np.average(heat.points, axis=0, weights=heat.point_heat + 1e-9)

@@ -10,14 +10,14 @@ import numpy as np
 from ...engine.arrays import Array, length
 from ...engine.errors import HandfulError
 from ...engine.hand.choice import Mano
-from ...engine.mesh import Subject
-from ...engine.prop.surface import Surface
 from ...engine.reference.snapping import Snapped, SnapRequest
 from ...engine.request import HandStart, Request
-from ...engine.stage import Stage
+from ...engine.scene.mesh import Subject
+from ...engine.scene.stage import Stage
+from ...engine.scene.surface import Surface
 from .. import names
-from ..bake.journal import Journal
-from ..bake.workshop import leave_edit_mode
+from ..bake.temp_scene import leave_edit_mode
+from ..bake.transaction import Transaction
 from ..curves import curves_of
 from ..scene.bones import pose_bones
 from ..scene.geometry import read_meshes
@@ -78,8 +78,8 @@ def finish(context: bpy.types.Context, job: SnapJob, result: Snapped) -> list[st
     rig = next((obj for obj in scene.objects if obj.session_uid == job.rig), None)
     if rig is None or not is_whole(rig) or scene.frame_current != job.frame:
         raise HandfulError("The hand or the frame changed before the grasp was ready, so snap again.")
-    with Journal() as journal:
-        leave_edit_mode(context, journal)
+    with Transaction() as transaction:
+        leave_edit_mode(context, transaction)
         keyed = auto_key(context, rig, set_pose(scene, rig, result.hand))
     context.view_layer.update()
     for collection in set(rig.users_collection) & set(record.all_sets(scene)):

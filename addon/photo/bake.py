@@ -15,10 +15,10 @@ from ...engine.photo.solid.scale import longest_side
 from .. import names
 from ..bake.collection import add_collection, add_object
 from ..bake.hand_keys import hand_channels
-from ..bake.journal import Journal
 from ..bake.keyer import set_values
 from ..bake.rig import add_rig
-from ..bake.workshop import leave_edit_mode
+from ..bake.temp_scene import leave_edit_mode
+from ..bake.transaction import Transaction
 from ..scene.linked import check_editable
 from ..scene.survey import Survey, has_geometry
 from ..scene.units import current_frame, metres_per_unit, rescaled
@@ -38,22 +38,22 @@ def bake(context: bpy.types.Context, result: Reconstruction) -> bpy.types.Collec
     solids = [moved(solid, to_world) for solid in result.alternatives]
     place = _free_place(context, solids[0].points.mean(axis=0) / unit, SIDESTEP / unit)
 
-    with Journal() as journal:
-        leave_edit_mode(context, journal)
-        collection = add_collection(context, journal, name, "photo")
-        meshes = [new_mesh(journal, name, solid, unit) for solid in solids]
-        clouds = [new_cloud(context, journal, f"{name} Points", solid, unit) for solid in solids]
-        mesh = add_object(context, journal, name, meshes[0], None, collection)
-        cloud = add_object(context, journal, f"{name} Points", clouds[0], "cloud", collection)
-        rig = add_rig(context, journal, result.hand, collection)
+    with Transaction() as transaction:
+        leave_edit_mode(context, transaction)
+        collection = add_collection(context, transaction, name, "photo")
+        meshes = [new_mesh(transaction, name, solid, unit) for solid in solids]
+        clouds = [new_cloud(context, transaction, f"{name} Points", solid, unit) for solid in solids]
+        mesh = add_object(context, transaction, name, meshes[0], None, collection)
+        cloud = add_object(context, transaction, f"{name} Points", clouds[0], "cloud", collection)
+        rig = add_rig(context, transaction, result.hand, collection)
         for number, (solid, *shapes) in reversed(list(enumerate(zip(solids, meshes, clouds), 1))):
             mesh.data, cloud.data = shapes
             channels = hand_channels(rig, hand_track(result, solid), unit, current_frame(scene))
             set_values(rig, {path: values[0] for path, values in channels.items()})
             for obj in (mesh, cloud, rig):
                 record.remember(obj, number)
-        lens = new_camera(scene, journal, f"{name} Camera", result.photo, unit)
-        camera = add_object(context, journal, lens.name, lens, "camera", collection)
+        lens = new_camera(scene, transaction, f"{name} Camera", result.photo, unit)
+        camera = add_object(context, transaction, lens.name, lens, "camera", collection)
         camera.matrix_basis = Matrix(rescaled(to_world @ FLIP_VIEW, 1 / unit))
         for obj in (mesh, cloud, rig, camera):
             obj.location += place

@@ -10,25 +10,27 @@ from ...engine.errors import HandfulError
 
 if TYPE_CHECKING:
     from ...engine.photo.observation import Photo
-    from ..bake.journal import Journal
+    from ..bake.transaction import Transaction
 
 FILM = 36.0  # mm, along the photo's longer side
 NEAREST, FARTHEST, DRAWN_SIZE = 0.01, 100.0, 0.1  # metres
 FACTORY_RESOLUTION = (1920, 1080)
 
 
-def new_camera(scene: bpy.types.Scene, journal: Journal, name: str, photo: Photo, unit: float) -> bpy.types.Camera:
+def new_camera(
+    scene: bpy.types.Scene, transaction: Transaction, name: str, photo: Photo, unit: float
+) -> bpy.types.Camera:
     """`unit` is the metres in a Blender unit."""
     from .images import pack_photo
 
-    camera, pinhole = journal.created(bpy.data.cameras.new(name)), photo.camera
+    camera, pinhole = transaction.created(bpy.data.cameras.new(name)), photo.camera
     pixel = FILM / max(pinhole.width, pinhole.height)
     camera.sensor_width, camera.sensor_height = pixel * pinhole.width, pixel * pinhole.height
     camera.lens = pixel * pinhole.focal
     camera.clip_start, camera.clip_end, camera.display_size = NEAREST / unit, FARTHEST / unit, DRAWN_SIZE / unit
     camera.show_background_images = True
     background = camera.background_images.new()
-    background.image = journal.created(bpy.data.images.new(photo.name, 1, 1))
+    background.image = transaction.created(bpy.data.images.new(photo.name, 1, 1))
     background.frame_method, background.alpha = "FIT", 1.0
     pack_photo(background.image, photo.pixels)
     fit_frame(scene, camera)

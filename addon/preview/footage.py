@@ -9,7 +9,7 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.errors import HandfulError
-from ...engine.stage import EASY_REACH, Performer
+from ...engine.scene.performer import EASY_REACH, Performer
 from .. import names
 from ..export.contents import armature_of, chosen_frames, handiwork, with_belongings
 from ..scene.geometry import read_meshes

@@ -8,7 +8,7 @@ from mathutils import Matrix
 from ...engine.arrays import Array
 from .. import names
 from ..bake.collection import add_collection
-from ..bake.journal import Journal
+from ..bake.transaction import Transaction
 from ..changes.checksums import remember
 from ..changes.removal import delete, delete_if_empty, disown, is_shared, unlink
 from ..curves import action_of, tracks_of
@@ -42,15 +42,15 @@ def set_up(context: bpy.types.Context) -> list[str]:
     with at_scene_frame(context, scene.frame_current):
         footage = read_footage(context)
         pieces = furniture(context, footage)
-    with Journal() as journal:
-        studio = Studio(context, journal)
+    with Transaction() as transaction:
+        studio = Studio(context, transaction)
         for name, (view, *_) in LIGHTS.items():
             studio.place_light(name, view.turned(footage.performer.heading), footage)
         for name, quads in pieces.items():
             studio.reshape(name, quads)
         notes = studio.aim(footage)
         if scene.world is None:
-            journal.set(scene, "world", add_sky(journal))
+            transaction.set(scene, "world", add_sky(transaction))
     needless = [obj for name, obj in studio.parts.items() if name in COLOURS and name not in pieces]
     delete([obj for obj in needless if not is_worked_on(scene, obj)])
     disown(duplicates(scene))
@@ -93,14 +93,14 @@ def _own_camera(scene: bpy.types.Scene, collection: bpy.types.Collection) -> bpy
 class Studio:
     """Fits the parts to a shot. One that the user has moved or reshaped is left as it is, except for the camera."""
 
-    def __init__(self, context: bpy.types.Context, journal: Journal) -> None:
-        self.context, self.journal, self.unit = context, journal, metres_per_unit(context.scene)
-        self.collection = find_collection(context.scene) or add_collection(context, journal, COLLECTION, STUDIO)
+    def __init__(self, context: bpy.types.Context, transaction: Transaction) -> None:
+        self.context, self.transaction, self.unit = context, transaction, metres_per_unit(context.scene)
+        self.collection = find_collection(context.scene) or add_collection(context, transaction, COLLECTION, STUDIO)
         self.parts = find_parts(context.scene)
 
     def part(self, name: str) -> bpy.types.Object:
         if name not in self.parts:
-            self.parts[name] = add_part(self.context, self.journal, name, self.collection)
+            self.parts[name] = add_part(self.context, self.transaction, name, self.collection)
         return self.parts[name]
 
     def place_light(self, name: str, direction: Array, footage: Footage) -> None:
@@ -115,7 +115,7 @@ class Studio:
         if _is_rigged(obj) or obj.children or obj.data.shape_keys or part_changes(obj) & {"placement", "geometry"}:
             return
         if obj.data.users > 1:  # a linked duplicate keeps its shape
-            self.journal.set(obj, "data", self.journal.created(obj.data.copy()))
+            self.transaction.set(obj, "data", self.transaction.created(obj.data.copy()))
         middle = vertices.mean(axis=0)
         obj.data.clear_geometry()
         obj.data.from_pydata(((vertices - middle) / self.unit).tolist(), [], faces.tolist())
@@ -126,7 +126,7 @@ class Studio:
         scene, camera = self.context.scene, self.part("Camera")
         if scene.camera and scene.camera != camera:
             self.collection[names.OWN_CAMERA] = scene.camera
-        self.journal.set(scene, "camera", camera)
+        self.transaction.set(scene, "camera", camera)
         if _is_rigged(camera):
             return [f'"{camera.name}" has keys, constraints or a parent of yours, so it was not moved.']
         camera.data.display_size = CAMERA_SIZE * footage.performer.size / self.unit

@@ -8,7 +8,7 @@ import bpy
 
 from .. import names
 from ..bake.collection import add_object
-from ..bake.journal import Journal
+from ..bake.transaction import Transaction
 from ..changes.aspects import Aspect
 from ..changes.checksums import changes, remember
 from ..changes.removal import is_in_use
@@ -22,26 +22,26 @@ COLOURS = {"Table": (0.17, 0.18, 0.19), "Floor": (0.06, 0.07, 0.09)}  # dark, si
 
 
 def add_part(
-    context: bpy.types.Context, journal: Journal, part: str, collection: bpy.types.Collection
+    context: bpy.types.Context, transaction: Transaction, part: str, collection: bpy.types.Collection
 ) -> bpy.types.Object:
     name = _name(part)
     if part in LIGHTS:
-        data = journal.created(new_sun(name, *LIGHTS[part][1:]))
+        data = transaction.created(new_sun(name, *LIGHTS[part][1:]))
     elif part in COLOURS:
-        data = journal.created(bpy.data.meshes.new(name))
-        data.materials.append(journal.created(plain_material(name, COLOURS[part], roughness=0.9)))
+        data = transaction.created(bpy.data.meshes.new(name))
+        data.materials.append(transaction.created(plain_material(name, COLOURS[part], roughness=0.9)))
         data.materials[0][names.ROLE] = STUDIO
     else:
-        data = journal.created(bpy.data.cameras.new(name))
+        data = transaction.created(bpy.data.cameras.new(name))
         data.lens = LENS_MM
-    obj = add_object(context, journal, name, data, STUDIO, collection)
+    obj = add_object(context, transaction, name, data, STUDIO, collection)
     obj[names.PART], obj.hide_select = part, part in COLOURS  # a click beside the prop should select nothing
     remember(obj)
     return obj
 
 
-def add_sky(journal: Journal) -> bpy.types.World:
-    sky = journal.created(new_sky())
+def add_sky(transaction: Transaction) -> bpy.types.World:
+    sky = transaction.created(new_sky())
     sky[names.ROLE] = STUDIO
     remember(sky)
     return sky
@@ -76,7 +76,7 @@ def is_worked_on(scene: bpy.types.Scene, obj: bpy.types.Object) -> bool:
 
 
 def is_changed(sky: bpy.types.World) -> bool:
-    return bool(changes(sky, lambda journal, _: add_sky(journal)))
+    return bool(changes(sky, lambda transaction, _: add_sky(transaction)))
 
 
 def _name(part: str) -> str:
@@ -91,9 +91,9 @@ def _marked(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     return [obj for obj in scene.objects if names.PART in obj and not obj.library]
 
 
-def _rebuild_part(journal: Journal, obj: bpy.types.Object) -> bpy.types.Object:
+def _rebuild_part(transaction: Transaction, obj: bpy.types.Object) -> bpy.types.Object:
     """Its place and its shape depended on the shot, so they are taken as they are."""
-    twin = add_part(bpy.context, journal, obj[names.PART], bpy.context.scene.collection)
+    twin = add_part(bpy.context, transaction, obj[names.PART], bpy.context.scene.collection)
     twin.matrix_basis = obj.matrix_basis
     if obj.type == "MESH":
         faces = [polygon.vertices[:] for polygon in obj.data.polygons]

@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...engine.arrays import Array, transform
-from ...engine.mesh import Mesh
+from ...engine.scene.mesh import Mesh
 from .hidden import revealed
 from .rendered import as_rendered
 from .survey import GEOMETRY_TYPES

@@ -10,13 +10,13 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array, length, rigid, transform
-from ...engine.check import LIMITS, RATE
+from ...engine.check.check import LIMITS, RATE
 from ...engine.clip import Clip
 from ...engine.errors import HandfulError
 from ...engine.hand.choice import hand_bodies
-from ...engine.mesh import Mesh
-from ...engine.obstacles import Obstacles, box_around
-from ...engine.prop.surface import Surface
+from ...engine.scene.mesh import Mesh
+from ...engine.scene.obstacles import Obstacles, box_around
+from ...engine.scene.surface import Surface
 from .. import names
 from ..job import Job
 from .geometry import may_instance, read_meshes

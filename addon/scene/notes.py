@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import bpy
 import numpy as np
 
-from ...engine.mesh import Subject
 from ...engine.request import Request
+from ...engine.scene.mesh import Subject
 from .. import names
 from ..takes import history
 from ..takes.record import Take

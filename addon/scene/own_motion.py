@@ -9,9 +9,9 @@ import numpy as np
 
 from ...engine.arrays import Array, transform
 from ...engine.errors import HandfulError
-from ...engine.motion.prop_path import QUICKEST_REACH, RELEASE_SECONDS, moving_hold
+from ...engine.motion.given.prop_path import QUICKEST_REACH, RELEASE_SECONDS, moving_hold
 from ...engine.request import PropPath
-from ...engine.validate import LONGEST_SECONDS
+from ...engine.shot.validate import LONGEST_SECONDS
 from ..curves import curves_of
 from ..takes import history
 from ..takes.record import Take

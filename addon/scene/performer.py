@@ -6,12 +6,12 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.obstacles import Obstacles
-from ...engine.prop.scale import fitting_scale
 from ...engine.request import Request
-from ...engine.stage import EASY_REACH, Performer
-from ...engine.standing import Site
-from ...engine.validate import validate_subject
+from ...engine.scene.obstacles import Obstacles
+from ...engine.scene.performer import EASY_REACH, Performer
+from ...engine.scene.scale import fitting_scale
+from ...engine.scene.standing import Site
+from ...engine.shot.validate import validate_subject
 from .. import names
 from ..takes import history, store
 from ..takes.record import Take

@@ -9,11 +9,11 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.errors import HandfulError
-from ...engine.mesh import Subject
-from ...engine.prop.scale import fitting_scale
 from ...engine.request import HandStart, Request
-from ...engine.stage import EASY_REACH, FURTHEST, Performer
-from ...engine.validate import validate_subject
+from ...engine.scene.mesh import Subject
+from ...engine.scene.performer import EASY_REACH, FURTHEST, Performer
+from ...engine.scene.scale import fitting_scale
+from ...engine.shot.validate import validate_subject
 from ..character.casting import Cast, cast_character, contact_seconds
 from ..takes import history
 from ..takes.record import Take

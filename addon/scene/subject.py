@@ -11,7 +11,7 @@ from mathutils import Vector
 
 from ...engine.arrays import Array
 from ...engine.errors import HandfulError
-from ...engine.mesh import Subject
+from ...engine.scene.mesh import Subject
 from .. import names
 from .geometry import read_meshes
 from .prop import Prop

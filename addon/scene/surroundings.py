@@ -14,11 +14,12 @@ from mathutils import Matrix, Vector
 from ...engine.arrays import Array, length, transform
 from ...engine.language.nouns import telling_words
 from ...engine.language.words import DETERMINERS, PREPOSITIONS, name_words, noun_forms
-from ...engine.mesh import Mesh
-from ...engine.obstacles import box_around
-from ...engine.prop.scale import fitting_scale
 from ...engine.request import Request
-from ...engine.stage import Performer, Stage
+from ...engine.scene.mesh import Mesh
+from ...engine.scene.obstacles import box_around
+from ...engine.scene.performer import Performer
+from ...engine.scene.scale import fitting_scale
+from ...engine.scene.stage import Stage
 from .. import names
 from ..character.mappings import belongings, character_of
 from .geometry import may_instance, read_meshes

@@ -102,7 +102,7 @@ class HANDFUL_OT_animate(RequestProperties, ClipOperator):
 
     def prepare(self, context: bpy.types.Context) -> "Job":
         from ...engine.request import Request
-        from ...engine.stage import Stage
+        from ...engine.scene.stage import Stage
         from ..generate import prepare
         from ..scene.own_motion import Following
 

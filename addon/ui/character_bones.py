@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import bpy
 from bpy.props import StringProperty
 
-from ...engine.character.slots import SLOTS
+from ...engine.body.slots import SLOTS
 from .character_operators import CharacterOperator
 from .settings import FRESH
 
 if TYPE_CHECKING:
-    from ...engine.character.mapping import Mapping
+    from ...engine.body.mapping import Mapping
 
 
 def _store(scene: bpy.types.Scene, armature: bpy.types.Object, mapping: "Mapping") -> None:
@@ -31,7 +31,7 @@ class HANDFUL_OT_find_bones(CharacterOperator):
     bl_label = "Find Bones"
 
     def change(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
-        from ...engine.character.finding import find_mapping
+        from ...engine.body.finding import find_mapping
         from ..character.mappings import read_skeleton
 
         mapping = find_mapping(read_skeleton(armature))
@@ -64,7 +64,7 @@ class HANDFUL_OT_save_bones(FileOperator):
     check_existing: bpy.props.BoolProperty(default=True, description="Warn of a file that is there", options={"HIDDEN"})
 
     def change(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
-        from ...engine.character.mapping import save_mapping
+        from ...engine.body.mapping import save_mapping
         from ..character.mappings import mapping_of, read_skeleton
 
         save_mapping(mapping_of(context.scene, armature, read_skeleton(armature)), self.path)
@@ -78,7 +78,7 @@ class HANDFUL_OT_load_bones(FileOperator):
     bl_label = "Load Bones"
 
     def change(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
-        from ...engine.character.mapping import load_mapping, with_prefix_of
+        from ...engine.body.mapping import load_mapping, with_prefix_of
         from ..character.mappings import read_skeleton
 
         _store(context.scene, armature, with_prefix_of(read_skeleton(armature), load_mapping(self.path)))

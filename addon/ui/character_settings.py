@@ -5,7 +5,7 @@
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, PointerProperty, StringProperty
 
-from ...engine.character.slots import SLOTS
+from ...engine.body.slots import SLOTS
 from .. import names
 
 TIPS = {

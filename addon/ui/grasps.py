@@ -64,7 +64,7 @@ class HANDFUL_OT_grasps(GraspProperties, SceneOperator):
         return {"FINISHED"}
 
     def _prepare(self, context: bpy.types.Context) -> None:
-        from ...engine.stage import Stage
+        from ...engine.scene.stage import Stage
         from ..grasps.job import prepare
 
         stage, hand = Stage(mid_air=self.mid_air), self.hand.lower()

@@ -120,7 +120,7 @@ class HANDFUL_OT_import_mano(bpy.types.Operator, ImportHelper):
             paragraph(context, self.layout, "MANO is not set, so the bundled hand takes the poses.", "INFO")
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        from ...engine.hand.sequence import Convention, load_sequence
+        from ...engine.io.hand_sequence import Convention, load_sequence
         from ..bake.sequence import bake_sequence
 
         with reporting(self):

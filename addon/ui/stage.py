@@ -27,11 +27,11 @@ class HANDFUL_OT_add_performer(StageOperator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         from ..bake.figure import add_figure
-        from ..bake.journal import Journal
+        from ..bake.transaction import Transaction
         from ..scene.performer import usual_performer
 
-        with reporting(self), Journal() as journal:
-            select_only(context, [add_figure(context, journal, usual_performer(context))])
+        with reporting(self), Transaction() as transaction:
+            select_only(context, [add_figure(context, transaction, usual_performer(context))])
             return {"FINISHED"}
         return {"CANCELLED"}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bpy
 
-from ...engine.character.slots import ARM_SLOTS, BODY_SLOTS
+from ...engine.body.slots import ARM_SLOTS, BODY_SLOTS
 from ...engine.hand.skeleton import SIDES
 from ..character.floating import hands_in_shot
 from . import character_bones, character_operators, character_settings

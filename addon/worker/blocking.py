@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from ...engine import offload
+from ...engine.runtime import offload
 from .client import WORKER, Worker, blender_program
 
 POLL_SECONDS = 0.002  # adds about 1 ms to a call, and takes about 1% of a core

@@ -18,8 +18,8 @@ from .. import PACKAGE
 from .mailbox import CANNOT_REPLY, Mailbox
 
 if TYPE_CHECKING:
-    from ...engine.mesh import Subject
     from ...engine.request import Progress, Request
+    from ...engine.scene.mesh import Subject
 
 Task = Literal["animate", "grasps", "snap", "reconstruct", "propose", "download", "call"]
 # Out of reach of Ctrl-C, which is for the parent to handle: a session of its own, or on Windows a hidden console.

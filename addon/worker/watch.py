@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ...engine.errors import HandfulError
-from ...engine.mesh import Mesh, Subject
+from ...engine.scene.mesh import Mesh, Subject
 from ..scene.geometry import read_meshes
 from ..scene.units import at_scene_frame
 from ..takes.edits import fingerprint

@@ -14,17 +14,17 @@ import numpy as np
 from handful.addon.bake.take import bake
 from handful.addon.generate import prepare
 from handful.engine.arrays import UP, Array, dot, frame, length, rigid, unit
-from handful.engine.assemble import assemble
-from handful.engine.check import RATE, check
+from handful.engine.check.check import RATE, check
 from handful.engine.clip import Check
-from handful.engine.draw import Draw
 from handful.engine.hand.joints import FINGER_OF, Posture, degrees, linkage_of
 from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.probes import Body, Probes, body_of
 from handful.engine.language.plan import Plan
 from handful.engine.motion.timeline import HandMove, PropMove, Span, Timeline
+from handful.engine.plan.workspace import Workspace, build_workspace
 from handful.engine.request import Request
-from handful.engine.workspace import Workspace, build_workspace
+from handful.engine.shot.assemble import assemble
+from handful.engine.shot.attempt import Attempt
 
 PLACEMENTS = 48
 STAND_OFF = 0.12  # metres from the grasp at which the open hand starts
@@ -41,7 +41,7 @@ def pick_up(prompt: str, seed: int) -> None:
     job, bodies = prepare(bpy.context, Request(prompt, seed)), {"right": body_of(bundled_hand("right"))}
     workspace = build_workspace(job.subject, job.request, Plan(()), 1.0, bodies)
     timeline = _timeline(*_grasp(workspace, bodies["right"], np.random.default_rng(seed)))
-    drawn = Draw(timeline, timeline.seconds, Check({}), "scripted")
+    drawn = Attempt(timeline, timeline.seconds, Check({}), "scripted")
     drawn = replace(drawn, check=check(workspace, bodies, timeline, timeline.sample(drawn.times(RATE))))
     bake(bpy.context, job, assemble(drawn, workspace, bodies, job.subject, job.request))
 

@@ -15,7 +15,7 @@ from handful.addon.scene.performer import remembered_performer
 from handful.addon.takes import store
 from handful.engine.clip import Check, Clip, Contact, HandTrack, Marker, PartTrack
 from handful.engine.hand.model import bundled_hand
-from handful.engine.stage import Stage
+from handful.engine.scene.stage import Stage
 
 from .props import FPS, PROP
 from .trials import Row

@@ -11,7 +11,7 @@ from scipy.spatial import ConvexHull, cKDTree
 
 from handful.engine.arrays import UP, Array, length, transform, unit
 from handful.engine.hand.skeleton import BONES
-from handful.engine.stage import Performer
+from handful.engine.scene.performer import Performer
 
 TOUCH = 0.003  # skin this near to a point of the surface touches the prop
 AIRBORNE = 0.005

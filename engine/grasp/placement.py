@@ -8,20 +8,19 @@ from functools import cache
 import numpy as np
 
 from ..arrays import Array, dot, frame, length, unit
-from ..hand.arm import IMPOSSIBLE, forearm
 from ..hand.joints import Posture, linkage_of
-from ..hand.probes import PAD_NAMES, Body
+from ..hand.probes import PAD_NAMES, Body, forearm
 from ..hand.skinning import blend
-from ..prop.prop import Prop
+from ..scene.prop_shape import PropShape
 from .grips import GRIPS, Grip
+from .objective import FORBIDDEN, IMPOSSIBLE, GraspObjective
 from .surroundings import Surroundings
-from .wish import FORBIDDEN, Wish
 
 SITES = 700
 SIZES = 6  # poses of each grip, from narrow to wide
 WIDEST = 0.15
 EASY_WIDTH = 0.07  # people go for the narrow way round a prop that is wider than this
-UNWISHED = 3.0  # the cost of a grip that a wish does not name
+UNWISHED = 3.0  # the cost of a grip that an objective does not name
 SPOKESMEN = 260
 DRAWN, TESTED, REACHED = 24_000, 5_000, 340  # how many placements each stage of the sieve sees
 
@@ -87,10 +86,13 @@ def _templates(body: Body) -> Templates:
 
 
 def find_sites(
-    prop: Prop, wish: Wish, surroundings: Surroundings, aversion: Array, rng: np.random.Generator
+    prop: PropShape, objective: GraspObjective, surroundings: Surroundings, aversion: Array, rng: np.random.Generator
 ) -> tuple[Sites, Sites]:
-    """Sites between two opposed faces, and sites on one face. `aversion` is the wish's, painted on the field."""
-    appeal = prop.exposed * np.exp(-2 * wish.aversion - 1.2 * length(prop.points - wish.anchor) / wish.slack) + 1e-30
+    """Sites between two opposed faces, and sites on one face. `aversion` is the objective's, painted on the field."""
+    appeal = (
+        prop.exposed * np.exp(-2 * objective.aversion - 1.2 * length(prop.points - objective.anchor) / objective.slack)
+        + 1e-30
+    )
     chosen = rng.choice(len(appeal), SITES, p=appeal / appeal.sum())
     points = prop.points[chosen]
     normals = unit(prop.field(points + 0.006 * prop.normals[chosen])[1] + 0.5 * prop.normals[chosen])
@@ -104,59 +106,66 @@ def find_sites(
     site, step, opposed = (values[opposed > 0.55] for values in (site, step + 1, opposed))
     widths = np.maximum(depths[step] - distance[site, step] / opposed, 0.002)
     far_side = points[site] - widths[:, None] * normals[site]
-    costs = (wish.aversion[chosen][site] + prop.field.read(aversion, far_side)) / 2 + 4 * (1 - opposed)
+    costs = (objective.aversion[chosen][site] + prop.field.read(aversion, far_side)) / 2 + 4 * (1 - opposed)
     costs += (np.maximum(widths - EASY_WIDTH, 0) / 0.055) ** 2
     axes = unit(normals[site] - 0.5 * outward[site, step])
     ends = np.stack([points[site] + 0.006 * axes, far_side - 0.006 * axes])
     costs += 8 * (surroundings.height(ends) < -0.002).any(axis=0)  # one finger would have to be in the table
-    face_costs = wish.aversion[chosen]
-    if wish.across is not None:
-        costs += 4 * (1 - np.abs(axes @ wish.across))
-    if wish.outward is not None:
+    face_costs = objective.aversion[chosen]
+    if objective.across is not None:
+        costs += 4 * (1 - np.abs(axes @ objective.across))
+    if objective.outward is not None:
         face_costs = (
             face_costs
-            + 3 * np.maximum(0.6 - normals @ wish.outward, 0)
+            + 3 * np.maximum(0.6 - normals @ objective.outward, 0)
             + 3 * np.maximum(normals @ surroundings.up - 0.3, 0)
         )
     # Near the table there is no room for an upright palm, so it leans over the prop's edge.
     lean = (
         rng.uniform(0.3, 1.3, (SITES, 1)) * (surroundings.height(points) < 0.04)[:, None] * surroundings.up
-        if wish.outward is not None
+        if objective.outward is not None
         else 0
     )
     faces = Sites(points, unit(normals + lean), np.clip(2 * dot(points - prop.centroid, normals), 0.1, 0.4), face_costs)
     return Sites((points[site] + far_side) / 2, axes, widths, costs), faces
 
 
-def _grip_cost(prop: Prop, wish: Wish, grip: Grip) -> float:
+def _grip_cost(prop: PropShape, objective: GraspObjective, grip: Grip) -> float:
     load = prop.mass * max(1, prop.extents.max() / 0.13)  # a long thing is harder to control
-    return wish.grips.get(grip.name, UNWISHED) + 0.8 * max(np.log(load / grip.heaviest), 0)
+    return objective.grips.get(grip.name, UNWISHED) + 0.8 * max(np.log(load / grip.heaviest), 0)
 
 
 def _centres_in_wrist(templates: Posture) -> Array:
     return -np.einsum("nji,nj->ni", templates.rotation, templates.position)
 
 
-def as_placements(prop: Prop, body: Body, wish: Wish, postures: Posture, grips: Array) -> Placements:
+def as_placements(
+    prop: PropShape, body: Body, objective: GraspObjective, postures: Posture, grips: Array
+) -> Placements:
     """Postures from elsewhere, each in one of the grips, priced as `place` prices its own."""
     templates = _templates(body).postures
     sizes = templates.angles.reshape(len(GRIPS), SIZES, -1)[grips]
     nearest = grips * SIZES + length(sizes - postures.angles[:, None]).argmin(axis=1)
-    costs = np.array([_grip_cost(prop, wish, grip) for grip in GRIPS.values()])
+    costs = np.array([_grip_cost(prop, objective, grip) for grip in GRIPS.values()])
     return Placements(postures, grips, costs[grips], _centres_in_wrist(templates[nearest]))
 
 
 def _draw(
-    prop: Prop, body: Body, wish: Wish, surroundings: Surroundings, aversion: Array, rng: np.random.Generator
+    prop: PropShape,
+    body: Body,
+    objective: GraspObjective,
+    surroundings: Surroundings,
+    aversion: Array,
+    rng: np.random.Generator,
 ) -> tuple[Array, ...]:
     """Random templates, with the rotation and centre that put each on a site that it fits, and their costs."""
-    between, faces = find_sites(prop, wish, surroundings, aversion, rng)
+    between, faces = find_sites(prop, objective, surroundings, aversion, rng)
     fitting = []
     for number, grip in enumerate(GRIPS.values()):
         sites = between if grip.jaws[0] else faces
         fits = np.flatnonzero((sites.widths >= 0.9 * grip.widths[0]) & (sites.widths <= 1.05 * grip.widths[1]))
-        if grip.name in wish.grips and len(fits):
-            fitting.append((number, grip, sites, fits, _grip_cost(prop, wish, grip)))
+        if grip.name in objective.grips and len(fits):
+            fitting.append((number, grip, sites, fits, _grip_cost(prop, objective, grip)))
     if not fitting:
         return ()
     shares = np.array([np.exp(-cost) * len(fits) ** 0.3 for *_, fits, cost in fitting])
@@ -171,8 +180,8 @@ def _draw(
         )
     template, axes, centres, site_costs, grip_costs = map(np.concatenate, zip(*drawn, strict=True))
     rolls = rng.standard_normal(axes.shape)
-    if wish.turned is not None:
-        rolls = 0.2 * rolls + _templates(body).postures.rotation[template, 1] @ wish.turned.T
+    if objective.turned is not None:
+        rolls = 0.2 * rolls + _templates(body).postures.rotation[template, 1] @ objective.turned.T
     rotation = frame(axes, rolls)
     return (
         template,
@@ -183,13 +192,13 @@ def _draw(
     )
 
 
-def _guess_effort(wish: Wish, postures: Posture) -> Array | float:
+def _guess_effort(objective: GraspObjective, postures: Posture) -> Array | float:
     """The arm's discomfort depends mostly on how the hand is turned, so a few placements can speak for the rest."""
-    if wish.effort is None:
+    if objective.effort is None:
         return 0.0
     few = postures[:: len(postures) // SPOKESMEN + 1]
     likeness = postures.rotation.reshape(-1, 9).astype(np.float32) @ few.rotation.reshape(-1, 9).T.astype(np.float32)
-    return np.log1p(wish.effort(few))[likeness.argmax(axis=1)]
+    return np.log1p(objective.effort(few))[likeness.argmax(axis=1)]
 
 
 def _spread_out(order: Array, postures: Posture, grips: Array, count: int) -> Array:
@@ -206,9 +215,9 @@ def _spread_out(order: Array, postures: Posture, grips: Array, count: int) -> Ar
 
 
 def _tried(
-    prop: Prop,
+    prop: PropShape,
     body: Body,
-    wish: Wish,
+    objective: GraspObjective,
     surroundings: Surroundings,
     aversion: Array,
     template: Array,
@@ -230,22 +239,22 @@ def _tried(
     apart = dot(np.minimum(np.abs(clearance[:, -len(pads) :]), 0.025) ** 2, weights) / weights.sum(axis=1)
     touched = dot(prop.field.read(aversion, spheres[:, -len(pads) :]), weights) / weights.sum(axis=1)
     misfit = np.sqrt(sunk @ stiff) / 0.009 + np.sqrt(apart) / 0.006 + touched
-    if wish.touch:
-        misfit += length(spheres[:, PAD_NAMES.index(wish.touch[0]) - len(pads)] - wish.touch[1]) / 0.025
+    if objective.touch:
+        misfit += length(spheres[:, PAD_NAMES.index(objective.touch[0]) - len(pads)] - objective.touch[1]) / 0.025
     return misfit, rise
 
 
 def place(
-    prop: Prop,
+    prop: PropShape,
     body: Body,
-    wish: Wish,
+    objective: GraspObjective,
     surroundings: Surroundings,
     aversion: Array,
     rng: np.random.Generator,
     count: int,
 ) -> Placements | None:
     """Sieve random placements, cheapest test first. None if no grip fits the prop where an arm can go."""
-    drawn = _draw(prop, body, wish, surroundings, aversion, rng)
+    drawn = _draw(prop, body, objective, surroundings, aversion, rng)
     if not drawn:
         return None
     templates = _templates(body)
@@ -255,7 +264,7 @@ def place(
         rotation @ local.rotation, np.einsum("nij,nj->ni", rotation, local.position) + centres, local.angles
     )
     # A favoured grip has been drawn more often already. Its whole cost would sieve out all the others untried.
-    costs = site_costs + 0.3 * grip_costs + wish.misfit(postures, centres, body.model.handedness)
+    costs = site_costs + 0.3 * grip_costs + objective.misfit(postures, centres, body.model.handedness)
     palm = postures.position[:, None] + np.einsum(
         "nij,kj->nki", postures.rotation, np.r_[body.model.joints[[0, 1, 10, 14]], forearm(body.model)[:1]]
     )
@@ -263,16 +272,16 @@ def place(
     rough = costs + FORBIDDEN * hopeless + rng.gumbel(0, 0.4, len(costs))
     kept = np.argsort(rough)[: 2 * TESTED]
     guess = np.zeros(len(costs))
-    guess[kept] = _guess_effort(wish, postures[kept])
+    guess[kept] = _guess_effort(objective, postures[kept])
     kept = kept[np.argsort((rough + guess)[kept])[:TESTED]]
 
-    misfit, rise = _tried(prop, body, wish, surroundings, aversion, template[kept], rotation[kept], centres[kept])
+    misfit, rise = _tried(prop, body, objective, surroundings, aversion, template[kept], rotation[kept], centres[kept])
     costs[kept] += misfit
     postures.position[kept] += rise
 
     kept = kept[np.argsort((costs + guess)[kept])[:REACHED]]
-    if wish.effort:
-        effort = wish.effort(postures[kept])
+    if objective.effort:
+        effort = objective.effort(postures[kept])
         if effort.min() > 2 * IMPOSSIBLE:
             return None
         costs[kept] += effort

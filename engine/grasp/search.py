@@ -1,4 +1,4 @@
-"""From a wish to grasps: place, solve roughly, rank, polish on the true skin, and verify."""
+"""From an objective to grasps: place, solve roughly, rank, polish on the true skin, and verify."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from ..arrays import Array, frame, length
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PAD_NAMES, SKIN_RADIUS, Body
 from ..hand.skinning import skin
-from ..prop.prop import Prop
+from ..scene.prop_shape import PropShape
 from .contact_problem import SKIN_ROWS, ContactProblem, ContactSolution, PostureStiffness, solve_contacts
+from .cost import grasp_cost
 from .grips import GRIPS, Grip
-from .merit import merit
+from .objective import FORBIDDEN, GraspObjective
 from .placement import Placements, place
 from .stability import MOST_FORCE, Contacts, skin_contacts, squeeze
 from .surroundings import Surroundings
-from .wish import FORBIDDEN, Wish
 
 SOLVED = 56  # placements in a search
 DEEPEST = 0.0019  # of any probe in a finished grasp
@@ -60,7 +60,7 @@ def exact_within(body: Body) -> Array:
     return np.where(body.skin.radii > SKIN_RADIUS, body.skin.radii, SKIN_RADIUS + 0.001)
 
 
-def polishing(prop: Prop, body: Body, surroundings: Surroundings, posture: Posture, pads: Array) -> ContactProblem:
+def polishing(prop: PropShape, body: Body, surroundings: Surroundings, posture: Posture, pads: Array) -> ContactProblem:
     """Return the problem of settling the true skin on the true surface."""
     within = exact_within(body)
     return ContactProblem(
@@ -78,7 +78,7 @@ def _in_reach(fit: ContactSolution, pads: Array) -> Array:
     return pads * (fit.gaps < 0.005)
 
 
-def _pad_contacts(prop: Prop, points: Array) -> Contacts:
+def _pad_contacts(prop: PropShape, points: Array) -> Contacts:
     """Each pad as a small triangle of skin, which can resist some twist."""
     distance, outward = prop.field(points)
     patch = 0.004 * np.array([[0, 1, 0], [0, -0.5, 0.87], [0, -0.5, -0.87]])
@@ -88,15 +88,15 @@ def _pad_contacts(prop: Prop, points: Array) -> Contacts:
     return Contacts(corners.reshape(-1, 3), np.repeat(-outward, 3, axis=0), np.full(3 * len(points), -1))
 
 
-def strain(prop: Prop, contacts: Contacts, wish: Wish) -> float:
+def strain(prop: PropShape, contacts: Contacts, objective: GraspObjective) -> float:
     """The squeeze that the worst moment of the action needs, as a share of a comfortable grip."""
-    return float(squeeze(prop, contacts + wish.helping, wish.downs).max(initial=0) / MOST_FORCE)
+    return float(squeeze(prop, contacts + objective.helping, objective.downs).max(initial=0) / MOST_FORCE)
 
 
 def search(
-    prop: Prop,
+    prop: PropShape,
     body: Body,
-    wish: Wish,
+    objective: GraspObjective,
     surroundings: Surroundings,
     rng: np.random.Generator,
     ceiling: float = np.inf,
@@ -106,20 +106,20 @@ def search(
 
     None is looked for that would cost more than `ceiling`. `variety` is noise on their ranking.
     """
-    if wish.keep_out:
-        surroundings = surroundings.with_attached(wish.keep_out)
-    aversion = prop.field.paint(prop.points, wish.aversion)
-    placed = place(prop, body, wish, surroundings, aversion, rng, SOLVED)
+    if objective.keep_out:
+        surroundings = surroundings.with_attached(objective.keep_out)
+    aversion = prop.field.paint(prop.points, objective.aversion)
+    placed = place(prop, body, objective, surroundings, aversion, rng, SOLVED)
     if placed is not None:
         noise = rng.normal(0, variety, len(placed.grips))
-        for _, grasp in refined(prop, body, wish, surroundings, aversion, placed, GUESSES, ceiling, noise):
+        for _, grasp in refined(prop, body, objective, surroundings, aversion, placed, GUESSES, ceiling, noise):
             yield grasp
 
 
 def refined(
-    prop: Prop,
+    prop: PropShape,
     body: Body,
-    wish: Wish,
+    objective: GraspObjective,
     surroundings: Surroundings,
     aversion: Array,
     placed: Placements,
@@ -130,12 +130,12 @@ def refined(
     """The placements that settle into sound grasps, about the best first, each with its number."""
     grips = [list(GRIPS.values())[number] for number in placed.grips]
     pads = np.array([grip.pad_weights for grip in grips])
-    touch = wish.touch and (PAD_NAMES.index(wish.touch[0]), wish.touch[1])
+    touch = objective.touch and (PAD_NAMES.index(objective.touch[0]), objective.touch[1])
     problem = ContactProblem(
         body, body.bulk, prop.field, surroundings, placed.postures, pads, trust.stiffness, touch=touch
     )
     rough = solve_contacts(problem, _opened(placed.postures, grips), trust.steps)
-    cost = merit(prop, body, wish, surroundings, aversion, placed, rough, pads) + extra_cost
+    cost = grasp_cost(prop, body, objective, surroundings, aversion, placed, rough, pads) + extra_cost
     cost = cost + trust.straying * length(rough.posture.position - placed.postures.position)
 
     best = np.argsort(cost)[: min(trust.weighed, (cost < ceiling).sum())]
@@ -145,7 +145,7 @@ def refined(
     pad_centres = body.bulk.centres(linkage_of(body.model).transforms(rough.posture))[:, body.bulk.patches[:, 0]]
     for number in best:
         cost[number] += min(
-            1.5 * strain(prop, _pad_contacts(prop, pad_centres[number, touching[number] > 0]), wish), 2.5
+            1.5 * strain(prop, _pad_contacts(prop, pad_centres[number, touching[number] > 0]), objective), 2.5
         )
     best = best[np.argsort(cost[best])]
 
@@ -160,8 +160,13 @@ def refined(
                 continue
             contacts = skin_contacts(prop, body.model, skins[row])
             trespass = prop.field.read(aversion, contacts.points) >= FORBIDDEN
-            bearing = contacts if wish.spare is None else contacts.without(wish.spare)
-            presses = wish.spare is None or len(bearing.points) < len(contacts.points)
-            if len(contacts.points) and presses and not trespass.any() and strain(prop, bearing, wish) < MOST_STRAIN:
+            bearing = contacts if objective.spare is None else contacts.without(objective.spare)
+            presses = objective.spare is None or len(bearing.points) < len(contacts.points)
+            if (
+                len(contacts.points)
+                and presses
+                and not trespass.any()
+                and strain(prop, bearing, objective) < MOST_STRAIN
+            ):
                 posture = fit.posture[row : row + 1]
                 yield int(number), Grasp(grips[number], posture, touching[number], contacts, float(cost[number]))

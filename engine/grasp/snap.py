@@ -12,15 +12,15 @@ from ..arrays import Array, length
 from ..hand.joints import LOWER, RELAXED, UPPER, Posture, linkage_of
 from ..hand.probes import Body
 from ..hand.skinning import skin
-from ..prop.prop import Prop
+from ..scene.prop_shape import PropShape
 from .contact_problem import PostureStiffness, solve_contacts
 from .grips import GRIPS, nearest_grips
-from .holds import ORDINARY
+from .objective import FORBIDDEN, GraspObjective
 from .placement import Placements, as_placements, place
 from .search import DEEPEST, MOST_STRAIN, Grasp, Trust, polishing, refined, strain
+from .specs import ORDINARY
 from .stability import NO_CONTACTS, Contacts, skin_contacts
 from .surroundings import Surroundings
-from .wish import FORBIDDEN, Wish
 
 FURTHEST = 0.11  # that the hand may move, as `shift` measures it
 NOTICED_SHIFT, NOTICED_BEND = 0.01, 0.1  # metres, and radians on the mean hinge, that each cost 1
@@ -40,7 +40,7 @@ PRESSING = {"palm": 0.3, "edge": 0.8}  # which hold nothing by themselves
 
 
 def snapped(
-    prop: Prop,
+    prop: PropShape,
     body: Body,
     posture: Posture,
     surroundings: Surroundings,
@@ -55,7 +55,7 @@ def snapped(
     """
     posture = replace(posture, angles=np.clip(posture.angles, LOWER, UPPER))
     keep_clear = prop.marked("keep_clear")
-    wish = Wish(
+    objective = GraspObjective(
         CLOSING if bears_weight and not len(helping.points) else CLOSING | PRESSING,
         np.zeros(len(prop.points)) if keep_clear is None else FORBIDDEN * keep_clear,
         _landmarks(body, posture)[0, -1],
@@ -65,15 +65,15 @@ def snapped(
         bias=partial(_departure, body, posture),
         turned=posture.rotation[0],
     )
-    if prop.surface.closest(wish.anchor[None])[0][0] > 2 * FURTHEST:
+    if prop.surface.closest(objective.anchor[None])[0][0] > 2 * FURTHEST:
         return None
-    aversion = prop.field.paint(prop.points, wish.aversion)
-    if held := _as_it_is(prop, body, posture, surroundings, wish, aversion):
+    aversion = prop.field.paint(prop.points, objective.aversion)
+    if held := _as_it_is(prop, body, posture, surroundings, objective, aversion):
         return held
-    placed = _in_place(prop, body, wish, posture)
-    if nearby := place(prop, body, wish, surroundings, aversion, rng, PLACED):
+    placed = _in_place(prop, body, objective, posture)
+    if nearby := place(prop, body, objective, surroundings, aversion, rng, PLACED):
         placed += nearby
-    found = refined(prop, body, wish, surroundings, aversion, placed, ROUGH, np.inf, np.zeros(len(placed.grips)))
+    found = refined(prop, body, objective, surroundings, aversion, placed, ROUGH, np.inf, np.zeros(len(placed.grips)))
     near = (grasp for _, grasp in found if shift(body, posture, grasp.posture)[0] < FURTHEST and _closes(grasp))
     return min(islice(near, COMPARED), key=lambda grasp: grasp.cost, default=None)
 
@@ -97,11 +97,11 @@ def _departure(body: Body, start: Posture, postures: Posture) -> Array:
     return shift(body, start, postures) / NOTICED_SHIFT + intent * bent / NOTICED_BEND
 
 
-def _in_place(prop: Prop, body: Body, wish: Wish, posture: Posture) -> Placements:
+def _in_place(prop: PropShape, body: Body, objective: GraspObjective, posture: Posture) -> Placements:
     """The wrist where it is, with the fingers as they are and then in each grip."""
-    angles = np.r_[posture.angles, [GRIPS[name].pose(np.array(0.6)) for name in wish.grips]]
-    grips = np.r_[nearest_grips(posture.angles), [list(GRIPS).index(name) for name in wish.grips]]
-    return as_placements(prop, body, wish, replace(posture[np.zeros(len(angles), int)], angles=angles), grips)
+    angles = np.r_[posture.angles, [GRIPS[name].pose(np.array(0.6)) for name in objective.grips]]
+    grips = np.r_[nearest_grips(posture.angles), [list(GRIPS).index(name) for name in objective.grips]]
+    return as_placements(prop, body, objective, replace(posture[np.zeros(len(angles), int)], angles=angles), grips)
 
 
 def _closes(grasp: Grasp) -> bool:
@@ -109,7 +109,12 @@ def _closes(grasp: Grasp) -> bool:
 
 
 def _as_it_is(
-    prop: Prop, body: Body, posture: Posture, surroundings: Surroundings, wish: Wish, aversion: Array
+    prop: PropShape,
+    body: Body,
+    posture: Posture,
+    surroundings: Surroundings,
+    objective: GraspObjective,
+    aversion: Array,
 ) -> Grasp | None:
     grip = list(GRIPS.values())[nearest_grips(posture.angles)[0]]
     fit = solve_contacts(polishing(prop, body, surroundings, posture, grip.pad_weights[None]), posture, steps=0)
@@ -120,4 +125,4 @@ def _as_it_is(
         return None
     grasp = Grasp(grip, posture, grip.pad_weights * (fit.gaps[0] < 0.005), contacts, 0.0)
     opposed = (contacts.pushes @ contacts.pushes.T).min() < -0.5
-    return grasp if (opposed or _closes(grasp)) and strain(prop, contacts, wish) < MOST_STRAIN else None
+    return grasp if (opposed or _closes(grasp)) and strain(prop, contacts, objective) < MOST_STRAIN else None

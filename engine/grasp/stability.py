@@ -10,7 +10,7 @@ from scipy.optimize import nnls
 
 from ..arrays import Array, dot, frame
 from ..hand.model import HandModel
-from ..prop.prop import Prop
+from ..scene.prop_shape import PropShape
 
 TOUCH = 0.0018  # skin this close to the prop can push on it
 FRICTION = 0.9  # dry skin is about 1
@@ -39,7 +39,7 @@ class Contacts:
 NO_CONTACTS = Contacts(np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0, int))
 
 
-def skin_contacts(prop: Prop, model: HandModel, vertices: Array) -> Contacts:
+def skin_contacts(prop: PropShape, model: HandModel, vertices: Array) -> Contacts:
     """Where a posed skin presses on the prop."""
     near = np.flatnonzero(np.abs(prop.field(vertices)[0]) < TOUCH + 1.2 * prop.field.cell)
     distance, points, face = prop.surface.closest(vertices[near])
@@ -53,7 +53,7 @@ def skin_contacts(prop: Prop, model: HandModel, vertices: Array) -> Contacts:
     return Contacts(points[kept], pushes[kept], (model.weights[near[pressing][kept]].argmax(axis=1) - 1) // 3)
 
 
-def squeeze(prop: Prop, contacts: Contacts, downs: Array) -> Array:
+def squeeze(prop: PropShape, contacts: Contacts, downs: Array) -> Array:
     """The least total normal force, in newtons, that holds the prop against each of (K, 3) directions of gravity.
 
     It is infinite where no forces within the friction cones balance the weight.

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from ..arrays import UP, Array, Distance, dot, length, transform, unit
-from ..prop.surface import Surface
+from ..scene.surface import Surface
 
 
 class Remembered:

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import HandfulError
 from ..files import PathLike, reading
-from ..safe_pickle import checked_numbers, load_pickle
+from ..runtime.safe_pickle import checked_numbers, load_pickle
 from .skeleton import PARENTS, SHAPE_VALUES, SIDES, Side, other_side
 
 KIND = "a MANO model"

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import HandfulError
-from ..safe_pickle import checked_numbers
+from ..runtime.safe_pickle import checked_numbers
 from .choice import ManoChoice, as_mano, hand_model
 from .model import BUNDLED_NAME, MANO_NAME, HandModel, bundled_hand
 from .skeleton import SHAPE_VALUES, SIDES, Side

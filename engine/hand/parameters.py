@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import Array
 from ..errors import HandfulError
-from ..safe_pickle import LARGEST_NUMBER
+from ..runtime.safe_pickle import LARGEST_NUMBER
 from .skeleton import SHAPE_VALUES, SIDES, Side
 
 MOST_FRAMES = 50_000

@@ -178,3 +178,8 @@ def body_of(model: HandModel) -> Body:
 
 def bundled_bodies() -> dict[Side, Body]:
     return {side: body_of(bundled_hand(side)) for side in SIDES}
+
+
+def forearm(model: HandModel) -> Array:
+    """(2, 3) points of the flat hand's frame that the forearm is near, however the wrist bends."""
+    return np.array([0.06, 0.11])[:, None] * [model.handedness, 0, 0]

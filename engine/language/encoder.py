@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Array, unit
-from ..sessions import open_session
+from ..runtime.sessions import open_session
 from .wordpiece import word_pieces
 
 ASSETS = Path(__file__).parents[2] / "assets" / "language"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from .words import word_set
@@ -32,7 +32,11 @@ class Step:
     pace: float = 1.0  # above 1 is faster
     count: int | None = None  # strokes or repeats
     seconds: float | None = None  # "hold it for three seconds"
-    target: str | None = None  # the name of one of the stage's objects
+    target: str | None = None  # the name of an object, which may be another step's prop or the selected one
+    prop: str | None = None  # the name of the object that is handled; None for the selected prop
+    performer: str | None = None  # the name of who does it; None for the stage's performer
+    recipient: str | None = None  # the name of the performer who takes a prop that is passed
+    together: bool = False  # at the same time as the step before, which has another prop
 
     @property
     def holder(self) -> Hand | None:
@@ -43,5 +47,6 @@ class Step:
 @dataclass(frozen=True)
 class Plan:
     steps: tuple[Step, ...]
-    kind: str | None = None  # what sort of thing the prop is, where the prompt or its name says
+    kind: str | None = None  # what sort of thing the selected prop is, where the prompt or its name says
     one_handed: bool = False  # the prompt asks for one hand, and may not say which
+    kinds: dict[str, str | None] = field(default_factory=dict)  # as `kind`, for the other props by name

@@ -6,7 +6,7 @@ What is left of each clause must match an example.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..errors import HandfulError
 from .amounts import frames_to_seconds
@@ -28,10 +28,19 @@ __all__ = ["describe", "read_prompt"]
 MOST_CHARACTERS = 400
 
 
-def read_prompt(prompt: str, prop_name: str = "", object_names: Sequence[str] = (), fps: float = 24.0) -> Plan:
+def read_prompt(
+    prompt: str,
+    prop_name: str = "",
+    object_names: Sequence[str] = (),
+    fps: float = 24.0,
+    performers: Mapping[str, Sequence[str]] | None = None,
+) -> Plan:
     """Read what is to be done with the prop called `prop_name`, in a scene that also has `object_names`.
 
-    `fps` turns a length in frames into seconds. Raises HandfulError unless all that the prompt says can be done.
+    `fps` turns a length in frames into seconds. `performers` has, for each performer's name, the names of all objects
+    from the nearest to the furthest; the stage's own performer comes first.
+
+    Raises HandfulError unless all that the prompt says can be done.
     """
     if len(prompt := prompt.strip()) > MOST_CHARACTERS:
         raise HandfulError(f"The prompt has {len(prompt)} characters; shorten it to {MOST_CHARACTERS} or fewer.")

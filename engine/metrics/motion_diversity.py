@@ -11,7 +11,7 @@ from ..arrays import Array
 from ..clip import Clip
 from ..hand.skeleton import SIDES
 from ..hand.skinning import bone_ends
-from ..mesh import Subject
+from ..scene.mesh import Subject
 from .motion_frames import sample
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array, rigid
 from ..clip import Clip, HandTrack, PartTrack
 from ..errors import HandfulError
-from ..mesh import Mesh, Subject
+from ..scene.mesh import Mesh, Subject
 
 FRAMES = 50
 

@@ -12,8 +12,8 @@ from scipy.spatial.transform import Rotation
 from ..errors import HandfulError
 from ..files import PathLike, reading
 from ..formats import Convention
-from ..mesh import Mesh
-from ..mesh_file import Selection, read_objects, select
+from ..io.mesh_file import Selection, read_objects, select
+from ..scene.mesh import Mesh
 
 DELIMITERS = ",;\t"
 

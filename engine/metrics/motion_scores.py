@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Array, length, transform
 from ..clip import Clip
-from ..mesh import Subject
+from ..scene.mesh import Subject
 from .motion_frames import Sampled, sample
 from .motion_touch import Touch, shapes_of, touch
 

@@ -13,8 +13,8 @@ from ..arrays import Array
 from ..clip import HandTrack, PartTrack
 from ..errors import HandfulError
 from ..hand.skinning import skin
-from ..mesh import Mesh, Subject, joined
-from ..prop.surface import Surface
+from ..scene.mesh import Mesh, Subject, joined
+from ..scene.surface import Surface
 from .motion_frames import pieces_inward
 from .solid import Solid
 from .voxels import VOXEL, SurfaceVoxels

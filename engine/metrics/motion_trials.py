@@ -14,9 +14,9 @@ from ..arrays import Array
 from ..clip import Check
 from ..errors import HandfulError
 from ..formats import Convention
-from ..mesh import Subject
 from ..request import Request, SourceChoice
-from ..stage import Stage
+from ..scene.mesh import Subject
+from ..scene.stage import Stage
 from .motion_diversity import motion_vector
 from .motion_pairs import Pair, load_pair
 from .motion_scores import MotionScores, score_motion

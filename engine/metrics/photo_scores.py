@@ -8,8 +8,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import Array
-from ..mesh import Mesh
-from ..prop.surface import Surface
+from ..scene.mesh import Mesh
+from ..scene.surface import Surface
 
 POINTS = 30_000
 OBJECT_RADII, HAND_RADII = (5, 10), (2, 5)  # mm

@@ -12,12 +12,12 @@ import numpy as np
 
 from ..arrays import Array, length
 from ..hand.joints import Posture
-from ..mesh import Mesh
 from ..photo.observation import Observation
 from ..photo.shape import CLOUDS, Clouds, sample_clouds
 from ..photo.solid.inflate import inflated
 from ..photo.solid.silhouette import Silhouette
 from ..photo.solid.solids import held_shapes, refined
+from ..scene.mesh import Mesh
 from .photo_scores import HAND_RADII, compare, surface_points
 from .photo_views import View, hand_mesh, with_noise
 

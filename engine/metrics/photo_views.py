@@ -23,13 +23,13 @@ from ..hand.joints import LOWER, UPPER, Posture, linkage_of
 from ..hand.model import bundled_hand
 from ..hand.skeleton import SIDES, Side
 from ..hand.skinning import skin
-from ..mesh import Mesh, Subject, joined
-from ..mesh_file import read_objects
+from ..io.mesh_file import read_objects
 from ..photo.camera import Camera
 from ..photo.hands.landmarks import hand_landmarks
 from ..photo.observation import Observation, SeenHand
-from ..prop.surface import Surface
 from ..request import Request
+from ..scene.mesh import Mesh, Subject, joined
+from ..scene.surface import Surface
 
 VERSION = 1  # of the cached views; a change to how they are made needs a new one
 SIZE = 384  # of the square picture

@@ -8,8 +8,8 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
 from ..arrays import Array, dot
-from ..prop.field import NARROWEST, Field
-from ..prop.surface import Surface
+from ..scene.field import NARROWEST, Field
+from ..scene.surface import Surface
 from .voxels import in_box
 
 BALL_SPACING = 0.002

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import Array, dot, length
-from ..prop.surface import Surface
+from ..scene.surface import Surface
 
 VOXEL = 0.005
 SAMPLE_SPACING = 0.001

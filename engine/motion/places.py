@@ -13,10 +13,10 @@ from ..errors import HandfulError
 from ..hand.joints import RELAXED, Posture, linkage_of
 from ..hand.probes import Body
 from ..hand.skeleton import Side
-from ..prop.surface import Surface
-from ..stage import FURTHEST, Performer
-from ..workspace import Workspace
-from .stations import performer_vector
+from ..plan.workspace import Workspace
+from ..scene.performer import FURTHEST, Performer
+from ..scene.surface import Surface
+from .waypoints import performer_vector
 
 # Wrists at rest, as (outwards, forwards, up) from the performer. Later ones make room for a large prop.
 WAITING = np.array(
@@ -71,7 +71,7 @@ def waiting_posture(workspace: Workspace, body: Body, prop_pose: Array, rng: np.
     return postures[best : best + 1]
 
 
-@lru_cache(1)  # a draw asks for it at every option of every station
+@lru_cache(1)  # a draw asks for it at every option of every waypoint
 def target_surface(workspace: Workspace, name: str) -> Surface:
     mesh = workspace.targets[name]
     surface = Surface(mesh.vertices, mesh.faces)

@@ -10,21 +10,20 @@ import numpy as np
 
 from ..arrays import Array, length, unit
 from ..grasp.contact_problem import ContactProblem, PostureStiffness, solve_contacts
+from ..grasp.depth import CLEARANCE
+from ..grasp.objective import FINGERWARD, PALMWARD, THUMBWARD
 from ..grasp.search import Grasp, polishing
 from ..grasp.surroundings import Surroundings
-from ..grasp.wish import FINGERWARD, PALMWARD, THUMBWARD
 from ..hand.joints import FINGER_OF, LOWER, UPPER, Posture, alike, degrees, linkage_of
+from ..hand.paths import HandPath, smoothed, through, turned
 from ..hand.probes import PADS, Body
-from ..prop.prop import Prop
-from .easing import arrive, ease
-from .paths import smoothed, through, turned
-from .soundness import is_sound
-from .timeline import HandPath
+from ..maths.easing import arrive, ease
+from ..scene.prop_shape import PropShape
+from .path_check import is_sound
 
 WIDEST_AT = 0.64  # the share of the reach at which the fingers are most open
 ARRIVES_AT = 0.9  # the wrist; the fingers are still closing
 LANDS_AT = np.array([0.92, 0.945, 1.0, 0.97, 0.9])[FINGER_OF]  # thumb first, pinky last
-CLEARANCE = 0.005
 DEEPEST = 0.0021
 # Frames are solved apart, so each keeps close to the smooth path, and closer in the last pass, which is not smoothed.
 ROUGH_STIFFNESS = PostureStiffness(position=220, rotation=25, fingers=1.2)
@@ -64,19 +63,23 @@ def _retreats(body: Body, grasp: Grasp, up: Array) -> Array:
     return unit(np.array([usual + 0.3 * up, *others]))
 
 
-def _clearance(prop: Prop, body: Body, surroundings: Surroundings, postures: Posture) -> Array:
+def _clearance(prop: PropShape, body: Body, surroundings: Surroundings, postures: Posture) -> Array:
     centres = body.bulk.centres(linkage_of(body.model).transforms(postures))
     return np.minimum(prop.field(centres)[0], surroundings(centres)[0]) - body.bulk.radii
 
 
-def blockage(prop: Prop, body: Body, surroundings: Surroundings, paths: list[HandPath], nodes: Array = _INNER) -> Array:
+def blockage(
+    prop: PropShape, body: Body, surroundings: Surroundings, paths: list[HandPath], nodes: Array = _INNER
+) -> Array:
     """How far each of some ways in cuts into the room that it should leave, in millimetres."""
     clearance = _clearance(prop, body, surroundings, Posture.join([path(_NODES[nodes]) for path in paths]))
     short = np.minimum(clearance.reshape(len(paths), len(nodes), -1) - _MARGIN[nodes], 0)
     return 1e3 * np.sqrt((short**2).sum(axis=(1, 2)))
 
 
-def repaired(prop: Prop, body: Body, surroundings: Surroundings, path: HandPath, frames: int = 30) -> HandPath | None:
+def repaired(
+    prop: PropShape, body: Body, surroundings: Surroundings, path: HandPath, frames: int = 30
+) -> HandPath | None:
     """A way in to a grasp, of about so many frames, bent until it is clear of everything. None if it cannot be."""
     postures = base = path(_NODES)
     no_pads = np.zeros((len(_NODES), len(PADS)))
@@ -96,7 +99,7 @@ def repaired(prop: Prop, body: Body, surroundings: Surroundings, path: HandPath,
 
 
 def reach_path(
-    prop: Prop, body: Body, surroundings: Surroundings, grasp: Grasp, far: Posture, rng: np.random.Generator
+    prop: PropShape, body: Body, surroundings: Surroundings, grasp: Grasp, far: Posture, rng: np.random.Generator
 ) -> HandPath | None:
     """From `far` to the grasp, in the prop's space. None if there is no way in."""
     up, blocked = surroundings.up, partial(blockage, prop, body, surroundings)

@@ -15,13 +15,12 @@ from ..grasp.search import DEEPEST, Grasp, polishing
 from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
 from ..grasp.surroundings import OPEN_AIR
 from ..hand.joints import Posture, alike, linkage_of
+from ..hand.paths import HandPath, backwards, difference, offset, smoothed, through, turned
 from ..hand.probes import PAD_NAMES, Body
 from ..hand.skinning import skin
-from ..prop.prop import Prop
-from .easing import bump, ease
-from .paths import backwards, difference, offset, smoothed, through, turned
-from .soundness import is_sound
-from .timeline import HandPath
+from ..maths.easing import bump, ease
+from ..scene.prop_shape import PropShape
+from .path_check import is_sound
 
 STEPS = 26  # of the slide, each solved from the one before so that no finger can jump across the prop
 SHORT_BY = np.radians(55)  # the most that a slide may end turned from its goal
@@ -67,7 +66,7 @@ def _pads(first: Grasp, second: Grasp, gone: Array) -> Array:
     return np.maximum(first.pads * (1 - share**2) + second.pads * share**2, _TIPS * np.sqrt(bump(share)))
 
 
-def _follow(prop: Prop, body: Body, bases: list[Posture], pads: Array) -> tuple[list[Posture], Array]:
+def _follow(prop: PropShape, body: Body, bases: list[Posture], pads: Array) -> tuple[list[Posture], Array]:
     """Solve several slides at once, step by step. Returns each one's postures, and how badly it went."""
     steps = [Posture.join([base[step : step + 1] for base in bases]) for step in range(STEPS)]
     solved, trouble, change = [steps[0]], np.zeros(len(bases)), np.zeros((len(bases), 27))
@@ -82,7 +81,7 @@ def _follow(prop: Prop, body: Body, bases: list[Posture], pads: Array) -> tuple[
     return [Posture.join([postures[n : n + 1] for postures in solved]) for n in range(len(bases))], trouble
 
 
-def _reached(prop: Prop, body: Body, goal: Grasp, end: Posture, downs: Array) -> Grasp | None:
+def _reached(prop: PropShape, body: Body, goal: Grasp, end: Posture, downs: Array) -> Grasp | None:
     """The grasp that a slide really ended in, if it is a good one."""
     if length(difference(end, goal.posture)[0, 3:6]) > SHORT_BY:  # it stuck on the way, perhaps the wrong way round
         return None
@@ -94,7 +93,7 @@ def _reached(prop: Prop, body: Body, goal: Grasp, end: Posture, downs: Array) ->
 
 
 def _finished(
-    prop: Prop, body: Body, first: Grasp, last: Grasp, route: Route, track: Posture, down: Array
+    prop: PropShape, body: Body, first: Grasp, last: Grasp, route: Route, track: Posture, down: Array
 ) -> HandPath | None:
     """A solved slide, smoothed, timed and settled on the true surface. None if it is not clean."""
     blend = route(first, last)
@@ -110,7 +109,9 @@ def _finished(
     return path if clean else None
 
 
-def _slides(prop: Prop, body: Body, ways: list[tuple[Grasp, Grasp, Route]]) -> Iterator[tuple[int, Route, Posture]]:
+def _slides(
+    prop: PropShape, body: Body, ways: list[tuple[Grasp, Grasp, Route]]
+) -> Iterator[tuple[int, Route, Posture]]:
     """The most promising of some ways from one grasp towards another.
 
     Each comes as its number, its route with some way of making room, and its solved postures.
@@ -131,7 +132,7 @@ def _roomy(route: Route, room: Array, first: Grasp, last: Grasp) -> HandPath:
 
 
 def slide_along(
-    prop: Prop, body: Body, first: Grasp, ways: list[tuple[Grasp, Route]], downs: Array
+    prop: PropShape, body: Body, first: Grasp, ways: list[tuple[Grasp, Route]], downs: Array
 ) -> tuple[int, Grasp, HandPath] | None:
     """By one of some routes towards its goal: its number, the grasp that it ends in, and the path.
 
@@ -144,13 +145,17 @@ def slide_along(
     return None
 
 
-def slide_into(prop: Prop, body: Body, first: Grasp, goals: list[Grasp], downs: Array) -> tuple[Grasp, HandPath] | None:
+def slide_into(
+    prop: PropShape, body: Body, first: Grasp, goals: list[Grasp], downs: Array
+) -> tuple[Grasp, HandPath] | None:
     """As `slide_along`, by the plain route."""
     slid = slide_along(prop, body, first, [(goal, _blend) for goal in goals], downs)
     return slid and slid[1:]
 
 
-def slide_out(prop: Prop, body: Body, first: Grasp, goals: list[Grasp], down: Array) -> tuple[Grasp, HandPath] | None:
+def slide_out(
+    prop: PropShape, body: Body, first: Grasp, goals: list[Grasp], down: Array
+) -> tuple[Grasp, HandPath] | None:
     """To exactly one of the goals, as a pinch that must clear the table needs: the slide from it, played backwards."""
     for number, route, track in _slides(prop, body, [(goal, first, _blend) for goal in goals]):
         if path := _finished(prop, body, goals[number], first, route, track, down[None]):
@@ -158,7 +163,7 @@ def slide_out(prop: Prop, body: Body, first: Grasp, goals: list[Grasp], down: Ar
     return None
 
 
-def _bears(prop: Prop, body: Body, path: HandPath, down: Array) -> bool:
+def _bears(prop: PropShape, body: Body, path: HandPath, down: Array) -> bool:
     """Whether the hand carries the prop's weight all through the slide."""
     skins = skin(body.model, linkage_of(body.model).transforms(path(np.linspace(0.04, 0.96, 20))))
     return all(squeeze(prop, skin_contacts(prop, body.model, vertices), down)[0] < MOST_FORCE for vertices in skins)

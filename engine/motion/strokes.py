@@ -6,8 +6,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..arrays import Array, rigid
-from .beats import Profile
-from .easing import bump, ease
+from ..maths.easing import bump, ease
+from ..plan.primitives import Profile
 
 FALL = 0.3  # the share of a blow that is spent coming down
 

@@ -9,9 +9,8 @@ import numpy as np
 
 from ..arrays import Array
 from ..hand.joints import Posture
+from ..hand.paths import HandPath
 from ..hand.skeleton import Side
-
-HandPath = Callable[[Array], Posture]  # (T,) shares of the time, from 0 to 1, to postures
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from ..files import PathLike, replacing, save_arrays
 from ..formats import RECONSTRUCTION_FORMATS, Convention, check_suffix
 from ..hand.choice import ManoChoice
 from ..hand.model_file import describe_model, model_arrays, read_model
-from ..safe_pickle import checked_numbers, open_arrays
+from ..runtime.safe_pickle import checked_numbers, open_arrays
 from .camera import Camera
 from .observation import Photo
 from .placement import FLIP_VIEW, camera_to_world, hand_track, moved

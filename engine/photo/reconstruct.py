@@ -14,8 +14,8 @@ from scipy.spatial.distance import cdist
 from ..arrays import Array
 from ..errors import HandfulError
 from ..hand.model import bundled_hand
-from ..offload import runs_networks
 from ..request import Progress
+from ..runtime.offload import runs_networks
 from .camera import Camera
 from .fit.classifier import classify
 from .hands import find_hands, likely_holding

@@ -13,7 +13,7 @@ from ..hand.choice import hand_model
 from ..hand.joints import Posture, linkage_of
 from ..hand.model import bundled_hand
 from ..hand.probes import PAD_NAMES, Body, SkinnedPoints, body_of, bone_points, skinned_points
-from ..mesh import Mesh
+from ..scene.mesh import Mesh
 from ..solve.matching import MatchingStiffness, match_points
 from ..solve.target_tasks import PointTask
 from .reconstruction import Reconstruction, Solid

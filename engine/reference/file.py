@@ -12,13 +12,13 @@ import numpy as np
 
 from ..arrays import Array
 from ..clip import HandTrack
-from ..clip_file import read_track, track_arrays
 from ..errors import HandfulError
 from ..files import PathLike, save_arrays
 from ..hand.choice import ManoChoice
 from ..hand.model_file import describe_model, model_arrays, read_model
 from ..hand.skeleton import SIDES
-from ..safe_pickle import open_arrays
+from ..io.clip_file import read_track, track_arrays
+from ..runtime.safe_pickle import open_arrays
 from .grasp_set import GraspSet, PosedHand, ReferenceGrasp
 
 FORMAT_VERSION = 1

@@ -10,22 +10,22 @@ import numpy as np
 from ..arrays import UP
 from ..errors import HandfulError
 from ..grasp.depth import depth_in_prop
-from ..grasp.holds import FIST
 from ..grasp.search import DEEPEST, Grasp
+from ..grasp.specs import FIST
 from ..grasp.stability import NO_CONTACTS, squeeze
 from ..hand.choice import hand_bodies
 from ..hand.joints import linkage_of
 from ..hand.probes import Body
 from ..hand.skeleton import Side
 from ..language.read import describe
-from ..mesh import Subject
-from ..motion.taking import BULKY, ONE_HAND_BULK
-from ..offload import runs_networks
-from ..prop.scale import fitting_scale
+from ..motion.scripted.hand_choice import BULKY, ONE_HAND_BULK
+from ..plan.workspace import Workspace, build_workspace
 from ..request import HandChoice, Progress, Request
-from ..stage import Stage
-from ..validate import validate_request, validate_subject
-from ..workspace import Workspace, build_workspace
+from ..runtime.offload import runs_networks
+from ..scene.mesh import Subject
+from ..scene.scale import fitting_scale
+from ..scene.stage import Stage
+from ..shot.validate import validate_request, validate_subject
 from .gathering import gather
 from .grasp_set import GraspSet, PosedHand, ReferenceGrasp
 from .likeness import Candidate, Likeness
@@ -73,22 +73,22 @@ def find_grasps(subject: Subject, request: GraspRequest, progress: Progress | No
 
 def _resorts(ways: Ways, hand: HandChoice) -> Iterator[list[Way]]:
     """The ways to try, and then those to fall back on."""
-    workspace, hold = ways.workspace, ways.hold
+    workspace, spec = ways.workspace, ways.spec
     side: Side = "left" if hand == "left" else "right"
     on_table, plain = workspace.table_height is not None, not (workspace.parts.handle or ways.step.part)
-    needs_room = on_table and (hold.pair or (hold.settles and workspace.lies_flat))
+    needs_room = on_table and (spec.pair or (spec.settles and workspace.lies_flat))
     for lifted in (True,) if needs_room else (False, True) if on_table else (False,):
         if hand != "auto":
             yield ways.two_hands(lifted) if hand == "both" else ways.one_hand(side, lifted)
-        elif hold.pair or (plain and workspace.prop.bulk > ONE_HAND_BULK):
+        elif spec.pair or (plain and workspace.prop.bulk > ONE_HAND_BULK):
             yield ways.two_hands(lifted)
-            if not hold.pair:
+            if not spec.pair:
                 yield ways.one_hand(side, lifted)
-        elif plain and workspace.prop.mass > BULKY and not hold.purposeful:
+        elif plain and workspace.prop.mass > BULKY and not spec.purposeful:
             yield [*ways.one_hand(side, lifted), *(way.dearer(SECOND_HAND) for way in ways.two_hands(lifted))]
         else:
             yield ways.one_hand(side, lifted)
-            if not hold.settles and workspace.prop.extents.max() > PAIR_LENGTH:
+            if not spec.settles and workspace.prop.extents.max() > PAIR_LENGTH:
                 yield ways.two_hands(lifted)
 
 
@@ -137,7 +137,7 @@ def _notes(
         yield f"'{name}' is too {'large' if fit > 1 else 'small'} for real hands, so they are scaled by {fit:g}."
     if len(grasps) < request.count:
         yield f"Only {len(grasps)} of the {request.count} grasps could be found: others were poor, or too like these."
-    if "both" not in (request.hand, ways.step.hand) and not ways.hold.pair and len(grasps[0].hands) == 2:
+    if "both" not in (request.hand, ways.step.hand) and not ways.spec.pair and len(grasps[0].hands) == 2:
         yield f"'{name}' is too large to hold well in one hand, so it is held in two."
     if any(grasp.lifted for grasp in grasps):
         yield f"Grasps marked 'once lifted' need room where the table is, so they fit only with '{name}' in the air."

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..arrays import Array, length, unit
 from ..grasp.stability import TOUCH
-from ..mesh import Mesh, joined
-from ..prop.surface import Surface
+from ..scene.mesh import Mesh, joined
+from ..scene.surface import Surface
 
 COLD_AT = 0.009  # metres from a real hand's skin
 FINEST_EDGE = 0.002

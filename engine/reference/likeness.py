@@ -16,7 +16,7 @@ from ..grasp.search import Grasp
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import Body
 from ..hand.skeleton import Side
-from ..prop.prop import Prop
+from ..scene.prop_shape import PropShape
 
 # What a metre, a turn of the vertical and a radian of a hinge each count for. A distance of 1 is plainly another grasp.
 PER_METRE, PER_TILT, PER_BEND = 17.0, 1.25, 0.65
@@ -46,17 +46,17 @@ class _Look:
 
         Each is 1 where two grasps stop being alike.
         """
-        hold = max(
+        spec = max(
             length(self.in_hand - other.in_hand).mean() / LEAST_RESHAPED,
             np.abs(self.gaps - other.gaps).mean() / LEAST_GAP,
             np.abs(self.spheres - other.spheres)[:, 2].mean() / LEAST_HEIGHT,
         )
         whole, place = length(self.features - other.features), length(self.spheres - other.spheres).mean()
-        return float(whole) / LEAST_DISTANCE, place / LEAST_APART, hold
+        return float(whole) / LEAST_DISTANCE, place / LEAST_APART, spec
 
 
 class Likeness:
-    def __init__(self, prop: Prop, bodies: dict[Side, Body]) -> None:
+    def __init__(self, prop: PropShape, bodies: dict[Side, Body]) -> None:
         self._prop, self._bodies = prop, bodies
         self._looks: dict[Grasp, _Look] = {}
         variances, axes = np.linalg.eigh(np.cov(prop.points.T))

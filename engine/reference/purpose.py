@@ -9,7 +9,7 @@ from dataclasses import replace
 from ..language.examples import known_verb
 from ..language.plan import PARTS, Plan, Step
 from ..language.read import read_prompt
-from ..motion.actions import ACTIONS
+from ..plan.actions import ACTIONS
 
 CARRYING = ("lift", "hold", "put_down", "let_go")  # which ask nothing of a grasp but that it bear the weight
 _BARE_PART = re.compile(rf"^(?:(?:on|at) )?(?:the |its )?(?=(?:{'|'.join(sorted(PARTS))})\b(?! (?:it|the|an?)\b))")
@@ -21,7 +21,7 @@ _PHRASE = re.compile(r"(?:to|by|via|with|using|in|from|at|on|a?round|left|right|
 def read_purpose(prompt: str, prop_name: str, object_names: Sequence[str] = ()) -> Plan:
     """A plan of one step: the action that asks most of the grasp, with the part and the hand that any step names."""
     plan = read_prompt(_as_sentence(prompt), prop_name, object_names)
-    main = max(plan.steps, key=lambda step: (ACTIONS[step.action].hold.purposeful, step.action not in CARRYING))
+    main = max(plan.steps, key=lambda step: (ACTIONS[step.action].spec.purposeful, step.action not in CARRYING))
     step = Step(
         "hold" if main.action in CARRYING else main.action,
         hand=next((step.hand for step in (main, *plan.steps) if step.hand), None),

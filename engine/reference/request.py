@@ -11,7 +11,7 @@ from ..errors import HandfulError
 if TYPE_CHECKING:
     from ..hand.choice import ManoChoice
     from ..request import HandChoice
-    from ..stage import Stage
+    from ..scene.stage import Stage
 
 USUAL_COUNT, MOST_GRASPS = 8, 32
 

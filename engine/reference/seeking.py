@@ -10,13 +10,13 @@ from functools import partial
 import numpy as np
 
 from ..grasp.grips import GRIPS
+from ..grasp.objective import GraspObjective
 from ..grasp.placement import place
 from ..grasp.search import GUESSES, Grasp, refined
 from ..grasp.surroundings import Surroundings
-from ..grasp.wish import Wish
 from ..hand.probes import Body
 from ..hand.skeleton import Side
-from ..prop.prop import Prop
+from ..scene.prop_shape import PropShape
 from .likeness import Candidate, Likeness
 
 SOLVED = 44  # placements in a search
@@ -26,25 +26,29 @@ SAME_GRIP = 0.55  # the cost of each earlier use of a grip
 
 @dataclass(frozen=True, eq=False)
 class Seeker:
-    prop: Prop
+    prop: PropShape
     bodies: dict[Side, Body]
     likeness: Likeness
     rng: np.random.Generator
 
-    def seek(self, side: Side, wish: Wish, surroundings: Surroundings, known: list[Candidate]) -> Iterator[Grasp]:
+    def seek(
+        self, side: Side, objective: GraspObjective, surroundings: Surroundings, known: list[Candidate]
+    ) -> Iterator[Grasp]:
         """The freshest good grasps first. Their costs are their own, whatever is `known`."""
         prop, body, uses = self.prop, self.bodies[side], _uses(side, known)
         crowding = partial(self.likeness.crowding, side, known)
-        if wish.keep_out:
-            surroundings = surroundings.with_attached(wish.keep_out)
-        aversion = prop.field.paint(prop.points, wish.aversion)
-        grips = {name: cost + SAME_GRIP * uses[name] for name, cost in wish.grips.items()}
-        placed = place(prop, body, replace(wish, grips=grips, bias=crowding), surroundings, aversion, self.rng, SOLVED)
+        if objective.keep_out:
+            surroundings = surroundings.with_attached(objective.keep_out)
+        aversion = prop.field.paint(prop.points, objective.aversion)
+        grips = {name: cost + SAME_GRIP * uses[name] for name, cost in objective.grips.items()}
+        placed = place(
+            prop, body, replace(objective, grips=grips, bias=crowding), surroundings, aversion, self.rng, SOLVED
+        )
         if placed is None:
             return
         repeats = SAME_GRIP * np.array([uses[name] for name in GRIPS])[placed.grips]
         placed, staleness = replace(placed, costs=placed.costs - repeats), repeats + crowding(placed.postures)
-        for number, grasp in refined(prop, body, wish, surroundings, aversion, placed, TRUST, np.inf, staleness):
+        for number, grasp in refined(prop, body, objective, surroundings, aversion, placed, TRUST, np.inf, staleness):
             yield replace(grasp, cost=grasp.cost - staleness[number])
 
     def staleness(self, candidate: Candidate, known: list[Candidate]) -> float:

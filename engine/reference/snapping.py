@@ -14,13 +14,13 @@ from ..hand.choice import Mano, hand_bodies
 from ..hand.joints import linkage_of
 from ..hand.skinning import bone_transforms, skin
 from ..language.plan import Plan
-from ..mesh import Subject
-from ..motion.performance import HAND_GAP
+from ..motion.builder import HAND_GAP
+from ..plan.workspace import build_workspace
 from ..request import HandStart, Progress, Request
-from ..stage import Stage
-from ..threads import single_threaded_blas
-from ..validate import validate_request, validate_subject
-from ..workspace import build_workspace
+from ..runtime.threads import single_threaded_blas
+from ..scene.mesh import Subject
+from ..scene.stage import Stage
+from ..shot.validate import validate_request, validate_subject
 from .find import posed
 from .grasp_set import PosedHand
 

@@ -11,28 +11,28 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, length, rigid, transform
-from ..grasp.holds import ON_STICK, ORDINARY, Hold
+from ..grasp.affordances import objectives
+from ..grasp.objective import GraspObjective
 from ..grasp.search import Grasp
+from ..grasp.specs import ON_STICK, ORDINARY, GraspSpec
 from ..grasp.surroundings import OPEN_AIR, Surroundings
-from ..grasp.wish import Wish
-from ..grasp.wishing import wishes
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PAD_NAMES, Body
 from ..hand.skeleton import Side
 from ..hand.skinning import blend
 from ..language.plan import Step
-from ..motion.actions import ACTIONS
-from ..motion.errand import Errand
-from ..motion.performance import Performance
-from ..motion.two_hands import mirroring, pair_wish
-from ..prop.prop import Prop
-from ..workspace import Workspace
+from ..motion.builder import MotionBuilder
+from ..motion.grasp_task import GraspTask
+from ..motion.scripted.two_hands import mirroring, pair_objective
+from ..plan.actions import ACTIONS
+from ..plan.workspace import Workspace
+from ..scene.prop_shape import PropShape
 from .likeness import Candidate
 from .naming import touched
 from .seeking import Seeker
 
 # With no purpose, any grip will do that suits some prop by itself.
-OPEN_MINDED = Hold(ORDINARY | {"palm on top": 2.0}, ON_STICK | {"lateral": 0.9, "writing": 0.8}, insist=1.2)
+OPEN_MINDED = GraspSpec(ORDINARY | {"palm on top": 2.0}, ON_STICK | {"lateral": 0.9, "writing": 0.8}, insist=1.2)
 # The degrees by which a performer that nobody has placed may walk round the prop, and what that costs.
 STANDPOINTS = {0: 0.0, 60: 0.3, -60: 0.3, 120: 0.5, -120: 0.5, 180: 0.6}
 PAIR_STANDPOINTS = {0: 0.0, 90: 0.3, 45: 0.8, -90: 0.8, 180: 0.8}
@@ -40,7 +40,7 @@ BY_AN_END = 1.0  # what holding by the rim or the top, unasked, costs more than 
 ON_THE_SPOT, OFF_THE_SPOT = 0.02, 2.0  # metres from its trigger or its place in a loop, and the cost of a finger beyond
 DAINTY = 0.5  # the cost of each e-fold by which a prop is heavier than its grip is meant for
 ON_PART = 0.3  # the least share of a hand's contact that lies on a part by which it is said to hold
-ELSEWHERE = 1.7  # a wish for one part is at least this averse to the others
+ELSEWHERE = 1.7  # an objective for one part is at least this averse to the others
 SHUNNED, MUCH_TRESPASS = 3.0, 0.2  # no grasp is shown with this share of its contact where the aversion is so high
 PAIRS_AT_ONCE = 2
 
@@ -66,22 +66,22 @@ class Ways:
     roaming: bool  # whether the performer may stand on any side
 
     @property
-    def hold(self) -> Hold:
-        return OPEN_MINDED if self.step.action == "hold" else ACTIONS[self.step.action].hold
+    def spec(self) -> GraspSpec:
+        return OPEN_MINDED if self.step.action == "hold" else ACTIONS[self.step.action].spec
 
     def one_hand(self, side: Side, lifted: bool) -> list[Way]:
-        errand = self._errand(self.workspace)
-        ahead = [] if self.step.action == "hold" else errand.options(side)
+        task = self._task(self.workspace)
+        ahead = [] if self.step.action == "hold" else task.options(side)
         ways = []
-        for price, wish in self._wishes(errand):
-            wish = errand.informed(wish, side, None, ahead) if ahead else wish
+        for price, objective in self._objectives(task):
+            objective = task.informed(objective, side, None, ahead) if ahead else objective
             if not (lifted and ahead):
-                wish = self._from_where_it_stands(wish, side, lifted)
-            ways.append(Way(price, partial(self._singles, side, price, wish, lifted)))
+                objective = self._from_where_it_stands(objective, side, lifted)
+            ways.append(Way(price, partial(self._singles, side, price, objective, lifted)))
         return ways
 
     def two_hands(self, lifted: bool) -> list[Way]:
-        standpoints = {0: 0.0} if self.hold.pair else self._with_room(PAIR_STANDPOINTS, 1)
+        standpoints = {0: 0.0} if self.spec.pair else self._with_room(PAIR_STANDPOINTS, 1)
         return [Way(price, partial(self._pairs, degrees, price, lifted)) for degrees, price in standpoints.items()]
 
     @cached_property
@@ -99,22 +99,23 @@ class Ways:
             return standpoints
         return {turn: price for turn, price in standpoints.items() if not turn or sign * turn % 360 in self._free_turns}
 
-    def _errand(self, workspace: Workspace) -> Errand:
-        return Errand(Performance(workspace, self.seeker.bodies, self.seeker.rng, 0), self.hold, (self.step,))
+    def _task(self, workspace: Workspace) -> GraspTask:
+        return GraspTask(MotionBuilder(workspace, self.seeker.bodies, self.seeker.rng, 0), self.spec, (self.step,))
 
     def _surroundings(self, lifted: bool) -> Surroundings:
         return OPEN_AIR if lifted else self.workspace.around(np.eye(4))
 
-    def _wishes(self, errand: Errand) -> list[tuple[float, Wish]]:
-        prop, parts, found = self.workspace.prop, self.workspace.parts, errand.wishes()
-        if self.hold.purposeful or self.step.part or prop.marked("hold_here") is not None:
+    def _objectives(self, task: GraspTask) -> list[tuple[float, GraspObjective]]:
+        prop, parts, found = self.workspace.prop, self.workspace.parts, task.objectives()
+        if self.spec.purposeful or self.step.part or prop.marked("hold_here") is not None:
             # Any sensible grasp is worth a look, where a clip would insist on the best.
             return [
-                (price if parts.handle and parts.handle.shape == "stick" else price / 3, wish) for price, wish in found
+                (price if parts.handle and parts.handle.shape == "stick" else price / 3, objective)
+                for price, objective in found
             ]
         end = "rim" if "inside" in parts.regions and "rim" in parts.regions else "top"
         if end == "rim" or not self.workspace.lies_flat:
-            found.append((found[-1][0] + BY_AN_END, wishes(prop, parts, self.hold, end)[0][1]))
+            found.append((found[-1][0] + BY_AN_END, objectives(prop, parts, self.spec, end)[0][1]))
         return found
 
     def _turn(self, degrees: float) -> Array:
@@ -122,11 +123,11 @@ class Ways:
         rotation, centroid = Rotation.from_rotvec(np.radians(degrees) * UP).as_matrix(), self.workspace.prop.centroid
         return rigid(rotation, centroid - rotation @ centroid)
 
-    def _from_where_it_stands(self, wish: Wish, side: Side, lifted: bool) -> Wish:
-        """A wish that also minds the arm and the weight with the prop as it now is."""
+    def _from_where_it_stands(self, objective: GraspObjective, side: Side, lifted: bool) -> GraspObjective:
+        """An objective that also minds the arm and the weight with the prop as it now is."""
         standpoints = self._with_room(STANDPOINTS, -1)  # it is the hand that is turned, not the performer
         turns, prices = np.array([self._turn(degrees) for degrees in standpoints]), list(standpoints.values())
-        arm, later = self.workspace.arm(side), wish.effort
+        arm, later = self.workspace.arm(side), objective.effort
         arm = replace(arm, table_height=None) if lifted else arm
 
         def effort(postures: Posture) -> Array:
@@ -134,59 +135,65 @@ class Ways:
             now = (arm.discomfort(held.rotation, held.position) + prices).min(axis=1)
             return np.maximum(now, later(postures)) if later else now
 
-        return replace(wish, effort=effort, downs=np.unique(np.r_[wish.downs, -UP[None]], axis=0))
+        return replace(objective, effort=effort, downs=np.unique(np.r_[objective.downs, -UP[None]], axis=0))
 
     def _singles(
-        self, side: Side, price: float, wish: Wish, lifted: bool, known: list[Candidate]
+        self, side: Side, price: float, objective: GraspObjective, lifted: bool, known: list[Candidate]
     ) -> Iterator[Candidate]:
-        for grasp in self._suitable(side, wish, self._surroundings(lifted), known):
+        for grasp in self._suitable(side, objective, self._surroundings(lifted), known):
             yield Candidate({side: grasp}, price + grasp.cost, lifted)
 
     def _pairs(self, degrees: float, price: float, lifted: bool, known: list[Candidate]) -> Iterator[Candidate]:
         performer = self.workspace.performer
         position = transform(self._turn(degrees), performer.position[None])[0]
         performer = replace(performer, position=position, heading=performer.heading + np.radians(degrees))
-        errand, surroundings = self._errand(replace(self.workspace, performer=performer)), self._surroundings(lifted)
-        at = None if lifted and errand.options("right") else np.eye(4)
+        task, surroundings = self._task(replace(self.workspace, performer=performer)), self._surroundings(lifted)
+        at = None if lifted and task.options("right") else np.eye(4)
         rights = self._suitable(
-            "right", self._for_two(pair_wish(errand, "right", at, False), known), surroundings, known
+            "right", self._for_two(pair_objective(task, "right", at, False), known), surroundings, known
         )
         for right in islice(rights, PAIRS_AT_ONCE):
-            wish = mirroring(errand, pair_wish(errand, "left", at, True), "left", right)
-            wish = replace(self._for_two(wish, known), downs=np.unique(np.r_[wish.downs, -UP[None]], axis=0))
-            beside = errand.performance.beside(surroundings, "right", right.posture)
-            if left := next(self._suitable("left", wish, beside, []), None):
+            objective = mirroring(task, pair_objective(task, "left", at, True), "left", right)
+            objective = replace(
+                self._for_two(objective, known), downs=np.unique(np.r_[objective.downs, -UP[None]], axis=0)
+            )
+            beside = task.builder.beside(surroundings, "right", right.posture)
+            if left := next(self._suitable("left", objective, beside, []), None):
                 yield Candidate({"right": right, "left": left}, price + (right.cost + left.cost) / 2, lifted)
 
-    def _for_two(self, wish: Wish, known: list[Candidate]) -> Wish:
+    def _for_two(self, objective: GraspObjective, known: list[Candidate]) -> GraspObjective:
         """Once the middles of the sides have been shown, hands may go anywhere but the end of a pan's handle."""
         parts = self.workspace.parts
         if parts.opening and parts.handle and parts.handle.shape == "stick" and not self.step.part:
-            wish = replace(wish, aversion=wish.aversion + SHUNNED * parts.regions["handle"])
-        return replace(wish, slack=2 * wish.slack) if known else wish
+            objective = replace(objective, aversion=objective.aversion + SHUNNED * parts.regions["handle"])
+        return replace(objective, slack=2 * objective.slack) if known else objective
 
-    def _suitable(self, side: Side, wish: Wish, surroundings: Surroundings, known: list[Candidate]) -> Iterator[Grasp]:
+    def _suitable(
+        self, side: Side, objective: GraspObjective, surroundings: Surroundings, known: list[Candidate]
+    ) -> Iterator[Grasp]:
         """A search trades these against other faults. A grasp that is shown as fit for a purpose may not."""
         prop, regions, body = self.workspace.prop, self.workspace.parts.regions, self.seeker.bodies[side]
         wanted = prop.marked("hold_here")
         if wanted is None and self.step.part:
             wanted = regions.get(self.step.part, regions.get("stem"))
-        shunned = wish.aversion >= SHUNNED
-        for name in {"spout", "blade", "lens"} & regions.keys() if self.hold.purposeful else ():
+        shunned = objective.aversion >= SHUNNED
+        for name in {"spout", "blade", "lens"} & regions.keys() if self.spec.purposeful else ():
             shunned = shunned | regions[name]
         shunned = shunned if wanted is None else shunned & ~wanted
-        for grasp in self.seeker.seek(side, wish, surroundings, known):
+        for grasp in self.seeker.seek(side, objective, surroundings, known):
             points = touched(prop, grasp)
-            on_part = (wish.aversion < ELSEWHERE if wanted is None else wanted)[points].mean() >= ON_PART
-            upright = wish.right_way_round(grasp.posture, body.model.handedness) or not self.hold.purposeful
+            on_part = (objective.aversion < ELSEWHERE if wanted is None else wanted)[points].mean() >= ON_PART
+            upright = objective.right_way_round(grasp.posture, body.model.handedness) or not self.spec.purposeful
             if on_part and upright and shunned[points].mean() < MUCH_TRESPASS:
-                yield replace(grasp, cost=grasp.cost + _unbecoming(prop, body, wish, grasp))
+                yield replace(grasp, cost=grasp.cost + _unbecoming(prop, body, objective, grasp))
 
 
-def _unbecoming(prop: Prop, body: Body, wish: Wish, grasp: Grasp) -> float:
+def _unbecoming(prop: PropShape, body: Body, objective: GraspObjective, grasp: Grasp) -> float:
     """What matters more in a grasp that is there to be looked at than in one that passes in a clip."""
-    cost = DAINTY * max(np.log(prop.mass / grasp.grip.heaviest), 0) if wish.outward is None else 0.0
-    if wish.touch is None:
+    cost = DAINTY * max(np.log(prop.mass / grasp.grip.heaviest), 0) if objective.outward is None else 0.0
+    if objective.touch is None:
         return cost
     pads = blend(linkage_of(body.model).transforms(grasp.posture)[0], body.pad_points)
-    return cost + OFF_THE_SPOT * bool(length(pads[PAD_NAMES.index(wish.touch[0])] - wish.touch[1]) > ON_THE_SPOT)
+    return cost + OFF_THE_SPOT * bool(
+        length(pads[PAD_NAMES.index(objective.touch[0])] - objective.touch[1]) > ON_THE_SPOT
+    )

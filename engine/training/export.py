@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from ..errors import HandfulError
 from ..files import replacing
-from ..sessions import open_session
+from ..runtime.sessions import open_session
 
 AGREEMENT = 0.02  # in units of a value's spread; weights are stored in half precision
 Outputs: TypeAlias = Tensor | tuple[Tensor, ...]

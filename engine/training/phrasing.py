@@ -11,7 +11,7 @@ from scipy.interpolate import CubicSpline
 from ..arrays import Array, frame, length, rigid, transform
 from ..hand.joints import Posture
 from ..hand.skeleton import SIDES, Side
-from ..motion.learned.phrase import END, KINDS, SWAP, Phrase, Situation, leading
+from ..motion.learned.phrase import END, KINDS, SWAP, Phrase, State, leading
 from ..motion.learned.shape import Shape
 from ..motion.places import idle_posture
 from ..motion.timeline import Span
@@ -26,7 +26,7 @@ DETAIL = 0.0012  # an act that fewer frames would miss by more than this is a lo
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    situation: Situation
+    state: State
     choice: str  # what came next: a kind of phrase, END or SWAP
     phrase: Phrase | None = None
 
@@ -87,16 +87,14 @@ class _Cutter:
             min(max(self.times[last_change], *(event.time for event in self.events), 0) + LAST_PAUSE, self.times[-1])
         )
 
-    def first(self) -> Situation:
+    def first(self) -> State:
         recording, rest = self.recording, np.eye(4)
         hands = {
             side: recording.hands[side][:1] if side in recording.hands else idle_posture(recording.performer, side)
             for side in SIDES
         }
         holding = frozenset(span.side for span in recording.spans if span.start <= 0)
-        return Situation(
-            self.shape, recording.performer, recording.table_height, rest, rest, hands, holding, "right", ""
-        )
+        return State(self.shape, recording.performer, recording.table_height, rest, rest, hands, holding, "right", "")
 
     def _away(self, side: Side, event: _Event) -> float:
         """When a hand has come to rest after letting go, or when it sets off to take hold."""
@@ -112,31 +110,31 @@ class _Cutter:
         stops = np.flatnonzero(slowest & (steps < 0.05 * np.maximum.accumulate(steps)) & (travel[1:] > CLEAR))
         return float(times[stops[0] + 1 if len(stops) else travel.argmax()])
 
-    def free(self, situation: Situation, event: _Event, name: str) -> Phrase:
+    def free(self, state: State, event: _Event, name: str) -> Phrase:
         """A reach or a release."""
         kind, edges = KINDS[name], [event.time, *(self._away(side, event) for side in event.sides)]
         times = np.linspace(min(edges), max(edges), kind.frames)
-        hands = {side: self.hand(side, times).moved(np.linalg.inv(situation.pose)) for side in event.sides}
-        return Phrase(kind, max(np.ptp(times), BRIEFEST), np.tile(situation.pose, (kind.frames, 1, 1)), hands)
+        hands = {side: self.hand(side, times).moved(np.linalg.inv(state.pose)) for side in event.sides}
+        return Phrase(kind, max(np.ptp(times), BRIEFEST), np.tile(state.pose, (kind.frames, 1, 1)), hands)
 
-    def _held(self, situation: Situation, times: Array) -> tuple[Array, dict[Side, Posture]]:
+    def _held(self, state: State, times: Array) -> tuple[Array, dict[Side, Posture]]:
         """The prop, the hands on it, and any hand that helps without ever touching it."""
         poses, touching = self.poses(times), {span.side for span in self.recording.spans}
-        hands = {side: self.hand(side, times).moved(np.linalg.inv(poses)) for side in situation.holding}
+        hands = {side: self.hand(side, times).moved(np.linalg.inv(poses)) for side in state.holding}
         beside = self._hands.keys() - touching
         return poses, hands | {side: self.hand(side, times).moved(np.linalg.inv(poses[0])) for side in beside}
 
-    def held(self, situation: Situation, start: float, end: float, name: str, closing: bool) -> Phrase | None:
+    def held(self, state: State, start: float, end: float, name: str, closing: bool) -> Phrase | None:
         """What is done with the prop between two events, less any waiting. None if that is all there is."""
         times = np.linspace(start, end, int((end - start) * 60) + 4)
-        poses, hands = self._held(situation, times)
+        poses, hands = self._held(state, times)
         points = transform(poses, self.shape.points[:12])
         stirs = [length(points - points[0]).max(axis=1), *map(_travel, hands.values())]
         if max(map(np.max, stirs)) < STIRRING and not (closing or name == "regrip"):
             return None
         busy = np.flatnonzero(np.max([np.abs(np.diff(stir)) for stir in stirs], axis=0) > 4e-5)
         if len(busy) and name != "regrip":
-            start, end = times[busy[0]] if situation.history[-1:] != ("reach",) else start, times[busy[-1] + 1]
+            start, end = times[busy[0]] if state.history[-1:] != ("reach",) else start, times[busy[-1] + 1]
             end = times[-1] if closing else end
         if name == "act":
             coarse = np.linspace(0, len(times) - 1, KINDS["act"].frames)
@@ -146,52 +144,52 @@ class _Cutter:
             elif length(fewer - points).max() > DETAIL or end - start > 3:
                 name = "long act"
         kind = KINDS[name]
-        poses, hands = self._held(situation, np.linspace(start, end, kind.frames))
-        moving = {side: hands[side] for side in situation.movers(kind) if side in hands}
+        poses, hands = self._held(state, np.linspace(start, end, kind.frames))
+        moving = {side: hands[side] for side in state.movers(kind) if side in hands}
         return Phrase(kind, max(end - start, BRIEFEST), poses, moving)
 
 
-def _name(situation: Situation, event: _Event, later: list[_Event]) -> str:
-    again = any(other.verb != "release" and situation.lead in other.sides for other in later)
+def _name(state: State, event: _Event, later: list[_Event]) -> str:
+    again = any(other.verb != "release" and state.lead in other.sides for other in later)
     if len(event.sides) == 2:
         return f"{event.verb} both"
-    if event.sides[0] != situation.lead:
+    if event.sides[0] != state.lead:
         return "join" if event.verb == "reach" else "release other"
     return event.verb if not again else "fetch" if event.verb == "reach" else "loosen"
 
 
-def _step(cutter: _Cutter, situation: Situation, start: float, end: float) -> Iterator[tuple[float, Example]]:
+def _step(cutter: _Cutter, state: State, start: float, end: float) -> Iterator[tuple[float, Example]]:
     """Each of a step's examples, with the time at which it is over."""
     events = [event for event in cutter.events if start < event.time <= end]
-    leaders = situation.holding or (events[0].sides if events else SIDES)
-    if "right" not in leaders and not situation.holding:
-        yield events[0].time, Example(replace(situation, lead="right"), SWAP)
-    situation = replace(situation, lead=leading(leaders))
+    leaders = state.holding or (events[0].sides if events else SIDES)
+    if "right" not in leaders and not state.holding:
+        yield events[0].time, Example(replace(state, lead="right"), SWAP)
+    state = replace(state, lead=leading(leaders))
     for number, event in enumerate([*events, _Event(end, END, ())]):
-        if situation.holding:
+        if state.holding:
             name = "move" if any(other.verb != "release" for other in events[number:]) else "act"
             if event.verb == "regrip":
                 name = "regrip"
-            elif event.verb == "release" and situation.holding <= set(event.sides):
+            elif event.verb == "release" and state.holding <= set(event.sides):
                 name = "set down"
-            closing = event.verb == END and situation.history[-1:] != ("release other",)
-            if event.time > start and (phrase := cutter.held(situation, start, event.time, name, closing)):
-                yield event.time, Example(situation, phrase.kind.name, phrase)
-                situation = situation.after(phrase)
+            closing = event.verb == END and state.history[-1:] != ("release other",)
+            if event.time > start and (phrase := cutter.held(state, start, event.time, name, closing)):
+                yield event.time, Example(state, phrase.kind.name, phrase)
+                state = state.after(phrase)
         if event.verb in ("reach", "release"):
-            phrase = cutter.free(situation, event, _name(situation, event, events[number + 1 :]))
-            yield event.time, Example(situation, phrase.kind.name, phrase)
-            situation = situation.after(phrase)
+            phrase = cutter.free(state, event, _name(state, event, events[number + 1 :]))
+            yield event.time, Example(state, phrase.kind.name, phrase)
+            state = state.after(phrase)
         start = event.time
-    yield end, Example(situation, END)
+    yield end, Example(state, END)
 
 
 def examples(shape: Shape, recording: Recording) -> Iterator[Example]:
     """In order, but for those that repeat another recording."""
     cutter = _Cutter(shape, recording)
-    situation, ends = cutter.first(), [*(start for _, start in recording.steps[1:]), cutter.end()]
+    state, ends = cutter.first(), [*(start for _, start in recording.steps[1:]), cutter.end()]
     for (action, start), end in zip(recording.steps, ends):
-        for over, example in _step(cutter, replace(situation, action=action, history=()), start, end):
-            situation = example.situation
+        for over, example in _step(cutter, replace(state, action=action, history=()), start, end):
+            state = example.state
             if over > recording.fresh_from:
                 yield example

@@ -14,7 +14,7 @@ from ..hand.joints import HINGES, Posture
 from ..hand.skeleton import Side
 from ..motion.learned.shape import Shape
 from ..motion.timeline import Span
-from ..stage import Performer
+from ..scene.performer import Performer
 
 SHAPE_ARRAYS = ("points", "normals", "places", "directions", "facts")
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..diffusion import LEVELS, cosine_schedule
+from ..maths.diffusion import LEVELS, cosine_schedule
 from ..motion.learned.phrase import KINDS
 from ..motion.learned.scales import Scale
 from ..motion.learned.view import BASIS, HANDLE_BASIS, HANDS, SECONDS, WRIST, meaning, unknown

@@ -12,7 +12,8 @@ from handful.engine.arrays import rigid, transform
 from handful.engine.clip import Check, Clip, Contact, HandTrack, Marker, PartTrack
 from handful.engine.hand.model import bundled_hand
 from handful.engine.request import Request
-from handful.engine.stage import Performer, Stage
+from handful.engine.scene.performer import Performer
+from handful.engine.scene.stage import Stage
 
 CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T - 0.5
 SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]

@@ -10,9 +10,9 @@ from handful.addon.scene import movers
 from handful.addon.scene.geometry import read_meshes
 from handful.engine.hand.choice import hand_bodies
 from handful.engine.language.read import read_prompt
+from handful.engine.plan.workspace import build_workspace
 from handful.engine.request import PropPath, Request
-from handful.engine.stage import EASY_REACH
-from handful.engine.workspace import build_workspace
+from handful.engine.scene.performer import EASY_REACH
 
 
 @pytest.fixture

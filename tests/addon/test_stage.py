@@ -6,7 +6,7 @@ import pytest
 from shots import add, box, choose, made, perform, read
 
 from handful.addon.scene import surroundings
-from handful.engine.stage import EASY_REACH
+from handful.engine.scene.performer import EASY_REACH
 
 
 @pytest.fixture

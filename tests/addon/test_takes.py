@@ -26,7 +26,7 @@ from handful.addon import generate
 from handful.addon.bake.take import bake
 from handful.addon.curves import curves_of
 from handful.engine.errors import HandfulError
-from handful.engine.stage import Stage
+from handful.engine.scene.stage import Stage
 
 
 @pytest.fixture

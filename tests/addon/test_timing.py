@@ -6,9 +6,9 @@ import pytest
 from shots import box, choose, key, made, over, path, snapshot, takes
 
 from handful.addon.bake.hand_keys import hand_channels
-from handful.addon.bake.journal import Journal
 from handful.addon.bake.keyer import set_values
 from handful.addon.bake.rig import add_rig
+from handful.addon.bake.transaction import Transaction
 from handful.addon.curves import curves_of, key_points
 from handful.addon.generate import generate
 from handful.engine.clip import HandTrack
@@ -135,7 +135,7 @@ def test_a_posed_hand_gives_the_grasp_even_from_the_far_side(scene, prop):
     [track] = generate(bpy.context, Request("grab it", source="scripted", hand="left")).hands
     bpy.data.batch_remove([*made("rig"), *made("skin")])
     del scene["handful_takes"]
-    rig = add_rig(bpy.context, Journal(), track.model)
+    rig = add_rig(bpy.context, Transaction(), track.model)
     pose = hand_channels(rig, HandTrack(track.model, track.pose[-1:], track.wrist_position[-1:]), 1.0, 1)
     set_values(rig, {path: values[0].tolist() for path, values in pose.items()})
     rig.rotation_euler.z = np.pi

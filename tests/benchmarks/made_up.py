@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from handful.engine.arrays import rigid, transform
 from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.skeleton import BONES
-from handful.engine.stage import Performer
+from handful.engine.scene.performer import Performer
 
 FPS = 30
 PERFORMER = Performer(np.zeros(3))  # facing -Y

@@ -17,7 +17,7 @@ from judges.baked import read_motion
 from judges.table import judge_clip
 
 import handful
-from handful.engine.motion.actions import ACTIONS
+from handful.engine.plan.actions import ACTIONS
 
 ROOT = Path(__file__).parents[2]
 # It finds a fault in any clip, and reports how far the prop rose.

@@ -12,8 +12,8 @@ from harness import characters
 
 from handful.addon.character.mappings import read_anatomy, read_skeleton
 from handful.addon.ui.transfer import HANDFUL_PT_bones, HANDFUL_PT_character
-from handful.engine.character.finding import find_mapping
-from handful.engine.character.slots import SLOTS
+from handful.engine.body.finding import find_mapping
+from handful.engine.body.slots import SLOTS
 
 
 def expected(character):

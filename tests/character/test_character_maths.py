@@ -5,15 +5,15 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from handful.engine.arrays import frame, length, rigid, transform
-from handful.engine.character.bones import Bone, Skeleton
-from handful.engine.character.driving import Sample, basis_for
-from handful.engine.character.elbow import bulges
-from handful.engine.character.flat import flattening
-from handful.engine.character.flesh import Flesh, conditioned
-from handful.engine.character.leads import engagement
-from handful.engine.character.scenery import Scenery
-from handful.engine.character.trunk import MOST_LEAN, Reach, lean
-from handful.engine.character.turns import mixed
+from handful.engine.body.bones import Bone, Skeleton
+from handful.engine.body.driving import Sample, basis_for
+from handful.engine.body.elbow import bulges
+from handful.engine.body.flat import flattening
+from handful.engine.body.flesh import Flesh, conditioned
+from handful.engine.body.leads import engagement
+from handful.engine.body.scenery import Scenery
+from handful.engine.body.trunk import MOST_LEAN, Reach, lean
+from handful.engine.body.turns import mixed
 from handful.engine.hand.joints import KNUCKLE, LAST, MIDDLE, THUMB, Posture, linkage_of
 from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.skinning import bone_ends

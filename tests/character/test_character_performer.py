@@ -10,9 +10,9 @@ from mathutils import Vector
 from handful.addon import generate
 from handful.addon.scene.own_motion import Following
 from handful.addon.takes import store
-from handful.engine import attempts
 from handful.engine.arrays import length, transform
 from handful.engine.request import Request
+from handful.engine.shot import retries as attempts
 
 RIM = np.array([(0.033 * np.cos(turn), 0.033 * np.sin(turn), 0.06) for turn in np.linspace(0, 2 * np.pi, 40)])
 

@@ -7,8 +7,8 @@ from harness import characters
 from twisted_rigs import MMD, RIGS, SPACED, TWISTS, nameless, split_joints
 
 from handful.addon.character.mappings import read_skeleton
-from handful.engine.character.finding import find_mapping
-from handful.engine.character.slots import SLOTS
+from handful.engine.body.finding import find_mapping
+from handful.engine.body.slots import SLOTS
 
 
 def found_and_expected(name, extras):

@@ -8,8 +8,8 @@ import numpy as np
 import trimesh
 
 from handful.engine.animate import animate
-from handful.engine.mesh import Mesh, Subject
 from handful.engine.request import Request
+from handful.engine.scene.mesh import Mesh, Subject
 
 
 def standing(mesh, at=(0, 0, 0)):

@@ -29,10 +29,11 @@ from handful import HandfulError
 from handful.engine.animate import animate
 from handful.engine.language import plan
 from handful.engine.language.targets import AIMED_BY
-from handful.engine.mesh import Subject
-from handful.engine.motion.actions import ACTIONS
+from handful.engine.plan.actions import ACTIONS
 from handful.engine.request import Request
-from handful.engine.stage import Performer, Stage
+from handful.engine.scene.mesh import Subject
+from handful.engine.scene.performer import Performer
+from handful.engine.scene.stage import Stage
 
 
 def test_every_action_that_a_prompt_can_name_has_a_motion():
@@ -40,7 +41,7 @@ def test_every_action_that_a_prompt_can_name_has_a_motion():
 
 
 def test_the_reader_knows_what_each_motion_can_show():
-    assert {name for name, action in ACTIONS.items() if action.hold.pair} == plan.PAIRED
+    assert {name for name, action in ACTIONS.items() if action.spec.pair} == plan.PAIRED
     assert {name for name, action in ACTIONS.items() if action.takes_target} == {
         *AIMED_BY,
         "pour",

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from handful.engine.diffusion import LEVELS, cosine_schedule, guided, sample
+from handful.engine.maths.diffusion import LEVELS, cosine_schedule, guided, sample
 
 
 def ideal(mean, spread):

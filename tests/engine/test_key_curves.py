@@ -5,7 +5,7 @@ import pytest
 from scipy.interpolate import CubicHermiteSpline
 from scipy.ndimage import gaussian_filter1d
 
-from handful.engine.keys.curves import dense_keys, joined, sparse_keys
+from handful.engine.maths.key_curves import dense_keys, joined, sparse_keys
 
 
 def played(keys, count):

@@ -9,9 +9,11 @@ from engine_shapes import box, can, clip_of, deepest_skin, hammer, mug, path_of,
 
 from handful.engine.errors import HandfulError
 from handful.engine.grasp import search
-from handful.engine.model_folder import ASSETS
-from handful.engine.motion import carrying, performance
-from handful.engine.stage import Performer, Stage
+from handful.engine.motion import builder
+from handful.engine.motion import transport as carrying
+from handful.engine.runtime.model_folder import ASSETS
+from handful.engine.scene.performer import Performer
+from handful.engine.scene.stage import Stage
 
 
 def learned(mesh, prompt, seed=0, **options):
@@ -29,7 +31,7 @@ def test_the_default_clip_is_learned_and_only_polished(prompt):
 
 
 def test_no_scripted_grasp_or_path_goes_into_a_learned_clip(monkeypatch):
-    for module, name in ((search, "place"), (performance, "reach_path"), (carrying.Glide, "__call__")):
+    for module, name in ((search, "place"), (builder, "reach_path"), (carrying.Glide, "__call__")):
         monkeypatch.setattr(module, name, lambda *_: pytest.fail("the scripted source was used"))
     clip = learned(can(), "pick up the can, drink, then put it down")
     assert tilt(clip).max() > 30 and [marker.name for marker in clip.markers] == ["contact", "lift", "release"]

@@ -13,14 +13,14 @@ from handful.engine.hand.joints import LOWER, UPPER, Posture
 from handful.engine.hand.skeleton import SIDES, other_side
 from handful.engine.motion.learned.cleanup import Cleanup
 from handful.engine.motion.learned.codec import PlainCodec
-from handful.engine.motion.learned.phrase import KINDS, Phrase, Situation
+from handful.engine.motion.learned.phrase import KINDS, Phrase, State
 from handful.engine.motion.learned.shape import DIRECTIONS, shape_of
 from handful.engine.motion.learned.sight import nudged, sight, undoing
 from handful.engine.motion.learned.tracks import hand_path, pinned, steadied
 from handful.engine.motion.learned.view import View, halton
-from handful.engine.prop.detect import find_parts
-from handful.engine.prop.prop import Prop
-from handful.engine.stage import Performer
+from handful.engine.scene.detect import find_parts
+from handful.engine.scene.performer import Performer
+from handful.engine.scene.prop_shape import PropShape
 
 SEEDS = pytest.mark.parametrize("seed", range(4))
 MIRROR = np.diag([-1.0, 1, 1])
@@ -28,7 +28,7 @@ MIRROR = np.diag([-1.0, 1, 1])
 
 @pytest.fixture(scope="module")
 def shape():
-    prop = Prop((piece(mug()),))
+    prop = PropShape((piece(mug()),))
     return shape_of(prop, find_parts(prop.points, prop.normals, prop.piece_of, "mug"))
 
 
@@ -41,9 +41,9 @@ def postures(rng, count):
     return Posture(wrists[:, :3, :3], wrists[:, :3, 3], rng.uniform(LOWER, UPPER, (count, 21)))
 
 
-def situation(shape, rng, lead):
+def state(shape, rng, lead):
     hands, performer = {side: postures(rng, 1) for side in SIDES}, Performer(rng.normal(0, 0.3, 3), rng.uniform(0, 6))
-    return Situation(shape, performer, -0.2, poses(rng, 1)[0], np.eye(4), hands, frozenset([lead]), lead, "drink")
+    return State(shape, performer, -0.2, poses(rng, 1)[0], np.eye(4), hands, frozenset([lead]), lead, "drink")
 
 
 def mirrored(posture):
@@ -61,7 +61,7 @@ def mirrored_shape(shape):
 @pytest.mark.parametrize("lead", SIDES)
 def test_a_phrase_comes_back_from_its_numbers(shape, seed, lead):
     rng = np.random.default_rng(seed)
-    view = View(situation(shape, rng, lead), PlainCodec())
+    view = View(state(shape, rng, lead), PlainCodec())
     phrase = Phrase(KINDS["work"], 2.0, poses(rng, 96), {side: postures(rng, 96) for side in SIDES})
     values = view.values(phrase)
     assert view.poses(values)[0] == pytest.approx(phrase.prop, abs=1e-6)
@@ -73,7 +73,7 @@ def test_a_phrase_comes_back_from_its_numbers(shape, seed, lead):
 
 @SEEDS
 def test_a_left_hand_is_told_what_a_right_one_is_told_in_the_mirror(shape, seed):
-    right = situation(shape, np.random.default_rng(seed), "right")
+    right = state(shape, np.random.default_rng(seed), "right")
     flip = rigid(MIRROR, np.zeros(3))
     left = replace(
         right,
@@ -124,7 +124,7 @@ def test_a_pinned_path_meets_its_ends_exactly(seed):
 
 def test_a_hand_that_has_let_go_stays_in_the_world_while_the_prop_moves(shape):
     rng = np.random.default_rng(0)
-    before = situation(shape, rng, "right")
+    before = state(shape, rng, "right")
     after = before.after(Phrase(KINDS["act"], 1.0, poses(rng, 32), {}))
     assert after.hands["right"] is before.hands["right"] and after.history == ("act",)
     places = (transform(moment.pose, moment.hands["left"].position) for moment in (before, after))

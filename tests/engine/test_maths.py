@@ -7,23 +7,24 @@ from engine_shapes import bowl, box, distance, piece
 from scipy.spatial.transform import Rotation
 
 from handful.engine.arrays import unit
+from handful.engine.body.arm import Arm
 from handful.engine.grasp.contact_problem import ContactProblem, solve_contacts
 from handful.engine.grasp.grips import GRIPS
+from handful.engine.grasp.objective import IMPOSSIBLE
 from handful.engine.grasp.stability import Contacts, squeeze
 from handful.engine.grasp.surroundings import OPEN_AIR, Remembered, distance_to_spheres
-from handful.engine.hand.arm import IMPOSSIBLE, Arm
 from handful.engine.hand.crossing import FINGER_GAP, finger_gap
 from handful.engine.hand.joints import LOWER, RELAXED, SPREAD, UPPER, Posture, linkage_of
 from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.probes import PADS, body_of
 from handful.engine.hand.skinning import bone_ends, bone_transforms, skin
-from handful.engine.motion.jitter import jitter
+from handful.engine.maths.jitter import jitter
 from handful.engine.motion.places import oriented
 from handful.engine.motion.strokes import profile
-from handful.engine.prop.prop import SKIN_DEEP, Prop
-from handful.engine.prop.scale import fitting_scale
-from handful.engine.prop.surface import MOST_FACES, Surface
-from handful.engine.stage import Performer
+from handful.engine.scene.performer import Performer
+from handful.engine.scene.prop_shape import SKIN_DEEP, PropShape
+from handful.engine.scene.scale import fitting_scale
+from handful.engine.scene.surface import MOST_FACES, Surface
 
 SIDES = pytest.mark.parametrize("side", ["right", "left"])
 
@@ -97,7 +98,7 @@ def test_a_box_is_solid_however_it_is_meshed(mess, seed):
     rng = np.random.default_rng(seed)
     extents = rng.uniform(0.06, 0.24, 3)
     mesh = box(*extents)
-    prop = Prop((piece(MESSES[mess](mesh)),))
+    prop = PropShape((piece(MESSES[mess](mesh)),))
     points = rng.uniform(mesh.bounds[0] - 0.02, mesh.bounds[1] + 0.02, (2000, 3))
     exact, inside = distance(points, mesh), ((points > mesh.bounds[0]) & (points < mesh.bounds[1])).all(axis=1)
     found, clear = prop.field(points)[0], exact > 0.006
@@ -106,7 +107,7 @@ def test_a_box_is_solid_however_it_is_meshed(mess, seed):
 
 
 def test_the_air_in_a_thin_bowl_is_not_solid():
-    prop = Prop((piece(bowl()),))
+    prop = PropShape((piece(bowl()),))
     assert prop.field(np.array([[0, 0, 0.04]]))[0] > 0.025
 
 
@@ -126,7 +127,7 @@ def test_remembered_distances_are_near_the_true_ones():
 
 
 def test_the_squeeze_on_a_block_is_its_weight_over_friction():
-    prop = Prop((piece(box(0.06, 0.1, 0.1)),))
+    prop = PropShape((piece(box(0.06, 0.1, 0.1)),))
     corners = np.array([(x, y, z) for x in (-0.03, 0.03) for y in (-0.02, 0.02) for z in (0.03, 0.07)])
     pinch = Contacts(corners, -np.sign(corners) * [1, 0, 0], np.zeros(8, int))
     down = np.array([[0.0, 0, -1]])
@@ -146,7 +147,7 @@ def test_an_arm_shakes_hands_easily_but_cannot_point_back_or_reach_far(side):
 
 
 @pytest.mark.parametrize("name", ["wave", "sway", "dwell", "blow", "circle", "ratchet", "scribble", "wander"])
-def test_strokes_start_and_end_at_the_station_without_a_jump(name):
+def test_strokes_start_and_end_at_the_waypoint_without_a_jump(name):
     amounts = np.array(profile(name, np.linspace(0, 1, 3001), np.array([0.9, 1.05, 1.0])))
     assert np.allclose(amounts[:, [0, -1]], 0, atol=1e-9)
     assert amounts[0].max() > 0.8
@@ -180,7 +181,7 @@ def test_the_outside_does_not_leak_into_a_large_closed_scan(seed):
     rng = np.random.default_rng(seed)
     scan = trimesh.creation.icosphere(4)
     scan.vertices = (scan.vertices + rng.normal(0, 0.01, scan.vertices.shape)) * rng.uniform(0.05, 0.3, 3)
-    assert Prop((piece(scan),)).field(np.zeros((1, 3)))[0] < 0
+    assert PropShape((piece(scan),)).field(np.zeros((1, 3)))[0] < 0
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -189,4 +190,4 @@ def test_open_air_beside_a_slanting_box_is_hardly_ever_taken_for_solid(seed):
     half, mesh = np.array([0.035, 0.085, 0.1]), trimesh.creation.box([0.07, 0.17, 0.2], turn)
     points = np.random.default_rng(seed).uniform(-half - 0.008, half + 0.008, (400_000, 3))
     air = points[np.linalg.norm(np.maximum(np.abs(points) - half, 0), axis=1) > 0.004] @ turn[:3, :3].T
-    assert (Prop((piece(mesh),)).field(air)[0] < -SKIN_DEEP).mean() < 0.004
+    assert (PropShape((piece(mesh),)).field(air)[0] < -SKIN_DEEP).mean() < 0.004

@@ -6,9 +6,9 @@ from engine_shapes import box, can, clip_of, lathe, mug, piece, touching
 
 from handful import HandfulError
 from handful.engine.animate import animate
-from handful.engine.mesh import Subject
 from handful.engine.request import HandPose, Request
-from handful.engine.stage import Stage
+from handful.engine.scene.mesh import Subject
+from handful.engine.scene.stage import Stage
 
 
 def test_a_box_with_its_own_lid_is_not_mimed_open():

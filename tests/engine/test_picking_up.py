@@ -28,10 +28,11 @@ from handful import HandfulError
 from handful.engine.animate import animate
 from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.skinning import bone_ends
-from handful.engine.mesh import Mesh, Subject
-from handful.engine.prop_choice import Candidate, choose_prop
+from handful.engine.io.prop_choice import Candidate, choose_prop
 from handful.engine.request import HandStart, Request
-from handful.engine.stage import Performer, Stage
+from handful.engine.scene.mesh import Mesh, Subject
+from handful.engine.scene.performer import Performer
+from handful.engine.scene.stage import Stage
 
 PROPS = {
     "can": can,
@@ -160,8 +161,8 @@ def test_a_hand_that_holds_something_else_is_left_alone():
 
 
 def test_what_cannot_be_done_cleanly_is_refused_with_the_reason(monkeypatch):
-    monkeypatch.setattr("handful.engine.attempts.ATTEMPTS", 1)
-    monkeypatch.setattr("handful.engine.attempts.LEARNED_ATTEMPTS", 1)
+    monkeypatch.setattr("handful.engine.shot.retries.ATTEMPTS", 1)
+    monkeypatch.setattr("handful.engine.shot.retries.LEARNED_ATTEMPTS", 1)
     mesh = can()
     untouchable = Subject("Can", (piece(mesh, keep_clear=np.ones(len(mesh.faces), bool)),))
     with pytest.raises(HandfulError, match="No way to do that was found: no grip"):

@@ -5,18 +5,19 @@ import pytest
 import trimesh
 from engine_shapes import bowl, box, can, clip_of, depth, distance, path_of, piece
 
-from handful.engine import attempts
 from handful.engine.animate import animate
 from handful.engine.arrays import rigid
 from handful.engine.errors import HandfulError
 from handful.engine.grasp.surroundings import Tiled, distance_to_spheres
-from handful.engine.mesh import Subject
-from handful.engine.obstacles import Obstacles
 from handful.engine.reference.find import find_grasps
 from handful.engine.reference.request import GraspRequest
 from handful.engine.request import PropPath, Request
-from handful.engine.stage import Performer, Stage
-from handful.engine.standing import Site, usual_performer
+from handful.engine.scene.mesh import Subject
+from handful.engine.scene.obstacles import Obstacles
+from handful.engine.scene.performer import Performer
+from handful.engine.scene.stage import Stage
+from handful.engine.scene.standing import Site, usual_performer
+from handful.engine.shot import retries as attempts
 
 
 def block(low, high):

@@ -9,7 +9,7 @@ from handful.addon.preview.camera import camera_matrices
 from handful.addon.preview.encode import render_scene
 from handful.addon.scene.units import metres_per_unit
 from handful.engine.arrays import transform
-from handful.engine.stage import Stage
+from handful.engine.scene.stage import Stage
 
 PARTS = ["Preview Camera", "Preview Fill", "Preview Floor", "Preview Key", "Preview Rim", "Preview Table"]
 

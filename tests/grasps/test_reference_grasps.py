@@ -16,15 +16,15 @@ from handful.engine.grasp.search import Grasp
 from handful.engine.grasp.stability import NO_CONTACTS
 from handful.engine.hand.choice import hand_bodies
 from handful.engine.hand.joints import Posture
-from handful.engine.mesh import Mesh, Subject
-from handful.engine.prop.prop import Prop
 from handful.engine.reference.file import describe, load_grasps, save_grasps
 from handful.engine.reference.heat import COLD_AT, heat_map
 from handful.engine.reference.likeness import Candidate, Likeness
 from handful.engine.reference.purpose import read_purpose
 from handful.engine.reference.snapping import SnapRequest, snap_hand
 from handful.engine.request import HandStart
-from handful.engine.stage import Stage
+from handful.engine.scene.mesh import Mesh, Subject
+from handful.engine.scene.prop_shape import PropShape
+from handful.engine.scene.stage import Stage
 
 TESTS = Path(__file__).parents[1]
 
@@ -110,7 +110,7 @@ def test_a_phrase_is_read_as_a_purpose(prompt, meaning):
 
 
 def test_going_round_a_can_is_no_new_grasp_but_turning_over_is():
-    likeness, random = Likeness(Prop((piece(can()),)), hand_bodies(None)), np.random.default_rng(0)
+    likeness, random = Likeness(PropShape((piece(can()),)), hand_bodies(None)), np.random.default_rng(0)
 
     def candidate(posture):
         return Candidate({"right": Grasp(GRIPS["sphere"], posture, np.zeros(0), NO_CONTACTS, 0)}, 0, False)

@@ -15,10 +15,10 @@ from mano.look_alike import mano_arrays, pickled, write_mano
 
 import handful
 from handful import HandfulError
-from handful.engine import safe_pickle
-from handful.engine.clip_file import describe
 from handful.engine.hand.choice import hand_bodies, hand_model
-from handful.engine.hand.sequence import load_sequence
+from handful.engine.io.clip_file import describe
+from handful.engine.io.hand_sequence import load_sequence
+from handful.engine.runtime import safe_pickle
 
 ROUNDS = int(os.environ.get("HANDFUL_FUZZ_ROUNDS", "60"))
 CLIP = Path(__file__).parents[1] / "data" / "clip_version_2.npz"

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 import handful
 from handful.engine.hand.choice import hand_model
-from handful.engine.hand.sequence import Convention, load_sequence
+from handful.engine.io.hand_sequence import Convention, load_sequence
 from handful.engine.reference.file import save_grasps
 
 RANDOM = np.random.default_rng(0)

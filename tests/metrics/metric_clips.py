@@ -8,8 +8,8 @@ import trimesh
 from handful.engine.arrays import rigid
 from handful.engine.clip import Check, Clip, HandTrack, PartTrack
 from handful.engine.hand.model import bundled_hand
-from handful.engine.mesh import Mesh, Subject
-from handful.engine.stage import Stage
+from handful.engine.scene.mesh import Mesh, Subject
+from handful.engine.scene.stage import Stage
 
 SIDE = 0.032  # of the hand, which then covers 7 x 7 voxel centres when it is centred on one
 HAND_VERTICES, FACE_VERTICES = 98, 25  # each face is a 5 x 5 grid, 8 mm apart

@@ -29,7 +29,7 @@ from handful.engine.metrics.motion_diversity import motion_vector, overall_diver
 from handful.engine.metrics.motion_scores import score_motion
 from handful.engine.metrics.solid import Solid
 from handful.engine.metrics.voxels import winding_numbers
-from handful.engine.prop.surface import Surface
+from handful.engine.scene.surface import Surface
 
 BLOCK = subject_of(block())
 PATCH_CM3 = 7 * 7 * 0.5**3

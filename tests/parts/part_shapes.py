@@ -7,7 +7,7 @@ import numpy as np
 import trimesh
 from scipy.spatial.transform import Rotation
 
-from handful.engine.prop.detect import find_parts
+from handful.engine.scene.detect import find_parts
 
 X, Y, Z = np.eye(3)
 

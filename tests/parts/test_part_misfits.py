@@ -5,7 +5,7 @@ import pytest
 import trimesh
 from part_shapes import SHAPES, TILTS, box, pose, rod
 
-from handful.engine.prop.detect import KINDS, find_parts
+from handful.engine.scene.detect import KINDS, find_parts
 
 pytestmark = pytest.mark.filterwarnings("error")
 

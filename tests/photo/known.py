@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import trimesh
 
-from handful.engine.mesh import Mesh
 from handful.engine.metrics.photo_views import read_prop, view_of
 from handful.engine.photo.observation import Photo
 from handful.engine.photo.shape import Clouds
-from handful.engine.prop.surface import Surface
+from handful.engine.scene.mesh import Mesh
+from handful.engine.scene.surface import Surface
 
 MUG = Path(__file__).parents[2] / "examples" / "mug.glb"
 SHAPES = {

@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 import handful
 from handful.engine.arrays import transform
 from handful.engine.formats import Convention
-from handful.engine.mesh_file import read_objects
+from handful.engine.io.mesh_file import read_objects
 from handful.engine.photo.files import describe
 from handful.engine.photo.placement import LEVEL
 

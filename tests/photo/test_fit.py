@@ -10,7 +10,6 @@ import pytest
 import trimesh
 from scipy.spatial.transform import Rotation
 
-from handful.engine.mesh import Mesh
 from handful.engine.metrics.photo_scores import compare, surface_points
 from handful.engine.metrics.photo_views import hand_mesh
 from handful.engine.photo.fit.choice import fit_templates
@@ -23,7 +22,8 @@ from handful.engine.photo.reading import read_mask, read_photo
 from handful.engine.photo.solid.contact import settled
 from handful.engine.photo.solid.silhouette import Silhouette
 from handful.engine.photo.solid.solids import held_shapes
-from handful.engine.prop.surface import Surface
+from handful.engine.scene.mesh import Mesh
+from handful.engine.scene.surface import Surface
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CELLULAR_TELEPHONE = 487

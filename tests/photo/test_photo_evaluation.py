@@ -10,11 +10,11 @@ import trimesh
 from handful.cli import evaluate
 from handful.engine.errors import HandfulError
 from handful.engine.hand.joints import LOWER, UPPER
-from handful.engine.mesh import Mesh
 from handful.engine.metrics import photo_trials, photo_views
 from handful.engine.metrics.photo_scores import compare, surface_points
 from handful.engine.metrics.photo_views import hand_mesh, view_of, with_noise
-from handful.engine.prop.surface import Surface
+from handful.engine.scene.mesh import Mesh
+from handful.engine.scene.surface import Surface
 
 
 def ball(radius):

@@ -18,7 +18,7 @@ from handful.engine.photo.solid.ranking import ranked
 from handful.engine.photo.solid.silhouette import Silhouette
 from handful.engine.photo.solid.solids import refined, solids
 from handful.engine.photo.solid.surface import surface_of
-from handful.engine.prop.surface import Surface
+from handful.engine.scene.surface import Surface
 
 NAMES = ("box", "can", "pen", "mug")
 

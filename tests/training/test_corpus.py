@@ -42,8 +42,8 @@ def test_each_phrase_starts_where_the_last_one_ended(number):
     for example in found:
         assert (example.phrase is None) == (example.choice in (END, SWAP))
         if phrase := example.phrase:
-            view = View(example.situation, PlainCodec())
-            assert example.situation.allows(phrase.kind) and len(phrase.prop) == phrase.kind.frames
+            view = View(example.state, PlainCodec())
+            assert example.state.allows(phrase.kind) and len(phrase.prop) == phrase.kind.frames
             assert np.abs(view.values(phrase) - view.start)[~unknown(phrase.kind, 21)].max() < 0.15
 
 

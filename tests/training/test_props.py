@@ -5,13 +5,13 @@ import pytest
 import trimesh
 
 from handful.engine.language.plan import KINDS
-from handful.engine.prop.detect import find_parts
-from handful.engine.prop.prop import Prop
+from handful.engine.scene.detect import find_parts
+from handful.engine.scene.prop_shape import PropShape
 from handful.engine.training.props import FAMILIES, procedural_prop
 
 
 def parts_of(family, seed):
-    prop = Prop((procedural_prop(family, seed),))
+    prop = PropShape((procedural_prop(family, seed),))
     return find_parts(prop.points, prop.normals, prop.piece_of, FAMILIES[family].kind)
 
 

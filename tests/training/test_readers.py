@@ -13,15 +13,16 @@ from made_up_datasets import Motion, write_dexycb, write_grab
 import handful
 from handful.engine.arrays import rigid
 from handful.engine.clip import Contact, PartTrack
-from handful.engine.clip_file import save_clip
 from handful.engine.errors import HandfulError
 from handful.engine.formats import Convention
 from handful.engine.grasp.grips import GRIPS
 from handful.engine.hand.joints import linkage_of
 from handful.engine.hand.model import bundled_hand
+from handful.engine.io.clip_file import save_clip
+from handful.engine.io.mesh_file import read_objects, select
 from handful.engine.language.plan import ACTIONS, KINDS
-from handful.engine.mesh_file import read_objects, select
-from handful.engine.stage import Performer, Stage
+from handful.engine.scene.performer import Performer
+from handful.engine.scene.stage import Stage
 from handful.engine.training.readers import dexycb, grab_names, read_clips, read_dexycb, read_grab
 from handful.engine.training.readers.holding import steady_runs
 from handful.engine.training.readers.steps import BoutAction, tasks_of

@@ -9,7 +9,7 @@ from mano.look_alike import mano_arrays, write_mano
 from scipy.sparse import csc_matrix
 
 from handful.engine.errors import HandfulError
-from handful.engine.safe_pickle import load_archive, load_pickle
+from handful.engine.runtime.safe_pickle import load_archive, load_pickle
 
 PROTOCOLS = pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
 

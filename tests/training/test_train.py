@@ -12,9 +12,9 @@ pytest.importorskip("onnx")
 import handful  # noqa: E402
 from handful.cli.main import build_parser  # noqa: E402
 from handful.cli.train import run  # noqa: E402
-from handful.engine.clip_file import save_clip  # noqa: E402
 from handful.engine.errors import HandfulError  # noqa: E402
-from handful.engine.sessions import open_session  # noqa: E402
+from handful.engine.io.clip_file import save_clip  # noqa: E402
+from handful.engine.runtime.sessions import open_session  # noqa: E402
 from handful.engine.training import loop  # noqa: E402
 from handful.engine.training.export import export  # noqa: E402
 from handful.engine.training.networks.motion_unet import Denoiser  # noqa: E402

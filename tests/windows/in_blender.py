@@ -65,7 +65,7 @@ def _read_ngon():
     """The triangles of an arrowhead, which a fan from its first corner would get wrong."""
     Path("flèche.obj").write_text("v 0 0 0\nv .1 .05 0\nv .2 0 0\nv .1 .2 0\nf 1 2 3 4\n", "ascii")
     convention = importlib.import_module(f"{PACKAGE}.engine.formats").Convention("z", "m")
-    [item] = importlib.import_module(f"{PACKAGE}.engine.mesh_file").read_objects("flèche.obj", convention)
+    [item] = importlib.import_module(f"{PACKAGE}.engine.io.mesh_file").read_objects("flèche.obj", convention)
     return item.mesh.vertices[item.mesh.faces].tolist()
 
 

@@ -12,7 +12,7 @@ from ...arrays import Array
 from ...grasp.grips import nearest_grips
 from ...hand.joints import HINGES, LOWER, UPPER, Posture
 from ...hand.skeleton import Side
-from ...sessions import open_session
+from ...runtime.sessions import open_session
 from .shape import Shape
 from .sight import nudged, sight
 

@@ -8,27 +8,26 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import Array, length
+from ...grasp.affordances import cap_objective
 from ...grasp.contact_problem import PostureStiffness
+from ...grasp.objective import IMPOSSIBLE, GraspObjective
 from ...grasp.placement import as_placements
 from ...grasp.search import Grasp, Trust, refined
 from ...grasp.surroundings import Surroundings
-from ...grasp.wish import Wish
-from ...grasp.wishing import cap_wish
-from ...hand.arm import IMPOSSIBLE
 from ...hand.joints import linkage_of
 from ...hand.probes import PAD_NAMES, Body
 from ...hand.skeleton import Side, other_side
 from ...hand.skinning import blend
-from ...prop.prop import Prop
-from ..actions import ACTIONS, ANY, FINGERTIPS
-from ..beats import Assist
-from ..errand import Errand
-from ..gestures import rub_wish
-from ..one_hand import GOOD
-from ..performance import VARIETY
-from ..two_hands import mirroring, pair_wish, taker_wishes
+from ...plan.actions import ACTIONS, ANY, FINGERTIPS
+from ...plan.primitives import Assist
+from ...scene.prop_shape import PropShape
+from ..builder import VARIETY
+from ..grasp_task import GraspTask
+from ..scripted.gestures import rub_objective
+from ..scripted.one_hand import GOOD
+from ..scripted.two_hands import mirroring, pair_objective, taker_objectives
 from .codec import Decoded
-from .cue import Cue
+from .context import SegmentContext
 
 SAMPLES = Trust(8, PostureStiffness(position=90.0, rotation=6.0), weighed=5, polished=1, straying=40.0)
 CEILING, PURPOSEFUL, PAIRED = 3.9, 2.1, 2.0  # a grasp that costs more than these together is not shown
@@ -39,82 +38,96 @@ STRAINING = 1.2  # what the weight may add to the ceiling, for a grasp that an a
 FOREIGN = 12.0  # the ceiling for models of other people's motion, whose grasps need not be the scripted source's
 
 
-def _second_hand(cue: Cue, side: Side, partner: Grasp | None) -> list[tuple[float, Wish]]:
-    errand, workspace, pose = cue.errand, cue.performance.workspace, cue.performance.pose
-    action = ACTIONS[cue.situation.action]
-    jobs = [beat.job for station in action.stations for beat in station.gestures if isinstance(beat, Assist)]
-    if cue.kind.name == "join" and action.ending == "hand over":
-        return list(taker_wishes(replace(errand, hold=FINGERTIPS, steps=errand.steps[1:]), side))
-    if cue.kind.name == "join" and jobs:
-        wish = cap_wish(workspace.prop, workspace.parts) if jobs[0] == "twist" else rub_wish(errand, side)
-        return [(0.0, errand.informed(wish, side, pose, []))]
-    wish = pair_wish(errand, side, pose, partner is not None)
-    if cue.kind.name == "join":  # it bears the weight alone while the other hand takes hold again
-        return [(0.0, replace(wish, spare=None))]
-    return [(0.0, mirroring(errand, wish, side, partner) if partner else wish)]
+def _second_hand(context: SegmentContext, side: Side, partner: Grasp | None) -> list[tuple[float, GraspObjective]]:
+    task, workspace, pose = context.task, context.builder.workspace, context.builder.pose
+    action = ACTIONS[context.state.action]
+    jobs = [beat.job for waypoint in action.waypoints for beat in waypoint.gestures if isinstance(beat, Assist)]
+    if context.kind.name == "join" and action.ending == "hand over":
+        return list(taker_objectives(replace(task, spec=FINGERTIPS, steps=task.steps[1:]), side))
+    if context.kind.name == "join" and jobs:
+        objective = cap_objective(workspace.prop, workspace.parts) if jobs[0] == "twist" else rub_objective(task, side)
+        return [(0.0, task.informed(objective, side, pose, []))]
+    objective = pair_objective(task, side, pose, partner is not None)
+    if context.kind.name == "join":  # it bears the weight alone while the other hand takes hold again
+        return [(0.0, replace(objective, spare=None))]
+    return [(0.0, mirroring(task, objective, side, partner) if partner else objective)]
 
 
-def _provisional(errand: Errand, side: Side, wish: Wish) -> Wish:
+def _provisional(task: GraspTask, side: Side, objective: GraspObjective) -> GraspObjective:
     """A grasp to turn the prop by is awkward at first and eases as it turns, so only an impossible one is ruled out."""
-    wish = errand.informed(replace(wish, aims=(), slack=0.1), side, errand.performance.pose, [])
-    effort = wish.effort
+    objective = task.informed(replace(objective, aims=(), slack=0.1), side, task.builder.pose, [])
+    effort = objective.effort
     assert effort
-    return replace(wish, effort=lambda postures: np.where(effort(postures) < IMPOSSIBLE, 0.0, IMPOSSIBLE))
+    return replace(objective, effort=lambda postures: np.where(effort(postures) < IMPOSSIBLE, 0.0, IMPOSSIBLE))
 
 
-def wishes_of(cue: Cue, side: Side, partner: Grasp | None = None) -> list[tuple[float, Wish]]:
-    """What the grasp at the end of this phrase is for, with each wish's price. `partner` is the other hand's."""
-    errand, performance = cue.errand, cue.performance
-    partner = partner or performance.grasps.get(other_side(side))
-    if partner or cue.kind.name == "reach both":
-        return _second_hand(cue, side, partner)
-    if cue.kind.name == "fetch":
-        return [(0.0, _provisional(errand, side, wish)) for _, wish in errand.wishes(ANY)]
-    at = None if cue.kind.verb == "regrip" else performance.pose
-    return [(price, errand.informed(wish, side, at, errand.options(side))) for price, wish in errand.wishes()]
+def objectives_of(
+    context: SegmentContext, side: Side, partner: Grasp | None = None
+) -> list[tuple[float, GraspObjective]]:
+    """What the grasp at the end of this phrase is for, with each objective's price. `partner` is the other hand's."""
+    task, builder = context.task, context.builder
+    partner = partner or builder.grasps.get(other_side(side))
+    if partner or context.kind.name == "reach both":
+        return _second_hand(context, side, partner)
+    if context.kind.name == "fetch":
+        return [(0.0, _provisional(task, side, objective)) for _, objective in task.objectives(ANY)]
+    at = None if context.kind.verb == "regrip" else builder.pose
+    return [(price, task.informed(objective, side, at, task.options(side))) for price, objective in task.objectives()]
 
 
-def ceiling_of(cue: Cue) -> float:
-    if not cue.models.synthetic:
+def ceiling_of(context: SegmentContext) -> float:
+    if not context.models.synthetic:
         return FOREIGN
-    shared = cue.kind.name == "reach both" or (cue.kind.verb == "reach" and bool(cue.situation.holding))
-    paired = shared and ACTIONS[cue.situation.action].ending != "hand over"
+    shared = context.kind.name == "reach both" or (context.kind.verb == "reach" and bool(context.state.holding))
+    paired = shared and ACTIONS[context.state.action].ending != "hand over"
     return (
         CEILING
-        + PURPOSEFUL * cue.errand.hold.purposeful
+        + PURPOSEFUL * context.task.spec.purposeful
         + PAIRED * paired
-        + RESIGNED * min(cue.performance.setbacks, 3)
+        + RESIGNED * min(context.builder.setbacks, 3)
     )
 
 
-def _as_wished(prop: Prop, body: Body, wish: Wish, aversion: Array, grasp: Grasp) -> bool:
+def _as_wished(prop: PropShape, body: Body, objective: GraspObjective, aversion: Array, grasp: Grasp) -> bool:
     """A search can trade these against other faults, since it has many grasps to choose from. A batch has few."""
     if (prop.field.read(aversion, grasp.contacts.points) > SHUNNED).mean() >= MOSTLY:
         return False
-    if not wish.right_way_round(grasp.posture, body.model.handedness):
+    if not objective.right_way_round(grasp.posture, body.model.handedness):
         return False
-    if wish.touch is None:
+    if objective.touch is None:
         return True
     pads = blend(linkage_of(body.model).transforms(grasp.posture)[0], body.pad_points)
-    return bool(length(pads[PAD_NAMES.index(wish.touch[0])] - wish.touch[1]) < ON_THE_SPOT)
+    return bool(length(pads[PAD_NAMES.index(objective.touch[0])] - objective.touch[1]) < ON_THE_SPOT)
 
 
 def grasps_among(
-    cue: Cue, side: Side, ends: Decoded, wishes: list[tuple[float, Wish]], surroundings: Surroundings
+    context: SegmentContext,
+    side: Side,
+    ends: Decoded,
+    objectives: list[tuple[float, GraspObjective]],
+    surroundings: Surroundings,
 ) -> Iterator[tuple[int, Grasp]]:
     """The samples that settle into grasps worth showing, about the best first, each with its row."""
-    prop, body = cue.performance.workspace.prop, cue.performance.bodies[side]
-    for price, wish in sorted(wishes, key=lambda way: way[0]):
-        if price + GOOD > ceiling_of(cue):
+    prop, body = context.builder.workspace.prop, context.builder.bodies[side]
+    for price, objective in sorted(objectives, key=lambda way: way[0]):
+        if price + GOOD > ceiling_of(context):
             return
-        around = surroundings.with_attached(wish.keep_out) if wish.keep_out else surroundings
+        around = surroundings.with_attached(objective.keep_out) if objective.keep_out else surroundings
         aversion, placed = (
-            prop.field.paint(prop.points, wish.aversion),
-            as_placements(prop, body, wish, ends.snapped, ends.grips),
+            prop.field.paint(prop.points, objective.aversion),
+            as_placements(prop, body, objective, ends.snapped, ends.grips),
         )
-        extra = price + cue.performance.rng.exponential(VARIETY * (1 + 2 * cue.performance.setbacks), len(ends.grips))
-        for row, grasp in refined(prop, body, wish, around, aversion, placed, SAMPLES, ceiling_of(cue), extra):
-            if cue.errand.hold.purposeful and cue.kind.name != "fetch" and grasp.cost > ceiling_of(cue) + STRAINING:
+        extra = price + context.builder.rng.exponential(VARIETY * (1 + 2 * context.builder.setbacks), len(ends.grips))
+        for row, grasp in refined(prop, body, objective, around, aversion, placed, SAMPLES, ceiling_of(context), extra):
+            if (
+                context.task.spec.purposeful
+                and context.kind.name != "fetch"
+                and grasp.cost > ceiling_of(context) + STRAINING
+            ):
                 continue
-            if cue.kind.name == "fetch" or not cue.models.synthetic or _as_wished(prop, body, wish, aversion, grasp):
+            if (
+                context.kind.name == "fetch"
+                or not context.models.synthetic
+                or _as_wished(prop, body, objective, aversion, grasp)
+            ):
                 yield row, grasp

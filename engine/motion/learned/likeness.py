@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import UP, Array, dot, length, transform
-from ...grasp.holds import prop_direction
-from ..beats import Stroke
-from ..choosing import options_for
-from ..errand import Errand
-from ..scripted import stations_of
-from ..stations import Options
+from ...grasp.specs import prop_direction
+from ...plan.primitives import Stroke
+from ..grasp_task import GraspTask
+from ..scripted.source import waypoints_of
+from ..waypoint_choice import options_for
+from ..waypoints import WaypointPoses
 from .face import at_the_face, places_of
 
 # Misses that count as 1.
@@ -26,17 +26,17 @@ ARRIVED = 0.9
 SEEN = 0.75  # the share of an action's strokes that must be there
 
 
-def _directions(options: Options, poses: Array) -> Array:
-    """(N, 2, 3) the two directions of the prop that a station cares about, each in units of its miss."""
-    station, workspace = options.station, options.workspace
-    axis = workspace.rest_up if station.axis is None else prop_direction(workspace.parts, station.axis)
-    roll = prop_direction(workspace.parts, station.roll[0]) if station.roll else np.zeros(3)
+def _directions(options: WaypointPoses, poses: Array) -> Array:
+    """(N, 2, 3) the two directions of the prop that a waypoint cares about, each in units of its miss."""
+    waypoint, workspace = options.waypoint, options.workspace
+    axis = workspace.rest_up if waypoint.axis is None else prop_direction(workspace.parts, waypoint.axis)
+    roll = prop_direction(workspace.parts, waypoint.roll[0]) if waypoint.roll else np.zeros(3)
     if workspace.parts.kind == "headphones":  # the same from the front and the back
         roll = np.zeros(3)
     return np.array([axis / ASKEW, roll / ROLLED]) @ np.swapaxes(poses[:, :3, :3], 1, 2)
 
 
-def _arrival(options: Options, poses: Array, strictness: float = 1.0) -> tuple[float, int]:
+def _arrival(options: WaypointPoses, poses: Array, strictness: float = 1.0) -> tuple[float, int]:
     """How near the poses come to any that would do, and when."""
     astray = length(places_of(options, poses)[:, None] - places_of(options, options.poses))
     askew = length(_directions(options, poses)[:, None] - _directions(options, options.poses)).max(axis=2)
@@ -58,7 +58,7 @@ def _softness(heights: Array, tops: Array) -> float:
     return max(misses)
 
 
-def _strokes(options: Options, poses: Array, arrival: int, stroke: Stroke) -> float:
+def _strokes(options: WaypointPoses, poses: Array, arrival: int, stroke: Stroke) -> float:
     """Whether the prop goes as far as a stroke does, that often, from where it arrived."""
     pose, outline = poses[arrival : arrival + 1], options.workspace.prop.outline
     here = replace(options, poses=pose, points=options.points_in(pose))
@@ -81,7 +81,7 @@ def _strokes(options: Options, poses: Array, arrival: int, stroke: Stroke) -> fl
     return float(miss)
 
 
-def _tipping(options: Options, poses: Array, stroke: Stroke) -> float:
+def _tipping(options: WaypointPoses, poses: Array, stroke: Stroke) -> float:
     """Whether the prop tips as far as it should and where it should, while its lip or spout stays put."""
     assert stroke.turn
     tipped = replace(options, poses=options.stroke(stroke, np.ones(1), np.zeros(1))[:, 0] @ options.poses)
@@ -93,8 +93,8 @@ def _tipping(options: Options, poses: Array, stroke: Stroke) -> float:
     return max(miss, float(length(path[meanwhile] - path[furthest]).max()) / STROKE_ADRIFT)
 
 
-def _visit(options: Options, poses: Array) -> float:
-    strokes = [gesture for gesture in options.station.gestures if isinstance(gesture, Stroke)]
+def _visit(options: WaypointPoses, poses: Array) -> float:
+    strokes = [gesture for gesture in options.waypoint.gestures if isinstance(gesture, Stroke)]
     if strokes and strokes[0].profile == "dwell" and strokes[0].turn:
         return _tipping(options, poses, strokes[0])
     miss, arrival = _arrival(options, poses)
@@ -102,25 +102,25 @@ def _visit(options: Options, poses: Array) -> float:
 
 
 class Likeness:
-    def __init__(self, errand: Errand) -> None:
-        performance = errand.performance
-        pair = len(performance.grasps) == 2 and not errand.needs_a_free_hand
-        self._stations = [options_for(performance, station, performance.lead, pair) for station in stations_of(errand)]
-        self._workspace, self._hands = performance.workspace, performance.load().riders
+    def __init__(self, task: GraspTask) -> None:
+        builder = task.builder
+        pair = len(builder.grasps) == 2 and not task.needs_a_free_hand
+        self._waypoints = [options_for(builder, waypoint, builder.lead, pair) for waypoint in waypoints_of(task)]
+        self._workspace, self._hands = builder.workspace, builder.load().riders
 
     @property
-    def face(self) -> Options | None:
-        """The last of the action's stations at the performer's face, if it has any."""
-        return next(filter(at_the_face, reversed(self._stations)), None)
+    def face(self) -> WaypointPoses | None:
+        """The last of the action's waypoints at the performer's face, if it has any."""
+        return next(filter(at_the_face, reversed(self._waypoints)), None)
 
     def __call__(self, poses: Array) -> float:
         """For (T, 4, 4) poses at 30 a second: near 0 if they do all that is asked, and 1 at a visible miss."""
         misses, upright = [0.0], self._workspace.parts.opening is not None
-        for options in self._stations:
+        for options in self._waypoints:
             misses.append(_visit(options, poses))
-            turns = any(isinstance(gesture, Stroke) and gesture.turn for gesture in options.station.gestures)
-            upright &= options.station.along == (tuple(UP),) and not turns
-        if any(options.station.point == "near" for options in self._stations):  # a bite, and not of the fingers
+            turns = any(isinstance(gesture, Stroke) and gesture.turn for gesture in options.waypoint.gestures)
+            upright &= options.waypoint.along == (tuple(UP),) and not turns
+        if any(options.waypoint.point == "near" for options in self._waypoints):  # a bite, and not of the fingers
             mouth = transform(np.linalg.inv(poses), self._workspace.performer.landmark("mouth")[None])
             misses.append(LIP_ROOM / max((length(mouth - self._hands[0]) - self._hands[1]).min(), 1e-3))
         if upright:

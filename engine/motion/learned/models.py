@@ -11,13 +11,13 @@ import numpy as np
 from scipy.special import softmax
 
 from ...arrays import Array
-from ...diffusion import guided, sample
 from ...hand.joints import Posture
 from ...hand.skeleton import Side
-from ...model_folder import load_folder
-from ...sessions import open_session
+from ...maths.diffusion import guided, sample
+from ...runtime.model_folder import load_folder
+from ...runtime.sessions import open_session
 from .codec import Codec, Decoded, GraspCodec, PlainCodec
-from .phrase import CHOICES, KINDS, Kind, Situation
+from .phrase import CHOICES, KINDS, Kind, State
 from .scales import Scale
 from .view import SECONDS, View, meaning, unknown
 
@@ -58,7 +58,7 @@ class Samples:
         return float(np.exp(np.clip(self.values[row, :, SECONDS].mean(), -1.5, 3)))
 
     def _decoded(self, side: Side, values: Array) -> Decoded:
-        return self.view.codec.decode(self.view.situation.shape, side, *self.view.wrists(side, values))
+        return self.view.codec.decode(self.view.state.shape, side, *self.view.wrists(side, values))
 
     def ends(self, side: Side) -> Decoded:
         """Each sample's last frame."""
@@ -82,13 +82,13 @@ class Models:
         with np.load(folder / "scales.npz") as file:
             self._scales = {name: Scale(*file[name]) for name in KINDS}
 
-    def view(self, situation: Situation) -> View:
-        return View(situation, self.codec)
+    def view(self, state: State) -> View:
+        return View(state, self.codec)
 
     def _plan(self, view: View) -> list[Array]:
         """The context and the choices' logits: with the text, and without it."""
-        text = meaning(view.situation.action, view.situation.shape.kind)
-        return self._planner.run(None, {"state": np.tile(view.state, (2, 1)), "text": np.array([text, 0 * text])})
+        text = meaning(view.state.action, view.state.shape.kind)
+        return self._planner.run(None, {"state": np.tile(view.features, (2, 1)), "text": np.array([text, 0 * text])})
 
     def odds(self, view: View) -> dict[str, float]:
         """Of each of CHOICES coming next."""

@@ -1,4 +1,4 @@
-"""Phrases, the stretches of motion that the model draws one at a time, and the situations that they start from.
+"""Phrases, the stretches of motion that the model draws one at a time, and the states that they start from.
 
 A step is a few phrases: reach and act, or fetch, regrip and act. Each starts and ends with everything at rest.
 """
@@ -14,7 +14,7 @@ import numpy as np
 from ...arrays import Array
 from ...hand.joints import Posture
 from ...hand.skeleton import Side, other_side
-from ...stage import Performer
+from ...scene.performer import Performer
 from .shape import Shape
 
 
@@ -56,7 +56,7 @@ CHOICES = (*KINDS, END, SWAP)
 
 
 @dataclass(frozen=True, eq=False)
-class Situation:
+class State:
     shape: Shape
     performer: Performer
     table_height: float
@@ -82,7 +82,7 @@ class Situation:
             return not movers & self.holding
         return bool(self.holding) if kind.verb == "carry" else movers <= self.holding
 
-    def after(self, phrase: Phrase) -> Situation:
+    def after(self, phrase: Phrase) -> State:
         kind, pose, holding = phrase.kind, phrase.prop[-1], self.holding
         left_behind = np.linalg.inv(pose) @ self.pose
         hands = {side: phrase.hands[side][-1:] if side in phrase.hands else hand for side, hand in self.hands.items()}

@@ -10,8 +10,8 @@ from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 from scipy.spatial.transform import Rotation
 
 from ...arrays import UP, Array, frame, length, rigid, transform
-from ..carrying import Load
-from ..easing import ease
+from ...maths.easing import ease
+from ..transport import Load
 from .tracks import spline, steadied
 from .view import LOW
 

@@ -12,13 +12,12 @@ from ...arrays import Array, length
 from ...grasp.search import Grasp
 from ...grasp.surroundings import OPEN_AIR
 from ...hand.joints import Posture
-from ..paths import difference, offset
+from ...hand.paths import HandPath, difference, offset
 from ..regrip import Route, progress, slide_along
-from ..settling import near
-from ..timeline import HandPath
+from ..scripted.grip_change import near
 from .carrying import carry_of, perform
-from .cue import Cue
-from .grasping import grasps_among, wishes_of
+from .context import SegmentContext
+from .grasping import grasps_among, objectives_of
 from .tracks import LEVER, hand_path
 
 BATCH, GOALS = 14, 3
@@ -52,21 +51,23 @@ def _route(path: HandPath, first: Grasp, last: Grasp) -> HandPath:
     return even
 
 
-def regrip(cue: Cue) -> bool:
-    performance, side, samples = cue.performance, cue.situation.lead, cue.draw(BATCH)
-    old, body, ends = performance.grasps[side], performance.bodies[side], samples.ends(side)
-    wishes = [(price, near(wish, old, body.model.handedness, 0.3)) for price, wish in wishes_of(cue, side)]
-    goals = list(islice(grasps_among(cue, side, ends, wishes, OPEN_AIR), GOALS))
+def regrip(context: SegmentContext) -> bool:
+    builder, side, samples = context.builder, context.state.lead, context.draw(BATCH)
+    old, body, ends = builder.grasps[side], builder.bodies[side], samples.ends(side)
+    objectives = [
+        (price, near(objective, old, body.model.handedness, 0.3)) for price, objective in objectives_of(context, side)
+    ]
+    goals = list(islice(grasps_among(context, side, ends, objectives, OPEN_AIR), GOALS))
     drawn = [hand_path(samples.hand(row, side), samples.seconds(row)) for row, _ in goals]
     ways: list[tuple[Grasp, Route]] = [(goal, partial(_route, path)) for (_, goal), path in zip(goals, drawn)]
-    downs = np.r_[wishes[0][1].downs, -performance.pose[2:3, :3]]
-    slid = slide_along(performance.workspace.prop, body, old, ways, downs)
+    downs = np.r_[objectives[0][1].downs, -builder.pose[2:3, :3]]
+    slid = slide_along(builder.workspace.prop, body, old, ways, downs)
     if slid is None:
         return False
     number, grasp, path = slid
     row, begins = goals[number][0], _begins(_gone(drawn[number](_TIMES)))
-    carry, unsettled = carry_of(cue, samples, row), replace(grasp, posture=ends.snapped[row : row + 1])
-    cue.cleanup.of_hand(_route(drawn[number], old, unsettled)(progress(_TIMES)), path(_TIMES))
-    start = perform(cue, carry)
-    performance.slide(side, path, start + begins * carry.seconds, (1 - begins) * carry.seconds, grasp)
+    carry, unsettled = carry_of(context, samples, row), replace(grasp, posture=ends.snapped[row : row + 1])
+    context.cleanup.of_hand(_route(drawn[number], old, unsettled)(progress(_TIMES)), path(_TIMES))
+    start = perform(context, carry)
+    builder.slide(side, path, start + begins * carry.seconds, (1 - begins) * carry.seconds, grasp)
     return True

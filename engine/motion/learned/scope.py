@@ -6,12 +6,12 @@ from ...errors import HandfulError
 from ...hand.skeleton import SIDES
 from ...language.describe import action_name
 from ...language.plan import Plan, Step
+from ...plan.actions import ACTIONS
+from ...plan.workspace import Workspace
 from ...request import HandChoice, Request, SourceChoice
-from ...workspace import Workspace
-from ..actions import ACTIONS
-from ..errand import Errand
-from ..setting_down import resting_place
-from ..taking import suits
+from ..grasp_task import GraspTask
+from ..scripted.hand_choice import suits
+from ..scripted.put_down import resting_place
 from .models import Models
 
 # What models of the synthetic corpus do less well than the scripted source that they learned from.
@@ -55,17 +55,17 @@ def check_scope(workspace: Workspace, plan: Plan, models: Models, request: Reque
         _check_step(step, workspace, models, request.source)
 
 
-def check_hold(errand: Errand, hand: HandChoice) -> None:
+def check_hold(task: GraspTask, hand: HandChoice) -> None:
     """The model goes on from a grip that it is given, and was not shown how to change one between steps."""
-    performance, grasps = errand.performance, errand.performance.grasps
+    builder, grasps = task.builder, task.builder.grasps
     if not grasps:
         return
-    if (step := errand.steps[0]).action == "put_down":
-        if resting_place(performance, step.target) is None:
+    if (step := task.steps[0]).action == "put_down":
+        if resting_place(builder, step.target) is None:
             raise Unlearned("putting down a prop that a hand is under")
         return
-    wrong_hands = (hand in SIDES and list(grasps) != [hand] and not errand.hold.pair) or (
-        errand.hold.pair or hand == "both"
+    wrong_hands = (hand in SIDES and list(grasps) != [hand] and not task.spec.pair) or (
+        task.spec.pair or hand == "both"
     ) > (len(grasps) == 2)
-    if wrong_hands or (len(grasps) == 1 and not suits(errand, performance.lead)):
+    if wrong_hands or (len(grasps) == 1 and not suits(task, builder.lead)):
         raise Unlearned("a change of grip between steps")

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ...arrays import Array
-from ...prop.parts import Parts
-from ...prop.prop import Prop
+from ...scene.parts import Parts
+from ...scene.prop_shape import PropShape
 
 CLOUD = 2048
 PLACES = ("centroid", "tip", "handle", "opening", "button", "cap")
@@ -39,7 +39,7 @@ class Shape:
 
 
 @lru_cache(3)
-def shape_of(prop: Prop, parts: Parts) -> Shape:
+def shape_of(prop: PropShape, parts: Parts) -> Shape:
     reachable = np.flatnonzero(prop.exposed) if prop.exposed.any() else np.arange(len(prop.points))
     # The prop's points are in order of area, so steps of the golden ratio spread any number of them evenly.
     chosen = reachable[(np.arange(CLOUD) * (np.sqrt(5) - 1) / 2 % 1 * len(reachable)).astype(int)]

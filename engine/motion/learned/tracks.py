@@ -9,9 +9,8 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ...arrays import Array, frame, length
 from ...hand.joints import LOWER, UPPER, Posture
-from ..easing import ease
-from ..paths import difference, offset
-from ..timeline import HandPath
+from ...hand.paths import HandPath, difference, offset
+from ...maths.easing import ease
 
 LEVER = 0.06  # metres; puts turns on the scale of shifts
 SMOOTHEST = 0.07  # seconds over which slow motion is evened out

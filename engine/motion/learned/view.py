@@ -1,4 +1,4 @@
-"""A situation and its phrases as the diffusion model's numbers, and back.
+"""A state and its phrases as the diffusion model's numbers, and back.
 
 All is seen along the performer's axes from the prop's centroid, and in a mirror if the left hand leads.
 """
@@ -16,7 +16,7 @@ from ...hand.skeleton import Side
 from ...language.describe import action_name
 from ...language.encoder import embed
 from .codec import Codec
-from .phrase import CHOICES, KINDS, Kind, Phrase, Situation
+from .phrase import CHOICES, KINDS, Kind, Phrase, State
 from .shape import DIRECTIONS, PLACES
 
 # A frame's channels. After these come each hand's position, turn and latent values, the leading hand's first.
@@ -55,33 +55,33 @@ def _columns(rotations: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class View:
-    situation: Situation
+    state: State
     codec: Codec
     like: View | None = None  # a view of the same hands, whose latent values need not be worked out again
 
     @cached_property
     def _mirror(self) -> Array:
-        return np.array([1.0 if self.situation.lead == "right" else -1.0, 1.0, 1.0])
+        return np.array([1.0 if self.state.lead == "right" else -1.0, 1.0, 1.0])
 
     @cached_property
     def _axes(self) -> Array:
         """From the world's directions to the view's."""
-        return self._mirror[:, None] * self.situation.performer.rotation.T
+        return self._mirror[:, None] * self.state.performer.rotation.T
 
     @cached_property
     def _from_prop(self) -> Array:
         """From the prop's space, as it is at the start, to the view."""
-        axes = self._axes @ self.situation.pose[:3, :3]
-        return rigid(axes / UNIT, -axes @ self.situation.shape.centroid / UNIT)
+        axes = self._axes @ self.state.pose[:3, :3]
+        return rigid(axes / UNIT, -axes @ self.state.shape.centroid / UNIT)
 
     @cached_property
     def _places(self) -> Array:
-        return transform(self._from_prop, self.situation.shape.places)
+        return transform(self._from_prop, self.state.shape.places)
 
     def columns(self, side: Side) -> slice:
         """A hand's channels."""
         width = WRIST + self.codec.size
-        first = HANDS + width * self.situation.sides.index(side)
+        first = HANDS + width * self.state.sides.index(side)
         return slice(first, first + width)
 
     def _hand(self, postures: Posture, codes: Array) -> Array:
@@ -95,20 +95,20 @@ class View:
         return Posture(rotations, transform(to_prop, hand[:, :3]), np.zeros((len(hand), HINGES))), hand[:, WRIST:]
 
     def _prop(self, poses: Array) -> Array:
-        situation = self.situation
-        turns = self._axes @ poses[:, :3, :3] @ situation.pose[:3, :3].T @ self._axes.T
-        tip = situation.shape.places[PLACES.index("tip")]
-        moved = (transform(poses, tip[None])[:, 0] - transform(situation.pose, tip[None])) @ self._axes.T / UNIT
-        lowest = (poses[:, 2, :3] @ situation.shape.points.T).min(axis=1) + poses[:, 2, 3] - situation.table_height
+        state = self.state
+        turns = self._axes @ poses[:, :3, :3] @ state.pose[:3, :3].T @ self._axes.T
+        tip = state.shape.places[PLACES.index("tip")]
+        moved = (transform(poses, tip[None])[:, 0] - transform(state.pose, tip[None])) @ self._axes.T / UNIT
+        lowest = (poses[:, 2, :3] @ state.shape.points.T).min(axis=1) + poses[:, 2, 3] - state.table_height
         return np.c_[_columns(turns), moved, np.tanh(np.sqrt(np.maximum(lowest - GRAZING, 0) / LOW))]
 
     def poses(self, values: Array) -> tuple[Array, Array]:
         """The prop in (T, channels) values: its poses, and the clearance over the table that it is meant to have."""
-        situation, values = self.situation, values.astype(float)
+        state, values = self.state, values.astype(float)
         turns = frame(values[:, TURN][:, :3], values[:, TURN][:, 3:])
-        rotations = self._axes.T @ turns @ self._axes @ situation.pose[:3, :3]
-        tip = situation.shape.places[PLACES.index("tip")]
-        places = transform(situation.pose, tip[None]) + UNIT * values[:, TIP] @ self._axes
+        rotations = self._axes.T @ turns @ self._axes @ state.pose[:3, :3]
+        tip = state.shape.places[PLACES.index("tip")]
+        places = transform(state.pose, tip[None]) + UNIT * values[:, TIP] @ self._axes
         clearance = LOW * np.arctanh(np.clip(values[:, CLEARANCE], 0, 0.99)) ** 2
         return rigid(rotations, places - rotations @ tip), clearance + np.minimum(clearance, GRAZING)
 
@@ -117,7 +117,7 @@ class View:
         values = np.tile(self.start, (len(poses), 1))
         values[:, PROP] = self._prop(poses)
         for side, postures in hands.items():
-            code = codes[side] if codes else self.codec.encode(self.situation.shape, side, postures)
+            code = codes[side] if codes else self.codec.encode(self.state.shape, side, postures)
             values[:, self.columns(side)] = self._hand(postures, code)
         return values
 
@@ -128,47 +128,47 @@ class View:
 
     @cached_property
     def _codes(self) -> list[Array]:
-        situation = self.situation
+        state = self.state
         if self.like:
             return self.like._codes
-        return [self.codec.encode(situation.shape, side, situation.hands[side]) for side in situation.sides]
+        return [self.codec.encode(state.shape, side, state.hands[side]) for side in state.sides]
 
     @cached_property
     def start(self) -> Array:
         """(channels,) the first frame of any phrase."""
-        situation = self.situation
-        hands = [situation.hands[side] for side in situation.sides]
-        return np.c_[self._prop(situation.pose[None]), [[0]], *map(self._hand, hands, self._codes)][0]
+        state = self.state
+        hands = [state.hands[side] for side in state.sides]
+        return np.c_[self._prop(state.pose[None]), [[0]], *map(self._hand, hands, self._codes)][0]
 
     def origin(self, kind: Kind) -> Array:
         """(channels,) what a phrase is measured from: its start, or for a hand that reaches, the handle."""
         origin = self.start.copy()
         origin[CLEARANCE] = 0
-        for side in self.situation.movers(kind) if kind.verb == "reach" else ():
+        for side in self.state.movers(kind) if kind.verb == "reach" else ():
             origin[self.columns(side)] = np.r_[self._places[PLACES.index("handle")], np.zeros(6 + self.codec.size)]
         return origin
 
     @cached_property
-    def state(self) -> Array:
+    def features(self) -> Array:
         """All that the model is told, but for the text. The distances from the basis points come last."""
-        situation, shape, to_view = self.situation, self.situation.shape, UNIT * self._from_prop[:3, :3]
+        state, shape, to_view = self.state, self.state.shape, UNIT * self._from_prop[:3, :3]
         directions = shape.directions @ to_view.T
         directions[DIRECTIONS.index("side")] *= self._mirror[0]
-        centroid, home = (transform(pose, shape.centroid[None])[0] for pose in (situation.pose, situation.rest))
+        centroid, home = (transform(pose, shape.centroid[None])[0] for pose in (state.pose, state.rest))
         basis = np.r_[BASIS, HANDLE_BASIS + UNIT * self._places[PLACES.index("handle")]] @ to_view + shape.centroid
-        grasps = sum(KINDS[name].verb in ("reach", "regrip") for name in situation.history)
+        grasps = sum(KINDS[name].verb in ("reach", "regrip") for name in state.history)
         return np.concatenate(
             [
                 self._places[1:].ravel(),
                 directions.ravel(),
                 shape.facts,
-                to_view @ situation.rest[2, :3],
-                self._axes @ (situation.performer.position - centroid) / UNIT - [0, 3.5, 0],
+                to_view @ state.rest[2, :3],
+                self._axes @ (state.performer.position - centroid) / UNIT - [0, 3.5, 0],
                 self._axes @ (home - centroid) / UNIT,
-                [(centroid[2] - situation.table_height) / UNIT, self.start[CLEARANCE]],
+                [(centroid[2] - state.table_height) / UNIT, self.start[CLEARANCE]],
                 self.start[HANDS:],
-                [side in situation.holding for side in situation.sides],
-                [name in situation.history[-1:] for name in CHOICES],
+                [side in state.holding for side in state.sides],
+                [name in state.history[-1:] for name in CHOICES],
                 np.arange(MOST_GRASPS) < grasps,
                 np.tanh(shape.tree.query(basis, eps=0.05)[0] / 0.06) * 3 - 1.5,
             ],

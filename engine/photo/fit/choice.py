@@ -9,7 +9,7 @@ from scipy.spatial import cKDTree
 from scipy.special import softmax
 
 from ...arrays import Array
-from ...mesh import Mesh
+from ...scene.mesh import Mesh
 from ..observation import SeenHand
 from ..solid.silhouette import Silhouette
 from .costs import outline_costs

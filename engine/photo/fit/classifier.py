@@ -13,7 +13,7 @@ from scipy import ndimage
 from scipy.special import softmax
 
 from ...arrays import Array
-from ...sessions import open_session
+from ...runtime.sessions import open_session
 
 GRAPH = Path(__file__).parents[3] / "assets" / "kinds" / "classifier.onnx"
 SIDE = 224

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ...arrays import Array, unit
-from ...mesh import Mesh
+from ...scene.mesh import Mesh
 
 FILE = Path(__file__).parents[3] / "assets" / "templates" / "templates.npz"
 POINTS = 448

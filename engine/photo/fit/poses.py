@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...arrays import Array
-from ...mesh import Mesh
+from ...scene.mesh import Mesh
 from .library import library
 
 FREEDOMS = 9  # a turn, a shift, and the logarithm of the stretch along each of the template's axes

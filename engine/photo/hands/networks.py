@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array, length
-from ...sessions import open_session
+from ...runtime.sessions import open_session
 from .crops import Crop, Pyramid, turn_towards
 
 ASSETS = Path(__file__).parents[3] / "assets" / "landmarks"

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from ...arrays import Array
-from ...offload import runs_networks
+from ...runtime.offload import runs_networks
 from ..hands import find_hands
 from ..observation import Photo
 from .judging import touch

@@ -11,7 +11,7 @@ import numpy as np
 from safetensors import safe_open
 
 from ...arrays import Array
-from ...sessions import open_session
+from ...runtime.sessions import open_session
 
 ASSETS = Path(__file__).parents[3] / "assets" / "sam"
 PREFIX = "sam."  # of a weight's name in the graphs

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ...model_folder import load_folder
-from ...sessions import open_session
+from ...runtime.model_folder import load_folder
+from ...runtime.sessions import open_session
 
 FORMAT_VERSION = 1
 THREADS = 4

@@ -9,9 +9,9 @@ import numpy as np
 import trimesh
 
 from ...arrays import Array
-from ...diffusion import sample
 from ...hand.joints import Posture
-from ...offload import runs_networks
+from ...maths.diffusion import sample
+from ...runtime.offload import runs_networks
 from ..observation import Observation
 from .clues import read_clues
 from .guidance import Guide

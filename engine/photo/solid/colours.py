@@ -8,7 +8,7 @@ from scipy import ndimage
 from scipy.spatial.distance import cdist
 
 from ...arrays import Array, dot, unit
-from ...mesh import Mesh
+from ...scene.mesh import Mesh
 from ..observation import Photo
 from .silhouette import Silhouette
 

@@ -13,8 +13,8 @@ from ...grasp.surroundings import OPEN_AIR
 from ...hand.joints import Posture, linkage_of
 from ...hand.model import bundled_hand
 from ...hand.probes import PAD_NAMES, Body, body_of
-from ...mesh import Mesh
-from ...prop.surface import Surface
+from ...scene.mesh import Mesh
+from ...scene.surface import Surface
 from ...solve.collision_tasks import MILLIMETRES
 from ...solve.target_tasks import LandmarkTask
 from ..camera import Camera

@@ -12,7 +12,7 @@ from ...arrays import Array, Distance, dot, length, unit
 from ...hand.joints import linkage_of
 from ...hand.model import bundled_hand
 from ...hand.probes import body_of
-from ...mesh import Mesh
+from ...scene.mesh import Mesh
 from ..observation import SeenHand
 from .silhouette import Silhouette
 

@@ -8,8 +8,8 @@ from scipy import ndimage
 from scipy.spatial.distance import cdist
 
 from ...arrays import Array
-from ...mesh import Mesh
-from ...prop.surface import Surface
+from ...scene.mesh import Mesh
+from ...scene.surface import Surface
 from ..observation import SeenHand
 from .contact import FINGERTIPS
 from .depth import Grip, leant, slid

@@ -9,8 +9,8 @@ import numpy as np
 from ...arrays import Array
 from ...hand.joints import Posture, linkage_of
 from ...hand.model import bundled_hand
-from ...mesh import Mesh
-from ...prop.surface import Surface
+from ...scene.mesh import Mesh
+from ...scene.surface import Surface
 from ..fit.choice import Fit, fit_templates
 from ..observation import Observation, Photo, SeenHand
 from ..reconstruction import CLOUD_POINTS, Solid

@@ -9,8 +9,8 @@ from scipy.spatial import cKDTree
 
 from ...arrays import Array, dot, length
 from ...errors import HandfulError
-from ...mesh import Mesh
-from ...prop.surface import Surface
+from ...scene.mesh import Mesh
+from ...scene.surface import Surface
 from .cloud import denoised, filled, roughness, spacing_of, without_strays
 from .lathe import fit_lathe
 from .primitive import Primitive, fit_primitive

@@ -11,11 +11,11 @@ from scipy.spatial.transform import Rotation
 
 from ...arrays import UP
 from ...formats import Convention
+from ...io.mesh_file import read_objects
 from ...language.read import read_prompt
-from ...mesh import Mesh, Subject, joined
-from ...mesh_file import read_objects
-from ...motion.actions import ACTIONS
+from ...plan.actions import ACTIONS
 from ...request import HandChoice
+from ...scene.mesh import Mesh, Subject, joined
 from ..props import FAMILIES, procedural_prop
 
 # What each kind of prop is for, beyond being lifted and passed.
@@ -92,7 +92,7 @@ def cast(files: tuple[Path, ...], rng: np.random.Generator) -> Casting:
     luck = rng.random()
     actions = USES[kind].split() if kind in USES and luck < OWN_USE else ANYTHING
     if luck > 1 - ANY_ACTION:
-        actions = [name for name, action in ACTIONS.items() if action.stations]
+        actions = [name for name, action in ACTIONS.items() if action.waypoints]
     hands: tuple[HandChoice, ...] = ("auto", "right", "both")
     return Casting(
         Subject(mesh.name, (replace(mesh, vertices=turned),)),

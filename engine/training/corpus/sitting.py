@@ -11,25 +11,25 @@ from pathlib import Path
 import numpy as np
 
 from ...arrays import UP, rigid
-from ...check import RATE, check
+from ...check.check import RATE, check
 from ...errors import DeadEnd, HandfulError
 from ...grasp.grips import GRIPS
+from ...grasp.objective import GraspObjective
 from ...grasp.search import Grasp
 from ...grasp.surroundings import Surroundings
-from ...grasp.wish import Wish
 from ...hand.probes import bundled_bodies
 from ...hand.skeleton import Side
 from ...language.plan import Plan, Step
-from ...motion.actions import ACTIONS
-from ...motion.errand import Errand
+from ...motion.builder import MotionBuilder
+from ...motion.grasp_task import GraspTask
 from ...motion.learned.shape import shape_of
-from ...motion.performance import Performance
-from ...motion.scripted import Director
-from ...motion.taking import suits, take
-from ...prop.scale import fitting_scale
+from ...motion.scripted.hand_choice import suits, take
+from ...motion.scripted.source import Director
+from ...plan.actions import ACTIONS
+from ...plan.workspace import Workspace, build_workspace
 from ...request import Request
-from ...threads import single_threaded_blas
-from ...workspace import Workspace, build_workspace
+from ...runtime.threads import single_threaded_blas
+from ...scene.scale import fitting_scale
 from ..recording import Recording, Sitting, Still
 from .casting import ANYTHING, USES, Casting, cast
 
@@ -38,15 +38,20 @@ MOVED = 0.3  # the share of sittings whose performer is not in the usual place
 AGAIN, INSTEAD, AFTERWARDS, PUT_DOWN = 0.8, 0.5, 0.35, 0.3  # how often each further clip is tried
 
 
-class _Noting(Performance):
+class _Noting(MotionBuilder):
     """Keeps the best few grasps of every search, used or not."""
 
     stills: list[Still]
 
     def search(
-        self, side: Side, wish: Wish, surroundings: Surroundings, ceiling: float = np.inf, passing: bool = False
+        self,
+        side: Side,
+        objective: GraspObjective,
+        surroundings: Surroundings,
+        ceiling: float = np.inf,
+        passing: bool = False,
     ) -> Iterator[Grasp]:
-        grasps = super().search(side, wish, surroundings, ceiling, passing)
+        grasps = super().search(side, objective, surroundings, ceiling, passing)
         best = list(islice(grasps, RUNNERS_UP))
         self.stills += [Still(side, grasp.grip.name, grasp.posture) for grasp in best]
         yield from best
@@ -63,10 +68,10 @@ def _workspace(casting: Casting, rng: np.random.Generator) -> Workspace:
     return replace(workspace, performer=replace(workspace.performer, position=position))
 
 
-def _fork(performance: Performance, rng: np.random.Generator) -> Performance:
+def _fork(builder: MotionBuilder, rng: np.random.Generator) -> MotionBuilder:
     """A copy that can go on by itself."""
-    shared = (performance.workspace, performance.bodies, performance.chosen_for, *GRIPS.values())
-    return deepcopy(performance, {id(thing): thing for thing in shared} | {id(performance.rng): rng})
+    shared = (builder.workspace, builder.bodies, builder.chosen_for, *GRIPS.values())
+    return deepcopy(builder, {id(thing): thing for thing in shared} | {id(builder.rng): rng})
 
 
 class _Clips:
@@ -74,15 +79,15 @@ class _Clips:
         self.hand = casting.hand
         self.recordings: list[Recording] = []
 
-    def add(self, performance: Performance, steps: tuple[tuple[str, float], ...], fresh_from: float) -> bool:
+    def add(self, builder: MotionBuilder, steps: tuple[tuple[str, float], ...], fresh_from: float) -> bool:
         """Perform the last of the steps, and keep the clip if what is new in it passes the check."""
         try:
-            timeline = Director(performance, "both" if self.hand == "both" else "auto").run((Step(steps[-1][0]),))
+            timeline = Director(builder, "both" if self.hand == "both" else "auto").run((Step(steps[-1][0]),))
         except (DeadEnd, HandfulError):
             return False
-        workspace, times = performance.workspace, np.arange(int(timeline.seconds * RATE) + 2) / RATE
+        workspace, times = builder.workspace, np.arange(int(timeline.seconds * RATE) + 2) / RATE
         fresh = timeline.sample(times[max(int(fresh_from * RATE) - 4, 0) :])
-        if check(workspace, performance.bodies, timeline, fresh).faults:
+        if check(workspace, builder.bodies, timeline, fresh).faults:
             return False
         frames, spans = timeline.sample(times), tuple(deepcopy(timeline.spans))
         assert workspace.table_height is not None
@@ -94,30 +99,30 @@ class _Clips:
         return True
 
 
-def _served(performance: Performance, rng: np.random.Generator) -> str | None:
+def _served(builder: MotionBuilder, rng: np.random.Generator) -> str | None:
     """Another action that the hands could go on to as they are."""
-    for action in rng.permutation([*2 * USES.get(performance.workspace.parts.kind or "", "").split(), *ANYTHING])[:3]:
-        errand = Errand.starting(performance, (Step(action),), "auto")
-        if ACTIONS[action].takes_two or not ACTIONS[action].stations:
+    for action in rng.permutation([*2 * USES.get(builder.workspace.parts.kind or "", "").split(), *ANYTHING])[:3]:
+        task = GraspTask.starting(builder, (Step(action),), "auto")
+        if ACTIONS[action].takes_two or not ACTIONS[action].waypoints:
             continue
-        if len(performance.grasps) == 1 and suits(errand, performance.lead):
+        if len(builder.grasps) == 1 and suits(task, builder.lead):
             return str(action)
     return None
 
 
-def _go_on(clips: _Clips, performance: Performance, action: str, rng: np.random.Generator) -> None:
+def _go_on(clips: _Clips, builder: MotionBuilder, action: str, rng: np.random.Generator) -> None:
     """Further steps after a first one: another action, and putting the prop down where it stood or elsewhere."""
     steps: tuple[tuple[str, float], ...] = ((action, 0.0),)
-    if rng.random() < AFTERWARDS and (following := _served(performance, rng)):
-        steps += ((following, performance.time),)
-        if not clips.add(performance, steps, steps[-1][1]):
+    if rng.random() < AFTERWARDS and (following := _served(builder, rng)):
+        steps += ((following, builder.time),)
+        if not clips.add(builder, steps, steps[-1][1]):
             return
-    if rng.random() < PUT_DOWN and not performance.resting:
+    if rng.random() < PUT_DOWN and not builder.resting:
         if rng.random() < 0.5:
             shift = np.r_[rng.normal(0, (0.14, 0.06)), 0] + rng.choice([0, rng.uniform(0, 0.2)]) * UP
-            performance.rest = rigid(np.eye(3), shift) @ performance.rest
-        steps += (("put_down", performance.time),)
-        clips.add(performance, steps, steps[-1][1])
+            builder.rest = rigid(np.eye(3), shift) @ builder.rest
+        steps += (("put_down", builder.time),)
+        clips.add(builder, steps, steps[-1][1])
 
 
 @single_threaded_blas()
@@ -129,7 +134,7 @@ def sitting(files: tuple[Path, ...], seed: int, number: int) -> Sitting:
     taken = _Noting(workspace, bundled_bodies(), rng, 0)
     taken.stills = []
     try:
-        take(Errand.starting(taken, (Step(action),), casting.hand), casting.hand)
+        take(GraspTask.starting(taken, (Step(action),), casting.hand), casting.hand)
     except (DeadEnd, HandfulError):
         taken.stills.clear()
     else:

@@ -1,4 +1,4 @@
-"""The motion model: a planner that reads the situation, and a 1D U-Net that denoises a phrase."""
+"""The motion model: a planner that reads the state, and a 1D U-Net that denoises a phrase."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...diffusion import LEVELS
+from ...maths.diffusion import LEVELS
 from ...motion.learned.phrase import CHOICES, KINDS
 from .blocks import residual_stack, waves, zeroed
 
@@ -17,7 +17,7 @@ WAVES = 16
 
 
 class Planner(nn.Module):
-    """From the situation and the text to the U-Net's condition, and to the odds of each kind of phrase."""
+    """From the state and the text to the U-Net's condition, and to the odds of each kind of phrase."""
 
     def __init__(self, state_size: int, text_size: int, width: int, dropout: float) -> None:
         super().__init__()

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...diffusion import LEVELS, cosine_schedule
+from ...maths.diffusion import LEVELS, cosine_schedule
 from ...photo.shape.clues import DEEPEST
 from ...photo.shape.sampling import SPREAD
 from .blocks import waves, zeroed

@@ -17,12 +17,12 @@ from ...formats import Convention
 from ...hand.joints import linkage_of
 from ...hand.model import bundled_hand
 from ...hand.skeleton import SIDES
-from ...mesh_file import read_objects
+from ...io.mesh_file import read_objects
 from ...photo.hands import find_hands, hand_landmarks
 from ...photo.observation import Observation, SeenHand
 from ...photo.reading import read_mask, read_photo
 from ...photo.shape.clues import PosedHand, read_clues
-from ...prop.prop import Prop
+from ...scene.prop_shape import PropShape
 from .rows import example_row
 
 SAME_HAND = 0.04  # metres across the view, between the landmarks of a hand that was found and of the annotated one
@@ -42,7 +42,7 @@ def _rows(path: Path, rng: np.random.Generator) -> Iterator[dict[str, Array]]:
         posture = linkage_of(model).from_pose(angles, wrist.reshape(1, 3))
     photo = read_photo(photo_path)
     photo = replace(photo, camera=replace(photo.camera, focal=focal / photo.shrink or photo.camera.focal))
-    prop = Prop(tuple(found.mesh for found in read_objects(mesh_path, Convention(up="z"))))
+    prop = PropShape(tuple(found.mesh for found in read_objects(mesh_path, Convention(up="z"))))
     points, mask = transform(pose, prop.points), read_mask(mask_path, photo)
     if not (points[:, 2].min() > 0 and wrist[2] > 0):
         raise HandfulError(f"{path.name} puts the object or the hand behind the camera, whose Z axis points ahead.")

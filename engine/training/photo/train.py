@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...diffusion import LEVELS
+from ...maths.diffusion import LEVELS
 from ...photo.shape.models import FORMAT_VERSION
 from ...photo.shape.sampling import SPREAD
 from ..export import export

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...mesh import Mesh
+from ...scene.mesh import Mesh
 from . import gadgets, generic, tools, vessels
 from .dice import Dice
 from .resting import grounded, settled

@@ -90,9 +90,9 @@ def rod(profile: ArrayLike, sides: int = 16, power: float = 2) -> Solid:
     return lathe(profile, sides, power).turned("y", 90)
 
 
-def loft(stations: ArrayLike, power: float = 2, sides: int = 16) -> Solid:
+def loft(waypoints: ArrayLike, power: float = 2, sides: int = 16) -> Solid:
     """Along X, through rows of (x, y, z, half width, half height)."""
-    rows = np.asarray(stations, float)
+    rows = np.asarray(waypoints, float)
     across = rows[:, None, 1:3] + rows[:, None, 3:] * outline(sides, power)
     return skin(np.dstack([np.repeat(rows[:, :1], sides, 1), across]))
 

@@ -39,9 +39,9 @@ def hammer(dice: Dice) -> Solid:
 
 def axe(dice: Dice) -> Solid:
     length, reach, edge, eye = dice(25, 39), dice(7, 12), dice(3.3, 6), dice(1.8, 2.8)
-    stations = [(-dice(2, 3.5), 0, 0, eye, 1.2), (1, 0, 0, eye, 1.6), (reach * 0.5, 0.3, 0, eye * 1.1, 0.7)]
+    waypoints = [(-dice(2, 3.5), 0, 0, eye, 1.2), (1, 0, 0, eye, 1.6), (reach * 0.5, 0.3, 0, eye * 1.1, 0.7)]
     beard = dice(0, 2)
-    head = loft([*stations, (reach - 1, beard, 0, edge, 0.25), (reach, beard, 0, edge * 0.8, 0.05)], 8)
+    head = loft([*waypoints, (reach - 1, beard, 0, edge, 0.25), (reach, beard, 0, edge * 0.8, 0.05)], 8)
     return _haft(dice, length) + head.turned("z", 90).at(length - eye)
 
 
@@ -65,8 +65,8 @@ def knife(dice: Dice) -> Solid:
 def screwdriver(dice: Dice) -> Solid:
     grip, shank = dice(7, 12.5), dice(0.22, 0.5)
     end, blade = grip + dice(5, 16), dice.pick(0.3, 1.3) * shank
-    stations = [(grip - 1, 0, 0, shank, shank), (end - 1.5, 0, 0, shank, shank), (end, 0, 0, blade, 0.06)]
-    return _grip(dice, grip, dice(1, 1.95)) + loft(stations)
+    waypoints = [(grip - 1, 0, 0, shank, shank), (end - 1.5, 0, 0, shank, shank), (end, 0, 0, blade, 0.06)]
+    return _grip(dice, grip, dice(1, 1.95)) + loft(waypoints)
 
 
 def pen(dice: Dice) -> Solid:
@@ -79,11 +79,11 @@ def pen(dice: Dice) -> Solid:
 def toothbrush(dice: Dice) -> Solid:
     length, tuft, bend = dice(15, 22), dice(1.8, 3.1), dice(-0.3, 0.7)
     half, flatness = dice.pick((dice(0.55, 0.95), dice(0.55, 1)), (dice(0.6, 1), 0.8), (dice(1.1, 1.5), 1))
-    stations = [(0.0, 0, 0.0, half * 0.7, half * 0.7 * flatness), (1, 0, 0, half, half * flatness)]
-    stations += [(length * 0.55, 0, 0, half * dice(0.9, 1.2), half * flatness), (length * 0.68, 0, bend, 0.33, 0.3)]
-    stations += [(length - tuft - 0.5, 0, bend, 0.3, 0.27), (length - tuft, 0, bend, 0.65, 0.27)]
+    waypoints = [(0.0, 0, 0.0, half * 0.7, half * 0.7 * flatness), (1, 0, 0, half, half * flatness)]
+    waypoints += [(length * 0.55, 0, 0, half * dice(0.9, 1.2), half * flatness), (length * 0.68, 0, bend, 0.33, 0.3)]
+    waypoints += [(length - tuft - 0.5, 0, bend, 0.3, 0.27), (length - tuft, 0, bend, 0.65, 0.27)]
     bristles = block(tuft, 1.1, dice(1.1, 1.5)).at(length - tuft / 2 - 0.1, 0, bend + 0.7)
-    body = loft(smooth([*stations, (length, 0, bend, 0.55, 0.25)], 1), 2.5) + bristles
+    body = loft(smooth([*waypoints, (length, 0, bend, 0.55, 0.25)], 1), 2.5) + bristles
     return body.turned("x", dice.pick(0, 0, 90))
 
 
@@ -93,8 +93,8 @@ def spoon(dice: Dice) -> Solid:
     length = dice(10, 22) if sort in ("spoon", "fork") else dice(17, 25)
     half, width, thickness = length * dice(0.1, 0.15), dice(0.55, 1.2), dice.pick(dice(0.15, 0.3), dice(0.4, 0.7))
     arch = dice(0.3, 2)
-    stations = [(0.0, 0, arch, width * 0.7, thickness), (1, 0, arch, width, thickness)]
-    stations += [(length * 0.7, 0, arch, width * 0.6, thickness), (length + 0.3, 0, 0, 0.45, 0.18)]
+    waypoints = [(0.0, 0, arch, width * 0.7, thickness), (1, 0, arch, width, thickness)]
+    waypoints += [(length * 0.7, 0, arch, width * 0.6, thickness), (length + 0.3, 0, 0, 0.45, 0.18)]
     if sort == "spatula":
         head = block(half * 3.2, half * 2.4, 0.35, dice(4, 10)).at(half * 1.55)
     elif sort == "fork":
@@ -107,7 +107,7 @@ def spoon(dice: Dice) -> Solid:
         depth, long, wide = (half * 1.1, 1.35, 1.35) if sort == "ladle" else (half * 0.4, dice(1.3, 1.6), 1)
         scoop = hollow(smooth([(-depth, half * 0.25), (-depth * 0.8, half * 0.8), (0, half)]), 0.18, 20)
         head = scoop.scaled(long, wide).at(half * long)
-    return loft(smooth(stations), 3) + head.at(length)
+    return loft(smooth(waypoints), 3) + head.at(length)
 
 
 def scissors(dice: Dice) -> Solid:

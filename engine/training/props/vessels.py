@@ -144,7 +144,7 @@ def fryingpan(dice: Dice) -> Solid:
     radius, depth = dice(7, 14), dice.pick(dice(2.5, 5), dice(3, 5.5), dice(5, 8))
     wall = smooth([(0, radius * dice(0.7, 0.92)), (depth * 0.3, radius * 0.95), (depth, radius)])
     length, rise, width, thickness = dice(11, 19), dice(0, 4), dice(1, 1.7), dice(0.4, 1.1)
-    stations = [(-0.3, 0, 0, 1, 0.3), (2.5, 0, rise * 0.3, 0.8, 0.3), (3.5, 0, rise * 0.4, width * 0.9, thickness)]
-    stations += [(length - 1, 0, rise, width, thickness), (length, 0, rise, width * 0.6, thickness * 0.7)]
-    handle = loft(smooth(stations, 1), dice(2, 4)).at(radius, 0, depth * 0.8)
+    waypoints = [(-0.3, 0, 0, 1, 0.3), (2.5, 0, rise * 0.3, 0.8, 0.3), (3.5, 0, rise * 0.4, width * 0.9, thickness)]
+    waypoints += [(length - 1, 0, rise, width, thickness), (length, 0, rise, width * 0.6, thickness * 0.7)]
+    handle = loft(smooth(waypoints, 1), dice(2, 4)).at(radius, 0, depth * 0.8)
     return hollow(wall, dice(0.4, 0.7), _sides(dice) + 4) + handle

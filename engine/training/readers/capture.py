@@ -14,14 +14,15 @@ from ...formats import Convention
 from ...hand.joints import LOWER, UPPER, Posture, linkage_of
 from ...hand.model import HandModel, bundled_hand
 from ...hand.skeleton import Side
+from ...io.mesh_file import read_objects
 from ...language.plan import Plan
-from ...mesh import Mesh, Subject, joined
-from ...mesh_file import read_objects
-from ...prop.scale import FIXTURE
+from ...plan.workspace import Workspace, build_workspace
 from ...request import Request
-from ...stage import EASY_REACH, LANDMARKS, Performer, Stage
-from ...validate import validate_subject
-from ...workspace import Workspace, build_workspace
+from ...scene.mesh import Mesh, Subject, joined
+from ...scene.performer import EASY_REACH, LANDMARKS, Performer
+from ...scene.scale import FIXTURE
+from ...scene.stage import Stage
+from ...shot.validate import validate_subject
 from ..recording import Recording
 
 FEWEST_FRAMES = 4

@@ -11,17 +11,17 @@ from pathlib import Path
 import numpy as np
 
 from ...clip import Clip, HandTrack
-from ...clip_file import load_clip
 from ...errors import HandfulError
 from ...files import PathLike
 from ...formats import MESH_FORMATS, Convention, listed
 from ...grasp.grips import GRIPS
+from ...io.clip_file import load_clip
+from ...io.mesh_file import Selection, read_objects, select
 from ...language.read import read_prompt
-from ...mesh_file import Selection, read_objects, select
 from ...motion.learned.shape import shape_of
-from ...motion.repeats import spelled_out
 from ...motion.timeline import Span
-from ...prop.prop import Prop
+from ...plan.repeats import spelled_out
+from ...scene.prop_shape import PropShape
 from ..recording import Recording, Sitting
 from .capture import Capture, performer_behind, postures, staged
 from .holding import checked_spans, found_spans, grip_of, span_of, touching_parts
@@ -108,7 +108,7 @@ def _selection(path: Path, clip: Clip) -> Selection:
     return select(objects, clip.prompt, [name])
 
 
-def _spans(clip: Clip, prop: Prop, recording: Recording) -> Iterator[Span]:
+def _spans(clip: Clip, prop: PropShape, recording: Recording) -> Iterator[Span]:
     if any(hand.contacts for hand in clip.hands):
         for hand in clip.hands:
             yield from _given_spans(hand, recording)

@@ -20,7 +20,7 @@ from ...files import PathLike, reading
 from ...hand.joints import Posture
 from ...hand.mano_file import Place, file_name, find_mano
 from ...hand.skeleton import SIDES, Side
-from ...safe_pickle import load_archive
+from ...runtime.safe_pickle import load_archive
 from ..recording import Sitting
 from .capture import FEWEST_FRAMES, Capture, numbers, placed_model, postures
 from .job import Job, files_in, key_of

@@ -17,8 +17,8 @@ from ...hand.joints import Posture
 from ...hand.mano import MANO_WRIST
 from ...hand.model import bundled_hand
 from ...hand.skeleton import SIDES, Side
-from ...safe_pickle import load_archive
-from ...stage import Performer
+from ...runtime.safe_pickle import load_archive
+from ...scene.performer import Performer
 from ..recording import Sitting
 from .capture import Capture, numbers, placed_model, postures
 from .grab_names import HELD_OUT, OBJECT_KINDS, action_of

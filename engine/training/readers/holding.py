@@ -15,7 +15,7 @@ from ...hand.probes import body_of
 from ...hand.skeleton import FINGERS, Side
 from ...hand.skinning import blend
 from ...motion.timeline import Span
-from ...prop.prop import Prop
+from ...scene.prop_shape import PropShape
 from ..recording import Recording
 
 PALM = len(FINGERS)  # the parts of a hand are its digits, and then this
@@ -38,7 +38,7 @@ def _pads(recording: Recording, side: Side) -> Array:
     return blend(_bones(recording, side), body_of(bundled_hand(side)).pad_points)
 
 
-def touching_parts(prop: Prop, recording: Recording, side: Side) -> Array:
+def touching_parts(prop: PropShape, recording: Recording, side: Side) -> Array:
     """(T, 6): which parts of a hand are on the prop, or in it."""
     probes = body_of(bundled_hand(side)).bulk
     hinges = probes.moved_by[:, 6:]
@@ -59,7 +59,7 @@ def steady_runs(touching: Array, fps: float) -> list[tuple[int, int]]:
     return [(start, stop) for start, stop in runs if stop - start >= FLICKER * fps]
 
 
-def aloft(prop: Prop, recording: Recording) -> Array:
+def aloft(prop: PropShape, recording: Recording) -> Array:
     """(T,): whether the prop is off the table."""
     return transform(recording.prop, prop.outline)[..., 2].min(axis=1) > recording.table_height + ALOFT
 
@@ -87,7 +87,7 @@ def span_of(recording: Recording, side: Side, grip: str, start: int, stop: int) 
     return Span(side, grip, start / recording.fps, stop / recording.fps if stop < len(recording.prop) else np.inf)
 
 
-def found_spans(prop: Prop, recording: Recording, side: Side, touching: Array) -> list[Span]:
+def found_spans(prop: PropShape, recording: Recording, side: Side, touching: Array) -> list[Span]:
     """From when the fingers have closed until they open. In the air any touch counts, so a handover has no gap."""
     spans, closing, fps = [], _closing(recording, side) & ~aloft(prop, recording)[1:], recording.fps
     for first, after in steady_runs(touching, fps):
@@ -98,7 +98,7 @@ def found_spans(prop: Prop, recording: Recording, side: Side, touching: Array) -
     return spans
 
 
-def checked_spans(prop: Prop, recording: Recording, spans: Iterable[Span]) -> tuple[Span, ...]:
+def checked_spans(prop: PropShape, recording: Recording, spans: Iterable[Span]) -> tuple[Span, ...]:
     """In order, provided that they begin with a reach and agree with the geometry."""
     ordered = tuple(sorted(spans, key=lambda span: span.start))
     if not ordered:

@@ -10,7 +10,7 @@ from ...arrays import Array
 from ...errors import HandfulError
 from ...hand.skeleton import Side
 from ...motion.learned.shape import shape_of
-from ...prop.prop import Prop
+from ...scene.prop_shape import PropShape
 from ..recording import Recording, Sitting
 from .capture import Capture, performer_behind, staged
 from .holding import aloft, checked_spans, found_spans, touching_parts
@@ -35,7 +35,7 @@ def _cut(recording: Recording, seconds: float) -> Recording:
     )
 
 
-def _interaction(prop: Prop, recording: Recording) -> Recording:
+def _interaction(prop: PropShape, recording: Recording) -> Recording:
     """It ends after the last release, or as soon as something other than a hand carries the prop, such as the head."""
     times, bouts = np.arange(len(recording.prop)) / recording.fps, bouts_of(recording.spans)
     held = np.any([(bout.start <= times) & (times < bout.end) for bout in bouts], axis=0)

@@ -1,0 +1,109 @@
+"""How hard it is for the performer's unseen arm to put a hand somewhere."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import UP, Array, dot, length, unit
+from ..grasp.objective import IMPOSSIBLE
+from ..hand.skeleton import Side
+from ..scene.performer import Performer
+
+UPPER_ARM, FOREARM = 0.31, 0.26
+EASY_SPAN = 0.53  # from shoulder to wrist; further than this, the body leans
+MOST_LEAN = 0.40
+ELBOW_RADIUS = 0.035
+SWIVELS = np.radians([-10, 10, 28, 46, 64, 82, 102])[:, None]  # of the elbow, from hanging down to out sideways
+# Where the shoulder goes, as (outwards, forwards, up), when the torso leans or turns to help an awkward wrist.
+TORSO = np.array([(0.12, 0.13, 0.02), (-0.13, 0.04, 0.0), (0.0, 0.06, 0.12), (0.03, -0.1, -0.04)])
+LEANING = 0.9  # the discomfort of that
+
+# Flexion, radial deviation and pronation: where each rests, and how far it goes each way.
+_REST = np.radians([-12, -6, 25])
+_LOWEST = np.radians([-72, -42, -90])
+_HIGHEST = np.radians([72, 26, 95])
+
+
+def _discomfort(ease: Array, strain: Array) -> Array:
+    return ease + 25 * np.maximum(strain - 0.8, 0) ** 2 + IMPOSSIBLE * np.clip((strain - 0.92) / 0.08, 0, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Arm:
+    performer: Performer
+    side: Side
+    table_height: float | None
+
+    def discomfort(self, rotation: Array, position: Array) -> Array:
+        """For (..., 3, 3) and (..., 3) wrists: near 0 at ease, about 1 when awkward, and IMPOSSIBLE past a limit."""
+        ease, strain = self._options(rotation, position)
+        discomfort = _discomfort(ease, strain).min(axis=-1)
+        # The torso is tried only where it could help: moving the shoulder turns the forearm most when the hand is near.
+        span = length(position - self.performer.landmark(f"{self.side}_shoulder")) / self.performer.size
+        hard = (discomfort > 1.5 * LEANING) & (strain.min(axis=-1) < 1 + 0.2 / (span + 0.01))
+        helped = _discomfort(*self._with_torso(rotation[hard], position[hard])).min(axis=(1, 2))
+        discomfort[hard] = np.minimum(discomfort[hard], helped + LEANING)
+        return discomfort
+
+    def strain(self, rotation: Array, position: Array) -> Array:
+        """The share of its range that the hardest-pressed joint uses. Above 1, no arm can do it."""
+        unaided = self._options(rotation, position)[1].min(axis=-1)
+        return np.minimum(unaided, self._with_torso(rotation, position)[1].min(axis=(-1, -2)))
+
+    def _with_torso(self, rotation: Array, position: Array) -> tuple[Array, Array]:
+        shifts = self.performer.size * TORSO @ [self.performer.outward(self.side), self.performer.forward, UP]
+        return self._options(rotation[..., None, :, :], position[..., None, :], shifts)
+
+    def _options(self, rotation: Array, position: Array, shift: Array | float = 0.0) -> tuple[Array, Array]:
+        """Awkwardness and strain for each place of the elbow, along the last axis."""
+        reach = (position - self.performer.landmark(f"{self.side}_shoulder") - shift) / self.performer.size
+        lean = np.maximum(length(reach) - EASY_SPAN, 0)[..., None]
+        span = np.clip(length(reach), 0.12, EASY_SPAN)[..., None, None]
+        cosine = (span**2 + FOREARM**2 - UPPER_ARM**2) / (2 * span * FOREARM)
+        hang = -UP - 0.3 * self.performer.forward
+        _, forearm, shares = elbows(self.side, hang, unit(reach), cosine, rotation, SWIVELS)
+        strain = np.maximum(np.maximum(shares[0], shares[1]), np.maximum(shares[2], lean / MOST_LEAN))
+        ease = awkwardness(shares, SWIVELS) + (lean / 0.25) ** 2
+        if self.table_height is not None:
+            height = (position[..., None, 2] - self.table_height) / self.performer.size
+            sunk = ELBOW_RADIUS - (height - FOREARM * forearm[..., 2])
+            strain = np.maximum(strain, 1 + sunk / 0.1)
+        return ease, strain
+
+
+def elbows(
+    side: Side, hang: Array, along: Array, cosine: Array, rotation: Array, swivels: Array
+) -> tuple[Array, Array, list[Array]]:
+    """For (K, 1) swivels: which way the elbow bulges, the forearm's direction, and the wrist's shares of its ranges.
+
+    `along` runs from the shoulder to the wrist, and the forearm makes an angle of (..., 1, 1) `cosine` with it.
+    At a swivel of zero the elbow points as near to `hang` as it can.
+    """
+    handedness = 1 if side == "right" else -1
+    down = unit(hang - along * dot(along, hang)[..., None])
+    outward = np.cross(down, along) * handedness
+    bulge = np.cos(swivels) * down[..., None, :] + np.sin(swivels) * outward[..., None, :]
+    sine = np.sqrt(1 - cosine**2)
+    forearm = cosine * along[..., None, :] - sine * bulge
+    thumb_up = -sine * along[..., None, :] - cosine * bulge  # where the thumb points with the forearm untwisted
+    palm_in = np.cos(swivels) * -outward[..., None, :] + np.sin(swivels) * down[..., None, :]
+
+    local = forearm @ rotation
+    thumb = rotation[..., None, :, 2]
+    bends = (
+        np.arctan2(local[..., 1], -handedness * local[..., 0]),
+        -np.arcsin(np.clip(local[..., 2], -1, 1)),
+        np.arctan2(dot(thumb, palm_in), dot(thumb, thumb_up)),
+    )
+    shares = [
+        np.maximum((bend - rest) / (highest - rest), (bend - rest) / (lowest - rest))
+        for bend, rest, lowest, highest in zip(bends, _REST, _LOWEST, _HIGHEST, strict=True)
+    ]
+    return bulge, forearm, shares
+
+
+def awkwardness(shares: list[Array], swivels: Array) -> Array:
+    """Of what `elbows` gives."""
+    return shares[0] ** 2 + 0.7 * shares[1] ** 2 + 0.5 * shares[2] ** 2 + 0.8 * ((swivels[:, 0] - 0.3) / 1.4) ** 2

@@ -1,0 +1,115 @@
+"""One grip of a floating hand, found again for a hand of other proportions."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from ..arrays import Array, length, unit
+from ..grasp.contact_problem import SKIN_ROWS, ContactProblem, ContactSolution, PostureStiffness, solve_contacts
+from ..grasp.search import DEEPEST, exact_within
+from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
+from ..hand.joints import HINGES, RELAXED, Posture, linkage_of
+from ..hand.paths import offset
+from ..hand.probes import Body, skinned_points
+from ..hand.skinning import skin
+from ..solve.configuration import FREEDOMS
+from ..solve.matching import MatchingStiffness, match_points
+from ..solve.target_tasks import PointTask
+from .hand import FINGERTIPS, Hand
+from .scenery import Scenery, Thing
+from .source import Grip, Source
+
+STARTS, POLISHED = 24, 5
+SPREADS = (1.0, 2.2, 3.5)  # how far the starts are scattered in each round, until one gives a sound grip
+SCATTER = np.r_[[0.003] * 3, [0.04] * 3, [0.05] * HINGES]
+# The wrist may go where the hand's size needs it, but the arm must still suit it. The fingers give way to fine detail.
+ROUGH_STIFFNESS = PostureStiffness(position=40.0, rotation=9.0)
+FINE_STIFFNESS = replace(ROUGH_STIFFNESS, fingers=0.7)
+MATCH_STEPS = 4
+MATCH_ROTATION = 0.07  # metres of miss for a radian of the wrist's turn, which the arm would have to follow
+FURTHEST = 0.0016  # in a sound grip, of a fingertip that is to touch
+TIP_PULL = 1.7
+
+
+def fine_problem(body: Body, scenery: Scenery, frames: Array, postures: Posture, pads: Array) -> ContactProblem:
+    """Return the problem of settling the true skin on the true surface, at some frames."""
+    things, around = scenery.to_things(frames, exact_within(body)), scenery.around(frames, fine=True)
+    return ContactProblem(body, body.skin, things, around, postures, pads, rows=SKIN_ROWS)
+
+
+def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: Grip, guess: Posture | None) -> Posture:
+    """A batch of one, at the grip's first frame. It stays near a `guess` if that gives a sound grip."""
+    frame, rng = grip.frames.start, np.random.default_rng(0)
+    pads = source.pads[frame] * hand.pads
+    best, least = source.postures[[frame]], np.inf
+    rounds = (_starts(hand, source, frame, spread, rng) for spread in SPREADS)
+    for starts in chain([guess] if guess else [], rounds):
+        fit = _settled(hand.body, source.postures[[frame]], scenery, frame, pads, starts)
+        flaws = np.maximum(fit.depth - DEEPEST, 0) * 3 + np.maximum(fit.gaps - FURTHEST, 0).clip(0, 0.005) @ (
+            FINGERTIPS * (pads > 0.9)
+        )
+        costs = fit.cost + 1e4 * flaws + 5 * _strain(hand.body, scenery.things[grip.thing], frame, fit)
+        if costs.min() < least:
+            best, least, flawed = fit.posture[[costs.argmin()]], costs.min(), flaws[costs.argmin()] > 0
+        if not flawed:
+            break
+    return best
+
+
+def _starts(hand: Hand, source: Source, frame: int, spread: float, rng: np.random.Generator) -> Posture:
+    """From the same angles, as near to the same places as they get, to the same places with any angles."""
+    postures = source.postures[np.full(STARTS, frame)]
+    weights = (0.08 + source.pads[frame] * np.where(FINGERTIPS, 1, rng.uniform(0.2, 1, (STARTS, 1)))) * hand.pads
+    matched = match_pads(hand.body, postures, source.points[frame], weights, np.resize([0.015, 0.04, 0.3], STARTS))
+    scatter = rng.normal(0, spread * SCATTER, (STARTS, FREEDOMS))
+    scatter[:, 6:] -= rng.uniform(0, 0.25 * spread, (STARTS, 1)) * RELAXED  # open, to close on a wall from outside
+    scatter[:3] = 0
+    return offset(matched, scatter)
+
+
+def match_pads(body: Body, start: Posture, targets: Array, weights: Array, stiffness: Array) -> Posture:
+    """Return the (B,) postures near `start` whose pads are nearest to (..., P, 3) targets with (B, P) weights.
+
+    `stiffness` is (B,) metres of miss for a radian of a hinge.
+    """
+    task = PointTask(skinned_points(body.model, body.pad_points), targets, weights)
+    return match_points(body.model, start, [task], MatchingStiffness(MATCH_ROTATION, stiffness), MATCH_STEPS)
+
+
+def _settled(
+    body: Body, original: Posture, scenery: Scenery, frame: int, pads: Array, starts: Posture
+) -> ContactSolution:
+    def resting(postures: Posture) -> Posture:
+        same = original[np.zeros(len(postures), int)]
+        return replace(same, position=postures.position)
+
+    frames, pulls = np.full(len(starts), frame), np.tile(pads, (len(starts), 1))
+    things, around = scenery.to_things(frames), scenery.around(frames)
+    problem = ContactProblem(body, body.bulk, things, around, resting(starts), pulls, ROUGH_STIFFNESS)
+    rough = solve_contacts(problem, starts, 12)
+    best = _distinct(rough)
+    pulls = pulls[best] * np.where(FINGERTIPS, TIP_PULL, 0.7)
+    problem = fine_problem(body, scenery, frames[best], resting(rough.posture[best]), pulls)
+    return solve_contacts(replace(problem, stiffness=FINE_STIFFNESS), rough.posture[best], 9)
+
+
+def _distinct(fit: ContactSolution) -> Array:
+    """The numbers of the best few, less those that came to the same."""
+    states = np.c_[fit.posture.position / 0.004, fit.posture.angles / 0.25]
+    chosen: list[int] = []
+    for number in np.argsort(fit.cost).tolist():
+        if len(chosen) < POLISHED and all(length(states[number] - states[other]) > 1 for other in chosen):
+            chosen.append(number)
+    return np.array(chosen)
+
+
+def _strain(body: Body, thing: Thing, frame: int, fit: ContactSolution) -> Array:
+    """(B,) the squeeze that the prop's weight needs, as a share of a comfortable grip."""
+    to_prop = np.linalg.inv(thing.poses[frame])
+    skins = skin(body.model, linkage_of(body.model).transforms(fit.posture.moved(to_prop)))
+    down = -unit(thing.poses[frame, 2:3, :3])
+    forces = [squeeze(thing.prop, skin_contacts(thing.prop, body.model, vertices), down)[0] for vertices in skins]
+    return np.minimum(np.array(forces) / MOST_FORCE, 2)

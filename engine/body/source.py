@@ -1,0 +1,80 @@
+"""What a floating hand does: where it touches, and when it keeps still on a prop."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, length
+from ..hand.joints import Posture, linkage_of
+from ..hand.probes import PADS, SKIN_RADIUS, Body
+from ..hand.skinning import blend
+from ..maths.easing import ease
+from .scenery import Scenery
+from .turns import runs
+
+TOUCHING, ALMOST = 0.003, 0.0055  # a pad this near is to touch, and one this far off is free
+STEADY = 0.0016  # how far skin may wander over a prop within one grip: sparse keys are not exact
+STEADY_SECONDS = 0.12
+
+
+@dataclass(frozen=True, eq=False)
+class Grip:
+    frames: slice
+    thing: int
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    postures: Posture  # (T,)
+    points: Array  # (T, len(PADS), 3) of the pads
+    pads: Array  # (T, len(PADS)): from 0, free, to 1, touching
+    gaps: Array  # (T,) to the nearest prop
+    lowest: Array  # (T,) heights
+    grips: tuple[Grip, ...]
+
+
+def study(body: Body, postures: Posture, scenery: Scenery, fps: float) -> Source:
+    frames, transforms = np.arange(len(postures)), linkage_of(body.model).transforms(postures)
+    centres, points = body.bulk.centres(transforms), blend(transforms, body.pad_points)
+    gaps = (scenery.to_things(frames)(centres)[0] - body.bulk.radii).min(axis=1)
+    things = scenery.nearest(frames, points)
+    local = np.array([thing.local(frames, points) for thing in scenery.things])[things, frames]
+    leaders = _leaders(local, things)
+
+    pads = np.zeros((len(frames), len(PADS)))
+    near = np.unique(leaders[gaps < 2 * ALMOST])
+    for chunk in np.array_split(near, len(near) // 64 + 1) if len(near) else ():
+        pads[chunk] = 1 - ease(_pad_gaps(body, transforms[chunk], scenery, chunk), TOUCHING, ALMOST)
+    pads = pads[leaders]
+    grips = [grip for touch in runs(pads.max(axis=1) > 0.9) for grip in _grips(touch, leaders, things, pads, fps)]
+    for grip in grips:  # its first frame may still be closing
+        middle = np.array([(grip.frames.start + grip.frames.stop) // 2])
+        pads[grip.frames] = 1 - ease(_pad_gaps(body, transforms[middle], scenery, middle), TOUCHING, ALMOST)
+    return Source(postures, points, pads, gaps, (centres[..., 2] - body.bulk.radii).min(axis=1), tuple(grips))
+
+
+def _pad_gaps(body: Body, transforms: Array, scenery: Scenery, frames: Array) -> Array:
+    probes, places = np.unique(body.skin.patches, return_inverse=True)
+    centres = blend(transforms, body.skin.basis[:, probes])
+    gaps = scenery.to_things(frames, SKIN_RADIUS + ALMOST)(centres)[0] - body.skin.radii[probes]
+    return gaps[:, places.reshape(body.skin.patches.shape)].min(axis=2)
+
+
+def _leaders(local: Array, things: Array) -> Array:
+    """(T,) for each frame, the first of the stretch in which the hand lies on the prop as it does then."""
+    leaders = [0]
+    for frame in range(1, len(local)):
+        same = things[frame] == things[leaders[-1]] and length(local[frame] - local[leaders[-1]]).max() < STEADY
+        leaders.append(leaders[-1] if same else frame)
+    return np.array(leaders)
+
+
+def _grips(touch: slice, leaders: Array, things: Array, pads: Array, fps: float) -> list[Grip]:
+    """The steady stretches of a touch; or, if it is never steady, its firmest moment."""
+    firsts, counts = np.unique(leaders[touch], return_counts=True)
+    steady = counts >= max(STEADY_SECONDS * fps, 2)
+    if not steady.any():
+        steady[pads[firsts].sum(axis=1).argmax()] = True
+    return [Grip(slice(first, first + count), things[first]) for first, count in zip(firsts[steady], counts[steady])]

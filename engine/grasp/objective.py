@@ -1,0 +1,65 @@
+"""What a grasp is wanted for, and how well a posture suits that."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import UP, Array, Distance, length
+from ..hand.joints import Posture
+from .stability import NO_CONTACTS, Contacts
+
+IMPOSSIBLE = 7.0  # the effort of a pose that no arm can take
+FORBIDDEN = 10.0  # an aversion that no other merit outweighs
+
+# Directions in the right hand's wrist frame. Mirror X for the left.
+FINGERWARD = np.array([-1.0, 0.0, 0.0])
+PALMWARD = np.array([0.0, -1.0, 0.0])
+THUMBWARD = np.array([0.0, 0.0, 1.0])
+FIST_AXIS = np.array([-0.33, -0.1, 0.94])  # a handle crosses the palm aslant, and leaves by the thumb
+LEAST_ALIGNED = 0.25  # the cosine between that and a handle that is held the right way round
+
+
+@dataclass(frozen=True, eq=False)
+class Aim:
+    """A direction of the hand that should lie along a direction of the prop."""
+
+    of_hand: Array
+    of_prop: Array
+    weight: float = 1.0  # the cost of being at right angles
+
+
+@dataclass(frozen=True, eq=False)
+class GraspObjective:
+    """Everything is in the prop's space. A cost of 1 is a thing that a viewer would notice."""
+
+    grips: dict[str, float]  # the grips to try, and the cost of each
+    aversion: Array  # (N,) the cost of holding by each of the prop's points
+    anchor: Array  # (3,) where the grip should be centred
+    slack: float = 0.07  # being this far from the anchor costs 1
+    aims: tuple[Aim, ...] = ()
+    across: Array | None = None  # (3,) the line along which the hand should close
+    outward: Array | None = None  # (3,) the side to press on, for one of two hands
+    keep_out: Distance | None = None  # air that the hand must leave free
+    effort: Callable[[Posture], Array] | None = None  # the arm's discomfort through the action
+    downs: Array = field(default_factory=lambda: -UP[None])  # (K, 3) directions of gravity; none if it bears no weight
+    helping: Contacts = NO_CONTACTS  # of the other hand
+    spare: int | None = None  # a digit that must be free to lift, by its number in FINGERS
+    touch: tuple[str, Array] | None = None  # a pad, and the button that it should be near
+    bias: Callable[[Posture], Array] | None = None  # any other cost; it must be quick, since all placements pay it
+    turned: Array | None = None  # (3, 3) about how the wrist is turned, where that is known
+
+    def right_way_round(self, posture: Posture, handedness: int) -> bool:
+        """Whether a handle that should leave one hand by the thumb does so."""
+        fist = posture.rotation[0] @ (FIST_AXIS * [handedness, 1, 1])
+        return all(fist @ aim.of_prop > LEAST_ALIGNED for aim in self.aims if aim.of_hand is FIST_AXIS)
+
+    def misfit(self, posture: Posture, centres: Array, handedness: int) -> Array:
+        """The cost of (B,) postures that are centred on (B, 3) points, apart from the arm's."""
+        cost = np.sqrt(1 + 3 * (length(centres - self.anchor) / self.slack) ** 2) - 1
+        for aim in self.aims:
+            astray = length(posture.rotation @ (aim.of_hand * [handedness, 1, 1]) - aim.of_prop)
+            cost += aim.weight * (0.35 * astray + 0.25 * astray**2)
+        return cost + self.bias(posture) if self.bias else cost

@@ -1,0 +1,48 @@
+"""How an action wants a prop held."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Array
+from ..scene.parts import Parts
+
+# The grips to try, and what each costs. A power grip has more pads to satisfy, and is given a start to make up for it.
+POWER = {"large wrap": -1.0, "sphere": -0.7, "small wrap": -0.6, "tool": -0.2}
+PRECISION = {"fingertips": 0.1, "disc": 0.3, "tripod": 0.0, "pinch": 0.3, "rim": 0.4, "lateral": 0.9}
+ORDINARY = POWER | PRECISION
+FIST = {"tool": -0.9, "small wrap": -0.7, "large wrap": -0.2}
+ON_STICK = FIST | {"fingertips": 0.0, "tripod": 0.0, "pinch": 0.6}
+ON_STEM = {"tripod": -0.2, "fingertips": 0.0, "pinch": 0.3, "writing": 0.0, "small wrap": 0.0}
+ON_LOOP = {"hook": -0.6, "finger hook": -0.4, "small wrap": -0.8, "tool": -0.8, "tripod": 1.5, "lateral": 1.0}
+ON_EAR = {"finger hook": -0.4, "tripod": 0.0, "lateral": 0.0, "pinch": 0.3}  # a loop too small for two fingers
+SIDE_BY_SIDE = {"fingertips": 0.0, "large wrap": -0.3, "rim": 0.0, "tripod": 0.2, "disc": 0.4, "palm": 0.3}
+
+
+@dataclass(frozen=True, eq=False)
+class GraspSpec:
+    grips: dict[str, float]  # on the prop's body
+    stick_grips: dict[str, float]  # on a stick handle
+    insist: float = 2.0  # the cost of passing over a handle; below zero, the body comes first
+    along: float | None = None  # where on a stick, from -0.5 at its butt to 0.5; None is nearest the balance
+    clear: tuple[str, ...] = ()  # regions to keep free
+    aims: tuple[tuple[Array, str, float], ...] = ()  # a direction of the hand, one of the prop, and a weight
+    towards: tuple[str, float] | None = None  # shifts the grip along a direction of the prop, by a share of its reach
+    across: str | None = None  # the direction of the prop along which the hand closes
+    presses: Literal["index", "thumb"] | None = None
+    leaves_room: bool = False  # for another hand or a mouth, by holding the nearer end
+    palm_on_top: bool = False
+    purposeful: bool = False  # another grasp will not do for this action
+    settles: bool = False  # a flat prop is pinched up first, and slides into this grip
+    pair: bool = False  # one hand on each side
+
+
+def prop_direction(parts: Parts, name: str) -> Array:
+    """A named direction of the prop, or with "-" before the name its opposite."""
+    if name.startswith("-"):
+        return -prop_direction(parts, name[1:])
+    screen = -parts.forward if parts.kind in ("camera", "binoculars") else parts.forward
+    return {"forward": parts.forward, "up": parts.up, "side": np.cross(parts.forward, parts.up), "screen": screen}[name]

@@ -1,0 +1,68 @@
+"""Smooth paths of a hand, and the arithmetic of postures that bends them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.ndimage import gaussian_filter1d
+from scipy.spatial.transform import Rotation
+
+from ..arrays import Array, length
+from .joints import LOWER, UPPER, Posture
+
+HandPath = Callable[[Array], Posture]  # from (T,) shares of the time, 0 to 1, to postures
+
+
+def still(posture: Posture) -> HandPath:
+    return lambda time: posture[np.zeros(len(time), int)]
+
+
+def backwards(path: HandPath) -> HandPath:
+    return lambda time: path(1 - time)
+
+
+def placed(path: HandPath, prop_pose: Array) -> HandPath:
+    """A path in the prop's space, fixed in the world with the prop at one pose."""
+    return lambda time: path(time).moved(prop_pose)
+
+
+def distance_along(path: HandPath) -> float:
+    """How far the wrist travels."""
+    return float(length(np.diff(path(np.linspace(0, 1, 16)).position, axis=0)).sum())
+
+
+def turned(start: Array, end: Array, shares: Array) -> Array:
+    """(T, 3, 3) rotations on the shortest way between two."""
+    vector = Rotation.from_matrix(end @ start.T).as_rotvec()
+    return Rotation.from_rotvec(shares[:, None] * vector).as_matrix() @ start
+
+
+def difference(posture: Posture, base: Posture) -> Array:
+    """(B, 27): position, rotation vector and angles."""
+    turn = Rotation.from_matrix(posture.rotation @ np.swapaxes(base.rotation, 1, 2)).as_rotvec()
+    return np.c_[posture.position - base.position, turn, posture.angles - base.angles]
+
+
+def offset(base: Posture, change: Array) -> Posture:
+    """The reverse of `difference`."""
+    rotation = Rotation.from_rotvec(change[:, 3:6]).as_matrix() @ base.rotation
+    return Posture(rotation, base.position + change[:, :3], np.clip(base.angles + change[:, 6:], LOWER, UPPER))
+
+
+def smoothed(solved: Posture, base: Posture, width: float) -> Posture:
+    """Postures that were solved one by one, with their departure from a smooth path evened out and nil at its ends."""
+    change = difference(solved, base)
+    change[[0, -1]] = 0
+    change = gaussian_filter1d(change, width, axis=0, mode="nearest")
+    change[[0, -1]] = 0
+    return offset(base, change)
+
+
+def through(path: HandPath, times: Array, postures: Posture) -> HandPath:
+    """A path bent to pass through postures at the given times, which run from 0 to 1. Its ends stay."""
+    change = difference(postures, path(times))
+    change[[0, -1]] = 0
+    spline = CubicSpline(times, change, bc_type="clamped")
+    return lambda time: offset(path(time), spline(time))

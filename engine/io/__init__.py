@@ -1,0 +1,1 @@
+"""Reading meshes, and reading and writing clips."""

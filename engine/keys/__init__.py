@@ -1,1 +1,0 @@
-"""From a value at every frame to the few keys that an animator can edit."""

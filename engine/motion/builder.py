@@ -1,0 +1,358 @@
+"""A clip in the making: where the prop and the hands are, and the basic moves that add to the timeline."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from ..arrays import UP, Array, length, rigid, transform
+from ..errors import DeadEnd
+from ..grasp.depth import DEEPEST_IN_MOTION
+from ..grasp.objective import IMPOSSIBLE, GraspObjective
+from ..grasp.search import Grasp, search
+from ..grasp.specs import GraspSpec
+from ..grasp.surroundings import Remembered, Surroundings, distance_to_spheres
+from ..hand.joints import Posture, linkage_of
+from ..hand.paths import HandPath, backwards, distance_along, placed, still, turned
+from ..hand.probes import Body
+from ..hand.skeleton import Side, other_side
+from ..maths.easing import arrive, ease
+from ..plan.workspace import Workspace
+from .places import waiting_posture
+from .reach import reach_path
+from .timeline import HandMove, PropMove, Span, Timeline
+from .transport import Glide, Load, cleared
+from .turns import easiest_turning, pivot_of, turns_to
+
+VARIETY = 0.13  # noise on the ranking of grasps, so that seeds choose among those that are about as good
+PRELUDE = 1.25  # the pace of moves that only get the prop ready
+FIRST_MOMENT, LAG = 0.06, 0.05  # seconds of stillness that a clip begins with, and by which a second hand is behind
+TRIED_GRASPS = 4  # for a way in
+HAND_GAP = 0.003  # kept between two hands
+
+
+@dataclass(frozen=True, eq=False)
+class Approach:
+    """A grasp, and the way in to it from where the hand is."""
+
+    side: Side
+    grasp: Grasp
+    path: HandPath  # in the prop's space
+    seconds: float | None = None  # None: as long as its length needs
+    draft: Posture | None = None  # the frames that the path was made from, if it was sampled
+
+
+class MotionBuilder:
+    def __init__(self, workspace: Workspace, bodies: dict[Side, Body], rng: np.random.Generator, setbacks: int) -> None:
+        """After `setbacks` failed draws, choices follow their costs less strictly, so as not to fail again."""
+        self.workspace, self.bodies, self.rng, self.setbacks = workspace, bodies, rng, setbacks
+        self.timeline = Timeline(rests=[workspace.home])
+        self.time = 0.0
+        self.pace = 1.0
+        self.pose = np.eye(4)  # of the prop, once every move so far has ended
+        self.rest = workspace.home  # its pose when it last rested
+        self.grasps: dict[Side, Grasp] = {}  # the hand that leads comes first
+        self.chosen_for: GraspSpec | None = None  # what those grasps are known to suit
+        self.ways_back: dict[Grasp, tuple[Grasp, HandPath]] = {}  # from a grasp that was slid into, to the one before
+        self.occupied: set[Side] = set()  # hands that hold something else
+        self.given: dict[Side, Grasp] = {}  # the user's, until the hands have first taken hold
+        self.work: Counter[str] = Counter()  # how many of each costly thing were tried: "search" and "reach"
+        self._free: dict[Side, Posture] = {}  # in the world
+        self._ways_in: dict[Side, HandPath] = {}
+        self._free_at: dict[Side, float] = {}
+        self._overlap = 0.0  # how long before the present the next move may begin
+
+    @property
+    def lead(self) -> Side:
+        return next(iter(self.grasps))
+
+    @property
+    def resting(self) -> bool:
+        return bool(np.allclose(self.pose, self.rest, atol=1e-3))
+
+    def lasting(self, seconds: float) -> float:
+        """A move's length at the present pace, never twice the same."""
+        return seconds / self.pace * self.rng.uniform(0.92, 1.1)
+
+    @contextmanager
+    def at_pace(self, pace: float) -> Iterator[None]:
+        usual, self.pace = self.pace, pace
+        try:
+            yield
+        finally:
+            self.pace = usual
+
+    def begin(self, side: Side, posture: Posture, grasp: Grasp | None = None) -> None:
+        """Put a hand in the shot from the first frame."""
+        self.timeline.hand_moves[side] = [HandMove(0.0, 1.0, still(posture), on_prop=grasp is not None)]
+        if grasp:
+            self._hold(side, grasp, 0.0)
+        else:
+            self._free[side] = posture
+
+    def free_posture(self, side: Side) -> Posture:
+        """Where a hand that is not on the prop is. Asking does not yet put it in the shot."""
+        if side not in self._free:
+            self._free[side] = waiting_posture(self.workspace, self.bodies[side], np.eye(4), self.rng)
+        return self._free[side]
+
+    def spheres(self, side: Side, posture: Posture) -> tuple[Array, Array]:
+        """The centres and radii of a hand's bulk spheres, in all of a batch's postures together."""
+        body = self.bodies[side]
+        centres = body.bulk.centres(linkage_of(body.model).transforms(posture))
+        return centres.reshape(-1, 3), np.tile(body.bulk.radii, len(posture))
+
+    def load(self) -> Load:
+        free = {side: self._free[side] for side in self.timeline.hand_moves if side not in self.grasps}
+        return Load(
+            self.workspace, self._cloud({side: grasp.posture for side, grasp in self.grasps.items()}), self._cloud(free)
+        )
+
+    def _cloud(self, postures: dict[Side, Posture]) -> tuple[Array, Array]:
+        centres, radii = zip((np.zeros((0, 3)), np.zeros(0)), *(self.spheres(*hand) for hand in postures.items()))
+        return np.concatenate(centres), np.concatenate(radii)
+
+    def beside(self, surroundings: Surroundings, side: Side, posture: Posture) -> Surroundings:
+        """With a hand, in any number of postures in the prop's space, as one more thing to keep out of."""
+        centres, radii = self.spheres(side, posture)
+        return surroundings.with_attached(
+            Remembered(distance_to_spheres(centres, radii + HAND_GAP), centres.mean(axis=0), 0.006)
+        )
+
+    def surroundings(self, side: Side) -> Surroundings:
+        """All that this hand must keep out of, with the prop where it is."""
+        surroundings, other = self.workspace.around(self.pose), other_side(side)
+        return self.beside(surroundings, other, self.grasps[other].posture) if other in self.grasps else surroundings
+
+    def with_way_out(self, surroundings: Surroundings, side: Side) -> Surroundings:
+        """Also keeping free the room that a hand needs to let go."""
+        way_in = self._ways_in.get(side)
+        return self.beside(surroundings, side, way_in(np.array([0.55, 0.72]))) if way_in else surroundings
+
+    def search(
+        self,
+        side: Side,
+        objective: GraspObjective,
+        surroundings: Surroundings,
+        ceiling: float = np.inf,
+        passing: bool = False,
+    ) -> Iterator[Grasp]:
+        """A grasp that is only `passing`, to get the prop ready, is never the given one."""
+        if side in self.given and not passing:
+            return self._given(side, objective, surroundings)
+        self.work["search"] += 1
+        return search(
+            self.workspace.prop,
+            self.bodies[side],
+            objective,
+            surroundings,
+            self.rng,
+            ceiling,
+            VARIETY * (1 + self.setbacks),
+        )
+
+    def _given(self, side: Side, objective: GraspObjective, surroundings: Surroundings) -> Iterator[Grasp]:
+        """The given grasp, if there is room for it, at no cost unless the arm cannot manage it."""
+        grasp = self.given[side]
+        centres, radii = self.spheres(side, grasp.posture)
+        if (surroundings(centres)[0] - radii).min() > -HAND_GAP - DEEPEST_IN_MOTION:
+            effort = float(objective.effort(grasp.posture)[0]) if objective.effort else 0.0
+            yield from [replace(grasp, cost=effort * (effort > IMPOSSIBLE))] * TRIED_GRASPS  # by as many ways in
+
+    def approach(self, side: Side, grasps: Iterable[Grasp], surroundings: Surroundings) -> Approach | None:
+        """The first of a few grasps that the hand can get to."""
+        far = self.free_posture(side).moved(np.linalg.inv(surroundings.prop_pose))
+        for grasp in islice(grasps, TRIED_GRASPS):
+            self.work["reach"] += 1
+            if path := reach_path(self.workspace.prop, self.bodies[side], surroundings, grasp, far, self.rng):
+                return Approach(side, grasp, path)
+        return None
+
+    def hand_move(self, side: Side, start: float, seconds: float, path: HandPath, on_prop: bool) -> None:
+        if side not in self.timeline.hand_moves:
+            self.begin(side, self.free_posture(side))
+        self.timeline.hand_moves[side].append(HandMove(start, seconds, path, on_prop))
+        self._free_at[side] = start + seconds
+
+    def _hold(self, side: Side, grasp: Grasp, time: float) -> None:
+        self.grasps[side] = grasp
+        self.timeline.spans.append(Span(side, grasp.grip.name, time))
+
+    def _end_span(self, side: Side, time: float) -> None:
+        next(span for span in reversed(self.timeline.spans) if span.side == side).end = time
+
+    def _advance(self, seconds: float, overlap: float = 0.0, early: float = 0.0) -> float:
+        """Book time for a move that may begin up to `early` before the last one ends, and return its start."""
+        start = self.time - min(self._overlap, early)
+        self.time, self._overlap = max(self.time, start + seconds), overlap
+        return start
+
+    def skip_to(self, time: float, pose: Array) -> None:
+        """To a moment of a path that the prop already has."""
+        self.time, self.pose, self._overlap = time, pose, 0.0
+
+    def reach_seconds(self, approach: Approach) -> float:
+        return approach.seconds or self.lasting(0.72 + 0.9 * distance_along(approach.path))
+
+    def take(self, *approaches: Approach) -> None:
+        """Reach and close. Two hands go together, one a moment behind."""
+        pose, now, ends = self.pose, self.time - self._overlap, []
+        for number, approach in enumerate(approaches):
+            side, seconds = approach.side, self.reach_seconds(approach)
+            start = max(now, self._free_at.get(side, 0.0), FIRST_MOMENT) + LAG * number
+            self.hand_move(side, start, seconds, placed(approach.path, pose), on_prop=False)
+            self.hand_move(side, start + seconds, 1e-3, still(approach.grasp.posture), on_prop=True)
+            self._hold(side, approach.grasp, start + seconds)
+            self._ways_in[side] = approach.path
+            ends.append(start + seconds)
+        self.timeline.markers.append(("contact", min(ends)))
+        # The grip firms up before anything moves, for longer on a heavy prop.
+        self.time, self._overlap = max(ends) + 0.03 + 0.1 * self.workspace.prop.mass, 0.0
+
+    def release(self, *sides: Side, briefly: bool = False) -> None:
+        """Open and withdraw: to rest, or `briefly` only far enough to take hold again."""
+        self.withdraw(*self.ways_out(sides, briefly), briefly=briefly)
+
+    def ways_out(self, sides: Iterable[Side], briefly: bool) -> list[Approach]:
+        pose, ways = self.pose, []
+        for side in sides:
+            body, grasp, surroundings = self.bodies[side], self.grasps[side], self.surroundings(side)
+            far = waiting_posture(self.workspace, body, pose, self.rng)
+            if briefly:
+                held = grasp.posture.moved(pose)
+                position = 0.45 * held.position + 0.55 * far.position + 0.05 * self.workspace.performer.outward(side)
+                near = Posture(turned(held.rotation[0], far.rotation[0], np.array([0.6])), position, far.angles)
+                centres, radii = self.spheres(side, near.moved(np.linalg.inv(pose)))
+                if (np.minimum(self.workspace.prop.field(centres)[0], surroundings(centres)[0]) - radii).min() > 0.012:
+                    far = near
+            path = reach_path(self.workspace.prop, body, surroundings, grasp, far.moved(np.linalg.inv(pose)), self.rng)
+            if path is None:
+                raise DeadEnd("the hand cannot get free of the prop")
+            seconds = self.lasting((0.5 if briefly else 0.7) + 0.8 * distance_along(path))
+            ways.append(Approach(side, grasp, path, seconds))
+        return ways
+
+    def withdraw(self, *ways: Approach, briefly: bool, after: float = 0.04) -> None:
+        """Hands leave their grasps, along ways in that are played backwards."""
+        start, longest = self.time + after, 0.0
+        for way in ways:
+            assert way.seconds
+            self.hand_move(way.side, start, way.seconds, placed(backwards(way.path), self.pose), on_prop=False)
+            self._end_span(way.side, start)
+            self._free[way.side], longest = way.path(np.zeros(1)).moved(self.pose), max(longest, way.seconds)
+            del self.grasps[way.side]
+        if not briefly:
+            self.timeline.markers.append(("release", start))
+        self.time, self._overlap = start + longest, 0.3 * longest
+
+    def take_away(self, side: Side, off: Array) -> None:
+        """A hand draws the piece that it holds off the prop, along one of the prop's directions, and keeps it."""
+        pose, grasp, timeline = self.pose, self.grasps.pop(side), self.timeline
+        outward = self.workspace.performer.outward(side)
+        start, seconds = self.time, self.lasting(1.0)
+        shifts = np.array([0.07 * pose[:3, :3] @ off, 0.13 * outward - 0.05 * UP])
+
+        def away(time: Array) -> Array:
+            return rigid(np.eye(3), np.c_[ease(time, 0, 0.55), ease(time, 0.35, 1)] @ shifts)
+
+        piece = timeline.sample(np.array([start])).piece
+        assert piece is not None
+        timeline.piece_moves.append(
+            PropMove(start, seconds, lambda time, poses: np.where(time[:, None, None] > 0, away(time) @ piece, poses))
+        )
+        self.hand_move(side, start, seconds, lambda time: grasp.posture.moved(away(time) @ pose), on_prop=False)
+        self._end_span(side, start)
+        self._free[side] = grasp.posture.moved(away(np.ones(1)) @ pose)
+        self.occupied.add(side)
+        self._advance(seconds)
+
+    def move_hand(self, side: Side, posture: Posture, seconds: float) -> None:
+        """A free hand goes to a posture in the world, alongside whatever the prop is doing."""
+        first = self.free_posture(side)
+
+        def path(time: Array) -> Posture:
+            gone = arrive(time)[:, None]
+            position = first.position + gone * (posture.position - first.position) + 0.08 * gone * (1 - gone) * UP
+            angles = first.angles + ease(time)[:, None] * (posture.angles - first.angles)
+            return Posture(turned(first.rotation[0], posture.rotation[0], ease(time)), position, angles)
+
+        self.free_move(side, max(self.time - seconds, self._free_at.get(side, 0.0)), seconds, path)
+
+    def free_move(self, side: Side, start: float, seconds: float, path: HandPath) -> None:
+        """A hand that is not on the prop follows a path in the world."""
+        self.hand_move(side, start, seconds, path, on_prop=False)
+        self._free[side] = path(np.ones(1))
+
+    def move_prop(
+        self, move: Callable[[Array, Array], Array], seconds: float, overlap: float = 0.0, early: float = 0.0
+    ) -> float:
+        start = self._advance(seconds, overlap, early)
+        self.timeline.prop_moves.append(PropMove(start, seconds, move))
+        self.pose = move(np.ones(1), self.pose[None])[0]
+        return start
+
+    def carry(self, target: Array, seconds: float, lands: bool = False) -> float:
+        """Along an arc to a pose. Far and heavy take longer."""
+        pivot, leaves = pivot_of(self.grasps), self.resting
+        travel = float(
+            length(
+                transform(target, self.workspace.prop.outline) - transform(self.pose, self.workspace.prop.outline)
+            ).mean()
+        )
+        seconds = self.lasting(seconds * (0.8 + 0.8 * travel) * (0.95 + 0.3 * self.workspace.prop.mass))
+        early = min(self._overlap, 0.3 * seconds)
+        before = self.timeline.prop_poses(self.time - early + seconds * np.linspace(0, 1, 25))
+        way = Glide(
+            self.pose,
+            target,
+            pivot,
+            turns_to(self.workspace, self.grasps, self.pose, target[None])[0][0],
+            leaves=leaves,
+            lands=lands,
+        )
+        move = cleared(self.load(), easiest_turning(self.workspace, self.grasps, way, before), before, self.rng)
+        start = self.move_prop(move, seconds, 0.0 if lands else 0.3 * seconds, early)
+        if leaves:
+            self.timeline.markers.append(("lift", start + 0.1 * seconds))
+        if lands:
+            self.timeline.rests.append(self.pose)
+        return start
+
+    def shove(self, target: Array, seconds: float) -> None:
+        """Along the table, without lifting."""
+        self.move_prop(Glide(self.pose, target, self.workspace.prop.centroid, lands=True), self.lasting(seconds))
+        self.set_down()
+
+    def set_down(self) -> None:
+        self.rest = self.pose
+        self.timeline.rests.append(self.pose)
+
+    def wait(self, seconds: float) -> None:
+        """No one holds a thing quite still, so it drifts by a millimetre or two unless it is on the table."""
+        drift = self.rng.normal(0, 0.0012, (2, 3)) * min(seconds, 1.5)
+        floor = self.workspace.table_height
+        airborne = floor is None or transform(self.pose, self.workspace.prop.outline)[:, 2].min() > floor + 0.02
+        cycles = np.array([1, max(2, round(seconds / 1.3))])
+
+        def move(time: Array, poses: Array) -> Array:
+            return rigid(np.eye(3), np.sin(np.pi * time[:, None] * cycles) ** 2 @ drift) @ poses
+
+        if self.grasps and airborne and not self.resting and not self.workspace.barriers:
+            self.move_prop(move, seconds)
+        else:
+            self._advance(seconds)
+
+    def slide(self, side: Side, path: HandPath, start: float, seconds: float, grasp: Grasp | None = None) -> None:
+        """A hand moves over the prop that it holds, and may end in another grasp."""
+        self.hand_move(side, start, seconds, path, on_prop=True)
+        if grasp:
+            self._end_span(side, start + seconds)
+            self._hold(side, grasp, start + seconds)
+            self._ways_in.pop(side, None)
+        if start + seconds > self.time:
+            self.time, self._overlap = start + seconds, 0.0

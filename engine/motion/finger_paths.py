@@ -1,0 +1,104 @@
+"""Moves that a hand makes while it stays on the prop: changing its grip, twisting, rubbing, pressing."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Array, rigid
+from ..errors import DeadEnd
+from ..grasp.contact_problem import FIXED_WRIST, ContactProblem, PostureStiffness, solve_contacts
+from ..grasp.search import Grasp, polishing
+from ..grasp.surroundings import Surroundings
+from ..hand.joints import FINGER_OF, Posture, alike, linkage_of
+from ..hand.paths import HandPath, smoothed, through
+from ..hand.probes import Body
+from ..maths.easing import bump, ease
+from ..scene.prop_shape import PropShape
+from .path_check import is_sound
+from .strokes import displacement
+
+PRESS_HEIGHT, RUB = 0.009, 0.022
+TWISTS = np.radians([38, 24, 14])
+LIFTED = alike((0, -12, -12, -8), (-3, -10, 0, -9, -12))
+# The wrist keeps to the stroke that it was given, and more so once that is roughly on the surface.
+ROUGH_STIFFNESS = PostureStiffness(position=120, rotation=12, fingers=0.9)
+FINE_STIFFNESS = PostureStiffness(position=250, rotation=25)
+
+
+def on_surface(
+    prop: PropShape, body: Body, surroundings: Surroundings, path: HandPath, pads: Array, margin: Array | float = 0.0
+) -> HandPath:
+    """The path, bent to stay out of the prop while (N, len(PADS)) pads, evenly spaced in time, stay on it."""
+    times = np.linspace(0, 1, len(pads))
+    postures = base = path(times)
+    for steps, width in ((7, 1.0), (4, 0.6)):
+        problem = ContactProblem(body, body.bulk, prop.field, surroundings, postures, pads, ROUGH_STIFFNESS, margin)
+        postures = smoothed(solve_contacts(problem, postures, steps).posture, base, width)
+    fine = replace(polishing(prop, body, surroundings, postures, pads), margin=margin, stiffness=FINE_STIFFNESS)
+    return through(path, times, solve_contacts(fine, postures, 4).posture)
+
+
+def twist_path(
+    prop: PropShape, body: Body, surroundings: Surroundings, grasp: Grasp, axis: Array, pivot: Array
+) -> tuple[HandPath, float]:
+    """One turn of a cap, and back with loosened fingers. Also its angle, which is as large as there is room for."""
+
+    def path(angle: float, time: Array) -> Posture:
+        amount = ease(time, 0, 0.55) - ease(time, 0.58, 1)
+        posture = grasp.posture.moved(displacement(amount, amount, np.zeros(3), np.zeros(3), angle * axis, pivot))
+        return replace(posture, angles=posture.angles + 0.45 * LIFTED * bump(time, 0.5)[:, None])
+
+    loose = bump(np.linspace(0, 1, 15), 0.5)[:, None]
+    for angle in TWISTS:
+        twist = on_surface(prop, body, surroundings, partial(path, angle), grasp.pads * (loose < 0.1), 0.002 * loose)
+        if is_sound(prop, body, surroundings, twist, 18):
+            return twist, angle
+    raise DeadEnd("the other hand has no room to twist")
+
+
+def rub_path(prop: PropShape, body: Body, surroundings: Surroundings, grasp: Grasp) -> HandPath:
+    """There and back over the surface, along a line that stays near it and away from the other hand."""
+    contacts = grasp.contacts
+    lines = np.linalg.eigh(contacts.pushes.T @ contacts.pushes)[1].T[:2]
+    turns = np.linspace(0, 2 * np.pi, 8, endpoint=False)
+    shifts = RUB * np.c_[np.cos(turns), np.sin(turns)] @ lines
+    spheres = body.bulk.centres(linkage_of(body.model).transforms(grasp.posture)) + shifts[:, None]
+    blocked = np.maximum(body.bulk.radii - np.minimum(surroundings(spheres)[0], prop.field(spheres)[0]), 0).max(axis=1)
+    order = np.argsort(np.abs(prop.field(contacts.points + shifts[:, None])[0]).mean(axis=1) + blocked)
+
+    def path(shift: Array, time: Array) -> Posture:
+        return grasp.posture.moved(rigid(np.eye(3), bump(time)[:, None] * shift))
+
+    for shift in (shifts[order[0]], shifts[order[1]], 0.6 * shifts[order[0]]):
+        rub = on_surface(prop, body, surroundings, partial(path, shift), np.tile(grasp.pads, (9, 1)))
+        if is_sound(prop, body, surroundings, rub, 10):
+            return rub
+    raise DeadEnd("the other hand has no room to rub")
+
+
+def press_path(prop: PropShape, body: Body, surroundings: Surroundings, grasp: Grasp, digit: int) -> HandPath:
+    """One digit lifts as far as it has room to, and comes down smartly."""
+    own = digit == FINGER_OF
+    at_tip = body.skin.moved_by[:, 6 + np.flatnonzero(own)[-1]]
+    margin = np.r_[PRESS_HEIGHT * at_tip, np.zeros(len(at_tip))] - 0.0005  # from the prop, then from all else
+    wanted = replace(grasp.posture, angles=grasp.posture.angles + 0.4 * LIFTED * own)
+    problem = polishing(prop, body, surroundings, wanted, np.zeros((1, len(grasp.pads))))
+    problem = replace(
+        problem,
+        prop=lambda at: prop.exact(at, body.skin.radii + PRESS_HEIGHT * at_tip),
+        margin=margin,
+        stiffness=FIXED_WRIST,
+    )
+    lifted = solve_contacts(problem, grasp.posture, 7).posture
+    change = (lifted.angles - grasp.posture.angles) * own
+
+    def path(time: Array) -> Posture:
+        posture = grasp.posture[np.zeros(len(time), int)]
+        return replace(
+            posture, angles=posture.angles + change * (ease(time, 0, 0.55) - ease(time, 0.55, 0.95))[:, None]
+        )
+
+    return path

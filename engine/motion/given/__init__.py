@@ -1,0 +1,1 @@
+"""Motion for a grasp or a path that the user gives."""

@@ -1,0 +1,92 @@
+"""What a request gives in place of something that would be generated: a grasp, or the prop's path."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import Array
+from ...errors import HandfulError
+from ...grasp.search import Grasp
+from ...grasp.snap import snapped
+from ...grasp.stability import NO_CONTACTS
+from ...grasp.surroundings import OPEN_AIR
+from ...hand.joints import Posture, linkage_of
+from ...hand.probes import Body
+from ...hand.skeleton import Side
+from ...plan.workspace import Workspace
+from ...request import HandPose, HandStart, PropPath, Request
+from ...scene.mesh import Subject
+from ...scene.standing import TURNS
+from .prop_path import RELEASE_SECONDS, moving_hold
+
+AT_EASE = 1.5  # the discomfort of a given grasp, over which the performer steps round the prop
+TURN_COST = 0.3  # in discomfort, of each radian that it steps round
+
+
+def posture_of(workspace: Workspace, body: Body, hand: HandPose | HandStart) -> Posture:
+    return linkage_of(body.model).from_pose(hand.pose, (hand.wrist_position - workspace.origin) / workspace.scale)[None]
+
+
+def given_grasps(workspace: Workspace, bodies: dict[Side, Body], request: Request) -> dict[Side, Grasp]:
+    """A sound one stays as it is, even if there is room for it only once the prop is up. Others are snapped."""
+    grasps: dict[Side, Grasp] = {}
+    for hand in request.grasp:
+        body, rng = bodies[hand.side], np.random.default_rng(0)
+        posture, helping = posture_of(workspace, body, hand), sum((g.contacts for g in grasps.values()), NO_CONTACTS)
+        last = len(grasps) + 1 == len(request.grasp)
+        for surroundings in (OPEN_AIR, workspace.around(np.eye(4))):
+            grasp = snapped(workspace.prop, body, posture, surroundings, rng, helping, bears_weight=last)
+            if grasp and np.array_equal(grasp.posture.position, posture.position):
+                break
+        if grasp is None:
+            raise HandfulError(f"No sound grasp is near the {hand.side} hand's pose, so move it nearer to the prop.")
+        grasps[hand.side] = grasp
+    return grasps
+
+
+def behind_the_hands(workspace: Workspace, grasps: dict[Side, Grasp]) -> Workspace:
+    """With a performer that nobody has placed moved round the prop, to where such a grasp comes naturally."""
+    performer, centre = workspace.performer, workspace.prop.centroid
+
+    def stepped(turn: float) -> Workspace:
+        moved = replace(performer, heading=performer.heading + turn)
+        position = centre + moved.rotation @ performer.rotation.T @ (performer.position - centre)
+        return replace(workspace, performer=replace(moved, position=position))
+
+    def discomfort(place: Workspace) -> float:
+        return max(place.arm(side).discomfort(g.posture.rotation, g.posture.position)[0] for side, g in grasps.items())
+
+    if discomfort(workspace) < AT_EASE:
+        return workspace
+
+    def cost(place: Workspace) -> float:
+        return discomfort(place) + TURN_COST * abs(place.performer.heading - performer.heading)
+
+    best = min(map(stepped, TURNS), key=cost)
+    if not workspace.scenery or best.site(workspace.home).standpoint() is best.performer:
+        return best
+    standpoints = workspace.site(workspace.home).standpoints()
+    return min((replace(workspace, performer=other) for other in standpoints), key=cost, default=workspace)
+
+
+def _extremes(vertices: Array) -> Array:
+    """The outermost in many directions, among them straight down."""
+    directions = np.r_[np.eye(3), -np.eye(3), np.random.default_rng(0).normal(size=(250, 3))]
+    few = np.r_[vertices[:: len(vertices) // 20_000 + 1], vertices[vertices.argmin(axis=0)]]
+    return few[np.unique((few @ directions.T).argmax(axis=0))]
+
+
+def with_whole_path(subject: Subject, request: Request) -> Request:
+    """With its holds, time to let go, and a stage that suits: the table is as low as the prop ever goes."""
+    assert request.path
+    corners = _extremes(subject.whole.vertices)
+    motion = np.asarray(request.path.motion, float)
+    holds = request.path.holds or (moving_hold(motion, corners, request.fps),)
+    if (release := holds[-1][1]) is not None:
+        frames = np.arange(max(len(motion), release + int(np.ceil(RELEASE_SECONDS * request.fps)) + 1))
+        motion = motion[np.minimum(frames, len(motion) - 1)]
+    lowest, table = float((motion[:, 2, :3] @ corners.T + motion[:, 2, 3:]).min()), request.stage.table_height
+    stage = replace(request.stage, table_height=lowest if table is None else min(lowest, table))
+    return replace(request, path=PropPath(motion, holds), stage=stage, home=motion[holds[0][0]])

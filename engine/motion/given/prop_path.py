@@ -1,0 +1,48 @@
+"""A motion that the prop has already: when it is held, and where it is between frames."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+from scipy.spatial.transform import Rotation
+
+from ...arrays import Array, length, rigid, transform, unflipped
+from ...errors import HandfulError
+
+QUICKEST_REACH = 0.3  # seconds. With less time than this, the hand is on the prop from the first frame
+RELEASE_SECONDS = 1.0  # that a path is given after the hands let go
+STIRS = 2e-4  # of the prop's size, in a frame: less is no motion
+LANDED = 0.02  # metres above its first height, within which a prop that has stopped is taken to be put down
+FIRMING = 0.07  # seconds between the fingers' closing and the prop's moving, and between its stopping and their opening
+
+
+def moves(motion: Array, points: Array) -> Array:
+    """(T - 1,) whether the prop goes anywhere from each frame to the next. `points` span it."""
+    steps = length(np.diff(transform(motion, points), axis=0)).max(axis=1)
+    return steps > STIRS * np.ptp(points, axis=0).max()
+
+
+def moving_hold(motion: Array, points: Array, fps: float) -> tuple[int, int | None]:
+    """Hands have a prop from just before it first moves. They let go when it has stopped, unless that is in the air."""
+    frames, firming = np.flatnonzero(moves(motion, points)), round(FIRMING * fps)
+    if len(frames) == 0:
+        raise HandfulError("The prop never moves, so key it first, or say at which frame the hand takes it.")
+    first, last = transform(motion[[frames[0], -1]], points)[..., 2].min(axis=1)
+    landed = last < first + LANDED and frames[-1] < len(motion) - 2
+    return max(int(frames[0]) - firming, 0), int(frames[-1]) + 1 + firming if landed else None
+
+
+def between_frames(motion: Array, centre: Array, fps: float) -> Callable[[Array], Array]:
+    """From seconds to (N, 4, 4) poses. They never overshoot, so a prop at rest stays so."""
+    turns = unflipped(Rotation.from_matrix(motion[:, :3, :3]).as_quat())
+    times = np.arange(len(motion)) / fps
+    curve = PchipInterpolator(times, np.c_[transform(motion, centre[None])[:, 0], turns])
+
+    def poses(seconds: Array) -> Array:
+        values = curve(np.clip(seconds, 0, times[-1]))
+        rotations = Rotation.from_quat(values[:, 3:]).as_matrix()
+        return rigid(rotations, values[:, :3] - rotations @ centre)
+
+    return poses

@@ -1,0 +1,124 @@
+"""Hands that take a prop which has a path of its own, go with it, and let go."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ...arrays import Array, rigid, transform
+from ...errors import DeadEnd
+from ...hand.joints import Posture
+from ...hand.paths import backwards
+from ...language.plan import Step
+from ...maths.easing import ease
+from ...request import HandChoice
+from ..builder import FIRST_MOMENT, LAG, Approach, MotionBuilder
+from ..grasp_task import GraspTask
+from ..scripted.hand_choice import PATIENCE, as_it_stands, is_pinched
+from ..scripted.one_hand import working_slide
+from ..timeline import PropMove, Timeline
+from .prop_path import QUICKEST_REACH, RELEASE_SECONDS, moves
+from .trajectory import PathGraspTask, Trajectory
+
+SLIDE_SECONDS, SLIDE_HEIGHT = 0.65, 0.05  # that a change of grip takes, and needs under the prop
+
+
+def _alongside(way: Approach, trajectory: Trajectory, moment: float, seconds: float, leaving: bool) -> Approach:
+    """A way in that ends, or out that begins, at a moment. Near the prop it shares the prop's motion."""
+    centre, now = trajectory.workspace.prop.centroid, np.linalg.inv(trajectory.at_seconds(np.array([moment]))[0])
+
+    def path(time: Array) -> Posture:
+        motion = now @ trajectory.at_seconds(moment + (1 - time) * (seconds if leaving else -seconds))
+        share = ease(time, 0.15, 0.65)[:, None]
+        turns = Rotation.from_rotvec(share * Rotation.from_matrix(motion[:, :3, :3]).as_rotvec()).as_matrix()
+        centres = centre + share * (transform(motion, centre[None])[:, 0] - centre)
+        return way.path(time).moved(rigid(turns, centres - turns @ centre))
+
+    return replace(way, path=path, seconds=seconds)
+
+
+@dataclass
+class Follower:
+    """One draw of one clip."""
+
+    builder: MotionBuilder
+    trajectory: Trajectory
+    hand: HandChoice
+    _free_at: float = FIRST_MOMENT
+
+    def run(self, steps: tuple[Step, ...], holds: tuple[tuple[int, int | None], ...]) -> Timeline:
+        builder, trajectory = self.builder, self.trajectory
+        timeline, last = builder.timeline, len(trajectory.poses) - 1
+        timeline.seconds = last / trajectory.fps
+        timeline.prop_moves = [
+            PropMove(0, timeline.seconds, lambda time, _: trajectory.at_seconds(time * timeline.seconds))
+        ]
+        self.hand = next((step.hand for step in steps if step.hand), self.hand)
+        planned = GraspTask.starting(builder, steps, self.hand)
+        for (take, release), (again, _) in zip(holds, [*holds[1:], (None, None)]):
+            frames = np.arange(take, (last if release is None else release) + 1)
+            task = PathGraspTask(builder, planned.spec, planned.steps, trajectory, frames)
+            given = bool(builder.given)
+            if not builder.grasps:
+                self._take(task, take)
+            if not given:
+                self._settle(task, returns=release is not None)
+            if release is not None:
+                self._release(release, again)
+        stirs = np.flatnonzero(moves(trajectory.poses, trajectory.workspace.prop.outline)[holds[0][0] :])
+        timeline.markers += [("lift", (holds[0][0] + frame + 1) / trajectory.fps) for frame in stirs[:1]]
+        return timeline
+
+    def _at(self, frame: int, time: float) -> None:
+        self.builder.workspace = self.trajectory.workspace_at(frame)
+        self.builder.skip_to(time, self.trajectory.poses[frame])
+
+    def _take(self, task: PathGraspTask, frame: int) -> None:
+        builder, moment = self.builder, frame / self.trajectory.fps
+        self._at(frame, moment)
+        approaches = as_it_stands(task, self.hand)
+        seconds = min(builder.reach_seconds(approaches[0]), moment - self._free_at)
+        if seconds < QUICKEST_REACH and not builder.timeline.spans:
+            for approach in approaches:
+                builder.begin(approach.side, approach.grasp.posture, approach.grasp)
+            return
+        self._at(frame, moment - seconds - 1e-9)  # so that rounding does not put the contact a frame late
+        builder.take(
+            *(_alongside(way, self.trajectory, moment, seconds - LAG * n, False) for n, way in enumerate(approaches))
+        )
+
+    def _settle(self, task: PathGraspTask, returns: bool) -> None:
+        """A tool that had to be pinched up slides into its working grip, and back again if it is to be put down."""
+        builder, trajectory, table = self.builder, self.trajectory, self.trajectory.workspace.table_height
+        if table is None or not is_pinched(task):
+            return
+        high = task.frames[trajectory.lowest[task.frames] > trajectory.lowest[task.frames[0]] + SLIDE_HEIGHT]
+        if len(high) == 0:
+            return
+        frames = np.arange(high[0], (high[-1] if returns else task.frames[-1]) + 1)
+        if len(frames) / trajectory.fps < SLIDE_SECONDS * (1 + 2 * returns):
+            return
+        self._at(frames[0], frames[0] / trajectory.fps)
+        side, pinch = builder.lead, builder.grasps[builder.lead]
+        if slid := working_slide(replace(task, frames=frames)):
+            builder.slide(side, slid[1], frames[0] / trajectory.fps, SLIDE_SECONDS, slid[0])
+            if returns:
+                builder.slide(
+                    side, backwards(slid[1]), frames[-1] / trajectory.fps - SLIDE_SECONDS, SLIDE_SECONDS, pinch
+                )
+        elif builder.setbacks < PATIENCE:
+            raise DeadEnd("the prop cannot slide into its working grip")
+
+    def _release(self, frame: int, again: int | None) -> None:
+        builder, trajectory = self.builder, self.trajectory
+        moment = frame / trajectory.fps
+        time = RELEASE_SECONDS if again is None else 0.45 * (again - frame) / trajectory.fps
+        self._at(frame, moment)
+        ways = builder.ways_out(list(builder.grasps), briefly=time < 0.7)
+        seconds = min(time, ways[0].seconds or time)
+        builder.withdraw(
+            *(_alongside(way, trajectory, moment, seconds, True) for way in ways), briefly=False, after=-1e-9
+        )
+        self._free_at = moment + seconds + 1e-6

@@ -1,0 +1,110 @@
+"""All that one grasp has to serve: the steps until the hand next lets go."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import UP, Array, distinct, length
+from ..grasp.affordances import objectives
+from ..grasp.objective import GraspObjective
+from ..grasp.specs import GraspSpec
+from ..hand.joints import Posture
+from ..hand.skeleton import Side
+from ..language.plan import Step
+from ..plan.actions import ACTIONS, ANY
+from ..request import HandChoice
+from .builder import MotionBuilder
+from .waypoint_choice import options_for
+from .waypoints import WaypointPoses, overall
+
+MOST_WAYPOINTS, MOST_POSES = 3, 13  # that a grasp is tried against while it is being chosen
+
+
+def _at_odds(first: GraspSpec, second: GraspSpec) -> bool:
+    """Whether no one grasp would do for both."""
+    needs = [(spec.stick_grips, spec.clear, spec.pair) for spec in (first, second)]
+    return first.purposeful and second.purposeful and needs[0] != needs[1]
+
+
+def _near_end(builder: MotionBuilder, objective: GraspObjective) -> GraspObjective:
+    """A grip that would be on the prop's middle goes towards the end that is lower and nearer to the performer."""
+    prop, performer = builder.workspace.prop, builder.workspace.performer
+    if length(objective.anchor - prop.centroid) > 0.015:
+        return objective
+    nearer = (-performer.forward - 0.7 * UP + 0.5 * performer.outward("right")) @ builder.pose[:3, :3]
+    end = prop.outline[((prop.outline - prop.centroid) @ nearer).argmax()]
+    return replace(objective, anchor=(prop.centroid + end) / 2, slack=0.6 * objective.slack)
+
+
+@dataclass(frozen=True, eq=False)
+class GraspTask:
+    builder: MotionBuilder
+    spec: GraspSpec
+    steps: tuple[Step, ...]
+
+    @staticmethod
+    def starting(builder: MotionBuilder, steps: tuple[Step, ...], hand: HandChoice) -> GraspTask:
+        """As many of the steps as one grasp can serve, with the hold that the most demanding of them needs."""
+        served: list[Step] = []
+        spec = ANY
+        for step in steps:
+            action = ACTIONS[step.action]
+            if served and (step.hand not in (None, hand) or _at_odds(spec, action.spec)):
+                break
+            if spec is ANY or (action.spec.purposeful and not spec.purposeful):
+                spec = action.spec
+            served.append(step)
+            if action.ending != "keep":
+                break
+        return GraspTask(builder, spec, tuple(served))
+
+    @property
+    def part(self) -> str | None:
+        return next((step.part for step in self.steps if step.part), None)
+
+    @property
+    def needs_a_free_hand(self) -> bool:
+        return any(ACTIONS[step.action].needs_a_free_hand for step in self.steps)
+
+    def objectives(self, spec: GraspSpec | None = None) -> list[tuple[float, GraspObjective]]:
+        workspace = self.builder.workspace
+        spec = spec or self.spec
+        found = objectives(workspace.prop, workspace.parts, spec, self.part)
+        if not spec.leaves_room or self.part:
+            return found
+        return [(price, _near_end(self.builder, objective)) for price, objective in found]
+
+    @property
+    def best_objective(self) -> GraspObjective:
+        return min(self.objectives(), key=lambda way: way[0])[1]
+
+    def options(self, side: Side, pair: bool = False) -> list[WaypointPoses]:
+        """The waypoints that matter most to a grasp, the most particular first."""
+        visits = [(waypoint, step.target) for step in self.steps for waypoint in ACTIONS[step.action].waypoints]
+        visits.sort(key=lambda visit: (visit[0].axis is None, not visit[0].gestures))
+        found = [
+            options_for(self.builder, waypoint, side, pair, target) for waypoint, target in visits[:MOST_WAYPOINTS]
+        ]
+        if pair and not self.spec.pair:  # both hands must mean the same pose
+            return [options.plainest() for options in found]
+        return [options[:: len(options.costs) // MOST_POSES + 1] for options in found]
+
+    def informed(
+        self, objective: GraspObjective, side: Side, at: Array | None, ahead: list[WaypointPoses]
+    ) -> GraspObjective:
+        """Add the arm and the weight to an objective: with the prop `at` a pose, and at the waypoints `ahead`."""
+        arm, body = self.builder.workspace.arm(side), self.builder.bodies[side]
+        ahead = [replace(options, coming_from=at) for options in ahead[:1]] + ahead[1:]
+
+        def effort(postures: Posture) -> Array:
+            costs = [options.effort(body, postures).min(axis=1) for options in ahead]
+            if at is not None:
+                held = postures.moved(at)
+                costs.append(arm.discomfort(held.rotation, held.position))
+            return overall(np.stack(costs, axis=1)) * (1.3 if len(costs) > 1 else 1)
+
+        poses = [options.plainest().extremes()[0] for options in ahead] + ([] if at is None else [at[None]])
+        downs = distinct(-np.concatenate(poses)[:, 2, :3], 0.2)
+        return replace(objective, effort=effort, downs=downs if len(objective.downs) else objective.downs)

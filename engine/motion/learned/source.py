@@ -1,0 +1,161 @@
+"""The learned source of motion: for each step, phrases that the model chooses and draws, until it says it is done."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ...arrays import transform
+from ...errors import DeadEnd
+from ...hand.skeleton import SIDES, Side
+from ...language.plan import Step
+from ...plan.actions import ACTIONS
+from ...request import HandChoice
+from ..builder import MotionBuilder
+from ..grasp_task import GraspTask
+from ..timeline import Timeline
+from .carrying import carry
+from .cleanup import Cleanup
+from .context import SegmentContext
+from .fingerwork import work
+from .models import Models
+from .phrase import ACTS, END, KINDS, SWAP, State, leading
+from .reaching import reach, release
+from .regripping import regrip
+from .scope import check_hold
+from .shape import shape_of
+from .view import View
+
+MOST_PHRASES = 10  # in one step
+UNLIKELY, LONG_SHOT = 0.1, 0.015  # a phrase with lower odds is not tried; the second, for a first reach
+
+LIKELY = 0.4  # and a second hand is brought in for an action of one hand only at these
+GRABBED = 0.4  # seconds
+MOST_TURNS = 2
+FINAL_GRASPS = ("reach", "reach both", "regrip")
+
+Player = Callable[[SegmentContext], bool]  # adds a phrase to the builder, or leaves it as it was and returns False
+
+
+def cleaned(context: SegmentContext) -> bool:
+    players: dict[str, Player] = {"reach": reach, "release": release, "regrip": regrip, "carry": carry}
+    return work(context) if context.kind.name == "work" else players[context.kind.verb](context)
+
+
+@dataclass
+class Director:
+    """One draw of one clip."""
+
+    builder: MotionBuilder
+    hand: HandChoice  # a hand that a step names is kept for the steps after it
+    models: Models
+    play: Player = cleaned
+    cleanup: Cleanup = field(default_factory=Cleanup)
+
+    def run(self, steps: tuple[Step, ...]) -> Timeline:
+        builder = self.builder
+        if steps[0].action == "put_down" and not builder.grasps:
+            steps = (replace(steps[0], action="lift", target=None), *steps)
+        for number, step in enumerate(steps):
+            builder.pace, self.hand = step.pace, step.hand or self.hand
+            self._step(GraspTask.starting(builder, steps[number:], self.hand))
+            if ACTIONS[step.action].ending == "hand over":
+                self.hand = builder.lead
+        builder.timeline.seconds = builder.time
+        return builder.timeline
+
+    def _state(self, lead: Side, action: str, history: tuple[str, ...]) -> State:
+        builder, workspace = self.builder, self.builder.workspace
+        assert workspace.table_height is not None
+        hands = {
+            side: grasp.posture
+            if (grasp := builder.grasps.get(side))
+            else builder.free_posture(side).moved(np.linalg.inv(builder.pose))
+            for side in SIDES
+        }
+        support = float(transform(builder.rest, workspace.prop.hull)[:, 2].min())  # the table, or a tray on it
+        return State(
+            shape_of(workspace.prop, workspace.parts),
+            workspace.performer,
+            max(workspace.table_height, support) if builder.resting else workspace.table_height,
+            builder.pose,
+            builder.rest,
+            hands,
+            frozenset(builder.grasps),
+            lead,
+            action,
+            history,
+        )
+
+    def _allowed(self, state: State, name: str) -> bool:
+        ending, history = ACTIONS[state.action].ending, state.history
+        if name == END:
+            return not state.holding and bool(history) if ending == "put down" else any(act in history for act in ACTS)
+        if name == SWAP:
+            return not history and not state.holding and self.hand == "auto"
+        kind = KINDS[name]
+        if name in ACTS and (any(act in history for act in ACTS) or (self.hand == "both" and len(state.holding) < 2)):
+            return False
+        grasps = [taken for taken in history if KINDS[taken].verb in ("reach", "regrip")]
+        if (name in ACTS and grasps[-1:] == ["fetch"]) or (history[-1:] == ("set down",) and kind.verb != "release"):
+            return False
+        if name == "regrip" and not ACTIONS[state.action].waypoints:
+            return False
+        if name == "set down" and history.count(name) == MOST_TURNS:
+            return False
+        needless = kind.verb == "reach" and kind.moving[1] and self.hand in SIDES and not self._needs_two(state)
+        return state.allows(kind) and not needless and not self.builder.occupied & set(state.movers(kind))
+
+    @staticmethod
+    def _needs_two(state: State) -> bool:
+        return ACTIONS[state.action].takes_two
+
+    def _choices(self, state: State) -> list[tuple[float, str, View]]:
+        """What might come next, with its odds and the view that it is drawn in."""
+        view = self.models.view(state)
+        odds = {name: share for name, share in self.models.odds(view).items() if self._allowed(state, name)}
+        if self.hand == "both" and not state.history and not state.holding and not self._needs_two(state):
+            odds = {"reach both": 1.0}
+        if not self._needs_two(state) and self.hand != "both":
+            least = 1.0 if self.builder.workspace.parts.handle else LIKELY
+            odds = {name: share for name, share in odds.items() if name != "reach both" or share > least}
+        total = sum(odds.values())
+        choices = [(share / total, name, view) for name, share in odds.items() if name != SWAP]
+        if SWAP in odds and state.lead == "right" and odds[SWAP] > LONG_SHOT * total:
+            swapped = self._choices(replace(state, lead="left"))
+            choices += [(odds[SWAP] / total * share, name, view) for share, name, view in swapped]
+        return choices
+
+    def _step(self, task: GraspTask) -> None:
+        builder = self.builder
+        history: tuple[str, ...] = ()
+        check_hold(task, self.hand)
+        in_shot = sorted(SIDES, key=lambda side: (side in builder.occupied, side not in builder.timeline.hand_moves))
+        lead = in_shot[0] if self.hand not in SIDES else self.hand
+        if builder.grasps:
+            lead = leading(builder.grasps)
+        # The grasp is drawn for the step that asks most of it.
+        taken_for = next((step for step in task.steps if ACTIONS[step.action].spec is task.spec), task.steps[0])
+        ready = bool(builder.grasps)
+        while len(history) < MOST_PHRASES:
+            if ready and task.steps[0].action == "grab":  # the prop and the grip are both known
+                builder.wait(GRABBED)
+                return
+            state = self._state(lead, (task.steps[0] if ready else taken_for).action, history)
+            long_shots = () if history else ("reach", "fetch") if builder.setbacks else ("reach",)
+            choices = [
+                way for way in self._choices(state) if way[0] > (LONG_SHOT if way[1] in long_shots else UNLIKELY)
+            ]
+            luck = builder.rng.gumbel(0, 0.25 + 0.35 * builder.setbacks, len(choices))
+            for number in np.argsort(-np.log([choice[0] for choice in choices]) - luck):
+                _, name, view = choices[number]
+                if name == END:
+                    return
+                if self.play(SegmentContext(task, self.models, view, KINDS[name], self.cleanup)):
+                    break
+            else:
+                raise DeadEnd("none of the model's samples could be cleaned up")
+            lead, history, ready = view.state.lead, (*history, name), ready or name in FINAL_GRASPS
+        raise DeadEnd("the model did not finish the step")

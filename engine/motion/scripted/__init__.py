@@ -1,0 +1,1 @@
+"""The scripted source, which builds segments from the data of each action."""

@@ -1,0 +1,156 @@
+"""What happens at a waypoint: strokes, pauses, presses and the other hand's help."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ...arrays import Array, rigid, transform, unit
+from ...errors import DeadEnd
+from ...grasp.affordances import cap_objective, side_objective
+from ...grasp.grips import GRIPS
+from ...grasp.objective import GraspObjective
+from ...grasp.specs import PRECISION
+from ...grasp.surroundings import distance_to_spheres
+from ...hand.joints import Posture
+from ...hand.skeleton import FINGERS, Side, other_side
+from ...maths.easing import ease
+from ...plan.primitives import Assist, Gesture, Pause, Press, Stroke
+from ..finger_paths import press_path, rub_path, twist_path
+from ..grasp_task import GraspTask
+from ..places import oriented
+from ..strokes import profile
+from ..timeline import PropMove
+from ..waypoints import WaypointPoses, performer_vector
+from .two_hands import join
+
+
+def _stroke(task: GraspTask, waypoint: WaypointPoses, stroke: Stroke) -> None:
+    builder = task.builder
+    sizes = builder.rng.uniform(0.88, 1.06, stroke.count)
+    pace = builder.pace
+    if stroke.count > 1:  # a rhythm varies less than a reach does, and the first stroke is a tentative one
+        sizes[0], pace = 0.8, pace**0.5 * builder.rng.uniform(0.96, 1.04)
+
+    def move(time: Array, poses: Array) -> Array:
+        return waypoint.stroke(stroke, *profile(stroke.profile, time, sizes))[0] @ poses
+
+    # A stroke in the air can begin while the prop is still arriving.
+    early = 0.0 if waypoint.waypoint.rests or waypoint.waypoint.at_target else 0.12
+    builder.move_prop(move, stroke.count * stroke.seconds / pace, early, early)
+
+
+def _press(task: GraspTask, press: Press) -> None:
+    builder, digit = task.builder, FINGERS.index(task.spec.presses or "index")
+    seconds, start = press.seconds / builder.pace, builder.time
+    for number, side in enumerate(list(builder.grasps) if press.both else [builder.lead]):
+        grasp, surroundings = builder.grasps[side], builder.surroundings(side)
+        path = press_path(builder.workspace.prop, builder.bodies[side], surroundings, grasp, digit)
+        time = start + 0.5 * seconds * number
+        for _ in range(press.count):
+            builder.slide(side, path, time, seconds)
+            time += seconds * (builder.rng.uniform(1.0, 1.5) if press.both else 1.0)
+
+
+def _helper(task: GraspTask) -> Side:
+    helper = other_side(task.builder.lead)
+    if helper in task.builder.occupied:
+        raise DeadEnd(f"the {helper} hand is needed, but is holding something else")
+    if helper in task.builder.grasps:
+        task.builder.release(helper, briefly=True)
+    return helper
+
+
+def _joins(task: GraspTask, helper: Side, objective: GraspObjective) -> None:
+    if not join(task.builder, helper, task.informed(objective, helper, task.builder.pose, [])):
+        raise DeadEnd("there is no room on the prop for the other hand")
+
+
+def _twist(task: GraspTask, twist: Assist) -> None:
+    builder, helper, count = task.builder, _helper(task), twist.count
+    prop, parts = builder.workspace.prop, builder.workspace.parts
+    objective = cap_objective(prop, parts)
+    _joins(task, helper, objective)
+    grasp, seconds, start = builder.grasps[helper], twist.seconds / builder.pace**0.4, builder.time
+    path, angle = twist_path(
+        prop, builder.bodies[helper], builder.surroundings(helper), grasp, parts.up, objective.anchor
+    )
+    for number in range(count):
+        builder.slide(helper, path, start + number * seconds, seconds)
+    if parts.cap_piece is None:
+        builder.release(helper)
+        return
+
+    # The cap turns with each twist, and comes away in the fingers.
+    def unscrew(time: Array, poses: Array) -> Array:
+        turns = np.floor(time * count) + ease(time * count % 1, 0, 0.55)
+        rotation = Rotation.from_rotvec(turns[:, None] * angle * parts.up).as_matrix()
+        return poses @ rigid(rotation, objective.anchor - rotation @ objective.anchor)
+
+    builder.timeline.piece_moves.append(PropMove(start, count * seconds, unscrew))
+    builder.take_away(helper, parts.up)
+
+
+def rub_objective(task: GraspTask, helper: Side) -> GraspObjective:
+    """On the helper's own side of the prop, and on a lens if there is one."""
+    builder = task.builder
+    prop, parts = builder.workspace.prop, builder.workspace.parts
+    outward = builder.workspace.performer.outward(helper) @ builder.pose[:3, :3]
+    objective = side_objective(prop, parts, replace(task.spec, grips=PRECISION | {"palm": 0.6}, towards=None), outward)
+    if (lens := parts.regions.get("lens")) is None:
+        return objective
+    points = prop.points[lens]
+    half = points[points @ outward >= np.median(points @ outward)]
+    return replace(objective, aversion=1.0 * ~lens, anchor=half.mean(axis=0), aims=())
+
+
+def _rub(task: GraspTask, rub: Assist) -> None:
+    builder, helper = task.builder, _helper(task)
+    prop, objective = builder.workspace.prop, rub_objective(task, helper)
+    _joins(task, helper, objective)
+    path = rub_path(prop, builder.bodies[helper], builder.surroundings(helper), builder.grasps[helper])
+    for _ in range(rub.count):
+        builder.slide(helper, path, builder.time, rub.seconds * builder.rng.uniform(0.95, 1.1) / builder.pace**0.3)
+    builder.release(helper)
+
+
+def _cup(task: GraspTask, waypoint: WaypointPoses) -> None:
+    """As if it held a fruit, just out of the strokes' way."""
+    builder, helper = task.builder, _helper(task)
+    workspace, body = builder.workspace, builder.bodies[helper]
+    fingers, palm = (performer_vector(workspace, helper, way) for way in ((-0.35, 0.9, 0.2), (-0.55, -0.1, 0.8)))
+    rotation, angles = oriented(helper, fingers, palm), GRIPS["sphere"].pose(np.array([0.55]))
+    tip = transform(builder.pose, workspace.parts.tip[None])
+    middle = rotation @ (body.model.joints[4] + [0, -0.045, 0])
+    swept = np.linalg.inv(np.concatenate([waypoint.extremes(share)[0] for share in (0.5, 1.1)]))
+    to_hand = distance_to_spheres(*builder.load().riders)
+    for distance in np.arange(0.04, 0.25, 0.012):
+        posture = Posture(
+            rotation[None],
+            tip - middle + distance * unit(performer_vector(workspace, helper, (0.6, -0.1, -0.8))),
+            angles,
+        )
+        centres, radii = builder.spheres(helper, posture)
+        local = transform(swept, centres).reshape(-1, 3)
+        if (np.minimum(workspace.prop.field(local)[0], to_hand(local)[0]) - np.tile(radii, len(swept))).min() > 0.008:
+            break
+    builder.move_hand(helper, posture, builder.lasting(0.8))
+
+
+def perform(task: GraspTask, waypoint: WaypointPoses, gesture: Gesture) -> None:
+    """`waypoint` holds the one pose that the prop is in."""
+    match gesture:
+        case Stroke():
+            _stroke(task, waypoint, gesture)
+        case Pause():
+            task.builder.wait(gesture.seconds)
+        case Press():
+            _press(task, gesture)
+        case Assist("twist"):
+            _twist(task, gesture)
+        case Assist("rub"):
+            _rub(task, gesture)
+        case Assist("cup"):
+            _cup(task, waypoint)

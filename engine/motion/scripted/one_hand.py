@@ -1,0 +1,228 @@
+"""Getting the prop into one hand, in the grasp that the task needs.
+
+The hand takes it as it stands if it can. A tool that lies flat is pinched up and settles into its grip.
+A prop that faces the wrong way is turned first, or taken by the other hand if the user named neither.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice, product
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ...arrays import Array
+from ...errors import DeadEnd
+from ...grasp.affordances import objectives
+from ...grasp.objective import GraspObjective
+from ...grasp.search import Grasp
+from ...grasp.specs import FIST, ON_STICK, ORDINARY, GraspSpec
+from ...grasp.surroundings import OPEN_AIR, Surroundings
+from ...hand.joints import Posture
+from ...hand.paths import HandPath
+from ...hand.skeleton import Side
+from ...plan.actions import ACTIONS, ANY, RAISED
+from ..builder import PRELUDE, Approach, MotionBuilder
+from ..grasp_task import GraspTask
+from ..regrip import slide_into
+from ..transport import Glide
+from ..waypoint_choice import go_to
+from ..waypoints import overall
+from .grip_change import near, settle
+from .orientation import presented
+
+# What each way round a difficulty costs, on the scale of a grasp's cost.
+OTHER_HAND, SETTLING, TURNING, UNSUITED = 2.6, 0.8, 2.2, 3.0
+GOOD = 1.9  # no grasp costs much less, so a way whose price is within this of the best so far is not searched
+FURTHEST_TURN = np.radians(115)
+TYPICAL = 3.6  # what pinching up a tool and settling it costs, when it lies well
+ROOM_FOR_A_FIST = 0.022  # the height of a handle's middle under which fingers cannot pass
+PINCHED_UP = replace(RAISED, offset=(0.02, -0.03, 0.14), seconds=0.55)
+CASUAL = GraspSpec(ORDINARY, ON_STICK, insist=0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Way:
+    cost: float
+    act: Callable[[], bool]  # adds itself to the builder, or leaves it as it was and returns False
+
+
+def _peek(grasps: Iterator[Grasp]) -> tuple[Grasp | None, Iterator[Grasp]]:
+    first = next(grasps, None)
+    return first, grasps if first is None else chain([first], grasps)
+
+
+def _take(builder: MotionBuilder, side: Side, grasps: Iterator[Grasp], surroundings: Surroundings) -> bool:
+    if approach := builder.approach(side, grasps, surroundings):
+        builder.take(approach)
+    return approach is not None
+
+
+def _direct(task: GraspTask, side: Side, objective: GraspObjective) -> Way | None:
+    builder = task.builder
+    surroundings = builder.surroundings(side)
+    first, grasps = _peek(
+        builder.search(side, task.informed(objective, side, builder.pose, task.options(side)), surroundings)
+    )
+    return Way(first.cost, partial(_take, builder, side, grasps, surroundings)) if first else None
+
+
+def _pinch_objective(task: GraspTask, objective: GraspObjective) -> GraspObjective:
+    """The same place on the prop, but with any grip that can get it off the table."""
+    loose = task.objectives(ANY)[0][1]
+    return replace(loose, anchor=(loose.anchor + objective.anchor) / 2)
+
+
+def _settling(task: GraspTask, side: Side, objective: GraspObjective) -> Way | None:
+    builder = task.builder
+    surroundings, handedness = builder.surroundings(side), builder.bodies[side].model.handedness
+    pinch = task.informed(_pinch_objective(task, objective), side, builder.pose, [])
+    first, pinches = _peek(builder.search(side, pinch, surroundings, passing=True))
+    if first is None:
+        return None
+    working = task.informed(near(objective, first, handedness, 0.45), side, None, task.options(side))
+    best, goals = _peek(builder.search(side, working, OPEN_AIR))
+    if best is None:
+        return None
+
+    def act() -> bool:
+        wanted, body = list(islice(goals, 3)), builder.bodies[side]
+        for _ in range(2):
+            approach = builder.approach(side, pinches, surroundings)
+            slid = approach and slide_into(
+                builder.workspace.prop, body, approach.grasp, wanted, np.r_[working.downs, pinch.downs]
+            )
+            if approach and slid:
+                break
+        else:
+            return False
+        builder.take(approach)
+        with builder.at_pace(max(builder.pace, 1.0)):  # no one dawdles over a loose grip
+            go_to(builder, PINCHED_UP)
+        settle(builder, side, *slid)
+        return True
+
+    return Way(best.cost + 0.5 * first.cost, act)
+
+
+def _turning(task: GraspTask, side: Side, turns_left: int, flat: bool) -> Way | None:
+    """Turn the prop towards the way that suits, as far as a wrist goes at once."""
+    builder = task.builder
+    workspace, start, end = builder.workspace, builder.pose, presented(builder, side)
+    arm, surroundings, centroid = workspace.arm(side), builder.surroundings(side), workspace.prop.centroid
+    slides = bool(end[2, :3] @ start[2, :3] > 1 - 1e-6)
+    angle = Rotation.from_matrix(end[:3, :3] @ start[:3, :3].T).magnitude()
+    if angle < 0.4:
+        return None
+    afterwards = TYPICAL
+    if not flat:  # a prop that is awkward from every side is not worth turning
+        price, objective = min(task.objectives(), key=lambda way: way[0])
+        found = next(
+            builder.search(side, task.informed(objective, side, end, task.options(side)), workspace.around(end)),
+            None,
+        )
+        afterwards = price + (found.cost if found else 3 * TYPICAL)
+    shares = np.array([0, 0.5, 1]) * (min(1, FURTHEST_TURN / angle) if slides else 1)
+    poses = Glide(start, end, centroid, lands=True, turning=lambda _: shares)(shares, np.tile(start, (3, 1, 1)))
+
+    def effort(postures: Posture) -> Array:
+        held = postures[:, None].moved(poses)
+        return overall(arm.discomfort(held.rotation, held.position))
+
+    objective = replace(objectives(workspace.prop, workspace.parts, CASUAL)[-1][1], effort=effort, aims=())
+    objective = replace(objective, downs=np.zeros((0, 3)) if slides else -poses[:, 2, :3])
+    first, grasps = _peek(
+        builder.search(side, objective, surroundings.with_attached(workspace.around(poses[-1])), passing=True)
+    )
+
+    def act() -> bool:
+        if not _take(builder, side, grasps, surroundings):
+            return False
+        with builder.at_pace(PRELUDE * builder.pace):
+            if slides:
+                builder.shove(poses[-1], 0.95)
+            else:
+                builder.carry(end, 1.1, lands=True)
+                builder.set_down()
+            builder.release(side, briefly=True)
+        take_with_one_hand(task, (side,), turns_left - 1)
+        return True
+
+    return Way(afterwards + 0.3 * first.cost, act) if first else None
+
+
+def _prospects(
+    task: GraspTask, sides: tuple[Side, ...], turns_left: int
+) -> Iterator[tuple[float, Callable[[], Way | None]]]:
+    """Each way that might work, with its price and the search for it."""
+    builder, spec = task.builder, task.spec
+    workspace = builder.workspace
+    on_table = builder.resting and workspace.table_height is not None
+    flat = spec.settles and on_table and workspace.lies_flat
+    for (rank, side), (price, objective) in product(enumerate(sides), task.objectives()):
+        price += OTHER_HAND * rank
+        no_room = builder.surroundings(side).height(objective.anchor) < ROOM_FOR_A_FIST
+        if side in builder.given or not (flat and no_room and objective.grips.keys() <= FIST.keys()):
+            yield price, partial(_direct, task, side, objective)
+        if flat:
+            yield price + SETTLING * (4 if workspace.parts.opening else 1), partial(_settling, task, side, objective)
+    if turns_left and on_table and any(ACTIONS[step.action].waypoints for step in task.steps):
+        # Few people would turn a thing round just to pick it up, and fewer would do it twice.
+        reluctance = (0 if spec.purposeful else 1.5 if workspace.parts.handle else 5) + 3 * (turns_left == 1)
+        yield TURNING + reluctance + SETTLING * flat, partial(_turning, task, sides[0], turns_left, flat)
+
+
+def take_with_one_hand(task: GraspTask, sides: tuple[Side, ...], turns_left: int = 2, ceiling: float = np.inf) -> None:
+    """`sides` are the hands that may do it, the preferred one first. No way is taken that costs over `ceiling`."""
+    doubt = partial(task.builder.rng.exponential, 0.7 * task.builder.setbacks)
+    least = GOOD + task.spec.purposeful
+    prospects = sorted((p for p in _prospects(task, sides, turns_left) if p[0] + least < ceiling), key=lambda p: p[0])
+    ways: list[Way] = []
+    while ways or prospects:
+        if prospects and (not ways or prospects[0][0] + least < ways[0].cost):
+            price, prospect = prospects.pop(0)
+            if (way := prospect()) and way.cost + price < ceiling:
+                ways = sorted([*ways, replace(way, cost=way.cost + price + doubt())], key=lambda way: way.cost)
+        elif ways.pop(0).act():
+            return
+    raise DeadEnd("no grip of one hand fits the prop and can be reached")
+
+
+def direct_approach(task: GraspTask, sides: list[Side]) -> list[Approach]:
+    """The best way in, if any, with the prop as it stands. A grip that suits the task less may have to do."""
+    builder = task.builder
+    found: list[tuple[float, Approach]] = []
+    fallback = _pinch_objective(task, task.best_objective)
+    choices = task.objectives() + [(UNSUITED, fallback)] * task.spec.purposeful
+    prospects = [
+        (price + OTHER_HAND * rank, side, objective) for rank, side in enumerate(sides) for price, objective in choices
+    ]
+    for price, side, objective in sorted(prospects, key=lambda prospect: prospect[0]):
+        if found and min(cost for cost, _ in found) < price + GOOD:
+            break
+        ahead = [] if objective is fallback and task.spec.settles else task.options(side)
+        surroundings, objective = builder.surroundings(side), task.informed(objective, side, builder.pose, ahead)
+        if approach := builder.approach(side, builder.search(side, objective, surroundings), surroundings):
+            found.append((price + approach.grasp.cost + builder.rng.exponential(0.7 * builder.setbacks), approach))
+    return [min(found, key=lambda way: way[0])[1]] if found else []
+
+
+def working_slide(task: GraspTask) -> tuple[Grasp, HandPath] | None:
+    """The task's grip for a prop that is already in the air, and the slide into it."""
+    builder = task.builder
+    side = builder.lead
+    old, body = builder.grasps[side], builder.bodies[side]
+    objective = near(task.best_objective, old, body.model.handedness, 0.45)
+    objective = task.informed(objective, side, None, task.options(side))
+    goals = list(islice(builder.search(side, objective, OPEN_AIR), 3))
+    return slide_into(builder.workspace.prop, body, old, goals, np.r_[objective.downs, -builder.pose[2:3, :3]])
+
+
+def adjust_grip(task: GraspTask) -> bool:
+    """A prop that is already in the air slides into the task's grip, if it can."""
+    if slid := working_slide(task):
+        settle(task.builder, task.builder.lead, *slid)
+    return slid is not None

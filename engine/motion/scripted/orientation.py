@@ -1,0 +1,30 @@
+"""How a prop would best stand for a hand to take it."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ...arrays import UP, Array, rigid, transform
+from ...hand.skeleton import Side
+from ..builder import MotionBuilder
+from ..waypoints import performer_vector
+
+
+def presented(builder: MotionBuilder, side: Side) -> Array:
+    """The prop where it is, but upright if it is a vessel, and turned so that this hand can take it properly."""
+    workspace, rotation = builder.workspace, builder.pose[:3, :3]
+    prop, parts = workspace.prop, workspace.parts
+    if parts.opening and (rotation @ parts.up)[2] < 0.7:
+        rotation = Rotation.align_vectors(UP, rotation @ parts.up)[0].as_matrix() @ rotation
+    pointer, wanted = parts.forward, (-0.35, 1.0, 0.0)
+    if parts.handle and parts.handle.shape == "loop":
+        pointer, wanted = parts.handle.centre - prop.centroid, (0.8, -0.6, 0.0)
+    elif parts.handle and abs((rotation @ parts.handle.axis)[2]) < 0.7:
+        pointer, wanted = parts.handle.axis, (-0.8, 0.6, 0.0)
+    now, then = rotation @ pointer, performer_vector(workspace, side, wanted)
+    yaw = np.arctan2(np.cross(now, then)[2], now[:2] @ then[:2])
+    rotation = Rotation.from_rotvec(yaw * UP).as_matrix() @ rotation
+    pose = rigid(rotation, transform(builder.pose, prop.centroid[None])[0] - rotation @ prop.centroid)
+    pose[2, 3] += transform(builder.pose, prop.hull)[:, 2].min() - transform(pose, prop.hull)[:, 2].min()
+    return pose

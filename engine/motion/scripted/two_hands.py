@@ -1,0 +1,197 @@
+"""Getting the prop into both hands, or from one into the other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ...arrays import Array, length, rigid, transform, unit
+from ...errors import DeadEnd
+from ...grasp.affordances import objectives, side_objective
+from ...grasp.objective import FINGERWARD, PALMWARD, THUMBWARD, Aim, GraspObjective
+from ...grasp.search import Grasp
+from ...hand.skeleton import Side, other_side
+from ...plan.actions import IN_FRONT
+from ..builder import PRELUDE, Approach, MotionBuilder
+from ..grasp_task import GraspTask
+from ..waypoint_choice import best_pose, options_for
+from ..waypoints import WaypointPoses
+from .one_hand import CASUAL
+
+PALM_WIDTH = 0.07
+TOGETHER = 10.0  # if two grasps from the table cost more than this between them, one hand fetches the prop first
+
+
+def _in_use(task: GraspTask, side: Side) -> Array:
+    """The prop's rotation at the task's main waypoint."""
+    return task.options(side, pair=True)[0].plainest().poses[0, :3, :3]
+
+
+def _outward(task: GraspTask, side: Side) -> Array:
+    """The side of the prop that belongs to a hand: as it will be used if that matters, or else as it is now."""
+    builder = task.builder
+    outward = builder.workspace.performer.outward(side)
+    if task.spec.pair:
+        return outward @ _in_use(task, side)
+    # Of a box that stands askew, the pair of faces that is nearest to left and right.
+    prop, across = builder.workspace.prop, outward @ builder.pose[:3, :3]
+    facing = prop.normals @ across
+    return unit(across + (prop.normals * (np.abs(facing) ** 3 * np.sign(facing))[:, None]).mean(axis=0) * 20)
+
+
+def pair_objective(task: GraspTask, side: Side, at: Array | None, bears_weight: bool) -> GraspObjective:
+    workspace, ahead = task.builder.workspace, task.options(side, pair=True)
+    objective = side_objective(workspace.prop, workspace.parts, task.spec, _outward(task, side), task.part)
+    if task.spec.presses == "index" and side == "left":
+        objective = replace(objective, spare=None, touch=None)
+    if task.builder.resting and workspace.prop.extents[2] < PALM_WIDTH:  # it would lie on top, not beside
+        objective = replace(objective, grips={name: cost for name, cost in objective.grips.items() if name != "palm"})
+        if not task.spec.pair:  # the hands slant down to its edges, level with its middle
+            up = task.builder.surroundings(side).up
+            objective = replace(
+                objective, aims=(Aim(PALMWARD, unit(-_outward(task, side) - 0.6 * up), 1.0),), slack=0.04
+            )
+    return task.informed(replace(objective, downs=np.ones((int(bears_weight), 3))), side, at, ahead)
+
+
+def mirroring(task: GraspTask, objective: GraspObjective, side: Side, model: Grasp) -> GraspObjective:
+    """Two hands look as if they belong together when this one mirrors the other's grasp."""
+    across = _outward(task, side)
+    mirror = np.eye(3) - 2 * np.outer(across, across)
+    rotation = mirror @ model.posture.rotation[0] * [1 if side == "left" else -1, 1, 1]
+    aims = (*objective.aims, *(Aim(way, rotation @ way, 1.0) for way in (FINGERWARD, THUMBWARD)))
+    grips = {name: cost - 0.8 * (name == model.grip.name) for name, cost in objective.grips.items()}
+    helping = model.contacts.without(4) if task.spec.presses == "thumb" else model.contacts
+    return replace(objective, aims=aims, grips=grips, helping=helping)
+
+
+def together(task: GraspTask, side: Side, limit: float) -> list[Approach]:
+    """For both hands to reach at once. Empty if there is no way within the limit of cost."""
+    builder, other = task.builder, other_side(side)
+    surroundings = builder.surroundings(side)
+    firsts = builder.search(side, pair_objective(task, side, builder.pose, False), surroundings, 0.6 * limit)
+    for _, first in zip(range(2), firsts):
+        objective = mirroring(task, pair_objective(task, other, builder.pose, True), other, first)
+        beside = builder.beside(surroundings, side, first.posture)
+        second = builder.approach(other, builder.search(other, objective, beside, limit - first.cost), beside)
+        if second is None:
+            continue
+        if lead := builder.approach(side, [first], builder.beside(surroundings, other, second.grasp.posture)):
+            return [lead, second]
+    return []
+
+
+def join(builder: MotionBuilder, side: Side, objective: GraspObjective, relieves: bool = False) -> bool:
+    """A free hand takes hold beside the one that has the prop. If it `relieves` that one, it leaves it a way out."""
+    surroundings = builder.surroundings(side)
+    room = builder.with_way_out(surroundings, other_side(side)) if relieves else surroundings
+    if approach := builder.approach(side, builder.search(side, objective, room), surroundings):
+        builder.take(approach)
+    return approach is not None
+
+
+def _on_the_way(task: GraspTask, side: Side) -> WaypointPoses:
+    """Poses in front of the chest, from the way that the prop is now to the way that it will be used."""
+    builder = task.builder
+    options = options_for(builder, IN_FRONT, side, pair=True)
+    if not task.spec.pair:
+        return options.plainest()
+    wanted, centroid = _in_use(task, side), builder.workspace.prop.centroid
+    whole = Rotation.from_matrix(wanted @ builder.pose[:3, :3].T).as_rotvec()
+    shares = np.linspace(0, 1, 6)[:, None]
+    short_by = np.r_[shares * whole, shares[1:-1] * whole * (1 - 2 * np.pi / (length(whole) + 1e-6))]
+    rotations = Rotation.from_rotvec(-short_by).as_matrix() @ wanted
+    poses = rigid(rotations, transform(options.poses[0], centroid[None]) - rotations @ centroid)
+    return replace(options, poses=poses, points=np.tile(centroid, (len(poses), 1)), costs=1.5 * length(short_by))
+
+
+def _bring_in_front(task: GraspTask) -> None:
+    """As near to the way that it will be used as the one hand can turn it."""
+    builder = task.builder
+    pose = best_pose(builder, _on_the_way(task, builder.lead)).poses[0]
+    if np.abs(pose - builder.pose).max() > 0.15 or builder.resting:
+        builder.carry(pose, 0.9)
+
+
+def take_with_both_hands(task: GraspTask, side: Side) -> None:
+    builder = task.builder
+    if not builder.grasps:
+        fingers_go_under = task.spec.presses == "thumb" and builder.workspace.lies_flat
+        if not fingers_go_under and (both := together(task, side, TOGETHER if task.spec.pair else np.inf)):
+            builder.take(*both)
+            return
+        _fetch(task, side)
+    with builder.at_pace(PRELUDE * builder.pace):
+        _relay(task)
+    builder.grasps = {hand: builder.grasps[hand] for hand in (side, other_side(side))}
+
+
+def _relay(task: GraspTask) -> None:
+    """The other hand joins the one that has the prop, which then takes hold again if the task needs that."""
+    builder = task.builder
+    _bring_in_front(task)
+    fetcher = builder.lead
+    helper = other_side(fetcher)
+    objective = pair_objective(task, helper, builder.pose, True)
+    if not join(builder, helper, replace(objective, spare=None), task.spec.purposeful):
+        raise DeadEnd("there is no room on the prop for a second hand")
+    if task.spec.purposeful:
+        turn_left = np.abs(_on_the_way(task, helper).plainest().poses[0] - builder.pose).max()
+        builder.release(fetcher, briefly=turn_left < 0.4)
+        _bring_in_front(task)
+        objective = mirroring(task, pair_objective(task, fetcher, builder.pose, True), fetcher, builder.grasps[helper])
+        if not join(builder, fetcher, objective):
+            raise DeadEnd("there is no room on the prop for a second hand")
+
+
+def _fetch(task: GraspTask, side: Side) -> None:
+    """One hand picks the prop up in any way that leaves the other's side free."""
+    builder = task.builder
+    workspace = builder.workspace
+    outward = _outward(task, side)
+    surroundings = builder.surroundings(side)
+    objective = objectives(workspace.prop, workspace.parts, CASUAL)[-1][1]
+    offsets = (workspace.prop.points - workspace.prop.centroid) @ outward
+    objective = replace(
+        objective,
+        anchor=workspace.prop.centroid + 0.35 * offsets.max() * outward,
+        aversion=objective.aversion + 1.5 * (offsets < 0.3 * offsets.min()),
+    )
+    objective = task.informed(objective, side, builder.pose, [_on_the_way(task, side)])
+    if approach := builder.approach(side, builder.search(side, objective, surroundings, passing=True), surroundings):
+        builder.take(approach)
+    else:
+        raise DeadEnd("no grip of one or two hands fits the prop and can be reached")
+
+
+def taker_objectives(task: GraspTask, taker: Side) -> Iterator[tuple[float, GraspObjective]]:
+    """The ways to take the prop from the other hand, the best first, each with its price."""
+    builder = task.builder
+    workspace = builder.workspace
+    for price, objective in sorted(
+        objectives(workspace.prop, workspace.parts, task.spec, None), key=lambda way: way[0]
+    ):
+        yield (
+            price,
+            task.informed(replace(objective, slack=2 * objective.slack), taker, builder.pose, task.options(taker)),
+        )
+
+
+def hand_over(task: GraspTask) -> None:
+    """The other hand takes the prop for the task, and the first lets go."""
+    builder = task.builder
+    giver = builder.lead
+    taker = other_side(giver)
+    if taker in builder.occupied:
+        raise DeadEnd(f"the {taker} hand is holding something else")
+    if taker not in builder.grasps:
+        for _, objective in taker_objectives(task, taker):
+            if join(builder, taker, objective, relieves=True):
+                break
+        else:
+            raise DeadEnd("there is no room on the prop for the other hand")
+    builder.release(giver)
+    builder.chosen_for = None

@@ -1,0 +1,213 @@
+"""From a waypoint as an action declares it to poses of this prop, and how hard each is on the arm."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..arrays import UP, Array, dot, frame, length, rigid, transform, unit
+from ..grasp.objective import IMPOSSIBLE
+from ..grasp.specs import prop_direction
+from ..hand.joints import Posture, linkage_of
+from ..hand.probes import Body
+from ..hand.skeleton import Side
+from ..plan.primitives import Direction, Stroke, Waypoint
+from ..plan.workspace import Workspace
+from ..scene.performer import EASY_REACH
+from .strokes import displacement, profile
+
+TILTS = ((0.0, 0.0, 1.0), (0.2, 0.0, 1.0), (-0.2, 0.0, 1.0), (0.0, -0.25, 1.0))  # of a prop that cannot spill
+ROLL_STEP = 30.0  # degrees between the turns about a free axis that are tried
+HEAD_CLEARANCE = 0.125  # from the middle of the head to the middle of a hand
+LIP_CLEARANCE = 0.04  # from the mouth to the middle of a finger
+NARROW_NECK = 0.024
+
+
+@dataclass(frozen=True, eq=False)
+class WaypointPoses:
+    """The poses of the prop that would do for one waypoint."""
+
+    workspace: Workspace
+    waypoint: Waypoint
+    side: Side
+    poses: Array  # (K, 4, 4)
+    points: Array  # (K, 3) the waypoint's point, in the prop's space
+    costs: Array  # (K,)
+    coming_from: Array | None = None  # (4, 4) the pose before, if the way from it is to count as well
+
+    def direction(self, direction: Direction, poses: Array) -> Array:
+        """(K, 3) in the world."""
+        if direction == "toward":
+            if _by_spout(self.workspace, self.waypoint):
+                return self.direction("forward", poses)
+            direction = self.waypoint.toward
+        if isinstance(direction, str):
+            return poses[:, :3, :3] @ prop_direction(self.workspace.parts, direction)
+        return np.tile(unit(performer_vector(self.workspace, self.side, direction)), (len(poses), 1))
+
+    def stroke(self, stroke: Stroke, first: Array, second: Array) -> Array:
+        """(K, T, 4, 4): the motions in the world that (T,) amounts of a stroke add to each pose."""
+        workspace, poses = self.workspace, self.poses
+        shift, cross, turn = np.zeros((3, len(poses), 3))
+        if stroke.shift:
+            shift = self.direction(stroke.shift[0], poses) * stroke.shift[1]
+        if stroke.cross:
+            cross = self.direction(stroke.cross[0], poses) * stroke.cross[1]
+        if stroke.turn:
+            turn = unit(np.cross(self.direction(stroke.turn[0], poses), self.direction(stroke.turn[1], poses)))
+            turn *= np.radians(stroke.turn[2])
+        local = self.points if stroke.pivot == "point" else np.tile(_grip(workspace), (len(poses), 1))
+        pivot = transform(poses, local[:, None])[:, 0]
+        if stroke.pivot == "head":
+            pivot[:] = workspace.performer.landmark("head")
+        return displacement(first, second, shift, cross, turn, pivot)
+
+    def extremes(self, share: float = 1.06) -> Array:
+        """(K, E, 4, 4): each pose, and a share of the furthest that the waypoint's strokes take the prop from it."""
+        poses = [self.poses[:, None]]
+        for stroke in self.waypoint.gestures:
+            if isinstance(stroke, Stroke):
+                first, second = profile(stroke.profile, np.linspace(0, 1, 41), np.ones(2))
+                far = [first.argmax(), first.argmin()] if first.min() < -0.5 else [first.argmax()]
+                poses.append(self.stroke(stroke, share * first[far], second[far]) @ self.poses[:, None])
+                if stroke.turn and stroke.turn[2] > 50:  # a wrist can be worse off half way than at either end
+                    poses.append(self.stroke(stroke, share * first[far] / 2, second[far]) @ self.poses[:, None])
+        return np.concatenate(poses, axis=1)
+
+    def effort(self, body: Body, postures: Posture) -> Array:
+        """(B, K): the discomfort of each grasp in each pose, with the pose's own cost."""
+        side, poses = body.model.side, self.extremes()
+        if self.coming_from is not None:
+            turn = Rotation.from_matrix(self.poses[:, :3, :3] @ self.coming_from[:3, :3].T).as_rotvec()
+            rotation, centroid = (
+                Rotation.from_rotvec(turn / 2).as_matrix() @ self.coming_from[:3, :3],
+                self.workspace.prop.centroid,
+            )
+            middle = transform((self.poses + self.coming_from) / 2, centroid[None])[:, 0]
+            poses = np.concatenate([poses, rigid(rotation, middle - rotation @ centroid)[:, None]], axis=1)
+        held = postures[:, None, None].moved(poses)
+        discomfort = self.workspace.arm(side).discomfort(held.rotation, held.position)
+        middle = held.position + held.rotation @ [-0.09 if side == "right" else 0.09, -0.02, 0]
+        from_head = length(middle - self.workspace.performer.landmark("head")) / self.workspace.performer.size
+        costs = overall(discomfort) + np.maximum(HEAD_CLEARANCE - from_head, 0).mean(axis=2) / 0.012 + self.costs
+        if self.waypoint.landmark == "mouth":
+            fingers = body.knots.centres(linkage_of(body.model).transforms(postures))
+            costs += np.maximum(LIP_CLEARANCE - length(fingers[:, None] - self.points[:, None]).min(axis=2), 0) / 0.006
+        return costs
+
+    def points_in(self, poses: Array) -> Array:
+        """(N, 3) the waypoint's point in the prop's space, were the prop in any of (N, 4, 4) poses."""
+        return _points(self.workspace, self.waypoint, self.side, poses[:, :3, :3])
+
+    def plainest(self) -> WaypointPoses:
+        return self[np.argsort(self.costs)[:1]]
+
+    def __getitem__(self, chosen: Array | slice) -> WaypointPoses:
+        return replace(self, poses=self.poses[chosen], points=self.points[chosen], costs=self.costs[chosen])
+
+
+def overall(discomforts: Array) -> Array:
+    """Of the moments along the last axis: their mean, unless one of them is impossible."""
+    return np.where(discomforts.max(axis=-1) < IMPOSSIBLE, discomforts.mean(axis=-1), discomforts.max(axis=-1))
+
+
+def performer_vector(workspace: Workspace, side: Side, vector: Direction) -> Array:
+    performer = workspace.performer
+    return np.array(vector) @ [performer.outward(side), performer.forward, UP]
+
+
+def _grip(workspace: Workspace) -> Array:
+    return workspace.parts.handle.centre if workspace.parts.handle else workspace.prop.centroid
+
+
+def _by_spout(workspace: Workspace, waypoint: Waypoint) -> bool:
+    parts = workspace.parts
+    return waypoint.point == "spout" and ("spout" in parts.regions or parts.kind in ("teapot", "pitcher"))
+
+
+def landmark(workspace: Workspace, name: str, side: Side, rest: Array) -> Array:
+    performer = workspace.performer
+    match name:
+        case "home":
+            return transform(rest, workspace.prop.centroid[None])[0]
+        case "table":
+            spot = performer.position + performer.forward * (EASY_REACH - 0.02) * performer.size
+            return (
+                spot if workspace.table_height is None else np.r_[spot[:2], max(workspace.table_height, spot[2] - 0.2)]
+            )
+        case "ear":
+            return performer.landmark(f"{side}_ear")
+        case "worn" if workspace.parts.kind == "headphones":
+            return (performer.landmark("right_ear") + performer.landmark("left_ear")) / 2
+        case "worn":
+            return performer.landmark("eyes") + 0.012 * performer.forward
+    return performer.landmark(name)
+
+
+def _rotations(workspace: Workspace, waypoint: Waypoint, side: Side, current: Array) -> tuple[Array, Array]:
+    """(K, 3, 3) ways to turn the prop, and the cost of each."""
+    parts, alongs, roll = workspace.parts, waypoint.along, waypoint.roll
+    axis = workspace.rest_up if waypoint.axis is None else prop_direction(parts, waypoint.axis)
+    if waypoint.axis is None and parts.opening is None and not waypoint.rests:
+        alongs = TILTS
+    if _by_spout(workspace, waypoint):
+        roll = ("forward", waypoint.toward, 60)
+    narrow = parts.opening is not None and parts.opening.radius < NARROW_NECK and not _by_spout(workspace, waypoint)
+    lean = unit(np.cross(UP, performer_vector(workspace, side, waypoint.toward))) * np.radians(
+        waypoint.narrow_neck * narrow
+    )
+    rotations, costs = [], []
+    for rank, along in enumerate(alongs):
+        direction = Rotation.from_rotvec(lean).apply(unit(performer_vector(workspace, side, along)))
+        if roll is None:
+            nominal = Rotation.align_vectors(direction, current @ axis)[0].as_matrix() @ current
+            turns, price = np.arange(-180.0, 180, ROLL_STEP), 0.45 if waypoint.axis in (None, "up") else 0.05
+        else:
+            wanted = frame(direction, performer_vector(workspace, side, roll[1]))
+            nominal = wanted @ frame(axis, prop_direction(parts, roll[0]) + 1e-6).T
+            turns, price = np.linspace(-roll[2], roll[2], 1 + 2 * int(np.ceil(roll[2] / ROLL_STEP))), 1.0
+            # Headphones are the same from the front and the back, so their left cup is the one now on the left.
+            outward = workspace.performer.outward(side)
+            if parts.kind == "headphones" and outward @ nominal @ workspace.home[:3, :3].T @ outward < 0:
+                nominal = np.diag([-1, -1, 1]) @ nominal
+        rotations.append(Rotation.from_rotvec(np.radians(turns)[:, None] * direction).as_matrix() @ nominal)
+        costs.append(price * (turns / 90) ** 2 + 0.12 * min(rank, 3))
+    return np.concatenate(rotations), np.concatenate(costs)
+
+
+def _points(workspace: Workspace, waypoint: Waypoint, side: Side, rotations: Array) -> Array:
+    prop, parts = workspace.prop, workspace.parts
+    toward = unit(performer_vector(workspace, side, waypoint.toward)) @ rotations
+    if waypoint.point == "tip" or _by_spout(workspace, waypoint):
+        return np.tile(parts.tip, (len(rotations), 1))
+    if waypoint.point in ("centre", "grip"):
+        return np.tile(prop.centroid if waypoint.point == "centre" else _grip(workspace), (len(rotations), 1))
+    if waypoint.point != "near" and parts.opening:
+        normal = parts.opening.normal
+        return parts.opening.centre + parts.opening.radius * unit(toward - normal * dot(toward, normal)[:, None])
+    # The prop's own nearest edge: at the top, for something that stands in for a vessel.
+    outwards = toward + (0 if waypoint.point == "near" else 2) * parts.up
+    closeness = np.exp((outwards @ (prop.outline - prop.centroid).T) / 0.004)
+    return closeness @ prop.outline / closeness.sum(axis=1, keepdims=True)
+
+
+def waypoint_options(
+    workspace: Workspace, waypoint: Waypoint, side: Side, current: Array, rest: Array, spot: Array | None
+) -> WaypointPoses:
+    """`current` and `rest` are the prop's poses now and when it last rested. `spot` replaces the landmark."""
+    rotations, costs = _rotations(workspace, waypoint, side, current[:3, :3])
+    points = _points(workspace, waypoint, side, rotations)
+    if spot is None:
+        spot = landmark(workspace, waypoint.landmark, side, rest) + performer_vector(workspace, side, waypoint.offset)
+    options = WaypointPoses(
+        workspace, waypoint, side, rigid(rotations, spot - (rotations @ points[..., None])[..., 0]), points, costs
+    )
+    lowest = transform(options.extremes(), workspace.prop.outline)[..., 2].min(axis=(1, 2))
+    if waypoint.rests:
+        support = transform(rest, workspace.prop.hull)[:, 2].min() if waypoint.landmark == "home" else spot[2] + 0.0005
+        options.poses[:, 2, 3] += support - lowest
+    elif workspace.table_height is not None:
+        options.poses[:, 2, 3] += np.maximum(workspace.table_height + 0.015 - lowest, 0)
+    return options

@@ -1,0 +1,1 @@
+"""From steps to activities: actions as data, and the choice of hands."""

@@ -1,0 +1,85 @@
+"""Fitting a plan to the prop and to what the request gives, or refusing it where they would overrule a word."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Array, length
+from ..errors import HandfulError
+from ..grasp.search import Grasp
+from ..hand.skeleton import Side
+from ..language.plan import Plan
+from ..request import Request
+from ..scene.mesh import Mesh, Subject
+from ..scene.obstacles import box_around
+from .workspace import Workspace
+
+ON_PART = 0.02  # metres: a contact this near to a part counts as on it
+LID_BOTTOM, LID_TOP = 0.55, 0.9  # shares of the prop's height that a lid lies above, and reaches
+LID_GAP = 0.05  # of the prop's height: a modeller's slack under a lid
+
+
+def playable(plan: Plan, request: Request) -> Plan:
+    """The plan as the motion takes it: each step names the hand that holds, and none lets go twice."""
+    steps = [replace(step, hand=step.holder) for step in plan.steps]
+    if plan.one_handed and steps[0].hand is None and request.hand in ("auto", "both"):
+        sides = [hand.side for hand in request.grasp] + [s.side for s in request.starts if s.holding == "this prop"]
+        steps[0] = replace(steps[0], hand=sides[0] if sides else "right")
+    endings = ("", *(step.action for step in steps))
+    kept = (
+        step for step, last in zip(steps, endings) if not (step.action == "let_go" and last in ("put_down", "let_go"))
+    )
+    return replace(plan, steps=tuple(kept))
+
+
+def _is_lid(mesh: Mesh, body: Array) -> bool:
+    """Whether a mesh covers the middle of the top of a (2, 3) box, and is not much larger."""
+    low, high = box_around(mesh.vertices)
+    size, middle = body[1] - body[0], body.mean(axis=0)
+    bottom, top = (np.array([low[2], high[2]]) - body[0, 2]) / size[2]
+    covers = (low < middle)[:2].all() and (middle < high)[:2].all() and (high - low < 1.5 * size)[:2].all()
+    return bool(covers and LID_BOTTOM < bottom < 1 + LID_GAP and top > LID_TOP)
+
+
+def _check_lid(subject: Subject, request: Request, workspace: Workspace) -> None:
+    """Opening is only mimed if the prop is one piece. A lid of its own has to come off."""
+    if workspace.parts.cap_piece is not None:
+        return
+    box = box_around(subject.whole.vertices)
+    for piece in subject.pieces:
+        if _is_lid(piece, box):
+            raise HandfulError(f"'{piece.name}' is a lid, and Handful opens things only by twisting off a round cap.")
+    for mesh in request.stage.objects:
+        if len(mesh.vertices) and _is_lid(mesh, box):
+            raise HandfulError(f"'{mesh.name}' lies on '{subject.name}' as its lid, so select both to open it.")
+
+
+def _check_part(part: str, workspace: Workspace, given: dict[Side, Grasp]) -> None:
+    """A given grasp, or faces that are marked to be held, must be on the part that the prompt names."""
+    prop = workspace.prop
+    marked = prop.marked("hold_here")
+    if given:
+        held, by = np.concatenate([grasp.contacts.points for grasp in given.values()]), "The posed grasp is"
+    elif marked is not None:
+        held, by = prop.points[marked][::10], "The faces that are marked to be held are"
+    else:
+        return
+    region = workspace.parts.region_of(part)
+    if region is not None and region.any() and length(held[:, None] - prop.points[region]).min() > ON_PART:
+        raise HandfulError(f"{by} not on the {part}, so leave one of the two out.")
+
+
+def check_obeyed(
+    plan: Plan, subject: Subject, request: Request, workspace: Workspace, given: dict[Side, Grasp]
+) -> None:
+    """Raise HandfulError if the scene would make the clip differ from the prompt."""
+    first, hands = plan.steps[0], "both" if len(given) == 2 else next(iter(given), None)
+    if given and first.hand not in (None, hands):
+        posed = "both hands" if hands == "both" else f"the {hands} hand"
+        raise HandfulError(f"The prompt asks for another hand than the given grasp, which has {posed}.")
+    if first.part:
+        _check_part(first.part, workspace, given)
+    if not request.path and any(step.action == "open" for step in plan.steps):
+        _check_lid(subject, request, workspace)

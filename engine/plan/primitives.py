@@ -1,0 +1,95 @@
+"""The primitives that actions are written in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..grasp.specs import GraspSpec
+
+# Either (outwards on the holding hand's side, forwards, up) for the performer, in metres where it is a
+# distance, or the name of one of the prop's own directions. "toward" is the way that a waypoint faces.
+Direction = tuple[float, float, float] | str
+Profile = Literal["wave", "sway", "dwell", "blow", "circle", "ratchet", "scribble", "wander"]
+
+UPWARD, DOWNWARD = (0.0, 0.0, 1.0), (0.0, 0.0, -1.0)
+FORWARD, BACKWARD = (0.0, 1.0, 0.0), (0.0, -1.0, 0.0)
+OUTWARD, INWARD = (1.0, 0.0, 0.0), (-1.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """Away from a waypoint and back to it, perhaps many times."""
+
+    profile: Profile
+    seconds: float  # of one stroke
+    count: int = 1
+    shift: tuple[Direction, float] | None = None
+    cross: tuple[Direction, float] | None = None  # the second axis of a circle or a scribble
+    turn: tuple[Direction, Direction, float] | None = None  # one direction tips towards another, by degrees
+    pivot: Literal["point", "grip", "head"] = "point"
+
+
+@dataclass(frozen=True)
+class Pause:
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Press:
+    """The hold's pressing digit lifts and comes down again."""
+
+    count: int = 1
+    both: bool = False
+    seconds: float = 0.36
+
+
+@dataclass(frozen=True)
+class Assist:
+    """The other hand's part: it twists the cap, rubs the prop, or is cupped beside the working point."""
+
+    job: Literal["twist", "rub", "cup"]
+    count: int = 0
+    seconds: float = 0.0  # of one twist or rub
+
+
+Gesture = Stroke | Pause | Press | Assist
+
+
+@dataclass(frozen=True)
+class Waypoint:
+    """A pose that the prop is carried to, and what happens there. What it leaves open, the arm's comfort decides."""
+
+    landmark: str  # one of the performer's, or "home", "table", "ear" or "worn"
+    offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    point: Literal["centre", "grip", "tip", "lip", "spout", "near"] = "centre"  # of the prop, which goes there
+    axis: str | None = None  # a direction of the prop; None keeps it the way up that it rests
+    along: tuple[Direction, ...] = (UPWARD,)  # where that may point, best first
+    roll: tuple[str, Direction, float] | None = None  # a second direction, where it points, and degrees of slack
+    toward: Direction = BACKWARD  # the side on which the lip or the near point is
+    narrow_neck: float = 0.0  # degrees by which a bottle already leans that way, as it has further to tip
+    rests: bool = False  # on the table
+    at_target: Literal["on", "in", "over", "towards"] | None = None  # where it is if the prompt names an object
+    seconds: float = 0.9
+    gestures: tuple[Gesture, ...] = ()
+
+
+@dataclass(frozen=True)
+class Action:
+    spec: GraspSpec
+    waypoints: tuple[Waypoint, ...] = ()
+    ending: Literal["keep", "put down", "let go", "hand over"] = "keep"
+    between_repeats: tuple[str, ...] | None = None  # if a count repeats the whole action and not its main gesture
+
+    @property
+    def needs_a_free_hand(self) -> bool:
+        gestures = (gesture for waypoint in self.waypoints for gesture in waypoint.gestures)
+        return self.ending == "hand over" or any(isinstance(gesture, Assist) for gesture in gestures)
+
+    @property
+    def takes_two(self) -> bool:
+        return self.spec.pair or self.needs_a_free_hand
+
+    @property
+    def takes_target(self) -> bool:
+        return self.ending in ("put down", "let go") or any(waypoint.at_target for waypoint in self.waypoints)

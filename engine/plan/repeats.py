@@ -1,0 +1,52 @@
+"""How often and for how long: a step's count and seconds, and time that a clip has to fill."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..language.plan import Step
+from .actions import ACTIONS
+from .primitives import Gesture, Pause, Stroke
+
+
+def spelled_out(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    """With each step that is repeated as a whole written out that many times."""
+    written: list[Step] = []
+    for step in steps:
+        between = ACTIONS[step.action].between_repeats
+        if between is None or not step.count:
+            written.append(step)
+            continue
+        written.append(replace(step, count=None))
+        for _ in range(step.count - 1):
+            written += [Step(action, pace=step.pace, seconds=0.05) for action in between]
+            written.append(replace(step, count=None, hand=None))
+    return tuple(written)
+
+
+def _rank(gesture: Gesture | None) -> tuple[int, float]:
+    if gesture is None:
+        return -1, 0.0
+    return 0 if isinstance(gesture, Pause) else gesture.count, gesture.seconds
+
+
+def main_gesture(step: Step) -> Gesture | None:
+    """The one that a step's count or seconds are about: the most repeated, or else the longest."""
+    gestures = [gesture for waypoint in ACTIONS[step.action].waypoints for gesture in waypoint.gestures]
+    return max(gestures, key=_rank, default=None)
+
+
+def roomiest(steps: tuple[Step, ...]) -> Step:
+    """The step that spare time is best spent on."""
+    return max(reversed(steps), key=lambda step: (not step.count and not step.seconds, _rank(main_gesture(step))))
+
+
+def timed(gesture: Gesture, step: Step, spare_seconds: float) -> tuple[Gesture, float]:
+    """A step's main gesture, as often or as long as was asked, and the spare time that it could not use."""
+    if isinstance(gesture, Pause) or (isinstance(gesture, Stroke) and gesture.profile == "dwell" and not step.count):
+        return replace(gesture, seconds=(step.seconds or gesture.seconds) + spare_seconds), 0.0
+    if step.count:
+        return replace(gesture, count=step.count), spare_seconds
+    count = max(1, round(step.seconds / gesture.seconds)) if step.seconds else gesture.count
+    more, left = divmod(spare_seconds, gesture.seconds)
+    return replace(gesture, count=count + int(more)), left

@@ -1,1 +1,0 @@
-"""The prop: its shape as a distance field, and its parts."""

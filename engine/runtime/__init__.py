@@ -1,0 +1,1 @@
+"""Loading networks and untrusted arrays, and where and on how many threads they run."""

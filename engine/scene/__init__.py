@@ -1,0 +1,1 @@
+"""Props, performers and obstacles, the distances to them, and the parts of a prop."""

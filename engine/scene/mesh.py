@@ -1,0 +1,45 @@
+"""Geometry as the user gives it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Triangles in world space: metres, Z up. They may be open, doubled, inside out or overlapping."""
+
+    name: str
+    vertices: Array  # (V, 3)
+    faces: Array  # (F, 3)
+    hold_here: Array | None = None  # (F,) bool: the user's choice of where to hold
+    keep_clear: Array | None = None  # (F,) bool: faces that no hand may touch
+    # (T, 4, 4) rigid, from where the vertices are, at each of the clip's frames. After the last it keeps still.
+    motion: Array | None = None
+
+
+def joined(meshes: tuple[Mesh, ...]) -> tuple[Array, Array]:
+    """The vertices and faces of several meshes as one, without the vertices that no face uses."""
+    offsets = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
+    faces = np.concatenate([np.asarray(mesh.faces, np.int64) + offset for mesh, offset in zip(meshes, offsets)])
+    used = np.bincount(faces.ravel(), minlength=offsets[-1]) > 0
+    vertices = np.concatenate([mesh.vertices for mesh in meshes], dtype=float)
+    return (vertices, faces) if used.all() else (vertices[used], (np.cumsum(used) - 1)[faces])
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """The thing to animate. Its pieces, one for each object, move as one unless an action parts them."""
+
+    name: str
+    pieces: tuple[Mesh, ...]
+    working_end: Array | None = None  # (3,): the user's choice of spout, striking face or tip
+
+    @cached_property
+    def whole(self) -> Mesh:
+        return Mesh(self.name, *joined(self.pieces))

@@ -1,0 +1,69 @@
+"""The person whose hands these are."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..hand.skeleton import Side
+from .mesh import Mesh
+
+# An adult at a table, in the performer's own space: X to their left, Y behind them, Z above the table.
+LANDMARKS = {
+    "chest": (0.0, -0.08, 0.18),
+    "mouth": (0.0, -0.11, 0.40),
+    "eyes": (0.0, -0.10, 0.47),
+    "head": (0.0, -0.01, 0.46),
+    "right_ear": (-0.075, -0.01, 0.45),
+    "left_ear": (0.075, -0.01, 0.45),
+    "right_shoulder": (-0.18, 0.0, 0.28),
+    "left_shoulder": (0.18, 0.0, 0.28),
+}
+EASY_REACH = 0.44  # from the middle of the body to a prop on the table
+FURTHEST = 0.95  # from the chest to anything that a hand can get to, leaning
+
+
+@dataclass(frozen=True, eq=False)
+class BodyMotion:
+    """How a performer moves away from the pose for which the clip is drawn. After the last time it keeps still."""
+
+    times: Array  # (T,) seconds from the clip's start
+    body: Array  # (T, 4, 4) rigid, in world space, and always upright
+    head: Array  # (T, 4, 4) likewise, but free to tilt
+    middle: Array  # (3,) between the shoulders, before any of it
+    shot_seconds: float = 0.0  # a prop that is still in the hand is carried on until then, if the body goes anywhere
+
+
+@dataclass(frozen=True, eq=False)
+class Performer:
+    """The person whose hands these are."""
+
+    position: Array  # (3,): the middle of the body, at the height of a table that it would work at
+    heading: float = 0.0  # radians about Z; at zero it faces -Y, as Blender characters do
+    size: float = 1.0  # 1 for an adult; it follows the hands when they are scaled to the prop
+    landmarks: dict[str, Array] | None = None  # in place of LANDMARKS, and like them at a size of 1
+    motion: BodyMotion | None = None
+    name: str = ""  # by which a prompt can call it; a character's is its armature's
+    hand_scale: float | None = None  # of a character's hands; None leaves that to the request
+    # Closed meshes that are wound outwards, named "head" and "trunk", in the space of LANDMARKS. None is an adult's.
+    colliders: tuple[Mesh, ...] | None = None
+
+    @property
+    def rotation(self) -> Array:
+        """(3, 3) from the performer's own space to the world."""
+        cosine, sine = np.cos(self.heading), np.sin(self.heading)
+        return np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
+
+    @property
+    def forward(self) -> Array:
+        return -self.rotation[:, 1]
+
+    def outward(self, side: Side) -> Array:
+        """The horizontal direction from the body's middle towards one shoulder."""
+        return self.rotation[:, 0] * (1 if side == "left" else -1)
+
+    def landmark(self, name: str) -> Array:
+        """One of LANDMARKS, in world space."""
+        return self.position + self.size * (self.rotation @ (self.landmarks or LANDMARKS)[name])

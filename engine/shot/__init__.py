@@ -1,0 +1,1 @@
+"""The sequencer, which draws each activity in turn and assembles the clip."""
