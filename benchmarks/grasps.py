@@ -35,8 +35,8 @@ from handful.cli.blender_files import IMPORTERS
 from handful.engine.animate import warm_up
 from handful.engine.arrays import unit
 from handful.engine.check.check import LIMITS
-from handful.engine.plan import workspace
 from handful.engine.reference.request import USUAL_COUNT
+from handful.engine.scene import prop_shape
 from handful.engine.scene.mesh import Mesh
 from handful.engine.scene.surface import Surface
 
@@ -158,7 +158,7 @@ def measure(mesh: Path, scorer: dict | None, sheets: Path | None, baseline: bool
     prop = read_prop()
     methods = {"handful": reference_grasps} | ({"baseline": grab_clips} if baseline else {})
     for method, run in methods.items():
-        workspace._props.clear()  # so that both pay for measuring the prop
+        prop_shape._props.clear()  # so that both pay for measuring the prop
         seconds, grasps, grips, sound = run()
         outside = scored(scorer, prop, grasps) if scorer else None
         yield Row(mesh.name, method, seconds, len(grasps), sound, outside, alike_pairs(prop, grasps), len(set(grips)))
