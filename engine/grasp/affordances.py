@@ -21,7 +21,6 @@ SMALLEST_LOOP = 0.016
 
 # What no one takes hold of by choice. A lid would come off in the hand.
 SHUNNED = {"blade": 3.0, "spout": 2.5, "lens": 1.5, "inside": 1.0, "cap": 0.8, "head": 0.8, "rim": 0.7}
-HOT_OR_HEAVY = ("teapot", "pitcher")  # which, unlike a mug, no one takes by the body
 BALANCE_SLACK = 0.08
 
 
@@ -32,7 +31,7 @@ def _aversion(prop: PropShape, parts: Parts, spec: GraspSpec, wanted: Array | No
             region = prop.normals @ parts.forward > 0.75
         elif (region := parts.regions.get(name)) is None:
             continue
-        aversion[region] = np.maximum(aversion[region], 0.1 if parts.kind == "bowl" and cost <= 1 else cost)
+        aversion[region] = np.maximum(aversion[region], 0.1 if parts.traits.held_by_rim and cost <= 1 else cost)
     if wanted is not None:
         aversion = np.where(wanted, 0, np.maximum(aversion, 1.8))
     keep_clear = prop.marked("keep_clear")
@@ -71,7 +70,7 @@ def _plain(prop: PropShape, parts: Parts, spec: GraspSpec, wanted: Array | None 
 
 def _by_body(prop: PropShape, parts: Parts, spec: GraspSpec) -> GraspObjective:
     objective = _plain(prop, parts, spec)
-    if parts.opening and parts.kind != "bowl" and (spec.purposeful or parts.up[2] > 0.5):
+    if parts.opening and not parts.traits.held_by_rim and (spec.purposeful or parts.up[2] > 0.5):
         aims = (*objective.aims, Aim(THUMBWARD, parts.up, 2.5 if spec.purposeful else 1.2))
         objective = replace(
             objective, aims=aims, anchor=objective.anchor - 0.01 * parts.up
@@ -123,7 +122,7 @@ def _by_handle(prop: PropShape, parts: Parts, spec: GraspSpec, handle: Handle) -
         return _by_loop(prop, parts, handle, replace(objective, anchor=handle.centre, slack=0.035))
     room = max(handle.length / 2 - 0.04, 0)  # for the hand to slide in, and still be all on the handle
     along = (prop.centroid - handle.centre) @ handle.axis if spec.along is None else 2 * room * spec.along
-    way_round = Aim(FIST_AXIS, handle.axis, 1.3 if parts.kind == "tool" and not spec.purposeful else 2.6)
+    way_round = Aim(FIST_AXIS, handle.axis, 1.3 if parts.traits.held_either_way and not spec.purposeful else 2.6)
     aims = objective.aims if "writing" in spec.stick_grips else (*objective.aims, way_round)
     anchor = handle.centre + handle.axis * np.clip(along, -room, room)
     return replace(
@@ -171,7 +170,7 @@ def objectives(
         return [(0.0, _by_region(prop, parts, spec, region))]
     if handle is None:
         return [(0.0, _by_body(prop, parts, spec))]
-    insist = spec.insist + 3.0 * (spec.insist > 0 and (handle.shape == "stick" or parts.kind in HOT_OR_HEAVY))
+    insist = spec.insist + 3.0 * (spec.insist > 0 and (handle.shape == "stick" or parts.traits.needs_handle))
     if handle.shape == "stem":
         insist = min(insist, 1.2)
     return [(max(-insist, 0), _by_handle(prop, parts, spec, handle)), (max(insist, 0), _by_body(prop, parts, spec))]

@@ -44,5 +44,5 @@ def prop_direction(parts: Parts, name: str) -> Array:
     """A named direction of the prop, or with "-" before the name its opposite."""
     if name.startswith("-"):
         return -prop_direction(parts, name[1:])
-    screen = -parts.forward if parts.kind in ("camera", "binoculars") else parts.forward
+    screen = -parts.forward if parts.traits.viewed_from_behind else parts.forward
     return {"forward": parts.forward, "up": parts.up, "side": np.cross(parts.forward, parts.up), "screen": screen}[name]

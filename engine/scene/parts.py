@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..arrays import Array
+from .traits import Traits, traits_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,10 @@ class Parts:
     opening: Opening | None = None
     button: Array | None = None  # (3,) a trigger, shutter or switch
     cap_piece: int | None = None  # the piece that is a cap or lid, if that is an object of its own
+
+    @property
+    def traits(self) -> Traits:
+        return traits_of(self.kind)
 
     def region_of(self, part: str) -> Array | None:
         """(N,) bool: the points of a named part, or None if it was not found. A stem serves as a handle."""

@@ -1,0 +1,35 @@
+"""What each kind of prop is like, beyond what its shape shows. Generic code asks this table, never a kind's name."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Traits:
+    pours_by_spout: bool = False  # it tips forward to pour, even where no spout was found
+    worn_on_ears: bool = False  # otherwise a worn prop sits before the eyes
+    reversible: bool = False  # it is the same from the front and the back
+    viewed_from_behind: bool = False  # its screen or eyepiece faces away from the direction in which it works
+    held_by_rim: bool = False  # fingers may lie over its rim and inside it, with the thumb any way up
+    needs_handle: bool = False  # too hot or heavy to take by the body
+    held_either_way: bool = False  # which end works is only a guess, so the handle's direction matters little
+    may_be_long: bool = False  # at real size it may be as long as a broom
+
+
+TRAITS: dict[str | None, Traits] = {
+    None: Traits(may_be_long=True),
+    "axe": Traits(may_be_long=True),
+    "binoculars": Traits(viewed_from_behind=True),
+    "bowl": Traits(held_by_rim=True),
+    "camera": Traits(viewed_from_behind=True),
+    "headphones": Traits(worn_on_ears=True, reversible=True),
+    "pitcher": Traits(pours_by_spout=True, needs_handle=True),
+    "teapot": Traits(pours_by_spout=True, needs_handle=True),
+    "tool": Traits(held_either_way=True, may_be_long=True),
+}
+
+
+def traits_of(kind: str | None) -> Traits:
+    """Return the traits of a kind of prop. None is a prop of unknown kind."""
+    return TRAITS.get(kind, Traits())
