@@ -7,29 +7,33 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 from operator import index
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from ..arrays import Array
-from ..clip import Check, Clip, Contact, HandTrack, Marker, PartTrack
+from ..clip import Beat, BeatKind, Check, Clip, Contact, HandTrack, Marker, PartTrack
 from ..errors import HandfulError
 from ..files import PathLike, save_arrays
 from ..hand.choice import ManoChoice
 from ..hand.model import HandModel
 from ..hand.model_file import describe_model, model_arrays, read_model
+from ..hand.skeleton import SIDES
 from ..hand.skinning import bone_ends
 from ..runtime.safe_pickle import checked_numbers, open_arrays
 from ..scene.performer import Performer
 from ..scene.stage import Stage
 
-FORMAT_VERSION = 2
-FASTEST_RATE = 1000
+FORMAT_VERSION = 3
+SOLO_VERSION = 2  # for one prop and one performer, which programs that know only that format read correctly
+FASTEST_RATE = 1000  # frames a second
+
+Info = Mapping[str, Any]
 
 
 def describe(clip: Clip) -> dict[str, Any]:
-    """Everything about a clip but its motion, as plain values that JSON can hold."""
-    stage, performer = clip.stage, clip.stage.performer
+    """Return everything about a clip but its motion, as plain values that JSON can hold."""
+    stage = clip.stage
     summary = {
         "prompt": clip.prompt,
         "seed": clip.seed,
@@ -42,16 +46,22 @@ def describe(clip: Clip) -> dict[str, Any]:
         "hands": [
             {
                 **describe_model(hand.model),
+                "performer": hand.performer,
+                "prefix": entry_prefix(clip, hand),
                 "contacts": [asdict(contact) for contact in hand.contacts],
             }
             for hand in clip.hands
         ],
         "parts": [part.name for part in clip.parts],
+        "piece_of": [part.piece_of for part in clip.parts],
+        "targets": clip.targets,
         "markers": [asdict(marker) for marker in clip.markers],
+        "beats": [asdict(beat) for beat in clip.beats],
         "stage": {
             "table_height": stage.table_height,
             "mid_air": stage.mid_air,
-            "performer": asdict(performer) if performer else None,
+            "performer": _describe_performer(stage.performer) if stage.performer else None,
+            "partners": [_describe_performer(partner) for partner in stage.partners],
         },
     }
     return json.loads(json.dumps(summary, default=lambda numpy_value: numpy_value.tolist()))
@@ -59,13 +69,15 @@ def describe(clip: Clip) -> dict[str, Any]:
 
 def save_clip(clip: Clip, path: PathLike) -> None:
     """Write `clip` as an .npz. A file already there is replaced only once the new one is whole."""
+    is_solo = all(part.piece_of for part in clip.parts[1:]) and not any(hand.performer for hand in clip.hands)
     arrays: dict[str, Any] = {
-        "format_version": FORMAT_VERSION,
+        "format_version": SOLO_VERSION if is_solo else FORMAT_VERSION,
         "info": json.dumps(describe(clip)),
         "prop_motion": np.stack([part.motion for part in clip.parts]),
     }
     for hand in clip.hands:
-        arrays |= model_arrays(hand.model) | track_arrays(hand)
+        entries = model_arrays(hand.model) | track_arrays(hand)
+        arrays |= {entry_prefix(clip, hand) + name: array for name, array in entries.items()}
     save_arrays(Path(path), arrays)
 
 
@@ -76,27 +88,46 @@ def load_clip(path: PathLike, mano: ManoChoice = None) -> Clip:
         if (version := int(checked_numbers(arrays["format_version"], ()))) > FORMAT_VERSION:
             raise HandfulError(f"{path.name} has clip format {version}, which needs a newer version of Handful.")
         info = json.loads(arrays["info"].item())
-        frames, sides = info["frames"], [hand["side"] for hand in info["hands"]]
-        _require(frames > 0 and len(info["parts"]) > 0 and len(set(sides)) == len(sides))
-        motions = checked_numbers(arrays["prop_motion"], (len(info["parts"]), frames, 4, 4))
+        frames, hands = info["frames"], {(hand.get("performer", ""), hand["side"]) for hand in info["hands"]}
+        _require(frames > 0 and len(hands) == len(info["hands"]))
         figures = {name: float(value) for name, value in info["check"]["figures"].items()}
-        return Clip(
+        clip = Clip(
             prompt=_text(info["prompt"]),
             seed=index(info["seed"]),
             source=_text(info["source"]),
             fps=checked_rate(info["fps"]),
-            hands=tuple(_read_hand(hand, arrays, frames, read_model(hand, arrays, mano)) for hand in info["hands"]),
-            parts=tuple(map(PartTrack, map(_text, info["parts"]), motions)),
+            hands=tuple(_read_hand(hand, hand_entries(hand, arrays), frames, mano) for hand in info["hands"]),
+            parts=_read_parts(info, arrays),
             markers=tuple(Marker(_text(marker["name"]), index(marker["frame"])) for marker in info["markers"]),
             check=Check(figures, tuple(map(_text, info["check"]["faults"]))),
             stage=_read_stage(info["stage"]),
             reading=tuple(map(_text, info["reading"])),
             notes=tuple(map(_text, info["notes"])),
+            targets=tuple(map(_text, info.get("targets", ()))),
+            beats=tuple(map(_read_beat, info.get("beats", ()))),
         )
+        _check_names(clip)
+        return clip
+
+
+def entry_prefix(clip: Clip, hand: HandTrack) -> str:
+    """Return the prefix of a hand's entries: none for the performer, and "partner1_" for the first partner."""
+    if not hand.performer:
+        return ""
+    partners = [partner.name for partner in clip.stage.partners]
+    if hand.performer not in partners:
+        raise HandfulError(f"A hand belongs to {hand.performer!r}, who is not one of the stage's partners.")
+    return f"partner{partners.index(hand.performer) + 1}_"
+
+
+def hand_entries(info: Info, arrays: Mapping[str, Array]) -> Mapping[str, Array]:
+    """Return the entries of the hand that `info` describes, under names that begin with its side."""
+    prefix = _text(info.get("prefix", ""))
+    return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(f"{prefix}{info['side']}_")}
 
 
 def track_arrays(hand: HandTrack) -> dict[str, Array]:
-    """A hand's motion under smplx's names, each after its side."""
+    """Return a hand's motion under smplx's names, each after its side."""
     ends = bone_ends(hand.model, hand.transforms())
     arrays = {
         "global_orient": hand.pose[:, 0],
@@ -108,7 +139,7 @@ def track_arrays(hand: HandTrack) -> dict[str, Array]:
 
 
 def read_track(model: HandModel, arrays: Mapping[str, Array], frames: int) -> HandTrack:
-    """The reverse of `track_arrays`, with no contacts."""
+    """Return the track that `track_arrays` stored, with no contacts."""
     orientation, fingers, shift = (
         checked_numbers(arrays[f"{model.side}_{name}"], (frames, width))
         for name, width in (("global_orient", 3), ("hand_pose", 45), ("transl", 3))
@@ -116,28 +147,76 @@ def read_track(model: HandModel, arrays: Mapping[str, Array], frames: int) -> Ha
     return HandTrack(model, np.c_[orientation, fingers].reshape(frames, 16, 3), shift + model.joints[0] + model.origin)
 
 
-def _read_hand(info: Mapping[str, Any], arrays: Mapping[str, Array], frames: int, model: HandModel) -> HandTrack:
-    contacts = tuple(
-        Contact(index(each["first"]), index(each["last"]), _text(each["grip"])) for each in info["contacts"]
-    )
-    if not all(0 <= contact.first <= contact.last < frames for contact in contacts):
-        raise HandfulError("A hand's contacts are not in order, or not within the clip.")
-    return replace(read_track(model, arrays, frames), contacts=contacts)
-
-
-def _read_stage(info: Mapping[str, Any]) -> Stage:
-    performer, table = info["performer"], info["table_height"]
-    if performer is not None:
-        heading, size = checked_numbers([performer["heading"], performer["size"]], (2,)).tolist()
-        performer = Performer(checked_numbers(performer["position"], (3,)), heading, size)
-    height = None if table is None else float(checked_numbers(table, ()))
-    return Stage(table_height=height, mid_air=bool(info["mid_air"]), performer=performer)
-
-
 def checked_rate(value: Any) -> float:
+    """Return a file's or a user's frame rate as a float, or refuse it."""
     if not 1 <= (fps := float(value)) <= FASTEST_RATE:
         raise HandfulError(f"The frame rate must be between 1 and {FASTEST_RATE}, not {fps:g}.")
     return fps
+
+
+def _describe_performer(performer: Performer) -> dict[str, Any]:
+    """Colliders and motion are left out: they belong to the scene, and are large."""
+    fields = ("name", "position", "heading", "size", "hand_scale", "landmarks")
+    return {field: getattr(performer, field) for field in fields}
+
+
+def _read_hand(info: Info, arrays: Mapping[str, Array], frames: int, mano: ManoChoice) -> HandTrack:
+    contacts = tuple(
+        Contact(index(each["first"]), index(each["last"]), _text(each["grip"]), _text(each.get("part", "")))
+        for each in info["contacts"]
+    )
+    if not all(0 <= contact.first <= contact.last < frames for contact in contacts):
+        raise HandfulError("A hand's contacts are not in order, or not within the clip.")
+    track = read_track(read_model(info, arrays, mano), arrays, frames)
+    return replace(track, contacts=contacts, performer=_text(info.get("performer", "")))
+
+
+def _read_parts(info: Info, arrays: Mapping[str, Array]) -> tuple[PartTrack, ...]:
+    """In a file without `piece_of`, every part but the first is a piece of the first."""
+    first, *others = names = list(map(_text, info["parts"]))
+    motions = checked_numbers(arrays["prop_motion"], (len(names), info["frames"], 4, 4))
+    owners = map(_text, info.get("piece_of", ["", *[first] * len(others)]))
+    return tuple(PartTrack(*fields) for fields in zip(names, motions, owners, strict=True))
+
+
+def _read_beat(info: Info) -> Beat:
+    _require(info["kind"] in get_args(BeatKind) and info["side"] in SIDES)
+    texts = {field: _text(info[field]) for field in ("performer", "part", "grip")}
+    step, seed, time = index(info["step"]), index(info["seed"]), _number(info["time"])
+    return Beat(info["kind"], time, info["side"], step=step, seed=seed, pinned=bool(info["pinned"]), **texts)
+
+
+def _read_stage(info: Info) -> Stage:
+    return Stage(
+        table_height=None if info["table_height"] is None else _number(info["table_height"]),
+        mid_air=bool(info["mid_air"]),
+        performer=None if info["performer"] is None else _read_performer(info["performer"]),
+        partners=tuple(map(_read_performer, info.get("partners", ()))),
+    )
+
+
+def _read_performer(info: Info) -> Performer:
+    landmarks = {name: checked_numbers(point, (3,)) for name, point in (info.get("landmarks") or {}).items()}
+    return Performer(
+        checked_numbers(info["position"], (3,)),
+        _number(info["heading"]),
+        _number(info["size"]),
+        landmarks or None,
+        name=_text(info.get("name", "")),
+        hand_scale=None if info.get("hand_scale") is None else _number(info["hand_scale"]),
+    )
+
+
+def _check_names(clip: Clip) -> None:
+    """Every part and performer that a clip refers to must be in it."""
+    parts = {"", *(part.name for part in clip.parts)}
+    _require({part.piece_of for part in clip.parts} <= parts)
+    _require({contact.part for hand in clip.hands for contact in hand.contacts} <= parts)
+    _require({hand.performer for hand in clip.hands} <= {"", *(partner.name for partner in clip.stage.partners)})
+
+
+def _number(value: Any) -> float:
+    return float(checked_numbers(value, ()))
 
 
 def _text(value: Any) -> Any:

@@ -19,9 +19,9 @@ from ..hand.choice import Mano, ManoChoice, as_mano, hand_model
 from ..hand.mano import MANO_WRIST, pose_space
 from ..hand.model_file import read_model, read_stand_in
 from ..hand.parameters import KNOWN, MOST_FRAMES, RATES, Parameters, first, hands_in
-from ..hand.skeleton import SIDES, Side
+from ..hand.skeleton import Side
 from ..runtime.safe_pickle import checked_numbers, load_archive, open_arrays
-from .clip_file import FORMAT_VERSION, checked_rate, read_track
+from .clip_file import FORMAT_VERSION, checked_rate, hand_entries, read_track
 
 KIND = "an .npz of MANO's parameters"
 Up = Literal["Z", "Y", "-Y"]
@@ -40,14 +40,14 @@ class Convention:
 
 
 @dataclass(frozen=True, eq=False)
-class Hand:
+class SequenceHand:
     track: HandTrack
     frames: Array  # (T,) numbers in the file, which skip any gaps
 
 
 @dataclass(frozen=True, eq=False)
 class Sequence:
-    hands: tuple[Hand, ...]
+    hands: tuple[SequenceHand, ...]
     fps: float | None
     notes: tuple[str, ...] = ()  # sentences for the user
 
@@ -66,15 +66,16 @@ def load_sequence(path: PathLike, mano: ManoChoice = None, convention: Conventio
 
 
 def _own(arrays: Mapping[str, Array], mano: Mano | None) -> Sequence:
-    """The hands of a clip, or of reference grasps: those have a frame each, and no rate."""
+    """Return the hands of all of a clip's performers, or of reference grasps, which have a frame each and no rate."""
     if checked_numbers(arrays["format_version"], ()) > FORMAT_VERSION:
         raise HandfulError("The file needs a newer version of Handful.")
     info, hands, notes = json.loads(arrays["info"].item()), {}, []
-    for entry in info["hands"][: len(SIDES)]:
-        model = read_model(entry, arrays, mano) if mano else read_stand_in(entry, arrays)
-        if not 0 < (count := len(arrays[f"{model.side}_transl"])) <= MOST_FRAMES:
+    for key, entry in {(entry.get("prefix", ""), entry["side"]): entry for entry in info["hands"]}.items():
+        entries = hand_entries(entry, arrays)
+        model = read_model(entry, entries, mano) if mano else read_stand_in(entry, entries)
+        if not 0 < (count := len(entries[f"{model.side}_transl"])) <= MOST_FRAMES:
             raise HandfulError(f"A hand has {count:,} frames, and only 1 to {MOST_FRAMES:,} can be imported.")
-        hands[model.side] = Hand(read_track(model, arrays, count), np.arange(count))
+        hands[key] = SequenceHand(read_track(model, entries, count), np.arange(count))
         if model.name != entry["model"]:
             notes = ["The file was made on MANO, which is not set, so the bundled hand's contacts differ."]
     return Sequence(tuple(hands.values()), checked_rate(info["fps"]) if "fps" in info else None, tuple(notes))
@@ -98,13 +99,13 @@ def _notes(found: list[Parameters], mano: Mano | None) -> Iterator[str]:
         yield f"Frames with gaps have no keys: {gaps} in all."
 
 
-def _hand(given: Parameters, side: Side, mano: Mano | None, convention: Convention) -> Hand:
+def _hand(given: Parameters, side: Side, mano: Mano | None, convention: Convention) -> SequenceHand:
     if mano and given.betas is not None:
         mano = replace(mano, betas=given.betas)
     model = hand_model(mano, side)
     pose = np.c_[given.turns, _fingers(given, side, mano, convention)].reshape(-1, 16, 3)
     wrist = model.origin if mano else MANO_WRIST * [model.handedness, 1, 1]
-    return Hand(HandTrack(model, pose, given.shifts + wrist), given.frames)
+    return SequenceHand(HandTrack(model, pose, given.shifts + wrist), given.frames)
 
 
 def _fingers(given: Parameters, side: Side, mano: Mano | None, convention: Convention) -> Array:
@@ -123,7 +124,7 @@ def _fingers(given: Parameters, side: Side, mano: Mano | None, convention: Conve
     return fingers if flat else fingers + mean
 
 
-def _upright(hand: Hand, up: Up) -> Hand:
+def _upright(hand: SequenceHand, up: Up) -> SequenceHand:
     turn, track = Rotation.from_euler("x", 90 * QUARTER_TURNS[up], degrees=True), hand.track
     pose = track.pose.copy()
     pose[:, 0] = (turn * Rotation.from_rotvec(pose[:, 0])).as_rotvec()
