@@ -68,9 +68,9 @@ def __dir__() -> list[str]:
 
 def _keep_networks_out_of_blender() -> None:
     """In Blender's own program this holds from the import on, whether or not the add-on is enabled."""
-    from .addon.worker import blocking, client
+    from .addon.worker import blocking, process
 
-    if client.blender_program():
+    if process.blender_program():
         blocking.enable()
 
 

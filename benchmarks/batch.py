@@ -26,7 +26,7 @@ import numpy as np
 import psutil
 
 import handful
-from handful.cli.batch.launch import THREAD_VARIABLES
+from handful.addon.worker.process import THREAD_VARIABLES
 from handful.engine.formats import MESH_FORMATS
 
 COMMAND = [sys.executable, "-m", "handful.cli"]

@@ -1,1 +1,1 @@
-"""The engine in a process of its own, so that the interface never waits for it."""
+"""Jobs in a process of their own: the engine, so that Blender never waits for it, and the rows of a batch."""

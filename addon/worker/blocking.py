@@ -11,7 +11,8 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from ...engine.runtime import offload
-from .client import WORKER, Worker, blender_program
+from .client import WORKER, Worker
+from .process import blender_program
 
 POLL_SECONDS = 0.002  # adds about 1 ms to a call, and takes about 1% of a core
 

@@ -1,12 +1,11 @@
-"""Blender's side. No call here waits for the engine."""
+"""The side that sends jobs to a worker: Blender's, or a batch's. No call here waits for a job."""
 
 from __future__ import annotations
 
-import json
 import os
 import subprocess
-import sys
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile, gettempdir
 from typing import IO, TYPE_CHECKING, Any, Literal
@@ -14,33 +13,34 @@ from typing import IO, TYPE_CHECKING, Any, Literal
 from ...engine.errors import HandfulError
 from ...engine.files import writing
 from ...engine.libraries import crashed_library
-from .. import PACKAGE
 from .mailbox import CANNOT_REPLY, Mailbox
+from .process import APART, ChildProcess, start_engine
 
 if TYPE_CHECKING:
     from ...engine.request import Progress, Request
     from ...engine.scene.mesh import Subject
 
 Task = Literal["animate", "grasps", "snap", "reconstruct", "propose", "download", "call"]
-# Out of reach of Ctrl-C, which is for the parent to handle: a session of its own, or on Windows a hidden console.
-APART: dict[str, Any] = {"start_new_session": True, "creationflags": getattr(subprocess, "CREATE_NO_WINDOW", 0)}
-START = Path(__file__).with_name("start.py")
 
 
-def blender_program() -> str:
-    """The path of the Blender that this process is. Empty under plain Python, with or without the bpy module."""
-    return sys.modules["bpy"].app.binary_path if sys.modules.get("bpy") else ""
+class WorkerLostError(HandfulError):
+    """The worker's process ended in the middle of a job."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__("Handful's worker process ended before it had finished, so try again.")
+        self.status = status  # as Popen gives it
 
 
 class Worker:
     """One job at a time. The process stays between jobs, since the engine remembers the props that it has seen."""
 
-    def __init__(self) -> None:
-        self.process: subprocess.Popen[bytes] | None = None
+    def __init__(self, launch: Callable[..., ChildProcess] = start_engine, scratch: str | None = None) -> None:
+        """`launch` takes Popen's options. Each job gets a folder in `scratch`, or else in the temporary folder."""
+        self._launch, self._scratch = launch, scratch
+        self.process: ChildProcess | None = None
         self.progress = (0.0, "")  # the share done, and what is being done
         self.task: Task | None = None  # that of the job in hand
         self._job: tuple[TemporaryDirectory[str], Mailbox] | None = None
-        self._pipe: tuple[IO[bytes], ...] = ()  # the two ends of the process's input
         self._crash_log: IO[bytes] | None = None  # the process's output
         self._inherited: tuple[object, ...] = ()
 
@@ -51,15 +51,9 @@ class Worker:
     def warm(self) -> None:
         """Start the process, so that it has loaded the engine by the time of the first job."""
         if self.process is None:
-            import bpy
-
             self.stop()
-            command = [sys.executable, *bpy.app.python_args, "-P", str(START)]
             self._crash_log, self._inherited = TemporaryFile(), _inheritance()  # noqa: SIM115
-            # Both ends stay open here, since to write to a pipe that has no reader would kill Blender.
-            self._pipe = tuple(os.fdopen(end, mode, 0) for end, mode in zip(os.pipe(), ("rb", "wb")))
-            self.process = subprocess.Popen(command, stdin=self._pipe[0], stdout=self._crash_log, **APART)
-            self._tell([PACKAGE, [str(entry) for entry in sys.path]])
+            self.process = self._launch(stdout=self._crash_log, **APART)
 
     def submit(self, subject: Subject, request: Request) -> None:
         self.start("animate", subject, request)
@@ -69,17 +63,18 @@ class Worker:
             self.stop()
         with writing(Path(gettempdir())), ExitStack() as unsent:
             self.warm()
-            folder = TemporaryDirectory(prefix="handful-", ignore_cleanup_errors=True)
+            folder = TemporaryDirectory(prefix="handful-", dir=self._scratch, ignore_cleanup_errors=True)
             unsent.callback(folder.cleanup)
             Mailbox(Path(folder.name, "job")).send((task, arguments))
             replies = Mailbox(Path(folder.name, "replies"))
             replies.path.touch()
             unsent.pop_all()
         self._job, self.task, self.progress = (folder, replies), task, (0.0, "Starting")
-        self._tell(folder.name)
+        assert self.process
+        self.process.tell(folder.name)
 
     def poll(self, progress: Progress | None = None) -> Any:
-        """The job's result, or None until it is ready. Raises the engine's error if it is refused."""
+        """Return the job's result, or None until it is ready. Raises the engine's error if it is refused."""
         if self._job is None or self.process is None:
             raise HandfulError("Handful was stopped before it had finished.")
         status = self.process.poll()
@@ -103,20 +98,22 @@ class Worker:
             raise library_error
         if status == CANNOT_REPLY:
             raise HandfulError(f"Handful could not write its result in {gettempdir()}, so make room there.")
-        raise HandfulError("Handful's worker process ended before it had finished, so try again.")
+        raise WorkerLostError(status)
 
-    def stop(self) -> None:
-        """End the process, and with it any job."""
+    def stop(self, patience: float = 0.0) -> None:
+        """End the process, and with it any job. An idle one first has `patience` seconds to end by itself."""
         if self.process:
+            if patience and not self.busy:
+                self.process.close_input()
+                with suppress(subprocess.TimeoutExpired):
+                    self.process.wait(patience)
             self.process.kill()
             self.process.wait()
-        for file in filter(None, (*self._pipe, self._crash_log)):
-            file.close()
-        self.process, self._pipe, self._crash_log = None, (), None
+            self.process.close_input()
+        if self._crash_log:
+            self._crash_log.close()
+        self.process, self._crash_log = None, None
         self._forget_job()
-
-    def _tell(self, message: Any) -> None:
-        self._pipe[1].write(json.dumps(message).encode() + b"\n")
 
     def _forget_job(self) -> None:
         if self._job:
@@ -125,7 +122,7 @@ class Worker:
 
 
 def _inheritance() -> tuple[object, ...]:
-    """The working folder and environment that a new process would get. Scripts may change them between calls."""
+    """Return the working folder and environment that a new process would get. Scripts may change them between calls."""
     return Path().stat().st_ino, dict(os.environ)
 
 

@@ -1,4 +1,4 @@
-"""The worker's side. It has no bpy. It imports the engine only on demand, so that it can report a failed import."""
+"""The worker's side. It imports the engine only on demand, so that it can report a failed import."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from ...engine.errors import HandfulError
 from ...engine.libraries import loading_libraries
@@ -27,7 +27,7 @@ from .mailbox import CANNOT_REPLY, Mailbox
 if TYPE_CHECKING:
     from ...engine.request import Progress
 
-GRACE = 5.0  # seconds in which a job may unwind once Blender has gone
+GRACE = 5.0  # seconds in which a job may unwind once the parent has gone
 # The module and the name of each task's function, which takes a function for its progress last.
 TASKS = {
     "animate": ("engine.animate", "animate"),
@@ -41,16 +41,28 @@ TASKS = {
 
 
 def serve() -> None:
-    """Each line of input names a folder that holds a job. The input ends when Blender does, even in a crash."""
-    faulthandler.enable(sys.stdout, all_threads=False)  # Blender reads there whether a library's import crashed
+    """Be the engine's worker, which loads the engine before its first job."""
+    run_jobs(sys.stdout, before_jobs=_warm_up)
+
+
+def run_jobs(
+    crash_log: TextIO,
+    before_jobs: Callable[[SimpleQueue[Path | None]], None] | None = None,
+    when_orphaned: Callable[[], None] | None = None,
+) -> None:
+    """Do the job in each folder that a line of input names, until the input ends, as it does when the parent has gone.
+
+    Args:
+        crash_log: where the parent reads whether a library's import crashed.
+        before_jobs: is called with the queue of jobs that have arrived.
+        when_orphaned: is called on another thread as soon as the input ends.
+    """
+    faulthandler.enable(crash_log, all_threads=False)
     folders: SimpleQueue[Path | None] = SimpleQueue()
     orphaned = threading.Event()
-    threading.Thread(target=_listen, args=(folders, orphaned), daemon=True).start()
-    with suppress(Exception):  # the first job meets the same fault, and reports it
-        from ...engine.animate import warm_up
-
-        if folders.empty():
-            warm_up()
+    threading.Thread(target=_listen, args=(folders, orphaned, when_orphaned), daemon=True).start()
+    if before_jobs:
+        before_jobs(folders)
     for folder in iter(folders.get, None):
         try:
             _work(folder, orphaned)
@@ -60,15 +72,27 @@ def serve() -> None:
 
 
 def call(function: Callable[..., object], arguments: dict[str, Any], progress: Progress) -> object:
-    """The task for a function that is marked with `runs_networks`."""
+    """Return what a module-level function returns, and pass it `progress` if it takes that."""
     takes_progress = "progress" in inspect.signature(function).parameters
     return function(**arguments, progress=progress) if takes_progress else function(**arguments)
 
 
-def _listen(folders: SimpleQueue[Path | None], orphaned: threading.Event) -> None:
+def _warm_up(folders: SimpleQueue[Path | None]) -> None:
+    with suppress(Exception):  # the first job meets the same fault, and reports it
+        from ...engine.animate import warm_up
+
+        if folders.empty():
+            warm_up()
+
+
+def _listen(
+    folders: SimpleQueue[Path | None], orphaned: threading.Event, when_orphaned: Callable[[], None] | None
+) -> None:
     folder = None
     for line in sys.stdin:
         folders.put(folder := Path(json.loads(line)))
+    if when_orphaned:
+        when_orphaned()
     orphaned.set()
     folders.put(None)
     time.sleep(GRACE)
@@ -87,7 +111,7 @@ def _work(folder: Path, orphaned: threading.Event) -> None:
         except OSError:  # after half a message, no other could be read
             sys.exit(CANNOT_REPLY)
 
-    tempfile.tempdir = str(folder)  # so that Blender removes whatever a killed worker leaves
+    tempfile.tempdir = str(folder)  # so that the parent removes whatever a killed worker leaves
     try:
         with loading_libraries():
             [(task, arguments)] = Mailbox(folder / "job").receive()

@@ -13,12 +13,11 @@ from pathlib import Path
 
 
 def main() -> None:
-    """The first line of input has the package's name, the import path, and perhaps a module with its arguments."""
+    """The first line of input has the package's name, the import path, a module, and the arguments of its `serve`."""
     _take_input()
     if hasattr(signal, "SIGPIPE"):  # Python ignores it, but a Blender would die of a write to a dead worker
         signal.signal(signal.SIGPIPE, signal.SIG_IGN)
-    package, sys.path[:], *call = json.loads(sys.stdin.readline())
-    module, *arguments = call or ["addon.worker.server"]
+    package, sys.path[:], module, *arguments = json.loads(sys.stdin.readline())
     # An extension is "bl_ext.<repository>.handful", and both sides must agree on that for their pickles.
     parts = package.split(".")
     for depth in range(1, len(parts)):

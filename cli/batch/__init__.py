@@ -38,7 +38,7 @@ def add_scheduler(parser: argparse._ActionsContainer) -> None:
 
 
 def run(arguments: argparse.Namespace) -> dict[str, Any]:
-    from .running import run_batch
+    from .dispatch import run_batch
 
     return run_batch(arguments)
 

@@ -10,16 +10,16 @@ from contextlib import contextmanager
 from typing import Any
 
 from ...engine.errors import HandfulError
-from .jobs import Job
-from .outcome import Outcome
-from .pool import Worker
+from .jobs import RowJob
+from .outcome import RowOutcome
+from .pool import RowRunner
 
 PATIENCE = 120.0  # seconds for which a cluster may have no workers
 CONNECTING = 10.0  # seconds
 IDLE = 5.0  # seconds without a row, after which a Dask worker ends the process that it ran them in
 
 Lane = tuple[str, int]  # a Dask worker's address, and one of its threads
-_resting: dict[object, tuple[Worker, threading.Timer]] = {}  # on a Dask worker
+_resting: dict[object, tuple[RowRunner, threading.Timer]] = {}  # on a Dask worker
 
 
 def connect(address: str) -> Any:
@@ -67,17 +67,17 @@ class ClusterPool:
             raise _no_workers()
         return [(address, number) for address, count in threads.items() for number in range(count)]
 
-    def submit(self, lane: Lane, job: Job) -> Any:
+    def submit(self, lane: Lane, job: RowJob) -> Any:
         placing = {"workers": [lane[0]], "allow_other_workers": True}
         return self._client.submit(_perform, lane[1], job, *self._limits, pure=False, **placing)
 
-    def outcome(self, future: Any) -> Outcome:
+    def outcome(self, future: Any) -> RowOutcome:
         try:
             return future.result()
         except CancelledError as error:
             raise _scheduler_lost() from error
         except Exception as error:  # Dask raises here whatever befell the task, or the workers that tried it
-            return Outcome("failed", f"The cluster could not run it ({type(error).__name__}: {str(error)[:200]}).")
+            return RowOutcome("failed", f"The cluster could not run it ({type(error).__name__}: {str(error)[:200]}).")
 
     def close(self) -> None:
         self._client.close()
@@ -91,10 +91,10 @@ def _scheduler_lost() -> HandfulError:
     return HandfulError("The Dask scheduler went away, so start it and run this again to go on.")
 
 
-def _perform(thread: int, job: Job, timeout: float, verbose: bool) -> Outcome:
+def _perform(thread: int, job: RowJob, timeout: float, verbose: bool) -> RowOutcome:
     """Runs on a Dask worker."""
     key = (thread, timeout, verbose)
-    worker = _wake(key) or Worker(timeout, verbose)
+    worker = _wake(key) or RowRunner(timeout, verbose)
     outcome = worker.perform(job)
     timer = threading.Timer(IDLE, _retire, [key])
     timer.daemon = True
@@ -104,7 +104,7 @@ def _perform(thread: int, job: Job, timeout: float, verbose: bool) -> Outcome:
     return outcome
 
 
-def _wake(key: object) -> Worker | None:
+def _wake(key: object) -> RowRunner | None:
     worker, timer = _resting.pop(key, (None, None))
     if timer:
         timer.cancel()

@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 import bpy
 
 from ...addon.worker.client import WORKER
-from .launch import launch
+from ...addon.worker.process import start_command
 
 GRACE = 5.0  # seconds in which a command may tidy up
 
@@ -27,7 +27,7 @@ def run(arguments: list[str]) -> int:
         print("handful: Blender's online access is off, so put --online-mode before --command.", file=sys.stderr)
         return 1
     with TemporaryDirectory(prefix="handful-", ignore_cleanup_errors=True) as scratch:
-        process = launch("cli.batch.in_blender", scratch, arguments)
+        process = start_command("cli.batch.in_blender", scratch, arguments)
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the second Blender too
         status = process.wait()
     return status if status >= 0 else 128 - status

@@ -23,7 +23,7 @@ LONGEST_NAME = 60  # letters of a mesh's name and its prompt in a file's name: a
 
 
 @dataclass(frozen=True)
-class Job:
+class RowJob:
     command: str
     arguments: tuple[str, ...]
     subject: Path  # the mesh or the photo
@@ -33,11 +33,11 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Entry:
+class PlannedRow:
     """A row with its job, or with the reason why it has none. Rows that ask for the same share a job."""
 
     row: Row
-    job: Job | None = None
+    job: RowJob | None = None
     fault: str = ""
 
 
@@ -62,7 +62,7 @@ class Layout:
         return self.folder / f"{self.table.stem}-results.csv"
 
 
-def plan(sheet: Sheet, layout: Layout) -> list[Entry]:
+def plan(sheet: Sheet, layout: Layout) -> list[PlannedRow]:
     entries = [_entry(row, layout, sheet.delimiter == ";") for row in sheet.rows]
     read = [path for row in sheet.rows for path in _subjects(row, layout.table.parent)]
     read += [path for entry in entries if entry.job for path in entry.job.inputs]
@@ -81,14 +81,16 @@ def _subjects(row: Row, folder: Path) -> Iterator[Path]:
             yield path_in(row.cells[column], folder)
 
 
-def _entry(row: Row, layout: Layout, decimal_comma: bool) -> Entry:
+def _entry(row: Row, layout: Layout, decimal_comma: bool) -> PlannedRow:
     try:
-        return Entry(row, fault=row.fault) if row.fault else Entry(row, _job(row.cells, layout, decimal_comma))
+        return (
+            PlannedRow(row, fault=row.fault) if row.fault else PlannedRow(row, _job(row.cells, layout, decimal_comma))
+        )
     except HandfulError as error:
-        return Entry(row, fault=str(error))
+        return PlannedRow(row, fault=str(error))
 
 
-def _job(cells: dict[str, str], layout: Layout, decimal_comma: bool) -> Job:
+def _job(cells: dict[str, str], layout: Layout, decimal_comma: bool) -> RowJob:
     command = command_of(cells)
     asked = {column: cell for column, cell in cells.items() if column not in OUTPUTS}
     arguments = command_line(command, asked, layout.table.parent, decimal_comma)
@@ -108,7 +110,7 @@ def _job(cells: dict[str, str], layout: Layout, decimal_comma: bool) -> Job:
     outputs = _outputs(cells, layout, name)
     check_suffix(outputs["output"], COMMANDS[command].OUTPUT_FORMATS, "write")
     named = [f"--{column}={path}" for column, path in outputs.items()]
-    return Job(command, (*named, *arguments), subject, inputs, tuple(outputs.values()), settings)
+    return RowJob(command, (*named, *arguments), subject, inputs, tuple(outputs.values()), settings)
 
 
 def _outputs(cells: dict[str, str], layout: Layout, name: str) -> dict[str, Path]:
@@ -128,23 +130,25 @@ def _place(path: Path) -> str:
     return unicodedata.normalize("NFC", os.path.realpath(path)).casefold()
 
 
-def _kept_apart(entries: list[Entry], inputs: Iterable[Path]) -> Iterator[Entry]:
+def _kept_apart(entries: list[PlannedRow], inputs: Iterable[Path]) -> Iterator[PlannedRow]:
     """The first row to name a file has it."""
     read = set(map(_place, inputs))
-    writers: dict[str, Entry] = {}
+    writers: dict[str, PlannedRow] = {}
     for entry in entries:
         places = {_place(path): path for path in entry.job.outputs} if entry.job else {}
         rivals = [place for place in places if place in writers and not _same(writers[place], entry)]
         if taken := [path for place, path in places.items() if place in read]:
-            yield Entry(entry.row, fault=f"{taken[0].name} is an input of this batch, so give the output another name.")
+            yield PlannedRow(
+                entry.row, fault=f"{taken[0].name} is an input of this batch, so give the output another name."
+            )
         elif rivals:
             fault = f"Line {writers[rivals[0]].row.line} writes {places[rivals[0]].name} too, so give it another name."
-            yield Entry(entry.row, fault=fault)
+            yield PlannedRow(entry.row, fault=fault)
         else:
             first = [writers.setdefault(place, entry) for place in places]
             yield replace(entry, job=first[0].job) if first else entry
 
 
-def _same(first: Entry, second: Entry) -> bool:
+def _same(first: PlannedRow, second: PlannedRow) -> bool:
     jobs = [(entry.job.settings, entry.job.outputs) for entry in (first, second) if entry.job]
     return jobs[0] == jobs[1]

@@ -12,8 +12,8 @@ from urllib.parse import unquote
 
 from ...engine.errors import HandfulError
 from ...engine.files import writing
-from .jobs import Job, seen_from
-from .outcome import Outcome
+from .jobs import RowJob, seen_from
+from .outcome import RowOutcome
 
 NAME = ".handful-batch.jsonl"
 COMPANIONS = {".gltf": ".bin", ".obj": ".mtl"}  # files of the same name that are part of a mesh
@@ -31,7 +31,7 @@ class Ledger:
             with suppress(ValueError, TypeError):  # a line that was cut short
                 self._receipts |= json.loads(line)
 
-    def earlier(self, job: Job) -> Outcome | None:
+    def earlier(self, job: RowJob) -> RowOutcome | None:
         """None if the job has to be run."""
         asked, receipt = self._asked(job), self._receipts.get(self._key(job))
         if not receipt:
@@ -41,35 +41,35 @@ class Ledger:
         if output.suffix.lower() != ".npz" and written[0] not in ("", receipt["written"][0]):
             status = "skipped" if asked == receipt["asked"] else "failed"
             message = f"{output.name} was edited after it was made, and is kept: move it away, or use --again."
-            return Outcome(status, message)
+            return RowOutcome(status, message)
         if (asked, written) == (receipt["asked"], receipt["written"]):
-            return Outcome("skipped", **receipt["outcome"])
+            return RowOutcome("skipped", **receipt["outcome"])
         return None
 
-    def begin(self, job: Job) -> None:
+    def begin(self, job: RowJob) -> None:
         self._asked(job)
         if self._receipts.get(self._key(job)):
             self._add(job, None)
 
-    def finish(self, job: Job, outcome: Outcome) -> None:
+    def finish(self, job: RowJob, outcome: RowOutcome) -> None:
         written = [_digest(path) for path in job.outputs]
         if not all(written):
             raise HandfulError(f"A worker wrote {job.outputs[0]}, but it is not here: workers must see the same files.")
         told = {"message": outcome.message, "facts": outcome.facts, "seconds": outcome.seconds}
         self._add(job, {"asked": self._asked(job), "written": written, "outcome": told})
 
-    def _key(self, job: Job) -> str:
+    def _key(self, job: RowJob) -> str:
         folder, output = self.path.parent, job.outputs[0]
         return seen_from(folder, output) if output.is_relative_to(folder) else f"../{seen_from(folder.parent, output)}"
 
-    def _asked(self, job: Job) -> list[str]:
+    def _asked(self, job: RowJob) -> list[str]:
         suffix = COMPANIONS.get(job.subject.suffix.lower())
         inputs = [*job.inputs, *([job.subject.with_suffix(suffix)] if suffix else [])]
         inputs += [path for path in self._buffers(job.subject) if path not in inputs]
         self._inputs |= {path: _digest(path) for path in inputs if path not in self._inputs}
         return [job.command, job.settings, *(self._inputs[path] for path in inputs)]
 
-    def _add(self, job: Job, receipt: dict[str, Any] | None) -> None:
+    def _add(self, job: RowJob, receipt: dict[str, Any] | None) -> None:
         with writing(self.path), self.path.open("ab") as file:
             file.write(b"\n" + json.dumps({self._key(job): receipt}).encode())
 

@@ -9,7 +9,7 @@ STATUSES = ("done", "skipped", "failed", "waiting")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RowOutcome:
     status: str
     message: str = ""
     facts: dict[str, Any] = field(default_factory=dict)  # for the results table

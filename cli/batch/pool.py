@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-import json
 import os
-import subprocess
 import sys
 import threading
+import time
 from collections.abc import Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol
 
-from ...addon.worker.client import APART
+from ...addon.worker.client import Worker, WorkerLostError
+from ...addon.worker.process import start_command
+from ...engine.errors import HandfulError
 from ...engine.files import discard_unfinished
-from .jobs import Job
-from .launch import launch, tell
-from .outcome import Outcome
-from .worker import REPLY
+from .jobs import RowJob
+from .outcome import RowOutcome
+from .worker import perform_row
 
-PIPED: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-LONGEST_TIMEOUT = 20 * 24 * 3600.0  # seconds; a timer on Windows holds little more
-LEAVING = 2.0  # seconds that an idle worker gets to end by itself
+POLL_SECONDS = 0.004  # adds about 2 ms to a row
+LEAVING_SECONDS = 2.0  # in which an idle worker may end by itself, so that a Blender first stops its own worker
+LAST_WORDS = 200  # characters of a lost worker's last line
 
 
 class Pool(Protocol):
@@ -30,124 +32,97 @@ class Pool(Protocol):
 
     def lanes(self) -> Sequence[Hashable]: ...
 
-    def submit(self, lane: Any, job: Job) -> Any: ...
+    def submit(self, lane: Any, job: RowJob) -> Any: ...
 
-    def outcome(self, future: Any) -> Outcome: ...
+    def outcome(self, future: Any) -> RowOutcome: ...
 
     def close(self) -> None: ...
 
 
-class Worker:
-    """A process that stays from row to row, since it remembers the props that it has seen, and is replaced if lost."""
+class RowRunner:
+    """Gives rows to one worker, within a time limit. A worker that is lost or stopped is replaced for the next row."""
 
     def __init__(self, timeout: float, verbose: bool) -> None:
-        self._timeout, self._verbose = min(timeout, LONGEST_TIMEOUT), verbose
-        self._process: subprocess.Popen[bytes] | None = None
-        self._scratch: TemporaryDirectory[str] | None = None
-        self._starting = threading.Lock()
-        self._dismissed = self._overdue = self._working = False
+        self._timeout, self._verbose = timeout, verbose
+        self.dismissed = threading.Event()  # any thread may set it, to end the row in hand
+        self._worker: Worker | None = None
+        self._resources = ExitStack()
+        self._last_words = ""
 
-    def perform(self, job: Job) -> Outcome:
-        timer, self._overdue = threading.Timer(self._timeout, self._time_out), False
-        timer.start()
+    def perform(self, job: RowJob) -> RowOutcome:
         try:
-            reply, last_words = self._ask(job)
+            return self._run(job)
+        except WorkerLostError as lost:
+            self._read_messages()
+            how = f"was killed by signal {-lost.status}" if lost.status < 0 else f"ended with status {lost.status}"
+            message = f"Its worker {how}{f' after printing {self._last_words!r}' if self._last_words else ''}."
+        except HandfulError as error:
+            message = str(error)
         except OSError as error:
-            reply, last_words = None, str(error)
-        finally:
-            timer.cancel()
-            timer.join()
-            self._working = False
-        status = self.stop() if self._overdue or not reply else 0
-        if reply:
-            return reply
+            message = f"Its worker could not be started: {error}."
+        self.stop()
         discard_unfinished(job.outputs)
-        if self._overdue:
-            return Outcome("failed", f"It was stopped after {self._timeout:g} seconds; --timeout allows more.")
-        how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-        return Outcome("failed", f"Its worker {how}{f' after printing {last_words!r}' if last_words else ''}.")
+        return RowOutcome("failed", message)
 
-    def dismiss(self) -> None:
-        """From any thread: end the row in hand, and start no other."""
-        with self._starting:
-            self._dismissed = True
-            if (process := self._process) and process.stdin and not self._working:
-                with suppress(OSError, subprocess.TimeoutExpired):  # so that a Blender first stops its own worker
-                    process.stdin.close()
-                    process.wait(LEAVING)
-            self._kill()
+    def stop(self) -> None:
+        """End the worker, and remove its files."""
+        self._resources.close()
+        self._worker = None
 
-    def stop(self) -> int:
-        """Release the process and its files. Returns its exit status."""
-        self._kill()
-        process, self._process = self._process, None
-        if process:
-            with suppress(OSError), process:  # closes the pipes, and waits
-                pass
-        if self._scratch:
-            self._scratch.cleanup()
-        return process.wait() if process else 1
+    def _run(self, job: RowJob) -> RowOutcome:
+        worker = self._worker = self._worker or self._new_worker()
+        deadline, self._last_words = time.monotonic() + self._timeout, ""
+        worker.start("call", perform_row, {"job": job, "timeout": self._timeout, "verbose": self._verbose})
+        while (outcome := worker.poll()) is None:
+            if self.dismissed.wait(POLL_SECONDS):
+                raise HandfulError("The batch was stopped.")
+            if time.monotonic() > deadline:
+                raise HandfulError(f"It was stopped after {self._timeout:g} seconds; --timeout allows more.")
+            if self._verbose:
+                self._read_messages()
+        self._read_messages()
+        return outcome
 
-    def _ask(self, job: Job) -> tuple[Outcome | None, str]:
-        process, last_words = self._running(), ""
-        assert process.stdout
-        tell(process, [job.command, job.arguments, [str(path) for path in job.outputs]])
-        for line in (line.decode(errors="replace").strip() for line in process.stdout):
-            if line.startswith(REPLY) and line.endswith("}"):
-                return Outcome(**json.loads(line.removeprefix(REPLY))), ""
-            if line and self._verbose:
+    def _new_worker(self) -> Worker:
+        keep = self._resources.enter_context
+        scratch = keep(TemporaryDirectory(prefix="handful-", ignore_cleanup_errors=True))
+        log = Path(scratch, "stderr.log")
+        stderr, self._messages = keep(log.open("wb")), keep(log.open("rb"))
+        launch = partial(start_command, "cli.batch.worker", scratch, self._verbose, one_thread=True, stderr=stderr)
+        worker = Worker(launch, scratch)
+        self._resources.callback(worker.stop, LEAVING_SECONDS)
+        return worker
+
+    def _read_messages(self) -> None:
+        """Take what the worker has written to standard error since the last call."""
+        for line in filter(None, (line.decode(errors="replace").strip() for line in self._messages)):
+            self._last_words = line[:LAST_WORDS]
+            if self._verbose:
                 print(line, file=sys.stderr)
-            last_words = line[:200] or last_words
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(1)  # for its own exit status
-        return None, last_words
-
-    def _running(self) -> subprocess.Popen[bytes]:
-        with self._starting:
-            if self._dismissed:
-                raise InterruptedError
-            self._working = True
-            if self._process is None or self._process.poll() is not None:
-                self.stop()
-                self._scratch = TemporaryDirectory(prefix="handful-", ignore_cleanup_errors=True)
-                limits = (self._timeout, self._verbose)
-                self._process = launch(
-                    "cli.batch.worker", self._scratch.name, *limits, one_thread=True, **PIPED, **APART
-                )
-            return self._process
-
-    def _time_out(self) -> None:
-        with self._starting:
-            self._overdue = True
-            self._kill()
-
-    def _kill(self) -> None:
-        if process := self._process:
-            process.kill()
 
 
 class LocalPool:
     def __init__(self, workers: int | None, timeout: float, verbose: bool) -> None:
-        self._workers = [Worker(timeout, verbose) for _ in range(workers or cores())]
-        self._threads = ThreadPoolExecutor(len(self._workers))
+        self._runners = [RowRunner(timeout, verbose) for _ in range(workers or cores())]
+        self._threads = ThreadPoolExecutor(len(self._runners))
 
-    def lanes(self) -> Sequence[Worker]:
-        return self._workers
+    def lanes(self) -> Sequence[RowRunner]:
+        return self._runners
 
-    def submit(self, lane: Worker, job: Job) -> Future[Outcome]:
+    def submit(self, lane: RowRunner, job: RowJob) -> Future[RowOutcome]:
         return self._threads.submit(lane.perform, job)
 
-    def outcome(self, future: Future[Outcome]) -> Outcome:
+    def outcome(self, future: Future[RowOutcome]) -> RowOutcome:
         return future.result()
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.dismiss()
+        for runner in self._runners:
+            runner.dismissed.set()
         self._threads.shutdown()
-        for worker in self._workers:
-            worker.stop()
+        for runner in self._runners:
+            runner.stop()
 
 
 def cores() -> int:
-    """Those that this process may use, which a job scheduler can make fewer than the machine's."""
+    """Return how many cores this process may use, which a job scheduler can make fewer than the machine's."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -12,8 +12,8 @@ from datetime import timedelta
 from typing import Any
 
 from ...engine.errors import HandfulError
-from .jobs import Entry, Job, Layout, seen_from
-from .outcome import STATUSES, Outcome
+from .jobs import Layout, PlannedRow, RowJob, seen_from
+from .outcome import STATUSES, RowOutcome
 from .sheet import write_sheet
 
 COLUMNS = (
@@ -24,7 +24,9 @@ TABLE_INTERVAL = 10.0  # seconds between two versions of the table, and between 
 
 
 class Results:
-    def __init__(self, entries: list[Entry], outcomes: Mapping[Job, Outcome], layout: Layout, delimiter: str) -> None:
+    def __init__(
+        self, entries: list[PlannedRow], outcomes: Mapping[RowJob, RowOutcome], layout: Layout, delimiter: str
+    ) -> None:
         self._entries, self._outcomes, self._layout = entries, outcomes, layout
         self._delimiter = ";" if delimiter == ";" else ","  # the two that a double click opens
 
@@ -41,9 +43,9 @@ class Results:
         table = str(self._layout.results) if saved else None
         return {"counts": {status: counts[status] for status in STATUSES}, "results": table, "rows": rows}
 
-    def _row(self, entry: Entry) -> dict[str, Any]:
+    def _row(self, entry: PlannedRow) -> dict[str, Any]:
         job, cells = entry.job, entry.row.cells
-        outcome = self._outcomes.get(job, Outcome("waiting")) if job else Outcome("failed", entry.fault)
+        outcome = self._outcomes.get(job, RowOutcome("waiting")) if job else RowOutcome("failed", entry.fault)
         made = job.outputs if job and outcome.status in ("done", "skipped") else ()
         return {
             **dict.fromkeys(COLUMNS),
@@ -58,7 +60,7 @@ class Results:
         }
 
 
-class Progress:
+class ProgressLine:
     """One line that is redrawn on a terminal, and a line now and then in a log. It also keeps the table fresh."""
 
     def __init__(self, total: int, results: Results) -> None:
@@ -66,7 +68,7 @@ class Progress:
         self._ended = self._failed = 0
         self._started = self._next_table = time.monotonic()
 
-    def count(self, outcome: Outcome) -> None:
+    def count(self, outcome: RowOutcome) -> None:
         self._ended += 1
         self._failed += outcome.status == "failed"
         now = time.monotonic()

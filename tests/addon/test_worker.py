@@ -78,7 +78,7 @@ def test_a_worker_that_dies_as_its_job_is_written_breaks_no_pipe(worker, monkeyp
 
 def test_the_worker_ends_when_blender_crashes_and_removes_the_job(worker, temporary):
     submit(worker, "pick up the box")
-    worker._pipe[1].close()
+    worker.process.close_input()
     assert worker.process.wait(timeout=120) == 0
     assert list(temporary.iterdir()) == []
 

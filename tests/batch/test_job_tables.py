@@ -9,8 +9,8 @@ import pytest
 
 from handful import HandfulError
 from handful.cli.batch.cells import parser_of, plain_number
+from handful.cli.batch.dispatch import Backlog
 from handful.cli.batch.jobs import Layout, plan
-from handful.cli.batch.running import Backlog
 from handful.cli.batch.sheet import read_sheet, write_sheet
 
 PLAIN = 'mesh,prompt,seed,hand_size\nprops/café.glb,"drink, then stop",3,1.25\nmug.glb,lift it,12345,\n'

@@ -4,17 +4,17 @@ import json
 
 import pytest
 
-from handful.cli.batch.jobs import Job
+from handful.cli.batch.jobs import RowJob
 from handful.cli.batch.ledger import Ledger
-from handful.cli.batch.outcome import Outcome
+from handful.cli.batch.outcome import RowOutcome
 
 
 def finished(folder, output):
     (folder / "mug.gltf").write_text(json.dumps({"buffers": [{"uri": "scene%20data.bin"}]}))
     for name in ("scene data.bin", output):
         (folder / name).write_text("as it was")
-    job = Job("animate", (), folder / "mug.gltf", (folder / "mug.gltf",), (folder / output,), "settings")
-    Ledger(folder).finish(job, Outcome("done"))
+    job = RowJob("animate", (), folder / "mug.gltf", (folder / "mug.gltf",), (folder / output,), "settings")
+    Ledger(folder).finish(job, RowOutcome("done"))
     assert Ledger(folder).earlier(job).status == "skipped"
     return job
 

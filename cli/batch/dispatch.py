@@ -17,11 +17,11 @@ from ...engine.files import discard_unfinished, writing
 from ...engine.formats import listed
 from .cells import COMMANDS, known_columns
 from .cluster import ClusterPool
-from .jobs import Job, Layout, plan
+from .jobs import Layout, RowJob, plan
 from .ledger import Ledger
-from .outcome import Outcome
+from .outcome import RowOutcome
 from .pool import LocalPool, Pool
-from .results import Progress, Results
+from .results import ProgressLine, Results
 from .sheet import read_sheet
 
 GLANCE = 0.25  # seconds; on Windows, Ctrl-C does not end a wait
@@ -62,25 +62,29 @@ def _note_unknown(columns: list[str]) -> None:
         print(f"Note: column {column} is no option, so it is ignored.{meant}", file=sys.stderr)
 
 
-def _settled(job: Job, ledger: Ledger, again: bool) -> Outcome | None:
+def _settled(job: RowJob, ledger: Ledger, again: bool) -> RowOutcome | None:
     """The outcome of a job that needs no worker."""
     try:
         if not job.subject.is_file():
-            return Outcome("failed", f"There is no file at {job.subject}.")
+            return RowOutcome("failed", f"There is no file at {job.subject}.")
     except OSError as error:
-        return Outcome("failed", f"Cannot read {job.subject}: {error.strerror}.")
+        return RowOutcome("failed", f"Cannot read {job.subject}: {error.strerror}.")
     return None if again else ledger.earlier(job)
 
 
 def _run_jobs(
-    jobs: list[Job], arguments: argparse.Namespace, ledger: Ledger, outcomes: dict[Job, Outcome], results: Results
+    jobs: list[RowJob],
+    arguments: argparse.Namespace,
+    ledger: Ledger,
+    outcomes: dict[RowJob, RowOutcome],
+    results: Results,
 ) -> None:
     if not jobs:
         return
     discard_unfinished(path for job in jobs for path in job.outputs)
     limits = (arguments.timeout, arguments.verbose)
     pool = ClusterPool(arguments.scheduler, *limits) if arguments.scheduler else LocalPool(arguments.workers, *limits)
-    progress = Progress(len(jobs), results)
+    progress = ProgressLine(len(jobs), results)
     with closing(pool):
         progress.show()
         try:
@@ -93,9 +97,9 @@ def _run_jobs(
             progress.clear()
 
 
-def _deal(backlog: Backlog, pool: Pool, ledger: Ledger) -> Iterator[tuple[Job, Outcome]]:
+def _deal(backlog: Backlog, pool: Pool, ledger: Ledger) -> Iterator[tuple[RowJob, RowOutcome]]:
     """A worker holds one row at a time, so that no other is lost with it."""
-    running: dict[Hashable, tuple[Job, Any]] = {}
+    running: dict[Hashable, tuple[RowJob, Any]] = {}
     ended: SimpleQueue[Hashable] = SimpleQueue()
     while backlog or running:
         for lane in pool.lanes():
@@ -113,8 +117,8 @@ def _deal(backlog: Backlog, pool: Pool, ledger: Ledger) -> Iterator[tuple[Job, O
 class Backlog:
     """A worker keeps to one mesh, which it has measured, and joins another's only when no mesh is untouched."""
 
-    def __init__(self, jobs: Iterable[Job]) -> None:
-        self._jobs: dict[Path, deque[Job]] = {}
+    def __init__(self, jobs: Iterable[RowJob]) -> None:
+        self._jobs: dict[Path, deque[RowJob]] = {}
         for job in jobs:
             self._jobs.setdefault(job.subject, deque()).append(job)
         self._untouched = deque(self._jobs)
@@ -123,7 +127,7 @@ class Backlog:
     def __bool__(self) -> bool:
         return bool(self._jobs)
 
-    def take(self, lane: Hashable) -> Job:
+    def take(self, lane: Hashable) -> RowJob:
         if self._subjects.get(lane) not in self._jobs:
             self._subjects[lane] = self._untouched.popleft() if self._untouched else self._longest()
         subject = self._subjects[lane]
