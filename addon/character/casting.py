@@ -1,4 +1,4 @@
-"""Which character performs a clip, and how it stands and moves meanwhile."""
+"""Which characters perform a clip, and how they stand and move meanwhile."""
 
 from __future__ import annotations
 
@@ -11,15 +11,12 @@ import numpy as np
 
 from ...engine.arrays import Array, transform
 from ...engine.body.anatomy import Anatomy
-from ...engine.body.bones import Poses, scale_of
-from ...engine.body.face import face_landmarks
-from ...engine.body.hand import hand_size
-from ...engine.body.performing import arm_size, as_performer
+from ...engine.body.bones import Poses
+from ...engine.body.performing import as_performer, hand_scale
+from ...engine.body.physique import Physique, body_space, measure_physique
 from ...engine.errors import HandfulError
 from ...engine.request import Request
-from ...engine.scene.mesh import joined
 from ...engine.scene.performer import FURTHEST, Performer
-from ...engine.scene.surface import Surface
 from ...engine.shot.validate import LONGEST_SECONDS
 from .. import names
 from ..scene.prop import Prop
@@ -29,38 +26,40 @@ from .actions import moves_until
 from .layer import without_transfers
 from .mappings import belongings, bending, character_of, read_anatomy, settings_of
 from .sampling import rehearsal
-from .skins import at_rest
+from .skins import at_rest, read_regions
 
 MOUTH = "mouth"  # an empty of this name under a character says where that is
 CONTACT = 0.9  # seconds: about when a hand gets to the prop
 # A clip's length is not known before it is drawn. A moving character is looked at closely for as long as most clips
 # or its shot last, and then loosely for as long as hardly any does.
-CLOSELY, LOOSELY = 1 / 15, 0.25
-MOST_CLIPS, LONG_CLIP, LONGEST_SHOT = 12, 40, 60
+CLOSELY, LOOSELY = 1 / 15, 0.25  # seconds between samples
+MOST_CLIPS, OVERRUN, LONGEST_SHOT = 12, 30, 60  # seconds
+SECONDS_A_WORD = 1.0  # of a long prompt: a step has four words or more, and takes about as many seconds
 MOST_CANDIDATES = 4
 AT_HAND, BEHIND = 0.85 * FURTHEST, 0.12  # the most that a prop is from a character that performs without being asked
 
 
 @dataclass(frozen=True, eq=False)
 class Cast:
+    """A character that performs, with its poses at some times from the clip's start."""
+
     armature: bpy.types.Object
     anatomy: Anatomy
+    physique: Physique
     poses: Poses
     times: Array
-    face: dict[str, Array]
     work_height: float
     shot_seconds: float
 
     @property
     def hand_scale(self) -> float:
-        arm = next(iter(self.anatomy.limbs.values())).bones
-        return round(hand_size(self.anatomy.skeleton, arm) * float(scale_of(self.poses[arm.hand][0])), 6)
+        return hand_scale(self.anatomy, self.poses)
 
     def performer(self, seconds: float) -> Performer:
-        """As it is so long into the clip."""
+        """Return the character as it is so long into the clip."""
         moment = int(np.abs(self.times - seconds).argmin())
         return as_performer(
-            self.anatomy, self.poses, self.times, moment, self.face, self.work_height, self.shot_seconds
+            self.anatomy, self.physique, self.poses, self.times, moment, self.work_height, self.shot_seconds
         )
 
 
@@ -91,46 +90,71 @@ def shown_armatures(objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
     return [obj for obj in armatures if obj.visible_get() or any(child.visible_get() for child in obj.children)]
 
 
+def default_character(
+    context: bpy.types.Context,
+    survey: Survey,
+    prop: Prop,
+    request: Request,
+    unasked: bool,
+    besides: Collection[bpy.types.Object] = (),
+) -> bpy.types.Object | None:
+    """Return who performs if the prompt does not say: the selected character, or else the panel's.
+
+    With `unasked`, a character that the user has not chosen performs if the prop is at hand.
+    """
+    if (settings := settings_of(context.scene)) and not settings.performs:
+        return None
+    excluded = {*besides, *prop.members, *(armature for piece in prop.pieces for armature in bending(piece))}
+    box, armature = survey.box(prop.pieces), named_character(context, excluded)
+    if armature or not unasked:
+        return armature
+    candidates = [obj for obj in shown_armatures(survey.objects) if obj not in excluded]
+    candidates.sort(key=lambda obj: gap(survey.box([obj]), box))
+    nearest = list(islice((obj for obj in candidates if character_of(context.scene, obj)), MOST_CANDIDATES))
+    return next((obj for obj in ranked_characters(context, nearest) if _has_at_hand(context, obj, box, request)), None)
+
+
+def cast(
+    context: bpy.types.Context,
+    armature: bpy.types.Object,
+    box: Array,
+    request: Request,
+    pieces: Collection[bpy.types.Object],
+) -> Cast:
+    """Read a character that is to handle some `pieces`, which lie in a (2, 3) box in the scene's units."""
+    bare = _skinless(context, armature, box, _times(context.scene, request))
+    return replace(bare, physique=_physique(context, armature, bare.anatomy, pieces))
+
+
 def cast_character(
     context: bpy.types.Context, survey: Survey, prop: Prop, request: Request, unasked: bool
 ) -> Cast | None:
-    """With `unasked`, a character that the user has not chosen performs if the prop is at hand."""
-    if (settings := settings_of(context.scene)) and not settings.performs:
-        return None
-    dolls = {*prop.members, *(armature for piece in prop.pieces for armature in bending(piece))}
-    box, armature = survey.box(prop.pieces), named_character(context, dolls)
-    if armature is None and unasked:
-        candidates = [obj for obj in shown_armatures(survey.objects) if obj not in dolls]
-        candidates.sort(key=lambda obj: gap(survey.box([obj]), box))
-        nearest = list(islice((obj for obj in candidates if character_of(context.scene, obj)), MOST_CANDIDATES))
-        at_hand = (obj for obj in ranked_characters(context, nearest) if _has_at_hand(context, obj, box, request))
-        armature = next(at_hand, None)
-    if armature is None:
-        return None
-    seconds = len(request.path.motion) / request.fps if request.path else request.seconds
-    cast = _cast(context, armature, box, _times(context.scene, seconds))
-    return replace(cast, face=_face(context, armature, cast.anatomy, prop))
+    """Read the `default_character`, if there is one."""
+    armature = default_character(context, survey, prop, request, unasked)
+    return armature and cast(context, armature, survey.box(prop.pieces), request, prop.pieces)
 
 
 def _shot_seconds(scene: bpy.types.Scene) -> float:
     return min((to_key_frame(scene, scene.frame_end) - current_frame(scene)) / frame_rate(scene), LONGEST_SHOT)
 
 
-def _times(scene: bpy.types.Scene, seconds: float | None) -> Array:
-    close = min(seconds, LONGEST_SECONDS) if seconds else max(MOST_CLIPS, _shot_seconds(scene))
-    return np.r_[
-        np.arange(0, max(close, CONTACT) + 2 * CLOSELY, CLOSELY), np.arange(close, 0 if seconds else LONG_CLIP, LOOSELY)
-    ]
+def _times(scene: bpy.types.Scene, request: Request) -> Array:
+    """Return the (T,) seconds from the clip's start at which a character that moves is looked at."""
+    seconds = len(request.path.motion) / request.fps if request.path else request.seconds
+    likely = max(MOST_CLIPS, _shot_seconds(scene), SECONDS_A_WORD * len(request.prompt.split()))
+    close = min(seconds or likely, LONGEST_SECONDS)
+    loose = np.arange(close, 0 if seconds else min(close + OVERRUN, LONGEST_SECONDS), LOOSELY)
+    return np.r_[np.arange(0, max(close, CONTACT) + 2 * CLOSELY, CLOSELY), loose]
 
 
 def _has_at_hand(context: bpy.types.Context, armature: bpy.types.Object, box: Array, request: Request) -> bool:
     """At the clip's start, or when it takes the prop."""
     metres, times = box * metres_per_unit(context.scene), np.array([0, contact_seconds(request)])
     try:
-        cast = _cast(context, armature, box, times)
+        bare = _skinless(context, armature, box, times)
     except HandfulError:  # nobody asked for this one
         return False
-    for performer in map(cast.performer, times):
+    for performer in map(bare.performer, times):
         distance = gap(metres, np.array([performer.landmark("chest")] * 2)) / performer.size
         ahead = (metres.mean(axis=0) - performer.position) @ performer.forward / performer.size
         if 0 < distance < AT_HAND and ahead > -BEHIND:
@@ -138,7 +162,7 @@ def _has_at_hand(context: bpy.types.Context, armature: bpy.types.Object, box: Ar
     return False
 
 
-def _cast(context: bpy.types.Context, armature: bpy.types.Object, box: Array, times: Array) -> Cast:
+def _skinless(context: bpy.types.Context, armature: bpy.types.Object, box: Array, times: Array) -> Cast:
     scene, anatomy = context.scene, read_anatomy(context.scene, armature)
     start, fps = current_frame(scene), frame_rate(scene)
     steps = np.unique(np.rint(np.minimum(times * fps, max(np.ceil(moves_until(armature) - start), 0))))
@@ -146,18 +170,22 @@ def _cast(context: bpy.types.Context, armature: bpy.types.Object, box: Array, ti
         poses = room.sample(armature, anatomy.watched, start + steps).world
     if np.linalg.det(poses[anatomy.chest]).min() <= 0:
         raise HandfulError(f'"{armature.name}" is mirrored or has a scale of zero, so apply its scale first.')
-    return Cast(armature, anatomy, poses, steps / fps, {}, box[0, 2] * metres_per_unit(scene), _shot_seconds(scene))
+    bare, work_height = measure_physique(anatomy, None), box[0, 2] * metres_per_unit(scene)
+    return Cast(armature, anatomy, bare, poses, steps / fps, work_height, _shot_seconds(scene))
 
 
-def _face(context: bpy.types.Context, armature: bpy.types.Object, anatomy: Anatomy, prop: Prop) -> dict[str, Array]:
-    with at_rest(context, armature, prop.pieces) as skins:
-        skin = Surface(*joined(tuple(skins.values()))) if skins else None
-        face = face_landmarks(anatomy, arm_size(anatomy), skin)
+def _physique(
+    context: bpy.types.Context, armature: bpy.types.Object, anatomy: Anatomy, pieces: Collection[bpy.types.Object]
+) -> Physique:
+    """Return the measurements of a character's skin, with the mouth where the user has marked it."""
+    with at_rest(context, armature, pieces) as skins:
+        physique = measure_physique(anatomy, read_regions(context, skins, anatomy))
     for obj in belongings(context.scene, armature):
         if obj.type == "EMPTY" and names.words(obj.name) == MOUTH:
             context.view_layer.update()
             head = armature.pose.bones.get(anatomy.mapping["head"] or anatomy.chest)
             to_rest = (head.bone.matrix_local @ head.matrix.inverted()) if head else np.eye(4)
             place = armature.matrix_world.inverted() @ obj.matrix_world.translation
-            face["mouth"] = transform(np.array(to_rest), np.array([place]))[0]
-    return face
+            mouth = transform(np.linalg.inv(body_space(anatomy)) @ np.array(to_rest), np.array([place]))[0]
+            physique = replace(physique, face=physique.face | {"mouth": mouth})
+    return physique

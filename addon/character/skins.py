@@ -7,12 +7,15 @@ from contextlib import contextmanager
 
 import bpy
 import numpy as np
+from scipy.spatial import cKDTree
 
 from ...engine.arrays import Array, length, transform
+from ...engine.body.anatomy import Anatomy
 from ...engine.body.bones import Skeleton
 from ...engine.body.flesh import Flesh
 from ...engine.body.hand import hand_size, numbered
 from ...engine.body.mapping import ArmBones
+from ...engine.body.regions import NO_REGION, RegionSkin, bone_regions
 from ...engine.scene.mesh import Mesh
 from ..scene.geometry import read_meshes
 from ..scene.prop import is_shown
@@ -24,6 +27,7 @@ from .mappings import belongings, bending
 Skins = dict[bpy.types.Object, Mesh]  # in the armature's space
 
 AROUND_WRIST = 0.27  # metres, for a hand of real size
+MOST_WEIGHED = 8_000  # vertices of a mesh whose weights are read for its regions; the rest take their neighbours'
 ARM, OTHER = 16, 17  # columns of weights, after the hand's bones
 
 
@@ -40,6 +44,21 @@ def at_rest(
         inward = np.array(armature.evaluated_get(context.evaluated_depsgraph_get()).matrix_world.inverted_safe())
         unit = metres_per_unit(context.scene)
         yield {obj: Mesh(obj.name, transform(inward, mesh.vertices / unit), mesh.faces) for obj, mesh in read.items()}
+
+
+def read_regions(context: bpy.types.Context, skins: Skins, anatomy: Anatomy) -> RegionSkin | None:
+    """Return the skins as one, each vertex with the region of its heaviest bones. Call it inside `at_rest`."""
+    columns, pieces = bone_regions(anatomy), []
+    for obj, mesh in skins.items():
+        read = np.arange(len(mesh.vertices)) % (len(mesh.vertices) // MOST_WEIGHED + 1) == 0
+        weights = _weights(context, obj, read, anatomy.skeleton, columns) if bending(obj) else _hung(obj, read, columns)
+        regions = np.where(weights[:, :OTHER].any(axis=1), weights[:, :OTHER].argmax(axis=1), NO_REGION)
+        pieces.append(regions if read.all() else regions[read][cKDTree(mesh.vertices[read]).query(mesh.vertices)[1]])
+    if not pieces:
+        return None
+    offsets = np.cumsum([0, *map(len, pieces)])
+    faces = np.concatenate([mesh.faces + offset for mesh, offset in zip(skins.values(), offsets)])
+    return RegionSkin(np.concatenate([mesh.vertices for mesh in skins.values()]), faces, np.concatenate(pieces))
 
 
 def read_flesh(context: bpy.types.Context, skins: Skins, skeleton: Skeleton, arm: ArmBones) -> Flesh | None:

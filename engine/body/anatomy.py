@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import UP, Array, frame, unit
 from ..hand.skeleton import Side
 from . import naming
+from .arm import FOREARM, UPPER_ARM
 from .bones import Poses, Skeleton, rotation_of
 from .controls import Controls, find_controls
 from .mapping import ArmBones, Mapping
@@ -72,6 +73,23 @@ class Anatomy:
         return frame(up if up.any() else UP, left)[:, [1, 2, 0]]
 
     @cached_property
+    def size(self) -> float:
+        """The armature's units to an adult's metre, judged by the length of an arm."""
+        arm, skeleton = next(iter(self.limbs.values())).bones, self.skeleton
+        return (skeleton.span(arm.upper_arm, arm.forearm) + skeleton.span(arm.forearm, arm.hand)) / (
+            UPPER_ARM + FOREARM
+        )
+
+    @cached_property
+    def middle(self) -> Array:
+        """(3,) between the shoulders, at rest."""
+        shoulders = np.array([self.skeleton[limb.bones.upper_arm].head for limb in self.limbs.values()])
+        middle = shoulders.mean(axis=0)
+        if len(shoulders) == 1 and self.chest:
+            return middle - self.axes[:, 0] * ((middle - self.skeleton[self.chest].head) @ self.axes[:, 0])
+        return middle
+
+    @cached_property
     def watched(self) -> list[str]:
         """The bones whose poses a transfer needs."""
         bones = {*self.mapping.slots.values(), *(bone for limb in self.limbs.values() for bone in limb.keyed)}
@@ -81,6 +99,10 @@ class Anatomy:
     def turn(self, poses: Poses, bone: str) -> Array:
         """(T, 3, 3): from the armature at rest to the world, for whatever goes with a bone."""
         return rotation_of(poses[bone]) @ (self.skeleton[bone].rest[:3, :3].T if bone else np.eye(3))
+
+    def carrying(self, poses: Poses, bone: str) -> Array:
+        """(T, 4, 4): as `turn`, but with the shift and the scale."""
+        return poses[bone] @ np.linalg.inv(self.skeleton[bone].rest) if bone else poses[bone]
 
 
 def _limb(skeleton: Skeleton, side: Side, arm: ArmBones) -> Limb:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, rigid, transform
 from ..scene.performer import LANDMARKS
 from ..scene.surface import Surface
 from . import naming
@@ -13,56 +13,66 @@ from .anatomy import Anatomy
 # An adult's, in metres, along a performer's axes.
 HEAD_JOINT = np.array([0, 0.0, 0.405])  # among LANDMARKS: where the skull sits on the neck
 NOSE_RANGE = np.linspace(-0.02, 0.11, 53)  # heights above that joint at which the tip of a nose may be
-MOUTH_BELOW_NOSE, EYES_ABOVE_NOSE, EARS_ABOVE_NOSE = 0.033, 0.037, 0.015
+ABOVE_NOSE = np.array([-0.033, 0.037, 0.015])  # the mouth, the eyes and the ears
+LIPS_ASTRAY = 0.025  # from the lips' bones to their skin; beyond it lies a beard, a mask or an open mouth
+CARTOON_WIDTH = 0.32  # a head that is wider has its features painted on, at no usual distances
+CARTOON_HEIGHTS = np.array([0.22, 0.45, 0.4])  # as ABOVE_NOSE, in shares of such a head's height
 LARGEST_HEAD = 0.45  # from its joint to its skin
 
 
-def face_landmarks(anatomy: Anatomy, size: float, skin: Surface | None) -> dict[str, Array]:
-    """In the armature's space, where `size` units make an adult's metre.
+def face_landmarks(anatomy: Anatomy, inward: Array, skin: Surface | None) -> dict[str, Array]:
+    """Return the landmarks in body space, in which the head's `skin` is too.
 
+    `inward` leads there from the armature's space.
     Bones that are named for a feature come first, then the shape of the skin, and then an adult's proportions.
     """
-    skeleton, axes, head = anatomy.skeleton, anatomy.axes, anatomy.mapping["head"]
+    head, joint = anatomy.mapping["head"], HEAD_JOINT - np.multiply(LANDMARKS["left_shoulder"], [0, 1, 1])
     if head:
-        joint = skeleton[head].head
-    else:
-        shoulders = np.mean([skeleton[limb.bones.upper_arm].head for limb in anatomy.limbs.values()], axis=0)
-        joint = shoulders + size * axes @ (HEAD_JOINT - np.multiply(LANDMARKS["left_shoulder"], [0, 1, 1]))
+        joint = transform(inward, anatomy.skeleton[head].head[None])[0]
     found = {name: LANDMARKS[name] - HEAD_JOINT for name in ("mouth", "eyes", "right_ear", "left_ear")}
     if skin:
-        found |= _from_skin(skin, joint, size * axes)
-    found |= _from_bones(anatomy, joint, size * axes, set(found) if skin else set())
+        found |= _from_skin(skin, joint)
+    found |= _from_bones(anatomy, rigid(np.eye(3), -joint) @ inward, set(found) if skin else set())
+    if skin:  # the bones of the lips may start before or behind them
+        on_skin = _outermost(skin, joint, found["mouth"][None] * [0, 0, 1], (0, -1, 0))[0]
+        found["mouth"] = on_skin if abs(on_skin[1] - found["mouth"][1]) < LIPS_ASTRAY else found["mouth"]
     ears = (found["right_ear"] + found["left_ear"]) / 2
-    return {
-        name: joint + size * axes @ point for name, point in (found | {"head": ears + np.array([0, 0, 0.01])}).items()
+    return {name: joint + point for name, point in (found | {"head": ears + np.array([0, 0, 0.01])}).items()}
+
+
+def _outermost(skin: Surface, joint: Array, points: Array, way: tuple[int, int, int]) -> Array:
+    """Return where rays that come in against a direction, through (N, 3) points, meet the skin, or NaN."""
+    starts = points + LARGEST_HEAD * np.array(way)
+    distances = skin.ray(joint + starts, -np.array(way, float))
+    return starts - np.where(distances < LARGEST_HEAD, distances, np.nan)[:, None] * way
+
+
+def _from_skin(skin: Surface, joint: Array) -> dict[str, Array]:
+    """Return the landmarks that the skin has, from the head's joint. They lie round the tip of the nose."""
+    low, high = skin.vertices.min(axis=0) - joint, skin.vertices.max(axis=0) - joint
+    if high[0] - low[0] > CARTOON_WIDTH:
+        mouth, eyes, ears = low[2] + (high[2] - low[2]) * CARTOON_HEIGHTS
+    else:
+        profile = _outermost(skin, joint, NOSE_RANGE[:, None] * [0, 0, 1], (0, -1, 0))
+        if np.isnan(profile).mean() > 0.5:
+            return {}
+        mouth, eyes, ears = NOSE_RANGE[np.nanargmin(profile[:, 1])] + ABOVE_NOSE
+    rays = {
+        "mouth": ((0, 0, mouth), (0, -1, 0)),
+        "eyes": ((0, 0, eyes), (0, -1, 0)),
+        "right_ear": ((0, -0.01, ears), (-1, 0, 0)),
+        "left_ear": ((0, -0.01, ears), (1, 0, 0)),
     }
+    hits = {name: _outermost(skin, joint, np.array([point]), way)[0] for name, (point, way) in rays.items()}
+    return {name: point for name, point in hits.items() if np.isfinite(point).all()}
 
 
-def _from_skin(skin: Surface, joint: Array, axes: Array) -> dict[str, Array]:
-    def outermost(points: Array, way: tuple[int, int, int]) -> Array:
-        """Where rays that come in against a direction meet the skin; NaN where they do not."""
-        size, starts = np.linalg.norm(axes[:, 0]), points + LARGEST_HEAD * np.array(way)
-        distances = skin.ray(joint + starts @ axes.T, -axes @ way / size) / size
-        return starts - np.where(distances < LARGEST_HEAD, distances, np.nan)[:, None] * way
-
-    profile = outermost(NOSE_RANGE[:, None] * [0, 0, 1], (0, -1, 0))
-    if np.isnan(profile).mean() > 0.5:
-        return {}
-    nose = np.array([0, 0, NOSE_RANGE[np.nanargmin(profile[:, 1])]])
-    mouth, eyes = outermost(nose + np.array([[0, 0, -MOUTH_BELOW_NOSE], [0, 0, EYES_ABOVE_NOSE]]), (0, -1, 0))
-    ears = {
-        f"{side}_ear": outermost(nose[None] + [0, -0.01, EARS_ABOVE_NOSE], (sign, 0, 0))[0]
-        for side, sign in (("right", -1), ("left", 1))
-    }
-    return {name: point for name, point in {"mouth": mouth, "eyes": eyes, **ears}.items() if np.isfinite(point).all()}
-
-
-def _from_bones(anatomy: Anatomy, joint: Array, axes: Array, on_skin: set[str]) -> dict[str, Array]:
+def _from_bones(anatomy: Anatomy, inward: Array, on_skin: set[str]) -> dict[str, Array]:
     """An eye's bone starts deep in the eyeball, so the skin is the better guide to that."""
 
     def places(known: set[str]) -> Array:
         bones = [bone for name, bone in anatomy.skeleton.bones.items() if naming.words(name) & known and bone.deforms]
-        points = (np.array([bone.head for bone in bones]).reshape(-1, 3) - joint) @ np.linalg.inv(axes).T
+        points = transform(inward, np.array([bone.head for bone in bones]).reshape(-1, 3))
         return points[np.linalg.norm(points, axis=1) < LARGEST_HEAD / 2]
 
     found = {}

@@ -116,8 +116,8 @@ def _pose_arm(
         return rigid(turn @ rotation_of(own[bone]), head)
 
     # Where a rig's IK can stretch, its target stays on the prop.
-    target = wrist + (reach.wrist - wrist) * ease(target.progress, 0.6, 1)[:, None] * bool(limb.controls.rig)
-    goals = target.hand.poses(replace(target.postures, position=target))
+    place = wrist + (reach.wrist - wrist) * ease(target.progress, 0.6, 1)[:, None] * bool(limb.controls.rig)
+    goals = target.hand.poses(replace(target.postures, position=place))
     goals[arm.upper_arm] = aimed(arm.upper_arm, reach.shoulder, elbow, 0)
     goals[arm.forearm] = aimed(arm.forearm, elbow, wrist, 1)
     if limb.upper_twist:
