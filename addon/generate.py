@@ -133,7 +133,9 @@ def _from_the_air(scene: bpy.types.Scene, request: Request, take: Take, hold: Ho
     """A new hand starts with the prop in it. The prop's table and its place there are still the take's."""
     if take.table_height is None or request.path or request.stage.mid_air or request.stage.table_height is not None:
         return request
-    home = rescaled(np.array(hold.home) @ np.linalg.inv(take.carried(hold)[0].matrix_world), metres_per_unit(scene))
+    if hold.home is None or (root := hold.objects[0]) is None:
+        return request
+    home = rescaled(np.array(hold.home) @ np.linalg.inv(root.matrix_world), metres_per_unit(scene))
     return replace(request, in_hand=True, home=home, stage=replace(request.stage, table_height=take.table_height))
 
 

@@ -21,7 +21,7 @@ from ..takes import history, store
 from ..takes.bindings import catch_up
 from ..takes.edits import is_edited
 from ..takes.placement import keyed_space
-from ..takes.record import Hold, Take
+from ..takes.record import Actor, Hold, Take
 from . import disposal, shelf
 from .hand_keys import key_hand, overridden
 from .keyer import Keyer
@@ -118,6 +118,14 @@ def _record(scene: bpy.types.Scene, job: Job, clip: Clip, objects: Objects, prev
     end, unit = job.start + clip.frame_count - 1, metres_per_unit(scene)
     parted = {job.pieces[part.name] for part in clip.parts[1:]}
     roots = sorted(job.roots, key=lambda uid: uid in parted)
+    whole = [objects[uid] for uid in (*roots, *job.selection) if uid not in parted]
+    actor = Actor(
+        scene.objects.get(performer.name) if performer else None,
+        np.r_[performer.position, performer.heading, performer.size].tolist() if performer else None,
+        {**usable_rigs(scene, previous)} if previous and job.request.starts else {},
+        [track.model.side for track in clip.hands],
+        [*_holds(job, clip, whole, job.matrices[roots[0]], unit), *_piece_holds(job, clip, objects, unit)],
+    )
     return Take(
         prompt=clip.prompt,
         seed=int(clip.seed),
@@ -130,12 +138,10 @@ def _record(scene: bpy.types.Scene, job: Job, clip: Clip, objects: Objects, prev
         scene_end=scene.frame_end,
         selection=[objects[uid] for uid in job.selection],
         roots=[objects[uid] for uid in roots],
-        hands={**usable_rigs(scene, previous)} if previous and job.request.starts else {},
+        props=[[objects[uid] for uid in job.selection]],
+        actors=[actor],
         table_height=None if stage.mid_air or stage.table_height is None else float(stage.table_height),
-        performer=np.r_[performer.position, performer.heading, performer.size].tolist() if performer else None,
         space=keyed_space(objects[roots[0]]),
-        holds=[*_holds(job, clip, job.matrices[roots[0]], unit), *_piece_holds(job, clip, objects, unit)],
-        moved=[track.model.side for track in clip.hands],
         markers=[(marker.name, job.start + int(marker.frame)) for marker in clip.markers],
         reading=list(clip.reading),
         notes=[*clip.notes, *job.notes],
@@ -153,7 +159,7 @@ def _meets_unseen_face(job: Job, clip: Clip) -> bool:
     return bool(length(points - performer.landmark("head")).min() < AT_THE_HEAD * performer.size)
 
 
-def _holds(job: Job, clip: Clip, root_matrix: Array, unit: float) -> list[Hold]:
+def _holds(job: Job, clip: Clip, whole: list[bpy.types.Object], root_matrix: Array, unit: float) -> list[Hold]:
     contacts = [(track.model.side, contact) for track in clip.hands for contact in track.contacts]
     held = np.zeros(clip.frame_count, bool)
     for _, contact in contacts:
@@ -165,7 +171,7 @@ def _holds(job: Job, clip: Clip, root_matrix: Array, unit: float) -> list[Hold]:
         if len(free) == 0 and job.request.home is not None:
             motion = job.request.home
         home = rescaled(motion, 1 / unit) @ root_matrix
-        holds.append(Hold(side, job.start + int(contact.first), job.start + int(contact.last), home.tolist()))
+        holds.append(Hold(side, job.start + int(contact.first), job.start + int(contact.last), whole, home.tolist()))
     return holds
 
 
@@ -183,7 +189,7 @@ def _piece_holds(job: Job, clip: Clip, objects: Objects, unit: float) -> Iterato
         if clip.stage.table_height is not None:
             motion[2, 3] += clip.stage.table_height - transform(motion, corners)[:, 2].min()
         home, first = rescaled(motion, 1 / unit) @ job.matrices[uid], int(track.contacts[-1].last) + 1
-        yield Hold(track.model.side, job.start + first, job.start + last, home.tolist(), objects[uid])
+        yield Hold(track.model.side, job.start + first, job.start + last, [objects[uid]], home.tolist(), objects[uid])
 
 
 def _stale_keys(take: Take, overlaid: list[Take], replaced: Take | None) -> dict[bpy.types.Object, list[str]]:
@@ -220,10 +226,12 @@ def _key_prop(context: bpy.types.Context, keyer: Keyer, job: Job, clip: Clip, ob
             key_path(
                 context, keyer if uid in job.roots else replace(keyer, frames=None), objects[uid], path, corners, ties
             )
-            and take.resumes is None
+            and take.holds[0].resumes is None
         ):
-            take.resumes = keyer.last_frame(take.bindings[-1].object) + 1
-            shown = to_scene_frame(context.scene, take.resumes)
+            resumes = keyer.last_frame(take.bindings[-1].object) + 1
+            for hold in take.holds:
+                hold.resumes = resumes
+            shown = to_scene_frame(context.scene, resumes)
             take.notes.append(f'"{objects[uid].name}" goes back to its own animation at frame {shown}.')
     if current_frame(context.scene) != take.start:
         go_to_frame(context.scene, take.start)

@@ -46,7 +46,7 @@ def chosen_objects(context: bpy.types.Context, choice: Objects) -> tuple[list[bp
 def handiwork(context: bpy.types.Context) -> list[bpy.types.Object]:
     """The hands that Handful has made and that are in the shot, and what they hold. Some of it may be hidden."""
     takes = history.in_shot(store.load(context.scene))
-    props = [obj for take in takes for obj in (*take.roots, *take.selection) if obj]
+    props = [obj for take in takes for obj in take.handled]
     for collection in grasps.all_sets(context.scene):
         if any(map(_is_seen, grasps.skins(grasps.rigs(collection)))):
             props += grasps.pieces(context.scene, collection)

@@ -36,7 +36,9 @@ def read_performer(scene: bpy.types.Scene, figure: bpy.types.Object) -> Performe
 
 
 def remembered_performer(take: Take) -> Performer | None:
-    return Performer(np.array(take.performer[:3]), take.performer[3], take.performer[4]) if take.performer else None
+    """Return where a take's first performer stood."""
+    place = take.actors[0].place
+    return Performer(np.array(place[:3]), place[3], place[4]) if place else None
 
 
 def last_performer(takes: list[Take], prop: Prop) -> Performer | None:

@@ -74,7 +74,7 @@ def _continue(
         start = HandStart(side, *read_pose(scene, rig))
         scale = read_scale(scene, rig)
         take, hold = history.hold_at(takes, rig, side, current_frame(scene)) or (None, None)
-        carried = take.carried(hold) if take and hold else []
+        carried = hold.objects if hold else []
         if carried and not set(carried) & {*prop.roots, *prop.selection}:
             start = replace(start, holding="another prop")
         # The user may have taken the prop away since.

@@ -46,5 +46,5 @@ def _is_put_away(rig: bpy.types.Object) -> bool:
 
 def _props(scene: bpy.types.Scene, takes: list[Take]) -> set[bpy.types.Object]:
     """What other hands hold, even if the user has parented it to one that is put away."""
-    held = {obj for take in history.in_shot(takes) for obj in (*take.roots, *take.selection) if obj}
+    held = {obj for take in history.in_shot(takes) for obj in take.handled}
     return held | {obj for collection in record.all_sets(scene) for obj in record.pieces(scene, collection)}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import bpy
 
 from ...engine.hand.skeleton import SIDES, Side
@@ -12,6 +14,11 @@ from .record import Hold, Take
 
 def in_shot(takes: list[Take]) -> list[Take]:
     return [take for take in takes if not take.shelved]
+
+
+def by_performer(takes: list[Take]) -> list[Take]:
+    """Return a copy of each take for each of its actors, with that actor alone. They are for reading only."""
+    return [replace(take, actors=[actor]) for take in takes for actor in take.actors]
 
 
 def latest(takes: list[Take]) -> Take | None:
@@ -62,11 +69,11 @@ def lifted_by_deleted_hand(
 ) -> tuple[Take, Hold] | None:
     """The take and the hold that have a prop off its table at a frame, if the user has deleted that hand."""
     take = next((take for take in earlier(takes, frame) if take.moves(roots)), None)
-    if take is None or take.roots[0] not in roots or (take.resumes is not None and frame >= take.resumes):
+    if take is None or take.roots[0] not in roots:
         return None
     if not all(action_of(obj) or playing_strips(obj) for obj in take.keyed if names.role(obj) != "rig"):
         return None  # the prop's keys are gone too
-    holds = [hold for hold in take.holds if not hold.piece and hold.first <= min(frame, take.end) <= hold.last]
+    holds = [hold for hold in take.holds if not hold.piece and _lasts(take, hold, frame)]
     present = any((rig := take.hands.get(hold.side)) and rig.name in scene.objects for hold in holds)
     return (take, holds[0]) if holds and not present else None
 
@@ -75,10 +82,14 @@ def hold_at(takes: list[Take], rig: bpy.types.Object, side: Side, frame: int) ->
     """What a hand holds at a frame, and the take in which it last did so."""
     past = earlier(takes, frame)
     take = next((take for take in past if take.hands.get(side) == rig and side in take.moved), None)
-    if take is None or (take.resumes is not None and frame >= take.resumes):
+    if take is None:
         return None
-    holds = (hold for hold in take.holds if hold.side == side and hold.first <= min(frame, take.end) <= hold.last)
+    holds = (hold for hold in take.holds if hold.side == side and _lasts(take, hold, frame))
     return next(((take, hold) for hold in holds), None)
+
+
+def _lasts(take: Take, hold: Hold, frame: int) -> bool:
+    return hold.first <= min(frame, take.end) <= hold.last and (hold.resumes is None or frame < hold.resumes)
 
 
 def holds_with_both(take: Take) -> bool:

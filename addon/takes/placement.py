@@ -34,9 +34,16 @@ def follow_parents(scene: bpy.types.Scene, takes: list[Take]) -> None:
 def _move(take: Take, motion: Array, unit: float) -> None:
     in_metres = rescaled(motion, unit)
     for hold in take.holds:
-        hold.home = (motion @ hold.home).tolist()
+        root = next(iter(hold.objects), None)
+        if hold.home and (hold.piece or root == take.roots[0] or _has_space(root, take.space)):
+            hold.home = (motion @ hold.home).tolist()
     if take.table_height is not None:
         take.table_height += float(in_metres[2, 3])
-    if take.performer:
-        take.performer[:3] = transform(in_metres, np.array([take.performer[:3]]))[0].tolist()
-        take.performer[3] += float(np.arctan2(motion[1, 0], motion[0, 0]))
+    for place in filter(None, (actor.place for actor in take.actors)):
+        place[:3] = transform(in_metres, np.array([place[:3]]))[0].tolist()
+        place[3] += float(np.arctan2(motion[1, 0], motion[0, 0]))
+
+
+def _has_space(root: bpy.types.Object | None, space: Matrix | None) -> bool:
+    own = keyed_space(root)
+    return bool(own and space and np.allclose(own, space, atol=SAME))

@@ -1,12 +1,14 @@
-"""What a take remembers. Saved files hold these fields: a new one needs a default, and none may be renamed."""
+"""What a take remembers. Saved files hold these fields: a new one needs a default, and a change an upgrade."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
 
+from ...engine.clip import BeatKind
 from ...engine.hand.skeleton import Side
 from ...engine.request import SourceChoice
 
@@ -35,13 +37,49 @@ class Binding:
 
 @dataclass(eq=False)
 class Hold:
-    """Scene frames, inclusive, in which one hand holds the prop, or a piece that has come off it."""
+    """Frames, inclusive, in which one hand holds a prop, or a piece that has come off one."""
 
     side: Side
     first: int
     last: int
-    home: Matrix  # the first root's world matrix where the prop last rested; for a piece, its own on the table
+    objects: list[bpy.types.Object | None]  # the prop's roots and then its selection, or the piece
+    home: Matrix | None = None  # the first object's world matrix where it last rested; None if it never has
     piece: bpy.types.Object | None = None
+    resumes: int | None = None  # the frame at which the prop's own animation takes it out of the hand
+
+
+@dataclass(eq=False)
+class KeyedBeat:
+    """A clip's Beat on the scene's timeline."""
+
+    kind: BeatKind
+    frame: float
+    side: Side
+    prop: bpy.types.Object | None
+    step: int
+    grip: str
+    seed: int
+    pinned: bool
+
+
+@dataclass(eq=False)
+class Actor:
+    """One performer's share of a take."""
+
+    character: bpy.types.Object | None  # the armature that is keyed; None for floating hands
+    place: list[float] | None  # position in metres, heading and size
+    hands: dict[Side, bpy.types.Object | None] = field(default_factory=dict)  # with the idle ones of earlier takes
+    moved: list[Side] = field(default_factory=list)  # the sides that act in this take
+    holds: list[Hold] = field(default_factory=list)
+    beats: list[KeyedBeat] = field(default_factory=list)
+
+    @property
+    def rigs(self) -> set[bpy.types.Object]:
+        return {rig for rig in self.hands.values() if rig}
+
+    @property
+    def moved_rigs(self) -> set[bpy.types.Object]:
+        return {rig for side in self.moved if (rig := self.hands.get(side))}
 
 
 @dataclass(eq=False)
@@ -54,26 +92,24 @@ class Take:
     end: int
     cleared: int  # earlier takes' keys were cleared up to this frame
     scene_end: int  # the scene's end frame before
-    selection: list[bpy.types.Object | None]
-    roots: list[bpy.types.Object | None]
-    hands: dict[Side, bpy.types.Object | None]  # by side: the rigs of this take and of those that it continues
+    selection: list[bpy.types.Object | None]  # what "it" stands for in the prompt, which need not be handled
+    props: list[list[bpy.types.Object | None]]  # for each prop that is handled, a selection that stands for it
+    roots: list[bpy.types.Object | None]  # of all those props
+    actors: list[Actor]
     table_height: float | None  # metres; None in mid-air
-    performer: list[float] | None  # position in metres, heading and size
-    source_choice: SourceChoice = "auto"  # not among `options`, where an earlier Handful would trip over it
-    holds: list[Hold] = field(default_factory=list)
-    moved: list[Side] = field(default_factory=list)  # the sides that act in this take
+    source_choice: SourceChoice = "auto"
+    targets: list[bpy.types.Object | None] = field(default_factory=list)  # the roots of what the motion is aimed at
     created: list[bpy.types.Object | None] = field(default_factory=list)  # rigs and carriers
     bindings: list[Binding] = field(default_factory=list)
     markers: list[tuple[str, int]] = field(default_factory=list)
-    cut_markers: list[tuple[str, int]] = field(default_factory=list)  # of the take that this one cut short
-    resumes: int | None = None  # the frame at which the prop's own animation takes it out of the hand
+    cut_markers: list[tuple[str, int]] = field(default_factory=list)  # of the takes that this one cut short
     reading: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     figures: dict[str, float] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
-    other_face: bool = False  # the prop goes to the face of a performer who is no character
+    other_face: bool = False  # a prop goes to the face of a performer who is no character
     first_start: int | None = None  # of the first take in this one's place, if the user has since moved the keys
-    space: Matrix | None = None  # of the first root's parent, to which the places above belong
+    space: Matrix | None = None  # of the first root's parent, to which the table and the actors' places belong
     kept: bool = False
     shelved: bool = False  # set aside for another take
 
@@ -83,8 +119,29 @@ class Take:
         return self.start if self.first_start is None else self.first_start
 
     @property
+    def character(self) -> bpy.types.Object | None:
+        """The first actor's."""
+        return self.actors[0].character
+
+    @property
+    def hands(self) -> dict[Side, bpy.types.Object | None]:
+        """The first actor's."""
+        return self.actors[0].hands
+
+    @property
+    def moved(self) -> list[Side]:
+        """The first actor's."""
+        return self.actors[0].moved
+
+    @property
+    def holds(self) -> list[Hold]:
+        """Those of all the actors."""
+        return [hold for actor in self.actors for hold in actor.holds]
+
+    @property
     def rigs(self) -> set[bpy.types.Object]:
-        return {rig for rig in self.hands.values() if rig}
+        """Those of all the actors."""
+        return {rig for actor in self.actors for rig in actor.rigs}
 
     @property
     def keyed(self) -> set[bpy.types.Object]:
@@ -92,15 +149,14 @@ class Take:
 
     @property
     def parted(self) -> set[bpy.types.Object]:
-        """The pieces that come off the prop, such as a cap."""
+        """The pieces that come off a prop, such as a cap."""
         return {hold.piece for hold in self.holds if hold.piece}
 
-    def carried(self, hold: Hold) -> list[bpy.types.Object]:
-        """What a hand has in one of this take's holds. The hold's `home` is the first one's."""
-        if hold.piece:
-            return [hold.piece]
-        return [obj for obj in (*self.roots, *self.selection) if obj and obj not in self.parted]
+    @property
+    def handled(self) -> set[bpy.types.Object]:
+        """The roots and the selections of all the props."""
+        return {obj for objects in (self.roots, *self.props) for obj in objects if obj}
 
-    def moves(self, roots: list[bpy.types.Object | None]) -> bool:
-        """Whether this is a take of the prop that has these roots."""
+    def moves(self, roots: Iterable[bpy.types.Object | None]) -> bool:
+        """Whether this take handles any of some roots."""
         return any(root and (root in self.roots or root in self.parted) for root in roots)

@@ -14,11 +14,12 @@ import bpy
 from ...engine.errors import HandfulError
 from .. import names
 from .placement import follow_parents
-from .record import Binding, Hold, Take
+from .record import Actor, Binding, Hold, KeyedBeat, Take
 from .timing import follow_retiming
+from .upgrade import from_version_1
 
-VERSION = 1
-RECORDS = {record.__name__: record for record in (Take, Binding, Hold)}
+VERSION = 2
+RECORDS = {record.__name__: record for record in (Take, Actor, Binding, Hold, KeyedBeat)}
 
 
 def load(scene: bpy.types.Scene) -> list[Take]:
@@ -56,7 +57,7 @@ def _encode(take: Take, present: set[bpy.types.Object]) -> dict[str, Any]:
 def _decode(entry: Any) -> Take:
     if entry["version"] > VERSION:
         raise HandfulError("A newer Handful made this scene's takes, so update Handful to add to them.")
-    links = entry["links"]
+    links, text = entry["links"], entry["json"]
 
     def revive(value: dict[str, Any]) -> Any:
         if "$link" in value:
@@ -65,4 +66,4 @@ def _decode(entry: Any) -> Take:
             return record(**{field.name: value[field.name] for field in fields(record) if field.name in value})
         return value
 
-    return json.loads(entry["json"], object_hook=revive)
+    return json.loads(from_version_1(text, links) if entry["version"] == 1 else text, object_hook=revive)

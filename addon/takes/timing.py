@@ -50,6 +50,8 @@ def _move(take: Take, shift: Shift) -> None:
 
     take.first_start = take.place
     take.start, take.end, take.cleared = moved(take.start), moved(take.end), moved(take.cleared)
-    take.resumes = None if take.resumes is None else moved(take.resumes)
     for hold in take.holds:
         hold.first, hold.last = moved(hold.first), moved(hold.last)
+        hold.resumes = None if hold.resumes is None else moved(hold.resumes)
+    for beat in (beat for actor in take.actors for beat in actor.beats):
+        beat.frame += float(np.interp(beat.frame, *shift))

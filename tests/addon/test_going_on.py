@@ -119,7 +119,7 @@ def test_the_performer_steps_up_to_a_prop_that_is_not_at_hand(scene, place, stay
     earlier = go_on("pick it up and put it down", box("First"))
     take = go_on("pick it up", box("Second", location=place))
     assert earlier.rigs <= take.rigs
-    assert np.allclose(take.performer, earlier.performer) == stays
+    assert np.allclose(take.actors[0].place, earlier.actors[0].place) == stays
 
 
 def test_a_prop_whose_hand_was_deleted_is_still_put_down_on_its_table(scene):
