@@ -1,8 +1,8 @@
-"""From how an action wants a prop held to objectives for this prop's parts."""
+"""Grasp objectives for a prop's parts, from the way that an action wants it held. Lengths are in metres."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,33 +12,101 @@ from ..hand.skeleton import FINGERS
 from ..scene.parts import Handle, Parts
 from ..scene.prop_shape import DENSITY, PropShape
 from .objective import FINGERWARD, FIST_AXIS, FORBIDDEN, PALMWARD, THUMBWARD, Aim, GraspObjective
-from .specs import ON_EAR, ON_LOOP, ON_STEM, ORDINARY, PRECISION, SIDE_BY_SIDE, GraspSpec, prop_direction
+from .specs import (
+    BETWEEN_PALMS,
+    ON_CAP,
+    ON_EAR,
+    ON_LOOP,
+    ON_REGION,
+    ON_STEM,
+    PRECISION,
+    GraspSpec,
+    prop_direction,
+)
 from .surroundings import distance_to_column
 
-LOWEST_LOOP = 0.046  # the little finger has no room under a lower one, so the hand slants down to it
-WIDEST_CUP = 0.058  # the radius of a vessel that one hand can go round, leaving its mouth free
-SMALLEST_LOOP = 0.016
+LOWEST_LOOP = 0.046  # above the prop's base; under a lower loop the little finger has no room, so the hand slants down
+WIDEST_CUP = 0.058  # the greatest radius of a vessel that one hand can go round, leaving its mouth free
+SMALLEST_LOOP = 0.016  # the least gap that takes two fingers
 
-# What no one takes hold of by choice. A lid would come off in the hand.
-SHUNNED = {"blade": 3.0, "spout": 2.5, "lens": 1.5, "inside": 1.0, "cap": 0.8, "head": 0.8, "rim": 0.7}
-BALANCE_SLACK = 0.08
+# The cost of touching each part that nobody holds by choice. A lid would come off in the hand.
+PART_AVERSIONS = {"blade": 3.0, "spout": 2.5, "lens": 1.5, "inside": 1.0, "cap": 0.8, "head": 0.8, "rim": 0.7}
+BALANCE_SLACK = 0.08  # the least slack about the centroid
+STEM_SLACK = 0.04  # as GraspObjective.slack
+LOOP_SLACK = 0.035  # the same on a loop
+STICK_SLACK = 0.05  # on a stick
+SIDE_SLACK = 0.05  # for one of two hands
+SPOT_SLACK = 0.025  # on a cap, or on a region of no size
+SLACK_PER_SPREAD = 1.5  # added for each metre of a region's standard deviation
+FRONT_COSINE = 0.75  # a face whose normal is this near to forward is on the front
+MOUTH_MARGIN = 0.004  # below the rim, where the air over a mouth starts to be kept free
+RIM_HOOK = 0.03  # how far a thumb may reach in over the rim of a wide vessel
+PALM_SETBACK = 0.02  # from the middle of the top, for a palm that lies there
+BODY_DROP = 0.01  # of the anchor on a vessel, since the thumb rides higher than the fingers
+ROUND_ASPECT, ROUND_FILL = 0.7, 0.85  # a round prop is at least this wide for its length, and fills less of its box
+LOOP_TOP_MARGIN, LOOP_MOST_RISE = 0.01, 0.03  # the index finger's place: under a loop's top, and above its middle
+HALF_FIST = 0.04  # half the width of a closed hand
+THICKEST_MARKED_HANDLE = 0.025  # radius; a thicker marked stretch is no handle
+SIDE_SHARE = 0.7  # of the reach from the middle, beyond which points make up a side
+SCREEN_COSINE = 0.6  # a face whose normal is this near to the screen's is part of it
+THUMB_INSET = 0.015  # from the edge of a screen to the thumb
+CAP_HEIGHT = 0.02  # of the top that stands for a cap where none was found
+LOW_LOOP_AXIS = unit(THUMBWARD - 0.6 * FINGERWARD - 0.4 * PALMWARD)  # points up on a hand that slants down to a loop
+CAP_AXIS = unit(PALMWARD + 0.6 * FINGERWARD - 0.4 * THUMBWARD)  # points down on a hand whose fingertips circle a cap
+INWARD_COSINE = 0.3  # a loop's face whose normal is this near to the body is on its inside
+THUMB_INSET_SHARE = 0.4  # of half the width, on a prop too narrow for THUMB_INSET
+
+
+@dataclass(frozen=True)
+class AffordanceCosts:
+    """Costs in the unit of `grasp_cost`. An aim's cost is that of being at right angles to it."""
+
+    kept_clear: float = 3.5  # touching a part that the action needs free
+    rim_of_dish: float = 0.1  # what a mild aversion falls to on a prop that is held by its rim
+    mild: float = 1.0  # the greatest aversion that counts as mild
+    off_part: float = 1.8  # touching anything but the part that is to be held
+    off_region: float = 2.0  # the same, for a region that the user chose
+    unused_loop: float = 1.5  # touching a loop handle while holding the body
+    thumb_up_in_use: float = 2.5  # aim: the thumb is uppermost on a vessel that is to be used
+    thumb_up: float = 1.2  # aim: the same, where it is only carried
+    spread_over_mouth: float = 1.5  # a disc or sphere grip on an open vessel
+    spread_on_flat: float = 0.7  # such a grip on a prop that is not round
+    thumb_along_loop: float = 2.0  # aim: the fingers are stacked along a loop's bar
+    thumb_up_on_loop: float = 1.5  # aim: the thumb is uppermost there
+    slant_to_low_loop: float = 3.0  # aim: LOW_LOOP_AXIS points up
+    thumb_along_stem: float = 1.5  # aim: the thumb is towards the glass's bowl
+    fist_either_way: float = 1.3  # aim: a stick leaves the fist by the thumb, where its working end is a guess
+    fist_along_stick: float = 2.6  # aim: the same, where it is known
+    marked_not_as_handle: float = 0.5  # holding a thin marked stretch as a plain region
+    ignoring_needed_handle: float = 3.0  # added for holding a tool or a teapot by its body
+    ignoring_stem: float = 1.2  # the most that holding a glass by its bowl costs
+    palm_inwards: float = 1.0  # aim: each of two hands faces the prop
+    most_for_two_hands: float = 2.0  # the cap on aversions when two hands only carry
+    far_side: float = 2.0  # touching the other hand's half of the prop
+    down_on_cap: float = 1.5  # aim: CAP_AXIS points down
+
+
+COSTS = AffordanceCosts()
 
 
 def _aversion(prop: PropShape, parts: Parts, spec: GraspSpec, wanted: Array | None) -> Array:
+    """Return the (N,) cost of touching each of the prop's points. `wanted` marks those to be held, if any."""
     aversion = np.zeros(len(prop.points))
-    for name, cost in (SHUNNED | dict.fromkeys(spec.clear, 3.5)).items():
+    for name, cost in (PART_AVERSIONS | dict.fromkeys(spec.clear, COSTS.kept_clear)).items():
         if name == "front":
-            region = prop.normals @ parts.forward > 0.75
+            region = prop.normals @ parts.forward > FRONT_COSINE
         elif (region := parts.regions.get(name)) is None:
             continue
-        aversion[region] = np.maximum(aversion[region], 0.1 if parts.traits.held_by_rim and cost <= 1 else cost)
+        is_eased = parts.traits.held_by_rim and cost <= COSTS.mild
+        aversion[region] = np.maximum(aversion[region], COSTS.rim_of_dish if is_eased else cost)
     if wanted is not None:
-        aversion = np.where(wanted, 0, np.maximum(aversion, 1.8))
+        aversion = np.where(wanted, 0, np.maximum(aversion, COSTS.off_part))
     keep_clear = prop.marked("keep_clear")
     return aversion if keep_clear is None else np.where(keep_clear, FORBIDDEN, aversion)
 
 
-def _plain(prop: PropShape, parts: Parts, spec: GraspSpec, wanted: Array | None = None) -> GraspObjective:
+def _base_objective(prop: PropShape, parts: Parts, spec: GraspSpec, wanted: Array | None = None) -> GraspObjective:
+    """Return the objective that a spec gives on any prop, before it is fitted to a handle, a body or a region."""
     aims = tuple(Aim(of_hand, prop_direction(parts, name), weight) for of_hand, name, weight in spec.aims)
     objective = GraspObjective(
         spec.grips,
@@ -50,7 +118,7 @@ def _plain(prop: PropShape, parts: Parts, spec: GraspSpec, wanted: Array | None 
     if "inside" in spec.clear and (opening := parts.opening):
         objective = replace(
             objective,
-            keep_out=distance_to_column(opening.centre - 0.004 * opening.normal, opening.normal, opening.radius),
+            keep_out=distance_to_column(opening.centre - MOUTH_MARGIN * opening.normal, opening.normal, opening.radius),
         )
     if spec.across:
         objective = replace(objective, across=prop_direction(parts, spec.across))
@@ -63,88 +131,102 @@ def _plain(prop: PropShape, parts: Parts, spec: GraspSpec, wanted: Array | None 
         touch = None if parts.button is None else (f"{spec.presses}3", parts.button)
         objective = replace(objective, spare=FINGERS.index(spec.presses), touch=touch)
     if spec.palm_on_top:
-        back = prop.centroid + parts.up * prop.reach(prop.centroid, parts.up) - 0.02 * parts.forward
+        back = prop.centroid + parts.up * prop.reach(prop.centroid, parts.up) - PALM_SETBACK * parts.forward
         objective = replace(objective, touch=("palm", prop.points[length(prop.points - back).argmin()]))
     return objective
 
 
 def _by_body(prop: PropShape, parts: Parts, spec: GraspSpec) -> GraspObjective:
-    objective = _plain(prop, parts, spec)
+    """Return the objective of holding the prop by its body."""
+    objective = _base_objective(prop, parts, spec)
     if parts.opening and not parts.traits.held_by_rim and (spec.purposeful or parts.up[2] > 0.5):
-        aims = (*objective.aims, Aim(THUMBWARD, parts.up, 2.5 if spec.purposeful else 1.2))
-        objective = replace(
-            objective, aims=aims, anchor=objective.anchor - 0.01 * parts.up
-        )  # the thumb rides higher than the fingers
-    if (
-        objective.keep_out and (opening := parts.opening) and opening.radius > WIDEST_CUP
-    ):  # one hand has to hook its rim
+        aims = (*objective.aims, Aim(THUMBWARD, parts.up, COSTS.thumb_up_in_use if spec.purposeful else COSTS.thumb_up))
+        objective = replace(objective, aims=aims, anchor=objective.anchor - BODY_DROP * parts.up)
+    if objective.keep_out and (opening := parts.opening) and opening.radius > WIDEST_CUP:  # a hand must hook its rim
         objective = replace(
             objective,
-            keep_out=distance_to_column(opening.centre, opening.normal, opening.radius - 0.03),
+            keep_out=distance_to_column(opening.centre, opening.normal, opening.radius - RIM_HOOK),
             aversion=np.where(objective.aversion < FORBIDDEN, 0, FORBIDDEN),
         )
     sides = np.sort(prop.extents)
-    rounded = sides[1] > 0.7 * sides[2] and prop.bulk < 0.85 * DENSITY * sides.prod()
+    rounded = sides[1] > ROUND_ASPECT * sides[2] and prop.bulk < ROUND_FILL * DENSITY * sides.prod()
     # Fingers spread around a round thing, but not over what someone is to eat or drink from.
-    spread = 1.5 if "inside" in parts.regions else 0.0 if rounded else 0.7
+    spread = COSTS.spread_over_mouth if "inside" in parts.regions else 0.0 if rounded else COSTS.spread_on_flat
     objective = replace(
         objective, grips={name: cost + spread * (name in ("disc", "sphere")) for name, cost in objective.grips.items()}
     )
     if parts.handle and parts.handle.shape == "loop":  # fingers that are not using it go round the other side
-        objective.aversion[parts.regions["handle"]] += 1.5
+        objective.aversion[parts.regions["handle"]] += COSTS.unused_loop
     return objective
 
 
 def _by_loop(prop: PropShape, parts: Parts, handle: Handle, objective: GraspObjective) -> GraspObjective:
+    """Return `objective` with the grips, aims and index finger's place that suit a loop handle."""
     if abs(handle.axis @ parts.up) < 0.5:  # a bail over the top has no right way round
         return replace(objective, grips=ON_LOOP, aims=(), keep_out=None)
-    objective = replace(objective, aims=(Aim(THUMBWARD, handle.axis, 2.0), Aim(THUMBWARD, parts.up, 1.5)))
+    objective = replace(
+        objective,
+        aims=(Aim(THUMBWARD, handle.axis, COSTS.thumb_along_loop), Aim(THUMBWARD, parts.up, COSTS.thumb_up_on_loop)),
+    )
     if prop.reach(handle.centre, -parts.up) < LOWEST_LOOP:
-        objective = replace(objective, aims=(Aim(unit(THUMBWARD - 0.6 * FINGERWARD - 0.4 * PALMWARD), parts.up, 3.0),))
+        objective = replace(objective, aims=(Aim(LOW_LOOP_AXIS, parts.up, COSTS.slant_to_low_loop),))
     if handle.gap < SMALLEST_LOOP:
         return replace(objective, grips=ON_LOOP | ON_EAR)
     # The index finger goes through, and its middle bone bears on the inside of the bar, near the top.
     inward = prop.centroid - handle.centre
     inward = unit(inward - handle.axis * (inward @ handle.axis))
-    inner = prop.points[parts.regions["handle"] & (prop.normals @ inward > 0.3)]
-    spot = handle.centre + handle.axis * np.clip(handle.length / 2 - 0.01, 0, 0.03) + inward * handle.radius
+    inner = prop.points[parts.regions["handle"] & (prop.normals @ inward > INWARD_COSINE)]
+    rise = np.clip(handle.length / 2 - LOOP_TOP_MARGIN, 0, LOOP_MOST_RISE)
+    spot = handle.centre + handle.axis * rise + inward * handle.radius
     touch = ("index2", inner[length(inner - spot).argmin()]) if len(inner) else None
     return replace(objective, grips=ON_LOOP, touch=touch)
 
 
 def _by_handle(prop: PropShape, parts: Parts, spec: GraspSpec, handle: Handle) -> GraspObjective:
-    objective = _plain(prop, parts, spec, parts.region_of("handle"))
+    """Return the objective of holding the prop by its stem, loop or stick."""
+    objective = _base_objective(prop, parts, spec, parts.region_of("handle"))
     if handle.shape == "stem":
         return replace(
-            objective, grips=ON_STEM, anchor=handle.centre, slack=0.04, aims=(Aim(THUMBWARD, handle.axis, 1.5),)
+            objective,
+            grips=ON_STEM,
+            anchor=handle.centre,
+            slack=STEM_SLACK,
+            aims=(Aim(THUMBWARD, handle.axis, COSTS.thumb_along_stem),),
         )
     if handle.shape == "loop":
-        return _by_loop(prop, parts, handle, replace(objective, anchor=handle.centre, slack=0.035))
-    room = max(handle.length / 2 - 0.04, 0)  # for the hand to slide in, and still be all on the handle
+        return _by_loop(prop, parts, handle, replace(objective, anchor=handle.centre, slack=LOOP_SLACK))
+    room = max(handle.length / 2 - HALF_FIST, 0)  # for the hand to slide in, and still be all on the handle
     along = (prop.centroid - handle.centre) @ handle.axis if spec.along is None else 2 * room * spec.along
-    way_round = Aim(FIST_AXIS, handle.axis, 1.3 if parts.traits.held_either_way and not spec.purposeful else 2.6)
+    either_way = parts.traits.held_either_way and not spec.purposeful
+    way_round = Aim(FIST_AXIS, handle.axis, COSTS.fist_either_way if either_way else COSTS.fist_along_stick)
     aims = objective.aims if "writing" in spec.stick_grips else (*objective.aims, way_round)
     anchor = handle.centre + handle.axis * np.clip(along, -room, room)
     return replace(
         objective,
         grips=spec.stick_grips,
         anchor=objective.anchor if spec.towards and "writing" in spec.stick_grips else anchor,
-        slack=0.05,
+        slack=STICK_SLACK,
         aims=aims,
     )
 
 
 def _by_region(prop: PropShape, parts: Parts, spec: GraspSpec, region: Array) -> GraspObjective:
+    """Return the objective of holding the prop by the points of an (N,) mask."""
     points = prop.points[region]
     spread = np.sqrt(points.var(axis=0).sum())
-    objective = replace(_plain(prop, parts, spec, region), keep_out=None)
-    aversion = np.where(region | (objective.aversion >= FORBIDDEN), objective.aversion, 2.0)
-    grips = ORDINARY | {"hook": 0.3, "finger hook": 0.5}
-    return replace(objective, grips=grips, aversion=aversion, anchor=points.mean(axis=0), slack=0.025 + 1.5 * spread)
+    objective = replace(_base_objective(prop, parts, spec, region), keep_out=None)
+    aversion = np.where(region | (objective.aversion >= FORBIDDEN), objective.aversion, COSTS.off_region)
+    return replace(
+        objective,
+        grips=ON_REGION,
+        aversion=aversion,
+        anchor=points.mean(axis=0),
+        slack=SPOT_SLACK + SLACK_PER_SPREAD * spread,
+    )
 
 
 def _chosen_region(prop: PropShape, parts: Parts, part: str | None) -> Array | None:
-    """The points that the user wants held, by marking them or by naming a part."""
+    """Return the (N,) mask of the points that the user marked or named as the place to hold, or None."""
     marked = prop.marked("hold_here")
     if marked is not None or part is None:
         return marked
@@ -157,11 +239,13 @@ def _chosen_region(prop: PropShape, parts: Parts, part: str | None) -> Array | N
 def objectives(
     prop: PropShape, parts: Parts, spec: GraspSpec, part: str | None = None
 ) -> list[tuple[float, GraspObjective]]:
-    """The ways to hold the prop with one hand, each with the cost of settling for it."""
+    """Return the objectives for holding the prop in one hand, each after the cost of choosing it."""
     handle, marked = parts.handle, prop.marked("hold_here")
     if marked is not None:
-        as_handle = [(0.0, _by_handle(prop, parts, spec, handle))] if handle and handle.radius < 0.025 else []
-        return [*as_handle, (0.5, _by_region(prop, parts, spec, marked))]
+        as_handle = (
+            [(0.0, _by_handle(prop, parts, spec, handle))] if handle and handle.radius < THICKEST_MARKED_HANDLE else []
+        )
+        return [*as_handle, (COSTS.marked_not_as_handle, _by_region(prop, parts, spec, marked))]
     if part in ("handle", "stem") and handle:
         return [(0.0, _by_handle(prop, parts, spec, handle))]
     if part == "body":
@@ -170,52 +254,54 @@ def objectives(
         return [(0.0, _by_region(prop, parts, spec, region))]
     if handle is None:
         return [(0.0, _by_body(prop, parts, spec))]
-    insist = spec.insist + 3.0 * (spec.insist > 0 and (handle.shape == "stick" or parts.traits.needs_handle))
+    is_needed = spec.insist > 0 and (handle.shape == "stick" or parts.traits.needs_handle)
+    insist = spec.insist + COSTS.ignoring_needed_handle * is_needed
     if handle.shape == "stem":
-        insist = min(insist, 1.2)
+        insist = min(insist, COSTS.ignoring_stem)
     return [(max(-insist, 0), _by_handle(prop, parts, spec, handle)), (max(insist, 0), _by_body(prop, parts, spec))]
 
 
 def side_objective(
     prop: PropShape, parts: Parts, spec: GraspSpec, outward: Array, part: str | None = None
 ) -> GraspObjective:
-    """One of two hands, on the side of the prop that faces `outward`."""
+    """Return the objective for one of two hands, on the side of the prop that faces (3,) `outward`."""
     region = _chosen_region(prop, parts, part)
-    objective = _plain(prop, parts, spec, region)
+    objective = _base_objective(prop, parts, spec, region)
     points = prop.points if region is None else prop.points[region]
     middle = points.mean(axis=0)
     offsets, reach = dot(prop.points - middle, outward), dot(points - middle, outward)
-    edge = points[reach >= 0.7 * reach.max()].mean(axis=0)
-    aims = (*objective.aims, Aim(PALMWARD, -outward, 1.0))
+    edge = points[reach >= SIDE_SHARE * reach.max()].mean(axis=0)
+    aims = (*objective.aims, Aim(PALMWARD, -outward, COSTS.palm_inwards))
     if not spec.pair:
         objective = replace(
             objective,
-            grips=SIDE_BY_SIDE | {"palm": -0.6, "edge": 0.0},
-            aversion=np.where(objective.aversion < FORBIDDEN, np.minimum(objective.aversion, 2), FORBIDDEN),
+            grips=BETWEEN_PALMS,
+            aversion=np.where(
+                objective.aversion < FORBIDDEN, np.minimum(objective.aversion, COSTS.most_for_two_hands), FORBIDDEN
+            ),
         )
     if spec.presses == "thumb":  # on the face, a thumb's length in from this side
         screen = prop_direction(parts, "screen")
-        face = prop.points[prop.exposed & (prop.normals @ screen > 0.6)]
-        spot = edge + screen * prop.reach(edge, screen) - min(0.015, 0.4 * offsets.max()) * outward
+        face = prop.points[prop.exposed & (prop.normals @ screen > SCREEN_COSINE)]
+        spot = edge + screen * prop.reach(edge, screen) - min(THUMB_INSET, THUMB_INSET_SHARE * offsets.max()) * outward
         objective = replace(objective, touch=("thumb3", face[length(face - spot).argmin()]) if len(face) else None)
     elif objective.touch and dot(objective.touch[1] - prop.centroid, outward) < 0:
         objective = replace(objective, touch=None)
     return replace(
         objective,
-        aversion=objective.aversion + 2.0 * (offsets < 0),
+        aversion=objective.aversion + COSTS.far_side * (offsets < 0),
         anchor=edge,
         outward=outward,
-        slack=0.05,
+        slack=SIDE_SLACK,
         aims=aims,
         downs=np.zeros((0, 3)),
     )
 
 
 def cap_objective(prop: PropShape, parts: Parts) -> GraspObjective:
-    """Fingertips around the cap, or around the top of a prop that has none."""
+    """Return the objective of fingertips around the cap, or around the top of a prop that has none."""
     heights = dot(prop.points - prop.centroid, parts.up)
-    region = parts.regions.get("cap", heights > heights.max() - 0.02)
+    region = parts.regions.get("cap", heights > heights.max() - CAP_HEIGHT)
     objective = _by_region(prop, parts, GraspSpec(PRECISION, PRECISION), region)
-    grips = {"tripod": 0.0, "fingertips": 0.2, "disc": 0.0, "pinch": 0.5}
-    aims = (Aim(unit(PALMWARD + 0.6 * FINGERWARD - 0.4 * THUMBWARD), -parts.up, 1.5),)
-    return replace(objective, grips=grips, slack=0.025, aims=aims, downs=np.zeros((0, 3)))
+    aims = (Aim(CAP_AXIS, -parts.up, COSTS.down_on_cap),)
+    return replace(objective, grips=ON_CAP, slack=SPOT_SLACK, aims=aims, downs=np.zeros((0, 3)))

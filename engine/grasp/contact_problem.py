@@ -101,6 +101,8 @@ class ContactProblem:
 
 @dataclass(frozen=True, eq=False)
 class ContactSolution:
+    """The solved postures of a batch, and how well each one fits."""
+
     posture: Posture  # (B,)
     cost: Array  # (B,) square millimetres
     depth: Array  # (B,) metres, of the deepest probe in anything, the hand included

@@ -1,4 +1,4 @@
-"""The grips, after the GRASP taxonomy of human grasps. Adding one here is all that it takes."""
+"""The table of grips, after the GRASP taxonomy of human grasps. A new grip needs only a row here."""
 
 from __future__ import annotations
 
@@ -11,34 +11,38 @@ from ..arrays import Array
 from ..hand.joints import degrees
 from ..hand.probes import PAD_NAMES
 
-FOUR = ("index", "middle", "ring", "pinky")
+FOUR_FINGERS = ("index", "middle", "ring", "pinky")
 
 
 @dataclass(frozen=True, eq=False)
 class Grip:
+    """A type of grasp: a range of finger poses, and the pads that touch."""
+
     name: str
     widths: tuple[float, float]  # of what it closes on, in metres
-    narrow: Array  # (21,) the pose on the narrowest
-    wide: Array  # and on the widest
+    narrow: Array  # (21,) hinge angles in radians, on the narrowest object
+    wide: Array  # (21,) the same on the widest
     jaws: tuple[tuple[str, ...], tuple[str, ...]]  # the pads that oppose each other across that width
     pads: dict[str, float]  # all that may touch, and how much each matters
-    heaviest: float = 3.0  # kg that a person would choose it for
-    opening: float = 1.0  # how far the fingers open before they close, against an ordinary grip
+    heaviest: float = 3.0  # kg; the most that a person would choose it for
+    opening: float = 1.0  # how far the fingers open before they close, as a factor on an ordinary grip's
 
     @cached_property
     def pad_weights(self) -> Array:
+        """(len(PADS),) how much each pad matters; 0 for one that does not touch."""
         return np.array([self.pads.get(name, 0.0) for name in PAD_NAMES])
 
     def pose(self, share: Array) -> Array:
-        """(..., 21) poses, from narrow at 0 to wide at 1."""
+        """Return (..., 21) hinge angles for (...) shares, from `narrow` at 0 to `wide` at 1."""
         return self.narrow + share[..., None] * (self.wide - self.narrow)
 
 
-def _fingers(bone: int, *weights: float) -> dict[str, float]:
-    return {f"{finger}{bone}": weight for finger, weight in zip(FOUR, weights, strict=False)}
+def _finger_pads(bone: int, *weights: float) -> dict[str, float]:
+    """Return pad weights for one bone (1 to 3) of each finger, from the index on."""
+    return {f"{finger}{bone}": weight for finger, weight in zip(FOUR_FINGERS, weights, strict=False)}
 
 
-_WRAPPED = _fingers(3, 1, 1, 1, 0.7) | _fingers(2, 0.8, 0.8, 0.8, 0.5) | _fingers(1, 0.6, 0.6, 0.5, 0.3)
+_WRAPPED = _finger_pads(3, 1, 1, 1, 0.7) | _finger_pads(2, 0.8, 0.8, 0.8, 0.5) | _finger_pads(1, 0.6, 0.6, 0.5, 0.3)
 
 _GRIPS = (
     Grip(
@@ -71,7 +75,9 @@ _GRIPS = (
         degrees((6, 32, 45, 28), (0, 36, 48, 30), (-4, 42, 48, 30), (-7, 50, 45, 28), (65, 2, 18, 15, 25)),
         degrees((10, 12, 26, 17), (0, 10, 28, 18), (-6, 16, 28, 18), (-12, 24, 24, 16), (62, -18, 12, 5, 15)),
         (("thumb3",), ("middle3", "ring3")),
-        _fingers(3, 1, 1, 1, 0.7) | _fingers(2, 0.6, 0.6, 0.6, 0.3) | {"thumb3": 1.2, "thumb2": 0.3, "palm": 0.25},
+        _finger_pads(3, 1, 1, 1, 0.7)
+        | _finger_pads(2, 0.6, 0.6, 0.6, 0.3)
+        | {"thumb3": 1.2, "thumb2": 0.3, "palm": 0.25},
     ),
     Grip(
         "disc",
@@ -79,7 +85,7 @@ _GRIPS = (
         degrees((10, 26, 34, 20), (0, 26, 36, 22), (-6, 32, 34, 20), (-10, 40, 28, 18), (62, 0, 18, 10, 18)),
         degrees((8, -4, 16, 16), (0, -6, 18, 18), (-4, -2, 18, 16), (-8, 4, 12, 12), (50, -25, 12, -4, 18)),
         (("thumb3",), ("middle3", "ring3")),
-        _fingers(3, 1, 1, 1, 0.5) | {"thumb3": 1.3},
+        _finger_pads(3, 1, 1, 1, 0.5) | {"thumb3": 1.3},
         heaviest=0.25,
     ),
     Grip(
@@ -88,7 +94,7 @@ _GRIPS = (
         degrees((-5, 48, 38, 20), (0, 52, 42, 22), (4, 54, 42, 22), (8, 50, 36, 20), (62, 18, 20, 8, 10)),
         degrees((-2, 12, 24, 14), (0, 12, 28, 16), (2, 14, 26, 15), (5, 14, 20, 13), (68, -15, 18, 2, 10)),
         (("thumb3",), ("index3", "middle3", "middle3", "ring3")),
-        _fingers(3, 1, 1, 0.9, 0.35) | {"thumb3": 1.4},
+        _finger_pads(3, 1, 1, 0.9, 0.35) | {"thumb3": 1.4},
         heaviest=0.35,
     ),
     Grip(
@@ -144,7 +150,7 @@ _GRIPS = (
         degrees((-4, 58, 24, 12), (0, 62, 28, 14), (3, 62, 28, 14), (7, 58, 24, 14), (56, 20, 20, 8, 4)),
         degrees((-4, 42, 20, 10), (0, 44, 24, 12), (3, 44, 24, 12), (7, 42, 20, 12), (62, 6, 20, 4, 4)),
         (("thumb3",), ("index3", "index2", "middle3", "middle2")),
-        _fingers(3, 1, 1, 0.8, 0.3) | _fingers(2, 0.4, 0.4) | {"thumb3": 1.4},
+        _finger_pads(3, 1, 1, 0.8, 0.3) | _finger_pads(2, 0.4, 0.4) | {"thumb3": 1.4},
         opening=0.8,
     ),
     Grip(
@@ -188,7 +194,7 @@ _GRIPS = (
         degrees((-3, 20, 18, 10), (0, 22, 20, 12), (3, 24, 22, 12), (6, 22, 20, 12), (40, 8, 8, 8, 10)),
         degrees((-3, 16, 16, 9), (0, 18, 18, 10), (3, 20, 20, 11), (6, 20, 18, 11), (36, 4, 8, 6, 8)),
         ((), ("index3", "middle3", "ring3")),
-        _fingers(3, 1, 1, 1, 0.5) | {"thumb3": 0.4},
+        _finger_pads(3, 1, 1, 1, 0.5) | {"thumb3": 0.4},
         opening=0.7,
     ),
     Grip(
@@ -197,7 +203,7 @@ _GRIPS = (
         degrees((5, 18, 20, 12), (0, 18, 22, 13), (-3, 18, 22, 13), (-5, 18, 18, 12), (15, 0, 0, 5, 8)),
         degrees((5, 8, 6, 4), (0, 8, 7, 4), (-3, 8, 7, 4), (-5, 6, 6, 4), (0, -2, -5, 2, 2)),
         ((), ("palm", "index2", "middle2", "ring2", "heel")),
-        _fingers(3, 1, 1, 1, 0.8) | _fingers(2, 0.4, 0.4, 0.4) | {"thumb3": 0.8, "palm": 0.4, "heel": 0.4},
+        _finger_pads(3, 1, 1, 1, 0.8) | _finger_pads(2, 0.4, 0.4, 0.4) | {"thumb3": 0.8, "palm": 0.4, "heel": 0.4},
         opening=0.5,
     ),
 )
@@ -205,6 +211,6 @@ GRIPS = {grip.name: grip for grip in _GRIPS}
 
 
 def nearest_grips(angles: Array) -> Array:
-    """The numbers in GRIPS of the grips that (B, 21) poses are most like."""
+    """Return the (B,) indices in GRIPS of the grips that are nearest to (B, 21) hinge angles."""
     poses = np.array([grip.pose(np.linspace(0, 1, 5)) for grip in _GRIPS])
     return np.abs(poses - angles[:, None, None]).sum(axis=3).min(axis=2).argmin(axis=1)

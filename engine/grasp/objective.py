@@ -1,4 +1,4 @@
-"""What a grasp is wanted for, and how well a posture suits that."""
+"""What a grasp search aims for, and the cost of a posture that departs from it."""
 
 from __future__ import annotations
 
@@ -12,33 +12,35 @@ from ..hand.joints import Posture
 from .stability import NO_CONTACTS, Contacts
 
 IMPOSSIBLE = 7.0  # the effort of a pose that no arm can take
-FORBIDDEN = 10.0  # an aversion that no other merit outweighs
+FORBIDDEN = 10.0  # an aversion that no other term outweighs
 
 # Directions in the right hand's wrist frame. Mirror X for the left.
 FINGERWARD = np.array([-1.0, 0.0, 0.0])
 PALMWARD = np.array([0.0, -1.0, 0.0])
 THUMBWARD = np.array([0.0, 0.0, 1.0])
 FIST_AXIS = np.array([-0.33, -0.1, 0.94])  # a handle crosses the palm aslant, and leaves by the thumb
-LEAST_ALIGNED = 0.25  # the cosine between that and a handle that is held the right way round
+LEAST_ALIGNED = 0.25  # the least cosine between FIST_AXIS and a handle that is held the right way round
+ANCHOR_GAIN = 3  # makes the pseudo-Huber loss 1 at a distance of one slack
+AIM_LINEAR, AIM_SQUARE = 0.35, 0.25  # on the chord between two directions; together 1 at right angles
 
 
 @dataclass(frozen=True, eq=False)
 class Aim:
     """A direction of the hand that should lie along a direction of the prop."""
 
-    of_hand: Array
-    of_prop: Array
+    of_hand: Array  # (3,) unit, in the right wrist's frame
+    of_prop: Array  # (3,) unit, in the prop's space
     weight: float = 1.0  # the cost of being at right angles
 
 
 @dataclass(frozen=True, eq=False)
 class GraspObjective:
-    """Everything is in the prop's space. A cost of 1 is a thing that a viewer would notice."""
+    """The goals of one grasp search, in the prop's space. Costs are in the unit of `grasp_cost`."""
 
     grips: dict[str, float]  # the grips to try, and the cost of each
     aversion: Array  # (N,) the cost of holding by each of the prop's points
     anchor: Array  # (3,) where the grip should be centred
-    slack: float = 0.07  # being this far from the anchor costs 1
+    slack: float = 0.07  # metres from the anchor that cost 1
     aims: tuple[Aim, ...] = ()
     across: Array | None = None  # (3,) the line along which the hand should close
     outward: Array | None = None  # (3,) the side to press on, for one of two hands
@@ -49,17 +51,17 @@ class GraspObjective:
     spare: int | None = None  # a digit that must be free to lift, by its number in FINGERS
     touch: tuple[str, Array] | None = None  # a pad, and the button that it should be near
     bias: Callable[[Posture], Array] | None = None  # any other cost; it must be quick, since all placements pay it
-    turned: Array | None = None  # (3, 3) about how the wrist is turned, where that is known
+    turned: Array | None = None  # (3, 3) the wrist's approximate rotation, where that is known
 
     def right_way_round(self, posture: Posture, handedness: int) -> bool:
-        """Whether a handle that should leave one hand by the thumb does so."""
+        """Return whether, in a batch of one posture, each handle that should leave the fist by the thumb does so."""
         fist = posture.rotation[0] @ (FIST_AXIS * [handedness, 1, 1])
         return all(fist @ aim.of_prop > LEAST_ALIGNED for aim in self.aims if aim.of_hand is FIST_AXIS)
 
     def misfit(self, posture: Posture, centres: Array, handedness: int) -> Array:
-        """The cost of (B,) postures that are centred on (B, 3) points, apart from the arm's."""
-        cost = np.sqrt(1 + 3 * (length(centres - self.anchor) / self.slack) ** 2) - 1
+        """Return the (B,) cost of the anchor, aims and bias, for postures whose grips are centred on (B, 3) points."""
+        cost = np.sqrt(1 + ANCHOR_GAIN * (length(centres - self.anchor) / self.slack) ** 2) - 1
         for aim in self.aims:
             astray = length(posture.rotation @ (aim.of_hand * [handedness, 1, 1]) - aim.of_prop)
-            cost += aim.weight * (0.35 * astray + 0.25 * astray**2)
+            cost += aim.weight * (AIM_LINEAR * astray + AIM_SQUARE * astray**2)
         return cost + self.bias(posture) if self.bias else cost

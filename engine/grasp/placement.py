@@ -1,4 +1,7 @@
-"""First guesses: thousands of grips set down across the prop, and the most promising picked out."""
+"""First guesses at a grasp: thousands of grips are placed on the prop at random, and filtered down to a few.
+
+Lengths are in metres, and costs in the unit of `grasp_cost`.
+"""
 
 from __future__ import annotations
 
@@ -14,25 +17,47 @@ from ..hand.skinning import blend
 from ..scene.prop_shape import PropShape
 from .grips import GRIPS, Grip
 from .objective import FORBIDDEN, IMPOSSIBLE, GraspObjective
+from .sites import WIDEST_FACE, find_sites
 from .surroundings import Surroundings
 
-SITES = 700
 SIZES = 6  # poses of each grip, from narrow to wide
-WIDEST = 0.15
-EASY_WIDTH = 0.07  # people go for the narrow way round a prop that is wider than this
-UNWISHED = 3.0  # the cost of a grip that an objective does not name
-SPOKESMEN = 260
-DRAWN, TESTED, REACHED = 24_000, 5_000, 340  # how many placements each stage of the sieve sees
+UNLISTED_GRIP = 3.0  # the cost of a grip that an objective does not name
+EFFORT_SAMPLES = 260  # placements whose effort is computed, to estimate that of the rest
+DRAWN, TESTED, REACHED = 24_000, 5_000, 340  # placements that are sampled, tested for fit, and tested for the arm
+JAW_LEVER = 0.04  # the gap between two jaws that counts as much as one's normal, towards their closing line
+
+# Sampling grips.
+HANDY_LENGTH = 0.13  # a longer prop counts as heavier in proportion, since it is harder to control
+NARROW_MARGIN, WIDE_MARGIN = 0.9, 1.05  # factors on the range of widths that a grip is tried on
+SITE_COUNT_POWER = 0.3  # a grip that fits more sites is sampled more, but far less than in proportion
+ROLL_NOISE = 0.2  # radians, about a wrist rotation that is known
+SHIFT_NOISE = 0.004  # of a grip's centre, towards the palm and away
+
+# Filtering.
+JOINT_HEIGHT, JOINT_GAP = 0.008, 0.002  # the least from the palm's joints to the table, and to the prop
+RANK_NOISE = 0.4  # so that some costlier placements are tested too
+TABLE_GIVE = 0.003  # the depth in the surroundings that solving easily clears
+MOST_RISE = 0.015  # that a placement is lifted off the table
+PROP_GIVE = 0.002  # the depth in the prop that solving easily clears
+FURTHEST_PAD = 0.025  # a pad that is further off costs no more
+TWIN_DISTANCE = 0.022  # placements of one grip that are nearer than this are duplicates
+TWIN_ROTATION = 0.45  # the same between rotation matrices, which is about 18 degrees
+REPEAT_RANKS = 3  # places in the ranking that a grip loses, times the square of its uses
 
 
-@dataclass(frozen=True, eq=False)
-class Sites:
-    """Places where a hand could close on the prop."""
+@dataclass(frozen=True)
+class PlacementCosts:
+    """The terms that rank placements. A scale is the distance that costs 1."""
 
-    centres: Array  # (N, 3)
-    axes: Array  # (N, 3) the line along which it would close
-    widths: Array  # (N,)
-    costs: Array  # (N,)
+    overload: float = 0.8  # per e-fold by which the load is over a grip's heaviest
+    grip_share: float = 0.3  # of a grip's cost while filtering; the whole would filter out all but the favourite
+    sunk_finger: float = 0.4  # the weight of a sunk finger, which can give way, against the palm's 1
+    depth_scale: float = 0.009  # of spheres that have sunk in
+    gap_scale: float = 0.006  # of pads from the surface
+    button_scale: float = 0.025  # from a pad to its button
+
+
+COSTS = PlacementCosts()
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +71,8 @@ class Templates:
 
 @dataclass(frozen=True, eq=False)
 class Placements:
+    """A batch of B unsolved hands in the prop's space."""
+
     postures: Posture
     grips: Array  # (B,) numbers in GRIPS
     costs: Array  # (B,) of the grip and the site, which solving does not change
@@ -59,7 +86,7 @@ class Placements:
 
 
 def jaw_frames(body: Body, grip: Grip, posture: Posture, widths: Array) -> tuple[Array, Array]:
-    """The (B, 3) centre and closing line of a grip's jaws, on things of the given widths."""
+    """Return the (B, 3) centres and (B, 3) unit closing lines of a grip's jaws, on objects of (B,) widths."""
     transforms = linkage_of(body.model).transforms(posture)
     points = blend(transforms, body.pad_points)
     normals = unit(points - body.bulk.centres(transforms)[:, body.bulk.patches[:, 0]])
@@ -68,11 +95,12 @@ def jaw_frames(body: Body, grip: Grip, posture: Posture, widths: Array) -> tuple
     if len(jaws) == 1:
         return places[0], -unit(facing[0])
     centre = np.mean(places, axis=0) + np.mean(facing, axis=0) * widths[:, None] / 2
-    return centre, unit(facing[0] - facing[1] + (places[1] - places[0]) / 0.04)
+    return centre, unit(facing[0] - facing[1] + (places[1] - places[0]) / JAW_LEVER)
 
 
 @cache
 def _templates(body: Body) -> Templates:
+    """Return the templates of every grip for one hand model."""
     postures, share = [], np.linspace(0, 1, SIZES)
     for grip in GRIPS.values():
         flat = Posture(np.tile(np.eye(3), (SIZES, 1, 1)), np.zeros((SIZES, 3)), grip.pose(share))
@@ -85,64 +113,21 @@ def _templates(body: Body) -> Templates:
     return Templates(joined, np.ascontiguousarray(centres, np.float32), pads)
 
 
-def find_sites(
-    prop: PropShape, objective: GraspObjective, surroundings: Surroundings, aversion: Array, rng: np.random.Generator
-) -> tuple[Sites, Sites]:
-    """Sites between two opposed faces, and sites on one face. `aversion` is the objective's, painted on the field."""
-    appeal = (
-        prop.exposed * np.exp(-2 * objective.aversion - 1.2 * length(prop.points - objective.anchor) / objective.slack)
-        + 1e-30
-    )
-    chosen = rng.choice(len(appeal), SITES, p=appeal / appeal.sum())
-    points = prop.points[chosen]
-    normals = unit(prop.field(points + 0.006 * prop.normals[chosen])[1] + 0.5 * prop.normals[chosen])
-
-    # March inwards. Wherever there is room for a finger again, the wall behind it can be pinched.
-    depths = np.arange(0.002, WIDEST + 0.012, 0.003)
-    distance, outward = prop.field(points[:, None] - depths[:, None] * normals[:, None])
-    free = distance > 0.0075
-    site, step = np.nonzero(free[:, 1:] & ~free[:, :-1])
-    opposed = -dot(outward[site, step + 1], normals[site])
-    site, step, opposed = (values[opposed > 0.55] for values in (site, step + 1, opposed))
-    widths = np.maximum(depths[step] - distance[site, step] / opposed, 0.002)
-    far_side = points[site] - widths[:, None] * normals[site]
-    costs = (objective.aversion[chosen][site] + prop.field.read(aversion, far_side)) / 2 + 4 * (1 - opposed)
-    costs += (np.maximum(widths - EASY_WIDTH, 0) / 0.055) ** 2
-    axes = unit(normals[site] - 0.5 * outward[site, step])
-    ends = np.stack([points[site] + 0.006 * axes, far_side - 0.006 * axes])
-    costs += 8 * (surroundings.height(ends) < -0.002).any(axis=0)  # one finger would have to be in the table
-    face_costs = objective.aversion[chosen]
-    if objective.across is not None:
-        costs += 4 * (1 - np.abs(axes @ objective.across))
-    if objective.outward is not None:
-        face_costs = (
-            face_costs
-            + 3 * np.maximum(0.6 - normals @ objective.outward, 0)
-            + 3 * np.maximum(normals @ surroundings.up - 0.3, 0)
-        )
-    # Near the table there is no room for an upright palm, so it leans over the prop's edge.
-    lean = (
-        rng.uniform(0.3, 1.3, (SITES, 1)) * (surroundings.height(points) < 0.04)[:, None] * surroundings.up
-        if objective.outward is not None
-        else 0
-    )
-    faces = Sites(points, unit(normals + lean), np.clip(2 * dot(points - prop.centroid, normals), 0.1, 0.4), face_costs)
-    return Sites((points[site] + far_side) / 2, axes, widths, costs), faces
-
-
 def _grip_cost(prop: PropShape, objective: GraspObjective, grip: Grip) -> float:
-    load = prop.mass * max(1, prop.extents.max() / 0.13)  # a long thing is harder to control
-    return objective.grips.get(grip.name, UNWISHED) + 0.8 * max(np.log(load / grip.heaviest), 0)
+    """Return the objective's cost for a grip, plus that of a prop that is too heavy for it."""
+    load = prop.mass * max(1, prop.extents.max() / HANDY_LENGTH)
+    return objective.grips.get(grip.name, UNLISTED_GRIP) + COSTS.overload * max(np.log(load / grip.heaviest), 0)
 
 
 def _centres_in_wrist(templates: Posture) -> Array:
+    """Return the (B, 3) centre of each template's grip, in its wrist's frame."""
     return -np.einsum("nji,nj->ni", templates.rotation, templates.position)
 
 
 def as_placements(
     prop: PropShape, body: Body, objective: GraspObjective, postures: Posture, grips: Array
 ) -> Placements:
-    """Postures from elsewhere, each in one of the grips, priced as `place` prices its own."""
+    """Return given postures as placements of (B,) indices in GRIPS, with those grips' costs."""
     templates = _templates(body).postures
     sizes = templates.angles.reshape(len(GRIPS), SIZES, -1)[grips]
     nearest = grips * SIZES + length(sizes - postures.angles[:, None]).argmin(axis=1)
@@ -150,7 +135,7 @@ def as_placements(
     return Placements(postures, grips, costs[grips], _centres_in_wrist(templates[nearest]))
 
 
-def _draw(
+def _sample_placements(
     prop: PropShape,
     body: Body,
     objective: GraspObjective,
@@ -158,21 +143,26 @@ def _draw(
     aversion: Array,
     rng: np.random.Generator,
 ) -> tuple[Array, ...]:
-    """Random templates, with the rotation and centre that put each on a site that it fits, and their costs."""
+    """Put about DRAWN random templates on sites that they fit, or return () if none fits.
+
+    Returns the (B,) template indices, (B, 3, 3) rotations, (B, 3) centres, (B,) site costs and (B,) grip costs.
+    """
     between, faces = find_sites(prop, objective, surroundings, aversion, rng)
     fitting = []
     for number, grip in enumerate(GRIPS.values()):
         sites = between if grip.jaws[0] else faces
-        fits = np.flatnonzero((sites.widths >= 0.9 * grip.widths[0]) & (sites.widths <= 1.05 * grip.widths[1]))
+        fits = np.flatnonzero(
+            (sites.widths >= NARROW_MARGIN * grip.widths[0]) & (sites.widths <= WIDE_MARGIN * grip.widths[1])
+        )
         if grip.name in objective.grips and len(fits):
             fitting.append((number, grip, sites, fits, _grip_cost(prop, objective, grip)))
     if not fitting:
         return ()
-    shares = np.array([np.exp(-cost) * len(fits) ** 0.3 for *_, fits, cost in fitting])
+    shares = np.array([np.exp(-cost) * len(fits) ** SITE_COUNT_POWER for *_, fits, cost in fitting])
     drawn = []
     for (number, grip, sites, fits, cost), share in zip(fitting, shares / shares.sum(), strict=True):
         site = rng.choice(fits, int(DRAWN * share) + 1)
-        size = np.interp(sites.widths[site], (grip.widths[0], min(grip.widths[1], 0.4)), (0, SIZES - 1))
+        size = np.interp(sites.widths[site], (grip.widths[0], min(grip.widths[1], WIDEST_FACE)), (0, SIZES - 1))
         flip = rng.choice([-1, 1], (len(site), 1)) if grip.jaws[0] else 1
         template = number * SIZES + np.rint(size).astype(int)
         drawn.append(
@@ -181,40 +171,41 @@ def _draw(
     template, axes, centres, site_costs, grip_costs = map(np.concatenate, zip(*drawn, strict=True))
     rolls = rng.standard_normal(axes.shape)
     if objective.turned is not None:
-        rolls = 0.2 * rolls + _templates(body).postures.rotation[template, 1] @ objective.turned.T
+        rolls = ROLL_NOISE * rolls + _templates(body).postures.rotation[template, 1] @ objective.turned.T
     rotation = frame(axes, rolls)
     return (
         template,
         rotation,
-        centres + rotation[:, :, 1] * rng.normal(0, 0.004, (len(axes), 1)),
+        centres + rotation[:, :, 1] * rng.normal(0, SHIFT_NOISE, (len(axes), 1)),
         site_costs,
         grip_costs,
     )
 
 
-def _guess_effort(objective: GraspObjective, postures: Posture) -> Array | float:
-    """The arm's discomfort depends mostly on how the hand is turned, so a few placements can speak for the rest."""
+def _estimate_effort(objective: GraspObjective, postures: Posture) -> Array | float:
+    """Return the (B,) log of one plus the arm's effort, from the sampled posture with the nearest rotation."""
     if objective.effort is None:
         return 0.0
-    few = postures[:: len(postures) // SPOKESMEN + 1]
+    few = postures[:: len(postures) // EFFORT_SAMPLES + 1]
     likeness = postures.rotation.reshape(-1, 9).astype(np.float32) @ few.rotation.reshape(-1, 9).T.astype(np.float32)
     return np.log1p(objective.effort(few))[likeness.argmax(axis=1)]
 
 
-def _spread_out(order: Array, postures: Posture, grips: Array, count: int) -> Array:
-    """The first `count` in order, passing over near twins and a grip that already has more than its share."""
-    features = np.c_[postures.position / 0.022, postures.rotation.reshape(-1, 9) / 0.45, 10 * grips][order]
+def _pick_diverse(order: Array, postures: Posture, grips: Array, count: int) -> Array:
+    """Return up to `count` indices from the front of `order`, without duplicates or too many of one grip."""
+    postures, grips = postures[order], grips[order]
+    features = np.c_[postures.position / TWIN_DISTANCE, postures.rotation.reshape(-1, 9) / TWIN_ROTATION]
     open_, taken = np.ones(len(order), bool), np.zeros(len(GRIPS), int)
     chosen: list[int] = []
     while len(chosen) < count and open_.any():
-        best = int(np.argmin(np.where(open_, np.arange(len(order)) + 3 * taken[grips[order]] ** 2, 1 << 30)))
+        best = int(np.argmin(np.where(open_, np.arange(len(order)) + REPEAT_RANKS * taken[grips] ** 2, 1 << 30)))
         chosen.append(best)
-        taken[grips[order[best]]] += 1
-        open_ &= length(features - features[best]) > 1
+        taken[grips[best]] += 1
+        open_ &= (length(features - features[best]) > 1) | (grips != grips[best])
     return order[chosen]
 
 
-def _tried(
+def _test_fit(
     prop: PropShape,
     body: Body,
     objective: GraspObjective,
@@ -224,23 +215,33 @@ def _tried(
     rotation: Array,
     centres: Array,
 ) -> tuple[Array, Array]:
-    """How ill each placed template fits, by some of its spheres, and the rise that takes it off the table."""
+    """Return each placed template's (B,) cost of fitting badly, and the (B, 3) shift that lifts it off the table.
+
+    Only the pads and every second bulk sphere are tested.
+    """
     templates, radii, pads = _templates(body), body.bulk.radii, body.bulk.patches[:, 0]
     some = np.r_[0 : pads[0] : 2, pads]
     spheres = templates.centres[:, some][template] @ np.swapaxes(rotation, 1, 2) + centres[:, None]
     rise = (
-        np.clip((radii[some] - surroundings.height(spheres)).max(axis=1) - 0.003, 0, 0.015)[:, None] * surroundings.up
+        np.clip((radii[some] - surroundings.height(spheres)).max(axis=1) - TABLE_GIVE, 0, MOST_RISE)[:, None]
+        * surroundings.up
     )
     spheres += rise[:, None]
     clearance = prop.field(spheres)[0] - radii[some]
-    stiff = np.where(body.bulk.moved_by[some, 6:].max(axis=1) > 0.5, 0.4, 1.0)  # fingers can give way; the palm cannot
-    sunk = np.minimum(clearance + 0.002, 0) ** 2 + np.minimum(surroundings(spheres)[0] - radii[some] + 0.003, 0) ** 2
+    stiff = np.where(body.bulk.moved_by[some, 6:].max(axis=1) > 0.5, COSTS.sunk_finger, 1.0)
+    sunk = (
+        np.minimum(clearance + PROP_GIVE, 0) ** 2
+        + np.minimum(surroundings(spheres)[0] - radii[some] + TABLE_GIVE, 0) ** 2
+    )
     weights = templates.pads[template]
-    apart = dot(np.minimum(np.abs(clearance[:, -len(pads) :]), 0.025) ** 2, weights) / weights.sum(axis=1)
+    apart = dot(np.minimum(np.abs(clearance[:, -len(pads) :]), FURTHEST_PAD) ** 2, weights) / weights.sum(axis=1)
     touched = dot(prop.field.read(aversion, spheres[:, -len(pads) :]), weights) / weights.sum(axis=1)
-    misfit = np.sqrt(sunk @ stiff) / 0.009 + np.sqrt(apart) / 0.006 + touched
+    misfit = np.sqrt(sunk @ stiff) / COSTS.depth_scale + np.sqrt(apart) / COSTS.gap_scale + touched
     if objective.touch:
-        misfit += length(spheres[:, PAD_NAMES.index(objective.touch[0]) - len(pads)] - objective.touch[1]) / 0.025
+        misfit += (
+            length(spheres[:, PAD_NAMES.index(objective.touch[0]) - len(pads)] - objective.touch[1])
+            / COSTS.button_scale
+        )
     return misfit, rise
 
 
@@ -253,8 +254,11 @@ def place(
     rng: np.random.Generator,
     count: int,
 ) -> Placements | None:
-    """Sieve random placements, cheapest test first. None if no grip fits the prop where an arm can go."""
-    drawn = _draw(prop, body, objective, surroundings, aversion, rng)
+    """Return up to `count` promising placements, or None if no grip fits the prop where an arm can go.
+
+    The quickest tests come first, and each passes fewer placements on.
+    """
+    drawn = _sample_placements(prop, body, objective, surroundings, aversion, rng)
     if not drawn:
         return None
     templates = _templates(body)
@@ -263,19 +267,21 @@ def place(
     postures = Posture(
         rotation @ local.rotation, np.einsum("nij,nj->ni", rotation, local.position) + centres, local.angles
     )
-    # A favoured grip has been drawn more often already. Its whole cost would sieve out all the others untried.
-    costs = site_costs + 0.3 * grip_costs + objective.misfit(postures, centres, body.model.handedness)
+    costs = site_costs + COSTS.grip_share * grip_costs + objective.misfit(postures, centres, body.model.handedness)
     palm = postures.position[:, None] + np.einsum(
         "nij,kj->nki", postures.rotation, np.r_[body.model.joints[[0, 1, 10, 14]], forearm(body.model)[:1]]
     )
-    hopeless = (surroundings.height(palm[:, :4]) < 0.008).any(axis=1) | (prop.field(palm)[0] < 0.002).any(axis=1)
-    rough = costs + FORBIDDEN * hopeless + rng.gumbel(0, 0.4, len(costs))
+    colliding = (surroundings.height(palm[:, :4]) < JOINT_HEIGHT).any(axis=1)
+    colliding |= (prop.field(palm)[0] < JOINT_GAP).any(axis=1)
+    rough = costs + FORBIDDEN * colliding + rng.gumbel(0, RANK_NOISE, len(costs))
     kept = np.argsort(rough)[: 2 * TESTED]
     guess = np.zeros(len(costs))
-    guess[kept] = _guess_effort(objective, postures[kept])
+    guess[kept] = _estimate_effort(objective, postures[kept])
     kept = kept[np.argsort((rough + guess)[kept])[:TESTED]]
 
-    misfit, rise = _tried(prop, body, objective, surroundings, aversion, template[kept], rotation[kept], centres[kept])
+    misfit, rise = _test_fit(
+        prop, body, objective, surroundings, aversion, template[kept], rotation[kept], centres[kept]
+    )
     costs[kept] += misfit
     postures.position[kept] += rise
 
@@ -285,7 +291,7 @@ def place(
         if effort.min() > 2 * IMPOSSIBLE:
             return None
         costs[kept] += effort
-    kept = kept[_spread_out(np.argsort(costs[kept]), postures[kept], template[kept] // SIZES, count)]
+    kept = kept[_pick_diverse(np.argsort(costs[kept]), postures[kept], template[kept] // SIZES, count)]
     return Placements(
         postures[kept], template[kept] // SIZES, (site_costs + grip_costs)[kept], _centres_in_wrist(local[kept])
     )

@@ -1,4 +1,4 @@
-"""From an objective to grasps: place, solve roughly, rank, polish on the true skin, and verify."""
+"""The grasp search: place hands, solve them roughly, rank them, polish the best on the true skin, and verify those."""
 
 from __future__ import annotations
 
@@ -20,21 +20,27 @@ from .placement import Placements, place
 from .stability import MOST_FORCE, Contacts, skin_contacts, squeeze
 from .surroundings import Surroundings
 
-SOLVED = 56  # placements in a search
-DEEPEST = 0.0019  # of any probe in a finished grasp
-MOST_STRAIN = 0.9  # of a comfortable grip, in a finished grasp
+SOLVED = 56  # placements that a search solves
+DEEPEST = 0.0019  # metres, of any probe in a finished grasp
+MOST_STRAIN = 0.9  # the share of MOST_FORCE that a finished grasp may need
 POLISH_STIFFNESS = PostureStiffness(fingers=0.6)  # the fingers give way to the true surface
+EXACT_MARGIN = 0.001  # metres beyond a skin probe's radius within which the true surface is used
+START_OPENING = 0.12  # of a grip's range from narrow to wide
+PAD_REACH = 0.005  # metres; a pad that is further from the prop lets go
+PAD_RADIUS = 0.004  # metres, of the patch of skin that a pad presses with
+STRAIN_COST, MOST_STRAIN_COST = 1.5, 2.5  # per unit of strain, and its cap, since polishing may add contacts
+POLISH_STEPS = 6  # enough for a hand that is already within millimetres
 
 
 @dataclass(frozen=True)
 class Trust:
-    """How near to right a batch of placements is taken to be."""
+    """How much work `refined` spends on a batch of placements, and how far it lets them move."""
 
     steps: int  # of the rough solution
     stiffness: PostureStiffness  # of the rough solution
-    weighed: int  # the best so many are tested against the prop's weight
-    polished: int  # and then polished so many at a time
-    straying: float = 0.0  # the cost of a wrist that had to move a metre
+    weighed: int  # how many of the best are tested against the prop's weight
+    polished: int  # how many of those are polished in one batch
+    straying: float = 0.0  # the cost per metre that the wrist moves while it is solved
 
 
 GUESSES = Trust(14, PostureStiffness(), weighed=18, polished=3)
@@ -52,12 +58,13 @@ class Grasp:
 
     @property
     def centre(self) -> Array:
+        """(3,) the mean of the contact points."""
         return self.contacts.points.mean(axis=0)
 
 
 def exact_within(body: Body) -> Array:
-    """For each of the skin's probes, the distance up to which polishing needs the true surface."""
-    return np.where(body.skin.radii > SKIN_RADIUS, body.skin.radii, SKIN_RADIUS + 0.001)
+    """Return, for each of the skin's probes, the distance in metres within which polishing uses the true surface."""
+    return np.where(body.skin.radii > SKIN_RADIUS, body.skin.radii, SKIN_RADIUS + EXACT_MARGIN)
 
 
 def polishing(prop: PropShape, body: Body, surroundings: Surroundings, posture: Posture, pads: Array) -> ContactProblem:
@@ -69,19 +76,21 @@ def polishing(prop: PropShape, body: Body, surroundings: Surroundings, posture: 
 
 
 def _opened(postures: Posture, grips: list[Grip]) -> Posture:
-    """Fingers start a little open, so that they close on a thin wall from outside."""
-    return replace(postures, angles=postures.angles + 0.12 * np.array([grip.wide - grip.narrow for grip in grips]))
+    """Return the postures with the fingers a little open, so that they close on a thin wall from outside."""
+    return replace(
+        postures, angles=postures.angles + START_OPENING * np.array([grip.wide - grip.narrow for grip in grips])
+    )
 
 
-def _in_reach(fit: ContactSolution, pads: Array) -> Array:
-    """The pads that came near enough to count. The rest let go, and their fingers follow their neighbours."""
-    return pads * (fit.gaps < 0.005)
+def touching_pads(fit: ContactSolution, pads: Array) -> Array:
+    """Return (B, len(PADS)) weights, with 0 for the pads that ended too far from the prop to touch it."""
+    return pads * (fit.gaps < PAD_REACH)
 
 
 def _pad_contacts(prop: PropShape, points: Array) -> Contacts:
-    """Each pad as a small triangle of skin, which can resist some twist."""
+    """Return three contacts under each of (N, 3) pad centres, so that a pad can resist some twist."""
     distance, outward = prop.field(points)
-    patch = 0.004 * np.array([[0, 1, 0], [0, -0.5, 0.87], [0, -0.5, -0.87]])
+    patch = PAD_RADIUS * np.array([[0, 1, 0], [0, -0.5, 0.87], [0, -0.5, -0.87]])
     corners = (points - distance[:, None] * outward)[:, None] + patch @ np.swapaxes(
         frame(outward, [0.3, 0.5, 0.8]), 1, 2
     )
@@ -89,7 +98,7 @@ def _pad_contacts(prop: PropShape, points: Array) -> Contacts:
 
 
 def strain(prop: PropShape, contacts: Contacts, objective: GraspObjective) -> float:
-    """The squeeze that the worst moment of the action needs, as a share of a comfortable grip."""
+    """Return the force that the worst direction of gravity needs, as a share of MOST_FORCE."""
     return float(squeeze(prop, contacts + objective.helping, objective.downs).max(initial=0) / MOST_FORCE)
 
 
@@ -102,9 +111,9 @@ def search(
     ceiling: float = np.inf,
     variety: float = 0.0,
 ) -> Iterator[Grasp]:
-    """Grasps that touch nothing but the prop, do not sink into it and bear its weight, about the best first.
+    """Yield grasps that touch nothing but the prop, do not sink into it and bear its weight, about the best first.
 
-    None is looked for that would cost more than `ceiling`. `variety` is noise on their ranking.
+    Placements that cost more than `ceiling` are dropped. `variety` is the standard deviation of noise on their costs.
     """
     if objective.keep_out:
         surroundings = surroundings.with_attached(objective.keep_out)
@@ -127,7 +136,10 @@ def refined(
     ceiling: float,
     extra_cost: Array,
 ) -> Iterator[tuple[int, Grasp]]:
-    """The placements that settle into sound grasps, about the best first, each with its number."""
+    """Solve, rank and polish placements, and yield each valid grasp after its index, about the best first.
+
+    `extra_cost` is (B,), and is added to the grasps' costs.
+    """
     grips = [list(GRIPS.values())[number] for number in placed.grips]
     pads = np.array([grip.pad_weights for grip in grips])
     touch = objective.touch and (PAD_NAMES.index(objective.touch[0]), objective.touch[1])
@@ -139,13 +151,14 @@ def refined(
     cost = cost + trust.straying * length(rough.posture.position - placed.postures.position)
 
     best = np.argsort(cost)[: min(trust.weighed, (cost < ceiling).sum())]
-    touching = _in_reach(rough, pads)
+    touching = touching_pads(rough, pads)
     if touch:
         touching[:, touch[0]] = 1
     pad_centres = body.bulk.centres(linkage_of(body.model).transforms(rough.posture))[:, body.bulk.patches[:, 0]]
     for number in best:
         cost[number] += min(
-            1.5 * strain(prop, _pad_contacts(prop, pad_centres[number, touching[number] > 0]), objective), 2.5
+            STRAIN_COST * strain(prop, _pad_contacts(prop, pad_centres[number, touching[number] > 0]), objective),
+            MOST_STRAIN_COST,
         )
     best = best[np.argsort(cost[best])]
 
@@ -153,7 +166,7 @@ def refined(
         start = rough.posture[batch]
         resting = replace(start, angles=placed.postures.angles[batch])
         fine = replace(polishing(prop, body, surroundings, resting, touching[batch]), stiffness=POLISH_STIFFNESS)
-        fit = solve_contacts(fine, start, 6)
+        fit = solve_contacts(fine, start, POLISH_STEPS)
         skins = skin(body.model, linkage_of(body.model).transforms(fit.posture))
         for row, number in enumerate(batch):
             if fit.depth[row] > DEEPEST:

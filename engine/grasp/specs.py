@@ -1,4 +1,4 @@
-"""How an action wants a prop held."""
+"""How an action wants a prop held, whatever the prop."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Array
 from ..scene.parts import Parts
 
-# The grips to try, and what each costs. A power grip has more pads to satisfy, and is given a start to make up for it.
+# The grips to try, and what each costs. A power grip has more pads to satisfy, so it starts cheaper.
 POWER = {"large wrap": -1.0, "sphere": -0.7, "small wrap": -0.6, "tool": -0.2}
 PRECISION = {"fingertips": 0.1, "disc": 0.3, "tripod": 0.0, "pinch": 0.3, "rim": 0.4, "lateral": 0.9}
 ORDINARY = POWER | PRECISION
@@ -20,10 +20,15 @@ ON_STEM = {"tripod": -0.2, "fingertips": 0.0, "pinch": 0.3, "writing": 0.0, "sma
 ON_LOOP = {"hook": -0.6, "finger hook": -0.4, "small wrap": -0.8, "tool": -0.8, "tripod": 1.5, "lateral": 1.0}
 ON_EAR = {"finger hook": -0.4, "tripod": 0.0, "lateral": 0.0, "pinch": 0.3}  # a loop too small for two fingers
 SIDE_BY_SIDE = {"fingertips": 0.0, "large wrap": -0.3, "rim": 0.0, "tripod": 0.2, "disc": 0.4, "palm": 0.3}
+BETWEEN_PALMS = SIDE_BY_SIDE | {"palm": -0.6, "edge": 0.0}  # two hands that only carry
+ON_REGION = ORDINARY | {"hook": 0.3, "finger hook": 0.5}  # a place that the user chose, which may be a loop
+ON_CAP = {"tripod": 0.0, "fingertips": 0.2, "disc": 0.0, "pinch": 0.5}
 
 
 @dataclass(frozen=True, eq=False)
 class GraspSpec:
+    """An action's demands on a grasp. `affordances.objectives` applies them to one prop."""
+
     grips: dict[str, float]  # on the prop's body
     stick_grips: dict[str, float]  # on a stick handle
     insist: float = 2.0  # the cost of passing over a handle; below zero, the body comes first
@@ -41,7 +46,7 @@ class GraspSpec:
 
 
 def prop_direction(parts: Parts, name: str) -> Array:
-    """A named direction of the prop, or with "-" before the name its opposite."""
+    """Return the (3,) unit vector named "forward", "up", "side" or "screen". A leading "-" reverses it."""
     if name.startswith("-"):
         return -prop_direction(parts, name[1:])
     screen = -parts.forward if parts.traits.viewed_from_behind else parts.forward

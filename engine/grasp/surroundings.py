@@ -1,4 +1,4 @@
-"""What a hand must keep out of, besides the prop."""
+"""Distance functions for what a hand must keep out of besides the prop. Lengths are in metres."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ..scene.surface import Surface
 
 
 class Remembered:
-    """A costly distance, worked out once for each cell of a grid that is ever asked about."""
+    """A costly distance function, cached as a plane for each cell of a grid when that cell is first queried."""
 
     CELLS = 96
 
@@ -38,7 +38,7 @@ class Remembered:
 
 
 class Tiled:
-    """As `Remembered`, but without bounds: points beyond the grid round `centre` get further grids."""
+    """A cached distance function without bounds: a `Remembered` grid for each tile of space that is queried."""
 
     def __init__(self, measure: Distance, centre: Array, cell: float) -> None:
         self._centre, self._side = centre, cell * (Remembered.CELLS - 2)
@@ -62,7 +62,7 @@ class Tiled:
 
 
 def unsigned(distance: Distance) -> Distance:
-    """A remembered plane may have been taken from the far side of a surface, and then has the wrong sign."""
+    """Return the absolute value of a distance function. A cached plane from behind a surface has the wrong sign."""
 
     def measure(points: Array) -> tuple[Array, Array]:
         gap, away = distance(points)
@@ -72,6 +72,8 @@ def unsigned(distance: Distance) -> Distance:
 
 
 def distance_to_surface(surface: Surface) -> Distance:
+    """Return the exact, unsigned distance function of a surface."""
+
     def measure(points: Array) -> tuple[Array, Array]:
         distance, nearest, _ = surface.closest(points.reshape(-1, 3))
         return distance.reshape(points.shape[:-1]), unit(points - nearest.reshape(points.shape))
@@ -80,6 +82,8 @@ def distance_to_surface(surface: Surface) -> Distance:
 
 
 def distance_to_spheres(centres: Array, radii: Array) -> Distance:
+    """Return the signed distance function of spheres with (S, 3) centres and (S,) radii."""
+
     def measure(points: Array) -> tuple[Array, Array]:
         gaps = (cdist(points.reshape(-1, 3), centres) - radii).reshape(*points.shape[:-1], -1)
         return gaps.min(axis=-1), unit(points - centres[gaps.argmin(axis=-1)])
@@ -88,7 +92,7 @@ def distance_to_spheres(centres: Array, radii: Array) -> Distance:
 
 
 def distance_to_column(base: Array, axis: Array, radius: float) -> Distance:
-    """To a cylinder that rises from `base` without end."""
+    """Return the signed distance function of a cylinder that rises without end from `base` along unit `axis`."""
 
     def measure(points: Array) -> tuple[Array, Array]:
         below = (base - points) @ axis
@@ -101,7 +105,7 @@ def distance_to_column(base: Array, axis: Array, radius: float) -> Distance:
 
 @dataclass(frozen=True, eq=False)
 class Surroundings:
-    """Answers in the prop's space, wherever the prop now is."""
+    """The table and the obstacles, as one distance function of points in the prop's space."""
 
     prop_pose: Array  # (4, 4) from the prop's space to the world
     table_height: float | None = None
@@ -109,14 +113,16 @@ class Surroundings:
     attached: tuple[Distance, ...] = ()  # in the prop's space, such as the other hand
 
     def with_attached(self, distance: Distance) -> Surroundings:
+        """Return these surroundings with one more obstacle that moves with the prop."""
         return replace(self, attached=(*self.attached, distance))
 
     @property
     def up(self) -> Array:
+        """(3,) the world's up, in the prop's space."""
         return UP @ self.prop_pose[:3, :3]
 
     def height(self, points: Array) -> Array:
-        """Above the table; a long way where there is none."""
+        """Return the (...) heights of (..., 3) points above the table, or 1 metre where there is none."""
         if self.table_height is None:
             return np.ones(points.shape[:-1])
         return points @ self.up + (self.prop_pose[2, 3] - self.table_height)

@@ -1,4 +1,4 @@
-"""Which hand a feature solves on. Importing this loads nothing heavy."""
+"""The choice of hand model: the bundled one, or the user's MANO. Importing this loads nothing heavy."""
 
 from __future__ import annotations
 
@@ -42,10 +42,12 @@ ManoChoice = Mano | str | os.PathLike[str] | None  # a path is MANO's mean shape
 
 
 def as_mano(choice: ManoChoice) -> Mano | None:
+    """Return the choice as a `Mano`, or None for the bundled hand."""
     return choice if choice is None or isinstance(choice, Mano) else Mano(choice)  # type: ignore[arg-type]
 
 
 def hand_model(choice: ManoChoice, side: Side) -> HandModel:
+    """Return the chosen model of one side."""
     from .mano import mano_hand
     from .model import bundled_hand
 
@@ -54,6 +56,7 @@ def hand_model(choice: ManoChoice, side: Side) -> HandModel:
 
 
 def hand_bodies(choice: ManoChoice) -> dict[Side, Body]:
+    """Return the collision spheres of the chosen model, for both sides."""
     from .probes import body_of
 
     return {side: body_of(hand_model(choice, side)) for side in SIDES}

@@ -28,6 +28,7 @@ UPPER = np.radians([18, 90, 100, 75] * 4 + [85, 45, 35, 55, 80])
 
 # Hinges are laid out five to a digit, so that all digits are posed at once. Fingers leave the third slot empty.
 _SLOT = np.r_[(np.array([0, 1, 3, 4]) + 5 * np.arange(4)[:, None]).ravel(), 20:25]
+FIT_STEPS = 8  # of Gauss-Newton, from a relaxed hand to any pose
 
 
 def degrees(
@@ -37,12 +38,12 @@ def degrees(
     pinky: tuple[float, ...],
     thumb: tuple[float, ...],
 ) -> Array:
-    """(21,) angles from degrees, with the fingers in the order that they have on a hand."""
+    """Return (21,) hinge angles in radians from degrees, given with the fingers in their order on a hand."""
     return np.radians([*index, *middle, *pinky, *ring, *thumb])
 
 
 def alike(finger: tuple[float, ...], thumb: tuple[float, ...]) -> Array:
-    """As `degrees`, with the same for all four fingers."""
+    """Return (21,) hinge angles in radians from degrees, with the same for all four fingers."""
     return degrees(finger, finger, finger, finger, thumb)
 
 
@@ -51,11 +52,11 @@ RELAXED = degrees((-1, 20, 24, 12), (0, 24, 30, 16), (3, 27, 35, 19), (6, 28, 38
 
 @dataclass(frozen=True, eq=False)
 class Posture:
-    """Any number of hands, along the leading axes."""
+    """Wrist poses and hinge angles of any number of hands, along the leading axes."""
 
     rotation: Array  # (..., 3, 3) of the wrist
-    position: Array  # (..., 3) of the wrist
-    angles: Array  # (..., 21)
+    position: Array  # (..., 3) of the wrist, in metres
+    angles: Array  # (..., 21) radians
 
     def __getitem__(self, index: object) -> Posture:
         return Posture(self.rotation[index], self.position[index], self.angles[index])  # type: ignore[call-overload]
@@ -64,13 +65,13 @@ class Posture:
         return len(self.position)
 
     def moved(self, motion: Array) -> Posture:
-        """Carried by (..., 4, 4) rigid transforms."""
+        """Return the postures carried by (..., 4, 4) rigid transforms."""
         rotation = motion[..., :3, :3]
         position = (rotation @ self.position[..., None])[..., 0] + motion[..., :3, 3]
         return Posture(rotation @ self.rotation, position, np.broadcast_to(self.angles, (*position.shape[:-1], HINGES)))
 
     def where(self, chosen: Array, other: Posture) -> Posture:
-        """These postures where `chosen`, and the other ones elsewhere."""
+        """Return these postures where (B,) `chosen` is true, and those of `other` elsewhere."""
         return Posture(
             np.where(chosen[:, None, None], self.rotation, other.rotation),
             np.where(chosen[:, None], self.position, other.position),
@@ -79,6 +80,7 @@ class Posture:
 
     @staticmethod
     def join(batches: list[Posture]) -> Posture:
+        """Return several batches as one."""
         return Posture(*(np.concatenate([getattr(b, name) for b in batches]) for name in Posture.__annotations__))
 
 
@@ -96,9 +98,8 @@ class Linkage:
         generators = np.zeros((25, 4, 4))
         generators[_SLOT, :3, :3] = np.cross(np.eye(3), axes[:, None])
         generators[_SLOT, :3, 3] = np.cross(origins, axes)
-        self.axes = (axes[:, None] @ aligned[np.array(PARENTS)[BONE_OF], :3, :3])[
-            :, 0
-        ]  # as each parent sees them at rest
+        # (21, 3): each hinge's axis in its parent bone's frame, at rest.
+        self.axes = (axes[:, None] @ aligned[np.array(PARENTS)[BONE_OF], :3, :3])[:, 0]
         self._aligned = aligned if model.alignment.any() else None
         self._generators, self._squares = generators, generators @ generators
         self._lines = np.stack([np.c_[axes, np.zeros(HINGES)], np.c_[origins, np.ones(HINGES)]], axis=2)
@@ -107,6 +108,7 @@ class Linkage:
         self.carries = (bones >= BONE_OF) & (bones <= 3 * FINGER_OF + 3)
 
     def _frames(self, posture: Posture) -> tuple[Array, Array]:
+        """Return the (B, 16, 4, 4) bone transforms, and the (B, 25, 4, 4) transform after each hinge's slot."""
         angles = np.zeros((len(posture), 25, 1, 1))
         angles[:, _SLOT, 0, 0] = posture.angles
         frames = np.eye(4) + np.sin(angles) * self._generators + (1 - np.cos(angles)) * self._squares
@@ -119,28 +121,28 @@ class Linkage:
         return bones if self._aligned is None else bones @ self._aligned, frames.reshape(-1, 25, 4, 4)
 
     def transforms(self, posture: Posture) -> Array:
-        """(B, 16, 4, 4) bone transforms of a batch."""
+        """Return the (B, 16, 4, 4) bone transforms of a batch."""
         return self._frames(posture)[0]
 
     def transforms_and_hinges(self, posture: Posture) -> tuple[Array, Array, Array]:
-        """The bone transforms, and each hinge's (B, 21, 3) axis and origin."""
+        """Return the (B, 16, 4, 4) bone transforms, and the hinges' (B, 21, 3) axes and (B, 21, 3) origins."""
         transforms, frames = self._frames(posture)
         lines = frames[:, _SLOT, :3] @ self._lines
         return transforms, lines[..., 0], lines[..., 1]
 
     def to_pose(self, posture: Posture) -> Array:
-        """(B, 16, 3) axis-angle in MANO's convention."""
+        """Return (B, 16, 3) axis-angle poses in MANO's convention."""
         transforms = self.transforms(posture)
         rotations = np.concatenate([transforms[:, :1, :3, :3], finger_turns(transforms)], axis=1)
         return Rotation.from_matrix(rotations.reshape(-1, 3, 3)).as_rotvec().reshape(-1, 16, 3)
 
     def from_pose(self, pose: Array, wrist_position: Array) -> Posture:
-        """The postures nearest to (..., 16, 3) poses, which may turn about axes that no hinge has."""
+        """Return the postures nearest to (..., 16, 3) axis-angle poses, which may turn about axes that no hinge has."""
         batch, poses = pose.shape[:-2], pose.reshape(-1, 16, 3)
         wanted = Rotation.from_rotvec(poses[:, 1:].reshape(-1, 3))
         angles = np.tile(RELAXED, (len(poses), 1))
         of_bone = np.arange(1, 16)[:, None] == BONE_OF
-        for _ in range(8):  # Gauss-Newton, on each bone's turn relative to its parent
+        for _ in range(FIT_STEPS):  # Gauss-Newton, on each bone's turn relative to its parent
             posture = Posture(np.eye(3)[None], np.zeros((len(poses), 3)), angles)
             error = (wanted * Rotation.from_rotvec(self.to_pose(posture)[:, 1:].reshape(-1, 3)).inv()).as_rotvec()
             axes = np.where((BONE_OF % 3 == 1)[:, None], self.transforms_and_hinges(posture)[1], self.axes)

@@ -19,11 +19,14 @@ from .skeleton import SHAPE_VALUES, Side, other_side
 VERTICES = 778
 TIP_VERTICES = np.array([320, 443, 671, 554, 744])  # in the order of FINGERS
 MANO_WRIST = np.array([0.0957, 0.0064, 0.0062])  # of the right hand's mean shape; `transl` is added to this
-TIP_SLACK = 0.006  # metres that one of those may fall short of its digit's end
+TIP_SLACK = 0.006  # metres that a tip vertex may fall short of its digit's end
 LONGEST_RIM = 200  # vertices round a hole that is closed; MANO's wrist has 16
 LENGTHS = (0.08, 0.35)  # metres from the wrist to the middle fingertip
 LARGEST_TURN = np.radians(75)  # between a digit at rest and the bundled hand's
 LARGEST_CORRECTIVE = 0.1  # metres
+WEIGHT_TOLERANCE = 1e-3  # rounding in a file's skinning weights
+SHORTEST_BONE = 0.002  # metres
+LEAST_VOLUME = 0.01  # of the cube of the hand's length
 
 
 def mano_hand(path: PathLike, betas: tuple[float, ...], side: Side) -> HandModel:
@@ -33,7 +36,7 @@ def mano_hand(path: PathLike, betas: tuple[float, ...], side: Side) -> HandModel
 
 
 def pose_space(path: PathLike, side: Side) -> tuple[Array, Array]:
-    """The (45, 45) principal components, a row each, and the (45,) mean pose."""
+    """Return MANO's (45, 45) principal components of pose, a row each, and its (45,) mean pose."""
     files = read_mano(path)
     file = files.get(side) or files[other_side(side)]
     signs = np.tile([1, 1, 1] if file.side == side else [1, -1, -1], 15)
@@ -42,12 +45,13 @@ def pose_space(path: PathLike, side: Side) -> tuple[Array, Array]:
 
 @lru_cache(maxsize=MODELS_KEPT)
 def _hand(file: ManoFile | None, other: ManoFile | None, betas: tuple[float, ...]) -> HandModel:
+    """Return the model of `file` with a shape, or the mirror image of `other` if there is no `file`."""
     if file is None:
         return _hand(other, None, betas).mirrored()
     if file.side == "left" and _has_wrong_sign(file, other):
         file = replace(file, shape_directions=file.shape_directions * [[-1], [1], [1]])
     vertices = file.vertices(np.array(betas))
-    joints, triangles = file.regressor @ vertices, np.r_[file.faces, _cap(file.template, file.faces)]
+    joints, triangles = file.regressor @ vertices, np.r_[file.faces, _wrist_cap(file.template, file.faces)]
     if _volume(vertices, triangles) < 0:  # a left hand that was made by mirroring the vertices alone
         triangles = triangles[:, ::-1]
     model = HandModel(
@@ -72,7 +76,7 @@ def _hand(file: ManoFile | None, other: ManoFile | None, betas: tuple[float, ...
 
 
 def _has_wrong_sign(left: ManoFile, right: ManoFile | None) -> bool:
-    """The official left hand has the right one's shape directions, not their mirror image. Some copies are mended."""
+    """Return whether the left hand's shape directions are unmirrored, as in the official file."""
     if right is None or right.template.shape != left.template.shape:
         return True
     ours, theirs = left.shape_directions[:, 0], right.shape_directions[:, 0]
@@ -80,7 +84,7 @@ def _has_wrong_sign(left: ManoFile, right: ManoFile | None) -> bool:
 
 
 def _tip_vertices(file: ManoFile) -> Array:
-    """The customary ones, unless a remeshed copy has them elsewhere."""
+    """Return the (5,) fingertip vertices: the customary ones, unless a remeshed copy has them elsewhere."""
     joints = file.regressor @ file.template
     reach = np.where(file.weights[:, 3::3] > 0.5, file.template @ unit(joints[3::3] - joints[2::3]).T, -np.inf)
     if len(reach) == VERTICES and (reach[TIP_VERTICES, range(5)] >= reach.max(axis=0) - TIP_SLACK).all():
@@ -88,8 +92,8 @@ def _tip_vertices(file: ManoFile) -> Array:
     return reach.argmax(axis=0)
 
 
-def _cap(vertices: Array, faces: Array) -> Array:
-    """Triangles that close the wrist. They add no vertex, so the skin still matches smplx's one for one."""
+def _wrist_cap(vertices: Array, faces: Array) -> Array:
+    """Return (F, 3) triangles that close the wrist. They add no vertex, so the skin still matches smplx's."""
     edges = {*map(tuple, faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).tolist())}
     following = {end: start for start, end in sorted(edges) if (end, start) not in edges}
     triangles = []
@@ -107,24 +111,25 @@ def _cap(vertices: Array, faces: Array) -> Array:
 
 
 def _volume(vertices: Array, faces: Array) -> float:
+    """Return the signed volume of a closed mesh, which is negative if it is inside out."""
     return float(np.linalg.det(vertices[faces]).sum() / 6)
 
 
 def _fault(model: HandModel) -> str | None:
-    """Why the solver could do nothing with a model, if that is so."""
+    """Return the reason why a model cannot be used as a hand, or None if it can."""
     assert model.correctives is not None
     if (
         not LENGTHS[0] < model.length < LENGTHS[1]
         or length(np.r_[model.vertices, model.joints]).max() > 2 * model.length
     ):
         return f"it is not between {LENGTHS[0]:g} and {LENGTHS[1]:g} metres long"
-    if np.abs(model.weights.sum(axis=1) - 1).max() > 1e-3 or model.weights.min() < -1e-3:
+    if np.abs(model.weights.sum(axis=1) - 1).max() > WEIGHT_TOLERANCE or model.weights.min() < -WEIGHT_TOLERANCE:
         return "its skinning weights do not add up to one"
     if np.abs(model.correctives).max() > LARGEST_CORRECTIVE:
         return "its pose correctives are as large as the hand"
-    if length(model.tails - model.joints).min() < 0.002:
+    if length(model.tails - model.joints).min() < SHORTEST_BONE:
         return "a bone has no length"
-    if _volume(model.vertices, model.faces) < 0.01 * model.length**3:
+    if _volume(model.vertices, model.faces) < LEAST_VOLUME * model.length**3:
         return "its skin encloses nothing"
     try:
         turned = length(alignment_of(model)).max() > LARGEST_TURN

@@ -40,16 +40,19 @@ class ManoFile:
         return "right" if middle_knuckle < wrist else "left"
 
     def vertices(self, betas: Array) -> Array:
+        """Return the (V, 3) flat hand with the given shape parameters, in metres."""
         return self.template + self.shape_directions[..., : len(betas)] @ betas
 
 
 @dataclass(frozen=True)
 class Place:
+    """Where one hand's file is."""
+
     path: Path
     member: str | None = None  # within a zip
 
     def read(self) -> ManoFile:
-        """The same object for as long as the file is unchanged."""
+        """Return the file's arrays, which are cached for as long as it is unchanged."""
         with reading(self.path, KIND):
             status = self.path.stat()
             return _read(self, status.st_mtime_ns, status.st_size)
@@ -60,7 +63,7 @@ def file_name(side: Side) -> str:
 
 
 def find_mano(given: PathLike) -> dict[Side, Place]:
-    """One hand or both, from either's file, a folder or a zip."""
+    """Return where one hand or both are, given either's file, a folder or a zip."""
     path = Path(given).expanduser().absolute()
     try:
         if path.is_dir():
@@ -88,13 +91,14 @@ def _in_zip(path: Path) -> dict[Side, Place]:
 
 
 def _with_twin(path: Path) -> dict[Side, Place]:
-    """A file of any name, and the other hand's if that lies beside it."""
+    """Return the location of a file of any name, and of the other hand's if that lies beside it."""
     side = Place(path).read().side
     twin = _in_folder(path.parent).get(other_side(side))
     return {side: Place(path)} | ({other_side(side): twin} if twin and twin.path != path else {})
 
 
 def read_mano(path: PathLike) -> dict[Side, ManoFile]:
+    """Return the arrays of each hand that is found at `path`."""
     files = {side: place.read() for side, place in find_mano(path).items()}
     for side, file in files.items():
         if file.side != side:
@@ -104,6 +108,7 @@ def read_mano(path: PathLike) -> dict[Side, ManoFile]:
 
 @lru_cache(maxsize=4)
 def _read(place: Place, modified: int, size: int) -> ManoFile:
+    """Return a file's validated arrays. `modified` and `size` serve only as keys of the cache."""
     name, model = PurePosixPath(place.member or place.path.name).name, load_pickle(place.path, KIND, place.member)
 
     def entry(key: str, *shape: int) -> Array:

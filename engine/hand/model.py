@@ -44,7 +44,7 @@ class HandModel:
 
     @property
     def length(self) -> float:
-        """From the wrist to the middle fingertip."""
+        """The distance in metres from the wrist to the middle fingertip."""
         return float(length(self.tips[1] - self.joints[0]))
 
     @property
@@ -71,6 +71,7 @@ class HandModel:
         return unit(np.cross(self.tails - self.joints, Rotation.from_rotvec(-self.alignment).apply(pads)))
 
     def scaled(self, factor: float) -> HandModel:
+        """Return the hand scaled about its wrist."""
         return replace(
             self,
             vertices=self.vertices * factor,
@@ -82,6 +83,7 @@ class HandModel:
         )
 
     def mirrored(self) -> HandModel:
+        """Return the hand of the other side."""
         mirror = np.array([-1.0, 1.0, 1.0])
         quad_order = [0, 3, 2, 1]  # keeps the diagonal along which a quad is split
         signs = np.tile(np.outer(mirror, mirror).ravel(), 15)[:, None, None]  # of a mirrored rotation's entries
@@ -103,7 +105,7 @@ class HandModel:
 
 @cache
 def bundled_hand(side: Side) -> HandModel:
-    """NVIDIA's SOMA hand, 189 mm from wrist to fingertip."""
+    """Return NVIDIA's SOMA hand, which is 189 mm from wrist to fingertip."""
     if side == "left":
         return bundled_hand("right").mirrored()
     with np.load(BUNDLED) as file:

@@ -25,10 +25,12 @@ _SKIN = ("vertices", "quads", "quad_uvs", "triangles", "triangle_uvs", "weights"
 
 
 def describe_model(model: HandModel) -> dict[str, Any]:
+    """Return the plain values that a file's summary keeps of a model."""
     return {"side": model.side, "model": model.name, "scale": model.scale, "pose_convention": POSE_CONVENTION}
 
 
 def model_arrays(model: HandModel) -> dict[str, Array]:
+    """Return the arrays that a file keeps of a model, by their keys."""
     arrays = {
         "betas": np.array(model.betas or [0.0] * SHAPE_VALUES),
         "rest_joints": np.r_[model.joints, model.tips] + model.origin,
@@ -40,9 +42,9 @@ def model_arrays(model: HandModel) -> dict[str, Array]:
 
 
 def read_model(info: Mapping[str, Any], arrays: Mapping[str, Array], mano: ManoChoice = None) -> HandModel:
-    """From what `describe_model` and `model_arrays` gave. Call it within `open_arrays`, which words its errors.
+    """Return the model that `describe_model` and `model_arrays` stored.
 
-    The shape is always the file's, whatever betas `mano` has.
+    Call it within `open_arrays`, which words its errors. The shape is always the file's, whatever betas `mano` has.
     """
     side, name, scale = SIDES[SIDES.index(info["side"])], info["model"], float(checked_numbers(info["scale"], ()))
     if scale <= 0 or not isinstance(name, str):
@@ -57,7 +59,7 @@ def read_model(info: Mapping[str, Any], arrays: Mapping[str, Array], mano: ManoC
 
 
 def read_stand_in(info: Mapping[str, Any], arrays: Mapping[str, Array]) -> HandModel:
-    """As `read_model`, but MANO gives way to the bundled hand, with its wrist in the same place."""
+    """Return the stored model, but for MANO the bundled hand with its wrist in the same place."""
     if info["model"] != MANO_NAME:
         return read_model(info, arrays)
     model = read_model({**info, "model": BUNDLED_NAME}, arrays)
@@ -65,6 +67,7 @@ def read_stand_in(info: Mapping[str, Any], arrays: Mapping[str, Array]) -> HandM
 
 
 def _read_mano(side: Side, scale: float, arrays: Mapping[str, Array], choice: ManoChoice) -> HandModel:
+    """Return the user's MANO with the stored shape, if its joints match the stored ones."""
     if (mano := as_mano(choice)) is None:
         raise HandfulError(
             "The file was made on MANO, which it may not hold, so give your own copy with mano= or --mano."
@@ -78,6 +81,8 @@ def _read_mano(side: Side, scale: float, arrays: Mapping[str, Array], choice: Ma
 
 
 def _read_whole(name: str, side: Side, scale: float, arrays: Mapping[str, Array]) -> HandModel:
+    """Return a model whose skin is stored in the file."""
+
     def stored(key: str, *shape: int) -> Array:
         return checked_numbers(arrays[f"{side}_skin_{key}"], shape)
 

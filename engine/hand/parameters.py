@@ -15,22 +15,23 @@ from ..runtime.safe_pickle import LARGEST_NUMBER
 from .skeleton import SHAPE_VALUES, SIDES, Side
 
 MOST_FRAMES = 50_000
-# What each thing is called, the likeliest name first.
-TURNS = ("global_orient", "root_orient", "rot")
-FINGERS = ("fullpose", "hand_pose", "pose_hand", "pose", "poses", "pose_m")
-SHIFTS = ("transl", "trans", "translation")
-SHAPES = ("betas", "shape", "beta")
+# The keys under which each parameter may be stored, the likeliest first.
+ROTATION_KEYS = ("global_orient", "root_orient", "rot")
+POSE_KEYS = ("fullpose", "hand_pose", "pose_hand", "pose", "poses", "pose_m")
+TRANSLATION_KEYS = ("transl", "trans", "translation")
+SHAPE_KEYS = ("betas", "shape", "beta")
 RATES = ("fps", "mocap_framerate", "mocap_frame_rate", "framerate", "frame_rate")
 SIDE_NAMES, FLAGS = ("side", "is_rhand", "is_right"), ("use_pca", "flat_hand_mean")
-PER_HAND = (*TURNS, *FINGERS, *SHIFTS, *SHAPES, *FLAGS)
+PER_HAND = (*ROTATION_KEYS, *POSE_KEYS, *TRANSLATION_KEYS, *SHAPE_KEYS, *FLAGS)
 GROUPS: dict[Side, tuple[str, ...]] = {"right": ("right", "rhand"), "left": ("left", "lhand")}  # pickled dictionaries
 KNOWN = {*PER_HAND, *RATES, *SIDE_NAMES, *(f"{side}_{name}" for side in SIDES for name in PER_HAND)}
 KNOWN |= {name for names in GROUPS.values() for name in names}
+DETERMINANT_TOLERANCE = 0.1  # a matrix whose determinant is further from 1 is no rotation
 
 
 @dataclass(frozen=True, eq=False)
 class Parameters:
-    """One hand, in the frames that have no gaps."""
+    """One hand's MANO parameters, in the frames that have no gaps."""
 
     side: Side | None  # None where the file does not say; so too for the last three
     frames: Array  # (T,) their numbers in the file
@@ -43,29 +44,32 @@ class Parameters:
 
 
 def first(entries: Mapping[str, Any], names: tuple[str, ...]) -> str | None:
+    """Return the first of `names` that is a key of `entries`, or None."""
     return next((name for name in names if name in entries), None)
 
 
 def hands_in(entries: Mapping[str, Any]) -> list[Parameters]:
-    """Hands that are named by a prefix or a dictionary, or else the file's one hand."""
+    """Return the hands that a file names by a prefix or a dictionary, or else its one hand."""
     named = list(_named_hands(entries))
-    if not named and not first(entries, FINGERS):
+    if not named and not first(entries, POSE_KEYS):
         raise HandfulError("The file has no entry named hand_pose, pose or poses, so it holds no MANO parameters.")
     return [_parameters(own, side) for own, side in named] or [_parameters(entries, _stated_side(entries))]
 
 
 def _named_hands(entries: Mapping[str, Any]) -> Iterator[tuple[Mapping[str, Any], Side]]:
-    of_body = first(entries, TURNS) is not None  # as in SMPL-X's files, whose betas are not MANO's
-    shared = {name: entries[name] for name in (FLAGS if of_body else FLAGS + SHAPES) if name in entries}
+    """Yield the entries and the side of each hand that is named by a prefix or a dictionary."""
+    of_body = first(entries, ROTATION_KEYS) is not None  # as in SMPL-X's files, whose betas are not MANO's
+    shared = {name: entries[name] for name in (FLAGS if of_body else FLAGS + SHAPE_KEYS) if name in entries}
     for side in SIDES:
         own = {name: entries[f"{side}_{name}"] for name in PER_HAND if f"{side}_{name}" in entries}
         if (group := first(entries, GROUPS[side])) and isinstance(entries[group], dict):
             own = entries[group].get("params", entries[group])
-        if first(own, FINGERS):
+        if first(own, POSE_KEYS):
             yield shared | own, side
 
 
 def _stated_side(entries: Mapping[str, Any]) -> Side | None:
+    """Return the side that an entry states, or None."""
     if (name := first(entries, SIDE_NAMES)) is None:
         return None
     value = np.ravel(entries[name])[:1].astype(str)[0].lower()
@@ -73,7 +77,8 @@ def _stated_side(entries: Mapping[str, Any]) -> Side | None:
 
 
 def _parameters(entries: Mapping[str, Any], side: Side | None) -> Parameters:
-    name, turn, shift = first(entries, FINGERS), first(entries, TURNS), first(entries, SHIFTS)
+    """Return one hand's parameters from its entries, in whichever layout they have."""
+    name, turn, shift = first(entries, POSE_KEYS), first(entries, ROTATION_KEYS), first(entries, TRANSLATION_KEYS)
     assert name is not None
     fingers, are_joints = _rows(entries[name], name)
     turns, shifts = (_rows(entries[each], each, 3)[0] if each else np.zeros((1, 3)) for each in (turn, shift))
@@ -103,6 +108,7 @@ def _parameters(entries: Mapping[str, Any], side: Side | None) -> Parameters:
 
 
 def _numbers(value: Any, name: str) -> Array:
+    """Return an entry as an array of floats, or raise if it is none or is too long."""
     array = np.asarray(value)
     if array.dtype.kind not in "iuf" or not array.ndim or not array.size:
         raise HandfulError(f"The entry {name!r} is not an array of numbers.")
@@ -112,7 +118,7 @@ def _numbers(value: Any, name: str) -> Array:
 
 
 def _rows(value: Any, name: str, width: int | None = None) -> tuple[Array, bool]:
-    """(T, N) with any matrices as axis-angle, and whether the shape shows these to be joints' rotations."""
+    """Return an entry as (T, N) with any matrices as axis-angle, and whether its shape is that of joint rotations."""
     array = _numbers(value, name)
     if array.ndim > 2 and array.shape[-2:] == (3, 3):
         array = _axis_angles(array)
@@ -124,18 +130,18 @@ def _rows(value: Any, name: str, width: int | None = None) -> tuple[Array, bool]
 
 
 def _axis_angles(matrices: Array) -> Array:
-    """What is no rotation becomes a gap."""
+    """Return (..., 3) axis-angle for (..., 3, 3) matrices, and NaN for those that are not rotations."""
     turns = np.full(matrices.shape[:-1], np.nan)
     matrices = np.where(np.abs(matrices) < 2, matrices, 0)
-    sound = np.abs(np.linalg.det(matrices) - 1) < 0.1
+    sound = np.abs(np.linalg.det(matrices) - 1) < DETERMINANT_TOLERANCE
     if sound.any():
         turns[sound] = Rotation.from_matrix(matrices[sound]).as_rotvec()
     return turns
 
 
 def _betas(entries: Mapping[str, Any]) -> tuple[float, ...] | None:
-    """A skin has one shape, so of several this is the median."""
-    if (name := first(entries, SHAPES)) is None:
+    """Return the shape parameters, or their median if they vary by frame, or None if there are none."""
+    if (name := first(entries, SHAPE_KEYS)) is None:
         return None
     values = _numbers(entries[name], name)
     values = values.reshape(-1, values.shape[-1])[:, :SHAPE_VALUES]

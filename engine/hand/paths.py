@@ -1,4 +1,4 @@
-"""Smooth paths of a hand, and the arithmetic of postures that bends them."""
+"""Hand paths, and the differences between postures by which they are bent."""
 
 from __future__ import annotations
 
@@ -16,43 +16,45 @@ HandPath = Callable[[Array], Posture]  # from (T,) shares of the time, 0 to 1, t
 
 
 def still(posture: Posture) -> HandPath:
+    """Return the path that stays in a batch of one posture."""
     return lambda time: posture[np.zeros(len(time), int)]
 
 
 def backwards(path: HandPath) -> HandPath:
+    """Return the path reversed in time."""
     return lambda time: path(1 - time)
 
 
 def placed(path: HandPath, prop_pose: Array) -> HandPath:
-    """A path in the prop's space, fixed in the world with the prop at one pose."""
+    """Return a path in the prop's space as one in the world, with the prop at a (4, 4) pose."""
     return lambda time: path(time).moved(prop_pose)
 
 
 def distance_along(path: HandPath) -> float:
-    """How far the wrist travels."""
+    """Return the length of the wrist's path, in metres."""
     return float(length(np.diff(path(np.linspace(0, 1, 16)).position, axis=0)).sum())
 
 
 def turned(start: Array, end: Array, shares: Array) -> Array:
-    """(T, 3, 3) rotations on the shortest way between two."""
+    """Return (T, 3, 3) rotations at (T,) shares of the shortest way between two."""
     vector = Rotation.from_matrix(end @ start.T).as_rotvec()
     return Rotation.from_rotvec(shares[:, None] * vector).as_matrix() @ start
 
 
 def difference(posture: Posture, base: Posture) -> Array:
-    """(B, 27): position, rotation vector and angles."""
+    """Return the (B, 27) change from `base` to `posture`: position, rotation vector and hinge angles."""
     turn = Rotation.from_matrix(posture.rotation @ np.swapaxes(base.rotation, 1, 2)).as_rotvec()
     return np.c_[posture.position - base.position, turn, posture.angles - base.angles]
 
 
 def offset(base: Posture, change: Array) -> Posture:
-    """The reverse of `difference`."""
+    """Return `base` moved by a (B, 27) change as `difference` gives it, within the joint limits."""
     rotation = Rotation.from_rotvec(change[:, 3:6]).as_matrix() @ base.rotation
     return Posture(rotation, base.position + change[:, :3], np.clip(base.angles + change[:, 6:], LOWER, UPPER))
 
 
 def smoothed(solved: Posture, base: Posture, width: float) -> Posture:
-    """Postures that were solved one by one, with their departure from a smooth path evened out and nil at its ends."""
+    """Return `solved` with its departure from `base` blurred over `width` frames, and zero at both ends."""
     change = difference(solved, base)
     change[[0, -1]] = 0
     change = gaussian_filter1d(change, width, axis=0, mode="nearest")
@@ -61,7 +63,7 @@ def smoothed(solved: Posture, base: Posture, width: float) -> Posture:
 
 
 def through(path: HandPath, times: Array, postures: Posture) -> HandPath:
-    """A path bent to pass through postures at the given times, which run from 0 to 1. Its ends stay."""
+    """Return the path bent to pass through postures at (K,) times from 0 to 1. Its ends stay as they are."""
     change = difference(postures, path(times))
     change[[0, -1]] = 0
     spline = CubicSpline(times, change, bc_type="clamped")

@@ -17,13 +17,13 @@ from ..arrays import Array, dot, length, unit
 from .joints import MODELS_KEPT, linkage_of
 from .model import HandModel, bundled_hand
 from .skeleton import BONES, FINGERS, SIDES, Side
+from .skin_samples import sample_skin
 from .skinning import RIGID_ROWS, blend, skinning_basis
-from .spots import spots_on
 
-SKIN_SPACING = 0.0035  # close enough that a corner cannot sink a millimetre between probes
-SKIN_RADIUS, THINNEST = 0.0055, 0.003
-COVERAGE = 0.0022  # the bulk spheres come this close to nearly all of the skin
-PATCH_SIZE = 12
+SKIN_SPACING = 0.0035  # metres; close enough that a corner cannot sink a millimetre between probes
+SKIN_RADIUS, THINNEST = 0.0055, 0.003  # metres: the largest and smallest radius of a skin probe
+COVERAGE = 0.0022  # metres; the bulk spheres come this close to nearly all of the skin
+PATCH_SIZE = 12  # skin probes in a pad
 
 # Where a hand touches things: a bone, how far along it, and the way the skin faces there as
 # (towards the pad, towards the tip, towards the thumb).
@@ -39,6 +39,16 @@ PADS: dict[str, tuple[str, float, tuple[float, float, float]]] = {
     "web": ("index1", -0.15, (1, 0, 0.7)),
 }
 PAD_NAMES = tuple(PADS)
+LARGEST_RADIUS = 0.018  # metres, of a bulk sphere: half the thickness of a palm
+CREASE_DEPTH = 4e-4  # metres that a crease or a nail may reach into a sphere
+LEAST_COVERED = 3  # skin points that another bulk sphere must add
+PAD_DISTANCE_BIAS = 1.15  # over 1, so that of the vertices that face a pad's way the nearest is chosen
+NORMAL_LEVER = 0.006  # metres that a unit of difference in normals counts for, in a pad's patch
+KNOT_NEIGHBOURS = 24  # skin points whose mean distance is a knot's radius
+KNOT_GIVE = 0.0012  # metres that fingers flatten against each other
+THINNEST_KNOT = 0.007  # metres of radius
+PALM_KNOT = 0.011  # metres of radius
+REST_GAP = 0.002  # metres that knots may close in, however near they are on the flat hand
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +65,7 @@ class SkinnedPoints:
 
 @dataclass(frozen=True, eq=False)
 class Probes(SkinnedPoints):
-    """Spheres about such points."""
+    """Collision spheres that move with a hand."""
 
     radii: Array  # (N,)
     patches: Array  # (len(PADS), K): the probes of each pad
@@ -63,7 +73,7 @@ class Probes(SkinnedPoints):
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """A hand's probes at each level of detail."""
+    """A hand model with its collision spheres at each level of detail."""
 
     model: HandModel
     bulk: Probes  # about a hundred large spheres, and one small one on each pad
@@ -85,17 +95,18 @@ def bone_points(model: HandModel, positions: Array, bones: Array) -> SkinnedPoin
 
 
 def _inscribed_radii(vertices: Array, normals: Array) -> Array:
-    """The largest ball inside the skin that touches each vertex, by shrinking it until it is empty."""
-    tree, radii = cKDTree(vertices), np.full(len(vertices), 0.018)
+    """Return the (V,) radius of the largest ball inside the skin that touches each vertex."""
+    tree, radii = cKDTree(vertices), np.full(len(vertices), LARGEST_RADIUS)
     for _ in range(6):
         distance, nearest = tree.query(vertices - radii[:, None] * normals)
         chord = vertices - vertices[nearest]
         through = dot(chord, chord) / np.maximum(2 * dot(chord, normals), 1e-9)
-        radii = np.where(distance < radii - 4e-4, np.minimum(radii, through), radii)  # ignore creases and nails
+        radii = np.where(distance < radii - CREASE_DEPTH, np.minimum(radii, through), radii)
     return radii
 
 
 def _thin_out(points: Array, spacing: float) -> Array:
+    """Return the indices of a subset of (N, 3) points in which no two are within `spacing`."""
     kept = np.ones(len(points), bool)
     pairs = cKDTree(points).query_pairs(spacing, output_type="ndarray")
     for first, second in pairs[np.lexsort(pairs.T[::-1])].tolist():
@@ -105,10 +116,10 @@ def _thin_out(points: Array, spacing: float) -> Array:
 
 
 def _cover(points: Array, centres: Array, radii: Array) -> list[int]:
-    """Few of the spheres, that between them come near almost all of the points."""
+    """Return the indices of a few spheres that together come near almost all of the points, chosen greedily."""
     covers = (cdist(centres, points) < (radii + COVERAGE)[:, None]).astype(np.float32)
     gain, bare, chosen = covers.sum(axis=1), np.ones(len(points), bool), []
-    while gain.max() >= 3:
+    while gain.max() >= LEAST_COVERED:
         chosen.append(int(gain.argmax()))
         covered = bare & (covers[chosen[-1]] > 0)
         gain -= covers[:, covered].sum(axis=1)
@@ -119,25 +130,28 @@ def _cover(points: Array, centres: Array, radii: Array) -> list[int]:
 def _pad_vertex(
     model: HandModel, points: Array, bone_name: str, along: float, facing: tuple[float, float, float]
 ) -> int:
+    """Return the index of the skin point at the middle of a pad, which is given as in PADS."""
     bone = BONES.index(bone_name)
     span = model.tails[bone] - model.joints[bone]
     curl = model.curl_axes[bone]
     direction = unit(np.array(facing) @ [np.cross(curl, unit(span)), unit(span), curl * model.handedness])
     offsets = points - model.joints[bone] - along * span
-    return int(np.argmin(length(offsets) * (1.15 - unit(offsets) @ direction)))
+    return int(np.argmin(length(offsets) * (PAD_DISTANCE_BIAS - unit(offsets) @ direction)))
 
 
 def _knots(model: HandModel, points: Array) -> tuple[Array, Array, Array, Array]:
-    """Centres, radii, bones and the least gaps of spheres along the digits and in the palm."""
+    """Return the spheres for self-collision: (N, 3) centres, (N,) radii, (N,) bones and (N, N) least distances."""
     places = [(0, 0.6), (1, 0.0), (1, 0.5), (2, 0.0), (2, 0.35), (2, 0.7)]
     bones = np.array([1 + 3 * finger + bone for finger in range(5) for bone, _ in places])
     along = np.array([along for _, along in places] * 5)[:, None]
     centres = model.joints[bones] * (1 - along) + model.tails[bones] * along
-    radii = np.maximum(np.sort(cdist(centres, points), axis=1)[:, :24].mean(axis=1) - 0.0012, 0.007)
+    radii = np.maximum(
+        np.sort(cdist(centres, points), axis=1)[:, :KNOT_NEIGHBOURS].mean(axis=1) - KNOT_GIVE, THINNEST_KNOT
+    )
     palm = np.concatenate([model.joints[1:13:3] * share for share in (0.55, 0.75, 0.95)])
-    centres, radii, bones = np.r_[centres, palm], np.r_[radii, np.full(12, 0.011)], np.r_[bones, np.zeros(12, int)]
+    centres, radii, bones = np.r_[centres, palm], np.r_[radii, np.full(12, PALM_KNOT)], np.r_[bones, np.zeros(12, int)]
     digit = (bones + 2) // 3
-    gaps = np.minimum(radii[:, None] + radii, cdist(centres, centres) - 0.002)
+    gaps = np.minimum(radii[:, None] + radii, cdist(centres, centres) - REST_GAP)
     inner = bones % 3 == 1
     gaps[(digit[:, None] == digit) | (inner[:, None] & (digit == 0)) | ((digit == 0)[:, None] & inner)] = -1
     return centres, radii, bones, gaps
@@ -145,8 +159,9 @@ def _knots(model: HandModel, points: Array) -> tuple[Array, Array, Array, Array]
 
 @lru_cache(maxsize=MODELS_KEPT)
 def body_of(model: HandModel) -> Body:
-    spots = spots_on(model)
-    vertices, normals = spots.points, spots.normals
+    """Return the collision spheres of a hand model."""
+    samples = sample_skin(model)
+    vertices, normals = samples.points, samples.normals
     radii = _inscribed_radii(vertices, normals)
     if len(vertices) > len(model.vertices):  # the corners of a coarse mesh are not thin flesh, and need probes too
         radii = np.maximum(radii, THINNEST)
@@ -155,7 +170,7 @@ def body_of(model: HandModel) -> Body:
     large = even[_cover(vertices[even], (vertices - radii[:, None] * normals)[even], radii[even])]
     pads = np.array([_pad_vertex(model, vertices, *place) for place in PADS.values()])
     # Facing counts as distance, so that a pad's patch keeps to its own side of its own finger.
-    features = np.c_[vertices, 0.006 * normals]
+    features = np.c_[vertices, NORMAL_LEVER * normals]
     patches = np.argsort(cdist(features[pads], features[even]), axis=1)[:, :PATCH_SIZE]
 
     def probes(basis: Array, sizes: Array, pad_probes: Array) -> Probes:
@@ -163,7 +178,7 @@ def body_of(model: HandModel) -> Body:
 
     def under_skin(small: Array, pad_probes: Array) -> Probes:
         ids, sizes = np.r_[large, small], np.r_[radii[large], np.minimum(radii[small], SKIN_RADIUS)]
-        return probes(spots.basis(ids, sizes), sizes, pad_probes + len(large))
+        return probes(samples.basis(ids, sizes), sizes, pad_probes + len(large))
 
     centres, sizes, bones, gaps = _knots(model, vertices)
     return Body(
@@ -172,7 +187,7 @@ def body_of(model: HandModel) -> Body:
         skin=under_skin(even, patches),
         knots=probes(skinning_basis(centres, np.eye(16)[bones]), sizes, np.zeros((0, 1), int)),
         knot_gaps=gaps,
-        pad_points=spots.basis(pads, np.zeros(len(pads))),
+        pad_points=samples.basis(pads, np.zeros(len(pads))),
     )
 
 
@@ -181,5 +196,5 @@ def bundled_bodies() -> dict[Side, Body]:
 
 
 def forearm(model: HandModel) -> Array:
-    """(2, 3) points of the flat hand's frame that the forearm is near, however the wrist bends."""
+    """Return (2, 3) points in the flat hand's frame that the forearm is near, however the wrist bends."""
     return np.array([0.06, 0.11])[:, None] * [model.handedness, 0, 0]

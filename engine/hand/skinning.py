@@ -14,7 +14,7 @@ _PARENTS = np.array(PARENTS[1:])
 
 
 def bone_transforms(model: HandModel, pose: Array, wrist_position: Array) -> Array:
-    """(..., 16, 4, 4) transforms that carry each bone from the flat hand to the world.
+    """Return the (..., 16, 4, 4) transforms that carry each bone from the flat hand to the world.
 
     `pose` is (..., 16, 3) axis-angle, each bone relative to its parent, zero when flat.
     """
@@ -27,12 +27,12 @@ def bone_transforms(model: HandModel, pose: Array, wrist_position: Array) -> Arr
 
 
 def finger_turns(transforms: Array) -> Array:
-    """(..., 15, 3, 3): each finger bone's rotation relative to its parent."""
+    """Return each finger bone's (..., 15, 3, 3) rotation relative to its parent."""
     return np.swapaxes(transforms[..., _PARENTS, :3, :3], -1, -2) @ transforms[..., 1:, :3, :3]
 
 
 def skinning_basis(points: Array, weights: Array, correctives: Array | None = None) -> Array:
-    """(64, N): what `blend` needs of (N, 3) points on the flat hand and their (N, 16) weights.
+    """Return the (64, N) matrix that `blend` poses, for (N, 3) points on the flat hand and their (N, 16) weights.
 
     The points' (135, N, 3) pose correctives add 405 rows.
     """
@@ -41,7 +41,7 @@ def skinning_basis(points: Array, weights: Array, correctives: Array | None = No
 
 
 def blend(transforms: Array, basis: Array) -> Array:
-    """(..., N, 3) skinned points, as one matrix product, and two more for correctives."""
+    """Return the (..., N, 3) points of a skinning basis, posed by (..., 16, 4, 4) bone transforms."""
     rows = np.swapaxes(transforms[..., :3, :], -2, -3).reshape(-1, RIGID_ROWS)
     points = (rows @ basis[:RIGID_ROWS]).reshape(-1, 3, basis.shape[1])
     if len(basis) > RIGID_ROWS:
@@ -50,7 +50,7 @@ def blend(transforms: Array, basis: Array) -> Array:
 
 
 def _corrections(transforms: Array, basis: Array) -> Array:
-    """(B, 3, N): the correctives' offsets, turned as the points are."""
+    """Return the (B, 3, N) offsets of the pose correctives, turned as the points are."""
     count, weights = basis.shape[1], basis[3:RIGID_ROWS:4]
     features = (finger_turns(transforms) - np.eye(3)).reshape(-1, 135)
     offsets = (features @ basis[RIGID_ROWS:].reshape(135, -1)).reshape(-1, 3, count)
@@ -59,11 +59,11 @@ def _corrections(transforms: Array, basis: Array) -> Array:
 
 
 def skin(model: HandModel, transforms: Array) -> Array:
-    """(..., V, 3) vertices of the posed hand."""
+    """Return the (..., V, 3) vertices of the posed hand."""
     return blend(transforms, skinning_basis(model.vertices, model.weights, model.correctives))
 
 
 def bone_ends(model: HandModel, transforms: Array) -> Array:
-    """(..., 16, 2, 3) heads and tails of the posed bones."""
+    """Return the (..., 16, 2, 3) heads and tails of the posed bones."""
     ends = np.stack([model.joints, model.tails], axis=1)
     return ends @ np.swapaxes(transforms[..., :3, :3], -1, -2) + transforms[..., None, :3, 3]

@@ -9,19 +9,24 @@ import numpy as np
 
 from ..arrays import Array
 
-LEVELS = 1000
+LEVELS = 1000  # of noise, from nearly none at 0
 
 Denoiser = Callable[[Array, int], Array]  # a noisy batch and its level of noise, to the clean batch
+SCHEDULE_OFFSET = 0.008  # the paper's s, which keeps the first levels from having next to no noise
+LEAST_ALPHA = 0.001  # the paper's clip on the signal that one level keeps
 
 
 def cosine_schedule() -> Array:
-    """(LEVELS,) the share of a sample's variance that is signal at each level (Nichol and Dhariwal, 2021)."""
-    signal = np.cos((np.arange(LEVELS + 1) / LEVELS + 0.008) / 1.008 * np.pi / 2) ** 2
-    return np.cumprod(np.maximum(signal[1:] / signal[:-1], 0.001))
+    """Return the (LEVELS,) share of a sample's variance that is signal at each level (Nichol and Dhariwal, 2021)."""
+    signal = np.cos((np.arange(LEVELS + 1) / LEVELS + SCHEDULE_OFFSET) / (1 + SCHEDULE_OFFSET) * np.pi / 2) ** 2
+    return np.cumprod(np.maximum(signal[1:] / signal[:-1], LEAST_ALPHA))
 
 
 def guided(conditioned: Denoiser, unconditioned: Denoiser, strength: float, lowest: int = 0) -> Denoiser:
-    """Classifier-free guidance (Ho and Salimans, 2022) at the levels from `lowest` up. A strength of 1 is none."""
+    """Return a denoiser with classifier-free guidance (Ho and Salimans, 2022) at the levels from `lowest` up.
+
+    A strength of 1 is no guidance.
+    """
 
     def denoise(noisy: Array, level: int) -> Array:
         clean = conditioned(noisy, level)
@@ -41,7 +46,7 @@ def sample(
     churn: float = 0.0,
     temperature: float = 1.0,
 ) -> Array:
-    """DDIM (Song et al., 2021). With LEVELS steps and a `churn` of 1 it is the ancestral sampler of DDPM.
+    """Return a batch sampled by DDIM (Song et al., 2021), or with LEVELS steps and a `churn` of 1 by DDPM.
 
     `hold` puts known values into a batch, and is applied before every step and to the result.
     A `temperature` under 1 keeps samples nearer to the likeliest.

@@ -1,4 +1,4 @@
-"""Cubic curves through a few of a channel's frames, which stay near it at all the others."""
+"""Keyframe reduction: cubic Hermite curves through a few of a channel's frames, which stay near all the others."""
 
 from __future__ import annotations
 
@@ -14,41 +14,45 @@ from ..arrays import Array, length
 LONGEST_SPAN = 40  # frames between two keys of a channel that moves
 SLACK = 1.5  # keys are chosen with the channel's own slopes, and fitted ones then err about this many times less
 STILL = 1e-7  # a change that single precision hardly holds
+SLOPE_DAMPING = 0.02  # keeps a slope near the channel's own where no frame between keys decides it
+GIVE_UP = 4  # a span that errs by this many times the limit is not tried any longer
 
 
 @dataclass(frozen=True, eq=False)
 class Keys:
-    """Of one channel."""
+    """The keyframes of one channel."""
 
     frames: Array  # (K,) counted from 0
     values: Array  # (K,)
-    slopes: Array | None  # (K,) for each frame; None leaves the handles to Blender
+    slopes: Array | None  # (K,) change per frame; None leaves the handles to Blender
     held: tuple[int, ...] = ()  # the numbers of keys whose value lasts until the next key
 
 
 def _basis(share: Array) -> Array:
-    """(4, ...) Hermite's weights of the first value, its slope, the second value and its slope."""
+    """Return the (4, ...) Hermite weights of the first value, its slope, the second value and its slope."""
     rest = 1 - share
     return np.array([rest**2 * (1 + 2 * share), share * rest**2, share**2 * (1 + 2 * rest), -(share**2) * rest])
 
 
 def _moves(values: Array) -> Array:
+    """Return (T - 1, C) flags: whether each of (T, C) channels changes from a frame to the next."""
     return np.abs(np.diff(values, axis=0)) > STILL
 
 
 def _at_rest(values: Array) -> Array:
-    """(T, C): whether a channel is still on one side of a frame or both, so that its key there must be flat."""
+    """Return (T, C) flags: whether a channel is still on either side of a frame, so that a key there must be flat."""
     still = np.pad(~_moves(values), ((1, 1), (0, 0)))
     return still[1:] | still[:-1]
 
 
-def _own_slopes(values: Array) -> Array:
+def _spline_slopes(values: Array) -> Array:
+    """Return the (T, C) slopes of a spline through every frame, and 0 where a channel is at rest."""
     frames = np.arange(len(values))
     return CubicSpline(frames, values)(frames, 1) * ~_at_rest(values)
 
 
 def _spans(frames: Array) -> tuple[Array, Array]:
-    """For every frame, the key before it and its (4, T) weights."""
+    """Return, for every frame, the (T,) index of the key before it and its (4, T) Hermite weights."""
     every = np.arange(frames[-1] + 1)
     before = np.minimum(np.searchsorted(frames, every, "right"), len(frames) - 1) - 1
     width = np.diff(frames)[before]
@@ -58,20 +62,22 @@ def _spans(frames: Array) -> tuple[Array, Array]:
 
 
 def evaluated(frames: Array, values: Array, slopes: Array) -> Array:
-    """(T, C) at every frame, for two keys or more with (K, C) values and slopes."""
+    """Return the (T, C) curves at every frame, from two or more keys with (K, C) values and slopes."""
     before, weights = _spans(frames)
     return np.einsum("wt,wtc->tc", weights, [values[before], slopes[before], values[before + 1], slopes[before + 1]])
 
 
 def _fitted_slopes(values: Array, frames: Array) -> Array:
-    """(K, C) by least squares. Keys keep their frames' own values, so each is a pose that passed the check."""
+    """Return the (K, C) slopes that fit best. Keys keep their frames' values, so each is a pose that was checked."""
     before, weights = _spans(frames)
-    own, free, count = _own_slopes(values)[frames], ~_at_rest(values)[frames], len(frames)
+    own, free, count = _spline_slopes(values)[frames], ~_at_rest(values)[frames], len(frames)
     missed = values - evaluated(frames, values[frames], own)
     pull = np.zeros_like(own)
     np.add.at(pull, before, weights[1, :, None] * missed)
     np.add.at(pull, before + 1, weights[3, :, None] * missed)
-    diagonal = 0.02 + np.bincount(before, weights[1] ** 2, count) + np.bincount(before + 1, weights[3] ** 2, count)
+    diagonal = (
+        SLOPE_DAMPING + np.bincount(before, weights[1] ** 2, count) + np.bincount(before + 1, weights[3] ** 2, count)
+    )
     beside = np.bincount(before, weights[1] * weights[3], count)[:-1, None] * (free[1:] & free[:-1])
     for channel, column in enumerate(beside.T):
         bands = np.array([np.r_[0, column], diagonal, np.r_[column, 0]])
@@ -80,8 +86,8 @@ def _fitted_slopes(values: Array, frames: Array) -> Array:
 
 
 def key_frames(values: Array, tolerance: float) -> Array:
-    """About the fewest frames at which to key (T, C) channels together, for an error whose length is in tolerance."""
-    count, slopes = len(values), _own_slopes(values)
+    """Return about the fewest (K,) frames at which to key (T, C) channels, for an error of length `tolerance`."""
+    count, slopes = len(values), _spline_slopes(values)
     fits = np.zeros((count, LONGEST_SPAN + 1), bool)  # by the frame that a span ends at, and its width
     starts = np.arange(count)
     for width in range(1, min(LONGEST_SPAN + 1, count)):
@@ -91,7 +97,7 @@ def key_frames(values: Array, tolerance: float) -> Array:
         )
         errors = length(_basis(steps / width).T @ ends - values[starts[:, None] + steps]).max(axis=1, initial=0)
         fits[starts + width, width] = errors <= SLACK * tolerance
-        starts = starts[errors <= 4 * SLACK * tolerance]  # a longer span would do no better
+        starts = starts[errors <= GIVE_UP * SLACK * tolerance]
     keys, earlier = np.zeros(count, int), np.zeros(count, int)  # the fewest up to a frame, and the last but one of them
     pause = np.zeros(2, int)  # the first and last frame of the latest, which no span may cross
     for frame, moves in enumerate(_moves(values).any(axis=1), 1):
@@ -109,7 +115,7 @@ def key_frames(values: Array, tolerance: float) -> Array:
 
 
 def sparse_keys(values: Array, levers: Array, tolerance: float, frames: Array | None = None) -> list[Keys]:
-    """For (T, C) channels that are keyed together: at `frames` if those are given, and wherever else they need it.
+    """Return keys for (T, C) channels that are keyed together: at any given `frames`, and wherever else needed.
 
     A channel's lever is the most that a change of one in it moves anything. At no frame is the length of the errors,
     each times its lever, over the tolerance.
@@ -124,7 +130,7 @@ def sparse_keys(values: Array, levers: Array, tolerance: float, frames: Array | 
         if len(astray) == 0:
             break
         frames = np.union1d(frames, (frames[astray] + frames[astray + 1]) // 2)
-    needed = _telling(_moves(values[frames]) | (slopes[1:] != 0) | (slopes[:-1] != 0))
+    needed = _needed_keys(_moves(values[frames]) | (slopes[1:] != 0) | (slopes[:-1] != 0))
     return [
         Keys(frames[kept], column[frames[kept]], slope[kept])
         for kept, column, slope in zip(needed.T, values.T, slopes.T)
@@ -132,19 +138,20 @@ def sparse_keys(values: Array, levers: Array, tolerance: float, frames: Array | 
 
 
 def dense_keys(values: Array) -> list[Keys]:
+    """Return a key on every frame of (T, C) channels, except within a pause."""
     return [
-        Keys(np.flatnonzero(kept), column[kept], None) for kept, column in zip(_telling(_moves(values)).T, values.T)
+        Keys(np.flatnonzero(kept), column[kept], None) for kept, column in zip(_needed_keys(_moves(values)).T, values.T)
     ]
 
 
-def _telling(moves: Array) -> Array:
-    """(K, C) from whether each of the K - 1 segments moves: within a pause, keys say nothing."""
+def _needed_keys(moves: Array) -> Array:
+    """Return (K, C) flags for the keys that are not within a pause, from whether each of K - 1 segments moves."""
     moves = np.pad(moves, ((1, 1), (0, 0)), constant_values=True)
     return moves[1:] | moves[:-1]
 
 
 def joined(runs: Sequence[Keys]) -> Keys:
-    """Runs of frames that follow one another, with a jump between each two."""
+    """Return the keys of runs of frames that follow one another, with a step between each two."""
     if len(runs) == 1:
         return runs[0]
     starts = np.cumsum([0, *(run.frames[-1] + 1 for run in runs)])

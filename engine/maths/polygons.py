@@ -29,7 +29,7 @@ def triangulate(vertices: Array, polygons: Array) -> Array:
 
 
 def _clip_ears(vertices: Array, polygon: Array, normal: Array) -> Array:
-    """earcut's triangles run anticlockwise, as the polygon does when it is seen against its normal."""
+    """Return (F, 3) triangles of a concave polygon, wound anticlockwise about its normal as the polygon is."""
     normal = normal / np.abs(normal).max()
     plane = frame(normal, np.eye(3)[np.abs(normal).argmin()])[:, 1:]
     outline = (vertices[polygon] - vertices[polygon[0]]) @ plane

@@ -1,4 +1,4 @@
-"""Places all over a skin, a few millimetres apart however coarse its mesh is."""
+"""Sample points all over a skin, a few millimetres apart however coarse its mesh is."""
 
 from __future__ import annotations
 
@@ -12,19 +12,19 @@ from ..arrays import Array, length, unit
 from .model import HandModel
 from .skinning import RIGID_ROWS, skinning_basis
 
-FINE = 0.005  # a skin with a vertex for every square of this side needs no more; the bundled one's is 4 mm
-SPACING = 0.003  # of the spots that are added to a coarser one
+FINE = 0.005  # metres; a skin with a vertex for every square of this side needs no more. The bundled one's is 4 mm
+SPACING = 0.003  # metres between the samples that are added to a coarser skin
 
 
 @dataclass(frozen=True, eq=False)
-class Spots:
+class SkinSamples:
     model: HandModel
-    shares: csr_matrix  # (N, V): each spot as a mean of vertices
+    shares: csr_matrix  # (N, V): each sample as a weighted mean of vertices
     points: Array  # (N, 3)
     normals: Array  # (N, 3)
 
     def basis(self, chosen: Array, depths: Array) -> Array:
-        """The skinning basis of points under some spots. They follow the posed triangles, not weights of their own."""
+        """Return the skinning basis of points at `depths` under the `chosen` samples, which follow the triangles."""
         model, shares = self.model, self.shares[chosen]
         basis = np.ascontiguousarray((shares @ skinning_basis(model.vertices, model.weights, model.correctives).T).T)
         bones = basis[:RIGID_ROWS].reshape(16, 4, -1)
@@ -32,18 +32,18 @@ class Spots:
         return basis
 
 
-def spots_on(model: HandModel) -> Spots:
-    """The vertices come first."""
+def sample_skin(model: HandModel) -> SkinSamples:
+    """Return the skin's vertices, followed by points within its faces if it is coarse."""
     vertices, faces = model.vertices, model.faces
     shares, normals = identity(len(vertices), format="csr"), igl.per_vertex_normals(vertices, faces)
     if igl.doublearea(vertices, faces).sum() / 2 > FINE**2 * len(vertices):
         shares = vstack([shares, _within_faces(vertices, faces)], format="csr")
         normals = unit(shares @ normals)
-    return Spots(model, shares, shares @ vertices, normals)
+    return SkinSamples(model, shares, shares @ vertices, normals)
 
 
 def _within_faces(vertices: Array, faces: Array) -> csr_matrix:
-    """Each triangle is cut into like ones, and their middles are taken: no two of them coincide along an edge."""
+    """Return (N, V) vertex weights of points within the faces: the middles of each face's similar subtriangles."""
     longest = length(vertices[faces] - vertices[np.roll(faces, 1, axis=1)]).max(axis=1)
     cuts = np.clip(np.rint(longest / (1.5 * SPACING)), 1, 8).astype(int)
     corners, shares = [], []
