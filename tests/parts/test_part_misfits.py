@@ -5,7 +5,7 @@ import pytest
 import trimesh
 from part_shapes import SHAPES, TILTS, box, pose, rod
 
-from handful.engine.scene.detect import KINDS, find_parts
+from handful.engine.scene.detect import DETECTORS, find_parts
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -39,7 +39,7 @@ def assert_sound(parts, count):
 @pytest.mark.parametrize("name", [*MISFITS, "mug", "hammer", "eyeglasses"])
 def test_every_noun_on_the_wrong_shape(name):
     posed = pose(MISFITS.get(name) or SHAPES[name].shells, count=3000)
-    for kind in [*KINDS, "gizmo", None]:
+    for kind in [*DETECTORS, "gizmo", None]:
         parts = posed.find(kind)
         assert_sound(parts, 3000)
         assert kind is None or parts.kind == kind
@@ -52,7 +52,7 @@ def test_random_shapes_nouns_and_marks(seed):
     count = int(random.choice([1, 3, 200, 1000, 4000]))
     posed = pose(shapes[random.integers(len(shapes))], seed, random.choice(list(TILTS)), count)
     distance = np.linalg.norm(posed.points - posed.points[0], axis=1)
-    for kind in random.choice([*KINDS, None], 4):
+    for kind in random.choice([*DETECTORS, None], 4):
         working_end = [None, posed.points[-1], posed.points.mean(axis=0)][random.integers(3)]
         hold_here = [None, distance == 0, distance < 0.03, distance >= 0][random.integers(4)]
         assert_sound(posed.find(kind, posed.shell, working_end=working_end, hold_here=hold_here), count)

@@ -11,14 +11,23 @@ from ...arrays import Array, length, unit
 from ..parts import Handle
 from .axes import axes_about, principal_axes
 from .holes import LEAST_HOLE, find_holes
-from .revolve import Turned
+from .profile import Profile
+from .samples import TINY, fraction, lowest
 from .slices import slice_along
-from .surface import TINY, fraction, lowest
 
 CORNER_ALLOWANCE = 0.12  # of the body's radius: a six-sided wall's corners stand out 7%, and scans wobble
 LEAST_REACH = 0.22  # of the body's radius: anything shorter is a rib or a lip
 LEAST_POINTS = 12  # fewer are strays, and too few to measure
 HALF_ANGLE = np.radians(30)  # one attachment lies within this of its middle
+HOLE_BEYOND = 0.8  # of the wall's radius: a hole that is nearer the axis is a thinly sampled wall
+MOST_SEEDS = 300  # points that are tried as an attachment's middle
+ROOT_WIDTH = 1.1  # of an attachment's width: its roots, near the wall, lie within this
+ROOT_RISE = 0.04  # of the body's radius: how far they stand off the wall
+SHOULDER_RADIUS = 0.3  # of the body's radius: above its shoulder a pot is narrower, as its lid's knob is
+LOWEST_BAIL = 0.4  # of the body's radius, above the shoulder
+NARROWEST_BAIL = 0.6  # of the body's radius, across the hole under it
+BAIL_THICKNESS = 0.25  # of the body's radius, beyond that hole
+HOLE_VOTE = 2.0  # the most that a hole counts for a handle, against 1 for the outline
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,44 +38,44 @@ class Attachment:
     hole: Array | None  # (H, 3) points that fill its loop, if it has one
 
 
-def side_hole(turned: Turned, outward: Array) -> Array | None:
-    """(H, 3) points that fill a loop on the given side of the body."""
-    plane = np.stack([outward, turned.up])
-    side = turned.surface.points[turned.radial @ outward >= 0] - turned.origin
-    holes = find_holes(side, plane, turned.surface.size)
+def side_hole(profile: Profile, outward: Array) -> Array | None:
+    """Return (H, 3) points that fill a loop on the `outward` side of the body, or None if there is none."""
+    plane = np.stack([outward, profile.up])
+    side = profile.surface.points[profile.radial @ outward >= 0] - profile.origin
+    holes = find_holes(side, plane, profile.surface.size)
     if not holes:
         return None
     hole = holes[0]
-    level = np.clip(hole[:, 1] / turned.step, 0, len(turned.wall) - 1).astype(np.intp)
-    outside = np.mean(hole[:, 0] > 0.8 * turned.wall[level]) > 0.5  # otherwise it is a thinly sampled wall
-    return np.asarray(turned.origin + hole @ plane) if outside else None
+    level = np.clip(hole[:, 1] / profile.step, 0, len(profile.wall) - 1).astype(np.intp)
+    outside = np.mean(hole[:, 0] > HOLE_BEYOND * profile.wall[level]) > 0.5
+    return np.asarray(profile.origin + hole @ plane) if outside else None
 
 
-def find_attachments(turned: Turned) -> list[Attachment]:
-    """At most two, the bulkier first."""
-    excess = turned.radius - ndimage.maximum_filter1d(turned.wall, 2)[turned.level]
-    free = excess > CORNER_ALLOWANCE * turned.widest
-    directions = turned.radial / np.maximum(turned.radius, TINY)[:, None]
+def find_attachments(profile: Profile) -> list[Attachment]:
+    """Return at most two things that stick out of the body, the bulkier first."""
+    excess = profile.radius - ndimage.maximum_filter1d(profile.wall, 2)[profile.level]
+    free = excess > CORNER_ALLOWANCE * profile.widest
+    directions = profile.radial / np.maximum(profile.radius, TINY)[:, None]
     found: list[Attachment] = []
     while len(found) < 2 and free.sum() >= LEAST_POINTS:
         some = np.flatnonzero(free)
-        some = some[:: len(some) // 300 + 1]
+        some = some[:: len(some) // MOST_SEEDS + 1]
         support = (directions[some] @ directions[some].T > np.cos(HALF_ANGLE / 2)) @ excess[some]
         near = free & (directions @ directions[some[np.argmax(support)]] > np.cos(HALF_ANGLE))
         free &= ~near
-        if near.sum() < LEAST_POINTS or excess[near].max() < LEAST_REACH * turned.widest:
+        if near.sum() < LEAST_POINTS or excess[near].max() < LEAST_REACH * profile.widest:
             break
-        outward = unit(excess[near] @ turned.radial[near])
-        sideways = np.abs(turned.radial @ np.cross(turned.up, outward))
-        in_line = (sideways <= 1.1 * np.quantile(sideways[near], 0.95)) & (turned.radial @ outward > 0)
-        mask = near | (in_line & (turned.radius > turned.wall[turned.level] + 0.04 * turned.widest))
+        outward = unit(excess[near] @ profile.radial[near])
+        sideways = np.abs(profile.radial @ np.cross(profile.up, outward))
+        in_line = (sideways <= ROOT_WIDTH * np.quantile(sideways[near], 0.95)) & (profile.radial @ outward > 0)
+        mask = near | (in_line & (profile.radius > profile.wall[profile.level] + ROOT_RISE * profile.widest))
         free &= ~mask
-        found.append(Attachment(outward, mask, float(excess[near].max()), side_hole(turned, outward)))
+        found.append(Attachment(outward, mask, float(excess[near].max()), side_hole(profile, outward)))
     return found
 
 
 def loop_handle(points: Array, hole: Array | None, outward: Array, along: Array) -> Handle:
-    """The outer bar of a loop whose (N, 3) points and hole are given. Without a hole it is a hook or a tab."""
+    """Return the outer bar of a loop, given its (N, 3) points and its hole. Without a hole it is a hook or a tab."""
     outline = points if hole is None else hole
     start, span = (outline @ along).min(), max(float(np.ptp(outline @ along)), TINY)
     bar = points[np.abs(points @ along - start - span / 2) <= 0.35 * span]
@@ -82,27 +91,27 @@ def loop_handle(points: Array, hole: Array | None, outward: Array, along: Array)
     return Handle("loop", slices.centres[1:4].mean(axis=0), axis, span, float(np.median(slices.girth)) / 2, gap)
 
 
-def find_bail(turned: Turned) -> tuple[Handle, Array] | None:
-    """A handle that arches over the top, as on a kettle, and its (N,) region."""
-    shoulder = (np.flatnonzero(turned.wall >= 0.3 * turned.widest)[-1] + 1) * turned.step
-    above = turned.height > shoulder
-    points = turned.surface.points
-    if turned.height.max() - shoulder < 0.4 * turned.widest or above.sum() < LEAST_POINTS:
+def find_bail(profile: Profile) -> tuple[Handle, Array] | None:
+    """Return a handle that arches over the top, as on a kettle, and its (N,) mask; or None."""
+    shoulder = (np.flatnonzero(profile.wall >= SHOULDER_RADIUS * profile.widest)[-1] + 1) * profile.step
+    above = profile.height > shoulder
+    points = profile.surface.points
+    if profile.height.max() - shoulder < LOWEST_BAIL * profile.widest or above.sum() < LEAST_POINTS:
         return None
-    along = axes_about(turned.up, principal_axes(turned.radial[above])[0])[1]
-    plane = np.stack([along, turned.up])
-    flat = next(iter(find_holes(points - turned.origin, plane, turned.surface.size)), None)
-    if flat is None or flat[:, 1].mean() < shoulder or np.ptp(flat[:, 0]) < 0.6 * turned.widest:
+    along = axes_about(profile.up, principal_axes(profile.radial[above])[0])[1]
+    plane = np.stack([along, profile.up])
+    flat = next(iter(find_holes(points - profile.origin, plane, profile.surface.size)), None)
+    if flat is None or flat[:, 1].mean() < shoulder or np.ptp(flat[:, 0]) < NARROWEST_BAIL * profile.widest:
         return None
-    hole = turned.origin + flat @ plane
-    on_lid = (turned.radius < 0.3 * turned.widest) & (turned.height < flat[:, 1].mean())
-    region = above & ~on_lid & (length(turned.radial) < np.abs(flat[:, 0]).max() + 0.25 * turned.widest)
-    return (loop_handle(points[region], hole, turned.up, along), region) if region.any() else None
+    hole = profile.origin + flat @ plane
+    on_lid = (profile.radius < SHOULDER_RADIUS * profile.widest) & (profile.height < flat[:, 1].mean())
+    region = above & ~on_lid & (length(profile.radial) < np.abs(flat[:, 0]).max() + BAIL_THICKNESS * profile.widest)
+    return (loop_handle(points[region], hole, profile.up, along), region) if region.any() else None
 
 
-def loop_likeness(turned: Turned, attachment: Attachment) -> float:
-    """Higher for a handle than for a spout, which has no hole and reaches furthest at its top."""
-    height = fraction(turned.height[attachment.mask])
-    furthest = lowest(-turned.radius[attachment.mask], 0.1)
-    hole = 0.0 if attachment.hole is None else min(len(attachment.hole) / (4 * LEAST_HOLE), 2.0)
+def loop_likeness(profile: Profile, attachment: Attachment) -> float:
+    """Return a score that is higher for a handle than for a spout, which has no hole and reaches furthest on top."""
+    height = fraction(profile.height[attachment.mask])
+    furthest = lowest(-profile.radius[attachment.mask], 0.1)
+    hole = 0.0 if attachment.hole is None else min(len(attachment.hole) / (4 * LEAST_HOLE), HOLE_VOTE)
     return hole + 1 - float(height[furthest].mean())

@@ -1,4 +1,4 @@
-"""From surface samples and a noun to `Parts`."""
+"""The entry to part detection: from surface samples and a noun to `Parts`."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ import numpy as np
 from ...arrays import UP, Array, length, unit
 from ..parts import Parts
 from .axes import perpendicular
-from .guess import guess_parts
-from .kinds import KINDS
-from .overrule import aimed_at, held_at
-from .plain import read_plain
-from .surface import Surface, fraction
+from .classifier import guess_parts
+from .kinds import DETECTORS
+from .overrides import with_marked_handle, with_working_end
+from .plain import detect_plain
+from .samples import SurfaceSamples, fraction
 
 FEWEST_POINTS = 200  # below this most slices are empty
 SMALLEST_PROP = 0.001  # metres
@@ -28,43 +28,43 @@ def find_parts(
     working_end: Array | None = None,
     hold_here: Array | None = None,
 ) -> Parts:
-    """The parts of a prop in any resting pose.
+    """Return the parts of a prop in any resting pose.
 
     Args:
         points: (N, 3) even samples of the surface, in metres, Z up. Tuned for 12,000 to 20,000.
         normals: (N, 3) their face normals, of either sign.
         pieces: (N,) the object that each came from.
-        kind: a key of `KINDS`, or None to go by shape alone. Any other noun is kept, and read as None is.
+        kind: a key of `DETECTORS`, or None to go by shape alone. Any other noun is kept, and treated as None.
         working_end: (3,) the user's choice of tip, which also orients the tool.
         hold_here: (N,) bool, the user's choice of handle.
     """
     points, normals = np.asarray(points, float), unit(np.asarray(normals, float))
     if points.ndim != 2 or points.shape[1] != 3 or not len(points) or normals.shape != points.shape:
         raise ValueError(f"points and normals must both be (N, 3), not {points.shape} and {normals.shape}")
-    surface = Surface(
+    surface = SurfaceSamples(
         points,
         np.where(length(normals)[:, None] > 0.5, normals, UP),  # a sliver's normal is zero
         np.asarray(pieces),
         None if working_end is None else np.array(working_end, float),
         np.asarray(hold_here, bool) if hold_here is not None and np.any(hold_here) else None,
     )
-    reader = KINDS.get(kind or "", guess_parts)
-    readable = len(points) >= FEWEST_POINTS and surface.size >= SMALLEST_PROP and reader is not read_plain
-    parts = reader(surface) if readable else None
+    detector = DETECTORS.get(kind or "", guess_parts)
+    readable = len(points) >= FEWEST_POINTS and surface.size >= SMALLEST_PROP and detector is not detect_plain
+    parts = detector(surface) if readable else None
     if parts is None:
-        parts = read_plain(surface)
+        parts = detect_plain(surface)
         if surface.working_end is not None:
-            parts = aimed_at(parts, surface, surface.working_end)
+            parts = with_working_end(parts, surface, surface.working_end)
     if surface.working_end is not None:
         parts = replace(parts, tip=surface.working_end)
     if surface.hold_here is not None:
-        parts = held_at(parts, surface, surface.hold_here)
+        parts = with_marked_handle(parts, surface, surface.hold_here)
     forward = perpendicular(parts.forward, parts.up)
     return replace(parts, kind=kind or parts.kind, forward=forward, regions=all_regions(parts, points))
 
 
 def all_regions(parts: Parts, points: Array) -> dict[str, Array]:
-    """The reader's regions, less the empty ones, with those that every prop has."""
+    """Return the detector's regions that are not empty, with "body", "top" and "bottom" added."""
     regions = {name: region for name, region in parts.regions.items() if region.any()}
     if "body" not in regions:
         body = np.ones(len(points), bool)

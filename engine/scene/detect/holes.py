@@ -12,7 +12,7 @@ LEAST_HOLE = 12  # pixels: smaller holes are gaps between samples
 
 
 def find_holes(points: Array, plane: Array, size: float) -> list[Array]:
-    """The holes in a silhouette, largest first, each filled with (H, 2) coordinates on the (2, 3) `plane`."""
+    """Return the holes in a silhouette, largest first, each as (H, 2) coordinates on the (2, 3) `plane`."""
     if not len(points):
         return []
     flat, pixel = points @ plane.T, size / PIXELS

@@ -7,37 +7,51 @@ import numpy as np
 from ...arrays import Array, dot, length, unit
 from ..parts import Parts
 from .axes import box_axes
+from .samples import SurfaceSamples, end_point, fraction, log_ratio, lowest, outermost, signed
 from .slices import slice_along
 from .stick import compare_ends
-from .surface import Surface, end_point, fraction, log_ratio, lowest, outermost, signed
+
+FLAT_COSINE = 0.95  # a face whose normal is this near to a direction lies flat that way
+ROUND_SKEW = 0.3  # the sine by which a barrel's normals may miss its axis
+ROUND_SPREAD = 0.2  # the share by which its radius may vary
+LENS_RADIUS = 0.12  # of the camera's size: a narrower barrel may be a knob, and scores less
+NOT_FACE_DOWN_VOTE, LEVEL_LENS_VOTE = 0.15, 0.1  # for a lens that is not underneath, and for one that is level
+UPRIGHT_VOTE = 0.45  # for the upper side being the top
+FLAT_BASE_VOTE = 0.4  # per e-fold by which the opposite side is flatter
+CASE_WIDTH = 0.6  # of the widest: a narrower slice is a flash, a prism or film reels
+EYEPIECE_HEIGHT = 0.8  # of the way up a camera's case
+SHUTTER_OFFSET = 0.82  # of the way across it to the right
+OBJECTIVE_VOTE = 2  # per e-fold by which the far ends of binoculars are wider
+HINGE_VOTE = 25  # per share of their size that the hinge is above the middle
 
 
-def flat_share(surface: Surface, direction: Array) -> float:
-    """The share of the surface that would touch a table on the side that `direction` points to."""
+def flat_share(surface: SurfaceSamples, direction: Array) -> float:
+    """Return the share of the surface that would touch a table on the side that `direction` points to."""
     end = outermost(surface.points, direction, 0.04 * np.ptp(surface.points @ direction))
-    return float(np.mean(end & (np.abs(surface.normals @ direction) > 0.95)))
+    return float(np.mean(end & (np.abs(surface.normals @ direction) > FLAT_COSINE)))
 
 
-def lens_score(surface: Surface, direction: Array) -> float:
-    """How much one side of the prop ends in a wide, round barrel, rather than a box, a knob or a hump."""
-    sketch = surface.sketch
-    along = fraction(sketch.points @ direction)
+def lens_score(surface: SurfaceSamples, direction: Array) -> float:
+    """Return a score from 0 to 1 for one side ending in a wide, round barrel rather than a box, knob or hump."""
+    subsample = surface.subsample
+    along = fraction(subsample.points @ direction)
     best = 0.0
     for depth in (0.1, 0.2, 0.35):
-        wall = (along >= 1 - depth) & (np.abs(sketch.normals @ direction) < 0.7)
+        wall = (along >= 1 - depth) & (np.abs(subsample.normals @ direction) < 0.7)
         if wall.sum() < 12:  # too few to show a shape
             continue
-        points, normals = sketch.points[wall], sketch.normals[wall]
+        points, normals = subsample.points[wall], subsample.normals[wall]
         radial = points - points.mean(axis=0)
         radial -= np.outer(radial @ direction, direction)
         radius = length(radial)
-        aimed = np.mean(np.abs(dot(normals, unit(np.cross(direction, radial)))) < 0.3)
-        even = np.mean(np.abs(radius - np.median(radius)) < 0.2 * np.median(radius))
-        best = max(best, float(aimed * (1 + even) / 2 * min(np.median(radius) / (0.12 * surface.size), 1)))
+        aimed = np.mean(np.abs(dot(normals, unit(np.cross(direction, radial)))) < ROUND_SKEW)
+        even = np.mean(np.abs(radius - np.median(radius)) < ROUND_SPREAD * np.median(radius))
+        best = max(best, float(aimed * (1 + even) / 2 * min(np.median(radius) / (LENS_RADIUS * surface.size), 1)))
     return best
 
 
-def read_camera(surface: Surface) -> Parts:
+def detect_camera(surface: SurfaceSamples) -> Parts:
+    """Return a camera's parts: `tip` is the eyepiece, `forward` is along the lens, and `button` is the shutter."""
     axes, points = box_axes(surface), surface.points
     sides = [*axes, *-axes]
 
@@ -46,8 +60,8 @@ def read_camera(surface: Surface) -> Parts:
         return (
             lens_score(surface, side)
             - flat_share(surface, side)
-            + 0.15 * (side[2] > -0.5)
-            - 0.1 * side[2] ** 2
+            + NOT_FACE_DOWN_VOTE * (side[2] > -0.5)
+            - LEVEL_LENS_VOTE * side[2] ** 2
             + behind
         )
 
@@ -57,27 +71,28 @@ def read_camera(surface: Surface) -> Parts:
 
     def top_score(side: Array) -> float:
         base = log_ratio(flat_share(surface, -side) + 0.005, flat_share(surface, side) + 0.005)  # knobs are on top
-        return float(0.45 * side[2] + 0.4 * base - landscape * np.ptp(points @ side) / surface.size)
+        return float(UPRIGHT_VOTE * side[2] + FLAT_BASE_VOTE * base - landscape * np.ptp(points @ side) / surface.size)
 
     up = max((side for side in sides if abs(side @ forward) < 0.5), key=top_score)
     right = np.cross(forward, up)
     ahead = fraction(points @ forward)
     storeys = slice_along(points, np.stack([up, right, forward]), 20)
-    broad = storeys.extents[:, 0] >= 0.6 * storeys.extents[:, 0].max()  # unlike a flash, a prism or film reels
+    broad = storeys.extents[:, 0] >= CASE_WIDTH * storeys.extents[:, 0].max()
     case = points[storeys.index <= np.flatnonzero(broad)[-1]]
     front = end_point(points, forward, 0.05 * surface.size)
     off_axis = length(np.cross(points - front, forward))
     wide = off_axis > 1.1 * off_axis[ahead >= 0.9 * ahead.max()].max()
     lens = ~wide & (ahead > (np.quantile(ahead[wide], 0.97) if wide.any() else 0.6))
-    behind_lens = np.hypot((case - front) @ right, (fraction(case @ up) - 0.8) * np.ptp(case @ up))
+    behind_lens = np.hypot((case - front) @ right, (fraction(case @ up) - EYEPIECE_HEIGHT) * np.ptp(case @ up))
     tip = end_point(case[lowest(behind_lens, 0.03)], -forward, 0.01 * surface.size)
-    button = end_point(case[lowest(np.abs(fraction(case @ right) - 0.82), 0.15)], up, 0.015 * surface.size)
+    button = end_point(case[lowest(np.abs(fraction(case @ right) - SHUTTER_OFFSET), 0.15)], up, 0.015 * surface.size)
     return Parts(None, tip, forward, up, {"lens": lens}, button=button)
 
 
-def read_binoculars(surface: Surface) -> Parts:
+def detect_binoculars(surface: SurfaceSamples) -> Parts:
+    """Return the parts of binoculars: `tip` is between the eyepieces, and `forward` is along the barrels."""
     axes, points = box_axes(surface), surface.points
-    facing = np.mean(np.abs(surface.sketch.normals @ axes.T) > 0.35, axis=0)  # least along the barrels
+    facing = np.mean(np.abs(surface.subsample.normals @ axes.T) > 0.35, axis=0)  # least along the barrels
     view = int(np.argmin(facing))
     across, up = np.delete(axes, view, axis=0)
     slices = slice_along(points, np.stack([axes[view], across, up]), 20)
@@ -85,9 +100,9 @@ def read_binoculars(surface: Surface) -> Parts:
     on_hinge = lowest(np.abs(fraction(points @ across) - 0.5), 0.05)
     along_hinge = fraction(points @ axes[view])[on_hinge]
     nose_room = along_hinge.min() - (1 - along_hinge.max())  # the hinge stops short of the face
-    forward = signed(axes[view], 2 * wider + nose_room - surface.working_vote(surface.centre, axes[view]))
+    forward = signed(axes[view], OBJECTIVE_VOTE * wider + nose_room - surface.working_vote(surface.centre, axes[view]))
     hinge = points[on_hinge].mean(axis=0) - surface.centre
-    up = signed(up, up[2] + 25 * (hinge @ up) / surface.size)
+    up = signed(up, up[2] + HINGE_VOTE * (hinge @ up) / surface.size)
     ahead = fraction(points @ forward)
     eyepieces = slice_along(points[ahead <= 0.1], np.stack([forward, across, up]), 1).centres[0]
     tip = eyepieces + forward * ((points @ forward).min() - eyepieces @ forward)

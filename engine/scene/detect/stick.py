@@ -1,4 +1,4 @@
-"""Long things, sliced from the held end to the working end."""
+"""Measuring long props, as slices from the held end to the working end."""
 
 from __future__ import annotations
 
@@ -9,16 +9,17 @@ import numpy as np
 from ...arrays import Array, length, unit
 from ..parts import Handle
 from .axes import axes_about, principal_axes
+from .samples import SurfaceSamples, log_ratio
 from .slices import Slices, slice_along
-from .surface import Surface, log_ratio
 
 LEAST_SLENDERNESS = 2.4  # length over the girth of the thinner half; below it there is no stick to hold
 
 EndVote = Callable[[Slices], float]  # positive if the last slices are the working end
+SHEET_THICKNESS = 0.002  # of the length: added to thicknesses, since a blade may be modelled with none
 
 
-def slice_lengthwise(surface: Surface, axis: Array | None = None) -> Slices:
-    """Slices along `axis`, or the longest one. The first cross axis is the wider."""
+def slice_lengthwise(surface: SurfaceSamples, axis: Array | None = None) -> Slices:
+    """Return slices along `axis`, or along the longest one. The first cross axis is the wider."""
     spread = principal_axes(surface.points)
     if axis is None:
         return slice_along(surface.points, axes_about(spread[0], spread[1]))
@@ -30,8 +31,8 @@ def is_slender(slices: Slices) -> bool:
     return bool(slices.length > LEAST_SLENDERNESS * thinner)
 
 
-def held_end_first(surface: Surface, vote: EndVote) -> Slices | None:
-    """Slices that run towards the working end, or None if the prop is no stick."""
+def held_end_first(surface: SurfaceSamples, vote: EndVote) -> Slices | None:
+    """Return slices that run towards the working end, or None if the prop is not slender."""
     slices = slice_lengthwise(surface)
     if not is_slender(slices):
         return None
@@ -40,13 +41,13 @@ def held_end_first(surface: Surface, vote: EndVote) -> Slices | None:
 
 
 def compare_ends(values: Array, share: float, summary: Callable[[Array], Array] = np.median) -> float:
-    """A vote for the last `share` of the slices having greater values than the first."""
+    """Return a vote for the last `share` of the slices having greater values than the first."""
     count = max(round(share * len(values)), 1)
     return log_ratio(summary(values[-count:]), summary(values[:count]))
 
 
 def centre_line(slices: Slices, span: slice) -> Array:
-    """The direction of the line through a run of slices' centres, in their order."""
+    """Return the (3,) direction of the line through a run of slices' centres, in their order."""
     centres = slices.centres[span]
     if len(centres) < 2:
         return np.asarray(slices.axes[0])
@@ -54,6 +55,7 @@ def centre_line(slices: Slices, span: slice) -> Array:
 
 
 def handle_over(slices: Slices, span: slice) -> Handle:
+    """Return a run of slices as a stick handle."""
     centres, axis = slices.centres[span], centre_line(slices, span)
     middle = centres[len(centres) // 4 : len(centres) - len(centres) // 4].mean(axis=0)
     extent = float(length(centres[-1] - centres[0])) + slices.step
@@ -62,8 +64,8 @@ def handle_over(slices: Slices, span: slice) -> Handle:
 
 
 def sharpest_change(slices: Slices, start: float, stop: float) -> int:
-    """The slice, between two fractions of the length, that best parts the stick into two even stretches."""
-    sizes = np.log(np.column_stack([slices.breadth, slices.thickness]) + 0.002 * slices.length)  # sheets stay finite
+    """Return the slice, between two shares of the length, that best splits the stick into two even stretches."""
+    sizes = np.log(np.column_stack([slices.breadth, slices.thickness]) + SHEET_THICKNESS * slices.length)
     count = len(slices)
     sizes[[0, -2, -1]] = sizes[[1, -3, -3]]  # rounded ends and points say nothing of where the parts meet
     before = np.arange(1, count)
@@ -72,6 +74,6 @@ def sharpest_change(slices: Slices, start: float, stop: float) -> int:
 
 
 def first_after(slices: Slices, start: float, mask: Array, otherwise: float) -> int:
-    """The first marked slice past a fraction of the length, or the slice at the fraction `otherwise`."""
+    """Return the first slice in `mask` past the share `start` of the length, or else that at the share `otherwise`."""
     marked = np.flatnonzero(mask & (np.arange(len(slices)) >= start * len(slices)))
     return int(marked[0]) if len(marked) else round(otherwise * len(slices))

@@ -7,20 +7,24 @@ import numpy as np
 from ...arrays import UP, Array
 from ..parts import Parts
 from .axes import axes_about, fan, mirror_scores, perpendicular, principal_axes, tightest_about
-from .surface import Surface, fraction, log_ratio, lowest, signed
+from .samples import SurfaceSamples, fraction, log_ratio, lowest, signed
 
 EYE_RELIEF = 0.012  # metres from a lens to the eye
+FRONT_DEPTH = 0.12  # of the width of glasses: how far their front curves back from the bridge
+LENS_INNER, LENS_OUTER = 0.06, 0.42  # of that width, from the middle
+BRIDGE_VOTE = 10  # per share of the height that the bridge is above the middle
+UPRIGHT_VOTE = 0.2  # for the upper side being the top
 
 
-def ear_to_ear(surface: Surface, flat: Array) -> Array:
-    """The direction, square to `flat`, along which the prop mirrors itself."""
-    directions = fan(flat, 45, np.pi, principal_axes(surface.sketch.points)[0])
+def ear_to_ear(surface: SurfaceSamples, flat: Array) -> Array:
+    """Return the (3,) direction, square to `flat`, along which the prop best mirrors itself."""
+    directions = fan(flat, 45, np.pi, principal_axes(surface.subsample.points)[0])
     scores = mirror_scores(surface, directions)
     return np.asarray(directions[np.argmax(2 * scores + np.roll(scores, 1) + np.roll(scores, -1))])
 
 
 def main_plane(points: Array) -> Array:
-    """The normal of the plane that most of the points lie in."""
+    """Return the (3,) normal of the plane that most of the points lie in."""
     near = points
     for _ in range(4):
         normal = principal_axes(near)[2]
@@ -28,34 +32,35 @@ def main_plane(points: Array) -> Array:
     return np.asarray(normal)
 
 
-def read_eyeglasses(surface: Surface) -> Parts:
+def detect_eyeglasses(surface: SurfaceSamples) -> Parts:
+    """Return the parts of glasses: `tip` is between the wearer's eyes, and `forward` is their gaze."""
     points = surface.points
     longest, _, flat = principal_axes(points)
     across = ear_to_ear(surface, flat)
-    _, deep, tall = tightest_about(surface.sketch.points, across)
+    _, deep, tall = tightest_about(surface.subsample.points, across)
     extents = [np.ptp(points @ axis) for axis in (across, deep, tall)]
     if extents[1] < extents[2]:
         deep, tall = tall, deep
-    if min(extents[0], max(extents[1:])) < 0.5 * np.ptp(
-        points @ longest
-    ):  # folded, so shallower than the lenses are tall
-        deep = main_plane(surface.sketch.points)
+    is_folded = min(extents[0], max(extents[1:])) < 0.5 * np.ptp(points @ longest)
+    if is_folded:  # and so shallower than the lenses are tall
+        deep = main_plane(surface.subsample.points)
         across = perpendicular(longest, deep)
         tall = np.cross(deep, across)
     sideways = np.abs(fraction(points @ across) - 0.5)
     bridge = points[lowest(sideways, 0.02)]
     forward = signed(deep, np.median(fraction(points @ deep)[sideways <= np.quantile(sideways, 0.3)]) - 0.5)
-    front = points @ forward >= np.median(bridge @ forward) - 0.12 * extents[0]
-    lens = front & (sideways > 0.06) & (sideways < 0.42)
+    front = points @ forward >= np.median(bridge @ forward) - FRONT_DEPTH * extents[0]
+    lens = front & (sideways > LENS_INNER) & (sideways < LENS_OUTER)
     height = points[front] @ tall
     above = np.median(bridge @ tall) - (height.min() + height.max()) / 2  # the nose takes the room below the bridge
-    up = signed(tall, 10 * above / (np.ptp(height) + 1e-9) + 0.2 * tall[2])
+    up = signed(tall, BRIDGE_VOTE * above / (np.ptp(height) + 1e-9) + UPRIGHT_VOTE * tall[2])
     middle = points[lens].mean(axis=0) if lens.any() else bridge.mean(axis=0)
     tip = middle + forward * (np.median(bridge @ forward) - middle @ forward - EYE_RELIEF)
     return Parts(None, tip, forward, up, {"lens": lens, "body": front})
 
 
-def read_headphones(surface: Surface) -> Parts:
+def detect_headphones(surface: SurfaceSamples) -> Parts:
+    """Return the parts of headphones: `tip` is between the cups, and `up` is towards the band."""
     points = surface.points
     flat = principal_axes(points)[2]
     across = ear_to_ear(surface, flat)

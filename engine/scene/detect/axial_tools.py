@@ -11,24 +11,41 @@ from ...arrays import UP, Array, length
 from ..parts import Parts
 from .axes import axes_about, perpendicular, principal_axes
 from .holes import find_holes
-from .revolve import find_axis
-from .slices import Slices, bins, greatest, slice_along
+from .profile import find_axis
+from .samples import SurfaceSamples, end_point, fraction, lowest, signed
+from .slices import Slices, bin_maxima, bins, slice_along
 from .stick import EndVote, compare_ends, first_after, handle_over, held_end_first, sharpest_change, slice_lengthwise
-from .surface import Surface, end_point, fraction, lowest, signed
 
 WIDEST_GRIP = 0.048  # metres: fingers do not close around more
 THINNEST_GRIP = 0.014  # metres: a thinner end, opposite a round one, is a shank or a blade
+ROUND_HEAD = 0.85  # depth over width, from which a head has no flat side
+FACE_UP_VOTE = 0.1  # for the upper side of a flat head being its hollow one
+FLAT_END_VOTE = 0.5  # per e-fold by which the working end is flatter
+SHORTEST_HANDLE, LONGEST_HANDLE = 0.2, 0.8  # of a screwdriver's length
+PEN_BARREL = 0.88  # of a pen's length: fingers stay about 2 cm above a nib
+HEAD_SWELL = 0.3  # of the way from the grip's breadth to the greatest, at which a head starts
+LEAST_SWELL = 0.2  # of the grip's breadth, at least
+MOST_SWELL = 0.7  # and at most
+FLAT_SCISSORS = 0.15  # thickness over length, at most
+NARROWEST_BOW = 0.8  # of THINNEST_GRIP: a finger must fit through
+SMALLER_BOW = 0.3  # of the larger one's area, at least
+LONGEST_BOW = 0.4  # of the whole length
+SWITCH_OFFSET = 0.8  # of the radius, from the axis to a bump's middle; a ridge that runs all round has none
+SWITCH_HEIGHT = 0.08  # of the barrel's radius, at least
+THUMB_REST = 0.35  # of the handle's length ahead of its middle, where a switch is assumed
+BULB_TALLNESS = 0.3  # as in `find_axis`, since a bulb's glass is round about any axis
+BULB_NECK = 0.15  # of the way from the screw's girth to the glass's
 
 
 @dataclass(frozen=True)
-class Straight:
-    """Calling it reads a surface."""
+class AxialTool:
+    """A detector for a slender tool, given how to tell its working end and where its handle stops."""
 
     working_end: EndVote
     grip: Callable[[Slices], tuple[slice, int]]  # the slices of the handle, and the first of the head
     head: str = "head"
 
-    def __call__(self, surface: Surface) -> Parts | None:
+    def __call__(self, surface: SurfaceSamples) -> Parts | None:
         slices = held_end_first(surface, self.working_end)
         if slices is None:
             return None
@@ -40,32 +57,38 @@ class Straight:
 
 
 def hollow_side(head: Array, forward: Array) -> Array:
-    """Out of a dished head, off the upper face of a flat one, and upwards for a round one."""
+    """Return the (3,) direction out of a dished head, off the upper face of a flat one, or up for a round one."""
     offsets = head - head.mean(axis=0)
     flat = offsets - np.outer(offsets @ forward, forward)
     wide = perpendicular(principal_axes(flat)[0], forward)
     normal = np.cross(forward, wide)
     across, out = offsets @ wide, offsets @ normal
-    if out.std() >= 0.85 * across.std():
+    if out.std() >= ROUND_HEAD * across.std():
         return perpendicular(UP, forward)
     dish = np.mean((across**2 - across.var()) * out) / (across.var() * out.std() + 1e-18)  # a correlation
-    return signed(normal, dish + 0.1 * normal[2])
+    return signed(normal, dish + FACE_UP_VOTE * normal[2])
 
 
 def thinner_end(slices: Slices) -> float:
+    """Return a vote for the last slices being the thinner end."""
     return -compare_ends(slices.girth, 0.3)
 
 
 def wider_end(slices: Slices) -> float:
+    """Return a vote for the last slices being the wider end."""
     return compare_ends(slices.breadth, 0.3, np.max)
 
 
 def pointed_end(slices: Slices) -> float:
+    """Return a vote for the last slices being the more pointed end."""
     return -compare_ends(slices.girth, 0.025) - compare_ends(slices.girth, 0.1, np.mean)
 
 
 def unholdable_end(slices: Slices) -> float:
-    """The wider end, unless that is a plump grip on a thin shank or blade. The flatter end, if neither is wider."""
+    """Return a vote for the last slices being the end that is not held.
+
+    That is the end opposite a plump grip. If both ends or neither are plump, it is the wider and flatter one.
+    """
     ends = [slices.part(0.05, 0.3), slices.part(0.7, 0.95)]
     thickness = [float(np.median(slices.thickness[end])) for end in ends]
     plump = [
@@ -74,73 +97,80 @@ def unholdable_end(slices: Slices) -> float:
     ]
     if plump[0] != plump[1]:
         return 1.0 if plump[0] else -1.0
-    return wider_end(slices) + 0.5 * compare_ends(slices.breadth / slices.thickness, 0.3)
+    return wider_end(slices) + FLAT_END_VOTE * compare_ends(slices.breadth / slices.thickness, 0.3)
 
 
 def grip_before_shank(slices: Slices) -> tuple[slice, int]:
-    neck = sharpest_change(slices, 0.2, 0.8)
+    """Return the handle's slices and the shank's first, split where the section changes most."""
+    neck = sharpest_change(slices, SHORTEST_HANDLE, LONGEST_HANDLE)
     return slice(0, neck), neck
 
 
 def grip_of_barrel(slices: Slices) -> tuple[slice, int]:
-    neck = slices.part(0, 0.88).stop  # fingers stay about 2 cm above a nib
+    """Return the slices of a pen's barrel, and the first of its nib."""
+    neck = slices.part(0, PEN_BARREL).stop
     return slice(0, neck), neck
 
 
 def grip_before_head(slices: Slices) -> tuple[slice, int]:
-    """Up to where the stick widens into a head, or before that shrinks from a plump grip to a shank."""
+    """Return the handle's slices and the head's first. A handle ends where it widens, or shrinks to a shank."""
     grip = slices.part(0.05, 0.3)
     breadth, thickness = np.quantile(slices.breadth[grip], 0.75), np.median(slices.thickness[grip])
     swell = slices.breadth[grip.stop :].max() - breadth
-    wide = slices.breadth > breadth + np.clip(0.3 * swell, 0.2 * breadth, 0.7 * breadth)
+    wide = slices.breadth > breadth + np.clip(HEAD_SWELL * swell, LEAST_SWELL * breadth, MOST_SWELL * breadth)
     neck = first_after(slices, 0.25, wide, 0.7)
     shank = first_after(slices, 0.25, (slices.thickness < 0.5 * thickness) & (thickness > THINNEST_GRIP / 2), 1.0)
     return slice(0, min(neck, shank)), neck if wide[grip.stop :].any() else min(neck, shank)
 
 
 def grip_of_bows(slices: Slices) -> tuple[slice, int]:
-    """A pair of scissors' finger rings, which end where the outline has lost half its width."""
+    """Return the slices of scissors' finger rings, and the blades' first, where the outline has halved in width."""
     narrow = slices.breadth < 0.5 * slices.breadth[slices.part(0, 0.4)].max()
     neck = min(first_after(slices, 0.25, narrow, 0.45), slices.part(0, 0.6).stop)
     return slice(0, neck), neck
 
 
-def read_scissors(surface: Surface) -> Parts | None:
-    """One bow is often the longer, which must not turn the handle's axis."""
-    parts = Straight(thinner_end, grip_of_bows, "blade")(surface)
+def detect_scissors(surface: SurfaceSamples) -> Parts | None:
+    """Return the parts of scissors. The handle's axis is the blades', since one bow is often the longer."""
+    parts = AxialTool(thinner_end, grip_of_bows, "blade")(surface)
     if parts is None or parts.handle is None:
         return parts
     return replace(parts, handle=replace(parts.handle, axis=parts.forward))
 
 
-def has_legs(surface: Surface) -> bool:
-    """Whether one end is split, as on pliers, by a gap that a finger would fit in."""
+def has_legs(surface: SurfaceSamples) -> bool:
+    """Return whether one end is split, as on pliers, by a gap that a finger would fit in."""
     slices = slice_lengthwise(surface)
     off_middle = np.abs((surface.points - slices.centres[slices.index]) @ slices.axes[1])
-    split = -greatest(-off_middle, slices.index, len(slices)) > THINNEST_GRIP / 2
+    split = -bin_maxima(-off_middle, slices.index, len(slices)) > THINNEST_GRIP / 2
     return bool(split[slices.part(0.03, 0.3)].all() or split[slices.part(0.7, 0.97)].all())
 
 
-def has_bows(surface: Surface) -> bool:
-    """Whether the prop is flat, with two finger rings side by side towards one end."""
+def has_bows(surface: SurfaceSamples) -> bool:
+    """Return whether the prop is flat, with two finger rings side by side towards one end."""
     spread = principal_axes(surface.points)
-    long, _, thick = np.ptp(surface.sketch.points @ spread.T, axis=0)
-    rings = find_holes(surface.points - surface.centre, spread[:2], surface.size)[:2] if thick < 0.15 * long else []
-    if len(rings) < 2 or min(np.ptp(ring, axis=0).min() for ring in rings) < 0.8 * THINNEST_GRIP:
+    long, _, thick = np.ptp(surface.subsample.points @ spread.T, axis=0)
+    if thick >= FLAT_SCISSORS * long:
+        return False
+    rings = find_holes(surface.points - surface.centre, spread[:2], surface.size)[:2]
+    if len(rings) < 2 or min(np.ptp(ring, axis=0).min() for ring in rings) < NARROWEST_BOW * THINNEST_GRIP:
         return False
     along, across = np.abs(rings[0].mean(axis=0) - rings[1].mean(axis=0))
-    return bool(across > along and len(rings[1]) > 0.3 * len(rings[0]) and np.ptp(rings[0][:, 0]) < 0.4 * long)
+    return bool(
+        across > along and len(rings[1]) > SMALLER_BOW * len(rings[0]) and np.ptp(rings[0][:, 0]) < LONGEST_BOW * long
+    )
 
 
-def read_tool(surface: Surface) -> Parts | None:
+def detect_tool(surface: SurfaceSamples) -> Parts | None:
+    """Return the parts of any slender tool, or None if the prop is not slender."""
     if has_legs(surface) or has_bows(surface):
-        return read_scissors(surface)
-    return Straight(unholdable_end, grip_before_head)(surface)
+        return detect_scissors(surface)
+    return AxialTool(unholdable_end, grip_before_head)(surface)
 
 
-def read_flashlight(surface: Surface) -> Parts | None:
-    """The switch is whatever stands proudest of the barrel, or else where a thumb would rest."""
-    parts = Straight(wider_end, grip_before_head)(surface)
+def detect_flashlight(surface: SurfaceSamples) -> Parts | None:
+    """Return a flashlight's parts. The switch is the highest bump on the barrel, or else where a thumb would rest."""
+    parts = AxialTool(wider_end, grip_before_head)(surface)
     if parts is None or parts.handle is None:
         return parts
     forward, handle = parts.forward, parts.handle
@@ -153,22 +183,22 @@ def read_flashlight(surface: Surface) -> Parts | None:
     usual = np.bincount(level, radius * on_wall, 40) / np.maximum(np.bincount(level, on_wall, 40), 1)
     proud = (radius - usual[level]) * (on_wall & parts.regions["handle"] & (along > 0.3))
     bump = lowest(-proud, 0.003)
-    one_sided = length(radial[bump].mean(axis=0)) > 0.8 * radius[bump].mean()  # unlike a ridge that runs all round
-    if one_sided and proud[bump].mean() > 0.08 * handle.radius:
+    one_sided = length(radial[bump].mean(axis=0)) > SWITCH_OFFSET * radius[bump].mean()
+    if one_sided and proud[bump].mean() > SWITCH_HEIGHT * handle.radius:
         up, button = perpendicular(radial[bump].mean(axis=0), forward), surface.points[bump].mean(axis=0)
     else:
         up = perpendicular(UP, forward)
-        button = handle.centre + 0.35 * handle.length * handle.axis + handle.radius * up
+        button = handle.centre + THUMB_REST * handle.length * handle.axis + handle.radius * up
     return replace(parts, up=up, button=button)
 
 
-def read_lightbulb(surface: Surface) -> Parts:
-    """Held by the glass, which is no stick: it is the body, and the screw base is the head."""
-    axis = find_axis(surface, tallness=0.3).up
+def detect_lightbulb(surface: SurfaceSamples) -> Parts:
+    """Return a bulb's parts. It has no handle: the glass is its body, and the screw base is its head."""
+    axis = find_axis(surface, tallness=BULB_TALLNESS).up
     vote = thinner_end(slice_along(surface.points, axes_about(axis))) + surface.end_vote(axis)
     forward = signed(axis, vote)
     slices = slice_along(surface.points, axes_about(forward))
     base, glass = np.median(slices.girth[slices.part(0.8, 0.95)]), slices.girth.max()
-    neck = first_after(slices, 0.55, slices.girth < base + 0.15 * (glass - base), 0.75)
+    neck = first_after(slices, 0.55, slices.girth < base + BULB_NECK * (glass - base), 0.75)
     tip = end_point(surface.points, forward, slices.step)
     return Parts(None, tip, forward, perpendicular(UP, forward), {"head": slices.index >= neck})

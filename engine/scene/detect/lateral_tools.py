@@ -9,8 +9,10 @@ import numpy as np
 from ...arrays import Array, length, unit
 from ..parts import Parts
 from .axes import axes_about, perpendicular, principal_axes
+from .samples import TINY, SurfaceSamples, end_point, fraction, log_ratio, lowest, outermost, signed
 from .slices import Slices, slice_along
 from .stick import (
+    SHEET_THICKNESS,
     centre_line,
     compare_ends,
     first_after,
@@ -20,49 +22,59 @@ from .stick import (
     sharpest_change,
     slice_lengthwise,
 )
-from .surface import TINY, Surface, end_point, fraction, log_ratio, lowest, outermost, signed
 
 SideScore = Callable[[Array, Array, Array, Array], float]  # of a head's points and normals, a side, and up
+SHAFT_LENGTH_VOTE = 2  # per e-fold of length, or a long pick would pass for the shaft
+HEAD_SWELL = 0.3  # of the shaft's width, and of the way to the greatest, at which a head starts
+FACE_COSINE = 0.9  # a normal this near to the head's axis is on a striking face
+THIN_EDGE_VOTE = 1.5  # per e-fold by which one side of a blade is thinner
+HEEL_VOTE = 3  # per blade's width that it stands out from the grip on that side
+POINT_VOTE = 2  # per blade's width that the point lies towards the other side
+SHORTEST_HILT, LONGEST_HILT = 0.22, 0.65  # of a knife's length
+GUARD_WIDTH = 1.4  # times the handle's, at least
+BRUSH_HANDLE = 0.6  # of a toothbrush's length
 
 
-def find_shaft(surface: Surface) -> Slices:
-    """Slices along a shaft with a head across its far end, which pulls the longest axis askew."""
-    sketch = surface.sketch
-    points = sketch.points
-    one = points[np.argmax(length(points - sketch.centre))]
+def find_shaft(surface: SurfaceSamples) -> Slices:
+    """Return slices from the butt to the head, along a shaft whose head pulls the principal axis askew."""
+    subsample = surface.subsample
+    points = subsample.points
+    one = points[np.argmax(length(points - subsample.centre))]
     other = points[np.argmax(length(points - one))]
     fits = []
     for butt in (one, other):
-        axis = unit(sketch.centre - butt) if length(sketch.centre - butt) > TINY else np.eye(3)[0]
+        axis = unit(subsample.centre - butt) if length(subsample.centre - butt) > TINY else np.eye(3)[0]
         for _ in range(3):
             slices = slice_along(points, axes_about(axis), 20)
             axis = centre_line(slices, slices.part(0.05, 0.55))
         grip = slices.extents[slices.part(0, 0.6)].max()
         headed = log_ratio(slices.extents[slices.part(0.6, 1)].max(), grip)
-        longer_than_head = 2 * log_ratio(slices.length, surface.size)  # or a long pick would pass for the shaft
+        longer_than_head = SHAFT_LENGTH_VOTE * log_ratio(slices.length, surface.size)
         fits.append((headed + longer_than_head + surface.end_vote(axis), axis))
     return slice_lengthwise(surface, max(fits, key=lambda fit: fit[0])[1])
 
 
 def head_start(shaft: Slices) -> int:
+    """Return the index of the head's first slice."""
     width = shaft.extents.max(axis=1)
     grip = np.median(width[shaft.part(0.05, 0.5)])
-    return first_after(shaft, 0.4, width > grip + max(0.3 * (width.max() - grip), 0.3 * grip), 0.8)
+    return first_after(shaft, 0.4, width > grip + max(HEAD_SWELL * (width.max() - grip), HEAD_SWELL * grip), 0.8)
 
 
 def face_score(points: Array, normals: Array, side: Array, up: Array) -> float:
-    """The area that faces squarely out of one end of a head. A claw or a peen has next to none."""
+    """Return the log of the area that faces squarely out of one end of a head. A claw or a peen has next to none."""
     end = outermost(points, side, 0.06 * np.ptp(points @ side))
-    return float(np.log(1 + np.sum(np.abs(normals[end] @ side) > 0.9)))
+    return float(np.log(1 + np.sum(np.abs(normals[end] @ side) > FACE_COSINE)))
 
 
 def edge_score(points: Array, normals: Array, side: Array, up: Array) -> float:
-    """How long and thin one end of a head is."""
+    """Return the log of how much longer than thick one end of a head is."""
     end = points[outermost(points, side, 0.2 * np.ptp(points @ side))]
-    return log_ratio(np.ptp(end @ up), np.std(end @ np.cross(side, up)) + 0.002 * np.ptp(points @ side))
+    return log_ratio(np.ptp(end @ up), np.std(end @ np.cross(side, up)) + SHEET_THICKNESS * np.ptp(points @ side))
 
 
-def read_headed(surface: Surface, score: SideScore) -> Parts | None:
+def detect_headed(surface: SurfaceSamples, score: SideScore) -> Parts | None:
+    """Return the parts of a shaft with a head, which works on the side that scores higher; or None if it is stout."""
     shaft = find_shaft(surface)
     if not is_slender(shaft):
         return None
@@ -77,22 +89,22 @@ def read_headed(surface: Surface, score: SideScore) -> Parts | None:
     return Parts(None, tip, forward, up, {"handle": ~head, "head": head}, handle)
 
 
-def read_hammer(surface: Surface) -> Parts | None:
-    return read_headed(surface, face_score)
+def detect_hammer(surface: SurfaceSamples) -> Parts | None:
+    return detect_headed(surface, face_score)
 
 
-def read_axe(surface: Surface) -> Parts | None:
-    return read_headed(surface, edge_score)
+def detect_axe(surface: SurfaceSamples) -> Parts | None:
+    return detect_headed(surface, edge_score)
 
 
 def blade_end(slices: Slices) -> float:
-    """The thinner and flatter end."""
-    thickness = slices.thickness + 0.002 * slices.length  # a blade may be a sheet with no thickness at all
+    """Return a vote for the last slices being the blade, which is the thinner and flatter end."""
+    thickness = slices.thickness + SHEET_THICKNESS * slices.length  # a blade may be a sheet with no thickness at all
     return compare_ends(slices.breadth / thickness, 0.35) - compare_ends(thickness, 0.35)
 
 
 def edge_vote(blade: Array, grip: Array, side: Array, up: Array) -> float:
-    """Positive if a blade's edge is on `side`: it is thinner, stands out from the grip, and curves up to the point."""
+    """Return a vote for a blade's edge being on `side`: it is thinner, stands out, and curves up to the point."""
     slices = slice_along(blade, axes_about(up, side), 12)
     width = float(np.median(slices.extents[:, 0])) + TINY
     middles = slices.centres @ side
@@ -102,17 +114,18 @@ def edge_vote(blade: Array, grip: Array, side: Array, up: Array) -> float:
     thinner = log_ratio(out[main][lowest(across[main], 0.25)].mean(), out[main][lowest(-across[main], 0.25)].mean())
     heel = (middles[1:5].mean() - grip[lowest(-grip @ up, 0.6)].mean(axis=0) @ side) / width
     point = (middles[3:8].mean() - middles[-1]) / width
-    return float(1.5 * thinner + 3 * heel + 2 * point)
+    return float(THIN_EDGE_VOTE * thinner + HEEL_VOTE * heel + POINT_VOTE * point)
 
 
-def read_knife(surface: Surface) -> Parts | None:
+def detect_knife(surface: SurfaceSamples) -> Parts | None:
+    """Return a knife's parts: `tip` is the middle of the edge, and `up` is towards the point. None if it is stout."""
     slices = held_end_first(surface, blade_end)
     if slices is None:
         return None
-    neck = sharpest_change(slices, 0.22, 0.65)
+    neck = sharpest_change(slices, SHORTEST_HILT, LONGEST_HILT)
     in_blade = slices.index >= neck
     blade = surface.points[in_blade]
-    guarded = slices.extents[:, 0] > 1.4 * np.median(slices.extents[:neck, 0])
+    guarded = slices.extents[:, 0] > GUARD_WIDTH * np.median(slices.extents[:neck, 0])
     span = slice(0, min(neck, first_after(slices, 0.7 * neck / len(slices), guarded, 1.0)))
     handle = handle_over(slices, span)
     flat = principal_axes(blade[lowest(-blade @ slices.axes[0], 0.8)])[2]  # clear of any guard
@@ -126,7 +139,7 @@ def read_knife(surface: Surface) -> Parts | None:
 
 
 def tufted_end(slices: Slices) -> float:
-    """The end that swells again beyond a thin neck."""
+    """Return a vote for the last slices being the bristles, which swell again beyond a thin neck."""
 
     def swell(breadth: Array) -> float:
         return log_ratio(np.quantile(breadth[-len(breadth) // 7 :], 0.7), breadth[-2 * len(breadth) // 5 : -3].min())
@@ -134,7 +147,8 @@ def tufted_end(slices: Slices) -> float:
     return swell(slices.breadth) - swell(slices.breadth[::-1])
 
 
-def read_toothbrush(surface: Surface) -> Parts | None:
+def detect_toothbrush(surface: SurfaceSamples) -> Parts | None:
+    """Return a toothbrush's parts, with `forward` along the bristles; or None if it is stout."""
     slices = held_end_first(surface, tufted_end)
     if slices is None:
         return None
@@ -148,6 +162,6 @@ def read_toothbrush(surface: Surface) -> Parts | None:
     carried = centre_line(slices, lead)  # an angled neck carries the head aside, bristles or not
     forward = perpendicular(offset - carried * (offset @ up) / (carried @ up), up)
     forward = signed(forward, surface.working_vote(surface.points[head].mean(axis=0), forward))
-    span = slices.part(0, 0.6)
+    span = slices.part(0, BRUSH_HANDLE)
     tip = end_point(surface.points[head], forward, 0.25 * np.ptp(surface.points[head] @ forward))
     return Parts(None, tip, forward, up, {"handle": slices.within(span), "head": head}, handle_over(slices, span))
