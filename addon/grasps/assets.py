@@ -13,7 +13,7 @@ from ..curves import action_of, play_copy
 from ..scene.bones import pose_bones
 from ..scene.hands import check_whole
 from . import record
-from .pictures import booth
+from .pictures import grasp_studio
 
 THUMBNAIL = 128  # pixels
 
@@ -26,10 +26,10 @@ def save_poses(
     draft: bool,
     thumbnails: bool = True,
 ) -> list[bpy.types.Action]:
-    """An asset for each hand of each grasp, in the pose that it now has. It fits any Handful rig of that side."""
+    """Save each hand of the numbered grasps, as now posed, as an asset that fits any Handful rig of its side."""
     stored, pictures, saved = record.load(collection), {}, []
     if thumbnails:
-        with booth(context, collection, draft) as studio:
+        with grasp_studio(context, collection, draft) as studio:
             pictures = {number: studio.views(number, THUMBNAIL, 1)[0] for number in numbers}
     with Transaction() as transaction:
         for number in numbers:
@@ -47,7 +47,7 @@ def save_poses(
 
 
 def _pose_action(rig: bpy.types.Object, name: str, with_wrist: bool) -> bpy.types.Action:
-    """One key on each channel. The wrist's are for a rig at the world's origin."""
+    """Return an action with one key on each channel. The wrist's keys are for a rig at the world's origin."""
     check_whole(rig)
     wrist, *fingers = pose_bones(rig).values()
     values = {(bone, path): getattr(bone, path) for bone in fingers for path in [rotation_path(bone.rotation_mode)]}

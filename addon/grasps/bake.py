@@ -1,4 +1,4 @@
-"""Reference grasps into the scene: a collection with a rig for each hand of each grasp."""
+"""Baking reference grasps into the scene, as a collection with a rig for each hand of each grasp."""
 
 from __future__ import annotations
 
@@ -19,15 +19,18 @@ from ..scene.worn import match_worn_visibility
 from ..takes import store
 from . import contact, record
 from .job import GraspJob
-from .posing import set_pose
+from .pose import set_pose
 from .showing import hide, show
 
 
 def bake(context: bpy.types.Context, job: GraspJob, grasps: GraspSet) -> bpy.types.Collection:
-    """They take the place of the prop's earlier set, unless that was renamed. If this raises, nothing has changed."""
+    """Add the grasps to the scene, and return their collection. If this raises, nothing has changed.
+
+    They replace the prop's earlier set, unless the user has renamed that.
+    """
     scene, pieces = context.scene, job.objects(context.scene)
     earlier = [found for found in record.all_sets(scene) if set(record.pieces(scene, found)) & set(pieces)]
-    stored = record.Record(
+    stored = record.GraspSetRecord(
         job.subject.name, [_entry(grasp) for grasp in grasps], grasps.reading, [*grasps.notes, *job.notes]
     )
     stored.contact = record.load(earlier[-1]).contact if earlier else "NONE"
@@ -43,13 +46,13 @@ def bake(context: bpy.types.Context, job: GraspJob, grasps: GraspSet) -> bpy.typ
 
     for old in filter(record.has_given_name, earlier):
         discard(context, old)
-    _name(collection)
+    _name_set(collection)
     show(context, collection, 1)
     return collection
 
 
 def discard(context: bpy.types.Context, collection: bpy.types.Collection) -> int:
-    """Delete a set but for the hands that the user has worked on, which become ordinary ones. Returns how many."""
+    """Delete a set, and return how many of its hands were kept as ordinary ones because the user worked on them."""
     scene = context.scene
     if is_shared(scene, collection):
         unlink(scene, collection)
@@ -68,15 +71,15 @@ def discard(context: bpy.types.Context, collection: bpy.types.Collection) -> int
     return len(kept)
 
 
-def _entry(grasp: ReferenceGrasp) -> record.Entry:
+def _entry(grasp: ReferenceGrasp) -> record.GraspEntry:
     hands = "both hands" if len(grasp.hands) == 2 else f"{grasp.hands[0].model.side} hand"
-    return record.Entry(grasp.grip, grasp.place, hands, grasp.figures)
+    return record.GraspEntry(grasp.grip, grasp.place, hands, grasp.figures)
 
 
 def _add_hand(
     context: bpy.types.Context, transaction: Transaction, collection: bpy.types.Collection, hand: PosedHand
 ) -> bpy.types.Object:
-    """The rig's origin is at the wrist, where it is handy for moving and turning it."""
+    """Add a posed rig, with its origin at the wrist so that it is easy to move and turn."""
     rig = add_rig(context, transaction, hand.model, collection)
     rig.matrix_world = Matrix.Translation(hand.wrist_position / metres_per_unit(context.scene))
     set_pose(context.scene, rig, hand)
@@ -84,17 +87,19 @@ def _add_hand(
     return rig
 
 
-def _name(collection: bpy.types.Collection) -> None:
-    """Once the earlier set has given up its names."""
+def _name_set(collection: bpy.types.Collection) -> None:
+    """Name the collection and its rigs. Call it once the earlier set has given up those names."""
     record.rename(collection)
     for rig in record.rigs(collection):
         name_rig(rig, names.grasp(rig[names.GRASP], rig[names.GRIP], rig[names.SIDE]))
 
 
 def _placement(rig: bpy.types.Object) -> list[float]:
+    """Return the rig's and its bones' matrices as one flat list, by which a later change is noticed."""
     return np.ravel([rig.matrix_basis, *(bone.matrix_basis for bone in rig.pose.bones)]).tolist()
 
 
 def _is_posed(rig: bpy.types.Object) -> bool:
+    """Return whether the user has moved, posed or keyed the rig since it was made."""
     found, now = np.array(rig[names.FOUND_POSE]), np.array(_placement(rig))
     return bool(rig.animation_data or found.shape != now.shape or not np.allclose(found, now, atol=1e-5))

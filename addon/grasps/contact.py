@@ -1,4 +1,4 @@
-"""Contact on a copy of the prop. It is measured in the scene, so it is true of a hand that has been posed since."""
+"""The contact map, shown on a copy of the prop. It is measured in the scene, so it follows a hand that is posed."""
 
 from __future__ import annotations
 
@@ -21,11 +21,12 @@ from ..scene.hands import read_scale
 from ..scene.units import metres_per_unit
 from . import record
 
-ELBOW_ROOM = 0.2  # metres between the prop and its copy, for a real hand
+COPY_GAP = 0.2  # metres between the prop and its copy, for a real hand
 COLD_SIZE, HOT_SIZE = 0.4, 1.3  # of a point, against one of a closed cloud: Solid shading shows no point's colour
 
 
 def set_style(context: bpy.types.Context, collection: bpy.types.Collection, style: record.ContactStyle) -> None:
+    """Show the current grasp's contact as a heat map or as points, or remove it."""
     stored = record.load(collection)
     if style != "NONE":
         _replace(context, collection, measure(context, collection, stored.shown), style)
@@ -36,14 +37,14 @@ def set_style(context: bpy.types.Context, collection: bpy.types.Collection, styl
 
 
 def refresh(context: bpy.types.Context, collection: bpy.types.Collection) -> None:
-    """Measure it again, if it is on show and there is still something to measure."""
+    """Measure the contact again, if it is shown and the prop and the hand are still there."""
     stored = record.load(collection)
     if record.pieces(context.scene, collection) and record.skins(record.rigs(collection, stored.shown)):
         set_style(context, collection, stored.contact)
 
 
 def remove(scene: bpy.types.Scene, collection: bpy.types.Collection) -> None:
-    """A copy that the user has worked on or duplicated stays, as theirs."""
+    """Delete the prop's copy. One that the user has worked on or duplicated stays, as theirs."""
     shown = _shown(collection)
     if shown and not changes(shown, blank_twin) - {"placement"} and not is_in_use(scene, [shown]):
         delete([shown])
@@ -53,7 +54,7 @@ def remove(scene: bpy.types.Scene, collection: bpy.types.Collection) -> None:
 def read_grasp(
     context: bpy.types.Context, collection: bpy.types.Collection, number: int
 ) -> tuple[Mesh, tuple[Mesh, ...]]:
-    """The prop and the skins of one grasp, as they now stand."""
+    """Return the prop and the skins of one grasp as they now are, in metres in the world."""
     name = record.load(collection).prop
     pieces = tuple(read_meshes(context, record.pieces(context.scene, collection)).values())
     skins = tuple(read_meshes(context, record.skins(record.rigs(collection, number))).values())
@@ -65,10 +66,12 @@ def read_grasp(
 
 
 def measure(context: bpy.types.Context, collection: bpy.types.Collection, number: int) -> HeatMap:
+    """Return the heat map of one grasp as it is now posed."""
     return heat_map(*read_grasp(context, collection, number), _scale(context, collection))
 
 
 def heat_mesh(transaction: Transaction, name: str, heat: HeatMap, unit: float) -> bpy.types.Mesh:
+    """Return a new mesh with the heat as colours and as an attribute. `unit` is metres per Blender unit."""
     mesh = new_mesh(transaction, name, _solid(heat), unit)
     mesh.shade_flat()  # its small faces do not all share their corners with the large ones
     mesh.attributes.new(names.CONTACT, "FLOAT", "POINT").data.foreach_set("value", heat.vertex_heat.astype(np.float32))
@@ -76,6 +79,7 @@ def heat_mesh(transaction: Transaction, name: str, heat: HeatMap, unit: float) -
 
 
 def _heat_cloud(context: bpy.types.Context, transaction: Transaction, name: str, heat: HeatMap) -> bpy.types.PointCloud:
+    """Return a new point cloud whose points are larger where the heat is higher."""
     cloud = new_cloud(context, transaction, name, _solid(heat), metres_per_unit(context.scene))
     cloud.attributes[names.CONFIDENCE].name = names.CONTACT
     radii = cloud.attributes["radius"].data
@@ -98,7 +102,7 @@ def _solid(heat: HeatMap) -> Solid:
 
 
 def _replace(context: bpy.types.Context, collection: bpy.types.Collection, heat: HeatMap, style: str) -> None:
-    """The copy stands beside the prop along X, or wherever the user has put it. Their work on it stays."""
+    """Show a heat map on the prop's copy, which stays where the user put it or else goes beside the prop along X."""
     old, unit = _shown(collection), metres_per_unit(context.scene)
     name = _name(collection)
     with Transaction() as transaction:
@@ -110,7 +114,7 @@ def _replace(context: bpy.types.Context, collection: bpy.types.Collection, heat:
     if old and type(old.data) is type(data) and not changes(old, blank_twin) & {"geometry", "data"}:
         _exchange_data(old, data)
         return
-    beside = (np.ptp(heat.vertices[:, 0]) + ELBOW_ROOM * _scale(context, collection)) / unit
+    beside = (np.ptp(heat.vertices[:, 0]) + COPY_GAP * _scale(context, collection)) / unit
     place = old.matrix_basis.copy() if old else Matrix.Translation((beside, 0, 0))
     remove(context.scene, collection)
     copy = add_object(context, Transaction(), name, data, "contact", collection)
@@ -119,6 +123,7 @@ def _replace(context: bpy.types.Context, collection: bpy.types.Collection, heat:
 
 
 def _exchange_data(obj: bpy.types.Object, data: bpy.types.Mesh | bpy.types.PointCloud) -> None:
+    """Give the object new geometry, keeping its materials and its data's name."""
     old, name = obj.data, obj.data.name
     data.materials.clear()
     for material in old.materials:
@@ -143,5 +148,5 @@ def _copies(collection: bpy.types.Collection) -> list[bpy.types.Object]:
 
 
 def _shown(collection: bpy.types.Collection) -> bpy.types.Object | None:
-    """Handful's own copy of the prop, and not the user's duplicate of that."""
+    """Return Handful's own copy of the prop, and never the user's duplicate of it; or None."""
     return names.original(_copies(collection), _name(collection))

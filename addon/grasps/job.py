@@ -1,4 +1,4 @@
-"""What is read from the scene for a set of grasps. It holds no Blender data, so it outlives an undo or a deletion."""
+"""What is read from the scene to find grasps. It holds no Blender data, so it outlives an undo or a deletion."""
 
 from __future__ import annotations
 
@@ -31,6 +31,7 @@ class GraspJob:
     notes: list[str]
 
     def objects(self, scene: bpy.types.Scene) -> list[bpy.types.Object]:
+        """Return the prop's objects, or raise if one has left the scene."""
         found = [obj for obj in scene.objects if obj.session_uid in self.pieces]
         if len(found) < len(self.pieces):
             raise HandfulError(f'"{self.subject.name}" left the scene before its grasps were ready.')
@@ -38,7 +39,7 @@ class GraspJob:
 
 
 def prepare(context: bpy.types.Context, request: GraspRequest, faces: SelectedFaces = "IGNORE") -> GraspJob:
-    """For the selection, at the current frame. What the request itself says comes first."""
+    """Return the job for the selection at the current frame. The scene fills in what the request leaves open."""
     scene, stage = context.scene, request.stage or Stage()
     check_editable(scene)
     context.view_layer.update()
@@ -53,4 +54,5 @@ def prepare(context: bpy.types.Context, request: GraspRequest, faces: SelectedFa
 
 
 def prop_of(context: bpy.types.Context, survey: Survey, selection: list[bpy.types.Object]) -> Prop:
+    """Return the prop that a selection belongs to, without the pieces that a take has taken off it."""
     return find_prop(survey, selection, loose_pieces(survey, store.load(context.scene), current_frame(context.scene)))

@@ -1,4 +1,4 @@
-"""A relaxed hand, for the user to place."""
+"""Add Hand: a relaxed hand for the user to place."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from ..scene.survey import Survey
 from ..scene.units import metres_per_unit, rescaled
 from . import record
 from .job import prop_of
-from .posing import set_pose
+from .pose import set_pose
 
 # In metres, for a real hand.
 BEHIND, OFF = 0.105, 0.045  # the wrist, from the middle of the prop's side or top
@@ -30,7 +30,7 @@ LOWEST_SIDE = 0.07  # a lower prop is taken from above
 
 
 def add_hand(context: bpy.types.Context, side: Side, hand_size: float, mano: Mano | None) -> bpy.types.Object:
-    """Beside the selected prop and of a size for it, or else at the 3D cursor."""
+    """Add a relaxed hand beside the selected prop and sized for it, or else at the 3D cursor. Returns its rig."""
     scene, unit = context.scene, metres_per_unit(context.scene)
     check_editable(scene)
     vertices = _selected_vertices(context)
@@ -53,6 +53,7 @@ def add_hand(context: bpy.types.Context, side: Side, hand_size: float, mano: Man
 
 
 def _selected_vertices(context: bpy.types.Context) -> Array | None:
+    """Return the selected prop's (V, 3) vertices in metres, or None if it has no usable geometry."""
     context.view_layer.update()
     selection = selected_objects(context)
     if not read_meshes(context, [obj for top in selection for obj in (top, *top.children_recursive)]):
@@ -62,7 +63,10 @@ def _selected_vertices(context: bpy.types.Context) -> Array | None:
 
 
 def _beside(box: Array, handedness: int, scale: float) -> Array:
-    """(4, 4) for the wrist of someone who faces -Y: as for a handshake, or palm down over a low prop."""
+    """Return the (4, 4) pose of a wrist beside a (2, 3) box: as for a handshake, or palm down if the box is low.
+
+    The fingers point along -Y.
+    """
     middle, size = box.mean(axis=0), np.ptp(box, axis=0)
     is_low = size[2] < LOWEST_SIDE * scale
     back = UP if is_low else np.array([-handedness, 0.0, 0.0])

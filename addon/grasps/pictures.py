@@ -27,12 +27,13 @@ TILE, BANNER = 240, 28  # pixels
 PER_ROW = 2  # grasps
 # Degrees from the wrist's side of the prop, for a right hand.
 VIEWS = {"Thumb side": View(-95, 18), "Finger side": View(110, 18), "From above": View(-20, 72)}
-FRAMED = 2000  # points, which are enough to aim at
+FRAMED = 2000  # points of each mesh, which are enough to aim the camera
 TEMPORARY = ("scenes", "objects", "meshes", "materials", "lights", "cameras", "worlds")
+PAIR_SKEW = 40  # degrees added to the views of two hands, which would hide each other
 
 
 @dataclass(frozen=True, eq=False)
-class Booth:
+class GraspStudio:
     """A scene with lights, a camera and the prop."""
 
     context: bpy.types.Context
@@ -41,15 +42,15 @@ class Booth:
     prop: list[bpy.types.Object]
 
     def views(self, number: int, size: int, count: int = len(VIEWS)) -> list[Array]:
-        """A grasp from the first few of VIEWS."""
+        """Return square pictures of a grasp, `size` pixels wide, from the first `count` of VIEWS."""
         prop, skins = contact.read_grasp(self.context, self.collection, number)
         points = np.concatenate([mesh.vertices[:: len(mesh.vertices) // FRAMED + 1] for mesh in (prop, *skins)])
         hands = [frozen(self.context, skin) for skin in record.skins(record.rigs(self.collection, number))]
         directions = self._directions(number, (prop.vertices.min(axis=0) + prop.vertices.max(axis=0)) / 2)
-        return [self._take([*self.prop, *hands], way, points, size, "TEXTURE") for way in directions[:count]]
+        return [self._render([*self.prop, *hands], way, points, size, "TEXTURE") for way in directions[:count]]
 
     def contact(self, number: int, size: int) -> Array:
-        """The heat map, from the side on which most of it is."""
+        """Return a picture of a grasp's heat map, from the side that shows most of it."""
         heat = contact.measure(self.context, self.collection, number)
         mesh = contact.heat_mesh(Transaction(), "Contact", heat, metres_per_unit(self.context.scene))
         middle = heat.points.mean(axis=0)
@@ -57,18 +58,22 @@ class Booth:
         hottest = np.average(heat.points, axis=0, weights=heat.point_heat + 1e-9)
         outward = unit(heat.points - (hottest + middle) / 2)
         best = sides[(np.maximum(sides @ outward.T, 0) @ heat.point_heat).argmax()]
-        return self._take([bpy.data.objects.new("Contact", mesh)], best, heat.points, size, "VERTEX")
+        return self._render([bpy.data.objects.new("Contact", mesh)], best, heat.points, size, "VERTEX")
 
     def _directions(self, number: int, middle: Array) -> list[Array]:
+        """Return the (3,) direction of each of VIEWS, measured from the side of the prop that the forearm is on."""
         rig, *others = record.rigs(self.collection, number)
         wrist = read_pose(self.context.scene, rig)[1]
         knuckle = rig.matrix_world @ pose_bones(rig)["middle1"].head
         back = 3 * wrist - 2 * np.array(knuckle) * metres_per_unit(self.context.scene) - middle
         heading, mirror = np.arctan2(back[0], -back[1]), 1 if rig[names.SIDE] == "right" else -1
-        skew = 40 * len(others)  # two hands would hide each other
+        skew = PAIR_SKEW * len(others)
         return [View(mirror * view.azimuth + skew, view.elevation).turned(heading) for view in VIEWS.values()]
 
-    def _take(self, objects: list[bpy.types.Object], direction: Array, points: Array, size: int, colours: str) -> Array:
+    def _render(
+        self, objects: list[bpy.types.Object], direction: Array, points: Array, size: int, colours: str
+    ) -> Array:
+        """Return a picture of `objects` from `direction`, framed on (N, 3) points in metres."""
         scene = self.scene
         scene.display.shading.color_type = colours
         for obj in objects:
@@ -83,26 +88,29 @@ class Booth:
 
 
 @contextmanager
-def booth(context: bpy.types.Context, collection: bpy.types.Collection, draft: bool) -> Iterator[Booth]:
-    """All that is made within it is deleted afterwards."""
+def grasp_studio(context: bpy.types.Context, collection: bpy.types.Collection, draft: bool) -> Iterator[GraspStudio]:
+    """Yield a temporary studio for a set. All data that is made within the block is deleted afterwards."""
     before = {kind: set(getattr(bpy.data, kind)) for kind in TEMPORARY}
     try:
         context.view_layer.update()
-        scene = bpy.data.scenes.new("Handful Booth")
+        scene = bpy.data.scenes.new("Handful Grasp Studio")
         scene.frame_float = context.scene.frame_current_final
         light(scene, draft=draft)
         scene.display.shading.show_shadows = False
-        yield Booth(
-            context, collection, scene, [_sitter(context, obj) for obj in record.pieces(context.scene, collection)]
+        yield GraspStudio(
+            context,
+            collection,
+            scene,
+            [_with_material(context, obj) for obj in record.pieces(context.scene, collection)],
         )
     finally:
         bpy.data.batch_remove([data for kind in TEMPORARY for data in set(getattr(bpy.data, kind)) - before[kind]])
 
 
 def grasp_sheet(context: bpy.types.Context, collection: bpy.types.Collection, draft: bool, size: int = TILE) -> Array:
-    """Each grasp under its name: from three sides, and its contact."""
+    """Return one picture with a card for each grasp: its name, three views and its contact."""
     stored, cards = record.load(collection), []
-    with booth(context, collection, draft) as studio:
+    with grasp_studio(context, collection, draft) as studio:
         for number in record.remaining(collection):
             tiles = [*studio.views(number, size), studio.contact(number, size)]
             title = f"{stored.title(number)} ({stored.entries[number - 1].hands})"
@@ -111,6 +119,7 @@ def grasp_sheet(context: bpy.types.Context, collection: bpy.types.Collection, dr
 
 
 def _card(tiles: list[Array], captions: list[str], title: str) -> Array:
+    """Return square pictures in a row, each with a caption, under a title."""
     size = len(tiles[0])
     banner = max(BANNER * size // TILE, 14)
     card = Image.fromarray(np.pad(np.hstack(tiles), ((banner, 0), (0, 0), (0, 0)), constant_values=255))
@@ -122,7 +131,7 @@ def _card(tiles: list[Array], captions: list[str], title: str) -> Array:
 
 
 def frozen(context: bpy.types.Context, obj: bpy.types.Object) -> bpy.types.Object:
-    """A copy of an object as it would now render."""
+    """Return a static copy of an object as it would now render."""
     with as_rendered(context, [obj]):
         evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
         copy = bpy.data.objects.new(obj.name, bpy.data.meshes.new_from_object(evaluated))
@@ -130,8 +139,8 @@ def frozen(context: bpy.types.Context, obj: bpy.types.Object) -> bpy.types.Objec
     return copy
 
 
-def _sitter(context: bpy.types.Context, piece: bpy.types.Object) -> bpy.types.Object:
-    """The piece itself, or a coloured copy of one that has no material."""
+def _with_material(context: bpy.types.Context, piece: bpy.types.Object) -> bpy.types.Object:
+    """Return the piece itself, or a coloured copy of it if it has no material."""
     if piece.type != "MESH" or any(slot.material for slot in piece.material_slots):
         return piece
     copy = frozen(context, piece)

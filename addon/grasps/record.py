@@ -20,7 +20,9 @@ ContactStyle = Literal["NONE", "MAP", "POINTS"]
 
 
 @dataclass
-class Entry:
+class GraspEntry:
+    """What the panel shows of one grasp."""
+
     grip: str
     place: str
     hands: str  # "right hand", "left hand" or "both hands"
@@ -28,9 +30,11 @@ class Entry:
 
 
 @dataclass
-class Record:
+class GraspSetRecord:
+    """What a collection stores of its set. The fields' names are the keys of its JSON."""
+
     prop: str  # its name when the grasps were found
-    entries: list[Entry]  # the best first
+    entries: list[GraspEntry]  # the best first
     reading: str
     notes: list[str]
     shown: int = 1  # counted from 1
@@ -41,20 +45,21 @@ class Record:
         return f"{number}. {entry.grip.capitalize()}: {entry.place}"
 
 
-def load(collection: bpy.types.Collection) -> Record:
+def load(collection: bpy.types.Collection) -> GraspSetRecord:
     stored = collection[names.GRASPS]
     if stored["version"] > VERSION:
         raise HandfulError(f'A newer Handful made "{collection.name}", so update Handful to work with it.')
     values = json.loads(stored["json"])
-    return Record(**values | {"entries": [Entry(**entry) for entry in values["entries"]]})
+    return GraspSetRecord(**values | {"entries": [GraspEntry(**entry) for entry in values["entries"]]})
 
 
-def start(collection: bpy.types.Collection, record: Record, pieces: list[bpy.types.Object]) -> None:
+def start(collection: bpy.types.Collection, record: GraspSetRecord, pieces: list[bpy.types.Object]) -> None:
+    """Mark a collection as a set of grasps of the prop that `pieces` make up."""
     collection[names.GRASPS] = {"version": VERSION, "prop": {str(number): obj for number, obj in enumerate(pieces)}}
     save(collection, record)
 
 
-def save(collection: bpy.types.Collection, record: Record) -> None:
+def save(collection: bpy.types.Collection, record: GraspSetRecord) -> None:
     collection[names.GRASPS]["json"] = json.dumps(asdict(record))
 
 
@@ -65,7 +70,7 @@ def rename(collection: bpy.types.Collection) -> None:
 
 
 def has_given_name(collection: bpy.types.Collection) -> bool:
-    """False of a set that the user has renamed, and of their duplicate of one."""
+    """Return whether the set still has the name that Handful gave it, which a user's duplicate has not."""
     return collection.name == collection[names.GRASPS].get("name", _usual_name(collection))
 
 
@@ -78,7 +83,7 @@ def all_sets(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
 
 
 def current(context: bpy.types.Context) -> bpy.types.Collection | None:
-    """The set of the active prop or hand, or else the scene's last."""
+    """Return the set of the active prop or hand, or else the scene's last, or None."""
     found, active = all_sets(context.scene), context.view_layer.objects.active
     chosen = [
         collection
@@ -89,12 +94,12 @@ def current(context: bpy.types.Context) -> bpy.types.Collection | None:
 
 
 def pieces(scene: bpy.types.Scene, collection: bpy.types.Collection) -> list[bpy.types.Object]:
-    """The prop's objects that are still in the scene."""
+    """Return the prop's objects that are still in the scene."""
     return [obj for obj in collection[names.GRASPS]["prop"].values() if obj and obj.name in scene.objects]
 
 
 def rigs(collection: bpy.types.Collection, number: int | None = None) -> list[bpy.types.Object]:
-    """Those of one grasp, or of all. The user's duplicates of them are no part of the set."""
+    """Return the rigs of one grasp, or of all, without the user's duplicates of them."""
     alike = defaultdict(list)
     for obj in collection.objects:
         if names.GRASP in obj and number in (None, obj[names.GRASP]):
@@ -107,5 +112,5 @@ def skins(of_rigs: list[bpy.types.Object]) -> list[bpy.types.Object]:
 
 
 def remaining(collection: bpy.types.Collection) -> list[int]:
-    """The numbers of the grasps that the user has not deleted."""
+    """Return the numbers of the grasps that the user has not deleted."""
     return sorted({rig[names.GRASP] for rig in rigs(collection)})

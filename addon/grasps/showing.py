@@ -1,4 +1,4 @@
-"""Which grasp of a set is on show."""
+"""Showing one grasp of a set, and hiding the rest."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from . import contact, record
 
 
 def show(context: bpy.types.Context, collection: bpy.types.Collection, number: int) -> None:
-    """A hand that was selected hands that on. One that has been animated is part of the shot, and is never hidden."""
+    """Show one grasp and hide the others, except hands that have been animated. The selection moves with it."""
     stored, layer = record.load(collection), context.view_layer
     if number not in record.remaining(collection):
         raise HandfulError(f'There is no grasp {number} in "{collection.name}".')
@@ -35,13 +35,14 @@ def show(context: bpy.types.Context, collection: bpy.types.Collection, number: i
 
 
 def step(context: bpy.types.Context, collection: bpy.types.Collection, steps: int) -> None:
-    """Round and round, past any grasps that have been deleted."""
+    """Show the grasp that is `steps` further on, wrapping round and skipping deleted ones."""
     shown, numbers = record.load(collection).shown, record.remaining(collection)
     before = sum(number < shown for number in numbers) - (shown not in numbers and steps > 0)
     show(context, collection, numbers[(before + steps) % len(numbers)])
 
 
 def hide(context: bpy.types.Context, rig: bpy.types.Object, hidden: bool) -> None:
+    """Hide or show a rig and its skin, in the viewport and in renders."""
     for obj in (rig, *record.skins([rig])):
         obj.hide_render = hidden
         if obj.name in context.view_layer.objects:

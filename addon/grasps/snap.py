@@ -30,12 +30,14 @@ from ..scene.units import current_frame, metres_per_unit
 from ..takes import history, store
 from . import contact, record
 from .job import prop_of
-from .posing import auto_key, set_pose
+from .pose import auto_key, set_pose
 
 # In metres, for a real hand.
 NEARBY = 0.2  # from the palm to a prop that is not selected
 FURNITURE = 0.7  # an object with a longer diagonal is taken for the prop only if nothing smaller is nearby
 COMPARED = 8  # objects, whose boxes are nearest
+SCALE_TOLERANCE = 0.01  # the share by which a rig or a bone may be stretched
+PARTNER_TOLERANCE = 0.02  # the share by which two hands of one person may differ in size
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class SnapJob:
 def prepare(
     context: bpy.types.Context, mid_air: bool, faces: SelectedFaces = "IGNORE", mano: Mano | None = None
 ) -> SnapJob:
-    """The frame is not evaluated again, which would lose a pose that has not been keyed."""
+    """Return the job for the selected hand and prop. It leaves the frame unevaluated, to keep an unkeyed pose."""
     scene = context.scene
     context.view_layer.update()
     survey, selection = Survey(context), selected_objects(context)
@@ -73,7 +75,7 @@ def prepare(
 
 
 def finish(context: bpy.types.Context, job: SnapJob, result: Snapped) -> list[str]:
-    """Pose the rig. Returns sentences for the user."""
+    """Pose the rig with the result, and return sentences for the user."""
     scene = context.scene
     rig = next((obj for obj in scene.objects if obj.session_uid == job.rig), None)
     if rig is None or not is_whole(rig) or scene.frame_current != job.frame:
@@ -98,7 +100,7 @@ def visible_rigs(context: bpy.types.Context) -> list[bpy.types.Object]:
 
 
 def _chosen_rig(context: bpy.types.Context, survey: Survey, selection: list[bpy.types.Object]) -> bpy.types.Object:
-    """The selected hand, by its rig or its skin, the active one first. Or else the one nearest to the prop."""
+    """Return the selected hand's rig, the active one first, or else the rig that is nearest to the prop."""
     rigs, active = visible_rigs(context), context.view_layer.objects.active
     if not rigs:
         raise HandfulError("There is no hand to snap, so press Add Hand first.")
@@ -111,25 +113,27 @@ def _chosen_rig(context: bpy.types.Context, survey: Survey, selection: list[bpy.
 
 
 def _check(rig: bpy.types.Object) -> None:
+    """Raise if the rig cannot be posed or measured, and say why."""
     check_whole(rig)
     if rig.library:
         raise HandfulError(f'"{rig.name}" is linked from another file, so make a library override of it.')
     if rig.mode == "EDIT" or rig.data.pose_position == "REST":
         raise HandfulError(f'"{rig.name}" is showing its rest position, so put it in its pose first.')
     size = np.array(rig.matrix_world.to_scale())
-    if size.min() <= 0 or np.ptp(size) > 0.01 * size.max():
+    if size.min() <= 0 or np.ptp(size) > SCALE_TOLERANCE * size.max():
         raise HandfulError(f'"{rig.name}" is mirrored or stretched, so give it the same positive scale on each axis.')
-    if any(not np.allclose(bone.scale, 1, atol=0.01) for bone in rig.pose.bones):
+    if any(not np.allclose(bone.scale, 1, atol=SCALE_TOLERANCE) for bone in rig.pose.bones):
         raise HandfulError(f'"{rig.name}" has scaled bones, so clear their scale and scale the whole rig.')
 
 
 def _palm(rig: bpy.types.Object) -> Array:
-    """In Blender units."""
+    """Return the (3,) point between the middle finger and the thumb, in the world and in Blender units."""
     knuckle, thumb = (pose_bones(rig)[name] for name in ("middle2", "thumb3"))
     return np.array(rig.matrix_world @ ((knuckle.head + thumb.head) / 2))
 
 
 def _nearest_object(context: bpy.types.Context, survey: Survey, rig: bpy.types.Object) -> bpy.types.Object:
+    """Return the visible object that is nearest to the palm, preferring any that is smaller than furniture."""
     unit, palm = metres_per_unit(context.scene), _palm(rig)
     reach, large = np.array([NEARBY, FURNITURE]) * read_scale(context.scene, rig) / unit
     gaps = survey.gaps(np.array([palm, palm]))
@@ -146,7 +150,7 @@ def _nearest_object(context: bpy.types.Context, survey: Survey, rig: bpy.types.O
 
 
 def _table(context: bpy.types.Context, prop: Prop, subject: Subject) -> float | None:
-    """Level with the prop's lowest point, unless a take has lifted it off one."""
+    """Return the table's height in metres: the prop's lowest point, unless a take has moved it. None is mid-air."""
     scene = context.scene
     take = history.continued(store.load(scene), prop.roots, current_frame(scene))
     lowest = float(subject.whole.vertices[:, 2].min())
@@ -156,13 +160,13 @@ def _table(context: bpy.types.Context, prop: Prop, subject: Subject) -> float | 
 
 
 def _partner(context: bpy.types.Context, rig: bpy.types.Object) -> bpy.types.Object | None:
-    """The nearest hand of the other side, of the same size and model."""
+    """Return the nearest rig of the other side that has the same size and model, or None."""
     scene = context.scene
     others = [
         other
         for other in visible_rigs(context)
         if other[names.SIDE] != rig[names.SIDE] and read_betas(other) == read_betas(rig) and is_whole(other)
-        if np.isclose(read_scale(scene, other), read_scale(scene, rig), rtol=0.02)
+        if np.isclose(read_scale(scene, other), read_scale(scene, rig), rtol=PARTNER_TOLERANCE)
     ]
     return min(others, key=lambda other: float(length(_palm(other) - _palm(rig))), default=None)
 

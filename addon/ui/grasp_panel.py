@@ -68,7 +68,7 @@ class HANDFUL_PT_snap(Sidebar):
 
 
 def _labelled(layout: bpy.types.UILayout, text: str) -> bpy.types.UILayout:
-    """A row for buttons, which lines up with the fields."""
+    """Return a row for buttons, behind a label that lines up with the fields."""
     halves = layout.split(factor=0.4)
     label = halves.row()
     label.alignment = "RIGHT"
@@ -76,8 +76,8 @@ def _labelled(layout: bpy.types.UILayout, text: str) -> bpy.types.UILayout:
     return halves.row(align=True)
 
 
-def _draw_list(layout: bpy.types.UILayout, stored: record.Record, numbers: list[int]) -> None:
-    """The page that has the grasp on show."""
+def _draw_list(layout: bpy.types.UILayout, stored: record.GraspSetRecord, numbers: list[int]) -> None:
+    """Draw the stepper, and the page of the list that has the current grasp."""
     draw_stepper(layout.row(align=True), "handful.show_grasp", f"Grasp {stored.shown} of {len(stored.entries)}")
     first = max(sum(number <= stored.shown for number in numbers) - 1, 0) // PAGE * PAGE
     column = layout.column(align=True)
@@ -86,7 +86,7 @@ def _draw_list(layout: bpy.types.UILayout, stored: record.Record, numbers: list[
         column.operator("handful.show_grasp", text=text, depress=number == stored.shown).number = number
 
 
-def _draw_shown(context: bpy.types.Context, layout: bpy.types.UILayout, stored: record.Record) -> None:
+def _draw_shown(context: bpy.types.Context, layout: bpy.types.UILayout, stored: record.GraspSetRecord) -> None:
     entry = stored.entries[stored.shown - 1]
     paragraph(context, layout, f"{entry.hands.capitalize()}, {entry.place}", "VIEW_PAN")
     figures = "Squeeze {squeeze_newtons:.1f} N, depth {depth_mm:.1f} mm".format(**entry.figures)

@@ -1,4 +1,4 @@
-"""What can be done with a set of grasps."""
+"""Operators on a set of grasps that has been found."""
 
 # mypy: disable-error-code="valid-type"
 
@@ -28,7 +28,7 @@ DRAFT = BoolProperty(
 
 
 def _show_colours(context: bpy.types.Context, wanted: bool) -> bool:
-    """Solid shading shows a heat map only by Attribute. Returns whether this viewport has been switched to that."""
+    """Switch Solid shading's Color to Attribute for a heat map, or back. Returns whether it was switched on."""
     if not isinstance(context.space_data, bpy.types.SpaceView3D):
         return False
     shading, memory = context.space_data.shading, context.window_manager
@@ -40,7 +40,9 @@ def _show_colours(context: bpy.types.Context, wanted: bool) -> bool:
     return False
 
 
-class SetOperator(ResultOperator):
+class GraspSetOperator(ResultOperator):
+    """An operator on the current set of grasps."""
+
     missing = "There are no grasps yet, so find some first"
 
     @classmethod
@@ -49,7 +51,7 @@ class SetOperator(ResultOperator):
         return collection if collection and record.rigs(collection) else None
 
 
-class HANDFUL_OT_show_grasp(Stepping, SetOperator):
+class HANDFUL_OT_show_grasp(Stepping, GraspSetOperator):
     """Show another of the grasps"""
 
     bl_idname = "handful.show_grasp"
@@ -66,7 +68,7 @@ class HANDFUL_OT_show_grasp(Stepping, SetOperator):
             step(context, collection, self.step)
 
 
-class HANDFUL_OT_show_contact(SetOperator):
+class HANDFUL_OT_show_contact(GraspSetOperator):
     """Show where the grasp touches the prop"""
 
     bl_idname = "handful.show_contact"
@@ -86,7 +88,7 @@ class HANDFUL_OT_show_contact(SetOperator):
             self.report({"INFO"}, "Viewport Shading's Color is Attribute while the heat map is on")
 
 
-class HANDFUL_OT_select_grasp(SetOperator):
+class HANDFUL_OT_select_grasp(GraspSetOperator):
     """Select the hand on show together with its prop, so that Generate uses this grasp"""
 
     bl_idname = "handful.select_grasp"
@@ -102,7 +104,7 @@ class HANDFUL_OT_select_grasp(SetOperator):
         select_only(context, [*pieces, *rigs])
 
 
-class HANDFUL_OT_save_grasp_poses(SetOperator):
+class HANDFUL_OT_save_grasp_poses(GraspSetOperator):
     """Save the grasps as pose assets of this file, for the Asset Browser and the pose library"""
 
     bl_idname = "handful.save_grasp_poses"
@@ -125,7 +127,7 @@ class HANDFUL_OT_save_grasp_poses(SetOperator):
         self.report({"INFO"}, f"Saved {count} pose asset{'s' * (count != 1)} in this file")
 
 
-class HANDFUL_OT_render_grasp_sheet(SetOperator):
+class HANDFUL_OT_render_grasp_sheet(GraspSetOperator):
     """Render every grasp from three sides, with its name and its contact, into one picture"""
 
     bl_idname = "handful.render_grasp_sheet"
@@ -159,7 +161,7 @@ class HANDFUL_OT_render_grasp_sheet(SetOperator):
         self.report({"INFO"}, f"Wrote {path}")
 
 
-class HANDFUL_OT_delete_grasps(SetOperator):
+class HANDFUL_OT_delete_grasps(GraspSetOperator):
     """Delete these grasps. Hands that you have moved, posed, keyed or otherwise changed are kept"""
 
     bl_idname = "handful.delete_grasps"

@@ -1,4 +1,4 @@
-"""A posed hand on a rig."""
+"""Setting and keying a hand's pose on its rig."""
 
 from __future__ import annotations
 
