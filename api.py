@@ -19,7 +19,7 @@ from .engine.request import Progress, Request, SourceChoice
 from .engine.scene.stage import Stage
 
 if TYPE_CHECKING:
-    from .engine.photo.reading import Source
+    from .engine.photo.image_file import Source
     from .engine.photo.reconstruction import Reconstruction
     from .engine.photo.request import Box
 
@@ -128,7 +128,7 @@ def reconstruct(
     Raises:
         HandfulError: one sentence on what is wrong with the input, or what could not be found in the photo.
     """
-    from .engine.photo.reconstruct import reconstruct as reconstruct_photo
     from .engine.photo.request import PhotoRequest
+    from .engine.reconstruct import reconstruct as reconstruct_photo
 
     return reconstruct_photo(photo, PhotoRequest(box, **options), progress)

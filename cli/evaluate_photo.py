@@ -17,7 +17,7 @@ ROWS = ("product", "best", "raw", "baseline", "noise")
 
 def run(arguments: argparse.Namespace) -> dict[str, Any]:
     from ..engine.metrics.photo_table import mean_rows
-    from ..engine.metrics.photo_trials import Trial
+    from ..engine.metrics.photo_trials import PhotoTrial
     from ..engine.metrics.photo_views import read_prop, view_of
 
     convention, models = Convention(arguments.up, arguments.units), list(dict.fromkeys(arguments.models or [None]))
@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
             skipped.append({**case, "reason": str(error)})
             print(f"{heading}: skipped. {error}", file=sys.stderr)
             continue
-        scored = [case | row for row in Trial(view, seed, models[0]).rows(arguments.rows, models)]
+        scored = [case | row for row in PhotoTrial(view, seed, models[0]).rows(arguments.rows, models)]
         print(f"{heading}: F-10 {scored[0]['f10']:.2f}", file=sys.stderr)
         rows += scored
     if not rows:

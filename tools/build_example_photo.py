@@ -21,7 +21,7 @@ from handful.addon.preview.camera import LENS_MM, aim
 from handful.addon.preview.encode import render_scene
 from handful.cli.blender_shot import animate_file
 from handful.engine.formats import Convention
-from handful.engine.photo.reading import FILM_DIAGONAL
+from handful.engine.photo.image_file import FILM_DIAGONAL
 from handful.engine.request import Request
 
 EXAMPLES = Path(__file__).parents[1] / "examples"

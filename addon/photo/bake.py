@@ -1,4 +1,4 @@
-"""A reconstruction into the scene, as a collection of its own."""
+"""Baking a reconstruction into the scene, as a collection of its own."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ def bake(context: bpy.types.Context, result: Reconstruction) -> bpy.types.Collec
 
 
 def _free_place(context: bpy.types.Context, middle: Array, step: float) -> Vector:
-    """The 3D cursor, or a place beside it if the object's middle would be hidden inside something there."""
+    """Return the 3D cursor, or a place beside it if the object's middle would be hidden inside something there."""
     context.view_layer.update()
     survey, cursor = Survey(context), context.scene.cursor.location
     solid = np.array([has_geometry(obj) and obj.visible_get() for obj in survey.objects], bool)
@@ -75,9 +75,9 @@ def _free_place(context: bpy.types.Context, middle: Array, step: float) -> Vecto
     return next((place for place in places if survey.gaps(np.array([middle + place] * 2))[solid].all()), cursor.copy())
 
 
-def _record(result: Reconstruction, unit: float, is_aside: bool) -> record.Record:
+def _record(result: Reconstruction, unit: float, is_aside: bool) -> record.PhotoRecord:
     aside = ["Something stands at the 3D cursor, so this is further along X."] if is_aside else []
-    return record.Record(
+    return record.PhotoRecord(
         count=len(result.alternatives),
         shown=1,
         seed=int(result.seed),

@@ -20,7 +20,7 @@ FACTORY_RESOLUTION = (1920, 1080)
 def new_camera(
     scene: bpy.types.Scene, transaction: Transaction, name: str, photo: Photo, unit: float
 ) -> bpy.types.Camera:
-    """`unit` is the metres in a Blender unit."""
+    """Create camera data that matches the photo and has it as background. `unit` is the metres in a Blender unit."""
     from .images import pack_photo
 
     camera, pinhole = transaction.created(bpy.data.cameras.new(name)), photo.camera
@@ -38,14 +38,14 @@ def new_camera(
 
 
 def fit_frame(scene: bpy.types.Scene, camera: bpy.types.Camera) -> None:
-    """The photo fits inside the scene's frame, whatever its shape, so the lens must go by the side that it fills."""
+    """Set the sensor fit to the side along which the photo fills the scene's frame, so that both line up."""
     render = scene.render
     frame = render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y)
     camera.sensor_fit = "VERTICAL" if camera.sensor_width / camera.sensor_height < frame else "HORIZONTAL"
 
 
 def has_no_shot(scene: bpy.types.Scene) -> bool:
-    """Whether the scene has neither a camera nor a resolution of the user's choosing."""
+    """Return whether the scene has neither a camera nor a resolution of the user's choosing."""
     return not scene.camera and (scene.render.resolution_x, scene.render.resolution_y) == FACTORY_RESOLUTION
 
 
@@ -61,7 +61,7 @@ def render_through(scene: bpy.types.Scene, camera: bpy.types.Object) -> None:
 
 
 def look_through(scene: bpy.types.Scene, space: bpy.types.SpaceView3D, camera: bpy.types.Object) -> None:
-    """In this viewport alone."""
+    """Look through the camera in this viewport alone, leaving the scene's camera as it is."""
     fit_frame(scene, camera.data)
     space.use_local_camera = True  # first, or the next line would set the scene's camera
     space.camera, space.region_3d.view_perspective = camera, "CAMERA"

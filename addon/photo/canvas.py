@@ -1,4 +1,4 @@
-"""An editor lent out to show a photo. It is given back as it was, and the image goes."""
+"""Showing a photo in one of the user's editors for a while, and restoring the editor afterwards."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ from .marks import Point
 
 
 class Canvas:
-    """Its images go by their `session_uid`, since an undo in another window would free them."""
+    """An area turned into an Image Editor. Images are kept by `session_uid`, since an undo would free them."""
 
     def __init__(self, window: bpy.types.Window, area: bpy.types.Area, keys: str) -> None:
-        """`keys` is for the status bar."""
+        """`keys` is the help text for the status bar."""
         self.area, self._window, self._editor = area, window, area.ui_type
         self.size: Point | None = None  # of the photo's file, once it is shown
         self.drag: tuple[Point, Point] | None = None  # from and to, in the window's pixels

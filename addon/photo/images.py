@@ -1,4 +1,4 @@
-"""Between Blender's images and picture files."""
+"""Conversions between Blender's images and picture files."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ READ_BY_BLENDER_ALONE = {"OPEN_EXR", "OPEN_EXR_MULTILAYER", "HDR", "CINEON", "DP
 
 
 def picture_of(image: bpy.types.Image) -> Picture:
-    """The image's own file where it has one, since Blender drops a file's rotation, lens and colour profile."""
+    """Return an image as a picture: its own file if possible, since Blender drops rotation, lens and profile."""
     width, height = image.size  # which loads it, and so tells its format
     if image.source == "FILE" and not image.is_dirty and image.file_format not in READ_BY_BLENDER_ALONE:
         if image.packed_file:
@@ -38,7 +38,7 @@ def picture_of(image: bpy.types.Image) -> Picture:
 
 
 def pack_photo(image: bpy.types.Image, pixels: Array) -> None:
-    """Make (H, W, 3) bytes an image's contents for good, with no path."""
+    """Pack (H, W, 3) bytes into an image as a JPEG with no path."""
     contents = _encoded(pixels, "JPEG", quality=95, subsampling=0)
     image.pack(data=contents, data_len=len(contents))
     image.source = "FILE"

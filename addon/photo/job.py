@@ -1,4 +1,4 @@
-"""What is read from Blender for one photo. It holds no Blender data, so the worker can be given it."""
+"""The inputs of one reconstruction. They hold no Blender data, so that the worker can be given them."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ...engine.photo.image_file import read_mask, read_photo
 from ...engine.photo.observation import Photo
-from ...engine.photo.reading import read_mask, read_photo
 from ...engine.photo.request import PhotoRequest
 
 NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|\x00-\x1f]|\.$')
@@ -17,7 +17,7 @@ NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|\x00-\x1f]|\.$')
 
 @dataclass(frozen=True)
 class Picture:
-    """A picture file, on disk or in memory. Two that are equal show the same."""
+    """A picture file, on disk or in memory. Equal pictures have the same pixels."""
 
     name: str
     file: Path | bytes
@@ -28,7 +28,7 @@ class Picture:
         return cls(path.name, path, path.stat().st_mtime_ns if path.is_file() else 0)
 
     def path(self, scratch_folder: str) -> Path:
-        """Bytes are read from a file too, so that they give the same pixels and the same errors."""
+        """Return a path to read. Bytes are written to the scratch folder, so that they are read as any file is."""
         if isinstance(self.file, Path):
             return self.file
         path = Path(scratch_folder, NOT_IN_FILE_NAMES.sub("_", self.name))

@@ -20,7 +20,7 @@ class Marks:
     hand_number: int | None = None
 
     def stroked(self, pressed: Point, released: Point, size: Point, inside: bool) -> Marks:
-        """After a drag, which draws a box and starts afresh, or a click. `inside` is whether that is on the object."""
+        """Return the marks after a drag, which replaces them with a box, or a click, on the object if `inside`."""
         least = LEAST_DRAG * max(size)
         if math.dist(pressed, released) < least:
             on_photo = all(0 <= place < side for place, side in zip(pressed, size))
@@ -33,7 +33,7 @@ class Marks:
         )
 
     def next_hand(self, present: int, hands_seen: int) -> Marks:
-        """Another hand holds another object, so the box and the clicks go."""
+        """Return marks that choose the next hand, without the box and clicks, which were for this one's object."""
         return Marks(hand_number=present % hands_seen + 1) if hands_seen > 1 else self
 
     def __str__(self) -> str:

@@ -13,12 +13,12 @@ from ...engine.photo.observation import SeenHand
 from ...engine.photo.request import PhotoRequest
 
 ORANGE, WHITE, GREY, GREEN, RED = (255, 160, 40), (255, 255, 255), (150, 150, 150), (60, 220, 90), (240, 50, 50)
-DIMMED = 0.45
+DIMMED = 0.45  # the brightness that is left to all but the object
 LINE = 1 / 400  # of the longer side
 
 
 def masked(pixels: Array, mask: Array) -> Array:
-    """The object is outlined as Blender's active object is, and all else is dimmed."""
+    """Return the photo with the mask outlined in orange, and all else dimmed."""
     shown = np.where(mask[..., None], pixels, (pixels * np.float32(DIMMED)).astype(np.uint8))
     shown[binary_dilation(mask, iterations=_line_width(pixels)) & ~mask] = ORANGE
     return shown
@@ -27,7 +27,7 @@ def masked(pixels: Array, mask: Array) -> Array:
 def with_marks(
     pixels: Array, request: PhotoRequest, shrink: float, hands: Sequence[SeenHand] = (), hand_number: int = 0
 ) -> Array:
-    """The request's box and clicks, and the hands' bones. Several hands are numbered."""
+    """Return the photo with the request's box and clicks, and the hands' bones. Several hands are numbered."""
     image, width = Image.fromarray(pixels), _line_width(pixels)
     pen = ImageDraw.Draw(image)
     for number, hand in enumerate(hands, 1):

@@ -20,7 +20,7 @@ VERSION = 1
 
 
 @dataclass
-class Record:
+class PhotoRecord:
     count: int  # of alternatives
     shown: int  # counted from 1
     seed: int
@@ -30,20 +30,20 @@ class Record:
     notes: list[str]
 
 
-def load(collection: bpy.types.Collection) -> Record:
+def load(collection: bpy.types.Collection) -> PhotoRecord:
     entry = collection[names.PHOTO]
     if entry["version"] > VERSION:
         raise HandfulError(f'A newer Handful made "{collection.name}", so update Handful to work with it.')
     values = json.loads(entry["json"])
-    return Record(**{field.name: values[field.name] for field in fields(Record)})
+    return PhotoRecord(**{field.name: values[field.name] for field in fields(PhotoRecord)})
 
 
-def save(collection: bpy.types.Collection, record: Record) -> None:
+def save(collection: bpy.types.Collection, record: PhotoRecord) -> None:
     collection[names.PHOTO] = {"version": VERSION, "json": json.dumps(asdict(record))}
 
 
 def current(context: bpy.types.Context) -> bpy.types.Collection | None:
-    """The active object's reconstruction if it is selected, or else the scene's last."""
+    """Return the active object's reconstruction if that is selected, or else the scene's last, or None."""
     found = [
         collection
         for collection in context.scene.collection.children_recursive
@@ -57,7 +57,7 @@ def current(context: bpy.types.Context) -> bpy.types.Collection | None:
 
 
 def member(collection: bpy.types.Collection, role: names.Role | None) -> bpy.types.Object | None:
-    """The mesh is the one with no role. A collection lists its objects as they were added, so before duplicates."""
+    """Return the collection's first object with this role, and so never a duplicate. The mesh's role is None."""
     made = (obj for obj in collection.objects if role or names.ALTERNATIVES in obj)
     return next((obj for obj in made if names.role(obj) == role), None)
 
@@ -70,7 +70,7 @@ def remember(obj: bpy.types.Object, number: int) -> None:
 
 
 def show(collection: bpy.types.Collection, number: int) -> None:
-    """Each alternative keeps the user's edits to it. The user's duplicates are left alone."""
+    """Switch to an alternative, counted from 1. Each keeps the user's edits, and duplicates are left alone."""
     record = load(collection)
     if not 1 <= number <= record.count:
         raise HandfulError(f"There is no alternative {number}, so choose from 1 to {record.count}.")
@@ -96,6 +96,6 @@ def _set_pose(rig: bpy.types.Object, pose: dict[str, list[list[float]]]) -> None
 
 
 def _bones(rig: bpy.types.Object) -> dict[str, bpy.types.PoseBone]:
-    """By the names that Handful gave them, and the user's own bones by theirs."""
+    """Return the pose bones by the names that Handful gave them, and the user's own bones by theirs."""
     given = dict(zip(bone_names(rig).values(), given_names(rig)))
     return {given.get(bone.name, bone.name): bone for bone in rig.pose.bones}

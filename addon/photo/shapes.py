@@ -17,7 +17,7 @@ COVER = 0.7  # a point's radius, over the side of its share of the surface: enou
 
 
 def new_mesh(transaction: Transaction, name: str, solid: Solid, unit: float) -> bpy.types.Mesh:
-    """`unit` is the metres in a Blender unit."""
+    """Create a solid's coloured mesh. `unit` is the metres in a Blender unit."""
     mesh = transaction.created(bpy.data.meshes.new(name))
     mesh.from_pydata((solid.vertices / unit).tolist(), [], solid.faces.tolist(), shade_flat=False)
     _colour(transaction, mesh, solid.vertex_colours)
@@ -42,7 +42,7 @@ def new_cloud(
 
 
 def _blank_cloud(context: bpy.types.Context, count: int) -> bpy.types.PointCloud:
-    """Before Blender 5.1, a script cannot resize a point cloud, and only geometry nodes make one in every version."""
+    """Create a cloud of `count` points. Before Blender 5.1 a script cannot resize one, so geometry nodes make it."""
     empty = bpy.data.pointclouds.new("Handful Workshop")
     if hasattr(empty, "resize"):
         empty.resize(count)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...engine import reconstruct as engine
 from ...engine.arrays import Array
 from ...engine.errors import HandfulError
-from ...engine.photo import reconstruct as engine
+from ...engine.photo.held_object import observe
 from ...engine.photo.mask.weights import MissingWeights, fetch_weights
 from ...engine.photo.reconstruction import Reconstruction
 from ...engine.request import Progress
@@ -34,10 +35,10 @@ def reconstruct(job: PhotoJob, progress: Progress | None = None) -> Reconstructi
 
 
 def propose(job: PhotoJob, progress: Progress | None = None) -> Proposal:
-    """A photo in which nothing is found is still shown, since a box may mend that."""
+    """Return the photo with the mask and marks drawn on it, even if nothing is found, since a box may mend that."""
     photo, request = job.load()
     try:
-        seen = engine.observe(photo, request)
+        seen = observe(photo, request)
     except MissingWeights as error:
         raise HandfulError(NO_WEIGHTS) from error
     except HandfulError as error:
@@ -47,5 +48,5 @@ def propose(job: PhotoJob, progress: Progress | None = None) -> Proposal:
 
 
 def download(folder: Path | None, progress: Progress | None = None) -> Path:
-    """Into `folder` in place of the cache, if it is given."""
+    """Download the weights into `folder`, or else the cache, and return SAM's file."""
     return fetch_weights(progress, folder)

@@ -30,13 +30,13 @@ class HANDFUL_OT_choose_object(bpy.types.Operator):
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         from ..photo.canvas import Canvas
-        from ..photo.choosing import Choosing
+        from ..photo.mark_editor import MarkEditor
 
         with reporting(self), ExitStack() as ending:
             ending.callback(WAIT.end)
             settings = context.scene.handful_photo
             job = read_job(context, settings, picture(*settings.photo), picture("", settings.mask))
-            self._choosing, self._canvas = Choosing(job), Canvas(context.window, context.area, KEYS)
+            self._editor, self._canvas = MarkEditor(job), Canvas(context.window, context.area, KEYS)
             WAIT.at_end(self._canvas.close)
             # Blender complains if a handler's region has gizmos and its editor is swapped; a header has none.
             with context.temp_override(area=context.area, region=self._canvas.region_of("HEADER")):
@@ -51,7 +51,7 @@ class HANDFUL_OT_choose_object(bpy.types.Operator):
         with reporting(self), ExitStack() as ending:
             ending.callback(WAIT.end)
             if event.value == "PRESS" and event.type in {"RET", "NUMPAD_ENTER", "SPACE"}:
-                write_marks(context.scene.handful_photo, self._choosing.marks)
+                write_marks(context.scene.handful_photo, self._editor.marks)
                 return {"FINISHED"}
             if event.value != "PRESS" or event.type not in {"ESC", "RIGHTMOUSE"}:
                 self._respond(event)
@@ -63,20 +63,20 @@ class HANDFUL_OT_choose_object(bpy.types.Operator):
         WAIT.end()
 
     def _respond(self, event: bpy.types.Event) -> None:
-        choosing, canvas = self._choosing, self._canvas
+        editor, canvas = self._editor, self._canvas
         if event.type == "TIMER":
-            if proposal := choosing.poll():
+            if proposal := editor.poll():
                 canvas.show(proposal.pixels, proposal.shrink)
-            canvas.area.header_text_set(choosing.status)
+            canvas.area.header_text_set(editor.status)
         elif event.type in {"LEFTMOUSE", "MOUSEMOVE"}:
             self._follow_mouse(event)
         elif event.value == "PRESS" and event.type == "TAB":
-            choosing.next_hand()
+            editor.next_hand()
         elif event.value == "PRESS" and event.type in {"Z", "BACK_SPACE"}:
-            choosing.undo()
+            editor.undo()
 
     def _follow_mouse(self, event: bpy.types.Event) -> None:
-        choosing, canvas, mouse = self._choosing, self._canvas, (event.mouse_x, event.mouse_y)
+        editor, canvas, mouse = self._editor, self._canvas, (event.mouse_x, event.mouse_y)
         action = event.value if event.type == "LEFTMOUSE" else "MOVE"
         if action == "PRESS" and canvas.covers(mouse):
             canvas.drag, self._adds = (mouse, mouse), not event.ctrl
@@ -84,7 +84,7 @@ class HANDFUL_OT_choose_object(bpy.types.Operator):
             pressed, canvas.drag = canvas.drag[0], None
             if canvas.size:
                 ends = canvas.on_photo(pressed), canvas.on_photo(mouse)
-                choosing.mark(choosing.marks.stroked(*ends, canvas.size, inside=self._adds))
+                editor.mark(editor.marks.stroked(*ends, canvas.size, inside=self._adds))
         elif canvas.drag:
             canvas.drag = (canvas.drag[0], mouse)
         else:

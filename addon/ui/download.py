@@ -40,7 +40,7 @@ class HANDFUL_OT_download_weights(WaitingOperator):
 
 
 def _folder() -> Path | None:
-    """The extension's own, unless the user has chosen a cache for Hugging Face's files."""
+    """Return the extension's own folder, or None if the user has chosen a cache for Hugging Face's files."""
     from ...engine.photo.mask.hub import chosen_cache
 
     return None if chosen_cache() else download_folder()

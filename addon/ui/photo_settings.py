@@ -52,7 +52,7 @@ class PhotoProperties:
 
 
 def forget_marks(settings: Any, context: bpy.types.Context) -> None:
-    """They were made on another photo."""
+    """Clear the marks and the mask, which were made for another photo."""
     write_marks(settings, Marks())
     settings.mask = None
 
@@ -115,7 +115,7 @@ def picture(filepath: str, image: bpy.types.Image | None) -> "Picture | None":
 def read_job(
     context: bpy.types.Context, settings: Any, photo: "Picture | None", mask: "Picture | None", models: str = ""
 ) -> "PhotoJob":
-    """`settings` has the PhotoProperties."""
+    """Return the job for a photo and a mask, with the options in `settings`, which has the PhotoProperties."""
     from ...engine.photo.request import PhotoRequest
     from ..photo.job import PhotoJob
     from ..scene.units import metres_per_unit

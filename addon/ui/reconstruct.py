@@ -1,4 +1,4 @@
-"""Reconstruct. The worker runs it: a script waits for it, and a button does not."""
+"""The Reconstruct operator. The worker runs it: a script waits for the result, and a button does not."""
 
 # mypy: disable-error-code="valid-type"
 

@@ -16,7 +16,7 @@ from .motion_frames import sample
 
 
 def motion_vector(clip: Clip, subject: Subject) -> Array:
-    """The paths of the right hand's 21 joints, then the left's. A hand that acts alone stands for both.
+    """Return the paths of the right hand's 21 joints, then the left's, as one vector. A lone hand stands for both.
 
     The L2 distance between two vectors is the root mean square distance between matching joints, in metres.
     """
@@ -29,11 +29,11 @@ def motion_vector(clip: Clip, subject: Subject) -> Array:
 
 
 def overall_diversity(vectors: Sequence[Array]) -> float | None:
-    """OD: the mean distance over all pairs of clips. None for fewer than two."""
+    """Return OD, the mean distance in metres over all pairs of clips, or None for fewer than two."""
     return float(pdist(np.array(vectors)).mean()) if len(vectors) > 1 else None
 
 
 def sample_diversity(groups: Iterable[Sequence[Array]]) -> float | None:
-    """SD: the same within each group of takes of one prop and prompt, averaged over the groups that have two."""
+    """Return SD, the mean OD of the groups that have two or more takes of one prop and prompt, or None."""
     spreads = [spread for spread in map(overall_diversity, groups) if spread is not None]
     return float(np.mean(spreads)) if spreads else None

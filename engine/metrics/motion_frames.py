@@ -15,8 +15,8 @@ FRAMES = 50
 
 
 @dataclass(frozen=True, eq=False)
-class Sampled:
-    """Every track has FRAMES frames."""
+class SampledClip:
+    """A clip's tracks at FRAMES frames, in the space in which they are measured."""
 
     hands: tuple[HandTrack, ...]
     parts: tuple[PartTrack, ...]
@@ -24,8 +24,8 @@ class Sampled:
     scale: float  # the clip's metres to one of these
 
 
-def sample(clip: Clip, subject: Subject) -> Sampled:
-    """Evenly spaced frames from the first to the last. A shorter clip has some of its frames repeated."""
+def sample(clip: Clip, subject: Subject) -> SampledClip:
+    """Return FRAMES evenly spaced frames from the first to the last. A shorter clip has some repeated."""
     tracks = [part.motion for part in clip.parts]
     tracks += [track for hand in clip.hands for track in (hand.pose, hand.wrist_position)]
     if not clip.hands:
@@ -45,16 +45,16 @@ def sample(clip: Clip, subject: Subject) -> Sampled:
         return PartTrack(part.name, rigid(rotation, (rotation @ origin + shift - origin) / scale))
 
     hands, parts = tuple(map(hand_inward, clip.hands)), tuple(map(part_inward, clip.parts))
-    return Sampled(hands, parts, None if table is None else (table - origin[2]) / scale, scale)
+    return SampledClip(hands, parts, None if table is None else (table - origin[2]) / scale, scale)
 
 
 def pieces_inward(subject: Subject, scale: float) -> list[Mesh]:
-    """The prop in the same space. It is rounded to a micrometre, so that it has the same voxels wherever it stands."""
+    """Return the prop's pieces in the measured space, rounded to a micrometre so that its voxels never vary."""
     origin = _origin(subject)
     return [replace(piece, vertices=((piece.vertices - origin) / scale).round(6)) for piece in subject.pieces]
 
 
 def _origin(subject: Subject) -> Array:
-    """The middle of the underside of the prop's bounding box."""
+    """Return the (3,) centre of the underside of the prop's bounding box."""
     low, high = subject.whole.vertices.min(axis=0), subject.whole.vertices.max(axis=0)
     return np.r_[(low + high)[:2] / 2, low[2]]

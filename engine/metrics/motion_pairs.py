@@ -27,7 +27,7 @@ class Pair:
 
 
 def load_pair(pair: Pair, convention: Convention) -> Selection:
-    """The pair's prop and the objects around it, all turned about the middle of the prop."""
+    """Return the pair's prop and the objects around it, all turned by its yaw about the middle of the prop."""
     objects = read_objects(pair.mesh, convention)
     names = [name for item in objects for name in (item.mesh.name, *item.parents)]
     chosen = select(objects, pair.prompt, [name for name in names if name.casefold() == (pair.name or "").casefold()])
@@ -45,7 +45,7 @@ def load_pair(pair: Pair, convention: Convention) -> Selection:
 
 
 def read_pairs(path: PathLike) -> list[Pair]:
-    """The rows of a CSV file with the columns mesh and prompt, and perhaps yaw and name. Others are ignored."""
+    """Read a CSV file with the columns mesh and prompt, and perhaps yaw and name. Other columns are ignored."""
     path = Path(path)
     with reading(path, "a CSV file in UTF-8"), path.open(encoding="utf-8-sig", newline="") as file:
         lines = list(file)
@@ -59,7 +59,7 @@ def read_pairs(path: PathLike) -> list[Pair]:
 
 
 def _header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
-    """Where the header is, the delimiter that makes it one, and its columns. A title may stand above it."""
+    """Return the header's line index, its delimiter and its columns. A title may stand above it."""
     for start, line in enumerate(lines):
         for delimiter in DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))

@@ -10,16 +10,16 @@ import numpy as np
 from ..arrays import Array, length, transform
 from ..clip import Clip
 from ..scene.mesh import Subject
-from .motion_frames import Sampled, sample
-from .motion_touch import Touch, shapes_of, touch
+from .motion_frames import SampledClip, sample
+from .motion_touch import ContactMeasures, part_geometries, touch
 
-OFF_TABLE = 0.005
+OFF_TABLE = 0.005  # metres by which the prop must have risen to count as lifted
 HELD = 0.01  # the share of a hand's vertices above which it may be carrying the prop
 
 
 @dataclass(frozen=True)
 class MotionScores:
-    """At the scale of a real hand. A score is None where the clip has no frame that it applies to."""
+    """One clip's scores, at the scale of a real hand. A score is None if it applies to no frame."""
 
     iv_cm3: float | None
     id_mm: float | None
@@ -30,9 +30,9 @@ class MotionScores:
 
 
 def score_motion(clip: Clip, subject: Subject) -> MotionScores:
-    """IV, ID and CR are one hand's, averaged over each hand's frames of contact with the prop."""
+    """Measure a clip. IV, ID and CR are one hand's, averaged over each hand's frames of contact with the prop."""
     sampled = sample(clip, subject)
-    shapes = shapes_of(subject, sampled.scale, tuple(part.name for part in clip.parts[1:]))
+    shapes = part_geometries(subject, sampled.scale, tuple(part.name for part in clip.parts[1:]))
     touches = [touch(hand, sampled.parts, shapes) for hand in sampled.hands]
     areas = [igl.doublearea(hand.model.vertices, hand.model.faces).sum() / 2 for hand in sampled.hands]
 
@@ -51,12 +51,12 @@ def score_motion(clip: Clip, subject: Subject) -> MotionScores:
     )
 
 
-def _held(touches: list[Touch]) -> Array:
+def _held(touches: list[ContactMeasures]) -> Array:
     return np.max([each.contact for each in touches], axis=0) > HELD
 
 
-def _off_table(sampled: Sampled, hull: Array) -> Array:
-    """(T,) bool. With no table, the prop's support is taken to be where it starts."""
+def _off_table(sampled: SampledClip, hull: Array) -> Array:
+    """Return (T,) whether the prop is off the table or, with no table, away from where it starts."""
     path = transform(sampled.parts[0].motion, hull)
     if sampled.table_height is None:
         return length(path - hull).max(axis=1) > OFF_TABLE

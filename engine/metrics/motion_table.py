@@ -6,15 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, fields
 from statistics import fmean, median
-from typing import Any
 
 from ..arrays import Array
 from .motion_diversity import overall_diversity, sample_diversity
 from .motion_pairs import Pair
 from .motion_scores import MotionScores
 from .motion_trials import Trial
-
-Row = dict[str, Any]
+from .tables import Row, aligned_table
 
 # Each column's key, with its heading and its format.
 COLUMNS = {
@@ -48,19 +46,15 @@ def clip_row(trial: Trial) -> Row:
 
 
 def source_rows(trials: Sequence[Trial]) -> list[Row]:
-    """A row for each source, with the keys of COLUMNS and CLEANUP_COLUMNS. A figure that no clip has is None."""
+    """Return a row for each source, with the keys of COLUMNS and CLEANUP_COLUMNS. A figure with no clip is None."""
     sources = dict.fromkeys(trial.source for trial in trials)
     return [{"source": source, **_summed_up([each for each in trials if each.source == source])} for source in sources]
 
 
 def format_table(rows: Sequence[Row]) -> str:
-    """The rows of `source_rows` as aligned text. A clean-up column is left out if it is empty."""
+    """Return the rows of `source_rows` as aligned text. A clean-up column is left out if it is empty."""
     cleanup = {key: column for key, column in CLEANUP_COLUMNS.items() if any(row[key] is not None for row in rows)}
-    columns = [_aligned(["Source", *(row["source"] for row in rows)], str.ljust)]
-    for key, (heading, style) in (COLUMNS | cleanup).items():
-        cells = ["-" if row[key] is None else format(row[key], style) for row in rows]
-        columns.append(_aligned([heading, *cells], str.rjust))
-    return "\n".join("  ".join(line) for line in zip(*columns))
+    return aligned_table(rows, "source", "Source", COLUMNS | cleanup)
 
 
 def _summed_up(trials: Sequence[Trial]) -> Row:
@@ -86,8 +80,3 @@ def _summed_up(trials: Sequence[Trial]) -> Row:
 def _over(average: Callable[[list[float]], float], values: Iterable[float | None]) -> float | None:
     present = [value for value in values if value is not None]
     return float(average(present)) if present else None
-
-
-def _aligned(cells: list[str], pad: Callable[[str, int], str]) -> list[str]:
-    width = max(map(len, cells))
-    return [pad(cell, width) for cell in cells]

@@ -23,7 +23,7 @@ from .motion_scores import MotionScores, score_motion
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
+class MeasuredClip:
     made_by: str  # the clip's own source
     check: Check
     scores: MotionScores
@@ -38,7 +38,7 @@ class Trial:
     pair: Pair
     source: SourceChoice  # the one asked for
     seed: int
-    clip: Measured | None = None
+    clip: MeasuredClip | None = None
     refusal: str | None = None
 
 
@@ -52,7 +52,7 @@ def run_trials(
     """Yield a trial for each pair, source and seed from 0 to `takes` - 1, as soon as it is done."""
     if models is not None and not Path(models).is_dir():
         raise HandfulError(f"There is no folder of models at {models}.")
-    rehearsals = sources
+    warm_ups = sources
     for pair in pairs:
         trials = [Trial(pair, source, seed) for source, seed in product(sources, range(takes))]
         try:
@@ -61,12 +61,12 @@ def run_trials(
             yield from (replace(trial, refusal=str(error)) for trial in trials)
             continue
         request = Request(pair.prompt, stage=Stage(objects=selection.others), models=models)
-        _rehearse(selection.subject, request, rehearsals)
-        rehearsals = sources[:1]
+        _warm_up(selection.subject, request, warm_ups)
+        warm_ups = sources[:1]
         yield from (_run(trial, selection.subject, request) for trial in trials)
 
 
-def _rehearse(subject: Subject, request: Request, sources: Sequence[SourceChoice]) -> None:
+def _warm_up(subject: Subject, request: Request, sources: Sequence[SourceChoice]) -> None:
     """Load the models and prepare the prop off the clock, or the source that comes first would pay for all."""
     for source in sources:
         with suppress(HandfulError):
@@ -81,4 +81,4 @@ def _run(trial: Trial, subject: Subject, request: Request) -> Trial:
         scores, vector = score_motion(clip, subject), motion_vector(clip, subject)
     except HandfulError as error:
         return replace(trial, refusal=str(error))
-    return replace(trial, clip=Measured(clip.source, clip.check, scores, vector, seconds))
+    return replace(trial, clip=MeasuredClip(clip.source, clip.check, scores, vector, seconds))

@@ -20,14 +20,14 @@ def surface_points(mesh: Mesh) -> Array:
 
 
 def compare(found: Array, truth: Array, radii: Sequence[int] = OBJECT_RADII) -> dict[str, float]:
-    """For two (N, 3) clouds in metres: "f5" and the like for each radius in millimetres, and "chamfer_cm2"."""
+    """Score two (N, 3) clouds in metres: "f5" and the like for each radius in millimetres, and "chamfer_cm2"."""
     stray, missed = _distances(found, truth), _distances(truth, found)
     scores = {f"f{radius}": _f_score(stray < radius / 1e3, missed < radius / 1e3) for radius in radii}
     return scores | {"chamfer_cm2": 1e4 * float(np.mean(stray**2) + np.mean(missed**2))}
 
 
 def _distances(points: Array, target: Array) -> Array:
-    """Large, loose leaves are several times quicker for points that are far from a dense surface."""
+    """Return each point's distance to the nearest target. Large, loose leaves are quicker for far points."""
     return cKDTree(target, 64, balanced_tree=False, compact_nodes=False).query(points)[0]
 
 

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
 
-Row = dict[str, Any]
+from .tables import Row, aligned_table
 
 # Each column's key, with its heading and its format.
 COLUMNS = {
@@ -23,7 +22,7 @@ COLUMNS = {
 
 
 def mean_rows(rows: Sequence[Row]) -> list[Row]:
-    """One for each kind of row, with the means of the figures that it has."""
+    """Return one row for each kind of row, with the means of the figures that it has."""
     groups = {name: [row for row in rows if row["row"] == name] for name in dict.fromkeys(row["row"] for row in rows)}
     return [
         {
@@ -36,10 +35,5 @@ def mean_rows(rows: Sequence[Row]) -> list[Row]:
 
 
 def format_table(rows: Sequence[Row]) -> str:
-    """The rows of `mean_rows` as aligned text."""
-    names = ["", *(row["row"] for row in rows)]
-    columns = [[name.ljust(max(map(len, names))) for name in names]]
-    for key, (heading, style) in COLUMNS.items():
-        cells = [heading, *(format(row[key], style) if key in row else "-" for row in rows)]
-        columns.append([cell.rjust(max(map(len, cells))) for cell in cells])
-    return "\n".join("  ".join(line) for line in zip(*columns))
+    """Return the rows of `mean_rows` as aligned text."""
+    return aligned_table(rows, "row", "", COLUMNS)

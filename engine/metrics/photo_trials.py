@@ -6,32 +6,31 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ..arrays import Array, length
 from ..hand.joints import Posture
+from ..photo.alternatives import held_shapes, refined
 from ..photo.observation import Observation
 from ..photo.shape import CLOUDS, Clouds, sample_clouds
-from ..photo.solid.inflate import inflated
+from ..photo.solid.balloon import inflated
 from ..photo.solid.silhouette import Silhouette
-from ..photo.solid.solids import held_shapes, refined
 from ..scene.mesh import Mesh
 from .photo_scores import HAND_RADII, compare, surface_points
-from .photo_views import View, hand_mesh, with_noise
+from .photo_views import SyntheticView, hand_mesh, with_noise
+from .tables import Row
 
-Row = dict[str, Any]
 Held = tuple[Mesh, Posture]
 
 BEST_OF = 5
-SIGMAS = (0.1, 0.5)
+SIGMAS = (0.1, 0.5)  # radians of noise on each hinge, in the noise rows
 
 
-class Trial:
-    """One view. Rows that need the same samples share them. `models` is for all rows but the raw ones."""
+class PhotoTrial:
+    """The measurements of one view. Rows share their samples. `models` is used for all rows but the raw ones."""
 
-    def __init__(self, view: View, seed: int, models: Path | None) -> None:
+    def __init__(self, view: SyntheticView, seed: int, models: Path | None) -> None:
         self._seen, self._seed, self._models = view.observation, seed, models
         self._truth = surface_points(view.truth)
 
@@ -64,7 +63,7 @@ class Trial:
         return surface_points(hand_mesh(self._seen.hand.side, self._seen.hand.posture))
 
     def _shapes(self, seen: Observation, clouds: Clouds, count: int) -> Iterator[Held]:
-        """As `reconstruct` makes them. A view has no colours, so nothing says what kind of thing it shows."""
+        """Yield meshes and postures as `reconstruct` does, but with no classifier, since a view has no colours."""
         hand = replace(seen.hand, posture=clouds.posture)
         return held_shapes(clouds.points, hand, Silhouette(replace(seen, hand=hand)), count, self._seed)
 
@@ -73,7 +72,7 @@ class Trial:
         return scores | self._hand(held[1], "hand_after")
 
     def _best(self) -> Row:
-        """Of the product's alternatives, the truth picks the one with the best F-10."""
+        """Return the scores of the product's alternative that has the best F-10 against the truth."""
         first, others = self._product
         rows = [{key: first[key] for key in ("f5", "f10", "chamfer_cm2")}]
         rows += [compare(surface_points(mesh), self._truth) for mesh, _ in others]
@@ -84,7 +83,7 @@ class Trial:
         return compare(clouds.points[0], self._truth) | self._centroid(clouds.centroid)
 
     def _baselines(self) -> Iterator[Row]:
-        """The inflated outline, refined as a cloud's own surface is, and with templates fitted to it."""
+        """Yield the rows of the inflated outline: refined as a cloud's surface is, and with templates fitted to it."""
         hand, silhouette = self._seen.hand, Silhouette(self._seen)
         cloud = inflated(hand, silhouette)
         yield {"row": "baseline", **self._scores(refined(cloud, hand, silhouette), cloud.mean(axis=0))}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,7 +10,6 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
-from platformdirs import user_cache_path
 from scipy.spatial.transform import Rotation
 
 from ..animate import animate
@@ -22,10 +20,10 @@ from ..formats import Convention
 from ..hand.joints import LOWER, UPPER, Posture, linkage_of
 from ..hand.model import bundled_hand
 from ..hand.skeleton import SIDES, Side
-from ..hand.skinning import skin
 from ..io.mesh_file import read_objects
 from ..photo.camera import Camera
-from ..photo.hands.landmarks import hand_landmarks
+from ..photo.hands.landmarks import hand_landmarks, hand_vertices
+from ..photo.mask.weights import cache_root
 from ..photo.observation import Observation, SeenHand
 from ..request import Request
 from ..scene.mesh import Mesh, Subject, joined
@@ -42,19 +40,19 @@ CAMERA_TRIES = 40
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class SyntheticView:
     observation: Observation  # the true hand, and the exact mask of what can be seen of the object
     truth: Mesh  # in the camera's space
 
 
 def read_prop(path: PathLike, convention: Convention | None = None) -> Mesh:
-    """All of a file's objects as one mesh, named after the file."""
+    """Read all of a file's objects as one mesh, named after the file."""
     objects = read_objects(path, convention or Convention())
     return Mesh(Path(path).stem, *joined(tuple(item.mesh for item in objects)))
 
 
-def view_of(mesh: Mesh, seed: int = 0, cached: bool = True) -> View:
-    """For an upright mesh in metres. Each seed has its own grasp and camera, and one hand in four is a left one."""
+def view_of(mesh: Mesh, seed: int = 0, cached: bool = True) -> SyntheticView:
+    """Return a view of an upright mesh in metres. Each seed has its own grasp and camera; one hand in four is left."""
     side: Side = "left" if (zlib.crc32(mesh.name.encode()) + seed) % 4 == 0 else "right"
     path = _cache_file(mesh, seed)
     record = _load(path) if cached else None
@@ -68,7 +66,7 @@ def view_of(mesh: Mesh, seed: int = 0, cached: bool = True) -> View:
     camera = Camera(SIZE, SIZE, float(record["focal"]))
     hand = seen_hand(SIDES[record["side"]], Posture(record["rotation"], record["position"], record["angles"]), camera)
     truth = Mesh(mesh.name, transform(record["to_camera"], mesh.vertices), mesh.faces)
-    return View(Observation(camera, hand, record["mask"]), truth)
+    return SyntheticView(Observation(camera, hand, record["mask"]), truth)
 
 
 def seen_hand(side: Side, posture: Posture, camera: Camera) -> SeenHand:
@@ -76,15 +74,14 @@ def seen_hand(side: Side, posture: Posture, camera: Camera) -> SeenHand:
 
 
 def with_noise(observation: Observation, sigma: float, rng: np.random.Generator) -> Observation:
-    """Every hinge is off by Gaussian noise of `sigma` radians, within its limits. The landmarks are as wrong."""
+    """Return the observation with Gaussian noise of `sigma` radians on every hinge, and landmarks to match."""
     hand = observation.hand
     angles = np.clip(hand.posture.angles + rng.normal(0, sigma, hand.posture.angles.shape), LOWER, UPPER)
     return replace(observation, hand=seen_hand(hand.side, replace(hand.posture, angles=angles), observation.camera))
 
 
 def hand_mesh(side: Side, posture: Posture) -> Mesh:
-    model = bundled_hand(side)
-    return Mesh("hand", skin(model, linkage_of(model).transforms(posture))[0], model.faces)
+    return Mesh("hand", hand_vertices(side, posture), bundled_hand(side).faces)
 
 
 def _record(mesh: Mesh, side: Side, seed: int) -> dict[str, Array]:
@@ -105,7 +102,7 @@ def _record(mesh: Mesh, side: Side, seed: int) -> dict[str, Array]:
 
 
 def _grasp(mesh: Mesh, side: Side, seed: int) -> tuple[Posture, Array]:
-    """The hand and the mesh's (4, 4) motion, at the end of a clip that lifts it."""
+    """Return the hand's posture and the mesh's (4, 4) motion at the end of a clip that lifts it."""
     request = Request("pick it up", seed, side, fps=10, scale=1.0, allow_faults=True, source="scripted")
     clip = animate(Subject(mesh.name, (mesh,)), request)
     track = clip.hands[0]
@@ -113,7 +110,7 @@ def _grasp(mesh: Mesh, side: Side, seed: int) -> tuple[Posture, Array]:
 
 
 def _random_camera(points: Array, rng: np.random.Generator) -> tuple[Camera, Array]:
-    """A camera that has all of the points in view, and the (4, 4) transform into its space."""
+    """Return a camera that has all (N, 3) points in view, and the (4, 4) transform into its space."""
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     radius, focal = length(points - middle).max(), rng.uniform(*FOCALS)
     azimuth, elevation = rng.uniform(0, 2 * np.pi), rng.uniform(*ELEVATIONS)
@@ -127,7 +124,7 @@ def _random_camera(points: Array, rng: np.random.Generator) -> tuple[Camera, Arr
 
 
 def _visible(prop: Surface, hand: Surface, camera: Camera, to_camera: Array) -> tuple[Array, float]:
-    """The pixels whose rays meet the prop first, and their share of those that meet it at all."""
+    """Return the mask of pixels whose rays meet the prop first, and their share of those that meet it at all."""
     corners = camera.project(transform(to_camera, prop.vertices))
     low, high = (np.clip(edge, 0, SIZE).astype(int) for edge in (corners.min(axis=0), corners.max(axis=0) + 1))
     pixels = np.stack(np.meshgrid(*map(np.arange, low, high)), axis=-1).reshape(-1, 2)
@@ -143,8 +140,7 @@ def _visible(prop: Surface, hand: Surface, camera: Camera, to_camera: Array) -> 
 
 def _cache_file(mesh: Mesh, seed: int) -> Path:
     digest = hashlib.sha256(mesh.name.encode() + mesh.vertices.tobytes() + mesh.faces.tobytes()).hexdigest()[:24]
-    root = os.environ.get("HANDFUL_CACHE") or user_cache_path("handful", appauthor=False)
-    return Path(root, f"views-{VERSION}", f"{digest}-{seed}.npz")
+    return Path(cache_root(), f"views-{VERSION}", f"{digest}-{seed}.npz")
 
 
 def _load(path: Path) -> dict[str, Array] | None:

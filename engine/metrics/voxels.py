@@ -9,8 +9,8 @@ from scipy.spatial import cKDTree
 from ..arrays import Array, dot, length
 from ..scene.surface import Surface
 
-VOXEL = 0.005
-SAMPLE_SPACING = 0.001
+VOXEL = 0.005  # metres: the side of a voxel of the intersection volume
+SAMPLE_SPACING = 0.001  # metres between samples of the surface, so that few voxels are missed
 MOST_SAMPLES = 500_000
 MOST_PROBES = 3000
 NUDGE = np.array([1.3e-7, 0.7e-7, 0.0])  # in voxels: keeps the lattice's columns off a mesh's edges
@@ -28,14 +28,14 @@ class SurfaceVoxels:
         self._cells, self._marks = cells[first], self._samples[first]  # a mark is the sample nearest to the centre
 
     def inside(self, skin: Array, faces: Array) -> Array:
-        """The numbers of the voxels whose centres are in a closed skin, which may pass through itself."""
+        """Return the indices of the voxels whose centres are in a closed skin, which may pass through itself."""
         corners = skin / VOXEL + NUDGE
         axes = np.ascontiguousarray(corners.T)
         near = np.flatnonzero(in_box(self._cells, axes.min(axis=1), axes.max(axis=1)))
         return near[winding_numbers(self._cells[near], corners, faces) > 0] if len(near) else near
 
     def rough_intrusion(self, voxels: Array, skin: Array, faces: Array) -> float:
-        """As `intrusion`, to a few millimetres: enough to tell the worst of many poses."""
+        """Return `intrusion` to within a few millimetres, which is enough to find the worst of many poses."""
         if len(voxels) == 0:
             return -np.inf
         marks = self._marks[voxels]
@@ -43,7 +43,7 @@ class SurfaceVoxels:
         return float(dot(skin[nearest] - marks, igl.per_vertex_normals(skin, faces)[nearest]).max())
 
     def intrusion(self, voxels: Array, skin: Array, faces: Array) -> float:
-        """How far the surface in these voxels reaches into a closed skin."""
+        """Return how many metres the surface in these voxels reaches into a closed skin."""
         points = self._samples[np.isin(self._voxel_of, voxels)]
         if len(points):
             points = points[:: len(points) // MOST_PROBES + 1].copy()
@@ -52,13 +52,13 @@ class SurfaceVoxels:
 
 
 def in_box(points: Array, low: Array, high: Array) -> Array:
-    """Which of (..., 3) points lie between two corners."""
+    """Return which of (..., 3) points lie between two corners."""
     between = (points >= low) & (points <= high)
     return between[..., 0] & between[..., 1] & between[..., 2]
 
 
 def winding_numbers(cells: Array, vertices: Array, faces: Array) -> Array:
-    """How many times a closed mesh wraps each of (N, 3) points with whole coordinates.
+    """Return how many times a closed mesh wraps each of (N, 3) points with whole coordinates.
 
     It counts the faces that each point's column has passed through from below: in by those that face down.
     """
@@ -81,7 +81,7 @@ def winding_numbers(cells: Array, vertices: Array, faces: Array) -> Array:
 
 
 def _columns_under(vertices: Array, faces: Array, low: Array, high: Array) -> tuple[Array, Array]:
-    """Each face's number with each whole (x, y) from `low` to `high` that its bounding box covers."""
+    """Return (K,) face indices and (K, 2) whole (x, y), from `low` to `high`, under each face's bounding box."""
     one, two, three = (vertices[:, :2].T.take(corner, axis=1) for corner in faces.T)
     first = np.maximum(np.ceil(np.minimum(np.minimum(one, two), three)), low[:, None])
     last = np.minimum(np.floor(np.maximum(np.maximum(one, two), three)), high[:, None])

@@ -1,4 +1,4 @@
-"""Reconstructions as files. docs/scripting.md describes the formats."""
+"""Saving and loading reconstructions. docs/scripting.md describes the formats."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ SKIN_COLOUR = (158, 94, 69)  # linear
 
 
 def describe(result: Reconstruction) -> dict[str, Any]:
-    """Everything about a reconstruction but its arrays, as plain values that JSON can hold."""
+    """Return everything about a reconstruction but its arrays, as plain values that JSON can hold."""
     photo, hand = result.photo, result.hand
     summary = {
         "photo": photo.name,
@@ -159,7 +159,7 @@ def _glb(result: Reconstruction, solid: Solid, to_world: Array) -> bytes:
     )
 
     def add_camera(tree: dict[str, Any]) -> None:
-        """trimesh's own camera is written with the ratio of its angles as its aspect."""
+        """Add the camera to the glTF tree, since trimesh's own export gives it a wrong aspect ratio."""
         lens = {"aspectRatio": camera.width / camera.height, "yfov": 2 * math.atan(camera.height / 2 / camera.focal)}
         tree["cameras"] = [{"name": "Camera", "type": "perspective", "perspective": lens | {"znear": 0.01}}]
         tree["scenes"][0]["nodes"].append(len(tree["nodes"]))

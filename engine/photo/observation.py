@@ -1,4 +1,4 @@
-"""What is read from a photo, before any shape is drawn."""
+"""What is found in a photo before any shape is sampled: its pixels, its hands and the object's mask."""
 
 from __future__ import annotations
 
@@ -9,10 +9,12 @@ from ..hand.joints import Posture
 from ..hand.skeleton import Side
 from .camera import Camera
 
+HAND_LENGTH = 0.189  # metres: the bundled hand, from wrist to fingertip
+
 
 @dataclass(frozen=True, eq=False)
 class Photo:
-    """Upright, in sRGB, and no larger than is of use. All pixel positions in the engine are of these pixels."""
+    """A photo made upright, sRGB and of limited size. All pixel positions in the engine refer to these pixels."""
 
     name: str
     pixels: Array  # (H, W, 3) uint8

@@ -15,11 +15,11 @@ from .reconstruction import Reconstruction, Solid
 LEVEL = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])  # a camera that looks along +Y
 FLIP_VIEW = np.diag([1.0, -1, -1, 1])  # Blender's and glTF's cameras look along -Z, with Y up
 LARGEST_LEAN = np.radians(35)  # an object that leans further in the photo is taken to be held aslant
-BOXED_POINTS = 1000
+BOXED_POINTS = 1000  # enough to find the oriented bounding box, and quick
 
 
 def camera_to_world(result: Reconstruction) -> Array:
-    """(4, 4) rigid. The likeliest object stands on the origin, and the camera sees it from the -Y side.
+    """Return the rigid (4, 4) transform that stands the likeliest object on the origin, with the camera towards -Y.
 
     A photo does not say how its camera was tilted, so an object that is nearly upright in it is made upright.
     """
@@ -36,7 +36,7 @@ def camera_to_world(result: Reconstruction) -> Array:
 
 
 def moved(solid: Solid, motion: Array) -> Solid:
-    """The object and its hand after a (4, 4) rigid motion."""
+    """Return the object and its hand after a (4, 4) rigid motion."""
     wrist_rotation = Rotation.from_matrix(motion[:3, :3]) * Rotation.from_rotvec(solid.hand_pose[0])
     return replace(
         solid,
@@ -48,5 +48,5 @@ def moved(solid: Solid, motion: Array) -> Solid:
 
 
 def hand_track(result: Reconstruction, solid: Solid) -> HandTrack:
-    """One frame: the hand as it holds `solid`."""
+    """Return a one-frame track of the hand as it holds `solid`."""
     return HandTrack(result.hand, solid.hand_pose[None], solid.wrist_position[None])

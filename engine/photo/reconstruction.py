@@ -1,4 +1,4 @@
-"""What a photo becomes."""
+"""The result of the photo pipeline."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ CLOUD_POINTS = 16_384
 
 @dataclass(frozen=True, eq=False)
 class Solid:
-    """One guess at the object, and the hand as it holds that. Metres, in the camera's space."""
+    """One alternative for the object, with the hand's pose on it. In metres, in the camera's space."""
 
     points: Array  # (CLOUD_POINTS, 3), all distinct and on the mesh
     point_colours: Array  # (CLOUD_POINTS, 3) sRGB, from 0 to 1

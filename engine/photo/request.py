@@ -22,13 +22,11 @@ HAND_LENGTHS, OBJECT_LENGTHS = (0.05, 0.4), (0.005, 3.0)  # metres
 
 @dataclass(frozen=True, eq=False)
 class PhotoRequest:
-    """Positions are in the pixels of the upright file, from its top left. Lengths are in metres."""
+    """The options of a reconstruction. Positions are the upright file's pixels; lengths are in metres."""
 
     box: Box | None = None  # around the object
     clicks: tuple[Click, ...] = ()
-    mask: PathLike | Array | None = (
-        None  # a picture in which the object stands out from a plain backdrop; it needs no SAM
-    )
+    mask: PathLike | Array | None = None  # a picture in which the object stands out; it needs no SAM
     hand_number: int | None = None  # from 1 and from the left; None is the hand that holds something
     hand_length: float | None = None  # from the wrist to the middle fingertip; None is the hand model's own
     object_length: float | None = None  # its longest side
@@ -54,7 +52,7 @@ class PhotoRequest:
             hand_model(self.mano, "right")  # a wrong path is refused before any slow step
 
     def marks_on(self, photo: Photo) -> tuple[Box | None, tuple[Click, ...]]:
-        """The box and the clicks in the photo's own pixels, which may be fewer than the file's."""
+        """Return the box and the clicks in the photo's own pixels, which may be fewer than the file's."""
         size = np.array([photo.camera.width, photo.camera.height])
         box = None if self.box is None else np.clip(np.reshape(self.box, (2, 2)) / photo.shrink, 0, size)
         clicks = tuple((across / photo.shrink, down / photo.shrink, inside) for across, down, inside in self.clicks)
@@ -67,7 +65,7 @@ class PhotoRequest:
 
 
 def _numbers(values: object) -> Array:
-    """Not finite, unless all of the values are finite numbers."""
+    """Return the values as a float array, or a NaN if they are not numbers."""
     try:
         return np.asarray(values, float)
     except (TypeError, ValueError):
@@ -75,7 +73,7 @@ def _numbers(values: object) -> Array:
 
 
 def _box(given: object) -> Box:
-    """It may have been dragged from any corner."""
+    """Return (left, top, right, bottom) from two opposite corners in either order."""
     numbers = _numbers(given)
     if numbers.shape != (4,) or not np.isfinite(numbers).all():
         raise HandfulError("Give the box as four numbers of pixels: left, top, right and bottom.")

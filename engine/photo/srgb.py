@@ -1,4 +1,4 @@
-"""Between a photo's colours and light. Values run from 0 to 1."""
+"""Conversions between sRGB and linear light. Values run from 0 to 1."""
 
 from __future__ import annotations
 

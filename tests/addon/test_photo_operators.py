@@ -12,9 +12,9 @@ from PIL.ExifTags import Base
 from shots import snapshot
 
 from handful.addon.photo import record, tasks
-from handful.addon.photo.choosing import Choosing
 from handful.addon.photo.images import picture_of
 from handful.addon.photo.job import PhotoJob, Picture
+from handful.addon.photo.mark_editor import MarkEditor
 from handful.addon.photo.marks import Marks
 from handful.addon.photo.overlay import ORANGE
 from handful.addon.ui import photo_panel
@@ -22,8 +22,8 @@ from handful.addon.ui.photo_settings import read_marks, write_marks
 from handful.addon.ui.reconstruct import HANDFUL_OT_reconstruct
 from handful.addon.worker.client import WORKER
 from handful.engine.errors import HandfulError
+from handful.engine.photo.image_file import read_photo
 from handful.engine.photo.mask import weights
-from handful.engine.photo.reading import read_photo
 from handful.engine.photo.request import PhotoRequest
 
 SIZE = (640, 480)
@@ -159,25 +159,25 @@ def test_a_drag_is_a_box_and_a_short_one_is_a_click():
 
 def test_the_worker_shows_the_mask_and_catches_up_with_the_marks(scene, example_photo):
     photo, mask = map(Picture.at, example_photo)
-    choosing, proposals = Choosing(PhotoJob(photo, PhotoRequest(), mask)), []
-    choosing.mark(Marks(hand_number=9))
-    choosing.mark(Marks(hand_number=5))
-    choosing.undo()
+    editor, proposals = MarkEditor(PhotoJob(photo, PhotoRequest(), mask)), []
+    editor.mark(Marks(hand_number=9))
+    editor.mark(Marks(hand_number=5))
+    editor.undo()
     deadline = time.monotonic() + 120
     while WORKER.busy and time.monotonic() < deadline:
-        proposals += filter(None, [choosing.poll()])
+        proposals += filter(None, [editor.poll()])
         time.sleep(0.02)
     found, troubled = proposals
     assert (found.hands_seen, found.trouble) == (1, "") and (found.pixels == ORANGE).all(axis=2).any()
-    assert "no hand 9" in choosing.status
+    assert "no hand 9" in editor.status
     np.testing.assert_array_equal(troubled.pixels, read_photo(example_photo[0]).pixels)
 
-    choosing.mark(marks := Marks((1, 2, 300, 400)))
-    choosing.poll()
+    editor.mark(marks := Marks((1, 2, 300, 400)))
+    editor.poll()
     WORKER.process.kill()
     WORKER.process.wait()
-    assert (choosing.poll(), choosing.marks) == (None, marks)
-    assert "try again" in choosing.status
+    assert (editor.poll(), editor.marks) == (None, marks)
+    assert "try again" in editor.status
 
 
 def test_nothing_is_downloaded_without_online_access(scene, monkeypatch, tmp_path):

@@ -20,8 +20,8 @@ from handful.engine.arrays import dot, length, unit
 from handful.engine.hand.choice import hand_bodies, hand_model
 from handful.engine.hand.joints import LOWER, UPPER, Posture, linkage_of
 from handful.engine.hand.skinning import blend, bone_ends, skin, skinning_basis
+from handful.engine.photo.mano_fit import refitted
 from handful.engine.photo.placement import hand_track
-from handful.engine.photo.refitting import refitted
 from handful.engine.photo.request import PhotoRequest
 from handful.engine.photo.solid.depth import signed_distance
 from handful.engine.photo.solid.scale import longest_side

@@ -17,7 +17,7 @@ from handful.engine.formats import Convention
 from handful.engine.metrics.motion_pairs import Pair, load_pair, read_pairs
 from handful.engine.metrics.motion_scores import MotionScores
 from handful.engine.metrics.motion_table import format_table, source_rows
-from handful.engine.metrics.motion_trials import Measured, Trial
+from handful.engine.metrics.motion_trials import MeasuredClip, Trial
 
 PROMPT = "pick up the carton"
 
@@ -83,7 +83,7 @@ def test_a_name_chooses_or_names_the_prop_and_yaw_turns_the_file_about_it(tmp_pa
 def test_the_table_sums_up_each_source():
     def trial(prompt, made_by, value, phy=None, faults=()):
         scores = MotionScores(value, value, value, value, phy, value)
-        clip = Measured(made_by, Check({"cleanup_wrist_mm": value}, faults), scores, np.array([value]), value)
+        clip = MeasuredClip(made_by, Check({"cleanup_wrist_mm": value}, faults), scores, np.array([value]), value)
         return Trial(Pair(Path("a.ply"), prompt), "auto", 0, clip)
 
     pair = Pair(Path("b.ply"), "lift")

@@ -25,9 +25,9 @@ from pytest import approx
 from handful import HandfulError
 from handful.engine.clip import HandTrack, PartTrack
 from handful.engine.hand.model import bundled_hand
+from handful.engine.metrics.interior import PropInterior
 from handful.engine.metrics.motion_diversity import motion_vector, overall_diversity, sample_diversity
 from handful.engine.metrics.motion_scores import score_motion
-from handful.engine.metrics.solid import Solid
 from handful.engine.metrics.voxels import winding_numbers
 from handful.engine.scene.surface import Surface
 
@@ -193,7 +193,7 @@ def test_depth_and_nearness_in_a_ball_with_a_stalk(seed):
     apple = ball + box([-0.002, -0.002, 0], [0.002, 0.002, radius + 0.02])
     points = random.uniform(-1.2, 1.2, (3000, 3)) * radius
     points = points[np.abs(points[:, :2]).max(axis=1) > 0.01]
-    solid, below = Solid(Surface(apple.vertices, apple.faces)), radius - np.linalg.norm(points, axis=1)
+    solid, below = PropInterior(Surface(apple.vertices, apple.faces)), radius - np.linalg.norm(points, axis=1)
     assert solid.depth(points) == approx(np.maximum(below, 0), abs=5e-4)
     sure = np.abs(np.abs(below) - 0.005) > 2e-4
     assert (solid.within(points, 0.005) == (np.abs(below) < 0.005))[sure].all()

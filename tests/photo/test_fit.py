@@ -12,16 +12,16 @@ from scipy.spatial.transform import Rotation
 
 from handful.engine.metrics.photo_scores import compare, surface_points
 from handful.engine.metrics.photo_views import hand_mesh
+from handful.engine.photo.alternatives import held_shapes
 from handful.engine.photo.fit.choice import fit_templates
 from handful.engine.photo.fit.classifier import classify
-from handful.engine.photo.fit.kinds import CLASSES, surprises
+from handful.engine.photo.fit.kinds import CLASSES, class_costs
 from handful.engine.photo.fit.library import POINTS, library
-from handful.engine.photo.fit.poses import FREEDOMS, Poses, inner
+from handful.engine.photo.fit.poses import FREEDOMS, TemplatePoses, inner
+from handful.engine.photo.image_file import read_mask, read_photo
 from handful.engine.photo.mask.weights import fetch_weights, find_classifier
-from handful.engine.photo.reading import read_mask, read_photo
 from handful.engine.photo.solid.contact import settled
 from handful.engine.photo.solid.silhouette import Silhouette
-from handful.engine.photo.solid.solids import held_shapes
 from handful.engine.scene.mesh import Mesh
 from handful.engine.scene.surface import Surface
 
@@ -57,11 +57,11 @@ def test_a_templates_points_lie_on_its_closed_mesh():
 def test_slopes_match_finite_differences():
     rng = np.random.default_rng(0)
     rotations = Rotation.from_quat(rng.standard_normal((5, 4))).as_matrix()
-    poses = Poses(np.arange(5) * 100, rotations, rng.normal(0, 0.1, (5, 3)), rng.normal(0, 0.2, (5, 3)))
+    poses = TemplatePoses(np.arange(5) * 100, rotations, rng.normal(0, 0.1, (5, 3)), rng.normal(0, 0.2, (5, 3)))
     points, directions = poses.points(POINTS), rng.standard_normal((3, 5, POINTS))
     for freedom, step in enumerate(np.eye(FREEDOMS) * 1e-3):
         moves = poses.stepped(np.tile(step, (5, 1))).points(POINTS) - points
-        assert np.allclose(inner(moves, directions) / 1e-3, poses.slopes(points, directions)[:, freedom], atol=2e-3)
+        assert np.allclose(inner(moves, directions) / 1e-3, poses.jacobian(points, directions)[:, freedom], atol=2e-3)
 
 
 @pytest.mark.parametrize("name", ["box", "pen", "mug"])
@@ -97,12 +97,12 @@ def test_every_class_speaks_for_families_that_exist():
     numbers = [number for classes in CLASSES.values() for number in classes]
     assert len(numbers) == len(set(numbers))
     assert set(" ".join(CLASSES).split()) <= set(library().families)
-    assert not surprises(None).any()
+    assert not class_costs(None).any()
 
 
 def test_the_kind_decides_what_the_outline_leaves_open():
     seen, classes = known.view("box").observation, np.eye(1000)[CELLULAR_TELEPHONE]
-    assert set(library().families[surprises(classes) == 0]) == {"phone"}
+    assert set(library().families[class_costs(classes) == 0]) == {"phone"}
     fits = fit_templates(blurred("box"), seen.hand, Silhouette(seen), np.eye(1000)[921], 1, 0)
     assert fits[0].template.name in ("book", "box")
 
@@ -110,8 +110,8 @@ def test_the_kind_decides_what_the_outline_leaves_open():
 def test_the_classifier_takes_the_example_for_a_mug():
     photo = read_photo(EXAMPLES / "held_mug.jpg")
     classes = classify(photo.pixels, read_mask(EXAMPLES / "held_mug_mask.png", photo), find_classifier(fetch_weights()))
-    assert not surprises(classes)[library().families == "mug"].any()
-    assert surprises(classes)[library().families == "phone"].min() > 5
+    assert not class_costs(classes)[library().families == "mug"].any()
+    assert class_costs(classes)[library().families == "phone"].min() > 5
 
 
 def test_fingers_that_are_fitted_through_a_cups_wall_come_out():

@@ -9,10 +9,10 @@ from PIL.ExifTags import Base
 from scipy.ndimage import gaussian_filter
 
 from handful.engine.errors import HandfulError
+from handful.engine.photo.held_object import HAND_IN_MASK, observe
+from handful.engine.photo.image_file import read_mask, read_photo
 from handful.engine.photo.mask.orientation import as_stored, upright
 from handful.engine.photo.mask.outline import filled, outline_of
-from handful.engine.photo.reading import read_mask, read_photo
-from handful.engine.photo.reconstruct import HAND_IN_MASK, observe
 from handful.engine.photo.request import PhotoRequest
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -139,7 +139,7 @@ def hand():
 
 
 def test_a_mask_that_takes_in_the_hand_gives_the_object_alone(hand, monkeypatch):
-    monkeypatch.setattr("handful.engine.photo.mask.held.find_weights", lambda folder: None)
+    monkeypatch.setattr("handful.engine.photo.mask.held_mask.find_weights", lambda folder: None)
     seen = observe(PHOTO, PhotoRequest(mask=MUG | hand))
     assert overlap(seen.mask, MUG) > 0.85 and seen.notes == (HAND_IN_MASK,)
     with pytest.raises(HandfulError, match="covers the hand and all around it"):

@@ -17,10 +17,10 @@ from handful.engine.hand.skeleton import SIDES
 from handful.engine.hand.skinning import bone_ends, skin
 from handful.engine.photo.camera import Camera
 from handful.engine.photo.hands import find_hands, hand_landmarks, likely_holding
-from handful.engine.photo.hands.crops import Crop, Pyramid
-from handful.engine.photo.hands.fitting import fit_hand
-from handful.engine.photo.hands.networks import Reading
-from handful.engine.photo.hands.search import Sighting
+from handful.engine.photo.hands.crops import Pyramid, RotatedCrop
+from handful.engine.photo.hands.networks import LandmarkPrediction
+from handful.engine.photo.hands.pose_fit import fit_hand
+from handful.engine.photo.hands.search import HandDetection
 from handful.engine.photo.observation import Photo, SeenHand
 
 CAMERA = Camera(640, 480, 768.0)
@@ -61,8 +61,10 @@ def painted(*hands, camera=CAMERA):
 def exact_sighting(points, rightness):
     """What a faultless network would see of (21, 3) landmarks."""
     depths = (points[:, 2] - points[0, 2]) * CAMERA.focal / points[:, 2].mean()
-    reading = Reading(CAMERA.project(points), 0.85 * depths, 0.85 * (points - points.mean(axis=0)), 1.0, rightness)
-    return Sighting((reading,), reading, 1.0)
+    prediction = LandmarkPrediction(
+        CAMERA.project(points), 0.85 * depths, 0.85 * (points - points.mean(axis=0)), 1.0, rightness
+    )
+    return HandDetection((prediction,), prediction, 1.0)
 
 
 def degrees_between(one, other):
@@ -111,7 +113,7 @@ def test_a_bad_box_is_explained(box):
 def test_a_place_in_a_crop_maps_back_to_the_photo(mirrored):
     pixels = np.zeros((600, 800, 3), np.uint8)
     pixels[200:216, 500:516] = 255
-    crop = Crop(np.array([420.0, 280.0]), 700, 1.0, mirrored)
+    crop = RotatedCrop(np.array([420.0, 280.0]), 700, 1.0, mirrored)
     weights = Pyramid(pixels).cut(crop, 192)[0, 0]
     place = (np.average(np.indices(weights.shape).T.reshape(-1, 2), 0, weights.ravel()) + 0.5) / 192
     assert crop.to_photo(place) == pytest.approx([508, 208], abs=0.5)

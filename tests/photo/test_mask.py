@@ -13,7 +13,7 @@ from handful.engine.hand.joints import Posture, alike, linkage_of
 from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.skinning import bone_ends, skin
 from handful.engine.photo.camera import Camera
-from handful.engine.photo.mask.held import EmptyHand, object_mask
+from handful.engine.photo.mask.held_mask import EmptyHand, object_mask
 from handful.engine.photo.mask.segmenter import segmenter_of
 from handful.engine.photo.mask.weights import MissingWeights, fetch_weights
 from handful.engine.photo.observation import Photo, SeenHand

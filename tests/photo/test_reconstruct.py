@@ -7,12 +7,14 @@ import known
 import numpy as np
 import pytest
 
+from handful.engine import reconstruct as pipeline
 from handful.engine.errors import HandfulError
-from handful.engine.photo import reconstruct as pipeline
-from handful.engine.photo.mask.held import EmptyHand, HeldMask
-from handful.engine.photo.reconstruct import observe, reconstruct
+from handful.engine.photo import held_object
+from handful.engine.photo.held_object import observe
+from handful.engine.photo.mask.held_mask import EmptyHand, HeldMask
 from handful.engine.photo.request import PhotoRequest
 from handful.engine.photo.solid.scale import longest_side
+from handful.engine.reconstruct import reconstruct
 
 
 @pytest.fixture
@@ -31,14 +33,14 @@ def world(monkeypatch):
             raise EmptyHand
         return HeldMask(state.mask, 0.9, *state.cues)
 
-    monkeypatch.setattr(pipeline, "find_hands", find_hands)
-    monkeypatch.setattr(pipeline, "object_mask", object_mask)
+    monkeypatch.setattr(held_object, "find_hands", find_hands)
+    monkeypatch.setattr(held_object, "object_mask", object_mask)
     monkeypatch.setattr(pipeline, "sample_clouds", known.sampler("can"))
     monkeypatch.setattr(pipeline, "find_classifier", lambda weights: None)
-    pipeline._hands.cache_clear()
+    held_object._hands.cache_clear()
     yield state
-    pipeline._hands.cache_clear()
-    pipeline._mask.cache_clear()
+    held_object._hands.cache_clear()
+    held_object._mask.cache_clear()
 
 
 @pytest.mark.parametrize(
@@ -108,14 +110,14 @@ def test_a_given_mask_needs_no_segmenter(world):
 
 @pytest.mark.parametrize(("pose", "clear_of_palm"), [(0.2, 1.0), (1.0, 0.3)])
 def test_a_doubtful_thing_is_held_only_if_it_is_marked_or_hides_the_hand(world, monkeypatch, pose, clear_of_palm):
-    monkeypatch.setattr(pipeline, "likely_holding", lambda hand: pose)
+    monkeypatch.setattr(held_object, "likely_holding", lambda hand: pose)
     world.cues = (0.0, clear_of_palm)
     with pytest.raises(EmptyHand, match=r"box.*click"):
         observe(known.photo("can"), PhotoRequest())
     for marks in ({"box": (9, 9, 300, 300)}, {"clicks": [(190, 190, True)]}):
         assert observe(known.photo("can"), PhotoRequest(**marks)).mask.any()
     world.cues = (0.2, clear_of_palm)
-    pipeline._mask.cache_clear()
+    held_object._mask.cache_clear()
     assert observe(known.photo("can"), PhotoRequest()).mask.any()
 
 

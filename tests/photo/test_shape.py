@@ -12,9 +12,9 @@ from handful.engine.metrics.photo_scores import compare, surface_points
 from handful.engine.metrics.photo_views import seen_hand, view_of
 from handful.engine.photo.observation import Observation
 from handful.engine.photo.shape import sample_clouds
-from handful.engine.photo.shape.clues import read_clues
-from handful.engine.photo.shape.crop import Crop, depth_maps
-from handful.engine.photo.shape.guidance import Guide
+from handful.engine.photo.shape.guidance import Guidance
+from handful.engine.photo.shape.inputs import observation_inputs
+from handful.engine.photo.shape.window import Window, depth_maps
 from handful.engine.training.props import procedural_prop
 
 MIRROR = np.diag([-1.0, 1, 1])
@@ -30,11 +30,11 @@ def view(request):
 def test_the_window_holds_what_it_was_put_around_and_gives_it_back(seed, handedness):
     rng = np.random.default_rng(seed)
     points = rng.normal(0, 0.04, (200, 3)) + np.r_[rng.normal(0, 0.2, 2), 0.7]
-    crop = Crop.around(points, points[:5], handedness)
-    inside = crop.inward(points)
+    window = Window.around(points, points[:5], handedness)
+    inside = window.inward(points)
     assert 0.7 < np.abs(inside[:, :2]).max() < 1 and abs(inside[:5, 2].mean()) < 1e-9
-    assert crop.outward(inside) == pytest.approx(points)
-    assert crop.inward(1.3 * points)[:, :2] == pytest.approx(inside[:, :2])  # a line of sight is one pixel
+    assert window.outward(inside) == pytest.approx(points)
+    assert window.inward(1.3 * points)[:, :2] == pytest.approx(inside[:, :2])  # a line of sight is one pixel
 
 
 def test_depth_maps_of_a_ball_have_no_pinholes():
@@ -44,23 +44,23 @@ def test_depth_maps_of_a_ball_have_no_pinholes():
     assert near[14:18, 14:18] == pytest.approx(-0.6, abs=0.03) and far[14:18, 14:18] == pytest.approx(0.6, abs=0.03)
 
 
-def test_a_mirrored_photo_gives_the_same_clues(view):
+def test_a_mirrored_photo_gives_the_same_inputs(view):
     seen, posture = view.observation, view.observation.hand.posture
     flipped = Posture(MIRROR @ posture.rotation @ MIRROR, posture.position @ MIRROR, posture.angles)
     hand = seen_hand("left" if seen.hand.side == "right" else "right", flipped, seen.camera)
-    one, other = (read_clues(each)[1] for each in (seen, Observation(seen.camera, hand, seen.mask[:, ::-1])))
+    one, other = (observation_inputs(each)[1] for each in (seen, Observation(seen.camera, hand, seen.mask[:, ::-1])))
     assert np.abs(one.maps - other.maps).mean() < 0.005
     assert one.hand == pytest.approx(other.hand, abs=1e-3) and one.joints == pytest.approx(other.joints, abs=1e-3)
 
 
 def test_guidance_leaves_the_truth_alone_and_brings_strays_back(view):
-    crop, clues = read_clues(view.observation)
-    guide, truth = Guide(crop, clues, clues.hand), crop.inward(surface_points(view.truth)[::10])
-    assert np.abs(guide.into_silhouette(truth)).mean() < 0.002
+    window, shape_inputs = observation_inputs(view.observation)
+    guidance, truth = Guidance(window, shape_inputs, shape_inputs.hand), window.inward(surface_points(view.truth)[::10])
+    assert np.abs(guidance.into_silhouette(truth)).mean() < 0.002
     strays = truth * [1.6, 1.6, 1]
-    assert guide.into_silhouette(strays).any()
+    assert guidance.into_silhouette(strays).any()
     strays = strays[np.abs(strays[:, :2]).max(axis=1) < 1]
-    assert not guide.into_silhouette(strays + guide.into_silhouette(strays)).any()
+    assert not guidance.into_silhouette(strays + guidance.into_silhouette(strays)).any()
 
 
 def test_the_bundled_model_rebuilds_a_plain_prop_where_it_is(view):
@@ -72,8 +72,8 @@ def test_the_bundled_model_rebuilds_a_plain_prop_where_it_is(view):
 
 
 def test_an_unguided_cloud_is_centred_on_the_predicted_centroid(view):
-    clouds, crop = sample_clouds(view.observation, 1, 0, guided=False), read_clues(view.observation)[0]
-    assert crop.inward(clouds.points[0]).mean(axis=0) == pytest.approx(crop.inward(clouds.centroid), abs=1e-4)
+    clouds, window = sample_clouds(view.observation, 1, 0, guided=False), observation_inputs(view.observation)[0]
+    assert window.inward(clouds.points[0]).mean(axis=0) == pytest.approx(window.inward(clouds.centroid), abs=1e-4)
 
 
 def test_a_folder_without_models_is_named(view, tmp_path):

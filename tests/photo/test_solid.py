@@ -11,12 +11,12 @@ import trimesh
 import handful
 from handful.engine.metrics.photo_scores import compare, surface_points
 from handful.engine.metrics.photo_views import hand_mesh, seen_hand, with_noise
+from handful.engine.photo.alternatives import build_alternatives, refined
 from handful.engine.photo.reconstruction import CLOUD_POINTS
+from handful.engine.photo.solid.balloon import inflated
+from handful.engine.photo.solid.consensus import ranked
 from handful.engine.photo.solid.depth import signed_distance
-from handful.engine.photo.solid.inflate import inflated
-from handful.engine.photo.solid.ranking import ranked
 from handful.engine.photo.solid.silhouette import Silhouette
-from handful.engine.photo.solid.solids import refined, solids
 from handful.engine.photo.solid.surface import surface_of
 from handful.engine.scene.surface import Surface
 
@@ -118,7 +118,7 @@ def test_the_odd_cloud_out_comes_last():
 
 def test_a_solid_has_distinct_points_in_the_objects_colour_alone():
     clouds = np.array([known.cloud("can", seed) for seed in range(2)])
-    solid = next(solids(known.photo("can"), known.view("can").observation, clouds, 1, 0))
+    solid = next(build_alternatives(known.photo("can"), known.view("can").observation, clouds, 1, 0))
     assert len(np.unique(solid.points.astype(np.float32), axis=0)) == CLOUD_POINTS
     assert Surface(solid.vertices, solid.faces).closest(solid.points)[0].max() < 1e-9
     assert np.abs(np.r_[solid.point_colours, solid.vertex_colours] * 255 - known.RED).max() < 1

@@ -13,7 +13,7 @@ pytest.importorskip("onnx")
 from handful.cli.main import build_parser  # noqa: E402
 from handful.cli.train import run  # noqa: E402
 from handful.engine.errors import HandfulError  # noqa: E402
-from handful.engine.photo.reconstruct import observe  # noqa: E402
+from handful.engine.photo.held_object import observe  # noqa: E402
 from handful.engine.photo.request import PhotoRequest  # noqa: E402
 from handful.engine.photo.shape import sample_clouds  # noqa: E402
 from handful.engine.training.networks.point_voxel import PointDenoiser, PointVoxel  # noqa: E402

@@ -56,7 +56,7 @@ def _find_grasps():
 def _reconstruct():
     _clear()
     bpy.ops.handful.reconstruct(filepath=str(Path("tasse tenue.jpg").resolve()), mask="masque é.png", alternatives=1)
-    heic = importlib.import_module(f"{PACKAGE}.engine.photo.reading").read_photo("carrés.heic")
+    heic = importlib.import_module(f"{PACKAGE}.engine.photo.image_file").read_photo("carrés.heic")
     [mesh] = [obj for obj in bpy.context.scene.objects if obj.type == "MESH" and "handful_role" not in obj]
     return {"length": max(mesh.dimensions), "hands": len(_made("rig")), "heic": heic.pixels.tolist()}
 

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 import handful
-from handful.engine.photo.reading import read_photo
+from handful.engine.photo.image_file import read_photo
 
 ROOT = Path(__file__).parents[2]
 WINDOWS = Path(sys.prefix, "windows")

@@ -1,1 +1,1 @@
-"""Crisp shapes: templates that are posed and stretched until they explain the clouds, the outline and the grip."""
+"""Template fitting: procedural shapes are posed and stretched to match the clouds, the outline and the grip."""

@@ -1,4 +1,4 @@
-"""An ImageNet classifier under onnxruntime, and what it is shown of a photo."""
+"""An ImageNet classifier under onnxruntime, and the crops of a photo that it is given."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ from ...arrays import Array
 from ...runtime.sessions import open_session
 
 GRAPH = Path(__file__).parents[3] / "assets" / "kinds" / "classifier.onnx"
-SIDE = 224
-MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+SIDE = 224  # pixels of the network's input
+MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's, for each channel
 IN_PLACE, ALONE = 1.35, 1.15  # the side of each crop, in longer sides of the mask's box
 BLANK = (235, 235, 235)
 THREADS = 2
@@ -31,7 +31,7 @@ def _session(weights: Path) -> Any:
 
 
 def classify(pixels: Array, mask: Array, weights: Path) -> Array:
-    """(1000,) the probability of each of ImageNet's classes, from the object where it is and cut out by itself."""
+    """Return (1000,) ImageNet probabilities, averaged over a crop of the object in place and one of it cut out."""
     crops = [
         _crop(pixels, mask, IN_PLACE),
         _crop(np.where(mask[..., None], pixels, np.array(BLANK, np.uint8)), mask, ALONE),

@@ -1,4 +1,4 @@
-"""Which families of templates a classifier's answer speaks for."""
+"""The cost of each family of templates, given the classifier's answer."""
 
 from __future__ import annotations
 
@@ -51,14 +51,14 @@ CLASSES: dict[str, dict[int, str]] = {
     "shoe": {770: "running shoe", 630: "Loafer", 502: "clog", 774: "sandal"},
     "toy": {404: "airliner", 895: "warplane", 908: "wing", 812: "space shuttle", 817: "sports car", 850: "teddy"},
 }
-DOUBT = 0.03  # the probability that every family keeps, since the classifier may be wrong
-TRUST = 5.0  # the cost of each e-fold that a family is less likely than the likeliest
+LEAST_PROBABILITY = 0.03  # the probability that every family keeps, since the classifier may be wrong
+CLASS_WEIGHT = 5.0  # the cost of each e-fold that a family is less likely than the likeliest
 
 
-def surprises(probabilities: Array | None) -> Array:
-    """(T,) what each template costs, for the (1000,) probabilities of ImageNet's classes, if there are any."""
-    shares = np.full(len(library().families), DOUBT)
+def class_costs(probabilities: Array | None) -> Array:
+    """Return the (T,) cost of each template for (1000,) ImageNet probabilities; all zero if there are none."""
+    shares = np.full(len(library().families), LEAST_PROBABILITY)
     if probabilities is not None:
         for families, classes in CLASSES.items():
             shares += np.isin(library().families, families.split()) * probabilities[list(classes)].sum()
-    return TRUST * np.log(shares.max() / shares)
+    return CLASS_WEIGHT * np.log(shares.max() / shares)

@@ -13,13 +13,13 @@ from ...scene.mesh import Mesh
 
 FILE = Path(__file__).parents[3] / "assets" / "templates" / "templates.npz"
 POINTS = 448
-BYTE, STEPS = 127, 400  # that half of a template's side is cut into, for its points and for its vertices
-THICKNESS_UNIT = 0.0005
+BYTE, STEPS = 127, 400  # quantisation steps to half of a template's side, for its points and its vertices
+THICKNESS_UNIT = 0.0005  # metres to a stored step of wall thickness
 
 
 @dataclass(frozen=True, eq=False)
-class Library:
-    """In metres. Each template is in its own space, about the middle of its box."""
+class TemplateLibrary:
+    """All templates, in metres. Each is in its own space, centred on its bounding box."""
 
     families: Array  # (T,) names
     points: Array  # (3, T, POINTS) of the outer surface; any first few are spread evenly
@@ -32,19 +32,19 @@ class Library:
     faces: list[Array]
 
     def mesh(self, number: int) -> Mesh:
-        """Closed parts, which may overlap."""
+        """Return one template as a mesh of closed parts, which may overlap."""
         return Mesh(str(self.families[number]), self.vertices[number], self.faces[number])
 
 
 @cache
-def library() -> Library:
+def library() -> TemplateLibrary:
     with np.load(FILE) as file:
         halves = file["halves"]
         vertices, faces = (
             np.split(file[name].T.cumsum(axis=0, dtype=np.int64), file[f"{name}_ends"][:-1])
             for name in ("vertices", "faces")
         )
-        return Library(
+        return TemplateLibrary(
             file["families"],
             (file["points"] * halves.T[..., None] / BYTE).astype(np.float32),
             np.moveaxis(unit(np.moveaxis(file["normals"].astype(np.float32), 0, -1)), -1, 0).copy(),

@@ -1,6 +1,6 @@
 """The hands in a photo: found by MediaPipe's networks, and posed in the camera's space."""
 
-from .finding import find_hands
+from .detector import find_hands
 from .landmarks import hand_landmarks
 from .prior import likely_holding
 

@@ -1,7 +1,8 @@
-"""What poses hands take, before any picture is seen."""
+"""A prior over hand poses, and a guess from a pose alone at whether the hand holds something."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -18,17 +19,36 @@ OPEN = alike((0, 2, 4, 2), (10, -8, 0, 0, 0))
 # Degrees by which real hands stray from the grips: each hinge alone, and the hinges that move together.
 ALONE = alike((6, 10, 9, 7), (12, 10, 7, 10, 14))
 CURL, CLAW = alike((0, 10, 10, 6), (0, 0, 0, 6, 8)), alike((0, -7, 9, 6), (0, 0, 0, 0, 0))
+FIST_PENALTY = 0.6  # the share of the belief that a fist loses; it may still hold something thin
+
+
+@dataclass(frozen=True)
+class SoftThreshold:
+    """A logistic step from 0 to 1, which is a half at `middle`. It falls instead if `width` is negative."""
+
+    middle: float
+    width: float
+
+    def __call__(self, value: float) -> float:
+        return expit((value - self.middle) / self.width)
+
+
+# In degrees of a finger's three joints together: enough to hold, a closed hand, and a fist.
+CURLED, CLOSED, CLENCHED = SoftThreshold(42, 9), SoftThreshold(165, 12), SoftThreshold(230, 10)
+INDEX_STRAIGHTER = SoftThreshold(110, 12)  # degrees less curled than the last two fingers, as in pointing
+# In metres from the thumb's tip: a fingertip near enough to pinch, and an index or a thumb that stands clear.
+PINCHING, INDEX_FREE, THUMB_FREE = SoftThreshold(0.04, -0.008), SoftThreshold(0.045, 0.006), SoftThreshold(0.05, 0.004)
 
 
 @cache
 def grip_poses() -> Array:
-    """(G, 21): each grip at three widths."""
+    """Return (G, 21) hinge angles in radians: each grip at three widths."""
     return np.concatenate([grip.pose(np.linspace(0, 1, 3)) for grip in GRIPS.values()])
 
 
 @cache
 def pose_prior() -> tuple[Array, Array]:
-    """The (21,) mean angles, and the (21, 21) matrix that turns a difference from them into standard deviations."""
+    """Return the (21,) mean angles, and the (21, 21) matrix that turns offsets from them into standard deviations."""
     poses = np.r_[grip_poses(), [OPEN] * 3]
     same_digit = FINGER_OF[:, None] == FINGER_OF
     together = same_digit * (np.outer(CURL, CURL) + np.outer(CLAW, CLAW)) + np.outer(CLAW, CLAW)
@@ -37,7 +57,7 @@ def pose_prior() -> tuple[Array, Array]:
 
 
 def likely_holding(hand: SeenHand) -> float:
-    """From 0 to 1, by the pose alone: the fingers curl, or a fingertip meets the thumb, and it is no fist or sign.
+    """Return from 0 to 1 how much the pose looks like holding: curled or pinching, and no fist or gesture.
 
     A hand that is closed on nothing, or flat under a plate, cannot be told from its pose.
     """
@@ -45,18 +65,18 @@ def likely_holding(hand: SeenHand) -> float:
     curls = angles[KNUCKLE] + angles[MIDDLE] + angles[LAST]
     landmarks = hand_landmarks(bundled_hand(hand.side), hand.posture)[0]
     tips = landmarks[4::4]
-    curled = expit((np.sort(curls)[1:].mean() - 42) / 9)
-    pinching = expit((0.04 - length(tips[1:3] - tips[0]).min()) / 0.008)
-    clenched = expit((curls.min() - 230) / 10)
-    return float(max(curled, pinching) * (1 - 0.6 * clenched) * (1 - _signing(curls, landmarks)))
+    curled = CURLED(np.sort(curls)[1:].mean())
+    pinching = PINCHING(length(tips[1:3] - tips[0]).min())
+    clenched = CLENCHED(curls.min())
+    return float(max(curled, pinching) * (1 - FIST_PENALTY * clenched) * (1 - _gesturing(curls, landmarks)))
 
 
-def _signing(curls: Array, landmarks: Array) -> float:
-    """From 0 to 1: the index or the thumb stands out from a closed hand, with nothing to press against.
+def _gesturing(curls: Array, landmarks: Array) -> float:
+    """Return from 0 to 1 how much the pose looks like pointing or a thumbs-up, which hold nothing.
 
     `curls` is (4,) degrees, in the order of FINGERS, and `landmarks` is (21, 3).
     """
     from_thumb = length(landmarks[5:13] - landmarks[4])  # to the index and the middle finger, base to tip
-    pointing = expit((curls[2:].mean() - curls[0] - 110) / 12) * expit((from_thumb[3] - 0.045) / 0.006)
-    thumb_up = expit((curls.min() - 165) / 12) * expit((from_thumb.min() - 0.05) / 0.004)
+    pointing = INDEX_STRAIGHTER(curls[2:].mean() - curls[0]) * INDEX_FREE(from_thumb[3])
+    thumb_up = CLOSED(curls.min()) * THUMB_FREE(from_thumb.min())
     return float(max(pointing, thumb_up))

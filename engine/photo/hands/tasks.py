@@ -1,4 +1,4 @@
-"""The tasks by which a hand explains the evidence. Their costs are in squared standard deviations."""
+"""The optimiser's tasks for a hand fit. Their costs are in squared standard deviations."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ from ...solve.collision_tasks import CollisionSettings, SelfCollisionTask
 from ...solve.configuration import HandConfiguration
 from ...solve.optimiser import Task
 from ...solve.target_tasks import DepthTask, LandmarkTask, PostureTask
-from .evidence import Evidence
 from .landmarks import BEFORE, landmark_points
 from .prior import pose_prior
+from .targets import LandmarkTargets
 
 
 @dataclass(frozen=True)
@@ -36,15 +36,15 @@ HAND_FIT = HandFitSettings()
 _KNOTS = ((0, 0.7), (1, 0.0), (1, 0.33), (1, 0.67), (2, 0.0), (2, 0.35), (2, 0.7))
 
 
-def evidence_tasks(model: HandModel, evidence: Evidence) -> list[Task[HandConfiguration]]:
+def fit_tasks(model: HandModel, targets: LandmarkTargets) -> list[Task[HandConfiguration]]:
     """Return the tasks for the landmarks in the image, their depths, fingers that do not cross, and a likely pose."""
-    points, each = landmark_points(model), np.eye(len(evidence.depths))
+    points, each = landmark_points(model), np.eye(len(targets.depths))
     depth_whitening = np.r_[
         (each - 1 / len(each)) / HAND_FIT.depth_error, (each[1:] - each[BEFORE]) / HAND_FIT.bone_depth_error
     ]
     return [
-        LandmarkTask(points, evidence.rays[:, :2], evidence.distance / evidence.errors, HAND_FIT.outlier),
-        DepthTask(points, evidence.sight, evidence.depths, depth_whitening),
+        LandmarkTask(points, targets.rays[:, :2], targets.distance / targets.errors, HAND_FIT.outlier),
+        DepthTask(points, targets.sight, targets.depths, depth_whitening),
         _crossing_task(model),
         _prior_task(model),
     ]

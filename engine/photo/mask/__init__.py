@@ -1,1 +1,1 @@
-"""The mask of what a hand holds."""
+"""Segmenting the object that a hand holds."""

@@ -11,34 +11,37 @@ DARK = 12  # added to each channel, since the hue of nearly black pixels is nois
 LEAST_SPREAD = np.array([0.16, 0.035, 0.035])  # of brightness and two hues, as logarithms
 AXES = np.array([[1, 1, 1], [3, -3, 0], [1.5, 1.5, -3]], np.float32).T / 3
 EDGE = 3.0  # in standard deviations
+INLIERS = 0.8  # the share of a sample that is taken to be its main material
+EDGE_SHARPNESS = 6  # the power by which likeness fades beyond EDGE
+COMMON = 0.04  # a colour that is near to this share of a sample is common in it
 
 
 def likeness(colours: Array, sample: Array) -> Array:
-    """(...) from 0 to 1, for (..., 3) uint8 colours and an (N, 3) sample, most of which is of one material."""
+    """Return (...) similarities from 0 to 1 of (..., 3) uint8 colours to an (N, 3) sample of mostly one material."""
     if len(sample) < 4:
         return np.zeros(colours.shape[:-1])
     known = _shades(sample)
     middle = np.median(known, axis=0)
     distances = _distances(known - middle, known - middle)
-    typical = known[distances <= np.quantile(distances, 0.8)]
+    typical = known[distances <= np.quantile(distances, INLIERS)]
     middle = typical.mean(axis=0)
-    return 1 / (1 + (_distances(_shades(colours) - middle, typical - middle) / EDGE) ** 6)
+    return 1 / (1 + (_distances(_shades(colours) - middle, typical - middle) / EDGE) ** EDGE_SHARPNESS)
 
 
 def shared_share(colours: Array, others: Array) -> float:
-    """How many of (N, 3) colours are also common among (M, 3) others, which may be of many materials."""
+    """Return the share of (N, 3) colours that are also common among (M, 3) others, which may be of many materials."""
     shades, known = (_shades(each[:: 1 + len(each) // 200]) / LEAST_SPREAD for each in (colours, others))
-    return float(np.mean((length(shades[:, None] - known) < EDGE).mean(axis=1) > 0.04))
+    return float(np.mean((length(shades[:, None] - known) < EDGE).mean(axis=1) > COMMON))
 
 
-def remoteness(colours: Array, sample: Array) -> Array:
-    """(N,) distances of (N, 3) colours from the nearest few of an (M, 3) sample of any number of materials."""
+def colour_distances(colours: Array, sample: Array) -> Array:
+    """Return the (N,) distances, in LEAST_SPREADs, of (N, 3) colours from the nearest few of an (M, 3) sample."""
     known = _shades(sample[:: 1 + len(sample) // 400]) / LEAST_SPREAD
     return KDTree(known).query(_shades(colours) / LEAST_SPREAD, [1 + len(known) // 30])[0][:, 0]
 
 
 def _shades(colours: Array) -> Array:
-    """In logarithms, shading moves a colour along the first axis only."""
+    """Return (..., 3) log brightness and two log hues, so that shading changes only the first."""
     return np.log(colours.astype(np.float32) + DARK) @ AXES
 
 

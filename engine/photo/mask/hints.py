@@ -1,4 +1,4 @@
-"""The user's box and clicks, checked."""
+"""Checking the user's box and clicks."""
 
 from __future__ import annotations
 
@@ -10,10 +10,8 @@ import numpy as np
 from ...arrays import Array
 from ...errors import HandfulError
 from ..camera import Camera
+from ..request import Box, Click
 from .view import corners_of
-
-Box = tuple[float, float, float, float]  # x0, y0, x1, y1
-Click = tuple[float, float, bool]  # x, y, and whether that is on the object
 
 SMALLEST_BOX = 4  # pixels
 
@@ -29,7 +27,7 @@ def hints_of(box: Box | None, clicks: Sequence[Click], camera: Camera) -> Hints:
 
 
 def _corners(box: Box | None, camera: Camera) -> Array | None:
-    """(2, 2), in the photo, however the box was dragged."""
+    """Return the box's (2, 2) least and greatest corners, clipped to the photo, however it was dragged."""
     if box is None:
         return None
     if np.shape(box) != (4,) or not np.isfinite(box).all():
@@ -41,7 +39,7 @@ def _corners(box: Box | None, camera: Camera) -> Array | None:
 
 
 def _split(clicks: Sequence[Click], camera: Camera) -> tuple[Array, Array]:
-    """(N, 2) pixels, and (N,) bool."""
+    """Return the clicks' (N, 2) pixels, and (N,) whether each is on the object."""
     rows = np.array(clicks, float).reshape(-1, 3)
     if not ((rows[:, :2] >= 0) & (rows[:, :2] < [camera.width, camera.height])).all():
         raise HandfulError("A click is outside the photo, so take it back and click on the object.")

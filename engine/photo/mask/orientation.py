@@ -11,8 +11,8 @@ from ...arrays import Array
 from ...runtime.offload import runs_networks
 from ..hands import find_hands
 from ..observation import Photo
-from .judging import touch
 from .outline import outline_of
+from .scorer import touch
 
 # For each of EXIF's orientations: the anticlockwise quarter turns that make the stored pixels upright, and whether
 # they are mirrored from left to right first.
@@ -77,5 +77,5 @@ def _edge_strength(mask: Array, slopes: Array) -> float:
 
 
 def _slopes(pixels: Array) -> Array:
-    """(2, H, W, C): down and across."""
+    """Return the (2, H, W, C) gradients, down and across, of a blurred (H, W, C) picture."""
     return np.array(np.gradient(gaussian_filter(pixels.astype(np.float32), (BLUR, BLUR, 0)), axis=(0, 1)))

@@ -31,7 +31,7 @@ class Embedding:
 
 
 class Segmenter:
-    """It remembers its recent answers, so that one more click costs only the prompts that are new."""
+    """SAM's encoder and decoder. Recent answers are cached, so one more click costs only the new prompts."""
 
     def __init__(self, weights: Path) -> None:
         self._encoder, self._decoder = _open("encoder", weights), _open("decoder", weights)
@@ -39,11 +39,11 @@ class Segmenter:
         self._masks_of = lru_cache(REMEMBERED_PROMPTS)(self._decode)
 
     def encode(self, pixels: Array) -> Embedding:
-        """For (SIDE, SIDE, 3) uint8."""
+        """Return the embedding of (SIDE, SIDE, 3) uint8 pixels."""
         return self._embedding_of(pixels.tobytes())
 
     def decode(self, embedding: Embedding, prompt: Prompt) -> tuple[Array, Array]:
-        """(4, GRID, GRID) logits, and the (4,) overlaps with the truth that SAM expects of them.
+        """Return (4, GRID, GRID) mask logits, and the (4,) intersection over union that SAM predicts for each.
 
         The first mask is for a prompt that can mean only one thing. The others are for one that can mean several.
         """

@@ -53,9 +53,12 @@ class MissingWeights(HandfulError):
     """SAM is needed, and its weights are not on this machine."""
 
 
+def cache_root() -> Path:
+    return Path(os.environ.get("HANDFUL_CACHE") or user_cache_path("handful", appauthor=False))
+
+
 def cache_folder() -> Path:
-    root = os.environ.get("HANDFUL_CACHE") or user_cache_path("handful", appauthor=False)
-    return Path(root, SAM.model.partition("/")[2])
+    return Path(cache_root(), SAM.model.partition("/")[2])
 
 
 def find_weights(folder: PathLike | None = None) -> Path | None:
@@ -64,7 +67,7 @@ def find_weights(folder: PathLike | None = None) -> Path | None:
 
 
 def require_weights(folder: PathLike | None = None) -> Path:
-    """As `find_weights`, for a file that must be there and be the right one."""
+    """Return SAM's file, or raise MissingWeights if it is absent or its checksum is wrong."""
     if path := _find_intact(SAM, folder):
         return path
     if path := find_weights(folder):

@@ -1,5 +1,5 @@
 """D-SCo: from a mask and a hand to clouds of the whole object."""
 
-from .sampling import CLOUDS, Clouds, sample_clouds
+from .sampler import CLOUDS, Clouds, sample_clouds
 
 __all__ = ["CLOUDS", "Clouds", "sample_clouds"]

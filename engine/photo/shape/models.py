@@ -1,4 +1,4 @@
-"""A folder of the shape model's trained networks."""
+"""Loading the shape model's trained networks from a folder."""
 
 from __future__ import annotations
 

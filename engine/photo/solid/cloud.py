@@ -9,15 +9,23 @@ from scipy.spatial import cKDTree
 
 from ...arrays import Array, dot, length
 
-PATCH_RADIUS = 0.012  # well over the noise, or a patch would have no plane
+GAP = 1.5  # in spacings: the radius of the largest gaps between a cloud's points
+PATCH_RADIUS = 0.012  # metres: well over the noise, or a patch would have no plane
 NEIGHBOURS = (28, 64)  # the fewest and the most in a patch
 STRAY = 2.6  # a point whose neighbours are this many times further off than is usual is on no surface
-MOST_NOISE = 0.003  # more than this is the thickness of a thin part
+MOST_NOISE = 0.003  # metres: more than this is the thickness of a thin part
+NOISE_GAIN = 1.2  # a plane fitted to few points absorbs some of their noise, and this puts it back
+ROD = 0.6  # a patch with less variance across than this share of that along is on a rod
+HOLE_REACH = 0.9, 2.2  # in spacings: the nearest and furthest places round a point that are tried
+HOLE_CELL = 0.5  # in spacings: one place is kept in each such cube
+HOLE_RADIUS = 0.35  # in spacings: a place with no point this near is in a gap
+SURROUNDED = 0.8  # squared standard deviations from its patch's mean: further off, a place is beyond an edge
+FLAT = 0.16  # a patch with less variance through it than this share of that across is flat
 
 
 @dataclass(frozen=True, eq=False)
 class Patches:
-    """A cloud around each of N places."""
+    """The neighbourhoods of N places in a cloud, with their principal axes."""
 
     near: Array  # (N, K) numbers of its points
     weights: Array  # (N, K), which sum to 1
@@ -41,19 +49,19 @@ def without_strays(points: Array) -> Array:
 
 
 def spacing_of(points: Array) -> float:
-    """The side of the square of surface that each point has to itself."""
+    """Return the side, in metres, of the square of surface that each of (N, 3) points has to itself."""
     reach = cKDTree(points).query(points[::4], [13])[0]
     return max(float(np.median(reach) * np.sqrt(np.pi / 12)), 1e-4)
 
 
 def roughness(points: Array) -> float:
-    """The standard deviation of the noise across the surface."""
+    """Return the standard deviation of a cloud's noise across its surface, in metres."""
     variances = Patches.around(points[::4], points, NEIGHBOURS[0]).variances
-    return min(1.2 * float(np.sqrt(abs(np.median(variances[:, 0])))), MOST_NOISE)
+    return min(NOISE_GAIN * float(np.sqrt(abs(np.median(variances[:, 0])))), MOST_NOISE)
 
 
 def denoised(points: Array, noise: float, rounds: int = 3) -> Array:
-    """Points moved onto the planes of their patches, and back by their patches' mean move, so that none shrinks."""
+    """Return the points moved onto their patches' planes, less each patch's mean move, so that nothing shrinks."""
     count = int(np.clip(np.pi * (PATCH_RADIUS / spacing_of(points)) ** 2, *NEIGHBOURS))
     for number in range(rounds):
         patches = Patches.around(points, points, count)
@@ -62,14 +70,14 @@ def denoised(points: Array, noise: float, rounds: int = 3) -> Array:
         moves -= dot((patches.weights[:, None] @ moves[patches.near])[:, 0], normals)[:, None] * normals
         if number == 0:  # a thin rod is also widened by the noise
             excess = 1 - np.sqrt(np.clip(1 - noise**2 / (patches.variances[:, 1] + 1e-12), 0, 1))
-            narrow = patches.variances[:, 1] < 0.6 * patches.variances[:, 2]
+            narrow = patches.variances[:, 1] < ROD * patches.variances[:, 2]
             moves += (narrow * excess * dot(patches.means - points, across))[:, None] * across
         points = points + moves
     return points
 
 
 def filled(points: Array, spacing: float) -> Array:
-    """With more points in the gaps, and none beyond an edge."""
+    """Return the cloud with more points in its gaps, and none beyond an edge."""
     dense = np.r_[points, _between_neighbours(points, spacing)]
     return np.r_[dense, _in_holes(points, dense, spacing)]
 
@@ -84,16 +92,16 @@ def _between_neighbours(points: Array, spacing: float) -> Array:
 
 
 def _in_holes(points: Array, dense: Array, spacing: float) -> Array:
-    """Places on the points' tangent planes that are bare, and have a flat patch on all sides of them."""
+    """Return (M, 3) new points on the cloud's tangent planes, in gaps that have a flat patch on all sides."""
     turns = 2.4 * np.arange(12)
-    spiral = spacing * np.linspace(0.9, 2.2, 12)[:, None] * np.c_[np.cos(turns), np.sin(turns)]
+    spiral = spacing * np.linspace(*HOLE_REACH, 12)[:, None] * np.c_[np.cos(turns), np.sin(turns)]
     tangents = Patches.around(points, points, 16).axes[..., 1:]
     places = (points[:, None] + spiral @ np.swapaxes(tangents, 1, 2)).reshape(-1, 3)
-    cells = ((places - places.min(axis=0)) / (0.5 * spacing)).astype(np.int64)
+    cells = ((places - places.min(axis=0)) / (HOLE_CELL * spacing)).astype(np.int64)
     places = places[np.unique(np.ravel_multi_index(cells.T, cells.max(axis=0) + 1), return_index=True)[1]]
-    places = places[np.isinf(cKDTree(dense).query(places, distance_upper_bound=0.35 * spacing)[0])]
+    places = places[np.isinf(cKDTree(dense).query(places, distance_upper_bound=HOLE_RADIUS * spacing)[0])]
     patches = Patches.around(places, points, 20)
     offsets = ((places - patches.means)[:, None] @ patches.axes)[:, 0]
-    surrounded = (offsets[:, 1:] ** 2 / (patches.variances[:, 1:] + 1e-12)).sum(axis=1) < 0.8
-    flat = patches.variances[:, 0] < 0.16 * patches.variances[:, 1]
+    surrounded = (offsets[:, 1:] ** 2 / (patches.variances[:, 1:] + 1e-12)).sum(axis=1) < SURROUNDED
+    flat = patches.variances[:, 0] < FLAT * patches.variances[:, 1]
     return (places - offsets[:, :1] * patches.axes[..., 0])[surrounded & flat]

@@ -16,17 +16,26 @@ from ...scene.mesh import Mesh
 from ..observation import SeenHand
 from .silhouette import Silhouette
 
-SLIDE_DOUBT = 0.005  # a slide this long costs 1
+SLIDE_SIGMA = 0.005  # metres: a slide this long costs 1
 ORDER_COST = 12.0  # of having the hand and the object the wrong way round in all of their overlap
-TOUCHING_PADS = 6
-SOFTNESS = 0.006  # a sphere that is much further than this from where it should be gives up
+TOUCHING_PADS = 6  # so many of the nearest pads are pulled onto the object
+SOFTNESS = 0.006  # metres: a sphere with a much larger error loses its pull
 # What costs 1, as the object is slid (in metres), leant each way, and thickened (as shares).
-LEAN_DOUBTS = np.array([0.005, 0.08, 0.08, 0.05])
+LEAN_SIGMAS = np.array([0.005, 0.08, 0.08, 0.05])
 LEAN_STEPS = 3
+# Metres that skin yields, and the weights of a pad's gap and a sunk sphere.
+GIVE, PAD_WEIGHT, SUNK_WEIGHT = 0.001, 0.5, 0.25
+NEAR = 0.006  # metres within which a vertex's plane stands for the surface
+INSIDE = 0.3  # from afar, a point is inside if this share of its distance lies behind that plane
+SLIDES = np.linspace(-2.5, 2.5, 21)  # that are tried, in units of the slide that costs 1
+LEAST_DISTANCE = 0.1  # metres from the camera, which bounds the scale factors
+MOST_LEAN = 3  # in LEAN_SIGMAS, so that a wrong hand cannot distort the object far
+WRONG_DEPTH = 0.01  # metres on the wrong side at which a cell counts in full
+LEAST_OVERLAP = 200  # cells, so that a small overlap counts for little
 
 
-class Grip:
-    """The hand as a hundred spheres, and what it costs to leave given gaps between them and an object."""
+class HandSpheres:
+    """The posed hand as about a hundred spheres, with a cost on their gaps from an object."""
 
     def __init__(self, hand: SeenHand) -> None:
         body = body_of(bundled_hand(hand.side))
@@ -34,64 +43,70 @@ class Grip:
         self.radii, self.pads = body.bulk.radii, body.bulk.patches[:, 0]
 
     def errors(self, gaps: Array) -> tuple[Array, Array]:
-        """For (..., N) gaps: how far each sphere is from where it should be, and how much that counts."""
+        """Return each sphere's error in metres, and its weight, both (..., N), for (..., N) gaps from the object."""
         pad_gaps = gaps[..., self.pads]
         pulled = np.zeros(gaps.shape, bool)
         pulled[..., self.pads] = (pad_gaps.argsort().argsort() < TOUCHING_PADS) & (pad_gaps > 0)
-        return np.where(pulled, gaps, np.minimum(gaps + 0.001, 0)), np.where(pulled, 0.5, 0.25 * (gaps < 0))
+        weights = np.where(pulled, PAD_WEIGHT, SUNK_WEIGHT * (gaps < 0))
+        return np.where(pulled, gaps, np.minimum(gaps + GIVE, 0)), weights
 
     def cost(self, gaps: Array) -> Array:
         errors, weights = self.errors(gaps)
         return dot(weights, np.log1p((errors / SOFTNESS) ** 2))
 
 
-def signed_distance(mesh: Mesh, among: Array | slice = slice(None)) -> Distance:
-    """To a closed mesh with small, even faces: by the plane of the nearest vertex, or from afar by that vertex.
+def vertex_normals(mesh: Mesh) -> Array:
+    """Return (V, 3) unit normals, and zero for a vertex that has none."""
+    return np.nan_to_num(igl.per_vertex_normals(mesh.vertices, mesh.faces))
 
-    Only the vertices `among` count.
+
+def signed_distance(mesh: Mesh, among: Array | slice = slice(None)) -> Distance:
+    """Return the distance function of a closed mesh with small, even faces.
+
+    It measures to the nearest vertex's plane or, from afar, to that vertex. Only the vertices `among` count.
     """
-    vertices, normals = mesh.vertices[among], np.nan_to_num(igl.per_vertex_normals(mesh.vertices, mesh.faces))[among]
+    vertices, normals = mesh.vertices[among], vertex_normals(mesh)[among]
     tree = cKDTree(vertices, 32, balanced_tree=False, compact_nodes=False)
 
     def measure(points: Array) -> tuple[Array, Array]:
         reach, nearest = tree.query(points, eps=0.05)
         offsets, normal = points - vertices[nearest], normals[nearest]
-        height, near = dot(offsets, normal), reach < 0.006
-        side = np.where(height < -0.3 * reach, -1.0, 1.0)
+        height, near = dot(offsets, normal), reach < NEAR
+        side = np.where(height < -INSIDE * reach, -1.0, 1.0)
         return np.where(near, height, side * reach), np.where(near[..., None], normal, side[..., None] * unit(offsets))
 
     return measure
 
 
-def slid(mesh: Mesh, grip: Grip, silhouette: Silhouette, doubt: float = SLIDE_DOUBT) -> Mesh:
-    """Scaled about the camera's centre, to the depth at which the grip and what hides what are most nearly right."""
-    slides = np.linspace(-2.5, 2.5, 21)
-    factors = np.exp(slides * doubt / max(float(length(mesh.vertices.mean(axis=0))), 0.1))
-    gaps = signed_distance(mesh)(grip.centres / factors[:, None, None])[0] * factors[:, None] - grip.radii
-    costs = grip.cost(gaps) + ORDER_COST * _disorder(mesh, factors, silhouette) + slides**2
+def fit_depth(mesh: Mesh, spheres: HandSpheres, silhouette: Silhouette, sigma: float = SLIDE_SIGMA) -> Mesh:
+    """Return the mesh scaled about the camera's centre, to the depth that best fits the grip and the occlusions."""
+    slides = SLIDES
+    factors = np.exp(slides * sigma / max(float(length(mesh.vertices.mean(axis=0))), LEAST_DISTANCE))
+    gaps = signed_distance(mesh)(spheres.centres / factors[:, None, None])[0] * factors[:, None] - spheres.radii
+    costs = spheres.cost(gaps) + ORDER_COST * _occlusion_errors(mesh, factors, silhouette) + slides**2
     return replace(mesh, vertices=mesh.vertices * factors[costs.argmin()])
 
 
-def leant(mesh: Mesh, grip: Grip, doubts: Array = LEAN_DOUBTS) -> Mesh:
-    """With the depth of each vertex changed by a linear function of its place, which keeps flat sides flat."""
+def fit_tilt(mesh: Mesh, spheres: HandSpheres, sigmas: Array = LEAN_SIGMAS) -> Mesh:
+    """Return the mesh with its depth changed to fit the grip, by a linear function, which keeps flat sides flat."""
     middle, start, change = mesh.vertices.mean(axis=0), mesh.vertices, np.zeros(4)
     for _ in range(LEAN_STEPS):
-        distance, outward = signed_distance(mesh)(grip.centres)
-        errors, weights = grip.errors(distance - grip.radii)
-        touched = grip.centres - distance[:, None] * outward
+        distance, outward = signed_distance(mesh)(spheres.centres)
+        errors, weights = spheres.errors(distance - spheres.radii)
+        touched = spheres.centres - distance[:, None] * outward
         jacobian = -dot(outward, unit(touched))[:, None] * np.c_[np.ones(len(touched)), touched - middle]
         weighted = jacobian.T * weights / (SOFTNESS**2 + errors**2)
-        curvature = weighted @ jacobian + np.diag(doubts**-2)
-        change -= np.linalg.solve(curvature, weighted @ errors + change / doubts**2)
-        change = np.clip(change, -3 * doubts, 3 * doubts)
+        curvature = weighted @ jacobian + np.diag(sigmas**-2)
+        change -= np.linalg.solve(curvature, weighted @ errors + change / sigmas**2)
+        change = np.clip(change, -MOST_LEAN * sigmas, MOST_LEAN * sigmas)
         mesh = replace(mesh, vertices=start + unit(start) * (change[0] + (start - middle) @ change[1:])[:, None])
     return mesh
 
 
-def _disorder(mesh: Mesh, factors: Array, silhouette: Silhouette) -> Array:
-    """For each scale, the share of the overlap in which the photo shows one in front and the other is."""
+def _occlusion_errors(mesh: Mesh, factors: Array, silhouette: Silhouette) -> Array:
+    """Return, for each scale factor, the share of the overlap in which the wrong one of hand and object is in front."""
     front = silhouette.front(mesh.vertices)
     overlap = np.isfinite(front) & np.isfinite(silhouette.hand_depth)
     behind = factors[:, None] * front[overlap] - silhouette.hand_depth[overlap]
-    wrong = np.clip(np.where(silhouette.mask[overlap], behind, -behind) / 0.01, 0, 1)
-    return wrong.sum(axis=1) / max(overlap.sum(), 200)
+    wrong = np.clip(np.where(silhouette.mask[overlap], behind, -behind) / WRONG_DEPTH, 0, 1)
+    return wrong.sum(axis=1) / max(overlap.sum(), LEAST_OVERLAP)

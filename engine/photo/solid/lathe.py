@@ -11,9 +11,14 @@ from ...arrays import Array, dot, frame, length, unit
 SAMPLES, STEPS = 384, 7
 STRETCH = 1 / 24  # the share of the points that make up one stretch of the profile
 HOPELESS = 0.35  # a share of round points that no more steps will mend
-TOLERANCE = 0.0036  # of a point's height above the profile
-NEAR_AXIS = 0.006  # this near to it, the profile has too few points to be trusted
+TOLERANCE = 0.0036  # metres above the profile, beyond which a point loses its pull
+NEAR_AXIS = 0.006  # metres: this near to the axis, the profile has too few points to be trusted
+OBLIQUE = (0.3, 0.5, 0.8)  # a direction that no axis is likely to have, to complete a frame with
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+OVER_RELAXATION = 1.5  # steps are lengthened by this factor, since the profile follows the axis
+DAMPING = np.diag([1, 1, 0.003, 0.003])  # per square metre of shift and square radian of turn
+# Shares of its neighbours that are round: a point moves from the first, fully by the sum.
+LEAST_MEETING, MEETING_RANGE = 0.35, 0.3
 
 
 class Lathe:
@@ -33,22 +38,22 @@ class Lathe:
         self._normals = np.cos(slope)[:, None] * axis - np.sin(slope)[:, None] * unit(radial)
 
     def improved(self) -> Lathe:
-        """After one Gauss-Newton step on the axis's place and direction, with Cauchy weights."""
-        sideways = frame(self.axis, [0.3, 0.5, 0.8])[:, 1:]
+        """Return the fit after one Gauss-Newton step on the axis's place and direction, with Cauchy weights."""
+        sideways = frame(self.axis, OBLIQUE)[:, 1:]
         levers = np.cross(self.points - self.centre, self._normals)
         jacobian = np.c_[self._normals @ sideways, levers @ sideways]
         weighted = jacobian.T / (1 + (self._heights / TOLERANCE) ** 2)
-        step = 1.5 * np.linalg.solve(weighted @ jacobian + np.diag([1, 1, 0.003, 0.003]), weighted @ self._heights)
+        step = OVER_RELAXATION * np.linalg.solve(weighted @ jacobian + DAMPING, weighted @ self._heights)
         axis = Rotation.from_rotvec(sideways @ step[2:]).apply(self.axis)
         return Lathe(self.points, self.centre + sideways @ step[:2], axis)
 
     def meets(self, cloud: cKDTree, spacing: float) -> Array:
-        """Whether each point, turned by an angle of its own, is on the cloud again."""
+        """Return (N,) whether each point, turned about the axis by an angle of its own, is on the cloud again."""
         return np.isfinite(cloud.query(self._spun(self.points), distance_upper_bound=spacing)[0])
 
     def rounded(self, meets: Array) -> tuple[Array, Array]:
-        """The cloud moved onto the surface, and more points of that, which close its holes and level its rim."""
-        belonging = np.clip((meets[self._near].mean(axis=1) - 0.35) / 0.3, 0, 1)
+        """Return the cloud moved onto the surface, and more points on that, which close its holes and level its rim."""
+        belonging = np.clip((meets[self._near].mean(axis=1) - LEAST_MEETING) / MEETING_RANGE, 0, 1)
         belonging *= np.clip(self._radii / NEAR_AXIS - 1, 0, 1)
         points = self.points - (belonging * self._heights)[:, None] * self._normals
         return points, self._spun(np.repeat(points[belonging == 1], 4, axis=0))
@@ -59,7 +64,7 @@ class Lathe:
 
 
 def fit_lathe(points: Array, spacing: float) -> tuple[Lathe, Array]:
-    """About the best axis, and which of the points meet the cloud again when they are turned about that."""
+    """Return the best surface of revolution, and (N,) which points are on the cloud again when turned about it."""
     few, cloud = points[:: max(len(points) // SAMPLES, 1)], cKDTree(points)
     axes = np.linalg.eigh(np.cov(points.T))[1].T
     starts = [*axes, *unit(axes + np.roll(axes, 1, axis=0)), *unit(axes - np.roll(axes, 1, axis=0))]

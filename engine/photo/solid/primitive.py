@@ -9,21 +9,29 @@ from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
 from ...arrays import Array, frame, unit
+from .lathe import OBLIQUE
 
 SAMPLES, STEPS = 320, 12
 LEAST_SHARE = 0.75  # of the points that must lie on it
 LEAST_COVERED = 0.66  # of its surface, which must have points on it
-LEAST_TOLERANCE = 0.0022
-THINNEST = 0.005  # half of a side; under this, noise hides which face a point is on
-NUDGE = 1e-5
+LEAST_TOLERANCE = 0.0022  # metres from the surface within which a point is on it, however little the noise
+THINNEST = 0.005  # metres, half of a side; under this, noise hides which face a point is on
+NUDGE = 1e-5  # metres: the step of finite differences
 # Its eleven numbers: a turn (a radian is TURN), the centre, half of each side, and the radii of the four edges
 # along Z and of the two rims.
 TURN = 0.05
 NUMBERS = 11
+SNAP_REACH = 4  # in tolerances: a point that is further off is not snapped
+ON_REACH, ON_UNIT = 3, 0.75  # a patch stops counting as on it at this many units, each this share of a tolerance
+FOLLOW_REACH = 3.6  # in tolerances: a patch that is further off does not follow it
+BOX_QUANTILES = [0.06, 0.94]  # of the points, at which a start's sides lie, so that a handle is left out
+RIM_ROUNDNESS = 0.2  # a start's rim radius, as a share of its least half side
+DAMPING = 0.5  # per square metre of each number
+LEAST_SIZE = 0.001  # metres: of any half side or radius
 
 
 def _distance(numbers: Array, points: Array) -> Array:
-    """(B, N) signed distances from (B, 11) primitives, of points that broadcast to (B, N, 3)."""
+    """Return the (B, N) signed distances from (B, 11) primitives of points that broadcast to (B, N, 3)."""
     turns = Rotation.from_rotvec(numbers[:, :3] / TURN).as_matrix()
     halves, edge, rim = numbers[:, None, 6:9], numbers[:, 9:10], numbers[:, 10:]
     across, along, up = np.moveaxis(np.abs((points - numbers[:, None, 3:6]) @ turns) - halves, -1, 0)
@@ -49,12 +57,12 @@ class Primitive:
         return Rotation.from_rotvec(self.numbers[:3] / TURN).as_matrix()
 
     def measure(self, points: Array) -> tuple[Array, Array]:
-        """The signed distance of (N, 3) points, and the direction in which it grows."""
+        """Return the (N,) signed distances of (N, 3) points in metres, and the (N, 3) directions in which they grow."""
         distance, *nudged = _distance(self.numbers[None], points + NUDGE * np.eye(4, 3, -1)[:, None])
         return distance, unit((nudged - distance).T)
 
     def samples(self) -> Array:
-        """Points spread about evenly over it."""
+        """Return (SAMPLES, 3) points spread about evenly over the surface."""
         rng, halves = np.random.default_rng(0), self.numbers[6:9]
         corners, sides = rng.uniform(-1, 1, (SAMPLES, 3)), rng.choice(3, SAMPLES, p=(1 / halves) / (1 / halves).sum())
         corners[np.arange(SAMPLES), sides] = rng.choice([-1, 1], SAMPLES)
@@ -65,42 +73,42 @@ class Primitive:
     def snapped(self, points: Array, shares: Array | float = 1.0) -> Array:
         distance, outward = self.measure(points)
         shares = shares * self.belonging[self.cloud.query(points, 5)[1]].mean(axis=1)
-        shares = shares * np.clip(4 - np.abs(distance) / self.tolerance, 0, 1)
+        shares = shares * np.clip(SNAP_REACH - np.abs(distance) / self.tolerance, 0, 1)
         return points - (shares * distance)[:, None] * outward
 
 
 def fit_primitive(points: Array, noise: float, spacing: float, axis: Array) -> Primitive | None:
-    """`axis` is that about which the points are most nearly round."""
+    """Return the primitive that (N, 3) points lie on, or None. They are most nearly round about `axis`."""
     tolerance = max(noise, LEAST_TOLERANCE)
     numbers = _fitted(points[:: max(len(points) // SAMPLES, 1)], tolerance, axis)
     distance, tree = _distance(numbers[None], points)[0], cKDTree(points)
     around = distance[tree.query(points, 16)[1]]
     misfits = np.sqrt(np.mean(around**2, axis=1)) / tolerance
-    share = float(np.clip(3 - misfits / 0.75, 0, 1).mean())
-    primitive = Primitive(numbers, tolerance, share, tree, np.clip(3.6 - misfits, 0, 1))
+    share = float(np.clip(ON_REACH - misfits / ON_UNIT, 0, 1).mean())
+    primitive = Primitive(numbers, tolerance, share, tree, np.clip(FOLLOW_REACH - misfits, 0, 1))
     covered = np.mean(tree.query(primitive.samples())[0] < spacing + tolerance)
     fits = share >= LEAST_SHARE and covered >= LEAST_COVERED and numbers[6:9].min() >= THINNEST
     return primitive if fits else None
 
 
 def _starts(points: Array, axis: Array) -> Array:
-    """A cylinder, and two boxes along each principal axis, 45 degrees apart, since a square has no such axes."""
+    """Return (7, 11) starts: a cylinder, and two boxes 45 degrees apart about each principal axis."""
     axes = np.linalg.eigh(np.cov(points.T))[1]
     axes *= np.linalg.det(axes)
     frames = [Rotation.from_matrix(np.roll(axes, shift, axis=1)) for shift in range(3)]
     frames += [turn * Rotation.from_rotvec([0, 0, np.pi / 4]) for turn in frames]
-    cylinder = _around(points, Rotation.from_matrix(np.roll(frame(axis, [0.3, 0.5, 0.8]), -1, axis=1)), 1.0)
+    cylinder = _around(points, Rotation.from_matrix(np.roll(frame(axis, OBLIQUE), -1, axis=1)), 1.0)
     return np.array([cylinder, *(_around(points, turn, 0.5) for turn in frames)])
 
 
 def _around(points: Array, turn: Rotation, roundness: float) -> Array:
-    low, high = np.quantile(turn.inv().apply(points), [0.06, 0.94], axis=0)
+    low, high = np.quantile(turn.inv().apply(points), BOX_QUANTILES, axis=0)
     halves, middle = (high - low) / 2, turn.apply((low + high) / 2)
-    return np.r_[TURN * turn.as_rotvec(), middle, halves, roundness * halves[:2].min(), 0.2 * halves.min()]
+    return np.r_[TURN * turn.as_rotvec(), middle, halves, roundness * halves[:2].min(), RIM_ROUNDNESS * halves.min()]
 
 
 def _fitted(points: Array, tolerance: float, axis: Array) -> Array:
-    """Gauss-Newton with Cauchy weights, from all starts at once, and later from the best three."""
+    """Return the (11,) best primitive, by Gauss-Newton with Cauchy weights from all starts, then the best three."""
     numbers = _starts(points, axis)
     for step in range(STEPS):
         nudged = numbers[:, None] + NUDGE * np.eye(NUMBERS + 1, NUMBERS, -1)
@@ -108,9 +116,9 @@ def _fitted(points: Array, tolerance: float, axis: Array) -> Array:
         residuals, jacobian = distances[:, 0], (distances[:, 1:] - distances[:, :1]) / NUDGE
         softening = 1 + (residuals / (2 * tolerance)) ** 2
         weighted = jacobian / softening[:, None]
-        curvature = weighted @ np.swapaxes(jacobian, 1, 2) + 0.5 * np.eye(NUMBERS)
+        curvature = weighted @ np.swapaxes(jacobian, 1, 2) + DAMPING * np.eye(NUMBERS)
         numbers = numbers - np.linalg.solve(curvature, weighted @ residuals[..., None])[..., 0]
-        numbers[:, 6:] = np.maximum(numbers[:, 6:], 0.001)
+        numbers[:, 6:] = np.maximum(numbers[:, 6:], LEAST_SIZE)
         numbers[:, 9] = np.minimum(numbers[:, 9], numbers[:, 6:8].min(axis=1))
         numbers[:, 10] = np.minimum(numbers[:, 10], numbers[:, 6:9].min(axis=1))
         numbers = numbers[np.argsort(np.log(softening).sum(axis=1))[: None if step < STEPS // 3 else 3]]

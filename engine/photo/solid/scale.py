@@ -1,4 +1,4 @@
-"""Real size. Scaling about the camera's centre changes nothing in the picture."""
+"""Bringing a reconstruction to real size. Scaling about the camera's centre changes nothing in the picture."""
 
 from __future__ import annotations
 
@@ -7,13 +7,12 @@ from dataclasses import replace
 from trimesh.bounds import oriented_bounds
 
 from ...arrays import Array
+from ..observation import HAND_LENGTH
 from ..reconstruction import Reconstruction, Solid
-
-HAND_LENGTH = 0.189  # of the bundled hand, from wrist to fingertip
 
 
 def at_scale(result: Reconstruction, hand_length: float | None, object_length: float | None) -> Reconstruction:
-    """All alternatives share one hand, so it is the first that gets the object's length."""
+    """Return the result scaled so that the hand, or the first alternative, has the given length in metres."""
     if object_length is not None:
         factor = object_length / longest_side(result.alternatives[0].vertices)
     elif hand_length is not None:
@@ -25,7 +24,7 @@ def at_scale(result: Reconstruction, hand_length: float | None, object_length: f
 
 
 def longest_side(vertices: Array) -> float:
-    """Of the smallest box around them."""
+    """Return the longest side of the smallest oriented box round (V, 3) vertices."""
     return float(oriented_bounds(vertices)[1].max())
 
 

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...photo.shape.clues import HAND_POINTS, MAPS
-from ...photo.shape.crop import SIZE, pixel_centres
+from ...photo.shape.inputs import HAND_POINTS, MAPS
+from ...photo.shape.window import SIZE, pixel_centres
 from .blocks import residual_stack, zeroed
 
 HULL = 3  # the whole silhouette's logit, and the depths of its near and far side

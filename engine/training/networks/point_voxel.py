@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...maths.diffusion import LEVELS, cosine_schedule
-from ...photo.shape.clues import DEEPEST
-from ...photo.shape.sampling import SPREAD
+from ...photo.shape.inputs import DEEPEST
+from ...photo.shape.sampler import SPREAD
 from .blocks import waves, zeroed
 from .photo_encoder import HULL
 

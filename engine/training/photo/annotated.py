@@ -19,9 +19,9 @@ from ...hand.model import bundled_hand
 from ...hand.skeleton import SIDES
 from ...io.mesh_file import read_objects
 from ...photo.hands import find_hands, hand_landmarks
+from ...photo.image_file import read_mask, read_photo
 from ...photo.observation import Observation, SeenHand
-from ...photo.reading import read_mask, read_photo
-from ...photo.shape.clues import PosedHand, read_clues
+from ...photo.shape.inputs import HandPoints, observation_inputs
 from ...scene.prop_shape import PropShape
 from .rows import example_row
 
@@ -54,11 +54,11 @@ def _rows(path: Path, rng: np.random.Generator) -> Iterator[dict[str, Array]]:
         if hand.side == side and length(hand.landmarks - true.landmarks).mean() < near
     ]
     for hand in (true, *found[:1]):
-        crop, clues = read_clues(Observation(photo.camera, hand, mask))
+        window, shape_inputs = observation_inputs(Observation(photo.camera, hand, mask))
         # A fit that is too near or too far makes all else so too, and no picture could tell.
         scale = hand.posture.position[0, 2] / wrist[2]
-        cloud, skin = crop.inward(scale * points), crop.inward(scale * PosedHand.of(side, posture).outline)
-        yield example_row(clues, cloud, cloud[prop.exposed], skin, rng)
+        cloud, skin = window.inward(scale * points), window.inward(scale * HandPoints.of(side, posture).outline)
+        yield example_row(shape_inputs, cloud, cloud[prop.exposed], skin, rng)
 
 
 def annotated_rows(folder: Path, seed: int) -> list[dict[str, Array]]:

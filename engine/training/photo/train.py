@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from ...maths.diffusion import LEVELS
 from ...photo.shape.models import FORMAT_VERSION
-from ...photo.shape.sampling import SPREAD
+from ...photo.shape.sampler import SPREAD
 from ..export import export
 from ..loop import Course, fit
 from ..networks.photo_encoder import PhotoEncoder, Reading

@@ -12,8 +12,8 @@ from ...arrays import UP, Array, frame, length, rigid, transform, unit
 from ...hand.joints import LOWER, UPPER, Posture
 from ...hand.skeleton import Side
 from ...motion.learned.shape import DIRECTIONS, Shape
-from ...photo.shape.clues import PosedHand, clues_of
-from ...photo.shape.crop import Crop, depth_maps, pixel_centres
+from ...photo.shape.inputs import HandPoints, window_inputs
+from ...photo.shape.window import Window, depth_maps, pixel_centres
 from ..grasp_data import grasps_of
 from ..recording import Sitting
 from .rows import example_row
@@ -48,16 +48,16 @@ def _viewpoint(shape: Shape, rng: np.random.Generator) -> Array:
     return rigid(rotation.as_matrix(), [0, 0, distance] - rotation.apply(shape.centroid))
 
 
-def _misfitted(side: Side, posture: Posture, rng: np.random.Generator) -> PosedHand:
+def _misfitted(side: Side, posture: Posture, rng: np.random.Generator) -> HandPoints:
     """A fit stays near the picture's landmarks, so it errs mostly in depth."""
-    amount, centre = rng.uniform(0.2, 1.2), PosedHand.of(side, posture).pads.mean(axis=0)
+    amount, centre = rng.uniform(0.2, 1.2), HandPoints.of(side, posture).pads.mean(axis=0)
     turn = Rotation.from_rotvec(rng.normal(0, amount * WRIST_ERROR, 3) * [1, 1, 0.3]).as_matrix()
     bends = amount * FINGER_ERROR * (0.7 * rng.standard_normal(21) + 0.7 * rng.normal()) * (UPPER - LOWER) / 1.7
     moved = posture.moved(rigid(turn, centre - turn @ centre + rng.normal(0, amount * SHIFT_ERROR)))
-    return PosedHand.of(side, replace(moved, angles=np.clip(moved.angles + bends, LOWER, UPPER)))
+    return HandPoints.of(side, replace(moved, angles=np.clip(moved.angles + bends, LOWER, UPPER)))
 
 
-def _arm(hand: PosedHand, rng: np.random.Generator) -> Array:
+def _arm(hand: HandPoints, rng: np.random.Generator) -> Array:
     """Points of a forearm, which the model is not told of but which may hide the object."""
     away = hand.transforms[0, :3, 0] * (1 if hand.side == "right" else -1) + rng.normal(0, 0.3, 3)
     along, turns = np.linspace(0, 0.14, 2500), np.arange(2500) * 2.4
@@ -68,8 +68,8 @@ def _arm(hand: PosedHand, rng: np.random.Generator) -> Array:
     )
 
 
-def _near(crop: Crop, points: Array) -> Array:
-    return depth_maps(crop.inward(points), FINE)[0]
+def _near(window: Window, points: Array) -> Array:
+    return depth_maps(window.inward(points), FINE)[0]
 
 
 def _damaged(mask: Array, rng: np.random.Generator) -> Array:
@@ -87,8 +87,8 @@ def _view(shape: Shape, dense: Array, side: Side, grasp: Posture, rng: np.random
     """None if too little of the prop shows."""
     to_camera, flawed = _viewpoint(shape, rng), rng.random() > FLAWLESS
     points, posture = transform(to_camera, dense).astype(np.float32), grasp.moved(to_camera)
-    hand = PosedHand.of(side, posture)
-    whole = hand.crop(points[::40])
+    hand = HandPoints.of(side, posture)
+    whole = hand.window(points[::40])
     whole = replace(whole, half=whole.half * 0.9)
     hiding = np.r_[hand.skin, _arm(hand, rng).astype(np.float32)] if rng.random() < FOREARM else hand.skin
     prop = _near(whole, points)
@@ -102,16 +102,16 @@ def _view(shape: Shape, dense: Array, side: Side, grasp: Posture, rng: np.random
         return None
 
     told = _misfitted(side, posture, rng) if flawed else hand
-    crop = told.crop(whole.outward(pixels[mask & ~ndimage.binary_erosion(mask)]))
-    there = whole.inward(crop.outward(pixel_centres()))
+    window = told.window(whole.outward(pixels[mask & ~ndimage.binary_erosion(mask)]))
+    there = whole.inward(window.outward(pixel_centres()))
     shares = ndimage.map_coordinates(
         mask.astype(np.float32), np.moveaxis(there[..., 1::-1] + 1, -1, 0) * FINE / 2 - 0.5, order=1
     )
     return example_row(
-        clues_of(told, crop, shares, there @ border < 1),
-        crop.inward(points),
-        crop.inward(transform(to_camera, shape.points)),
-        crop.inward(hand.outline),
+        window_inputs(told, window, shares, there @ border < 1),
+        window.inward(points),
+        window.inward(transform(to_camera, shape.points)),
+        window.inward(hand.outline),
         rng,
     )
 

@@ -1,4 +1,4 @@
-"""A mask that the user gave, set against the hand and their other marks."""
+"""Checking a mask that the user gave against their other marks and the hand."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from ...arrays import Array
 from ...errors import HandfulError
 from ...files import PathLike
 from ..observation import Photo, SeenHand
+from ..request import Box, Click
 from .cutout import CutOut
-from .held import EmptyHand, object_mask, pieces_in_box
-from .hints import Box, Click, hints_of
+from .held_mask import EmptyHand, object_mask, pieces_in_box
+from .hints import hints_of
 from .outline import outline_of
 
 

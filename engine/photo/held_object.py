@@ -1,10 +1,10 @@
-"""Photo to 3D: the whole pipeline."""
+"""Choosing the hand in a photo that holds something, and the mask of what it holds."""
 
 from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,37 +13,28 @@ from scipy.spatial.distance import cdist
 
 from ..arrays import Array
 from ..errors import HandfulError
-from ..hand.model import bundled_hand
-from ..request import Progress
-from ..runtime.offload import runs_networks
 from .camera import Camera
-from .fit.classifier import classify
 from .hands import find_hands, likely_holding
-from .mask.given import with_marks, without_hand
-from .mask.held import EmptyHand, HeldMask, object_mask
-from .mask.weights import find_classifier
+from .image_file import read_mask
+from .mask.held_mask import EmptyHand, HeldMask, object_mask
+from .mask.user_mask import with_marks, without_hand
 from .observation import Observation, Photo, SeenHand
-from .reading import Source, read_mask, read_photo
-from .reconstruction import Reconstruction
-from .refitting import refitted
 from .request import Box, Click, PhotoRequest
-from .shape import CLOUDS, sample_clouds
-from .solid.scale import at_scale
-from .solid.solids import solids
 
 MOST_LOOKS = 2  # hands for which a mask is sought
 IN_FRONT = 0.07  # the share of a hand that a thing must hide, since a fit's errors alone seem to hide up to 0.05
 LEAST_HOLDING, LEAST_CLEAR_OF_PALM = 0.3, 0.5  # asked of the pose, and of a thing that is not in front
-SURE = 0.55  # a hand's confidence
-FEWEST_PIXELS = 16
+SURE = 0.55  # the confidence in a hand under which the user is warned
+FEWEST_PIXELS = 16  # of a mask that a shape can be fitted to
 FURTHEST = 0.6  # from a hand to what it holds, in its spans
 HAND_IN_MASK = "The mask covers the hand too, so only the rest of it is taken for the object."
-NO_CLASSIFIER = "The classifier's weights are missing, so download them (`handful fetch`) for a better shape."
+GAP_DECAY = 8  # e-folds by which a hand's odds fall for each span between its fingertips and the marks
+POSE_FLOOR = 0.2  # the odds that any pose keeps, since a flat hand may hold something too
 
 
 @dataclass(frozen=True)
-class _Picture:
-    """A photo that equals any other with the same pixels and alpha, as a key of the caches."""
+class _PhotoKey:
+    """A cache key that equals any other for a photo with the same pixels, alpha and camera."""
 
     digest: bytes
     camera: Camera
@@ -51,56 +42,21 @@ class _Picture:
 
 
 @dataclass(frozen=True, eq=False)
-class Holding(Observation):
-    """An observation, and how it was chosen."""
+class HeldObject(Observation):
+    """An observation of the hand that was chosen, with all the hands in the photo and notes for the user."""
 
     hands: tuple[SeenHand, ...]  # all in the photo, from the left
     hand_number: int
     notes: tuple[str, ...]
 
 
-def reconstruct(source: Source | Photo, request: PhotoRequest, progress: Progress | None = None) -> Reconstruction:
-    """The hand in a photo and what it holds. The same photo and request always give the same result."""
-    if progress:
-        progress(0.0, "Reading the photo")
-    # Read here, since a PIL image would lose some of its tags on the way to the worker.
-    return _reconstruct(source if isinstance(source, Photo) else read_photo(source), request, progress)
-
-
-@runs_networks
-def _reconstruct(photo: Photo, request: PhotoRequest, progress: Progress | None) -> Reconstruction:
-    report = progress or (lambda share, words: None)
-    report(0.05, "Finding the hand and the object")
-    seen = observe(photo, request)
-
-    report(0.3, "Drawing shapes")
-    clouds = sample_clouds(seen, CLOUDS, request.seed, request.models)
-    seen = replace(seen, hand=replace(seen.hand, posture=clouds.posture))
-    classifier = find_classifier(request.weights)
-    classes = classify(photo.pixels, seen.mask, classifier) if classifier else None
-    if classifier is None and request.mask is None and photo.alpha is None:
-        seen = replace(seen, notes=(*seen.notes, NO_CLASSIFIER))
-
-    alternatives = []
-    report(0.5, "Fitting the shapes to the hand")
-    for solid in solids(photo, seen, clouds.points, request.alternatives, request.seed, classes):
-        alternatives.append(solid)
-        report(0.8 + 0.2 * len(alternatives) / request.alternatives, "Fitting the shapes to the hand")
-
-    hand = bundled_hand(seen.hand.side)
-    result = Reconstruction(
-        photo, seen.mask, hand, tuple(alternatives), request.seed, len(seen.hands), seen.hand_number, seen.notes
-    )
-    return refitted(at_scale(result, request.hand_length, request.object_length), request)
-
-
-def observe(photo: Photo, request: PhotoRequest) -> Holding:
-    """The hand, and the mask of what it holds. What was found in the same pixels a moment ago is not sought again."""
+def observe(photo: Photo, request: PhotoRequest) -> HeldObject:
+    """Return the hand that holds something and the mask of that. Recent results for the same pixels are cached."""
     layers = (layer.tobytes() for layer in (photo.pixels, photo.alpha) if layer is not None)
-    picture = _Picture(hashlib.sha1(b"".join(layers)).digest(), photo.camera, photo)
+    key = _PhotoKey(hashlib.sha1(b"".join(layers)).digest(), photo.camera, photo)
     box, clicks = request.marks_on(photo)
     given = None if request.mask is None else with_marks(read_mask(request.mask, photo), photo, box, clicks)
-    hands = _hands(picture, box)
+    hands = _hands(key, box)
     if not hands:
         raise HandfulError(f"No hand was found in {photo.name}, so use a photo that shows most of one.")
     if (request.hand_number or 0) > len(hands):
@@ -109,7 +65,7 @@ def observe(photo: Photo, request: PhotoRequest) -> Holding:
     marked = _marked(given, box, clicks)
     numbers = [request.hand_number - 1] if request.hand_number else _likeliest(hands, marked)
     if given is None:
-        held = {number: _mask(picture, hands[number], request.weights, box, clicks) for number in numbers}
+        held = {number: _mask(key, hands[number], request.weights, box, clicks) for number in numbers}
         trusted = marked is not None or photo.alpha is not None
         numbers = [each for each in numbers if held[each].mask.any() and (trusted or _holds(hands[each], held[each]))]
         if not numbers:
@@ -121,33 +77,33 @@ def observe(photo: Photo, request: PhotoRequest) -> Holding:
 
     _check_mask(mask, hands[number])
     notes = (*_notes(hands, number, request), *([] if given is None or mask is given else [HAND_IN_MASK]))
-    return Holding(photo.camera, hands[number], mask, hands, number + 1, notes)
+    return HeldObject(photo.camera, hands[number], mask, hands, number + 1, notes)
 
 
 @lru_cache(maxsize=4)
-def _hands(picture: _Picture, box: Box | None) -> tuple[SeenHand, ...]:
-    return tuple(find_hands(picture.photo, box))
+def _hands(key: _PhotoKey, box: Box | None) -> tuple[SeenHand, ...]:
+    return tuple(find_hands(key.photo, box))
 
 
 @lru_cache(maxsize=8)
 def _mask(
-    picture: _Picture, hand: SeenHand, weights: str | Path | None, box: Box | None, clicks: tuple[Click, ...]
+    key: _PhotoKey, hand: SeenHand, weights: str | Path | None, box: Box | None, clicks: tuple[Click, ...]
 ) -> HeldMask:
     try:
-        return object_mask(picture.photo, hand, weights, box, clicks)
+        return object_mask(key.photo, hand, weights, box, clicks)
     except EmptyHand:
-        return HeldMask(np.zeros(picture.photo.pixels.shape[:2], bool), 0.0)
+        return HeldMask(np.zeros(key.photo.pixels.shape[:2], bool), 0.0)
 
 
 def _holds(hand: SeenHand, held: HeldMask) -> bool:
-    """What hides none of the hand may be background, so it has to lie at the digits of a pose that could bear it."""
+    """Return whether the mask is of a held thing: it hides the hand, or lies at the digits of a holding pose."""
     if held.hiding > IN_FRONT:
         return True
     return likely_holding(hand) > LEAST_HOLDING and held.clear_of_palm > LEAST_CLEAR_OF_PALM
 
 
 def _marked(mask: Array | None, box: Box | None, clicks: Sequence[Click]) -> Array | None:
-    """(N, 2) pixels spread over what the user has said is the object, if they have."""
+    """Return (N, 2) pixels spread over what the user has marked as the object, or None if they have marked nothing."""
     if mask is not None:
         return _spread(mask)
     if box:
@@ -161,19 +117,19 @@ def _spread(mask: Array) -> Array:
 
 
 def _likeliest(hands: Sequence[SeenHand], marked: Array | None) -> list[int]:
-    """The hands that are worth a look for an object: the one at the user's marks, or the few best posed to hold."""
+    """Return the indices of the hands to seek a mask for: the one at the user's marks, or the best posed to hold."""
     odds = np.array([_odds(hand) for hand in hands])
     if marked is None:
         return np.argsort(-odds)[:MOST_LOOKS].tolist()
-    return [int(np.argmax(odds * np.exp([-8 * _gaps(hand, marked)[4::4].mean() for hand in hands])))]
+    return [int(np.argmax(odds * np.exp([-GAP_DECAY * _gaps(hand, marked)[4::4].mean() for hand in hands])))]
 
 
 def _odds(hand: SeenHand) -> float:
-    return hand.confidence * (0.2 + likely_holding(hand))
+    return hand.confidence * (POSE_FLOOR + likely_holding(hand))
 
 
 def _gaps(hand: SeenHand, pixels: Array) -> Array:
-    """From each landmark to the nearest of the pixels, in spans of the hand."""
+    """Return the (21,) distances from each landmark to the nearest of (N, 2) pixels, in spans of the hand."""
     return cdist(hand.landmarks, pixels).min(axis=1) / np.linalg.norm(np.ptp(hand.landmarks, axis=0))
 
 

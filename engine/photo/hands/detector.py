@@ -1,4 +1,4 @@
-"""From a photo to its posed hands."""
+"""Finding and posing every hand in a photo."""
 
 from __future__ import annotations
 
@@ -8,18 +8,19 @@ from scipy.special import expit
 from ...errors import HandfulError
 from ..camera import Camera
 from ..observation import Photo, SeenHand
-from .fitting import fit_hand
-from .search import Box, Sighting, search
+from ..request import Box
+from .pose_fit import fit_hand
+from .search import HandDetection, search
 
 DOUBTFUL_COST, COST_RANGE = 110.0, 25.0  # a fit that costs this much halves the confidence
-LEAST_CONFIDENCE = 0.4
+LEAST_CONFIDENCE = 0.4  # a hand with less is dropped as a false detection
 LEAST_SHARE = 2 / 3  # of the best hand's confidence, that another one needs
 
 
-def _posed(sighting: Sighting, camera: Camera) -> SeenHand:
-    fit = fit_hand(sighting, camera)
-    confidence = sighting.support * expit((DOUBTFUL_COST - fit.cost) / COST_RANGE)
-    return SeenHand(fit.side, fit.posture, sighting.consensus.landmarks, float(confidence))
+def _posed(detection: HandDetection, camera: Camera) -> SeenHand:
+    fit = fit_hand(detection, camera)
+    confidence = detection.support * expit((DOUBTFUL_COST - fit.cost) / COST_RANGE)
+    return SeenHand(fit.side, fit.posture, detection.consensus.landmarks, float(confidence))
 
 
 def _checked(box: Box) -> Box:
@@ -30,12 +31,12 @@ def _checked(box: Box) -> Box:
 
 
 def find_hands(photo: Photo, box: Box | None = None) -> list[SeenHand]:
-    """Every distinct hand, from left to right.
+    """Return every distinct hand, from left to right.
 
     `box` is (x0, y0, x1, y1) in pixels, roughly round the held object. The search is harder there.
     """
-    sightings = search(photo.pixels, None if box is None else _checked(box))
-    hands = [_posed(sighting, photo.camera) for sighting in sightings]
+    detections = search(photo.pixels, None if box is None else _checked(box))
+    hands = [_posed(detection, photo.camera) for detection in detections]
     least = max([LEAST_CONFIDENCE, *(LEAST_SHARE * hand.confidence for hand in hands)])
     believed = [hand for hand in hands if hand.confidence >= least]
     return sorted(believed, key=lambda hand: hand.landmarks[:, 0].mean())

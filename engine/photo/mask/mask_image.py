@@ -1,4 +1,4 @@
-"""Which pixels of a picture that the user gave as a mask mark the object."""
+"""Deciding which pixels mark the object, in a picture that the user gave as a mask."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ def marked_by_colour(colours: Array, name: str, photos: list[Array]) -> Array:
 
 
 def _cut_out(seen: Array, unseen: Array, name: str) -> Array:
-    """`unseen` is where the photo has the backdrop's colour, so that the object would not show if it were there."""
+    """Return `seen`, or refuse if much of `unseen`, where the photo has the backdrop's colour, may be object too."""
     if np.count_nonzero(binary_propagation(seen, mask=seen | unseen) & unseen) > MOST_UNSEEN * np.count_nonzero(seen):
         raise HandfulError(
             f"{name} is cut out onto a colour that the object may have too, so give it a transparent backdrop."

@@ -10,31 +10,32 @@ from scipy.spatial.distance import cdist
 from ...arrays import Array
 from ...scene.mesh import Mesh
 from ...scene.surface import Surface
+from ..hands.landmarks import FINGERTIPS
 from ..observation import SeenHand
-from .contact import FINGERTIPS
-from .depth import Grip, leant, slid
+from .depth import HandSpheres, fit_depth, fit_tilt
 from .silhouette import Silhouette
 from .volume import wound_outwards
 
 POINTS = 1536
-BEHIND = 0.01  # skin that is further than this behind the fingertips hides nothing
-THICKEST = 0.04  # half of the most that a hand spans
-SLIDE_DOUBT, LEAN_DOUBTS = 0.035, np.array([0.02, 0.4, 0.4, 0.25])  # far wider than for a sampled shape
+BEHIND = 0.01  # metres: skin that is further than this behind the fingertips hides nothing
+THICKEST = 0.04  # metres: half of the most that a hand spans
+SLIDE_SIGMA, LEAN_SIGMAS = 0.035, np.array([0.02, 0.4, 0.4, 0.25])  # far wider than for a sampled shape
+RIDGE_SLOPE = 0.9  # where the distance from the outline rises by less for each cell, it is on the medial axis
 
 
 def inflated(hand: SeenHand, silhouette: Silhouette) -> Array:
-    """(POINTS, 3) on the union of the balls that fit in the outline: a disc gives a ball, and a strip a rod."""
-    grip = Grip(hand)
-    mesh = _balloon(silhouette, float(grip.centres[grip.pads[FINGERTIPS], 2].mean()))
-    mesh = leant(slid(mesh, grip, silhouette, SLIDE_DOUBT), grip, LEAN_DOUBTS)
+    """Return (POINTS, 3) points on the union of the balls that fit in the outline, so that a disc gives a ball."""
+    spheres = HandSpheres(hand)
+    mesh = _balloon(silhouette, float(spheres.centres[spheres.pads[FINGERTIPS], 2].mean()))
+    mesh = fit_tilt(fit_depth(mesh, spheres, silhouette, SLIDE_SIGMA), spheres, LEAN_SIGMAS)
     return Surface(mesh.vertices, mesh.faces).sample(POINTS)[0]
 
 
 def _balloon(silhouette: Silhouette, depth: float) -> Mesh:
-    """The outline is the mask, with what the hand may hide of its convex hull."""
+    """Return the inflated mesh of the mask, and of what the hand may hide of its convex hull, at `depth` metres."""
     outline = np.pad(silhouette.mask | (silhouette.notches & (silhouette.hand_depth < depth + BEHIND)), 1)
     radii = ndimage.distance_transform_edt(outline)
-    ridge = outline & (ndimage.maximum_filter(radii, 3) < radii + 0.9)
+    ridge = outline & (ndimage.maximum_filter(radii, 3) < radii + RIDGE_SLOPE)
     squares = np.full(outline.shape, -1.0)
     squares[outline] = (radii[ridge] ** 2 - cdist(np.argwhere(outline), np.argwhere(ridge), "sqeuclidean")).max(axis=1)
     squares[outline] = np.maximum(squares[outline], 0.5)

@@ -6,29 +6,29 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...arrays import Array
-from ...hand.joints import Posture, linkage_of
-from ...hand.model import bundled_hand
-from ...scene.mesh import Mesh
-from ...scene.surface import Surface
-from ..fit.choice import Fit, fit_templates
-from ..observation import Observation, Photo, SeenHand
-from ..reconstruction import CLOUD_POINTS, Solid
-from .colours import Palette, hidden_colours, visibility
-from .contact import settled
-from .depth import Grip, leant, slid
-from .ranking import agreement, ranked
-from .silhouette import Silhouette
-from .surface import surface_around, surface_of
+from ..arrays import Array
+from ..hand.joints import Posture, linkage_of
+from ..hand.model import bundled_hand
+from ..scene.mesh import Mesh
+from ..scene.surface import Surface
+from .fit.choice import TemplateFit, fit_templates
+from .observation import Observation, Photo, SeenHand
+from .reconstruction import CLOUD_POINTS, Solid
+from .solid.colours import Palette, hidden_colours, visibility
+from .solid.consensus import agreement, ranked
+from .solid.contact import settled
+from .solid.depth import HandSpheres, fit_depth, fit_tilt
+from .solid.silhouette import Silhouette
+from .solid.surface import surface_around, surface_of
 
 SEEN_CONFIDENCE, AGREED_CONFIDENCE = 0.5, 0.5  # what being in the photo gives, and what all the clouds' assent does
 LOOSE, UNLIKE = 7.0, 20.0  # costs of a template's outline: it needs more bending, and it is not the thing at all
 
 
-def solids(
+def build_alternatives(
     photo: Photo, observation: Observation, clouds: Array, count: int, seed: int, classes: Array | None = None
 ) -> Iterator[Solid]:
-    """From (C, N, 3) clouds, the likeliest first. `classes` is what the classifier takes the object for."""
+    """Yield `count` coloured alternatives from (C, N, 3) clouds, likeliest first. `classes` is the classifier's."""
     silhouette, hand = Silhouette(observation), observation.hand
     palette = Palette(photo, observation.mask, silhouette.depth)
     for mesh, posture in held_shapes(clouds, hand, silhouette, count, seed, classes):
@@ -54,12 +54,15 @@ def solids(
 def held_shapes(
     clouds: Array, hand: SeenHand, silhouette: Silhouette, count: int, seed: int, classes: Array | None = None
 ) -> Iterator[tuple[Mesh, Posture]]:
-    """Templates and then the likeliest cloud's own surface, which comes first if no template has the outline."""
+    """Yield `count` meshes, each with the hand's posture on it.
+
+    They are templates and then the likeliest cloud's own surface, which comes first if no template fits the outline.
+    """
     fits = fit_templates(clouds, hand, silhouette, classes, max(count - 1, 1), seed)
-    drafts: list[Fit | Array] = [*fits]
+    drafts: list[TemplateFit | Array] = [*fits]
     drafts.insert(0 if fits[0].outline_cost > UNLIKE else len(fits), clouds[ranked(clouds, hand, silhouette)[0]])
     for draft in drafts[:count]:
-        if isinstance(draft, Fit):
+        if isinstance(draft, TemplateFit):
             mesh = surface_around(draft.template, draft.axes, silhouette, closely=draft.outline_cost > LOOSE)
             yield mesh, settled(hand, mesh, silhouette.camera)
         else:
@@ -67,9 +70,9 @@ def held_shapes(
 
 
 def refined(cloud: Array, hand: SeenHand, silhouette: Silhouette) -> tuple[Mesh, Posture]:
-    """The mesh of a cloud, and the hand as it holds that."""
-    grip = Grip(hand)
-    mesh = leant(slid(surface_of(cloud, silhouette), grip, silhouette), grip)
+    """Return the mesh of an (N, 3) cloud, moved into the hand, and the hand's posture on it."""
+    spheres = HandSpheres(hand)
+    mesh = fit_tilt(fit_depth(surface_of(cloud, silhouette), spheres, silhouette), spheres)
     return mesh, settled(hand, mesh, silhouette.camera)
 
 

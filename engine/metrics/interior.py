@@ -12,17 +12,18 @@ from ..scene.field import NARROWEST, Field
 from ..scene.surface import Surface
 from .voxels import in_box
 
-BALL_SPACING = 0.002
+BALL_SPACING = 0.002  # metres between the balls that rest on the surface
 MOST_BALLS = 150_000
-ROUGHNESS = 0.0003  # a ball may cut this far into the surface, or none would fit on a scan
+ROUGHNESS = 0.0003  # metres that a ball may cut into the surface, or none would fit on a scan
 FIELD_ERROR = 2.0  # in cells: the most by which the coarse field is wrong near the surface
-SMALL_HOLE = 0.03  # no hand gets through an opening this wide
-BASE = 0.005  # an opening that lies this near to the lowest point is the underside, which scans lack
-WELD = 1e-5
+SMALL_HOLE = 0.03  # metres: no hand gets through an opening this wide
+BASE = 0.005  # metres: an opening that lies this near to the lowest point is the underside, which scans lack
+WELD = 1e-5  # metres within which vertices are one
+AIR_PROBE = 1.5  # in cells: the least distance at which the coarse field can tell open air
 
 
-class Solid:
-    """All that a ball 8 mm across cannot reach from outside. Winding, doubled faces and inner faces do not matter."""
+class PropInterior:
+    """A prop's inside: all that a ball 8 mm across cannot reach. Winding and doubled or inner faces do not matter."""
 
     def __init__(self, surface: Surface) -> None:
         self.surface = surface
@@ -35,14 +36,14 @@ class Solid:
         self._bounds = surface.vertices.min(axis=0), surface.vertices.max(axis=0)
 
     def within(self, points: Array, distance: float) -> Array:
-        """Which of (..., 3) points are nearer than `distance` to the surface, on either side of it."""
+        """Return which of (..., 3) points are nearer than `distance` metres to the surface, on either side of it."""
         near = self._in_bounds(points, distance)
         near[near] = np.abs(self._field(points[near])[0]) < distance + self._slack
         near[near] = self.surface.closest(points[near])[0] < distance
         return near
 
     def depth(self, points: Array) -> Array:
-        """How far (..., 3) points are below the outer surface; zero for those in the air."""
+        """Return how many metres (..., 3) points are below the outer surface; zero for those in the air."""
         depth, sunk = np.zeros(points.shape[:-1]), self._in_bounds(points, 0.0)
         rough = self._field(points[sunk])[0]
         sunk[sunk] = rough < self._slack
@@ -61,17 +62,17 @@ class Solid:
 
 
 def _resting_balls(surface: Surface, field: Field) -> tuple[Array, Array]:
-    """The centres of balls that rest on the surface in open air, and the direction from the surface to each."""
+    """Return the (N, 3) centres of balls that rest on the surface in open air, and the direction out to each."""
     points, faces = surface.sample(min(int(surface.areas.sum() / BALL_SPACING**2) + 100, MOST_BALLS))
     points, outwards = np.r_[points, points], np.r_[surface.normals[faces], -surface.normals[faces]]
     centres = points + NARROWEST * outwards
-    fits = (field(centres)[0] > 0) & (field(points + max(NARROWEST, 1.5 * field.cell) * outwards)[0] > 0)
+    fits = (field(centres)[0] > 0) & (field(points + max(NARROWEST, AIR_PROBE * field.cell) * outwards)[0] > 0)
     fits[fits] = surface.closest(centres[fits])[0] > NARROWEST - ROUGHNESS
     return centres[fits], outwards[fits]
 
 
 def _plugged(surface: Surface) -> Surface:
-    """The surface with a fan across each hole that is small or underneath. A cup's mouth is neither."""
+    """Return the surface with a fan of faces across each hole that is small or underneath. A cup's mouth is neither."""
     vertices, edges = surface.vertices, _open_edges(surface)
     if len(edges) == 0:
         return surface
@@ -89,7 +90,7 @@ def _plugged(surface: Surface) -> Surface:
 
 
 def _open_edges(surface: Surface) -> Array:
-    """(E, 2): the edges that have a face on one side only, once seams are welded and doubled faces are dropped."""
+    """Return the (E, 2) edges that have only one face, once seams are welded and doubled faces are dropped."""
     _, first, welded = np.unique(np.rint(surface.vertices / WELD), axis=0, return_index=True, return_inverse=True)
     faces = np.unique(np.sort(first[welded.ravel()][surface.faces], axis=1), axis=0)
     edges, uses = np.unique(faces[:, [0, 1, 1, 2, 0, 2]].reshape(-1, 2), axis=0, return_counts=True)

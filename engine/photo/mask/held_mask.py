@@ -1,4 +1,4 @@
-"""The visible part of what a hand holds."""
+"""Finding the mask of the visible part of what a hand holds."""
 
 from __future__ import annotations
 
@@ -12,20 +12,22 @@ from ...arrays import Array
 from ...errors import HandfulError
 from ...files import PathLike
 from ..observation import Photo, SeenHand
+from ..request import Box, Click
+from .cleanup import SURE, apply_clicks, cleaned_logits
 from .cutout import CutOut
-from .hints import Box, Click, Hints, hints_of
-from .judging import Judge, touch
-from .limb import find_limb
+from .hand_region import find_hand_region
+from .hints import Hints, hints_of
 from .outline import FINGERS, Outline, outline_of
+from .scorer import MaskScorer, touch
 from .search import search
 from .segmenter import GRID, Segmenter, segmenter_of
-from .tidying import SURE, clicked, tidied
-from .view import CELLS, Segment, View, anchors, at, square_round
+from .view import CELLS, SamMask, SamView, at, interior_points, square_round
 from .weights import find_weights, require_weights
 
 SURROUNDINGS = 1.5  # in hand lengths, each way from the fingers
 MARGIN = 1.36  # the view's side, to that of the hand and the box
 BACKDROP = np.array([110, 160, 170], np.uint8)  # behind a cut-out: unlike skin, and unlike most things
+LEAST_KEPT = 0.7  # the share of a cut mask that its extension must include
 
 
 class EmptyHand(HandfulError):
@@ -58,7 +60,10 @@ def object_mask(
     box: Box | None = None,
     clicks: Sequence[Click] = (),
 ) -> HeldMask:
-    """`box` and `clicks` are in the photo's pixels. `weights` is SAM's file or folder, if not the cache's."""
+    """Return the mask of what the hand holds, or raise EmptyHand.
+
+    `box` and `clicks` are in the photo's pixels. `weights` is SAM's file or folder, if not the cache's.
+    """
     hints = hints_of(box, clicks, photo.camera)
     outline = outline_of(hand, photo.camera)
     cut_out = None if photo.alpha is None else CutOut(photo.alpha, outline)
@@ -72,7 +77,7 @@ def object_mask(
 
 
 def _of_cut_out(cut_out: CutOut, photo: Photo, outline: Outline, weights: PathLike | None, hints: Hints) -> HeldMask:
-    """SAM is better than colour at parting a hand from its object, so it is used if it is here. Clicks need it."""
+    """Return the mask for a photo with alpha. SAM parts hand from object if it is here, and colour if it is not."""
     if len(hints.points) or (cut_out.shows == "both" and find_weights(weights)):
         if cut_out.shows == "both":
             photo = replace(photo, pixels=np.where(cut_out.alpha[..., None], photo.pixels, BACKDROP))
@@ -86,15 +91,15 @@ def _of_cut_out(cut_out: CutOut, photo: Photo, outline: Outline, weights: PathLi
 
 def _segmented(photo: Photo, outline: Outline, weights: PathLike | None, hints: Hints) -> HeldMask:
     segmenter, (box, points, belongs) = segmenter_of(require_weights(weights)), hints
-    view = View(segmenter, photo, _framing(outline, box))
-    judge = Judge(view, find_limb(view, outline), None if box is None else view.to_cells(box))
-    best = search(judge)
-    rating = 1.0 if belongs.any() else judge.rating(best) if best else 0.0
-    cues = (judge.hiding(best), judge.clear_of_palm(best)) if best else ()
-    logits = tidied(judge, best) if best else np.full((GRID, GRID), -SURE)
+    view = SamView(segmenter, photo, _framing(outline, box))
+    scorer = MaskScorer(view, find_hand_region(view, outline), None if box is None else view.to_cells(box))
+    best = search(scorer)
+    rating = 1.0 if belongs.any() else scorer.rating(best) if best else 0.0
+    cues = (scorer.hiding(best), scorer.clear_of_palm(best)) if best else ()
+    logits = cleaned_logits(scorer, best) if best else np.full((GRID, GRID), -SURE)
     if view.cuts(logits > 0) or not view.shows(points):
-        judge, logits = _widened(segmenter, photo, outline, view, logits)
-    mask = judge.view.photo_mask(clicked(judge, logits, judge.view.to_cells(points), belongs))
+        scorer, logits = _widened(segmenter, photo, outline, view, logits)
+    mask = scorer.view.photo_mask(apply_clicks(scorer, logits, scorer.view.to_cells(points), belongs))
     for (column, row), wanted in zip(points.astype(int), belongs):
         mask[row, column] = wanted
     return HeldMask(mask, touch(mask, outline) * float(rating) ** 0.5, *cues)
@@ -106,21 +111,25 @@ def _framing(outline: Outline, box: Array | None) -> Array:
     return square_round(np.concatenate([box, *outline.bones]), MARGIN)
 
 
-def _widened(segmenter: Segmenter, photo: Photo, outline: Outline, narrow: View, logits: Array) -> tuple[Judge, Array]:
-    """The same mask in a view of the whole photo, and followed to its end if the narrow view cut it."""
-    view = View(segmenter, photo, np.array([[0, 0], narrow.photo_size]))
-    judge = Judge(view, find_limb(view, outline), None)
+def _widened(
+    segmenter: Segmenter, photo: Photo, outline: Outline, narrow: SamView, logits: Array
+) -> tuple[MaskScorer, Array]:
+    """Return a scorer and the mask's logits for a view of the whole photo, extended if the narrow view cut it."""
+    view = SamView(segmenter, photo, np.array([[0, 0], narrow.photo_size]))
+    scorer = MaskScorer(view, find_hand_region(view, outline), None)
     cells = narrow.to_cells(view.to_pixels(CELLS))
-    known = Segment(np.where(((cells >= 0) & (cells < GRID)).all(axis=-1), at(logits, cells), -SURE), 1.0)
+    known = SamMask(np.where(((cells >= 0) & (cells < GRID)).all(axis=-1), at(logits, cells), -SURE), 1.0)
     if not known.area or not narrow.cuts(logits > 0):
-        return judge, known.logits
-    options = view.segments(anchors(known.mask, 3), judge.limb.points)
-    longer = max((each for each in options if known.share_in(each.mask) > 0.7), key=judge.sound, default=known)
-    return judge, tidied(judge, longer)
+        return scorer, known.logits
+    options = view.candidates(interior_points(known.mask, 3), scorer.hand.points)
+    longer = max(
+        (each for each in options if known.share_in(each.mask) > LEAST_KEPT), key=scorer.plausibility, default=known
+    )
+    return scorer, cleaned_logits(scorer, longer)
 
 
 def pieces_in_box(mask: Array, box: Array) -> Array:
-    """Boxes are rough, so this keeps every piece that reaches into it."""
+    """Return every connected piece of a mask that reaches into a (2, 2) box, whole, since boxes are rough."""
     (left, top), (right, bottom) = box.astype(int)
     boxed = np.zeros_like(mask)
     boxed[top:bottom, left:right] = True

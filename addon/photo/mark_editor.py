@@ -1,4 +1,4 @@
-"""The back and forth between the user's marks and the worker's masks."""
+"""The state of Choose Object: the user's marks, their undo history, and the worker's latest mask."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from .tasks import Proposal
 
 
-class Choosing:
-    """The user never waits: marks that are made while the worker is busy are sent when it is done."""
+class MarkEditor:
+    """Sends marks to the worker without blocking. Those made while it is busy are sent when it is done."""
 
     def __init__(self, job: PhotoJob) -> None:
         self.proposal: Proposal | None = None
@@ -48,7 +48,7 @@ class Choosing:
             self.mark(self.marks.next_hand(present, self.proposal.hands_seen))
 
     def poll(self) -> Proposal | None:
-        """A proposal that has just arrived. Once the photo is shown, a failure costs none of the marks."""
+        """Return a proposal that has just arrived, if any. After the first, errors are shown and not raised."""
         arrived = None
         try:
             arrived = WORKER.poll() if WORKER.busy else None

@@ -1,4 +1,4 @@
-"""Photos and masks as people have them, made upright, sRGB and of a useful size."""
+"""Reading photos and masks as people have them, and making them upright, sRGB and of limited size."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from ..arrays import Array
 from ..errors import HandfulError
 from ..files import PathLike, reading
 from .camera import Camera
-from .mask.marking import marked_by_alpha, marked_by_colour
+from .mask.mask_image import marked_by_alpha, marked_by_colour
 from .mask.orientation import ORIENTATIONS, as_stored, better_fit, upright
 from .observation import Photo
 
@@ -31,10 +31,10 @@ FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "TGA")  # those 
 HEIF_HEADER = re.compile(
     rb"....ftyp(?:he[iv].|m[is]f1(?!.*avi[fs]))", re.DOTALL
 )  # AVIF may share HEIF's general brands
-LONGEST_SIDE = 1600
-SHORTEST_SIDE = 32
-MOST_MEGAPIXELS = 120
-USUAL_FOCAL = 1.2  # in longer sides
+LONGEST_SIDE = 1600  # pixels; a larger photo is scaled down, since the networks see no more detail
+SHORTEST_SIDE = 32  # pixels; a smaller photo cannot show a hand
+MOST_MEGAPIXELS = 120  # a larger file is refused before it is decoded, to bound memory
+USUAL_FOCAL = 1.2  # in longer sides, for a photo that does not give its lens
 SANE_FOCALS = (0.25, 20.0)  # in longer sides: lenses from 9 to 720 mm on 35 mm film
 FILM_DIAGONAL = math.hypot(36, 24)  # mm
 MILLIMETRES_PER_EXIF_UNIT = {2: 25.4, 3: 10.0, 4: 1.0}
@@ -43,7 +43,7 @@ SRGB = ImageCms.createProfile("sRGB")
 
 
 @dataclass(frozen=True)
-class _Picture:
+class _DecodedImage:
     name: str
     colours: Image.Image  # RGB
     alpha: Array | None  # (H, W) bytes
@@ -53,7 +53,7 @@ class _Picture:
 
 
 def read_photo(source: Source) -> Photo:
-    """From a path, a PIL image, or an (H, W, 3 or 4) array with its top row first. Floats run from 0 to 1."""
+    """Read a path, a PIL image, or an (H, W, 3 or 4) array with its top row first. Floats run from 0 to 1."""
     picture = _read(source, "photo")
     size = picture.colours.size
     if min(size) < SHORTEST_SIDE:
@@ -109,7 +109,7 @@ def _resized_mask(mask: Array, size: Sequence[int]) -> Array:
     return np.asarray(Image.fromarray(mask).convert("L").resize(list(size), Image.Resampling.BILINEAR)) > 127
 
 
-def _read(source: Source, role: str) -> _Picture:
+def _read(source: Source, role: str) -> _DecodedImage:
     if isinstance(source, Image.Image):
         name = f"The {role}"
         _check_size(source.size, name)
@@ -169,8 +169,8 @@ def _eight_bits(values: Array) -> Array:
     return (np.nan_to_num(values.astype(np.float32)).clip(0, white) * (255 / white)).round().astype(np.uint8)
 
 
-def _prepare(image: Image.Image, name: str, longer_side: int) -> _Picture:
-    """Colour and alpha are scaled apart, which keeps the colours of transparent pixels."""
+def _prepare(image: Image.Image, name: str, longer_side: int) -> _DecodedImage:
+    """Make an image upright, sRGB and small enough. Alpha is resized separately, so clear pixels keep their colour."""
     exif = dict(image.getexif().get_ifd(IFD.Exif))
     orientation = image.getexif().get(Base.Orientation)
     profile = image.info.get("icc_profile")
@@ -184,7 +184,7 @@ def _prepare(image: Image.Image, name: str, longer_side: int) -> _Picture:
         alpha = np.asarray(_resize(image.getchannel("A"), size))
     colours = _resize(image if image.mode == colour_mode else image.convert(colour_mode), size)
     orientation = int(orientation) if orientation in ORIENTATIONS else 1
-    return _Picture(name, _in_srgb(colours, profile), alpha, longer_side / max(size), exif, orientation)
+    return _DecodedImage(name, _in_srgb(colours, profile), alpha, longer_side / max(size), exif, orientation)
 
 
 def _reduced(size: tuple[int, int]) -> tuple[int, int]:
@@ -197,7 +197,7 @@ def _resize(image: Image.Image, size: tuple[int, int]) -> Image.Image:
 
 
 def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    """A profile that is damaged, or is for other channels, is ignored, as picture viewers ignore it."""
+    """Convert to sRGB. A profile that is damaged, or is for other channels, is ignored, as viewers ignore it."""
     if profile:
         with suppress(ImageCms.PyCMSError):
             image = ImageCms.profileToProfile(image, io.BytesIO(profile), SRGB, outputMode="RGB") or image
@@ -209,7 +209,7 @@ def _same_shape(first: Sequence[float], second: Sequence[float]) -> bool:
 
 
 def _focal(exif: dict[int, object], size: tuple[int, int]) -> float | None:
-    """In pixels. A photo that has lost the shape it was taken in was cropped, by an unknown amount."""
+    """Return the focal length in pixels, or None if EXIF gives no sane one or the photo has been cropped since."""
 
     def number(tag: int) -> float:
         value = exif.get(tag)

@@ -14,20 +14,21 @@ import numpy as np
 from ...arrays import Array, frame, length
 
 SIZE = 64  # pixels of the window
-MARGIN = 1.22
+MARGIN = 1.22  # the window's side, over that of what it must show
 NARROWEST = 0.06  # half the window's side at the hand, in metres
 DOWN = np.array([0.0, 1.0, 0.0])
+NEAREST = 0.1  # of the grasp's depth: keeps points in front of the camera
 
 
 @dataclass(frozen=True, eq=False)
-class Crop:
+class Window:
     axes: Array  # (3, 3) from the camera's space to that of a camera which looks straight at the window
     depth: float  # of the grasp
     half: float  # half the window's side at that depth, in metres
 
     @staticmethod
-    def around(rays: Array, grasp: Array, handedness: int) -> Crop:
-        """Showing (N, 3) directions in which the object is seen, and (K, 3) points where the hand holds it."""
+    def around(rays: Array, grasp: Array, handedness: int) -> Window:
+        """Return the window that shows (N, 3) directions to the object, and (K, 3) points where the hand holds it."""
         rays = np.r_[rays / length(rays)[:, None], grasp / length(grasp)[:, None]]
         ahead = (rays.min(axis=0) + rays.max(axis=0)) / 2
         for _ in range(2):
@@ -36,31 +37,30 @@ class Crop:
             seen = rays @ axes[:2].T / (rays @ axes[2])[:, None]
             ahead = np.r_[(seen.min(axis=0) + seen.max(axis=0)) / 2, 1] @ axes
         depth = float(grasp.mean(axis=0) @ axes[2])
-        return Crop(axes, depth, max(MARGIN * depth * float(np.abs(seen).max()), NARROWEST))
+        return Window(axes, depth, max(MARGIN * depth * float(np.abs(seen).max()), NARROWEST))
 
     def inward(self, points: Array) -> Array:
-        turned = (self.axes / self.half).astype(points.dtype) @ points.reshape(
-            -1, 3
-        ).T  # a row for each axis is quicker
+        """Return (..., 3) points of the camera's space in the window's. `outward` is the inverse."""
+        turned = (self.axes / self.half).astype(points.dtype) @ points.reshape(-1, 3).T  # an axis to a row is quicker
         depth = self.depth / self.half
         turned[:2] *= depth / turned[2]
         turned[2] -= depth
         return turned.T.reshape(points.shape)
 
     def outward(self, points: Array) -> Array:
-        depths = np.maximum(self.depth + self.half * points[..., 2:], 0.1 * self.depth)
+        depths = np.maximum(self.depth + self.half * points[..., 2:], NEAREST * self.depth)
         return np.concatenate([points[..., :2] * self.half * depths / self.depth, depths], axis=-1) @ self.axes
 
 
 @cache
 def pixel_centres(size: int = SIZE) -> Array:
-    """(size, size, 3) the window's pixels, at the depth of the grasp."""
+    """Return the (size, size, 3) centres of the window's pixels, at the depth of the grasp."""
     steps = (np.arange(size) + 0.5) * 2 / size - 1
     return np.stack([*np.meshgrid(steps, steps), np.zeros((size, size))], axis=-1)
 
 
 def _closed(depths: Array) -> Array:
-    """A map with a border of one pixel, without it and without pinholes: a grey opening, quicker than SciPy's."""
+    """Return a depth map without its one-pixel border and its pinholes: a grey opening, quicker than SciPy's."""
     for extreme in (np.minimum, np.maximum):
         rows = extreme(depths[1:], depths[:-1])
         depths = extreme(rows[:, 1:], rows[:, :-1])
@@ -68,7 +68,7 @@ def _closed(depths: Array) -> Array:
 
 
 def depth_maps(points: Array, size: int = SIZE) -> tuple[Array, Array]:
-    """The least and the greatest depth of (N, 3) points of the window in each pixel; infinite where there are none.
+    """Return (size, size) maps of the least and greatest depth of (N, 3) window points, infinite where none falls.
 
     Gaps between the points are closed.
     """

@@ -13,7 +13,7 @@ from PIL import Image, ImageCms
 from PIL.ExifTags import IFD, Base
 
 from handful.engine.errors import HandfulError
-from handful.engine.photo.reading import read_mask, read_photo
+from handful.engine.photo.image_file import read_mask, read_photo
 
 COLOURS = np.array([[[200, 40, 40], [40, 200, 40]], [[40, 40, 200], [220, 220, 220]]], np.uint8)
 QUARTERS = COLOURS.repeat(48, axis=0).repeat(64, axis=1)
@@ -156,7 +156,7 @@ def test_only_a_heif_photo_needs_its_library(tmp_path, module):
     misnamed.write_bytes(HEIC.read_bytes())
     script = (
         f"import sys; sys.path.insert(0, {str(tmp_path)!r})\n"
-        "from handful.engine.photo.reading import read_photo\n"
+        "from handful.engine.photo.image_file import read_photo\n"
         "for path in sys.argv[1:]: print(read_photo(path).name)"
     )
     result = subprocess.run([sys.executable, "-c", script, *photos, misnamed], capture_output=True, text=True)
