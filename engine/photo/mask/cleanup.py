@@ -53,11 +53,8 @@ def apply_clicks(scorer: MaskScorer, logits: Array, points: Array, belongs: Arra
             continue
         patch = _patch(scorer, logits > 0, point, wanted, points[belongs != wanted])
         logits = np.maximum(logits, patch) if wanted else np.where(binary_dilation(patch > 0), -SURE, logits)
-        logits = (
-            logits
-            if wanted
-            else np.where(without_specks(logits > 0, SPECK_AFTER_CLICK), logits, np.minimum(logits, -1))
-        )
+        if not wanted:
+            logits = np.where(without_specks(logits > 0, SPECK_AFTER_CLICK), logits, np.minimum(logits, -1))
     return logits
 
 
