@@ -59,3 +59,11 @@ def unflipped(quaternions: Array) -> Array:
     """(T, 4) the same rotations, each with the sign that is nearer to the one before."""
     flips = np.where(dot(quaternions[1:], quaternions[:-1]) < 0, -1, 1)
     return quaternions * np.cumprod(np.r_[1, flips])[:, None]
+
+
+def spread_directions(count: int) -> Array:
+    """(count, 3) unit vectors that cover the sphere evenly."""
+    order = np.arange(count)
+    height = (2 * order + 1) / count - 1
+    turn, ring = order * np.pi * (3 - np.sqrt(5)), np.sqrt(1 - height**2)
+    return np.c_[ring * np.cos(turn), ring * np.sin(turn), height]

@@ -15,6 +15,8 @@ UPPER_ARM, FOREARM = 0.31, 0.26
 EASY_SPAN = 0.53  # from shoulder to wrist; further than this, the body leans
 MOST_LEAN = 0.40
 ELBOW_RADIUS = 0.035
+# Spheres that stand in for a forearm: how far each is from the wrist, and its radius.
+ALONG_FOREARM, FOREARM_RADII = np.array([0.05, 0.1, 0.15, 0.2]), np.array([0.026, 0.03, 0.035, 0.038])
 SWIVELS = np.radians([-10, 10, 28, 46, 64, 82, 102])[:, None]  # of the elbow, from hanging down to out sideways
 # Where the shoulder goes, as (outwards, forwards, up), when the torso leans or turns to help an awkward wrist.
 TORSO = np.array([(0.12, 0.13, 0.02), (-0.13, 0.04, 0.0), (0.0, 0.06, 0.12), (0.03, -0.1, -0.04)])
@@ -52,6 +54,18 @@ class Arm:
         unaided = self._options(rotation, position)[1].min(axis=-1)
         return np.minimum(unaided, self._with_torso(rotation, position)[1].min(axis=(-1, -2)))
 
+    def forearms(self, rotation: Array, position: Array) -> tuple[Array, Array]:
+        """For K places of the elbow: (..., K, 4, 3) centres of spheres along the forearm, and the discomfort."""
+        reach = (position - self.performer.landmark(f"{self.side}_shoulder")) / self.performer.size
+        centres = position[..., None, None, :] - self._bends(rotation, reach)[1][..., None, :] * ALONG_FOREARM[:, None]
+        return centres, _discomfort(*self._options(rotation, position))
+
+    def _bends(self, rotation: Array, reach: Array) -> tuple[Array, Array, list[Array]]:
+        """As `elbows`, for wrists at (..., 3) offsets from an adult's shoulder."""
+        span = np.clip(length(reach), 0.12, EASY_SPAN)[..., None, None]
+        cosine = (span**2 + FOREARM**2 - UPPER_ARM**2) / (2 * span * FOREARM)
+        return elbows(self.side, -UP - 0.3 * self.performer.forward, unit(reach), cosine, rotation, SWIVELS)
+
     def _with_torso(self, rotation: Array, position: Array) -> tuple[Array, Array]:
         shifts = self.performer.size * TORSO @ [self.performer.outward(self.side), self.performer.forward, UP]
         return self._options(rotation[..., None, :, :], position[..., None, :], shifts)
@@ -60,10 +74,7 @@ class Arm:
         """Awkwardness and strain for each place of the elbow, along the last axis."""
         reach = (position - self.performer.landmark(f"{self.side}_shoulder") - shift) / self.performer.size
         lean = np.maximum(length(reach) - EASY_SPAN, 0)[..., None]
-        span = np.clip(length(reach), 0.12, EASY_SPAN)[..., None, None]
-        cosine = (span**2 + FOREARM**2 - UPPER_ARM**2) / (2 * span * FOREARM)
-        hang = -UP - 0.3 * self.performer.forward
-        _, forearm, shares = elbows(self.side, hang, unit(reach), cosine, rotation, SWIVELS)
+        _, forearm, shares = self._bends(rotation, reach)
         strain = np.maximum(np.maximum(shares[0], shares[1]), np.maximum(shares[2], lean / MOST_LEAN))
         ease = awkwardness(shares, SWIVELS) + (lean / 0.25) ** 2
         if self.table_height is not None:
@@ -105,5 +116,5 @@ def elbows(
 
 
 def awkwardness(shares: list[Array], swivels: Array) -> Array:
-    """Of what `elbows` gives."""
+    """(..., K) the cost of each swivel, from the wrist's shares of its ranges: 0 at rest, and about 1 at a limit."""
     return shares[0] ** 2 + 0.7 * shares[1] ** 2 + 0.5 * shares[2] ** 2 + 0.8 * ((swivels[:, 0] - 0.3) / 1.4) ** 2

@@ -8,13 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, length, unit
+from ..arrays import Array, dot, length, unit
 from .mesh import Mesh
 from .surface import Surface
 
 ABOVE_TABLE = 0.002  # metres: a face that rises less than this is the table itself
 AIRBORNE = 0.004  # metres from its place of rest at which a prop counts as carried
 NEARBY = 1.0  # metres round a prop's path within which obstacles count in planning
+MOST_BOXES = 24  # with more meshes than this, testing the box of each costs more than it saves
 NO_AREA = 1e-14  # twice the square metres of a face that is only a line
 OFF_THE_GRID = 1e-6 * np.sqrt([2, 3, 5])  # metres: a ray that meets an edge exactly can slip between its two faces
 
@@ -58,6 +59,29 @@ class Obstacles:
         near = self.only(((self.face_boxes[:, 1] > low) & (self.face_boxes[:, 0] < high)).all(axis=1))
         first, second, third = near.vertices[near.faces.T]
         return near.only(length(np.cross(second - first, third - first)) > NO_AREA)
+
+    def rescaled(self, origin: Array, scale: float) -> Obstacles:
+        """The same meshes, measured from `origin` in units of `scale`."""
+        boxes, vertices, face_boxes = ((each - origin) / scale for each in (self.boxes, self.vertices, self.face_boxes))
+        return replace(self, boxes=boxes, vertices=vertices, face_boxes=face_boxes)
+
+    @cached_property
+    def _bounds(self) -> tuple[Array, Array]:
+        """The numbers of the meshes that have faces, and (K, 2, 3) boxes round those; one box if they are many."""
+        present, firsts = np.unique(self.owners, return_index=True)
+        if len(present) > MOST_BOXES:
+            present, firsts = present[:1], firsts[:1]
+        low, high = self.face_boxes[:, 0], self.face_boxes[:, 1]
+        return present, np.stack([np.minimum.reduceat(low, firsts), np.maximum.reduceat(high, firsts)], axis=1)
+
+    def from_boxes(self, points: Array) -> tuple[Array, Array]:
+        """For (..., 3) points: the offset from the nearest box round a mesh, and that mesh's number."""
+        present, boxes = self._bounds
+        offsets = points[..., None, :] - np.clip(points[..., None, :], boxes[:, 0], boxes[:, 1])
+        if len(present) == 1:
+            return offsets[..., 0, :], np.full(points.shape[:-1], present[0])
+        nearest = dot(offsets, offsets).argmin(axis=-1)
+        return np.take_along_axis(offsets, nearest[..., None, None], axis=-2)[..., 0, :], present[nearest]
 
     @cached_property
     def surface(self) -> Surface:

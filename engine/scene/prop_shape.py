@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from ..arrays import Array, dot
+from ..arrays import Array, dot, spread_directions
 from .field import Field
 from .mesh import Mesh, joined
 from .surface import Surface
@@ -51,10 +51,7 @@ class PropShape:
     @cached_property
     def outline(self) -> Array:
         """A few hundred points of the hull, enough to find its lowest point in any pose to a millimetre or so."""
-        order = np.arange(300)
-        height = (2 * order + 1) / 300 - 1
-        turn, ring = order * np.pi * (3 - np.sqrt(5)), np.sqrt(1 - height**2)
-        directions = np.r_[np.c_[ring * np.cos(turn), ring * np.sin(turn), height], np.eye(3), -np.eye(3)]
+        directions = np.r_[spread_directions(300), np.eye(3), -np.eye(3)]
         return self.hull[np.unique((directions @ self.hull.T).argmax(axis=1))]
 
     def marked(self, mark: str) -> Array | None:
@@ -91,3 +88,8 @@ def prepared(pieces: tuple[Mesh, ...]) -> PropShape:
     if len(_props) > REMEMBERED_PROPS:
         _props.popitem(last=False)
     return _props[key]
+
+
+def remembered_props() -> list[PropShape]:
+    """Return the shapes that are kept, the latest first."""
+    return list(_props.values())[::-1]
