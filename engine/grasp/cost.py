@@ -116,7 +116,7 @@ def grasp_cost(
     outward = prop.field(under_pads)[1]
     centres = posture.position + (posture.rotation @ placed.centres[..., None])[..., 0]
     arm = transform(transforms[:, 0], forearm(body.model))
-    behind_wrist = np.minimum(prop.field(arm)[0], surroundings(arm)[0] + SETTINGS.forearm_give).min(axis=1)
+    behind_wrist = np.minimum(prop.field(arm)[0], surroundings.distance(arm) + SETTINGS.forearm_give).min(axis=1)
     effort = objective.effort(posture) if objective.effort else np.zeros(len(posture))
     cost = (
         placed.costs

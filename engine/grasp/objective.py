@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import UP, Array, Distance, length
+from ..arrays import UP, Array, Distance, dot, length
 from ..hand.joints import Posture
 from .stability import NO_CONTACTS, Contacts
 
@@ -62,6 +62,6 @@ class GraspObjective:
         """Return the (B,) cost of the anchor, aims and bias, for postures whose grips are centred on (B, 3) points."""
         cost = np.sqrt(1 + ANCHOR_GAIN * (length(centres - self.anchor) / self.slack) ** 2) - 1
         for aim in self.aims:
-            astray = length(posture.rotation @ (aim.of_hand * [handedness, 1, 1]) - aim.of_prop)
+            astray = length(dot(posture.rotation, aim.of_hand * [handedness, 1, 1]) - aim.of_prop)
             cost += aim.weight * (AIM_LINEAR * astray + AIM_SQUARE * astray**2)
         return cost + self.bias(posture) if self.bias else cost

@@ -24,6 +24,7 @@ SIZES = 6  # poses of each grip, from narrow to wide
 UNLISTED_GRIP = 3.0  # the cost of a grip that an objective does not name
 EFFORT_SAMPLES = 260  # placements whose effort is computed, to estimate that of the rest
 DRAWN, TESTED, REACHED = 24_000, 5_000, 340  # placements that are sampled, tested for fit, and tested for the arm
+BLOCK = 1_000  # placements that are worked on at once, so that their arrays stay in the processor's cache
 JAW_LEVER = 0.04  # the gap between two jaws that counts as much as one's normal, towards their closing line
 
 # Sampling grips.
@@ -187,8 +188,13 @@ def _estimate_effort(objective: GraspObjective, postures: Posture) -> Array | fl
     if objective.effort is None:
         return 0.0
     few = postures[:: len(postures) // EFFORT_SAMPLES + 1]
-    likeness = postures.rotation.reshape(-1, 9).astype(np.float32) @ few.rotation.reshape(-1, 9).T.astype(np.float32)
-    return np.log1p(objective.effort(few))[likeness.argmax(axis=1)]
+    rotations, sampled = (each.rotation.reshape(-1, 9).astype(np.float32) for each in (postures, few))
+    nearest = np.concatenate([(block @ sampled.T).argmax(axis=1) for block in _blocks(rotations)])
+    return np.log1p(objective.effort(few))[nearest]
+
+
+def _blocks(values: Array) -> list[Array]:
+    return np.split(values, range(BLOCK, len(values), BLOCK))
 
 
 def _pick_diverse(order: Array, postures: Posture, grips: Array, count: int) -> Array:
@@ -221,17 +227,18 @@ def _test_fit(
     """
     templates, radii, pads = _templates(body), body.bulk.radii, body.bulk.patches[:, 0]
     some = np.r_[0 : pads[0] : 2, pads]
-    spheres = templates.centres[:, some][template] @ np.swapaxes(rotation, 1, 2) + centres[:, None]
-    rise = (
-        np.clip((radii[some] - surroundings.height(spheres)).max(axis=1) - TABLE_GIVE, 0, MOST_RISE)[:, None]
-        * surroundings.up
-    )
+    spheres = np.empty((3, len(template), len(some)))  # coordinate by coordinate, which numpy works through faster
+    np.matmul(rotation, np.swapaxes(templates.centres[:, some], 1, 2)[template], out=np.swapaxes(spheres, 0, 1))
+    spheres = np.moveaxis(spheres, 0, 2)
+    spheres += centres[:, None]
+    lowest = (radii[some] - surroundings.height(spheres)).max(axis=1)
+    rise = np.clip(lowest - TABLE_GIVE, 0, MOST_RISE)[:, None] * surroundings.up
     spheres += rise[:, None]
     clearance = prop.field(spheres)[0] - radii[some]
     stiff = np.where(body.bulk.moved_by[some, 6:].max(axis=1) > 0.5, COSTS.sunk_finger, 1.0)
     sunk = (
         np.minimum(clearance + PROP_GIVE, 0) ** 2
-        + np.minimum(surroundings(spheres)[0] - radii[some] + TABLE_GIVE, 0) ** 2
+        + np.minimum(surroundings.distance(spheres) - radii[some] + TABLE_GIVE, 0) ** 2
     )
     weights = templates.pads[template]
     apart = dot(np.minimum(np.abs(clearance[:, -len(pads) :]), FURTHEST_PAD) ** 2, weights) / weights.sum(axis=1)
@@ -268,22 +275,21 @@ def place(
         rotation @ local.rotation, np.einsum("nij,nj->ni", rotation, local.position) + centres, local.angles
     )
     costs = site_costs + COSTS.grip_share * grip_costs + objective.misfit(postures, centres, body.model.handedness)
-    palm = postures.position[:, None] + np.einsum(
-        "nij,kj->nki", postures.rotation, np.r_[body.model.joints[[0, 1, 10, 14]], forearm(body.model)[:1]]
-    )
-    colliding = (surroundings.height(palm[:, :4]) < JOINT_HEIGHT).any(axis=1)
-    colliding |= (prop.field(palm)[0] < JOINT_GAP).any(axis=1)
+    joints = np.r_[body.model.joints[[0, 1, 10, 14]], forearm(body.model)[:1]]
+    palm = postures.position + (joints @ postures.rotation.reshape(-1, 3).T).reshape(len(joints), -1, 3)
+    colliding = (surroundings.height(palm[:4]) < JOINT_HEIGHT).any(axis=0)
+    colliding |= (prop.field(palm)[0] < JOINT_GAP).any(axis=0)
     rough = costs + FORBIDDEN * colliding + rng.gumbel(0, RANK_NOISE, len(costs))
     kept = np.argsort(rough)[: 2 * TESTED]
     guess = np.zeros(len(costs))
     guess[kept] = _estimate_effort(objective, postures[kept])
     kept = kept[np.argsort((rough + guess)[kept])[:TESTED]]
 
-    misfit, rise = _test_fit(
-        prop, body, objective, surroundings, aversion, template[kept], rotation[kept], centres[kept]
-    )
-    costs[kept] += misfit
-    postures.position[kept] += rise
+    for block in _blocks(kept):
+        placed = template[block], rotation[block], centres[block]
+        misfit, rise = _test_fit(prop, body, objective, surroundings, aversion, *placed)
+        costs[block] += misfit
+        postures.position[block] += rise
 
     kept = kept[np.argsort((costs + guess)[kept])[:REACHED]]
     if objective.effort:

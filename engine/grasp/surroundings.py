@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -95,10 +95,12 @@ def distance_to_column(base: Array, axis: Array, radius: float) -> Distance:
     """Return the signed distance function of a cylinder that rises without end from `base` along unit `axis`."""
 
     def measure(points: Array) -> tuple[Array, Array]:
-        below = (base - points) @ axis
-        radial = points - base + below[..., None] * axis
-        beside = length(radial) - radius
-        return np.maximum(beside, below), np.where((beside > below)[..., None], unit(radial), -axis)
+        offsets = np.moveaxis(points, -1, 0).reshape(3, -1) - base[:, None]  # numpy is slow along a last axis of 3
+        below = -axis @ offsets
+        radial = axis[:, None] * below + offsets
+        radii = np.maximum(length(radial.T), 1e-12)
+        directions = np.where(radii - radius > below, radial / radii, -axis[:, None])
+        return np.maximum(radii - radius, below).reshape(points.shape[:-1]), directions.T.reshape(points.shape)
 
     return measure
 
@@ -126,6 +128,12 @@ class Surroundings:
         if self.table_height is None:
             return np.ones(points.shape[:-1])
         return points @ self.up + (self.prop_pose[2, 3] - self.table_height)
+
+    def distance(self, points: Array) -> Array:
+        """Return the (...) distances of (..., 3) points, without the work of their directions."""
+        gaps = [measure(points)[0] for measure in self.attached]
+        gaps += [measure(transform(self.prop_pose, points))[0] for measure in self.obstacles]
+        return reduce(np.minimum, gaps, self.height(points))
 
     def __call__(self, points: Array) -> tuple[Array, Array]:
         distance, direction = self.height(points), np.broadcast_to(self.up, points.shape)
