@@ -5,8 +5,9 @@ from __future__ import annotations
 import importlib.util
 import multiprocessing
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
@@ -21,18 +22,25 @@ from .trials import Row
 Reviewer = Callable[[Row], None]  # looks at the open scene, and writes in its row
 
 
-def review(rows: list[Row], reviewers: Sequence[Reviewer], processes: int) -> list[Row]:
-    if not reviewers:
-        return rows
+@contextmanager
+def blender_pool(processes: int, start: Callable[[], object] | None = None) -> Iterator[ProcessPoolExecutor]:
+    """Yield new processes that can use bpy. Each runs `start` first, which by default silences Blender."""
     context = multiprocessing.get_context("spawn")
     # A child inherits sys.path, and with Blender's own scripts on it would import their `bpy` instead of the module.
     path, blender = sys.path, bpy.utils.resource_path("LOCAL")
     sys.path = [entry for entry in path if not entry.startswith(blender)]
     try:
-        with ProcessPoolExecutor(processes, context, reserve_stdout, (False,)) as pool:
-            return list(pool.map(partial(_review, reviewers), rows))
+        with ProcessPoolExecutor(processes, context, start or partial(reserve_stdout, False)) as pool:
+            yield pool
     finally:
         sys.path = path
+
+
+def review(rows: list[Row], reviewers: Sequence[Reviewer], processes: int) -> list[Row]:
+    if not reviewers:
+        return rows
+    with blender_pool(processes) as pool:
+        return list(pool.map(partial(_review, reviewers), rows))
 
 
 def _review(reviewers: Sequence[Reviewer], row: Row) -> Row:

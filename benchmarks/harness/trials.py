@@ -37,14 +37,19 @@ class Row:
         return self.refusal is None and self.faults.get(reviewer) == []
 
 
+def refusal_of(error: RuntimeError) -> str:
+    """Return the message of an operator's refusal, or the last line of its traceback."""
+    lines = [line for line in str(error).strip().splitlines() if not line.startswith("Location:")]
+    return lines[-1].removeprefix("Error: ")
+
+
 def attempt(case: Case, method: str, seed: int, call: Callable[[], object], folder: Path) -> Row:
     """Time a call that bakes a take into the open scene, and save the scene in the folder."""
     start = time.perf_counter()
     try:
         call()
     except RuntimeError as error:  # how an operator's refusal, or its crash, reaches a script
-        lines = [line for line in str(error).strip().splitlines() if not line.startswith("Location:")]
-        return Row(case, method, seed, time.perf_counter() - start, refusal=lines[-1].removeprefix("Error: "))
+        return Row(case, method, seed, time.perf_counter() - start, refusal=refusal_of(error))
     seconds = time.perf_counter() - start
     scene, path = bpy.context.scene, folder / f"{uuid.uuid4().hex}.blend"
     take = store.load(scene)[-1]

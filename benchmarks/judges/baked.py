@@ -37,7 +37,7 @@ def read_motion(scene: bpy.types.Scene, prop_name: str, label: dict[str, Any]) -
         for side, obj in skins.items():
             skin, rig = obj.evaluated_get(depsgraph), obj.find_armature().evaluated_get(depsgraph)
             posed = [rig.pose.bones[f"{side}_{name}"] for name in BONES]
-            vertices[side].append(transform(np.array(skin.matrix_world), _vertices(skin.data)))
+            vertices[side].append(transform(np.array(skin.matrix_world), vertices_of(skin.data)))
             bones[side].append([[rig.matrix_world @ bone.head, rig.matrix_world @ bone.tail] for bone in posed])
     hands = tuple(Hand(s, np.array(vertices[s]), _bone_of(obj, s), np.array(bones[s])) for s, obj in skins.items())
     return Motion(
@@ -46,36 +46,49 @@ def read_motion(scene: bpy.types.Scene, prop_name: str, label: dict[str, Any]) -
         poses=matrices @ np.linalg.inv(matrices[0]),
         hands=hands,
         performer=remembered_performer(store.load(scene)[-1]),
-        label=_placed(label, matrices[0]),
+        label=placed(label, matrices[0]),
     )
 
 
-def _vertices(mesh: bpy.types.Mesh) -> Array:
+def vertices_of(mesh: bpy.types.Mesh) -> Array:
+    """Return (V, 3) in the mesh's own coordinates."""
     vertices = np.empty((len(mesh.vertices), 3), np.float32)
-    mesh.vertices.foreach_get("co", vertices.ravel())
+    mesh.attributes["position"].data.foreach_get("vector", vertices.ravel())
     return vertices
 
 
-def _surface(mesh: bpy.types.Mesh) -> Array:
+def triangles(mesh: bpy.types.Mesh) -> Array:
+    """Return (F, 3) indices of vertices."""
     faces = np.empty((len(mesh.loop_triangles), 3), np.int32)
     mesh.loop_triangles.foreach_get("vertices", faces.ravel())
-    shape = trimesh.Trimesh(_vertices(mesh), faces, process=False)
+    return faces.astype(np.int64)
+
+
+def heaviest_groups(skin: bpy.types.Object, mesh: bpy.types.Mesh) -> Array:
+    """Return (V,) the name of the vertex group that moves each vertex of an object's mesh most, or ""."""
+    names = np.array([*(group.name for group in skin.vertex_groups), ""])
+    weighted = (max(vertex.groups, key=lambda entry: entry.weight, default=None) for vertex in mesh.vertices)
+    return names[[entry.group if entry else -1 for entry in weighted]]
+
+
+def _surface(mesh: bpy.types.Mesh) -> Array:
+    shape = trimesh.Trimesh(vertices_of(mesh), triangles(mesh), process=False)
     return np.array(
         trimesh.sample.sample_surface(shape, min(int(shape.area / AREA_OF_A_POINT), MOST_POINTS), seed=0)[0]
     )
 
 
 def _bone_of(skin: bpy.types.Object, side: str) -> Array:
-    bones = [BONES.index(group.name.removeprefix(f"{side}_")) for group in skin.vertex_groups]
-    return np.array([bones[max(vertex.groups, key=lambda entry: entry.weight).group] for vertex in skin.data.vertices])
+    return np.array([BONES.index(name.removeprefix(f"{side}_")) for name in heaviest_groups(skin, skin.data)])
 
 
-def _placed(label: dict[str, Any], matrix: Array) -> dict[str, Any]:
-    placed = {}
+def placed(label: dict[str, Any], matrix: Array) -> dict[str, Any]:
+    """Return a prop's labels, moved by a (4, 4) transform."""
+    moved = {}
     for name, value in label.items():
         if isinstance(value, dict):
-            value = _placed(value, matrix)
+            value = placed(value, matrix)
         elif isinstance(value, list):
             value = matrix[:3, :3] @ value + (0 if name in DIRECTIONS else matrix[:3, 3])
-        placed[name] = value
-    return placed
+        moved[name] = value
+    return moved

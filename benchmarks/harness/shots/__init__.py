@@ -1,0 +1,1 @@
+"""Drawing table-top shots from a seed, making them, and reporting on them."""
