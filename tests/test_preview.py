@@ -7,6 +7,7 @@ from PIL import Image
 
 from handful.addon import preview
 from handful.addon.generate import generate
+from handful.engine.arrays import transform
 from handful.engine.request import Request
 
 SMALL = (96, 72)
@@ -37,8 +38,8 @@ def test_each_tile_shows_the_hand_and_the_prop(shot, draft):
 def test_the_fixed_camera_takes_in_the_whole_motion_and_little_else(shot):
     preview.dress(shot, samples=1)
     preview.strip(shot, [0], SMALL)
-    points = 100 * shot.clip.hands[0].vertices()[::5, ::20].reshape(-1, 3)
-    points = np.r_[points, shot.prop_points[::5, ::8].reshape(-1, 3)]
+    points = 100 * shot.clip.hands[0].vertices()[:, ::20].reshape(-1, 3)
+    points = np.r_[points, 100 * transform(shot.clip.parts[0].motion, shot.footage.rest).reshape(-1, 3)[::7]]
     on_screen = np.array([world_to_camera_view(shot.scene, shot.scene.camera, Vector(point))[:2] for point in points])
     assert on_screen.min() > 0
     assert on_screen.max() < 1

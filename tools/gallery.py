@@ -25,7 +25,7 @@ from handful.addon.preview.camera import aim
 from handful.addon.preview.encode import render
 from handful.cli.blender_files import IMPORTERS, load_scene
 from handful.cli.console import reserve_stdout
-from handful.engine.arrays import Array, length
+from handful.engine.arrays import Array, length, transform
 from handful.engine.errors import HandfulError
 from handful.engine.formats import Convention
 from handful.engine.plan.actions import ACTIONS
@@ -163,9 +163,14 @@ def add_bust(shot: preview.Shot) -> bpy.types.Object:
     return bust
 
 
+def prop_path(shot: preview.Shot) -> Array:
+    """Return (T, N, 3) points of the prop at every frame."""
+    return transform(shot.clip.parts[0].motion, shot.footage.rest)
+
+
 def turn_with_prop(bust: bpy.types.Object, shot: preview.Shot) -> None:
     """Key the stand-in to face the prop while that is before its eyes."""
-    for frame, offset in enumerate(shot.prop_points.mean(axis=1) - shot.clip.stage.performer.landmark("head")):
+    for frame, offset in enumerate(prop_path(shot).mean(axis=1) - shot.clip.stage.performer.landmark("head")):
         bust.rotation_euler.z = np.arctan2(offset[0], -offset[1]) * (abs(offset[2]) < 0.05)
         bust.keyframe_insert("rotation_euler", index=2, frame=shot.first_frame + frame)
 
@@ -174,7 +179,7 @@ def story_frames(action: str, shot: preview.Shot) -> list[int]:
     """The reach and the first hold, then key frames, or the two ends of a stroke by turns if the action repeats one."""
     contact = min(contact.first for hand in shot.clip.hands for contact in hand.contacts)
     chosen, last = [round(0.62 * contact), contact], shot.clip.frame_count - 1
-    path = np.concatenate([shot.joints.reshape(last + 1, -1, 3), shot.prop_points[:, :16]], axis=1)
+    path = np.concatenate([shot.joints.reshape(last + 1, -1, 3), prop_path(shot)[:, ::25]], axis=1)
     gestures = gestures_of(action)
     if any(isinstance(gesture, Stroke | Press | Assist) and gesture.count > 1 for gesture in gestures):
         chosen += stroke_ends(path[contact:], TILES - 2, contact)
@@ -204,9 +209,10 @@ def stroke_ends(path: Array, count: int, first: int) -> list[int]:
 
 def framed_points(action: str, shot: preview.Shot, frame: int) -> Array:
     """(N, 3): the prop, the hands that are near it, and the head once the prop has risen to it."""
-    prop, performer = shot.prop_points[frame], shot.clip.stage.performer
-    gaps = [length(skin[frame, :, None] - prop[:50]).min() for skin in shot.skin_points]
-    points = [prop, *(skin[frame] for skin, gap in zip(shot.skin_points, gaps) if gap <= max(min(gaps), 0.1))]
+    prop, performer = prop_path(shot)[frame], shot.clip.stage.performer
+    skins = [hand.vertices()[frame, ::8] for hand in shot.clip.hands]
+    gaps = [length(skin[:, None] - prop[::8]).min() for skin in skins]
+    points = [prop, *(skin for skin, gap in zip(skins, gaps) if gap <= max(min(gaps), 0.1))]
     if goes_to_face(action) and length(prop - performer.landmark("head")).min() < 0.4:
         points.append(performer.landmark("head") + 0.11 * np.r_[np.eye(3), -np.eye(3)])
     return np.concatenate(points)

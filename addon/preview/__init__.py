@@ -8,8 +8,8 @@ save_picture(contact_sheet(shot), Path("sheet.png"))
 from .camera import View, best_view
 from .encode import save_picture, save_video
 from .pictures import close_up, contact_sheet, grid, strip
+from .render_set import dress
 from .shot import Shot
-from .studio import dress
 
 __all__ = [
     "Shot",

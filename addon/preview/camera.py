@@ -12,6 +12,7 @@ from mathutils import Vector
 from ...engine.arrays import Array, length
 from ...engine.photo.placement import FLIP_VIEW
 from ..scene.units import metres_per_unit, rescaled
+from .footage import Footage, spaced
 from .shot import Shot
 
 LENS_MM = 70.0
@@ -24,7 +25,10 @@ JUDGED_FRAMES = 5
 GRASP_ELEVATIONS = (12, 45)
 LIKE_VIEWS_COSINE = 0.3  # views closer than this, about 70 degrees, begin to repeat each other
 LIKE_VIEW_COST = 2.0
-PROP_RAYS = 24
+RAYS = 24  # cast from the props, and as many from the skin
+FINGER_RADIUS = 0.012  # metres, with room for the knuckles
+RAY_START = 1.2  # finger radii from a point, so that a ray does not hit the point's own skin
+PROP_WEIGHT = 0.5  # of seeing the prop, against seeing the fingers
 
 
 @dataclass(frozen=True)
@@ -46,24 +50,32 @@ FRONT_VIEWS = [View(azimuth) for azimuth in AZIMUTHS]
 
 
 def best_view(shot: Shot) -> View:
-    """The view from before the performer that best shows the grasp, with the motion running across the picture."""
-    seen = np.mean([_merits(shot, FRONT_VIEWS, frame) for frame in shot.key_frames(JUDGED_FRAMES)], axis=0)
-    return front_view(shot.heading, shot.joints, seen)
+    """Return the view from before the performer that best shows a shot."""
+    return front_view(shot.scene, shot.footage)
 
 
-def front_view(heading: float, paths: Array, seen: Array) -> View:
-    """The best of FRONT_VIEWS for (T, ..., 3) moving points, given how much each of those views sees."""
-    steps = np.diff(paths, axis=0).reshape(-1, 3)
-    travel = np.array([length(np.cross(steps, view.turned(heading))).sum() for view in FRONT_VIEWS])
-    merits = seen + TRAVEL_WEIGHT * travel / max(travel.max(), 1e-9)
+def front_view(scene: bpy.types.Scene, footage: Footage) -> View:
+    """Return the one of FRONT_VIEWS that sees the most, with the motion across the picture. It moves the playhead."""
+    unit, performer = metres_per_unit(scene), footage.performer
+    directions, seen = [view.turned(performer.heading) for view in FRONT_VIEWS], []
+    for row in spaced(np.arange(len(footage.frames)), JUDGED_FRAMES):
+        scene.frame_set(footage.frames[row])
+        skin, prop = (spaced(rows[row], RAYS) / unit for rows in (footage.skins, footage.props))
+        seen.append(_sight(scene, skin, prop, directions, FINGER_RADIUS * performer.size / unit))
+    steps = np.diff([np.concatenate(row).mean(axis=0) for row in zip(footage.props, footage.skins)], axis=0)
+    travel = np.array([length(np.cross(steps, direction)).sum() for direction in directions])
+    merits = np.mean(seen, axis=0) + TRAVEL_WEIGHT * travel / max(travel.max(), 1e-9)
     return FRONT_VIEWS[int(np.argmax(merits - PLAINER_VIEW_COST * np.arange(len(FRONT_VIEWS))))]
 
 
-def grasp_views(shot: Shot, count: int) -> list[View]:
-    """Views from all round that show the grasp well, and that differ from one another. The best comes first."""
+def grasp_views(shot: Shot, count: int, frame: int | None = None) -> list[View]:
+    """Return views from all round that show a grasp well, and that differ from one another. The best comes first."""
+    frame = shot.grasp_frame if frame is None else frame
     views = [View(azimuth, elevation) for elevation in GRASP_ELEVATIONS for azimuth in range(-180, 180, 30)]
-    merits = _merits(shot, views, shot.grasp_frame)
     directions = np.array([view.direction(shot) for view in views])
+    fingers, prop = shot.joints[frame, shot.holding(frame), 2:].reshape(-1, 3), spaced(shot.held_points(frame), RAYS)
+    radius = FINGER_RADIUS * shot.clip.hands[0].model.scale * shot.units_per_metre
+    merits = _sight(shot.scene, fingers, prop, list(directions), radius)
     chosen: list[int] = []
     for _ in range(count):
         likeness = (directions @ directions[chosen].T).max(axis=1, initial=LIKE_VIEWS_COSINE)
@@ -111,21 +123,13 @@ def camera_matrices(scene: bpy.types.Scene) -> tuple[Array, Array]:
     return (to_pixels @ to_clip)[:, :3], np.linalg.inv(to_world)
 
 
-def _merits(shot: Shot, views: Sequence[View], frame: int) -> Array:
-    """(N,): high where both the fingers and the prop are seen."""
-    fingers, prop = shot.joints[frame, shot.holding(frame), 2:].reshape(-1, 3), shot.prop_points[frame, :PROP_RAYS]
-    shot.show(frame)
-    directions = [view.direction(shot) for view in views]
-    return sight(shot.scene, fingers, prop, directions, shot.finger_radius)
-
-
-def sight(scene: bpy.types.Scene, fingers: Array, prop: Array, directions: list[Array], finger_radius: float) -> Array:
-    """For each direction: how much is seen from there of (N, 3) points of the fingers and of the prop."""
+def _sight(scene: bpy.types.Scene, fingers: Array, prop: Array, directions: list[Array], finger_radius: float) -> Array:
+    """Return, for each direction, how much is seen from there of (N, 3) points of the fingers and of the prop."""
     depsgraph = bpy.context.evaluated_depsgraph_get()
 
     def share_seen(points: Array, way: Array) -> float:
-        """Of points that have nothing before them but their own skin."""
-        starts = points + 1.2 * finger_radius * way
+        """Return the share of the points that have nothing before them but their own skin."""
+        starts = points + RAY_START * finger_radius * way
         return sum(not scene.ray_cast(depsgraph, start, way)[0] for start in starts) / max(len(starts), 1)
 
-    return np.array([share_seen(fingers, way) + 0.5 * share_seen(prop, way) for way in directions])
+    return np.array([share_seen(fingers, way) + PROP_WEIGHT * share_seen(prop, way) for way in directions])

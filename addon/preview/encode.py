@@ -15,7 +15,6 @@ from PIL import Image
 
 from ...engine.arrays import Array
 from ...engine.files import confirm_whole, replacing, writing
-from ..scene.units import to_scene_frame
 from .camera import aim, best_view
 from .shot import Shot
 
@@ -49,8 +48,7 @@ def save_video(shot: Shot, path: Path, size: tuple[int, int] = (640, 480)) -> No
     """Write the whole clip as H.264 in an .mp4, from a fixed camera. The width and height must be even."""
     scene, settings = shot.scene, shot.scene.render
     aim(shot, best_view(shot), shot.all_points(), size)
-    scene.frame_start, scene.frame_step = to_scene_frame(scene, shot.first_frame), 1
-    scene.frame_end = to_scene_frame(scene, shot.first_frame + shot.clip.frame_count - 1)
+    scene.frame_start, scene.frame_end, scene.frame_step = shot.scene_frames[0], shot.scene_frames[-1], 1
     settings.use_stamp = False
     _set_format(settings, "VIDEO", "FFMPEG")
     video = settings.ffmpeg

@@ -1,15 +1,18 @@
-"""What a scene's hands and props do, read from the scene itself, with all of the user's edits."""
+"""Where a scene's hands, props and characters go, read from the scene itself, with all of the user's edits."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import bpy
 import numpy as np
 
-from ...engine.arrays import Array
+from ...engine.arrays import Array, transform
 from ...engine.errors import HandfulError
-from ...engine.scene.performer import EASY_REACH, Performer
+from ...engine.scene.performer import EASY_REACH, FURTHEST, Performer
+from ...engine.scene.stage import Stage
 from .. import names
 from ..export.contents import armature_of, chosen_frames, handiwork, with_belongings
 from ..scene.geometry import read_meshes
@@ -19,80 +22,127 @@ from ..scene.rendered import as_rendered
 from ..scene.survey import gap, has_geometry
 from ..scene.units import metres_per_unit
 from ..takes import history, store
-from .camera import FRONT_VIEWS, JUDGED_FRAMES, PROP_RAYS, View, front_view, sight
-from .shot import FINGER_RADIUS
 
-READ_FRAMES = 48
-POINTS = 400  # of each object
-NEAR_PROP = 0.25  # metres: as much of a character is in the picture
+READ_FRAMES = (48, 120)  # the fewest and the most, of a shot that has as many
+READ_STEP = 8  # frames, in which a hand strays less than the picture's margin
+POINTS, CHARACTER_POINTS = 400, 4000  # of each object
+NEAR_PROP = 0.25  # metres: as much of a lone character is in the picture
+
+Clouds = dict[bpy.types.Object, Array]  # (N, 3) for each object
 
 
 @dataclass(frozen=True, eq=False)
 class Footage:
-    """Lengths are in metres."""
+    """Points on what a camera must take in, at some of a shot's frames. Lengths are in metres."""
 
     actors: set[bpy.types.Object]  # props, skins and characters
-    points: Array  # (N, 3): what the camera must take in
-    rest: Array  # (N, 3) of the props, at the first frame
+    frames: list[int]  # scene frames
+    props: list[Array]  # (N, 3) at each of the frames
+    skins: list[Array]  # likewise, of the hands and of what is seen of the characters
+    characters: list[Array]  # (3,): the middle of each, at the first frame
     performer: Performer
     table_height: float | None  # None in mid-air
-    view: View
+
+    @cached_property
+    def points(self) -> Array:
+        """(N, 3) of all the frames."""
+        return np.concatenate([*self.props, *self.skins])
+
+    @property
+    def rest(self) -> Array:
+        """(N, 3) of the props at the first frame, or with no props, of the hands."""
+        return self.props[0] if len(self.props[0]) else self.skins[0]
 
 
-def read_footage(context: bpy.types.Context) -> Footage:
-    """It leaves the playhead at the first frame. With no take, the selection is the prop."""
+def scene_footage(context: bpy.types.Context) -> Footage:
+    """Read all the takes in the shot. With no take, the selection is the prop."""
     scene, takes = context.scene, history.in_shot(store.load(context.scene))
     objects = with_belongings(context, [*handiwork(context), *([] if takes else selected_objects(context))])
+    heights = [take.table_height for take in takes if take.table_height is not None]
+    performer = next(filter(None, map(remembered_performer, takes)), None)
+    stage = Stage(min(heights, default=None), mid_air=bool(takes) and not heights, performer=performer)
+    return read_footage(context, objects, chosen_frames(scene, objects, "CLIPS"), stage)
+
+
+def read_footage(context: bpy.types.Context, objects: list[bpy.types.Object], span: range, stage: Stage) -> Footage:
+    """Read some props and hands, and the characters near them. This leaves the playhead at the first frame."""
     hands = [obj for obj in objects if names.role(obj) == "skin"]
     props = [obj for obj in objects if has_geometry(obj) and obj not in hands]
     bodies = [obj for obj in context.view_layer.objects if armature_of(obj) and obj not in objects and is_shown(obj)]
-    frames = _some(np.array(chosen_frames(scene, objects, "CLIPS")), READ_FRAMES).tolist()
-    performer = next(filter(None, map(remembered_performer, takes)), None)
-
-    rows = []
+    frames = spaced(np.array(span), int(np.clip(len(span) // READ_STEP, *READ_FRAMES))).tolist()
     with as_rendered(context, [*props, *hands, *bodies]):  # once, and not at each frame
-        for frame in frames:
-            scene.frame_set(frame)
-            rows.append([_points(context, props), _points(context, hands), _points(context, bodies, 10 * POINTS)])
-    if not all(len(prop) + len(skin) for prop, skin, _ in rows):
+        rows = _read_rows(context, [*props, *hands], bodies, frames)
+    context.scene.frame_set(frames[0])
+
+    prop_rows, hand_rows = ([joined_points(row, group) for row in rows] for group in (props, hands))
+    if not all(len(prop) + len(skin) for prop, skin in zip(prop_rows, hand_rows)):
         raise HandfulError("There is nothing to look at yet, so generate a clip or select a mesh.")
-    rest = rows[0][0] if len(rows[0][0]) else rows[0][1]
-    lowest = float(np.concatenate(rows[0][:2])[:, 2].min())
-    performer = performer or Performer(np.array([rest[:, 0].mean(), rest[:, 1].max() + EASY_REACH, lowest]))
-    rows = [[prop, np.r_[skin, _near(body, prop, NEAR_PROP * performer.size)]] for prop, skin, body in rows]
-    points = np.concatenate([part for row in rows for part in row])
-    if not np.isfinite(points).all():
+    if not np.isfinite(np.concatenate([*prop_rows, *hand_rows])).all():
         raise HandfulError("A hand or a prop has a position that is not a number, so mend or hide it.")
-    heights = [take.table_height for take in takes if take.table_height is not None] if takes else [lowest]
-    view = _view(scene, performer, frames, rows)
-    scene.frame_set(frames[0])
-    return Footage({*props, *hands, *bodies}, points, rest, performer, min(heights, default=None), view)
+    rest = prop_rows[0] if len(prop_rows[0]) else hand_rows[0]
+    lowest = float(np.r_[prop_rows[0], hand_rows[0]][:, 2].min())
+    performer = stage.performer or Performer(np.array([rest[:, 0].mean(), rest[:, 1].max() + EASY_REACH, lowest]))
+    table_height = None if stage.mid_air else lowest if stage.table_height is None else stage.table_height
+
+    groups = [[obj for obj in bodies if armature_of(obj) == armature] for armature in set(map(armature_of, bodies))]
+    characters = [[joined_points(row, group) for row in rows] for group in groups]
+    seen = _seen_of_characters(characters, prop_rows, performer)
+    skins = [np.concatenate(parts) for parts in zip(hand_rows, *seen)]
+    middles = [np.median(character[0], axis=0) for character in characters if len(character[0])]
+    return Footage({*props, *hands, *bodies}, frames, prop_rows, skins, middles, performer, table_height)
 
 
-def _some(values: Array, count: int) -> Array:
-    """Evenly spaced, with both ends."""
+def read_points(context: bpy.types.Context, objects: Iterable[bpy.types.Object], count: int = POINTS) -> Clouds:
+    """Return some vertices of each object at the current frame, with its outermost, in metres."""
+    clouds = {obj: mesh.vertices for obj, mesh in read_meshes(context, list(objects)).items()}
+    return {
+        obj: np.r_[spaced(cloud, count), cloud[cloud.argmin(axis=0)], cloud[cloud.argmax(axis=0)]]
+        for obj, cloud in clouds.items()
+    }
+
+
+def joined_points(clouds: Clouds, objects: Iterable[bpy.types.Object]) -> Array:
+    """Return the (N, 3) points of those of the objects that have any."""
+    return np.concatenate([np.empty((0, 3)), *(clouds[obj] for obj in objects if obj in clouds)])
+
+
+def spaced(values: Array, count: int) -> Array:
+    """Return up to `count` evenly spaced rows, with both ends."""
     return values[np.linspace(0, len(values) - 1, min(count, len(values))).astype(int)]
 
 
-def _points(context: bpy.types.Context, objects: list[bpy.types.Object], count: int = POINTS) -> Array:
-    """(N, 3): some vertices of each object, with its outermost."""
-    clouds = [mesh.vertices for mesh in read_meshes(context, objects).values()]
-    some = [np.r_[_some(cloud, count), cloud[cloud.argmin(axis=0)], cloud[cloud.argmax(axis=0)]] for cloud in clouds]
-    return np.concatenate([np.empty((0, 3)), *some])
+def _read_rows(
+    context: bpy.types.Context, objects: list[bpy.types.Object], bodies: list[bpy.types.Object], frames: list[int]
+) -> list[Clouds]:
+    """Return the points at each frame. An object that keeps its shape is read once, since it may be a large scan."""
+    scene, rows = context.scene, []
+
+    def to_world(obj: bpy.types.Object) -> Array:
+        return np.diag([*[metres_per_unit(scene)] * 3, 1]) @ np.array(obj.matrix_world)
+
+    scene.frame_set(frames[0])
+    rigid = [obj for obj in objects if obj.type == "MESH" and not obj.is_deform_modified(scene, "RENDER")]
+    rigid = [obj for obj in rigid if obj.visible_get() and abs(obj.matrix_world.determinant()) > 0]
+    local = {obj: transform(np.linalg.inv(to_world(obj)), cloud) for obj, cloud in read_points(context, rigid).items()}
+    for frame in frames:
+        scene.frame_set(frame)
+        row = {obj: transform(to_world(obj), cloud) for obj, cloud in local.items()}
+        row |= read_points(context, (obj for obj in objects if obj not in rigid))
+        rows.append(row | read_points(context, bodies, CHARACTER_POINTS))
+    return rows
+
+
+def _seen_of_characters(characters: list[list[Array]], props: list[Array], performer: Performer) -> list[list[Array]]:
+    """Return each character's points at each frame that are near the props. Of two that act, the upper bodies count."""
+    near = [[_near(*pair, NEAR_PROP * performer.size) for pair in zip(rows, props)] for rows in characters]
+    acting = [rows for rows, seen in zip(characters, near) if any(map(len, seen))]
+    if len(acting) < 2:
+        return near
+    wide = [[_near(*pair, FURTHEST * performer.size) for pair in zip(rows, props)] for rows in acting]
+    return [[points[points[:, 2] > performer.position[2]] for points in rows] for rows in wide]
 
 
 def _near(points: Array, prop: Array, reach: float) -> Array:
     if len(prop) == 0:
         return points[:0]
     return points[gap(np.array([prop.min(axis=0), prop.max(axis=0)]), np.array([points, points])) <= reach]
-
-
-def _view(scene: bpy.types.Scene, performer: Performer, frames: list[int], rows: list[list[Array]]) -> View:
-    unit, directions = metres_per_unit(scene), [view.turned(performer.heading) for view in FRONT_VIEWS]
-    seen = []
-    for row in _some(np.arange(len(frames)), JUDGED_FRAMES):
-        scene.frame_set(frames[row])
-        prop, skin = (_some(points, PROP_RAYS) / unit for points in rows[row])
-        seen.append(sight(scene, skin, prop, directions, FINGER_RADIUS * performer.size / unit))
-    middles = np.array([np.concatenate(row).mean(axis=0) for row in rows])
-    return front_view(performer.heading, middles, np.mean(seen, axis=0))

@@ -6,11 +6,11 @@ import bpy
 import igl
 import numpy as np
 
-from ...engine.arrays import Array
+from ...engine.arrays import Array, length
 from .. import names
 from ..scene.geometry import read_meshes
 from ..scene.prop import is_shown
-from ..scene.survey import CORNERS, Survey, has_geometry
+from ..scene.survey import CORNERS, Survey, gap, has_geometry
 from ..scene.units import metres_per_unit
 from .footage import Footage
 
@@ -19,6 +19,8 @@ HEIGHT, THICKNESS, LEG = 0.75, 0.035, 0.05
 MARGIN = 0.45  # of the table, round the motion
 BELLY = 0.17  # from the middle of the performer to the table's edge
 TOUCH = 0.005  # a prop rests on what is this near
+FOOTPRINT = 0.2  # the most that the base of one prop spans
+TABLE_REACH = 1.5  # the table also carries what stands at its height this near to a prop
 FLOOR_RADIUS = 25.0  # enough to fill the picture
 CLEARANCE = 1e-4  # or the prop's base and the table would flicker
 
@@ -27,24 +29,35 @@ SIDES = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2,
 Quads = tuple[Array, Array]  # (V, 3) vertices and (F, 4) faces
 
 
-def furniture(context: bpy.types.Context, footage: Footage) -> dict[str, Quads]:
-    """A floor below everything, and a table unless the prop floats or stands on something.
+def furniture(context: bpy.types.Context, footage: Footage, seamless: bool = False) -> dict[str, Quads]:
+    """Return a floor below everything, and a table unless the props float or stand on something.
 
-    The scene must be at the first frame.
+    A `seamless` floor is raised to take the table's place. The scene must be at the first frame.
     """
     survey, unit, size = Survey(context), metres_per_unit(context.scene), footage.performer.size
     shown = [obj for obj in survey.objects if has_geometry(obj) and is_shown(obj) and not names.role(obj)]
+    scenery = {obj: unit * survey.box([obj]) for obj in shown if obj not in footage.actors}
     top = footage.points[:, 2].min() if footage.table_height is None else footage.table_height
-    lowest = unit * survey.box(shown)[0, 2] if shown else top
-    ground = (lowest if lowest < top - HEIGHT * size / 2 else top - HEIGHT * size) - CLEARANCE * size
+    feet = footage.rest[footage.rest[:, 2] <= footage.rest[:, 2].min() + TOUCH * size]
+    foot = np.r_[feet[length(feet - feet[0]) <= FOOTPRINT * size].mean(axis=0)[:2], top]
+    near = [obj for obj, box in scenery.items() if gap(box, np.array([foot, foot])) <= TOUCH * size]
+    is_supported = footage.table_height is not None and _touches(context, near, foot, TOUCH * size)
+
+    lowest = min(unit * survey.box(shown)[0, 2] if shown else top, footage.points[:, 2].min())
+    needs_table = footage.table_height is not None and not is_supported
+    if needs_table and seamless and lowest >= top - TOUCH * size:
+        needs_table, ground = False, top
+    else:
+        ground = lowest if is_supported or lowest < top - HEIGHT * size / 2 else top - HEIGHT * size
+    ground -= CLEARANCE * size
     radius = FLOOR_RADIUS * max(size, np.ptp(footage.points, axis=0).max())
     square = radius * np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
     pieces = {"Floor": (square + np.r_[footage.points.mean(axis=0)[:2], ground], np.array([[0, 1, 2, 3]]))}
-    foot = np.r_[footage.rest.mean(axis=0)[:2], top]
-    near = np.flatnonzero(unit * survey.gaps(np.array([foot, foot]) / unit) <= TOUCH * size)
-    scenery = [obj for obj in {survey.objects[row] for row in near} & set(shown) if obj not in footage.actors]
-    if footage.table_height is not None and not _touches(context, scenery, foot, TOUCH * size):
-        pieces["Table"] = _table(footage, top - CLEARANCE * size, ground)
+    if needs_table:
+        standing = [box for box in scenery.values() if abs(box[0, 2] - top) <= TOUCH * size]
+        corners = [np.where(CORNERS, high, low) for low, high in standing]
+        load = [each for each in corners if length(each - foot).max() <= TABLE_REACH * size]
+        pieces["Table"] = _table(footage, np.concatenate([footage.rest, *load]), top - CLEARANCE * size, ground)
     return pieces
 
 
@@ -53,16 +66,27 @@ def _touches(context: bpy.types.Context, objects: list[bpy.types.Object], point:
     return any(igl.point_mesh_squared_distance(point[None], m.vertices, m.faces)[0][0] <= reach**2 for m in meshes)
 
 
-def _table(footage: Footage, top: float, ground: float) -> Quads:
-    """Square to the performer, and short of their body unless the prop stands there."""
+def _table(footage: Footage, load: Array, top: float, ground: float) -> Quads:
+    """Return a table that is square to the performer. It is under the (N, 3) `load`, and else short of everyone."""
     performer, size = footage.performer, footage.performer.size
     origin = np.r_[performer.position[:2], 0]
-    points, rest = ((cloud - origin) @ performer.rotation for cloud in (footage.points, footage.rest))
-    left, front, _ = points.min(axis=0) - MARGIN * size
-    right, back = points[:, 0].max() + MARGIN * size, max(-BELLY * size, rest[:, 1].max())
+    points, load = ((cloud - origin) @ performer.rotation for cloud in (np.r_[footage.points, load], load))
+    # The edges, each measured outwards: left, front, right and back.
+    edges, least = _outwards(points).max(axis=0) + MARGIN * size, _outwards(load).max(axis=0)
+    edges[3] = max(-BELLY * size, least[3])
+    for middle in footage.characters:
+        short = _outwards((middle - origin) @ performer.rotation) - BELLY * size
+        side = np.argmax(short - least)
+        edges[side] = np.clip(short[side], least[side], edges[side])
+    left, front, right, back = edges * [-1, -1, 1, 1]
     under, leg = top - THICKNESS * size, LEG * size
     boxes = [([left, front, under], [right, back, top])]
     for x in (left + leg, right - 2 * leg):
         boxes += [([x, y, ground], [x + leg, y + leg, under]) for y in (front + leg, back - 2 * leg)]
     vertices = np.concatenate([np.where(CORNERS, high, low) for low, high in boxes])
     return vertices @ performer.rotation.T + origin, np.concatenate([SIDES + 8 * box for box in range(len(boxes))])
+
+
+def _outwards(points: Array) -> Array:
+    """Return (..., 4): how far each point lies along -X, -Y, X and Y."""
+    return np.concatenate([-points[..., :2], points[..., :2]], axis=-1)

@@ -14,8 +14,8 @@ from ..changes.removal import delete, delete_if_empty, disown, is_shared, unlink
 from ..curves import action_of, tracks_of
 from ..scene.linked import check_editable
 from ..scene.units import at_scene_frame, metres_per_unit
-from .camera import face, fit
-from .footage import Footage, read_footage
+from .camera import face, fit, front_view
+from .footage import Footage, scene_footage
 from .furniture import Quads, furniture
 from .parts import (
     COLLECTION,
@@ -40,15 +40,16 @@ def set_up(context: bpy.types.Context) -> list[str]:
     scene = context.scene
     check_editable(scene)
     with at_scene_frame(context, scene.frame_current):
-        footage = read_footage(context)
+        footage = scene_footage(context)
         pieces = furniture(context, footage)
+        direction = front_view(scene, footage).turned(footage.performer.heading)
     with Transaction() as transaction:
         studio = Studio(context, transaction)
         for name, (view, *_) in LIGHTS.items():
             studio.place_light(name, view.turned(footage.performer.heading), footage)
         for name, quads in pieces.items():
             studio.reshape(name, quads)
-        notes = studio.aim(footage)
+        notes = studio.aim(direction, footage)
         if scene.world is None:
             transaction.set(scene, "world", add_sky(transaction))
     needless = [obj for name, obj in studio.parts.items() if name in COLOURS and name not in pieces]
@@ -122,7 +123,7 @@ class Studio:
         obj.matrix_world = Matrix.Translation(middle / self.unit)
         remember(obj, ["placement", "geometry"])
 
-    def aim(self, footage: Footage) -> list[str]:
+    def aim(self, direction: Array, footage: Footage) -> list[str]:
         scene, camera = self.context.scene, self.part("Camera")
         if scene.camera and scene.camera != camera:
             self.collection[names.OWN_CAMERA] = scene.camera
@@ -130,7 +131,7 @@ class Studio:
         if _is_rigged(camera):
             return [f'"{camera.name}" has keys, constraints or a parent of yours, so it was not moved.']
         camera.data.display_size = CAMERA_SIZE * footage.performer.size / self.unit
-        fit(camera, footage.view.turned(footage.performer.heading), footage.points / self.unit, camera.data.lens)
+        fit(camera, direction, footage.points / self.unit, camera.data.lens)
         remember(camera, ["placement"])
         return []
 

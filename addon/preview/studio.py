@@ -1,46 +1,23 @@
-"""The table, the lights and the render settings."""
+"""Lights, plain materials and render settings."""
 
 from __future__ import annotations
 
 import bpy
 import numpy as np
-from mathutils import Vector
 
 from ..bake.shaders import shader_inputs
 from .camera import View, face
-from .shot import Shot
 
 # Linear colours.
-TABLE = (0.46, 0.46, 0.45)  # dark enough for white china to stand out
-DRAFT_TABLE = (1.0, 0.99, 0.96, 1.0)  # Workbench's lights barely reach a level surface
+DRAFT_SKY = (0.46, 0.46, 0.45)
 SKY = (0.34, 0.36, 0.40)
 UNPAINTED = (0.10, 0.27, 0.42)  # for a prop with no material: far from both the skin and the table
 # Where each sun is, its strength and its width in degrees.
 SUNS = {"Key": (View(-25, 50), 2.3, 22), "Rim": (View(140, 35), 1.0, 40)}
-TABLE_RADIUS = 60  # times the extent of the motion, so that its edge is never seen
-
-
-def dress(shot: Shot, draft: bool = False, samples: int = 8) -> None:
-    """Give the scene a table, lights and a camera in place of its own.
-
-    It renders with Cycles on the CPU, which needs no display or graphics driver. A draft renders with
-    Workbench, which is much faster and needs OpenGL.
-    """
-    scene = shot.scene
-    for lamp in (obj for obj in scene.objects if obj.type == "LIGHT"):
-        lamp.hide_render = True
-    for marker in scene.timeline_markers:
-        marker.camera = None
-    for prop in shot.props:
-        if prop.type == "MESH" and not any(prop.data.materials) and not prop.data.library:
-            prop.data.materials.clear()
-            prop.data.materials.append(plain_material("Preview prop", UNPAINTED, roughness=0.4))
-    _add_table(shot)
-    light(scene, shot.heading, draft, samples)
 
 
 def light(scene: bpy.types.Scene, heading: float = 0.0, draft: bool = False, samples: int = 8) -> None:
-    """The lights, camera and render settings alone, for a subject that faces `heading` radians about Z from -Y."""
+    """Add lights and a camera, and set the render, for a subject that faces `heading` radians about Z from -Y."""
     _add_lights(scene, heading)
     scene.camera = _add(scene, bpy.data.cameras.new("Preview camera"))
     _set_output(scene)
@@ -64,26 +41,6 @@ def plain_material(name: str, colour: tuple[float, float, float], roughness: flo
     return material
 
 
-def _add_table(shot: Shot) -> None:
-    """A plane under the prop, or under the scene's own furniture if that reaches lower."""
-    points = shot.all_points()
-    extent, stage = np.ptp(points, axis=0).max(), shot.clip.stage
-    if stage.mid_air or stage.table_height is None:
-        height = points[:, 2].min() - extent / 4
-    else:
-        height = stage.table_height * shot.units_per_metre
-    for obj in shot.scene.objects:
-        if obj.type == "MESH" and not obj.hide_render and obj not in shot.props and not obj.find_armature():
-            height = min(height, *((obj.matrix_world @ Vector(corner)).z - 1e-4 * extent for corner in obj.bound_box))
-    mesh = bpy.data.meshes.new("Preview table")
-    corners = TABLE_RADIUS * extent * np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
-    mesh.from_pydata(corners.tolist(), [], [(0, 1, 2, 3)])
-    material = plain_material("Preview table", TABLE, roughness=1)
-    material.diffuse_color = DRAFT_TABLE
-    mesh.materials.append(material)
-    _add(shot.scene, mesh).location = (*points.mean(axis=0)[:2], height)
-
-
 def _add_lights(scene: bpy.types.Scene, heading: float) -> None:
     scene.world = new_sky()
     for name, (view, strength, width) in SUNS.items():
@@ -92,7 +49,7 @@ def _add_lights(scene: bpy.types.Scene, heading: float) -> None:
 
 def new_sky() -> bpy.types.World:
     world = bpy.data.worlds.new("Preview Sky")
-    world.color = TABLE
+    world.color = DRAFT_SKY
     shader_inputs(world, "BACKGROUND")["Color"].default_value = (*SKY, 1)
     return world
 

@@ -92,5 +92,5 @@ def test_the_gallery_has_every_action_and_shows_both_ends_of_a_stroke(scene, mug
     assert set(gallery.ENTRIES) == set(ACTIONS)
 
     shot = gallery.shoot("shake", gallery.Entry("mug", "shake the mug"), mug_path)
-    there, back, again = shot.prop_points[gallery.story_frames("shake", shot)[2:]].mean(axis=1)
+    there, back, again = gallery.prop_path(shot)[gallery.story_frames("shake", shot)[2:]].mean(axis=1)
     assert np.linalg.norm(there - back) > max(0.03, 2 * np.linalg.norm(there - again))
