@@ -123,6 +123,16 @@ class Puppet:
         return {kind: posed.path_from_id(name) for kind, name in names.items() if name}
 
     @property
+    def is_rigged(self) -> bool:
+        """Whether a constraint or a driver may move a keyed bone, or one above it."""
+        skeleton, animation = self.anatomy.skeleton, self.armature.animation_data
+        bones = {each for bone in self.bones for each in (bone, *skeleton.ancestors(bone))}
+        controlled = any(limb.controls.rig for limb in self.anatomy.limbs.values())
+        return bool(
+            controlled or (animation and animation.drivers) or any(skeleton[bone].constrained for bone in bones)
+        )
+
+    @property
     def paths(self) -> set[str]:
         return {*self.switches, *(path for bone in self.bones for path in self._paths(bone).values())}
 

@@ -16,8 +16,9 @@ from .. import names
 from ..bake.transaction import Transaction
 from ..curves import bone_in, strip_curves
 from ..scene.hands import usable_rigs
-from ..takes import history, store
-from ..takes.record import Take
+from ..scene.units import metres_per_unit
+from ..takes import history
+from ..takes.record import Actor, Take
 from .actions import HANDS
 from .layer import is_edited, is_overlaid, transferred
 
@@ -28,9 +29,14 @@ Frames = tuple[float, float]  # the first and the last, which may be infinite
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    """Takes that share floating hands, in the order of their starts. They get a track of their own."""
+    """One performer's shares of takes that have floating hands in common. They get a track of their own."""
 
-    takes: list[Take]
+    takes: list[Take]  # in the order of their starts, each with that one actor
+    partners: list[Actor]  # the other actors of those takes
+
+    @property
+    def characters(self) -> set[bpy.types.Object]:
+        return {take.character for take in self.takes if take.character}
 
     @property
     def rigs(self) -> set[bpy.types.Object]:
@@ -70,26 +76,74 @@ class Lineup:
     def takes(self) -> list[Take]:
         return sorted((take for chain in self.chains for take in chain.takes), key=lambda take: take.start)
 
+    @property
+    def partners(self) -> list[Actor]:
+        return [actor for chain in self.chains for actor in chain.partners]
 
-def chains_in_shot(scene: bpy.types.Scene) -> list[Chain]:
-    """The chain of the latest take comes first."""
-    left, chains = history.in_shot(store.load(scene)), []
+
+def chains_of(shot: list[Take]) -> list[Chain]:
+    """Return the chains of the takes that are in the shot, that of the latest take first."""
+    left, chains = history.by_performer(shot), []
     while left:
         members = [left.pop()]
         for member in members:
             members += [take for take in left if take.rigs & member.rigs]
             left = [take for take in left if take not in members]
-        chains.append(Chain(sorted(members, key=lambda take: take.start)))
+        own = {take.actors[0] for take in members}
+        partners = [actor for take in shot if own & {*take.actors} for actor in take.actors if actor not in own]
+        chains.append(Chain(sorted(members, key=lambda take: take.start), partners))
     return chains
 
 
-def chosen_chain(context: bpy.types.Context, chains: list[Chain]) -> Chain:
-    """That of the selected prop or hand, or else of the last take of all."""
+def chosen_chain(context: bpy.types.Context, armature: bpy.types.Object, chains: list[Chain]) -> Chain:
+    """Return the chain of the selected hand or prop, or else of the last take of all.
+
+    Of a take with several performers, that is the character's own share, or else the one that was made nearest to it.
+    """
     if not chains:
         raise HandfulError("There is no take to transfer yet, so generate one first.")
     selected = set(context.view_layer.objects.selected)
-    picked = (chain for chain in chains if any(selected & {*take.selection, *take.rigs} for take in chain.takes))
-    return next(picked, chains[0])
+    if picked := next((chain for chain in chains if selected & chain.rigs), None):
+        return picked
+    of_props = (chain for chain in chains if any(selected & {*take.selection, *take.handled} for take in chain.takes))
+    picked, where = (
+        next(of_props, chains[0]),
+        np.array(armature.matrix_world.translation) * metres_per_unit(context.scene),
+    )
+
+    def remoteness(chain: Chain) -> tuple[bool, float]:
+        place = chain.takes[-1].actors[0].place
+        return armature not in chain.characters, float(np.linalg.norm(where[:2] - place[:2])) if place else np.inf
+
+    shares = [chain for chain in chains if any(take.actors[0] in picked.partners for take in chain.takes)]
+    return min([picked, *shares], key=remoteness)
+
+
+def changed_chain(armature: bpy.types.Object, chains: list[Chain], changed: list[Take]) -> Chain | None:
+    """Return the chain to key again when some of a character's takes have come or gone; None if none is left."""
+    actors = [actor for take in changed for actor in take.actors]
+    rigs = {rig for actor in actors if actor.character == armature for rig in actor.rigs}
+
+    def performs(take: Take) -> bool:
+        """A take of floating hands does if the user has transferred it."""
+        return take.character == armature or (take.character is None and take.actors[0] not in actors)
+
+    return next((chain for chain in chains if chain.rigs & rigs and any(map(performs, chain.takes))), None)
+
+
+def strips_of(armature: bpy.types.Object, takes: list[Take]) -> list[bpy.types.NlaStrip]:
+    """Return the strips on a character that were made from its shares of some takes."""
+    shares = [take for take in history.by_performer(takes) if take.character == armature]
+    return [
+        strip
+        for strip in transferred(armature)
+        if any(
+            _overlap(strip_frames(strip), (take.start, take.end))
+            and rig.get(HAND_ID) in strip.action.get(HANDS, "").split()
+            for take in shares
+            for rig in take.rigs
+        )
+    ]
 
 
 def line_up(
@@ -162,7 +216,7 @@ def _is_whole(context: bpy.types.Context, chain: Chain) -> bool:
     """Whether the scene still has the hands and the props that a chain is read from."""
     return all(
         set(take.moved) <= usable_rigs(context.scene, take).keys()
-        and any(obj and obj.name in context.view_layer.objects for obj in take.selection)
+        and all(any(obj and obj.name in context.view_layer.objects for obj in prop) for prop in take.props)
         for take in chain.takes
     )
 

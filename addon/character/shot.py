@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -13,15 +14,17 @@ from ...engine.body.driving import Sample
 from ...engine.body.flesh import Flesh
 from ...engine.body.leads import SHORTEST
 from ...engine.body.mapping import ArmBones
+from ...engine.body.physique import Physique, measure_physique
 from ...engine.body.transfer import Floating, Shot
 from ...engine.errors import HandfulError
 from ...engine.hand.skeleton import FINGERS, Side
 from ...engine.scene.mesh import Mesh, joined
 from ...engine.scene.obstacles import box_around
+from ...engine.scene.world import World
 from ..scene.bones import bone_names
 from ..scene.geometry import read_meshes
 from ..scene.hands import check_whole, is_whole, read_scale, usable_rigs
-from ..scene.prop import find_prop
+from ..scene.prop import Prop, find_prop
 from ..scene.surroundings import read_obstacles
 from ..scene.survey import Survey
 from ..scene.units import at_frame, frame_rate, to_key_frame
@@ -29,31 +32,75 @@ from ..takes.record import Take
 from .actions import moves_until
 from .keys import switch_paths
 from .layer import BLEND
-from .mappings import belongings, read_skeleton
+from .lineup import Lineup
+from .mappings import belongings, bending, read_skeleton
 from .sampling import Recorder, Rehearsal, rehearsal
-from .skins import at_rest, read_flesh
+from .skins import at_rest, read_flesh, read_regions
 
 LONGEST_SECONDS = 600
 ARM_ROOM = 1.2  # metres round a floating wrist in which the arm may be, for hands of real size
+SAME_VOLUME = 0.05  # share by which an obstacle may swell or shrink and still count as rigid
 TOGETHER = 0.001  # metres within which two objects move as one prop
 
 
 @dataclass(frozen=True, eq=False)
 class Setting:
-    """What can be read without playing the frames."""
+    """What can be read without playing the frames. Meshes are as they are at the first take's start."""
 
     takes: list[Take]  # in the order of their starts
     rigs: dict[Side, bpy.types.Object]
+    partners: dict[bpy.types.Object, Side]  # the floating hands of the takes' other performers
     frames: range
-    pieces: dict[bpy.types.Object, Mesh]  # at the first take's start
-    obstacles: tuple[Mesh, ...]
+    props: list[dict[bpy.types.Object, Mesh]]  # the pieces of each
+    obstacles: tuple[Mesh, ...]  # that keep still
+    movers: dict[bpy.types.Object, Mesh]  # obstacles that are keyed
     flesh: dict[Side, Flesh | None]
+    physique: Physique
+
+    @property
+    def moving(self) -> list[bpy.types.Object]:
+        """The objects whose matrices are read at every frame."""
+        return [*(piece for prop in self.props for piece in prop), *self.movers]
 
 
 def read_setting(
-    context: bpy.types.Context, armature: bpy.types.Object, anatomy: Anatomy, takes: list[Take]
+    context: bpy.types.Context,
+    armature: bpy.types.Object,
+    anatomy: Anatomy,
+    lineup: Lineup,
+    solved: Collection[bpy.types.Object],
 ) -> Setting:
-    scene = context.scene
+    """Read the scene of a lineup. The floating hands of the characters that are `solved` already are left out."""
+    scene, takes = context.scene, lineup.takes
+    rigs = _rigs(scene, armature, anatomy, takes)
+    hands = (hand for actor in lineup.partners if actor.character not in solved for hand in actor.hands.items())
+    partners = {rig: side for side, rig in hands if rig and rig.name in scene.objects and is_whole(rig)}
+    frames = _frames(scene, armature, takes)
+    with at_frame(context, takes[0].start):
+        survey = Survey(context)
+        props = _props(survey, takes)
+        pieces = read_meshes(context, list(dict.fromkeys(piece for prop in props for piece in prop.pieces)))
+        if not pieces:
+            raise HandfulError(f'"{props[0].name}" has no faces for a hand to hold.')
+        cast = {armature, *(take.character for take in takes), *(actor.character for actor in lineup.partners)}
+        ignored = {obj for character in cast if character for obj in belongings(scene, character)}
+        ignored |= {member for prop in props for member in prop.members}
+        around = read_obstacles(context, survey, _workplace(scene, rigs, frames), ignored)
+        movers = {obj: around.pop(obj) for obj in list(around) if not bending(obj) and moves_until(obj) > frames[0]}
+        places = {obj: obj.matrix_world.copy() for obj in around}
+        with at_rest(context, armature, pieces) as skins:
+            flesh = {side: read_flesh(context, skins, anatomy.skeleton, anatomy.limbs[side].bones) for side in rigs}
+            physique = measure_physique(anatomy, read_regions(context, skins, anatomy))
+    with at_frame(context, max(take.end for take in takes)):  # physics or a driver may move the rest
+        still = tuple(mesh for obj, mesh in around.items() if obj.matrix_world == places[obj])
+    by_prop = [{piece: pieces.pop(piece) for piece in prop.pieces if piece in pieces} for prop in props]
+    return Setting(takes, rigs, partners, frames, by_prop, still, movers, flesh, physique)
+
+
+def _rigs(
+    scene: bpy.types.Scene, armature: bpy.types.Object, anatomy: Anatomy, takes: list[Take]
+) -> dict[Side, bpy.types.Object]:
+    """Return the floating hands that act, provided that they are whole and that the character has such arms."""
     rigs = {side: rig for take in takes for side, rig in usable_rigs(scene, take).items() if side in take.moved}
     for rig in (rig for take in takes for rig in take.rigs if rig.name in scene.objects and not is_whole(rig)):
         check_whole(rig)
@@ -63,24 +110,14 @@ def read_setting(
         raise HandfulError(
             f'The take needs a {missing[0]} arm of "{armature.name}", so set one under Character > Bones.'
         )
-    frames = _frames(scene, armature, takes)
-    with at_frame(context, takes[0].start):
-        survey = Survey(context)
-        selections = {tuple(obj for obj in take.selection if obj and obj in survey) for take in takes}
-        if () in selections:
-            raise HandfulError("A take's prop is no longer in the scene.")
-        props = [find_prop(survey, list(selection)) for selection in selections]
-        pieces = read_meshes(context, sorted({piece for prop in props for piece in prop.pieces}, key=lambda o: o.name))
-        if not pieces:
-            raise HandfulError(f'"{props[0].name}" has no faces for a hand to hold.')
-        ignored = {*belongings(scene, armature), *(member for prop in props for member in prop.members)}
-        around = read_obstacles(context, survey, _workplace(scene, rigs, frames), ignored)
-        places = {obj: obj.matrix_world.copy() for obj in around}
-        with at_rest(context, armature, pieces) as skins:
-            flesh = {side: read_flesh(context, skins, anatomy.skeleton, anatomy.limbs[side].bones) for side in rigs}
-    with at_frame(context, max(take.end for take in takes)):  # the takes were checked against whatever moves
-        still = tuple(mesh for obj, mesh in around.items() if obj.matrix_world == places[obj])
-    return Setting(takes, rigs, frames, pieces, still, flesh)
+    return rigs
+
+
+def _props(survey: Survey, takes: list[Take]) -> list[Prop]:
+    selections = [tuple(obj for obj in prop if obj and obj in survey) for take in takes for prop in take.props]
+    if () in selections:
+        raise HandfulError("A take's prop is no longer in the scene.")
+    return [find_prop(survey, list(selection)) for selection in dict.fromkeys(selections)]
 
 
 def _workplace(scene: bpy.types.Scene, rigs: dict[Side, bpy.types.Object], frames: range) -> Array:
@@ -107,17 +144,18 @@ def _frames(scene: bpy.types.Scene, armature: bpy.types.Object, takes: list[Take
 
 
 def read_shot(
-    room: Rehearsal, scene: bpy.types.Scene, armature: bpy.types.Object, anatomy: Anatomy, setting: Setting
+    room: Rehearsal, armature: bpy.types.Object, anatomy: Anatomy, setting: Setting, fps: float
 ) -> tuple[Shot, Sample, dict[str, Array]]:
-    """Also the character's own animation, and the values that it gives to its rig's switches."""
-    bones = {side: list(bone_names(rig).values()) for side, rig in setting.rigs.items()}
-    hands = {side: Recorder(room, rig, bones[side]) for side, rig in setting.rigs.items()}
-    character, matrices, values = Recorder(room, armature, anatomy.watched), [], []
+    """Return the shot, the character's own animation, and the (T,) values that this gives to its rig's switches."""
+    hands = {
+        rig: Recorder(room, rig, list(bone_names(rig).values())) for rig in (*setting.rigs.values(), *setting.partners)
+    }
+    character, moving, matrices, values = Recorder(room, armature, anatomy.watched), setting.moving, [], []
     paths = [path for limb in anatomy.limbs.values() for path in switch_paths(armature, limb).values()]
     for _ in room.play(setting.frames):
         for recorder in (character, *hands.values()):
             recorder.record()
-        matrices.append([room.matrix(piece) for piece in setting.pieces])
+        matrices.append([room.matrix(obj) for obj in moving])
         values.append([float(room.posed(armature).path_resolve(path)) for path in paths])
 
     frames, own = np.array(setting.frames), character.sample()
@@ -126,14 +164,31 @@ def read_shot(
     for take in setting.takes:
         since = frames >= (frames[0] if take is setting.takes[0] else take.start)
         tables[since] = -np.inf if take.table_height is None else take.table_height
-    floating = {side: _floating(side, setting, recorder.sample()) for side, recorder in hands.items()}
     placed: Array = np.array(matrices).swapaxes(0, 1)
-    motions = placed @ np.linalg.inv(placed[:, setting.frames.index(setting.takes[0].start), None])
-    props = _rigid_groups(list(setting.pieces.values()), motions)
+    motions = dict(zip(moving, placed @ np.linalg.pinv(placed[:, setting.frames.index(setting.takes[0].start), None])))
+    partners = (_floating(side, rig, setting, hands[rig].sample()) for rig, side in setting.partners.items())
     shot = Shot(
-        frames[0], frame_rate(scene), anatomy, own.world, setting.flesh, floating, props, tables, setting.obstacles
+        frames[0],
+        fps,
+        anatomy,
+        setting.physique,
+        own.world,
+        setting.flesh,
+        {side: _floating(side, rig, setting, hands[rig].sample()) for side, rig in setting.rigs.items()},
+        tuple(group for prop in setting.props for group in _rigid_groups(prop, motions)),
+        tables,
+        (
+            *setting.obstacles,
+            *(replace(mesh, motion=motions[obj]) for obj, mesh in setting.movers.items() if _is_rigid(motions[obj])),
+        ),
+        World(tuple(hand.spheres() for hand in partners)),
+        np.zeros(len(frames), bool),
     )
     return shot, own, dict(zip(paths, np.transpose(values)))
+
+
+def _is_rigid(motion: Array) -> bool:
+    return bool(np.abs(np.linalg.det(motion) - 1).max() < SAME_VOLUME)
 
 
 def _check_scale(armature: bpy.types.Object, chest: Array) -> None:
@@ -142,20 +197,20 @@ def _check_scale(armature: bpy.types.Object, chest: Array) -> None:
         raise HandfulError(f'"{armature.name}" is mirrored or unevenly scaled, so apply its scale first.')
 
 
-def _floating(side: Side, setting: Setting, sample: Sample) -> Floating:
-    frames, rig = np.array(setting.frames), setting.rigs[side]
-    bones = bone_names(rig)
+def _floating(side: Side, rig: bpy.types.Object, setting: Setting, sample: Sample) -> Floating:
+    frames, bones = np.array(setting.frames), bone_names(rig)
     fingers = {finger: tuple(bones[f"{finger}{number}"] for number in (1, 2, 3)) for finger in FINGERS}
-    takes = [take for take in setting.takes if side in take.moved and take.hands.get(side) == rig]
-    acting = np.any([(take.start <= frames) & (frames <= take.end) for take in takes], axis=0)
-    return Floating(read_skeleton(rig), ArmBones("", "", "", bones["wrist"], fingers), sample.world, acting)
+    acting = np.zeros(len(frames), bool)
+    for take in (take for take in setting.takes if side in take.moved and take.hands.get(side) == rig):
+        acting |= (take.start <= frames) & (frames <= take.end)
+    return Floating(side, read_skeleton(rig), ArmBones("", "", "", bones["wrist"], fingers), sample.world, acting)
 
 
-def _rigid_groups(pieces: list[Mesh], motions: Array) -> list[tuple[Mesh, Array]]:
-    """Pieces that move as one, joined. A cap that comes off is a prop of its own."""
-    groups: dict[int, list[Mesh]] = {}
-    for number, piece in enumerate(pieces):
+def _rigid_groups(pieces: dict[bpy.types.Object, Mesh], motions: dict[bpy.types.Object, Array]) -> list[Mesh]:
+    """Return a prop's pieces, joined where they move as one. A cap that comes off is a prop of its own."""
+    groups: dict[bpy.types.Object, list[Mesh]] = {}
+    for obj, piece in pieces.items():
         some = piece.vertices[:: len(piece.vertices) // 8 + 1]
-        apart = {lead: length(transform(motions[number] - motions[lead], some)).max() for lead in groups}
-        groups.setdefault(next((lead for lead in groups if apart[lead] < TOGETHER), number), []).append(piece)
-    return [(Mesh(group[0].name, *joined(tuple(group))), motions[lead]) for lead, group in groups.items()]
+        apart = {lead: length(transform(motions[obj] - motions[lead], some)).max() for lead in groups}
+        groups.setdefault(next((lead for lead in groups if apart[lead] < TOGETHER), obj), []).append(piece)
+    return [Mesh(group[0].name, *joined(tuple(group)), motion=motions[lead]) for lead, group in groups.items()]

@@ -3,26 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import bpy
 import numpy as np
 
 from ...engine.arrays import Array, length
 from ...engine.body.anatomy import Anatomy
-from ...engine.body.driving import Sample
 from ...engine.body.transfer import transfer
 from ...engine.errors import HandfulError
+from ...engine.scene.world import World
 from .. import names
 from ..bake.keyer import read_values
 from ..bake.temp_scene import leave_edit_mode
 from ..bake.transaction import Transaction
 from ..curves import bone_in, strip_curves
 from ..scene.playback import as_keyed
+from ..scene.units import frame_rate
+from ..takes import history, store
+from ..takes.record import Take
 from . import layer
 from .floating import hands_in_shot, show_hands
 from .keys import Puppet
-from .lineup import Chain, Lineup, chains_in_shot, chosen_chain, line_up, strip_frames, transferred_hands
+from .lineup import (
+    Chain,
+    Lineup,
+    chains_of,
+    changed_chain,
+    chosen_chain,
+    line_up,
+    strip_frames,
+    strips_of,
+    transferred_hands,
+)
 from .mappings import read_anatomy
 from .sampling import Rehearsal, rehearsal
 from .shot import Setting, read_setting, read_shot
@@ -30,45 +43,118 @@ from .shot import Setting, read_setting, read_shot
 ASTRAY = 0.003  # metres by which a bone may miss its goal
 CHECKED_FRAMES = 5
 
+Limbs = tuple[World, range]  # a character's hands and arms, with the frames at which they are given
 
-@dataclass(frozen=True)
+
+@dataclass
 class Outcome:
-    first: int
-    last: int
-    notes: list[str]
-    faults: list[str]
+    """What keying some characters came to."""
+
+    context: bpy.types.Context
+    frames: list[int] = field(default_factory=list)  # the first and the last that were keyed
+    notes: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    replaced: dict[bpy.types.Object, list[bpy.types.NlaStrip]] = field(default_factory=dict)  # muted so far
+    rigs: list[bpy.types.Object] = field(default_factory=list)  # the floating hands that characters now stand in for
+
+    def replace_strips(
+        self, transaction: Transaction, armature: bpy.types.Object, strips: list[bpy.types.NlaStrip]
+    ) -> None:
+        for strip in strips:
+            transaction.set(strip, "mute", True)
+        self.replaced.setdefault(armature, []).extend(strips)
+        if any(map(layer.is_edited, strips)):
+            self.notes.append("The earlier transfer, which you have edited, is kept as a muted strip.")
+
+    def finish(self) -> None:
+        """Do what no transaction can reverse: delete the strips that were replaced, and hide the floating hands."""
+        for armature, strips in self.replaced.items():
+            layer.retire(armature, strips)
+            layer.restore_pose(armature)
+        show_hands(self.context, self.rigs, False)
+        self.context.view_layer.update()
+
+
+def key_characters(
+    context: bpy.types.Context, transaction: Transaction, shot: list[Take], changed: list[Take], sparse: bool = True
+) -> Outcome:
+    """Key the characters of the takes that have `changed`, by coming into the `shot` or by leaving it.
+
+    The takes' hands and props must be keyed already. Call the outcome's `finish` once the transaction has succeeded.
+    A character that cannot take keys is left alone, with a note that says why.
+    """
+    outcome, chains = Outcome(context), chains_of(shot)
+    solved: dict[bpy.types.Object, Limbs] = {}
+    for armature in dict.fromkeys(actor.character for take in changed for actor in take.actors):
+        if armature is None or armature.name not in context.scene.objects:
+            continue
+        try:
+            _check_character(armature)
+        except HandfulError as error:
+            outcome.notes.append(f"{error} Then press Transfer.")
+            continue
+        if chosen := changed_chain(armature, chains, changed):
+            with as_keyed(context, shot, []):
+                solved[armature] = _key_character(transaction, outcome, armature, chosen, chains, solved, sparse)
+        else:
+            outcome.replace_strips(transaction, armature, strips_of(armature, changed))
+    return outcome
 
 
 def transfer_takes(context: bpy.types.Context, armature: bpy.types.Object, sparse: bool = True) -> Outcome:
     """Key a character with the chosen takes, and hide their hands. If this raises, the scene is unchanged."""
-    scene, chains = context.scene, chains_in_shot(context.scene)
-    chosen = chosen_chain(context, chains)
+    shot, outcome = history.in_shot(store.load(context.scene)), Outcome(context)
+    chains = chains_of(shot)
+    chosen = chosen_chain(context, armature, chains)
     _check_character(armature)
-    with Transaction() as transaction, as_keyed(context, [take for chain in chains for take in chain.takes], []):
+    with Transaction() as transaction, as_keyed(context, shot, []):
         leave_edit_mode(context, transaction)
-        anatomy = read_anatomy(scene, armature)
-        lineup = line_up(context, armature, anatomy, chosen, chains)
-        setting = read_setting(context, armature, anatomy, lineup.takes)
-        with rehearsal(scene, [armature, *setting.rigs.values(), *setting.pieces]) as room:
-            for strip in lineup.replaced:
-                transaction.set(strip, "mute", True)
-            shot, own, switches = read_shot(room, scene, armature, anatomy, setting)
-            back_fixed, keys_spine = _back_in_use(armature, anatomy, lineup, setting.frames)
-            posing = transfer(replace(shot, back_fixed=back_fixed))
-            puppets = {
-                chain: Puppet(armature, anatomy, posing, own, switches, chain.sides, keys_spine)
-                for chain in lineup.chains[::-1]
-            }
-            _key(transaction, scene, room, puppets, setting, sparse)
-            faults = posing.faults or [fault for each in puppets.values() for fault in _astray(room, each, setting)]
-    edited = layer.retire(armature, lineup.replaced)
-    show_hands(context, setting.rigs.values(), False)
-    context.view_layer.update()
+        _key_character(transaction, outcome, armature, chosen, chains, {}, sparse)
+    outcome.finish()
+    return outcome
+
+
+def _key_character(
+    transaction: Transaction,
+    outcome: Outcome,
+    armature: bpy.types.Object,
+    chosen: Chain,
+    chains: list[Chain],
+    solved: dict[bpy.types.Object, Limbs],
+    sparse: bool,
+) -> Limbs:
+    """Key one character, clear of the limbs of those that are `solved`. Return its own."""
+    context, scene = outcome.context, outcome.context.scene
+    anatomy = read_anatomy(scene, armature)
+    lineup = line_up(context, armature, anatomy, chosen, chains)
+    setting = read_setting(context, armature, anatomy, lineup, solved)
+    with rehearsal(scene, [armature, *setting.rigs.values(), *setting.partners, *setting.moving]) as room:
+        outcome.replace_strips(transaction, armature, lineup.replaced)
+        shot, own, switches = read_shot(room, armature, anatomy, setting, frame_rate(scene))
+        back_fixed, keys_spine = _back_in_use(armature, anatomy, lineup, setting.frames)
+        others = sum((_during(*limbs, setting.frames) for limbs in solved.values()), shot.others)
+        posing = transfer(replace(shot, others=others, back_fixed=back_fixed))
+        puppets = {
+            chain: Puppet(armature, anatomy, posing, own, switches, chain.sides, keys_spine)
+            for chain in lineup.chains[::-1]
+        }
+        _key(transaction, scene, room, puppets, setting, sparse)
+        faults = posing.faults or [fault for each in puppets.values() for fault in _astray(room, each, setting)]
     first, last = setting.frames[0] + np.flatnonzero(puppets[chosen].progress)[[0, -1]]
-    notes = list(_notes(armature, setting, edited))
+    outcome.frames = [max(first - 1, setting.frames[0]), last]
+    outcome.faults += faults
+    outcome.notes += _notes(armature, setting)
     if faults and back_fixed.any():
-        notes.append("The back cannot lean while a transfer plays that you have edited, or whose hands are gone.")
-    return Outcome(max(first - 1, setting.frames[0]), last, notes, faults)
+        outcome.notes.append(
+            "The back cannot lean while a transfer plays that you have edited, or whose hands are gone."
+        )
+    outcome.rigs += setting.rigs.values()
+    return posing.limbs, setting.frames
+
+
+def _during(limbs: World, known: range, wanted: range) -> World:
+    """Return a world that is `known` at some frames, at others. Outside those it keeps still."""
+    return limbs.at(np.clip(np.array(wanted) - known[0], 0, len(known) - 1))
 
 
 def _back_in_use(armature: bpy.types.Object, anatomy: Anatomy, lineup: Lineup, frames: range) -> tuple[Array, bool]:
@@ -114,18 +200,20 @@ def _key(
     setting: Setting,
     sparse: bool,
 ) -> None:
-    """The keys are tried on the rig once and then corrected, since its constraints can only be guessed at."""
+    """Lay the strips. On a rig with constraints, which can only be guessed at, the keys are tried and corrected."""
     some, first = next(iter(puppets.values())), setting.frames[0]
     armature, previous = some.armature, {}
     for puppet in puppets.values():
         starts = (first + span.start for span in puppet.spans)
         previous[puppet] = [read_values(room.posed(armature), puppet.paths) for _ in room.play(starts)]
     layer.make_room(transaction, scene, armature, {path for puppet in puppets.values() for path in puppet.paths})
-    with Transaction() as trial:
-        for puppet in puppets.values():
-            layer.lay(trial, armature, "Trial", puppet.spells(puppet.own, first, previous[puppet], False), blend=0)
-        tried: Sample = room.sample(armature, some.anatomy.watched, setting.frames)
-        trial.reverse()
+    tried = some.own
+    if any(puppet.is_rigged for puppet in puppets.values()):
+        with Transaction() as trial:
+            for puppet in puppets.values():
+                layer.lay(trial, armature, "Trial", puppet.spells(puppet.own, first, previous[puppet], False), blend=0)
+            tried = room.sample(armature, some.anatomy.watched, setting.frames)
+            trial.reverse()
     for chain, puppet in puppets.items():
         name = names.action(armature.name, chain.takes[0].prompt, chain.takes[0].seed)
         layer.lay(
@@ -150,10 +238,8 @@ def _astray(room: Rehearsal, puppet: Puppet, setting: Setting) -> Iterator[str]:
             )
 
 
-def _notes(armature: bpy.types.Object, setting: Setting, edited: int) -> Iterator[str]:
+def _notes(armature: bpy.types.Object, setting: Setting) -> Iterator[str]:
     if not all(setting.flesh.values()):
         yield f'"{armature.name}" shows no skin on its fingers, so they were given a usual thickness.'
     if any(take.other_face for take in setting.takes):
         yield f'The prop goes to another face, so choose "{armature.name}" as the performer and press Another Take.'
-    if edited:
-        yield "The earlier transfer, which you have edited, is kept as a muted strip."

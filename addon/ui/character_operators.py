@@ -76,7 +76,7 @@ class HANDFUL_OT_transfer(CharacterOperator):
         from ..character.transfer import transfer_takes
 
         outcome = transfer_takes(context, armature, sparse=not self.dense)
-        summary = f'Keyed "{armature.name}" from frame {outcome.first} to {outcome.last}.'
+        summary = f'Keyed "{armature.name}" from frame {outcome.frames[0]} to {outcome.frames[1]}.'
         self.report({"WARNING" if outcome.faults else "INFO"}, " ".join([*outcome.faults, summary, *outcome.notes]))
 
 

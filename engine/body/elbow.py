@@ -1,68 +1,141 @@
-"""Where an elbow goes: easy on the wrist, and clear of the table, the props and the body."""
+"""Where an elbow goes: easy on the wrist, and with the arm clear of the body, the table, the props and other arms."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass, fields, replace
+
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
-from ..arrays import Array, length, unit
+from ..arrays import Array, dot, length, unit
 from ..hand.skeleton import Side
-from .arm import ELBOW_RADIUS, awkwardness, elbows
+from ..scene.world import World
+from .arm import awkwardness, elbows
+from .choices import anticipated, cheapest_path, smoothed, telling_frames
+from .physique import STATIONS, stations_along
+from .posed_body import PosedBody
 from .scenery import Scenery
-from .trunk import Reach
-from .turns import applied, swing
+from .turns import across, applied, swing
 
-SWIVELS = np.radians(np.arange(-66, 126, 6))[:, None]
-STEADINESS = 1.2  # the cost of swivelling at a radian a second, against that of an awkward wrist
-WEIGHT, WRENCH = 1.0, 20.0  # the costs of holding an upper arm level, and of doing so behind the shoulder
-SMOOTHING = 0.1  # seconds
-RIBS = np.array(
-    [1.0, 0.8]
-)  # the body's half width and half depth, as shares of the shoulder's distance from its middle
+SWIVELS = np.radians(np.arange(-64, 153, 8))[:, None]  # from hanging down to out sideways, and on up
+STRAIGHTEST = 0.995  # share of its length: an elbow that locks, pops
+MOST_FOLDED = 0.02  # share of its length by which a wrist stays further from the shoulder than it could
+SMOOTHING = 0.08  # seconds
+# Adult metres by which flesh gives at each of the STATIONS. An upper arm always rests against the ribs.
+GIVE = np.interp(STATIONS, [0.55, 1.0, 1.4], [0.024, 0.008, 0.004])
+ROOM = 0.012  # metres that an arm tries to keep from other things, since it is looked at only here and there
+OVER_TABLE = 0.2  # adult metres before the shoulders from where a table that has no mesh is taken to begin
 
 
-def bulges(
-    side: Side, reach: Reach, rotation: Array, forearm: Array, trunk: Array, scenery: Scenery, fps: float
-) -> tuple[Array, Array]:
-    """(T, 3) ways that the elbow points, and the (T,) share of its range that the wrist then uses.
+@dataclass(frozen=True)
+class ElbowCosts:
+    """A wrist at the end of one of its ranges costs about 1."""
 
-    `forearm` is its (T,) length, and `trunk` the (T, 4, 4) axes of the body, from between the shoulders.
-    """
-    frames, way = np.arange(len(forearm)), reach.wrist - reach.shoulder
-    span = np.clip(length(way), 0.2 * reach.length, 0.99 * reach.length)
-    cosine = ((span**2 + forearm**2 - (reach.length - forearm) ** 2) / (2 * span * forearm)).clip(-1, 1)
+    steadiness: float = 0.15  # of swivelling at a radian a second
+    strain: float = 12.0  # of a wrist's share of its range past `strain_from`, squared
+    strain_from: float = 0.85
+    weight: float = 1.0  # of holding an upper arm level
+    wrench: float = 20.0  # of doing so behind the shoulder
+    wrench_from: float = 0.2  # share of the upper arm that an elbow may be behind the shoulder
+    hanging_relief: float = 0.8  # and how much more a hanging one may
+    depth: float = 0.008  # metres of overlap that cost 1
+
+
+COSTS = ElbowCosts()
+
+
+@dataclass(frozen=True, eq=False)
+class ArmChain:
+    """One arm over T frames."""
+
+    side: Side
+    radii: Array  # at the STATIONS
+    shoulder: Array  # (T, 3) without the lean of the back
+    wrist: Array  # (T, 3) where it is wanted
+    rotation: Array  # (T, 3, 3) of the hand
+    upper: Array  # (T,) lengths
+    forearm: Array
+    weight: Array  # (T,) from 0, where the arm is left to its own animation, to 1
+    own_hinge: Array  # (T, 3) the elbow's axis in that animation
+
+    def at(self, frames: Array) -> ArmChain:
+        return replace(self, **{field.name: getattr(self, field.name)[frames] for field in fields(self)[2:]})
+
+
+@dataclass(frozen=True, eq=False)
+class ArmPoses:
+    """K ways to pose an arm in each of T frames."""
+
+    shoulder: Array  # (T, 3)
+    elbow: Array  # (T, K, 3)
+    wrist: Array  # (T, 3) as near as it gets to where it is wanted
+    hinge: Array  # (T, K, 3) the elbow's axis
+    strain: Array  # (T, K) the share of its range that the wrist uses
+    discomfort: Array  # (T, K)
+
+    @property
+    def stations(self) -> Array:
+        """(T, K, len(STATIONS), 3)."""
+        return stations_along(self.shoulder[:, None], self.elbow, self.wrist[:, None])
+
+
+def arm_poses(arm: ArmChain, body: PosedBody, swivels: Array) -> ArmPoses:
+    """Return the arm on a body at (K, 1) swivels, or at (T, 1, 1): one for each frame."""
+    shoulder = applied(body.lean[:, :3, :3], arm.shoulder) + body.lean[:, :3, 3]
+    way, whole = arm.wrist - shoulder, arm.upper + arm.forearm
+    along, longest = unit(way), (1 - (1 - STRAIGHTEST) * arm.weight) * whole
+    span = np.clip(length(way), np.abs(arm.upper - arm.forearm) + MOST_FOLDED * whole, longest)
+    cosine = ((span**2 + arm.forearm**2 - arm.upper**2) / (2 * span * arm.forearm)).clip(-1, 1)
     # An elbow hangs down from an arm held out ahead. Carried along from there, that flips only behind the back.
-    ahead = trunk[:, :3, :3] @ [0.5 if side == "left" else -0.5, -1, 0]
-    hang = applied(swing(ahead, way), -trunk[:, :3, 2])
-    bulge, directions, shares = elbows(side, hang, unit(way), cosine[:, None, None], rotation, SWIVELS)
+    hang = applied(swing(body.axes @ [0.5 if arm.side == "left" else -0.5, -1, 0], way), -body.axes[..., 2])
+    bulge, _, shares = elbows(arm.side, hang, along, cosine[:, None, None], arm.rotation, swivels)
+
+    # The hinge's axis is blended, not the bulge: it stays across the arm however far that swings.
+    weight, axis = np.minimum(2 * arm.weight, 1)[:, None, None], along[:, None]
+    hinge = unit(across(weight * np.cross(bulge, axis) + (1 - weight) * arm.own_hinge[:, None], axis))
+    ahead = span - cosine * arm.forearm
+    aside = np.sqrt(np.maximum(arm.upper**2 - ahead**2, 0))
+    upper = (ahead[:, None] * along)[:, None] + aside[:, None, None] * np.cross(axis, hinge)
+
     strain = np.max(shares, axis=0)
-    costs = awkwardness(shares, SWIVELS) + 12 * np.maximum(strain - 0.85, 0) ** 2
-
-    wrists = (reach.shoulder + span[:, None] * unit(way))[:, None]
-    elbow = wrists - forearm[:, None, None] * directions
-    _, behind, raised = ((elbow - reach.shoulder[:, None]) @ trunk[:, :3, :3]).T / (reach.length - forearm)
-    costs += (WEIGHT * (1 + raised) ** 2 + WRENCH * np.maximum(behind + 0.8 * np.minimum(raised, 0) - 0.2, 0) ** 2).T
-    half_width = length(reach.shoulder - trunk[:, :3, 3]).clip(0.1)[:, None, None]
-    inside = 1 - length(((elbow - trunk[:, None, :3, 3]) @ trunk[:, :3, :2]) / (RIBS * half_width))
-    costs += (np.maximum(inside, 0) / 0.15) ** 2
-    for share in (0.2, 0.45, 1.0):
-        points = wrists + share * (elbow - wrists)
-        gaps = np.minimum(scenery.to_things(frames)(points)[0], scenery.around(frames)(points)[0])
-        costs += (np.clip(ELBOW_RADIUS - gaps, 0, 0.04) / 0.02) ** 2
-
-    chosen = _cheapest_path(costs, STEADINESS * fps * (SWIVELS - SWIVELS.T) ** 2 / 8)
-    swivels = gaussian_filter1d(chosen.astype(float), SMOOTHING * fps, mode="nearest")
-    weights = np.maximum(1 - np.abs(swivels[:, None] - np.arange(len(SWIVELS))), 0)
-    return unit((weights[..., None] * bulge).sum(axis=1)), (weights * strain).sum(axis=1)
+    _, behind, raised = np.moveaxis(upper @ body.axes / arm.upper[:, None, None], -1, 0)
+    wrench = np.maximum(behind + COSTS.hanging_relief * np.minimum(raised, 0) - COSTS.wrench_from, 0)
+    discomfort = awkwardness(shares, swivels) + COSTS.strain * np.maximum(strain - COSTS.strain_from, 0) ** 2
+    discomfort += COSTS.weight * (1 + raised) ** 2 + COSTS.wrench * wrench**2
+    return ArmPoses(shoulder, shoulder[:, None] + upper, shoulder + span[:, None] * along, hinge, strain, discomfort)
 
 
-def _cheapest_path(costs: Array, moves: Array) -> Array:
-    """Viterbi's algorithm, for (T, K) costs of states and (K, K) of going between them."""
-    totals, earlier = costs[0], np.zeros(costs.shape, int)
-    for frame in range(1, len(costs)):
-        options = totals + moves
-        earlier[frame], totals = options.argmin(axis=1), options.min(axis=1) + costs[frame]
-    path = [int(totals.argmin())]
-    for row in earlier[:0:-1]:
-        path.append(row[path[-1]])
-    return np.array(path[::-1])
+def trunk_depths(arm: ArmChain, body: PosedBody, stations: Array) -> Array:
+    """Return how much deeper than flesh gives the (T, K, N, 3) stations are in the trunk, as (T, K, N)."""
+    gaps = body.distance(stations.reshape(len(stations), -1, 3)).reshape(stations.shape[:-1])
+    return arm.radii - body.size * GIVE - gaps
+
+
+def collision_costs(arm: ArmChain, body: PosedBody, scenery: Scenery, frames: Array, poses: ArmPoses) -> Array:
+    """Return the (F, K) costs of what the poses run into. The arm and the body are at those F frames already."""
+    stations = poses.stations
+    points, reach = stations.reshape(len(frames), -1, 3), float(arm.radii.max()) + ROOM
+    world = (scenery.furniture + scenery.hands).at(frames) + World(tuple(filter(None, [body.head_collider()])))
+    gaps = np.minimum(scenery.to_things(frames)(points)[0], world.closest(points, reach)[0])
+    if not scenery.furniture:
+        over = dot(points - body.chest[:, None, :3, 3], -body.axes[:, None, :, 1]) > OVER_TABLE * body.size
+        gaps = np.where(over, np.minimum(gaps, points[..., 2] - scenery.floors[frames, None]), gaps)
+    depths = np.maximum(arm.radii + ROOM - gaps.reshape(stations.shape[:-1]), trunk_depths(arm, body, stations))
+    return overlap_cost(depths).sum(axis=-1)
+
+
+def overlap_cost(depths: Array) -> Array:
+    """Return a cost that grows with the square of a shallow overlap, and in step with a deep one."""
+    shares = np.maximum(depths, 0) / COSTS.depth
+    return shares * np.minimum(shares, 2)
+
+
+def solve_elbow(arm: ArmChain, body: PosedBody, scenery: Scenery, fps: float) -> ArmPoses:
+    """Return the one pose for each frame that costs least over the whole shot."""
+    frames = telling_frames(np.stack([arm.wrist, arm.shoulder], axis=1), arm.weight > 0, fps)
+    if len(frames) == 0:
+        return arm_poses(arm, body, np.zeros((1, 1)))
+    some_arm, some_body, times = arm.at(frames), body.at(frames), frames / fps
+    poses = arm_poses(some_arm, some_body, SWIVELS)
+    costs = poses.discomfort + anticipated(collision_costs(some_arm, some_body, scenery, frames, poses), times)
+    chosen = cheapest_path(costs, times, COSTS.steadiness * (SWIVELS - SWIVELS.T) ** 2)
+    return arm_poses(arm, body, smoothed(SWIVELS[chosen], frames, len(arm.weight), SMOOTHING * fps)[..., None])

@@ -46,6 +46,10 @@ class Hand:
         angles = linkage_of(self.body.model).from_pose(pose, np.zeros((len(pose), 3))).angles
         return Posture(turns[:, 0], poses[self.bones[0]][:, :3, 3], angles[source.ravel()])
 
+    def centres(self, posture: Posture) -> Array:
+        """Return the (T, N, 3) centres of the body's bulk spheres."""
+        return self.body.bulk.centres(linkage_of(self.body.model).transforms(posture))
+
     def poses(self, posture: Posture) -> Poses:
         """The reverse of `posture`."""
         transforms = linkage_of(self.body.model).transforms(posture)

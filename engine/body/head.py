@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from scipy.spatial import ConvexHull, cKDTree
 
-from ..arrays import Array, length, unit
+from ..arrays import Array, length, spread_directions, unit
 from ..scene.surface import Surface
 
 RAYS_AT_FACE, RAYS_ELSEWHERE = 30_000, 2_500  # over a whole sphere: about 2 mm and 7 mm apart on an adult
@@ -34,7 +34,7 @@ def head_collider(skin: Surface) -> tuple[Array, Array] | None:
     radii[missed] = radii[~missed][cKDTree(directions[~missed]).query(directions[missed])[1]]
     points, weights = directions * radii[:, None], np.where(at_face, FACE_WEIGHT, 1.0) * ~missed
 
-    chosen = np.unique((_sphere(FIRST_VERTICES) @ directions.T).argmax(axis=1))
+    chosen = np.unique((spread_directions(FIRST_VERTICES) @ directions.T).argmax(axis=1))
     for _ in range(ROUNDS):
         errors, _, owners = Surface(points[chosen], _triangles(directions[chosen])).closest(points)
         order = np.argsort(-errors * weights, kind="stable")
@@ -44,17 +44,10 @@ def head_collider(skin: Surface) -> tuple[Array, Array] | None:
     return _drawn_in(skin, centre, points[chosen], faces, at_face[chosen][faces].all(axis=1)) + centre, faces
 
 
-def _sphere(count: int) -> Array:
-    """Return (count, 3) directions on a Fibonacci spiral."""
-    height = (2 * np.arange(count) + 1) / count - 1
-    turn, ring = np.arange(count) * np.pi * (3 - np.sqrt(5)), np.sqrt(1 - height**2)
-    return np.c_[ring * np.cos(turn), ring * np.sin(turn), height]
-
-
 @cache
 def _directions() -> tuple[Array, Array]:
     """Return the (N, 3) directions of the rays, and the (N,) mask of those at the face."""
-    fine, coarse = _sphere(RAYS_AT_FACE), _sphere(RAYS_ELSEWHERE)
+    fine, coarse = spread_directions(RAYS_AT_FACE), spread_directions(RAYS_ELSEWHERE)
     directions = np.r_[fine[fine @ FACE_DIRECTION > FACE_COSINE], coarse[coarse @ FACE_DIRECTION <= FACE_COSINE]]
     return directions, directions @ FACE_DIRECTION > FACE_COSINE
 

@@ -6,29 +6,51 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import UP, Array, Distance, length, unit
+from ..arrays import UP, Array, length
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import Body
 from ..maths.easing import bump, ease
+from .dodges import COARSE_SWIVELS, TROUBLE
+from .elbow import ArmChain, arm_poses, collision_costs, overlap_cost
+from .posed_body import PosedBody
+from .scenery import Scenery
 from .turns import mixed, runs
 
-NEAR = 0.035  # to a prop; by then a hand is wholly the clip's
+NEAR = 0.035  # metres to a prop; by then a hand is wholly the clip's
 SHORTEST, LONGEST = 0.35, 1.0  # seconds of a lead in or out
-ROOM = 0.008
-DETOURS = ((0, 0), (0.03, 0.02), (0.06, 0.02), (0.03, 0.06), (0.07, 0.06), (0.11, 0.04), (0.11, 0.1), (0.17, 0.1))
 PAUSE = 1.5  # seconds between two takes, in which it is not worth going back
+ROOM = 0.012  # metres that a hand keeps from things half-way: its fingers are then partly the character's own
+HAND_WEIGHT = 3.0  # a hand's overlap counts as so many times an arm's
+DETOUR_COST = 2.0  # for a metre, as in ElbowCosts
+# Metres up, back and outwards, in the order in which they are tried.
+DETOURS = np.array(
+    [
+        (0, 0, 0),
+        (0.04, 0.02, 0),
+        (0.04, 0.06, 0.04),
+        (0.1, 0.03, 0),
+        (0.02, -0.06, 0.06),
+        (0.1, 0.1, 0.06),
+        (0.18, 0.04, 0.03),
+        (0.17, 0.16, 0.08),
+        (0.27, 0.08, 0.05),
+        (0.12, 0.24, 0.16),
+    ]
+)
 
 
-def engagement(acting: Array, holding: Array, gaps: Array, fps: float) -> Array:
-    """(T,) from 0, where a hand is the character's own, to 1, where it is the clip's.
+def engagement(acting: Array, holding: Array, gaps: Array, idle: Array, fps: float) -> Array:
+    """Return (T,) shares from 0, where a hand is the character's own, to 1, where it is the clip's.
 
-    `acting` marks the frames of the hand's takes. It stays engaged after one for as long as it goes on `holding`.
+    `acting` marks the frames of the hand's takes. It stays engaged after one for as long as it goes on `holding`,
+    and between two if the pause is short, or if the character leaves the arm `idle` all through it.
     """
     busy, frames = acting.copy(), np.arange(len(acting))
     for hold in runs(holding):
         busy[hold] |= np.maximum.accumulate(acting[hold])
     for pause in runs(~busy):
-        busy[pause] = pause.start > 0 and pause.stop < len(busy) and pause.stop - pause.start < PAUSE * fps
+        between = pause.start > 0 and pause.stop < len(busy)
+        busy[pause] = between and (pause.stop - pause.start < PAUSE * fps or idle[pause].all())
     progress = np.zeros(len(busy))
     for spell in runs(busy):
         first, last = spell.start, spell.stop - 1
@@ -41,24 +63,38 @@ def engagement(acting: Array, holding: Array, gaps: Array, fps: float) -> Array:
 
 
 def led(postures: Posture, own_rotation: Array, own_position: Array, progress: Array) -> Posture:
-    """A hand that comes from below rises first."""
+    """Return the postures, blended with the character's own wrist. A hand that comes from below rises first."""
     shares = np.repeat(ease(progress)[:, None], 3, axis=1)
     shares[:, 2] = np.where(own_position[:, 2] < postures.position[:, 2], ease(progress, 0, 0.7), shares[:, 2])
     position = own_position + shares * (postures.position - own_position)
     return replace(postures, rotation=mixed(own_rotation, postures.rotation, ease(progress, 0, 0.9)), position=position)
 
 
-def swerved(body: Body, postures: Posture, progress: Array, furniture: Distance) -> Posture:
-    """Each lead takes the least detour, upwards and back towards the body, that clears the edge of a table."""
+def swerved(
+    hand: Body, postures: Posture, progress: Array, arm: ArmChain, body: PosedBody, scenery: Scenery
+) -> Posture:
+    """Return the postures with each lead on the least detour that takes the hand and its arm past everything."""
     position = postures.position.copy()
     for lead in runs((progress > 0) & (progress < 1)):
-        centres = body.bulk.centres(linkage_of(body.model).transforms(postures[lead]))
-        back = unit((position[lead][progress[lead].argmin()] - position[lead][progress[lead].argmax()]) * [1, 1, 0])
-        costs, shifts = [], [bump(progress[lead])[:, None] ** 1.5 * (up * UP + away * back) for up, away in DETOURS]
+        frames, shares = np.arange(lead.start, lead.stop), bump(progress[lead])
+        centres = hand.bulk.centres(linkage_of(hand.model).transforms(postures[lead]))
+        left, back, _ = body.axes[lead.start].T
+        shifts, costs = DETOURS @ [UP, back, left if arm.side == "left" else -left], []
         for shift in shifts:
-            sunk = np.maximum(body.bulk.radii + ROOM - furniture(centres + shift[:, None])[0], 0).max(axis=1)
-            costs.append(sunk.sum() + 0.1 * length(shift).max())
-            if not sunk.any():
+            offsets = shares[:, None] * shift
+            moved = replace(arm.at(frames), wrist=arm.wrist[lead] + offsets)
+            spheres = centres + offsets[:, None], hand.bulk.radii + ROOM * shares[:, None]
+            each = _lead_costs(moved, spheres, body.at(frames), scenery, frames) * np.sqrt(shares)
+            costs.append(each.mean() + DETOUR_COST * length(shift))
+            if each.max() < TROUBLE:
                 break
-        position[lead] += shifts[int(np.argmin(costs))]
+        position[lead] += shares[:, None] * shifts[int(np.argmin(costs))]
     return replace(postures, position=position)
+
+
+def _lead_costs(arm: ArmChain, hand: tuple[Array, Array], body: PosedBody, scenery: Scenery, frames: Array) -> Array:
+    """Return the (F,) costs of what an arm runs into, and its hand's (F, N, 3) spheres with (F, N) radii."""
+    (centres, radii), world = hand, (scenery.furniture + scenery.hands).at(frames)
+    gaps = world.closest(centres, float(radii.max()))[0], scenery.to_things(frames)(centres)[0], body.distance(centres)
+    arms = collision_costs(arm, body, scenery, frames, arm_poses(arm, body, COARSE_SWIVELS)).min(axis=1)
+    return arms + overlap_cost(HAND_WEIGHT * (radii - np.min(gaps, axis=0)).max(axis=1))

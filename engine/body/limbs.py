@@ -9,18 +9,24 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import Array, dot, frame, length, rigid, transform, unit
 from ..hand.joints import Posture
-from ..hand.skeleton import Side
 from ..maths.easing import ease
+from ..scene.world import Spheres, World
 from .anatomy import Anatomy, Limb
 from .bones import Poses, inverse, rotation_of, scale_of, unscaled
-from .elbow import bulges
+from .dodges import Shoulder, UpperBody, dodged
+from .elbow import ArmChain, ArmPoses, solve_elbow
 from .hand import Hand
+from .physique import stations_along
+from .posed_body import PosedBody
 from .scenery import Scenery
-from .trunk import Reach, lean, shrug
+from .source import Grip
+from .trunk import Spine, lean, shrug
 from .turns import about, across, applied, matrices_of, swing
 
-STRAIGHTEST = 0.995  # share of its length: an elbow that locks, pops
 FOREARM_TWIST = 0.6  # of the wrist's, in an arm that has no bone for twisting
+IDLE_HAND = np.array([0.05, 0.1, 0.15])  # metres past the wrist, of the spheres that stand for a hand that is not keyed
+IDLE_HAND_RADIUS = 0.035
+PALM_SPHERES = 12  # a hand's largest, with which it meets the trunk
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +37,25 @@ class ArmTarget:
     hand: Hand
     postures: Posture
     progress: Array  # (T,) as `engagement` gives it
-    scenery: Scenery
+    scenery: Scenery  # with the hands of others, and the character's own other hand
+    spheres: Spheres  # of the hand
+    grips: tuple[Grip, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Effort:
-    short: Array  # (T,) how far the arm falls short of the wrist
-    strain: Array  # (T,) the share of its range that the wrist uses
+class SolvedArm:
+    target: ArmTarget
+    chain: ArmChain
+    poses: ArmPoses  # one for each frame
+    scenery: Scenery  # with the other arm too
+
+
+@dataclass(frozen=True, eq=False)
+class SolvedLimbs:
+    goals: Poses  # the world poses wanted of the bones, which otherwise have their own
+    upper: UpperBody
+    arms: list[SolvedArm]
+    spheres: World  # of both arms, without the hands that are keyed
 
 
 def arm_lengths(anatomy: Anatomy, limb: Limb, own: Poses) -> tuple[Array, Array]:
@@ -50,35 +68,68 @@ def arm_lengths(anatomy: Anatomy, limb: Limb, own: Poses) -> tuple[Array, Array]
     return length(elbow - shoulder), length(wrist - elbow)
 
 
-def pose_limbs(
-    anatomy: Anatomy, own: Poses, targets: list[ArmTarget], fps: float, back_fixed: Array | None = None
-) -> tuple[Poses, dict[Side, Effort]]:
-    """The world poses wanted of the bones, which otherwise have their `own`. `back_fixed` is as in Shot."""
-    axes = anatomy.turn(own, anatomy.chest) @ anatomy.axes
-    reaches, shrugs = [], []
-    for target in targets:
-        arm = target.limb.bones
-        span = np.add(*arm_lengths(anatomy, target.limb, own))
-        reach = Reach(own[arm.upper_arm][:, :3, 3], target.postures.position, span, ease(target.progress))
-        shrugs.append(shrug(own[arm.clavicle][:, :3, 3], reach, axes[..., 2]) if arm.clavicle else np.eye(4))
-        reaches.append(replace(reach, shoulder=_moved(shrugs[-1], reach.shoulder)))
-
-    efforts, spine = {}, anatomy.mapping["spine"]
-    leaning = lean(own[spine][:, :3, 3], reaches, fps, back_fixed) if spine else np.eye(4)
-    goals = {spine: leaning @ unscaled(own[spine])} if spine else {}
-    middle = np.mean([own[limb.bones.upper_arm][:, :3, 3] for limb in anatomy.limbs.values()], axis=0)
-    trunk = leaning @ rigid(axes, middle if len(anatomy.limbs) == 2 else own[anatomy.chest][:, :3, 3])
-    for target, reach, shrugged in zip(targets, reaches, shrugs):
-        if clavicle := target.limb.bones.clavicle:
-            goals[clavicle] = leaning @ shrugged @ unscaled(own[clavicle])
-        reach = replace(reach, shoulder=_moved(leaning, reach.shoulder))
-        posed, efforts[target.limb.side] = _pose_arm(anatomy, own, target, reach, trunk, fps)
-        goals |= posed
-    return goals, efforts
+def arm_chain(body: PosedBody, limb: Limb, own: Poses, postures: Posture, progress: Array) -> ArmChain:
+    """Return the arm that is to bring a hand to some postures."""
+    anatomy, arm = body.anatomy, limb.bones
+    shoulder, hinge = own[arm.upper_arm][:, :3, 3], anatomy.turn(own, arm.upper_arm) @ _hinge(anatomy, limb)
+    return ArmChain(
+        limb.side,
+        body.size * body.physique.radii[limb.side],
+        shoulder,
+        postures.position,
+        postures.rotation,
+        *arm_lengths(anatomy, limb, own),
+        ease(progress),
+        across(hinge, unit(own[arm.hand][:, :3, 3] - shoulder)),
+    )
 
 
-def _moved(motion: Array, points: Array) -> Array:
-    return transform(motion, points[:, None])[:, 0]
+def pose_limbs(body: PosedBody, own: Poses, targets: list[ArmTarget], fps: float, back_fixed: Array) -> SolvedLimbs:
+    """Solve the back and the arms. The back does not turn in the frames of the (T,) mask `back_fixed`."""
+    anatomy, frames = body.anatomy, np.arange(len(back_fixed))
+    back, shoulders = anatomy.mapping["spine"], tuple(_shoulder(body, own, target) for target in targets)
+    spine = Spine.of(own[back or anatomy.chest][:, :3, 3], body, targets[0].scenery, back_fixed | (not back), fps)
+    turns = lean(spine, [shoulder.chain(frames) for shoulder in shoulders], fps)
+    idle = [limb for limb in anatomy.limbs.values() if all(limb is not target.limb for target in targets)]
+    upper = dodged(UpperBody(body, spine, turns, shoulders, _idle_arm(body, idle[0], own) if idle else None), fps)
+
+    body = upper.leaning(frames)
+    goals = {back: body.lean @ unscaled(own[back])} if back else {}
+    arms, spheres = [], World()
+    if upper.idle:
+        spheres = World((replace(upper.idle, centres=transform(body.lean, upper.idle.centres)),))
+    for target, shoulder in zip(targets, upper.shoulders):
+        if shoulder.pivot is not None:
+            clavicle, shrugged = target.limb.bones.clavicle, about(shoulder.pivot, matrices_of(shoulder.turns))
+            goals[clavicle] = body.lean @ shrugged @ unscaled(own[clavicle])
+        chain, scenery = shoulder.chain(frames), replace(target.scenery, hands=target.scenery.hands + spheres)
+        poses = solve_elbow(chain, body, scenery, fps)
+        goals |= _arm_goals(anatomy, own, target, chain, poses)
+        arms.append(SolvedArm(target, chain, poses, scenery))
+        spheres += World((Spheres((_arm_name(anatomy, target.limb),), poses.stations[:, 0], chain.radii),))
+    return SolvedLimbs(goals, upper, arms, spheres)
+
+
+def _shoulder(body: PosedBody, own: Poses, target: ArmTarget) -> Shoulder:
+    arm, clavicle = arm_chain(body, target.limb, own, target.postures, target.progress), target.limb.bones.clavicle
+    pivot = own[clavicle][:, :3, 3] if clavicle else None
+    turns = np.zeros_like(arm.wrist) if pivot is None else shrug(pivot, arm, body.axes[..., 2])
+    palm = np.argsort(target.spheres.radii)[-PALM_SPHERES:]
+    return Shoulder(arm, target.scenery, pivot, turns, target.spheres.centres[:, palm], target.spheres.radii[palm])
+
+
+def _idle_arm(body: PosedBody, limb: Limb, own: Poses) -> Spheres:
+    shoulder, elbow, wrist = (
+        own[bone][:, :3, 3] for bone in (limb.bones.upper_arm, limb.bones.forearm, limb.bones.hand)
+    )
+    hand = wrist[:, None] + IDLE_HAND[:, None] * unit(wrist - elbow)[:, None]
+    radii = np.r_[body.size * body.physique.radii[limb.side], np.full(len(IDLE_HAND), IDLE_HAND_RADIUS)]
+    centres = np.concatenate([stations_along(shoulder, elbow, wrist), hand], axis=1)
+    return Spheres((_arm_name(body.anatomy, limb),), centres, radii)
+
+
+def _arm_name(anatomy: Anatomy, limb: Limb) -> str:
+    return f'the {limb.side} arm of "{anatomy.skeleton.name}"'
 
 
 def _hinge(anatomy: Anatomy, limb: Limb) -> Array:
@@ -90,45 +141,32 @@ def _hinge(anatomy: Anatomy, limb: Limb) -> Array:
     return unit(np.cross(upper, bend - 0.3 * (1 - ease(length(bend), 0.1, 0.25)) * anatomy.axes[:, 1]))
 
 
-def _pose_arm(
-    anatomy: Anatomy, own: Poses, target: ArmTarget, reach: Reach, trunk: Array, fps: float
-) -> tuple[Poses, Effort]:
-    limb, arm, rotation = target.limb, target.limb.bones, target.postures.rotation
-    upper, forearm = arm_lengths(anatomy, limb, own)
+def _arm_goals(anatomy: Anatomy, own: Poses, target: ArmTarget, chain: ArmChain, poses: ArmPoses) -> Poses:
+    """Return the world poses of an arm's bones, from the upper arm to the fingers."""
+    limb, arm = target.limb, target.limb.bones
     joints = [own[bone][:, :3, 3] for bone in (arm.upper_arm, arm.forearm, arm.hand)]
     own_hinges = [anatomy.turn(own, bone) @ _hinge(anatomy, limb) for bone in (arm.upper_arm, arm.forearm)]
-    own_along = unit(joints[2] - joints[0])
-
-    along, wanted = unit(reach.wrist - reach.shoulder), length(reach.wrist - reach.shoulder)
-    longest = (1 - (1 - STRAIGHTEST) * reach.weight) * reach.length
-    span = np.clip(wanted, np.abs(upper - forearm) + 0.02 * reach.length, longest)
-    bulge, strain = bulges(limb.side, reach, rotation, forearm, trunk, target.scenery, fps)
-    # The hinge's axis is blended, not the bulge: it stays across the arm however far that swings.
-    weight = reach.weight[:, None]
-    hinge = unit(across(weight * np.cross(bulge, along) + (1 - weight) * across(own_hinges[0], own_along), along))
-    bulge = np.cross(along, hinge)
-    ahead = (span**2 + upper**2 - forearm**2) / (2 * span)
-    elbow = reach.shoulder + ahead[:, None] * along + np.sqrt(np.maximum(upper**2 - ahead**2, 0))[:, None] * bulge
-    wrist = reach.shoulder + span[:, None] * along
+    shoulder, elbow, wrist, hinge = poses.shoulder, poses.elbow[:, 0], poses.wrist, poses.hinge[:, 0]
 
     def aimed(bone: str, head: Array, tail: Array, number: int) -> Array:
         turn = frame(tail - head, hinge) @ inverse(frame(joints[number + 1] - joints[number], own_hinges[number]))
         return rigid(turn @ rotation_of(own[bone]), head)
 
     # Where a rig's IK can stretch, its target stays on the prop.
-    place = wrist + (reach.wrist - wrist) * ease(target.progress, 0.6, 1)[:, None] * bool(limb.controls.rig)
+    place = wrist + (chain.wrist - wrist) * ease(target.progress, 0.6, 1)[:, None] * bool(limb.controls.rig)
     goals = target.hand.poses(replace(target.postures, position=place))
-    goals[arm.upper_arm] = aimed(arm.upper_arm, reach.shoulder, elbow, 0)
+    goals[arm.upper_arm] = aimed(arm.upper_arm, shoulder, elbow, 0)
     goals[arm.forearm] = aimed(arm.forearm, elbow, wrist, 1)
     if limb.upper_twist:
         goals |= _upper_twisted(limb, own, goals[arm.upper_arm], elbow)
     own_twist = np.arctan2(dot(np.cross(own_hinges[0], own_hinges[1]), unit(joints[2] - joints[1])), dot(*own_hinges))
-    goals |= _twisted(anatomy, limb, goals, wrist, reach.weight, own_twist)
+    goals |= _twisted(anatomy, limb, goals, wrist, chain.weight, own_twist)
     for bone in limb.palm:
         goals[bone] = rigid(anatomy.turn(goals, arm.hand) @ anatomy.skeleton[bone].rest[:3, :3], wrist)
     if limb.controls.pole:
-        goals[limb.controls.pole] = rigid(np.eye(3), elbow + reach.length[:, None] * bulge)
-    return goals, Effort(np.abs(wanted - span), strain)
+        bulge = np.cross(unit(wrist - shoulder), hinge)
+        goals[limb.controls.pole] = rigid(np.eye(3), elbow + (chain.upper + chain.forearm)[:, None] * bulge)
+    return goals
 
 
 def _upper_twisted(limb: Limb, own: Poses, goal: Array, elbow: Array) -> Poses:

@@ -16,13 +16,14 @@ from ..hand.probes import Body
 from ..maths.easing import ease
 from ..solve.configuration import FREEDOMS
 from .hand import FINGERTIPS, Hand
-from .regrasp import fine_problem, match_pads, regrasp
+from .regrasp import ROUGH_ROOM, around_hand, fine_problem, match_pads, regrasp
 from .scenery import Scenery
 from .source import Source
 
 SAME_GRIP = 0.012  # a grip whose pads are all this near to the last one's is taken to be a variation of it
 TRACES_AFTER = 0.25  # seconds from a touch
 BATCH = 48
+ROUGH_FROM, FINE_FROM = 0.008, 0.003  # metres from anything at which a frame gets a rough and a fine solution
 # Changes along the hand's own axes: the palm draws back, the fingers open, or both.
 WARINESS = [np.r_[0, back, 0, 0, 0, 0, -opening * RELAXED] for back, opening in ((0.012, 0.6), (0.03, 0), (0.025, 1.3))]
 WARY_FOR = 0.3  # seconds
@@ -104,9 +105,8 @@ def cleared(hand: Hand, source: Source, scenery: Scenery, base: Posture, free: A
 
 def _sunk(body: Body, scenery: Scenery, postures: Posture, free: Array) -> Array:
     """(T,) by how much each free frame is too deep."""
-    near, sunk = np.flatnonzero(free & (_clearance(body, scenery, postures) < 0.003)), np.zeros(len(free))
-    for frames in _batches(near):
-        sunk[frames] = np.maximum(depths(body, scenery, postures, frames) - DEEPEST_IN_MOTION, 0)
+    near, sunk = nearer_than(body, scenery, postures, np.flatnonzero(free), FINE_FROM), np.zeros(len(free))
+    sunk[near] = np.maximum(depths(body, scenery, postures, near) - DEEPEST_IN_MOTION, 0)
     return sunk
 
 
@@ -120,16 +120,16 @@ def _repaired(hand: Hand, source: Source, scenery: Scenery, base: Posture, free:
     margins = np.clip(0.6 * source.gaps, 0, CLEARANCE)[:, None] - 0.0008
 
     def rough(frames: Array, postures: Posture) -> ContactProblem:
-        things, around = scenery.to_things(frames), scenery.around(frames)
+        things, around = scenery.to_things(frames), around_hand(body, scenery, frames, postures, ROUGH_ROOM)
         return ContactProblem(body, body.bulk, things, around, postures, pads[frames], ROUGH_STIFFNESS, margins[frames])
 
     def fine(frames: Array, postures: Posture) -> ContactProblem:
         problem = fine_problem(body, scenery, frames, postures, pads[frames])
         return replace(problem, margin=-0.0008, stiffness=FINE_STIFFNESS)
 
-    postures = base
+    postures, candidates = base, nearer_than(body, scenery, base, np.flatnonzero(free), ROUGH_ROOM)
     for problem, steps, width in ((rough, 4, 1.5), (rough, 3, 1.0), (fine, 3, 0.8), (fine, 3, 0.0)):
-        near = np.flatnonzero(free & (_clearance(body, scenery, postures) < (0.008 if problem is rough else 0.003)))
+        near = nearer_than(body, scenery, postures, candidates, ROUGH_FROM if problem is rough else FINE_FROM)
         change = difference(postures, base)
         for frames in _batches(near):
             start = postures[frames]
@@ -140,13 +140,19 @@ def _repaired(hand: Hand, source: Source, scenery: Scenery, base: Posture, free:
     return postures
 
 
-def _clearance(body: Body, scenery: Scenery, postures: Posture) -> Array:
-    frames, centres = np.arange(len(postures)), body.bulk.centres(linkage_of(body.model).transforms(postures))
-    gaps = np.minimum(scenery.to_things(frames)(centres)[0], scenery.around(frames)(centres)[0])
-    return (gaps - body.bulk.radii).min(axis=1)
+def nearer_than(body: Body, scenery: Scenery, postures: Posture, frames: Array, gap: float) -> Array:
+    """Return those of some frames in which the hand is within a gap of anything."""
+    if len(frames) == 0:
+        return frames
+    centres, radii = body.bulk.centres(linkage_of(body.model).transforms(postures[frames])), body.bulk.radii + gap
+    gaps = np.minimum(scenery.to_things(frames)(centres)[0], scenery.around(frames, centres, radii)(centres)[0])
+    return frames[(gaps < radii).any(axis=1)]
 
 
 def depths(body: Body, scenery: Scenery, postures: Posture, frames: Array) -> Array:
-    """How deep the skin is in a prop at each of some frames."""
-    centres = body.skin.centres(linkage_of(body.model).transforms(postures[frames]))
-    return (body.skin.radii - scenery.to_things(frames, body.skin.radii - 0.001)(centres)[0]).max(axis=1)
+    """Return how deep the skin is in a prop at each of some frames."""
+    found = [np.zeros(0)]
+    for some in _batches(frames):
+        centres = body.skin.centres(linkage_of(body.model).transforms(postures[some]))
+        found.append((body.skin.radii - scenery.to_things(some, body.skin.radii - 0.001)(centres)[0]).max(axis=1))
+    return np.concatenate(found)

@@ -7,10 +7,11 @@ from itertools import chain
 
 import numpy as np
 
-from ..arrays import Array, length, unit
+from ..arrays import Array, length, transform, unit
 from ..grasp.contact_problem import SKIN_ROWS, ContactProblem, ContactSolution, PostureStiffness, solve_contacts
 from ..grasp.search import DEEPEST, exact_within
 from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
+from ..grasp.surroundings import Surroundings
 from ..hand.joints import HINGES, RELAXED, Posture, linkage_of
 from ..hand.paths import offset
 from ..hand.probes import Body, skinned_points
@@ -32,18 +33,26 @@ MATCH_STEPS = 4
 MATCH_ROTATION = 0.07  # metres of miss for a radian of the wrist's turn, which the arm would have to follow
 FURTHEST = 0.0016  # in a sound grip, of a fingertip that is to touch
 TIP_PULL = 1.7
+ROUGH_ROOM, FINE_ROOM = 0.02, 0.002  # metres within which an obstacle counts in such a solution
+
+
+def around_hand(body: Body, scenery: Scenery, frames: Array, postures: Posture, room: float) -> Surroundings:
+    """Return the surroundings at some frames, with the obstacles that are within `room` metres of the postures."""
+    centres = body.bulk.centres(linkage_of(body.model).transforms(postures))
+    return scenery.around(frames, centres, body.bulk.radii + room)
 
 
 def fine_problem(body: Body, scenery: Scenery, frames: Array, postures: Posture, pads: Array) -> ContactProblem:
     """Return the problem of settling the true skin on the true surface, at some frames."""
-    things, around = scenery.to_things(frames, exact_within(body)), scenery.around(frames, fine=True)
+    things = scenery.to_things(frames, exact_within(body))
+    around = around_hand(body, scenery, frames, postures, FINE_ROOM)
     return ContactProblem(body, body.skin, things, around, postures, pads, rows=SKIN_ROWS)
 
 
 def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: Grip, guess: Posture | None) -> Posture:
     """A batch of one, at the grip's first frame. It stays near a `guess` if that gives a sound grip."""
     frame, rng = grip.frames.start, np.random.default_rng(0)
-    pads = source.pads[frame] * hand.pads
+    pads, scenery = source.pads[frame] * hand.pads, scenery.gripping(grip.thing)
     best, least = source.postures[[frame]], np.inf
     rounds = (_starts(hand, source, frame, spread, rng) for spread in SPREADS)
     for starts in chain([guess] if guess else [], rounds):
@@ -51,7 +60,7 @@ def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: Grip, guess: Pos
         flaws = np.maximum(fit.depth - DEEPEST, 0) * 3 + np.maximum(fit.gaps - FURTHEST, 0).clip(0, 0.005) @ (
             FINGERTIPS * (pads > 0.9)
         )
-        costs = fit.cost + 1e4 * flaws + 5 * _strain(hand.body, scenery.things[grip.thing], frame, fit)
+        costs = fit.cost + 1e4 * flaws + 5 * _strain(hand.body, scenery.things[0], frame, fit)
         if costs.min() < least:
             best, least, flawed = fit.posture[[costs.argmin()]], costs.min(), flaws[costs.argmin()] > 0
         if not flawed:
@@ -87,13 +96,14 @@ def _settled(
         return replace(same, position=postures.position)
 
     frames, pulls = np.full(len(starts), frame), np.tile(pads, (len(starts), 1))
-    things, around = scenery.to_things(frames), scenery.around(frames)
+    things, around = scenery.to_things(frames), around_hand(body, scenery, frames, starts, ROUGH_ROOM)
     problem = ContactProblem(body, body.bulk, things, around, resting(starts), pulls, ROUGH_STIFFNESS)
     rough = solve_contacts(problem, starts, 12)
     best = _distinct(rough)
     pulls = pulls[best] * np.where(FINGERTIPS, TIP_PULL, 0.7)
-    problem = fine_problem(body, scenery, frames[best], resting(rough.posture[best]), pulls)
-    return solve_contacts(replace(problem, stiffness=FINE_STIFFNESS), rough.posture[best], 9)
+    problem = fine_problem(body, scenery, frames[best], rough.posture[best], pulls)
+    problem = replace(problem, posture=resting(rough.posture[best]), stiffness=FINE_STIFFNESS)
+    return solve_contacts(problem, rough.posture[best], 9)
 
 
 def _distinct(fit: ContactSolution) -> Array:
@@ -108,8 +118,7 @@ def _distinct(fit: ContactSolution) -> Array:
 
 def _strain(body: Body, thing: Thing, frame: int, fit: ContactSolution) -> Array:
     """(B,) the squeeze that the prop's weight needs, as a share of a comfortable grip."""
-    to_prop = np.linalg.inv(thing.poses[frame])
-    skins = skin(body.model, linkage_of(body.model).transforms(fit.posture.moved(to_prop)))
+    skins = transform(thing.inverses[frame], skin(body.model, linkage_of(body.model).transforms(fit.posture)))
     down = -unit(thing.poses[frame, 2:3, :3])
     forces = [squeeze(thing.prop, skin_contacts(thing.prop, body.model, vertices), down)[0] for vertices in skins]
     return np.minimum(np.array(forces) / MOST_FORCE, 2)

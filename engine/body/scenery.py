@@ -1,82 +1,142 @@
-"""What a character's hand meets, frame by frame. A batch of hands is a batch of frames, in the world."""
+"""What a character's hands and arms meet, frame by frame. A batch of hands is a batch of frames, in the world."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
-from ..arrays import UP, Array, Distance, length, transform, unit
-from ..grasp.surroundings import Surroundings, distance_to_surface
-from ..scene.obstacles import Obstacles
-from ..scene.prop_shape import PropShape
-from .bones import inverse
+from ..arrays import UP, Array, Distance, length, rigid, transform
+from ..grasp.surroundings import Surroundings
+from ..scene.mesh import Mesh, joined
+from ..scene.prop_shape import PropShape, prepared, remembered_props
+from ..scene.world import World
+from .bones import inverse, scale_of
 
-FAR = 0.25  # from a hand's middle, nothing further off matters
+FAR = 0.25  # metres: the distance that is given where nothing is near
+NOTICED = 0.12  # metres from a prop's box within which its distance is looked up
+FIELD_REACH = 0.02  # metres beyond that box, past which the prop's field says too little
+HAND_REACH = 0.035  # metres: the largest of a hand's spheres, and the room that it keeps
+SAME_PLACE = 2e-5  # metres within which the vertices of two meshes are the same
+SAME_SIZE = 1.35  # the most by which a prepared shape is scaled, since its field is made for a size of finger
 
 
 @dataclass(frozen=True, eq=False)
 class Thing:
     """A prop, or a piece that comes off one."""
 
+    name: str
     prop: PropShape
-    poses: Array  # (T, 4, 4)
+    poses: Array  # (T, 4, 4) from the shape's space to the world, with a uniform scale
+
+    @staticmethod
+    def of(mesh: Mesh, motion: Array) -> Thing:
+        """Return a mesh with its (T, 4, 4) rigid motion. A shape that was prepared for the clip is used again."""
+        for shape in remembered_props():
+            if (placement := _placement(shape, mesh)) is not None:
+                return Thing(mesh.name, shape, motion @ placement)
+        middle = (mesh.vertices.min(axis=0) + mesh.vertices.max(axis=0)) / 2
+        shape = prepared((Mesh(mesh.name, (mesh.vertices - middle).round(6), mesh.faces),))
+        return Thing(mesh.name, shape, motion @ rigid(np.eye(3), middle))
+
+    @cached_property
+    def scale(self) -> float:
+        return float(length(self.poses[0, :3, 0]))
+
+    @cached_property
+    def inverses(self) -> Array:
+        return np.linalg.inv(self.poses)
 
     def local(self, frames: Array, points: Array) -> Array:
-        return transform(np.linalg.inv(self.poses[frames]), points)
+        return transform(self.inverses[frames], points)
 
     def box_gaps(self, local: Array) -> Array:
-        return length(local - np.clip(local, *self.prop.bounds))
+        return self.scale * length(local - np.clip(local, *self.prop.bounds))
+
+    def distance(self, frames: Array, points: Array, within: Array | float | None = None) -> tuple[Array, Array]:
+        """Return the (F, N) signed distances of (F, N, 3) points, and their gradients, as `Scenery.to_things`."""
+        local = self.local(frames, points)
+        gap, away = self.prop.field(local) if within is None else self.prop.exact(local, within / self.scale)
+        gap, beyond = gap * self.scale, self.box_gaps(local)
+        away = away @ inverse(self.poses[frames, :3, :3]) / self.scale
+        return np.where(beyond > FIELD_REACH, np.maximum(gap, beyond), gap), away
+
+
+def _placement(shape: PropShape, mesh: Mesh) -> Array | None:
+    """Return the (4, 4) similarity that lays a shape on a mesh, or None if there is none."""
+    if sum(len(piece.faces) for piece in shape.pieces) != len(mesh.faces):
+        return None
+    vertices, faces = joined(shape.pieces)
+    if not np.array_equal(faces, mesh.faces):
+        return None
+    source, target = vertices - vertices.mean(axis=0), mesh.vertices - mesh.vertices.mean(axis=0)
+    left, _, right = np.linalg.svd(target.T @ source)
+    linear = left @ right * np.linalg.norm(target) / np.linalg.norm(source)
+    fits = np.linalg.det(linear) > 0 and length(source @ linear.T - target).max() < SAME_PLACE
+    if fits and 1 / SAME_SIZE < scale_of(linear) < SAME_SIZE:
+        return rigid(linear, mesh.vertices.mean(axis=0) - linear @ vertices.mean(axis=0))
+    return None
 
 
 @dataclass(frozen=True, eq=False)
 class Scenery:
-    things: tuple[Thing, ...]
+    things: tuple[Thing, ...]  # the props that are handled
     floors: Array  # (T,) the table's height, or far below
-    obstacles: Obstacles | None = None  # above the table
-    furniture: Distance | None = None  # the same objects, whole
-    other_hand: tuple[Array, Array] | None = None  # (T, N, 3) centres and (N,) radii
+    obstacles: World  # the other objects, above the table
+    furniture: World  # the same objects, whole
+    hands: World  # the character's other hand, and the hands of others
+    aside: tuple[Thing, ...] = ()  # props that are only in the way
+
+    def gripping(self, number: int) -> Scenery:
+        """Return the scenery of a grip on one of the things, to which the others are obstacles."""
+        others = self.things[:number] + self.things[number + 1 :]
+        return replace(self, things=(self.things[number],), aside=self.aside + others)
 
     def to_things(self, frames: Array, within: Array | float | None = None) -> Distance:
         """For (len(frames), N, 3) points: exact for those that are `within` of a surface, or else coarse."""
-
-        def measure(points: Array) -> tuple[Array, Array]:
-            distance, direction = np.full(points.shape[:-1], FAR), np.broadcast_to(UP, points.shape)
-            for thing in self.things:
-                local = thing.local(frames, points)
-                if thing.box_gaps(local[:, 0]).min() > FAR:
-                    continue
-                gap, away = thing.prop.field(local) if within is None else thing.prop.exact(local, within)
-                beyond = thing.box_gaps(local)
-                gap = np.where(beyond > 0.02, np.maximum(gap, beyond), gap)  # far off, the field says too little
-                away = away @ inverse(thing.poses[frames, :3, :3])
-                distance, direction = np.minimum(distance, gap), np.where((gap < distance)[..., None], away, direction)
-            return distance, direction
-
-        return measure
+        return partial(_to_things, self.things, frames, within)
 
     def nearest(self, frames: Array, points: Array) -> Array:
-        """(len(frames),) the number of the thing that is nearest to each frame's points."""
-        alone = (Scenery((thing,), self.floors).to_things(frames)(points)[0] for thing in self.things)
+        """Return, for each frame, the number of the thing that is nearest to its (N, 3) points."""
+        alone = (_to_things((thing,), frames, None, points)[0] for thing in self.things)
         return np.argmin([np.sort(gaps, axis=1)[:, :6].mean(axis=1) for gaps in alone], axis=0)
 
-    def around(self, frames: Array, fine: bool = False) -> Surroundings:
-        """A `fine` solution has too many probes, and moves too little, for anything but the table to be asked."""
+    def around(self, frames: Array, centres: Array, radii: Array) -> Surroundings:
+        """Return the table, the props that are aside, and the obstacles that (F, N, 3) spheres overlap.
+
+        A solver asks about its probes many times, and most obstacles are nowhere near them.
+        """
         distances: list[Distance] = [partial(self._to_floor, frames)]
-        if self.obstacles and not fine:
-            distances.append(distance_to_surface(self.obstacles.surface))
-        if self.other_hand and not fine:
-            distances.append(partial(_to_spheres, self.other_hand[0][frames], self.other_hand[1]))
+        if self.aside:
+            distances.append(partial(_to_things, self.aside, frames, None))
+        for member in (self.obstacles + self.hands).at(frames).members:
+            if (near := World((member,)).overlap(centres, radii)[0] > 0).any():
+                distances.append(partial(_to_members, World((member.at(near),)), near))
         return Surroundings(np.eye(4), attached=tuple(distances))
 
     def _to_floor(self, frames: Array, points: Array) -> tuple[Array, Array]:
         return points[..., 2] - self.floors[frames, None], np.broadcast_to(UP, points.shape)
 
 
-def _to_spheres(centres: Array, radii: Array, points: Array) -> tuple[Array, Array]:
+def _to_things(
+    things: tuple[Thing, ...], frames: Array, within: Array | float | None, points: Array
+) -> tuple[Array, Array]:
     distance, direction = np.full(points.shape[:-1], FAR), np.zeros(points.shape)
-    for row in np.flatnonzero(length(points.mean(axis=1) - centres.mean(axis=1)) < FAR):
-        gaps = length(points[row, :, None] - centres[row]) - radii
-        distance[row], direction[row] = gaps.min(axis=1), unit(points[row] - centres[row, gaps.argmin(axis=1)])
+    low, high = points.min(axis=1, keepdims=True), points.max(axis=1, keepdims=True)
+    middles, spreads = (low + high) / 2, length(high - low)[:, 0] / 2
+    for thing in things:
+        rows = np.flatnonzero(thing.box_gaps(thing.local(frames, middles))[:, 0] < spreads + NOTICED)
+        if len(rows):
+            gap, away = thing.distance(frames[rows], points[rows], within)
+            nearer = gap < distance[rows]
+            direction[rows] = np.where(nearer[..., None], away, direction[rows])
+            distance[rows] = np.minimum(gap, distance[rows])
+    return distance, direction
+
+
+def _to_members(world: World, rows: Array, points: Array) -> tuple[Array, Array]:
+    """Return the distances from a world that has only the frames of an (F,) mask."""
+    distance, direction = np.full(points.shape[:-1], FAR), np.zeros(points.shape)
+    distance[rows], direction[rows], _ = world.closest(points[rows], HAND_REACH)
     return distance, direction

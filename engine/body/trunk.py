@@ -9,53 +9,82 @@ from scipy.ndimage import distance_transform_edt, gaussian_filter1d, maximum_fil
 
 from ..arrays import Array, dot, length, unit
 from ..maths.easing import ease
-from .turns import about, applied, matrices_of
+from .elbow import ArmChain
+from .posed_body import PosedBody
+from .scenery import Scenery
+from .turns import about, across, applied, matrices_of
 
 MOST_LEAN, MOST_SHRUG = np.radians(65), np.radians(16)
+MOST_TURN_AT_FACE = np.radians(15)  # about the line to a prop at the face; more would turn the nose into it
 RAISED = np.radians(12)  # the clavicle, with the wrist well above the shoulder
 SHRUGS_FROM, LEANS_FROM = 0.72, 0.94  # shares of the arm's length
 SMOOTHING = 0.1  # seconds
 STRAIGHTENING = 0.5  # seconds in which the back gives up a lean
+AT_THE_FACE = 0.03  # adult metres from a prop to the mouth, the eyes or an ear
+LEAN_STEPS, LEAN_DAMPING = 12, 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Reach:
-    """One arm over T frames."""
+class Spine:
+    """The joint about which the back turns, and how freely it may in each of T frames."""
 
-    shoulder: Array  # (T, 3)
-    wrist: Array  # (T, 3) where it is wanted
-    length: Array  # (T,)
-    weight: Array  # (T,) from 0, where the arm is left to its own animation, to 1
+    pivot: Array  # (T, 3)
+    free: Array  # (T,) from 0, where it may not turn at all, to 1
+    pinned: Array  # (T,) from 0 to 1, where a prop is at the face, which must then stay where it is
+    to_face: Array  # (T, 3) unit vectors to where that prop touches
+
+    @staticmethod
+    def of(pivot: Array, body: PosedBody, scenery: Scenery, fixed: Array, fps: float) -> Spine:
+        """`fixed` is the (T,) mask of the frames in which the back may not turn."""
+        landmarks, frames = body.landmarks(), np.arange(len(pivot))
+        gaps = scenery.to_things(frames)(landmarks)[0]
+        touching = gaps.min(axis=1) < AT_THE_FACE * body.size
+        nearest = distance_transform_edt(~touching, return_indices=True)[1][0] if touching.any() else frames
+        to_face = gaussian_filter1d(landmarks[frames, gaps.argmin(axis=1)[nearest]] - pivot, SMOOTHING * fps, axis=0)
+        return Spine(pivot, _away_from(fixed, fps), 1 - _away_from(touching, fps), unit(to_face))
+
+    def at(self, frames: Array) -> Spine:
+        return Spine(self.pivot[frames], self.free[frames], self.pinned[frames], self.to_face[frames])
+
+    def allowed(self, turns: Array) -> Array:
+        """Return what is left of (T, 3) rotation vectors within the limits."""
+        twist = dot(turns, self.to_face).clip(-MOST_TURN_AT_FACE, MOST_TURN_AT_FACE)[:, None] * self.to_face
+        return self.free[:, None] * (turns + self.pinned[:, None] * (twist - turns))
+
+    def motion(self, turns: Array) -> Array:
+        """Return the (T, 4, 4) lean for (T, 3) rotation vectors."""
+        return about(self.pivot, matrices_of(self.allowed(turns)))
 
 
-def shrug(pivot: Array, reach: Reach, up: Array) -> Array:
-    """(T, 4, 4): the clavicle's turn about its (T, 3) head."""
-    lever, way = reach.shoulder - pivot, reach.wrist - reach.shoulder
-    far = ease(length(way) / reach.length, SHRUGS_FROM, 1.1)
-    high = ease(dot(way, up) / reach.length, -0.35, 0.7)
+def _away_from(marked: Array, fps: float) -> Array:
+    return ease(distance_transform_edt(~marked) / fps, 0, STRAIGHTENING) if marked.any() else np.ones(len(marked))
+
+
+def shrug(pivot: Array, arm: ArmChain, up: Array) -> Array:
+    """Return the (T, 3) rotation vectors of the clavicle about its (T, 3) head."""
+    lever, way, whole = arm.shoulder - pivot, arm.wrist - arm.shoulder, arm.upper + arm.forearm
+    far = ease(length(way) / whole, SHRUGS_FROM, 1.1)
+    high = ease(dot(way, up) / whole, -0.35, 0.7)
     level = unit(way) - 0.7 * up * np.minimum(dot(unit(way), up), 0)[:, None]  # a shoulder hardly drops
-    turn = np.cross(unit(lever), MOST_SHRUG * far[:, None] * level + RAISED * high[:, None] * up)
-    return about(pivot, matrices_of(turn * reach.weight[:, None]))
+    return np.cross(unit(lever), MOST_SHRUG * far[:, None] * level + RAISED * high[:, None] * up) * arm.weight[:, None]
 
 
-def lean(pivot: Array, reaches: list[Reach], fps: float, fixed: Array | None = None) -> Array:
-    """(T, 4, 4): the least turn of the back about a (T, 3) joint that brings each wrist within an easy reach.
-
-    It does not turn in the (T,) `fixed` frames.
-    """
-    turn = np.zeros_like(pivot)
-    for _ in range(12):
-        for reach in reaches:
-            lever = applied(matrices_of(turn), reach.shoulder - pivot)
-            way = reach.wrist - pivot - lever
-            short = np.maximum(length(way) - LEANS_FROM * reach.length, 0)
+def lean(spine: Spine, arms: list[ArmChain], fps: float) -> Array:
+    """Return the (T, 3) rotation vectors of the least turn of the back that brings each wrist within an easy reach."""
+    turn = np.zeros_like(spine.pivot)
+    for _ in range(LEAN_STEPS):
+        for arm in arms:
+            lever = applied(matrices_of(turn), arm.shoulder - spine.pivot)
+            way = arm.wrist - spine.pivot - lever
+            short = np.maximum(length(way) - LEANS_FROM * (arm.upper + arm.forearm), 0) * (arm.weight > 0.5)
             axis = np.cross(lever, unit(way))
-            turn += axis * (short * (reach.weight > 0.5) / (dot(axis, axis) + 0.1 * dot(lever, lever)))[:, None]
+            axis -= (spine.pinned == 1)[:, None] * across(axis, spine.to_face)
+            turn += axis * (short / (dot(axis, axis) + LEAN_DAMPING * dot(lever, lever)))[:, None]
             turn *= MOST_LEAN / np.maximum(length(turn), MOST_LEAN)[:, None]
+        if not turn.any():
+            return turn
     # The back sets off before it is needed, and smoothing must not take from its peaks.
     width = SMOOTHING * fps
     amount = gaussian_filter1d(maximum_filter1d(length(turn), 2 * round(1.5 * width) + 1), width, mode="nearest")
-    if fixed is not None and fixed.any():
-        amount *= ease(distance_transform_edt(~fixed) / fps, 0, STRAIGHTENING)
     axes = unit(gaussian_filter1d(turn, 2 * width, axis=0, mode="nearest"))
-    return about(pivot, matrices_of(axes * (amount * np.max([reach.weight for reach in reaches], axis=0))[:, None]))
+    return axes * (amount * np.max([arm.weight for arm in arms], axis=0))[:, None]

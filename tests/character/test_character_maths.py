@@ -5,24 +5,55 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from handful.engine.arrays import frame, length, rigid, transform
+from handful.engine.body.anatomy import Anatomy
 from handful.engine.body.bones import Bone, Skeleton
 from handful.engine.body.driving import Sample, basis_for
-from handful.engine.body.elbow import bulges
+from handful.engine.body.elbow import ArmChain, solve_elbow, trunk_depths
 from handful.engine.body.flat import flattening
 from handful.engine.body.flesh import Flesh, conditioned
 from handful.engine.body.leads import engagement
+from handful.engine.body.mapping import Mapping
+from handful.engine.body.physique import USUAL_RADII, measure_physique
+from handful.engine.body.posed_body import PosedBody
 from handful.engine.body.scenery import Scenery
-from handful.engine.body.trunk import MOST_LEAN, Reach, lean
+from handful.engine.body.trunk import MOST_LEAN, Spine, lean
 from handful.engine.body.turns import mixed
 from handful.engine.hand.joints import KNUCKLE, LAST, MIDDLE, THUMB, Posture, linkage_of
 from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.skinning import bone_ends
+from handful.engine.scene.world import Spheres, World
 
 SEEDS = range(5)
 
 
 def motions(rng, count):
     return rigid(Rotation.from_rotvec(rng.normal(size=(count, 3))).as_matrix(), rng.normal(size=(count, 3)))
+
+
+def arm_to(wrist, side="right", shoulder=(0.18, 0, 0), rotation=None):
+    """An adult's, with the hand in line with it."""
+    sign, ones = 1 if side == "left" else -1, np.ones(len(wrist))
+    shoulder = np.tile(np.multiply(shoulder, [sign, 1, 1]), (len(wrist), 1))
+    rotation = frame(sign * (wrist - shoulder), [sign, 0, 0]) if rotation is None else rotation
+    return ArmChain(side, USUAL_RADII, shoulder, wrist, rotation, 0.31 * ones, 0.26 * ones, ones, 0 * wrist)
+
+
+def adult(count):
+    """Without a skin, and still, with the origin between its shoulders."""
+    bones, slots = {"chest": Bone(None, rigid(np.eye(3), [0, 0, -0.3]), np.zeros(3))}, {"spine": "chest"}
+    for side, sign in (("right", -1), ("left", 1)):
+        parent = "chest"
+        for part, x in (("upper_arm", 0.18), ("forearm", 0.49), ("hand", 0.75), ("middle1", 0.85)):
+            name = slots[f"{side}_{part}"] = f"{side}_{part}"
+            bones[name], parent = Bone(parent, rigid(np.eye(3), [sign * x, 0, 0]), np.zeros(3)), name
+    anatomy = Anatomy(Skeleton("Adult", bones), Mapping(slots))
+    return PosedBody.of(
+        anatomy, measure_physique(anatomy, None), {"chest": np.tile(bones["chest"].rest, (count, 1, 1))}
+    )
+
+
+def open_air(count, *spheres):
+    return Scenery((), np.full(count, -10.0), World(), World(), World(spheres))
 
 
 @pytest.mark.parametrize("side", ["right", "left"])
@@ -76,19 +107,28 @@ def test_a_lean_reaches_what_it_can_and_stays_within_its_limit(seed):
     rng, ones = np.random.default_rng(seed), np.ones(3)
     way = np.array([rng.uniform(-0.4, 0.4), -1, rng.uniform(-0.5, 0)])
     for distance, reaches in ((0.4, True), (0.7, True), (1.5, False)):
-        shoulder = np.tile([0.18, 0, 0.4], (3, 1))
-        reach = Reach(shoulder, shoulder + distance * way / length(way), 0.55 * ones, ones)
-        motion = lean(np.zeros((3, 3)), [reach], 30)[0]
+        arm = arm_to(np.tile([0.18, 0, 0.4] + distance * way / length(way), (3, 1)), "left", (0.18, 0, 0.4))
+        spine = Spine(np.zeros((3, 3)), ones, 0 * ones, np.zeros((3, 3)))
+        motion = spine.motion(lean(spine, [arm], 30))[0]
         angle = Rotation.from_matrix(motion[:3, :3]).magnitude()
-        assert (length(transform(motion, shoulder) - reach.wrist) < 0.55).all() == reaches
-        assert angle <= MOST_LEAN + 1e-9 and (angle > 0) == (distance > 0.55)
+        assert (length(transform(motion, arm.shoulder) - arm.wrist) < 0.57).all() == reaches
+        assert angle <= MOST_LEAN + 1e-9 and (angle > 0) == (distance > 0.57)
 
 
-def test_a_hand_goes_back_between_takes_unless_it_holds_on():
+def test_a_back_turns_about_the_line_to_a_prop_at_the_face():
+    mouth, arm = np.array([[0, -0.1, 0.55]]), arm_to(np.tile([0.18, -0.59, 0.4], (3, 1)), "left", (0.18, 0, 0.4))
+    spine = Spine(np.zeros((3, 3)), np.ones(3), np.ones(3), np.tile(mouth / length(mouth), (3, 1)))
+    motion = spine.motion(lean(spine, [arm], 30))[0]
+    np.testing.assert_allclose(transform(motion, mouth), mouth, atol=1e-9)
+    assert (length(transform(motion, arm.shoulder) - arm.wrist) < 0.57).all()
+
+
+def test_a_hand_goes_back_between_takes_unless_it_holds_on_or_the_arm_has_nothing_else_to_do():
     frames = np.arange(400)
     acting = ((frames >= 20) & (frames < 100)) | ((frames >= 300) & (frames < 380))
-    for holding, between in (((frames > 50) & (frames < 350), 1), (((frames - 50) % 280) < 20, 0)):
-        progress = engagement(acting, holding, np.where(holding, 0, 1.0), 30)
+    throughout, twice = (frames > 50) & (frames < 350), ((frames - 50) % 280) < 20
+    for holding, idle, between in ((throughout, frames < 0, 1), (twice, frames != 200, 0), (twice, frames > 0, 1)):
+        progress = engagement(acting, holding, np.where(holding, 0, 1.0), idle, 30)
         assert (progress[holding] == 1).all() and progress[200] == between
         assert not progress[:21].any() and not progress[379:].any() and np.abs(np.diff(progress)).max() < 0.1
 
@@ -102,9 +142,24 @@ def test_a_mix_does_not_flip_as_two_rotations_pass_half_a_turn_apart():
 @pytest.mark.parametrize("side", ["right", "left"])
 def test_an_elbow_does_not_flip_as_the_hand_goes_up_over_the_shoulder(side):
     turns, sign = np.linspace(-1.3, 1.9, 90), 1 if side == "left" else -1
-    shoulder, ones = np.tile([0.18 * sign, 0, 0], (90, 1)), np.ones(90)
-    wrist = shoulder + 0.4 * np.c_[0 * turns, -np.cos(turns), np.sin(turns)]
-    rotation = frame(sign * (wrist - shoulder), [sign, 0, 0])
-    reach, trunk = Reach(shoulder, wrist, 0.55 * ones, ones), np.tile(np.eye(4), (90, 1, 1))
-    ways, _ = bulges(side, reach, rotation, 0.26 * ones, trunk, Scenery((), -10 * ones), 30)
-    assert length(np.diff(ways, axis=0)).max() < 0.15 and ways[-1, 1] < 0
+    arm = arm_to([0.18 * sign, 0, 0] + 0.4 * np.c_[0 * turns, -np.cos(turns), np.sin(turns)], side)
+    elbows = solve_elbow(arm, adult(90), open_air(90), 30).elbow[:, 0]
+    assert length(np.diff(elbows, axis=0)).max() < 0.04 and elbows[-1, 1] < 0
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_an_arm_that_crosses_the_chest_keeps_out_of_it(seed):
+    end = np.random.default_rng(seed).uniform([-0.05, -0.26, -0.25], [0.06, -0.18, 0.1])
+    arm, body = arm_to(np.linspace([-0.2, -0.4, -0.2], end, 40)), adult(40)
+    poses = solve_elbow(arm, body, open_air(40), 30)
+    assert trunk_depths(arm, body, poses.stations).max() < 0.012
+    assert length(np.diff(poses.elbow[:, 0], 2, axis=0)).max() < 0.005
+
+
+def test_an_elbow_rises_over_what_is_in_its_way_and_comes_down_again():
+    arm, body = arm_to(np.tile([-0.15, -0.38, -0.1], (90, 1))), adult(90)
+    free = solve_elbow(arm, body, open_air(90), 30)
+    ball = free.stations[:, 0, [4]] - [0, 0, 0.03] - 0.012 * np.abs(np.arange(90) - 45)[:, None, None] * [0, 0, 1]
+    poses = solve_elbow(arm, body, open_air(90, Spheres(("ball",), ball, np.array([0.04]))), 30)
+    assert (length(poses.stations[:, 0] - ball) - arm.radii).min() > 0.04
+    np.testing.assert_allclose(poses.elbow[[0, -1]], free.elbow[[0, -1]], atol=0.01)

@@ -100,11 +100,11 @@ def test_a_character_that_stands_in_for_the_performer_is_not_in_its_way(mixamo, 
     if placed:
         bpy.ops.handful.add_performer()
         prop.select_set(True)
-    stood = animate("grab the can").performer
+    stood = animate("grab the can").actors[0].place
     character.stand(SHOULDERS)
     transfer(character)
     bpy.ops.handful.another_take()
-    assert store.load(scene)[-1].performer == pytest.approx(stood)
+    assert store.load(scene)[-1].actors[0].place == pytest.approx(stood)
 
 
 @pytest.mark.fresh_clips

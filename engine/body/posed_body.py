@@ -1,0 +1,93 @@
+"""A character's trunk and head over the frames of a shot, as its arms and the scenery meet them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, length, transform, unit
+from ..maths.easing import ease
+from ..scene.mesh import Mesh
+from ..scene.obstacles import Obstacles
+from ..scene.world import Collider
+from .anatomy import Anatomy
+from .bones import Poses
+from .physique import Physique, body_space, chest_shares, joint_height, trunk_carriers
+from .torso import NORMALS, Torso
+
+BENDS_FROM, BENDS_TO = -0.05, 0.08  # adult metres above the spine's joint, between which the skin joins a lean
+PROBE_RADIUS = 0.035  # adult metres, of the balls just under the skin with which the body meets other things
+FRONT = np.flatnonzero(NORMALS[:, 1] < -0.1)[::2]  # the points of a ring that get such a ball
+HEAD_PROBES = 48
+
+
+@dataclass(frozen=True, eq=False)
+class PosedBody:
+    """Each (T, 4, 4) transform leads from body space to the world, in the character's own animation."""
+
+    anatomy: Anatomy
+    physique: Physique
+    torso: Torso
+    skull: Obstacles | None  # in body space
+    waist: Array
+    chest: Array
+    head: Array
+    lean: Array  # (T, 4, 4) the turn of the back, in the world, on top of those
+
+    @staticmethod
+    def of(anatomy: Anatomy, physique: Physique, poses: Poses) -> PosedBody:
+        waist, chest = trunk_carriers(anatomy, poses)
+        head = anatomy.carrying(poses, anatomy.mapping["head"] or anatomy.chest) @ body_space(anatomy)
+        skull = Obstacles.of([Mesh("its head", *physique.head)]) if physique.head else None
+        upright = np.broadcast_to(np.eye(4), chest.shape)
+        return PosedBody(anatomy, physique, physique.torso or Torso.usual(), skull, waist, chest, head, upright)
+
+    def at(self, frames: Array) -> PosedBody:
+        return replace(self, **{name: getattr(self, name)[frames] for name in ("waist", "chest", "head", "lean")})
+
+    def leaning(self, lean: Array) -> PosedBody:
+        return replace(self, lean=lean)
+
+    @cached_property
+    def size(self) -> float:
+        """The world's units to an adult's metre."""
+        return float(length(self.chest[0, :3, 0]))
+
+    @cached_property
+    def axes(self) -> Array:
+        """(T, 3, 3) columns to the chest's left, behind it, and up."""
+        return np.swapaxes(unit(np.swapaxes((self.lean @ self.chest)[:, :3, :3], 1, 2)), 1, 2)
+
+    def landmarks(self) -> Array:
+        """Return the (T, L, 3) places of the mouth, the eyes and the ears."""
+        places = [point for name, point in self.physique.face.items() if name != "head"]
+        return transform(self.lean @ self.head, np.array(places))
+
+    def head_collider(self) -> Collider | None:
+        return Collider(self.skull, self.lean @ self.head, solid=True) if self.skull else None
+
+    def distance(self, points: Array) -> Array:
+        """Return the (T, N) signed distances of (T, N, 3) points from the trunk."""
+        carriers = (self.waist, self.lean @ self.waist, self.lean @ self.chest)
+        hips, waist, chest = (transform(np.linalg.inv(carrier), points) for carrier in carriers)
+        return self.size * self.torso.distance(self._blended(waist[..., 2:], hips, waist, chest))
+
+    def probes(self) -> tuple[Array, Array]:
+        """Return the (T, N, 3) centres and the (N,) radii of balls under the skin that a lean carries forwards."""
+        rings = self.torso.rings[self.torso.heights > joint_height(self.anatomy, self.anatomy.mapping["spine"])]
+        points = (rings[:, FRONT] - PROBE_RADIUS * np.c_[NORMALS, np.zeros(len(NORMALS))][FRONT]).reshape(-1, 3)
+        carried = (transform(each, points) for each in (self.waist, self.lean @ self.waist, self.lean @ self.chest))
+        centres = self._blended(points[:, 2:], *carried)
+        if self.skull:
+            skull = self.skull.vertices[:: len(self.skull.vertices) // HEAD_PROBES]
+            inset = skull - PROBE_RADIUS * unit(skull - self.skull.boxes[0].mean(axis=0))
+            centres = np.concatenate([centres, transform(self.lean @ self.head, inset)], axis=1)
+        return centres, np.full(centres.shape[1], PROBE_RADIUS * self.size)
+
+    def _blended(self, heights: Array, hips: Array, waist: Array, chest: Array) -> Array:
+        """Mix the places that three carriers give some points, by the points' (..., 1) heights in body space."""
+        joint = joint_height(self.anatomy, self.anatomy.mapping["spine"])
+        upper = waist + chest_shares(self.anatomy, heights) * (chest - waist)
+        return hips + ease(heights, joint + BENDS_FROM, joint + BENDS_TO) * (upper - hips)
