@@ -29,7 +29,8 @@ FASTEST = 6.0  # metres a second; anything faster is a jump, however smooth
 
 STROKE_ALLOWANCE = 0.35  # of the distance a frame, which a fast stroke may leave unexplained
 SKIN_STRIDE = 3  # frames between looks inside a head, a trunk or a hand, whose trees cannot be kept
-SKIN_SAME = 0.002  # metres that two surfaces may move before the next such look
+TRUNK_STRIDE = 6  # the same for an arm in a trunk, which takes longer to sink so deep
+SKIN_SAME = 0.3  # the share of a limit that two surfaces may move before the next such look
 
 
 def physical_faults(contacts: Contacts) -> list[Fault]:
@@ -63,9 +64,9 @@ def _in_rigids(contacts: Contacts) -> Iterator[Fault]:
 def _in_skin(kind: str, surface: Rigid | Skin, skin: Skin, limit: float, lips: Array | None = None) -> Iterator[Fault]:
     """`lips` are (T, K, 3) places near which the surface may go in."""
     depths, travelled = np.zeros(len(skin.vertices)), np.cumsum(surface.steps + skin.steps)
-    last = None
+    last, stride = None, TRUNK_STRIDE if limit >= TRUNK_DEPTH else SKIN_STRIDE
     for frame in close_frames(surface, skin):
-        if last is not None and (frame - last < SKIN_STRIDE or travelled[frame] - travelled[last] < SKIN_SAME):
+        if last is not None and (frame - last < stride or travelled[frame] - travelled[last] < SKIN_SAME * limit):
             depths[frame] = depths[last]
             continue
         points, last = surface.points(frame), frame

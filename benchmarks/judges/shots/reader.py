@@ -22,7 +22,7 @@ WELD = 1e-5  # metres within which a file's split vertices are one
 BANDS = {"mouth": (0.12, 0.35), "eyes": (0.42, 0.62), "right_ear": (0.35, 0.6), "left_ear": (0.35, 0.6)}
 FACE_BONES = {"mouth": r"M(Upper|Bottom)Lip$", "eyes": r"[LR]Eye$"}
 PLACES_IN_BAND = 7
-EAR_FROM_EYES = (0, 0.085, -0.02)  # metres to the left, behind and above; used with eye bones, since hair hides a skull
+EAR_FROM_EYES = (0, -0.085, -0.02)  # metres to the left, ahead and above; used with eye bones, since hair hides a skull
 
 
 @dataclass(frozen=True)
