@@ -31,7 +31,7 @@ class Missed(Exception):
 
 def borrowed_goal(contacts: Contacts, task: Task, start: int) -> Array:
     """Return the frames round the middle of the action."""
-    fps, reason = contacts.footage.fps, "it is not taken in hand"
+    fps, reasons = contacts.footage.fps, {0: "it is not taken in hand"}  # by the length of the stretch
     for run in runs(contacts.held(task.prop)[start:]):
         if len(run) < UNDER_WAY * fps:
             continue
@@ -39,10 +39,10 @@ def borrowed_goal(contacts: Contacts, task: Task, start: int) -> Array:
         try:
             RULES[task.action].judge(_motion(contacts, task, frames), verdict)
         except Unseen:
-            reason = verdict.reasons[-1]
+            reasons[len(run)] = verdict.reasons[-1]
         else:
             return frames[1:][np.abs(frames[1:] - frames[max(verdict.frame, 1)]) <= UNDER_WAY * fps]
-    raise Missed(reason)
+    raise Missed(reasons[max(reasons)])
 
 
 def _motion(contacts: Contacts, task: Task, frames: Array) -> Motion:

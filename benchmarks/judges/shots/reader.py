@@ -22,7 +22,8 @@ WELD = 1e-5  # metres within which a file's split vertices are one
 BANDS = {"mouth": (0.12, 0.35), "eyes": (0.42, 0.62), "right_ear": (0.35, 0.6), "left_ear": (0.35, 0.6)}
 FACE_BONES = {"mouth": r"M(Upper|Bottom)Lip$", "eyes": r"[LR]Eye$"}
 PLACES_IN_BAND = 7
-EAR_FROM_EYES = (0, -0.085, -0.02)  # metres to the left, ahead and above; used with eye bones, since hair hides a skull
+EYEBALL_RADIUS = 0.012  # metres from an eye bone to the front of the eye
+EAR_FROM_EYES = (0, -0.097, -0.02)  # metres to the left, ahead and above; used with eye bones, since hair hides a skull
 
 
 @dataclass(frozen=True)
@@ -171,7 +172,8 @@ def _body(name: str, rig: _Rig, anatomy: Anatomy, heading: float) -> Body:
     for landmark, band in BANDS.items():
         bones = [bone.name for bone in rig.bones if re.search(FACE_BONES.get(landmark, "^$"), bone.name)]
         if bones:
-            landmarks[landmark] = rig.joints(bones).mean(axis=1, keepdims=True)
+            ahead = motion[:, :3, :3] @ axes[1] * (EYEBALL_RADIUS if landmark == "eyes" else 0)
+            landmarks[landmark] = (rig.joints(bones).mean(axis=1) + ahead)[:, None]
             continue
         outward = {"left_ear": left, "right_ear": -left}.get(landmark, axes[1])
         inside = np.tile((low + high) / 2, (PLACES_IN_BAND, 1))
