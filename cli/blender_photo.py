@@ -10,7 +10,7 @@ from ..engine.photo.reconstruction import Reconstruction
 
 
 def scene_of(result: Reconstruction, shown: int) -> bpy.types.Collection:
-    """Its viewports look through the photo's camera."""
+    """Make a new scene of a reconstruction, whose viewports look through the photo's camera."""
     bpy.ops.wm.read_factory_settings(use_empty=True)
     collection = bake(bpy.context, result)
     record.show(collection, shown)

@@ -32,7 +32,7 @@ def check_output(path: Path | None, formats: Collection[str], inputs: Iterable[P
 
 
 def needs_blender(paths: Iterable[Path | None]) -> bool:
-    """Whether any of these files, which only Blender can read or write, is asked for."""
+    """Return whether any of these files, which need Blender, is asked for. Refuses them if there is no bpy."""
     first = next(filter(None, paths), None)
     if first and not find_spec("bpy"):
         raise HandfulError(f"{first.name} needs Blender's Python module: run `pip install bpy` on Python 3.11 or 3.13.")

@@ -44,7 +44,7 @@ def muted(verbose: bool) -> Iterator[None]:
 
 
 def _reopened(descriptor: int) -> TextIO:
-    """On Windows, a stream that began on the console fails once its descriptor leads elsewhere."""
+    """Return a new stream. On Windows, one that began on the console fails once its descriptor leads elsewhere."""
     return os.fdopen(descriptor, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False)
 
 

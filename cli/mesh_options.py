@@ -26,7 +26,7 @@ def add_mesh_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_stage_options(parser: argparse.ArgumentParser) -> Any:
-    """Returns their group."""
+    """Add the table's options, and return their group."""
     stage = parser.add_argument_group("the stage, in metres with Z up")
     add = stage.add_mutually_exclusive_group().add_argument
     add("--table-height", type=number, metavar="Z", help="default: level with the prop's lowest point")

@@ -80,7 +80,7 @@ def confirm_whole(path: Path) -> None:
 
 
 def save_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
-    """As an .npz. It is packed in memory, since numpy leaves a zip open that it could not finish."""
+    """Write an .npz. It is packed in memory, since numpy leaves a zip open that it could not finish."""
     import numpy as np
 
     np.savez_compressed(packed := io.BytesIO(), **arrays)

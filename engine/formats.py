@@ -50,13 +50,13 @@ class Convention:
                 raise HandfulError(f"The {label} must be {listed(choices, 'or')}, not {value!r}.")
 
     def matrix(self, default_up: str) -> list[list[float]]:
-        """(4, 4) from the mesh's numbers to metres with Z up."""
+        """Return (4, 4) from the mesh's numbers to metres with Z up."""
         size = METRES_PER_UNIT[self.units or "m"]
         return [*([size * entry for entry in (*row, 0)] for row in TURN_TO_Z_UP[self.up or default_up]), [0, 0, 0, 1]]
 
 
 def check_suffix(path: Path, suffixes: Collection[str], verb: str) -> str:
-    """The path's suffix in lower case, provided that it is one of those that Handful can read or write."""
+    """Return the path's suffix in lower case, provided that it is one of those that Handful can read or write."""
     suffix = path.suffix.lower()
     if suffix not in suffixes:
         raise HandfulError(f"Cannot {verb} {path.name or path}: its name must end in {listed(suffixes, 'or')}.")
@@ -83,6 +83,6 @@ def other_fbx_variant(path: Path) -> str | None:
 
 
 def listed(words: Collection[str], conjunction: str = "and", most: int = 12) -> str:
-    """The words as a sentence would list them: "a, b and c"."""
+    """Return the words as a sentence would list them: "a, b and c"."""
     *first, last = [*list(words)[:most], f"{len(words) - most} more"] if len(words) > most else words
     return f"{', '.join(first)} {conjunction} {last}" if first else last

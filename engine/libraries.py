@@ -38,13 +38,13 @@ def loading_libraries() -> Iterator[None]:
 
 
 def crashed_library(crash_log: str) -> LibraryError | None:
-    """The error for a process that crashed while it imported a library, given what faulthandler wrote."""
+    """Return the error for a process that crashed while it imported a library, given what faulthandler wrote."""
     module = _first_library(MODULE_FRAME.findall(crash_log))
     return _refusal(module, "it crashed as it was imported") if module else None
 
 
 def _failed_module(error: Exception) -> str:
-    """The top-level module of the library whose import raised `error`, or "" if none did."""
+    """Return the top-level module of the library whose import raised `error`, or "" if none did."""
     frames = traceback.walk_tb(error.__traceback__)
     files = [frame.f_code.co_filename for frame, _ in frames if frame.f_code.co_name == "<module>"]
     named = (error.name or "").partition(".")[0] if isinstance(error, ImportError) else ""
@@ -54,7 +54,7 @@ def _failed_module(error: Exception) -> str:
 
 
 def _first_library(files: Iterable[str]) -> str:
-    """The top-level module of the first file that is neither Handful's nor Python's own."""
+    """Return the top-level module of the first file that is neither Handful's nor Python's own."""
     for path in map(Path, files):
         folder = max((Path(entry) for entry in sys.path if entry and path.is_relative_to(entry)), default=None)
         is_ours = folder and path.is_relative_to(ROOT) and ROOT not in folder.parents  # a checkout may hold a .venv

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.errors import HandfulError
-from ...engine.io.hand_sequence import Sequence
+from ...engine.io.hand_sequence import HandSequence
 from ..curves import action_of, play_copy
 from ..scene.linked import check_editable
 from ..scene.units import current_frame, frame_rate, metres_per_unit, to_scene_frame
@@ -21,7 +21,7 @@ from .transaction import Transaction
 LAST_FRAME = 1_048_574  # that Blender has
 
 
-def bake_sequence(context: bpy.types.Context, name: str, sequence: Sequence) -> list[bpy.types.Object]:
+def bake_sequence(context: bpy.types.Context, name: str, sequence: HandSequence) -> list[bpy.types.Object]:
     """From the current frame. At another rate than the scene's, keys lie between frames, so that none is lost."""
     scene, rigs = context.scene, []
     check_editable(scene)

@@ -37,11 +37,11 @@ class View:
     elevation: float = 18.0
 
     def direction(self, shot: Shot) -> Array:
-        """(3,) from the subject to the camera."""
+        """Return the (3,) direction from the subject to the camera."""
         return self.turned(shot.heading)
 
     def turned(self, heading: float) -> Array:
-        """The direction, where "in front" is `heading` radians about Z from -Y."""
+        """Return the direction, where "in front" is `heading` radians about Z from -Y."""
         turn, rise = np.radians(self.azimuth) + heading, np.radians(self.elevation)
         return np.array([np.sin(turn) * np.cos(rise), -np.cos(turn) * np.cos(rise), np.sin(rise)])
 
@@ -109,7 +109,7 @@ def face(obj: bpy.types.Object, direction: Array) -> None:
 
 
 def camera_matrices(scene: bpy.types.Scene) -> tuple[Array, Array]:
-    """The (3, 3) intrinsics and the (4, 4) transform from the world to the scene's camera, as OpenCV has them.
+    """Return the (3, 3) intrinsics and the (4, 4) transform from the world to the camera, as OpenCV has them.
 
     The camera has X to the right, Y down and Z ahead, in metres. Pixels count from the picture's top left corner.
     """

@@ -25,7 +25,7 @@ def render(shot: Shot, frame: int, caption: str = "") -> Array:
 
 
 def render_scene(scene: bpy.types.Scene, caption: str = "") -> Array:
-    """(height, width, 3) sRGB bytes, top row first: the current frame through the scene's camera."""
+    """Return the current frame through the scene's camera, as (height, width, 3) sRGB bytes, top row first."""
     settings = scene.render
     settings.use_stamp, settings.stamp_note_text = bool(caption), f" {caption}"
     _set_format(settings, "IMAGE", "PNG")

@@ -52,7 +52,7 @@ def find_collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
 
 
 def find_parts(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
-    """By part. One that the user has moved out of the collection counts only under its own name."""
+    """Return the objects by part. One that the user has moved out of the collection counts only under its own name."""
     collection, alike = find_collection(scene), defaultdict(list)
     members = set(collection.objects) if collection else set()
     for obj in _marked(scene):
@@ -62,7 +62,7 @@ def find_parts(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
 
 
 def duplicates(scene: bpy.types.Scene) -> list[bpy.types.ID]:
-    """The user's copies of the parts and of their collection, which have Handful's custom properties too."""
+    """Return the user's copies of the parts and of their collection, which have Handful's custom properties too."""
     originals = {find_collection(scene), *find_parts(scene).values()}
     return [data for data in (*_marked(scene), *_collections(scene)) if data not in originals]
 
@@ -92,7 +92,7 @@ def _marked(scene: bpy.types.Scene) -> list[bpy.types.Object]:
 
 
 def _rebuild_part(transaction: Transaction, obj: bpy.types.Object) -> bpy.types.Object:
-    """Its place and its shape depended on the shot, so they are taken as they are."""
+    """Return a part as Handful made it. Its place and its shape depended on the shot, so they are the object's."""
     twin = add_part(bpy.context, transaction, obj[names.PART], bpy.context.scene.collection)
     twin.matrix_basis = obj.matrix_basis
     if obj.type == "MESH":

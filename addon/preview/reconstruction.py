@@ -25,7 +25,7 @@ FRAMED = slice(None, None, 16)
 def photo_sheet(
     collection: bpy.types.Collection, result: Reconstruction, draft: bool = False, size: tuple[int, int] = TILE
 ) -> Array:
-    """The mask, the view through the camera, the view from above and the points; then each alternative from the side.
+    """Return a sheet of the mask, the camera's view, one from above, the points, and each alternative from the side.
 
     The reconstruction must stand at the origin of a scene in metres.
     """

@@ -120,11 +120,11 @@ class HANDFUL_OT_import_mano(bpy.types.Operator, ImportHelper):
             paragraph(context, self.layout, "MANO is not set, so the bundled hand takes the poses.", "INFO")
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        from ...engine.io.hand_sequence import Convention, load_sequence
+        from ...engine.io.hand_sequence import SequenceOptions, load_sequence
         from ..bake.sequence import bake_sequence
 
         with reporting(self):
-            convention = Convention(
+            convention = SequenceOptions(
                 side=None if self.side == "AUTO" else self.side.lower(),
                 use_pca={"FULL": False, "PCA": True}.get(self.pose),
                 flat_hand_mean={"FLAT": True, "MEAN": False}.get(self.rest),

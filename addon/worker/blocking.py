@@ -34,7 +34,7 @@ class WorkerExecutor:
 
 
 def enable() -> None:
-    """From now on, the engine's networks run in the worker."""
+    """Run the engine's networks in the worker from now on."""
     if offload.executor is None:
         offload.executor = WorkerExecutor()
         atexit.register(WORKER.stop)
@@ -56,7 +56,7 @@ def warm() -> None:
 
 @contextmanager
 def _free_worker() -> Iterator[Worker]:
-    """The buttons' worker, or a temporary one if a button or another thread may be using that. Ctrl-C ends its job."""
+    """Yield the buttons' worker, or a new one if a button or another thread may be using that. Ctrl-C ends its job."""
     is_shared = threading.current_thread() is threading.main_thread() and not WORKER.busy
     worker = WORKER if is_shared else Worker()
     try:

@@ -32,7 +32,7 @@ class WorkerLostError(HandfulError):
 
 
 class Worker:
-    """One job at a time. The process stays between jobs, since the engine remembers the props that it has seen."""
+    """Runs one job at a time in a process, which is kept because the engine remembers the props that it has seen."""
 
     def __init__(self, launch: Callable[..., ChildProcess] = start_engine, scratch: str | None = None) -> None:
         """`launch` takes Popen's options. Each job gets a folder in `scratch`, or else in the temporary folder."""

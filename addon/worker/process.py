@@ -70,5 +70,5 @@ def start_command(module: str, scratch: str, *arguments: Any, one_thread: bool =
 
 
 def _import_path() -> list[str]:
-    """Without the folder that the bpy module adds as it loads, where another Python would find only half of bpy."""
+    """Return sys.path without the folder that the bpy module adds, where another Python would find half of bpy."""
     return [str(entry) for entry in sys.path if blender_program() or not Path(entry, "bpy", "utils").is_dir()]

@@ -13,7 +13,7 @@ from pathlib import Path
 
 
 def main() -> None:
-    """The first line of input has the package's name, the import path, a module, and the arguments of its `serve`."""
+    """Call a module's `serve`. The first line of input has the package, the import path, the module and arguments."""
     _take_input()
     if hasattr(signal, "SIGPIPE"):  # Python ignores it, but a Blender would die of a write to a dead worker
         signal.signal(signal.SIGPIPE, signal.SIG_IGN)
@@ -31,7 +31,7 @@ def main() -> None:
 
 
 def _take_input() -> None:
-    """On Windows, a library that looks at standard input as it loads would wait for the thread that is reading it."""
+    """Move the input off descriptor 0. On Windows, a library that looks there as it loads would wait for our reader."""
     sys.stdin = os.fdopen(os.dup(0), encoding="utf-8")
     with Path(os.devnull).open("rb") as nothing:
         os.dup2(nothing.fileno(), 0)

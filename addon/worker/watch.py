@@ -18,7 +18,7 @@ SAME = 1e-4  # of a piece's size: more than the rounding of another evaluation
 
 
 class Watch:
-    """It holds no Blender data, so it outlives an undo or a deletion."""
+    """A job's objects as they were when it began. It holds no Blender data, so it outlives an undo or a deletion."""
 
     def __init__(
         self, context: bpy.types.Context, subject: Subject, scene_frame: int | Fraction, others: Collection[int] = ()
@@ -32,7 +32,7 @@ class Watch:
         self._states = {obj.session_uid: _state(obj) for obj in objects}
 
     def verify(self, context: bpy.types.Context) -> None:
-        """A result for the scene as it was would miss the prop, or overwrite the user's change."""
+        """Raise HandfulError if any has changed, since the result would miss the prop or overwrite the user's work."""
         found = {obj.session_uid: obj for obj in context.view_layer.objects if obj.session_uid in self._names}
         for uid in self._names.keys() - found.keys():
             raise HandfulError(f'"{self._names[uid]}" left the scene before Handful had finished.')
@@ -45,7 +45,7 @@ class Watch:
 
 
 def _state(obj: bpy.types.Object) -> tuple[str, list[list[float]]]:
-    """Its keys, and its pose unless that is the keys' doing."""
+    """Return an object's keys, and its pose unless that is the keys' doing."""
     bones = obj.pose.bones if obj.pose and not obj.animation_data else ()
     return fingerprint(obj), [np.ravel(bone.matrix_basis).tolist() for bone in bones]
 

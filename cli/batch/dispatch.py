@@ -63,7 +63,7 @@ def _note_unknown(columns: list[str]) -> None:
 
 
 def _settled(job: RowJob, ledger: Ledger, again: bool) -> RowOutcome | None:
-    """The outcome of a job that needs no worker."""
+    """Return the outcome of a job that needs no worker, or else None."""
     try:
         if not job.subject.is_file():
             return RowOutcome("failed", f"There is no file at {job.subject}.")
@@ -98,7 +98,7 @@ def _run_jobs(
 
 
 def _deal(backlog: Backlog, pool: Pool, ledger: Ledger) -> Iterator[tuple[RowJob, RowOutcome]]:
-    """A worker holds one row at a time, so that no other is lost with it."""
+    """Yield each job as it ends. A worker holds one row at a time, so that no other is lost with it."""
     running: dict[Hashable, tuple[RowJob, Any]] = {}
     ended: SimpleQueue[Hashable] = SimpleQueue()
     while backlog or running:
@@ -115,7 +115,7 @@ def _deal(backlog: Backlog, pool: Pool, ledger: Ledger) -> Iterator[tuple[RowJob
 
 
 class Backlog:
-    """A worker keeps to one mesh, which it has measured, and joins another's only when no mesh is untouched."""
+    """The rows that wait. A worker keeps to the mesh that it has measured, and shares one only when none is free."""
 
     def __init__(self, jobs: Iterable[RowJob]) -> None:
         self._jobs: dict[Path, deque[RowJob]] = {}

@@ -70,12 +70,12 @@ def plan(sheet: Sheet, layout: Layout) -> list[PlannedRow]:
 
 
 def seen_from(folder: Path, path: Path) -> str:
-    """A name that stays the same when a folder is moved with all that is in it."""
+    """Return a name that stays the same when a folder is moved with all that is in it."""
     return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
 
 
 def _subjects(row: Row, folder: Path) -> Iterator[Path]:
-    """Even a bad row's mesh must not be written over."""
+    """Yield a row's mesh or photo, which must not be written over even if the row is bad."""
     for column in SUBJECTS.keys() & row.cells.keys():
         with suppress(HandfulError):
             yield path_in(row.cells[column], folder)
@@ -114,7 +114,7 @@ def _job(cells: dict[str, str], layout: Layout, decimal_comma: bool) -> RowJob:
 
 
 def _outputs(cells: dict[str, str], layout: Layout, name: str) -> dict[str, Path]:
-    """A cell may give a whole name, a name without a suffix, or a suffix alone."""
+    """Return the outputs by column. A cell may give a whole name, a name without a suffix, or a suffix alone."""
     outputs = {}
     for column, cell in ({"output": layout.suffix} | cells).items():
         if column in OUTPUTS and re.fullmatch(r"\*?\.\w+", cell):
@@ -126,12 +126,12 @@ def _outputs(cells: dict[str, str], layout: Layout, name: str) -> dict[str, Path
 
 
 def _place(path: Path) -> str:
-    """The same for all names of one file, also where the file system ignores case and how accents are composed."""
+    """Return one key for all names of a file, also where the file system ignores case and how accents are composed."""
     return unicodedata.normalize("NFC", os.path.realpath(path)).casefold()
 
 
 def _kept_apart(entries: list[PlannedRow], inputs: Iterable[Path]) -> Iterator[PlannedRow]:
-    """The first row to name a file has it."""
+    """Yield the rows, with a fault for each that would write over an input or an earlier row's output."""
     read = set(map(_place, inputs))
     writers: dict[str, PlannedRow] = {}
     for entry in entries:

@@ -20,7 +20,7 @@ COMPANIONS = {".gltf": ".bin", ".obj": ".mtl"}  # files of the same name that ar
 
 
 class Ledger:
-    """Files are known by their contents, so a batch can be moved or copied and still be done."""
+    """The record of finished rows. Files are known by their contents, so a batch can be moved or copied."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / NAME
@@ -32,7 +32,7 @@ class Ledger:
                 self._receipts |= json.loads(line)
 
     def earlier(self, job: RowJob) -> RowOutcome | None:
-        """None if the job has to be run."""
+        """Return what an earlier run made of a job, or None if it has to be run."""
         asked, receipt = self._asked(job), self._receipts.get(self._key(job))
         if not receipt:
             return None
@@ -84,7 +84,7 @@ def _buffers(mesh: Path) -> list[Path]:
 
 
 def _digest(path: Path) -> str:
-    """Empty for a file that is missing, empty or unreadable. A folder of models is known by its listing."""
+    """Return a hash of a file, or of a folder's listing. It is "" for a file that is missing, empty or unreadable."""
     with suppress(OSError):
         if path.is_dir():
             files = sorted(file for pattern in ("*", "*/*.pkl") for file in path.glob(pattern) if file.is_file())

@@ -28,7 +28,7 @@ LAST_WORDS = 200  # characters of a lost worker's last line
 
 
 class Pool(Protocol):
-    """A lane is a place for one row at a time."""
+    """Where rows run. Each of its lanes takes one row at a time."""
 
     def lanes(self) -> Sequence[Hashable]: ...
 

@@ -42,7 +42,7 @@ class Sheet:
 
 
 def column_name(text: str) -> str:
-    """Both `Hand Size` and `--hand-size` are hand_size."""
+    """Return a heading's plain form: hand_size for both `Hand Size` and `--hand-size`."""
     return "_".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
@@ -87,7 +87,7 @@ def _text(path: Path, encoding: str | None) -> str:
 
 
 def _header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
-    """Where the header is, the delimiter that makes it one, and its columns. A title or `sep=;` may be above it."""
+    """Return the header's line number, its delimiter and its columns. A title or `sep=;` may be above it."""
     for start, line in enumerate(lines[:LONGEST_PREAMBLE]):
         for delimiter in sorted(DELIMITERS, key=line.count, reverse=True):
             columns = [column_name(cell) for cell in _cells(line, delimiter)]
@@ -97,7 +97,7 @@ def _header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
 
 
 def _rows(lines: list[str], start: int, columns: list[str], delimiter: str) -> Iterator[Row]:
-    """A quoted cell may span lines, but a stray quote must not swallow the rows below it."""
+    """Yield the rows. A quoted cell may span lines, but a stray quote must not swallow the rows below it."""
     line = start
     while start < len(lines):
         rest = (lines[number] for number in range(start, len(lines)))

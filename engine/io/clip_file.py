@@ -172,7 +172,7 @@ def _read_hand(info: Info, arrays: Mapping[str, Array], frames: int, mano: ManoC
 
 
 def _read_parts(info: Info, arrays: Mapping[str, Array]) -> tuple[PartTrack, ...]:
-    """In a file without `piece_of`, every part but the first is a piece of the first."""
+    """Return the parts. In a file without `piece_of`, every part but the first is a piece of the first."""
     first, *others = names = list(map(_text, info["parts"]))
     motions = checked_numbers(arrays["prop_motion"], (len(names), info["frames"], 4, 4))
     owners = map(_text, info.get("piece_of", ["", *[first] * len(others)]))

@@ -29,7 +29,7 @@ QUARTER_TURNS = {"Z": 0, "Y": 1, "-Y": -1}  # about X, to bring that axis up
 
 
 @dataclass(frozen=True)
-class Convention:
+class SequenceOptions:
     """How a file is to be read. What is None is taken from the file, or else guessed."""
 
     side: Side | None = None
@@ -46,26 +46,26 @@ class SequenceHand:
 
 
 @dataclass(frozen=True, eq=False)
-class Sequence:
+class HandSequence:
     hands: tuple[SequenceHand, ...]
     fps: float | None
     notes: tuple[str, ...] = ()  # sentences for the user
 
 
-def load_sequence(path: PathLike, mano: ManoChoice = None, convention: Convention | None = None) -> Sequence:
-    """With no `mano`, the parameters pose the bundled hand. Handful's own files keep the hand that they have."""
-    path, convention = Path(path), convention or Convention()
+def load_sequence(path: PathLike, mano: ManoChoice = None, options: SequenceOptions | None = None) -> HandSequence:
+    """Read a file's hands. With no `mano` they are the bundled hand, but Handful's own files keep theirs."""
+    path, options = Path(path), options or SequenceOptions()
     with open_arrays(path, KIND) as arrays:
         names = set(arrays)
         own = _own(arrays, as_mano(mano)) if {"format_version", "info"} <= names else None
-    found = own or _foreign(path, names & KNOWN, as_mano(mano), convention)
-    hands = [_upright(hand, convention.up) for hand in found.hands if convention.side in (None, hand.track.model.side)]
+    found = own or _foreign(path, names & KNOWN, as_mano(mano), options)
+    hands = [_upright(hand, options.up) for hand in found.hands if options.side in (None, hand.track.model.side)]
     if not hands:
-        raise HandfulError(f"{path.name} has no {convention.side or 'posed'} hand.")
-    return Sequence(tuple(hands), checked_rate(convention.fps) if convention.fps else found.fps, found.notes)
+        raise HandfulError(f"{path.name} has no {options.side or 'posed'} hand.")
+    return HandSequence(tuple(hands), checked_rate(options.fps) if options.fps else found.fps, found.notes)
 
 
-def _own(arrays: Mapping[str, Array], mano: Mano | None) -> Sequence:
+def _own(arrays: Mapping[str, Array], mano: Mano | None) -> HandSequence:
     """Return the hands of all of a clip's performers, or of reference grasps, which have a frame each and no rate."""
     if checked_numbers(arrays["format_version"], ()) > FORMAT_VERSION:
         raise HandfulError("The file needs a newer version of Handful.")
@@ -78,18 +78,18 @@ def _own(arrays: Mapping[str, Array], mano: Mano | None) -> Sequence:
         hands[key] = SequenceHand(read_track(model, entries, count), np.arange(count))
         if model.name != entry["model"]:
             notes = ["The file was made on MANO, which is not set, so the bundled hand's contacts differ."]
-    return Sequence(tuple(hands.values()), checked_rate(info["fps"]) if "fps" in info else None, tuple(notes))
+    return HandSequence(tuple(hands.values()), checked_rate(info["fps"]) if "fps" in info else None, tuple(notes))
 
 
-def _foreign(path: Path, names: set[str], mano: Mano | None, convention: Convention) -> Sequence:
+def _foreign(path: Path, names: set[str], mano: Mano | None, options: SequenceOptions) -> HandSequence:
     entries = load_archive(path, names, KIND)
     with reading(path, KIND):
         rate = first(entries, RATES)
         fps = checked_rate(checked_numbers(np.ravel(entries[rate])[0], ())) if rate else None
         found = hands_in(entries)
-    side: Side = convention.side or ("left" if "left" in path.stem.lower() else "right")
-    hands = tuple(_hand(each, each.side or side, mano, convention) for each in found)
-    return Sequence(hands, fps, tuple(_notes(found, mano)))
+    side: Side = options.side or ("left" if "left" in path.stem.lower() else "right")
+    hands = tuple(_hand(each, each.side or side, mano, options) for each in found)
+    return HandSequence(hands, fps, tuple(_notes(found, mano)))
 
 
 def _notes(found: list[Parameters], mano: Mano | None) -> Iterator[str]:
@@ -99,19 +99,19 @@ def _notes(found: list[Parameters], mano: Mano | None) -> Iterator[str]:
         yield f"Frames with gaps have no keys: {gaps} in all."
 
 
-def _hand(given: Parameters, side: Side, mano: Mano | None, convention: Convention) -> SequenceHand:
+def _hand(given: Parameters, side: Side, mano: Mano | None, options: SequenceOptions) -> SequenceHand:
     if mano and given.betas is not None:
         mano = replace(mano, betas=given.betas)
     model = hand_model(mano, side)
-    pose = np.c_[given.turns, _fingers(given, side, mano, convention)].reshape(-1, 16, 3)
+    pose = np.c_[given.turns, _fingers(given, side, mano, options)].reshape(-1, 16, 3)
     wrist = model.origin if mano else MANO_WRIST * [model.handedness, 1, 1]
     return SequenceHand(HandTrack(model, pose, given.shifts + wrist), given.frames)
 
 
-def _fingers(given: Parameters, side: Side, mano: Mano | None, convention: Convention) -> Array:
-    """(T, 45) axis-angle from the flat hand. Unless someone says, PCA has the mean pose added and all else has not."""
-    use_pca = given.use_pca if convention.use_pca is None else convention.use_pca
-    flat = next(each for each in (convention.flat_hand_mean, given.flat_hand_mean, not use_pca) if each is not None)
+def _fingers(given: Parameters, side: Side, mano: Mano | None, options: SequenceOptions) -> Array:
+    """Return (T, 45) axis-angle from the flat hand. By default, only PCA has the mean pose added."""
+    use_pca = given.use_pca if options.use_pca is None else options.use_pca
+    flat = next(each for each in (options.flat_hand_mean, given.flat_hand_mean, not use_pca) if each is not None)
     if not use_pca and given.fingers.shape[1] != 45:
         raise HandfulError(f"The pose has {given.fingers.shape[1]} numbers a frame, not 45, so it can only be PCA.")
     if flat and not use_pca:

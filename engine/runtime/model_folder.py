@@ -20,7 +20,7 @@ Loaded = TypeVar("Loaded")
 def load_folder(
     kind: str, formats: range, folder: str | Path | None, build: Callable[[Path, dict[str, Any]], Loaded]
 ) -> Loaded:
-    """What `build` makes of a folder and its KIND.json. None is the bundled one.
+    """Return what `build` makes of a folder and its KIND.json. None is the bundled one.
 
     A folder is read again once something new has been exported to it.
     """

@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 class Executor(Protocol):
     def is_needed(self) -> bool:
-        """Whether this process must leave networks to another."""
+        """Return whether this process must leave networks to another."""
 
     def call(self, function: Callable[..., Result], arguments: dict[str, Any], /) -> Result:
         """Return `function(**arguments)`, computed in another process."""

@@ -110,7 +110,7 @@ def _scalar(record: _Record, plain: _Plain) -> Any:
 
 
 def _sparse(record: _Record, plain: _Plain) -> Array:
-    """The matrix is filled here, since scipy trusts the indices that it is given."""
+    """Return a sparse matrix as an array. It is filled here, since scipy trusts the indices that it is given."""
     state = plain(record.state)
     rows, columns = map(int, state.get("_shape") or state["shape"])
     values, counts = state["data"], np.diff(state["indptr"])
@@ -212,7 +212,7 @@ def _unpickled(contents: bytes, name: str) -> Any:
 
 
 def load_pickle(path: Path, kind: str, member: str | None = None) -> Any:
-    """A pickle, or the `member` of a zip that is one. `kind` is as for `reading`.
+    """Read a pickle, or the `member` of a zip that is one. `kind` is as for `reading`.
 
     Chumpy's objects and sparse matrices become arrays, which may be read-only.
     """
@@ -227,14 +227,14 @@ def load_pickle(path: Path, kind: str, member: str | None = None) -> Any:
 
 @contextmanager
 def open_arrays(path: Path, kind: str) -> Iterator[Mapping[str, Array]]:
-    """An .npz with no pickles in it. Whatever goes wrong in the block is put down to the file."""
+    """Open an .npz with no pickles in it. Whatever goes wrong in the block is put down to the file."""
     with reading(path, kind), path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
         _check_members(path.name, arrays.zip.infolist(), LARGEST_ARCHIVE)
         yield arrays
 
 
 def checked_numbers(values: Any, shape: tuple[int, ...]) -> Array:
-    """Finite floats of a shape in which -1 is any length, or else an error for `reading` to word."""
+    """Return finite floats of a shape in which -1 is any length, or raise an error for `reading` to word."""
     array = np.asarray(values)
     fits = array.ndim == len(shape) and all(wanted in (-1, found) for wanted, found in zip(shape, array.shape))
     if not fits or array.dtype.kind not in "biuf" or not (np.abs(array) < LARGEST_NUMBER).all():
@@ -243,7 +243,7 @@ def checked_numbers(values: Any, shape: tuple[int, ...]) -> Array:
 
 
 def load_archive(path: Path, names: Collection[str], kind: str) -> dict[str, Any]:
-    """Some entries of an .npz, which may be pickled. An array with no axes becomes the value that it holds."""
+    """Return some entries of an .npz, which may be pickled. An array with no axes becomes the value that it holds."""
     with reading(path, kind), ZipFile(path) as archive:
         for name in names:
             if f"{name}.npy" not in archive.namelist():

@@ -25,7 +25,7 @@ def without_telemetry() -> Iterator[None]:
 
 
 def _most_threads() -> int:
-    """A batch sets the variable for its workers, which have a core each."""
+    """Return the threads for a network. A batch sets the variable for its workers, which have a core each."""
     limit = os.environ.get("HANDFUL_THREADS", "")
     return max(int(limit), 1) if limit.isdecimal() else os.cpu_count() or 1
 

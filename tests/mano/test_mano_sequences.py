@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 import handful
 from handful.engine.hand.choice import hand_model
-from handful.engine.io.hand_sequence import Convention, load_sequence
+from handful.engine.io.hand_sequence import SequenceOptions, load_sequence
 from handful.engine.reference.file import save_grasps
 
 RANDOM = np.random.default_rng(0)
@@ -21,7 +21,7 @@ SMPLX = {"global_orient": TURN, "hand_pose": FINGERS, "transl": SHIFT, "betas": 
 def load(tmp_path, folder):
     def load(entries, name="take.npz", mano=folder, **convention):
         np.savez(tmp_path / name, **entries)
-        return load_sequence(tmp_path / name, mano, Convention(**convention))
+        return load_sequence(tmp_path / name, mano, SequenceOptions(**convention))
 
     return load
 

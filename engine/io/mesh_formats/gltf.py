@@ -51,12 +51,12 @@ def _names(document: Json) -> list[str]:
 
 
 def _ancestors(node: int, parents: dict[int, int]) -> tuple[int, ...]:
-    """Nearest first."""
+    """Return a node's parents, nearest first."""
     return (parents[node], *_ancestors(parents[node], parents)) if node in parents else ()
 
 
 def _world_matrices(nodes: list[Json], ancestors: list[tuple[int, ...]]) -> Array:
-    """(N, 4, 4)"""
+    """Return (N, 4, 4) from each node to the world."""
     matrices = np.array([_local_matrix(node) for node in nodes])
     for number in sorted(range(len(nodes)), key=lambda number: len(ancestors[number])):
         if ancestors[number]:
@@ -73,13 +73,13 @@ def _local_matrix(node: Json) -> Array:
 
 
 def _instance_matrices(node: Json, accessors: list[Array]) -> Array:
-    """(N, 4, 4) within the node. A node that is not instanced has the identity alone."""
+    """Return (N, 4, 4) within the node. A node that is not instanced has the identity alone."""
     attributes = node.get("extensions", {}).get("EXT_mesh_gpu_instancing", {}).get("attributes", {})
     return _local_matrix({name.lower(): accessors[number] for name, number in attributes.items()}).reshape(-1, 4, 4)
 
 
 def _joint_matrices(skin: Json, accessors: list[Array], world: Array) -> Array:
-    """(J, 4, 4) from the mesh as it was bound to the world."""
+    """Return (J, 4, 4) from the mesh as it was bound to the world."""
     joints = world[skin["joints"]]
     if "inverseBindMatrices" not in skin:
         return joints
