@@ -6,23 +6,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .clip import Clip
-from .errors import HandfulError
 from .hand.choice import hand_bodies
 from .language.encoder import embed
 from .language.read import describe, read_prompt
-from .motion.given.inputs import behind_the_hands, given_grasps, with_whole_path
+from .motion.given.inputs import behind_the_hands, with_whole_path
 from .motion.learned.models import load_models
-from .plan.conflicts import check_obeyed, playable
-from .plan.workspace import build_workspace
+from .motion.schedule import Schedule
+from .plan.activities import activities_of
+from .plan.conflicts import playable
+from .plan.staging import build_scene, hand_scale, names_in, subjects_of
 from .request import Progress, Request
 from .runtime.offload import runs_networks
 from .runtime.threads import single_threaded_blas
 from .scene.mesh import Subject
-from .scene.scale import fitting_scale
+from .scene.scene import HandId
 from .shot.assemble import assemble
-from .shot.attempt import Attempt, Inputs
-from .shot.retries import best_draw
-from .shot.validate import validate_request, validate_subject
+from .shot.retries import Attempt
+from .shot.sequencer import sequence
+from .shot.validate import validate_plan, validate_request, validate_subject
 
 
 @runs_networks
@@ -32,30 +33,24 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     validate_request(request)
     validate_subject(subject)
     prompt = request.prompt.strip() or ("hold it" if request.path else "")
-    asked = read_prompt(prompt, subject.name, [mesh.name for mesh in request.stage.objects], request.fps)
-    plan = playable(asked, request)
-
+    objects, performers = names_in(subject, request)
+    asked = read_prompt(prompt, subject.name, objects, request.fps, performers)
+    plan = playable(asked, request, subject)
+    validate_plan(plan, subjects_of(subject, request), request)
     if request.path:
         request = with_whole_path(subject, request)
 
     report(0.05, "Measuring the prop")
-    stays_put = all(step.action in ("grab", "let_go") for step in plan.steps)
-    fit = 1.0 if request.scale else fitting_scale(subject.whole.vertices, plan.kind, stays_put)
-    bodies = hand_bodies(request.mano)
-    workspace = build_workspace(subject, request, plan, request.scale or fit * request.hand_size, bodies)
+    scale, notes = hand_scale(subject, request, plan)
+    scene = build_scene(subject, request, plan, scale, hand_bodies(request.mano))
+    if request.grasp and not (request.stage.performer or request.path):
+        scene = behind_the_hands(scene, request)
+    before = Schedule(scene, {HandId(start.performer, start.side): start for start in request.starts})
+    shot = sequence(before, activities_of(plan, scene, request), request, report)
 
-    given = given_grasps(workspace, bodies, request)
-    check_obeyed(plan, subject, request, workspace, given)
-    if given and not (request.stage.performer or request.path):
-        workspace = behind_the_hands(workspace, given)
-
-    best = best_draw(Inputs(workspace, bodies, plan, request, given), report)
-    if best.check.faults and not (request.allow_faults or request.source == "raw"):
-        raise HandfulError(f"No clip passed the check: {' and '.join(best.check.faults)}.")
-
-    clip = assemble(best, workspace, bodies, subject, request)
+    clip = assemble(shot.schedule, shot.check, request)
     reading = ("follow the prop's own motion",) if request.path else describe(asked)
-    return replace(clip, reading=reading, notes=tuple(_notes(subject, fit, best)))
+    return replace(clip, reading=reading, notes=(*_notes(shot), *notes))
 
 
 def warm_up() -> None:
@@ -67,9 +62,9 @@ def warm_up() -> None:
         read_prompt("pick up the mug")
 
 
-def _notes(subject: Subject, fit: float, draw: Attempt) -> Iterator[str]:
-    if draw.check.figures["arm_strain"] > 1 and not draw.check.faults:
-        yield f"'{subject.name}' turns further than a real wrist could follow in one grasp."
-    if fit != 1:
-        size = "large" if fit > 1 else "small"
-        yield f"'{subject.name}' is too {size} for real hands, so they are scaled by {fit:g}."
+def _notes(shot: Attempt) -> Iterator[str]:
+    strips = shot.schedule.strips
+    if shot.check.figures["arm_strain"] > 1 and not shot.check.faults:
+        yield f"'{strips[0].activity.prop.name}' turns further than a real wrist could follow in one grasp."
+    if freed := dict.fromkeys(f"'{strip.activity.prop.name}'" for strip in strips if strip.activity.implied):
+        yield f"{' and '.join(freed)} {'are' if len(freed) > 1 else 'is'} put down on the way, to free a hand."

@@ -15,16 +15,19 @@ from handful.addon.bake.take import bake
 from handful.addon.generate import prepare
 from handful.engine.arrays import UP, Array, dot, frame, length, rigid, unit
 from handful.engine.check.check import RATE, check
-from handful.engine.clip import Check
+from handful.engine.clip import Beat
 from handful.engine.hand.joints import FINGER_OF, Posture, degrees, linkage_of
 from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.probes import Body, Probes, body_of
-from handful.engine.language.plan import Plan
-from handful.engine.motion.timeline import HandMove, PropMove, Span, Timeline
+from handful.engine.language.plan import Plan, Step
+from handful.engine.motion.builder import MotionBuilder
+from handful.engine.motion.schedule import Schedule
+from handful.engine.motion.strip import Strip
+from handful.engine.motion.timeline import Segment, Span, Timeline
+from handful.engine.plan.activities import Activity
 from handful.engine.plan.workspace import Workspace, build_workspace
 from handful.engine.request import Request
 from handful.engine.shot.assemble import assemble
-from handful.engine.shot.attempt import Attempt
 
 PLACEMENTS = 48
 STAND_OFF = 0.12  # metres from the grasp at which the open hand starts
@@ -40,10 +43,12 @@ def pick_up(prompt: str, seed: int) -> None:
     """Bake the baseline's clip for the selected prop, with the product's check of it."""
     job, bodies = prepare(bpy.context, Request(prompt, seed)), {"right": body_of(bundled_hand("right"))}
     workspace = build_workspace(job.subject, job.request, Plan(()), 1.0, bodies)
-    timeline = _timeline(*_grasp(workspace, bodies["right"], np.random.default_rng(seed)))
-    drawn = Attempt(timeline, timeline.seconds, Check({}), "scripted")
-    drawn = replace(drawn, check=check(workspace, bodies, timeline, timeline.sample(drawn.times(RATE))))
-    bake(bpy.context, job, assemble(drawn, workspace, bodies, job.subject, job.request))
+    builder = MotionBuilder(workspace, bodies, np.random.default_rng(seed), 0)
+    builder.timeline = timeline = _timeline(*_grasp(workspace, bodies["right"], builder.rng))
+    strip = Strip(Activity("", workspace.handled, (Step("lift"),)), builder, "scripted", 0)
+    schedule = Schedule(workspace.scene, {}, (strip,))
+    found = check(workspace.scene, schedule.sample(np.arange(0, timeline.seconds, 1 / RATE)))
+    bake(bpy.context, job, assemble(schedule, found, job.request))
 
 
 def _grasp(workspace: Workspace, body: Body, rng: np.random.Generator) -> tuple[Posture, Array]:
@@ -146,10 +151,10 @@ def _timeline(hand: Posture, shares: Array) -> Timeline:
 
     held = REACH + CLOSE
     return Timeline(
-        prop_moves=[PropMove(held, LIFT, lift)],
-        hand_moves={"right": [HandMove(0, REACH, reach, True), HandMove(REACH, CLOSE, close, True)]},
+        link_segments=[Segment("held", held, LIFT, lift)],
+        hand_segments={"right": [Segment("touching", 0, REACH, reach), Segment("touching", REACH, CLOSE, close)]},
         spans=[Span("right", "wrap", held)],
         rests=[np.eye(4)],
-        markers=[("contact", held)],
+        beats=[Beat("contact", held, "right")],
         seconds=held + LIFT + HOLD,
     )

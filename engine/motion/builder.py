@@ -1,4 +1,4 @@
-"""A clip in the making: where the prop and the hands are, and the basic moves that add to the timeline."""
+"""An activity in the making: where the prop and the hands are, and the basic segments that add to its timeline."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ from itertools import islice
 
 import numpy as np
 
-from ..arrays import UP, Array, length, rigid, transform
+from ..arrays import UP, Array, Distance, length, rigid, transform
+from ..clip import Beat, BeatKind
 from ..errors import DeadEnd
 from ..grasp.depth import DEEPEST_IN_MOTION
 from ..grasp.objective import IMPOSSIBLE, GraspObjective
@@ -20,13 +21,13 @@ from ..grasp.surroundings import Remembered, Surroundings, distance_to_spheres
 from ..hand.joints import Posture, linkage_of
 from ..hand.paths import HandPath, backwards, distance_along, placed, still, turned
 from ..hand.probes import Body
-from ..hand.skeleton import Side, other_side
+from ..hand.skeleton import SIDES, Side, other_side
 from ..maths.easing import arrive, ease
 from ..plan.workspace import Workspace
 from .places import waiting_posture
 from .reach import reach_path
-from .timeline import HandMove, PropMove, Span, Timeline
-from .transport import Glide, Load, cleared
+from .timeline import LinkPath, Segment, SegmentKind, Span, Timeline
+from .transport import JUDGED_POSES, Glide, Load, cleared
 from .turns import easiest_turning, pivot_of, turns_to
 
 VARIETY = 0.13  # noise on the ranking of grasps, so that seeds choose among those that are about as good
@@ -34,6 +35,9 @@ PRELUDE = 1.25  # the pace of moves that only get the prop ready
 FIRST_MOMENT, LAG = 0.06, 0.05  # seconds of stillness that a clip begins with, and by which a second hand is behind
 TRIED_GRASPS = 4  # for a way in
 HAND_GAP = 0.003  # kept between two hands
+FIRST_CONTACT, CARRY_SECONDS = 1.0, 1.1  # about how long a first reach and a carry take, to look ahead by
+LETTING_GO = np.array([0.55, 0.72])  # shares of a reach at which the hand is open and still near
+PAST_MOMENTS = 24  # at which a hand that enters the shot is tried against what has happened before
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,25 +51,37 @@ class Approach:
     draft: Posture | None = None  # the frames that the path was made from, if it was sampled
 
 
+def _to_hand(centres: Array, radii: Array) -> Distance:
+    """The distance to a hand's spheres. Far from them it is only a lower bound."""
+    return Remembered(distance_to_spheres(centres, radii + HAND_GAP), centres.mean(axis=0), 0.006)
+
+
 class MotionBuilder:
     def __init__(self, workspace: Workspace, bodies: dict[Side, Body], rng: np.random.Generator, setbacks: int) -> None:
         """After `setbacks` failed draws, choices follow their costs less strictly, so as not to fail again."""
         self.workspace, self.bodies, self.rng, self.setbacks = workspace, bodies, rng, setbacks
-        self.timeline = Timeline(rests=[workspace.home])
+        self.timeline = Timeline(workspace.start, rests=[workspace.home])
         self.time = 0.0
         self.pace = 1.0
-        self.pose = np.eye(4)  # of the prop, once every move so far has ended
+        self.step = 0  # the number of the prompt's step, for the beats
+        self.pose = workspace.start  # of the prop, once every move so far has ended
         self.rest = workspace.home  # its pose when it last rested
         self.grasps: dict[Side, Grasp] = {}  # the hand that leads comes first
         self.chosen_for: GraspSpec | None = None  # what those grasps are known to suit
         self.ways_back: dict[Grasp, tuple[Grasp, HandPath]] = {}  # from a grasp that was slid into, to the one before
         self.occupied: set[Side] = set()  # hands that hold something else
+        self.preferred: Side | None = None  # the planner's choice of hand, where either may do it
+        self.elapsed = 0.0  # seconds of the shot before this activity
+        self.followed = False  # by another activity
         self.given: dict[Side, Grasp] = {}  # the user's, until the hands have first taken hold
         self.work: Counter[str] = Counter()  # how many of each costly thing were tried: "search" and "reach"
         self._free: dict[Side, Posture] = {}  # in the world
+        self._idle: dict[Side, Posture] = {}  # where a hand comes to rest if this activity has no use for it
         self._ways_in: dict[Side, HandPath] = {}
         self._free_at: dict[Side, float] = {}
         self._overlap = 0.0  # how long before the present the next move may begin
+        self._not_before = 0.0
+        self._partners: tuple[Distance, ...] = ()
 
     @property
     def lead(self) -> Side:
@@ -89,16 +105,52 @@ class MotionBuilder:
 
     def begin(self, side: Side, posture: Posture, grasp: Grasp | None = None) -> None:
         """Put a hand in the shot from the first frame."""
-        self.timeline.hand_moves[side] = [HandMove(0.0, 1.0, still(posture), on_prop=grasp is not None)]
+        self.timeline.hand_segments[side] = [Segment("held" if grasp else "free", 0.0, 1.0, still(posture))]
         if grasp:
             self._hold(side, grasp, 0.0)
         else:
             self._free[side] = posture
 
+    def begin_free(self, side: Side, posture: Posture, free_at: float, idle: Posture) -> None:
+        """Put in a hand that can set off from `posture` at a time, and otherwise goes on to `idle`."""
+        self.begin(side, posture)
+        self._free_at[side], self._idle[side] = free_at, idle
+
+    def go_on_from(self, earlier: MotionBuilder) -> None:
+        """Keep the grasps that an earlier activity with the same prop ended in."""
+        self.chosen_for, self.ways_back = earlier.chosen_for, dict(earlier.ways_back)
+        self._ways_in = dict(earlier._ways_in)
+        for side, grasp in earlier.grasps.items():
+            self.begin(side, grasp.posture, grasp)
+
+    def hold_back(self, time: float) -> None:
+        """Leave the prop alone until a time. A reach may begin earlier, so as to arrive then."""
+        self.time = self._not_before = time
+        self._overlap = 0.0 if self.grasps else time
+
+    def beat(self, kind: BeatKind, side: Side, time: float) -> None:
+        grip = self.grasps[side].grip.name if side in self.grasps else ""
+        self.timeline.beats.append(Beat(kind, time, side, step=self.step, grip=grip))
+
+    def around(self, pose: Array, ahead: float = 0.0) -> Surroundings:
+        """The table and the obstacles, seen from the prop in a pose, so many seconds from the present."""
+        return self.workspace.around(pose, self.present + ahead)
+
+    @property
+    def present(self) -> float:
+        """About when the next thing happens to the prop."""
+        return self.time if self.timeline.spans else max(self.time, FIRST_CONTACT)
+
+    def free_sides(self) -> list[Side]:
+        """The hands that hold nothing else: the planner's choice first, or else one that is in the shot already."""
+        free = (side for side in SIDES if side not in self.occupied)
+        return sorted(free, key=lambda side: (side != self.preferred, side not in self.timeline.hand_segments))
+
     def free_posture(self, side: Side) -> Posture:
         """Where a hand that is not on the prop is. Asking does not yet put it in the shot."""
         if side not in self._free:
-            self._free[side] = waiting_posture(self.workspace, self.bodies[side], np.eye(4), self.rng)
+            times = np.linspace(-self.elapsed, self.present, PAST_MOMENTS if self.elapsed else 1)
+            self._free[side] = waiting_posture(self.workspace, self.bodies[side], self.workspace.start, self.rng, times)
         return self._free[side]
 
     def spheres(self, side: Side, posture: Posture) -> tuple[Array, Array]:
@@ -108,10 +160,16 @@ class MotionBuilder:
         return centres.reshape(-1, 3), np.tile(body.bulk.radii, len(posture))
 
     def load(self) -> Load:
-        free = {side: self._free[side] for side in self.timeline.hand_moves if side not in self.grasps}
+        free = {side: self._standing_by(side) for side in self.timeline.hand_segments if side not in self.grasps}
         return Load(
-            self.workspace, self._cloud({side: grasp.posture for side, grasp in self.grasps.items()}), self._cloud(free)
+            self.workspace,
+            self._cloud({side: grasp.posture for side, grasp in self.grasps.items()}),
+            self._cloud(free),
+            self.present + CARRY_SECONDS,
         )
+
+    def _standing_by(self, side: Side) -> Posture:
+        return self._idle.get(side, self._free[side])
 
     def _cloud(self, postures: dict[Side, Posture]) -> tuple[Array, Array]:
         centres, radii = zip((np.zeros((0, 3)), np.zeros(0)), *(self.spheres(*hand) for hand in postures.items()))
@@ -119,20 +177,28 @@ class MotionBuilder:
 
     def beside(self, surroundings: Surroundings, side: Side, posture: Posture) -> Surroundings:
         """With a hand, in any number of postures in the prop's space, as one more thing to keep out of."""
-        centres, radii = self.spheres(side, posture)
-        return surroundings.with_attached(
-            Remembered(distance_to_spheres(centres, radii + HAND_GAP), centres.mean(axis=0), 0.006)
-        )
+        return surroundings.with_attached(_to_hand(*self.spheres(side, posture)))
+
+    def keep_clear_of(self, centres: Array, radii: Array) -> None:
+        """Another performer's hand is on the prop. Its spheres are in the prop's space."""
+        self._partners += (_to_hand(centres, radii),)
 
     def surroundings(self, side: Side) -> Surroundings:
         """All that this hand must keep out of, with the prop where it is."""
-        surroundings, other = self.workspace.around(self.pose), other_side(side)
+        surroundings, other = replace(self.around(self.pose), attached=self._partners), other_side(side)
+        if other in self._idle:
+            return self.beside(surroundings, other, self._idle[other].moved(np.linalg.inv(self.pose)))
         return self.beside(surroundings, other, self.grasps[other].posture) if other in self.grasps else surroundings
+
+    def way_out(self, side: Side, stays: bool) -> Posture:
+        """A hand's grasp and, unless it `stays`, the first postures by which it lets go."""
+        way_in, grasp = self._ways_in.get(side), self.grasps[side].posture
+        return grasp if stays or way_in is None else Posture.join([grasp, way_in(LETTING_GO)])
 
     def with_way_out(self, surroundings: Surroundings, side: Side) -> Surroundings:
         """Also keeping free the room that a hand needs to let go."""
         way_in = self._ways_in.get(side)
-        return self.beside(surroundings, side, way_in(np.array([0.55, 0.72]))) if way_in else surroundings
+        return self.beside(surroundings, side, way_in(LETTING_GO)) if way_in else surroundings
 
     def search(
         self,
@@ -173,11 +239,12 @@ class MotionBuilder:
                 return Approach(side, grasp, path)
         return None
 
-    def hand_move(self, side: Side, start: float, seconds: float, path: HandPath, on_prop: bool) -> None:
-        if side not in self.timeline.hand_moves:
+    def _add(self, side: Side, segment: Segment[HandPath]) -> None:
+        if side not in self.timeline.hand_segments:
             self.begin(side, self.free_posture(side))
-        self.timeline.hand_moves[side].append(HandMove(start, seconds, path, on_prop))
-        self._free_at[side] = start + seconds
+        self.timeline.hand_segments[side].append(segment)
+        self._idle.pop(side, None)
+        self._free_at[side] = segment.start + segment.seconds
 
     def _hold(self, side: Side, grasp: Grasp, time: float) -> None:
         self.grasps[side] = grasp
@@ -204,13 +271,14 @@ class MotionBuilder:
         pose, now, ends = self.pose, self.time - self._overlap, []
         for number, approach in enumerate(approaches):
             side, seconds = approach.side, self.reach_seconds(approach)
-            start = max(now, self._free_at.get(side, 0.0), FIRST_MOMENT) + LAG * number
-            self.hand_move(side, start, seconds, placed(approach.path, pose), on_prop=False)
-            self.hand_move(side, start + seconds, 1e-3, still(approach.grasp.posture), on_prop=True)
+            start = max(now, self._free_at.get(side, 0.0), FIRST_MOMENT, self._not_before - seconds) + LAG * number
+            self._add(side, Segment("free", start, seconds, placed(approach.path, pose)))
+            self._add(side, Segment("held", start + seconds, 1e-3, still(approach.grasp.posture)))
+            self.beat("reach", side, start)
             self._hold(side, approach.grasp, start + seconds)
+            self.beat("contact", side, start + seconds)
             self._ways_in[side] = approach.path
             ends.append(start + seconds)
-        self.timeline.markers.append(("contact", min(ends)))
         # The grip firms up before anything moves, for longer on a heavy prop.
         self.time, self._overlap = max(ends) + 0.03 + 0.1 * self.workspace.prop.mass, 0.0
 
@@ -222,7 +290,7 @@ class MotionBuilder:
         pose, ways = self.pose, []
         for side in sides:
             body, grasp, surroundings = self.bodies[side], self.grasps[side], self.surroundings(side)
-            far = waiting_posture(self.workspace, body, pose, self.rng)
+            far = waiting_posture(self.workspace, body, pose, self.rng, np.array([self.time + CARRY_SECONDS]))
             if briefly:
                 held = grasp.posture.moved(pose)
                 position = 0.45 * held.position + 0.55 * far.position + 0.05 * self.workspace.performer.outward(side)
@@ -242,32 +310,28 @@ class MotionBuilder:
         start, longest = self.time + after, 0.0
         for way in ways:
             assert way.seconds
-            self.hand_move(way.side, start, way.seconds, placed(backwards(way.path), self.pose), on_prop=False)
+            self._add(way.side, Segment("free", start, way.seconds, placed(backwards(way.path), self.pose)))
             self._end_span(way.side, start)
             self._free[way.side], longest = way.path(np.zeros(1)).moved(self.pose), max(longest, way.seconds)
             del self.grasps[way.side]
-        if not briefly:
-            self.timeline.markers.append(("release", start))
+            self.beat("regrip" if briefly else "release", way.side, start)
         self.time, self._overlap = start + longest, 0.3 * longest
 
-    def take_away(self, side: Side, off: Array) -> None:
-        """A hand draws the piece that it holds off the prop, along one of the prop's directions, and keeps it."""
-        pose, grasp, timeline = self.pose, self.grasps.pop(side), self.timeline
-        outward = self.workspace.performer.outward(side)
-        start, seconds = self.time, self.lasting(1.0)
-        shifts = np.array([0.07 * pose[:3, :3] @ off, 0.13 * outward - 0.05 * UP])
+    def move_link(self, kind: SegmentKind, link: int, start: float, seconds: float, path: LinkPath) -> None:
+        """One link moves against the rest of the prop."""
+        self.timeline.link_segments.append(Segment(kind, start, seconds, path, link))
 
-        def away(time: Array) -> Array:
-            return rigid(np.eye(3), np.c_[ease(time, 0, 0.55), ease(time, 0.35, 1)] @ shifts)
-
-        piece = timeline.sample(np.array([start])).piece
-        assert piece is not None
-        timeline.piece_moves.append(
-            PropMove(start, seconds, lambda time, poses: np.where(time[:, None, None] > 0, away(time) @ piece, poses))
+    def part_with(self, side: Side, link: int, motion: Callable[[Array], Array], seconds: float) -> None:
+        """A hand takes the link that it is on off the prop, with a motion in the world, and keeps it."""
+        start, grasp = self.time, self.grasps.pop(side)
+        pose = self.timeline.poses(np.array([start]), link)[0]
+        self.move_link("held", link, start, seconds, lambda time, _: motion(time) @ pose)
+        self._add(
+            side, Segment("held", start, seconds, still(grasp.posture.moved(np.linalg.inv(pose) @ self.pose)), link)
         )
-        self.hand_move(side, start, seconds, lambda time: grasp.posture.moved(away(time) @ pose), on_prop=False)
         self._end_span(side, start)
-        self._free[side] = grasp.posture.moved(away(np.ones(1)) @ pose)
+        self.timeline.spans.append(Span(side, grasp.grip.name, start, link=link))
+        self._free[side] = grasp.posture.moved(motion(np.ones(1)) @ self.pose)
         self.occupied.add(side)
         self._advance(seconds)
 
@@ -285,14 +349,12 @@ class MotionBuilder:
 
     def free_move(self, side: Side, start: float, seconds: float, path: HandPath) -> None:
         """A hand that is not on the prop follows a path in the world."""
-        self.hand_move(side, start, seconds, path, on_prop=False)
+        self._add(side, Segment("free", start, seconds, path))
         self._free[side] = path(np.ones(1))
 
-    def move_prop(
-        self, move: Callable[[Array, Array], Array], seconds: float, overlap: float = 0.0, early: float = 0.0
-    ) -> float:
+    def move_prop(self, move: LinkPath, seconds: float, overlap: float = 0.0, early: float = 0.0) -> float:
         start = self._advance(seconds, overlap, early)
-        self.timeline.prop_moves.append(PropMove(start, seconds, move))
+        self.timeline.link_segments.append(Segment("held", start, seconds, move))
         self.pose = move(np.ones(1), self.pose[None])[0]
         return start
 
@@ -306,22 +368,25 @@ class MotionBuilder:
         )
         seconds = self.lasting(seconds * (0.8 + 0.8 * travel) * (0.95 + 0.3 * self.workspace.prop.mass))
         early = min(self._overlap, 0.3 * seconds)
-        before = self.timeline.prop_poses(self.time - early + seconds * np.linspace(0, 1, 25))
-        way = Glide(
-            self.pose,
-            target,
-            pivot,
-            turns_to(self.workspace, self.grasps, self.pose, target[None])[0][0],
-            leaves=leaves,
-            lands=lands,
+        times = self.time - early + seconds * np.linspace(0, 1, JUDGED_POSES)
+        before, turn = self.timeline.poses(times), turns_to(self.workspace, self.grasps, self.pose, target[None])[0][0]
+        way = easiest_turning(
+            self.workspace, self.grasps, Glide(self.pose, target, pivot, turn, leaves=leaves, lands=lands), before
         )
-        move = cleared(self.load(), easiest_turning(self.workspace, self.grasps, way, before), before, self.rng)
+        move, slower = cleared(self.load(), way, before, times, self.rng)
+        seconds *= slower
         start = self.move_prop(move, seconds, 0.0 if lands else 0.3 * seconds, early)
         if leaves:
-            self.timeline.markers.append(("lift", start + 0.1 * seconds))
+            self.beat("lift", self.lead, start + 0.1 * seconds)
+        self.beat("land" if lands else "arrive", self.lead, start + seconds)
         if lands:
             self.timeline.rests.append(self.pose)
         return start
+
+    def glide(self, target: Array, seconds: float) -> None:
+        """Straight to a pose, as into or out of a vessel."""
+        way = Glide(self.pose, target, pivot_of(self.grasps), lands=True)
+        self.move_prop(way, self.lasting(seconds), overlap=0.3 * seconds, early=0.2 * seconds)
 
     def shove(self, target: Array, seconds: float) -> None:
         """Along the table, without lifting."""
@@ -331,6 +396,9 @@ class MotionBuilder:
     def set_down(self) -> None:
         self.rest = self.pose
         self.timeline.rests.append(self.pose)
+
+    def hold_still(self, seconds: float) -> None:
+        self._advance(seconds)
 
     def wait(self, seconds: float) -> None:
         """No one holds a thing quite still, so it drifts by a millimetre or two unless it is on the table."""
@@ -342,17 +410,18 @@ class MotionBuilder:
         def move(time: Array, poses: Array) -> Array:
             return rigid(np.eye(3), np.sin(np.pi * time[:, None] * cycles) ** 2 @ drift) @ poses
 
-        if self.grasps and airborne and not self.resting and not self.workspace.barriers:
+        if self.grasps and airborne and not self.resting and not self.workspace.barriers():
             self.move_prop(move, seconds)
         else:
-            self._advance(seconds)
+            self.hold_still(seconds)
 
     def slide(self, side: Side, path: HandPath, start: float, seconds: float, grasp: Grasp | None = None) -> None:
         """A hand moves over the prop that it holds, and may end in another grasp."""
-        self.hand_move(side, start, seconds, path, on_prop=True)
+        self._add(side, Segment("touching", start, seconds, path))
         if grasp:
             self._end_span(side, start + seconds)
             self._hold(side, grasp, start + seconds)
+            self.beat("regrip", side, start + seconds)
             self._ways_in.pop(side, None)
         if start + seconds > self.time:
             self.time, self._overlap = start + seconds, 0.0

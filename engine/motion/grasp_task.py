@@ -83,6 +83,7 @@ class GraspTask:
     def options(self, side: Side, pair: bool = False) -> list[WaypointPoses]:
         """The waypoints that matter most to a grasp, the most particular first."""
         visits = [(waypoint, step.target) for step in self.steps for waypoint in ACTIONS[step.action].waypoints]
+        visits = [visit for visit in visits if visit[0].landmark != "here"]
         visits.sort(key=lambda visit: (visit[0].axis is None, not visit[0].gestures))
         found = [
             options_for(self.builder, waypoint, side, pair, target) for waypoint, target in visits[:MOST_WAYPOINTS]
@@ -95,14 +96,16 @@ class GraspTask:
         self, objective: GraspObjective, side: Side, at: Array | None, ahead: list[WaypointPoses]
     ) -> GraspObjective:
         """Add the arm and the weight to an objective: with the prop `at` a pose, and at the waypoints `ahead`."""
-        arm, body = self.builder.workspace.arm(side), self.builder.bodies[side]
+        workspace, body = self.builder.workspace, self.builder.bodies[side]
+        arm = workspace.arm(side)
         ahead = [replace(options, coming_from=at) for options in ahead[:1]] + ahead[1:]
 
         def effort(postures: Posture) -> Array:
             costs = [options.effort(body, postures).min(axis=1) for options in ahead]
             if at is not None:
                 held = postures.moved(at)
-                costs.append(arm.discomfort(held.rotation, held.position))
+                blockage = workspace.arm_blockage(side, held, self.builder.present)
+                costs.append(arm.discomfort(held.rotation, held.position) + blockage)
             return overall(np.stack(costs, axis=1)) * (1.3 if len(costs) > 1 else 1)
 
         poses = [options.plainest().extremes()[0] for options in ahead] + ([] if at is None else [at[None]])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
@@ -9,12 +10,13 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, frame, length, transform
-from ..errors import HandfulError
 from ..hand.joints import RELAXED, Posture, linkage_of
 from ..hand.probes import Body
 from ..hand.skeleton import Side
+from ..plan.staging import check_reach
 from ..plan.workspace import Workspace
-from ..scene.performer import FURTHEST, Performer
+from ..scene.mouths import Mouth, mouth_of
+from ..scene.performer import Performer
 from ..scene.surface import Surface
 from .waypoints import performer_vector
 
@@ -47,8 +49,10 @@ def idle_posture(performer: Performer, side: Side) -> Posture:
     return Posture(rotation[None], (performer.position + performer.size * WAITING[:1] @ axes), RELAXED[None])
 
 
-def waiting_posture(workspace: Workspace, body: Body, prop_pose: Array, rng: np.random.Generator) -> Posture:
-    """As `idle_posture`, but never twice the same, and clear of everything."""
+def waiting_posture(
+    workspace: Workspace, body: Body, prop_pose: Array, rng: np.random.Generator, times: Array
+) -> Posture:
+    """As `idle_posture`, but never twice the same, and clear of everything at (T,) times."""
     side, performer = body.model.side, workspace.performer
     rotation = Rotation.from_rotvec(rng.normal(0, 0.07, 3)).as_matrix() @ idle_posture(performer, side).rotation[0]
     places = (WAITING + rng.normal(0, (0.015, 0.015, 0.005))) * performer.size
@@ -65,39 +69,43 @@ def waiting_posture(workspace: Workspace, body: Body, prop_pose: Array, rng: np.
     gaps = workspace.prop.surface.closest(transform(np.linalg.inv(prop_pose), centres).reshape(-1, 3))[0].reshape(
         len(wrists), -1
     )
-    if workspace.to_obstacles:
-        gaps = np.minimum(gaps, workspace.to_obstacles(centres)[0] + 0.02)
+    if workspace.is_cluttered:
+        moments = np.broadcast_to(centres, (len(times), *centres.shape))
+        gaps = np.minimum(gaps, workspace.obstacles(times).closest(moments, 2 * ELBOW_ROOM)[0].min(axis=0) + 0.02)
     best = int(np.minimum((gaps - body.bulk.radii).min(axis=1), ELBOW_ROOM).argmax())
     return postures[best : best + 1]
 
 
-@lru_cache(1)  # a draw asks for it at every option of every waypoint
+@lru_cache(2)  # an attempt asks for it at every pose of every waypoint
 def target_surface(workspace: Workspace, name: str) -> Surface:
     mesh = workspace.targets[name]
     surface = Surface(mesh.vertices, mesh.faces)
-    distance = surface.closest(workspace.performer.landmark("chest")[None])[0][0]
-    if distance > FURTHEST * workspace.performer.size:
-        raise HandfulError(f"'{name}' is {distance * workspace.scale:.2f} m from the performer, which is out of reach.")
+    nearest = surface.closest(workspace.performer.landmark("chest")[None])[1]
+    check_reach(workspace.performer.moved(np.linalg.inv(workspace.from_user)), workspace.to_user(nearest), name)
     return surface
 
 
-def above(surface: Surface) -> Array:
-    """The middle of an object's top: of a vessel, its mouth."""
-    points = surface.sample(2000)[0]
-    top = points[points[:, 2] > points[:, 2].max() - 0.008]
-    return np.r_[(top.min(axis=0) + top.max(axis=0))[:2] / 2, surface.vertices[:, 2].max()]
+@lru_cache(2)
+def target_mouth(workspace: Workspace, name: str) -> Mouth:
+    return mouth_of(target_surface(workspace, name), np.eye(4))
 
 
-def landing_shift(workspace: Workspace, surface: Surface, rest: Array) -> Array | None:
-    """The (3,) shift from a resting pose to a steady place on an object, or None if it has no such place."""
+def landing_shift(
+    workspace: Workspace, target: str, rest: Array, time: float, noise: Callable[[int], Array]
+) -> Array | None:
+    """The (3,) shift from a resting pose to a steady place on an object, or None if it has no such place.
+
+    `noise` gives so many random costs, by which another attempt comes to another place.
+    """
     prop, performer = workspace.prop, workspace.performer
+    surface, mouth = target_surface(workspace, target), target_mouth(workspace, target)
     points, faces = surface.sample(6000)
     level = np.abs(surface.normals[faces, 2]) > 0.9
     easy = performer.position + 0.42 * performer.size * performer.forward
     # Of an object of any size, the part that is nearest to hand.
     ring = np.linspace(-0.3, 0.3, 7)
     near = surface.closest(easy + np.array([(x, y, 0.3) for x in ring for y in ring]))[1]
-    spots = np.r_[[above(surface)], points[level][:: level.sum() // 60 + 1], near]
+    spots = np.r_[[mouth.centre], points[level][:: level.sum() // 60 + 1], near]
     outline = transform(rest, np.r_[prop.outline, prop.points[::100]])
     centre, floor = transform(rest, prop.centroid[None])[0], outline[:, 2].min()
     shifts = spots - np.r_[centre[:2], floor]
@@ -108,14 +116,12 @@ def landing_shift(workspace: Workspace, surface: Surface, rest: Array) -> Array 
     feet = outline[:, 2] < floor + 0.003
     standing = (drops[:, feet] < np.where(np.isfinite(fall), fall, 0)[:, None] + 0.012).mean(axis=1)
     shifts[:, 2] -= np.where(np.isfinite(fall), fall, 0) - 0.0003
-    costs = (
-        8 * (1 - standing) + length(spots - easy) / 0.3 + length((spots - above(surface))[:, :2]).clip(0, 0.15) / 0.1
-    )
+    costs = 8 * (1 - standing) + length(spots - easy) / 0.3 + length((spots - mouth.centre)[:, :2]).clip(0, 0.15) / 0.1
     headroom, way_in = (surface.ray(spots + 0.01 * UP, way) for way in (UP, -performer.forward))
     costs += 20 * (headroom < np.ptp(outline[:, 2]) + 0.02) + 20 * (
         np.isfinite(headroom) & np.isfinite(way_in)
     )  # shut in
-    gaps = workspace.obstacles.nearest(outline[~feet] + shifts[:, None])[0]
+    gaps = workspace.obstacles(time).closest(outline[~feet] + shifts[:, None], 0.003)[0]
     costs += 6 * (gaps.min(axis=1, initial=1) < 0.002)
-    best = int(costs.argmin())
+    best = int((costs + noise(len(costs))).argmin())
     return shifts[best] if standing[best] > 0.5 else None

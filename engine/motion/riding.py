@@ -1,116 +1,143 @@
-"""A clip that was drawn for a performer who keeps still, carried along by one who moves."""
+"""Motion that was planned in a still scene, carried along by what moves: the body, a support or a target."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import distance_transform_edt, gaussian_filter1d
-from scipy.spatial.transform import Rotation, RotationSpline
 
-from ..arrays import Array, length, rigid, transform
+from ..arrays import Array, length, transform
 from ..body.turns import mixed_motion
 from ..hand.joints import linkage_of
 from ..hand.probes import Body
 from ..hand.skeleton import Side
 from ..maths.easing import ease
+from ..maths.tracks import Track
 from ..plan.workspace import Workspace
-from ..request import Request
-from ..scene.obstacles import ABOVE_TABLE, AIRBORNE, Obstacles
-from ..scene.performer import BodyMotion
-from .timeline import Frames, Timeline
+from ..scene.obstacles import ABOVE_TABLE, AIRBORNE, Obstacles, box_around
+from .timeline import Timeline
 
-TAKES_UP = 0.5  # seconds in which a prop that leaves its rest, or a hand that leaves a prop, joins the body
-AT_THE_FACE, OFF_THE_FACE = 0.06, 0.22  # between the prop and the nearest of FACE
+RATE = 30.0  # samples a second of the shares that each anchor has
+TAKES_UP, CATCHES_UP = 0.5, 0.8  # seconds in which a prop or a hand joins the body, and in which it joins a target
+AT_THE_FACE, OFF_THE_FACE = 0.06, 0.22  # metres between the prop and the nearest of FACE
 FACE = ("mouth", "eyes", "right_ear", "left_ear")
-WALKS = 0.15  # a body that strays less than this only sways
-AT_THE_PROP, AT_A_TARGET = 0.02, 0.12
+AT_THE_PROP, AT_A_TARGET = 0.05, 0.12  # metres
+SMOOTHING = 0.045  # seconds
 
 
-def performed(
-    timeline: Timeline, times: Array, workspace: Workspace, bodies: dict[Side, Body], request: Request
-) -> Frames:
-    """The timeline at some times, which are frames of the request's rate, carried along if the performer moves."""
-    motion = request.stage.performer.motion if request.stage.performer else None
-    if motion is None:
-        return timeline.sample(times)
-    if not (request.seconds or request.path):
-        times = _carried_on(times, timeline, motion, request.fps, workspace.scale)
-    return _ridden(timeline.sample(times), timeline, workspace, bodies, motion, request)
+@dataclass(frozen=True, eq=False)
+class Anchors:
+    """How things move away from where the activity was planned, in the user's space. None keeps still."""
+
+    body: Track | None = None
+    head: Track | None = None
+    support: Track | None = None  # what the prop would do if it were left alone
+    target: Track | None = None
+
+    def __bool__(self) -> bool:
+        return any((self.body, self.support, self.target))
 
 
-def _carried_on(times: Array, timeline: Timeline, motion: BodyMotion, fps: float, scale: float) -> Array:
-    """The timeline's times, with its last pose kept for as long as the performer walks on with the prop."""
-    seconds = np.arange(len(times) - 1, round(min(motion.shot_seconds, motion.times[-1]) * fps) + 1) / fps
-    if len(seconds) < 2 or all(span.end < np.inf for span in timeline.spans):
-        return times
-    path = transform(_resampled(motion.times, motion.body, seconds), motion.middle[None])[:, 0]
-    return np.pad(times, (0, len(seconds) - 1), "edge") if length(path - path[0]).max() > WALKS * scale else times
+class Ride:
+    """A carried prop and a free hand go with the body, or near the face with the head.
 
-
-def _ridden(
-    frames: Frames,
-    timeline: Timeline,
-    workspace: Workspace,
-    bodies: dict[Side, Body],
-    motion: BodyMotion,
-    request: Request,
-) -> Frames:
-    """Free hands and a carried prop go with the body, or near the face with the head.
-
-    A prop that is at rest, or has a path of its own, is left as it is, and so is a hand at it.
+    A prop at rest goes with its support, one at a target with that, and a hand at the prop with the prop.
     """
-    seconds = np.arange(len(frames.times)) / request.fps
-    body, head = (
-        workspace.motion_from_user(_resampled(motion.times, path, seconds)) for path in (motion.body, motion.head)
-    )
-    outline = transform(frames.prop, workspace.prop.outline)
-    middle, still = outline.mean(axis=1), np.broadcast_to(np.eye(4), body.shape)
-    face = np.array([workspace.performer.landmark(name) for name in FACE])
-    from_face = length(outline[:, :, None] - face).min(axis=(1, 2))
-    at_face = gaussian_filter1d(1 - ease(from_face, AT_THE_FACE, OFF_THE_FACE), 0.05 * request.fps, mode="nearest")
-    anchored = _anchored(workspace, timeline, outline)
-    if request.in_hand:  # where it starts is no place of rest
-        anchored &= ~np.minimum.accumulate(anchored)
-    freedom = _away_from(anchored | bool(request.path), request.fps)
-    carried = mixed_motion(still, mixed_motion(body, head, at_face, middle), freedom, middle)
 
-    hands = {}
-    for side, posture in frames.hands.items():
-        centres = bodies[side].bulk.centres(linkage_of(bodies[side].model).transforms(posture))
-        poses = [frames.prop] if frames.piece is None else [frames.prop, frames.piece]
-        gaps = [workspace.prop.field(transform(np.linalg.inv(pose), centres))[0] for pose in poses]
-        tied = (np.min(gaps, axis=0) - bodies[side].bulk.radii).min(axis=1) < AT_THE_PROP
-        tied[0] |= any(start.side == side for start in request.starts)
-        hands[side] = posture.moved(mixed_motion(carried, body, _away_from(tied, request.fps), posture.position))
-    piece = None if frames.piece is None else carried @ frames.piece
-    return replace(frames, prop=carried @ frames.prop, hands=hands, piece=piece)
+    def __init__(
+        self, timeline: Timeline, workspace: Workspace, hands: dict[Side, Body], anchors: Anchors, in_hand: bool
+    ) -> None:
+        self.workspace, self.anchors = workspace, anchors
+        self._times = times = np.arange(int((timeline.seconds + 2 * CATCHES_UP) * RATE)) / RATE
+        frames, prop = timeline.sample(times), workspace.prop
+        outline = transform(frames.prop, prop.outline)
+        unmoved = _is_at(outline, transform(timeline.start, prop.outline))
+        waiting, at_target = np.minimum.accumulate(unmoved), _at_target(workspace, timeline, times, outline)
+        anchored = at_target | _at_rest(workspace, timeline, outline)
+        if in_hand:  # where it starts is no place of rest
+            anchored &= ~waiting
+        if any(segment.kind == "given" for segment in timeline.link_segments):
+            anchored[:] = True
+        face = np.array([workspace.performer.landmark(name) for name in FACE])
+        from_face = length(outline[:, :, None] - face).min(axis=(1, 2))
+        shares = [
+            gaussian_filter1d(1 - ease(from_face, AT_THE_FACE, OFF_THE_FACE), SMOOTHING * RATE, mode="nearest"),
+            _away_from(anchored, TAKES_UP),
+            (1 - _away_from(at_target, CATCHES_UP)) * ease(times, 0, TAKES_UP),
+            1 - _away_from(unmoved if np.allclose(timeline.start, workspace.home) else waiting, TAKES_UP),
+        ]
+        self._prop_shares = PchipInterpolator(times, np.transpose(shares))
+        self._hand_shares = {}
+        for side, posture in frames.hands.items():
+            centres = hands[side].bulk.centres(linkage_of(hands[side].model).transforms(posture))
+            paths = [frames.prop, *(timeline.poses(times, link) for link in timeline.parted)]
+            local = np.array([transform(np.linalg.inv(poses), centres) for poses in paths])
+            gaps = (
+                np.maximum(prop.field(local)[0], length(local - np.clip(local, *prop.bounds))) - hands[side].bulk.radii
+            )
+            self._hand_shares[side] = PchipInterpolator(
+                times, _away_from(gaps.min(axis=(0, 2)) < AT_THE_PROP, TAKES_UP)
+            )
+
+    def of_prop(self, times: Array, own_times: Array, poses: Array) -> Array:
+        """(T, 4, 4) motions to add to the prop's planned poses, at the clip's `times` and the activity's own."""
+        at_face, free, at_target, at_start = self._prop_shares(own_times.clip(0, self._times[-1])).clip(0, 1).T
+        middles, anchors = transform(poses, self.workspace.prop.centroid[None])[:, 0], self.anchors
+        motion = np.tile(np.eye(4), (len(times), 1, 1))
+        for track, shares in (
+            (anchors.body, free),
+            (anchors.head, free * at_face),
+            (anchors.target, at_target),
+            (anchors.support, at_start),
+        ):
+            motion = self._towards(motion, track, times, shares, middles)
+        return motion
+
+    def of_hand(self, side: Side, times: Array, own_times: Array, carried: Array, wrists: Array) -> Array:
+        """Likewise for a hand, given what `of_prop` adds to the prop."""
+        shares = self._hand_shares[side](own_times.clip(0, self._times[-1])).clip(0, 1)
+        body = self.anchors.body or (lambda at: np.tile(np.eye(4), (len(at), 1, 1)))
+        return self._towards(carried, body, times, shares, wrists)
+
+    def _towards(self, motion: Array, track: Track | None, times: Array, shares: Array, points: Array) -> Array:
+        if track is None or not (some := shares > 1e-9).any():
+            return motion
+        motion, other = motion.copy(), self.workspace.motion_from_user(track(times[some]))
+        motion[some] = mixed_motion(motion[some], other, shares[some], points[some])
+        return motion
 
 
-def _resampled(times: Array, path: Array, seconds: Array) -> Array:
-    seconds = seconds.clip(times[0], times[-1])
-    rotations = RotationSpline(times, Rotation.from_matrix(path[:, :3, :3]))(seconds)
-    return rigid(rotations.as_matrix(), CubicSpline(times, path[:, :3, 3])(seconds))
+def _is_at(outlines: Array, outline: Array) -> Array:
+    return length(outlines - outline).max(axis=1) < AIRBORNE
 
 
-def _anchored(workspace: Workspace, timeline: Timeline, outline: Array) -> Array:
-    """(T,) whether the prop is at rest, at work on the table, or at an object that it is aimed at."""
-    anchored = np.zeros(len(outline), bool)
-    for rest in timeline.rests:
-        anchored |= length(outline - transform(rest, workspace.prop.outline)).max(axis=1) < AIRBORNE
+def _at_rest(workspace: Workspace, timeline: Timeline, outline: Array) -> Array:
+    """(T,) whether the prop is at rest, at work on the table, or where it meets another performer."""
+    resting = np.any([_is_at(outline, transform(rest, workspace.prop.outline)) for rest in timeline.rests], axis=0)
     if workspace.table_height is not None:
-        anchored |= outline[..., 2].min(axis=1) < workspace.table_height + 2 * AIRBORNE
-    targets = Obstacles.of(list(workspace.targets.values())).within(*workspace.region)
-    if workspace.table_height is not None:
-        targets = targets.only(targets.face_boxes[:, 1, 2] > workspace.table_height + ABOVE_TABLE)
-    anchored |= targets.nearest(outline[:, ::8])[0].min(axis=1) < AT_A_TARGET
-    return anchored
+        resting |= outline[..., 2].min(axis=1) < workspace.table_height + 2 * AIRBORNE
+    if workspace.meeting:
+        resting |= length(outline - workspace.meeting.place).min(axis=1) < AT_A_TARGET
+    return resting
 
 
-def _away_from(marked: Array, fps: float) -> Array:
-    """(T,) from 0 at the marked frames to 1 well away from them."""
+def _at_target(workspace: Workspace, timeline: Timeline, times: Array, outline: Array) -> Array:
+    """(T,) whether the prop is near an object that a step aims it at, from that step on."""
+    near = np.zeros(len(times), bool)
+    for step, start, _ in timeline.steps:
+        if step.target in workspace.targets:
+            target = Obstacles.of([workspace.targets[step.target]]).within(*box_around(outline, AT_A_TARGET))
+            if workspace.table_height is not None:
+                target = target.only(target.face_boxes[:, 1, 2] > workspace.table_height + ABOVE_TABLE)
+            near |= (times >= start) & (target.nearest(outline[:, ::8])[0].min(axis=1) < AT_A_TARGET)
+    return near
+
+
+def _away_from(marked: Array, seconds: float) -> Array:
+    """(T,) from 0 at the marked frames to 1 at so many seconds from them."""
     if not marked.any():
         return np.ones(len(marked))
-    shares = ease(distance_transform_edt(~marked) / fps, 0, TAKES_UP)
-    return gaussian_filter1d(shares, 0.04 * fps, mode="nearest") * ~marked
+    shares = ease(distance_transform_edt(~marked) / RATE, 0, seconds)
+    return gaussian_filter1d(shares, SMOOTHING * RATE, mode="nearest") * ~marked

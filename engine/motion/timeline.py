@@ -1,92 +1,106 @@
-"""Motion as overlapping moves, which can be sampled at any frame rate."""
+"""One activity's motion as segments between beats, which can be sampled at any frame rate.
+
+All of it is in the activity's workspace.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Generic, Literal, TypeVar
 
 import numpy as np
 
 from ..arrays import Array
+from ..clip import Beat
 from ..hand.joints import Posture
 from ..hand.paths import HandPath
 from ..hand.skeleton import Side
+from ..language.plan import Step
+
+# A hand is "free" in the world, or else goes where a link goes: "held" keeps its grip, and "touching" moves over it.
+# A link is "held" by a hand, turns on its "joint", or follows a path that is "given".
+SegmentKind = Literal["free", "held", "touching", "joint", "given"]
+# From (T,) shares of the time and the (T, 4, 4) poses that earlier segments give, to poses.
+LinkPath = Callable[[Array, Array], Array]
+Path = TypeVar("Path", HandPath, LinkPath)
 
 
 @dataclass(frozen=True)
-class PropMove:
-    """Added to all earlier moves, so that one can begin before another ends and round the corner."""
+class Segment(Generic[Path]):
+    """A hand's lasts until its next begins. A link's add up, so that one can begin early and round the corner."""
 
+    kind: SegmentKind
     start: float
     seconds: float
-    apply: Callable[[Array, Array], Array]  # shares of the time, and the (T, 4, 4) poses so far, to poses
+    path: Path
+    link: int | None = None  # the number of the link that is moved or held; None for the whole prop
 
-
-@dataclass(frozen=True)
-class HandMove:
-    """In force until the hand's next move starts."""
-
-    start: float
-    seconds: float
-    path: HandPath
-    on_prop: bool  # the path is in the prop's space, and goes where the prop goes
+    def shares(self, times: Array) -> Array:
+        return np.clip((times - self.start) / self.seconds, 0, 1)
 
 
 @dataclass
 class Span:
-    """A hand holds the prop."""
+    """The time for which a hand has one grip."""
 
     side: Side
     grip: str
     start: float
     end: float = np.inf
+    link: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Frames:
-    """In the working space."""
-
     times: Array  # (T,)
     prop: Array  # (T, 4, 4)
     hands: dict[Side, Posture]
-    piece: Array | None  # (T, 4, 4) of a cap that comes off
-
-
-def _shares(times: Array, start: float, seconds: float) -> Array:
-    return np.clip((times - start) / seconds, 0, 1)
 
 
 @dataclass
 class Timeline:
-    prop_moves: list[PropMove] = field(default_factory=list)
-    hand_moves: dict[Side, list[HandMove]] = field(default_factory=dict)
-    piece_moves: list[PropMove] = field(default_factory=list)  # applied to the prop's poses
+    start: Array = field(default_factory=lambda: np.eye(4))  # the prop's first pose
+    link_segments: list[Segment[LinkPath]] = field(default_factory=list)
+    hand_segments: dict[Side, list[Segment[HandPath]]] = field(default_factory=dict)
     spans: list[Span] = field(default_factory=list)
+    beats: list[Beat] = field(default_factory=list)
+    steps: list[tuple[Step, float, float]] = field(default_factory=list)  # each with its start and its end
     rests: list[Array] = field(default_factory=list)  # the (4, 4) poses in which something else supports the prop
-    markers: list[tuple[str, float]] = field(default_factory=list)
     seconds: float = 0.0
 
-    def prop_poses(self, times: Array) -> Array:
-        return _applied(self.prop_moves, times, np.tile(np.eye(4), (len(times), 1, 1)))
+    @property
+    def parted(self) -> dict[int, float]:
+        """The links that move by themselves, and the time from which each does."""
+        return {segment.link: segment.start for segment in self.link_segments[::-1] if segment.link is not None}
 
-    def hand_postures(self, side: Side, times: Array, prop_poses: Array) -> Posture:
-        """`times` are in order."""
-        moves = self.hand_moves[side]
-        active = np.maximum(np.searchsorted([move.start for move in moves], times, "right") - 1, 0)
-        pieces = []
-        for number in np.unique(active):
-            move, now = moves[number], active == number
-            posture = move.path(_shares(times[now], move.start, move.seconds))
-            pieces.append(posture.moved(prop_poses[now]) if move.on_prop else posture)
-        return Posture.join(pieces)
+    def poses(self, times: Array, link: int | None = None) -> Array:
+        """(T, 4, 4) of the whole prop, or of one link."""
+        poses = np.tile(self.start, (len(times), 1, 1)) if link is None else self.poses(times)
+        for segment in self.link_segments:
+            if segment.link == link and len(begun := np.flatnonzero(times >= segment.start)):
+                poses[begun] = segment.path(segment.shares(times[begun]), poses[begun])
+        return poses
+
+    def segment_numbers(self, side: Side, times: Array) -> Array:
+        """(T,) which of a hand's segments is in force."""
+        return np.maximum(
+            np.searchsorted([segment.start for segment in self.hand_segments[side]], times, "right") - 1, 0
+        )
+
+    def postures(self, side: Side, times: Array, prop_poses: Array) -> Posture:
+        """For (T,) times in order, at which the whole prop has `prop_poses`."""
+        numbers, stretches = self.segment_numbers(side, times), []
+        for number in np.unique(numbers):
+            segment, now = self.hand_segments[side][number], numbers == number
+            posture = segment.path(segment.shares(times[now]))
+            if segment.kind != "free":
+                posture = posture.moved(
+                    prop_poses[now] if segment.link is None else self.poses(times[now], segment.link)
+                )
+            stretches.append(posture)
+        return Posture.join(stretches)
 
     def sample(self, times: Array) -> Frames:
-        poses = self.prop_poses(times)
-        hands = {side: self.hand_postures(side, times, poses) for side in self.hand_moves}
-        return Frames(times, poses, hands, _applied(self.piece_moves, times, poses) if self.piece_moves else None)
-
-
-def _applied(moves: list[PropMove], times: Array, poses: Array) -> Array:
-    for move in moves:
-        poses = move.apply(_shares(times, move.start, move.seconds), poses)
-    return poses
+        poses = self.poses(times)
+        return Frames(times, poses, {side: self.postures(side, times, poses) for side in self.hand_segments})

@@ -12,31 +12,28 @@ from ..arrays import UP, Array, length, rigid, transform
 from ..grasp.surroundings import distance_to_spheres
 from ..maths.easing import arrive, ease
 from ..plan.workspace import Workspace
+from ..scene.world import World
 
 ROOM = 0.008  # left between the prop and what it passes
-# Detours in the order in which they are tried: (up, sideways, towards the performer).
-DETOURS = np.array(
+SKIN_GIVE = 0.002  # how far a face or a chest gives way
+JUDGED_POSES = 25  # of a path, evenly spaced in time
+BOW_UP, BOW_UP_BETWEEN_RESTS, BOW_OUT, BOW_ASIDE = 0.13, 0.04, 0.08, 0.025  # by metre of travel; the second in metres
+# Ways round an obstacle, in metres: bulges as (up, sideways, towards the performer), and heights above the higher end.
+BULGES = np.array(
     [
-        (0, 0, 0),
-        (0.03, 0, 0),
-        (0.07, 0, 0),
-        (0.13, 0, 0),
-        (0.05, 0, 0.12),
-        (-0.05, 0, 0.1),
-        (0.22, 0, 0),
-        (0.05, 0.15, 0),
-        (0.05, -0.15, 0),
-        (0.35, 0, 0),
-        (0.2, 0, 0.25),
-        (0.1, 0.25, 0),
-        (0.1, -0.25, 0),
+        *((up, 0, 0) for up in (0.03, 0.07)),
+        *((up, 0, back) for up, back in ((0.0, 0.06), (0.05, 0.12), (-0.05, 0.1), (0.2, 0.25))),
+        *((up, side * way, 0) for up, side in ((0.02, 0.08), (0.05, 0.15), (0.1, 0.25)) for way in (1, -1)),
     ]
 )
+CRESTS = (0.0, 0.03, 0.06, 0.1, 0.14, 0.19, 0.25, 0.33)
+STEEPNESS = (0.16, 0.3)  # the share of the time for which the prop only rises, and likewise only sinks
+STEEP_COST = 0.15  # metres of path that a steepness of 1 is as bad as
 
 
 @dataclass(frozen=True, eq=False)
 class Glide:
-    """A move between two poses, to be applied as a PropMove."""
+    """A move between two poses, as the path of a segment."""
 
     start: Array
     end: Array
@@ -46,6 +43,8 @@ class Glide:
     leaves: bool = False  # its support, straight upwards
     lands: bool = False  # straight downwards, with no overshoot
     turning: Callable[[Array], Array] | None = None  # the timing of the turn, where it must match another move's
+    crest: float | None = None  # it first rises to this height above its higher end, and comes down last
+    steepness: float = 0.0  # as in STEEPNESS
 
     @property
     def shift(self) -> Array:
@@ -57,8 +56,13 @@ class Glide:
             turn = Rotation.from_matrix(self.end[:3, :3] @ self.start[:3, :3].T).as_rotvec()
         overshoot = 0.0 if self.lands else min(0.03, 0.005 / (float(length(shift)) + 1e-6))
         first, last = 0.07 * self.leaves, 1 - 0.14 * self.lands
-        gone, across = arrive(time), arrive(np.clip((time - first) / (last - first), 0, 1), overshoot)
-        moved = np.c_[across, across, arrive(time, overshoot)] * shift + (4 * gone * (1 - gone))[:, None] * self.bulge
+        gone, height = arrive(time), shift[2] * arrive(time, overshoot)
+        if self.crest is not None:
+            up, down = self.crest + max(shift[2], 0), self.crest + max(-shift[2], 0)
+            first, last = self.steepness * (up > 0), 1 - self.steepness * (down > 0)
+            height = up * ease(time, 0, 0.5 if down else 0.7) - down * ease(time, 0.5 if up else 0.3, 1)
+        across = arrive(np.clip((time - first) / (last - first), 0, 1), overshoot)
+        moved = np.c_[across * shift[0], across * shift[1], height] + (4 * gone * (1 - gone))[:, None] * self.bulge
         # The turn trails the travel a little, as a wrist trails its arm.
         turned = self.turning(time) if self.turning else ease(time, 0.04 + 0.08 * self.leaves, 1 - 0.2 * self.lands)
         rotation = Rotation.from_rotvec(turned[:, None] * turn).as_matrix() @ poses[:, :3, :3]
@@ -72,39 +76,67 @@ class Load:
     workspace: Workspace
     riders: tuple[Array, Array]  # centres and radii of the holding hands' spheres, in the prop's space
     bystanders: tuple[Array, Array]  # of the free hands', in the world
+    time: float = 0.0  # at which the obstacles are taken, unless others are given
 
-    def intrusion(self, poses: Array) -> Array:
-        """(T,) how far it is into something in each pose, counting the room that it should leave."""
+    def intrusion(self, poses: Array, times: Array | None = None, room: float = ROOM) -> Array:
+        """(T,) how far it is into something in each pose, counting the `room` that it should leave to objects."""
+        workspace, when = self.workspace, self.time if times is None else times
+        return self.depths(poses, workspace.obstacles(when), workspace.barriers(when), room)
+
+    def depths(self, poses: Array, obstacles: World, barriers: World, room: float = ROOM) -> Array:
+        """As `intrusion`, for what the hands and what the prop must keep out of."""
         workspace, (spheres, radii), prop = self.workspace, self.riders, self.workspace.prop
-        depths, centres = [np.zeros((len(poses), 1))], transform(poses, spheres)
+        centres, points = transform(poses, spheres), transform(poses, np.r_[prop.outline, prop.points[::100]])
+        depths = [np.zeros(len(poses)), workspace.bodies.overlap(points, 0.0)[0] - SKIN_GIVE]
         if (table := workspace.table_height) is not None:
-            depths += [table - transform(poses, prop.outline)[..., 2], table - 0.001 - centres[..., 2] + radii]
-        if workspace.to_obstacles:
-            depths.append(radii - workspace.to_obstacles(centres)[0])
-        if workspace.barriers:
-            points = transform(poses, np.r_[prop.outline, prop.points[::100]])
-            depths.append(ROOM - workspace.barriers.nearest(points)[0])
+            depths.append(table - points[..., 2].min(axis=1))
+        if len(radii) and table is not None:
+            depths.append(table - 0.001 - (centres[..., 2] - radii).min(axis=1))
+        if len(radii):
+            depths += [obstacles.overlap(centres, radii)[0], workspace.bodies.overlap(centres, radii)[0] - SKIN_GIVE]
+        depths.append(barriers.overlap(points, room)[0])
         if len(self.bystanders[0]):
             others = transform(np.linalg.inv(poses), self.bystanders[0])
             gaps = np.minimum(prop.field(others)[0], distance_to_spheres(spheres[::2], radii[::2])(others)[0])
-            depths.append(ROOM + self.bystanders[1] - gaps)
-        return np.concatenate(depths, axis=1).max(axis=1)
+            depths.append((ROOM + self.bystanders[1] - gaps).max(axis=1))
+        return np.max(depths, axis=0)
 
 
-def cleared(load: Load, glide: Glide, before: Array, rng: np.random.Generator) -> Glide:
-    """On the lowest arc that is clear. `before` is where the prop would be without it, at evenly spaced times."""
-    shift, forward = glide.shift, load.workspace.performer.forward
-    sideways = np.cross(UP, forward)
+def cleared(load: Load, glide: Glide, before: Array, times: Array, rng: np.random.Generator) -> tuple[Glide, float]:
+    """The shortest way that is clear, and the factor by which it takes longer than the plain one.
+
+    `before` is where the prop would be without it, at evenly spaced `times`.
+    """
+    workspace, shift, forward = load.workspace, glide.shift, load.workspace.performer.forward
+    sideways, shares = np.cross(UP, forward), np.linspace(0, 1, len(before))
     # Things swing about the elbow, so they bow upwards when they travel and outwards when they rise.
-    bow = (0.13 * length(shift[:2]) + 0.04 * (glide.leaves and glide.lands)) * UP + 0.08 * abs(shift[2]) * forward
-    bow += length(shift) * rng.normal(0, 0.025) * sideways
-    times = np.linspace(0, 1, len(before))
-    unavoidable = load.intrusion(np.array([before[0], glide.end]))
-    allowed = np.maximum(unavoidable[0] * (times < 0.25), unavoidable[1] * (times > 0.75)) + 2e-4
-    tried = []
-    for detour in DETOURS @ np.array([UP, sideways, -forward]):
-        arc = replace(glide, bulge=bow + detour)
-        tried.append((np.maximum(load.intrusion(arc(times, before)) - allowed, 0).sum(), arc))
-        if tried[-1][0] == 0:
+    bow = (BOW_UP * length(shift[:2]) + BOW_UP_BETWEEN_RESTS * (glide.leaves and glide.lands)) * UP
+    bow += BOW_OUT * abs(shift[2]) * forward + length(shift) * rng.normal(0, BOW_ASIDE) * sideways
+    obstacles, barriers, ends = workspace.obstacles(times), workspace.barriers(times), np.array([0, -1])
+    unavoidable = load.depths(np.array([before[0], glide.end]), obstacles.at(ends), barriers.at(ends))
+    allowed = np.maximum(unavoidable[0] * (shares < 0.25), unavoidable[1] * (shares > 0.75)) + 2e-4
+
+    def excess(poses: Array, frames: Array) -> Array:
+        return np.maximum(load.depths(poses[frames], obstacles.at(frames), barriers.at(frames)) - allowed[frames], 0)
+
+    plain, everywhere = replace(glide, bulge=bow), np.arange(len(before))
+    if not (misses := excess(plain(shares, before), everywhere)).any():
+        return plain, 1.0
+    ways = [plain, *(replace(glide, bulge=bow + bulge) for bulge in BULGES @ np.array([UP, sideways, -forward]))]
+    ways += [replace(glide, crest=crest, steepness=steepness) for crest in CRESTS for steepness in STEEPNESS]
+    paths = np.array([way(shares, before) for way in ways])
+    lengths = length(np.diff(transform(paths, glide.pivot[None])[..., 0, :], axis=1)).sum(axis=1)
+    best, least, tight = 0, misses.sum(), {int(misses.argmax())}
+    for number in 1 + np.argsort((lengths + [STEEP_COST * way.steepness for way in ways])[1:]):
+        # A way is first tried where earlier ones failed, which rules most of them out at little cost.
+        if excess(paths[number], np.array(sorted(tight))).sum() >= least:
+            continue
+        misses = excess(paths[number], everywhere)
+        tight.add(int(misses.argmax()))
+        if misses.sum() < least:
+            best, least = number, misses.sum()
+        if least == 0:
             break
-    return min(tried, key=lambda attempt: attempt[0])[1]
+    return ways[best], float(np.clip(lengths[best] / max(lengths[0], 1e-6), 1, 3) ** 0.5) * (
+        1 + ways[best].steepness / 2
+    )

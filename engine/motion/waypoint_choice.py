@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from ..arrays import UP, Array, length, rigid, transform, unit
+from ..arrays import UP, Array, length, rigid, transform
+from ..grasp.objective import IMPOSSIBLE
 from ..hand.skeleton import Side
-from ..plan.primitives import Direction, Waypoint
-from ..plan.workspace import Workspace
+from ..plan.primitives import Waypoint
+from .aiming import aimed, facing_partner
 from .builder import MotionBuilder
-from .places import above, target_surface
+from .places import target_mouth
+from .transport import ROOM, Load
 from .turns import turns_to
-from .waypoints import WaypointPoses, landmark, performer_vector, waypoint_options
+from .waypoints import WaypointPoses, performer_vector, waypoint_options
 
 WANDER = 0.014  # how far a waypoint's place differs between takes
-HELD_OUT = 0.72  # from the chest, for a prop that is offered to something further off
+TURN_COST, RANKING_NOISE = 0.3, 0.06  # by unit of the wrist's worst discomfort on the way; on the costs of poses
+TRIED_POSES = 4  # at each shift
 
 # Shifts of a waypoint that is in an obstacle, as (outwards, forwards, up), in the order in which they are tried.
 NUDGES = (
@@ -35,45 +38,36 @@ NUDGES = (
     (0, -0.08, -0.11),
 )
 OUT_OF_A_SHELF = ((0, -0.17, -0.11), (0, -0.24, -0.11), (0, -0.24, -0.15), (0, -0.3, -0.13))  # tried after those
-FREE_LANDMARKS = ("home", "table", "chest")  # the others are on the face
+OVER_A_TARGET = ((0.0, 0.025), (0.06, 0.1))  # heights that are tried from every side, and then higher ones
+FREE_LANDMARKS = ("home", "table", "chest", "meeting")  # the others are on the face
 CORE = 0.9  # the share of a prop that must have a straight way, which leaves out what it only brushes
 AT_THE_FACE = 0.03  # metres: the longest shift of a waypoint at the mouth, the eyes or an ear
-
-
-def _aimed(workspace: Workspace, waypoint: Waypoint, side: Side, target: str, rest: Array) -> tuple[Waypoint, Array]:
-    """The spot that a waypoint has at a target, and the waypoint turned as the arm turns to get there."""
-    chest, mesh = workspace.performer.landmark("chest"), workspace.targets[target]
-    if waypoint.at_target == "towards":
-        offset = (mesh.vertices.min(axis=0) + mesh.vertices.max(axis=0)) / 2 - chest
-        distance = np.clip(length(offset) - workspace.prop.extents.max() / 2 - 0.1, 0.3, HELD_OUT)
-        return waypoint, chest + distance * unit(unit(offset) * [1, 1, 0.3])
-    spot = above(target_surface(workspace, target))
-    if waypoint.at_target == "in":
-        spot[2] -= min(0.04, 0.5 * np.ptp(mesh.vertices[:, 2]))
-    elif waypoint.at_target == "over":
-        spot[2] += 0.05 + (waypoint.point != "spout") * (workspace.prop.extents[2] / 2 + 0.02)
-    else:
-        spot[2] += waypoint.offset[2] + 0.001
-    shoulder = workspace.performer.landmark(f"{side}_shoulder")
-    usual, now = landmark(workspace, "table", side, rest) - shoulder, spot - shoulder
-    swing = np.arctan2(np.cross(usual, now)[2], usual[:2] @ now[:2]) * (1 if side == "right" else -1)
-
-    def swung(direction: Direction) -> Direction:
-        return direction if isinstance(direction, str) else tuple(Rotation.from_rotvec(swing * UP).apply(direction))
-
-    return replace(waypoint, toward=swung(waypoint.toward), along=tuple(map(swung, waypoint.along))), spot
+FACE_PUSHES, FACE_GIVE, FURTHEST_PUSH = 10, 0.001, 0.06  # steps out of a face, the depth that is left, and their sum
+ROOM_INSIDE, CLEAR_OF_THE_RIM = 0.002, 0.025  # metres round a tool in a vessel, and under it on its way there
+DIP_SECONDS = 0.45
+WORK_SECONDS = 2.5  # about how long a prop stays at a waypoint, to look ahead by
 
 
 def options_for(
     builder: MotionBuilder, waypoint: Waypoint, side: Side, pair: bool = False, target: str | None = None
 ) -> WaypointPoses:
-    """Two hands work on the body's middle line."""
-    workspace, spot = builder.workspace, None
-    if target and waypoint.at_target:
-        waypoint, spot = _aimed(workspace, waypoint, side, target, builder.rest)
+    """The poses of a waypoint in its best form. Two hands work on the body's middle line."""
+    return next(_forms(builder, waypoint, side, pair, target))
+
+
+def _forms(
+    builder: MotionBuilder, waypoint: Waypoint, side: Side, pair: bool, target: str | None
+) -> Iterator[WaypointPoses]:
+    workspace = builder.workspace
     if pair:
         waypoint = replace(waypoint, offset=(0.0, *waypoint.offset[1:]))
-    return waypoint_options(workspace, waypoint, side, builder.pose, builder.rest, spot)
+    if target and waypoint.at_target:
+        for form, spot in aimed(workspace, waypoint, side, target, builder.rest):
+            yield waypoint_options(workspace, form, side, builder.pose, builder.rest, spot)
+    else:
+        yield waypoint_options(
+            workspace, facing_partner(workspace, waypoint, side), side, builder.pose, builder.rest, None
+        )
 
 
 def varied(waypoint: Waypoint, rng: np.random.Generator) -> Waypoint:
@@ -83,14 +77,12 @@ def varied(waypoint: Waypoint, rng: np.random.Generator) -> Waypoint:
     return waypoint if exact else replace(waypoint, offset=tuple(waypoint.offset + wander))
 
 
-def _nudges(builder: MotionBuilder, waypoint: Waypoint, aimed: bool) -> list[Array]:
-    """The shifts to try. To dodge an obstacle, a prop may not leave the face, nor the upright over its target."""
+def _nudges(builder: MotionBuilder, waypoint: Waypoint) -> list[Array]:
+    """The shifts to try. To dodge an obstacle, a prop may not leave the face."""
     others = builder.rng.permutation(NUDGES[1:]) if builder.setbacks else np.array(NUDGES[1:])
     nudges = [np.zeros(3), *others]
-    if not builder.workspace.to_obstacles:
+    if not builder.workspace.is_cluttered:
         return nudges
-    if aimed:
-        return [nudge for nudge in nudges if not nudge[:2].any()]
     if waypoint.landmark not in FREE_LANDMARKS:
         return [nudge for nudge in nudges if length(nudge) <= AT_THE_FACE]
     return [*nudges, *np.array(OUT_OF_A_SHELF)]
@@ -98,49 +90,129 @@ def _nudges(builder: MotionBuilder, waypoint: Waypoint, aimed: bool) -> list[Arr
 
 def _is_cut_off(builder: MotionBuilder, pose: Array) -> bool:
     """Whether an obstacle lies on the straight way from where the prop is to a pose."""
-    points = builder.workspace.prop.outline[::4]
-    middle = builder.workspace.prop.centroid
+    points, middle = builder.workspace.prop.outline[::4], builder.workspace.prop.centroid
     starts, ends = (transform(each, middle + CORE * (points - middle)) for each in (builder.pose, pose))
-    return bool(builder.workspace.barriers.crossings(starts, ends)[0].any())
+    return bool((builder.workspace.barriers(builder.present).blocks(starts, ends) >= 0).any())
 
 
-def best_pose(builder: MotionBuilder, options: WaypointPoses, aimed: bool = False) -> WaypointPoses:
-    """The one option that suits the grasps that the hands have, moved clear of the table and the obstacles.
-
-    After a failed attempt, a waypoint that is not `aimed` at a target or the face also stays on this side of them.
-    """
-    workspace, load, rests = builder.workspace, builder.load(), options.waypoint.rests
-    spheres, radii = load.riders
-    costs = 0.3 * turns_to(workspace, builder.grasps, builder.pose, options.poses)[1]
+def _ranked(builder: MotionBuilder, options: WaypointPoses, load: Load) -> tuple[WaypointPoses, Array]:
+    """The poses with the hands raised out of the table, the easiest for the present grasps first, and their costs."""
+    workspace, rests, (spheres, radii) = builder.workspace, options.waypoint.rests, load.riders
+    costs = TURN_COST * turns_to(workspace, builder.grasps, builder.pose, options.poses)[1]
     for side, grasp in builder.grasps.items():
         costs += options.effort(builder.bodies[side], grasp.posture)[0]
+        costs += workspace.arm_blockage(side, grasp.posture.moved(options.poses), load.time)
     if workspace.table_height is not None:
         lowest = (transform(options.extremes(), spheres)[..., 2] - radii).min(axis=(1, 2))
         rise = np.maximum(workspace.table_height + (-0.001 if rests else 0.01) - lowest, 0)
         options = replace(options, poses=rigid(np.eye(3), rise[:, None] * UP) @ options.poses)
         costs += rise / (0.005 if rests else 0.05)
-    order = np.argsort(costs + builder.rng.normal(0, 0.06, len(costs)))
-    nudges, beyond = _nudges(builder, options.waypoint, aimed), None
-    wary = builder.setbacks and not aimed and options.waypoint.landmark in FREE_LANDMARKS
-    for nudge in nudges if (workspace.to_obstacles or len(load.bystanders[0])) and not rests else ():
+    order = np.argsort(costs + builder.rng.normal(0, RANKING_NOISE, len(costs)))
+    return options[order], costs[order]
+
+
+def _swept(chosen: WaypointPoses) -> Array:
+    return np.concatenate([chosen.extremes(share)[0] for share in (0.35, 0.7, 1.06)])
+
+
+def _clear(load: Load, options: WaypointPoses, nudges: Iterable[Array], room: float = ROOM) -> Iterator[WaypointPoses]:
+    """Each of the first few poses, at each shift, in which nothing is in the way for as long as the prop stays."""
+    workspace = load.workspace
+    moments = np.arange(load.time, min(load.time + WORK_SECONDS, workspace.settles), WORK_SECONDS / 5)
+    for nudge in nudges:
         shift = rigid(np.eye(3), performer_vector(workspace, options.side, tuple(nudge)))
-        for number in order[:4, None]:
-            chosen = replace(options[number], poses=shift @ options.poses[number])
-            swept = np.concatenate([chosen.extremes(share)[0] for share in (0.35, 0.7, 1.06)])
-            if load.intrusion(swept).max() <= 0:
-                if not (wary and _is_cut_off(builder, chosen.poses[0])):
-                    return chosen
-                beyond = beyond or chosen
-    return beyond or options[order[:1]]
+        for number in range(min(TRIED_POSES, len(options.poses))):
+            chosen = replace(options[number : number + 1], poses=shift @ options.poses[number : number + 1])
+            swept = _swept(chosen)
+            if all(
+                replace(load, time=time).intrusion(swept, room=room).max() <= 0
+                for time in (*moments, workspace.settles)[: max(len(moments), 1)]
+            ):
+                yield chosen
+
+
+def _out_of_the_face(load: Load, options: WaypointPoses) -> WaypointPoses:
+    """The first few poses, each pushed out of the performer's head, with those that need the least push first."""
+    workspace, (spheres, radii), options = load.workspace, load.riders, options[: 2 * TRIED_POSES]
+    points = np.r_[workspace.prop.outline, workspace.prop.points[::15], spheres]
+    sizes = np.r_[np.zeros(len(points) - len(radii)), radii]
+    poses, misses = options.poses.copy(), np.full(len(options.poses), np.inf)
+    for number in range(len(poses)):
+        shift, swept = np.zeros(3), transform(np.unique(_swept(options[number : number + 1]), axis=0), points)
+        for _ in range(FACE_PUSHES):
+            gaps, away, _ = workspace.bodies.closest(swept + shift, float(sizes.max()) + 1e-6)
+            depths = np.maximum(sizes - gaps - FACE_GIVE, 0)
+            if depths.max() < FACE_GIVE / 2 or length(shift) > FURTHEST_PUSH:
+                break
+            way = np.einsum("tn,tni->i", depths**2, away)
+            shift += depths.max() * way / max(float(length(way)), 1e-12) * (length(way) / (depths**2).sum()) ** 0.5
+        poses[number, :3, 3] += shift
+        misses[number] = length(shift) + 10 * depths.max() + 0.002 * number
+        if misses[number] < 0.002 * (number + 2):
+            break
+    return replace(options, poses=poses)[np.argsort(misses, kind="stable")]
+
+
+def best_pose(builder: MotionBuilder, options: WaypointPoses) -> WaypointPoses:
+    """The one pose that suits the grasps that the hands have, moved clear of the table, the obstacles and the face.
+
+    After a failed attempt, a waypoint that is not at the face also stays on this side of the obstacles.
+    """
+    load, waypoint = builder.load(), options.waypoint
+    options, nudges, beyond = _ranked(builder, options, load)[0], _nudges(builder, waypoint), None
+    if waypoint.landmark not in FREE_LANDMARKS:
+        return _out_of_the_face(load, options)[:1]
+    for chosen in _clear(load, options, nudges) if not waypoint.rests else ():
+        if not (builder.setbacks and _is_cut_off(builder, chosen.poses[0])):
+            return chosen
+        beyond = beyond or chosen
+    return beyond or options[:1]
+
+
+def _best_at_target(builder: MotionBuilder, forms: Iterator[WaypointPoses]) -> WaypointPoses:
+    """The first form with a pose that is clear and that the arm can take. Over a target it may also go higher."""
+    load, ranked = builder.load(), []
+    for form in forms:
+        options, costs = _ranked(builder, form, load)
+        ranked.append(options[: max((costs < IMPOSSIBLE).sum(), 1)])
+        if form.waypoint.rests:
+            return options[:1]
+        inside = form.waypoint.at_target == "in"
+        rises = np.outer([0.0] if inside else OVER_A_TARGET[0], UP)
+        if costs.min() < IMPOSSIBLE and (
+            chosen := next(_clear(load, ranked[-1], rises, ROOM_INSIDE if inside else ROOM), None)
+        ):
+            return chosen
+    higher = (
+        chosen for options in ranked * (not inside) for chosen in _clear(load, options, np.outer(OVER_A_TARGET[1], UP))
+    )
+    return next(higher, ranked[-1 if inside else 0][:1])
+
+
+def _above_the_rim(builder: MotionBuilder, pose: Array, target: str) -> Array:
+    """A pose, raised until the whole prop is over the target's rim."""
+    lowest = transform(pose, builder.workspace.prop.outline)[:, 2].min()
+    rise = target_mouth(builder.workspace, target).centre[2] + CLEAR_OF_THE_RIM - lowest
+    return rigid(np.eye(3), max(rise, 0) * UP) @ pose
+
+
+def come_out(builder: MotionBuilder, target: str) -> None:
+    """Draw a tool straight up out of a vessel."""
+    builder.glide(_above_the_rim(builder, builder.pose, target), DIP_SECONDS)
 
 
 def go_to(builder: MotionBuilder, waypoint: Waypoint, target: str | None = None) -> WaypointPoses:
-    """Carry the prop to a waypoint. Returns the one pose that it is then in."""
-    waypoint, pair = varied(waypoint, builder.rng), len(builder.grasps) == 2
-    aimed = bool(target) and waypoint.at_target not in (None, "towards")
-    chosen = best_pose(builder, options_for(builder, waypoint, builder.lead, pair, target), aimed)
+    """Carry the prop to a waypoint, and return the one pose that it is then in."""
+    forms = _forms(builder, varied(waypoint, builder.rng), builder.lead, len(builder.grasps) == 2, target)
+    if waypoint.landmark == "here":
+        return next(forms)
+    is_aimed = target and waypoint.at_target not in (None, "towards")
+    chosen = _best_at_target(builder, forms) if is_aimed else best_pose(builder, next(forms))
     if waypoint.rests and waypoint.landmark == "home" and builder.resting:
         builder.shove(chosen.poses[0], waypoint.seconds)
+    elif target and waypoint.at_target == "in":
+        builder.carry(_above_the_rim(builder, chosen.poses[0], target), waypoint.seconds)
+        builder.glide(chosen.poses[0], DIP_SECONDS)
     else:
         builder.carry(chosen.poses[0], waypoint.seconds, lands=waypoint.rests)
     return chosen

@@ -23,6 +23,7 @@ ROLL_STEP = 30.0  # degrees between the turns about a free axis that are tried
 HEAD_CLEARANCE = 0.125  # from the middle of the head to the middle of a hand
 LIP_CLEARANCE = 0.04  # from the mouth to the middle of a finger
 NARROW_NECK = 0.024
+HELD_UP = 0.2  # metres above the table, for a meeting whose partner is not yet known
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +125,7 @@ def _grip(workspace: Workspace) -> Array:
 
 def _by_spout(workspace: Workspace, waypoint: Waypoint) -> bool:
     parts = workspace.parts
-    return waypoint.point == "spout" and ("spout" in parts.regions or parts.kind in ("teapot", "pitcher"))
+    return waypoint.point == "spout" and ("spout" in parts.regions or parts.traits.pours_by_spout)
 
 
 def landmark(workspace: Workspace, name: str, side: Side, rest: Array) -> Array:
@@ -137,9 +138,15 @@ def landmark(workspace: Workspace, name: str, side: Side, rest: Array) -> Array:
             return (
                 spot if workspace.table_height is None else np.r_[spot[:2], max(workspace.table_height, spot[2] - 0.2)]
             )
+        case "meeting":
+            return (
+                workspace.meeting.place
+                if workspace.meeting
+                else landmark(workspace, "table", side, rest) + HELD_UP * UP
+            )
         case "ear":
             return performer.landmark(f"{side}_ear")
-        case "worn" if workspace.parts.kind == "headphones":
+        case "worn" if workspace.parts.traits.worn_on_ears:
             return (performer.landmark("right_ear") + performer.landmark("left_ear")) / 2
         case "worn":
             return performer.landmark("eyes") + 0.012 * performer.forward
@@ -168,9 +175,9 @@ def _rotations(workspace: Workspace, waypoint: Waypoint, side: Side, current: Ar
             wanted = frame(direction, performer_vector(workspace, side, roll[1]))
             nominal = wanted @ frame(axis, prop_direction(parts, roll[0]) + 1e-6).T
             turns, price = np.linspace(-roll[2], roll[2], 1 + 2 * int(np.ceil(roll[2] / ROLL_STEP))), 1.0
-            # Headphones are the same from the front and the back, so their left cup is the one now on the left.
+            # Of a prop that is the same from the front and the back, the left side is the one now on the left.
             outward = workspace.performer.outward(side)
-            if parts.kind == "headphones" and outward @ nominal @ workspace.home[:3, :3].T @ outward < 0:
+            if parts.traits.reversible and outward @ nominal @ workspace.home[:3, :3].T @ outward < 0:
                 nominal = np.diag([-1, -1, 1]) @ nominal
         rotations.append(Rotation.from_rotvec(np.radians(turns)[:, None] * direction).as_matrix() @ nominal)
         costs.append(price * (turns / 90) ** 2 + 0.12 * min(rank, 3))
@@ -197,6 +204,10 @@ def waypoint_options(
     workspace: Workspace, waypoint: Waypoint, side: Side, current: Array, rest: Array, spot: Array | None
 ) -> WaypointPoses:
     """`current` and `rest` are the prop's poses now and when it last rested. `spot` replaces the landmark."""
+    if waypoint.landmark == "here":
+        return WaypointPoses(
+            workspace, waypoint, side, current[None].copy(), workspace.prop.centroid[None], np.zeros(1)
+        )
     rotations, costs = _rotations(workspace, waypoint, side, current[:3, :3])
     points = _points(workspace, waypoint, side, rotations)
     if spot is None:

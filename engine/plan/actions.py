@@ -18,6 +18,7 @@ from .primitives import (
     Pause,
     Press,
     Stroke,
+    Touch,
     Waypoint,
 )
 
@@ -25,6 +26,7 @@ ANY = GraspSpec(ORDINARY, ON_STICK)
 FINGERTIPS = GraspSpec(ORDINARY | dict.fromkeys(POWER, 1.0), ON_STICK, insist=1.0)
 FIRM = GraspSpec(ORDINARY | {name: cost + 1.0 for name, cost in PRECISION.items()}, ON_STICK, insist=0.5)
 SHARED = replace(FINGERTIPS, leaves_room=True)
+OFFERED = replace(ANY, grips=FINGERTIPS.grips, along=-0.4, leaves_room=True)
 VESSEL = GraspSpec(ORDINARY, ON_STICK, insist=6.0, clear=("rim", "inside", "cap", "spout"), purposeful=True)
 TOOL = GraspSpec(FIRM.grips, FIST, insist=6.0, along=0.0, purposeful=True, settles=True)
 EDGED = replace(TOOL, aims=((FINGERWARD, "forward", 2.0),))
@@ -46,7 +48,7 @@ THUMBS = replace(
 
 RAISED = Waypoint("home", (0.0, -0.03, 0.18), at_target="over", seconds=0.85, gestures=(Pause(0.45),))
 IN_FRONT = Waypoint("chest", (0.02, 0.26, 0.0))
-LOWERED = Waypoint("chest", (0.08, 0.24, 0.02), seconds=0.8, gestures=(Pause(0.15),))
+LOWERED = Waypoint("chest", (0.08, 0.24, 0.02), seconds=0.8, gestures=(Pause(0.15),), recovers=True)
 STRIKING = Waypoint(
     "table",
     point="tip",
@@ -63,19 +65,23 @@ STRIKING = Waypoint(
     rests=True,
     at_target="on",
 )
-POISED = replace(STRIKING, offset=(0.02, -0.02, 0.10), rests=False, seconds=0.5, gestures=(Pause(0.15),))
+POISED = replace(STRIKING, offset=(0.02, -0.02, 0.10), rests=False, seconds=0.5, gestures=(Pause(0.15),), recovers=True)
 AIMED = ((-0.15, 1.0, 0.0), (-0.4, 0.9, 0.1), (-0.2, 0.9, 0.35), (-0.5, 0.8, 0.3))
 SIGHTED = Waypoint("eyes", (0.0, 0.015, 0.0), "tip", "forward", (FORWARD,), ("up", UPWARD, 0), seconds=1.0)
 READING = Waypoint("chest", (0.0, 0.22, 0.03), "centre", "screen", ((0.0, -0.6, 0.8),), ("up", FORWARD, 0))
 
-ACTIONS = {
+PRESENTED = Waypoint("table", (0.07, -0.07, 0.1), gestures=(Pause(0.1),))
+RAISED_TO_MEET = Waypoint("meeting", point="lip", axis="up", along=((0.0, 0.2, 1.0),), toward=FORWARD, seconds=1.05)
+
+# What a prompt can ask for.
+NAMED = {
     "lift": Action(ANY, (RAISED,), between_repeats=("put_down",)),
     "hold": Action(ANY, (replace(RAISED, gestures=(Pause(2.0),)),), between_repeats=("put_down",)),
     "grab": Action(replace(FIRM, insist=3.0, stick_grips=FIST | {"fingertips": 0.8}), between_repeats=("let_go",)),
     "put_down": Action(ANY, ending="put down", between_repeats=()),
     "let_go": Action(ANY, ending="let go", between_repeats=("grab",)),
     "pass": Action(
-        replace(ANY, grips=FINGERTIPS.grips, along=-0.4, leaves_room=True),
+        OFFERED,
         (Waypoint("home", (0.0, 0.31, 0.17), at_target="towards", seconds=1.15, gestures=(Pause(0.7),)),),
         between_repeats=("hold",),
     ),
@@ -122,6 +128,7 @@ ACTIONS = {
             ),
         ),
     ),
+    "clink": Action(VESSEL, (RAISED_TO_MEET,)),
     "pour": Action(
         VESSEL,
         (
@@ -387,3 +394,16 @@ ACTIONS = {
     ),
     "clean": Action(SHARED, (replace(IN_FRONT, gestures=(Assist("rub", 5, 0.36),)),)),
 }
+
+# What the planner adds: holding a thing for another step to aim at, and each performer's part in what two do.
+IMPLIED = {
+    "present": Action(VESSEL, (PRESENTED,)),
+    "hold_out": Action(VESSEL, (replace(PRESENTED, landmark="meeting", offset=(0.0, -0.03, -0.16)),)),
+    "steady": Action(VESSEL),
+    "offer": Action(OFFERED, (Waypoint("meeting", seconds=1.1),)),
+    "receive": Action(ANY),
+    "give_up": Action(ANY, ending="give up"),
+    "draw_back": Action(ANY, (replace(LOWERED, offset=(0.1, 0.27, -0.02), recovers=False),)),
+    "touch": Action(VESSEL, (Waypoint("here", gestures=(Touch(),)), replace(LOWERED, axis="up"))),
+}
+ACTIONS = NAMED | IMPLIED

@@ -14,6 +14,9 @@ from ..language.plan import Plan
 from ..request import Request
 from ..scene.mesh import Mesh, Subject
 from ..scene.obstacles import box_around
+from ..scene.prop import Prop
+from .activities import Activity
+from .staging import subjects_of
 from .workspace import Workspace
 
 ON_PART = 0.02  # metres: a contact this near to a part counts as on it
@@ -21,17 +24,24 @@ LID_BOTTOM, LID_TOP = 0.55, 0.9  # shares of the prop's height that a lid lies a
 LID_GAP = 0.05  # of the prop's height: a modeller's slack under a lid
 
 
-def playable(plan: Plan, request: Request) -> Plan:
+def playable(plan: Plan, request: Request, subject: Subject) -> Plan:
     """The plan as the motion takes it: each step names the hand that holds, and none lets go twice."""
-    steps = [replace(step, hand=step.holder) for step in plan.steps]
+    steps = [replace(step, hand=step.holder, number=number) for number, step in enumerate(plan.steps)]
+    subjects = subjects_of(subject, request)
+    for number, step in enumerate(steps):  # a prop has one name, whichever of its pieces the prompt called it by
+        whole = subjects[step.prop] if step.prop else subject
+        steps[number] = replace(step, prop=None if whole is subject else whole.name)
+    kinds = {subjects[name].name: kind for name, kind in plan.kinds.items() if subjects[name] is not subject}
     if plan.one_handed and steps[0].hand is None and request.hand in ("auto", "both"):
         sides = [hand.side for hand in request.grasp] + [s.side for s in request.starts if s.holding == "this prop"]
         steps[0] = replace(steps[0], hand=sides[0] if sides else "right")
-    endings = ("", *(step.action for step in steps))
-    kept = (
-        step for step, last in zip(steps, endings) if not (step.action == "let_go" and last in ("put_down", "let_go"))
-    )
-    return replace(plan, steps=tuple(kept))
+    last: dict[str | None, str] = {}
+    kept = []
+    for step in steps:
+        if not (step.action == "let_go" and last.get(step.prop) in ("put_down", "let_go")):
+            kept.append(step)
+        last[step.prop] = step.action
+    return replace(plan, steps=tuple(kept), kinds=kinds)
 
 
 def _is_lid(mesh: Mesh, body: Array) -> bool:
@@ -43,17 +53,17 @@ def _is_lid(mesh: Mesh, body: Array) -> bool:
     return bool(covers and LID_BOTTOM < bottom < 1 + LID_GAP and top > LID_TOP)
 
 
-def _check_lid(subject: Subject, request: Request, workspace: Workspace) -> None:
+def _check_lid(prop: Prop, request: Request, workspace: Workspace) -> None:
     """Opening is only mimed if the prop is one piece. A lid of its own has to come off."""
     if workspace.parts.cap_piece is not None:
         return
-    box = box_around(subject.whole.vertices)
-    for piece in subject.pieces:
+    box = prop.box
+    for piece in prop.links:
         if _is_lid(piece, box):
             raise HandfulError(f"'{piece.name}' is a lid, and Handful opens things only by twisting off a round cap.")
     for mesh in request.stage.objects:
-        if len(mesh.vertices) and _is_lid(mesh, box):
-            raise HandfulError(f"'{mesh.name}' lies on '{subject.name}' as its lid, so select both to open it.")
+        if mesh not in prop.links and len(mesh.vertices) and _is_lid(mesh, box):
+            raise HandfulError(f"'{mesh.name}' lies on '{prop.name}' as its lid, so select both to open it.")
 
 
 def _check_part(part: str, workspace: Workspace, given: dict[Side, Grasp]) -> None:
@@ -71,15 +81,13 @@ def _check_part(part: str, workspace: Workspace, given: dict[Side, Grasp]) -> No
         raise HandfulError(f"{by} not on the {part}, so leave one of the two out.")
 
 
-def check_obeyed(
-    plan: Plan, subject: Subject, request: Request, workspace: Workspace, given: dict[Side, Grasp]
-) -> None:
+def check_obeyed(activity: Activity, request: Request, workspace: Workspace, given: dict[Side, Grasp]) -> None:
     """Raise HandfulError if the scene would make the clip differ from the prompt."""
-    first, hands = plan.steps[0], "both" if len(given) == 2 else next(iter(given), None)
+    first, hands = activity.steps[0], "both" if len(given) == 2 else next(iter(given), None)
     if given and first.hand not in (None, hands):
         posed = "both hands" if hands == "both" else f"the {hands} hand"
         raise HandfulError(f"The prompt asks for another hand than the given grasp, which has {posed}.")
     if first.part:
         _check_part(first.part, workspace, given)
-    if not request.path and any(step.action == "open" for step in plan.steps):
-        _check_lid(subject, request, workspace)
+    if not request.path and any(step.action == "open" for step in activity.steps):
+        _check_lid(activity.prop, request, workspace)

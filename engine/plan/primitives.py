@@ -53,14 +53,22 @@ class Assist:
     seconds: float = 0.0  # of one twist or rub
 
 
-Gesture = Stroke | Pause | Press | Assist
+@dataclass(frozen=True)
+class Touch:
+    """The prop closes the gap to another performer's, and comes back. Both do so in the same time."""
+
+    count: int = 1
+    seconds: float = 0.7
+
+
+Gesture = Stroke | Pause | Press | Assist | Touch
 
 
 @dataclass(frozen=True)
 class Waypoint:
     """A pose that the prop is carried to, and what happens there. What it leaves open, the arm's comfort decides."""
 
-    landmark: str  # one of the performer's, or "home", "table", "ear" or "worn"
+    landmark: str  # one of the performer's, or "home", "table", "ear", "worn", "meeting" or "here"
     offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
     point: Literal["centre", "grip", "tip", "lip", "spout", "near"] = "centre"  # of the prop, which goes there
     axis: str | None = None  # a direction of the prop; None keeps it the way up that it rests
@@ -72,13 +80,16 @@ class Waypoint:
     at_target: Literal["on", "in", "over", "towards"] | None = None  # where it is if the prompt names an object
     seconds: float = 0.9
     gestures: tuple[Gesture, ...] = ()
+    recovers: bool = (
+        False  # it only brings the prop back after its use, so a next step with a place of its own skips it
+    )
 
 
 @dataclass(frozen=True)
 class Action:
     spec: GraspSpec
     waypoints: tuple[Waypoint, ...] = ()
-    ending: Literal["keep", "put down", "let go", "hand over"] = "keep"
+    ending: Literal["keep", "put down", "let go", "give up", "hand over"] = "keep"
     between_repeats: tuple[str, ...] | None = None  # if a count repeats the whole action and not its main gesture
 
     @property

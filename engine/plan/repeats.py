@@ -19,7 +19,7 @@ def spelled_out(steps: tuple[Step, ...]) -> tuple[Step, ...]:
             continue
         written.append(replace(step, count=None))
         for _ in range(step.count - 1):
-            written += [Step(action, pace=step.pace, seconds=0.05) for action in between]
+            written += [Step(action, pace=step.pace, seconds=0.05, number=step.number) for action in between]
             written.append(replace(step, count=None, hand=None))
     return tuple(written)
 

@@ -1,57 +1,89 @@
-"""The shot in working space: the prop stands at the origin, and the hand has its real size."""
+"""The scene as one performer sees it while handling one prop.
+
+Its space is the prop's own at the clip's first frame: the prop's base is the origin, and the hand has its real size,
+so every tolerance is in real metres. Its times are seconds from the start of the activity that is being planned.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from ..arrays import UP, Array, Distance, length, rigid, transform
-from ..body.arm import Arm
-from ..errors import HandfulError
-from ..grasp.surroundings import Surroundings, Tiled, distance_to_surface, unsigned
+from ..arrays import UP, Array, Distance, rigid, transform
+from ..body.arm import FOREARM_RADII, Arm
+from ..grasp.surroundings import Surroundings, Tiled, unsigned
+from ..hand.joints import Posture
 from ..hand.probes import Body
 from ..hand.skeleton import Side
-from ..hand.skinning import bone_transforms, skin
 from ..language.plan import Plan
 from ..request import Request
-from ..scene.detect import find_parts
-from ..scene.mesh import Mesh, Subject, joined
-from ..scene.obstacles import ABOVE_TABLE, NEARBY, Obstacles, box_around
+from ..scene.mesh import Mesh, Subject
+from ..scene.obstacles import NEARBY, Obstacles, box_around
 from ..scene.parts import Parts
 from ..scene.performer import FURTHEST, Performer
-from ..scene.prop_shape import REMEMBERED_PROPS, PropShape, prepared
-from ..scene.standing import Site, usual_performer
+from ..scene.prop import Prop
+from ..scene.prop_shape import PropShape
+from ..scene.resting import SUNK, Neighbours, neighbours_of
+from ..scene.scene import Scene
+from ..scene.standing import Site
+from ..scene.world import Collider, World
+from .staging import build_scene
 
-AROUND_GOALS = 0.5  # likewise round the performer's head, the targets, and hands that are already in the shot
-TOUCHING = 0.001
-SUNK = 0.015  # how far a prop may have been sunk into what it stands on, or leans against
-RIDER_SIZE = 1.5  # in prop sizes: the most that a lid, or a spoon in a mug, measures
-TOO_LOW = 0.5  # a table this far above the performer's own is over their head
+AROUND_GOALS = 0.5  # metres round the performer's head and the targets in which motion is planned
+CELL = 0.012  # metres: of the grid in which distances to obstacles are remembered
+TIME_STEP = 0.25  # seconds between the moments at which moving obstacles are remembered
+ARM_GIVE, ARM_COST, MOST_ARM_COST = 0.004, 250.0, 7.0  # a forearm in an obstacle: free depth, cost by metre, limit
+
+
+@dataclass(frozen=True, eq=False)
+class Meeting:
+    """Where a prop is brought to another performer."""
+
+    place: Array  # (3,)
+    towards: Array  # (3,) the level direction to that performer
+    closing: float = 0.0  # how far the prop must still go that way to touch the other's
 
 
 @dataclass(frozen=True, eq=False)
 class Workspace:
-    """The prop's own space is this space at the first frame."""
-
-    prop: PropShape
-    parts: Parts
+    scene: Scene
+    handled: Prop
+    scale: float  # the user's metres to one of these
     performer: Performer
     table_height: float | None
-    targets: dict[str, Mesh]  # the objects that the prompt aims at
     home: Array  # (4, 4) the prop's pose where it rests
-    origin: Array  # of this space, in the user's
-    scale: float  # the user's metres to one of these
-    scenery: Obstacles  # all other objects, whole
-    region: Array  # (2, 3) the box in which motion is planned
+    start: Array  # (4, 4) its pose when the activity begins
+    targets: dict[str, Mesh]  # the objects that steps aim at, where they will then be
+    bodies: World  # every performer's head and trunk
+    # All else that can move, in the user's space, at (T,) times and without some props.
+    movers: Callable[[Array, Collection[Prop]], World]
+    settles: float = 0.0  # the time after which none of that moves
+    cargo: tuple[Prop, ...] = ()  # other props that rest on this one
+    meeting: Meeting | None = None
+    visited: Array | None = None  # (N, 3) further places that the hands are known to go to
+    _snapshots: dict[tuple[float, bool], World] = field(default_factory=dict, init=False, repr=False)
+    _distances: dict[float, Distance] = field(default_factory=dict, init=False, repr=False)
 
-    def arm(self, side: Side) -> Arm:
-        return Arm(self.performer, side, self.table_height)
+    @property
+    def prop(self) -> PropShape:
+        return self.handled.shape(self.scale)
 
-    def around(self, prop_pose: Array) -> Surroundings:
-        return Surroundings(prop_pose, self.table_height, self._obstacles)
+    @cached_property
+    def parts(self) -> Parts:
+        return self.handled.parts(self.scale)
+
+    @property
+    def origin(self) -> Array:
+        """Of this space, in the user's."""
+        return self.handled.origin
+
+    @cached_property
+    def from_user(self) -> Array:
+        """(4, 4) from the user's space to this one."""
+        return self.handled.to_own(self.scale)
 
     @property
     def rest_up(self) -> Array:
@@ -65,42 +97,40 @@ class Workspace:
         return bool(extents[2] < extents.max() / 2)
 
     @cached_property
-    def obstacles(self) -> Obstacles:
-        """The faces of the scenery that are in the region and rise above the table."""
-        low, high = self.region
-        floor = low[2] if self.table_height is None else max(low[2], self.table_height + ABOVE_TABLE)
-        return self.scenery.within(np.r_[low[:2], floor], high)
+    def scenery(self) -> Obstacles:
+        """All that keeps still, whole."""
+        return self.scene.scenery.rescaled(self.origin, self.scale)
 
-    @cached_property
-    def to_obstacles(self) -> Distance | None:
-        """The exact distance to the obstacles, if there are any."""
-        return distance_to_surface(self.obstacles.surface) if self.obstacles else None
+    def arm(self, side: Side) -> Arm:
+        return Arm(self.performer, side, self.table_height)
 
-    @cached_property
-    def touched(self) -> Array:
-        """(N,) for each object of the scenery, whether the prop starts on, in or against it."""
-        gaps, owners = self.obstacles.nearest(self.prop.points[::10])
-        return np.isin(np.arange(len(self.scenery.names)), owners[gaps <= TOUCHING])
+    def obstacles(self, times: Array | float = 0.0) -> World:
+        """What a hand must keep out of, at one time or at (T,) times."""
+        return self._still + self._moving(times, for_prop=False)
 
-    @cached_property
-    def barriers(self) -> Obstacles:
+    def barriers(self, times: Array | float = 0.0) -> World:
         """What the prop must keep out of: the obstacles, less its contents, its lid and the top that it is sunk in."""
-        obstacles, boxes, (low, high) = self.obstacles, self.scenery.boxes, self.prop.bounds
-        middles, small = boxes.mean(axis=1), length(np.ptp(boxes, axis=1)) < RIDER_SIZE * length(high - low)
-        over = ((low < middles) & (middles < high))[:, :2].all(axis=1) & (boxes[:, 0, 2] > low[2])
-        riders = ((boxes[:, 0] >= low) & (boxes[:, 1] <= high)).all(axis=1) | (self.touched & over & small)
-        floor = -np.inf if self.table_height is None else self.table_height + SUNK
-        support = self.touched[obstacles.owners] & (obstacles.face_boxes[:, 1, 2] < floor)
-        return obstacles.only(~riders[obstacles.owners] & ~support)
+        return self._still_barriers + self._moving(times, for_prop=True)
 
     @cached_property
-    def _obstacles(self) -> tuple[Distance, ...]:
-        return (unsigned(Tiled(self.to_obstacles, self.prop.centroid, 0.012)),) if self.to_obstacles else ()
+    def is_cluttered(self) -> bool:
+        return bool(self.obstacles())
 
-    def covering(self, box: Array) -> Workspace:
-        """The same workspace, with a region that takes in a (2, 3) box."""
-        region = box_around(np.r_[self.region, box])
-        return self if np.array_equal(region, self.region) else replace(self, region=region)
+    def around(self, prop_pose: Array, time: float = 0.0) -> Surroundings:
+        """The table and the obstacles, as the contact solver takes them."""
+        time = self._moment(time)
+        if time not in self._distances and self.is_cluttered:
+            centre = transform(self.start, self.prop.centroid[None])[0]
+            self._distances[time] = unsigned(Tiled(self.obstacles(time).distance, centre, CELL))
+        return Surroundings(prop_pose, self.table_height, (self._distances[time],) if self.is_cluttered else ())
+
+    def arm_blockage(self, side: Side, hands: Posture, time: float) -> Array:
+        """(B,) the discomfort that it adds to keep the forearm of each hand out of the obstacles."""
+        if not self.is_cluttered:
+            return np.zeros(len(hands))
+        centres, discomfort = self.arm(side).forearms(hands.rotation, hands.position)
+        depths = (FOREARM_RADII - ARM_GIVE - self.around(np.eye(4), time).obstacles[0](centres)[0]).max(axis=-1)
+        return (discomfort + np.clip(ARM_COST * depths, 0, MOST_ARM_COST)).min(axis=-1) - discomfort.min(axis=-1)
 
     def site(self, prop_pose: Array) -> Site:
         """The performer's choice of places, with the prop in a pose."""
@@ -115,116 +145,87 @@ class Workspace:
         return rigid(rotation, self.to_user(motion[..., :3, 3]) - rotation @ self.origin)
 
     def motion_from_user(self, motion: Array) -> Array:
-        return rigid(motion[..., :3, :3], (transform(motion, self.origin[None])[..., 0, :] - self.origin) / self.scale)
+        return own_motion(motion, self.origin, self.scale)
+
+    def posture_to_user(self, posture: Posture) -> Posture:
+        return replace(posture, position=self.to_user(posture.position))
+
+    def posture_from_user(self, posture: Posture) -> Posture:
+        return replace(posture, position=(posture.position - self.origin) / self.scale)
+
+    @cached_property
+    def _still(self) -> World:
+        performer = self.performer
+        reach = box_around(performer.landmark("chest"), FURTHEST * performer.size)
+        goals = [corner for mesh in self.targets.values() for corner in np.clip(box_around(mesh.vertices), *reach)]
+        places = transform(np.array([self.home, self.start]), self.prop.outline[::8]).reshape(-1, 3)
+        places = places if self.visited is None else np.r_[places, self.visited]
+        box = np.r_[
+            box_around(np.array([performer.landmark("head"), *goals]), AROUND_GOALS), box_around(places, NEARBY)
+        ]
+        return self.scene.still(self.to_user(box_around(box))).moved(self.from_user)
+
+    @cached_property
+    def _still_barriers(self) -> World:
+        if not self._still:
+            return World()
+        (collider,), near = self._still.members, self._neighbours(self._still)
+        assert isinstance(collider, Collider)
+        obstacles = collider.obstacles
+        floor = -np.inf if self.table_height is None else self.to_user(UP * (self.table_height + SUNK))[2]
+        support = near.touched[obstacles.owners] & (obstacles.face_boxes[:, 1, 2] < floor)
+        kept = obstacles.only(~near.contents[obstacles.owners] & ~support)
+        return World((replace(collider, obstacles=kept),) if kept else ())
+
+    @cached_property
+    def _contents(self) -> frozenset[str]:
+        """The names of the movable things that lie in or on the prop."""
+        world = self.movers(np.zeros(1), ()).moved(self.from_user)
+        return frozenset(np.array(world.names)[self._neighbours(world).contents]) if world else frozenset()
+
+    def _neighbours(self, world: World) -> Neighbours:
+        return neighbours_of(self.prop, self.start, world)
+
+    def _moment(self, time: float) -> float:
+        return min(round(time / TIME_STEP) * TIME_STEP, self.settles)
+
+    def _moving(self, times: Array | float, for_prop: bool) -> World:
+        def world(at: Array) -> World:
+            without = [*self.cargo, *(p for p in self.scene.props if p.links[0].name in self._contents)] * for_prop
+            return self.movers(at, without).moved(self.from_user)
+
+        if np.ndim(times) and np.min(times) < self.settles:
+            return world(np.asarray(times))
+        key = self._moment(float(np.min(times))) if np.min(times) < self.settles else self.settles, for_prop
+        if key not in self._snapshots:
+            self._snapshots[key] = world(np.array([key[0]]))
+        return self._snapshots[key]
 
 
-@lru_cache(REMEMBERED_PROPS)
-def _parts(prop: PropShape, kind: str | None, working_end: tuple[float, ...] | None) -> Parts:
-    end = None if working_end is None else np.array(working_end)
-    return find_parts(prop.points, prop.normals, prop.piece_of, kind, end, prop.marked("hold_here"))
+def own_motion(motion: Array, origin: Array, scale: float) -> Array:
+    """(..., 4, 4) motions of the user's space, as seen in a space with another origin and scale."""
+    return rigid(motion[..., :3, :3], (transform(motion, origin[None])[..., 0, :] - origin) / scale)
 
 
-def _resized(performer: Performer, scale: float) -> Performer:
-    """Within what suits a real hand. A character's own landmarks stay where they are."""
-    size = float(np.clip(performer.size / scale, 0.6, 1.6))
-    own, stretch = performer.landmarks, performer.size / scale / size
-    landmarks = own and {name: stretch * point for name, point in own.items()}
-    return Performer(performer.position, performer.heading, size, landmarks, name=performer.name)
+def workspace_in(scene: Scene, prop: Prop, performer: str = "") -> Workspace:
+    """A prop's workspace at the first frame, with nothing moving."""
+    scale, first = scene.scale_of(performer), np.zeros(1)
+    to_own, poses = prop.to_own(scale), {each: np.eye(4)[None] for each in scene.props}
+    return Workspace(
+        scene,
+        prop,
+        scale,
+        scene.performers[performer].moved(to_own),
+        None if scene.table_height is None else (scene.table_height - prop.origin[2]) / scale,
+        own_motion(prop.home, prop.origin, scale),
+        np.eye(4),
+        {name: replace(t.mesh, vertices=transform(to_own, t.mesh.vertices)) for name, t in scene.targets.items()},
+        scene.bodies(first).moved(to_own),
+        lambda times, without: scene.movable(poses, [prop, *without]),
+    )
 
 
-def _check_reach(
-    performer: Performer, prop: PropShape, name: str, request: Request, table: float, scale: float
-) -> None:
-    at_a_table = not (request.stage.mid_air or request.starts or performer.landmarks)
-    if at_a_table and table - performer.position[2] > TOO_LOW * performer.size:
-        raise HandfulError("The performer is far below the prop, so raise it until its origin is at table height.")
-    distance = np.linalg.norm((prop.hull - performer.landmark("chest")), axis=1).min()
-    if distance > FURTHEST * performer.size:
-        raise HandfulError(f"'{name}' is out of the performer's reach ({distance * scale:.2f} m), so move them nearer.")
-
-
-def build_workspace(
-    subject: Subject, request: Request, plan: Plan, scale: float, bodies: dict[Side, Body]
-) -> Workspace:
-    vertices = subject.whole.vertices
-    low, high = vertices.min(axis=0), vertices.max(axis=0)
-    origin = np.r_[(low + high)[:2] / 2, low[2]]
-
-    def inward(points: Array) -> Array:
-        return (np.asarray(points, float) - origin) / scale
-
-    # Rounded to a micrometre, so that a prop gives the same clip wherever it stands.
-    prop = prepared(tuple(replace(piece, vertices=inward(piece.vertices).round(6)) for piece in subject.pieces))
-    parts = _parts(prop, plan.kind, None if subject.working_end is None else tuple(inward(subject.working_end)))
-    home = np.eye(4)
-    if request.home is not None:
-        home = rigid(request.home[:3, :3], inward(transform(request.home, origin[None])[0]))
-
-    stage, resting = request.stage, transform(home, prop.hull)
-    table = resting[:, 2].min() if stage.table_height is None else (stage.table_height - origin[2]) / scale
-    if stage.performer is None:
-        performer = usual_performer(resting, table)
-    else:
-        performer = _resized(replace(stage.performer, position=inward(stage.performer.position)), scale)
-        _check_reach(performer, prop, subject.name, request, table, scale)
-    named = {step.target for step in plan.steps}
-    targets = {m.name: _target(m, inward(m.vertices)) for m in stage.objects[::-1] if m.name in named}
-    for step in plan.steps:  # a place that is lower than the table takes its role as the floor
-        if step.action == "put_down" and step.target in targets:
-            table = min(table, targets[step.target].vertices[:, 2].max() - 0.003)
-    meshes = (*stage.objects, *stage.background, *_occupied_hands(request, bodies, scale))
-    scenery, floor = Obstacles.of(meshes, origin, scale), None if stage.mid_air else float(table)
-    region = box_around(prop.bounds, NEARBY)
-    workspace = Workspace(prop, parts, performer, floor, targets, home, origin, scale, scenery, region)
-    if plan.steps and scenery:
-        workspace = replace(workspace, performer=_standing(workspace, request, subject.name))
-    return workspace.covering(_visited(workspace, request))
-
-
-def _target(mesh: Mesh, vertices: Array) -> Mesh:
-    """The mesh with other vertices, less the faces that have a NaN or infinite corner."""
-    faces = mesh.faces[np.isfinite(vertices).all(axis=1)[mesh.faces].all(axis=1)]
-    if len(faces) == 0:
-        raise HandfulError(f"'{mesh.name}' has no surface to aim for.")
-    return Mesh(mesh.name, *joined((Mesh(mesh.name, vertices, faces),)))
-
-
-def _occupied_hands(request: Request, bodies: dict[Side, Body], scale: float) -> Iterator[Mesh]:
-    """The skins, in the user's space, of hands that hold another prop. They stay where they are."""
-    for start in request.starts:
-        if start.holding == "another prop":
-            model = bodies[start.side].model
-            vertices = skin(model, bone_transforms(model, start.pose, start.wrist_position / scale))
-            yield Mesh(f"{start.side} hand", scale * vertices, model.faces)
-
-
-def _standing(workspace: Workspace, request: Request, name: str) -> Performer:
-    """The performer, moved to where it has room if the user has not placed it. One with full hands stays."""
-    stage, site = request.stage, workspace.site(workspace.home)
-    if stage.performer and any(start.holding != "nothing" for start in request.starts):
-        return workspace.performer
-    if stage.performer and not stage.performer_may_move:
-        if not request.allow_faults:
-            site.check_placed(name)
-        return workspace.performer
-    performer = site.standpoint()
-    if performer is None and not request.allow_faults:
-        raise HandfulError(
-            f"'{site.hindrance()}' leaves nowhere to stand within reach of '{name}', "
-            "so move one of them, or place the performer yourself."
-        )
-    return performer or workspace.performer
-
-
-def _visited(workspace: Workspace, request: Request) -> Array:
-    """(2, 3): a box round the places that the hands are known to go to."""
-    performer = workspace.performer
-    reach = box_around(performer.landmark("chest"), FURTHEST * performer.size)
-    goals = [
-        performer.landmark("head"),
-        *((s.wrist_position - workspace.origin) / workspace.scale for s in request.starts),
-    ]
-    goals += [corner for mesh in workspace.targets.values() for corner in np.clip(box_around(mesh.vertices), *reach)]
-    poses = workspace.motion_from_user(request.path.motion) if request.path else workspace.home
-    path = transform(poses, workspace.prop.outline[::8])
-    return box_around(np.r_[box_around(np.array(goals), AROUND_GOALS), box_around(path, NEARBY)])
+def build_workspace(subject: Subject, request: Request, plan: Plan, scale: float, hands: dict[Side, Body]) -> Workspace:
+    """The workspace of a lone prop."""
+    scene = build_scene(subject, request, plan, scale, hands)
+    return workspace_in(scene, scene.props[0])

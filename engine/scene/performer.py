@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.spatial.transform import Rotation, RotationSpline
 
-from ..arrays import Array
+from ..arrays import Array, length, rigid, transform
 from ..hand.skeleton import Side
 from .mesh import Mesh
 
@@ -22,6 +25,7 @@ LANDMARKS = {
     "left_shoulder": (0.18, 0.0, 0.28),
 }
 EASY_REACH = 0.44  # from the middle of the body to a prop on the table
+SWAYS = 0.15  # metres that a body can stray without walking
 FURTHEST = 0.95  # from the chest to anything that a hand can get to, leaning
 
 
@@ -35,6 +39,26 @@ class BodyMotion:
     middle: Array  # (3,) between the shoulders, before any of it
     shot_seconds: float = 0.0  # a prop that is still in the hand is carried on until then, if the body goes anywhere
 
+    @cached_property
+    def _splines(self) -> list[tuple[RotationSpline, CubicSpline]]:
+        times, paths = self.times, (self.body, self.head)
+        return [
+            (RotationSpline(times, Rotation.from_matrix(p[:, :3, :3])), CubicSpline(times, p[:, :3, 3])) for p in paths
+        ]
+
+    def at(self, times: Array) -> tuple[Array, Array]:
+        """The (T, 4, 4) motions of the body and of the head."""
+        times = times.clip(self.times[0], self.times[-1])
+        body, head = (rigid(turns(times).as_matrix(), places(times)) for turns, places in self._splines)
+        return body, head
+
+    def walks(self, start: float, end: float, scale: float) -> bool:
+        """Whether the body goes anywhere between two times, and does not only sway."""
+        path = transform(
+            self.at(np.r_[start, self.times[(self.times > start) & (self.times < end)], end])[0], self.middle[None]
+        )
+        return bool(end > start and length(path - path[0]).max() > SWAYS * scale)
+
 
 @dataclass(frozen=True, eq=False)
 class Performer:
@@ -46,7 +70,7 @@ class Performer:
     landmarks: dict[str, Array] | None = None  # in place of LANDMARKS, and like them at a size of 1
     motion: BodyMotion | None = None
     name: str = ""  # by which a prompt can call it; a character's is its armature's
-    hand_scale: float | None = None  # of a character's hands; None leaves that to the request
+    hand_scale: float | None = None  # the final scale of its hands; None leaves that to the request
     # Closed meshes that are wound outwards, named "head" and "trunk", in the space of LANDMARKS. None is an adult's.
     colliders: tuple[Mesh, ...] | None = None
 
@@ -60,9 +84,23 @@ class Performer:
     def forward(self) -> Array:
         return -self.rotation[:, 1]
 
+    @property
+    def moves_until(self) -> float:
+        return float(self.motion.times[-1]) if self.motion else 0.0
+
+    @cached_property
+    def walks(self) -> bool:
+        return bool(self.motion and self.motion.walks(0.0, self.moves_until, self.size))
+
     def outward(self, side: Side) -> Array:
         """The horizontal direction from the body's middle towards one shoulder."""
         return self.rotation[:, 0] * (1 if side == "left" else -1)
+
+    def moved(self, matrix: Array) -> Performer:
+        """Carried by a (4, 4) transform that keeps it upright and has a uniform scale."""
+        position, size = transform(matrix, self.position[None])[0], self.size * float(length(matrix[:3, 0]))
+        heading = self.heading + float(np.arctan2(matrix[1, 0], matrix[0, 0]))
+        return replace(self, position=position, heading=heading, size=size, motion=None)
 
     def landmark(self, name: str) -> Array:
         """One of LANDMARKS, in world space."""

@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Array
+from .traits import traits_of
 
 SMALLEST, LARGEST = 0.014, 0.65  # the longest side of what real hands pick up, one or both
 POLE = np.array([2.0, 0.35, 0.12])  # a broom or a sword is longer, but slender
 FIXTURE = np.array([4.0, 2.5, 0.25])  # a rail or a door is only ever grabbed
-SLENDER_KINDS = (None, "tool", "axe")
 HANDY_THICKNESS, HANDY_LENGTH = 0.065, 0.26  # what a prop of any other size is made to look like
 
 
@@ -24,7 +24,7 @@ def snug_sides(vertices: Array) -> Array:
 def fitting_scale(vertices: Array, kind: str | None, stays_put: bool) -> float:
     """1 for a prop that real hands could handle. Otherwise, the factor that makes it a handful."""
     sides = snug_sides(vertices)
-    real = sides[0] <= LARGEST or (kind in SLENDER_KINDS and (sides <= POLE).all())
+    real = sides[0] <= LARGEST or (traits_of(kind).may_be_long and (sides <= POLE).all())
     if sides[0] >= SMALLEST and (real or (stays_put and (sides <= FIXTURE).all())):
         return 1.0
     return float(f"{max(sides[2] / HANDY_THICKNESS, sides[0] / HANDY_LENGTH):.2g}")

@@ -122,6 +122,14 @@ class World:
         """Of every mesh and hand, in the order of their numbers."""
         return tuple(name for member in self.members for name in member.names)
 
+    @property
+    def moves(self) -> bool:
+        return any(len(m.poses if isinstance(m, Collider) else m.centres) > 1 for m in self.members)
+
+    def solid_things(self) -> World:
+        """Without the hands."""
+        return World(tuple(member for member in self.members if isinstance(member, Collider)))
+
     def numbered(self) -> Iterator[tuple[int, Collider | Spheres]]:
         """Each member, after the number of its first name."""
         return zip(np.cumsum([0, *(len(member.names) for member in self.members)]).tolist(), self.members)

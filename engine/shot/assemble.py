@@ -1,63 +1,83 @@
-"""From a draw in working space to a Clip in the user's."""
+"""From a finished schedule to a Clip."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from ..clip import Clip, Contact, HandTrack, Marker, PartTrack
+from ..arrays import Array
+from ..clip import Beat, Check, Clip, Contact, HandTrack, Marker, PartTrack, Source
 from ..hand.joints import linkage_of
-from ..hand.probes import Body
-from ..hand.skeleton import Side
-from ..motion.riding import performed
-from ..plan.workspace import Workspace
+from ..motion.motion import Motion
+from ..motion.schedule import Schedule
 from ..request import Request
-from ..scene.mesh import Subject
+from ..scene.performer import Performer
+from ..scene.prop import Prop
+from ..scene.scene import HandId
 from ..scene.stage import Stage
-from .attempt import Attempt
+from .length import shot_seconds
+
+MARKED = ("contact", "lift", "release")  # the kinds of beat that get a marker
+SAME_MOMENT = 0.2  # seconds within which two hands' beats share one
 
 
-def assemble(draw: Attempt, workspace: Workspace, bodies: dict[Side, Body], subject: Subject, request: Request) -> Clip:
-    timeline = draw.timeline
-    frames = performed(timeline, draw.times(request.fps), workspace, bodies, request)
-    times, last = frames.times, len(frames.times) - 1
-
-    def frame_at(time: float) -> int:
-        return min(int(np.searchsorted(times, time)), last)
-
-    hands = []
-    for side, body in bodies.items():
-        if side not in frames.hands:
-            continue
-        spans = [span for span in timeline.spans if span.side == side]
-        contacts = [Contact(frame_at(s.start), last if s.end == np.inf else frame_at(s.end) - 1, s.grip) for s in spans]
-        posture = frames.hands[side]
-        pose, wrist = linkage_of(body.model).to_pose(posture), workspace.to_user(posture.position)
-        held = tuple(replace(contact, last=max(contact.first, contact.last)) for contact in contacts)
-        hands.append(HandTrack(body.model.scaled(workspace.scale), pose, wrist, held))
-
-    parts = [PartTrack(subject.name, workspace.motion_to_user(frames.prop))]
-    if frames.piece is not None and workspace.parts.cap_piece is not None:
-        parts.append(PartTrack(subject.pieces[workspace.parts.cap_piece].name, workspace.motion_to_user(frames.piece)))
-    performer, table = workspace.performer, workspace.table_height
-    stage = Stage(
-        table_height=None if table is None else float(workspace.origin[2] + workspace.scale * table),
-        mid_air=table is None,
-        performer=replace(
-            performer, position=workspace.to_user(performer.position), size=performer.size * workspace.scale
-        ),
-    )
-    markers = tuple(Marker(name, frame_at(time)) for name, time in sorted(timeline.markers, key=lambda mark: mark[1]))
+def assemble(schedule: Schedule, found: Check, request: Request) -> Clip:
+    scene, strips = schedule.scene, schedule.strips
+    times = np.arange(max(int(np.ceil(shot_seconds(schedule, request) * request.fps - 1e-6)), 1) + 1) / request.fps
+    motion, parts = schedule.sample(times), sorted(schedule.handled, key=lambda prop: prop.parent is not None)
+    parts += [prop for prop, support in scene.supports.items() if prop not in parts and support in parts]
+    hands = [HandId(who, side) for who in scene.performers for side in scene.hands if HandId(who, side) in motion.hands]
+    sources = {strip.source for strip in strips}
+    source: Source = "mixed" if len(sources) > 1 else "learned" if "learned" in sources else "scripted"
+    figures = {name: max(strip.figures.get(name, 0) for strip in strips) for strip in strips for name in strip.figures}
+    beats = sorted(_beats(schedule), key=lambda beat: beat.time)
+    performer, *partners = (_as_staged(schedule, who) for who in scene.performers)
     return Clip(
         request.prompt,
         int(request.seed),
-        draw.source,
+        source,
         request.fps,
-        tuple(hands),
-        tuple(parts),
-        markers,
-        draw.check,
-        stage,
-        targets=tuple(workspace.targets),
+        tuple(_track(schedule, motion, hand, parts[0]) for hand in hands),
+        tuple(PartTrack(prop.name, motion.poses[prop], prop.parent.name if prop.parent else "") for prop in parts),
+        tuple(_markers(beats, times)),
+        replace(found, figures=found.figures | figures),
+        Stage(scene.table_height, scene.table_height is None, performer, partners=tuple(partners)),
+        targets=tuple(scene.targets),
+        beats=tuple(beats),
     )
+
+
+def _frame_at(times: Array, time: float) -> int:
+    return min(int(np.searchsorted(times, time)), len(times) - 1)
+
+
+def _track(schedule: Schedule, motion: Motion, hand: HandId, first_part: Prop) -> HandTrack:
+    model, times, contacts = schedule.scene.hands[hand.side].model, motion.times, []
+    for holding in (holding for holding in motion.holdings if holding.hand == hand):
+        first = _frame_at(times, holding.start)
+        last = len(times) - 1 if holding.end == np.inf else max(_frame_at(times, holding.end) - 1, first)
+        contacts.append(Contact(first, last, holding.grip, "" if holding.prop is first_part else holding.prop.name))
+    posture, scaled = motion.hands[hand], model.scaled(schedule.scene.scale_of(hand.performer))
+    return HandTrack(scaled, linkage_of(model).to_pose(posture), posture.position, tuple(contacts), hand.performer)
+
+
+def _beats(schedule: Schedule) -> Iterator[Beat]:
+    for strip in schedule.strips:
+        who, part = strip.activity.performer, strip.activity.prop.name
+        for beat in strip.timeline.beats:
+            yield replace(beat, time=float(strip.time_of(beat.time)), performer=who, part=part, seed=strip.seed)
+
+
+def _markers(beats: list[Beat], times: Array) -> Iterator[Marker]:
+    last: dict[tuple[str, str], float] = {}
+    for beat in beats:
+        if beat.kind in MARKED and beat.time - last.get((beat.kind, beat.part), -np.inf) > SAME_MOMENT:
+            last[beat.kind, beat.part] = beat.time
+            yield Marker(beat.kind, _frame_at(times, beat.time))
+
+
+def _as_staged(schedule: Schedule, who: str) -> Performer:
+    """Where the performer stood, without what only the check needs."""
+    return replace(schedule.scene.performers[who], motion=None, colliders=None)

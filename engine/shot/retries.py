@@ -1,73 +1,127 @@
-"""Drawing a clip again until one passes the check, or until further attempts would waste the user's time."""
+"""Drawing an activity again until it passes the check, or until further attempts would waste the user's time."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import unit
-from ..errors import DeadEnd, NoWay
+from ..arrays import transform, unit
+from ..check.check import RATE, check, is_collision
+from ..clip import Check
+from ..errors import DeadEnd, HandfulError, NoWay
 from ..motion.learned.scope import Unlearned
+from ..motion.schedule import Schedule
+from ..motion.strip import Strip
 from ..plan.workspace import Workspace
-from ..request import Progress
-from .attempt import Attempt, Inputs, draw_following, draw_learned, draw_scripted
+from .attempt import draw_given, draw_learned, draw_scripted
+from .length import shot_seconds
+from .setup import Setup
 
 ATTEMPTS, LEARNED_ATTEMPTS = 10, 4  # the second is how often the learned source is tried before the scripted one
+SHARED_ATTEMPTS, SHARED_LEARNED_ATTEMPTS = 4, 2  # the same, where another choice of hand can be tried next
 DEAD_ENDS = 6  # of one kind, after which no further attempt is made
 # Work is counted, not timed, so that a seed gives the same result on any machine.
 WORK_COSTS = {"search": 2, "reach": 1}  # in about a tenth of a second of one core
 MOST_WORK, STEP_WORK = 70, 10  # after the first, and the second for each step, no further attempt is begun
+DELAYS = (0.5, 1.0, 2.0, 3.5)  # seconds that an activity may wait for a keyed object to pass
 CROWDING_RADIUS, CROWDED = 0.15, 0.1  # metres round the prop, and the share of the ways to it that an object shuts
 
 
-def best_draw(inputs: Inputs, report: Progress) -> Attempt:
-    """The first clean attempt of the request's source, or else the one with the fewest faults."""
-    source, scripted = inputs.request.source, draw_following if inputs.request.path else draw_scripted
-    if source in ("learned", "raw"):
-        return _first_clean(draw_learned, inputs, ATTEMPTS, report)
-    learned = _clean_learned(inputs, report) if source == "auto" else None
-    return learned or _first_clean(scripted, inputs, ATTEMPTS, report)
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """The shot with one more activity, and the check of the frames that this changes."""
+
+    schedule: Schedule
+    check: Check
+    whole: bool  # the check covers the whole shot so far
 
 
-def _clean_learned(inputs: Inputs, report: Progress) -> Attempt | None:
-    try:
-        best = _first_clean(draw_learned, inputs, LEARNED_ATTEMPTS, report)
-    except (Unlearned, NoWay):
-        return None
-    return None if best.check.faults else best
+@dataclass
+class Failures:
+    """What went wrong with the attempts at one activity."""
+
+    best: Attempt | None = None  # with the fewest faults
+    reasons: Counter[str] = field(default_factory=Counter)  # of those that came to a dead end
+    workspace: Workspace | None = None
+
+    def error(self, where: str) -> HandfulError:
+        """`where` names the step, as in " at step 2"."""
+        if self.best:
+            return HandfulError(f"No clip passed the check{where}: {' and '.join(self.best.check.faults)}.")
+        assert self.workspace
+        return NoWay(
+            f"No way to do that was found{where}: {self.reasons.most_common(1)[0][0]}{_crowding(self.workspace)}."
+        )
 
 
-def _first_clean(draw: Callable[[Inputs, int], Attempt], inputs: Inputs, attempts: int, report: Progress) -> Attempt:
-    best: Attempt | None = None
-    reasons: Counter[str] = Counter()
-    most_work = MOST_WORK + STEP_WORK * len(inputs.plan.steps)
-    inputs.work.clear()
-    for attempt in range(attempts):
-        if sum(cost * inputs.work[kind] for kind, cost in WORK_COSTS.items()) > most_work:
-            break
-        gone = attempt + LEARNED_ATTEMPTS * (draw is not draw_learned and inputs.request.source == "auto")
-        report(1 - 0.8 * 0.7**gone, "Finding a grasp" if gone == 0 else "Trying another grasp")
+def clean_attempts(setup: Setup, failures: Failures, shared: bool, begin: Callable[[], None]) -> Iterator[Attempt]:
+    """Each attempt of the request's source that passes the check. `begin` is called before each is drawn."""
+    source, scripted = setup.request.source, draw_given if setup.request.path else draw_scripted
+    count = min(SHARED_ATTEMPTS, ATTEMPTS) if shared else ATTEMPTS
+    if source == "auto":
+        with suppress(Unlearned):
+            yield from _drawn(
+                draw_learned, setup, SHARED_LEARNED_ATTEMPTS if shared else LEARNED_ATTEMPTS, Failures(), begin
+            )
+    yield from _drawn(draw_learned if source in ("learned", "raw") else scripted, setup, count, failures, begin)
+
+
+def _drawn(
+    draw: Callable[[Setup, int], Strip], setup: Setup, count: int, failures: Failures, begin: Callable[[], None]
+) -> Iterator[Attempt]:
+    most_work = MOST_WORK + STEP_WORK * len(setup.activity.steps)
+    setup.work.clear()
+    failures.workspace, reasons = setup.workspace, Counter[str]()
+    for number in range(count):
+        spent = sum(cost * setup.work[kind] for kind, cost in WORK_COSTS.items())
+        if spent > most_work or DEAD_ENDS in reasons.values():
+            return
+        begin()
         try:
-            drawn = draw(inputs, attempt)
+            attempt = _best_timed(setup, draw(setup, number))
         except DeadEnd as dead_end:
             reasons[str(dead_end)] += 1
-            if max(reasons.values()) == DEAD_ENDS:
-                break
+            failures.reasons[str(dead_end)] += 1
             continue
-        if best is None or len(drawn.check.faults) < len(best.check.faults):
-            best = drawn
-        if not drawn.check.faults or inputs.request.source == "raw":
-            break
-    if best is None:
-        raise NoWay(f"No way to do that was found: {reasons.most_common(1)[0][0]}{_crowding(inputs.workspace)}.")
-    return best
+        if not attempt.check.faults or setup.request.source == "raw":
+            yield attempt
+        elif failures.best is None or len(attempt.check.faults) < len(failures.best.check.faults):
+            failures.best = attempt
+
+
+def _best_timed(setup: Setup, strip: Strip) -> Attempt:
+    """The strip as it was planned, or else later, if that lets something get out of its way first."""
+    attempt, schedule = checked(setup, strip), setup.schedule
+    fixed = strip.ride or strip.activity.together or setup.request.path or setup.request.seconds
+    if fixed or not is_collision(attempt.check):
+        return attempt
+    delays = [schedule.end - strip.start] if schedule.end > strip.start + 0.1 else []
+    for delay in (*delays, *DELAYS * (schedule.settles > max(schedule.end, strip.start))):
+        if not (later := checked(setup, replace(strip, start=strip.start + delay))).check.faults:
+            return later
+    return attempt
+
+
+def checked(setup: Setup, strip: Strip) -> Attempt:
+    schedule = setup.schedule.then(strip)
+    changed = (takeover.time for side, takeover in strip.takeovers.items() if side in strip.sides)
+    first = max(int(min((setup.timing.start, *changed)) * RATE) - 2, 0)
+    end = schedule.end if setup.followed else shot_seconds(schedule, setup.request)
+    motion = schedule.sample(np.arange(first, int(np.ceil(end * RATE - 1e-6)) + 1) / RATE)
+    return Attempt(schedule, check(schedule.scene, motion), first == 0)
 
 
 def _crowding(workspace: Workspace) -> str:
     """A clause that names the object which shuts most ways to the prop, or nothing if the prop stands free."""
-    prop, ways = workspace.prop, unit(np.random.default_rng(0).normal(size=(200, 3)))
-    ends = prop.outline[(ways @ prop.outline.T).argmax(axis=1)] + CROWDING_RADIUS * ways
-    blocked, points = workspace.barriers.crossings(prop.centroid, ends)
-    return f", with '{workspace.barriers.commonest(points[blocked])}' so near" if blocked.mean() > CROWDED else ""
+    outline, ways = (
+        transform(workspace.start, workspace.prop.outline),
+        unit(np.random.default_rng(0).normal(size=(200, 3))),
+    )
+    ends, barriers = outline[(ways @ outline.T).argmax(axis=1)] + CROWDING_RADIUS * ways, workspace.barriers()
+    owners = barriers.blocks(transform(workspace.start, workspace.prop.centroid[None]), ends)
+    crowded = (owners >= 0).mean() > CROWDED
+    return f", with '{barriers.names[np.bincount(owners[owners >= 0]).argmax()]}' so near" if crowded else ""

@@ -5,8 +5,10 @@ from __future__ import annotations
 import igl
 import numpy as np
 
+from ..arrays import Array
 from ..errors import HandfulError
 from ..hand.skeleton import SIDES
+from ..language.plan import Plan
 from ..request import PropPath, Request
 from ..scene.mesh import Subject
 
@@ -55,6 +57,7 @@ def validate_request(request: Request) -> None:
             raise HandfulError("A grasp needs the side right or left, a (16, 3) pose and a (3,) wrist position.")
     if len({hand.side for hand in request.grasp}) < len(request.grasp):
         raise HandfulError("Two grasps are given for the same hand, so choose one.")
+    _validate_stage(request)
     if request.path:
         _validate_path(request.path, request)
 
@@ -67,8 +70,7 @@ def _validate_path(path: PropPath, request: Request) -> None:
         raise HandfulError(f"The prop's path is over the limit of {LONGEST_SECONDS:.0f} seconds.")
     if request.seconds:
         raise HandfulError("The prop's own motion sets the clip's length, so leave out the seconds.")
-    turns = motion[:, :3, :3]
-    if np.abs(turns @ turns.swapaxes(1, 2) - np.eye(3)).max() > RIGID or np.linalg.det(turns).min() < 0:
+    if not _is_rigid(motion):
         raise HandfulError("The prop changes size as it moves, and hands can follow only a rigid one.")
     if not np.allclose(motion[0], np.eye(4), atol=RIGID):
         raise HandfulError("The prop's path must begin with the identity, since it is measured from the first frame.")
@@ -77,3 +79,34 @@ def _validate_path(path: PropPath, request: Request) -> None:
         raise HandfulError("A hand must take the prop within its path, and before it lets go.")
     if frames and len(motion) <= frames[-1] < np.inf and frames[-1] > LONGEST_SECONDS * request.fps:
         raise HandfulError(f"The hand lets go after the limit of {LONGEST_SECONDS:.0f} seconds.")
+
+
+def validate_plan(plan: Plan, subjects: dict[str, Subject], request: Request) -> None:
+    """Check the other props that a plan handles, and that it asks for nothing that the request rules out."""
+    others = dict.fromkeys(subjects[step.prop] for step in plan.steps if step.prop)
+    for subject in others:
+        validate_subject(subject)
+    if request.path and (others or any(step.performer or step.recipient for step in plan.steps)):
+        raise HandfulError("Hands that follow a prop's own motion handle nothing else, so name only that prop.")
+    first = plan.steps[0]
+    if (request.grasp or request.in_hand) and (first.prop or first.performer):
+        raise HandfulError("A given grasp or a prop in the hand is the selected prop's, so begin the prompt with that.")
+
+
+def _validate_stage(request: Request) -> None:
+    stage = request.stage
+    names = [performer.name for performer in (stage.performer, *stage.partners) if performer]
+    if stage.partners and (not all(names) or len(set(names)) < len(names)):
+        raise HandfulError("Each of several performers needs a name of its own.")
+    if unknown := {start.performer for start in request.starts} - {"", *(each.name for each in stage.partners)}:
+        raise HandfulError(f"A hand starts with '{min(unknown)}', who is not among the stage's partners.")
+    for mesh in (*stage.objects, *stage.background, *(piece for prop in stage.props for piece in prop.pieces)):
+        if mesh.motion is not None and not _is_rigid(np.asarray(mesh.motion, float)):
+            raise HandfulError(f"The motion of '{mesh.name}' must be a (T, 4, 4) array of rigid transforms.")
+
+
+def _is_rigid(motion: Array) -> bool:
+    if motion.ndim != 3 or motion.shape[1:] != (4, 4) or not len(motion) or not np.isfinite(motion).all():
+        return False
+    turns = motion[:, :3, :3]
+    return bool(np.abs(turns @ turns.swapaxes(1, 2) - np.eye(3)).max() <= RIGID and np.linalg.det(turns).min() > 0)

@@ -15,9 +15,10 @@ from ...grasp.surroundings import OPEN_AIR
 from ...hand.joints import Posture, linkage_of
 from ...hand.probes import Body
 from ...hand.skeleton import Side
-from ...plan.workspace import Workspace
-from ...request import HandPose, HandStart, PropPath, Request
+from ...plan.workspace import Workspace, workspace_in
+from ...request import HandPose, PropPath, Request
 from ...scene.mesh import Subject
+from ...scene.scene import Scene
 from ...scene.standing import TURNS
 from .prop_path import RELEASE_SECONDS, moving_hold
 
@@ -25,7 +26,7 @@ AT_EASE = 1.5  # the discomfort of a given grasp, over which the performer steps
 TURN_COST = 0.3  # in discomfort, of each radian that it steps round
 
 
-def posture_of(workspace: Workspace, body: Body, hand: HandPose | HandStart) -> Posture:
+def _posture_of(workspace: Workspace, body: Body, hand: HandPose) -> Posture:
     return linkage_of(body.model).from_pose(hand.pose, (hand.wrist_position - workspace.origin) / workspace.scale)[None]
 
 
@@ -34,7 +35,7 @@ def given_grasps(workspace: Workspace, bodies: dict[Side, Body], request: Reques
     grasps: dict[Side, Grasp] = {}
     for hand in request.grasp:
         body, rng = bodies[hand.side], np.random.default_rng(0)
-        posture, helping = posture_of(workspace, body, hand), sum((g.contacts for g in grasps.values()), NO_CONTACTS)
+        posture, helping = _posture_of(workspace, body, hand), sum((g.contacts for g in grasps.values()), NO_CONTACTS)
         last = len(grasps) + 1 == len(request.grasp)
         for surroundings in (OPEN_AIR, workspace.around(np.eye(4))):
             grasp = snapped(workspace.prop, body, posture, surroundings, rng, helping, bears_weight=last)
@@ -46,8 +47,16 @@ def given_grasps(workspace: Workspace, bodies: dict[Side, Body], request: Reques
     return grasps
 
 
-def behind_the_hands(workspace: Workspace, grasps: dict[Side, Grasp]) -> Workspace:
-    """With a performer that nobody has placed moved round the prop, to where such a grasp comes naturally."""
+def behind_the_hands(scene: Scene, request: Request) -> Scene:
+    """With a performer that nobody has placed moved round the prop, to where the given grasp comes naturally."""
+    workspace = workspace_in(scene, scene.named[None])
+    place = _easiest_place(workspace, given_grasps(workspace, scene.hands, request))
+    if place is workspace:
+        return scene
+    return replace(scene, performers=scene.performers | {"": place.performer.moved(np.linalg.inv(workspace.from_user))})
+
+
+def _easiest_place(workspace: Workspace, grasps: dict[Side, Grasp]) -> Workspace:
     performer, centre = workspace.performer, workspace.prop.centroid
 
     def stepped(turn: float) -> Workspace:

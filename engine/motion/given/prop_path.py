@@ -1,14 +1,10 @@
-"""A motion that the prop has already: when it is held, and where it is between frames."""
+"""A motion that the prop has already: when it moves, and so when hands must hold it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
-from scipy.interpolate import PchipInterpolator
-from scipy.spatial.transform import Rotation
 
-from ...arrays import Array, length, rigid, transform, unflipped
+from ...arrays import Array, length, transform
 from ...errors import HandfulError
 
 QUICKEST_REACH = 0.3  # seconds. With less time than this, the hand is on the prop from the first frame
@@ -32,17 +28,3 @@ def moving_hold(motion: Array, points: Array, fps: float) -> tuple[int, int | No
     first, last = transform(motion[[frames[0], -1]], points)[..., 2].min(axis=1)
     landed = last < first + LANDED and frames[-1] < len(motion) - 2
     return max(int(frames[0]) - firming, 0), int(frames[-1]) + 1 + firming if landed else None
-
-
-def between_frames(motion: Array, centre: Array, fps: float) -> Callable[[Array], Array]:
-    """From seconds to (N, 4, 4) poses. They never overshoot, so a prop at rest stays so."""
-    turns = unflipped(Rotation.from_matrix(motion[:, :3, :3]).as_quat())
-    times = np.arange(len(motion)) / fps
-    curve = PchipInterpolator(times, np.c_[transform(motion, centre[None])[:, 0], turns])
-
-    def poses(seconds: Array) -> Array:
-        values = curve(np.clip(seconds, 0, times[-1]))
-        rotations = Rotation.from_quat(values[:, 3:]).as_matrix()
-        return rigid(rotations, values[:, :3] - rotations @ centre)
-
-    return poses

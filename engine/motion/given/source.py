@@ -18,7 +18,7 @@ from ..builder import FIRST_MOMENT, LAG, Approach, MotionBuilder
 from ..grasp_task import GraspTask
 from ..scripted.hand_choice import PATIENCE, as_it_stands, is_pinched
 from ..scripted.one_hand import working_slide
-from ..timeline import PropMove, Timeline
+from ..timeline import Segment
 from .prop_path import QUICKEST_REACH, RELEASE_SECONDS, moves
 from .trajectory import PathGraspTask, Trajectory
 
@@ -40,21 +40,21 @@ def _alongside(way: Approach, trajectory: Trajectory, moment: float, seconds: fl
 
 
 @dataclass
-class Follower:
-    """One draw of one clip."""
+class GivenSource:
+    """Hands for a given path, for one attempt. The steps only say what the prop is held for."""
 
     builder: MotionBuilder
     trajectory: Trajectory
     hand: HandChoice
     _free_at: float = FIRST_MOMENT
 
-    def run(self, steps: tuple[Step, ...], holds: tuple[tuple[int, int | None], ...]) -> Timeline:
+    def run(self, steps: tuple[Step, ...], holds: tuple[tuple[int, int | None], ...]) -> None:
         builder, trajectory = self.builder, self.trajectory
         timeline, last = builder.timeline, len(trajectory.poses) - 1
-        timeline.seconds = last / trajectory.fps
-        timeline.prop_moves = [
-            PropMove(0, timeline.seconds, lambda time, _: trajectory.at_seconds(time * timeline.seconds))
-        ]
+        timeline.seconds = seconds = last / trajectory.fps
+        timeline.link_segments.append(
+            Segment("given", 0, seconds, lambda time, _: trajectory.at_seconds(time * seconds))
+        )
         self.hand = next((step.hand for step in steps if step.hand), self.hand)
         planned = GraspTask.starting(builder, steps, self.hand)
         for (take, release), (again, _) in zip(holds, [*holds[1:], (None, None)]):
@@ -68,8 +68,9 @@ class Follower:
             if release is not None:
                 self._release(release, again)
         stirs = np.flatnonzero(moves(trajectory.poses, trajectory.workspace.prop.outline)[holds[0][0] :])
-        timeline.markers += [("lift", (holds[0][0] + frame + 1) / trajectory.fps) for frame in stirs[:1]]
-        return timeline
+        for frame in stirs[:1]:
+            builder.beat("lift", timeline.spans[0].side, (holds[0][0] + frame + 1) / trajectory.fps)
+        builder.workspace = trajectory.workspace
 
     def _at(self, frame: int, time: float) -> None:
         self.builder.workspace = self.trajectory.workspace_at(frame)

@@ -13,10 +13,10 @@ from ...grasp.objective import GraspObjective
 from ...grasp.surroundings import Surroundings
 from ...hand.joints import Posture
 from ...hand.skeleton import Side
+from ...maths.tracks import between_frames
 from ...plan.workspace import Workspace
 from ..grasp_task import GraspTask
 from ..waypoints import WaypointPoses
-from .prop_path import between_frames
 
 LEEWAY = 0.3  # metres that the prop goes before the performer walks along
 HAND_ROOM = 0.1  # metres from the prop within which an obstacle may be in the way of a hand on it
@@ -89,7 +89,7 @@ class Trajectory:
     def tightest(self, frames: Array) -> Array:
         """The few of some frames, all at different places, at which the prop is nearest to an obstacle."""
         points = transform(self.poses[frames], self.workspace.prop.outline[::8])
-        gaps, middles = self.workspace.obstacles.nearest(points)[0].min(axis=1), points.mean(axis=1)
+        gaps, middles = self.workspace.obstacles(frames / self.fps).closest(points)[0].min(axis=1), points.mean(axis=1)
         chosen: list[int] = []
         while len(chosen) < JUDGED and gaps.min() < HAND_ROOM:
             chosen.append(gaps.argmin())
@@ -123,9 +123,12 @@ class PathGraspTask(GraspTask):
             if at is not None:  # the first and last frame, where the prop may rest on something higher
                 heights[:2] = [trajectory.support(frame) for frame in frames[:2]]
             keep_out.append(_above(poses, heights))
-        if workspace.to_obstacles:
+        if workspace.is_cluttered:
             judged = np.setdiff1d(np.r_[frames[1:JUDGED], trajectory.tightest(self.frames)], frames[0])
-            keep_out += [replace(workspace.around(pose), table_height=None) for pose in trajectory.poses[judged]]
+            keep_out += [
+                replace(workspace.around(trajectory.poses[frame], frame / trajectory.fps), table_height=None)
+                for frame in judged
+            ]
         downs = distinct(-poses[:, 2, :3], 0.2)[:JUDGED]
         return replace(
             objective,

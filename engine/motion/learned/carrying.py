@@ -113,9 +113,8 @@ def perform(context: SegmentContext, carry: Carry) -> float:
     start = builder.move_prop(carry.path, carry.seconds, early=0.2)
     lowest = outline[..., 2].min(axis=1)
     if rested and (lowest > lowest[0] + 0.004).any():
-        builder.timeline.markers.append(
-            ("lift", start + carry.seconds * carry.times[np.argmax(lowest > lowest[0] + 0.001)])
-        )
+        builder.beat("lift", builder.lead, start + carry.seconds * carry.times[np.argmax(lowest > lowest[0] + 0.001)])
+    builder.beat("land" if context.kind.name == "set down" else "arrive", builder.lead, start + carry.seconds)
     if context.kind.name == "set down" or (rested and lowest.max() < lowest[0] + 0.001):
         builder.set_down()
     return start

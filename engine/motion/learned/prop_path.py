@@ -23,7 +23,7 @@ SLOW = 0.12  # seconds
 
 @dataclass(frozen=True, eq=False)
 class PropPath:
-    """To be applied as a PropMove."""
+    """The path of a segment."""
 
     start: Array  # (4, 4)
     pivot: Array  # the prop's point that `curve` has the position of

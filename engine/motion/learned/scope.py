@@ -5,8 +5,7 @@ from __future__ import annotations
 from ...errors import HandfulError
 from ...hand.skeleton import SIDES
 from ...language.describe import action_name
-from ...language.plan import Plan, Step
-from ...plan.actions import ACTIONS
+from ...language.plan import Step
 from ...plan.workspace import Workspace
 from ...request import HandChoice, Request, SourceChoice
 from ..grasp_task import GraspTask
@@ -34,13 +33,13 @@ def _check_step(step: Step, workspace: Workspace, models: Models, source: Source
         raise Unlearned("a count or a duration")
     if step.part:
         raise Unlearned("a part to hold")
-    if step.target and step.action != "put_down" and ACTIONS[step.action].takes_target:
+    if step.target and step.action != "put_down":
         raise Unlearned("a target other than a place to put the prop")
     if step.action == "open" and workspace.parts.cap_piece is not None:
         raise Unlearned("a cap that comes off")
 
 
-def check_scope(workspace: Workspace, plan: Plan, models: Models, request: Request) -> None:
+def check_scope(workspace: Workspace, steps: tuple[Step, ...], models: Models, request: Request) -> None:
     if request.path:
         raise Unlearned("following the prop's own motion")
     if request.grasp or (request.in_hand and not any(start.holding == "this prop" for start in request.starts)):
@@ -51,7 +50,7 @@ def check_scope(workspace: Workspace, plan: Plan, models: Models, request: Reque
         raise Unlearned("a performer of another size")
     if workspace.prop.marked("hold_here") is not None:
         raise Unlearned("a marked place to hold")
-    for step in plan.steps:
+    for step in steps:
         _check_step(step, workspace, models, request.source)
 
 

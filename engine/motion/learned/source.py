@@ -15,7 +15,6 @@ from ...plan.actions import ACTIONS
 from ...request import HandChoice
 from ..builder import MotionBuilder
 from ..grasp_task import GraspTask
-from ..timeline import Timeline
 from .carrying import carry
 from .cleanup import Cleanup
 from .context import SegmentContext
@@ -45,26 +44,21 @@ def cleaned(context: SegmentContext) -> bool:
 
 
 @dataclass
-class Director:
-    """One draw of one clip."""
+class LearnedSource:
+    """A source, as `perform_steps` takes it, for one attempt."""
 
     builder: MotionBuilder
-    hand: HandChoice  # a hand that a step names is kept for the steps after it
     models: Models
     play: Player = cleaned
+    hand: HandChoice = "auto"
     cleanup: Cleanup = field(default_factory=Cleanup)
 
-    def run(self, steps: tuple[Step, ...]) -> Timeline:
-        builder = self.builder
-        if steps[0].action == "put_down" and not builder.grasps:
-            steps = (replace(steps[0], action="lift", target=None), *steps)
-        for number, step in enumerate(steps):
-            builder.pace, self.hand = step.pace, step.hand or self.hand
-            self._step(GraspTask.starting(builder, steps[number:], self.hand))
-            if ACTIONS[step.action].ending == "hand over":
-                self.hand = builder.lead
-        builder.timeline.seconds = builder.time
-        return builder.timeline
+    def __call__(self, steps: tuple[Step, ...], later: tuple[Step, ...], hand: HandChoice) -> None:
+        self.hand = hand
+        if steps[0].action == "put_down" and not self.builder.grasps:
+            lift = replace(steps[0], action="lift", target=None)
+            self._step(GraspTask.starting(self.builder, (lift, *steps), hand))
+        self._step(GraspTask.starting(self.builder, (*steps, *later), hand))
 
     def _state(self, lead: Side, action: str, history: tuple[str, ...]) -> State:
         builder, workspace = self.builder, self.builder.workspace
@@ -132,8 +126,7 @@ class Director:
         builder = self.builder
         history: tuple[str, ...] = ()
         check_hold(task, self.hand)
-        in_shot = sorted(SIDES, key=lambda side: (side in builder.occupied, side not in builder.timeline.hand_moves))
-        lead = in_shot[0] if self.hand not in SIDES else self.hand
+        lead = self.hand if self.hand in SIDES else (*builder.free_sides(), *SIDES)[0]
         if builder.grasps:
             lead = leading(builder.grasps)
         # The grasp is drawn for the step that asks most of it.

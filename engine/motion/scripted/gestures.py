@@ -17,14 +17,16 @@ from ...grasp.surroundings import distance_to_spheres
 from ...hand.joints import Posture
 from ...hand.skeleton import FINGERS, Side, other_side
 from ...maths.easing import ease
-from ...plan.primitives import Assist, Gesture, Pause, Press, Stroke
+from ...plan.primitives import Assist, Gesture, Pause, Press, Stroke, Touch
+from ..builder import MotionBuilder
 from ..finger_paths import press_path, rub_path, twist_path
 from ..grasp_task import GraspTask
 from ..places import oriented
 from ..strokes import profile
-from ..timeline import PropMove
 from ..waypoints import WaypointPoses, performer_vector
 from .two_hands import join
+
+OFF_THE_NECK, ASIDE = 0.07, (0.13, 0.0, -0.05)  # metres that a cap is drawn along the neck, and then by the performer
 
 
 def _stroke(task: GraspTask, waypoint: WaypointPoses, stroke: Stroke) -> None:
@@ -40,6 +42,21 @@ def _stroke(task: GraspTask, waypoint: WaypointPoses, stroke: Stroke) -> None:
     # A stroke in the air can begin while the prop is still arriving.
     early = 0.0 if waypoint.waypoint.rests or waypoint.waypoint.at_target else 0.12
     builder.move_prop(move, stroke.count * stroke.seconds / pace, early, early)
+
+
+def _touch(builder: MotionBuilder, touch: Touch) -> None:
+    """Out to the other prop, a moment against it, and back."""
+    meeting = builder.workspace.meeting
+    assert meeting
+
+    def move(time: Array, poses: Array) -> Array:
+        phase = np.where(time < 1, time * touch.count % 1, 1)
+        return (
+            rigid(np.eye(3), (ease(phase, 0, 0.42) - ease(phase, 0.5, 1))[:, None] * meeting.closing * meeting.towards)
+            @ poses
+        )
+
+    builder.move_prop(move, touch.count * touch.seconds, overlap=0.25)
 
 
 def _press(task: GraspTask, press: Press) -> None:
@@ -89,8 +106,16 @@ def _twist(task: GraspTask, twist: Assist) -> None:
         rotation = Rotation.from_rotvec(turns[:, None] * angle * parts.up).as_matrix()
         return poses @ rigid(rotation, objective.anchor - rotation @ objective.anchor)
 
-    builder.timeline.piece_moves.append(PropMove(start, count * seconds, unscrew))
-    builder.take_away(helper, parts.up)
+    builder.move_link("joint", parts.cap_piece, start, count * seconds, unscrew)
+    shifts = np.array(
+        [OFF_THE_NECK * builder.pose[:3, :3] @ parts.up, performer_vector(builder.workspace, helper, ASIDE)]
+    )
+    builder.part_with(
+        helper,
+        parts.cap_piece,
+        lambda time: rigid(np.eye(3), np.c_[ease(time, 0, 0.55), ease(time, 0.35, 1)] @ shifts),
+        builder.lasting(1.0),
+    )
 
 
 def rub_objective(task: GraspTask, helper: Side) -> GraspObjective:
@@ -146,6 +171,8 @@ def perform(task: GraspTask, waypoint: WaypointPoses, gesture: Gesture) -> None:
             _stroke(task, waypoint, gesture)
         case Pause():
             task.builder.wait(gesture.seconds)
+        case Touch():
+            _touch(task.builder, gesture)
         case Press():
             _press(task, gesture)
         case Assist("twist"):

@@ -106,14 +106,10 @@ def _hands_for(task: GraspTask, hand: HandChoice) -> tuple[list[Side], bool, boo
         raise HandfulError("The prop is too thin to take off a table, so stand it up or say that it is in mid-air.")
     if builder.given:
         hand = "both" if len(builder.given) == 2 else next(iter(builder.given))
-    free = [side for side in SIDES if side not in builder.occupied]
+    free = builder.free_sides()
     may_use_both = not task.needs_a_free_hand and hand in ("auto", "both")
     both = task.spec.pair or (may_use_both and (hand == "both" or (len(free) == 2 and _too_much_for_one(task))))
-    # A hand that is in the shot already comes before one that is not.
-    sides = sorted(
-        (side for side in free if hand in (side, "auto", "both")),
-        key=lambda side: side not in builder.timeline.hand_moves,
-    )
+    sides = [side for side in free if hand in (side, "auto", "both")]
     if not sides or ((both or task.needs_a_free_hand) and len(free) < 2):
         raise HandfulError("A hand that this needs is holding another prop, so put that down first.")
     return sides, both, may_use_both and len(free) == 2

@@ -121,7 +121,7 @@ def _turning(task: GraspTask, side: Side, turns_left: int, flat: bool) -> Way | 
     if not flat:  # a prop that is awkward from every side is not worth turning
         price, objective = min(task.objectives(), key=lambda way: way[0])
         found = next(
-            builder.search(side, task.informed(objective, side, end, task.options(side)), workspace.around(end)),
+            builder.search(side, task.informed(objective, side, end, task.options(side)), builder.around(end)),
             None,
         )
         afterwards = price + (found.cost if found else 3 * TYPICAL)
@@ -135,7 +135,7 @@ def _turning(task: GraspTask, side: Side, turns_left: int, flat: bool) -> Way | 
     objective = replace(objectives(workspace.prop, workspace.parts, CASUAL)[-1][1], effort=effort, aims=())
     objective = replace(objective, downs=np.zeros((0, 3)) if slides else -poses[:, 2, :3])
     first, grasps = _peek(
-        builder.search(side, objective, surroundings.with_attached(workspace.around(poses[-1])), passing=True)
+        builder.search(side, objective, surroundings.with_attached(builder.around(poses[-1])), passing=True)
     )
 
     def act() -> bool:

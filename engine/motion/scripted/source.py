@@ -1,4 +1,4 @@
-"""The scripted source of motion: a Plan's steps, one after another, from the actions' data."""
+"""The scripted source of motion, which builds each step from its action's data."""
 
 from __future__ import annotations
 
@@ -9,18 +9,18 @@ from ...hand.skeleton import other_side
 from ...language.plan import Step
 from ...plan.actions import ACTIONS, FINGERTIPS, LOWERED, RAISED
 from ...plan.primitives import Pause, Waypoint
-from ...plan.repeats import main_gesture, roomiest, spelled_out, timed
+from ...plan.repeats import main_gesture, timed
 from ...request import HandChoice
 from ..builder import MotionBuilder
 from ..grasp_task import GraspTask
-from ..timeline import Timeline
-from ..waypoint_choice import go_to
+from ..waypoint_choice import come_out, go_to
 from .gestures import perform
-from .hand_choice import begin_holding, take
+from .hand_choice import as_it_stands, take
 from .put_down import set_down
 from .two_hands import hand_over
 
-LAST_MOMENT = 0.12  # seconds of stillness that a clip ends on
+BOTH_HOLD = 0.15  # seconds for which a giver and a taker have the prop together
+GRABBED = 0.3  # seconds for which a prop that stays where it is is held
 
 
 def waypoints_of(task: GraspTask) -> tuple[Waypoint, ...]:
@@ -39,45 +39,33 @@ def waypoints_of(task: GraspTask) -> tuple[Waypoint, ...]:
 
 
 @dataclass
-class Director:
-    """One draw of one clip."""
+class ScriptedSource:
+    """A source, as `perform_steps` takes it, for one attempt."""
 
     builder: MotionBuilder
-    hand: HandChoice  # a hand that a step names is kept for the steps after it
     spare_seconds: float = 0.0  # to be spent on longer holds or more strokes
-    in_hand: bool = False  # from the first frame
+    roomiest: Step | None = None  # the step that gets them
 
-    def run(self, steps: tuple[Step, ...]) -> Timeline:
-        builder, steps = self.builder, spelled_out(steps)
-        if self.in_hand and not builder.grasps:
-            begin_holding(GraspTask.starting(builder, steps, self.hand), steps[0].hand or self.hand)
-        for number, step in enumerate(steps):
-            builder.pace, self.hand = step.pace, step.hand or self.hand
-            self._step(step, steps[number + 1 :], has_time=step is roomiest(steps))
-        builder.wait(LAST_MOMENT + self.spare_seconds)
-        builder.timeline.seconds = builder.time
-        return builder.timeline
-
-    def _step(self, step: Step, later: tuple[Step, ...], has_time: bool) -> None:
-        builder, action = self.builder, ACTIONS[step.action]
-        task = GraspTask.starting(builder, (step, *later), self.hand)
+    def __call__(self, steps: tuple[Step, ...], later: tuple[Step, ...], hand: HandChoice) -> None:
+        builder, step, action = self.builder, steps[0], ACTIONS[steps[0].action]
+        task = GraspTask.starting(builder, (*steps, *later), hand)
         if action.ending == "let go" and not builder.grasps:
             raise HandfulError("No hand is holding the prop, so there is nothing to let go of.")
         waypoints = waypoints_of(task)
-        if action.ending in ("keep", "hand over") or not builder.grasps or step.hand:
-            take(task, self.hand)
-        for waypoint in waypoints:
-            chosen = go_to(builder, waypoint, step.target)
-            for gesture in waypoint.gestures:
-                if gesture is main_gesture(step):
-                    gesture, left = timed(gesture, step, self.spare_seconds * has_time)
-                    self.spare_seconds = left if has_time else self.spare_seconds
-                perform(task, chosen, gesture)
+        if step.action == "receive":
+            builder.take(*as_it_stands(task, hand))
+            builder.hold_still(BOTH_HOLD)
+            return
+        if step.action != "touch" and (action.ending in ("keep", "hand over") or not builder.grasps or step.hand):
+            take(task, hand)
+        self._visit(task, waypoints, steps[1:])
         if not action.waypoints and (step.seconds or action.ending == "keep"):
-            builder.wait(step.seconds or 0.3)
+            builder.wait(step.seconds or GRABBED)
 
         if action.ending == "hand over":
-            self._hand_over(later)
+            self._hand_over((*steps[1:], *later))
+        elif action.ending == "give up":
+            builder.release(*builder.grasps)
         elif action.ending != "keep":
             in_the_air = action.ending == "let go" and builder.workspace.table_height is None
             if step.target or not (builder.resting or in_the_air):
@@ -85,10 +73,23 @@ class Director:
             builder.set_down()
             builder.release(*builder.grasps)
 
-    def _hand_over(self, later: tuple[Step, ...]) -> None:
-        builder = self.builder
-        self.hand = other_side(builder.lead)
-        task = GraspTask.starting(builder, later, self.hand) if later else GraspTask(builder, FINGERTIPS, ())
-        hand_over(task)
-        if not later:
+    def _visit(self, task: GraspTask, waypoints: tuple[Waypoint, ...], following: tuple[Step, ...]) -> None:
+        builder, step = self.builder, task.steps[0]
+        goes_on = any(ACTIONS[after.action].waypoints or after.action == "put_down" for after in following[:1])
+        for waypoint in (waypoint for waypoint in waypoints if not (waypoint.recovers and goes_on)):
+            chosen = go_to(builder, waypoint, step.target)
+            for gesture in waypoint.gestures:
+                if gesture is main_gesture(step):
+                    gesture, left = timed(gesture, step, self.spare_seconds * (step is self.roomiest))
+                    self.spare_seconds = left if step is self.roomiest else self.spare_seconds
+                perform(task, chosen, gesture)
+            if step.target and waypoint.at_target == "in" and (following or builder.followed):
+                come_out(builder, step.target)
+                if not goes_on:
+                    go_to(builder, LOWERED)
+
+    def _hand_over(self, following: tuple[Step, ...]) -> None:
+        builder, taker = self.builder, other_side(self.builder.lead)
+        hand_over(GraspTask.starting(builder, following, taker) if following else GraspTask(builder, FINGERTIPS, ()))
+        if not following:
             go_to(builder, replace(LOWERED, offset=(0.12, 0.26, -0.01)))

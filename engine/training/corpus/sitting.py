@@ -23,13 +23,18 @@ from ...language.plan import Plan, Step
 from ...motion.builder import MotionBuilder
 from ...motion.grasp_task import GraspTask
 from ...motion.learned.shape import shape_of
+from ...motion.schedule import Schedule
 from ...motion.scripted.hand_choice import suits, take
-from ...motion.scripted.source import Director
+from ...motion.scripted.source import ScriptedSource
+from ...motion.steps import perform_steps
+from ...motion.strip import Strip
 from ...plan.actions import ACTIONS
-from ...plan.workspace import Workspace, build_workspace
+from ...plan.activities import Activity
+from ...plan.workspace import Workspace, build_workspace, workspace_in
 from ...request import Request
 from ...runtime.threads import single_threaded_blas
 from ...scene.scale import fitting_scale
+from ...shot.attempt import LAST_MOMENT
 from ..recording import Recording, Sitting, Still
 from .casting import ANYTHING, USES, Casting, cast
 
@@ -65,7 +70,8 @@ def _workspace(casting: Casting, rng: np.random.Generator) -> Workspace:
     if rng.random() > MOVED:
         return workspace
     position = workspace.performer.position + rng.normal((0, 0.02, -0.01), (0.11, 0.05, 0.03))
-    return replace(workspace, performer=replace(workspace.performer, position=position))
+    performer = replace(workspace.performer, position=position).moved(np.linalg.inv(workspace.from_user))
+    return workspace_in(replace(workspace.scene, performers={"": performer}), workspace.handled)
 
 
 def _fork(builder: MotionBuilder, rng: np.random.Generator) -> MotionBuilder:
@@ -81,13 +87,17 @@ class _Clips:
 
     def add(self, builder: MotionBuilder, steps: tuple[tuple[str, float], ...], fresh_from: float) -> bool:
         """Perform the last of the steps, and keep the clip if what is new in it passes the check."""
+        step = Step(steps[-1][0])
         try:
-            timeline = Director(builder, "both" if self.hand == "both" else "auto").run((Step(steps[-1][0]),))
+            perform_steps(builder, ScriptedSource(builder), (step,), (), "both" if self.hand == "both" else "auto")
         except (DeadEnd, HandfulError):
             return False
-        workspace, times = builder.workspace, np.arange(int(timeline.seconds * RATE) + 2) / RATE
-        fresh = timeline.sample(times[max(int(fresh_from * RATE) - 4, 0) :])
-        if check(workspace, builder.bodies, timeline, fresh).faults:
+        builder.wait(LAST_MOMENT)
+        workspace, timeline = builder.workspace, builder.timeline
+        timeline.seconds, times = builder.time, np.arange(int(builder.time * RATE) + 2) / RATE
+        strip = Strip(Activity("", workspace.handled, (step,)), builder, "scripted", 0)
+        fresh = Schedule(workspace.scene, {}, (strip,)).sample(times[max(int(fresh_from * RATE) - 4, 0) :])
+        if check(workspace.scene, fresh).faults:
             return False
         frames, spans = timeline.sample(times), tuple(deepcopy(timeline.spans))
         assert workspace.table_height is not None

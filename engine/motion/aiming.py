@@ -1,0 +1,85 @@
+"""Where a waypoint lies, and which way it faces, when it is aimed at an object or at another performer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..arrays import UP, Array, length, unit
+from ..hand.skeleton import Side
+from ..plan.primitives import Direction, Stroke, Waypoint
+from ..plan.workspace import Workspace
+from .places import target_mouth
+from .waypoints import landmark, performer_vector
+
+HELD_OUT = (0.3, 0.72)  # metres from the chest, the least and the most, for a prop that is offered to something
+ABOVE_THE_RIM = 0.05  # metres, for a spout
+OTHER_SIDES = np.radians([0, 35, -35, 70, -70])  # from which a target is poured into or worked on, the best first
+DEEPEST_DIP, SHALLOWEST_DIP, DIP_SHARE = 0.04, 0.013, 0.6  # metres, and the share of a vessel's depth
+WALL_ROOM = 0.014  # metres from the middle of a tool to the wall that it stirs along
+STIR_SHARES = (1.0, 0.6, 0.25)  # of the widest circle that seems to fit
+STEEP = ((-0.08, 0.06, -1.0), (-0.22, 0.17, -1.0))  # how a tool points into a narrow vessel
+NARROW = 0.055  # metres: the radius of one
+
+
+def aimed(
+    workspace: Workspace, waypoint: Waypoint, side: Side, target: str, rest: Array
+) -> Iterator[tuple[Waypoint, Array]]:
+    """The forms that a waypoint can take at a target, the best first, each with its (3,) spot."""
+    chest, mesh = workspace.performer.landmark("chest"), workspace.targets[target]
+    if waypoint.at_target == "towards":
+        offset = (mesh.vertices.min(axis=0) + mesh.vertices.max(axis=0)) / 2 - chest
+        distance = np.clip(length(offset) - workspace.prop.extents.max() / 2 - 0.1, *HELD_OUT)
+        yield waypoint, chest + distance * unit(unit(offset) * [1, 1, 0.3])
+        return
+    spot, shoulder = target_mouth(workspace, target).centre, workspace.performer.landmark(f"{side}_shoulder")
+    swing = _angle(landmark(workspace, "table", side, rest) - shoulder, spot - shoulder, side)
+    if waypoint.at_target == "in":
+        yield from _dipped(workspace, _swung(waypoint, swing), side, target)
+        return
+    rise = waypoint.offset[2] + 0.001
+    if waypoint.at_target == "over":
+        rise = ABOVE_THE_RIM + (waypoint.point != "spout") * (workspace.prop.extents[2] / 2 + 0.02)
+    for turn in OTHER_SIDES if waypoint.point == "spout" else OTHER_SIDES[:1]:
+        yield _swung(waypoint, swing + turn), spot + rise * UP
+
+
+def facing_partner(workspace: Workspace, waypoint: Waypoint, side: Side) -> Waypoint:
+    """A waypoint at a meeting, turned so that forwards is towards the other performer."""
+    if waypoint.landmark != "meeting" or workspace.meeting is None:
+        return waypoint
+    return _swung(waypoint, _angle(workspace.performer.forward, workspace.meeting.towards, side))
+
+
+def _angle(start: Array, end: Array, side: Side) -> float:
+    """Between two directions seen from above, as a turn of a hand's (outwards, forwards) axes."""
+    return float(np.arctan2(np.cross(start, end)[2], start[:2] @ end[:2])) * (1 if side == "right" else -1)
+
+
+def _swung(waypoint: Waypoint, angle: float) -> Waypoint:
+    def turned(direction: Direction) -> Direction:
+        return direction if isinstance(direction, str) else tuple(Rotation.from_rotvec(angle * UP).apply(direction))
+
+    return replace(waypoint, toward=turned(waypoint.toward), along=tuple(map(turned, waypoint.along)))
+
+
+def _dipped(workspace: Workspace, waypoint: Waypoint, side: Side, target: str) -> Iterator[tuple[Waypoint, Array]]:
+    """Deep with wide circles first, and at last just under the rim with hardly any."""
+    mouth, stroke = target_mouth(workspace, target), waypoint.gestures[0]
+    assert isinstance(stroke, Stroke) and stroke.shift and stroke.cross
+    if mouth.radius < NARROW:
+        waypoint = replace(waypoint, along=STEEP)
+    deepest = min(DEEPEST_DIP, DIP_SHARE * mouth.depth) if mouth.depth else -0.004
+    widest = float(np.clip(mouth.radius - WALL_ROOM, 0.004, stroke.shift[1]))
+    for depth, share in product(
+        dict.fromkeys((deepest, min(deepest, 2 * SHALLOWEST_DIP), min(deepest, SHALLOWEST_DIP))), STIR_SHARES
+    ):
+        radius = share * widest
+        circle = replace(stroke, shift=(stroke.shift[0], radius), cross=(stroke.cross[0], radius))
+        # A circle starts on its edge.
+        spot = mouth.centre - depth * UP - radius * performer_vector(workspace, side, stroke.cross[0])
+        yield replace(waypoint, gestures=(circle, *waypoint.gestures[1:])), spot

@@ -1,0 +1,47 @@
+"""A whole shot at some frames, in the user's metres and the clip's seconds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..arrays import Array
+from ..hand.joints import Posture
+from ..language.plan import Step
+from ..scene.prop import Prop
+from ..scene.scene import HandId
+
+
+@dataclass(frozen=True)
+class Holding:
+    """The time for which a hand has one grip on a prop."""
+
+    hand: HandId
+    prop: Prop
+    grip: str
+    start: float
+    end: float  # infinite if it never lets go
+
+    def during(self, times: Array) -> Array:
+        return (times >= self.start) & (times <= self.end)
+
+
+@dataclass(frozen=True)
+class TimedStep:
+    step: Step
+    performer: str
+    prop: Prop
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    times: Array  # (T,)
+    poses: dict[Prop, Array]  # (T, 4, 4) from the first frame, for each of the scene's props and each loose link
+    hands: dict[HandId, Posture]  # those that the clip moves
+    bystanders: dict[HandId, Posture]  # hands that are busy with an earlier clip
+    steady: dict[HandId, Array]  # (T,) the frames in which a hand is meant to keep its grip
+    holdings: tuple[Holding, ...]
+    steps: tuple[TimedStep, ...]
+    cargo: tuple[tuple[Prop, Prop, float, float], ...]  # a prop, the prop that it rests on, and from when to when
+    given: frozenset[Prop]  # props whose path the user gave, so that what it does by itself is no fault

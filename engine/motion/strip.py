@@ -1,0 +1,98 @@
+"""One activity's timeline, placed in the shot."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from ..hand.joints import Posture
+from ..hand.skeleton import Side
+from ..plan.activities import Activity
+from ..plan.workspace import Workspace
+from ..scene.prop import Prop
+from .builder import MotionBuilder
+from .riding import Ride
+from .timeline import Timeline
+
+
+@dataclass(frozen=True)
+class Takeover:
+    """When a hand passes from its earlier motion to a new strip."""
+
+    time: float
+    planned_from: float  # the earlier motion's time whose posture the strip starts in. That motion slows to rest there
+
+
+@dataclass(frozen=True, eq=False)
+class Strip:
+    """Times are the clip's seconds, and lengths the user's metres. After its end, everything stays as it is left."""
+
+    activity: Activity
+    builder: MotionBuilder  # as the activity left it
+    source: str  # "learned" or "scripted"
+    seed: int  # the number of the attempt
+    start: float = 0.0
+    speed: float = 1.0
+    takeovers: dict[Side, Takeover] = field(default_factory=dict)  # for hands that were in the shot before
+    ride: Ride | None = None
+    figures: dict[str, float] = field(default_factory=dict)  # what the source measured of itself
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.builder.timeline
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.builder.workspace
+
+    def time_of(self, own_time: float) -> float:
+        return self.start + own_time / self.speed
+
+    @property
+    def end(self) -> float:
+        return self.time_of(self.timeline.seconds)
+
+    @cached_property
+    def done(self) -> float:
+        """When its last step has had its effect, though a hand may still be on its way back."""
+        spans = self.timeline.spans
+        return self.time_of(min(max(span.end for span in spans), self.timeline.seconds)) if spans else self.end
+
+    @cached_property
+    def sides(self) -> tuple[Side, ...]:
+        """The hands that it moves or keeps on the prop."""
+        hands = self.timeline.hand_segments.items()
+        return tuple(side for side, own in hands if len(own) > 1 or own[0].kind != "free" or side not in self.takeovers)
+
+    @cached_property
+    def props(self) -> dict[Prop, tuple[int | None, float]]:
+        """The prop and each link that leaves it, with the link's number and the time from which the strip moves it."""
+        prop = self.activity.prop
+        links = {prop.pieces[link]: (link, self.time_of(time)) for link, time in self.timeline.parted.items()}
+        return {prop: (None, self.start), **links}
+
+    def poses(self, prop: Prop, times: Array) -> Array:
+        own_times, link = (times - self.start) * self.speed, self.props[prop][0]
+        poses = whole = self.timeline.poses(own_times)
+        if link is not None:
+            poses = self.timeline.poses(own_times, link)
+        return self.workspace.motion_to_user(self.ride.of_prop(times, own_times, whole) @ poses if self.ride else poses)
+
+    def postures(self, side: Side, times: Array) -> Posture:
+        own_times = (times - self.start) * self.speed
+        poses = self.timeline.poses(own_times)
+        postures = self.timeline.postures(side, own_times, poses)
+        if self.ride:
+            carried = self.ride.of_prop(times, own_times, poses)
+            postures = postures.moved(self.ride.of_hand(side, times, own_times, carried, postures.position))
+        return self.workspace.posture_to_user(postures)
+
+    def steady(self, side: Side, times: Array) -> Array:
+        """(T,) whether the hand is meant to keep its grip."""
+        own_times, segments = (times - self.start) * self.speed, self.timeline.hand_segments[side]
+        numbers = self.timeline.segment_numbers(side, own_times)
+        kinds, ends = (np.array(each)[numbers] for each in zip(*((s.kind, s.start + s.seconds) for s in segments)))
+        return (kinds == "held") | ((kinds == "touching") & (own_times > ends + 1 / 15))

@@ -1,0 +1,138 @@
+"""Which hand does an activity, and what has to be put down or held out first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+
+from ..errors import HandfulError
+from ..hand.skeleton import SIDES, Side, other_side
+from ..language.plan import Step
+from ..scene.prop import Prop
+from ..scene.scene import HandId, Scene
+from .activities import HELD_FOR_ANOTHER, RELEASING, Activity, aims_at
+
+# What speaks for the left hand, in metres by which the prop could instead lie further to the left.
+RIGHT_HANDED = -0.07
+TAKING_TURNS = 0.1  # for the hand that was not the last to be used, which can set off sooner
+SUPPORTING = 0.2  # for the left hand to hold a thing that the right then works on
+TARGET_WEIGHT = 0.5  # of where a target lies, against where the prop does
+NEEDED_ELSEWHERE = 0.4  # against a hand that the next activity names
+
+
+@dataclass(frozen=True, eq=False)
+class HandsState:
+    """How things stand when an activity is about to be planned."""
+
+    held: dict[HandId, Prop | None]  # what each full hand has, the earliest taken first; None if it is unknown
+    busy: Collection[HandId]  # still playing an earlier clip
+    last_used: dict[str, Side]  # by each performer
+    last_action: dict[Prop, str]
+    leftward: Callable[[str, Prop | str], float]  # how far a prop or a target lies to a performer's left, for an adult
+
+
+def preparations(
+    activity: Activity, later: list[Activity], state: HandsState, scene: Scene, previous: Activity | None
+) -> list[Activity]:
+    """What must be done before an activity can begin."""
+    who, action, number = activity.performer, activity.steps[0].action, activity.steps[0].number
+    holder = next((hand for hand, prop in state.held.items() if prop is activity.prop), None)
+    mine = {hand.side for hand, prop in state.held.items() if prop is activity.prop and hand.performer == who}
+    if holder and not mine and action != "receive":
+        return [_putting_down(holder, activity.prop, number)]
+    others = {
+        hand.side: prop for hand, prop in state.held.items() if hand.performer == who and prop is not activity.prop
+    }
+    beside = [each.prop for each in later[:1] if each.together and each.performer == who]
+    if activity.takes_two or beside:
+        blocking = [side for side, prop in others.items() if prop not in beside]
+    elif activity.named_hand in SIDES:
+        blocking = [side for side in others if side == activity.named_hand]
+    else:
+        blocking = list(others) if len(others) == 2 and not mine else []
+    spare = {side: prop for side in blocking if (prop := _spare(HandId(who, side), activity, state, scene, previous))}
+    if spare and scene.table_height is not None:
+        either = not activity.takes_two and activity.named_hand not in SIDES
+        side = _nearer(activity, state) if either and len(spare) == 2 else next(iter(spare))
+        return [_putting_down(HandId(who, side), spare[side], number)]
+    for hand, prop in state.held.items():
+        aimed = prop and action != "touch" and aims_at(activity, prop, scene) and hand not in state.busy
+        if prop and aimed and state.last_action.get(prop, "steady") not in (*HELD_FOR_ANOTHER, "grab"):
+            step = Step("present" if hand.performer == who else "hold_out", number=number)
+            return [Activity(hand.performer, prop, (step,), None if hand.performer == who else who)]
+    target = scene.targets.get(activity.steps[0].target or "")
+    if target and not mine and (scene.performers[who].walks or (target.prop and target.prop.motion is not None)):
+        # The prop is taken while it is at hand, and then waits for its target to be.
+        step = replace(activity.steps[0], action="lift", target=None, count=None, seconds=None)
+        ahead = tuple(replace(each, target=None) for each in activity.steps)
+        return [replace(activity, steps=(step,), later=(*ahead, *activity.later), implied=False)]
+    return []
+
+
+def choices(
+    activity: Activity, later: list[Activity], state: HandsState, scene: Scene, previous: Activity | None
+) -> list[list[Activity]]:
+    """The ways to share out the hands for an activity, the likeliest first. Some put another prop down first."""
+    who = activity.performer
+    full = {hand.side: prop for hand, prop in state.held.items() if hand.performer == who}
+    full |= {hand.side: None for hand in state.busy if hand.performer == who}
+    if activity.steps[0].action in RELEASING and activity.prop in full.values():
+        return [[activity]]
+    following = next((each for each in later if each.performer == who and each.prop is not activity.prop), None)
+    beside = following is not None and later[0] is following and following.together
+    supports = following is not None and activity.steps[-1].action in HELD_FOR_ANOTHER
+    if beside and activity.takes_two:
+        raise HandfulError(f"Handling '{activity.prop.name}' takes both hands, so nothing can be done meanwhile.")
+    if activity.prop in full.values() or activity.named_hand != "auto" or activity.takes_two:
+        return [[activity]]
+    if full:
+        side, prop = next(iter(full.items()))
+        spare = _spare(HandId(who, side), activity, state, scene, previous) and scene.table_height is not None
+        freeing = (
+            [[_putting_down(HandId(who, side), prop, activity.steps[0].number), activity]] if prop and spare else []
+        )
+        crosses = _leftness(activity, state) * (1 if side == "left" else -1) > 2 * TAKING_TURNS
+        return [*freeing, [activity]] if crosses and not _is_needed(prop, later, scene) else [[activity], *freeing]
+    leftness = _leftness(activity, state) + RIGHT_HANDED + SUPPORTING * supports
+    if who in state.last_used:
+        leftness += TAKING_TURNS * (1 if state.last_used[who] == "right" else -1)
+    keeps = activity.steps[-1].action not in RELEASING
+    if following and keeps and following.named_hand in SIDES:
+        leftness += NEEDED_ELSEWHERE * (1 if following.named_hand == "right" else -1)
+    elif following and keeps:
+        leftness -= _leftness(following, state) + RIGHT_HANDED
+    side = "left" if leftness > 0 else "right"
+    if following and (beside or supports):  # the other hand must stay free
+        sides = [side] if following.named_hand not in SIDES else []
+        sides = [*sides, other_side(side)] if sides else [other_side(following.named_hand)]  # type: ignore[arg-type]
+        return [[replace(activity, hand=each)] for each in sides]
+    lone = not (later or state.last_used)
+    return [[activity]] if lone else [[replace(activity, preferred=each)] for each in (side, other_side(side))]
+
+
+def _putting_down(hand: HandId, prop: Prop, number: int) -> Activity:
+    return Activity(hand.performer, prop, (Step("put_down", number=number),), implied=True)
+
+
+def _spare(hand: HandId, activity: Activity, state: HandsState, scene: Scene, previous: Activity | None) -> Prop | None:
+    """What a hand holds, if it may put that down for an activity."""
+    prop = state.held.get(hand)
+    if prop is None or hand in state.busy or (activity.together and previous and previous.prop is prop):
+        return None
+    return None if aims_at(activity, prop, scene) and state.last_action.get(prop) in HELD_FOR_ANOTHER else prop
+
+
+def _is_needed(prop: Prop | None, later: list[Activity], scene: Scene) -> bool:
+    return prop is None or any(each.prop is prop or aims_at(each, prop, scene) for each in later)
+
+
+def _leftness(activity: Activity, state: HandsState) -> float:
+    """How far to the performer's left the activity takes place."""
+    places = [state.leftward(activity.performer, step.target) for step in activity.steps if step.target][:1]
+    return (state.leftward(activity.performer, activity.prop) + TARGET_WEIGHT * sum(places)) / (
+        1 + TARGET_WEIGHT * len(places)
+    )
+
+
+def _nearer(activity: Activity, state: HandsState) -> Side:
+    return "left" if _leftness(activity, state) + RIGHT_HANDED > 0 else "right"

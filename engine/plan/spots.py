@@ -1,0 +1,83 @@
+"""Places that the planner chooses: a free spot on the table, and where two performers meet."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import UP, Array, length, rigid, transform, unit
+from ..errors import HandfulError
+from ..scene.obstacles import box_around
+from ..scene.performer import FURTHEST, Performer
+from ..scene.prop import Prop
+from ..scene.world import Collider
+from .workspace import Meeting, Workspace
+
+# Metres for an adult, as (to the left, forwards) from the middle of the body.
+SPOTS = np.array([(left, ahead) for left in np.arange(-0.42, 0.43, 0.04) for ahead in np.arange(0.22, 0.63, 0.04)])
+EASIEST_SPOT = np.array([0.14, 0.4])  # on the side of the hand that holds
+WITHIN_REACH = 0.7  # from the chest to a place that a prop goes back to
+HAND_ROOM, CRAMPED_COST = 0.07, 4.0  # round a prop that is put down, and the cost of each metre that is lacking
+FOOT_DEPTH = 0.01  # how far below the table's height something must be for a prop to stand on it
+SHORT_OF_MEETING, GLASS_HEIGHT = 0.04, 0.09  # of two rims that are about to touch, and their height above the chest
+AIR_GAP = 0.0005  # left between two props that touch
+ARM_ROOM = 0.12  # metres of FURTHEST that two performers must each have to spare
+
+
+def place_to_rest(workspace: Workspace, leftward: float, own_place: bool, time: float) -> Array:
+    """(4, 4): the prop's home if that is its `own_place`, within reach and still free, or else a free spot.
+
+    `leftward` is 1 for a left hand and -1 for a right one.
+    """
+    performer, home, table = workspace.performer, workspace.home, workspace.table_height
+    points = transform(home, np.r_[workspace.prop.outline, workspace.prop.points[::60]])
+    base = np.r_[box_around(points).mean(axis=0)[:2], points[:, 2].min()]
+    within_reach = length(points - performer.landmark("chest")).min() < WITHIN_REACH * performer.size
+    taken = workspace.movers(np.array([time]), workspace.cargo).moved(workspace.from_user).solid_things()
+    inner = base + 0.9 * (points - base) + FOOT_DEPTH * UP
+    if table is None or (own_place and within_reach and taken.closest(inner)[0].min() > 0.002):
+        return home
+    axes = np.array([performer.outward("left"), performer.forward])
+    spots = np.c_[(performer.position + performer.size * SPOTS @ axes)[:, :2], np.full(len(SPOTS), table)]
+    radius = length((points - base)[:, :2]).max()
+    column = spots[:, None] + np.linspace(radius.clip(max=0.02), np.ptp(points[:, 2]) + 0.05, 4)[:, None] * UP
+    room = (workspace.barriers(time).solid_things() + workspace.bodies).closest(column, radius + HAND_ROOM)[0].min(
+        axis=1
+    ) - radius
+    costs = (
+        length(SPOTS - EASIEST_SPOT * [leftward, 1]) + CRAMPED_COST * np.maximum(HAND_ROOM - room, 0) + (room < 0.004)
+    )
+    under = workspace.scenery.within(*box_around(spots, radius) + FOOT_DEPTH * np.array([-UP, UP]) * [0, 0, 1])
+    feet = spots[:, None] + 0.7 * radius * np.r_[axes, -axes]
+    if (standing := under.crossings(feet + FOOT_DEPTH * UP, feet - FOOT_DEPTH * UP)[0].all(axis=1)).any():
+        costs += 2 * ~standing
+    elif own_place and under:  # there is furniture about, but none of it here
+        return home
+    return rigid(np.eye(3), spots[costs.argmin()] - base) @ home
+
+
+def meeting_of(performer: Performer, partner: Performer, to_touch: bool) -> Meeting:
+    """Half way between two chests, in their space. Props that are `to_touch` stop a little short of it, and higher."""
+    chests = np.array([each.landmark("chest") for each in (performer, partner)])
+    distance, sizes = length(chests[1] - chests[0]), performer.size + partner.size
+    if distance > (FURTHEST - ARM_ROOM) * sizes:
+        names = " and ".join(f"'{each.name}'" if each.name else "the performer" for each in (performer, partner))
+        raise HandfulError(f"{names} are too far apart to reach each other, so move them nearer.")
+    towards = unit((chests[1] - chests[0]) * [1, 1, 0])
+    # Two who stand side by side meet in front of both, and not between their shoulders.
+    ahead = (performer.forward + partner.forward) / 2 * np.clip(0.3 * sizes - 0.2 * distance, 0, 0.17 * sizes)
+    place = (partner.size * chests[0] + performer.size * chests[1]) / sizes + ahead
+    return Meeting(place + to_touch * (GLASS_HEIGHT * sizes / 2 * UP - SHORT_OF_MEETING * towards), towards)
+
+
+def closing(meeting: Meeting, prop: Prop, other: Prop, poses: dict[Prop, Array], scale: float) -> Meeting:
+    """The meeting with the way and the distance that each of two props in (1, 4, 4) poses goes to touch the other."""
+    first, second = sorted((prop, other), key=lambda each: each.name)  # so that both performers get the same answer
+    colliders = [Collider(each.obstacles, poses[each]) for each in (first, second)]
+    point = transform(poses[first], first.obstacles.surface.sample(600)[0])
+    for collider in (*colliders[::-1] * 3, colliders[1]):
+        gaps, away, _ = collider.closest(point, np.full(point.shape[:2], np.inf))
+        gap, way, nearest = gaps.min(), -away[0, gaps.argmin()], point[:, gaps.argmin(), None]
+        point = nearest + gap * way
+    return replace(meeting, towards=way if first is prop else -way, closing=max(gap / scale - AIR_GAP, 0) / 2)

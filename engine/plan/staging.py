@@ -1,0 +1,241 @@
+"""From a subject and a request to a Scene: which objects can move, where the table is, and where people stand."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+
+from ..arrays import Array, length, transform
+from ..errors import HandfulError
+from ..hand.probes import Body
+from ..hand.skeleton import Side
+from ..language.plan import Plan
+from ..request import Request
+from ..scene.body_shapes import adult_colliders
+from ..scene.mesh import Mesh, Subject, joined
+from ..scene.obstacles import Obstacles, box_around
+from ..scene.performer import FURTHEST, Performer
+from ..scene.prop import Prop
+from ..scene.scale import fitting_scale
+from ..scene.scene import Scene, Target
+from ..scene.standing import Site, usual_performer
+from .actions import ACTIONS
+
+TOO_LOW = 0.5  # metres: a table this far above the performer's own is over their head
+SIZES = (0.6, 1.6)  # the least and the most that a body may measure against its hands
+UNDER_A_TARGET = 0.003  # metres from the top of a low place down to the table that then stands in for the floor
+RESTS_ON = 0.003  # metres from a prop's underside to another prop that carries it
+
+
+def subjects_of(subject: Subject, request: Request) -> dict[str, Subject]:
+    """Everything that the prompt can name, each under the name of the whole and of its pieces."""
+    found = {mesh.name: Subject(mesh.name, (mesh,)) for mesh in request.stage.objects[::-1]}
+    for whole in (*request.stage.props[::-1], subject):
+        found |= dict.fromkeys([*(piece.name for piece in whole.pieces), whole.name], whole)
+    return found
+
+
+def names_in(subject: Subject, request: Request) -> tuple[list[str], dict[str, list[str]]]:
+    """The names of the other objects, and for each performer with a name all objects from the nearest on."""
+    subjects = subjects_of(subject, request)
+    own = {subject.name, *(piece.name for piece in subject.pieces)}
+    given = [
+        *(name for whole in request.stage.props for name in (whole.name, *(p.name for p in whole.pieces))),
+        *(mesh.name for mesh in request.stage.objects),
+    ]
+    others = [name for name in dict.fromkeys(given) if name not in own]
+    people = [performer for performer in cast_of(request).values() if performer and performer.name]
+    if request.stage.partners and not (request.stage.performer and request.stage.performer.name):
+        raise HandfulError("Partners need a stage whose own performer is placed and has a name.")
+
+    def by_distance(performer: Performer) -> list[str]:
+        def distance(name: str) -> float:
+            return float(
+                length(subjects[name].pieces[0].vertices[::16] - performer.landmark("chest")).min(initial=np.inf)
+            )
+
+        return sorted([subject.name, *others], key=distance)
+
+    return others, {performer.name: by_distance(performer) for performer in people}
+
+
+def hand_scale(subject: Subject, request: Request, plan: Plan) -> tuple[float, list[str]]:
+    """The scale of the stage's own performer's hands, and a note if it was fitted to an outsize prop."""
+    if request.scale:
+        return request.scale, []
+    if (performer := request.stage.performer) and performer.hand_scale:
+        return performer.hand_scale, []
+    name = plan.steps[0].prop
+    first, kind = (subjects_of(subject, request)[name], plan.kinds.get(name)) if name else (subject, plan.kind)
+    stays_put = all(step.action in ("grab", "let_go") for step in plan.steps if step.prop == name)
+    fit = fitting_scale(first.whole.vertices, kind, stays_put)
+    note = f"'{first.name}' is too {'large' if fit > 1 else 'small'} for real hands, so they are scaled by {fit:g}."
+    return fit * request.hand_size, [note] * (fit != 1)
+
+
+def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, hands: dict[Side, Body]) -> Scene:
+    """`scale` is that of the stage's own performer's hands."""
+    stage, subjects = request.stage, subjects_of(subject, request)
+    handled = {step.prop: subjects[step.prop] if step.prop else subject for step in plan.steps} or {None: subject}
+    held = {start.prop: subjects[start.prop] for start in request.starts if start.prop in subjects}
+    if any(start.holding == "this prop" for start in request.starts):
+        held[subject.name] = subject
+    kinds = {subjects[name]: kind for name, kind in plan.kinds.items()} | {subject: plan.kind}
+    homes = {held[start.prop]: start.home for start in request.starts if start.prop in held} | {subject: request.home}
+    props = {
+        whole: Prop(
+            whole.name,
+            whole.pieces,
+            kinds.get(whole),
+            whole.working_end,
+            _or_identity(homes.get(whole)),
+            whole not in held.values() or homes.get(whole) is not None,
+        )
+        for whole in (*handled.values(), *held.values())
+    }
+    owners = {link: prop for prop in props.values() for link in prop.links}
+    meshes = (
+        *(piece for whole in (subject, *stage.props) for piece in whole.pieces),
+        *stage.objects,
+        *stage.background,
+    )
+    owners |= {mesh: Prop(mesh.name, (mesh,)) for mesh in meshes if mesh not in owners and mesh.motion is not None}
+
+    targets = {name: _target(name, subjects[name], owners) for step in plan.steps if (name := step.target)}
+    scene = Scene(
+        props=tuple(dict.fromkeys(owners.values())),
+        named={name: props[whole] for name, whole in (subjects | {None: subject}).items() if whole in props},
+        performers={},
+        hands=hands,
+        scenery=Obstacles.of([mesh for mesh in meshes if mesh not in owners]),
+        table_height=None,
+        targets=targets,
+        supports=_supports(list(props.values()), list(dict.fromkeys(owners.values())), scale),
+        seen=frozenset(key for key, performer in cast_of(request).items() if performer and performer.colliders),
+        fps=request.fps,
+    )
+    table = stage.table_height
+    if table is None:
+        table = min(float(_resting(props[whole])[:, 2].min()) for whole in handled.values())
+    performers = {key: _performer(scene, key, request, plan, table, scale) for key in cast_of(request)}
+    for step in plan.steps:  # a place that is lower than the table takes its role as the floor
+        if step.action == "put_down" and step.target:
+            table = min(table, targets[step.target].mesh.vertices[:, 2].max() - UNDER_A_TARGET * scale)
+    return replace(scene, performers=performers, table_height=None if stage.mid_air else float(table))
+
+
+def cast_of(request: Request) -> dict[str, Performer | None]:
+    """The performers as the request gives them, under the keys of `Scene.performers`."""
+    return {"": request.stage.performer} | {partner.name: partner for partner in request.stage.partners}
+
+
+def check_reach(performer: Performer, points: Array, name: str) -> None:
+    """Refuse a thing whose (N, 3) points are all beyond the performer's reach."""
+    distance = length(points - performer.landmark("chest")).min()
+    if distance > FURTHEST * performer.size:
+        whose = f"the reach of '{performer.name}'" if performer.name else "the performer's reach"
+        raise HandfulError(f"'{name}' is out of {whose} ({distance:.2f} m), so move them nearer.")
+
+
+def _or_identity(motion: Array | None) -> Array:
+    return np.eye(4) if motion is None else np.asarray(motion, float)
+
+
+def _resting(prop: Prop) -> Array:
+    return transform(prop.home, prop.vertices)
+
+
+def _target(name: str, whole: Subject, owners: dict[Mesh, Prop]) -> Target:
+    """The piece of that name or else the whole, less the faces that have a NaN or infinite corner."""
+    pieces = whole.pieces if name == whole.name else tuple(piece for piece in whole.pieces if piece.name == name)
+    sound = tuple(replace(p, faces=p.faces[np.isfinite(p.vertices).all(axis=1)[p.faces].all(axis=1)]) for p in pieces)
+    if not any(len(piece.faces) for piece in sound):
+        raise HandfulError(f"'{name}' has no surface to aim for.")
+    return Target(Mesh(name, *joined(sound)), owners.get(pieces[0]))
+
+
+def _supports(handled: list[Prop], props: list[Prop], scale: float) -> dict[Prop, Prop]:
+    """The prop that each handled one starts on or in, unless it has a motion of its own."""
+    found = {}
+    for upper, lower in permutations(props, 2):
+        if upper not in handled or upper.motion is not None or not lower.obstacles:
+            continue
+        near, (low, high) = RESTS_ON * scale, box_around(lower.obstacles.boxes)
+        if (
+            low[2] + near / 3 < upper.origin[2] < high[2] + near
+            and ((low < upper.box[1]) & (upper.box[0] < high))[:2].all()
+        ):
+            underside = upper.vertices[upper.vertices[:, 2] < upper.origin[2] + near]
+            if lower.obstacles.nearest(underside)[0].min() < near:
+                found[upper] = lower
+    return found
+
+
+def _performer(scene: Scene, key: str, request: Request, plan: Plan, table: float, scale: float) -> Performer:
+    """One performer with its hands' scale, moved to where it has room if the user has not placed it."""
+    given, steps = cast_of(request)[key], [step for step in plan.steps if (step.performer or "") == key]
+    if key and given and given.hand_scale:
+        scale = given.hand_scale
+    props = list(dict.fromkeys(scene.named[step.prop] for step in steps)) or [scene.props[0]]
+    to_own = props[0].to_own(scale)
+    hulls = (
+        [transform(to_own @ prop.home @ np.linalg.inv(prop.to_own(scale)), prop.shape(scale).outline) for prop in props]
+        if steps or given is None
+        else []
+    )
+    if given is None:
+        performer = usual_performer(np.concatenate(hulls), (table - props[0].origin[2]) / scale)
+        performer = performer.moved(np.linalg.inv(to_own))
+    else:
+        performer = _sized(given, scale)
+        if not key and (steps or not plan.steps) and not (given.motion or props[0].motion is not None):
+            at_a_table = not (request.stage.mid_air or request.starts or performer.landmarks)
+            if at_a_table and table - performer.position[2] > TOO_LOW * performer.size:
+                raise HandfulError(
+                    "The performer is far below the prop, so raise it until its origin is at table height."
+                )
+            check_reach(performer, props[0].vertices, props[0].name)
+    if steps and scene.scenery:
+        aimed = [scene.targets[step.target].mesh.vertices for step in steps if step.target]
+        boxes = [box_around(transform(to_own, points)) for points in aimed] + [box_around(hull) for hull in hulls[1:]]
+        scenery = scene.scenery.rescaled(props[0].origin, scale)
+        site = Site(scenery, hulls[0] if given else np.concatenate(hulls), performer.moved(to_own), tuple(boxes))
+        if (place := _standpoint(site, request, key, props[0].name)) is not site.performer:
+            performer = place.moved(np.linalg.inv(to_own))
+    worn = any(waypoint.landmark == "worn" for step in steps for waypoint in ACTIONS[step.action].waypoints)
+    if worn and performer.colliders is None:  # a head that nobody sees fits whatever is put on it
+        performer = replace(performer, colliders=tuple(mesh for mesh in adult_colliders() if mesh.name != "head"))
+    return replace(performer, hand_scale=scale)
+
+
+def _sized(performer: Performer, scale: float) -> Performer:
+    """With a size that suits its hands. A character's own landmarks and colliders stay where they are."""
+    size = scale * float(np.clip(performer.size / scale, *SIZES))
+    stretch, landmarks, colliders = performer.size / size, performer.landmarks, performer.colliders
+    return replace(
+        performer,
+        position=np.asarray(performer.position, float),
+        size=size,
+        landmarks=landmarks and {name: stretch * point for name, point in landmarks.items()},
+        colliders=colliders and tuple(replace(mesh, vertices=stretch * mesh.vertices) for mesh in colliders),
+    )
+
+
+def _standpoint(site: Site, request: Request, key: str, name: str) -> Performer:
+    """The site's own performer if it may not or need not move, or else a better place. One with full hands stays."""
+    placed = cast_of(request)[key] is not None
+    if placed and any(start.holding != "nothing" and start.performer == key for start in request.starts):
+        return site.performer
+    if placed and (key or not request.stage.performer_may_move):
+        if not (request.allow_faults or key):
+            site.check_placed(name)
+        return site.performer
+    performer = site.standpoint()
+    if performer is None and not request.allow_faults:
+        raise HandfulError(
+            f"'{site.hindrance()}' leaves nowhere to stand within reach of '{name}', "
+            "so move one of them, or place the performer yourself."
+        )
+    return performer or site.performer

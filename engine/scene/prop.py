@@ -1,0 +1,79 @@
+"""A thing that hands handle."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from ..arrays import Array, rigid, transform
+from .detect import find_parts
+from .mesh import Mesh, joined
+from .obstacles import Obstacles, box_around
+from .parts import Parts
+from .prop_shape import REMEMBERED_PROPS, PropShape, prepared
+
+
+@dataclass(frozen=True, eq=False)
+class Prop:
+    """Rigid links that move as one until a joint parts them. Lengths are the user's metres, at the first frame."""
+
+    name: str
+    links: tuple[Mesh, ...]
+    kind: str | None = None  # what sort of thing it is, where the prompt or its name says
+    working_end: Array | None = None  # (3,) the user's choice of spout, striking face or tip
+    home: Array = field(default_factory=lambda: np.eye(4))  # the motion that returns it to where it last rested
+    has_rested: bool = True  # False if `home` is unknown, as for a cap that came off in a hand
+    parent: Prop | None = None  # for a link that has come off, the prop that it belonged to
+    _shapes: dict[float, PropShape] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def vertices(self) -> Array:
+        return joined(self.links)[0]
+
+    @cached_property
+    def box(self) -> Array:
+        return box_around(self.vertices)
+
+    @cached_property
+    def origin(self) -> Array:
+        """(3,) the middle of its base, which is the origin of its own space."""
+        return np.r_[self.box.mean(axis=0)[:2], self.box[0, 2]]
+
+    @cached_property
+    def pieces(self) -> tuple[Prop, ...]:
+        """Each link as a prop of its own, which it becomes if it comes off."""
+        return tuple(Prop(link.name, (link,), has_rested=False, parent=self) for link in self.links)
+
+    @cached_property
+    def obstacles(self) -> Obstacles:
+        return Obstacles.of(self.links)
+
+    @property
+    def motion(self) -> Array | None:
+        """(T, 4, 4) what the user's own animation does with it, as in `Mesh.motion`."""
+        return self.links[0].motion
+
+    def to_own(self, scale: float) -> Array:
+        """(4, 4) from the user's space to the prop's own, in which hands of this scale have their real size."""
+        return rigid(np.eye(3) / scale, -self.origin / scale)
+
+    def shape(self, scale: float) -> PropShape:
+        """Its surface and distance field, in its own space."""
+        if scale not in self._shapes:
+            # Rounded to a micrometre, so that a prop gives the same clip wherever it stands.
+            own = (replace(link, vertices=((link.vertices - self.origin) / scale).round(6)) for link in self.links)
+            self._shapes[scale] = prepared(tuple(own))
+        return self._shapes[scale]
+
+    def parts(self, scale: float) -> Parts:
+        """Its affordances, in its own space."""
+        end = None if self.working_end is None else tuple(transform(self.to_own(scale), self.working_end[None])[0])
+        return _parts(self.shape(scale), self.kind, end)
+
+
+@lru_cache(REMEMBERED_PROPS)
+def _parts(shape: PropShape, kind: str | None, working_end: tuple[float, ...] | None) -> Parts:
+    end = None if working_end is None else np.array(working_end)
+    return find_parts(shape.points, shape.normals, shape.piece_of, kind, end, shape.marked("hold_here"))

@@ -1,0 +1,23 @@
+"""How long a clip lasts."""
+
+from __future__ import annotations
+
+from ..errors import HandfulError
+from ..motion.schedule import Schedule
+from ..request import Request
+from .validate import LONGEST_SECONDS
+
+
+def shot_seconds(schedule: Schedule, request: Request) -> float:
+    """Until the last activity ends, and then for as long as a walker or a keyed object carries a prop on."""
+    if (seconds := request.seconds or schedule.end) > LONGEST_SECONDS:
+        raise HandfulError(f"That would take {seconds:.0f} seconds, and the limit is {LONGEST_SECONDS:.0f}.")
+    if request.seconds or request.path:
+        return max(round(seconds * request.fps), 1) / request.fps
+    scene = schedule.scene
+    for hand in schedule.held:
+        if (motion := scene.performers[hand.performer].motion) and schedule.strips_of(hand):
+            end = min(motion.shot_seconds, motion.times[-1])
+            seconds = max(seconds, end * motion.walks(schedule.end, end, scene.scale_of(hand.performer)))
+    carriers = (support for prop, support, _, until in schedule.cargo if until > seconds and schedule.strips_of(prop))
+    return min(max((seconds, *map(scene.keyed_until, carriers))), LONGEST_SECONDS)

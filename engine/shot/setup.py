@@ -1,0 +1,278 @@
+"""What one activity is drawn from: the shot so far, as its performer and its prop find it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, transform
+from ..grasp.grips import GRIPS, nearest_grips
+from ..grasp.search import Grasp
+from ..grasp.stability import skin_contacts
+from ..hand.joints import Posture, linkage_of
+from ..hand.skeleton import SIDES, Side
+from ..hand.skinning import skin
+from ..maths.tracks import Track
+from ..motion.builder import MotionBuilder
+from ..motion.given.inputs import given_grasps
+from ..motion.riding import CATCHES_UP, Anchors
+from ..motion.schedule import Schedule
+from ..plan.activities import Activity
+from ..plan.spots import closing, meeting_of, place_to_rest
+from ..plan.staging import check_reach
+from ..plan.workspace import Meeting, Workspace, workspace_in
+from ..request import Request
+from ..scene.performer import Performer
+from ..scene.prop import Prop
+from ..scene.resting import SUNK
+from ..scene.scene import HandId
+from ..scene.world import World
+from .timing import Timing, timing_of
+
+STILL = 1e-7  # the largest entry by which a transform can differ from the identity and be no motion
+LOOKS = 40  # moments at which a track is tried for that
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    schedule: Schedule
+    activity: Activity
+    request: Request  # its path, grasp and `in_hand` are for the first activity alone
+    speed: float = 1.0
+    spare_seconds: float = 0.0
+    followed: bool = False  # by another activity
+    stream: int = 0  # which keeps each activity's random numbers apart
+    work: Counter[str] = field(default_factory=Counter)  # done so far by all attempts, as in `MotionBuilder.work`
+
+    @cached_property
+    def timing(self) -> Timing:
+        if self.request.path or self.request.in_hand:
+            return Timing(0.0, 0.0, 0.0, 0.0, 0.0, {}, self._holds(self.activity.prop))
+        return timing_of(self.schedule, self.activity, self.speed)
+
+    @cached_property
+    def given(self) -> dict[Side, Grasp]:
+        return given_grasps(self.workspace, self.schedule.scene.hands, self.request)
+
+    @cached_property
+    def anchors(self) -> Anchors:
+        schedule, timing, prop = self.schedule, self.timing, self.activity.prop
+        motion, back = (
+            schedule.scene.performers[self.activity.performer].motion,
+            np.linalg.inv(self._body_at(timing.posed)),
+        )
+        target = next((schedule.scene.targets[s.target].prop for s in self.activity.steps if s.target), None)
+        aimed = target if target and self.activity.steps[0].action != "touch" else None
+        rides_already = not self.request.path and (schedule.strips_of(prop) or not timing.holding)
+        anchors = Anchors(support=self._track(prop, self._start_pose) if rides_already else None)
+        if aimed:
+            since = timing.arrives - CATCHES_UP / self.speed
+            anchors = replace(anchors, target=self._track(aimed, self._pose_at(aimed, timing.arrives), since))
+        if motion:
+            anchors = replace(anchors, body=lambda at: motion.at(at)[0] @ back, head=lambda at: motion.at(at)[1] @ back)
+        return anchors
+
+    def builder(self, attempt: int, source: int) -> MotionBuilder:
+        """A builder with the performer's hands as the shot has left them."""
+        schedule, activity, timing = self.schedule, self.activity, self.timing
+        rng = np.random.default_rng([self.request.seed, attempt, source, self.stream])
+        builder = MotionBuilder(self.workspace, schedule.scene.hands, rng, attempt)
+        builder.given, builder.work, builder.followed = dict(self.given), self.work, self.followed
+        builder.elapsed, builder.preferred = timing.start * self.speed, activity.preferred
+        builder.occupied = {hand.side for hand in self._other_hands if hand.performer == activity.performer}
+        earlier = [
+            strip for strip in schedule.strips_of(activity.prop) if strip.activity.performer == activity.performer
+        ]
+        if timing.holding and earlier and earlier[-1].activity.prop is activity.prop:
+            builder.go_on_from(earlier[-1].builder)
+        for side in SIDES:
+            hand = HandId(activity.performer, side)
+            if hand in schedule.hands and side not in builder.occupied and side not in builder.grasps:
+                self._resume(builder, hand)
+        for hand, prop in schedule.held.items():
+            if prop is activity.prop and hand.performer != activity.performer:
+                builder.keep_clear_of(*self._partner_spheres(hand))
+        builder.hold_back(self._own_time(timing.ready))
+        return builder
+
+    def _own_time(self, time: float) -> float:
+        return (time - self.timing.start) * self.speed
+
+    def _holds(self, prop: Prop) -> bool:
+        return any(
+            hand.performer == self.activity.performer and held is prop for hand, held in self.schedule.held.items()
+        )
+
+    def _pose_at(self, prop: Prop, time: float) -> Array:
+        return self.schedule.poses(prop, np.array([time]))[0]
+
+    def _body_at(self, time: float, performer: str | None = None) -> Array:
+        motion = self.schedule.scene.performers[self.activity.performer if performer is None else performer].motion
+        return np.eye(4) if motion is None or self.request.path else motion.at(np.array([time]))[0][0]
+
+    def _performer(self, key: str) -> Performer:
+        """In the user's space, where it stands at the moment that the activity is planned for."""
+        return self.schedule.scene.performers[key].moved(self._body_at(self.timing.posed, key))
+
+    def _with_the_body(self, time: float) -> Array:
+        """The motion that takes what the body carries at a time to where it is at the moment of planning."""
+        return self._body_at(self.timing.posed) @ np.linalg.inv(self._body_at(time))
+
+    def _track(self, prop: Prop, planned: Array, since: float | None = None) -> Track | None:
+        """How a prop moves away from the pose that was planned for, or None if it never does from some time on."""
+        schedule, back = self.schedule, np.linalg.inv(planned)
+        times = np.linspace(
+            self.timing.start if since is None else since, max(schedule.settles, self.timing.arrives), LOOKS
+        )
+        moves = np.abs(schedule.poses(prop, times) @ back - np.eye(4)).max() > STILL
+        return (lambda at: schedule.poses(prop, at) @ back) if moves else None
+
+    @cached_property
+    def _start_pose(self) -> Array:
+        """The prop's pose, in the user's space, from which the activity is planned."""
+        prop, timing, earlier = self.activity.prop, self.timing, self.schedule.strips_of(self.activity.prop)
+        if not timing.holding:
+            return self._pose_at(prop, timing.taken)
+        stays = earlier and (earlier[-1].builder.resting or earlier[-1].workspace.meeting)
+        return (np.eye(4) if stays else self._with_the_body(timing.start)) @ self._pose_at(prop, timing.start)
+
+    @cached_property
+    def _other_hands(self) -> list[HandId]:
+        """The hands that the activity cannot use: other performers', and its own that have something else to do."""
+        schedule, activity = self.schedule, self.activity
+        busy = {hand for hand, start in schedule.starts.items() if start.busy and not schedule.strips_of(hand)}
+        full = {hand for hand, prop in schedule.held.items() if prop is not activity.prop}
+        return [hand for hand in schedule.hands if hand.performer != activity.performer or hand in full | busy]
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        schedule, activity, timing, prop = self.schedule, self.activity, self.timing, self.activity.prop
+        scene, performer = schedule.scene, self._performer(activity.performer)
+        first = workspace_in(scene, prop, activity.performer)
+        if not self.request.path and (schedule.strips or self.request.stage.performer):
+            check_reach(
+                performer, transform(self._start_pose, prop.vertices[:: len(prop.vertices) // 2000 + 1]), prop.name
+            )
+        aimed = {name: scene.targets[name] for step in (*activity.steps, *activity.later) if (name := step.target)}
+        poses = {target.prop: self._pose_at(target.prop, timing.arrives) for target in aimed.values() if target.prop}
+
+        def movers(times: Array, without: Collection[Prop]) -> World:
+            frozen = poses if self.anchors.target else {}
+            return schedule.world(
+                timing.start + times / self.speed, self._other_hands, [prop, *prop.pieces, *without], frozen
+            )
+
+        start, path = first.motion_from_user(self._start_pose), self.request.path
+        workspace = replace(
+            first,
+            performer=performer.moved(first.from_user),
+            home=self._home(first, start),
+            start=start,
+            targets={
+                name: replace(
+                    t.mesh,
+                    vertices=transform(first.from_user @ (poses[t.prop] if t.prop else np.eye(4)), t.mesh.vertices),
+                )
+                for name, t in aimed.items()
+            },
+            bodies=scene.bodies(np.array([timing.posed])).moved(first.from_user),
+            movers=movers,
+            settles=max(self._own_time(schedule.settles), 0.0),
+            cargo=tuple(upper for upper, lower, _, until in schedule.cargo if lower is prop and until == np.inf),
+            meeting=self._meeting(first),
+            visited=transform(first.motion_from_user(path.motion), first.prop.outline[::8]).reshape(-1, 3)
+            if path
+            else None,
+        )
+        in_the_air = (
+            workspace.table_height is not None
+            and not self.request.path
+            and (transform(workspace.home, workspace.prop.outline)[:, 2].min() > workspace.table_height + SUNK)
+        )
+        homeless = (
+            in_the_air and not prop.has_rested and not any(s.activity.prop is prop for s in schedule.strips_of(prop))
+        )
+        if prop not in schedule.held.values() or (np.allclose(workspace.home, start, atol=1e-3) and not homeless):
+            return workspace
+        lead = next((hand.side for hand, held in schedule.held.items() if held is prop), "right")
+        own_place = self._rested_with == activity.performer and (
+            prop.parent is None or len(schedule.strips_of(prop)) > 1
+        )
+        home = place_to_rest(workspace, 1 if lead == "left" else -1, own_place, self._own_time(timing.arrives))
+        return replace(workspace, home=home)
+
+    @property
+    def _rested_with(self) -> str:
+        """The performer whose place the prop's last strip would take it back to."""
+        strips = self.schedule.strips_of(self.activity.prop)
+        own = [strip for strip in strips if strip.activity.performer == self.activity.performer]
+        return self.activity.performer if own or not strips else strips[-1].activity.performer
+
+    def _home(self, first: Workspace, start: Array) -> Array:
+        """Where the prop rests, or last did."""
+        prop, who = self.activity.prop, self.activity.performer
+        strips = [strip for strip in self.schedule.strips_of(prop) if strip.activity.prop is prop]
+        if prop not in self.schedule.held.values():
+            return first.home if self.request.path or self.request.in_hand else start
+        if not strips:
+            return first.home
+        last = next((strip for strip in strips[::-1] if strip.activity.performer == who), strips[-1])
+        return first.motion_from_user(last.workspace.motion_to_user(last.builder.rest))
+
+    def _meeting(self, first: Workspace) -> Meeting | None:
+        activity, scene = self.activity, self.schedule.scene
+        if activity.partner is None:
+            return None
+        own, other_person = (
+            self._performer(key).moved(first.from_user) for key in (activity.performer, activity.partner)
+        )
+        steps = (*activity.steps, *activity.later)
+        meeting, step = (
+            meeting_of(own, other_person, any(step.action in ("clink", "touch") for step in steps)),
+            steps[0],
+        )
+        if step.action != "touch" or not step.target or not (other := scene.targets[step.target].prop):
+            return meeting
+        poses = {prop: self._pose_at(prop, self.timing.start)[None] for prop in (activity.prop, other)}
+        return closing(meeting, activity.prop, other, poses, first.scale)
+
+    def _resume(self, builder: MotionBuilder, hand: HandId) -> None:
+        """Put a hand that is already in the shot into the builder."""
+        schedule, workspace, takeover = self.schedule, self.workspace, self.timing.takeovers.get(hand.side)
+        time = takeover.planned_from if takeover else 0.0
+
+        def posture_at(moment: float, motion: Array) -> Posture:
+            return workspace.posture_from_user(schedule.postures(hand, np.array([moment])).moved(motion))
+
+        if schedule.held.get(hand) is self.activity.prop:
+            posture = posture_at(time, np.linalg.inv(self._pose_at(self.activity.prop, time)))
+            if grasp := _grasp_in(builder, hand.side, posture):
+                builder.begin(hand.side, posture, grasp)
+                return
+        posture = posture_at(time, self._with_the_body(time))
+        if takeover and schedule.strips_of(hand):
+            idle = max(time, schedule.strips_of(hand)[-1].end)
+            builder.begin_free(
+                hand.side, posture, self._own_time(takeover.time), posture_at(idle, self._with_the_body(idle))
+            )
+        else:
+            builder.begin(hand.side, posture)
+
+    def _partner_spheres(self, hand: HandId) -> tuple[Array, Array]:
+        """Another performer's hand on the prop, in the prop's space, with the room that a giver needs to let go."""
+        strip = self.schedule.strips_of(hand)[-1]
+        centres, radii = strip.builder.spheres(hand.side, strip.builder.way_out(hand.side, self.timing.holding))
+        ratio = strip.workspace.scale / self.workspace.scale
+        return ratio * centres, ratio * radii
+
+
+def _grasp_in(builder: MotionBuilder, side: Side, posture: Posture) -> Grasp | None:
+    """The grasp that a posture in the prop's space amounts to, if it touches the prop."""
+    model = builder.bodies[side].model
+    contacts = skin_contacts(builder.workspace.prop, model, skin(model, linkage_of(model).transforms(posture))[0])
+    grip = list(GRIPS.values())[nearest_grips(posture.angles)[0]]
+    return Grasp(grip, posture, grip.pad_weights, contacts, 0.0) if len(contacts.points) else None

@@ -1,0 +1,115 @@
+"""When an activity happens, and how its hands pass to it from what they did before."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, length, transform
+from ..hand.skeleton import SIDES, Side
+from ..motion.builder import CARRY_SECONDS, FIRST_CONTACT
+from ..motion.schedule import Schedule
+from ..motion.strip import Strip, Takeover
+from ..plan.activities import Activity, aims_at
+from ..scene.obstacles import box_around
+from ..scene.scene import HandId
+
+LONGEST_REACH = 1.7  # seconds before it touches its prop that an activity begins
+LAG = 0.15  # seconds by which the second of two things that are done together is behind
+FINGERS_CLEAR = 0.35  # seconds after a hand lets go at which the prop can move again
+TURNS_AWAY, SLOWS_IN = 0.5, 0.15  # the share of its way back at which a hand can set off anew, and seconds to slow
+LONGEST_HOVER = 0.4  # seconds that a hand would rather wait there than go back to rest
+AT_HAND, NEARLY = 0.6, 0.05  # metres from an adult's chest; and over the nearest that a thing ever comes
+LOOK_STEP = 0.1  # seconds
+
+
+@dataclass(frozen=True)
+class Timing:
+    """In the clip's seconds."""
+
+    start: float  # of the activity's own time
+    ready: float  # before which the prop is left alone
+    taken: float  # about when the hand has the prop
+    arrives: float  # about when the prop is at its target
+    posed: float  # the moment of the performer's own motion that the activity is planned for
+    takeovers: dict[Side, Takeover]
+    holding: bool  # the performer has the prop already
+
+
+def timing_of(schedule: Schedule, activity: Activity, speed: float) -> Timing:
+    """An activity touches its prop as the step before has its effect, so its reach overlaps the end of that step."""
+    who, prop = activity.performer, activity.prop
+    holding = any(hand.performer == who and held is prop for hand, held in schedule.held.items())
+    earlier = schedule.strips_of(prop)
+    free = _prop_free(earlier[-1], activity) if earlier else 0.0
+    ready = max(_ready(schedule, activity, holding, speed), free)
+    aims = holding and any(step.target for step in activity.steps[:1])
+    taken = ready if holding else max(ready, FIRST_CONTACT / speed)
+    wait = _wait(schedule, activity, taken + aims * CARRY_SECONDS / speed, holding)
+    ready, taken = (taken + wait, taken + wait) if wait else (ready, taken)
+    if holding:
+        start = ready if earlier else 0.0
+    else:
+        soonest = earlier[-1].start if activity.steps[0].action == "receive" else free
+        start = max(ready - LONGEST_REACH / speed, soonest) if schedule.strips else 0.0
+    arrives = taken + CARRY_SECONDS * (1 if holding else 1.3) / speed
+    takeovers = {
+        side: _takeover(schedule, HandId(who, side), start, ready, speed)
+        for side in SIDES
+        if schedule.strips_of(HandId(who, side)) or (HandId(who, side) in schedule.starts and start > 0)
+    }
+    return Timing(start, ready, taken, arrives, arrives if aims else taken, takeovers, holding)
+
+
+def _prop_free(strip: Strip, activity: Activity) -> float:
+    """When the last strip of a prop has finished with it."""
+    let_go = not strip.builder.grasps and activity.steps[0].action != "receive"
+    return strip.done + let_go * FINGERS_CLEAR / strip.speed
+
+
+def _ready(schedule: Schedule, activity: Activity, holding: bool, speed: float) -> float:
+    step = activity.steps[0]
+    if not activity.together:
+        return schedule.done
+    if step.action == "touch":
+        return schedule.strips[-1].start
+    beside = next(strip for strip in schedule.strips[::-1] if strip.activity.steps[-1].number < step.number)
+    ready = beside.time_of(beside.timeline.spans[0].start) + LAG / speed
+    for strip in schedule.strips:  # what it aims at must be in place when it gets there
+        if aims_at(activity, strip.activity.prop, schedule.scene):
+            ready = max(ready, strip.done - (CARRY_SECONDS - LAG) / speed)
+    return ready
+
+
+def _wait(schedule: Schedule, activity: Activity, time: float, holding: bool) -> float:
+    """Seconds from a time until a moving prop or target is at hand, or the performer has walked up to it."""
+    scene, name = schedule.scene, activity.steps[0].target
+    performer = scene.performers[activity.performer]
+    if holding and not name:
+        return 0.0
+    mover = scene.targets[name].prop if holding and name else activity.prop
+    if not (performer.walks or (mover and schedule.is_keyed(mover))):
+        return 0.0
+    times = time + np.arange(0, max(schedule.settles - time, performer.moves_until - time, 0) + LOOK_STEP, LOOK_STEP)
+    chests: Array = np.tile(performer.landmark("chest"), (len(times), 1, 1))
+    if performer.motion:
+        chests = transform(performer.motion.at(times)[0], chests)
+    if mover:
+        chests = transform(np.linalg.inv(schedule.poses(mover, times)), chests)
+    box = box_around(scene.targets[name].mesh.vertices) if holding and name else activity.prop.box
+    distances = length(chests - np.clip(chests, *box))[:, 0] / performer.size
+    return float(times[np.argmax(distances <= max(AT_HAND, distances.min() + NEARLY))] - time)
+
+
+def _takeover(schedule: Schedule, hand: HandId, start: float, ready: float, speed: float) -> Takeover:
+    """A hand that is on its way back from letting go turns towards its next prop, if that is due."""
+    strips = schedule.strips_of(hand)
+    if not strips or hand in schedule.held:
+        return Takeover(start, start)
+    last = strips[-1].timeline.hand_segments[hand.side][-1]
+    at_rest = strips[-1].time_of(last.start + last.seconds)
+    turns = strips[-1].time_of(last.start + TURNS_AWAY * last.seconds)
+    if ready - FIRST_CONTACT / speed < turns + LONGEST_HOVER / speed and not strips[-1].ride:
+        return Takeover(turns - SLOWS_IN / speed, turns)
+    return Takeover(max(at_rest, start), max(at_rest, start))
