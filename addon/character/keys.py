@@ -71,6 +71,7 @@ class Puppet:
             self.bones[spine] = Keyed(np.ones(len(self.progress)), "spine", BACK_LEVER)
         for side in self.sides:
             self._add_limb(anatomy.limbs[side], switches)
+        self._first_bases = {bone: self._basis(bone, keyed, own) for bone, keyed in self.bones.items()}
         moving = {bone for bone, keyed in self.bones.items() if self._moves(bone, keyed)}
         self.bones = {b: keyed for b, keyed in self.bones.items() if b in moving or (keys_spine and b == spine)}
         for limb in anatomy.limbs.values() if spine in moving else ():
@@ -114,7 +115,7 @@ class Puppet:
         return rigid(mixed(rotation_of(own), wanted[:, :3, :3], keyed.fade), location)
 
     def _moves(self, bone: str, keyed: Keyed) -> bool:
-        turns = self._basis(bone, keyed, self.own)[:, :3, :3] - rotation_of(self.own.basis[bone])
+        turns = self._first_bases[bone][:, :3, :3] - rotation_of(self.own.basis[bone])
         return keyed.shifts or bool(length(turns)[self.progress > 0].max(initial=0) > STILL)
 
     def _paths(self, bone: str) -> dict[str, str]:
@@ -143,7 +144,8 @@ class Puppet:
 
     def spells(self, sample: Sample, first: int, previous: list[dict[str, list[float]]], sparse: bool) -> list[Spell]:
         """`previous` has the values from which each span's channels go on."""
-        bases = {bone: self._basis(bone, keyed, sample) for bone, keyed in self.bones.items()}
+        known = self._first_bases if sample is self.own else {}
+        bases = {b: known[b] if b in known else self._basis(b, keyed, sample) for b, keyed in self.bones.items()}
         spells = []
         for span, before in zip(self.spans, previous):
             channels = {path: values[span] for path, values in self.switches.items()}

@@ -30,7 +30,7 @@ def rehearsal(scene: bpy.types.Scene, objects: Iterable[bpy.types.Object]) -> It
 
 class Rehearsal:
     def __init__(self, room: bpy.types.Scene, unit: float) -> None:
-        self._room, self._to_metres = room, np.diag([unit, unit, unit, 1])
+        self._room, self._layer, self.to_metres = room, room.view_layers[0], np.diag([unit, unit, unit, 1])
 
     def play(self, frames: Iterable[int]) -> Iterator[int]:
         for frame in frames:
@@ -39,10 +39,10 @@ class Rehearsal:
 
     def posed(self, obj: bpy.types.Object) -> bpy.types.Object:
         """The object at the frame that was played last."""
-        return obj.evaluated_get(self._room.view_layers[0].depsgraph)
+        return obj.evaluated_get(self._layer.depsgraph)
 
     def matrix(self, obj: bpy.types.Object) -> Array:
-        return self._to_metres @ np.array(self.posed(obj).matrix_world)
+        return self.to_metres @ _matrix(self.posed(obj))
 
     def sample(self, armature: bpy.types.Object, bones: Sequence[str], frames: Iterable[int]) -> Sample:
         recorder = Recorder(self, armature, bones)
@@ -56,19 +56,25 @@ class Recorder:
 
     def __init__(self, room: Rehearsal, armature: bpy.types.Object, bones: Sequence[str]) -> None:
         self._room, self._armature, self._bones = room, armature, bones
-        self._rows = [armature.pose.bones.find(bone) for bone in bones]
+        self._rows = np.array([armature.pose.bones.find(bone) for bone in bones], int)
         self._matrices: list[Array] = []
         self._objects: list[Array] = []
 
     def record(self) -> None:
-        bones = self._room.posed(self._armature).pose.bones
+        posed = self._room.posed(self._armature)
+        bones = posed.pose.bones
         matrices = np.empty((2, len(bones), 4, 4), np.float32)
         bones.foreach_get("matrix", matrices[0].ravel())
         bones.foreach_get("matrix_basis", matrices[1].ravel())
-        self._matrices.append(matrices[:, self._rows])
-        self._objects.append(self._room.matrix(self._armature))
+        self._matrices.append(matrices.take(self._rows, axis=1))
+        self._objects.append(_matrix(posed))
 
     def sample(self) -> Sample:
         posed, bases = np.array(self._matrices, float).transpose(1, 2, 0, 4, 3)
-        world = np.array(self._objects)
+        world = self._room.to_metres @ np.array(self._objects)
         return Sample({OBJECT: world, **dict(zip(self._bones, world @ posed))}, dict(zip(self._bones, bases)))
+
+
+def _matrix(posed: bpy.types.Object) -> Array:
+    """Return an object's (4, 4) world matrix. Slices of its rows convert several times quicker than the whole."""
+    return np.array([row[:] for row in posed.matrix_world])

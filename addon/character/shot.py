@@ -102,8 +102,9 @@ def _rigs(
 ) -> dict[Side, bpy.types.Object]:
     """Return the floating hands that act, provided that they are whole and that the character has such arms."""
     rigs = {side: rig for take in takes for side, rig in usable_rigs(scene, take).items() if side in take.moved}
-    for rig in (rig for take in takes for rig in take.rigs if rig.name in scene.objects and not is_whole(rig)):
-        check_whole(rig)
+    for rig in takes[-1].actors[0].moved_rigs:
+        if rig.name in scene.objects and not is_whole(rig):
+            check_whole(rig)
     if not rigs:
         raise HandfulError("The take's floating hands were deleted, so generate it again.")
     if missing := [side for side in rigs if side not in anatomy.limbs]:
@@ -114,8 +115,9 @@ def _rigs(
 
 
 def _props(survey: Survey, takes: list[Take]) -> list[Prop]:
-    selections = [tuple(obj for obj in prop if obj and obj in survey) for take in takes for prop in take.props]
-    if () in selections:
+    """Return the props that the takes handle, without those that the user has deleted."""
+    found = (tuple(obj for obj in prop if obj and obj in survey) for take in takes for prop in take.props)
+    if not (selections := list(filter(None, found))):
         raise HandfulError("A take's prop is no longer in the scene.")
     return [find_prop(survey, list(selection)) for selection in dict.fromkeys(selections)]
 
@@ -183,6 +185,7 @@ def read_shot(
         ),
         World(tuple(hand.spheres() for hand in partners)),
         np.zeros(len(frames), bool),
+        setting.takes[-1].character == armature,
     )
     return shot, own, dict(zip(paths, np.transpose(values)))
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import UP, Array, dot, length, unit
 from ..grasp.objective import IMPOSSIBLE
 from ..hand.skeleton import Side
+from ..scene.mesh import Mesh
 from ..scene.performer import Performer
 
 UPPER_ARM, FOREARM = 0.31, 0.26
@@ -21,6 +23,13 @@ SWIVELS = np.radians([-10, 10, 28, 46, 64, 82, 102])[:, None]  # of the elbow, f
 # Where the shoulder goes, as (outwards, forwards, up), when the torso leans or turns to help an awkward wrist.
 TORSO = np.array([(0.12, 0.13, 0.02), (-0.13, 0.04, 0.0), (0.0, 0.06, 0.12), (0.03, -0.1, -0.04)])
 LEANING = 0.9  # the discomfort of that
+# A character, unlike an unseen performer, shows its arm and its trunk.
+CHARACTER_TORSO = 0.6  # the share of TORSO that its clavicle and back manage
+AT_THE_FACE = 0.25  # metres from the mouth to a wrist, within which its back must keep still
+RIBS_BELOW = (0.12, 0.3)  # metres below the shoulder, where its trunk is measured
+NECK_HEIGHT = 0.1  # metres above the shoulder up to which the trunk, and then the throat, is in an arm's way
+RIBS_ROOM = 0.025  # metres from the trunk to the axis of an arm that is pressed against it
+RIBS_RANGE = 0.1  # metres further off at which that no longer strains the arm at all
 
 # Flexion, radial deviation and pronation: where each rests, and how far it goes each way.
 _REST = np.radians([-12, -6, 25])
@@ -68,6 +77,9 @@ class Arm:
 
     def _with_torso(self, rotation: Array, position: Array) -> tuple[Array, Array]:
         shifts = self.performer.size * TORSO @ [self.performer.outward(self.side), self.performer.forward, UP]
+        if self.performer.colliders:
+            free = length(position - self.performer.landmark("mouth")) > AT_THE_FACE * self.performer.size
+            shifts = CHARACTER_TORSO * shifts * free[..., None, None]
         return self._options(rotation[..., None, :, :], position[..., None, :], shifts)
 
     def _options(self, rotation: Array, position: Array, shift: Array | float = 0.0) -> tuple[Array, Array]:
@@ -81,7 +93,33 @@ class Arm:
             height = (position[..., None, 2] - self.table_height) / self.performer.size
             sunk = ELBOW_RADIUS - (height - FOREARM * forearm[..., 2])
             strain = np.maximum(strain, 1 + sunk / 0.1)
+        if trunk := next((mesh for mesh in self.performer.colliders or () if mesh.name == "trunk"), None):
+            strain = np.maximum(strain, 1 + self._in_trunk(trunk, position - shift / 2, forearm) / RIBS_RANGE)
         return ease, strain
+
+    def _in_trunk(self, trunk: Mesh, wrist: Array, forearm: Array) -> Array:
+        """Return how deep the arm is in the trunk, for (..., 3) wrists and (..., K, 3) directions of the forearm."""
+        performer = self.performer
+        shoulder = (
+            (performer.landmark(f"{self.side}_shoulder") - performer.position) @ performer.rotation / performer.size
+        )
+        middle, halves = _ribs(trunk, round(shoulder[2], 3))
+        wrist = ((wrist - performer.position) @ performer.rotation / performer.size)[..., None, :]
+        along = FOREARM * forearm @ performer.rotation
+        depths = []
+        for point in (wrist - along, wrist - along / 2, wrist - along / 8):
+            beside = (length((point[..., :2] - middle) / (halves + RIBS_ROOM)) - 1) * (halves.min() + RIBS_ROOM)
+            depths.append(-np.maximum(beside, point[..., 2] - shoulder[2] - NECK_HEIGHT))
+        return np.max(depths, axis=0)
+
+
+@lru_cache(16)
+def _ribs(trunk: Mesh, shoulder_height: float) -> tuple[Array, Array]:
+    """Return the (2,) middle and the (2,) half axes of the ellipse round a trunk's ribs, seen from above."""
+    below = shoulder_height - trunk.vertices[:, 2]
+    level = (RIBS_BELOW[0] < below) & (below < RIBS_BELOW[1])
+    points = trunk.vertices[level if level.any() else slice(None), :2]
+    return (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0) / 2
 
 
 def elbows(

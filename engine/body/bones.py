@@ -8,7 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, length, rigid
+from ..arrays import Array, length, rigid, unit
+
+UNSHEARED = 1e-4  # the cosine between two axes of a matrix that is only rounded
 
 Poses = dict[str, Array]  # by bone: (T, 4, 4)
 
@@ -71,7 +73,12 @@ def scale_of(matrices: Array) -> Array:
 
 def rotation_of(matrices: Array) -> Array:
     """The rotations nearest to (..., 3, 3) or (..., 4, 4) transforms that may be scaled."""
-    left, _, right = np.linalg.svd(matrices[..., :3, :3])
+    linear = matrices[..., :3, :3]
+    columns = unit(inverse(linear))
+    shear = columns @ inverse(columns) - np.eye(3)
+    if np.abs(shear).max(initial=0) < UNSHEARED:  # one step of Newton and Schulz is then exact, and far quicker
+        return inverse(columns - shear @ columns / 2)
+    left, _, right = np.linalg.svd(linear)
     return left @ right
 
 

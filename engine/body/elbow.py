@@ -131,7 +131,7 @@ def overlap_cost(depths: Array) -> Array:
 
 def solve_elbow(arm: ArmChain, body: PosedBody, scenery: Scenery, fps: float) -> ArmPoses:
     """Return the one pose for each frame that costs least over the whole shot."""
-    frames = telling_frames(np.stack([arm.wrist, arm.shoulder], axis=1), arm.weight > 0, fps)
+    frames = telling_frames(np.stack([arm.wrist, arm.shoulder, *scenery.paths()], axis=1), arm.weight > 0, fps)
     if len(frames) == 0:
         return arm_poses(arm, body, np.zeros((1, 1)))
     some_arm, some_body, times = arm.at(frames), body.at(frames), frames / fps

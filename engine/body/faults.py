@@ -25,7 +25,6 @@ STRAINED = 1.5  # share of its range that a wrist uses
 HAND_DEPTH = 0.0035  # metres, of a hand in a prop, an obstacle or another hand
 # Metres. An arm and a trunk are only balls and slices here, which are true to about a centimetre.
 ARM_DEPTH, TRUNK_DEPTH = 0.012, 0.02
-REMEDY = "choose it as the Character and press Another Take"
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +37,7 @@ class FaultFinder:
     first_frame: int
     fps: float
     scale: float
+    remedy: str  # what gives another clip that suits the character
 
     @property
     def name(self) -> str:
@@ -62,13 +62,13 @@ class FaultFinder:
         if short > SHORT and self.limbs.upper.spine.pinned[frame - self.first_frame] > 0:
             yield f"{words}, when a prop at its face keeps it from leaning: move the other prop nearer."
         elif short > HOPELESS:
-            raise HandfulError(f"{words}, even leaning, so move the character to the prop, {REMEDY}.")
+            raise HandfulError(f"{words}, even leaning, so move the character to the prop, or {self.remedy}.")
         elif short > SHORT:
-            yield f"{words}, even leaning: move the character nearer, or {REMEDY}."
+            yield f"{words}, even leaning: move the character nearer, or {self.remedy}."
         strain, frame = self._worst((arm.poses.strain[:, 0] * self.acting[side])[frames], frames)
         if strain > STRAINED:
             words = f'The {side} wrist of "{self.name}" bends too far at frame {frame}'
-            yield f"{words}: for a grip that suits it, {REMEDY}."
+            yield f"{words}: for a grip that suits it, {self.remedy}."
 
     def _hand(self, arm: SolvedArm) -> Iterator[str]:
         target, whose = arm.target, f'The {arm.chain.side} hand of "{self.name}"'
@@ -132,7 +132,7 @@ class FaultFinder:
                 yield f'"{self.name}" leans into {label} at frame {frame}: move the prop nearer.'
 
     def _runs_into(self, whose: str, label: str, sunk: Array, frames: Array) -> str:
-        return f"{whose} runs into {label} at frame {self._worst(sunk, frames)[1]}: {REMEDY}."
+        return f"{whose} runs into {label} at frame {self._worst(sunk, frames)[1]}: {self.remedy}."
 
 
 def _overlaps(scenery: Scenery, world: World, frames: Array, centres: Array, radii: Array) -> tuple[Array, list[str]]:

@@ -22,7 +22,9 @@ from .mapping import ArmBones
 
 PAD_BONES = np.array([BONES.index(bone) for bone, *_ in PADS.values()])
 FINGERTIPS = np.array([name.endswith("3") for name in PADS])
-TIP_PATCH = 64
+TIP_PATCH = 64  # probes with which a fingertip may touch
+HANDS_KEPT = 24  # between calls, at about 2 MB each: one takes a third of a second to build
+SAME_JOINTS = 2e-4  # metres
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +80,9 @@ def build_hand(skeleton: Skeleton, arm: ArmBones, side: Side, size: float, flesh
     counts = np.array([len(arm.fingers.get(finger, ())) for finger in FINGERS])
     flesh = flesh and replace(flesh, vertices=(flesh.vertices - wrist) / size)
     arrays = [digits := (digits - wrist) / size, counts, *(vars(flesh).values() if flesh else ())]
-    digest = hashlib.sha1(b"".join(array.round(5).tobytes() for array in arrays), usedforsecurity=False).digest()
+    digest = hashlib.sha1(
+        b"".join((array.round(4) + 0.0).tobytes() for array in arrays), usedforsecurity=False
+    ).digest()
     body, turns = _body(_Shape(side, digest, digits, counts, flesh))
     rests = np.array([skeleton[bones.get(bone, arm.hand)].rest[:3, :3] for bone in range(16)])
     return Hand(body, bones, turns @ rests)
@@ -93,13 +97,15 @@ class _Shape:
     flesh: Flesh | None = field(compare=False)
 
 
-@lru_cache(8)
+@lru_cache(HANDS_KEPT)
 def _body(shape: _Shape) -> tuple[Body, Array]:
     """With the (16, 3, 3) turn of each bone from the armature at rest to the body's model.
 
     A skin stays in the pose in which it was bound, so that it bends exactly as it does in Blender.
     """
     usual, present = bundled_hand(shape.side), shape.counts > 0
+    if not shape.flesh and np.allclose(shape.digits, digits_of(usual) - usual.joints[0], rtol=0, atol=SAME_JOINTS):
+        return _for_gripping(body_of(usual), present), np.tile(np.eye(3), (16, 1, 1))
     usual = usual.scaled(size_of(np.zeros(3), shape.digits, usual))
     flat = flattening(shape.digits, usual)
     placed = flat[np.zeros(16, int)] if shape.flesh else flat

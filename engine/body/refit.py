@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt, gaussian_filter1d
+from scipy.ndimage import binary_dilation, distance_transform_edt, gaussian_filter1d
 
 from ..arrays import Array, length
 from ..grasp.contact_problem import ContactProblem, PostureStiffness, solve_contacts
@@ -13,16 +13,26 @@ from ..grasp.depth import CLEARANCE, DEEPEST_IN_MOTION
 from ..hand.joints import RELAXED, Posture, linkage_of
 from ..hand.paths import difference, offset
 from ..hand.probes import Body
+from ..hand.skinning import blend
 from ..maths.easing import ease
 from ..solve.configuration import FREEDOMS
+from .choices import smoothed, telling_frames
 from .hand import FINGERTIPS, Hand
 from .regrasp import ROUGH_ROOM, around_hand, fine_problem, match_pads, regrasp
 from .scenery import Scenery
-from .source import Source
+from .source import TOUCHING, Source
+from .turns import runs
 
 SAME_GRIP = 0.012  # a grip whose pads are all this near to the last one's is taken to be a variation of it
 TRACES_AFTER = 0.25  # seconds from a touch
-BATCH = 48
+TRACE_DETAIL = 4.0  # a pad's motion in the hand counts as so many times a wrist's
+TRACE_SMOOTHING = 0.03  # seconds
+REPAIR_DETAIL = 10.0  # likewise for a hand that is near something
+BATCH = 48  # frames that are solved at once
+SLIDING_PULL = 0.7  # on the pads of a hand that touches a prop and does not keep still on it
+SINKS = 0.0008  # metres that skin may give
+UNMENDED = 0.0015  # metres of depth that are not worth a fine solution
+SMOOTHED_FRAMES = 8  # how far the smoothing of a repair carries it
 ROUGH_FROM, FINE_FROM = 0.008, 0.003  # metres from anything at which a frame gets a rough and a fine solution
 # Changes along the hand's own axes: the palm draws back, the fingers open, or both.
 WARINESS = [np.r_[0, back, 0, 0, 0, 0, -opening * RELAXED] for back, opening in ((0.012, 0.6), (0.03, 0), (0.025, 1.3))]
@@ -64,12 +74,15 @@ def _traced(hand: Hand, source: Source, postures: Posture, fps: float) -> Postur
     shares = (
         ease(distance_transform_edt(~touching) / fps, 0, TRACES_AFTER) if touching.any() else np.ones(len(touching))
     )
-    frames, change = np.flatnonzero(shares), np.zeros((len(shares), FREEDOMS))
-    if len(frames):
-        weights = np.tile(np.where(FINGERTIPS, 1, 0.35) * hand.pads, (len(frames), 1))
-        matched = match_pads(hand.body, postures[frames], source.points[frames], weights, np.full(len(frames), 0.03))
-        change[frames] = shares[frames, None] * difference(matched, postures[frames])
-    return offset(postures, change)
+    # The correction depends on the fingers' pose alone, so it is solved only where that changes.
+    in_hand = (source.points - source.postures.position[:, None]) @ source.postures.rotation
+    frames = telling_frames(TRACE_DETAIL * in_hand, shares > 0, fps)
+    if len(frames) == 0:
+        return postures
+    weights = np.tile(np.where(FINGERTIPS, 1, 0.35) * hand.pads, (len(frames), 1))
+    matched = match_pads(hand.body, postures[frames], source.points[frames], weights, np.full(len(frames), 0.03))
+    change = smoothed(_change(matched, postures[frames]), frames, len(shares), TRACE_SMOOTHING * fps)
+    return _changed(postures, shares[:, None] * change)
 
 
 def _change(posture: Posture, base: Posture) -> Array:
@@ -85,39 +98,44 @@ def _changed(base: Posture, change: Array) -> Posture:
 
 
 def cleared(hand: Hand, source: Source, scenery: Scenery, base: Posture, free: Array, fps: float) -> Posture:
-    """The (T,) `free` frames between the grips, bent round whatever is in the way and kept on a prop that slides."""
+    """Return the postures with the (T,) `free` frames between the grips bent round whatever is in the way.
+
+    A hand that slides over a prop is kept on it.
+    """
     free = free.copy()
     for grip in source.grips:
         free[grip.frames] = False
-    best = _repaired(hand, source, scenery, base, free, fps)
-    least = _sunk(hand.body, scenery, best, free)
+    near = nearer_than(hand.body, scenery, base, np.flatnonzero(free), ROUGH_FROM)
+    best, least = _repaired(hand, source, scenery, base, free, near, fps)
     # A finger that starts beyond a thin wall is pushed out on the wrong side, so the hand tries again, more warily.
     for wariness in WARINESS:
         if not least.any():
             break
         around = 1 - ease(distance_transform_edt(least == 0) / fps, 0, WARY_FOR)
+        again = np.flatnonzero((around > 0) & free)
         around *= ease(distance_transform_edt(np.pad(free, 1))[1:-1] / fps, 0, WARY_FOR / 2)
-        tried = _repaired(hand, source, scenery, _changed(base, around[:, None] * wariness), free, fps)
-        if (sunk := _sunk(hand.body, scenery, tried, free)).sum() < least.sum():
-            best, least = tried, sunk
+        tried, sunk = _repaired(hand, source, scenery, _changed(best, around[:, None] * wariness), free, again, fps)
+        change = difference(tried, best)
+        for run in runs(binary_dilation(around > 0, iterations=SMOOTHED_FRAMES)):
+            if sunk[run].sum() < least[run].sum():
+                least[run] = sunk[run]
+            else:
+                change[run] = 0
+        best = offset(best, change)
     return best
-
-
-def _sunk(body: Body, scenery: Scenery, postures: Posture, free: Array) -> Array:
-    """(T,) by how much each free frame is too deep."""
-    near, sunk = nearer_than(body, scenery, postures, np.flatnonzero(free), FINE_FROM), np.zeros(len(free))
-    sunk[near] = np.maximum(depths(body, scenery, postures, near) - DEEPEST_IN_MOTION, 0)
-    return sunk
 
 
 def _batches(frames: Array) -> list[Array]:
     return np.array_split(frames, len(frames) // BATCH + 1) if len(frames) else []
 
 
-def _repaired(hand: Hand, source: Source, scenery: Scenery, base: Posture, free: Array, fps: float) -> Posture:
+def _repaired(
+    hand: Hand, source: Source, scenery: Scenery, base: Posture, free: Array, near: Array, fps: float
+) -> tuple[Posture, Array]:
+    """Return the postures with some `near` frames solved, and the (T,) metres by which each is still too deep."""
     body = hand.body
-    pads = 0.7 * source.pads * hand.pads * (source.gaps < 0.003)[:, None]
-    margins = np.clip(0.6 * source.gaps, 0, CLEARANCE)[:, None] - 0.0008
+    pads = SLIDING_PULL * source.pads * hand.pads * (source.gaps < TOUCHING)[:, None]
+    margins, sliding = np.clip(0.6 * source.gaps, 0, CLEARANCE)[:, None] - SINKS, pads.any(axis=1)
 
     def rough(frames: Array, postures: Posture) -> ContactProblem:
         things, around = scenery.to_things(frames), around_hand(body, scenery, frames, postures, ROUGH_ROOM)
@@ -125,27 +143,49 @@ def _repaired(hand: Hand, source: Source, scenery: Scenery, base: Posture, free:
 
     def fine(frames: Array, postures: Posture) -> ContactProblem:
         problem = fine_problem(body, scenery, frames, postures, pads[frames])
-        return replace(problem, margin=-0.0008, stiffness=FINE_STIFFNESS)
+        return replace(problem, margin=-SINKS, stiffness=FINE_STIFFNESS)
 
-    postures, candidates = base, nearer_than(body, scenery, base, np.flatnonzero(free), ROUGH_ROOM)
+    def too_deep(postures: Posture, frames: Array, limit: float) -> tuple[Array, Array]:
+        frames = nearer_than(body, scenery, postures, frames, FINE_FROM)
+        excess = depths(body, scenery, postures, frames) - limit
+        return frames[excess > 0], excess[excess > 0]
+
+    # A hand that waits on the table is solved now and then, and keeps that solution meanwhile.
+    telling = source.gaps < ROUGH_FROM
+    telling[
+        telling_frames(REPAIR_DETAIL * blend(linkage_of(body.model).transforms(base), body.pad_points), free, fps)
+    ] = True
+    postures, deep = base, near
     for problem, steps, width in ((rough, 4, 1.5), (rough, 3, 1.0), (fine, 3, 0.8), (fine, 3, 0.0)):
-        near = nearer_than(body, scenery, postures, candidates, ROUGH_FROM if problem is rough else FINE_FROM)
-        change = difference(postures, base)
-        for frames in _batches(near):
-            start = postures[frames]
-            change[frames] = difference(solve_contacts(problem(frames, start), start, steps).posture, base[frames])
+        if problem is rough:
+            frames = np.union1d(nearer_than(body, scenery, postures, near, margins[near]), near[sliding[near]])
+        else:
+            frames = too_deep(postures, deep, UNMENDED)[0]
+            deep = near[np.isin(near, frames[:, None] + [-1, 0, 1])]
+        if len(frames) == 0:
+            continue
+        change, solved = difference(postures, base), frames[telling[frames] | ~np.isin(frames - 1, frames)]
+        for some in _batches(solved):
+            start = postures[some]
+            change[some] = difference(solve_contacts(problem(some, start), start, steps).posture, base[some])
+        change[frames] = change[solved[np.searchsorted(solved, frames, "right") - 1]]
         if width:
             change = gaussian_filter1d(change, width * fps / 30, axis=0, mode="nearest") * free[:, None]
         postures = offset(base, change)
-    return postures
+    sunk, (frames, excess) = np.zeros(len(free)), too_deep(postures, deep, DEEPEST_IN_MOTION)
+    sunk[frames] = excess
+    return postures, sunk
 
 
-def nearer_than(body: Body, scenery: Scenery, postures: Posture, frames: Array, gap: float) -> Array:
-    """Return those of some frames in which the hand is within a gap of anything."""
+def nearer_than(body: Body, scenery: Scenery, postures: Posture, frames: Array, gap: Array | float) -> Array:
+    """Return those of some frames in which the hand is within a gap, or its own (F, 1) gap, of anything."""
     if len(frames) == 0:
         return frames
     centres, radii = body.bulk.centres(linkage_of(body.model).transforms(postures[frames])), body.bulk.radii + gap
-    gaps = np.minimum(scenery.to_things(frames)(centres)[0], scenery.around(frames, centres, radii)(centres)[0])
+    gaps = np.minimum(
+        scenery.to_things(frames)(centres)[0],
+        scenery.around(frames, centres, body.bulk.radii + np.max(gap))(centres)[0],
+    )
     return frames[(gaps < radii).any(axis=1)]
 
 

@@ -23,8 +23,9 @@ from .hand import FINGERTIPS, Hand
 from .scenery import Scenery, Thing
 from .source import Grip, Source
 
-STARTS, POLISHED = 24, 5
-SPREADS = (1.0, 2.2, 3.5)  # how far the starts are scattered in each round, until one gives a sound grip
+# Rounds go on until one gives a sound grip: how many starts each has, and how far they are scattered.
+ROUNDS = ((6, 0.7), (18, 1.2), (24, 2.2), (24, 3.5))
+STARTS_A_POLISH = 5  # one in so many starts is settled on the true surface
 SCATTER = np.r_[[0.003] * 3, [0.04] * 3, [0.05] * HINGES]
 # The wrist may go where the hand's size needs it, but the arm must still suit it. The fingers give way to fine detail.
 ROUGH_STIFFNESS = PostureStiffness(position=40.0, rotation=9.0)
@@ -54,7 +55,7 @@ def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: Grip, guess: Pos
     frame, rng = grip.frames.start, np.random.default_rng(0)
     pads, scenery = source.pads[frame] * hand.pads, scenery.gripping(grip.thing)
     best, least = source.postures[[frame]], np.inf
-    rounds = (_starts(hand, source, frame, spread, rng) for spread in SPREADS)
+    rounds = (_starts(hand, source, frame, count, spread, rng) for count, spread in ROUNDS)
     for starts in chain([guess] if guess else [], rounds):
         fit = _settled(hand.body, source.postures[[frame]], scenery, frame, pads, starts)
         flaws = np.maximum(fit.depth - DEEPEST, 0) * 3 + np.maximum(fit.gaps - FURTHEST, 0).clip(0, 0.005) @ (
@@ -68,13 +69,13 @@ def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: Grip, guess: Pos
     return best
 
 
-def _starts(hand: Hand, source: Source, frame: int, spread: float, rng: np.random.Generator) -> Posture:
+def _starts(hand: Hand, source: Source, frame: int, count: int, spread: float, rng: np.random.Generator) -> Posture:
     """From the same angles, as near to the same places as they get, to the same places with any angles."""
-    postures = source.postures[np.full(STARTS, frame)]
-    weights = (0.08 + source.pads[frame] * np.where(FINGERTIPS, 1, rng.uniform(0.2, 1, (STARTS, 1)))) * hand.pads
-    matched = match_pads(hand.body, postures, source.points[frame], weights, np.resize([0.015, 0.04, 0.3], STARTS))
-    scatter = rng.normal(0, spread * SCATTER, (STARTS, FREEDOMS))
-    scatter[:, 6:] -= rng.uniform(0, 0.25 * spread, (STARTS, 1)) * RELAXED  # open, to close on a wall from outside
+    postures = source.postures[np.full(count, frame)]
+    weights = (0.08 + source.pads[frame] * np.where(FINGERTIPS, 1, rng.uniform(0.2, 1, (count, 1)))) * hand.pads
+    matched = match_pads(hand.body, postures, source.points[frame], weights, np.resize([0.015, 0.04, 0.3], count))
+    scatter = rng.normal(0, spread * SCATTER, (count, FREEDOMS))
+    scatter[:, 6:] -= rng.uniform(0, 0.25 * spread, (count, 1)) * RELAXED  # open, to close on a wall from outside
     scatter[:3] = 0
     return offset(matched, scatter)
 
@@ -111,7 +112,9 @@ def _distinct(fit: ContactSolution) -> Array:
     states = np.c_[fit.posture.position / 0.004, fit.posture.angles / 0.25]
     chosen: list[int] = []
     for number in np.argsort(fit.cost).tolist():
-        if len(chosen) < POLISHED and all(length(states[number] - states[other]) > 1 for other in chosen):
+        if len(chosen) * STARTS_A_POLISH < len(states) and all(
+            length(states[number] - states[other]) > 1 for other in chosen
+        ):
             chosen.append(number)
     return np.array(chosen)
 

@@ -11,7 +11,7 @@ from ..arrays import UP, Array, Distance, length, rigid, transform
 from ..grasp.surroundings import Surroundings
 from ..scene.mesh import Mesh, joined
 from ..scene.prop_shape import PropShape, prepared, remembered_props
-from ..scene.world import World
+from ..scene.world import Spheres, World
 from .bones import inverse, scale_of
 
 FAR = 0.25  # metres: the distance that is given where nothing is near
@@ -87,6 +87,12 @@ class Scenery:
     furniture: World  # the same objects, whole
     hands: World  # the character's other hand, and the hands of others
     aside: tuple[Thing, ...] = ()  # props that are only in the way
+
+    def paths(self) -> list[Array]:
+        """Return the (T, 3) path of one point of each thing, hand and obstacle that moves."""
+        members = (self.furniture + self.hands).members
+        paths = [each.centres[:, 0] if isinstance(each, Spheres) else each.poses[:, :3, 3] for each in members]
+        return [path for path in (*paths, *(thing.poses[:, :3, 3] for thing in self.things)) if len(path) > 1]
 
     def gripping(self, number: int) -> Scenery:
         """Return the scenery of a grip on one of the things, to which the others are obstacles."""

@@ -17,7 +17,7 @@ from ..scene.obstacles import ABOVE_TABLE, NEARBY, Obstacles, box_around
 from ..scene.world import STILL, Collider, Spheres, World
 from .anatomy import Anatomy, Limb
 from .bones import Poses, Skeleton, rotation_of, scale_of
-from .faults import REMEDY, FaultFinder
+from .faults import FaultFinder
 from .flesh import Flesh
 from .hand import Hand, build_hand, hand_size
 from .leads import engagement, led, swerved
@@ -33,6 +33,8 @@ MOST_MISMATCH = 1.7  # between the sizes of a character's hand and the floating 
 WALKS_OFF, STRETCHES = 0.25, 0.05  # metres that a wrist may move about, and away from, its shoulder after its take
 IDLE = 1e-4  # metres a frame within which a character's own wrist keeps still
 NO_FLOOR = 10.0  # metres below the props, for a take in mid-air
+ON_TABLE = 0.001  # metres that a hand may be under the table's height and still lie on it
+FLOOR_RECEDES = 4.0  # times as fast as a hand sinks below that, beside the table
 CLEARED_FROM = 0.2  # the share of its lead from which a hand is bent round obstacles
 
 
@@ -79,6 +81,12 @@ class Shot:
     obstacles: tuple[Mesh, ...]  # with a motion, if they move
     others: World  # the hands and arms of other performers
     back_fixed: Array  # (T,) the frames in which the back may not lean
+    performs: bool  # the takes were made for this character
+
+    @property
+    def remedy(self) -> str:
+        """What gives another clip that suits the character."""
+        return "press Another Take" if self.performs else "choose it as the Character and press Another Take"
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +116,7 @@ def transfer(shot: Shot) -> Posing:
     limbs = pose_limbs(body, own, targets, shot.fps, shot.back_fixed)
 
     acting = {side: hand.acting for side, hand in shot.hands.items()}
-    faults = FaultFinder(limbs, own, acting, shot.first_frame, shot.fps, scale).faults()
+    faults = FaultFinder(limbs, own, acting, shot.first_frame, shot.fps, scale, shot.remedy).faults()
     goals = {bone: rigid(goal[:, :3, :3], scale * goal[:, :3, 3]) for bone, goal in limbs.goals.items()}
     spheres = (limbs.spheres + World(tuple(target.spheres for target in targets))).moved(_scaling(scale))
     return Posing(goals, {target.limb.side: target.progress for target in targets}, scale, faults, spheres)
@@ -149,14 +157,14 @@ def _arm_target(shot: Shot, side: Side, own: Poses, body: PosedBody, scenery: Sc
     """Return where one of the character's hands goes: each grip fitted again, and led into and out of its own pose."""
     limb, floating, skeleton = shot.anatomy.limbs[side], shot.hands[side], shot.anatomy.skeleton
     if not 1 / MOST_MISMATCH < (ratio := scale / floating.size) < MOST_MISMATCH:
-        raise HandfulError(f'"{skeleton.name}" has hands {ratio:.2g} times the size of the take\'s, so {REMEDY}.')
+        raise HandfulError(f'"{skeleton.name}" has hands {ratio:.2g} times the size of the take\'s, so {shot.remedy}.')
     hand = build_hand(skeleton, limb.bones, side, scale / _scale(shot.own[limb.bones.hand]), shot.flesh[side])
     original, postures = floating.solved_at(scale)
     source = study(original.body, postures, scenery, shot.fps)
     progress = _progress(shot, limb, own, source)
 
     # The table is endless only to a hand that is over it.
-    floors = np.minimum(scenery.floors, source.lowest + 0.001)
+    floors = scenery.floors - FLOOR_RECEDES * np.maximum(scenery.floors - source.lowest - ON_TABLE, 0)
     postures = adapted(hand, source, replace(scenery, floors=floors), shot.fps)
     scenery = replace(scenery, floors=floors - (1 - ease(progress, 0.5, 0.9)))
     wrist = own[limb.bones.hand]

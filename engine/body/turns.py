@@ -35,12 +35,13 @@ def about(pivots: Array, rotations: Array) -> Array:
 
 def mixed(start: Array, end: Array, shares: Array) -> Array:
     """(T, 3, 3) rotations part of the way between two moving ones. The way round does not flip as they part."""
-    quaternions = Rotation.from_matrix(end @ inverse(start)).as_quat()
+    rotations = np.where(shares[:, None, None] > 0, end, start)
     for run in runs((shares > 0) & (shares < 1)):
-        steady = unflipped(quaternions[run])
-        quaternions[run] = steady * np.copysign(1, steady[:, 3].mean())
-    angles = 2 * np.arctan2(length(quaternions[:, :3]), quaternions[:, 3])
-    return matrices_of(unit(quaternions[:, :3]) * (shares * angles)[:, None]) @ start
+        quaternions = unflipped(Rotation.from_matrix(end[run] @ inverse(start[run])).as_quat())
+        quaternions *= np.copysign(1, quaternions[:, 3].mean())
+        angles = 2 * np.arctan2(length(quaternions[:, :3]), quaternions[:, 3])
+        rotations[run] = matrices_of(unit(quaternions[:, :3]) * (shares[run] * angles)[:, None]) @ start[run]
+    return rotations
 
 
 def mixed_motion(start: Array, end: Array, shares: Array, points: Array) -> Array:

@@ -144,7 +144,7 @@ def test_an_elbow_does_not_flip_as_the_hand_goes_up_over_the_shoulder(side):
     turns, sign = np.linspace(-1.3, 1.9, 90), 1 if side == "left" else -1
     arm = arm_to([0.18 * sign, 0, 0] + 0.4 * np.c_[0 * turns, -np.cos(turns), np.sin(turns)], side)
     elbows = solve_elbow(arm, adult(90), open_air(90), 30).elbow[:, 0]
-    assert length(np.diff(elbows, axis=0)).max() < 0.04 and elbows[-1, 1] < 0
+    assert length(np.diff(elbows, axis=0)).max() < 0.02 and (sign * elbows[:, 0] > 0.18).all()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -159,7 +159,12 @@ def test_an_arm_that_crosses_the_chest_keeps_out_of_it(seed):
 def test_an_elbow_rises_over_what_is_in_its_way_and_comes_down_again():
     arm, body = arm_to(np.tile([-0.15, -0.38, -0.1], (90, 1))), adult(90)
     free = solve_elbow(arm, body, open_air(90), 30)
-    ball = free.stations[:, 0, [4]] - [0, 0, 0.03] - 0.012 * np.abs(np.arange(90) - 45)[:, None, None] * [0, 0, 1]
+    ball = (
+        free.stations[:, 0, [4]]
+        - [0, 0, 0.03]
+        - 0.012 * np.abs(np.arange(90) - 45).clip(10)[:, None, None] * [0, 0, 1]
+        + [0, 0, 0.11]
+    )
     poses = solve_elbow(arm, body, open_air(90, Spheres(("ball",), ball, np.array([0.04]))), 30)
     assert (length(poses.stations[:, 0] - ball) - arm.radii).min() > 0.04
     np.testing.assert_allclose(poses.elbow[[0, -1]], free.elbow[[0, -1]], atol=0.01)
