@@ -38,6 +38,7 @@ EFFORT, STEADINESS = 12.0, 3.0  # as in ElbowCosts: for a squared radian of thos
 TROUBLE = 5.0  # the cost of collisions from which dodges are tried: about that of touching with two stations
 AROUND = 0.5  # seconds before and after such a frame
 SMOOTHING = 0.12  # seconds
+EASY_SPAN = 0.98  # share of its length that an arm may span, since the smoothing of a dodge takes up the rest
 SHORT_WEIGHT = 8.0  # a wrist that falls short counts as so many times that overlap: the hand leaves its prop
 LEAN_WEIGHT = 3.0  # likewise for the trunk, which meets things at one place where an arm does at several
 COARSE_SWIVELS = SWIVELS[::2]
@@ -79,15 +80,18 @@ class UpperBody:
 
     def lean_depths(self, frames: Array, body: PosedBody) -> tuple[Array, Array, Array]:
         """Return how much deeper a `body` is in the scenery than upright, with its (F, N, 3) spheres and radii."""
-        scenery, depths = self.shoulders[0].scenery, []
-        for each in (self.body.at(frames), body):
-            centres, radii = each.probes()
-            if self.idle:
-                centres = np.concatenate([centres, transform(each.lean, self.idle.at(frames).centres)], axis=1)
-                radii = np.r_[radii, self.idle.radii]
-            gaps = scenery.furniture.at(frames).closest(centres, float(radii.max()))[0]
-            depths.append(np.maximum(radii - np.minimum(gaps, scenery.to_things(frames)(centres)[0]), 0))
-        return depths[1] - depths[0], centres, radii
+        depths, centres, radii = self._depths(frames, body)
+        if (rows := depths.any(axis=1)).any():
+            depths[rows] -= self._depths(frames[rows], self.body.at(frames[rows]))[0]
+        return depths, centres, radii
+
+    def _depths(self, frames: Array, body: PosedBody) -> tuple[Array, Array, Array]:
+        scenery, (centres, radii) = self.shoulders[0].scenery, body.probes()
+        if self.idle:
+            centres = np.concatenate([centres, transform(body.lean, self.idle.at(frames).centres)], axis=1)
+            radii = np.r_[radii, self.idle.radii]
+        gaps = scenery.furniture.at(frames).closest(centres, float(radii.max()))[0]
+        return np.maximum(radii - np.minimum(gaps, scenery.to_things(frames)(centres)[0]), 0), centres, radii
 
 
 def dodged(upper: UpperBody, fps: float) -> UpperBody:
@@ -111,8 +115,8 @@ def _dodged_for(upper: UpperBody, number: int, fps: float) -> UpperBody:
     tried = distance_transform_edt(calm)[frames] < AROUND * fps
     some, effort = frames[tried], EFFORT * ((DODGES * LEVERS) ** 2).sum(axis=1)
     costs = np.tile(effort, (len(frames), 1))
-    totals = np.stack([_costs(upper, number, some, dodge[None]) for dodge in DODGES], axis=1)
-    costs[tried] += anticipated(totals, some / fps)
+    totals = _costs(upper, number, np.repeat(some, len(DODGES)), np.tile(DODGES, (len(some), 1)))
+    costs[tried] += anticipated(totals.reshape(len(some), -1), some / fps)
     moves = STEADINESS * (((DODGES[:, None] - DODGES) * LEVERS) ** 2).sum(axis=2)
     angles = smoothed(DODGES[cheapest_path(costs, frames / fps, moves)], frames, count, SMOOTHING * fps)
     back, clavicle = _turns(upper.body, arm, np.arange(count), angles)
@@ -122,7 +126,7 @@ def _dodged_for(upper: UpperBody, number: int, fps: float) -> UpperBody:
 
 
 def _turns(body: PosedBody, arm: ArmChain, frames: Array, angles: Array) -> tuple[Array, Array]:
-    """Return the (F, 3) rotation vectors of the back and of the clavicle for (F, 5) or (1, 5) angles as in DODGES."""
+    """Return the (F, 3) rotation vectors of the back and of the clavicle for (F, 5) angles as in DODGES."""
     mirror = np.array([1, 1, 1] if arm.side == "right" else [1, -1, -1]) * arm.weight[frames, None]
     vectors = angles[:, :3], np.c_[np.zeros(len(angles)), angles[:, 3:]]
     back, clavicle = (applied(body.axes[frames], mirror * each) for each in vectors)
@@ -133,8 +137,10 @@ def _costs(upper: UpperBody, number: int, frames: Array, angles: Array) -> Array
     """Return the (F,) costs to the whole upper body of one arm's dodge."""
     back, clavicle = _turns(upper.body, upper.shoulders[number].arm, frames, angles)
     body = upper.leaning(frames, back)
-    arms = (_arm_costs(each, frames, body, clavicle * (n == number))[0] for n, each in enumerate(upper.shoulders))
-    return sum(arms, _lean_costs(upper, frames, body))
+    costs = _arm_costs(upper.shoulders[number], frames, body, clavicle)[0] + _lean_costs(upper, frames, body)
+    for other in upper.shoulders[:number] + upper.shoulders[number + 1 :]:  # its own elbow will see to the rest
+        costs += _reach_costs(other, frames, body, other.chain(frames))
+    return costs
 
 
 def _arm_costs(shoulder: Shoulder, frames: Array, body: PosedBody, clavicle: Array | float) -> tuple[Array, Array]:
@@ -142,10 +148,17 @@ def _arm_costs(shoulder: Shoulder, frames: Array, body: PosedBody, clavicle: Arr
     arm = shoulder.chain(frames, clavicle)
     poses = arm_poses(arm, body, COARSE_SWIVELS)
     collisions = collision_costs(arm, body, shoulder.scenery, frames, poses)
-    collisions += overlap_cost((shoulder.hand_radii - body.distance(shoulder.hand[frames])).max(axis=1))[:, None]
-    best = np.arange(len(frames)), (poses.discomfort + collisions).argmin(axis=1)
-    short = overlap_cost(SHORT_WEIGHT * length(arm.wrist - poses.wrist) * (arm.weight == 1))
-    return ((poses.discomfort + collisions)[best] + short) * (arm.weight > 0), collisions[best]
+    best, reach = (poses.discomfort + collisions).argmin(axis=1), _reach_costs(shoulder, frames, body, arm)
+    rows = np.arange(len(frames))
+    return (poses.discomfort + collisions)[rows, best] + reach, collisions[rows, best]
+
+
+def _reach_costs(shoulder: Shoulder, frames: Array, body: PosedBody, arm: ArmChain) -> Array:
+    """Return the (F,) costs of a wrist that falls short, and of a trunk that is in the hand."""
+    way = arm.wrist - transform(body.lean, arm.shoulder[:, None])[:, 0]
+    short = (length(way) - EASY_SPAN * (arm.upper + arm.forearm)) * (arm.weight == 1)
+    sunk = (shoulder.hand_radii - body.distance(shoulder.hand[frames])).max(axis=1) * (arm.weight > 0)
+    return overlap_cost(SHORT_WEIGHT * short) + overlap_cost(sunk)
 
 
 def _lean_costs(upper: UpperBody, frames: Array, body: PosedBody) -> Array:
