@@ -33,7 +33,7 @@ LIMITS = {
     "jitter_mm": (1.9, max, "the motion jerks by {:.1f} mm"),
 }
 OF_THE_PATH = ("arm_strain", "jitter_mm", "body_mm", "arm_mm")  # no fault where the user gave the prop's path
-COLLISIONS = ("obstacle_mm", "hands_mm", "arm_mm")  # which another timing might avoid
+COLLISIONS = ("depth_mm", "obstacle_mm", "hands_mm", "arm_mm")  # which another timing might avoid
 
 
 def check(scene: Scene, motion: Motion) -> Check:

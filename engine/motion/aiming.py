@@ -17,7 +17,7 @@ from .places import target_mouth
 from .waypoints import landmark, performer_vector
 
 HELD_OUT = (0.3, 0.72)  # metres from the chest, the least and the most, for a prop that is offered to something
-ABOVE_THE_RIM = 0.05  # metres, for a spout
+ABOVE_THE_RIM, NEAR_SIDE = 0.04, 0.3  # metres for a spout, and the share of the radius by which it stays short
 OTHER_SIDES = np.radians([0, 35, -35, 70, -70])  # from which a target is poured into or worked on, the best first
 DEEPEST_DIP, SHALLOWEST_DIP, DIP_SHARE = 0.04, 0.013, 0.6  # metres, and the share of a vessel's depth
 WALL_ROOM = 0.014  # metres from the middle of a tool to the wall that it stirs along
@@ -36,8 +36,8 @@ def aimed(
         distance = np.clip(length(offset) - workspace.prop.extents.max() / 2 - 0.1, *HELD_OUT)
         yield waypoint, chest + distance * unit(unit(offset) * [1, 1, 0.3])
         return
-    spot, shoulder = target_mouth(workspace, target).centre, workspace.performer.landmark(f"{side}_shoulder")
-    swing = _angle(landmark(workspace, "table", side, rest) - shoulder, spot - shoulder, side)
+    mouth, shoulder = target_mouth(workspace, target), workspace.performer.landmark(f"{side}_shoulder")
+    swing = _angle(landmark(workspace, "table", side, rest) - shoulder, mouth.centre - shoulder, side)
     if waypoint.at_target == "in":
         yield from _dipped(workspace, _swung(waypoint, swing), side, target)
         return
@@ -45,7 +45,9 @@ def aimed(
     if waypoint.at_target == "over":
         rise = ABOVE_THE_RIM + (waypoint.point != "spout") * (workspace.prop.extents[2] / 2 + 0.02)
     for turn in OTHER_SIDES if waypoint.point == "spout" else OTHER_SIDES[:1]:
-        yield _swung(waypoint, swing + turn), spot + rise * UP
+        form = _swung(waypoint, swing + turn)
+        short = NEAR_SIDE * mouth.radius * (waypoint.point == "spout")
+        yield form, mouth.centre + rise * UP - short * unit(performer_vector(workspace, side, form.toward))
 
 
 def facing_partner(workspace: Workspace, waypoint: Waypoint, side: Side) -> Waypoint:

@@ -55,7 +55,11 @@ class Ride:
         outline = transform(frames.prop, prop.outline)
         unmoved = _is_at(outline, transform(timeline.start, prop.outline))
         waiting, at_target = np.minimum.accumulate(unmoved), _at_target(workspace, timeline, times, outline)
-        anchored = at_target | _at_rest(workspace, timeline, outline)
+        at_rest, at_home = (
+            _at_rest(workspace, timeline, outline),
+            _is_at(outline, transform(workspace.home, prop.outline)),
+        )
+        anchored = at_target | at_rest
         if in_hand:  # where it starts is no place of rest
             anchored &= ~waiting
         if any(segment.kind == "given" for segment in timeline.link_segments):
@@ -65,7 +69,7 @@ class Ride:
         shares = [
             gaussian_filter1d(1 - ease(from_face, AT_THE_FACE, OFF_THE_FACE), SMOOTHING * RATE, mode="nearest"),
             _away_from(anchored, TAKES_UP),
-            (1 - _away_from(at_target, CATCHES_UP)) * ease(times, 0, TAKES_UP),
+            (1 - _away_from(at_target, CATCHES_UP)) * _away_from(waiting | at_home, CATCHES_UP),
             1 - _away_from(unmoved if np.allclose(timeline.start, workspace.home) else waiting, TAKES_UP),
         ]
         self._prop_shares = PchipInterpolator(times, np.transpose(shares))
@@ -124,14 +128,19 @@ def _at_rest(workspace: Workspace, timeline: Timeline, outline: Array) -> Array:
 
 
 def _at_target(workspace: Workspace, timeline: Timeline, times: Array, outline: Array) -> Array:
-    """(T,) whether the prop is near an object that a step aims it at, from that step on."""
+    """(T,) whether the prop is near an object that a step aims it at, in that step or after the last."""
     near = np.zeros(len(times), bool)
-    for step, start, _ in timeline.steps:
+    for step, start, end in timeline.steps:
         if step.target in workspace.targets:
             target = Obstacles.of([workspace.targets[step.target]]).within(*box_around(outline, AT_A_TARGET))
             if workspace.table_height is not None:
                 target = target.only(target.face_boxes[:, 1, 2] > workspace.table_height + ABOVE_TABLE)
-            near |= (times >= start) & (target.nearest(outline[:, ::8])[0].min(axis=1) < AT_A_TARGET)
+            stays = end == timeline.steps[-1][2]
+            near |= (
+                (times >= start)
+                & ((times <= end) | stays)
+                & (target.nearest(outline[:, ::8])[0].min(axis=1) < AT_A_TARGET)
+            )
     return near
 
 

@@ -78,13 +78,15 @@ class Load:
     bystanders: tuple[Array, Array]  # of the free hands', in the world
     time: float = 0.0  # at which the obstacles are taken, unless others are given
 
-    def intrusion(self, poses: Array, times: Array | None = None, room: float = ROOM) -> Array:
+    def intrusion(self, poses: Array, times: Array | None = None, room: float = ROOM, in_a_row: bool = False) -> Array:
         """(T,) how far it is into something in each pose, counting the `room` that it should leave to objects."""
         workspace, when = self.workspace, self.time if times is None else times
-        return self.depths(poses, workspace.obstacles(when), workspace.barriers(when), room)
+        return self.depths(poses, workspace.obstacles(when), workspace.barriers(when), room, in_a_row)
 
-    def depths(self, poses: Array, obstacles: World, barriers: World, room: float = ROOM) -> Array:
-        """As `intrusion`, for what the hands and what the prop must keep out of."""
+    def depths(
+        self, poses: Array, obstacles: World, barriers: World, room: float = ROOM, in_a_row: bool = False
+    ) -> Array:
+        """As `intrusion`, for what the hands and what the prop must keep out of. Poses `in_a_row` are a path."""
         workspace, (spheres, radii), prop = self.workspace, self.riders, self.workspace.prop
         centres, points = transform(poses, spheres), transform(poses, np.r_[prop.outline, prop.points[::100]])
         depths = [np.zeros(len(poses)), workspace.bodies.overlap(points, 0.0)[0] - SKIN_GIVE]
@@ -95,6 +97,8 @@ class Load:
         if len(radii):
             depths += [obstacles.overlap(centres, radii)[0], workspace.bodies.overlap(centres, radii)[0] - SKIN_GIVE]
         depths.append(barriers.overlap(points, room)[0])
+        for crossing in barriers.swept(points) if in_a_row else ():  # a thin wall can lie between two poses
+            np.maximum.at(depths[-1], crossing.frames + (crossing.frames == 0), 2 * ROOM)
         if len(self.bystanders[0]):
             others = transform(np.linalg.inv(poses), self.bystanders[0])
             gaps = np.minimum(prop.field(others)[0], distance_to_spheres(spheres[::2], radii[::2])(others)[0])
@@ -117,7 +121,11 @@ def cleared(load: Load, glide: Glide, before: Array, times: Array, rng: np.rando
     allowed = np.maximum(unavoidable[0] * (shares < 0.25), unavoidable[1] * (shares > 0.75)) + 2e-4
 
     def excess(poses: Array, frames: Array) -> Array:
-        return np.maximum(load.depths(poses[frames], obstacles.at(frames), barriers.at(frames)) - allowed[frames], 0)
+        return np.maximum(
+            load.depths(poses[frames], obstacles.at(frames), barriers.at(frames), in_a_row=len(frames) == len(before))
+            - allowed[frames],
+            0,
+        )
 
     plain, everywhere = replace(glide, bulge=bow), np.arange(len(before))
     if not (misses := excess(plain(shares, before), everywhere)).any():

@@ -10,16 +10,18 @@ import numpy as np
 from ..arrays import UP, Array, length, rigid, transform
 from ..grasp.objective import IMPOSSIBLE
 from ..hand.skeleton import Side
-from ..plan.primitives import Waypoint
+from ..plan.primitives import Stroke, Waypoint
 from .aiming import aimed, facing_partner
 from .builder import MotionBuilder
 from .places import target_mouth
+from .strokes import profile
 from .transport import ROOM, Load
 from .turns import turns_to
 from .waypoints import WaypointPoses, performer_vector, waypoint_options
 
 WANDER = 0.014  # how far a waypoint's place differs between takes
 TURN_COST, RANKING_NOISE = 0.3, 0.06  # by unit of the wrist's worst discomfort on the way; on the costs of poses
+STROKE_POSES, LARGEST_STROKE = 17, 1.06  # at which a stroke is tried, and its size then
 TRIED_POSES = 4  # at each shift
 
 # Shifts of a waypoint that is in an obstacle, as (outwards, forwards, up), in the order in which they are tried.
@@ -43,7 +45,7 @@ FREE_LANDMARKS = ("home", "table", "chest", "meeting")  # the others are on the 
 CORE = 0.9  # the share of a prop that must have a straight way, which leaves out what it only brushes
 AT_THE_FACE = 0.03  # metres: the longest shift of a waypoint at the mouth, the eyes or an ear
 FACE_PUSHES, FACE_GIVE, FURTHEST_PUSH = 10, 0.001, 0.06  # steps out of a face, the depth that is left, and their sum
-ROOM_INSIDE, CLEAR_OF_THE_RIM = 0.002, 0.025  # metres round a tool in a vessel, and under it on its way there
+ROOM_AT_TARGET, CLEAR_OF_THE_RIM = 0.003, 0.025  # metres round a prop at a vessel, and under it on its way there
 DIP_SECONDS = 0.45
 WORK_SECONDS = 2.5  # about how long a prop stays at a waypoint, to look ahead by
 
@@ -112,7 +114,14 @@ def _ranked(builder: MotionBuilder, options: WaypointPoses, load: Load) -> tuple
 
 
 def _swept(chosen: WaypointPoses) -> Array:
-    return np.concatenate([chosen.extremes(share)[0] for share in (0.35, 0.7, 1.06)])
+    """(T, 4, 4): a lone pose, and those that one of each of its strokes passes through."""
+    poses = [chosen.poses]
+    for stroke in (gesture for gesture in chosen.waypoint.gestures if isinstance(gesture, Stroke)):
+        # The middle one of three strokes has its full size.
+        first, second = profile(stroke.profile, (1 + np.linspace(0, 1, STROKE_POSES)) / 3, np.full(3, LARGEST_STROKE))
+        kept = np.unique(np.c_[first, second].round(1), axis=0, return_index=True)[1]
+        poses.append(chosen.stroke(stroke, first[np.sort(kept)], second[np.sort(kept)])[0] @ chosen.poses[0])
+    return np.concatenate(poses)
 
 
 def _clear(load: Load, options: WaypointPoses, nudges: Iterable[Array], room: float = ROOM) -> Iterator[WaypointPoses]:
@@ -125,7 +134,7 @@ def _clear(load: Load, options: WaypointPoses, nudges: Iterable[Array], room: fl
             chosen = replace(options[number : number + 1], poses=shift @ options.poses[number : number + 1])
             swept = _swept(chosen)
             if all(
-                replace(load, time=time).intrusion(swept, room=room).max() <= 0
+                replace(load, time=time).intrusion(swept, room=room, in_a_row=True).max() <= 0
                 for time in (*moments, workspace.settles)[: max(len(moments), 1)]
             ):
                 yield chosen
@@ -138,7 +147,7 @@ def _out_of_the_face(load: Load, options: WaypointPoses) -> WaypointPoses:
     sizes = np.r_[np.zeros(len(points) - len(radii)), radii]
     poses, misses = options.poses.copy(), np.full(len(options.poses), np.inf)
     for number in range(len(poses)):
-        shift, swept = np.zeros(3), transform(np.unique(_swept(options[number : number + 1]), axis=0), points)
+        shift, swept = np.zeros(3), transform(_swept(options[number : number + 1])[::2], points)
         for _ in range(FACE_PUSHES):
             gaps, away, _ = workspace.bodies.closest(swept + shift, float(sizes.max()) + 1e-6)
             depths = np.maximum(sizes - gaps - FACE_GIVE, 0)
@@ -179,12 +188,12 @@ def _best_at_target(builder: MotionBuilder, forms: Iterator[WaypointPoses]) -> W
             return options[:1]
         inside = form.waypoint.at_target == "in"
         rises = np.outer([0.0] if inside else OVER_A_TARGET[0], UP)
-        if costs.min() < IMPOSSIBLE and (
-            chosen := next(_clear(load, ranked[-1], rises, ROOM_INSIDE if inside else ROOM), None)
-        ):
+        if costs.min() < IMPOSSIBLE and (chosen := next(_clear(load, ranked[-1], rises, ROOM_AT_TARGET), None)):
             return chosen
     higher = (
-        chosen for options in ranked * (not inside) for chosen in _clear(load, options, np.outer(OVER_A_TARGET[1], UP))
+        chosen
+        for options in ranked * (not inside)
+        for chosen in _clear(load, options, np.outer(OVER_A_TARGET[1], UP), ROOM_AT_TARGET)
     )
     return next(higher, ranked[-1 if inside else 0][:1])
 

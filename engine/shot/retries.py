@@ -28,6 +28,7 @@ DEAD_ENDS = 6  # of one kind, after which no further attempt is made
 WORK_COSTS = {"search": 2, "reach": 1}  # in about a tenth of a second of one core
 MOST_WORK, STEP_WORK = 70, 10  # after the first, and the second for each step, no further attempt is begun
 DELAYS = (0.5, 1.0, 2.0, 3.5)  # seconds that an activity may wait for a keyed object to pass
+SHORTEST_DELAY = 0.1  # seconds
 CROWDING_RADIUS, CROWDED = 0.15, 0.1  # metres round the prop, and the share of the ways to it that an object shuts
 
 
@@ -99,7 +100,7 @@ def _best_timed(setup: Setup, strip: Strip) -> Attempt:
     fixed = strip.ride or strip.activity.together or setup.request.path or setup.request.seconds
     if fixed or not is_collision(attempt.check):
         return attempt
-    delays = [schedule.end - strip.start] if schedule.end > strip.start + 0.1 else []
+    delays = [schedule.end - time for time in (setup.timing.ready, strip.start) if schedule.end > time + SHORTEST_DELAY]
     for delay in (*delays, *DELAYS * (schedule.settles > max(schedule.end, strip.start))):
         if not (later := checked(setup, replace(strip, start=strip.start + delay))).check.faults:
             return later

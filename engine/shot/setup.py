@@ -19,7 +19,7 @@ from ..hand.skinning import skin
 from ..maths.tracks import Track
 from ..motion.builder import MotionBuilder
 from ..motion.given.inputs import given_grasps
-from ..motion.riding import CATCHES_UP, Anchors
+from ..motion.riding import Anchors
 from ..motion.schedule import Schedule
 from ..plan.activities import Activity
 from ..plan.spots import closing, meeting_of, place_to_rest
@@ -70,8 +70,7 @@ class Setup:
         rides_already = not self.request.path and (schedule.strips_of(prop) or not timing.holding)
         anchors = Anchors(support=self._track(prop, self._start_pose) if rides_already else None)
         if aimed:
-            since = timing.arrives - CATCHES_UP / self.speed
-            anchors = replace(anchors, target=self._track(aimed, self._pose_at(aimed, timing.arrives), since))
+            anchors = replace(anchors, target=self._track(aimed, self._pose_at(aimed, timing.arrives), timing.arrives))
         if motion:
             anchors = replace(anchors, body=lambda at: motion.at(at)[0] @ back, head=lambda at: motion.at(at)[1] @ back)
         return anchors
@@ -199,9 +198,7 @@ class Setup:
         if prop not in schedule.held.values() or (np.allclose(workspace.home, start, atol=1e-3) and not homeless):
             return workspace
         lead = next((hand.side for hand, held in schedule.held.items() if held is prop), "right")
-        own_place = self._rested_with == activity.performer and (
-            prop.parent is None or len(schedule.strips_of(prop)) > 1
-        )
+        own_place = self._rested_with == activity.performer and not homeless
         home = place_to_rest(workspace, 1 if lead == "left" else -1, own_place, self._own_time(timing.arrives))
         return replace(workspace, home=home)
 

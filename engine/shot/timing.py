@@ -78,7 +78,7 @@ def _ready(schedule: Schedule, activity: Activity, holding: bool, speed: float) 
     ready = beside.time_of(beside.timeline.spans[0].start) + LAG / speed
     for strip in schedule.strips:  # what it aims at must be in place when it gets there
         if aims_at(activity, strip.activity.prop, schedule.scene):
-            ready = max(ready, strip.done - (CARRY_SECONDS - LAG) / speed)
+            ready = max(ready, strip.done - CARRY_SECONDS / speed)
     return ready
 
 

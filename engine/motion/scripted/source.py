@@ -78,8 +78,8 @@ class ScriptedSource:
         goes_on = any(ACTIONS[after.action].waypoints or after.action == "put_down" for after in following[:1])
         for waypoint in (waypoint for waypoint in waypoints if not (waypoint.recovers and goes_on)):
             chosen = go_to(builder, waypoint, step.target)
-            for gesture in waypoint.gestures:
-                if gesture is main_gesture(step):
+            for declared, gesture in zip(waypoint.gestures, chosen.waypoint.gestures):
+                if declared is main_gesture(step):
                     gesture, left = timed(gesture, step, self.spare_seconds * (step is self.roomiest))
                     self.spare_seconds = left if step is self.roomiest else self.spare_seconds
                 perform(task, chosen, gesture)
