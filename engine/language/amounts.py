@@ -6,7 +6,7 @@ import re
 
 from ..errors import HandfulError
 from .examples import is_gesture, known_noun
-from .wording import Wording, only
+from .tokens import TokenString, only
 
 MOST_REPEATS = 50
 MOST_SECONDS = 120
@@ -45,12 +45,12 @@ def _value(text: str) -> float:
 
 def frames_to_seconds(words: list[str], fps: float) -> list[str]:
     """The words, with "for 48 frames" as a length in seconds."""
-    prompt = Wording(words)
+    prompt = TokenString(words)
     prompt.cut(rf"{_NUMBER}(?: more)? (?:frames?|f|fr)", lambda match: f"{_value(match['number']) / fps:.6f} seconds")
     return prompt.words
 
 
-def take_seconds(clause: Wording) -> tuple[float | None, bool]:
+def take_seconds(clause: TokenString) -> tuple[float | None, bool]:
     """The length, and whether it is the time in which the action is to be over: "in two seconds"."""
     clause.cut(r"(?:a )?half (?:of )?(?:a )?(sec|second|minute)", r"0.5 \1")
     clause.cut(rf"(for|over|in|wait|pause) an? (?:full |whole )?{_UNIT}(?! time)", r"\1 1 \g<unit>")
@@ -73,7 +73,7 @@ def _counted_gesture(match: re.Match[str]) -> str | None:
     return f"a {match['noun']}" if is_counted else None
 
 
-def take_count(clause: Wording) -> int | None:
+def take_count(clause: TokenString) -> int | None:
     clause.cut(r"once or twice", "twice")
     clause.cut(r"once (?:more|again)|one (?:more|last) time|a second time")
     found = clause.cut(rf"(?:for )?{_NUMBER}(?: more)? (?:times?|x)(?: over)?")

@@ -17,7 +17,7 @@ OBJECT_OPENERS = DETERMINERS | {*_PRONOUNS}
 
 @dataclass
 class Fragment:
-    link: str  # the connective before it
+    conjunction: str  # the connective before it
     words: Words = ()
 
 
@@ -106,8 +106,8 @@ def fragments(words: list[str]) -> list[Fragment]:
         if word in CONNECTIVES and not (is_range or is_noun or (word == "so" and previous in ("or", "ever"))):
             if current.words:
                 found.append(Fragment(word))
-            elif word != "," and current.link not in ("before", "after"):
-                current.link = word
+            elif word != "," and current.conjunction not in ("before", "after"):
+                current.conjunction = word
         elif _brings_in_verb(current.words, word, after):
             found.append(Fragment("to"))
         elif _starts_clause(current.words, word, following):

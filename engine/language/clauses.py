@@ -19,7 +19,7 @@ from .words import DETERMINERS, FUNCTION_WORDS, NEGATIONS, NOT_VERBS, PARTICLES,
 class Clause:
     words: Words  # without the modifiers
     modifiers: Modifiers
-    link: str = ""  # the connective before it
+    conjunction: str = ""  # the connective before it
     has_subject: bool = False
 
 
@@ -32,14 +32,14 @@ def _content(fragment: Fragment, is_last: bool) -> Words:
     return () if all(map(leads_in, words)) and not is_example and (len(words) < 2 or words[-1] == "you") else words
 
 
-def _has_verb(words: Words, link: str, previous: str) -> bool:
+def _has_verb(words: Words, conjunction: str, previous: str) -> bool:
     """Whether words are a clause, and not a piece of one such as "into the bowl" or "and the carrots"."""
     if not words:
         return False
     first, has_object = words[0], len(words) > 1 and words[1] in OBJECT_OPENERS
     if (first in NOT_VERBS and not (has_object and (known_verb(first) or first == "down"))) or first[0] == "@":
-        return link in ("then", "before", "after") and first not in PREPOSITIONS | DETERMINERS
-    if has_object or link not in (",", "and", ""):
+        return conjunction in ("then", "before", "after") and first not in PREPOSITIONS | DETERMINERS
+    if has_object or conjunction not in (",", "and", ""):
         return True
     if known_verb(first):  # "stir the milk and butter"
         return known_verb(first) == "drink" or not {known_noun(first), known_noun(previous)} <= {"food", "liquid"}
@@ -51,11 +51,14 @@ def _has_verb(words: Words, link: str, previous: str) -> bool:
 
 def _looks_ahead(fragment: Fragment, content: Words, last: Fragment, following: Fragment | None) -> bool:
     """Whether a fragment without a verb belongs to the clause after it: "and, with the left hand, drink"."""
-    if following is None or fragment.link not in ("and", "then") or (content and content[0] not in PREPOSITIONS):
+    if following is None or fragment.conjunction not in ("and", "then") or (content and content[0] not in PREPOSITIONS):
         return False
-    if following.link in ("and", "but"):  # "and slowly and gently lower it", but not "lift it slowly and gently and"
+    if following.conjunction in (
+        "and",
+        "but",
+    ):  # "and slowly and gently lower it", but not "lift it slowly and gently and"
         return not content and take_modifiers(last.words)[0].pace is None
-    return following.link in (",", "", "to")
+    return following.conjunction in (",", "", "to")
 
 
 def _is_gesture(words: Words) -> bool:
@@ -70,28 +73,34 @@ def _joined(pieces: list[Fragment]) -> list[Fragment]:
     for piece, following in zip(pieces, [*pieces[1:], None]):
         content = _content(piece, following is None)
         words = piece.words if content or take_modifiers(piece.words)[0] != Modifiers() else ()
-        if _has_verb(content, piece.link, joined[-1].words[-1] if joined else ","):
+        if _has_verb(content, piece.conjunction, joined[-1].words[-1] if joined else ","):
             fronted = take_modifiers(waiting.words)[1]
             joined.append(
-                Fragment(waiting.link or piece.link, words + waiting.words if fronted else waiting.words + words)
+                Fragment(
+                    waiting.conjunction or piece.conjunction,
+                    words + waiting.words if fronted else waiting.words + words,
+                )
             )
             waiting = Fragment("")
         elif not joined or waiting.words or _looks_ahead(piece, content, joined[-1], following):
-            waiting = Fragment(waiting.link or piece.link, waiting.words + words)
+            waiting = Fragment(waiting.conjunction or piece.conjunction, waiting.words + words)
         elif words and (
-            piece.link == "then" or (piece.link == "and" and _is_gesture(content))
+            piece.conjunction == "then" or (piece.conjunction == "and" and _is_gesture(content))
         ):  # "shake it slowly, then quickly"
             repeated = core(joined[-1].words)
             joined.append(Fragment("then", (repeated[:1] if content else repeated) + words))
         else:
-            is_another = piece.link == "and" and content and content[0] not in PREPOSITIONS | PARTICLES | STATES
-            keeps_link = is_another or (
-                content and piece.link in ("while", "until", "because", "so", "before", "after")
+            is_another = piece.conjunction == "and" and content and content[0] not in PREPOSITIONS | PARTICLES | STATES
+            keeps_conjunction = is_another or (
+                content and piece.conjunction in ("while", "until", "because", "so", "before", "after")
             )
             ends_noun = (
-                piece.link == "," and content and content[0] not in FUNCTION_WORDS and known_noun(joined[-1].words[-1])
+                piece.conjunction == ","
+                and content
+                and content[0] not in FUNCTION_WORDS
+                and known_noun(joined[-1].words[-1])
             )
-            joined[-1].words += (piece.link, *words) if keeps_link or ends_noun else words
+            joined[-1].words += (piece.conjunction, *words) if keeps_conjunction or ends_noun else words
     if not joined:
         return [Fragment("", tuple(word for piece in pieces for word in piece.words))]
     joined[-1].words += waiting.words
@@ -102,7 +111,7 @@ def _with_instruments(clauses: list[Clause]) -> list[Clause]:
     """Turn "use the knife to chop" into "chop with the knife"."""
     merged: list[Clause] = []
     for clause in clauses:
-        if merged and clause.link == "to" and merged[-1].words[:1] and known_verb(merged[-1].words[0]) == "use":
+        if merged and clause.conjunction == "to" and merged[-1].words[:1] and known_verb(merged[-1].words[0]) == "use":
             use = merged.pop()
             instrument = ("with", *use.words[1:]) if use.words[1:] else ()
             stated = {name: value for name, value in vars(clause.modifiers).items() if value}
@@ -116,9 +125,9 @@ def _in_order(clauses: list[Clause]) -> list[Clause]:
     """Swap the clauses of "drink after shaking it" and "before drinking, shake it"."""
     ordered = list(clauses)
     for index, clause in enumerate(clauses):
-        if clause.link == "after" and index > 0:
-            ordered[index - 1 : index + 1] = [clause, replace(ordered[index - 1], link="then")]
-        elif clause.link == "before" and index == 0:
+        if clause.conjunction == "after" and index > 0:
+            ordered[index - 1 : index + 1] = [clause, replace(ordered[index - 1], conjunction="then")]
+        elif clause.conjunction == "before" and index == 0:
             ordered[:2] = ordered[1::-1]
     return ordered
 
@@ -131,10 +140,10 @@ def split_clauses(words: list[str]) -> list[Clause]:
     if words[:1] and words[0] in QUESTIONS:
         raise HandfulError('Handful does not answer questions; type an action, such as "pick it up".')
     pieces = fragments(words)
-    if any(piece.link in ("or", "if", "unless", "when") for piece in pieces):
+    if any(piece.conjunction in ("or", "if", "unless", "when") for piece in pieces):
         raise HandfulError('Handful cannot choose between actions or wait for a condition; join the steps with "then".')
     for piece in pieces:
-        if piece is pieces[0] or piece.link == "then":
+        if piece is pieces[0] or piece.conjunction == "then":
             piece.words = missing_verb(take_modifiers(piece.words)[1]) + piece.words
     clauses = []
     for fragment in _joined(pieces):
@@ -144,7 +153,7 @@ def split_clauses(words: list[str]) -> list[Clause]:
             Clause(
                 verb_first(rest),
                 modifiers,
-                fragment.link,
+                fragment.conjunction,
                 has_subject,
             )
         )

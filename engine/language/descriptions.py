@@ -38,12 +38,12 @@ def _describes_thing(word: str) -> bool:
 def _describes(word: str, phrase: Phrase) -> bool:
     """Whether a word before a phrase's noun asks nothing of the motion."""
     noun = phrase.words[-1]
-    if phrase.article == "the" and not phrase.idiom:
+    if phrase.article == "the" and not phrase.is_idiom:
         return _describes_thing(word)
-    if phrase.sort == "body":
+    if phrase.category == "body":
         return word in _OF_THE_BODY
-    is_movement = phrase.sort == "gesture" and _RESULTS.isdisjoint(noun_forms(noun))
-    if is_movement or (phrase.idiom and (phrase.article, noun) == ("a", "drink")):
+    is_movement = phrase.category == "gesture" and _RESULTS.isdisjoint(noun_forms(noun))
+    if is_movement or (phrase.is_idiom and (phrase.article, noun) == ("a", "drink")):
         return word in _OF_A_MOVEMENT
     return _describes_thing(word) and not (noun.endswith("ing") and word in examples("manners"))  # "some fast peeling"
 
@@ -55,19 +55,19 @@ def _has_noun(phrase: Phrase, names: Names) -> bool:
         return names.prop_kind == "phone" and phrase.all_words == (noun,) and len(noun) > 2
     if any(known_noun(word) in KINDS - {"food"} and word not in MATERIALS for word in before[:-1]):
         return False  # a "mug rack" is a thing, but more words after "mug" are something else
-    if phrase.idiom:
+    if phrase.is_idiom:
         return noun.isalpha()
-    if phrase.sort in ("idea", "gesture", "body") and any(names.is_prop([word]) for word in before):
+    if phrase.category in ("idea", "gesture", "body") and any(names.is_prop([word]) for word in before):
         return False  # "the mug cartoon style"
-    if phrase.sort is not None:
-        return phrase.sort == "person" or not is_number(noun)
+    if phrase.category is not None:
+        return phrase.category == "person" or not is_number(noun)
     is_short = len(phrase.words) <= (1 if phrase.determiner else 2)
     return is_short and noun.isalpha() and noun not in FUNCTION_WORDS and not is_adjective(noun)
 
 
 def _counts_objects(phrase: Phrase) -> bool:
     """Whether a phrase asks for several objects. "Three onions" and "two cups" of tea are only mimed."""
-    is_mimed = phrase.sort in ("food", "idea") or (phrase.idiom and phrase.sort in KINDS)
+    is_mimed = phrase.category in ("food", "idea") or (phrase.is_idiom and phrase.category in KINDS)
     return is_number(phrase.determiner) and phrase.determiner not in ("one", "1") and not is_mimed
 
 

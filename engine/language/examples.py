@@ -86,7 +86,7 @@ def known_verb(word: str) -> str | None:
 
 
 def known_noun(phrase: str) -> str | None:
-    """The sort of a noun that is among the examples."""
+    """The category of a noun that is among the examples."""
     nouns = examples("nouns")
     return next((nouns[form] for form in noun_forms(phrase) if form in nouns), None)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .wording import Wording, only
+from .tokens import TokenString, only
 
 _OWNER = r"(?:(?:only|just) )?(?:(?:the|your|my|his|her|their|a|one) )?(?:(?:own|bare) )?"
 _HIS = r"(?:the|your|my|his|her|their)"
@@ -22,7 +22,7 @@ def _sides(matches: list[re.Match[str]]) -> list[str]:
     return [_SIDES.get(match["side"], "other") for match in matches]
 
 
-def _take_handover(clause: Wording) -> tuple[list[str], list[str]]:
+def _take_handover(clause: TokenString) -> tuple[list[str], list[str]]:
     """The hands that give and those that receive."""
     clause.cut(r"(?:from )?(?:one )?hand (?:in)?to (?:hand|(?:the other|another)(?: hand| one)?)", _RECEIVER)
     if not clause.opens_with("hold", "cradl", "cup", "lift", "pick"):
@@ -42,7 +42,7 @@ def _take_handover(clause: Wording) -> tuple[list[str], list[str]]:
     return _sides(givers), _sides(receivers)
 
 
-def _mark_hands_as_objects(clause: Wording) -> None:
+def _mark_hands_as_objects(clause: TokenString) -> None:
     """Join up the words of a hand that is acted on or put somewhere, so that it is not taken for the one that acts.
 
     As in "raise your left hand" and "other hand on the table".
@@ -59,7 +59,7 @@ def _mark_hands_as_objects(clause: Wording) -> None:
     clause.cut(rf"{hands}(?= (?:on|in|at|behind|under|above|near|out|up|down) )", joined)
 
 
-def _take_actors(clause: Wording) -> list[str]:
+def _take_actors(clause: TokenString) -> list[str]:
     # In "wrap your left hand around it" the hand is also the verb's object, and has to stay.
     as_object = r"(?= (?:around|round|on|off|away|from)\b)" if clause.words[1:2] != ["it"] else "(?!)"
     moves_hand = clause.opens_with("wrap", "put", "plac", "clos", "lay", "rest", "tak", "remov", "pull", "mov", "get")
@@ -86,7 +86,7 @@ def _take_actors(clause: Wording) -> list[str]:
     return _sides(sides) + ["both"] * len(both) + ["left"] * len(lefties) + ["right"] * len(righties)
 
 
-def take_hands(clause: Wording) -> tuple[str | None, str | None]:
+def take_hands(clause: TokenString) -> tuple[str | None, str | None]:
     """The hand that acts and the one that receives: left, right or other, or both for the first."""
     givers, receivers = _take_handover(clause)
     actors = _take_actors(clause)
@@ -94,7 +94,7 @@ def take_hands(clause: Wording) -> tuple[str | None, str | None]:
     return only(givers + actors, "hand"), only(receivers, "receiving hand")
 
 
-def take_one_handed(clause: Wording) -> bool:
+def take_one_handed(clause: TokenString) -> bool:
     """Whether the clause asks for one hand without saying which."""
     one = clause.cut(r"(?:with|using|in) (?:(?:only|just) )?(?:one|1|a single) hand|(?:one|1|single) handed(?:ly)?")
     clause.cut(rf"(?:with|using|in) {_OWNER}(?:either |same )?hands?|by hand")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..errors import HandfulError
 from .examples import examples, known_noun, set_phrase, verb_senses
 from .names import Names
-from .nouns import noun_sort
+from .nouns import noun_category
 from .phrases import Parse, Phrase
 from .plan import KINDS, PARTS
 from .verbs import Words
@@ -44,12 +44,12 @@ def _plain_part(phrase: Phrase, names: Names) -> str | None:
     part = _known_part(phrase.words)
     if part not in PARTS or phrase.article == "your" or not _is_plain(phrase, names):
         return None
-    return part if phrase.determiner == "its" or not (phrase.sort in KINDS or names.other(phrase.words)) else None
+    return part if phrase.determiner == "its" or not (phrase.category in KINDS or names.other(phrase.words)) else None
 
 
 def _held_by(phrase: Phrase, owner: Phrase | None, names: Names) -> Found | None:
     """As in "by the rim", "by the end of the handle", "by the handle of the mug"."""
-    if not _plain_part(phrase, names) and (phrase.sort in ("person", "table") or names.other(phrase.words)):
+    if not _plain_part(phrase, names) and (phrase.category in ("person", "table") or names.other(phrase.words)):
         return None
     owner_part = _plain_part(owner, names) if owner else None
     part = owner_part or _known_part(phrase.words)
@@ -62,35 +62,43 @@ def _held_by(phrase: Phrase, owner: Phrase | None, names: Names) -> Found | None
 def _part_as_object(phrase: Phrase, part: str, owner: Phrase | None, names: Names) -> Found | None:
     """As in "grab the handle of the mug", "grab the mug's handle", "grab the handle"."""
     if owner:
-        return part, [replace(owner, link=phrase.link)]
+        return part, [replace(owner, preposition=phrase.preposition)]
     if names.is_prop(phrase.words) or known_noun(" ".join(phrase.words[-2:])) == "thing":
         return None
-    if (sort := noun_sort(phrase.words[:-1])) in KINDS or (len(phrase.words) > 1 and names.is_prop(phrase.words[:-1])):
-        return part, [replace(phrase, words=phrase.words[:-1], sort=sort)]
+    if (category := noun_category(phrase.words[:-1])) in KINDS or (
+        len(phrase.words) > 1 and names.is_prop(phrase.words[:-1])
+    ):
+        return part, [replace(phrase, words=phrase.words[:-1], category=category)]
     only_a_part = phrase.words[0] in ("handle", "hilt", "haft", "grip", "rim", "stem", "spout") or (
         names.prop_kind and phrase.words[0] in PARTS
     )
     if phrase.determiner == "its" or (len(phrase.words) == 1 and only_a_part and phrase.article in ("the", "")):
-        return part, [Phrase(phrase.link, "", ("it",), "it")]
+        return part, [Phrase(phrase.preposition, "", ("it",), "it")]
     return None
 
 
 def _find(parse: Parse, index: int, owner: Phrase | None, names: Names) -> Found | None:
     phrase, gripping = parse.phrases[index], _grips(parse.verb)
-    if phrase.link in ("by", "via"):
+    if phrase.preposition in ("by", "via"):
         return _held_by(phrase, owner, names)
     if (part := _plain_part(phrase, names)) is None:
         return None
-    after_object = any(other.words and not other.link and other.sort != "body" for other in parse.phrases[:index])
-    if phrase.link in _AT and (after_object or not gripping or phrase.link in ("at", "from")):
-        holds_here = gripping or (part in ("handle", "stem") and phrase.link not in ("in", "with", "using"))
+    after_object = any(
+        other.words and not other.preposition and other.category != "body" for other in parse.phrases[:index]
+    )
+    if phrase.preposition in _AT and (after_object or not gripping or phrase.preposition in ("at", "from")):
+        holds_here = gripping or (part in ("handle", "stem") and phrase.preposition not in ("in", "with", "using"))
         return ((owner and _plain_part(owner, names)) or part, []) if holds_here else None
     is_set_phrase = (
         part != "handle" and bool(set_phrase(parse.verb, phrase.words[-1])) and not names.is_prop(phrase.words)
     )  # "lift the lid"
     moves_it = parse.verb in ("lift", "raise")  # "raise the handle" of a suitcase
     takes_off = part == "cap" and parse.has("off")
-    if gripping and phrase.link in ("", "of", "onto", "on", "around") and not (is_set_phrase or takes_off or moves_it):
+    if (
+        gripping
+        and phrase.preposition in ("", "of", "onto", "on", "around")
+        and not (is_set_phrase or takes_off or moves_it)
+    ):
         return _part_as_object(phrase, part, owner, names)
     return None
 
@@ -100,10 +108,10 @@ def take_part(parse: Parse, names: Names) -> tuple[str | None, Parse]:
     for index, phrase in enumerate(parse.phrases):
         before, after = parse.phrases[:index], parse.phrases[index + 1 :]
         if not phrase.words:
-            if _grips(parse.verb) and phrase.link in _SIDES and before[-1:] == (Phrase("from"),):
-                return _SIDES[phrase.link], replace(parse, phrases=(*before[:-1], *after))
+            if _grips(parse.verb) and phrase.preposition in _SIDES and before[-1:] == (Phrase("from"),):
+                return _SIDES[phrase.preposition], replace(parse, phrases=(*before[:-1], *after))
             continue
-        owner = after[0] if after and after[0].link == "of" and after[0].words else None
+        owner = after[0] if after and after[0].preposition == "of" and after[0].words else None
         if found := _find(parse, index, owner, names):
             return found[0], replace(parse, phrases=(*before, *found[1], *after[owner is not None :]))
     return None, parse

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .wording import Wording
+from .tokens import TokenString
 from .words import FUNCTION_WORDS
 
 _REST = r"(?: (?!(?:,|and|then|but|before|after) )\S+)*"  # up to the next clause
@@ -139,7 +139,7 @@ _LINKS = (
 
 
 def reword_idioms(words: list[str]) -> list[str]:
-    prompt = Wording(words)
+    prompt = TokenString(words)
     for pattern, wording in (*_COURTESIES, *_SPELLINGS, *_PACES, *_DIRECTIONS, *_LINKS):
         prompt.cut(pattern, wording)
     return prompt.words

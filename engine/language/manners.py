@@ -8,7 +8,7 @@ from itertools import takewhile
 from .examples import examples, is_gesture, known_noun
 from .lexicon import noun_class
 from .plan import ACTIONS
-from .wording import Wording, only
+from .tokens import TokenString, only
 from .words import DETERMINERS, FUNCTION_WORDS, word_set
 
 PACES = {"slow": (0.85, 0.7, 0.6), "fast": (1.2, 1.4, 1.6)}  # for a little, the plain word, and very
@@ -58,7 +58,7 @@ def _adverb(word: str, before: list[str], after: list[str]) -> str | None:
     return None if word not in manners or (nouns and opener in DETERMINERS) else word  # "the hard drive"
 
 
-def take_manner(clause: Wording) -> tuple[float | None, tuple[str, ...]]:
+def take_manner(clause: TokenString) -> tuple[float | None, tuple[str, ...]]:
     """The clause's pace, and its qualifiers."""
     literal: list[float] = []
     implied: list[float] = []

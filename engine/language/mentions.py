@@ -7,7 +7,7 @@ from .encoder import embed
 from .examples import known_noun
 from .lexicon import is_a
 from .names import Names, alike
-from .nouns import WORDING, noun_of_name, telling_words, trait_of
+from .nouns import NON_OBJECTS, noun_of_name, telling_words, trait_of
 from .phrases import Parse, Phrase
 from .plan import KINDS
 from .senses import TOOLS
@@ -20,7 +20,7 @@ SAME_THING = 0.6  # the cosine between two nouns that people use for one object,
 PLAIN_NAME_WORDS = 2  # a name of no more words says plainly what its object is
 _CONTAINERS = TOOLS["pour"]
 _NARROW = KINDS - {"tool"}  # the kinds that say what a thing is
-_ONE_SORT = ({"device"}, {"paper"})  # the traits whose nouns are loosely used for each other
+_LOOSE_TRAITS = ({"device"}, {"paper"})  # the traits whose nouns are loosely used for each other
 _ANOTHER = word_set("other second third next")
 # The prepositions that bring in the prop, for the actions that are done with it to something else.
 _ROLES = {
@@ -35,55 +35,63 @@ _ROLES = {
 
 def _is_poured_from(phrase: Phrase, parse: Parse) -> bool:
     """Whether the object of "pour" or "drink" is the vessel, and not what is in it or a measure of that."""
-    if phrase.link or phrase.article == "a" or phrase.sort == "food" or parse.linked("from"):
+    if phrase.preposition or phrase.article == "a" or phrase.category == "food" or parse.governed_by("from"):
         return False
-    return phrase.sort in KINDS - {"ball"} or not phrase.words[-1].endswith("s")
+    return phrase.category in KINDS - {"ball"} or not phrase.words[-1].endswith("s")
 
 
 def _tool_phrases(parse: Parse, phrases: list[Phrase], sense: str, names: Names) -> list[Phrase]:
     """The prop's phrases for an action that is done with it to something else: "chop the onion with the knife"."""
 
     def is_tool(phrase: Phrase) -> bool:
-        if phrase.link in ("with", "using"):
-            return phrase.sort != "food"
-        if sense in ("pour", "drink") and not phrase.link:
+        if phrase.preposition in ("with", "using"):
+            return phrase.category != "food"
+        if sense in ("pour", "drink") and not phrase.preposition:
             return _is_poured_from(phrase, parse)
-        if phrase.link in _ROLES.get(sense, ()):
-            return phrase.link in ("from", "through") or phrase.sort in KINDS - {"food"} | {"thing"}
-        return phrase.sort in TOOLS[sense] and phrase.link in ("", "of") and phrase.article != "a"
+        if phrase.preposition in _ROLES.get(sense, ()):
+            return phrase.preposition in ("from", "through") or phrase.category in KINDS - {"food"} | {"thing"}
+        return phrase.category in TOOLS[sense] and phrase.preposition in ("", "of") and phrase.article != "a"
 
-    named = [p for p in phrases if not p.idiom and p.sort != "it" and names.is_prop(p.words) and p.article != "a"]
-    tools = [p for p in phrases if p in named or (p.is_object and p.sort != "table" and is_tool(p))]
-    if not tools and not (names.prop_kind or parse.linked("of")):  # "pour a teapot", but not "pour a cup of tea"
-        tools = [p for p in phrases if p.is_object and p.sort in TOOLS[sense] and not p.link]
-    pronouns = [phrase for phrase in phrases if phrase.sort == "it"]
-    roles = [phrase for phrase in pronouns if phrase.link in ("with", "using", *_ROLES.get(sense, ()))]
+    named = [
+        p for p in phrases if not p.is_idiom and p.category != "it" and names.is_prop(p.words) and p.article != "a"
+    ]
+    tools = [p for p in phrases if p in named or (p.is_object and p.category != "table" and is_tool(p))]
+    if not tools and not (names.prop_kind or parse.governed_by("of")):  # "pour a teapot", but not "pour a cup of tea"
+        tools = [p for p in phrases if p.is_object and p.category in TOOLS[sense] and not p.preposition]
+    pronouns = [phrase for phrase in phrases if phrase.category == "it"]
+    roles = [phrase for phrase in pronouns if phrase.preposition in ("with", "using", *_ROLES.get(sense, ()))]
     return [*tools, *roles] or pronouns[:1]
 
 
 def prop_phrases(parse: Parse, sense: str, names: Names) -> tuple[Phrase, ...]:
     """The phrases that must stand for the prop."""
     phrases = [
-        p for p in parse.phrases if p.words and p.link not in ("like", "as") and not is_destination(parse, p, sense)
+        p
+        for p in parse.phrases
+        if p.words and p.preposition not in ("like", "as") and not is_destination(parse, p, sense)
     ]
     if sense in TOOLS:
         return tuple(_tool_phrases(parse, phrases, sense, names))
-    things = [p for p in phrases if not p.idiom and (p.sort != "person" or names.is_prop(p.words))]
-    things = [p for p in things if not p.link or p.sort == "it" or p.is_object or names.is_prop(p.words)]
-    used = [phrase for phrase in things if phrase.link in ("with", "using")]
+    things = [p for p in phrases if not p.is_idiom and (p.category != "person" or names.is_prop(p.words))]
+    things = [p for p in things if not p.preposition or p.category == "it" or p.is_object or names.is_prop(p.words)]
+    used = [phrase for phrase in things if phrase.preposition in ("with", "using")]
     if used and sense in ("eat", "consume"):  # "eat it with the spoon"
         return tuple(used)
-    direct = [phrase for phrase in things if not phrase.link]
-    held = [p for p in used if sense != "clean" or p.sort in KINDS or names.is_prop(p.words)]  # a cloth is only mimed
+    direct = [phrase for phrase in things if not phrase.preposition]
+    held = [
+        p for p in used if sense != "clean" or p.category in KINDS or names.is_prop(p.words)
+    ]  # a cloth is only mimed
     others = [
-        p for p in things if p.link and p.link != "for" and p not in used and (p.sort != "table" or sense == "reach")
+        p
+        for p in things
+        if p.preposition and p.preposition != "for" and p not in used and (p.category != "table" or sense == "reach")
     ]
     if sense in ("switch_on", "aim"):  # "shine it at the wall"
-        others = [phrase for phrase in others if phrase.sort in KINDS | {"it"} or names.is_prop(phrase.words)]
+        others = [phrase for phrase in others if phrase.category in KINDS | {"it"} or names.is_prop(phrase.words)]
     elif sense == "reach":
-        others += [phrase for phrase in things if phrase.link == "for"]
+        others += [phrase for phrase in things if phrase.preposition == "for"]
     elif sense in CARRYING:
-        others = [phrase for phrase in others if phrase.link not in ("to", "towards", "over", "above")]
+        others = [phrase for phrase in others if phrase.preposition not in ("to", "towards", "over", "above")]
     return (*direct, *held) or tuple(others[:1])
 
 
@@ -93,23 +101,29 @@ def second_prop(words: Words, names: Names) -> HandfulError:
     )
 
 
-def _could_be_one(noun: str, sort: str | None, other_noun: str, other_sort: str | None) -> bool:
-    """Whether two nouns, each with its sort, could be words for one object."""
+def _could_be_one(noun: str, category: str | None, other_noun: str, other_category: str | None) -> bool:
+    """Whether two nouns, each with its category, could be words for one object."""
     traits = {trait_of([noun]), trait_of([other_noun])}
-    if same_noun(noun, other_noun) or other_noun.endswith(noun) or "shape" in traits or traits in _ONE_SORT:
+    if same_noun(noun, other_noun) or other_noun.endswith(noun) or "shape" in traits or traits in _LOOSE_TRAITS:
         return True
-    if (is_a(noun, other_noun) and other_sort not in _NARROW) or (is_a(other_noun, noun) and sort not in _NARROW):
+    if (is_a(noun, other_noun) and other_category not in _NARROW) or (
+        is_a(other_noun, noun) and category not in _NARROW
+    ):
         return True
-    if "liquid" in (sort, other_sort):  # "pick up the beer"
-        return {sort, other_sort} <= _CONTAINERS | {"liquid", "thing", "food", None}
-    if other_sort in _CONTAINERS | {"food"} and sort is None:  # slang for it, or the name of a drink
+    if "liquid" in (category, other_category):  # "pick up the beer"
+        return {category, other_category} <= _CONTAINERS | {"liquid", "thing", "food", None}
+    if other_category in _CONTAINERS | {"food"} and category is None:  # slang for it, or the name of a drink
         return True
-    if sort in _NARROW and other_sort in _NARROW:
-        is_packed = "food" in (sort, other_sort) and {sort, other_sort} <= _CONTAINERS | {"food"}  # "open the pickles"
+    if category in _NARROW and other_category in _NARROW:
+        is_packed = "food" in (category, other_category) and {category, other_category} <= _CONTAINERS | {
+            "food"
+        }  # "open the pickles"
         return (
-            is_packed or alike(sort, other_sort) or ("pot" in (noun, other_noun) and {sort, other_sort} <= _CONTAINERS)
+            is_packed
+            or alike(category, other_category)
+            or ("pot" in (noun, other_noun) and {category, other_category} <= _CONTAINERS)
         )
-    if {sort, other_sort} & WORDING:
+    if {category, other_category} & NON_OBJECTS:
         return False
     return float(embed(noun) @ embed(other_noun)) >= SAME_THING
 
@@ -118,21 +132,21 @@ def _check_is_prop(mention: Phrase, names: Names) -> None:
     """Refuse a noun that means another object than the selected one."""
     words = mention.words
     if mention.determiner == "another" or not _ANOTHER.isdisjoint(set(words[:-1]) - names.words_of_named(words)):
-        raise second_prop(mention.all_words[bool(mention.link) :], names)
+        raise second_prop(mention.all_words[bool(mention.preposition) :], names)
     if names.is_prop(words):
         return
     if names.marked(words[-1]) or names.names_other(words):
         raise second_prop((names.other(words) or names.spoken(words),), names)
-    noun, sort = noun_of_name(names.prop)
+    noun, category = noun_of_name(names.prop)
     own = telling_words(names.prop)
-    is_plain_name = sort in KINDS or (known_noun(noun) is not None and len(own) <= PLAIN_NAME_WORDS)
-    if (mention.sort in KINDS and not is_plain_name) or "".join(own[-2:]) == words[-1]:
+    is_plain_name = category in KINDS or (known_noun(noun) is not None and len(own) <= PLAIN_NAME_WORDS)
+    if (mention.category in KINDS and not is_plain_name) or "".join(own[-2:]) == words[-1]:
         noun = ""  # the prompt's noun gives the kind: "the jar" of "scan_folic_acid"
     is_prefix = any(word[:-3].startswith(words[-1]) for word in own)  # a key is no keyring
     if (
         names.contradicts_prop(words)
-        or (is_prefix and mention.sort == "thing")
-        or (noun and not _could_be_one(words[-1], mention.sort, noun, sort))
+        or (is_prefix and mention.category == "thing")
+        or (noun and not _could_be_one(words[-1], mention.category, noun, category))
     ):
         raise HandfulError(
             f'The prompt names "{names.spoken(words)}", but the selected prop is "{names.prop}"; '
@@ -142,7 +156,7 @@ def _check_is_prop(mention: Phrase, names: Names) -> None:
 
 def check_one_prop(mentions: list[Phrase], names: Names) -> None:
     """Refuse a prompt that handles anything but the selected prop."""
-    nouns = [mention for mention in mentions if mention.sort != "it"]
+    nouns = [mention for mention in mentions if mention.category != "it"]
     for mention in mentions:
         is_plural = mention.words[-1].endswith(("s", "them")) and mention.determiner in ("all", "both", "several")
         if is_plural or mention.determiner in ("each", "every") or mention.words == ("everything",):
@@ -152,7 +166,7 @@ def check_one_prop(mentions: list[Phrase], names: Names) -> None:
     strangers = [mention for mention in nouns if not names.is_prop(mention.words)]
     for mention in nouns[1:]:
         first = nouns[0]
-        same_food = first.sort == mention.sort == "food" and not same_noun(first.words[-1], mention.words[-1])
-        same = not same_food and _could_be_one(first.words[-1], first.sort, mention.words[-1], mention.sort)
+        same_food = first.category == mention.category == "food" and not same_noun(first.words[-1], mention.words[-1])
+        same = not same_food and _could_be_one(first.words[-1], first.category, mention.words[-1], mention.category)
         if not (same or (first not in strangers and mention not in strangers)):
             raise second_prop((mention if mention in strangers else strangers[0]).words, names)

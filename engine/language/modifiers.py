@@ -8,7 +8,7 @@ from functools import lru_cache
 from .amounts import MULTIPLES, NUMBERS, REPEATS, take_count, take_seconds
 from .hands import take_hands, take_one_handed
 from .manners import take_manner
-from .wording import Wording
+from .tokens import TokenString
 from .words import word_set
 
 MODIFIER_WORDS = frozenset({*NUMBERS, *MULTIPLES, *REPEATS}) | word_set(
@@ -40,7 +40,7 @@ class Modifiers:
 @lru_cache(maxsize=256)
 def take_modifiers(words: tuple[str, ...]) -> tuple[Modifiers, tuple[str, ...]]:
     """A clause's modifiers, and its other words."""
-    clause = Wording(words)
+    clause = TokenString(words)
     hand, receiver = take_hands(clause)
     one_handed = take_one_handed(clause)
     seconds, is_deadline = take_seconds(clause)

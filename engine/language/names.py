@@ -124,14 +124,18 @@ class Names:
             return name == self.prop
         return self._fit(words, self.prop) is not None
 
-    def other(self, words: Sequence[str], sort: str | None = None) -> str | None:
-        """The other object that the words name best. Given their sort, an object of a like kind will also do."""
+    def other(self, words: Sequence[str], category: str | None = None) -> str | None:
+        """The other object that the words name best. Given their category, an object of a like kind will also do."""
         if (name := next(filter(None, map(self.marked, words)), None)) is not None:
             return name if name != self.prop else None
         fits = self._fits(words)
-        if not fits and sort not in (None, "food", "tool"):
-            sorts = {name: known_noun(" ".join(telling_words(name)[-1:])) for name in self.others}
-            fits = {name: (sort == other, 0) for name, other in sorts.items() if self._like(words, sort, name, other)}
+        if not fits and category not in (None, "food", "tool"):
+            categories = {name: known_noun(" ".join(telling_words(name)[-1:])) for name in self.others}
+            fits = {
+                name: (category == other, 0)
+                for name, other in categories.items()
+                if self._like(words, category, name, other)
+            }
         best_fit = max(fits.values(), default=None)
         best = sorted(name for name, fit in fits.items() if fit == best_fit)
         if len({tuple(telling_words(name)) for name in best}) > 1:  # copies of one object are told apart by number
@@ -175,10 +179,12 @@ class Names:
             self._known_fits[key] = {name: fit for name in candidates if (fit := self._fit(words, name)) is not None}
         return self._known_fits[key]
 
-    def _like(self, words: Sequence[str], sort: str | None, name: str, name_sort: str | None) -> bool:
-        if sort not in ("mug", "cup", "wineglass", "bowl", "fryingpan", "pitcher", "teapot", "box"):
+    def _like(self, words: Sequence[str], category: str | None, name: str, name_category: str | None) -> bool:
+        if category not in ("mug", "cup", "wineglass", "bowl", "fryingpan", "pitcher", "teapot", "box"):
             return False
-        return (sort == name_sort or (sort == "cup" and alike(sort, name_sort))) and not self._clash(words, name)
+        return (
+            category == name_category or (category == "cup" and alike(category, name_category))
+        ) and not self._clash(words, name)
 
     def _clash(self, words: Sequence[str], name: str) -> bool:
         said, own = ({SYNONYMS.get(word, word) for word in group} for group in (words, self._words[name]))

@@ -1,4 +1,4 @@
-"""What sort of thing a noun, or an object's name, stands for."""
+"""What category of thing a noun, or an object's name, stands for."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .words import FUNCTION_WORDS, name_words, noun_forms, word_set
 
 # Beside the kinds, a noun may be a thing, an instrument, a liquid, a person, a table, or one of these, which are
 # part of how an action is worded and no prop: the ear, the lid, a sip, the distance.
-WORDING = frozenset({"body", "detail", "gesture", "idea"})
+NON_OBJECTS = frozenset({"body", "detail", "gesture", "idea"})
 LEAST_SCORE = 0.45  # a wrong kind gives a wrong grip, while no kind leaves the choice to the geometry
 MATERIALS = word_set("wood glass stone iron paper tin crystal marble cloth brick")  # as in "Spoon_Wood"
 MOST_NAME_WORDS = 3  # a longer name, such as a shop's, trails off in words that do not say what the object is
@@ -25,15 +25,15 @@ NAME_NOISE = frozenset(
 )
 
 
-def noun_sort(words: Sequence[str]) -> str | None:
-    """The sort of the noun that ends a phrase."""
+def noun_category(words: Sequence[str]) -> str | None:
+    """The category of the noun that ends a phrase."""
     if not words:
         return None
-    if sort := known_noun(" ".join(words[-2:])) or known_noun("".join(words[-2:])) or known_noun(words[-1]):
-        return sort
-    sort = noun_class(words[-1])
-    guess = classify("nouns", words[-1], LEAST_SCORE) if sort in ("thing", None) else None
-    return guess if guess in KINDS | {"table", "instrument"} else sort or ("thing" if trait_of(words) else None)
+    if category := known_noun(" ".join(words[-2:])) or known_noun("".join(words[-2:])) or known_noun(words[-1]):
+        return category
+    category = noun_class(words[-1])
+    guess = classify("nouns", words[-1], LEAST_SCORE) if category in ("thing", None) else None
+    return guess if guess in KINDS | {"table", "instrument"} else category or ("thing" if trait_of(words) else None)
 
 
 def trait_of(words: Sequence[str]) -> str | None:
@@ -61,30 +61,32 @@ def _naming_words(name: str) -> list[str]:
 
 @lru_cache(maxsize=16)
 def noun_of_name(name: str) -> tuple[str, str | None]:
-    """The word of an object's name that says what it is, and its sort. Empty for a name such as "Cube" or "scan_04"."""
+    """The word of an object's name that says what it is, and its category. Empty for a name such as "Cube" or "scan_04"."""
     words, kind = _naming_words(name), kind_of_name(name)
     if kind:
-        return next((word for word in reversed(words) if noun_sort([word]) == kind), kind), kind
+        return next((word for word in reversed(words) if noun_category([word]) == kind), kind), kind
     if len(words) > MOST_NAME_WORDS:
         return "", None
     for end in _ends(words):
         word, trait = words[end - 1], trait_of(words[:end])
-        sort = known_noun(word) or noun_class(word)
-        if trait != "shape" and (trait or sort in ("thing", "food", "liquid", "detail", "instrument", "table")):
-            return (" ".join(words[end - 2 : end]) if trait != trait_of([word]) else word), sort or "thing"
+        category = known_noun(word) or noun_class(word)
+        if trait != "shape" and (trait or category in ("thing", "food", "liquid", "detail", "instrument", "table")):
+            return (" ".join(words[end - 2 : end]) if trait != trait_of([word]) else word), category or "thing"
     return "", None
 
 
 def kind_of_name(name: str) -> str | None:
     """The kind of an object, whose name may put its noun anywhere: "CoffeeMug", "bottle_ketchup", "glass_wine"."""
     words = _naming_words(name)
-    sorts = [known_noun(" ".join(words[max(end - 2, 0) : end])) or known_noun(words[end - 1]) for end in _ends(words)]
-    if 0 < len(sorts) <= MOST_NAME_WORDS and sorts[0] in ("thing", "table", "instrument"):
+    categories = [
+        known_noun(" ".join(words[max(end - 2, 0) : end])) or known_noun(words[end - 1]) for end in _ends(words)
+    ]
+    if 0 < len(categories) <= MOST_NAME_WORDS and categories[0] in ("thing", "table", "instrument"):
         return None  # a mug rack, a coffee table
-    kinds = [sort for sort in sorts if sort in KINDS]
+    kinds = [category for category in categories if category in KINDS]
     if kinds:
         return next((kind for kind in kinds if kind != "food"), "food")
-    guesses = (_guess(words[end - 1]) for end, sort in zip(_ends(words), sorts) if sort is None)
+    guesses = (_guess(words[end - 1]) for end, category in zip(_ends(words), categories) if category is None)
     return next((guess for guess in guesses if guess in KINDS), None)
 
 
@@ -93,7 +95,7 @@ def _ends(words: list[str]) -> range:
 
 
 def _guess(word: str) -> str | None:
-    """The sort of an unknown word, which may be two run together: "coffeemug"."""
+    """The category of an unknown word, which may be two run together: "coffeemug"."""
     halves = ((word[:cut], word[cut:]) for cut in range(3, len(word) - 2))
     pair = next((pair for pair in halves if all(map(known_noun, pair))), None)
-    return noun_sort(pair) if pair else classify("nouns", word, LEAST_SCORE)
+    return noun_category(pair) if pair else classify("nouns", word, LEAST_SCORE)

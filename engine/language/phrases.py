@@ -1,4 +1,4 @@
-"""A clause as a verb and its phrases, each with the sort of thing that it names."""
+"""A clause as a verb and its phrases, each with the category of thing that it names."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from .amounts import NUMBERS
 from .examples import examples, known_noun, known_verb, set_phrase
 from .lexicon import is_adjective
 from .names import Names
-from .nouns import WORDING, noun_sort, telling_words
+from .nouns import NON_OBJECTS, noun_category, telling_words
 from .plan import KINDS
 from .verbs import Words
 from .words import (
@@ -34,26 +34,26 @@ _PEOPLE = word_set("me him us you someone somebody everyone")
 
 @dataclass(frozen=True)
 class Phrase:
-    link: str  # a preposition, or nothing for a direct object. A particle is a link without words.
+    preposition: str  # empty for a direct object. A particle is a preposition without words.
     determiner: str = ""
     words: Words = ()
-    sort: str | None = None  # "it", or a sort of noun
-    idiom: bool = False  # its noun belongs to a set phrase, such as "hit the nail", and is no prop
+    category: str | None = None  # "it", or a category of noun
+    is_idiom: bool = False  # its noun belongs to a set phrase, such as "hit the nail", and is no prop
 
     @property
     def is_object(self) -> bool:
         """Whether it names something that could be in the scene."""
-        return bool(self.words) and not self.idiom and self.sort not in WORDING | {"it", "person", "liquid"}
+        return bool(self.words) and not self.is_idiom and self.category not in NON_OBJECTS | {"it", "person", "liquid"}
 
     @property
     def is_purpose(self) -> bool:
         """Whether it says who or what the action is for: "for the guests", "for the pie", "for lunch"."""
         is_meal = bool(self.words) and self.words[-1] in _MEALS
-        return self.link == "for" and (is_meal or self.sort in ("person", "food", "liquid"))
+        return self.preposition == "for" and (is_meal or self.category in ("person", "food", "liquid"))
 
     @property
     def all_words(self) -> Words:
-        return tuple(filter(None, (self.link, self.determiner, *self.words)))
+        return tuple(filter(None, (self.preposition, self.determiner, *self.words)))
 
     @property
     def article(self) -> str:
@@ -70,11 +70,11 @@ class Parse:
     verb: str
     phrases: tuple[Phrase, ...]
 
-    def linked(self, *links: str) -> list[Phrase]:
-        return [phrase for phrase in self.phrases if phrase.words and phrase.link in links]
+    def governed_by(self, *prepositions: str) -> list[Phrase]:
+        return [phrase for phrase in self.phrases if phrase.words and phrase.preposition in prepositions]
 
-    def has(self, *links: str) -> bool:
-        return any(phrase.link in links for phrase in self.phrases)
+    def has(self, *prepositions: str) -> bool:
+        return any(phrase.preposition in prepositions for phrase in self.phrases)
 
 
 def _is_figure(word: str) -> bool:
@@ -94,7 +94,7 @@ def _noun_end(verb: str, words: Words, start: int, determined: bool) -> int:
         names_prop = known_noun(following) in KINDS or following[0] == "@"
         if (
             names_prop
-            and known_noun(word) in WORDING
+            and known_noun(word) in NON_OBJECTS
             and set_phrase(verb, word)
             and not known_noun(f"{word} {following}")
         ):
@@ -102,12 +102,12 @@ def _noun_end(verb: str, words: Words, start: int, determined: bool) -> int:
     return len(words)
 
 
-def _pronoun(verb: str, link: str, word: str, following: str) -> str | None:
-    """The sort of a word that stands alone for a noun."""
+def _pronoun(verb: str, preposition: str, word: str, following: str) -> str | None:
+    """The category of a word that stands alone for a noun."""
     if word in ("it", "something"):
         return "it"
     if word == "them":
-        return "person" if link in ("to", "for") or (following in DETERMINERS and following != "a") else "it"
+        return "person" if preposition in ("to", "for") or (following in DETERMINERS and following != "a") else "it"
     alone = not following or following in FUNCTION_WORDS - STATES or following in ("still", "steady", "open", "unmoved")
     if alone and word in ("this", "that", "these", "those", "her", "some"):
         return {"her": "person", "some": None if following == "of" else "liquid"}.get(word, "it")
@@ -123,24 +123,26 @@ def _is_particle(verb: str, word: str) -> bool:
 
 def _chunks(verb: str, words: Words) -> list[Phrase]:
     phrases: list[Phrase] = []
-    link, index = "", 0
+    preposition, index = "", 0
     while index < len(words):
         word, following = words[index], words[index + 1] if index + 1 < len(words) else ""
         if word == ",":  # it only ends a noun: "the firewood, four blows"
             index += 1
         elif word == "out" and following == "of":
-            phrases += [Phrase(link)] * bool(link)
-            link, index = "from", index + 2
+            phrases += [Phrase(preposition)] * bool(preposition)
+            preposition, index = "from", index + 2
         elif word == "all" and (not following or following in PARTICLES | PREPOSITIONS - {"of"}):  # "drink it all"
             phrases.append(Phrase("all"))
             index += 1
-        elif sort := _pronoun(verb, link, word, following):
-            phrases.append(Phrase(link, "", (word,), sort))
-            link, index = "", index + 1
+        elif category := _pronoun(verb, preposition, word, following):
+            phrases.append(Phrase(preposition, "", (word,), category))
+            preposition, index = "", index + 1
         elif word in PREPOSITIONS | PARTICLES | STATES | CONNECTIVES | {"unmoved"}:
-            phrases += [Phrase(link)] * bool(link)
-            link = word if word in PREPOSITIONS | CONNECTIVES and not (index == 0 and _is_particle(verb, word)) else ""
-            phrases += [Phrase(word)] * (not link)
+            phrases += [Phrase(preposition)] * bool(preposition)
+            preposition = (
+                word if word in PREPOSITIONS | CONNECTIVES and not (index == 0 and _is_particle(verb, word)) else ""
+            )
+            phrases += [Phrase(word)] * (not preposition)
             index += 1
         else:
             start, determiner = index, ""
@@ -154,9 +156,9 @@ def _chunks(verb: str, words: Words) -> list[Phrase]:
             ):
                 words = (*words[: end - 1], *words[end + 1 :])  # "a pair of glasses" is "a glasses"
                 continue
-            phrases.append(Phrase(link, determiner, words[start:end]))
-            link, index = "", end
-    return phrases + [Phrase(link)] * bool(link)
+            phrases.append(Phrase(preposition, determiner, words[start:end]))
+            preposition, index = "", end
+    return phrases + [Phrase(preposition)] * bool(preposition)
 
 
 def _determines(words: Words, index: int, first: int) -> bool:
@@ -166,19 +168,23 @@ def _determines(words: Words, index: int, first: int) -> bool:
     return word in DETERMINERS or (word == "of" and words[index - 1] in ("all", "some", "both", "one"))
 
 
-def _sort(phrase: Phrase, names: Names) -> str | None:
+def _category(phrase: Phrase, names: Names) -> str | None:
     words = tuple(word for word in phrase.words if not _is_figure(word)) or phrase.words
     if name := next(filter(None, map(names.marked, words)), None):
-        sort = names.prop_kind if name == names.prop else noun_sort(telling_words(name))
-        return sort if sort in KINDS | {"table", "person", "liquid"} else "thing"
+        category = names.prop_kind if name == names.prop else noun_category(telling_words(name))
+        return category if category in KINDS | {"table", "person", "liquid"} else "thing"
     if words[-1] in ("it", "them") or (words[-1] in _GENERIC and words[:-1] in ((), ("selected",), ("whole",))):
         return "it"
-    sort = noun_sort(words)
-    is_name = not phrase.determiner and len(words) == 1 and phrase.link in ("to", "for") and not is_adjective(words[0])
-    return "person" if sort is None and is_name and not names.names_other(words) else sort  # "hand it to Priya"
+    category = noun_category(words)
+    is_name = (
+        not phrase.determiner and len(words) == 1 and phrase.preposition in ("to", "for") and not is_adjective(words[0])
+    )
+    return "person" if category is None and is_name and not names.names_other(words) else category  # "hand it to Priya"
 
 
 def parse_clause(words: Words, names: Names) -> Parse:
     verb = known_verb(words[0]) or words[0]
     phrases = _chunks(verb, words[1:])
-    return Parse(verb, tuple(replace(p, sort=_sort(p, names)) if p.words and not p.sort else p for p in phrases))
+    return Parse(
+        verb, tuple(replace(p, category=_category(p, names)) if p.words and not p.category else p for p in phrases)
+    )

@@ -12,14 +12,14 @@ from ..errors import HandfulError
 from .amounts import frames_to_seconds
 from .clauses import split_clauses
 from .describe import describe
-from .meaning import read_clause
 from .mentions import check_one_prop
 from .names import Names
 from .plan import Plan
-from .spelling import mend_spelling
+from .semantics import read_clause
 from .steps import plan_steps
 from .subjects import take_subjects
 from .suitability import identify
+from .typos import mend_spelling
 from .unsupported import refuse_foreign, refuse_unsupported
 from .words import split_words
 

@@ -6,10 +6,10 @@ from itertools import takewhile
 
 from ..errors import HandfulError
 from .describe import action_name
-from .meaning import Meaning
 from .modifiers import Modifiers
 from .phrases import Phrase
 from .plan import HELPED, PAIRED, Step
+from .semantics import Meaning
 from .senses import SENSES, resolve
 from .suitability import Identity
 from .words import word_set
@@ -25,7 +25,7 @@ def other_things(meaning: Meaning) -> list[Phrase]:
     return [
         phrase
         for phrase in meaning.parse.phrases
-        if phrase not in meaning.props and (phrase.is_object or phrase.sort in ("liquid", "food"))
+        if phrase not in meaning.props and (phrase.is_object or phrase.category in ("liquid", "food"))
     ]
 
 
@@ -45,9 +45,9 @@ def is_one_step(first: Meaning, second: Meaning, kind: str | None) -> bool:
         return True
     actions = resolve(first.sense, kind), resolve(second.sense, kind)
     goes_on = _is_participle(second) and not _is_participle(first)
-    if goes_on and second.clause.link in (",", "while") and actions[0] == actions[1]:  # "sip it, savouring it"
+    if goes_on and second.clause.conjunction in (",", "while") and actions[0] == actions[1]:  # "sip it, savouring it"
         return True
-    if second.clause.link == "to":
+    if second.clause.conjunction == "to":
         return actions[0] == actions[1] or actions == ("lift", "toast") or first.sense in ("tilt", "aim")
     if first.sense == "tilt" and actions[1] == "drink":
         return True
@@ -63,23 +63,23 @@ def is_one_step(first: Meaning, second: Meaning, kind: str | None) -> bool:
 
 def _happen_together(first: Meaning, second: Meaning) -> bool:
     """Whether the wording has two clauses happen at once: "stir it while pouring", "lift it, shaking"."""
-    if "while" in (first.clause.link, second.clause.link):
+    if "while" in (first.clause.conjunction, second.clause.conjunction):
         return True
-    timed = {first.clause.link, second.clause.link} & {"before", "after"}
-    return not timed and second.clause.link in (",", "") and _is_participle(first) != _is_participle(second)
+    timed = {first.clause.conjunction, second.clause.conjunction} & {"before", "after"}
+    return not timed and second.clause.conjunction in (",", "") and _is_participle(first) != _is_participle(second)
 
 
 def check_follows(first: Meaning, second: Meaning, before: list[Step], step: Step, prop: Identity) -> None:
     """Refuse a step that would not mean, played after the others, what its clause says."""
     last = before[-1]
-    if second.clause.link == "but":  # "hand it over but snatch it back"
+    if second.clause.conjunction == "but":  # "hand it over but snatch it back"
         raise HandfulError(f'Handful finishes each step before the next, so join "{second.text}" with "then".')
     if _happen_together(first, second):
         is_held = last.action in _HOLDING and (step.action in HELPED or last.hand in (None, step.hand) or not step.hand)
         goes_on_holding = step.action == "hold" and last.action in _HOLDING
         if not (goes_on_holding or (is_held and (_is_participle(first) or step.action in HELPED))):
             raise HandfulError(f'Handful cannot "{first.text}" and "{second.text}" at once; join them with "then".')
-    is_named = any(phrase.sort != "it" for phrase in second.props)
+    is_named = any(phrase.category != "it" for phrase in second.props)
     has_filled = last.action == "pour" and (last.target or other_things(first) or prop.kind in ("teapot", "pitcher"))
     serves = step.action in ("drink", "toast") or (step.action == "pass" and last.target)
     if has_filled and serves and not is_named:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..errors import HandfulError
-from .meaning import Meaning, check_every_word, unable
 from .names import Names
 from .plan import HELPED, OPPOSITE, Hand, Step
+from .semantics import Meaning, check_every_word, unable
 from .senses import SENSES, resolve
 from .sequences import check_follows, check_step, is_held_meanwhile, is_one_step, other_things
 from .suitability import Identity, suited_action
@@ -25,8 +25,8 @@ def _is_in_hand(before: list[Step]) -> bool:
 
 def _action(meaning: Meaning, kind: str | None, before: list[Step]) -> str:
     sense, parse, modifiers = meaning.sense, meaning.parse, meaning.clause.modifiers
-    likenesses = parse.linked("like", "as") if sense == "use" else []  # "use it as a hammer"
-    action = resolve(sense, likenesses[0].sort if likenesses else kind)
+    likenesses = parse.governed_by("like", "as") if sense == "use" else []  # "use it as a hammer"
+    action = resolve(sense, likenesses[0].category if likenesses else kind)
     if action is None and likenesses:
         raise unable(meaning.text)
     if action is None and sense == "use":
@@ -35,7 +35,7 @@ def _action(meaning: Meaning, kind: str | None, before: list[Step]) -> str:
         )
     if action is None:
         raise unable(meaning.text)
-    if any(phrase.link == "unmoved" for phrase in parse.phrases):
+    if any(phrase.preposition == "unmoved" for phrase in parse.phrases):
         if action not in ("lift", "hold", "grab", "let_go"):
             raise HandfulError('Only "grab" leaves the prop where it is.')
         return action if action == "let_go" else "grab"
@@ -48,7 +48,7 @@ def _action(meaning: Meaning, kind: str | None, before: list[Step]) -> str:
     if sense == "wait" and before[-1].action == "grab":
         return "grab"
     if action == "let_go" and any(
-        is_destination(parse, phrase, action) for phrase in parse.linked("on", "onto", "in", "into")
+        is_destination(parse, phrase, action) for phrase in parse.governed_by("on", "onto", "in", "into")
     ):
         return "put_down"
     return action

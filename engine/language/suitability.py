@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from ..errors import HandfulError
 from .describe import action_name
-from .meaning import Meaning
 from .names import Names
 from .nouns import noun_of_name, trait_of
 from .phrases import Phrase
 from .plan import KINDS
+from .semantics import Meaning
 from .senses import TOOLS, VESSELS
 from .targets import CANNOT_BE_FILLED
 from .words import word_set
@@ -49,7 +49,7 @@ _PLAIN_VERBS = {  # which leave no doubt, whatever the prop is
     "pour": word_set("pour"),
     "open": word_set("uncap uncork unscrew"),
 }
-_STAND_IN_LINKS = {"drink": "from", "pour": "from", "eat": "from", "see": "through"}
+_STAND_IN_PREPOSITIONS = {"drink": "from", "pour": "from", "eat": "from", "see": "through"}
 _NEVER_DONE_TO_KINDS = word_set("hammer drill write")  # so that the bare verb can only mean with a mug or a bottle
 _CARRYING_OFF = word_set("pick hoist")
 
@@ -65,30 +65,34 @@ class Identity:
 
 def identify(mentions: list[Phrase], names: Names) -> Identity:
     """The prompt's noun says what the prop is, unless the name says more: "the glass" of a "Wine Glass"."""
-    noun, sort = noun_of_name(names.prop)
-    noun = "" if sort == "liquid" else noun  # "Juice" comes in any vessel
+    noun, category = noun_of_name(names.prop)
+    noun = "" if category == "liquid" else noun  # "Juice" comes in any vessel
     by_name = Identity(noun, names.prop_kind, trait_of(noun.split()))
     found = []
     for mention in mentions:
         words = names.spelled(mention.words)
-        if names.prop_kind and names.is_prop(mention.words) and (len(mention.words) == 1 or mention.sort not in KINDS):
+        if (
+            names.prop_kind
+            and names.is_prop(mention.words)
+            and (len(mention.words) == 1 or mention.category not in KINDS)
+        ):
             found.append(by_name)
-        elif mention.sort == "food" and names.prop_kind in ("jar", "can", "bottle", "box", "bowl"):
+        elif mention.category == "food" and names.prop_kind in ("jar", "can", "bottle", "box", "bowl"):
             found.append(by_name)  # "open the pickles"
-        elif mention.sort not in (None, "it", "liquid") and trait_of(words) != "shape":
-            kind = mention.sort if mention.sort in KINDS else names.prop_kind
+        elif mention.category not in (None, "it", "liquid") and trait_of(words) != "shape":
+            kind = mention.category if mention.category in KINDS else names.prop_kind
             found.append(Identity(words[-1], kind, trait_of(words) or by_name.trait))
     return next((identity for identity in (*found, by_name) if identity.kind), next(iter(found), by_name))
 
 
 def _is_stand_in(meaning: Meaning, action: str) -> bool:
     """Whether the clause says outright that the action is done with the prop: "hammer with it", "drink from it"."""
-    return any(phrase.link in ("with", "using", _STAND_IN_LINKS.get(action)) for phrase in meaning.props)
+    return any(phrase.preposition in ("with", "using", _STAND_IN_PREPOSITIONS.get(action)) for phrase in meaning.props)
 
 
 def _is_served(meaning: Meaning, prop: Identity) -> bool:
     """Whether a cup is what gets filled, as it is by "pour him a drink"."""
-    is_drink = any(phrase.article == "a" or phrase.sort == "person" for phrase in meaning.parse.linked(""))
+    is_drink = any(phrase.article == "a" or phrase.category == "person" for phrase in meaning.parse.governed_by(""))
     return (
         prop.kind in ("mug", "cup", "wineglass")
         and is_drink
@@ -117,7 +121,7 @@ def suited_action(meaning: Meaning, action: str, prop: Identity, is_unclear: boo
         )
     if action == "pour" and _is_served(meaning, prop):
         raise HandfulError(CANNOT_BE_FILLED)
-    is_named = any(phrase.sort != "it" for phrase in meaning.props)
+    is_named = any(phrase.category != "it" for phrase in meaning.props)
     if meaning.sense == "use":
         return action
     if action not in SUITS or not prop.noun or {prop.kind or "thing", prop.trait} & SUITS[action]:
@@ -131,7 +135,7 @@ def suited_action(meaning: Meaning, action: str, prop: Identity, is_unclear: boo
         raise HandfulError(f'Handful cannot do "{meaning.text}" with the {prop.noun}, since it only {does}.')
     if _is_stand_in(meaning, action) and (is_named or not is_unclear):
         return action
-    how = _STAND_IN_LINKS.get(action, "with")
+    how = _STAND_IN_PREPOSITIONS.get(action, "with")
     verb_for = action_name(action).removesuffix(" through")
     raise HandfulError(
         f'Handful cannot do "{meaning.text}" with the {prop.noun} selected; select what the hands should hold, '

@@ -31,29 +31,29 @@ _WHERE_IT_STANDS = word_set("lift hold grab let_go click")  # for which "on the 
 
 def is_destination(parse: Parse, phrase: Phrase, sense: str) -> bool:
     if sense in ("pour", "tilt") and parse.verb in _FILLING:
-        return not phrase.link or phrase.link == "off"
-    if sense == "pour" and not phrase.link and phrase is not parse.linked("")[0]:
+        return not phrase.preposition or phrase.preposition == "off"
+    if sense == "pour" and not phrase.preposition and phrase is not parse.governed_by("")[0]:
         return parse.phrases[parse.phrases.index(phrase) - 1] == Phrase("down")  # "down the drain"
     if sense == "pour" and parse.verb == "give":  # "give the plant some water"
-        return phrase.sort not in ("liquid", "it", "gesture")
-    if sense == "let_go" and any(other.idiom and other.article == "your" for other in parse.linked("")):
+        return phrase.category not in ("liquid", "it", "gesture")
+    if sense == "let_go" and any(other.is_idiom and other.article == "your" for other in parse.governed_by("")):
         return False  # "loosen your grip on the bar"
-    return sense in ("pour", "tilt", "put_down", "let_go") and phrase.link in PLACES
+    return sense in ("pour", "tilt", "put_down", "let_go") and phrase.preposition in PLACES
 
 
 def _destination(parse: Parse, places: list[Phrase], action: str, names: Names) -> str | None:
     """The one object that a prop is put on, poured into or held over, which must be in the scene."""
     targets = []
-    for place in sorted(places, key=lambda phrase: phrase.link not in ("", "into", "onto", "to")):
-        is_incidental = not place.link and (parse.verb == "water" or place.article == "a")  # "fill a cup"
-        is_drink = action == "pour" and place.sort in ("person", "liquid")  # "into the tea"
-        is_vague = is_drink or place.sort in ("table", "idea") or (place.idiom and place.sort != "thing")
-        if target := names.other(place.words, place.sort):
+    for place in sorted(places, key=lambda phrase: phrase.preposition not in ("", "into", "onto", "to")):
+        is_incidental = not place.preposition and (parse.verb == "water" or place.article == "a")  # "fill a cup"
+        is_drink = action == "pour" and place.category in ("person", "liquid")  # "into the tea"
+        is_vague = is_drink or place.category in ("table", "idea") or (place.is_idiom and place.category != "thing")
+        if target := names.other(place.words, place.category):
             targets.append(target)
         elif not (is_vague or is_incidental):
             raise names.missing(place.words)
     # "Into the cup on the tray" only says which cup.
-    if len(set(targets)) > 1 and (action != "pour" or places[-1].link not in ("on", "in")):
+    if len(set(targets)) > 1 and (action != "pour" or places[-1].preposition not in ("on", "in")):
         raise HandfulError('A step has one target; put "then" between two steps.')
     return targets[0] if targets else None
 
@@ -63,27 +63,27 @@ def _check_aim(others: list[Phrase], action: str, names: Names) -> None:
     for phrase in others:
         if action in ("hammer", "chop", "write", "switch_on") and trait_of(phrase.words) == "out of the way":
             is_ahead = phrase.words[-1] in ("wall", "tree") and action == "switch_on"
-            if not is_ahead and phrase.link not in ("from", "off"):
+            if not is_ahead and phrase.preposition not in ("from", "off"):
                 raise HandfulError(f"Handful works at table height, so it cannot aim at the {phrase.words[-1]}.")
-        is_place = phrase.link in ("from", "off") or (
-            action in _WHERE_IT_STANDS and phrase.link in (*_IN_OR_ON, "across")
+        is_place = phrase.preposition in ("from", "off") or (
+            action in _WHERE_IT_STANDS and phrase.preposition in (*_IN_OR_ON, "across")
         )
-        is_content = action in ("pour", "drink", "shake", "toast") and phrase.sort in ("liquid", "food")
-        is_spoken_of = action in ("call", "toast", "write") and phrase.link in ("", "to", "for", "about")
-        is_any = not phrase.link and phrase.article == "a"  # "pare an apple" is not about the scene's
+        is_content = action in ("pour", "drink", "shake", "toast") and phrase.category in ("liquid", "food")
+        is_spoken_of = action in ("call", "toast", "write") and phrase.preposition in ("", "to", "for", "about")
+        is_any = not phrase.preposition and phrase.article == "a"  # "pare an apple" is not about the scene's
         if (
             is_place
             or is_content
             or is_spoken_of
             or is_any
-            or phrase.sort == "table"
+            or phrase.category == "table"
             or not names.names_other(phrase.words)
         ):
             continue
         name = names.other(phrase.words)
-        if phrase.link in ("with", "using", "and"):
+        if phrase.preposition in ("with", "using", "and"):
             raise HandfulError(f'A clip moves only the selected prop, so it cannot also use "{name}".')
-        if phrase.link not in AIMED_BY.get(action, ()):
+        if phrase.preposition not in AIMED_BY.get(action, ()):
             raise HandfulError(f'Handful cannot aim "{action_name(action)}" at "{name}", so leave that object out.')
 
 
@@ -93,24 +93,30 @@ def find_target(parse: Parse, action: str, props: Collection[Phrase], names: Nam
     places = [phrase for phrase in others if is_destination(parse, phrase, action)]
     if action == "pour" and not places:  # "pour a glass of wine", where there is a glass
         places = [
-            p for p in others if not p.link and p.article == "a" and p.sort in _CUPS and names.names_other(p.words)
+            p
+            for p in others
+            if not p.preposition and p.article == "a" and p.category in _CUPS and names.names_other(p.words)
         ]
     if action in ("lift", "hold"):
-        places = [phrase for phrase in others if phrase.link in AIMED_BY[action] and phrase.sort != "table"]
+        places = [phrase for phrase in others if phrase.preposition in AIMED_BY[action] and phrase.category != "table"]
     for phrase in places:
-        if phrase.sort == "it" or (names.is_prop(phrase.words) and not names.names_other(phrase.words)):
+        if phrase.category == "it" or (names.is_prop(phrase.words) and not names.names_other(phrase.words)):
             if action == "pour":
                 raise HandfulError(CANNOT_BE_FILLED)
             raise HandfulError("The selected prop is the one that moves, so select what is to be put there.")
-        if action == "put_down" and phrase.link in _BESIDE and phrase.is_object:
-            raise HandfulError(f"Handful can put a prop on another object, but not {phrase.link} it.")
-    others = [p for p in others if p not in places and p.sort != "it" and p.sort != "body"]
+        if action == "put_down" and phrase.preposition in _BESIDE and phrase.is_object:
+            raise HandfulError(f"Handful can put a prop on another object, but not {phrase.preposition} it.")
+    others = [p for p in others if p not in places and p.category != "it" and p.category != "body"]
     others = [
-        p for p in others if not (p.is_purpose and action != "pass") and not (p.link == "of" and not p.determiner)
+        p
+        for p in others
+        if not (p.is_purpose and action != "pass") and not (p.preposition == "of" and not p.determiner)
     ]
-    others = [p for p in others if not (p.idiom and p.article in ("a", "your") and p.sort != "thing")]
+    others = [p for p in others if not (p.is_idiom and p.article in ("a", "your") and p.category != "thing")]
     _check_aim(others, action, names)
     if places or action not in AIMED_BY:
         return _destination(parse, places, action, names)
-    aimed = [p for link in AIMED_BY[action] for p in others if p.link == link and p.sort != "table"]
+    aimed = [
+        p for preposition in AIMED_BY[action] for p in others if p.preposition == preposition and p.category != "table"
+    ]
     return next(filter(None, (names.other(phrase.words) for phrase in aimed)), None)

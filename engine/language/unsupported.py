@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..errors import HandfulError
 from .amounts import NUMERAL
 from .names import Names
-from .wording import Wording
+from .tokens import TokenString
 from .words import word_set
 
 # The commonest small words of the languages that share English's letters.
@@ -49,5 +49,5 @@ def refuse_foreign(words: list[str], names: Names) -> None:
 def refuse_unsupported(words: list[str]) -> None:
     """Raise HandfulError for the first direction that is known to be beyond Handful."""
     for pattern, reason in REASONS:
-        if found := Wording(words).cut(pattern):
+        if found := TokenString(words).cut(pattern):
             raise HandfulError(f'Handful cannot act on "{found[0][0].strip()}", since {reason}.')

@@ -11,7 +11,7 @@ from handful.engine.language.classifier import classify
 from handful.engine.language.encoder import bundled_encoder, embed
 from handful.engine.language.examples import examples, known_noun
 from handful.engine.language.lexicon import noun_class
-from handful.engine.language.nouns import noun_sort
+from handful.engine.language.nouns import noun_category
 from handful.engine.language.plan import ACTIONS, KINDS, PARTS
 from handful.engine.language.read import read_prompt
 from handful.engine.language.senses import SENSES, USES
@@ -42,7 +42,7 @@ def test_the_lexicon_gives_the_class_of_a_noun_that_no_example_has(word, sort):
 @pytest.mark.parametrize(("noun", "kind"), [("earpiece", "headphones"), ("teaball", "ball")])
 def test_a_noun_that_no_example_has_is_read_by_its_meaning(noun, kind):
     assert known_noun(noun) is None
-    assert noun_sort([noun]) == kind
+    assert noun_category([noun]) == kind
 
 
 def test_the_labels_are_those_of_a_plan():

@@ -12,9 +12,9 @@ from .clauses import Clause
 from .describe import action_name
 from .descriptions import stray_words
 from .examples import known_verb
-from .frames import match_examples, may_add
 from .holds import take_part
 from .manners import is_true_of
+from .matcher import match_examples, may_add
 from .mentions import prop_phrases, second_prop
 from .names import Names
 from .phrases import Parse, Phrase, parse_clause
@@ -22,7 +22,7 @@ from .senses import TOOLS, resolve
 from .words import DEFINITE, DIRECTIONS, FUNCTION_WORDS, listed
 
 _AGAIN = ("repeat", "do it", "do that", "do the same", "repeat it", "repeat that", "same", "do so")
-_PROP_LINKS = ("", "with", "using", "of", "from", "off")  # and any, for what is done with a tool
+_PROP_PREPOSITIONS = ("", "with", "using", "of", "from", "off")  # and any, for what is done with a tool
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,10 @@ def unused(words: str, text: str) -> HandfulError:
 
 def _looks_through(parse: Parse, names: Names) -> bool:
     """Whether a clause about looking has binoculars look at something else: "look at the ship"."""
-    if "binoculars" not in {names.prop_kind, *(phrase.sort for phrase in parse.phrases)}:
+    if "binoculars" not in {names.prop_kind, *(phrase.category for phrase in parse.phrases)}:
         return False
-    sights = [phrase for phrase in parse.linked("", "at", "over") if phrase.sort not in ("binoculars", "it")]
-    return parse.has("with", "using", "through") or any(not (p.idiom or names.is_prop(p.words)) for p in sights)
+    sights = [phrase for phrase in parse.governed_by("", "at", "over") if phrase.category not in ("binoculars", "it")]
+    return parse.has("with", "using", "through") or any(not (p.is_idiom or names.is_prop(p.words)) for p in sights)
 
 
 def read_clause(clause: Clause, names: Names) -> Meaning:
@@ -84,28 +84,35 @@ def read_clause(clause: Clause, names: Names) -> Meaning:
 def _describes_previous(phrase: Phrase, parse: Parse, names: Names) -> bool:
     """Whether a phrase with "of" only says whose or what the one before it is: "a sip of tea", "the vase of tulips"."""
     previous = parse.phrases[parse.phrases.index(phrase) - 1]
-    is_filling = previous.is_object and phrase.determiner not in DEFINITE and phrase.sort != "body"
-    is_drink = previous.sort == "gesture" and not phrase.determiner and phrase.words[-1] not in DIRECTIONS
-    return is_filling or is_drink or phrase.sort in ("liquid", "food") or names.is_prop(phrase.words)
+    is_filling = previous.is_object and phrase.determiner not in DEFINITE and phrase.category != "body"
+    is_drink = previous.category == "gesture" and not phrase.determiner and phrase.words[-1] not in DIRECTIONS
+    return is_filling or is_drink or phrase.category in ("liquid", "food") or names.is_prop(phrase.words)
 
 
 def _unused_phrases(meaning: Meaning, action: str, names: Names) -> Iterator[Phrase]:
     for phrase in meaning.extra:
-        could_be_prop = phrase.is_object or phrase.sort == "it" or bool(phrase.words and names.is_prop(phrase.words))
-        is_only = sum(other.link == phrase.link for other in meaning.props) == 1
+        could_be_prop = (
+            phrase.is_object or phrase.category == "it" or bool(phrase.words and names.is_prop(phrase.words))
+        )
+        is_only = sum(other.preposition == phrase.preposition for other in meaning.props) == 1
         is_prop = (
             phrase in meaning.props
-            and (phrase.link in _PROP_LINKS or (meaning.sense in TOOLS and phrase.link in ("on", "in", "through")))
+            and (
+                phrase.preposition in _PROP_PREPOSITIONS
+                or (meaning.sense in TOOLS and phrase.preposition in ("on", "in", "through"))
+            )
             and is_only
             and could_be_prop
         )
-        is_owner = phrase.link == "of" and bool(phrase.words) and _describes_previous(phrase, meaning.parse, names)
+        is_owner = (
+            phrase.preposition == "of" and bool(phrase.words) and _describes_previous(phrase, meaning.parse, names)
+        )
         labels = (meaning.sense, action)
         if not (
             is_prop
             or is_owner
             or phrase.is_purpose
-            or phrase.link == "unmoved"
+            or phrase.preposition == "unmoved"
             or any(may_add(phrase, n, names) for n in labels)
         ):
             yield phrase
@@ -114,7 +121,7 @@ def _unused_phrases(meaning: Meaning, action: str, names: Names) -> Iterator[Phr
 def check_every_word(meaning: Meaning, action: str, names: Names) -> None:
     """Refuse a clause with a phrase or a qualifier that its action would have to ignore."""
     for phrase in _unused_phrases(meaning, action, names):
-        if phrase.link == "and" and phrase.is_object:
+        if phrase.preposition == "and" and phrase.is_object:
             raise second_prop(phrase.words, names)
         raise unused(names.spoken(phrase.all_words), meaning.text)
     for qualifier in meaning.clause.modifiers.qualifiers:

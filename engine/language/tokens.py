@@ -11,7 +11,7 @@ from ..errors import HandfulError
 Value = TypeVar("Value")
 
 
-class Wording:
+class TokenString:
     def __init__(self, words: Sequence[str]) -> None:
         self.text = " ".join(["", *words, ""])  # a space on each side of every word
 

@@ -22,9 +22,17 @@ from .senses import TOOLS
 from .words import DIRECTIONS, same_noun, word_set
 
 _NO_NAMES = Names("", ())
-_LINKS = {"using": "with", "onto": "on", "into": "in", "inside": "in", "towards": "to", "above": "over", "off": "from"}
+_SAME_PREPOSITION = {
+    "using": "with",
+    "onto": "on",
+    "into": "in",
+    "inside": "in",
+    "towards": "to",
+    "above": "over",
+    "off": "from",
+}
 _IN_PLACE = ("lift", "hold", "grab", "wait")
-_SORTS = {"tea": "liquid", "food": "food", "someone": "person"}
+_CATEGORIES = {"tea": "liquid", "food": "food", "someone": "person"}
 _OTHER_OBJECTS = word_set("table box bowl shelf wall board")
 # With no object, these are things that the body does: "look up" is not "look it up".
 _INTRANSITIVE = word_set(
@@ -36,72 +44,78 @@ _INTRANSITIVE = word_set(
 )
 
 
-class Fit(IntEnum):
+class MatchLevel(IntEnum):
     """How closely a clause's phrase fits one of an example's."""
 
     NONE = 0
     LOOSE = 1  # any topic; a drink that stands for its vessel; or a set phrase's noun that names the prop
     OBJECT = 2
-    SORT = 3
+    CATEGORY = 3
     WORD = 4
     ARTICLE = 5  # the same word with the same article
     EXACT = 6  # and in the same number: "press the buttons" is to play, and "press the button" is not
 
 
 @dataclass(frozen=True)
-class Match:
+class ExampleMatch:
     sense: str  # the example's label
     parse: Parse  # the clause, with the nouns of set phrases marked as idioms
     extra: tuple[Phrase, ...]  # the clause's phrases that the example lacks
 
 
 def _names_a_topic(phrase: Phrase) -> bool:
-    return phrase.sort != "body" and phrase.words[-1] not in DIRECTIONS
+    return phrase.category != "body" and phrase.words[-1] not in DIRECTIONS
 
 
-def _fit_as_object(phrase: Phrase, verb: str, names: Names) -> Fit:
-    if phrase.sort == "it" or phrase.is_object or names.is_prop(phrase.words):
-        return Fit.OBJECT
+def _fit_as_object(phrase: Phrase, verb: str, names: Names) -> MatchLevel:
+    if phrase.category == "it" or phrase.is_object or names.is_prop(phrase.words):
+        return MatchLevel.OBJECT
     is_handled = verb == "pick" or (verb in HANDLING and phrase.article == "the")  # "pick up the light"
-    is_handled = is_handled and not (phrase.sort == "detail" and noun_of_name(names.prop)[0])  # "hold the trigger"
-    stands_for_prop = phrase.sort == "liquid" or (is_handled and phrase.article != "your" and not phrase.link)
-    return Fit.LOOSE if stands_for_prop and phrase.words[-1] not in DIRECTIONS else Fit.NONE
+    is_handled = is_handled and not (phrase.category == "detail" and noun_of_name(names.prop)[0])  # "hold the trigger"
+    stands_for_prop = phrase.category == "liquid" or (
+        is_handled and phrase.article != "your" and not phrase.preposition
+    )
+    return MatchLevel.LOOSE if stands_for_prop and phrase.words[-1] not in DIRECTIONS else MatchLevel.NONE
 
 
-def _fit_as_word(slot: Phrase, phrase: Phrase, names: Names) -> Fit:
+def _fit_as_word(slot: Phrase, phrase: Phrase, names: Names) -> MatchLevel:
     words = names.spelled(phrase.words)
     if not (are_synonyms(slot.words[-1], words[-1]) and set(slot.words[:-1]) <= set(words)):
-        return Fit.NONE
-    if slot.sort in KINDS - {"food"} | {"liquid"}:  # "raise a glass" is a toast, and "raise the glass" is not
-        return Fit.ARTICLE if slot.article == phrase.article else Fit.NONE
+        return MatchLevel.NONE
+    if slot.category in KINDS - {"food"} | {"liquid"}:  # "raise a glass" is a toast, and "raise the glass" is not
+        return MatchLevel.ARTICLE if slot.article == phrase.article else MatchLevel.NONE
     if phrase.article != "a" and names.is_prop(phrase.words):  # "lift the lid", with the lid selected
-        return Fit.LOOSE
+        return MatchLevel.LOOSE
     if slot.article != phrase.article or not same_noun(slot.words[-1], words[-1]):
-        return Fit.WORD
-    return Fit.EXACT if slot.words[-1] == words[-1] else Fit.ARTICLE
+        return MatchLevel.WORD
+    return MatchLevel.EXACT if slot.words[-1] == words[-1] else MatchLevel.ARTICLE
 
 
-def _fit(slot: Phrase, phrase: Phrase, label: str, verb: str, names: Names) -> Fit:
+def _fit(slot: Phrase, phrase: Phrase, label: str, verb: str, names: Names) -> MatchLevel:
     """How closely `phrase` fits `slot`, a phrase of an example with that label."""
     if not (slot.words and phrase.words):
-        return Fit.WORD if slot == phrase else Fit.NONE
-    if _LINKS.get(slot.link, slot.link) != _LINKS.get(phrase.link, phrase.link):
-        return Fit.NONE
-    if label in _IN_PLACE and phrase.link in ("onto", "into") and slot.link != phrase.link:
-        return Fit.NONE  # "the mug on the tray" is where it stands, and "onto the tray" is where it goes
+        return MatchLevel.WORD if slot == phrase else MatchLevel.NONE
+    if _SAME_PREPOSITION.get(slot.preposition, slot.preposition) != _SAME_PREPOSITION.get(
+        phrase.preposition, phrase.preposition
+    ):
+        return MatchLevel.NONE
+    if label in _IN_PLACE and phrase.preposition in ("onto", "into") and slot.preposition != phrase.preposition:
+        return MatchLevel.NONE  # "the mug on the tray" is where it stands, and "onto the tray" is where it goes
     noun = slot.words[-1]
     if noun in ("it", "something"):
         return _fit_as_object(phrase, verb, names)
-    if noun == "someone" and slot.link and noun_class(phrase.words[-1]) == "person":  # "to your date"
-        return Fit.SORT
+    if noun == "someone" and slot.preposition and noun_class(phrase.words[-1]) == "person":  # "to your date"
+        return MatchLevel.CATEGORY
     if noun == "anything":
-        return Fit.LOOSE if _names_a_topic(phrase) else Fit.NONE
-    if noun in _SORTS:
-        return Fit.SORT if phrase.sort == _SORTS[noun] else Fit.NONE
+        return MatchLevel.LOOSE if _names_a_topic(phrase) else MatchLevel.NONE
+    if noun in _CATEGORIES:
+        return MatchLevel.CATEGORY if phrase.category == _CATEGORIES[noun] else MatchLevel.NONE
     if noun in _OTHER_OBJECTS:
-        is_named = names.names_other(phrase.words) and phrase.sort not in ("person", "body")
+        is_named = names.names_other(phrase.words) and phrase.category not in ("person", "body")
         is_other = is_named or (phrase.is_object and not names.is_prop(phrase.words))
-        return Fit.SORT if is_other or (phrase.link and phrase.sort == "liquid") else Fit.NONE
+        return (
+            MatchLevel.CATEGORY if is_other or (phrase.preposition and phrase.category == "liquid") else MatchLevel.NONE
+        )
     return _fit_as_word(slot, phrase, names)
 
 
@@ -112,12 +126,12 @@ def _slots(example: str) -> tuple[Phrase, ...]:
     return tuple(sorted(phrases, key=lambda slot: slot.words in (("it",), ("something",), ("anything",))))
 
 
-def _assign(example: str, parse: Parse, names: Names) -> tuple[dict[int, Fit], int] | None:
+def _assign(example: str, parse: Parse, names: Names) -> tuple[dict[int, MatchLevel], int] | None:
     """The fit of each phrase that the example uses, by its index, and how many slots are only implied.
 
     None unless the clause has all that the example has.
     """
-    fits: dict[int, Fit] = {}
+    fits: dict[int, MatchLevel] = {}
     implied, label = 0, examples("actions")[example]
     for slot in _slots(example):
         free = {
@@ -128,7 +142,7 @@ def _assign(example: str, parse: Parse, names: Names) -> tuple[dict[int, Fit], i
             fits[best] = free[best]
         elif slot == Phrase("", "", ("it",), "it") and (parse.verb not in _INTRANSITIVE or _has_object(parse)):
             implied += 1  # "pick up, drink, put down"
-        elif slot in (Phrase("off"), Phrase("out")) and parse.linked("off", "from"):
+        elif slot in (Phrase("off"), Phrase("out")) and parse.governed_by("off", "from"):
             implied += 1  # "take the lid off the jar"
         else:
             return None
@@ -136,8 +150,8 @@ def _assign(example: str, parse: Parse, names: Names) -> tuple[dict[int, Fit], i
 
 
 def _has_object(parse: Parse) -> bool:
-    return bool(parse.linked("", "with", "using")) or any(
-        phrase.sort == "it" or phrase.words == ("other", "hand") for phrase in parse.phrases
+    return bool(parse.governed_by("", "with", "using")) or any(
+        phrase.category == "it" or phrase.words == ("other", "hand") for phrase in parse.phrases
     )
 
 
@@ -145,13 +159,13 @@ def _is_for_another_tool(example: str, parse: Parse, names: Names) -> bool:
     """Whether an example fits only by its "anything": "read anything on it" is not about a jar."""
     if "anything" not in example:
         return False
-    kinds = {names.prop_kind, *(phrase.sort for phrase in parse.phrases)}
+    kinds = {names.prop_kind, *(phrase.category for phrase in parse.phrases)}
     label = examples("actions")[example]
     is_shared = len(verb_senses().get(parse.verb, set()) - {"unable", label}) > 0
     return is_shared and kinds.isdisjoint(TOOLS.get(label, kinds))
 
 
-def match_examples(parse: Parse, names: Names) -> list[Match]:
+def match_examples(parse: Parse, names: Names) -> list[ExampleMatch]:
     """The examples that account for most of the clause's phrases, the closest first."""
     found = {example: fit for example in verb_examples(parse.verb) if (fit := _assign(example, parse, names))}
     found = {example: fit for example, fit in found.items() if not _is_for_another_tool(example, parse, names)}
@@ -165,11 +179,13 @@ def match_examples(parse: Parse, names: Names) -> list[Match]:
     for example in sorted((example for example in found if len(found[example][0]) == most), key=rank):
         fits = found[example][0]
         phrases = tuple(
-            replace(phrase, idiom=True) if phrase.words and fits.get(n, Fit.NONE) >= Fit.WORD else phrase
+            replace(phrase, is_idiom=True)
+            if phrase.words and fits.get(n, MatchLevel.NONE) >= MatchLevel.WORD
+            else phrase
             for n, phrase in enumerate(parse.phrases)
         )
         extra = tuple(phrase for n, phrase in enumerate(phrases) if n not in fits)
-        matches.append(Match(examples("actions")[example], replace(parse, phrases=phrases), extra))
+        matches.append(ExampleMatch(examples("actions")[example], replace(parse, phrases=phrases), extra))
     return matches
 
 
@@ -179,12 +195,12 @@ def _allowed_slots(label: str) -> Iterator[Phrase]:
         yield from _slots(f"{ADDITION} {addition}")
     for example, other in examples("actions").items():
         if other == label:
-            yield from (slot for slot in _slots(example) if slot.link and slot.words and slot.words != ("it",))
+            yield from (slot for slot in _slots(example) if slot.preposition and slot.words and slot.words != ("it",))
 
 
 def may_add(phrase: Phrase, label: str, names: Names) -> bool:
     """Whether a phrase can go with any wording of an action, as "from the shelf" can with any word for lifting."""
-    is_prop = phrase.sort in KINDS | {"it"} or (bool(phrase.words) and names.is_prop(phrase.words))
+    is_prop = phrase.category in KINDS | {"it"} or (bool(phrase.words) and names.is_prop(phrase.words))
     return any(
         _fit(slot, phrase, label, "", names) for slot in _allowed_slots(label) if is_prop or slot.words != ("it",)
     )
