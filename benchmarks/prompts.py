@@ -6,8 +6,9 @@ Each line of a file is one prompt, with the steps that it should give, or null i
 
     {"prompt": "pour it into Bowl", "prop": "Mug", "objects": ["Bowl"], "steps": [{"action": "pour", "target": "Bowl"}]}
 
-A step may also have hand, part, pace ("slow" or "fast"), count and seconds; a field that is absent must be read as its
-default. A hand or part that is stated once may be repeated on later steps or not. A row may also give the prop's kind.
+A step may also have hand, part, pace ("slow" or "fast"), count, seconds, prop, performer, recipient and together; a
+field that is absent must be read as its default. A hand or part that is stated once may be repeated on later steps or
+not. A row may also give the prop's kind, and "performers", with each one's objects from the nearest to the furthest.
 A length in frames is at 24 a second.
 """
 
@@ -38,23 +39,24 @@ def load_rows(paths: Iterable[Path]) -> list[Row]:
 
 
 def comparable(steps: list[Row]) -> list[Row]:
-    """Steps without their defaults, and with each hand and part carried on until another is stated."""
-    carried: Row = {}
+    """Steps without their defaults, and with each prop's hand and part carried on until another is stated."""
+    carried: dict[tuple[str | None, str | None], Row] = {}
     result = []
     for step in steps:
-        stated = {field: value for field, value in step.items() if value is not None}
+        stated = {field: value for field, value in step.items() if value is not None and value is not False}
         stated |= {"seconds": round(stated["seconds"], 2)} if "seconds" in stated else {}
-        result.append(carried | stated)
-        carried = {field: value for field, value in result[-1].items() if field in ("hand", "part")}
-        if step["action"] == "offhand" and carried.get("hand") in OTHER_HAND:
-            carried["hand"] = OTHER_HAND[carried["hand"]]
+        holder = step.get("prop"), step.get("performer")
+        result.append(carried.get(holder, {}) | stated)
+        grasp = carried[holder] = {field: value for field, value in result[-1].items() if field in ("hand", "part")}
+        if step["action"] == "offhand" and grasp.get("hand") in OTHER_HAND:
+            grasp["hand"] = OTHER_HAND[grasp["hand"]]
     return result
 
 
 def outcome(row: Row) -> tuple[Outcome, str]:
     """What became of a prompt, and how it was read or why it was refused."""
     try:
-        plan = read_prompt(row["prompt"], row.get("prop", ""), row.get("objects", ()))
+        plan = read_prompt(row["prompt"], row.get("prop", ""), row.get("objects", ()), performers=row.get("performers"))
     except HandfulError as error:
         return "refused rightly" if row["steps"] is None else "refused wrongly", str(error)
     steps = comparable(

@@ -11,6 +11,7 @@ from .plan import KINDS
 from .verbs import Words, leads_in, verb_first
 from .words import CONNECTIVES, DETERMINERS, FUNCTION_WORDS, NOT_VERBS, PARTICLES, PREPOSITIONS, STATES
 
+MOST_CLAUSE_WORDS = 50  # since the time to read a clause grows faster than its length
 _PRONOUNS = ("it", "them")
 OBJECT_OPENERS = DETERMINERS | {*_PRONOUNS}
 
@@ -19,6 +20,8 @@ OBJECT_OPENERS = DETERMINERS | {*_PRONOUNS}
 class Fragment:
     conjunction: str  # the connective before it
     words: Words = ()
+    is_fronted: bool = False  # it comes before the clause that it depends on: "while holding the cup, pour"
+    is_gapped: bool = False  # it borrows the verb before it: "put the mug on the tray and the apple in the bowl"
 
 
 def core(words: Words) -> Words:
@@ -98,7 +101,7 @@ def fragments(words: list[str]) -> list[Fragment]:
     """Runs of words with at most one verb each."""
     found = [Fragment("")]
     for index, word in enumerate(words):
-        current, after = found[-1], tuple(words[index + 1 :])
+        current, after = found[-1], tuple(words[index + 1 : index + 4])
         following = after[0] if after else ""
         previous = current.words[-1] if current.words else ""
         is_range = word == "or" and (following in MODIFIER_WORDS or following.isdecimal() or following == "so")
@@ -106,7 +109,9 @@ def fragments(words: list[str]) -> list[Fragment]:
         if word in CONNECTIVES and not (is_range or is_noun or (word == "so" and previous in ("or", "ever"))):
             if current.words:
                 found.append(Fragment(word))
-            elif word != "," and current.conjunction not in ("before", "after"):
+            elif word != "," and current.conjunction not in ("before", "after", "while"):
+                opens = len(found) == 1 or current.conjunction in ("then", "and")
+                current.is_fronted = opens and word in ("before", "after", "while")
                 current.conjunction = word
         elif _brings_in_verb(current.words, word, after):
             found.append(Fragment("to"))
@@ -114,4 +119,6 @@ def fragments(words: list[str]) -> list[Fragment]:
             found.append(Fragment("", (word,)))
         else:
             current.words += (word,)
+            if len(current.words) > MOST_CLAUSE_WORDS:
+                raise HandfulError(f'A step has at most {MOST_CLAUSE_WORDS} words; put "then" between two steps.')
     return [fragment for fragment in found if fragment.words]

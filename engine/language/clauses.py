@@ -3,16 +3,28 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import pairwise
 
 from ..errors import HandfulError
 from .boundaries import OBJECT_OPENERS, Fragment, core, fragments
 from .examples import examples, known_noun, known_verb
 from .idioms import reword_idioms
 from .modifiers import Modifiers, take_modifiers
-from .subjects import SOMEONE
 from .verbs import Words, leads_in, missing_verb, verb_first
-from .words import DETERMINERS, FUNCTION_WORDS, NEGATIONS, NOT_VERBS, PARTICLES, PREPOSITIONS, QUESTIONS, STATES
+from .words import (
+    DEFINITE,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    NEGATIONS,
+    NOT_VERBS,
+    PARTICLES,
+    PEOPLE,
+    PREPOSITIONS,
+    QUESTIONS,
+    STATES,
+)
+
+_AS_SUBJECT = {"he": "he", "she": "she", "they": "they", "him": "he", "her": "she", "them": "they"}  # "let him drink"
 
 
 @dataclass(frozen=True)
@@ -20,7 +32,16 @@ class Clause:
     words: Words  # without the modifiers
     modifiers: Modifiers
     conjunction: str = ""  # the connective before it
+    subject: Words = ()  # a pronoun, or a word of PEOPLE for each person. It is the last one, if the clause has none
     has_subject: bool = False
+    is_fronted: bool = False
+    is_gapped: bool = False
+    context: Words = ()  # a clause that happens later, but may name what "it" is: "drink the tea after stirring it"
+    number: int = 0  # its place in the prompt
+
+    @property
+    def is_participle(self) -> bool:
+        return bool(self.words) and self.words[0].endswith("ing") and known_verb(self.words[0]) != self.words[0]
 
 
 def _content(fragment: Fragment, is_last: bool) -> Words:
@@ -72,15 +93,12 @@ def _joined(pieces: list[Fragment]) -> list[Fragment]:
     waiting = Fragment("")
     for piece, following in zip(pieces, [*pieces[1:], None]):
         content = _content(piece, following is None)
-        words = piece.words if content or take_modifiers(piece.words)[0] != Modifiers() else ()
+        says_more = take_modifiers(piece.words)[0] != Modifiers() or any(word in PEOPLE for word in piece.words)
+        words = piece.words if content or says_more else ()
         if _has_verb(content, piece.conjunction, joined[-1].words[-1] if joined else ","):
             fronted = take_modifiers(waiting.words)[1]
-            joined.append(
-                Fragment(
-                    waiting.conjunction or piece.conjunction,
-                    words + waiting.words if fronted else waiting.words + words,
-                )
-            )
+            words = words + waiting.words if fronted else waiting.words + words
+            joined.append(replace(piece, conjunction=waiting.conjunction or piece.conjunction, words=words))
             waiting = Fragment("")
         elif not joined or waiting.words or _looks_ahead(piece, content, joined[-1], following):
             waiting = Fragment(waiting.conjunction or piece.conjunction, waiting.words + words)
@@ -121,15 +139,80 @@ def _with_instruments(clauses: list[Clause]) -> list[Clause]:
     return merged
 
 
+def _with_subjects(clauses: list[Clause]) -> list[Clause]:
+    """Give each clause without a subject the last one, or that of its main clause: "before drinking, Ben toasts"."""
+    result: list[Clause] = []
+    for clause, following in zip(clauses, [*clauses[1:], None]):
+        inherited = result[-1].subject if result else ()
+        if following and following.subject and clause.is_participle and (clause.is_fronted or not result):
+            inherited = following.subject
+        result.append(replace(clause, subject=clause.subject or inherited))
+    return result
+
+
 def _in_order(clauses: list[Clause]) -> list[Clause]:
-    """Swap the clauses of "drink after shaking it" and "before drinking, shake it"."""
-    ordered = list(clauses)
-    for index, clause in enumerate(clauses):
-        if clause.conjunction == "after" and index > 0:
-            ordered[index - 1 : index + 1] = [clause, replace(ordered[index - 1], conjunction="then")]
-        elif clause.conjunction == "before" and index == 0:
-            ordered[:2] = ordered[1::-1]
+    """The clauses as they happen, with "while" on the later of two: "drink after shaking it" shakes first."""
+    ordered: list[Clause] = []
+    remaining = clauses[::-1]
+    while remaining:
+        clause = remaining.pop()
+        word = clause.conjunction
+        has_main = bool(remaining) and remaining[-1].conjunction in (",", "")
+        if clause.is_fronted and has_main:
+            main = remaining.pop()
+            first = replace(clause, context=() if ordered else main.words)
+            if word == "before":
+                ordered += [replace(main, conjunction="then", context=clause.words), clause]
+            elif word == "while":
+                ordered += [replace(first, conjunction="then"), replace(main, conjunction="while")]
+            else:
+                ordered += [first, main]
+        elif clause.is_fronted and word != "after":
+            raise HandfulError(f'Handful cannot tell which step "{word}" belongs to; put it between the two steps.')
+        elif word == "after" and not clause.is_fronted:
+            main = ordered.pop()
+            if main.conjunction == "while" or main.modifiers.overlap:
+                raise HandfulError('Handful cannot tell which step "after" belongs to; give the steps in their order.')
+            ordered += [replace(clause, context=main.words), replace(main, conjunction="then")]
+        else:
+            ordered.append(clause)
     return ordered
+
+
+def _has_place(words: Words) -> bool:
+    return any(word in ("on", "onto", "in", "into", "to") for word in take_modifiers(words)[1][1:])
+
+
+def _fill_gaps(pieces: list[Fragment]) -> None:
+    """Repeat the verb for an object with a hand or a place of its own: "and the bottle in the right hand"."""
+    for last, piece in pairwise(pieces):
+        before, words = core(last.words), piece.words
+        if piece.conjunction not in ("and", "then", ",") or not before or not known_verb(before[0]):
+            continue
+        if words[0] in ("into", "onto") and piece.conjunction == "and" and words[0] in before:  # "and into the bowl"
+            piece.words = before[: before.index(words[0])] + words
+        elif (words[0] in DEFINITE or words[0][0] == "@") and take_modifiers(words)[1][:1] == words[:1]:
+            has_hands = take_modifiers(words)[0].hand and take_modifiers(last.words)[0].hand
+            is_clause = _has_verb(core(words), piece.conjunction, last.words[-1])
+            if is_clause or not (has_hands or (_has_place(words) and _has_place(before))):
+                continue
+            piece.words = (before[0], *(word for word in before[1:] if word in ("up", "down")), *words)
+        else:
+            continue
+        piece.is_gapped = True
+
+
+def _clause(fragment: Fragment, number: int) -> Clause:
+    modifiers, rest = take_modifiers(fragment.words)
+    words = verb_first(rest)
+    lead_in = rest[: len(rest) - len(words)]
+    places = [n for n, word in enumerate(lead_in) if word in PEOPLE or word in _AS_SUBJECT]
+    if places and places[-1] - places[0] >= len(places) and any(word in PEOPLE for word in lead_in[places[0] + 1 :]):
+        raise HandfulError("A step has one subject, so say only who does it.")  # "Anna lets Ben drink"
+    subject = tuple(dict.fromkeys(_AS_SUBJECT.get(lead_in[n], lead_in[n]) for n in places))
+    subject = tuple(word for word in subject if word in PEOPLE) or subject[-1:]
+    is_fronted, is_gapped = fragment.is_fronted, fragment.is_gapped
+    return Clause(words, modifiers, fragment.conjunction, subject, bool(subject), is_fronted, is_gapped, (), number)
 
 
 def split_clauses(words: list[str]) -> list[Clause]:
@@ -145,16 +228,6 @@ def split_clauses(words: list[str]) -> list[Clause]:
     for piece in pieces:
         if piece is pieces[0] or piece.conjunction == "then":
             piece.words = missing_verb(take_modifiers(piece.words)[1]) + piece.words
-    clauses = []
-    for fragment in _joined(pieces):
-        modifiers, rest = take_modifiers(fragment.words)
-        has_subject = any(word in (SOMEONE, "him", "her", "them") for word in takewhile(leads_in, rest))
-        clauses.append(
-            Clause(
-                verb_first(rest),
-                modifiers,
-                fragment.conjunction,
-                has_subject,
-            )
-        )
-    return _in_order(_with_instruments(clauses))
+    _fill_gaps(pieces)
+    clauses = [_clause(fragment, number) for number, fragment in enumerate(_joined(pieces))]
+    return _in_order(_with_subjects(_with_instruments(clauses)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .plan import Plan, Step
+from .words import word_set
 
 NAMES = {
     "offhand": "pass to the other hand",
@@ -10,7 +11,25 @@ NAMES = {
     "photograph": "take a picture",
     "wear": "put on",
 }
-TARGET_PREPOSITIONS = {"put_down": "on", "pour": "into", "pass": "to", "stir": "in", "write": "on", "photograph": "of"}
+TARGET_PREPOSITIONS = {
+    "put_down": "on",
+    "pour": "into",
+    "pass": "to",
+    "stir": "in",
+    "write": "on",
+    "photograph": "of",
+    "clink": "against",
+}
+# How an action is worded with its prop, where that does not simply follow it.
+_WITH_PROP = {
+    "drink": "{action} from {prop}",
+    "let_go": "{action} of {prop}",
+    "offhand": "Pass {prop} to the other hand",
+    **dict.fromkeys(
+        word_set("toast hammer drill chop peel cook stir write screw brush call photograph play"),
+        "{action} with {prop}",
+    ),
+}
 
 
 def action_name(action: str) -> str:
@@ -18,14 +37,29 @@ def action_name(action: str) -> str:
 
 
 def describe(plan: Plan) -> tuple[str, ...]:
-    """One short line for each step: "Pour into Bowl, left hand, by the handle, slowly"."""
-    return tuple(_line(step) for step in plan.steps)
+    """One short line for each step: "Pour into Bowl, left hand, by the handle, slowly".
+
+    Where a plan has other props than the selected one, or other performers than the stage's own, each line names them:
+    "Meanwhile Ben: Pour Bottle into Glass".
+    """
+    has_props = any(step.prop is not None for step in plan.steps)
+    has_people = any(step.performer is not None or step.recipient is not None for step in plan.steps)
+    prop, performer = plan.prop_name or "the selected prop", plan.performer_name or "Performer"
+    return tuple(
+        _line(step, (step.prop or prop) * has_props, (step.performer or performer) * has_people) for step in plan.steps
+    )
 
 
-def _line(step: Step) -> str:
+def _line(step: Step, prop: str, performer: str) -> str:
     words = [action_name(step.action).capitalize()]
+    if prop:
+        words[0] = _WITH_PROP.get(step.action, "{action} {prop}").format(action=words[0], prop=prop)
     if step.target is not None:
         words[0] += f" {TARGET_PREPOSITIONS.get(step.action, 'at')} {step.target}"
+    if step.recipient is not None:
+        words[0] += f" to {step.recipient or 'the performer'}"
+    if opening := " ".join(filter(None, ["Meanwhile" * step.together, performer])):
+        words[0] = f"{opening}: {words[0]}"
     if step.hand:
         words.append("both hands" if step.hand == "both" else f"{step.hand} hand")
     if step.part:

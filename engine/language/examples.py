@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from .encoder import ASSETS
-from .words import DETERMINERS, FUNCTION_WORDS, STATES, noun_forms, same_noun, verb_forms
+from .words import DETERMINERS, FUNCTION_WORDS, PEOPLE, STATES, noun_forms, same_noun, verb_forms
 
 TOPICS = ("actions", "nouns", "parts", "manners", "traits")
 ADDITION = "..."  # opens a phrase that can be added to any wording under its heading
@@ -85,8 +85,16 @@ def known_verb(word: str) -> str | None:
     return next((form for form in verb_forms(word) if form in verb_senses()), None)
 
 
+def is_third_person(words: Sequence[str]) -> bool:
+    """Whether words begin with a verb such as "picks", perhaps after an adverb."""
+    verb = next((word for word in words[:2] if word not in examples("manners")), "")
+    return verb in ("is", "should") or (verb.endswith("s") and known_verb(verb) not in (None, verb))
+
+
 def known_noun(phrase: str) -> str | None:
     """The category of a noun that is among the examples."""
+    if phrase in PEOPLE:
+        return "person"
     nouns = examples("nouns")
     return next((nouns[form] for form in noun_forms(phrase) if form in nouns), None)
 

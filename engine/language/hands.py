@@ -79,11 +79,18 @@ def _take_actors(clause: TokenString) -> list[str]:
     sides += clause.cut(rf"{_OWNER}{_SIDE} hand(?: only)?(?! side)")
     if not clause.opens_with(*_SWAPPING):  # "swap it with the other one"
         sides += clause.cut(rf"(?:with|using) {_OWNER}(?P<side>left|right|other)(?: one)?{_NO_NOUN}")
-    sides += clause.cut(r"in your (?P<side>left|right)(?= $)")
+    sides += clause.cut(rf"in {_HIS} (?P<side>left|right|other)(?= $)")
+    same = clause.cut(rf"(?:with|using|in) {_OWNER}same hand")
     lefties = clause.cut(r"(?<!the )(?:(?:as a |like a )?(?:lefty|leftie|southpaw)|lh)")
     righties = clause.cut(r"(?<!the )(?:(?:as a |like a )?righty|rh)")
     clause.cut(rf"(?:with|using) (?:{_HIS} )?fingers")
-    return _sides(sides) + ["both"] * len(both) + ["left"] * len(lefties) + ["right"] * len(righties)
+    return (
+        _sides(sides)
+        + ["both"] * len(both)
+        + ["left"] * len(lefties)
+        + ["right"] * len(righties)
+        + ["same"] * len(same)
+    )
 
 
 def take_hands(clause: TokenString) -> tuple[str | None, str | None]:
@@ -97,5 +104,5 @@ def take_hands(clause: TokenString) -> tuple[str | None, str | None]:
 def take_one_handed(clause: TokenString) -> bool:
     """Whether the clause asks for one hand without saying which."""
     one = clause.cut(r"(?:with|using|in) (?:(?:only|just) )?(?:one|1|a single) hand|(?:one|1|single) handed(?:ly)?")
-    clause.cut(rf"(?:with|using|in) {_OWNER}(?:either |same )?hands?|by hand")
+    clause.cut(rf"(?:with|using|in) {_OWNER}(?:either )?hands?|by hand")
     return bool(one)

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
+
 from .tokens import TokenString
-from .words import FUNCTION_WORDS
+from .words import DEFINITE, FUNCTION_WORDS, PEOPLE
 
 _REST = r"(?: (?!(?:,|and|then|but|before|after) )\S+)*"  # up to the next clause
 _END = r"(?= (?:$|,|and |then |but |before |after ))"
@@ -12,6 +15,23 @@ _OUTCOMES = (
     "foams|fizzes|shines|sparkles|gleams|dissolves|thickens|rattles|melts|boils"
 )
 _HOLDING = r"(?:holding|gripping|grasping|grabbing|held)"
+
+
+def _as_grip(match: re.Match[str]) -> str | None:
+    """ "Holding it with" as "with", unless it opens a clause or "it" may be what the clause is aimed at."""
+    clause = re.split(r" (?:,|and|then|as)(?= )", match.string[: match.start()] + " ")[-1].split()
+    has_two_objects = (
+        "it" not in clause
+        and sum(word in DEFINITE or word[0] == "@" for word in clause) > 0
+        and (
+            not {"into", "in", "with"}.isdisjoint(clause[2:])
+            or (bool(clause) and clause[-3:][0].startswith(("fill", "stir")))
+        )
+    )
+    is_subject = not clause or clause[-1] in ("is", "are")
+    return None if is_subject or (has_two_objects and "hand" not in clause) else match[1]
+
+
 _COURTESIES = (
     (r"(?<!the )(?:please|pls|plz|kindly|thanks|thank you)|for me(?= $)|if you (?:can|could|would|like)", ""),
     (r"(?:go ahead|try|go) and|(?:nice|good) and|go ahead|(?:would|do) you mind", ""),
@@ -99,7 +119,7 @@ _DIRECTIONS = (
     (r"(?<!it )(?<!is )full of", "of"),
     (r"carry on(?= \w+ing)|for later|after school|(?:freshly|newly)(?= \w+ed )", ""),
 )
-_LINKS = (
+_LINKS: tuple[tuple[str, str | Callable[[re.Match[str]], str | None]], ...] = (
     (r"after (?:that|which|this)|afterwards?|followed by|finally|lastly|later|(?:and|,) next", "then"),
     (r"(?:when|once) (?:you are |you )?(?:done|finished)", "then"),
     (r"(?:once|when) you(?: have)?", "after"),
@@ -114,7 +134,16 @@ _LINKS = (
     (r"(?:an? )?(\w+ing) (?:animation|clip|motion)", r"\1"),
     (r"hand to hand (transfer|pass|swap|switch)", "switch hands"),
     (r"here to", "toast to"),
-    (r"whilst", "while"),
+    (r"whilst|at the same time as", "while"),
+    (
+        rf"(?:just )?as(?= (?:he|she|they|you|{'|'.join(PEOPLE)}) (?!(?:can|could|would|were|are|do|does|did) ))",
+        "while",
+    ),
+    (r"(?:and |, )?(?:meanwhile|in the meantime)(?: ,)?(?! $)", "and meanwhile"),
+    (r"(?:all |both )?at the same time", "simultaneously"),
+    (r"(?:and|,) simultaneously(?: ,)?(?! (?:$|then |, ))", "and meanwhile"),
+    (r"(?:(?<=then )|(?<=^ ))simultaneously ,", "simultaneously"),
+    (r"(his|her|their|your) own", r"\1"),
     (r"in order to|so as to|so (?:that )?you can|as (?:if|though)(?: (?:you|to|about|were|are|was))*", "to"),
     (r"(?:like|as) you(?: (?:were|are|would))?(?= \w+ing)", "to"),
     (
@@ -123,7 +152,7 @@ _LINKS = (
         r"|(?:, )?but (?:leave|keep) it (?:back|there|in place|where it is)",
         "unmoved",
     ),
-    (rf"(?<=\S )(?:, )?(?:while )?{_HOLDING}(?: it| them)? (by|with|in|at)", r"\1"),
+    (rf"(?<=\S )(?:, )?(?:while )?{_HOLDING}(?: it| them)? (by|with|in|at)", _as_grip),
     (rf"(?:,|while) {_HOLDING} (the|its) (handle|rim|stem|neck|base)", r"by \1 \2"),
     (rf"(?<!to )(?:see|check|find out) (?:what|how|whether|if){_REST}", "inspect it"),
     # What follows these is a reason or an outcome, and nothing for the hands to do.

@@ -16,7 +16,7 @@ from .examples import ADDITION, additions, are_synonyms, examples, verb_examples
 from .lexicon import noun_class
 from .names import Names
 from .nouns import noun_of_name
-from .phrases import HANDLING, Parse, Phrase, parse_clause
+from .phrases import HANDLING, PLACES, Parse, Phrase, parse_clause
 from .plan import KINDS
 from .senses import TOOLS
 from .words import DIRECTIONS, same_noun, word_set
@@ -111,6 +111,8 @@ def _fit(slot: Phrase, phrase: Phrase, label: str, verb: str, names: Names) -> M
     if noun in _CATEGORIES:
         return MatchLevel.CATEGORY if phrase.category == _CATEGORIES[noun] else MatchLevel.NONE
     if noun in _OTHER_OBJECTS:
+        if phrase.category == "it" and phrase.preposition in PLACES:  # "put the apple in it"
+            return MatchLevel.LOOSE
         is_named = names.names_other(phrase.words) and phrase.category not in ("person", "body")
         is_other = is_named or (phrase.is_object and not names.is_prop(phrase.words))
         return (

@@ -1,4 +1,4 @@
-"""Which phrases of a clause stand for the prop, and whether they all mean the selected one."""
+"""Which phrases of a clause stand for the prop, and whether a noun could mean the selected one."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from .phrases import Parse, Phrase
 from .plan import KINDS
 from .senses import TOOLS
 from .targets import is_destination
-from .verbs import Words
 from .words import same_noun, word_set
 
 CARRYING = word_set("lift hold grab reach put_down let_go pass offhand shake")
@@ -21,7 +20,7 @@ PLAIN_NAME_WORDS = 2  # a name of no more words says plainly what its object is
 _CONTAINERS = TOOLS["pour"]
 _NARROW = KINDS - {"tool"}  # the kinds that say what a thing is
 _LOOSE_TRAITS = ({"device"}, {"paper"})  # the traits whose nouns are loosely used for each other
-_ANOTHER = word_set("other second third next")
+
 # The prepositions that bring in the prop, for the actions that are done with it to something else.
 _ROLES = {
     "pour": ("from", "off"),
@@ -95,12 +94,6 @@ def prop_phrases(parse: Parse, sense: str, names: Names) -> tuple[Phrase, ...]:
     return (*direct, *held) or tuple(others[:1])
 
 
-def second_prop(words: Words, names: Names) -> HandfulError:
-    return HandfulError(
-        f'A clip moves only the selected prop, so select "{names.spoken(words)}" and give it a prompt of its own.'
-    )
-
-
 def _could_be_one(noun: str, category: str | None, other_noun: str, other_category: str | None) -> bool:
     """Whether two nouns, each with its category, could be words for one object."""
     traits = {trait_of([noun]), trait_of([other_noun])}
@@ -128,45 +121,44 @@ def _could_be_one(noun: str, category: str | None, other_noun: str, other_catego
     return float(embed(noun) @ embed(other_noun)) >= SAME_THING
 
 
-def _check_is_prop(mention: Phrase, names: Names) -> None:
-    """Refuse a noun that means another object than the selected one."""
+def could_be_selected(mention: Phrase, names: Names) -> bool:
+    """Whether a noun that is not in the selected prop's name could still stand for it."""
     words = mention.words
-    if mention.determiner == "another" or not _ANOTHER.isdisjoint(set(words[:-1]) - names.words_of_named(words)):
-        raise second_prop(mention.all_words[bool(mention.preposition) :], names)
-    if names.is_prop(words):
-        return
-    if names.marked(words[-1]) or names.names_other(words):
-        raise second_prop((names.other(words) or names.spoken(words),), names)
     noun, category = noun_of_name(names.prop)
     own = telling_words(names.prop)
     is_plain_name = category in KINDS or (known_noun(noun) is not None and len(own) <= PLAIN_NAME_WORDS)
     if (mention.category in KINDS and not is_plain_name) or "".join(own[-2:]) == words[-1]:
         noun = ""  # the prompt's noun gives the kind: "the jar" of "scan_folic_acid"
     is_prefix = any(word[:-3].startswith(words[-1]) for word in own)  # a key is no keyring
-    if (
-        names.contradicts_prop(words)
-        or (is_prefix and mention.category == "thing")
-        or (noun and not _could_be_one(words[-1], mention.category, noun, category))
-    ):
-        raise HandfulError(
-            f'The prompt names "{names.spoken(words)}", but the selected prop is "{names.prop}"; '
-            'select that object, or say "it".'
-        )
+    if names.contradicts([word for word in words if not word.isdecimal()], names.prop):
+        return False
+    if is_prefix and mention.category == "thing":
+        return False
+    return not noun or _could_be_one(words[-1], mention.category, noun, category)
 
 
-def check_one_prop(mentions: list[Phrase], names: Names) -> None:
-    """Refuse a prompt that handles anything but the selected prop."""
-    nouns = [mention for mention in mentions if mention.category != "it"]
-    for mention in mentions:
-        is_plural = mention.words[-1].endswith(("s", "them")) and mention.determiner in ("all", "both", "several")
-        if is_plural or mention.determiner in ("each", "every") or mention.words == ("everything",):
-            raise HandfulError("A clip moves only the selected prop, so give each object a prompt of its own.")
-        if mention in nouns:
-            _check_is_prop(mention, names)
-    strangers = [mention for mention in nouns if not names.is_prop(mention.words)]
-    for mention in nouns[1:]:
-        first = nouns[0]
-        same_food = first.category == mention.category == "food" and not same_noun(first.words[-1], mention.words[-1])
-        same = not same_food and _could_be_one(first.words[-1], first.category, mention.words[-1], mention.category)
-        if not (same or (first not in strangers and mention not in strangers)):
-            raise second_prop((mention if mention in strangers else strangers[0]).words, names)
+def not_in_scene(mention: Phrase, names: Names) -> HandfulError:
+    """The error for a noun that fits neither the selected prop nor any other object."""
+    if names.others:
+        return names.missing(mention.words)
+    return HandfulError(
+        f'The prompt names "{names.spoken(mention.words)}", but the selected prop is "{names.prop}"; '
+        'select that object, or say "it".'
+    )
+
+
+def check_single(mention: Phrase) -> None:
+    """Refuse a phrase that speaks of any number of objects: "everything", "each mug"."""
+    is_plural = mention.words[-1].endswith(("s", "them")) and mention.determiner in ("all", "both", "several")
+    if is_plural or mention.determiner in ("each", "every") or mention.words in (("everything",), ("both",)):
+        raise HandfulError(f'Handful cannot tell which objects "{" ".join(mention.all_words)}" are; name each one.')
+
+
+def check_same_object(first: Phrase, mention: Phrase, names: Names) -> None:
+    """Refuse two nouns that cannot both stand for the selected prop, since the scene lacks one of their objects."""
+    strangers = [phrase for phrase in (mention, first) if not names.is_prop(phrase.words)]
+    same_food = first.category == mention.category == "food" and not same_noun(first.words[-1], mention.words[-1])
+    if not strangers or first is mention:
+        return
+    if same_food or not _could_be_one(first.words[-1], first.category, mention.words[-1], mention.category):
+        raise names.missing(strangers[0].words)

@@ -27,7 +27,7 @@ _FILLERS = (
 
 @dataclass(frozen=True)
 class Modifiers:
-    hand: str | None = None  # left, right, both or other
+    hand: str | None = None  # left, right, both, other or same
     receiver: str | None = None  # the hand after "to": left, right or other
     pace: float | None = None
     count: int | None = None
@@ -35,16 +35,19 @@ class Modifiers:
     is_deadline: bool = False  # the seconds are those in which the action is to be over
     one_handed: bool = False
     qualifiers: tuple[str, ...] = ()  # adverbs, which the action must be true to
+    overlap: str = ""  # "meanwhile" for during the last step, or "simultaneously", which may be about the clause's own
 
 
 @lru_cache(maxsize=256)
 def take_modifiers(words: tuple[str, ...]) -> tuple[Modifiers, tuple[str, ...]]:
     """A clause's modifiers, and its other words."""
     clause = TokenString(words)
+    overlap = "".join(match[1] for match in clause.cut("(meanwhile|simultaneously)")[:1])
     hand, receiver = take_hands(clause)
     one_handed = take_one_handed(clause)
     seconds, is_deadline = take_seconds(clause)
     count = take_count(clause)
     pace, qualifiers = take_manner(clause)
     clause.cut(rf"(?<!the )(?:{'|'.join(_FILLERS)})")
-    return Modifiers(hand, receiver, pace, count, seconds, is_deadline, one_handed, qualifiers), tuple(clause.words)
+    modifiers = Modifiers(hand, receiver, pace, count, seconds, is_deadline, one_handed, qualifiers, overlap)
+    return modifiers, tuple(clause.words)

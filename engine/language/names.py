@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 
 from ..errors import HandfulError
+from .cast import Cast
 from .examples import known_noun, known_verb
 from .nouns import MATERIALS, kind_of_name, telling_words
 from .plan import KINDS
-from .words import DETERMINERS, PREPOSITIONS, listed, name_words, noun_forms, same_noun, word_set
+from .words import APOSTROPHE_S, listed, name_words, noun_forms, same_noun, shortened, word_set
 
-MOST_LISTED = 8
+MOST_SPELLED_WORDS = 12  # of an object's name, as a prompt spells it
 # Two of these never describe the same object, so "the bottom shelf" is not "Top Shelf".
 CONTRASTS = tuple(
     map(
@@ -47,47 +49,78 @@ def _nouns(words: Sequence[str]) -> list[str]:
 
 
 class Names:
-    def __init__(self, prop: str, others: Sequence[str]) -> None:
-        self.prop = prop
-        self.others = tuple(name for name in dict.fromkeys(others) if name != prop)
-        self._words = {name: name_words(name) for name in (prop, *self.others)}
+    """The names of the scene's objects and performers, seen from one prop. `prop` is empty if there is none."""
+
+    def __init__(self, prop: str, others: Sequence[str], cast: Cast | None = None) -> None:
+        self.prop, self.cast = prop, cast or Cast(None)
+        self.selection = prop  # which stays the same in every view
+        self._all = tuple(dict.fromkeys((prop, *others, "")))
+        self._words = {name: name_words(name) for name in self._all}
         self.words = frozenset(word for words in self._words.values() for word in (*words, "".join(words)))
+        # These are shared with every view that `about` returns.
+        self._views = {prop: self}
+        self._by_noun = self._index_nouns()
         self._known_fits: dict[tuple[str, ...], dict[str, tuple[int, int]]] = {}
+        self._spellings = {
+            "".join(parts): number
+            for number, parts in reversed(list(enumerate(self._words.values())))
+            if len(parts) > 1 and not re.fullmatch(r"(left|right|other)hand", "".join(parts))
+        }
+
+    def about(self, prop: str) -> Names:
+        """The same scene with another object as the prop."""
+        if prop not in self._views:
+            view = self._views[prop] = copy(self)
+            view.prop = prop
+            for cached in ("others", "prop_kind"):
+                vars(view).pop(cached, None)
+        return self._views[prop]
+
+    @cached_property
+    def others(self) -> tuple[str, ...]:
+        return tuple(name for name in self._all if name and name != self.prop)
 
     @cached_property
     def prop_kind(self) -> str | None:
         return kind_of_name(self.prop)
 
+    def _name_at(self, words: Sequence[str], start: int) -> tuple[int, int] | None:
+        """The number of the longest name of several words that begins at `start`, and where it ends."""
+        spelling, found = "", None
+        for end, word in enumerate(words[start : start + MOST_SPELLED_WORDS], start + 1):
+            spelling += word.replace(".", "").lstrip("'")
+            found = (self._spellings[spelling], end) if spelling in self._spellings else found
+        return found
+
+    def name_ends(self, words: Sequence[str]) -> dict[int, int]:
+        """Where each name of several words ends, by where it starts."""
+        return {start: found[1] for start in range(len(words)) if (found := self._name_at(words, start))}
+
     def mark(self, words: list[str]) -> list[str]:
         """Each name of several words as one word, "@2", so that "Left Cup" is not taken for a hand and a noun."""
-        spellings = {
-            "".join(parts): number
-            for number, parts in reversed(list(enumerate(self._words.values())))
-            if len(parts) > 1 and not re.fullmatch(r"(left|right|other)hand", "".join(parts))
-        }
         marked: list[str] = []
         start = 0
         while start < len(words):
-            ends = range(min(start + 12, len(words)), start, -1)
-            end = next((end for end in ends if "".join(words[start:end]).replace(".", "") in spellings), None)
-            follows = start > 0 and (words[start - 1] in DETERMINERS | PREPOSITIONS or not known_verb(words[start]))
-            if end is not None and (follows or (start > 0 and words[start - 1] not in (",", "and", "then"))):
-                marked.append(f"@{spellings[''.join(words[start:end]).replace('.', '')]}")
-                start = end
-            else:
-                marked.append(words[start])
-                start += 1
-        return marked
+            number, end = self._name_at(words, start) or (None, start + 1)
+            before = words[start - 1] if start else None
+            if number is None or before is None or (before in (",", "and", "then") and known_verb(words[start])):
+                number, end = None, start + 1
+            marked += [words[start] if number is None else f"@{number}"]
+            start = end
+        return [word for word in marked if word != APOSTROPHE_S]
+
+    def token(self, name: str) -> str:
+        """The word that stands for an object, as in the result of `mark`."""
+        return f"@{self._all.index(name)}"
 
     def marked(self, word: str) -> str | None:
         """The name that `mark` replaced with this word."""
-        return list(self._words)[int(word[1:])] if word.startswith("@") else None
+        return self._all[int(word[1:])] if word.startswith("@") else None
 
     def spoken(self, words: Sequence[str]) -> str:
-        return " ".join(
-            self.marked(word) or word.replace("side-and-", "side to ").replace("-and-", " and ").replace("_", " ")
-            for word in words
-        )
+        """The words as a message quotes them."""
+        plain = (word.replace("side-and-", "side to ").replace("-and-", " and ").replace("_", " ") for word in words)
+        return " ".join(self.marked(word) or self.cast.spoken(word) for word in plain)
 
     def spelled(self, words: Sequence[str]) -> list[str]:
         """The words, with each marked name as its own telling words."""
@@ -96,7 +129,7 @@ class Names:
 
     def words_of_named(self, words: Sequence[str]) -> set[str]:
         """Those of the words that belong to the name of the object that they point to."""
-        named = [*self._fits(words), *[self.prop] * (self._fit(words, self.prop) is not None)]
+        named = self.fits(words)
         own = {word for name in named for word in (*self._words[name], "".join(self._words[name]))}
         numbers = {int(word) for word in own if word.isdecimal()}
         return {
@@ -114,15 +147,11 @@ class Names:
             return name != self.prop
         return bool(self._fits(words))
 
-    def contradicts_prop(self, words: Sequence[str]) -> bool:
-        """Whether the words rule the prop out, as "the red mug" does "Blue Mug"."""
-        return self._clash([word for word in words if not word.isdecimal()], self.prop)
-
     def is_prop(self, words: Sequence[str]) -> bool:
         """Whether the words use the prop's name, or its noun."""
         if (name := self.marked(words[-1])) is not None:
             return name == self.prop
-        return self._fit(words, self.prop) is not None
+        return self.prop in self.fits(words)
 
     def other(self, words: Sequence[str], category: str | None = None) -> str | None:
         """The other object that the words name best. Given their category, an object of a like kind will also do."""
@@ -136,14 +165,28 @@ class Names:
                 for name, other in categories.items()
                 if self._like(words, category, name, other)
             }
-        best_fit = max(fits.values(), default=None)
+        if not fits:
+            return None
+        name = self._closest(words, fits)[0]
+        self.check_picked(words, name, sorted(fits))
+        return name
+
+    def closest(self, words: Sequence[str], options: Sequence[str]) -> list[str]:
+        """The copies of the one object that the words fit best. Raises HandfulError if they fit several as well."""
+        return self._closest(words, {name: self.fits(words).get(name, (0, 0)) for name in options})
+
+    def _closest(self, words: Sequence[str], fits: dict[str, tuple[int, int]]) -> list[str]:
+        best_fit = max(fits.values())
         best = sorted(name for name, fit in fits.items() if fit == best_fit)
         if len({tuple(telling_words(name)) for name in best}) > 1:  # copies of one object are told apart by number
-            raise HandfulError(f'"{self.spoken(words)}" could be {listed(best[:MOST_LISTED])}; use the full name.')
-        if best and (word := self._unmatched(words, best[0], several=len(fits) > 1)):
-            choices = listed(sorted(fits)[:MOST_LISTED])
+            raise HandfulError(f'"{self.spoken(words)}" could be {listed(shortened(best))}; use the full name.')
+        return best
+
+    def check_picked(self, words: Sequence[str], name: str, options: Sequence[str]) -> None:
+        """Refuse words such as "left" that pick one of the options, if the chosen name does not have them."""
+        if word := self._unmatched(words, name, several=len(options) > 1):
+            choices = listed(shortened(sorted(options)))
             raise HandfulError(f'Handful cannot tell what "{word}" picks out of {choices}; use a name by itself.')
-        return best[0] if best else None
 
     def _unmatched(self, words: Sequence[str], name: str, several: bool) -> str | None:
         """A word that picks out one object, or one level of it, and that the name does not have."""
@@ -154,23 +197,25 @@ class Names:
         return next((word for word in said if SYNONYMS.get(word, word) not in own), None)
 
     def missing(self, words: Sequence[str]) -> HandfulError:
-        shown = [*self.others[:MOST_LISTED]]
-        shown += [f"{len(self.others) - MOST_LISTED} more"] * (len(self.others) > MOST_LISTED)
-        scene = f"which has {listed(shown, 'and')}" if shown else "which has no other objects"
+        shown = shortened([name for name in self._all if name])
+        scene = f"which has {listed(shown, 'and')}" if shown else "which has no objects"
         return HandfulError(f'There is no "{self.spoken(words)}" in the scene, {scene}.')
 
-    @cached_property
-    def _by_noun(self) -> dict[str, list[str]]:
-        """The other objects' names, under each form of each of their words, so that a crowded scene is read once."""
+    def _index_nouns(self) -> dict[str, list[str]]:
+        """The objects' names under each form of each of their words, so that a crowded scene is read once."""
         index: dict[str, list[str]] = {}
-        for name in self.others:
+        for name in filter(None, self._all):
             own = [SYNONYMS.get(word, word) for word in self._words[name]]
             for form in {form for word in (*own, "".join(telling_words(name) or own)) for form in noun_forms(word)}:
                 index.setdefault(form, []).append(name)
         return index
 
     def _fits(self, words: Sequence[str]) -> dict[str, tuple[int, int]]:
-        """The fit of each other object that has the words' noun."""
+        """As `fits`, without the prop."""
+        return {name: fit for name, fit in self.fits(words).items() if name != self.prop}
+
+    def fits(self, words: Sequence[str]) -> dict[str, tuple[int, int]]:
+        """For each object with the words' noun, how many of the words it has, and minus how many it has to spare."""
         key = tuple(words)
         if key not in self._known_fits:
             nouns = _nouns(words)
@@ -184,9 +229,10 @@ class Names:
             return False
         return (
             category == name_category or (category == "cup" and alike(category, name_category))
-        ) and not self._clash(words, name)
+        ) and not self.contradicts(words, name)
 
-    def _clash(self, words: Sequence[str], name: str) -> bool:
+    def contradicts(self, words: Sequence[str], name: str) -> bool:
+        """Whether the words rule an object out, as "the red mug" does "Blue Mug"."""
         said, own = ({SYNONYMS.get(word, word) for word in group} for group in (words, self._words[name]))
         numbers = {int(word) for word in words if word.isdecimal()}
         if numbers and not numbers <= {int(word) for word in own if word.isdecimal()}:
@@ -198,9 +244,9 @@ class Names:
         own = [SYNONYMS.get(word, word) for word in self._words[name]]
         telling = telling_words(name) or own
         nouns = _nouns(words)
-        if same_noun("".join(nouns), "".join(telling)) and not self._clash(words, name):
+        if same_noun("".join(nouns), "".join(telling)) and not self.contradicts(words, name):
             own = [*own, *nouns]
-        elif not any(same_noun(nouns[-1], word) for word in own) or self._clash(words, name):
+        elif not any(same_noun(nouns[-1], word) for word in own) or self.contradicts(words, name):
             return None
         elif len(telling) == 2 and not same_noun(nouns[-1], telling[1]) and _is_own_thing(telling[1]):
             return None  # "Table Lamp" is no table, though "Table_Oak" is

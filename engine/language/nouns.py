@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from .classifier import classify
 from .examples import examples, known_noun
-from .lexicon import noun_class
+from .lexicon import is_a, noun_class
 from .plan import KINDS
 from .words import FUNCTION_WORDS, name_words, noun_forms, word_set
 
@@ -43,6 +43,10 @@ def trait_of(words: Sequence[str]) -> str | None:
     return next((traits[form] for form in forms if form in traits), None)
 
 
+def is_furniture(noun: str) -> bool:
+    return known_noun(noun) == "table" or noun in ("shelf", "bed", "sofa") or is_a(noun, "furniture")
+
+
 def telling_words(name: str) -> list[str]:
     """The words of an object's name without its numbers and tags."""
     return [word for word in name_words(name) if word.isalpha() and len(word) > 1 and word not in NAME_NOISE]
@@ -61,7 +65,7 @@ def _naming_words(name: str) -> list[str]:
 
 @lru_cache(maxsize=16)
 def noun_of_name(name: str) -> tuple[str, str | None]:
-    """The word of an object's name that says what it is, and its category. Empty for a name such as "Cube" or "scan_04"."""
+    """The word of an object's name that says what it is, and its category. Empty for a name such as "Cube"."""
     words, kind = _naming_words(name), kind_of_name(name)
     if kind:
         return next((word for word in reversed(words) if noun_category([word]) == kind), kind), kind
@@ -75,17 +79,30 @@ def noun_of_name(name: str) -> tuple[str, str | None]:
     return "", None
 
 
+def _categories(words: list[str]) -> list[str | None]:
+    """The category of each word of a name, from the last to the first."""
+    return [known_noun(" ".join(words[max(end - 2, 0) : end])) or known_noun(words[end - 1]) for end in _ends(words)]
+
+
+def _ends_in_thing(categories: list[str | None]) -> bool:
+    """Whether a name's last word is a thing of no kind: a mug rack, a coffee table."""
+    return 0 < len(categories) <= MOST_NAME_WORDS and categories[0] in ("thing", "table", "instrument")
+
+
+@lru_cache(maxsize=4096)
+def stated_kind(name: str) -> str | None:
+    """The kind that a known noun gives a name, wherever it stands: "CoffeeMug", "bottle_ketchup", "glass_wine"."""
+    categories = _categories(_naming_words(name))
+    kinds = [] if _ends_in_thing(categories) else [category for category in categories if category in KINDS]
+    return next((kind for kind in kinds if kind != "food"), "food" if kinds else None)
+
+
 def kind_of_name(name: str) -> str | None:
-    """The kind of an object, whose name may put its noun anywhere: "CoffeeMug", "bottle_ketchup", "glass_wine"."""
+    """The stated kind of an object, or else a guess from the words of its name that no example has."""
     words = _naming_words(name)
-    categories = [
-        known_noun(" ".join(words[max(end - 2, 0) : end])) or known_noun(words[end - 1]) for end in _ends(words)
-    ]
-    if 0 < len(categories) <= MOST_NAME_WORDS and categories[0] in ("thing", "table", "instrument"):
-        return None  # a mug rack, a coffee table
-    kinds = [category for category in categories if category in KINDS]
-    if kinds:
-        return next((kind for kind in kinds if kind != "food"), "food")
+    categories = _categories(words)
+    if stated_kind(name) or _ends_in_thing(categories):
+        return stated_kind(name)
     guesses = (_guess(words[end - 1]) for end, category in zip(_ends(words), categories) if category is None)
     return next((guess for guess in guesses if guess in KINDS), None)
 

@@ -17,6 +17,7 @@ from .words import (
     DETERMINERS,
     FUNCTION_WORDS,
     PARTICLES,
+    PEOPLE,
     POSSESSIVES,
     PREPOSITIONS,
     STATES,
@@ -29,7 +30,7 @@ PLACES = word_set("on onto in into inside over above at to towards under below b
 _GENERIC = word_set("object thing prop item model mesh selection one")
 _AMOUNTS = word_set("pair piece slice bit set bunch lot stick chunk couple kind sort")
 _MEALS = word_set("breakfast brunch lunch dinner supper dessert")
-_PEOPLE = word_set("me him us you someone somebody everyone")
+_PERSON_PRONOUNS = word_set("me him us you someone somebody everyone")
 
 
 @dataclass(frozen=True)
@@ -85,11 +86,11 @@ def _noun_end(verb: str, words: Words, start: int, determined: bool) -> int:
     """Where the noun that begins at `start` ends, with the words that describe it."""
     for index in range(start, len(words)):
         word, following = words[index], words[index + 1] if index + 1 < len(words) else ","
-        if index > start and (word in FUNCTION_WORDS or word == "unmoved"):
+        if index > start and (word in FUNCTION_WORDS or word == "unmoved" or word in PEOPLE):
             describes = word in STATES and following not in FUNCTION_WORDS and not known_noun(words[index - 1])
             if not (determined and describes):  # "the big open book"
                 return index
-        if not determined and word in _PEOPLE:
+        if not determined and (word in _PERSON_PRONOUNS or word in PEOPLE):
             return index + 1
         names_prop = known_noun(following) in KINDS or following[0] == "@"
         if (
@@ -109,7 +110,7 @@ def _pronoun(verb: str, preposition: str, word: str, following: str) -> str | No
     if word == "them":
         return "person" if preposition in ("to", "for") or (following in DETERMINERS and following != "a") else "it"
     alone = not following or following in FUNCTION_WORDS - STATES or following in ("still", "steady", "open", "unmoved")
-    if alone and word in ("this", "that", "these", "those", "her", "some"):
+    if alone and word in ("this", "that", "these", "those", "her", "some", "both"):
         return {"her": "person", "some": None if following == "of" else "liquid"}.get(word, "it")
     return None
 
@@ -168,7 +169,7 @@ def _determines(words: Words, index: int, first: int) -> bool:
     return word in DETERMINERS or (word == "of" and words[index - 1] in ("all", "some", "both", "one"))
 
 
-def _category(phrase: Phrase, names: Names) -> str | None:
+def category_of(phrase: Phrase, names: Names) -> str | None:
     words = tuple(word for word in phrase.words if not _is_figure(word)) or phrase.words
     if name := next(filter(None, map(names.marked, words)), None):
         category = names.prop_kind if name == names.prop else noun_category(telling_words(name))
@@ -186,5 +187,5 @@ def parse_clause(words: Words, names: Names) -> Parse:
     verb = known_verb(words[0]) or words[0]
     phrases = _chunks(verb, words[1:])
     return Parse(
-        verb, tuple(replace(p, category=_category(p, names)) if p.words and not p.category else p for p in phrases)
+        verb, tuple(replace(p, category=category_of(p, names)) if p.words and not p.category else p for p in phrases)
     )

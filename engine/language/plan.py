@@ -12,7 +12,7 @@ OPPOSITE: dict[str | None, Hand] = {"left": "right", "right": "left"}
 
 ACTIONS = word_set(
     "lift hold grab put_down let_go pass offhand inspect drink toast pour shake open eat hammer click drill wear chop "
-    "peel cook stir write screw brush call see photograph browse play switch_on clean"
+    "peel cook stir write screw brush call see photograph browse play switch_on clean clink"
 )
 PARTS = word_set("handle rim stem cap spout blade head body top bottom")
 KINDS = word_set(
@@ -51,3 +51,6 @@ class Plan:
     kind: str | None = None  # what sort of thing the selected prop is, where the prompt or its name says
     one_handed: bool = False  # the prompt asks for one hand, and may not say which
     kinds: dict[str, str | None] = field(default_factory=dict)  # as `kind`, for the other props by name
+    # What None stands for in a step, so that the plan can be described.
+    prop_name: str = field(default="", compare=False)
+    performer_name: str = field(default="", compare=False)

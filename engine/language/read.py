@@ -10,22 +10,20 @@ from collections.abc import Mapping, Sequence
 
 from ..errors import HandfulError
 from .amounts import frames_to_seconds
+from .cast import Cast
 from .clauses import split_clauses
 from .describe import describe
-from .mentions import check_one_prop
 from .names import Names
 from .plan import Plan
-from .semantics import read_clause
-from .steps import plan_steps
-from .subjects import take_subjects
-from .suitability import identify
+from .planner import Planner
+from .subjects import mark_subjects
 from .typos import mend_spelling
 from .unsupported import refuse_foreign, refuse_unsupported
 from .words import split_words
 
-__all__ = ["describe", "read_prompt"]
+__all__ = ["describe", "first_prop", "named_performers", "read_prompt"]
 
-MOST_CHARACTERS = 400
+MOST_CHARACTERS = 2000
 
 
 def read_prompt(
@@ -35,7 +33,7 @@ def read_prompt(
     fps: float = 24.0,
     performers: Mapping[str, Sequence[str]] | None = None,
 ) -> Plan:
-    """Read what is to be done with the prop called `prop_name`, in a scene that also has `object_names`.
+    """Read a shot in a scene whose selected prop is `prop_name`, which may be empty, and that also has `object_names`.
 
     `fps` turns a length in frames into seconds. `performers` has, for each performer's name, the names of all objects
     from the nearest to the furthest; the stage's own performer comes first.
@@ -44,18 +42,33 @@ def read_prompt(
     """
     if len(prompt := prompt.strip()) > MOST_CHARACTERS:
         raise HandfulError(f"The prompt has {len(prompt)} characters; shorten it to {MOST_CHARACTERS} or fewer.")
-    names = Names(prop_name, object_names)
+    cast = Cast(performers)
+    names = Names(prop_name, object_names, cast)
     typed = split_words(prompt)
+    typed = cast.mark(typed, names.name_ends(typed))
     refuse_foreign(typed, names)
+    cast.refuse_strangers(typed, names.words)
     words = names.mark(mend_spelling(typed, names.words))
     if not set(words) - {","}:
         raise HandfulError('Type what the hands should do, such as "pick it up" or "pour the teapot".')
     words = frames_to_seconds(words, fps)
     refuse_unsupported(words)
+    return Planner(split_clauses(mark_subjects(words, names)), names).plan()
 
-    meanings = [read_clause(clause, names) for clause in split_clauses(take_subjects(words, names))]
-    mentions = [phrase for meaning in meanings for phrase in meaning.props]
-    check_one_prop(mentions, names)
-    prop = identify(mentions, names)
-    one_handed = any(meaning.clause.modifiers.one_handed for meaning in meanings)
-    return Plan(plan_steps(meanings, prop, names), prop.kind, one_handed)
+
+def first_prop(prompt: str, object_names: Sequence[str], performers: Mapping[str, Sequence[str]] | None = None) -> str:
+    """The name of the first object that a prompt handles, for a caller that has no selection.
+
+    Raises HandfulError if the prompt is refused, or if its first step names none of the objects.
+    """
+    name = read_prompt(prompt, "", object_names, performers=performers).steps[0].prop
+    if name is None:
+        raise HandfulError("The prompt's first step names no object of the scene; name one, or select the prop.")
+    return name
+
+
+def named_performers(prompt: str, performer_names: Sequence[str]) -> tuple[str, ...]:
+    """The performers that a prompt calls by name, in the order in which it first does."""
+    cast = Cast(dict.fromkeys(performer_names, ()))
+    cast.mark(split_words(prompt[:MOST_CHARACTERS]), {})
+    return tuple(cast.named)

@@ -15,7 +15,7 @@ from .examples import known_verb
 from .holds import take_part
 from .manners import is_true_of
 from .matcher import match_examples, may_add
-from .mentions import prop_phrases, second_prop
+from .mentions import prop_phrases
 from .names import Names
 from .phrases import Parse, Phrase, parse_clause
 from .senses import TOOLS, resolve
@@ -122,7 +122,8 @@ def check_every_word(meaning: Meaning, action: str, names: Names) -> None:
     """Refuse a clause with a phrase or a qualifier that its action would have to ignore."""
     for phrase in _unused_phrases(meaning, action, names):
         if phrase.preposition == "and" and phrase.is_object:
-            raise second_prop(phrase.words, names)
+            is_there = names.names_other(phrase.words)
+            raise unused(names.spoken(phrase.all_words), meaning.text) if is_there else names.missing(phrase.words)
         raise unused(names.spoken(phrase.all_words), meaning.text)
     for qualifier in meaning.clause.modifiers.qualifiers:
         if not is_true_of(qualifier, action):

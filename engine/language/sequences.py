@@ -29,14 +29,10 @@ def other_things(meaning: Meaning) -> list[Phrase]:
     ]
 
 
-def _is_participle(meaning: Meaning) -> bool:
-    return meaning.clause.words[0].endswith("ing") and meaning.clause.words[0] != meaning.parse.verb
-
-
 def is_held_meanwhile(first: Meaning, second: Meaning) -> bool:
     """Whether a clause about holding only says how the one before is done: "drink, holding the mug by its body"."""
     is_timed = second.clause.modifiers.seconds is not None or second.clause.modifiers.hand is not None
-    return _happen_together(first, second) and _is_participle(second) and not is_timed
+    return _happen_together(first, second) and second.clause.is_participle and not is_timed
 
 
 def is_one_step(first: Meaning, second: Meaning, kind: str | None) -> bool:
@@ -44,7 +40,7 @@ def is_one_step(first: Meaning, second: Meaning, kind: str | None) -> bool:
     if first.sense == "reach" and second.sense != "reach":
         return True
     actions = resolve(first.sense, kind), resolve(second.sense, kind)
-    goes_on = _is_participle(second) and not _is_participle(first)
+    goes_on = second.clause.is_participle and not first.clause.is_participle
     if goes_on and second.clause.conjunction in (",", "while") and actions[0] == actions[1]:  # "sip it, savouring it"
         return True
     if second.clause.conjunction == "to":
@@ -63,10 +59,17 @@ def is_one_step(first: Meaning, second: Meaning, kind: str | None) -> bool:
 
 def _happen_together(first: Meaning, second: Meaning) -> bool:
     """Whether the wording has two clauses happen at once: "stir it while pouring", "lift it, shaking"."""
-    if "while" in (first.clause.conjunction, second.clause.conjunction):
+    if second.clause.conjunction == "while" or second.clause.modifiers.overlap:
         return True
-    timed = {first.clause.conjunction, second.clause.conjunction} & {"before", "after"}
-    return not timed and second.clause.conjunction in (",", "") and _is_participle(first) != _is_participle(second)
+    timed = {first.clause.conjunction, second.clause.conjunction} & {
+        "before",
+        "after",
+    } or first.clause.conjunction == "while"
+    return (
+        not timed
+        and second.clause.conjunction in (",", "")
+        and first.clause.is_participle != second.clause.is_participle
+    )
 
 
 def check_follows(first: Meaning, second: Meaning, before: list[Step], step: Step, prop: Identity) -> None:
@@ -77,19 +80,17 @@ def check_follows(first: Meaning, second: Meaning, before: list[Step], step: Ste
     if _happen_together(first, second):
         is_held = last.action in _HOLDING and (step.action in HELPED or last.hand in (None, step.hand) or not step.hand)
         goes_on_holding = step.action == "hold" and last.action in _HOLDING
-        if not (goes_on_holding or (is_held and (_is_participle(first) or step.action in HELPED))):
+        if not (goes_on_holding or (is_held and (first.clause.is_participle or step.action in HELPED))):
             raise HandfulError(f'Handful cannot "{first.text}" and "{second.text}" at once; join them with "then".')
     is_named = any(phrase.category != "it" for phrase in second.props)
     has_filled = last.action == "pour" and (last.target or other_things(first) or prop.kind in ("teapot", "pitcher"))
     serves = step.action in ("drink", "toast") or (step.action == "pass" and last.target)
     if has_filled and serves and not is_named:
+        raise HandfulError(f'After pouring, "{second.text}" could be about what was filled; name the object.')
+    is_held_out = last.action == "pass" and last.recipient is None
+    if is_held_out and second.clause.has_subject and step.action not in ("put_down", "let_go", "hold"):
         raise HandfulError(
-            f'After pouring, "{second.text}" could be about what was filled, and a clip moves only the selected prop; '
-            "name the prop, or give the other a prompt of its own."
-        )
-    if last.action == "pass" and second.clause.has_subject and step.action not in ("put_down", "let_go", "hold"):
-        raise HandfulError(
-            "A clip has one performer, so it cannot show what is done by someone who is handed the prop."
+            "Handful can show what is done with a prop that is handed over only if a performer of the scene takes it."
         )
     held = list(takewhile(lambda other: other.action not in _UNTIMED, reversed(before)))
     if step.part and any(other.part not in (None, step.part) and step.hand in (None, other.hand) for other in held):

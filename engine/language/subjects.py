@@ -1,37 +1,33 @@
-"""Who a prompt says is acting. There is one performer, so all its subjects must be the same person."""
+"""The subjects of a prompt, each as the words that the clause grammar expects before a verb."""
 
 from __future__ import annotations
 
 from itertools import pairwise
 
 from ..errors import HandfulError
-from .examples import examples, known_noun, known_verb
+from .cast import usual_pronoun
+from .examples import is_third_person, known_noun, known_verb
 from .lexicon import is_adjective, noun_class, rarity
 from .names import Names
 from .nouns import telling_words
 from .plan import ACTIONS
-from .words import CONNECTIVES, DETERMINERS, FUNCTION_WORDS, listed, word_set
+from .tokens import TokenString
+from .words import CONNECTIVES, DETERMINERS, FUNCTION_WORDS, PEOPLE, SUBJECT_PRONOUNS, listed, word_set
 
-_PRONOUNS = word_set("he she they")
 _SPEAKERS = word_set("i me we us you")
-_PLAIN = word_set(
-    "old young tall short little main lead best thirsty hungry male female"
-)  # what says nothing about how they move
-SOMEONE = "she"  # stands in for every subject, and leads in to the verb
-
-
-def _is_third_person(words: list[str]) -> bool:
-    """Whether words begin with a verb such as "picks", perhaps after an adverb."""
-    verb = next((word for word in words[:2] if word not in examples("manners")), "")
-    return verb in ("is", "should") or (verb.endswith("s") and known_verb(verb) not in (None, verb))
+# Adjectives that say nothing about how a person moves.
+_PLAIN = word_set("old young tall short little main lead best thirsty hungry male female")
+_PERSON = f"(?:{'|'.join(PEOPLE)})"
+_OPENING = rf"(?:(?<=^ )|{'|'.join(f'(?<= {word} )' for word in sorted(CONNECTIVES | {'have', 'let', 'make', 'as'}))})"
+_MOST_SUBJECT_WORDS = 8  # that are read to tell whether a subject begins
 
 
 def _is_person(word: str, after: list[str], names: Names) -> bool:
     if word in _SPEAKERS or word in FUNCTION_WORDS or after[:1] == ["of"]:
         return False
-    if word in _PRONOUNS or (known_noun(word) == "person" and not known_verb(word)):
+    if word in SUBJECT_PRONOUNS or (known_noun(word) == "person" and not known_verb(word)):
         return True
-    if names.is_prop([word]) or not _is_third_person(after):
+    if names.is_prop([word]) or not is_third_person(after):
         return False
     if word == "cook" or known_noun(word) or known_verb(word):
         return word == "cook" or known_noun(word) == "person"
@@ -40,63 +36,112 @@ def _is_person(word: str, after: list[str], names: Names) -> bool:
     return is_agent or noun_class(word) == "person" or (word.isalpha() and not is_common)
 
 
-def _subject_end(words: list[str], start: int, names: Names) -> int | None:
-    """Where a subject that begins at `start` ends. None if none begins there."""
-    index = start + (words[start] in DETERMINERS)
+def _subject_length(words: list[str], names: Names) -> int:
+    """How many of the first words are a subject. 0 if they are none."""
+    index = int(words[0] in DETERMINERS)
     while index < len(words) and words[index] in _PLAIN:
         index += 1
-    return index + 1 if index < len(words) and _is_person(words[index], words[index + 1 :], names) else None
+    return index + 1 if index < len(words) and _is_person(words[index], words[index + 1 :], names) else 0
 
 
 def _check_is_not_prop(words: list[str], names: Names) -> None:
-    """Refuse a clause in which the prop is the subject: "the phone rings"."""
+    """Refuse a clause in which an object is the subject: "the phone rings"."""
     noun, *after = words[words[0] in DETERMINERS :] or [""]
     acts = (
-        after and after[0] not in ("is", "should") and _is_third_person(after) and not known_noun(f"{noun} {after[0]}")
+        after and after[0] not in ("is", "should") and is_third_person(after) and not known_noun(f"{noun} {after[0]}")
     )
-    is_prop = names.is_prop([noun]) or (names.prop_kind and known_noun(noun) == names.prop_kind)
-    if acts and is_prop and (words[0] in DETERMINERS or noun not in ACTIONS):
+    if not acts or not (words[0] in DETERMINERS or noun not in ACTIONS):
+        return
+    if names.is_prop([noun]) or (names.prop_kind and known_noun(noun) == names.prop_kind):
         raise HandfulError(
             f'Handful animates hands, and not what a prop does by itself: "{names.spoken([noun, after[0]])}".'
         )
 
 
+def _check_is_active(words: list[str], names: Names) -> None:
+    """Refuse "Ben is handed the can", which would be read as if he handed it over."""
+    if len(words) > 2 and words[1] in ("is", "are", "was", "gets", "get") and not words[2].endswith("ing"):
+        verb = known_verb(words[2])
+        if verb not in (None, words[2]):
+            raise HandfulError(f'Handful cannot act on "{names.spoken(words[:3])}"; say who does it, and then what.')
+
+
 def _check_owners(words: list[str], names: Names) -> None:
     """Refuse an order such as "hold it to her ear" where the scene has someone else whose ear that could be."""
     owned = [pair for pair in pairwise(words) if pair[0] in ("his", "her") and known_noun(pair[1]) == "body"]
-    if not owned or _is_third_person(words) or owned[0][1].startswith("hand"):
+    if not owned or is_third_person(words) or owned[0][1].startswith("hand"):
         return
     for name in names.others:
         if known_noun("".join(telling_words(name)[-1:])) == "person":
-            raise HandfulError(
-                f'A clip has one performer, and "{" ".join(owned[0])}" could be "{name}"\'s; say "your".'
-            )
+            raise HandfulError(f'"{" ".join(owned[0])}" could be "{name}"\'s; say "your".')
 
 
-def take_subjects(words: list[str], names: Names) -> list[str]:
-    """The words with each subject as SOMEONE. Raises HandfulError if they are not all one person."""
-    plain: list[str] = []
+def _join_groups(words: list[str]) -> list[str]:
+    """The words with "Anna and Ben both" as two tokens in a row, and "Ben, who" as the start of a clause."""
+    prompt = TokenString(words)
+    prompt.cut(rf"({_PERSON}) (?:, )?who", r"\1 then \1")
+    prompt.cut(
+        rf"{_OPENING}(?:both )?{_PERSON}(?: (?:, and|,|and) {_PERSON})*(?: both| each(?! other))?(?: ,)?",
+        lambda match: " ".join(word for word in match[0].split() if word in PEOPLE),
+    )
+    prompt.cut(r"they (?:both|each|all)", "they")
+    prompt.cut(
+        rf"{_OPENING}(?:both|each)(?: of them)? (\w+)",
+        lambda match: f"they {match[1]}" if known_verb(match[1]) and not match[1].startswith("hand") else None,
+    )
+    return prompt.words
+
+
+def _subject_word(noun: str, is_alone: bool, names: Names) -> str:
+    """The pronoun or the token for a subject. One that names no performer is the stage's own, if it is the only one."""
+    cast = names.cast
+    if noun in SUBJECT_PRONOUNS or noun in PEOPLE:
+        return noun
+    pronoun = usual_pronoun(noun)
+    if len(cast.nearest) > 1 and pronoun and pronoun in cast.pronouns.values():  # "the woman"
+        return pronoun
+    is_name = known_noun(noun) != "person" and noun_class(noun) != "person" and noun != "cook"
+    if cast.has_names and (is_name or not is_alone):
+        raise cast.unknown(noun)
+    return cast.token(cast.own)
+
+
+def mark_subjects(words: list[str], names: Names) -> list[str]:
+    """The words with each subject as a pronoun, or as one word of PEOPLE for each person."""
+    is_alone = not names.cast.named
+    words = _join_groups(words)
+    marked: list[str] = []
     subjects: list[str] = []
     index = 0
     while index < len(words):
-        opens = not plain or plain[-1] in CONNECTIVES or words[index] in _PRONOUNS
-        end = _subject_end(words, index, names) if opens else None
+        ahead = words[index : index + _MOST_SUBJECT_WORDS]
+        opens = not marked or marked[-1] in CONNECTIVES or ahead[0] in SUBJECT_PRONOUNS
+        length = _subject_length(ahead, names) if opens else 0
         if opens:
-            _check_is_not_prop(words[index:], names)
-        if end is None or (plain and not any(map(known_verb, words[end : end + 3]))):
-            plain.append(words[index])
+            _check_is_not_prop(ahead, names)
+        if not length or (marked and not any(map(known_verb, ahead[length : length + 3]))):
+            marked.append(ahead[0])
             index += 1
             continue
+        _check_is_active(ahead[length - 1 :], names)
         # "After a sip he passes it on" has two clauses.
-        is_run_on = bool(plain) and plain[0] in ("before", "after") and CONNECTIVES.isdisjoint(plain[1:])
-        plain += [","] * is_run_on + [SOMEONE]
-        subjects.append(words[end - 1])
-        index = end
+        is_run_on = bool(marked) and marked[0] in ("before", "after") and CONNECTIVES.isdisjoint(marked[1:])
+        marked += [","] * is_run_on + [_subject_word(ahead[length - 1], is_alone, names)]
+        subjects.append(ahead[length - 1])
+        index += length
     if not subjects:
         _check_owners(words, names)
-    people = list(dict.fromkeys(subjects))
-    for group in ([word for word in people if word in _PRONOUNS], [word for word in people if word not in _PRONOUNS]):
+    _check_enough_performers(list(dict.fromkeys(subjects)), marked, names)
+    return marked
+
+
+def _check_enough_performers(subjects: list[str], words: list[str], names: Names) -> None:
+    """Refuse two subjects that would have to be one performer: "the cook pours and the guest drinks"."""
+    is_lone = len(names.cast.nearest) == 1
+    pronouns = [word for word in subjects if word in SUBJECT_PRONOUNS and is_lone]
+    nouns = [word for word in subjects if word not in SUBJECT_PRONOUNS and word not in PEOPLE]
+    nouns = nouns if is_lone or SUBJECT_PRONOUNS.isdisjoint(words) else [n for n in nouns if not usual_pronoun(n)]
+    for group in (pronouns, nouns):
         if len(group) > 1:
             named = listed([f'"{word}"' for word in group], "and")
-            raise HandfulError(f"A clip has one performer, so give {named} a prompt each.")
-    return plain
+            raise HandfulError(f"Handful finds one performer for {named}; call each by the name of its armature.")

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from ..errors import HandfulError
 from .describe import action_name
 from .names import Names
-from .nouns import noun_of_name, trait_of
+from .nouns import is_furniture, noun_of_name, trait_of
 from .phrases import Phrase
 from .plan import KINDS
 from .semantics import Meaning
-from .senses import TOOLS, VESSELS
+from .senses import TOOLS, VESSELS, resolve
 from .targets import CANNOT_BE_FILLED
 from .words import word_set
 
@@ -85,6 +85,29 @@ def identify(mentions: list[Phrase], names: Names) -> Identity:
     return next((identity for identity in (*found, by_name) if identity.kind), next(iter(found), by_name))
 
 
+def suitability(sense: str, prop: Identity) -> int:
+    """How well a wording suits a prop: 2 if it does, 1 if the prop could be anything, and 0 if it does not."""
+    action = resolve(sense, prop.kind)
+    if action is None:
+        return 0
+    if action not in SUITS:
+        return 2
+    if prop.kind or prop.trait in SUITS[action]:
+        return 2 * bool({prop.kind, prop.trait} & SUITS[action])
+    return int(not prop.noun or "thing" in SUITS[action])
+
+
+def check_can_be_handled(meaning: Meaning, prop: Identity, name: str) -> None:
+    """Refuse to pick up an object that is not selected where the wording may leave it standing: "wipe the table"."""
+    action = resolve(meaning.sense, prop.kind)
+    is_scenery = not prop.kind and (prop.trait in ("fixture", "out of the way") or is_furniture(prop.noun))
+    is_in_passing = action in ("inspect", "clean") and meaning.parse.verb not in ("inspect", "examine")
+    if any(phrase.determiner == "some" for phrase in meaning.props) and action not in ("eat", "drink", "pour"):
+        raise HandfulError(f'Handful handles whole objects, so it cannot "{meaning.text}".')
+    if (is_scenery and action not in ("grab", "let_go")) or (is_in_passing and not prop.kind):
+        raise HandfulError(f'Handful would pick up "{name}" to "{meaning.text}"; select it if that is meant.')
+
+
 def _is_stand_in(meaning: Meaning, action: str) -> bool:
     """Whether the clause says outright that the action is done with the prop: "hammer with it", "drink from it"."""
     return any(phrase.preposition in ("with", "using", _STAND_IN_PREPOSITIONS.get(action)) for phrase in meaning.props)
@@ -138,6 +161,6 @@ def suited_action(meaning: Meaning, action: str, prop: Identity, is_unclear: boo
     how = _STAND_IN_PREPOSITIONS.get(action, "with")
     verb_for = action_name(action).removesuffix(" through")
     raise HandfulError(
-        f'Handful cannot do "{meaning.text}" with the {prop.noun} selected; select what the hands should hold, '
+        f'Handful cannot do "{meaning.text}" with the {prop.noun}; name what the hands should hold, '
         f'or say "{verb_for} {how} the {prop.noun}".'
     )

@@ -13,7 +13,7 @@ from .words import word_set
 
 _BESIDE = word_set("under below beneath underneath behind beside near between against by")
 _FILLING = word_set("fill refill top water")
-CANNOT_BE_FILLED = "The selected prop is the one that pours, so select what it is to be filled from."
+CANNOT_BE_FILLED = 'The prop is the one that pours, so name both vessels, as in "fill the cup from the jug".'
 _CUPS = ("mug", "cup", "wineglass", "bowl")
 _IN_OR_ON = ("in", "into", "inside", "on", "onto")
 # For each action that can be aimed, the prepositions that bring in its target, the likeliest first.
@@ -82,7 +82,7 @@ def _check_aim(others: list[Phrase], action: str, names: Names) -> None:
             continue
         name = names.other(phrase.words)
         if phrase.preposition in ("with", "using", "and"):
-            raise HandfulError(f'A clip moves only the selected prop, so it cannot also use "{name}".')
+            raise HandfulError(f'A step handles one prop, so "{action_name(action)}" cannot also use "{name}".')
         if phrase.preposition not in AIMED_BY.get(action, ()):
             raise HandfulError(f'Handful cannot aim "{action_name(action)}" at "{name}", so leave that object out.')
 
@@ -103,7 +103,7 @@ def find_target(parse: Parse, action: str, props: Collection[Phrase], names: Nam
         if phrase.category == "it" or (names.is_prop(phrase.words) and not names.names_other(phrase.words)):
             if action == "pour":
                 raise HandfulError(CANNOT_BE_FILLED)
-            raise HandfulError("The selected prop is the one that moves, so select what is to be put there.")
+            raise HandfulError("The prop is the one that moves, so name another object for it to be put on.")
         if action == "put_down" and phrase.preposition in _BESIDE and phrase.is_object:
             raise HandfulError(f"Handful can put a prop on another object, but not {phrase.preposition} it.")
     others = [p for p in others if p not in places and p.category != "it" and p.category != "body"]

@@ -34,7 +34,6 @@ REASONS = (
         "it needs to be told what to do",
     ),
     (r"(faster|slower|harder|higher) and \1", "a step has one pace"),
-    (r"at the same time|simultaneously|meanwhile", "steps follow one another"),
     (r"loops?(?= (?:$|,|it ))|looping|looped|loopable|seamless(?:ly)?", "it makes no loops"),
 )
 

@@ -6,11 +6,13 @@ from itertools import takewhile
 
 from .examples import examples, is_gesture, known_noun, known_verb, openings
 from .plan import ACTIONS, KINDS
-from .words import DETERMINERS, NOT_VERBS, PREPOSITIONS, word_set
+from .words import DETERMINERS, NOT_VERBS, PEOPLE, PREPOSITIONS, word_set
 
 Words = tuple[str, ...]
 
-_SUBJECTS = word_set("can could would will should must shall you i we he she they want wants need needs like to am")
+_SUBJECTS = word_set(
+    "can could would will should must shall you i we he she they want wants need needs like to am"
+) | set(PEOPLE)
 # What may come before the verb and adds nothing: "could you", "I want the character to", "start by".
 _LEAD_INS = _SUBJECTS | word_set(
     "it let lets us try tries start starts begin begins by proceed continue keep keeps finish end go pretend be sure "

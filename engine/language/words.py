@@ -6,13 +6,20 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+MOST_LISTED = 8  # names in a message
+
 
 def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 POSSESSIVES = word_set("my your his her its their our")
-DEFINITE = POSSESSIVES | word_set("the this that these those")
+APOSTROPHE_S = "'s"
+# Tokens for the performers that a prompt names, and for their possessives. No typed word has letters and digits.
+PEOPLE = tuple(f"person{number}" for number in range(12))
+OWNERS = frozenset(person + APOSTROPHE_S for person in PEOPLE)
+SUBJECT_PRONOUNS = word_set("he she they")
+DEFINITE = POSSESSIVES | OWNERS | word_set("the this that these those")
 DETERMINERS = DEFINITE | word_set("a an some another any each every all both several")
 PRONOUNS = word_set("it them this that these those something itself")
 PREPOSITIONS = word_set(
@@ -49,10 +56,12 @@ def _unaccented(text: str) -> str:
 
 
 def split_words(text: str) -> list[str]:
-    """Lower-case words, numbers and emoji. A mark that might end a clause becomes a comma, and the rest are dropped."""
+    """Lower-case words, numbers, emoji and "'s". A mark that might end a clause becomes a comma; others are dropped."""
     text = re.sub("[\u2018\u2019`]", "'", _unaccented(text).casefold()).replace("\u00d7", " x ")
     text = re.sub(r"\b(?:do|does|did|ca|wo|should|must|is)n'?t\b", " not ", text)
-    text = re.sub(r"'(?:s|d|ll|ve|re|m)\b", "", text.replace("it's", "its"))
+    text = re.sub(r"'(?:d|ll|ve|re|m)\b", "", text.replace("it's", "its"))
+    text = re.sub(r"(?<=\ws)'(?= [a-z])", APOSTROPHE_S, text) if text.count("'") == 1 else text  # James' mug
+    text = re.sub(r"[.;!?\n]\s*(?=(?:while|whilst|as|before|after)\b)", " then ", text)  # which opens a sentence
     text = text.replace("\u00b0", " degrees ").replace("%", " percent ").replace("\u2044", "/")
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)  # 1,000
     text = re.sub(r"(?<=\d)[-\u2013](?=\d)", " to ", re.sub(r"(?<=\d),(?=\d)", ".", text))  # 2-3 and 1,5
@@ -60,7 +69,7 @@ def split_words(text: str) -> list[str]:
     text = re.sub(r"[&+]", " and ", re.sub(r"\bw/(?!o)", "with ", text))
     text = re.sub(r"(?:^|(?<=[\s,;]))\d[.)](?=\s+[a-z])", ",", text) if re.match(r"\s*1[.)]\s", text) else text
     text = re.sub(r"(?<=[^\W\d])\.(?=\d)", " ", re.sub(r"[-=]+>|\u2192", " then ", text))
-    found = re.findall(r"(?:(?<![\w-])-)?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)|[^\W\d_]+|[,;.!?\n]|[^\x00-\x7f]", text)
+    found = re.findall(r"'s\b|(?:(?<![\w-])-)?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)|[^\W\d_]+|[,;.!?\n]|[^\x00-\x7f]", text)
     kept = (word for word in found if word.isascii() or word.isalnum() or unicodedata.category(word[0]) == "So")
     return ["," if word in ";.!?\n" else word for word in kept]
 
@@ -102,3 +111,8 @@ def same_noun(first: str, second: str) -> bool:
 def listed(choices: list[str], last: str = "or") -> str:
     """Choices as a sentence gives them: "a, b or c"."""
     return f" {last} ".join(filter(None, [", ".join(choices[:-1]), *choices[-1:]]))
+
+
+def shortened(names: list[str]) -> list[str]:
+    """The first few names, and how many more there are."""
+    return names[:MOST_LISTED] + [f"{len(names) - MOST_LISTED} more"] * (len(names) > MOST_LISTED)

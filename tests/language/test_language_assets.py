@@ -46,7 +46,7 @@ def test_a_noun_that_no_example_has_is_read_by_its_meaning(noun, kind):
 
 
 def test_the_labels_are_those_of_a_plan():
-    assert set(examples("actions").values()) == {*ACTIONS, *SENSES, "unable", "chatter"}
+    assert set(examples("actions").values()) == {*ACTIONS - {"clink"}, *SENSES, "unable", "chatter"}
     assert set(examples("nouns").values()) >= KINDS >= USES.keys()
     assert set(examples("parts").values()) == {*PARTS, "none"}
 

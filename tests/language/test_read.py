@@ -103,7 +103,7 @@ def test_an_action_and_a_category_can_be_joined_in_any_way(category, wording):
     ],
 )
 def test_one_step(prompt, step):
-    assert read_prompt(prompt, "", SCENE).steps == (step,)
+    assert read_prompt(prompt, "Prop", SCENE).steps == (step,)
 
 
 @pytest.mark.parametrize(
@@ -195,8 +195,8 @@ def test_anything_can_be_picked_up(noun):
     [
         ("", "Type what"),
         (" ...! ", "Type what"),
-        ("shake it " * 50, "shorten"),
-        (", ".join(["shake it"] * 13), "13 steps"),
+        ("shake it " * 250, "shorten"),
+        (", ".join(["shake it"] * 41), "40 steps"),
         ("juggle", "nearest actions"),
         ("hello", "nearest actions|no action"),
         ("the mug", "no action"),
@@ -219,10 +219,9 @@ def test_anything_can_be_picked_up(noun):
         ("shake it 2.5 times", "whole number"),
         ("hold it for an hour", "120 seconds"),
         ("lift it with the left hand with the right hand", "one hand"),
-        ("pick up the mug and the plate", "selected prop"),
+        ("pick up the mug and the plate", 'no "plate"'),
         ("pick up the mug, then pick up the spoon", '"spoon"'),
-        ("pick up the bowl", '"Bowl"'),
-        ("pick up everything", "selected prop"),
+        ("pick up everything", "name each one"),
         ("fill it with water", "one that pours"),
         ("pour it into the sink", '"sink".*Bowl, Bowl.001'),
         ("put it on the middle shelf", "no .middle shelf"),

@@ -29,13 +29,11 @@ def refusal(prompt, prop="Mug", objects=SCENE):
         ("pour the bottle into the bowl", "Bottle"),
         ("drink from the bottle", "Bottle"),
         ("pick up the cup", "Cup"),
-        ("look at the statue", "Statue"),
         ("stir it with the plank", "Plank"),
-        ("pick up the other mug", "the other mug"),
     ],
 )
-def test_another_object_is_never_taken_for_the_prop(prompt, other):
-    assert f'select "{other}"' in refusal(prompt)
+def test_another_object_is_never_taken_for_the_selected_one(prompt, other):
+    assert [step.prop for step in read_prompt(prompt, "Mug", SCENE).steps] == [other]
 
 
 @pytest.mark.parametrize(
@@ -130,11 +128,13 @@ def test_a_wording_is_not_swapped_for_the_nearest_action(prompt, prop, is_named)
 @pytest.mark.parametrize(
     ("prompt", "prop", "says"),
     [
-        ("peel the banana", "Banana", "select what the hands should hold"),
-        ("stir the tea", "Mug", "select what the hands should hold"),
-        ("chop the onion, then eat it", "Knife", "select what the hands should hold"),
-        ("pour it into Cup and drink it", "Teapot", "what was filled"),
+        ("peel the banana", "Banana", "name what the hands should hold"),
+        ("stir the tea", "Mug", "name what the hands should hold"),
+        ("chop the onion, then eat it", "Knife", "name what the hands should hold"),
+        ("pour it into Plank and drink it", "Teapot", "what was filled"),
         ("pour him a drink", "Glass", "one that pours"),
+        ("look at the statue", "Mug", 'pick up "Statue"'),
+        ("pick up the other mug", "Mug", "which object"),
         ("he pours and she drinks", "Jug", "one performer"),
         ("Anna and Ben clink glasses", "Glass", "one performer"),
         ("drink while shaking it", "Mug", "at once"),

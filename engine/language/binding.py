@@ -1,0 +1,214 @@
+"""A clause's meaning with each of its nouns and pronouns tied to an object of the scene."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from ..errors import HandfulError
+from .anaphora import CUPS, POURERS, Anaphora, is_patient, unclear
+from .clauses import Clause
+from .history import History, Reference
+from .lookup import named_objects, possible_objects
+from .names import Names
+from .nouns import stated_kind
+from .performers import Speakers
+from .phrases import Parse, Phrase, category_of, parse_clause
+from .referents import Referents
+from .semantics import Meaning, read_clause, unused
+from .senses import TOOLS, VESSELS, resolve
+from .suitability import Identity, check_can_be_handled, identify
+from .targets import AIMED_BY, CANNOT_BE_FILLED, is_destination
+
+_UNAIMED_TOOLS = ("peel", "drill", "screw", "brush", "photograph", "cook")  # which have an object, but no target
+
+
+class Binder:
+    def __init__(self, names: Names, clauses: Sequence[Clause], history: History, speakers: Speakers) -> None:
+        self.names, self.history = names, history
+        self.referents = Referents(names, history, speakers)
+        self._readings: dict[tuple[Clause, str], Meaning] = {}
+        # The whole prompt says what the selection is, so that "use it" can come before the noun.
+        nouns = [phrase for clause in clauses for phrase in self._nouns(self.reading(clause))]
+        own = [phrase for phrase in nouns if names.prop in possible_objects(phrase, names)]
+        self._identities = {names.prop: identify(own, names)}
+
+    def identity(self, prop: str) -> Identity:
+        if prop not in self._identities:
+            self._identities[prop] = identify([], self.names.about(prop))
+        return self._identities[prop]
+
+    def read(self, clause: Clause, prop: str) -> Meaning:
+        """The meaning of a clause for a prop."""
+        if (clause, prop) not in self._readings:
+            self._readings[clause, prop] = read_clause(clause, self.names.about(prop))
+        return self._readings[clause, prop]
+
+    def reading(self, clause: Clause) -> Meaning | None:
+        """The meaning of a clause before its prop is known, or else for the selection. None if it has neither."""
+        for prop in ("" if self.names.others else self.names.prop, self.names.prop):
+            try:
+                return self.read(clause, prop)
+            except HandfulError:
+                continue
+        return None
+
+    def _nouns(self, meaning: Meaning | None) -> list[Phrase]:
+        """The nouns for the prop. "Pour a glass" says what is poured into, if the selection is known to be a vessel."""
+        if meaning is None:
+            return []
+        is_measure = meaning.sense in TOOLS and (self.names.prop_kind or self.history.entries)
+        nouns = (phrase for phrase in meaning.props if phrase.category != "it")
+        return [p for p in nouns if not (is_measure and p.article == "a" and not p.preposition)]
+
+    def bind(
+        self, clause: Clause, performer: str, taken: Collection[str], is_together: bool
+    ) -> tuple[str, Reference, Meaning]:
+        """A clause's prop, how it speaks of it, and its meaning. `taken` are the props of simultaneous steps."""
+        context = self._named_in(clause.context)
+        anaphora = Anaphora(self.history, self.names.prop, self.identity, self.referents.owners, context)
+        last = self.history.last
+        first = self.reading(clause)
+        if first is None or not all(possible_objects(noun, self.names) for noun in self._nouns(first)):
+            first = self.read(clause, last.prop if last else self.names.prop)  # "scan the horizon" needs the kind
+        prop, reference = self._prop(first, performer, taken, is_together, anaphora)
+        meaning = self.read(clause, prop)
+        self._check_one_prop(meaning, first, prop, performer, taken)
+        if prop != self.names.prop and all(entry.prop != prop for entry in self.history.entries):
+            check_can_be_handled(meaning, self.identity(prop), prop)
+        return prop, reference, self._with_objects(meaning, prop, performer, anaphora)
+
+    def _named_in(self, words: Sequence[str]) -> list[str]:
+        phrases = parse_clause(tuple(words), self.names.about("")).phrases if words else ()
+        options = (named_objects(phrase, self.names) for phrase in phrases if phrase.is_object)
+        return [names[0] for names in options if len(names) == 1]
+
+    def _prop(
+        self, meaning: Meaning, performer: str, taken: Collection[str], is_together: bool, anaphora: Anaphora
+    ) -> tuple[str, Reference]:
+        names, parse = self.names, meaning.parse
+        others = [phrase for phrase in parse.phrases if phrase.words and phrase not in meaning.props]
+        options = (named_objects(phrase, names) for phrase in others if phrase.is_object)
+        excluded = {found[0] for found in options if len(found) == 1}
+        if nouns := self._nouns(meaning) or self._raised_glass(meaning) or self._named_tools(meaning, others):
+            return self.referents.prop(nouns[0], performer, {*taken, *excluded}), "noun"
+        has_pronoun = any(phrase.category == "it" for phrase in meaning.props)
+        if not has_pronoun or any(phrase.words == ("them",) for phrase in meaning.props):
+            excluded.update(taken)
+        into = [
+            p for p in others if p.category == "it" and meaning.sense == "pour" and is_destination(parse, p, "pour")
+        ]
+        if into and (filled := anaphora.place(into[0], "pour", None)) is not None:
+            excluded.add(filled)
+        if not has_pronoun and (vessel := self._vessel_of(meaning, excluded, performer)) is not None:
+            return vessel, "noun"
+        prop = anaphora.prop(meaning, performer, excluded, is_together)
+        if into and not has_pronoun and self.identity(prop).kind not in POURERS:
+            raise HandfulError(CANNOT_BE_FILLED)
+        return prop, "pronoun" if has_pronoun else "implied"
+
+    def _named_tools(self, meaning: Meaning, phrases: list[Phrase]) -> list[Phrase]:
+        """The phrases that name what an action is done with, after any preposition: "scroll through the phone"."""
+        if meaning.sense not in TOOLS or meaning.sense == "pour" or meaning.props:
+            return []
+        tools = (p for p in phrases if p.category in TOOLS[meaning.sense] and p.article != "a")
+        return [
+            p for p in tools if p.preposition not in AIMED_BY.get(meaning.sense, ()) and named_objects(p, self.names)
+        ]
+
+    def _raised_glass(self, meaning: Meaning) -> list[Phrase]:
+        """The vessel of a set phrase such as "raise your glass", if the scene has one of that name."""
+        vessels = [p for p in meaning.parse.governed_by("") if p.is_idiom and p.category in VESSELS.split()]
+        held = [name for name in self.history.holders() if self.identity(name).kind in CUPS]
+        is_settled = bool(held) or self.identity(self.names.prop).kind in CUPS
+        if meaning.sense != "toast" or not vessels or not named_objects(vessels[0], self.names):
+            return []
+        return vessels if vessels[0].article != "a" and (self.names.cast.named or not is_settled) else []
+
+    def _vessel_of(self, meaning: Meaning, excluded: Collection[str], performer: str) -> str | None:
+        """The object that is named after what is poured or drunk: "Milk Carton" for "pour the milk"."""
+        if meaning.sense not in ("pour", "drink") or not self.names.others:
+            return None
+        for phrase in meaning.parse.governed_by("", "of", "with"):
+            if phrase.category not in ("liquid", "food"):
+                continue
+            kinds = POURERS if meaning.sense == "pour" else frozenset(VESSELS.split())
+            is_bare = bool(self.history.entries) or self.names.prop_kind not in TOOLS[meaning.sense]
+            found = [name for name in self.names.fits(phrase.words) if name not in excluded]
+            found = [
+                name
+                for name in found
+                if stated_kind(name) in kinds
+                or name == self.names.prop
+                or (is_bare and name in named_objects(phrase, self.names) and stated_kind(name) in (None, "food"))
+            ]
+            is_served = meaning.sense == "drink" and any(entry.step.action == "pour" for entry in self.history.entries)
+            if found and not is_served:
+                familiar = (*self.history.held_by(performer), self.names.prop)
+                name = next((name for name in familiar if name in found), None)
+                return name or self.names.closest(phrase.words, found)[0]
+        return None
+
+    def _check_one_prop(
+        self, meaning: Meaning, first: Meaning, prop: str, performer: str, taken: Collection[str]
+    ) -> None:
+        """Refuse a clause that handles a second object: "wipe the mug with the apple"."""
+        chosen = [phrase.words for phrase in self._nouns(first)[:1]]
+        for phrase in meaning.props:
+            if phrase.category == "it":  # "wipe the mug with it", "pick it up with the tongs"
+                is_tool = any(other.preposition in ("with", "using") for other in meaning.props)
+                known = self.history.last.prop if self.history.last else self.names.prop
+                if chosen and is_tool and meaning.sense not in TOOLS and known not in (prop, ""):
+                    raise unclear(meaning, [prop, known])
+            elif phrase.words not in chosen:
+                is_own = prop != self.names.prop and prop in possible_objects(phrase, self.names)
+                if not is_own and (other := self.referents.prop(phrase, performer, taken)) != prop:
+                    raise unclear(meaning, [prop, other])
+
+    def _with_objects(self, meaning: Meaning, prop: str, performer: str, anaphora: Anaphora) -> Meaning:
+        """The meaning with a token in place of each pronoun, and of each noun whose name alone leaves a choice."""
+        view = self.names.about(prop)
+        action = resolve(meaning.sense, self.identity(prop).kind)
+        bound: dict[Phrase, Phrase] = {}
+        for phrase in meaning.parse.phrases:
+            name = None
+            if phrase.category == "it":
+                name = self._pronoun_object(phrase, meaning, action, prop, anaphora)
+            elif not phrase.words or phrase in meaning.props:
+                continue
+            elif phrase.is_object or self._is_named_place(phrase, view):
+                name = self.referents.place(phrase, prop, performer)
+            elif self.names.cast.performer(phrase.determiner) not in (None, performer):  # "to Ben's lips"
+                raise unused(self.names.spoken(phrase.all_words), meaning.text)
+            if name is not None:
+                determiner = phrase.determiner if phrase.article == "a" and phrase.determiner != "another" else "the"
+                token = replace(phrase, determiner=determiner, words=(self.names.token(name),), is_idiom=False)
+                bound[phrase] = replace(token, category=category_of(token, view))
+        parse = Parse(meaning.parse.verb, tuple(bound.get(phrase, phrase) for phrase in meaning.parse.phrases))
+        props = tuple(phrase for phrase in meaning.props if phrase not in bound)
+        return replace(meaning, parse=parse, props=props, extra=tuple(bound.get(p, p) for p in meaning.extra))
+
+    @staticmethod
+    def _is_named_place(phrase: Phrase, view: Names) -> bool:
+        """Whether a noun that matched an example's "the bowl" is an object of the scene."""
+        is_thing = replace(phrase, is_idiom=False).is_object
+        return (
+            is_thing and phrase.article != "a" and (view.names_other(phrase.words) or phrase.category in CUPS | POURERS)
+        )
+
+    def _pronoun_object(
+        self, phrase: Phrase, meaning: Meaning, action: str | None, prop: str, anaphora: Anaphora
+    ) -> str | None:
+        """The other object that a pronoun stands for. None if it is the prop, or only what the prop holds."""
+        if phrase.words == ("something",):
+            return None
+        if phrase in meaning.props:
+            is_only = len(meaning.props) == 1 and self.identity(prop).kind in TOOLS.get(action or "", ())
+            return anaphora.place(phrase, action, prop) if is_only and is_patient(phrase, meaning, action) else None
+        is_aimed = phrase.preposition in (*AIMED_BY.get(action or "", ()), "with", "using") or action in _UNAIMED_TOOLS
+        if not (is_aimed or is_destination(meaning.parse, phrase, action or "")):
+            return None
+        name = anaphora.place(phrase, action, prop)
+        if name is None and (phrase.preposition or prop != self.names.prop) and action != "pour":
+            raise HandfulError(f'Handful cannot tell what "{phrase.words[0]}" is in "{meaning.text}"; name the object.')
+        return name
