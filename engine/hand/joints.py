@@ -29,6 +29,7 @@ UPPER = np.radians([18, 90, 100, 75] * 4 + [85, 45, 35, 55, 80])
 # Hinges are laid out five to a digit, so that all digits are posed at once. Fingers leave the third slot empty.
 _SLOT = np.r_[(np.array([0, 1, 3, 4]) + 5 * np.arange(4)[:, None]).ravel(), 20:25]
 FIT_STEPS = 8  # of Gauss-Newton, from a relaxed hand to any pose
+FIT_DAMPING = 1e-9  # keeps a step finite where two of the thumb's hinges line up
 
 
 def degrees(
@@ -147,7 +148,11 @@ class Linkage:
             error = (wanted * Rotation.from_rotvec(self.to_pose(posture)[:, 1:].reshape(-1, 3)).inv()).as_rotvec()
             axes = np.where((BONE_OF % 3 == 1)[:, None], self.transforms_and_hinges(posture)[1], self.axes)
             jacobian = (of_bone[:, None] * np.swapaxes(axes, 1, 2)[:, None]).reshape(-1, 45, HINGES)
-            angles += (np.linalg.pinv(jacobian) @ error.reshape(-1, 45, 1))[..., 0]
+            transposed = np.swapaxes(jacobian, 1, 2)
+            # Damped by each bone's squared error, or a thumb far from rest leaps to angles beyond its limits.
+            damping = FIT_DAMPING + (error**2).reshape(-1, 15, 3).sum(axis=2)[:, BONE_OF - 1, None]
+            hessian = transposed @ jacobian + damping * np.eye(HINGES)
+            angles += np.linalg.solve(hessian, transposed @ error.reshape(-1, 45, 1))[..., 0]
         rotation = Rotation.from_rotvec(poses[:, 0]).as_matrix().reshape(*batch, 3, 3)
         return Posture(rotation, wrist_position, angles.reshape(*batch, HINGES))
 

@@ -14,7 +14,7 @@ from handful.engine.grasp.objective import IMPOSSIBLE
 from handful.engine.grasp.stability import Contacts, squeeze
 from handful.engine.grasp.surroundings import OPEN_AIR, Remembered, distance_to_spheres
 from handful.engine.hand.crossing import FINGER_GAP, finger_gap
-from handful.engine.hand.joints import LOWER, RELAXED, SPREAD, UPPER, Posture, linkage_of
+from handful.engine.hand.joints import LOWER, RELAXED, SPREAD, THUMB, UPPER, Posture, linkage_of
 from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.probes import PADS, body_of
 from handful.engine.hand.skinning import bone_ends, bone_transforms, skin
@@ -53,6 +53,13 @@ def test_hinges_and_mano_parameters_are_the_same_pose(side):
     assert np.allclose(bone_transforms(model, pose, batch.position), linkage.transforms(batch))
     for number in range(len(batch)):
         assert np.allclose(linkage.from_pose(pose[number], batch.position[number]).angles, batch.angles[number])
+
+
+def test_a_thumb_far_from_rest_comes_back_from_its_pose():
+    linkage, angles = linkage_of(bundled_hand("right")), np.tile(RELAXED, (3, 1))
+    angles[:, THUMB[:3]] = np.radians([(-20, -25, 35), (-20, -15, 35), (-20, -5, 35)])
+    batch = Posture(np.eye(3)[None], np.zeros((3, 3)), angles)
+    assert np.allclose(linkage.from_pose(linkage.to_pose(batch), batch.position).angles, angles, atol=1e-3)
 
 
 def test_the_left_hand_mirrors_the_right():
