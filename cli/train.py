@@ -63,7 +63,7 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
 
         from ..engine.training import motion
         from ..engine.training.photo import train as photo
-        from ..engine.training.photo.annotated import annotated_rows
+        from ..engine.training.photo.annotations import annotated_rows
         from ..engine.training.presets import PHOTO_PRESETS, PRESETS
         from ..engine.training.run import Run
         from ..engine.training.shards import as_table
@@ -91,7 +91,7 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
     job = Run(data, arguments.seed, cache, device, cores)
     if arguments.photo:
         size = PHOTO_PRESETS[arguments.preset]
-        parts = photo.Parts(**{name.replace("-", "_"): False for name in arguments.without})
+        parts = photo.Components(**{name.replace("-", "_"): False for name in arguments.without})
         facts = photo.train(
             job,
             replace(size, steps=arguments.steps, more_steps=0) if arguments.steps else size,

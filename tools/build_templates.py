@@ -19,7 +19,7 @@ from handful.engine.scene.surface import Surface
 from handful.engine.training.props import FAMILIES, gadgets, vessels
 from handful.engine.training.props.dice import Choice, Dice
 from handful.engine.training.props.families import CENTIMETRE
-from handful.engine.training.props.shapes import Solid, block, lathe, smooth, tube
+from handful.engine.training.props.shapes import ClosedMesh, block, lathe, smooth, tube
 
 CANDIDATES, RAYS, LIFT = 2500, 5, 1e-4
 USUAL_COUNT = 14
@@ -48,8 +48,8 @@ class SmoothDice(Dice):
         return choices[-1] if are_sides else super().pick(*choices)
 
 
-def _standing(shape: Callable[[Dice], Solid]) -> Callable[[Dice], Solid]:
-    def draw(dice: Dice) -> Solid:
+def _standing(shape: Callable[[Dice], ClosedMesh]) -> Callable[[Dice], ClosedMesh]:
+    def draw(dice: Dice) -> ClosedMesh:
         while not np.isclose(*np.ptp((solid := shape(dice)).vertices, axis=0)[:2], rtol=0.02):
             pass
         return solid
@@ -57,7 +57,7 @@ def _standing(shape: Callable[[Dice], Solid]) -> Callable[[Dice], Solid]:
     return draw
 
 
-def flat_bottle(dice: Dice) -> Solid:
+def flat_bottle(dice: Dice) -> ClosedMesh:
     """For shampoo or sauce: an oval body under a round cap."""
     height, half, neck = dice(13, 23), dice(3.2, 5.2), dice(1.2, 1.9)
     rows = [(0, 0.9), (0.04, 1), (0.4, dice(0.9, 1.05)), (dice(0.65, 0.85), dice(0.8, 1)), (1, dice(0.35, 0.55))]
@@ -65,30 +65,30 @@ def flat_bottle(dice: Dice) -> Solid:
     return body + lathe([(height - 1, neck), (height + dice(1.5, 3), neck * dice(0.7, 1))])
 
 
-def lidded_cup(dice: Dice) -> Solid:
+def lidded_cup(dice: Dice) -> ClosedMesh:
     height, radius = dice(9, 15), dice(3.8, 4.6)
     lid = [(0, radius + 0.25), (0.6, radius + 0.25), (0.7, radius - 0.15), (dice(1.2, 2), radius - 0.4)]
     return lathe([(-height, radius * dice(0.62, 0.8)), (0, radius), *lid], 28)
 
 
-def tin(dice: Dice) -> Solid:
+def tin(dice: Dice) -> ClosedMesh:
     """A box whose upright edges are round."""
     return lathe([(0, 1), (dice(3, 14), 1)], 32, dice(4, 7)).scaled(dice(4, 6.5), dice(2.3, 3.6))
 
 
-def phone(dice: Dice) -> Solid:
+def phone(dice: Dice) -> ClosedMesh:
     half = dice(5.5, 8.4)
     body = lathe([(0, 0.98), (0.25, 1), (0.75, 1), (1, 0.98)], 32, dice(7, 18))
     return body.scaled(half, half * dice(0.45, 0.53), dice(0.75, 1.3))
 
 
-def banana(dice: Dice) -> Solid:
+def banana(dice: Dice) -> ClosedMesh:
     radius, turns = dice(1.6, 2.1), np.linspace(-1, 1, 7) * dice(0.55, 1.05)
     arc = dice(17, 23) / np.ptp(turns) * np.c_[np.sin(turns), np.cos(turns)]
     return tube(smooth(np.c_[arc, radius * np.array([0.25, 0.95, 1, 1, 1, 0.85, 0.25])]))
 
 
-def box(dice: Dice) -> Solid:
+def box(dice: Dice) -> ClosedMesh:
     return block(dice(7, 23), dice(5, 16), dice(2.5, 7.5), 200)
 
 
@@ -114,7 +114,7 @@ def _tied(family: str, halves: Array) -> Array:
     return np.eye(3)[first] - np.eye(3)[second]
 
 
-def _template(family: str, solid: Solid, rng: np.random.Generator) -> dict[str, Array]:
+def _template(family: str, solid: ClosedMesh, rng: np.random.Generator) -> dict[str, Array]:
     low, high = CENTIMETRE * solid.vertices.min(axis=0), CENTIMETRE * solid.vertices.max(axis=0)
     vertices, halves = CENTIMETRE * solid.vertices - (low + high) / 2, (high - low) / 2
     surface = Surface(vertices, solid.faces)

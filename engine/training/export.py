@@ -1,4 +1,4 @@
-"""From PyTorch to ONNX, tested against each other."""
+"""Exporting a network from PyTorch to ONNX, and checking that both agree."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from ..runtime.sessions import open_session
 
 AGREEMENT = 0.02  # in units of a value's spread; weights are stored in half precision
 Outputs: TypeAlias = Tensor | tuple[Tensor, ...]
+LARGE_WEIGHT = 2048  # values: a smaller tensor keeps full precision, since it takes little room
 
 
 class _Graph(nn.Module):
@@ -34,7 +35,7 @@ def _halve(graph: onnx.GraphProto) -> None:
     """Store large weights in half precision. onnxruntime widens them once, as it loads."""
     for weight in graph.initializer:
         values = onnx.numpy_helper.to_array(weight)
-        if values.dtype == np.float32 and values.size > 2048:
+        if values.dtype == np.float32 and values.size > LARGE_WEIGHT:
             widen = onnx.helper.make_node("Cast", [f"{weight.name}_half"], [weight.name], to=onnx.TensorProto.FLOAT)
             graph.node.insert(0, widen)
             weight.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), widen.input[0]))

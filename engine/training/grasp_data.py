@@ -1,4 +1,4 @@
-"""Single frames for GraspVAE: grasps with their wrists nudged off, and hands on their way to and from them."""
+"""GraspVAE's examples: single frames of grasps with nudged wrists, and of hands on their way to and from them."""
 
 from __future__ import annotations
 
@@ -11,13 +11,14 @@ from ..hand.skeleton import Side
 from ..motion.learned.codec import scaled
 from ..motion.learned.shape import Shape
 from ..motion.learned.sight import nudged, sight, undoing
-from .phrasing import examples
-from .recording import Sitting
+from .recording import Recordings
+from .segments import examples
 
 NUDGES = 8  # copies of each grasp
 LARGEST_NUDGE = 1.2  # standard deviation, in the nudge's units
-FRAMES = {16: 5, 32: 5, 96: 10}  # drawn from a phrase of each length
+FRAMES = {16: 5, 32: 5, 96: 10}  # drawn from a segment of each length
 NO_GRIP = -1
+SAME_PLACE = 5e-4  # metres within which two wrists are of one grasp
 
 
 def _rows(shape: Shape, side: Side, postures: Posture, nudges: Array, grips: Array) -> dict[str, Array]:
@@ -29,28 +30,28 @@ def _rows(shape: Shape, side: Side, postures: Posture, nudges: Array, grips: Arr
     }
 
 
-def grasps_of(sitting: Sitting) -> list[tuple[Side, str, Posture]]:
-    """The single-frame grasps, and those of the recordings that are not among them."""
-    grasps = [(still.side, still.grip, still.posture) for still in sitting.stills]
-    for recording in sitting.recordings:
+def grasps_of(recorded: Recordings) -> list[tuple[Side, str, Posture]]:
+    """Return the single-frame grasps, and the recordings' other grasps, as (side, grip, posture on the prop)."""
+    grasps = [(still.side, still.grip, still.posture) for still in recorded.stills]
+    for recording in recorded.recordings:
         for span in recording.spans:
             frame = min(int(span.start * recording.fps) + 1, len(recording.prop) - 1)
             held = recording.hands[span.side][frame : frame + 1].moved(np.linalg.inv(recording.prop[frame]))
-            if all(np.abs(held.position - other.position).max() > 5e-4 for *_, other in grasps):
+            if all(np.abs(held.position - other.position).max() > SAME_PLACE for *_, other in grasps):
                 grasps.append((span.side, span.grip, held))
     return grasps
 
 
-def grasp_rows(sitting: Sitting, rng: np.random.Generator) -> list[dict[str, Array]]:
-    """Columns that are to be joined. A frame whose grip is NO_GRIP is not a grasp, and has no nudge to learn."""
+def grasp_rows(recorded: Recordings, rng: np.random.Generator) -> list[dict[str, Array]]:
+    """Return tables of examples, to be joined. A frame whose grip is NO_GRIP is no grasp, and has no nudge to learn."""
     rows, names = [], list(GRIPS)
-    for side, grip, posture in grasps_of(sitting):
+    for side, grip, posture in grasps_of(recorded):
         number = names.index(grip) if grip in GRIPS else nearest_grips(posture.angles)[0]
         nudges = rng.standard_normal((NUDGES, 6)) * LARGEST_NUDGE * rng.random((NUDGES, 1))
-        rows.append(_rows(sitting.shape, side, posture[np.zeros(NUDGES, int)], nudges, np.full(NUDGES, number)))
-    for recording in sitting.recordings:
-        for example in examples(sitting.shape, recording):
-            for side, postures in example.phrase.hands.items() if example.phrase else ():
+        rows.append(_rows(recorded.shape, side, posture[np.zeros(NUDGES, int)], nudges, np.full(NUDGES, number)))
+    for recording in recorded.recordings:
+        for example in examples(recorded.shape, recording):
+            for side, postures in example.segment.hands.items() if example.segment else ():
                 some = postures[rng.integers(len(postures), size=FRAMES[len(postures)])]
-                rows.append(_rows(sitting.shape, side, some, np.zeros((len(some), 6)), np.full(len(some), NO_GRIP)))
+                rows.append(_rows(recorded.shape, side, some, np.zeros((len(some), 6)), np.full(len(some), NO_GRIP)))
     return rows

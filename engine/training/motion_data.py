@@ -1,4 +1,4 @@
-"""Phrases for the motion model, with their fingers as latent values."""
+"""The motion model's examples: segments, with their fingers as latent values."""
 
 from __future__ import annotations
 
@@ -14,12 +14,13 @@ from ..language import plan
 from ..motion.learned.codec import Codec, GraspCodec, PlainCodec
 from ..motion.learned.phrase import CHOICES, State
 from ..motion.learned.view import View, unknown
-from .phrasing import examples
-from .recording import Sitting
+from .recording import Recordings
+from .segments import examples
 
 ACTIONS, NOUNS = sorted(plan.ACTIONS), [None, *sorted(plan.KINDS)]
 VIEWS = 4  # of each reach: as it was, and with the performer a little elsewhere
-SWING = np.radians(9)
+SWING = np.radians(9)  # the standard deviation of the performer's move round the prop
+SHIFT = 0.01  # metres: that of its further move along each axis
 
 
 @cache
@@ -28,14 +29,14 @@ def _codec(folder: Path | None) -> Codec:
 
 
 def _elsewhere(state: State, rng: np.random.Generator) -> State:
-    """A grasp is still a good one if the performer stands a few degrees further round the prop."""
+    """Return the state with the performer a little further round the prop, where the grasp is still a good one."""
     performer, centre = state.performer, transform(state.pose, state.shape.centroid[None])[0]
     swing = rng.normal(0, SWING)
-    position = centre + Rotation.from_rotvec(swing * UP).apply(performer.position - centre) + rng.normal(0, 0.01, 3)
+    position = centre + Rotation.from_rotvec(swing * UP).apply(performer.position - centre) + rng.normal(0, SHIFT, 3)
     return replace(state, performer=replace(performer, position=position, heading=performer.heading + swing))
 
 
-def _told(view: View, choice: str) -> dict[str, Array]:
+def _inputs(view: View, choice: str) -> dict[str, Array]:
     state = view.state
     noun = NOUNS.index(state.shape.kind) if state.shape.kind in NOUNS else 0
     return {
@@ -45,22 +46,22 @@ def _told(view: View, choice: str) -> dict[str, Array]:
     }
 
 
-def motion_rows(vae: Path | None, sitting: Sitting, rng: np.random.Generator) -> list[dict[str, Array]]:
-    """Columns that are to be joined: the planner's, and those of the phrases, named after their length in frames."""
+def motion_rows(vae: Path | None, recorded: Recordings, rng: np.random.Generator) -> list[dict[str, Array]]:
+    """Return tables of examples, to be joined: the planner's columns, and the segments', named by their frames."""
     rows, codec = [], _codec(vae)
-    for example in (example for recording in sitting.recordings for example in examples(sitting.shape, recording)):
-        state, phrase = example.state, example.phrase
+    for example in (example for recording in recorded.recordings for example in examples(recorded.shape, recording)):
+        state, segment = example.state, example.segment
         views = [View(state, codec)]
-        rows.append(_told(views[0], example.choice))
-        if phrase is None:
+        rows.append(_inputs(views[0], example.choice))
+        if segment is None:
             continue
         kind, codes = (
-            phrase.kind,
-            {side: codec.encode(sitting.shape, side, hand) for side, hand in phrase.hands.items()},
+            segment.kind,
+            {side: codec.encode(recorded.shape, side, hand) for side, hand in segment.hands.items()},
         )
         views += [View(_elsewhere(state, rng), codec, views[0]) for _ in range(VIEWS - 1) if kind.verb == "reach"]
         for view in views:
-            values = np.where(unknown(kind, codec.size), view.values(phrase, codes), view.start) - view.origin(kind)
-            columns = _told(view, example.choice) | {"values": values[None].astype(np.float16)}
+            values = np.where(unknown(kind, codec.size), view.values(segment, codes), view.start) - view.origin(kind)
+            columns = _inputs(view, example.choice) | {"values": values[None].astype(np.float16)}
             rows.append({f"{name}_{kind.frames}": column for name, column in columns.items()})
     return rows

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Preset:
-    props: int  # sittings in the synthetic corpus
+    props: int  # props in the synthetic corpus
     grasp_width: int
     grasp_steps: int
     grasp_batch: int
     motion_widths: tuple[int, ...]  # of the U-Net's levels
     trunk_width: int
     motion_steps: int
-    motion_batch: int  # short phrases in a step; fewer of the longer ones go with them
+    motion_batch: int  # short segments in a step; fewer of the longer ones go with them
     learning_rate: float
     code_size: int = 16
 
@@ -37,7 +37,7 @@ class PhotoPreset:
     steps: int
     batch: int
     learning_rate: float
-    more_steps: int = 0  # of a second course, which starts again from two thirds of that learning rate
+    more_steps: int = 0  # of a second round, which starts again from two thirds of that learning rate
 
 
 PHOTO_PRESETS = {

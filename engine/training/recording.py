@@ -34,7 +34,7 @@ class Recording:
 
 
 @dataclass(frozen=True, eq=False)
-class Still:
+class StaticGrasp:
     """A single-frame grasp, in the prop's space."""
 
     side: Side
@@ -43,13 +43,13 @@ class Still:
 
 
 @dataclass(frozen=True, eq=False)
-class Sitting:
-    """All that was recorded with one prop in one resting pose."""
+class Recordings:
+    """All the clips and single-frame grasps that were recorded with one prop in one resting pose."""
 
     name: str
     shape: Shape
     recordings: tuple[Recording, ...]
-    stills: tuple[Still, ...] = ()
+    stills: tuple[StaticGrasp, ...] = ()
 
 
 def _packed(posture: Posture) -> Array:
@@ -61,14 +61,14 @@ def _unpacked(rows: Array) -> Posture:
     return Posture(rows[:, :9].reshape(-1, 3, 3), rows[:, 9:12], rows[:, 12:])
 
 
-def save_sitting(sitting: Sitting, path: Path) -> None:
-    arrays = {name: getattr(sitting.shape, name).astype(np.float32) for name in SHAPE_ARRAYS}
+def save_recordings(recorded: Recordings, path: Path) -> None:
+    arrays = {name: getattr(recorded.shape, name).astype(np.float32) for name in SHAPE_ARRAYS}
     arrays["normals"] = arrays["normals"].astype(np.float16)
     arrays["stills"] = np.concatenate(
-        [np.zeros((0, 12 + HINGES), np.float32), *(_packed(still.posture) for still in sitting.stills)]
+        [np.zeros((0, 12 + HINGES), np.float32), *(_packed(still.posture) for still in recorded.stills)]
     )
     recordings = []
-    for number, recording in enumerate(sitting.recordings):
+    for number, recording in enumerate(recorded.recordings):
         arrays[f"{number}_prop"] = recording.prop[:, :3].astype(np.float32)
         arrays |= {f"{number}_{side}": _packed(posture) for side, posture in recording.hands.items()}
         recordings.append(
@@ -82,13 +82,13 @@ def save_sitting(sitting: Sitting, path: Path) -> None:
                 "fresh_from": recording.fresh_from,
             }
         )
-    stills = [(still.side, still.grip) for still in sitting.stills]
-    info = {"name": sitting.name, "kind": sitting.shape.kind, "recordings": recordings, "stills": stills}
+    stills = [(still.side, still.grip) for still in recorded.stills]
+    info = {"name": recorded.name, "kind": recorded.shape.kind, "recordings": recordings, "stills": stills}
     with replacing(path) as scratch:
         np.savez(scratch, info=json.dumps(info), **arrays)
 
 
-def load_sitting(path: Path) -> Sitting:
+def load_recordings(path: Path) -> Recordings:
     with reading(path, "part of a corpus"), np.load(path) as file:
         info, grasps = json.loads(str(file["info"])), _unpacked(file["stills"])
         recordings = []
@@ -106,9 +106,9 @@ def load_sitting(path: Path) -> Sitting:
                     facts["fresh_from"],
                 )
             )
-        return Sitting(
+        return Recordings(
             info["name"],
             Shape(info["kind"], *(file[name].astype(float) for name in SHAPE_ARRAYS)),
             tuple(recordings),
-            tuple(Still(side, grip, grasps[row : row + 1]) for row, (side, grip) in enumerate(info["stills"])),
+            tuple(StaticGrasp(side, grip, grasps[row : row + 1]) for row, (side, grip) in enumerate(info["stills"])),
         )

@@ -13,14 +13,14 @@ import torch
 from ..errors import HandfulError
 from ..files import replacing
 from .shards import Rows, Table, table_of
-from .sources import Gathered, digest
+from .sources import Dataset, digest
 
 
 @dataclass(frozen=True)
 class Run:
-    """A run that is started again with the same values goes on from its checkpoints."""
+    """One training run. If it is started again with the same values, it goes on from its checkpoints."""
 
-    data: Gathered
+    data: Dataset
     seed: int
     cache: Path
     device: torch.device
@@ -36,13 +36,13 @@ class Run:
         return training, training | held_out  # a small corpus may hold out no example of some sort
 
     def folder(self, name: str, *settings: object) -> Path:
-        """Absolute, since a cluster's workers read networks from it."""
+        """Return the cache folder for these settings, as an absolute path that a cluster's workers can read."""
         key = digest([path.parts[-2:] for path in self.data.training], self.seed, settings)
         return self.cache.absolute() / f"{name}-{key}"
 
 
 def publish(files: list[Path], description: Path, facts: dict[str, Any]) -> None:
-    """The description goes last, since a folder is read again when that changes."""
+    """Copy a model's files and write its description: last, since a folder is reloaded when that changes."""
     for path in files:
         with replacing(description.with_name(path.name)) as scratch:
             shutil.copyfile(path, scratch)

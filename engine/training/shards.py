@@ -15,12 +15,12 @@ from tqdm import tqdm
 
 from ..arrays import Array
 from ..files import replacing
-from .recording import Sitting, load_sitting
+from .recording import Recordings, load_recordings
 
-SHARD = 200  # sittings
-HELD_OUT = 25  # one sitting in so many is kept out of training, to watch for overfitting
+SHARD = 200  # corpus files
+HELD_OUT = 25  # one corpus file in so many is kept out of training, to watch for overfitting
 
-Rows = Callable[[Sitting, np.random.Generator], list[dict[str, Array]]]
+Rows = Callable[[Recordings, np.random.Generator], list[dict[str, Array]]]
 Table = dict[str, Tensor]
 
 
@@ -35,20 +35,20 @@ def _shard(rows: Rows, paths: Sequence[Path], folder: Path) -> dict[str, Array]:
     if cache.exists():
         with np.load(cache) as file:
             return dict(file)
-    seeded = ((load_sitting(path), np.random.default_rng(zlib.crc32(path.name.encode()))) for path in paths)
-    table = _joined([part for sitting, rng in seeded for part in rows(sitting, rng)])
+    seeded = ((load_recordings(path), np.random.default_rng(zlib.crc32(path.name.encode()))) for path in paths)
+    table = _joined([part for recorded, rng in seeded for part in rows(recorded, rng)])
     with replacing(cache) as scratch:
         np.savez(scratch, **table)  # type: ignore[arg-type]
     return table
 
 
 def split(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
-    """To train on, and held out."""
+    """Return the paths to train on, and those that are held out."""
     return [path for number, path in enumerate(paths) if number % HELD_OUT], list(paths[::HELD_OUT])
 
 
 def table_of(rows: Rows, paths: Sequence[Path], folder: Path, workers: int, device: torch.device) -> Table:
-    """`folder` keeps the shards, and must be another one whenever `rows` would give other values."""
+    """Return the examples that `rows` makes of the files. `folder` caches them, so it must change if `rows` does."""
     folder = folder.absolute()  # a cluster's workers stand elsewhere
     jobs = [delayed(_shard)(rows, paths[first : first + SHARD], folder) for first in range(0, len(paths), SHARD)]
     shards = list(tqdm(Parallel(workers, return_as="generator")(jobs), "Examples", len(jobs), leave=False))

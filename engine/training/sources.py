@@ -1,4 +1,4 @@
-"""Gathering all that a run learns from, as sittings on disk."""
+"""Gathering all that a run learns from, as files of recordings."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from tqdm import tqdm
 from ..errors import HandfulError
 from ..formats import MESH_FORMATS, listed
 from .corpus.build import build_corpus
-from .readers import Job, read_clips, read_dexycb, read_grab
-from .recording import save_sitting
+from .readers import ReadJob, read_clips, read_dexycb, read_grab
+from .recording import save_recordings
 from .shards import split
 
 
@@ -30,7 +30,7 @@ class Sources:
 
 
 @dataclass(frozen=True)
-class Gathered:
+class Dataset:
     training: list[Path]
     held_out: list[Path]
     synthetic: bool  # all of it
@@ -38,12 +38,12 @@ class Gathered:
 
 
 def digest(*things: object) -> str:
-    """A short name for a folder whose contents follow from these things."""
+    """Return a short name for a folder whose contents follow from these things."""
     return hashlib.sha1(repr(things).encode(), usedforsecurity=False).hexdigest()[:12]
 
 
 def _is_mesh(path: Path) -> bool:
-    """macOS leaves a hidden "._" twin of each file on other systems' disks and in archives."""
+    """Return whether a file is a mesh, and not the hidden "._" twin that macOS leaves beside it."""
     return path.suffix.lower() in MESH_FORMATS and not path.name.startswith("._")
 
 
@@ -62,15 +62,15 @@ def synthetic_corpus(files: tuple[Path, ...], count: int, seed: int, cache: Path
     return build_corpus(cache / f"corpus-{name}", files, count, seed, workers)
 
 
-def _convert(job: Job, path: Path) -> str | None:
+def _convert(job: ReadJob, path: Path) -> str | None:
     try:
-        save_sitting(job.load(), path)
+        save_recordings(job.load(), path)
     except HandfulError as error:
         return str(error)
     return None
 
 
-def gather(sources: Sources, seed: int, cache: Path, workers: int) -> Gathered:
+def gather(sources: Sources, seed: int, cache: Path, workers: int) -> Dataset:
     files, cache = mesh_files(sources.props), cache.absolute()  # a cluster's workers stand elsewhere
     readers = [read_clips(folder.absolute(), sources.mano and sources.mano.absolute()) for folder in sources.clips]
     readers += [read_grab(sources.grab.absolute())] if sources.grab else []
@@ -88,4 +88,4 @@ def gather(sources: Sources, seed: int, cache: Path, workers: int) -> Gathered:
     training, held_out = split(made + [path for path in usable if not jobs[path].held_out])
     if not training:
         raise HandfulError("There is too little to learn from: give more clips, or let there be synthetic ones.")
-    return Gathered(training, held_out + [path for path in usable if jobs[path].held_out], not usable, skipped)
+    return Dataset(training, held_out + [path for path in usable if jobs[path].held_out], not usable, skipped)

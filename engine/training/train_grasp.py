@@ -17,18 +17,18 @@ from ..motion.learned.codec import SPAN
 from ..motion.learned.sight import nudged
 from .export import export
 from .grasp_data import NO_GRIP
-from .loop import Course, fit
+from .loop import TrainConfig, fit
 from .networks.grasp_vae import GraspVAE
 from .presets import Preset
 from .shards import Table
 
 # The errors at which the vertex and rotation terms each weigh as much as one nat of the KL term.
 VERTEX_ERROR, ROTATION_ERROR = 0.0005, np.radians(1.6)
-NUDGE_ERROR = 0.002  # of the vertices, from the wrist's nudge and the fingers together
+NUDGE_ERROR = 0.002  # metres: likewise for the vertices' error from the wrist's nudge and the fingers together
 
 
 def _vertex_metric() -> Array:
-    """(27, 27): a quadratic form for the mean squared vertex error of small errors in the fingers and the nudge."""
+    """Return the (27, 27) quadratic form from small errors in fingers and nudge to mean squared vertex error."""
     model, steps = bundled_hand("right"), 1e-4 * np.r_[np.zeros((1, HINGES + 6)), np.eye(HINGES + 6)]
     bent = Posture(
         np.tile(np.eye(3), (len(steps), 1, 1)), np.zeros((len(steps), 3)), RELAXED + SPAN * steps[:, :HINGES]
@@ -38,15 +38,15 @@ def _vertex_metric() -> Array:
     return jacobian @ jacobian.T / len(model.vertices)
 
 
-def train_grasp(tables: tuple[Table, Table], preset: Preset, course: Course, out: Path) -> float:
+def train_grasp(tables: tuple[Table, Table], preset: Preset, config: TrainConfig, out: Path) -> float:
     """Train on the first table, watch the second, and export to `out`. Returns the seconds of training."""
-    torch.manual_seed(course.seed)
+    torch.manual_seed(config.seed)
     network = GraspVAE(preset.grasp_width, preset.code_size)
-    metric = torch.tensor(_vertex_metric(), dtype=torch.float32, device=course.device)
+    metric = torch.tensor(_vertex_metric(), dtype=torch.float32, device=config.device)
 
     def losses(held_out: bool) -> dict[str, Tensor]:
         table = tables[held_out]
-        rows = torch.randint(len(table["grips"]), (preset.grasp_batch,), device=course.device)
+        rows = torch.randint(len(table["grips"]), (preset.grasp_batch,), device=config.device)
         wanted, grips, condition = (
             table["fingers"][rows],
             table["grips"][rows],
@@ -54,7 +54,7 @@ def train_grasp(tables: tuple[Table, Table], preset: Preset, course: Course, out
         )
         mean, log_variance = network.encode(condition, wanted)
         fingers, nudges, logits = network.decode(condition, mean + torch.randn_like(mean) * (log_variance / 2).exp())
-        with torch.autocast(course.device.type, enabled=False):
+        with torch.autocast(config.device.type, enabled=False):
             errors = torch.cat([fingers - wanted, nudges - table["nudges"][rows]], dim=1)
             bent, whole = errors[:, :HINGES], (errors @ metric * errors).sum(dim=1) * (grips != NO_GRIP)
             return {
@@ -65,7 +65,7 @@ def train_grasp(tables: tuple[Table, Table], preset: Preset, course: Course, out
                 "grip": functional.cross_entropy(logits, grips, ignore_index=NO_GRIP),
             }
 
-    seconds = fit(network, losses, course)
+    seconds = fit(network, losses, config)
     sight, fingers = (tables[1][name][:64].float().cpu() for name in ("sight", "fingers"))
     export(
         network,

@@ -72,9 +72,9 @@ def test_a_lost_scheduler_stops_the_batch_with_a_sentence(client):
 def test_training_names_its_files_so_that_any_machine_finds_them(tmp_path):
     pytest.importorskip("torch")
     from handful.engine.training.run import Run
-    from handful.engine.training.sources import Gathered, mesh_files
+    from handful.engine.training.sources import Dataset, mesh_files
 
-    assert Run(Gathered([], [], True, ()), 0, Path("cache"), None, 1).folder("grasp").is_absolute()
+    assert Run(Dataset([], [], True, ()), 0, Path("cache"), None, 1).folder("grasp").is_absolute()
     for name in ("a.ply", "B.ply", "._a.ply"):
         (tmp_path / name).touch()
     assert [path.name for path in mesh_files([tmp_path])] == ["B.ply", "a.ply"]

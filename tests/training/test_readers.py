@@ -24,9 +24,9 @@ from handful.engine.language.plan import ACTIONS, KINDS
 from handful.engine.scene.performer import Performer
 from handful.engine.scene.stage import Stage
 from handful.engine.training.readers import dexycb, grab_names, read_clips, read_dexycb, read_grab
-from handful.engine.training.readers.holding import steady_runs
+from handful.engine.training.readers.spans import steady_runs
 from handful.engine.training.readers.steps import BoutAction, tasks_of
-from handful.engine.training.recording import load_sitting, save_sitting
+from handful.engine.training.recording import load_recordings, save_recordings
 
 FPS = 120
 
@@ -153,6 +153,13 @@ def test_contacts_that_meet_are_a_change_of_grip(load_clip, clip):
     assert first.grip in GRIPS and second.grip == "pinch"
 
 
+def test_a_contact_on_a_cap_is_no_hold_on_the_prop(load_clip, clip):
+    (held,) = clip.hands[0].contacts
+    cap = PartTrack("Cap", clip.parts[0].motion, piece_of=clip.parts[0].name)
+    capped = with_contacts(replace(clip, parts=(*clip.parts, cap)), Contact(1, 3, "pinch", "Cap"), held)
+    assert [span.start for span in load_clip(capped).spans] == [held.first / FPS]
+
+
 def test_a_plan_is_parted_where_the_hands_let_go():
     assert tasks_of(["lift", "drink", "put_down", "grab", "let_go", "pass"]) == [
         BoutAction("drink", "put_down"),
@@ -172,6 +179,7 @@ def test_a_plan_is_parted_where_the_hands_let_go():
         (lambda clip: replace(clip, hands=()), "one or two hands"),
         (lambda clip: replace(clip, stage=Stage(mid_air=True)), "mid-air"),
         (lambda clip: replace(clip, parts=(PartTrack("Mug", 2 * clip.parts[0].motion),)), "rigid"),
+        (lambda clip: replace(clip, parts=(*clip.parts, replace(clip.parts[0], name="Tin"))), "several props"),
         (lambda clip: with_contacts(clip, Contact(0, 200, "pinch")), "from the first frame"),
         (lambda clip: with_contacts(clip, Contact(200, 10**6, "pinch")), "not in order"),
         (lambda clip: with_contacts(clip, Contact(1, 3, "pinch")), "cm from the prop"),
@@ -235,12 +243,12 @@ def test_grab_is_trimmed_resampled_and_padded(tmp_path, motion, side):
     flickering[60:72] = True
     write_grab(tmp_path, "s1/mug_drink_1", replace(long, held=flickering), heading=0.3)
     (job,) = read_grab(tmp_path)
-    save_sitting(job.load(), tmp_path / "sitting.npz")
-    sitting = load_sitting(tmp_path / "sitting.npz")
-    (recording,) = sitting.recordings
+    save_recordings(job.load(), tmp_path / "recorded.npz")
+    recorded = load_recordings(tmp_path / "recorded.npz")
+    (recording,) = recorded.recordings
 
     kept = long[::6][long[::6].held.argmax() - 20 :]
-    assert (sitting.shape.kind, recording.fps, len(recording.prop)) == ("mug", 20, 160)
+    assert (recorded.shape.kind, recording.fps, len(recording.prop)) == ("mug", 20, 160)
     assert times_of(recording) == pytest.approx(held_seconds(kept, 20), abs=0.06)
     assert_same(recording, kept[: round(recording.spans[0].end * 20) + 21])
     assert actions_of(recording) == ["drink", "put_down"]

@@ -87,7 +87,7 @@ def test_a_run_that_is_stopped_and_resumed_ends_as_one_that_never_was(tmp_path, 
             inputs = torch.randn(8, 3)
             return {"error": (network(inputs).float() - inputs.sum(dim=1, keepdim=True)).square().mean()}
 
-        loop.fit(network, losses, loop.Course("line", tmp_path / folder, 20, 0.1, 0, torch.device("cpu")))
+        loop.fit(network, losses, loop.TrainConfig("line", tmp_path / folder, 20, 0.1, 0, torch.device("cpu")))
         return network.weight.tolist(), len(calls)
 
     with pytest.raises(KeyboardInterrupt):
@@ -103,7 +103,7 @@ def test_a_gradient_that_overflows_is_skipped_and_one_that_always_does_is_an_err
             calls.extend([held_out] * network.training)
             return {"error": network(torch.ones(3) * (np.nan if len(calls) in bad_steps else 1)).float().square().sum()}
 
-        loop.fit(network, losses, loop.Course("line", tmp_path / folder, 30, 0.1, 0, torch.device("cpu")))
+        loop.fit(network, losses, loop.TrainConfig("line", tmp_path / folder, 30, 0.1, 0, torch.device("cpu")))
         return network.weight
 
     assert weights("once", [5]).isfinite().all()

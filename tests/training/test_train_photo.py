@@ -17,7 +17,7 @@ from handful.engine.photo.held_object import observe  # noqa: E402
 from handful.engine.photo.request import PhotoRequest  # noqa: E402
 from handful.engine.photo.shape import sample_clouds  # noqa: E402
 from handful.engine.training.networks.point_voxel import PointDenoiser, PointVoxel  # noqa: E402
-from handful.engine.training.photo.annotated import annotated_rows  # noqa: E402
+from handful.engine.training.photo.annotations import annotated_rows  # noqa: E402
 from handful.engine.training.photo.train import _posterior_mean, projected  # noqa: E402
 
 

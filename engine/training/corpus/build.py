@@ -1,4 +1,4 @@
-"""Fill a folder with sittings, on several cores. A second run goes on where the first one stopped."""
+"""Filling a folder with recordings, on several cores. A second run goes on where the first one stopped."""
 
 from __future__ import annotations
 
@@ -9,21 +9,21 @@ from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from ...errors import HandfulError
-from ..recording import save_sitting
-from .sitting import sitting
+from ..recording import save_recordings
+from .recorder import record_scenario
 
 _ENGINE = threading.Lock()  # a Dask worker may have several threads, and the engine's memory of props is for one
 
 
 def _record(files: tuple[Path, ...], seed: int, number: int, path: Path) -> tuple[Path, int]:
     with _ENGINE:
-        made = sitting(files, seed, number)
-    save_sitting(made, path)
+        made = record_scenario(files, seed, number)
+    save_recordings(made, path)
     return path, len(made.recordings)
 
 
 def build_corpus(folder: Path, files: tuple[Path, ...], count: int, seed: int, workers: int) -> list[Path]:
-    """The paths of `count` sittings. Each depends only on its number, the seed and the meshes in `files`."""
+    """Return the paths of `count` files of recordings. Each depends only on its number, the seed and `files`."""
     folder, files = folder.absolute(), tuple(map(Path.absolute, files))  # a cluster's workers stand elsewhere
     paths = [folder / f"{number:06}.npz" for number in range(count)]
     jobs = [delayed(_record)(files, seed, number, path) for number, path in enumerate(paths) if not path.exists()]

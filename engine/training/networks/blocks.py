@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 
 def zeroed(layer: nn.Linear) -> nn.Linear:
-    """A branch that ends in such a layer starts as no change at all."""
+    """Zero a layer's parameters and return it, so that a residual branch that ends in it starts as the identity."""
     nn.init.zeros_(layer.weight)
     nn.init.zeros_(layer.bias)
     return layer
@@ -33,5 +33,5 @@ def residual_stack(width: int, depth: int, dropout: float = 0.0) -> nn.Sequentia
 
 
 def waves(shares: Tensor, count: int) -> Tensor:
-    """(..., count) cosines of rising frequency, which tell a network where it is between 0 and 1."""
+    """Return (..., count) cosines of rising frequency: a positional encoding of values from 0 to 1."""
     return torch.cos(torch.pi * shares[..., None] * torch.arange(1, count + 1, device=shares.device))

@@ -15,7 +15,7 @@ from .blocks import residual_stack
 
 
 def _furthest(points: Array, count: int) -> Array:
-    """Furthest point sampling."""
+    """Return `count` of the (N, 3) points, by farthest point sampling."""
     apart, chosen = cdist(points, points), [len(points) // 2]
     while len(chosen) < count:
         chosen.append(int(apart[chosen].min(axis=0).argmax()))
@@ -43,7 +43,7 @@ class SetAbstraction(nn.Module):
 
 
 class Condition(nn.Module):
-    """Two sampling stages and a global pooling. Pooling blurs millimetres, so the distances also go round it."""
+    """PointNet++ over the prop's surface, with a linear shortcut, since pooling blurs millimetres."""
 
     from_wrist: Tensor
 
@@ -72,9 +72,9 @@ class GraspVAE(nn.Module):
         self.decoder = nn.Sequential(residual_stack(width, 2), nn.Linear(width, HINGES + 6 + len(GRIPS)))
 
     def encode(self, condition: Tensor, fingers: Tensor) -> tuple[Tensor, ...]:
-        """The mean and the log of the variance."""
+        """Return the latent mean and log variance, each (B, code_size)."""
         return self.encoder(condition + self.read_fingers(fingers)).float().chunk(2, dim=1)
 
     def decode(self, condition: Tensor, codes: Tensor) -> tuple[Tensor, ...]:
-        """The fingers, the nudge that would bring the wrist to where they touch, and each grip's logit."""
+        """Return the (B, HINGES) fingers, the (B, 6) wrist nudge that would make them touch, and each grip's logit."""
         return self.decoder(condition + self.read_codes(codes)).float().split([HINGES, 6, len(GRIPS)], dim=1)

@@ -1,4 +1,4 @@
-"""The motion model: a planner that reads the state, and a 1D U-Net that denoises a phrase."""
+"""The motion model: a planner that reads the state, and a 1D U-Net that denoises a segment."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ WAVES = 16
 
 
 class Planner(nn.Module):
-    """From the state and the text to the U-Net's condition, and to the odds of each kind of phrase."""
+    """Maps the state and the text to the U-Net's condition, and to logits for the next kind of segment."""
 
     def __init__(self, state_size: int, text_size: int, width: int, dropout: float) -> None:
         super().__init__()
@@ -31,7 +31,7 @@ class Planner(nn.Module):
 
 
 def _with_neighbours(frames: Tensor) -> Tensor:
-    """(B, T, 3 C), on which a linear layer is a convolution. On a CPU that is quicker than torch's own."""
+    """Return (B, T, 3 C) stacked frames, on which a linear layer is a convolution, and quicker on a CPU."""
     padded = functional.pad(frames, (0, 0, 1, 1))
     return torch.cat([padded[:, :-2], frames, padded[:, 2:]], dim=2)
 
@@ -51,7 +51,7 @@ class Block(nn.Module):
 
 
 class Denoiser(nn.Module):
-    """A grasp is one choice for a whole phrase, so much of the capacity is in a trunk that sees all frames at once."""
+    """A 1D U-Net, with a large trunk that sees all frames at once, since one grasp serves a whole segment."""
 
     def __init__(self, channels: int, widths: tuple[int, ...], trunk_width: int, dropout: float) -> None:
         super().__init__()
@@ -69,7 +69,7 @@ class Denoiser(nn.Module):
         self.write_trend = zeroed(nn.Linear(trunk_width, 3 * channels))
 
     def forward(self, noisy: Tensor, level: Tensor, context: Tensor, kind: Tensor, end_known: Tensor) -> Tensor:
-        """The clean (B, T, channels) phrase. `kind` is one-hot; `end_known` is 1 where the last frame is held too."""
+        """Return the clean (B, T, channels) segment. `kind` is one-hot; `end_known` is 1 if the last frame is given."""
         facts = [kind, end_known, waves(level / LEVELS, WAVES), noisy[:, -1], noisy[:, -4:].mean(1), noisy.mean(1)]
         whole = self.trunk(context + self.read_facts(torch.cat(facts, dim=1)))
         condition = self.summary(whole)

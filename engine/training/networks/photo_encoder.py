@@ -1,4 +1,4 @@
-"""What D-SCo works out once for a photo: a map of features, the object's centroid, and a better hand."""
+"""D-SCo's encoder, which runs once for a photo: a feature map, the object's centroid, and a corrected hand."""
 
 from __future__ import annotations
 
@@ -14,9 +14,12 @@ from ...photo.shape.window import SIZE, pixel_centres
 from .blocks import residual_stack, zeroed
 
 HULL = 3  # the whole silhouette's logit, and the depths of its near and far side
+HAND_SCALE = 0.1  # window units for each unit of the hand's correction, so that the head's outputs are near 1
+CENTROID_SCALE = 0.3  # likewise for the centroid
+HULL_SCALES = [2, 0.2, 0.2]  # likewise for the hull's three channels
 
 
-class Reading(NamedTuple):
+class Encoding(NamedTuple):
     features: Tensor  # (B, HULL + C, SIZE / 2, SIZE / 2)
     summary: Tensor  # (B, W)
     centroid: Tensor  # (B, 3)
@@ -42,7 +45,7 @@ class PhotoEncoder(nn.Module):
     def __init__(self, widths: tuple[int, ...], summary_width: int) -> None:
         super().__init__()
         self.register_buffer("places", torch.tensor(pixel_centres()[..., :2]).float().permute(2, 0, 1)[None])
-        self.register_buffer("hull_scale", torch.tensor([2, 0.2, 0.2])[:, None, None])
+        self.register_buffer("hull_scale", torch.tensor(HULL_SCALES)[:, None, None])
         self.stem = nn.Conv2d(len(MAPS) + 2, widths[0], 4, stride=2, padding=1)
         self.down, self.up = (nn.ModuleList(map(_Convolutions, widths)) for _ in range(2))
         self.halve = nn.ModuleList(nn.Conv2d(fine, coarse, 3, 2, 1) for fine, coarse in pairwise(widths))
@@ -58,7 +61,7 @@ class PhotoEncoder(nn.Module):
         self.centroid, self.centre = zeroed(nn.Linear(summary_width, 3)), zeroed(nn.Linear(summary_width, 2))
         self.mend_hand = zeroed(nn.Linear(summary_width, 3 * HAND_POINTS))
 
-    def forward(self, maps: Tensor, hand: Tensor, joints: Tensor, facts: Tensor) -> Reading:
+    def forward(self, maps: Tensor, hand: Tensor, joints: Tensor, facts: Tensor) -> Encoding:
         maps = torch.cat([maps, self.places.expand(maps.shape[0], -1, -1, -1)], dim=1)
         skips = [self.down[0](functional.relu(self.stem(maps.contiguous(memory_format=torch.channels_last))))]
         for halve, block in zip(self.halve, self.down[1:]):
@@ -73,6 +76,6 @@ class PhotoEncoder(nn.Module):
             coarse = widen(maps) + tell(summary)[..., None, None]
             maps = block(skips.pop() + functional.interpolate(coarse, scale_factor=2.0))
         features = torch.cat([self.hull(maps) * self.hull_scale, maps], dim=1).float()
-        mended = hand + 0.1 * self.mend_hand(summary).float().reshape(hand.shape)
-        centroid, centre = (0.3 * head(summary).float() for head in (self.centroid, self.centre))
-        return Reading(features, summary.float(), centroid, centre, mended)
+        mended = hand + HAND_SCALE * self.mend_hand(summary).float().reshape(hand.shape)
+        centroid, centre = (CENTROID_SCALE * head(summary).float() for head in (self.centroid, self.centre))
+        return Encoding(features, summary.float(), centroid, centre, mended)

@@ -16,10 +16,11 @@ WAVES = 16
 GRID_REACH = 2.0  # from the centroid to the outermost voxels, in units of the noise
 KERNEL = 3  # and the least grid: on a smaller one, torch's bfloat16 gradients read memory that was never written
 HAND_MASS = 0.15  # of all the hand's points together, against 1 for the object's
+SIDE_SHARPNESS = 4  # per unit of noise: turns a point's depth from the hull's sides into nearly a sign
 
 
 def _trilinear(points: Tensor, size: int) -> Tensor:
-    """(B, N, size³) each point's share in each voxel. As a matrix it is quicker on a CPU than scattering is."""
+    """Return the (B, N, size³) trilinear weights of points in voxels. On a CPU a matrix is quicker than scattering."""
     places = (points / GRID_REACH).clamp(-1, 1).add(1)[..., None] * ((size - 1) / 2)
     across, down, deep = functional.relu(1 - (places - torch.arange(size, device=points.device)).abs()).unbind(2)
     return ((across[..., None] * down[:, :, None]).flatten(2)[..., None] * deep[:, :, None]).flatten(2)
@@ -89,7 +90,7 @@ class PointDenoiser(nn.Module):
         hand: Tensor,
         joints: Tensor,
     ) -> Tensor:
-        """(B, N, 3) v, as Salimans and Ho (2022) define it, for points that are measured from the centroid."""
+        """Return (B, N, 3) v, as Salimans and Ho (2022) define it, for points that are measured from the centroid."""
         condition = self.condition(torch.cat([summary, waves((level / LEVELS).sqrt(), WAVES), centroid], dim=1))
         places = torch.cat([noisy, (hand - centroid[:, None]) / SPREAD], dim=1)
         is_hand = torch.cat([torch.zeros_like(noisy[..., :1]), torch.ones_like(hand[..., :1])], dim=1)
@@ -99,7 +100,8 @@ class PointDenoiser(nn.Module):
         seen = seen[:, :, 0].transpose(1, 2)
         from_sides = (in_window[..., 2:] - DEEPEST * seen[..., 1:HULL]) / SPREAD
         told = torch.cat(
-            [seen, places, from_sides, torch.tanh(4 * from_sides), torch.tanh(seen[..., :1]), is_hand], dim=2
+            [seen, places, from_sides, torch.tanh(SIDE_SHARPNESS * from_sides), torch.tanh(seen[..., :1]), is_hand],
+            dim=2,
         )
         streams = [self.semantic(places, told, masses, condition)[:, : -hand.shape[1]]]
         if self.geometric is not None:
@@ -111,6 +113,6 @@ class PointDenoiser(nn.Module):
         return self.write(joined).float() + self.skip(condition).float()[:, None] * noisy
 
     def forward(self, noisy: Tensor, level: Tensor, *told: Tensor) -> Tensor:
-        """The clean points."""
+        """Return the (B, N, 3) predicted clean points."""
         signal = self.signal[level.long(), None, None]
         return signal.sqrt() * noisy - (1 - signal).sqrt() * self.velocity(noisy, level, *told)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...arrays import Array
-from ...photo.shape.inputs import DEEPEST, ShapeInputs
+from ...photo.shape.inputs import ShapeInputs, depth_channels
 from ...photo.shape.window import SIZE, depth_maps
 
 POINTS = 384
@@ -19,10 +19,8 @@ def _bytes(values: Array) -> Array:
 def example_row(
     shape_inputs: ShapeInputs, dense: Array, cloud: Array, true_hand: Array, rng: np.random.Generator
 ) -> dict[str, Array]:
-    """`dense` covers the whole object and `cloud` samples it evenly, both in the window's space."""
-    near, far = depth_maps(dense, SIZE // 2)
-    there = np.isfinite(near)
-    hull = [there, *(np.where(there, side.clip(-DEEPEST, DEEPEST) / DEEPEST, 0) for side in (near, far))]
+    """Return one example. `dense` covers the whole object and `cloud` samples it evenly, both in the window's space."""
+    hull = depth_channels(*depth_maps(dense, SIZE // 2))
     return {
         "maps": _bytes(shape_inputs.maps),
         "hand": shape_inputs.hand.astype(np.float16)[None],

@@ -1,4 +1,4 @@
-"""Random draws, spelt briefly enough to sit in a table of dimensions."""
+"""Random draws with a short syntax, for the props' tables of dimensions."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The table of families, and a prop from any of them."""
+"""The families of procedural props, and drawing a prop from one."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ import numpy as np
 from ...scene.mesh import Mesh
 from . import gadgets, generic, tools, vessels
 from .dice import Dice
-from .resting import grounded, settled
-from .shapes import Solid
+from .rest_pose import grounded, settled
+from .shapes import ClosedMesh
 
 CENTIMETRE = 0.01
 
@@ -21,7 +21,7 @@ CENTIMETRE = 0.01
 class Family:
     kind: str | None  # one of language.plan.KINDS
     noun: str  # as a prompt names it
-    shape: Callable[[Dice], Solid]
+    shape: Callable[[Dice], ClosedMesh]
     on_end: float = 0.0  # the share that stand with +X up, balanced or not, as artists' meshes do
 
     def build(self, generator: np.random.Generator) -> Mesh:
@@ -81,7 +81,7 @@ FAMILIES: dict[str, Family] = {
 
 
 def procedural_prop(family: str, seed: int) -> Mesh:
-    """In metres, at rest on z = 0, centred in XY and with no random yaw. Always the same for the same arguments."""
+    """Return a seeded prop in metres, at rest on z = 0, centred in XY and with no random yaw."""
     if family not in FAMILIES:
         raise ValueError(f"There is no family {family!r}. The families are {', '.join(FAMILIES)}.")
     return FAMILIES[family].build(np.random.default_rng([zlib.crc32(family.encode()), seed]))

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from .dice import Dice
-from .shapes import Solid, block, lathe, loft, puck, ring, rod, smooth, tube
+from .shapes import ClosedMesh, block, lathe, loft, puck, ring, rod, smooth, tube
 
 
-def flashlight(dice: Dice) -> Solid:
+def flashlight(dice: Dice) -> ClosedMesh:
     length = dice(11, 27)
     radius = float(np.clip(length * dice(0.07, 0.13), 1, 2.5))
     head, neck = radius * dice(1.15, 2), length * dice(0.62, 0.8)
@@ -19,7 +19,7 @@ def flashlight(dice: Dice) -> Solid:
     return body.scaled(x=-1) if dice.chance(0.4) else body
 
 
-def lightbulb(dice: Dice) -> Solid:
+def lightbulb(dice: Dice) -> ClosedMesh:
     radius, screw = dice(2.2, 4.5), dice(1, 1.45)
     top = 2.5 + radius * dice(2.2, 3.2)
     thread = [(0, 0.4), *((0.5 + 0.25 * turn, screw - 0.1 * (turn % 2)) for turn in range(8))]
@@ -28,7 +28,7 @@ def lightbulb(dice: Dice) -> Solid:
     return rod(np.vstack([thread, smooth(neck + globe)]), 20)
 
 
-def drill(dice: Dice) -> Solid:
+def drill(dice: Dice) -> ClosedMesh:
     corded, radius, grip = dice.chance(0.3), dice(2.5, 3.5), dice(9, 11.5)
     back, front = (dice(3, 5), dice(11, 15)) if corded else (dice(4, 7), dice(6, 11))
     chuck, rake, half = front + dice(3, 5), dice(0.5, 2.8), dice(1.8, 2.4)
@@ -47,7 +47,7 @@ def drill(dice: Dice) -> Solid:
     return body.turned("x", 90) if dice.chance(0.65) else body
 
 
-def camera(dice: Dice) -> Solid:
+def camera(dice: Dice) -> ClosedMesh:
     sort = dice.pick("compact", "compact", "reflex", "reflex", "camcorder")
     if sort == "camcorder":
         length, width, height = dice(10, 17), dice(5, 7.5), dice(6, 9)
@@ -69,7 +69,7 @@ def camera(dice: Dice) -> Solid:
     return body
 
 
-def binoculars(dice: Dice) -> Solid:
+def binoculars(dice: Dice) -> ClosedMesh:
     length = dice(9.5, 19)
     radius, eyes = length * dice(0.14, 0.19), dice(2.9, 3.4)
     apart = max(eyes + dice.pick(0, dice(1, 2.8)), radius + 0.4)
@@ -83,7 +83,7 @@ def binoculars(dice: Dice) -> Solid:
     return side.paired() + bridge + rod([(length * 0.24, 1), (length * dice(0.65, 0.8), 0.8)]).at(z=radius * 0.5)
 
 
-def eyeglasses(dice: Dice) -> Solid:
+def eyeglasses(dice: Dice) -> ClosedMesh:
     wide, tall, wire = dice(2.4, 3.1), dice(1.5, 2.6), dice(0.12, 0.38)
     length = wide * dice(4.3, 4.9)
     middle, power, brow = wide + dice(0.7, 1), dice(2, 4), tall * dice(0.3, 0.65)
@@ -101,7 +101,7 @@ def eyeglasses(dice: Dice) -> Solid:
     return body.turned("x", 180) if dice.chance(0.2) else body
 
 
-def headphones(dice: Dice) -> Solid:
+def headphones(dice: Dice) -> ClosedMesh:
     half, rise, radius, depth = dice(6.5, 9.5), dice(11, 16), dice(2.8, 5), dice(2, 4.2)
     thickness, ears = dice(0.3, 0.95), half * dice(0.72, 1)
     arch = [(0, ears, 0.35), (rise * 0.5, half * 1.05, thickness * 0.8), (rise, half * 0.6, thickness)]
@@ -111,7 +111,7 @@ def headphones(dice: Dice) -> Solid:
     return band + cup.scaled(x=dice(1, 1.25)).turned("x", 90).turned("z", -dice(0, 15)).at(y=ears).paired()
 
 
-def phone(dice: Dice) -> Solid:
+def phone(dice: Dice) -> ClosedMesh:
     sort = dice.pick("slab", "slab", "slab", "slab", "brick", "handset")
     if sort == "slab":
         length, thickness = dice(11.5, 17), dice(0.7, 1.4)
@@ -127,7 +127,7 @@ def phone(dice: Dice) -> Solid:
     return bridge.turned("x", 90) + cup.at(half) + cup.at(-half)
 
 
-def gamecontroller(dice: Dice) -> Solid:
+def gamecontroller(dice: Dice) -> ClosedMesh:
     half, depth, height = dice(5.8, 7.8), dice(5, 7), dice(1.8, 3.6)
     body = block(depth, half * 2, height, dice(3, 10))
     controls = block(2.4, 2.4, 1, 3, 8).at(0.4, half * 0.62, height / 2 - 0.1)
@@ -139,10 +139,10 @@ def gamecontroller(dice: Dice) -> Solid:
     return body + controls.paired()
 
 
-def mouse(dice: Dice) -> Solid:
+def mouse(dice: Dice) -> ClosedMesh:
     length, half, height, hump = dice(9, 13), dice(2.6, 3.8), dice(2.6, 4.4), dice(0.25, 0.45)
     rows = [(0, 0.4, 0.25), (0.07, 0.9, 0.75), (hump, 1.05, 1.1), (0.7, dice(0.85, 1), 0.85), (0.95, 0.85, 0.5)]
     profile = smooth([*rows, (1, 0.5, 0.3)]) * (length, half, height)
     dome = loft([(x, 0, top * 0.25, width, top * 0.75) for x, width, top in profile], dice(2.1, 3), 20)
-    shell = Solid(np.maximum(dome.vertices, (-np.inf, -np.inf, 0)), dome.faces)
+    shell = ClosedMesh(np.maximum(dome.vertices, (-np.inf, -np.inf, 0)), dome.faces)
     return shell + block(2, 0.7, 2, 2, 8).at(length * 0.78, 0, height * 0.62)

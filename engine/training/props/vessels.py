@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Array
 from .dice import Dice
-from .shapes import Solid, block, hollow, lathe, loft, puck, ring, smooth, tube
+from .shapes import ClosedMesh, block, hollow, lathe, loft, puck, ring, smooth, tube
 
 
 def _wall(height: float, *radii: float) -> Array:
@@ -17,8 +17,8 @@ def _sides(dice: Dice) -> int:
     return dice.pick(8, 12, 16, 28, 28, 28, 28)
 
 
-def _loop(dice: Dice, wall: Array, gap: float) -> Solid:
-    """A C, D or ear handle on the side of `wall`."""
+def _loop(dice: Dice, wall: Array, gap: float) -> ClosedMesh:
+    """Return a C, D or ear handle on the side of `wall`, with `gap` centimetres of room for fingers."""
     height, radius = wall[-1, 0], dice(0.3, 0.7)
     top, bottom = height * dice(0.76, 0.88), height * dice(0.15, 0.32)
     upper, middle, lower = np.interp([top, (top + bottom) / 2, bottom], *wall.T) + 0.05
@@ -32,7 +32,7 @@ def _loop(dice: Dice, wall: Array, gap: float) -> Solid:
     return tube(path, dice(1, 1.9), dice(2, 3.5)).turned("x", 90)
 
 
-def mug(dice: Dice) -> Solid:
+def mug(dice: Dice) -> ClosedMesh:
     height = dice(6, 14)
     radius = float(np.clip(height * dice(0.33, 0.6), 3.2, 6))
     foot, belly, rim = dice.pick((1, 1, 1), (0.92, 1.02, 1), (dice(0.6, 0.9), 0.9, 1), (0.65, 1.15, 0.92), (1, 1, 0.85))
@@ -40,7 +40,7 @@ def mug(dice: Dice) -> Solid:
     return hollow(wall, dice(0.25, 0.6), _sides(dice)) + _loop(dice, wall, dice(1.7, 3.8))
 
 
-def cup(dice: Dice) -> Solid:
+def cup(dice: Dice) -> ClosedMesh:
     height = dice(5.5, 16)
     radius, foot = float(np.clip(height * dice(0.25, 0.6), 2.4, 5)), dice(0.58, 1)
     wall = _wall(height, radius * foot, radius * (1 + foot) / 2 * dice(0.95, 1.2), radius)
@@ -48,7 +48,7 @@ def cup(dice: Dice) -> Solid:
     return body + ring(radius, radius, 0.18).at(z=height) if dice.chance(0.25) else body
 
 
-def bowl(dice: Dice) -> Solid:
+def bowl(dice: Dice) -> ClosedMesh:
     radius = dice(5, 13)
     height, foot = min(radius * dice(0.5, 1.05), dice(9, 12)), radius * dice(0.35, 0.7)
     wall = smooth([(0, foot), (height * dice(0.1, 0.45), radius * dice(0.8, 1.02)), (height, radius)], 3)
@@ -58,7 +58,7 @@ def bowl(dice: Dice) -> Solid:
     return body + puck(foot, 0.9).at(z=-0.8) if dice.chance(0.4) else body
 
 
-def wineglass(dice: Dice) -> Solid:
+def wineglass(dice: Dice) -> ClosedMesh:
     radius, depth, stem, thickness, rim = dice.pick(
         (dice(3.3, 5), dice(7, 11.5), dice(6, 10), dice(0.3, 0.55), dice(0.68, 0.95)),
         (dice(3.3, 4.5), dice(6.5, 10), dice(5, 9), dice(0.35, 0.7), dice(0.75, 1)),
@@ -72,7 +72,7 @@ def wineglass(dice: Dice) -> Solid:
     return lathe(np.vstack([(0, foot), shaft])) + hollow(wall, dice(0.15, 0.35)).at(z=stem - 0.05)
 
 
-def waterbottle(dice: Dice) -> Solid:
+def waterbottle(dice: Dice) -> ClosedMesh:
     height = dice(13, 31)
     radius = float(np.clip(height * dice(0.12, 0.2), 2.3, 4.8))
     neck, shoulder, throat = dice.pick(
@@ -90,7 +90,7 @@ def waterbottle(dice: Dice) -> Solid:
     return body.turned("y", 90) if dice.chance(0.12) else body
 
 
-def can(dice: Dice) -> Solid:
+def can(dice: Dice) -> ClosedMesh:
     radius, height, taper = dice.pick(
         (dice(2.6, 3.7), dice(9, 17), 0.83), (dice(2.9, 3.5), dice(10, 13), 0.83), (dice(3, 5), dice(3.5, 12.5), 0.99)
     )
@@ -101,7 +101,7 @@ def can(dice: Dice) -> Solid:
     return body.turned("y", 90) if dice.chance(0.08) else body
 
 
-def jar(dice: Dice) -> Solid:
+def jar(dice: Dice) -> ClosedMesh:
     radius = dice(2.4, 5.5)
     height, neck = min(radius * dice(1.7, 3.8), 18), radius * dice(0.65, 0.92)
     wall = _wall(height, radius * 0.88, radius, radius * dice(1, 1.1), radius, radius, neck)
@@ -109,17 +109,17 @@ def jar(dice: Dice) -> Solid:
     return body + puck(neck + 0.35, dice(1.3, 2)).at(z=height + 0.2) if dice.chance(0.75) else body
 
 
-def pitcher(dice: Dice) -> Solid:
+def pitcher(dice: Dice) -> ClosedMesh:
     height = dice(11, 25)
     radius, neck = height * dice(0.25, 0.36), dice(0.6, 1)
     wall = _wall(height, *radius * np.array([dice(0.7, 1), dice(1, 1.2), 1, neck, neck * dice(1, 1.2)]))
     body = hollow(wall, dice(0.25, 0.55))
     x, y, z = body.vertices.T
     lip = np.clip(-x / np.hypot(x, y).clip(0.1), 0, 1) ** 12 * (z / height) ** 8 * dice(1, 2.5)
-    return Solid(np.column_stack([x - lip, y, z]), body.faces) + _loop(dice, wall, dice(2.6, 4.5))
+    return ClosedMesh(np.column_stack([x - lip, y, z]), body.faces) + _loop(dice, wall, dice(2.6, 4.5))
 
 
-def teapot(dice: Dice) -> Solid:
+def teapot(dice: Dice) -> ClosedMesh:
     radius = dice(5, 9)
     height, mouth, bore = radius * dice(1.2, 2), radius * dice(0.4, 0.6), dice(1.1, 1.9)
     bulge = dice.pick((0.6, 1.1, 1.05), (0.85, 1.1, 0.9), (1, 0.95, 0.8), (0.9, 1, 1.05))
@@ -140,7 +140,7 @@ def teapot(dice: Dice) -> Solid:
     return body + tube(smooth(np.vstack([arch, np.multiply(arch[::-1], (-1, 1, 1))]))).turned("x", 90)
 
 
-def fryingpan(dice: Dice) -> Solid:
+def fryingpan(dice: Dice) -> ClosedMesh:
     radius, depth = dice(7, 14), dice.pick(dice(2.5, 5), dice(3, 5.5), dice(5, 8))
     wall = smooth([(0, radius * dice(0.7, 0.92)), (depth * 0.3, radius * 0.95), (depth, radius)])
     length, rise, width, thickness = dice(11, 19), dice(0, 4), dice(1, 1.7), dice(0.4, 1.1)

@@ -1,8 +1,8 @@
-"""Other people's motion, as sittings. docs/datasets.md describes the layouts."""
+"""Readers that turn other people's motion into recordings. docs/datasets.md describes the layouts."""
 
 from .clips import read_clips
 from .dexycb import read_dexycb
 from .grab import read_grab
-from .job import Job
+from .job import ReadJob
 
-__all__ = ["Job", "read_clips", "read_dexycb", "read_grab"]
+__all__ = ["ReadJob", "read_clips", "read_dexycb", "read_grab"]

@@ -1,4 +1,4 @@
-"""Motion as its source has it, and the way from there into working space."""
+"""Motion as its source has it, and its conversion to working space."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ FEWEST_FRAMES = 4
 
 @dataclass(frozen=True, eq=False)
 class Capture:
-    """In the source's world, which has Z up."""
+    """One sequence in its source's world, which has Z up."""
 
     subject: Subject  # where it stands at the first frame
     kind: str | None
@@ -43,7 +43,7 @@ class Capture:
 
 
 def numbers(values: Any, *shape: int) -> Array:
-    """For use while `reading` a file. A length of -1 is any."""
+    """Return finite floats of a shape, in which -1 is any length, or raise the ValueError that `reading` reports."""
     array = np.array(values, float)
     fits = array.ndim == len(shape) and all(wanted in (-1, found) for wanted, found in zip(shape, array.shape))
     if not fits or not np.isfinite(array).all():
@@ -52,19 +52,19 @@ def numbers(values: Any, *shape: int) -> Array:
 
 
 def postures(side: Side, pose: Array, wrist_position: Array, model: HandModel | None = None) -> Posture:
-    """(T, 16, 3) poses in MANO's convention as the hinges of `model` or of the bundled hand, within their limits."""
+    """Convert (T, 16, 3) poses in MANO's convention to hinges of `model` or the bundled hand, within their limits."""
     nearest = linkage_of(model or bundled_hand(side)).from_pose(pose, wrist_position)
     return Posture(nearest.rotation, nearest.position, np.clip(nearest.angles, LOWER, UPPER))
 
 
 def placed_model(path: Path, name: str, poses: Array) -> tuple[Subject, Array]:
-    """A data set's model at the first of its (T, 4, 4) poses, and its motion from there."""
+    """Return a data set's model at the first of its (T, 4, 4) poses, and its motion from there."""
     vertices, faces = joined(tuple(item.mesh for item in read_objects(path, Convention(up="z"))))
     return Subject(name, (Mesh(name, transform(poses[0], vertices), faces),)), poses @ np.linalg.inv(poses[0])
 
 
 def staged(capture: Capture) -> tuple[Workspace, Recording]:
-    """The recording has no spans or steps yet."""
+    """Return a capture's workspace, and its recording in that space, with no spans or steps yet."""
     subject, scale = capture.subject, capture.scale
     validate_subject(subject)
     if len(capture.motion) < FEWEST_FRAMES or not capture.hands:
@@ -87,7 +87,7 @@ def staged(capture: Capture) -> tuple[Workspace, Recording]:
 
 
 def performer_behind(recording: Recording) -> Performer:
-    """Within easy reach of the prop, with a shoulder on the line along which the first hand comes to it."""
+    """Return a performer within easy reach of the prop, with a shoulder in line with the first hand's approach."""
     side = recording.spans[0].side
     approach = unit(-recording.hands[side].position[0, :2])
     heading = np.arctan2(approach[0], -approach[1]) + np.arctan2(LANDMARKS[f"{side}_shoulder"][0], EASY_REACH)

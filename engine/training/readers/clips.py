@@ -22,30 +22,31 @@ from ...motion.learned.shape import shape_of
 from ...motion.timeline import Span
 from ...plan.repeats import spelled_out
 from ...scene.prop_shape import PropShape
-from ..recording import Recording, Sitting
+from ..recording import Recording, Recordings
 from .capture import Capture, performer_behind, postures, staged
-from .holding import checked_spans, found_spans, grip_of, span_of, touching_parts
-from .job import Job, files_in, key_of
+from .job import ReadJob, files_in, key_of
+from .spans import checked_spans, found_spans, grip_of, span_of, touching_parts
 from .steps import tasks_of, timed_steps
 
 ROUNDING = 1e-3  # in a matrix that another program wrote as text
 
 
-def read_clips(folder: PathLike, mano: PathLike | None = None) -> Iterator[Job]:
-    """A job for each .npz in a folder or below it. A clip that is edited gets a new key."""
+def read_clips(folder: PathLike, mano: PathLike | None = None) -> Iterator[ReadJob]:
+    """Yield a job for each .npz in a folder or below it. A clip that is edited gets a new key."""
     paths = files_in(folder, "**/*.[nN][pP][zZ]", "Handful's .npz clips, each beside its prop's mesh,")
     return (_job(path, path.relative_to(folder).as_posix(), mano) for path in paths)
 
 
-def _job(path: Path, name: str, mano: PathLike | None) -> Job:
+def _job(path: Path, name: str, mano: PathLike | None) -> ReadJob:
     contents = b""
     with suppress(OSError):  # loading it reports this
         contents = path.read_bytes()
-    return Job(key_of("clip", name, contents), False, name, partial(_sitting, path, mano))
+    return ReadJob(key_of("clip", name, contents), False, name, partial(_load, path, mano))
 
 
-def _sitting(path: Path, mano: PathLike | None) -> Sitting:
+def _load(path: Path, mano: PathLike | None) -> Recordings:
     clip = load_clip(path, mano)
+    clip = replace(clip, hands=tuple(_on_prop_only(hand, clip.parts[0].name) for hand in clip.hands))
     _validate(clip)
     selection = _selection(_mesh_beside(path, clip.parts[0].name), clip)
     plan = read_prompt(clip.prompt, selection.subject.name, [mesh.name for mesh in selection.others])
@@ -61,16 +62,23 @@ def _sitting(path: Path, mano: PathLike | None) -> Sitting:
     recording = replace(recording, spans=checked_spans(prop, recording, _spans(clip, prop, recording)))
     performer = recording.performer if stage.performer else performer_behind(recording)
     recording = replace(recording, steps=timed_steps(recording, prop.outline, tasks), performer=performer)
-    return Sitting(selection.subject.name, shape_of(prop, workspace.parts), (recording,))
+    return Recordings(selection.subject.name, shape_of(prop, workspace.parts), (recording,))
+
+
+def _on_prop_only(hand: HandTrack, prop_name: str) -> HandTrack:
+    """Return the hand without its contacts on pieces that have left the prop, such as a cap."""
+    return replace(hand, contacts=tuple(contact for contact in hand.contacts if contact.part in ("", prop_name)))
 
 
 def _validate(clip: Clip) -> None:
-    """What a clip needs to be learned from."""
+    """Raise a HandfulError if the clip cannot be learned from."""
     stage, motion, scales = clip.stage, clip.parts[0].motion, [hand.model.scale for hand in clip.hands]
     if not clip.prompt.strip() or not clip.parts[0].name.strip():
         raise HandfulError("The clip needs a prompt and a name for its prop.")
     if not scales or not np.allclose(scales, scales[0]):
         raise HandfulError("The clip needs one or two hands, at one scale.")
+    if not all(part.piece_of for part in clip.parts[1:]) or any(hand.performer for hand in clip.hands):
+        raise HandfulError("The clip has several props or performers, and the model learns from one of each.")
     if stage.mid_air:
         raise HandfulError("The prop is in mid-air, and the model only learns from props that stand on something.")
     turns = motion[:, :3, :3]
@@ -98,7 +106,7 @@ def _mesh_beside(path: Path, prop_name: str) -> Path:
 
 
 def _selection(path: Path, clip: Clip) -> Selection:
-    """The prop as `animate` would choose it, unless the clip names another of the file's objects."""
+    """Return the prop as `animate` would choose it, unless the clip names another of the file's objects."""
     objects, name = read_objects(path, Convention()), clip.parts[0].name
     if not any(name in (item.mesh.name, *item.parents) for item in objects):
         return select(objects, clip.prompt)

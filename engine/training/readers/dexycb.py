@@ -21,11 +21,11 @@ from ...hand.joints import Posture
 from ...hand.mano_file import Place, file_name, find_mano
 from ...hand.skeleton import SIDES, Side
 from ...runtime.safe_pickle import load_archive
-from ..recording import Sitting
+from ..recording import Recordings
 from .capture import FEWEST_FRAMES, Capture, numbers, placed_model, postures
-from .job import Job, files_in, key_of
+from .job import ReadJob, files_in, key_of
 from .mano import decode
-from .sequences import sequence_sitting
+from .sequences import sequence_recordings
 
 FPS, FRAMES = 30.0, 96
 LONGEST_GAP = 10  # frames without a pose that are filled in
@@ -58,7 +58,7 @@ HELD_OUT = ("002_master_chef_can", "011_banana", "025_mug", "061_foam_brick")  #
 
 
 class _Loader(yaml.SafeLoader):
-    """DexYCB tags its matrices as Python's tuples, which are read as lists."""
+    """A safe YAML loader that reads Python's tuples, as which DexYCB tags its matrices, as lists."""
 
 
 _Loader.add_constructor("tag:yaml.org,2002:python/tuple", _Loader.yaml_constructors["tag:yaml.org,2002:seq"])
@@ -73,8 +73,8 @@ class _Meta:
     hand_shape: Path
 
 
-def read_dexycb(folder: PathLike, mano: PathLike | None = None) -> Iterator[Job]:
-    """A job for each sequence. MANO's model files are looked for in `mano`, or else in `folder`."""
+def read_dexycb(folder: PathLike, mano: PathLike | None = None) -> Iterator[ReadJob]:
+    """Yield a job for each sequence. MANO's model files are looked for in `mano`, or else in `folder`."""
     root = Path(folder)
     paths = files_in(root, "*/*/meta.yml", "DexYCB's sequences, as in 20200709-subject-01/20200709_141754/meta.yml,")
     for name in ("calibration", "models"):
@@ -84,11 +84,11 @@ def read_dexycb(folder: PathLike, mano: PathLike | None = None) -> Iterator[Job]
     return (_job(root, path.parent, models) for path in paths)
 
 
-def _job(root: Path, sequence: Path, mano: dict[Side, Place]) -> Job:
+def _job(root: Path, sequence: Path, mano: dict[Side, Place]) -> ReadJob:
     name, held_out = sequence.relative_to(root).as_posix(), False
     with suppress(HandfulError):  # loading it reports this
         held_out = _meta(sequence / "meta.yml").model in HELD_OUT
-    return Job(key_of("dexycb", name), held_out, name, partial(_sitting, root, sequence, mano))
+    return ReadJob(key_of("dexycb", name), held_out, name, partial(_load, root, sequence, mano))
 
 
 def _yaml(path: Path) -> Any:
@@ -109,7 +109,7 @@ def _meta(path: Path) -> _Meta:
 
 
 def _camera_to_table(path: Path) -> Array:
-    """(4, 4). Poses are in the master camera's space, and the tag lies on the table with Z up."""
+    """Return the (4, 4) transform from the master camera's space to that of the tag on the table, with Z up."""
     with reading(path, "DexYCB's extrinsics"):
         tag = numbers(_yaml(path)["extrinsics"]["apriltag"], 12).reshape(3, 4)
         return np.linalg.inv(rigid(Rotation.from_matrix(tag[:, :3]).as_matrix(), tag[:, 3]))
@@ -121,7 +121,7 @@ def _shape_values(path: Path) -> Array:
 
 
 def _tracked(path: Path, column: int) -> tuple[Array, Array, Array]:
-    """The numbers of the frames that have both poses, with the hand's (N, 51) parameters and the object's poses."""
+    """Return the (N,) frames that have both poses, the hand's (N, 51) parameters and the object's (N, 4, 4) poses."""
     entries = load_archive(path, ("pose_m", "pose_y"), "DexYCB's poses")
     with reading(path, "DexYCB's poses"):
         hand = numbers(entries["pose_m"][:, 0], -1, 51)
@@ -141,7 +141,7 @@ def _filled_turns(seen: Array, turns: Array) -> Array:
     return Slerp(seen, Rotation.from_matrix(turns))(np.arange(seen[0], seen[-1] + 1)).as_matrix()
 
 
-def _sitting(root: Path, sequence: Path, mano: dict[Side, Place]) -> Sitting:
+def _load(root: Path, sequence: Path, mano: dict[Side, Place]) -> Recordings:
     meta = _meta(sequence / "meta.yml")
     to_table = _camera_to_table(root / "calibration" / meta.extrinsics)
     shape_values = _shape_values(root / "calibration" / meta.hand_shape)
@@ -153,4 +153,4 @@ def _sitting(root: Path, sequence: Path, mano: dict[Side, Place]) -> Sitting:
     hand = Posture(_filled_turns(seen, hand.rotation), _filled(seen, hand.position), _filled(seen, hand.angles))
     poses = to_table @ rigid(_filled_turns(seen, poses[:, :3, :3]), _filled(seen, poses[:, :3, 3]))
     subject, motion = placed_model(root / "models" / meta.model / "textured_simple.obj", meta.model, poses)
-    return sequence_sitting(Capture(subject, OBJECTS[meta.model], FPS, motion, {meta.side: hand}), "lift", FRAMES)
+    return sequence_recordings(Capture(subject, OBJECTS[meta.model], FPS, motion, {meta.side: hand}), "lift", FRAMES)

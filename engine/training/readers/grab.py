@@ -19,12 +19,12 @@ from ...hand.model import bundled_hand
 from ...hand.skeleton import SIDES, Side
 from ...runtime.safe_pickle import load_archive
 from ...scene.performer import Performer
-from ..recording import Sitting
+from ..recording import Recordings
 from .capture import Capture, numbers, placed_model, postures
 from .grab_names import HELD_OUT, OBJECT_KINDS, action_of
-from .holding import steady_runs
-from .job import Job, files_in, key_of
-from .sequences import MARGIN, sequence_sitting
+from .job import ReadJob, files_in, key_of
+from .sequences import MARGIN, sequence_recordings
+from .spans import steady_runs
 
 FPS, FRAMES = 20.0, 160
 KIND = "a GRAB sequence"
@@ -38,8 +38,8 @@ SMPLX_PELVIS = np.array([0.0, -0.35, 0.01])
 PELVIS_TO_TABLE = 0.18  # up to the performer's origin, which puts its mouth and shoulders near the body's
 
 
-def read_grab(folder: PathLike) -> Iterator[Job]:
-    """A job for each sequence. `folder` holds `grab` and `tools`."""
+def read_grab(folder: PathLike) -> Iterator[ReadJob]:
+    """Yield a job for each sequence. `folder` holds `grab` and `tools`."""
     root = Path(folder)
     paths = files_in(root, "grab/*/*.npz", "GRAB's sequences, as in grab/s1/mug_drink_1.npz,")
     if not (root / MESHES).is_dir():
@@ -47,13 +47,13 @@ def read_grab(folder: PathLike) -> Iterator[Job]:
     return (_job(root, path) for path in paths)
 
 
-def _job(root: Path, path: Path) -> Job:
+def _job(root: Path, path: Path) -> ReadJob:
     name = f"{path.parent.name}/{path.name}"
-    return Job(key_of("grab", name), path.stem.split("_")[0] in HELD_OUT, name, partial(_sitting, root, path))
+    return ReadJob(key_of("grab", name), path.stem.split("_")[0] in HELD_OUT, name, partial(_load, root, path))
 
 
 def _labels(path: Path) -> tuple[str, str]:
-    """The object and the action. The file's name is asked first, as it can be more exact than the intent."""
+    """Return the object's name and the action. The file's name is tried first, as it can be more exact."""
     entries = load_archive(path, ("obj_name", "motion_intent"), KIND)
     name, intents = str(entries["obj_name"]), [*path.stem.split("_")[1:2], str(entries["motion_intent"])]
     for intent in intents:
@@ -62,7 +62,7 @@ def _labels(path: Path) -> tuple[str, str]:
     raise HandfulError(f"Handful has no action like GRAB's '{intents[0]}' with the {name}.")
 
 
-def _sitting(root: Path, path: Path) -> Sitting:
+def _load(root: Path, path: Path) -> Recordings:
     name, action = _labels(path)
     entries = load_archive(path, ("framerate", "contact", "object", "body", *HAND_ENTRIES.values()), KIND)
     with reading(path, KIND):
@@ -73,18 +73,18 @@ def _sitting(root: Path, path: Path) -> Sitting:
         performer = _performer(entries["body"], frames[np.any([*touching.values()], axis=(0, 2))])
     subject, motion = placed_model(root / MESHES / f"{name}.ply", name, poses)
     capture = Capture(subject, OBJECT_KINDS.get(name), FPS, motion, hands, performer)
-    return sequence_sitting(capture, action, FRAMES, touching)
+    return sequence_recordings(capture, action, FRAMES, touching)
 
 
 def _touching_parts(labels: Array, side: Side) -> Array:
-    """(T, 6) from the (T, V) labels of the object's vertices."""
+    """Return (T, 6) which digits and palm of a hand touch, from the (T, V) labels of the object's vertices."""
     present = np.array([np.bincount(row.astype(int), minlength=56)[:56] > 0 for row in labels])
     digits = present[:, FINGER_LABELS[side] :][:, :15].reshape(-1, 5, 3).any(axis=2)
     return np.c_[digits, present[:, PALM_LABELS[side]]]
 
 
 def _interaction(labels: Array, framerate: float) -> tuple[Array, dict[Side, Array]]:
-    """The frames to keep, from a little before the first hold, and the touches of each hand that takes hold."""
+    """Return the frames to keep, from a little before the first hold, and each holding hand's (T, 6) touches."""
     if not framerate >= FPS:
         raise HandfulError(f"The frame rate is {framerate:g}, and GRAB's is 120.")
     frames = np.arange(0, len(labels), framerate / FPS).astype(int)
@@ -109,7 +109,7 @@ def _hand(entry: Mapping[str, Any], side: Side, frames: Array) -> Posture:
 
 
 def _performer(body: Mapping[str, Any], frames: Array) -> Performer:
-    """Where the body stands in some frames. At rest, SMPL-X faces +Z."""
+    """Return a performer where the body stands in these frames. At rest, SMPL-X faces +Z."""
     turns, places = _rigid_parameters(body, frames)
     forward = Rotation.from_rotvec(turns).as_matrix()[:, :, 2].mean(axis=0)
     position = np.median(places, axis=0) + SMPLX_PELVIS + PELVIS_TO_TABLE * UP

@@ -1,4 +1,4 @@
-"""One file's worth of work, which can be sent to another process."""
+"""The job of reading one recorded sequence, which can be sent to another process."""
 
 from __future__ import annotations
 
@@ -10,20 +10,20 @@ from pathlib import Path
 
 from ...errors import HandfulError
 from ...files import PathLike
-from ..recording import Sitting
+from ..recording import Recordings
 
 LONGEST_STEM = 80
 
 
 @dataclass(frozen=True)
-class Job:
+class ReadJob:
     key: str  # unique, and safe as a file name
     held_out: bool  # its object is in the test split
     name: str  # its path within the folder that was read
-    convert: Callable[[], Sitting]
+    convert: Callable[[], Recordings]
 
-    def load(self) -> Sitting:
-        """Raises a HandfulError that starts with the job's name, if the motion cannot be used."""
+    def load(self) -> Recordings:
+        """Return the recordings, or raise a HandfulError that starts with the job's name."""
         try:
             return self.convert()
         except HandfulError as error:
@@ -31,14 +31,14 @@ class Job:
 
 
 def key_of(source: str, name: str, contents: bytes = b"") -> str:
-    """The digest keeps apart names that differ only in case, or in what a file name cannot hold."""
+    """Return a key that is safe as a file name. Its digest keeps apart names that would otherwise become one."""
     digest = hashlib.sha1(ascii(name).encode() + contents, usedforsecurity=False).hexdigest()[:10]
     stem = re.sub(r"[^a-z0-9_]+", "-", name.lower().removesuffix(".npz"))[-LONGEST_STEM:]
     return f"{source}-{stem}-{digest}"
 
 
 def files_in(folder: PathLike, pattern: str, expected: str) -> list[Path]:
-    """In order, and without hidden ones, such as those that macOS adds to an archive."""
+    """Return the matching files in order, without hidden ones such as those that macOS adds to an archive."""
     folder = Path(folder)
     if not folder.is_dir():
         raise HandfulError(f"There is no folder at {folder}, where {expected} were expected.")

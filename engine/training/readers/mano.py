@@ -9,7 +9,7 @@ from ...hand.mano_file import ManoFile
 
 
 def decode(model: ManoFile, parameters: Array, shape_values: Array) -> tuple[Array, Array]:
-    """(T, 16, 3) poses and (T, 3) wrists, from (T, 51) rows: a turn, the components' weights and a translation.
+    """Return (T, 16, 3) poses and (T, 3) wrists from (T, 51) rows: a turn, components' weights and a translation.
 
     The left hand's shape directions keep their wrong sign, as they did when the data set was fitted.
     """

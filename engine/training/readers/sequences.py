@@ -1,4 +1,4 @@
-"""A data set's sequence as a sitting: trimmed to the interaction, and cut or padded to a fixed length."""
+"""A data set's sequence as a recording: trimmed to the interaction, and cut or padded to a fixed length."""
 
 from __future__ import annotations
 
@@ -11,16 +11,16 @@ from ...errors import HandfulError
 from ...hand.skeleton import Side
 from ...motion.learned.shape import shape_of
 from ...scene.prop_shape import PropShape
-from ..recording import Recording, Sitting
+from ..recording import Recording, Recordings
 from .capture import Capture, performer_behind, staged
-from .holding import aloft, checked_spans, found_spans, touching_parts
+from .spans import aloft, checked_spans, found_spans, touching_parts
 from .steps import BoutAction, bouts_of, timed_steps
 
 MARGIN = 1.0  # seconds kept around the interaction, for the reach and the withdrawal
 
 
 def _cut(recording: Recording, seconds: float) -> Recording:
-    """Up to and including a time, and without the hands that do nothing until then."""
+    """Return the recording up to and including a time, without the hands that do nothing until then."""
     count = min(int(seconds * recording.fps + 1e-6) + 1, len(recording.prop))
     last = (count - 1) / recording.fps
     spans = [span for span in recording.spans if span.start < last]
@@ -36,7 +36,7 @@ def _cut(recording: Recording, seconds: float) -> Recording:
 
 
 def _interaction(prop: PropShape, recording: Recording) -> Recording:
-    """It ends after the last release, or as soon as something other than a hand carries the prop, such as the head."""
+    """Return the recording up to just after the last release, or until something other than a hand carries the prop."""
     times, bouts = np.arange(len(recording.prop)) / recording.fps, bouts_of(recording.spans)
     held = np.any([(bout.start <= times) & (times < bout.end) for bout in bouts], axis=0)
     unheld = times[aloft(prop, recording) & ~held]
@@ -44,7 +44,7 @@ def _interaction(prop: PropShape, recording: Recording) -> Recording:
 
 
 def _fitted(recording: Recording, frames: int) -> Recording:
-    """A long one loses whole steps if it can, and a short one repeats its last frame."""
+    """Return the recording at `frames` frames. A long one loses whole steps if it can; a short one is padded."""
     if len(recording.prop) > frames:
         limit = (frames - 1) / recording.fps
         recording = _cut(recording, max((start for _, start in recording.steps[1:] if start <= limit), default=limit))
@@ -53,8 +53,10 @@ def _fitted(recording: Recording, frames: int) -> Recording:
     return replace(recording, prop=recording.prop[padded], hands=hands)
 
 
-def sequence_sitting(capture: Capture, action: str, frames: int, touching: dict[Side, Array] | None = None) -> Sitting:
-    """`touching` is the data set's own word on each hand's (T, 6) parts. Without it, they are measured."""
+def sequence_recordings(
+    capture: Capture, action: str, frames: int, touching: dict[Side, Array] | None = None
+) -> Recordings:
+    """Convert a capture of one action. `touching` is each hand's (T, 6) labels; without it, they are measured."""
     workspace, recording = staged(capture)
     prop, shape = workspace.prop, shape_of(workspace.prop, workspace.parts)
     touching = touching or {side: touching_parts(prop, recording, side) for side in recording.hands}
@@ -63,4 +65,4 @@ def sequence_sitting(capture: Capture, action: str, frames: int, touching: dict[
     steps = timed_steps(recording, prop.outline, [BoutAction(action)] * len(bouts_of(recording.spans)))
     performer = recording.performer if capture.performer else performer_behind(recording)
     recording = _fitted(replace(recording, steps=steps, performer=performer), frames)
-    return Sitting(capture.subject.name, shape, (recording,))
+    return Recordings(capture.subject.name, shape, (recording,))

@@ -27,7 +27,7 @@ Steps = tuple[tuple[str, float], ...]
 
 @dataclass(frozen=True)
 class Bout:
-    """Seconds in which at least one hand holds the prop."""
+    """A stretch of time, in seconds, in which at least one hand holds the prop."""
 
     start: float
     end: float
@@ -42,7 +42,7 @@ class BoutAction:
 
 
 def bouts_of(spans: Sequence[Span]) -> list[Bout]:
-    """`spans` are in order."""
+    """Return the bouts into which ordered spans merge."""
     bouts: list[Bout] = []
     for span in spans:
         if bouts and span.start <= bouts[-1].end:
@@ -53,7 +53,7 @@ def bouts_of(spans: Sequence[Span]) -> list[Bout]:
 
 
 def tasks_of(actions: Sequence[str]) -> list[BoutAction]:
-    """A plan's actions, parted wherever the hands let go."""
+    """Return a plan's actions grouped into bouts, parted wherever the hands let go."""
     tasks: list[BoutAction] = []
     current: str | None = None
     for action in actions:
@@ -70,7 +70,7 @@ def tasks_of(actions: Sequence[str]) -> list[BoutAction]:
 
 
 def _starts_down(recording: Recording, points: Array, bout: Bout) -> float:
-    """The last pause before the prop goes to where it is left. For one that stays there, just before the release."""
+    """Return the second of the last pause before the prop goes to where it is left, or else of its release."""
     first, last = round(bout.start * recording.fps), round(bout.end * recording.fps) - 1
     path = transform(recording.prop[first : last + 1][::-1], points)  # backwards in time
     away = length(path - path[0]).mean(axis=1)
@@ -84,7 +84,10 @@ def _starts_down(recording: Recording, points: Array, bout: Bout) -> float:
 
 
 def timed_steps(recording: Recording, points: Array, tasks: Sequence[BoutAction]) -> Steps:
-    """`points` are a few on the prop. A lone task may take several bouts, as when the hand sets the prop upright."""
+    """Return each step's action and starting second. `points` are a few on the prop.
+
+    A lone task may take several bouts, as when the hand first sets the prop upright.
+    """
     bouts = bouts_of(recording.spans)
     if len(tasks) == 1:
         bouts = bouts[-1:]

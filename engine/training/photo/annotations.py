@@ -29,7 +29,7 @@ SAME_HAND = 0.04  # metres across the view, between the landmarks of a hand that
 
 
 def _rows(path: Path, rng: np.random.Generator) -> Iterator[dict[str, Array]]:
-    """One with the annotated hand, and one with the hand that Handful itself finds there, if it does."""
+    """Yield an example with the annotated hand, and one with the hand that Handful itself finds there, if any."""
     with reading(path, "an annotation with photo, mask, mesh, pose and hand"):
         facts = json.loads(path.read_text(encoding="utf-8-sig"))
         photo_path, mask_path, mesh_path = (path.parent / facts[name] for name in ("photo", "mask", "mesh"))

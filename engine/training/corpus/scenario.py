@@ -1,4 +1,4 @@
-"""Which prop a sitting has, how it stands, and what is to be done with it."""
+"""Drawing a random scenario for the corpus: a prop, how it stands, and what is to be done with it."""
 
 from __future__ import annotations
 
@@ -53,16 +53,17 @@ USES = {
     "wineglass": "drink toast",
 }
 ANYTHING = ("lift", "lift", "lift", "pass", "pass", "pass", "hold", "grab", "inspect", "offhand", "shake")
-OWN_USE, ANY_ACTION = 0.62, 0.03  # shares of the sittings; the rest take one of ANYTHING
-FROM_FILES = 0.27
+OWN_USE, ANY_ACTION = 0.62, 0.03  # shares of the scenarios; the rest take one of ANYTHING
+FROM_FILES = 0.27  # the share of the props that are the user's meshes, if there are any
 UNNAMED = 0.08  # props whose kind no one says
 STRETCH = 0.08  # of a mesh from a file, along each axis
 BUSY = 2.5  # how much more often a family with a use of its own is drawn
 SIMPLE_KINDS = (None, "axe", "ball", "book", "box", "cup", "jar", "pen", "pitcher", "scissors", "spoon", "tool")
+HAND_SHARES = (0.83, 0.15, 0.02)  # of the scenarios whose hand is "auto", "right" and "both"
 
 
 @dataclass(frozen=True, eq=False)
-class Casting:
+class Scenario:
     subject: Subject
     kind: str | None
     action: str
@@ -85,8 +86,8 @@ def _prop(files: tuple[Path, ...], rng: np.random.Generator) -> tuple[Mesh, str 
     return replace(procedural_prop(name, int(rng.integers(1 << 31))), name=name), FAMILIES[name].kind
 
 
-def cast(files: tuple[Path, ...], rng: np.random.Generator) -> Casting:
-    """`files` are meshes at real size, to be used beside the procedural props."""
+def draw_scenario(files: tuple[Path, ...], rng: np.random.Generator) -> Scenario:
+    """Return a random scenario. `files` are meshes at real size, to be used beside the procedural props."""
     mesh, kind = _prop(files, rng)
     turned = Rotation.from_rotvec(rng.uniform(0, 2 * np.pi) * UP).apply(mesh.vertices)
     luck = rng.random()
@@ -94,9 +95,9 @@ def cast(files: tuple[Path, ...], rng: np.random.Generator) -> Casting:
     if luck > 1 - ANY_ACTION:
         actions = [name for name, action in ACTIONS.items() if action.waypoints]
     hands: tuple[HandChoice, ...] = ("auto", "right", "both")
-    return Casting(
+    return Scenario(
         Subject(mesh.name, (replace(mesh, vertices=turned),)),
         None if rng.random() < UNNAMED else kind,
         str(rng.choice(actions)),
-        hands[rng.choice(3, p=(0.83, 0.15, 0.02))],
+        hands[rng.choice(3, p=HAND_SHARES)],
     )

@@ -1,4 +1,4 @@
-"""One prop is taken hold of once, and several clips go on from that grasp."""
+"""Recording one scenario: the prop is taken hold of once, and several clips go on from that grasp."""
 
 from __future__ import annotations
 
@@ -35,18 +35,22 @@ from ...request import Request
 from ...runtime.threads import single_threaded_blas
 from ...scene.scale import fitting_scale
 from ...shot.attempt import LAST_MOMENT
-from ..recording import Recording, Sitting, Still
-from .casting import ANYTHING, USES, Casting, cast
+from ..recording import Recording, Recordings, StaticGrasp
+from .scenario import ANYTHING, USES, Scenario, draw_scenario
 
 RUNNERS_UP = 2  # grasps after each search's best that are kept as single frames
-MOVED = 0.3  # the share of sittings whose performer is not in the usual place
+MOVED = 0.3  # the share of scenarios whose performer is not in the usual place
 AGAIN, INSTEAD, AFTERWARDS, PUT_DOWN = 0.8, 0.5, 0.35, 0.3  # how often each further clip is tried
+# Metres along X, Y and Z by which such a performer is moved.
+MOVE_MEAN, MOVE_SIGMA = (0, 0.02, -0.01), (0.11, 0.05, 0.03)
+# Metres from where it stood that a prop is put: standard deviations, and most height.
+PUT_ASIDE, PUT_ABOVE = (0.14, 0.06), 0.2
 
 
-class _Noting(MotionBuilder):
-    """Keeps the best few grasps of every search, used or not."""
+class _GraspKeepingBuilder(MotionBuilder):
+    """A builder that keeps the best few grasps of every search, used or not."""
 
-    stills: list[Still]
+    stills: list[StaticGrasp]
 
     def search(
         self,
@@ -58,31 +62,31 @@ class _Noting(MotionBuilder):
     ) -> Iterator[Grasp]:
         grasps = super().search(side, objective, surroundings, ceiling, passing)
         best = list(islice(grasps, RUNNERS_UP))
-        self.stills += [Still(side, grasp.grip.name, grasp.posture) for grasp in best]
+        self.stills += [StaticGrasp(side, grasp.grip.name, grasp.posture) for grasp in best]
         yield from best
         yield from grasps
 
 
-def _workspace(casting: Casting, rng: np.random.Generator) -> Workspace:
-    plan, subject = Plan((Step(casting.action),), casting.kind), casting.subject
-    scale = fitting_scale(subject.whole.vertices, casting.kind, False)
+def _workspace(scenario: Scenario, rng: np.random.Generator) -> Workspace:
+    plan, subject = Plan((Step(scenario.action),), scenario.kind), scenario.subject
+    scale = fitting_scale(subject.whole.vertices, scenario.kind, False)
     workspace = build_workspace(subject, Request(""), plan, scale, bundled_bodies())
     if rng.random() > MOVED:
         return workspace
-    position = workspace.performer.position + rng.normal((0, 0.02, -0.01), (0.11, 0.05, 0.03))
+    position = workspace.performer.position + rng.normal(MOVE_MEAN, MOVE_SIGMA)
     performer = replace(workspace.performer, position=position).moved(np.linalg.inv(workspace.from_user))
     return workspace_in(replace(workspace.scene, performers={"": performer}), workspace.handled)
 
 
 def _fork(builder: MotionBuilder, rng: np.random.Generator) -> MotionBuilder:
-    """A copy that can go on by itself."""
+    """Return a copy of the builder that can go on by itself."""
     shared = (builder.workspace, builder.bodies, builder.chosen_for, *GRIPS.values())
     return deepcopy(builder, {id(thing): thing for thing in shared} | {id(builder.rng): rng})
 
 
-class _Clips:
-    def __init__(self, casting: Casting) -> None:
-        self.hand = casting.hand
+class _ClipRecorder:
+    def __init__(self, scenario: Scenario) -> None:
+        self.hand = scenario.hand
         self.recordings: list[Recording] = []
 
     def add(self, builder: MotionBuilder, steps: tuple[tuple[str, float], ...], fresh_from: float) -> bool:
@@ -110,7 +114,7 @@ class _Clips:
 
 
 def _served(builder: MotionBuilder, rng: np.random.Generator) -> str | None:
-    """Another action that the hands could go on to as they are."""
+    """Return another action that the hands could go on to with the grasp that they have, if there is one."""
     for action in rng.permutation([*2 * USES.get(builder.workspace.parts.kind or "", "").split(), *ANYTHING])[:3]:
         task = GraspTask.starting(builder, (Step(action),), "auto")
         if ACTIONS[action].takes_two or not ACTIONS[action].waypoints:
@@ -120,8 +124,8 @@ def _served(builder: MotionBuilder, rng: np.random.Generator) -> str | None:
     return None
 
 
-def _go_on(clips: _Clips, builder: MotionBuilder, action: str, rng: np.random.Generator) -> None:
-    """Further steps after a first one: another action, and putting the prop down where it stood or elsewhere."""
+def _go_on(clips: _ClipRecorder, builder: MotionBuilder, action: str, rng: np.random.Generator) -> None:
+    """Record further steps after a first one: another action, and putting the prop down where it stood or elsewhere."""
     steps: tuple[tuple[str, float], ...] = ((action, 0.0),)
     if rng.random() < AFTERWARDS and (following := _served(builder, rng)):
         steps += ((following, builder.time),)
@@ -129,22 +133,22 @@ def _go_on(clips: _Clips, builder: MotionBuilder, action: str, rng: np.random.Ge
             return
     if rng.random() < PUT_DOWN and not builder.resting:
         if rng.random() < 0.5:
-            shift = np.r_[rng.normal(0, (0.14, 0.06)), 0] + rng.choice([0, rng.uniform(0, 0.2)]) * UP
+            shift = np.r_[rng.normal(0, PUT_ASIDE), 0] + rng.choice([0, rng.uniform(0, PUT_ABOVE)]) * UP
             builder.rest = rigid(np.eye(3), shift) @ builder.rest
         steps += (("put_down", builder.time),)
         clips.add(builder, steps, steps[-1][1])
 
 
 @single_threaded_blas()
-def sitting(files: tuple[Path, ...], seed: int, number: int) -> Sitting:
-    """The same arguments always give the same sitting. It has no recordings if its first clip failed."""
+def record_scenario(files: tuple[Path, ...], seed: int, number: int) -> Recordings:
+    """Return the recordings of one seeded scenario. There are no clips among them if the first one failed."""
     rng = np.random.default_rng([seed, number])
-    casting = cast(files, rng)
-    workspace, clips, action = _workspace(casting, rng), _Clips(casting), casting.action
-    taken = _Noting(workspace, bundled_bodies(), rng, 0)
+    scenario = draw_scenario(files, rng)
+    workspace, clips, action = _workspace(scenario, rng), _ClipRecorder(scenario), scenario.action
+    taken = _GraspKeepingBuilder(workspace, bundled_bodies(), rng, 0)
     taken.stills = []
     try:
-        take(GraspTask.starting(taken, (Step(action),), casting.hand), casting.hand)
+        take(GraspTask.starting(taken, (Step(action),), scenario.hand), scenario.hand)
     except (DeadEnd, HandfulError):
         taken.stills.clear()
     else:
@@ -157,4 +161,4 @@ def sitting(files: tuple[Path, ...], seed: int, number: int) -> Sitting:
                 clips.add(_fork(taken, rng), ((other, 0.0),), held_at)
             _go_on(clips, first, action, rng)
     shape = shape_of(workspace.prop, workspace.parts)
-    return Sitting(casting.subject.name, shape, tuple(clips.recordings), tuple(taken.stills))
+    return Recordings(scenario.subject.name, shape, tuple(clips.recordings), tuple(taken.stills))

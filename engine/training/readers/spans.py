@@ -1,4 +1,4 @@
-"""When each hand holds the prop."""
+"""Finding the spans of time in which each hand holds the prop."""
 
 from __future__ import annotations
 
@@ -29,17 +29,17 @@ ALOFT = 0.04  # metres over the table, above which a prop does not rest on it
 
 
 def _bones(recording: Recording, side: Side) -> Array:
-    """(T, 16, 4, 4) in the prop's space."""
+    """Return a hand's (T, 16, 4, 4) bone transforms in the prop's space."""
     return linkage_of(bundled_hand(side)).transforms(recording.hands[side].moved(np.linalg.inv(recording.prop)))
 
 
 def _pads(recording: Recording, side: Side) -> Array:
-    """(T, N, 3) in the prop's space."""
+    """Return a hand's (T, N, 3) pads in the prop's space."""
     return blend(_bones(recording, side), body_of(bundled_hand(side)).pad_points)
 
 
 def touching_parts(prop: PropShape, recording: Recording, side: Side) -> Array:
-    """(T, 6): which parts of a hand are on the prop, or in it."""
+    """Return (T, 6) which of a hand's digits and palm are on the prop, or in it."""
     probes = body_of(bundled_hand(side)).bulk
     hinges = probes.moved_by[:, 6:]
     part_of = np.where(hinges.max(axis=1) > 0.5, FINGER_OF[hinges.argmax(axis=1)], PALM)
@@ -49,7 +49,7 @@ def touching_parts(prop: PropShape, recording: Recording, side: Side) -> Array:
 
 
 def steady_runs(touching: Array, fps: float) -> list[tuple[int, int]]:
-    """The first frame of each hold and the one after its last, from (T, 6) touching parts."""
+    """Return the first frame of each hold and the one after its last, from (T, 6) touching parts."""
     edges = np.flatnonzero(np.diff(np.r_[0, touching.sum(axis=1) >= FEWEST_PARTS, 0]))
     runs: list[tuple[int, int]] = []
     for start, stop in edges.reshape(-1, 2).tolist():
@@ -60,12 +60,12 @@ def steady_runs(touching: Array, fps: float) -> list[tuple[int, int]]:
 
 
 def aloft(prop: PropShape, recording: Recording) -> Array:
-    """(T,): whether the prop is off the table."""
+    """Return (T,) whether the prop is off the table."""
     return transform(recording.prop, prop.outline)[..., 2].min(axis=1) > recording.table_height + ALOFT
 
 
 def _closing(recording: Recording, side: Side) -> Array:
-    """(T - 1,): whether a hand moves over the prop after each frame, faster than the prop moves under it."""
+    """Return (T - 1,) whether a hand moves over the prop after each frame, faster than the prop moves under it."""
     pads = _pads(recording, side)
     over = length(np.diff(pads, axis=0)).mean(axis=1)
     under = length(transform(np.diff(recording.prop, axis=0), pads[1:])).mean(axis=1)
@@ -73,12 +73,12 @@ def _closing(recording: Recording, side: Side) -> Array:
 
 
 def _leading(flags: Array) -> int:
-    """How many are true before the first that is not."""
+    """Return how many flags are true before the first that is not."""
     return int(np.cumprod(flags).sum())
 
 
 def grip_of(hand: Posture, start: int, fps: float) -> str:
-    """The template nearest to the grasp that is taken at a frame."""
+    """Return the name of the grip that is nearest to the grasp taken at frame `start`."""
     angles = np.median(hand.angles[start : start + int(FLICKER * fps) + 1], axis=0)
     return list(GRIPS)[nearest_grips(angles[None])[0]]
 
@@ -88,7 +88,7 @@ def span_of(recording: Recording, side: Side, grip: str, start: int, stop: int) 
 
 
 def found_spans(prop: PropShape, recording: Recording, side: Side, touching: Array) -> list[Span]:
-    """From when the fingers have closed until they open. In the air any touch counts, so a handover has no gap."""
+    """Return the spans from when the fingers have closed until they open. In the air, any touch counts."""
     spans, closing, fps = [], _closing(recording, side) & ~aloft(prop, recording)[1:], recording.fps
     for first, after in steady_runs(touching, fps):
         most = min(int(SETTLING * fps), (after - first) // 3)
@@ -99,7 +99,7 @@ def found_spans(prop: PropShape, recording: Recording, side: Side, touching: Arr
 
 
 def checked_spans(prop: PropShape, recording: Recording, spans: Iterable[Span]) -> tuple[Span, ...]:
-    """In order, provided that they begin with a reach and agree with the geometry."""
+    """Return the spans in order, or raise if they do not begin with a reach or disagree with the geometry."""
     ordered = tuple(sorted(spans, key=lambda span: span.start))
     if not ordered:
         raise HandfulError("No hand takes hold of the prop.")

@@ -6,14 +6,14 @@ import numpy as np
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-from .shapes import Solid
+from .shapes import ClosedMesh
 
 ON_THE_HULL = 1e-6  # centimetres: rounding between coplanar facets
 NUDGE = np.radians(20)  # wider than the facets of a curved surface, so that an egg does not stand on its tip
 
 
-def settled(solid: Solid) -> Solid:
-    """Tilted as little as it takes to balance on a facet of its convex hull."""
+def settled(solid: ClosedMesh) -> ClosedMesh:
+    """Return the solid tilted as little as it takes to balance on a facet of its convex hull."""
     centre = np.average(solid.vertices[solid.faces].sum(axis=1) / 4, axis=0, weights=solid.cone_volumes())
     planes = ConvexHull(solid.vertices - centre).equations
     normals, depths = planes[:, :3], -planes[:, 3]
@@ -25,11 +25,11 @@ def settled(solid: Solid) -> Solid:
 
     base = next(filter(steady, np.argsort(normals[:, 2], kind="stable")))
     tilt, _ = Rotation.align_vectors([(0, 0, -1)], [normals[base]])
-    return Solid(tilt.apply(solid.vertices), solid.faces)
+    return ClosedMesh(tilt.apply(solid.vertices), solid.faces)
 
 
-def grounded(solid: Solid) -> Solid:
-    """Centred in XY, with its lowest point at z = 0."""
+def grounded(solid: ClosedMesh) -> ClosedMesh:
+    """Return the solid centred in XY, with its lowest point at z = 0."""
     low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
     middle = (low + high) / 2
     return solid.at(-middle[0], -middle[1], -low[2])
