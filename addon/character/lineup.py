@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import uuid
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import partial
 
 import bpy
@@ -70,7 +71,7 @@ class Chain:
 class Lineup:
     chains: list[Chain]  # the chosen one, and those of the other arm that share the back with it
     replaced: list[bpy.types.NlaStrip]
-    kept: list[bpy.types.NlaStrip]  # these go on playing, untouched
+    kept: dict[bpy.types.NlaStrip, Frames]  # these go on playing, untouched, and pose an arm in those frames
 
     @property
     def takes(self) -> list[Take]:
@@ -131,6 +132,33 @@ def changed_chain(armature: bpy.types.Object, chains: list[Chain], changed: list
     return next((chain for chain in chains if chain.rigs & rigs and any(map(performs, chain.takes))), None)
 
 
+def past_edits(
+    armature: bpy.types.Object, anatomy: Anatomy, chain: Chain, shot: list[Take], changed: list[Take]
+) -> tuple[Chain, list[bpy.types.NlaStrip]]:
+    """Return the takes of a chain that are to be keyed, and the edited strips of the others, which go on playing.
+
+    An edited strip gives way all the same if one of its takes has left the shot or is cut short.
+    """
+    arriving = {actor for take in changed if take in shot for actor in take.actors}
+    leaving = history.by_performer([take for take in changed if take not in shot])
+    kept: list[bpy.types.NlaStrip] = []
+    takes = chain.takes
+    for strip in filter(is_edited, transferred(armature)):
+        arms = _arms(anatomy, strip)
+        if _owner(strip, arms, [chain]) is None:
+            continue
+        shared = [take for take in (*takes, *leaving) if arms & {*take.moved} and take.start < strip.frame_end]
+        earlier = [take for take in shared if take.actors[0] not in arriving and take.end > strip.frame_start]
+        cut = any(
+            take.end < strip.frame_end or take.start <= strip.frame_start
+            for take in shared
+            if take.actors[0] in arriving
+        )
+        if not cut and not any(take in leaving and take.end <= strip.frame_end for take in earlier):
+            takes, kept = [take for take in takes if take not in earlier], [*kept, strip]
+    return (replace(chain, takes=takes), kept) if takes else (chain, [])
+
+
 def strips_of(armature: bpy.types.Object, takes: list[Take]) -> list[bpy.types.NlaStrip]:
     """Return the strips on a character that were made from its shares of some takes."""
     shares = [take for take in history.by_performer(takes) if take.character == armature]
@@ -147,7 +175,12 @@ def strips_of(armature: bpy.types.Object, takes: list[Take]) -> list[bpy.types.N
 
 
 def line_up(
-    context: bpy.types.Context, armature: bpy.types.Object, anatomy: Anatomy, chosen: Chain, chains: list[Chain]
+    context: bpy.types.Context,
+    armature: bpy.types.Object,
+    anatomy: Anatomy,
+    chosen: Chain,
+    chains: list[Chain],
+    spared: Collection[bpy.types.NlaStrip] = (),
 ) -> Lineup:
     """The other arm's untouched transfer is solved again along with the chosen takes, if they overlap in time."""
     strips = transferred(armature)
@@ -170,8 +203,11 @@ def line_up(
             return in_the_way and (owners[strip] is chosen or bool(arms[strip] & chosen.sides))
         return in_the_way or owners[strip] is not None  # without an owner, its take was replaced or deleted
 
-    replaced = list(filter(gives_way, strips))
-    return Lineup(solved, replaced, [strip for strip in strips if strip not in replaced])
+    replaced = [strip for strip in strips if strip not in spared and gives_way(strip)]
+    kept = {strip: strip_frames(strip) for strip in strips if strip not in replaced}
+    for strip in (strip for strip in spared if arms[strip] <= chosen.sides):  # the new takes go on from it
+        kept[strip] = strip.frame_start, min(strip.frame_end, chosen.takes[0].start)
+    return Lineup(solved, replaced, kept)
 
 
 def strip_frames(strip: bpy.types.NlaStrip) -> Frames:

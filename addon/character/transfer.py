@@ -32,7 +32,7 @@ from .lineup import (
     changed_chain,
     chosen_chain,
     line_up,
-    strip_frames,
+    past_edits,
     strips_of,
     transferred_hands,
 )
@@ -94,8 +94,11 @@ def key_characters(
             outcome.notes.append(f"{error} Then press Transfer.")
             continue
         if chosen := changed_chain(armature, chains, changed):
+            anatomy = read_anatomy(context.scene, armature)
+            fresh, spared = past_edits(armature, anatomy, chosen, shot, changed)
+            lineup = line_up(context, armature, anatomy, fresh, [fresh if c is chosen else c for c in chains], spared)
             with as_keyed(context, shot, []):
-                solved[armature] = _key_character(transaction, outcome, armature, chosen, chains, solved, sparse)
+                solved[armature] = _key_character(transaction, outcome, armature, anatomy, lineup, solved, sparse)
         else:
             outcome.replace_strips(transaction, armature, strips_of(armature, changed))
     return outcome
@@ -109,7 +112,9 @@ def transfer_takes(context: bpy.types.Context, armature: bpy.types.Object, spars
     _check_character(armature)
     with Transaction() as transaction, as_keyed(context, shot, []):
         leave_edit_mode(context, transaction)
-        _key_character(transaction, outcome, armature, chosen, chains, {}, sparse)
+        anatomy = read_anatomy(context.scene, armature)
+        lineup = line_up(context, armature, anatomy, chosen, chains)
+        _key_character(transaction, outcome, armature, anatomy, lineup, {}, sparse)
     outcome.finish()
     return outcome
 
@@ -118,15 +123,13 @@ def _key_character(
     transaction: Transaction,
     outcome: Outcome,
     armature: bpy.types.Object,
-    chosen: Chain,
-    chains: list[Chain],
+    anatomy: Anatomy,
+    lineup: Lineup,
     solved: dict[bpy.types.Object, Limbs],
     sparse: bool,
 ) -> Limbs:
     """Key one character, clear of the limbs of those that are `solved`. Return its own."""
     context, scene = outcome.context, outcome.context.scene
-    anatomy = read_anatomy(scene, armature)
-    lineup = line_up(context, armature, anatomy, chosen, chains)
     setting = read_setting(context, armature, anatomy, lineup, solved)
     with rehearsal(scene, [armature, *setting.rigs.values(), *setting.partners, *setting.moving]) as room:
         outcome.replace_strips(transaction, armature, lineup.replaced)
@@ -140,7 +143,7 @@ def _key_character(
         }
         _key(transaction, scene, room, puppets, setting, sparse)
         faults = posing.faults or [fault for each in puppets.values() for fault in _astray(room, each, setting)]
-    first, last = setting.frames[0] + np.flatnonzero(puppets[chosen].progress)[[0, -1]]
+    first, last = setting.frames[0] + np.flatnonzero(puppets[lineup.chains[0]].progress)[[0, -1]]
     outcome.frames = [max(first - 1, setting.frames[0]), last]
     outcome.faults += faults
     outcome.notes += _notes(armature, setting)
@@ -161,8 +164,7 @@ def _back_in_use(armature: bpy.types.Object, anatomy: Anatomy, lineup: Lineup, f
     """The (T,) frames in which a lean would take a kept strip's hand off its prop, and whether such a strip leans."""
     numbers, spine = np.array(frames), anatomy.mapping["spine"]
     fixed, leans = np.zeros(len(frames), bool), False
-    for strip in lineup.kept:
-        first, last = strip_frames(strip)
+    for strip, (first, last) in lineup.kept.items():
         during = (first <= numbers) & (numbers <= last)
         fixed |= during
         if spine and during.any():

@@ -20,6 +20,11 @@ def telling_frames(paths: Array, wanted: Array, fps: float) -> Array:
     return np.flatnonzero(wanted & (starts | (np.diff(counts, prepend=-1) > 0)))
 
 
+def near_times(times: Array, marked: Array, span: float) -> Array:
+    """Return which of (S,) times are within a span of any of some `marked` ones, which are in order."""
+    return np.searchsorted(marked, times + span) > np.searchsorted(marked, times - span)
+
+
 def anticipated(costs: Array, times: Array) -> Array:
     """Return (S, K) costs at (S,) times, each raised towards the worst near it, since smoothing cuts corners."""
     worst = costs.copy()

@@ -5,12 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt
 
 from ..arrays import Array, length, transform
 from ..scene.world import Spheres
-from .choices import anticipated, cheapest_path, smoothed, telling_frames
-from .elbow import SWIVELS, ArmChain, arm_poses, collision_costs, overlap_cost
+from .choices import anticipated, cheapest_path, near_times, smoothed, telling_frames
+from .elbow import AROUND, SWIVELS, ArmChain, arm_poses, collision_costs, overlap_cost
 from .posed_body import PosedBody
 from .scenery import Scenery
 from .trunk import Spine
@@ -36,7 +35,6 @@ DODGES = np.radians(
 LEVERS = np.array([2.0, 2.0, 1.0, 0.7, 0.7])  # how much each of those angles shows
 EFFORT, STEADINESS = 12.0, 3.0  # as in ElbowCosts: for a squared radian of those, and of that in a second
 TROUBLE = 5.0  # the cost of collisions from which dodges are tried: about that of touching with two stations
-AROUND = 0.5  # seconds before and after such a frame
 SMOOTHING = 0.12  # seconds
 EASY_SPAN = 0.98  # share of its length that an arm may span, since the smoothing of a dodge takes up the rest
 SHORT_WEIGHT = 8.0  # a wrist that falls short counts as so many times that overlap: the hand leaves its prop
@@ -91,7 +89,11 @@ class UpperBody:
             centres = np.concatenate([centres, transform(body.lean, self.idle.at(frames).centres)], axis=1)
             radii = np.r_[radii, self.idle.radii]
         gaps = scenery.furniture.at(frames).closest(centres, float(radii.max()))[0]
-        return np.maximum(radii - np.minimum(gaps, scenery.to_things(frames)(centres)[0]), 0), centres, radii
+        return (
+            np.maximum(radii - np.minimum(gaps, scenery.thing_gaps(frames, centres, float(radii.max()))), 0),
+            centres,
+            radii,
+        )
 
 
 def dodged(upper: UpperBody, fps: float) -> UpperBody:
@@ -107,12 +109,17 @@ def _dodged_for(upper: UpperBody, number: int, fps: float) -> UpperBody:
     frames = telling_frames(np.stack([arm.wrist, arm.shoulder], axis=1), arm.weight > 0, fps)
     if len(frames) == 0:
         return upper
-    body, calm = upper.leaning(frames), np.ones(count, bool)
-    calm[frames] = _arm_costs(shoulder, frames, body, 0.0)[1] + _lean_costs(upper, frames, body) < TROUBLE
-    if calm.all():
+    body = upper.leaning(frames)
+    # An arm that is clear with its easiest elbow needs no look at the others.
+    easiest = COARSE_SWIVELS[arm_poses(chain := shoulder.chain(frames), body, COARSE_SWIVELS).discomfort.argmin(axis=1)]
+    trouble = collision_costs(chain, body, shoulder.scenery, frames, arm_poses(chain, body, easiest[:, None]))[:, 0]
+    if (rows := trouble > TROUBLE).any():
+        trouble[rows] = _arm_costs(shoulder, frames[rows], body.at(rows), 0.0)[1]
+    troubled = frames[trouble + _lean_costs(upper, frames, body) > TROUBLE]
+    if len(troubled) == 0:
         return upper
 
-    tried = distance_transform_edt(calm)[frames] < AROUND * fps
+    tried = near_times(frames, troubled, AROUND * fps)
     some, effort = frames[tried], EFFORT * ((DODGES * LEVERS) ** 2).sum(axis=1)
     costs = np.tile(effort, (len(frames), 1))
     totals = _costs(upper, number, np.repeat(some, len(DODGES)), np.tile(DODGES, (len(some), 1)))

@@ -10,7 +10,7 @@ from ..arrays import Array, dot, length, unit
 from ..hand.skeleton import Side
 from ..scene.world import World
 from .arm import awkwardness, elbows
-from .choices import anticipated, cheapest_path, smoothed, telling_frames
+from .choices import anticipated, cheapest_path, near_times, smoothed, telling_frames
 from .physique import STATIONS, stations_along
 from .posed_body import PosedBody
 from .scenery import Scenery
@@ -23,6 +23,8 @@ SMOOTHING = 0.08  # seconds
 # Adult metres by which flesh gives at each of the STATIONS. An upper arm always rests against the ribs.
 GIVE = np.interp(STATIONS, [0.55, 1.0, 1.4], [0.024, 0.008, 0.004])
 ROOM = 0.012  # metres that an arm tries to keep from other things, since it is looked at only here and there
+NEGLIGIBLE = 0.3  # a cost of collisions that is not worth a look at other poses
+AROUND = 0.5  # seconds before and after a collision in which others are tried
 OVER_TABLE = 0.2  # adult metres before the shoulders from where a table that has no mesh is taken to begin
 
 
@@ -115,7 +117,7 @@ def collision_costs(arm: ArmChain, body: PosedBody, scenery: Scenery, frames: Ar
     stations = poses.stations
     points, reach = stations.reshape(len(frames), -1, 3), float(arm.radii.max()) + ROOM
     world = (scenery.furniture + scenery.hands).at(frames) + World(tuple(filter(None, [body.head_collider()])))
-    gaps = np.minimum(scenery.to_things(frames)(points)[0], world.closest(points, reach)[0])
+    gaps = np.minimum(scenery.thing_gaps(frames, points, reach), world.closest(points, reach)[0])
     if not scenery.furniture:
         over = dot(points - body.chest[:, None, :3, 3], -body.axes[:, None, :, 1]) > OVER_TABLE * body.size
         gaps = np.where(over, np.minimum(gaps, points[..., 2] - scenery.floors[frames, None]), gaps)
@@ -134,8 +136,21 @@ def solve_elbow(arm: ArmChain, body: PosedBody, scenery: Scenery, fps: float) ->
     frames = telling_frames(np.stack([arm.wrist, arm.shoulder, *scenery.paths()], axis=1), arm.weight > 0, fps)
     if len(frames) == 0:
         return arm_poses(arm, body, np.zeros((1, 1)))
-    some_arm, some_body, times = arm.at(frames), body.at(frames), frames / fps
-    poses = arm_poses(some_arm, some_body, SWIVELS)
-    costs = poses.discomfort + anticipated(collision_costs(some_arm, some_body, scenery, frames, poses), times)
-    chosen = cheapest_path(costs, times, COSTS.steadiness * (SWIVELS - SWIVELS.T) ** 2)
+    times, moves = frames / fps, COSTS.steadiness * (SWIVELS - SWIVELS.T) ** 2
+
+    def collisions_at(some: Array, swivels: Array) -> Array:
+        some_arm, some_body = arm.at(some), body.at(some)
+        return collision_costs(some_arm, some_body, scenery, some, arm_poses(some_arm, some_body, swivels))
+
+    # Most of the time the easiest pose is clear, so the others are tried only round the frames where it is not.
+    discomfort = arm_poses(arm.at(frames), body.at(frames), SWIVELS).discomfort
+    collisions, unknown = np.zeros_like(discomfort), np.ones(len(frames), bool)
+    chosen = cheapest_path(discomfort, times, moves)
+    while unknown.any():
+        struck = times[unknown][collisions_at(frames[unknown], SWIVELS[chosen[unknown], None])[:, 0] > NEGLIGIBLE]
+        if len(struck) == 0:
+            break
+        rows = unknown & near_times(times, struck, AROUND)
+        collisions[rows], unknown = collisions_at(frames[rows], SWIVELS), unknown & ~rows
+        chosen = cheapest_path(discomfort + anticipated(collisions, times), times, moves)
     return arm_poses(arm, body, smoothed(SWIVELS[chosen], frames, len(arm.weight), SMOOTHING * fps)[..., None])

@@ -21,6 +21,7 @@ SHORTEST, LONGEST = 0.35, 1.0  # seconds of a lead in or out
 PAUSE = 1.5  # seconds between two takes, in which it is not worth going back
 ROOM = 0.012  # metres that a hand keeps from things half-way: its fingers are then partly the character's own
 HAND_WEIGHT = 3.0  # a hand's overlap counts as so many times an arm's
+LEAD_STRIDE = 2  # frames between looks at a lead
 DETOUR_COST = 2.0  # for a metre, as in ElbowCosts
 # Metres up, back and outwards, in the order in which they are tried.
 DETOURS = np.array(
@@ -76,25 +77,26 @@ def swerved(
     """Return the postures with each lead on the least detour that takes the hand and its arm past everything."""
     position = postures.position.copy()
     for lead in runs((progress > 0) & (progress < 1)):
-        frames, shares = np.arange(lead.start, lead.stop), bump(progress[lead])
-        centres = hand.bulk.centres(linkage_of(hand.model).transforms(postures[lead]))
+        frames = np.arange(lead.start, lead.stop, LEAD_STRIDE)
+        centres, shares = hand.bulk.centres(linkage_of(hand.model).transforms(postures[frames])), bump(progress[frames])
         left, back, _ = body.axes[lead.start].T
         shifts, costs = DETOURS @ [UP, back, left if arm.side == "left" else -left], []
         for shift in shifts:
             offsets = shares[:, None] * shift
-            moved = replace(arm.at(frames), wrist=arm.wrist[lead] + offsets)
+            moved = replace(arm.at(frames), wrist=arm.wrist[frames] + offsets)
             spheres = centres + offsets[:, None], hand.bulk.radii + ROOM * shares[:, None]
             each = _lead_costs(moved, spheres, body.at(frames), scenery, frames) * np.sqrt(shares)
             costs.append(each.mean() + DETOUR_COST * length(shift))
             if each.max() < TROUBLE:
                 break
-        position[lead] += shares[:, None] * shifts[int(np.argmin(costs))]
+        position[lead] += bump(progress[lead])[:, None] * shifts[int(np.argmin(costs))]
     return replace(postures, position=position)
 
 
 def _lead_costs(arm: ArmChain, hand: tuple[Array, Array], body: PosedBody, scenery: Scenery, frames: Array) -> Array:
     """Return the (F,) costs of what an arm runs into, and its hand's (F, N, 3) spheres with (F, N) radii."""
     (centres, radii), world = hand, (scenery.furniture + scenery.hands).at(frames)
-    gaps = world.closest(centres, float(radii.max()))[0], scenery.to_things(frames)(centres)[0], body.distance(centres)
+    reach = float(radii.max())
+    gaps = world.closest(centres, reach)[0], scenery.thing_gaps(frames, centres, reach), body.distance(centres)
     arms = collision_costs(arm, body, scenery, frames, arm_poses(arm, body, COARSE_SWIVELS)).min(axis=1)
     return arms + overlap_cost(HAND_WEIGHT * (radii - np.min(gaps, axis=0)).max(axis=1))

@@ -182,11 +182,11 @@ def nearer_than(body: Body, scenery: Scenery, postures: Posture, frames: Array, 
     if len(frames) == 0:
         return frames
     centres, radii = body.bulk.centres(linkage_of(body.model).transforms(postures[frames])), body.bulk.radii + gap
-    gaps = np.minimum(
-        scenery.to_things(frames)(centres)[0],
-        scenery.around(frames, centres, body.bulk.radii + np.max(gap))(centres)[0],
-    )
-    return frames[(gaps < radii).any(axis=1)]
+    gaps = np.minimum(scenery.thing_gaps(frames, centres, radii.max()), centres[..., 2] - scenery.floors[frames, None])
+    near = (gaps < radii).any(axis=1)
+    if (world := scenery.obstacles + scenery.hands) and not near.all():
+        near[~near] = world.at(frames[~near]).overlap(centres[~near], body.bulk.radii + np.max(gap))[0] > 0
+    return frames[near]
 
 
 def depths(body: Body, scenery: Scenery, postures: Posture, frames: Array) -> Array:

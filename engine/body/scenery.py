@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -18,6 +19,7 @@ FAR = 0.25  # metres: the distance that is given where nothing is near
 NOTICED = 0.12  # metres from a prop's box within which its distance is looked up
 FIELD_REACH = 0.02  # metres beyond that box, past which the prop's field says too little
 HAND_REACH = 0.035  # metres: the largest of a hand's spheres, and the room that it keeps
+OUTLINE_POINTS = 100  # of a hand's probes, which show well enough where it is
 SAME_PLACE = 2e-5  # metres within which the vertices of two meshes are the same
 SAME_SIZE = 1.35  # the most by which a prepared shape is scaled, since its field is made for a size of finger
 
@@ -52,7 +54,7 @@ class Thing:
         return transform(self.inverses[frames], points)
 
     def box_gaps(self, local: Array) -> Array:
-        return self.scale * length(local - np.clip(local, *self.prop.bounds))
+        return self.scale * length(np.maximum(np.abs(local - self.prop.bounds.mean(axis=0)) - self.prop.extents / 2, 0))
 
     def distance(self, frames: Array, points: Array, within: Array | float | None = None) -> tuple[Array, Array]:
         """Return the (F, N) signed distances of (F, N, 3) points, and their gradients, as `Scenery.to_things`."""
@@ -103,9 +105,25 @@ class Scenery:
         """For (len(frames), N, 3) points: exact for those that are `within` of a surface, or else coarse."""
         return partial(_to_things, self.things, frames, within)
 
+    def thing_gaps(self, frames: Array, points: Array, reach: float) -> Array:
+        """Return the (F, N) coarse distances from the things; beyond `reach`, FAR."""
+        gaps, rows_near = np.full(points.shape[:-1], FAR), _rows_near(frames, points)
+        for thing in self.things:
+            rows = rows_near(thing, reach)
+            local = thing.local(frames[rows], points[rows])
+            beyond = thing.box_gaps(local)
+            row, column = np.nonzero(beyond < reach)
+            gap, beyond, near = (
+                thing.scale * thing.prop.field(local[row, column])[0],
+                beyond[row, column],
+                (rows[row], column),
+            )
+            gaps[near] = np.minimum(gaps[near], np.where(beyond > FIELD_REACH, np.maximum(gap, beyond), gap))
+        return gaps
+
     def nearest(self, frames: Array, points: Array) -> Array:
         """Return, for each frame, the number of the thing that is nearest to its (N, 3) points."""
-        alone = (_to_things((thing,), frames, None, points)[0] for thing in self.things)
+        alone = (replace(self, things=(thing,)).thing_gaps(frames, points, NOTICED) for thing in self.things)
         return np.argmin([np.sort(gaps, axis=1)[:, :6].mean(axis=1) for gaps in alone], axis=0)
 
     def around(self, frames: Array, centres: Array, radii: Array) -> Surroundings:
@@ -128,17 +146,24 @@ class Scenery:
 def _to_things(
     things: tuple[Thing, ...], frames: Array, within: Array | float | None, points: Array
 ) -> tuple[Array, Array]:
+    if len(things) == 1 and within is not None:
+        return things[0].distance(frames, points, within)
     distance, direction = np.full(points.shape[:-1], FAR), np.zeros(points.shape)
-    low, high = points.min(axis=1, keepdims=True), points.max(axis=1, keepdims=True)
-    middles, spreads = (low + high) / 2, length(high - low)[:, 0] / 2
+    rows_near = _rows_near(frames, points[:, :: points.shape[1] // OUTLINE_POINTS + 1])
     for thing in things:
-        rows = np.flatnonzero(thing.box_gaps(thing.local(frames, middles))[:, 0] < spreads + NOTICED)
-        if len(rows):
+        if len(rows := rows_near(thing, HAND_REACH + FIELD_REACH)):
             gap, away = thing.distance(frames[rows], points[rows], within)
             nearer = gap < distance[rows]
             direction[rows] = np.where(nearer[..., None], away, direction[rows])
             distance[rows] = np.minimum(gap, distance[rows])
     return distance, direction
+
+
+def _rows_near(frames: Array, points: Array) -> Callable[[Thing, float], Array]:
+    """Return a function that gives the rows of (F, N, 3) points that may be within a distance of a thing."""
+    middles = points[:, [0, points.shape[1] // 2, -1]].mean(axis=1, keepdims=True)
+    spreads = length(points - middles).max(axis=1)
+    return lambda thing, reach: np.flatnonzero(thing.box_gaps(thing.local(frames, middles))[:, 0] < spreads + reach)
 
 
 def _to_members(world: World, rows: Array, points: Array) -> tuple[Array, Array]:

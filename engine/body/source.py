@@ -11,7 +11,7 @@ from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PADS, SKIN_RADIUS, Body
 from ..hand.skinning import blend
 from ..maths.easing import ease
-from .scenery import Scenery
+from .scenery import NOTICED, Scenery
 from .turns import runs
 
 TOUCHING, ALMOST = 0.003, 0.0055  # a pad this near is to touch, and one this far off is free
@@ -38,7 +38,7 @@ class Source:
 def study(body: Body, postures: Posture, scenery: Scenery, fps: float) -> Source:
     frames, transforms = np.arange(len(postures)), linkage_of(body.model).transforms(postures)
     centres, points = body.bulk.centres(transforms), blend(transforms, body.pad_points)
-    gaps = (scenery.to_things(frames)(centres)[0] - body.bulk.radii).min(axis=1)
+    gaps = (scenery.thing_gaps(frames, centres, NOTICED) - body.bulk.radii).min(axis=1)
     things = scenery.nearest(frames, points)
     local = np.array([thing.local(frames, points) for thing in scenery.things])[things, frames]
     leaders = _leaders(local, things)

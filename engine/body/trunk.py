@@ -37,7 +37,7 @@ class Spine:
     def of(pivot: Array, body: PosedBody, scenery: Scenery, fixed: Array, fps: float) -> Spine:
         """`fixed` is the (T,) mask of the frames in which the back may not turn."""
         landmarks, frames = body.landmarks(), np.arange(len(pivot))
-        gaps = scenery.to_things(frames)(landmarks)[0]
+        gaps = scenery.thing_gaps(frames, landmarks, 2 * AT_THE_FACE * body.size)
         touching = gaps.min(axis=1) < AT_THE_FACE * body.size
         nearest = distance_transform_edt(~touching, return_indices=True)[1][0] if touching.any() else frames
         to_face = gaussian_filter1d(landmarks[frames, gaps.argmin(axis=1)[nearest]] - pivot, SMOOTHING * fps, axis=0)
