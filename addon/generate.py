@@ -7,39 +7,32 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import bpy
-import numpy as np
 
 from ..engine.errors import HandfulError
 from ..engine.hand.choice import Mano
 from ..engine.request import Request
 from .job import Job
 from .order import Order
+from .reader import LARGEST_SEED, read_job
 from .scene.grasp import Posed, posed_rigs, read_grasp, take_grasp
 from .scene.hands import read_scale
-from .scene.linked import check_editable
-from .scene.loose import loose_pieces
-from .scene.notes import mark_notes, scene_notes
-from .scene.own_motion import Following, own_path, take_path
+from .scene.own_motion import Following, take_path
 from .scene.performer import remembered_performer
-from .scene.playback import as_keyed, check_continuable
-from .scene.prop import find_prop, selected_objects
-from .scene.request import complete
-from .scene.subject import SelectedFaces, read_subject
-from .scene.survey import Survey
-from .scene.units import at_frame, current_frame, go_to_frame, metres_per_unit, rescaled
+from .scene.playback import as_keyed
+from .scene.prop import selected_objects
+from .scene.subject import SelectedFaces
+from .scene.units import current_frame
 from .takes import history, store
-from .takes.record import Hold, Take
+from .takes.record import Take
 
 if TYPE_CHECKING:
     from ..engine.clip import Clip
 
-LARGEST_SEED = 2**31 - 1  # that one of Blender's properties holds
-SECONDS_NOTE = "Seconds has no effect, since the clip follows the prop's own motion."
 Keep = Literal["NOTHING", "GRASP", "MOTION"]
 
 
 def generate(context: bpy.types.Context, request: Request) -> Clip:
-    """Animate the selection from the current frame, and block until it is baked.
+    """Animate the selection and the props that the prompt names from the current frame, and block until it is baked.
 
     The scene gives the frame rate, the stage and any hands to continue. If this raises, the scene is unchanged.
     """
@@ -47,13 +40,19 @@ def generate(context: bpy.types.Context, request: Request) -> Clip:
 
 
 def run(context: bpy.types.Context, job: Job) -> Clip:
+    """Draw a job's clip and bake it, and block until that is done."""
     from ..engine.animate import animate
-    from .bake.take import bake
-    from .scene.movers import checked_among_movers
+    from .attempts import Attempts
 
-    clip = checked_among_movers(context, job, animate(job.subject, job.request))
-    bake(context, job, clip)
-    return replace(clip, notes=tuple(store.load(context.scene)[-1].notes))
+    attempts = Attempts(job)
+    while attempts.baked is None:
+        try:
+            clip = animate(job.subject, attempts.request)
+        except HandfulError as refusal:
+            attempts.refused(context, refusal)
+        else:
+            attempts.offer(context, clip)
+    return attempts.baked
 
 
 def prepare(
@@ -68,7 +67,7 @@ def prepare(
     if rigs := selection and posed_rigs(context, store.load(scene)):
         context.view_layer.update()
         order = replace(order, posed=Posed.on(selection[0], scene, read_grasp(scene, rigs), read_scale(scene, rigs[0])))
-    job = _read(context, selection, current_frame(scene), order)
+    job = read_job(context, selection, current_frame(scene), order)
     return replace(job, posed=[rig.session_uid for rig in rigs or ()])
 
 
@@ -92,8 +91,12 @@ def prepare_another_take(
         raise HandfulError("The last take's prop is no longer in the scene.")
     if seed is None:
         seed = (max(other.seed for other in [take, *history.alternatives(takes, take)]) + 1) % (LARGEST_SEED + 1)
+    if keep != "NOTHING" and (take.props != [take.selection] or sum(bool(actor.moved) for actor in take.actors) > 1):
+        raise HandfulError(
+            f"The {keep.lower()} can be kept only in a take of one prop and one performer, so press Another Take."
+        )
     order = Order.of(take, Request(take.prompt, seed, source=take.source_choice, models=models, mano=mano))
-    job = _read(context, selection, take.start, order)
+    job = read_job(context, selection, take.start, order, [actor.character for actor in take.actors if actor.character])
     if keep == "NOTHING":
         return _with_the_users_hand(context.scene, job, take)
     with as_keyed(context, takes, selection):
@@ -105,7 +108,11 @@ def _with_the_users_hand(scene: bpy.types.Scene, job: Job, take: Take) -> Job:
     from .bake.reuse import own_rigs
     from .changes.hands import is_customised
 
-    rig = own_rigs(scene, take).get(take.moved[0]) if len(take.moved) == 1 else None
+    rig = (
+        own_rigs(scene, take).get(take.moved[0])
+        if len(take.moved) == len(take.props) == len(take.actors) == 1
+        else None
+    )
     if rig is None or job.request.hand != "auto" or job.request.grasp or not is_customised(scene, rig):
         return job
     return replace(job, request=replace(job.request, hand=take.moved[0]))
@@ -127,58 +134,3 @@ def _keeping(context: bpy.types.Context, job: Job, take: Take, obj: bpy.types.Ob
     hand = "both" if history.holds_with_both(take) else take.holds[0].side
     path = request.path or take_path(context, take, obj)
     return replace(job, request=replace(request, path=path, hand=hand, seconds=None, grasp=()))
-
-
-def _from_the_air(scene: bpy.types.Scene, request: Request, take: Take, hold: Hold) -> Request:
-    """A new hand starts with the prop in it. The prop's table and its place there are still the take's."""
-    if take.table_height is None or request.path or request.stage.mid_air or request.stage.table_height is not None:
-        return request
-    if hold.home is None or (root := hold.objects[0]) is None:
-        return request
-    home = rescaled(np.array(hold.home) @ np.linalg.inv(root.matrix_world), metres_per_unit(scene))
-    return replace(request, in_hand=True, home=home, stage=replace(request.stage, table_height=take.table_height))
-
-
-def _read(context: bpy.types.Context, selection: list[bpy.types.Object], start: int, order: Order) -> Job:
-    scene, request = context.scene, order.request
-    check_editable(scene)
-    if not 0 <= request.seed <= LARGEST_SEED:
-        raise HandfulError(f"The seed must be from 0 to {LARGEST_SEED}.")
-    context.view_layer.update()
-    takes = store.load(scene)
-    if order.following and selection:
-        start, path = own_path(context, selection[0], takes, start, order.following)
-        request = replace(request, path=path, seconds=None)
-    with as_keyed(context, takes, selection), at_frame(context, start):
-        if order.following:
-            go_to_frame(scene, start)  # the prop is where its keys say, even if the user has since nudged it
-        survey = Survey(context)
-        loose = loose_pieces(survey, takes, start)
-        prop = find_prop(survey, selection, loose)
-        if previous := history.continued(takes, prop.roots, start):
-            check_continuable(scene, previous, previous.moves(prop.roots))
-        subject = read_subject(context, prop, order.selected_faces)
-        if order.posed:
-            request = replace(request, grasp=order.posed.grasp(selection[0], scene), scale=order.posed.scale)
-        if lifted := history.lifted_by_deleted_hand(scene, takes, prop.roots, start):
-            request = _from_the_air(scene, request, *lifted)
-        request = complete(context, survey, prop, subject, takes, request)
-        placed = (*prop.roots, *prop.pieces, *prop.left_behind)
-        return Job(
-            subject=subject,
-            request=request,
-            options=order.options(),
-            start=start,
-            selection=[obj.session_uid for obj in prop.selection],
-            roots=[obj.session_uid for obj in prop.roots],
-            pieces={obj.name: obj.session_uid for obj in prop.pieces},
-            left_behind=[obj.session_uid for obj in prop.left_behind],
-            matrices={obj.session_uid: np.array(obj.matrix_world) for obj in placed},
-            stamp=store.stamp(scene),
-            notes=[
-                *scene_notes(scene, survey, prop, loose, takes, request),
-                *mark_notes(subject, order.selected_faces),
-                *([SECONDS_NOTE] if order.following and order.request.seconds else []),
-            ],
-            follows=order.following is not None,
-        )

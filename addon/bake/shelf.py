@@ -8,6 +8,7 @@ import bpy
 
 from .. import names
 from ..character.floating import show_hands
+from ..character.transfer import key_characters
 from ..curves import action_of, playing_strips, strips_with
 from ..scene.units import to_scene_frame
 from ..scene.worn import match_worn_visibility
@@ -23,7 +24,8 @@ def present(scene: bpy.types.Scene, take: Take) -> None:
     """Show a take whose objects already play its Actions."""
     take.shelved = False
     _hide_hands(take, False)
-    show_hands(bpy.context, [rig for rig in take.rigs if rig.hide_render], True)  # that a transfer hid
+    floating = [rig for actor in take.actors if not actor.character for rig in actor.rigs]
+    show_hands(bpy.context, [rig for rig in floating if rig.hide_render], True)  # that a transfer hid
     for rig in take.rigs & take.keyed:
         rig[names.PROMPT], rig[names.SEED], rig[names.SOURCE] = take.prompt, take.seed, take.source
     _exchange_markers(scene, take.cut_markers, take.markers)
@@ -65,8 +67,13 @@ def swap(scene: bpy.types.Scene, takes: list[Take], current: Take, other: Take) 
                 set_values(binding.object, binding.values)
         for binding in other.bindings:
             _rekey(transaction, takes, binding)
+        shot = [*(take for take in history.in_shot(takes) if take is not current), other]
+        sparse = other.options.get("keys") != "dense"
+        outcome = key_characters(bpy.context, transaction, shot, [other, current], sparse)
+    other.faults += [fault for fault in (each.rstrip(".") for each in outcome.faults) if fault not in other.faults]
     set_aside(scene, current)
     present(scene, other)
+    outcome.finish()
     store.save(scene, [*(take for take in takes if take is not other), other])
     match_worn_visibility(bpy.context, takes)
 

@@ -9,10 +9,10 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array, rigid
-from ...engine.clip import Clip
+from ...engine.clip import HandTrack
 from .. import names
 from ..scene.bones import pose_bones
-from ..takes.record import Take
+from ..takes.record import Hold, Take
 from .thinning import Channels
 from .transaction import Transaction
 
@@ -24,19 +24,23 @@ class Tie:
     holds: Array  # (T,) whether the prop goes with this hand
 
 
-def ties_of(take: Take, clip: Clip, obj: bpy.types.Object, unit: float) -> list[Tie]:
-    """Of two hands on the prop, the one that has had it longer carries it. A piece goes with the hand that takes it."""
-    holder = np.full(clip.frame_count, "", object)
-    for hold in sorted(take.holds, key=lambda hold: (hold.piece is not None, -hold.first)):
-        if hold.piece in (None, obj):
-            holder[hold.first - take.start : hold.last - take.start + 1] = hold.side
+def ties_of(take: Take, holds: list[Hold], tracks: dict[bpy.types.Object, HandTrack], unit: float) -> list[Tie]:
+    """Return the ties for the `holds` of one object. `tracks` are by rig.
+
+    Of two hands on a prop, the one that has had it longer carries it. A piece leaves its prop's hand once it is taken.
+    """
+    rigs = {hold: actor.hands[hold.side] for actor in take.actors for hold in actor.holds}
+    numbers, holder = {rig: number for number, rig in enumerate(tracks)}, np.full(take.end - take.start + 1, -1)
+    parting = min((hold.first for hold in holds if hold.piece), default=take.end + 1)
+    for hold in sorted(holds, key=lambda hold: -hold.first):
+        end = hold.last + 1 if hold.piece else min(hold.last + 1, parting)
+        holder[hold.first - take.start : end - take.start] = numbers[rigs[hold]]
     ties = []
-    for track in clip.hands:
-        side = track.model.side
-        if (rig := take.hands[side]) and (holder == side).any():
+    for rig, track in tracks.items():
+        if (held := holder == numbers[rig]).any():
             rest = np.array(pose_bones(rig)["wrist"].bone.matrix_local.to_3x3())
             turns = track.transforms()[:, 0, :3, :3] @ rest * rig.matrix_world.median_scale
-            ties.append(Tie(rig, rigid(turns, track.wrist_position / unit), holder == side))
+            ties.append(Tie(rig, rigid(turns, track.wrist_position / unit), held))
     return ties
 
 

@@ -126,14 +126,6 @@ def cast(
     return replace(bare, physique=_physique(context, armature, bare.anatomy, pieces))
 
 
-def cast_character(
-    context: bpy.types.Context, survey: Survey, prop: Prop, request: Request, unasked: bool
-) -> Cast | None:
-    """Read the `default_character`, if there is one."""
-    armature = default_character(context, survey, prop, request, unasked)
-    return armature and cast(context, armature, survey.box(prop.pieces), request, prop.pieces)
-
-
 def _shot_seconds(scene: bpy.types.Scene) -> float:
     return min((to_key_frame(scene, scene.frame_end) - current_frame(scene)) / frame_rate(scene), LONGEST_SHOT)
 

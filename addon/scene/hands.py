@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import bpy
 import numpy as np
-from mathutils import Quaternion
+from scipy.spatial.transform import Rotation
 
 from ...engine.arrays import Array, length
 from ...engine.errors import HandfulError
@@ -14,7 +14,8 @@ from ...engine.hand.choice import Mano, ManoChoice, as_mano
 from ...engine.hand.model import bundled_hand
 from ...engine.hand.skeleton import PARENTS, Side
 from .. import names
-from ..takes.record import Take
+from ..character.sampling import rehearsal
+from ..takes.record import Actor, Take
 from .bones import bone_names, pose_bones
 from .units import metres_per_unit
 
@@ -50,9 +51,9 @@ def has_rest_pose(rig: bpy.types.Object) -> bool:
     return bool(length(heads - heads[0] - (joints - joints[0])).max() <= MOVED_JOINT)
 
 
-def usable_rigs(scene: bpy.types.Scene, take: Take) -> dict[Side, bpy.types.Object]:
-    """A take's hands, less any that the user has deleted or taken apart."""
-    return {side: rig for side, rig in take.hands.items() if rig and rig.name in scene.objects and is_whole(rig)}
+def usable_rigs(scene: bpy.types.Scene, actor: Actor | Take) -> dict[Side, bpy.types.Object]:
+    """Return an actor's hands, less any that the user has deleted or taken apart."""
+    return {side: rig for side, rig in actor.hands.items() if rig and rig.name in scene.objects and is_whole(rig)}
 
 
 def read_scale(scene: bpy.types.Scene, rig: bpy.types.Object) -> float:
@@ -84,14 +85,23 @@ def read_lowest(scene: bpy.types.Scene, rig: bpy.types.Object) -> float:
 
 def read_pose(scene: bpy.types.Scene, rig: bpy.types.Object) -> tuple[Array, Array]:
     """The (16, 3) pose and (3,) wrist position at the current frame, as in HandTrack."""
-    bones = list(pose_bones(rig).values())
-    turns = [(rig.matrix_world @ bone.matrix @ bone.bone.matrix_local.inverted()).to_quaternion() for bone in bones]
-    relative = [turns[0], *(turns[parent].inverted() @ turn for parent, turn in zip(PARENTS[1:], turns[1:]))]
-    wrist = np.array(rig.matrix_world @ bones[0].head) * metres_per_unit(scene)
-    return np.array([_axis_angle(turn) for turn in relative]), wrist
+    world = np.array([rig.matrix_world @ bone.matrix for bone in pose_bones(rig).values()])
+    poses, wrists = _poses(rig, world[None])
+    return poses[0], wrists[0] * metres_per_unit(scene)
 
 
-def _axis_angle(turn: Quaternion) -> Array:
-    scalar, *vector = np.array(turn) * np.copysign(1, turn.w)
-    half_angle = np.arctan2(np.linalg.norm(vector), scalar)
-    return 2 * np.array(vector) / np.sinc(half_angle / np.pi)
+def read_poses(scene: bpy.types.Scene, rig: bpy.types.Object, frames: range) -> tuple[Array, Array]:
+    """Return the (T, 16, 3) poses and (T, 3) wrist positions over some frames, as in HandTrack."""
+    bones = list(bone_names(rig).values())
+    with rehearsal(scene, [rig]) as room:
+        world = room.sample(rig, bones, frames).world
+    return _poses(rig, np.stack([world[bone] for bone in bones], axis=1))
+
+
+def _poses(rig: bpy.types.Object, world: Array) -> tuple[Array, Array]:
+    """Return the poses and the wrist positions for the bones' (T, 16, 4, 4) world matrices."""
+    rests = np.array([bone.bone.matrix_local.to_3x3() for bone in pose_bones(rig).values()])
+    axes = world[..., :3, :3]
+    turns = axes / np.linalg.norm(axes, axis=-2, keepdims=True) @ np.swapaxes(rests, 1, 2)
+    turns[:, 1:] = np.swapaxes(turns[:, list(PARENTS[1:])], -1, -2) @ turns[:, 1:]
+    return Rotation.from_matrix(turns.reshape(-1, 3, 3)).as_rotvec().reshape(len(world), -1, 3), world[:, 0, :3, 3]

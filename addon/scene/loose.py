@@ -15,17 +15,19 @@ def loose_pieces(survey: Survey, takes: list[Take], frame: int) -> set[bpy.types
     return {
         piece
         for take in history.earlier(takes, frame)
-        for piece in take.parted
-        if piece in survey and (_is_in_hand(takes, take, piece, frame) or _lies_apart(survey, take, piece))
+        for hold in take.holds
+        if (piece := hold.piece)
+        and piece in survey
+        and (_is_in_hand(takes, take, piece, frame) or _lies_apart(survey, piece, hold.piece_of or take.roots))
     }
 
 
 def _is_in_hand(takes: list[Take], take: Take, piece: bpy.types.Object, frame: int) -> bool:
-    holds = (history.hold_at(takes, rig, side, frame) for side, rig in take.hands.items() if rig)
+    holds = (history.hold_at(history.earlier(takes, frame), rig, frame) for rig in take.rigs)
     return any(hold.piece == piece for _, hold in filter(None, holds))
 
 
-def _lies_apart(survey: Survey, take: Take, piece: bpy.types.Object) -> bool:
-    family = {member for root in take.roots if root and root in survey for member in survey.family(root)}
+def _lies_apart(survey: Survey, piece: bpy.types.Object, roots: list[bpy.types.Object | None]) -> bool:
+    family = {member for root in roots if root and root in survey for member in survey.family(root)}
     rest = [obj for obj in family - {piece} if has_geometry(obj)]
     return bool(rest) and bool(gap(box := survey.box(rest), survey.box([piece])) > ATTACHED_GAP * diagonal(box))

@@ -1,4 +1,4 @@
-"""Objects that move during a clip. The engine sees each at one moment, so the finished clip is played among them."""
+"""Objects that deform, appear or are simulated. The engine sees none of that, so the clip is played among them."""
 
 from __future__ import annotations
 
@@ -14,14 +14,13 @@ from ...engine.check.check import LIMITS, RATE
 from ...engine.clip import Clip
 from ...engine.errors import HandfulError
 from ...engine.hand.choice import hand_bodies
-from ...engine.scene.mesh import Mesh
+from ...engine.scene.mesh import Mesh, joined
 from ...engine.scene.obstacles import Obstacles, box_around
 from ...engine.scene.surface import Surface
-from .. import names
 from ..job import Job
 from .geometry import may_instance, read_meshes
-from .surroundings import animated_objects, is_near, is_scenery, own_body
-from .survey import Survey, gap
+from .surroundings import is_near, is_scenery
+from .survey import gap
 from .units import at_frame, go_to_frame, metres_per_unit
 
 # Metres, for a hand of real size.
@@ -34,15 +33,13 @@ PROP_POINTS = 4000
 
 def checked_among_movers(context: bpy.types.Context, job: Job, clip: Clip) -> Clip:
     """Refuse a clip that a moving object spoils. If the request allows faults, add that one to the clip's."""
-    objects = job.objects(context.scene)
+    if not (watched := {uid: first for uid, first in job.unsampled.items() if first < clip.frame_count}):
+        return clip
+    objects, handled = job.objects(context.scene), [job.find(part.name) for part in clip.parts]
+    carried = {uid for prop in handled if prop for uid in prop.pieces}
+    movers = sorted((objects[uid] for uid in watched.keys() & objects.keys() - carried), key=lambda obj: obj.name)
     with at_frame(context, job.start):
-        movers = {obj for obj in animated_objects(context) if not names.role(obj)}
-        if movers:
-            survey = Survey(context)
-            movers -= {member for uid in job.roots for member in survey.family(objects[uid])}
-            movers -= set(own_body(survey, clip.stage.performer))
-            movers = {obj for obj in movers if obj in survey and obj.type not in ("CAMERA", "LIGHT", "ARMATURE")}
-        fault = next(_faults(context, job, clip, sorted(movers, key=lambda obj: obj.name)), None) if movers else None
+        fault = next(_faults(context, job, clip, movers, min(watched.values())), None)
     if fault is None:
         return clip
     if not job.request.allow_faults:
@@ -50,35 +47,45 @@ def checked_among_movers(context: bpy.types.Context, job: Job, clip: Clip) -> Cl
     return replace(clip, check=replace(clip.check, faults=(*clip.check.faults, fault)))
 
 
-def _faults(context: bpy.types.Context, job: Job, clip: Clip, movers: list[bpy.types.Object]) -> Iterator[str]:
+def _faults(
+    context: bpy.types.Context, job: Job, clip: Clip, movers: list[bpy.types.Object], first: int
+) -> Iterator[str]:
+    """Yield what goes wrong from the clip's frame `first` on."""
     stage, scale, unit = job.request.stage, clip.hands[0].model.scale, metres_per_unit(context.scene)
-    planned = {mesh.name: mesh for mesh in (*stage.background, *stage.objects)}
+    pieces = (piece for prop in (job.subject, *stage.props) for piece in prop.pieces)
+    planned = {mesh.name: mesh for mesh in (*stage.background, *stage.objects, *pieces)}
     centres, radii = _hand_spheres(job, clip)
-    whole, motion = job.subject.whole, clip.parts[0].motion
-    points = Surface(whole.vertices, whole.faces).sample(PROP_POINTS)[0]
-    gaps = {name: _gaps(points, motion, planned[name]) for name in clip.targets if not job.follows}
-    targets, carriers = [obj for obj in movers if obj.name in gaps], set()
-    for index in range(0, clip.frame_count, max(int(clip.fps / RATE), 1)):
-        frame, prop = job.start + index, transform(motion[index], points)
+    wholes = {part: job.meshes([part.name]) for part in clip.parts if not part.piece_of}
+    samples = {part: Surface(*joined(whole.pieces)).sample(PROP_POINTS)[0] for part, whole in wholes.items()}
+    aimed_at = [] if job.follows else job.meshes(clip.targets).pieces
+    gaps = {
+        mesh.name: np.min([_gaps(points, part.motion, mesh) for part, points in samples.items()], axis=0)
+        for mesh in aimed_at
+    }
+    targets = [obj for obj in movers if obj.name in gaps]
+    carriers: set[tuple[bpy.types.Object, str]] = set()
+    for index in range(first, clip.frame_count, max(int(clip.fps / RATE), 1)):
+        frame, props = job.start + index, {p.name: transform(p.motion[index], points) for p, points in samples.items()}
         go_to_frame(context.scene, frame)
         in_use = [obj for obj in targets if gaps[obj.name][index] < gaps[obj.name].min() + AT_THE_TARGET * scale]
         for obj, mesh in read_meshes(context, in_use).items() if index >= _carried_from(clip) else ():
-            if _shift(mesh, planned[obj.name]) > ASTRAY * scale + ASTRAY_SHARE * gaps[obj.name][index]:
+            if _shift(mesh, planned[obj.name], index) > ASTRAY * scale + ASTRAY_SHARE * gaps[obj.name][index]:
                 yield f'"{obj.name}" moves, and is not where the prop goes at frame {frame}'
-        box = box_around(np.r_[prop, centres[index]], radii.max())
+        points = np.concatenate([*props.values(), centres[index]])
+        box = box_around(points, radii.max())
         in_box = partial(is_near, box / unit)
         around = [obj for obj in movers if (may_instance(obj) or in_box(obj, obj.matrix_world)) and is_scenery(obj)]
         coarse = read_meshes(context, around, wanted=in_box, subdivide=False)
-        close = [obj for obj, mesh in coarse.items() if _may_touch(mesh, np.r_[prop, centres[index]], radii.max())]
+        close = [obj for obj, mesh in coarse.items() if _may_touch(mesh, points, radii.max())]
         for obj, mesh in read_meshes(context, close, wanted=in_box).items():
             near = Obstacles.of([mesh]).within(*box)
-            touches = not job.follows and near.nearest(prop)[0].min() < TOUCHING * scale
-            if touches and index == 0:  # such as a tray that the prop starts on
-                carriers.add(obj)
-            if obj.name in planned and _shift(mesh, planned[obj.name]) < TOUCHING * scale / 2:
+            touched = [name for name, prop in props.items() if near.nearest(prop)[0].min() < TOUCHING * scale]
+            if index == first:  # such as a tray that a prop starts on
+                carriers.update((obj, name) for name in touched)
+            if obj.name in planned and _shift(mesh, planned[obj.name], index) < TOUCHING * scale / 2:
                 continue  # the engine has checked it there
-            if touches and obj not in carriers:
-                yield f'"{obj.name}" moves into the way of "{job.subject.name}" at frame {frame}'
+            for name in (name for name in touched if (obj, name) not in carriers and not job.follows):
+                yield f'"{obj.name}" moves into the way of "{name}" at frame {frame}'
             if (radii - near.nearest(centres[index])[0]).max() > DEEPEST * scale:
                 yield f'"{obj.name}" moves into the way of a hand at frame {frame}'
 
@@ -114,6 +121,9 @@ def _gaps(points: Array, motion: Array, target: Mesh) -> Array:
     return np.maximum(gap(box_around(target.vertices), np.array([middles, middles])) - np.ptp(box, axis=0).max() / 2, 0)
 
 
-def _shift(mesh: Mesh, other: Mesh) -> float:
-    """The furthest that any vertex is from its place in another reading of the same object."""
-    return float(length(mesh.vertices - other.vertices).max()) if len(mesh.vertices) == len(other.vertices) else np.inf
+def _shift(mesh: Mesh, planned: Mesh, index: int) -> float:
+    """Return the furthest that any vertex is from where the engine expected it at one of the clip's frames."""
+    if len(mesh.vertices) != len(planned.vertices):
+        return np.inf
+    motion = np.eye(4) if planned.motion is None else planned.motion[min(index, len(planned.motion) - 1)]
+    return float(length(mesh.vertices - transform(motion, planned.vertices)).max())

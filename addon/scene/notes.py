@@ -2,43 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import bpy
 import numpy as np
 
-from ...engine.request import Request
 from ...engine.scene.mesh import Subject
 from .. import names
-from ..takes import history
-from ..takes.record import Take
-from .hands import usable_rigs
 from .prop import ATTACHED_GAP, SUPPORT_HEIGHT, Prop, is_shown
 from .subject import SelectedFaces
 from .survey import Survey, diagonal, has_geometry
-from .units import current_frame, time_stretch
+from .units import time_stretch
 
 
-def scene_notes(
-    scene: bpy.types.Scene,
-    survey: Survey,
-    prop: Prop,
-    loose: set[bpy.types.Object],
-    takes: list[Take],
-    request: Request,
-) -> Iterator[str]:
-    """`request` is complete, and the scene is at the clip's first frame."""
-    if riders := [obj for obj in _riders(survey, prop) if obj not in loose]:
-        yield f'"{riders[0].name}" seems to be on "{prop.name}", but stays behind unless you select it too.'
-    if unseen := [obj for obj in prop.pieces if not obj.visible_get()]:
-        yield f'"{unseen[0].name}" is hidden in the viewport but not in renders, so it counts as part of "{prop.name}".'
-    if request.stage.performer and request.stage.performer.name:
-        yield f'"{request.stage.performer.name}" is the performer, so press Transfer to put the clip on it.'
-    previous = history.continued(takes, prop.roots, current_frame(scene))
-    if previous and usable_rigs(scene, previous) and not request.starts:
-        yield f'The earlier hands are the wrong size for "{prop.name}", so it has new ones.'
-    if previous and request.starts and request.hand_size not in {1, previous.options["hand_size"]}:
-        yield "Hand Size has no effect, since the hands go on from an earlier clip and keep their size."
+def scene_notes(survey: Survey, props: list[Prop], apart: Collection[bpy.types.Object]) -> Iterator[str]:
+    """`props` are those that are handled. Objects that stand `apart` are known to be no part of them."""
+    scene = survey.scene
+    for prop in props:
+        if riders := [obj for obj in _riders(survey, prop) if obj not in apart]:
+            yield f'"{riders[0].name}" seems to be on "{prop.name}", but stays behind unless you select it too.'
+        if unseen := [obj.name for obj in prop.pieces if not obj.visible_get()]:
+            yield f'"{unseen[0]}" is hidden in the viewport but not in renders, so it counts as part of "{prop.name}".'
     if (stretch := time_stretch(scene)) != 1:
         yield f"Time Stretching plays the clip at {float(1 / stretch):.0%} speed, as it does all of the scene's keys."
 

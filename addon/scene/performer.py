@@ -14,7 +14,7 @@ from ...engine.scene.standing import Site
 from ...engine.shot.validate import validate_subject
 from .. import names
 from ..takes import history, store
-from ..takes.record import Take
+from ..takes.record import Actor, Take
 from .prop import Prop, find_prop, selected_objects
 from .subject import read_subject
 from .surroundings import read_stage
@@ -35,9 +35,9 @@ def read_performer(scene: bpy.types.Scene, figure: bpy.types.Object) -> Performe
     return Performer(matrix[:, 3] * metres_per_unit(scene), float(heading), float(np.linalg.norm(matrix[:, 2])))
 
 
-def remembered_performer(take: Take) -> Performer | None:
-    """Return where a take's first performer stood."""
-    place = take.actors[0].place
+def remembered_performer(actor: Actor | Take) -> Performer | None:
+    """Return where an actor stood, or a take's first one."""
+    place = (actor.actors[0] if isinstance(actor, Take) else actor).place
     return Performer(np.array(place[:3]), place[3], place[4]) if place else None
 
 

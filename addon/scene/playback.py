@@ -11,6 +11,7 @@ from ...engine.errors import HandfulError
 from ..curves import action_of, playing_strips, solo_track, strips_with
 from ..takes import history
 from ..takes.record import Take
+from ..takes.succession import HandSet
 from .hands import check_whole, is_whole
 from .hidden import revealed
 from .temporary import temporarily
@@ -31,12 +32,12 @@ def as_keyed(context: bpy.types.Context, takes: list[Take], selection: list[bpy.
         yield
 
 
-def check_continuable(scene: bpy.types.Scene, take: Take, same_prop: bool) -> None:
+def check_continuable(scene: bpy.types.Scene, hands: HandSet, same_prop: bool) -> None:
     """Refuse to go on from a take that does not play, or whose hands can no longer take a pose."""
-    for rig in take.rigs:
+    for rig in hands.actor.rigs:
         if rig.name in scene.objects and (same_prop or is_whole(rig)):
             check_whole(rig)
-    for binding in take.bindings:
+    for binding in hands.takes[0].bindings:
         obj = binding.object
         strips = strips_with(obj, binding.action) if obj and obj.name in scene.objects else []
         if obj and strips and not set(strips) & set(playing_strips(obj)) and (solo_track(obj) or not action_of(obj)):

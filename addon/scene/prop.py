@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import bpy
 
 from ...engine.errors import HandfulError
+from ...engine.language.examples import known_noun
+from ...engine.language.nouns import telling_words
 from .. import names
 from ..character.mappings import bending, character_of
 from ..takes import history, store
@@ -19,6 +21,8 @@ SELECTED_GAP = 0.25  # selected objects further apart than this are different th
 ATTACHED_GAP = 0.02  # an object that was not selected must touch the prop to be part of it,
 ATTACHED_GROWTH = 1.6  # must not dwarf it, as a bowl does an apple,
 SUPPORT_HEIGHT = 0.25  # and must not lie under it, as a saucer does
+LARGEST_WHOLE = 10  # times the size of a part: a knob is a teapot's, and a lid that lies on a table is not the table's
+MOST_PARTS = 64  # a parent of more surfaces than this is a group
 
 
 @dataclass(frozen=True)
@@ -66,10 +70,35 @@ def find_prop(survey: Survey, selection: list[bpy.types.Object], loose: Collecti
     if not roots:
         raise HandfulError(f'"{tops[0].name}" is constrained to an object that follows it, so clear one constraint.')
     members = list(dict.fromkeys(member for root in roots for member in families[root]))
-    for root in roots:
-        _check_keyable(root)
     left_behind = [obj for obj in loose if any(parent in members for parent in parents_of(obj))]
     return Prop(selection, roots, members, _pieces(members, selection), left_behind)
+
+
+def whole_of(survey: Survey, obj: bpy.types.Object) -> bpy.types.Object:
+    """Return the ancestor that an object is a part of, as a lid is of its teapot, or else the object.
+
+    Boxes cannot tell a lid on a teapot from a cup on a tray, so the names must agree as well.
+    """
+    while (parent := obj.parent) and parent in survey and not names.role(parent) and _is_editable(parent):
+        pieces = [member for member in survey.family(parent) if has_geometry(member)]
+        own = set(survey.family(obj)).intersection(pieces)
+        rest, words = [piece for piece in pieces if piece not in own], set(telling_words(obj.name))
+        if not own or not rest or len(pieces) > MOST_PARTS or character_of(survey.scene, parent):
+            break
+        is_detail = any(known_noun(word) == "detail" for word in words)
+        namesakes = [set(telling_words(piece.name)) for piece in ([parent] if has_geometry(parent) else rest)]
+        if not (is_detail or all(words & other and words != other for other in namesakes)):
+            break
+        box = survey.box(pieces)
+        if any(
+            gap(survey.box([piece]), survey.box(set(pieces) - {piece})) > ATTACHED_GAP * diagonal(box)
+            for piece in pieces
+        ):
+            break
+        if diagonal(box) > LARGEST_WHOLE * diagonal(survey.box(own)):
+            break
+        obj = parent
+    return obj
 
 
 def _without_characters(survey: Survey, selection: list[bpy.types.Object]) -> list[bpy.types.Object]:
@@ -185,7 +214,8 @@ def _is_editable(obj: bpy.types.Object) -> bool:
     return not obj.library and not (obj.override_library and obj.override_library.is_system_override)
 
 
-def _check_keyable(root: bpy.types.Object) -> None:
+def check_keyable(root: bpy.types.Object) -> None:
+    """Refuse a prop's root on which keys would be lost or have no effect."""
     if not _is_editable(root):
         raise HandfulError(f'"{root.name}" is linked from another file, so make an editable library override of it.')
     body = root.rigid_body

@@ -1,115 +1,87 @@
-"""A request, completed from the scene: its frame rate, the stage, and the hands of an earlier clip."""
+"""A request, completed with its performers: who they are, where they stand, and the hands that they already have."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import bpy
-import numpy as np
 
-from ...engine.arrays import Array
-from ...engine.errors import HandfulError
-from ...engine.request import HandStart, Request
-from ...engine.scene.mesh import Subject
-from ...engine.scene.performer import EASY_REACH, FURTHEST, Performer
-from ...engine.scene.scale import fitting_scale
-from ...engine.shot.validate import validate_subject
-from ..character.casting import Cast, cast_character, contact_seconds
-from ..takes import history
-from ..takes.record import Take
-from .hands import mano_of, read_lowest, read_pose, read_scale, usable_rigs
-from .performer import find_performer, last_performer, read_performer, remembered_performer
-from .prop import Prop
-from .surroundings import read_stage
-from .survey import Survey, gap
-from .units import current_frame, frame_rate, metres_per_unit, rescaled
-
-HAND_LENGTH = 0.2  # metres
-SAME_HEIGHT = 0.002  # metres: a prop that was put down rests about this near to the table
-FURTHEST_REACH = 1.5 * EASY_REACH  # for a prop beyond this, a performer that the user has not placed steps up to it
-LEVEL = 0.3  # likewise for one that is this far above or below their table
+from ...engine.request import Request
+from ...engine.scene.performer import Performer
+from ..character.casting import Cast, cast, contact_seconds, default_character
+from ..character.mappings import settings_of
+from .hands import read_scale
+from .performer import find_performer, read_performer
+from .starts import StartReader
 
 
-def complete(
-    context: bpy.types.Context, survey: Survey, prop: Prop, subject: Subject, takes: list[Take], request: Request
-) -> Request:
-    """What the request itself says comes first. The scene must be at the clip's first frame."""
-    scene, stage = context.scene, request.stage
-    request = replace(request, fps=frame_rate(scene))
-    figure = find_performer(survey, survey.box(prop.pieces).mean(axis=0))
-    cast = None if stage.performer else cast_character(context, survey, prop, request, unasked=figure is None)
-    if cast:
-        stage = replace(stage, performer=cast.performer(contact_seconds(request)))
-    elif figure:
-        stage = replace(stage, performer=stage.performer or read_performer(scene, figure))
+def with_performers(
+    context: bpy.types.Context, request: Request, starts: StartReader, former: Sequence[bpy.types.Object] = ()
+) -> tuple[Request, dict[str, bpy.types.Object]]:
+    """Return the completed request, and the armatures of its characters by HandStart.performer.
+
+    What the request itself says comes first. `former` characters performed the take that is being redrawn.
+    """
+    scene, survey, mentions, stage = context.scene, starts.survey, starts.mentions, request.stage
+    figure = find_performer(survey, survey.box(mentions.subject.pieces).mean(axis=0))
+    characters = _characters(context, request, starts, former, unasked=figure is None)
+    pieces = [piece for prop in mentions.handled for piece in prop.pieces]
+    casts = {
+        name: cast(context, armature, survey.box(pieces), request, pieces) for name, armature in characters.items()
+    }
+    if figure and not stage.performer:
+        stage = replace(stage, performer=read_performer(scene, figure))
     request = replace(request, stage=stage)
-    previous = history.continued(takes, prop.roots, current_frame(scene))
-    if previous and (previous.moves(prop.roots) or _could_handle(scene, previous, subject)):
-        request = _continue(scene, survey, prop, takes, previous, request)
-    request = _for_character(request, cast) if cast else request
-    last = last_performer(takes, prop)
-    return replace(request, stage=read_stage(context, survey, prop, request, request.path is None, last))
+
+    def placed(request: Request) -> Request:
+        found = {name: _performer(scene, request, name, each, starts) for name, each in casts.items()}
+        lead = found.pop("", request.stage.performer)
+        return replace(
+            request, stage=replace(request.stage, performer=lead, partners=(*stage.partners, *found.values()))
+        )
+
+    request = placed(request)
+    for name in ("", *(partner.name for partner in request.stage.partners)):
+        request = starts.add(request, name, characters.get(name))
+    request = placed(request)  # a prop that is already in a hand goes on from where the body is now
+    if "" in casts and request.stage.performer:
+        request = replace(request, scale=request.stage.performer.hand_scale)
+    return request, characters
 
 
-def _for_character(request: Request, cast: Cast) -> Request:
-    """The hands get the size of the character's. A prop that is already in one goes on from where the body is now."""
-    stage = replace(request.stage, performer=cast.performer(contact_seconds(request)))
-    return replace(request, stage=stage, scale=request.scale or cast.hand_scale * request.hand_size)
+def _performer(scene: bpy.types.Scene, request: Request, name: str, character: Cast, starts: StartReader) -> Performer:
+    """The hands have the size of the character's, unless they go on from an earlier clip."""
+    rigs = list(starts.rigs.get(name, {}).values())
+    own = (None if name else request.scale) or character.hand_scale * request.hand_size
+    return replace(
+        character.performer(contact_seconds(request)), hand_scale=read_scale(scene, rigs[-1]) if rigs else own
+    )
 
 
-def _could_handle(scene: bpy.types.Scene, previous: Take, subject: Subject) -> bool:
-    """Hands that were scaled to the default cube are of no use for an apple, nor real ones for the cube."""
-    validate_subject(subject)
-    vertices = np.concatenate([piece.vertices for piece in subject.pieces])
-    scales = (read_scale(scene, rig) / previous.options["hand_size"] for rig in usable_rigs(scene, previous).values())
-    return all(fitting_scale(vertices / scale, kind=None, stays_put=True) == 1 for scale in scales)
+def _characters(
+    context: bpy.types.Context, request: Request, starts: StartReader, former: Sequence[bpy.types.Object], unasked: bool
+) -> dict[str, bpy.types.Object]:
+    """Return those whom the prompt names, those who hold its props, and the one who does what it gives to nobody."""
+    mentions, succession, settings = starts.mentions, starts.succession, settings_of(context.scene)
+    named, read = {each.name: each for each in mentions.characters}, mentions.outline
+    targets = [root for target in mentions.targets for root in target.roots]
+    holders, others = succession.holders(mentions.roots), succession.holders(targets)
+    if settings and not settings.performs:
+        holders, others, former = [], [], []
+    if request.stage.performer:
+        lead = None
+    elif read and "" not in read.actors:
+        lead = named.get(next(iter(read.actors)))
+    else:
+        recipients = [named[name] for name in read.recipients if name in named] if read else []
 
+        def first(armatures: Sequence[bpy.types.Object]) -> bpy.types.Object | None:
+            return next((each for each in armatures if each not in recipients and each in starts.survey), None)
 
-def _continue(
-    scene: bpy.types.Scene, survey: Survey, prop: Prop, takes: list[Take], previous: Take, request: Request
-) -> Request:
-    unit, stage, starts = metres_per_unit(scene), request.stage, []
-    box = survey.box(prop.pieces) * unit
-    for side, rig in usable_rigs(scene, previous).items():
-        start = HandStart(side, *read_pose(scene, rig))
-        scale = read_scale(scene, rig)
-        take, hold = history.hold_at(takes, rig, side, current_frame(scene)) or (None, None)
-        carried = hold.objects if hold else []
-        if carried and not set(carried) & {*prop.roots, *prop.selection}:
-            start = replace(start, holding="another prop")
-        # The user may have taken the prop away since.
-        elif take and hold and carried and gap(box, np.array([start.wrist_position] * 2)) <= HAND_LENGTH * scale:
-            start = replace(start, holding="this prop")
-            if (root := hold.piece or take.roots[0]) and root in prop.roots:
-                home = rescaled(np.array(hold.home) @ np.linalg.inv(root.matrix_world), unit)
-                request = replace(request, home=home)
-                stage = replace(stage, table_height=take.table_height, mid_air=take.table_height is None)
-        starts.append(start)
-        request = replace(request, scale=scale, mano=mano_of(rig, request.mano))
-    if starts and stage.table_height is None and not stage.mid_air:
-        stage = replace(stage, table_height=_table_under_hands(scene, previous, box))
-    if starts and stage.performer is None and (performer := remembered_performer(previous)):
-        holding = {start.holding for start in starts} - {"nothing"}
-        distance = gap(box, np.array([performer.landmark("chest")] * 2))
-        if holding == {"another prop"} and distance > FURTHEST * performer.size:
-            raise HandfulError(
-                f'"{prop.name}" is out of reach while a hand holds another prop, so put that down first.'
-            )
-        if holding or _is_at_hand(performer, box):
-            stage = replace(stage, performer=performer, performer_may_move=True)
-    return replace(request, stage=stage, starts=tuple(starts))
+        def default(unasked: bool) -> bpy.types.Object | None:
+            return default_character(context, starts.survey, mentions.subject, request, unasked, recipients)
 
-
-def _table_under_hands(scene: bpy.types.Scene, previous: Take, box: Array) -> float | None:
-    """A table level with a prop on a shelf would bury hands that wait below it. None where it would not."""
-    lowest = min(read_lowest(scene, rig) for rig in usable_rigs(scene, previous).values())
-    table = lowest if previous.table_height is None else previous.table_height
-    return table if max(lowest, table + SAME_HEIGHT) < box[0, 2] else None
-
-
-def _is_at_hand(performer: Performer, box: Array) -> bool:
-    """Whether a prop is near a performer, in front of them, and at about the height at which they work."""
-    distance = gap(box[:, :2], np.array([performer.position[:2]] * 2))
-    ahead = (box.mean(axis=0) - performer.position) @ performer.forward
-    rise = max(box[0, 2] - performer.position[2], performer.position[2] - box[1, 2])
-    return bool(distance <= FURTHEST_REACH * performer.size and ahead > 0 and rise <= LEVEL * performer.size)
+        lead = first(holders) or default(False) or first([*former, *others]) or (default(True) if unasked else None)
+    partners = [each for each in (*named.values(), *holders, *others) if each != lead and each in starts.survey]
+    return ({"": lead} if lead else {}) | {each.name: each for each in partners}

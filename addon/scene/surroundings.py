@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
@@ -12,8 +11,6 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...engine.arrays import Array, length, transform
-from ...engine.language.nouns import telling_words
-from ...engine.language.words import DETERMINERS, PREPOSITIONS, name_words, noun_forms
 from ...engine.request import Request
 from ...engine.scene.mesh import Mesh
 from ...engine.scene.obstacles import box_around
@@ -23,54 +20,52 @@ from ...engine.scene.stage import Stage
 from .. import names
 from ..character.mappings import belongings, character_of
 from .geometry import may_instance, read_meshes
+from .nameable import at_hand, by_distance, named_objects
 from .prop import Prop, is_shown
-from .survey import CORNERS, Survey, diagonal, gap
-from .units import at_frame, current_frame, frame_rate, metres_per_unit
+from .survey import CORNERS, Survey, gap
+from .units import metres_per_unit
 from .worn import wearer
 
 # Metres, for hands of real size.
-REACH = 2.2  # round the prop: a performer stands up to 1 m from it, and reaches 1.2 m from there
-AT_HAND = 0.8  # round the prop: an object that the prompt may mean without giving its name
+REACH = 2.2  # round a prop: a performer stands up to 1 m from it, and reaches 1.2 m from there
 SAME_BODY = 0.2  # between a performer's neck and a joint of the character that it stands for
-PROP_SIZES = 4.0  # AT_HAND for a large prop, whose hands are scaled up to it
-ARRIVAL = 2.0  # seconds: about when a prop gets to a target
-SERIAL_NUMBER = re.compile(r"(?<=[^\W\d_]{2})[\W_\d]+$|\.\d{3,}$")
 DENSE_FACES = 20_000  # of a denser obstacle, such as a scanned room, only the faces within reach are passed on
 
+Meshes = dict[bpy.types.Object, Mesh]
 
-def read_stage(
+
+def read_stage(context: bpy.types.Context, survey: Survey, prop: Prop, request: Request) -> Stage:
+    """Return the request's stage with the objects round one prop, as they stand."""
+    stage, box = request.stage, survey.box(prop.pieces)
+    ignored = {*prop.members, *own_body(survey, stage.performer)}
+    region = reach(request, [box * metres_per_unit(context.scene)])
+    return with_objects(stage, *read_surroundings(context, survey, request.prompt, [box], region, ignored))
+
+
+def with_objects(stage: Stage, nameable: Meshes, background: Meshes) -> Stage:
+    return replace(
+        stage, objects=(*stage.objects, *nameable.values()), background=(*stage.background, *background.values())
+    )
+
+
+def read_surroundings(
     context: bpy.types.Context,
     survey: Survey,
-    prop: Prop,
-    request: Request,
-    ahead: bool = False,
-    last_performer: Performer | None = None,
-) -> Stage:
-    """The request's stage, with every object that the hands could meet and those that the prompt names.
+    prompt: str,
+    boxes: list[Array],
+    region: Array,
+    ignored: Collection[bpy.types.Object],
+    arriving: Collection[bpy.types.Object] = (),
+) -> tuple[Meshes, Meshes]:
+    """Return the objects that the prompt may mean, and the other obstacles in a (2, 3) `region` in metres.
 
-    With `ahead`, a named object that is animated is read where it will be when the prop gets to it. A character that
-    stands where the performer does, or else where the prop's `last_performer` did, is no obstacle.
+    `boxes` are those of the subject and of whatever else the prompt involves, in the scene's units. `arriving` objects
+    move into the region, and are read whole.
     """
-    stage, unit = request.stage, metres_per_unit(context.scene)
-    ignored, box = {*prop.members, *own_body(survey, stage.performer or last_performer)}, survey.box(prop.pieces)
-    gaps = survey.gaps(box)
-    by_distance = [survey.objects[row] for row in np.argsort(gaps, kind="stable")]
-    by_name: dict[str, bpy.types.Object] = {}
-    for obj in _named(by_distance, request.prompt):
-        if obj not in ignored and is_shown(obj) and not names.role(obj):
-            # Of many numbered copies, the prompt means the nearest, unless it gives the number.
-            exact = obj.name.casefold() in request.prompt.casefold()
-            by_name.setdefault(obj.name if exact else names.words(obj.name), obj)
-    named = read_meshes(context, list(by_name.values()))
-    if ahead and named and (moving := list(named.keys() & animated_objects(context))):
-        with at_frame(context, current_frame(context.scene) + round(ARRIVAL * frame_rate(context.scene))):
-            named |= read_meshes(context, moving)
-    others = read_obstacles(context, survey, _reach(box * unit, request), {*ignored, *named})
-    at_hand = by_distance[: (gaps <= max(AT_HAND / unit, PROP_SIZES * diagonal(box))).sum()]
-    near = [others.pop(obj) for obj in at_hand if obj in others]
-    return replace(
-        stage, objects=(*stage.objects, *named.values(), *near), background=(*stage.background, *others.values())
-    )
+    named = read_meshes(context, named_objects(by_distance(survey, boxes[0]), prompt, ignored))
+    others = read_obstacles(context, survey, region, {*ignored, *named, *arriving})
+    others |= read_meshes(context, [obj for obj in arriving if obj not in named])
+    return named | {obj: others.pop(obj) for obj in at_hand(survey, boxes[0], boxes[1:]) if obj in others}, others
 
 
 def read_obstacles(
@@ -119,46 +114,27 @@ def own_body(survey: Survey, performer: Performer | None) -> list[bpy.types.Obje
     return [obj for armature in own for obj in belongings(scene, armature)]
 
 
-def animated_objects(context: bpy.types.Context) -> set[bpy.types.Object]:
-    """The objects that a change of frame may move, reshape or reveal. Blender lists them only to a handler."""
-    found: set[bpy.types.Object] = set()
+def reach(request: Request, clouds: list[Array]) -> Array:
+    """Return a (2, 3) box that the hands cannot leave, in metres.
 
-    def note(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-        found.update(update.id.original for update in depsgraph.updates if isinstance(update.id, bpy.types.Object))
-
-    bpy.app.handlers.frame_change_post.append(note)
-    try:
-        with at_frame(context, current_frame(context.scene) + 1):
-            return found
-    finally:
-        bpy.app.handlers.frame_change_post.remove(note)
-
-
-def _reach(box: Array, request: Request) -> Array:
-    """(2, 3): a box, in metres, that the hands cannot leave while they handle a prop that starts in `box`."""
-    corners, performer = np.where(CORNERS, box[1], box[0]), request.stage.performer
-    # The prompt is not read yet, so the prop is taken for the kind that gets the largest hands.
+    `clouds` are (N, 3) points that span each prop wherever it goes by itself. The first begins with the subject's box.
+    """
+    box, stage = box_around(clouds[0][:2]), request.stage
+    corners, performers = (
+        np.where(CORNERS, box[1], box[0]),
+        [each for each in (stage.performer, *stage.partners) if each],
+    )
+    # The prop is taken for the kind that gets the largest hands.
     fit = fitting_scale(corners, kind="vessel", stays_put=False) if np.isfinite(box).all() else 1.0
-    size = max(request.scale or max(fit, 1) * request.hand_size, performer.size if performer else 0)
-    points = [corners, *(start.wrist_position[None] for start in request.starts)]
+    size = max([request.scale or max(fit, 1) * request.hand_size, *(performer.size for performer in performers)])
+    points = [*clouds, *(start.wrist_position[None] for start in request.starts)]
     if request.path:
         points.append(transform(np.asarray(request.path.motion), corners).reshape(-1, 3))
-    if performer and performer.motion:
-        points.append(transform(performer.motion.body, performer.position[None])[:, 0])
+    for performer in performers:
+        points.append(performer.position[None])
+        if performer.motion:
+            points.append(transform(performer.motion.body, performer.position[None])[:, 0])
     return box_around(np.concatenate(points), REACH * size)
-
-
-def _named(objects: list[bpy.types.Object], prompt: str) -> list[bpy.types.Object]:
-    """All that the prompt might mean: "the board" could be `SM_CuttingBoard_01`. The engine chooses among them."""
-    said = {form for word in name_words(prompt) for form in noun_forms(word)} - DETERMINERS - PREPOSITIONS
-
-    def is_said(name: str) -> bool:
-        words = telling_words(name) or name_words(name)
-        return any(not said.isdisjoint(noun_forms(word)) for word in (*words, "".join(words)))
-
-    stems = [SERIAL_NUMBER.sub("", obj.name) for obj in objects]  # so that a thousand copies are read once
-    meant = set(filter(is_said, set(stems)))
-    return [obj for obj, stem in zip(objects, stems) if stem in meant]
 
 
 def _crop(mesh: Mesh, box: Array) -> Mesh:
@@ -166,6 +142,8 @@ def _crop(mesh: Mesh, box: Array) -> Mesh:
         return mesh
     corners = mesh.vertices.astype(np.float32)[mesh.faces.T]
     faces = mesh.faces[gap(box, np.array([corners.min(axis=0), corners.max(axis=0)])) == 0]
+    if len(faces) == len(mesh.faces):
+        return mesh
     used = np.zeros(len(mesh.vertices), bool)
     used[faces] = True
     return Mesh(mesh.name, mesh.vertices[used], (np.cumsum(used) - 1)[faces])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from copy import copy
 
 import bpy
@@ -49,7 +49,7 @@ class Survey:
     def detaching(self, objects: Collection[bpy.types.Object]) -> Survey:
         """The same survey, in which some objects are not of their parents' families."""
         survey = copy(self)
-        survey._detached = objects
+        survey._detached = {*self._detached, *objects}
         return survey
 
     def family(self, obj: bpy.types.Object) -> list[bpy.types.Object]:
@@ -71,6 +71,11 @@ class Survey:
     def gaps(self, box: Array) -> Array:
         """(N,) distances from a box to each object's."""
         return gap(box, np.array([self.low, self.high]))
+
+    def gap_to(self, box: Array) -> Callable[[bpy.types.Object], float]:
+        """Return a function that gives an object's distance from a box."""
+        gaps = self.gaps(box)
+        return lambda obj: gaps[self._rows[obj]]
 
     def _measure_hidden(self, rows: list[int]) -> None:
         """The box of an object that is disabled in viewports is where that object was last seen."""

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import bpy
 
-from ...engine.hand.skeleton import SIDES, Side
+from ...engine.hand.skeleton import SIDES
 from .. import names
 from ..curves import action_of, playing_strips
-from .record import Hold, Take
+from .record import Actor, Hold, Take
 
 
 def in_shot(takes: list[Take]) -> list[Take]:
@@ -32,24 +33,26 @@ def earlier(takes: list[Take], frame: int) -> list[Take]:
 
 
 def continued(takes: list[Take], roots: list[bpy.types.Object], frame: int) -> Take | None:
-    """The take whose hands go on: one that has ended, or one of this prop, which is then cut short."""
-    seen: set[bpy.types.Object] = set()
-    free = []
-    for take in earlier(takes, frame):
-        if take.rigs and not take.rigs & seen and (take.end <= frame or take.moves(roots)):
-            free.append(take)
-        seen |= take.rigs
-    return next((take for take in free if take.moves(roots)), free[0] if free else None)
+    """Return the last take of a prop that began before a frame."""
+    return next((take for take in earlier(takes, frame) if take.moves(roots)), None)
 
 
-def rivals(takes: list[Take], objects: set[bpy.types.Object], start: int, end: int) -> list[Take]:
-    """The takes that begin within a clip on any of its objects, and the takes that continue those."""
+def with_followers(takes: list[Take], is_chosen: Callable[[Take], bool]) -> list[Take]:
+    """Return the chosen takes of the shot, and those that were made later to continue or to join them."""
     found: list[Take] = []
     for take in in_shot(takes):
-        clashes = start <= take.start < end and objects & {*take.roots, *take.rigs}
-        if clashes or any(take.start > rival.start and take.rigs & rival.rigs for rival in found):
+        if is_chosen(take) or any(take.start >= other.start and take.rigs & other.rigs for other in found):
             found.append(take)
     return found
+
+
+def last_held(takes: list[Take], frame: int) -> list[bpy.types.Object]:
+    """Return a selection for the prop that was taken last before a frame. It is empty if there is none."""
+    holds = [(hold, take) for take in earlier(takes, frame) for hold in take.holds if hold.first <= frame]
+    if not (whole := [pair for pair in holds if not pair[0].piece]):
+        return []
+    hold, take = max(whole, key=lambda pair: (min(pair[0].last, frame), pair[0].first))
+    return [obj for prop in take.props if set(prop) & set(hold.objects) for obj in prop if obj]
 
 
 def alternatives(takes: list[Take], take: Take) -> list[Take]:
@@ -68,23 +71,31 @@ def lifted_by_deleted_hand(
     scene: bpy.types.Scene, takes: list[Take], roots: list[bpy.types.Object], frame: int
 ) -> tuple[Take, Hold] | None:
     """The take and the hold that have a prop off its table at a frame, if the user has deleted that hand."""
-    take = next((take for take in earlier(takes, frame) if take.moves(roots)), None)
-    if take is None or take.roots[0] not in roots:
+    if (take := continued(takes, roots, frame)) is None:
         return None
     if not all(action_of(obj) or playing_strips(obj) for obj in take.keyed if names.role(obj) != "rig"):
         return None  # the prop's keys are gone too
-    holds = [hold for hold in take.holds if not hold.piece and _lasts(take, hold, frame)]
-    present = any((rig := take.hands.get(hold.side)) and rig.name in scene.objects for hold in holds)
-    return (take, holds[0]) if holds and not present else None
+    holds = [
+        (actor.hands.get(hold.side), hold)
+        for actor in take.actors
+        for hold in actor.holds
+        if not hold.piece and next(iter(hold.objects), None) in roots and _lasts(take, hold, frame)
+    ]
+    present = any(rig and rig.name in scene.objects for rig, _ in holds)
+    return (take, holds[0][1]) if holds and not present else None
 
 
-def hold_at(takes: list[Take], rig: bpy.types.Object, side: Side, frame: int) -> tuple[Take, Hold] | None:
-    """What a hand holds at a frame, and the take in which it last did so."""
-    past = earlier(takes, frame)
-    take = next((take for take in past if take.hands.get(side) == rig and side in take.moved), None)
-    if take is None:
+def last_move(past: list[Take], rig: bpy.types.Object) -> tuple[Take, Actor] | None:
+    """Return the first of some takes in which a hand acts, and whose hand it is there."""
+    return next(((take, actor) for take in past for actor in take.actors if rig in actor.moved_rigs), None)
+
+
+def hold_at(past: list[Take], rig: bpy.types.Object, frame: int) -> tuple[Take, Hold] | None:
+    """Return what a hand holds at a frame, and in which take. `past` has the most recent take first."""
+    if not (last := last_move(past, rig)):
         return None
-    holds = (hold for hold in take.holds if hold.side == side and _lasts(take, hold, frame))
+    take, actor = last
+    holds = (hold for hold in actor.holds if actor.hands.get(hold.side) == rig and _lasts(take, hold, frame))
     return next(((take, hold) for hold in holds), None)
 
 

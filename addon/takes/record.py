@@ -45,6 +45,7 @@ class Hold:
     objects: list[bpy.types.Object | None]  # the prop's roots and then its selection, or the piece
     home: Matrix | None = None  # the first object's world matrix where it last rested; None if it never has
     piece: bpy.types.Object | None = None
+    piece_of: list[bpy.types.Object | None] = field(default_factory=list)  # the roots of the prop that it came off
     resumes: int | None = None  # the frame at which the prop's own animation takes it out of the hand
 
 
@@ -72,6 +73,11 @@ class Actor:
     moved: list[Side] = field(default_factory=list)  # the sides that act in this take
     holds: list[Hold] = field(default_factory=list)
     beats: list[KeyedBeat] = field(default_factory=list)
+    name: str = ""  # that the performer had in the prompt, if any
+
+    def is_same(self, other: Actor) -> bool:
+        """Whether two are the same character, or floating hands of the same name."""
+        return self.character == other.character and (self.character is not None or self.name == other.name)
 
     @property
     def rigs(self) -> set[bpy.types.Object]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
+from ...engine.errors import HandfulError
 from ..worker import blocking
 from ..worker.client import WORKER
 from . import polls
@@ -18,6 +19,7 @@ from .waiting import SceneOperator
 
 if TYPE_CHECKING:
     from ...engine.clip import Clip
+    from ..attempts import Attempts
     from ..job import Job
 
 KEEPING = [
@@ -58,18 +60,39 @@ class ClipOperator(SceneOperator):
         from ..worker.watch import Watch
 
         self._job = job = self.prepare(context)
+        self._attempts: Attempts | None = None
         WORKER.submit(job.subject, job.request)
-        self.watch = Watch(context, job.subject, job.start * time_stretch(context.scene), [*job.roots, *job.posed])
+        keyed = [*(uid for prop in job.props.values() for uid in prop.roots), *job.posed]
+        self.watch = Watch(context, job.meshes(job.props), job.start * time_stretch(context.scene), keyed)
 
     def warm_up(self) -> None:
-        from ..bake import take  # noqa: F401
+        from ..attempts import Attempts
 
-    def receive(self, context: bpy.types.Context, clip: "Clip") -> set[str]:
-        from ..bake.take import bake
-        from ..scene.movers import checked_among_movers
+        self._attempts = self._attempts or Attempts(self._job)
 
-        bake(context, self._job, checked_among_movers(context, self._job, clip))
-        context.scene.handful.seed = clip.seed
+    def outlasts_refusal(self) -> bool:
+        return bool(self._attempts and self._attempts.is_redrawing)
+
+    def receive(self, context: bpy.types.Context, clip: "Clip | HandfulError") -> set[str]:
+        from ..scene.units import time_stretch
+        from ..worker.watch import Watch
+
+        job = self._job
+        assert self._attempts
+        if isinstance(clip, HandfulError):
+            self._attempts.refused(context, clip)
+            return self._go_on(context)
+        if unwatched := {*(part.name for part in clip.parts), *clip.targets} & job.bystanders.keys():
+            Watch(context, job.meshes(unwatched), job.start * time_stretch(context.scene)).verify(context)
+        self._attempts.offer(context, clip)
+        return self._go_on(context)
+
+    def _go_on(self, context: bpy.types.Context) -> set[str]:
+        assert self._attempts
+        if self._attempts.baked is None:
+            WORKER.submit(self._job.subject, self._attempts.request)
+            return {"PASS_THROUGH"}
+        context.scene.handful.seed = self._attempts.baked.seed
         return self._finish(context)
 
     def _finish(self, context: bpy.types.Context) -> set[str]:
@@ -87,14 +110,14 @@ class ClipOperator(SceneOperator):
 
 
 class HANDFUL_OT_animate(RequestProperties, ClipOperator):
-    """Animate hands that do what the prompt says with the selected prop, from the current frame"""
+    """Animate hands that do what the prompt says with the selected prop or those that it names, from this frame"""
 
     bl_idname = "handful.animate"
     bl_label = "Generate"
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return polls.unless(cls, polls.busy(), polls.no_prop(context))
+        return polls.unless(cls, polls.busy())
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         fill_in(self, context.scene.handful, RequestProperties.__annotations__)

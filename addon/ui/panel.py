@@ -21,7 +21,7 @@ class HANDFUL_PT_animate(Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.split_layout(), context.scene.handful
-        draw_prop(context, layout)
+        draw_prop(context, layout, "Select a prop, or name one")
         example = "What it is held for (optional)" if settings.follow else "pick up the mug"
         layout.prop(settings, "prompt", text="", placeholder=example)
         fields(layout, settings, "hand", "seed")

@@ -39,9 +39,9 @@ def fields(layout: bpy.types.UILayout, owner: bpy.types.bpy_struct, *names: str)
         layout.prop(owner, name)
 
 
-def draw_prop(context: bpy.types.Context, layout: bpy.types.UILayout) -> None:
+def draw_prop(context: bpy.types.Context, layout: bpy.types.UILayout, without: str = "Select a prop") -> None:
     prop = first_prop(context)
-    layout.label(text=prop.name if prop else "Select a prop", icon="OBJECT_DATA" if prop else "INFO", translate=False)
+    layout.label(text=prop.name if prop else without, icon="OBJECT_DATA" if prop else "INFO", translate=False)
 
 
 def buttons(context: bpy.types.Context, layout: bpy.types.UILayout) -> bpy.types.UILayout:

@@ -32,15 +32,21 @@ class WaitingOperator(bpy.types.Operator):
     def verify(self, context: bpy.types.Context) -> None:
         """Refuse a result that no longer fits."""
 
+    def outlasts_refusal(self) -> bool:
+        """Whether the worker's refusal is passed to `receive`, in place of ending the operator."""
+        return False
+
     @abstractmethod
-    def receive(self, context: bpy.types.Context, result: Any, /) -> set[str]: ...
+    def receive(self, context: bpy.types.Context, result: Any, /) -> set[str]:
+        """Return the operator's status. With PASS_THROUGH it has given the worker another job, and waits on."""
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         with reporting(self), ExitStack() as ending:
             ending.callback(WAIT.end)
             self.start(context)
             assert WORKER.task
-            self._result, self._progress = None, (WORKER.progress, "")
+            self._result: Any = None
+            self._progress = WORKER.progress, ""
             if context.window.screen.is_temporary:  # a job ends with its window, and the preferences' is soon closed
                 with context.temp_override(window=context.window_manager.windows[0]):
                     WAIT.begin(context, self, WORKER.task)
@@ -59,23 +65,32 @@ class WaitingOperator(bpy.types.Operator):
             return {"PASS_THROUGH"}
         with reporting(self), ExitStack() as ending:
             ending.callback(WAIT.end)
-            if self._is_due(context):
-                self.verify(context)
-                return self.receive(context, self._result)
-            ending.pop_all()
-            return {"PASS_THROUGH"}
+            status = self._deliver(context) if self._is_due(context) else {"PASS_THROUGH"}
+            if status == {"PASS_THROUGH"}:
+                ending.pop_all()
+            return status
         return {"CANCELLED"}
 
     def cancel(self, context: bpy.types.Context) -> None:
         """Blender calls this when it opens another file, closes the window or quits."""
         WAIT.end()
 
+    def _deliver(self, context: bpy.types.Context) -> set[str]:
+        result, self._result = self._result, None
+        self.verify(context)
+        return self.receive(context, result)
+
     def _is_due(self, context: bpy.types.Context) -> bool:
         if self._user_is_busy(context):
             return False
         self.warm_up()
         if self._result is None:
-            self._result = WORKER.poll()
+            try:
+                self._result = WORKER.poll()
+            except HandfulError as refusal:
+                if not self.outlasts_refusal():
+                    raise
+                self._result = refusal
         WAIT.delay = "" if self._result is None else self.delay(context)
         if self._progress != (WORKER.progress, WAIT.delay):
             self._progress = WORKER.progress, WAIT.delay

@@ -74,7 +74,7 @@ def make_clip(job, frames=21, sides=("right",), turn=7.0, parted=None, lets_go=F
         hands.append(HandTrack(bundled_hand(side).scaled(request.scale or request.hand_size), pose, wrist, (contact,)))
     parts = [PartTrack(job.subject.name, motion)]
     if parted:
-        parts.append(PartTrack(parted, swing(job, frames, -turn)))
+        parts.append(PartTrack(parted, swing(job, frames, -turn), job.subject.name))
     table = 0.0 if request.stage.table_height is None else request.stage.table_height
     stage = Stage(table, request.stage.mid_air, request.stage.performer or Performer(np.array([0, 0.44, 0]), 0.1))
     markers = (Marker("contact", 4), Marker("lift", frames - 6))
@@ -86,6 +86,13 @@ def make_clip(job, frames=21, sides=("right",), turn=7.0, parted=None, lets_go=F
 
 def read(prompt="pick it up", selected_faces="IGNORE", keys="dense", **request):
     return generate.prepare(bpy.context, Request(prompt, keys=keys, **request), selected_faces)
+
+
+def on_stage(job):
+    """The meshes beside the subject, by name."""
+    stage = job.request.stage
+    pieces = [piece for prop in stage.props for piece in prop.pieces]
+    return {mesh.name: mesh for mesh in (*pieces, *stage.objects, *stage.background)}
 
 
 def perform(job=None, **clip_options):

@@ -82,6 +82,6 @@ def test_the_hand_is_posed_as_soon_as_it_is_baked():
 def test_hands_do_not_go_into_a_collection_that_is_switched_off():
     perform()
     bpy.context.view_layer.layer_collection.children["Handful"].exclude = True
-    box("Other", select=True)
+    box("Other", location=(3, 0, 0), select=True)
     perform()
     assert sum(rig.visible_get() for rig in made("rig")) == 1

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from shots import add, box, choose, key, made, make_clip, perform, points, read, snapshot, takes
+from shots import add, box, choose, key, made, make_clip, perform, points, read, takes
 
 from handful.addon import generate
 from handful.addon.scene import movers
@@ -114,20 +114,20 @@ def test_a_prop_is_put_on_a_tray_where_that_has_slid_to(scene, prop):
     assert points(prop)[:, 2].min() == pytest.approx(0.02, abs=0.001)
 
 
-def test_a_target_that_keeps_moving_is_refused_by_name(scene, prop):
+def test_a_prop_rides_on_a_tray_that_keeps_moving(scene, prop):
     tray = box("Tray", size=(0.16, 0.16, 0.02), centre=(0, 0, 0.01))
-    key(tray, "location", {140: (0.25, -0.4, 0), 1: (0.25, 0.1, 0)})
-    before = snapshot()
-    with pytest.raises(RuntimeError, match='"Tray" moves'):
-        animate("put it on the tray")
-    assert snapshot() == before
+    key(tray, "location", {140: (0.25, -0.2, 0), 1: (0.25, 0.1, 0)})
+    animate("put it on the tray")
+    scene.frame_set(200)
+    assert np.abs(points(prop).mean(axis=0)[:2] - (0.25, -0.2)).max() < 0.06
+    assert points(prop)[:, 2].min() == pytest.approx(0.02, abs=0.001)
 
 
 def test_a_mover_that_keeps_its_distance_is_not_subdivided_at_each_frame(scene, prop, monkeypatch):
     bpy.ops.mesh.primitive_uv_sphere_add(radius=0.15, location=(0.1, -0.45, 0.2))
     globe = bpy.context.object
     globe.modifiers.new("Subdivision", "SUBSURF").levels = 0
-    key(globe, "rotation_euler", {30: (0, 0, 3), 1: (0, 0, 0)})
+    key(globe, "scale", {30: (1, 1, 0.9), 1: (1, 1, 1)})
     choose(prop)
     job, sizes = read(), set()
 
@@ -141,18 +141,13 @@ def test_a_mover_that_keeps_its_distance_is_not_subdivided_at_each_frame(scene, 
     assert sizes == {len(globe.data.vertices)}
 
 
-@pytest.mark.parametrize("how", ["parent", "shape key"])
-def test_an_obstacle_that_moves_into_the_way_is_named(scene, prop, how):
+def test_an_obstacle_that_deforms_into_the_way_is_named(scene, prop):
     lid = box("Lid", size=(0.8, 0.8, 0.02), centre=(5, 0, 0.22))
-    if how == "parent":
-        lid.parent = add("Slider")
-        key(lid.parent, "location", {10: (-5, 0, 0), 1: (0, 0, 0)})
-    else:
-        lid.shape_key_add()
-        shut = lid.shape_key_add()
-        for point in shut.data:
-            point.co.x -= 5
-        key(shut, "value", {10: 1, 1: 0})
+    lid.shape_key_add()
+    shut = lid.shape_key_add()
+    for point in shut.data:
+        point.co.x -= 5
+    key(shut, "value", {10: 1, 1: 0})
     with pytest.raises(RuntimeError, match='"Lid" moves into the way'):
         animate()
     assert '"Lid"' in generate.generate(bpy.context, Request("pick it up", allow_faults=True)).check.faults[0]

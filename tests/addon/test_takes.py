@@ -239,7 +239,7 @@ def test_starting_a_chain_again_sets_all_of_it_aside(scene, prop):
     np.testing.assert_allclose(*path(bowl, [1, 41]))
 
 
-def test_another_prop_at_the_same_time_gets_other_hands(scene, prop):
+def test_a_far_prop_at_the_same_time_gets_other_hands(scene, prop):
     perform()
     scene.frame_set(10)
     box("Bowl", location=(1, 0, 0), select=True)

@@ -1,0 +1,62 @@
+"""Baking a job's clip, and drawing it again while the characters that perform it have faults."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import bpy
+
+from ..engine.clip import Clip
+from ..engine.errors import HandfulError
+from ..engine.request import Request
+from .bake.take import CharacterFaults, bake
+from .job import Job
+from .scene.movers import checked_among_movers
+
+MOST_REDRAWS = 2
+SEED_STEP = 1_000_003  # between the seeds of the draws: far from those that Another Take comes to next
+
+
+class Attempts:
+    """The caller draws `request` and hands over the result, until a clip is `baked`. It holds no Blender data."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.baked: Clip | None = None  # with the take's notes and faults
+        self._drawn = 0
+        self._faulty: list[tuple[int, Clip]] = []  # each with the number of its characters' faults
+
+    @property
+    def request(self) -> Request:
+        return replace(self.job.request, seed=self.job.request.seed + self._drawn * SEED_STEP)
+
+    @property
+    def is_redrawing(self) -> bool:
+        return bool(self._faulty)
+
+    def offer(self, context: bpy.types.Context, clip: Clip) -> None:
+        """Bake a clip, unless its characters have faults and there is a draw left or was a better one."""
+        is_last, fewest = self._drawn == MOST_REDRAWS, min((count for count, _ in self._faulty), default=1)
+        try:
+            clip = checked_among_movers(context, self.job, replace(clip, seed=self.job.request.seed))
+            self._bake(context, clip, fewest - 1 if is_last else 0)
+        except CharacterFaults as faults:
+            self._faulty.append((len(faults.args), clip))
+            self._go_on(context)
+        except HandfulError as refusal:
+            self.refused(context, refusal)
+
+    def refused(self, context: bpy.types.Context, refusal: HandfulError) -> None:
+        """Raise a refusal of the first draw. After a later one, go on without that draw."""
+        if not self.is_redrawing:
+            raise refusal
+        self._go_on(context)
+
+    def _go_on(self, context: bpy.types.Context) -> None:
+        self._drawn += 1
+        if self._drawn > MOST_REDRAWS:
+            self._bake(context, min(self._faulty, key=lambda attempt: attempt[0])[1], None)
+
+    def _bake(self, context: bpy.types.Context, clip: Clip, most_faults: int | None) -> None:
+        take = bake(context, self.job, clip, most_faults)
+        self.baked = replace(clip, notes=tuple(take.notes), check=replace(clip.check, faults=tuple(take.faults)))

@@ -1,0 +1,149 @@
+"""A clip's record as a Take, before anything is keyed."""
+
+from __future__ import annotations
+
+import bpy
+import numpy as np
+
+from ...engine.arrays import Array, length, transform
+from ...engine.clip import Clip, Contact, PartTrack
+from ...engine.hand.skeleton import Side
+from ...engine.scene.performer import Performer
+from ..job import Job, PropIds
+from ..scene.units import metres_per_unit, rescaled
+from ..takes.placement import keyed_space
+from ..takes.record import Actor, Hold, KeyedBeat, Take
+
+AT_THE_HEAD = 0.15  # metres from its middle
+HEAD_POINTS, HEAD_STEP = 200, 3  # a prop's vertices, and every so many frames, that are compared with the head
+
+
+class ClipObjects:
+    """The scene's objects for the names in a clip."""
+
+    def __init__(self, scene: bpy.types.Scene, job: Job, clip: Clip) -> None:
+        self.job, self.clip, self.unit = job, clip, metres_per_unit(scene)
+        self.by_uid = job.objects(scene, [*(part.name for part in clip.parts), *clip.targets])
+        self.props = {part: self.ids(part.name) for part in clip.parts if not part.piece_of}
+        self.pieces = {part: job.pieces[part.name] for part in clip.parts if part.piece_of}
+
+    def ids(self, name: str) -> PropIds:
+        """A clip that was drawn from a mesh file has that file's name for the subject."""
+        return self.job.find(name) or self.job.subject_ids
+
+    def objects(self, uids: list[int]) -> list[bpy.types.Object | None]:
+        return [self.by_uid[uid] for uid in uids]
+
+    def roots(self, prop: PropIds) -> list[int]:
+        """Return a prop's roots, with a piece that comes off it last."""
+        return sorted(prop.roots, key=lambda uid: uid in self.pieces.values())
+
+    def part(self, name: str) -> PartTrack:
+        """Return the part that a Contact or a Beat names."""
+        return next((part for part in self.clip.parts if part.name == name), self.clip.parts[0])
+
+    def carried(self, part: PartTrack) -> list[int]:
+        """Return Hold.objects for a part."""
+        if part.piece_of:
+            return [self.pieces[part]]
+        prop = self.props[part]
+        return [uid for uid in dict.fromkeys([*prop.roots, *prop.selection]) if uid not in self.pieces.values()]
+
+
+def record(scene: bpy.types.Scene, named: ClipObjects) -> tuple[Take, dict[str, Actor]]:
+    """Return the take, and its actors by HandTrack.performer. They have only the hands that go on."""
+    job, clip, stage = named.job, named.clip, named.clip.stage
+    performers = {"": stage.performer} | {partner.name: partner for partner in stage.partners}
+    cast = sorted(dict.fromkeys([*(track.performer for track in clip.hands), *job.rigs]), key=bool)
+    actors = {name: _actor(named, name, performers.get(name)) for name in cast}
+    roots = named.objects([uid for prop in named.props.values() for uid in named.roots(prop)])
+    targets = [uid for name in clip.targets if (target := job.find(name)) for uid in target.roots]
+    take = Take(
+        prompt=clip.prompt,
+        seed=int(clip.seed),
+        source=clip.source,
+        source_choice=job.request.source,
+        options=job.options,
+        start=job.start,
+        end=job.start + clip.frame_count - 1,
+        cleared=job.start,
+        scene_end=scene.frame_end,
+        selection=named.objects(job.subject_ids.selection),
+        props=[named.objects(prop.selection) for prop in named.props.values()],
+        roots=roots,
+        targets=named.objects(targets),
+        actors=sorted(actors.values(), key=lambda actor: not actor.moved),
+        table_height=None if stage.mid_air or stage.table_height is None else float(stage.table_height),
+        space=keyed_space(roots[0]),
+        markers=list(dict.fromkeys((marker.name, job.start + int(marker.frame)) for marker in clip.markers)),
+        reading=list(clip.reading),
+        notes=[*clip.notes, *job.notes],
+        figures={name: float(value) for name, value in clip.check.figures.items()},
+        faults=list(clip.check.faults),
+        other_face=not job.follows and _meets_unseen_face(job, clip),
+    )
+    return take, actors
+
+
+def _actor(named: ClipObjects, name: str, performer: Performer | None) -> Actor:
+    job, clip = named.job, named.clip
+    tracks = [track for track in clip.hands if track.performer == name]
+    return Actor(
+        character=named.by_uid[job.characters[name]] if name in job.characters else None,
+        name=performer.name if performer else "",
+        place=np.r_[performer.position, performer.heading, performer.size].tolist() if performer else None,
+        hands={side: named.by_uid[uid] for side, uid in job.rigs.get(name, {}).items()},
+        moved=[track.model.side for track in tracks],
+        holds=[_hold(named, track.model.side, contact) for track in tracks for contact in track.contacts],
+        beats=[
+            KeyedBeat(
+                beat.kind,
+                job.start + float(beat.time * clip.fps),
+                beat.side,
+                named.by_uid[named.carried(named.part(beat.part))[0]],
+                int(beat.step),
+                beat.grip,
+                int(beat.seed),
+                bool(beat.pinned),
+            )
+            for beat in clip.beats
+            if beat.performer == name
+        ],
+    )
+
+
+def _hold(named: ClipObjects, side: Side, contact: Contact) -> Hold:
+    job, part = named.job, named.part(contact.part)
+    carried = named.carried(part)
+    hold = Hold(side, job.start + int(contact.first), job.start + int(contact.last), named.objects(carried))
+    if part.piece_of:
+        hold.piece, hold.piece_of = hold.objects[0], named.objects(named.ids(part.piece_of).roots)
+    elif (motion := _last_rest(named, part, contact.first)) is not None:
+        hold.home = (rescaled(motion, 1 / named.unit) @ job.matrices[carried[0]]).tolist()
+    return hold
+
+
+def _last_rest(named: ClipObjects, part: PartTrack, frame: int) -> Array | None:
+    """Return the (4, 4) motion that takes a prop to where it last rested before a frame; None if it never has."""
+    request, held = named.job.request, np.zeros(frame, bool)
+    for contact in (contact for track in named.clip.hands for contact in track.contacts):
+        if named.part(contact.part) is part:
+            held[contact.first : contact.last + 1] = True
+    if not held.all():
+        return part.motion[np.flatnonzero(~held)[-1]]
+    if named.props[part] is not named.job.subject_ids:
+        return next((start.home for start in request.starts if start.prop == part.name), part.motion[0])
+    goes_on = any(start.holding == "this prop" for start in request.starts)
+    return request.home if goes_on or request.home is not None else part.motion[0]
+
+
+def _meets_unseen_face(job: Job, clip: Clip) -> bool:
+    performer = clip.stage.performer
+    if performer is None or performer.name:
+        return False
+    for part in clip.parts:
+        for piece in job.meshes([part.name]).pieces[:1]:
+            points = transform(part.motion[::HEAD_STEP], piece.vertices[:: len(piece.vertices) // HEAD_POINTS + 1])
+            if length(points - performer.landmark("head")).min() < AT_THE_HEAD * performer.size:
+                return True
+    return False

@@ -1,0 +1,161 @@
+"""The props, targets and characters that a prompt involves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import bpy
+import numpy as np
+
+from ...engine.errors import HandfulError
+from ...engine.outline import Outline, first_handled, outline
+from ...engine.request import Request
+from .. import names
+from ..character.casting import named_character, ranked_characters, shown_armatures
+from ..character.mappings import belongings, bending, character_of
+from ..takes import history
+from ..takes.record import Take
+from .nameable import at_hand, by_distance, named_objects, said
+from .prop import Prop, find_prop, is_shown, whole_of
+from .survey import Survey, has_geometry
+from .units import current_frame, frame_rate
+
+MOST_UNNAMED = 200  # the nearest objects among which "the pot" is looked for when nothing is selected
+
+
+@dataclass(frozen=True, eq=False)
+class Mentions:
+    subject: Prop  # what "it" stands for at first
+    handled: list[Prop]  # which need not include the subject
+    targets: list[Prop] = field(default_factory=list)
+    characters: list[bpy.types.Object] = field(default_factory=list)  # the armatures that the prompt names
+    outline: Outline | None = None  # None if the prompt did not have to be read, or is one that the engine will refuse
+
+    @property
+    def props(self) -> list[Prop]:
+        """The subject first."""
+        return [self.subject, *(prop for prop in (*self.handled, *self.targets) if prop is not self.subject)]
+
+    @property
+    def roots(self) -> list[bpy.types.Object]:
+        """Those of the props that are handled."""
+        return [root for prop in self.handled for root in prop.roots]
+
+
+class MentionFinder:
+    """Matches a prompt with the scene, which must be at the clip's first frame."""
+
+    def __init__(
+        self, context: bpy.types.Context, survey: Survey, takes: list[Take], loose: set[bpy.types.Object], prompt: str
+    ) -> None:
+        self._context, self._survey, self._takes, self._loose, self._prompt = context, survey, takes, loose, prompt
+        self._said = said(survey.objects, prompt)
+        self._characters = ranked_characters(context, shown_armatures(self._said))
+        self._bodies = {each: {each, *belongings(survey.scene, each)} for each in self._characters}
+
+    def find(self, selection: list[bpy.types.Object], request: Request, may_reselect: bool) -> Mentions:
+        """With `may_reselect`, the prompt's first prop stands in for a selection that the prompt makes no use of."""
+        if may_reselect and not any(map(self._could_be_prop, selection)):
+            selection = self._unselected(request, selection) or selection
+        found = self._around(find_prop(self._survey, selection, self._loose), request)
+        if may_reselect and found.subject not in (*found.handled, *found.targets):
+            return self._around(find_prop(self._survey, found.handled[0].selection, self._loose), request)
+        return found
+
+    def _could_be_prop(self, obj: bpy.types.Object) -> bool:
+        return any(map(has_geometry, self._survey.family(obj))) and not character_of(self._survey.scene, obj)
+
+    def _unselected(self, request: Request, selection: list[bpy.types.Object]) -> list[bpy.types.Object]:
+        """Return a selection for the prompt's first prop, or else for the prop that was held last."""
+        survey, scene = self._survey, self._survey.scene
+        character = next(iter(self._characters), None) or named_character(self._context)
+        box = survey.box([character]) if character else np.array([scene.cursor.location] * 2)
+        ignored = {obj for body in self._bodies.values() for obj in body}
+        ignored.update(belongings(scene, character) if character and character not in self._bodies else ())
+        objects = by_distance(survey, box)
+        named = self._choices(named_objects(objects, self._prompt, ignored))
+        choices = named | self._choices(obj for obj in objects[:MOST_UNNAMED] if obj not in ignored)
+        try:
+            first = choices[first_handled(self._prompt, list(choices), self._performers(request, self._characters))]
+        except HandfulError:
+            last = history.last_held(self._takes, current_frame(scene))
+            is_doll = any(character_of(scene, obj) for obj in selection)
+            if (held := [obj for obj in last if obj in survey]) or is_doll or not named:
+                return held
+            raise
+        return self._whole(first)
+
+    def _around(self, subject: Prop, request: Request) -> Mentions:
+        survey, box = self._survey, self._survey.box(subject.pieces)
+        dolls = {*subject.members, *(armature for piece in subject.pieces for armature in bending(piece))}
+        characters = [each for each in self._characters if each not in dolls]
+        ignored = {obj for each in characters for obj in self._bodies[each]}
+        # A cup on the selected tray can be named, and the selected teapot's lid cannot.
+        ignored |= {obj for obj in subject.members if not self._stands_apart(obj, subject)}
+        in_order = sorted(self._said, key=survey.gap_to(box))
+        named = self._choices(named_objects(in_order, self._prompt, ignored))
+        nearby = at_hand(survey, box, [survey.box([each]) for each in characters])
+        near = self._choices(obj for obj in nearby if obj not in ignored)
+        if not (named or characters or self._takes or any(map(self._is_compound, near.values()))):
+            return Mentions(subject, [subject])
+        choices, performers = named | near, self._performers(request, characters)
+        try:
+            read = outline(self._prompt, subject.name, list(choices), performers, frame_rate(survey.scene))
+        except HandfulError:  # the engine gives the reason, with the same names to go by
+            return Mentions(subject, [subject], [], characters)
+        cast = [each for each in characters if each.name in (*read.actors, *read.recipients)]
+        props = self._props(
+            subject, {name: choices[name] for name in (*read.handled, *read.targets) if name in choices}
+        )
+        handled = list({id(props[name]): props[name] for name in read.handled if name in props}.values())
+        targets = [props[name] for name in read.targets if name in props and props[name] not in handled]
+        return Mentions(props[subject.name], handled or [props[subject.name]], targets, cast, read)
+
+    def _props(self, subject: Prop, objects: dict[str, bpy.types.Object]) -> dict[str, Prop]:
+        """Return the prop of each name that has a surface. One that hangs under another is no part of that one."""
+        survey = self._survey
+        selections = {subject.name: subject.selection} | {name: self._whole(obj) for name, obj in objects.items()}
+        found: dict[str, Prop] = {}
+        for name, selection in selections.items():
+            with suppress(HandfulError):
+                prop = subject if name == subject.name else find_prop(survey, selection, self._loose)
+                found[name] = next((other for other in found.values() if set(other.roots) & set(prop.roots)), prop)
+        roots = {root for prop in found.values() for root in prop.roots}
+        for prop in {id(prop): prop for prop in found.values()}.values():
+            if inner := roots.intersection(prop.members).difference(prop.roots):
+                with suppress(HandfulError):
+                    outer = find_prop(survey.detaching(inner), prop.selection, self._loose)
+                    found |= {name: outer for name, each in found.items() if each is prop}
+        return found
+
+    def _whole(self, obj: bpy.types.Object) -> list[bpy.types.Object]:
+        return [obj] if obj in self._loose else list(dict.fromkeys([obj, whole_of(self._survey, obj)]))
+
+    def _stands_apart(self, member: bpy.types.Object, subject: Prop) -> bool:
+        """Whether a member of the subject is one that the prompt says, and that would be a prop by itself."""
+        if member in subject.selection or member in subject.roots or member not in self._said:
+            return False
+        with suppress(HandfulError):
+            return not set(find_prop(self._survey, self._whole(member), self._loose).roots) & set(subject.roots)
+        return False
+
+    def _is_compound(self, obj: bpy.types.Object) -> bool:
+        """Whether there is more to read of an object, as a prop, than its surface."""
+        return bool(obj.parent or obj.vertex_groups or self._survey.family(obj)[1:])
+
+    def _choices(self, objects: Iterable[bpy.types.Object]) -> dict[str, bpy.types.Object]:
+        """Return, by name, the user's visible objects that have a surface or hold others."""
+        return {
+            obj.name: obj
+            for obj in objects
+            if (has_geometry(obj) or (obj.type == "EMPTY" and self._survey.family(obj)[1:]))
+            and is_shown(obj)
+            and not names.role(obj)
+        }
+
+    @staticmethod
+    def _performers(request: Request, characters: list[bpy.types.Object]) -> list[str]:
+        given = (request.stage.performer, *request.stage.partners)
+        return [*(each.name for each in given if each and each.name), *(each.name for each in characters)]
