@@ -16,7 +16,7 @@ from ..motion.learned.view import BASIS, HANDLE_BASIS, HANDS, SECONDS, WRIST, me
 from .export import export
 from .loop import TrainConfig, fit
 from .motion_data import ACTIONS, NOUNS
-from .networks.motion_unet import Denoiser, Planner
+from .networks.motion_unet import Denoiser, SegmentPlanner
 from .presets import Preset
 from .shards import Table
 
@@ -65,7 +65,7 @@ def _odds(table: Table, frames: int) -> Tensor:
 class MotionModel(nn.Module):
     def __init__(self, state_size: int, channels: int, preset: Preset) -> None:
         super().__init__()
-        self.planner = Planner(state_size, len(meaning("lift", None)), preset.trunk_width, DROPOUT)
+        self.planner = SegmentPlanner(state_size, len(meaning("lift", None)), preset.trunk_width, DROPOUT)
         self.denoiser = Denoiser(channels, preset.motion_widths, preset.trunk_width, DROPOUT)
 
 

@@ -16,7 +16,7 @@ PATCH = 2  # frames that enter the U-Net as one
 WAVES = 16
 
 
-class Planner(nn.Module):
+class SegmentPlanner(nn.Module):
     """Maps the state and the text to the U-Net's condition, and to logits for the next kind of segment."""
 
     def __init__(self, state_size: int, text_size: int, width: int, dropout: float) -> None:
