@@ -78,6 +78,8 @@ def _run(trial: Trial, subject: Subject, request: Request) -> Trial:
         start = time.perf_counter()
         clip = animate(subject, replace(request, seed=trial.seed, source=trial.source))
         seconds = time.perf_counter() - start
+        if [part.name for part in clip.parts if not part.piece_of] != [subject.name]:
+            raise HandfulError(f"The prompt handles other props than '{subject.name}', and the metrics are for one.")
         scores, vector = score_motion(clip, subject), motion_vector(clip, subject)
     except HandfulError as error:
         return replace(trial, refusal=str(error))

@@ -17,7 +17,7 @@ from handful.engine.formats import Convention
 from handful.engine.metrics.motion_pairs import Pair, load_pair, read_pairs
 from handful.engine.metrics.motion_scores import MotionScores
 from handful.engine.metrics.motion_table import format_table, source_rows
-from handful.engine.metrics.motion_trials import MeasuredClip, Trial
+from handful.engine.metrics.motion_trials import MeasuredClip, Trial, run_trials
 
 PROMPT = "pick up the carton"
 
@@ -66,6 +66,16 @@ def test_a_bad_list_is_refused_with_its_cause(tmp_path, content, cause):
     (tmp_path / "pairs.csv").write_bytes(content)
     with pytest.raises(HandfulError, match=cause):
         read_pairs(tmp_path / "pairs.csv")
+
+
+def test_a_shot_with_another_prop_is_not_scored(tmp_path):
+    scene = trimesh.Scene()
+    scene.add_geometry(carton(), node_name="Carton")
+    scene.add_geometry(carton().apply_translation([0.2, 0, 0]), node_name="Tin")
+    scene.export(tmp_path / "two.glb")
+    pair = Pair(tmp_path / "two.glb", "pick up the carton, then pick up the tin", name="Carton")
+    (trial,) = run_trials([pair], ["scripted"], takes=1)
+    assert "other props than 'Carton'" in trial.refusal
 
 
 def test_a_name_chooses_or_names_the_prop_and_yaw_turns_the_file_about_it(tmp_path):
