@@ -10,7 +10,7 @@ from scipy.ndimage import binary_dilation, binary_opening, distance_transform_ed
 from ...arrays import Array, length
 from .colour import colour_distances, likeness
 from .hand_region import FIT_ERROR, HEEL
-from .outline import FINGERS, THUMB_BASE, Outline, filled, hull
+from .outline import FINGERS, THUMB_BASE, HandOutline, filled, hull
 from .scorer import SMALLEST
 from .view import without_specks
 
@@ -29,7 +29,7 @@ SKIN_COMPARED = 0.0005  # and that which a colour needs if it is nearer to the h
 class CutOut:
     """An (H, W) bool alpha channel, compared with one fitted hand."""
 
-    def __init__(self, alpha: Array, outline: Outline) -> None:
+    def __init__(self, alpha: Array, outline: HandOutline) -> None:
         self.alpha, self.step = alpha, max(1, int(outline.length / HAND_CELLS))
         self.opaque = alpha[:: self.step, :: self.step]
         self.outline = outline = outline.placed(np.zeros(2), np.full(2, self.step))

@@ -10,7 +10,7 @@ from scipy.ndimage import binary_erosion, distance_transform_edt
 
 from ...arrays import Array, length
 from .colour import likeness
-from .outline import KNUCKLES, THUMB_BASE, THUMB_KNUCKLE, WRIST, Outline, filled
+from .outline import KNUCKLES, THUMB_BASE, THUMB_KNUCKLE, WRIST, HandOutline, filled
 from .view import CELLS, SamMask, SamView, corners_of, interior_points
 
 FIT_ERROR = 0.06  # in hand lengths: how far real skin may lie outside the fitted hand
@@ -27,7 +27,7 @@ FOREIGN = 0.05  # a likeness under which a cell of the hand's mask is prompted a
 class HandRegion:
     """Where the hand and its arm are in a view. The arrays are (GRID, GRID)."""
 
-    outline: Outline
+    outline: HandOutline
     fitted: Array  # the fitted hand's silhouette, hidden parts and all
     forearm: Array  # where the arm may be
     seen: SamMask  # the hand, by SAM
@@ -39,7 +39,7 @@ class HandRegion:
         return interior_points(self.seen.mask & self.fitted, 1)
 
 
-def find_hand_region(view: SamView, outline: Outline) -> HandRegion:
+def find_hand_region(view: SamView, outline: HandOutline) -> HandRegion:
     """Segment the hand with SAM. The object may hide any landmark, so colour decides where to prompt."""
     outline = outline.placed(view.corners[0], view.cell_size)
     fitted, forearm = filled(outline.bones, view.colours.shape), filled([outline.forearm], view.colours.shape)

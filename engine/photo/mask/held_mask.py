@@ -17,7 +17,7 @@ from .cleanup import SURE, apply_clicks, cleaned_logits
 from .cutout import CutOut
 from .hand_region import find_hand_region
 from .hints import Hints, hints_of
-from .outline import FINGERS, Outline, outline_of
+from .outline import FINGERS, HandOutline, outline_of
 from .scorer import MaskScorer, touch
 from .search import search
 from .segmenter import GRID, Segmenter, segmenter_of
@@ -76,7 +76,9 @@ def object_mask(
     return held
 
 
-def _of_cut_out(cut_out: CutOut, photo: Photo, outline: Outline, weights: PathLike | None, hints: Hints) -> HeldMask:
+def _of_cut_out(
+    cut_out: CutOut, photo: Photo, outline: HandOutline, weights: PathLike | None, hints: Hints
+) -> HeldMask:
     """Return the mask for a photo with alpha. SAM parts hand from object if it is here, and colour if it is not."""
     if len(hints.points) or (cut_out.shows == "both" and find_weights(weights)):
         if cut_out.shows == "both":
@@ -89,7 +91,7 @@ def _of_cut_out(cut_out: CutOut, photo: Photo, outline: Outline, weights: PathLi
     return HeldMask(mask, touch(mask, outline))
 
 
-def _segmented(photo: Photo, outline: Outline, weights: PathLike | None, hints: Hints) -> HeldMask:
+def _segmented(photo: Photo, outline: HandOutline, weights: PathLike | None, hints: Hints) -> HeldMask:
     segmenter, (box, points, belongs) = segmenter_of(require_weights(weights)), hints
     view = SamView(segmenter, photo, _framing(outline, box))
     scorer = MaskScorer(view, find_hand_region(view, outline), None if box is None else view.to_cells(box))
@@ -105,14 +107,14 @@ def _segmented(photo: Photo, outline: Outline, weights: PathLike | None, hints: 
     return HeldMask(mask, touch(mask, outline) * float(rating) ** 0.5, *cues)
 
 
-def _framing(outline: Outline, box: Array | None) -> Array:
+def _framing(outline: HandOutline, box: Array | None) -> Array:
     if box is None:
         return outline.landmarks[FINGERS].mean(axis=0) + np.array([[-1], [1]]) * SURROUNDINGS * outline.length
     return square_round(np.concatenate([box, *outline.bones]), MARGIN)
 
 
 def _widened(
-    segmenter: Segmenter, photo: Photo, outline: Outline, narrow: SamView, logits: Array
+    segmenter: Segmenter, photo: Photo, outline: HandOutline, narrow: SamView, logits: Array
 ) -> tuple[MaskScorer, Array]:
     """Return a scorer and the mask's logits for a view of the whole photo, extended if the narrow view cut it."""
     view = SamView(segmenter, photo, np.array([[0, 0], narrow.photo_size]))

@@ -22,7 +22,7 @@ BONE_WEIGHT = 0.3  # the skinning weight above which a vertex belongs to a bone'
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class HandOutline:
     """The hand's bones and forearm as convex polygons, each (N, 2) in pixels or cells."""
 
     bones: list[Array]
@@ -30,15 +30,15 @@ class Outline:
     landmarks: Array  # (21, 2)
     length: float  # of the flat hand, at this distance
 
-    def placed(self, origin: Array, cell_size: Array) -> Outline:
+    def placed(self, origin: Array, cell_size: Array) -> HandOutline:
         """Return the outline in the cells of a grid over the picture."""
         forearm, landmarks, *bones = (
             (part - origin) / cell_size for part in (self.forearm, self.landmarks, *self.bones)
         )
-        return Outline(bones, forearm, landmarks, self.length / float(np.sqrt(cell_size.prod())))
+        return HandOutline(bones, forearm, landmarks, self.length / float(np.sqrt(cell_size.prod())))
 
 
-def outline_of(hand: SeenHand, camera: Camera) -> Outline:
+def outline_of(hand: SeenHand, camera: Camera) -> HandOutline:
     model = bundled_hand(hand.side)
     vertices = hand_vertices(hand.side, hand.posture)
     pixels = camera.project(vertices)
@@ -46,7 +46,7 @@ def outline_of(hand: SeenHand, camera: Camera) -> Outline:
     wrist = hand.landmarks[WRIST]
     along = unit(wrist - hand.landmarks[KNUCKLES].mean(axis=0))
     forearm = wrist + length * FOREARM @ [along, [-along[1], along[0]]]
-    return Outline(
+    return HandOutline(
         [hull(pixels[weights > BONE_WEIGHT]) for weights in model.weights.T], forearm, hand.landmarks, length
     )
 

@@ -10,7 +10,7 @@ from scipy.ndimage import binary_dilation, binary_erosion, distance_transform_ed
 from ...arrays import Array, length
 from .colour import shared_share
 from .hand_region import HandRegion
-from .outline import FINGERS, KNUCKLES, THUMB_BASE, WRIST, Outline, filled, hull
+from .outline import FINGERS, KNUCKLES, THUMB_BASE, WRIST, HandOutline, filled, hull
 from .view import CELLS, SamMask, SamView, at, bounds
 
 PADS = [3, 4, 7, 8, 11, 12, 15, 16, 19, 20]  # among the landmarks, two to a digit
@@ -161,7 +161,7 @@ class MaskScorer:
         return self.plausibility(piece) * self.not_arm(piece) * bridged**2 * alike
 
 
-def touch(mask: Array, outline: Outline) -> float:
+def touch(mask: Array, outline: HandOutline) -> float:
     """Return from 0 to 1 how near the thumb and the three nearest fingers come to a mask."""
     cells = np.argwhere(mask)[:, ::-1] + 0.5
     offsets = cells[:: 1 + len(cells) // 500] - outline.landmarks[PADS, None]
