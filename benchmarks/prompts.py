@@ -60,7 +60,10 @@ def outcome(row: Row) -> tuple[Outcome, str]:
     except HandfulError as error:
         return "refused rightly" if row["steps"] is None else "refused wrongly", str(error)
     steps = comparable(
-        [asdict(step) | {"pace": "slow" if step.pace < 1 else "fast" if step.pace > 1 else None} for step in plan.steps]
+        [
+            asdict(step) | {"number": None, "pace": "slow" if step.pace < 1 else "fast" if step.pace > 1 else None}
+            for step in plan.steps
+        ]
     )
     right = row["steps"] is not None and steps == comparable(row["steps"]) and row.get("kind", plan.kind) == plan.kind
     return "read rightly" if right else "misread", f"{json.dumps(steps)}, kind {plan.kind}"

@@ -35,6 +35,8 @@ def unclear(meaning: Meaning, options: Sequence[str]) -> HandfulError:
 
 @dataclass(frozen=True)
 class Anaphora:
+    """Resolves pronouns from the steps so far, and from what each object is good for."""
+
     history: History
     selection: str
     identity: Callable[[str], Identity]
@@ -76,9 +78,7 @@ class Anaphora:
         """The prop of a clause that has no noun for it. `excluded` are the objects that it names otherwise."""
         history, last = self.history, self.history.last
         pronoun = next((phrase for phrase in meaning.props if phrase.category == "it"), None)
-        if pronoun and is_patient(
-            pronoun, meaning, resolve(meaning.sense, "spoon" if meaning.sense == "stir" else None)
-        ):
+        if pronoun and is_patient(pronoun, meaning, resolve(meaning.sense, None)):
             pronoun = None
         if self.context and pronoun and (name := self._first_suited(meaning, self.context, excluded)) is not None:
             return name
@@ -108,7 +108,7 @@ class Anaphora:
             handled = {self.selection, *(entry.prop for entry in history.entries)}
             name = self._first_suited(meaning, (*held, *(n for n in free if n in handled and not pronoun)), excluded)
         if name is None and not own and not (pronoun and last.performer != performer):
-            raise HandfulError(f'Handful cannot tell what {performer or "the performer"} is to "{meaning.text}" with.')
+            raise HandfulError(f'Handful cannot tell which object "{meaning.text}" is about; name it.')
         return (own or [last])[-1].prop if name is None else name
 
     def _suited(self, meaning: Meaning, options: Iterable[str], excluded: Collection[str]) -> list[str]:
@@ -138,7 +138,7 @@ class Anaphora:
         if holder == performer or (holder is None and own is None):
             return filled
         if own is None or holder is None:
-            raise unclear(meaning, [filled, *[own] * (own is not None)] if own else [filled, *sorted(poured)])
+            raise unclear(meaning, [filled, own] if own else [filled, *sorted(poured)])
         return own
 
     def _in_hand(self, meaning: Meaning, own: list[Entry], held: list[str], excluded: Collection[str]) -> str | None:
@@ -190,5 +190,5 @@ class Anaphora:
         if meaning.sense in _IN_HAND and own:
             theirs = [name for name in theirs if name not in holders]
         if not own and any(entry.performer == performer for entry in group):
-            return self._only(meaning, []) if not pronoun else None
+            return None
         return self._only(meaning, [*own, *theirs])

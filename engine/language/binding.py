@@ -24,9 +24,11 @@ _UNAIMED_TOOLS = ("peel", "drill", "screw", "brush", "photograph", "cook")  # wh
 
 
 class Binder:
+    """Finds the prop of each clause, and reads the clause for that prop."""
+
     def __init__(self, names: Names, clauses: Sequence[Clause], history: History, speakers: Speakers) -> None:
         self.names, self.history = names, history
-        self.referents = Referents(names, history, speakers)
+        self.referents = Referents(names, history, speakers, {word for clause in clauses for word in clause.words})
         self._readings: dict[tuple[Clause, str], Meaning] = {}
         # The whole prompt says what the selection is, so that "use it" can come before the noun.
         nouns = [phrase for clause in clauses for phrase in self._nouns(self.reading(clause))]

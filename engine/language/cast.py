@@ -35,6 +35,10 @@ def _personal_words(name: str) -> list[str]:
     return [word for word in name_words(name) if word.isalpha() and word not in _RIG_WORDS]
 
 
+# Nouns that pick out a performer as "he" and "she" do.
+CALLED_BY_SEX = word_set("man boy guy gentleman woman girl lady")
+
+
 def usual_pronoun(word: str) -> str | None:
     """The pronoun that goes with a first name or a noun such as "woman": he, she, or None if it could be either."""
     pronoun = examples("people").get(word, "").partition(" ")[0]

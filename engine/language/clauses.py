@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ..errors import HandfulError
 from .boundaries import OBJECT_OPENERS, Fragment, core, fragments
-from .examples import examples, known_noun, known_verb
+from .examples import examples, known_noun, known_verb, verb_senses
 from .idioms import reword_idioms
 from .modifiers import Modifiers, take_modifiers
 from .verbs import Words, leads_in, missing_verb, verb_first
@@ -24,6 +24,7 @@ from .words import (
     STATES,
 )
 
+_PLACES = ("on", "onto", "in", "into", "to", "over")
 _AS_SUBJECT = {"he": "he", "she": "she", "they": "they", "him": "he", "her": "she", "them": "they"}  # "let him drink"
 
 
@@ -87,6 +88,21 @@ def _is_gesture(words: Words) -> bool:
     return len(words) > 1 and words[0] in ("a", "an", "another") and known_noun(words[-1]) == "gesture"
 
 
+def _elided(last: Words, words: Words, content: Words) -> Words:
+    """A clause without a verb, filled in from the last: "put the mug on the tray, then the can"."""
+    if not content or not last:
+        return last + words
+    place = next((index for index, word in enumerate(last) if word in _PLACES and last[index + 1 :]), len(last))
+    particles = tuple(word for word in last[1:place] if word in ("up", "down"))
+    if not (content[0] in DEFINITE or content[0][0] == "@"):
+        return last[:1] + words
+    if place == len(last) or _has_place(("", *words)):
+        return last[:1] + particles + words
+    if "pour" in verb_senses().get(known_verb(last[0]) or "", ()):  # the new object may pour or be filled
+        raise HandfulError('Say the whole of each step, as in "pour the jug into the cup, then pour it into the bowl".')
+    return last[:1] + particles + words + last[place:]
+
+
 def _joined(pieces: list[Fragment]) -> list[Fragment]:
     """One fragment for each verb, with those that have none given to the clause before or after."""
     joined: list[Fragment] = []
@@ -106,7 +122,7 @@ def _joined(pieces: list[Fragment]) -> list[Fragment]:
             piece.conjunction == "then" or (piece.conjunction == "and" and _is_gesture(content))
         ):  # "shake it slowly, then quickly"
             repeated = core(joined[-1].words)
-            joined.append(Fragment("then", (repeated[:1] if content else repeated) + words))
+            joined.append(Fragment("then", _elided(repeated, words, content)))
         else:
             is_another = piece.conjunction == "and" and content and content[0] not in PREPOSITIONS | PARTICLES | STATES
             keeps_conjunction = is_another or (
@@ -180,7 +196,7 @@ def _in_order(clauses: list[Clause]) -> list[Clause]:
 
 
 def _has_place(words: Words) -> bool:
-    return any(word in ("on", "onto", "in", "into", "to") for word in take_modifiers(words)[1][1:])
+    return any(word in _PLACES for word in take_modifiers(words)[1][1:])
 
 
 def _fill_gaps(pieces: list[Fragment]) -> None:

@@ -1,12 +1,22 @@
-"""The wordings in which two performers touch their glasses together."""
+"""Two performers who touch their glasses together: the wordings, and their two steps."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+from ..errors import HandfulError
 from .clauses import Clause
+from .concurrency import overlaps_last
 from .examples import known_verb
+from .history import Entry
+from .manners import is_true_of
+from .phrases import Parse
+from .plan import Step
+from .referents import Referents
+from .semantics import Meaning, unused
+from .steps import STATED_HANDS
 from .words import APOSTROPHE_S, PEOPLE
 
 _PERSON = f"(?:{'|'.join(PEOPLE)})"
@@ -48,3 +58,32 @@ def read_clink(clause: Clause, subjects: int) -> Clink | None:
     if verb not in ("clink", "chink", *_TOASTING) and not (noun or rest[0] == "it"):
         return None  # "touch Ben's glass"
     return Clink(noun, said["partner"] or said["owner"], tuple((said["other"] or "").split()) or noun)
+
+
+def clink_entries(clink: Clink, clause: Clause, performers: Sequence[str], referents: Referents) -> list[Entry]:
+    """The two steps of a clink. None at all if the partner is not on the stage, which leaves a toast."""
+    names, speakers, modifiers = referents.names, referents.speakers, clause.modifiers
+    text = names.spoken(clause.words)
+    if clink.partner is not None:
+        partner = names.cast.performer(clink.partner)
+        partner = speakers.other_than(clink.partner, performers[0]) if partner is None else partner
+        if partner is None:
+            return []
+        performers = (performers[0], partner)
+    if len(set(performers)) != 2:
+        raise HandfulError(f'It takes two performers to "{text}".')
+    for qualifier in modifiers.qualifiers:
+        if not is_true_of(qualifier, "clink"):
+            raise unused(qualifier, text)
+    if modifiers.hand in ("other", "same") or modifiers.receiver or modifiers.seconds:
+        raise HandfulError(f'"{text}" can have a pace, a count, and the left or the right hand, but no more.')
+    speakers.note(performers)
+    props = [referents.vessel(who, noun) for who, noun in zip(performers, (clink.noun, clink.partner_noun))]
+    meaning = Meaning(clause, text, "clink", Parse("clink", ()))
+    follows = modifiers.overlap != "simultaneously" and overlaps_last(clause, referents.history)
+    first = Step("clink", STATED_HANDS.get(modifiers.hand), None, modifiers.pace or 1, modifiers.count)
+    steps = (
+        replace(first, target=props[1], together=follows),
+        replace(first, target=props[0], together=True, hand=None if clink.partner else first.hand),
+    )
+    return [Entry(step, prop, who, meaning, "noun") for step, prop, who in zip(steps, props, performers)]

@@ -6,12 +6,16 @@ from dataclasses import replace
 
 from ..errors import HandfulError
 from .anaphora import TAKING
+from .cast import CALLED_BY_SEX, usual_pronoun
 from .clauses import Clause
 from .examples import known_noun, known_verb
+from .history import Entry, History
 from .names import Names
 from .performers import Speakers
 from .phrases import Phrase
-from .semantics import Meaning, unused
+from .plan import Step
+from .semantics import Meaning, unable, unused
+from .steps import merged
 from .tokens import TokenString
 from .words import PEOPLE
 
@@ -22,17 +26,61 @@ def is_taking(clause: Clause) -> bool:
     return bool(clause.words) and known_verb(clause.words[0]) in TAKING
 
 
-def without_giver(clause: Clause, performer: str, speakers: Speakers) -> tuple[Clause, str | None]:
-    """The clause "take the can from Anna" as "take the can", and the performer who gives it."""
+def without_giver(clause: Clause, performer: str, speakers: Speakers, history: History) -> tuple[Clause, str | None]:
+    """The clause "take the can from Anna" as "take the can", and the performer who gives it, if that is said."""
     if not is_taking(clause):
         return clause, None
     text = TokenString(clause.words)
-    found = text.cut(rf"(?:back |away )?(?:from|off) ({'|'.join(PEOPLE)}|him|her(?= $))(?= $)")
+    found = text.cut(rf"(?:back |away )?(?:from|off) ({'|'.join(PEOPLE)}|him|her)(?= $)")
     if not found:
-        return clause, None
+        is_held_by_another = set(history.holders().values()) - {performer}
+        is_taken_back = is_held_by_another and text.cut("back(?= $)")
+        return replace(clause, words=tuple(text.words)) if is_taken_back else clause, None
     word = found[0][1]
     giver = speakers.cast.performer(word) if word in PEOPLE else speakers.other_than(word, performer)
     return (clause, None) if giver is None else (replace(clause, words=tuple(text.words)), giver)
+
+
+def as_handover(entry: Entry, giver: str | None, history: History, speakers: Speakers, names: Names) -> Entry | None:
+    """The giver's pass for "Ben takes the can from Anna", and the entry itself if it takes nothing from anyone.
+
+    None if the last step has made the handover. If that only held the prop out, the pass takes its place.
+    """
+    step, last, taker = entry.step, history.last, entry.performer
+    holder = history.holders().get(entry.prop)
+    is_taken = is_taking(entry.meaning.clause) and step.action in ("lift", "grab")
+    was_passed = last is not None and (last.prop, last.step.action) == (entry.prop, "pass")
+    giver = holder if giver is None and is_taken and holder != taker else giver
+    if giver is None:
+        is_plain = step in (Step("lift"), Step("grab"))
+        is_done = last is not None and was_passed and last.step.recipient == taker and is_taken and is_plain
+        return None if is_done else entry
+    _find_recipient(entry.meaning, step.action, taker, speakers, names)
+    if not is_taken or step.target or step.seconds or step.count:
+        raise unable(entry.meaning.text)
+    if step.hand or step.part:
+        raise HandfulError('A handover can name only the hand that gives; add a step such as "hold it by the rim".')
+    if holder not in (None, giver):
+        raise HandfulError(f'{giver or "The performer"} does not have "{entry.prop}" to give.')
+    speakers.note([giver])
+    step = Step("pass", pace=step.pace, recipient=taker, together=step.together)
+    if last and was_passed and last.step.recipient is None:
+        step = replace(merged(history.entries.pop().step, step), target=None, together=last.step.together)
+    return replace(entry, step=step, performer=giver)
+
+
+def with_recipient(step: Step, entry: Entry, history: History, speakers: Speakers, names: Names) -> Step:
+    """The step with the performer who is handed its prop: the one named, or who gave it for "give it back"."""
+    recipient = _find_recipient(entry.meaning, step.action, entry.performer, speakers, names)
+    if recipient is None and step.action == "pass" and entry.meaning.parse.has("back") and not step.target:
+        passes = (e for e in reversed(history.entries) if (e.prop, e.step.recipient) == (entry.prop, entry.performer))
+        recipient = next((earlier.performer for earlier in passes), None)
+    if recipient is None:
+        return step
+    if step.target:
+        raise HandfulError('A prop is handed to a performer or towards an object; put "then" between two steps.')
+    speakers.note([recipient])
+    return replace(step, recipient=recipient)
 
 
 def _is_name(phrase: Phrase, names: Names) -> bool:
@@ -41,7 +89,7 @@ def _is_name(phrase: Phrase, names: Names) -> bool:
     return not (phrase.determiner or known_noun(word) or word == "them" or names.names_other(phrase.words))
 
 
-def find_recipient(meaning: Meaning, action: str, performer: str, speakers: Speakers, names: Names) -> str | None:
+def _find_recipient(meaning: Meaning, action: str, performer: str, speakers: Speakers, names: Names) -> str | None:
     """The performer who is handed the prop. Raises HandfulError for one who is named and has no part in the step."""
     cast, recipients = speakers.cast, []
     for phrase in meaning.parse.phrases:
@@ -54,8 +102,8 @@ def find_recipient(meaning: Meaning, action: str, performer: str, speakers: Spea
         elif not set(PEOPLE).isdisjoint(phrase.words):
             if len(phrase.words) > 1 or not (action in _SPOKEN_OF or (phrase.is_purpose and action != "pass")):
                 raise unused(names.spoken(phrase.all_words), meaning.text)
-        elif is_handed and word in ("him", "her"):
-            recipients.append(speakers.other_than(word, performer))
+        elif is_handed and (word in ("him", "her") or (word in CALLED_BY_SEX and phrase.article == "the")):
+            recipients.append(speakers.other_than(usual_pronoun(word) or word, performer))
         elif is_handed and cast.has_names and _is_name(phrase, names):
             raise cast.unknown(word)
     if len(recipients) > 1:

@@ -21,6 +21,7 @@ class Entry:
     performer: str
     meaning: Meaning
     reference: Reference
+    source: str | None = None  # the object that the prop was taken from
 
 
 class History:
@@ -49,8 +50,8 @@ class History:
         return [prop for prop, holder in self.holders().items() if holder == performer]
 
     def recent(self) -> list[str]:
-        """The props and the targets, the last named first."""
-        names = (name for entry in reversed(self.entries) for name in (entry.step.target, entry.prop))
+        """The props, the targets and the sources, the last named first."""
+        names = (name for entry in reversed(self.entries) for name in (entry.step.target, entry.source, entry.prop))
         return [name for name in dict.fromkeys(names) if name is not None]
 
     def handling(self, prop: str, performer: str) -> list[Entry]:

@@ -14,22 +14,23 @@ _OUTCOMES = (
     "empty|full|clean|dry|shiny|spotless|smooth|mixed|tight|done|ready|gone|flush|golden|cooked|frothy|fizzy|dissolved|"
     "foams|fizzes|shines|sparkles|gleams|dissolves|thickens|rattles|melts|boils"
 )
+_SUBJECT = "|".join(("he", "she", "they", *PEOPLE))
 _HOLDING = r"(?:holding|gripping|grasping|grabbing|held)"
 
 
+def _opens_clause(match: re.Match[str]) -> bool:
+    return match.string[: match.start()].endswith((" ,", " and"))
+
+
 def _as_grip(match: re.Match[str]) -> str | None:
-    """ "Holding it with" as "with", unless it opens a clause or "it" may be what the clause is aimed at."""
+    """The preposition of "holding it by". None if it opens a clause, or if "it" may be what the clause is aimed at."""
     clause = re.split(r" (?:,|and|then|as)(?= )", match.string[: match.start()] + " ")[-1].split()
-    has_two_objects = (
-        "it" not in clause
-        and sum(word in DEFINITE or word[0] == "@" for word in clause) > 0
-        and (
-            not {"into", "in", "with"}.isdisjoint(clause[2:])
-            or (bool(clause) and clause[-3:][0].startswith(("fill", "stir")))
-        )
-    )
-    is_subject = not clause or clause[-1] in ("is", "are")
-    return None if is_subject or (has_two_objects and "hand" not in clause) else match[1]
+    if not clause or clause[-1] in ("is", "are"):
+        return None
+    objects = sum(word in DEFINITE or word[0] == "@" for word in clause)
+    has_place = not {"into", "in", "with"}.isdisjoint(clause[2:])
+    is_aimed = has_place or any(word.startswith(("fill", "stir")) for word in clause)
+    return None if objects and is_aimed and {"it", "hand"}.isdisjoint(clause) else match[1]
 
 
 _COURTESIES = (
@@ -136,8 +137,12 @@ _LINKS: tuple[tuple[str, str | Callable[[re.Match[str]], str | None]], ...] = (
     (r"here to", "toast to"),
     (r"whilst|at the same time as", "while"),
     (
-        rf"(?:just )?as(?= (?:he|she|they|you|{'|'.join(PEOPLE)}) (?!(?:can|could|would|were|are|do|does|did) ))",
+        rf"(?:just )?as(?= (?:you|{_SUBJECT}) (?!(?:can|could|would|were|are|do|does|did) ))",
         "while",
+    ),
+    (
+        rf"({_SUBJECT}) (?:, )?meanwhile(?: ,)?(?= \w+s )",
+        lambda match: f"meanwhile {match[1]}" if _opens_clause(match) else None,
     ),
     (r"(?:and |, )?(?:meanwhile|in the meantime)(?: ,)?(?! $)", "and meanwhile"),
     (r"(?:all |both )?at the same time", "simultaneously"),

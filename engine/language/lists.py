@@ -10,15 +10,21 @@ from .history import History
 from .lookup import possible_objects, singular
 from .names import Names
 from .phrases import Phrase, parse_clause
+from .referents import Referents
 from .semantics import Meaning
 from .targets import is_destination
 
+_DONE_TO_EACH = ("pour", "drink", "stir", "look", "inspect", "eat")  # "drink from the mug and the can"
 _PAIRS = ("eyeglasses", "headphones", "binoculars", "scissors")  # one object that is called "them"
 
 
 def with_phrases(clause: Clause, phrases: Sequence[Phrase]) -> Clause:
     """The clause with other phrases after its verb."""
     return replace(clause, words=(clause.words[0], *(word for phrase in phrases for word in phrase.all_words)))
+
+
+def _phrases(clause: Clause, names: Names) -> tuple[Phrase, ...]:
+    return parse_clause(clause.words, names.about("")).phrases if clause.words else ()
 
 
 def _in_scene(phrase: Phrase, names: Names) -> list[str]:
@@ -28,16 +34,23 @@ def _in_scene(phrase: Phrase, names: Names) -> list[str]:
     return [name for name in options if name != names.prop or names.prop_kind or names.is_prop(phrase.words)]
 
 
-def _listed_phrases(clause: Clause, names: Names) -> list[Clause]:
-    phrases = parse_clause(clause.words, names.about("")).phrases
+def _listed_phrases(clause: Clause, reading: Meaning | None, names: Names) -> list[Clause]:
+    """One clause for each object of "the mug, the can and the apple"."""
+    phrases = _phrases(clause, names)
     end = max((index for index, phrase in enumerate(phrases) if phrase.preposition == "and"), default=0)
     start = end
-    while start > 0 and phrases[start].preposition in ("and", "") and phrases[start - 1].words:
+    while (
+        start > 0
+        and phrases[start].preposition in ("and", "")
+        and phrases[start - 1].is_object | (phrases[start - 1].category in ("it", "liquid"))
+    ):
         start -= 1
     members = phrases[start : end + 1]
     if len(members) < 2 or not all(_in_scene(p, names) or p.words == ("it",) for p in members):
         return [clause]
     first = members[0].preposition
+    if first and (reading is None or reading.sense not in _DONE_TO_EACH):  # "put it in the bowl and the can"
+        return [clause]
     return [
         with_phrases(clause, (*phrases[:start], replace(p, preposition=first), *phrases[end + 1 :])) for p in members
     ]
@@ -70,8 +83,8 @@ def split_objects(
 ) -> list[Clause]:
     """One clause for each object that is handled or filled. `reading` is the clause's meaning for no prop at all."""
     if "and" in clause.words:
-        return _listed_phrases(clause, names)
-    phrases = parse_clause(clause.words, names.about("")).phrases if clause.words else ()
+        return _listed_phrases(clause, reading, names)
+    phrases = _phrases(clause, names)
     wanted = _handled_or_filled(reading) if reading else []
     for index, phrase in enumerate(phrases):
         if phrase.all_words in wanted:
@@ -82,10 +95,15 @@ def split_objects(
     return [clause]
 
 
-def for_each_person(clause: Clause, names: Names) -> Clause:
-    """What a clause with several subjects says of each: "pick up their glass" for "pick up the glasses"."""
-    phrases = parse_clause(clause.words, names.about("")).phrases if clause.words else ()
+def for_one_person(clause: Clause, reading: Meaning | None, performer: str, referents: Referents) -> Clause:
+    """What a clause with several subjects says of one of them: "pick up their glass" for "pick up the glasses"."""
+    names = referents.names
+    phrases = _phrases(clause, names)
     ones = [singular(phrase, names) if phrase.is_object else None for phrase in phrases]
-    if not any(ones):
-        return clause
-    return with_phrases(clause, [replace(one, determiner="their") if one else p for p, one in zip(phrases, ones)])
+    if any(ones):
+        return with_phrases(clause, [replace(one, determiner="their") if one else p for p, one in zip(phrases, ones)])
+    has_handled = any(performer in (entry.performer, entry.step.recipient) for entry in referents.history.entries)
+    if reading and reading.sense in ("drink", "toast") and not (reading.props or has_handled):  # "they drink"
+        preposition = "from" if reading.sense == "drink" else "with"
+        return with_phrases(clause, (*phrases, Phrase(preposition, "the", (names.token(referents.vessel(performer)),))))
+    return clause

@@ -9,6 +9,7 @@ from .names import Names, alike
 from .nouns import noun_category, noun_of_name, stated_kind, telling_words
 from .phrases import Phrase
 from .plan import KINDS
+from .semantics import Meaning
 from .words import noun_forms, same_noun
 
 # Kinds whose members do not go by each other's names: a banana is no apple, and a wrench is no spatula.
@@ -81,3 +82,9 @@ def singular(phrase: Phrase, names: Names) -> Phrase | None:
     if category != phrase.category and phrase.category in map(stated_kind, (names.prop, *names.others)):
         return None
     return Phrase(phrase.preposition, phrase.determiner, words, category)
+
+
+def source_of(meaning: Meaning, names: Names) -> str | None:
+    """The other object that a clause takes its prop from: the bowl of "take the apple out of the bowl"."""
+    phrases = (phrase for phrase in meaning.parse.governed_by("from", "off") if phrase not in meaning.props)
+    return next((name for phrase in phrases for name in named_objects(phrase, names) if name != names.prop), None)

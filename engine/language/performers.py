@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from ..errors import HandfulError
 from .cast import Cast
-from .words import listed, shortened
+from .clauses import Clause
+from .history import History
+from .words import PEOPLE, listed, shortened
 
 _PRONOUN_OF = {"he": "he", "him": "he", "his": "he", "she": "she", "her": "she"}
 
@@ -31,6 +33,14 @@ class Speakers:
         self._group = found if len(found) > 1 else self._group
         self.note(found)
         return found
+
+    def check_is_performer(self, clause: Clause, history: History) -> None:
+        """Refuse "pour for the guest while he holds the cup", where a lone performer may not be the subject."""
+        if not clause.has_subject or clause.subject[0] in PEOPLE or len(self.cast.nearest) > 1:
+            return
+        orders = (entry.meaning for entry in history.entries if not entry.meaning.clause.subject)
+        if any(phrase.category == "person" for meaning in orders for phrase in meaning.parse.phrases):
+            raise HandfulError(f'"{clause.subject[0]}" could be someone who is no performer of the scene.')
 
     def _subject(self, word: str, holder: str | None) -> tuple[str, ...]:
         cast = self.cast

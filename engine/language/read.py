@@ -18,7 +18,7 @@ from .plan import Plan
 from .planner import Planner
 from .subjects import mark_subjects
 from .typos import mend_spelling
-from .unsupported import refuse_foreign, refuse_unsupported
+from .unsupported import refuse_foreign, refuse_loose_while, refuse_unsupported
 from .words import split_words
 
 __all__ = ["describe", "first_prop", "named_performers", "read_prompt"]
@@ -53,6 +53,7 @@ def read_prompt(
         raise HandfulError('Type what the hands should do, such as "pick it up" or "pour the teapot".')
     words = frames_to_seconds(words, fps)
     refuse_unsupported(words)
+    refuse_loose_while(prompt)
     return Planner(split_clauses(mark_subjects(words, names)), names).plan()
 
 

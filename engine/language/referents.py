@@ -6,21 +6,26 @@ from collections.abc import Collection
 
 from ..errors import HandfulError
 from .history import History
-from .lookup import named_objects, possible_objects
+from .lookup import named_objects, possible_objects, singular
 from .mentions import check_same_object, check_single, not_in_scene
 from .names import Names
-from .nouns import stated_kind, telling_words
+from .nouns import noun_category, stated_kind, telling_words
 from .performers import Speakers
 from .phrases import Phrase
 from .plan import KINDS
+from .senses import VESSELS
 from .words import OWNERS, name_words
 
+_GLASSES = ("mug", "cup", "wineglass")
 _ANOTHER = ("other", "another")
 
 
 class Referents:
-    def __init__(self, names: Names, history: History, speakers: Speakers) -> None:
+    """Resolves nouns, and remembers whose each object is and what the selection has been called."""
+
+    def __init__(self, names: Names, history: History, speakers: Speakers, words: Collection[str]) -> None:
         self.names, self.history, self.speakers = names, history, speakers
+        self._is_selection_spelled = names.token(names.prop) in words  # its whole name is in the prompt
         self.owners: dict[str, str] = {}  # the performer that each object has been said to belong to
         self._aliases: list[Phrase] = []  # the nouns that have stood for the selection
 
@@ -56,9 +61,28 @@ class Referents:
             return None
         return self._choose(phrase, options, performer, (), prop)
 
+    def vessel(self, performer: str, noun: tuple[str, ...] = ()) -> str:
+        """What a performer clinks or drinks with: a vessel in the hand, or else their own that fits the noun."""
+        names, history = self.names, self.history
+        kinds = {name: stated_kind(name) for name in (names.prop, *names.others) if name}
+        vessels = [name for name, kind in kinds.items() if kind in VESSELS.split()]
+        glasses = [name for name in vessels if kinds[name] in _GLASSES]
+        poured = {entry.prop for entry in history.entries if entry.step.action == "pour"}
+        held = [name for name in history.held_by(performer) if name in vessels and name not in poured]
+        is_any = noun in ((), ("glasses",), ("drinks",))  # people clink glasses with mugs and cans too
+        phrase = Phrase("", "the", ("glass",), "cup") if is_any else Phrase("", "the", noun, noun_category(noun))
+        options = [name for name in possible_objects(singular(phrase, names) or phrase, names) if name in vessels]
+        if is_any and held and set(held).isdisjoint(options):
+            return min(held, key=lambda name: name not in glasses)
+        if is_any and (len(options) < 2 or noun != ("glasses",)):
+            options = glasses if len(glasses) > 1 else vessels
+        if not options:
+            raise names.missing(phrase.words)
+        return self.belonging(performer, options, names.spoken(phrase.words))
+
     def belonging(self, owner: str, options: list[str], noun: str) -> str:
         """The one of the options that is a performer's: said to be, in their hand, named after them, or nearest."""
-        holders, cast = self.history.holders(), self.names.cast
+        holders = self.history.holders()
         own_words = set(telling_words(owner)) - {"rig"}
         free = [name for name in options if self.owners.get(name, owner) == owner]
         ranked = (
@@ -71,7 +95,7 @@ class Referents:
         )
         name = next((names[0] for names in ranked if names), None)
         if name is None:
-            raise HandfulError(f'There is no "{noun}" left for {owner or cast.spoken(cast.token(owner))} in the scene.')
+            raise HandfulError(f'There is no "{noun}" left for {owner or "the performer"} in the scene.')
         self.owners[name] = owner
         return name
 
@@ -92,6 +116,11 @@ class Referents:
             return self.belonging(owner, options, names.spoken(phrase.words))
         holders = history.holders()
         options = [name for name in options if name not in taken] or options
+        if whole := [name for name in options if names.fits(phrase.words).get(name, (0, -1))[1] == 0]:
+            # "The bottle" is Bottle, and not Water Bottle unless that is selected and is called nothing else.
+            options = whole + [names.prop] * (
+                names.prop in set(options) - set(whole) and not self._is_selection_spelled
+            )
         if phrase.article == "a":  # "Ben takes a glass" that nobody has
             options = [name for name in options if holders.get(name, performer) == performer] or options
         exact = [name for name in options if not phrase.determiner and name_words(name) == list(phrase.words)]

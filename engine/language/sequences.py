@@ -5,11 +5,13 @@ from __future__ import annotations
 from itertools import takewhile
 
 from ..errors import HandfulError
+from .clauses import Clause
 from .describe import action_name
 from .modifiers import Modifiers
+from .names import Names
 from .phrases import Phrase
 from .plan import HELPED, PAIRED, Step
-from .semantics import Meaning
+from .semantics import Meaning, unable
 from .senses import SENSES, resolve
 from .suitability import Identity
 from .words import word_set
@@ -70,6 +72,32 @@ def _happen_together(first: Meaning, second: Meaning) -> bool:
         and second.clause.conjunction in (",", "")
         and first.clause.is_participle != second.clause.is_participle
     )
+
+
+def is_taken_to_lift(step: Step, meaning: Meaning, upcoming: Meaning | None, names: Names) -> bool:
+    """Whether "take" only takes hold, since the next clause does the lifting: "take it by the cap and lift it"."""
+    if (step.action, meaning.parse.verb) != ("lift", "take") or upcoming is None or upcoming.sense != "lift":
+        return False
+    is_same = all(phrase.category == "it" or names.is_prop(phrase.words) for phrase in upcoming.props)
+    return is_same and upcoming.clause.subject == meaning.clause.subject
+
+
+def check_context(meaning: Meaning, upcoming: Meaning | None, prop: Identity, is_held: bool) -> None:
+    """Refuse "turn it" as a way to inspect a prop, unless that is in the hand or is looked at next."""
+    if meaning.sense in SENSES and SENSES[meaning.sense].needs_context:
+        looks_next = upcoming is not None and resolve(upcoming.sense, prop.kind) == "inspect"
+        if resolve(meaning.sense, prop.kind) == "inspect" and not (looks_next or is_held):
+            raise unable(meaning.text)
+
+
+def check_other_prop(meaning: Meaning, following: Clause | None, together: bool, is_listed: bool) -> None:
+    """Refuse the wordings that mean something else where there are several objects."""
+    has_agent = meaning.parse.verb == "get" and following and following.conjunction == "to"  # "get the dog to hold it"
+    is_tilted = together and meaning.sense == "tilt"  # "stir while tilting the bowl" pours nothing
+    is_swapped = is_listed and meaning.sense == "offhand" and {"hand", "hands"}.isdisjoint(meaning.clause.words)
+    is_picked = meaning.parse.verb == "pick" and not meaning.parse.has("up", "out", "from", "off")  # "pick the lock"
+    if has_agent or is_tilted or is_swapped or is_picked:
+        raise unable(meaning.text)
 
 
 def check_follows(first: Meaning, second: Meaning, before: list[Step], step: Step, prop: Identity) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 
 from ..errors import HandfulError
-from .cast import usual_pronoun
+from .cast import CALLED_BY_SEX, is_first_name, usual_pronoun
 from .examples import is_third_person, known_noun, known_verb
 from .lexicon import is_adjective, noun_class, rarity
 from .names import Names
@@ -98,9 +98,9 @@ def _subject_word(noun: str, is_alone: bool, names: Names) -> str:
     if noun in SUBJECT_PRONOUNS or noun in PEOPLE:
         return noun
     pronoun = usual_pronoun(noun)
-    if len(cast.nearest) > 1 and pronoun and pronoun in cast.pronouns.values():  # "the woman"
+    if len(cast.nearest) > 1 and pronoun and noun in CALLED_BY_SEX and pronoun in cast.pronouns.values():  # "the woman"
         return pronoun
-    is_name = known_noun(noun) != "person" and noun_class(noun) != "person" and noun != "cook"
+    is_name = is_first_name(noun) or (known_noun(noun) != "person" and noun_class(noun) != "person" and noun != "cook")
     if cast.has_names and (is_name or not is_alone):
         raise cast.unknown(noun)
     return cast.token(cast.own)
@@ -140,7 +140,7 @@ def _check_enough_performers(subjects: list[str], words: list[str], names: Names
     is_lone = len(names.cast.nearest) == 1
     pronouns = [word for word in subjects if word in SUBJECT_PRONOUNS and is_lone]
     nouns = [word for word in subjects if word not in SUBJECT_PRONOUNS and word not in PEOPLE]
-    nouns = nouns if is_lone or SUBJECT_PRONOUNS.isdisjoint(words) else [n for n in nouns if not usual_pronoun(n)]
+    nouns = nouns if is_lone or SUBJECT_PRONOUNS.isdisjoint(words) else [n for n in nouns if n not in CALLED_BY_SEX]
     for group in (pronouns, nouns):
         if len(group) > 1:
             named = listed([f'"{word}"' for word in group], "and")

@@ -101,7 +101,8 @@ def check_can_be_handled(meaning: Meaning, prop: Identity, name: str) -> None:
     """Refuse to pick up an object that is not selected where the wording may leave it standing: "wipe the table"."""
     action = resolve(meaning.sense, prop.kind)
     is_scenery = not prop.kind and (prop.trait in ("fixture", "out of the way") or is_furniture(prop.noun))
-    is_in_passing = action in ("inspect", "clean") and meaning.parse.verb not in ("inspect", "examine")
+    is_examined = meaning.parse.verb in ("inspect", "examine") or Phrase("over") in meaning.parse.phrases
+    is_in_passing = action == "clean" or (action == "inspect" and not is_examined)
     if any(phrase.determiner == "some" for phrase in meaning.props) and action not in ("eat", "drink", "pour"):
         raise HandfulError(f'Handful handles whole objects, so it cannot "{meaning.text}".')
     if (is_scenery and action not in ("grab", "let_go")) or (is_in_passing and not prop.kind):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ..errors import HandfulError
 from .amounts import NUMERAL
 from .names import Names
@@ -43,6 +45,12 @@ def refuse_foreign(words: list[str], names: Names) -> None:
     foreign = [word for word in words if (word in _FOREIGN or not word.isascii()) and word not in names.words]
     if foreign:
         raise HandfulError(f'Handful reads only English, so it cannot act on "{" ".join(foreign)}".')
+
+
+def refuse_loose_while(prompt: str) -> None:
+    """Raise HandfulError for "drink, while Ben waits, shake it", where "while" may go with either neighbour."""
+    if re.search(r",\s*whil(?:e|st)\b[^,.;]*,\s*(?!(?:and|then|before|after|with)\b)\w+ \w", prompt, re.IGNORECASE):
+        raise HandfulError('Handful cannot tell which step "while" belongs to; put "then" before or after its clause.')
 
 
 def refuse_unsupported(words: list[str]) -> None:
