@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..errors import HandfulError
 from .history import RELEASING, Entry, History
 from .nouns import telling_words
-from .phrases import Phrase
+from .phrases import PLACES, Phrase
 from .semantics import Meaning
 from .senses import TOOLS, VESSELS, resolve
 from .suitability import Identity, suitability
@@ -102,7 +102,9 @@ class Anaphora:
         elif meaning.sense in ("use", "again") or (pronoun and pronoun.preposition in ("with", "using")):
             name = self._only(meaning, [entry.prop for entry in own if entry.prop not in excluded])
         else:
-            name = self._in_focus(meaning, own, pronoun, excluded)
+            is_put_away = not pronoun and own[-1].step.action in RELEASING and meaning.sense in TOOLS
+            name = self._first_suited(meaning, held, excluded) if is_put_away else None  # "put the mug down and drink"
+            name = self._in_focus(meaning, own, pronoun, excluded) if name is None else name
         if name is None:
             free = [name for name in (*history.recent(), self.selection) if holders.get(name, performer) == performer]
             handled = {self.selection, *(entry.prop for entry in history.entries)}
@@ -188,7 +190,7 @@ class Anaphora:
         own = held[:1] if meaning.sense in _IN_HAND else self._suited(meaning, held, excluded)[:1]
         theirs = self._suited(meaning, props, excluded) if pronoun else []
         if meaning.sense in _IN_HAND and own:
-            theirs = [name for name in theirs if name not in holders]
+            theirs = [name for name in theirs if name not in holders and meaning.parse.governed_by(*PLACES)]
         if not own and any(entry.performer == performer for entry in group):
             return None
         return self._only(meaning, [*own, *theirs])

@@ -8,10 +8,11 @@ from dataclasses import replace
 from ..errors import HandfulError
 from .anaphora import CUPS, POURERS, Anaphora, is_patient, unclear
 from .clauses import Clause
+from .examples import known_noun
 from .history import History, Reference
-from .lookup import named_objects, possible_objects
+from .lookup import containers_of, named_objects, possible_objects
 from .names import Names
-from .nouns import stated_kind
+from .nouns import stated_kind, telling_words
 from .performers import Speakers
 from .phrases import Parse, Phrase, category_of, parse_clause
 from .referents import Referents
@@ -20,6 +21,7 @@ from .senses import TOOLS, VESSELS, resolve
 from .suitability import Identity, check_can_be_handled, identify
 from .targets import AIMED_BY, CANNOT_BE_FILLED, is_destination
 
+_BREWS = ("tea", "coffee", "water")  # what a teapot or a kettle holds
 _UNAIMED_TOOLS = ("peel", "drill", "screw", "brush", "photograph", "cook")  # which have an object, but no target
 
 
@@ -131,25 +133,34 @@ class Binder:
         """The object that is named after what is poured or drunk: "Milk Carton" for "pour the milk"."""
         if meaning.sense not in ("pour", "drink") or not self.names.others:
             return None
+        emptied = {entry.prop for entry in self.history.entries if entry.step.action == "pour"}
+        at_hand = self.history.held_by(performer) if self.history.entries else [self.names.prop]
+        at_hand = [name for name in at_hand if name not in emptied or self.identity(name).kind == "teapot"]
         for phrase in meaning.parse.governed_by("", "of", "with"):
             if phrase.category not in ("liquid", "food"):
                 continue
-            kinds = POURERS if meaning.sense == "pour" else frozenset(VESSELS.split())
+            if any(self._may_hold(name, phrase, meaning.sense) for name in at_hand if name not in excluded):
+                return None
+            unsuited = CUPS if meaning.sense == "pour" else ("teapot", "pitcher")  # "the tea" is not from "Tea Cup"
             is_bare = bool(self.history.entries) or self.names.prop_kind not in TOOLS[meaning.sense]
-            found = [name for name in self.names.fits(phrase.words) if name not in excluded]
-            found = [
+            found = [name for name in containers_of(phrase, self.names) if stated_kind(name) not in unsuited]
+            found += [
                 name
-                for name in found
-                if stated_kind(name) in kinds
-                or name == self.names.prop
-                or (is_bare and name in named_objects(phrase, self.names) and stated_kind(name) in (None, "food"))
+                for name in named_objects(phrase, self.names)
+                if name == self.names.prop or (is_bare and stated_kind(name) in (None, "food"))
             ]
-            is_served = meaning.sense == "drink" and any(entry.step.action == "pour" for entry in self.history.entries)
-            if found and not is_served:
+            found = [name for name in found if name not in excluded]
+            if found and not (meaning.sense == "drink" and emptied):
                 familiar = (*self.history.held_by(performer), self.names.prop)
                 name = next((name for name in familiar if name in found), None)
                 return name or self.names.closest(phrase.words, found)[0]
         return None
+
+    def _may_hold(self, name: str, content: Phrase, sense: str) -> bool:
+        """Whether an object is a vessel whose name and kind do not speak against what is poured or drunk."""
+        kind = self.identity(name).kind
+        liquids = _BREWS if kind == "teapot" else [word for word in telling_words(name) if known_noun(word) == "liquid"]
+        return kind in TOOLS[sense] and (not liquids or content.words[-1] in liquids)
 
     def _check_one_prop(
         self, meaning: Meaning, first: Meaning, prop: str, performer: str, taken: Collection[str]

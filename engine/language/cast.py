@@ -17,6 +17,7 @@ from .words import (
     FUNCTION_WORDS,
     OWNERS,
     PEOPLE,
+    PRONOUNS,
     listed,
     name_words,
     shortened,
@@ -59,7 +60,7 @@ def _stands_as_name(before: str, after: Sequence[str]) -> bool:
     following = after[0] if after else ","
     if before in DETERMINERS:
         return False
-    if following == APOSTROPHE_S or (before in ("to", "from", "with") and following in CONNECTIVES):
+    if following == APOSTROPHE_S or (before in ("to", "from", "with") and following not in DETERMINERS | PRONOUNS):
         return True
     if before in CONNECTIVES:
         return is_third_person(after) and known_noun(following) != "detail"
@@ -135,6 +136,14 @@ class Cast:
                 raise HandfulError(f'"{" ".join(words[start:end])}" could be {listed(names)}; use the full name.')
             return names[0], end
         return None
+
+    def with_apostrophes(self, words: Sequence[str]) -> list[str]:
+        """The words with "Bens glass" as "Ben's glass"."""
+        parted: list[str] = []
+        for word in words:
+            is_owner = word[-1] == "s" and word[:-1] in self._spellings and word not in self._spellings
+            parted += [word[:-1], APOSTROPHE_S] if is_owner and not _is_ordinary(word) else [word]
+        return parted
 
     def mark(self, words: Sequence[str], object_ends: Mapping[int, int]) -> list[str]:
         """The words with each performer as a word of PEOPLE, or of OWNERS before "'s".

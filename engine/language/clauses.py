@@ -96,9 +96,13 @@ def _elided(last: Words, words: Words, content: Words) -> Words:
     particles = tuple(word for word in last[1:place] if word in ("up", "down"))
     if not (content[0] in DEFINITE or content[0][0] == "@"):
         return last[:1] + words
-    if place == len(last) or _has_place(("", *words)):
+    if _has_place(("", *words)):
         return last[:1] + particles + words
-    if "pour" in verb_senses().get(known_verb(last[0]) or "", ()):  # the new object may pour or be filled
+    if place == len(last):
+        is_given = len(last) > 2 and known_noun(last[1]) == "person" and last[2] in DETERMINERS  # "give Ben the can"
+        return last[: 1 + is_given] + particles + words
+    verb = known_verb(last[0]) or ""
+    if "pour" in verb_senses().get(verb, ()) and verb not in ("put", "give"):  # the new object may pour or be filled
         raise HandfulError('Say the whole of each step, as in "pour the jug into the cup, then pour it into the bowl".')
     return last[:1] + particles + words + last[place:]
 

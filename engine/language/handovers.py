@@ -92,11 +92,13 @@ def _is_name(phrase: Phrase, names: Names) -> bool:
 def _find_recipient(meaning: Meaning, action: str, performer: str, speakers: Speakers, names: Names) -> str | None:
     """The performer who is handed the prop. Raises HandfulError for one who is named and has no part in the step."""
     cast, recipients = speakers.cast, []
+    is_tasted = any(phrase.category == "gesture" for phrase in meaning.parse.phrases)  # "offer Ben a bite"
+    is_handed = action == "pass" and meaning.parse.verb != "show" and not is_tasted
     for phrase in meaning.parse.phrases:
         if phrase.category != "person":
             continue
         word = phrase.words[-1]
-        is_handed = action == "pass" and meaning.parse.verb != "show"
+
         if word in PEOPLE and len(phrase.words) == 1 and is_handed and phrase.preposition != "of":
             recipients.append(cast.performer(word))
         elif not set(PEOPLE).isdisjoint(phrase.words):

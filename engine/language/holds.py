@@ -48,7 +48,7 @@ def _plain_part(phrase: Phrase, names: Names) -> str | None:
 
 
 def _held_by(phrase: Phrase, owner: Phrase | None, names: Names) -> Found | None:
-    """As in "by the rim", "by the end of the handle", "by the handle of the mug"."""
+    """The part of a phrase such as "by the rim", "by the end of the handle", "by the handle of the mug"."""
     if not _plain_part(phrase, names) and (phrase.category in ("person", "table") or names.other(phrase.words)):
         return None
     owner_part = _plain_part(owner, names) if owner else None
@@ -60,7 +60,7 @@ def _held_by(phrase: Phrase, owner: Phrase | None, names: Names) -> Found | None
 
 
 def _part_as_object(phrase: Phrase, part: str, owner: Phrase | None, names: Names) -> Found | None:
-    """As in "grab the handle of the mug", "grab the mug's handle", "grab the handle"."""
+    """The part that is the verb's object: "grab the handle of the mug", "grab the mug's handle", "grab the handle"."""
     if owner:
         return part, [replace(owner, preposition=phrase.preposition)]
     if names.is_prop(phrase.words) or known_noun(" ".join(phrase.words[-2:])) == "thing":

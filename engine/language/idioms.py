@@ -56,6 +56,7 @@ _SPELLINGS = (
     (r"(?<=[a-z] )(?:too|tow) (times|seconds|hands)", r"two \1"),
     (r"(?:write|rite|wright|fight|might|night|light) (hand|handed)", r"right \1"),
     (r"(?<=your )(?:lift|let|felt) hand|(?<=the )(?:lift|let|felt) hand", "left hand"),
+    (r"(their (?:left|right|other)) hands", r"\1 hand"),
     (r"(left|right|other) had", r"\1 hand"),
     (r"(?:booth|bot|bother) hands", "both hands"),
     (r"an? (\w+) or two", r"two \1s"),

@@ -6,10 +6,11 @@ from .examples import known_noun
 from .lexicon import is_a
 from .mentions import could_be_selected
 from .names import Names, alike
-from .nouns import noun_category, noun_of_name, stated_kind, telling_words
+from .nouns import noun_category, noun_of_name, stated_kind, telling_words, trait_of
 from .phrases import Phrase
 from .plan import KINDS
 from .semantics import Meaning
+from .senses import TOOLS
 from .words import noun_forms, same_noun
 
 # Kinds whose members do not go by each other's names: a banana is no apple, and a wrench is no spatula.
@@ -26,7 +27,7 @@ def _is_called(name: str, phrase: Phrase) -> bool:
         return alike(kind, phrase.category) or phrase.category == "bottle"  # "the mustard" of a jar, but no "glasses"
     if same_noun(noun, own[-1]):
         return not (noun != own[-1] and known_noun(noun) != known_noun(own[-1]))
-    return bool(kind) or noun_of_name(name)[0] in ("", *noun_forms(noun))
+    return bool(kind) or trait_of(own) == "capped" or noun_of_name(name)[0] in ("", *noun_forms(noun))
 
 
 def named_objects(phrase: Phrase, names: Names) -> list[str]:
@@ -53,11 +54,20 @@ def _similar_objects(phrase: Phrase, names: Names) -> list[list[str]]:
     return [[], [], [name for name, head in heads.items() if head in related]]
 
 
+def containers_of(phrase: Phrase, names: Names) -> list[str]:
+    """The vessels and packets that are named after what they hold: "Milk Carton" for "the milk"."""
+    found = names.containing(phrase.words[-1]) if phrase.category in ("liquid", "food") else []
+    found = [name for name in found if not names.contradicts(phrase.words, name)]
+    return [name for name in found if stated_kind(name) in TOOLS["pour"] or trait_of(telling_words(name)) == "capped"]
+
+
 def possible_objects(phrase: Phrase, names: Names) -> list[str]:
     """The objects that a noun fits best. A noun that describes the selection means it unless another fits better."""
     if named := named_objects(phrase, names):
         return named
     could_be = could_be_selected(phrase, names)
+    if not (could_be and names.prop_kind) and (containers := containers_of(phrase, names)):
+        return containers
     is_own_kind = names.prop_kind is not None and (
         names.prop_kind == phrase.category or (phrase.words[-1] == "pot" and names.prop_kind in _POTS)
     )

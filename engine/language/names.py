@@ -10,7 +10,7 @@ from functools import cached_property
 from ..errors import HandfulError
 from .cast import Cast
 from .examples import known_noun, known_verb
-from .nouns import MATERIALS, kind_of_name, telling_words
+from .nouns import CAPS, MATERIALS, kind_of_name, telling_words
 from .plan import KINDS
 from .words import APOSTROPHE_S, listed, name_words, noun_forms, same_noun, shortened, word_set
 
@@ -40,7 +40,7 @@ def alike(first: str | None, second: str | None) -> bool:
 
 
 def _is_own_thing(word: str) -> bool:
-    is_thing = known_noun(word) in (KINDS - {"food"}) | {"thing"} or word in ("cap", "lid", "cork", "stopper")
+    is_thing = known_noun(word) in (KINDS - {"food"}) | {"thing"} or word in CAPS
     return is_thing and word not in MATERIALS
 
 
@@ -103,7 +103,8 @@ class Names:
         while start < len(words):
             number, end = self._name_at(words, start) or (None, start + 1)
             before = words[start - 1] if start else None
-            if number is None or before is None or (before in (",", "and", "then") and known_verb(words[start])):
+            is_verb = before in (",", "and", "then") and known_verb(words[start]) and words[end - 1].isalpha()
+            if number is None or before is None or is_verb:
                 number, end = None, start + 1
             marked += [words[start] if number is None else f"@{number}"]
             start = end
@@ -173,7 +174,10 @@ class Names:
 
     def closest(self, words: Sequence[str], options: Sequence[str]) -> list[str]:
         """The copies of the one object that the words fit best. Raises HandfulError if they fit several as well."""
-        return self._closest(words, {name: self.fits(words).get(name, (0, 0)) for name in options})
+        stems = {name: tuple(telling_words(name)) for name in options}
+        wholes = set(stems.values()) - {()}
+        pieces = {name for name, stem in stems.items() if stem[:-1] in wholes}  # "Teapot_Lid" beside "Teapot"
+        return self._closest(words, {name: self.fits(words).get(name, (0, -(name in pieces))) for name in options})
 
     def _closest(self, words: Sequence[str], fits: dict[str, tuple[int, int]]) -> list[str]:
         best_fit = max(fits.values())
@@ -209,6 +213,10 @@ class Names:
             for form in {form for word in (*own, "".join(telling_words(name) or own)) for form in noun_forms(word)}:
                 index.setdefault(form, []).append(name)
         return index
+
+    def containing(self, noun: str) -> list[str]:
+        """The objects that have a noun anywhere in their names."""
+        return [*dict.fromkeys(name for form in noun_forms(noun) for name in self._by_noun.get(form, ()))]
 
     def _fits(self, words: Sequence[str]) -> dict[str, tuple[int, int]]:
         """As `fits`, without the prop."""

@@ -17,6 +17,7 @@ from .words import FUNCTION_WORDS, name_words, noun_forms, word_set
 NON_OBJECTS = frozenset({"body", "detail", "gesture", "idea"})
 LEAST_SCORE = 0.45  # a wrong kind gives a wrong grip, while no kind leaves the choice to the geometry
 MATERIALS = word_set("wood glass stone iron paper tin crystal marble cloth brick")  # as in "Spoon_Wood"
+CAPS = word_set("cap lid cork stopper")
 MOST_NAME_WORDS = 3  # a longer name, such as a shop's, trails off in words that do not say what the object is
 # What modellers add to a name, which says nothing about the object.
 NAME_NOISE = frozenset(

@@ -12,6 +12,7 @@ from .clinks import clink_entries, read_clink
 from .concurrency import check_group, holds_first, overlaps_last
 from .handovers import as_handover, is_taking, with_recipient, without_giver
 from .history import Entry, History
+from .implied import with_implied
 from .lists import for_one_person, split_objects
 from .lookup import possible_objects, source_of
 from .names import Names
@@ -141,7 +142,7 @@ class Planner:
 
     def _finished(self) -> Plan:
         selection, own = self.names.prop, self.names.cast.own
-        entries = holds_first(self.history.entries)
+        entries = with_implied(holds_first(self.history.entries), self.binder.identity)
         props = dict.fromkeys(entry.prop for entry in entries)
         unnamed = [p for entry in entries if not entry.prop for p in entry.meaning.props if p.category != "it"]
         if unnamed and len(props) > 1:  # with no selection, a noun that fits nothing is an object that is missing

@@ -1,7 +1,7 @@
 """From a prompt to a Plan, in which every word is either acted on or known to be harmless.
 
 A small grammar parts the prompt into clauses and takes out what is said in few ways: the hand, counts and names.
-What is left of each clause must match an example.
+What is left of each clause must match an example. The planner then finds each clause's performer and objects.
 """
 
 from __future__ import annotations
@@ -44,7 +44,7 @@ def read_prompt(
         raise HandfulError(f"The prompt has {len(prompt)} characters; shorten it to {MOST_CHARACTERS} or fewer.")
     cast = Cast(performers)
     names = Names(prop_name, object_names, cast)
-    typed = split_words(prompt)
+    typed = cast.with_apostrophes(split_words(prompt))
     typed = cast.mark(typed, names.name_ends(typed))
     refuse_foreign(typed, names)
     cast.refuse_strangers(typed, names.words)
@@ -71,5 +71,5 @@ def first_prop(prompt: str, object_names: Sequence[str], performers: Mapping[str
 def named_performers(prompt: str, performer_names: Sequence[str]) -> tuple[str, ...]:
     """The performers that a prompt calls by name, in the order in which it first does."""
     cast = Cast(dict.fromkeys(performer_names, ()))
-    cast.mark(split_words(prompt[:MOST_CHARACTERS]), {})
+    cast.mark(cast.with_apostrophes(split_words(prompt[:MOST_CHARACTERS])), {})
     return tuple(cast.named)

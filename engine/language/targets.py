@@ -7,7 +7,7 @@ from collections.abc import Collection
 from ..errors import HandfulError
 from .describe import action_name
 from .names import Names
-from .nouns import trait_of
+from .nouns import CAPS, trait_of
 from .phrases import PLACES, Parse, Phrase
 from .words import word_set
 
@@ -70,12 +70,14 @@ def _check_aim(others: list[Phrase], action: str, names: Names) -> None:
         )
         is_content = action in ("pour", "drink", "shake", "toast") and phrase.category in ("liquid", "food")
         is_spoken_of = action in ("call", "toast", "write") and phrase.preposition in ("", "to", "for", "about")
+        is_cap = action == "open" and not CAPS.isdisjoint(names.spelled(phrase.words))  # the part that comes off
         is_any = not phrase.preposition and phrase.article == "a"  # "pare an apple" is not about the scene's
         if (
             is_place
             or is_content
             or is_spoken_of
             or is_any
+            or is_cap
             or phrase.category == "table"
             or not names.names_other(phrase.words)
         ):

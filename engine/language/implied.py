@@ -1,0 +1,44 @@
+"""What a step leaves unsaid and its neighbours make plain: the glass of "hold the glass while pouring"."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from .anaphora import CUPS
+from .history import Entry
+from .sequences import other_things
+from .suitability import Identity
+
+_PRESENTING = ("hold", "grab", "lift", "pass")  # after which a vessel is ready to be filled or stirred
+
+
+def _vessel(entry: Entry, before: list[Entry]) -> str | None:
+    """The object that a pour or a stir without a target goes on with."""
+    last = before[-1]
+    if last.prop == entry.prop and last.step.action in ("lift", "grab", "open") and len(before) > 1:
+        return _vessel(entry, before[:-1])  # "hold the cup, pick up the spoon and stir"
+    if last.prop != entry.prop and last.step.action in _PRESENTING:
+        return last.prop
+    if entry.step.action != "stir":
+        return None
+    if last.step.action == "put_down" and last.prop != entry.prop and not last.step.target and len(before) > 1:
+        return _vessel(entry, before[:-1])  # "fill the cup, put the jug down and stir"
+    return last.step.target if last.step.action in ("pour", "put_down") else None
+
+
+def with_implied(entries: list[Entry], identity: Callable[[str], Identity]) -> list[Entry]:
+    """The entries with the vessel of a bare "pour" or "stir", and with who takes a prop that is held out."""
+    result: list[Entry] = []
+    for entry, following in zip(entries, [*entries[1:], None]):
+        step, parse = entry.step, entry.meaning.parse
+        is_bare = not (step.target or parse.has("out", "away") or any(p.is_object for p in other_things(entry.meaning)))
+        if result and is_bare and step.action in ("pour", "stir"):
+            vessel = _vessel(entry, result)
+            if vessel and vessel != entry.prop and identity(vessel).kind in CUPS:
+                step = replace(step, target=vessel)
+        is_taken = following and following.prop == entry.prop and following.performer != entry.performer
+        if following and is_taken and step.action == "pass" and step.recipient is None and not step.target:
+            step = replace(step, recipient=following.performer)
+        result.append(replace(entry, step=step))
+    return result
