@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..errors import HandfulError
-from .history import RELEASING, Entry, History
+from .history import RELEASING, History, StepEntry
 from .nouns import telling_words
 from .phrases import PLACES, Phrase
 from .semantics import Meaning
@@ -143,7 +143,9 @@ class Anaphora:
             raise unclear(meaning, [filled, own] if own else [filled, *sorted(poured)])
         return own
 
-    def _in_hand(self, meaning: Meaning, own: list[Entry], held: list[str], excluded: Collection[str]) -> str | None:
+    def _in_hand(
+        self, meaning: Meaning, own: list[StepEntry], held: list[str], excluded: Collection[str]
+    ) -> str | None:
         """The prop of "put it down": what the last step has in the hand."""
         focus = dict.fromkeys(name for entry in own for name in (entry.prop, entry.step.target))
         if in_hand := [name for name in held if name in focus]:
@@ -152,7 +154,7 @@ class Anaphora:
         return self._only(meaning, released if meaning.sense == "let_go" and not held else [*released, *held])
 
     def _in_focus(
-        self, meaning: Meaning, own: list[Entry], pronoun: Phrase | None, excluded: Collection[str]
+        self, meaning: Meaning, own: list[StepEntry], pronoun: Phrase | None, excluded: Collection[str]
     ) -> str | None:
         """Of the last step's prop and its target, the one that the clause is about."""
         last, holders = own[-1], self.history.holders()

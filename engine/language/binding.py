@@ -127,7 +127,7 @@ class Binder:
         is_settled = bool(held) or self.identity(self.names.prop).kind in CUPS
         if meaning.sense != "toast" or not vessels or not named_objects(vessels[0], self.names):
             return []
-        return vessels if vessels[0].article != "a" and (self.names.cast.named or not is_settled) else []
+        return vessels if vessels[0].article != "a" and (self.names.roster.named or not is_settled) else []
 
     def _vessel_of(self, meaning: Meaning, excluded: Collection[str], performer: str) -> str | None:
         """The object that is named after what is poured or drunk: "Milk Carton" for "pour the milk"."""
@@ -191,7 +191,7 @@ class Binder:
                 continue
             elif phrase.is_object or self._is_named_place(phrase, view):
                 name = self.referents.place(phrase, prop, performer)
-            elif self.names.cast.performer(phrase.determiner) not in (None, performer):  # "to Ben's lips"
+            elif self.names.roster.performer(phrase.determiner) not in (None, performer):  # "to Ben's lips"
                 raise unused(self.names.spoken(phrase.all_words), meaning.text)
             if name is not None:
                 determiner = phrase.determiner if phrase.article == "a" and phrase.determiner != "another" else "the"

@@ -10,7 +10,7 @@ from ..errors import HandfulError
 from .clauses import Clause
 from .concurrency import overlaps_last
 from .examples import known_verb
-from .history import Entry
+from .history import StepEntry
 from .manners import is_true_of
 from .phrases import Parse
 from .plan import Step
@@ -60,12 +60,12 @@ def read_clink(clause: Clause, subjects: int) -> Clink | None:
     return Clink(noun, said["partner"] or said["owner"], tuple((said["other"] or "").split()) or noun)
 
 
-def clink_entries(clink: Clink, clause: Clause, performers: Sequence[str], referents: Referents) -> list[Entry]:
+def clink_entries(clink: Clink, clause: Clause, performers: Sequence[str], referents: Referents) -> list[StepEntry]:
     """The two steps of a clink. None at all if the partner is not on the stage, which leaves a toast."""
     names, speakers, modifiers = referents.names, referents.speakers, clause.modifiers
     text = names.spoken(clause.words)
     if clink.partner is not None:
-        partner = names.cast.performer(clink.partner)
+        partner = names.roster.performer(clink.partner)
         partner = speakers.other_than(clink.partner, performers[0]) if partner is None else partner
         if partner is None:
             return []
@@ -86,4 +86,4 @@ def clink_entries(clink: Clink, clause: Clause, performers: Sequence[str], refer
         replace(first, target=props[1], together=follows),
         replace(first, target=props[0], together=True, hand=None if clink.partner else first.hand),
     )
-    return [Entry(step, prop, who, meaning, "noun") for step, prop, who in zip(steps, props, performers)]
+    return [StepEntry(step, prop, who, meaning, "noun") for step, prop, who in zip(steps, props, performers)]

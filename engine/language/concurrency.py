@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..errors import HandfulError
 from .clauses import Clause
-from .history import Entry, History
+from .history import History, StepEntry
 from .plan import HELPED, PAIRED
 from .words import listed
 
@@ -59,7 +59,7 @@ def check_group(history: History) -> None:
             raise HandfulError(f"The {side} hand cannot do {texts} at once; name the other hand for one of them.")
 
 
-def _kept_hand(entry: Entry, history: History) -> str | None:
+def _kept_hand(entry: StepEntry, history: History) -> str | None:
     """The hand that an earlier step named for the prop, if that still has it."""
     hand = None
     for other in history.entries:
@@ -73,13 +73,13 @@ def _kept_hand(entry: Entry, history: History) -> str | None:
     return hand
 
 
-def _is_in(entry: Entry, history: History) -> bool:
+def _is_in(entry: StepEntry, history: History) -> bool:
     return any(entry is other for other in history.last_group())
 
 
-def holds_first(entries: list[Entry]) -> list[Entry]:
+def holds_first(entries: list[StepEntry]) -> list[StepEntry]:
     """The entries with the holds of each group of simultaneous steps before its other steps."""
-    groups: list[list[Entry]] = []
+    groups: list[list[StepEntry]] = []
     for entry in entries:
         if entry.step.together:
             groups[-1].append(entry)

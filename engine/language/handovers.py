@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from ..errors import HandfulError
 from .anaphora import TAKING
-from .cast import CALLED_BY_SEX, usual_pronoun
 from .clauses import Clause
 from .examples import known_noun, known_verb
-from .history import Entry, History
+from .history import History, StepEntry
 from .names import Names
 from .performers import Speakers
 from .phrases import Phrase
 from .plan import Step
+from .roster import CALLED_BY_SEX, usual_pronoun
 from .semantics import Meaning, unable, unused
 from .steps import merged
 from .tokens import TokenString
@@ -37,11 +37,13 @@ def without_giver(clause: Clause, performer: str, speakers: Speakers, history: H
         is_taken_back = is_held_by_another and text.cut("back(?= $)")
         return replace(clause, words=tuple(text.words)) if is_taken_back else clause, None
     word = found[0][1]
-    giver = speakers.cast.performer(word) if word in PEOPLE else speakers.other_than(word, performer)
+    giver = speakers.roster.performer(word) if word in PEOPLE else speakers.other_than(word, performer)
     return (clause, None) if giver is None else (replace(clause, words=tuple(text.words)), giver)
 
 
-def as_handover(entry: Entry, giver: str | None, history: History, speakers: Speakers, names: Names) -> Entry | None:
+def as_handover(
+    entry: StepEntry, giver: str | None, history: History, speakers: Speakers, names: Names
+) -> StepEntry | None:
     """The giver's pass for "Ben takes the can from Anna", and the entry itself if it takes nothing from anyone.
 
     None if the last step has made the handover. If that only held the prop out, the pass takes its place.
@@ -69,7 +71,7 @@ def as_handover(entry: Entry, giver: str | None, history: History, speakers: Spe
     return replace(entry, step=step, performer=giver)
 
 
-def with_recipient(step: Step, entry: Entry, history: History, speakers: Speakers, names: Names) -> Step:
+def with_recipient(step: Step, entry: StepEntry, history: History, speakers: Speakers, names: Names) -> Step:
     """The step with the performer who is handed its prop: the one named, or who gave it for "give it back"."""
     recipient = _find_recipient(entry.meaning, step.action, entry.performer, speakers, names)
     if recipient is None and step.action == "pass" and entry.meaning.parse.has("back") and not step.target:
@@ -91,7 +93,7 @@ def _is_name(phrase: Phrase, names: Names) -> bool:
 
 def _find_recipient(meaning: Meaning, action: str, performer: str, speakers: Speakers, names: Names) -> str | None:
     """The performer who is handed the prop. Raises HandfulError for one who is named and has no part in the step."""
-    cast, recipients = speakers.cast, []
+    roster, recipients = speakers.roster, []
     is_tasted = any(phrase.category == "gesture" for phrase in meaning.parse.phrases)  # "offer Ben a bite"
     is_handed = action == "pass" and meaning.parse.verb != "show" and not is_tasted
     for phrase in meaning.parse.phrases:
@@ -100,14 +102,14 @@ def _find_recipient(meaning: Meaning, action: str, performer: str, speakers: Spe
         word = phrase.words[-1]
 
         if word in PEOPLE and len(phrase.words) == 1 and is_handed and phrase.preposition != "of":
-            recipients.append(cast.performer(word))
+            recipients.append(roster.performer(word))
         elif not set(PEOPLE).isdisjoint(phrase.words):
             if len(phrase.words) > 1 or not (action in _SPOKEN_OF or (phrase.is_purpose and action != "pass")):
                 raise unused(names.spoken(phrase.all_words), meaning.text)
         elif is_handed and (word in ("him", "her") or (word in CALLED_BY_SEX and phrase.article == "the")):
             recipients.append(speakers.other_than(usual_pronoun(word) or word, performer))
-        elif is_handed and cast.has_names and _is_name(phrase, names):
-            raise cast.unknown(word)
+        elif is_handed and roster.has_names and _is_name(phrase, names):
+            raise roster.unknown(word)
     if len(recipients) > 1:
         raise HandfulError('A prop is handed to one performer at a time; put "then" between two steps.')
     return recipients[0] if recipients else None

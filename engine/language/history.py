@@ -13,7 +13,7 @@ Reference = Literal["noun", "pronoun", "implied"]  # how a clause speaks of its 
 
 
 @dataclass
-class Entry:
+class StepEntry:
     """A step, with its prop and its performer by name even where they are the selection and the stage's own."""
 
     step: Step
@@ -26,13 +26,13 @@ class Entry:
 
 class History:
     def __init__(self) -> None:
-        self.entries: list[Entry] = []
+        self.entries: list[StepEntry] = []
 
     @property
-    def last(self) -> Entry | None:
+    def last(self) -> StepEntry | None:
         return self.entries[-1] if self.entries else None
 
-    def last_group(self) -> list[Entry]:
+    def last_group(self) -> list[StepEntry]:
         """The last step, after those that happen together with it."""
         start = max((index for index, entry in enumerate(self.entries) if not entry.step.together), default=0)
         return self.entries[start:]
@@ -54,9 +54,9 @@ class History:
         names = (name for entry in reversed(self.entries) for name in (entry.step.target, entry.source, entry.prop))
         return [name for name in dict.fromkeys(names) if name is not None]
 
-    def handling(self, prop: str, performer: str) -> list[Entry]:
+    def handling(self, prop: str, performer: str) -> list[StepEntry]:
         """What a performer has done with a prop since another last had it."""
-        found: list[Entry] = []
+        found: list[StepEntry] = []
         for entry in self.entries:
             if entry.prop == prop:
                 found = [*found, entry] if entry.performer == performer and entry.step.recipient is None else []

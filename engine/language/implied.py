@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from .anaphora import CUPS
-from .history import Entry
+from .history import StepEntry
 from .sequences import other_things
 from .suitability import Identity
 
 _PRESENTING = ("hold", "grab", "lift", "pass")  # after which a vessel is ready to be filled or stirred
 
 
-def _vessel(entry: Entry, before: list[Entry]) -> str | None:
+def _vessel(entry: StepEntry, before: list[StepEntry]) -> str | None:
     """The object that a pour or a stir without a target goes on with."""
     last = before[-1]
     if last.prop == entry.prop and last.step.action in ("lift", "grab", "open") and len(before) > 1:
@@ -27,9 +27,9 @@ def _vessel(entry: Entry, before: list[Entry]) -> str | None:
     return last.step.target if last.step.action in ("pour", "put_down") else None
 
 
-def with_implied(entries: list[Entry], identity: Callable[[str], Identity]) -> list[Entry]:
+def with_implied(entries: list[StepEntry], identity: Callable[[str], Identity]) -> list[StepEntry]:
     """The entries with the vessel of a bare "pour" or "stir", and with who takes a prop that is held out."""
-    result: list[Entry] = []
+    result: list[StepEntry] = []
     for entry, following in zip(entries, [*entries[1:], None]):
         step, parse = entry.step, entry.meaning.parse
         is_bare = not (step.target or parse.has("out", "away") or any(p.is_object for p in other_things(entry.meaning)))

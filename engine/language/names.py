@@ -8,10 +8,10 @@ from copy import copy
 from functools import cached_property
 
 from ..errors import HandfulError
-from .cast import Cast
 from .examples import known_noun, known_verb
 from .nouns import CAPS, MATERIALS, kind_of_name, telling_words
 from .plan import KINDS
+from .roster import Roster
 from .words import APOSTROPHE_S, listed, name_words, noun_forms, same_noun, shortened, word_set
 
 MOST_SPELLED_WORDS = 12  # of an object's name, as a prompt spells it
@@ -51,8 +51,8 @@ def _nouns(words: Sequence[str]) -> list[str]:
 class Names:
     """The names of the scene's objects and performers, seen from one prop. `prop` is empty if there is none."""
 
-    def __init__(self, prop: str, others: Sequence[str], cast: Cast | None = None) -> None:
-        self.prop, self.cast = prop, cast or Cast(None)
+    def __init__(self, prop: str, others: Sequence[str], roster: Roster | None = None) -> None:
+        self.prop, self.roster = prop, roster or Roster(None)
         self.selection = prop  # which stays the same in every view
         self._all = tuple(dict.fromkeys((prop, *others, "")))
         self._words = {name: name_words(name) for name in self._all}
@@ -121,7 +121,7 @@ class Names:
     def spoken(self, words: Sequence[str]) -> str:
         """The words as a message quotes them."""
         plain = (word.replace("side-and-", "side to ").replace("-and-", " and ").replace("_", " ") for word in words)
-        return " ".join(self.marked(word) or self.cast.spoken(word) for word in plain)
+        return " ".join(self.marked(word) or self.roster.spoken(word) for word in plain)
 
     def spelled(self, words: Sequence[str]) -> list[str]:
         """The words, with each marked name as its own telling words."""

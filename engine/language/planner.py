@@ -11,7 +11,7 @@ from .clauses import Clause
 from .clinks import clink_entries, read_clink
 from .concurrency import check_group, holds_first, overlaps_last
 from .handovers import as_handover, is_taking, with_recipient, without_giver
-from .history import Entry, History
+from .history import History, StepEntry
 from .implied import with_implied
 from .lists import for_one_person, split_objects
 from .lookup import possible_objects, source_of
@@ -39,7 +39,7 @@ class Planner:
 
     def __init__(self, clauses: Sequence[Clause], names: Names) -> None:
         self.clauses, self.names = clauses, names
-        self.history, self.speakers = History(), Speakers(names.cast)
+        self.history, self.speakers = History(), Speakers(names.roster)
         self.binder = Binder(names, clauses, self.history, self.speakers)
 
     def plan(self) -> Plan:
@@ -49,7 +49,7 @@ class Planner:
             if clause.has_subject or clause.subject != subject:
                 subject, performers = clause.subject, self.speakers.subjects(clause.subject, self._receiver(clause))
             self.speakers.check_is_performer(clause, self.history)
-            self.speakers.note(map(self.names.cast.performer, clause.words))
+            self.speakers.note(map(self.names.roster.performer, clause.words))
             clink = read_clink(clause, len(performers))
             entries = clink_entries(clink, clause, performers, self.binder.referents) if clink else []
             for entry in entries:
@@ -100,7 +100,9 @@ class Planner:
         if prop != self.names.prop or is_listed:
             check_other_prop(meaning, following, together, is_listed)
         step = build_step(meaning, identity, performer, history, view, together)
-        entry = Entry(replace(step, together=together), prop, performer, meaning, reference, source_of(meaning, view))
+        entry = StepEntry(
+            replace(step, together=together), prop, performer, meaning, reference, source_of(meaning, view)
+        )
         handover = as_handover(entry, giver, history, self.speakers, view)
         if handover is not entry:
             if handover is not None:
@@ -117,7 +119,7 @@ class Planner:
             step = replace(step, together=together or (is_listed and step.action in _AT_ONCE and not step.target))
         self._append(replace(entry, step=step))
 
-    def _after_same_prop(self, step: Step, meaning: Meaning, last: Entry, prop: str) -> Step:
+    def _after_same_prop(self, step: Step, meaning: Meaning, last: StepEntry, prop: str) -> Step:
         """The step, which takes the place of the last one if the two clauses describe one movement."""
         history, identity = self.history, self.binder.identity(prop)
         if step.action == "hold" and is_held_meanwhile(last.meaning, meaning):
@@ -131,7 +133,7 @@ class Planner:
         history.entries.pop()
         return replace(step, together=last.step.together)
 
-    def _append(self, entry: Entry) -> None:
+    def _append(self, entry: StepEntry) -> None:
         if entry.step.recipient == entry.performer:
             raise HandfulError(f"{entry.performer or 'The performer'} cannot both give the prop and take it.")
         check_step(entry.step, entry.meaning.clause.modifiers)
@@ -141,7 +143,7 @@ class Planner:
             raise HandfulError(f"The prompt has more than {MOST_STEPS} steps, so make the shot in parts.")
 
     def _finished(self) -> Plan:
-        selection, own = self.names.prop, self.names.cast.own
+        selection, own = self.names.prop, self.names.roster.own
         entries = with_implied(holds_first(self.history.entries), self.binder.identity)
         props = dict.fromkeys(entry.prop for entry in entries)
         unnamed = [p for entry in entries if not entry.prop for p in entry.meaning.props if p.category != "it"]

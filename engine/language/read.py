@@ -10,12 +10,12 @@ from collections.abc import Mapping, Sequence
 
 from ..errors import HandfulError
 from .amounts import frames_to_seconds
-from .cast import Cast
 from .clauses import split_clauses
 from .describe import describe
 from .names import Names
 from .plan import Plan
 from .planner import Planner
+from .roster import Roster
 from .subjects import mark_subjects
 from .typos import mend_spelling
 from .unsupported import refuse_foreign, refuse_loose_while, refuse_unsupported
@@ -42,12 +42,12 @@ def read_prompt(
     """
     if len(prompt := prompt.strip()) > MOST_CHARACTERS:
         raise HandfulError(f"The prompt has {len(prompt)} characters; shorten it to {MOST_CHARACTERS} or fewer.")
-    cast = Cast(performers)
-    names = Names(prop_name, object_names, cast)
-    typed = cast.with_apostrophes(split_words(prompt))
-    typed = cast.mark(typed, names.name_ends(typed))
+    roster = Roster(performers)
+    names = Names(prop_name, object_names, roster)
+    typed = roster.with_apostrophes(split_words(prompt))
+    typed = roster.mark(typed, names.name_ends(typed))
     refuse_foreign(typed, names)
-    cast.refuse_strangers(typed, names.words)
+    roster.refuse_strangers(typed, names.words)
     words = names.mark(mend_spelling(typed, names.words))
     if not set(words) - {","}:
         raise HandfulError('Type what the hands should do, such as "pick it up" or "pour the teapot".')
@@ -70,6 +70,6 @@ def first_prop(prompt: str, object_names: Sequence[str], performers: Mapping[str
 
 def named_performers(prompt: str, performer_names: Sequence[str]) -> tuple[str, ...]:
     """The performers that a prompt calls by name, in the order in which it first does."""
-    cast = Cast(dict.fromkeys(performer_names, ()))
-    cast.mark(cast.with_apostrophes(split_words(prompt[:MOST_CHARACTERS])), {})
-    return tuple(cast.named)
+    roster = Roster(dict.fromkeys(performer_names, ()))
+    roster.mark(roster.with_apostrophes(split_words(prompt[:MOST_CHARACTERS])), {})
+    return tuple(roster.named)

@@ -100,7 +100,7 @@ class Referents:
         return name
 
     def _by_distance(self, options: list[str], performer: str) -> list[str]:
-        order = {name: place for place, name in enumerate(self.names.cast.nearest[performer])}
+        order = {name: place for place, name in enumerate(self.names.roster.nearest[performer])}
         return sorted(options, key=lambda name: (order.get(name, len(order)), name))
 
     def _choose(
@@ -124,7 +124,7 @@ class Referents:
         if phrase.article == "a":  # "Ben takes a glass" that nobody has
             options = [name for name in options if holders.get(name, performer) == performer] or options
         exact = [name for name in options if not phrase.determiner and name_words(name) == list(phrase.words)]
-        is_guest = performer != names.cast.own and phrase.article == "a"
+        is_guest = performer != names.roster.own and phrase.article == "a"
         familiar = (
             *exact * bool(history.entries),
             *history.held_by(performer),
@@ -134,7 +134,7 @@ class Referents:
         name = next((name for name in familiar if name in options), None)
         if name is None:
             copies = names.closest(phrase.words, options)
-            name = self._by_distance(copies, performer)[0] if len(names.cast.nearest) > 1 else copies[0]
+            name = self._by_distance(copies, performer)[0] if len(names.roster.nearest) > 1 else copies[0]
         if name != names.prop or history.entries or not said.isdisjoint(("second", "third")):
             names.check_picked(phrase.words, name, options)
         return name

@@ -5,12 +5,12 @@ from __future__ import annotations
 from itertools import pairwise
 
 from ..errors import HandfulError
-from .cast import CALLED_BY_SEX, is_first_name, usual_pronoun
 from .examples import is_third_person, known_noun, known_verb
 from .lexicon import is_adjective, noun_class, rarity
 from .names import Names
 from .nouns import telling_words
 from .plan import ACTIONS
+from .roster import CALLED_BY_SEX, is_first_name, usual_pronoun
 from .tokens import TokenString
 from .words import CONNECTIVES, DETERMINERS, FUNCTION_WORDS, PEOPLE, SUBJECT_PRONOUNS, listed, word_set
 
@@ -94,21 +94,23 @@ def _join_groups(words: list[str]) -> list[str]:
 
 def _subject_word(noun: str, is_alone: bool, names: Names) -> str:
     """The pronoun or the token for a subject. One that names no performer is the stage's own, if it is the only one."""
-    cast = names.cast
+    roster = names.roster
     if noun in SUBJECT_PRONOUNS or noun in PEOPLE:
         return noun
     pronoun = usual_pronoun(noun)
-    if len(cast.nearest) > 1 and pronoun and noun in CALLED_BY_SEX and pronoun in cast.pronouns.values():  # "the woman"
+    if (
+        len(roster.nearest) > 1 and pronoun and noun in CALLED_BY_SEX and pronoun in roster.pronouns.values()
+    ):  # "the woman"
         return pronoun
     is_name = is_first_name(noun) or (known_noun(noun) != "person" and noun_class(noun) != "person" and noun != "cook")
-    if cast.has_names and (is_name or not is_alone):
-        raise cast.unknown(noun)
-    return cast.token(cast.own)
+    if roster.has_names and (is_name or not is_alone):
+        raise roster.unknown(noun)
+    return roster.token(roster.own)
 
 
 def mark_subjects(words: list[str], names: Names) -> list[str]:
     """The words with each subject as a pronoun, or as one word of PEOPLE for each person."""
-    is_alone = not names.cast.named
+    is_alone = not names.roster.named
     words = _join_groups(words)
     marked: list[str] = []
     subjects: list[str] = []
@@ -137,7 +139,7 @@ def mark_subjects(words: list[str], names: Names) -> list[str]:
 
 def _check_enough_performers(subjects: list[str], words: list[str], names: Names) -> None:
     """Refuse two subjects that would have to be one performer: "the cook pours and the guest drinks"."""
-    is_lone = len(names.cast.nearest) == 1
+    is_lone = len(names.roster.nearest) == 1
     pronouns = [word for word in subjects if word in SUBJECT_PRONOUNS and is_lone]
     nouns = [word for word in subjects if word not in SUBJECT_PRONOUNS and word not in PEOPLE]
     nouns = nouns if is_lone or SUBJECT_PRONOUNS.isdisjoint(words) else [n for n in nouns if n not in CALLED_BY_SEX]

@@ -67,7 +67,7 @@ def _stands_as_name(before: str, after: Sequence[str]) -> bool:
     return before in ("hands", "gives", "passes", "offers") and following in DETERMINERS
 
 
-class Cast:
+class Roster:
     """The performers of a stage. `performers` has each one's objects from the nearest to the furthest."""
 
     def __init__(self, performers: Mapping[str, Sequence[str]] | None) -> None:
