@@ -36,10 +36,10 @@ class Attempts:
 
     def offer(self, context: bpy.types.Context, clip: Clip) -> None:
         """Bake a clip, unless its characters have faults and there is a draw left or was a better one."""
-        is_last, fewest = self._drawn == MOST_REDRAWS, min((count for count, _ in self._faulty), default=1)
+        is_last, fewest = self._drawn == MOST_REDRAWS, min((count for count, _ in self._faulty), default=0)
         try:
             clip = checked_among_movers(context, self.job, replace(clip, seed=self.job.request.seed))
-            self._bake(context, clip, fewest - 1 if is_last else 0)
+            self._bake(context, clip, fewest if is_last else 0)
         except CharacterFaults as faults:
             self._faulty.append((len(faults.args), clip))
             self._go_on(context)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from .hand.skeleton import SIDES, Side
@@ -23,9 +23,11 @@ class Outline:
 
 
 @runs_networks
-def outline(prompt: str, selected: str, objects: Sequence[str], performers: Sequence[str], fps: float) -> Outline:
-    """Read a prompt as `animate` will. `objects` are names from the nearest to the furthest."""
-    steps = read.read_prompt(prompt, selected, objects, fps, dict.fromkeys(("", *performers), objects)).steps
+def outline(
+    prompt: str, selected: str, objects: Sequence[str], performers: Mapping[str, Sequence[str]], fps: float
+) -> Outline:
+    """Read a prompt as `animate` will. `performers` has, for each one's name, all objects from the nearest on."""
+    steps = read.read_prompt(prompt, selected, objects, fps, {"": [selected, *objects], **performers}).steps
     handled = dict.fromkeys(step.prop or selected for step in steps)
     actors: dict[str, frozenset[Side]] = {}
     for step in steps:
@@ -39,9 +41,9 @@ def outline(prompt: str, selected: str, objects: Sequence[str], performers: Sequ
 
 
 @runs_networks
-def first_handled(prompt: str, objects: Sequence[str], performers: Sequence[str]) -> str:
+def first_handled(prompt: str, objects: Sequence[str], performers: Mapping[str, Sequence[str]]) -> str:
     """Return the name of the first object that a prompt handles when nothing is selected."""
-    return read.first_prop(prompt, objects, dict.fromkeys(("", *performers), objects))
+    return read.first_prop(prompt, objects, {"": objects, **performers})
 
 
 def _needed_hands(step: Step) -> frozenset[Side]:

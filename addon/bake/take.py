@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 import bpy
@@ -30,6 +31,8 @@ from .take_record import ClipObjects, record
 from .temp_scene import leave_edit_mode
 from .thinning import shared_frames
 from .transaction import Transaction
+
+FIGURES = re.compile(r"\b\d+(\.\d+)?\b")  # a fault's frame and size shift a little whenever a character is keyed again
 
 
 class CharacterFaults(Exception):
@@ -76,9 +79,10 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip, most_faults: int | No
             _key(context, Keyer(transaction, take, stale, frames, scale), named, tracks)
         shot = [*(other for other in history.in_shot(takes) if other not in leaving), take]
         outcome = key_characters(context, transaction, shot, [take, *leaving], job.request.keys == "sparse")
-        if most_faults is not None and len(outcome.faults) > most_faults:
-            raise CharacterFaults(*outcome.faults)
-        take.faults += [fault.rstrip(".") for fault in outcome.faults]
+        faults = [fault.rstrip(".") for fault in outcome.faults]
+        if most_faults is not None and len(own := _own_faults(faults, take, shot)) > most_faults:
+            raise CharacterFaults(*own)
+        take.faults += faults
         take.notes += outcome.notes
 
     for rival in rivals:
@@ -115,6 +119,13 @@ def _key(
             if not named.job.request.allow_faults:
                 raise HandfulError(f"{fault}.")
             keyer.take.faults.append(fault)
+
+
+def _own_faults(faults: list[str], take: Take, shot: list[Take]) -> list[str]:
+    """Return a character's faults less those that it had in the takes that this one continues, which no draw mends."""
+    earlier = (other for other in shot if other is not take and other.rigs & take.rigs)
+    known = {FIGURES.sub("", fault) for other in earlier for fault in other.faults}
+    return [fault for fault in faults if FIGURES.sub("", fault) not in known]
 
 
 def _gives_way(scene: bpy.types.Scene, takes: list[Take], rival: Take, job: Job, clip: Clip, take: Take) -> bool:

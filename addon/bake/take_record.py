@@ -9,6 +9,7 @@ from ...engine.arrays import Array, length, transform
 from ...engine.clip import Clip, Contact, PartTrack
 from ...engine.hand.skeleton import Side
 from ...engine.scene.performer import Performer
+from .. import names
 from ..job import Job, PropIds
 from ..scene.units import metres_per_unit, rescaled
 from ..takes.placement import keyed_space
@@ -90,7 +91,7 @@ def _actor(named: ClipObjects, name: str, performer: Performer | None) -> Actor:
     tracks = [track for track in clip.hands if track.performer == name]
     return Actor(
         character=named.by_uid[job.characters[name]] if name in job.characters else None,
-        name=performer.name if performer else "",
+        name=performer.name if performer and performer.name != names.UNSEEN else "",
         place=np.r_[performer.position, performer.heading, performer.size].tolist() if performer else None,
         hands={side: named.by_uid[uid] for side, uid in job.rigs.get(name, {}).items()},
         moved=[track.model.side for track in tracks],
@@ -139,7 +140,7 @@ def _last_rest(named: ClipObjects, part: PartTrack, frame: int) -> Array | None:
 
 def _meets_unseen_face(job: Job, clip: Clip) -> bool:
     performer = clip.stage.performer
-    if performer is None or performer.name:
+    if performer is None or performer.name not in {"", names.UNSEEN}:
         return False
     for part in clip.parts:
         for piece in job.meshes([part.name]).pieces[:1]:

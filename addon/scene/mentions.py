@@ -20,7 +20,7 @@ from ..takes.record import Take
 from .nameable import at_hand, by_distance, named_objects, said
 from .prop import Prop, find_prop, is_shown, whole_of
 from .survey import Survey, has_geometry
-from .units import current_frame, frame_rate
+from .units import current_frame, frame_rate, metres_per_unit
 
 MOST_UNNAMED = 200  # the nearest objects among which "the pot" is looked for when nothing is selected
 
@@ -77,8 +77,9 @@ class MentionFinder:
         objects = by_distance(survey, box)
         named = self._choices(named_objects(objects, self._prompt, ignored))
         choices = named | self._choices(obj for obj in objects[:MOST_UNNAMED] if obj not in ignored)
+        performers = self._performers(request, self._characters, list(choices.values()))
         try:
-            first = choices[first_handled(self._prompt, list(choices), self._performers(request, self._characters))]
+            first = choices[first_handled(self._prompt, list(choices), performers)]
         except HandfulError:
             last = history.last_held(self._takes, current_frame(scene))
             is_doll = any(character_of(scene, obj) for obj in selection)
@@ -100,7 +101,8 @@ class MentionFinder:
         near = self._choices(obj for obj in nearby if obj not in ignored)
         if not (named or characters or self._takes or any(map(self._is_compound, near.values()))):
             return Mentions(subject, [subject])
-        choices, performers = named | near, self._performers(request, characters)
+        choices = named | near
+        performers = self._performers(request, characters, [subject.selection[0], *choices.values()])
         try:
             read = outline(self._prompt, subject.name, list(choices), performers, frame_rate(survey.scene))
         except HandfulError:  # the engine gives the reason, with the same names to go by
@@ -155,7 +157,12 @@ class MentionFinder:
             and not names.role(obj)
         }
 
-    @staticmethod
-    def _performers(request: Request, characters: list[bpy.types.Object]) -> list[str]:
-        given = (request.stage.performer, *request.stage.partners)
-        return [*(each.name for each in given if each and each.name), *(each.name for each in characters)]
+    def _performers(
+        self, request: Request, characters: list[bpy.types.Object], objects: list[bpy.types.Object]
+    ) -> dict[str, list[str]]:
+        """Return the names of some objects, from the nearest to the furthest, for each performer's name."""
+        given, unit = (request.stage.performer, *request.stage.partners), metres_per_unit(self._survey.scene)
+        boxes = {each.name: np.array([each.position / unit] * 2) for each in given if each and each.name}
+        boxes |= {each.name: self._survey.box([each]) for each in characters}
+        gaps = {name: self._survey.gap_to(box) for name, box in boxes.items()}
+        return {name: [obj.name for obj in sorted(objects, key=gap)] for name, gap in gaps.items()}

@@ -213,7 +213,7 @@ def test_each_performer_has_hands_of_its_own_that_go_on(scene, bottle):
     assert len(made("rig")) == 2
 
 
-@pytest.mark.parametrize(("counts", "kept"), [((1, 0), 1), ((2, 1, 1), 1), ((1, 2, 0), 2), ((1, None, None), 0)])
+@pytest.mark.parametrize(("counts", "kept"), [((1, 0), 1), ((2, 1, 2), 1), ((1, 2, 0), 2), ((1, None, None), 0)])
 def test_a_clip_is_drawn_again_while_its_characters_have_faults(bottle, glass, monkeypatch, counts, kept):
     """The number of faults is given for each draw, and None is a draw that the engine refuses."""
     clip = pour()
@@ -235,3 +235,16 @@ def test_a_clip_is_drawn_again_while_its_characters_have_faults(bottle, glass, m
     [take] = takes()
     assert (take.reading, take.seed, len(set(seeds))) == ([str(kept)], 5, len(counts))
     assert take.faults == list(trying.baked.check.faults) == ["An elbow is in the table"] * counts[kept]
+
+
+def test_a_fault_that_the_character_had_before_is_listed_and_draws_nothing_again(scene, bottle, glass, monkeypatch):
+    def with_a_fault(context, transaction, shot, changed, sparse):
+        outcome = key_characters(context, transaction, shot, changed, sparse)
+        return replace(outcome, faults=[f"An elbow is in the table at frame {len(shot)}."])
+
+    monkeypatch.setattr(baking, "key_characters", with_a_fault)
+    clip = pour()
+    scene.frame_set(FRAMES)
+    trying = attempts.Attempts(read(POURING))
+    trying.offer(bpy.context, clip)
+    assert trying.baked.check.faults == ("An elbow is in the table at frame 2",)
