@@ -17,7 +17,7 @@ from .places import target_mouth
 from .strokes import profile
 from .transport import ROOM, Load
 from .turns import turns_to
-from .waypoints import WaypointPoses, performer_vector, waypoint_options
+from .waypoints import FACE_LANDMARKS, WaypointPoses, performer_vector, waypoint_options
 
 WANDER = 0.014  # how far a waypoint's place differs between takes
 TURN_COST, RANKING_NOISE = 0.3, 0.06  # by unit of the wrist's worst discomfort on the way; on the costs of poses
@@ -41,9 +41,7 @@ NUDGES = (
 )
 OUT_OF_A_SHELF = ((0, -0.17, -0.11), (0, -0.24, -0.11), (0, -0.24, -0.15), (0, -0.3, -0.13))  # tried after those
 OVER_A_TARGET = ((0.0, 0.025), (0.06, 0.1))  # heights that are tried from every side, and then higher ones
-FREE_LANDMARKS = ("home", "table", "chest", "meeting")  # the others are on the face
 CORE = 0.9  # the share of a prop that must have a straight way, which leaves out what it only brushes
-AT_THE_FACE = 0.03  # metres: the longest shift of a waypoint at the mouth, the eyes or an ear
 FACE_PUSHES, FACE_GIVE, FURTHEST_PUSH = 10, 0.001, 0.06  # steps out of a face, the depth that is left, and their sum
 ROOM_AT_TARGET, CLEAR_OF_THE_RIM = 0.003, 0.025  # metres round a prop at a vessel, and under it on its way there
 DIP_SECONDS = 0.45
@@ -79,14 +77,12 @@ def varied(waypoint: Waypoint, rng: np.random.Generator) -> Waypoint:
     return waypoint if exact else replace(waypoint, offset=tuple(waypoint.offset + wander))
 
 
-def _nudges(builder: MotionBuilder, waypoint: Waypoint) -> list[Array]:
-    """The shifts to try. To dodge an obstacle, a prop may not leave the face."""
+def _nudges(builder: MotionBuilder) -> list[Array]:
+    """The shifts to try."""
     others = builder.rng.permutation(NUDGES[1:]) if builder.setbacks else np.array(NUDGES[1:])
     nudges = [np.zeros(3), *others]
     if not builder.workspace.is_cluttered:
         return nudges
-    if waypoint.landmark not in FREE_LANDMARKS:
-        return [nudge for nudge in nudges if length(nudge) <= AT_THE_FACE]
     return [*nudges, *np.array(OUT_OF_A_SHELF)]
 
 
@@ -168,8 +164,8 @@ def best_pose(builder: MotionBuilder, options: WaypointPoses) -> WaypointPoses:
     After a failed attempt, a waypoint that is not at the face also stays on this side of the obstacles.
     """
     load, waypoint = builder.load(), options.waypoint
-    options, nudges, beyond = _ranked(builder, options, load)[0], _nudges(builder, waypoint), None
-    if waypoint.landmark not in FREE_LANDMARKS:
+    options, nudges, beyond = _ranked(builder, options, load)[0], _nudges(builder), None
+    if waypoint.landmark in FACE_LANDMARKS:
         return _out_of_the_face(load, options)[:1]
     for chosen in _clear(load, options, nudges) if not waypoint.rests else ():
         if not (builder.setbacks and _is_cut_off(builder, chosen.poses[0])):

@@ -22,6 +22,8 @@ TILTS = ((0.0, 0.0, 1.0), (0.2, 0.0, 1.0), (-0.2, 0.0, 1.0), (0.0, -0.25, 1.0)) 
 ROLL_STEP = 30.0  # degrees between the turns about a free axis that are tried
 HEAD_CLEARANCE = 0.125  # from the middle of the head to the middle of a hand
 LIP_CLEARANCE = 0.04  # from the mouth to the middle of a finger
+FACE_LANDMARKS = ("mouth", "eyes", "ear", "worn")
+FINGER_RADIUS, IN_THE_FACE = 0.008, 200.0  # metres, and the cost of each metre that a finger is in the head
 NARROW_NECK = 0.024
 HELD_UP = 0.2  # metres above the table, for a meeting whose partner is not yet known
 
@@ -93,10 +95,14 @@ class WaypointPoses:
         middle = held.position + held.rotation @ [-0.09 if side == "right" else 0.09, -0.02, 0]
         from_head = length(middle - self.workspace.performer.landmark("head")) / self.workspace.performer.size
         costs = overall(discomfort) + np.maximum(HEAD_CLEARANCE - from_head, 0).mean(axis=2) / 0.012 + self.costs
+        if self.waypoint.landmark not in FACE_LANDMARKS:
+            return costs
+        fingers = body.knots.centres(linkage_of(body.model).transforms(postures))
         if self.waypoint.landmark == "mouth":
-            fingers = body.knots.centres(linkage_of(body.model).transforms(postures))
             costs += np.maximum(LIP_CLEARANCE - length(fingers[:, None] - self.points[:, None]).min(axis=2), 0) / 0.006
-        return costs
+        points = np.concatenate([fingers[:, ::3], postures.position[:, None]], axis=1)
+        gaps = self.workspace.to_bodies(transform(poses[:, :2], points[:, None, None]))[0].min(axis=(2, 3))
+        return costs + np.clip(IN_THE_FACE * (FINGER_RADIUS - gaps), 0, IMPOSSIBLE - 1)
 
     def points_in(self, poses: Array) -> Array:
         """(N, 3) the waypoint's point in the prop's space, were the prop in any of (N, 4, 4) poses."""

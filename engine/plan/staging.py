@@ -135,8 +135,8 @@ def check_reach(performer: Performer, points: Array, name: str) -> None:
     """Refuse a thing whose (N, 3) points are all beyond the performer's reach."""
     distance = length(points - performer.landmark("chest")).min()
     if distance > FURTHEST * performer.size:
-        whose = f"the reach of '{performer.name}'" if performer.name else "the performer's reach"
-        raise HandfulError(f"'{name}' is out of {whose} ({distance:.2f} m), so move them nearer.")
+        who = f"'{performer.name}'" if performer.name else "the performer"
+        raise HandfulError(f"'{name}' is {distance:.2f} m from {who}, which is out of reach, so move them nearer.")
 
 
 def _or_identity(motion: Array | None) -> Array:

@@ -124,6 +124,11 @@ class Workspace:
             self._distances[time] = unsigned(Tiled(self.obstacles(time).distance, centre, CELL))
         return Surroundings(prop_pose, self.table_height, (self._distances[time],) if self.is_cluttered else ())
 
+    @cached_property
+    def to_bodies(self) -> Distance:
+        """The signed distance to the heads and trunks, remembered on a grid."""
+        return Tiled(self.bodies.distance, self.performer.landmark("head"), CELL)
+
     def arm_blockage(self, side: Side, hands: Posture, time: float) -> Array:
         """(B,) the discomfort that it adds to keep the forearm of each hand out of the obstacles."""
         if not self.is_cluttered:

@@ -29,7 +29,7 @@ from handful import HandfulError
 from handful.engine.animate import animate
 from handful.engine.language import plan
 from handful.engine.language.targets import AIMED_BY
-from handful.engine.plan.actions import ACTIONS
+from handful.engine.plan.actions import NAMED as ACTIONS
 from handful.engine.request import Request
 from handful.engine.scene.mesh import Subject
 from handful.engine.scene.performer import Performer
@@ -50,7 +50,7 @@ def test_the_reader_knows_what_each_motion_can_show():
     }
 
 
-@pytest.mark.parametrize("action", sorted(set(ACTIONS) - {"let_go"}))
+@pytest.mark.parametrize("action", sorted(set(ACTIONS) - {"let_go", "clink"}))
 def test_the_scripted_source_can_do_every_action_to_a_plain_block(action):
     words = {"put_down": "put down", "switch_on": "switch on", "click": "click with", "see": "look through"}.get(
         action, action

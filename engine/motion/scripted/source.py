@@ -75,7 +75,10 @@ class ScriptedSource:
 
     def _visit(self, task: GraspTask, waypoints: tuple[Waypoint, ...], following: tuple[Step, ...]) -> None:
         builder, step = self.builder, task.steps[0]
-        goes_on = any(ACTIONS[after.action].waypoints or after.action == "put_down" for after in following[:1])
+        goes_on = any(
+            after.action != step.action and (ACTIONS[after.action].waypoints or after.action == "put_down")
+            for after in following[:1]
+        )
         for waypoint in (waypoint for waypoint in waypoints if not (waypoint.recovers and goes_on)):
             chosen = go_to(builder, waypoint, step.target)
             for declared, gesture in zip(waypoint.gestures, chosen.waypoint.gestures):
