@@ -168,6 +168,10 @@ def overlap(one: HandFrames, two: HandFrames) -> Reading:
     ratio, deepest = two.scale / one.scale, 0.0
     others, reach = ratio * two.spheres, one.body.bulk.radii[:, None] + ratio * two.body.bulk.radii
     near = np.flatnonzero(length(one.spheres.mean(axis=1) - others.mean(axis=1)) < HAND_RADIUS * (1 + ratio))
-    for frame in near[changes((one.spheres - others)[near, ::8], SAME_PLACE)[0]] if len(near) else ():
+    for frame in (
+        near[changes(np.concatenate([one.spheres[near, ::8], others[near, ::8]], axis=1), SAME_PLACE)[0]]
+        if len(near)
+        else ()
+    ):
         deepest = max(deepest, (reach - cdist(one.spheres[frame], others[frame])).max())
     return Reading("hands_mm", 1e3 * deepest)

@@ -70,6 +70,7 @@ AIMED = ((-0.15, 1.0, 0.0), (-0.4, 0.9, 0.1), (-0.2, 0.9, 0.35), (-0.5, 0.8, 0.3
 SIGHTED = Waypoint("eyes", (0.0, 0.015, 0.0), "tip", "forward", (FORWARD,), ("up", UPWARD, 0), seconds=1.0)
 READING = Waypoint("chest", (0.0, 0.22, 0.03), "centre", "screen", ((0.0, -0.6, 0.8),), ("up", FORWARD, 0))
 
+ASIDE = Waypoint("table", (0.21, -0.1, 0.17), gestures=(Pause(0.3),))  # on its hand's own side, out of the other's way
 PRESENTED = Waypoint("table", (0.07, -0.07, 0.1), gestures=(Pause(0.1),))
 RAISED_TO_MEET = Waypoint("meeting", point="lip", axis="up", along=((0.0, 0.2, 1.0),), toward=FORWARD, seconds=1.05)
 

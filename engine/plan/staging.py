@@ -6,8 +6,9 @@ from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from ..arrays import Array, length, transform
+from ..arrays import UP, Array, length, rigid, transform
 from ..errors import HandfulError
 from ..hand.probes import Body
 from ..hand.skeleton import Side
@@ -38,7 +39,7 @@ def subjects_of(subject: Subject, request: Request) -> dict[str, Subject]:
 
 
 def names_in(subject: Subject, request: Request) -> tuple[list[str], dict[str, list[str]]]:
-    """The names of the other objects, and for each performer with a name all objects from the nearest on."""
+    """The names of the other objects, and for each performer all objects from the nearest on."""
     subjects = subjects_of(subject, request)
     own = {subject.name, *(piece.name for piece in subject.pieces)}
     given = [
@@ -46,19 +47,17 @@ def names_in(subject: Subject, request: Request) -> tuple[list[str], dict[str, l
         *(mesh.name for mesh in request.stage.objects),
     ]
     others = [name for name in dict.fromkeys(given) if name not in own]
-    people = [performer for performer in cast_of(request).values() if performer and performer.name]
-    if request.stage.partners and not (request.stage.performer and request.stage.performer.name):
-        raise HandfulError("Partners need a stage whose own performer is placed and has a name.")
+    people = {performer.name if performer else "": performer for performer in cast_of(request).values()}
 
-    def by_distance(performer: Performer) -> list[str]:
+    def by_distance(performer: Performer | None) -> list[str]:
+        place = performer.landmark("chest") if performer else subject.pieces[0].vertices.mean(axis=0)
+
         def distance(name: str) -> float:
-            return float(
-                length(subjects[name].pieces[0].vertices[::16] - performer.landmark("chest")).min(initial=np.inf)
-            )
+            return float(length(subjects[name].pieces[0].vertices[::16] - place).min(initial=np.inf))
 
         return sorted([subject.name, *others], key=distance)
 
-    return others, {performer.name: by_distance(performer) for performer in people}
+    return others, {name: by_distance(performer) for name, performer in people.items() if name or len(people) > 1}
 
 
 def hand_scale(subject: Subject, request: Request, plan: Plan) -> tuple[float, list[str]]:
@@ -187,7 +186,7 @@ def _performer(scene: Scene, key: str, request: Request, plan: Plan, table: floa
     )
     if given is None:
         performer = usual_performer(np.concatenate(hulls), (table - props[0].origin[2]) / scale)
-        performer = performer.moved(np.linalg.inv(to_own))
+        performer = _across_from(performer.moved(np.linalg.inv(to_own)), request.stage.partners[:1], props[0])
     else:
         performer = _sized(given, scale)
         if not key and (steps or not plan.steps) and not (given.motion or props[0].motion is not None):
@@ -208,6 +207,16 @@ def _performer(scene: Scene, key: str, request: Request, plan: Plan, table: floa
     if worn and performer.colliders is None:  # a head that nobody sees fits whatever is put on it
         performer = replace(performer, colliders=tuple(mesh for mesh in adult_colliders() if mesh.name != "head"))
     return replace(performer, hand_scale=scale)
+
+
+def _across_from(performer: Performer, partners: tuple[Performer, ...], prop: Prop) -> Performer:
+    """An unplaced performer, moved round its prop until it faces a partner across it."""
+    if not partners:
+        return performer
+    middle = prop.box.mean(axis=0)
+    way = np.asarray(partners[0].position, float) - middle
+    turn = Rotation.from_rotvec(np.arctan2(way[0], -way[1]) * UP).as_matrix()
+    return performer.moved(rigid(turn, middle - turn @ middle))
 
 
 def _sized(performer: Performer, scale: float) -> Performer:

@@ -96,8 +96,8 @@ def validate_plan(plan: Plan, subjects: dict[str, Subject], request: Request) ->
 def _validate_stage(request: Request) -> None:
     stage = request.stage
     names = [performer.name for performer in (stage.performer, *stage.partners) if performer]
-    if stage.partners and (not all(names) or len(set(names)) < len(names)):
-        raise HandfulError("Each of several performers needs a name of its own.")
+    if not all(partner.name for partner in stage.partners) or len(set(names)) < len(names):
+        raise HandfulError("Each partner needs a name of its own.")
     if unknown := {start.performer for start in request.starts} - {"", *(each.name for each in stage.partners)}:
         raise HandfulError(f"A hand starts with '{min(unknown)}', who is not among the stage's partners.")
     for mesh in (*stage.objects, *stage.background, *(piece for prop in stage.props for piece in prop.pieces)):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ...errors import HandfulError
 from ...hand.skeleton import other_side
 from ...language.plan import Step
-from ...plan.actions import ACTIONS, FINGERTIPS, LOWERED, RAISED
+from ...plan.actions import ACTIONS, ASIDE, FINGERTIPS, LOWERED, RAISED
 from ...plan.primitives import Pause, Waypoint
 from ...plan.repeats import main_gesture, timed
 from ...request import HandChoice
@@ -36,6 +36,14 @@ def waypoints_of(task: GraspTask) -> tuple[Waypoint, ...]:
     if step.action == "lift" and not step.seconds and any(ACTIONS[after.action].waypoints for after in task.steps[1:2]):
         return (replace(waypoints[0], offset=(0.0, -0.03, 0.14), gestures=()),)
     return waypoints
+
+
+def _made_room(waypoint: Waypoint, step: Step) -> Waypoint:
+    """A prop that is only kept while other things happen goes to its own hand's side."""
+    kept = step.action in ("lift", "hold", "draw_back") or (waypoint.recovers and waypoint.landmark == "chest")
+    if not kept or (step.target and waypoint.at_target):
+        return waypoint
+    return replace(waypoint, landmark=ASIDE.landmark, offset=ASIDE.offset)
 
 
 @dataclass
@@ -75,6 +83,8 @@ class ScriptedSource:
 
     def _visit(self, task: GraspTask, waypoints: tuple[Waypoint, ...], following: tuple[Step, ...]) -> None:
         builder, step = self.builder, task.steps[0]
+        if builder.followed and not following and len(builder.grasps) == 1:
+            waypoints = tuple(_made_room(waypoint, step) for waypoint in waypoints)
         goes_on = any(
             after.action != step.action and (ACTIONS[after.action].waypoints or after.action == "put_down")
             for after in following[:1]
@@ -89,7 +99,7 @@ class ScriptedSource:
             if step.target and waypoint.at_target == "in" and (following or builder.followed):
                 come_out(builder, step.target)
                 if not goes_on:
-                    go_to(builder, LOWERED)
+                    go_to(builder, ASIDE)
 
     def _hand_over(self, following: tuple[Step, ...]) -> None:
         builder, taker = self.builder, other_side(self.builder.lead)

@@ -13,7 +13,7 @@ from ...arrays import UP
 from ...formats import Convention
 from ...io.mesh_file import read_objects
 from ...language.read import read_prompt
-from ...plan.actions import ACTIONS
+from ...plan.actions import NAMED
 from ...request import HandChoice
 from ...scene.mesh import Mesh, Subject, joined
 from ..props import FAMILIES, procedural_prop
@@ -93,7 +93,7 @@ def draw_scenario(files: tuple[Path, ...], rng: np.random.Generator) -> Scenario
     luck = rng.random()
     actions = USES[kind].split() if kind in USES and luck < OWN_USE else ANYTHING
     if luck > 1 - ANY_ACTION:
-        actions = [name for name, action in ACTIONS.items() if action.waypoints]
+        actions = [name for name, action in NAMED.items() if action.waypoints and name != "clink"]
     hands: tuple[HandChoice, ...] = ("auto", "right", "both")
     return Scenario(
         Subject(mesh.name, (replace(mesh, vertices=turned),)),
