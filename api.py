@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from .engine.animate import animate as animate_subject
 from .engine.clip import Clip
 from .engine.formats import Convention
+from .engine.grasps import find_grasps
 from .engine.io.mesh_file import Selection, read_objects, select
 from .engine.io.mesh_units import check_units
-from .engine.reference.find import find_grasps
 from .engine.reference.grasp_set import GraspSet
 from .engine.reference.request import USUAL_COUNT, GraspRequest
 from .engine.request import Progress, Request, SourceChoice

@@ -21,9 +21,9 @@ from ..api import grasp_selection
 from ..engine.errors import HandfulError
 from ..engine.files import replacing
 from ..engine.formats import MESH_FORMATS, Convention
+from ..engine.grasps import find_grasps
 from ..engine.io.mesh_file import read_objects, select
 from ..engine.io.mesh_units import check_units
-from ..engine.reference.find import find_grasps
 from ..engine.reference.grasp_set import GraspSet
 from ..engine.reference.request import GraspRequest
 from .blender_choice import chosen_objects, imported_twins, select_objects

@@ -10,7 +10,7 @@ import numpy as np
 from ...engine.arrays import Array, length
 from ...engine.errors import HandfulError
 from ...engine.hand.choice import Mano
-from ...engine.reference.snapping import Snapped, SnapRequest
+from ...engine.reference.snap import Snapped, SnapRequest
 from ...engine.request import HandStart, Request
 from ...engine.scene.mesh import Subject
 from ...engine.scene.stage import Stage

@@ -37,7 +37,7 @@ class HANDFUL_OT_grasps(GraspProperties, SceneOperator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         blocking.warm()
-        from ...engine.reference.find import find_grasps
+        from ...engine.grasps import find_grasps
 
         with reporting(self):
             self._prepare(context)

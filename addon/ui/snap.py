@@ -18,7 +18,7 @@ from .stage import StageOperator
 from .waiting import SceneOperator
 
 if TYPE_CHECKING:
-    from ...engine.reference.snapping import Snapped
+    from ...engine.reference.snap import Snapped
 
 
 class HANDFUL_OT_add_hand(StageOperator):
@@ -63,7 +63,7 @@ class HANDFUL_OT_snap(SceneOperator):
         return polls.unless(cls, polls.busy(), "" if has_hand else "There is no hand to snap, so press Add Hand first")
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        from ...engine.reference.snapping import snap_hand
+        from ...engine.reference.snap import snap_hand
 
         with reporting(self):
             self._prepare(context)

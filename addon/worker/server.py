@@ -31,8 +31,8 @@ GRACE = 5.0  # seconds in which a job may unwind once the parent has gone
 # The module and the name of each task's function, which takes a function for its progress last.
 TASKS = {
     "animate": ("engine.animate", "animate"),
-    "grasps": ("engine.reference.find", "find_grasps"),
-    "snap": ("engine.reference.snapping", "snap_hand"),
+    "grasps": ("engine.grasps", "find_grasps"),
+    "snap": ("engine.reference.snap", "snap_hand"),
     "reconstruct": ("addon.photo.tasks", "reconstruct"),
     "propose": ("addon.photo.tasks", "propose"),
     "download": ("addon.photo.tasks", "download"),

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import UP, Array, Distance, dot, length
-from ..hand.joints import Posture
+from ..hand.joints import Posture, linkage_of
+from ..hand.probes import PAD_NAMES, Body
+from ..hand.skinning import blend
 from .stability import NO_CONTACTS, Contacts
 
 IMPOSSIBLE = 7.0  # the effort of a pose that no arm can take
@@ -22,6 +24,7 @@ FIST_AXIS = np.array([-0.33, -0.1, 0.94])  # a handle crosses the palm aslant, a
 LEAST_ALIGNED = 0.25  # the least cosine between FIST_AXIS and a handle that is held the right way round
 ANCHOR_GAIN = 3  # makes the pseudo-Huber loss 1 at a distance of one slack
 AIM_LINEAR, AIM_SQUARE = 0.35, 0.25  # on the chord between two directions; together 1 at right angles
+TOUCH_TOLERANCE = 0.02  # metres; a pad that is further from its button, or from its place in a loop, has missed it
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +60,13 @@ class GraspObjective:
         """Return whether, in a batch of one posture, each handle that should leave the fist by the thumb does so."""
         fist = posture.rotation[0] @ (FIST_AXIS * [handedness, 1, 1])
         return all(fist @ aim.of_prop > LEAST_ALIGNED for aim in self.aims if aim.of_hand is FIST_AXIS)
+
+    def misses_touch(self, body: Body, posture: Posture) -> bool:
+        """Return whether, in a batch of one posture, the pad that `touch` names is off its point."""
+        if self.touch is None:
+            return False
+        pads = blend(linkage_of(body.model).transforms(posture)[0], body.pad_points)
+        return bool(length(pads[PAD_NAMES.index(self.touch[0])] - self.touch[1]) > TOUCH_TOLERANCE)
 
     def misfit(self, posture: Posture, centres: Array, handedness: int) -> Array:
         """Return the (B,) cost of the anchor, aims and bias, for postures whose grips are centred on (B, 3) points."""

@@ -102,6 +102,13 @@ def strain(prop: PropShape, contacts: Contacts, objective: GraspObjective) -> fl
     return float(squeeze(prop, contacts + objective.helping, objective.downs).max(initial=0) / MOST_FORCE)
 
 
+def search_fields(prop: PropShape, objective: GraspObjective, surroundings: Surroundings) -> tuple[Surroundings, Array]:
+    """Return the surroundings with the objective's keep-out added, and its aversion painted on the prop's field."""
+    if objective.keep_out:
+        surroundings = surroundings.with_attached(objective.keep_out)
+    return surroundings, prop.field.paint(prop.points, objective.aversion)
+
+
 def search(
     prop: PropShape,
     body: Body,
@@ -115,9 +122,7 @@ def search(
 
     Placements that cost more than `ceiling` are dropped. `variety` is the standard deviation of noise on their costs.
     """
-    if objective.keep_out:
-        surroundings = surroundings.with_attached(objective.keep_out)
-    aversion = prop.field.paint(prop.points, objective.aversion)
+    surroundings, aversion = search_fields(prop, objective, surroundings)
     placed = place(prop, body, objective, surroundings, aversion, rng, SOLVED)
     if placed is not None:
         noise = rng.normal(0, variety, len(placed.grips))

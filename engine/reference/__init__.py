@@ -1,1 +1,1 @@
-"""Reference grasps: several distinct ways to hold a prop, ranked and named."""
+"""Reference grasps: several distinct strategies to hold a prop, ranked and named."""

@@ -25,7 +25,7 @@ FORMAT_VERSION = 1
 
 
 def describe(grasps: GraspSet) -> dict[str, Any]:
-    """Everything about a set but its poses, as plain values that JSON can hold."""
+    """Return everything about a set but its poses, as plain values that JSON can hold."""
     return {
         "prop": grasps.prop,
         "prompt": grasps.prompt,
@@ -67,7 +67,7 @@ def load_grasps(path: PathLike, mano: ManoChoice = None) -> GraspSet:
 
 
 def _tracks(grasps: GraspSet) -> Iterator[HandTrack]:
-    """For each side, a frame for each grasp that has such a hand."""
+    """Yield a track for each side that is used, with one frame for each grasp that has such a hand."""
     for side in SIDES:
         if hands := [hand for grasp in grasps for hand in grasp.hands if hand.model.side == side]:
             poses, wrists = np.array([hand.pose for hand in hands]), np.array([hand.wrist_position for hand in hands])
@@ -77,6 +77,7 @@ def _tracks(grasps: GraspSet) -> Iterator[HandTrack]:
 def _read_hands(
     info: Mapping[str, Any], entries: list[Any], arrays: Mapping[str, Array], mano: ManoChoice
 ) -> Iterator[PosedHand]:
+    """Return the stored hands of one side, in the order of the grasps."""
     model = read_model(info, arrays, mano)
     grips = [str(entry["grips"][model.side]) for entry in entries if model.side in entry["grips"]]
     track = read_track(model, arrays, len(grips))

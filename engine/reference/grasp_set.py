@@ -14,6 +14,8 @@ from ..hand.skeleton import Side
 
 @dataclass(frozen=True, eq=False)
 class PosedHand:
+    """One hand in a single pose."""
+
     model: HandModel  # at its final scale
     pose: Array  # (16, 3) axis-angle, as one frame of a HandTrack
     wrist_position: Array  # (3,)
@@ -21,16 +23,16 @@ class PosedHand:
 
     @property
     def side(self) -> Side:
-        """With this it is also a HandPose, which `animate` takes as its grasp."""
+        """The hand's side. With it, this is also a `HandPose`, which `animate` takes as its grasp."""
         return self.model.side
 
     @property
     def track(self) -> HandTrack:
-        """As a clip of one frame would have it."""
+        """The hand as a track of one frame."""
         return HandTrack(self.model, self.pose[None], self.wrist_position[None], (Contact(0, 0, self.grip),))
 
     def vertices(self) -> Array:
-        """(V, 3) skin."""
+        """Return the skin's (V, 3) vertices."""
         return self.track.vertices()[0]
 
 
@@ -45,7 +47,7 @@ class ReferenceGrasp:
 
     @property
     def grip(self) -> str:
-        """Of two hands, "two-handed palm" or "two-handed palm and edge"."""
+        """The grip's name. For two hands it is like "two-handed palm" or "two-handed palm and edge"."""
         grips = " and ".join(dict.fromkeys(hand.grip for hand in self.hands))
         return grips if len(self.hands) == 1 else f"two-handed {grips}"
 
@@ -55,7 +57,7 @@ class ReferenceGrasp:
 
     @property
     def name(self) -> str:
-        """As in "Large wrap: by the body, from the side"."""
+        """A title, such as "Large wrap: by the body, from the side"."""
         return f"{self.grip.capitalize()}: {self.place}"
 
 

@@ -12,11 +12,14 @@ from ..scene.mesh import Mesh, joined
 from ..scene.surface import Surface
 
 COLD_AT = 0.009  # metres from a real hand's skin
-FINEST_EDGE = 0.002
+FINEST_EDGE = 0.002  # metres, of the faces near the skin
 MOST_FACES = 250_000  # past which a mesh is divided no further
-UNDER_SKIN = 0.003  # further than a hand sinks into a prop
+UNDER_SKIN = 0.003  # metres; further than a hand sinks into a prop
 # sRGB, from cold to hot. It grows steadily lighter, so it reads in grey too.
 RAMP = np.array([(0.16, 0.24, 0.50), (0.55, 0.22, 0.58), (0.92, 0.27, 0.22), (1.0, 0.62, 0.12), (1.0, 0.95, 0.45)])
+FALLOFF = 1.5  # the power of nearness, which keeps the hottest colours for skin that really presses
+RAY_OFFSET = 3e-4  # metres, so that a ray does not hit the face that it starts from
+CORNER_REACH = 0.67  # of a triangle's longest side: the furthest that a corner is from its centroid
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +34,7 @@ class HeatMap:
 
 
 def heat_map(prop: Mesh, skins: tuple[Mesh, ...], scale: float = 1.0, points: int = 12_000) -> HeatMap:
-    """`scale` is the hands'. The work is done at a real hand's size."""
+    """Return the contact heat of hands' skins on a prop. `scale` is the hands' size, where 1 is a real hand's."""
     hands, faces = joined(skins)
     surface, skin = Surface(prop.vertices / scale, prop.faces), Surface(hands / scale, faces)
     corners = _divided(surface.vertices[surface.faces], skin).reshape(-1, 3)
@@ -42,29 +45,30 @@ def heat_map(prop: Mesh, skins: tuple[Mesh, ...], scale: float = 1.0, points: in
 
 
 def heat_colours(heat: Array) -> Array:
-    """(N, 3) sRGB."""
+    """Return (N, 3) sRGB colours for (N,) heats."""
     return np.stack([np.interp(heat, np.linspace(0, 1, len(RAMP)), channel) for channel in RAMP.T], axis=1)
 
 
 def _heat(points: Array, surface: Surface, skin: Surface) -> Array:
-    """A thin wall shields its far side from a finger, however near that is."""
+    """Return the (N,) heat at points of the surface. A thin wall shields its far side, however near a finger is."""
     distance, nearest, face = skin.closest(points)
-    heat = np.clip((COLD_AT - distance) / (COLD_AT - TOUCH / 2), 0, 1) ** 1.5
+    heat = np.clip((COLD_AT - distance) / (COLD_AT - TOUCH / 2), 0, 1) ** FALLOFF
     warm = np.flatnonzero(heat)
     if len(warm):
         to_flesh = nearest[warm] - UNDER_SKIN * skin.normals[face[warm]] - points[warm]
-        start = points[warm] + 3e-4 * unit(to_flesh)
+        start = points[warm] + RAY_OFFSET * unit(to_flesh)
         heat[warm[surface.ray(start, unit(to_flesh)) < length(to_flesh) + UNDER_SKIN]] = 0
     return heat
 
 
 def _divided(triangles: Array, skin: Surface) -> Array:
-    """(F, 3, 3) triangles, halved across their longest sides until those near the skin are small."""
+    """Return (F, 3, 3) triangles, halved across their longest sides until those near the skin are small."""
     finished: list[Array] = []
     while len(triangles) and sum(map(len, [triangles, *finished])) < MOST_FACES:
         sides = length(np.roll(triangles, -1, axis=1) - triangles)
         split = sides.max(axis=1) > FINEST_EDGE
-        split[split] = skin.closest(triangles[split].mean(axis=1))[0] < COLD_AT + 0.67 * sides[split].max(axis=1)
+        reach = COLD_AT + CORNER_REACH * sides[split].max(axis=1)
+        split[split] = skin.closest(triangles[split].mean(axis=1))[0] < reach
         finished.append(triangles[~split])
         order = (sides[split].argmax(axis=1)[:, None] + np.arange(3)) % 3
         start, end, apex = np.swapaxes(np.take_along_axis(triangles[split], order[..., None], axis=1), 0, 1)

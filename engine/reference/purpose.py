@@ -19,7 +19,7 @@ _PHRASE = re.compile(r"(?:to|by|via|with|using|in|from|at|on|a?round|left|right|
 
 
 def read_purpose(prompt: str, prop_name: str, object_names: Sequence[str] = ()) -> Plan:
-    """A plan of one step: the action that asks most of the grasp, with the part and the hand that any step names."""
+    """Return a plan of one step: the action that asks most of the grasp, with any part and hand that are named."""
     plan = read_prompt(_as_sentence(prompt), prop_name, object_names)
     main = max(plan.steps, key=lambda step: (ACTIONS[step.action].spec.purposeful, step.action not in CARRYING))
     step = Step(
@@ -31,6 +31,7 @@ def read_purpose(prompt: str, prop_name: str, object_names: Sequence[str] = ()) 
 
 
 def _as_sentence(prompt: str) -> str:
+    """Return a prompt that is only a phrase as a sentence that starts with "hold it"."""
     words = _BARE_PART.sub("by the ", _FOR_DOING.sub("to ", " ".join(prompt.lower().split())))
     if words and not _PHRASE.match(words):
         return words

@@ -9,7 +9,7 @@ from handful.engine.animate import animate
 from handful.engine.arrays import rigid
 from handful.engine.errors import HandfulError
 from handful.engine.grasp.surroundings import Tiled, distance_to_spheres
-from handful.engine.reference.find import find_grasps
+from handful.engine.grasps import find_grasps
 from handful.engine.reference.request import GraspRequest
 from handful.engine.request import PropPath, Request
 from handful.engine.scene.mesh import Subject

@@ -18,9 +18,9 @@ from handful.engine.hand.choice import hand_bodies
 from handful.engine.hand.joints import Posture
 from handful.engine.reference.file import describe, load_grasps, save_grasps
 from handful.engine.reference.heat import COLD_AT, heat_map
-from handful.engine.reference.likeness import Candidate, Likeness
 from handful.engine.reference.purpose import read_purpose
-from handful.engine.reference.snapping import SnapRequest, snap_hand
+from handful.engine.reference.similarity import GraspCandidate, GraspSimilarity
+from handful.engine.reference.snap import SnapRequest, snap_hand
 from handful.engine.request import HandStart
 from handful.engine.scene.mesh import Mesh, Subject
 from handful.engine.scene.prop_shape import PropShape
@@ -110,18 +110,18 @@ def test_a_phrase_is_read_as_a_purpose(prompt, meaning):
 
 
 def test_going_round_a_can_is_no_new_grasp_but_turning_over_is():
-    likeness, random = Likeness(PropShape((piece(can()),)), hand_bodies(None)), np.random.default_rng(0)
+    similarity, random = GraspSimilarity(PropShape((piece(can()),)), hand_bodies(None)), np.random.default_rng(0)
 
     def candidate(posture):
-        return Candidate({"right": Grasp(GRIPS["sphere"], posture, np.zeros(0), NO_CONTACTS, 0)}, 0, False)
+        return GraspCandidate({"right": Grasp(GRIPS["sphere"], posture, np.zeros(0), NO_CONTACTS, 0)}, 0, False)
 
     for _ in range(10):
         position = random.normal([0, 0, 0.07], 0.06, (1, 3))
         posture = Posture(Rotation.from_rotvec(random.normal(size=(1, 3))).as_matrix(), position, np.zeros((1, 21)))
         round_it = posture.moved(rigid(Rotation.from_euler("z", random.uniform(1, 5)).as_matrix(), [0, 0, 0]))
         over = posture.moved(rigid(Rotation.from_euler("x", np.pi).as_matrix(), [0, 0, 0.13]))
-        assert likeness.alike(candidate(posture), candidate(round_it))
-        assert not likeness.alike(candidate(posture), candidate(over))
+        assert similarity.alike(candidate(posture), candidate(round_it))
+        assert not similarity.alike(candidate(posture), candidate(over))
 
 
 def test_heat_is_where_skin_is_and_does_not_pass_through_a_thin_wall():

@@ -1,1 +1,1 @@
-"""The learned source of motion: LatentHOI's networks, and the clean-up of what they draw."""
+"""The learned source of motion: LatentHOI's networks, and the clean-up of the segments that they sample."""

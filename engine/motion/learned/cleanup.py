@@ -1,4 +1,4 @@
-"""How much the clean-up has changed what the networks drew."""
+"""How much the clean-up has changed the networks' samples."""
 
 from __future__ import annotations
 
@@ -12,18 +12,20 @@ from ...hand.joints import BONE_OF, Posture
 
 @dataclass
 class Cleanup:
-    """The largest change in any frame of any phrase so far."""
+    """The largest change in any frame of any segment so far."""
 
-    wrist: float = 0.0
-    prop: float = 0.0  # at its centroid
+    wrist: float = 0.0  # metres
+    prop: float = 0.0  # metres, at its centroid
     fingers: float = 0.0  # radians, as the mean of the 15 joints
 
     def of_hand(self, drawn: Posture, cleaned: Posture) -> None:
+        """Record the change between a hand's sampled and cleaned postures."""
         joints = np.sqrt((cleaned.angles - drawn.angles) ** 2 @ (BONE_OF[:, None] == np.arange(1, 16)))
         self.wrist = max(self.wrist, float(length(cleaned.position - drawn.position).max()))
         self.fingers = max(self.fingers, float(joints.mean(axis=1).max()))
 
     def of_prop(self, drawn: Array, cleaned: Array, centroid: Array) -> None:
+        """Record the change between a prop's sampled and cleaned (T, 4, 4) poses."""
         self.prop = max(self.prop, float(length(transform(cleaned - drawn, centroid[None])).max()))
 
     @property

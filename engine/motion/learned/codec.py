@@ -1,4 +1,4 @@
-"""Fingers to latent values and back."""
+"""Encoding finger angles as latent values, and decoding them."""
 
 from __future__ import annotations
 
@@ -30,13 +30,14 @@ class Codec(Protocol):
     size: int
 
     def encode(self, shape: Shape, side: Side, postures: Posture) -> Array:
-        """(B, size) for postures in the prop's space."""
+        """Return the (B, size) latent values of postures in the prop's space."""
 
     def decode(self, shape: Shape, side: Side, wrists: Posture, codes: Array) -> Decoded:
-        """The angles of `wrists` are not read."""
+        """Return the fingers for (B, size) latent values at given wrists, whose own angles are ignored."""
 
 
 def scaled(angles: Array) -> Array:
+    """Return (..., 21) hinge angles as the networks take them."""
     return ((angles - MIDDLE) / SPAN).astype(np.float32)
 
 
@@ -45,7 +46,7 @@ def _with_fingers(wrists: Posture, values: Array) -> Posture:
 
 
 class GraspCodec:
-    """GraspVAE."""
+    """The codec of GraspVAE, which is conditioned on the surface near the hand."""
 
     def __init__(self, folder: Path) -> None:
         self._encoder, self._decoder = (open_session(folder / f"grasp_{half}.onnx") for half in ("encoder", "decoder"))
@@ -62,7 +63,7 @@ class GraspCodec:
 
 
 class PlainCodec:
-    """The angles themselves, for the baseline that has no VAE."""
+    """A codec whose latent values are the scaled angles, for the baseline that has no VAE."""
 
     size = HINGES
 

@@ -1,4 +1,4 @@
-"""One phrase that is to be drawn, cleaned up and added to the builder."""
+"""What is needed to sample one segment, clean it up and add it to the builder."""
 
 from __future__ import annotations
 
@@ -8,9 +8,11 @@ from ...arrays import Array
 from ..builder import MotionBuilder
 from ..grasp_task import GraspTask
 from .cleanup import Cleanup
-from .models import Models, Samples
-from .phrase import Kind, State
+from .models import Models, SampleBatch
+from .phrase import SegmentKind, State
 from .view import View
+
+RHYTHM_POWER = 0.6  # of the pace, for a long segment, whose rhythm varies less than a reach's speed
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +20,7 @@ class SegmentContext:
     task: GraspTask
     models: Models
     view: View
-    kind: Kind
+    kind: SegmentKind
     cleanup: Cleanup
 
     @property
@@ -29,9 +31,10 @@ class SegmentContext:
     def state(self) -> State:
         return self.view.state
 
-    def draw(self, count: int, end: Array | None = None) -> Samples:
+    def sample(self, count: int, end: Array | None = None) -> SampleBatch:
+        """Return `count` samples of the segment. `end` is a (channels,) last frame to condition on."""
         return self.models.draw(self.view, self.kind, count, self.builder.rng, end)
 
-    def seconds(self, samples: Samples, row: int) -> float:
-        """At the step's pace. A long phrase has a rhythm, which varies less than a reach does."""
-        return samples.seconds(row) / self.builder.pace ** (0.6 if self.kind.frames > 32 else 1)
+    def seconds(self, samples: SampleBatch, row: int) -> float:
+        """Return a sample's duration at the step's pace."""
+        return samples.seconds(row) / self.builder.pace ** (RHYTHM_POWER if self.kind.is_long else 1)

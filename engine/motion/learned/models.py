@@ -1,4 +1,4 @@
-"""A folder of trained networks, and what they draw."""
+"""A folder of trained networks, and sampling from them."""
 
 from __future__ import annotations
 
@@ -17,17 +17,20 @@ from ...maths.diffusion import guided, sample
 from ...runtime.model_folder import load_folder
 from ...runtime.sessions import open_session
 from .codec import Codec, Decoded, GraspCodec, PlainCodec
-from .phrase import CHOICES, KINDS, Kind, State
+from .phrase import CHOICES, KINDS, SegmentKind, State
 from .scales import Scale
 from .view import SECONDS, View, meaning, unknown
 
 FORMAT_VERSION = 1
 THREADS = 4
-DOUBT = 2.0  # the planner is surer than it should be on props that it has not seen
+PLANNER_TEMPERATURE = 2.0  # the planner is surer than it should be on props that it has not seen
+LOG_SECONDS = (-1.5, 3)  # the range of a segment's duration: from about 0.2 to 20 seconds
 
 
 @dataclass(frozen=True)
 class Sampling:
+    """Settings of the diffusion sampler, as `sample` and `guided` take them."""
+
     steps: int
     temperature: float
     guidance: float = 1.0
@@ -43,11 +46,11 @@ GUIDED_FROM = 300  # the level of noise below which the text no longer matters
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
-    """A batch of one kind of phrase. Postures are in the prop's space."""
+class SampleBatch:
+    """A batch of one kind of segment. Postures are in the prop's space."""
 
     view: View
-    kind: Kind
+    kind: SegmentKind
     values: Array  # (B, frames, channels)
     end_held: bool
 
@@ -55,24 +58,27 @@ class Samples:
         return len(self.values)
 
     def seconds(self, row: int) -> float:
-        return float(np.exp(np.clip(self.values[row, :, SECONDS].mean(), -1.5, 3)))
+        return float(np.exp(np.clip(self.values[row, :, SECONDS].mean(), *LOG_SECONDS)))
 
     def _decoded(self, side: Side, values: Array) -> Decoded:
         return self.view.codec.decode(self.view.state.shape, side, *self.view.wrists(side, values))
 
     def ends(self, side: Side) -> Decoded:
-        """Each sample's last frame."""
+        """Return one hand's decoded last frame, for each sample."""
         return self._decoded(side, self.values[:, -1])
 
     def hand(self, row: int, side: Side) -> Posture:
+        """Return one hand's (frames,) postures in one sample."""
         return self._decoded(side, self.values[row]).postures
 
     def prop(self, row: int) -> tuple[Array, Array]:
-        """Its poses, and the clearance that it is meant to have over the table."""
+        """Return the prop's (frames, 4, 4) poses in one sample, and its (frames,) intended clearance in metres."""
         return self.view.poses(self.values[row])
 
 
 class Models:
+    """The planner, which chooses the next kind of segment, the denoiser, which samples it, and the codec."""
+
     def __init__(self, folder: Path, facts: dict[str, Any]) -> None:
         self.actions, self.synthetic = frozenset(facts["actions"]), bool(facts["synthetic"])
         self.samplings = SAMPLINGS
@@ -86,20 +92,23 @@ class Models:
         return View(state, self.codec)
 
     def _plan(self, view: View) -> list[Array]:
-        """The context and the choices' logits: with the text, and without it."""
+        """Return the planner's context vectors and its logits of CHOICES, each with the text and without it."""
         text = meaning(view.state.action, view.state.shape.kind)
         return self._planner.run(None, {"state": np.tile(view.features, (2, 1)), "text": np.array([text, 0 * text])})
 
     def odds(self, view: View) -> dict[str, float]:
-        """Of each of CHOICES coming next."""
-        return dict(zip(CHOICES, softmax(self._plan(view)[1][0] / DOUBT).tolist()))
+        """Return the probability that each of CHOICES comes next."""
+        return dict(zip(CHOICES, softmax(self._plan(view)[1][0] / PLANNER_TEMPERATURE).tolist()))
 
     def denoise(self, told: dict[str, Array], noisy: Array, level: int) -> Array:
+        """Return the clean batch that the denoiser predicts, given the conditions in `told`."""
         inputs = {name: np.tile(values, (len(noisy), 1)).astype(np.float32) for name, values in told.items()}
         return self._denoiser.run(None, inputs | {"noisy": noisy, "level": np.full(len(noisy), level, np.float32)})[0]
 
-    def draw(self, view: View, kind: Kind, count: int, rng: np.random.Generator, end: Array | None = None) -> Samples:
-        """`end` is a last frame to hold, such as a place to put the prop or a grasp to arrive at."""
+    def draw(
+        self, view: View, kind: SegmentKind, count: int, rng: np.random.Generator, end: Array | None = None
+    ) -> SampleBatch:
+        """Return `count` samples. `end` is a last frame to condition on, such as a place or a grasp to arrive at."""
         scale, origin, drawn = self._scales[kind.name], view.origin(kind), unknown(kind, self.codec.size)
         known = np.tile(view.start, (kind.frames, 1))
         if end is not None:
@@ -108,7 +117,7 @@ class Models:
         facts = {"kind": np.array(list(KINDS)) == kind.name, "end_known": np.array([end is not None])}
         with_text, without = (partial(self.denoise, facts | {"context": context}) for context in self._plan(view)[0])
         searching = kind.verb in ("reach", "regrip") and count > 1
-        settings = self.samplings["search" if searching else "short" if kind.frames <= 32 else "long"]
+        settings = self.samplings["search" if searching else "long" if kind.is_long else "short"]
         values = sample(
             guided(with_text, without, settings.guidance, GUIDED_FROM),
             (count, *known.shape),
@@ -118,7 +127,7 @@ class Models:
             settings.churn,
             settings.temperature,
         )
-        return Samples(view, kind, origin + scale.outward(values), end is not None)
+        return SampleBatch(view, kind, origin + scale.outward(values), end is not None)
 
 
 def load_models(folder: str | Path | None = None) -> Models:

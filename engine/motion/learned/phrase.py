@@ -1,6 +1,6 @@
-"""Phrases, the stretches of motion that the model draws one at a time, and the states that they start from.
+"""The kinds of segment that the model samples one at a time, and the states that they start from.
 
-A step is a few phrases: reach and act, or fetch, regrip and act. Each starts and ends with everything at rest.
+A step is a few segments: reach and act, or fetch, regrip and act. Each starts and ends with everything at rest.
 """
 
 from __future__ import annotations
@@ -17,13 +17,20 @@ from ...hand.skeleton import Side, other_side
 from ...scene.performer import Performer
 from .shape import Shape
 
+CHECK_FPS = 30  # at which samples are tested, whatever the clip's rate
+SHORT_FRAMES = 32  # a segment with more has room for a rhythm
+
 
 @dataclass(frozen=True)
-class Kind:
+class SegmentKind:
     name: str
     verb: Literal["reach", "carry", "regrip", "release"]
     frames: int  # into which it is divided, however long it lasts
     moving: tuple[bool, bool] = (False, False)  # the leading hand and the other; one that holds moves over the prop
+
+    @property
+    def is_long(self) -> bool:
+        return self.frames > SHORT_FRAMES
 
     @property
     def moves_prop(self) -> bool:
@@ -34,20 +41,20 @@ LEAD, OTHER, BOTH = (True, False), (False, True), (True, True)
 KINDS = {
     kind.name: kind
     for kind in (
-        Kind("reach", "reach", 16, LEAD),
-        Kind("fetch", "reach", 16, LEAD),  # for a grasp that only gets the prop ready
-        Kind("join", "reach", 16, OTHER),
-        Kind("reach both", "reach", 16, BOTH),
-        Kind("regrip", "regrip", 32, LEAD),  # the prop slides into another grasp
-        Kind("move", "carry", 32),  # to where the next grasp is taken
-        Kind("set down", "carry", 32),
-        Kind("act", "carry", 32),
-        Kind("long act", "carry", 96),
-        Kind("work", "carry", 96, BOTH),  # an act in which fingers press, twist or rub
-        Kind("release", "release", 16, LEAD),
-        Kind("loosen", "release", 16, LEAD),  # to take hold again
-        Kind("release other", "release", 16, OTHER),
-        Kind("release both", "release", 16, BOTH),
+        SegmentKind("reach", "reach", 16, LEAD),
+        SegmentKind("fetch", "reach", 16, LEAD),  # for a grasp that only gets the prop ready
+        SegmentKind("join", "reach", 16, OTHER),
+        SegmentKind("reach both", "reach", 16, BOTH),
+        SegmentKind("regrip", "regrip", 32, LEAD),  # the prop slides into another grasp
+        SegmentKind("move", "carry", 32),  # to where the next grasp is taken
+        SegmentKind("set down", "carry", 32),
+        SegmentKind("act", "carry", 32),
+        SegmentKind("long act", "carry", 96),
+        SegmentKind("work", "carry", 96, BOTH),  # an act in which fingers press, twist or rub
+        SegmentKind("release", "release", 16, LEAD),
+        SegmentKind("loosen", "release", 16, LEAD),  # to take hold again
+        SegmentKind("release other", "release", 16, OTHER),
+        SegmentKind("release both", "release", 16, BOTH),
     )
 }
 ACTS = ("act", "long act", "work")
@@ -57,6 +64,8 @@ CHOICES = (*KINDS, END, SWAP)
 
 @dataclass(frozen=True, eq=False)
 class State:
+    """The prop and both hands between two segments."""
+
     shape: Shape
     performer: Performer
     table_height: float
@@ -66,23 +75,25 @@ class State:
     holding: frozenset[Side]
     lead: Side
     action: str
-    history: tuple[str, ...] = ()  # the kinds of the step's phrases so far
+    history: tuple[str, ...] = ()  # the kinds of the step's segments so far
 
     @property
     def sides(self) -> tuple[Side, Side]:
         return self.lead, other_side(self.lead)
 
-    def movers(self, kind: Kind) -> list[Side]:
+    def movers(self, kind: SegmentKind) -> list[Side]:
+        """Return the hands that move in a kind of segment."""
         return [side for side, moves in zip(self.sides, kind.moving) if moves]
 
-    def allows(self, kind: Kind) -> bool:
-        """Whether the hands are where such a phrase starts."""
+    def allows(self, kind: SegmentKind) -> bool:
+        """Return whether the hands hold, or are free, as a kind of segment needs at its start."""
         movers = set(self.movers(kind))
         if kind.verb == "reach":
             return not movers & self.holding
         return bool(self.holding) if kind.verb == "carry" else movers <= self.holding
 
     def after(self, phrase: Phrase) -> State:
+        """Return the state at the end of a segment."""
         kind, pose, holding = phrase.kind, phrase.prop[-1], self.holding
         left_behind = np.linalg.inv(pose) @ self.pose
         hands = {side: phrase.hands[side][-1:] if side in phrase.hands else hand for side, hand in self.hands.items()}
@@ -95,7 +106,9 @@ class State:
 
 @dataclass(frozen=True, eq=False)
 class Phrase:
-    kind: Kind
+    """One segment, as it was recorded or sampled."""
+
+    kind: SegmentKind
     seconds: float
     prop: Array  # (T, 4, 4)
     # The hands that move, in the prop's space. For one that does not hold the prop, that space stays as it starts.
@@ -104,5 +117,5 @@ class Phrase:
 
 
 def leading(sides: Container[Side]) -> Side:
-    """Of the hands that are on the prop, the one that the networks see first."""
+    """Return which of the hands on the prop the networks see first."""
     return "right" if "right" in sides else "left"

@@ -1,4 +1,4 @@
-"""Phrases exactly as the networks draw them, to measure what the clean-up adds."""
+"""Segments exactly as the networks sample them, to measure what the clean-up adds."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from ...hand.skeleton import Side
 from ..builder import Approach
 from .context import SegmentContext
 from .fingerwork import BESIDE
-from .models import Samples
+from .models import SampleBatch
 from .tracks import hand_spline, pinned, spline
 
 
-def _last_grasp(samples: Samples, side: Side) -> Grasp:
+def _last_grasp(samples: SampleBatch, side: Side) -> Grasp:
     ends = samples.ends(side)
     grip = list(GRIPS.values())[ends.grips[0]]
     return Grasp(grip, ends.snapped, grip.pad_weights, NO_CONTACTS, 0.0)
@@ -25,7 +25,7 @@ def _last_grasp(samples: Samples, side: Side) -> Grasp:
 
 def raw(context: SegmentContext) -> bool:
     """Add the first sample to the builder, whatever is wrong with it."""
-    builder, samples = context.builder, context.draw(1)
+    builder, samples = context.builder, context.sample(1)
     seconds, pose, verb = context.seconds(samples, 0), builder.pose, context.kind.verb
     paths = {side: hand_spline(samples.hand(0, side)) for side in context.state.movers(context.kind)}
     grasps = {side: _last_grasp(samples, side) for side in paths if verb in ("reach", "regrip")}

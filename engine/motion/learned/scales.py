@@ -1,4 +1,4 @@
-"""Bringing each kind of phrase to the size of the diffusion's noise, and back."""
+"""Normalising each kind of segment to the size of the diffusion's noise, and back."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from ...arrays import Array
 
 @dataclass(frozen=True, eq=False)
 class Scale:
-    """Of one kind's departures from their origins. The arrays are (frames, channels)."""
+    """The (frames, channels) mean and spread of one kind's departures from their origins."""
 
     mean: Array
     spread: Array

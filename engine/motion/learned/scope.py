@@ -14,12 +14,14 @@ from ..scripted.put_down import resting_place
 from .models import Models
 
 # What models of the synthetic corpus do less well than the scripted source that they learned from.
-BLURRED = ("browse", "clean", "click", "open", "photograph", "play", "switch_on")  # presses and twists hardly show
+TOO_FINE = ("browse", "clean", "click", "open", "photograph", "play", "switch_on")  # presses and twists hardly show
 SOFTER = ("chop", "hammer")  # blows land less hard, so these are learned only on request
 OTHER_SIZE = 0.1  # by which a performer may differ from the corpus's
 
 
 class Unlearned(HandfulError):
+    """A request that the learned source does not cover."""
+
     def __init__(self, what: str) -> None:
         super().__init__(f"The learned source does not cover {what}, so let the scripted one do this.")
 
@@ -27,7 +29,7 @@ class Unlearned(HandfulError):
 def _check_step(step: Step, workspace: Workspace, models: Models, source: SourceChoice) -> None:
     if step.action not in models.actions:
         raise Unlearned(f"the action '{action_name(step.action)}'")
-    if models.synthetic and step.action in {"auto": BLURRED + SOFTER, "learned": BLURRED}.get(source, ()):
+    if models.synthetic and step.action in {"auto": TOO_FINE + SOFTER, "learned": TOO_FINE}.get(source, ()):
         raise Unlearned(f"the fine detail of '{action_name(step.action)}'")
     if step.count or step.seconds:
         raise Unlearned("a count or a duration")
@@ -40,6 +42,7 @@ def _check_step(step: Step, workspace: Workspace, models: Models, source: Source
 
 
 def check_scope(workspace: Workspace, steps: tuple[Step, ...], models: Models, request: Request) -> None:
+    """Raise `Unlearned` if the learned source does not cover the request."""
     if request.path:
         raise Unlearned("following the prop's own motion")
     if request.grasp or (request.in_hand and not any(start.holding == "this prop" for start in request.starts)):
@@ -55,7 +58,7 @@ def check_scope(workspace: Workspace, steps: tuple[Step, ...], models: Models, r
 
 
 def check_hold(task: GraspTask, hand: HandChoice) -> None:
-    """The model goes on from a grip that it is given, and was not shown how to change one between steps."""
+    """Raise `Unlearned` if a step needs another grip than the hands have, which the model cannot change to."""
     builder, grasps = task.builder, task.builder.grasps
     if not grasps:
         return

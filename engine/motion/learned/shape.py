@@ -12,15 +12,19 @@ from ...arrays import Array
 from ...scene.parts import Parts
 from ...scene.prop_shape import PropShape
 
-CLOUD = 2048
+CLOUD = 2048  # points
 PLACES = ("centroid", "tip", "handle", "opening", "button", "cap")
 DIRECTIONS = ("forward", "up", "side", "handle", "opening")
 FACTS = 12
+# The sizes that are 1 among the facts. Trained models depend on them.
+HANDLE_LENGTH, HANDLE_RADIUS, HANDLE_GAP = 0.1, 0.015, 0.02  # metres
+OPENING_RADIUS = 0.04  # metres
+MASS = 0.15  # kg
 
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """In the prop's space. A part that the prop lacks is at its centroid, and has no direction."""
+    """A prop's features, in its own space. A part that it lacks is at its centroid, and has no direction."""
 
     kind: str | None
     points: Array  # (CLOUD, 3) on the surface that a finger can reach; any first few are spread evenly
@@ -40,6 +44,7 @@ class Shape:
 
 @lru_cache(3)
 def shape_of(prop: PropShape, parts: Parts) -> Shape:
+    """Return a prop's features."""
     reachable = np.flatnonzero(prop.exposed) if prop.exposed.any() else np.arange(len(prop.points))
     # The prop's points are in order of area, so steps of the golden ratio spread any number of them evenly.
     chosen = reachable[(np.arange(CLOUD) * (np.sqrt(5) - 1) / 2 % 1 * len(reachable)).astype(int)]
@@ -56,13 +61,17 @@ def shape_of(prop: PropShape, parts: Parts) -> Shape:
     directions += [handle.axis if handle else np.zeros(3), opening.normal if opening else np.zeros(3)]
     facts = [
         *(handle is not None and handle.shape == shape for shape in ("stick", "loop", "stem")),
-        *((handle.length / 0.1, handle.radius / 0.015, handle.gap / 0.02) if handle else (0, 0, 0)),
+        *(
+            (handle.length / HANDLE_LENGTH, handle.radius / HANDLE_RADIUS, handle.gap / HANDLE_GAP)
+            if handle
+            else (0, 0, 0)
+        ),
         opening is not None,
-        opening.radius / 0.04 if opening else 0,
+        opening.radius / OPENING_RADIUS if opening else 0,
         parts.button is not None,
         cap is not None,
         "spout" in parts.regions,
-        np.log(prop.mass / 0.15),
+        np.log(prop.mass / MASS),
     ]
     return Shape(
         parts.kind,

@@ -1,4 +1,4 @@
-"""What a hand has before its palm: the cloud that GraspVAE is conditioned on."""
+"""The surface near a hand, as the point features that GraspVAE is conditioned on."""
 
 from __future__ import annotations
 
@@ -12,11 +12,11 @@ from ...hand.joints import Posture
 from ...hand.skeleton import Side
 from .shape import Shape
 
-# In a right wrist's frame, over all that its fingers can close on.
+# Query points in a right wrist's frame, in metres, over all that its fingers can close on.
 LOOKOUTS = np.array(
     list(product(np.linspace(-0.165, -0.035, 6), np.linspace(-0.095, -0.005, 4), np.linspace(-0.04, 0.065, 4)))
 )
-SEEN_WITHIN = 0.035
+SEEN_WITHIN = 0.035  # metres from a query point
 PALM = np.array([-0.09, -0.04, 0.0])  # about which a wrist is nudged
 NUDGE_UNITS = np.repeat([0.01, 0.15], 3)  # metres and radians
 
@@ -26,7 +26,7 @@ def _mirror(side: Side) -> Array:
 
 
 def sight(shape: Shape, side: Side, postures: Posture) -> Array:
-    """(B, len(LOOKOUTS), 4): the offset of the surface from each lookout, and its signed distance, each up to 1.
+    """Return (B, len(LOOKOUTS), 4): the surface's offset from each query point and its signed distance, up to 1.
 
     A left hand sees the mirror image, so one network serves both.
     """
@@ -42,7 +42,7 @@ def sight(shape: Shape, side: Side, postures: Posture) -> Array:
 
 
 def nudged(postures: Posture, side: Side, nudges: Array) -> Posture:
-    """Wrists shifted and turned by (B, 6) amounts of NUDGE_UNITS, in their own frame as a right hand has it."""
+    """Return wrists shifted and turned by (B, 6) amounts of NUDGE_UNITS, in a right hand's own frame."""
     mirror, amounts = _mirror(side), nudges * NUDGE_UNITS
     rotation = postures.rotation @ Rotation.from_rotvec(amounts[:, 3:] * mirror * mirror[0]).as_matrix()
     palm = postures.position + (postures.rotation @ ((PALM + amounts[:, :3]) * mirror)[..., None])[..., 0]
@@ -50,6 +50,6 @@ def nudged(postures: Posture, side: Side, nudges: Array) -> Posture:
 
 
 def undoing(nudges: Array) -> Array:
-    """The nudges that take nudged wrists back."""
+    """Return the (B, 6) nudges that take nudged wrists back."""
     amounts = nudges * NUDGE_UNITS
     return -np.c_[Rotation.from_rotvec(-amounts[:, 3:]).apply(amounts[:, :3]), amounts[:, 3:]] / NUDGE_UNITS

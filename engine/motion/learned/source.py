@@ -1,4 +1,4 @@
-"""The learned source of motion: for each step, phrases that the model chooses and draws, until it says it is done."""
+"""The learned source of motion: for each step, the model chooses and samples segments until it chooses to end."""
 
 from __future__ import annotations
 
@@ -15,30 +15,32 @@ from ...plan.actions import ACTIONS
 from ...request import HandChoice
 from ..builder import MotionBuilder
 from ..grasp_task import GraspTask
-from .carrying import carry
+from .carry import carry
 from .cleanup import Cleanup
 from .context import SegmentContext
 from .fingerwork import work
 from .models import Models
 from .phrase import ACTS, END, KINDS, SWAP, State, leading
-from .reaching import reach, release
-from .regripping import regrip
+from .reach import reach, release
+from .regrip import regrip
 from .scope import check_hold
 from .shape import shape_of
 from .view import View
 
-MOST_PHRASES = 10  # in one step
-UNLIKELY, LONG_SHOT = 0.1, 0.015  # a phrase with lower odds is not tried; the second, for a first reach
+MOST_SEGMENTS = 10  # in one step
+UNLIKELY, LONG_SHOT = 0.1, 0.015  # a segment with lower odds is not tried; the second, for a first reach
 
-LIKELY = 0.4  # and a second hand is brought in for an action of one hand only at these
-GRABBED = 0.4  # seconds
-MOST_TURNS = 2
+LIKELY = 0.4  # the least odds at which a second hand joins an action that needs only one
+GRABBED = 0.4  # seconds that a grab lasts when the hand already holds the prop
+MOST_TURNS = 2  # times that the prop is set down in one step
 FINAL_GRASPS = ("reach", "reach both", "regrip")
 
-Player = Callable[[SegmentContext], bool]  # adds a phrase to the builder, or leaves it as it was and returns False
+Player = Callable[[SegmentContext], bool]  # adds a segment to the builder, or leaves it as it was and returns False
+CHOICE_NOISE, NOISE_PER_SETBACK = 0.25, 0.35  # on the log odds, so that later attempts try other choices
 
 
 def cleaned(context: SegmentContext) -> bool:
+    """Add a sampled segment to the builder with its clean-up, and return whether that succeeded."""
     players: dict[str, Player] = {"reach": reach, "release": release, "regrip": regrip, "carry": carry}
     return work(context) if context.kind.name == "work" else players[context.kind.verb](context)
 
@@ -61,6 +63,7 @@ class LearnedSource:
         self._step(GraspTask.starting(self.builder, (*steps, *later), hand))
 
     def _state(self, lead: Side, action: str, history: tuple[str, ...]) -> State:
+        """Return the builder's present state, as the model sees it."""
         builder, workspace = self.builder, self.builder.workspace
         assert workspace.table_height is not None
         hands = {
@@ -84,6 +87,7 @@ class LearnedSource:
         )
 
     def _allowed(self, state: State, name: str) -> bool:
+        """Return whether one of CHOICES may come next."""
         ending, history = ACTIONS[state.action].ending, state.history
         if name == END:
             return not state.holding and bool(history) if ending == "put down" else any(act in history for act in ACTS)
@@ -107,7 +111,7 @@ class LearnedSource:
         return ACTIONS[state.action].takes_two
 
     def _choices(self, state: State) -> list[tuple[float, str, View]]:
-        """What might come next, with its odds and the view that it is drawn in."""
+        """Return what may come next, each as its probability, its name and the view that it is sampled in."""
         view = self.models.view(state)
         odds = {name: share for name, share in self.models.odds(view).items() if self._allowed(state, name)}
         if self.hand == "both" and not state.history and not state.holding and not self._needs_two(state):
@@ -123,6 +127,7 @@ class LearnedSource:
         return choices
 
     def _step(self, task: GraspTask) -> None:
+        """Add the segments of one step to the builder, or raise `DeadEnd`."""
         builder = self.builder
         history: tuple[str, ...] = ()
         check_hold(task, self.hand)
@@ -132,7 +137,7 @@ class LearnedSource:
         # The grasp is drawn for the step that asks most of it.
         taken_for = next((step for step in task.steps if ACTIONS[step.action].spec is task.spec), task.steps[0])
         ready = bool(builder.grasps)
-        while len(history) < MOST_PHRASES:
+        while len(history) < MOST_SEGMENTS:
             if ready and task.steps[0].action == "grab":  # the prop and the grip are both known
                 builder.wait(GRABBED)
                 return
@@ -141,7 +146,7 @@ class LearnedSource:
             choices = [
                 way for way in self._choices(state) if way[0] > (LONG_SHOT if way[1] in long_shots else UNLIKELY)
             ]
-            luck = builder.rng.gumbel(0, 0.25 + 0.35 * builder.setbacks, len(choices))
+            luck = builder.rng.gumbel(0, CHOICE_NOISE + NOISE_PER_SETBACK * builder.setbacks, len(choices))
             for number in np.argsort(-np.log([choice[0] for choice in choices]) - luck):
                 _, name, view = choices[number]
                 if name == END:

@@ -1,6 +1,7 @@
-"""A state and its phrases as the diffusion model's numbers, and back.
+"""Encoding a state and its segments as the diffusion model's values, and decoding them.
 
-All is seen along the performer's axes from the prop's centroid, and in a mirror if the left hand leads.
+All is measured along the performer's axes from the prop's centroid, and mirrored if the left hand leads. Trained models
+depend on every number here.
 """
 
 from __future__ import annotations
@@ -16,19 +17,22 @@ from ...hand.skeleton import Side
 from ...language.describe import action_name
 from ...language.encoder import embed
 from .codec import Codec
-from .phrase import CHOICES, KINDS, Kind, Phrase, State
+from .phrase import CHOICES, KINDS, Phrase, SegmentKind, State
 from .shape import DIRECTIONS, PLACES
 
 # A frame's channels. After these come each hand's position, turn and latent values, the leading hand's first.
 TURN, TIP, CLEARANCE, SECONDS, HANDS = slice(0, 6), slice(6, 9), 9, 10, 11
 PROP, WRIST = slice(0, 10), 9
 UNIT = 0.1  # metres
-GRAZING, LOW = 0.0025, 0.06  # clearances that count as none, and over which they no longer matter
-MOST_GRASPS = 4
+GRAZING, LOW = 0.0025, 0.06  # metres of clearance that count as none, and over which it no longer matters
+MOST_GRASPS = 4  # that the model can count, in one step
+TEXT_GAIN = 10  # brings the entries of a unit embedding to about the size of the other features
+USUAL_DISTANCE = 3.5  # UNITs between the performer and the prop
+BASIS_RANGE = 0.06  # metres over which a basis point's distance saturates
 
 
 def halton(count: int) -> Array:
-    """(count, 3) of Halton's sequence after its zero. SciPy's would add a fifth of a second to every start."""
+    """Return (count, 3) points of Halton's sequence after its zero. SciPy's takes a fifth of a second to import."""
     bases, places = np.array([2, 3, 5])[:, None], np.arange(count.bit_length())
     digits = np.arange(1, count + 1)[:, None, None] // bases**places % bases
     return (digits / bases ** (places + 1)).sum(axis=2)
@@ -45,8 +49,8 @@ def channels(code_size: int) -> int:
 
 
 def meaning(action: str, kind: str | None) -> Array:
-    """(768,) the text's embedding: of the action and of the noun, so that any pair of them is understood."""
-    return 10 * np.r_[embed(action_name(action)), embed(kind or "thing")].astype(np.float32)
+    """Return the (768,) text embedding: the action's and the noun's apart, so that any pair is understood."""
+    return TEXT_GAIN * np.r_[embed(action_name(action)), embed(kind or "thing")].astype(np.float32)
 
 
 def _columns(rotations: Array) -> Array:
@@ -55,6 +59,8 @@ def _columns(rotations: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class View:
+    """The encoding of everything relative to one state."""
+
     state: State
     codec: Codec
     like: View | None = None  # a view of the same hands, whose latent values need not be worked out again
@@ -65,12 +71,12 @@ class View:
 
     @cached_property
     def _axes(self) -> Array:
-        """From the world's directions to the view's."""
+        """(3, 3) from the world's directions to the view's."""
         return self._mirror[:, None] * self.state.performer.rotation.T
 
     @cached_property
     def _from_prop(self) -> Array:
-        """From the prop's space, as it is at the start, to the view."""
+        """(4, 4) from the prop's space, as it is at the start, to the view."""
         axes = self._axes @ self.state.pose[:3, :3]
         return rigid(axes / UNIT, -axes @ self.state.shape.centroid / UNIT)
 
@@ -79,7 +85,7 @@ class View:
         return transform(self._from_prop, self.state.shape.places)
 
     def columns(self, side: Side) -> slice:
-        """A hand's channels."""
+        """Return the channels of one hand."""
         width = WRIST + self.codec.size
         first = HANDS + width * self.state.sides.index(side)
         return slice(first, first + width)
@@ -89,7 +95,7 @@ class View:
         return np.c_[transform(self._from_prop, postures.position), _columns(rotations), codes]
 
     def wrists(self, side: Side, values: Array) -> tuple[Posture, Array]:
-        """A hand in (N, channels) values: its wrists in the prop's space, and its latent values."""
+        """Return one hand's wrists in the prop's space and its latent values, from (N, channels) values."""
         hand, to_prop = values[:, self.columns(side)].astype(float), np.linalg.inv(self._from_prop)
         rotations = to_prop[:3, :3] / UNIT @ frame(hand[:, 3:6], hand[:, 6:WRIST]) * self._mirror
         return Posture(rotations, transform(to_prop, hand[:, :3]), np.zeros((len(hand), HINGES))), hand[:, WRIST:]
@@ -103,7 +109,7 @@ class View:
         return np.c_[_columns(turns), moved, np.tanh(np.sqrt(np.maximum(lowest - GRAZING, 0) / LOW))]
 
     def poses(self, values: Array) -> tuple[Array, Array]:
-        """The prop in (T, channels) values: its poses, and the clearance over the table that it is meant to have."""
+        """Return the prop's (T, 4, 4) poses and (T,) intended clearance in metres, from (T, channels) values."""
         state, values = self.state, values.astype(float)
         turns = frame(values[:, TURN][:, :3], values[:, TURN][:, 3:])
         rotations = self._axes.T @ turns @ self._axes @ state.pose[:3, :3]
@@ -113,7 +119,7 @@ class View:
         return rigid(rotations, places - rotations @ tip), clearance + np.minimum(clearance, GRAZING)
 
     def frames(self, poses: Array, hands: dict[Side, Posture], codes: dict[Side, Array] | None = None) -> Array:
-        """(T, channels) of the prop's poses and the hands that move. The others stay as they start."""
+        """Return (T, channels) values for the prop's poses and the hands that move. Other hands stay as they start."""
         values = np.tile(self.start, (len(poses), 1))
         values[:, PROP] = self._prop(poses)
         for side, postures in hands.items():
@@ -122,6 +128,7 @@ class View:
         return values
 
     def values(self, phrase: Phrase, codes: dict[Side, Array] | None = None) -> Array:
+        """Return the (T, channels) values of a segment, with its duration."""
         values = self.frames(phrase.prop, phrase.hands, codes)
         values[:, SECONDS] = np.log(phrase.seconds)
         return values
@@ -135,13 +142,13 @@ class View:
 
     @cached_property
     def start(self) -> Array:
-        """(channels,) the first frame of any phrase."""
+        """(channels,) the first frame of any segment."""
         state = self.state
         hands = [state.hands[side] for side in state.sides]
         return np.c_[self._prop(state.pose[None]), [[0]], *map(self._hand, hands, self._codes)][0]
 
-    def origin(self, kind: Kind) -> Array:
-        """(channels,) what a phrase is measured from: its start, or for a hand that reaches, the handle."""
+    def origin(self, kind: SegmentKind) -> Array:
+        """Return the (channels,) values that a segment is measured from: its start, or for a reach the handle."""
         origin = self.start.copy()
         origin[CLEARANCE] = 0
         for side in self.state.movers(kind) if kind.verb == "reach" else ():
@@ -150,7 +157,7 @@ class View:
 
     @cached_property
     def features(self) -> Array:
-        """All that the model is told, but for the text. The distances from the basis points come last."""
+        """The model's input, apart from the text. The distances from the basis points come last."""
         state, shape, to_view = self.state, self.state.shape, UNIT * self._from_prop[:3, :3]
         directions = shape.directions @ to_view.T
         directions[DIRECTIONS.index("side")] *= self._mirror[0]
@@ -163,21 +170,21 @@ class View:
                 directions.ravel(),
                 shape.facts,
                 to_view @ state.rest[2, :3],
-                self._axes @ (state.performer.position - centroid) / UNIT - [0, 3.5, 0],
+                self._axes @ (state.performer.position - centroid) / UNIT - [0, USUAL_DISTANCE, 0],
                 self._axes @ (home - centroid) / UNIT,
                 [(centroid[2] - state.table_height) / UNIT, self.start[CLEARANCE]],
                 self.start[HANDS:],
                 [side in state.holding for side in state.sides],
                 [name in state.history[-1:] for name in CHOICES],
                 np.arange(MOST_GRASPS) < grasps,
-                np.tanh(shape.tree.query(basis, eps=0.05)[0] / 0.06) * 3 - 1.5,
+                np.tanh(shape.tree.query(basis, eps=0.05)[0] / BASIS_RANGE) * 3 - 1.5,
             ],
             dtype=np.float32,
         )
 
 
-def unknown(kind: Kind, code_size: int) -> Array:
-    """(frames, channels): what the model draws. The rest is held: the start, a prop at rest, a grip that is kept."""
+def unknown(kind: SegmentKind, code_size: int) -> Array:
+    """Return a (frames, channels) mask of what is sampled. The start, a prop at rest and a kept grip are known."""
     drawn = np.zeros((kind.frames, channels(code_size)), bool)
     drawn[1:, PROP], drawn[:, SECONDS] = kind.moves_prop, True
     drawn[1:, HANDS:] = np.repeat(kind.moving, WRIST + code_size)

@@ -1,4 +1,4 @@
-"""Snap, from the user's space and back."""
+"""Snap as the add-on calls it, with the hand and the result in the user's space."""
 
 from __future__ import annotations
 
@@ -21,8 +21,10 @@ from ..runtime.threads import single_threaded_blas
 from ..scene.mesh import Subject
 from ..scene.stage import Stage
 from ..shot.validate import validate_request, validate_subject
-from .find import posed
 from .grasp_set import PosedHand
+from .results import posed
+
+PARTNER_CELL = 0.006  # metres, of the grid that caches distances to the other hand
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ class Snapped:
 
 @single_threaded_blas()
 def snap_hand(subject: Subject, request: SnapRequest, progress: Progress | None = None) -> Snapped:
-    """A grasp that cannot carry the prop is given only where none can, as on one side of a crate."""
+    """Return the grasp nearest to a hand. It is one that cannot carry the prop only if none can, as on a crate."""
     report, shot = progress or (lambda share, words: None), Request("", scale=request.scale, stage=request.stage)
     validate_request(shot)
     validate_subject(subject)
@@ -57,7 +59,7 @@ def snap_hand(subject: Subject, request: SnapRequest, progress: Progress | None 
         helping = skin_contacts(prop, other.model, skin(other.model, transforms))
         centres = other.bulk.centres(transforms)
         spheres = distance_to_spheres(centres, other.bulk.radii + HAND_GAP)
-        surroundings = surroundings.with_attached(Remembered(spheres, centres.mean(axis=0), 0.006))
+        surroundings = surroundings.with_attached(Remembered(spheres, centres.mean(axis=0), PARTNER_CELL))
 
     report(0.6, "Closing the hand")
     body, wrist = bodies[request.hand.side], (request.hand.wrist_position - workspace.origin) / workspace.scale

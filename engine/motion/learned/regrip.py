@@ -15,33 +15,35 @@ from ...hand.joints import Posture
 from ...hand.paths import HandPath, difference, offset
 from ..regrip import Route, progress, slide_along
 from ..scripted.grip_change import near
-from .carrying import carry_of, perform
+from .carry import carry_of, perform
 from .context import SegmentContext
-from .grasping import grasps_among, objectives_of
+from .grasps import grasps_among, objectives_of
 from .tracks import LEVER, hand_path
 
-BATCH, GOALS = 14, 3
+BATCH, GOALS = 14, 3  # samples, and the most of their grasps that are tried
 _TIMES = np.linspace(0, 1, 64)
+NEARNESS = 0.3  # the weight on keeping the new grasp's directions near the old one's
+LATEST_START = 0.7  # of a slide, as a share of its segment
 
 
-def _gone(postures: Posture) -> Array:
-    """(T,) the share of the way from the first posture to the last, which never falls."""
+def _progress(postures: Posture) -> Array:
+    """Return the (T,) share of the way from the first posture to the last, made never to fall."""
     change = difference(postures, postures[:1]) * np.r_[[1] * 3, [LEVER] * 3, [LEVER / 3] * 21]
     from_start, to_end = length(change), length(change - change[-1])
     return np.maximum.accumulate(from_start / (from_start + to_end + 1e-9))
 
 
 def _begins(gone: Array) -> float:
-    """The share of the phrase at which a slide with the usual timing would have to start to match this one."""
-    starts = np.linspace(0, 0.7, 29)[:, None]
+    """Return the share of the segment at which a slide with the usual timing best matches the (64,) progress."""
+    starts = np.linspace(0, LATEST_START, 29)[:, None]
     return float(
         starts[np.abs(progress(np.clip((_TIMES - starts) / (1 - starts), 0, 1)) - gone).sum(axis=1).argmin(), 0]
     )
 
 
 def _route(path: HandPath, first: Grasp, last: Grasp) -> HandPath:
-    """The sampled slide at an even rate, between these two grasps."""
-    begins = _begins(_gone(path(_TIMES)))
+    """Return the sampled slide at an even rate, bent to run between two grasps."""
+    begins = _begins(_progress(path(_TIMES)))
     ends = difference(Posture.join([first.posture, last.posture]), path(np.array([begins, 1.0])))
 
     def even(gone: Array) -> Posture:
@@ -52,10 +54,12 @@ def _route(path: HandPath, first: Grasp, last: Grasp) -> HandPath:
 
 
 def regrip(context: SegmentContext) -> bool:
-    builder, side, samples = context.builder, context.state.lead, context.draw(BATCH)
+    """Add a sampled change of grip to the builder, and return whether one could be solved."""
+    builder, side, samples = context.builder, context.state.lead, context.sample(BATCH)
     old, body, ends = builder.grasps[side], builder.bodies[side], samples.ends(side)
     objectives = [
-        (price, near(objective, old, body.model.handedness, 0.3)) for price, objective in objectives_of(context, side)
+        (price, near(objective, old, body.model.handedness, NEARNESS))
+        for price, objective in objectives_of(context, side)
     ]
     goals = list(islice(grasps_among(context, side, ends, objectives, OPEN_AIR), GOALS))
     drawn = [hand_path(samples.hand(row, side), samples.seconds(row)) for row, _ in goals]
@@ -65,7 +69,7 @@ def regrip(context: SegmentContext) -> bool:
     if slid is None:
         return False
     number, grasp, path = slid
-    row, begins = goals[number][0], _begins(_gone(drawn[number](_TIMES)))
+    row, begins = goals[number][0], _begins(_progress(drawn[number](_TIMES)))
     carry, unsettled = carry_of(context, samples, row), replace(grasp, posture=ends.snapped[row : row + 1])
     context.cleanup.of_hand(_route(drawn[number], old, unsettled)(progress(_TIMES)), path(_TIMES))
     start = perform(context, carry)

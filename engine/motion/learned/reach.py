@@ -15,18 +15,19 @@ from ...hand.skeleton import Side, other_side
 from ..builder import HAND_GAP, Approach
 from ..reach import blockage, repaired
 from .context import SegmentContext
-from .grasping import grasps_among, objectives_of
-from .models import Samples
+from .grasps import grasps_among, objectives_of
+from .models import SampleBatch
+from .phrase import CHECK_FPS
 from .tracks import hand_path, hand_spline, pinned
 
 REACHES, RELEASES, SECOND_WAYS = 20, 6, 6  # samples in a batch
-GRASPS_TRIED, WAYS_TRIED = 3, 2
+GRASPS_TRIED, WAYS_TRIED = 3, 2  # of a batch, and paths that are repaired for each
 
 
-def _way_in(
-    context: SegmentContext, samples: Samples, rows: list[int], side: Side, grasp: Grasp, surroundings: Surroundings
+def _clearest_approach(
+    context: SegmentContext, samples: SampleBatch, rows: list[int], side: Side, grasp: Grasp, surroundings: Surroundings
 ) -> Approach | None:
-    """The clearest of some samples' paths that can be repaired. A release is a way in, played backwards."""
+    """Return the clearest of some samples' paths that can be repaired, or None. A release is reversed."""
     prop, body, start = context.builder.workspace.prop, context.builder.bodies[side], context.state.hands[side]
     leaves = context.kind.verb == "release"
     drawn = [samples.hand(row, side)[:: -1 if leaves else 1] for row in rows]
@@ -36,30 +37,33 @@ def _way_in(
     ]
     for number in np.argsort(blockage(prop, body, surroundings, paths))[:WAYS_TRIED] if len(rows) > 1 else [0]:
         seconds = context.seconds(samples, rows[number])
-        if path := repaired(prop, body, surroundings, paths[number], round(30 * seconds)):
+        if path := repaired(prop, body, surroundings, paths[number], round(CHECK_FPS * seconds)):
             return Approach(side, grasp, path, seconds, drawn[number])
     return None
 
 
 def _approach(
-    context: SegmentContext, samples: Samples, row: int, side: Side, grasp: Grasp, surroundings: Surroundings
+    context: SegmentContext, samples: SampleBatch, row: int, side: Side, grasp: Grasp, surroundings: Surroundings
 ) -> Approach | None:
-    """By the sample's own path, or else by one that is drawn again with the settled grasp held as its end."""
-    if approach := _way_in(context, samples, [row], side, grasp, surroundings):
+    """Return an approach by the sample's own path, or else by new samples that are conditioned on the grasp."""
+    if approach := _clearest_approach(context, samples, [row], side, grasp, surroundings):
         return approach
     end, columns = samples.values[row, -1].copy(), context.view.columns(side)
     end[columns] = context.view.frames(context.state.pose[None], {side: grasp.posture})[0, columns]
-    return _way_in(context, context.draw(SECOND_WAYS, end), list(range(SECOND_WAYS)), side, grasp, surroundings)
+    return _clearest_approach(
+        context, context.sample(SECOND_WAYS, end), list(range(SECOND_WAYS)), side, grasp, surroundings
+    )
 
 
-def _note(context: SegmentContext, approach: Approach, drawn_end: Posture | None = None) -> None:
-    """`drawn_end` is the grasp as GraspVAE decoded it, before the solver settled it."""
+def _record_cleanup(context: SegmentContext, approach: Approach, drawn_end: Posture | None = None) -> None:
+    """Record how far an approach is from its sample. `drawn_end` is the grasp before the solver settled it."""
     assert approach.draft
     times = np.linspace(0, 1, len(approach.draft))
     context.cleanup.of_hand(pinned(hand_spline(approach.draft), None, drawn_end)(times), approach.path(times))
 
 
-def _alone(context: SegmentContext, samples: Samples, side: Side) -> Iterator[tuple[tuple[Approach, Posture], ...]]:
+def _alone(context: SegmentContext, samples: SampleBatch, side: Side) -> Iterator[tuple[tuple[Approach, Posture], ...]]:
+    """Yield approaches of one hand, each with its unsettled grasp."""
     builder, ends = context.builder, samples.ends(side)
     room = surroundings = builder.surroundings(side)
     if context.kind.name == "join":
@@ -70,8 +74,9 @@ def _alone(context: SegmentContext, samples: Samples, side: Side) -> Iterator[tu
 
 
 def _together(
-    context: SegmentContext, samples: Samples, side: Side, other: Side
+    context: SegmentContext, samples: SampleBatch, side: Side, other: Side
 ) -> Iterator[tuple[tuple[Approach, Posture], ...]]:
+    """Yield pairs of approaches of two hands, each with its unsettled grasp."""
     builder, ends = context.builder, {hand: samples.ends(hand) for hand in (side, other)}
     surroundings = builder.surroundings(side)
     for row, first in islice(
@@ -95,23 +100,28 @@ def _together(
 
 
 def reach(context: SegmentContext) -> bool:
-    sides, samples = context.state.movers(context.kind), context.draw(REACHES * (2 if context.builder.setbacks else 1))
+    """Add a sampled reach to the builder, and return whether one could be cleaned up."""
+    sides = context.state.movers(context.kind)
+    samples = context.sample(REACHES * (2 if context.builder.setbacks else 1))
     found = next(_alone(context, samples, *sides) if len(sides) == 1 else _together(context, samples, *sides), ())
     for approach, drawn_end in found:
-        _note(context, approach, drawn_end)
+        _record_cleanup(context, approach, drawn_end)
     if found:
         context.builder.take(*(approach for approach, _ in found))
     return bool(found)
 
 
 def release(context: SegmentContext) -> bool:
-    builder, samples, ways = context.builder, context.draw(RELEASES), []
+    """Add a sampled release to the builder, and return whether one could be cleaned up."""
+    builder, samples, ways = context.builder, context.sample(RELEASES), []
     for side in context.state.movers(context.kind):
-        way = _way_in(context, samples, list(range(RELEASES)), side, builder.grasps[side], builder.surroundings(side))
+        way = _clearest_approach(
+            context, samples, list(range(RELEASES)), side, builder.grasps[side], builder.surroundings(side)
+        )
         if way is None:
             return False
         ways.append(way)
     for way in ways:
-        _note(context, way)
+        _record_cleanup(context, way)
     builder.withdraw(*ways, briefly=context.kind.name == "loosen")
     return True

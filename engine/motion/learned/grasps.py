@@ -7,17 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Array, length
+from ...arrays import Array
 from ...grasp.affordances import cap_objective
 from ...grasp.contact_problem import PostureStiffness
 from ...grasp.objective import IMPOSSIBLE, GraspObjective
 from ...grasp.placement import as_placements
-from ...grasp.search import Grasp, Trust, refined
+from ...grasp.search import Grasp, Trust, refined, search_fields
 from ...grasp.surroundings import Surroundings
-from ...hand.joints import linkage_of
-from ...hand.probes import PAD_NAMES, Body
+from ...hand.probes import Body
 from ...hand.skeleton import Side, other_side
-from ...hand.skinning import blend
 from ...plan.actions import ACTIONS, ANY, FINGERTIPS
 from ...plan.primitives import Assist
 from ...scene.prop_shape import PropShape
@@ -30,15 +28,17 @@ from .codec import Decoded
 from .context import SegmentContext
 
 SAMPLES = Trust(8, PostureStiffness(position=90.0, rotation=6.0), weighed=5, polished=1, straying=40.0)
-CEILING, PURPOSEFUL, PAIRED = 3.9, 2.1, 2.0  # a grasp that costs more than these together is not shown
-RESIGNED = 0.8  # added after each failed draw, up to three
-SHUNNED, MOSTLY = 1.7, 0.28  # nor is one with this share of its contact where the aversion is so high
-ON_THE_SPOT = 0.02  # nor one whose finger is further than this from a trigger, or from the inside of a loop
+CEILING = 3.9  # a grasp that costs more is dropped
+PURPOSEFUL, PAIRED = 2.1, 2.0  # added to that where the action dictates the grasp, and for one of two hands
+PER_SETBACK, MOST_SETBACKS = 0.8, 3  # added after each failed attempt, up to so many
+SHUNNED, MOSTLY = 1.7, 0.28  # a grasp is dropped if the aversion is this high at this share of its contacts
 STRAINING = 1.2  # what the weight may add to the ceiling, for a grasp that an action depends on
 FOREIGN = 12.0  # the ceiling for models of other people's motion, whose grasps need not be the scripted source's
+FETCH_SLACK = 0.1  # metres, as GraspObjective.slack, for a grasp that only gets the prop ready
 
 
 def _second_hand(context: SegmentContext, side: Side, partner: Grasp | None) -> list[tuple[float, GraspObjective]]:
+    """Return the objectives for a hand that joins or accompanies another, each after its cost."""
     task, workspace, pose = context.task, context.builder.workspace, context.builder.pose
     action = ACTIONS[context.state.action]
     jobs = [beat.job for waypoint in action.waypoints for beat in waypoint.gestures if isinstance(beat, Assist)]
@@ -54,8 +54,8 @@ def _second_hand(context: SegmentContext, side: Side, partner: Grasp | None) -> 
 
 
 def _provisional(task: GraspTask, side: Side, objective: GraspObjective) -> GraspObjective:
-    """A grasp to turn the prop by is awkward at first and eases as it turns, so only an impossible one is ruled out."""
-    objective = task.informed(replace(objective, aims=(), slack=0.1), side, task.builder.pose, [])
+    """Return the objective for a grasp to turn the prop by. It eases as it turns, so any possible arm will do."""
+    objective = task.informed(replace(objective, aims=(), slack=FETCH_SLACK), side, task.builder.pose, [])
     effort = objective.effort
     assert effort
     return replace(objective, effort=lambda postures: np.where(effort(postures) < IMPOSSIBLE, 0.0, IMPOSSIBLE))
@@ -64,7 +64,10 @@ def _provisional(task: GraspTask, side: Side, objective: GraspObjective) -> Gras
 def objectives_of(
     context: SegmentContext, side: Side, partner: Grasp | None = None
 ) -> list[tuple[float, GraspObjective]]:
-    """What the grasp at the end of this phrase is for, with each objective's price. `partner` is the other hand's."""
+    """Return the objectives for the grasp that ends this segment, each after its cost.
+
+    `partner` is the other hand's grasp, where the builder does not have it yet.
+    """
     task, builder = context.task, context.builder
     partner = partner or builder.grasps.get(other_side(side))
     if partner or context.kind.name == "reach both":
@@ -76,6 +79,7 @@ def objectives_of(
 
 
 def ceiling_of(context: SegmentContext) -> float:
+    """Return the most that a grasp may cost in this segment."""
     if not context.models.synthetic:
         return FOREIGN
     shared = context.kind.name == "reach both" or (context.kind.verb == "reach" and bool(context.state.holding))
@@ -84,20 +88,16 @@ def ceiling_of(context: SegmentContext) -> float:
         CEILING
         + PURPOSEFUL * context.task.spec.purposeful
         + PAIRED * paired
-        + RESIGNED * min(context.builder.setbacks, 3)
+        + PER_SETBACK * min(context.builder.setbacks, MOST_SETBACKS)
     )
 
 
-def _as_wished(prop: PropShape, body: Body, objective: GraspObjective, aversion: Array, grasp: Grasp) -> bool:
-    """A search can trade these against other faults, since it has many grasps to choose from. A batch has few."""
+def _meets_objective(prop: PropShape, body: Body, objective: GraspObjective, aversion: Array, grasp: Grasp) -> bool:
+    """Return whether a grasp keeps off shunned parts, is the right way round, and reaches its button."""
     if (prop.field.read(aversion, grasp.contacts.points) > SHUNNED).mean() >= MOSTLY:
         return False
-    if not objective.right_way_round(grasp.posture, body.model.handedness):
-        return False
-    if objective.touch is None:
-        return True
-    pads = blend(linkage_of(body.model).transforms(grasp.posture)[0], body.pad_points)
-    return bool(length(pads[PAD_NAMES.index(objective.touch[0])] - objective.touch[1]) < ON_THE_SPOT)
+    right_way_round = objective.right_way_round(grasp.posture, body.model.handedness)
+    return right_way_round and not objective.misses_touch(body, grasp.posture)
 
 
 def grasps_among(
@@ -107,16 +107,13 @@ def grasps_among(
     objectives: list[tuple[float, GraspObjective]],
     surroundings: Surroundings,
 ) -> Iterator[tuple[int, Grasp]]:
-    """The samples that settle into grasps worth showing, about the best first, each with its row."""
+    """Yield the samples' last frames that settle into good grasps, about the best first, each after its row."""
     prop, body = context.builder.workspace.prop, context.builder.bodies[side]
     for price, objective in sorted(objectives, key=lambda way: way[0]):
         if price + GOOD > ceiling_of(context):
             return
-        around = surroundings.with_attached(objective.keep_out) if objective.keep_out else surroundings
-        aversion, placed = (
-            prop.field.paint(prop.points, objective.aversion),
-            as_placements(prop, body, objective, ends.snapped, ends.grips),
-        )
+        around, aversion = search_fields(prop, objective, surroundings)
+        placed = as_placements(prop, body, objective, ends.snapped, ends.grips)
         extra = price + context.builder.rng.exponential(VARIETY * (1 + 2 * context.builder.setbacks), len(ends.grips))
         for row, grasp in refined(prop, body, objective, around, aversion, placed, SAMPLES, ceiling_of(context), extra):
             if (
@@ -128,6 +125,6 @@ def grasps_among(
             if (
                 context.kind.name == "fetch"
                 or not context.models.synthetic
-                or _as_wished(prop, body, objective, aversion, grasp)
+                or _meets_objective(prop, body, objective, aversion, grasp)
             ):
                 yield row, grasp

@@ -1,4 +1,4 @@
-"""One search for grasps that are unlike those found so far."""
+"""A grasp search that is steered away from the grasps found so far."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ import numpy as np
 from ..grasp.grips import GRIPS
 from ..grasp.objective import GraspObjective
 from ..grasp.placement import place
-from ..grasp.search import GUESSES, Grasp, refined
+from ..grasp.search import GUESSES, Grasp, refined, search_fields
 from ..grasp.surroundings import Surroundings
 from ..hand.probes import Body
 from ..hand.skeleton import Side
 from ..scene.prop_shape import PropShape
-from .likeness import Candidate, Likeness
+from .similarity import GraspCandidate, GraspSimilarity
 
 SOLVED = 44  # placements in a search
 TRUST = replace(GUESSES, weighed=12, polished=2)
@@ -25,21 +25,19 @@ SAME_GRIP = 0.55  # the cost of each earlier use of a grip
 
 
 @dataclass(frozen=True, eq=False)
-class Seeker:
+class DiverseSearch:
     prop: PropShape
     bodies: dict[Side, Body]
-    likeness: Likeness
+    similarity: GraspSimilarity
     rng: np.random.Generator
 
-    def seek(
-        self, side: Side, objective: GraspObjective, surroundings: Surroundings, known: list[Candidate]
+    def search(
+        self, side: Side, objective: GraspObjective, surroundings: Surroundings, known: list[GraspCandidate]
     ) -> Iterator[Grasp]:
-        """The freshest good grasps first. Their costs are their own, whatever is `known`."""
+        """Yield grasps that are good and unlike the `known` ones first. Their costs leave that likeness out."""
         prop, body, uses = self.prop, self.bodies[side], _uses(side, known)
-        crowding = partial(self.likeness.crowding, side, known)
-        if objective.keep_out:
-            surroundings = surroundings.with_attached(objective.keep_out)
-        aversion = prop.field.paint(prop.points, objective.aversion)
+        crowding = partial(self.similarity.crowding, side, known)
+        surroundings, aversion = search_fields(prop, objective, surroundings)
         grips = {name: cost + SAME_GRIP * uses[name] for name, cost in objective.grips.items()}
         placed = place(
             prop, body, replace(objective, grips=grips, bias=crowding), surroundings, aversion, self.rng, SOLVED
@@ -47,18 +45,19 @@ class Seeker:
         if placed is None:
             return
         repeats = SAME_GRIP * np.array([uses[name] for name in GRIPS])[placed.grips]
-        placed, staleness = replace(placed, costs=placed.costs - repeats), repeats + crowding(placed.postures)
-        for number, grasp in refined(prop, body, objective, surroundings, aversion, placed, TRUST, np.inf, staleness):
-            yield replace(grasp, cost=grasp.cost - staleness[number])
+        placed, redundancy = replace(placed, costs=placed.costs - repeats), repeats + crowding(placed.postures)
+        for number, grasp in refined(prop, body, objective, surroundings, aversion, placed, TRUST, np.inf, redundancy):
+            yield replace(grasp, cost=grasp.cost - redundancy[number])
 
-    def staleness(self, candidate: Candidate, known: list[Candidate]) -> float:
-        """The cost of showing a grasp beside others."""
+    def redundancy(self, candidate: GraspCandidate, known: list[GraspCandidate]) -> float:
+        """Return the cost of showing a grasp beside the `known` ones."""
         costs = [
-            self.likeness.crowding(side, known, grasp.posture)[0] + SAME_GRIP * _uses(side, known)[grasp.grip.name]
+            self.similarity.crowding(side, known, grasp.posture)[0] + SAME_GRIP * _uses(side, known)[grasp.grip.name]
             for side, grasp in candidate.hands.items()
         ]
         return float(np.mean(costs))
 
 
-def _uses(side: Side, known: list[Candidate]) -> Counter[str]:
+def _uses(side: Side, known: list[GraspCandidate]) -> Counter[str]:
+    """Return how often each grip is used by one side of the `known` grasps."""
     return Counter(candidate.hands[side].grip.name for candidate in known if side in candidate.hands)
