@@ -89,7 +89,8 @@ def key_frames(values: Array, tolerance: float) -> Array:
     """Return about the fewest (K,) frames at which to key (T, C) channels, for an error of length `tolerance`."""
     count, slopes = len(values), _spline_slopes(values)
     fits = np.zeros((count, LONGEST_SPAN + 1), bool)  # by the frame that a span ends at, and its width
-    starts = np.arange(count)
+    moving = _moves(values).any(axis=1)
+    starts = np.flatnonzero(moving)  # no span starts within a pause
     for width in range(1, min(LONGEST_SPAN + 1, count)):
         starts, steps = starts[starts + width < count], np.arange(1, width)
         ends = np.stack(
@@ -100,7 +101,7 @@ def key_frames(values: Array, tolerance: float) -> Array:
         starts = starts[errors <= GIVE_UP * SLACK * tolerance]
     keys, earlier = np.zeros(count, int), np.zeros(count, int)  # the fewest up to a frame, and the last but one of them
     pause = np.zeros(2, int)  # the first and last frame of the latest, which no span may cross
-    for frame, moves in enumerate(_moves(values).any(axis=1), 1):
+    for frame, moves in enumerate(moving, 1):
         if moves:
             choices = frame - np.flatnonzero(fits[frame, : frame - pause[1] + 1])
         else:

@@ -55,7 +55,7 @@ def _is_lid(mesh: Mesh, body: Array) -> bool:
 
 def _check_lid(prop: Prop, request: Request, workspace: Workspace) -> None:
     """Opening is only mimed if the prop is one piece. A lid of its own has to come off."""
-    if workspace.parts.cap_piece is not None:
+    if workspace.parts.loose_joint:
         return
     box = prop.box
     for piece in prop.links:

@@ -1,4 +1,4 @@
-"""What a prop's parts are for."""
+"""A prop's parts and joints, and what they are for."""
 
 from __future__ import annotations
 
@@ -29,8 +29,18 @@ class Opening:
 
 
 @dataclass(frozen=True, eq=False)
+class Joint:
+    """How one link moves against the rest of the prop. A loose one, such as a cap, comes off along the axis."""
+
+    kind: Literal["loose", "hinge", "slide"]
+    link: int  # the index of the prop's piece that moves
+    origin: Array  # (3,) a point of the axis
+    axis: Array  # (3,) unit
+
+
+@dataclass(frozen=True, eq=False)
 class Parts:
-    """In the space of the prop as it stands. `forward` and `up` are perpendicular unit vectors."""
+    """A prop's affordances, in metres in its space as it stands. `forward` and `up` are perpendicular unit vectors."""
 
     kind: str | None
     tip: Array  # (3,) the working point: spout, striking face, edge, bit, bristles, eyepiece
@@ -40,12 +50,17 @@ class Parts:
     handle: Handle | None = None
     opening: Opening | None = None
     button: Array | None = None  # (3,) a trigger, shutter or switch
-    cap_piece: int | None = None  # the piece that is a cap or lid, if that is an object of its own
+    joints: tuple[Joint, ...] = ()
+
+    @property
+    def loose_joint(self) -> Joint | None:
+        """The joint of a cap or lid that is a piece of its own, or None."""
+        return next((joint for joint in self.joints if joint.kind == "loose"), None)
 
     @property
     def traits(self) -> Traits:
         return traits_of(self.kind)
 
     def region_of(self, part: str) -> Array | None:
-        """(N,) bool: the points of a named part, or None if it was not found. A stem serves as a handle."""
+        """Return an (N,) mask of a named part's points, or None if it was not found. A stem serves as a handle."""
         return self.regions.get(part, self.regions.get("stem") if part == "handle" else None)

@@ -77,15 +77,16 @@ def test_a_teapots_spout():
 def test_a_cap_is_found_by_its_step_or_as_a_piece():
     posed = pose([lathe((0, 0), (33, 0), (33, 150), (12, 180), (12, 190)), rod((0, 0, 188), (0, 0, 208), 16)])
     joined, apart = posed.find("bottle"), posed.find("bottle", posed.shell)
-    assert joined.cap_piece is None
+    assert joined.loose_joint is None
     assert posed.local[joined.regions["cap"], 2].min() == pytest.approx(188, abs=7)
-    assert apart.cap_piece == 1
+    assert apart.loose_joint.link == 1
+    assert apart.loose_joint.axis @ apart.up == pytest.approx(1)
     assert np.array_equal(apart.regions["cap"], posed.shell == 1)
 
 
 def test_a_handle_that_is_its_own_piece_is_no_cap():
     posed = pose(SHAPES["mug"].shells)
-    assert posed.find("mug", posed.shell).cap_piece is None
+    assert posed.find("mug", posed.shell).loose_joint is None
 
 
 def test_a_straw_is_not_the_rim():

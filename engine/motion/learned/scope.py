@@ -37,7 +37,7 @@ def _check_step(step: Step, workspace: Workspace, models: Models, source: Source
         raise Unlearned("a part to hold")
     if step.target and step.action != "put_down":
         raise Unlearned("a target other than a place to put the prop")
-    if step.action == "open" and workspace.parts.cap_piece is not None:
+    if step.action == "open" and workspace.parts.loose_joint:
         raise Unlearned("a cap that comes off")
 
 

@@ -96,7 +96,7 @@ def _twist(task: GraspTask, twist: Assist) -> None:
     )
     for number in range(count):
         builder.slide(helper, path, start + number * seconds, seconds)
-    if parts.cap_piece is None:
+    if (cap := parts.loose_joint) is None:
         builder.release(helper)
         return
 
@@ -106,13 +106,13 @@ def _twist(task: GraspTask, twist: Assist) -> None:
         rotation = Rotation.from_rotvec(turns[:, None] * angle * parts.up).as_matrix()
         return poses @ rigid(rotation, objective.anchor - rotation @ objective.anchor)
 
-    builder.move_link("joint", parts.cap_piece, start, count * seconds, unscrew)
+    builder.move_link("joint", cap.link, start, count * seconds, unscrew)
     shifts = np.array(
         [OFF_THE_NECK * builder.pose[:3, :3] @ parts.up, performer_vector(builder.workspace, helper, ASIDE)]
     )
     builder.part_with(
         helper,
-        parts.cap_piece,
+        cap.link,
         lambda time: rigid(np.eye(3), np.c_[ease(time, 0, 0.55), ease(time, 0.35, 1)] @ shifts),
         builder.lasting(1.0),
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array, length
-from ..parts import Handle, Opening, Parts
+from ..parts import Handle, Joint, Opening, Parts
 from .attachments import LEAST_POINTS, Attachment, find_attachments, find_bail, loop_handle, loop_likeness
 from .axes import axes_about, perpendicular
 from .cavity import inside_region
@@ -109,7 +109,8 @@ class VesselDetector:
             tip = end_point(surface.points[brim], forward, 0.05 * opening.radius)
         else:
             tip = opening.centre + forward * ((surface.points[rim] - opening.centre) @ forward).max()
-        return Parts(None, tip, forward, profile.up, regions, handle, opening, cap_piece=cap_piece)
+        joints = () if cap_piece is None else (Joint("loose", cap_piece, opening.centre, profile.up),)
+        return Parts(None, tip, forward, profile.up, regions, handle, opening, joints=joints)
 
     def handle(self, profile: Profile, grip: Attachment | None) -> tuple[Handle, Array] | None:
         """Return the side handle or else the stem, and its (N,) mask; or None."""
