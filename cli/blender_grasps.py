@@ -15,7 +15,7 @@ from ..addon.grasps.bake import bake
 from ..addon.grasps.contact import read_grasp
 from ..addon.grasps.job import prepare
 from ..addon.grasps.pictures import frozen
-from ..addon.grasps.showing import hide
+from ..addon.grasps.visibility import hide
 from ..addon.scene.units import metres_per_unit
 from ..api import grasp_selection
 from ..engine.errors import HandfulError

@@ -20,7 +20,7 @@ from ..takes import store
 from . import contact, record
 from .job import GraspJob
 from .pose import set_pose
-from .showing import hide, show
+from .visibility import hide, show
 
 
 def bake(context: bpy.types.Context, job: GraspJob, grasps: GraspSet) -> bpy.types.Collection:

@@ -60,7 +60,7 @@ class HANDFUL_OT_show_grasp(Stepping, GraspSetOperator):
     noun = "grasp"
 
     def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None:
-        from ..grasps.showing import show, step
+        from ..grasps.visibility import show, step
 
         if self.number:
             show(context, collection, self.number)
