@@ -12,6 +12,7 @@ from handful.addon.character.layer import transferred
 from handful.addon.character.mappings import read_anatomy
 from handful.addon.curves import tracks_of
 from handful.addon.grasps import bake, job, record
+from handful.addon.takes import store
 from handful.addon.takes.edits import is_edited
 from handful.engine.reference.request import GraspRequest
 
@@ -118,3 +119,25 @@ def test_a_photos_alternatives_pose_renamed_bones_and_leave_a_duplicate_alone(op
     assert np.abs(first - second).max() > 1e-4
     np.testing.assert_allclose(points(skin), first, atol=1e-6)
     assert [bone.matrix_basis for bone in copy.pose.bones] == pose
+
+
+def test_a_saved_cap_is_still_in_its_hand_and_its_take_is_stored_again_whole(open_file):
+    scene = open_file("cap")
+    bottle, cap = scene.objects["Bottle"], scene.objects["Cap"]
+    scene.frame_set(takes()[0].end)
+    for _ in range(2):
+        [take] = takes()
+        assert [(hold.side, hold.objects[0]) for hold in take.holds] == [("right", bottle), ("left", bottle), ("left", cap)]
+        assert (take.props, take.moved, is_edited(take)) == ([[bottle]], ["right", "left"], False)
+        request = read("put it down").request
+        assert [(start.holding, start.prop) for start in request.starts] == [("this prop", ""), ("another prop", "Cap")]
+        assert (request.starts[1].home @ cap.matrix_world)[2, 3] == pytest.approx(0.0125, abs=1e-4)
+        store.save(scene, [take])
+    assert scene["handful_takes"][0]["version"] == store.VERSION
+
+
+def test_a_saved_take_that_was_transferred_is_redrawn_on_its_character(open_file):
+    scene = open_file("character")
+    bpy.ops.handful.another_take()
+    [take], [strip] = takes(), transferred(scene.objects["Hero"])
+    assert (take.character, f"({take.seed})" in strip.action.name) == (scene.objects["Hero"], True)

@@ -1,5 +1,6 @@
 """A job from a button, and what the user does meanwhile. The worker's answer is a stand-in."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import bpy
@@ -7,11 +8,13 @@ import pytest
 from shots import box, key, made, make_clip, snapshot, takes
 
 import handful
+from handful.addon.character.transfer import key_characters
 from handful.addon.ui.animate import HANDFUL_OT_animate
 from handful.addon.ui.reporting import reporting
 from handful.addon.ui.snap import HANDFUL_OT_snap
 from handful.addon.ui.wait import WAIT
 from handful.addon.worker.client import WORKER
+from handful.engine.errors import HandfulError
 
 TIMER = SimpleNamespace(type="TIMER", value="NOTHING")
 
@@ -153,3 +156,26 @@ def test_every_ending_tidies_up_once_and_frees_the_buttons(press, prop, ending):
     ending(operator)
     assert (tidied, takes()) == ([True], [])
     assert bpy.ops.handful.animate.poll()
+
+
+def test_a_clip_whose_character_has_faults_is_drawn_again_in_the_same_wait(scene, press, prop, monkeypatch):
+    def with_a_fault(*arguments):
+        return replace(key_characters(*arguments), faults=["An elbow is in the table."])
+
+    def refuse():
+        raise HandfulError("No clip passed the check.")
+
+    monkeypatch.setattr("handful.addon.bake.take.key_characters", with_a_fault)
+    operator, before = press(), snapshot()
+    assert (tick(operator), tick(operator), snapshot(), WAIT.task) == ({"PASS_THROUGH"}, {"PASS_THROUGH"}, before, "animate")
+    monkeypatch.setattr(WORKER, "poll", refuse)
+    assert tick(operator) == {"FINISHED"}
+    assert (takes()[0].faults, scene.handful.seed, WAIT.task) == (["An elbow is in the table"], 0, None)
+
+
+def test_a_change_to_a_named_target_is_kept_and_the_clip_is_not(scene, press, prop):
+    tray = box("Tray", centre=(0.2, 0, 0))
+    scene.handful.prompt = "put it on the tray"
+    operator = press()
+    tray.location.x = 0.1
+    assert tick(operator) == {"CANCELLED"} and '"Tray" was changed' in operator.reports[0]
