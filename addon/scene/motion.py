@@ -14,7 +14,7 @@ from ...engine.shot.validate import LONGEST_SECONDS
 from ..bake.transaction import Transaction
 from ..character.sampling import Rehearsal, rehearsal
 from ..curves import curves_of, playing_curves
-from ..takes.record import Take
+from ..takes.record import Binding, Take
 from ..takes.succession import Succession
 from .parents import ancestors_of
 from .survey import CORNERS, Survey, gap
@@ -31,8 +31,10 @@ RIGID = 1e-3  # the stretch up to which a motion counts as rigid
 class MotionReader:
     """Finds the animated objects of a scene that is at the clip's first frame, and samples those that matter."""
 
-    def __init__(self, context: bpy.types.Context, survey: Survey, request: Request) -> None:
-        self._survey, self._start = survey, current_frame(context.scene)
+    def __init__(
+        self, context: bpy.types.Context, survey: Survey, request: Request, overridden: OverriddenKeys
+    ) -> None:
+        self._survey, self._overridden, self._start = survey, overridden, current_frame(context.scene)
         self._count = _horizon(context.scene, request)
         self.animated, reshaped = _animated_objects(context)
         # By object: the frame of the clip from which its motion does not tell where its surface is.
@@ -44,10 +46,11 @@ class MotionReader:
         Each ends when its object stops.
         """
         scene = self._survey.scene
-        if not (movers := [obj for obj in objects if obj in self.animated and not _is_simulated(obj)]):
+        movers = [obj for obj in objects if obj in self.animated and not _is_simulated(obj)]
+        if not (movers := [obj for obj in movers if not self._overridden.alone_move(obj, self.animated)]):
             return {}
         glances = np.unique(np.r_[0 : self._count : max(round(GLANCE * frame_rate(scene)), 1), self._count - 1])
-        with rehearsal(scene, movers) as room:
+        with self._overridden.muted(), rehearsal(scene, movers) as room:
             seen = dict(zip(movers, self._sample(room, movers, glances)))
         ends = {}
         for obj, motion in seen.items():
@@ -57,7 +60,7 @@ class MotionReader:
                 ends[obj] = glances[last]
         if not ends:
             return {}
-        with rehearsal(scene, ends) as room:
+        with self._overridden.muted(), rehearsal(scene, ends) as room:
             motions = dict(zip(ends, self._sample(room, list(ends), np.arange(max(ends.values()) + 1))))
         self.unsampled |= {obj: 0 for obj, motion in motions.items() if not _is_rigid(motion)}
         return {obj: motion[: _last_change(motion) + 1] for obj, motion in motions.items() if _is_rigid(motion)}
@@ -81,30 +84,43 @@ class MotionReader:
         return bool((gap(region, np.array([swept.min(axis=1), swept.max(axis=1)])) == 0).any())
 
 
-@contextmanager
-def without_overridden_keys(
-    takes: list[Take], succession: Succession, subject_roots: Collection[bpy.types.Object]
-) -> Iterator[None]:
-    """For a while, play none of the keys that the clip replaces: the subject's, and those of takes that give way."""
-    going_on = {obj for take in succession.playing for obj in take.keyed}
-    of_takes = {binding.action for take in takes for binding in take.bindings if not binding.users_own}
-    stopped, restored = set(subject_roots), {}
-    for take in reversed([*succession.cut, *succession.leaving]):
-        for binding in (binding for binding in take.bindings if binding.object and binding.object not in going_on):
-            if take in succession.leaving and binding.before and binding.before not in of_takes:
-                restored[binding.object] = binding
-            else:
-                stopped.add(binding.object)
-    with ExitStack() as stack:
-        transaction = Transaction()
-        stack.callback(transaction.reverse)
-        for obj in restored.keys() - stopped:
-            transaction.play(obj, restored[obj].before, restored[obj].before_slot)
-        for obj in (obj for obj in stopped if obj.animation_data):
-            stack.enter_context(temporarily(obj.animation_data, "use_nla", False))
-            for curve in curves_of(obj):
-                stack.enter_context(temporarily(curve, "mute", True))
-        yield
+class OverriddenKeys:
+    """The keys that a clip replaces: the subject's own, and those of the takes that give way or are cut short."""
+
+    def __init__(self, takes: list[Take], succession: Succession, subject_roots: Collection[bpy.types.Object]) -> None:
+        going_on = {obj for take in succession.playing for obj in take.keyed}
+        of_takes = {binding.action for take in takes for binding in take.bindings if not binding.users_own}
+        self._stopped = set(subject_roots)
+        self._restored: dict[bpy.types.Object, Binding] = {}  # these get back an Action of the user's
+        for take in reversed([*succession.cut, *succession.leaving]):
+            for binding in (binding for binding in take.bindings if binding.object and binding.object not in going_on):
+                if take in succession.leaving and binding.before and binding.before not in of_takes:
+                    self._restored[binding.object] = binding
+                else:
+                    self._stopped.add(binding.object)
+
+    def alone_move(self, obj: bpy.types.Object, animated: Collection[bpy.types.Object]) -> bool:
+        """Whether nothing but these keys moves an object."""
+        movers = [each for each in ancestors_of(obj) if each in animated]
+        return not self._stopped.isdisjoint(movers) and all(
+            (each in self._stopped or not each.animation_data)
+            and not (each.animation_data and each.animation_data.drivers)
+            and all(getattr(constraint, "target", None) in self._stopped for constraint in each.constraints)
+            for each in movers
+        )
+
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            transaction = Transaction()
+            stack.callback(transaction.reverse)
+            for obj in self._restored.keys() - self._stopped:
+                transaction.play(obj, self._restored[obj].before, self._restored[obj].before_slot)
+            for obj in (obj for obj in self._stopped if obj.animation_data):
+                stack.enter_context(temporarily(obj.animation_data, "use_nla", False))
+                for curve in curves_of(obj):
+                    stack.enter_context(temporarily(curve, "mute", True))
+            yield
 
 
 def _horizon(scene: bpy.types.Scene, request: Request) -> int:

@@ -15,7 +15,7 @@ from ...engine.scene.stage import Stage
 from .. import names
 from ..takes.record import Take
 from .geometry import may_instance
-from .motion import MotionReader, without_overridden_keys
+from .motion import MotionReader, OverriddenKeys
 from .performer import last_performer
 from .prop import Prop
 from .starts import StartReader
@@ -51,16 +51,16 @@ def read_staging(context: bpy.types.Context, request: Request, starts: StartRead
     ignored = {obj for performer in performers for obj in own_body(survey, performer)}
     ignored.update(member for prop in props for member in prop.members)
 
-    reader = MotionReader(context, survey, request)
+    is_keyed = mentions.subject in mentions.handled and not request.path
+    overridden = OverriddenKeys(takes, starts.succession, mentions.subject.roots if is_keyed else ())
+    reader = MotionReader(context, survey, request, overridden)
     movers = [obj for obj in reader.animated if obj in survey and obj not in ignored and _is_solid(obj)]
     # All of a prop that is handled goes with its root, and any piece of a target may move by itself.
     leads = {piece: prop.roots[0] if prop in handled else piece for prop in props for piece in prop.pieces}
-    is_keyed = mentions.subject in mentions.handled and not request.path
-    with without_overridden_keys(takes, starts.succession, mentions.subject.roots if is_keyed else ()):
-        unmoved = mentions.subject.roots if request.path else []  # its path is its motion
-        motions = reader.read({*leads.values()}.difference(unmoved))
-        region = reach(request, [_span(survey, prop, motions) for prop in props if prop in (props[0], *handled)])
-        arriving = reader.read(sorted(filter(is_scenery, movers), key=lambda obj: obj.name), region)
+    followed = mentions.subject.roots if request.path else []  # its path is its motion
+    motions = reader.read({*leads.values()}.difference(followed))
+    region = reach(request, [_span(survey, prop, motions) for prop in props if prop in (props[0], *handled)])
+    arriving = reader.read(sorted(filter(is_scenery, movers), key=lambda obj: obj.name), region)
 
     boxes = [survey.box(prop.pieces) for prop in (props[0], *mentions.handled)]
     boxes += [survey.box([character]) for character in mentions.characters]

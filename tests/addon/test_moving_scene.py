@@ -1,11 +1,14 @@
 """The motion with which animated objects are passed to the engine."""
 
+from dataclasses import replace
+
 import bpy
 import numpy as np
 import pytest
-from shots import add, box, choose, key, on_stage, over, perform, points, read, snapshot
+from shots import add, box, choose, key, make_clip, on_stage, over, perform, points, read, snapshot
 
 from handful.addon import generate
+from handful.addon.bake.take import bake
 from handful.engine.arrays import transform
 
 
@@ -86,3 +89,15 @@ def test_what_grows_appears_or_never_stops_is_left_to_the_check(prop):
     job = read(seconds=2)
     assert job.unsampled == {growing.session_uid: 0, appearing.session_uid: 0, endless.session_uid: 62}
     assert (on_stage(job)["Growing"].motion, len(on_stage(job)["Endless"].motion)) == (None, 62)
+
+
+def test_another_take_sees_a_named_prop_move_as_the_user_keyed_it(scene, prop):
+    can = box("Can")
+    key(can, "location", {30: (0.2, 0.1, 0), 1: (0.2, 0, 0)})
+    scene.frame_set(1)
+    first = read("pick it up, then pick up the can")
+    clip = make_clip(first)
+    bake(bpy.context, first, replace(clip, parts=(*clip.parts, replace(clip.parts[0], name="Can"))))
+    before, again = snapshot(), generate.prepare_another_take(bpy.context)
+    np.testing.assert_allclose(on_stage(again)["Can"].motion, on_stage(first)["Can"].motion, atol=1e-6)
+    assert snapshot() == before

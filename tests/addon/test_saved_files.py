@@ -127,7 +127,11 @@ def test_a_saved_cap_is_still_in_its_hand_and_its_take_is_stored_again_whole(ope
     scene.frame_set(takes()[0].end)
     for _ in range(2):
         [take] = takes()
-        assert [(hold.side, hold.objects[0]) for hold in take.holds] == [("right", bottle), ("left", bottle), ("left", cap)]
+        assert [(hold.side, hold.objects[0]) for hold in take.holds] == [
+            ("right", bottle),
+            ("left", bottle),
+            ("left", cap),
+        ]
         assert (take.props, take.moved, is_edited(take)) == ([[bottle]], ["right", "left"], False)
         request = read("put it down").request
         assert [(start.holding, start.prop) for start in request.starts] == [("this prop", ""), ("another prop", "Cap")]

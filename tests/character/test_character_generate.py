@@ -90,8 +90,8 @@ def test_the_characters_that_the_prompt_names_are_cast(anna, ben, prompt, cast):
     assert in_the_way == (set() if "Anna" in cast else {skin.name for skin in anna.skins})
 
 
-def test_floating_hands_can_give_a_prop_to_a_character(ben):
+def test_floating_hands_stand_opposite_a_character_to_whom_they_give(ben):
     can((0, 0, 0))
-    floating, taker = sorted(animate("give the can to Ben", hand="AUTO").actors, key=lambda actor: actor.name)
-    assert (floating.character, floating.name, taker.character, len(strips(ben))) == (None, "", ben.armature, 1)
-    assert [rig.hide_render for rig in (*floating.rigs, *taker.rigs)] == [False, True]
+    stage = generate.prepare(bpy.context, Request("give the can to Ben")).request.stage
+    assert ([partner.name for partner in stage.partners], stage.performer.name) == (["Ben"], names.UNSEEN)
+    assert stage.performer.forward == pytest.approx([0, -1, 0], abs=1e-3) and stage.performer.position[1] > 0.3

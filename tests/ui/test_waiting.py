@@ -167,7 +167,12 @@ def test_a_clip_whose_character_has_faults_is_drawn_again_in_the_same_wait(scene
 
     monkeypatch.setattr("handful.addon.bake.take.key_characters", with_a_fault)
     operator, before = press(), snapshot()
-    assert (tick(operator), tick(operator), snapshot(), WAIT.task) == ({"PASS_THROUGH"}, {"PASS_THROUGH"}, before, "animate")
+    assert (tick(operator), tick(operator), snapshot(), WAIT.task) == (
+        {"PASS_THROUGH"},
+        {"PASS_THROUGH"},
+        before,
+        "animate",
+    )
     monkeypatch.setattr(WORKER, "poll", refuse)
     assert tick(operator) == {"FINISHED"}
     assert (takes()[0].faults, scene.handful.seed, WAIT.task) == (["An elbow is in the table"], 0, None)
