@@ -133,24 +133,30 @@ def elbows(
     handedness = 1 if side == "right" else -1
     down = unit(hang - along * dot(along, hang)[..., None])
     outward = np.cross(down, along) * handedness
-    bulge = np.cos(swivels) * down[..., None, :] + np.sin(swivels) * outward[..., None, :]
+    plane = np.stack([along, down, outward], axis=-2)
+    turn = np.c_[np.cos(swivels), np.sin(swivels)]
+    cosine = cosine[..., 0, 0]
     sine = np.sqrt(1 - cosine**2)
-    forearm = cosine * along[..., None, :] - sine * bulge
-    thumb_up = -sine * along[..., None, :] - cosine * bulge  # where the thumb points with the forearm untwisted
-    palm_in = np.cos(swivels) * -outward[..., None, :] + np.sin(swivels) * down[..., None, :]
 
-    local = forearm @ rotation
-    thumb = rotation[..., None, :, 2]
-    bends = (
-        np.arctan2(local[..., 1], -handedness * local[..., 0]),
-        -np.arcsin(np.clip(local[..., 2], -1, 1)),
-        np.arctan2(dot(thumb, palm_in), dot(thumb, thumb_up)),
-    )
+    def swivelled(axes: Array) -> tuple[Array, Array]:
+        """Return the (3, K, ...) bulge and forearm for a (..., 3, 3) plane. numpy is slow along a short last axis."""
+        axes = np.moveaxis(axes, (-1, -2), (0, 1)).copy()
+        bulge = (turn @ axes[:, 1:].reshape(3, 2, -1)).reshape(3, len(turn), *axes.shape[2:])
+        forearm = -sine * bulge
+        forearm += cosine * axes[:, :1]
+        return bulge, forearm
+
+    local = plane @ rotation  # in the wrist's frame, whose last axis is the thumb's
+    bulge, (x, y, z) = swivelled(local)
+    thumb_up = -sine * local[..., 0, 2] - cosine * bulge[2]  # where the thumb points with the forearm untwisted
+    palm_in = np.multiply.outer(turn[:, 1], local[..., 1, 2]) - np.multiply.outer(turn[:, 0], local[..., 2, 2])
+    bends = np.arctan2(y, -handedness * x), -np.arcsin(np.clip(z, -1, 1)), np.arctan2(palm_in, thumb_up)
+    bulge, forearm = (np.moveaxis(each, (0, 1), (-1, -2)) for each in swivelled(plane))
     shares = [
         np.maximum((bend - rest) / (highest - rest), (bend - rest) / (lowest - rest))
         for bend, rest, lowest, highest in zip(bends, _REST, _LOWEST, _HIGHEST, strict=True)
     ]
-    return bulge, forearm, shares
+    return bulge, forearm, [np.moveaxis(share, 0, -1) for share in shares]
 
 
 def awkwardness(shares: list[Array], swivels: Array) -> Array:

@@ -52,9 +52,14 @@ class Field:
         self._shell, self._shell_points = shell, (np.flatnonzero(owner >= 0), points[owner[owner >= 0]])
 
     def _voxels(self, points: Array) -> Array:
-        cells = ((points - self._low) * (1 / self.cell) + 0.5).astype(np.intp)
-        np.minimum(np.maximum(cells, 0, out=cells), self._shape - 1, out=cells)
-        return cells[..., 0] * self._strides[0] + cells[..., 1] * self._strides[1] + cells[..., 2]
+        """Return the (...) index of the voxel nearest to each of (..., 3) points."""
+        columns = points.reshape(-1, 3).T  # one coordinate at a time, since numpy is slow along a short last axis
+        voxels = np.zeros(columns.shape[1], np.intp)
+        for column, low, count in zip(columns, self._low[:, None], self._shape):
+            cells = ((column - low) * (1 / self.cell) + 0.5).astype(np.intp)
+            voxels *= count
+            voxels += np.minimum(np.maximum(cells, 0, out=cells), count - 1, out=cells)
+        return voxels.reshape(points.shape[:-1])
 
     def _solid(self, distance: Array, centres: Array, offsets: Array, shell: Array) -> Array:
         """Roll a small ball in from outside. A voxel too near the surface for it belongs to the side that it faces."""
