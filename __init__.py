@@ -31,6 +31,7 @@ _MODULES = {
     "Reconstruction": ".engine.photo.reconstruction",
     "Request": ".engine.request",
     "Stage": ".engine.scene.stage",
+    "Subject": ".engine.scene.mesh",
 }
 
 

@@ -11,7 +11,8 @@ from .engine.animate import animate as animate_subject
 from .engine.clip import Clip
 from .engine.formats import Convention
 from .engine.grasps import find_grasps
-from .engine.io.mesh_file import Selection, read_objects, select
+from .engine.io.mesh_file import Selection, select
+from .engine.io.mesh_set import read_mesh_set
 from .engine.io.mesh_units import check_units
 from .engine.reference.grasp_set import GraspSet
 from .engine.reference.request import USUAL_COUNT, GraspRequest
@@ -40,8 +41,9 @@ def animate(
     """Animate hands that do what `prompt` says to `mesh`. The same arguments give the same clip.
 
     Args:
-        mesh: the path of an OBJ, PLY, STL or glTF file, a trimesh.Trimesh or Scene, or (vertices, faces).
-        prop: among several objects, the names of those to animate. The others are obstacles and targets.
+        mesh: the path of an OBJ, PLY, STL or glTF file, a trimesh.Trimesh or Scene, or (vertices, faces); or
+            a list or dict of these, each perhaps paired with where it goes, for a prompt that names several props.
+        prop: among several objects, the names of those that "it" is. By default, the first that the prompt handles.
         up: "x", "y" or "z". By default Y for OBJ and glTF files, and Z for all else.
         units: "m", "cm", "mm", "in" or "ft". By default metres, but an OBJ, PLY or STL prop that would then be over
             3 m long is refused.
@@ -57,16 +59,16 @@ def animate(
     Raises:
         HandfulError: one sentence on what is wrong with the input, or why no clean clip was found.
     """
+    request = Request(prompt, seed, source=source, models=models, **options)
     wanted = [prop] if isinstance(prop, str) else prop
-    selection = select(read_objects(mesh, Convention(up, units)), prompt, wanted)
-    return animate_selection(selection, Request(prompt, seed, source=source, models=models, **options), progress)
+    selection = select(read_mesh_set(mesh, Convention(up, units)), prompt, wanted, request.stage)
+    return animate_selection(selection, request, progress)
 
 
 def animate_selection(selection: Selection, request: Request, progress: Progress | None = None) -> Clip:
-    """Animate a file's prop, with the file's other objects on the stage."""
+    """Animate a file's props, with the file's other objects on the stage."""
     unit_notes = () if request.scale else check_units(selection.subject, selection.units_from)
-    stage = replace(request.stage, objects=(*request.stage.objects, *selection.others))
-    clip = animate_subject(selection.subject, replace(request, stage=stage), progress)
+    clip = animate_subject(selection.subject, replace(request, stage=selection.staged(request.stage)), progress)
     return replace(clip, notes=(*selection.notes, *clip.notes, *unit_notes))
 
 
@@ -82,7 +84,7 @@ def grasps(
     progress: Progress | None = None,
     **options: Any,
 ) -> GraspSet:
-    """Different ways to hold `mesh`, each of which can carry it. The same arguments give the same grasps.
+    """Return different ways to hold `mesh`, each of which can carry it. The same arguments give the same grasps.
 
     Args:
         mesh, prop, up, units, progress: as for `animate`.
@@ -97,7 +99,7 @@ def grasps(
         HandfulError: one sentence on what is wrong with the input, or why no grasp was found.
     """
     request = GraspRequest(count, prompt, seed, **options)
-    selection = select(read_objects(mesh, Convention(up, units)), prompt, [prop] if isinstance(prop, str) else prop)
+    selection = select(read_mesh_set(mesh, Convention(up, units)), prompt, [prop] if isinstance(prop, str) else prop)
     return grasp_selection(selection, request, progress)
 
 
@@ -113,7 +115,7 @@ def grasp_selection(selection: Selection, request: GraspRequest, progress: Progr
 def reconstruct(
     photo: Source, box: Box | None = None, *, progress: Progress | None = None, **options: Any
 ) -> Reconstruction:
-    """The hand in a photo, and the object that it holds. The same arguments give the same result.
+    """Return the hand in a photo, and the object that it holds. The same arguments give the same result.
 
     Args:
         photo: the path of a JPEG, PNG, WebP, HEIC or TIFF file, a PIL image, or an (H, W, 3 or 4) array.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import math
 import signal
 import sys
 from dataclasses import replace
@@ -16,11 +15,13 @@ from ..engine.formats import (
     EXPORT_FORMATS,
     PICTURE_FORMATS,
     Convention,
+    listed,
 )
-from .checks import number, positive_number, suffix_of
+from .checks import positive_number, suffix_of
 from .console import muted
 from .hand_options import add_hand_options, chosen_mano
 from .mesh_options import add_mesh_options, add_stage_options, check_files
+from .people import add_people_options, chosen_people
 from .results import closing_lines, written
 
 if TYPE_CHECKING:
@@ -72,13 +73,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--take-frame", type=int, metavar="N", help="implies --follow (default: when it first moves)")
     add("--release-frame", type=int, metavar="N", help="implies --follow (default: when it has stopped)")
 
-    add_stage_options(parser).add_argument(
-        "--performer",
-        type=number,
-        nargs=4,
-        metavar=("X", "Y", "Z", "DEGREES"),
-        help="the middle of the body at table height, and its turn about Z from facing -Y",
-    )
+    add_people_options(add_stage_options(parser))
     add_hand_options(parser)
 
 
@@ -95,7 +90,7 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
             shot = _in_blender(arguments, request, convention)
             clip = shot.clip
         else:
-            selection = select(read_objects(arguments.mesh, convention), request.prompt, arguments.prop)
+            selection = select(read_objects(arguments.mesh, convention), request.prompt, arguments.prop, request.stage)
             clip = animate_selection(selection, request)
     if suffix_of(arguments.output) == ".npz":
         save_clip(clip, arguments.output)
@@ -105,18 +100,22 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def summary(result: dict[str, Any]) -> str:
-    grips = [
-        f"{hand['side']} hand ({', '.join(dict.fromkeys(contact['grip'] for contact in hand['contacts'])) or 'idle'})"
-        for hand in result["hands"]
-    ]
+    performer = (result["stage"]["performer"] or {}).get("name")
+    grips = [_hand_summary(hand, hand["performer"] or performer) for hand in result["hands"]]
     return "\n".join(
         [
             f"Read as: {'; '.join(result['reading'])}",
-            f"Clip: {result['frames']} frames at {result['fps']:g} fps, {result['source']}, {' and '.join(grips)}",
+            f"Clip: {result['frames']} frames at {result['fps']:g} fps, {result['source']}, {listed(grips)}",
             f"Check: {'; '.join(result['check']['faults']) or 'clean'}",
             *closing_lines(result),
         ]
     )
+
+
+def _hand_summary(hand: dict[str, Any], performer: str | None) -> str:
+    grips = ", ".join(dict.fromkeys(contact["grip"] for contact in hand["contacts"])) or "idle"
+    owner = f"{performer}'s " if performer else ""
+    return f"{owner}{hand['side']} hand ({grips})"
 
 
 def _follows(arguments: argparse.Namespace) -> bool:
@@ -132,14 +131,10 @@ def _check_files(arguments: argparse.Namespace) -> bool:
 
 
 def _request(arguments: argparse.Namespace) -> Request:
-    import numpy as np
-
     from ..engine.request import Request
-    from ..engine.scene.performer import Performer
     from ..engine.scene.stage import Stage
 
-    placed = arguments.performer
-    performer = Performer(np.array(placed[:3]), math.radians(placed[3])) if placed else None
+    performer, partners = chosen_people(arguments)
     return Request(
         arguments.prompt,
         arguments.seed,
@@ -149,7 +144,7 @@ def _request(arguments: argparse.Namespace) -> Request:
         hand_size=arguments.hand_size,
         scale=arguments.scale,
         allow_faults=arguments.allow_faults,
-        stage=Stage(arguments.table_height, arguments.mid_air, performer),
+        stage=Stage(arguments.table_height, arguments.mid_air, performer, partners=partners),
         source=arguments.source,
         models=arguments.models,
         mano=chosen_mano(arguments),

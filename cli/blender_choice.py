@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
 import numpy as np
 
 from ..addon import names
+from ..addon.character.mappings import character_of
 from ..addon.scene.geometry import read_meshes
 from ..addon.scene.loose import loose_pieces
 from ..addon.scene.prop import is_shown
@@ -17,34 +19,46 @@ from ..addon.scene.units import current_frame, metres_per_unit
 from ..addon.takes import store
 from ..engine.arrays import Array
 from ..engine.errors import HandfulError
-from ..engine.io.mesh_file import Selection, bounds
+from ..engine.io.mesh_file import bounds, company_of
 from ..engine.io.prop_choice import Candidate, choose_prop
-from ..engine.scene.mesh import Mesh
+from ..engine.language.read import named_performers
+from ..engine.scene.mesh import Mesh, Subject
+from ..engine.scene.stage import Stage
 
 SAME_PLACE = 1e-3  # of an object's size: how far two readers' boxes around it may differ, for rounding
 
 
-def chosen_objects(path: Path, prompt: str, wanted: Sequence[str]) -> tuple[list[bpy.types.Object], Sequence[str]]:
-    """The prop, and notes on its choice."""
-    survey, objects, unit = Survey(bpy.context), _shown_objects(), metres_per_unit(bpy.context.scene)
+def chosen_objects(
+    path: Path, prompt: str, wanted: Sequence[str], stage: Stage | None = None
+) -> tuple[list[bpy.types.Object], Sequence[str]]:
+    """Return the first prop, and notes on its choice. A character's skin is a prop only if it is `wanted` or alone."""
+    scene, survey, objects = bpy.context.scene, Survey(bpy.context), _shown_objects()
     if not objects:
         raise HandfulError(f"{path.name} has no visible mesh, or is cut short.")
-    loose = loose_pieces(survey, store.load(bpy.context.scene), current_frame(bpy.context.scene))
+    unit, company = metres_per_unit(scene), company_of(stage or Stage())
+    skins = {obj: character for obj in objects if (character := character_of(scene, obj))}
+    if len(skins) < len(objects) and not wanted:
+        objects = [obj for obj in objects if obj not in skins]
+    characters = {character.name: unit * survey.box([obj]).mean(axis=0) for obj, character in skins.items()}
+    named = {name: characters[name] for name in named_performers(prompt, list(characters))} if characters else {}
+    if named:
+        company = replace(company, performers={**(company.performers or {"": None}), **named})
+    loose = loose_pieces(survey, store.load(scene), current_frame(scene))
     candidates = [
         Candidate(obj.name, () if obj in loose else _parents(obj), unit * survey.box([obj])) for obj in objects
     ]
-    choice = choose_prop(candidates, prompt, wanted)
-    return [objects[member] for member in choice.members], choice.notes
+    choice = choose_prop(candidates, prompt, wanted, company)
+    return [objects[member] for member in choice.members], () if choice.further else choice.notes
 
 
-def imported_twins(path: Path, selection: Selection) -> dict[str, list[bpy.types.Object]]:
-    """For each piece of a prop that Python has read from the same file."""
+def imported_twins(path: Path, props: Sequence[Subject]) -> dict[str, dict[str, list[bpy.types.Object]]]:
+    """Return Blender's objects for each piece of each prop that Python has read from the same file, by their names."""
     boxes = {obj: bounds(mesh) for obj, mesh in read_meshes(bpy.context, _shown_objects()).items()}
-    return {piece.name: _twins(path, piece, boxes) for piece in selection.subject.pieces}
+    return {prop.name: {piece.name: _twins(path, piece, boxes) for piece in prop.pieces} for prop in props}
 
 
 def select_objects(objects: list[bpy.types.Object]) -> None:
-    """As a user would, with the largest active."""
+    """Select only these objects, and make the largest active."""
     view_layer = bpy.context.view_layer
     for obj in view_layer.objects:
         obj.select_set(obj in objects)
@@ -62,7 +76,7 @@ def _parents(obj: bpy.types.Object) -> tuple[str, ...]:
 
 
 def _twins(path: Path, piece: Mesh, boxes: dict[bpy.types.Object, Array]) -> list[bpy.types.Object]:
-    """The imported object that lies where `piece` does, or else those that together do.
+    """Return the imported object that lies where `piece` does, or else those that together do.
 
     Names will not do, since each reader has its own, and its own way to part a file into objects.
     """

@@ -35,12 +35,13 @@ PER_ROW, SPACING = 4, 1.15  # the second is of the room that all the grasps take
 def grasp_file(
     path: Path, request: GraspRequest, convention: Convention, wanted: Sequence[str]
 ) -> tuple[GraspSet, bpy.types.Collection]:
-    """What Python can read is read and grasped as Python does it, so that both give the same grasps."""
+    """Load a file, and find and bake grasps. A file that Python can read gives the same grasps as it does there."""
     if path.suffix.lower() in MESH_FORMATS:
         selection = select(read_objects(path, convention), request.prompt, wanted)
         found = grasp_selection(selection, request)
         load_selection(path, convention, selection)
-        select_objects([obj for twins in imported_twins(path, selection).values() for obj in twins])
+        [pieces] = imported_twins(path, [selection.subject]).values()
+        select_objects([obj for twins in pieces.values() for obj in twins])
         job = prepare(bpy.context, request)
     else:
         load_scene(path, convention)
@@ -54,7 +55,7 @@ def grasp_file(
 
 
 def save_side_by_side(collection: bpy.types.Collection, path: Path) -> None:
-    """A .glb has no hidden objects, so each grasp gets a node with its own copy of the prop. This spoils the scene."""
+    """Write a .glb in which each grasp has its own copy of the prop, since glTF hides nothing. It spoils the scene."""
     context, stored, numbers = bpy.context, record.load(collection), record.remaining(collection)
     meshes = (
         mesh

@@ -12,6 +12,7 @@ from ..addon import generate
 from ..addon.bake.take import bake
 from ..addon.job import Job
 from ..addon.preview import Shot
+from ..addon.reader import job_for
 from ..addon.scene.own_motion import Following
 from ..api import animate_selection
 from ..engine.clip import Clip
@@ -20,6 +21,8 @@ from ..engine.formats import MESH_FORMATS, Convention, listed
 from ..engine.io.mesh_file import Selection, read_objects, select
 from ..engine.io.mesh_units import check_units
 from ..engine.request import Request
+from ..engine.scene.mesh import Subject
+from ..engine.scene.stage import Stage
 from .blender_choice import chosen_objects, imported_twins, select_objects
 from .blender_files import load_scene, load_selection
 
@@ -33,12 +36,12 @@ def animate_file(
     frame: int | None,
     following: Following | None = None,
 ) -> Shot:
-    """Load a file, choose its prop, and bake a clip. A .blend keeps its frame rate and frame unless they are given."""
+    """Load a file, choose its props, and bake a clip. A .blend keeps its frame rate and frame unless they are given."""
     is_blend = path.suffix.lower() == ".blend"
     # What Python can read is read and animated as Python does it, so that both give the same clip.
     selection = None
     if path.suffix.lower() in MESH_FORMATS:
-        selection = select(read_objects(path, convention), request.prompt, wanted)
+        selection = select(read_objects(path, convention), request.prompt, wanted, request.stage)
         load_selection(path, convention, selection)
     else:
         load_scene(path, convention)
@@ -54,33 +57,32 @@ def animate_file(
         if selection
         else _bake_scene(path, request, convention, wanted, following)
     )
-    return Shot(scene, clip, [obj for obj in scene.objects if obj.session_uid in job.pieces.values()], job.start)
+    handled = {uid for part in clip.parts if (ids := job.find(part.name)) for uid in ids.pieces}
+    return Shot(scene, clip, [obj for obj in scene.objects if obj.session_uid in handled], job.start)
 
 
 def _bake_selection(path: Path, selection: Selection, request: Request) -> tuple[Job, Clip]:
     """Bake Python's clip onto Blender's import of the same file, which has the materials and textures."""
     clip = animate_selection(selection, request)
-    twins = imported_twins(path, selection)
-    job = _prepare([obj for objects in twins.values() for obj in objects], request)
-    bake(bpy.context, replace(job, pieces={name: objects[0].session_uid for name, objects in twins.items()}), clip)
+    stage, handled = selection.staged(Stage()), {part.name for part in clip.parts}
+    others = (*stage.props, *(Subject(mesh.name, (mesh,)) for mesh in stage.objects))
+    twins = imported_twins(path, [selection.subject, *(prop for prop in others if prop.name in handled)])
+    select_objects([obj for objects in twins[selection.subject.name].values() for obj in objects])
+    job = job_for(bpy.context, request, twins)
+    bake(bpy.context, job, clip)
     return job, clip
 
 
 def _bake_scene(
     path: Path, request: Request, convention: Convention, wanted: Sequence[str], following: Following | None
 ) -> tuple[Job, Clip]:
-    objects, notes = chosen_objects(path, request.prompt, wanted)
-    job = _prepare(objects, request, following)
-    clip = generate.run(bpy.context, job)
-    unit_notes = check_units(job.subject, "user" if convention.units or request.scale else "format")
-    return job, replace(clip, notes=(*notes, *clip.notes, *unit_notes))
-
-
-def _prepare(objects: list[bpy.types.Object], request: Request, following: Following | None = None) -> Job:
-    """Read the scene as the operator does."""
+    """Select the first prop, and then read the scene and generate as the operator does."""
+    objects, notes = chosen_objects(path, request.prompt, wanted, request.stage)
     select_objects(objects)
     job = generate.prepare(bpy.context, request, following=following)
     placed = {*job.pieces.values(), *job.left_behind}
     if apart := [repr(obj.name) for obj in objects if obj.session_uid not in placed and obj.dimensions.length]:
         raise HandfulError(f"The prop cannot include {listed(apart)}, which is too far from the rest of it.")
-    return job
+    clip = generate.run(bpy.context, job)
+    unit_notes = check_units(job.subject, "user" if convention.units or request.scale else "format")
+    return job, replace(clip, notes=(*notes, *clip.notes, *unit_notes))

@@ -26,6 +26,7 @@ from handful.cli.hand_options import add_hand_options, chosen_mano
 from handful.engine.arrays import Array, transform
 from handful.engine.files import replacing
 from handful.engine.formats import BLENDER_FORMATS, MESH_FORMATS, Convention, check_suffix
+from handful.engine.io.clip_file import entry_prefix
 
 LARGEST_SIDE = 8192  # pixels
 
@@ -50,6 +51,7 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
 
 
 def hand_labels(arrays: Mapping[str, Array], side: str, frame: int, intrinsics: Array, to_camera: Array) -> dict:
+    """`side` is what the hand's entries in clip.npz begin with."""
     joints = arrays[f"{side}_joints"][frame]
     in_camera = transform(to_camera, joints)
     mano = {name: arrays[f"{side}_{name}"][frame] for name in ("global_orient", "hand_pose", "transl")}
@@ -67,8 +69,9 @@ def frame_labels(shot: preview.Shot, arrays: Mapping[str, Array], frame: int) ->
     hands, props = {}, {}
     for hand in shot.clip.hands:
         grip = next((contact.grip for contact in hand.contacts if contact.first <= frame <= contact.last), None)
-        labels = hand_labels(arrays, hand.model.side, frame, intrinsics, to_camera)
-        hands[hand.model.side] = {**labels, "model": hand.model.name, "scale": hand.model.scale, "grip": grip}
+        side = entry_prefix(shot.clip, hand) + hand.model.side
+        labels = hand_labels(arrays, side, frame, intrinsics, to_camera)
+        hands[side] = {**labels, "model": hand.model.name, "scale": hand.model.scale, "grip": grip}
     for obj in shot.props:
         to_world = np.diag([*[1 / shot.units_per_metre] * 3, 1]) @ np.array(obj.matrix_world)
         props[obj.name] = {"object_to_world": to_world, "object_to_camera": to_camera @ to_world}

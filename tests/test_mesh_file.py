@@ -195,11 +195,16 @@ def test_the_prop_is_chosen_and_the_rest_is_the_stage(kitchen, prompt, wanted, p
 
 @pytest.mark.parametrize(
     ("prompt", "wanted"),
-    [("pick it up", []), ("pour it into Bowl", []), ("swap the bowl and the jam jar", []), ("lift it", ["Cup"])],
+    [("pick it up", []), ("pour it into Bowl", []), ("lift it", ["Cup"])],
 )
 def test_an_unclear_choice_lists_the_objects(kitchen, prompt, wanted):
     with pytest.raises(HandfulError, match="'Bowl', 'Jam_Jar"):
         select(kitchen, prompt, wanted)
+
+
+def test_a_prompt_that_names_objects_and_cannot_be_done_is_refused_for_that(kitchen):
+    with pytest.raises(HandfulError, match='cannot do "swap'):
+        select(kitchen, "swap the bowl and the jam jar")
 
 
 def test_a_parent_brings_its_children():

@@ -61,7 +61,8 @@ def test_python_reads_blenders_exports_as_blender_does(tmp_path, name, change):
     load_scene(path, Convention())
     np.testing.assert_allclose(ours.bounds, shown().bounds, atol=1e-5)
     assert (ours.area, ours.volume) == pytest.approx((shown().area, shown().volume), rel=1e-4)
-    assert [len(twins) for twins in imported_twins(path, selection).values()] == [1] * len(selection.subject.pieces)
+    [pieces] = imported_twins(path, [selection.subject]).values()
+    assert [len(twins) for twins in pieces.values()] == [1] * len(selection.subject.pieces)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,7 @@ def test_a_file_that_blender_misreads_comes_into_the_scene_right(tmp_path, name,
     selection = select(read_objects(tmp_path / name, Convention()), "")
     load_selection(tmp_path / name, Convention(), selection)
     assert shown().area == pytest.approx(AREA, rel=1e-5)
-    assert len(imported_twins(tmp_path / name, selection)) == 1
+    assert len(imported_twins(tmp_path / name, [selection.subject])[selection.subject.name]) == 1
 
 
 def test_an_obj_keeps_its_material(tmp_path):

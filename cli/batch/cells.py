@@ -13,6 +13,7 @@ from typing import NoReturn
 
 from ...engine.errors import HandfulError
 from .. import animate, reconstruct
+from ..people import PLACE, AppendPerson
 from .sheet import column_name
 
 COMMANDS = {"animate": animate, "reconstruct": reconstruct}
@@ -69,7 +70,7 @@ def path_in(cell: str, folder: Path) -> Path:
 
 
 def command_line(command: str, cells: Mapping[str, str], folder: Path, decimal_comma: bool) -> list[str]:
-    """The arguments after the command's name. No cell's text can become an option."""
+    """Return the arguments after the command's name. No cell's text can become an option."""
     options: list[str] = []
     positionals = ["--"]
     for column, action in columns_of(command).items():
@@ -83,7 +84,7 @@ def command_line(command: str, cells: Mapping[str, str], folder: Path, decimal_c
 
 
 def plain_number(text: str, decimal_comma: bool) -> str:
-    """A number as Python writes it, or the text as it was if it is none. 1.000 stays, so that it is no whole number."""
+    """Return a number as Python writes it, or else the text. 1.000 stays, so that it is not read as a whole number."""
     number = re.sub(r"[\s'\N{RIGHT SINGLE QUOTATION MARK}](?=\d{3}(?!\d))", "", text.lstrip("'"))
     number = number.replace("\N{MINUS SIGN}", "-")
     if re.fullmatch(THOUSANDS + r",\d{3}", number) and not decimal_comma:
@@ -110,12 +111,24 @@ def _option(action: argparse.Action, column: str, cell: str, folder: Path, decim
         if action.nargs in (None, "?"):
             yield f"{flag}={_value(action, column, part.strip(), folder, decimal_comma)}"
             continue
+        if isinstance(action, AppendPerson):
+            yield from [flag, *_person(column, part, decimal_comma)]
+            continue
         values = [_value(action, column, text, folder, decimal_comma) for text in _listed(part, action.nargs)]
         if any(re.match(r"-[^\d.]", value) for value in values):
             raise HandfulError(f"Column {column} must hold numbers, not {cell!r}.")
         if isinstance(action.nargs, int) and len(values) != action.nargs:
             raise HandfulError(f"Column {column} must hold {action.nargs} numbers parted by spaces, not {cell!r}.")
         yield from [flag, *values]
+
+
+def _person(column: str, cell: str, decimal_comma: bool) -> list[str]:
+    """Return a name, which may have spaces, and the numbers that follow it."""
+    words = _listed(cell, len(PLACE) + 1)
+    name, place = " ".join(words[: -len(PLACE)]), [_number(column, w, decimal_comma) for w in words[-len(PLACE) :]]
+    if not name or name.startswith("-") or any(re.match(r"-[^\d.]", value) for value in place):
+        raise HandfulError(f"Column {column} must hold a name and {len(PLACE)} numbers, not {cell!r}.")
+    return [name, *place]
 
 
 def _listed(cell: str, wanted: int | str | None) -> list[str]:
@@ -133,6 +146,10 @@ def _value(action: argparse.Action, column: str, cell: str, folder: Path, decima
         return next((str(choice) for choice in action.choices if str(choice).casefold() == cell.casefold()), cell)
     if action.type in (None, str):
         return " ".join(cell.split()) if column == "prompt" else cell
+    return _number(column, cell, decimal_comma)
+
+
+def _number(column: str, cell: str, decimal_comma: bool) -> str:
     try:
         return plain_number(cell, decimal_comma)
     except ValueError as error:

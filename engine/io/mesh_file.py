@@ -18,38 +18,60 @@ from ..files import reading
 from ..formats import BLENDER_FORMATS, MESH_FORMATS, UNITLESS_FORMATS, Convention, check_contents, check_suffix
 from ..maths.polygons import triangulate
 from ..scene.mesh import Mesh, Subject
+from ..scene.stage import Stage
 from .mesh_formats.gltf import read_gltf
 from .mesh_formats.obj import read_obj
 from .mesh_formats.objects import FileObject, Surface, UnitsFrom, joined_object, placed
 from .mesh_formats.ply import read_ply
 from .mesh_formats.stl import read_stl
-from .prop_choice import Candidate, choose_prop
+from .prop_choice import Candidate, Company, choose_prop
 
 READERS = {".obj": read_obj, ".ply": read_ply, ".stl": read_stl, ".glb": read_gltf, ".gltf": read_gltf}
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """A file's objects, parted into the prop and what stands around it."""
+    """A file's objects, parted into the first prop and what stands around it."""
 
     subject: Subject
     others: tuple[Mesh, ...]
     notes: tuple[str, ...]
     units_from: UnitsFrom = "user"
+    props: tuple[Subject, ...] = ()  # those of the others that the prompt takes as further props
+
+    def staged(self, stage: Stage) -> Stage:
+        """Return a stage that also has all of the others."""
+        pieces = {piece for prop in self.props for piece in prop.pieces}
+        loose = (mesh for mesh in self.others if mesh not in pieces)
+        return replace(stage, objects=(*stage.objects, *loose), props=(*stage.props, *self.props))
 
 
-def select(objects: Sequence[FileObject], prompt: str, wanted: Sequence[str] = ()) -> Selection:
-    """Choose the prop among `objects`, by the rules of `choose_prop`."""
+def select(
+    objects: Sequence[FileObject], prompt: str, wanted: Sequence[str] = (), stage: Stage | None = None
+) -> Selection:
+    """Choose the props among `objects`, by the rules of `choose_prop`. The prompt may also name what is on `stage`."""
     meshes = [item.mesh for item in objects]
-    candidates = [Candidate(item.mesh.name, item.parents, bounds(item.mesh)) for item in objects]
-    choice = choose_prop(candidates, prompt, wanted)
+    candidates = [Candidate(item.mesh.name, item.parents, bounds(item.mesh), item.entry) for item in objects]
+    choice = choose_prop(candidates, prompt, wanted, company_of(stage or Stage()) if objects[1:] else None)
     others = tuple(mesh for number, mesh in enumerate(meshes) if number not in choice.members)
-    subject = Subject(choice.name, tuple(meshes[member] for member in choice.members))
-    return Selection(subject, others, choice.notes, objects[0].units_from)
+    subject, *props = (
+        Subject(name, tuple(meshes[member] for member in members))
+        for name, members in {choice.name: choice.members, **choice.further}.items()
+    )
+    return Selection(subject, others, choice.notes, objects[choice.members[0]].units_from, tuple(props))
+
+
+def company_of(stage: Stage) -> Company:
+    """Return the names and places of what is on a stage."""
+    meshes = [*stage.objects, *(prop.whole for prop in stage.props)]
+    objects = {mesh.name: np.mean(mesh.vertices, axis=0) for mesh in meshes if np.shape(mesh.vertices)[1:] == (3,)}
+    own = {stage.performer.name: stage.performer.position} if stage.performer else {"": None}
+    people = {**own, **{partner.name: partner.position for partner in stage.partners}}
+    return Company(objects, people if any(people) else {})
 
 
 def bounds(mesh: Mesh) -> Array:
-    """(2, 3): the low and high corners of a box around the faces. Loose vertices do not count."""
+    """Return (2, 3): the low and high corners of a box around the faces. Loose vertices do not count."""
     used = np.zeros(len(mesh.vertices), bool)
     used[mesh.faces] = True
     return np.array([mesh.vertices[used].min(axis=0), mesh.vertices[used].max(axis=0)])
@@ -57,7 +79,7 @@ def bounds(mesh: Mesh) -> Array:
 
 @np.errstate(invalid="ignore")  # the engine names a mesh that holds NaN
 def read_objects(source: Any, convention: Convention) -> list[FileObject]:
-    """The objects of a path, a trimesh.Trimesh or Scene, or (vertices, faces), in the order of their names."""
+    """Return the objects of a path, a trimesh.Trimesh or Scene, or (vertices, faces), in the order of their names."""
     if isinstance(source, str | os.PathLike):
         objects, suffix = _file_objects(Path(source)), Path(source).suffix.lower()
     else:

@@ -181,3 +181,10 @@ def test_no_cell_of_the_results_is_a_formula_whichever_separator_a_spreadsheet_e
         rows = list(csv.reader(io.StringIO(table.decode(), newline=""), delimiter=expected))
         assert len(rows) == 1 + len(texts)
         assert not [cell for row in rows for cell in row if cell.lstrip(' "').startswith(tuple("=+-@"))]
+
+
+def test_a_cell_gives_people_whose_names_may_have_spaces(tmp_path):
+    table = "mesh;prompt;person\na.glb;lift it;Anna Lee 0 0,5 0 0 | Ben 0 -0,5 0 180\na.glb;lift it;--tie 0 0 0 0"
+    good, bad = entries_of(tmp_path, table)
+    assert options_of(good).person == [["Anna Lee", 0, 0.5, 0, 0], ["Ben", 0, -0.5, 0, 180]]
+    assert "a name and 4 numbers" in bad.fault

@@ -21,6 +21,7 @@ class FileObject:
     mesh: Mesh
     parents: tuple[str, ...] = ()  # names, nearest first
     units_from: UnitsFrom = "user"
+    entry: str = ""  # its name in the user's list or dict of meshes
 
 
 def joined_object(name: str, surfaces: Sequence[Surface], parents: tuple[str, ...] = ()) -> FileObject:
