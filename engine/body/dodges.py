@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array, length, transform
 from ..scene.world import Spheres
 from .choices import anticipated, cheapest_path, near_times, smoothed, telling_frames
-from .elbow import AROUND, SWIVELS, ArmChain, arm_poses, collision_costs, overlap_cost
+from .elbow import AROUND, SWIVELS, ArmChain, ArmPoses, arm_poses, collision_costs, overlap_cost
 from .posed_body import PosedBody
 from .scenery import Scenery
 from .trunk import Spine
@@ -36,6 +36,7 @@ LEVERS = np.array([2.0, 2.0, 1.0, 0.7, 0.7])  # how much each of those angles sh
 EFFORT, STEADINESS = 12.0, 3.0  # as in ElbowCosts: for a squared radian of those, and of that in a second
 TROUBLE = 5.0  # the cost of collisions from which dodges are tried: about that of touching with two stations
 SMOOTHING = 0.12  # seconds
+STRAINED = 1.25  # the share of its range that a wrist uses before they are tried for its sake
 EASY_SPAN = 0.98  # share of its length that an arm may span, since the smoothing of a dodge takes up the rest
 SHORT_WEIGHT = 8.0  # a wrist that falls short counts as so many times that overlap: the hand leaves its prop
 LEAN_WEIGHT = 3.0  # likewise for the trunk, which meets things at one place where an arm does at several
@@ -111,8 +112,9 @@ def _dodged_for(upper: UpperBody, number: int, fps: float) -> UpperBody:
         return upper
     body = upper.leaning(frames)
     # An arm that is clear with its easiest elbow needs no look at the others.
-    easiest = COARSE_SWIVELS[arm_poses(chain := shoulder.chain(frames), body, COARSE_SWIVELS).discomfort.argmin(axis=1)]
-    trouble = collision_costs(chain, body, shoulder.scenery, frames, arm_poses(chain, body, easiest[:, None]))[:, 0]
+    chain = shoulder.chain(frames)
+    easiest = arm_poses(chain, body, COARSE_SWIVELS[arm_poses(chain, body, COARSE_SWIVELS).discomfort.argmin(1), None])
+    trouble = _trouble(chain, easiest, collision_costs(chain, body, shoulder.scenery, frames, easiest))[:, 0]
     if (rows := trouble > TROUBLE).any():
         trouble[rows] = _arm_costs(shoulder, frames[rows], body.at(rows), 0.0)[1]
     troubled = frames[trouble + _lean_costs(upper, frames, body) > TROUBLE]
@@ -151,13 +153,18 @@ def _costs(upper: UpperBody, number: int, frames: Array, angles: Array) -> Array
 
 
 def _arm_costs(shoulder: Shoulder, frames: Array, body: PosedBody, clavicle: Array | float) -> tuple[Array, Array]:
-    """Return the (F,) costs of an arm with its best elbow, and the part of those that collisions make."""
+    """Return the (F,) costs of an arm with its best elbow, and its `_trouble`."""
     arm = shoulder.chain(frames, clavicle)
     poses = arm_poses(arm, body, COARSE_SWIVELS)
     collisions = collision_costs(arm, body, shoulder.scenery, frames, poses)
     best, reach = (poses.discomfort + collisions).argmin(axis=1), _reach_costs(shoulder, frames, body, arm)
     rows = np.arange(len(frames))
-    return (poses.discomfort + collisions)[rows, best] + reach, collisions[rows, best]
+    return (poses.discomfort + collisions)[rows, best] + reach, _trouble(arm, poses, collisions)[rows, best]
+
+
+def _trouble(arm: ArmChain, poses: ArmPoses, collisions: Array) -> Array:
+    """Return the (F, K) costs of collisions, and more than TROUBLE where the wrist is strained."""
+    return collisions + 2 * TROUBLE * (poses.strain > STRAINED) * (arm.weight == 1)[:, None]
 
 
 def _reach_costs(shoulder: Shoulder, frames: Array, body: PosedBody, arm: ArmChain) -> Array:

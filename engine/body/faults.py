@@ -21,10 +21,11 @@ from .refit import FINE_FROM, depths, nearer_than
 from .scenery import Scenery
 
 SHORT, HOPELESS = 0.003, 0.35  # metres by which an arm falls short: the first is warned of, and the second refused
+LED_FROM = 0.25  # the share of its lead up to which a hand is about where the character's own animation has it
 STRAINED = 1.5  # share of its range that a wrist uses
 HAND_DEPTH = 0.0035  # metres, of a hand in a prop, an obstacle or another hand
 # Metres. An arm and a trunk are only balls and slices here, which are true to about a centimetre.
-ARM_DEPTH, TRUNK_DEPTH = 0.012, 0.02
+ARM_DEPTH, TRUNK_DEPTH = 0.012, 0.025
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,20 +74,21 @@ class FaultFinder:
     def _hand(self, arm: SolvedArm) -> Iterator[str]:
         target, whose = arm.target, f'The {arm.chain.side} hand of "{self.name}"'
         body, centres, fresh = target.hand.body, target.spheres.centres, target.progress == 1
-        frames = telling_frames(centres[:, :: centres.shape[1] // 8], fresh, self.fps)
+        frames = telling_frames(centres[:, :: centres.shape[1] // 8], target.progress > LED_FROM, self.fps)
         for grip in target.grips:  # nothing changes on its own prop
             fresh[grip.frames.start + 1 : grip.frames.stop] = False
         some = nearer_than(body, target.scenery, target.postures, np.flatnonzero(fresh)[::2], FINE_FROM)
         some = np.union1d(some, [grip.frames.start for grip in target.grips if fresh[grip.frames.start]]).astype(int)
         depth, frame = self._worst(depths(body, target.scenery, target.postures, some), some)
         if depth > HAND_DEPTH:
-            yield f"{whose} sinks {1e3 * depth * self.scale:.1f} mm into a prop at frame {frame}: try Another Take."
+            yield f"{whose} sinks {1e3 * depth * self.scale:.1f} mm into something at frame {frame}: {self.remedy}."
         for world, limit in ((target.scenery.obstacles, HAND_DEPTH), (target.scenery.hands, ARM_DEPTH)):
             if world:
                 sunk, owners = world.at(frames).overlap(centres[frames], target.spheres.radii)
                 if sunk.max() > limit:
                     yield self._runs_into(whose, _label(world, owners[sunk.argmax()]), sunk, frames)
         sunk = (target.spheres.radii - self.limbs.upper.leaning(frames).distance(centres[frames])).max(axis=1)
+        sunk *= target.progress[frames] == 1  # a hand that hangs by the hip is within the trunk's convex slices
         if sunk.max() > TRUNK_DEPTH:
             yield self._runs_into(whose, "its trunk", sunk, frames)
 

@@ -39,8 +39,13 @@ class Hand:
         return np.array([bone == 0 or bone - (bone - 1) % 3 in self.bones for bone in PAD_BONES])
 
     def posture(self, poses: Poses) -> Posture:
-        """From the world matrices of all 16 bones."""
-        turns = np.stack([rotation_of(poses[self.bones[bone]]) for bone in range(16)], axis=1) @ inverse(self.rests)
+        """Return the postures nearest to the world matrices of its bones. One that it lacks is taken as unbent."""
+        turns = np.zeros((len(poses[self.bones[0]]), 16, 3, 3))
+        for bone in range(16):
+            has = bone in self.bones
+            turns[:, bone] = (
+                rotation_of(poses[self.bones[bone]]) @ self.rests[bone].T if has else turns[:, PARENTS[bone]]
+            )
         local = inverse(turns[:, list(PARENTS[1:])]) @ turns[:, 1:]
         fingers = Rotation.from_matrix(local.reshape(-1, 3, 3)).as_rotvec().reshape(-1, 15, 3)
         distinct, source = np.unique(fingers.round(3), axis=0, return_inverse=True)

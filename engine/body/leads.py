@@ -10,8 +10,10 @@ from ..arrays import UP, Array, length
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import Body
 from ..maths.easing import bump, ease
+from .bones import Poses, rotation_of
 from .dodges import COARSE_SWIVELS, TROUBLE
 from .elbow import ArmChain, arm_poses, collision_costs, overlap_cost
+from .hand import Hand
 from .posed_body import PosedBody
 from .scenery import Scenery
 from .turns import mixed, runs
@@ -19,7 +21,8 @@ from .turns import mixed, runs
 NEAR = 0.035  # metres to a prop; by then a hand is wholly the clip's
 SHORTEST, LONGEST = 0.35, 1.0  # seconds of a lead in or out
 PAUSE = 1.5  # seconds between two takes, in which it is not worth going back
-ROOM = 0.012  # metres that a hand keeps from things half-way: its fingers are then partly the character's own
+RISEN, TURNED, FINGERS_JOINED = 0.7, 0.9, 0.65  # shares of a lead by which each of those is complete
+ROOM = 0.012  # metres that a hand keeps from things half-way
 HAND_WEIGHT = 3.0  # a hand's overlap counts as so many times an arm's
 LEAD_STRIDE = 2  # frames between looks at a lead
 DETOUR_COST = 2.0  # for a metre, as in ElbowCosts
@@ -63,12 +66,16 @@ def engagement(acting: Array, holding: Array, gaps: Array, idle: Array, fps: flo
     return progress
 
 
-def led(postures: Posture, own_rotation: Array, own_position: Array, progress: Array) -> Posture:
-    """Return the postures, blended with the character's own wrist. A hand that comes from below rises first."""
-    shares = np.repeat(ease(progress)[:, None], 3, axis=1)
-    shares[:, 2] = np.where(own_position[:, 2] < postures.position[:, 2], ease(progress, 0, 0.7), shares[:, 2])
-    position = own_position + shares * (postures.position - own_position)
-    return replace(postures, rotation=mixed(own_rotation, postures.rotation, ease(progress, 0, 0.9)), position=position)
+def led(hand: Hand, postures: Posture, own: Poses, progress: Array) -> Posture:
+    """Return the postures, blended with the hand's `own`. A hand that comes from below rises first."""
+    wrist, shares = own[hand.bones[0]], np.repeat(ease(progress)[:, None], 3, axis=1)
+    start, angles = wrist[:, :3, 3], postures.angles.copy()
+    shares[:, 2] = np.where(start[:, 2] < postures.position[:, 2], ease(progress, 0, RISEN), shares[:, 2])
+    if (lead := (progress > 0) & (progress < FINGERS_JOINED)).any():
+        own_angles = hand.posture({bone: own[bone][lead] for bone in hand.bones.values()}).angles
+        angles[lead] = own_angles + ease(progress[lead], 0, FINGERS_JOINED)[:, None] * (angles[lead] - own_angles)
+    rotation = mixed(rotation_of(wrist) @ hand.rests[0].T, postures.rotation, ease(progress, 0, TURNED))
+    return Posture(rotation, start + shares * (postures.position - start), angles)
 
 
 def swerved(

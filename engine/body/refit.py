@@ -190,9 +190,10 @@ def nearer_than(body: Body, scenery: Scenery, postures: Posture, frames: Array, 
 
 
 def depths(body: Body, scenery: Scenery, postures: Posture, frames: Array) -> Array:
-    """Return how deep the skin is in a prop at each of some frames."""
+    """Return how deep the skin is in a prop or the table at each of some frames."""
     found = [np.zeros(0)]
     for some in _batches(frames):
         centres = body.skin.centres(linkage_of(body.model).transforms(postures[some]))
-        found.append((body.skin.radii - scenery.to_things(some, body.skin.radii - 0.001)(centres)[0]).max(axis=1))
+        gaps = scenery.to_things(some, body.skin.radii - 0.001)(centres)[0]
+        found.append((body.skin.radii - np.minimum(gaps, centres[..., 2] - scenery.floors[some, None])).max(axis=1))
     return np.concatenate(found)

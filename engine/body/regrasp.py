@@ -22,6 +22,7 @@ from ..solve.target_tasks import PointTask
 from .hand import FINGERTIPS, Hand
 from .scenery import Scenery, Thing
 from .source import Grip, Source
+from .turns import runs
 
 # Rounds go on until one gives a sound grip: how many starts each has, and how far they are scattered.
 ROUNDS = ((6, 0.7), (18, 1.2), (24, 2.2), (24, 3.5))
@@ -53,7 +54,9 @@ def fine_problem(body: Body, scenery: Scenery, frames: Array, postures: Posture,
 def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: Grip, guess: Posture | None) -> Posture:
     """A batch of one, at the grip's first frame. It stays near a `guess` if that gives a sound grip."""
     frame, rng = grip.frames.start, np.random.default_rng(0)
-    pads, scenery = source.pads[frame] * hand.pads, scenery.gripping(grip.thing)
+    heights = (source.lowest - scenery.floors)[grip.frames]
+    low = [frame + run.start + int(heights[run].argmin()) for run in runs(heights < ROUGH_ROOM) if run.start]
+    pads, scenery = source.pads[frame] * hand.pads, scenery.gripping(grip.thing, frame, low)
     best, least = source.postures[[frame]], np.inf
     rounds = (_starts(hand, source, frame, count, spread, rng) for count, spread in ROUNDS)
     for starts in chain([guess] if guess else [], rounds):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -89,6 +89,7 @@ class Scenery:
     furniture: World  # the same objects, whole
     hands: World  # the character's other hand, and the hands of others
     aside: tuple[Thing, ...] = ()  # props that are only in the way
+    planes: tuple[Array, ...] = ()  # (4,) each: a unit normal and an offset, of a half-space that is solid
 
     def paths(self) -> list[Array]:
         """Return the (T, 3) path of one point of each thing, hand and obstacle that moves."""
@@ -96,10 +97,14 @@ class Scenery:
         paths = [each.centres[:, 0] if isinstance(each, Spheres) else each.poses[:, :3, 3] for each in members]
         return [path for path in (*paths, *(thing.poses[:, :3, 3] for thing in self.things)) if len(path) > 1]
 
-    def gripping(self, number: int) -> Scenery:
-        """Return the scenery of a grip on one of the things, to which the others are obstacles."""
-        others = self.things[:number] + self.things[number + 1 :]
-        return replace(self, things=(self.things[number],), aside=self.aside + others)
+    def gripping(self, number: int, frame: int, others: Iterable[int]) -> Scenery:
+        """Return the scenery of a grip on one of the things at a frame, to which the other things are obstacles.
+
+        So is the table, as the hand will meet it at some `others` of the grip's frames.
+        """
+        thing, aside = self.things[number], self.things[:number] + self.things[number + 1 :]
+        planes = (np.r_[UP, -self.floors[other]] @ thing.poses[other] @ thing.inverses[frame] for other in others)
+        return replace(self, things=(thing,), aside=self.aside + aside, planes=tuple(planes))
 
     def to_things(self, frames: Array, within: Array | float | None = None) -> Distance:
         """For (len(frames), N, 3) points: exact for those that are `within` of a surface, or else coarse."""
@@ -131,7 +136,7 @@ class Scenery:
 
         A solver asks about its probes many times, and most obstacles are nowhere near them.
         """
-        distances: list[Distance] = [partial(self._to_floor, frames)]
+        distances: list[Distance] = [partial(self._to_floor, frames), *(partial(_to_plane, p) for p in self.planes)]
         if self.aside:
             distances.append(partial(_to_things, self.aside, frames, None))
         for member in (self.obstacles + self.hands).at(frames).members:
@@ -141,6 +146,10 @@ class Scenery:
 
     def _to_floor(self, frames: Array, points: Array) -> tuple[Array, Array]:
         return points[..., 2] - self.floors[frames, None], np.broadcast_to(UP, points.shape)
+
+
+def _to_plane(plane: Array, points: Array) -> tuple[Array, Array]:
+    return points @ plane[:3] + plane[3], np.broadcast_to(plane[:3], points.shape)
 
 
 def _to_things(

@@ -16,7 +16,7 @@ from ..scene.mesh import Mesh
 from ..scene.obstacles import ABOVE_TABLE, NEARBY, Obstacles, box_around
 from ..scene.world import STILL, Collider, Spheres, World
 from .anatomy import Anatomy, Limb
-from .bones import Poses, Skeleton, rotation_of, scale_of
+from .bones import Poses, Skeleton, scale_of
 from .faults import FaultFinder
 from .flesh import Flesh
 from .hand import Hand, build_hand, hand_size
@@ -35,6 +35,7 @@ IDLE = 1e-4  # metres a frame within which a character's own wrist keeps still
 NO_FLOOR = 10.0  # metres below the props, for a take in mid-air
 ON_TABLE = 0.001  # metres that a hand may be under the table's height and still lie on it
 FLOOR_RECEDES = 4.0  # times as fast as a hand sinks below that, beside the table
+FLOOR_RISES = (0.5, 0.9)  # the shares of a lead between which the endless table comes up from a metre below
 CLEARED_FROM = 0.2  # the share of its lead from which a hand is bent round obstacles
 
 
@@ -166,9 +167,8 @@ def _arm_target(shot: Shot, side: Side, own: Poses, body: PosedBody, scenery: Sc
     # The table is endless only to a hand that is over it.
     floors = scenery.floors - FLOOR_RECEDES * np.maximum(scenery.floors - source.lowest - ON_TABLE, 0)
     postures = adapted(hand, source, replace(scenery, floors=floors), shot.fps)
-    scenery = replace(scenery, floors=floors - (1 - ease(progress, 0.5, 0.9)))
-    wrist = own[limb.bones.hand]
-    postures = led(postures, rotation_of(wrist) @ hand.rests[0].T, wrist[:, :3, 3], progress)
+    scenery = replace(scenery, floors=floors - (1 - ease(progress, *FLOOR_RISES)), obstacles=scenery.furniture)
+    postures = led(hand, postures, own, progress)
     postures = swerved(hand.body, postures, progress, arm_chain(body, limb, own, postures, progress), body, scenery)
     postures = cleared(hand, source, scenery, postures, progress > CLEARED_FROM, shot.fps)
     spheres = Spheres((f'the {side} hand of "{skeleton.name}"',), hand.centres(postures), hand.body.bulk.radii)
