@@ -14,7 +14,7 @@ from .choices import anticipated, cheapest_path, near_times, smoothed, telling_f
 from .physique import STATIONS, stations_along
 from .posed_body import PosedBody
 from .scenery import Scenery
-from .turns import across, applied, swing
+from .turns import across, applied, matrices_of, swing
 
 SWIVELS = np.radians(np.arange(-64, 153, 8))[:, None]  # from hanging down to out sideways, and on up
 STRAIGHTEST = 0.995  # share of its length: an elbow that locks, pops
@@ -89,6 +89,9 @@ def arm_poses(arm: ArmChain, body: PosedBody, swivels: Array) -> ArmPoses:
     cosine = ((span**2 + arm.forearm**2 - arm.upper**2) / (2 * span * arm.forearm)).clip(-1, 1)
     # An elbow hangs down from an arm held out ahead. Carried along from there, that flips only behind the back.
     hang = applied(swing(body.axes @ [0.5 if arm.side == "left" else -0.5, -1, 0], way), -body.axes[..., 2])
+    if swivels.ndim == 3:  # each frame's elbow hangs its own way, and swivels no further
+        hang = applied(matrices_of(along * swivels[:, 0] * (1 if arm.side == "left" else -1)), hang)
+        swivels = np.zeros((1, 1))
     bulge, _, shares = elbows(arm.side, hang, along, cosine[:, None, None], arm.rotation, swivels)
 
     # The hinge's axis is blended, not the bulge: it stays across the arm however far that swings.

@@ -36,6 +36,7 @@ SMOOTHED_FRAMES = 8  # how far the smoothing of a repair carries it
 ROUGH_FROM, FINE_FROM = 0.008, 0.003  # metres from anything at which a frame gets a rough and a fine solution
 # Changes along the hand's own axes: the palm draws back, the fingers open, or both.
 WARINESS = [np.r_[0, back, 0, 0, 0, 0, -opening * RELAXED] for back, opening in ((0.012, 0.6), (0.03, 0), (0.025, 1.3))]
+WORTH_A_RETRY = 0.001  # metres deeper than flesh gives
 WARY_FOR = 0.3  # seconds
 # Frames are solved apart, so each keeps close to the smooth motion, and closer in the last passes.
 ROUGH_STIFFNESS = PostureStiffness(position=200, rotation=22, fingers=1.2)
@@ -109,7 +110,7 @@ def cleared(hand: Hand, source: Source, scenery: Scenery, base: Posture, free: A
     best, least = _repaired(hand, source, scenery, base, free, near, fps)
     # A finger that starts beyond a thin wall is pushed out on the wrong side, so the hand tries again, more warily.
     for wariness in WARINESS:
-        if not least.any():
+        if least.max() < WORTH_A_RETRY:
             break
         around = 1 - ease(distance_transform_edt(least == 0) / fps, 0, WARY_FOR)
         again = np.flatnonzero((around > 0) & free)
