@@ -41,7 +41,6 @@ PART = "handful_part"  # on each object of the preview's studio
 OWN_CAMERA = "handful_own_camera"  # on its collection: the camera that the scene had, or in older files its name
 
 MARK_GROUPS = ("Hold Here", "Keep Clear")  # vertex groups
-UNSEEN = "Unseen Performer"  # the engine's name for floating hands that act beside a character
 WORKING_END = "Working End"  # an empty under the prop
 
 WORD = re.compile(r"[^\W_]+")

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...engine.arrays import Array, length, transform
 from ...engine.clip import Clip, Contact, PartTrack
+from ...engine.errors import HandfulError
 from ...engine.hand.skeleton import Side
 from ...engine.scene.performer import Performer
-from .. import names
 from ..job import Job, PropIds
 from ..scene.units import metres_per_unit, rescaled
 from ..takes.placement import keyed_space
@@ -29,8 +29,9 @@ class ClipObjects:
         self.pieces = {part: job.pieces[part.name] for part in clip.parts if part.piece_of}
 
     def ids(self, name: str) -> PropIds:
-        """A clip that was drawn from a mesh file has that file's name for the subject."""
-        return self.job.find(name) or self.job.subject_ids
+        if (found := self.job.find(name)) is None:
+            raise HandfulError(f'The clip moves "{name}", which is no object of the scene.')
+        return found
 
     def objects(self, uids: list[int]) -> list[bpy.types.Object | None]:
         return [self.by_uid[uid] for uid in uids]
@@ -91,7 +92,7 @@ def _actor(named: ClipObjects, name: str, performer: Performer | None) -> Actor:
     tracks = [track for track in clip.hands if track.performer == name]
     return Actor(
         character=named.by_uid[job.characters[name]] if name in job.characters else None,
-        name=performer.name if performer and performer.name != names.UNSEEN else "",
+        name=performer.name if performer else "",
         place=np.r_[performer.position, performer.heading, performer.size].tolist() if performer else None,
         hands={side: named.by_uid[uid] for side, uid in job.rigs.get(name, {}).items()},
         moved=[track.model.side for track in tracks],
@@ -140,7 +141,7 @@ def _last_rest(named: ClipObjects, part: PartTrack, frame: int) -> Array | None:
 
 def _meets_unseen_face(job: Job, clip: Clip) -> bool:
     performer = clip.stage.performer
-    if performer is None or performer.name not in {"", names.UNSEEN}:
+    if performer is None or performer.name:
         return False
     for part in clip.parts:
         for piece in job.meshes([part.name]).pieces[:1]:

@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 
 from ...engine.errors import HandfulError
+from ...engine.language.nouns import telling_words
 from ...engine.outline import Outline, first_handled, outline
 from ...engine.request import Request
 from .. import names
@@ -18,7 +19,7 @@ from ..character.mappings import belongings, bending, character_of
 from ..takes import history
 from ..takes.record import Take
 from .nameable import at_hand, by_distance, named_objects, said
-from .prop import Prop, find_prop, is_shown, whole_of
+from .prop import Prop, find_prop, is_detail, is_shown, whole_of
 from .survey import Survey, has_geometry
 from .units import current_frame, frame_rate, metres_per_unit
 
@@ -65,7 +66,12 @@ class MentionFinder:
         return found
 
     def _could_be_prop(self, obj: bpy.types.Object) -> bool:
-        return any(map(has_geometry, self._survey.family(obj))) and not character_of(self._survey.scene, obj)
+        return any(map(has_geometry, self._survey.family(obj))) and not self._is_character(obj)
+
+    def _is_character(self, obj: bpy.types.Object) -> bool:
+        """Whether an object is a character's armature or skin, or has such an armature under it."""
+        armatures = (member for member in self._survey.family(obj)[1:] if member.type == "ARMATURE")
+        return any(character_of(self._survey.scene, each) for each in (obj, *armatures))
 
     def _unselected(self, request: Request, selection: list[bpy.types.Object]) -> list[bpy.types.Object]:
         """Return a selection for the prompt's first prop, or else for the prop that was held last."""
@@ -82,7 +88,7 @@ class MentionFinder:
             first = choices[first_handled(self._prompt, list(choices), performers)]
         except HandfulError:
             last = history.last_held(self._takes, current_frame(scene))
-            is_doll = any(character_of(scene, obj) for obj in selection)
+            is_doll = any(map(self._is_character, selection))
             if (held := [obj for obj in last if obj in survey]) or is_doll or not named:
                 return held
             raise
@@ -108,6 +114,9 @@ class MentionFinder:
         except HandfulError:  # the engine gives the reason, with the same names to go by
             return Mentions(subject, [subject], [], characters)
         cast = [each for each in characters if each.name in (*read.actors, *read.recipients)]
+        used = {choices[name] for name in (*read.handled, *read.targets) if name in choices}
+        if subject.name in (*read.handled, *read.targets) and used.intersection(subject.selection):
+            subject = find_prop(survey, [obj for obj in subject.selection if obj not in used], self._loose)
         props = self._props(
             subject, {name: choices[name] for name in (*read.handled, *read.targets) if name in choices}
         )
@@ -137,8 +146,10 @@ class MentionFinder:
 
     def _stands_apart(self, member: bpy.types.Object, subject: Prop) -> bool:
         """Whether a member of the subject is one that the prompt says, and that would be a prop by itself."""
-        if member in subject.selection or member in subject.roots or member not in self._said:
+        if member == subject.selection[0] or member not in self._said:
             return False
+        if member in subject.selection:  # a teapot and a cup that are selected together
+            return not (is_detail(member) or set(telling_words(member.name)) & set(telling_words(subject.name)))
         with suppress(HandfulError):
             return not set(find_prop(self._survey, self._whole(member), self._loose).roots) & set(subject.roots)
         return False

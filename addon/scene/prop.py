@@ -85,9 +85,8 @@ def whole_of(survey: Survey, obj: bpy.types.Object) -> bpy.types.Object:
         rest, words = [piece for piece in pieces if piece not in own], set(telling_words(obj.name))
         if not own or not rest or len(pieces) > MOST_PARTS or character_of(survey.scene, parent):
             break
-        is_detail = any(known_noun(word) == "detail" for word in words)
         namesakes = [set(telling_words(piece.name)) for piece in ([parent] if has_geometry(parent) else rest)]
-        if not (is_detail or all(words & other and words != other for other in namesakes)):
+        if not (is_detail(obj) or all(words & other and words != other for other in namesakes)):
             break
         box = survey.box(pieces)
         if any(
@@ -99,6 +98,11 @@ def whole_of(survey: Survey, obj: bpy.types.Object) -> bpy.types.Object:
             break
         obj = parent
     return obj
+
+
+def is_detail(obj: bpy.types.Object) -> bool:
+    """Whether an object is named as a part of something, such as a lid or a handle."""
+    return any(known_noun(word) == "detail" for word in telling_words(obj.name))
 
 
 def _without_characters(survey: Survey, selection: list[bpy.types.Object]) -> list[bpy.types.Object]:

@@ -6,18 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import bpy
-import numpy as np
 
-from ...engine.arrays import Array
 from ...engine.request import Request
-from ...engine.scene.performer import EASY_REACH, Performer
-from .. import names
+from ...engine.scene.performer import Performer
 from ..character.casting import Cast, cast, contact_seconds, default_character
 from ..character.mappings import settings_of
 from .hands import read_scale
 from .performer import find_performer, read_performer
 from .starts import StartReader
-from .units import metres_per_unit
 
 
 def with_performers(
@@ -51,17 +47,7 @@ def with_performers(
     request = placed(request)  # a prop that is already in a hand goes on from where the body is now
     if "" in casts and request.stage.performer:
         request = replace(request, scale=request.stage.performer.hand_scale)
-    partners, lead = request.stage.partners, request.stage.performer
-    if partners and not (lead and lead.name):
-        lead = lead or _opposite(partners[0], survey.box(pieces) * metres_per_unit(scene))
-        request = replace(request, stage=replace(request.stage, performer=replace(lead, name=names.UNSEEN)))
     return request, characters
-
-
-def _opposite(partner: Performer, box: Array) -> Performer:
-    """Return a performer who faces a partner across the props in a (2, 3) box, in metres."""
-    middle = np.r_[box.mean(axis=0)[:2], box[0, 2]]
-    return Performer(middle + EASY_REACH * partner.size * partner.forward, partner.heading + np.pi, partner.size)
 
 
 def _performer(scene: bpy.types.Scene, request: Request, name: str, character: Cast, starts: StartReader) -> Performer:

@@ -89,6 +89,12 @@ def test_the_prompts_first_prop_serves_for_a_selection_that_is_of_no_use(scene, 
     assert read(POURING).subject.name == "Bottle"
 
 
+def test_two_props_that_are_selected_together_are_one_unless_the_prompt_uses_both(bottle, glass):
+    glass.location.x = -0.08
+    choose(bottle, glass)
+    assert [len(read(prompt).subject.pieces) for prompt in (POURING, "pick it up", "pick up the glass")] == [1, 2, 2]
+
+
 def test_with_nothing_selected_it_is_the_prop_that_was_held_last(scene, bottle, glass):
     with pytest.raises(HandfulError, match="Select"):
         read("pick it up")

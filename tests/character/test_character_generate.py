@@ -90,8 +90,17 @@ def test_the_characters_that_the_prompt_names_are_cast(anna, ben, prompt, cast):
     assert in_the_way == (set() if "Anna" in cast else {skin.name for skin in anna.skins})
 
 
-def test_floating_hands_stand_opposite_a_character_to_whom_they_give(ben):
+def test_floating_hands_give_to_the_only_character(ben):
     can((0, 0, 0))
     stage = generate.prepare(bpy.context, Request("give the can to Ben")).request.stage
-    assert ([partner.name for partner in stage.partners], stage.performer.name) == (["Ben"], names.UNSEEN)
-    assert stage.performer.forward == pytest.approx([0, -1, 0], abs=1e-3) and stage.performer.position[1] > 0.3
+    assert ([partner.name for partner in stage.partners], stage.performer) == (["Ben"], None)
+
+
+def test_a_characters_selected_root_control_is_no_prop(anna, ben):
+    can((0, 0.05, 0))
+    anna.armature.parent = root = bpy.data.objects.new("Root", None)
+    bpy.context.scene.collection.objects.link(root)
+    bpy.context.view_layer.update()
+    select(root)
+    job = generate.prepare(bpy.context, Request("Anna gives the can to Ben"))
+    assert (job.subject.name, list(job.characters)) == ("Can", ["", "Ben"])
