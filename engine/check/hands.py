@@ -29,6 +29,7 @@ from .reading import CROSSED_MM, Reading, called, changes
 
 SAME_PLACE = 5e-5  # metres by which a hand must move on a prop to be measured again
 HAND_RADIUS = 0.14  # metres from the middle of a hand's spheres to the furthest skin
+SOFT_ON_SOFT = 0.003  # metres more that a hand may press into a body than a prop may
 OUT_OF_TOUCH = 0.006  # a hand whose bulk is further than this from a prop has no contacts
 AROUND_HANDS, AROUND_ARMS = 0.05, 0.3  # metres round a hand's path in which it, and its forearm, can meet anything
 
@@ -95,7 +96,11 @@ class HandFrames:
                 yield Reading("obstacle_mm", CROSSED_MM, f"a hand runs into '{world.names[crossing.owners[0]]}'")
         if bodies:
             depths, owners = bodies.overlap(self.spheres, radii)
-            yield Reading("body_mm", 1e3 * depths.max(), f"a hand goes into {bodies.names[owners[depths.argmax()]]}")
+            yield Reading(
+                "body_mm",
+                1e3 * (depths.max() - SOFT_ON_SOFT),
+                f"a hand goes into {bodies.names[owners[depths.argmax()]]}",
+            )
 
     def _arm(self) -> Iterator[Reading]:
         """The arm is judged where the body is at each frame. Only a character's can be seen to run into things."""

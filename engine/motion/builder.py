@@ -24,6 +24,7 @@ from ..hand.probes import Body
 from ..hand.skeleton import SIDES, Side, other_side
 from ..maths.easing import arrive, ease
 from ..plan.workspace import Workspace
+from ..scene.world import Spheres
 from .places import waiting_posture
 from .reach import reach_path
 from .timeline import LinkPath, Segment, SegmentKind, Span, Timeline
@@ -76,7 +77,7 @@ class MotionBuilder:
         self.given: dict[Side, Grasp] = {}  # the user's, until the hands have first taken hold
         self.work: Counter[str] = Counter()  # how many of each costly thing were tried: "search" and "reach"
         self._free: dict[Side, Posture] = {}  # in the world
-        self._idle: dict[Side, Posture] = {}  # where a hand comes to rest if this activity has no use for it
+        self._idle: list[Side] = []  # hands that earlier activities move, and this one has had no use for yet
         self._ways_in: dict[Side, HandPath] = {}
         self._free_at: dict[Side, float] = {}
         self._overlap = 0.0  # how long before the present the next move may begin
@@ -111,10 +112,11 @@ class MotionBuilder:
         else:
             self._free[side] = posture
 
-    def begin_free(self, side: Side, posture: Posture, free_at: float, idle: Posture) -> None:
-        """Put in a hand that can set off from `posture` at a time, and otherwise goes on to `idle`."""
+    def begin_free(self, side: Side, posture: Posture, free_at: float) -> None:
+        """Put in a hand that can set off from `posture` at a time, and otherwise goes on as it was."""
         self.begin(side, posture)
-        self._free_at[side], self._idle[side] = free_at, idle
+        self._free_at[side] = free_at
+        self._idle.append(side)
 
     def go_on_from(self, earlier: MotionBuilder) -> None:
         """Keep the grasps that an earlier activity with the same prop ended in."""
@@ -160,16 +162,16 @@ class MotionBuilder:
         return centres.reshape(-1, 3), np.tile(body.bulk.radii, len(posture))
 
     def load(self) -> Load:
-        free = {side: self._standing_by(side) for side in self.timeline.hand_segments if side not in self.grasps}
+        free = {
+            side: self._free[side] for side in self.timeline.hand_segments if side not in (*self.grasps, *self._idle)
+        }
         return Load(
             self.workspace,
             self._cloud({side: grasp.posture for side, grasp in self.grasps.items()}),
             self._cloud(free),
             self.present + CARRY_SECONDS,
+            tuple(self._idle),
         )
-
-    def _standing_by(self, side: Side) -> Posture:
-        return self._idle.get(side, self._free[side])
 
     def _cloud(self, postures: dict[Side, Posture]) -> tuple[Array, Array]:
         centres, radii = zip((np.zeros((0, 3)), np.zeros(0)), *(self.spheres(*hand) for hand in postures.items()))
@@ -187,7 +189,11 @@ class MotionBuilder:
         """All that this hand must keep out of, with the prop where it is."""
         surroundings, other = replace(self.around(self.pose), attached=self._partners), other_side(side)
         if other in self._idle:
-            return self.beside(surroundings, other, self._idle[other].moved(np.linalg.inv(self.pose)))
+            (hand,) = (
+                self.workspace.idle(other, self.present + CARRY_SECONDS / 2).moved(np.linalg.inv(self.pose)).members
+            )
+            assert isinstance(hand, Spheres)
+            return surroundings.with_attached(_to_hand(hand.centres[0], hand.radii))
         return self.beside(surroundings, other, self.grasps[other].posture) if other in self.grasps else surroundings
 
     def way_out(self, side: Side, stays: bool) -> Posture:
@@ -243,7 +249,7 @@ class MotionBuilder:
         if side not in self.timeline.hand_segments:
             self.begin(side, self.free_posture(side))
         self.timeline.hand_segments[side].append(segment)
-        self._idle.pop(side, None)
+        self._idle = [other for other in self._idle if other != side]
         self._free_at[side] = segment.start + segment.seconds
 
     def _hold(self, side: Side, grasp: Grasp, time: float) -> None:

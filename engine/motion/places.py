@@ -69,6 +69,8 @@ def waiting_posture(
     gaps = workspace.prop.surface.closest(transform(np.linalg.inv(prop_pose), centres).reshape(-1, 3))[0].reshape(
         len(wrists), -1
     )
+    if workspace.is_seen:
+        gaps = np.minimum(gaps, workspace.to_bodies(centres)[0] + 0.02)
     if workspace.is_cluttered:
         moments = np.broadcast_to(centres, (len(times), *centres.shape))
         gaps = np.minimum(gaps, workspace.obstacles(times).closest(moments, 2 * ELBOW_ROOM)[0].min(axis=0) + 0.02)

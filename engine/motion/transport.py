@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, length, rigid, transform
 from ..grasp.surroundings import distance_to_spheres
+from ..hand.skeleton import Side
 from ..maths.easing import arrive, ease
 from ..plan.workspace import Workspace
 from ..scene.world import World
@@ -77,11 +78,16 @@ class Load:
     riders: tuple[Array, Array]  # centres and radii of the holding hands' spheres, in the prop's space
     bystanders: tuple[Array, Array]  # of the free hands', in the world
     time: float = 0.0  # at which the obstacles are taken, unless others are given
+    idle: tuple[Side, ...] = ()  # hands that earlier activities still move
 
     def intrusion(self, poses: Array, times: Array | None = None, room: float = ROOM, in_a_row: bool = False) -> Array:
         """(T,) how far it is into something in each pose, counting the `room` that it should leave to objects."""
-        workspace, when = self.workspace, self.time if times is None else times
-        return self.depths(poses, workspace.obstacles(when), workspace.barriers(when), room, in_a_row)
+        return self.depths(poses, *self.worlds(self.time if times is None else times), room, in_a_row)
+
+    def worlds(self, times: Array | float) -> tuple[World, World]:
+        """What the hands and what the prop must keep out of."""
+        workspace, hands = self.workspace, sum((self.workspace.idle(side, times) for side in self.idle), World())
+        return workspace.obstacles(times) + hands, workspace.barriers(times) + hands
 
     def depths(
         self, poses: Array, obstacles: World, barriers: World, room: float = ROOM, in_a_row: bool = False
@@ -111,12 +117,12 @@ def cleared(load: Load, glide: Glide, before: Array, times: Array, rng: np.rando
 
     `before` is where the prop would be without it, at evenly spaced `times`.
     """
-    workspace, shift, forward = load.workspace, glide.shift, load.workspace.performer.forward
+    shift, forward = glide.shift, load.workspace.performer.forward
     sideways, shares = np.cross(UP, forward), np.linspace(0, 1, len(before))
     # Things swing about the elbow, so they bow upwards when they travel and outwards when they rise.
     bow = (BOW_UP * length(shift[:2]) + BOW_UP_BETWEEN_RESTS * (glide.leaves and glide.lands)) * UP
     bow += BOW_OUT * abs(shift[2]) * forward + length(shift) * rng.normal(0, BOW_ASIDE) * sideways
-    obstacles, barriers, ends = workspace.obstacles(times), workspace.barriers(times), np.array([0, -1])
+    (obstacles, barriers), ends = load.worlds(times), np.array([0, -1])
     unavoidable = load.depths(np.array([before[0], glide.end]), obstacles.at(ends), barriers.at(ends))
     allowed = np.maximum(unavoidable[0] * (shares < 0.25), unavoidable[1] * (shares > 0.75)) + 2e-4
 

@@ -60,12 +60,14 @@ class Workspace:
     bodies: World  # every performer's head and trunk
     # All else that can move, in the user's space, at (T,) times and without some props.
     movers: Callable[[Array, Collection[Prop]], World]
+    free_hand: Callable[[Side, Array], World] | None = None  # likewise, one of the performer's own that is in the shot
+    is_seen: bool = False  # the performer is a character
     settles: float = 0.0  # the time after which none of that moves
     cargo: tuple[Prop, ...] = ()  # other props that rest on this one
     meeting: Meeting | None = None
     visited: Array | None = None  # (N, 3) further places that the hands are known to go to
-    _snapshots: dict[tuple[float, bool], World] = field(default_factory=dict, init=False, repr=False)
-    _distances: dict[float, Distance] = field(default_factory=dict, init=False, repr=False)
+    _snapshots: dict[tuple[float, bool | Side], World] = field(default_factory=dict, init=False, repr=False)
+    _distances: dict[float, tuple[Distance, ...]] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def prop(self) -> PropShape:
@@ -119,10 +121,21 @@ class Workspace:
     def around(self, prop_pose: Array, time: float = 0.0) -> Surroundings:
         """The table and the obstacles, as the contact solver takes them."""
         time = self._moment(time)
-        if time not in self._distances and self.is_cluttered:
+        if time not in self._distances:
+            world = self.obstacles(time) + (self.bodies if self.is_seen else World())
             centre = transform(self.start, self.prop.centroid[None])[0]
-            self._distances[time] = unsigned(Tiled(self.obstacles(time).distance, centre, CELL))
-        return Surroundings(prop_pose, self.table_height, (self._distances[time],) if self.is_cluttered else ())
+            self._distances[time] = (unsigned(Tiled(world.distance, centre, CELL)),) if world else ()
+        return Surroundings(prop_pose, self.table_height, self._distances[time])
+
+    def idle(self, side: Side, times: Array | float) -> World:
+        """One of the performer's hands, as earlier activities move it, at one time or at (T,) times."""
+        assert self.free_hand
+        if np.ndim(times) and np.min(times) < self.settles:
+            return self.free_hand(side, np.asarray(times)).moved(self.from_user)
+        key = self._moment(float(np.min(times))), side
+        if key not in self._snapshots:
+            self._snapshots[key] = self.free_hand(side, np.array([key[0]])).moved(self.from_user)
+        return self._snapshots[key]
 
     @cached_property
     def to_bodies(self) -> Distance:
@@ -192,7 +205,7 @@ class Workspace:
         return neighbours_of(self.prop, self.start, world)
 
     def _moment(self, time: float) -> float:
-        return min(round(time / TIME_STEP) * TIME_STEP, self.settles)
+        return self.settles if time >= self.settles else min(round(time / TIME_STEP) * TIME_STEP, self.settles)
 
     def _moving(self, times: Array | float, for_prop: bool) -> World:
         def world(at: Array) -> World:
@@ -201,7 +214,7 @@ class Workspace:
 
         if np.ndim(times) and np.min(times) < self.settles:
             return world(np.asarray(times))
-        key = self._moment(float(np.min(times))) if np.min(times) < self.settles else self.settles, for_prop
+        key = self._moment(float(np.min(times))), for_prop
         if key not in self._snapshots:
             self._snapshots[key] = world(np.array([key[0]]))
         return self._snapshots[key]
@@ -227,6 +240,7 @@ def workspace_in(scene: Scene, prop: Prop, performer: str = "") -> Workspace:
         {name: replace(t.mesh, vertices=transform(to_own, t.mesh.vertices)) for name, t in scene.targets.items()},
         scene.bodies(first).moved(to_own),
         lambda times, without: scene.movable(poses, [prop, *without]),
+        is_seen=performer in scene.seen,
     )
 
 

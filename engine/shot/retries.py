@@ -22,7 +22,7 @@ from .length import shot_seconds
 from .setup import Setup
 
 ATTEMPTS, LEARNED_ATTEMPTS = 10, 4  # the second is how often the learned source is tried before the scripted one
-SHARED_ATTEMPTS, SHARED_LEARNED_ATTEMPTS = 4, 2  # the same, where another choice of hand can be tried next
+SHARED_ATTEMPTS, SHARED_LEARNED_ATTEMPTS = 3, 1  # the same, where another choice of hand can be tried next
 DEAD_ENDS = 6  # of one kind, after which no further attempt is made
 # Work is counted, not timed, so that a seed gives the same result on any machine.
 WORK_COSTS = {"search": 2, "reach": 1}  # in about a tenth of a second of one core

@@ -165,6 +165,9 @@ class Setup:
                 timing.start + times / self.speed, self._other_hands, [prop, *prop.pieces, *without], frozen
             )
 
+        def free_hand(side: Side, times: Array) -> World:
+            return World((schedule.spheres(HandId(activity.performer, side), timing.start + times / self.speed),))
+
         start, path = first.motion_from_user(self._start_pose), self.request.path
         workspace = replace(
             first,
@@ -180,6 +183,7 @@ class Setup:
             },
             bodies=scene.bodies(np.array([timing.posed])).moved(first.from_user),
             movers=movers,
+            free_hand=free_hand,
             settles=max(self._own_time(schedule.settles), 0.0),
             cargo=tuple(upper for upper, lower, _, until in schedule.cargo if lower is prop and until == np.inf),
             meeting=self._meeting(first),
@@ -252,10 +256,7 @@ class Setup:
                 return
         posture = posture_at(time, self._with_the_body(time))
         if takeover and schedule.strips_of(hand):
-            idle = max(time, schedule.strips_of(hand)[-1].end)
-            builder.begin_free(
-                hand.side, posture, self._own_time(takeover.time), posture_at(idle, self._with_the_body(idle))
-            )
+            builder.begin_free(hand.side, posture, self._own_time(takeover.time))
         else:
             builder.begin(hand.side, posture)
 
