@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 
@@ -104,13 +104,19 @@ class Arm:
             (performer.landmark(f"{self.side}_shoulder") - performer.position) @ performer.rotation / performer.size
         )
         middle, halves = _ribs(trunk, round(shoulder[2], 3))
-        wrist = ((wrist - performer.position) @ performer.rotation / performer.size)[..., None, :]
-        along = FOREARM * forearm @ performer.rotation
-        depths = []
-        for point in (wrist - along, wrist - along / 2, wrist - along / 8):
-            beside = (length((point[..., :2] - middle) / (halves + RIBS_ROOM)) - 1) * (halves.min() + RIBS_ROOM)
-            depths.append(-np.maximum(beside, point[..., 2] - shoulder[2] - NECK_HEIGHT))
-        return np.max(depths, axis=0)
+        axes, spans = performer.rotation, halves + RIBS_ROOM
+        wrist = (wrist - performer.position) @ axes / performer.size - np.r_[middle, shoulder[2] + NECK_HEIGHT]
+        # Coordinate by coordinate, since numpy is slow along a short last axis.
+        x, y, z = np.moveaxis(wrist / np.r_[spans, 1], -1, 0)[..., None]
+        ahead, aside, rise = FOREARM * np.moveaxis(forearm, -1, 0)
+        along_x, along_y = ((ahead * axes[0, n] + aside * axes[1, n]) / spans[n] for n in range(2))
+        outside = [
+            np.maximum(
+                (np.sqrt((x - share * along_x) ** 2 + (y - share * along_y) ** 2) - 1) * spans.min(), z - share * rise
+            )
+            for share in (1, 1 / 2, 1 / 8)
+        ]
+        return -reduce(np.minimum, outside)
 
 
 @lru_cache(16)

@@ -25,16 +25,19 @@ class Remembered:
         self._known = np.zeros(self.CELLS**3, bool)
 
     def __call__(self, points: Array) -> tuple[Array, Array]:
-        shape = (self.CELLS,) * 3
-        cells = np.moveaxis(((points - self._low) / self._cell + 0.5).astype(np.intp), -1, 0)
-        cells = np.ravel_multi_index(tuple(cells), shape, mode="clip")
-        new = np.unique(cells[~self._known[cells]])
-        if len(new):
-            centres = self._low + self._cell * np.stack(np.unravel_index(new, shape), axis=1)
+        columns = points.reshape(-1, 3).T  # one coordinate at a time, since numpy is slow along a short last axis
+        cells = np.zeros(columns.shape[1], np.intp)
+        for column, low in zip(columns, self._low):
+            cells *= self.CELLS
+            cells += np.minimum(np.maximum((column - low) * (1 / self._cell) + 0.5, 0), self.CELLS - 1).astype(np.intp)
+        if not (known := self._known.take(cells)).all():
+            new = np.unique(cells[~known])
+            centres = self._low + self._cell * np.stack(np.unravel_index(new, (self.CELLS,) * 3), axis=1)
             distance, direction = self._measure(centres)
             self._planes[new], self._known[new] = np.c_[direction, distance - dot(direction, centres)], True
-        planes = self._planes[cells]
-        return dot(planes[..., :3], points) + planes[..., 3], planes[..., :3]
+        planes = self._planes.take(cells, axis=0)
+        gaps = planes[:, 0] * columns[0] + planes[:, 1] * columns[1] + planes[:, 2] * columns[2] + planes[:, 3]
+        return gaps.reshape(points.shape[:-1]), planes[:, :3].reshape(points.shape)
 
 
 class Tiled:
@@ -66,7 +69,8 @@ def unsigned(distance: Distance) -> Distance:
 
     def measure(points: Array) -> tuple[Array, Array]:
         gap, away = distance(points)
-        return np.abs(gap), away * np.sign(gap)[..., None]
+        away[gap < 0] *= -1
+        return np.abs(gap), away
 
     return measure
 

@@ -37,6 +37,7 @@ class Step:
     performer: str | None = None  # the name of who does it; None for the stage's performer
     recipient: str | None = None  # the name of the performer who takes a prop that is passed
     together: bool = False  # at the same time as the step before, which has another prop
+    back: bool = field(default=False, compare=False)  # the prop must go down where it stood, and nowhere else
     number: int = field(default=0, compare=False)  # of the prompt's step that the planner made this one from
 
     @property

@@ -16,6 +16,7 @@ from .suitability import Identity, suited_action
 from .targets import find_target, is_destination
 
 STATED_HANDS: dict[str | None, Hand] = {"left": "left", "right": "right", "both": "both"}
+_RETURNING = ("return", "replace", "restore")  # verbs that put a thing where it was
 _SUDDEN = ("snatch", "yank")  # verbs that have a pace of their own
 _SUDDEN_PACE = 1.4
 _WHICH_HAND = 'Handful cannot tell which hand is the other one; say "left" or "right", or "switch hands".'
@@ -114,7 +115,9 @@ def build_step(
         raise HandfulError(f'Handful cannot tell what to "{meaning.text}"; name the object.')
     pace = modifiers.pace or (_SUDDEN_PACE if meaning.parse.verb in _SUDDEN else 1)
     hand = _hand(meaning, step.action, prop, performer, history, together)
-    return merged(step, Step(step.action, hand, None, pace, modifiers.count, modifiers.seconds, target))
+    step = merged(step, Step(step.action, hand, None, pace, modifiers.count, modifiers.seconds, target))
+    returns = meaning.parse.has("back") or meaning.parse.verb in _RETURNING
+    return replace(step, back=step.action == "put_down" and returns)
 
 
 def merged(first: Step, second: Step) -> Step:

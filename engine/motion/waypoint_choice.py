@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import groupby, islice, product
 
 import numpy as np
 
@@ -24,28 +25,24 @@ TURN_COST, RANKING_NOISE = 0.3, 0.06  # by unit of the wrist's worst discomfort 
 STROKE_POSES, LARGEST_STROKE = 17, 1.06  # at which a stroke is tried, and its size then
 TRIED_POSES = 4  # at each shift
 
-# Shifts of a waypoint that is in an obstacle, as (outwards, forwards, up), in the order in which they are tried.
-NUDGES = (
-    (0, 0, 0),
-    (0, 0, 0.03),
-    (0, 0, 0.07),
-    (0, -0.08, 0),
-    (0.1, 0, 0.03),
-    (-0.1, 0, 0.03),
-    (0, 0, -0.06),
-    (0, 0, -0.1),
-    (0, 0, 0.15),
-    (0, -0.17, -0.02),
-    (0.2, -0.1, 0),
-    (0, -0.08, -0.11),
+# Shifts of a waypoint that is in an obstacle, as (outwards, forwards, up), and what a metre along each costs.
+NUDGES = np.array(
+    list(
+        product(
+            (0, 0.06, -0.06, 0.13, -0.13, 0.22, -0.22),
+            (0, -0.08, 0.08, -0.17, -0.24, -0.3),
+            (0, 0.03, 0.07, 0.13, 0.2, -0.06, -0.11, -0.15),
+        )
+    )
 )
-OUT_OF_A_SHELF = ((0, -0.17, -0.11), (0, -0.24, -0.11), (0, -0.24, -0.15), (0, -0.3, -0.13))  # tried after those
+NUDGE_COSTS, NUDGE_NOISE = np.array([1.2, 1.1, 1.0]), 0.04  # the second in metres, for each failed attempt
+SCREENED, VERIFIED = 40, 5  # shifts that are tried roughly at a time, and poses that are tried exactly in all
 OVER_A_TARGET = ((0.0, 0.025), (0.06, 0.1))  # heights that are tried from every side, and then higher ones
 CORE = 0.9  # the share of a prop that must have a straight way, which leaves out what it only brushes
 FACE_PUSHES, FACE_GIVE, FURTHEST_PUSH = 10, 0.001, 0.06  # steps out of a face, the depth that is left, and their sum
 ROOM_AT_TARGET, CLEAR_OF_THE_RIM = 0.003, 0.025  # metres round a prop at a vessel, and under it on its way there
 DIP_SECONDS = 0.45
-WORK_SECONDS = 2.5  # about how long a prop stays at a waypoint, to look ahead by
+WORK_SECONDS, MOMENTS = 2.5, 4  # about how long a prop stays at a waypoint, and how often that is looked at
 
 
 def options_for(
@@ -77,13 +74,13 @@ def varied(waypoint: Waypoint, rng: np.random.Generator) -> Waypoint:
     return waypoint if exact else replace(waypoint, offset=tuple(waypoint.offset + wander))
 
 
-def _nudges(builder: MotionBuilder) -> list[Array]:
-    """The shifts to try."""
-    others = builder.rng.permutation(NUDGES[1:]) if builder.setbacks else np.array(NUDGES[1:])
-    nudges = [np.zeros(3), *others]
-    if not builder.workspace.is_cluttered:
-        return nudges
-    return [*nudges, *np.array(OUT_OF_A_SHELF)]
+def _nudges(builder: MotionBuilder, waypoint: Waypoint) -> Array:
+    """(N, 3) the shifts to try, the shortest first. Work on the table stays on it."""
+    nudges = NUDGES[NUDGES[:, 2] == 0] if waypoint.rests else NUDGES
+    costs = length(nudges * NUDGE_COSTS)
+    if builder.setbacks:
+        costs += builder.rng.exponential(NUDGE_NOISE * builder.setbacks, len(costs)) * (costs > 0)
+    return nudges[np.argsort(costs, kind="stable")]
 
 
 def _is_cut_off(builder: MotionBuilder, pose: Array) -> bool:
@@ -120,20 +117,55 @@ def _swept(chosen: WaypointPoses) -> Array:
     return np.concatenate(poses)
 
 
-def _clear(load: Load, options: WaypointPoses, nudges: Iterable[Array], room: float = ROOM) -> Iterator[WaypointPoses]:
-    """Each of the first few poses, at each shift, in which nothing is in the way for as long as the prop stays."""
-    workspace = load.workspace
-    moments = np.arange(load.time, min(load.time + WORK_SECONDS, workspace.settles), WORK_SECONDS / 5)
-    for nudge in nudges:
-        shift = rigid(np.eye(3), performer_vector(workspace, options.side, tuple(nudge)))
-        for number in range(min(TRIED_POSES, len(options.poses))):
-            chosen = replace(options[number : number + 1], poses=shift @ options.poses[number : number + 1])
-            swept = _swept(chosen)
-            if all(
-                replace(load, time=time).intrusion(swept, room=room, in_a_row=True).max() <= 0
-                for time in (*moments, workspace.settles)[: max(len(moments), 1)]
-            ):
-                yield chosen
+def _screened(load: Load, options: WaypointPoses, shifts: Array) -> Iterator[tuple[Array, int]]:
+    """Each shift and pose number that seems clear, to judge by a few points and remembered distances."""
+    workspace, (spheres, radii), options = load.workspace, load.riders, options[:TRIED_POSES]
+    points = np.r_[
+        workspace.prop.outline[:: len(workspace.prop.outline) // 16 + 1], workspace.prop.points[::900], spheres[::5]
+    ]
+    sizes = np.r_[np.full(len(points) - len(radii[::5]), ROOM), radii[::5]]
+    places = transform(options.extremes(), points)
+    around = replace(workspace.around(np.eye(4), load.time), table_height=None)
+    for first in range(0, len(shifts), SCREENED):
+        moved = places + shifts[first : first + SCREENED, None, None, None]
+        clear = (around.distance(moved) > sizes).all(axis=(2, 3))
+        if workspace.table_height is not None:
+            clear &= moved[..., 2].min(axis=(2, 3)) > workspace.table_height - FACE_GIVE
+        yield from ((shifts[first + shift], int(pose)) for shift, pose in zip(*np.nonzero(clear)))
+
+
+def _is_clear(load: Load, chosen: WaypointPoses, room: float) -> bool:
+    """Whether nothing is in the way of a lone pose and its strokes, for as long as the prop stays."""
+    swept, settles = _swept(chosen), load.workspace.settles
+    moments = np.unique(np.minimum(load.time + WORK_SECONDS * np.linspace(0, 1, MOMENTS), max(settles, load.time)))
+    give = FACE_GIVE * chosen.waypoint.rests
+    return all(replace(load, time=time).intrusion(swept, room=room, in_a_row=True).max() <= give for time in moments)
+
+
+def _shifted(options: WaypointPoses, number: int, shift: Array) -> WaypointPoses:
+    chosen = options[number : number + 1]
+    return replace(chosen, poses=rigid(np.eye(3), shift) @ chosen.poses)
+
+
+def _clear(load: Load, options: WaypointPoses, nudges: Array) -> Iterator[WaypointPoses]:
+    """The easiest pose if it is clear, and then others at the shortest of some nudges."""
+    if _is_clear(load, options[:1], ROOM):
+        yield options[:1]
+    shifts = performer_vector(load.workspace, options.side, nudges)
+    # One pose at each shift, so that the few exact tests are not all spent on one place.
+    spread = (next(same) for _, same in groupby(_screened(load, options, shifts), lambda each: tuple(each[0])))
+    for shift, number in islice(spread, VERIFIED):
+        if _is_clear(load, chosen := _shifted(options, number, shift), ROOM):
+            yield chosen
+
+
+def _clear_at_target(load: Load, options: WaypointPoses, rises: Iterable[float]) -> WaypointPoses | None:
+    poses = (
+        _shifted(options, number, rise * UP)
+        for rise in rises
+        for number in range(min(len(options.poses), TRIED_POSES // 2))
+    )
+    return next((chosen for chosen in poses if _is_clear(load, chosen, ROOM_AT_TARGET)), None)
 
 
 def _out_of_the_face(load: Load, options: WaypointPoses) -> WaypointPoses:
@@ -164,11 +196,12 @@ def best_pose(builder: MotionBuilder, options: WaypointPoses) -> WaypointPoses:
     After a failed attempt, a waypoint that is not at the face also stays on this side of the obstacles.
     """
     load, waypoint = builder.load(), options.waypoint
-    options, nudges, beyond = _ranked(builder, options, load)[0], _nudges(builder), None
+    options, beyond = _ranked(builder, options, load)[0], None
     if waypoint.landmark in FACE_LANDMARKS:
         return _out_of_the_face(load, options)[:1]
-    for chosen in _clear(load, options, nudges) if not waypoint.rests else ():
-        if not (builder.setbacks and _is_cut_off(builder, chosen.poses[0])):
+    stays = waypoint.rests and (waypoint.landmark == "home" or not builder.workspace.is_cluttered)
+    for chosen in _clear(load, options, _nudges(builder, waypoint)) if not stays else ():
+        if waypoint.rests or not (builder.setbacks and _is_cut_off(builder, chosen.poses[0])):
             return chosen
         beyond = beyond or chosen
     return beyond or options[:1]
@@ -176,22 +209,19 @@ def best_pose(builder: MotionBuilder, options: WaypointPoses) -> WaypointPoses:
 
 def _best_at_target(builder: MotionBuilder, forms: Iterator[WaypointPoses]) -> WaypointPoses:
     """The first form with a pose that is clear and that the arm can take. Over a target it may also go higher."""
-    load, ranked = builder.load(), []
+    load, ranked, possible = builder.load(), [], []
     for form in forms:
         options, costs = _ranked(builder, form, load)
-        ranked.append(options[: max((costs < IMPOSSIBLE).sum(), 1)])
         if form.waypoint.rests:
             return options[:1]
+        ranked.append(options)
         inside = form.waypoint.at_target == "in"
-        rises = np.outer([0.0] if inside else OVER_A_TARGET[0], UP)
-        if costs.min() < IMPOSSIBLE and (chosen := next(_clear(load, ranked[-1], rises, ROOM_AT_TARGET), None)):
-            return chosen
-    higher = (
-        chosen
-        for options in ranked * (not inside)
-        for chosen in _clear(load, options, np.outer(OVER_A_TARGET[1], UP), ROOM_AT_TARGET)
-    )
-    return next(higher, ranked[-1 if inside else 0][:1])
+        if costs.min() < IMPOSSIBLE:
+            possible.append(options[costs < IMPOSSIBLE])
+            if chosen := _clear_at_target(load, possible[-1], [0.0] if inside else OVER_A_TARGET[0]):
+                return chosen
+    higher = (_clear_at_target(load, options, OVER_A_TARGET[1]) for options in possible * (not inside))
+    return next(filter(None, higher), (possible or ranked)[-1 if inside else 0][:1])
 
 
 def _above_the_rim(builder: MotionBuilder, pose: Array, target: str) -> Array:

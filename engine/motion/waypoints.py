@@ -120,7 +120,7 @@ def overall(discomforts: Array) -> Array:
     return np.where(discomforts.max(axis=-1) < IMPOSSIBLE, discomforts.mean(axis=-1), discomforts.max(axis=-1))
 
 
-def performer_vector(workspace: Workspace, side: Side, vector: Direction) -> Array:
+def performer_vector(workspace: Workspace, side: Side, vector: Direction | Array) -> Array:
     performer = workspace.performer
     return np.array(vector) @ [performer.outward(side), performer.forward, UP]
 

@@ -107,7 +107,7 @@ def choices(
         sides = [*sides, other_side(side)] if sides else [other_side(following.named_hand)]  # type: ignore[arg-type]
         return [[replace(activity, hand=each)] for each in sides]
     lone = not (later or state.last_used)
-    return [[activity]] if lone else [[replace(activity, preferred=each)] for each in (side, other_side(side))]
+    return [[activity]] if lone else [[replace(activity, preferred=side)]]
 
 
 def _putting_down(hand: HandId, prop: Prop, number: int) -> Activity:

@@ -123,7 +123,7 @@ class Workspace:
         time = self._moment(time)
         if time not in self._distances:
             world = self.obstacles(time) + (self.bodies if self.is_seen else World())
-            centre = transform(self.start, self.prop.centroid[None])[0]
+            centre = (transform(self.start, self.prop.centroid[None])[0] + self.performer.landmark("chest")) / 2
             self._distances[time] = (unsigned(Tiled(world.distance, centre, CELL)),) if world else ()
         return Surroundings(prop_pose, self.table_height, self._distances[time])
 

@@ -13,7 +13,7 @@ from ..arrays import UP, Array, dot, length, transform, unit
 from .obstacles import Obstacles
 
 STILL = np.eye(4)[None]
-EXACT_WITHIN = 0.15  # metres: further from every object's box than this, the distance to the box is answer enough
+EXACT_WITHIN = 0.05  # metres: further from every object's box than this, the distance to the box is answer enough
 
 
 @dataclass(frozen=True, eq=False)

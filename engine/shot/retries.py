@@ -22,7 +22,7 @@ from .length import shot_seconds
 from .setup import Setup
 
 ATTEMPTS, LEARNED_ATTEMPTS = 10, 4  # the second is how often the learned source is tried before the scripted one
-SHARED_ATTEMPTS, SHARED_LEARNED_ATTEMPTS = 3, 1  # the same, where another choice of hand can be tried next
+SHARED_ATTEMPTS, SHARED_LEARNED_ATTEMPTS = 3, 1  # the same for each of two choices of hand, among other activities
 DEAD_ENDS = 6  # of one kind, after which no further attempt is made
 # Work is counted, not timed, so that a seed gives the same result on any machine.
 WORK_COSTS = {"search": 2, "reach": 1}  # in about a tenth of a second of one core
@@ -62,11 +62,12 @@ class Failures:
 def clean_attempts(setup: Setup, failures: Failures, shared: bool, begin: Callable[[], None]) -> Iterator[Attempt]:
     """Each attempt of the request's source that passes the check. `begin` is called before each is drawn."""
     source, scripted = setup.request.source, draw_given if setup.request.path else draw_scripted
-    count = min(SHARED_ATTEMPTS, ATTEMPTS) if shared else ATTEMPTS
+    lone = not (setup.followed or setup.schedule.strips)
+    count = min(ATTEMPTS, ATTEMPTS if lone else SHARED_ATTEMPTS if shared else 2 * SHARED_ATTEMPTS)
     if source == "auto":
         with suppress(Unlearned):
             yield from _drawn(
-                draw_learned, setup, SHARED_LEARNED_ATTEMPTS if shared else LEARNED_ATTEMPTS, Failures(), begin
+                draw_learned, setup, LEARNED_ATTEMPTS if lone else SHARED_LEARNED_ATTEMPTS, Failures(), begin
             )
     yield from _drawn(draw_learned if source in ("learned", "raw") else scripted, setup, count, failures, begin)
 

@@ -14,7 +14,7 @@ from ..grasp.grips import GRIPS, nearest_grips
 from ..grasp.search import Grasp
 from ..grasp.stability import skin_contacts
 from ..hand.joints import Posture, linkage_of
-from ..hand.skeleton import SIDES, Side
+from ..hand.skeleton import SIDES, Side, other_side
 from ..hand.skinning import skin
 from ..maths.tracks import Track
 from ..motion.builder import MotionBuilder
@@ -34,6 +34,7 @@ from ..scene.world import World
 from .timing import Timing, timing_of
 
 STILL = 1e-7  # the largest entry by which a transform can differ from the identity and be no motion
+OTHER_HAND_EVERY = 3  # attempts, of which one prefers the hand that the planner did not
 LOOKS = 40  # moments at which a track is tried for that
 
 
@@ -82,6 +83,8 @@ class Setup:
         builder = MotionBuilder(self.workspace, schedule.scene.hands, rng, attempt)
         builder.given, builder.work, builder.followed = dict(self.given), self.work, self.followed
         builder.elapsed, builder.preferred = timing.start * self.speed, activity.preferred
+        if builder.preferred and attempt % OTHER_HAND_EVERY == OTHER_HAND_EVERY - 1:
+            builder.preferred = other_side(builder.preferred)
         builder.occupied = {hand.side for hand in self._other_hands if hand.performer == activity.performer}
         earlier = [
             strip for strip in schedule.strips_of(activity.prop) if strip.activity.performer == activity.performer
@@ -203,6 +206,12 @@ class Setup:
             return workspace
         lead = next((hand.side for hand, held in schedule.held.items() if held is prop), "right")
         own_place = self._rested_with == activity.performer and not homeless
+        # Rather than reach past its other, full hand, a performer puts a thing down on its own side.
+        crosses = (
+            transform(workspace.home, workspace.prop.centroid[None])[0] - workspace.performer.position
+        ) @ workspace.performer.outward(lead) < 0
+        hemmed = crosses and HandId(activity.performer, other_side(lead)) in self._other_hands
+        own_place &= not hemmed or any(step.back for step in activity.steps)
         home = place_to_rest(workspace, 1 if lead == "left" else -1, own_place, self._own_time(timing.arrives))
         return replace(workspace, home=home)
 

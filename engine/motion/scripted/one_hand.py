@@ -37,6 +37,7 @@ from .orientation import presented
 # What each way round a difficulty costs, on the scale of a grasp's cost.
 OTHER_HAND, SETTLING, TURNING, UNSUITED = 2.6, 0.8, 2.2, 3.0
 GOOD = 1.9  # no grasp costs much less, so a way whose price is within this of the best so far is not searched
+IN_A_SHOT = 1.5  # what is added to that among other props, where every grasp costs more
 FURTHEST_TURN = np.radians(115)
 TYPICAL = 3.6  # what pinching up a tool and settling it costs, when it lies well
 ROOM_FOR_A_FIST = 0.022  # the height of a handle's middle under which fingers cannot pass
@@ -178,7 +179,7 @@ def _prospects(
 def take_with_one_hand(task: GraspTask, sides: tuple[Side, ...], turns_left: int = 2, ceiling: float = np.inf) -> None:
     """`sides` are the hands that may do it, the preferred one first. No way is taken that costs over `ceiling`."""
     doubt = partial(task.builder.rng.exponential, 0.7 * task.builder.setbacks)
-    least = GOOD + task.spec.purposeful
+    least = GOOD + task.spec.purposeful + IN_A_SHOT * (task.builder.preferred is not None)
     prospects = sorted((p for p in _prospects(task, sides, turns_left) if p[0] + least < ceiling), key=lambda p: p[0])
     ways: list[Way] = []
     while ways or prospects:
