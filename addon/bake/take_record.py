@@ -7,7 +7,6 @@ import numpy as np
 
 from ...engine.arrays import Array, length, transform
 from ...engine.clip import Clip, Contact, PartTrack
-from ...engine.errors import HandfulError
 from ...engine.hand.skeleton import Side
 from ...engine.scene.performer import Performer
 from ..job import Job, PropIds
@@ -29,9 +28,8 @@ class ClipObjects:
         self.pieces = {part: job.pieces[part.name] for part in clip.parts if part.piece_of}
 
     def ids(self, name: str) -> PropIds:
-        if (found := self.job.find(name)) is None:
-            raise HandfulError(f'The clip moves "{name}", which is no object of the scene.')
-        return found
+        """Return the objects of the prop that has a name, or else the subject's."""
+        return self.job.find(name) or self.job.subject_ids
 
     def objects(self, uids: list[int]) -> list[bpy.types.Object | None]:
         return [self.by_uid[uid] for uid in uids]
