@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from .scenery import Scenery
 
 SHORT, HOPELESS = 0.003, 0.35  # metres by which an arm falls short: the first is warned of, and the second refused
 LED_FROM = 0.25  # the share of its lead up to which a hand is about where the character's own animation has it
-STRAINED = 1.5  # share of its range that a wrist uses
+STRAINED, STRAINED_IN_PASSING = 1.5, 2.0  # shares of its range that a wrist uses in a grip, and between two
 HAND_DEPTH = 0.0035  # metres, of a hand in a prop, an obstacle or another hand
 # Metres. An arm and a trunk are only balls and slices here, which are true to about a centimetre.
 ARM_DEPTH, TRUNK_DEPTH = 0.012, 0.025
@@ -66,8 +66,11 @@ class FaultFinder:
             raise HandfulError(f"{words}, even leaning, so move the character to the prop, or {self.remedy}.")
         elif short > SHORT:
             yield f"{words}, even leaning: move the character nearer, or {self.remedy}."
-        strain, frame = self._worst((arm.poses.strain[:, 0] * self.acting[side])[frames], frames)
-        if strain > STRAINED:
+        limits = np.full(len(shortfalls), STRAINED_IN_PASSING)
+        for grip in arm.target.grips:
+            limits[grip.frames] = STRAINED
+        strain, frame = self._worst((arm.poses.strain[:, 0] * self.acting[side] / limits)[frames], frames)
+        if strain > 1:
             words = f'The {side} wrist of "{self.name}" bends too far at frame {frame}'
             yield f"{words}: for a grip that suits it, {self.remedy}."
 
@@ -139,7 +142,8 @@ class FaultFinder:
 
 def _overlaps(scenery: Scenery, world: World, frames: Array, centres: Array, radii: Array) -> tuple[Array, list[str]]:
     """Return the (F,) depths of (F, N, 3) spheres in the props or in a world, and what they are in."""
-    sunk = [(radii - thing.distance(frames, centres)[0]).max(axis=1) for thing in scenery.things]
+    alone = (replace(scenery, things=(thing,)) for thing in scenery.things)
+    sunk = [(radii - each.thing_gaps(frames, centres, radii.max())).max(axis=1) for each in alone]
     labels = [[f'"{thing.name}"'] * len(frames) for thing in scenery.things]
     if world:
         depth, owners = world.at(frames).overlap(centres, radii)

@@ -139,7 +139,7 @@ def _repaired(
     margins, sliding = np.clip(0.6 * source.gaps, 0, CLEARANCE)[:, None] - SINKS, pads.any(axis=1)
 
     def rough(frames: Array, postures: Posture) -> ContactProblem:
-        things, around = scenery.to_things(frames), around_hand(body, scenery, frames, postures, ROUGH_ROOM)
+        things, around = around_hand(body, scenery, frames, postures, ROUGH_ROOM)
         return ContactProblem(body, body.bulk, things, around, postures, pads[frames], ROUGH_STIFFNESS, margins[frames])
 
     def fine(frames: Array, postures: Posture) -> ContactProblem:
@@ -156,7 +156,7 @@ def _repaired(
     telling[
         telling_frames(REPAIR_DETAIL * blend(linkage_of(body.model).transforms(base), body.pad_points), free, fps)
     ] = True
-    postures, deep = base, near
+    postures, deep, change = base, near, np.zeros((len(free), FREEDOMS))
     for problem, steps, width in ((rough, 4, 1.5), (rough, 3, 1.0), (fine, 3, 0.8), (fine, 3, 0.0)):
         if problem is rough:
             frames = np.union1d(nearer_than(body, scenery, postures, near, margins[near]), near[sliding[near]])
@@ -165,7 +165,7 @@ def _repaired(
             deep = near[np.isin(near, frames[:, None] + [-1, 0, 1])]
         if len(frames) == 0:
             continue
-        change, solved = difference(postures, base), frames[telling[frames] | ~np.isin(frames - 1, frames)]
+        solved = frames[telling[frames] | ~np.isin(frames - 1, frames)]
         for some in _batches(solved):
             start = postures[some]
             change[some] = difference(solve_contacts(problem(some, start), start, steps).posture, base[some])

@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from ..arrays import Array, length, transform, unit
+from ..arrays import Array, Distance, length, transform, unit
 from ..grasp.contact_problem import SKIN_ROWS, ContactProblem, ContactSolution, PostureStiffness, solve_contacts
 from ..grasp.search import DEEPEST, exact_within
 from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
@@ -31,23 +31,25 @@ SCATTER = np.r_[[0.003] * 3, [0.04] * 3, [0.05] * HINGES]
 # The wrist may go where the hand's size needs it, but the arm must still suit it. The fingers give way to fine detail.
 ROUGH_STIFFNESS = PostureStiffness(position=40.0, rotation=9.0)
 FINE_STIFFNESS = replace(ROUGH_STIFFNESS, fingers=0.7)
-MATCH_STEPS = 4
+MATCH_STEPS, ROUGH_STEPS, FINE_STEPS = 4, 10, 7
 MATCH_ROTATION = 0.07  # metres of miss for a radian of the wrist's turn, which the arm would have to follow
 FURTHEST = 0.0016  # in a sound grip, of a fingertip that is to touch
 TIP_PULL = 1.7
 ROUGH_ROOM, FINE_ROOM = 0.02, 0.002  # metres within which an obstacle counts in such a solution
 
 
-def around_hand(body: Body, scenery: Scenery, frames: Array, postures: Posture, room: float) -> Surroundings:
-    """Return the surroundings at some frames, with the obstacles that are within `room` metres of the postures."""
-    centres = body.bulk.centres(linkage_of(body.model).transforms(postures))
-    return scenery.around(frames, centres, body.bulk.radii + room)
+def around_hand(
+    body: Body, scenery: Scenery, frames: Array, postures: Posture, room: float, within: Array | float | None = None
+) -> tuple[Distance, Surroundings]:
+    """Return the props and the surroundings at some frames, without what is over `room` metres from the postures."""
+    centres, radii = body.bulk.centres(linkage_of(body.model).transforms(postures)), body.bulk.radii
+    near = scenery.close_to(frames, centres, radii + ROUGH_ROOM) if len(scenery.things) > 1 else scenery
+    return near.to_things(frames, within), scenery.around(frames, centres, radii + room)
 
 
 def fine_problem(body: Body, scenery: Scenery, frames: Array, postures: Posture, pads: Array) -> ContactProblem:
     """Return the problem of settling the true skin on the true surface, at some frames."""
-    things = scenery.to_things(frames, exact_within(body))
-    around = around_hand(body, scenery, frames, postures, FINE_ROOM)
+    things, around = around_hand(body, scenery, frames, postures, FINE_ROOM, exact_within(body))
     return ContactProblem(body, body.skin, things, around, postures, pads, rows=SKIN_ROWS)
 
 
@@ -100,14 +102,14 @@ def _settled(
         return replace(same, position=postures.position)
 
     frames, pulls = np.full(len(starts), frame), np.tile(pads, (len(starts), 1))
-    things, around = scenery.to_things(frames), around_hand(body, scenery, frames, starts, ROUGH_ROOM)
+    things, around = around_hand(body, scenery, frames, starts, ROUGH_ROOM)
     problem = ContactProblem(body, body.bulk, things, around, resting(starts), pulls, ROUGH_STIFFNESS)
-    rough = solve_contacts(problem, starts, 12)
+    rough = solve_contacts(problem, starts, ROUGH_STEPS)
     best = _distinct(rough)
     pulls = pulls[best] * np.where(FINGERTIPS, TIP_PULL, 0.7)
     problem = fine_problem(body, scenery, frames[best], rough.posture[best], pulls)
     problem = replace(problem, posture=resting(rough.posture[best]), stiffness=FINE_STIFFNESS)
-    return solve_contacts(problem, rough.posture[best], 9)
+    return solve_contacts(problem, rough.posture[best], FINE_STEPS)
 
 
 def _distinct(fit: ContactSolution) -> Array:

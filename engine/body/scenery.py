@@ -57,12 +57,10 @@ class Thing:
         return self.scale * length(np.maximum(np.abs(local - self.prop.bounds.mean(axis=0)) - self.prop.extents / 2, 0))
 
     def distance(self, frames: Array, points: Array, within: Array | float | None = None) -> tuple[Array, Array]:
-        """Return the (F, N) signed distances of (F, N, 3) points, and their gradients, as `Scenery.to_things`."""
+        """Return the (F, N) signed distances of (F, N, 3) points, and their gradients, for probes as small as a hand's."""
         local = self.local(frames, points)
         gap, away = self.prop.field(local) if within is None else self.prop.exact(local, within / self.scale)
-        gap, beyond = gap * self.scale, self.box_gaps(local)
-        away = away @ inverse(self.poses[frames, :3, :3]) / self.scale
-        return np.where(beyond > FIELD_REACH, np.maximum(gap, beyond), gap), away
+        return gap * self.scale, away @ (inverse(self.poses[frames, :3, :3]) / self.scale)
 
 
 def _placement(shape: PropShape, mesh: Mesh) -> Array | None:
@@ -137,12 +135,20 @@ class Scenery:
         A solver asks about its probes many times, and most obstacles are nowhere near them.
         """
         distances: list[Distance] = [partial(self._to_floor, frames), *(partial(_to_plane, p) for p in self.planes)]
-        if self.aside:
-            distances.append(partial(_to_things, self.aside, frames, None))
+        if aside := self._near(self.aside, frames, centres, radii).things:
+            distances.append(partial(_to_things, aside, frames, None))
         for member in (self.obstacles + self.hands).at(frames).members:
             if (near := World((member,)).overlap(centres, radii)[0] > 0).any():
                 distances.append(partial(_to_members, World((member.at(near),)), near))
         return Surroundings(np.eye(4), attached=tuple(distances))
+
+    def close_to(self, frames: Array, centres: Array, radii: Array) -> Scenery:
+        """Return the scenery with only those things that (F, N, 3) spheres overlap, which are quicker to ask."""
+        return self._near(self.things, frames, centres, radii)
+
+    def _near(self, things: tuple[Thing, ...], frames: Array, centres: Array, radii: Array) -> Scenery:
+        alone = (replace(self, things=(thing,)).thing_gaps(frames, centres, radii.max()) for thing in things)
+        return replace(self, things=tuple(thing for thing, gaps in zip(things, alone) if (gaps < radii).any()))
 
     def _to_floor(self, frames: Array, points: Array) -> tuple[Array, Array]:
         return points[..., 2] - self.floors[frames, None], np.broadcast_to(UP, points.shape)
@@ -155,7 +161,7 @@ def _to_plane(plane: Array, points: Array) -> tuple[Array, Array]:
 def _to_things(
     things: tuple[Thing, ...], frames: Array, within: Array | float | None, points: Array
 ) -> tuple[Array, Array]:
-    if len(things) == 1 and within is not None:
+    if len(things) == 1:
         return things[0].distance(frames, points, within)
     distance, direction = np.full(points.shape[:-1], FAR), np.zeros(points.shape)
     rows_near = _rows_near(frames, points[:, :: points.shape[1] // OUTLINE_POINTS + 1])

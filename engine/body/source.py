@@ -11,6 +11,7 @@ from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PADS, SKIN_RADIUS, Body
 from ..hand.skinning import blend
 from ..maths.easing import ease
+from ..scene.world import Spheres
 from .scenery import NOTICED, Scenery
 from .turns import runs
 
@@ -32,6 +33,7 @@ class Source:
     pads: Array  # (T, len(PADS)): from 0, free, to 1, touching
     gaps: Array  # (T,) to the nearest prop
     lowest: Array  # (T,) heights
+    spheres: Spheres
     grips: tuple[Grip, ...]
 
 
@@ -52,7 +54,8 @@ def study(body: Body, postures: Posture, scenery: Scenery, fps: float) -> Source
     for grip in grips:  # its first frame may still be closing
         middle = np.array([(grip.frames.start + grip.frames.stop) // 2])
         pads[grip.frames] = 1 - ease(_pad_gaps(body, transforms[middle], scenery, middle), TOUCHING, ALMOST)
-    return Source(postures, points, pads, gaps, (centres[..., 2] - body.bulk.radii).min(axis=1), tuple(grips))
+    lowest, spheres = (centres[..., 2] - body.bulk.radii).min(axis=1), Spheres(("a hand",), centres, body.bulk.radii)
+    return Source(postures, points, pads, gaps, lowest, spheres, tuple(grips))
 
 
 def _pad_gaps(body: Body, transforms: Array, scenery: Scenery, frames: Array) -> Array:

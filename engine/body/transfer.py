@@ -107,13 +107,7 @@ def transfer(shot: Shot) -> Posing:
     own, scenery = _shrunk(shot.own, scale), _scenery(shot, scale)
     body = PosedBody.of(anatomy, shot.physique, own)
 
-    targets: list[ArmTarget] = []
-    for side in shot.hands:
-        earlier = World(tuple(target.spheres for target in targets))
-        targets.append(_arm_target(shot, side, own, body, replace(scenery, hands=scenery.hands + earlier), scale))
-    if len(targets) == 2:  # the second hand was fitted round the first, but each arm must clear the other's hand
-        hands = scenery.hands + World((targets[1].spheres,))
-        targets[0] = replace(targets[0], scenery=replace(targets[0].scenery, hands=hands))
+    targets = _arm_targets(shot, own, body, scenery, scale)
     limbs = pose_limbs(body, own, targets, shot.fps, shot.back_fixed)
 
     acting = {side: hand.acting for side, hand in shot.hands.items()}
@@ -154,23 +148,47 @@ def _scenery(shot: Shot, scale: float) -> Scenery:
     return Scenery(things, floors, obstacles, furniture, shot.others.moved(_scaling(1 / scale)))
 
 
-def _arm_target(shot: Shot, side: Side, own: Poses, body: PosedBody, scenery: Scenery, scale: float) -> ArmTarget:
-    """Return where one of the character's hands goes: each grip fitted again, and led into and out of its own pose."""
-    limb, floating, skeleton = shot.anatomy.limbs[side], shot.hands[side], shot.anatomy.skeleton
-    if not 1 / MOST_MISMATCH < (ratio := scale / floating.size) < MOST_MISMATCH:
-        raise HandfulError(f'"{skeleton.name}" has hands {ratio:.2g} times the size of the take\'s, so {shot.remedy}.')
+def _arm_targets(shot: Shot, own: Poses, body: PosedBody, scenery: Scenery, scale: float) -> list[ArmTarget]:
+    """Return where the character's hands go. Each is solved among the latest that is known of the other."""
+    sources = {side: _studied(shot, side, scenery, scale) for side in shot.hands}
+    spheres = {side: source.spheres for side, source in sources.items()}
+
+    def among_hands(side: Side, base: Scenery) -> Scenery:
+        return replace(base, hands=scenery.hands + World(tuple(each for s, each in spheres.items() if s != side)))
+
+    targets = []
+    for side, source in sources.items():
+        targets.append(_fitted(shot, side, source, own, body, among_hands(side, scenery), scale))
+        spheres[side] = targets[-1].spheres
+    for number, target in enumerate(targets):
+        side, hand, free = target.limb.side, target.hand, target.progress > CLEARED_FROM
+        postures = cleared(hand, sources[side], among_hands(side, target.scenery), target.postures, free, shot.fps)
+        spheres[side] = replace(target.spheres, centres=hand.centres(postures))
+        targets[number] = replace(target, postures=postures, spheres=spheres[side])
+    return [replace(target, scenery=among_hands(target.limb.side, target.scenery)) for target in targets]
+
+
+def _studied(shot: Shot, side: Side, scenery: Scenery, scale: float) -> Source:
+    if not 1 / MOST_MISMATCH < (ratio := scale / shot.hands[side].size) < MOST_MISMATCH:
+        name = shot.anatomy.skeleton.name
+        raise HandfulError(f'"{name}" has hands {ratio:.2g} times the size of the take\'s, so {shot.remedy}.')
+    hand, postures = shot.hands[side].solved_at(scale)
+    return study(hand.body, postures, scenery, shot.fps)
+
+
+def _fitted(
+    shot: Shot, side: Side, source: Source, own: Poses, body: PosedBody, scenery: Scenery, scale: float
+) -> ArmTarget:
+    """Return one hand's motion with each grip fitted again, led into and out of the character's own pose."""
+    limb, skeleton = shot.anatomy.limbs[side], shot.anatomy.skeleton
     hand = build_hand(skeleton, limb.bones, side, scale / _scale(shot.own[limb.bones.hand]), shot.flesh[side])
-    original, postures = floating.solved_at(scale)
-    source = study(original.body, postures, scenery, shot.fps)
     progress = _progress(shot, limb, own, source)
 
     # The table is endless only to a hand that is over it.
     floors = scenery.floors - FLOOR_RECEDES * np.maximum(scenery.floors - source.lowest - ON_TABLE, 0)
-    postures = adapted(hand, source, replace(scenery, floors=floors), shot.fps)
+    postures = led(hand, adapted(hand, source, replace(scenery, floors=floors), shot.fps), own, progress)
     scenery = replace(scenery, floors=floors - (1 - ease(progress, *FLOOR_RISES)), obstacles=scenery.furniture)
-    postures = led(hand, postures, own, progress)
     postures = swerved(hand.body, postures, progress, arm_chain(body, limb, own, postures, progress), body, scenery)
-    postures = cleared(hand, source, scenery, postures, progress > CLEARED_FROM, shot.fps)
     spheres = Spheres((f'the {side} hand of "{skeleton.name}"',), hand.centres(postures), hand.body.bulk.radii)
     return ArmTarget(limb, hand, postures, progress, scenery, spheres, source.grips)
 
