@@ -15,7 +15,7 @@ from ...engine.body.flesh import Flesh
 from ...engine.body.leads import SHORTEST
 from ...engine.body.mapping import ArmBones
 from ...engine.body.physique import Physique, measure_physique
-from ...engine.body.transfer import Floating, Shot
+from ...engine.body.transfer import CharacterShot, Floating
 from ...engine.errors import HandfulError
 from ...engine.hand.skeleton import FINGERS, Side
 from ...engine.scene.mesh import Mesh, joined
@@ -147,7 +147,7 @@ def _frames(scene: bpy.types.Scene, armature: bpy.types.Object, takes: list[Take
 
 def read_shot(
     room: Rehearsal, armature: bpy.types.Object, anatomy: Anatomy, setting: Setting, fps: float
-) -> tuple[Shot, Sample, dict[str, Array]]:
+) -> tuple[CharacterShot, Sample, dict[str, Array]]:
     """Return the shot, the character's own animation, and the (T,) values that this gives to its rig's switches."""
     hands = {
         rig: Recorder(room, rig, list(bone_names(rig).values())) for rig in (*setting.rigs.values(), *setting.partners)
@@ -169,7 +169,7 @@ def read_shot(
     placed: Array = np.array(matrices).swapaxes(0, 1)
     motions = dict(zip(moving, placed @ np.linalg.pinv(placed[:, setting.frames.index(setting.takes[0].start), None])))
     partners = (_floating(side, rig, setting, hands[rig].sample()) for rig, side in setting.partners.items())
-    shot = Shot(
+    shot = CharacterShot(
         frames[0],
         fps,
         anatomy,

@@ -18,7 +18,7 @@ from handful.engine.check.check import RATE, check
 from handful.engine.clip import Beat
 from handful.engine.hand.joints import FINGER_OF, Posture, degrees, linkage_of
 from handful.engine.hand.model import bundled_hand
-from handful.engine.hand.probes import Body, Probes, body_of
+from handful.engine.hand.probes import HandBody, Probes, body_of
 from handful.engine.language.plan import Plan, Step
 from handful.engine.motion.builder import MotionBuilder
 from handful.engine.motion.schedule import Schedule
@@ -51,7 +51,7 @@ def pick_up(prompt: str, seed: int) -> None:
     bake(bpy.context, job, assemble(schedule, found, job.request))
 
 
-def _grasp(workspace: Workspace, body: Body, rng: np.random.Generator) -> tuple[Posture, Array]:
+def _grasp(workspace: Workspace, body: HandBody, rng: np.random.Generator) -> tuple[Posture, Array]:
     """The open hand with its palm in place, and how far each of its hinges then closes."""
     starts = _placements(workspace, body, rng)
     landed = _land(workspace, body, body.bulk, starts)
@@ -69,7 +69,7 @@ def _grasp(workspace: Workspace, body: Body, rng: np.random.Generator) -> tuple[
     return chosen, _close(workspace, body, body.skin, chosen)[0]
 
 
-def _placements(workspace: Workspace, body: Body, rng: np.random.Generator) -> Posture:
+def _placements(workspace: Workspace, body: HandBody, rng: np.random.Generator) -> Posture:
     """Open hands far off, above the prop or beside it, whose palms face its middle with the fingers across it."""
     prop, performer = workspace.prop, workspace.performer
     turn, rise = rng.uniform(-1.5, 0.4, (PLACEMENTS, 1)), rng.choice([0, 0, 0.4, 0.9, 1.55], (PLACEMENTS, 1))
@@ -86,18 +86,18 @@ def _placements(workspace: Workspace, body: Body, rng: np.random.Generator) -> P
     return Posture(rotation, position, np.tile(OPEN, (PLACEMENTS, 1)))
 
 
-def _to_prop(workspace: Workspace, body: Body, probes: Probes, hands: Posture) -> tuple[Array, Array]:
+def _to_prop(workspace: Workspace, body: HandBody, probes: Probes, hands: Posture) -> tuple[Array, Array]:
     distance, away = workspace.prop.exact(probes.centres(linkage_of(body.model).transforms(hands)), probes.radii)
     return distance - probes.radii, away
 
 
-def _clearance(workspace: Workspace, body: Body, probes: Probes, hands: Posture) -> Array:
+def _clearance(workspace: Workspace, body: HandBody, probes: Probes, hands: Posture) -> Array:
     """(B, N): how much further each probe can go before it presses on the prop or the table."""
     heights = probes.centres(linkage_of(body.model).transforms(hands))[..., 2] - probes.radii - workspace.table_height
     return np.minimum(_to_prop(workspace, body, probes, hands)[0] + GIVE, heights)
 
 
-def _land(workspace: Workspace, body: Body, probes: Probes, hands: Posture) -> Posture:
+def _land(workspace: Workspace, body: HandBody, probes: Probes, hands: Posture) -> Posture:
     """Move each hand the way that its palm faces until it touches."""
     for _ in range(60):
         room = np.clip(_clearance(workspace, body, probes, hands).min(axis=1), 0, 0.02)
@@ -111,7 +111,7 @@ def _closed(hands: Posture, shares: Array) -> Posture:
     return replace(hands, angles=OPEN + shares * (SHUT - OPEN))
 
 
-def _close(workspace: Workspace, body: Body, probes: Probes, hands: Posture) -> Array:
+def _close(workspace: Workspace, body: HandBody, probes: Probes, hands: Posture) -> Array:
     """(B, 21) shares. A touch stops the hinges that carry it, and those further along the finger go on."""
     shares, moving = np.zeros(hands.angles.shape), np.ones(hands.angles.shape, bool)
     floor = np.minimum(_clearance(workspace, body, probes, hands) - 2e-4, 0)
@@ -125,7 +125,7 @@ def _close(workspace: Workspace, body: Body, probes: Probes, hands: Posture) -> 
     return shares
 
 
-def _crossing(body: Body, hands: Posture, before: Posture) -> Array:
+def _crossing(body: HandBody, hands: Posture, before: Posture) -> Array:
     """(B, N): the knots along the bones that have just moved into another finger."""
     knots = [body.knots.centres(linkage_of(body.model).transforms(postures)) for postures in (hands, before)]
     now, earlier = (length(centres[:, :, None] - centres[:, None]) for centres in knots)

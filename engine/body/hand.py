@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 from ..arrays import Array, rigid, transform
 from ..hand.joints import Posture, linkage_of
 from ..hand.model import bundled_hand
-from ..hand.probes import PADS, Body, body_of
+from ..hand.probes import PADS, HandBody, body_of
 from ..hand.skeleton import BONES, FINGERS, PARENTS, Side
 from ..hand.skinning import RIGID_ROWS
 from .bones import Poses, Skeleton, inverse, rotation_of
@@ -29,7 +29,7 @@ SAME_JOINTS = 2e-4  # metres
 
 @dataclass(frozen=True, eq=False)
 class Hand:
-    body: Body  # at about a real hand's size
+    body: HandBody  # at about a real hand's size
     bones: dict[int, str]  # the character's, by their numbers in BONES
     rests: Array  # (16, 3, 3): how each of those is turned in the body's model
 
@@ -103,7 +103,7 @@ class _Shape:
 
 
 @lru_cache(HANDS_KEPT)
-def _body(shape: _Shape) -> tuple[Body, Array]:
+def _body(shape: _Shape) -> tuple[HandBody, Array]:
     """With the (16, 3, 3) turn of each bone from the armature at rest to the body's model.
 
     A skin stays in the pose in which it was bound, so that it bends exactly as it does in Blender.
@@ -140,7 +140,7 @@ def weights_of(basis: Array) -> Array:
     return basis[3:RIGID_ROWS:4].T
 
 
-def _for_gripping(body: Body, present: Array) -> Body:
+def _for_gripping(body: HandBody, present: Array) -> HandBody:
     """A fingertip may touch with any of its skin, and a finger that is not there is in no other's way."""
     weights = weights_of(body.skin.basis)
     small = np.arange(len(weights)) >= len(body.bulk.radii) - len(PADS)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import UP, Array, length
 from ..hand.joints import Posture, linkage_of
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..maths.easing import bump, ease
 from .bones import Poses, rotation_of
 from .dodges import COARSE_SWIVELS, TROUBLE
@@ -79,7 +79,7 @@ def led(hand: Hand, postures: Posture, own: Poses, progress: Array) -> Posture:
 
 
 def swerved(
-    hand: Body, postures: Posture, progress: Array, arm: ArmChain, body: PosedBody, scenery: Scenery
+    hand: HandBody, postures: Posture, progress: Array, arm: ArmChain, body: PosedBody, scenery: Scenery
 ) -> Posture:
     """Return the postures with each lead on the least detour that takes the hand and its arm past everything."""
     position = postures.position.copy()

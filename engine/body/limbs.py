@@ -19,7 +19,7 @@ from .hand import Hand
 from .physique import stations_along
 from .posed_body import PosedBody
 from .scenery import Scenery
-from .source import Grip
+from .source import HeldGrasp
 from .trunk import Spine, lean, shrug
 from .turns import about, across, applied, matrices_of, swing
 
@@ -39,7 +39,7 @@ class ArmTarget:
     progress: Array  # (T,) as `engagement` gives it
     scenery: Scenery  # with the hands of others, and the character's own other hand
     spheres: Spheres  # of the hand
-    grips: tuple[Grip, ...]
+    grips: tuple[HeldGrasp, ...]
 
 
 @dataclass(frozen=True, eq=False)

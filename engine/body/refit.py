@@ -12,7 +12,7 @@ from ..grasp.contact_problem import ContactProblem, PostureStiffness, solve_cont
 from ..grasp.depth import CLEARANCE, DEEPEST_IN_MOTION
 from ..hand.joints import RELAXED, Posture, linkage_of
 from ..hand.paths import difference, offset
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..hand.skinning import blend
 from ..maths.easing import ease
 from ..solve.configuration import FREEDOMS
@@ -178,7 +178,7 @@ def _repaired(
     return postures, sunk
 
 
-def nearer_than(body: Body, scenery: Scenery, postures: Posture, frames: Array, gap: Array | float) -> Array:
+def nearer_than(body: HandBody, scenery: Scenery, postures: Posture, frames: Array, gap: Array | float) -> Array:
     """Return those of some frames in which the hand is within a gap, or its own (F, 1) gap, of anything."""
     if len(frames) == 0:
         return frames
@@ -190,7 +190,7 @@ def nearer_than(body: Body, scenery: Scenery, postures: Posture, frames: Array, 
     return frames[near]
 
 
-def depths(body: Body, scenery: Scenery, postures: Posture, frames: Array) -> Array:
+def depths(body: HandBody, scenery: Scenery, postures: Posture, frames: Array) -> Array:
     """Return how deep the skin is in a prop or the table at each of some frames."""
     found = [np.zeros(0)]
     for some in _batches(frames):

@@ -10,18 +10,18 @@ import numpy as np
 from ..arrays import Array, Distance, length, transform, unit
 from ..grasp.contact_problem import SKIN_ROWS, ContactProblem, ContactSolution, PostureStiffness, solve_contacts
 from ..grasp.search import DEEPEST, exact_within
-from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
+from ..grasp.stability import MOST_FORCE, grip_force, skin_contacts
 from ..grasp.surroundings import Surroundings
 from ..hand.joints import HINGES, RELAXED, Posture, linkage_of
 from ..hand.paths import offset
-from ..hand.probes import Body, skinned_points
+from ..hand.probes import HandBody, skinned_points
 from ..hand.skinning import skin
 from ..solve.configuration import FREEDOMS
 from ..solve.matching import MatchingStiffness, match_points
 from ..solve.target_tasks import PointTask
 from .hand import FINGERTIPS, Hand
 from .scenery import Scenery, Thing
-from .source import Grip, Source
+from .source import HeldGrasp, Source
 from .turns import runs
 
 # Rounds go on until one gives a sound grip: how many starts each has, and how far they are scattered.
@@ -39,7 +39,7 @@ ROUGH_ROOM, FINE_ROOM = 0.02, 0.002  # metres within which an obstacle counts in
 
 
 def around_hand(
-    body: Body, scenery: Scenery, frames: Array, postures: Posture, room: float, within: Array | float | None = None
+    body: HandBody, scenery: Scenery, frames: Array, postures: Posture, room: float, within: Array | float | None = None
 ) -> tuple[Distance, Surroundings]:
     """Return the props and the surroundings at some frames, without what is over `room` metres from the postures."""
     centres, radii = body.bulk.centres(linkage_of(body.model).transforms(postures)), body.bulk.radii
@@ -47,13 +47,13 @@ def around_hand(
     return near.to_things(frames, within), scenery.around(frames, centres, radii + room)
 
 
-def fine_problem(body: Body, scenery: Scenery, frames: Array, postures: Posture, pads: Array) -> ContactProblem:
+def fine_problem(body: HandBody, scenery: Scenery, frames: Array, postures: Posture, pads: Array) -> ContactProblem:
     """Return the problem of settling the true skin on the true surface, at some frames."""
     things, around = around_hand(body, scenery, frames, postures, FINE_ROOM, exact_within(body))
     return ContactProblem(body, body.skin, things, around, postures, pads, rows=SKIN_ROWS)
 
 
-def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: Grip, guess: Posture | None) -> Posture:
+def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: HeldGrasp, guess: Posture | None) -> Posture:
     """A batch of one, at the grip's first frame. It stays near a `guess` if that gives a sound grip."""
     frame, rng = grip.frames.start, np.random.default_rng(0)
     heights = (source.lowest - scenery.floors)[grip.frames]
@@ -85,7 +85,7 @@ def _starts(hand: Hand, source: Source, frame: int, count: int, spread: float, r
     return offset(matched, scatter)
 
 
-def match_pads(body: Body, start: Posture, targets: Array, weights: Array, stiffness: Array) -> Posture:
+def match_pads(body: HandBody, start: Posture, targets: Array, weights: Array, stiffness: Array) -> Posture:
     """Return the (B,) postures near `start` whose pads are nearest to (..., P, 3) targets with (B, P) weights.
 
     `stiffness` is (B,) metres of miss for a radian of a hinge.
@@ -95,7 +95,7 @@ def match_pads(body: Body, start: Posture, targets: Array, weights: Array, stiff
 
 
 def _settled(
-    body: Body, original: Posture, scenery: Scenery, frame: int, pads: Array, starts: Posture
+    body: HandBody, original: Posture, scenery: Scenery, frame: int, pads: Array, starts: Posture
 ) -> ContactSolution:
     def resting(postures: Posture) -> Posture:
         same = original[np.zeros(len(postures), int)]
@@ -124,9 +124,9 @@ def _distinct(fit: ContactSolution) -> Array:
     return np.array(chosen)
 
 
-def _strain(body: Body, thing: Thing, frame: int, fit: ContactSolution) -> Array:
+def _strain(body: HandBody, thing: Thing, frame: int, fit: ContactSolution) -> Array:
     """(B,) the squeeze that the prop's weight needs, as a share of a comfortable grip."""
     skins = transform(thing.inverses[frame], skin(body.model, linkage_of(body.model).transforms(fit.posture)))
     down = -unit(thing.poses[frame, 2:3, :3])
-    forces = [squeeze(thing.prop, skin_contacts(thing.prop, body.model, vertices), down)[0] for vertices in skins]
+    forces = [grip_force(thing.prop, skin_contacts(thing.prop, body.model, vertices), down)[0] for vertices in skins]
     return np.minimum(np.array(forces) / MOST_FORCE, 2)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array, length
 from ..hand.joints import Posture, linkage_of
-from ..hand.probes import PADS, SKIN_RADIUS, Body
+from ..hand.probes import PADS, SKIN_RADIUS, HandBody
 from ..hand.skinning import blend
 from ..maths.easing import ease
 from ..scene.world import Spheres
@@ -21,7 +21,7 @@ STEADY_SECONDS = 0.12
 
 
 @dataclass(frozen=True, eq=False)
-class Grip:
+class HeldGrasp:
     frames: slice
     thing: int
 
@@ -34,10 +34,10 @@ class Source:
     gaps: Array  # (T,) to the nearest prop
     lowest: Array  # (T,) heights
     spheres: Spheres
-    grips: tuple[Grip, ...]
+    grips: tuple[HeldGrasp, ...]
 
 
-def study(body: Body, postures: Posture, scenery: Scenery, fps: float) -> Source:
+def study(body: HandBody, postures: Posture, scenery: Scenery, fps: float) -> Source:
     frames, transforms = np.arange(len(postures)), linkage_of(body.model).transforms(postures)
     centres, points = body.bulk.centres(transforms), blend(transforms, body.pad_points)
     gaps = (scenery.thing_gaps(frames, centres, NOTICED) - body.bulk.radii).min(axis=1)
@@ -58,7 +58,7 @@ def study(body: Body, postures: Posture, scenery: Scenery, fps: float) -> Source
     return Source(postures, points, pads, gaps, lowest, spheres, tuple(grips))
 
 
-def _pad_gaps(body: Body, transforms: Array, scenery: Scenery, frames: Array) -> Array:
+def _pad_gaps(body: HandBody, transforms: Array, scenery: Scenery, frames: Array) -> Array:
     probes, places = np.unique(body.skin.patches, return_inverse=True)
     centres = blend(transforms, body.skin.basis[:, probes])
     gaps = scenery.to_things(frames, SKIN_RADIUS + ALMOST)(centres)[0] - body.skin.radii[probes]
@@ -74,10 +74,12 @@ def _leaders(local: Array, things: Array) -> Array:
     return np.array(leaders)
 
 
-def _grips(touch: slice, leaders: Array, things: Array, pads: Array, fps: float) -> list[Grip]:
+def _grips(touch: slice, leaders: Array, things: Array, pads: Array, fps: float) -> list[HeldGrasp]:
     """The steady stretches of a touch; or, if it is never steady, its firmest moment."""
     firsts, counts = np.unique(leaders[touch], return_counts=True)
     steady = counts >= max(STEADY_SECONDS * fps, 2)
     if not steady.any():
         steady[pads[firsts].sum(axis=1).argmax()] = True
-    return [Grip(slice(first, first + count), things[first]) for first, count in zip(firsts[steady], counts[steady])]
+    return [
+        HeldGrasp(slice(first, first + count), things[first]) for first, count in zip(firsts[steady], counts[steady])
+    ]

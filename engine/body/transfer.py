@@ -67,7 +67,7 @@ class Floating:
 
 
 @dataclass(frozen=True, eq=False)
-class Shot:
+class CharacterShot:
     """One character's share of T frames, in metres."""
 
     first_frame: int
@@ -100,7 +100,7 @@ class Posing:
 
 
 @single_threaded_blas()
-def transfer(shot: Shot) -> Posing:
+def transfer(shot: CharacterShot) -> Posing:
     """Return the poses in which a character does what the floating hands do."""
     anatomy, arm = shot.anatomy, shot.anatomy.limbs[next(iter(shot.hands))].bones
     scale = hand_size(anatomy.skeleton, arm) * _scale(shot.own[arm.hand])
@@ -130,7 +130,7 @@ def _shrunk(poses: Poses, scale: float) -> Poses:
     return {bone: _scaling(1 / scale) @ pose for bone, pose in poses.items()}
 
 
-def _scenery(shot: Shot, scale: float) -> Scenery:
+def _scenery(shot: CharacterShot, scale: float) -> Scenery:
     def motion(mesh: Mesh) -> Array:
         return STILL if mesh.motion is None else _scaling(1 / scale) @ mesh.motion @ _scaling(scale)
 
@@ -148,7 +148,7 @@ def _scenery(shot: Shot, scale: float) -> Scenery:
     return Scenery(things, floors, obstacles, furniture, shot.others.moved(_scaling(1 / scale)))
 
 
-def _arm_targets(shot: Shot, own: Poses, body: PosedBody, scenery: Scenery, scale: float) -> list[ArmTarget]:
+def _arm_targets(shot: CharacterShot, own: Poses, body: PosedBody, scenery: Scenery, scale: float) -> list[ArmTarget]:
     """Return where the character's hands go. Each is solved among the latest that is known of the other."""
     sources = {side: _studied(shot, side, scenery, scale) for side in shot.hands}
     spheres = {side: source.spheres for side, source in sources.items()}
@@ -168,7 +168,7 @@ def _arm_targets(shot: Shot, own: Poses, body: PosedBody, scenery: Scenery, scal
     return [replace(target, scenery=among_hands(target.limb.side, target.scenery)) for target in targets]
 
 
-def _studied(shot: Shot, side: Side, scenery: Scenery, scale: float) -> Source:
+def _studied(shot: CharacterShot, side: Side, scenery: Scenery, scale: float) -> Source:
     if not 1 / MOST_MISMATCH < (ratio := scale / shot.hands[side].size) < MOST_MISMATCH:
         name = shot.anatomy.skeleton.name
         raise HandfulError(f'"{name}" has hands {ratio:.2g} times the size of the take\'s, so {shot.remedy}.')
@@ -177,7 +177,7 @@ def _studied(shot: Shot, side: Side, scenery: Scenery, scale: float) -> Source:
 
 
 def _fitted(
-    shot: Shot, side: Side, source: Source, own: Poses, body: PosedBody, scenery: Scenery, scale: float
+    shot: CharacterShot, side: Side, source: Source, own: Poses, body: PosedBody, scenery: Scenery, scale: float
 ) -> ArmTarget:
     """Return one hand's motion with each grip fitted again, led into and out of the character's own pose."""
     limb, skeleton = shot.anatomy.limbs[side], shot.anatomy.skeleton
@@ -193,7 +193,7 @@ def _fitted(
     return ArmTarget(limb, hand, postures, progress, scenery, spheres, source.grips)
 
 
-def _progress(shot: Shot, limb: Limb, own: Poses, source: Source) -> Array:
+def _progress(shot: CharacterShot, limb: Limb, own: Poses, source: Source) -> Array:
     """Return the hand's `engagement`. After its take, it keeps hold of a prop only until the character walks away."""
     acting, wrist = shot.hands[limb.side].acting, own[limb.bones.hand][:, :3, 3]
     way = source.postures.position - own[limb.bones.upper_arm][:, :3, 3]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Array, length, transform
 from ..body.turns import runs
-from ..grasp.stability import MOST_FORCE, NO_CONTACTS, squeeze
+from ..grasp.stability import MOST_FORCE, NO_CONTACTS, grip_force
 from ..maths.jitter import jitter
 from ..motion.motion import Motion
 from ..plan.workspace import own_motion
@@ -88,7 +88,7 @@ class PropFrames:
         states = np.c_[np.transpose(grips), np.rint(downs / SAME_TILT)][frames]
         for frame in frames[np.unique(states, axis=0, return_index=True)[1]] if len(frames) else ():
             contacts = [(team[0].shape, sum((hand.contacts(frame) for hand in team), NO_CONTACTS)) for team in teams]
-            hardest = max(hardest, min(squeeze(*each, downs[frame : frame + 1])[0] for each in contacts))
+            hardest = max(hardest, min(grip_force(*each, downs[frame : frame + 1])[0] for each in contacts))
         return min(hardest, 10 * MOST_FORCE)
 
     def _path(self, frames: slice) -> Array:

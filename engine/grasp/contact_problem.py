@@ -13,7 +13,7 @@ import numpy as np
 
 from ..arrays import Array, Distance
 from ..hand.joints import HINGES, KNUCKLE, LAST, MIDDLE, SPREAD, THUMB, Posture
-from ..hand.probes import Body, Probes
+from ..hand.probes import HandBody, Probes
 from ..solve.collision_tasks import ClearanceTask, ContactTask, SelfCollisionTask
 from ..solve.configuration import FREEDOMS, HandConfiguration, per_freedom
 from ..solve.limits import HUMAN_LIMITS
@@ -87,7 +87,7 @@ class FingerPrior:
 class ContactProblem:
     """A batch of B hands, each with its own posture to stay near and its own pads to touch with."""
 
-    body: Body
+    body: HandBody
     probes: Probes
     prop: Distance
     surroundings: Distance

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array, dot, transform, unit
 from ..hand.joints import KNUCKLE, MIDDLE, linkage_of
-from ..hand.probes import PAD_NAMES, Body, forearm
+from ..hand.probes import PAD_NAMES, HandBody, forearm
 from ..hand.skinning import blend
 from ..scene.prop_shape import PropShape
 from .contact_problem import ContactSolution
@@ -97,7 +97,7 @@ def _aversion_cost(prop: PropShape, aversion: Array, spheres: Array, radii: Arra
 
 def grasp_cost(
     prop: PropShape,
-    body: Body,
+    body: HandBody,
     objective: GraspObjective,
     surroundings: Surroundings,
     aversion: Array,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..arrays import Array
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..scene.prop_shape import PropShape
 
 CLEARANCE = 0.005  # metres that a hand keeps from whatever it passes on its way
@@ -15,7 +15,9 @@ CHUNK = 128  # frames whose skin is in memory at once
 EXACT_FROM = 0.001  # metres of depth from which a probe is measured against the true surface
 
 
-def depth_in(body: Body, transforms: Array, rough: Callable[[Array], Array], exact: Callable[[Array], Array]) -> float:
+def depth_in(
+    body: HandBody, transforms: Array, rough: Callable[[Array], Array], exact: Callable[[Array], Array]
+) -> float:
     """Return the greatest depth of any probe over (T, 16, 4, 4) bone transforms, or 0 if none comes near.
 
     Both functions give the distances of (..., 3) points. The costly `exact` one is used only in frames that `rough`
@@ -26,13 +28,13 @@ def depth_in(body: Body, transforms: Array, rough: Callable[[Array], Array], exa
     return max((float((body.skin.radii - exact(centres)).max()) for centres in chunks), default=0.0)
 
 
-def depth_in_prop(prop: PropShape, body: Body, transforms: Array) -> float:
+def depth_in_prop(prop: PropShape, body: HandBody, transforms: Array) -> float:
     """Return the greatest depth in the prop, over (T, 16, 4, 4) bone transforms in its space."""
     return depth_in(
         body, transforms, lambda at: prop.field(at)[0], lambda at: prop.exact(at, body.skin.radii - EXACT_FROM)[0]
     )
 
 
-def depth_below(height: Callable[[Array], Array], body: Body, transforms: Array) -> float:
+def depth_below(height: Callable[[Array], Array], body: HandBody, transforms: Array) -> float:
     """Return the greatest depth under a surface, given the `height` of points above it."""
     return depth_in(body, transforms, height, height)

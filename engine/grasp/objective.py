@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import UP, Array, Distance, dot, length
 from ..hand.joints import Posture, linkage_of
-from ..hand.probes import PAD_NAMES, Body
+from ..hand.probes import PAD_NAMES, HandBody
 from ..hand.skinning import blend
 from .stability import NO_CONTACTS, Contacts
 
@@ -61,7 +61,7 @@ class GraspObjective:
         fist = posture.rotation[0] @ (FIST_AXIS * [handedness, 1, 1])
         return all(fist @ aim.of_prop > LEAST_ALIGNED for aim in self.aims if aim.of_hand is FIST_AXIS)
 
-    def misses_touch(self, body: Body, posture: Posture) -> bool:
+    def misses_touch(self, body: HandBody, posture: Posture) -> bool:
         """Return whether, in a batch of one posture, the pad that `touch` names is off its point."""
         if self.touch is None:
             return False

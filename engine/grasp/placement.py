@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Array, dot, frame, length, unit
 from ..hand.joints import Posture, linkage_of
-from ..hand.probes import PAD_NAMES, Body, forearm
+from ..hand.probes import PAD_NAMES, HandBody, forearm
 from ..hand.skinning import blend
 from ..scene.prop_shape import PropShape
 from .grips import GRIPS, Grip
@@ -86,7 +86,7 @@ class Placements:
         )
 
 
-def jaw_frames(body: Body, grip: Grip, posture: Posture, widths: Array) -> tuple[Array, Array]:
+def jaw_frames(body: HandBody, grip: Grip, posture: Posture, widths: Array) -> tuple[Array, Array]:
     """Return the (B, 3) centres and (B, 3) unit closing lines of a grip's jaws, on objects of (B,) widths."""
     transforms = linkage_of(body.model).transforms(posture)
     points = blend(transforms, body.pad_points)
@@ -100,7 +100,7 @@ def jaw_frames(body: Body, grip: Grip, posture: Posture, widths: Array) -> tuple
 
 
 @cache
-def _templates(body: Body) -> Templates:
+def _templates(body: HandBody) -> Templates:
     """Return the templates of every grip for one hand model."""
     postures, share = [], np.linspace(0, 1, SIZES)
     for grip in GRIPS.values():
@@ -126,7 +126,7 @@ def _centres_in_wrist(templates: Posture) -> Array:
 
 
 def as_placements(
-    prop: PropShape, body: Body, objective: GraspObjective, postures: Posture, grips: Array
+    prop: PropShape, body: HandBody, objective: GraspObjective, postures: Posture, grips: Array
 ) -> Placements:
     """Return given postures as placements of (B,) indices in GRIPS, with those grips' costs."""
     templates = _templates(body).postures
@@ -138,7 +138,7 @@ def as_placements(
 
 def _sample_placements(
     prop: PropShape,
-    body: Body,
+    body: HandBody,
     objective: GraspObjective,
     surroundings: Surroundings,
     aversion: Array,
@@ -213,7 +213,7 @@ def _pick_diverse(order: Array, postures: Posture, grips: Array, count: int) -> 
 
 def _test_fit(
     prop: PropShape,
-    body: Body,
+    body: HandBody,
     objective: GraspObjective,
     surroundings: Surroundings,
     aversion: Array,
@@ -254,7 +254,7 @@ def _test_fit(
 
 def place(
     prop: PropShape,
-    body: Body,
+    body: HandBody,
     objective: GraspObjective,
     surroundings: Surroundings,
     aversion: Array,

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Array, frame, length
 from ..hand.joints import Posture, linkage_of
-from ..hand.probes import PAD_NAMES, SKIN_RADIUS, Body
+from ..hand.probes import PAD_NAMES, SKIN_RADIUS, HandBody
 from ..hand.skinning import skin
 from ..scene.prop_shape import PropShape
 from .contact_problem import SKIN_ROWS, ContactProblem, ContactSolution, PostureStiffness, solve_contacts
@@ -17,7 +17,7 @@ from .cost import grasp_cost
 from .grips import GRIPS, Grip
 from .objective import FORBIDDEN, GraspObjective
 from .placement import Placements, place
-from .stability import MOST_FORCE, Contacts, skin_contacts, squeeze
+from .stability import MOST_FORCE, Contacts, grip_force, skin_contacts
 from .surroundings import Surroundings
 
 SOLVED = 56  # placements that a search solves
@@ -33,8 +33,8 @@ POLISH_STEPS = 6  # enough for a hand that is already within millimetres
 
 
 @dataclass(frozen=True)
-class Trust:
-    """How much work `refined` spends on a batch of placements, and how far it lets them move."""
+class RefineSettings:
+    """How much work `refine` spends on a batch of placements, and how far it lets them move."""
 
     steps: int  # of the rough solution
     stiffness: PostureStiffness  # of the rough solution
@@ -43,7 +43,7 @@ class Trust:
     straying: float = 0.0  # the cost per metre that the wrist moves while it is solved
 
 
-GUESSES = Trust(14, PostureStiffness(), weighed=18, polished=3)
+GUESSES = RefineSettings(14, PostureStiffness(), weighed=18, polished=3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +62,14 @@ class Grasp:
         return self.contacts.points.mean(axis=0)
 
 
-def exact_within(body: Body) -> Array:
+def exact_within(body: HandBody) -> Array:
     """Return, for each of the skin's probes, the distance in metres within which polishing uses the true surface."""
     return np.where(body.skin.radii > SKIN_RADIUS, body.skin.radii, SKIN_RADIUS + EXACT_MARGIN)
 
 
-def polishing(prop: PropShape, body: Body, surroundings: Surroundings, posture: Posture, pads: Array) -> ContactProblem:
+def polish_problem(
+    prop: PropShape, body: HandBody, surroundings: Surroundings, posture: Posture, pads: Array
+) -> ContactProblem:
     """Return the problem of settling the true skin on the true surface."""
     within = exact_within(body)
     return ContactProblem(
@@ -99,7 +101,7 @@ def _pad_contacts(prop: PropShape, points: Array) -> Contacts:
 
 def strain(prop: PropShape, contacts: Contacts, objective: GraspObjective) -> float:
     """Return the force that the worst direction of gravity needs, as a share of MOST_FORCE."""
-    return float(squeeze(prop, contacts + objective.helping, objective.downs).max(initial=0) / MOST_FORCE)
+    return float(grip_force(prop, contacts + objective.helping, objective.downs).max(initial=0) / MOST_FORCE)
 
 
 def search_fields(prop: PropShape, objective: GraspObjective, surroundings: Surroundings) -> tuple[Surroundings, Array]:
@@ -111,7 +113,7 @@ def search_fields(prop: PropShape, objective: GraspObjective, surroundings: Surr
 
 def search(
     prop: PropShape,
-    body: Body,
+    body: HandBody,
     objective: GraspObjective,
     surroundings: Surroundings,
     rng: np.random.Generator,
@@ -126,18 +128,18 @@ def search(
     placed = place(prop, body, objective, surroundings, aversion, rng, SOLVED)
     if placed is not None:
         noise = rng.normal(0, variety, len(placed.grips))
-        for _, grasp in refined(prop, body, objective, surroundings, aversion, placed, GUESSES, ceiling, noise):
+        for _, grasp in refine(prop, body, objective, surroundings, aversion, placed, GUESSES, ceiling, noise):
             yield grasp
 
 
-def refined(
+def refine(
     prop: PropShape,
-    body: Body,
+    body: HandBody,
     objective: GraspObjective,
     surroundings: Surroundings,
     aversion: Array,
     placed: Placements,
-    trust: Trust,
+    trust: RefineSettings,
     ceiling: float,
     extra_cost: Array,
 ) -> Iterator[tuple[int, Grasp]]:
@@ -170,7 +172,7 @@ def refined(
     for batch in (best[first : first + trust.polished] for first in range(0, len(best), trust.polished)):
         start = rough.posture[batch]
         resting = replace(start, angles=placed.postures.angles[batch])
-        fine = replace(polishing(prop, body, surroundings, resting, touching[batch]), stiffness=POLISH_STIFFNESS)
+        fine = replace(polish_problem(prop, body, surroundings, resting, touching[batch]), stiffness=POLISH_STIFFNESS)
         fit = solve_contacts(fine, start, POLISH_STEPS)
         skins = skin(body.model, linkage_of(body.model).transforms(fit.posture))
         for row, number in enumerate(batch):

@@ -10,14 +10,14 @@ import numpy as np
 
 from ..arrays import Array, length
 from ..hand.joints import LOWER, RELAXED, UPPER, Posture, linkage_of
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..hand.skinning import skin
 from ..scene.prop_shape import PropShape
 from .contact_problem import PostureStiffness, solve_contacts
 from .grips import GRIPS, nearest_grips
 from .objective import FORBIDDEN, GraspObjective
 from .placement import Placements, as_placements, place
-from .search import DEEPEST, MOST_STRAIN, Grasp, Trust, polishing, refined, strain, touching_pads
+from .search import DEEPEST, MOST_STRAIN, Grasp, RefineSettings, polish_problem, refine, strain, touching_pads
 from .specs import ORDINARY
 from .stability import NO_CONTACTS, Contacts, skin_contacts
 from .surroundings import Surroundings
@@ -25,7 +25,7 @@ from .surroundings import Surroundings
 FURTHEST = 0.11  # metres that the hand may move, as `palm_shift` measures it
 NOTICED_SHIFT, NOTICED_BEND = 0.01, 0.1  # metres, and radians on the mean hinge, that each cost 1
 SHAPED = 0.2  # radians: fingers whose mean hinge is curled this far past its rest were posed on purpose
-ROUGH = Trust(14, PostureStiffness(position=40.0, rotation=4.0), weighed=15, polished=3)
+ROUGH = RefineSettings(14, PostureStiffness(position=40.0, rotation=4.0), weighed=15, polished=3)
 PLACED, COMPARED = 72, 3  # new placements that are solved, and valid grasps that are compared
 LEAST_TOUCHING = 0.5  # the share of a grip's pads that touch, in a hand that has closed
 # The cost of each grip that can hold a prop alone.
@@ -46,9 +46,9 @@ RIG_ROUNDING = 0.0003  # metres, so that a rig's single precision does not spoil
 OPPOSED_COSINE = -0.5  # two contacts whose normals have a lower cosine squeeze the prop between them
 
 
-def snapped(
+def snap_grasp(
     prop: PropShape,
-    body: Body,
+    body: HandBody,
     posture: Posture,
     surroundings: Surroundings,
     rng: np.random.Generator,
@@ -80,31 +80,31 @@ def snapped(
     placed = _in_place(prop, body, objective, posture)
     if nearby := place(prop, body, objective, surroundings, aversion, rng, PLACED):
         placed += nearby
-    found = refined(prop, body, objective, surroundings, aversion, placed, ROUGH, np.inf, np.zeros(len(placed.grips)))
+    found = refine(prop, body, objective, surroundings, aversion, placed, ROUGH, np.inf, np.zeros(len(placed.grips)))
     near = (grasp for _, grasp in found if palm_shift(body, posture, grasp.posture)[0] < FURTHEST and _closes(grasp))
     return min(islice(near, COMPARED), key=lambda grasp: grasp.cost, default=None)
 
 
-def palm_shift(body: Body, start: Posture, postures: Posture) -> Array:
+def palm_shift(body: HandBody, start: Posture, postures: Posture) -> Array:
     """Return the (B,) mean distance in metres by which the palm's landmarks have moved from `start`."""
     return length(_landmarks(body, postures) - _landmarks(body, start)).mean(axis=1)
 
 
-def _landmarks(body: Body, postures: Posture) -> Array:
+def _landmarks(body: HandBody, postures: Posture) -> Array:
     """Return (B, 4, 3) points: the wrist, the outer knuckles, and the place before the palm where a prop is held."""
     joints = body.model.joints
     points = np.array([joints[0], joints[1], joints[7], joints[4] + [0, -GRIP_OFFSET, 0]])
     return postures.position[:, None] + points @ np.swapaxes(postures.rotation, 1, 2)
 
 
-def _departure(body: Body, start: Posture, postures: Posture) -> Array:
+def _departure(body: HandBody, start: Posture, postures: Posture) -> Array:
     """Return the (B,) cost of moving and bending away from `start`. Bending costs more from curled fingers."""
     intent = np.clip(np.maximum(start.angles - RELAXED, 0).mean() / SHAPED, LEAST_INTENT, 1.0)
     bent = np.abs(postures.angles - start.angles).mean(axis=1)
     return palm_shift(body, start, postures) / NOTICED_SHIFT + intent * bent / NOTICED_BEND
 
 
-def _in_place(prop: PropShape, body: Body, objective: GraspObjective, posture: Posture) -> Placements:
+def _in_place(prop: PropShape, body: HandBody, objective: GraspObjective, posture: Posture) -> Placements:
     """Return placements that keep the wrist: one with the fingers as they are, and one for each grip."""
     angles = np.r_[posture.angles, [GRIPS[name].pose(np.array(START_WIDTH)) for name in objective.grips]]
     grips = np.r_[nearest_grips(posture.angles), [list(GRIPS).index(name) for name in objective.grips]]
@@ -118,7 +118,7 @@ def _closes(grasp: Grasp) -> bool:
 
 def _if_valid(
     prop: PropShape,
-    body: Body,
+    body: HandBody,
     posture: Posture,
     surroundings: Surroundings,
     objective: GraspObjective,
@@ -126,7 +126,7 @@ def _if_valid(
 ) -> Grasp | None:
     """Return the posture as a grasp if it already is a valid one, or else None."""
     grip = list(GRIPS.values())[nearest_grips(posture.angles)[0]]
-    fit = solve_contacts(polishing(prop, body, surroundings, posture, grip.pad_weights[None]), posture, steps=0)
+    fit = solve_contacts(polish_problem(prop, body, surroundings, posture, grip.pad_weights[None]), posture, steps=0)
     if fit.depth[0] > DEEPEST + RIG_ROUNDING:
         return None
     contacts = skin_contacts(prop, body.model, skin(body.model, linkage_of(body.model).transforms(posture))[0])

@@ -60,7 +60,7 @@ def skin_contacts(prop: PropShape, model: HandModel, vertices: Array) -> Contact
     return Contacts(points[kept], pushes[kept], (model.weights[near[pressing][kept]].argmax(axis=1) - 1) // 3)
 
 
-def squeeze(prop: PropShape, contacts: Contacts, downs: Array) -> Array:
+def grip_force(prop: PropShape, contacts: Contacts, downs: Array) -> Array:
     """Return the (K,) least total normal force, in newtons, that holds the prop against (K, 3) directions of gravity.
 
     It is infinite where no forces within the friction cones balance the weight.

@@ -12,7 +12,7 @@ from ..arrays import UP, Array, Distance, dot, length, transform, unit
 from ..scene.surface import Surface
 
 
-class Remembered:
+class CachedDistance:
     """A costly distance function, cached as a plane for each cell of a grid when that cell is first queried."""
 
     CELLS = 96
@@ -40,12 +40,12 @@ class Remembered:
         return gaps.reshape(points.shape[:-1]), planes[:, :3].reshape(points.shape)
 
 
-class Tiled:
-    """A cached distance function without bounds: a `Remembered` grid for each tile of space that is queried."""
+class TiledDistance:
+    """A cached distance function without bounds: a `CachedDistance` grid for each tile of space that is queried."""
 
     def __init__(self, measure: Distance, centre: Array, cell: float) -> None:
-        self._centre, self._side = centre, cell * (Remembered.CELLS - 2)
-        self._grid = cache(lambda *tile: Remembered(measure, centre + self._side * np.array(tile), cell))
+        self._centre, self._side = centre, cell * (CachedDistance.CELLS - 2)
+        self._grid = cache(lambda *tile: CachedDistance(measure, centre + self._side * np.array(tile), cell))
 
     def __call__(self, points: Array) -> tuple[Array, Array]:
         offsets = points - self._centre

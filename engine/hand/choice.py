@@ -12,7 +12,7 @@ from .skeleton import SHAPE_VALUES, SIDES, Side
 
 if TYPE_CHECKING:
     from .model import HandModel
-    from .probes import Body
+    from .probes import HandBody
 
 LARGEST_BETA = 10.0  # MANO's betas are standard deviations
 
@@ -55,7 +55,7 @@ def hand_model(choice: ManoChoice, side: Side) -> HandModel:
     return mano_hand(mano.path, mano.betas, side) if mano else bundled_hand(side)
 
 
-def hand_bodies(choice: ManoChoice) -> dict[Side, Body]:
+def hand_bodies(choice: ManoChoice) -> dict[Side, HandBody]:
     """Return the collision spheres of the chosen model, for both sides."""
     from .probes import body_of
 

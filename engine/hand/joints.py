@@ -43,7 +43,7 @@ def degrees(
     return np.radians([*index, *middle, *pinky, *ring, *thumb])
 
 
-def alike(finger: tuple[float, ...], thumb: tuple[float, ...]) -> Array:
+def uniform_degrees(finger: tuple[float, ...], thumb: tuple[float, ...]) -> Array:
     """Return (21,) hinge angles in radians from degrees, with the same for all four fingers."""
     return degrees(finger, finger, finger, finger, thumb)
 

@@ -72,7 +72,7 @@ class Probes(SkinnedPoints):
 
 
 @dataclass(frozen=True, eq=False)
-class Body:
+class HandBody:
     """A hand model with its collision spheres at each level of detail."""
 
     model: HandModel
@@ -158,7 +158,7 @@ def _knots(model: HandModel, points: Array) -> tuple[Array, Array, Array, Array]
 
 
 @lru_cache(maxsize=MODELS_KEPT)
-def body_of(model: HandModel) -> Body:
+def body_of(model: HandModel) -> HandBody:
     """Return the collision spheres of a hand model."""
     samples = sample_skin(model)
     vertices, normals = samples.points, samples.normals
@@ -181,7 +181,7 @@ def body_of(model: HandModel) -> Body:
         return probes(samples.basis(ids, sizes), sizes, pad_probes + len(large))
 
     centres, sizes, bones, gaps = _knots(model, vertices)
-    return Body(
+    return HandBody(
         model,
         bulk=under_skin(pads, np.arange(len(pads))[:, None]),
         skin=under_skin(even, patches),
@@ -191,7 +191,7 @@ def body_of(model: HandModel) -> Body:
     )
 
 
-def bundled_bodies() -> dict[Side, Body]:
+def bundled_bodies() -> dict[Side, HandBody]:
     return {side: body_of(bundled_hand(side)) for side in SIDES}
 
 

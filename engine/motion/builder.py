@@ -17,10 +17,10 @@ from ..grasp.depth import DEEPEST_IN_MOTION
 from ..grasp.objective import IMPOSSIBLE, GraspObjective
 from ..grasp.search import Grasp, search
 from ..grasp.specs import GraspSpec
-from ..grasp.surroundings import Remembered, Surroundings, distance_to_spheres
+from ..grasp.surroundings import CachedDistance, Surroundings, distance_to_spheres
 from ..hand.joints import Posture, linkage_of
 from ..hand.paths import HandPath, backwards, distance_along, placed, still, turned
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..hand.skeleton import SIDES, Side, other_side
 from ..maths.easing import arrive, ease
 from ..plan.workspace import Workspace
@@ -54,11 +54,13 @@ class Approach:
 
 def _to_hand(centres: Array, radii: Array) -> Distance:
     """The distance to a hand's spheres. Far from them it is only a lower bound."""
-    return Remembered(distance_to_spheres(centres, radii + HAND_GAP), centres.mean(axis=0), 0.006)
+    return CachedDistance(distance_to_spheres(centres, radii + HAND_GAP), centres.mean(axis=0), 0.006)
 
 
 class MotionBuilder:
-    def __init__(self, workspace: Workspace, bodies: dict[Side, Body], rng: np.random.Generator, setbacks: int) -> None:
+    def __init__(
+        self, workspace: Workspace, bodies: dict[Side, HandBody], rng: np.random.Generator, setbacks: int
+    ) -> None:
         """After `setbacks` failed draws, choices follow their costs less strictly, so as not to fail again."""
         self.workspace, self.bodies, self.rng, self.setbacks = workspace, bodies, rng, setbacks
         self.timeline = Timeline(workspace.start, rests=[workspace.home])

@@ -10,11 +10,11 @@ import numpy as np
 from ..arrays import Array, rigid
 from ..errors import DeadEnd
 from ..grasp.contact_problem import FIXED_WRIST, ContactProblem, PostureStiffness, solve_contacts
-from ..grasp.search import Grasp, polishing
+from ..grasp.search import Grasp, polish_problem
 from ..grasp.surroundings import Surroundings
-from ..hand.joints import FINGER_OF, Posture, alike, linkage_of
+from ..hand.joints import FINGER_OF, Posture, linkage_of, uniform_degrees
 from ..hand.paths import HandPath, smoothed, through
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..maths.easing import bump, ease
 from ..scene.prop_shape import PropShape
 from .path_check import is_sound
@@ -22,14 +22,19 @@ from .strokes import displacement
 
 PRESS_HEIGHT, RUB = 0.009, 0.022
 TWISTS = np.radians([38, 24, 14])
-LIFTED = alike((0, -12, -12, -8), (-3, -10, 0, -9, -12))
+LIFTED = uniform_degrees((0, -12, -12, -8), (-3, -10, 0, -9, -12))
 # The wrist keeps to the stroke that it was given, and more so once that is roughly on the surface.
 ROUGH_STIFFNESS = PostureStiffness(position=120, rotation=12, fingers=0.9)
 FINE_STIFFNESS = PostureStiffness(position=250, rotation=25)
 
 
 def on_surface(
-    prop: PropShape, body: Body, surroundings: Surroundings, path: HandPath, pads: Array, margin: Array | float = 0.0
+    prop: PropShape,
+    body: HandBody,
+    surroundings: Surroundings,
+    path: HandPath,
+    pads: Array,
+    margin: Array | float = 0.0,
 ) -> HandPath:
     """The path, bent to stay out of the prop while (N, len(PADS)) pads, evenly spaced in time, stay on it."""
     times = np.linspace(0, 1, len(pads))
@@ -37,12 +42,12 @@ def on_surface(
     for steps, width in ((7, 1.0), (4, 0.6)):
         problem = ContactProblem(body, body.bulk, prop.field, surroundings, postures, pads, ROUGH_STIFFNESS, margin)
         postures = smoothed(solve_contacts(problem, postures, steps).posture, base, width)
-    fine = replace(polishing(prop, body, surroundings, postures, pads), margin=margin, stiffness=FINE_STIFFNESS)
+    fine = replace(polish_problem(prop, body, surroundings, postures, pads), margin=margin, stiffness=FINE_STIFFNESS)
     return through(path, times, solve_contacts(fine, postures, 4).posture)
 
 
 def twist_path(
-    prop: PropShape, body: Body, surroundings: Surroundings, grasp: Grasp, axis: Array, pivot: Array
+    prop: PropShape, body: HandBody, surroundings: Surroundings, grasp: Grasp, axis: Array, pivot: Array
 ) -> tuple[HandPath, float]:
     """One turn of a cap, and back with loosened fingers. Also its angle, which is as large as there is room for."""
 
@@ -59,7 +64,7 @@ def twist_path(
     raise DeadEnd("the other hand has no room to twist")
 
 
-def rub_path(prop: PropShape, body: Body, surroundings: Surroundings, grasp: Grasp) -> HandPath:
+def rub_path(prop: PropShape, body: HandBody, surroundings: Surroundings, grasp: Grasp) -> HandPath:
     """There and back over the surface, along a line that stays near it and away from the other hand."""
     contacts = grasp.contacts
     lines = np.linalg.eigh(contacts.pushes.T @ contacts.pushes)[1].T[:2]
@@ -79,13 +84,13 @@ def rub_path(prop: PropShape, body: Body, surroundings: Surroundings, grasp: Gra
     raise DeadEnd("the other hand has no room to rub")
 
 
-def press_path(prop: PropShape, body: Body, surroundings: Surroundings, grasp: Grasp, digit: int) -> HandPath:
+def press_path(prop: PropShape, body: HandBody, surroundings: Surroundings, grasp: Grasp, digit: int) -> HandPath:
     """One digit lifts as far as it has room to, and comes down smartly."""
     own = digit == FINGER_OF
     at_tip = body.skin.moved_by[:, 6 + np.flatnonzero(own)[-1]]
     margin = np.r_[PRESS_HEIGHT * at_tip, np.zeros(len(at_tip))] - 0.0005  # from the prop, then from all else
     wanted = replace(grasp.posture, angles=grasp.posture.angles + 0.4 * LIFTED * own)
-    problem = polishing(prop, body, surroundings, wanted, np.zeros((1, len(grasp.pads))))
+    problem = polish_problem(prop, body, surroundings, wanted, np.zeros((1, len(grasp.pads))))
     problem = replace(
         problem,
         prop=lambda at: prop.exact(at, body.skin.radii + PRESS_HEIGHT * at_tip),

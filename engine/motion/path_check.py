@@ -9,13 +9,13 @@ from ..grasp.surroundings import Surroundings
 from ..hand.crossing import FINGER_GAP, finger_gap
 from ..hand.joints import linkage_of
 from ..hand.paths import HandPath
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..hand.skinning import bone_ends
 from ..maths.jitter import jitter
 from ..scene.prop_shape import PropShape
 
 
-def is_sound(prop: PropShape, body: Body, surroundings: Surroundings, path: HandPath, frames: int) -> bool:
+def is_sound(prop: PropShape, body: HandBody, surroundings: Surroundings, path: HandPath, frames: int) -> bool:
     """For a move of about so many frames. Solved nodes can each be clear while the way between them is not."""
     transforms = linkage_of(body.model).transforms(path(np.linspace(0, 1, 2 * frames + 1)))
     spheres, bones = body.bulk.centres(transforms), bone_ends(body.model, transforms[::2])

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, frame, length, transform
 from ..hand.joints import RELAXED, Posture, linkage_of
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..plan.staging import check_reach
 from ..plan.workspace import Workspace
@@ -50,7 +50,7 @@ def idle_posture(performer: Performer, side: Side) -> Posture:
 
 
 def waiting_posture(
-    workspace: Workspace, body: Body, prop_pose: Array, rng: np.random.Generator, times: Array
+    workspace: Workspace, body: HandBody, prop_pose: Array, rng: np.random.Generator, times: Array
 ) -> Posture:
     """As `idle_posture`, but never twice the same, and clear of everything at (T,) times."""
     side, performer = body.model.side, workspace.performer

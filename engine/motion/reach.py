@@ -12,11 +12,11 @@ from ..arrays import Array, length, unit
 from ..grasp.contact_problem import ContactProblem, PostureStiffness, solve_contacts
 from ..grasp.depth import CLEARANCE
 from ..grasp.objective import FINGERWARD, PALMWARD, THUMBWARD
-from ..grasp.search import Grasp, polishing
+from ..grasp.search import Grasp, polish_problem
 from ..grasp.surroundings import Surroundings
-from ..hand.joints import FINGER_OF, LOWER, UPPER, Posture, alike, degrees, linkage_of
+from ..hand.joints import FINGER_OF, LOWER, UPPER, Posture, degrees, linkage_of, uniform_degrees
 from ..hand.paths import HandPath, smoothed, through, turned
-from ..hand.probes import PADS, Body
+from ..hand.probes import PADS, HandBody
 from ..maths.easing import arrive, ease
 from ..scene.prop_shape import PropShape
 from .path_check import is_sound
@@ -30,7 +30,7 @@ ROUGH_STIFFNESS = PostureStiffness(position=220, rotation=25, fingers=1.2)
 FINE_STIFFNESS = PostureStiffness(position=400, rotation=40, fingers=1.2)
 
 _OPEN = degrees((1, -11, -14, -9), (0, -11, -14, -9), (-1, -11, -14, -9), (-2, -10, -13, -8), (2, -11, 0, -7, -9))
-_UNHOOK = alike((0, -3, -22, -14), (0, -8, 0, -5, -6))
+_UNHOOK = uniform_degrees((0, -3, -22, -14), (0, -8, 0, -5, -6))
 # Ways to open, with the cost of each: as usual, barely, wide, and with the fingers straightening to leave a loop.
 _OPENINGS = ((_OPEN, 0.0), (0.35 * _OPEN, 1.5), (1.9 * _OPEN, 0.5), (3.2 * _OPEN, 1.5), (2.6 * _UNHOOK, 1.0))
 # How far the hand backs off, how much more its path arches, and swings out the way that it backs off; and the cost.
@@ -54,7 +54,7 @@ def _path(far: Posture, grasp: Posture, retreat: Array, arc: Array, opened: Arra
     return path
 
 
-def _retreats(body: Body, grasp: Grasp, up: Array) -> Array:
+def _retreats(body: HandBody, grasp: Grasp, up: Array) -> Array:
     """(N, 3) directions in which the hand might back off, the most natural first."""
     mirror = [body.model.handedness, 1, 1]
     finger, palm, thumb = (grasp.posture.rotation[0] @ (axis * mirror) for axis in (FINGERWARD, PALMWARD, THUMBWARD))
@@ -63,13 +63,13 @@ def _retreats(body: Body, grasp: Grasp, up: Array) -> Array:
     return unit(np.array([usual + 0.3 * up, *others]))
 
 
-def _clearance(prop: PropShape, body: Body, surroundings: Surroundings, postures: Posture) -> Array:
+def _clearance(prop: PropShape, body: HandBody, surroundings: Surroundings, postures: Posture) -> Array:
     centres = body.bulk.centres(linkage_of(body.model).transforms(postures))
     return np.minimum(prop.field(centres)[0], surroundings(centres)[0]) - body.bulk.radii
 
 
 def blockage(
-    prop: PropShape, body: Body, surroundings: Surroundings, paths: list[HandPath], nodes: Array = _INNER
+    prop: PropShape, body: HandBody, surroundings: Surroundings, paths: list[HandPath], nodes: Array = _INNER
 ) -> Array:
     """How far each of some ways in cuts into the room that it should leave, in millimetres."""
     clearance = _clearance(prop, body, surroundings, Posture.join([path(_NODES[nodes]) for path in paths]))
@@ -78,7 +78,7 @@ def blockage(
 
 
 def repaired(
-    prop: PropShape, body: Body, surroundings: Surroundings, path: HandPath, frames: int = 30
+    prop: PropShape, body: HandBody, surroundings: Surroundings, path: HandPath, frames: int = 30
 ) -> HandPath | None:
     """A way in to a grasp, of about so many frames, bent until it is clear of everything. None if it cannot be."""
     postures = base = path(_NODES)
@@ -88,7 +88,7 @@ def repaired(
         postures = smoothed(solve_contacts(problem, postures, steps).posture, base, width)
     near = _clearance(prop, body, surroundings, postures).min(axis=1) < 0.003
     near[-1] = True
-    fine = polishing(prop, body, surroundings, postures[near], no_pads[near])
+    fine = polish_problem(prop, body, surroundings, postures[near], no_pads[near])
     fit = solve_contacts(replace(fine, margin=-0.0008, stiffness=FINE_STIFFNESS), postures[near], 2)
     if fit.depth.max() >= DEEPEST:
         return None
@@ -99,7 +99,7 @@ def repaired(
 
 
 def reach_path(
-    prop: PropShape, body: Body, surroundings: Surroundings, grasp: Grasp, far: Posture, rng: np.random.Generator
+    prop: PropShape, body: HandBody, surroundings: Surroundings, grasp: Grasp, far: Posture, rng: np.random.Generator
 ) -> HandPath | None:
     """From `far` to the grasp, in the prop's space. None if there is no way in."""
     up, blocked = surroundings.up, partial(blockage, prop, body, surroundings)

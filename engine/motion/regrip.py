@@ -11,12 +11,12 @@ import numpy as np
 
 from ..arrays import Array, length
 from ..grasp.contact_problem import ContactProblem, PostureStiffness, solve_contacts
-from ..grasp.search import DEEPEST, Grasp, polishing
-from ..grasp.stability import MOST_FORCE, skin_contacts, squeeze
+from ..grasp.search import DEEPEST, Grasp, polish_problem
+from ..grasp.stability import MOST_FORCE, grip_force, skin_contacts
 from ..grasp.surroundings import OPEN_AIR
-from ..hand.joints import Posture, alike, linkage_of
+from ..hand.joints import Posture, linkage_of, uniform_degrees
 from ..hand.paths import HandPath, backwards, difference, offset, smoothed, through, turned
-from ..hand.probes import PAD_NAMES, Body
+from ..hand.probes import PAD_NAMES, HandBody
 from ..hand.skinning import skin
 from ..maths.easing import bump, ease
 from ..scene.prop_shape import PropShape
@@ -33,8 +33,8 @@ NODES = np.linspace(0, 1, 14)
 # Ways to make room on the way: none, the thumb stepping aside, and all the digits easing off.
 _ROOM = (
     np.zeros(21),
-    alike((0, 0, 0, 0), (-18, -14, 0, -10, -12)),
-    alike((0, -10, -8, -4), (5, -14, 0, -8, -8)),
+    uniform_degrees((0, 0, 0, 0), (-18, -14, 0, -10, -12)),
+    uniform_degrees((0, -10, -8, -4), (5, -14, 0, -8, -8)),
 )
 _TIPS = np.array([name.endswith("3") for name in PAD_NAMES])
 
@@ -66,7 +66,7 @@ def _pads(first: Grasp, second: Grasp, gone: Array) -> Array:
     return np.maximum(first.pads * (1 - share**2) + second.pads * share**2, _TIPS * np.sqrt(bump(share)))
 
 
-def _follow(prop: PropShape, body: Body, bases: list[Posture], pads: Array) -> tuple[list[Posture], Array]:
+def _follow(prop: PropShape, body: HandBody, bases: list[Posture], pads: Array) -> tuple[list[Posture], Array]:
     """Solve several slides at once, step by step. Returns each one's postures, and how badly it went."""
     steps = [Posture.join([base[step : step + 1] for base in bases]) for step in range(STEPS)]
     solved, trouble, change = [steps[0]], np.zeros(len(bases)), np.zeros((len(bases), 27))
@@ -81,19 +81,19 @@ def _follow(prop: PropShape, body: Body, bases: list[Posture], pads: Array) -> t
     return [Posture.join([postures[n : n + 1] for postures in solved]) for n in range(len(bases))], trouble
 
 
-def _reached(prop: PropShape, body: Body, goal: Grasp, end: Posture, downs: Array) -> Grasp | None:
+def _reached(prop: PropShape, body: HandBody, goal: Grasp, end: Posture, downs: Array) -> Grasp | None:
     """The grasp that a slide really ended in, if it is a good one."""
     if length(difference(end, goal.posture)[0, 3:6]) > SHORT_BY:  # it stuck on the way, perhaps the wrong way round
         return None
-    fit = solve_contacts(polishing(prop, body, OPEN_AIR, end, goal.pads[None]), end, 5)
+    fit = solve_contacts(polish_problem(prop, body, OPEN_AIR, end, goal.pads[None]), end, 5)
     contacts = skin_contacts(prop, body.model, skin(body.model, linkage_of(body.model).transforms(fit.posture))[0])
-    if fit.depth[0] > DEEPEST or squeeze(prop, contacts, downs).max() > MOST_FORCE:
+    if fit.depth[0] > DEEPEST or grip_force(prop, contacts, downs).max() > MOST_FORCE:
         return None
     return replace(goal, posture=fit.posture, contacts=contacts)
 
 
 def _finished(
-    prop: PropShape, body: Body, first: Grasp, last: Grasp, route: Route, track: Posture, down: Array
+    prop: PropShape, body: HandBody, first: Grasp, last: Grasp, route: Route, track: Posture, down: Array
 ) -> HandPath | None:
     """A solved slide, smoothed, timed and settled on the true surface. None if it is not clean."""
     blend = route(first, last)
@@ -102,7 +102,7 @@ def _finished(
     def eased(time: Array) -> Posture:
         return rough(progress(time))
 
-    fine = polishing(prop, body, OPEN_AIR, eased(NODES), _pads(first, last, progress(NODES)))
+    fine = polish_problem(prop, body, OPEN_AIR, eased(NODES), _pads(first, last, progress(NODES)))
     fit = solve_contacts(replace(fine, stiffness=FINE_STIFFNESS), fine.posture, 4)
     path = through(eased, NODES, fit.posture)
     clean = fit.depth.max() < DEEPEST and is_sound(prop, body, OPEN_AIR, path, 17) and _bears(prop, body, path, down)
@@ -110,7 +110,7 @@ def _finished(
 
 
 def _slides(
-    prop: PropShape, body: Body, ways: list[tuple[Grasp, Grasp, Route]]
+    prop: PropShape, body: HandBody, ways: list[tuple[Grasp, Grasp, Route]]
 ) -> Iterator[tuple[int, Route, Posture]]:
     """The most promising of some ways from one grasp towards another.
 
@@ -132,7 +132,7 @@ def _roomy(route: Route, room: Array, first: Grasp, last: Grasp) -> HandPath:
 
 
 def slide_along(
-    prop: PropShape, body: Body, first: Grasp, ways: list[tuple[Grasp, Route]], downs: Array
+    prop: PropShape, body: HandBody, first: Grasp, ways: list[tuple[Grasp, Route]], downs: Array
 ) -> tuple[int, Grasp, HandPath] | None:
     """By one of some routes towards its goal: its number, the grasp that it ends in, and the path.
 
@@ -146,7 +146,7 @@ def slide_along(
 
 
 def slide_into(
-    prop: PropShape, body: Body, first: Grasp, goals: list[Grasp], downs: Array
+    prop: PropShape, body: HandBody, first: Grasp, goals: list[Grasp], downs: Array
 ) -> tuple[Grasp, HandPath] | None:
     """As `slide_along`, by the plain route."""
     slid = slide_along(prop, body, first, [(goal, _blend) for goal in goals], downs)
@@ -154,7 +154,7 @@ def slide_into(
 
 
 def slide_out(
-    prop: PropShape, body: Body, first: Grasp, goals: list[Grasp], down: Array
+    prop: PropShape, body: HandBody, first: Grasp, goals: list[Grasp], down: Array
 ) -> tuple[Grasp, HandPath] | None:
     """To exactly one of the goals, as a pinch that must clear the table needs: the slide from it, played backwards."""
     for number, route, track in _slides(prop, body, [(goal, first, _blend) for goal in goals]):
@@ -163,7 +163,7 @@ def slide_out(
     return None
 
 
-def _bears(prop: PropShape, body: Body, path: HandPath, down: Array) -> bool:
+def _bears(prop: PropShape, body: HandBody, path: HandPath, down: Array) -> bool:
     """Whether the hand carries the prop's weight all through the slide."""
     skins = skin(body.model, linkage_of(body.model).transforms(path(np.linspace(0.04, 0.96, 20))))
-    return all(squeeze(prop, skin_contacts(prop, body.model, vertices), down)[0] < MOST_FORCE for vertices in skins)
+    return all(grip_force(prop, skin_contacts(prop, body.model, vertices), down)[0] < MOST_FORCE for vertices in skins)

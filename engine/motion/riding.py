@@ -11,7 +11,7 @@ from scipy.ndimage import distance_transform_edt, gaussian_filter1d
 from ..arrays import Array, length, transform
 from ..body.turns import mixed_motion
 from ..hand.joints import linkage_of
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..maths.easing import ease
 from ..maths.tracks import Track
@@ -47,7 +47,7 @@ class Ride:
     """
 
     def __init__(
-        self, timeline: Timeline, workspace: Workspace, hands: dict[Side, Body], anchors: Anchors, in_hand: bool
+        self, timeline: Timeline, workspace: Workspace, hands: dict[Side, HandBody], anchors: Anchors, in_hand: bool
     ) -> None:
         self.workspace, self.anchors = workspace, anchors
         self._times = times = np.arange(int((timeline.seconds + 2 * CATCHES_UP) * RATE)) / RATE

@@ -11,7 +11,7 @@ from ..arrays import UP, Array, dot, frame, length, rigid, transform, unit
 from ..grasp.objective import IMPOSSIBLE
 from ..grasp.specs import prop_direction
 from ..hand.joints import Posture, linkage_of
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..plan.primitives import Direction, Stroke, Waypoint
 from ..plan.workspace import Workspace
@@ -79,7 +79,7 @@ class WaypointPoses:
                     poses.append(self.stroke(stroke, share * first[far] / 2, second[far]) @ self.poses[:, None])
         return np.concatenate(poses, axis=1)
 
-    def effort(self, body: Body, postures: Posture) -> Array:
+    def effort(self, body: HandBody, postures: Posture) -> Array:
         """(B, K): the discomfort of each grasp in each pose, with the pose's own cost."""
         side, poses = body.model.side, self.extremes()
         if self.coming_from is not None:

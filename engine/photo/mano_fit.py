@@ -12,7 +12,7 @@ from ..grasp.surroundings import OPEN_AIR
 from ..hand.choice import hand_model
 from ..hand.joints import Posture, linkage_of
 from ..hand.model import bundled_hand
-from ..hand.probes import Body, SkinnedPoints, body_of, bone_points, skinned_points
+from ..hand.probes import HandBody, SkinnedPoints, body_of, bone_points, skinned_points
 from ..scene.mesh import Mesh
 from ..solve.matching import MatchingStiffness, match_points
 from ..solve.target_tasks import PointTask
@@ -47,7 +47,7 @@ def refitted(result: Reconstruction, request: PhotoRequest) -> Reconstruction:
     return replace(result, hand=new.model.scaled(scale), alternatives=alternatives)
 
 
-def _refit(solid: Solid, old: Body, old_scale: float, new: Body, scale: float) -> Solid:
+def _refit(solid: Solid, old: HandBody, old_scale: float, new: HandBody, scale: float) -> Solid:
     """Return the solid with the new hand's pose. The solve runs at the scale at which that hand has its real size."""
     before, ratio = (
         linkage_of(old.model).from_pose(solid.hand_pose, solid.wrist_position / old_scale)[None],
@@ -64,7 +64,7 @@ def _refit(solid: Solid, old: Body, old_scale: float, new: Body, scale: float) -
     )
 
 
-def _touching(body: Body, posture: Posture, ratio: float, distance: Distance) -> Array:
+def _touching(body: HandBody, posture: Posture, ratio: float, distance: Distance) -> Array:
     """Return (1, len(PADS)) contact weights: zero for pads that are off the object once enlarged by `ratio`."""
     patches = body.skin.patches
     centres = body.skin.centres(linkage_of(body.model).transforms(posture))[0, patches]
@@ -72,7 +72,7 @@ def _touching(body: Body, posture: Posture, ratio: float, distance: Distance) ->
     return (np.where(FINGERTIPS, TIP_PULL, PAD_PULL) * (gaps < TOUCHING))[None]
 
 
-def _matched(old: Body, posture: Posture, new: Body, ratio: float) -> Posture:
+def _matched(old: HandBody, posture: Posture, new: HandBody, ratio: float) -> Posture:
     """Return the new hand's posture whose pads and joints are nearest to the old hand's, once enlarged by `ratio`."""
     transforms = linkage_of(old.model).transforms(posture)
     tasks = [
@@ -83,6 +83,6 @@ def _matched(old: Body, posture: Posture, new: Body, ratio: float) -> Posture:
     return match_points(new.model, start, tasks, MATCH_STIFFNESS, MATCH_STEPS)
 
 
-def _pads_and_joints(body: Body) -> tuple[SkinnedPoints, SkinnedPoints]:
+def _pads_and_joints(body: HandBody) -> tuple[SkinnedPoints, SkinnedPoints]:
     model = body.model
     return skinned_points(model, body.pad_points), bone_points(model, model.joints, np.arange(len(model.joints)))

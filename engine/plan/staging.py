@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, length, rigid, transform
 from ..errors import HandfulError
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..language.plan import Plan
 from ..request import Request
@@ -74,7 +74,7 @@ def hand_scale(subject: Subject, request: Request, plan: Plan) -> tuple[float, l
     return fit * request.hand_size, [note] * (fit != 1)
 
 
-def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, hands: dict[Side, Body]) -> Scene:
+def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, hands: dict[Side, HandBody]) -> Scene:
     """`scale` is that of the stage's own performer's hands."""
     stage, subjects = request.stage, subjects_of(subject, request)
     handled = {step.prop: subjects[step.prop] if step.prop else subject for step in plan.steps} or {None: subject}

@@ -14,9 +14,9 @@ import numpy as np
 
 from ..arrays import UP, Array, Distance, rigid, transform
 from ..body.arm import FOREARM_RADII, Arm
-from ..grasp.surroundings import Surroundings, Tiled, unsigned
+from ..grasp.surroundings import Surroundings, TiledDistance, unsigned
 from ..hand.joints import Posture
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..language.plan import Plan
 from ..request import Request
@@ -124,7 +124,7 @@ class Workspace:
         if time not in self._distances:
             world = self.obstacles(time) + (self.bodies if self.is_seen else World())
             centre = (transform(self.start, self.prop.centroid[None])[0] + self.performer.landmark("chest")) / 2
-            self._distances[time] = (unsigned(Tiled(world.distance, centre, CELL)),) if world else ()
+            self._distances[time] = (unsigned(TiledDistance(world.distance, centre, CELL)),) if world else ()
         return Surroundings(prop_pose, self.table_height, self._distances[time])
 
     def idle(self, side: Side, times: Array | float) -> World:
@@ -140,7 +140,7 @@ class Workspace:
     @cached_property
     def to_bodies(self) -> Distance:
         """The signed distance to the heads and trunks, remembered on a grid."""
-        return Tiled(self.bodies.distance, self.performer.landmark("head"), CELL)
+        return TiledDistance(self.bodies.distance, self.performer.landmark("head"), CELL)
 
     def arm_blockage(self, side: Side, hands: Posture, time: float) -> Array:
         """(B,) the discomfort that it adds to keep the forearm of each hand out of the obstacles."""
@@ -244,7 +244,9 @@ def workspace_in(scene: Scene, prop: Prop, performer: str = "") -> Workspace:
     )
 
 
-def build_workspace(subject: Subject, request: Request, plan: Plan, scale: float, hands: dict[Side, Body]) -> Workspace:
+def build_workspace(
+    subject: Subject, request: Request, plan: Plan, scale: float, hands: dict[Side, HandBody]
+) -> Workspace:
     """The workspace of a lone prop."""
     scene = build_scene(subject, request, plan, scale, hands)
     return workspace_in(scene, scene.props[0])

@@ -12,9 +12,9 @@ import numpy as np
 from ..grasp.grips import GRIPS
 from ..grasp.objective import GraspObjective
 from ..grasp.placement import place
-from ..grasp.search import GUESSES, Grasp, refined, search_fields
+from ..grasp.search import GUESSES, Grasp, refine, search_fields
 from ..grasp.surroundings import Surroundings
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..scene.prop_shape import PropShape
 from .similarity import GraspCandidate, GraspSimilarity
@@ -27,7 +27,7 @@ SAME_GRIP = 0.55  # the cost of each earlier use of a grip
 @dataclass(frozen=True, eq=False)
 class DiverseSearch:
     prop: PropShape
-    bodies: dict[Side, Body]
+    bodies: dict[Side, HandBody]
     similarity: GraspSimilarity
     rng: np.random.Generator
 
@@ -46,7 +46,7 @@ class DiverseSearch:
             return
         repeats = SAME_GRIP * np.array([uses[name] for name in GRIPS])[placed.grips]
         placed, redundancy = replace(placed, costs=placed.costs - repeats), repeats + crowding(placed.postures)
-        for number, grasp in refined(prop, body, objective, surroundings, aversion, placed, TRUST, np.inf, redundancy):
+        for number, grasp in refine(prop, body, objective, surroundings, aversion, placed, TRUST, np.inf, redundancy):
             yield replace(grasp, cost=grasp.cost - redundancy[number])
 
     def redundancy(self, candidate: GraspCandidate, known: list[GraspCandidate]) -> float:

@@ -10,9 +10,9 @@ from ..arrays import UP
 from ..grasp.depth import depth_in_prop
 from ..grasp.search import DEEPEST, Grasp
 from ..grasp.specs import FIST
-from ..grasp.stability import NO_CONTACTS, squeeze
+from ..grasp.stability import NO_CONTACTS, grip_force
 from ..hand.joints import linkage_of
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..plan.workspace import Workspace
 from ..request import HandChoice
@@ -32,14 +32,14 @@ def failure_message(name: str, strategies: Strategies, hand: HandChoice) -> str:
     return f"No grasp {'of two hands ' * (hand == 'both')}fits '{name}' and can carry it."
 
 
-def posed(workspace: Workspace, body: Body, grasp: Grasp) -> PosedHand:
+def posed(workspace: Workspace, body: HandBody, grasp: Grasp) -> PosedHand:
     """Return a grasp of the working space as a hand in the user's space."""
     pose, wrist = linkage_of(body.model).to_pose(grasp.posture)[0], workspace.to_user(grasp.posture.position[0])
     return PosedHand(body.model.scaled(workspace.scale), pose, wrist, grasp.grip.name)
 
 
 def reference_grasp(
-    workspace: Workspace, bodies: dict[Side, Body], part: str | None, candidate: GraspCandidate
+    workspace: Workspace, bodies: dict[Side, HandBody], part: str | None, candidate: GraspCandidate
 ) -> ReferenceGrasp:
     """Return a candidate with its hands in the user's space, its labels and its figures."""
     prop, grasps = workspace.prop, list(candidate.hands.values())
@@ -47,7 +47,7 @@ def reference_grasp(
     skins = [(body, linkage_of(body.model).transforms(grasp.posture)) for body, grasp in hands]
     figures = {
         "depth_mm": 1e3 * max(0.0, *(depth_in_prop(prop, *skin) for skin in skins)),
-        "squeeze_newtons": squeeze(prop, sum((grasp.contacts for grasp in grasps), NO_CONTACTS), -UP[None])[0],
+        "squeeze_newtons": grip_force(prop, sum((grasp.contacts for grasp in grasps), NO_CONTACTS), -UP[None])[0],
     }
     table = workspace.around(np.eye(4))
     lifted = candidate.lifted and any(

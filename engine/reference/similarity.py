@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 from ..arrays import UP, Array, length
 from ..grasp.search import Grasp
 from ..hand.joints import Posture, linkage_of
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..scene.prop_shape import PropShape
 
@@ -62,7 +62,7 @@ class _Descriptor:
 class GraspSimilarity:
     """Compares grasps of one prop."""
 
-    def __init__(self, prop: PropShape, bodies: dict[Side, Body]) -> None:
+    def __init__(self, prop: PropShape, bodies: dict[Side, HandBody]) -> None:
         self._prop, self._bodies = prop, bodies
         self._descriptors: dict[Grasp, _Descriptor] = {}
         variances, axes = np.linalg.eigh(np.cov(prop.points.T))

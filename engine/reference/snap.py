@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import HandfulError
-from ..grasp.snap import snapped
+from ..grasp.snap import snap_grasp
 from ..grasp.stability import NO_CONTACTS, skin_contacts
-from ..grasp.surroundings import Remembered, distance_to_spheres
+from ..grasp.surroundings import CachedDistance, distance_to_spheres
 from ..hand.choice import Mano, hand_bodies
 from ..hand.joints import linkage_of
 from ..hand.skinning import bone_transforms, skin
@@ -59,12 +59,12 @@ def snap_hand(subject: Subject, request: SnapRequest, progress: Progress | None 
         helping = skin_contacts(prop, other.model, skin(other.model, transforms))
         centres = other.bulk.centres(transforms)
         spheres = distance_to_spheres(centres, other.bulk.radii + HAND_GAP)
-        surroundings = surroundings.with_attached(Remembered(spheres, centres.mean(axis=0), PARTNER_CELL))
+        surroundings = surroundings.with_attached(CachedDistance(spheres, centres.mean(axis=0), PARTNER_CELL))
 
     report(0.6, "Closing the hand")
     body, wrist = bodies[request.hand.side], (request.hand.wrist_position - workspace.origin) / workspace.scale
     posture, rng = linkage_of(body.model).from_pose(request.hand.pose[None], wrist[None]), np.random.default_rng(0)
     for carries in (True, False):
-        if grasp := snapped(prop, body, posture, surroundings, rng, helping, carries):
+        if grasp := snap_grasp(prop, body, posture, surroundings, rng, helping, carries):
             return Snapped(posed(workspace, body, grasp), carries)
     raise HandfulError(f"No grasp of '{subject.name}' is near the hand, so move its palm closer and face it that way.")

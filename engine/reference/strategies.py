@@ -17,7 +17,7 @@ from ..grasp.search import Grasp
 from ..grasp.specs import ON_STICK, ORDINARY, GraspSpec
 from ..grasp.surroundings import OPEN_AIR, Surroundings
 from ..hand.joints import Posture
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..language.plan import Step
 from ..motion.builder import MotionBuilder
@@ -224,7 +224,7 @@ class Strategies:
                 yield replace(grasp, cost=grasp.cost + _display_cost(prop, body, objective, grasp))
 
 
-def _display_cost(prop: PropShape, body: Body, objective: GraspObjective, grasp: Grasp) -> float:
+def _display_cost(prop: PropShape, body: HandBody, objective: GraspObjective, grasp: Grasp) -> float:
     """Return the cost of flaws that matter more in a still grasp than in a clip: too light a grip, a missed button."""
     cost = OVERLOAD * max(np.log(prop.mass / grasp.grip.heaviest), 0) if objective.outward is None else 0.0
     return cost + MISSED_TOUCH * objective.misses_touch(body, grasp.posture)

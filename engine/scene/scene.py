@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, rigid
-from ..hand.probes import Body
+from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..maths.tracks import between_frames
 from .body_shapes import body_obstacles
@@ -44,7 +44,7 @@ class Scene:
     props: tuple[Prop, ...]  # all that can move: what the plan handles, what hands hold, and what the user has keyed
     named: dict[str | None, Prop]  # the first two sorts, by the names that steps use; None is the selected prop
     performers: dict[str, Performer]  # by name, but "" for the stage's own. Each has its `hand_scale`
-    hands: dict[Side, Body]  # at their real size
+    hands: dict[Side, HandBody]  # at their real size
     scenery: Obstacles  # all that keeps still
     table_height: float | None  # of a level plane that nothing goes below; None in mid-air
     targets: dict[str, Target] = field(default_factory=dict)

@@ -13,7 +13,7 @@ from ..arrays import transform, unit
 from ..check.check import RATE, check, is_collision
 from ..clip import Check
 from ..errors import DeadEnd, HandfulError, NoWay
-from ..motion.learned.scope import Unlearned
+from ..motion.learned.scope import OutOfScope
 from ..motion.schedule import Schedule
 from ..motion.strip import Strip
 from ..plan.workspace import Workspace
@@ -65,7 +65,7 @@ def clean_attempts(setup: Setup, failures: Failures, shared: bool, begin: Callab
     lone = not (setup.followed or setup.schedule.strips)
     count = min(ATTEMPTS, ATTEMPTS if lone else SHARED_ATTEMPTS if shared else 2 * SHARED_ATTEMPTS)
     if source == "auto":
-        with suppress(Unlearned):
+        with suppress(OutOfScope):
             yield from _drawn(
                 draw_learned, setup, LEARNED_ATTEMPTS if lone else SHARED_LEARNED_ATTEMPTS, Failures(), begin
             )

@@ -11,8 +11,8 @@ from handful.engine.body.arm import Arm
 from handful.engine.grasp.contact_problem import ContactProblem, solve_contacts
 from handful.engine.grasp.grips import GRIPS
 from handful.engine.grasp.objective import IMPOSSIBLE
-from handful.engine.grasp.stability import Contacts, squeeze
-from handful.engine.grasp.surroundings import OPEN_AIR, Remembered, distance_to_spheres
+from handful.engine.grasp.stability import Contacts, grip_force
+from handful.engine.grasp.surroundings import OPEN_AIR, CachedDistance, distance_to_spheres
 from handful.engine.hand.crossing import FINGER_GAP, finger_gap
 from handful.engine.hand.joints import LOWER, RELAXED, SPREAD, THUMB, UPPER, Posture, linkage_of
 from handful.engine.hand.model import bundled_hand
@@ -128,7 +128,7 @@ def test_a_heavy_scan_is_thinned_without_moving_its_surface():
 def test_remembered_distances_are_near_the_true_ones():
     measure = distance_to_spheres(np.zeros((1, 3)), np.array([0.05]))
     points = unit(np.random.default_rng(0).normal(size=(500, 3))) * 0.07
-    remembered = Remembered(measure, np.zeros(3), 0.01)
+    remembered = CachedDistance(measure, np.zeros(3), 0.01)
     for _ in range(2):
         assert np.abs(remembered(points)[0] - 0.02).max() < 0.001
 
@@ -138,8 +138,8 @@ def test_the_squeeze_on_a_block_is_its_weight_over_friction():
     corners = np.array([(x, y, z) for x in (-0.03, 0.03) for y in (-0.02, 0.02) for z in (0.03, 0.07)])
     pinch = Contacts(corners, -np.sign(corners) * [1, 0, 0], np.zeros(8, int))
     down = np.array([[0.0, 0, -1]])
-    assert squeeze(prop, pinch, down)[0] == pytest.approx(9.81 * prop.mass / 0.9, rel=0.09)
-    assert squeeze(prop, Contacts(pinch.points[:4], pinch.pushes[:4], pinch.digits[:4]), down)[0] == np.inf
+    assert grip_force(prop, pinch, down)[0] == pytest.approx(9.81 * prop.mass / 0.9, rel=0.09)
+    assert grip_force(prop, Contacts(pinch.points[:4], pinch.pushes[:4], pinch.digits[:4]), down)[0] == np.inf
 
 
 @SIDES

@@ -8,7 +8,7 @@ from engine_shapes import bowl, box, can, clip_of, depth, distance, path_of, pie
 from handful.engine.animate import animate
 from handful.engine.arrays import rigid
 from handful.engine.errors import HandfulError
-from handful.engine.grasp.surroundings import Tiled, distance_to_spheres
+from handful.engine.grasp.surroundings import TiledDistance, distance_to_spheres
 from handful.engine.grasps import find_grasps
 from handful.engine.reference.request import GraspRequest
 from handful.engine.request import PropPath, Request
@@ -186,4 +186,4 @@ def test_remembered_distances_hold_far_from_the_prop():
     rng = np.random.default_rng(0)
     exact = distance_to_spheres(rng.uniform(-2, 2, (30, 3)), np.full(30, 0.05))
     points = rng.uniform(-2, 2, (40, 5, 3))
-    np.testing.assert_allclose(Tiled(exact, np.zeros(3), 0.012)(points)[0], exact(points)[0], atol=0.01)
+    np.testing.assert_allclose(TiledDistance(exact, np.zeros(3), 0.012)(points)[0], exact(points)[0], atol=0.01)

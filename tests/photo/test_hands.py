@@ -11,7 +11,7 @@ from handful.engine.arrays import length, unit
 from handful.engine.errors import HandfulError
 from handful.engine.grasp.grips import GRIPS
 from handful.engine.hand.crossing import FINGER_GAP, finger_gap
-from handful.engine.hand.joints import LOWER, UPPER, Posture, alike, degrees, linkage_of
+from handful.engine.hand.joints import LOWER, UPPER, Posture, degrees, linkage_of, uniform_degrees
 from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.skeleton import SIDES
 from handful.engine.hand.skinning import bone_ends, skin
@@ -152,9 +152,9 @@ def test_grips_are_likelier_to_hold_something_than_a_flat_hand_a_fist_or_a_sign(
 
     assert min(holding(grip.pose(np.array(0.5))) for grip in GRIPS.values() if grip.jaws[0]) > 0.8
     assert holding(np.zeros(21)) < 0.1
-    assert holding(alike((0, 88, 100, 70), (50, 15, 15, 40, 50))) < 0.5
+    assert holding(uniform_degrees((0, 88, 100, 70), (50, 15, 15, 40, 50))) < 0.5
     straight, closed, tucked = (0, 8, 5, 3), (0, 70, 85, 50), (50, 15, 15, 35, 40)
-    assert holding(alike(closed, tucked)) > 0.8  # as round a handle
+    assert holding(uniform_degrees(closed, tucked)) > 0.8  # as round a handle
     assert holding(degrees(straight, closed, closed, closed, tucked)) < 0.1
     assert holding(degrees(straight, straight, closed, closed, tucked)) < 0.1
-    assert holding(alike(closed, (5, -15, 0, -5, -10))) < 0.1
+    assert holding(uniform_degrees(closed, (5, -15, 0, -5, -10))) < 0.1

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from scipy.ndimage import binary_erosion
 
 from handful.engine.errors import HandfulError
-from handful.engine.hand.joints import Posture, alike, linkage_of
+from handful.engine.hand.joints import Posture, linkage_of, uniform_degrees
 from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.skinning import bone_ends, skin
 from handful.engine.photo.camera import Camera
@@ -32,7 +32,7 @@ def rod(start, end, radius):
 def picture(prop_length=0.2, camera=CAMERA, clutter=None):
     """A photo of a hand round an upright rod, the hand, and what each pixel shows."""
     model = bundled_hand("right")
-    posture = Posture(PALM_TO_CAMERA[None], WRIST[None], alike((0, 35, 55, 35), (30, 10, 5, 15, 15))[None])
+    posture = Posture(PALM_TO_CAMERA[None], WRIST[None], uniform_degrees((0, 35, 55, 35), (30, 10, 5, 15, 15))[None])
     transforms = linkage_of(model).transforms(posture)[0]
     ends = bone_ends(model, transforms)
     digits = [[*ends[first : first + 3, 0], ends[first + 2, 1]] for first in (13, 1, 4, 10, 7)]

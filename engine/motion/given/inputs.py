@@ -9,11 +9,11 @@ import numpy as np
 from ...arrays import Array
 from ...errors import HandfulError
 from ...grasp.search import Grasp
-from ...grasp.snap import snapped
+from ...grasp.snap import snap_grasp
 from ...grasp.stability import NO_CONTACTS
 from ...grasp.surroundings import OPEN_AIR
 from ...hand.joints import Posture, linkage_of
-from ...hand.probes import Body
+from ...hand.probes import HandBody
 from ...hand.skeleton import Side
 from ...plan.workspace import Workspace, workspace_in
 from ...request import HandPose, PropPath, Request
@@ -26,11 +26,11 @@ AT_EASE = 1.5  # the discomfort of a given grasp, over which the performer steps
 TURN_COST = 0.3  # in discomfort, of each radian that it steps round
 
 
-def _posture_of(workspace: Workspace, body: Body, hand: HandPose) -> Posture:
+def _posture_of(workspace: Workspace, body: HandBody, hand: HandPose) -> Posture:
     return linkage_of(body.model).from_pose(hand.pose, (hand.wrist_position - workspace.origin) / workspace.scale)[None]
 
 
-def given_grasps(workspace: Workspace, bodies: dict[Side, Body], request: Request) -> dict[Side, Grasp]:
+def given_grasps(workspace: Workspace, bodies: dict[Side, HandBody], request: Request) -> dict[Side, Grasp]:
     """A sound one stays as it is, even if there is room for it only once the prop is up. Others are snapped."""
     grasps: dict[Side, Grasp] = {}
     for hand in request.grasp:
@@ -38,7 +38,7 @@ def given_grasps(workspace: Workspace, bodies: dict[Side, Body], request: Reques
         posture, helping = _posture_of(workspace, body, hand), sum((g.contacts for g in grasps.values()), NO_CONTACTS)
         last = len(grasps) + 1 == len(request.grasp)
         for surroundings in (OPEN_AIR, workspace.around(np.eye(4))):
-            grasp = snapped(workspace.prop, body, posture, surroundings, rng, helping, bears_weight=last)
+            grasp = snap_grasp(workspace.prop, body, posture, surroundings, rng, helping, bears_weight=last)
             if grasp and np.array_equal(grasp.posture.position, posture.position):
                 break
         if grasp is None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array, distinct, transform
-from ...grasp.stability import MOST_FORCE, NO_CONTACTS, squeeze
+from ...grasp.stability import MOST_FORCE, NO_CONTACTS, grip_force
 from ...maths.jitter import jitter
 from ...plan.actions import ACTIONS
 from ..scripted.put_down import resting_place
@@ -94,7 +94,7 @@ def _bears(context: SegmentContext, carry: Carry) -> bool:
         return True
     downs = distinct(-carry.path.at(carry.times[::4])[:, 2, :3], GRAVITY_SPACING)
     contacts = sum((grasp.contacts for grasp in context.builder.grasps.values()), NO_CONTACTS)
-    return bool(squeeze(context.builder.workspace.prop, contacts, downs).max() < MOST_FORCE)
+    return bool(grip_force(context.builder.workspace.prop, contacts, downs).max() < MOST_FORCE)
 
 
 def carries(context: SegmentContext) -> list[Carry]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...grasp.contact_problem import FIXED_WRIST, solve_contacts
-from ...grasp.search import polishing
+from ...grasp.search import polish_problem
 from ...hand.joints import FINGER_OF, linkage_of
 from ...hand.paths import HandPath, difference, offset, placed
 from ...hand.skeleton import Side
@@ -43,7 +43,7 @@ def _presses(context: SegmentContext, side: Side, bends: Array) -> HandPath:
     peak = own[np.abs(own).sum(axis=1).argmax()]
     amounts = own @ peak / (peak @ peak)
     lifted = replace(grasp.posture, angles=grasp.posture.angles + peak)
-    problem = polishing(prop, body, builder.surroundings(side), lifted, np.zeros((1, len(grasp.pads))))
+    problem = polish_problem(prop, body, builder.surroundings(side), lifted, np.zeros((1, len(grasp.pads))))
     pressed = solve_contacts(replace(problem, stiffness=FIXED_WRIST), lifted, PRESS_STEPS).posture
     peak = (pressed.angles - grasp.posture.angles)[0]
     curve = spline(amounts * ease(amounts, *PRESS_GATE) * ease(np.linspace(1, 0, len(amounts)), 0, FADE_OUT))

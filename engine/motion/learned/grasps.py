@@ -12,9 +12,9 @@ from ...grasp.affordances import cap_objective
 from ...grasp.contact_problem import PostureStiffness
 from ...grasp.objective import IMPOSSIBLE, GraspObjective
 from ...grasp.placement import as_placements
-from ...grasp.search import Grasp, Trust, refined, search_fields
+from ...grasp.search import Grasp, RefineSettings, refine, search_fields
 from ...grasp.surroundings import Surroundings
-from ...hand.probes import Body
+from ...hand.probes import HandBody
 from ...hand.skeleton import Side, other_side
 from ...plan.actions import ACTIONS, ANY, FINGERTIPS
 from ...plan.primitives import Assist
@@ -27,7 +27,7 @@ from ..scripted.two_hands import mirroring, pair_objective, taker_objectives
 from .codec import Decoded
 from .context import SegmentContext
 
-SAMPLES = Trust(8, PostureStiffness(position=90.0, rotation=6.0), weighed=5, polished=1, straying=40.0)
+SAMPLES = RefineSettings(8, PostureStiffness(position=90.0, rotation=6.0), weighed=5, polished=1, straying=40.0)
 CEILING = 3.9  # a grasp that costs more is dropped
 PURPOSEFUL, PAIRED = 2.1, 2.0  # added to that where the action dictates the grasp, and for one of two hands
 PER_SETBACK, MOST_SETBACKS = 0.8, 3  # added after each failed attempt, up to so many
@@ -92,7 +92,7 @@ def ceiling_of(context: SegmentContext) -> float:
     )
 
 
-def _meets_objective(prop: PropShape, body: Body, objective: GraspObjective, aversion: Array, grasp: Grasp) -> bool:
+def _meets_objective(prop: PropShape, body: HandBody, objective: GraspObjective, aversion: Array, grasp: Grasp) -> bool:
     """Return whether a grasp keeps off shunned parts, is the right way round, and reaches its button."""
     if (prop.field.read(aversion, grasp.contacts.points) > SHUNNED).mean() >= MOSTLY:
         return False
@@ -115,7 +115,7 @@ def grasps_among(
         around, aversion = search_fields(prop, objective, surroundings)
         placed = as_placements(prop, body, objective, ends.snapped, ends.grips)
         extra = price + context.builder.rng.exponential(VARIETY * (1 + 2 * context.builder.setbacks), len(ends.grips))
-        for row, grasp in refined(prop, body, objective, around, aversion, placed, SAMPLES, ceiling_of(context), extra):
+        for row, grasp in refine(prop, body, objective, around, aversion, placed, SAMPLES, ceiling_of(context), extra):
             if (
                 context.task.spec.purposeful
                 and context.kind.name != "fetch"

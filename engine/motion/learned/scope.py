@@ -19,7 +19,7 @@ SOFTER = ("chop", "hammer")  # blows land less hard, so these are learned only o
 OTHER_SIZE = 0.1  # by which a performer may differ from the corpus's
 
 
-class Unlearned(HandfulError):
+class OutOfScope(HandfulError):
     """A request that the learned source does not cover."""
 
     def __init__(self, what: str) -> None:
@@ -28,46 +28,46 @@ class Unlearned(HandfulError):
 
 def _check_step(step: Step, workspace: Workspace, models: Models, source: SourceChoice) -> None:
     if step.action not in models.actions:
-        raise Unlearned(f"the action '{action_name(step.action)}'")
+        raise OutOfScope(f"the action '{action_name(step.action)}'")
     if models.synthetic and step.action in {"auto": TOO_FINE + SOFTER, "learned": TOO_FINE}.get(source, ()):
-        raise Unlearned(f"the fine detail of '{action_name(step.action)}'")
+        raise OutOfScope(f"the fine detail of '{action_name(step.action)}'")
     if step.count or step.seconds:
-        raise Unlearned("a count or a duration")
+        raise OutOfScope("a count or a duration")
     if step.part:
-        raise Unlearned("a part to hold")
+        raise OutOfScope("a part to hold")
     if step.target and step.action != "put_down":
-        raise Unlearned("a target other than a place to put the prop")
+        raise OutOfScope("a target other than a place to put the prop")
     if step.action == "open" and workspace.parts.loose_joint:
-        raise Unlearned("a cap that comes off")
+        raise OutOfScope("a cap that comes off")
 
 
 def check_scope(workspace: Workspace, steps: tuple[Step, ...], models: Models, request: Request) -> None:
-    """Raise `Unlearned` if the learned source does not cover the request."""
+    """Raise `OutOfScope` if the learned source does not cover the request."""
     if request.path:
-        raise Unlearned("following the prop's own motion")
+        raise OutOfScope("following the prop's own motion")
     if request.grasp or (request.in_hand and not any(start.holding == "this prop" for start in request.starts)):
-        raise Unlearned("a grasp that it has not drawn")
+        raise OutOfScope("a grasp that it has not drawn")
     if workspace.table_height is None:
-        raise Unlearned("a prop in mid-air")
+        raise OutOfScope("a prop in mid-air")
     if abs(workspace.performer.size - 1) > OTHER_SIZE:
-        raise Unlearned("a performer of another size")
+        raise OutOfScope("a performer of another size")
     if workspace.prop.marked("hold_here") is not None:
-        raise Unlearned("a marked place to hold")
+        raise OutOfScope("a marked place to hold")
     for step in steps:
         _check_step(step, workspace, models, request.source)
 
 
 def check_hold(task: GraspTask, hand: HandChoice) -> None:
-    """Raise `Unlearned` if a step needs another grip than the hands have, which the model cannot change to."""
+    """Raise `OutOfScope` if a step needs another grip than the hands have, which the model cannot change to."""
     builder, grasps = task.builder, task.builder.grasps
     if not grasps:
         return
     if (step := task.steps[0]).action == "put_down":
         if resting_place(builder, step.target) is None:
-            raise Unlearned("putting down a prop that a hand is under")
+            raise OutOfScope("putting down a prop that a hand is under")
         return
     wrong_hands = (hand in SIDES and list(grasps) != [hand] and not task.spec.pair) or (
         task.spec.pair or hand == "both"
     ) > (len(grasps) == 2)
     if wrong_hands or (len(grasps) == 1 and not suits(task, builder.lead)):
-        raise Unlearned("a change of grip between steps")
+        raise OutOfScope("a change of grip between steps")

@@ -10,7 +10,7 @@ from ...arrays import length, transform
 from ...errors import DeadEnd, HandfulError
 from ...grasp.affordances import WIDEST_CUP
 from ...grasp.objective import IMPOSSIBLE
-from ...grasp.stability import MOST_FORCE, squeeze
+from ...grasp.stability import MOST_FORCE, grip_force
 from ...hand.skeleton import SIDES, Side, other_side
 from ...plan.actions import IN_FRONT
 from ...request import HandChoice
@@ -71,7 +71,7 @@ def _change_hold(task: GraspTask, hand: HandChoice) -> None:
     if hand in SIDES and list(builder.grasps) != [hand]:
         if hand in builder.grasps:
             contacts, down = builder.grasps[hand].contacts, -builder.pose[2:3, :3]
-            if squeeze(builder.workspace.prop, contacts, down) > 0.7 * MOST_FORCE:
+            if grip_force(builder.workspace.prop, contacts, down) > 0.7 * MOST_FORCE:
                 _start_afresh(task)
                 return
             builder.release(other_side(hand))

@@ -46,7 +46,7 @@ CASUAL = GraspSpec(ORDINARY, ON_STICK, insist=0.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Way:
+class TakingOption:
     cost: float
     act: Callable[[], bool]  # adds itself to the builder, or leaves it as it was and returns False
 
@@ -62,13 +62,13 @@ def _take(builder: MotionBuilder, side: Side, grasps: Iterator[Grasp], surroundi
     return approach is not None
 
 
-def _direct(task: GraspTask, side: Side, objective: GraspObjective) -> Way | None:
+def _direct(task: GraspTask, side: Side, objective: GraspObjective) -> TakingOption | None:
     builder = task.builder
     surroundings = builder.surroundings(side)
     first, grasps = _peek(
         builder.search(side, task.informed(objective, side, builder.pose, task.options(side)), surroundings)
     )
-    return Way(first.cost, partial(_take, builder, side, grasps, surroundings)) if first else None
+    return TakingOption(first.cost, partial(_take, builder, side, grasps, surroundings)) if first else None
 
 
 def _pinch_objective(task: GraspTask, objective: GraspObjective) -> GraspObjective:
@@ -77,7 +77,7 @@ def _pinch_objective(task: GraspTask, objective: GraspObjective) -> GraspObjecti
     return replace(loose, anchor=(loose.anchor + objective.anchor) / 2)
 
 
-def _settling(task: GraspTask, side: Side, objective: GraspObjective) -> Way | None:
+def _settling(task: GraspTask, side: Side, objective: GraspObjective) -> TakingOption | None:
     builder = task.builder
     surroundings, handedness = builder.surroundings(side), builder.bodies[side].model.handedness
     pinch = task.informed(_pinch_objective(task, objective), side, builder.pose, [])
@@ -106,10 +106,10 @@ def _settling(task: GraspTask, side: Side, objective: GraspObjective) -> Way | N
         settle(builder, side, *slid)
         return True
 
-    return Way(best.cost + 0.5 * first.cost, act)
+    return TakingOption(best.cost + 0.5 * first.cost, act)
 
 
-def _turning(task: GraspTask, side: Side, turns_left: int, flat: bool) -> Way | None:
+def _turning(task: GraspTask, side: Side, turns_left: int, flat: bool) -> TakingOption | None:
     """Turn the prop towards the way that suits, as far as a wrist goes at once."""
     builder = task.builder
     workspace, start, end = builder.workspace, builder.pose, presented(builder, side)
@@ -152,12 +152,12 @@ def _turning(task: GraspTask, side: Side, turns_left: int, flat: bool) -> Way | 
         take_with_one_hand(task, (side,), turns_left - 1)
         return True
 
-    return Way(afterwards + 0.3 * first.cost, act) if first else None
+    return TakingOption(afterwards + 0.3 * first.cost, act) if first else None
 
 
 def _prospects(
     task: GraspTask, sides: tuple[Side, ...], turns_left: int
-) -> Iterator[tuple[float, Callable[[], Way | None]]]:
+) -> Iterator[tuple[float, Callable[[], TakingOption | None]]]:
     """Each way that might work, with its price and the search for it."""
     builder, spec = task.builder, task.spec
     workspace = builder.workspace
@@ -181,7 +181,7 @@ def take_with_one_hand(task: GraspTask, sides: tuple[Side, ...], turns_left: int
     doubt = partial(task.builder.rng.exponential, 0.7 * task.builder.setbacks)
     least = GOOD + task.spec.purposeful + IN_A_SHOT * (task.builder.preferred is not None)
     prospects = sorted((p for p in _prospects(task, sides, turns_left) if p[0] + least < ceiling), key=lambda p: p[0])
-    ways: list[Way] = []
+    ways: list[TakingOption] = []
     while ways or prospects:
         if prospects and (not ways or prospects[0][0] + least < ways[0].cost):
             price, prospect = prospects.pop(0)

@@ -10,15 +10,15 @@ from scipy.special import expit
 
 from ...arrays import Array, length
 from ...grasp.grips import GRIPS
-from ...hand.joints import FINGER_OF, KNUCKLE, LAST, MIDDLE, alike
+from ...hand.joints import FINGER_OF, KNUCKLE, LAST, MIDDLE, uniform_degrees
 from ...hand.model import bundled_hand
 from ..observation import SeenHand
 from .landmarks import hand_landmarks
 
-OPEN = alike((0, 2, 4, 2), (10, -8, 0, 0, 0))
+OPEN = uniform_degrees((0, 2, 4, 2), (10, -8, 0, 0, 0))
 # Degrees by which real hands stray from the grips: each hinge alone, and the hinges that move together.
-ALONE = alike((6, 10, 9, 7), (12, 10, 7, 10, 14))
-CURL, CLAW = alike((0, 10, 10, 6), (0, 0, 0, 6, 8)), alike((0, -7, 9, 6), (0, 0, 0, 0, 0))
+ALONE = uniform_degrees((6, 10, 9, 7), (12, 10, 7, 10, 14))
+CURL, CLAW = uniform_degrees((0, 10, 10, 6), (0, 0, 0, 6, 8)), uniform_degrees((0, -7, 9, 6), (0, 0, 0, 0, 0))
 FIST_PENALTY = 0.6  # the share of the belief that a fist loses; it may still hold something thin
 
 

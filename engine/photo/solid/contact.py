@@ -11,7 +11,7 @@ from ...grasp.contact_problem import CONTACT_STEPS, SKIN_ROWS, ContactProblem, P
 from ...grasp.surroundings import OPEN_AIR
 from ...hand.joints import Posture, linkage_of
 from ...hand.model import bundled_hand
-from ...hand.probes import Body, body_of
+from ...hand.probes import HandBody, body_of
 from ...scene.mesh import Mesh
 from ...scene.surface import Surface
 from ...solve.collision_tasks import MILLIMETRES
@@ -51,7 +51,7 @@ def settled(hand: SeenHand, mesh: Mesh, camera: Camera) -> Posture:
     return min(postures, key=lambda posture: _sunk(posture, body, distance))
 
 
-def _sunk(posture: Posture, body: Body, distance: Distance) -> float:
+def _sunk(posture: Posture, body: HandBody, distance: Distance) -> float:
     """Return how deep the deepest of the hand's spheres is in the object, in metres."""
     centres = body.bulk.centres(linkage_of(body.model).transforms(posture))[0]
     return float((body.bulk.radii - distance(centres)[0]).max())
