@@ -57,7 +57,7 @@ class Thing:
         return self.scale * length(np.maximum(np.abs(local - self.prop.bounds.mean(axis=0)) - self.prop.extents / 2, 0))
 
     def distance(self, frames: Array, points: Array, within: Array | float | None = None) -> tuple[Array, Array]:
-        """Return the (F, N) signed distances of (F, N, 3) points, and their gradients, for probes as small as a hand's."""
+        """Return the (F, N) signed distances of (F, N, 3) points near the prop, and their gradients."""
         local = self.local(frames, points)
         gap, away = self.prop.field(local) if within is None else self.prop.exact(local, within / self.scale)
         return gap * self.scale, away @ (inverse(self.poses[frames, :3, :3]) / self.scale)
