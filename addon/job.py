@@ -18,7 +18,7 @@ from .takes import store
 
 @dataclass(frozen=True)
 class PropIds:
-    """A Prop's objects by their `session_uid`."""
+    """A prop's objects by their `session_uid`."""
 
     selection: list[int]
     roots: list[int]

@@ -19,7 +19,7 @@ from .scene.mentions import MentionFinder
 from .scene.notes import mark_notes, scene_notes
 from .scene.own_motion import own_path
 from .scene.playback import as_keyed
-from .scene.prop import Prop, check_keyable, find_prop
+from .scene.prop import PropObjects, check_keyable, find_prop
 from .scene.request import with_performers
 from .scene.stage import read_staging
 from .scene.starts import StartReader, way_home
@@ -78,7 +78,7 @@ def read_job(
             start=start,
             props={prop.name: _ids(prop) for prop in staging.props},
             pieces={obj.name: obj.session_uid for prop in staging.props for obj in prop.pieces},
-            bystanders={obj.name: _ids(Prop([obj], [obj], [obj], [obj], [])) for obj in staging.objects},
+            bystanders={obj.name: _ids(PropObjects([obj], [obj], [obj], [obj], [])) for obj in staging.objects},
             matrices={obj.session_uid: np.array(obj.matrix_world) for obj in placed},
             stamp=store.stamp(scene),
             notes=[
@@ -129,7 +129,7 @@ def _from_the_air(scene: bpy.types.Scene, request: Request, take: Take, hold: Ho
     return replace(request, in_hand=True, home=way_home(scene, hold), stage=stage)
 
 
-def _ids(prop: Prop) -> PropIds:
+def _ids(prop: PropObjects) -> PropIds:
     return PropIds(*map(_uids, (prop.selection, prop.roots, prop.pieces, prop.left_behind)))
 
 

@@ -19,7 +19,7 @@ from ...engine.request import Request
 from ...engine.scene.performer import FURTHEST, Performer
 from ...engine.shot.validate import LONGEST_SECONDS
 from .. import names
-from ..scene.prop import Prop
+from ..scene.prop import PropObjects
 from ..scene.survey import Survey, gap
 from ..scene.units import current_frame, frame_rate, metres_per_unit, to_key_frame
 from .actions import moves_until
@@ -93,7 +93,7 @@ def shown_armatures(objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
 def default_character(
     context: bpy.types.Context,
     survey: Survey,
-    prop: Prop,
+    prop: PropObjects,
     request: Request,
     unasked: bool,
     besides: Collection[bpy.types.Object] = (),

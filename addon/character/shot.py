@@ -11,7 +11,7 @@ import numpy as np
 from ...engine.arrays import Array, length, transform
 from ...engine.body.anatomy import Anatomy
 from ...engine.body.driving import Sample
-from ...engine.body.flesh import Flesh
+from ...engine.body.hand_skin import HandSkin
 from ...engine.body.leads import SHORTEST
 from ...engine.body.mapping import ArmBones
 from ...engine.body.physique import Physique, measure_physique
@@ -24,7 +24,7 @@ from ...engine.scene.world import World
 from ..scene.bones import bone_names
 from ..scene.geometry import read_meshes
 from ..scene.hands import check_whole, is_whole, read_scale, usable_rigs
-from ..scene.prop import Prop, find_prop
+from ..scene.prop import PropObjects, find_prop
 from ..scene.surroundings import read_obstacles
 from ..scene.survey import Survey
 from ..scene.units import at_frame, frame_rate, to_key_frame
@@ -54,7 +54,7 @@ class Setting:
     props: list[dict[bpy.types.Object, Mesh]]  # the pieces of each
     obstacles: tuple[Mesh, ...]  # that keep still
     movers: dict[bpy.types.Object, Mesh]  # obstacles that are keyed
-    flesh: dict[Side, Flesh | None]
+    flesh: dict[Side, HandSkin | None]
     physique: Physique
 
     @property
@@ -114,7 +114,7 @@ def _rigs(
     return rigs
 
 
-def _props(survey: Survey, takes: list[Take]) -> list[Prop]:
+def _props(survey: Survey, takes: list[Take]) -> list[PropObjects]:
     """Return the props that the takes handle, without those that the user has deleted."""
     found = (tuple(obj for obj in prop if obj and obj in survey) for take in takes for prop in take.props)
     if not (selections := list(filter(None, found))):

@@ -12,8 +12,8 @@ from scipy.spatial import cKDTree
 from ...engine.arrays import Array, length, transform
 from ...engine.body.anatomy import Anatomy
 from ...engine.body.bones import Skeleton
-from ...engine.body.flesh import Flesh
 from ...engine.body.hand import hand_size, numbered
+from ...engine.body.hand_skin import HandSkin
 from ...engine.body.mapping import ArmBones
 from ...engine.body.regions import NO_REGION, RegionSkin, bone_regions
 from ...engine.scene.mesh import Mesh
@@ -61,7 +61,7 @@ def read_regions(context: bpy.types.Context, skins: Skins, anatomy: Anatomy) -> 
     return RegionSkin(np.concatenate([mesh.vertices for mesh in skins.values()]), faces, np.concatenate(pieces))
 
 
-def read_flesh(context: bpy.types.Context, skins: Skins, skeleton: Skeleton, arm: ArmBones) -> Flesh | None:
+def read_flesh(context: bpy.types.Context, skins: Skins, skeleton: Skeleton, arm: ArmBones) -> HandSkin | None:
     """None unless every finger has some. Meshes that hang on bones count only where no bent one has a hand."""
     bones = numbered(arm)
     columns = dict.fromkeys((arm.forearm, *skeleton.descendants(arm.forearm)), ARM)
@@ -102,18 +102,18 @@ def _hung(obj: bpy.types.Object, near: Array, columns: dict[str, int]) -> Array:
     return np.outer(near, np.eye(OTHER + 1)[columns.get(obj.parent_bone, OTHER)])
 
 
-def _hand_of(mesh: Mesh, weights: Array) -> Flesh:
+def _hand_of(mesh: Mesh, weights: Array) -> HandSkin:
     """The skin at the wrist, which the forearm shares, is taken to go with the hand."""
     in_hand, in_arm = weights[:, :ARM].sum(axis=1), weights[:, : ARM + 1].sum(axis=1)
     chosen = (in_hand[mesh.faces].max(axis=1) > 0.5) & (in_arm[mesh.faces].min(axis=1) > 0.5)
-    flesh = Flesh(mesh.vertices, mesh.faces, weights[:, :ARM]).only(chosen)
+    flesh = HandSkin(mesh.vertices, mesh.faces, weights[:, :ARM]).only(chosen)
     flesh.weights[:, 0] += 1 - flesh.weights.sum(axis=1)
     return flesh
 
 
-def _joined(pieces: list[Flesh]) -> Flesh:
+def _joined(pieces: list[HandSkin]) -> HandSkin:
     offsets = np.cumsum([0, *(len(piece.vertices) for piece in pieces)])
-    return Flesh(
+    return HandSkin(
         np.concatenate([piece.vertices for piece in pieces]),
         np.concatenate([piece.faces + offset for piece, offset in zip(pieces, offsets)]),
         np.concatenate([piece.weights for piece in pieces], dtype=float),

@@ -15,7 +15,7 @@ from ..scene.linked import check_editable
 from ..scene.loose import loose_pieces
 from ..scene.notes import mark_notes
 from ..scene.performer import find_performer, read_performer
-from ..scene.prop import Prop, find_prop, selected_objects
+from ..scene.prop import PropObjects, find_prop, selected_objects
 from ..scene.subject import SelectedFaces, read_subject
 from ..scene.surroundings import read_stage
 from ..scene.survey import Survey
@@ -53,6 +53,6 @@ def prepare(context: bpy.types.Context, request: GraspRequest, faces: SelectedFa
     return GraspJob(subject, replace(request, stage=stage), pieces, list(mark_notes(subject, faces)))
 
 
-def prop_of(context: bpy.types.Context, survey: Survey, selection: list[bpy.types.Object]) -> Prop:
+def prop_of(context: bpy.types.Context, survey: Survey, selection: list[bpy.types.Object]) -> PropObjects:
     """Return the prop that a selection belongs to, without the pieces that a take has taken off it."""
     return find_prop(survey, selection, loose_pieces(survey, store.load(context.scene), current_frame(context.scene)))

@@ -22,7 +22,7 @@ from ..curves import curves_of
 from ..scene.bones import pose_bones
 from ..scene.geometry import read_meshes
 from ..scene.hands import check_whole, is_whole, mano_of, read_betas, read_pose, read_scale
-from ..scene.prop import Prop, is_shown, selected_objects
+from ..scene.prop import PropObjects, is_shown, selected_objects
 from ..scene.subject import SelectedFaces, read_subject
 from ..scene.surroundings import read_stage
 from ..scene.survey import Survey, diagonal, has_geometry
@@ -149,7 +149,7 @@ def _nearest_object(context: bpy.types.Context, survey: Survey, rig: bpy.types.O
     return min(within, key=lambda obj: (diagonal(survey.box([obj])) > large, distances[obj]))
 
 
-def _table(context: bpy.types.Context, prop: Prop, subject: Subject) -> float | None:
+def _table(context: bpy.types.Context, prop: PropObjects, subject: Subject) -> float | None:
     """Return the table's height in metres: the prop's lowest point, unless a take has moved it. None is mid-air."""
     scene = context.scene
     take = history.continued(store.load(scene), prop.roots, current_frame(scene))

@@ -19,7 +19,7 @@ from ..character.mappings import belongings, bending, character_of
 from ..takes import history
 from ..takes.record import Take
 from .nameable import at_hand, by_distance, named_objects, said
-from .prop import Prop, find_prop, is_detail, is_shown, whole_of
+from .prop import PropObjects, find_prop, is_detail, is_shown, whole_of
 from .survey import Survey, has_geometry
 from .units import current_frame, frame_rate, metres_per_unit
 
@@ -28,14 +28,14 @@ MOST_UNNAMED = 200  # the nearest objects among which "the pot" is looked for wh
 
 @dataclass(frozen=True, eq=False)
 class Mentions:
-    subject: Prop  # what "it" stands for at first
-    handled: list[Prop]  # which need not include the subject
-    targets: list[Prop] = field(default_factory=list)
+    subject: PropObjects  # what "it" stands for at first
+    handled: list[PropObjects]  # which need not include the subject
+    targets: list[PropObjects] = field(default_factory=list)
     characters: list[bpy.types.Object] = field(default_factory=list)  # the armatures that the prompt names
     outline: Outline | None = None  # None if the prompt did not have to be read, or is one that the engine will refuse
 
     @property
-    def props(self) -> list[Prop]:
+    def props(self) -> list[PropObjects]:
         """The subject first."""
         return [self.subject, *(prop for prop in (*self.handled, *self.targets) if prop is not self.subject)]
 
@@ -94,7 +94,7 @@ class MentionFinder:
             raise
         return self._whole(first)
 
-    def _around(self, subject: Prop, request: Request) -> Mentions:
+    def _around(self, subject: PropObjects, request: Request) -> Mentions:
         survey, box = self._survey, self._survey.box(subject.pieces)
         dolls = {*subject.members, *(armature for piece in subject.pieces for armature in bending(piece))}
         characters = [each for each in self._characters if each not in dolls]
@@ -124,11 +124,11 @@ class MentionFinder:
         targets = [props[name] for name in read.targets if name in props and props[name] not in handled]
         return Mentions(props[subject.name], handled or [props[subject.name]], targets, cast, read)
 
-    def _props(self, subject: Prop, objects: dict[str, bpy.types.Object]) -> dict[str, Prop]:
+    def _props(self, subject: PropObjects, objects: dict[str, bpy.types.Object]) -> dict[str, PropObjects]:
         """Return the prop of each name that has a surface. One that hangs under another is no part of that one."""
         survey = self._survey
         selections = {subject.name: subject.selection} | {name: self._whole(obj) for name, obj in objects.items()}
-        found: dict[str, Prop] = {}
+        found: dict[str, PropObjects] = {}
         for name, selection in selections.items():
             with suppress(HandfulError):
                 prop = subject if name == subject.name else find_prop(survey, selection, self._loose)
@@ -144,7 +144,7 @@ class MentionFinder:
     def _whole(self, obj: bpy.types.Object) -> list[bpy.types.Object]:
         return [obj] if obj in self._loose else list(dict.fromkeys([obj, whole_of(self._survey, obj)]))
 
-    def _stands_apart(self, member: bpy.types.Object, subject: Prop) -> bool:
+    def _stands_apart(self, member: bpy.types.Object, subject: PropObjects) -> bool:
         """Whether a member of the subject is one that the prompt says, and that would be a prop by itself."""
         if member == subject.selection[0] or member not in self._said:
             return False

@@ -9,13 +9,13 @@ import numpy as np
 
 from ...engine.scene.mesh import Subject
 from .. import names
-from .prop import ATTACHED_GAP, SUPPORT_HEIGHT, Prop, is_shown
+from .prop import ATTACHED_GAP, SUPPORT_HEIGHT, PropObjects, is_shown
 from .subject import SelectedFaces
 from .survey import Survey, diagonal, has_geometry
 from .units import time_stretch
 
 
-def scene_notes(survey: Survey, props: list[Prop], apart: Collection[bpy.types.Object]) -> Iterator[str]:
+def scene_notes(survey: Survey, props: list[PropObjects], apart: Collection[bpy.types.Object]) -> Iterator[str]:
     """`props` are those that are handled. Objects that stand `apart` are known to be no part of them."""
     scene = survey.scene
     for prop in props:
@@ -33,7 +33,7 @@ def mark_notes(subject: Subject, faces: SelectedFaces) -> Iterator[str]:
         yield f'No faces of "{subject.name}" are selected, so Selected Faces has no effect.'
 
 
-def _riders(survey: Survey, prop: Prop) -> list[bpy.types.Object]:
+def _riders(survey: Survey, prop: PropObjects) -> list[bpy.types.Object]:
     """Smaller objects that touch the prop and are centred over it, such as a lid or what a cup holds."""
     box = survey.box(prop.pieces)
     middles = (survey.low + survey.high) / 2

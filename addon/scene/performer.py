@@ -15,7 +15,7 @@ from ...engine.shot.validate import validate_subject
 from .. import names
 from ..takes import history, store
 from ..takes.record import Actor, Take
-from .prop import Prop, find_prop, selected_objects
+from .prop import PropObjects, find_prop, selected_objects
 from .subject import read_subject
 from .surroundings import read_stage
 from .survey import CORNERS, Survey
@@ -41,7 +41,7 @@ def remembered_performer(actor: Actor | Take) -> Performer | None:
     return Performer(np.array(place[:3]), place[3], place[4]) if place else None
 
 
-def last_performer(takes: list[Take], prop: Prop) -> Performer | None:
+def last_performer(takes: list[Take], prop: PropObjects) -> Performer | None:
     """Where the performer stood in the prop's last take."""
     own = (take for take in reversed(history.in_shot(takes)) if take.moves(prop.roots))
     return next(filter(None, map(remembered_performer, own)), None)

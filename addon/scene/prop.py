@@ -26,7 +26,7 @@ MOST_PARTS = 64  # a parent of more surfaces than this is a group
 
 
 @dataclass(frozen=True)
-class Prop:
+class PropObjects:
     selection: list[bpy.types.Object]  # the one that names the prop comes first
     roots: list[bpy.types.Object]  # keying these moves all of it, and nothing else
     members: list[bpy.types.Object]  # the roots and all that hangs under them
@@ -46,7 +46,9 @@ def selected_objects(context: bpy.types.Context) -> list[bpy.types.Object]:
     return [obj for obj in dict.fromkeys([*first, *objects.selected]) if not names.role(obj)]
 
 
-def find_prop(survey: Survey, selection: list[bpy.types.Object], loose: Collection[bpy.types.Object] = ()) -> Prop:
+def find_prop(
+    survey: Survey, selection: list[bpy.types.Object], loose: Collection[bpy.types.Object] = ()
+) -> PropObjects:
     """`loose` pieces have come off their props. One is the prop if it is first in the selection, and else no part."""
     if not selection:
         raise HandfulError("Select the mesh that the hand should handle.")
@@ -71,7 +73,7 @@ def find_prop(survey: Survey, selection: list[bpy.types.Object], loose: Collecti
         raise HandfulError(f'"{tops[0].name}" is constrained to an object that follows it, so clear one constraint.')
     members = list(dict.fromkeys(member for root in roots for member in families[root]))
     left_behind = [obj for obj in loose if any(parent in members for parent in parents_of(obj))]
-    return Prop(selection, roots, members, _pieces(members, selection), left_behind)
+    return PropObjects(selection, roots, members, _pieces(members, selection), left_behind)
 
 
 def whole_of(survey: Survey, obj: bpy.types.Object) -> bpy.types.Object:

@@ -17,7 +17,7 @@ from ..takes.record import Take
 from .geometry import may_instance
 from .motion import MotionReader, OverriddenKeys
 from .performer import last_performer
-from .prop import Prop
+from .prop import PropObjects
 from .starts import StartReader
 from .subject import read_subject
 from .surroundings import is_scenery, own_body, reach, read_surroundings, with_objects
@@ -29,7 +29,7 @@ from .units import metres_per_unit
 class Staging:
     subject: Subject
     stage: Stage
-    props: list[Prop]  # the subject, and the others that were read as props
+    props: list[PropObjects]  # the subject, and the others that were read as props
     objects: list[bpy.types.Object]  # the rest of those that the prompt may mean
     unsampled: dict[bpy.types.Object, int]  # as in MotionReader
 
@@ -84,7 +84,7 @@ def _is_solid(obj: bpy.types.Object) -> bool:
     return (has_geometry(obj) or may_instance(obj)) and not names.role(obj)
 
 
-def _span(survey: Survey, prop: Prop, motions: dict[bpy.types.Object, Array]) -> Array:
+def _span(survey: Survey, prop: PropObjects, motions: dict[bpy.types.Object, Array]) -> Array:
     """Return (N, 3) points, in metres: the two corners of a prop's box, and where its corners go by themselves."""
     box = survey.box(prop.pieces) * metres_per_unit(survey.scene)
     motion = motions.get(prop.roots[0], np.empty((0, 4, 4)))

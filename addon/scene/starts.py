@@ -21,7 +21,7 @@ from .hands import mano_of, read_lowest, read_pose, read_poses, read_scale, usab
 from .mentions import Mentions
 from .performer import remembered_performer
 from .playback import check_continuable
-from .prop import Prop, find_prop
+from .prop import PropObjects, find_prop
 from .survey import Survey, gap
 from .units import metres_per_unit, rescaled, to_scene_frame
 
@@ -43,7 +43,7 @@ class StartReader:
     subject: Subject
     loose: set[bpy.types.Object]
     rigs: dict[str, dict[Side, bpy.types.Object]] = field(default_factory=dict)  # that go on, as HandStart.performer
-    held: list[Prop] = field(default_factory=list)  # in those hands, and not among the mentions
+    held: list[PropObjects] = field(default_factory=list)  # in those hands, and not among the mentions
     notes: list[str] = field(default_factory=list)
 
     def add(self, request: Request, name: str, character: bpy.types.Object | None) -> Request:
@@ -151,7 +151,7 @@ class StartReader:
                     start = replace(start, holding="another prop", prop=prop.name, home=way_home(scene, hold))
         return replace(request, starts=(*request.starts, start))
 
-    def _prop_in(self, take: Take, hold: Hold) -> Prop | None:
+    def _prop_in(self, take: Take, hold: Hold) -> PropObjects | None:
         """Return what a hold carries, if that is still in the scene."""
         objects = {obj for obj in hold.objects if obj and obj in self.survey}
         if known := next((p for p in (*self.mentions.props, *self.held) if objects & {*p.roots, *p.selection}), None):

@@ -14,7 +14,7 @@ from ...engine.errors import HandfulError
 from ...engine.scene.mesh import Subject
 from .. import names
 from .geometry import read_meshes
-from .prop import Prop
+from .prop import PropObjects
 from .survey import diagonal, gap
 from .units import metres_per_unit
 
@@ -23,7 +23,7 @@ SelectedFaces = Literal["IGNORE", "HOLD_HERE", "KEEP_CLEAR"]
 MEMBER_WEIGHT = 0.5  # half-way, so that subdividing a mesh neither grows nor shrinks its groups
 
 
-def read_subject(context: bpy.types.Context, prop: Prop, selected_faces: SelectedFaces) -> Subject:
+def read_subject(context: bpy.types.Context, prop: PropObjects, selected_faces: SelectedFaces) -> Subject:
     pieces = tuple(read_meshes(context, prop.pieces, partial(_marks, selected_faces)).values())
     if not pieces:
         raise HandfulError(f'"{prop.name}" has no faces for a hand to hold.')
@@ -43,7 +43,7 @@ def is_far(box: Array, working_end: Array | Vector) -> bool:
     return bool(gap(box, np.array([working_end] * 2)) > diagonal(box))
 
 
-def find_working_end(prop: Prop) -> bpy.types.Object | None:
+def find_working_end(prop: PropObjects) -> bpy.types.Object | None:
     wanted = names.words(names.WORKING_END)
     return next((obj for obj in prop.members if obj.type == "EMPTY" and names.words(obj.name) == wanted), None)
 

@@ -21,7 +21,7 @@ from .. import names
 from ..character.mappings import belongings, character_of
 from .geometry import may_instance, read_meshes
 from .nameable import at_hand, by_distance, named_objects
-from .prop import Prop, is_shown
+from .prop import PropObjects, is_shown
 from .survey import CORNERS, Survey, gap
 from .units import metres_per_unit
 from .worn import wearer
@@ -34,7 +34,7 @@ DENSE_FACES = 20_000  # of a denser obstacle, such as a scanned room, only the f
 Meshes = dict[bpy.types.Object, Mesh]
 
 
-def read_stage(context: bpy.types.Context, survey: Survey, prop: Prop, request: Request) -> Stage:
+def read_stage(context: bpy.types.Context, survey: Survey, prop: PropObjects, request: Request) -> Stage:
     """Return the request's stage with the objects round one prop, as they stand."""
     stage, box = request.stage, survey.box(prop.pieces)
     ignored = {*prop.members, *own_body(survey, stage.performer)}

@@ -8,7 +8,7 @@ from ..arrays import Array, frame, length, rigid, transform, unit
 from ..hand.model import HandModel
 from ..hand.skeleton import FINGERS
 from .bones import Skeleton
-from .flesh import Flesh
+from .hand_skin import HandSkin
 from .mapping import ArmBones
 from .turns import about, swing
 
@@ -22,7 +22,7 @@ def digits_of(model: HandModel) -> Array:
     return np.concatenate([model.joints[1:].reshape(5, 3, 3), model.tips[:, None]], axis=1)
 
 
-def read_digits(skeleton: Skeleton, arm: ArmBones, flesh: Flesh | None) -> Array:
+def read_digits(skeleton: Skeleton, arm: ArmBones, flesh: HandSkin | None) -> Array:
     """As `digits_of`, in the armature's space. A missing finger is NaN, and a missing joint is made up."""
     digits = np.full((5, 4, 3), np.nan)
     for finger, chain in arm.fingers.items():

@@ -17,7 +17,7 @@ from ..hand.skeleton import BONES, FINGERS, PARENTS, Side
 from ..hand.skinning import RIGID_ROWS
 from .bones import Poses, Skeleton, inverse, rotation_of
 from .flat import digits_of, flattening, read_digits, size_of
-from .flesh import Flesh, borrowed, conditioned
+from .hand_skin import HandSkin, borrowed, conditioned
 from .mapping import ArmBones
 
 PAD_BONES = np.array([BONES.index(bone) for bone, *_ in PADS.values()])
@@ -75,7 +75,7 @@ def hand_size(skeleton: Skeleton, arm: ArmBones) -> float:
     return size_of(skeleton[arm.hand].head, read_digits(skeleton, arm, None), bundled_hand("right"))
 
 
-def build_hand(skeleton: Skeleton, arm: ArmBones, side: Side, size: float, flesh: Flesh | None = None) -> Hand:
+def build_hand(skeleton: Skeleton, arm: ArmBones, side: Side, size: float, flesh: HandSkin | None = None) -> Hand:
     """`size` is the armature's units to one of the solver's metres, and `flesh` is in the armature's space, at rest.
 
     Without that, the bundled skin is drawn onto the bones.
@@ -99,7 +99,7 @@ class _Shape:
     digest: bytes
     digits: Array = field(compare=False)
     counts: Array = field(compare=False)
-    flesh: Flesh | None = field(compare=False)
+    flesh: HandSkin | None = field(compare=False)
 
 
 @lru_cache(HANDS_KEPT)

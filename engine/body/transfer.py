@@ -18,8 +18,8 @@ from ..scene.world import STILL, Collider, Spheres, World
 from .anatomy import Anatomy, Limb
 from .bones import Poses, Skeleton, scale_of
 from .faults import FaultFinder
-from .flesh import Flesh
 from .hand import Hand, build_hand, hand_size
+from .hand_skin import HandSkin
 from .leads import engagement, led, swerved
 from .limbs import ArmTarget, arm_chain, arm_lengths, pose_limbs
 from .mapping import ArmBones
@@ -75,7 +75,7 @@ class CharacterShot:
     anatomy: Anatomy
     physique: Physique
     own: Poses  # the character in its own animation
-    flesh: dict[Side, Flesh | None]
+    flesh: dict[Side, HandSkin | None]
     hands: dict[Side, Floating]
     props: tuple[Mesh, ...]  # those that the takes handle, each with its motion
     tables: Array  # (T,) heights; minus infinity where there is none

@@ -45,7 +45,7 @@ class ManoFile:
 
 
 @dataclass(frozen=True)
-class Place:
+class ManoLocation:
     """Where one hand's file is."""
 
     path: Path
@@ -62,7 +62,7 @@ def file_name(side: Side) -> str:
     return f"MANO_{side.upper()}.pkl"
 
 
-def find_mano(given: PathLike) -> dict[Side, Place]:
+def find_mano(given: PathLike) -> dict[Side, ManoLocation]:
     """Return where one hand or both are, given either's file, a folder or a zip."""
     path = Path(given).expanduser().absolute()
     try:
@@ -79,22 +79,22 @@ def find_mano(given: PathLike) -> dict[Side, Place]:
     return places
 
 
-def _in_folder(folder: Path) -> dict[Side, Place]:
+def _in_folder(folder: Path) -> dict[Side, ManoLocation]:
     files = {path.name.lower(): path for path in sorted(folder.iterdir())} if folder.is_dir() else {}
-    return {side: Place(files[name]) for side in SIDES if (name := file_name(side).lower()) in files}
+    return {side: ManoLocation(files[name]) for side in SIDES if (name := file_name(side).lower()) in files}
 
 
-def _in_zip(path: Path) -> dict[Side, Place]:
+def _in_zip(path: Path) -> dict[Side, ManoLocation]:
     with reading(path, "MANO's zip"), ZipFile(path) as archive:
         members = {PurePosixPath(member).name.lower(): member for member in archive.namelist()}
-    return {side: Place(path, members[name]) for side in SIDES if (name := file_name(side).lower()) in members}
+    return {side: ManoLocation(path, members[name]) for side in SIDES if (name := file_name(side).lower()) in members}
 
 
-def _with_twin(path: Path) -> dict[Side, Place]:
+def _with_twin(path: Path) -> dict[Side, ManoLocation]:
     """Return the location of a file of any name, and of the other hand's if that lies beside it."""
-    side = Place(path).read().side
+    side = ManoLocation(path).read().side
     twin = _in_folder(path.parent).get(other_side(side))
-    return {side: Place(path)} | ({other_side(side): twin} if twin and twin.path != path else {})
+    return {side: ManoLocation(path)} | ({other_side(side): twin} if twin and twin.path != path else {})
 
 
 def read_mano(path: PathLike) -> dict[Side, ManoFile]:
@@ -107,7 +107,7 @@ def read_mano(path: PathLike) -> dict[Side, ManoFile]:
 
 
 @lru_cache(maxsize=4)
-def _read(place: Place, modified: int, size: int) -> ManoFile:
+def _read(place: ManoLocation, modified: int, size: int) -> ManoFile:
     """Return a file's validated arrays. `modified` and `size` serve only as keys of the cache."""
     name, model = PurePosixPath(place.member or place.path.name).name, load_pickle(place.path, KIND, place.member)
 

@@ -9,8 +9,8 @@ from ..grasp.grips import GRIPS, nearest_grips
 from ..hand.joints import Posture
 from ..hand.skeleton import Side
 from ..motion.learned.codec import scaled
-from ..motion.learned.shape import Shape
-from ..motion.learned.sight import nudged, sight, undoing
+from ..motion.learned.shape import PropFeatures
+from ..motion.learned.sight import inverse_nudges, nudged, sight
 from .recording import Recordings
 from .segments import examples
 
@@ -21,11 +21,11 @@ NO_GRIP = -1
 SAME_PLACE = 5e-4  # metres within which two wrists are of one grasp
 
 
-def _rows(shape: Shape, side: Side, postures: Posture, nudges: Array, grips: Array) -> dict[str, Array]:
+def _rows(shape: PropFeatures, side: Side, postures: Posture, nudges: Array, grips: Array) -> dict[str, Array]:
     return {
         "sight": sight(shape, side, nudged(postures, side, nudges)).astype(np.float16),
         "fingers": scaled(postures.angles),
-        "nudges": undoing(nudges).astype(np.float32),
+        "nudges": inverse_nudges(nudges).astype(np.float32),
         "grips": grips,
     }
 

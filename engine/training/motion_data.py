@@ -12,8 +12,8 @@ from scipy.spatial.transform import Rotation
 from ..arrays import UP, Array, transform
 from ..language import plan
 from ..motion.learned.codec import Codec, GraspCodec, PlainCodec
-from ..motion.learned.phrase import CHOICES, State
-from ..motion.learned.view import View, unknown
+from ..motion.learned.segment import CHOICES, State
+from ..motion.learned.view import StateView, unknown
 from .recording import Recordings
 from .segments import examples
 
@@ -36,7 +36,7 @@ def _elsewhere(state: State, rng: np.random.Generator) -> State:
     return replace(state, performer=replace(performer, position=position, heading=performer.heading + swing))
 
 
-def _inputs(view: View, choice: str) -> dict[str, Array]:
+def _inputs(view: StateView, choice: str) -> dict[str, Array]:
     state = view.state
     noun = NOUNS.index(state.shape.kind) if state.shape.kind in NOUNS else 0
     return {
@@ -51,7 +51,7 @@ def motion_rows(vae: Path | None, recorded: Recordings, rng: np.random.Generator
     rows, codec = [], _codec(vae)
     for example in (example for recording in recorded.recordings for example in examples(recorded.shape, recording)):
         state, segment = example.state, example.segment
-        views = [View(state, codec)]
+        views = [StateView(state, codec)]
         rows.append(_inputs(views[0], example.choice))
         if segment is None:
             continue
@@ -59,7 +59,7 @@ def motion_rows(vae: Path | None, recorded: Recordings, rng: np.random.Generator
             segment.kind,
             {side: codec.encode(recorded.shape, side, hand) for side, hand in segment.hands.items()},
         )
-        views += [View(_elsewhere(state, rng), codec, views[0]) for _ in range(VIEWS - 1) if kind.verb == "reach"]
+        views += [StateView(_elsewhere(state, rng), codec, views[0]) for _ in range(VIEWS - 1) if kind.verb == "reach"]
         for view in views:
             values = np.where(unknown(kind, codec.size), view.values(segment, codes), view.start) - view.origin(kind)
             columns = _inputs(view, example.choice) | {"values": values[None].astype(np.float16)}

@@ -12,7 +12,7 @@ from ..arrays import Array, rigid
 from ..files import reading, replacing
 from ..hand.joints import HINGES, Posture
 from ..hand.skeleton import Side
-from ..motion.learned.shape import Shape
+from ..motion.learned.shape import PropFeatures
 from ..motion.timeline import Span
 from ..scene.performer import Performer
 
@@ -47,7 +47,7 @@ class Recordings:
     """All the clips and single-frame grasps that were recorded with one prop in one resting pose."""
 
     name: str
-    shape: Shape
+    shape: PropFeatures
     recordings: tuple[Recording, ...]
     stills: tuple[StaticGrasp, ...] = ()
 
@@ -108,7 +108,7 @@ def load_recordings(path: Path) -> Recordings:
             )
         return Recordings(
             info["name"],
-            Shape(info["kind"], *(file[name].astype(float) for name in SHAPE_ARRAYS)),
+            PropFeatures(info["kind"], *(file[name].astype(float) for name in SHAPE_ARRAYS)),
             tuple(recordings),
             tuple(StaticGrasp(side, grip, grasps[row : row + 1]) for row, (side, grip) in enumerate(info["stills"])),
         )

@@ -11,8 +11,8 @@ from scipy.interpolate import CubicSpline
 from ..arrays import Array, frame, length, rigid, transform
 from ..hand.joints import Posture
 from ..hand.skeleton import SIDES, Side
-from ..motion.learned.phrase import END, KINDS, SWAP, Phrase, State, leading
-from ..motion.learned.shape import Shape
+from ..motion.learned.segment import END, KINDS, SWAP, SampledSegment, State, leading
+from ..motion.learned.shape import PropFeatures
 from ..motion.places import idle_posture
 from ..motion.timeline import Span
 from .recording import Recording
@@ -35,7 +35,7 @@ LONG_ACT = 3  # seconds: a longer act is a long one, however smooth
 class Example:
     state: State
     choice: str  # what came next: a kind of segment, END or SWAP
-    segment: Phrase | None = None
+    segment: SampledSegment | None = None
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def _travel(postures: Posture) -> Array:
 
 
 class _RecordingCutter:
-    def __init__(self, shape: Shape, recording: Recording) -> None:
+    def __init__(self, shape: PropFeatures, recording: Recording) -> None:
         self.shape, self.recording, self.events = shape, recording, _events(recording.spans)
         self.times = np.arange(len(recording.prop)) / recording.fps
         self._poses = CubicSpline(self.times, recording.prop)
@@ -117,12 +117,12 @@ class _RecordingCutter:
         stops = np.flatnonzero(slowest & (steps < STOPPED_SHARE * np.maximum.accumulate(steps)) & (travel[1:] > CLEAR))
         return float(times[stops[0] + 1 if len(stops) else travel.argmax()])
 
-    def free(self, state: State, event: _Event, name: str) -> Phrase:
+    def free(self, state: State, event: _Event, name: str) -> SampledSegment:
         """Return the segment of a reach or a release."""
         kind, edges = KINDS[name], [event.time, *(self._away(side, event) for side in event.sides)]
         times = np.linspace(min(edges), max(edges), kind.frames)
         hands = {side: self.hand(side, times).moved(np.linalg.inv(state.pose)) for side in event.sides}
-        return Phrase(kind, max(np.ptp(times), BRIEFEST), np.tile(state.pose, (kind.frames, 1, 1)), hands)
+        return SampledSegment(kind, max(np.ptp(times), BRIEFEST), np.tile(state.pose, (kind.frames, 1, 1)), hands)
 
     def _held(self, state: State, times: Array) -> tuple[Array, dict[Side, Posture]]:
         """Return the prop's (T, 4, 4) poses, and the postures of the hands on it or helping beside it."""
@@ -131,7 +131,7 @@ class _RecordingCutter:
         beside = self._hands.keys() - touching
         return poses, hands | {side: self.hand(side, times).moved(np.linalg.inv(poses[0])) for side in beside}
 
-    def held(self, state: State, start: float, end: float, name: str, closing: bool) -> Phrase | None:
+    def held(self, state: State, start: float, end: float, name: str, closing: bool) -> SampledSegment | None:
         """Return the segment of what is done with the prop between two times, less any waiting, or None."""
         times = np.linspace(start, end, int((end - start) * SAMPLE_RATE) + 4)
         poses, hands = self._held(state, times)
@@ -153,7 +153,7 @@ class _RecordingCutter:
         kind = KINDS[name]
         poses, hands = self._held(state, np.linspace(start, end, kind.frames))
         moving = {side: hands[side] for side in state.movers(kind) if side in hands}
-        return Phrase(kind, max(end - start, BRIEFEST), poses, moving)
+        return SampledSegment(kind, max(end - start, BRIEFEST), poses, moving)
 
 
 def _name(state: State, event: _Event, later: list[_Event]) -> str:
@@ -191,7 +191,7 @@ def _step(cutter: _RecordingCutter, state: State, start: float, end: float) -> I
     yield end, Example(state, END)
 
 
-def examples(shape: Shape, recording: Recording) -> Iterator[Example]:
+def examples(shape: PropFeatures, recording: Recording) -> Iterator[Example]:
     """Yield a recording's examples in order, without those that repeat another recording."""
     cutter = _RecordingCutter(shape, recording)
     state, ends = cutter.first(), [*(start for _, start in recording.steps[1:]), cutter.end()]

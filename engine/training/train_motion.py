@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..maths.diffusion import LEVELS, cosine_schedule
-from ..motion.learned.phrase import KINDS
 from ..motion.learned.scales import Scale
-from ..motion.learned.view import BASIS, HANDLE_BASIS, HANDS, SECONDS, WRIST, meaning, unknown
+from ..motion.learned.segment import KINDS
+from ..motion.learned.view import BASIS, HANDLE_BASIS, HANDS, SECONDS, WRIST, text_embedding, unknown
 from .export import export
 from .loop import TrainConfig, fit
 from .motion_data import ACTIONS, NOUNS
@@ -65,7 +65,7 @@ def _odds(table: Table, frames: int) -> Tensor:
 class MotionModel(nn.Module):
     def __init__(self, state_size: int, channels: int, preset: Preset) -> None:
         super().__init__()
-        self.planner = SegmentPlanner(state_size, len(meaning("lift", None)), preset.trunk_width, DROPOUT)
+        self.planner = SegmentPlanner(state_size, len(text_embedding("lift", None)), preset.trunk_width, DROPOUT)
         self.denoiser = Denoiser(channels, preset.motion_widths, preset.trunk_width, DROPOUT)
 
 
@@ -77,7 +77,7 @@ class MotionLoss:
             return torch.tensor(np.array(values), dtype=torch.float32, device=device)
 
         self.model, self.signal = model, tensor(cosine_schedule())
-        self.texts = tensor([[meaning(action, noun) for noun in NOUNS] for action in ACTIONS])
+        self.texts = tensor([[text_embedding(action, noun) for noun in NOUNS] for action in ACTIONS])
         self.weights = tensor(_by_channel(code_size, *CHANNEL_WEIGHTS))
         self.reaches = tensor([kind.verb == "reach" for kind in KINDS.values()])
         self.ends = tensor([END_KNOWN.get(kind.name, END_KNOWN.get(kind.verb, 0)) for kind in KINDS.values()])

@@ -10,7 +10,7 @@ from handful.engine.body.bones import Bone, Skeleton
 from handful.engine.body.driving import Sample, basis_for
 from handful.engine.body.elbow import ArmChain, solve_elbow, trunk_depths
 from handful.engine.body.flat import flattening
-from handful.engine.body.flesh import Flesh, conditioned
+from handful.engine.body.hand_skin import HandSkin, conditioned
 from handful.engine.body.leads import engagement
 from handful.engine.body.mapping import Mapping
 from handful.engine.body.physique import USUAL_RADII, measure_physique
@@ -92,7 +92,7 @@ def test_a_skin_is_welded_turned_outwards_and_rid_of_what_a_glove_hides():
     model = bundled_hand("right")
     corners, faces = model.faces[:, ::-1].ravel(), np.arange(model.faces.size).reshape(-1, 3)
     buried = np.array([[-0.05, 0, 0], [-0.052, 0, 0], [-0.05, 0, 0.002]])
-    soup = Flesh(
+    soup = HandSkin(
         np.r_[model.vertices[corners], buried],
         np.r_[faces, [len(corners) + np.arange(3)]],
         np.r_[model.weights[corners], np.eye(16)[[0, 0, 0]]],

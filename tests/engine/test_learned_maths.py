@@ -13,11 +13,11 @@ from handful.engine.hand.joints import LOWER, UPPER, Posture
 from handful.engine.hand.skeleton import SIDES, other_side
 from handful.engine.motion.learned.cleanup import Cleanup
 from handful.engine.motion.learned.codec import PlainCodec
-from handful.engine.motion.learned.phrase import KINDS, Phrase, State
-from handful.engine.motion.learned.shape import DIRECTIONS, shape_of
-from handful.engine.motion.learned.sight import nudged, sight, undoing
+from handful.engine.motion.learned.segment import KINDS, SampledSegment, State
+from handful.engine.motion.learned.shape import DIRECTIONS, prop_features
+from handful.engine.motion.learned.sight import inverse_nudges, nudged, sight
 from handful.engine.motion.learned.tracks import hand_path, pinned, steadied
-from handful.engine.motion.learned.view import View, halton
+from handful.engine.motion.learned.view import StateView, halton
 from handful.engine.scene.detect import find_parts
 from handful.engine.scene.performer import Performer
 from handful.engine.scene.prop_shape import PropShape
@@ -29,7 +29,7 @@ MIRROR = np.diag([-1.0, 1, 1])
 @pytest.fixture(scope="module")
 def shape():
     prop = PropShape((piece(mug()),))
-    return shape_of(prop, find_parts(prop.points, prop.normals, prop.piece_of, "mug"))
+    return prop_features(prop, find_parts(prop.points, prop.normals, prop.piece_of, "mug"))
 
 
 def poses(rng, count):
@@ -61,8 +61,8 @@ def mirrored_shape(shape):
 @pytest.mark.parametrize("lead", SIDES)
 def test_a_phrase_comes_back_from_its_numbers(shape, seed, lead):
     rng = np.random.default_rng(seed)
-    view = View(state(shape, rng, lead), PlainCodec())
-    phrase = Phrase(KINDS["work"], 2.0, poses(rng, 96), {side: postures(rng, 96) for side in SIDES})
+    view = StateView(state(shape, rng, lead), PlainCodec())
+    phrase = SampledSegment(KINDS["work"], 2.0, poses(rng, 96), {side: postures(rng, 96) for side in SIDES})
     values = view.values(phrase)
     assert view.poses(values)[0] == pytest.approx(phrase.prop, abs=1e-6)
     for side, hand in phrase.hands.items():
@@ -84,7 +84,7 @@ def test_a_left_hand_is_told_what_a_right_one_is_told_in_the_mirror(shape, seed)
         holding=frozenset(["left"]),
         lead="left",
     )
-    assert View(left, PlainCodec()).state == pytest.approx(View(right, PlainCodec()).state, abs=0.06)
+    assert StateView(left, PlainCodec()).state == pytest.approx(StateView(right, PlainCodec()).state, abs=0.06)
     hands = postures(np.random.default_rng(seed), 20)
     seen = sight(shape, "right", hands)
     assert (seen[..., 3] < 1).any()
@@ -97,7 +97,7 @@ def test_a_nudge_is_undone(seed, side):
     rng = np.random.default_rng(seed)
     hands, nudges = postures(rng, 8), rng.normal(0, 2, (8, 6))
     there = nudged(hands, side, nudges)
-    back = nudged(there, side, undoing(nudges))
+    back = nudged(there, side, inverse_nudges(nudges))
     assert np.abs(there.position - hands.position).max() > 0.01
     assert back.position == pytest.approx(hands.position) and back.rotation == pytest.approx(hands.rotation)
 
@@ -125,7 +125,7 @@ def test_a_pinned_path_meets_its_ends_exactly(seed):
 def test_a_hand_that_has_let_go_stays_in_the_world_while_the_prop_moves(shape):
     rng = np.random.default_rng(0)
     before = state(shape, rng, "right")
-    after = before.after(Phrase(KINDS["act"], 1.0, poses(rng, 32), {}))
+    after = before.after(SampledSegment(KINDS["act"], 1.0, poses(rng, 32), {}))
     assert after.hands["right"] is before.hands["right"] and after.history == ("act",)
     places = (transform(moment.pose, moment.hands["left"].position) for moment in (before, after))
     assert next(places) == pytest.approx(next(places))

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from handful.engine.motion.learned.codec import PlainCodec
-from handful.engine.motion.learned.phrase import END, SWAP
-from handful.engine.motion.learned.view import View, unknown
+from handful.engine.motion.learned.segment import END, SWAP
+from handful.engine.motion.learned.view import StateView, unknown
 from handful.engine.training.corpus.recorder import record_scenario
 from handful.engine.training.recording import load_recordings, save_recordings
 from handful.engine.training.segments import examples
@@ -42,7 +42,7 @@ def test_each_segment_starts_where_the_last_one_ended(number):
     for example in found:
         assert (example.segment is None) == (example.choice in (END, SWAP))
         if segment := example.segment:
-            view = View(example.state, PlainCodec())
+            view = StateView(example.state, PlainCodec())
             assert example.state.allows(segment.kind) and len(segment.prop) == segment.kind.frames
             assert np.abs(view.values(segment) - view.start)[~unknown(segment.kind, 21)].max() < 0.15
 

@@ -16,8 +16,8 @@ from .context import SegmentContext
 from .face import brought_to_face
 from .fidelity import ActionFidelity
 from .models import SampleBatch
-from .phrase import ACTS, CHECK_FPS
 from .prop_path import SmoothedPath, prop_path
+from .segment import ACTS, CHECK_FPS
 
 BATCH = {32: 8, 96: 5}  # samples, by the segment's number of frames
 MOST_STRAIN = 0.99  # the share of its range that a joint of the arm may use

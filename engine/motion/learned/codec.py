@@ -13,7 +13,7 @@ from ...grasp.grips import nearest_grips
 from ...hand.joints import HINGES, LOWER, UPPER, Posture
 from ...hand.skeleton import Side
 from ...runtime.sessions import open_session
-from .shape import Shape
+from .shape import PropFeatures
 from .sight import nudged, sight
 
 MIDDLE, SPAN = (LOWER + UPPER) / 2, 0.35  # angles reach the networks as about so many radians from there
@@ -29,10 +29,10 @@ class Decoded:
 class Codec(Protocol):
     size: int
 
-    def encode(self, shape: Shape, side: Side, postures: Posture) -> Array:
+    def encode(self, shape: PropFeatures, side: Side, postures: Posture) -> Array:
         """Return the (B, size) latent values of postures in the prop's space."""
 
-    def decode(self, shape: Shape, side: Side, wrists: Posture, codes: Array) -> Decoded:
+    def decode(self, shape: PropFeatures, side: Side, wrists: Posture, codes: Array) -> Decoded:
         """Return the fingers for (B, size) latent values at given wrists, whose own angles are ignored."""
 
 
@@ -52,10 +52,10 @@ class GraspCodec:
         self._encoder, self._decoder = (open_session(folder / f"grasp_{half}.onnx") for half in ("encoder", "decoder"))
         self.size = self._decoder.get_inputs()[1].shape[1]
 
-    def encode(self, shape: Shape, side: Side, postures: Posture) -> Array:
+    def encode(self, shape: PropFeatures, side: Side, postures: Posture) -> Array:
         return self._encoder.run(None, {"sight": sight(shape, side, postures), "fingers": scaled(postures.angles)})[0]
 
-    def decode(self, shape: Shape, side: Side, wrists: Posture, codes: Array) -> Decoded:
+    def decode(self, shape: PropFeatures, side: Side, wrists: Posture, codes: Array) -> Decoded:
         inputs = {"sight": sight(shape, side, wrists), "codes": codes.astype(np.float32)}
         fingers, nudges, grips = self._decoder.run(None, inputs)
         postures = _with_fingers(wrists, fingers)
@@ -67,9 +67,9 @@ class PlainCodec:
 
     size = HINGES
 
-    def encode(self, shape: Shape, side: Side, postures: Posture) -> Array:
+    def encode(self, shape: PropFeatures, side: Side, postures: Posture) -> Array:
         return scaled(postures.angles)
 
-    def decode(self, shape: Shape, side: Side, wrists: Posture, codes: Array) -> Decoded:
+    def decode(self, shape: PropFeatures, side: Side, wrists: Posture, codes: Array) -> Decoded:
         postures = _with_fingers(wrists, codes)
         return Decoded(postures, postures, nearest_grips(postures.angles))

@@ -9,8 +9,8 @@ from ..builder import MotionBuilder
 from ..grasp_task import GraspTask
 from .cleanup import Cleanup
 from .models import Models, SampleBatch
-from .phrase import SegmentKind, State
-from .view import View
+from .segment import SegmentKind, State
+from .view import StateView
 
 RHYTHM_POWER = 0.6  # of the pace, for a long segment, whose rhythm varies less than a reach's speed
 
@@ -19,7 +19,7 @@ RHYTHM_POWER = 0.6  # of the pace, for a long segment, whose rhythm varies less 
 class SegmentContext:
     task: GraspTask
     models: Models
-    view: View
+    view: StateView
     kind: SegmentKind
     cleanup: Cleanup
 

@@ -19,7 +19,7 @@ from ..path_check import is_sound
 from ..transport import ROOM
 from .carry import Carry, carries, perform
 from .context import SegmentContext
-from .phrase import CHECK_FPS
+from .segment import CHECK_FPS
 from .tracks import hand_path, pinned, spline
 
 PRESSING = 0.07  # radians that a digit must bend for that to be more than noise

@@ -17,9 +17,9 @@ from ...maths.diffusion import guided, sample
 from ...runtime.model_folder import load_folder
 from ...runtime.sessions import open_session
 from .codec import Codec, Decoded, GraspCodec, PlainCodec
-from .phrase import CHOICES, KINDS, SegmentKind, State
 from .scales import Scale
-from .view import SECONDS, View, meaning, unknown
+from .segment import CHOICES, KINDS, SegmentKind, State
+from .view import SECONDS, StateView, text_embedding, unknown
 
 FORMAT_VERSION = 1
 THREADS = 4
@@ -49,7 +49,7 @@ GUIDED_FROM = 300  # the level of noise below which the text no longer matters
 class SampleBatch:
     """A batch of one kind of segment. Postures are in the prop's space."""
 
-    view: View
+    view: StateView
     kind: SegmentKind
     values: Array  # (B, frames, channels)
     end_held: bool
@@ -88,15 +88,15 @@ class Models:
         with np.load(folder / "scales.npz") as file:
             self._scales = {name: Scale(*file[name]) for name in KINDS}
 
-    def view(self, state: State) -> View:
-        return View(state, self.codec)
+    def view(self, state: State) -> StateView:
+        return StateView(state, self.codec)
 
-    def _plan(self, view: View) -> list[Array]:
+    def _plan(self, view: StateView) -> list[Array]:
         """Return the planner's context vectors and its logits of CHOICES, each with the text and without it."""
-        text = meaning(view.state.action, view.state.shape.kind)
+        text = text_embedding(view.state.action, view.state.shape.kind)
         return self._planner.run(None, {"state": np.tile(view.features, (2, 1)), "text": np.array([text, 0 * text])})
 
-    def odds(self, view: View) -> dict[str, float]:
+    def odds(self, view: StateView) -> dict[str, float]:
         """Return the probability that each of CHOICES comes next."""
         return dict(zip(CHOICES, softmax(self._plan(view)[1][0] / PLANNER_TEMPERATURE).tolist()))
 
@@ -106,7 +106,7 @@ class Models:
         return self._denoiser.run(None, inputs | {"noisy": noisy, "level": np.full(len(noisy), level, np.float32)})[0]
 
     def draw(
-        self, view: View, kind: SegmentKind, count: int, rng: np.random.Generator, end: Array | None = None
+        self, view: StateView, kind: SegmentKind, count: int, rng: np.random.Generator, end: Array | None = None
     ) -> SampleBatch:
         """Return `count` samples. `end` is a last frame to condition on, such as a place or a grasp to arrive at."""
         scale, origin, drawn = self._scales[kind.name], view.origin(kind), unknown(kind, self.codec.size)

@@ -17,7 +17,7 @@ from ..reach import blockage, repaired
 from .context import SegmentContext
 from .grasps import grasps_among, objectives_of
 from .models import SampleBatch
-from .phrase import CHECK_FPS
+from .segment import CHECK_FPS
 from .tracks import hand_path, hand_spline, pinned
 
 REACHES, RELEASES, SECOND_WAYS = 20, 6, 6  # samples in a batch

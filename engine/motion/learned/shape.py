@@ -23,7 +23,7 @@ MASS = 0.15  # kg
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class PropFeatures:
     """A prop's features, in its own space. A part that it lacks is at its centroid, and has no direction."""
 
     kind: str | None
@@ -43,7 +43,7 @@ class Shape:
 
 
 @lru_cache(3)
-def shape_of(prop: PropShape, parts: Parts) -> Shape:
+def prop_features(prop: PropShape, parts: Parts) -> PropFeatures:
     """Return a prop's features."""
     reachable = np.flatnonzero(prop.exposed) if prop.exposed.any() else np.arange(len(prop.points))
     # The prop's points are in order of area, so steps of the golden ratio spread any number of them evenly.
@@ -73,7 +73,7 @@ def shape_of(prop: PropShape, parts: Parts) -> Shape:
         "spout" in parts.regions,
         np.log(prop.mass / MASS),
     ]
-    return Shape(
+    return PropFeatures(
         parts.kind,
         prop.points[chosen],
         prop.normals[chosen],

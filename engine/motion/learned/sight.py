@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from ...arrays import Array, dot
 from ...hand.joints import Posture
 from ...hand.skeleton import Side
-from .shape import Shape
+from .shape import PropFeatures
 
 # Query points in a right wrist's frame, in metres, over all that its fingers can close on.
 LOOKOUTS = np.array(
@@ -25,7 +25,7 @@ def _mirror(side: Side) -> Array:
     return np.array([1.0 if side == "right" else -1.0, 1.0, 1.0])
 
 
-def sight(shape: Shape, side: Side, postures: Posture) -> Array:
+def sight(shape: PropFeatures, side: Side, postures: Posture) -> Array:
     """Return (B, len(LOOKOUTS), 4): the surface's offset from each query point and its signed distance, up to 1.
 
     A left hand sees the mirror image, so one network serves both.
@@ -49,7 +49,7 @@ def nudged(postures: Posture, side: Side, nudges: Array) -> Posture:
     return Posture(rotation, palm - rotation @ (PALM * mirror), postures.angles)
 
 
-def undoing(nudges: Array) -> Array:
+def inverse_nudges(nudges: Array) -> Array:
     """Return the (B, 6) nudges that take nudged wrists back."""
     amounts = nudges * NUDGE_UNITS
     return -np.c_[Rotation.from_rotvec(-amounts[:, 3:]).apply(amounts[:, :3]), amounts[:, 3:]] / NUDGE_UNITS

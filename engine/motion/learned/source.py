@@ -20,12 +20,12 @@ from .cleanup import Cleanup
 from .context import SegmentContext
 from .fingerwork import work
 from .models import Models
-from .phrase import ACTS, END, KINDS, SWAP, State, leading
 from .reach import reach, release
 from .regrip import regrip
 from .scope import check_hold
-from .shape import shape_of
-from .view import View
+from .segment import ACTS, END, KINDS, SWAP, State, leading
+from .shape import prop_features
+from .view import StateView
 
 MOST_SEGMENTS = 10  # in one step
 UNLIKELY, LONG_SHOT = 0.1, 0.015  # a segment with lower odds is not tried; the second, for a first reach
@@ -74,7 +74,7 @@ class LearnedSource:
         }
         support = float(transform(builder.rest, workspace.prop.hull)[:, 2].min())  # the table, or a tray on it
         return State(
-            shape_of(workspace.prop, workspace.parts),
+            prop_features(workspace.prop, workspace.parts),
             workspace.performer,
             max(workspace.table_height, support) if builder.resting else workspace.table_height,
             builder.pose,
@@ -110,7 +110,7 @@ class LearnedSource:
     def _needs_two(state: State) -> bool:
         return ACTIONS[state.action].takes_two
 
-    def _choices(self, state: State) -> list[tuple[float, str, View]]:
+    def _choices(self, state: State) -> list[tuple[float, str, StateView]]:
         """Return what may come next, each as its probability, its name and the view that it is sampled in."""
         view = self.models.view(state)
         odds = {name: share for name, share in self.models.odds(view).items() if self._allowed(state, name)}

@@ -17,7 +17,7 @@ from ...hand.skeleton import Side
 from ...language.describe import action_name
 from ...language.encoder import embed
 from .codec import Codec
-from .phrase import CHOICES, KINDS, Phrase, SegmentKind, State
+from .segment import CHOICES, KINDS, SampledSegment, SegmentKind, State
 from .shape import DIRECTIONS, PLACES
 
 # A frame's channels. After these come each hand's position, turn and latent values, the leading hand's first.
@@ -48,7 +48,7 @@ def channels(code_size: int) -> int:
     return HANDS + 2 * (WRIST + code_size)
 
 
-def meaning(action: str, kind: str | None) -> Array:
+def text_embedding(action: str, kind: str | None) -> Array:
     """Return the (768,) text embedding: the action's and the noun's apart, so that any pair is understood."""
     return TEXT_GAIN * np.r_[embed(action_name(action)), embed(kind or "thing")].astype(np.float32)
 
@@ -58,12 +58,12 @@ def _columns(rotations: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class StateView:
     """The encoding of everything relative to one state."""
 
     state: State
     codec: Codec
-    like: View | None = None  # a view of the same hands, whose latent values need not be worked out again
+    like: StateView | None = None  # a view of the same hands, whose latent values need not be worked out again
 
     @cached_property
     def _mirror(self) -> Array:
@@ -127,7 +127,7 @@ class View:
             values[:, self.columns(side)] = self._hand(postures, code)
         return values
 
-    def values(self, phrase: Phrase, codes: dict[Side, Array] | None = None) -> Array:
+    def values(self, phrase: SampledSegment, codes: dict[Side, Array] | None = None) -> Array:
         """Return the (T, channels) values of a segment, with its duration."""
         values = self.frames(phrase.prop, phrase.hands, codes)
         values[:, SECONDS] = np.log(phrase.seconds)

@@ -22,7 +22,7 @@ from ...hand.skeleton import Side
 from ...language.plan import Plan, Step
 from ...motion.builder import MotionBuilder
 from ...motion.grasp_task import GraspTask
-from ...motion.learned.shape import shape_of
+from ...motion.learned.shape import prop_features
 from ...motion.schedule import Schedule
 from ...motion.scripted.hand_choice import suits, take
 from ...motion.scripted.source import ScriptedSource
@@ -160,5 +160,5 @@ def record_scenario(files: tuple[Path, ...], seed: int, number: int) -> Recordin
             if rng.random() < INSTEAD and (other := _served(taken, rng)):
                 clips.add(_fork(taken, rng), ((other, 0.0),), held_at)
             _go_on(clips, first, action, rng)
-    shape = shape_of(workspace.prop, workspace.parts)
+    shape = prop_features(workspace.prop, workspace.parts)
     return Recordings(scenario.subject.name, shape, tuple(clips.recordings), tuple(taken.stills))

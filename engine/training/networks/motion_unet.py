@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...maths.diffusion import LEVELS
-from ...motion.learned.phrase import CHOICES, KINDS
+from ...motion.learned.segment import CHOICES, KINDS
 from .blocks import residual_stack, waves, zeroed
 
 PATCH = 2  # frames that enter the U-Net as one

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from ...arrays import UP, Array, frame, length, rigid, transform, unit
 from ...hand.joints import LOWER, UPPER, Posture
 from ...hand.skeleton import Side
-from ...motion.learned.shape import DIRECTIONS, Shape
+from ...motion.learned.shape import DIRECTIONS, PropFeatures
 from ...photo.grids import boundary
 from ...photo.shape.inputs import HandPoints, window_inputs
 from ...photo.shape.window import Window, depth_maps, pixel_centres
@@ -44,7 +44,7 @@ FEWEST_PIXELS = 12  # of a usable mask
 ARM_BEND = 0.3  # about radians: the standard deviation of the forearm's direction from the hand's
 
 
-def _dense(shape: Shape) -> Array:
+def _dense(shape: PropFeatures) -> Array:
     """Return (8 N, 3) points: each point of the prop's cloud as a small disc of them."""
     spacing = np.median(shape.tree.query(shape.points[:64], 8)[0][:, -1])
     turns = np.arange(7) * 2 * np.pi / 7
@@ -52,7 +52,7 @@ def _dense(shape: Shape) -> Array:
     return (shape.points[:, None] + disc @ np.swapaxes(frame(shape.normals, OBLIQUE), 1, 2)).reshape(-1, 3)
 
 
-def _viewpoint(shape: Shape, rng: np.random.Generator) -> Array:
+def _viewpoint(shape: PropFeatures, rng: np.random.Generator) -> Array:
     """Return a random (4, 4) transform from the prop's space to a camera's."""
     rotation = Rotation.random(random_state=rng)
     if rng.random() < UPRIGHT:  # the way up that it is used, or that it rests, from a little above
@@ -105,7 +105,9 @@ def _damaged(mask: Array, rng: np.random.Generator) -> Array:
     return kept
 
 
-def _view(shape: Shape, dense: Array, side: Side, grasp: Posture, rng: np.random.Generator) -> dict[str, Array] | None:
+def _view(
+    shape: PropFeatures, dense: Array, side: Side, grasp: Posture, rng: np.random.Generator
+) -> dict[str, Array] | None:
     """Return the example for one random view, or None if too little of the prop shows."""
     to_camera, flawed = _viewpoint(shape, rng), rng.random() > FLAWLESS
     points, posture = transform(to_camera, dense).astype(np.float32), grasp.moved(to_camera)

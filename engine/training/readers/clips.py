@@ -18,7 +18,7 @@ from ...grasp.grips import GRIPS
 from ...io.clip_file import load_clip
 from ...io.mesh_file import Selection, read_objects, select
 from ...language.read import read_prompt
-from ...motion.learned.shape import shape_of
+from ...motion.learned.shape import prop_features
 from ...motion.timeline import Span
 from ...plan.repeats import spelled_out
 from ...scene.prop_shape import PropShape
@@ -62,7 +62,7 @@ def _load(path: Path, mano: PathLike | None) -> Recordings:
     recording = replace(recording, spans=checked_spans(prop, recording, _spans(clip, prop, recording)))
     performer = recording.performer if stage.performer else performer_behind(recording)
     recording = replace(recording, steps=timed_steps(recording, prop.outline, tasks), performer=performer)
-    return Recordings(selection.subject.name, shape_of(prop, workspace.parts), (recording,))
+    return Recordings(selection.subject.name, prop_features(prop, workspace.parts), (recording,))
 
 
 def _on_prop_only(hand: HandTrack, prop_name: str) -> HandTrack:

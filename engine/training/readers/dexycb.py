@@ -18,7 +18,7 @@ from ...arrays import Array, rigid
 from ...errors import HandfulError
 from ...files import PathLike, reading
 from ...hand.joints import Posture
-from ...hand.mano_file import Place, file_name, find_mano
+from ...hand.mano_file import ManoLocation, file_name, find_mano
 from ...hand.skeleton import SIDES, Side
 from ...runtime.safe_pickle import load_archive
 from ..recording import Recordings
@@ -84,7 +84,7 @@ def read_dexycb(folder: PathLike, mano: PathLike | None = None) -> Iterator[Read
     return (_job(root, path.parent, models) for path in paths)
 
 
-def _job(root: Path, sequence: Path, mano: dict[Side, Place]) -> ReadJob:
+def _job(root: Path, sequence: Path, mano: dict[Side, ManoLocation]) -> ReadJob:
     name, held_out = sequence.relative_to(root).as_posix(), False
     with suppress(HandfulError):  # loading it reports this
         held_out = _meta(sequence / "meta.yml").model in HELD_OUT
@@ -141,7 +141,7 @@ def _filled_turns(seen: Array, turns: Array) -> Array:
     return Slerp(seen, Rotation.from_matrix(turns))(np.arange(seen[0], seen[-1] + 1)).as_matrix()
 
 
-def _load(root: Path, sequence: Path, mano: dict[Side, Place]) -> Recordings:
+def _load(root: Path, sequence: Path, mano: dict[Side, ManoLocation]) -> Recordings:
     meta = _meta(sequence / "meta.yml")
     to_table = _camera_to_table(root / "calibration" / meta.extrinsics)
     shape_values = _shape_values(root / "calibration" / meta.hand_shape)

@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Array
 from ...errors import HandfulError
 from ...hand.skeleton import Side
-from ...motion.learned.shape import shape_of
+from ...motion.learned.shape import prop_features
 from ...scene.prop_shape import PropShape
 from ..recording import Recording, Recordings
 from .capture import Capture, performer_behind, staged
@@ -58,7 +58,7 @@ def sequence_recordings(
 ) -> Recordings:
     """Convert a capture of one action. `touching` is each hand's (T, 6) labels; without it, they are measured."""
     workspace, recording = staged(capture)
-    prop, shape = workspace.prop, shape_of(workspace.prop, workspace.parts)
+    prop, shape = workspace.prop, prop_features(workspace.prop, workspace.parts)
     touching = touching or {side: touching_parts(prop, recording, side) for side in recording.hands}
     spans = [span for side, parts in touching.items() for span in found_spans(prop, recording, side, parts)]
     recording = _interaction(prop, replace(recording, spans=checked_spans(prop, recording, spans)))

@@ -15,7 +15,7 @@ from ...arrays import Array
 from ...hand.joints import Posture
 from ...hand.skeleton import Side, other_side
 from ...scene.performer import Performer
-from .shape import Shape
+from .shape import PropFeatures
 
 CHECK_FPS = 30  # at which samples are tested, whatever the clip's rate
 SHORT_FRAMES = 32  # a segment with more has room for a rhythm
@@ -66,7 +66,7 @@ CHOICES = (*KINDS, END, SWAP)
 class State:
     """The prop and both hands between two segments."""
 
-    shape: Shape
+    shape: PropFeatures
     performer: Performer
     table_height: float
     pose: Array  # (4, 4) of the prop
@@ -92,7 +92,7 @@ class State:
             return not movers & self.holding
         return bool(self.holding) if kind.verb == "carry" else movers <= self.holding
 
-    def after(self, phrase: Phrase) -> State:
+    def after(self, phrase: SampledSegment) -> State:
         """Return the state at the end of a segment."""
         kind, pose, holding = phrase.kind, phrase.prop[-1], self.holding
         left_behind = np.linalg.inv(pose) @ self.pose
@@ -105,7 +105,7 @@ class State:
 
 
 @dataclass(frozen=True, eq=False)
-class Phrase:
+class SampledSegment:
     """One segment, as it was recorded or sampled."""
 
     kind: SegmentKind

@@ -15,33 +15,33 @@ JUST_OUTSIDE = 0.0008
 
 
 @dataclass(frozen=True, eq=False)
-class Flesh:
+class HandSkin:
     vertices: Array  # (V, 3)
     faces: Array  # (F, 3)
     weights: Array  # (V, 16)
 
-    def only(self, faces: Array) -> Flesh:
+    def only(self, faces: Array) -> HandSkin:
         """With the (F,) chosen faces, and the vertices that they use."""
         used, renumbered = np.unique(self.faces[faces], return_inverse=True)
-        return Flesh(self.vertices[used], renumbered.reshape(-1, 3), self.weights[used])
+        return HandSkin(self.vertices[used], renumbered.reshape(-1, 3), self.weights[used])
 
 
-def conditioned(flesh: Flesh) -> Flesh:
+def conditioned(flesh: HandSkin) -> HandSkin:
     """The hand must have its real size."""
     return _outermost(_welded(flesh))
 
 
-def _welded(flesh: Flesh) -> Flesh:
+def _welded(flesh: HandSkin) -> HandSkin:
     """Importers split a skin along its seams. Neighbouring fingers are never joined."""
     cell = COARSE_WELD if len(flesh.vertices) > MOST_VERTICES else WELD
     keys = np.c_[np.rint(flesh.vertices / cell), (flesh.weights.argmax(axis=1) + 2) // 3]
     _, first, cluster = np.unique(keys, axis=0, return_index=True, return_inverse=True)
     faces = cluster.ravel()[flesh.faces]
-    welded = Flesh(flesh.vertices[first], faces, flesh.weights[first])
+    welded = HandSkin(flesh.vertices[first], faces, flesh.weights[first])
     return welded.only((faces != np.roll(faces, 1, axis=1)).all(axis=1))
 
 
-def _outermost(flesh: Flesh) -> Flesh:
+def _outermost(flesh: HandSkin) -> HandSkin:
     """Facing outwards, and without the faces that are buried under a glove or inside a neighbouring part."""
     corners = flesh.vertices[flesh.faces]
     normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
@@ -49,10 +49,10 @@ def _outermost(flesh: Flesh) -> Flesh:
     winding = igl.fast_winding_number(flesh.vertices, flesh.faces.astype(np.int64), sides.reshape(-1, 3))
     front, back = np.abs(winding).reshape(2, -1)
     faces = np.where((front > back)[:, None], flesh.faces[:, ::-1], flesh.faces)
-    return Flesh(flesh.vertices, faces, flesh.weights).only(np.minimum(front, back) < 0.75)
+    return HandSkin(flesh.vertices, faces, flesh.weights).only(np.minimum(front, back) < 0.75)
 
 
-def borrowed(model: HandModel, joints: Array, tails: Array, counts: Array) -> Flesh:
+def borrowed(model: HandModel, joints: Array, tails: Array, counts: Array) -> HandSkin:
     """A model's skin, drawn onto another flat hand's (16, 3) bones. `counts` are the (5,) bones of its fingers."""
     spans = model.tails - model.joints
     along = np.clip(dot(model.vertices[:, None] - model.joints, spans) / dot(spans, spans), 0, 1)[..., None]
@@ -65,4 +65,4 @@ def borrowed(model: HandModel, joints: Array, tails: Array, counts: Array) -> Fl
     finger, place = np.divmod(np.arange(15), 3)
     carrier = np.r_[0, np.where(counts[finger] > 0, 1 + 3 * finger + np.minimum(place, counts[finger] - 1), 0)]
     missing = model.weights[:, 1:] @ (counts[finger] == 0) > 0.5
-    return Flesh(vertices, model.faces, model.weights @ np.eye(16)[carrier]).only(~missing[model.faces].any(axis=1))
+    return HandSkin(vertices, model.faces, model.weights @ np.eye(16)[carrier]).only(~missing[model.faces].any(axis=1))
