@@ -84,7 +84,7 @@ def test_a_left_hand_is_told_what_a_right_one_is_told_in_the_mirror(shape, seed)
         holding=frozenset(["left"]),
         lead="left",
     )
-    assert StateView(left, PlainCodec()).state == pytest.approx(StateView(right, PlainCodec()).state, abs=0.06)
+    assert StateView(left, PlainCodec()).features == pytest.approx(StateView(right, PlainCodec()).features, abs=0.06)
     hands = postures(np.random.default_rng(seed), 20)
     seen = sight(shape, "right", hands)
     assert (seen[..., 3] < 1).any()
