@@ -1,4 +1,4 @@
-"""Fitting a plan to the prop and to what the request gives, or refusing it where they would overrule a word."""
+"""Fitting a plan to the prop and the request, and refusing it where they contradict the prompt."""
 
 from __future__ import annotations
 
@@ -14,18 +14,19 @@ from ..language.plan import Plan
 from ..request import Request
 from ..scene.mesh import Mesh, Subject
 from ..scene.obstacles import box_around
+from ..scene.parts import at_lid_height
 from ..scene.prop import Prop
 from .activities import Activity
 from .staging import subjects_of
 from .workspace import Workspace
 
 ON_PART = 0.02  # metres: a contact this near to a part counts as on it
-LID_BOTTOM, LID_TOP = 0.55, 0.9  # shares of the prop's height that a lid lies above, and reaches
+LID_WIDTH = 1.5  # the most, in widths of the prop
 LID_GAP = 0.05  # of the prop's height: a modeller's slack under a lid
 
 
 def playable(plan: Plan, request: Request, subject: Subject) -> Plan:
-    """The plan as the motion takes it: each step names the hand that holds, and none lets go twice."""
+    """Return the plan with numbered steps, one name for each prop, the holding hand named, and no second release."""
     steps = [replace(step, hand=step.holder, number=number) for number, step in enumerate(plan.steps)]
     subjects = subjects_of(subject, request)
     for number, step in enumerate(steps):  # a prop has one name, whichever of its pieces the prompt called it by
@@ -45,16 +46,16 @@ def playable(plan: Plan, request: Request, subject: Subject) -> Plan:
 
 
 def _is_lid(mesh: Mesh, body: Array) -> bool:
-    """Whether a mesh covers the middle of the top of a (2, 3) box, and is not much larger."""
+    """Return whether a mesh covers the middle of the top of a (2, 3) box, and is not much larger."""
     low, high = box_around(mesh.vertices)
     size, middle = body[1] - body[0], body.mean(axis=0)
     bottom, top = (np.array([low[2], high[2]]) - body[0, 2]) / size[2]
-    covers = (low < middle)[:2].all() and (middle < high)[:2].all() and (high - low < 1.5 * size)[:2].all()
-    return bool(covers and LID_BOTTOM < bottom < 1 + LID_GAP and top > LID_TOP)
+    covers = (low < middle)[:2].all() and (middle < high)[:2].all() and (high - low < LID_WIDTH * size)[:2].all()
+    return bool(covers and at_lid_height(bottom, top, 1) and bottom < 1 + LID_GAP)
 
 
 def _check_lid(prop: Prop, request: Request, workspace: Workspace) -> None:
-    """Opening is only mimed if the prop is one piece. A lid of its own has to come off."""
+    """Raise if the prop has a separate lid that cannot be twisted off. Opening is mimed only on a prop without one."""
     if workspace.parts.loose_joint:
         return
     box = prop.box
@@ -67,7 +68,7 @@ def _check_lid(prop: Prop, request: Request, workspace: Workspace) -> None:
 
 
 def _check_part(part: str, workspace: Workspace, given: dict[Side, Grasp]) -> None:
-    """A given grasp, or faces that are marked to be held, must be on the part that the prompt names."""
+    """Raise if a given grasp, or the faces that are marked to be held, are not on the part that the prompt names."""
     prop = workspace.prop
     marked = prop.marked("hold_here")
     if given:

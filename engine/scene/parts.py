@@ -8,6 +8,13 @@ from typing import Literal
 from ..arrays import Array
 from .traits import Traits, traits_of
 
+LID_BOTTOM, LID_TOP = 0.55, 0.9  # shares of a prop's height that a lid or cap lies above, and reaches
+
+
+def at_lid_height(bottom: float, top: float, height: float) -> bool:
+    """Return whether a piece between two heights above a prop's base is high enough on it to be a lid or cap."""
+    return bottom > LID_BOTTOM * height and top > LID_TOP * height
+
 
 @dataclass(frozen=True, eq=False)
 class Handle:

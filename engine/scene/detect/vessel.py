@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array, length
-from ..parts import Handle, Joint, Opening, Parts
+from ..parts import Handle, Joint, Opening, Parts, at_lid_height
 from .attachments import LEAST_POINTS, Attachment, find_attachments, find_bail, loop_handle, loop_likeness
 from .axes import axes_about, perpendicular
 from .cavity import inside_region
@@ -33,7 +33,6 @@ RIM_RADIUS = 0.7  # of the upper wall's: what is nearer the axis is a ring pull 
 LID_RADIUS = 0.55  # of a pot's greatest radius, as is usual
 LEAST_CAP_STEP = 0.05  # in the log of the radius; smaller steps are sampling noise
 LOWEST_CAP = 0.6  # of the height, for a cap that is one with the body
-CAP_PIECE_BOTTOM, CAP_PIECE_TOP = 0.55, 0.9  # of the height, at least, for a piece that is a cap
 STEM_TO_BOWL, STEM_TO_FOOT = 0.45, 0.65  # the most of their radii; the narrowing above a foot ring is milder
 STEM_END = 0.3  # of the way from the stem's radius to the bowl's
 STEM_FLARE = 2.5  # times its thinnest radius, beyond which a stem is flaring
@@ -217,7 +216,7 @@ def find_cap_piece(profile: Profile) -> int | None:
         own = pieces == number
         height, radial = profile.height[own], profile.radial[own]
         over_axis = length(radial.mean(axis=0)) < 0.5 * profile.radius[own].max()
-        if over_axis and height.min() > CAP_PIECE_BOTTOM * profile.top and height.max() > CAP_PIECE_TOP * profile.top:
+        if over_axis and at_lid_height(height.min(), height.max(), profile.top):
             return int(number)
     return None
 
