@@ -1,4 +1,4 @@
-"""Moves that a hand makes while it stays on the prop: changing its grip, twisting, rubbing, pressing."""
+"""Paths of a hand that stays on the prop, in the prop's space: twisting, rubbing and pressing."""
 
 from __future__ import annotations
 
@@ -20,9 +20,12 @@ from ..scene.prop_shape import PropShape
 from .path_check import is_sound
 from .strokes import displacement
 
-PRESS_HEIGHT, RUB = 0.009, 0.022
-TWISTS = np.radians([38, 24, 14])
-LIFTED = uniform_degrees((0, -12, -12, -8), (-3, -10, 0, -9, -12))
+PRESS_HEIGHT, RUB = 0.009, 0.022  # metres that a digit lifts before a press, and that a hand rubs
+TWISTS = np.radians([38, 24, 14])  # of one twist: the largest that there is room for is used
+LIFTED = uniform_degrees((0, -12, -12, -8), (-3, -10, 0, -9, -12))  # the change that takes the pads off a prop
+TWIST_LIFT, PRESS_LIFT = 0.45, 0.4  # shares of that, on the way back from a twist and before a press
+TWIST_MARGIN = 0.002  # metres between the fingers and a cap on the way back
+SHORT_RUB = 0.6  # of RUB, where there is no room for all of it
 # The wrist keeps to the stroke that it was given, and more so once that is roughly on the surface.
 ROUGH_STIFFNESS = PostureStiffness(position=120, rotation=12, fingers=0.9)
 FINE_STIFFNESS = PostureStiffness(position=250, rotation=25)
@@ -36,7 +39,10 @@ def on_surface(
     pads: Array,
     margin: Array | float = 0.0,
 ) -> HandPath:
-    """The path, bent to stay out of the prop while (N, len(PADS)) pads, evenly spaced in time, stay on it."""
+    """Return the path, bent to stay `margin` metres out of the prop while some pads stay on it.
+
+    `pads` is the (N, len(PADS)) weight of each pad's contact at N evenly spaced times.
+    """
     times = np.linspace(0, 1, len(pads))
     postures = base = path(times)
     for steps, width in ((7, 1.0), (4, 0.6)):
@@ -49,23 +55,25 @@ def on_surface(
 def twist_path(
     prop: PropShape, body: HandBody, surroundings: Surroundings, grasp: Grasp, axis: Array, pivot: Array
 ) -> tuple[HandPath, float]:
-    """One turn of a cap, and back with loosened fingers. Also its angle, which is as large as there is room for."""
+    """Return the path of one twist of a cap and back with loosened fingers, and its angle in radians."""
 
     def path(angle: float, time: Array) -> Posture:
         amount = ease(time, 0, 0.55) - ease(time, 0.58, 1)
         posture = grasp.posture.moved(displacement(amount, amount, np.zeros(3), np.zeros(3), angle * axis, pivot))
-        return replace(posture, angles=posture.angles + 0.45 * LIFTED * bump(time, 0.5)[:, None])
+        return replace(posture, angles=posture.angles + TWIST_LIFT * LIFTED * bump(time, 0.5)[:, None])
 
     loose = bump(np.linspace(0, 1, 15), 0.5)[:, None]
     for angle in TWISTS:
-        twist = on_surface(prop, body, surroundings, partial(path, angle), grasp.pads * (loose < 0.1), 0.002 * loose)
+        twist = on_surface(
+            prop, body, surroundings, partial(path, angle), grasp.pads * (loose < 0.1), TWIST_MARGIN * loose
+        )
         if is_sound(prop, body, surroundings, twist, 18):
             return twist, angle
     raise DeadEnd("the other hand has no room to twist")
 
 
 def rub_path(prop: PropShape, body: HandBody, surroundings: Surroundings, grasp: Grasp) -> HandPath:
-    """There and back over the surface, along a line that stays near it and away from the other hand."""
+    """Return a path to and fro over the surface, along the line that best stays on it and clear of the other hand."""
     contacts = grasp.contacts
     lines = np.linalg.eigh(contacts.pushes.T @ contacts.pushes)[1].T[:2]
     turns = np.linspace(0, 2 * np.pi, 8, endpoint=False)
@@ -77,7 +85,7 @@ def rub_path(prop: PropShape, body: HandBody, surroundings: Surroundings, grasp:
     def path(shift: Array, time: Array) -> Posture:
         return grasp.posture.moved(rigid(np.eye(3), bump(time)[:, None] * shift))
 
-    for shift in (shifts[order[0]], shifts[order[1]], 0.6 * shifts[order[0]]):
+    for shift in (shifts[order[0]], shifts[order[1]], SHORT_RUB * shifts[order[0]]):
         rub = on_surface(prop, body, surroundings, partial(path, shift), np.tile(grasp.pads, (9, 1)))
         if is_sound(prop, body, surroundings, rub, 10):
             return rub
@@ -85,11 +93,11 @@ def rub_path(prop: PropShape, body: HandBody, surroundings: Surroundings, grasp:
 
 
 def press_path(prop: PropShape, body: HandBody, surroundings: Surroundings, grasp: Grasp, digit: int) -> HandPath:
-    """One digit lifts as far as it has room to, and comes down smartly."""
+    """Return a path on which one digit lifts as far as it has room to, and then comes down quickly."""
     own = digit == FINGER_OF
     at_tip = body.skin.moved_by[:, 6 + np.flatnonzero(own)[-1]]
     margin = np.r_[PRESS_HEIGHT * at_tip, np.zeros(len(at_tip))] - 0.0005  # from the prop, then from all else
-    wanted = replace(grasp.posture, angles=grasp.posture.angles + 0.4 * LIFTED * own)
+    wanted = replace(grasp.posture, angles=grasp.posture.angles + PRESS_LIFT * LIFTED * own)
     problem = polish_problem(prop, body, surroundings, wanted, np.zeros((1, len(grasp.pads))))
     problem = replace(
         problem,

@@ -1,4 +1,4 @@
-"""A whole shot at some frames, in the user's metres and the clip's seconds."""
+"""The motion of a whole shot, sampled at some times. Lengths are the user's metres, and times the clip's seconds."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ..scene.scene import HandId
 
 @dataclass(frozen=True)
 class Holding:
-    """The time for which a hand has one grip on a prop."""
+    """The interval in which a hand has one grip on a prop."""
 
     hand: HandId
     prop: Prop
@@ -22,11 +22,14 @@ class Holding:
     end: float  # infinite if it never lets go
 
     def during(self, times: Array) -> Array:
+        """Return (T,) flags: whether each time is in the interval."""
         return (times >= self.start) & (times <= self.end)
 
 
 @dataclass(frozen=True)
 class TimedStep:
+    """A step, with who did it, to which prop, and when."""
+
     step: Step
     performer: str
     prop: Prop
@@ -36,6 +39,8 @@ class TimedStep:
 
 @dataclass(frozen=True, eq=False)
 class Motion:
+    """The poses of every prop and hand, and what the hands are meant to be doing, as the check reads them."""
+
     times: Array  # (T,)
     poses: dict[Prop, Array]  # (T, 4, 4) from the first frame, for each of the scene's props and each loose link
     hands: dict[HandId, Posture]  # those that the clip moves

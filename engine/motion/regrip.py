@@ -1,4 +1,4 @@
-"""A prop slides from one grasp into another without being let go."""
+"""In-hand regrasping: a prop slides from one grasp into another without being let go. All is in the prop's space."""
 
 from __future__ import annotations
 
@@ -27,11 +27,15 @@ SHORT_BY = np.radians(55)  # the most that a slide may end turned from its goal
 MEMORY = 0.75  # the share of one step's correction that the next begins with
 SLIDE_STIFFNESS = PostureStiffness(position=110, rotation=9)  # the prop may push the hand off its route
 FINE_STIFFNESS = PostureStiffness(position=400, rotation=35, fingers=1.6)  # the smoothed slide must stay smooth
-_GONE = np.linspace(0, 1, STEPS)
-NODES = np.linspace(0, 1, 14)
+DEPTH_SCALE = 0.002  # metres into the prop that cost 1 at a step
+CHANGE_SCALE = 0.03  # squared radians that cost 1: of a jump between steps, or of missing the goal
+GRASP_WEIGHT = 8  # on the costs of the two grasps, against 1 on that of the slide
+FINISHED = 3  # the most slides, the cheapest first, that are refined on the exact surface
+_SHARES = np.linspace(0, 1, STEPS)  # of the way, at each step
+NODES = np.linspace(0, 1, 14)  # shares of the time at which a slide is refined
 
-# Ways to make room on the way: none, the thumb stepping aside, and all the digits easing off.
-_ROOM = (
+# Changes of angle that make room midway: none, the thumb stepping aside, and all the digits easing off.
+_DETOURS = (
     np.zeros(21),
     uniform_degrees((0, 0, 0, 0), (-18, -14, 0, -10, -12)),
     uniform_degrees((0, -10, -8, -4), (5, -14, 0, -8, -8)),
@@ -42,17 +46,17 @@ Route = Callable[[Grasp, Grasp], HandPath]  # from one grasp to another, at an e
 
 
 def progress(time: Array) -> Array:
-    """The timing of a slide: less hurried in the middle than a reach."""
+    """Return a slide's share of the way at (T,) shares of its time. Its peak of speed is lower than a reach's."""
     return 0.3 * ease(time) + 0.35 * (1 - np.cos(np.pi * time))
 
 
-def _blend(first: Grasp, second: Grasp) -> HandPath:
-    """The hand turns about the prop, and the place where it holds moves evenly over both."""
+def _direct_route(first: Grasp, second: Grasp) -> HandPath:
+    """Return the path on which the hand turns evenly about its grasp's centre, as that moves between two grasps."""
     start, end = first.posture, second.posture
     in_hand = [(grasp.centre - grasp.posture.position[0]) @ grasp.posture.rotation[0] for grasp in (first, second)]
 
-    def path(gone: Array) -> Posture:
-        rotation, share = turned(start.rotation[0], end.rotation[0], gone), gone[:, None]
+    def path(shares: Array) -> Posture:
+        rotation, share = turned(start.rotation[0], end.rotation[0], shares), shares[:, None]
         held = (rotation @ (in_hand[0] + share * (in_hand[1] - in_hand[0]))[..., None])[..., 0]
         angles = start.angles + share * (end.angles - start.angles)
         return Posture(rotation, first.centre + share * (second.centre - first.centre) - held, angles)
@@ -60,29 +64,29 @@ def _blend(first: Grasp, second: Grasp) -> HandPath:
     return path
 
 
-def _pads(first: Grasp, second: Grasp, gone: Array) -> Array:
-    """The fingertips keep hold throughout; the rest of the hand joins in as the prop comes to it."""
-    share = gone[:, None]
+def _pads(first: Grasp, second: Grasp, shares: Array) -> Array:
+    """Return the (T, len(PADS)) contact weights at (T,) shares of the way. The fingertips keep hold throughout."""
+    share = shares[:, None]
     return np.maximum(first.pads * (1 - share**2) + second.pads * share**2, _TIPS * np.sqrt(bump(share)))
 
 
 def _follow(prop: PropShape, body: HandBody, bases: list[Posture], pads: Array) -> tuple[list[Posture], Array]:
-    """Solve several slides at once, step by step. Returns each one's postures, and how badly it went."""
+    """Solve B slides at once, step by step, and return each one's (STEPS,) postures and their (B,) costs."""
     steps = [Posture.join([base[step : step + 1] for base in bases]) for step in range(STEPS)]
-    solved, trouble, change = [steps[0]], np.zeros(len(bases)), np.zeros((len(bases), 27))
+    solved, costs, change = [steps[0]], np.zeros(len(bases)), np.zeros((len(bases), 27))
     for step in range(1, STEPS):
         wanted = offset(steps[step], MEMORY * change)
         problem = ContactProblem(body, body.bulk, prop.field, OPEN_AIR, wanted, pads[:, step], SLIDE_STIFFNESS)
         fit = solve_contacts(problem, offset(steps[step], change), 2)
         before, change = change, difference(fit.posture, steps[step])
-        trouble += (fit.depth / 0.002) ** 2 + ((change - before)[:, 6:] ** 2).sum(axis=1) / 0.03
+        costs += (fit.depth / DEPTH_SCALE) ** 2 + ((change - before)[:, 6:] ** 2).sum(axis=1) / CHANGE_SCALE
         solved.append(fit.posture)
-    trouble += (change[:, 3:] ** 2).sum(axis=1) / 0.03  # ending far from the grasp that was wanted
-    return [Posture.join([postures[n : n + 1] for postures in solved]) for n in range(len(bases))], trouble
+    costs += (change[:, 3:] ** 2).sum(axis=1) / CHANGE_SCALE  # ending far from the grasp that was wanted
+    return [Posture.join([postures[n : n + 1] for postures in solved]) for n in range(len(bases))], costs
 
 
 def _reached(prop: PropShape, body: HandBody, goal: Grasp, end: Posture, downs: Array) -> Grasp | None:
-    """The grasp that a slide really ended in, if it is a good one."""
+    """Return the grasp that a slide ended in, or None if it is far from its goal, too deep or too weak."""
     if length(difference(end, goal.posture)[0, 3:6]) > SHORT_BY:  # it stuck on the way, perhaps the wrong way round
         return None
     fit = solve_contacts(polish_problem(prop, body, OPEN_AIR, end, goal.pads[None]), end, 5)
@@ -95,9 +99,9 @@ def _reached(prop: PropShape, body: HandBody, goal: Grasp, end: Posture, downs: 
 def _finished(
     prop: PropShape, body: HandBody, first: Grasp, last: Grasp, route: Route, track: Posture, down: Array
 ) -> HandPath | None:
-    """A solved slide, smoothed, timed and settled on the true surface. None if it is not clean."""
+    """Return a solved slide smoothed, timed and refined on the exact surface, or None if it collides or is too weak."""
     blend = route(first, last)
-    rough = through(blend, _GONE, smoothed(track, blend(_GONE), 1.5))
+    rough = through(blend, _SHARES, smoothed(track, blend(_SHARES), 1.5))
 
     def eased(time: Array) -> Posture:
         return rough(progress(time))
@@ -112,31 +116,31 @@ def _finished(
 def _slides(
     prop: PropShape, body: HandBody, ways: list[tuple[Grasp, Grasp, Route]]
 ) -> Iterator[tuple[int, Route, Posture]]:
-    """The most promising of some ways from one grasp towards another.
-
-    Each comes as its number, its route with some way of making room, and its solved postures.
-    """
-    tries = [(number, partial(_roomy, way[2], room)) for (number, way), room in product(enumerate(ways), _ROOM)]
+    """Yield the cheapest slides for some (start, goal, route): each one's index, route with detour, and postures."""
+    tries = [
+        (number, partial(_with_detour, way[2], room)) for (number, way), room in product(enumerate(ways), _DETOURS)
+    ]
     if not tries:
         return
     ends = [ways[number][:2] for number, _ in tries]
-    pads = np.array([_pads(*pair, _GONE) for pair in ends])
-    tracks, trouble = _follow(prop, body, [route(*pair)(_GONE) for pair, (_, route) in zip(ends, tries)], pads)
-    for best in np.argsort(trouble + [8 * (first.cost + last.cost) for first, last in ends])[:3]:
+    pads = np.array([_pads(*pair, _SHARES) for pair in ends])
+    tracks, costs = _follow(prop, body, [route(*pair)(_SHARES) for pair, (_, route) in zip(ends, tries)], pads)
+    for best in np.argsort(costs + [GRASP_WEIGHT * (first.cost + last.cost) for first, last in ends])[:FINISHED]:
         yield *tries[best], tracks[best]
 
 
-def _roomy(route: Route, room: Array, first: Grasp, last: Grasp) -> HandPath:
+def _with_detour(route: Route, room: Array, first: Grasp, last: Grasp) -> HandPath:
+    """Return a route's path with a (21,) change of the hinge angles added midway."""
     path = route(first, last)
-    return lambda gone: offset(path(gone), bump(gone)[:, None] * np.r_[np.zeros(6), room])
+    return lambda shares: offset(path(shares), bump(shares)[:, None] * np.r_[np.zeros(6), room])
 
 
 def slide_along(
     prop: PropShape, body: HandBody, first: Grasp, ways: list[tuple[Grasp, Route]], downs: Array
 ) -> tuple[int, Grasp, HandPath] | None:
-    """By one of some routes towards its goal: its number, the grasp that it ends in, and the path.
+    """Return the index of the best (goal, route), the grasp that it ends in and the path; or None if all fail.
 
-    The last of `downs` is gravity meanwhile.
+    `downs` are (K, 3) directions of gravity that the new grasp must bear. The last is gravity during the slide.
     """
     for number, route, track in _slides(prop, body, [(first, *way) for way in ways]):
         last = _reached(prop, body, ways[number][0], track[-1:], downs)
@@ -148,22 +152,25 @@ def slide_along(
 def slide_into(
     prop: PropShape, body: HandBody, first: Grasp, goals: list[Grasp], downs: Array
 ) -> tuple[Grasp, HandPath] | None:
-    """As `slide_along`, by the plain route."""
-    slid = slide_along(prop, body, first, [(goal, _blend) for goal in goals], downs)
+    """Return the grasp and the path as `slide_along` does, taking the direct route to each goal."""
+    slid = slide_along(prop, body, first, [(goal, _direct_route) for goal in goals], downs)
     return slid and slid[1:]
 
 
 def slide_out(
     prop: PropShape, body: HandBody, first: Grasp, goals: list[Grasp], down: Array
 ) -> tuple[Grasp, HandPath] | None:
-    """To exactly one of the goals, as a pinch that must clear the table needs: the slide from it, played backwards."""
-    for number, route, track in _slides(prop, body, [(goal, first, _blend) for goal in goals]):
+    """Return one of the goals and a path that ends exactly in it, or None.
+
+    A pinch that must clear the table allows no error, so the slide is solved from the goal and played backwards.
+    """
+    for number, route, track in _slides(prop, body, [(goal, first, _direct_route) for goal in goals]):
         if path := _finished(prop, body, goals[number], first, route, track, down[None]):
             return goals[number], backwards(path)
     return None
 
 
 def _bears(prop: PropShape, body: HandBody, path: HandPath, down: Array) -> bool:
-    """Whether the hand carries the prop's weight all through the slide."""
+    """Return whether the hand can bear the prop's weight all through a slide."""
     skins = skin(body.model, linkage_of(body.model).transforms(path(np.linspace(0.04, 0.96, 20))))
     return all(grip_force(prop, skin_contacts(prop, body.model, vertices), down)[0] < MOST_FORCE for vertices in skins)

@@ -17,7 +17,7 @@ Source = Callable[[tuple[Step, ...], tuple[Step, ...], HandChoice], None]
 def perform_steps(
     builder: MotionBuilder, source: Source, steps: tuple[Step, ...], later: tuple[Step, ...], hand: HandChoice
 ) -> None:
-    """A hand that a step names, or hands the prop to, is kept for the steps after it."""
+    """Have a source add each step to the builder. A hand that a step names, or hands the prop to, is then kept."""
     for number, step in enumerate(steps):
         builder.pace, builder.step, hand, start = step.pace, step.number, step.hand or hand, builder.time
         source(steps[number:], later, hand)

@@ -17,10 +17,12 @@ from .builder import MotionBuilder
 from .riding import Ride
 from .timeline import Timeline
 
+SETTLING = 1 / 15  # seconds after a hand has moved over the prop, from which its grip counts as steady
+
 
 @dataclass(frozen=True)
 class Takeover:
-    """When a hand passes from its earlier motion to a new strip."""
+    """The moment at which a hand passes from its earlier motion to a new strip."""
 
     time: float
     planned_from: float  # the earlier motion's time whose posture the strip starts in. That motion slows to rest there
@@ -28,7 +30,10 @@ class Takeover:
 
 @dataclass(frozen=True, eq=False)
 class Strip:
-    """Times are the clip's seconds, and lengths the user's metres. After its end, everything stays as it is left."""
+    """An activity's timeline with a start and a speed. After its end, everything stays as it was left.
+
+    Times are the clip's seconds and lengths the user's metres, unless they are called the timeline's own.
+    """
 
     activity: Activity
     builder: MotionBuilder  # as the activity left it
@@ -49,6 +54,7 @@ class Strip:
         return self.builder.workspace
 
     def time_of(self, own_time: float) -> float:
+        """Return the clip's time for one of the timeline's own."""
         return self.start + own_time / self.speed
 
     @property
@@ -57,7 +63,7 @@ class Strip:
 
     @cached_property
     def done(self) -> float:
-        """When its last step has had its effect, though a hand may still be on its way back."""
+        """The time at which its last step has had its effect, though a hand may still be on its way back."""
         spans = self.timeline.spans
         return self.time_of(min(max(span.end for span in spans), self.timeline.seconds)) if spans else self.end
 
@@ -75,6 +81,7 @@ class Strip:
         return {prop: (None, self.start), **links}
 
     def poses(self, prop: Prop, times: Array) -> Array:
+        """Return the (T, 4, 4) poses of one of `props` at (T,) times."""
         own_times, link = (times - self.start) * self.speed, self.props[prop][0]
         poses = whole = self.timeline.poses(own_times)
         if link is not None:
@@ -82,6 +89,7 @@ class Strip:
         return self.workspace.motion_to_user(self.ride.of_prop(times, own_times, whole) @ poses if self.ride else poses)
 
     def postures(self, side: Side, times: Array) -> Posture:
+        """Return a hand's postures at (T,) rising times."""
         own_times = (times - self.start) * self.speed
         poses = self.timeline.poses(own_times)
         postures = self.timeline.postures(side, own_times, poses)
@@ -91,8 +99,8 @@ class Strip:
         return self.workspace.posture_to_user(postures)
 
     def steady(self, side: Side, times: Array) -> Array:
-        """(T,) whether the hand is meant to keep its grip."""
+        """Return (T,) flags: whether the hand is meant to keep its grip at each time."""
         own_times, segments = (times - self.start) * self.speed, self.timeline.hand_segments[side]
         numbers = self.timeline.segment_numbers(side, own_times)
         kinds, ends = (np.array(each)[numbers] for each in zip(*((s.kind, s.start + s.seconds) for s in segments)))
-        return (kinds == "held") | ((kinds == "touching") & (own_times > ends + 1 / 15))
+        return (kinds == "held") | ((kinds == "touching") & (own_times > ends + SETTLING))

@@ -13,7 +13,10 @@ FALL = 0.3  # the share of a blow that is spent coming down
 
 
 def profile(name: Profile, time: Array, sizes: Array) -> tuple[Array, Array]:
-    """How far along its first and second axis a run of strokes is. `sizes` has one entry for each stroke."""
+    """Return the (T,) amounts of a run of strokes along its first and second axis, at (T,) shares of its time.
+
+    `sizes` has one factor for each stroke. An amount of 1 is the stroke's full shift or turn.
+    """
     count = len(sizes)
     number = np.minimum((time * count).astype(int), count - 1)
     phase, size, still = time * count - number, sizes[number], np.zeros_like(time)
@@ -45,7 +48,11 @@ def profile(name: Profile, time: Array, sizes: Array) -> tuple[Array, Array]:
 
 
 def displacement(first: Array, second: Array, shift: Array, cross: Array, turn: Array, pivot: Array) -> Array:
-    """(..., T, 4, 4) motions for (T,) amounts of (..., 3) shifts and rotation vectors about (..., 3) pivots."""
+    """Return (..., T, 4, 4) rigid motions for (T,) amounts, as `profile` gives them.
+
+    `first` scales `shift` and the rotation vector `turn` about `pivot`, and `second` scales `cross`. Those are (...,
+    3).
+    """
     vectors = turn[..., None, :] * first[:, None]
     rotation = Rotation.from_rotvec(vectors.reshape(-1, 3)).as_matrix().reshape(*vectors.shape, 3)
     centre = pivot[..., None, :]

@@ -28,7 +28,10 @@ Path = TypeVar("Path", HandPath, LinkPath)
 
 @dataclass(frozen=True)
 class Segment(Generic[Path]):
-    """A hand's lasts until its next begins. A link's add up, so that one can begin early and round the corner."""
+    """The motion of a hand or a link between two beats. Times are in seconds.
+
+    A hand's segment lasts until its next begins. A link's segments compose, so one can begin early and round a corner.
+    """
 
     kind: SegmentKind
     start: float
@@ -37,12 +40,13 @@ class Segment(Generic[Path]):
     link: int | None = None  # the number of the link that is moved or held; None for the whole prop
 
     def shares(self, times: Array) -> Array:
+        """Return the (T,) share of the segment that has passed at each time, from 0 to 1."""
         return np.clip((times - self.start) / self.seconds, 0, 1)
 
 
 @dataclass
 class Span:
-    """The time for which a hand has one grip."""
+    """The interval, in seconds, in which a hand has one grip."""
 
     side: Side
     grip: str
@@ -53,6 +57,8 @@ class Span:
 
 @dataclass(frozen=True, eq=False)
 class Frames:
+    """A timeline, sampled at some times."""
+
     times: Array  # (T,)
     prop: Array  # (T, 4, 4)
     hands: dict[Side, Posture]
@@ -60,6 +66,8 @@ class Frames:
 
 @dataclass
 class Timeline:
+    """The segments of one prop and its hands, with the beats and grips that they make."""
+
     start: Array = field(default_factory=lambda: np.eye(4))  # the prop's first pose
     link_segments: list[Segment[LinkPath]] = field(default_factory=list)
     hand_segments: dict[Side, list[Segment[HandPath]]] = field(default_factory=dict)
@@ -71,11 +79,11 @@ class Timeline:
 
     @property
     def parted(self) -> dict[int, float]:
-        """The links that move by themselves, and the time from which each does."""
+        """The number of each link that moves by itself, and the time from which it does."""
         return {segment.link: segment.start for segment in self.link_segments[::-1] if segment.link is not None}
 
     def poses(self, times: Array, link: int | None = None) -> Array:
-        """(T, 4, 4) of the whole prop, or of one link."""
+        """Return the (T, 4, 4) poses of the whole prop, or of one link, at (T,) seconds."""
         poses = np.tile(self.start, (len(times), 1, 1)) if link is None else self.poses(times)
         for segment in self.link_segments:
             if segment.link == link and len(begun := np.flatnonzero(times >= segment.start)):
@@ -83,13 +91,13 @@ class Timeline:
         return poses
 
     def segment_numbers(self, side: Side, times: Array) -> Array:
-        """(T,) which of a hand's segments is in force."""
+        """Return the (T,) index of the hand's segment that is in force at each time."""
         return np.maximum(
             np.searchsorted([segment.start for segment in self.hand_segments[side]], times, "right") - 1, 0
         )
 
     def postures(self, side: Side, times: Array, prop_poses: Array) -> Posture:
-        """For (T,) times in order, at which the whole prop has `prop_poses`."""
+        """Return a hand's postures at (T,) rising times, at which the whole prop has (T, 4, 4) `prop_poses`."""
         numbers, stretches = self.segment_numbers(side, times), []
         for number in np.unique(numbers):
             segment, now = self.hand_segments[side][number], numbers == number

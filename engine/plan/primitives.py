@@ -19,7 +19,7 @@ OUTWARD, INWARD = (1.0, 0.0, 0.0), (-1.0, 0.0, 0.0)
 
 @dataclass(frozen=True)
 class Stroke:
-    """Away from a waypoint and back to it, perhaps many times."""
+    """A move of the prop away from a waypoint and back to it, made `count` times."""
 
     profile: Profile
     seconds: float  # of one stroke
@@ -37,16 +37,16 @@ class Pause:
 
 @dataclass(frozen=True)
 class Press:
-    """The hold's pressing digit lifts and comes down again."""
+    """A lift and fall of the digit that the grasp's spec names, made `count` times."""
 
     count: int = 1
-    both: bool = False
+    both: bool = False  # by both hands in turn
     seconds: float = 0.36
 
 
 @dataclass(frozen=True)
 class Assist:
-    """The other hand's part: it twists the cap, rubs the prop, or is cupped beside the working point."""
+    """Work for the other hand: it twists the cap, rubs the prop, or is cupped beside the working point."""
 
     job: Literal["twist", "rub", "cup"]
     count: int = 0
@@ -55,7 +55,7 @@ class Assist:
 
 @dataclass(frozen=True)
 class Touch:
-    """The prop closes the gap to another performer's, and comes back. Both do so in the same time."""
+    """A move of the prop up to another performer's and back, which both performers make at the same time."""
 
     count: int = 1
     seconds: float = 0.7
@@ -80,13 +80,13 @@ class Waypoint:
     at_target: Literal["on", "in", "over", "towards"] | None = None  # where it is if the prompt names an object
     seconds: float = 0.9
     gestures: tuple[Gesture, ...] = ()
-    recovers: bool = (
-        False  # it only brings the prop back after its use, so a next step with a place of its own skips it
-    )
+    recovers: bool = False  # it only brings the prop back, so a next step with a place of its own skips it
 
 
 @dataclass(frozen=True)
 class Action:
+    """What a verb means: the grasp that it needs, the waypoints that the prop visits, and how it ends."""
+
     spec: GraspSpec
     waypoints: tuple[Waypoint, ...] = ()
     ending: Literal["keep", "put down", "let go", "give up", "hand over"] = "keep"

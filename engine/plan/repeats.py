@@ -1,4 +1,4 @@
-"""How often and for how long: a step's count and seconds, and time that a clip has to fill."""
+"""Repeating and lengthening steps, for a prompt's counts and seconds and for time that a clip has to fill."""
 
 from __future__ import annotations
 
@@ -8,9 +8,11 @@ from ..language.plan import Step
 from .actions import ACTIONS
 from .primitives import Gesture, Pause, Stroke
 
+BETWEEN_SECONDS = 0.05  # the pause of a step that only separates two repeats
+
 
 def spelled_out(steps: tuple[Step, ...]) -> tuple[Step, ...]:
-    """With each step that is repeated as a whole written out that many times."""
+    """Return the steps, with each that is repeated as a whole written out that many times."""
     written: list[Step] = []
     for step in steps:
         between = ACTIONS[step.action].between_repeats
@@ -19,7 +21,7 @@ def spelled_out(steps: tuple[Step, ...]) -> tuple[Step, ...]:
             continue
         written.append(replace(step, count=None))
         for _ in range(step.count - 1):
-            written += [Step(action, pace=step.pace, seconds=0.05, number=step.number) for action in between]
+            written += [Step(action, pace=step.pace, seconds=BETWEEN_SECONDS, number=step.number) for action in between]
             written.append(replace(step, count=None, hand=None))
     return tuple(written)
 
@@ -31,18 +33,18 @@ def _rank(gesture: Gesture | None) -> tuple[int, float]:
 
 
 def main_gesture(step: Step) -> Gesture | None:
-    """The one that a step's count or seconds are about: the most repeated, or else the longest."""
+    """Return the gesture that a step's count or seconds apply to: the most repeated, or else the longest."""
     gestures = [gesture for waypoint in ACTIONS[step.action].waypoints for gesture in waypoint.gestures]
     return max(gestures, key=_rank, default=None)
 
 
 def roomiest(steps: tuple[Step, ...]) -> Step:
-    """The step that spare time is best spent on."""
+    """Return the step that spare time is best spent on."""
     return max(reversed(steps), key=lambda step: (not step.count and not step.seconds, _rank(main_gesture(step))))
 
 
 def timed(gesture: Gesture, step: Step, spare_seconds: float) -> tuple[Gesture, float]:
-    """A step's main gesture, as often or as long as was asked, and the spare time that it could not use."""
+    """Return a step's main gesture with the count or length that was asked, and the spare seconds that remain."""
     if isinstance(gesture, Pause) or (isinstance(gesture, Stroke) and gesture.profile == "dwell" and not step.count):
         return replace(gesture, seconds=(step.seconds or gesture.seconds) + spare_seconds), 0.0
     if step.count:

@@ -73,13 +73,13 @@ class _Plain:
         return value
 
     def reserve(self, size: int) -> None:
-        """Call this before making something of `size` bytes."""
+        """Count `size` bytes that are about to be allocated, and raise if they pass the limit."""
         self.room -= max(size, 0)
         if self.room < 0:
             raise ValueError("too large")
 
     def raw_bytes(self, raw: Any) -> bytes:
-        """Python 2 wrote bytes as text."""
+        """Return a value as bytes, which Python 2 wrote as text."""
         raw = self(raw)
         return raw.encode("latin1") if isinstance(raw, str) else raw
 
@@ -201,7 +201,7 @@ def _check_size(name: str, size: int, limit: int) -> None:
 
 
 def _check_members(name: str, members: list[ZipInfo], limit: int) -> None:
-    """zipfile stops at a member's stated size, but only for these two methods does it unpack a little at a time."""
+    """Raise if a zip's members are too large, or are packed by a method that zipfile unpacks all at once."""
     _check_size(name, sum(member.file_size for member in members), limit)
     if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
         raise HandfulError(f"{name} is not compressed in the usual way, so unpack it or save it again.")

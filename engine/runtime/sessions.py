@@ -13,7 +13,7 @@ from ..arrays import Array
 
 @contextmanager
 def without_telemetry() -> Iterator[None]:
-    """Unless this variable is set as it starts, onnxruntime stores a device id and reports its use to its makers."""
+    """Turn off onnxruntime's telemetry for a block. Otherwise it stores a device id and reports its use."""
     variable = "ORT_DISABLE_TELEMETRY"
     was_set = variable in os.environ
     os.environ.setdefault(variable, "1")
@@ -31,7 +31,7 @@ def _most_threads() -> int:
 
 
 def open_session(path: Path, threads: int = 1, weights: Mapping[str, Array] | None = None) -> Any:
-    """Spare threads sleep between runs, so that they take nothing from Blender or the solver.
+    """Return an onnxruntime session whose spare threads sleep between runs, to leave the cores to the solver.
 
     `weights` gives the graph's external tensors by name. The session copies them.
     """

@@ -20,6 +20,7 @@ CORNERS = 120
 
 @cache
 def adult_colliders() -> tuple[Mesh, ...]:
+    """Return the head and the trunk of a performer that has no colliders of its own."""
     points = spread_directions(CORNERS)
     faces = ConvexHull(points).simplices
     first, second, third = points[faces.T]
@@ -28,7 +29,7 @@ def adult_colliders() -> tuple[Mesh, ...]:
 
 
 def body_obstacles(performer: Performer) -> dict[str, Obstacles]:
-    """Each collider by its name, and labelled for messages, as in "the head of 'Anna'"."""
+    """Return a performer's colliders by name, each labelled for messages, as in "the head of 'Anna'"."""
     whose = f"'{performer.name}'" if performer.name else "the performer"
     meshes = adult_colliders() if performer.colliders is None else performer.colliders
     return {mesh.name: Obstacles.of([replace(mesh, name=f"the {mesh.name} of {whose}")]) for mesh in meshes}

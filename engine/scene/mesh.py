@@ -24,7 +24,7 @@ class Mesh:
 
 
 def joined(meshes: tuple[Mesh, ...]) -> tuple[Array, Array]:
-    """The vertices and faces of several meshes as one, without the vertices that no face uses."""
+    """Return the (V, 3) vertices and (F, 3) faces of several meshes as one, without the vertices that no face uses."""
     offsets = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
     faces = np.concatenate([np.asarray(mesh.faces, np.int64) + offset for mesh, offset in zip(meshes, offsets)])
     used = np.bincount(faces.ravel(), minlength=offsets[-1]) > 0
@@ -34,7 +34,7 @@ def joined(meshes: tuple[Mesh, ...]) -> tuple[Array, Array]:
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """The thing to animate. Its pieces, one for each object, move as one unless an action parts them."""
+    """A prop as the user gives it. Its pieces, one for each object, move as one unless an action parts them."""
 
     name: str
     pieces: tuple[Mesh, ...]

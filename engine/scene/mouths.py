@@ -12,6 +12,8 @@ from .surface import Surface
 BELOW_TOP = (0.06, 0.2, 0.4)  # shares of the height at which the rim is looked for, since a handle may rise above it
 GRID, SPOKES = 9, 16  # places along each side of the box, and level rays from each
 TOP_SHARE = 0.08  # of the height: the part of an object without a mouth that counts as its top
+LONGEST_SPOKE = 1.5  # times the median, so that a ray down a spout does not pull the centre aside
+WALL_WITHIN = 1.1  # times the median spoke: what is further from the centre is no part of the rim
 _ANGLES = (np.arange(SPOKES) + 0.3) * 2 * np.pi / SPOKES
 _AROUND = np.c_[np.cos(_ANGLES), np.sin(_ANGLES), np.zeros(SPOKES)]
 
@@ -24,7 +26,7 @@ class Mouth:
 
 
 def mouth_of(surface: Surface, pose: Array) -> Mouth:
-    """The mouth of an object in a rigid (4, 4) pose. The top of one that has no hollow stands in for a mouth."""
+    """Return the mouth of an object in a rigid (4, 4) pose, or its top if it has no hollow."""
     inverse, vertices = np.linalg.inv(pose), transform(pose, surface.vertices)
     low, high = vertices.min(axis=0), vertices.max(axis=0)
 
@@ -42,10 +44,10 @@ def mouth_of(surface: Surface, pose: Array) -> Mouth:
         centre = places[np.where(enclosed, walls.min(axis=1), 0).argmax()]
         for _ in range(2):
             reach = ray(centre[None], _AROUND)
-            centre = centre + 2 * (np.minimum(reach, 1.5 * np.median(reach)) @ _AROUND) / SPOKES
+            centre = centre + 2 * (np.minimum(reach, LONGEST_SPOKE * np.median(reach)) @ _AROUND) / SPOKES
         reach, bottom = ray(centre[None], _AROUND), ray(centre[None], -UP[None])[0]
         if np.isfinite([*reach, bottom]).all():
-            wall = vertices[length((vertices - centre)[:, :2]) < 1.1 * np.median(reach)]
+            wall = vertices[length((vertices - centre)[:, :2]) < WALL_WITHIN * np.median(reach)]
             rim = np.max(wall[:, 2], initial=centre[2]) if below > BELOW_TOP[0] else high[2]
             return Mouth(np.r_[centre[:2], rim], float(reach.min()), float(rim - centre[2] + bottom))
     points = transform(pose, surface.sample(2000)[0])

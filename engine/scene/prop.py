@@ -1,4 +1,4 @@
-"""A thing that hands handle."""
+"""A prop: its links, and the shape and parts that are derived from them."""
 
 from __future__ import annotations
 
@@ -52,15 +52,15 @@ class Prop:
 
     @property
     def motion(self) -> Array | None:
-        """(T, 4, 4) what the user's own animation does with it, as in `Mesh.motion`."""
+        """(T, 4, 4) the user's own animation of it, as in `Mesh.motion`."""
         return self.links[0].motion
 
     def to_own(self, scale: float) -> Array:
-        """(4, 4) from the user's space to the prop's own, in which hands of this scale have their real size."""
+        """Return the (4, 4) transform from the user's space to the prop's own, where hands of `scale` are life-size."""
         return rigid(np.eye(3) / scale, -self.origin / scale)
 
     def shape(self, scale: float) -> PropShape:
-        """Its surface and distance field, in its own space."""
+        """Return its surface and distance field, in its own space."""
         if scale not in self._shapes:
             # Rounded to a micrometre, so that a prop gives the same clip wherever it stands.
             own = (replace(link, vertices=((link.vertices - self.origin) / scale).round(6)) for link in self.links)
@@ -68,7 +68,7 @@ class Prop:
         return self._shapes[scale]
 
     def parts(self, scale: float) -> Parts:
-        """Its affordances, in its own space."""
+        """Return its affordances, in its own space."""
         end = None if self.working_end is None else tuple(transform(self.to_own(scale), self.working_end[None])[0])
         return _parts(self.shape(scale), self.kind, end)
 

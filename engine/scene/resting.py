@@ -12,20 +12,20 @@ from .prop_shape import PropShape
 from .world import Collider, World
 
 TOUCHING = 0.001  # metres
-SUNK = 0.015  # how far a prop may have been sunk into what it stands on, or leans against
+SUNK = 0.015  # metres that a prop may have been sunk into what it stands on, or leans against
 CONTENTS_SIZE = 1.5  # in prop sizes: the most that a lid, or a spoon in a mug, measures
 
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """For each mesh of a world, how it stands to a prop at rest."""
+    """How each of a world's N meshes relates to a prop at rest."""
 
     touched: Array  # (N,) whether the prop is on, in or against it
     contents: Array  # (N,) whether it lies in or on the prop, as a spoon or a lid does
 
 
 def neighbours_of(shape: PropShape, pose: Array, world: World) -> Neighbours:
-    """For a prop in a (4, 4) pose, in a still world."""
+    """Return which meshes of a still world touch a prop in a (4, 4) pose, and which lie in or on it."""
     gaps, _, owners = world.closest(transform(pose, shape.points[::10]), 2 * TOUCHING)
     touched, contents = np.isin(np.arange(len(world.names)), owners[gaps <= TOUCHING]), []
     low, high = box_around(transform(pose, shape.outline))

@@ -7,14 +7,14 @@ import numpy as np
 from ..arrays import Array
 from .traits import traits_of
 
-SMALLEST, LARGEST = 0.014, 0.65  # the longest side of what real hands pick up, one or both
-POLE = np.array([2.0, 0.35, 0.12])  # a broom or a sword is longer, but slender
-FIXTURE = np.array([4.0, 2.5, 0.25])  # a rail or a door is only ever grabbed
-HANDY_THICKNESS, HANDY_LENGTH = 0.065, 0.26  # what a prop of any other size is made to look like
+SMALLEST, LARGEST = 0.014, 0.65  # metres: the longest side of what real hands pick up, one or both
+POLE = np.array([2.0, 0.35, 0.12])  # metres, the most of each side: a broom or a sword is longer, but slender
+FIXTURE = np.array([4.0, 2.5, 0.25])  # likewise: a rail or a door is only ever grabbed
+HANDY_THICKNESS, HANDY_LENGTH = 0.065, 0.26  # metres that a prop of any other size measures against its hands
 
 
 def snug_sides(vertices: Array) -> Array:
-    """The sides of a snug box, longest first."""
+    """Return the (3,) sides of a tight box round (V, 3) vertices, longest first."""
     sample = vertices[:: len(vertices) // 20_000 + 1]
     axes = np.linalg.eigh(np.cov(sample.T))[1]
     boxes = (np.ptp(vertices, axis=0), np.ptp(sample @ axes, axis=0))
@@ -22,7 +22,7 @@ def snug_sides(vertices: Array) -> Array:
 
 
 def fitting_scale(vertices: Array, kind: str | None, stays_put: bool) -> float:
-    """1 for a prop that real hands could handle. Otherwise, the factor that makes it a handful."""
+    """Return the factor by which to scale the hands for a prop, which is 1 if real hands could handle it."""
     sides = snug_sides(vertices)
     real = sides[0] <= LARGEST or (traits_of(kind).may_be_long and (sides <= POLE).all())
     if sides[0] >= SMALLEST and (real or (stays_put and (sides <= FIXTURE).all())):

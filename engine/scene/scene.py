@@ -1,4 +1,4 @@
-"""Everything that a shot is made among, in the user's metres. Times are seconds from the clip's first frame."""
+"""The props, performers and obstacles of a shot, in the user's metres. Times are seconds from its first frame."""
 
 from __future__ import annotations
 
@@ -55,17 +55,17 @@ class Scene:
     _tracks: dict[Prop, Callable[[Array], Array]] = field(default_factory=dict, repr=False)
 
     def scale_of(self, performer: str) -> float:
-        """The user's metres to one metre of a real hand."""
+        """Return the size of a performer's hands, where 1 is a real hand's."""
         scale = self.performers[performer].hand_scale
         assert scale
         return scale
 
     def keyed_until(self, prop: Prop) -> float:
-        """The time at which the user's own animation of a prop ends."""
+        """Return the time at which the user's own animation of a prop ends."""
         return 0.0 if prop.motion is None else (len(prop.motion) - 1) / self.fps
 
     def keyed_poses(self, prop: Prop, times: Array) -> Array:
-        """(T, 4, 4) the motion that the user's own animation gives a prop."""
+        """Return the (T, 4, 4) poses that the user's own animation gives a prop at (T,) times."""
         if prop.motion is None or len(prop.motion) < 2:
             return np.tile(np.eye(4), (len(times), 1, 1))
         if prop not in self._tracks:
@@ -73,7 +73,7 @@ class Scene:
         return self._tracks[prop](times)
 
     def still(self, box: Array) -> World:
-        """The scenery above the table, in at least a (2, 3) box. Its search tree is kept for the next call."""
+        """Return the scenery above the table, in at least a (2, 3) box. Its search tree is kept for the next call."""
         region = box_around(np.concatenate([box, *(earlier for earlier, _ in self._cropped)]))
         if not self._cropped or not np.array_equal(region, self._cropped[0][0]):
             low, high = region
@@ -84,7 +84,7 @@ class Scene:
         return World((Collider(obstacles, STILL),) if obstacles else ())
 
     def movable(self, poses: Mapping[Prop, Array], without: Collection[Prop] = ()) -> World:
-        """The props in (T, 4, 4) poses. A link that has poses of its own is there, and no longer on its prop."""
+        """Return the props as colliders in their (T, 4, 4) poses. A link that has its own poses has left its prop."""
         colliders = []
         for prop in self.props:
             parted = any(piece.parent is prop for piece in poses)
@@ -100,7 +100,7 @@ class Scene:
         return {key: body_obstacles(performer) for key, performer in self.performers.items()}
 
     def bodies(self, times: Array, performers: Collection[str] | None = None) -> World:
-        """The heads and trunks of all performers, or of some."""
+        """Return the heads and trunks of all performers, or of some, as colliders at (T,) times."""
         colliders = []
         for key in self.performers if performers is None else performers:
             performer = self.performers[key]

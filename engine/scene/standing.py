@@ -26,7 +26,7 @@ BELLY_ROOM = 0.22  # from the middle of the body to the side of a large prop
 WAIST_BELOW = 0.3  # the most that the body is below the middle of a tall prop
 TURNS = np.radians(np.arange(-165, 181, 15))  # round the prop
 STEPS = np.r_[-0.08, np.arange(0, 0.49, 0.04)]  # back from an easy reach, for as far as a person can lean
-LOOKOUTS = np.array([0.65, 0.85, 1.1])  # further back again, only to see where the floor is
+FLOOR_PROBES = np.array([0.65, 0.85, 1.1])  # further back again, only to see where the floor is
 OVER_THE_PROP = np.array([0.0, 0.06, 0.15, 0.3])  # heights from which a hand may come down on it
 CONTENTS = 0.03  # an object that stays this near to the prop's box is part of it, such as a lid
 
@@ -42,7 +42,7 @@ NEARNESS_COST, AMPLE_ROOM = 4.0, 0.2  # by metre that the hips lack of so much r
 
 
 def usual_performer(hull: Array, table: float) -> Performer:
-    """On the +Y side of a resting prop's (N, 3) hull, within easy reach."""
+    """Return the default performer: on the +Y side of a resting prop's (N, 3) hull, within easy reach."""
     middle = box_around(hull).mean(axis=0)
     behind = max(middle[1] + EASY_REACH, hull[:, 1].max() + BELLY_ROOM)
     return Performer(np.array([middle[0], behind, max(table, middle[2] - WAIST_BELOW)]))
@@ -50,7 +50,7 @@ def usual_performer(hull: Array, table: float) -> Performer:
 
 @dataclass(frozen=True, eq=False)
 class _Places:
-    """N places for one performer, and what is in the way at each."""
+    """N candidate places for one performer, and what is in the way at each."""
 
     obstacles: Obstacles
     hull: Array
@@ -59,18 +59,18 @@ class _Places:
     size: float
 
     def at(self, points: Array) -> Array:
-        """(N, K, 3) in the world, for (K, 3) points of the performer's own space."""
+        """Return the (N, K, 3) world positions of (K, 3) points of the performer's own space."""
         x, y, z = self.size * points.T
         cosine, sine = np.cos(self.headings)[:, None], np.sin(self.headings)[:, None]
         turned = np.stack(np.broadcast_arrays(x * cosine - y * sine, x * sine + y * cosine, z), axis=-1)
         return self.positions[:, None] + turned
 
     def is_clear(self, points: Array, radius: float) -> Array:
-        """(N, K) for spheres at (K, 3) points."""
+        """Return (N, K) flags: whether a sphere at each of (K, 3) points is clear of the obstacles."""
         return self.obstacles.nearest(self.at(points))[0] > radius * self.size
 
     def _is_attached(self, points: Array) -> Array:
-        """(N, K) whether nothing lies between the neck and each point."""
+        """Return (N, K) flags: whether nothing lies between the neck and each of (K, 3) points."""
         return ~self.obstacles.crossings(self.at(TRUNK[2:4].mean(axis=0)[None]), self.at(points))[0]
 
     @cached_property
@@ -82,7 +82,10 @@ class _Places:
 
     @cached_property
     def sight_lines(self) -> tuple[Array, Array]:
-        """As `Obstacles.crossings`, from each point of the arms to the prop's middle, its near side and above it."""
+        """(N, A, G) whether each line from the arms to the prop is blocked, and (N, A, G, 3) where.
+
+        The lines run from the A points of ARMS to G goals: the prop's middle, points above it, and its near side.
+        """
         low, high = box_around(self.hull)
         middle, over = (low + high) / 2, np.r_[(low + high)[:2] / 2, high[2]] + OVER_THE_PROP[:, None] * UP
         goals = np.r_[[middle], over[~self.obstacles.crossings(middle, over)[0]]]
@@ -100,7 +103,7 @@ class _Places:
 
     @cached_property
     def ground(self) -> tuple[Array, Array]:
-        """How far below the waist the highest surface is, (N,) or infinity, and the (N, 3) point on it."""
+        """The (N,) drop from the waist to the highest surface under it, or infinity, and the (N, 3) points there."""
         waist = self.at(WAIST)
         met, points = self.obstacles.crossings(waist, waist - self.size * (LEG_ROOM + FURNITURE[1]) * UP)
         drops = np.where(met, (waist - points)[..., 2] / self.size, np.inf)
@@ -128,7 +131,7 @@ class _Places:
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """A prop among obstacles, and a performer who would stay where it is if it could."""
+    """A prop among obstacles, and a performer who moves only if something is in its way."""
 
     obstacles: Obstacles
     hull: Array  # (N, 3) of the prop
@@ -136,7 +139,7 @@ class Site:
     targets: tuple[Array, ...] = ()  # (2, 3) boxes of the objects that it must reach too
 
     def standpoint(self) -> Performer | None:
-        """The performer itself if nothing is in its way, or else the best place for it. None if there is none."""
+        """Return the performer itself if nothing is in its way, or else at its best place, or None if it has none."""
         if self._is_plainly_free:
             return self.performer
         places, possible = self._around, self._possible
@@ -146,7 +149,7 @@ class Site:
         return next(iter(self.standpoints()), None)
 
     def standpoints(self) -> list[Performer]:
-        """The best place on each side of the prop that has one, the best first."""
+        """Return the performer at the best place on each side of the prop that has one, the best first."""
         places, middle = self._around, box_around(self.hull).mean(axis=0)
         turns = np.abs((places.headings - self.performer.heading + np.pi) % (2 * np.pi) - np.pi)
         costs = turns / np.pi + STEP_COST * np.abs(self._steps) + CRAMPED_HAND_COST * places.cramped_hands
@@ -163,7 +166,7 @@ class Site:
         return list(best.values())
 
     def hindrance(self) -> str:
-        """The name of the object that does most to leave no place."""
+        """Return the name of the object that does most to leave the performer no place."""
         places = self._around
         reachable = self._steps <= STEPS[-1]
         if (cramped := reachable & (places.openness > 0)).any():
@@ -171,7 +174,7 @@ class Site:
         return places.obstacles.commonest(self._first_blocks(places))
 
     def check_placed(self, prop_name: str) -> None:
-        """Refuse a performer whose head or shoulders the user has put in an object, or on the far side of one."""
+        """Raise if the user has put a performer's head or shoulders in an object, or one hides the prop from it."""
         performer, here = self.performer, self._here
         who = f"'{performer.name}'" if performer.name else "The performer"
         if performer.name:
@@ -186,12 +189,12 @@ class Site:
             raise HandfulError(f"{who} cannot get at '{prop_name}' past '{name}', so move one of them.")
 
     def _first_blocks(self, places: _Places) -> Array:
-        """(K, 3) where lines from the prop's middle to the arms first meet something, or else blocked sight lines."""
+        """Return (K, 3) points at which lines from the prop's middle to the arms, or else sight lines, are blocked."""
         blocked, points = places.obstacles.crossings(box_around(self.hull).mean(axis=0), places.at(ARMS))
         return points[blocked] if blocked.any() else places.sight_lines[1][places.sight_lines[0]]
 
     def _places(self, positions: Array, headings: Array, depth: float) -> _Places:
-        """With the obstacles round them, down to a depth below the waist."""
+        """Return candidate places with the obstacles round them, down to `depth` below the waist."""
         size, (low, high), boxes = self.performer.size, box_around(self.hull, CONTENTS), self.obstacles.boxes
         box = box_around(np.r_[positions, self.hull], (WAITING_HANDS.max() + 2 * HAND_RADIUS) * size)
         box[:, 2] += np.array([-depth, TRUNK[-1, 2]]) * size
@@ -201,6 +204,7 @@ class Site:
 
     @cached_property
     def _here(self) -> _Places:
+        """The performer's own place alone."""
         return self._places(self.performer.position[None], np.array([self.performer.heading]), LEG_ROOM)
 
     @cached_property
@@ -213,13 +217,13 @@ class Site:
     @cached_property
     def _steps(self) -> Array:
         """(N,) how far back from an easy reach each place of `_around` is."""
-        return np.r_[0, np.tile(np.r_[STEPS, LOOKOUTS], len(TURNS))]
+        return np.r_[0, np.tile(np.r_[STEPS, FLOOR_PROBES], len(TURNS))]
 
     @cached_property
     def _around(self) -> _Places:
         """The performer's own place, and then rings of places that face the prop."""
         performer, middle = self.performer, box_around(self.hull).mean(axis=0)
-        headings = np.repeat(performer.heading + TURNS, len(STEPS) + len(LOOKOUTS))
+        headings = np.repeat(performer.heading + TURNS, len(STEPS) + len(FLOOR_PROBES))
         ways = np.c_[-np.sin(headings), np.cos(headings), 0 * headings]
         beside = (ways @ (self.hull - middle).T).max(axis=1) + BELLY_ROOM * performer.size
         distances = np.maximum(EASY_REACH * performer.size, beside) + self._steps[1:] * performer.size

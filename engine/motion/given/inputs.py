@@ -22,16 +22,20 @@ from ...scene.scene import Scene
 from ...scene.standing import TURNS
 from .prop_path import RELEASE_SECONDS, moving_hold
 
-AT_EASE = 1.5  # the discomfort of a given grasp, over which the performer steps round the prop
+MOST_DISCOMFORT = 1.5  # of a given grasp, over which the performer steps round the prop
 TURN_COST = 0.3  # in discomfort, of each radian that it steps round
 
 
 def _posture_of(workspace: Workspace, body: HandBody, hand: HandPose) -> Posture:
+    """Return a hand of the user's space as a batch of one posture in the workspace."""
     return linkage_of(body.model).from_pose(hand.pose, (hand.wrist_position - workspace.origin) / workspace.scale)[None]
 
 
 def given_grasps(workspace: Workspace, bodies: dict[Side, HandBody], request: Request) -> dict[Side, Grasp]:
-    """A sound one stays as it is, even if there is room for it only once the prop is up. Others are snapped."""
+    """Return the request's grasps, each snapped to the prop, or raise if one is too far from it.
+
+    A valid grasp stays as it is, even if there is room for it only once the prop is lifted.
+    """
     grasps: dict[Side, Grasp] = {}
     for hand in request.grasp:
         body, rng = bodies[hand.side], np.random.default_rng(0)
@@ -48,7 +52,7 @@ def given_grasps(workspace: Workspace, bodies: dict[Side, HandBody], request: Re
 
 
 def behind_the_hands(scene: Scene, request: Request) -> Scene:
-    """With a performer that nobody has placed moved round the prop, to where the given grasp comes naturally."""
+    """Return the scene with its default performer moved round the prop, to where the given grasp is comfortable."""
     workspace = workspace_in(scene, scene.named[None])
     place = _easiest_place(workspace, given_grasps(workspace, scene.hands, request))
     if place is workspace:
@@ -57,6 +61,7 @@ def behind_the_hands(scene: Scene, request: Request) -> Scene:
 
 
 def _easiest_place(workspace: Workspace, grasps: dict[Side, Grasp]) -> Workspace:
+    """Return the workspace with the performer where the grasps cost least, or itself if they are comfortable."""
     performer, centre = workspace.performer, workspace.prop.centroid
 
     def stepped(turn: float) -> Workspace:
@@ -67,7 +72,7 @@ def _easiest_place(workspace: Workspace, grasps: dict[Side, Grasp]) -> Workspace
     def discomfort(place: Workspace) -> float:
         return max(place.arm(side).discomfort(g.posture.rotation, g.posture.position)[0] for side, g in grasps.items())
 
-    if discomfort(workspace) < AT_EASE:
+    if discomfort(workspace) < MOST_DISCOMFORT:
         return workspace
 
     def cost(place: Workspace) -> float:
@@ -81,14 +86,14 @@ def _easiest_place(workspace: Workspace, grasps: dict[Side, Grasp]) -> Workspace
 
 
 def _extremes(vertices: Array) -> Array:
-    """The outermost in many directions, among them straight down."""
+    """Return the (K, 3) vertices that are outermost in any of many directions, straight down among them."""
     directions = np.r_[np.eye(3), -np.eye(3), np.random.default_rng(0).normal(size=(250, 3))]
     few = np.r_[vertices[:: len(vertices) // 20_000 + 1], vertices[vertices.argmin(axis=0)]]
     return few[np.unique((few @ directions.T).argmax(axis=0))]
 
 
 def with_whole_path(subject: Subject, request: Request) -> Request:
-    """With its holds, time to let go, and a stage that suits: the table is as low as the prop ever goes."""
+    """Return the request with its path completed: the holds, time to let go, and a table under its lowest point."""
     assert request.path
     corners = _extremes(subject.whole.vertices)
     motion = np.asarray(request.path.motion, float)

@@ -1,4 +1,4 @@
-"""Hands that take a prop which has a path of its own, go with it, and let go."""
+"""The source of motion for a prop that the user has animated: hands take it, follow it and let go."""
 
 from __future__ import annotations
 
@@ -22,16 +22,19 @@ from ..timeline import Segment
 from .prop_path import QUICKEST_REACH, RELEASE_SECONDS, moves
 from .trajectory import PathGraspTask, Trajectory
 
-SLIDE_SECONDS, SLIDE_HEIGHT = 0.65, 0.05  # that a change of grip takes, and needs under the prop
+SLIDE_SECONDS, SLIDE_HEIGHT = 0.65, 0.05  # that a change of grip takes, and the metres that it needs under the prop
+FOLLOW_RAMP = (0.15, 0.65)  # shares of a reach over which the hand takes on the prop's motion
+RELEASE_SHARE = 0.45  # of the time between two holds, which leaves the rest for the next reach
+BRIEF_RELEASE = 0.7  # seconds; with less, the hand withdraws only far enough to take hold again
 
 
-def _alongside(way: Approach, trajectory: Trajectory, moment: float, seconds: float, leaving: bool) -> Approach:
-    """A way in that ends, or out that begins, at a moment. Near the prop it shares the prop's motion."""
+def _following(way: Approach, trajectory: Trajectory, moment: float, seconds: float, leaving: bool) -> Approach:
+    """Return a reach that ends at `moment`, or if `leaving` begins then, and that moves with the prop when near it."""
     centre, now = trajectory.workspace.prop.centroid, np.linalg.inv(trajectory.at_seconds(np.array([moment]))[0])
 
     def path(time: Array) -> Posture:
         motion = now @ trajectory.at_seconds(moment + (1 - time) * (seconds if leaving else -seconds))
-        share = ease(time, 0.15, 0.65)[:, None]
+        share = ease(time, *FOLLOW_RAMP)[:, None]
         turns = Rotation.from_rotvec(share * Rotation.from_matrix(motion[:, :3, :3]).as_rotvec()).as_matrix()
         centres = centre + share * (transform(motion, centre[None])[:, 0] - centre)
         return way.path(time).moved(rigid(turns, centres - turns @ centre))
@@ -41,7 +44,7 @@ def _alongside(way: Approach, trajectory: Trajectory, moment: float, seconds: fl
 
 @dataclass
 class GivenSource:
-    """Hands for a given path, for one attempt. The steps only say what the prop is held for."""
+    """Builds the hands' motion along a given path, for one attempt. The steps only say what the prop is held for."""
 
     builder: MotionBuilder
     trajectory: Trajectory
@@ -49,6 +52,7 @@ class GivenSource:
     _free_at: float = FIRST_MOMENT
 
     def run(self, steps: tuple[Step, ...], holds: tuple[tuple[int, int | None], ...]) -> None:
+        """Add the prop's path to the builder, and the hands for each hold: its frames of taking and of letting go."""
         builder, trajectory = self.builder, self.trajectory
         timeline, last = builder.timeline, len(trajectory.poses) - 1
         timeline.seconds = seconds = last / trajectory.fps
@@ -67,16 +71,18 @@ class GivenSource:
                 self._settle(task, returns=release is not None)
             if release is not None:
                 self._release(release, again)
-        stirs = np.flatnonzero(moves(trajectory.poses, trajectory.workspace.prop.outline)[holds[0][0] :])
-        for frame in stirs[:1]:
+        moving = np.flatnonzero(moves(trajectory.poses, trajectory.workspace.prop.outline)[holds[0][0] :])
+        for frame in moving[:1]:
             builder.beat("lift", timeline.spans[0].side, (holds[0][0] + frame + 1) / trajectory.fps)
         builder.workspace = trajectory.workspace
 
     def _at(self, frame: int, time: float) -> None:
+        """Move the builder to a time, with the prop and the performer as they are at a frame."""
         self.builder.workspace = self.trajectory.workspace_at(frame)
         self.builder.skip_to(time, self.trajectory.poses[frame])
 
     def _take(self, task: PathGraspTask, frame: int) -> None:
+        """Add a reach that makes contact at a frame. If the clip leaves no time for one, it begins in the grasp."""
         builder, moment = self.builder, frame / self.trajectory.fps
         self._at(frame, moment)
         approaches = as_it_stands(task, self.hand)
@@ -87,11 +93,11 @@ class GivenSource:
             return
         self._at(frame, moment - seconds - 1e-9)  # so that rounding does not put the contact a frame late
         builder.take(
-            *(_alongside(way, self.trajectory, moment, seconds - LAG * n, False) for n, way in enumerate(approaches))
+            *(_following(way, self.trajectory, moment, seconds - LAG * n, False) for n, way in enumerate(approaches))
         )
 
     def _settle(self, task: PathGraspTask, returns: bool) -> None:
-        """A tool that had to be pinched up slides into its working grip, and back again if it is to be put down."""
+        """Slide a tool that was pinched up into its working grip, and back again if it `returns` to the table."""
         builder, trajectory, table = self.builder, self.trajectory, self.trajectory.workspace.table_height
         if table is None or not is_pinched(task):
             return
@@ -113,13 +119,14 @@ class GivenSource:
             raise DeadEnd("the prop cannot slide into its working grip")
 
     def _release(self, frame: int, again: int | None) -> None:
+        """Add a release at a frame, short enough for the hand to take hold `again` at a later one."""
         builder, trajectory = self.builder, self.trajectory
         moment = frame / trajectory.fps
-        time = RELEASE_SECONDS if again is None else 0.45 * (again - frame) / trajectory.fps
+        time = RELEASE_SECONDS if again is None else RELEASE_SHARE * (again - frame) / trajectory.fps
         self._at(frame, moment)
-        ways = builder.ways_out(list(builder.grasps), briefly=time < 0.7)
+        ways = builder.ways_out(list(builder.grasps), briefly=time < BRIEF_RELEASE)
         seconds = min(time, ways[0].seconds or time)
         builder.withdraw(
-            *(_alongside(way, trajectory, moment, seconds, True) for way in ways), briefly=False, after=-1e-9
+            *(_following(way, trajectory, moment, seconds, True) for way in ways), briefly=False, after=-1e-9
         )
         self._free_at = moment + seconds + 1e-6

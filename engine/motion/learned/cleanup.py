@@ -18,15 +18,15 @@ class Cleanup:
     prop: float = 0.0  # metres, at its centroid
     fingers: float = 0.0  # radians, as the mean of the 15 joints
 
-    def of_hand(self, drawn: Posture, cleaned: Posture) -> None:
+    def of_hand(self, sampled: Posture, cleaned: Posture) -> None:
         """Record the change between a hand's sampled and cleaned postures."""
-        joints = np.sqrt((cleaned.angles - drawn.angles) ** 2 @ (BONE_OF[:, None] == np.arange(1, 16)))
-        self.wrist = max(self.wrist, float(length(cleaned.position - drawn.position).max()))
+        joints = np.sqrt((cleaned.angles - sampled.angles) ** 2 @ (BONE_OF[:, None] == np.arange(1, 16)))
+        self.wrist = max(self.wrist, float(length(cleaned.position - sampled.position).max()))
         self.fingers = max(self.fingers, float(joints.mean(axis=1).max()))
 
-    def of_prop(self, drawn: Array, cleaned: Array, centroid: Array) -> None:
+    def of_prop(self, sampled: Array, cleaned: Array, centroid: Array) -> None:
         """Record the change between a prop's sampled and cleaned (T, 4, 4) poses."""
-        self.prop = max(self.prop, float(length(transform(cleaned - drawn, centroid[None])).max()))
+        self.prop = max(self.prop, float(length(transform(cleaned - sampled, centroid[None])).max()))
 
     @property
     def figures(self) -> dict[str, float]:

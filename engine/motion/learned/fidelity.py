@@ -44,9 +44,11 @@ def _directions(options: WaypointPoses, poses: Array) -> Array:
 
 def _arrival(options: WaypointPoses, poses: Array, strictness: float = 1.0) -> tuple[float, int]:
     """Return the least miss between the poses and any of a waypoint's, and the frame of the first arrival."""
-    astray = length(places_of(options, poses)[:, None] - places_of(options, options.poses))
-    askew = length(_directions(options, poses)[:, None] - _directions(options, options.poses)).max(axis=2)
-    misses = np.maximum(astray / (AT_THE_FACE if at_the_face(options) else ELSEWHERE), strictness * askew).min(axis=1)
+    distances = length(places_of(options, poses)[:, None] - places_of(options, options.poses))
+    angles = length(_directions(options, poses)[:, None] - _directions(options, options.poses)).max(axis=2)
+    misses = np.maximum(distances / (AT_THE_FACE if at_the_face(options) else ELSEWHERE), strictness * angles).min(
+        axis=1
+    )
     there = misses <= max(misses.min(), ARRIVED)  # it may come back nearer after a stroke, but the first visit counts
     return float(misses.min()), int(np.argmax(there & np.r_[misses[1:] >= misses[:-1], True]))
 
@@ -80,13 +82,13 @@ def _strokes(options: WaypointPoses, poses: Array, arrival: int, stroke: Stroke)
     first = max(arrival - len(poses) // 3, 0)
     from scipy.signal import find_peaks  # slow to load, and only for actions with strokes
 
-    peaks, facts = find_peaks(along[first:], prominence=LEAST_PEAK)
+    peaks, properties = find_peaks(along[first:], prominence=LEAST_PEAK)
     needed = int(np.ceil(SEEN * stroke.count))
     if len(peaks) < needed:
         return 1 / SMALL_STROKE
-    miss = (1 - np.sort(facts["prominences"])[-needed]) / SMALL_STROKE
+    miss = (1 - np.sort(properties["prominences"])[-needed]) / SMALL_STROKE
     if stroke.profile == "blow":
-        miss = max(miss, _softness(along, first + peaks[np.argsort(facts["prominences"])[-stroke.count :]]))
+        miss = max(miss, _softness(along, first + peaks[np.argsort(properties["prominences"])[-stroke.count :]]))
     return float(miss)
 
 

@@ -51,11 +51,11 @@ def _presses(context: SegmentContext, side: Side, bends: Array) -> HandPath:
     return lambda time: offset(grasp.posture[np.zeros(len(time), int)], np.maximum(curve(time), 0)[:, None] * change)
 
 
-def _slides(context: SegmentContext, side: Side, drawn: HandPath, frames: int) -> HandPath:
+def _slides(context: SegmentContext, side: Side, sampled: HandPath, frames: int) -> HandPath:
     """Return the sampled path with its pads on the prop, in the frames in which the sample has them near it."""
     builder = context.builder
     prop, body, grasp = builder.workspace.prop, builder.bodies[side], builder.grasps[side]
-    path = pinned(drawn, grasp.posture, grasp.posture)
+    path = pinned(sampled, grasp.posture, grasp.posture)
     spheres = body.bulk.centres(linkage_of(body.model).transforms(path(np.linspace(0, 1, frames))))
     gaps = (prop.field(spheres)[0] - body.bulk.radii)[:, body.bulk.patches[:, 0]]
     near = 1 - ease(np.average(gaps - gaps[0], axis=1, weights=grasp.pads), *PAD_LIFT)
@@ -66,11 +66,11 @@ def _hand_path(context: SegmentContext, carry: Carry, side: Side) -> HandPath | 
     """Return one hand's cleaned path in the prop's space, or None if it keeps still."""
     postures = carry.samples.hand(carry.row, side)
     change = difference(postures, postures[:1])
-    shift, drawn = np.abs(change[:, :3]).max(), hand_path(postures, carry.seconds)
+    shift, sampled = np.abs(change[:, :3]).max(), hand_path(postures, carry.seconds)
     if side not in context.state.holding:
-        return pinned(drawn, context.state.hands[side], None) if shift > BESIDE else None
+        return pinned(sampled, context.state.hands[side], None) if shift > BESIDE else None
     if shift > SLIDING and side != context.state.lead and not context.task.spec.presses:
-        return _slides(context, side, drawn, len(postures) * 2 // 3)
+        return _slides(context, side, sampled, len(postures) * 2 // 3)
     return (
         _presses(context, side, change[:, 6:])
         if context.task.spec.presses and np.abs(change[:, 6:]).max() > PRESSING

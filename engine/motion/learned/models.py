@@ -100,19 +100,19 @@ class Models:
         """Return the probability that each of CHOICES comes next."""
         return dict(zip(CHOICES, softmax(self._plan(view)[1][0] / PLANNER_TEMPERATURE).tolist()))
 
-    def denoise(self, told: dict[str, Array], noisy: Array, level: int) -> Array:
-        """Return the clean batch that the denoiser predicts, given the conditions in `told`."""
-        inputs = {name: np.tile(values, (len(noisy), 1)).astype(np.float32) for name, values in told.items()}
+    def denoise(self, conditions: dict[str, Array], noisy: Array, level: int) -> Array:
+        """Return the clean batch that the denoiser predicts, given its other inputs by name."""
+        inputs = {name: np.tile(values, (len(noisy), 1)).astype(np.float32) for name, values in conditions.items()}
         return self._denoiser.run(None, inputs | {"noisy": noisy, "level": np.full(len(noisy), level, np.float32)})[0]
 
     def draw(
         self, view: StateView, kind: SegmentKind, count: int, rng: np.random.Generator, end: Array | None = None
     ) -> SampleBatch:
         """Return `count` samples. `end` is a last frame to condition on, such as a place or a grasp to arrive at."""
-        scale, origin, drawn = self._scales[kind.name], view.origin(kind), unknown(kind, self.codec.size)
+        scale, origin, sampled = self._scales[kind.name], view.origin(kind), unknown(kind, self.codec.size)
         known = np.tile(view.start, (kind.frames, 1))
         if end is not None:
-            known[-1], drawn[-1] = end, np.arange(len(end)) == SECONDS
+            known[-1], sampled[-1] = end, np.arange(len(end)) == SECONDS
         held = scale.inward(known - origin).astype(np.float32)
         facts = {"kind": np.array(list(KINDS)) == kind.name, "end_known": np.array([end is not None])}
         with_text, without = (partial(self.denoise, facts | {"context": context}) for context in self._plan(view)[0])
@@ -123,7 +123,7 @@ class Models:
             (count, *known.shape),
             settings.steps,
             rng,
-            lambda batch: np.where(drawn, batch, held),
+            lambda batch: np.where(sampled, batch, held),
             settings.churn,
             settings.temperature,
         )

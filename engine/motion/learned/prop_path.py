@@ -85,7 +85,7 @@ def prop_path(
     lever, pivot = max(float(prop.extents.max()) / 3, SHORTEST_LEVER), prop.centroid
     axes = lever * poses[:, :3, :3]
     rows = np.c_[transform(poses, pivot[None])[:, 0], axes[..., 0], axes[..., 1]]
-    if lands:  # the last frame may have been held, and the drawn ones end a little off it
+    if lands:  # the last frame may have been held, and the sampled ones end a little off it
         end, ramp = rows[-1].copy(), ease(np.linspace(0, 1, len(rows)), *LANDING_RAMP)[:, None]
         rows[-1] = rows[-2]
         rows = steadied(rows, seconds)
@@ -100,7 +100,7 @@ def prop_path(
     if shelf > ON_TABLE[0]:
         return SmoothedPath(start, pivot, spline(np.c_[places, rotations[..., 0], rotations[..., 1]]), load, shelf)
 
-    # Near the table, the model's word for the height is better than what follows from its position and turn.
+    # Near the table, the model's clearance channel is more exact than what follows from its position and turn.
     clearance = clearance * ease(clearance, 0, ON_TABLE[0] * 1.5)
     near = 1 - ease(clearance, ON_TABLE[1], 1.5 * LOW)
     missing = clearance + _sunk(load, rigid(rotations, places - rotations @ pivot))

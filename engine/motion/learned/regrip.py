@@ -33,11 +33,11 @@ def _progress(postures: Posture) -> Array:
     return np.maximum.accumulate(from_start / (from_start + to_end + 1e-9))
 
 
-def _begins(gone: Array) -> float:
+def _begins(shares: Array) -> float:
     """Return the share of the segment at which a slide with the usual timing best matches the (64,) progress."""
     starts = np.linspace(0, LATEST_START, 29)[:, None]
     return float(
-        starts[np.abs(progress(np.clip((_TIMES - starts) / (1 - starts), 0, 1)) - gone).sum(axis=1).argmin(), 0]
+        starts[np.abs(progress(np.clip((_TIMES - starts) / (1 - starts), 0, 1)) - shares).sum(axis=1).argmin(), 0]
     )
 
 
@@ -46,9 +46,9 @@ def _route(path: HandPath, first: Grasp, last: Grasp) -> HandPath:
     begins = _begins(_progress(path(_TIMES)))
     ends = difference(Posture.join([first.posture, last.posture]), path(np.array([begins, 1.0])))
 
-    def even(gone: Array) -> Posture:
-        time = begins + (1 - begins) * np.interp(gone, progress(_TIMES), _TIMES)
-        return offset(path(time), np.c_[1 - gone, gone] @ ends)
+    def even(shares: Array) -> Posture:
+        time = begins + (1 - begins) * np.interp(shares, progress(_TIMES), _TIMES)
+        return offset(path(time), np.c_[1 - shares, shares] @ ends)
 
     return even
 
@@ -62,16 +62,16 @@ def regrip(context: SegmentContext) -> bool:
         for price, objective in objectives_of(context, side)
     ]
     goals = list(islice(grasps_among(context, side, ends, objectives, OPEN_AIR), GOALS))
-    drawn = [hand_path(samples.hand(row, side), samples.seconds(row)) for row, _ in goals]
-    ways: list[tuple[Grasp, Route]] = [(goal, partial(_route, path)) for (_, goal), path in zip(goals, drawn)]
+    sampled = [hand_path(samples.hand(row, side), samples.seconds(row)) for row, _ in goals]
+    ways: list[tuple[Grasp, Route]] = [(goal, partial(_route, path)) for (_, goal), path in zip(goals, sampled)]
     downs = np.r_[objectives[0][1].downs, -builder.pose[2:3, :3]]
     slid = slide_along(builder.workspace.prop, body, old, ways, downs)
     if slid is None:
         return False
     number, grasp, path = slid
-    row, begins = goals[number][0], _begins(_progress(drawn[number](_TIMES)))
+    row, begins = goals[number][0], _begins(_progress(sampled[number](_TIMES)))
     carry, unsettled = carry_of(context, samples, row), replace(grasp, posture=ends.snapped[row : row + 1])
-    context.cleanup.of_hand(_route(drawn[number], old, unsettled)(progress(_TIMES)), path(_TIMES))
+    context.cleanup.of_hand(_route(sampled[number], old, unsettled)(progress(_TIMES)), path(_TIMES))
     start = perform(context, carry)
     builder.slide(side, path, start + begins * carry.seconds, (1 - begins) * carry.seconds, grasp)
     return True

@@ -92,14 +92,14 @@ class State:
             return not movers & self.holding
         return bool(self.holding) if kind.verb == "carry" else movers <= self.holding
 
-    def after(self, phrase: SampledSegment) -> State:
+    def after(self, segment: SampledSegment) -> State:
         """Return the state at the end of a segment."""
-        kind, pose, holding = phrase.kind, phrase.prop[-1], self.holding
+        kind, pose, holding = segment.kind, segment.prop[-1], self.holding
         left_behind = np.linalg.inv(pose) @ self.pose
-        hands = {side: phrase.hands[side][-1:] if side in phrase.hands else hand for side, hand in self.hands.items()}
+        hands = {side: segment.hands[side][-1:] if side in segment.hands else hand for side, hand in self.hands.items()}
         hands = {side: hand if side in holding else hand.moved(left_behind) for side, hand in hands.items()}
         if kind.verb in ("reach", "release"):
-            holding = holding.symmetric_difference(phrase.hands)
+            holding = holding.symmetric_difference(segment.hands)
         rest = pose if kind.name == "set down" else self.rest
         return replace(self, pose=pose, rest=rest, hands=hands, holding=holding, history=(*self.history, kind.name))
 

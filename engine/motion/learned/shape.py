@@ -1,4 +1,4 @@
-"""A prop as the networks know it: a cloud of its surface, and where its parts are."""
+"""The features of a prop that the networks take: a cloud of its surface, and where its parts are."""
 
 from __future__ import annotations
 

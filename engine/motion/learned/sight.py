@@ -31,11 +31,11 @@ def sight(shape: PropFeatures, side: Side, postures: Posture) -> Array:
     A left hand sees the mirror image, so one network serves both.
     """
     axes = postures.rotation * _mirror(side)
-    lookouts = LOOKOUTS @ np.swapaxes(axes, 1, 2) + postures.position[:, None]
-    distance, nearest = shape.tree.query(lookouts, distance_upper_bound=SEEN_WITHIN, eps=0.1)
+    queries = LOOKOUTS @ np.swapaxes(axes, 1, 2) + postures.position[:, None]
+    distance, nearest = shape.tree.query(queries, distance_upper_bound=SEEN_WITHIN, eps=0.1)
     seen = np.isfinite(distance)
     nearest[~seen] = 0
-    offsets = (shape.points[nearest] - lookouts) * seen[..., None]
+    offsets = (shape.points[nearest] - queries) * seen[..., None]
     signed = np.where(seen, np.copysign(distance, -dot(offsets, shape.normals[nearest])), SEEN_WITHIN)
     fade = np.minimum(3 - 3 * np.abs(signed) / SEEN_WITHIN, 1)[..., None]  # so that nothing pops into sight
     return (np.concatenate([offsets @ axes * fade, signed[..., None]], axis=2) / SEEN_WITHIN).astype(np.float32)

@@ -34,9 +34,9 @@ def steadied(values: Array, seconds: float) -> Array:
     """Return (T, N) values in metres without their noise: pauses become still, and strokes keep their size."""
     step = seconds / (len(values) - 1)
     even = gaussian_filter1d(values, SPEED_BLUR, axis=0, mode="nearest")
-    speed, jolt = (maximum_filter1d(length(np.diff(even, order, axis=0)), 3) / step**order for order in (1, 2))
+    speed, acceleration = (maximum_filter1d(length(np.diff(even, order, axis=0)), 3) / step**order for order in (1, 2))
     system = _penalty((-1, 1), (STILLNESS / step) ** 2 / (1 + (speed / CALM) ** 4))
-    system += _penalty((1, -2, 1), (SMOOTHEST / step) ** 4 / (1 + (jolt / BRISK) ** 4))
+    system += _penalty((1, -2, 1), (SMOOTHEST / step) ** 4 / (1 + (acceleration / BRISK) ** 4))
     weights = np.r_[KNOWN_WEIGHT, np.ones(len(values) - 1)]
     system[2] += weights
     return solveh_banded(system, weights[:, None] * values)

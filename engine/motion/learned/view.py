@@ -127,10 +127,10 @@ class StateView:
             values[:, self.columns(side)] = self._hand(postures, code)
         return values
 
-    def values(self, phrase: SampledSegment, codes: dict[Side, Array] | None = None) -> Array:
+    def values(self, segment: SampledSegment, codes: dict[Side, Array] | None = None) -> Array:
         """Return the (T, channels) values of a segment, with its duration."""
-        values = self.frames(phrase.prop, phrase.hands, codes)
-        values[:, SECONDS] = np.log(phrase.seconds)
+        values = self.frames(segment.prop, segment.hands, codes)
+        values[:, SECONDS] = np.log(segment.seconds)
         return values
 
     @cached_property
@@ -185,7 +185,7 @@ class StateView:
 
 def unknown(kind: SegmentKind, code_size: int) -> Array:
     """Return a (frames, channels) mask of what is sampled. The start, a prop at rest and a kept grip are known."""
-    drawn = np.zeros((kind.frames, channels(code_size)), bool)
-    drawn[1:, PROP], drawn[:, SECONDS] = kind.moves_prop, True
-    drawn[1:, HANDS:] = np.repeat(kind.moving, WRIST + code_size)
-    return drawn
+    sampled = np.zeros((kind.frames, channels(code_size)), bool)
+    sampled[1:, PROP], sampled[:, SECONDS] = kind.moves_prop, True
+    sampled[1:, HANDS:] = np.repeat(kind.moving, WRIST + code_size)
+    return sampled

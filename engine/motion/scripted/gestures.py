@@ -27,25 +27,32 @@ from ..waypoints import WaypointPoses, performer_vector
 from .two_hands import join
 
 OFF_THE_NECK, ASIDE = 0.07, (0.13, 0.0, -0.05)  # metres that a cap is drawn along the neck, and then by the performer
+STROKE_SIZES, FIRST_STROKE = (0.88, 1.06), 0.8  # factors on a stroke's size: their range, and the first of several
+STROKE_OVERLAP = 0.12  # seconds by which a stroke in the air may begin while the prop is still arriving
+TOUCH_OVERLAP = 0.25  # seconds by which the next move may begin before a touch ends
+STROKE_PACE, TWIST_PACE, RUB_PACE = 0.5, 0.4, 0.3  # powers of the pace, since a rhythm varies less than a reach
+# A cupped hand, in the performer's (outwards, forwards, up): where its fingers and palm face, and where it backs off.
+CUP_FINGERS, CUP_PALM, CUP_AWAY = (-0.35, 0.9, 0.2), (-0.55, -0.1, 0.8), (0.6, -0.1, -0.8)
+CUP_CLEARANCE = 0.008  # metres between it and the strokes
 
 
 def _stroke(task: GraspTask, waypoint: WaypointPoses, stroke: Stroke) -> None:
+    """Add a run of strokes of the prop, each a little different in size."""
     builder = task.builder
-    sizes = builder.rng.uniform(0.88, 1.06, stroke.count)
+    sizes = builder.rng.uniform(*STROKE_SIZES, stroke.count)
     pace = builder.pace
-    if stroke.count > 1:  # a rhythm varies less than a reach does, and the first stroke is a tentative one
-        sizes[0], pace = 0.8, pace**0.5 * builder.rng.uniform(0.96, 1.04)
+    if stroke.count > 1:
+        sizes[0], pace = FIRST_STROKE, pace**STROKE_PACE * builder.rng.uniform(0.96, 1.04)
 
     def move(time: Array, poses: Array) -> Array:
         return waypoint.stroke(stroke, *profile(stroke.profile, time, sizes))[0] @ poses
 
-    # A stroke in the air can begin while the prop is still arriving.
-    early = 0.0 if waypoint.waypoint.rests or waypoint.waypoint.at_target else 0.12
+    early = 0.0 if waypoint.waypoint.rests or waypoint.waypoint.at_target else STROKE_OVERLAP
     builder.move_prop(move, stroke.count * stroke.seconds / pace, early, early)
 
 
 def _touch(builder: MotionBuilder, touch: Touch) -> None:
-    """Out to the other prop, a moment against it, and back."""
+    """Add moves of the prop out to the other performer's, briefly against it, and back."""
     meeting = builder.workspace.meeting
     assert meeting
 
@@ -56,10 +63,11 @@ def _touch(builder: MotionBuilder, touch: Touch) -> None:
             @ poses
         )
 
-    builder.move_prop(move, touch.count * touch.seconds, overlap=0.25)
+    builder.move_prop(move, touch.count * touch.seconds, overlap=TOUCH_OVERLAP)
 
 
 def _press(task: GraspTask, press: Press) -> None:
+    """Add presses of one digit, by the leading hand or by both in turn."""
     builder, digit = task.builder, FINGERS.index(task.spec.presses or "index")
     seconds, start = press.seconds / builder.pace, builder.time
     for number, side in enumerate(list(builder.grasps) if press.both else [builder.lead]):
@@ -72,6 +80,7 @@ def _press(task: GraspTask, press: Press) -> None:
 
 
 def _helper(task: GraspTask) -> Side:
+    """Return the hand that does not lead, after taking it off the prop. Raise `DeadEnd` if it is occupied."""
     helper = other_side(task.builder.lead)
     if helper in task.builder.occupied:
         raise DeadEnd(f"the {helper} hand is needed, but is holding something else")
@@ -81,16 +90,18 @@ def _helper(task: GraspTask) -> Side:
 
 
 def _joins(task: GraspTask, helper: Side, objective: GraspObjective) -> None:
+    """Put the helping hand on the prop, or raise `DeadEnd`."""
     if not join(task.builder, helper, task.informed(objective, helper, task.builder.pose, [])):
         raise DeadEnd("there is no room on the prop for the other hand")
 
 
 def _twist(task: GraspTask, twist: Assist) -> None:
+    """Add the other hand's twists of a cap. It takes a loose cap off, and otherwise lets go."""
     builder, helper, count = task.builder, _helper(task), twist.count
     prop, parts = builder.workspace.prop, builder.workspace.parts
     objective = cap_objective(prop, parts)
     _joins(task, helper, objective)
-    grasp, seconds, start = builder.grasps[helper], twist.seconds / builder.pace**0.4, builder.time
+    grasp, seconds, start = builder.grasps[helper], twist.seconds / builder.pace**TWIST_PACE, builder.time
     path, angle = twist_path(
         prop, builder.bodies[helper], builder.surroundings(helper), grasp, parts.up, objective.anchor
     )
@@ -119,7 +130,7 @@ def _twist(task: GraspTask, twist: Assist) -> None:
 
 
 def rub_objective(task: GraspTask, helper: Side) -> GraspObjective:
-    """On the helper's own side of the prop, and on a lens if there is one."""
+    """Return the objective for a hand that rubs: on its own side of the prop, and on a lens if there is one."""
     builder = task.builder
     prop, parts = builder.workspace.prop, builder.workspace.parts
     outward = builder.workspace.performer.outward(helper) @ builder.pose[:3, :3]
@@ -132,20 +143,21 @@ def rub_objective(task: GraspTask, helper: Side) -> GraspObjective:
 
 
 def _rub(task: GraspTask, rub: Assist) -> None:
+    """Add the other hand's reach, its rubs and its release."""
     builder, helper = task.builder, _helper(task)
     prop, objective = builder.workspace.prop, rub_objective(task, helper)
     _joins(task, helper, objective)
     path = rub_path(prop, builder.bodies[helper], builder.surroundings(helper), builder.grasps[helper])
     for _ in range(rub.count):
-        builder.slide(helper, path, builder.time, rub.seconds * builder.rng.uniform(0.95, 1.1) / builder.pace**0.3)
+        builder.slide(helper, path, builder.time, rub.seconds * builder.rng.uniform(0.95, 1.1) / builder.pace**RUB_PACE)
     builder.release(helper)
 
 
 def _cup(task: GraspTask, waypoint: WaypointPoses) -> None:
-    """As if it held a fruit, just out of the strokes' way."""
+    """Bring the other hand, cupped as if it held a fruit, as near to the tip as the strokes allow."""
     builder, helper = task.builder, _helper(task)
     workspace, body = builder.workspace, builder.bodies[helper]
-    fingers, palm = (performer_vector(workspace, helper, way) for way in ((-0.35, 0.9, 0.2), (-0.55, -0.1, 0.8)))
+    fingers, palm = (performer_vector(workspace, helper, way) for way in (CUP_FINGERS, CUP_PALM))
     rotation, angles = oriented(helper, fingers, palm), GRIPS["sphere"].pose(np.array([0.55]))
     tip = transform(builder.pose, workspace.parts.tip[None])
     middle = rotation @ (body.model.joints[4] + [0, -0.045, 0])
@@ -154,18 +166,19 @@ def _cup(task: GraspTask, waypoint: WaypointPoses) -> None:
     for distance in np.arange(0.04, 0.25, 0.012):
         posture = Posture(
             rotation[None],
-            tip - middle + distance * unit(performer_vector(workspace, helper, (0.6, -0.1, -0.8))),
+            tip - middle + distance * unit(performer_vector(workspace, helper, CUP_AWAY)),
             angles,
         )
         centres, radii = builder.spheres(helper, posture)
         local = transform(swept, centres).reshape(-1, 3)
-        if (np.minimum(workspace.prop.field(local)[0], to_hand(local)[0]) - np.tile(radii, len(swept))).min() > 0.008:
+        gaps = np.minimum(workspace.prop.field(local)[0], to_hand(local)[0]) - np.tile(radii, len(swept))
+        if gaps.min() > CUP_CLEARANCE:
             break
     builder.move_hand(helper, posture, builder.lasting(0.8))
 
 
 def perform(task: GraspTask, waypoint: WaypointPoses, gesture: Gesture) -> None:
-    """`waypoint` holds the one pose that the prop is in."""
+    """Add a gesture to the task's builder. `waypoint` holds the one pose that the prop is in."""
     match gesture:
         case Stroke():
             _stroke(task, waypoint, gesture)

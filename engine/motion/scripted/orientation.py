@@ -1,4 +1,4 @@
-"""How a prop would best stand for a hand to take it."""
+"""The pose in which a prop is easiest for a hand to take."""
 
 from __future__ import annotations
 
@@ -10,18 +10,22 @@ from ...hand.skeleton import Side
 from ..builder import MotionBuilder
 from ..waypoints import performer_vector
 
+STEEP = 0.7  # the cosine from the vertical over which a vessel is upright, or a handle stands on end
+# Where a prop's front, its loop handle or its stick handle should point: the performer's (outwards, forwards, up).
+FRONT, LOOP, STICK = (-0.35, 1.0, 0.0), (0.8, -0.6, 0.0), (-0.8, 0.6, 0.0)
+
 
 def presented(builder: MotionBuilder, side: Side) -> Array:
-    """The prop where it is, but upright if it is a vessel, and turned so that this hand can take it properly."""
+    """Return the prop's (4, 4) pose where it is, but upright if it is a vessel, and turned for this hand to take it."""
     workspace, rotation = builder.workspace, builder.pose[:3, :3]
     prop, parts = workspace.prop, workspace.parts
-    if parts.opening and (rotation @ parts.up)[2] < 0.7:
+    if parts.opening and (rotation @ parts.up)[2] < STEEP:
         rotation = Rotation.align_vectors(UP, rotation @ parts.up)[0].as_matrix() @ rotation
-    pointer, wanted = parts.forward, (-0.35, 1.0, 0.0)
+    pointer, wanted = parts.forward, FRONT
     if parts.handle and parts.handle.shape == "loop":
-        pointer, wanted = parts.handle.centre - prop.centroid, (0.8, -0.6, 0.0)
-    elif parts.handle and abs((rotation @ parts.handle.axis)[2]) < 0.7:
-        pointer, wanted = parts.handle.axis, (-0.8, 0.6, 0.0)
+        pointer, wanted = parts.handle.centre - prop.centroid, LOOP
+    elif parts.handle and abs((rotation @ parts.handle.axis)[2]) < STEEP:
+        pointer, wanted = parts.handle.axis, STICK
     now, then = rotation @ pointer, performer_vector(workspace, side, wanted)
     yaw = np.arctan2(np.cross(now, then)[2], now[:2] @ then[:2])
     rotation = Rotation.from_rotvec(yaw * UP).as_matrix() @ rotation
