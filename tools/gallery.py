@@ -28,7 +28,7 @@ from handful.cli.console import reserve_stdout
 from handful.engine.arrays import Array, length, transform
 from handful.engine.errors import HandfulError
 from handful.engine.formats import Convention
-from handful.engine.plan.actions import ACTIONS
+from handful.engine.plan.actions import NAMED
 from handful.engine.plan.primitives import Assist, Gesture, Press, Stroke
 from handful.engine.request import Request
 from handful.engine.scene.performer import LANDMARKS
@@ -64,6 +64,7 @@ class Entry:
     seed: int = 0
 
 
+SHOWN = [action for action in NAMED if action != "clink"]  # which takes two performers
 HERO = Entry("mug", "drink from the mug")
 ENTRIES = {
     "lift": Entry("ycb__apple", "pick up the apple"),
@@ -101,9 +102,9 @@ ENTRIES = {
 }
 INTRODUCTION = """# Gallery
 
-Every action, as Handful makes it by default from the mesh and the prompt alone. The [model card](models.md#limits) says
-which are scripted. Each strip runs from left to right, and the number on a picture is its time in seconds.
-The grey bust stands in for the performer, who is not part of a clip.
+Every action of one performer, as Handful makes it by default from the mesh and the prompt alone. The
+[model card](models.md#limits) says which are scripted. Each strip runs from left to right, and the number on a picture
+is its time in seconds. The grey bust stands in for the performer, who is not part of a clip.
 
 `python tools/gallery.py MESH_FOLDER CREDITS_CSV` renders this page and its pictures. The props belong to the people
 credited, and are not distributed with Handful.
@@ -131,11 +132,11 @@ def shoot(action: str, entry: Entry, mesh: Path) -> preview.Shot:
 
 
 def gestures_of(action: str) -> list[Gesture]:
-    return [gesture for waypoint in ACTIONS[action].waypoints for gesture in waypoint.gestures]
+    return [gesture for waypoint in NAMED[action].waypoints for gesture in waypoint.gestures]
 
 
 def goes_to_face(action: str) -> bool:
-    return any(waypoint.landmark in AT_THE_FACE for waypoint in ACTIONS[action].waypoints)
+    return any(waypoint.landmark in AT_THE_FACE for waypoint in NAMED[action].waypoints)
 
 
 def add_bust(shot: preview.Shot) -> bpy.types.Object:
@@ -186,7 +187,7 @@ def story_frames(action: str, shot: preview.Shot) -> list[int]:
     earliest = 0 if last - contact < FPS else contact
     if (seconds := sum(gesture.seconds for gesture in gestures if isinstance(gesture, Stroke))) > 1:
         # A long stroke is the action, and the carry that comes before it would outweigh it.
-        seconds = 0.8 * seconds + sum(waypoint.seconds for waypoint in ACTIONS[action].waypoints[1:])
+        seconds = 0.8 * seconds + sum(waypoint.seconds for waypoint in NAMED[action].waypoints[1:])
         earliest = max(contact, last - round(seconds * FPS))
     while len(chosen) < TILES:  # the frame that is least like any so far
         novelty = length(path[:, None] - path[chosen]).mean(axis=2).min(axis=1)
@@ -223,7 +224,7 @@ def view_of(action: str, shot: preview.Shot) -> preview.View:
     if goes_to_face(action):
         side = shot.clip.hands[shot.holding(shot.grasp_frame)[0]].model.side
         return preview.View(PROFILE if side == "left" else -PROFILE)
-    return OVER_SHOULDER if ACTIONS[action].hold.presses == "thumb" else preview.best_view(shot)
+    return OVER_SHOULDER if NAMED[action].spec.presses == "thumb" else preview.best_view(shot)
 
 
 def strip(action: str, shot: preview.Shot) -> Array:
@@ -255,7 +256,7 @@ def save_hero(path: Path) -> None:
 
 def page(credits: dict[str, dict[str, str]]) -> str:
     sections = [INTRODUCTION]
-    for action in ACTIONS:
+    for action in SHOWN:
         entry = ENTRIES[action]
         row = credits[entry.mesh]
         sections.append(
@@ -274,7 +275,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("meshes", type=Path)
     parser.add_argument("credits", type=Path)
-    parser.add_argument("--only", nargs="*", choices=[*ACTIONS, "hero"], metavar="ACTION", help='actions, or "hero"')
+    parser.add_argument("--only", nargs="*", choices=[*SHOWN, "hero"], metavar="ACTION", help='actions, or "hero"')
     parser.add_argument("--docs", type=Path, default=ROOT / "docs", help="where the page and images/ go")
     options = parser.parse_args()
     with options.credits.open(newline="", encoding="utf-8") as file:
@@ -286,7 +287,7 @@ def main() -> int:
     images, output, refused = options.docs / "images", reserve_stdout(verbose=False), 0
     (images / "gallery").mkdir(parents=True, exist_ok=True)
     (options.docs / "gallery.md").write_text(page(credits), encoding="utf-8")
-    for action in [*ACTIONS, "hero"] if options.only is None else options.only:
+    for action in [*SHOWN, "hero"] if options.only is None else options.only:
         path = images / ("hero.webp" if action == "hero" else f"gallery/{action}.jpg")
         try:
             if action == "hero":

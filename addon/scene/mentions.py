@@ -100,7 +100,7 @@ class MentionFinder:
         characters = [each for each in self._characters if each not in dolls]
         ignored = {obj for each in characters for obj in self._bodies[each]}
         # A cup on the selected tray can be named, and the selected teapot's lid cannot.
-        ignored |= {obj for obj in subject.members if not self._stands_apart(obj, subject)}
+        ignored |= {obj for obj in (*subject.selection, *subject.members) if not self._stands_apart(obj, subject)}
         in_order = sorted(self._said, key=survey.gap_to(box))
         named = self._choices(named_objects(in_order, self._prompt, ignored))
         nearby = at_hand(survey, box, [survey.box([each]) for each in characters])

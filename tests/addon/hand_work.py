@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 import bpy
-from shots import add, box, choose
+from small_scenes import add, box, choose
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from shots import add, box, choose, points, read
+from small_scenes import add, box, choose, points, read
 
 
 def subdivided(levels, render_levels, **attributes):

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from shots import add, box, choose, made, path, perform, points, read, takes
+from small_scenes import add, box, choose, made, path, perform, points, read, takes
 
 from handful.engine.errors import HandfulError
 

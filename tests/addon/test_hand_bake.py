@@ -1,7 +1,7 @@
 import bpy
 import numpy as np
 import pytest
-from shots import assert_hand_plays, box, made, over, perform, points, read
+from small_scenes import assert_hand_plays, box, made, over, perform, points, read
 
 from handful.addon.curves import curves_of, key_points
 from handful.engine.hand.model import bundled_hand

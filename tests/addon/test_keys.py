@@ -5,7 +5,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
-from shots import another_take, box, key, made, make_clip, over, path, perform, points, read, takes
+from small_scenes import another_take, box, key, made, make_clip, over, path, perform, points, read, takes
 
 from handful.addon import generate
 from handful.addon.bake.take import bake

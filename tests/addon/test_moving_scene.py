@@ -5,7 +5,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
-from shots import add, box, choose, key, make_clip, on_stage, over, perform, points, read, snapshot
+from small_scenes import add, box, choose, key, make_clip, on_stage, over, perform, points, read, snapshot
 
 from handful.addon import generate
 from handful.addon.bake.take import bake

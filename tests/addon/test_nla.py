@@ -5,7 +5,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
-from shots import (
+from small_scenes import (
     another_take,
     assert_follows,
     assert_hand_plays,

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from shots import add, box, choose, key, made, make_clip, perform, points, read, takes
+from small_scenes import add, box, choose, key, made, make_clip, perform, points, read, takes
 
 from handful.addon import generate
 from handful.addon.scene import movers

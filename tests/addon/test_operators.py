@@ -6,7 +6,7 @@ import sys
 import bpy
 import numpy as np
 import pytest
-from shots import add, box, choose, made, path, snapshot, takes
+from small_scenes import add, box, choose, made, path, snapshot, takes
 
 
 @pytest.fixture

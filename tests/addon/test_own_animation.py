@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from shots import another_take, assert_follows, box, key, made, path, perform, points, takes
+from small_scenes import another_take, assert_follows, box, key, made, path, perform, points, takes
 
 from handful.addon.curves import curves_of, key_points, play, slot_of
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
-from shots import add, box, choose, points, read, snapshot
+from small_scenes import add, box, choose, points, read, snapshot
 
 import handful
 from handful.addon import names

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from PIL.ExifTags import Base
-from shots import snapshot
+from small_scenes import snapshot
 
 from handful.addon.photo import record, tasks
 from handful.addon.photo.images import picture_of

@@ -5,7 +5,7 @@ from itertools import pairwise
 import bpy
 import numpy as np
 import pytest
-from shots import add, another_take, assert_follows, box, choose, key, made, path, perform, points, read
+from small_scenes import add, another_take, assert_follows, box, choose, key, made, path, perform, points, read
 
 from handful.engine.errors import HandfulError
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from shots import assert_hand_plays, choose, made, perform, points, read, takes
+from small_scenes import assert_hand_plays, choose, made, perform, points, read, takes
 
 from handful import load_grasps
 from handful.addon.character.layer import transferred

@@ -11,7 +11,7 @@ from unittest.mock import MagicMock
 
 import bpy
 import pytest
-from shots import box, made, make_clip, snapshot, takes
+from small_scenes import box, made, make_clip, snapshot, takes
 
 import handful
 from handful.addon.ui import panel

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from shots import add, box, choose, made, perform, read
+from small_scenes import add, box, choose, made, perform, read
 
 from handful.addon.scene import surroundings
 from handful.engine.scene.performer import EASY_REACH

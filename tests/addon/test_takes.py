@@ -4,7 +4,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from shots import (
+from small_scenes import (
     add,
     another_take,
     assert_follows,

@@ -3,7 +3,19 @@
 import bpy
 import numpy as np
 import pytest
-from shots import another_take, assert_follows, assert_hand_plays, box, key, made, path, perform, points, read, takes
+from small_scenes import (
+    another_take,
+    assert_follows,
+    assert_hand_plays,
+    box,
+    key,
+    made,
+    path,
+    perform,
+    points,
+    read,
+    takes,
+)
 
 from handful.addon import generate
 from handful.addon.export import export

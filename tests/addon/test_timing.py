@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from shots import box, choose, key, made, over, path, snapshot, takes
+from small_scenes import box, choose, key, made, over, path, snapshot, takes
 
 from handful.addon.bake.hand_keys import hand_channels
 from handful.addon.bake.keyer import set_values

@@ -4,7 +4,19 @@ import bpy
 import numpy as np
 import pytest
 from hand_work import WORK, dress, in_edit_mode
-from shots import another_take, assert_follows, assert_hand_plays, box, key, made, over, perform, points, read, takes
+from small_scenes import (
+    another_take,
+    assert_follows,
+    assert_hand_plays,
+    box,
+    key,
+    made,
+    over,
+    perform,
+    points,
+    read,
+    takes,
+)
 
 from handful.addon import generate
 from handful.addon.changes.hands import is_customised

@@ -6,7 +6,7 @@ import time
 import bpy
 import numpy as np
 import pytest
-from shots import box, read
+from small_scenes import box, read
 
 from handful.addon.grasps.job import prepare
 from handful.addon.worker.client import Worker

@@ -24,7 +24,10 @@ def select(prop):
 
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
-    """The right hand lifts Near from frame 1, and the left hand Far from frame 20."""
+    """The right hand lifts Near from frame 1, and the left hand Far from frame 20. Neither is on the character.
+
+    The later clip is made first, so that each has floating hands of its own.
+    """
     import handful
 
     bpy.ops.wm.read_factory_settings(use_empty=True)
@@ -35,11 +38,13 @@ def saved(tmp_path_factory):
     character.stand(SHOULDERS)
     scene.handful_character.armature = character.armature
     far, near = can((0.25, -FAR, 0), "Far"), can((-0.22, 0.05, 0), "Near")
-    select(near)
-    animate("pick it up")
     scene.frame_set(20)
     select(far)
     animate("pick it up", hand="LEFT")
+    scene.frame_set(1)
+    select(near)
+    animate("pick it up")
+    bpy.ops.handful.remove_transfer()
     bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
     handful.unregister()
     return path, character.bones
@@ -98,7 +103,7 @@ def test_the_other_arm_plays_exactly_as_the_user_left_it(hero, work):
         finger.rotation_quaternion = (0.9, 0, 0.4, 0)
         finger.keyframe_insert("rotation_quaternion", frame=70)
     else:
-        bpy.data.batch_remove(store.load(bpy.context.scene)[-1].rigs)
+        bpy.data.batch_remove(store.load(bpy.context.scene)[0].rigs)
     frames, parts = range(10, 130, 7), ["head", "left_hand", "left_pinky4"]
     before = places(hero, frames, parts)
     transfer_of(hero, "Near")
@@ -123,6 +128,9 @@ def test_an_arm_that_is_busy_is_refused(hero):
     transfer_of(hero, "Near")
     bpy.context.scene.frame_set(1)
     select(can((-0.05, 0.1, 0), "Third"))
+    with pytest.raises(RuntimeError, match='right hand of "Hero" is busy with "pick it up" until frame'):
+        animate("grab it")
+    bpy.context.scene.handful_character.performs = False
     animate("grab it")
     with pytest.raises(RuntimeError, match='right hand of "Hero" is busy with "pick it up"'):
         bpy.ops.handful.transfer()
@@ -130,7 +138,7 @@ def test_an_arm_that_is_busy_is_refused(hero):
 
 
 def test_a_hand_in_rest_position_is_read_as_keyed_and_a_skin_that_the_user_hid_stays_hidden(hero):
-    [rig] = store.load(bpy.context.scene)[0].rigs
+    [rig] = store.load(bpy.context.scene)[-1].rigs
     [skin] = rig.children
     rig.data.pose_position, skin.hide_render = "REST", True
     transfer_of(hero, "Near")

@@ -103,14 +103,15 @@ def test_a_second_transfer_replaces_an_untouched_strip_and_removal_restores_all(
     assert not any(obj.hide_get() or obj.hide_render for obj in floating)
 
 
-def test_a_drink_for_another_face_gets_a_note_and_a_new_take_shows_its_hands(mixamo, scene):
+def test_a_drink_for_another_face_gets_a_note_until_the_character_performs_it(mixamo, scene):
     can(), animate("drink from the can")
     character = mixamo()
     character.stand(SHOULDERS)
     assert "another face" in transfer(character).notes[0]
     scene.handful_character.armature = character.armature
     bpy.ops.handful.another_take()
-    assert not any(obj.hide_get() or obj.hide_render for obj in scene.objects if obj.get("handful_role"))
+    assert len(strips(character)) == 1
+    assert all(obj.hide_get() and obj.hide_render for obj in scene.objects if obj.get("handful_role"))
     assert not transfer(character).notes
 
 

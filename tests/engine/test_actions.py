@@ -213,7 +213,7 @@ def test_the_performer_decides_where_the_hand_comes_from_and_the_mug_goes():
 
 
 def test_a_performer_too_far_away_is_told_so():
-    with pytest.raises(HandfulError, match="out of the performer's reach"):
+    with pytest.raises(HandfulError, match="from the performer, which is out of reach"):
         clip_of(can(), "pick it up", stage=Stage(performer=Performer(np.array([0, 3.0, 0]))))
 
 

@@ -9,7 +9,7 @@ import pytest
 from harness.characters import humanoid, joints, mixamo_name
 from harness.round_trip import film_file
 from scipy.spatial.transform import Rotation
-from shots import add, box, choose, made, perform, snapshot
+from small_scenes import add, box, choose, made, perform, snapshot
 
 from handful.addon.bake.shaders import shader_inputs
 from handful.addon.export import drift, export, transforms, writers

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from shots import add, box, choose, key, made, over, perform, points, read, snapshot
+from small_scenes import add, box, choose, key, made, over, perform, points, read, snapshot
 
 from handful.addon.preview.camera import camera_matrices
 from handful.addon.preview.encode import render_scene

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 from harness.round_trip import film, film_file, plain, worst_error
-from shots import add, another_take, box, choose, key, made, perform, read, snapshot
+from small_scenes import add, another_take, box, choose, key, made, perform, read, snapshot
 
 import handful
 from handful.addon.export import export

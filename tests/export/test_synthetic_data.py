@@ -11,7 +11,7 @@ import trimesh
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 from PIL import Image
-from shots import add
+from small_scenes import add
 
 import handful
 from handful.addon.preview.camera import camera_matrices

@@ -5,7 +5,7 @@ from unittest.mock import MagicMock
 
 import bpy
 import pytest
-from shots import another_take, box, perform
+from small_scenes import another_take, box, perform
 
 from handful.addon import ui
 from handful.addon.ui import polls

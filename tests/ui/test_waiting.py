@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import bpy
 import pytest
-from shots import box, key, made, make_clip, snapshot, takes
+from small_scenes import box, key, made, make_clip, snapshot, takes
 
 import handful
 from handful.addon.character.transfer import key_characters

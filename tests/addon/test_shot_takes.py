@@ -5,7 +5,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
-from shots import add, assert_follows, box, choose, made, on_stage, over, path, points, read, snapshot, takes
+from small_scenes import add, assert_follows, box, choose, made, on_stage, over, path, points, read, snapshot, takes
 
 from handful.addon import attempts, generate, names
 from handful.addon.bake import take as baking
