@@ -9,6 +9,7 @@ import bpy
 from ..engine.clip import Clip
 from ..engine.errors import HandfulError
 from ..engine.request import Request
+from ..engine.runtime.threads import single_threaded_blas
 from .bake.take import CharacterFaults, bake
 from .job import Job
 from .scene.movers import checked_among_movers
@@ -34,6 +35,7 @@ class Attempts:
     def is_redrawing(self) -> bool:
         return bool(self._faulty)
 
+    @single_threaded_blas()
     def offer(self, context: bpy.types.Context, clip: Clip) -> None:
         """Bake a clip, unless its characters have faults and there is a draw left or was a better one."""
         is_last, fewest = self._drawn == MOST_REDRAWS, min((count for count, _ in self._faulty), default=0)

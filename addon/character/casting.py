@@ -16,6 +16,7 @@ from ...engine.body.performing import as_performer, hand_scale
 from ...engine.body.physique import Physique, body_space, measure_physique
 from ...engine.errors import HandfulError
 from ...engine.request import Request
+from ...engine.runtime.threads import single_threaded_blas
 from ...engine.scene.performer import FURTHEST, Performer
 from ...engine.shot.validate import LONGEST_SECONDS
 from .. import names
@@ -114,6 +115,7 @@ def default_character(
     return next((obj for obj in ranked_characters(context, nearest) if _has_at_hand(context, obj, box, request)), None)
 
 
+@single_threaded_blas()
 def cast(
     context: bpy.types.Context,
     armature: bpy.types.Object,

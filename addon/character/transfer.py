@@ -12,6 +12,7 @@ from ...engine.arrays import Array, length
 from ...engine.body.anatomy import Anatomy
 from ...engine.body.transfer import transfer
 from ...engine.errors import HandfulError
+from ...engine.runtime.threads import single_threaded_blas
 from ...engine.scene.world import World
 from .. import names
 from ..bake.keyer import read_values
@@ -119,6 +120,7 @@ def transfer_takes(context: bpy.types.Context, armature: bpy.types.Object, spars
     return outcome
 
 
+@single_threaded_blas()
 def _key_character(
     transaction: Transaction,
     outcome: Outcome,

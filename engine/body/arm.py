@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 
 from ..arrays import UP, Array, dot, length, unit
 from ..grasp.objective import IMPOSSIBLE
 from ..hand.skeleton import Side
+from ..maths.easing import ease
 from ..scene.mesh import Mesh
 from ..scene.performer import Performer
 
@@ -31,14 +32,22 @@ NECK_HEIGHT = 0.1  # metres above the shoulder up to which the trunk, and then t
 RIBS_ROOM = 0.025  # metres from the trunk to the axis of an arm that is pressed against it
 RIBS_RANGE = 0.1  # metres further off at which that no longer strains the arm at all
 
+MOST_TWIST = np.radians(42)  # of its trunk, towards a hand that reaches across it
+TWISTS_ACROSS, TWISTS_AWAY = (-0.06, 0.4), (0.22, 0.45)  # metres of a wrist past the body's middle, and from its axis
+
 # Flexion, radial deviation and pronation: where each rests, and how far it goes each way.
 _REST = np.radians([-12, -6, 25])
 _LOWEST = np.radians([-72, -42, -90])
 _HIGHEST = np.radians([72, 26, 95])
 
 
-def _discomfort(ease: Array, strain: Array) -> Array:
-    return ease + 25 * np.maximum(strain - 0.8, 0) ** 2 + IMPOSSIBLE * np.clip((strain - 0.92) / 0.08, 0, 1)
+def _discomfort(awkward: Array, strain: Array) -> Array:
+    return awkward + 25 * np.maximum(strain - 0.8, 0) ** 2 + IMPOSSIBLE * np.clip((strain - 0.92) / 0.08, 0, 1)
+
+
+def trunk_twist(across: Array, ahead: Array) -> Array:
+    """Return the radians by which a trunk turns after a wrist, at adult metres past its middle and in front of it."""
+    return MOST_TWIST * ease(across, *TWISTS_ACROSS) * ease(np.hypot(across, ahead), *TWISTS_AWAY)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +56,16 @@ class Arm:
     side: Side
     table_height: float | None
 
+    @cached_property
+    def shoulder(self) -> Array:
+        return self.performer.landmark(f"{self.side}_shoulder")
+
     def discomfort(self, rotation: Array, position: Array) -> Array:
         """For (..., 3, 3) and (..., 3) wrists: near 0 at ease, about 1 when awkward, and IMPOSSIBLE past a limit."""
-        ease, strain = self._options(rotation, position)
-        discomfort = _discomfort(ease, strain).min(axis=-1)
+        awkward, strain = self._options(rotation, position)
+        discomfort = _discomfort(awkward, strain).min(axis=-1)
         # The torso is tried only where it could help: moving the shoulder turns the forearm most when the hand is near.
-        span = length(position - self.performer.landmark(f"{self.side}_shoulder")) / self.performer.size
+        span = length(position - self.shoulder) / self.performer.size
         hard = (discomfort > 1.5 * LEANING) & (strain.min(axis=-1) < 1 + 0.2 / (span + 0.01))
         helped = _discomfort(*self._with_torso(rotation[hard], position[hard])).min(axis=(1, 2))
         discomfort[hard] = np.minimum(discomfort[hard], helped + LEANING)
@@ -65,9 +78,19 @@ class Arm:
 
     def forearms(self, rotation: Array, position: Array) -> tuple[Array, Array]:
         """For K places of the elbow: (..., K, 4, 3) centres of spheres along the forearm, and the discomfort."""
-        reach = (position - self.performer.landmark(f"{self.side}_shoulder")) / self.performer.size
+        reach = (position - self.shoulder - self._twisted(position)) / self.performer.size
         centres = position[..., None, None, :] - self._bends(rotation, reach)[1][..., None, :] * ALONG_FOREARM[:, None]
         return centres, _discomfort(*self._options(rotation, position))
+
+    def _twisted(self, wrist: Array) -> Array | float:
+        """Return the (..., 3) shift of a character's shoulder as its trunk turns after (..., 3) wrists."""
+        performer = self.performer
+        if not performer.colliders:
+            return 0.0
+        axes = np.array([-performer.outward(self.side), performer.forward])
+        across, ahead = np.moveaxis((wrist - performer.position) @ axes.T / performer.size, -1, 0)
+        angle, lever = trunk_twist(across, ahead), (performer.position - self.shoulder) @ axes[0]
+        return lever * np.stack([1 - np.cos(angle), np.sin(angle)], axis=-1) @ axes
 
     def _bends(self, rotation: Array, reach: Array) -> tuple[Array, Array, list[Array]]:
         """As `elbows`, for wrists at (..., 3) offsets from an adult's shoulder."""
@@ -84,25 +107,24 @@ class Arm:
 
     def _options(self, rotation: Array, position: Array, shift: Array | float = 0.0) -> tuple[Array, Array]:
         """Awkwardness and strain for each place of the elbow, along the last axis."""
-        reach = (position - self.performer.landmark(f"{self.side}_shoulder") - shift) / self.performer.size
+        shift = shift + self._twisted(position)
+        reach = (position - self.shoulder - shift) / self.performer.size
         lean = np.maximum(length(reach) - EASY_SPAN, 0)[..., None]
         _, forearm, shares = self._bends(rotation, reach)
         strain = np.maximum(np.maximum(shares[0], shares[1]), np.maximum(shares[2], lean / MOST_LEAN))
-        ease = awkwardness(shares, SWIVELS) + (lean / 0.25) ** 2
+        awkward = awkwardness(shares, SWIVELS) + (lean / 0.25) ** 2
         if self.table_height is not None:
             height = (position[..., None, 2] - self.table_height) / self.performer.size
             sunk = ELBOW_RADIUS - (height - FOREARM * forearm[..., 2])
             strain = np.maximum(strain, 1 + sunk / 0.1)
         if trunk := next((mesh for mesh in self.performer.colliders or () if mesh.name == "trunk"), None):
             strain = np.maximum(strain, 1 + self._in_trunk(trunk, position - shift / 2, forearm) / RIBS_RANGE)
-        return ease, strain
+        return awkward, strain
 
     def _in_trunk(self, trunk: Mesh, wrist: Array, forearm: Array) -> Array:
         """Return how deep the arm is in the trunk, for (..., 3) wrists and (..., K, 3) directions of the forearm."""
         performer = self.performer
-        shoulder = (
-            (performer.landmark(f"{self.side}_shoulder") - performer.position) @ performer.rotation / performer.size
-        )
+        shoulder = (self.shoulder - performer.position) @ performer.rotation / performer.size
         middle, halves = _ribs(trunk, round(shoulder[2], 3))
         axes, spans = performer.rotation, halves + RIBS_ROOM
         wrist = (wrist - performer.position) @ axes / performer.size - np.r_[middle, shoulder[2] + NECK_HEIGHT]

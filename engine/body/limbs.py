@@ -89,7 +89,7 @@ def pose_limbs(body: PosedBody, own: Poses, targets: list[ArmTarget], fps: float
     anatomy, frames = body.anatomy, np.arange(len(back_fixed))
     back, shoulders = anatomy.mapping["spine"], tuple(_shoulder(body, own, target) for target in targets)
     spine = Spine.of(own[back or anatomy.chest][:, :3, 3], body, targets[0].scenery, back_fixed | (not back), fps)
-    turns = lean(spine, [shoulder.chain(frames) for shoulder in shoulders], fps)
+    turns = lean(spine, body, [shoulder.chain(frames) for shoulder in shoulders], fps)
     idle = [limb for limb in anatomy.limbs.values() if all(limb is not target.limb for target in targets)]
     upper = dodged(UpperBody(body, spine, turns, shoulders, _idle_arm(body, idle[0], own) if idle else None), fps)
 

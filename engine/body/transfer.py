@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 
 from ..arrays import Array, length, rigid
 from ..errors import HandfulError
@@ -20,7 +21,7 @@ from .bones import Poses, Skeleton, scale_of
 from .faults import FaultFinder
 from .hand import Hand, build_hand, hand_size
 from .hand_skin import HandSkin
-from .leads import engagement, led, swerved
+from .leads import NEAR, engagement, led, swerved
 from .limbs import ArmTarget, arm_chain, arm_lengths, pose_limbs
 from .mapping import ArmBones
 from .physique import Physique
@@ -32,6 +33,7 @@ from .source import Source, study
 MOST_MISMATCH = 1.7  # between the sizes of a character's hand and the floating one
 WALKS_OFF, STRETCHES = 0.25, 0.05  # metres that a wrist may move about, and away from, its shoulder after its take
 IDLE = 1e-4  # metres a frame within which a character's own wrist keeps still
+WAITS, READY = 0.1, 0.4  # metres a second under which a floating hand waits, and seconds either side of its work
 NO_FLOOR = 10.0  # metres below the props, for a take in mid-air
 ON_TABLE = 0.001  # metres that a hand may be under the table's height and still lie on it
 FLOOR_RECEDES = 4.0  # times as fast as a hand sinks below that, beside the table
@@ -201,4 +203,8 @@ def _progress(shot: CharacterShot, limb: Limb, own: Poses, source: Source) -> Ar
     longest = np.maximum(np.add(*arm_lengths(shot.anatomy, limb, own)), length(as_left) + STRETCHES)
     in_reach = (length(way) < longest) & (length(way - as_left) < WALKS_OFF)
     idle = (length(np.diff(wrist, axis=0, prepend=wrist[:1])) < IDLE) & in_reach & ~shot.back_fixed
+    moving = length(np.diff(source.postures.position, axis=0, prepend=source.postures.position[:1])) > WAITS / shot.fps
+    at_work = acting & (moving | (source.gaps < NEAR))
+    if at_work.any():  # a hand that only waits for its turn is left to the character
+        acting = acting & (distance_transform_edt(~at_work) < READY * shot.fps)
     return engagement(acting, (source.pads.max(axis=1) > 0.5) & in_reach, source.gaps, idle, shot.fps)

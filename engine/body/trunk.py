@@ -9,6 +9,7 @@ from scipy.ndimage import distance_transform_edt, gaussian_filter1d, maximum_fil
 
 from ..arrays import Array, dot, length, unit
 from ..maths.easing import ease
+from .arm import trunk_twist
 from .elbow import ArmChain
 from .posed_body import PosedBody
 from .scenery import Scenery
@@ -69,12 +70,24 @@ def shrug(pivot: Array, arm: ArmChain, up: Array) -> Array:
     return np.cross(unit(lever), MOST_SHRUG * far[:, None] * level + RAISED * high[:, None] * up) * arm.weight[:, None]
 
 
-def lean(spine: Spine, arms: list[ArmChain], fps: float) -> Array:
-    """Return the (T, 3) rotation vectors of the least turn of the back that brings each wrist within an easy reach."""
+def _twist(body: PosedBody, arms: list[ArmChain]) -> Array:
+    """Return the (T, 3) rotation vectors with which the trunk turns after wrists that reach across it."""
+    angles = np.zeros(len(body.chest))
+    for arm in arms:
+        left, behind, _ = np.einsum("ti,tij->jt", arm.wrist - body.chest[:, :3, 3], body.axes) / body.size
+        sign = 1 if arm.side == "right" else -1
+        angles += sign * arm.weight * trunk_twist(sign * left, -behind)
+    return angles[:, None] * body.axes[..., 2]
+
+
+def lean(spine: Spine, body: PosedBody, arms: list[ArmChain], fps: float) -> Array:
+    """Return the (T, 3) rotation vectors of the back: its twist, and the least lean that brings each wrist in reach."""
+    twist = gaussian_filter1d(_twist(body, arms), 2 * SMOOTHING * fps, axis=0, mode="nearest")
+    twist *= (1 - spine.pinned[:, None]) * np.max([arm.weight for arm in arms], axis=0)[:, None]
     turn = np.zeros_like(spine.pivot)
     for _ in range(LEAN_STEPS):
         for arm in arms:
-            lever = applied(matrices_of(turn), arm.shoulder - spine.pivot)
+            lever = applied(matrices_of(twist + turn), arm.shoulder - spine.pivot)
             way = arm.wrist - spine.pivot - lever
             short = np.maximum(length(way) - LEANS_FROM * (arm.upper + arm.forearm), 0) * (arm.weight > 0.5)
             axis = np.cross(lever, unit(way))
@@ -82,9 +95,9 @@ def lean(spine: Spine, arms: list[ArmChain], fps: float) -> Array:
             turn += axis * (short / (dot(axis, axis) + LEAN_DAMPING * dot(lever, lever)))[:, None]
             turn *= MOST_LEAN / np.maximum(length(turn), MOST_LEAN)[:, None]
         if not turn.any():
-            return turn
+            return twist
     # The back sets off before it is needed, and smoothing must not take from its peaks.
     width = SMOOTHING * fps
     amount = gaussian_filter1d(maximum_filter1d(length(turn), 2 * round(1.5 * width) + 1), width, mode="nearest")
     axes = unit(gaussian_filter1d(turn, 2 * width, axis=0, mode="nearest"))
-    return axes * (amount * np.max([arm.weight for arm in arms], axis=0))[:, None]
+    return twist + axes * (amount * np.max([arm.weight for arm in arms], axis=0))[:, None]

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, length, transform
+from ..grasp.specs import far_end
 from ..motion.motion import Motion, TimedStep
 from ..plan.actions import ACTIONS
 from ..plan.primitives import Stroke, Touch, Waypoint
@@ -17,7 +18,7 @@ from ..scene.scene import Scene, Target
 
 # Metres, for a hand of real size.
 AT_THE_FACE = {"mouth": 0.02, "ear": 0.03, "eyes": 0.05, "worn": 0.09}  # from that landmark to the prop's surface
-DIPPED = 0.008  # below the rim
+DIPPED = 0.01  # below the rim
 ON_THE_TARGET, TOUCHING = 0.012, 0.003
 MOVED = 0.02  # the least that a prop goes when it is carried anywhere
 SPILLS_BESIDE, POURS_FROM = 0.005, 0.2  # outside a mouth's radius, and above its rim
@@ -118,7 +119,9 @@ class _StepFrames:
     def _working_point(self, placed: Array, pours: bool) -> Array:
         """(T, 3) the tip, or for a vessel without a spout the lowest point of its rim."""
         parts = self.parts
-        if not pours or "spout" in parts.regions or parts.traits.pours_by_spout:
+        if not pours:
+            return transform(placed, far_end(self.shape, parts)[None])[:, 0]
+        if "spout" in parts.regions or parts.traits.pours_by_spout:
             return transform(placed, parts.tip[None])[:, 0]
         if parts.opening:
             down = -placed[:, 2, :3] / self.scale

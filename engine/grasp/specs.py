@@ -9,6 +9,9 @@ import numpy as np
 
 from ..arrays import Array
 from ..scene.parts import Parts
+from ..scene.prop_shape import PropShape
+
+END_LENGTH = 0.003  # metres of a prop that count as its far end
 
 # The grips to try, and what each costs. A power grip has more pads to satisfy, so it starts cheaper.
 POWER = {"large wrap": -1.0, "sphere": -0.7, "small wrap": -0.6, "tool": -0.2}
@@ -46,8 +49,17 @@ class GraspSpec:
 
 
 def prop_direction(parts: Parts, name: str) -> Array:
-    """Return the (3,) unit vector named "forward", "up", "side" or "screen". A leading "-" reverses it."""
+    """Return the (3,) unit vector "forward", "up", "side", "pointing" or "screen". A leading "-" reverses it."""
     if name.startswith("-"):
         return -prop_direction(parts, name[1:])
     screen = -parts.forward if parts.traits.viewed_from_behind else parts.forward
-    return {"forward": parts.forward, "up": parts.up, "side": np.cross(parts.forward, parts.up), "screen": screen}[name]
+    side = np.cross(parts.forward, parts.up)
+    return {"forward": parts.forward, "up": parts.up, "side": side, "pointing": parts.pointing, "screen": screen}[name]
+
+
+def far_end(prop: PropShape, parts: Parts) -> Array:
+    """Return the (3,) point that the prop points with: a pen's tip, or the point of a knife."""
+    if not parts.works_sideways:
+        return parts.tip
+    along = prop.hull @ parts.pointing
+    return prop.hull[along > along.max() - END_LENGTH].mean(axis=0)

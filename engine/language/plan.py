@@ -26,7 +26,7 @@ HELPED = word_set("open clean")  # one hand holds the prop, and the other does t
 
 @dataclass(frozen=True)
 class Step:
-    action: str  # a key of motion.actions.ACTIONS
+    action: str  # a key of plan.actions.ACTIONS
     hand: Hand | None = None  # that does the action
     part: str | None = None  # where to hold: a key of Parts.regions
     pace: float = 1.0  # above 1 is faster

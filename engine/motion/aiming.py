@@ -19,7 +19,7 @@ from .waypoints import landmark, performer_vector
 HELD_OUT = (0.3, 0.72)  # metres from the chest, the least and the most, for a prop that is offered to something
 ABOVE_THE_RIM, NEAR_SIDE = 0.04, 0.3  # metres for a spout, and the share of the radius by which it stays short
 OTHER_SIDES = np.radians([0, 35, -35, 70, -70])  # from which a target is poured into or worked on, the best first
-DEEPEST_DIP, SHALLOWEST_DIP, DIP_SHARE = 0.04, 0.013, 0.6  # metres, and the share of a vessel's depth
+DEEPEST_DIP, SHALLOWEST_DIP, DIP_SHARE = 0.04, 0.016, 0.6  # metres, and the share of a vessel's depth
 WALL_ROOM = 0.014  # metres from the middle of a tool to the wall that it stirs along
 STIR_SHARES = (1.0, 0.6, 0.25)  # of the widest circle that seems to fit
 STEEP = ((-0.08, 0.06, -1.0), (-0.22, 0.17, -1.0))  # how a tool points into a narrow vessel

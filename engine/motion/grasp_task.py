@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import UP, Array, distinct, length
+from ..arrays import UP, Array, Distance, distinct, length
 from ..grasp.affordances import objectives
 from ..grasp.objective import GraspObjective
 from ..grasp.specs import GraspSpec
+from ..grasp.surroundings import Surroundings
 from ..hand.joints import Posture
 from ..hand.skeleton import Side
 from ..language.plan import Step
@@ -110,4 +111,14 @@ class GraspTask:
 
         poses = [options.plainest().extremes()[0] for options in ahead] + ([] if at is None else [at[None]])
         downs = distinct(-np.concatenate(poses)[:, 2, :3], 0.2)
-        return replace(objective, effort=effort, downs=downs if len(objective.downs) else objective.downs)
+        downs = downs if len(objective.downs) else objective.downs
+        return replace(objective, effort=effort, downs=downs, keep_out=self._with_footing(objective.keep_out, at))
+
+    def _with_footing(self, keep_out: Distance | None, at: Array | None) -> Distance | None:
+        """Add the table to the air that a hand leaves free, if it takes a prop in the air and will put it down."""
+        builder, workspace = self.builder, self.builder.workspace
+        lands = ACTIONS[self.steps[-1].action].ending == "put down" if self.steps else False
+        # A flat prop may have no room for two hands on its top, so every other attempt does without.
+        if at is None or builder.resting or not lands or builder.setbacks % 2 != workspace.lies_flat:
+            return keep_out
+        return Surroundings(builder.rest, workspace.table_height, attached=(keep_out,) if keep_out else ())

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, dot, frame, length, rigid, transform, unit
 from ..grasp.objective import IMPOSSIBLE
-from ..grasp.specs import prop_direction
+from ..grasp.specs import far_end, prop_direction
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import HandBody
 from ..hand.skeleton import Side
@@ -24,6 +24,8 @@ HEAD_CLEARANCE = 0.125  # from the middle of the head to the middle of a hand
 LIP_CLEARANCE = 0.04  # from the mouth to the middle of a finger
 FACE_LANDMARKS = ("mouth", "eyes", "ear", "worn")
 FINGER_RADIUS, IN_THE_FACE = 0.008, 200.0  # metres, and the cost of each metre that a finger is in the head
+MOST_FACE_COST = 3.0  # which rules no grasp out, since the prop can still give way
+HELD_CLEAR, WORKS_CLEAR = 0.05, 0.015  # metres over the table: of a prop that is only held, and of one at work
 NARROW_NECK = 0.024
 HELD_UP = 0.2  # metres above the table, for a meeting whose partner is not yet known
 
@@ -102,7 +104,7 @@ class WaypointPoses:
             costs += np.maximum(LIP_CLEARANCE - length(fingers[:, None] - self.points[:, None]).min(axis=2), 0) / 0.006
         points = np.concatenate([fingers[:, ::3], postures.position[:, None]], axis=1)
         gaps = self.workspace.to_bodies(transform(poses[:, :2], points[:, None, None]))[0].min(axis=(2, 3))
-        return costs + np.clip(IN_THE_FACE * (FINGER_RADIUS - gaps), 0, IMPOSSIBLE - 1)
+        return costs + np.clip(IN_THE_FACE * (FINGER_RADIUS - gaps), 0, MOST_FACE_COST)
 
     def points_in(self, poses: Array) -> Array:
         """(N, 3) the waypoint's point in the prop's space, were the prop in any of (N, 4, 4) poses."""
@@ -193,6 +195,8 @@ def _rotations(workspace: Workspace, waypoint: Waypoint, side: Side, current: Ar
 def _points(workspace: Workspace, waypoint: Waypoint, side: Side, rotations: Array) -> Array:
     prop, parts = workspace.prop, workspace.parts
     toward = unit(performer_vector(workspace, side, waypoint.toward)) @ rotations
+    if waypoint.point == "end":
+        return np.tile(far_end(prop, parts), (len(rotations), 1))
     if waypoint.point == "tip" or _by_spout(workspace, waypoint):
         return np.tile(parts.tip, (len(rotations), 1))
     if waypoint.point in ("centre", "grip"):
@@ -226,5 +230,6 @@ def waypoint_options(
         support = transform(rest, workspace.prop.hull)[:, 2].min() if waypoint.landmark == "home" else spot[2] + 0.0005
         options.poses[:, 2, 3] += support - lowest
     elif workspace.table_height is not None:
-        options.poses[:, 2, 3] += np.maximum(workspace.table_height + 0.015 - lowest, 0)
+        clearance = HELD_CLEAR if waypoint.point == "centre" else WORKS_CLEAR
+        options.poses[:, 2, 3] += np.maximum(workspace.table_height + clearance - lowest, 0)
     return options

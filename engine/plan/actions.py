@@ -34,8 +34,8 @@ PEN = replace(
     TOOL,
     grips={name: cost + 2.0 for name, cost in ORDINARY.items()} | {"writing": 0.0, "tripod": 0.8},
     stick_grips={"writing": 0.0, "tripod": 0.8},
-    towards=("forward", 0.6),
-    aims=((0.62 * FINGERWARD + 0.72 * PALMWARD - 0.3 * THUMBWARD, "forward", 3.0),),
+    towards=("pointing", 0.6),
+    aims=((0.62 * FINGERWARD + 0.72 * PALMWARD - 0.3 * THUMBWARD, "pointing", 3.0),),
 )
 PAIR = GraspSpec(SIDE_BY_SIDE, SIDE_BY_SIDE, purposeful=True, pair=True)
 AT_EYES = replace(PAIR, clear=("lens",), aims=((FINGERWARD, "up", 0.5), (FINGERWARD, "forward", 0.5)))
@@ -286,8 +286,8 @@ NAMED = {
             Waypoint(
                 "table",
                 (0.0, 0.0, 0.035),
-                "tip",
-                "forward",
+                "end",
+                "pointing",
                 ((-0.25, 0.2, -1.0), (-0.5, 0.35, -0.8)),
                 at_target="in",
                 gestures=(Stroke("circle", 0.62, 4, (OUTWARD, 0.025), (FORWARD, 0.025)), Pause(0.15)),
@@ -300,8 +300,8 @@ NAMED = {
             Waypoint(
                 "table",
                 (0.0, -0.04, 0.0),
-                "tip",
-                "forward",
+                "end",
+                "pointing",
                 ((-0.45, 0.4, -0.8), (-0.25, 0.25, -0.9), (-0.55, 0.5, -0.65)),
                 rests=True,
                 at_target="on",
@@ -401,6 +401,8 @@ IMPLIED = {
     "present": Action(VESSEL, (PRESENTED,)),
     "hold_out": Action(VESSEL, (replace(PRESENTED, landmark="meeting", offset=(0.0, -0.03, -0.16)),)),
     "steady": Action(VESSEL),
+    "fetch": Action(ANY, (replace(ASIDE, gestures=()),)),
+    "make_way": Action(ANY, (Waypoint("table", (0.42, -0.24, 0.2), seconds=0.7),)),
     "offer": Action(OFFERED, (Waypoint("meeting", seconds=1.1),)),
     "receive": Action(ANY),
     "give_up": Action(ANY, ending="give up"),

@@ -15,7 +15,18 @@ from .actions import ACTIONS
 
 RELEASING = ("put_down", "let_go", "give_up")
 HELD_FOR_ANOTHER = ("present", "hold_out", "steady")  # for another step to aim at
-KEEPING = ("lift", "hold", "grab", "offhand", "pass", "wear", *HELD_FOR_ANOTHER, "receive", "draw_back")  # not a use
+KEEPING = (
+    "lift",
+    "fetch",
+    "hold",
+    "grab",
+    "offhand",
+    "pass",
+    "wear",
+    *HELD_FOR_ANOTHER,
+    "receive",
+    "draw_back",
+)  # not a use
 AS_A_TARGET = {"lift": "present", "hold": "present", "grab": "steady"}  # of a prop that a later step aims at
 WITH_A_PARTNER = ("offer", "receive", "give_up", "clink", "touch")  # each is an activity of its own
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from ..errors import HandfulError
 from ..hand.skeleton import SIDES, Side, other_side
 from ..language.plan import Step
+from ..request import HandChoice
 from ..scene.prop import Prop
 from ..scene.scene import HandId, Scene
 from .activities import HELD_FOR_ANOTHER, RELEASING, Activity, aims_at
@@ -17,6 +18,7 @@ RIGHT_HANDED = -0.07
 TAKING_TURNS = 0.1  # for the hand that was not the last to be used, which can set off sooner
 SUPPORTING = 0.2  # for the left hand to hold a thing that the right then works on
 TARGET_WEIGHT = 0.5  # of where a target lies, against where the prop does
+CROSSING = 0.08  # metres past the middle of the body, from which a hand gets in the other's way
 NEEDED_ELSEWHERE = 0.4  # against a hand that the next activity names
 
 
@@ -29,6 +31,7 @@ class HandsState:
     last_used: dict[str, Side]  # by each performer
     last_action: dict[Prop, str]
     leftward: Callable[[str, Prop | str], float]  # how far a prop or a target lies to a performer's left, for an adult
+    rested_leftward: Callable[[str, Prop], float]  # the same for the place where a prop last rested
 
 
 def preparations(
@@ -63,16 +66,74 @@ def preparations(
     target = scene.targets.get(activity.steps[0].target or "")
     if target and not mine and (scene.performers[who].walks or (target.prop and target.prop.motion is not None)):
         # The prop is taken while it is at hand, and then waits for its target to be.
-        step = replace(activity.steps[0], action="lift", target=None, count=None, seconds=None)
-        ahead = tuple(replace(each, target=None) for each in activity.steps)
-        return [replace(activity, steps=(step,), later=(*ahead, *activity.later), implied=False)]
+        return [_taking_first(activity, "lift", lambda target: False)]
     return []
 
 
 def choices(
     activity: Activity, later: list[Activity], state: HandsState, scene: Scene, previous: Activity | None
 ) -> list[list[Activity]]:
-    """The ways to share out the hands for an activity, the likeliest first. Some put another prop down first."""
+    """Return the ways to go on, the likeliest first: each is the activity with a choice of hand, after any others.
+
+    Those others put a prop down to free a hand, or keep the two arms from crossing.
+    """
+    ways = _hand_choices(activity, later, state, scene, previous)
+    uncrossed = [way if len(way) > 1 else _uncrossed(way[0], later, state, scene) for way in ways]
+    return [*uncrossed, *(way for way in ways if way not in uncrossed)]
+
+
+def _uncrossed(activity: Activity, later: list[Activity], state: HandsState, scene: Scene) -> list[Activity]:
+    """Return an activity with what keeps its arm from crossing the other: a fetch first, or the other making way."""
+    who, first = activity.performer, activity.steps[0]
+    full = {hand.side: prop for hand, prop in state.held.items() if hand.performer == who}
+    other = next((side for side, prop in full.items() if prop is not activity.prop), None)
+    beside = later[0] if later and later[0].together and later[0].performer == who else None
+
+    def fetch(each: Activity, side: Side) -> Activity:
+        return replace(_taking_first(each, "fetch", lambda name: not scene.targets[name].prop), hand=side)
+
+    def across(leftward: float, side: Side) -> float:
+        return (leftward if side == "right" else -leftward) - CROSSING
+
+    if beside and not full and (side := _side(activity.named_hand)) and not (activity.takes_two or beside.takes_two):
+        both = {side: activity, other_side(side): beside}
+        amounts = {each: across(state.leftward(who, both[each].prop), each) for each in both}
+        order = sorted(both, key=lambda each: -amounts[each])
+        return [*(fetch(both[each], each) for each in order if amounts[order[0]] > 0), activity]
+    if other is None or not (held := full[other]) or HandId(who, other) in state.busy or activity.together:
+        return [activity]
+    if state.last_action.get(held) in (None, "make_way", "grab", "steady", "offer", "clink", "touch"):
+        return [activity]
+    side, make_way = other_side(other), Activity(who, held, (Step("make_way", number=first.number),))
+    if side not in full and across(state.leftward(who, activity.prop), side) > 0:
+        return [make_way, *[fetch(activity, side)] * aims_at(activity, held, scene), activity]
+    for number, step in enumerate(activity.steps):
+        aims = step.target and scene.targets[step.target].prop is not held
+        place = state.leftward(who, step.target or "") if aims else state.rested_leftward(who, activity.prop)
+        if (aims or step.back) and across(place, side) > 0:
+            if not aims_at(replace(activity, steps=activity.steps[:number]), held, scene):
+                return [make_way, activity] if not aims_at(activity, held, scene) else [activity]
+            head = replace(activity, steps=activity.steps[:number], later=activity.steps[number:], implied=False)
+            return [head, replace(activity, steps=activity.steps[number:])]
+    return [activity]
+
+
+def _taking_first(activity: Activity, action: str, keeps_target: Callable[[str], bool]) -> Activity:
+    """Return an activity that only takes another's prop, in a grasp that will serve that one."""
+    step = replace(activity.steps[0], action=action, target=None, count=None, seconds=None, together=False)
+    ahead = tuple(
+        replace(each, target=None) if each.target and not keeps_target(each.target) else each for each in activity.steps
+    )
+    return replace(activity, steps=(step,), later=(*ahead, *activity.later), implied=False)
+
+
+def _side(hand: HandChoice) -> Side | None:
+    return next((side for side in SIDES if side == hand), None)
+
+
+def _hand_choices(
+    activity: Activity, later: list[Activity], state: HandsState, scene: Scene, previous: Activity | None
+) -> list[list[Activity]]:
     who = activity.performer
     full = {hand.side: prop for hand, prop in state.held.items() if hand.performer == who}
     full |= {hand.side: None for hand in state.busy if hand.performer == who}
@@ -103,8 +164,8 @@ def choices(
         leftness -= _leftness(following, state) + RIGHT_HANDED
     side = "left" if leftness > 0 else "right"
     if following and (beside or supports):  # the other hand must stay free
-        sides = [side] if following.named_hand not in SIDES else []
-        sides = [*sides, other_side(side)] if sides else [other_side(following.named_hand)]  # type: ignore[arg-type]
+        named = _side(following.named_hand)
+        sides = [other_side(named)] if named else [side, other_side(side)]
         return [[replace(activity, hand=each)] for each in sides]
     lone = not (later or state.last_used)
     return [[activity]] if lone else [[replace(activity, preferred=side)]]

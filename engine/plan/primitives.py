@@ -70,7 +70,7 @@ class Waypoint:
 
     landmark: str  # one of the performer's, or "home", "table", "ear", "worn", "meeting" or "here"
     offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
-    point: Literal["centre", "grip", "tip", "lip", "spout", "near"] = "centre"  # of the prop, which goes there
+    point: Literal["centre", "grip", "tip", "end", "lip", "spout", "near"] = "centre"  # of the prop, which goes there
     axis: str | None = None  # a direction of the prop; None keeps it the way up that it rests
     along: tuple[Direction, ...] = (UPWARD,)  # where that may point, best first
     roll: tuple[str, Direction, float] | None = None  # a second direction, where it points, and degrees of slack

@@ -65,6 +65,17 @@ class Parts:
         return next((joint for joint in self.joints if joint.kind == "loose"), None)
 
     @property
+    def works_sideways(self) -> bool:
+        """Whether the tip works across the prop's stick, as a knife's edge does, and not along it, as a pen's does."""
+        stick = self.handle if self.handle and self.handle.shape == "stick" else None
+        return stick is not None and bool(abs(stick.axis @ self.up) > abs(stick.axis @ self.forward))
+
+    @property
+    def pointing(self) -> Array:
+        """(3,) along the prop, from where it is held to its far end."""
+        return self.up if self.works_sideways else self.forward
+
+    @property
     def traits(self) -> Traits:
         return traits_of(self.kind)
 

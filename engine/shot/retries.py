@@ -64,7 +64,8 @@ def clean_attempts(setup: Setup, failures: Failures, shared: bool, begin: Callab
     source, scripted = setup.request.source, draw_given if setup.request.path else draw_scripted
     lone = not (setup.followed or setup.schedule.strips)
     count = min(ATTEMPTS, ATTEMPTS if lone else SHARED_ATTEMPTS if shared else 2 * SHARED_ATTEMPTS)
-    if source == "auto":
+    # The model knows no character's body, and hardly any of its draws for one pass among other activities.
+    if source == "auto" and (lone or not setup.workspace.is_seen):
         with suppress(OutOfScope):
             yield from _drawn(
                 draw_learned, setup, LEARNED_ATTEMPTS if lone else SHARED_LEARNED_ATTEMPTS, Failures(), begin

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..arrays import Array, transform
 from ..check.check import RATE, check
 from ..errors import HandfulError
 from ..motion.schedule import Schedule
@@ -195,14 +196,20 @@ def _to_blame(stack: list[_Choice]) -> int | None:
 def _state(schedule: Schedule) -> HandsState:
     scene, now = schedule.scene, np.array([schedule.done])
 
-    def leftward(who: str, thing: Prop | str) -> float:
+    def left_of(who: str, place: Array) -> float:
         performer = scene.performers[who]
         performer = performer.moved(performer.motion.at(now)[0][0]) if performer.motion else performer
-        prop = thing if isinstance(thing, Prop) else scene.targets[thing].prop
-        place = (
-            schedule.middle(prop, now)[0] if prop else box_around(scene.targets[str(thing)].mesh.vertices).mean(axis=0)
-        )
         return float((place - performer.position) @ performer.outward("left") / performer.size)
+
+    def leftward(who: str, thing: Prop | str) -> float:
+        if prop := thing if isinstance(thing, Prop) else scene.targets[thing].prop:
+            return left_of(who, schedule.middle(prop, now)[0])
+        return left_of(who, box_around(scene.targets[str(thing)].mesh.vertices).mean(axis=0))
+
+    def rested_leftward(who: str, prop: Prop) -> float:
+        strips = [strip for strip in schedule.strips_of(prop) if strip.activity.prop is prop]
+        pose = strips[-1].workspace.motion_to_user(strips[-1].builder.rest) if strips else prop.home
+        return left_of(who, transform(pose, prop.box).mean(axis=0))
 
     return HandsState(
         schedule.held,
@@ -210,4 +217,5 @@ def _state(schedule: Schedule) -> HandsState:
         {strip.activity.performer: strip.timeline.spans[-1].side for strip in schedule.strips},
         {strip.activity.prop: strip.activity.steps[-1].action for strip in schedule.strips},
         leftward,
+        rested_leftward,
     )

@@ -22,6 +22,7 @@ from ..motion.given.inputs import given_grasps
 from ..motion.riding import Anchors
 from ..motion.schedule import Schedule
 from ..plan.activities import Activity
+from ..plan.hands import CROSSING
 from ..plan.spots import closing, meeting_of, place_to_rest
 from ..plan.staging import check_reach
 from ..plan.workspace import Meeting, Workspace, workspace_in
@@ -204,12 +205,12 @@ class Setup:
         )
         if prop not in schedule.held.values() or (np.allclose(workspace.home, start, atol=1e-3) and not homeless):
             return workspace
-        lead = next((hand.side for hand, held in schedule.held.items() if held is prop), "right")
+        lead: Side = next((hand.side for hand, held in schedule.held.items() if held is prop), "right")
         own_place = self._rested_with == activity.performer and not homeless
         # Rather than reach past its other, full hand, a performer puts a thing down on its own side.
         crosses = (
             transform(workspace.home, workspace.prop.centroid[None])[0] - workspace.performer.position
-        ) @ workspace.performer.outward(lead) < 0
+        ) @ workspace.performer.outward(lead) < -CROSSING * workspace.performer.size
         hemmed = crosses and HandId(activity.performer, other_side(lead)) in self._other_hands
         own_place &= not hemmed or any(step.back for step in activity.steps)
         home = place_to_rest(workspace, 1 if lead == "left" else -1, own_place, self._own_time(timing.arrives))

@@ -21,6 +21,7 @@ FINGERS_CLEAR = 0.35  # seconds after a hand lets go at which the prop can move 
 TURNS_AWAY, SLOWS_IN = 0.5, 0.15  # the share of its way back at which a hand can set off anew, and seconds to slow
 LONGEST_HOVER = 0.4  # seconds that a hand would rather wait there than go back to rest
 AT_HAND, NEARLY = 0.6, 0.05  # metres from an adult's chest; and over the nearest that a thing ever comes
+SETS_OFF = 0.6  # seconds before it touches its prop from which a hand is out over the table
 LOOK_STEP = 0.1  # seconds
 
 
@@ -71,15 +72,26 @@ def _prop_free(strip: Strip, activity: Activity) -> float:
 def _ready(schedule: Schedule, activity: Activity, holding: bool, speed: float) -> float:
     step = activity.steps[0]
     if not activity.together:
-        return schedule.done
+        return max(schedule.done, _uncrossed_at(schedule, activity) + (not holding) * SETS_OFF / speed)
     if step.action == "touch":
         return schedule.strips[-1].start
     beside = next(strip for strip in schedule.strips[::-1] if strip.activity.steps[-1].number < step.number)
-    ready = beside.time_of(beside.timeline.spans[0].start) + LAG / speed
+    ready = beside.time_of(beside.timeline.spans[-1].start) + LAG / speed
     for strip in schedule.strips:  # what it aims at must be in place when it gets there
         if aims_at(activity, strip.activity.prop, schedule.scene):
             ready = max(ready, strip.done - CARRY_SECONDS / speed)
     return ready
+
+
+def _uncrossed_at(schedule: Schedule, activity: Activity) -> float:
+    """Return when a hand that has let go on the far side of the body is back on its own, or minus infinity."""
+    strip = next((each for each in schedule.strips[::-1] if each.activity.performer == activity.performer), None)
+    if strip is None or strip.end <= schedule.done:
+        return -np.inf
+    performer, side = strip.workspace.performer, strip.timeline.spans[-1].side
+    times = np.arange(strip.done, strip.end, LOOK_STEP)
+    wrists = strip.workspace.posture_from_user(strip.postures(side, times)).position
+    return float(times[(wrists - performer.position) @ performer.outward(side) < 0].max(initial=-np.inf))
 
 
 def _wait(schedule: Schedule, activity: Activity, time: float, holding: bool) -> float:
