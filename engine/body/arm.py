@@ -33,6 +33,7 @@ RIBS_ROOM = 0.025  # metres from the trunk to the axis of an arm that is pressed
 RIBS_RANGE = 0.1  # metres further off at which that no longer strains the arm at all
 
 MOST_TWIST = np.radians(42)  # of its trunk, towards a hand that reaches across it
+EASY_TWIST = 0.12  # metres that this moves the shoulder for a discomfort of 1
 TWISTS_ACROSS, TWISTS_AWAY = (-0.06, 0.4), (0.22, 0.45)  # metres of a wrist past the body's middle, and from its axis
 
 # Flexion, radial deviation and pronation: where each rests, and how far it goes each way.
@@ -82,11 +83,11 @@ class Arm:
         centres = position[..., None, None, :] - self._bends(rotation, reach)[1][..., None, :] * ALONG_FOREARM[:, None]
         return centres, _discomfort(*self._options(rotation, position))
 
-    def _twisted(self, wrist: Array) -> Array | float:
+    def _twisted(self, wrist: Array) -> Array:
         """Return the (..., 3) shift of a character's shoulder as its trunk turns after (..., 3) wrists."""
         performer = self.performer
         if not performer.colliders:
-            return 0.0
+            return np.zeros(3)
         axes = np.array([-performer.outward(self.side), performer.forward])
         across, ahead = np.moveaxis((wrist - performer.position) @ axes.T / performer.size, -1, 0)
         angle, lever = trunk_twist(across, ahead), (performer.position - self.shoulder) @ axes[0]
@@ -107,12 +108,14 @@ class Arm:
 
     def _options(self, rotation: Array, position: Array, shift: Array | float = 0.0) -> tuple[Array, Array]:
         """Awkwardness and strain for each place of the elbow, along the last axis."""
-        shift = shift + self._twisted(position)
+        twisted = self._twisted(position)
+        shift = shift + twisted
         reach = (position - self.shoulder - shift) / self.performer.size
         lean = np.maximum(length(reach) - EASY_SPAN, 0)[..., None]
         _, forearm, shares = self._bends(rotation, reach)
         strain = np.maximum(np.maximum(shares[0], shares[1]), np.maximum(shares[2], lean / MOST_LEAN))
         awkward = awkwardness(shares, SWIVELS) + (lean / 0.25) ** 2
+        awkward += (length(twisted)[..., None] / (EASY_TWIST * self.performer.size)) ** 2
         if self.table_height is not None:
             height = (position[..., None, 2] - self.table_height) / self.performer.size
             sunk = ELBOW_RADIUS - (height - FOREARM * forearm[..., 2])

@@ -9,15 +9,17 @@ from itertools import product
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..arrays import UP, Array, length, unit
+from ..arrays import UP, Array, length, transform, unit
 from ..hand.skeleton import Side
 from ..plan.primitives import Direction, Stroke, Waypoint
 from ..plan.workspace import Workspace
+from ..scene.mouths import Mouth
 from .places import target_mouth
-from .waypoints import landmark, performer_vector
+from .waypoints import landmark, performer_vector, waypoint_options
 
 HELD_OUT = (0.3, 0.72)  # metres from the chest, the least and the most, for a prop that is offered to something
 ABOVE_THE_RIM, NEAR_SIDE = 0.04, 0.3  # metres for a spout, and the share of the radius by which it stays short
+BESIDE_THE_RIM = 0.02  # metres outside a mouth at which a spout waits before it tips
 OTHER_SIDES = np.radians([0, 35, -35, 70, -70])  # from which a target is poured into or worked on, the best first
 DEEPEST_DIP, SHALLOWEST_DIP, DIP_SHARE = 0.04, 0.016, 0.6  # metres, and the share of a vessel's depth
 WALL_ROOM = 0.014  # metres from the middle of a tool to the wall that it stirs along
@@ -44,10 +46,24 @@ def aimed(
     rise = waypoint.offset[2] + 0.001
     if waypoint.at_target == "over":
         rise = ABOVE_THE_RIM + (waypoint.point != "spout") * (workspace.prop.extents[2] / 2 + 0.02)
-    for turn in OTHER_SIDES if waypoint.point == "spout" else OTHER_SIDES[:1]:
-        form = _swung(waypoint, swing + turn)
-        short = NEAR_SIDE * mouth.radius * (waypoint.point == "spout")
-        yield form, mouth.centre + rise * UP - short * unit(performer_vector(workspace, side, form.toward))
+    if waypoint.point == "spout":
+        yield from (_poured(workspace, _swung(waypoint, swing + turn), side, mouth, rest) for turn in OTHER_SIDES)
+    else:
+        yield _swung(waypoint, swing), mouth.centre + rise * UP
+
+
+def _poured(workspace: Workspace, waypoint: Waypoint, side: Side, mouth: Mouth, rest: Array) -> tuple[Waypoint, Array]:
+    """Return a pour that begins upright beside a mouth, and brings the spout in and down over it as it tips."""
+    stroke, toward = waypoint.gestures[0], unit(np.array(waypoint.toward))
+    assert isinstance(stroke, Stroke)
+    spot = (
+        mouth.centre + ABOVE_THE_RIM * UP - (mouth.radius + BESIDE_THE_RIM) * performer_vector(workspace, side, toward)
+    )
+    upright = waypoint_options(workspace, replace(waypoint, gestures=()), side, rest, rest, spot).plainest()
+    raised = transform(upright.poses[0], upright.points)[0, 2] - spot[2]
+    way = ((1 - NEAR_SIDE) * mouth.radius + BESIDE_THE_RIM) * toward - raised * UP
+    stroke = replace(stroke, shift=(tuple(way), float(length(way))))
+    return replace(waypoint, gestures=(stroke, *waypoint.gestures[1:])), spot + raised * UP
 
 
 def facing_partner(workspace: Workspace, waypoint: Waypoint, side: Side) -> Waypoint:

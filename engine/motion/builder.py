@@ -26,7 +26,7 @@ from ..maths.easing import arrive, ease
 from ..plan.workspace import Workspace
 from ..scene.world import Spheres
 from .places import waiting_posture
-from .reach import reach_path
+from .reach import reach_path, retraced
 from .timeline import LinkPath, Segment, SegmentKind, Span, Timeline
 from .transport import JUDGED_POSES, Glide, Load, cleared
 from .turns import easiest_turning, pivot_of, turns_to
@@ -306,7 +306,10 @@ class MotionBuilder:
                 centres, radii = self.spheres(side, near.moved(np.linalg.inv(pose)))
                 if (np.minimum(self.workspace.prop.field(centres)[0], surroundings(centres)[0]) - radii).min() > 0.012:
                     far = near
-            path = reach_path(self.workspace.prop, body, surroundings, grasp, far.moved(np.linalg.inv(pose)), self.rng)
+            far, prop, way_in = far.moved(np.linalg.inv(pose)), self.workspace.prop, self._ways_in.get(side)
+            # Fingers that went through a loop come out best by the way that they went in.
+            path = way_in and retraced(prop, body, surroundings, way_in, far)
+            path = path or reach_path(prop, body, surroundings, grasp, far, self.rng)
             if path is None:
                 raise DeadEnd("the hand cannot get free of the prop")
             seconds = self.lasting((0.5 if briefly else 0.7) + 0.8 * distance_along(path))

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from itertools import product
 
 import numpy as np
 
-from ..arrays import Array, length, unit
+from ..arrays import Array, length, transform, unit
 from ..grasp.contact_problem import ContactProblem, PostureStiffness, solve_contacts
 from ..grasp.depth import CLEARANCE
 from ..grasp.objective import FINGERWARD, PALMWARD, THUMBWARD
 from ..grasp.search import Grasp, polish_problem
 from ..grasp.surroundings import Surroundings
 from ..hand.joints import FINGER_OF, LOWER, UPPER, Posture, degrees, linkage_of, uniform_degrees
-from ..hand.paths import HandPath, smoothed, through, turned
-from ..hand.probes import PADS, HandBody
+from ..hand.paths import HandPath, difference, offset, smoothed, through, turned
+from ..hand.probes import PADS, HandBody, forearm
+from ..hand.skinning import blend
 from ..maths.easing import arrive, ease
 from ..scene.prop_shape import PropShape
 from .path_check import is_sound
@@ -33,10 +34,30 @@ _OPEN = degrees((1, -11, -14, -9), (0, -11, -14, -9), (-1, -11, -14, -9), (-2, -
 _UNHOOK = uniform_degrees((0, -3, -22, -14), (0, -8, 0, -5, -6))
 # Ways to open, with the cost of each: as usual, barely, wide, and with the fingers straightening to leave a loop.
 _OPENINGS = ((_OPEN, 0.0), (0.35 * _OPEN, 1.5), (1.9 * _OPEN, 0.5), (3.2 * _OPEN, 1.5), (2.6 * _UNHOOK, 1.0))
-# How far the hand backs off, how much more its path arches, and swings out the way that it backs off; and the cost.
-_DETOURS = ((0.11, 0, 0, 0), (0.2, 0, 0, 1), (0.2, 0.14, 0, 2), (0.2, 0, 0.2, 2.5), (0.3, 0.3, 0, 4), (0.3, 0, 0.35, 5))
+# Metres that the hand backs off; that its path arches more, swings the way that it backs off, and aside; and the cost.
+_DETOURS = np.array(
+    [
+        (0.11, 0, 0, 0, 0),
+        (0.2, 0, 0, 0, 1),
+        (0.11, 0.12, 0, 0, 1.2),
+        (0.2, 0.14, 0, 0, 2),
+        (0.2, 0, 0.2, 0, 2.5),
+        *((0.13, 0.06, 0, side, 2.5) for side in (0.18, -0.18)),
+        (0.3, 0.3, 0, 0, 4),
+        (0.13, 0.38, 0, 0, 4),
+        *((0.2, 0.25, 0, side, 5) for side in (0.25, -0.25)),
+        (0.3, 0, 0.35, 0, 5),
+    ]
+)
+ARC, ARC_NOISE = (0.1, 0.2), 0.03  # shares of a reach's span by which it arches, and strays
+FIRST_TRIED, WAYS_IN, GOOD_ENOUGH = 5, 4, 0.7  # options in a first batch; ways in that get detours; millimetres of cost
+WRIST_RADIUS, REACH_FRAMES = 0.026, 30
+FURTHEST_BEND, SHARPEST_BEND, BENT_UNTIL = 0.25, 1.0, 0.55  # of a known way's far end: metres, radians, and its share
+BRUSHING = 6.0  # millimetres of blockage with which a known way is kept
 _NODES = np.r_[np.linspace(0, 0.42, 7), np.linspace(0.47, 1, 17)]
-_INNER = np.arange(1, 22)
+_INNER, _CLOSING = np.arange(1, 22), np.arange(7, 21)
+_TRAVEL = np.linspace(0.09, 0.45, 10)  # shares of a reach, in which the hand covers most of the way
+_TRAVEL_ROOM = (0.014 * ease(_TRAVEL, 0.0, 0.2) * (1 - 0.6 * ease(_TRAVEL, 0.3, 0.5)))[:, None]  # metres
 _MARGIN = (CLEARANCE * ease(1 - _NODES, 0.03, 0.42) - 0.0009)[:, None]
 
 
@@ -65,7 +86,7 @@ def _retreats(body: HandBody, grasp: Grasp, up: Array) -> Array:
 
 def _clearance(prop: PropShape, body: HandBody, surroundings: Surroundings, postures: Posture) -> Array:
     centres = body.bulk.centres(linkage_of(body.model).transforms(postures))
-    return np.minimum(prop.field(centres)[0], surroundings(centres)[0]) - body.bulk.radii
+    return np.minimum(prop.field(centres)[0], surroundings.distance(centres)) - body.bulk.radii
 
 
 def blockage(
@@ -78,7 +99,7 @@ def blockage(
 
 
 def repaired(
-    prop: PropShape, body: HandBody, surroundings: Surroundings, path: HandPath, frames: int = 30
+    prop: PropShape, body: HandBody, surroundings: Surroundings, path: HandPath, frames: int = REACH_FRAMES
 ) -> HandPath | None:
     """A way in to a grasp, of about so many frames, bent until it is clear of everything. None if it cannot be."""
     postures = base = path(_NODES)
@@ -98,28 +119,74 @@ def repaired(
     return path if is_sound(prop, body, surroundings, path, frames) else None
 
 
+def _cheapest(priors: Array, blocked: Callable[[Array], Array], count: int) -> tuple[Array, Array]:
+    """Return the numbers and costs of the `count` best options, trying only those whose prior lets them be the best."""
+    costs, order = np.full(len(priors), np.inf), np.argsort(priors, kind="stable")
+    for batch in np.split(order, [FIRST_TRIED, 3 * FIRST_TRIED]):
+        if len(batch) and priors[batch[0]] + GOOD_ENOUGH < costs.min():
+            costs[batch] = priors[batch] + blocked(batch)
+    best = np.argsort(costs, kind="stable")[: min(count, np.isfinite(costs).sum())]
+    return best, costs[best]
+
+
+def _travel_blockage(prop: PropShape, body: HandBody, surroundings: Surroundings, paths: list[HandPath]) -> Array:
+    """Return how far each path's hand and wrist come too near to things before it closes in, in millimetres."""
+    postures, some = Posture.join([path(_TRAVEL) for path in paths]), slice(None, None, 3)
+    transforms = linkage_of(body.model).transforms(postures)
+    centres = np.concatenate(
+        [blend(transforms, body.bulk.basis[:, some]), transform(transforms[:, 0], forearm(body.model)[:1])], axis=1
+    )
+    radii = np.r_[body.bulk.radii[some], WRIST_RADIUS]
+    gaps = np.minimum(prop.field(centres)[0], surroundings.distance(centres)) - radii
+    short = np.minimum(gaps.reshape(len(paths), len(_TRAVEL), -1) - _TRAVEL_ROOM, 0)
+    return 1e3 * np.sqrt((short**2).sum(axis=(1, 2)))
+
+
 def reach_path(
     prop: PropShape, body: HandBody, surroundings: Surroundings, grasp: Grasp, far: Posture, rng: np.random.Generator
 ) -> HandPath | None:
-    """From `far` to the grasp, in the prop's space. None if there is no way in."""
-    up, blocked = surroundings.up, partial(blockage, prop, body, surroundings)
-    span = float(length(grasp.posture.position - far.position)[0])
-    arc = span * (up * rng.uniform(0.16, 0.3) + rng.normal(0, 0.04, 3))
+    """Return a path from `far` to the grasp, in the prop's space, or None if there is no way in."""
+    up, way = surroundings.up, (grasp.posture.position - far.position)[0]
+    arc = float(length(way)) * (up * rng.uniform(*ARC) + rng.normal(0, ARC_NOISE, 3))
+    aside = unit(np.cross(way, up))
 
     def opened(change: Array) -> Array:
         return np.clip(grasp.posture.angles + grasp.grip.opening * change, np.maximum(LOWER, -0.2), UPPER)
 
-    ways = [
-        (direction, opened(change), cost + 0.4 * min(rank, 4))
-        for (rank, direction), (change, cost) in product(enumerate(_retreats(body, grasp, up)), _OPENINGS)
-    ]
-    paths = [_path(far, grasp.posture, 0.11 * direction, arc, angles) for direction, angles, _ in ways]
-    close_in = np.argsort(blocked(paths, np.arange(7, 21)) + [cost for *_, cost in ways])[:5]
+    ways = list(product(_retreats(body, grasp, up), (opened(change) for change, _ in _OPENINGS)))
+    priors = np.array(
+        [cost + 0.4 * min(rank, 4) for rank in range(len(ways) // len(_OPENINGS)) for _, cost in _OPENINGS]
+    )
+
+    def path(number: int, detour: Array) -> HandPath:
+        (direction, angles), (out, over, around, beside, _) = ways[number], detour
+        return _path(far, grasp.posture, out * direction, arc + over * up + around * direction + beside * aside, angles)
+
+    def near_blockage(numbers: Array) -> Array:
+        return blockage(prop, body, surroundings, [path(n, _DETOURS[0]) for n in numbers], _CLOSING)
+
+    close_in, _ = _cheapest(priors, near_blockage, WAYS_IN)
     # The best ways in are then tried with wider detours, for whatever stands between the hand and the grasp.
     choices = list(product(close_in, _DETOURS))
-    paths = [
-        _path(far, grasp.posture, out * ways[n][0], arc + over * up + around * ways[n][0], ways[n][1])
-        for n, (out, over, around, _) in choices
-    ]
-    costs = blocked(paths) + [ways[n][2] + cost for n, (*_, cost) in choices]
-    return next(filter(None, (repaired(prop, body, surroundings, paths[n]) for n in np.argsort(costs)[:2])), None)
+
+    def whole_blockage(numbers: Array) -> Array:
+        paths = [path(*choices[n]) for n in numbers]
+        return blockage(prop, body, surroundings, paths, _CLOSING) + _travel_blockage(prop, body, surroundings, paths)
+
+    best, _ = _cheapest(np.array([priors[n] + detour[-1] for n, detour in choices]), whole_blockage, 2)
+    return next(filter(None, (repaired(prop, body, surroundings, path(*choices[n])) for n in best)), None)
+
+
+def retraced(
+    prop: PropShape, body: HandBody, surroundings: Surroundings, way_in: HandPath, far: Posture
+) -> HandPath | None:
+    """Return a known way in, bent so as to come from `far`, or None if something is now in its way."""
+    change = difference(far, way_in(np.zeros(1)))
+    if length(change[0, :3]) > FURTHEST_BEND or length(change[0, 3:6]) > SHARPEST_BEND:
+        return None
+
+    def path(time: Array) -> Posture:
+        return offset(way_in(time), (1 - ease(time, 0, BENT_UNTIL))[:, None] * change)
+
+    clear = _travel_blockage(prop, body, surroundings, [path])[0] < BRUSHING
+    return path if clear and is_sound(prop, body, surroundings, path, REACH_FRAMES) else None

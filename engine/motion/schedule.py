@@ -220,6 +220,11 @@ class Schedule:
         )
         return movable + World(tuple(self.spheres(hand, times) for hand in hands))
 
+    def last_rest(self, prop: Prop) -> Array:
+        """Return the (4, 4) pose in which a prop last rested."""
+        strips = [strip for strip in self.strips_of(prop) if strip.activity.prop is prop]
+        return strips[-1].workspace.motion_to_user(strips[-1].builder.rest) if strips else prop.home
+
     def is_keyed(self, prop: Prop) -> bool:
         """Whether the user's own animation moves a prop, or what it now rests on."""
         support = next((lower for upper, lower, _, until in self.cargo if upper is prop and until == np.inf), None)

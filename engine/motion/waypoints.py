@@ -26,6 +26,8 @@ FACE_LANDMARKS = ("mouth", "eyes", "ear", "worn")
 FINGER_RADIUS, IN_THE_FACE = 0.008, 200.0  # metres, and the cost of each metre that a finger is in the head
 MOST_FACE_COST = 3.0  # which rules no grasp out, since the prop can still give way
 HELD_CLEAR, WORKS_CLEAR = 0.05, 0.015  # metres over the table: of a prop that is only held, and of one at work
+HELD_OUT, SEEN_HELD_OUT = 0.78, 0.64  # adult metres ahead, at most, for an unseen performer and for a character
+HELD_ASIDE = (-0.08, 0.3)  # the range of adult metres towards the hand's own side
 NARROW_NECK = 0.024
 HELD_UP = 0.2  # metres above the table, for a meeting whose partner is not yet known
 
@@ -210,6 +212,20 @@ def _points(workspace: Workspace, waypoint: Waypoint, side: Side, rotations: Arr
     return closeness @ prop.outline / closeness.sum(axis=1, keepdims=True)
 
 
+def _spot(workspace: Workspace, waypoint: Waypoint, side: Side, rest: Array) -> Array:
+    """Return the (3,) place of a waypoint. A prop that is held out from where it stood stays within the arm's range."""
+    performer = workspace.performer
+    spot = landmark(workspace, waypoint.landmark, side, rest)
+    spot = spot + performer.size * performer_vector(workspace, side, waypoint.offset)
+    if waypoint.landmark != "home" or waypoint.offset[1] <= 0:
+        return spot
+    axes = performer.size * np.array([performer.outward(side), performer.forward])
+    place = axes @ (spot - performer.position) / performer.size**2
+    furthest = SEEN_HELD_OUT if workspace.is_seen else HELD_OUT
+    nearest = EASY_REACH + waypoint.offset[1] / 3
+    return spot + (np.clip(place, (HELD_ASIDE[0], nearest), (HELD_ASIDE[1], furthest)) - place) @ axes
+
+
 def waypoint_options(
     workspace: Workspace, waypoint: Waypoint, side: Side, current: Array, rest: Array, spot: Array | None
 ) -> WaypointPoses:
@@ -221,7 +237,7 @@ def waypoint_options(
     rotations, costs = _rotations(workspace, waypoint, side, current[:3, :3])
     points = _points(workspace, waypoint, side, rotations)
     if spot is None:
-        spot = landmark(workspace, waypoint.landmark, side, rest) + performer_vector(workspace, side, waypoint.offset)
+        spot = _spot(workspace, waypoint, side, rest)
     options = WaypointPoses(
         workspace, waypoint, side, rigid(rotations, spot - (rotations @ points[..., None])[..., 0]), points, costs
     )

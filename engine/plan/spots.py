@@ -18,7 +18,8 @@ from .workspace import Meeting, Workspace
 SPOTS = np.array([(left, ahead) for left in np.arange(-0.42, 0.43, 0.04) for ahead in np.arange(0.22, 0.63, 0.04)])
 EASIEST_SPOT = np.array([0.14, 0.4])  # on the side of the hand that holds
 WITHIN_REACH = 0.7  # from the chest to a place that a prop goes back to
-HAND_ROOM, CRAMPED_COST = 0.07, 4.0  # round a prop that is put down, and the cost of each metre that is lacking
+HAND_ROOM, CRAMPED_COST = 0.08, 5.0  # round a prop that is put down, and the cost of each metre that is lacking
+TOUCHING = 0.004  # between a prop and its neighbour
 FOOT_DEPTH = 0.01  # how far below the table's height something must be for a prop to stand on it
 SHORT_OF_MEETING, GLASS_HEIGHT = 0.04, 0.09  # of two rims that are about to touch, and their height above the chest
 AIR_GAP = 0.0005  # left between two props that touch
@@ -26,35 +27,48 @@ ARM_ROOM = 0.12  # metres of FURTHEST that two performers must each have to spar
 
 
 def place_to_rest(workspace: Workspace, leftward: float, own_place: bool, time: float) -> Array:
-    """(4, 4): the prop's home if that is its `own_place`, within reach and still free, or else a free spot.
+    """Return a (4, 4) pose: the prop's home if that is its `own_place`, in reach and free, or else a free place.
 
     `leftward` is 1 for a left hand and -1 for a right one.
     """
-    performer, home, table = workspace.performer, workspace.home, workspace.table_height
-    points = transform(home, np.r_[workspace.prop.outline, workspace.prop.points[::60]])
-    base = np.r_[box_around(points).mean(axis=0)[:2], points[:, 2].min()]
+    performer, home = workspace.performer, workspace.home
+    points, base = _footprint(workspace, home)
     within_reach = length(points - performer.landmark("chest")).min() < WITHIN_REACH * performer.size
     taken = workspace.movers(np.array([time]), workspace.cargo).moved(workspace.from_user).solid_things()
     inner = base + 0.9 * (points - base) + FOOT_DEPTH * UP
-    if table is None or (own_place and within_reach and taken.closest(inner)[0].min() > 0.002):
+    if own_place and within_reach and taken.closest(inner)[0].min() > 0.002:
         return home
+    return next(iter(free_places(workspace, home, leftward, time)), home)
+
+
+def _footprint(workspace: Workspace, pose: Array) -> tuple[Array, Array]:
+    """Return (N, 3) points of the prop in a pose, and the (3,) middle of its base."""
+    points = transform(pose, np.r_[workspace.prop.outline, workspace.prop.points[::60]])
+    return points, np.r_[box_around(points).mean(axis=0)[:2], points[:, 2].min()]
+
+
+def free_places(workspace: Workspace, pose: Array, leftward: float, time: float) -> Array:
+    """Return (K, 4, 4) copies of a resting pose at places on the table, the handiest and roomiest first.
+
+    `leftward` is 1 for a left hand, -1 for a right one and 0 for both. There are none without a table under them.
+    """
+    performer, table, (points, base) = workspace.performer, workspace.table_height, _footprint(workspace, pose)
+    if table is None:
+        return np.zeros((0, 4, 4))
     axes = np.array([performer.outward("left"), performer.forward])
     spots = np.c_[(performer.position + performer.size * SPOTS @ axes)[:, :2], np.full(len(SPOTS), table)]
     radius = length((points - base)[:, :2]).max()
     column = spots[:, None] + np.linspace(radius.clip(max=0.02), np.ptp(points[:, 2]) + 0.05, 4)[:, None] * UP
-    room = (workspace.barriers(time).solid_things() + workspace.bodies).closest(column, radius + HAND_ROOM)[0].min(
-        axis=1
-    ) - radius
-    costs = (
-        length(SPOTS - EASIEST_SPOT * [leftward, 1]) + CRAMPED_COST * np.maximum(HAND_ROOM - room, 0) + (room < 0.004)
-    )
-    under = workspace.scenery.within(*box_around(spots, radius) + FOOT_DEPTH * np.array([-UP, UP]) * [0, 0, 1])
-    feet = spots[:, None] + 0.7 * radius * np.r_[axes, -axes]
-    if (standing := under.crossings(feet + FOOT_DEPTH * UP, feet - FOOT_DEPTH * UP)[0].all(axis=1)).any():
-        costs += 2 * ~standing
-    elif own_place and under:  # there is furniture about, but none of it here
-        return home
-    return rigid(np.eye(3), spots[costs.argmin()] - base) @ home
+    things = workspace.barriers(time).solid_things() + workspace.bodies + workspace.reserved
+    room = things.closest(column, radius + HAND_ROOM)[0].min(axis=1) - radius
+    costs = length(SPOTS - EASIEST_SPOT * [leftward, 1]) + CRAMPED_COST * np.maximum(HAND_ROOM - room, 0)
+    costs += room < TOUCHING
+    if under := workspace.scenery.within(
+        *box_around(spots, radius) * [1, 1, 0] + np.outer([-1, 1], FOOT_DEPTH * UP) + table * UP
+    ):
+        feet = spots[:, None] + 0.7 * radius * np.r_[axes, -axes]
+        costs[~under.crossings(feet + FOOT_DEPTH * UP, feet - FOOT_DEPTH * UP)[0].all(axis=1)] = np.inf
+    return rigid(np.eye(3), spots[np.argsort(costs)[: np.isfinite(costs).sum()]] - base) @ pose
 
 
 def meeting_of(performer: Performer, partner: Performer, to_touch: bool) -> Meeting:

@@ -64,6 +64,7 @@ class Workspace:
     is_seen: bool = False  # the performer is a character
     settles: float = 0.0  # the time after which none of that moves
     cargo: tuple[Prop, ...] = ()  # other props that rest on this one
+    reserved: World = field(default_factory=World)  # the props in other hands, at the places that they may go back to
     meeting: Meeting | None = None
     visited: Array | None = None  # (N, 3) further places that the hands are known to go to
     _snapshots: dict[tuple[float, bool | Side], World] = field(default_factory=dict, init=False, repr=False)
@@ -117,6 +118,11 @@ class Workspace:
     @cached_property
     def is_cluttered(self) -> bool:
         return bool(self.obstacles())
+
+    @property
+    def has_neighbours(self) -> bool:
+        """Whether the prop is one of several that are handled, so that the planner may choose its place."""
+        return len(self.scene.props) > 1 and self.table_height is not None
 
     def around(self, prop_pose: Array, time: float = 0.0) -> Surroundings:
         """The table and the obstacles, as the contact solver takes them."""

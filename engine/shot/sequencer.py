@@ -207,9 +207,7 @@ def _state(schedule: Schedule) -> HandsState:
         return left_of(who, box_around(scene.targets[str(thing)].mesh.vertices).mean(axis=0))
 
     def rested_leftward(who: str, prop: Prop) -> float:
-        strips = [strip for strip in schedule.strips_of(prop) if strip.activity.prop is prop]
-        pose = strips[-1].workspace.motion_to_user(strips[-1].builder.rest) if strips else prop.home
-        return left_of(who, transform(pose, prop.box).mean(axis=0))
+        return left_of(who, transform(schedule.last_rest(prop), prop.box).mean(axis=0))
 
     return HandsState(
         schedule.held,

@@ -190,6 +190,7 @@ class Setup:
             free_hand=free_hand,
             settles=max(self._own_time(schedule.settles), 0.0),
             cargo=tuple(upper for upper, lower, _, until in schedule.cargo if lower is prop and until == np.inf),
+            reserved=self._reserved().moved(first.from_user),
             meeting=self._meeting(first),
             visited=transform(first.motion_from_user(path.motion), first.prop.outline[::8]).reshape(-1, 3)
             if path
@@ -215,6 +216,16 @@ class Setup:
         own_place &= not hemmed or any(step.back for step in activity.steps)
         home = place_to_rest(workspace, 1 if lead == "left" else -1, own_place, self._own_time(timing.arrives))
         return replace(workspace, home=home)
+
+    def _reserved(self) -> World:
+        schedule, props = self.schedule, self.schedule.scene.props
+        held = [prop for prop in props if prop in schedule.held.values() and prop is not self.activity.prop]
+        poses = {prop: schedule.last_rest(prop)[None] for prop in props}
+        return (
+            schedule.scene.movable(poses, [prop for prop in props if prop not in held]).solid_things()
+            if held
+            else World()
+        )
 
     @property
     def _rested_with(self) -> str:

@@ -101,7 +101,7 @@ def carries(context: SegmentContext) -> list[Carry]:
     """Sample a batch and return its usable paths, the best first. A put-down is conditioned on its place."""
     step, end = context.task.steps[0], None
     if context.kind.name == "set down" and step.action == "put_down":
-        place = resting_place(context.builder, step.target)
+        place = resting_place(context.builder, step.target, step.back)
         if place is None:
             return []
         end = context.view.frames(place[None], {})[0]

@@ -63,7 +63,7 @@ def check_hold(task: GraspTask, hand: HandChoice) -> None:
     if not grasps:
         return
     if (step := task.steps[0]).action == "put_down":
-        if resting_place(builder, step.target) is None:
+        if resting_place(builder, step.target, step.back) is None:
             raise OutOfScope("putting down a prop that a hand is under")
         return
     wrong_hands = (hand in SIDES and list(grasps) != [hand] and not task.spec.pair) or (

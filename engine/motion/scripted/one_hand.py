@@ -14,9 +14,10 @@ from itertools import chain, islice, product
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ...arrays import Array
+from ...arrays import UP, Array, length, transform
 from ...errors import DeadEnd
 from ...grasp.affordances import objectives
+from ...grasp.depth import CLEARANCE
 from ...grasp.objective import GraspObjective
 from ...grasp.search import Grasp
 from ...grasp.specs import FIST, ON_STICK, ORDINARY, GraspSpec
@@ -32,13 +33,15 @@ from ..transport import Glide
 from ..waypoint_choice import go_to
 from ..waypoints import overall
 from .grip_change import near, settle
-from .orientation import presented
+from .orientation import in_the_open, is_round, presented
 
 # What each way round a difficulty costs, on the scale of a grasp's cost.
 OTHER_HAND, SETTLING, TURNING, UNSUITED = 2.6, 0.8, 2.2, 3.0
+PLANNED_HAND, MOVING = 1.4, 4.5  # among other props: not using the hand that was planned, and moving into the open
 GOOD = 1.9  # no grasp costs much less, so a way whose price is within this of the best so far is not searched
 IN_A_SHOT = 1.5  # what is added to that among other props, where every grasp costs more
-FURTHEST_TURN = np.radians(115)
+LEAST_TURN, FURTHEST_TURN = np.radians(23), np.radians(115)
+FURTHEST_SHOVE, SHIFT_POSES = 0.1, 9  # metres that a prop slides on the table, and poses at which its way is tried
 TYPICAL = 3.6  # what pinching up a tool and settling it costs, when it lies well
 ROOM_FOR_A_FIST = 0.022  # the height of a handle's middle under which fingers cannot pass
 PINCHED_UP = replace(RAISED, offset=(0.02, -0.03, 0.14), seconds=0.55)
@@ -109,35 +112,61 @@ def _settling(task: GraspTask, side: Side, objective: GraspObjective) -> TakingO
     return TakingOption(best.cost + 0.5 * first.cost, act)
 
 
-def _turning(task: GraspTask, side: Side, turns_left: int, flat: bool) -> TakingOption | None:
-    """Turn the prop towards the way that suits, as far as a wrist goes at once."""
-    builder = task.builder
-    workspace, start, end = builder.workspace, builder.pose, presented(builder, side)
-    arm, surroundings, centroid = workspace.arm(side), builder.surroundings(side), workspace.prop.centroid
-    slides = bool(end[2, :3] @ start[2, :3] > 1 - 1e-6)
-    angle = Rotation.from_matrix(end[:3, :3] @ start[:3, :3].T).magnitude()
-    if angle < 0.4:
+def _turning(task: GraspTask, sides: tuple[Side, ...], turns_left: int, flat: bool, moves: bool) -> TakingOption | None:
+    """Turn the prop towards the way that suits, as far as a wrist goes at once. If it `moves`, into the open too."""
+    builder, side = task.builder, sides[0]
+    turned = builder.pose if is_round(builder) else presented(builder, side)
+    end = in_the_open(builder, turned, 1 if side == "left" else -1) if moves else turned
+    if end is None or not (moves or _angle(builder.pose, end) > LEAST_TURN):
         return None
     afterwards = TYPICAL
-    if not flat:  # a prop that is awkward from every side is not worth turning
+    if not (flat or moves):  # a prop that is awkward from every side is not worth turning
         price, objective = min(task.objectives(), key=lambda way: way[0])
-        found = next(
-            builder.search(side, task.informed(objective, side, end, task.options(side)), builder.around(end)),
-            None,
-        )
+        objective = task.informed(objective, side, end, task.options(side))
+        found = next(builder.search(side, objective, builder.around(end)), None)
         afterwards = price + (found.cost if found else 3 * TYPICAL)
-    shares = np.array([0, 0.5, 1]) * (min(1, FURTHEST_TURN / angle) if slides else 1)
-    poses = Glide(start, end, centroid, lands=True, turning=lambda _: shares)(shares, np.tile(start, (3, 1, 1)))
+    shift = next(filter(None, (shifting(builder, each, end) for each in (sides if moves else sides[:1]))), None)
+
+    def act() -> bool:
+        assert shift
+        if not shift.act():
+            return False
+        take_with_one_hand(task, (side,), turns_left - 1)
+        return True
+
+    return TakingOption(afterwards + 0.3 * shift.cost, act) if shift else None
+
+
+def _angle(start: Array, end: Array) -> float:
+    return float(Rotation.from_matrix(end[:3, :3] @ start[:3, :3].T).magnitude())
+
+
+def shifting(builder: MotionBuilder, side: Side, end: Array) -> TakingOption | None:
+    """Return the option that a hand takes the prop in any grip, brings it towards a resting pose and lets go."""
+    workspace, start = builder.workspace, builder.pose
+    arm, surroundings, centroid = workspace.arm(side), builder.surroundings(side), workspace.prop.centroid
+    level = bool(end[2, :3] @ start[2, :3] > 1 - 1e-6)
+    turned = FURTHEST_TURN / max(_angle(start, end), FURTHEST_TURN) if level else 1.0
+    shares = np.linspace(0, 1, SHIFT_POSES)
+    glide = Glide(start, end, centroid, lands=True, turning=lambda _: turned * shares)
+    poses = glide(shares, np.tile(start, (SHIFT_POSES, 1, 1)))
+    points = transform(poses, np.r_[workspace.prop.outline, workspace.prop.points[::100]])
+    blocked = workspace.barriers(builder.present).overlap(points + 2 * CLEARANCE * UP, CLEARANCE / 2)[0] > 0
+    if blocked[-1]:
+        return None
+    slides = level and not blocked.any() and length(glide.shift) < FURTHEST_SHOVE
 
     def effort(postures: Posture) -> Array:
-        held = postures[:, None].moved(poses)
-        return overall(arm.discomfort(held.rotation, held.position))
+        held = postures[:, None].moved(poses[[0, SHIFT_POSES // 2, -1]])
+        blockage = sum(workspace.arm_blockage(side, postures.moved(pose), builder.present) for pose in poses[[0, -1]])
+        return overall(arm.discomfort(held.rotation, held.position)) + blockage / 2
 
     objective = replace(objectives(workspace.prop, workspace.parts, CASUAL)[-1][1], effort=effort, aims=())
-    objective = replace(objective, downs=np.zeros((0, 3)) if slides else -poses[:, 2, :3])
-    first, grasps = _peek(
-        builder.search(side, objective, surroundings.with_attached(builder.around(poses[-1])), passing=True)
-    )
+    objective = replace(objective, downs=np.zeros((0, 3)) if slides else -poses[[0, SHIFT_POSES // 2, -1], 2, :3])
+    room = surroundings.with_attached(builder.around(poses[-1]))
+    if slides and workspace.is_cluttered:
+        room = room.with_attached(builder.around(poses[SHIFT_POSES // 2]))
+    first, grasps = _peek(builder.search(side, objective, room, passing=True))
 
     def act() -> bool:
         if not _take(builder, side, grasps, surroundings):
@@ -146,13 +175,12 @@ def _turning(task: GraspTask, side: Side, turns_left: int, flat: bool) -> Taking
             if slides:
                 builder.shove(poses[-1], 0.95)
             else:
-                builder.carry(end, 1.1, lands=True)
+                builder.carry(poses[-1], 1.1, lands=True)
                 builder.set_down()
             builder.release(side, briefly=True)
-        take_with_one_hand(task, (side,), turns_left - 1)
         return True
 
-    return TakingOption(afterwards + 0.3 * first.cost, act) if first else None
+    return TakingOption(first.cost, act) if first else None
 
 
 def _prospects(
@@ -164,7 +192,7 @@ def _prospects(
     on_table = builder.resting and workspace.table_height is not None
     flat = spec.settles and on_table and workspace.lies_flat
     for (rank, side), (price, objective) in product(enumerate(sides), task.objectives()):
-        price += OTHER_HAND * rank
+        price += (OTHER_HAND if builder.preferred is None else PLANNED_HAND) * rank
         no_room = builder.surroundings(side).height(objective.anchor) < ROOM_FOR_A_FIST
         if side in builder.given or not (flat and no_room and objective.grips.keys() <= FIST.keys()):
             yield price, partial(_direct, task, side, objective)
@@ -173,7 +201,9 @@ def _prospects(
     if turns_left and on_table and any(ACTIONS[step.action].waypoints for step in task.steps):
         # Few people would turn a thing round just to pick it up, and fewer would do it twice.
         reluctance = (0 if spec.purposeful else 1.5 if workspace.parts.handle else 5) + 3 * (turns_left == 1)
-        yield TURNING + reluctance + SETTLING * flat, partial(_turning, task, sides[0], turns_left, flat)
+        yield TURNING + reluctance + SETTLING * flat, partial(_turning, task, sides, turns_left, flat, False)
+        if turns_left > 1 and workspace.has_neighbours:
+            yield MOVING + SETTLING * flat, partial(_turning, task, sides, turns_left, flat, True)
 
 
 def take_with_one_hand(task: GraspTask, sides: tuple[Side, ...], turns_left: int = 2, ceiling: float = np.inf) -> None:

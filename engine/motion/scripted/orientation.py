@@ -5,14 +5,37 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ...arrays import UP, Array, rigid, transform
+from ...arrays import UP, Array, length, rigid, transform
 from ...hand.skeleton import Side
+from ...plan.spots import free_places
 from ..builder import MotionBuilder
 from ..waypoints import performer_vector
+
+ROUND = 0.88  # the share of its greatest width that a round prop has from every side
+WORTH_MOVING = 0.06  # metres
+_COMPASS = np.array([np.cos(np.arange(8) * np.pi / 8), np.sin(np.arange(8) * np.pi / 8)])
 
 STEEP = 0.7  # the cosine from the vertical over which a vessel is upright, or a handle stands on end
 # Where a prop's front, its loop handle or its stick handle should point: the performer's (outwards, forwards, up).
 FRONT, LOOP, STICK = (-0.35, 1.0, 0.0), (0.8, -0.6, 0.0), (-0.8, 0.6, 0.0)
+
+
+def is_round(builder: MotionBuilder) -> bool:
+    """Return whether the prop stands upright and is the same from every side."""
+    parts, hull = builder.workspace.parts, transform(builder.pose, builder.workspace.prop.outline)
+    if (parts.handle and parts.handle.shape != "stem") or "spout" in parts.regions or not parts.opening:
+        return False
+    widths = np.ptp(hull[:, :2] @ _COMPASS, axis=0)
+    return bool(builder.pose[2, :3] @ parts.up > STEEP and widths.min() > ROUND * widths.max())
+
+
+def in_the_open(builder: MotionBuilder, pose: Array, leftward: float) -> Array | None:
+    """Return a resting pose moved to a free place in front of the performer, or None if it is about there already."""
+    if not builder.workspace.has_neighbours:
+        return None
+    places = free_places(builder.workspace, pose, leftward, builder.present)
+    place = next(iter(places[builder.setbacks :]), pose)
+    return place if length(place[:3, 3] - pose[:3, 3]) > WORTH_MOVING else None
 
 
 def presented(builder: MotionBuilder, side: Side) -> Array:

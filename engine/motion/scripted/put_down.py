@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -13,6 +14,7 @@ from ...arrays import UP, Array, rigid, transform
 from ...errors import DeadEnd, HandfulError
 from ...grasp.depth import CLEARANCE
 from ...plan.actions import ANY
+from ...plan.spots import free_places
 from ..builder import CARRY_SECONDS, MotionBuilder
 from ..grasp_task import GraspTask
 from ..places import landing_shift
@@ -23,6 +25,9 @@ SUNK = 0.0017  # a hand further than this into the support is under the prop
 RAISED_PART = 0.006  # metres above its base, over which a prop should not touch what it stands on
 RESTLESS = 0.15  # the noise on the costs of places, for each failed attempt
 CROWDED_COST = 10.0  # of a pose in which a hand or the prop is in something
+CRAMPED = 0.01  # metres that a hand would open into something, from which that costs a third as much
+HOMESICK = 3  # failed attempts after which a prop among others no longer goes to its own place first
+OTHER_PLACES, APART = 3, 5  # free places that are tried, and the ranks between them
 YAWS = np.radians([0, -15, 15, -35, 35, -60, 60, -90, 90, -135, 135, 180])
 
 
@@ -30,32 +35,65 @@ def _noise(builder: MotionBuilder, count: int) -> Array:
     return builder.rng.normal(0, RESTLESS * builder.setbacks, count) if builder.setbacks else np.zeros(count)
 
 
-def _choices(builder: MotionBuilder, target: str | None) -> Array:
-    """(K, 4, 4) resting poses: as it stood, and turned further and further from that."""
-    workspace, rest = builder.workspace, builder.rest
-    if target:
-        shift = landing_shift(workspace, target, rest, builder.present + CARRY_SECONDS, partial(_noise, builder))
-        if shift is None:
-            raise HandfulError(f"'{target}' has no level place within reach where the prop would stand.")
-        rest = rigid(np.eye(3), shift) @ rest
-    centre = transform(rest, workspace.prop.centroid[None])[0]
+def _turned(builder: MotionBuilder, rest: Array) -> Array:
+    """Return (K, 4, 4) resting poses: one as it is, and turned further and further from that."""
+    centre = transform(rest, builder.workspace.prop.centroid[None])[0]
     turns = Rotation.from_rotvec(YAWS[:, None] * UP).as_matrix()
     return rigid(turns, centre - turns @ centre) @ rest
 
 
+def _places(builder: MotionBuilder, target: str | None, back: bool) -> Iterator[Array]:
+    """Yield resting poses: on the target, or else where the prop stood and, unless it must go `back`, elsewhere."""
+    workspace, rest, time = builder.workspace, builder.rest, builder.present + CARRY_SECONDS
+    if target:
+        shift = landing_shift(workspace, target, rest, time, partial(_noise, builder))
+        if shift is None:
+            raise HandfulError(f"'{target}' has no level place within reach where the prop would stand.")
+        yield rigid(np.eye(3), shift) @ rest
+        return
+    wanders = not back and workspace.has_neighbours
+    if not (wanders and builder.setbacks >= HOMESICK):
+        yield rest
+    if wanders:
+        leftward = sum(1 if side == "left" else -1 for side in builder.grasps)
+        yield from free_places(workspace, rest, leftward, time)[builder.setbacks :: APART][:OTHER_PLACES]
+        yield rest
+
+
+def _best_place(builder: MotionBuilder, target: str | None, back: bool) -> tuple[Array, Array, Array]:
+    """Return the poses at the first place that has room, or else at the least crowded, with their `_costs`."""
+    tried = []
+    for place in _places(builder, target, back):
+        poses = _turned(builder, place)
+        tried.append((poses, *_costs(builder, poses)))
+        if tried[-1][1].min() < CROWDED_COST / 2:
+            break
+    return min(tried, key=lambda each: each[1].min())
+
+
 def _costs(builder: MotionBuilder, poses: Array) -> tuple[Array, Array]:
-    """The arms' discomfort in each pose, and how far the hands would be in the table or the target."""
-    workspace, (spheres, radii) = builder.workspace, builder.load().riders
-    costs = 0.5 * YAWS**2
+    """Return the (K,) costs of poses to the arms and for crowding, and how far the hands would be under the prop."""
+    workspace, (spheres, radii), time = builder.workspace, builder.load().riders, builder.present + CARRY_SECONDS
+    costs = 0.5 * YAWS**2 + _noise(builder, len(YAWS))
+    around = replace(builder.around(np.eye(4), CARRY_SECONDS), table_height=None)
+    placed = transform(poses, spheres)
+    base = transform(poses[0], workspace.prop.outline)[:, 2].min()
     for side, grasp in builder.grasps.items():
         held = grasp.posture.moved(poses)
-        costs = costs + 0.5 * builder.workspace.arm(side).discomfort(held.rotation, held.position)
-        costs = costs + 0.5 * workspace.arm_blockage(side, held, builder.present + CARRY_SECONDS)
-    if barriers := workspace.barriers(builder.present + CARRY_SECONDS):
+        costs += 0.5 * workspace.arm(side).discomfort(held.rotation, held.position)
+        costs += workspace.arm_blockage(side, held, time)
+        opened, sizes = builder.spheres(side, builder.way_out(side, stays=False))
+        costs += (
+            np.clip((sizes - around.distance(transform(poses, opened))).max(axis=1) / CRAMPED, 0, 1) * CROWDED_COST / 3
+        )
+    if barriers := workspace.barriers(time):
         points = transform(poses, workspace.prop.points[::40])
         raised = points[:, points[0, :, 2] > points[0, :, 2].min() + RAISED_PART]
-        costs = costs + CROWDED_COST * (barriers.overlap(raised, CLEARANCE / 2)[0] > 0 if raised.size else 0)
-    return costs, np.array([(radii - builder.around(pose, CARRY_SECONDS)(spheres)[0]).max() for pose in poses])
+        costs += CROWDED_COST * (barriers.overlap(raised, CLEARANCE / 2)[0] > 0 if raised.size else 0)
+    blocked = (radii - around.distance(placed)).max(axis=1)
+    under = (radii + base - placed[..., 2]).max(axis=1)
+    sunk = blocked if workspace.table_height is None else np.maximum(blocked, under + workspace.table_height - base)
+    return costs + CROWDED_COST * ((blocked > SUNK) & (under <= SUNK)), sunk
 
 
 def _get_out_from_under(task: GraspTask, poses: Array) -> None:
@@ -80,18 +118,17 @@ def _get_out_from_under(task: GraspTask, poses: Array) -> None:
     raise DeadEnd("the hand cannot get out from under the prop to put it down")
 
 
-def set_down(task: GraspTask, target: str | None) -> None:
+def set_down(task: GraspTask, target: str | None, back: bool = False) -> None:
+    """Put the prop on a target, or else on the table. If it goes `back`, only its own place will do."""
     builder = task.builder
-    poses = _choices(builder, target)
-    costs, sunk = _costs(builder, poses)
+    poses, costs, sunk = _best_place(builder, target, back)
     if sunk.min() > SUNK:
         _get_out_from_under(task, poses[np.argsort(costs)[:2]])
         costs, sunk = _costs(builder, poses)
     builder.carry(poses[(costs + CROWDED_COST * (sunk > SUNK)).argmin()], 1.0, lands=True)
 
 
-def resting_place(builder: MotionBuilder, target: str | None) -> Array | None:
-    """The easiest pose to put the prop down in with the grasps that it is in. None if a hand would be under it."""
-    poses = _choices(builder, target)
-    costs, sunk = _costs(builder, poses)
+def resting_place(builder: MotionBuilder, target: str | None, back: bool) -> Array | None:
+    """Return the easiest pose to put the prop down in with its present grasps, or None if a hand would be under it."""
+    poses, costs, sunk = _best_place(builder, target, back)
     return None if sunk.min() > SUNK else poses[(costs + CROWDED_COST * (sunk > SUNK)).argmin()]

@@ -77,7 +77,7 @@ class ScriptedSource:
         elif action.ending != "keep":
             in_the_air = action.ending == "let go" and builder.workspace.table_height is None
             if step.target or not (builder.resting or in_the_air):
-                set_down(task, step.target)
+                set_down(task, step.target, step.back)
             builder.set_down()
             builder.release(*builder.grasps)
 

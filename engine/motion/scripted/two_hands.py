@@ -19,8 +19,10 @@ from ..builder import PRELUDE, Approach, MotionBuilder
 from ..grasp_task import GraspTask
 from ..waypoint_choice import best_pose, options_for
 from ..waypoints import WaypointPoses
-from .one_hand import CASUAL
+from .one_hand import CASUAL, shifting
+from .orientation import in_the_open
 
+OFF_CENTRE = 0.2  # adult metres from the middle of the body, beyond which the far hand cannot get round a prop
 PALM_WIDTH = 0.07
 TOGETHER = 10.0  # if two grasps from the table cost more than this between them, one hand fetches the prop first
 
@@ -116,10 +118,23 @@ def _bring_in_front(task: GraspTask) -> None:
         builder.carry(pose, 0.9)
 
 
+def _bring_to_the_middle(task: GraspTask) -> None:
+    """Move a prop that stands off to one side in front of the performer, where both hands can get at it."""
+    builder, performer = task.builder, task.builder.workspace.performer
+    middle = transform(builder.pose, builder.workspace.prop.centroid[None])[0]
+    leftward = (middle - performer.position) @ performer.outward("left") / performer.size
+    if builder.resting and abs(leftward) > OFF_CENTRE / (1 + builder.setbacks):
+        end = in_the_open(builder, builder.pose, 0)
+        if end is not None and (shift := shifting(builder, "left" if leftward > 0 else "right", end)):
+            shift.act()
+
+
 def take_with_both_hands(task: GraspTask, side: Side) -> None:
     builder = task.builder
     if not builder.grasps:
         fingers_go_under = task.spec.presses == "thumb" and builder.workspace.lies_flat
+        if not fingers_go_under:
+            _bring_to_the_middle(task)
         if not fingers_go_under and (both := together(task, side, TOGETHER if task.spec.pair else np.inf)):
             builder.take(*both)
             return
