@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 
 from ...engine.errors import HandfulError
+from ...engine.language.caps import names_a_cap
 from ...engine.language.nouns import telling_words
 from ...engine.outline import Outline, first_handled, outline
 from ...engine.request import Request
@@ -109,8 +110,9 @@ class MentionFinder:
             return Mentions(subject, [subject])
         choices = named | near
         performers = self._performers(request, characters, [subject.selection[0], *choices.values()])
+        caps = [obj.name for obj in subject.pieces if obj != subject.selection[0] and names_a_cap(obj.name)]
         try:
-            read = outline(self._prompt, subject.name, list(choices), performers, frame_rate(survey.scene))
+            read = outline(self._prompt, subject.name, [*choices, *caps], performers, frame_rate(survey.scene))
         except HandfulError:  # the engine gives the reason, with the same names to go by
             return Mentions(subject, [subject], [], characters)
         cast = [each for each in characters if each.name in (*read.actors, *read.recipients)]
@@ -142,7 +144,9 @@ class MentionFinder:
         return found
 
     def _whole(self, obj: bpy.types.Object) -> list[bpy.types.Object]:
-        return [obj] if obj in self._loose else list(dict.fromkeys([obj, whole_of(self._survey, obj)]))
+        """Return a selection for the prop that an object is a part of. A cap does not give that prop its name."""
+        selection = [obj] if obj in self._loose else list(dict.fromkeys([obj, whole_of(self._survey, obj)]))
+        return selection[::-1] if names_a_cap(obj.name) else selection
 
     def _stands_apart(self, member: bpy.types.Object, subject: PropObjects) -> bool:
         """Whether a member of the subject is one that the prompt says, and that would be a prop by itself."""

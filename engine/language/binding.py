@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ..errors import HandfulError
 from .anaphora import CUPS, POURERS, Anaphora, is_patient, unclear
+from .caps import cap_in
 from .clauses import Clause
 from .examples import known_noun
 from .history import History, Reference
@@ -97,6 +98,8 @@ class Binder:
         if nouns := self._nouns(meaning) or self._raised_glass(meaning) or self._named_tools(meaning, others):
             return self.referents.prop(nouns[0], performer, {*taken, *excluded}), "noun"
         has_pronoun = any(phrase.category == "it" for phrase in meaning.props)
+        if has_pronoun and meaning.sense == "put_down" and (cap := self._cap_taken_off()):
+            return self.referents.prop(cap, performer, excluded), "pronoun"
         if not has_pronoun or any(phrase.words == ("them",) for phrase in meaning.props):
             excluded.update(taken)
         into = [
@@ -110,6 +113,12 @@ class Binder:
         if into and not has_pronoun and self.identity(prop).kind not in POURERS:
             raise HandfulError(CANNOT_BE_FILLED)
         return prop, "pronoun" if has_pronoun else "implied"
+
+    def _cap_taken_off(self) -> Phrase | None:
+        """The cap that the last clause took off by name, if it is an object: "twist off the lid and put it down"."""
+        last = self.history.last
+        cap = cap_in(last.meaning.parse, self.names) if last and last.step.action == "open" else None
+        return cap if cap and named_objects(cap, self.names) else None
 
     def _named_tools(self, meaning: Meaning, phrases: list[Phrase]) -> list[Phrase]:
         """The phrases that name what an action is done with, after any preposition: "scroll through the phone"."""

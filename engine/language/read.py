@@ -7,9 +7,11 @@ What is left of each clause must match an example. The planner then finds each c
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from ..errors import HandfulError
 from .amounts import frames_to_seconds
+from .caps import names_a_cap
 from .clauses import split_clauses
 from .describe import describe
 from .names import Names
@@ -42,8 +44,20 @@ def read_prompt(
     """
     if len(prompt := prompt.strip()) > MOST_CHARACTERS:
         raise HandfulError(f"The prompt has {len(prompt)} characters; shorten it to {MOST_CHARACTERS} or fewer.")
-    roster = Roster(performers)
-    names = Names(prop_name, object_names, roster)
+    try:
+        return _plan(prompt, Names(prop_name, object_names, Roster(performers)), fps)
+    except HandfulError:  # "by the lid" is where to hold, even if the scene has an object of that name
+        wholes = [name for name in object_names if not names_a_cap(name)]
+        if len(wholes) < len(object_names):
+            with suppress(HandfulError):
+                plan = _plan(prompt, Names(prop_name, wholes, Roster(performers)), fps)
+                if any(step.part == "cap" for step in plan.steps):
+                    return plan
+        raise
+
+
+def _plan(prompt: str, names: Names, fps: float) -> Plan:
+    roster = names.roster
     typed = roster.with_apostrophes(split_words(prompt))
     typed = roster.mark(typed, names.name_ends(typed))
     refuse_foreign(typed, names)

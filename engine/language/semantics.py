@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from ..errors import HandfulError
+from .caps import with_owner_apart
 from .classifier import ranked
 from .clauses import Clause
 from .describe import action_name
@@ -14,7 +15,7 @@ from .descriptions import stray_words
 from .examples import known_verb
 from .holds import take_part
 from .manners import is_true_of
-from .matcher import match_examples, may_add
+from .matcher import ExampleMatch, match_examples, may_add
 from .mentions import prop_phrases
 from .names import Names
 from .phrases import Parse, Phrase, parse_clause
@@ -53,6 +54,11 @@ def _looks_through(parse: Parse, names: Names) -> bool:
     return parse.has("with", "using", "through") or any(not (p.is_idiom or names.is_prop(p.words)) for p in sights)
 
 
+def _possible_matches(parse: Parse, names: Names) -> list[ExampleMatch]:
+    """The examples that fit a clause better than any that Handful cannot do."""
+    return list(takewhile(lambda match: match.sense not in ("unable", "chatter"), match_examples(parse, names)))
+
+
 def read_clause(clause: Clause, names: Names) -> Meaning:
     words, text = clause.words, names.spoken(clause.words)
     if (
@@ -64,9 +70,10 @@ def read_clause(clause: Clause, names: Names) -> Meaning:
     part, parse = take_part(parse_clause(words, names), names)
     if " ".join(words) in _AGAIN:
         return Meaning(clause, text, "again", parse, part)
-    matches = list(takewhile(lambda match: match.sense not in ("unable", "chatter"), match_examples(parse, names)))
-    if not matches:
+    if not (matches := _possible_matches(parse, names)):
         raise unable(text)
+    if matches[0].sense == "open" and (parted := with_owner_apart(parse, names)) != parse:
+        matches = _possible_matches(parted, names) or matches
     meanings = []
     for match in matches:
         sense = "see" if match.sense in ("inspect", "look") and _looks_through(match.parse, names) else match.sense

@@ -12,7 +12,10 @@ from ..arrays import UP, Array, length, rigid, transform
 from ..errors import HandfulError
 from ..hand.probes import HandBody
 from ..hand.skeleton import Side
+from ..language.caps import names_a_cap
+from ..language.nouns import CAPS
 from ..language.plan import Plan
+from ..language.words import name_words
 from ..request import Request
 from ..scene.body_shapes import adult_colliders
 from ..scene.mesh import Mesh, Subject, joined
@@ -31,18 +34,27 @@ RESTS_ON = 0.003  # metres from a prop's underside to another prop that carries 
 
 
 def subjects_of(subject: Subject, request: Request) -> dict[str, Subject]:
-    """Everything that the prompt can name, each under the name of the whole and of its pieces."""
+    """Everything that the prompt can name, each under the name of the whole and of its pieces. A cap is apart."""
     found = {mesh.name: Subject(mesh.name, (mesh,)) for mesh in request.stage.objects[::-1]}
     for whole in (*request.stage.props[::-1], subject):
         found |= dict.fromkeys([*(piece.name for piece in whole.pieces), whole.name], whole)
+        found |= {cap.name: Subject(cap.name, (cap,)) for cap in _caps(whole)}
     return found
+
+
+def _caps(whole: Subject) -> list[Mesh]:
+    """The pieces that are named as a cap or a lid, but for the largest, which is the prop itself."""
+    largest = max(whole.pieces, key=lambda piece: np.ptp(piece.vertices, axis=0).sum() if len(piece.vertices) else 0)
+    return [p for p in whole.pieces if p is not largest and p.name != whole.name and names_a_cap(p.name)]
 
 
 def names_in(subject: Subject, request: Request) -> tuple[list[str], dict[str, list[str]]]:
     """The names of the other objects, and for each performer all objects from the nearest on."""
     subjects = subjects_of(subject, request)
-    own = {subject.name, *(piece.name for piece in subject.pieces)}
+    caps = [] if CAPS.isdisjoint(name_words(request.prompt)) else [cap.name for cap in _caps(subject)]
+    own = {subject.name, *(piece.name for piece in subject.pieces)}.difference(caps)
     given = [
+        *caps,
         *(name for whole in request.stage.props for name in (whole.name, *(p.name for p in whole.pieces))),
         *(mesh.name for mesh in request.stage.objects),
     ]
@@ -77,7 +89,9 @@ def hand_scale(subject: Subject, request: Request, plan: Plan) -> tuple[float, l
 def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, hands: dict[Side, HandBody]) -> Scene:
     """`scale` is that of the stage's own performer's hands."""
     stage, subjects = request.stage, subjects_of(subject, request)
-    handled = {step.prop: subjects[step.prop] if step.prop else subject for step in plan.steps} or {None: subject}
+    caps = _caps_handled(subject, request, plan)
+    wholes = [step.prop for step in plan.steps if step.prop not in caps] or [None]
+    handled = {name: subjects[name] if name else subject for name in wholes}
     held = {start.prop: subjects[start.prop] for start in request.starts if start.prop in subjects}
     if any(start.holding == "this prop" for start in request.starts):
         held[subject.name] = subject
@@ -102,10 +116,13 @@ def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, ha
     )
     owners |= {mesh: Prop(mesh.name, (mesh,)) for mesh in meshes if mesh not in owners and mesh.motion is not None}
 
-    targets = {name: _target(name, subjects[name], owners) for step in plan.steps if (name := step.target)}
+    named = {name: props[whole] for name, whole in (subjects | {None: subject}).items() if whole in props}
+    named |= {name: next(p for p in props[whole].pieces if p.name == name) for name, whole in caps.items()}
+    carriers = owners | {named[name].links[0]: named[name] for name in caps}
+    targets = {name: _target(name, subjects[name], carriers) for step in plan.steps if (name := step.target)}
     scene = Scene(
         props=tuple(dict.fromkeys(owners.values())),
-        named={name: props[whole] for name, whole in (subjects | {None: subject}).items() if whole in props},
+        named=named,
         performers={},
         hands=hands,
         scenery=Obstacles.of([mesh for mesh in meshes if mesh not in owners]),
@@ -123,6 +140,25 @@ def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, ha
         if step.action == "put_down" and step.target:
             table = min(table, targets[step.target].mesh.vertices[:, 2].max() - UNDER_A_TARGET * scale)
     return replace(scene, performers=performers, table_height=None if stage.mid_air else float(table))
+
+
+def _caps_handled(subject: Subject, request: Request, plan: Plan) -> dict[str, Subject]:
+    """The prop of each cap that a step handles, by the cap's name. An earlier step must have opened that prop."""
+    wholes = {cap.name: whole for whole in (*request.stage.props, subject) for cap in _caps(whole)}
+    found, opened = {}, set()
+    for step in plan.steps:
+        name = step.prop or subject.name
+        if step.action == "open":
+            opened.add(name)
+        if (whole := wholes.get(step.target or "")) and whole.name == name and name not in opened:
+            raise HandfulError(f"'{step.target}' is a piece of '{name}', so name another object to aim at.")
+        if whole := wholes.get(name):
+            if whole.name not in opened:
+                raise HandfulError(
+                    f"'{name}' is a piece of '{whole.name}', so open that first, or select the piece by itself."
+                )
+            found[name] = whole
+    return found
 
 
 def cast_of(request: Request) -> dict[str, Performer | None]:
@@ -177,7 +213,8 @@ def _performer(scene: Scene, key: str, request: Request, plan: Plan, table: floa
     given, steps = cast_of(request)[key], [step for step in plan.steps if (step.performer or "") == key]
     if key and given and given.hand_scale:
         scale = given.hand_scale
-    props = list(dict.fromkeys(scene.named[step.prop] for step in steps)) or [scene.props[0]]
+    handled = (scene.named[step.prop] for step in steps)
+    props = list(dict.fromkeys(prop.parent or prop for prop in handled)) or [scene.props[0]]
     to_own = props[0].to_own(scale)
     hulls = (
         [transform(to_own @ prop.home @ np.linalg.inv(prop.to_own(scale)), prop.shape(scale).outline) for prop in props]

@@ -94,6 +94,11 @@ def test_a_hold_comes_first_however_it_is_worded(prompt):
         ("lift the water bottle, then lift the bottle", "Water Bottle,Bottle", "lift {0}, lift {1}"),
         ("pick up the glasses", "Glass,Eyeglasses", "lift {1}"),
         ("pick up the jar, then twist off the lid", "Jar,Lid", "lift {0}, open {0}"),
+        ("twist off the jar's lid", "Jar", "open {0}"),
+        ("unscrew the water bottle's cap", "Water Bottle,Jar,Jar_Lid", "open {0}"),
+        ("pick up the jar by the lid", "Jar,Lid", "lift {0}"),
+        ("take the lid off the jar and put it on the table", "Jar,Jar_Lid", "open {0}, put_down {1}"),
+        ("open the jar and put it on the table", "Jar,Lid", "open {0}, put_down {0}"),
         ("eat the fruit", "Banana,Mug", "eat {0}"),
     ],
 )
