@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 
 from ..addon import names
+from ..addon.character.casting import ranked_characters, shown_armatures
 from ..addon.character.mappings import character_of
 from ..addon.scene.geometry import read_meshes
 from ..addon.scene.loose import loose_pieces
@@ -36,10 +37,11 @@ def chosen_objects(
     if not objects:
         raise HandfulError(f"{path.name} has no visible mesh, or is cut short.")
     unit, company = metres_per_unit(scene), company_of(stage or Stage())
-    skins = {obj: character for obj in objects if (character := character_of(scene, obj))}
+    skins = {obj for obj in objects if character_of(scene, obj)}
     if len(skins) < len(objects) and not wanted:
         objects = [obj for obj in objects if obj not in skins]
-    characters = {character.name: unit * survey.box([obj]).mean(axis=0) for obj, character in skins.items()}
+    armatures = ranked_characters(bpy.context, shown_armatures(survey.objects))
+    characters = {armature.name: unit * survey.box([armature]).mean(axis=0) for armature in armatures}
     named = {name: characters[name] for name in named_performers(prompt, list(characters))} if characters else {}
     if named:
         company = replace(company, performers={**(company.performers or {"": None}), **named})
