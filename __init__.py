@@ -20,6 +20,7 @@ _MODULES = {
     "camera_to_world": ".engine.photo.placement",
     "load_reconstruction": ".engine.photo.files",
     "save_reconstruction": ".engine.photo.files",
+    "BodyMotion": ".engine.scene.performer",
     "Clip": ".engine.clip",
     "GraspSet": ".engine.reference.grasp_set",
     "HandPose": ".engine.request",

@@ -11,6 +11,7 @@ from .engine.animate import animate as animate_subject
 from .engine.clip import Clip
 from .engine.formats import Convention
 from .engine.grasps import find_grasps
+from .engine.io.alongside import with_busy_hands, with_moving_props
 from .engine.io.mesh_file import Selection, select
 from .engine.io.mesh_set import read_mesh_set
 from .engine.io.mesh_units import check_units
@@ -35,6 +36,7 @@ def animate(
     units: str | None = None,
     source: SourceChoice = "auto",
     models: str | Path | None = None,
+    alongside: Clip | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> Clip:
@@ -50,6 +52,8 @@ def animate(
         source: "auto" is learned motion where the models can do what is asked, and scripted motion otherwise.
             "learned" refuses rather than fall back, and "scripted" uses no motion model.
         models: a folder that `handful train` exported. By default, the bundled models.
+        alongside: a clip of the same meshes that plays from the same frame. Its free hands do the prompt, and keep
+            clear of its busy ones.
         progress: called with the share done and what is being done.
         options: the other fields of `Request`, such as hand, fps, seconds, hand_size, allow_faults and stage.
 
@@ -61,7 +65,11 @@ def animate(
     """
     request = Request(prompt, seed, source=source, models=models, **options)
     wanted = [prop] if isinstance(prop, str) else prop
-    selection = select(read_mesh_set(mesh, Convention(up, units)), prompt, wanted, request.stage)
+    objects = read_mesh_set(mesh, Convention(up, units))
+    if alongside is None:
+        return animate_selection(select(objects, prompt, wanted, request.stage), request, progress)
+    request = with_busy_hands(request, alongside)
+    selection = with_moving_props(select(objects, prompt, wanted, request.stage), objects, alongside)
     return animate_selection(selection, request, progress)
 
 

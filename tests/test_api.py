@@ -73,3 +73,33 @@ def test_bad_geometry_raises_the_one_error(value):
     mesh = carton()
     with pytest.raises(handful.HandfulError):
         handful.animate((np.full_like(mesh.vertices, value), mesh.faces), PROMPT)
+
+
+@pytest.fixture(scope="module")
+def two_cartons():
+    """The meshes, and a clip that lifts the first of them."""
+    meshes = {"Carton": (carton(), (-0.2, 0, 0)), "Tin": (carton(), (0.15, 0, 0))}
+    return meshes, handful.animate(meshes, "pick it up", prop="Carton")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "options", "message"),
+    [
+        ("shake the carton", {}, "alongside has 'Carton'"),
+        ("pick up the tin", {"fps": 24}, "give the same fps"),
+        ("pick up the tin", {"stage": handful.Stage(mid_air=True)}, "leave them out of the stage"),
+    ],
+)
+def test_a_clip_cannot_play_alongside_one_that_it_contradicts(two_cartons, prompt, options, message):
+    meshes, first = two_cartons
+    with pytest.raises(handful.HandfulError, match=message):
+        handful.animate(meshes, prompt, alongside=first, **options)
+
+
+def test_a_clip_alongside_a_saved_one_takes_the_free_hand(two_cartons, tmp_path):
+    meshes, first = two_cartons
+    handful.save_clip(first, tmp_path / "first.npz")
+    second = handful.animate(meshes, "pick up the tin", alongside=handful.load_clip(tmp_path / "first.npz"))
+    assert sorted(hand.model.side for hand in (*first.hands, *second.hands)) == ["left", "right"]
+    assert [part.name for part in second.parts] == ["Tin"]
+    np.testing.assert_allclose(second.stage.performer.position, first.stage.performer.position, atol=1e-6)
