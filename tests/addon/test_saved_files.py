@@ -1,11 +1,12 @@
 """Files that Handful 0.1 saved open whole and go on working."""
 
+from functools import partial
 from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
-from small_scenes import assert_hand_plays, choose, made, perform, points, read, takes
+from small_scenes import assert_hand_plays, choose, made, over, perform, points, read, takes
 
 from handful import load_grasps
 from handful.addon.character.layer import transferred
@@ -145,3 +146,23 @@ def test_a_saved_take_that_was_transferred_is_redrawn_on_its_character(open_file
     bpy.ops.handful.another_take()
     [take], [strip] = takes(), transferred(scene.objects["Hero"])
     assert (take.character, f"({take.seed})" in strip.action.name) == (scene.objects["Hero"], True)
+
+
+@pytest.mark.parametrize(("name", "prop"), [("cap", "Bottle"), ("cap", "Cap"), ("character", None)])
+def test_a_saved_take_goes_on_and_its_frames_stay_as_they_are(open_file, name, prop):
+    scene = open_file(name)
+    [saved] = takes()
+    prop, rigs = scene.objects[prop] if prop else saved.selection[0], made("rig")
+    frames = range(saved.start, saved.end + 1, 10)
+    before = [over(frames, partial(points, obj)) for obj in (prop, *made("skin"))]
+    scene.frame_set(saved.end)
+    choose(prop)
+    bpy.ops.handful.animate(prompt="put it down")
+    _, added = takes()
+    assert (added.start, added.faults, made("rig")) == (saved.end, [], rigs)
+    for obj, played in zip((prop, *made("skin")), before):
+        np.testing.assert_allclose(over(frames, partial(points, obj)), played, atol=1e-4)
+    scene.frame_set(added.end)
+    assert points(prop)[:, 2].min() == pytest.approx(saved.table_height, abs=0.002)
+    if hero := scene.objects.get("Hero"):
+        assert max(strip.frame_end for strip in transferred(hero)) >= added.end

@@ -7,6 +7,7 @@ from character_shots import SHOULDERS, animate, can, places, smplx_name, strips
 from harness import characters
 
 from handful.addon import generate, names
+from handful.addon.curves import strip_curves
 from handful.addon.takes import store
 from handful.engine.errors import HandfulError
 from handful.engine.request import Request
@@ -58,6 +59,22 @@ def test_every_way_to_a_take_keys_its_character_once(anna):
     bpy.ops.handful.use_take(index=0)
     assert_performs(anna, first)
     np.testing.assert_allclose(wrist(anna, first), played, atol=1e-3)
+
+
+def test_a_clip_for_the_other_hand_leaves_an_edited_arm_as_it_is(anna, scene):
+    can((-0.22, 0.05, 0)), can((0.22, 0.05, 0), "Tin")
+    select(anna.armature)
+    first = animate("pick up the can")
+    [strip], finger = strips(anna), anna.bones["right_pinky1"]
+    next(curve for curve in strip_curves(strip) if finger in curve.data_path).keyframe_points[-1].co.y += 0.3
+    frames, parts = range(1, 130, 8), ["right_forearm", "right_hand", "right_pinky3"]
+    before = places(anna, frames, parts)
+    scene.frame_set(20)
+    second = animate("pick up the tin", hand="AUTO")
+    assert (second.moved, second.hands["right"]) == (["left"], first.hands["right"])
+    np.testing.assert_allclose(places(anna, frames, parts), before, atol=1.5e-3)
+    end, rig = places(anna, [second.end], ["left_hand"])[0, 0], second.hands["left"]
+    assert np.linalg.norm(end - rig.matrix_world @ rig.pose.bones[0].head) < 0.03
 
 
 def test_a_character_that_refuses_its_keys_leaves_the_scene_as_it_was(anna, scene, monkeypatch):
