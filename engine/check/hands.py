@@ -30,6 +30,7 @@ from .reading import CROSSED_MM, Reading, called, changes
 SAME_PLACE = 5e-5  # metres by which a hand must move on a prop to be measured again
 HAND_RADIUS = 0.14  # metres from the middle of a hand's spheres to the furthest skin
 SOFT_ON_SOFT = 0.003  # metres more that a hand may press into a body than a prop may
+SUPPLE = 1.12  # how much further a character gets, with its clavicle and back, than the arm that is planned with
 OUT_OF_TOUCH = 0.006  # a hand whose bulk is further than this from a prop has no contacts
 AROUND_HANDS, AROUND_ARMS = 0.05, 0.3  # metres round a hand's path in which it, and its forearm, can meet anything
 
@@ -112,7 +113,8 @@ class HandFrames:
         for holding in motion.holdings:
             holds |= holding.during(motion.times) & (holding.hand == self.hand)
         held: Posture = posture[np.intersect1d(np.flatnonzero(holds), self._moving)]
-        yield Reading("arm_strain", arm.strain(held.rotation, held.position).max(initial=0))
+        supple = SUPPLE if self.hand.performer in scene.seen else 1.0
+        yield Reading("arm_strain", arm.strain(held.rotation, held.position).max(initial=0) / supple)
         if self.hand.performer not in scene.seen:
             return
         frames = self._moving[::2]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import UP, Array, Distance, distinct, length
+from ..arrays import UP, Array, Distance, distinct, length, rigid
 from ..grasp.affordances import objectives
 from ..grasp.objective import GraspObjective
 from ..grasp.specs import GraspSpec
@@ -17,9 +17,11 @@ from ..language.plan import Step
 from ..plan.actions import ACTIONS, ANY
 from ..request import HandChoice
 from .builder import MotionBuilder
+from .places import first_landing
 from .waypoint_choice import options_for
 from .waypoints import WaypointPoses, overall
 
+RECKLESS_EVERY = 3  # attempts, of which one chooses its grasp without regard to the target that the prop goes on
 MOST_WAYPOINTS, MOST_POSES = 3, 13  # that a grasp is tried against while it is being chosen
 
 
@@ -115,10 +117,18 @@ class GraspTask:
         return replace(objective, effort=effort, downs=downs, keep_out=self._with_footing(objective.keep_out, at))
 
     def _with_footing(self, keep_out: Distance | None, at: Array | None) -> Distance | None:
-        """Add the table to the air that a hand leaves free, if it takes a prop in the air and will put it down."""
-        builder, workspace = self.builder, self.builder.workspace
-        lands = ACTIONS[self.steps[-1].action].ending == "put down" if self.steps else False
-        # A flat prop may have no room for two hands on its top, so every other attempt does without.
-        if at is None or builder.resting or not lands or builder.setbacks % 2 != workspace.lies_flat:
+        """Add what the prop will be put down on to the air that a hand leaves free."""
+        builder, workspace, last = self.builder, self.builder.workspace, self.steps[-1:]
+        if at is None or not last or ACTIONS[last[0].action].ending != "put down":
             return keep_out
-        return Surroundings(builder.rest, workspace.table_height, attached=(keep_out,) if keep_out else ())
+        if last[0].target in workspace.targets and builder.setbacks % RECKLESS_EVERY < RECKLESS_EVERY - 1:
+            shift = first_landing(workspace, str(last[0].target), tuple(builder.rest.flat))
+            footing = (
+                None if shift is None else workspace.around(rigid(np.eye(3), shift) @ builder.rest, workspace.settles)
+            )
+        # A flat prop may have no room for two hands on its top, so every other attempt does without.
+        elif not builder.resting and builder.setbacks % 2 == workspace.lies_flat:
+            footing = Surroundings(builder.rest, workspace.table_height)
+        else:
+            footing = None
+        return footing.with_attached(keep_out) if footing and keep_out else footing or keep_out

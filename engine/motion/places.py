@@ -92,6 +92,12 @@ def target_mouth(workspace: Workspace, name: str) -> Mouth:
     return mouth_of(target_surface(workspace, name), np.eye(4))
 
 
+@lru_cache(2)
+def first_landing(workspace: Workspace, target: str, rest: tuple[float, ...]) -> Array | None:
+    """Return the `landing_shift` of a first attempt, for the 16 numbers of a resting pose."""
+    return landing_shift(workspace, target, np.reshape(rest, (4, 4)), workspace.settles, np.zeros)
+
+
 def landing_shift(
     workspace: Workspace, target: str, rest: Array, time: float, noise: Callable[[int], Array]
 ) -> Array | None:

@@ -23,6 +23,7 @@ from .waypoints import FACE_LANDMARKS, WaypointPoses, performer_vector, waypoint
 WANDER = 0.014  # how far a waypoint's place differs between takes
 TURN_COST, RANKING_NOISE = 0.3, 0.06  # by unit of the wrist's worst discomfort on the way; on the costs of poses
 STROKE_POSES, LARGEST_STROKE = 17, 1.06  # at which a stroke is tried, and its size then
+MOST_STRAIN = 0.98  # the share of its range that an arm may use at a waypoint
 TRIED_POSES = 4  # at each shift
 
 # Shifts of a waypoint that is in an obstacle, as (outwards, forwards, up), and what a metre along each costs.
@@ -69,7 +70,7 @@ def _forms(
 
 def varied(waypoint: Waypoint, rng: np.random.Generator) -> Waypoint:
     """A little off its place, unless that is a mouth, an eye or an ear, or where the prop already rests."""
-    exact = waypoint.landmark not in ("table", "chest") and (waypoint.point != "centre" or waypoint.rests)
+    exact = waypoint.landmark not in ("table", "front", "chest") and (waypoint.point != "centre" or waypoint.rests)
     wander = rng.normal(0, WANDER, 3).clip(-1.6 * WANDER, 1.6 * WANDER) * [1, 1, not waypoint.rests]
     return waypoint if exact else replace(waypoint, offset=tuple(waypoint.offset + wander))
 
@@ -117,21 +118,32 @@ def _swept(chosen: WaypointPoses) -> Array:
     return np.concatenate(poses)
 
 
-def _screened(load: Load, options: WaypointPoses, shifts: Array) -> Iterator[tuple[Array, int]]:
-    """Each shift and pose number that seems clear, to judge by a few points and remembered distances."""
+def _strain(builder: MotionBuilder, poses: Array) -> Array:
+    """Return the (...) share of its range that the hardest-pressed arm uses, with the prop in (..., 4, 4) poses."""
+    held = {side: grasp.posture[0].moved(poses) for side, grasp in builder.grasps.items()}
+    return np.max(
+        [builder.workspace.arm(side).strain(hand.rotation, hand.position) for side, hand in held.items()], axis=0
+    )
+
+
+def _screened(builder: MotionBuilder, load: Load, options: WaypointPoses, shifts: Array) -> Iterator[tuple[Array, int]]:
+    """Each shift and pose number that the arms can take and that seems clear, to judge by a few points."""
     workspace, (spheres, radii), options = load.workspace, load.riders, options[:TRIED_POSES]
     points = np.r_[
         workspace.prop.outline[:: len(workspace.prop.outline) // 16 + 1], workspace.prop.points[::900], spheres[::5]
     ]
     sizes = np.r_[np.full(len(points) - len(radii[::5]), ROOM), radii[::5]]
-    places = transform(options.extremes(), points)
+    extremes = options.extremes()
+    places = transform(extremes, points)
     around = replace(workspace.around(np.eye(4), load.time), table_height=None)
     for first in range(0, len(shifts), SCREENED):
         moved = places + shifts[first : first + SCREENED, None, None, None]
         clear = (around.distance(moved) > sizes).all(axis=(2, 3))
         if workspace.table_height is not None:
             clear &= moved[..., 2].min(axis=(2, 3)) > workspace.table_height - FACE_GIVE
-        yield from ((shifts[first + shift], int(pose)) for shift, pose in zip(*np.nonzero(clear)))
+        rows, numbers = np.nonzero(clear)
+        easy = _strain(builder, rigid(np.eye(3), shifts[first + rows])[:, None] @ extremes[numbers]) < MOST_STRAIN
+        yield from ((shifts[first + row], int(number)) for row, number in np.c_[rows, numbers][easy.all(axis=1)])
 
 
 def _is_clear(load: Load, chosen: WaypointPoses, room: float) -> bool:
@@ -147,13 +159,13 @@ def _shifted(options: WaypointPoses, number: int, shift: Array) -> WaypointPoses
     return replace(chosen, poses=rigid(np.eye(3), shift) @ chosen.poses)
 
 
-def _clear(load: Load, options: WaypointPoses, nudges: Array) -> Iterator[WaypointPoses]:
+def _clear(builder: MotionBuilder, load: Load, options: WaypointPoses, nudges: Array) -> Iterator[WaypointPoses]:
     """The easiest pose if it is clear, and then others at the shortest of some nudges."""
-    if _is_clear(load, options[:1], ROOM):
+    if _strain(builder, options[:1].extremes()).max() < MOST_STRAIN and _is_clear(load, options[:1], ROOM):
         yield options[:1]
     shifts = performer_vector(load.workspace, options.side, nudges)
     # One pose at each shift, so that the few exact tests are not all spent on one place.
-    spread = (next(same) for _, same in groupby(_screened(load, options, shifts), lambda each: tuple(each[0])))
+    spread = (next(same) for _, same in groupby(_screened(builder, load, options, shifts), lambda each: tuple(each[0])))
     for shift, number in islice(spread, VERIFIED):
         if _is_clear(load, chosen := _shifted(options, number, shift), ROOM):
             yield chosen
@@ -168,7 +180,7 @@ def _clear_at_target(load: Load, options: WaypointPoses, rises: Iterable[float])
     return next((chosen for chosen in poses if _is_clear(load, chosen, ROOM_AT_TARGET)), None)
 
 
-def _out_of_the_face(load: Load, options: WaypointPoses) -> WaypointPoses:
+def _out_of_the_face(builder: MotionBuilder, load: Load, options: WaypointPoses) -> WaypointPoses:
     """The first few poses, each pushed out of the performer's head, with those that need the least push first."""
     workspace, (spheres, radii), options = load.workspace, load.riders, options[: 2 * TRIED_POSES]
     points = np.r_[workspace.prop.outline, workspace.prop.points[::15], spheres]
@@ -184,7 +196,8 @@ def _out_of_the_face(load: Load, options: WaypointPoses) -> WaypointPoses:
             way = np.einsum("tn,tni->i", depths**2, away)
             shift += depths.max() * way / max(float(length(way)), 1e-12) * (length(way) / (depths**2).sum()) ** 0.5
         poses[number, :3, 3] += shift
-        misses[number] = length(shift) + 10 * depths.max() + 0.002 * number
+        strain = _strain(builder, replace(options, poses=poses)[number : number + 1].extremes()).max()
+        misses[number] = length(shift) + 10 * depths.max() + 0.002 * number + max(strain - MOST_STRAIN, 0)
         if misses[number] < 0.002 * (number + 2):
             break
     return replace(options, poses=poses)[np.argsort(misses, kind="stable")]
@@ -198,9 +211,9 @@ def best_pose(builder: MotionBuilder, options: WaypointPoses) -> WaypointPoses:
     load, waypoint = builder.load(), options.waypoint
     options, beyond = _ranked(builder, options, load)[0], None
     if waypoint.landmark in FACE_LANDMARKS:
-        return _out_of_the_face(load, options)[:1]
+        return _out_of_the_face(builder, load, options)[:1]
     stays = waypoint.rests and (waypoint.landmark == "home" or not builder.workspace.is_cluttered)
-    for chosen in _clear(load, options, _nudges(builder, waypoint)) if not stays else ():
+    for chosen in _clear(builder, load, options, _nudges(builder, waypoint)) if not stays else ():
         if waypoint.rests or not (builder.setbacks and _is_cut_off(builder, chosen.poses[0])):
             return chosen
         beyond = beyond or chosen

@@ -70,8 +70,8 @@ AIMED = ((-0.15, 1.0, 0.0), (-0.4, 0.9, 0.1), (-0.2, 0.9, 0.35), (-0.5, 0.8, 0.3
 SIGHTED = Waypoint("eyes", (0.0, 0.015, 0.0), "tip", "forward", (FORWARD,), ("up", UPWARD, 0), seconds=1.0)
 READING = Waypoint("chest", (0.0, 0.22, 0.03), "centre", "screen", ((0.0, -0.6, 0.8),), ("up", FORWARD, 0))
 
-ASIDE = Waypoint("table", (0.21, -0.1, 0.17), gestures=(Pause(0.3),))  # on its hand's own side, out of the other's way
-PRESENTED = Waypoint("table", (0.07, -0.07, 0.1), gestures=(Pause(0.1),))
+ASIDE = Waypoint("front", (0.21, -0.1, 0.17), gestures=(Pause(0.3),))  # on its hand's own side, out of the other's way
+PRESENTED = Waypoint("front", (0.07, -0.07, 0.1), gestures=(Pause(0.1),))
 RAISED_TO_MEET = Waypoint("meeting", point="lip", axis="up", along=((0.0, 0.2, 1.0),), toward=FORWARD, seconds=1.05)
 
 # What a prompt can ask for.
@@ -402,7 +402,7 @@ IMPLIED = {
     "hold_out": Action(VESSEL, (replace(PRESENTED, landmark="meeting", offset=(0.0, -0.03, -0.16)),)),
     "steady": Action(VESSEL),
     "fetch": Action(ANY, (replace(ASIDE, gestures=()),)),
-    "make_way": Action(ANY, (Waypoint("table", (0.42, -0.24, 0.2), seconds=0.7),)),
+    "make_way": Action(ANY, (Waypoint("front", (0.42, -0.24, 0.2), seconds=0.7),)),
     "offer": Action(OFFERED, (Waypoint("meeting", seconds=1.1),)),
     "receive": Action(ANY),
     "give_up": Action(ANY, ending="give up"),

@@ -68,7 +68,7 @@ Gesture = Stroke | Pause | Press | Assist | Touch
 class Waypoint:
     """A pose that the prop is carried to, and what happens there. What it leaves open, the arm's comfort decides."""
 
-    landmark: str  # one of the performer's, or "home", "table", "ear", "worn", "meeting" or "here"
+    landmark: str  # one of the performer's, or "home", "front", "table", "ear", "worn", "meeting" or "here"
     offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
     point: Literal["centre", "grip", "tip", "end", "lip", "spout", "near"] = "centre"  # of the prop, which goes there
     axis: str | None = None  # a direction of the prop; None keeps it the way up that it rests

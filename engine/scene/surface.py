@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import igl
 import numpy as np
 
-from ..arrays import Array, length, unit
+from ..arrays import Array, dot, length, unit
 
+SQUARELY = 0.4  # the least cosine between the inward normal of a face and the way to a point behind it
 MOST_FACES = 60_000  # beyond this, vertices are merged until the mesh is about this light
 WELD_LIMIT = 0.0015  # but never across more than this, which would show as a gap under the fingers
 
@@ -43,6 +46,21 @@ class Surface:
             return np.zeros(0), np.zeros((0, 3)), np.zeros(0, int)
         squared, face, nearest = self._tree.squared_distance(self.vertices, self.faces, np.ascontiguousarray(points))
         return np.sqrt(squared), nearest, face
+
+    def is_behind(self, offsets: Array, faces: Array) -> Array:
+        """Return whether points, at (N, 3) offsets from their nearest places on some faces, are inside a closed mesh.
+
+        This alone needs faces that are wound outwards. Beside a sharp edge, one face's normal would not be enough.
+        """
+        squarely = dot(offsets, self.normals[faces]) < -SQUARELY * length(offsets)
+        return squarely & (dot(offsets, self._smooth_normals[faces]) < 0)
+
+    @cached_property
+    def _smooth_normals(self) -> Array:
+        """(F, 3) the sum of the normals at each face's corners."""
+        at_vertices = np.zeros_like(self.vertices)
+        np.add.at(at_vertices, self.faces, self.normals[:, None])
+        return unit(at_vertices)[self.faces].sum(axis=1)
 
     def ray(self, origins: Array, directions: Array) -> Array:
         """How far (..., 3) points go along unit directions before they meet the surface; infinite if they never do."""

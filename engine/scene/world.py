@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..arrays import UP, Array, dot, length, transform, unit
+from ..arrays import UP, Array, length, transform, unit
 from .obstacles import Obstacles
 
 STILL = np.eye(4)[None]
@@ -55,7 +55,7 @@ class Collider:
             gaps[near], nearest, faces = surface.closest(local[near])
             offsets[near], owners[near] = local[near] - nearest, self.obstacles.owners[surface.source_faces[faces]]
             if self.solid:
-                signs = np.where(dot(offsets[near], surface.normals[faces]) < 0, -1, 1)
+                signs = np.where(surface.is_behind(offsets[near], faces), -1, 1)
                 gaps[near], offsets[near] = signs * gaps[near], signs[:, None] * offsets[near]
         return gaps * self.scale, unit(offsets @ self.poses[:, :3, :3].swapaxes(1, 2)), owners
 

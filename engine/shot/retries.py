@@ -63,7 +63,9 @@ def clean_attempts(setup: Setup, failures: Failures, shared: bool, begin: Callab
     """Each attempt of the request's source that passes the check. `begin` is called before each is drawn."""
     source, scripted = setup.request.source, draw_given if setup.request.path else draw_scripted
     lone = not (setup.followed or setup.schedule.strips)
-    count = min(ATTEMPTS, ATTEMPTS if lone else SHARED_ATTEMPTS if shared else 2 * SHARED_ATTEMPTS)
+    count = min(
+        ATTEMPTS, ATTEMPTS if lone else SHARED_ATTEMPTS if shared or setup.timing.holding else 2 * SHARED_ATTEMPTS
+    )
     # The model knows no character's body, and hardly any of its draws for one pass among other activities.
     if source == "auto" and (lone or not setup.workspace.is_seen):
         with suppress(OutOfScope):

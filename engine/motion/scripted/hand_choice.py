@@ -33,6 +33,7 @@ ILL_SUITED = 4.0  # the misfit of a grasp that has to be changed
 def _too_much_for_one(task: GraspTask) -> bool:
     prop, parts = task.builder.workspace.prop, task.builder.workspace.parts
     bowl = "inside" in task.spec.clear and parts.opening is not None and parts.opening.radius > WIDEST_CUP
+    bowl &= task.builder.setbacks % 2 == 0  # where two hands find no room, one may hook its rim
     _, width, thickness = snug_sides(prop.hull)
     solid = prop.field(prop.centroid[None])[0][0] < 0.005  # unlike a frame, which can be taken by one of its bars
     slab = solid and width > max(WIDEST_SPAN, 3 * thickness) and not parts.opening and task.builder.workspace.lies_flat
