@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, transform
+from ..errors import HandfulError
 from ..grasp.grips import GRIPS, nearest_grips
 from ..grasp.search import Grasp
 from ..grasp.stability import skin_contacts
@@ -213,8 +214,11 @@ class Setup:
             transform(workspace.home, workspace.prop.centroid[None])[0] - workspace.performer.position
         ) @ workspace.performer.outward(lead) < -CROSSING * workspace.performer.size
         hemmed = crosses and HandId(activity.performer, other_side(lead)) in self._other_hands
-        own_place &= not hemmed or any(step.back for step in activity.steps)
+        lands, back = (any(each) for each in zip(*((s.action == "put_down", s.back) for s in activity.steps)))
+        own_place = (own_place and not (hemmed and lands)) or (back and not homeless)
         home = place_to_rest(workspace, 1 if lead == "left" else -1, own_place, self._own_time(timing.arrives))
+        if back and not homeless and not np.allclose(home, workspace.home):
+            raise HandfulError(f"The place where '{prop.name}' stood is taken or out of reach, so say where to put it.")
         return replace(workspace, home=home)
 
     def _reserved(self) -> World:
