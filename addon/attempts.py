@@ -1,4 +1,4 @@
-"""Baking a job's clip, and drawing it again while the characters that perform it have faults."""
+"""Baking a job's clip, and drawing again the steps in which the characters that perform it have faults."""
 
 from __future__ import annotations
 
@@ -8,14 +8,25 @@ import bpy
 
 from ..engine.clip import Clip
 from ..engine.errors import HandfulError
+from ..engine.hand.skeleton import Side
 from ..engine.request import Request
 from ..engine.runtime.threads import single_threaded_blas
 from .bake.take import CharacterFaults, bake
 from .job import Job
 from .scene.movers import checked_among_movers
 
-MOST_REDRAWS = 2
-SEED_STEP = 1_000_003  # between the seeds of the draws: far from those that Another Take comes to next
+MOST_REDRAWS = 5
+SETTING_OFF = 0.5  # seconds before its reach from which a character's hand may be on its way
+
+
+def _to_blame(clip: Clip, character: str, side: Side | None, frame: int) -> set[int]:
+    """Return the steps that shape a hand at a frame: the one that it is in, and the one in which it took hold."""
+    who = character if any(beat.performer == character for beat in clip.beats) else ""
+    beats, time = [b for b in clip.beats if b.performer == who and side in (None, b.side)], frame / clip.fps
+    reaches = [beat for beat in beats if beat.kind == "reach"]
+    taken = [beat for beat in reaches if beat.time < time + SETTING_OFF][-1:] or reaches[:1]
+    ahead = [beat for beat in beats if beat.time > time][:1]
+    return {beat.step for beat in taken + ahead if beat.kind != "reach" or beat in taken}
 
 
 class Attempts:
@@ -25,11 +36,13 @@ class Attempts:
         self.job = job
         self.baked: Clip | None = None  # with the take's notes and faults
         self._drawn = 0
+        self._redraws: tuple[int, ...] = ()
+        self._blamed: tuple[int, ...] = ()  # the steps of the last draw's faults
         self._faulty: list[tuple[int, Clip]] = []  # each with the number of its characters' faults
 
     @property
     def request(self) -> Request:
-        return replace(self.job.request, seed=self.job.request.seed + self._drawn * SEED_STEP)
+        return replace(self.job.request, redraws=self._redraws)
 
     @property
     def is_redrawing(self) -> bool:
@@ -40,10 +53,12 @@ class Attempts:
         """Bake a clip, unless its characters have faults and there is a draw left or was a better one."""
         is_last, fewest = self._drawn == MOST_REDRAWS, min((count for count, _ in self._faulty), default=0)
         try:
-            clip = checked_among_movers(context, self.job, replace(clip, seed=self.job.request.seed))
+            clip = checked_among_movers(context, self.job, clip)
             self._bake(context, clip, fewest if is_last else 0)
         except CharacterFaults as faults:
-            self._faulty.append((len(faults.args), clip))
+            self._faulty.append((faults.count, clip))
+            steps = {step for who, side, frame in faults.moments for step in _to_blame(clip, who, side, frame)}
+            self._blamed = tuple(sorted(steps or {beat.step for beat in clip.beats}))
             self._go_on(context)
         except HandfulError as refusal:
             self.refused(context, refusal)
@@ -55,7 +70,7 @@ class Attempts:
         self._go_on(context)
 
     def _go_on(self, context: bpy.types.Context) -> None:
-        self._drawn += 1
+        self._drawn, self._redraws = self._drawn + 1, self._redraws + self._blamed
         if self._drawn > MOST_REDRAWS:
             self._bake(context, min(self._faulty, key=lambda attempt: attempt[0])[1], None)
 

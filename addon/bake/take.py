@@ -9,6 +9,7 @@ import bpy
 
 from ...engine.clip import Clip, HandTrack
 from ...engine.errors import HandfulError
+from ...engine.hand.skeleton import Side
 from .. import names
 from ..character.transfer import key_characters
 from ..job import Job
@@ -36,7 +37,11 @@ FIGURES = re.compile(r"\b\d+(\.\d+)?\b")  # a fault's frame and size shift a lit
 
 
 class CharacterFaults(Exception):
-    """Its arguments are the faults of the characters that were keyed with a clip."""
+    """The characters that were keyed with a clip have faults."""
+
+    def __init__(self, count: int, moments: list[tuple[str, Side | None, int]]) -> None:
+        self.count = count
+        self.moments = moments  # where they show: a character's name, a hand, and a frame counted from the clip's first
 
 
 def bake(context: bpy.types.Context, job: Job, clip: Clip, most_faults: int | None = None) -> Take:
@@ -81,7 +86,9 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip, most_faults: int | No
         outcome = key_characters(context, transaction, shot, [take, *leaving], job.request.keys == "sparse")
         faults = [fault.rstrip(".") for fault in outcome.faults]
         if most_faults is not None and len(own := _own_faults(faults, take, shot)) > most_faults:
-            raise CharacterFaults(*own)
+            located = (outcome.located[words] for words in own if words in outcome.located)
+            moments = [(who, fault.side, frame - take.start) for who, fault in located for frame in fault.frames]
+            raise CharacterFaults(len(own), moments)
         take.faults += faults
         take.notes += outcome.notes
 

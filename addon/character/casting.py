@@ -12,7 +12,7 @@ import numpy as np
 from ...engine.arrays import Array, transform
 from ...engine.body.anatomy import Anatomy
 from ...engine.body.bones import Poses
-from ...engine.body.performing import as_performer, hand_scale
+from ...engine.body.performing import as_performer, hand_padding, hand_scale
 from ...engine.body.physique import Physique, body_space, measure_physique
 from ...engine.errors import HandfulError
 from ...engine.request import Request
@@ -27,7 +27,7 @@ from .actions import moves_until
 from .layer import without_transfers
 from .mappings import belongings, bending, character_of, read_anatomy, settings_of
 from .sampling import rehearsal
-from .skins import at_rest, read_regions
+from .skins import at_rest, read_flesh, read_regions
 
 MOUTH = "mouth"  # an empty of this name under a character says where that is
 CONTACT = 0.9  # seconds: about when a hand gets to the prop
@@ -51,6 +51,7 @@ class Cast:
     times: Array
     work_height: float
     shot_seconds: float
+    padding: float = 0.0  # as `Performer.hand_padding`
 
     @property
     def hand_scale(self) -> float:
@@ -60,7 +61,14 @@ class Cast:
         """Return the character as it is so long into the clip."""
         moment = int(np.abs(self.times - seconds).argmin())
         return as_performer(
-            self.anatomy, self.physique, self.poses, self.times, moment, self.work_height, self.shot_seconds
+            self.anatomy,
+            self.physique,
+            self.poses,
+            self.times,
+            moment,
+            self.work_height,
+            self.shot_seconds,
+            self.padding,
         )
 
 
@@ -125,7 +133,8 @@ def cast(
 ) -> Cast:
     """Read a character that is to handle some `pieces`, which lie in a (2, 3) box in the scene's units."""
     bare = _skinless(context, armature, box, _times(context.scene, request))
-    return replace(bare, physique=_physique(context, armature, bare.anatomy, pieces))
+    physique, padding = _measured(context, armature, bare.anatomy, pieces)
+    return replace(bare, physique=physique, padding=padding)
 
 
 def _shot_seconds(scene: bpy.types.Scene) -> float:
@@ -168,12 +177,14 @@ def _skinless(context: bpy.types.Context, armature: bpy.types.Object, box: Array
     return Cast(armature, anatomy, bare, poses, steps / fps, work_height, _shot_seconds(scene))
 
 
-def _physique(
+def _measured(
     context: bpy.types.Context, armature: bpy.types.Object, anatomy: Anatomy, pieces: Collection[bpy.types.Object]
-) -> Physique:
-    """Return the measurements of a character's skin, with the mouth where the user has marked it."""
+) -> tuple[Physique, float]:
+    """Return the measurements of a character's skin, with the mouth where the user has marked it, and its padding."""
     with at_rest(context, armature, pieces) as skins:
         physique = measure_physique(anatomy, read_regions(context, skins, anatomy))
+        side, limb = next(iter(anatomy.limbs.items()))
+        padding = hand_padding(anatomy, side, read_flesh(context, skins, anatomy.skeleton, limb.bones))
     for obj in belongings(context.scene, armature):
         if obj.type == "EMPTY" and names.words(obj.name) == MOUTH:
             context.view_layer.update()
@@ -182,4 +193,4 @@ def _physique(
             place = armature.matrix_world.inverted() @ obj.matrix_world.translation
             mouth = transform(np.linalg.inv(body_space(anatomy)) @ np.array(to_rest), np.array([place]))[0]
             physique = replace(physique, face=physique.face | {"mouth": mouth})
-    return physique
+    return physique, padding

@@ -21,7 +21,7 @@ from ..bake.rotations import rotation_channels, rotation_path
 from ..bake.thinning import BODY_TOLERANCE, FINGER_TOLERANCE, HAND_LENGTH, Channels, Group, thinned
 from .layer import BLEND, Spell
 
-ARM_JOINS, FINGERS_JOIN = 0.12, 0.25  # how far into its lead a bone is wholly the transfer's
+ARM_JOINS, FINGERS_JOIN = 0.22, 0.45  # how far into its lead a bone is wholly the transfer's
 STILL = 1e-3  # radians, by which a bone that does not move may differ from its own animation
 FINGER_LEVERS, BACK_LEVER = (0.1, 0.06, 0.03), 0.9  # metres from a joint to the fingertip
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...engine.arrays import Array, length
 from ...engine.body.anatomy import Anatomy
+from ...engine.body.faults import BodyFault
 from ...engine.body.transfer import transfer
 from ...engine.errors import HandfulError
 from ...engine.runtime.threads import single_threaded_blas
@@ -55,6 +56,7 @@ class Outcome:
     frames: list[int] = field(default_factory=list)  # the first and the last that were keyed
     notes: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    located: dict[str, tuple[str, BodyFault]] = field(default_factory=dict)  # by a fault's words: whose, and where
     replaced: dict[bpy.types.Object, list[bpy.types.NlaStrip]] = field(default_factory=dict)  # muted so far
     rigs: list[bpy.types.Object] = field(default_factory=list)  # the floating hands that characters now stand in for
 
@@ -144,10 +146,12 @@ def _key_character(
             for chain in lineup.chains[::-1]
         }
         _key(transaction, scene, room, puppets, setting, sparse)
-        faults = posing.faults or [fault for each in puppets.values() for fault in _astray(room, each, setting)]
+        astray = (fault for each in puppets.values() for fault in _astray(room, each, setting))
+        faults = [fault.words for fault in posing.faults] or list(astray)
     first, last = setting.frames[0] + np.flatnonzero(puppets[lineup.chains[0]].progress)[[0, -1]]
     outcome.frames = [max(first - 1, setting.frames[0]), last]
     outcome.faults += faults
+    outcome.located |= {fault.words.rstrip("."): (armature.name, fault) for fault in posing.faults}
     outcome.notes += _notes(armature, setting)
     if faults and back_fixed.any():
         outcome.notes.append(

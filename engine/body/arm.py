@@ -12,14 +12,12 @@ from ..grasp.objective import IMPOSSIBLE
 from ..hand.skeleton import Side
 from ..maths.easing import ease
 from ..scene.mesh import Mesh
-from ..scene.performer import Performer
+from ..scene.performer import ALONG_FOREARM, Performer
 
 UPPER_ARM, FOREARM = 0.31, 0.26
 EASY_SPAN = 0.53  # from shoulder to wrist; further than this, the body leans
 MOST_LEAN = 0.40
 ELBOW_RADIUS = 0.035
-# Spheres that stand in for a forearm: how far each is from the wrist, and its radius.
-ALONG_FOREARM, FOREARM_RADII = np.array([0.05, 0.1, 0.15, 0.2]), np.array([0.026, 0.03, 0.035, 0.038])
 SWIVELS = np.radians([-10, 10, 28, 46, 64, 82, 102])[:, None]  # of the elbow, from hanging down to out sideways
 # Where the shoulder goes, as (outwards, forwards, up), when the torso leans or turns to help an awkward wrist.
 TORSO = np.array([(0.12, 0.13, 0.02), (-0.13, 0.04, 0.0), (0.0, 0.06, 0.12), (0.03, -0.1, -0.04)])
@@ -61,6 +59,11 @@ class Arm:
     def shoulder(self) -> Array:
         return self.performer.landmark(f"{self.side}_shoulder")
 
+    @cached_property
+    def radii(self) -> Array:
+        """(4,) of the spheres of `forearms`."""
+        return self.performer.size * np.array(self.performer.forearm_radii)
+
     def discomfort(self, rotation: Array, position: Array) -> Array:
         """For (..., 3, 3) and (..., 3) wrists: near 0 at ease, about 1 when awkward, and IMPOSSIBLE past a limit."""
         awkward, strain = self._options(rotation, position)
@@ -80,7 +83,8 @@ class Arm:
     def forearms(self, rotation: Array, position: Array) -> tuple[Array, Array]:
         """For K places of the elbow: (..., K, 4, 3) centres of spheres along the forearm, and the discomfort."""
         reach = (position - self.shoulder - self._twisted(position)) / self.performer.size
-        centres = position[..., None, None, :] - self._bends(rotation, reach)[1][..., None, :] * ALONG_FOREARM[:, None]
+        along = self.performer.size * ALONG_FOREARM[:, None]
+        centres = position[..., None, None, :] - self._bends(rotation, reach)[1][..., None, :] * along
         return centres, _discomfort(*self._options(rotation, position))
 
     def _twisted(self, wrist: Array) -> Array:

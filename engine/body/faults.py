@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ..arrays import Array, length
 from ..errors import HandfulError
 from ..hand.skeleton import Side
+from ..maths.jitter import roughness
 from ..scene.world import Spheres, World
 from .bones import Poses
 from .choices import telling_frames
@@ -17,15 +19,26 @@ from .elbow import trunk_depths
 from .limbs import SolvedArm, SolvedLimbs
 from .physique import stations_along
 from .posed_body import PosedBody
-from .refit import FINE_FROM, depths, nearer_than
+from .refit import FINE_FROM, depths, joint_paths, nearer_than
 from .scenery import Scenery
+from .turns import runs
 
 SHORT, HOPELESS = 0.003, 0.35  # metres by which an arm falls short: the first is warned of, and the second refused
 LED_FROM = 0.25  # the share of its lead up to which a hand is about where the character's own animation has it
 STRAINED, STRAINED_IN_PASSING = 1.5, 2.0  # shares of its range that a wrist uses in a grip, and between two
-HAND_DEPTH = 0.0035  # metres, of a hand in a prop, an obstacle or another hand
-# Metres. An arm and a trunk are only balls and slices here, which are true to about a centimetre.
-ARM_DEPTH, TRUNK_DEPTH = 0.012, 0.025
+HAND_DEPTH, HANDS_DEPTH = 0.0033, 0.003  # real metres, of a hand in a prop or an obstacle, and in another hand
+# Metres. An arm, a trunk and a head are only balls and slices here, which are true to about a centimetre.
+ARM_DEPTH, TRUNK_DEPTH, HEAD_DEPTH = 0.012, 0.025, 0.008
+LOOSE, JERK = 0.0038, 0.002  # real metres from a hand to the prop that it holds, and from a smooth path
+CLOSER = 2.0  # times as often as an arm, that a moving hand is looked at
+FEWEST_IN_A_HAND = 30  # spheres; an arm has fewer
+
+
+@dataclass(frozen=True)
+class BodyFault:
+    words: str  # a sentence for the user
+    side: Side | None = None  # of the hand or the arm
+    frames: tuple[int, ...] = ()  # the worst of each stretch in which it shows
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,58 +57,101 @@ class FaultFinder:
     def name(self) -> str:
         return self.limbs.upper.body.anatomy.skeleton.name
 
-    def faults(self) -> list[str]:
-        """Return a sentence for each. An arm that is hopelessly short raises."""
+    def faults(self) -> list[BodyFault]:
+        """Return the worst case of each kind of fault. An arm that is hopelessly short raises."""
         found = []
         for arm in self.limbs.arms:
             if (arm.target.progress == 1).any():
-                found += [*self._reach(arm), *self._hand(arm), *self._arm(arm)]
+                found += [*self._reach(arm), *self._grip(arm), *self._hand(arm), *self._arm(arm)]
         return [*found, *self._lean()]
 
-    def _worst(self, values: Array, frames: Array) -> tuple[float, int]:
-        return (values.max(), self.first_frame + frames[values.argmax()]) if len(frames) else (0.0, 0)
+    def _beyond(
+        self, limit: Array | float, values: Array, frames: Array, side: Side | None, words: Callable[[int, int], str]
+    ) -> Iterator[BodyFault]:
+        """Yield a fault if any of the values at some frames is over a limit. `words` takes its row and its frame."""
+        excess, numbers = values - limit, self.first_frame + frames
+        if (excess > 0).any():
+            worst = tuple(int(numbers[run][excess[run].argmax()]) for run in runs(excess > 0))
+            yield BodyFault(words(int(excess.argmax()), numbers[excess.argmax()]), side, worst)
 
-    def _reach(self, arm: SolvedArm) -> Iterator[str]:
+    def _runs_into(
+        self, part: str, side: Side, label: Callable[[int], str], limit: float, sunk: Array, frames: Array
+    ) -> Iterator[BodyFault]:
+        def words(row: int, frame: int) -> str:
+            return f'The {side} {part} of "{self.name}" runs into {label(row)} at frame {frame}: {self.remedy}.'
+
+        return self._beyond(limit, sunk, frames, side, words)
+
+    def _reach(self, arm: SolvedArm) -> Iterator[BodyFault]:
         side, frames = arm.chain.side, np.flatnonzero(arm.target.progress == 1)
-        shortfalls = length(arm.chain.wrist - arm.poses.wrist)
-        short, frame = self._worst(shortfalls[frames], frames)
-        words = f'The {side} arm of "{self.name}" is {100 * short * self.scale:.1f} cm too short at frame {frame}'
-        if short > SHORT and self.limbs.upper.spine.pinned[frame - self.first_frame] > 0:
-            yield f"{words}, when a prop at its face keeps it from leaning: move the other prop nearer."
-        elif short > HOPELESS:
-            raise HandfulError(f"{words}, even leaning, so move the character to the prop, or {self.remedy}.")
-        elif short > SHORT:
-            yield f"{words}, even leaning: move the character nearer, or {self.remedy}."
-        limits = np.full(len(shortfalls), STRAINED_IN_PASSING)
+        short = length(arm.chain.wrist - arm.poses.wrist)[frames]
+
+        def too_short(row: int, frame: int) -> str:
+            words = (
+                f'The {side} arm of "{self.name}" is {100 * short[row] * self.scale:.1f} cm too short at frame {frame}'
+            )
+            if self.limbs.upper.spine.pinned[frames[row]] > 0:
+                return f"{words}, when a prop at its face keeps it from leaning: move the other prop nearer."
+            if short[row] > HOPELESS:
+                raise HandfulError(f"{words}, even leaning, so move the character to the prop, or {self.remedy}.")
+            return f"{words}, even leaning: move the character nearer, or {self.remedy}."
+
+        def bent(_: int, frame: int) -> str:
+            words = f'The {side} wrist of "{self.name}" bends too far at frame {frame}'
+            return f"{words}: for a grip that suits it, {self.remedy}."
+
+        yield from self._beyond(SHORT, short, frames, side, too_short)
+        limits = np.full(len(arm.target.progress), STRAINED_IN_PASSING)
         for grip in arm.target.grips:
             limits[grip.frames] = STRAINED
-        strain, frame = self._worst((arm.poses.strain[:, 0] * self.acting[side] / limits)[frames], frames)
-        if strain > 1:
-            words = f'The {side} wrist of "{self.name}" bends too far at frame {frame}'
-            yield f"{words}: for a grip that suits it, {self.remedy}."
+        yield from self._beyond(
+            limits[frames], (arm.poses.strain[:, 0] * self.acting[side])[frames], frames, side, bent
+        )
 
-    def _hand(self, arm: SolvedArm) -> Iterator[str]:
-        target, whose = arm.target, f'The {arm.chain.side} hand of "{self.name}"'
-        body, centres, fresh = target.hand.body, target.spheres.centres, target.progress == 1
-        frames = telling_frames(centres[:, :: centres.shape[1] // 8], target.progress > LED_FROM, self.fps)
+    def _grip(self, arm: SolvedArm) -> Iterator[BodyFault]:
+        """Yield the faults of a hand on its way to, over and from the props."""
+        target, side, fresh = arm.target, arm.chain.side, arm.target.progress == 1
+        body, whose, every = target.hand.body, f'The {side} hand of "{self.name}"', np.flatnonzero(fresh)
         for grip in target.grips:  # nothing changes on its own prop
             fresh[grip.frames.start + 1 : grip.frames.stop] = False
-        some = nearer_than(body, target.scenery, target.postures, np.flatnonzero(fresh)[::2], FINE_FROM)
-        some = np.union1d(some, [grip.frames.start for grip in target.grips if fresh[grip.frames.start]]).astype(int)
-        depth, frame = self._worst(depths(body, target.scenery, target.postures, some), some)
-        if depth > HAND_DEPTH:
-            yield f"{whose} sinks {1e3 * depth * self.scale:.1f} mm into something at frame {frame}: {self.remedy}."
-        for world, limit in ((target.scenery.obstacles, HAND_DEPTH), (target.scenery.hands, ARM_DEPTH)):
-            if world:
-                sunk, owners = world.at(frames).overlap(centres[frames], target.spheres.radii)
-                if sunk.max() > limit:
-                    yield self._runs_into(whose, _label(world, owners[sunk.argmax()]), sunk, frames)
-        sunk = (target.spheres.radii - self.limbs.upper.leaning(frames).distance(centres[frames])).max(axis=1)
-        sunk *= target.progress[frames] == 1  # a hand that hangs by the hip is within the trunk's convex slices
-        if sunk.max() > TRUNK_DEPTH:
-            yield self._runs_into(whose, "its trunk", sunk, frames)
+        near = nearer_than(body, target.scenery, target.postures, np.flatnonzero(fresh), FINE_FROM)
+        near = np.union1d(near, np.flatnonzero(fresh & target.bearing)).astype(int)
+        sunk = self.scale * depths(body, target.scenery, target.postures, near, LOOSE / self.scale)
 
-    def _arm(self, arm: SolvedArm) -> Iterator[str]:
+        def sinks(row: int, frame: int) -> str:
+            return f"{whose} sinks {1e3 * sunk[row]:.1f} mm into something at frame {frame}: {self.remedy}."
+
+        def fault(verb: str) -> Callable[[int, int], str]:
+            return lambda _, frame: f"{whose} {verb} at frame {frame}: {self.remedy}."
+
+        yield from self._beyond(HAND_DEPTH, sunk, near, side, sinks)
+        yield from self._beyond(LOOSE, -sunk * target.bearing[near], near, side, fault("loses its grip"))
+        rough = self.scale * (roughness(joint_paths(body, target.postures)) - target.roughness)
+        yield from self._beyond(JERK, rough[every], every, side, fault("jerks"))
+
+    def _hand(self, arm: SolvedArm) -> Iterator[BodyFault]:
+        """Yield what a hand runs into besides the props."""
+        target, side, radii = arm.target, arm.chain.side, arm.target.spheres.radii
+        paths = target.spheres.centres[:, :: len(radii) // 8]
+        frames = telling_frames(CLOSER * paths, target.progress > LED_FROM, self.fps)
+        centres, body, others = target.spheres.centres[frames], self.limbs.upper.leaning(frames), arm.scenery.hands
+        hands = tuple(
+            each for each in others.members if isinstance(each, Spheres) and len(each.radii) > FEWEST_IN_A_HAND
+        )
+        worlds = (
+            (target.scenery.obstacles.at(frames), HAND_DEPTH / self.scale),
+            (World(hands).at(frames), HANDS_DEPTH / self.scale),
+            (World(tuple(each for each in others.members if each not in hands)).at(frames), ARM_DEPTH),
+            (World(tuple(filter(None, [body.head_collider()]))), HEAD_DEPTH),
+        )
+        for world, limit in (each for each in worlds if each[0]):
+            sunk, owners = world.overlap(centres, radii)
+            yield from self._runs_into("hand", side, partial(_label_at, world, owners), limit, sunk, frames)
+        sunk = (radii - body.distance(centres)).max(axis=1)
+        sunk *= target.progress[frames] == 1  # a hand that hangs by the hip is within the trunk's convex slices
+        yield from self._runs_into("hand", side, lambda _: "its trunk", TRUNK_DEPTH, sunk, frames)
+
+    def _arm(self, arm: SolvedArm) -> Iterator[BodyFault]:
         """An overlap that the character's own pose has as well is no fault of a lead."""
         stations, bones = arm.poses.stations[:, 0], arm.target.limb.bones
         frames = telling_frames(stations, arm.target.progress > 0, self.fps)
@@ -104,8 +160,7 @@ class FaultFinder:
         before = self._arm_depths(arm, self.limbs.upper.body.at(frames), own, frames)
         for (sunk, labels, limit), (own_sunk, _, _) in zip(posed, before):
             sunk = sunk - np.maximum(own_sunk, 0) * (arm.target.progress[frames] < 1)
-            if sunk.max() > limit:
-                yield self._runs_into(f'The {arm.chain.side} arm of "{self.name}"', labels[sunk.argmax()], sunk, frames)
+            yield from self._runs_into("arm", arm.chain.side, labels.__getitem__, limit, sunk, frames)
 
     def _arm_depths(
         self, arm: SolvedArm, body: PosedBody, stations: Array, frames: Array
@@ -123,21 +178,19 @@ class FaultFinder:
         if head := body.head_collider():
             yield World((head,)).overlap(stations, arm.chain.radii)[0], ["its head"] * len(frames), TRUNK_DEPTH
 
-    def _lean(self) -> Iterator[str]:
+    def _lean(self) -> Iterator[BodyFault]:
         upper, scenery = self.limbs.upper, self.limbs.arms[0].scenery
         frames = telling_frames(upper.turns[:, None], length(upper.spine.allowed(upper.turns)) > 0.01, self.fps)
-        if len(frames):
-            sunk, centres, radii = upper.lean_depths(frames, upper.leaning(frames))
-            row, ball = np.unravel_index(sunk.argmax(), sunk.shape)
-            if sunk.max() > ARM_DEPTH:
-                [label] = _overlaps(
-                    scenery, scenery.furniture, frames[[row]], centres[[row]][:, [ball]], radii[[ball]]
-                )[1]
-                frame = self.first_frame + frames[row]
-                yield f'"{self.name}" leans into {label} at frame {frame}: move the prop nearer.'
+        if len(frames) == 0:
+            return
+        sunk, centres, radii = upper.lean_depths(frames, upper.leaning(frames))
 
-    def _runs_into(self, whose: str, label: str, sunk: Array, frames: Array) -> str:
-        return f"{whose} runs into {label} at frame {self._worst(sunk, frames)[1]}: {self.remedy}."
+        def words(row: int, frame: int) -> str:
+            ball = [sunk[row].argmax()]
+            [label] = _overlaps(scenery, scenery.furniture, frames[[row]], centres[[row]][:, ball], radii[ball])[1]
+            return f'"{self.name}" leans into {label} at frame {frame}: move the prop nearer.'
+
+        yield from self._beyond(ARM_DEPTH, sunk.max(axis=1), frames, None, words)
 
 
 def _overlaps(scenery: Scenery, world: World, frames: Array, centres: Array, radii: Array) -> tuple[Array, list[str]]:
@@ -151,7 +204,11 @@ def _overlaps(scenery: Scenery, world: World, frames: Array, centres: Array, rad
     return np.max(sunk, axis=0), [labels[deepest][row] for row, deepest in enumerate(np.argmax(sunk, axis=0))]
 
 
+def _label_at(world: World, owners: Array, row: int) -> str:
+    return _label(world, owners[row])
+
+
 def _label(world: World, number: int) -> str:
     """Return a mesh's name in quotes. Hands and arms come with their own words."""
     member = next(member for first, member in list(world.numbered())[::-1] if first <= number)
-    return world.names[number] if isinstance(member, Spheres) else f'"{world.names[number]}"'
+    return world.names[number] if isinstance(member, Spheres) or member.solid else f'"{world.names[number]}"'

@@ -19,7 +19,7 @@ from .scenery import Scenery
 from .turns import mixed, runs
 
 NEAR = 0.035  # metres to a prop; by then a hand is wholly the clip's
-SHORTEST, LONGEST = 0.35, 1.0  # seconds of a lead in or out
+SHORTEST, LONGEST = 0.5, 1.0  # seconds of a lead in or out
 PAUSE = 1.5  # seconds between two takes, in which it is not worth going back
 RISEN, TURNED, FINGERS_JOINED = 0.7, 0.9, 0.65  # shares of a lead by which each of those is complete
 ROOM = 0.012  # metres that a hand keeps from things half-way

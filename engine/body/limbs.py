@@ -21,11 +21,12 @@ from .posed_body import PosedBody
 from .scenery import Scenery
 from .source import HeldGrasp
 from .trunk import Spine, lean, shrug
-from .turns import about, across, applied, matrices_of, swing
+from .turns import about, across, applied, matrices_of, mixed_motion, swing
 
 FOREARM_TWIST = 0.6  # of the wrist's, in an arm that has no bone for twisting
 IDLE_HAND = np.array([0.05, 0.1, 0.15])  # metres past the wrist, of the spheres that stand for a hand that is not keyed
 IDLE_HAND_RADIUS = 0.035
+LEAVES_THE_BODY = 0.8  # the share of its lead from which a hand no longer goes with the back
 PALM_SPHERES = 12  # a hand's largest, with which it meets the trunk
 
 
@@ -40,6 +41,8 @@ class ArmTarget:
     scenery: Scenery  # with the hands of others, and the character's own other hand
     spheres: Spheres  # of the hand
     grips: tuple[HeldGrasp, ...]
+    bearing: Array  # (T,) whether the floating hand is in a grip, or slides from one into the next
+    roughness: Array  # (T,) of the floating hand's own motion
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +97,12 @@ def pose_limbs(body: PosedBody, own: Poses, targets: list[ArmTarget], fps: float
     upper = dodged(UpperBody(body, spine, turns, shoulders, _idle_arm(body, idle[0], own) if idle else None), fps)
 
     body = upper.leaning(frames)
+    targets = [_carried(target, body.lean) for target in targets]
+    arms_now = (
+        replace(s.arm, wrist=t.postures.position, rotation=t.postures.rotation)
+        for s, t in zip(upper.shoulders, targets)
+    )
+    upper = replace(upper, shoulders=tuple(replace(s, arm=arm) for s, arm in zip(upper.shoulders, arms_now)))
     goals = {back: body.lean @ unscaled(own[back])} if back else {}
     arms, spheres = [], World()
     if upper.idle:
@@ -108,6 +117,13 @@ def pose_limbs(body: PosedBody, own: Poses, targets: list[ArmTarget], fps: float
         arms.append(SolvedArm(target, chain, poses, scenery))
         spheres += World((Spheres((_arm_name(anatomy, target.limb),), poses.stations[:, 0], chain.radii),))
     return SolvedLimbs(goals, upper, arms, spheres)
+
+
+def _carried(target: ArmTarget, lean: Array) -> ArmTarget:
+    """Return a target whose hand goes with the (T, 4, 4) lean of the back, as far as it is the character's own."""
+    postures, upright = target.postures, np.broadcast_to(np.eye(4), lean.shape)
+    postures = postures.moved(mixed_motion(lean, upright, ease(target.progress, 0, LEAVES_THE_BODY), postures.position))
+    return replace(target, postures=postures, spheres=replace(target.spheres, centres=target.hand.centres(postures)))
 
 
 def _shoulder(body: PosedBody, own: Poses, target: ArmTarget) -> Shoulder:

@@ -5,19 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from ..arrays import Array, rigid, transform
-from ..hand.skeleton import SIDES
+from ..hand.choice import hand_bodies
+from ..hand.joints import RELAXED, Posture, linkage_of
+from ..hand.skeleton import SIDES, Side
 from ..scene.mesh import Mesh
-from ..scene.performer import LANDMARKS, BodyMotion, Performer
+from ..scene.performer import ALONG_FOREARM, LANDMARKS, BodyMotion, Performer
 from .anatomy import Anatomy
+from .arm import FOREARM
 from .bones import Poses, scale_of, unscaled
-from .hand import hand_size
-from .physique import Physique, body_space, chest_shares, trunk_carriers
+from .hand import build_hand, hand_size
+from .hand_skin import HandSkin
+from .physique import STATIONS, Physique, body_space, chest_shares, trunk_carriers
 from .turns import matrices_of
 
 WORKS_BELOW = (0.2, 0.46)  # adult metres below the shoulders, between which hands wait and work
 CHEST_BAND, CHEST_INSIDE = 0.05, 0.02  # adult metres: the chest's landmark is just under the foremost skin near it
+PADDED_SHARE, FITS_WITHIN = 80, 0.005  # per cent of a hand that its padding covers, and metres that refitting takes up
 STILL = 1e-4  # metres or radians within which a body keeps still
 
 
@@ -34,6 +40,18 @@ def hand_scale(anatomy: Anatomy, poses: Poses) -> float:
     return round(hand_size(anatomy.skeleton, arm) * float(scale_of(poses[arm.hand][0])), 6)
 
 
+def hand_padding(anatomy: Anatomy, side: Side, skin: HandSkin | None) -> float:
+    """Return the metres by which most of a character's hand stands out from the floating hand, at a real size."""
+    bones, relaxed = anatomy.limbs[side].bones, Posture(np.eye(3)[None], np.zeros((1, 3)), RELAXED[None])
+    bodies = (
+        build_hand(anatomy.skeleton, bones, side, hand_size(anatomy.skeleton, bones), skin).body,
+        hand_bodies(None)[side],
+    )
+    own, usual = (body.bulk.centres(linkage_of(body.model).transforms(relaxed))[0] for body in bodies)
+    beyond = (cdist(own, usual) - bodies[1].bulk.radii).min(axis=1) + bodies[0].bulk.radii
+    return max(round(float(np.percentile(beyond, PADDED_SHARE)) - FITS_WITHIN, 3), 0.0)
+
+
 def as_performer(
     anatomy: Anatomy,
     physique: Physique,
@@ -42,6 +60,7 @@ def as_performer(
     moment: int,
     work_height: float,
     shot_seconds: float,
+    padding: float,
 ) -> Performer:
     """Return the character as it is in one of its T poses, with its motion from there."""
     size = anatomy.size * float(scale_of(poses[anatomy.chest][moment]))
@@ -74,6 +93,8 @@ def as_performer(
         anatomy.skeleton.name,
         hand_scale(anatomy, poses),
         tuple(colliders.values()) or None,
+        tuple(np.interp(2 - ALONG_FOREARM / FOREARM, STATIONS, np.max(list(physique.radii.values()), axis=0)).tolist()),
+        padding,
     )
 
 

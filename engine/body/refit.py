@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import binary_dilation, distance_transform_edt, gaussian_filter1d
 
-from ..arrays import Array, length
+from ..arrays import Array, length, transform
 from ..grasp.contact_problem import ContactProblem, PostureStiffness, solve_contacts
 from ..grasp.depth import CLEARANCE, DEEPEST_IN_MOTION
 from ..hand.joints import RELAXED, Posture, linkage_of
@@ -15,6 +15,7 @@ from ..hand.paths import difference, offset
 from ..hand.probes import HandBody
 from ..hand.skinning import blend
 from ..maths.easing import ease
+from ..maths.jitter import roughness
 from ..solve.configuration import FREEDOMS
 from .choices import smoothed, telling_frames
 from .hand import FINGERTIPS, Hand
@@ -37,6 +38,7 @@ ROUGH_FROM, FINE_FROM = 0.008, 0.003  # metres from anything at which a frame ge
 # Changes along the hand's own axes: the palm draws back, the fingers open, or both.
 WARINESS = [np.r_[0, back, 0, 0, 0, 0, -opening * RELAXED] for back, opening in ((0.012, 0.6), (0.03, 0), (0.025, 1.3))]
 WORTH_A_RETRY = 0.001  # metres deeper than flesh gives
+ROUGHEST, SMOOTHINGS = 0.0011, 8  # metres from a smooth path that a repair may take a joint, and passes to see to it
 WARY_FOR = 0.3  # seconds
 # Frames are solved apart, so each keeps close to the smooth motion, and closer in the last passes.
 ROUGH_STIFFNESS = PostureStiffness(position=200, rotation=22, fingers=1.2)
@@ -123,7 +125,25 @@ def cleared(hand: Hand, source: Source, scenery: Scenery, base: Posture, free: A
             else:
                 change[run] = 0
         best = offset(best, change)
-    return best
+    return _without_jerks(hand.body, best, base, free, fps)
+
+
+def _without_jerks(body: HandBody, postures: Posture, base: Posture, free: Array, fps: float) -> Posture:
+    """Return repaired postures, with their change from `base` smoothed wherever it jerks."""
+    change, allowed = difference(postures, base), np.maximum(roughness(joint_paths(body, base)), ROUGHEST)
+    for _ in range(SMOOTHINGS):
+        rough = roughness(joint_paths(body, postures)) > allowed
+        if not rough.any():
+            break
+        shares = np.minimum(2 * gaussian_filter1d(1.0 * rough, fps / 30), 1) * free
+        change += shares[:, None] * (gaussian_filter1d(change, 0.7 * fps / 30, axis=0, mode="nearest") - change)
+        postures = offset(base, change)
+    return postures
+
+
+def joint_paths(body: HandBody, postures: Posture) -> Array:
+    """Return the (T, 16, 3) places of a hand's joints."""
+    return transform(linkage_of(body.model).transforms(postures), body.model.joints[:, None])[:, :, 0]
 
 
 def _batches(frames: Array) -> list[Array]:
@@ -190,11 +210,11 @@ def nearer_than(body: HandBody, scenery: Scenery, postures: Posture, frames: Arr
     return frames[near]
 
 
-def depths(body: HandBody, scenery: Scenery, postures: Posture, frames: Array) -> Array:
-    """Return how deep the skin is in a prop or the table at each of some frames."""
+def depths(body: HandBody, scenery: Scenery, postures: Posture, frames: Array, gap: float = -0.001) -> Array:
+    """Return how deep the skin is in a prop or the table at some frames. It is exact from a `gap` inwards."""
     found = [np.zeros(0)]
     for some in _batches(frames):
         centres = body.skin.centres(linkage_of(body.model).transforms(postures[some]))
-        gaps = scenery.to_things(some, body.skin.radii - 0.001)(centres)[0]
+        gaps = scenery.to_things(some, body.skin.radii + gap)(centres)[0]
         found.append((body.skin.radii - np.minimum(gaps, centres[..., 2] - scenery.floors[some, None])).max(axis=1))
     return np.concatenate(found)

@@ -12,13 +12,14 @@ from ..errors import HandfulError
 from ..hand.joints import Posture
 from ..hand.skeleton import Side
 from ..maths.easing import ease
+from ..maths.jitter import roughness
 from ..runtime.threads import single_threaded_blas
 from ..scene.mesh import Mesh
 from ..scene.obstacles import ABOVE_TABLE, NEARBY, Obstacles, box_around
 from ..scene.world import STILL, Collider, Spheres, World
 from .anatomy import Anatomy, Limb
 from .bones import Poses, Skeleton, scale_of
-from .faults import FaultFinder
+from .faults import BodyFault, FaultFinder
 from .hand import Hand, build_hand, hand_size
 from .hand_skin import HandSkin
 from .leads import NEAR, engagement, led, swerved
@@ -29,6 +30,7 @@ from .posed_body import PosedBody
 from .refit import adapted, cleared
 from .scenery import Scenery, Thing
 from .source import Source, study
+from .turns import runs
 
 MOST_MISMATCH = 1.7  # between the sizes of a character's hand and the floating one
 WALKS_OFF, STRETCHES = 0.25, 0.05  # metres that a wrist may move about, and away from, its shoulder after its take
@@ -97,7 +99,7 @@ class Posing:
     goals: Poses  # in the world, in metres
     progress: dict[Side, Array]  # (T,) from 0, where an arm keeps its own animation, to 1
     scale: float  # of the character's hands
-    faults: list[str]  # sentences for the user
+    faults: list[BodyFault]
     limbs: World  # the hands and arms, in metres, as obstacles to others
 
 
@@ -115,7 +117,7 @@ def transfer(shot: CharacterShot) -> Posing:
     acting = {side: hand.acting for side, hand in shot.hands.items()}
     faults = FaultFinder(limbs, own, acting, shot.first_frame, shot.fps, scale, shot.remedy).faults()
     goals = {bone: rigid(goal[:, :3, :3], scale * goal[:, :3, 3]) for bone, goal in limbs.goals.items()}
-    spheres = (limbs.spheres + World(tuple(target.spheres for target in targets))).moved(_scaling(scale))
+    spheres = (limbs.spheres + World(tuple(arm.target.spheres for arm in limbs.arms))).moved(_scaling(scale))
     return Posing(goals, {target.limb.side: target.progress for target in targets}, scale, faults, spheres)
 
 
@@ -192,7 +194,11 @@ def _fitted(
     scenery = replace(scenery, floors=floors - (1 - ease(progress, *FLOOR_RISES)), obstacles=scenery.furniture)
     postures = swerved(hand.body, postures, progress, arm_chain(body, limb, own, postures, progress), body, scenery)
     spheres = Spheres((f'the {side} hand of "{skeleton.name}"',), hand.centres(postures), hand.body.bulk.radii)
-    return ArmTarget(limb, hand, postures, progress, scenery, spheres, source.grips)
+    bearing, rough = np.zeros(len(progress), bool), roughness(source.points)
+    for touch in runs(source.pads.max(axis=1) > 0.9):
+        if held := [grip.frames for grip in source.grips if touch.start <= grip.frames.start < touch.stop]:
+            bearing[held[0].start : held[-1].stop] = True
+    return ArmTarget(limb, hand, postures, progress, scenery, spheres, source.grips, bearing, rough)
 
 
 def _progress(shot: CharacterShot, limb: Limb, own: Poses, source: Source) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from ..arrays import Array, length, transform
-from ..body.arm import FOREARM_RADII, Arm
+from ..body.arm import Arm
 from ..body.turns import runs
 from ..grasp.depth import NEAR, depth_below, depth_in_prop
 from ..grasp.objective import IMPOSSIBLE
@@ -129,10 +129,9 @@ class HandFrames:
         still = scene.still(self.scale * box_around(self.spheres[:, ::8], AROUND_ARMS))
         if world := (still + scene.movable(motion.poses, own)).moved(self.from_user).at(frames):
             gaps, _, owners = (
-                each.reshape(*centres.shape[:-1], *each.shape[2:])
-                for each in world.closest(points, FOREARM_RADII.max())
+                each.reshape(*centres.shape[:-1], *each.shape[2:]) for each in world.closest(points, arm.radii.max())
             )
-            depths = np.where(possible, (FOREARM_RADII - gaps).max(axis=2), np.inf).min(axis=1)
+            depths = np.where(possible, (arm.radii - gaps).max(axis=2), np.inf).min(axis=1)
             worst = depths.argmax()
             yield Reading("arm_mm", 1e3 * depths[worst], world.names[owners[worst].flat[gaps[worst].argmin()]])
 

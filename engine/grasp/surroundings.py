@@ -117,6 +117,7 @@ class Surroundings:
     table_height: float | None = None
     obstacles: tuple[Distance, ...] = ()  # in the world
     attached: tuple[Distance, ...] = ()  # in the prop's space, such as the other hand
+    padding: float = 0.0  # more room that a hand should leave on its way, where it can
 
     def with_attached(self, distance: Distance) -> Surroundings:
         """Return these surroundings with one more obstacle that moves with the prop."""

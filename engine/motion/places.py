@@ -73,8 +73,8 @@ def waiting_posture(
         gaps = np.minimum(gaps, workspace.to_bodies(centres)[0] + 0.02)
     if workspace.is_cluttered:
         moments = np.broadcast_to(centres, (len(times), *centres.shape))
-        gaps = np.minimum(gaps, workspace.obstacles(times).closest(moments, 2 * ELBOW_ROOM)[0].min(axis=0) + 0.02)
-    best = int(np.minimum((gaps - body.bulk.radii).min(axis=1), ELBOW_ROOM).argmax())
+        gaps = np.minimum(gaps, workspace.obstacles(times).closest(moments, 3 * ELBOW_ROOM)[0].min(axis=0) + 0.02)
+    best = int(np.minimum((gaps - body.bulk.radii).min(axis=1) - performer.hand_padding, ELBOW_ROOM).argmax())
     return postures[best : best + 1]
 
 

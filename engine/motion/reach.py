@@ -51,7 +51,7 @@ _DETOURS = np.array(
 )
 ARC, ARC_NOISE = (0.1, 0.2), 0.03  # shares of a reach's span by which it arches, and strays
 FIRST_TRIED, WAYS_IN, GOOD_ENOUGH = 5, 4, 0.7  # options in a first batch; ways in that get detours; millimetres of cost
-WRIST_RADIUS, REACH_FRAMES = 0.026, 30
+WRIST_RADII, REACH_FRAMES = (0.03, 0.036), 30
 FURTHEST_BEND, SHARPEST_BEND, BENT_UNTIL = 0.25, 1.0, 0.55  # of a known way's far end: metres, radians, and its share
 BRUSHING = 6.0  # millimetres of blockage with which a known way is kept
 _NODES = np.r_[np.linspace(0, 0.42, 7), np.linspace(0.47, 1, 17)]
@@ -134,10 +134,11 @@ def _travel_blockage(prop: PropShape, body: HandBody, surroundings: Surroundings
     postures, some = Posture.join([path(_TRAVEL) for path in paths]), slice(None, None, 3)
     transforms = linkage_of(body.model).transforms(postures)
     centres = np.concatenate(
-        [blend(transforms, body.bulk.basis[:, some]), transform(transforms[:, 0], forearm(body.model)[:1])], axis=1
+        [blend(transforms, body.bulk.basis[:, some]), transform(transforms[:, 0], forearm(body.model)[:2])], axis=1
     )
-    radii = np.r_[body.bulk.radii[some], WRIST_RADIUS]
-    gaps = np.minimum(prop.field(centres)[0], surroundings.distance(centres)) - radii
+    radii = np.r_[body.bulk.radii[some], WRIST_RADII]
+    things = replace(surroundings, table_height=None).distance(centres) - surroundings.padding
+    gaps = np.minimum(np.minimum(prop.field(centres)[0], surroundings.height(centres)), things) - radii
     short = np.minimum(gaps.reshape(len(paths), len(_TRAVEL), -1) - _TRAVEL_ROOM, 0)
     return 1e3 * np.sqrt((short**2).sum(axis=(1, 2)))
 

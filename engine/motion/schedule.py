@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, transform
-from ..body.arm import FOREARM_RADII, Arm
+from ..body.arm import Arm
 from ..hand.joints import Posture, linkage_of
 from ..hand.paths import difference, offset
 from ..maths.easing import ease
@@ -208,7 +208,7 @@ class Schedule:
         forearms, discomfort = arm.forearms(postures.rotation, postures.position)
         bulk = body.bulk.centres(linkage_of(body.model).transforms(postures))
         centres = np.concatenate([bulk, forearms[np.arange(len(times)), discomfort.argmin(axis=1)]], axis=1)
-        return Spheres((f"{hand.side} hand",), scale * centres, scale * np.r_[body.bulk.radii, FOREARM_RADII])
+        return Spheres((f"{hand.side} hand",), scale * centres, scale * np.r_[body.bulk.radii, arm.radii])
 
     def world(
         self, times: Array, hands: Collection[HandId], without: Collection[Prop], frozen: dict[Prop, Array]

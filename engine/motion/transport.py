@@ -101,7 +101,8 @@ class Load:
         if len(radii) and table is not None:
             depths.append(table - 0.001 - (centres[..., 2] - radii).min(axis=1))
         if len(radii):
-            depths += [obstacles.overlap(centres, radii)[0], workspace.bodies.overlap(centres, radii)[0] - SKIN_GIVE]
+            padded = radii + workspace.performer.hand_padding
+            depths += [obstacles.overlap(centres, padded)[0], workspace.bodies.overlap(centres, padded)[0] - SKIN_GIVE]
         depths.append(barriers.overlap(points, room)[0])
         for crossing in barriers.swept(points) if in_a_row else ():  # a thin wall can lie between two poses
             np.maximum.at(depths[-1], crossing.frames + (crossing.frames == 0), 2 * ROOM)

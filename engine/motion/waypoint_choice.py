@@ -132,7 +132,7 @@ def _screened(builder: MotionBuilder, load: Load, options: WaypointPoses, shifts
     points = np.r_[
         workspace.prop.outline[:: len(workspace.prop.outline) // 16 + 1], workspace.prop.points[::900], spheres[::5]
     ]
-    sizes = np.r_[np.full(len(points) - len(radii[::5]), ROOM), radii[::5]]
+    sizes = np.r_[np.full(len(points) - len(radii[::5]), ROOM), radii[::5] + workspace.performer.hand_padding]
     extremes = options.extremes()
     places = transform(extremes, points)
     around = replace(workspace.around(np.eye(4), load.time), table_height=None)

@@ -14,7 +14,7 @@ from ..hand.joints import Posture, linkage_of
 from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..plan.primitives import Direction, Stroke, Waypoint
-from ..plan.workspace import Workspace
+from ..plan.workspace import ARM_BALLS, Workspace
 from ..scene.performer import EASY_REACH
 from .strokes import displacement, profile
 
@@ -28,9 +28,6 @@ MOST_FACE_COST = 3.0  # which rules no grasp out, since the prop can still give 
 HELD_CLEAR, WORKS_CLEAR = 0.05, 0.015  # metres over the table: of a prop that is only held, and of one at work
 HELD_OUT, SEEN_HELD_OUT = 0.78, 0.64  # adult metres ahead, at most, for an unseen performer and for a character
 HELD_ASIDE = (-0.08, 0.3)  # the range of adult metres towards the hand's own side
-# A right hand and its forearm as a few balls: metres in the wrist's frame, and radii.
-HAND_BALLS = np.array([(-0.1, -0.02, 0, 0.04), (-0.05, 0, 0, 0.04), (0.02, 0, 0, 0.035), (0.1, 0, 0, 0.035)])
-IN_AN_OBJECT = 130.0  # the cost of each metre that one of them is in something
 NARROW_NECK = 0.024
 HELD_UP = 0.2  # metres above the table, for a meeting whose partner is not yet known
 
@@ -104,7 +101,7 @@ class WaypointPoses:
         from_head = length(middle - self.workspace.performer.landmark("head")) / self.workspace.performer.size
         costs = overall(discomfort) + np.maximum(HEAD_CLEARANCE - from_head, 0).mean(axis=2) / 0.012 + self.costs
         if self.is_aimed and self.workspace.is_cluttered:
-            costs += self._crowding(held[:, :, : 1 + (len(self.waypoint.gestures) > 0)], side)
+            costs += self.workspace.cramping(side, held[:, :, :2], self.workspace.settles, ARM_BALLS).max(axis=2)
         if self.waypoint.landmark not in FACE_LANDMARKS:
             return costs
         fingers = body.knots.centres(linkage_of(body.model).transforms(postures))
@@ -112,14 +109,9 @@ class WaypointPoses:
             costs += np.maximum(LIP_CLEARANCE - length(fingers[:, None] - self.points[:, None]).min(axis=2), 0) / 0.006
         points = np.concatenate([fingers[:, ::3], postures.position[:, None]], axis=1)
         gaps = self.workspace.to_bodies(transform(poses[:, :2], points[:, None, None]))[0].min(axis=(2, 3))
-        return costs + np.clip(IN_THE_FACE * (FINGER_RADIUS - gaps), 0, MOST_FACE_COST)
-
-    def _crowding(self, held: Posture, side: Side) -> Array:
-        """Return the (B, K) cost of the objects that (B, K, E) hands and their forearms would be in."""
-        places = HAND_BALLS[:, :3] * [1 if side == "right" else -1, 1, 1]
-        centres = held.position[..., None, :] + places @ np.swapaxes(held.rotation, -1, -2)
-        around = replace(self.workspace.around(np.eye(4), self.workspace.settles), table_height=None)
-        return np.clip(IN_AN_OBJECT * (HAND_BALLS[:, 3] - around.distance(centres)).max(axis=(2, 3)), 0, MOST_FACE_COST)
+        return costs + np.clip(
+            IN_THE_FACE * (FINGER_RADIUS + self.workspace.performer.hand_padding - gaps), 0, MOST_FACE_COST
+        )
 
     def points_in(self, poses: Array) -> Array:
         """(N, 3) the waypoint's point in the prop's space, were the prop in any of (N, 4, 4) poses."""

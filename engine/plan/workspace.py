@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import UP, Array, Distance, rigid, transform
-from ..body.arm import FOREARM_RADII, Arm
+from ..body.arm import Arm
 from ..grasp.surroundings import Surroundings, TiledDistance, unsigned
 from ..hand.joints import Posture
 from ..hand.probes import HandBody
@@ -35,7 +35,11 @@ from .staging import build_scene
 AROUND_GOALS = 0.5  # metres round the performer's head and the targets in which motion is planned
 CELL = 0.012  # metres: of the grid in which distances to obstacles are remembered
 TIME_STEP = 0.25  # seconds between the moments at which moving obstacles are remembered
-ARM_GIVE, ARM_COST, MOST_ARM_COST = 0.004, 250.0, 7.0  # a forearm in an obstacle: free depth, cost by metre, limit
+# A right hand, and its forearm if the wrist is straight, as a few balls: metres in the wrist's frame, and radii.
+HAND_BALLS = np.array([(-0.1, -0.015, 0, 0.035), (-0.05, 0, 0, 0.035), (0.0, 0, 0, 0.028)])
+ARM_BALLS = np.r_[HAND_BALLS, [(0.05, 0, 0, 0.035), (0.12, 0, 0, 0.04)]]
+CRAMPED_COST, MOST_CRAMPED = 110.0, 3.0  # for each metre that one of them is in something, and the limit
+ARM_GIVE, ARM_COST, MOST_ARM_COST = 0.0, 200.0, 5.0  # a forearm in an obstacle: free depth, cost by metre, limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +135,7 @@ class Workspace:
             world = self.obstacles(time) + (self.bodies if self.is_seen else World())
             centre = (transform(self.start, self.prop.centroid[None])[0] + self.performer.landmark("chest")) / 2
             self._distances[time] = (unsigned(TiledDistance(world.distance, centre, CELL)),) if world else ()
-        return Surroundings(prop_pose, self.table_height, self._distances[time])
+        return Surroundings(prop_pose, self.table_height, self._distances[time], padding=self.performer.hand_padding)
 
     def idle(self, side: Side, times: Array | float) -> World:
         """One of the performer's hands, as earlier activities move it, at one time or at (T,) times."""
@@ -149,12 +153,21 @@ class Workspace:
         return TiledDistance(self.bodies.distance, self.performer.landmark("head"), CELL)
 
     def arm_blockage(self, side: Side, hands: Posture, time: float) -> Array:
-        """(B,) the discomfort that it adds to keep the forearm of each hand out of the obstacles."""
+        """Return the (B,) discomfort that obstacles add to some hands: by cramping them, and by their forearms."""
         if not self.is_cluttered:
             return np.zeros(len(hands))
-        centres, discomfort = self.arm(side).forearms(hands.rotation, hands.position)
-        depths = (FOREARM_RADII - ARM_GIVE - self.around(np.eye(4), time).obstacles[0](centres)[0]).max(axis=-1)
-        return (discomfort + np.clip(ARM_COST * depths, 0, MOST_ARM_COST)).min(axis=-1) - discomfort.min(axis=-1)
+        arm, (to_obstacles,) = self.arm(side), self.around(np.eye(4), time).obstacles
+        centres, discomfort = arm.forearms(hands.rotation, hands.position)
+        depths = (arm.radii - ARM_GIVE - to_obstacles(centres)[0]).max(axis=-1)
+        swerving = (discomfort + np.clip(ARM_COST * depths, 0, MOST_ARM_COST)).min(axis=-1) - discomfort.min(axis=-1)
+        return swerving + self.cramping(side, hands, time, HAND_BALLS)
+
+    def cramping(self, side: Side, hands: Posture, time: float, balls: Array) -> Array:
+        """Return the (...) cost of the obstacles that are in some (N, 4) balls of hands, such as HAND_BALLS."""
+        places = balls[:, :3] * [1 if side == "right" else -1, 1, 1]
+        centres = hands.position[..., None, :] + places @ np.swapaxes(hands.rotation, -1, -2)
+        gaps = self.around(np.eye(4), time).obstacles[0](centres)[0]
+        return np.clip(CRAMPED_COST * (balls[:, 3] + self.performer.hand_padding - gaps).max(axis=-1), 0, MOST_CRAMPED)
 
     def site(self, prop_pose: Array) -> Site:
         """The performer's choice of places, with the prop in a pose."""

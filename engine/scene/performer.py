@@ -24,6 +24,7 @@ LANDMARKS = {
     "right_shoulder": (-0.18, 0.0, 0.28),
     "left_shoulder": (0.18, 0.0, 0.28),
 }
+ALONG_FOREARM = np.array([0.05, 0.1, 0.15, 0.2])  # from the wrist, of the spheres that stand for a forearm
 EASY_REACH = 0.44  # from the middle of the body to a prop on the table
 SWAYS = 0.15  # metres that a body can stray without walking
 FURTHEST = 0.95  # from the chest to anything that a hand can get to, leaning
@@ -73,6 +74,8 @@ class Performer:
     hand_scale: float | None = None  # the final scale of its hands; None leaves that to the request
     # Closed meshes that are wound outwards, named "head" and "trunk", in the space of LANDMARKS. None is an adult's.
     colliders: tuple[Mesh, ...] | None = None
+    forearm_radii: tuple[float, ...] = (0.026, 0.03, 0.035, 0.038)  # at a size of 1, at each of ALONG_FOREARM
+    hand_padding: float = 0.0  # metres by which its hand, at a real one's size, is bulkier than the floating hand
 
     @property
     def rotation(self) -> Array:

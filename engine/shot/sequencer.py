@@ -29,6 +29,7 @@ from .setup import Setup
 
 RETURNS = 3  # how often the sequencer goes back for one step
 ROUNDS = 2  # how often a whole shot is drawn, if a fault shows only once all its activities are there
+STREAMS = 1000  # of random numbers: more than a shot has steps, or a step has activities
 FITTINGS, SLACK = 3, 0.985  # draws that bring a shot to a chosen length, and the share of it that they aim for
 
 
@@ -168,7 +169,11 @@ class _Sequencer:
             * (not activity.implied or len(activity.steps) > 1)
             * any(step.number == tempo.step for step in activity.steps)
         )
-        stream = len(schedule.strips) + self.round * 1000
+        # By the step, so that drawing one anew leaves the others' random numbers as they were.
+        number = activity.steps[0].number
+        stream = number + STREAMS * (
+            sum(s.activity.steps[0].number == number for s in schedule.strips) + STREAMS * self.round
+        )
         return Setup(schedule, activity, request, tempo.speed, spare, bool(later), stream)
 
     def _begin(self, left: int) -> None:

@@ -81,7 +81,9 @@ class Setup:
     def builder(self, attempt: int, source: int) -> MotionBuilder:
         """A builder with the performer's hands as the shot has left them."""
         schedule, activity, timing = self.schedule, self.activity, self.timing
-        rng = np.random.default_rng([self.request.seed, attempt, source, self.stream])
+        redraws = max(self.request.redraws.count(step.number) for step in activity.steps)
+        rng = np.random.default_rng([self.request.seed, attempt, source, self.stream, *[redraws] * bool(redraws)])
+        attempt += redraws
         builder = MotionBuilder(self.workspace, schedule.scene.hands, rng, attempt)
         builder.given, builder.work, builder.followed = dict(self.given), self.work, self.followed
         builder.elapsed, builder.preferred = timing.start * self.speed, activity.preferred
