@@ -90,7 +90,7 @@ class Arm:
     def _twisted(self, wrist: Array) -> Array:
         """Return the (..., 3) shift of a character's shoulder as its trunk turns after (..., 3) wrists."""
         performer = self.performer
-        if not performer.colliders:
+        if not performer.is_seen:
             return np.zeros(3)
         axes = np.array([-performer.outward(self.side), performer.forward])
         across, ahead = np.moveaxis((wrist - performer.position) @ axes.T / performer.size, -1, 0)
@@ -105,7 +105,7 @@ class Arm:
 
     def _with_torso(self, rotation: Array, position: Array) -> tuple[Array, Array]:
         shifts = self.performer.size * TORSO @ [self.performer.outward(self.side), self.performer.forward, UP]
-        if self.performer.colliders:
+        if self.performer.is_seen:
             free = length(position - self.performer.landmark("mouth")) > AT_THE_FACE * self.performer.size
             shifts = CHARACTER_TORSO * shifts * free[..., None, None]
         return self._options(rotation[..., None, :, :], position[..., None, :], shifts)
@@ -124,7 +124,8 @@ class Arm:
             height = (position[..., None, 2] - self.table_height) / self.performer.size
             sunk = ELBOW_RADIUS - (height - FOREARM * forearm[..., 2])
             strain = np.maximum(strain, 1 + sunk / 0.1)
-        if trunk := next((mesh for mesh in self.performer.colliders or () if mesh.name == "trunk"), None):
+        trunk = next((mesh for mesh in self.performer.colliders or () if mesh.name == "trunk"), None)
+        if trunk and self.performer.is_seen:
             strain = np.maximum(strain, 1 + self._in_trunk(trunk, position - shift / 2, forearm) / RIBS_RANGE)
         return awkward, strain
 

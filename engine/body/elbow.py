@@ -22,6 +22,7 @@ MOST_FOLDED = 0.02  # share of its length by which a wrist stays further from th
 SMOOTHING = 0.08  # seconds
 # Adult metres by which flesh gives at each of the STATIONS. An upper arm always rests against the ribs.
 GIVE = np.interp(STATIONS, [0.55, 1.0, 1.4], [0.024, 0.008, 0.004])
+ARMPIT = np.where(STATIONS[0] == STATIONS, 2.5, 1.0)  # the first station stands for all of the arm above it too
 ROOM = 0.012  # metres that an arm tries to keep from other things, since it is looked at only here and there
 NEGLIGIBLE = 0.3  # a cost of collisions that is not worth a look at other poses
 AROUND = 0.5  # seconds before and after a collision in which others are tried
@@ -124,7 +125,9 @@ def collision_costs(arm: ArmChain, body: PosedBody, scenery: Scenery, frames: Ar
     if not scenery.furniture:
         over = dot(points - body.chest[:, None, :3, 3], -body.axes[:, None, :, 1]) > OVER_TABLE * body.size
         gaps = np.where(over, np.minimum(gaps, points[..., 2] - scenery.floors[frames, None]), gaps)
-    depths = np.maximum(arm.radii + ROOM - gaps.reshape(stations.shape[:-1]), trunk_depths(arm, body, stations))
+    depths = np.maximum(
+        arm.radii + ROOM - gaps.reshape(stations.shape[:-1]), ARMPIT * trunk_depths(arm, body, stations)
+    )
     return overlap_cost(depths).sum(axis=-1)
 
 

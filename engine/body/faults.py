@@ -17,7 +17,7 @@ from .bones import Poses
 from .choices import telling_frames
 from .elbow import trunk_depths
 from .limbs import SolvedArm, SolvedLimbs
-from .physique import stations_along
+from .physique import STATIONS, stations_along
 from .posed_body import PosedBody
 from .refit import FINE_FROM, depths, joint_paths, nearer_than
 from .scenery import Scenery
@@ -26,9 +26,10 @@ from .turns import runs
 SHORT, HOPELESS = 0.003, 0.35  # metres by which an arm falls short: the first is warned of, and the second refused
 LED_FROM = 0.25  # the share of its lead up to which a hand is about where the character's own animation has it
 STRAINED, STRAINED_IN_PASSING = 1.5, 2.0  # shares of its range that a wrist uses in a grip, and between two
-HAND_DEPTH, HANDS_DEPTH = 0.0033, 0.003  # real metres, of a hand in a prop or an obstacle, and in another hand
+HAND_DEPTH, HANDS_DEPTH = 0.0036, 0.003  # real metres, of a hand in a prop or an obstacle, and in another hand
 # Metres. An arm, a trunk and a head are only balls and slices here, which are true to about a centimetre.
 ARM_DEPTH, TRUNK_DEPTH, HEAD_DEPTH = 0.012, 0.025, 0.008
+ARMPIT_DEPTH = 0.013  # past what flesh gives, of the upper arm in the trunk; nearer the shoulder it is then far deeper
 LOOSE, JERK = 0.0038, 0.002  # real metres from a hand to the prop that it holds, and from a smooth path
 CLOSER = 2.0  # times as often as an arm, that a moving hand is looked at
 FEWEST_IN_A_HAND = 30  # spheres; an arm has fewer
@@ -167,7 +168,10 @@ class FaultFinder:
     ) -> Iterator[tuple[Array, list[str], float]]:
         """Yield (F,) depths, with what the arm is in at each frame and how deep it may be."""
         yield (
-            trunk_depths(arm.chain, body, stations[:, None]).max(axis=(1, 2)),
+            (
+                trunk_depths(arm.chain, body, stations[:, None])[:, 0]
+                + (TRUNK_DEPTH - ARMPIT_DEPTH) * (STATIONS[0] == STATIONS)
+            ).max(axis=1),
             ["its trunk"] * len(frames),
             TRUNK_DEPTH,
         )

@@ -93,6 +93,7 @@ def as_performer(
         anatomy.skeleton.name,
         hand_scale(anatomy, poses),
         tuple(colliders.values()) or None,
+        bool(colliders),
         tuple(np.interp(2 - ALONG_FOREARM / FOREARM, STATIONS, np.max(list(physique.radii.values()), axis=0)).tolist()),
         padding,
     )

@@ -38,7 +38,8 @@ ROUGH_FROM, FINE_FROM = 0.008, 0.003  # metres from anything at which a frame ge
 # Changes along the hand's own axes: the palm draws back, the fingers open, or both.
 WARINESS = [np.r_[0, back, 0, 0, 0, 0, -opening * RELAXED] for back, opening in ((0.012, 0.6), (0.03, 0), (0.025, 1.3))]
 WORTH_A_RETRY = 0.001  # metres deeper than flesh gives
-ROUGHEST, SMOOTHINGS = 0.0011, 8  # metres from a smooth path that a repair may take a joint, and passes to see to it
+SMOOTHED_SHARE, LAST_SMOOTHINGS = 0.2, 4  # from which a smoothed frame is mended again, and passes that mend nothing
+ROUGHEST, SMOOTHINGS = 0.0013, 9  # metres from a smooth path that a repair may take a joint, and passes to see to it
 WARY_FOR = 0.3  # seconds
 # Frames are solved apart, so each keeps close to the smooth motion, and closer in the last passes.
 ROUGH_STIFFNESS = PostureStiffness(position=200, rotation=22, fingers=1.2)
@@ -125,19 +126,27 @@ def cleared(hand: Hand, source: Source, scenery: Scenery, base: Posture, free: A
             else:
                 change[run] = 0
         best = offset(best, change)
-    return _without_jerks(hand.body, best, base, free, fps)
+    return _without_jerks(hand.body, source, scenery, best, base, free, fps)
 
 
-def _without_jerks(body: HandBody, postures: Posture, base: Posture, free: Array, fps: float) -> Posture:
-    """Return repaired postures, with their change from `base` smoothed wherever it jerks."""
+def _without_jerks(
+    body: HandBody, source: Source, scenery: Scenery, postures: Posture, base: Posture, free: Array, fps: float
+) -> Posture:
+    """Return repaired postures, with their change from `base` smoothed wherever it jerks and mended where that sinks."""
     change, allowed = difference(postures, base), np.maximum(roughness(joint_paths(body, base)), ROUGHEST)
-    for _ in range(SMOOTHINGS):
-        rough = roughness(joint_paths(body, postures)) > allowed
-        if not rough.any():
+    for left in range(SMOOTHINGS, 0, -1):
+        if not (rough := roughness(joint_paths(body, postures)) > allowed).any():
             break
         shares = np.minimum(2 * gaussian_filter1d(1.0 * rough, fps / 30), 1) * free
         change += shares[:, None] * (gaussian_filter1d(change, 0.7 * fps / 30, axis=0, mode="nearest") - change)
-        postures = offset(base, change)
+        postures, frames = offset(base, change), np.flatnonzero(shares > SMOOTHED_SHARE)
+        if left > LAST_SMOOTHINGS and len(
+            frames := frames[depths(body, scenery, postures, frames) > DEEPEST_IN_MOTION]
+        ):
+            problem = fine_problem(body, scenery, frames, postures[frames], np.zeros_like(source.pads[frames]))
+            mended = solve_contacts(replace(problem, margin=-2 * SINKS, stiffness=FINE_STIFFNESS), postures[frames], 2)
+            change[frames] = difference(mended.posture, base[frames])
+            postures = offset(base, change)
     return postures
 
 

@@ -58,7 +58,7 @@ def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: HeldGrasp, guess
     frame, rng = grip.frames.start, np.random.default_rng(0)
     heights = (source.lowest - scenery.floors)[grip.frames]
     low = [frame + run.start + int(heights[run].argmin()) for run in runs(heights < ROUGH_ROOM) if run.start]
-    pads, scenery = source.pads[frame] * hand.pads, scenery.gripping(grip.thing, frame, low)
+    pads, scenery = source.pads[frame] * hand.pads, scenery.gripping(grip.thing, frame, low, grip.frames.stop - 1)
     best, least = source.postures[[frame]], np.inf
     rounds = (_starts(hand, source, frame, count, spread, rng) for count, spread in ROUNDS)
     for starts in chain([guess] if guess else [], rounds):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -11,8 +11,9 @@ import numpy as np
 from ..arrays import UP, Array, Distance, length, rigid, transform
 from ..grasp.surroundings import Surroundings
 from ..scene.mesh import Mesh, joined
+from ..scene.obstacles import Obstacles
 from ..scene.prop_shape import PropShape, prepared, remembered_props
-from ..scene.world import Spheres, World
+from ..scene.world import Collider, Spheres, World
 from .bones import inverse, scale_of
 
 FAR = 0.25  # metres: the distance that is given where nothing is near
@@ -49,6 +50,10 @@ class Thing:
     @cached_property
     def inverses(self) -> Array:
         return np.linalg.inv(self.poses)
+
+    @cached_property
+    def obstacles(self) -> Obstacles:
+        return Obstacles.of(self.prop.pieces)
 
     def local(self, frames: Array, points: Array) -> Array:
         return transform(self.inverses[frames], points)
@@ -88,6 +93,7 @@ class Scenery:
     hands: World  # the character's other hand, and the hands of others
     aside: tuple[Thing, ...] = ()  # props that are only in the way
     planes: tuple[Array, ...] = ()  # (4,) each: a unit normal and an offset, of a half-space that is solid
+    elsewhere: World = field(default_factory=World)  # obstacles as a gripping hand will meet them later
 
     def paths(self) -> list[Array]:
         """Return the (T, 3) path of one point of each thing, hand and obstacle that moves."""
@@ -95,14 +101,17 @@ class Scenery:
         paths = [each.centres[:, 0] if isinstance(each, Spheres) else each.poses[:, :3, 3] for each in members]
         return [path for path in (*paths, *(thing.poses[:, :3, 3] for thing in self.things)) if len(path) > 1]
 
-    def gripping(self, number: int, frame: int, others: Iterable[int]) -> Scenery:
+    def gripping(self, number: int, frame: int, others: Iterable[int], last: int) -> Scenery:
         """Return the scenery of a grip on one of the things at a frame, to which the other things are obstacles.
 
-        So is the table, as the hand will meet it at some `others` of the grip's frames.
+        So is the table, as the hand will meet it at some `others` of the grip's frames, and so are the objects that
+        are round the thing at the `last`.
         """
         thing, aside = self.things[number], self.things[:number] + self.things[number + 1 :]
         planes = (np.r_[UP, -self.floors[other]] @ thing.poses[other] @ thing.inverses[frame] for other in others)
-        return replace(self, things=(thing,), aside=self.aside + aside, planes=tuple(planes))
+        props = World(tuple(Collider(each.obstacles, each.poses) for each in aside))
+        then = (self.obstacles + props).at(np.array([last])).moved(thing.poses[frame] @ thing.inverses[last])
+        return replace(self, things=(thing,), aside=self.aside + aside, planes=tuple(planes), elsewhere=then)
 
     def to_things(self, frames: Array, within: Array | float | None = None) -> Distance:
         """For (len(frames), N, 3) points: exact for those that are `within` of a surface, or else coarse."""
@@ -137,7 +146,7 @@ class Scenery:
         distances: list[Distance] = [partial(self._to_floor, frames), *(partial(_to_plane, p) for p in self.planes)]
         if aside := self._near(self.aside, frames, centres, radii).things:
             distances.append(partial(_to_things, aside, frames, None))
-        for member in (self.obstacles + self.hands).at(frames).members:
+        for member in ((self.obstacles + self.hands).at(frames) + self.elsewhere).members:
             if (near := World((member,)).overlap(centres, radii)[0] > 0).any():
                 distances.append(partial(_to_members, World((member.at(near),)), near))
         return Surroundings(np.eye(4), attached=tuple(distances))

@@ -156,7 +156,8 @@ class _StepFrames:
     def _is_supported(self, frame: int, table: float) -> bool:
         """On the table, level with where it first rested, or on some object."""
         lowest, prop = self._lowest(frame), self.timed.prop
-        if min(abs(lowest - table / self.scale), abs(lowest - self._floor())) < AIRBORNE:
+        level = prop.has_rested and abs(lowest - self._floor()) < AIRBORNE
+        if level or abs(lowest - table / self.scale) < AIRBORNE:
             return True
         points = transform(self.placed[frame], self.shape.outline)
         poses = {each: poses[self.frames[frame], None] for each, poses in self.motion.poses.items()}

@@ -113,9 +113,9 @@ class HandFrames:
         for holding in motion.holdings:
             holds |= holding.during(motion.times) & (holding.hand == self.hand)
         held: Posture = posture[np.intersect1d(np.flatnonzero(holds), self._moving)]
-        supple = SUPPLE if self.hand.performer in scene.seen else 1.0
+        supple = SUPPLE if performer.is_seen else 1.0
         yield Reading("arm_strain", arm.strain(held.rotation, held.position).max(initial=0) / supple)
-        if self.hand.performer not in scene.seen:
+        if not performer.is_seen:
             return
         frames = self._moving[::2]
         centres, discomfort = arm.forearms(posture.rotation[frames], posture.position[frames])

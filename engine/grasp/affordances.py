@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Array, dot, length, unit
 from ..errors import HandfulError
 from ..hand.skeleton import FINGERS
-from ..scene.parts import Handle, Parts
+from ..scene.parts import Handle, Opening, Parts
 from ..scene.prop_shape import DENSITY, PropShape
 from .objective import FINGERWARD, FIST_AXIS, FORBIDDEN, PALMWARD, THUMBWARD, Aim, GraspObjective
 from .specs import (
@@ -40,6 +41,8 @@ SPOT_SLACK = 0.025  # on a cap, or on a region of no size
 SLACK_PER_SPREAD = 1.5  # added for each metre of a region's standard deviation
 FRONT_COSINE = 0.75  # a face whose normal is this near to forward is on the front
 MOUTH_MARGIN = 0.004  # below the rim, where the air over a mouth starts to be kept free
+HOLLOW_BANDS, HOLLOW_SHARE = 6, 10  # slices of a hollow, and the per cent of a slice's wall that is within its radius
+HOLLOW_MARGIN = 0.001  # from that radius to the air that is kept free
 RIM_HOOK = 0.03  # how far a thumb may reach in over the rim of a wide vessel
 PALM_SETBACK = 0.02  # from the middle of the top, for a palm that lies there
 BODY_DROP = 0.01  # of the anchor on a vessel, since the thumb rides higher than the fingers
@@ -105,6 +108,22 @@ def _aversion(prop: PropShape, parts: Parts, spec: GraspSpec, wanted: Array | No
     return aversion if keep_clear is None else np.where(keep_clear, FORBIDDEN, aversion)
 
 
+def _hollow(points: Array, opening: Opening) -> Array | None:
+    """Return the (2, K) depths and radii of a vessel's hollow, from (N, 3) points of its inside, relative to its mouth.
+
+    Without it, a finger that is placed through a thin wall is pushed further in, and most placements are lost.
+    """
+    depths = -points @ opening.normal
+    radii, edges = (
+        length(points + depths[:, None] * opening.normal),
+        np.linspace(0, depths.max(initial=0), HOLLOW_BANDS + 1),
+    )
+    bands = [radii[(low < depths) & (depths <= high)] for low, high in pairwise(edges[:-1])]
+    if not all(len(band) for band in bands):
+        return None
+    return np.array([edges[1:-1], [np.percentile(band, HOLLOW_SHARE) - HOLLOW_MARGIN for band in bands]])
+
+
 def _base_objective(prop: PropShape, parts: Parts, spec: GraspSpec, wanted: Array | None = None) -> GraspObjective:
     """Return the objective that a spec gives on any prop, before it is fitted to a handle, a body or a region."""
     aims = tuple(Aim(of_hand, prop_direction(parts, name), weight) for of_hand, name, weight in spec.aims)
@@ -116,10 +135,9 @@ def _base_objective(prop: PropShape, parts: Parts, spec: GraspSpec, wanted: Arra
         aims,
     )
     if "inside" in spec.clear and (opening := parts.opening):
-        objective = replace(
-            objective,
-            keep_out=distance_to_column(opening.centre - MOUTH_MARGIN * opening.normal, opening.normal, opening.radius),
-        )
+        base = opening.centre - MOUTH_MARGIN * opening.normal
+        hollow = _hollow(prop.points[parts.regions["inside"]] - base, opening) if "inside" in parts.regions else None
+        objective = replace(objective, keep_out=distance_to_column(base, opening.normal, opening.radius, hollow))
     if spec.across:
         objective = replace(objective, across=prop_direction(parts, spec.across))
     if spec.towards:

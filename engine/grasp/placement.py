@@ -143,8 +143,9 @@ def _sample_placements(
     surroundings: Surroundings,
     aversion: Array,
     rng: np.random.Generator,
+    count: int,
 ) -> tuple[Array, ...]:
-    """Put about DRAWN random templates on sites that they fit, or return () if none fits.
+    """Put about `count` random templates on sites that they fit, or return () if none fits.
 
     Returns the (B,) template indices, (B, 3, 3) rotations, (B, 3) centres, (B,) site costs and (B,) grip costs.
     """
@@ -162,7 +163,7 @@ def _sample_placements(
     shares = np.array([np.exp(-cost) * len(fits) ** SITE_COUNT_POWER for *_, fits, cost in fitting])
     drawn = []
     for (number, grip, sites, fits, cost), share in zip(fitting, shares / shares.sum(), strict=True):
-        site = rng.choice(fits, int(DRAWN * share) + 1)
+        site = rng.choice(fits, int(count * share) + 1)
         size = np.interp(sites.widths[site], (grip.widths[0], min(grip.widths[1], WIDEST_FACE)), (0, SIZES - 1))
         flip = rng.choice([-1, 1], (len(site), 1)) if grip.jaws[0] else 1
         template = number * SIZES + np.rint(size).astype(int)
@@ -183,11 +184,11 @@ def _sample_placements(
     )
 
 
-def _estimate_effort(objective: GraspObjective, postures: Posture) -> Array | float:
+def _estimate_effort(objective: GraspObjective, postures: Posture, samples: int) -> Array | float:
     """Return the (B,) log of one plus the arm's effort, from the sampled posture with the nearest rotation."""
     if objective.effort is None:
         return 0.0
-    few = postures[:: len(postures) // EFFORT_SAMPLES + 1]
+    few = postures[:: len(postures) // samples + 1]
     rotations, sampled = (each.rotation.reshape(-1, 9).astype(np.float32) for each in (postures, few))
     nearest = np.concatenate([(block @ sampled.T).argmax(axis=1) for block in _blocks(rotations)])
     return np.log1p(objective.effort(few))[nearest]
@@ -260,12 +261,13 @@ def place(
     aversion: Array,
     rng: np.random.Generator,
     count: int,
+    breadth: float = 1.0,
 ) -> Placements | None:
     """Return up to `count` promising placements, or None if no grip fits the prop where an arm can go.
 
-    The quickest tests come first, and each passes fewer placements on.
+    The quickest tests come first, and each passes fewer placements on. `breadth` scales how many each gets.
     """
-    drawn = _sample_placements(prop, body, objective, surroundings, aversion, rng)
+    drawn = _sample_placements(prop, body, objective, surroundings, aversion, rng, round(breadth * DRAWN))
     if not drawn:
         return None
     templates = _templates(body)
@@ -280,10 +282,11 @@ def place(
     colliding = (surroundings.height(palm[:4]) < JOINT_HEIGHT).any(axis=0)
     colliding |= (prop.field(palm)[0] < JOINT_GAP).any(axis=0)
     rough = costs + FORBIDDEN * colliding + rng.gumbel(0, RANK_NOISE, len(costs))
-    kept = np.argsort(rough)[: 2 * TESTED]
+    tested = round(breadth * TESTED)
+    kept = np.argsort(rough)[: 2 * tested]
     guess = np.zeros(len(costs))
-    guess[kept] = _estimate_effort(objective, postures[kept])
-    kept = kept[np.argsort((rough + guess)[kept])[:TESTED]]
+    guess[kept] = _estimate_effort(objective, postures[kept], round(breadth * EFFORT_SAMPLES))
+    kept = kept[np.argsort((rough + guess)[kept])[:tested]]
 
     for block in _blocks(kept):
         placed = template[block], rotation[block], centres[block]
@@ -291,7 +294,7 @@ def place(
         costs[block] += misfit
         postures.position[block] += rise
 
-    kept = kept[np.argsort((costs + guess)[kept])[:REACHED]]
+    kept = kept[np.argsort((costs + guess)[kept])[: round(breadth * REACHED)]]
     if objective.effort:
         effort = objective.effort(postures[kept])
         if effort.min() > 2 * IMPOSSIBLE:

@@ -119,13 +119,15 @@ def search(
     rng: np.random.Generator,
     ceiling: float = np.inf,
     variety: float = 0.0,
+    breadth: float = 1.0,
 ) -> Iterator[Grasp]:
     """Yield grasps that touch nothing but the prop, do not sink into it and bear its weight, about the best first.
 
-    Placements that cost more than `ceiling` are dropped. `variety` is the standard deviation of noise on their costs.
+    Placements that cost more than `ceiling` are dropped. `variety` is the standard deviation of noise on their costs,
+    and `breadth` the share of the usual number of them that is tried.
     """
     surroundings, aversion = search_fields(prop, objective, surroundings)
-    placed = place(prop, body, objective, surroundings, aversion, rng, SOLVED)
+    placed = place(prop, body, objective, surroundings, aversion, rng, round(breadth * SOLVED), breadth)
     if placed is not None:
         noise = rng.normal(0, variety, len(placed.grips))
         for _, grasp in refine(prop, body, objective, surroundings, aversion, placed, GUESSES, ceiling, noise):

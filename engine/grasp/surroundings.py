@@ -95,16 +95,21 @@ def distance_to_spheres(centres: Array, radii: Array) -> Distance:
     return measure
 
 
-def distance_to_column(base: Array, axis: Array, radius: float) -> Distance:
-    """Return the signed distance function of a cylinder that rises without end from `base` along unit `axis`."""
+def distance_to_column(base: Array, axis: Array, radius: float, below: Array | None = None) -> Distance:
+    """Return the signed distance function of a cylinder that rises without end from `base` along unit `axis`.
+
+    With (2, K) rising depths and radii in `below`, it goes on under the base in that profile, as into a vessel.
+    """
+    depths, widths = np.c_[[0.0, radius], np.zeros((2, 0)) if below is None else below]
 
     def measure(points: Array) -> tuple[Array, Array]:
         offsets = np.moveaxis(points, -1, 0).reshape(3, -1) - base[:, None]  # numpy is slow along a last axis of 3
-        below = -axis @ offsets
-        radial = axis[:, None] * below + offsets
+        depth = -axis @ offsets
+        radial = axis[:, None] * depth + offsets
         radii = np.maximum(length(radial.T), 1e-12)
-        directions = np.where(radii - radius > below, radial / radii, -axis[:, None])
-        return np.maximum(radii - radius, below).reshape(points.shape[:-1]), directions.T.reshape(points.shape)
+        beside, under = radii - np.interp(depth, depths, widths), depth - depths[-1]
+        directions = np.where(beside > under, radial / radii, -axis[:, None])
+        return np.maximum(beside, under).reshape(points.shape[:-1]), directions.T.reshape(points.shape)
 
     return measure
 

@@ -32,10 +32,11 @@ from .transport import JUDGED_POSES, Glide, Load, cleared
 from .turns import easiest_turning, pivot_of, turns_to
 
 VARIETY = 0.13  # noise on the ranking of grasps, so that seeds choose among those that are about as good
+FIRST_BREADTH = 0.55  # of a first attempt's searches in a shot of several props, which has many to make
 PRELUDE = 1.25  # the pace of moves that only get the prop ready
 FIRST_MOMENT, LAG = 0.06, 0.05  # seconds of stillness that a clip begins with, and by which a second hand is behind
 TRIED_GRASPS = 4  # for a way in
-HAND_GAP = 0.003  # kept between two hands
+HAND_GAP, SEEN_HAND_GAP = 0.003, 0.011  # kept between two floating hands, and at first between two of characters
 FIRST_CONTACT, CARRY_SECONDS = 1.0, 1.1  # about how long a first reach and a carry take, to look ahead by
 LETTING_GO = np.array([0.55, 0.72])  # shares of a reach at which the hand is open and still near
 PAST_MOMENTS = 24  # at which a hand that enters the shot is tried against what has happened before
@@ -50,11 +51,6 @@ class Approach:
     path: HandPath  # in the prop's space
     seconds: float | None = None  # None: as long as its length needs
     draft: Posture | None = None  # the frames that the path was made from, if it was sampled
-
-
-def _to_hand(centres: Array, radii: Array) -> Distance:
-    """The distance to a hand's spheres. Far from them it is only a lower bound."""
-    return CachedDistance(distance_to_spheres(centres, radii + HAND_GAP), centres.mean(axis=0), 0.006)
 
 
 class MotionBuilder:
@@ -179,13 +175,18 @@ class MotionBuilder:
         centres, radii = zip((np.zeros((0, 3)), np.zeros(0)), *(self.spheres(*hand) for hand in postures.items()))
         return np.concatenate(centres), np.concatenate(radii)
 
+    def _to_hand(self, centres: Array, radii: Array) -> Distance:
+        """Return the distance to a hand's spheres, less a gap. Far from them it is only a lower bound."""
+        gap = SEEN_HAND_GAP if self.workspace.is_seen and self.setbacks % 3 < 2 else HAND_GAP
+        return CachedDistance(distance_to_spheres(centres, radii + gap), centres.mean(axis=0), 0.006)
+
     def beside(self, surroundings: Surroundings, side: Side, posture: Posture) -> Surroundings:
         """With a hand, in any number of postures in the prop's space, as one more thing to keep out of."""
-        return surroundings.with_attached(_to_hand(*self.spheres(side, posture)))
+        return surroundings.with_attached(self._to_hand(*self.spheres(side, posture)))
 
     def keep_clear_of(self, centres: Array, radii: Array) -> None:
         """Another performer's hand is on the prop. Its spheres are in the prop's space."""
-        self._partners += (_to_hand(centres, radii),)
+        self._partners += (self._to_hand(centres, radii),)
 
     def surroundings(self, side: Side) -> Surroundings:
         """All that this hand must keep out of, with the prop where it is."""
@@ -195,7 +196,7 @@ class MotionBuilder:
                 self.workspace.idle(other, self.present + CARRY_SECONDS / 2).moved(np.linalg.inv(self.pose)).members
             )
             assert isinstance(hand, Spheres)
-            return surroundings.with_attached(_to_hand(hand.centres[0], hand.radii))
+            return surroundings.with_attached(self._to_hand(hand.centres[0], hand.radii))
         return self.beside(surroundings, other, self.grasps[other].posture) if other in self.grasps else surroundings
 
     def way_out(self, side: Side, stays: bool) -> Posture:
@@ -228,6 +229,7 @@ class MotionBuilder:
             self.rng,
             ceiling,
             VARIETY * (1 + self.setbacks),
+            FIRST_BREADTH if self.workspace.has_neighbours and not self.setbacks else 1.0,
         )
 
     def _given(self, side: Side, objective: GraspObjective, surroundings: Surroundings) -> Iterator[Grasp]:

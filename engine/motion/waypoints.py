@@ -206,6 +206,8 @@ def _points(workspace: Workspace, waypoint: Waypoint, side: Side, rotations: Arr
     toward = unit(performer_vector(workspace, side, waypoint.toward)) @ rotations
     if waypoint.point == "end":
         return np.tile(far_end(prop, parts), (len(rotations), 1))
+    if waypoint.point == "tip" and waypoint.landmark in ("eyes", "worn") and parts.kind is None:  # it has no eyepiece
+        return np.tile(prop.centroid - prop.reach(prop.centroid, -parts.forward) * parts.forward, (len(rotations), 1))
     if waypoint.point == "tip" or _by_spout(workspace, waypoint):
         return np.tile(parts.tip, (len(rotations), 1))
     if waypoint.point in ("centre", "grip"):

@@ -63,11 +63,13 @@ def free_places(workspace: Workspace, pose: Array, leftward: float, time: float)
     room = things.closest(column, radius + HAND_ROOM)[0].min(axis=1) - radius
     costs = length(SPOTS - EASIEST_SPOT * [leftward, 1]) + CRAMPED_COST * np.maximum(HAND_ROOM - room, 0)
     costs += room < TOUCHING
-    if under := workspace.scenery.within(
-        *box_around(spots, radius) * [1, 1, 0] + np.outer([-1, 1], FOOT_DEPTH * UP) + table * UP
-    ):
+    slab = box_around(spots, radius) * [1, 1, 0] + (table + FOOT_DEPTH * np.array([[-1], [1]])) * UP
+    if under := workspace.scenery.within(*slab):
         feet = spots[:, None] + 0.7 * radius * np.r_[axes, -axes]
-        costs[~under.crossings(feet + FOOT_DEPTH * UP, feet - FOOT_DEPTH * UP)[0].all(axis=1)] = np.inf
+        standing = under.crossings(feet + FOOT_DEPTH * UP, feet - FOOT_DEPTH * UP)[0].all(axis=1)
+        # The undersides of things on a table that has no mesh are no table.
+        if (standing & (room > TOUCHING)).any() or under.boxes[under.owners, 0, 2].min() < table - FOOT_DEPTH / 2:
+            costs[~standing] = np.inf
     return rigid(np.eye(3), spots[np.argsort(costs)[: np.isfinite(costs).sum()]] - base) @ pose
 
 

@@ -129,7 +129,6 @@ def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, ha
         table_height=None,
         targets=targets,
         supports=_supports(list(props.values()), list(dict.fromkeys(owners.values())), scale),
-        seen=frozenset(key for key, performer in cast_of(request).items() if performer and performer.colliders),
         fps=request.fps,
     )
     table = stage.table_height

@@ -65,7 +65,6 @@ class Workspace:
     # All else that can move, in the user's space, at (T,) times and without some props.
     movers: Callable[[Array, Collection[Prop]], World]
     free_hand: Callable[[Side, Array], World] | None = None  # likewise, one of the performer's own that is in the shot
-    is_seen: bool = False  # the performer is a character
     settles: float = 0.0  # the time after which none of that moves
     cargo: tuple[Prop, ...] = ()  # other props that rest on this one
     reserved: World = field(default_factory=World)  # the props in other hands, at the places that they may go back to
@@ -81,6 +80,10 @@ class Workspace:
     @cached_property
     def parts(self) -> Parts:
         return self.handled.parts(self.scale)
+
+    @property
+    def is_seen(self) -> bool:
+        return self.performer.is_seen
 
     @property
     def origin(self) -> Array:
@@ -259,7 +262,6 @@ def workspace_in(scene: Scene, prop: Prop, performer: str = "") -> Workspace:
         {name: replace(t.mesh, vertices=transform(to_own, t.mesh.vertices)) for name, t in scene.targets.items()},
         scene.bodies(first).moved(to_own),
         lambda times, without: scene.movable(poses, [prop, *without]),
-        is_seen=performer in scene.seen,
     )
 
 

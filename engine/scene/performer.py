@@ -74,6 +74,7 @@ class Performer:
     hand_scale: float | None = None  # the final scale of its hands; None leaves that to the request
     # Closed meshes that are wound outwards, named "head" and "trunk", in the space of LANDMARKS. None is an adult's.
     colliders: tuple[Mesh, ...] | None = None
+    is_seen: bool = False  # it is a character, whose arms and trunk show
     forearm_radii: tuple[float, ...] = (0.026, 0.03, 0.035, 0.038)  # at a size of 1, at each of ALONG_FOREARM
     hand_padding: float = 0.0  # metres by which its hand, at a real one's size, is bulkier than the floating hand
 

@@ -49,7 +49,6 @@ class Scene:
     table_height: float | None  # of a level plane that nothing goes below; None in mid-air
     targets: dict[str, Target] = field(default_factory=dict)
     supports: dict[Prop, Prop] = field(default_factory=dict)  # what a prop starts on or in, if that can move
-    seen: frozenset[str] = frozenset()  # the performers who are characters, and so have arms that show
     fps: float = 30.0  # of the props' own motions
     _cropped: list[tuple[Array, Obstacles]] = field(default_factory=list, repr=False)
     _tracks: dict[Prop, Callable[[Array], Array]] = field(default_factory=dict, repr=False)
