@@ -132,7 +132,7 @@ def cleared(hand: Hand, source: Source, scenery: Scenery, base: Posture, free: A
 def _without_jerks(
     body: HandBody, source: Source, scenery: Scenery, postures: Posture, base: Posture, free: Array, fps: float
 ) -> Posture:
-    """Return repaired postures, with their change from `base` smoothed wherever it jerks and mended where that sinks."""
+    """Return repaired postures, with their change from `base` smoothed where it jerks and mended where that sinks."""
     change, allowed = difference(postures, base), np.maximum(roughness(joint_paths(body, base)), ROUGHEST)
     for left in range(SMOOTHINGS, 0, -1):
         if not (rough := roughness(joint_paths(body, postures)) > allowed).any():
