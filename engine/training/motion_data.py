@@ -17,7 +17,9 @@ from ..motion.learned.view import StateView, unknown
 from .recording import Recordings
 from .segments import examples
 
-ACTIONS, NOUNS = sorted(plan.ACTIONS), [None, *sorted(plan.KINDS)]
+# Cached examples hold places in these lists, so a new action goes at the end.
+ACTIONS = [*sorted(plan.ACTIONS - {"clink"}), "clink"]
+NOUNS = [None, *sorted(plan.KINDS)]
 VIEWS = 4  # of each reach: as it was, and with the performer a little elsewhere
 SWING = np.radians(9)  # the standard deviation of the performer's move round the prop
 SHIFT = 0.01  # metres: that of its further move along each axis

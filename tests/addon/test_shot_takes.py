@@ -69,6 +69,17 @@ def test_a_named_prop_of_several_objects_is_one_prop_with_its_marks(bottle):
     assert takes()[0].roots == [body.parent] and bottle.animation_data is None
 
 
+@pytest.mark.parametrize(
+    ("selected", "prompt", "pieces"),
+    [("Lid", "pick up the lid", ["Lid"]), (None, "twist off the lid of the bottle", ["Bottle", "Lid"])],
+)
+def test_a_lid_is_a_prop_by_itself_only_if_it_is_selected(scene, bottle, selected, prompt, pieces):
+    box("Lid", size=(0.04, 0.04, 0.02), centre=(0, 0, 0.11), parent=bottle)
+    choose(*([scene.objects[selected]] if selected else []))
+    subject = read(prompt).subject
+    assert (subject.name, [piece.name for piece in subject.pieces]) == (pieces[0], pieces)
+
+
 def test_a_cup_goes_with_its_tray_unless_the_prompt_uses_it(scene):
     tray = box("Tray", size=(0.3, 0.2, 0.02), centre=(0, 0, -0.01))
     cup = box("Cup", parent=tray)

@@ -15,7 +15,7 @@ from handful.cli.train import run  # noqa: E402
 from handful.engine.errors import HandfulError  # noqa: E402
 from handful.engine.io.clip_file import save_clip  # noqa: E402
 from handful.engine.runtime.sessions import open_session  # noqa: E402
-from handful.engine.training import loop  # noqa: E402
+from handful.engine.training import loop, motion_data  # noqa: E402
 from handful.engine.training.export import export  # noqa: E402
 from handful.engine.training.networks.motion_unet import Denoiser  # noqa: E402
 
@@ -137,3 +137,7 @@ def test_bad_arguments_are_refused_before_any_work(tmp_path, words, message):
     with pytest.raises(HandfulError, match=message):
         train("-o", tmp_path / "models", "--cache", tmp_path / "cache", *words)
     assert not list(tmp_path.iterdir())
+
+
+def test_actions_keep_the_numbers_that_cached_examples_of_the_first_release_have():
+    assert [motion_data.ACTIONS.index(name) for name in ("click", "cook", "lift", "write")] == [5, 6, 15, 31]
