@@ -20,6 +20,7 @@ from .limbs import SolvedArm, SolvedLimbs
 from .physique import STATIONS, stations_along
 from .posed_body import PosedBody
 from .refit import FINE_FROM, depths, joint_paths, nearer_than
+from .regrasp import struck
 from .scenery import Scenery
 from .turns import runs
 
@@ -148,6 +149,11 @@ class FaultFinder:
         for world, limit in (each for each in worlds if each[0]):
             sunk, owners = world.overlap(centres, radii)
             yield from self._runs_into("hand", side, partial(_label_at, world, owners), limit, sunk, frames)
+        props = replace(target.scenery, obstacles=World(), hands=World(), head=World())
+        for grip in target.grips if len(props.things) > 1 else ():
+            some, sunk, owners = struck(target.spheres.centres[grip.frames], radii, props, grip)
+            label = partial(_label_at, props.beside(grip.thing), owners)
+            yield from self._runs_into("hand", side, label, HAND_DEPTH / self.scale, sunk, some)
         sunk = (radii - body.distance(centres)).max(axis=1)
         sunk *= target.progress[frames] == 1  # a hand that hangs by the hip is within the trunk's convex slices
         yield from self._runs_into("hand", side, lambda _: "its trunk", TRUNK_DEPTH, sunk, frames)

@@ -56,8 +56,7 @@ def adapted(hand: Hand, source: Source, scenery: Scenery, fps: float) -> Posture
         places = thing.local(first, source.points[first])
         alike = earlier is not None and length(places - earlier[0]).max() < SAME_GRIP
         guess = _changed(postures[first], earlier[1]) if earlier and alike else None
-        solved = regrasp(hand, source, scenery, grip, guess)
-        held = solved.moved(thing.poses[grip.frames] @ np.linalg.inv(thing.poses[first]))
+        held = regrasp(hand, source, scenery, grip, guess)
         changes[grip.frames] = _change(held, postures[grip.frames])
         if earlier is None:
             changes[: first[0]] = changes[first]

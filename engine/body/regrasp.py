@@ -34,6 +34,11 @@ FINE_STIFFNESS = replace(ROUGH_STIFFNESS, fingers=0.7)
 MATCH_STEPS, ROUGH_STEPS, FINE_STEPS = 4, 10, 7
 MATCH_ROTATION = 0.07  # metres of miss for a radian of the wrist's turn, which the arm would have to follow
 FURTHEST = 0.0016  # in a sound grip, of a fingertip that is to touch
+GRAZES, MOST_TIGHT, STRUCK_STRIDE = (
+    0.0015,
+    3,
+    2,
+)  # metres in something; moments that are fitted to; frames between looks
 TIP_PULL = 1.7
 ROUGH_ROOM, FINE_ROOM = 0.02, 0.002  # metres within which an obstacle counts in such a solution
 
@@ -54,14 +59,52 @@ def fine_problem(body: HandBody, scenery: Scenery, frames: Array, postures: Post
 
 
 def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: HeldGrasp, guess: Posture | None) -> Posture:
-    """A batch of one, at the grip's first frame. It stays near a `guess` if that gives a sound grip."""
+    """Return the (T,) postures of a grip's frames. They stay near a `guess` of the first if that gives a sound grip.
+
+    If the hand would meet something on the prop's way, it is fitted once more, clear of that too.
+    """
+    thing, first, tight = scenery.things[grip.thing], grip.frames.start, np.zeros(0, int)
+    carried = thing.poses[grip.frames] @ thing.inverses[first]
+    for rounds in (ROUNDS, ROUNDS[:2]):
+        guess = _solved(hand, source, scenery, grip, guess, tight, rounds)
+        if len(tight):
+            break
+        frames, sunk, _ = struck(hand.centres(guess.moved(carried)), hand.body.bulk.radii, scenery, grip)
+        peaks = sorted((run.start + int(sunk[run].argmax()) for run in runs(sunk > GRAZES)), key=lambda row: -sunk[row])
+        if not len(tight := frames[peaks[:MOST_TIGHT]]):
+            break
+    return guess.moved(carried)
+
+
+def struck(centres: Array, radii: Array, scenery: Scenery, grip: HeldGrasp) -> tuple[Array, Array, Array]:
+    """For the (T, N, 3) spheres of a hand in a grip: some of its frames, how deep it then is in things, and in which.
+
+    The last are numbers into the names of `scenery.beside`.
+    """
+    world, rows = scenery.beside(grip.thing), np.arange(len(centres))
+    rows = np.union1d(rows[::STRUCK_STRIDE], rows[-1:])
+    frames = grip.frames.start + rows
+    if not world:
+        return frames, np.zeros(len(rows)), np.zeros(len(rows), int)
+    return frames, *world.at(frames).overlap(centres[rows], radii)
+
+
+def _solved(
+    hand: Hand,
+    source: Source,
+    scenery: Scenery,
+    grip: HeldGrasp,
+    guess: Posture | None,
+    tight: Array,
+    rounds: tuple[tuple[int, float], ...],
+) -> Posture:
     frame, rng = grip.frames.start, np.random.default_rng(0)
     heights = (source.lowest - scenery.floors)[grip.frames]
     low = [frame + run.start + int(heights[run].argmin()) for run in runs(heights < ROUGH_ROOM) if run.start]
-    pads, scenery = source.pads[frame] * hand.pads, scenery.gripping(grip.thing, frame, low, grip.frames.stop - 1)
+    pads, scenery = source.pads[frame] * hand.pads, scenery.gripping(grip.thing, frame, low, tight)
     best, least = source.postures[[frame]], np.inf
-    rounds = (_starts(hand, source, frame, count, spread, rng) for count, spread in ROUNDS)
-    for starts in chain([guess] if guess else [], rounds):
+    scattered = (_starts(hand, source, frame, count, spread, rng) for count, spread in rounds)
+    for starts in chain([guess] if guess else [], scattered):
         fit = _settled(hand.body, source.postures[[frame]], scenery, frame, pads, starts)
         flaws = np.maximum(fit.depth - DEEPEST, 0) * 3 + np.maximum(fit.gaps - FURTHEST, 0).clip(0, 0.005) @ (
             FINGERTIPS * (pads > 0.9)

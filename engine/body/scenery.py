@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ..arrays import UP, Array, Distance, length, rigid, transform
 from ..grasp.surroundings import Surroundings
 from ..scene.mesh import Mesh, joined
 from ..scene.obstacles import Obstacles
-from ..scene.prop_shape import PropShape, prepared, remembered_props
+from ..scene.prop_shape import REMEMBERED_PROPS, PropShape, prepared, remembered_props
 from ..scene.world import Collider, Spheres, World
 from .bones import inverse, scale_of
 
@@ -51,10 +51,6 @@ class Thing:
     def inverses(self) -> Array:
         return np.linalg.inv(self.poses)
 
-    @cached_property
-    def obstacles(self) -> Obstacles:
-        return Obstacles.of(self.prop.pieces)
-
     def local(self, frames: Array, points: Array) -> Array:
         return transform(self.inverses[frames], points)
 
@@ -66,6 +62,11 @@ class Thing:
         local = self.local(frames, points)
         gap, away = self.prop.field(local) if within is None else self.prop.exact(local, within / self.scale)
         return gap * self.scale, away @ (inverse(self.poses[frames, :3, :3]) / self.scale)
+
+
+@lru_cache(REMEMBERED_PROPS)
+def _solid(name: str, prop: PropShape) -> Obstacles:
+    return Obstacles.of([Mesh(name, prop.surface.vertices, prop.surface.faces)])
 
 
 def _placement(shape: PropShape, mesh: Mesh) -> Array | None:
@@ -93,6 +94,7 @@ class Scenery:
     hands: World  # the character's other hand, and the hands of others
     aside: tuple[Thing, ...] = ()  # props that are only in the way
     planes: tuple[Array, ...] = ()  # (4,) each: a unit normal and an offset, of a half-space that is solid
+    head: World = field(default_factory=World)  # the character's, upright
     elsewhere: World = field(default_factory=World)  # obstacles as a gripping hand will meet them later
 
     def paths(self) -> list[Array]:
@@ -101,17 +103,27 @@ class Scenery:
         paths = [each.centres[:, 0] if isinstance(each, Spheres) else each.poses[:, :3, 3] for each in members]
         return [path for path in (*paths, *(thing.poses[:, :3, 3] for thing in self.things)) if len(path) > 1]
 
-    def gripping(self, number: int, frame: int, others: Iterable[int], last: int) -> Scenery:
+    def gripping(self, number: int, frame: int, low: Iterable[int], tight: Iterable[int]) -> Scenery:
         """Return the scenery of a grip on one of the things at a frame, to which the other things are obstacles.
 
-        So is the table, as the hand will meet it at some `others` of the grip's frames, and so are the objects that
-        are round the thing at the `last`.
+        So is the table as the hand will meet it at some `low` frames of the grip, and all else at some `tight` ones.
         """
         thing, aside = self.things[number], self.things[:number] + self.things[number + 1 :]
-        planes = (np.r_[UP, -self.floors[other]] @ thing.poses[other] @ thing.inverses[frame] for other in others)
-        props = World(tuple(Collider(each.obstacles, each.poses) for each in aside))
-        then = (self.obstacles + props).at(np.array([last])).moved(thing.poses[frame] @ thing.inverses[last])
-        return replace(self, things=(thing,), aside=self.aside + aside, planes=tuple(planes), elsewhere=then)
+        planes = (np.r_[UP, -self.floors[other]] @ thing.poses[other] @ thing.inverses[frame] for other in low)
+        worlds = (self.beside(number).at(np.array([n])).moved(thing.poses[frame] @ thing.inverses[n]) for n in tight)
+        return replace(
+            self, things=(thing,), aside=self.aside + aside, planes=tuple(planes), elsewhere=sum(worlds, World())
+        )
+
+    def beside(self, number: int) -> World:
+        """Return all that a hand on one of the things can meet."""
+        others = self.things[:number] + self.things[number + 1 :]
+        return (
+            self.obstacles
+            + self.hands
+            + self.head
+            + World(tuple(Collider(_solid(t.name, t.prop), t.poses) for t in others))
+        )
 
     def to_things(self, frames: Array, within: Array | float | None = None) -> Distance:
         """For (len(frames), N, 3) points: exact for those that are `within` of a surface, or else coarse."""

@@ -36,6 +36,7 @@ MOST_MISMATCH = 1.7  # between the sizes of a character's hand and the floating 
 WALKS_OFF, STRETCHES = 0.25, 0.05  # metres that a wrist may move about, and away from, its shoulder after its take
 IDLE = 1e-4  # metres a frame within which a character's own wrist keeps still
 WAITS, READY = 0.1, 0.4  # metres a second under which a floating hand waits, and seconds either side of its work
+RAISED = -0.05  # metres above a floating wrist from which the character's own is not hanging
 NO_FLOOR = 10.0  # metres below the props, for a take in mid-air
 ON_TABLE = 0.001  # metres that a hand may be under the table's height and still lie on it
 FLOOR_RECEDES = 4.0  # times as fast as a hand sinks below that, beside the table
@@ -111,6 +112,7 @@ def transfer(shot: CharacterShot) -> Posing:
     own, scenery = _shrunk(shot.own, scale), _scenery(shot, scale)
     body = PosedBody.of(anatomy, shot.physique, own)
 
+    scenery = replace(scenery, head=World(tuple(filter(None, [body.head_collider()]))))
     targets = _arm_targets(shot, own, body, scenery, scale)
     limbs = pose_limbs(body, own, targets, shot.fps, shot.back_fixed)
 
@@ -211,6 +213,9 @@ def _progress(shot: CharacterShot, limb: Limb, own: Poses, source: Source) -> Ar
     idle = (length(np.diff(wrist, axis=0, prepend=wrist[:1])) < IDLE) & in_reach & ~shot.back_fixed
     moving = length(np.diff(source.postures.position, axis=0, prepend=source.postures.position[:1])) > WAITS / shot.fps
     at_work = acting & (moving | (source.gaps < NEAR))
-    if at_work.any():  # a hand that only waits for its turn is left to the character
+    raised = wrist[:, 2] > source.postures.position[:, 2] + RAISED
+    if (
+        at_work.any() and not raised[acting & ~at_work].all()
+    ):  # a hand that only waits is left to the character, unless in a T-pose
         acting = acting & (distance_transform_edt(~at_work) < READY * shot.fps)
     return engagement(acting, (source.pads.max(axis=1) > 0.5) & in_reach, source.gaps, idle, shot.fps)

@@ -23,6 +23,7 @@ ON_THE_TARGET, TOUCHING = 0.012, 0.003
 MOVED = 0.02  # the least that a prop goes when it is carried anywhere
 SPILLS_BESIDE, POURS_FROM = 0.005, 0.2  # outside a mouth's radius, and above its rim
 TIPPED, FALLS_OUT = np.cos(np.radians(25)), np.cos(np.radians(50))
+INSIDE = 0.8  # the share of a mouth's radius within which a prop lies in the vessel
 LONG_ENOUGH = 0.3  # seconds for which a prop must be in or over its target
 
 
@@ -150,8 +151,20 @@ class _StepFrames:
             yield f"{self.name} is not let go"
         elif step.target and self._gaps(np.array([frame]))[0] > AIRBORNE:
             yield f"{self.name} does not come to rest on '{step.target}'"
+        elif step.target and self._is_on_the_rim(frame):
+            yield f"{self.name} is left on the rim of '{step.target}'"
         elif not step.target and table is not None and not self._is_supported(frame, table):
             yield f"{self.name} is let go in the air"
+
+    def _is_on_the_rim(self, frame: int) -> bool:
+        """Return whether the prop would fit into its target's mouth, but has its middle outside it."""
+        mouth, points = (
+            mouth_of(self.target.surface, self.target_poses[frame]),
+            transform(self.placed[frame], self.shape.outline),
+        )
+        middle = transform(self.placed[frame], self.shape.centroid[None])[0]
+        outside = length((middle - mouth.centre)[:2]) > INSIDE * mouth.radius
+        return mouth.takes(points, self.scale) and bool(outside and points[:, 2].min() > mouth.centre[2] - DIPPED)
 
     def _is_supported(self, frame: int, table: float) -> bool:
         """On the table, level with where it first rested, or on some object."""

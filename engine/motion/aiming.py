@@ -20,7 +20,9 @@ from .waypoints import landmark, performer_vector, waypoint_options
 HELD_OUT = (0.3, 0.72)  # metres from the chest, the least and the most, for a prop that is offered to something
 ABOVE_THE_RIM, NEAR_SIDE = 0.04, 0.3  # metres for a spout, and the share of the radius by which it stays short
 BESIDE_THE_RIM = 0.02  # metres outside a mouth at which a spout waits before it tips
-OTHER_SIDES = np.radians([0, 35, -35, 70, -70])  # from which a target is poured into or worked on, the best first
+OTHER_SIDES = np.radians(
+    [40, 72, 8, -30]
+)  # turns of a pour, the best first: a forearm tips a vessel across its own line
 DEEPEST_DIP, SHALLOWEST_DIP, DIP_SHARE = 0.04, 0.016, 0.6  # metres, and the share of a vessel's depth
 WALL_ROOM = 0.014  # metres from the middle of a tool to the wall that it stirs along
 STIR_SHARES = (1.0, 0.6, 0.25)  # of the widest circle that seems to fit

@@ -24,7 +24,7 @@ from ..hand.probes import HandBody
 from ..hand.skeleton import SIDES, Side, other_side
 from ..maths.easing import arrive, ease
 from ..plan.workspace import Workspace
-from ..scene.world import Spheres
+from ..scene.world import Spheres, World
 from .places import waiting_posture
 from .reach import reach_path, retraced
 from .timeline import LinkPath, Segment, SegmentKind, Span, Timeline
@@ -39,7 +39,9 @@ TRIED_GRASPS = 4  # for a way in
 HAND_GAP, SEEN_HAND_GAP = 0.003, 0.011  # kept between two floating hands, and at first between two of characters
 FIRST_CONTACT, CARRY_SECONDS = 1.0, 1.1  # about how long a first reach and a carry take, to look ahead by
 LETTING_GO = np.array([0.55, 0.72])  # shares of a reach at which the hand is open and still near
-PAST_MOMENTS = 24  # at which a hand that enters the shot is tried against what has happened before
+PAST_STEP = (
+    0.15  # seconds between the moments at which a hand that enters the shot is tried against what has happened before
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,8 +151,11 @@ class MotionBuilder:
     def free_posture(self, side: Side) -> Posture:
         """Where a hand that is not on the prop is. Asking does not yet put it in the shot."""
         if side not in self._free:
-            times = np.linspace(-self.elapsed, self.present, PAST_MOMENTS if self.elapsed else 1)
-            self._free[side] = waiting_posture(self.workspace, self.bodies[side], self.workspace.start, self.rng, times)
+            times = np.linspace(-self.elapsed, self.present, int(self.elapsed / PAST_STEP) + 1)
+            others = sum((self.workspace.idle(other, times) for other in self._idle if other != side), World())
+            self._free[side] = waiting_posture(
+                self.workspace, self.bodies[side], self.workspace.start, self.rng, times, others
+            )
         return self._free[side]
 
     def spheres(self, side: Side, posture: Posture) -> tuple[Array, Array]:
@@ -300,7 +305,7 @@ class MotionBuilder:
         pose, ways = self.pose, []
         for side in sides:
             body, grasp, surroundings = self.bodies[side], self.grasps[side], self.surroundings(side)
-            far = waiting_posture(self.workspace, body, pose, self.rng, np.array([self.time + CARRY_SECONDS]))
+            far = waiting_posture(self.workspace, body, pose, self.rng, np.array([self.time + CARRY_SECONDS]), World())
             if briefly:
                 held = grasp.posture.moved(pose)
                 position = 0.45 * held.position + 0.55 * far.position + 0.05 * self.workspace.performer.outward(side)

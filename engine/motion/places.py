@@ -18,6 +18,7 @@ from ..plan.workspace import Workspace
 from ..scene.mouths import Mouth, mouth_of
 from ..scene.performer import Performer
 from ..scene.surface import Surface
+from ..scene.world import World
 from .waypoints import performer_vector
 
 # Wrists at rest, as (outwards, forwards, up) from the performer. Later ones make room for a large prop.
@@ -35,6 +36,11 @@ WAITING = np.array(
     ]
 )
 ELBOW_ROOM = 0.035
+WIDEST_VESSEL, FIRM = (
+    0.16,
+    0.5,
+)  # metres of radius, past which a hollow has room for a choice of place; the share of a prop's feet that must bear
+STANCE = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])  # shares of a prop's width round its middle
 
 
 def oriented(side: Side, fingers: Array, palm: Array) -> Array:
@@ -50,9 +56,9 @@ def idle_posture(performer: Performer, side: Side) -> Posture:
 
 
 def waiting_posture(
-    workspace: Workspace, body: HandBody, prop_pose: Array, rng: np.random.Generator, times: Array
+    workspace: Workspace, body: HandBody, prop_pose: Array, rng: np.random.Generator, times: Array, others: World
 ) -> Posture:
-    """As `idle_posture`, but never twice the same, and clear of everything at (T,) times."""
+    """As `idle_posture`, but never twice the same, and clear of everything and of `others` at (T,) times."""
     side, performer = body.model.side, workspace.performer
     rotation = Rotation.from_rotvec(rng.normal(0, 0.07, 3)).as_matrix() @ idle_posture(performer, side).rotation[0]
     places = (WAITING + rng.normal(0, (0.015, 0.015, 0.005))) * performer.size
@@ -71,9 +77,9 @@ def waiting_posture(
     )
     if workspace.is_seen:
         gaps = np.minimum(gaps, workspace.to_bodies(centres)[0] + 0.02)
-    if workspace.is_cluttered:
+    if world := workspace.obstacles(times) + others:
         moments = np.broadcast_to(centres, (len(times), *centres.shape))
-        gaps = np.minimum(gaps, workspace.obstacles(times).closest(moments, 3 * ELBOW_ROOM)[0].min(axis=0) + 0.02)
+        gaps = np.minimum(gaps, world.closest(moments, 3 * ELBOW_ROOM)[0].min(axis=0) + 0.02)
     best = int(np.minimum((gaps - body.bulk.radii).min(axis=1) - performer.hand_padding, ELBOW_ROOM).argmax())
     return postures[best : best + 1]
 
@@ -123,6 +129,12 @@ def landing_shift(
     fall = drops.min(axis=1)
     feet = outline[:, 2] < floor + 0.003
     standing = (drops[:, feet] < np.where(np.isfinite(fall), fall, 0)[:, None] + 0.012).mean(axis=1)
+    if mouth.takes(outline) and mouth.radius < WIDEST_VESSEL:  # it goes in, not on the rim
+        inside = length((spots - mouth.centre)[:, :2]) < mouth.radius / 2
+        standing = inside * np.isfinite(fall) * np.maximum(standing, FIRM)
+    else:  # and there is something under it on every side of its middle
+        middles = np.c_[spots[:, :2], spots[:, 2] + 0.08] + STANCE[:, None] * np.ptp(outline[:, :2], axis=0).min()
+        standing *= (surface.ray(middles, -UP) < 0.08 + np.nan_to_num(fall, posinf=0) + 0.012).all(axis=0)
     shifts[:, 2] -= np.where(np.isfinite(fall), fall, 0) - 0.0003
     costs = 8 * (1 - standing) + length(spots - easy) / 0.3 + length((spots - mouth.centre)[:, :2]).clip(0, 0.15) / 0.1
     headroom, way_in = (surface.ray(spots + 0.01 * UP, way) for way in (UP, -performer.forward))
@@ -132,4 +144,4 @@ def landing_shift(
     gaps = workspace.obstacles(time).closest(outline[~feet] + shifts[:, None], 0.003)[0]
     costs += 6 * (gaps.min(axis=1, initial=1) < 0.002)
     best = int((costs + noise(len(costs))).argmin())
-    return shifts[best] if standing[best] > 0.5 else None
+    return shifts[best] if standing[best] >= FIRM else None

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ..arrays import Array, length, transform, unit
 from ..grasp.contact_problem import ContactProblem, PostureStiffness, solve_contacts
@@ -20,6 +21,7 @@ from ..hand.probes import PADS, HandBody, forearm
 from ..hand.skinning import blend
 from ..maths.easing import arrive, ease
 from ..scene.prop_shape import PropShape
+from ..solve.configuration import FREEDOMS
 from .path_check import is_sound
 
 WIDEST_AT = 0.64  # the share of the reach at which the fingers are most open
@@ -53,6 +55,10 @@ ARC, ARC_NOISE = (0.1, 0.2), 0.03  # shares of a reach's span by which it arches
 FIRST_TRIED, WAYS_IN, GOOD_ENOUGH = 5, 4, 0.7  # options in a first batch; ways in that get detours; millimetres of cost
 WRIST_RADII, REACH_FRAMES = (0.03, 0.036), 30
 FURTHEST_BEND, SHARPEST_BEND, BENT_UNTIL = 0.25, 1.0, 0.55  # of a known way's far end: metres, radians, and its share
+# A hand whose best way in is blocked by so many millimetres is hooked in the prop, and is drawn out step by step.
+HOOKED, THREADED_WAYS, THREADED_STEPS, THREADED_FROM = 25.0, 8, 20, 0.45  # the last is a share of the reach
+MEMORY = 0.9  # the share of one step's correction that the next keeps
+THREAD_DEPTH, THREAD_JUMP = 0.002, 0.03  # metres, and squared radians between two steps, that count as one trouble
 BRUSHING = 6.0  # millimetres of blockage with which a known way is kept
 _NODES = np.r_[np.linspace(0, 0.42, 7), np.linspace(0.47, 1, 17)]
 _INNER, _CLOSING = np.arange(1, 22), np.arange(7, 21)
@@ -107,6 +113,14 @@ def repaired(
     for steps, width in ((4, 1.2), (3, 0.7)):
         problem = ContactProblem(body, body.bulk, prop.field, surroundings, postures, no_pads, ROUGH_STIFFNESS, _MARGIN)
         postures = smoothed(solve_contacts(problem, postures, steps).posture, base, width)
+    return _finished(prop, body, surroundings, path, postures, frames)
+
+
+def _finished(
+    prop: PropShape, body: HandBody, surroundings: Surroundings, path: HandPath, postures: Posture, frames: int
+) -> HandPath | None:
+    """Return a path through roughly solved nodes once they are settled on the true skin, or None if it is not sound."""
+    no_pads = np.zeros((len(_NODES), len(PADS)))
     near = _clearance(prop, body, surroundings, postures).min(axis=1) < 0.003
     near[-1] = True
     fine = polish_problem(prop, body, surroundings, postures[near], no_pads[near])
@@ -117,6 +131,32 @@ def repaired(
     postures.angles[near] = fit.posture.angles
     path = through(path, _NODES, postures)
     return path if is_sound(prop, body, surroundings, path, frames) else None
+
+
+def _threaded(prop: PropShape, body: HandBody, surroundings: Surroundings, paths: list[HandPath]) -> HandPath | None:
+    """Return one of some ways in, found by drawing the hand out of its grasp a step at a time, or None.
+
+    Each step starts from the one before, so a finger in a loop slides out of it, and cannot jump across its bar.
+    """
+    times = np.linspace(1, THREADED_FROM, THREADED_STEPS)
+    bases, no_pads = Posture.join([path(times) for path in paths]), np.zeros((len(paths), len(PADS)))
+    changes, trouble = np.zeros((len(times), len(paths), FREEDOMS)), np.zeros(len(paths))
+    for step in range(1, len(times)):
+        base, margin = bases[step :: len(times)], np.interp(times[step], _NODES, _MARGIN[:, 0]) / 2
+        wanted = offset(base, MEMORY * changes[step - 1])
+        problem = ContactProblem(body, body.bulk, prop.field, surroundings, wanted, no_pads, ROUGH_STIFFNESS, margin)
+        fit = solve_contacts(problem, offset(base, changes[step - 1]), 2)
+        changes[step] = difference(fit.posture, base)
+        trouble += (fit.depth / THREAD_DEPTH) ** 2 + ((changes[step] - changes[step - 1])[:, 6:] ** 2).sum(
+            axis=1
+        ) / THREAD_JUMP
+    for number in np.argsort(trouble)[:2]:
+        smooth = gaussian_filter1d(changes[::-1, number], 1.0, axis=0, mode="nearest") * (times[::-1] < 1)[:, None]
+        change = np.stack([np.interp(_NODES, times[::-1], column) for column in smooth.T], axis=1)
+        postures = offset(paths[number](_NODES), change * ease(_NODES, 0, THREADED_FROM)[:, None])
+        if path := _finished(prop, body, surroundings, paths[number], postures, REACH_FRAMES):
+            return path
+    return None
 
 
 def _cheapest(priors: Array, blocked: Callable[[Array], Array], count: int) -> tuple[Array, Array]:
@@ -166,7 +206,8 @@ def reach_path(
     def near_blockage(numbers: Array) -> Array:
         return blockage(prop, body, surroundings, [path(n, _DETOURS[0]) for n in numbers], _CLOSING)
 
-    close_in, _ = _cheapest(priors, near_blockage, WAYS_IN)
+    near, costs = _cheapest(priors, near_blockage, THREADED_WAYS)
+    close_in, hooked = near[:WAYS_IN], costs[0] > HOOKED
     # The best ways in are then tried with wider detours, for whatever stands between the hand and the grasp.
     choices = list(product(close_in, _DETOURS))
 
@@ -175,7 +216,10 @@ def reach_path(
         return blockage(prop, body, surroundings, paths, _CLOSING) + _travel_blockage(prop, body, surroundings, paths)
 
     best, _ = _cheapest(np.array([priors[n] + detour[-1] for n, detour in choices]), whole_blockage, 2)
-    return next(filter(None, (repaired(prop, body, surroundings, path(*choices[n])) for n in best)), None)
+    plain = (repaired(prop, body, surroundings, path(*choices[n])) for n in best if not hooked)
+    return next(filter(None, plain), None) or _threaded(
+        prop, body, surroundings, [path(n, choices[best[0]][1]) for n in near]
+    )
 
 
 def retraced(

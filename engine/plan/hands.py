@@ -11,7 +11,7 @@ from ..language.plan import Step
 from ..request import HandChoice
 from ..scene.prop import Prop
 from ..scene.scene import HandId, Scene
-from .activities import HELD_FOR_ANOTHER, RELEASING, Activity, aims_at
+from .activities import HELD_FOR_ANOTHER, KEEPING, RELEASING, Activity, aims_at
 
 # What speaks for the left hand, in metres by which the prop could instead lie further to the left.
 RIGHT_HANDED = -0.07
@@ -99,7 +99,9 @@ def _uncrossed(activity: Activity, later: list[Activity], state: HandsState, sce
         both = {side: activity, other_side(side): beside}
         amounts = {each: across(state.leftward(who, both[each].prop), each) for each in both}
         order = sorted(both, key=lambda each: -amounts[each])
-        return [*(fetch(both[each], each) for each in order if amounts[order[0]] > 0), activity]
+        # Two actions also wait for both props, so as to happen at the same time however long one takes to get.
+        waits = amounts[order[0]] > 0 or first.action not in KEEPING
+        return [*(fetch(both[each], each) for each in order if waits), activity]
     if other is None or not (held := full[other]) or HandId(who, other) in state.busy or activity.together:
         return [activity]
     if state.last_action.get(held) in (None, "make_way", "grab", "steady", "offer", "clink", "touch"):

@@ -11,6 +11,7 @@ from .surface import Surface
 
 BELOW_TOP = (0.06, 0.2, 0.4)  # shares of the height at which the rim is looked for, since a handle may rise above it
 GRID, SPOKES = 9, 16  # places along each side of the box, and level rays from each
+HOLLOW = 0.02  # metres of depth from which an object is a vessel
 TOP_SHARE = 0.08  # of the height: the part of an object without a mouth that counts as its top
 LONGEST_SPOKE = 1.5  # times the median, so that a ray down a spout does not pull the centre aside
 WALL_WITHIN = 1.1  # times the median spoke: what is further from the centre is no part of the rim
@@ -23,6 +24,10 @@ class Mouth:
     centre: Array  # (3,) at the height of the rim
     radius: float  # of the largest circle that fits in it
     depth: float  # from the rim to the bottom; 0 for an object that has no hollow
+
+    def takes(self, points: Array, scale: float = 1.0) -> bool:
+        """Return whether it is a vessel's, and a thing with (N, 3) points fits in. `scale` is the size of the hands."""
+        return bool(self.depth > HOLLOW * scale and np.ptp(points[:, :2], axis=0).min() < 2 * self.radius)
 
 
 def mouth_of(surface: Surface, pose: Array) -> Mouth:

@@ -114,7 +114,10 @@ def _best_timed(setup: Setup, strip: Strip) -> Attempt:
 def checked(setup: Setup, strip: Strip) -> Attempt:
     schedule = setup.schedule.then(strip)
     changed = (takeover.time for side, takeover in strip.takeovers.items() if side in strip.sides)
-    first = max(int(min((setup.timing.start, *changed)) * RATE) - 2, 0)
+    enters = setup.is_wary and any(
+        side not in strip.takeovers for side in strip.sides
+    )  # and has waited since the start
+    first = 0 if enters else max(int(min((setup.timing.start, *changed)) * RATE) - 2, 0)
     end = schedule.end if setup.followed else shot_seconds(schedule, setup.request)
     motion = schedule.sample(np.arange(first, int(np.ceil(end * RATE - 1e-6)) + 1) / RATE)
     return Attempt(schedule, check(schedule.scene, motion), first == 0)

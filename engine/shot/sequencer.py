@@ -174,7 +174,7 @@ class _Sequencer:
         stream = number + STREAMS * (
             sum(s.activity.steps[0].number == number for s in schedule.strips) + STREAMS * self.round
         )
-        return Setup(schedule, activity, request, tempo.speed, spare, bool(later), stream)
+        return Setup(schedule, activity, request, tempo.speed, spare, bool(later), stream, self.round > 0)
 
     def _begin(self, left: int) -> None:
         done = max(self.count - left - 1, 0) + 1 - 0.8 * 0.7**self._tries

@@ -49,6 +49,7 @@ class Setup:
     spare_seconds: float = 0.0
     followed: bool = False  # by another activity
     stream: int = 0  # which keeps each activity's random numbers apart
+    is_wary: bool = False  # a fault has shown only in the whole shot, so all that an activity changes is checked
     work: Counter[str] = field(default_factory=Counter)  # done so far by all attempts, as in `MotionBuilder.work`
 
     @cached_property
