@@ -15,7 +15,7 @@ from .bake.take import CharacterFaults, bake
 from .job import Job
 from .scene.movers import checked_among_movers
 
-MOST_REDRAWS = 5
+MOST_REDRAWS, STUBBORN = 5, 2
 SETTING_OFF = 0.5  # seconds before its reach from which a character's hand may be on its way
 
 
@@ -58,6 +58,8 @@ class Attempts:
         except CharacterFaults as faults:
             self._faulty.append((faults.count, clip))
             steps = {step for who, side, frame in faults.moments for step in _to_blame(clip, who, side, frame)}
+            # A fault that outlasts two draws of its step comes from how the step before left things.
+            steps |= {step - 1 for step in steps if step and self._redraws.count(step) >= STUBBORN}
             self._blamed = tuple(sorted(steps or {beat.step for beat in clip.beats}))
             self._go_on(context)
         except HandfulError as refusal:

@@ -26,8 +26,10 @@ from .turns import runs
 
 SHORT, HOPELESS = 0.003, 0.35  # metres by which an arm falls short: the first is warned of, and the second refused
 LED_FROM = 0.25  # the share of its lead up to which a hand is about where the character's own animation has it
+SMOOTH_FROM = 0.45  # the share of its lead from which a jerk is the clip's, and not the character's own
 STRAINED, STRAINED_IN_PASSING = 1.5, 2.0  # shares of its range that a wrist uses in a grip, and between two
-HAND_DEPTH, HANDS_DEPTH = 0.0036, 0.003  # real metres, of a hand in a prop or an obstacle, and in another hand
+HAND_DEPTH = 0.0036  # real metres, of a hand's skin in a prop
+BULK_DEPTH = 0.0025  # of its bulk spheres, which lie a little under the skin, in an obstacle or another hand
 # Metres. An arm, a trunk and a head are only balls and slices here, which are true to about a centimetre.
 ARM_DEPTH, TRUNK_DEPTH, HEAD_DEPTH = 0.012, 0.025, 0.008
 ARMPIT_DEPTH = 0.013  # past what flesh gives, of the upper arm in the trunk; nearer the shoulder it is then far deeper
@@ -113,7 +115,8 @@ class FaultFinder:
     def _grip(self, arm: SolvedArm) -> Iterator[BodyFault]:
         """Yield the faults of a hand on its way to, over and from the props."""
         target, side, fresh = arm.target, arm.chain.side, arm.target.progress == 1
-        body, whose, every = target.hand.body, f'The {side} hand of "{self.name}"', np.flatnonzero(fresh)
+        body, whose = target.hand.body, f'The {side} hand of "{self.name}"'
+        every = np.flatnonzero(target.progress > SMOOTH_FROM)
         for grip in target.grips:  # nothing changes on its own prop
             fresh[grip.frames.start + 1 : grip.frames.stop] = False
         near = nearer_than(body, target.scenery, target.postures, np.flatnonzero(fresh), FINE_FROM)
@@ -141,8 +144,8 @@ class FaultFinder:
             each for each in others.members if isinstance(each, Spheres) and len(each.radii) > FEWEST_IN_A_HAND
         )
         worlds = (
-            (target.scenery.obstacles.at(frames), HAND_DEPTH / self.scale),
-            (World(hands).at(frames), HANDS_DEPTH / self.scale),
+            (target.scenery.obstacles.at(frames), BULK_DEPTH / self.scale),
+            (World(hands).at(frames), BULK_DEPTH / self.scale),
             (World(tuple(each for each in others.members if each not in hands)).at(frames), ARM_DEPTH),
             (World(tuple(filter(None, [body.head_collider()]))), HEAD_DEPTH),
         )
@@ -153,7 +156,7 @@ class FaultFinder:
         for grip in target.grips if len(props.things) > 1 else ():
             some, sunk, owners = struck(target.spheres.centres[grip.frames], radii, props, grip)
             label = partial(_label_at, props.beside(grip.thing), owners)
-            yield from self._runs_into("hand", side, label, HAND_DEPTH / self.scale, sunk, some)
+            yield from self._runs_into("hand", side, label, BULK_DEPTH / self.scale, sunk, some)
         sunk = (radii - body.distance(centres)).max(axis=1)
         sunk *= target.progress[frames] == 1  # a hand that hangs by the hip is within the trunk's convex slices
         yield from self._runs_into("hand", side, lambda _: "its trunk", TRUNK_DEPTH, sunk, frames)

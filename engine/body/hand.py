@@ -17,6 +17,7 @@ from ..hand.skeleton import BONES, FINGERS, PARENTS, Side
 from ..hand.skinning import RIGID_ROWS
 from .bones import Poses, Skeleton, inverse, rotation_of
 from .flat import digits_of, flattening, read_digits, size_of
+from .hand_core import filled
 from .hand_skin import HandSkin, borrowed, conditioned
 from .mapping import ArmBones
 
@@ -132,7 +133,8 @@ def _body(shape: _Shape) -> tuple[HandBody, Array]:
         weights=flesh.weights,
         alignment=Rotation.from_matrix(flat[:, :3, :3] @ inverse(placed[:, :3, :3])).as_rotvec(),
     )
-    return _for_gripping(body_of(model), present), placed[:, :3, :3]
+    body = filled(body_of(model)) if shape.flesh else body_of(model)
+    return _for_gripping(body, present), placed[:, :3, :3]
 
 
 def weights_of(basis: Array) -> Array:

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import binary_dilation, distance_transform_edt, gaussian_filter1d
 
-from ..arrays import Array, length, transform
+from ..arrays import Array, length
 from ..grasp.contact_problem import ContactProblem, PostureStiffness, solve_contacts
 from ..grasp.depth import CLEARANCE, DEEPEST_IN_MOTION
 from ..hand.joints import RELAXED, Posture, linkage_of
 from ..hand.paths import difference, offset
 from ..hand.probes import HandBody
-from ..hand.skinning import blend
+from ..hand.skinning import blend, bone_ends
 from ..maths.easing import ease
 from ..maths.jitter import roughness
 from ..solve.configuration import FREEDOMS
@@ -150,8 +150,9 @@ def _without_jerks(
 
 
 def joint_paths(body: HandBody, postures: Posture) -> Array:
-    """Return the (T, 16, 3) places of a hand's joints."""
-    return transform(linkage_of(body.model).transforms(postures), body.model.joints[:, None])[:, :, 0]
+    """Return the (T, 21, 3) places of a hand's joints and fingertips."""
+    ends = bone_ends(body.model, linkage_of(body.model).transforms(postures))
+    return np.concatenate([ends[:, :, 0], ends[:, 3::3, 1]], axis=1)
 
 
 def _batches(frames: Array) -> list[Array]:

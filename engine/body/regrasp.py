@@ -34,11 +34,8 @@ FINE_STIFFNESS = replace(ROUGH_STIFFNESS, fingers=0.7)
 MATCH_STEPS, ROUGH_STEPS, FINE_STEPS = 4, 10, 7
 MATCH_ROTATION = 0.07  # metres of miss for a radian of the wrist's turn, which the arm would have to follow
 FURTHEST = 0.0016  # in a sound grip, of a fingertip that is to touch
-GRAZES, MOST_TIGHT, STRUCK_STRIDE = (
-    0.0015,
-    3,
-    2,
-)  # metres in something; moments that are fitted to; frames between looks
+GRAZES = 0.0008  # metres in something on the prop's way, from which a grip is fitted again
+MOST_TIGHT, STRUCK_STRIDE = 3, 2  # moments that it is then fitted to, and frames between looks for them
 TIP_PULL = 1.7
 ROUGH_ROOM, FINE_ROOM = 0.02, 0.002  # metres within which an obstacle counts in such a solution
 
@@ -63,17 +60,14 @@ def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: HeldGrasp, guess
 
     If the hand would meet something on the prop's way, it is fitted once more, clear of that too.
     """
-    thing, first, tight = scenery.things[grip.thing], grip.frames.start, np.zeros(0, int)
-    carried = thing.poses[grip.frames] @ thing.inverses[first]
-    for rounds in (ROUNDS, ROUNDS[:2]):
-        guess = _solved(hand, source, scenery, grip, guess, tight, rounds)
-        if len(tight):
-            break
-        frames, sunk, _ = struck(hand.centres(guess.moved(carried)), hand.body.bulk.radii, scenery, grip)
-        peaks = sorted((run.start + int(sunk[run].argmax()) for run in runs(sunk > GRAZES)), key=lambda row: -sunk[row])
-        if not len(tight := frames[peaks[:MOST_TIGHT]]):
-            break
-    return guess.moved(carried)
+    thing = scenery.things[grip.thing]
+    carried = thing.poses[grip.frames] @ thing.inverses[grip.frames.start]
+    held = _solved(hand, source, scenery, grip, guess, np.zeros(0, int), ROUNDS)
+    frames, sunk, _ = struck(hand.centres(held.moved(carried)), hand.body.bulk.radii, scenery, grip)
+    peaks = sorted((run.start + int(sunk[run].argmax()) for run in runs(sunk > GRAZES)), key=lambda row: -sunk[row])
+    if peaks:
+        held = _solved(hand, source, scenery, grip, held, frames[peaks[:MOST_TIGHT]], ROUNDS[:2])
+    return held.moved(carried)
 
 
 def struck(centres: Array, radii: Array, scenery: Scenery, grip: HeldGrasp) -> tuple[Array, Array, Array]:

@@ -36,10 +36,8 @@ WAITING = np.array(
     ]
 )
 ELBOW_ROOM = 0.035
-WIDEST_VESSEL, FIRM = (
-    0.16,
-    0.5,
-)  # metres of radius, past which a hollow has room for a choice of place; the share of a prop's feet that must bear
+WIDEST_VESSEL = 0.16  # metres of radius, past which a hollow has room for a choice of place
+FIRM = 0.5  # the share of a prop's feet that must bear
 STANCE = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])  # shares of a prop's width round its middle
 
 

@@ -37,6 +37,7 @@ NUDGES = np.array(
     )
 )
 NUDGE_COSTS, NUDGE_NOISE = np.array([1.2, 1.1, 1.0]), 0.04  # the second in metres, for each failed attempt
+LOWERING_COST = 3.0  # more for each metre that a prop is raised less, since that is the point of raising it
 SCREENED, VERIFIED = 40, 5  # shifts that are tried roughly at a time, and poses that are tried exactly in all
 OVER_A_TARGET = ((0.0, 0.025), (0.06, 0.1))  # heights that are tried from every side, and then higher ones
 CORE = 0.9  # the share of a prop that must have a straight way, which leaves out what it only brushes
@@ -78,7 +79,7 @@ def varied(waypoint: Waypoint, rng: np.random.Generator) -> Waypoint:
 def _nudges(builder: MotionBuilder, waypoint: Waypoint) -> Array:
     """(N, 3) the shifts to try, the shortest first. Work on the table stays on it."""
     nudges = NUDGES[NUDGES[:, 2] == 0] if waypoint.rests else NUDGES
-    costs = length(nudges * NUDGE_COSTS)
+    costs = length(nudges * NUDGE_COSTS) + LOWERING_COST * (waypoint.landmark == "home") * np.maximum(-nudges[:, 2], 0)
     if builder.setbacks:
         costs += builder.rng.exponential(NUDGE_NOISE * builder.setbacks, len(costs)) * (costs > 0)
     return nudges[np.argsort(costs, kind="stable")]

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ...arrays import UP, Array, rigid, transform
+from ...arrays import UP, Array, length, rigid, transform
 from ...errors import DeadEnd, HandfulError
 from ...grasp.depth import CLEARANCE
 from ...plan.actions import ANY
@@ -28,6 +28,8 @@ CROWDED_COST = 10.0  # of a pose in which a hand or the prop is in something
 CRAMPED = 0.01  # metres that a hand would open into something, from which that costs a third as much
 HOMESICK = 3  # failed attempts after which a prop among others no longer goes to its own place first
 OTHER_PLACES, APART = 3, 5  # free places that are tried, and the ranks between them
+HOVER, FAR_FROM_PLACE = 0.16, 0.15  # metres above its place at which a prop changes grip, if it is further from there
+HOVER_SECONDS, LANDING_SECONDS, SHORT_LANDING_SECONDS = 0.7, 1.0, 0.7
 YAWS = np.radians([0, -15, 15, -35, 35, -60, 60, -90, 90, -135, 135, 180])
 
 
@@ -103,6 +105,9 @@ def _get_out_from_under(task: GraspTask, poses: Array) -> None:
     if helpers := [hand for hand in builder.grasps if hand != side]:
         builder.release(*helpers)
     old, body = builder.grasps[side], builder.bodies[side]
+    shift = (transform(poses[0], old.centre[None]) - transform(builder.pose, old.centre[None]))[0] + HOVER * UP
+    if length(shift) > FAR_FROM_PLACE:  # a loose grip is for the last stretch only
+        builder.carry(rigid(np.eye(3), shift) @ builder.pose, HOVER_SECONDS)
     if old in builder.ways_back:
         settle(builder, side, *builder.ways_back[old])
         return
@@ -122,10 +127,11 @@ def set_down(task: GraspTask, target: str | None, back: bool = False) -> None:
     """Put the prop on a target, or else on the table. If it goes `back`, only its own place will do."""
     builder = task.builder
     poses, costs, sunk = _best_place(builder, target, back)
+    seconds = SHORT_LANDING_SECONDS if sunk.min() > SUNK else LANDING_SECONDS
     if sunk.min() > SUNK:
         _get_out_from_under(task, poses[np.argsort(costs)[:2]])
         costs, sunk = _costs(builder, poses)
-    builder.carry(poses[(costs + CROWDED_COST * (sunk > SUNK)).argmin()], 1.0, lands=True)
+    builder.carry(poses[(costs + CROWDED_COST * (sunk > SUNK)).argmin()], seconds, lands=True)
 
 
 def resting_place(builder: MotionBuilder, target: str | None, back: bool) -> Array | None:
