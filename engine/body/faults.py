@@ -28,7 +28,7 @@ SHORT, HOPELESS = 0.003, 0.35  # metres by which an arm falls short: the first i
 LED_FROM = 0.25  # the share of its lead up to which a hand is about where the character's own animation has it
 SMOOTH_FROM = 0.45  # the share of its lead from which a jerk is the clip's, and not the character's own
 STRAINED, STRAINED_IN_PASSING = 1.5, 2.0  # shares of its range that a wrist uses in a grip, and between two
-HAND_DEPTH = 0.0036  # real metres, of a hand's skin in a prop
+HAND_DEPTH = 0.0034  # real metres, of a hand's skin in a prop
 BULK_DEPTH = 0.0025  # of its bulk spheres, which lie a little under the skin, in an obstacle or another hand
 # Metres. An arm, a trunk and a head are only balls and slices here, which are true to about a centimetre.
 ARM_DEPTH, TRUNK_DEPTH, HEAD_DEPTH = 0.012, 0.025, 0.008

@@ -44,11 +44,24 @@ def filled(body: HandBody) -> HandBody:
     return replace(body, bulk=with_core(body.bulk), skin=with_core(body.skin))
 
 
+def buried_depth(points: Array, vertices: Array, faces: Array) -> float:
+    """Return how far the deepest of (N, 3) points is under a posed skin."""
+    points = points[((vertices.min(axis=0) < points) & (points < vertices.max(axis=0))).all(axis=1)]
+    return float(_under_skin(points, np.ascontiguousarray(vertices), faces.astype(np.int64))[1].max(initial=0))
+
+
 def _flesh(vertices: Array, faces: Array) -> tuple[Array, Array, Array]:
     """Return the (N, 3) points of a grid that are DEEP in a skin, their (N,) depths and their (N,) nearest faces."""
     axes = (np.arange(low + DEEP, high - DEEP, SPACING) for low, high in zip(vertices.min(0), vertices.max(0)))
-    points = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 3)
-    points = points[np.abs(igl.fast_winding_number(vertices, faces, points)) > INSIDE]
+    points, depths, nearest = _under_skin(np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 3), vertices, faces)
+    return points[depths > DEEP], depths[depths > DEEP], nearest[depths > DEEP]
+
+
+def _under_skin(points: Array, vertices: Array, faces: Array) -> tuple[Array, Array, Array]:
+    """Return those of some points that are inside a skin, with their depths and their nearest faces."""
+    if len(points):
+        points = points[np.abs(igl.fast_winding_number(vertices, faces, points)) > INSIDE]
+    if not len(points):
+        return points, np.zeros(0), np.zeros(0, int)
     squares, nearest, _ = igl.point_mesh_squared_distance(points, vertices, faces)
-    deep = squares > DEEP**2
-    return points[deep], np.sqrt(squares[deep]), nearest[deep]
+    return points, np.sqrt(squares), nearest

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
-from ..arrays import UP, Array, length
+from ..arrays import UP, Array, length, unit
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import HandBody
 from ..maths.easing import bump, ease
@@ -20,10 +21,13 @@ from .turns import mixed, runs
 
 NEAR = 0.035  # metres to a prop; by then a hand is wholly the clip's
 SHORTEST, LONGEST = 0.5, 1.0  # seconds of a lead in or out
+QUICKEST = 0.4  # seconds of a lead in that spares the frames before its take
 PAUSE = 1.5  # seconds between two takes, in which it is not worth going back
 RISEN, TURNED, FINGERS_JOINED = 0.7, 0.9, 0.65  # shares of a lead by which each of those is complete
 ROOM = 0.012  # metres that a hand keeps from things half-way
 HAND_WEIGHT = 3.0  # a hand's overlap counts as so many times an arm's
+TRUNK_GIVE, TRUNK_STRIDE = 0.012, 4  # metres that an empty hand may be in the trunk; one in so many spheres is tried
+GIVING_WAY = 0.12  # seconds over which its way out is smoothed
 LEAD_STRIDE = 2  # frames between looks at a lead
 DETOUR_COST = 2.0  # for a metre, as in ElbowCosts
 # Metres up, back and outwards, in the order in which they are tried.
@@ -60,7 +64,8 @@ def engagement(acting: Array, holding: Array, gaps: Array, idle: Array, fps: flo
         first, last = spell.start, spell.stop - 1
         near = frames[spell][gaps[spell] < NEAR] if gaps[spell].min() < NEAR else [(first + last) // 2]
         arrives, departs = min(near[0], first + LONGEST * fps), max(near[-1], last - LONGEST * fps)
-        first, last = min(first, int(arrives - SHORTEST * fps)), max(last, int(departs + SHORTEST * fps) + 1)
+        first = first if arrives - first >= QUICKEST * fps else int(arrives - SHORTEST * fps)
+        last = max(last, int(departs + SHORTEST * fps) + 1)
         share = np.minimum((frames - first) / max(arrives - first, 1), (last - frames) / (last - departs))
         progress = np.maximum(progress, share.clip(0, 1))
     return progress
@@ -98,6 +103,22 @@ def swerved(
                 break
         position[lead] += bump(progress[lead])[:, None] * shifts[int(np.argmin(costs))]
     return replace(postures, position=position)
+
+
+def out_of_trunk(hand: Hand, postures: Posture, body: PosedBody, shares: Array, fps: float) -> Posture:
+    """Return the postures, shifted level and smoothly out of the trunk by (T,) shares of what that takes."""
+    frames, some = np.flatnonzero(shares > 0), slice(None, None, TRUNK_STRIDE)
+    if not len(frames):
+        return postures
+    centres, posed, shifts = hand.centres(postures[frames])[:, some], body.at(frames), np.zeros((len(shares), 3))
+    if (sunk := (hand.body.bulk.radii[some] - posed.distance(centres)).max(axis=1)).max() < TRUNK_GIVE:
+        return postures
+    away = centres.mean(axis=1) - posed.spine_at(centres.mean(axis=1))
+    shifts[frames] = unit(away * [1, 1, 0]) * (shares[frames] * np.maximum(sunk, 0))[:, None]
+    width = GIVING_WAY * fps
+    amounts = gaussian_filter1d(maximum_filter1d(length(shifts), 2 * round(1.5 * width) + 1), width, mode="nearest")
+    ways = unit(gaussian_filter1d(shifts, 2 * width, axis=0, mode="nearest"))
+    return replace(postures, position=postures.position + (shares * amounts)[:, None] * ways)
 
 
 def _lead_costs(arm: ArmChain, hand: tuple[Array, Array], body: PosedBody, scenery: Scenery, frames: Array) -> Array:

@@ -16,6 +16,7 @@ from .bones import Poses, inverse, rotation_of, scale_of, unscaled
 from .dodges import Shoulder, UpperBody, dodged
 from .elbow import ArmChain, ArmPoses, solve_elbow
 from .hand import Hand
+from .leads import out_of_trunk
 from .physique import stations_along
 from .posed_body import PosedBody
 from .scenery import Scenery
@@ -27,6 +28,7 @@ FOREARM_TWIST = 0.6  # of the wrist's, in an arm that has no bone for twisting
 IDLE_HAND = np.array([0.05, 0.1, 0.15])  # metres past the wrist, of the spheres that stand for a hand that is not keyed
 IDLE_HAND_RADIUS = 0.035
 LEAVES_THE_BODY = 0.8  # the share of its lead from which a hand no longer goes with the back
+EMPTY_FROM = (0.02, 0.06)  # metres from any prop, between which a hand becomes free to give way to the trunk
 PALM_SPHERES = 12  # a hand's largest, with which it meets the trunk
 
 
@@ -43,6 +45,7 @@ class ArmTarget:
     grips: tuple[HeldGrasp, ...]
     bearing: Array  # (T,) whether the floating hand is in a grip, or slides from one into the next
     roughness: Array  # (T,) of the floating hand's own motion
+    gaps: Array  # (T,) from the floating hand to the nearest prop
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +100,7 @@ def pose_limbs(body: PosedBody, own: Poses, targets: list[ArmTarget], fps: float
     upper = dodged(UpperBody(body, spine, turns, shoulders, _idle_arm(body, idle[0], own) if idle else None), fps)
 
     body = upper.leaning(frames)
-    targets = [_carried(target, body.lean) for target in targets]
+    targets = [_carried(target, body, fps) for target in targets]
     arms_now = (
         replace(s.arm, wrist=t.postures.position, rotation=t.postures.rotation)
         for s, t in zip(upper.shoulders, targets)
@@ -119,10 +122,12 @@ def pose_limbs(body: PosedBody, own: Poses, targets: list[ArmTarget], fps: float
     return SolvedLimbs(goals, upper, arms, spheres)
 
 
-def _carried(target: ArmTarget, lean: Array) -> ArmTarget:
-    """Return a target whose hand goes with the (T, 4, 4) lean of the back, as far as it is the character's own."""
-    postures, upright = target.postures, np.broadcast_to(np.eye(4), lean.shape)
-    postures = postures.moved(mixed_motion(lean, upright, ease(target.progress, 0, LEAVES_THE_BODY), postures.position))
+def _carried(target: ArmTarget, body: PosedBody, fps: float) -> ArmTarget:
+    """Return a target whose hand goes with the back while it is the character's own, and gives way to it if empty."""
+    postures, upright = target.postures, np.broadcast_to(np.eye(4), body.lean.shape)
+    shares = ease(target.progress, 0, LEAVES_THE_BODY)
+    postures = postures.moved(mixed_motion(body.lean, upright, shares, postures.position))
+    postures = out_of_trunk(target.hand, postures, body, shares * ease(target.gaps, *EMPTY_FROM), fps)
     return replace(target, postures=postures, spheres=replace(target.spheres, centres=target.hand.centres(postures)))
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, length, transform, unit
+from ..arrays import Array, dot, length, transform, unit
 from ..maths.easing import ease
 from ..scene.mesh import Mesh
 from ..scene.obstacles import Obstacles
@@ -73,6 +73,11 @@ class PosedBody:
         carriers = (self.waist, self.lean @ self.waist, self.lean @ self.chest)
         hips, waist, chest = (transform(np.linalg.inv(carrier), points) for carrier in carriers)
         return self.size * self.torso.distance(self._blended(waist[..., 2:], hips, waist, chest))
+
+    def spine_at(self, points: Array) -> Array:
+        """Return the (T, 3) places on the trunk's axis that are level with (T, 3) points, along the chest's axes."""
+        top, up = (self.lean @ self.chest)[:, :3, 3], self.axes[..., 2]
+        return top + up * dot(points - top, up)[:, None]
 
     def probes(self) -> tuple[Array, Array]:
         """Return the (T, N, 3) centres and the (N,) radii of balls under the skin that a lean carries forwards."""

@@ -39,7 +39,7 @@ ROUGH_FROM, FINE_FROM = 0.008, 0.003  # metres from anything at which a frame ge
 WARINESS = [np.r_[0, back, 0, 0, 0, 0, -opening * RELAXED] for back, opening in ((0.012, 0.6), (0.03, 0), (0.025, 1.3))]
 WORTH_A_RETRY = 0.001  # metres deeper than flesh gives
 SMOOTHED_SHARE, LAST_SMOOTHINGS = 0.2, 4  # from which a smoothed frame is mended again, and passes that mend nothing
-ROUGHEST, SMOOTHINGS = 0.0013, 9  # metres from a smooth path that a repair may take a joint, and passes to see to it
+ROUGHEST, SMOOTHINGS = 0.0016, 9  # metres from a smooth path that a repair may take a joint, and passes to see to it
 WARY_FOR = 0.3  # seconds
 # Frames are solved apart, so each keeps close to the smooth motion, and closer in the last passes.
 ROUGH_STIFFNESS = PostureStiffness(position=200, rotation=22, fingers=1.2)

@@ -20,6 +20,7 @@ from ..solve.configuration import FREEDOMS
 from ..solve.matching import MatchingStiffness, match_points
 from ..solve.target_tasks import PointTask
 from .hand import FINGERTIPS, Hand
+from .hand_core import buried_depth
 from .scenery import Scenery, Thing
 from .source import HeldGrasp, Source
 from .turns import runs
@@ -36,6 +37,7 @@ MATCH_ROTATION = 0.07  # metres of miss for a radian of the wrist's turn, which 
 FURTHEST = 0.0016  # in a sound grip, of a fingertip that is to touch
 GRAZES = 0.0008  # metres in something on the prop's way, from which a grip is fitted again
 MOST_TIGHT, STRUCK_STRIDE = 3, 2  # moments that it is then fitted to, and frames between looks for them
+MOST_BURIED = 0.0026  # metres of the prop under the skin, where a thin wall has got between the probes
 TIP_PULL = 1.7
 ROUGH_ROOM, FINE_ROOM = 0.02, 0.002  # metres within which an obstacle counts in such a solution
 
@@ -103,7 +105,9 @@ def _solved(
         flaws = np.maximum(fit.depth - DEEPEST, 0) * 3 + np.maximum(fit.gaps - FURTHEST, 0).clip(0, 0.005) @ (
             FINGERTIPS * (pads > 0.9)
         )
-        costs = fit.cost + 1e4 * flaws + 5 * _strain(hand.body, scenery.things[0], frame, fit)
+        strains, buried = _on_the_skin(hand.body, scenery.things[0], frame, fit)
+        flaws += 3 * np.maximum(buried - MOST_BURIED, 0)
+        costs = fit.cost + 1e4 * flaws + 5 * strains
         if costs.min() < least:
             best, least, flawed = fit.posture[[costs.argmin()]], costs.min(), flaws[costs.argmin()] > 0
         if not flawed:
@@ -161,9 +165,10 @@ def _distinct(fit: ContactSolution) -> Array:
     return np.array(chosen)
 
 
-def _strain(body: HandBody, thing: Thing, frame: int, fit: ContactSolution) -> Array:
-    """(B,) the squeeze that the prop's weight needs, as a share of a comfortable grip."""
+def _on_the_skin(body: HandBody, thing: Thing, frame: int, fit: ContactSolution) -> tuple[Array, Array]:
+    """Return the (B,) shares of a comfortable grip that the prop's weight needs, and its (B,) depths under the skin."""
     skins = transform(thing.inverses[frame], skin(body.model, linkage_of(body.model).transforms(fit.posture)))
     down = -unit(thing.poses[frame, 2:3, :3])
     forces = [grip_force(thing.prop, skin_contacts(thing.prop, body.model, vertices), down)[0] for vertices in skins]
-    return np.minimum(np.array(forces) / MOST_FORCE, 2)
+    buried = [thing.scale * buried_depth(thing.prop.points, vertices, body.model.faces) for vertices in skins]
+    return np.minimum(np.array(forces) / MOST_FORCE, 2), np.array(buried)

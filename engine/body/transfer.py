@@ -29,7 +29,7 @@ from .physique import Physique
 from .posed_body import PosedBody
 from .refit import adapted, cleared
 from .scenery import Scenery, Thing
-from .source import Source, study
+from .source import TOUCHING, Source, study
 from .turns import runs
 
 MOST_MISMATCH = 1.7  # between the sizes of a character's hand and the floating one
@@ -197,10 +197,10 @@ def _fitted(
     postures = swerved(hand.body, postures, progress, arm_chain(body, limb, own, postures, progress), body, scenery)
     spheres = Spheres((f'the {side} hand of "{skeleton.name}"',), hand.centres(postures), hand.body.bulk.radii)
     bearing, rough = np.zeros(len(progress), bool), roughness(source.points)
-    for touch in runs(source.pads.max(axis=1) > 0.9):
+    for touch in runs((source.pads.max(axis=1) > 0.9) | (source.gaps < TOUCHING)):
         if held := [grip.frames for grip in source.grips if touch.start <= grip.frames.start < touch.stop]:
             bearing[held[0].start : held[-1].stop] = True
-    return ArmTarget(limb, hand, postures, progress, scenery, spheres, source.grips, bearing, rough)
+    return ArmTarget(limb, hand, postures, progress, scenery, spheres, source.grips, bearing, rough, source.gaps)
 
 
 def _progress(shot: CharacterShot, limb: Limb, own: Poses, source: Source) -> Array:
@@ -214,8 +214,7 @@ def _progress(shot: CharacterShot, limb: Limb, own: Poses, source: Source) -> Ar
     moving = length(np.diff(source.postures.position, axis=0, prepend=source.postures.position[:1])) > WAITS / shot.fps
     at_work = acting & (moving | (source.gaps < NEAR))
     raised = wrist[:, 2] > source.postures.position[:, 2] + RAISED
-    if (
-        at_work.any() and not raised[acting & ~at_work].all()
-    ):  # a hand that only waits is left to the character, unless in a T-pose
-        acting = acting & (distance_transform_edt(~at_work) < READY * shot.fps)
+    # A hand that only waits is left to the character, unless that is in a T-pose.
+    if at_work.any() and not raised[acting & ~at_work].all():
+        acting, idle = acting & (distance_transform_edt(~at_work) < READY * shot.fps), idle & raised
     return engagement(acting, (source.pads.max(axis=1) > 0.5) & in_reach, source.gaps, idle, shot.fps)

@@ -316,10 +316,16 @@ def side_objective(
     )
 
 
-def cap_objective(prop: PropShape, parts: Parts) -> GraspObjective:
-    """Return the objective of fingertips around the cap, or around the top of a prop that has none."""
+def cap_objective(prop: PropShape, parts: Parts, free_below: bool = False) -> GraspObjective:
+    """Return the objective of fingertips around the cap, or around the top of a prop that has none.
+
+    With `free_below`, no finger reaches lower than the cap.
+    """
     heights = dot(prop.points - prop.centroid, parts.up)
     region = parts.regions.get("cap", heights > heights.max() - CAP_HEIGHT)
     objective = _by_region(prop, parts, GraspSpec(PRECISION, PRECISION), region)
     aims = (Aim(CAP_AXIS, -parts.up, COSTS.down_on_cap),)
+    if free_below:
+        base = prop.centroid + heights[region].min() * parts.up
+        objective = replace(objective, keep_out=distance_to_column(base, -parts.up, prop.extents.max()))
     return replace(objective, grips=ON_CAP, slack=SPOT_SLACK, aims=aims, downs=np.zeros((0, 3)))

@@ -26,7 +26,7 @@ from ..maths.easing import arrive, ease
 from ..plan.workspace import Workspace
 from ..scene.world import Spheres, World
 from .places import waiting_posture
-from .reach import reach_path, retraced
+from .reach import reach_path, repaired, rerouted, retraced
 from .timeline import LinkPath, Segment, SegmentKind, Span, Timeline
 from .transport import JUDGED_POSES, Glide, Load, cleared
 from .turns import easiest_turning, pivot_of, turns_to
@@ -39,9 +39,7 @@ TRIED_GRASPS = 4  # for a way in
 HAND_GAP, SEEN_HAND_GAP = 0.003, 0.011  # kept between two floating hands, and at first between two of characters
 FIRST_CONTACT, CARRY_SECONDS = 1.0, 1.1  # about how long a first reach and a carry take, to look ahead by
 LETTING_GO = np.array([0.55, 0.72])  # shares of a reach at which the hand is open and still near
-PAST_STEP = (
-    0.15  # seconds between the moments at which a hand that enters the shot is tried against what has happened before
-)
+PAST_STEP = 0.15  # seconds between the earlier moments at which a hand that enters the shot must have been clear
 
 
 @dataclass(frozen=True, eq=False)
@@ -317,6 +315,7 @@ class MotionBuilder:
             # Fingers that went through a loop come out best by the way that they went in.
             path = way_in and retraced(prop, body, surroundings, way_in, far)
             path = path or reach_path(prop, body, surroundings, grasp, far, self.rng)
+            path = path or (way_in and repaired(prop, body, surroundings, rerouted(way_in, far)))
             if path is None:
                 raise DeadEnd("the hand cannot get free of the prop")
             seconds = self.lasting((0.5 if briefly else 0.7) + 0.8 * distance_along(path))

@@ -222,16 +222,18 @@ def reach_path(
     )
 
 
+def rerouted(way_in: HandPath, far: Posture) -> HandPath:
+    """Return a way in that comes from `far`, and closes in as before."""
+    change = difference(far, way_in(np.zeros(1)))
+    return lambda time: offset(way_in(time), (1 - ease(time, 0, BENT_UNTIL))[:, None] * change)
+
+
 def retraced(
     prop: PropShape, body: HandBody, surroundings: Surroundings, way_in: HandPath, far: Posture
 ) -> HandPath | None:
-    """Return a known way in, bent so as to come from `far`, or None if something is now in its way."""
-    change = difference(far, way_in(np.zeros(1)))
+    """Return a known way in from `far`, or None if that is a long way from its start or something is now in its way."""
+    change, path = difference(far, way_in(np.zeros(1))), rerouted(way_in, far)
     if length(change[0, :3]) > FURTHEST_BEND or length(change[0, 3:6]) > SHARPEST_BEND:
         return None
-
-    def path(time: Array) -> Posture:
-        return offset(way_in(time), (1 - ease(time, 0, BENT_UNTIL))[:, None] * change)
-
     clear = _travel_blockage(prop, body, surroundings, [path])[0] < BRUSHING
     return path if clear and is_sound(prop, body, surroundings, path, REACH_FRAMES) else None

@@ -24,6 +24,7 @@ HEAD_CLEARANCE = 0.125  # from the middle of the head to the middle of a hand
 LIP_CLEARANCE = 0.04  # from the mouth to the middle of a finger
 FACE_LANDMARKS = ("mouth", "eyes", "ear", "worn")
 FINGER_RADIUS, IN_THE_FACE = 0.008, 200.0  # metres, and the cost of each metre that a finger is in the head
+KNUCKLE_ROOM = 0.012  # metres from the middle of a finger to the plane in which two glasses meet
 MOST_FACE_COST = 3.0  # which rules no grasp out, since the prop can still give way
 HELD_CLEAR, WORKS_CLEAR = 0.05, 0.015  # metres over the table: of a prop that is only held, and of one at work
 HELD_OUT, SEEN_HELD_OUT = 0.78, 0.64  # adult metres ahead, at most, for an unseen performer and for a character
@@ -102,9 +103,14 @@ class WaypointPoses:
         costs = overall(discomfort) + np.maximum(HEAD_CLEARANCE - from_head, 0).mean(axis=2) / 0.012 + self.costs
         if self.is_aimed and self.workspace.is_cluttered:
             costs += self.workspace.cramping(side, held[:, :, :2], self.workspace.settles, ARM_BALLS).max(axis=2)
-        if self.waypoint.landmark not in FACE_LANDMARKS:
+        meets = self.waypoint.landmark == "meeting" and self.waypoint.point == "lip"
+        if not (meets or self.waypoint.landmark in FACE_LANDMARKS):
             return costs
         fingers = body.knots.centres(linkage_of(body.model).transforms(postures))
+        if meets:  # the rim, and not a finger, must be what the other's glass touches
+            ways = (self.direction("toward", self.poses)[:, None] @ self.poses[:, :3, :3])[:, 0]
+            ahead = (fingers @ ways.T).max(axis=1) - dot(self.points, ways) + self.workspace.performer.hand_padding
+            return costs + np.clip(IN_THE_FACE * (ahead + KNUCKLE_ROOM), 0, MOST_FACE_COST)
         if self.waypoint.landmark == "mouth":
             costs += np.maximum(LIP_CLEARANCE - length(fingers[:, None] - self.points[:, None]).min(axis=2), 0) / 0.006
         points = np.concatenate([fingers[:, ::3], postures.position[:, None]], axis=1)

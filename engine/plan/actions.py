@@ -70,9 +70,10 @@ AIMED = ((-0.15, 1.0, 0.0), (-0.4, 0.9, 0.1), (-0.2, 0.9, 0.35), (-0.5, 0.8, 0.3
 SIGHTED = Waypoint("eyes", (0.0, 0.015, 0.0), "tip", "forward", (FORWARD,), ("up", UPWARD, 0), seconds=1.0)
 READING = Waypoint("chest", (0.0, 0.22, 0.03), "centre", "screen", ((0.0, -0.6, 0.8),), ("up", FORWARD, 0))
 
-ASIDE = Waypoint("front", (0.21, -0.1, 0.17), gestures=(Pause(0.3),))  # on its hand's own side, out of the other's way
-PRESENTED = Waypoint("front", (0.07, -0.07, 0.1), gestures=(Pause(0.1),))
-RAISED_TO_MEET = Waypoint("meeting", point="lip", axis="up", along=((0.0, 0.2, 1.0),), toward=FORWARD, seconds=1.05)
+ASIDE = Waypoint("front", (0.26, -0.06, 0.16), gestures=(Pause(0.3),))  # on its hand's own side, out of the other's way
+PRESENTED = Waypoint("front", (0.07, -0.03, 0.1), gestures=(Pause(0.1),))
+LEANING = ((0.0, 0.2, 1.0), (0.0, 0.33, 1.0), (0.0, 0.45, 1.0))  # the further, the more a rim is ahead of the fingers
+RAISED_TO_MEET = Waypoint("meeting", point="lip", axis="up", along=LEANING, toward=FORWARD, seconds=1.05)
 
 # What a prompt can ask for.
 NAMED = {

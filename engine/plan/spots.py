@@ -20,6 +20,7 @@ EASIEST_SPOT = np.array([0.14, 0.4])  # on the side of the hand that holds
 WITHIN_REACH = 0.7  # from the chest to a place that a prop goes back to
 HAND_ROOM, CRAMPED_COST = 0.08, 5.0  # round a prop that is put down, and the cost of each metre that is lacking
 TOUCHING = 0.004  # between a prop and its neighbour
+OVERHEAD = 0.3  # above a place, within which something covers it
 FOOT_DEPTH = 0.01  # how far below the table's height something must be for a prop to stand on it
 SHORT_OF_MEETING, GLASS_HEIGHT = 0.04, 0.09  # of two rims that are about to touch, and their height above the chest
 AIR_GAP = 0.0005  # left between two props that touch
@@ -62,14 +63,14 @@ def free_places(workspace: Workspace, pose: Array, leftward: float, time: float)
     things = workspace.barriers(time).solid_things() + workspace.bodies + workspace.reserved
     room = things.closest(column, radius + HAND_ROOM)[0].min(axis=1) - radius
     costs = length(SPOTS - EASIEST_SPOT * [leftward, 1]) + CRAMPED_COST * np.maximum(HAND_ROOM - room, 0)
-    costs += room < TOUCHING
+    costs += (room < TOUCHING) | (things.blocks(spots + FOOT_DEPTH * UP, spots + OVERHEAD * UP) >= 0)
     slab = box_around(spots, radius) * [1, 1, 0] + (table + FOOT_DEPTH * np.array([[-1], [1]])) * UP
-    if under := workspace.scenery.within(*slab):
+    # The underside of a thing that stands on the table is no table, which matters where that has no mesh.
+    lowest, highest = workspace.scenery.boxes[:, :, 2].T
+    stands = (lowest > table - FOOT_DEPTH / 2) & (highest > table + FOOT_DEPTH)
+    if under := workspace.scenery.only(~stands[workspace.scenery.owners]).within(*slab):
         feet = spots[:, None] + 0.7 * radius * np.r_[axes, -axes]
-        standing = under.crossings(feet + FOOT_DEPTH * UP, feet - FOOT_DEPTH * UP)[0].all(axis=1)
-        # The undersides of things on a table that has no mesh are no table.
-        if (standing & (room > TOUCHING)).any() or under.boxes[under.owners, 0, 2].min() < table - FOOT_DEPTH / 2:
-            costs[~standing] = np.inf
+        costs[~under.crossings(feet + FOOT_DEPTH * UP, feet - FOOT_DEPTH * UP)[0].all(axis=1)] = np.inf
     return rigid(np.eye(3), spots[np.argsort(costs)[: np.isfinite(costs).sum()]] - base) @ pose
 
 

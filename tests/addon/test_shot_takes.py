@@ -233,24 +233,25 @@ def test_each_performer_has_hands_of_its_own_that_go_on(scene, bottle):
 @pytest.mark.parametrize(("counts", "kept"), [((1, 0), 1), ((2, 1, 2), 1), ((1, 2, 0), 2), ((1, None, None), 0)])
 def test_a_clip_is_drawn_again_while_its_characters_have_faults(bottle, glass, monkeypatch, counts, kept):
     """The number of faults is given for each draw, and None is a draw that the engine refuses."""
-    clip = pour()
+    clip = replace(pour(), seed=5, beats=(Beat("reach", 0.0, "right"),))
     job, before = read(POURING, seed=5), snapshot()
-    trying, seeds = attempts.Attempts(job), []
+    trying, redraws = attempts.Attempts(job), []
 
     def with_faults(context, transaction, shot, changed, sparse):
         outcome = key_characters(context, transaction, shot, changed, sparse)
         return replace(outcome, faults=["An elbow is in the table."] * counts[int(changed[0].reading[0])])
 
     monkeypatch.setattr(baking, "key_characters", with_faults)
+    monkeypatch.setattr(attempts, "MOST_REDRAWS", 2)
     for number, count in enumerate(counts):
         assert trying.baked is None and snapshot() == before
-        seeds.append(trying.request.seed)
+        redraws.append(trying.request.redraws)
         if count is None:
             trying.refused(bpy.context, HandfulError("No."))
         else:
-            trying.offer(bpy.context, replace(clip, seed=seeds[-1], reading=(str(number),)))
+            trying.offer(bpy.context, replace(clip, reading=(str(number),)))
     [take] = takes()
-    assert (take.reading, take.seed, len(set(seeds))) == ([str(kept)], 5, len(counts))
+    assert (take.reading, take.seed, len(set(redraws))) == ([str(kept)], 5, len(counts))
     assert take.faults == list(trying.baked.check.faults) == ["An elbow is in the table"] * counts[kept]
 
 

@@ -109,8 +109,8 @@ def test_a_lean_reaches_what_it_can_and_stays_within_its_limit(seed):
     for distance, reaches in ((0.4, True), (0.7, True), (1.5, False)):
         arm = arm_to(np.tile([0.18, 0, 0.4] + distance * way / length(way), (3, 1)), "left", (0.18, 0, 0.4))
         spine = Spine(np.zeros((3, 3)), ones, 0 * ones, np.zeros((3, 3)))
-        motion = spine.motion(lean(spine, [arm], 30))[0]
-        angle = Rotation.from_matrix(motion[:3, :3]).magnitude()
+        motion = spine.motion(lean(spine, adult(3), [arm], 30))[0]
+        angle = np.arccos(motion[2, 2].round(9))  # of the lean, without the twist
         assert (length(transform(motion, arm.shoulder) - arm.wrist) < 0.57).all() == reaches
         assert angle <= MOST_LEAN + 1e-9 and (angle > 0) == (distance > 0.57)
 
@@ -118,7 +118,7 @@ def test_a_lean_reaches_what_it_can_and_stays_within_its_limit(seed):
 def test_a_back_turns_about_the_line_to_a_prop_at_the_face():
     mouth, arm = np.array([[0, -0.1, 0.55]]), arm_to(np.tile([0.18, -0.59, 0.4], (3, 1)), "left", (0.18, 0, 0.4))
     spine = Spine(np.zeros((3, 3)), np.ones(3), np.ones(3), np.tile(mouth / length(mouth), (3, 1)))
-    motion = spine.motion(lean(spine, [arm], 30))[0]
+    motion = spine.motion(lean(spine, adult(3), [arm], 30))[0]
     np.testing.assert_allclose(transform(motion, mouth), mouth, atol=1e-9)
     assert (length(transform(motion, arm.shoulder) - arm.wrist) < 0.57).all()
 

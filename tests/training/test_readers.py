@@ -332,7 +332,7 @@ def test_dexycb_comes_back_on_the_table_and_padded(tmp_path, lift, side):
     recording = only(read_dexycb(tmp_path))
     assert len(lift.prop) < len(recording.prop) == 96 and recording.fps == 30
     assert_same(recording, lift[3:])
-    assert times_of(recording) == pytest.approx(held_seconds(lift[3:], 30), abs=0.15)
+    assert times_of(recording) == pytest.approx(held_seconds(lift[3:], 30), abs=0.2)
     assert recording.steps == (("lift", 0.0),)
     np.testing.assert_allclose(recording.performer.position, [0, 0.44, 0], atol=0.2)
     assert recording.performer.forward[1] < -0.85

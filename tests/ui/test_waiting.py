@@ -166,6 +166,7 @@ def test_a_clip_whose_character_has_faults_is_drawn_again_in_the_same_wait(scene
         raise HandfulError("No clip passed the check.")
 
     monkeypatch.setattr("handful.addon.bake.take.key_characters", with_a_fault)
+    monkeypatch.setattr("handful.addon.attempts.MOST_REDRAWS", 2)
     operator, before = press(), snapshot()
     assert (tick(operator), tick(operator), snapshot(), WAIT.task) == (
         {"PASS_THROUGH"},

@@ -27,6 +27,7 @@ from ..waypoints import WaypointPoses, performer_vector
 from .two_hands import join
 
 OFF_THE_NECK, ASIDE = 0.07, (0.13, 0.0, -0.05)  # metres that a cap is drawn along the neck, and then by the performer
+FREE_BELOW_EVERY = 3  # attempts, of which two take a cap so that it can be put down afterwards
 STROKE_SIZES, FIRST_STROKE = (0.88, 1.06), 0.8  # factors on a stroke's size: their range, and the first of several
 STROKE_OVERLAP = 0.12  # seconds by which a stroke in the air may begin while the prop is still arriving
 TOUCH_OVERLAP = 0.25  # seconds by which the next move may begin before a touch ends
@@ -99,7 +100,8 @@ def _twist(task: GraspTask, twist: Assist) -> None:
     """Add the other hand's twists of a cap. It takes a loose cap off, and otherwise lets go."""
     builder, helper, count = task.builder, _helper(task), twist.count
     prop, parts = builder.workspace.prop, builder.workspace.parts
-    objective = cap_objective(prop, parts)
+    is_kept = parts.loose_joint is not None and builder.followed and builder.setbacks % FREE_BELOW_EVERY < 2
+    objective = cap_objective(prop, parts, is_kept)
     _joins(task, helper, objective)
     grasp, seconds, start = builder.grasps[helper], twist.seconds / builder.pace**TWIST_PACE, builder.time
     path, angle = twist_path(

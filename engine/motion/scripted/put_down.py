@@ -27,6 +27,7 @@ RESTLESS = 0.15  # the noise on the costs of places, for each failed attempt
 CROWDED_COST = 10.0  # of a pose in which a hand or the prop is in something
 CRAMPED = 0.01  # metres that a hand would open into something, from which that costs a third as much
 HOMESICK = 3  # failed attempts after which a prop among others no longer goes to its own place first
+FAR_ACROSS = 0.15  # adult metres past the middle of the body, from which it does not either
 OTHER_PLACES, APART = 3, 5  # free places that are tried, and the ranks between them
 HOVER, FAR_FROM_PLACE = 0.16, 0.15  # metres above its place at which a prop changes grip, if it is further from there
 HOVER_SECONDS, LANDING_SECONDS, SHORT_LANDING_SECONDS = 0.7, 1.0, 0.7
@@ -54,10 +55,12 @@ def _places(builder: MotionBuilder, target: str | None, back: bool) -> Iterator[
         yield rigid(np.eye(3), shift) @ rest
         return
     wanders = not back and workspace.has_neighbours
-    if not (wanders and builder.setbacks >= HOMESICK):
+    leftward, performer = sum(1 if side == "left" else -1 for side in builder.grasps), workspace.performer
+    offset = transform(rest, workspace.prop.centroid[None])[0] - performer.position
+    across = -leftward * offset @ performer.outward("left") / performer.size
+    if not (wanders and (builder.setbacks >= HOMESICK or across > FAR_ACROSS)):
         yield rest
     if wanders:
-        leftward = sum(1 if side == "left" else -1 for side in builder.grasps)
         yield from free_places(workspace, rest, leftward, time)[builder.setbacks :: APART][:OTHER_PLACES]
         yield rest
 

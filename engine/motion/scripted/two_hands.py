@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ...arrays import Array, length, rigid, transform, unit
+from ...arrays import UP, Array, length, rigid, transform, unit
 from ...errors import DeadEnd
 from ...grasp.affordances import objectives, side_objective
 from ...grasp.objective import FINGERWARD, PALMWARD, THUMBWARD, Aim, GraspObjective
@@ -23,6 +23,7 @@ from .one_hand import CASUAL, shifting
 from .orientation import in_the_open
 
 OFF_CENTRE = 0.2  # adult metres from the middle of the body, beyond which the far hand cannot get round a prop
+ASKEW, SQUARINGS = np.radians(30), 2  # the turn that is worth making on the table first, and how many it may take
 PALM_WIDTH = 0.07
 TOGETHER = 10.0  # if two grasps from the table cost more than this between them, one hand fetches the prop first
 
@@ -129,10 +130,28 @@ def _bring_to_the_middle(task: GraspTask) -> None:
             shift.act()
 
 
+def _square_up(task: GraspTask, side: Side) -> None:
+    """Turn a resting prop on the table until the side that each hand is to hold is towards that hand."""
+    builder, wanted = task.builder, task.builder.workspace.performer.outward(side)
+    for _ in range(SQUARINGS):
+        now = builder.pose[:3, :3] @ _outward(task, side)
+        angle = np.arctan2(np.cross(now, wanted)[2], now[:2] @ wanted[:2])
+        if abs(angle) < ASKEW or abs(now[2]) > 0.5:
+            return
+        turn = Rotation.from_rotvec(angle * UP).as_matrix()
+        centre = transform(builder.pose, builder.workspace.prop.centroid[None])[0]
+        turned = rigid(turn, centre - turn @ centre) @ builder.pose
+        end = in_the_open(builder, turned, 0)
+        if not ((shift := shifting(builder, side, turned if end is None else end)) and shift.act()):
+            return
+
+
 def take_with_both_hands(task: GraspTask, side: Side) -> None:
     builder = task.builder
     if not builder.grasps:
         fingers_go_under = task.spec.presses == "thumb" and builder.workspace.lies_flat
+        if not fingers_go_under and task.spec.pair and builder.resting and builder.setbacks % 2:
+            _square_up(task, side)
         if not fingers_go_under:
             _bring_to_the_middle(task)
         if not fingers_go_under and (both := together(task, side, TOGETHER if task.spec.pair else np.inf)):
