@@ -28,7 +28,7 @@ def filled(body: HandBody) -> HandBody:
     points, depths, faces = _flesh(model.vertices, model.faces.astype(np.int64))
     probes = blend(np.tile(np.eye(4), (16, 1, 1)), body.skin.basis)
     hollow = (body.skin.radii - cdist(points, probes)).max(axis=1, initial=0) < NOTICED
-    radii, chosen = depths - UNDERSIZE, []
+    radii, chosen = depths - UNDERSIZE, list[int]()
     while hollow.any() and len(chosen) < MOST_SPHERES:
         chosen.append(deepest := int(np.where(hollow, depths, 0).argmax()))
         hollow &= radii[deepest] - length(points - points[deepest]) < NOTICED

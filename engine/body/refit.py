@@ -13,12 +13,13 @@ from ..grasp.depth import CLEARANCE, DEEPEST_IN_MOTION
 from ..hand.joints import RELAXED, Posture, linkage_of
 from ..hand.paths import difference, offset
 from ..hand.probes import HandBody
-from ..hand.skinning import blend, bone_ends
+from ..hand.skinning import blend, bone_ends, skin
 from ..maths.easing import ease
 from ..maths.jitter import roughness
 from ..solve.configuration import FREEDOMS
 from .choices import smoothed, telling_frames
 from .hand import FINGERTIPS, Hand
+from .hand_core import buried_depth
 from .regrasp import ROUGH_ROOM, around_hand, fine_problem, match_pads, regrasp
 from .scenery import Scenery
 from .source import TOUCHING, Source
@@ -217,6 +218,19 @@ def nearer_than(body: HandBody, scenery: Scenery, postures: Posture, frames: Arr
     if (world := scenery.obstacles + scenery.hands) and not near.all():
         near[~near] = world.at(frames[~near]).overlap(centres[~near], body.bulk.radii + np.max(gap))[0] > 0
     return frames[near]
+
+
+def true_depth(body: HandBody, scenery: Scenery, postures: Posture, frame: int) -> float:
+    """Return how deep a vertex of the skin is in a prop at a frame, or a point of a prop under the skin."""
+    frames = np.array([frame])
+    vertices, deepest = skin(body.model, linkage_of(body.model).transforms(postures[frames])), 0.0
+    for thing in scenery.close_to(frames, vertices[:, ::8], np.array([FINE_FROM * 3])).things:
+        local, surface = thing.local(frames, vertices)[0], thing.prop.surface
+        near = local[thing.prop.field(local)[0] < -SINKS]
+        gaps, nearest, faces = surface.closest(near)
+        sunk = gaps[surface.is_behind(near - nearest, faces)].max(initial=0)
+        deepest = max(deepest, thing.scale * max(sunk, buried_depth(thing.prop.points, local, body.model.faces)))
+    return deepest
 
 
 def depths(body: HandBody, scenery: Scenery, postures: Posture, frames: Array, gap: float = -0.001) -> Array:

@@ -119,7 +119,7 @@ def _swept(chosen: WaypointPoses) -> Array:
     return np.concatenate(poses)
 
 
-def _strain(builder: MotionBuilder, poses: Array) -> Array:
+def arm_strain(builder: MotionBuilder, poses: Array) -> Array:
     """Return the (...) share of its range that the hardest-pressed arm uses, with the prop in (..., 4, 4) poses."""
     held = {side: grasp.posture[0].moved(poses) for side, grasp in builder.grasps.items()}
     return np.max(
@@ -143,7 +143,7 @@ def _screened(builder: MotionBuilder, load: Load, options: WaypointPoses, shifts
         if workspace.table_height is not None:
             clear &= moved[..., 2].min(axis=(2, 3)) > workspace.table_height - FACE_GIVE
         rows, numbers = np.nonzero(clear)
-        easy = _strain(builder, rigid(np.eye(3), shifts[first + rows])[:, None] @ extremes[numbers]) < MOST_STRAIN
+        easy = arm_strain(builder, rigid(np.eye(3), shifts[first + rows])[:, None] @ extremes[numbers]) < MOST_STRAIN
         yield from ((shifts[first + row], int(number)) for row, number in np.c_[rows, numbers][easy.all(axis=1)])
 
 
@@ -162,7 +162,7 @@ def _shifted(options: WaypointPoses, number: int, shift: Array) -> WaypointPoses
 
 def _clear(builder: MotionBuilder, load: Load, options: WaypointPoses, nudges: Array) -> Iterator[WaypointPoses]:
     """The easiest pose if it is clear, and then others at the shortest of some nudges."""
-    if _strain(builder, options[:1].extremes()).max() < MOST_STRAIN and _is_clear(load, options[:1], ROOM):
+    if arm_strain(builder, options[:1].extremes()).max() < MOST_STRAIN and _is_clear(load, options[:1], ROOM):
         yield options[:1]
     shifts = performer_vector(load.workspace, options.side, nudges)
     # One pose at each shift, so that the few exact tests are not all spent on one place.
@@ -197,7 +197,7 @@ def _out_of_the_face(builder: MotionBuilder, load: Load, options: WaypointPoses)
             way = np.einsum("tn,tni->i", depths**2, away)
             shift += depths.max() * way / max(float(length(way)), 1e-12) * (length(way) / (depths**2).sum()) ** 0.5
         poses[number, :3, 3] += shift
-        strain = _strain(builder, replace(options, poses=poses)[number : number + 1].extremes()).max()
+        strain = arm_strain(builder, replace(options, poses=poses)[number : number + 1].extremes()).max()
         misses[number] = length(shift) + 10 * depths.max() + 0.002 * number + max(strain - MOST_STRAIN, 0)
         if misses[number] < 0.002 * (number + 2):
             break

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, length, transform
-from ..hand.skeleton import SIDES, Side
+from ..hand.skeleton import SIDES, Side, other_side
 from ..motion.builder import CARRY_SECONDS, FIRST_CONTACT
 from ..motion.schedule import Schedule
 from ..motion.strip import Strip, Takeover
@@ -84,11 +84,17 @@ def _ready(schedule: Schedule, activity: Activity, holding: bool, speed: float) 
 
 
 def _uncrossed_at(schedule: Schedule, activity: Activity) -> float:
-    """Return when a hand that has let go on the far side of the body is back on its own, or minus infinity."""
+    """Return when a hand that has let go is back on its own side, or minus infinity.
+
+    If the other hand must reach over to that side, it is when the first is at rest.
+    """
     strip = next((each for each in schedule.strips[::-1] if each.activity.performer == activity.performer), None)
     if strip is None or strip.end <= schedule.done:
         return -np.inf
     performer, side = strip.workspace.performer, strip.timeline.spans[-1].side
+    place = transform(strip.workspace.from_user, schedule.middle(activity.prop, np.array([strip.end])))[0]
+    if activity.named_hand == other_side(side) and (place - performer.position) @ performer.outward(side) > 0:
+        return strip.end
     times = np.arange(strip.done, strip.end, LOOK_STEP)
     wrists = strip.workspace.posture_from_user(strip.postures(side, times)).position
     return float(times[(wrists - performer.position) @ performer.outward(side) < 0].max(initial=-np.inf))

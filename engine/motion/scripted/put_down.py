@@ -13,12 +13,15 @@ from scipy.spatial.transform import Rotation
 from ...arrays import UP, Array, length, rigid, transform
 from ...errors import DeadEnd, HandfulError
 from ...grasp.depth import CLEARANCE
+from ...grasp.stability import MOST_FORCE, grip_force
+from ...hand.skeleton import other_side
 from ...plan.actions import ANY
 from ...plan.spots import free_places
 from ..builder import CARRY_SECONDS, MotionBuilder
 from ..grasp_task import GraspTask
 from ..places import landing_shift
 from ..regrip import slide_out
+from ..waypoint_choice import MOST_STRAIN, arm_strain
 from .grip_change import near, settle
 
 SUNK = 0.0017  # a hand further than this into the support is under the prop
@@ -29,7 +32,8 @@ CRAMPED = 0.01  # metres that a hand would open into something, from which that 
 HOMESICK = 3  # failed attempts after which a prop among others no longer goes to its own place first
 FAR_ACROSS = 0.15  # adult metres past the middle of the body, from which it does not either
 OTHER_PLACES, APART = 3, 5  # free places that are tried, and the ranks between them
-HOVER, FAR_FROM_PLACE = 0.16, 0.15  # metres above its place at which a prop changes grip, if it is further from there
+HOVERS = np.array([0.16, 0.23, 0.3])  # metres above its place at which a prop may change grip
+FAR_FROM_PLACE = 0.15  # metres from there, within which it does so where it is
 HOVER_SECONDS, LANDING_SECONDS, SHORT_LANDING_SECONDS = 0.7, 1.0, 0.7
 YAWS = np.radians([0, -15, 15, -35, 35, -60, 60, -90, 90, -135, 135, 180])
 
@@ -57,7 +61,8 @@ def _places(builder: MotionBuilder, target: str | None, back: bool) -> Iterator[
     wanders = not back and workspace.has_neighbours
     leftward, performer = sum(1 if side == "left" else -1 for side in builder.grasps), workspace.performer
     offset = transform(rest, workspace.prop.centroid[None])[0] - performer.position
-    across = -leftward * offset @ performer.outward("left") / performer.size
+    to_the_left = offset @ performer.outward("left") / performer.size
+    across = -leftward * to_the_left if leftward else abs(to_the_left)
     if not (wanders and (builder.setbacks >= HOMESICK or across > FAR_ACROSS)):
         yield rest
     if wanders:
@@ -101,6 +106,27 @@ def _costs(builder: MotionBuilder, poses: Array) -> tuple[Array, Array]:
     return costs + CROWDED_COST * ((blocked > SUNK) & (under <= SUNK)), sunk
 
 
+def _hover(builder: MotionBuilder, place: Array) -> None:
+    """Carry the prop to above a resting pose if there is room, since a loose grip is for the last stretch only."""
+    centre = builder.grasps[builder.lead].centre[None]
+    shifts = transform(place, centre) - transform(builder.pose, centre) + HOVERS[:, None] * UP
+    poses = rigid(np.eye(3), shifts) @ builder.pose
+    possible = (builder.load().intrusion(poses) <= 0) & (arm_strain(builder, poses) < MOST_STRAIN)
+    if possible.any() and length(shifts[possible.argmax()]) > FAR_FROM_PLACE:
+        builder.carry(poses[possible.argmax()], HOVER_SECONDS)
+
+
+def _spare_a_hand(builder: MotionBuilder, pose: Array) -> bool:
+    """Of two hands, let go with one that cannot follow the prop to a pose, if the other can bear it. Return whether."""
+    for side, grasp in builder.grasps.items() if len(builder.grasps) == 2 else ():
+        held, other = grasp.posture.moved(pose), builder.grasps[other_side(side)]
+        force = grip_force(builder.workspace.prop, other.contacts, -np.array([builder.pose, pose])[:, 2, :3]).max()
+        if builder.workspace.arm(side).strain(held.rotation, held.position)[0] > MOST_STRAIN and force < MOST_FORCE:
+            builder.release(side)
+            return True
+    return False
+
+
 def _get_out_from_under(task: GraspTask, poses: Array) -> None:
     """The prop slides into a grasp that leaves its underside free in one of the poses, the likeliest first."""
     builder = task.builder
@@ -108,9 +134,7 @@ def _get_out_from_under(task: GraspTask, poses: Array) -> None:
     if helpers := [hand for hand in builder.grasps if hand != side]:
         builder.release(*helpers)
     old, body = builder.grasps[side], builder.bodies[side]
-    shift = (transform(poses[0], old.centre[None]) - transform(builder.pose, old.centre[None]))[0] + HOVER * UP
-    if length(shift) > FAR_FROM_PLACE:  # a loose grip is for the last stretch only
-        builder.carry(rigid(np.eye(3), shift) @ builder.pose, HOVER_SECONDS)
+    _hover(builder, poses[0])
     if old in builder.ways_back:
         settle(builder, side, *builder.ways_back[old])
         return
@@ -130,6 +154,8 @@ def set_down(task: GraspTask, target: str | None, back: bool = False) -> None:
     """Put the prop on a target, or else on the table. If it goes `back`, only its own place will do."""
     builder = task.builder
     poses, costs, sunk = _best_place(builder, target, back)
+    if _spare_a_hand(builder, poses[costs.argmin()]):
+        poses, costs, sunk = _best_place(builder, target, back)
     seconds = SHORT_LANDING_SECONDS if sunk.min() > SUNK else LANDING_SECONDS
     if sunk.min() > SUNK:
         _get_out_from_under(task, poses[np.argsort(costs)[:2]])
