@@ -7,7 +7,9 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
+from ...arrays import Array
 from ...grasp.search import Grasp
 from ...grasp.surroundings import Surroundings, distance_to_spheres
 from ...hand.joints import Posture
@@ -22,6 +24,8 @@ from .tracks import hand_path, hand_spline, pinned
 
 REACHES, RELEASES, SECOND_WAYS = 20, 6, 6  # samples in a batch
 GRASPS_TRIED, WAYS_TRIED = 3, 2  # of a batch, and paths that are repaired for each
+ARCHES, WORTH_LOWERING = np.array([0.06, 0.11]), 1.5  # metres to which a reach is lowered, if so many times as high
+ARCH_COST = 60.0  # millimetres of blockage that a metre of arch is as bad as
 
 
 def _clearest_approach(
@@ -30,16 +34,31 @@ def _clearest_approach(
     """Return the clearest of some samples' paths that can be repaired, or None. A release is reversed."""
     prop, body, start = context.builder.workspace.prop, context.builder.bodies[side], context.state.hands[side]
     leaves = context.kind.verb == "release"
-    drawn = [samples.hand(row, side)[:: -1 if leaves else 1] for row in rows]
+    drawn = {row: samples.hand(row, side)[:: -1 if leaves else 1] for row in rows}
+    ways = [(row, *lowered) for row in rows for lowered in _lowered(drawn[row], surroundings.up)]
     paths = [
         pinned(hand_path(postures, samples.seconds(row)), None if leaves else start, grasp.posture)
-        for postures, row in zip(drawn, rows)
+        for row, postures, _ in ways
     ]
-    for number in np.argsort(blockage(prop, body, surroundings, paths))[:WAYS_TRIED] if len(rows) > 1 else [0]:
-        seconds = context.seconds(samples, rows[number])
+    costs = ARCH_COST * np.array([arch for *_, arch in ways])
+    if len(paths) > 1:
+        costs += blockage(prop, body, surroundings, paths)
+    for number in np.argsort(costs)[:WAYS_TRIED]:
+        row = ways[number][0]
+        seconds = context.seconds(samples, row)
         if path := repaired(prop, body, surroundings, paths[number], round(CHECK_FPS * seconds)):
-            return Approach(side, grasp, path, seconds, drawn[number])
+            return Approach(side, grasp, path, seconds, drawn[row])
     return None
+
+
+def _lowered(postures: Posture, up: Array) -> Iterator[tuple[Posture, float]]:
+    """Yield a path, and lower ones if it arches high, each with the metres that it rises above its higher end."""
+    heights = postures.position @ up
+    above = np.maximum(heights - heights[[0, -1]].max(), 0)
+    yield postures, above.max()
+    for arch in ARCHES[above.max() > ARCHES * WORTH_LOWERING]:
+        drop = gaussian_filter1d(above, 1.0) * (1 - arch / above.max())
+        yield replace(postures, position=postures.position - (drop * (above > 0))[:, None] * up), arch
 
 
 def _approach(
