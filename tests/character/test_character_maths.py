@@ -168,3 +168,9 @@ def test_an_elbow_rises_over_what_is_in_its_way_and_comes_down_again():
     poses = solve_elbow(arm, body, open_air(90, Spheres(("ball",), ball, np.array([0.04]))), 30)
     assert (length(poses.stations[:, 0] - ball) - arm.radii).min() > 0.04
     np.testing.assert_allclose(poses.elbow[[0, -1]], free.elbow[[0, -1]], atol=0.01)
+
+
+def test_a_quick_reach_leaves_the_frames_before_its_take_alone():
+    frames = np.arange(100)
+    progress = engagement(frames >= 20, frames >= 34, np.where(frames >= 34, 0, 1.0), frames < 0, 30)
+    assert not progress[:21].any() and progress[34] == 1
