@@ -25,7 +25,7 @@ def test_a_hand_with_only_small_probes_is_filled():
     def noticed(probes):
         return (probes.radii - cdist(palm, probes.centres(FLAT))).max()
 
-    assert noticed(hollow.skin) < NOTICED < noticed(solid.skin)
+    assert noticed(hollow.skin) < 0 < NOTICED < noticed(solid.skin)
     for before, after in ((hollow.skin, solid.skin), (hollow.bulk, solid.bulk)):
         np.testing.assert_allclose(after.centres(FLAT)[after.patches], before.centres(FLAT)[before.patches])
 
