@@ -17,7 +17,7 @@ def action_of(obj: bpy.types.Object) -> bpy.types.Action | None:
 
 
 def slot_of(obj: bpy.types.Object) -> str:
-    """The identifier of the slot that the object plays, or an empty string."""
+    """Return the identifier of the slot that the object plays, or an empty string."""
     slot = obj.animation_data.action_slot if HAS_SLOTS and obj.animation_data else None
     return slot.identifier if slot else ""
 
@@ -30,7 +30,7 @@ def play(obj: bpy.types.Object, action: bpy.types.Action | None, slot: str = "")
 
 
 def curves_of(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
-    """Those of the active Action."""
+    """Return those of the active Action."""
     return curves_in(action_of(obj), slot_of(obj))
 
 
@@ -45,7 +45,7 @@ def curves_in(action: bpy.types.Action | None, slot: str) -> list[bpy.types.FCur
 
 
 def blending_of(obj: bpy.types.Object) -> tuple[str, str, float]:
-    """How the active Action lies over the NLA tracks: its blend type, extrapolation and influence."""
+    """Return how the active Action lies over the NLA tracks: its blend type, extrapolation and influence."""
     animation = obj.animation_data
     return animation.action_blend_type, animation.action_extrapolation, animation.action_influence
 
@@ -55,7 +55,7 @@ def tracks_of(obj: bpy.types.Object) -> list[bpy.types.NlaTrack]:
 
 
 def solo_track(obj: bpy.types.Object) -> bpy.types.NlaTrack | None:
-    """The track that plays in place of all others and of the active Action."""
+    """Return the track that plays in place of all others and of the active Action."""
     return next((track for track in tracks_of(obj) if track.is_solo and obj.animation_data.use_nla), None)
 
 
@@ -66,7 +66,7 @@ def playing_strips(obj: bpy.types.Object) -> list[bpy.types.NlaStrip]:
 
 
 def strips_with(obj: bpy.types.Object, action: bpy.types.Action | None) -> list[bpy.types.NlaStrip]:
-    """The object's strips that hold an Action, whether they play or not."""
+    """Return the object's strips that hold an Action, whether they play or not."""
     return [strip for track in tracks_of(obj) for strip in track.strips if action and strip.action == action]
 
 
@@ -126,7 +126,7 @@ def bone_path(name: str) -> str:
 
 
 def bone_in(path: str) -> str:
-    """The name of the bone whose own property a data path names."""
+    """Return the name of the bone whose own property a data path names."""
     return bpy.utils.unescape_identifier(path.removeprefix('pose.bones["').partition('"]')[0])
 
 
@@ -135,20 +135,20 @@ def is_endless(curves: list[bpy.types.FCurve]) -> bool:
 
 
 def key_points(curve: bpy.types.FCurve, attribute: str = "co") -> Array:
-    """(K, 2) frames and values of the keys, or of their "handle_left" or "handle_right"."""
+    """Return (K, 2) frames and values of the keys, or of their "handle_left" or "handle_right"."""
     points = np.empty((len(curve.keyframe_points), 2), np.float32)
     curve.keyframe_points.foreach_get(attribute, points.ravel())
     return points
 
 
 def key_modes(curve: bpy.types.FCurve, attribute: str) -> Array:
-    """(K,) Blender's numbers for the keys' "interpolation", "handle_left_type" or "handle_right_type"."""
+    """Return (K,) Blender's numbers for the keys' "interpolation", "handle_left_type" or "handle_right_type"."""
     modes = np.empty(len(curve.keyframe_points), np.int32)
     curve.keyframe_points.foreach_get(attribute, modes)
     return modes
 
 
 def playing_curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
-    """Those of the active Action, of the drivers and of the NLA strips that play."""
+    """Return those of the active Action, of the drivers and of the NLA strips that play."""
     drivers = obj.animation_data.drivers if obj.animation_data else ()
     return [*curves_of(obj), *drivers, *(curve for strip in playing_strips(obj) for curve in strip_curves(strip))]

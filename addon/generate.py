@@ -61,7 +61,10 @@ def prepare(
     selected_faces: SelectedFaces = "IGNORE",
     following: Following | None = None,
 ) -> Job:
-    """With `following`, the prop keeps its own motion. Posed hands that are selected give the grasp."""
+    """Read the scene into a job.
+
+    With `following`, the prop keeps its own motion. Posed hands that are selected give the grasp.
+    """
     scene, selection = context.scene, selected_objects(context)
     order = Order(request, selected_faces, following)
     if rigs := selection and posed_rigs(context, store.load(scene)):
@@ -78,7 +81,7 @@ def prepare_another_take(
     mano: Mano | None = None,
     keep: Keep = "NOTHING",
 ) -> Job:
-    """The last take's request with another seed, on its prop and from its start.
+    """Return the last take's request with another seed, on its prop and from its start.
 
     A take does not remember its `models` or its `mano`, since the file would then hold a path of the user's machine.
     """
@@ -119,7 +122,7 @@ def _with_the_users_hand(scene: bpy.types.Scene, job: Job, take: Take) -> Job:
 
 
 def _keeping(context: bpy.types.Context, job: Job, take: Take, obj: bpy.types.Object, keep: Keep) -> Job:
-    """What is kept comes from the scene, so it has the user's edits."""
+    """Return the job with a grasp or a path to keep. That comes from the scene, so it has the user's edits."""
     request = replace(job.request, source="auto")
     if request.stage.performer is None:
         stage = replace(request.stage, performer=remembered_performer(take), performer_may_move=True)

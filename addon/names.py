@@ -49,7 +49,7 @@ COPY_NUMBERS = re.compile(r"\.\d{3,}")  # a skin is named after its rig: "Right 
 
 
 def role(data: Any) -> Role | None:
-    """What Handful made a data-block for, or None if it is the user's."""
+    """Return what Handful made a data-block for, or None if it is the user's."""
     return data.get(ROLE)
 
 
@@ -75,15 +75,15 @@ def action(owner: str, prompt: str, seed: int) -> str:
 
 
 def stem(name: str) -> str:
-    """A name without the numbers by which Blender keeps names apart."""
+    """Return a name without the numbers by which Blender keeps names apart."""
     return COPY_NUMBERS.sub("", name)
 
 
 def original(blocks: Iterable[Any], name: str) -> Any:
-    """The data-block that Handful gave a name, among the user's duplicates, which copy its custom properties."""
+    """Return the data-block that Handful gave a name, among the user's duplicates, which copy its custom properties."""
     return min(blocks, key=lambda data: (stem(data.name) != stem(name), data.name), default=None)
 
 
 def words(name: str) -> str:
-    """A name as a person would type it: "Salad_Bowl.001" gives "salad bowl"."""
+    """Return a name as a person would type it: "Salad_Bowl.001" gives "salad bowl"."""
     return " ".join(WORD.findall(COPY_NUMBER.sub("", name).casefold()))

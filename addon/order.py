@@ -34,7 +34,10 @@ class Order:
 
     @staticmethod
     def of(take: Take, request: Request) -> Order:
-        """`request` has what a take holds outside its options, or not at all."""
+        """Return the order that a take was made from.
+
+        `request` has what a take holds outside its options, or not at all.
+        """
         options: dict[str, Any] = {"keys": "dense", "following": None, "posed": None} | take.options  # for older takes
         asked = {name: options[name] for name in OF_THE_REQUEST if name in options}
         return Order(

@@ -122,7 +122,7 @@ def job_for(
 
 
 def _from_the_air(scene: bpy.types.Scene, request: Request, take: Take, hold: Hold) -> Request:
-    """A new hand starts with the prop in it. The prop's table and its place there are still the take's."""
+    """Return a request whose new hand starts with the prop in it. Its table and place are still the take's."""
     if take.table_height is None or request.path or request.stage.mid_air or request.stage.table_height is not None:
         return request
     stage = replace(request.stage, table_height=take.table_height)

@@ -28,7 +28,7 @@ from .shot.validate import validate_plan, validate_request, validate_subject
 
 @runs_networks
 def animate(subject: Subject, request: Request, progress: Progress | None = None) -> Clip:
-    """A clip that passes the check. The same subject and request always give the same clip."""
+    """Return a clip that passes the check. The same subject and request always give the same clip."""
     report = progress or (lambda share, words: None)
     validate_request(request)
     validate_subject(subject)

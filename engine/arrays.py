@@ -32,37 +32,37 @@ def unit(vectors: ArrayLike) -> Array:
 
 
 def frame(first: ArrayLike, second: ArrayLike) -> Array:
-    """(..., 3, 3) rotations whose first column is along `first` and whose second is nearest to `second`."""
+    """Return (..., 3, 3) rotations whose first column is along `first` and whose second is nearest to `second`."""
     x_axis = unit(first)
     z_axis = unit(np.cross(x_axis, np.asarray(second)))
     return np.stack(np.broadcast_arrays(x_axis, np.cross(z_axis, x_axis), z_axis), axis=-1)
 
 
 def rigid(rotation: Array, position: ArrayLike) -> Array:
-    """(..., 4, 4) transforms from (..., 3, 3) rotations and (..., 3) positions."""
+    """Return (..., 4, 4) transforms from (..., 3, 3) rotations and (..., 3) positions."""
     matrix = np.zeros((*np.broadcast_shapes(rotation.shape[:-2], np.shape(position)[:-1]), 4, 4))
     matrix[..., :3, :3], matrix[..., :3, 3], matrix[..., 3, 3] = rotation, position, 1
     return matrix
 
 
 def transform(matrix: Array, points: Array) -> Array:
-    """(..., N, 3) points moved by (..., 4, 4) transforms."""
+    """Return (..., N, 3) points moved by (..., 4, 4) transforms."""
     return points @ np.swapaxes(matrix[..., :3, :3], -1, -2) + matrix[..., None, :3, 3]
 
 
 def distinct(points: Array, gap: float) -> Array:
-    """(N, 3) points, less those that are within a gap of any earlier one."""
+    """Return (N, 3) points, less those that are within a gap of any earlier one."""
     return points[~np.tril(length(points[:, None] - points) < gap, -1).any(axis=1)]
 
 
 def unflipped(quaternions: Array) -> Array:
-    """(T, 4) the same rotations, each with the sign that is nearer to the one before."""
+    """Return the same (T, 4) rotations, each with the sign that is nearer to the one before."""
     flips = np.where(dot(quaternions[1:], quaternions[:-1]) < 0, -1, 1)
     return quaternions * np.cumprod(np.r_[1, flips])[:, None]
 
 
 def spread_directions(count: int) -> Array:
-    """(count, 3) unit vectors that cover the sphere evenly."""
+    """Return (count, 3) unit vectors that cover the sphere evenly."""
     order = np.arange(count)
     height = (2 * order + 1) / count - 1
     turn, ring = order * np.pi * (3 - np.sqrt(5)), np.sqrt(1 - height**2)

@@ -34,11 +34,11 @@ class HandTrack:
     performer: str = ""  # the name of one of the stage's partners; empty for the stage's performer
 
     def transforms(self) -> Array:
-        """(T, 16, 4, 4): from the flat hand to the world, for each bone."""
+        """Return the (T, 16, 4, 4) transforms from the flat hand to the world, for each bone."""
         return bone_transforms(self.model, self.pose, self.wrist_position)
 
     def vertices(self) -> Array:
-        """(T, V, 3) skin, in world space."""
+        """Return (T, V, 3) skin, in world space."""
         return skin(self.model, self.transforms())
 
 

@@ -16,7 +16,10 @@ def add_object(
     role: names.Role | None,
     collection: bpy.types.Collection | None = None,
 ) -> bpy.types.Object:
-    """An object with no role counts as the user's, so it can be a prop or an obstacle."""
+    """Add an object to a collection, and return it.
+
+    An object with no role counts as the user's, so it can be a prop or an obstacle.
+    """
     obj = transaction.created(bpy.data.objects.new(name, data))
     if role:
         obj[names.ROLE] = role

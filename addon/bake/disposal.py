@@ -38,7 +38,7 @@ def save(scene: bpy.types.Scene, takes: list[Take], discarding: Take | None = No
 
 
 def _release_copied_actions(shot: list[Take]) -> set[bpy.types.Action]:
-    """Each continuation copies the Actions before it. Only the last take needs those, to be redrawn from."""
+    """Return the Actions that continuations copied and no longer need. The last take keeps its, to be redrawn from."""
     copied = {binding.before for take in shot[:-1] for binding in take.bindings}
     copied -= {None, *(binding.before for take in shot[-1:] for binding in take.bindings)}
     released = {b.action for take in shot if not take.kept for b in take.bindings if not b.edited} & copied

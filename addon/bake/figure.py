@@ -30,7 +30,7 @@ def add_figure(context: bpy.types.Context, transaction: Transaction, performer: 
 
 
 def _strokes() -> list[Array]:
-    """(N, 3) lines through the engine's landmarks, in the performer's own space."""
+    """Return (N, 3) lines through the engine's landmarks, in the performer's own space."""
     at = {name: np.array(point) for name, point in LANDMARKS.items()}
     x, y, z = np.eye(3)
     head, left, right = at["head"], at["left_shoulder"], at["right_shoulder"]

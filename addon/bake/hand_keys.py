@@ -24,7 +24,7 @@ CHECKED_FRAMES = 5  # of a hand on which the user has put constraints or the lik
 
 
 def key_hand(context: bpy.types.Context, keyer: Keyer, rig: bpy.types.Object, track: HandTrack) -> None:
-    """The scene must be at the take's start, and is left there."""
+    """Key a rig with a hand's track. The scene must be at the take's start, and is left there."""
     model, start, unit = track.model, keyer.take.start, metres_per_unit(context.scene)
     spaces = _moving_spaces(context.scene, rig, start, len(track.pose))
     channels = hand_channels(rig, track, unit, start, spaces)
@@ -41,9 +41,10 @@ def key_hand(context: bpy.types.Context, keyer: Keyer, rig: bpy.types.Object, tr
 def hand_channels(
     rig: bpy.types.Object, track: HandTrack, unit: float, start: int, spaces: Array | None = None
 ) -> Channels:
-    """They go on smoothly from the rig's pose at the frame `start`. `unit` is the metres in a Blender unit.
+    """Return the channels of a hand's track.
 
-    `spaces` are (T, 4, 4) values of `_wrist_space`, for a rig that does not stay where it is.
+    They go on smoothly from the rig's pose at the frame `start`. `unit` is the metres in a Blender unit. `spaces` are
+    (T, 4, 4) values of `_wrist_space`, for a rig that does not stay where it is.
     """
     bones = list(pose_bones(rig).values())
     paths = [bone.path_from_id(rotation_path(bone.rotation_mode)) for bone in bones]
@@ -67,7 +68,10 @@ def hand_channels(
 
 
 def overridden(scene: bpy.types.Scene, rig: bpy.types.Object, track: HandTrack, start: int) -> str:
-    """A sentence on what of the user's keeps a keyed hand off its track, or an empty string. It moves the playhead."""
+    """Return a sentence on what of the user's keeps a keyed hand off its track, or an empty string.
+
+    It moves the playhead.
+    """
     causes = list(_overrides(rig))
     if not causes:
         return ""
@@ -93,7 +97,10 @@ def _overrides(rig: bpy.types.Object) -> Iterator[str]:
 
 
 def _wrist_space(rig: bpy.types.Object) -> Array:
-    """(4, 4) from the rig's rest pose to the world, for the wrist. The user may have put a bone above that."""
+    """Return the (4, 4) transform from the rig's rest pose to the world, for the wrist.
+
+    The user may have put a bone above that.
+    """
     parent = pose_bones(rig)["wrist"].parent
     return np.array(
         rig.matrix_world @ parent.matrix @ parent.bone.matrix_local.inverted() if parent else rig.matrix_world
@@ -101,7 +108,7 @@ def _wrist_space(rig: bpy.types.Object) -> Array:
 
 
 def _moving_spaces(scene: bpy.types.Scene, rig: bpy.types.Object, start: int, count: int) -> Array | None:
-    """(T, 4, 4) values of `_wrist_space`, or None if nothing can move it."""
+    """Return (T, 4, 4) values of `_wrist_space`, or None if nothing can move it."""
     keyed = any(not curve.data_path.startswith("pose.") for curve in playing_curves(rig))
     if not (keyed or rig.parent or rig.constraints or pose_bones(rig)["wrist"].parent):
         return None

@@ -32,7 +32,10 @@ def read_values(obj: bpy.types.Object, paths: Iterable[str]) -> Values:
 
 
 def values_at(obj: bpy.types.Object, paths: list[str], frame: int) -> Values:
-    """What the object's own keys make of some properties at a frame. With NLA strips, the scene must be there."""
+    """Return what the object's own keys make of some properties at a frame.
+
+    With NLA strips, the scene must be there.
+    """
     values = read_values(obj, paths)
     for curve in () if is_layered(obj, paths) else curves_of(obj):
         if curve.data_path in values and curve.keyframe_points:
@@ -66,7 +69,7 @@ class Keyer:
     scale: float  # of the hands, which the tolerances follow
 
     def last_frame(self, obj: bpy.types.Object) -> int:
-        """The last frame that the take decides for an object."""
+        """Return the last frame that the take decides for an object."""
         return max(self.take.end, self.take.cleared) if obj in self.stale else self.take.end
 
     def key(
@@ -77,7 +80,10 @@ class Keyer:
         resume: bool = False,
         jumps: Sequence[int] = (),
     ) -> None:
-        """After the take the object stays as it is, unless it has later keys or is told to `resume`."""
+        """Key some channels of an object.
+
+        After the take the object stays as it is, unless it has later keys or is told to `resume`.
+        """
         take, unkeyed = self.take, read_values(obj, channels)
         self.transaction.on_failure(lambda: set_values(obj, unkeyed))
         keys = thinned(channels, () if self.frames is None else groups, jumps)

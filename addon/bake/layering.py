@@ -16,7 +16,7 @@ PLAIN = ("REPLACE", "HOLD", 1.0)  # the blending with which an active Action pla
 
 
 def is_layered(obj: bpy.types.Object, paths: Collection[str]) -> bool:
-    """Whether the NLA has a say in any of some properties."""
+    """Return whether the NLA has a say in any of some properties."""
     if not tracks_of(obj) or not obj.animation_data.use_nla:
         return False
     beneath = {curve.data_path for strip in playing_strips(obj) for curve in strip_curves(strip)} & set(paths)
@@ -71,7 +71,7 @@ def _add_plain_strip(
 
 
 def _last_move(strip: bpy.types.NlaStrip, paths: Collection[str]) -> float:
-    """The frame after which a strip no longer changes any of some properties."""
+    """Return the frame after which a strip no longer changes any of some properties."""
     curves = [curve for curve in strip_curves(strip) if curve.data_path in paths]
     if not curves:
         return -math.inf

@@ -76,7 +76,7 @@ def _above(obj: bpy.types.Object) -> list[int]:
 
 
 def _carries(hold: Hold, obj: bpy.types.Object, roots: list[bpy.types.Object | None]) -> bool:
-    """Whether a hold is of an object itself, or of the whole prop that has these roots."""
+    """Return whether a hold is of an object itself, or of the whole prop that has these roots."""
     return hold.piece == obj if hold.piece else not set(roots).isdisjoint(hold.objects)
 
 

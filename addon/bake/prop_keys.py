@@ -93,7 +93,7 @@ def _animated_after(obj: bpy.types.Object, frame: int) -> bool:
 
 
 def _parent_spaces(context: bpy.types.Context, obj: bpy.types.Object, start: int, count: int) -> Array:
-    """(T, 4, 4) or (4, 4): from the object's own transform to the world."""
+    """Return (T, 4, 4) or (4, 4): from the object's own transform to the world."""
     if (space := fixed_parent_space(obj)) is not None:
         return space
     spaces = []
@@ -104,7 +104,7 @@ def _parent_spaces(context: bpy.types.Context, obj: bpy.types.Object, start: int
 
 
 def _channels(obj: bpy.types.Object, local: Array, start: int, most_shear: float) -> Channels:
-    """The keys that give (T, 4, 4) values of `matrix_basis`; none if those are sheared, which no keys can give."""
+    """Return the keys that give (T, 4, 4) values of `matrix_basis`; none if those are sheared."""
     mode = obj.rotation_mode
     previous = values_at(obj, [rotation_path(mode), "scale"], start)
     delta_scale = np.array(obj.delta_scale)

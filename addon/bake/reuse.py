@@ -21,12 +21,12 @@ from .transaction import Transaction
 
 
 def own_rigs(scene: bpy.types.Scene, take: Take) -> dict[Side, bpy.types.Object]:
-    """The hands that a take brought, and not those of the takes that it continues."""
+    """Return the hands that a take brought, and not those of the takes that it continues."""
     return {side: rig for side, rig in usable_rigs(scene, take).items() if rig in take.created}
 
 
 def stranded_rigs(scene: bpy.types.Scene, takes: list[Take], old: Take, clip: Clip) -> list[bpy.types.Object]:
-    """The hands with the user's work on them that would belong to no take if the clip replaced `old`."""
+    """Return the hands with the user's work on them that would belong to no take if the clip replaced `old`."""
     rigs = [rig for rig in old.created if rig and names.role(rig) == "rig" and rig.name in scene.objects]
     spare = [rig for rig in rigs if not any(is_model(rig, track.model) for track in clip.hands)]
     return [rig for rig in spare if not _in_other_takes(takes, old, rig) and is_customised(scene, rig)]
@@ -85,7 +85,7 @@ def _inherit(
     shares: list[Take],
     model: HandModel,
 ) -> bpy.types.Object | None:
-    """The hand of a take that is being replaced. One that the user has worked on is scaled to a new size."""
+    """Return the hand of a take that is being replaced. One that the user has worked on is scaled to a new size."""
     rig = usable_rigs(scene, shares[0]).get(model.side) if shares else None
     if replaced is None or rig is None or not is_model(rig, model):
         return None
@@ -102,7 +102,7 @@ def _inherit(
 def _borrow(
     transaction: Transaction, scene: bpy.types.Scene, lenders: list[Take], model: HandModel
 ) -> bpy.types.Object | None:
-    """A hand that the user has worked on, from takes that are set aside. Each of those keeps its own Action."""
+    """Return a hand that the user has worked on, from takes that are set aside. Each of those keeps its own Action."""
     for rig in filter(None, (own_rigs(scene, lender).get(model.side) for lender in lenders)):
         constrained = any(owner.constraints for owner in (rig, *rig.pose.bones))
         if not constrained and fits(scene, rig, model) and is_customised(scene, rig):

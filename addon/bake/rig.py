@@ -28,7 +28,7 @@ def fits(scene: bpy.types.Scene, rig: bpy.types.Object, model: HandModel) -> boo
 
 
 def is_model(rig: bpy.types.Object, model: HandModel) -> bool:
-    """Whether a rig is of this hand, at any size."""
+    """Return whether a rig is of this hand, at any size."""
     same_hand = (rig[names.SIDE], rig[names.MODEL], read_betas(rig)) == (model.side, model.name, model.betas)
     if not (same_hand and is_whole(rig) and has_rest_pose(rig)):
         return False
@@ -42,7 +42,7 @@ def add_rig(
     model: HandModel,
     collection: bpy.types.Collection | None = None,
 ) -> bpy.types.Object:
-    """An armature with its skin, at the origin and at a scale of one."""
+    """Return an armature with its skin, at the origin and at a scale of one."""
     model = model.scaled(1 / metres_per_unit(context.scene))
     armature = transaction.created(bpy.data.armatures.new(names.rig(model.side)))
     rig = add_object(context, transaction, names.rig(model.side), armature, "rig", collection)
@@ -59,7 +59,7 @@ def add_rig(
 
 
 def name_rig(rig: bpy.types.Object, name: str) -> None:
-    """With its skin and their data."""
+    """Name a rig, its skin and their data."""
     for obj in names.with_skins(rig):
         obj.name = obj.data.name = name if obj == rig else f"{rig.name} Skin"
         remember(obj, ["name"])

@@ -16,7 +16,7 @@ def rotation_path(mode: str) -> str:
 
 
 def rotation_channels(matrices: Array, mode: str, previous: Sequence[float]) -> Array:
-    """(T, 3) or (T, 4) values for (T, 3, 3) rotations, which go on smoothly from the `previous` values."""
+    """Return (T, 3) or (T, 4) values for (T, 3, 3) rotations, which go on smoothly from the `previous` values."""
     wxyz = Rotation.from_matrix(matrices).as_quat()[:, [3, 0, 1, 2]]
     if mode == "QUATERNION":
         return unflipped(np.r_[[previous], wxyz])[1:]

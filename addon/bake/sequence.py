@@ -22,7 +22,10 @@ LAST_FRAME = 1_048_574  # that Blender has
 
 
 def bake_sequence(context: bpy.types.Context, name: str, sequence: HandSequence) -> list[bpy.types.Object]:
-    """From the current frame. At another rate than the scene's, keys lie between frames, so that none is lost."""
+    """Bake a MANO sequence, and return its objects.
+
+    From the current frame. At another rate than the scene's, keys lie between frames, so that none is lost.
+    """
     scene, rigs = context.scene, []
     check_editable(scene)
     step = frame_rate(scene) / sequence.fps if sequence.fps else 1.0

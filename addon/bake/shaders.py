@@ -10,7 +10,7 @@ SHARED_NAMES = {"material": "Handful Skin", "colours": "Handful Photo Colors"}  
 
 
 def find_material(role: names.Role) -> bpy.types.Material | None:
-    """One that many objects share, and not a copy of it that the user has made for one of them."""
+    """Return a material that many objects share, and not a copy of it that the user has made for one of them."""
     found = (material for material in bpy.data.materials if names.role(material) == role and not material.library)
     return names.original(found, SHARED_NAMES[role])
 
@@ -18,7 +18,7 @@ def find_material(role: names.Role) -> bpy.types.Material | None:
 def shader_inputs(
     owner: bpy.types.Material | bpy.types.World, node_type: str = "BSDF_PRINCIPLED"
 ) -> bpy.types.NodeInputs:
-    """The inputs of a new material's or world's shader."""
+    """Return the inputs of a new material's or world's shader."""
     if bpy.app.version < (5, 0):
         owner.use_nodes = True
     return next(node for node in owner.node_tree.nodes if node.type == node_type).inputs

@@ -101,7 +101,7 @@ def _hide_hands(take: Take, hidden: bool) -> None:
 
 
 def hide_hand(rig: bpy.types.Object, hidden: bool) -> None:
-    """A hand comes back as it was, so a skin that the user had turned off stays off."""
+    """Hide or show a hand. A hand comes back as it was, so a skin that the user had turned off stays off."""
     for obj in names.with_skins(rig):
         if hidden:
             obj[names.VISIBILITY] = [obj.hide_viewport and obj != rig, obj.hide_render]
@@ -109,7 +109,10 @@ def hide_hand(rig: bpy.types.Object, hidden: bool) -> None:
 
 
 def _exchange_markers(scene: bpy.types.Scene, old: list[tuple[str, int]], new: list[tuple[str, int]]) -> None:
-    """A marker that the user has moved, renamed or bound to a camera is theirs."""
+    """Replace one take's markers with another's.
+
+    A marker that the user has moved, renamed or bound to a camera is theirs.
+    """
     markers = scene.timeline_markers
     for name, frame in old:
         if marker := next((m for m in markers if (m.name, m.frame, m.camera) == (name, frame, None)), None):

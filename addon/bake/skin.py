@@ -41,7 +41,7 @@ def add_skin(context: bpy.types.Context, transaction: Transaction, rig: bpy.type
 
 
 def _material(transaction: Transaction, scale: float) -> bpy.types.Material:
-    """All hands share one, so that a change of skin tone is made once."""
+    """Return the skin's material. All hands share one, so that a change of skin tone is made once."""
     if material := find_material("material"):
         return material
     material = transaction.created(bpy.data.materials.new(SHARED_NAMES["material"]))

@@ -13,7 +13,7 @@ from ..curves import key_modes, key_points
 
 
 def can_splice(curve: bpy.types.FCurve) -> bool:
-    """Whether the curve will play new keys as they are, and can be cut anywhere without a change of shape."""
+    """Return whether the curve will play new keys as they are, and can be cut anywhere without a change of shape."""
     modes, bezier = key_modes(curve, "interpolation"), _code("interpolation", "BEZIER")
     muted = curve.mute or (curve.group and curve.group.mute)
     plain = curve.extrapolation == "CONSTANT" and not curve.modifiers and not curve.sampled_points
@@ -83,7 +83,7 @@ def _pin_handles(curve: bpy.types.FCurve) -> None:
 
 
 def _cut(curve: bpy.types.FCurve, frame: int) -> bpy.types.Keyframe:
-    """The key at a frame. If there is none, one is added that leaves the curve's shape as it is."""
+    """Return the key at a frame. If there is none, one is added that leaves the curve's shape as it is."""
     keys = curve.keyframe_points
     frames = key_points(curve)[:, 0]
     index = int(np.searchsorted(frames, frame))
@@ -108,7 +108,10 @@ def _cut(curve: bpy.types.FCurve, frame: int) -> bpy.types.Keyframe:
 
 
 def _sample_segment(curve: bpy.types.FCurve, index: int) -> None:
-    """An easing cannot be divided, so the segment after a key becomes a linear key on every frame."""
+    """Sample a segment of a curve.
+
+    An easing cannot be divided, so the segment after a key becomes a linear key on every frame.
+    """
     keys = curve.keyframe_points
     frames = range(math.floor(keys[index].co.x) + 1, math.ceil(keys[index + 1].co.x))
     points = [(frame, curve.evaluate(frame)) for frame in frames]

@@ -17,7 +17,7 @@ ENDLESS = 20_000  # frames by which a cyclic Action's strip outlasts the scene
 
 
 def new_action(name: str, channels: Mapping[str, Sequence[Keys | None]], first: int) -> bpy.types.Action:
-    """An Action that nothing plays yet, from keys whose frames count from `first`."""
+    """Return an Action that nothing plays yet, from keys whose frames count from `first`."""
     player = bpy.data.objects.new("Handful", None)
     try:
         holder = play_copy(player, name)
@@ -58,7 +58,10 @@ def set_range(strip: bpy.types.NlaStrip, first: int, last: int) -> None:
 def push_down(
     transaction: Transaction, scene: bpy.types.Scene, obj: bpy.types.Object, blend: str, beyond: str, influence: float
 ) -> None:
-    """The active Action lies over every track, so it becomes a strip. A cycle must outlast its keys there."""
+    """Push an object's active Action down.
+
+    The active Action lies over every track, so it becomes a strip. A cycle must outlast its keys there.
+    """
     action, curves = obj.animation_data.action, curves_of(obj)
     first, last = min(curve.range()[0] for curve in curves), max(curve.range()[1] for curve in curves)
     if is_endless(curves):
@@ -73,7 +76,7 @@ def push_down(
 
 
 def remove_strips(obj: bpy.types.Object, strips: Sequence[bpy.types.NlaStrip]) -> None:
-    """And any track that this leaves empty."""
+    """Remove strips, and any track that this leaves empty."""
     placed = [(track, strip) for track in tracks_of(obj) for strip in track.strips if strip in strips]
     for track, strip in placed:
         track.strips.remove(strip)
@@ -82,7 +85,10 @@ def remove_strips(obj: bpy.types.Object, strips: Sequence[bpy.types.NlaStrip]) -
 
 
 def leave_tweak_mode(transaction: Transaction, objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
-    """In Tweak Mode an object takes no other Action, and plays no track above the strip. Returns those that were."""
+    """Take objects out of Tweak Mode.
+
+    In Tweak Mode an object takes no other Action, and plays no track above the strip. Returns those that were.
+    """
     tweaked = [obj for obj in set(objects) if obj.animation_data and obj.animation_data.use_tweak_mode]
     for obj in tweaked:
         transaction.set(obj.animation_data, "use_tweak_mode", False)

@@ -136,7 +136,7 @@ def _own_faults(faults: list[str], take: Take, shot: list[Take]) -> list[str]:
 
 
 def _gives_way(scene: bpy.types.Scene, takes: list[Take], rival: Take, job: Job, clip: Clip, take: Take) -> bool:
-    """Whether a take may be deleted for a new one. One that gave the prop the motion that is followed may not.
+    """Return whether a take may be deleted for a new one. One that gave the prop the motion that is followed may not.
 
     Nor may one with a hand that the user has worked on and the clip has no use for, which the new `take` notes.
     """

@@ -12,7 +12,10 @@ from .transaction import Transaction
 
 @contextmanager
 def temp_scene(context: bpy.types.Context, data: bpy.types.ID) -> Iterator[bpy.types.Object]:
-    """An active object for `data`. A scene of its own leaves the user's selection alone, and is quick to update."""
+    """Make a scene for the while.
+
+    An active object for `data`. A scene of its own leaves the user's selection alone, and is quick to update.
+    """
     scene = bpy.data.scenes.new("Handful Workshop")
     blank = bpy.data.objects.new("Handful Workshop", data)
     try:
@@ -26,7 +29,10 @@ def temp_scene(context: bpy.types.Context, data: bpy.types.ID) -> Iterator[bpy.t
 
 
 def leave_edit_mode(context: bpy.types.Context, transaction: Transaction) -> None:
-    """An undo step made in Edit or Sculpt Mode would hold the mesh alone, and nothing that was baked."""
+    """Switch to Object Mode.
+
+    An undo step made in Edit or Sculpt Mode would hold the mesh alone, and nothing that was baked.
+    """
     active = context.view_layer.objects.active
     if active and (mode := active.mode) not in {"OBJECT", "POSE"}:
         bpy.ops.object.mode_set(mode="OBJECT")

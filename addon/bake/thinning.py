@@ -31,7 +31,10 @@ class Group:
 
 
 def shared_frames(clip: Clip) -> Array:
-    """For the wrists and the prop. Keyed at the same frames they err alike, so the prop does not creep in the hand."""
+    """Return the frames at which to key the wrists and the prop.
+
+    Keyed at the same frames they err alike, so the prop does not creep in the hand.
+    """
     columns = []
     for track in clip.hands:
         turns = rotation_channels(Rotation.from_rotvec(track.pose[:, 0]).as_matrix(), "QUATERNION", (1, 0, 0, 0))
@@ -40,7 +43,7 @@ def shared_frames(clip: Clip) -> Array:
 
 
 def thinned(channels: Channels, groups: Sequence[Group] = (), jumps: Sequence[int] = ()) -> dict[str, list[Keys]]:
-    """The keys of each path's channels. Those in no group get one wherever they change.
+    """Return the keys of each path's channels. Those in no group get one wherever they change.
 
     At each of the `jumps`, counted from 0, the values change at once.
     """

@@ -47,7 +47,7 @@ def ties_of(take: Take, holds: list[Hold], tracks: dict[bpy.types.Object, HandTr
 def tie_channels(
     transaction: Transaction, carrier: bpy.types.Object, ties: Sequence[Tie], count: int
 ) -> tuple[Channels, Array, list[int]]:
-    """The influence of each of the carrier's ties, old ones too; its (T, 4, 4) parent; and when that changes."""
+    """Return the influence of each of the carrier's ties, old ones too; its (T, 4, 4) parent; and when that changes."""
     parents, held = np.tile(np.eye(4), (count, 1, 1)), {}
     for tie in ties:
         parents[tie.holds] = tie.wrist[tie.holds]

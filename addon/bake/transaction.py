@@ -43,7 +43,10 @@ class Transaction:
         self.on_failure(lambda: setattr(owner, attribute, old))
 
     def play(self, obj: bpy.types.Object, action: bpy.types.Action | None, slot: str) -> None:
-        """The Action that this displaces stays in the file, though nothing else may use it."""
+        """Make an Action the object's active one.
+
+        The Action that this displaces stays in the file, though nothing else may use it.
+        """
         displaced = action_of(obj)
         self.watch_action(obj)
         play(obj, action, slot)

@@ -45,7 +45,7 @@ FIELDS = {
 
 
 def aspects_of(data: bpy.types.ID) -> dict[Aspect, Callable[[], object]]:
-    """A function that reads each aspect of an object, or of any other data-block."""
+    """Return a function that reads each aspect of an object, or of any other data-block."""
     if not isinstance(data, bpy.types.Object):
         return {"name": lambda: names.stem(data.name), "data": lambda: settings(data)}
     owners = (data, *(data.pose.bones if data.pose else ()))
@@ -62,7 +62,7 @@ def aspects_of(data: bpy.types.ID) -> dict[Aspect, Callable[[], object]]:
 
 
 def settings(owner: Any, ignored: tuple[str, ...] = ()) -> dict[str, object]:
-    """The properties of a struct that are not at their defaults, with its custom properties."""
+    """Return the properties of a struct that are not at their defaults, with its custom properties."""
     rna = owner.bl_rna
     of_an_add_on = isinstance(owner, bpy.types.PropertyGroup) or not hasattr(bpy.types, rna.identifier)
     plain, pointers, nested, lists = (
@@ -93,7 +93,10 @@ def settings(owner: Any, ignored: tuple[str, ...] = ()) -> dict[str, object]:
 
 
 def custom_properties(owner: Any) -> list[str]:
-    """The user's own. Blender makes an empty group whenever an add-on's settings are looked at."""
+    """Return the user's own custom properties.
+
+    Blender makes an empty group whenever an add-on's settings are looked at.
+    """
     filled = (name for name, value in owner.items() if not hasattr(value, "keys") or _has_values(value))
     return sorted(name for name in filled if not name.startswith(names.PREFIX) and name != CYCLES)
 
@@ -138,7 +141,10 @@ def _rounded(values: Any) -> list[Any]:
 
 
 def _material(material: bpy.types.Material | None) -> object:
-    """The preview's materials each belong to one object. The others are shared, and outlive it."""
+    """Return what identifies a material.
+
+    The preview's materials each belong to one object. The others are shared, and outlive it.
+    """
     if material and names.role(material) == "studio":
         return names.stem(material.name), settings(material)
     return material and material.name
@@ -162,7 +168,7 @@ def _geometry(obj: bpy.types.Object) -> object:
 
 
 def _attributes(data: bpy.types.Mesh | bpy.types.PointCloud) -> Iterator[bytes]:
-    """Those with a leading dot hold the selection and the like. Blender adds and drops flags that are all off."""
+    """Yield a mesh's attributes, less the selection and the like. Blender adds and drops flags that are all off."""
     for attribute in sorted(data.attributes, key=lambda attribute: attribute.name):
         if attribute.name.startswith(".") and attribute.name != ".corner_vert":
             continue

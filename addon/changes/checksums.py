@@ -26,7 +26,7 @@ def remember(data: bpy.types.ID, aspects: Collection[Aspect] | None = None) -> N
 
 
 def changes(data: bpy.types.ID, rebuild: Rebuild) -> set[Aspect]:
-    """The aspects that the user has changed.
+    """Return the aspects that the user has changed.
 
     What an earlier Handful or another version of Blender made is compared with a twin from `rebuild`.
     """
@@ -42,7 +42,7 @@ def changes(data: bpy.types.ID, rebuild: Rebuild) -> set[Aspect]:
 
 
 def blank_twin(transaction: Transaction, obj: bpy.types.Object) -> bpy.types.Object:
-    """A Rebuild for a plain object whose data and placement cannot be made again, and are taken as they are."""
+    """Return a Rebuild for a plain object whose data and placement cannot be made again, and are taken as they are."""
     twin = transaction.created(bpy.data.objects.new(obj.name, obj.data))
     twin.matrix_basis = obj.matrix_basis
     return twin

@@ -14,7 +14,7 @@ from .removal import is_in_use
 
 
 def is_customised(scene: bpy.types.Scene, rig: bpy.types.Object) -> bool:
-    """Whether the rig or its skin was changed or renamed, or something of the user's relies on them."""
+    """Return whether the rig or its skin was changed or renamed, or something of the user's relies on them."""
     _, *skins = members = names.with_skins(rig)
     if len(skins) > 1 or any(obj.mode not in {"OBJECT", "POSE"} for obj in members) or is_in_use(scene, members):
         return True

@@ -13,7 +13,9 @@ INTERFACE = (bpy.types.Screen, bpy.types.WorkSpace, bpy.types.WindowManager)  # 
 
 
 def is_in_use(scene: bpy.types.Scene, objects: Collection[bpy.types.Object]) -> bool:
-    """Whether anything of the user's refers to a group of objects: a child, a constraint, a driver, another scene."""
+    """Return whether anything of the user's refers to a group of objects: a child, a constraint, a driver, another
+    scene.
+    """
     data = [obj.data for obj in objects if obj.data]
     own = {
         *objects,
@@ -28,12 +30,15 @@ def is_in_use(scene: bpy.types.Scene, objects: Collection[bpy.types.Object]) -> 
 
 
 def is_shared(scene: bpy.types.Scene, collection: bpy.types.Collection) -> bool:
-    """Whether another scene has the collection too."""
+    """Return whether another scene has the collection too."""
     return any(collection in other.collection.children_recursive for other in bpy.data.scenes if other != scene)
 
 
 def delete(objects: Collection[bpy.types.Object]) -> None:
-    """With the data that only they use. A material that hands or photos share stays, with any changes to it."""
+    """Delete objects, with the data that only they use.
+
+    A material that hands or photos share stays, with any changes to it.
+    """
     data = [obj.data for obj in objects if obj.data and obj.data.users == 1]
     materials = {material for block in data for material in getattr(block, "materials", ()) if material}
     if objects:
@@ -78,7 +83,10 @@ def _users(blocks: Collection[bpy.types.ID]) -> set[bpy.types.ID]:
 
 
 def _scene_targets(scene: bpy.types.Scene) -> set[bpy.types.ID]:
-    """A scene is a user of all its objects, so what its markers and drivers refer to is looked up apart."""
+    """Return what a scene refers to besides its objects.
+
+    A scene is a user of all its objects, so what its markers and drivers refer to is looked up apart.
+    """
     drivers = scene.animation_data.drivers if scene.animation_data else ()
     targets = {target.id for curve in drivers for variable in curve.driver.variables for target in variable.targets}
     return targets | {marker.camera for marker in scene.timeline_markers}

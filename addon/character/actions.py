@@ -18,7 +18,7 @@ def is_marked(strip: bpy.types.NlaStrip, mark: str) -> bool:
 
 
 def moves_until(obj: bpy.types.Object | None, seen: frozenset[bpy.types.Object] = frozenset()) -> float:
-    """A frame after which an object and its bones keep still, but for a transfer's keys. It may be infinite."""
+    """Return a frame after which an object and its bones keep still, but for a transfer's keys. It may be infinite."""
     if obj is None or obj in seen:
         return -np.inf
     curves, drivers = curves_of(obj), obj.animation_data.drivers if obj.animation_data else ()

@@ -73,28 +73,28 @@ class Cast:
 
 
 def contact_seconds(request: Request) -> float:
-    """When a hand has the prop, as far as that is known before the clip is drawn."""
+    """Return when a hand has the prop, as far as that is known before the clip is drawn."""
     if request.in_hand or any(start.holding == "this prop" for start in request.starts):
         return 0.0
     return request.path.holds[0][0] / request.fps if request.path and request.path.holds else CONTACT
 
 
 def named_character(context: bpy.types.Context, besides: Collection[bpy.types.Object] = ()) -> bpy.types.Object | None:
-    """The one that is selected, or else the panel's."""
+    """Return the one that is selected, or else the panel's."""
     scene, settings = context.scene, settings_of(context.scene)
     named = [*(character_of(scene, obj) for obj in context.view_layer.objects.selected), settings and settings.armature]
     return next((obj for obj in named if obj and obj not in besides and obj.name in scene.objects), None)
 
 
 def ranked_characters(context: bpy.types.Context, armatures: list[bpy.types.Object]) -> list[bpy.types.Object]:
-    """Those with a skin first, and a rig before the metarig that it was generated from."""
+    """Return those with a skin first, and a rig before the metarig that it was generated from."""
     scene = context.scene
     characters = [obj for obj in armatures if character_of(scene, obj)]
     return sorted(characters, key=lambda obj: (not belongings(scene, obj), -len(obj.data.bones)))
 
 
 def shown_armatures(objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
-    """A rig is often hidden while its skin is not."""
+    """Return the armatures that are shown, or whose skins are. A rig is often hidden while its skin is not."""
     armatures = [obj for obj in objects if obj.type == "ARMATURE" and not names.role(obj)]
     return [obj for obj in armatures if obj.visible_get() or any(child.visible_get() for child in obj.children)]
 
@@ -151,7 +151,7 @@ def _times(scene: bpy.types.Scene, request: Request) -> Array:
 
 
 def _has_at_hand(context: bpy.types.Context, armature: bpy.types.Object, box: Array, request: Request) -> bool:
-    """At the clip's start, or when it takes the prop."""
+    """Return whether a character can reach a box at the clip's start, or when it takes the prop."""
     metres, times = box * metres_per_unit(context.scene), np.array([0, contact_seconds(request)])
     try:
         bare = _skinless(context, armature, box, times)

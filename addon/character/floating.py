@@ -13,7 +13,9 @@ USER_HID = "handful_user_hid"
 
 
 def show_hands(context: bpy.types.Context, rigs: Iterable[bpy.types.Object], shown: bool) -> None:
-    """By the Outliner's eye, since Blender does not pose a rig that is disabled, and later takes go on from these."""
+    """Show or hide hands by the Outliner's eye, since Blender does not pose a rig that is disabled, and later takes go
+    on from these.
+    """
     for rig in rigs:
         was_shown = not rig.hide_render
         for obj in names.with_skins(rig):

@@ -38,7 +38,7 @@ class Keyed:
 
 
 def switch_paths(armature: bpy.types.Object, limb: Limb) -> dict[str, str]:
-    """The data paths of whichever of "fk" and "pole" an arm's rig has."""
+    """Return the data paths of whichever of "fk" and "pole" an arm's rig has."""
     rig, bone = limb.controls.rig, armature.pose.bones.get(limb.controls.settings)
     found = {"fk": rig.fk, "pole": rig.uses_pole} if rig and bone else {}
     return {role: f'{bone.path_from_id()}["{name}"]' for role, name in found.items() if name in bone}
@@ -57,9 +57,10 @@ class Puppet:
         sides: Collection[Side],
         keys_spine: bool,
     ) -> None:
-        """For some `sides` of a posing. With `keys_spine`, the back is keyed even if it does not bend.
+        """Prepare a character's keys.
 
-        `switches` are the (T,) values of the `switch_paths` in the character's own animation.
+        For some `sides` of a posing. With `keys_spine`, the back is keyed even if it does not bend. `switches` are the
+        (T,) values of the `switch_paths` in the character's own animation.
         """
         self.armature, self.anatomy, self.posing, self.own = armature, anatomy, posing, own
         self.sides = [side for side in posing.progress if side in sides]
@@ -79,7 +80,10 @@ class Puppet:
                 self._carry_along(limb, spine)
 
     def _carry_along(self, limb: Limb, spine: str) -> None:
-        """An idle hand in IK would stay behind as the back leans, and stretch its arm."""
+        """Key an idle hand so that it goes with the back.
+
+        An idle hand in IK would stay behind as the back leans, and stretch its arm.
+        """
         control, world = limb.controls.of[limb.bones.hand], self.own.world
         self.goals[control] = self.goals[spine] @ np.linalg.inv(unscaled(world[spine])) @ unscaled(world[control])
         self.bones[control] = Keyed(np.ones(len(self.progress)), limb.side, HAND_LENGTH, shifts=True)
@@ -143,7 +147,7 @@ class Puppet:
         return runs(binary_dilation(self.progress > 0, iterations=BLEND + 1))
 
     def spells(self, sample: Sample, first: int, previous: list[dict[str, list[float]]], sparse: bool) -> list[Spell]:
-        """`previous` has the values from which each span's channels go on."""
+        """Return the stretches to key. `previous` has the values from which each span's channels go on."""
         known = self._first_bases if sample is self.own else {}
         bases = {b: known[b] if b in known else self._basis(b, keyed, sample) for b, keyed in self.bones.items()}
         spells = []

@@ -45,14 +45,14 @@ def transferred(armature: bpy.types.Object) -> list[bpy.types.NlaStrip]:
 
 
 def is_edited(strip: bpy.types.NlaStrip) -> bool:
-    """Whether a transfer's strip is no longer as it was baked."""
+    """Return whether a transfer's strip is no longer as it was baked."""
     action, retimed = strip.action, strip.use_reverse or strip.use_animated_time  # the fingerprint leaves these out
     shared = HAS_SLOTS and len(action.slots) > 1
     return bool(retimed or shared or action.library or action[TRANSFER] != strip_fingerprint(strip))
 
 
 def is_overlaid(armature: bpy.types.Object, strip: bpy.types.NlaStrip) -> bool:
-    """Whether the user has keyed any of a strip's channels above it, on a track or in the active Action."""
+    """Return whether the user has keyed any of a strip's channels above it, on a track or in the active Action."""
     playing = playing_strips(armature)
     above = [
         each for each in playing[playing.index(strip) :] if not (is_marked(each, TRANSFER) or is_marked(each, UNKEYED))

@@ -48,7 +48,7 @@ class Chain:
         return {side for take in self.takes for side in take.moved}
 
     def holds(self, side: Side) -> list[Frames]:
-        """When one hand has a prop. One that has it at the end of its last take keeps it."""
+        """Return when one hand has a prop. One that has it at the end of its last take keeps it."""
         takes = [take for take in self.takes if side in take.moved]
         holds = [(take, hold) for take in takes for hold in take.holds if hold.side == side]
         return [(h.first, np.inf if take is takes[-1] and h.last >= take.end else h.last) for take, h in holds]
@@ -59,7 +59,7 @@ class Chain:
         return self.takes[0].start, max([*ends, *(take.end for take in self.takes)])
 
     def hand_ids(self, transaction: Transaction) -> str:
-        """What a strip remembers this chain by. Hands that have no ID yet are given one."""
+        """Return what a strip remembers this chain by. Hands that have no ID yet are given one."""
         for rig in self.rigs:
             if HAND_ID not in rig:
                 rig[HAND_ID] = uuid.uuid4().hex
@@ -126,7 +126,7 @@ def changed_chain(armature: bpy.types.Object, chains: list[Chain], changed: list
     rigs = {rig for actor in actors if actor.character == armature for rig in actor.rigs}
 
     def performs(take: Take) -> bool:
-        """A take of floating hands does if the user has transferred it."""
+        """Return whether a character performs a take. A take of floating hands does if the user has transferred it."""
         return take.character == armature or (take.character is None and take.actors[0] not in actors)
 
     return next((chain for chain in chains if chain.rigs & rigs and any(map(performs, chain.takes))), None)
@@ -182,7 +182,10 @@ def line_up(
     chains: list[Chain],
     spared: Collection[bpy.types.NlaStrip] = (),
 ) -> Lineup:
-    """The other arm's untouched transfer is solved again along with the chosen takes, if they overlap in time."""
+    """Return the takes to put on a character, and the strips that stay.
+
+    The other arm's untouched transfer is solved again along with the chosen takes, if they overlap in time.
+    """
     strips = transferred(armature)
     arms = {strip: _arms(anatomy, strip) for strip in strips}
     owners = {strip: _owner(strip, arms[strip], chains) for strip in strips}
@@ -215,7 +218,7 @@ def strip_frames(strip: bpy.types.NlaStrip) -> Frames:
 
 
 def transferred_hands(scene: bpy.types.Scene, rigs: list[bpy.types.Object]) -> list[bpy.types.Object]:
-    """Those of some floating hands that a character of the scene stands in for."""
+    """Return those of some floating hands that a character of the scene stands in for."""
     strips = [strip for obj in scene.objects if obj.type == "ARMATURE" for strip in transferred(obj)]
     ids = {each for strip in strips for each in strip.action.get(HANDS, "").split()}
     return [rig for rig in rigs if rig.get(HAND_ID) in ids]
@@ -226,7 +229,10 @@ def _overlap(one: Frames, other: Frames) -> bool:
 
 
 def _arms(anatomy: Anatomy, strip: bpy.types.NlaStrip) -> set[Side]:
-    """The sides that a strip poses. The hand's own control does not tell, since an idle one may go with the back."""
+    """Return the sides that a strip poses.
+
+    The hand's own control does not tell, since an idle one may go with the back.
+    """
     bones = {bone_in(curve.data_path) for curve in strip_curves(strip)}
     return {
         side
@@ -237,7 +243,10 @@ def _arms(anatomy: Anatomy, strip: bpy.types.NlaStrip) -> set[Side]:
 
 
 def _owner(strip: bpy.types.NlaStrip, arms: set[Side], chains: list[Chain]) -> Chain | None:
-    """By its hands' IDs. Where those hands are gone, or the strip has no IDs, by its name, its arms and its time."""
+    """Return a strip's chain, found by its hands' IDs.
+
+    Where those hands are gone, or the strip has no IDs, by its name, its arms and its time.
+    """
     ids = strip.action.get(HANDS, "").split()
     if found := next((chain for chain in chains if any(rig.get(HAND_ID) in ids for rig in chain.rigs)), None):
         return found
@@ -249,7 +258,7 @@ def _owner(strip: bpy.types.NlaStrip, arms: set[Side], chains: list[Chain]) -> C
 
 
 def _is_whole(context: bpy.types.Context, chain: Chain) -> bool:
-    """Whether the scene still has the hands and the props that a chain is read from."""
+    """Return whether the scene still has the hands and the props that a chain is read from."""
     return all(
         set(take.moved) <= usable_rigs(context.scene, take).keys()
         and all(any(obj and obj.name in context.view_layer.objects for obj in prop) for prop in take.props)

@@ -43,12 +43,12 @@ def read_skeleton(armature: bpy.types.Object) -> Skeleton:
 
 
 def settings_of(scene: bpy.types.Scene) -> Any:
-    """The Character panel's fields. The command line bakes without registering them, and then there are none."""
+    """Return the Character panel's fields. The command line bakes without registering them, and then there are none."""
     return getattr(scene, "handful_character", None)
 
 
 def mapping_of(scene: bpy.types.Scene, armature: bpy.types.Object, skeleton: Skeleton) -> Mapping:
-    """The user's own, if they have edited one."""
+    """Return the user's own, if they have edited one."""
     stored = (settings := settings_of(scene)) and settings.bones_of(armature)
     return Mapping({slot: getattr(stored, slot) for slot in SLOTS}) if stored else find_mapping(skeleton)
 
@@ -61,7 +61,7 @@ def read_anatomy(scene: bpy.types.Scene, armature: bpy.types.Object) -> Anatomy:
 
 
 def character_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> bpy.types.Object | None:
-    """The armature with an arm and a hand that an object is, or that bends it."""
+    """Return the armature with an arm and a hand that an object is, or that bends it."""
     armature = obj if obj.type == "ARMATURE" else next(iter(bending(obj)), None)
     if armature is None or names.role(armature):
         return None
@@ -73,7 +73,7 @@ def bending(obj: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 def belongings(scene: bpy.types.Scene, armature: bpy.types.Object) -> list[bpy.types.Object]:
-    """What the armature bends, and what hangs under it or is tied to it by a constraint."""
+    """Return what the armature bends, and what hangs under it or is tied to it by a constraint."""
 
     def is_under(obj: bpy.types.Object) -> bool:
         return any(each == armature or armature in bending(each) for each in ancestors_of(obj))

@@ -17,7 +17,7 @@ from ..scene.units import metres_per_unit
 
 @contextmanager
 def rehearsal(scene: bpy.types.Scene, objects: Iterable[bpy.types.Object]) -> Iterator[Rehearsal]:
-    """A scene of some objects alone. Blender brings in whatever moves them, and leaves a character's skin out."""
+    """Make a scene of some objects alone. Blender brings in whatever moves them, and leaves a character's skin out."""
     with ExitStack() as stack:
         room = bpy.data.scenes.new("Handful Rehearsal")
         stack.callback(bpy.data.scenes.remove, room)
@@ -38,7 +38,7 @@ class Rehearsal:
             yield frame
 
     def posed(self, obj: bpy.types.Object) -> bpy.types.Object:
-        """The object at the frame that was played last."""
+        """Return the object at the frame that was played last."""
         return obj.evaluated_get(self._layer.depsgraph)
 
     def matrix(self, obj: bpy.types.Object) -> Array:

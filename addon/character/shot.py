@@ -123,7 +123,9 @@ def _props(survey: Survey, takes: list[Take]) -> list[PropObjects]:
 
 
 def _workplace(scene: bpy.types.Scene, rigs: dict[Side, bpy.types.Object], frames: range) -> Array:
-    """(2, 3): a box, in metres, round all that the character's arms could meet on their way to the floating hands."""
+    """Return a (2, 3) box, in metres, round all that the character's arms could meet on their way to the floating
+    hands.
+    """
     with rehearsal(scene, rigs.values()) as room:
         some = [*frames[:: round(frame_rate(scene) / 2) or 1], frames[-1]]
         wrists = {side: bone_names(rig)["wrist"] for side, rig in rigs.items()}
@@ -132,7 +134,10 @@ def _workplace(scene: bpy.types.Scene, rigs: dict[Side, bpy.types.Object], frame
 
 
 def _frames(scene: bpy.types.Scene, armature: bpy.types.Object, takes: list[Take]) -> range:
-    """With room to lead in and out. A hand that ends with the prop in it must follow for as long as anything moves."""
+    """Return the frames to solve, with room to lead in and out.
+
+    A hand that ends with the prop in it must follow for as long as anything moves.
+    """
     fps = frame_rate(scene)
     first, end, margin = takes[0].start, max(take.end for take in takes), round(SHORTEST * fps) + BLEND + 2
     if end - first > LONGEST_SECONDS * fps:

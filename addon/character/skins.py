@@ -62,7 +62,10 @@ def read_regions(context: bpy.types.Context, skins: Skins, anatomy: Anatomy) -> 
 
 
 def read_flesh(context: bpy.types.Context, skins: Skins, skeleton: Skeleton, arm: ArmBones) -> HandSkin | None:
-    """None unless every finger has some. Meshes that hang on bones count only where no bent one has a hand."""
+    """Return a hand's skin.
+
+    None unless every finger has some. Meshes that hang on bones count only where no bent one has a hand.
+    """
     bones = numbered(arm)
     columns = dict.fromkeys((arm.forearm, *skeleton.descendants(arm.forearm)), ARM)
     for number, bone in bones.items():
@@ -103,7 +106,10 @@ def _hung(obj: bpy.types.Object, near: Array, columns: dict[str, int]) -> Array:
 
 
 def _hand_of(mesh: Mesh, weights: Array) -> HandSkin:
-    """The skin at the wrist, which the forearm shares, is taken to go with the hand."""
+    """Return the hand's part of a mesh.
+
+    The skin at the wrist, which the forearm shares, is taken to go with the hand.
+    """
     in_hand, in_arm = weights[:, :ARM].sum(axis=1), weights[:, : ARM + 1].sum(axis=1)
     chosen = (in_hand[mesh.faces].max(axis=1) > 0.5) & (in_arm[mesh.faces].min(axis=1) > 0.5)
     flesh = HandSkin(mesh.vertices, mesh.faces, weights[:, :ARM]).only(chosen)

@@ -167,7 +167,9 @@ def _during(limbs: World, known: range, wanted: range) -> World:
 
 
 def _back_in_use(armature: bpy.types.Object, anatomy: Anatomy, lineup: Lineup, frames: range) -> tuple[Array, bool]:
-    """The (T,) frames in which a lean would take a kept strip's hand off its prop, and whether such a strip leans."""
+    """Return the (T,) frames in which a lean would take a kept strip's hand off its prop, and whether such a strip
+    leans.
+    """
     numbers, spine = np.array(frames), anatomy.mapping["spine"]
     fixed, leans = np.zeros(len(frames), bool), False
     for strip, (first, last) in lineup.kept.items():

@@ -31,7 +31,7 @@ NOTHING = {
 
 
 def chosen_objects(context: bpy.types.Context, choice: Objects) -> tuple[list[bpy.types.Object], list[str]]:
-    """The objects, and a note on any that were selected in vain."""
+    """Return the objects, and a note on any that were selected in vain."""
     layer = context.view_layer.objects
     wanted = list(layer if choice == "SCENE" else layer.selected)
     characters = [obj for obj in layer if obj.type == "ARMATURE" and transferred(obj)]
@@ -44,7 +44,7 @@ def chosen_objects(context: bpy.types.Context, choice: Objects) -> tuple[list[bp
 
 
 def handiwork(context: bpy.types.Context) -> list[bpy.types.Object]:
-    """The hands that Handful has made and that are in the shot, and what they hold. Some of it may be hidden."""
+    """Return the hands that Handful has made and that are in the shot, and what they hold. Some of it may be hidden."""
     takes = history.in_shot(store.load(context.scene))
     props = [obj for take in takes for obj in take.handled]
     for collection in grasps.all_sets(context.scene):
@@ -55,7 +55,7 @@ def handiwork(context: bpy.types.Context) -> list[bpy.types.Object]:
 
 
 def with_belongings(context: bpy.types.Context, objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
-    """Of some objects, all that hangs under them and the skins that they move: what is shown, with its armatures."""
+    """Return what is shown of some objects, of all under them and of the skins that they move, with its armatures."""
     layer, members = context.view_layer.objects, set(objects)
 
     def belongs(obj: bpy.types.Object | None) -> bool:
@@ -71,7 +71,7 @@ def armature_of(obj: bpy.types.Object) -> bpy.types.Object | None:
 
 
 def chosen_frames(scene: bpy.types.Scene, objects: list[bpy.types.Object], choice: Frames) -> range:
-    """In scene frames."""
+    """Return the scene frames to export."""
     stretched = [end * time_stretch(scene) for end in _clip_ends(scene, objects)] if choice == "CLIPS" else []
     ends = [math.floor(min(stretched)), math.ceil(max(stretched))] if stretched else []
     if not ends:
@@ -81,7 +81,10 @@ def chosen_frames(scene: bpy.types.Scene, objects: list[bpy.types.Object], choic
 
 
 def _clip_ends(scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[int]:
-    """The hands' keys and strips count as well as the takes, since the user may have retimed them."""
+    """Return the frames at which clips begin and end.
+
+    The hands' keys and strips count as well as the takes, since the user may have retimed them.
+    """
     ends = [frame for take in history.in_shot(store.load(scene)) for frame in (take.start, take.end)]
     actions = [action for obj in objects if names.role(obj) == "rig" and (action := action_of(obj))]
     strips = [strip for obj in objects if names.role(obj) == "rig" for strip in playing_strips(obj)]

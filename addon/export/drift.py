@@ -98,7 +98,10 @@ def _fitted(
 
 
 def _weights(skin: bpy.types.Object) -> csr_array:
-    """(V, bones), in the order of the pose's bones. Each row sums to 1, or to 0 where no bone moves the vertex."""
+    """Return the (V, bones) weights, in the order of the pose's bones.
+
+    Each row sums to 1, or to 0 where no bone moves the vertex.
+    """
     bones = skin.parent.pose.bones
     columns = [bones.find(group.name) for group in skin.vertex_groups]
     entries = [(v.index, columns[g.group], g.weight) for v in skin.data.vertices for g in v.groups if g.weight > 0]
@@ -110,7 +113,7 @@ def _weights(skin: bpy.types.Object) -> csr_array:
 def _before_skinning(
     context: bpy.types.Context, copy: bpy.types.Object, weights: csr_array | None, misses: Array
 ) -> Array:
-    """(V, 3) offsets in the mesh that come out as `misses` in the world."""
+    """Return (V, 3) offsets in the mesh that come out as `misses` in the world."""
     depsgraph, moved = context.evaluated_depsgraph_get(), np.flatnonzero(length(misses) > NOISE)
     linear = np.array(copy.evaluated_get(depsgraph).matrix_world)[None, :3, :3]
     if weights is not None:

@@ -17,7 +17,7 @@ Values = dict[tuple[bpy.types.bpy_struct, str], Array]  # by owner and property:
 
 
 def transform_values(owner: bpy.types.Object | bpy.types.PoseBone, matrices: Array) -> Values:
-    """For (T, 4, 4) values of `matrix_basis`."""
+    """Return the channels' values for (T, 4, 4) values of `matrix_basis`."""
     locations, rotations, scales = split(matrices)
     owner.rotation_mode = "QUATERNION"
     turns = rotation_channels(rotations, "QUATERNION", [1, 0, 0, 0])

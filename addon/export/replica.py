@@ -21,7 +21,7 @@ Copies = dict[bpy.types.Object, bpy.types.Object]  # by original
 
 
 def replicate(context: bpy.types.Context, scratch: Scratch, samples: Samples) -> Copies:
-    """The scene must be at the first frame."""
+    """Copy sampled objects into the scratch scene. The scene must be at the first frame."""
     _check_finite(samples)
     unit, worlds = metres_per_unit(context.scene), samples.worlds
     in_metres = np.diag([unit, unit, unit, 1])
@@ -53,7 +53,7 @@ def _check_finite(samples: Samples) -> None:
 
 
 def _within(rig_worlds: Array, skin_worlds: Array) -> Array:
-    """(4, 4) from a skin's space to its armature's, read where that is largest and so not flat."""
+    """Return the (4, 4) transform from a skin's space to its armature's, read where that is largest and so not flat."""
     row = np.abs(np.linalg.det(rig_worlds)).argmax()
     return np.linalg.pinv(rig_worlds[row]) @ skin_worlds[row]
 

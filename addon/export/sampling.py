@@ -27,7 +27,7 @@ class Samples:
 
 
 def sample(context: bpy.types.Context, objects: list[bpy.types.Object], frames: range) -> Samples:
-    """The scene must be at the first frame, and is left there."""
+    """Sample objects over some frames. The scene must be at the first frame, and is left there."""
     worlds, poses, shapes, probes = defaultdict(list), defaultdict(list), defaultdict(list), {}
     probed = {frames[row] for row in np.linspace(0, len(frames) - 1, PROBED_FRAMES).astype(int)}
     pliable = [obj for obj in objects if obj.modifiers or obj.is_instancer or shape_keys_of(obj)]
@@ -48,13 +48,16 @@ def sample(context: bpy.types.Context, objects: list[bpy.types.Object], frames: 
 
 
 def probe(context: bpy.types.Context, objects: list[bpy.types.Object]) -> dict[bpy.types.Object, Array]:
-    """(N, 3) of each object's vertices, in metres."""
+    """Return each object's (N, 3) vertices, in metres."""
     meshes = read_meshes(context, objects).items()
     return {obj: mesh.vertices[:: 1 + len(mesh.vertices) // PROBED_POINTS].copy() for obj, mesh in meshes}
 
 
 def shape_keys_of(obj: bpy.types.Object) -> bpy.types.Key | None:
-    """Only a mesh's relative keys have a counterpart in files."""
+    """Return an object's shape keys, if they can be exported.
+
+    Only a mesh's relative keys have a counterpart in files.
+    """
     keys = obj.data.shape_keys if obj.type == "MESH" else None
     return keys if keys and keys.use_relative and not obj.show_only_shape_key else None
 

@@ -45,7 +45,7 @@ class Scratch:
 
     @contextmanager
     def shown(self, name: str, copies: dict[bpy.types.Object, bpy.types.Object]) -> Iterator[None]:
-        """As `at` its first frame, with its objects under their originals' names."""
+        """Show the scratch scene at its first frame, with its objects under their originals' names."""
         with ExitStack() as stack:
             _borrow_name(stack, bpy.data.scenes, self.scene, name)
             kinds = {"MESH": bpy.data.meshes, "ARMATURE": bpy.data.armatures, "CAMERA": bpy.data.cameras}
@@ -75,7 +75,10 @@ def _borrow_name(stack: ExitStack, kin: bpy.types.bpy_prop_collection, data: bpy
 
 
 def _watch_window(stack: ExitStack, window: bpy.types.Window) -> None:
-    """The glTF exporter puts its scene in the window, which takes the viewports out of their cameras."""
+    """Restore a window's cameras afterwards.
+
+    The glTF exporter puts its scene in the window, which takes the viewports out of their cameras.
+    """
     for space in (area.spaces.active for area in window.screen.areas if area.type == "VIEW_3D"):
         stack.callback(setattr, space.region_3d, "view_perspective", space.region_3d.view_perspective)
         if space.use_local_camera:

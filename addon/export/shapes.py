@@ -32,7 +32,7 @@ def positions(mesh: bpy.types.Mesh) -> Array:
 
 
 def _halves(name: str, offsets: Array, values: Array) -> Iterator[Shape]:
-    """A shape key as one or two whose values are from 0 to 1, since importers clamp them to that."""
+    """Yield a shape key as one or two whose values are from 0 to 1, since importers clamp them to that."""
     most, least = max(values.max(), 1), values.min()
     yield name, most * offsets, np.maximum(values, 0) / most
     if least < 0:

@@ -26,7 +26,10 @@ Matrices = dict[bpy.types.Bone, Array]
 def copy_skeleton(
     context: bpy.types.Context, scratch: Scratch, rig: bpy.types.Object, poses: Array, resize: Array
 ) -> tuple[bpy.types.Object, Values]:
-    """The copy and its pose at each frame. `resize` is an even scale, from the armature's space to the copy's."""
+    """Return the copy and its pose at each frame.
+
+    `resize` is an even scale, from the armature's space to the copy's.
+    """
     rests, paths = {}, {}
     for bone in _needed(rig.data):
         rest = np.array(bone.matrix_local, float)
@@ -46,7 +49,7 @@ def copy_skeleton(
 
 
 def _basis(bone: bpy.types.Bone, rests: Matrices, paths: Matrices) -> Array:
-    """(T, 4, 4): the bone's path, from where its parent alone would carry it."""
+    """Return the bone's (T, 4, 4) path, from where its parent alone would carry it."""
     carried = paths[bone.parent] @ np.linalg.inv(rests[bone.parent]) @ rests[bone] if bone.parent else rests[bone]
     return np.linalg.inv(carried) @ paths[bone]
 
@@ -67,6 +70,6 @@ def _armature(context: bpy.types.Context, scratch: Scratch, rests: Matrices, siz
 
 
 def _needed(armature: bpy.types.Armature) -> list[bpy.types.Bone]:
-    """The bones that deform, and those above them. Parents come first."""
+    """Return the bones that deform, and those above them. Parents come first."""
     needed = {kin for bone in armature.bones if bone.use_deform for kin in (bone, *ancestors(bone))}
     return [bone for bone in armature.bones if bone in needed or not needed]

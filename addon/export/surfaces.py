@@ -21,7 +21,10 @@ from .shapes import Shape, add_shapes, positions
 def copy_surface(
     context: bpy.types.Context, scratch: Scratch, obj: bpy.types.Object, values: Array | None, place: Array
 ) -> bpy.types.Object:
-    """`values` are the shape keys' at each frame, and `place` leads from the object's space to the copy's."""
+    """Copy an object's surface into the scratch scene.
+
+    `values` are the shape keys' at each frame, and `place` leads from the object's space to the copy's.
+    """
     shapes: list[Shape] = []
     if armature_of(obj) or shape_keys_of(obj):
         with _unposed(context, obj) as double:
@@ -38,7 +41,7 @@ def copy_surface(
 
 @contextmanager
 def _unposed(context: bpy.types.Context, obj: bpy.types.Object) -> Iterator[bpy.types.Object]:
-    """A second user of the object's mesh, with no armature, that shows one shape key at a time."""
+    """Make a second user of the object's mesh, with no armature, that shows one shape key at a time."""
     double = obj.copy()
     try:
         context.scene.collection.objects.link(double)

@@ -16,7 +16,7 @@ FLAT = 1e-12
 
 
 def split(matrices: Array) -> tuple[Array, Array, Array]:
-    """(T, 3) locations, (T, 3, 3) rotations and (T, 3) scales for (T, 4, 4) matrices, less any shear."""
+    """Return (T, 3) locations, (T, 3, 3) rotations and (T, 3) scales for (T, 4, 4) matrices, less any shear."""
     linear = matrices[:, :3, :3]
     scales = np.linalg.norm(linear, axis=1)
     scales[:, 0] *= np.where(np.linalg.det(linear) < 0, -1, 1)
@@ -31,7 +31,7 @@ def unsheared(matrices: Array) -> Array:
 
 
 def stretch(worlds: Array, even: bool) -> Array:
-    """(4, 4): the scale, shear and mirror to apply to an object's data, so that its path is rigid if it can be."""
+    """Return the (4, 4) scale, shear and mirror to apply to an object's data, so that its path may be rigid."""
     linear = worlds[:, :3, :3]
     volumes = np.linalg.det(linear)
     solid = np.flatnonzero(np.abs(volumes) > FLAT * np.abs(volumes).max())
@@ -43,7 +43,7 @@ def stretch(worlds: Array, even: bool) -> Array:
 
 
 def nest(worlds: Mapping[Node, Array]) -> Iterator[tuple[Node, Node | None, Array]]:
-    """Each object, after its parent: itself, that parent, and its (T, 4, 4) matrices in the parent's space.
+    """Yield each object, after its parent: itself, that parent, and its (T, 4, 4) matrices in the parent's space.
 
     The parent is the nearest ancestor among them under which it needs no shear, as it would under a stretched one.
     """

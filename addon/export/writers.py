@@ -25,7 +25,7 @@ GLB_HEADER, CHUNK_HEADER = 12, 8  # bytes
 
 
 def write(path: Path, kind: str) -> list[str]:
-    """The file appears once it is whole, after any textures that it needs. Returns notes for the user."""
+    """Write the file, and return notes for the user. It appears once it is whole, after any textures."""
     with replacing(path) as scratch, tempfile.TemporaryDirectory() as folder:
         written = Path(folder, f"take{path.suffix.lower()}")
         try:
@@ -89,7 +89,7 @@ def _needs_more_weights(mesh: bpy.types.Mesh) -> bool:
 
 
 def _as_text(glb: bytes) -> str:
-    """A .gltf with its data inside, since two files could not be replaced at once."""
+    """Return a .gltf with its data inside, since two files could not be replaced at once."""
     start = GLB_HEADER + CHUNK_HEADER
     end = start + struct.unpack_from("<I", glb, GLB_HEADER)[0]
     document = json.loads(glb[start:end])
@@ -112,7 +112,7 @@ def _write_usd(path: Path) -> None:
 
 
 def _copy_textures(source: Path, target: Path) -> list[str]:
-    """A file that is already there may be the user's own, so it stays."""
+    """Copy the textures. A file that is already there may be the user's own, so it stays."""
     differing = []
     for texture in sorted(source.glob("*")):
         if not (place := target / texture.name).exists():

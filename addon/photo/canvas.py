@@ -17,7 +17,7 @@ class Canvas:
     """An area turned into an Image Editor. Images are kept by `session_uid`, since an undo would free them."""
 
     def __init__(self, window: bpy.types.Window, area: bpy.types.Area, keys: str) -> None:
-        """`keys` is the help text for the status bar."""
+        """Open the canvas in an area. `keys` is the help text for the status bar."""
         self.area, self._window, self._editor = area, window, area.ui_type
         self.size: Point | None = None  # of the photo's file, once it is shown
         self.drag: tuple[Point, Point] | None = None  # from and to, in the window's pixels

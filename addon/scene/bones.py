@@ -9,12 +9,12 @@ from .. import names
 
 
 def given_names(rig: bpy.types.Object) -> list[str]:
-    """The names that Handful gave to the bones, in the order of BONES."""
+    """Return the names that Handful gave to the bones, in the order of BONES."""
     return [names.bone(rig[names.SIDE], name) for name in BONES]
 
 
 def bone_names(rig: bpy.types.Object) -> dict[str, str]:
-    """The present name of each of BONES, in that order. Empty if the rig has lost any of them.
+    """Return the present name of each of BONES, in that order. Empty if the rig has lost any of them.
 
     The wrist is the bone with five chains of three under it. Blender keeps a bone's children in the order in which
     they were made, so the fingers are in MANO's order and come before any bones that the user has added.
@@ -30,7 +30,7 @@ def bone_names(rig: bpy.types.Object) -> dict[str, str]:
 
 
 def pose_bones(rig: bpy.types.Object) -> dict[str, bpy.types.PoseBone]:
-    """As `bone_names`."""
+    """Return the pose bones, under the keys of `bone_names`."""
     return {bone: rig.pose.bones[name] for bone, name in bone_names(rig).items()}
 
 

@@ -36,9 +36,10 @@ def read_meshes(
     wanted: Filter = lambda evaluated, matrix: True,
     subdivide: bool = True,
 ) -> dict[bpy.types.Object, Mesh]:
-    """A mesh, in metres, for each object that has faces. `wanted` chooses among its own surface and its instances.
+    """Return a mesh, in metres, for each object that has faces.
 
-    Without `subdivide`, subdivision stays at the viewport's level, which is far quicker.
+    `wanted` chooses among its own surface and its instances. Without `subdivide`, subdivision stays at the viewport's
+    level, which is far quicker.
     """
     with revealed(context, objects), as_rendered(context, objects, subdivide):
         patches = _read_patches(context.evaluated_depsgraph_get(), objects, mark, wanted)

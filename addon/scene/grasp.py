@@ -34,7 +34,7 @@ class Posed:
         return Posed(hands, _placement(obj, scene).tolist(), scale)
 
     def grasp(self, obj: bpy.types.Object, scene: bpy.types.Scene) -> tuple[HandPose, ...]:
-        """On the prop where it now stands."""
+        """Return the grasp on the prop where it now stands."""
         motion = _placement(obj, scene) @ np.linalg.inv(self.placement)
         return tuple(
             carried(HandPose(side, np.array(pose), np.array(wrist)), motion) for side, pose, wrist in self.hands
@@ -47,7 +47,9 @@ def _placement(obj: bpy.types.Object, scene: bpy.types.Scene) -> Array:
 
 
 def posed_rigs(context: bpy.types.Context, takes: list[Take]) -> list[bpy.types.Object]:
-    """The selected hands, by armature or by skin, less those of takes: a user who selects all does not mean those."""
+    """Return the selected hands, by armature or by skin, less those of takes: a user who selects all does not mean
+    those.
+    """
     chosen = (obj.parent if names.role(obj) == "skin" else obj for obj in context.view_layer.objects.selected)
     animated = {rig for take in takes for rig in take.rigs}
     return [
@@ -62,7 +64,7 @@ def read_grasp(scene: bpy.types.Scene, rigs: list[bpy.types.Object]) -> tuple[Ha
 
 
 def carried(hand: HandPose, motion: Array) -> HandPose:
-    """By a (4, 4) rigid motion in metres."""
+    """Return a hand moved by a (4, 4) rigid motion in metres."""
     turn = Rotation.from_matrix(motion[:3, :3]) * Rotation.from_rotvec(hand.pose[0])
     return HandPose(
         hand.side, np.r_[[turn.as_rotvec()], hand.pose[1:]], transform(motion, hand.wrist_position[None])[0]
@@ -70,7 +72,7 @@ def carried(hand: HandPose, motion: Array) -> HandPose:
 
 
 def take_grasp(context: bpy.types.Context, take: Take, obj: bpy.types.Object) -> tuple[HandPose, ...]:
-    """The grasp that carries the prop furthest, with the user's edits, on the prop as it stands at the start."""
+    """Return the grasp that carries the prop furthest, with the user's edits, on the prop as it stands at the start."""
     scene, rigs = context.scene, usable_rigs(context.scene, take)
     holds = [hold for hold in take.holds if hold.piece is None and hold.side in rigs]
     if not holds:
@@ -97,6 +99,6 @@ def take_grasp(context: bpy.types.Context, take: Take, obj: bpy.types.Object) ->
 
 
 def _slides_on(hold: Hold, holds: list[Hold]) -> bool:
-    """Whether it is the hand's first grip, and turns into another."""
+    """Return whether it is the hand's first grip, and turns into another."""
     own = [other for other in holds if other.side == hold.side]
     return all(other.last + 1 != hold.first for other in own) and any(other.first == hold.last + 1 for other in own)

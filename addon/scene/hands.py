@@ -25,7 +25,7 @@ MOVED_JOINT = 0.005  # metres, for a real hand: a joint that has moved further t
 
 
 def is_whole(rig: bpy.types.Object) -> bool:
-    """Whether a rig still has the bones that it was made with."""
+    """Return whether a rig still has the bones that it was made with."""
     return bool(bone_names(rig))
 
 
@@ -41,7 +41,10 @@ def check_whole(rig: bpy.types.Object) -> None:
 
 
 def has_rest_pose(rig: bpy.types.Object) -> bool:
-    """Whether a whole rig's joints are as they were made. MANO's are not compared, as its file may not be at hand."""
+    """Return whether a whole rig's joints are as they were made.
+
+    MANO's are not compared, as its file may not be at hand.
+    """
     if pose_bones(rig)["wrist"].bone.use_connect:  # to a bone of the user's, which pins it
         return False
     if read_betas(rig):
@@ -67,7 +70,10 @@ def read_betas(rig: bpy.types.Object) -> tuple[float, ...]:
 
 
 def mano_of(rig: bpy.types.Object, chosen: ManoChoice) -> Mano | None:
-    """A hand that goes on keeps its model and its shape, whatever has been chosen since."""
+    """Return a hand's MANO model.
+
+    A hand that goes on keeps its model and its shape, whatever has been chosen since.
+    """
     if not (betas := read_betas(rig)):
         return None
     if (mano := as_mano(chosen)) is None:
@@ -78,13 +84,13 @@ def mano_of(rig: bpy.types.Object, chosen: ManoChoice) -> Mano | None:
 
 
 def read_lowest(scene: bpy.types.Scene, rig: bpy.types.Object) -> float:
-    """A height in metres that all of the hand is above, at the current frame."""
+    """Return a height in metres that all of the hand is above, at the current frame."""
     lowest = min((rig.matrix_world @ end).z for bone in rig.pose.bones for end in (bone.head, bone.tail))
     return lowest * metres_per_unit(scene) - FLESH * read_scale(scene, rig)
 
 
 def read_pose(scene: bpy.types.Scene, rig: bpy.types.Object) -> tuple[Array, Array]:
-    """The (16, 3) pose and (3,) wrist position at the current frame, as in HandTrack."""
+    """Return the (16, 3) pose and (3,) wrist position at the current frame, as in HandTrack."""
     world = np.array([rig.matrix_world @ bone.matrix for bone in pose_bones(rig).values()])
     poses, wrists = _poses(rig, world[None])
     return poses[0], wrists[0] * metres_per_unit(scene)

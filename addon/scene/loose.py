@@ -11,7 +11,10 @@ from .survey import Survey, diagonal, gap, has_geometry
 
 
 def loose_pieces(survey: Survey, takes: list[Take], frame: int) -> set[bpy.types.Object]:
-    """Each is a prop of its own for as long as a hand has it or it lies apart. The scene must be at `frame`."""
+    """Return the pieces that have come off their props.
+
+    Each is a prop of its own for as long as a hand has it or it lies apart. The scene must be at `frame`.
+    """
     return {
         piece
         for take in history.earlier(takes, frame)

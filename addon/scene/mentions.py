@@ -58,7 +58,10 @@ class MentionFinder:
         self._bodies = {each: {each, *belongings(survey.scene, each)} for each in self._characters}
 
     def find(self, selection: list[bpy.types.Object], request: Request, may_reselect: bool) -> Mentions:
-        """With `may_reselect`, the prompt's first prop stands in for a selection that the prompt makes no use of."""
+        """Find the objects that a prompt names.
+
+        With `may_reselect`, the prompt's first prop stands in for a selection that the prompt makes no use of.
+        """
         if may_reselect and not any(map(self._could_be_prop, selection)):
             selection = self._unselected(request, selection) or selection
         found = self._around(find_prop(self._survey, selection, self._loose), request)
@@ -70,7 +73,7 @@ class MentionFinder:
         return any(map(has_geometry, self._survey.family(obj))) and not self._is_character(obj)
 
     def _is_character(self, obj: bpy.types.Object) -> bool:
-        """Whether an object is a character's armature or skin, or has such an armature under it."""
+        """Return whether an object is a character's armature or skin, or has such an armature under it."""
         armatures = (member for member in self._survey.family(obj)[1:] if member.type == "ARMATURE")
         return any(character_of(self._survey.scene, each) for each in (obj, *armatures))
 
@@ -149,7 +152,7 @@ class MentionFinder:
         return selection[::-1] if names_a_cap(obj.name) else selection
 
     def _stands_apart(self, member: bpy.types.Object, subject: PropObjects) -> bool:
-        """Whether a member of the subject is one that the prompt says, and that would be a prop by itself."""
+        """Return whether a member of the subject is one that the prompt says, and that would be a prop by itself."""
         if member == subject.selection[0] or member not in self._said:
             return False
         if member in subject.selection:  # a teapot and a cup that are selected together
@@ -159,7 +162,7 @@ class MentionFinder:
         return False
 
     def _is_compound(self, obj: bpy.types.Object) -> bool:
-        """Whether there is more to read of an object, as a prop, than its surface."""
+        """Return whether there is more to read of an object, as a prop, than its surface."""
         return bool(obj.parent or obj.vertex_groups or self._survey.family(obj)[1:])
 
     def _choices(self, objects: Iterable[bpy.types.Object]) -> dict[str, bpy.types.Object]:

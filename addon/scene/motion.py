@@ -100,7 +100,7 @@ class OverriddenKeys:
                     self._stopped.add(binding.object)
 
     def alone_move(self, obj: bpy.types.Object, animated: Collection[bpy.types.Object]) -> bool:
-        """Whether nothing but these keys moves an object."""
+        """Return whether nothing but these keys moves an object."""
         movers = [each for each in ancestors_of(obj) if each in animated]
         return not self._stopped.isdisjoint(movers) and all(
             (each in self._stopped or not each.animation_data)

@@ -91,7 +91,7 @@ def _faults(
 
 
 def _may_touch(coarse: Mesh, points: Array, radius: float) -> bool:
-    """Whether a mesh could, once subdivided, come within `radius` of some (N, 3) points.
+    """Return whether a mesh could, once subdivided, come within `radius` of some (N, 3) points.
 
     Subdivision moves a surface by less than the length of an edge.
     """
@@ -101,7 +101,7 @@ def _may_touch(coarse: Mesh, points: Array, radius: float) -> bool:
 
 
 def _hand_spheres(job: Job, clip: Clip) -> tuple[Array, Array]:
-    """(T, N, 3) centres and (N,) radii of the spheres that stand in for all the hands."""
+    """Return (T, N, 3) centres and (N,) radii of the spheres that stand in for all the hands."""
     bodies, centres, radii = hand_bodies(job.request.mano), [], []
     for hand in clip.hands:
         spheres, bones, scale = bodies[hand.model.side].bulk, hand.transforms(), hand.model.scale
@@ -115,7 +115,9 @@ def _carried_from(clip: Clip) -> int:
 
 
 def _gaps(points: Array, motion: Array, target: Mesh) -> Array:
-    """(T,) from the middle of a moving prop's (N, 3) points to the box round a target, less half its length."""
+    """Return the (T,) distances from the middle of a moving prop's (N, 3) points to the box round a target, less half
+    its length.
+    """
     box = box_around(points)
     middles = transform(motion, box.mean(axis=0)[None])[:, 0]
     return np.maximum(gap(box_around(target.vertices), np.array([middles, middles])) - np.ptp(box, axis=0).max() / 2, 0)

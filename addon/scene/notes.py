@@ -16,7 +16,10 @@ from .units import time_stretch
 
 
 def scene_notes(survey: Survey, props: list[PropObjects], apart: Collection[bpy.types.Object]) -> Iterator[str]:
-    """`props` are those that are handled. Objects that stand `apart` are known to be no part of them."""
+    """Yield notes on how the scene was read.
+
+    `props` are those that are handled. Objects that stand `apart` are known to be no part of them.
+    """
     scene = survey.scene
     for prop in props:
         if riders := [obj for obj in _riders(survey, prop) if obj not in apart]:

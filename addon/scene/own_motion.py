@@ -36,7 +36,7 @@ class Following:
 def own_path(
     context: bpy.types.Context, obj: bpy.types.Object, takes: list[Take], playhead: int, wanted: Following
 ) -> tuple[int, PropPath]:
-    """The clip's first frame, and the path from there."""
+    """Return the clip's first frame, and the path from there."""
     scene, fps = context.scene, frame_rate(context.scene)
     asked, wanted = wanted, wanted.in_key_frames(scene)
     first = playhead if wanted.take is None else wanted.take
@@ -69,7 +69,7 @@ def own_path(
 
 
 def _hold(obj: bpy.types.Object, matrices: Array, first: int, wanted: Following, fps: float) -> tuple[int, int | None]:
-    """`matrices` begin at the frame `first`."""
+    """Return the frames at which a prop is taken and let go. `matrices` begin at the frame `first`."""
     if wanted.take is not None and wanted.release is not None:
         return wanted.take, wanted.release
     if np.allclose(matrices, matrices[0], atol=1e-6):
@@ -89,7 +89,7 @@ def _last_moving(matrices: Array, early: int, take: int, last: int) -> int:
 
 
 def take_path(context: bpy.types.Context, take: Take, obj: bpy.types.Object) -> PropPath:
-    """The way that the prop goes in a take, with the user's edits, and when any hand has it."""
+    """Return the way that the prop goes in a take, with the user's edits, and when any hand has it."""
     if take.parted:
         raise HandfulError("A piece comes off the prop in this take, so its motion cannot be kept for another grasp.")
     matrices = _matrices(context, obj, take.start, take.end)
@@ -104,7 +104,7 @@ def take_path(context: bpy.types.Context, take: Take, obj: bpy.types.Object) -> 
 
 
 def _matrices(context: bpy.types.Context, obj: bpy.types.Object, first: int, last: int) -> Array:
-    """(T, 4, 4) into the world, in metres."""
+    """Return the (T, 4, 4) transforms into the world, in metres."""
     with at_frame(context, first):
         matrices = world_matrices(context, [obj], first, last - first + 1)[0]
     if not np.linalg.det(matrices).all():

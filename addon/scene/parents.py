@@ -17,7 +17,7 @@ def parents_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 def ancestors_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
-    """The object and all that it goes with, the nearest first. Constraints may form a loop."""
+    """Return the object and all that it goes with, the nearest first. Constraints may form a loop."""
     found = [obj]
     for each in found:
         found += [parent for parent in parents_of(each) if parent not in found]
@@ -25,7 +25,9 @@ def ancestors_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 def fixed_parent_space(obj: bpy.types.Object) -> Array | None:
-    """(4, 4) from an object's own transform to the world, or None if that may change from frame to frame."""
+    """Return the (4, 4) matrix from an object's own transform to the world, or None if that may change from frame to
+    frame.
+    """
     if obj.parent is None:
         return np.eye(4)
     if obj.parent_type != "OBJECT" or obj.parent.type == "CURVE" or _may_move(obj.parent):
@@ -42,7 +44,7 @@ def _may_move(obj: bpy.types.Object | None) -> bool:
 
 
 def _is_rigid(obj: bpy.types.Object, constraint: bpy.types.Constraint) -> bool:
-    """Whether a constraint carries the object along in full, at every frame."""
+    """Return whether a constraint carries the object along in full, at every frame."""
     if constraint.type not in {"CHILD_OF", "COPY_TRANSFORMS"} or not constraint.enabled or constraint.influence < 1:
         return False
     if constraint.type == "CHILD_OF" and not all(getattr(constraint, axis) for axis in CHILD_OF_AXES):

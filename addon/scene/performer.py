@@ -23,13 +23,16 @@ from .units import metres_per_unit
 
 
 def find_performer(survey: Survey, near: Array) -> bpy.types.Object | None:
-    """The performer that stands nearest to a point."""
+    """Return the performer that stands nearest to a point."""
     figures = [obj for obj in survey.objects if names.role(obj) == "performer"]
     return min(figures, key=lambda obj: np.linalg.norm(near - obj.matrix_world.translation), default=None)
 
 
 def read_performer(scene: bpy.types.Scene, figure: bpy.types.Object) -> Performer:
-    """A performer is always upright, so any tilt of the figure is ignored."""
+    """Return the performer that a figure stands for.
+
+    A performer is always upright, so any tilt of the figure is ignored.
+    """
     matrix = np.array(figure.matrix_world)[:3]
     heading = np.arctan2(-matrix[0, 1], matrix[1, 1])
     return Performer(matrix[:, 3] * metres_per_unit(scene), float(heading), float(np.linalg.norm(matrix[:, 2])))
@@ -42,13 +45,13 @@ def remembered_performer(actor: Actor | Take) -> Performer | None:
 
 
 def last_performer(takes: list[Take], prop: PropObjects) -> Performer | None:
-    """Where the performer stood in the prop's last take."""
+    """Return where the performer stood in the prop's last take."""
     own = (take for take in reversed(history.in_shot(takes)) if take.moves(prop.roots))
     return next(filter(None, map(remembered_performer, own)), None)
 
 
 def usual_performer(context: bpy.types.Context) -> Performer:
-    """Where the selected prop's performer stands if the user places none; with no selection, at the 3D cursor."""
+    """Return where the selected prop's performer stands if the user places none; without one, at the 3D cursor."""
     unit = metres_per_unit(context.scene)
     selection = selected_objects(context)
     if not selection:

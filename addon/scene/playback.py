@@ -19,7 +19,10 @@ from .temporary import temporarily
 
 @contextmanager
 def as_keyed(context: bpy.types.Context, takes: list[Take], selection: list[bpy.types.Object]) -> Iterator[None]:
-    """For a while nothing is in Tweak Mode, and the takes' hands are posed even if disabled or in Rest Position."""
+    """Show the takes as they are keyed.
+
+    For a while nothing is in Tweak Mode, and the takes' hands are posed even if disabled or in Rest Position.
+    """
     scene, shot = context.scene, history.in_shot(takes)
     with ExitStack() as stack:
         for obj in {*selection, *(obj for take in shot for obj in take.keyed)}:

@@ -39,7 +39,7 @@ class PropObjects:
 
 
 def selected_objects(context: bpy.types.Context) -> list[bpy.types.Object]:
-    """What the user has selected of their own, the active object first."""
+    """Return what the user has selected of their own, the active object first."""
     objects = context.view_layer.objects
     active = objects.active
     first = [active] if active and (active.select_get() or active.mode == "EDIT") else []
@@ -49,7 +49,10 @@ def selected_objects(context: bpy.types.Context) -> list[bpy.types.Object]:
 def find_prop(
     survey: Survey, selection: list[bpy.types.Object], loose: Collection[bpy.types.Object] = ()
 ) -> PropObjects:
-    """`loose` pieces have come off their props. One is the prop if it is first in the selection, and else no part."""
+    """Return the objects of the selected prop.
+
+    `loose` pieces have come off their props. One is the prop if it is first in the selection, and else no part.
+    """
     if not selection:
         raise HandfulError("Select the mesh that the hand should handle.")
     selection = _without_characters(survey, selection) or selection
@@ -103,17 +106,17 @@ def whole_of(survey: Survey, obj: bpy.types.Object) -> bpy.types.Object:
 
 
 def is_detail(obj: bpy.types.Object) -> bool:
-    """Whether an object is named as a part of something, such as a lid or a handle."""
+    """Return whether an object is named as a part of something, such as a lid or a handle."""
     return any(known_noun(word) == "detail" for word in telling_words(obj.name))
 
 
 def _without_characters(survey: Survey, selection: list[bpy.types.Object]) -> list[bpy.types.Object]:
-    """A character that is selected along with a prop is its performer."""
+    """Return the objects that are props. A character that is selected along with a prop is its performer."""
     return [obj for obj in selection if not character_of(survey.scene, obj)] if len(selection) > 1 else selection
 
 
 def _pieces(objects: list[bpy.types.Object], selection: list[bpy.types.Object]) -> list[bpy.types.Object]:
-    """The selection, and the other objects that a render shows.
+    """Return the selection, and the other objects that a render shows.
 
     A cutter or a bone's widget is left out, even if it was hidden in the viewport alone.
     """
@@ -128,7 +131,7 @@ def _aids(obj: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 def _renders(obj: bpy.types.Object) -> bool:
-    """Whether it is solid and turned on for renders, as is one of its collections with all those above that."""
+    """Return whether it is solid and turned on for renders, as is one of its collections with all those above that."""
 
     def holds(collection: bpy.types.Collection) -> bool:
         return not collection.hide_render and (collection in homes or any(map(holds, collection.children)))
@@ -142,7 +145,7 @@ def is_shown(obj: bpy.types.Object) -> bool:
 
 
 def _cluster(survey: Survey, shapes: dict[bpy.types.Object, list[bpy.types.Object]]) -> list[bpy.types.Object]:
-    """The first selected object, with the others that adjoin it."""
+    """Return the first selected object, with the others that adjoin it."""
     boxes = {obj: survey.box(pieces) for obj, pieces in shapes.items()}
     cluster = list(shapes)[:1]
     while True:
@@ -156,7 +159,7 @@ def _cluster(survey: Survey, shapes: dict[bpy.types.Object, list[bpy.types.Objec
 def _keyed_roots(
     survey: Survey, obj: bpy.types.Object, pieces: list[bpy.types.Object], keyed: set[bpy.types.Object]
 ) -> list[bpy.types.Object]:
-    """The roots that takes have `keyed`, at or under an object, provided that they move all of its `pieces`.
+    """Return the roots that takes have `keyed`, at or under an object, provided that they move all of its `pieces`.
 
     They stay the roots if the user puts them under a group, since keys on that would add to theirs.
     """
@@ -167,7 +170,7 @@ def _keyed_roots(
 def _root(
     survey: Survey, obj: bpy.types.Object, chosen: list[bpy.types.Object], keyed: set[bpy.types.Object]
 ) -> bpy.types.Object:
-    """The highest ancestor under which there is only this prop, or the first that a take has `keyed`."""
+    """Return the highest ancestor under which there is only this prop, or the first that a take has `keyed`."""
     while (parent := obj.parent) and parent in survey and not names.role(parent) and _is_editable(parent):
         if obj in keyed or any(names.role(child) == "rig" for child in parent.children):
             break

@@ -45,7 +45,7 @@ def as_rendered(
 
 
 def _with_inputs(objects: Iterable[bpy.types.Object]) -> list[bpy.types.ID]:
-    """The objects, and every object, collection and node group that goes into their surfaces."""
+    """Return the objects, and every object, collection and node group that goes into their surfaces."""
     found = list(objects)
     seen = set(found)
     for data in found:
@@ -123,7 +123,7 @@ def _most_levels(obj: bpy.types.Object) -> int:
 
 
 def _curves_on(owner: Any, name: str) -> list[bpy.types.FCurve]:
-    """The drivers and keys that would set a property again at the next evaluation."""
+    """Return the drivers and keys that would set a property again at the next evaluation."""
     if not (animation := owner.id_data.animation_data):
         return []
     path = owner.path_from_id(name)

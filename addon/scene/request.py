@@ -51,7 +51,10 @@ def with_performers(
 
 
 def _performer(scene: bpy.types.Scene, request: Request, name: str, character: Cast, starts: StartReader) -> Performer:
-    """The hands have the size of the character's, unless they go on from an earlier clip."""
+    """Return a character as a performer.
+
+    The hands have the size of the character's, unless they go on from an earlier clip.
+    """
     rigs = list(starts.rigs.get(name, {}).values())
     own = (None if name else request.scale) or character.hand_scale * request.hand_size
     return replace(

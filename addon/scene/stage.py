@@ -98,5 +98,5 @@ def _moving(subject: Subject, motions: dict[str, Array | None]) -> Subject:
 
 
 def _is_plain(subject: Subject) -> bool:
-    """Whether a prop is one mesh of its own name, and nothing more."""
+    """Return whether a prop is one mesh of its own name, and nothing more."""
     return [piece.name for piece in subject.pieces] == [subject.name] and subject.working_end is None

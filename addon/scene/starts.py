@@ -122,7 +122,7 @@ class StartReader:
         return hands.moves([root for target in self.mentions.targets for root in target.roots])
 
     def _can_join(self, hands: HandSet) -> bool:
-        """Whether the prop is one for the idle hand of a performer whose other hand is busy."""
+        """Return whether the prop is one for the idle hand of a performer whose other hand is busy."""
         performer = remembered_performer(hands.actor)
         return self._aims_at(hands) or (performer is not None and _is_at_hand(performer, self._box))
 
@@ -195,7 +195,10 @@ def _stands_at(hands: HandSet, performer: Performer) -> bool:
 
 
 def _table_under_hands(scene: bpy.types.Scene, hands: HandSet, box: Array) -> float | None:
-    """A table level with a prop on a shelf would bury hands that wait below it. None where it would not."""
+    """Return the height of a table under waiting hands.
+
+    A table level with a prop on a shelf would bury hands that wait below it. None where it would not.
+    """
     lowest, height = (
         min(read_lowest(scene, rig) for rig in usable_rigs(scene, hands.actor).values()),
         hands.takes[0].table_height,
@@ -205,7 +208,7 @@ def _table_under_hands(scene: bpy.types.Scene, hands: HandSet, box: Array) -> fl
 
 
 def _is_at_hand(performer: Performer, box: Array) -> bool:
-    """Whether a prop is near a performer, in front of them, and at about the height at which they work."""
+    """Return whether a prop is near a performer, in front of them, and at about the height at which they work."""
     distance = gap(box[:, :2], np.array([performer.position[:2]] * 2))
     ahead = (box.mean(axis=0) - performer.position) @ performer.forward
     rise = max(box[0, 2] - performer.position[2], performer.position[2] - box[1, 2])

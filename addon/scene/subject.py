@@ -58,7 +58,7 @@ def _marks(selected: SelectedFaces, obj: bpy.types.Object, mesh: bpy.types.Mesh,
 
 
 def _in_group(obj: bpy.types.Object, mesh: bpy.types.Mesh, name: str) -> Array:
-    """(V,) bool."""
+    """Return the (V,) mask of the vertices."""
     groups = {group.index for group in obj.vertex_groups if names.words(group.name) == names.words(name)}
     if not groups:
         return np.zeros(len(mesh.vertices), bool)
@@ -66,7 +66,7 @@ def _in_group(obj: bpy.types.Object, mesh: bpy.types.Mesh, name: str) -> Array:
 
 
 def _selected(mesh: bpy.types.Mesh) -> Array:
-    """(F,) bool, over the triangles."""
+    """Return the (F,) mask, over the triangles."""
     selected = np.empty(len(mesh.polygons), bool)
     polygons = np.empty(len(mesh.loop_triangles), np.int32)
     mesh.polygons.foreach_get("select", selected)

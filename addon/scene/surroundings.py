@@ -71,7 +71,7 @@ def read_surroundings(
 def read_obstacles(
     context: bpy.types.Context, survey: Survey, box: Array, ignored: Collection[bpy.types.Object]
 ) -> dict[bpy.types.Object, Mesh]:
-    """The scenery that reaches into a (2, 3) box in metres, with that of any background scene."""
+    """Return the scenery that reaches into a (2, 3) box in metres, with that of any background scene."""
     in_units = box / metres_per_unit(context.scene)
     # An object's box leaves out what it instances.
     near = [obj for obj, apart in zip(survey.objects, survey.gaps(in_units) > 0) if not apart or may_instance(obj)]
@@ -84,20 +84,20 @@ def read_obstacles(
 
 
 def is_scenery(obj: bpy.types.Object, layer: bpy.types.ViewLayer | None = None) -> bool:
-    """Whether an object is the user's, is not worn by a hand, and is seen in the present view layer or another."""
+    """Return whether an object is the user's, is not worn by a hand, and is seen in this view layer or another."""
     shown = is_shown(obj) if layer is None else obj.visible_get(view_layer=layer) and not obj.hide_render
     return shown and not names.role(obj) and not wearer(obj)
 
 
 def is_near(box: Array, obj: bpy.types.Object, matrix: Matrix) -> bool:
-    """Whether an evaluated object may reach into a (2, 3) box, to judge by a sphere round it."""
+    """Return whether an evaluated object may reach into a (2, 3) box, to judge by a sphere round it."""
     first, last = Vector(obj.bound_box[0]), Vector(obj.bound_box[6])
     middle, radius = matrix @ ((first + last) / 2), (last - first).length * max(map(abs, matrix.to_scale()))
     return not any(at < low - radius or at > high + radius for at, low, high in zip(middle, *box.tolist()))
 
 
 def own_body(survey: Survey, performer: Performer | None) -> list[bpy.types.Object]:
-    """The objects of the character that performs, or that stands where the performer does."""
+    """Return the objects of the character that performs, or that stands where the performer does."""
     if performer is None:
         return []
     scene = survey.scene

@@ -47,13 +47,13 @@ class Survey:
         return obj in self._rows
 
     def detaching(self, objects: Collection[bpy.types.Object]) -> Survey:
-        """The same survey, in which some objects are not of their parents' families."""
+        """Return the same survey, in which some objects are not of their parents' families."""
         survey = copy(self)
         survey._detached = {*self._detached, *objects}
         return survey
 
     def family(self, obj: bpy.types.Object) -> list[bpy.types.Object]:
-        """The object and all that `parents_of` puts under it, less those that Handful made."""
+        """Return the object and all that `parents_of` puts under it, less those that Handful made."""
         members, seen = [obj], {obj, *self._detached}
         for member in members:
             for child in self._children.get(member, ()):
@@ -63,13 +63,13 @@ class Survey:
         return members
 
     def box(self, objects: Iterable[bpy.types.Object]) -> Array:
-        """(2, 3): the low and high corners of a box around some objects."""
+        """Return the (2, 3) low and high corners of a box around some objects."""
         rows = [self._rows[obj] for obj in objects]
         self._measure_hidden(rows)
         return np.array([self.low[rows].min(axis=0), self.high[rows].max(axis=0)], float)
 
     def gaps(self, box: Array) -> Array:
-        """(N,) distances from a box to each object's."""
+        """Return (N,) distances from a box to each object's."""
         return gap(box, np.array([self.low, self.high]))
 
     def gap_to(self, box: Array) -> Callable[[bpy.types.Object], float]:
@@ -78,7 +78,10 @@ class Survey:
         return lambda obj: gaps[self._rows[obj]]
 
     def _measure_hidden(self, rows: list[int]) -> None:
-        """The box of an object that is disabled in viewports is where that object was last seen."""
+        """Measure hidden objects again.
+
+        The box of an object that is disabled in viewports is where that object was last seen.
+        """
         hidden = {row: self.objects[row] for row in set(rows) - self._remeasured if not self.objects[row].visible_get()}
         if not hidden:
             return
@@ -91,7 +94,7 @@ class Survey:
 
 
 def gap(box: Array, other: Array) -> Array:
-    """The distance between two boxes; zero where they overlap."""
+    """Return the distance between two boxes; zero where they overlap."""
     return np.linalg.norm(np.maximum(np.maximum(box[0] - other[1], other[0] - box[1]), 0), axis=-1)
 
 
@@ -104,7 +107,7 @@ def has_geometry(obj: bpy.types.Object) -> bool:
 
 
 def _world_corners(obj: bpy.types.Object, known: dict[bpy.types.Collection, Array]) -> Array:
-    """(8, 3) corners of a box around an object, or around the collection that it instances."""
+    """Return (8, 3) corners of a box around an object, or around the collection that it instances."""
     inner = obj.instance_collection
     return transform(
         np.array(obj.matrix_world), _collection_corners(inner, known) if inner else np.array(obj.bound_box)
@@ -112,7 +115,7 @@ def _world_corners(obj: bpy.types.Object, known: dict[bpy.types.Collection, Arra
 
 
 def _collection_corners(collection: bpy.types.Collection, known: dict[bpy.types.Collection, Array]) -> Array:
-    """(8, 3) corners of a box around a collection, in the space of an object that instances it."""
+    """Return (8, 3) corners of a box around a collection, in the space of an object that instances it."""
     if collection not in known:
         points = [_world_corners(obj, known) for obj in collection.all_objects if has_geometry(obj)]
         cloud = np.concatenate(points) - collection.instance_offset if points else np.zeros((1, 3))

@@ -25,7 +25,7 @@ def metres_per_unit(scene: bpy.types.Scene) -> float:
 
 
 def rescaled(motion: Array, factor: float) -> Array:
-    """(..., 4, 4) transforms in a unit that is `factor` times smaller."""
+    """Return (..., 4, 4) transforms in a unit that is `factor` times smaller."""
     motion = np.array(motion, float)
     motion[..., :3, 3] *= factor
     return motion
@@ -36,22 +36,22 @@ def frame_rate(scene: bpy.types.Scene) -> float:
 
 
 def time_stretch(scene: bpy.types.Scene) -> Fraction:
-    """The number of scene frames that one frame of keys lasts."""
+    """Return the number of scene frames that one frame of keys lasts."""
     return Fraction(scene.render.frame_map_new, scene.render.frame_map_old)
 
 
 def to_scene_frame(scene: bpy.types.Scene, frame: int) -> int:
-    """The first scene frame at which the keys have reached `frame`."""
+    """Return the first scene frame at which the keys have reached `frame`."""
     return math.ceil(frame * time_stretch(scene))
 
 
 def to_key_frame(scene: bpy.types.Scene, scene_frame: int) -> int:
-    """The first whole frame of keys that plays at or after `scene_frame`."""
+    """Return the first whole frame of keys that plays at or after `scene_frame`."""
     return math.ceil(scene_frame / time_stretch(scene))
 
 
 def current_frame(scene: bpy.types.Scene) -> int:
-    """The frame of keys at the playhead, or the next whole one."""
+    """Return the frame of keys at the playhead, or the next whole one."""
     if time_stretch(scene) == 1:
         return scene.frame_current
     return math.ceil(scene.frame_current_final - ROUNDING)
@@ -70,7 +70,7 @@ def at_frame(context: bpy.types.Context, frame: int) -> AbstractContextManager[N
 
 @contextmanager
 def at_scene_frame(context: bpy.types.Context, scene_frame: int | Fraction) -> Iterator[None]:
-    """As `at_frame`, for a scene frame."""
+    """Go to a scene frame for the while."""
     scene, (whole, part) = context.scene, divmod(scene_frame, 1)
     playhead = scene.frame_current, scene.frame_subframe
     with keeping_unkeyed(context):
@@ -85,7 +85,7 @@ def at_scene_frame(context: bpy.types.Context, scene_frame: int | Fraction) -> I
 
 
 def world_matrices(context: bpy.types.Context, objects: list[bpy.types.Object], start: int, count: int) -> Array:
-    """(N, T, 4, 4). The scene is left at the last of the frames."""
+    """Return the objects' (N, T, 4, 4) world matrices. The scene is left at the last of the frames."""
     rows = []
     for frame in range(start, start + count):
         go_to_frame(context.scene, frame)

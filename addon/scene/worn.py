@@ -14,7 +14,7 @@ from .survey import has_geometry
 
 
 def wearer(obj: bpy.types.Object) -> bpy.types.Object | None:
-    """The hand that an object hangs under or is bent by."""
+    """Return the hand that an object hangs under or is bent by."""
     holders = (holder for each in ancestors_of(obj) for holder in (each, *bending(each)))
     return next((holder for holder in holders if names.role(holder) == "rig"), None)
 
@@ -40,11 +40,11 @@ def match_worn_visibility(context: bpy.types.Context, takes: list[Take]) -> list
 
 
 def _is_put_away(rig: bpy.types.Object) -> bool:
-    """Whether a hand is set aside, or is a reference grasp that is not on show."""
+    """Return whether a hand is set aside, or is a reference grasp that is not on show."""
     return rig.hide_render and (names.GRASP in rig or (rig.hide_viewport and names.VISIBILITY in rig))
 
 
 def _props(scene: bpy.types.Scene, takes: list[Take]) -> set[bpy.types.Object]:
-    """What other hands hold, even if the user has parented it to one that is put away."""
+    """Return what other hands hold, even if the user has parented it to one that is put away."""
     held = {obj for take in history.in_shot(takes) for obj in take.handled}
     return held | {obj for collection in record.all_sets(scene) for obj in record.pieces(scene, collection)}

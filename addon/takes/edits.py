@@ -13,7 +13,7 @@ from .record import Binding, Take
 
 
 def fingerprint(obj: bpy.types.Object) -> str:
-    """Of an object's active Action, and of how a rig is placed."""
+    """Return a checksum of an object's active Action, and of how a rig is placed."""
     placement = None
     if names.role(obj) == "rig":
         constraints = sum(len(owner.constraints) for owner in (obj, *obj.pose.bones))
@@ -32,7 +32,7 @@ def is_edited(take: Take) -> bool:
 
 
 def has_edits(binding: Binding) -> bool:
-    """Whether an object that is still in the file plays anything but the take's Action as it was baked."""
+    """Return whether an object that is still in the file plays anything but the take's Action as it was baked."""
     obj, action = binding.object, binding.action
     if not (obj and obj.users_collection):
         return False

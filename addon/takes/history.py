@@ -23,12 +23,12 @@ def by_performer(takes: list[Take]) -> list[Take]:
 
 
 def latest(takes: list[Take]) -> Take | None:
-    """The take that the panel shows and Another Take redraws."""
+    """Return the take that the panel shows and Another Take redraws."""
     return next(reversed(in_shot(takes)), None)
 
 
 def earlier(takes: list[Take], frame: int) -> list[Take]:
-    """The takes that began before a frame, the most recent first."""
+    """Return the takes that began before a frame, the most recent first."""
     return sorted((take for take in in_shot(takes) if take.start < frame), key=lambda take: take.start)[::-1]
 
 
@@ -56,7 +56,7 @@ def last_held(takes: list[Take], frame: int) -> list[bpy.types.Object]:
 
 
 def alternatives(takes: list[Take], take: Take) -> list[Take]:
-    """The takes that were set aside for this one, and can take its place again."""
+    """Return the takes that were set aside for this one, and can take its place again."""
     return [
         other
         for other in takes
@@ -70,7 +70,7 @@ def alternatives(takes: list[Take], take: Take) -> list[Take]:
 def lifted_by_deleted_hand(
     scene: bpy.types.Scene, takes: list[Take], roots: list[bpy.types.Object], frame: int
 ) -> tuple[Take, Hold] | None:
-    """The take and the hold that have a prop off its table at a frame, if the user has deleted that hand."""
+    """Return the take and the hold that have a prop off its table at a frame, if the user has deleted that hand."""
     if (take := continued(takes, roots, frame)) is None:
         return None
     if not all(action_of(obj) or playing_strips(obj) for obj in take.keyed if names.role(obj) != "rig"):
@@ -104,7 +104,7 @@ def _lasts(take: Take, hold: Hold, frame: int) -> bool:
 
 
 def holds_with_both(take: Take) -> bool:
-    """Whether two hands have the prop together for most of the time that it is held."""
+    """Return whether two hands have the prop together for most of the time that it is held."""
     right, left = (
         {frame for hold in take.holds if hold.side == side for frame in range(hold.first, hold.last + 1)}
         for side in SIDES

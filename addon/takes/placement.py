@@ -14,7 +14,7 @@ SAME = 1e-5  # of a matrix's entries, which Blender keeps in single precision
 
 
 def keyed_space(root: bpy.types.Object | None) -> Matrix | None:
-    """The space in which a prop's keys play. None if constraints or a moving parent have a say."""
+    """Return the space in which a prop's keys play. None if constraints or a moving parent have a say."""
     space = None if root is None or root.constraints else fixed_parent_space(root)
     return space.tolist() if space is not None and np.linalg.det(space) else None
 

@@ -76,7 +76,7 @@ class Actor:
     name: str = ""  # that the performer had in the prompt, if any
 
     def is_same(self, other: Actor) -> bool:
-        """Whether two are the same character, or floating hands of the same name."""
+        """Return whether two are the same character, or floating hands of the same name."""
         return self.character == other.character and (self.character is not None or self.name == other.name)
 
     @property
@@ -164,5 +164,5 @@ class Take:
         return {obj for objects in (self.roots, *self.props) for obj in objects if obj}
 
     def moves(self, roots: Iterable[bpy.types.Object | None]) -> bool:
-        """Whether this take handles any of some roots."""
+        """Return whether this take handles any of some roots."""
         return any(root and (root in self.roots or root in self.parted) for root in roots)

@@ -23,7 +23,7 @@ RECORDS = {record.__name__: record for record in (Take, Actor, Binding, Hold, Ke
 
 
 def load(scene: bpy.types.Scene) -> list[Take]:
-    """The scene's takes, in the order in which they came into the shot, when and where they now play."""
+    """Return the scene's takes, in the order in which they came into the shot, when and where they now play."""
     takes = [_decode(entry) for entry in scene.get(names.TAKES, ())]
     follow_retiming(takes)
     follow_parents(scene, takes)
@@ -36,7 +36,7 @@ def save(scene: bpy.types.Scene, takes: list[Take]) -> None:
 
 
 def stamp(scene: bpy.types.Scene) -> int:
-    """A number that changes whenever the scene's takes do."""
+    """Return a number that changes whenever the scene's takes do."""
     return hash(tuple(entry.get("json") for entry in scene.get(names.TAKES, ())))
 
 

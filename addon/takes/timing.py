@@ -15,7 +15,10 @@ Shift = tuple[Array, Array]  # frames at which keys were, and how far each has m
 
 
 def follow_retiming(takes: list[Take]) -> None:
-    """A take whose Action was copied by the take that continues it moves with that one."""
+    """Move takes along with keys that the user has retimed.
+
+    A take whose Action was copied by the take that continues it moves with that one.
+    """
     shifts: dict[bpy.types.Object, Shift | None] = {}
     for take in reversed(history.in_shot(takes)):
         hands = [binding for binding in take.bindings if binding.object and names.role(binding.object) == "rig"]
@@ -28,7 +31,7 @@ def follow_retiming(takes: list[Take]) -> None:
 
 
 def wrist_frames(binding: Binding) -> Array:
-    """The frames of the wrist's keys in a hand's Action."""
+    """Return the frames of the wrist's keys in a hand's Action."""
     curves = (curve for curve in curves_in(binding.action, binding.slot) if curve.data_path.endswith("].location"))
     return next((key_points(curve)[:, 0].astype(float) for curve in curves), np.empty(0))
 

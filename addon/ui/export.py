@@ -116,7 +116,10 @@ class HANDFUL_PT_output(Sidebar):
 
 
 def agreed(filepath: str, suffix: str, suffix_is_new: bool) -> tuple[str, str]:
-    """A path and a suffix that match. A name that ends in another format's suffix wins, unless `suffix_is_new`."""
+    """Return a path and a suffix that match.
+
+    A name that ends in another format's suffix wins, unless `suffix_is_new`.
+    """
     typed = Path(filepath).suffix.lower()
     if typed not in EXPORT_FORMATS:
         return filepath if filepath.endswith(("/", "\\")) else filepath + suffix, suffix

@@ -12,7 +12,7 @@ IN_PANEL = "handful_panel"  # in the context of a button. A script gets the oper
 
 
 def unless(operator: type[bpy.types.Operator], *reasons: str) -> bool:
-    """An operator's `poll`."""
+    """Return an operator's `poll`."""
     if reason := next(filter(None, reasons), ""):
         operator.poll_message_set(reason)
     return not reason

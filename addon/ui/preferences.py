@@ -79,7 +79,7 @@ def draw_download(layout: bpy.types.UILayout) -> None:
 
 
 def models_folder(context: bpy.types.Context, given: str) -> Path | None:
-    """The folder that is given, or else the preference's. None is the bundled models."""
+    """Return the folder that is given, or else the preference's. None is the bundled models."""
     return absolute(given or _preference(context, "models"), "Motion Models folder")
 
 
@@ -88,7 +88,7 @@ def mano_path(context: bpy.types.Context) -> str:
 
 
 def chosen_mano(context: bpy.types.Context, given: str = "") -> Mano | None:
-    """The path that is given, or else the preference's, with the scene's shape. None is the bundled hand."""
+    """Return the path that is given, or else the preference's, with the scene's shape. None is the bundled hand."""
     path = absolute(given or mano_path(context), "MANO path")
     return Mano(path, tuple(context.scene.handful_mano.betas)) if path else None
 
@@ -106,12 +106,18 @@ def weights_file(context: bpy.types.Context) -> Path | None:
 
 
 def download_folder() -> Path | None:
-    """An extension may write only to a folder of its own. None is the cache that `handful fetch` uses."""
+    """Return the folder for downloads.
+
+    An extension may write only to a folder of its own. None is the cache that `handful fetch` uses.
+    """
     return Path(bpy.utils.extension_path_user(PACKAGE)) if PACKAGE.startswith("bl_ext.") else None
 
 
 def absolute(path: str, what: str) -> Path | None:
-    """The worker knows neither the .blend's folder nor Blender's present working one. An empty path gives None."""
+    """Return a path as an absolute one.
+
+    The worker knows neither the .blend's folder nor Blender's present working one. An empty path gives None.
+    """
     if path.startswith("//") and not bpy.data.is_saved:
         raise HandfulError(f'The {what} "{path}" is relative to the .blend, so save the file first.')
     return Path(bpy.path.native_pathsep(bpy.path.abspath(path))).absolute() if path else None

@@ -10,7 +10,7 @@ from .. import names
 
 
 def first_prop(context: bpy.types.Context) -> bpy.types.Object | None:
-    """The first of `scene.prop.selected_objects`, found without loading numpy or listing the rest."""
+    """Return the first of `scene.prop.selected_objects`, found without loading numpy or listing the rest."""
     objects = context.view_layer.objects
     active = objects.active
     first = [active] if active and (active.select_get() or active.mode == "EDIT") else []
@@ -18,7 +18,7 @@ def first_prop(context: bpy.types.Context) -> bpy.types.Object | None:
 
 
 def select_only(context: bpy.types.Context, objects: list[bpy.types.Object]) -> None:
-    """The first becomes active, unless the user is posing another."""
+    """Select some objects and no others. The first becomes active, unless the user is posing another."""
     layer = context.view_layer
     layer.update()
     for obj in [*layer.objects.selected, *objects]:

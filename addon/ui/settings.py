@@ -111,12 +111,15 @@ class HandfulSettings(RequestProperties, bpy.types.PropertyGroup):
 
 
 def shared(name: str) -> object:
-    """One of Generate's properties, for another operator."""
+    """Return one of Generate's properties, for another operator."""
     return RequestProperties.__annotations__[name]
 
 
 def fill_in(operator: bpy.types.Operator, settings: bpy.types.PropertyGroup, fields: Iterable[str]) -> None:
-    """A button's call takes the panel's fields for the arguments that it does not give."""
+    """Complete an operator's arguments.
+
+    A button's call takes the panel's fields for the arguments that it does not give.
+    """
     for name in fields:
         if not operator.properties.is_property_set(name):
             setattr(operator, name, getattr(settings, name))

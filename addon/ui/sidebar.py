@@ -29,7 +29,7 @@ class Sidebar(bpy.types.Panel):
 
 
 def split(layout: bpy.types.UILayout) -> bpy.types.UILayout:
-    """With labels on the left, and values on the right."""
+    """Return a layout with labels on the left, and values on the right."""
     layout.use_property_split, layout.use_property_decorate = True, False
     return layout
 
@@ -45,14 +45,14 @@ def draw_prop(context: bpy.types.Context, layout: bpy.types.UILayout, without: s
 
 
 def buttons(context: bpy.types.Context, layout: bpy.types.UILayout) -> bpy.types.UILayout:
-    """A column whose operators are grey until the panel has what they need."""
+    """Return a column whose operators are grey until the panel has what they need."""
     column = layout.column(align=True)
     column.context_pointer_set(IN_PANEL, context.scene)
     return column
 
 
 def draw_job(context: bpy.types.Context, layout: bpy.types.UILayout, task: Task, icon: str) -> None:
-    """A panel's main button, which is its progress bar while the worker has the task."""
+    """Draw a panel's main button, which is its progress bar while the worker has the task."""
     with suppress(OSError):  # the button reports it
         WORKER.warm()
     row = buttons(context, layout).row(align=True)

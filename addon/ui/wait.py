@@ -29,7 +29,7 @@ class Wait:
         manager.modal_handler_add(operator)
 
     def at_end(self, tidy: Callable[..., object], *arguments: object) -> None:
-        """It is called after the worker has stopped."""
+        """Register a function that tidies up. It is called after the worker has stopped."""
         self._ending.callback(tidy, *arguments)
 
     def end(self) -> None:

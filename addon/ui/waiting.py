@@ -26,14 +26,14 @@ class WaitingOperator(bpy.types.Operator):
         """Import what `receive` needs. That is slow the first time, and now the worker is busy anyway."""
 
     def delay(self, context: bpy.types.Context) -> str:
-        """What the user must do before the result can be received."""
+        """Return what the user must do before the result can be received."""
         return ""
 
     def verify(self, context: bpy.types.Context) -> None:
         """Refuse a result that no longer fits."""
 
     def outlasts_refusal(self) -> bool:
-        """Whether the worker's refusal is passed to `receive`, in place of ending the operator."""
+        """Return whether the worker's refusal is passed to `receive`, in place of ending the operator."""
         return False
 
     @abstractmethod

@@ -35,7 +35,10 @@ class Worker:
     """Runs one job at a time in a process, which is kept because the engine remembers the props that it has seen."""
 
     def __init__(self, launch: Callable[..., ChildProcess] = start_engine, scratch: str | None = None) -> None:
-        """`launch` takes Popen's options. Each job gets a folder in `scratch`, or else in the temporary folder."""
+        """Prepare a worker, without starting it.
+
+        `launch` takes Popen's options. Each job gets a folder in `scratch`, or else in the temporary folder.
+        """
         self._launch, self._scratch = launch, scratch
         self.process: ChildProcess | None = None
         self.progress = (0.0, "")  # the share done, and what is being done

@@ -27,7 +27,10 @@ class ChildProcess(subprocess.Popen[bytes]):
     """A process that runs `start.py`. Its input ends when this process does, even in a crash."""
 
     def __init__(self, program: Sequence[str], package: str, call: Sequence[Any], **options: Any) -> None:
-        """`call` is a module within the package, and the arguments of its `serve`. `options` are Popen's."""
+        """Start a process.
+
+        `call` is a module within the package, and the arguments of its `serve`. `options` are Popen's.
+        """
         # Both ends stay open here, since to write to a pipe that has no reader would kill Blender.
         self._reader, self._writer = (os.fdopen(end, mode, 0) for end, mode in zip(os.pipe(), ("rb", "wb")))
         super().__init__(program, stdin=self._reader, **options)

@@ -103,7 +103,7 @@ def _listen(
 
 def _work(folder: Path, orphaned: threading.Event) -> None:
     def reply(kind: str, content: object) -> None:
-        """To exit from here unwinds the task, which removes its unfinished files."""
+        """Send a message to the client. To exit from here unwinds the task, which removes its unfinished files."""
         if orphaned.is_set():
             sys.exit()
         try:

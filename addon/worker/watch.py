@@ -23,7 +23,10 @@ class Watch:
     def __init__(
         self, context: bpy.types.Context, subject: Subject, scene_frame: int | Fraction, others: Collection[int] = ()
     ) -> None:
-        """`subject` was read at `scene_frame`. The job read the keys or pose of `others`, given by `session_uid`."""
+        """Remember what a job has read.
+
+        `subject` was read at `scene_frame`. The job read the keys or pose of `others`, given by `session_uid`.
+        """
         pieces = {piece.name: piece for piece in subject.pieces}
         objects = [obj for obj in context.view_layer.objects if obj.name in pieces or obj.session_uid in others]
         self._scene_frame = scene_frame

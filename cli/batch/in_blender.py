@@ -53,7 +53,7 @@ def serve(scratch: str, arguments: list[str]) -> None:
 
 
 def _follow() -> None:
-    """If the first Blender is killed, stop as for Ctrl-C."""
+    """Watch the Blender that started this one. If the first Blender is killed, stop as for Ctrl-C."""
     sys.stdin.read()
     signal.raise_signal(signal.SIGINT)
     time.sleep(GRACE)

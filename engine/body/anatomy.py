@@ -97,11 +97,11 @@ class Anatomy:
         return sorted({*bones, *parents, self.chest} - {OBJECT})
 
     def turn(self, poses: Poses, bone: str) -> Array:
-        """(T, 3, 3): from the armature at rest to the world, for whatever goes with a bone."""
+        """Return the (T, 3, 3) turns from the armature at rest to the world, for whatever goes with a bone."""
         return rotation_of(poses[bone]) @ (self.skeleton[bone].rest[:3, :3].T if bone else np.eye(3))
 
     def carrying(self, poses: Poses, bone: str) -> Array:
-        """(T, 4, 4): as `turn`, but with the shift and the scale."""
+        """Return the (T, 4, 4) transforms of `turn`, with the shift and the scale."""
         return poses[bone] @ np.linalg.inv(self.skeleton[bone].rest) if bone else poses[bone]
 
 

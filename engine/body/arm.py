@@ -65,7 +65,7 @@ class Arm:
         return self.performer.size * np.array(self.performer.forearm_radii)
 
     def discomfort(self, rotation: Array, position: Array) -> Array:
-        """For (..., 3, 3) and (..., 3) wrists: near 0 at ease, about 1 when awkward, and IMPOSSIBLE past a limit."""
+        """Return the cost of (..., 3, 3) and (..., 3) wrists: 0 at ease, 1 when awkward, IMPOSSIBLE past a limit."""
         awkward, strain = self._options(rotation, position)
         discomfort = _discomfort(awkward, strain).min(axis=-1)
         # The torso is tried only where it could help: moving the shoulder turns the forearm most when the hand is near.
@@ -76,12 +76,12 @@ class Arm:
         return discomfort
 
     def strain(self, rotation: Array, position: Array) -> Array:
-        """The share of its range that the hardest-pressed joint uses. Above 1, no arm can do it."""
+        """Return the share of its range that the hardest-pressed joint uses. Above 1, no arm can do it."""
         unaided = self._options(rotation, position)[1].min(axis=-1)
         return np.minimum(unaided, self._with_torso(rotation, position)[1].min(axis=(-1, -2)))
 
     def forearms(self, rotation: Array, position: Array) -> tuple[Array, Array]:
-        """For K places of the elbow: (..., K, 4, 3) centres of spheres along the forearm, and the discomfort."""
+        """Return (..., K, 4, 3) centres of spheres along the forearm for K elbows, and the discomfort of each."""
         reach = (position - self.shoulder - self._twisted(position)) / self.performer.size
         along = self.performer.size * ALONG_FOREARM[:, None]
         centres = position[..., None, None, :] - self._bends(rotation, reach)[1][..., None, :] * along
@@ -98,7 +98,7 @@ class Arm:
         return lever * np.stack([1 - np.cos(angle), np.sin(angle)], axis=-1) @ axes
 
     def _bends(self, rotation: Array, reach: Array) -> tuple[Array, Array, list[Array]]:
-        """As `elbows`, for wrists at (..., 3) offsets from an adult's shoulder."""
+        """Return `elbows` for wrists at (..., 3) offsets from an adult's shoulder."""
         span = np.clip(length(reach), 0.12, EASY_SPAN)[..., None, None]
         cosine = (span**2 + FOREARM**2 - UPPER_ARM**2) / (2 * span * FOREARM)
         return elbows(self.side, -UP - 0.3 * self.performer.forward, unit(reach), cosine, rotation, SWIVELS)
@@ -111,7 +111,7 @@ class Arm:
         return self._options(rotation[..., None, :, :], position[..., None, :], shifts)
 
     def _options(self, rotation: Array, position: Array, shift: Array | float = 0.0) -> tuple[Array, Array]:
-        """Awkwardness and strain for each place of the elbow, along the last axis."""
+        """Return the awkwardness and strain for each place of the elbow, along the last axis."""
         twisted = self._twisted(position)
         shift = shift + twisted
         reach = (position - self.shoulder - shift) / self.performer.size
@@ -161,10 +161,10 @@ def _ribs(trunk: Mesh, shoulder_height: float) -> tuple[Array, Array]:
 def elbows(
     side: Side, hang: Array, along: Array, cosine: Array, rotation: Array, swivels: Array
 ) -> tuple[Array, Array, list[Array]]:
-    """For (K, 1) swivels: which way the elbow bulges, the forearm's direction, and the wrist's shares of its ranges.
+    """Return the elbow's bulge, the forearm's direction and the wrist's shares of its ranges, at (K, 1) swivels.
 
-    `along` runs from the shoulder to the wrist, and the forearm makes an angle of (..., 1, 1) `cosine` with it.
-    At a swivel of zero the elbow points as near to `hang` as it can.
+    `along` runs from the shoulder to the wrist, and the forearm makes an angle of (..., 1, 1) `cosine` with it. At a
+    swivel of zero the elbow points as near to `hang` as it can.
     """
     handedness = 1 if side == "right" else -1
     down = unit(hang - along * dot(along, hang)[..., None])
@@ -196,5 +196,7 @@ def elbows(
 
 
 def awkwardness(shares: list[Array], swivels: Array) -> Array:
-    """(..., K) the cost of each swivel, from the wrist's shares of its ranges: 0 at rest, and about 1 at a limit."""
+    """Return the (..., K) cost of each swivel, from the wrist's shares of its ranges: 0 at rest, and about 1 at a
+    limit.
+    """
     return shares[0] ** 2 + 0.7 * shares[1] ** 2 + 0.5 * shares[2] ** 2 + 0.8 * ((swivels[:, 0] - 0.3) / 1.4) ** 2

@@ -50,7 +50,7 @@ class Skeleton:
         return children
 
     def ancestors(self, name: str) -> list[str]:
-        """The parent first."""
+        """Return a bone's ancestors, the parent first."""
         found = []
         while (parent := self[name].parent) is not None:
             found.append(name := parent)
@@ -63,7 +63,7 @@ class Skeleton:
         return found
 
     def span(self, first: str, second: str) -> float:
-        """The distance between two bones' heads."""
+        """Return the distance between two bones' heads."""
         return float(length(self[first].head - self[second].head))
 
 
@@ -72,7 +72,7 @@ def scale_of(matrices: Array) -> Array:
 
 
 def rotation_of(matrices: Array) -> Array:
-    """The rotations nearest to (..., 3, 3) or (..., 4, 4) transforms that may be scaled."""
+    """Return the rotations nearest to (..., 3, 3) or (..., 4, 4) transforms that may be scaled."""
     linear = matrices[..., :3, :3]
     columns = unit(inverse(linear))
     shear = columns @ inverse(columns) - np.eye(3)

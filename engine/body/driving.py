@@ -20,7 +20,7 @@ class Sample:
 
 
 def basis_for(skeleton: Skeleton, bone: str, goals: Poses, sample: Sample) -> Array:
-    """(T, 4, 4): the bone's own rotation and location that take it to its goal, once all others are at theirs.
+    """Return the bone's own (T, 4, 4) transforms that take it to its goal, once all others are at theirs.
 
     What lies between it and the nearest goal above it is taken to move rigidly with that. Where a rig's constraints
     make that untrue, the answer improves if it is asked again with a sample of the rig as the first answer poses it.

@@ -68,7 +68,7 @@ def _from_skin(skin: Surface, joint: Array) -> dict[str, Array]:
 
 
 def _from_bones(anatomy: Anatomy, inward: Array, on_skin: set[str]) -> dict[str, Array]:
-    """An eye's bone starts deep in the eyeball, so the skin is the better guide to that."""
+    """Return where the eyes are. An eye's bone starts deep in the eyeball, so the skin is the better guide to that."""
 
     def places(known: set[str]) -> Array:
         bones = [bone for name, bone in anatomy.skeleton.bones.items() if naming.words(name) & known and bone.deforms]

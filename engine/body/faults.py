@@ -165,7 +165,7 @@ class FaultFinder:
         yield from self._runs_into("hand", side, lambda _: "its trunk", TRUNK_DEPTH, sunk, frames)
 
     def _arm(self, arm: SolvedArm) -> Iterator[BodyFault]:
-        """An overlap that the character's own pose has as well is no fault of a lead."""
+        """Yield what an arm runs into. An overlap that the character's own pose has as well is no fault of a lead."""
         stations, bones = arm.poses.stations[:, 0], arm.target.limb.bones
         frames = telling_frames(stations, arm.target.progress > 0, self.fps)
         own = stations_along(*(self.own[bone][frames, :3, 3] for bone in (bones.upper_arm, bones.forearm, bones.hand)))

@@ -27,7 +27,7 @@ METACARPAL = 0.6  # a bone that starts at less than this share of the next one's
 
 
 def find_mapping(skeleton: Skeleton) -> Mapping:
-    """What cannot be found is left empty."""
+    """Return the mapping of a skeleton. What cannot be found is left empty."""
     hands = _hands(skeleton)
     slots: dict[str, str] = {}
     for side, (hand, fingers) in hands.items():
@@ -75,7 +75,7 @@ def _forks(skeleton: Skeleton) -> list[str]:
 
 
 def _chains(skeleton: Skeleton, hand: str) -> list[Chain]:
-    """From the hand to each of its ends, the longest first."""
+    """Return the chains from the hand to each of its ends, the longest first."""
 
     def counts(name: str) -> bool:
         fits = skeleton[name].deforms or not skeleton[hand].deforms
@@ -101,7 +101,7 @@ def _fingers(skeleton: Skeleton, hand: str) -> dict[str, Chain]:
 
 
 def _by_place(skeleton: Skeleton, hand: str, chains: list[Chain], thumb: Chain | None) -> dict[str, Chain]:
-    """The thumb points away from the rest, which are in a row beside it."""
+    """Name fingers by their places. The thumb points away from the rest, which are in a row beside it."""
     jointed = [chain for chain in chains if len(chain) > 1] or chains
     chains = list({chain[-2:][0]: chain for chain in jointed[::-1]}.values())
     if not chains:
@@ -117,7 +117,10 @@ def _by_place(skeleton: Skeleton, hand: str, chains: list[Chain], thumb: Chain |
 
 
 def _phalanges(skeleton: Skeleton, hand: str, finger: str, chain: Chain) -> Chain:
-    """Without the bones of the palm, or one that only marks the tip. A thumb begins with its metacarpal."""
+    """Return a finger's chain without the bones of the palm, or one that only marks the tip.
+
+    A thumb begins with its metacarpal.
+    """
     chain = tuple(bone for bone in chain if not words(bone) & naming.PALM or finger == finger_of(bone) == "thumb")
     while len(chain) > 3 and finger != "thumb":
         if skeleton.span(hand, chain[0]) > METACARPAL * skeleton.span(hand, chain[1]):
@@ -127,17 +130,20 @@ def _phalanges(skeleton: Skeleton, hand: str, finger: str, chain: Chain) -> Chai
 
 
 def _arm(skeleton: Skeleton, hand: str, fingers: dict[str, Chain], others: list[str]) -> tuple[str, str, str]:
-    """The clavicle, the upper arm and the forearm."""
+    """Return the clavicle, the upper arm and the forearm."""
     trunk = {bone for other in others for bone in skeleton.ancestors(other)}
     limb = [bone for bone in skeleton.ancestors(hand) if bone not in trunk and not words(bone) & naming.SPINE]
 
     def named(known: set[str], unless: set[str]) -> list[str]:
-        """The top bone of those that have a `known` word and no word of `unless`, if there is one."""
+        """Return the top bone of those that have a `known` word and no word of `unless`, if there is one."""
         bones = [bone for bone in limb[::-1] if words(bone) & known and not words(bone) & (naming.TWIST | unless)]
         return sorted(bones, key=lambda bone: (bool(words(bone) & naming.AID), not skeleton[bone].deforms))[:1]
 
     def misfit(joints: tuple[str, str]) -> tuple[float, bool, bool, int]:
-        """How unlike an arm's the lengths are. Of bones at one place, the top one that bends the skin freely wins."""
+        """Return how unlike an arm's the lengths are.
+
+        Of bones at one place, the top one that bends the skin freely wins.
+        """
         lower, upper = skeleton.span(joints[0], hand), skeleton.span(*joints)
         usual = FOREARM_TO_HAND * hand_length, UPPER_TO_FOREARM * lower
         errors = np.abs(np.log(np.divide([lower, upper], usual))) if min(upper, *usual) > 0 else np.full(2, np.inf)
@@ -164,7 +170,7 @@ def _arm(skeleton: Skeleton, hand: str, fingers: dict[str, Chain], others: list[
 
 
 def _spine(skeleton: Skeleton, arm_top: str) -> str:
-    """The lowest bone of the back that does not carry the legs too."""
+    """Return the lowest bone of the back that does not carry the legs too."""
     back = [bone for bone in skeleton.ancestors(arm_top) if words(bone) & naming.SPINE]
     legless = (bone for bone in back[::-1] if not any(words(part) & naming.LEG for part in skeleton.descendants(bone)))
     return next(legless, "")

@@ -18,12 +18,15 @@ IN_LINE = 0.6  # the least cosine between a finger's last two bones, for a tail 
 
 
 def digits_of(model: HandModel) -> Array:
-    """(5, 4, 3): each finger's three joints and its tip."""
+    """Return the (5, 4, 3) places of each finger's three joints and its tip."""
     return np.concatenate([model.joints[1:].reshape(5, 3, 3), model.tips[:, None]], axis=1)
 
 
 def read_digits(skeleton: Skeleton, arm: ArmBones, flesh: HandSkin | None) -> Array:
-    """As `digits_of`, in the armature's space. A missing finger is NaN, and a missing joint is made up."""
+    """Return `digits_of` a character's hand, in the armature's space.
+
+    A missing finger is NaN, and a missing joint is made up.
+    """
     digits = np.full((5, 4, 3), np.nan)
     for finger, chain in arm.fingers.items():
         number = FINGERS.index(finger)
@@ -50,7 +53,7 @@ def _tip(skeleton: Skeleton, bone: str, before: Array, covering: Array | None) -
 
 
 def size_of(wrist: Array, digits: Array, model: HandModel) -> float:
-    """How many times larger a hand is than a model, from the wrist along each finger."""
+    """Return how many times larger a hand is than a model, from the wrist along each finger."""
 
     def lengths(start: Array, points: Array) -> Array:
         return length(points[ROW, 0] - start) + length(np.diff(points[ROW], axis=1)).sum(axis=1)
@@ -59,7 +62,7 @@ def size_of(wrist: Array, digits: Array, model: HandModel) -> float:
 
 
 def flattening(digits: Array, model: HandModel) -> Array:
-    """(16, 4, 4) transforms that lay each bone of a hand, whose wrist is at the origin, parallel to the model's."""
+    """Return (16, 4, 4) transforms that lay each bone of a hand at the origin parallel to the model's."""
     present, usual = np.isfinite(digits[:, 0, 0]), digits_of(model)
     palm = rigid(_palm_axes(usual, present) @ _palm_axes(digits, present).T, np.zeros(3))
     transforms = np.tile(palm, (16, 1, 1))

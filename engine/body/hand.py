@@ -59,26 +59,27 @@ class Hand:
         return self.body.bulk.centres(linkage_of(self.body.model).transforms(posture))
 
     def poses(self, posture: Posture) -> Poses:
-        """The reverse of `posture`."""
+        """Return the world matrices of its bones in some postures."""
         transforms = linkage_of(self.body.model).transforms(posture)
         joints = self.body.model.joints
         return {name: transforms[:, bone] @ rigid(self.rests[bone], joints[bone]) for bone, name in self.bones.items()}
 
 
 def numbered(arm: ArmBones) -> dict[int, str]:
-    """As Hand.bones."""
+    """Return a hand's bones by their numbers in BONES."""
     chains = {1 + 3 * FINGERS.index(finger): chain for finger, chain in arm.fingers.items()}
     return {0: arm.hand} | {first + place: bone for first, chain in chains.items() for place, bone in enumerate(chain)}
 
 
 def hand_size(skeleton: Skeleton, arm: ArmBones) -> float:
-    """How many times larger than a real hand it is, were the armature's units metres."""
+    """Return how many times larger than a real hand it is, were the armature's units metres."""
     return size_of(skeleton[arm.hand].head, read_digits(skeleton, arm, None), bundled_hand("right"))
 
 
 def build_hand(skeleton: Skeleton, arm: ArmBones, side: Side, size: float, flesh: HandSkin | None = None) -> Hand:
-    """`size` is the armature's units to one of the solver's metres, and `flesh` is in the armature's space, at rest.
+    """Return a character's hand for the solver.
 
+    `size` is the armature's units to one of the solver's metres, and `flesh` is in the armature's space, at rest.
     Without that, the bundled skin is drawn onto the bones.
     """
     bones, wrist = numbered(arm), skeleton[arm.hand].head
@@ -105,7 +106,7 @@ class _Shape:
 
 @lru_cache(HANDS_KEPT)
 def _body(shape: _Shape) -> tuple[HandBody, Array]:
-    """With the (16, 3, 3) turn of each bone from the armature at rest to the body's model.
+    """Return the body, with the (16, 3, 3) turn of each bone from the armature at rest to the body's model.
 
     A skin stays in the pose in which it was bound, so that it bends exactly as it does in Blender.
     """
@@ -138,12 +139,15 @@ def _body(shape: _Shape) -> tuple[HandBody, Array]:
 
 
 def weights_of(basis: Array) -> Array:
-    """(N, 16) of a skinning basis."""
+    """Return the (N, 16) weights of a skinning basis."""
     return basis[3:RIGID_ROWS:4].T
 
 
 def _for_gripping(body: HandBody, present: Array) -> HandBody:
-    """A fingertip may touch with any of its skin, and a finger that is not there is in no other's way."""
+    """Return the body as a grip needs it.
+
+    A fingertip may touch with any of its skin, and a finger that is not there is in no other's way.
+    """
     weights = weights_of(body.skin.basis)
     small = np.arange(len(weights)) >= len(body.bulk.radii) - len(PADS)
     patches = np.array([np.resize(patch, TIP_PATCH) for patch in body.skin.patches])

@@ -21,13 +21,13 @@ class HandSkin:
     weights: Array  # (V, 16)
 
     def only(self, faces: Array) -> HandSkin:
-        """With the (F,) chosen faces, and the vertices that they use."""
+        """Return the (F,) chosen faces, and the vertices that they use."""
         used, renumbered = np.unique(self.faces[faces], return_inverse=True)
         return HandSkin(self.vertices[used], renumbered.reshape(-1, 3), self.weights[used])
 
 
 def conditioned(flesh: HandSkin) -> HandSkin:
-    """The hand must have its real size."""
+    """Return a skin that is welded and faces outwards. The hand must have its real size."""
     return _outermost(_welded(flesh))
 
 
@@ -53,7 +53,10 @@ def _outermost(flesh: HandSkin) -> HandSkin:
 
 
 def borrowed(model: HandModel, joints: Array, tails: Array, counts: Array) -> HandSkin:
-    """A model's skin, drawn onto another flat hand's (16, 3) bones. `counts` are the (5,) bones of its fingers."""
+    """Return a model's skin, drawn onto another flat hand's (16, 3) bones.
+
+    `counts` are the (5,) bones of its fingers.
+    """
     spans = model.tails - model.joints
     along = np.clip(dot(model.vertices[:, None] - model.joints, spans) / dot(spans, spans), 0, 1)[..., None]
     shifts = (joints - model.joints) * (1 - along) + (tails - model.tails) * along

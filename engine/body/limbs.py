@@ -65,7 +65,10 @@ class SolvedLimbs:
 
 
 def arm_lengths(anatomy: Anatomy, limb: Limb, own: Poses) -> tuple[Array, Array]:
-    """(T,) of the upper arm and the forearm. What an IK rig's own animation stretches does not count."""
+    """Return the (T,) lengths of the upper arm and the forearm.
+
+    What an IK rig's own animation stretches does not count.
+    """
     arm, skeleton = limb.bones, anatomy.skeleton
     if limb.controls.rig:
         scale = scale_of(own[anatomy.chest])
@@ -154,7 +157,7 @@ def _arm_name(anatomy: Anatomy, limb: Limb) -> str:
 
 
 def _hinge(anatomy: Anatomy, limb: Limb) -> Array:
-    """The elbow's axis at rest. An arm that rests straight bends forwards."""
+    """Return the elbow's axis at rest. An arm that rests straight bends forwards."""
     arm = limb.bones
     shoulder, elbow, wrist = (anatomy.skeleton[bone].head for bone in (arm.upper_arm, arm.forearm, arm.hand))
     upper = unit(elbow - shoulder)
@@ -203,7 +206,7 @@ def _upper_twisted(limb: Limb, own: Poses, goal: Array, elbow: Array) -> Poses:
 
 
 def _twisted(anatomy: Anatomy, limb: Limb, goals: Poses, wrist: Array, weight: Array, own: Array) -> Poses:
-    """The forearm's bones, each with its share of the hand's turn about it. `own` is the forearm's own twist."""
+    """Return the forearm's bones, each with its share of the hand's turn about it. `own` is the forearm's own twist."""
     arm, skeleton = limb.bones, anatomy.skeleton
     if limb.controls.rig:
         return {}

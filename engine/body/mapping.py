@@ -67,7 +67,9 @@ def validate_mapping(skeleton: Skeleton, mapping: Mapping) -> None:
 
 
 def with_prefix_of(skeleton: Skeleton, mapping: Mapping) -> Mapping:
-    """For a skeleton whose names differ only before a colon, as "mixamorig1:Head" does from "mixamorig:Head"."""
+    """Return the mapping for a skeleton whose names differ only before a colon, as "mixamorig1:Head" does from
+    "mixamorig:Head".
+    """
     by_stem = {name.rpartition(":")[2]: name for name in skeleton.bones}
     bones = {slot: by_stem.get(bone.rpartition(":")[2], bone) for slot, bone in mapping.slots.items()}
     renamed = Mapping(bones | {slot: bone for slot, bone in mapping.slots.items() if bone in skeleton})

@@ -79,7 +79,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 @lru_cache(8192)
 def words(name: str) -> frozenset[str]:
-    """A bone's words, and each pair of neighbours as one: "mixamorig:LeftForeArm" has "left" and "forearm"."""
+    """Return a bone's words, and each pair of neighbours as one: "mixamorig:LeftForeArm" has "left" and "forearm"."""
     stem = unicodedata.normalize("NFKC", re.split("[:|]", name)[-1])  # MMD's digits and letters are full-width
     english = _JOINED_WORD.sub(" ", _JAPANESE_WORD.sub(lambda word: f" {JAPANESE[word[0]]} ", stem))
     single = [word.lower() for word in _WORD.findall(english)]

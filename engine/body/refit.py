@@ -48,7 +48,10 @@ FINE_STIFFNESS = PostureStiffness(position=300, rotation=30, fingers=1.2)
 
 
 def adapted(hand: Hand, source: Source, scenery: Scenery, fps: float) -> Posture:
-    """Each grip is solved again, and what that changed is carried into the frames around it."""
+    """Return a floating hand's postures for another hand.
+
+    Each grip is solved again, and what that changed is carried into the frames around it.
+    """
     postures, frames = source.postures, np.arange(len(source.postures))
     changes = np.zeros((len(frames), FREEDOMS))
     earlier: tuple[Array, Array, int] | None = None
@@ -71,7 +74,10 @@ def adapted(hand: Hand, source: Source, scenery: Scenery, fps: float) -> Posture
 
 
 def _traced(hand: Hand, source: Source, postures: Posture, fps: float) -> Posture:
-    """Away from a prop, the pads go where the floating hand's do. Longer fingers would otherwise run into it."""
+    """Return postures whose pads trace the floating hand's.
+
+    Away from a prop, the pads go where the floating hand's do. Longer fingers would otherwise run into it.
+    """
     touching = source.pads.max(axis=1) > 0.9
     for grip in source.grips:
         touching[grip.frames] = True
@@ -90,7 +96,7 @@ def _traced(hand: Hand, source: Source, postures: Posture, fps: float) -> Postur
 
 
 def _change(posture: Posture, base: Posture) -> Array:
-    """As `difference`, but along the hand's own axes."""
+    """Return the `difference` of two postures along the hand's own axes."""
     change = difference(posture, base)
     change[:, :6] = (change[:, :6].reshape(-1, 2, 3) @ base.rotation).reshape(-1, 6)
     return change

@@ -73,7 +73,7 @@ def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: HeldGrasp, guess
 
 
 def struck(centres: Array, radii: Array, scenery: Scenery, grip: HeldGrasp) -> tuple[Array, Array, Array]:
-    """For the (T, N, 3) spheres of a hand in a grip: some of its frames, how deep it then is in things, and in which.
+    """Return some frames of a grip, how deep its hand's (T, N, 3) spheres then are in things, and in which.
 
     The last are numbers into the names of `scenery.beside`.
     """
@@ -116,7 +116,7 @@ def _solved(
 
 
 def _starts(hand: Hand, source: Source, frame: int, count: int, spread: float, rng: np.random.Generator) -> Posture:
-    """From the same angles, as near to the same places as they get, to the same places with any angles."""
+    """Return first guesses, from those that keep the floating hand's angles to those that keep its places."""
     postures = source.postures[np.full(count, frame)]
     weights = (0.08 + source.pads[frame] * np.where(FINGERTIPS, 1, rng.uniform(0.2, 1, (count, 1)))) * hand.pads
     matched = match_pads(hand.body, postures, source.points[frame], weights, np.resize([0.015, 0.04, 0.3], count))
@@ -154,7 +154,7 @@ def _settled(
 
 
 def _distinct(fit: ContactSolution) -> Array:
-    """The numbers of the best few, less those that came to the same."""
+    """Return the numbers of the best few, less those that came to the same."""
     states = np.c_[fit.posture.position / 0.004, fit.posture.angles / 0.25]
     chosen: list[int] = []
     for number in np.argsort(fit.cost).tolist():

@@ -126,7 +126,7 @@ class Scenery:
         )
 
     def to_things(self, frames: Array, within: Array | float | None = None) -> Distance:
-        """For (len(frames), N, 3) points: exact for those that are `within` of a surface, or else coarse."""
+        """Return the distance function of (F, N, 3) points, which is exact `within` of a surface."""
         return partial(_to_things, self.things, frames, within)
 
     def thing_gaps(self, frames: Array, points: Array, reach: float) -> Array:

@@ -66,7 +66,7 @@ def _pad_gaps(body: HandBody, transforms: Array, scenery: Scenery, frames: Array
 
 
 def _leaders(local: Array, things: Array) -> Array:
-    """(T,) for each frame, the first of the stretch in which the hand lies on the prop as it does then."""
+    """Return (T,) for each frame, the first of the stretch in which the hand lies on the prop as it does then."""
     leaders = [0]
     for frame in range(1, len(local)):
         same = things[frame] == things[leaders[-1]] and length(local[frame] - local[leaders[-1]]).max() < STEADY
@@ -75,7 +75,7 @@ def _leaders(local: Array, things: Array) -> Array:
 
 
 def _grips(touch: slice, leaders: Array, things: Array, pads: Array, fps: float) -> list[HeldGrasp]:
-    """The steady stretches of a touch; or, if it is never steady, its firmest moment."""
+    """Return the steady stretches of a touch; or, if it is never steady, its firmest moment."""
     firsts, counts = np.unique(leaders[touch], return_counts=True)
     steady = counts >= max(STEADY_SECONDS * fps, 2)
     if not steady.any():

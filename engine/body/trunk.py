@@ -36,7 +36,7 @@ class Spine:
 
     @staticmethod
     def of(pivot: Array, body: PosedBody, scenery: Scenery, fixed: Array, fps: float) -> Spine:
-        """`fixed` is the (T,) mask of the frames in which the back may not turn."""
+        """Return a body's spine. `fixed` is the (T,) mask of the frames in which the back may not turn."""
         landmarks, frames = body.landmarks(), np.arange(len(pivot))
         gaps = scenery.thing_gaps(frames, landmarks, 2 * AT_THE_FACE * body.size)
         touching = gaps.min(axis=1) < AT_THE_FACE * body.size

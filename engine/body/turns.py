@@ -14,13 +14,13 @@ def matrices_of(vectors: Array) -> Array:
 
 
 def swing(start: Array, end: Array) -> Array:
-    """The least rotation that takes one direction to another."""
+    """Return the least rotation that takes one direction to another."""
     axis = np.cross(start, end)
     return matrices_of(unit(axis) * np.arctan2(length(axis), dot(start, end))[..., None])
 
 
 def across(vectors: Array, axes: Array) -> Array:
-    """What is left of vectors without their parts along unit axes."""
+    """Return what is left of vectors without their parts along unit axes."""
     return vectors - axes * dot(vectors, axes)[..., None]
 
 
@@ -29,12 +29,12 @@ def applied(rotations: Array, vectors: Array) -> Array:
 
 
 def about(pivots: Array, rotations: Array) -> Array:
-    """(..., 4, 4) transforms that turn about points."""
+    """Return (..., 4, 4) transforms that turn about points."""
     return rigid(rotations, pivots - applied(rotations, pivots))
 
 
 def mixed(start: Array, end: Array, shares: Array) -> Array:
-    """(T, 3, 3) rotations part of the way between two moving ones. The way round does not flip as they part."""
+    """Return (T, 3, 3) rotations part of the way between two moving ones. The way round does not flip as they part."""
     rotations = np.where(shares[:, None, None] > 0, end, start)
     for run in runs((shares > 0) & (shares < 1)):
         quaternions = unflipped(Rotation.from_matrix(end[run] @ inverse(start[run])).as_quat())
@@ -45,13 +45,13 @@ def mixed(start: Array, end: Array, shares: Array) -> Array:
 
 
 def mixed_motion(start: Array, end: Array, shares: Array, points: Array) -> Array:
-    """(T, 4, 4) motions part of the way between two, which keep (T, 3) points on a straight line."""
+    """Return (T, 4, 4) motions part of the way between two, which keep (T, 3) points on a straight line."""
     rotations = mixed(start[:, :3, :3], end[:, :3, :3], shares)
     first, last = (applied(motion[:, :3, :3], points) + motion[:, :3, 3] for motion in (start, end))
     return rigid(rotations, first + shares[:, None] * (last - first) - applied(rotations, points))
 
 
 def runs(chosen: Array) -> list[slice]:
-    """The stretches in which (T,) flags are set."""
+    """Return the stretches in which (T,) flags are set."""
     edges = np.flatnonzero(np.diff(np.r_[0, chosen.astype(int), 0])).tolist()
     return [slice(first, end) for first, end in zip(edges[::2], edges[1::2])]

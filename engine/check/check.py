@@ -37,7 +37,7 @@ COLLISIONS = ("depth_mm", "obstacle_mm", "hands_mm", "arm_mm")  # which another 
 
 
 def check(scene: Scene, motion: Motion) -> Check:
-    """For a motion at RATE, which may be a part of the shot. Figures are at the scale of a real hand."""
+    """Measure a motion at RATE, which may be a part of the shot. Figures are at the scale of a real hand."""
     handled = list(dict.fromkeys(holding.prop for holding in motion.holdings))
     hands = {hand: HandFrames(scene, motion, hand, len(handled) > 1) for hand in (*motion.hands, *motion.bystanders)}
     readings = [reading for hand in motion.hands for reading in hands[hand].readings()]
@@ -58,5 +58,5 @@ def check(scene: Scene, motion: Motion) -> Check:
 
 
 def is_collision(found: Check) -> bool:
-    """Whether one thing runs into another."""
+    """Return whether one thing runs into another."""
     return any(found.figures[name] > LIMITS[name][0] for name in COLLISIONS)

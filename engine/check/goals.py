@@ -28,7 +28,7 @@ LONG_ENOUGH = 0.3  # seconds for which a prop must be in or over its target
 
 
 def missed_goals(scene: Scene, motion: Motion) -> Iterator[str]:
-    """A phrase for each goal that is missed, of the steps that lie within the motion's frames."""
+    """Yield a phrase for each goal that is missed, of the steps that lie within the motion's frames."""
     first, last = motion.times[[0, -1]]
     for timed in motion.steps:
         if first <= timed.start and timed.end <= last + 1 / 15:
@@ -85,7 +85,7 @@ class _StepFrames:
         return float(transform(self.timed.prop.home, self.timed.prop.vertices)[:, 2].min() / self.scale)
 
     def _gaps(self, frames: Array) -> Array:
-        """From the prop's surface to the target's, at some of the step's frames."""
+        """Return the gaps from the prop's surface to the target's, at some of the step's frames."""
         local = np.linalg.inv(self.target_poses[frames]) @ self.placed[frames]
         points = transform(local, np.r_[self.shape.outline, self.shape.points[::10]])
         return self.target.surface.closest(points.reshape(-1, 3))[0].reshape(len(frames), -1).min(axis=1) / self.scale
@@ -118,7 +118,7 @@ class _StepFrames:
             yield f"{self.name} does not pour into {target}" if pours else f"{self.name} does not get into {target}"
 
     def _working_point(self, placed: Array, pours: bool) -> Array:
-        """(T, 3) the tip, or for a vessel without a spout the lowest point of its rim."""
+        """Return the (T, 3) tip, or for a vessel without a spout the lowest point of its rim."""
         parts = self.parts
         if not pours:
             return transform(placed, far_end(self.shape, parts)[None])[:, 0]
@@ -167,7 +167,7 @@ class _StepFrames:
         return mouth.takes(points, self.scale) and bool(outside and points[:, 2].min() > mouth.centre[2] - DIPPED)
 
     def _is_supported(self, frame: int, table: float) -> bool:
-        """On the table, level with where it first rested, or on some object."""
+        """Return whether the prop is on the table, level with where it first rested, or on some object."""
         lowest, prop = self._lowest(frame), self.timed.prop
         level = prop.has_rested and abs(lowest - self._floor()) < AIRBORNE
         if level or abs(lowest - table / self.scale) < AIRBORNE:

@@ -74,7 +74,7 @@ class HandFrames:
         return changes(self.spheres[:, ::8], SAME_PLACE)[0]
 
     def _world(self, margin: float) -> World:
-        """All but the props that its performer handles, which are measured exactly."""
+        """Return all but the props that its performer handles, which are measured exactly."""
         still = self.scene.still(self.scale * box_around(self.spheres[:, ::8], margin))
         return (still + self.scene.movable(self.motion.poses, self.props)).moved(self.from_user)
 
@@ -104,7 +104,10 @@ class HandFrames:
             )
 
     def _arm(self) -> Iterator[Reading]:
-        """The arm is judged where the body is at each frame. Only a character's can be seen to run into things."""
+        """Yield the arm's strain, and its depth in things.
+
+        The arm is judged where the body is at each frame. Only a character's can be seen to run into things.
+        """
         scene, motion, performer = self.scene, self.motion, self.scene.performers[self.hand.performer]
         body = own_motion(performer.motion.at(motion.times)[0], np.zeros(3), self.scale) if performer.motion else None
         posture = self.posture if body is None else self.posture.moved(np.linalg.inv(body))
@@ -170,7 +173,7 @@ class _OnProp:
 
 
 def overlap(one: HandFrames, two: HandFrames) -> Reading:
-    """How far two hands pass into each other."""
+    """Return how far two hands pass into each other."""
     ratio, deepest = two.scale / one.scale, 0.0
     others, reach = ratio * two.spheres, one.body.bulk.radii[:, None] + ratio * two.body.bulk.radii
     near = np.flatnonzero(length(one.spheres.mean(axis=1) - others.mean(axis=1)) < HAND_RADIUS * (1 + ratio))

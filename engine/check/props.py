@@ -60,7 +60,7 @@ class PropFrames:
         yield from self._left_alone()
 
     def _carried(self) -> Array:
-        """The frames in which nothing but hands bears the prop."""
+        """Return the frames in which nothing but hands bears the prop."""
         carried = self.held & (self.table is None or self.lowest > self.table + AIRBORNE)
         for run in runs(self.held):
             taken, left = run.start > 0, run.stop < len(self.held)
@@ -69,7 +69,7 @@ class PropFrames:
         return np.flatnonzero(carried & (length(self.outline - self.shape.outline).max(axis=1) > AIRBORNE))
 
     def _squeeze(self) -> float:
-        """The hardest grip that any carried frame needs, of the performer who has the better hold."""
+        """Return the hardest grip that any carried frame needs, of the performer who has the better hold."""
         frames, downs, hardest = self._carried(), -self.poses[:, 2, :3], 0.0
         performers = dict.fromkeys(holding.hand.performer for holding in self.holdings)
         teams = [
@@ -95,7 +95,7 @@ class PropFrames:
         return transform(self.poses[frames], np.r_[self.shape.outline, self.shape.points[::30]])
 
     def _others(self) -> World:
-        """The movable things, but for those that belong to it or rest on it."""
+        """Return the movable things, but for those that belong to it or rest on it."""
         motion, prop = self.motion, self.prop
         kin = [prop, *prop.pieces, *(prop.parent.pieces if prop.parent else ()), *filter(None, [prop.parent])]
         return self.scene.movable(motion.poses, kin).moved(self.from_user)
@@ -117,7 +117,7 @@ class PropFrames:
             )
 
     def _excused(self, world: World, crossing: Crossing, run: slice) -> Array:
-        """(N,) which crossings only draw the prop out of what it was sunk in, or are of things that lie in it."""
+        """Return (N,) which crossings only draw the prop out of what it was sunk in, or are of its contents."""
         collider, poses = crossing.collider, self.poses[run]
         near = neighbours_of(self.shape, poses[0], world.at(slice(0, 1)))
         points = transform(collider.poses[0], crossing.points)
@@ -133,7 +133,10 @@ class PropFrames:
         return excused
 
     def _left_alone(self) -> Iterator[Reading]:
-        """A keyed object may not run into it where it has been put down."""
+        """Yield what runs into the prop while no hand has it.
+
+        A keyed object may not run into it where it has been put down.
+        """
         keyed = [other for other in self.scene.props if other.motion is None or other is self.prop]
         world = self.scene.movable(self.motion.poses, keyed).moved(self.from_user)
         for run in runs(~self.held & (self.motion.times > self.holdings[0].start)) if world else ():

@@ -23,7 +23,9 @@ def called(prop: Prop, among_several: bool) -> str:
 
 
 def changes(values: Array, tolerance: float) -> tuple[Array, Array]:
-    """The frames of (T, ...) values that differ from the last such frame, and which of them stands for each frame."""
+    """Return the frames of (T, ...) values that differ from the last such frame, and which of them stands for each
+    frame.
+    """
     fresh, source = [0], []
     for frame, value in enumerate(values):
         if np.abs(value - values[fresh[-1]]).max() > tolerance:

@@ -208,7 +208,7 @@ def _read_performer(info: Info) -> Performer:
 
 
 def _check_names(clip: Clip) -> None:
-    """Every part and performer that a clip refers to must be in it."""
+    """Raise if a clip is inconsistent. Every part and performer that a clip refers to must be in it."""
     parts = {"", *(part.name for part in clip.parts)}
     _require({part.piece_of for part in clip.parts} <= parts)
     _require({contact.part for hand in clip.hands for contact in hand.contacts} <= parts)

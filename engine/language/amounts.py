@@ -31,7 +31,7 @@ def is_number(word: str) -> bool:
 
 
 def _value(text: str) -> float:
-    """A number in figures or words. Of a range, its end."""
+    """Return a number in figures or words. Of a range, its end."""
     total = 0.0
     for word in re.split(" or | to ", text)[-1].split():
         if word in MULTIPLES:
@@ -44,14 +44,14 @@ def _value(text: str) -> float:
 
 
 def frames_to_seconds(words: list[str], fps: float) -> list[str]:
-    """The words, with "for 48 frames" as a length in seconds."""
+    """Return the words, with "for 48 frames" as a length in seconds."""
     prompt = TokenString(words)
     prompt.cut(rf"{_NUMBER}(?: more)? (?:frames?|f|fr)", lambda match: f"{_value(match['number']) / fps:.6f} seconds")
     return prompt.words
 
 
 def take_seconds(clause: TokenString) -> tuple[float | None, bool]:
-    """The length, and whether it is the time in which the action is to be over: "in two seconds"."""
+    """Return the length, and whether it is the time in which the action is to be over: "in two seconds"."""
     clause.cut(r"(?:a )?half (?:of )?(?:a )?(sec|second|minute)", r"0.5 \1")
     clause.cut(rf"(for|over|in|wait|pause) an? (?:full |whole )?{_UNIT}(?! time)", r"\1 1 \g<unit>")
     clause.cut(rf"(?:for|to) (?:a|the) count of ({NUMERAL})", r"\1 seconds")

@@ -24,7 +24,7 @@ _WORKED_ON = ("stir", "hammer", "chop")
 
 
 def is_patient(phrase: Phrase, meaning: Meaning, action: str | None) -> bool:
-    """Whether a pronoun could be what a tool works on, as in "stir it" and "hit it"."""
+    """Return whether a pronoun could be what a tool works on, as in "stir it" and "hit it"."""
     return not phrase.preposition and action in _WORKED_ON and meaning.parse.verb not in _WIELDING
 
 
@@ -44,7 +44,7 @@ class Anaphora:
     context: Sequence[str] = ()  # objects that the wording has named already, for a step that comes later
 
     def _filled(self) -> str | None:
-        """The vessel that was last poured into or stirred, unless another has been named and handled since."""
+        """Return the vessel that was last poured into or stirred, unless another has been named and handled since."""
         for entry in reversed(self.history.entries):
             step = entry.step
             if step.action in ("pour", "stir") and step.target:
@@ -55,7 +55,10 @@ class Anaphora:
         return None
 
     def place(self, phrase: Phrase, action: str | None, prop: str | None) -> str | None:
-        """The object of a pronoun that is not the prop: "into it", "hit it". `prop` is None if it is not yet known."""
+        """Return the object of a pronoun that is not the prop: "into it", "hit it".
+
+        `prop` is None if it is not yet known.
+        """
         entries = self.history.entries
         named = [name for name in (*self.context, *self.history.recent()) if name and name != prop]
         options = named or [name for name in [self.selection] if name and name != prop]
@@ -75,7 +78,7 @@ class Anaphora:
         return next((name for name in options if name in handled), None)
 
     def prop(self, meaning: Meaning, performer: str, excluded: Collection[str], is_together: bool) -> str:
-        """The prop of a clause that has no noun for it. `excluded` are the objects that it names otherwise."""
+        """Return the prop of a clause that has no noun for it. `excluded` are the objects that it names otherwise."""
         history, last = self.history, self.history.last
         pronoun = next((phrase for phrase in meaning.props if phrase.category == "it"), None)
         if pronoun and is_patient(pronoun, meaning, resolve(meaning.sense, None)):
@@ -114,7 +117,7 @@ class Anaphora:
         return (own or [last])[-1].prop if name is None else name
 
     def _suited(self, meaning: Meaning, options: Iterable[str], excluded: Collection[str]) -> list[str]:
-        """The options that the clause's action suits best, in their order. Empty if it suits none."""
+        """Return the options that the clause's action suits best, in their order. Empty if it suits none."""
         ranks = {name: suitability(meaning.sense, self.identity(name)) for name in options if name not in excluded}
         return [name for name, rank in ranks.items() if rank == max(ranks.values()) > 0]
 
@@ -127,7 +130,9 @@ class Anaphora:
         return options[0] if options else None
 
     def _served(self, meaning: Meaning, performer: str, excluded: Collection[str]) -> str | None:
-        """The vessel that was just filled, if the clause drinks or toasts and the vessel is the performer's to use."""
+        """Return the vessel that was just filled, if the clause drinks or toasts and the vessel is the performer's to
+        use.
+        """
         filled = self._filled()
         if filled is None or filled in excluded or self.identity(filled).kind not in VESSELS.split():
             return None
@@ -146,7 +151,7 @@ class Anaphora:
     def _in_hand(
         self, meaning: Meaning, own: list[StepEntry], held: list[str], excluded: Collection[str]
     ) -> str | None:
-        """The prop of "put it down": what the last step has in the hand."""
+        """Return the prop of "put it down": what the last step has in the hand."""
         focus = dict.fromkeys(name for entry in own for name in (entry.prop, entry.step.target))
         if in_hand := [name for name in held if name in focus]:
             return self._only(meaning, in_hand)
@@ -156,7 +161,7 @@ class Anaphora:
     def _in_focus(
         self, meaning: Meaning, own: list[StepEntry], pronoun: Phrase | None, excluded: Collection[str]
     ) -> str | None:
-        """Of the last step's prop and its target, the one that the clause is about."""
+        """Return which of the last step's prop and its target the clause is about."""
         last, holders = own[-1], self.history.holders()
         props = [entry.prop for entry in own]
         target = last.step.target if last.step.action in ("pour", "put_down", *_WORKED_ON) else None
@@ -182,7 +187,7 @@ class Anaphora:
     def _after_another(
         self, meaning: Meaning, performer: str, pronoun: Phrase | None, held: list[str], excluded: Collection[str]
     ) -> str | None:
-        """The prop of a performer who had no part in the last step, or who has just given its prop away."""
+        """Return the prop of a performer who had no part in the last step, or who has just given its prop away."""
         group, holders = self.history.last_group(), self.history.holders()
         props = [entry.prop for entry in group if entry.prop not in excluded]
         if meaning.sense in ("lift", "grab", "reach"):

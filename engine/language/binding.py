@@ -44,13 +44,16 @@ class Binder:
         return self._identities[prop]
 
     def read(self, clause: Clause, prop: str) -> Meaning:
-        """The meaning of a clause for a prop."""
+        """Return the meaning of a clause for a prop."""
         if (clause, prop) not in self._readings:
             self._readings[clause, prop] = read_clause(clause, self.names.about(prop))
         return self._readings[clause, prop]
 
     def reading(self, clause: Clause) -> Meaning | None:
-        """The meaning of a clause before its prop is known, or else for the selection. None if it has neither."""
+        """Return the meaning of a clause before its prop is known, or else for the selection.
+
+        None if it has neither.
+        """
         for prop in ("" if self.names.others else self.names.prop, self.names.prop):
             try:
                 return self.read(clause, prop)
@@ -59,7 +62,10 @@ class Binder:
         return None
 
     def _nouns(self, meaning: Meaning | None) -> list[Phrase]:
-        """The nouns for the prop. "Pour a glass" says what is poured into, if the selection is known to be a vessel."""
+        """Return the nouns for the prop.
+
+        "Pour a glass" says what is poured into, if the selection is known to be a vessel.
+        """
         if meaning is None:
             return []
         is_measure = meaning.sense in TOOLS and (self.names.prop_kind or self.history.entries)
@@ -69,7 +75,7 @@ class Binder:
     def bind(
         self, clause: Clause, performer: str, taken: Collection[str], is_together: bool
     ) -> tuple[str, Reference, Meaning]:
-        """A clause's prop, how it speaks of it, and its meaning. `taken` are the props of simultaneous steps."""
+        """Return a clause's prop, how it speaks of it, and its meaning. `taken` are the props of simultaneous steps."""
         context = self._named_in(clause.context)
         anaphora = Anaphora(self.history, self.names.prop, self.identity, self.referents.owners, context)
         last = self.history.last
@@ -115,13 +121,15 @@ class Binder:
         return prop, "pronoun" if has_pronoun else "implied"
 
     def _cap_taken_off(self) -> Phrase | None:
-        """The cap that the last clause took off by name, if it is an object: "twist off the lid and put it down"."""
+        """Return the cap that the last clause took off by name, if it is an object: "twist off the lid and put it
+        down".
+        """
         last = self.history.last
         cap = cap_in(last.meaning.parse, self.names) if last and last.step.action == "open" else None
         return cap if cap and named_objects(cap, self.names) else None
 
     def _named_tools(self, meaning: Meaning, phrases: list[Phrase]) -> list[Phrase]:
-        """The phrases that name what an action is done with, after any preposition: "scroll through the phone"."""
+        """Return the phrases that name an action's tool, after any preposition: "scroll through the phone"."""
         if meaning.sense not in TOOLS or meaning.sense == "pour" or meaning.props:
             return []
         tools = (p for p in phrases if p.category in TOOLS[meaning.sense] and p.article != "a")
@@ -130,7 +138,7 @@ class Binder:
         ]
 
     def _raised_glass(self, meaning: Meaning) -> list[Phrase]:
-        """The vessel of a set phrase such as "raise your glass", if the scene has one of that name."""
+        """Return the vessel of a set phrase such as "raise your glass", if the scene has one of that name."""
         vessels = [p for p in meaning.parse.governed_by("") if p.is_idiom and p.category in VESSELS.split()]
         held = [name for name in self.history.holders() if self.identity(name).kind in CUPS]
         is_settled = bool(held) or self.identity(self.names.prop).kind in CUPS
@@ -139,7 +147,7 @@ class Binder:
         return vessels if vessels[0].article != "a" and (self.names.roster.named or not is_settled) else []
 
     def _vessel_of(self, meaning: Meaning, excluded: Collection[str], performer: str) -> str | None:
-        """The object that is named after what is poured or drunk: "Milk Carton" for "pour the milk"."""
+        """Return the object that is named after what is poured or drunk: "Milk Carton" for "pour the milk"."""
         if meaning.sense not in ("pour", "drink") or not self.names.others:
             return None
         emptied = {entry.prop for entry in self.history.entries if entry.step.action == "pour"}
@@ -166,7 +174,7 @@ class Binder:
         return None
 
     def _may_hold(self, name: str, content: Phrase, sense: str) -> bool:
-        """Whether an object is a vessel whose name and kind do not speak against what is poured or drunk."""
+        """Return whether an object is a vessel whose name and kind do not speak against what is poured or drunk."""
         kind = self.identity(name).kind
         liquids = _BREWS if kind == "teapot" else [word for word in telling_words(name) if known_noun(word) == "liquid"]
         return kind in TOOLS[sense] and (not liquids or content.words[-1] in liquids)
@@ -188,7 +196,7 @@ class Binder:
                     raise unclear(meaning, [prop, other])
 
     def _with_objects(self, meaning: Meaning, prop: str, performer: str, anaphora: Anaphora) -> Meaning:
-        """The meaning with a token in place of each pronoun, and of each noun whose name alone leaves a choice."""
+        """Return the meaning with a token in place of each pronoun, and of each noun that leaves a choice."""
         view = self.names.about(prop)
         action = resolve(meaning.sense, self.identity(prop).kind)
         bound: dict[Phrase, Phrase] = {}
@@ -212,7 +220,7 @@ class Binder:
 
     @staticmethod
     def _is_named_place(phrase: Phrase, view: Names) -> bool:
-        """Whether a noun that matched an example's "the bowl" is an object of the scene."""
+        """Return whether a noun that matched an example's "the bowl" is an object of the scene."""
         is_thing = replace(phrase, is_idiom=False).is_object
         return (
             is_thing and phrase.article != "a" and (view.names_other(phrase.words) or phrase.category in CUPS | POURERS)
@@ -221,7 +229,7 @@ class Binder:
     def _pronoun_object(
         self, phrase: Phrase, meaning: Meaning, action: str | None, prop: str, anaphora: Anaphora
     ) -> str | None:
-        """The other object that a pronoun stands for. None if it is the prop, or only what the prop holds."""
+        """Return the other object that a pronoun stands for. None if it is the prop, or only what the prop holds."""
         if phrase.words == ("something",):
             return None
         if phrase in meaning.props:

@@ -25,7 +25,7 @@ class Fragment:
 
 
 def core(words: Words) -> Words:
-    """The words without their modifiers, from the verb on."""
+    """Return the words without their modifiers, from the verb on."""
     try:
         return verb_first(take_modifiers(words)[1])
     except HandfulError:  # the modifiers of two clauses that are yet to be parted
@@ -46,7 +46,7 @@ def _could_be_verb(previous: str, word: str, following: str) -> bool:
 
 
 def _starts_clause(before: Words, word: str, following: str) -> bool:
-    """Whether a word is the verb of a new clause, though nothing joins it to the last: "lift it shake it"."""
+    """Return whether a word is the verb of a new clause, though nothing joins it to the last: "lift it shake it"."""
     if not before or not _could_be_verb(before[-1], word, following):
         return False
     previous, clause = before[-1], core(before)
@@ -82,7 +82,7 @@ def _starts_clause(before: Words, word: str, following: str) -> bool:
 
 
 def _brings_in_verb(before: Words, word: str, after: Words) -> bool:
-    """Whether "to" or "by" is followed by a clause, as in "use it to chop" and "open it by twisting the cap"."""
+    """Return whether "to" or "by" is followed by a clause, as in "use it to chop" and "open it by twisting the cap"."""
     after = after[1:] if after and after[0] in examples("manners") else after
     if word not in ("to", "by", "for") or not after or not before or all(map(leads_in, before)):
         return False

@@ -42,7 +42,7 @@ def fit(vectors: Array, labels: Sequence[str]) -> Classifier:
 
 
 def labelled_phrases(topic: str) -> dict[str, str]:
-    """The examples that a topic's classifier is fitted to, each with its label."""
+    """Return the examples that a topic's classifier is fitted to, each with its label."""
     labels = examples(topic)
     if topic != "actions":
         return labels
@@ -60,7 +60,7 @@ def _bundled(topic: str) -> tuple[list[str], Array, Array, Array]:
 
 @lru_cache(maxsize=512)
 def ranked(topic: str, phrase: str) -> tuple[tuple[str, float], ...]:
-    """Every label of a topic with its score, best first."""
+    """Return every label of a topic with its score, best first."""
     labels, vectors, lengths, weights = _bundled(topic)
     # einsum keeps to this thread, where a matrix product would wake BLAS's pool for half a millisecond's work.
     cosines = np.einsum("nd,d->n", vectors, embed(phrase).astype(np.float32)) / lengths
@@ -69,6 +69,6 @@ def ranked(topic: str, phrase: str) -> tuple[tuple[str, float], ...]:
 
 
 def classify(topic: str, phrase: str, least: float) -> str | None:
-    """The best label, if it scores at least `least`."""
+    """Return the best label, if it scores at least `least`."""
     label, score = ranked(topic, phrase)[0]
     return label if score >= least else None

@@ -46,7 +46,7 @@ class Clause:
 
 
 def _content(fragment: Fragment, is_last: bool) -> Words:
-    """The fragment's core, or nothing if it only greets or leads in, as "hey" and "make it" do before a verb."""
+    """Return the fragment's core, or nothing if it only greets or leads in, as "hey" and "make it" do before a verb."""
     words = core(fragment.words)
     is_example = " ".join(words) in examples("actions") and (
         is_last or examples("actions")[" ".join(words)] not in ("unable", "chatter")
@@ -55,7 +55,7 @@ def _content(fragment: Fragment, is_last: bool) -> Words:
 
 
 def _has_verb(words: Words, conjunction: str, previous: str) -> bool:
-    """Whether words are a clause, and not a piece of one such as "into the bowl" or "and the carrots"."""
+    """Return whether words are a clause, and not a piece of one such as "into the bowl" or "and the carrots"."""
     if not words:
         return False
     first, has_object = words[0], len(words) > 1 and words[1] in OBJECT_OPENERS
@@ -72,7 +72,7 @@ def _has_verb(words: Words, conjunction: str, previous: str) -> bool:
 
 
 def _looks_ahead(fragment: Fragment, content: Words, last: Fragment, following: Fragment | None) -> bool:
-    """Whether a fragment without a verb belongs to the clause after it: "and, with the left hand, drink"."""
+    """Return whether a fragment without a verb belongs to the clause after it: "and, with the left hand, drink"."""
     if following is None or fragment.conjunction not in ("and", "then") or (content and content[0] not in PREPOSITIONS):
         return False
     if following.conjunction in (
@@ -84,12 +84,12 @@ def _looks_ahead(fragment: Fragment, content: Words, last: Fragment, following: 
 
 
 def _is_gesture(words: Words) -> bool:
-    """Whether words are an action but for their verb, as in "take a bite and a sip"."""
+    """Return whether words are an action but for their verb, as in "take a bite and a sip"."""
     return len(words) > 1 and words[0] in ("a", "an", "another") and known_noun(words[-1]) == "gesture"
 
 
 def _elided(last: Words, words: Words, content: Words) -> Words:
-    """A clause without a verb, filled in from the last: "put the mug on the tray, then the can"."""
+    """Return a clause without a verb, filled in from the last: "put the mug on the tray, then the can"."""
     if not content or not last:
         return last + words
     place = next((index for index, word in enumerate(last) if word in _PLACES and last[index + 1 :]), len(last))
@@ -108,7 +108,7 @@ def _elided(last: Words, words: Words, content: Words) -> Words:
 
 
 def _joined(pieces: list[Fragment]) -> list[Fragment]:
-    """One fragment for each verb, with those that have none given to the clause before or after."""
+    """Return one fragment for each verb, with those that have none given to the clause before or after."""
     joined: list[Fragment] = []
     waiting = Fragment("")
     for piece, following in zip(pieces, [*pieces[1:], None]):
@@ -171,7 +171,7 @@ def _with_subjects(clauses: list[Clause]) -> list[Clause]:
 
 
 def _in_order(clauses: list[Clause]) -> list[Clause]:
-    """The clauses as they happen, with "while" on the later of two: "drink after shaking it" shakes first."""
+    """Return the clauses as they happen, with "while" on the later of two: "drink after shaking it" shakes first."""
     ordered: list[Clause] = []
     remaining = clauses[::-1]
     while remaining:

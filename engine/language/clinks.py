@@ -37,7 +37,7 @@ class Clink:
 
 
 def read_clink(clause: Clause, subjects: int) -> Clink | None:
-    """What a clause says about clinking, given how many subjects it has. None if it is about something else."""
+    """Return what a clause says about clinking, given how many subjects it has. None if it is about something else."""
     first, *rest = clause.words or ("",)
     verb = next((verb for verb in (*_TOUCHING, *_TOASTING) if re.fullmatch(f"{verb}(?:s|es|p?ing|p?ed)?", first)), None)
     if verb is None and rest[:1] == ["cheers"] and known_verb(first) == "say":
@@ -61,7 +61,7 @@ def read_clink(clause: Clause, subjects: int) -> Clink | None:
 
 
 def clink_entries(clink: Clink, clause: Clause, performers: Sequence[str], referents: Referents) -> list[StepEntry]:
-    """The two steps of a clink. None at all if the partner is not on the stage, which leaves a toast."""
+    """Return the two steps of a clink. None at all if the partner is not on the stage, which leaves a toast."""
     names, speakers, modifiers = referents.names, referents.speakers, clause.modifiers
     text = names.spoken(clause.words)
     if clink.partner is not None:

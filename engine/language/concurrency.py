@@ -15,7 +15,7 @@ _TWO_HANDED = PAIRED | HELPED | {"offhand", "peel"}
 
 
 def overlaps_last(clause: Clause, history: History) -> bool:
-    """Whether a clause happens during the step before it: "while pouring", "drink, shaking the can"."""
+    """Return whether a clause happens during the step before it: "while pouring", "drink, shaking the can"."""
     last = history.last
     if clause.modifiers.overlap:
         if last is None or clause.conjunction not in (",", "and", "", "while"):
@@ -60,7 +60,7 @@ def check_group(history: History) -> None:
 
 
 def _kept_hand(entry: StepEntry, history: History) -> str | None:
-    """The hand that an earlier step named for the prop, if that still has it."""
+    """Return the hand that an earlier step named for the prop, if that still has it."""
     hand = None
     for other in history.entries:
         if other is entry:
@@ -78,7 +78,7 @@ def _is_in(entry: StepEntry, history: History) -> bool:
 
 
 def holds_first(entries: list[StepEntry]) -> list[StepEntry]:
-    """The entries with the holds of each group of simultaneous steps before its other steps."""
+    """Return the entries with the holds of each group of simultaneous steps before its other steps."""
     groups: list[list[StepEntry]] = []
     for entry in entries:
         if entry.step.together:

@@ -37,7 +37,7 @@ def action_name(action: str) -> str:
 
 
 def describe(plan: Plan) -> tuple[str, ...]:
-    """One short line for each step: "Pour into Bowl, left hand, by the handle, slowly".
+    """Return one short line for each step: "Pour into Bowl, left hand, by the handle, slowly".
 
     Where a plan has other props than the selected one, or other performers than the stage's own, each line names them:
     "Meanwhile Ben: Pour Bottle into Glass".

@@ -36,7 +36,7 @@ def _describes_thing(word: str) -> bool:
 
 
 def _describes(word: str, phrase: Phrase) -> bool:
-    """Whether a word before a phrase's noun asks nothing of the motion."""
+    """Return whether a word before a phrase's noun asks nothing of the motion."""
     noun = phrase.words[-1]
     if phrase.article == "the" and not phrase.is_idiom:
         return _describes_thing(word)
@@ -49,7 +49,10 @@ def _describes(word: str, phrase: Phrase) -> bool:
 
 
 def _has_noun(phrase: Phrase, names: Names) -> bool:
-    """Whether a phrase's last word can be its noun. An unknown one can if it is a name: "the Zorblax", "Mario Kart"."""
+    """Return whether a phrase's last word can be its noun.
+
+    An unknown one can if it is a name: "the Zorblax", "Mario Kart".
+    """
     *before, noun = phrase.words
     if noun.isdecimal():  # "call 911"
         return names.prop_kind == "phone" and phrase.all_words == (noun,) and len(noun) > 2
@@ -66,13 +69,13 @@ def _has_noun(phrase: Phrase, names: Names) -> bool:
 
 
 def _counts_objects(phrase: Phrase) -> bool:
-    """Whether a phrase asks for several objects. "Three onions" and "two cups" of tea are only mimed."""
+    """Return whether a phrase asks for several objects. "Three onions" and "two cups" of tea are only mimed."""
     is_mimed = phrase.category in ("food", "idea") or (phrase.is_idiom and phrase.category in KINDS)
     return is_number(phrase.determiner) and phrase.determiner not in ("one", "1") and not is_mimed
 
 
 def stray_words(phrase: Phrase, names: Names) -> Words:
-    """The words of a phrase that are neither its noun, nor part of an object's name, nor a mere description."""
+    """Return the words of a phrase that are neither its noun, nor part of an object's name, nor a mere description."""
     if not phrase.words:
         return ()
     own = names.words_of_named(phrase.words)

@@ -22,7 +22,7 @@ class Encoder:
         self.vocabulary = dict(zip(pieces, range(len(pieces))))
 
     def states(self, phrase: str) -> Array:
-        """(T, 384): the last layer's output for each word piece.
+        """Return the last layer's (T, 384) output for each word piece.
 
         Phrases are never batched, since the rounding of one would then depend on the others.
         """
@@ -38,5 +38,5 @@ def bundled_encoder() -> Encoder:
 
 @lru_cache(maxsize=512)
 def embed(phrase: str) -> Array:
-    """(384,): the unit vector of a phrase."""
+    """Return the (384,) unit vector of a phrase."""
     return unit(bundled_encoder().states(phrase).mean(axis=0))

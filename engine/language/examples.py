@@ -14,7 +14,7 @@ ADDITION = "..."  # opens a phrase that can be added to any wording under its he
 
 @cache
 def _labelled(topic: str) -> list[tuple[str, str]]:
-    """Each phrase with its heading."""
+    """Return each phrase with its heading."""
     phrases = []
     label = ""
     for line in (ASSETS / "examples" / f"{topic}.txt").read_text(encoding="utf-8").splitlines():
@@ -27,7 +27,7 @@ def _labelled(topic: str) -> list[tuple[str, str]]:
 
 @cache
 def examples(topic: str) -> dict[str, str]:
-    """The label of each phrase. Where a phrase has two, the first counts."""
+    """Return the label of each phrase. Where a phrase has two, the first counts."""
     labels: dict[str, str] = {}
     for phrase, label in _labelled(topic):
         if not phrase.startswith(ADDITION):
@@ -37,13 +37,13 @@ def examples(topic: str) -> dict[str, str]:
 
 @cache
 def additions(label: str) -> tuple[str, ...]:
-    """The phrases that can be added to any wording of an action."""
+    """Return the phrases that can be added to any wording of an action."""
     phrases = (phrase for phrase, heading in _labelled("actions") if heading == label)
     return tuple(phrase.removeprefix(ADDITION).strip() for phrase in phrases if phrase.startswith(ADDITION))
 
 
 def are_synonyms(first: str, second: str) -> bool:
-    """Whether two nouns can take each other's place in an example."""
+    """Return whether two nouns can take each other's place in an example."""
     return same_noun(first, second) or any(
         not words.isdisjoint(noun_forms(first)) and not words.isdisjoint(noun_forms(second))
         for heading, words in _synonyms().items()
@@ -61,7 +61,7 @@ def _synonyms() -> dict[str, set[str]]:
 
 @cache
 def verb_examples(verb: str) -> tuple[str, ...]:
-    """The examples of actions that open with a verb, and then the longer ones of its synonyms."""
+    """Return the examples of actions that open with a verb, and then the longer ones of its synonyms."""
     kin = next((words for heading, words in _synonyms().items() if heading.startswith("verb ") and verb in words), ())
     openers = {phrase: phrase.partition(" ")[0] for phrase in examples("actions")}
     own = [phrase for phrase, opener in openers.items() if opener == verb]
@@ -71,7 +71,7 @@ def verb_examples(verb: str) -> tuple[str, ...]:
 
 @cache
 def verb_senses() -> dict[str, set[str]]:
-    """The labels of the examples that each verb opens."""
+    """Return the labels of the examples that each verb opens."""
     senses: dict[str, set[str]] = {}
     for phrase, label in examples("actions").items():
         verb = phrase.partition(" ")[0]
@@ -81,18 +81,18 @@ def verb_senses() -> dict[str, set[str]]:
 
 
 def known_verb(word: str) -> str | None:
-    """The bare form of a word with which some example opens."""
+    """Return the bare form of a word with which some example opens."""
     return next((form for form in verb_forms(word) if form in verb_senses()), None)
 
 
 def is_third_person(words: Sequence[str]) -> bool:
-    """Whether words begin with a verb such as "picks", perhaps after an adverb."""
+    """Return whether words begin with a verb such as "picks", perhaps after an adverb."""
     verb = next((word for word in words[:2] if word not in examples("manners")), "")
     return verb in ("is", "should") or (verb.endswith("s") and known_verb(verb) not in (None, verb))
 
 
 def known_noun(phrase: str) -> str | None:
-    """The category of a noun that is among the examples."""
+    """Return the category of a noun that is among the examples."""
     if phrase in PEOPLE:
         return "person"
     nouns = examples("nouns")
@@ -100,14 +100,14 @@ def known_noun(phrase: str) -> str | None:
 
 
 def is_gesture(noun: str, before: Sequence[str]) -> bool:
-    """Whether a noun names a movement, as "sip" does, and as any verb does in "give it a good brush"."""
+    """Return whether a noun names a movement, as "sip" does, and as any verb does in "give it a good brush"."""
     gives = "give" in map(known_verb, before) and before[-1] not in ("give", "me", "him", "her", "us")
     return known_noun(noun) == "gesture" or (gives and known_verb(noun) is not None)
 
 
 @cache
 def openings() -> frozenset[tuple[str, ...]]:
-    """The first two words, and the first three, of each example of an action."""
+    """Return the first two words, and the first three, of each example of an action."""
     return frozenset(tuple(words[:end]) for words in map(str.split, examples("actions")) for end in (2, 3))
 
 
@@ -123,5 +123,5 @@ def _set_phrases() -> dict[tuple[str, str], set[str]]:
 
 
 def set_phrase(verb: str, noun: str) -> set[str]:
-    """The determiners with which the examples join a verb to a noun: {"a"} for "take" and "sip"."""
+    """Return the determiners with which the examples join a verb to a noun: {"a"} for "take" and "sip"."""
     return next((_set_phrases()[verb, form] for form in noun_forms(noun) if (verb, form) in _set_phrases()), set())

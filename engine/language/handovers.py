@@ -27,7 +27,7 @@ def is_taking(clause: Clause) -> bool:
 
 
 def without_giver(clause: Clause, performer: str, speakers: Speakers, history: History) -> tuple[Clause, str | None]:
-    """The clause "take the can from Anna" as "take the can", and the performer who gives it, if that is said."""
+    """Return the clause "take the can from Anna" as "take the can", and the performer who gives it, if that is said."""
     if not is_taking(clause):
         return clause, None
     text = TokenString(clause.words)
@@ -44,7 +44,7 @@ def without_giver(clause: Clause, performer: str, speakers: Speakers, history: H
 def as_handover(
     entry: StepEntry, giver: str | None, history: History, speakers: Speakers, names: Names
 ) -> StepEntry | None:
-    """The giver's pass for "Ben takes the can from Anna", and the entry itself if it takes nothing from anyone.
+    """Return the giver's pass for "Ben takes the can from Anna", and the entry itself if it takes nothing from anyone.
 
     None if the last step has made the handover. If that only held the prop out, the pass takes its place.
     """
@@ -72,7 +72,7 @@ def as_handover(
 
 
 def with_recipient(step: Step, entry: StepEntry, history: History, speakers: Speakers, names: Names) -> Step:
-    """The step with the performer who is handed its prop: the one named, or who gave it for "give it back"."""
+    """Return the step with the performer who is handed its prop: the one named, or who gave it for "give it back"."""
     recipient = _find_recipient(entry.meaning, step.action, entry.performer, speakers, names)
     if recipient is None and step.action == "pass" and entry.meaning.parse.has("back") and not step.target:
         passes = (e for e in reversed(history.entries) if (e.prop, e.step.recipient) == (entry.prop, entry.performer))
@@ -86,13 +86,16 @@ def with_recipient(step: Step, entry: StepEntry, history: History, speakers: Spe
 
 
 def _is_name(phrase: Phrase, names: Names) -> bool:
-    """Whether a phrase for a person is a name that no object has."""
+    """Return whether a phrase for a person is a name that no object has."""
     word = phrase.words[-1]
     return not (phrase.determiner or known_noun(word) or word == "them" or names.names_other(phrase.words))
 
 
 def _find_recipient(meaning: Meaning, action: str, performer: str, speakers: Speakers, names: Names) -> str | None:
-    """The performer who is handed the prop. Raises HandfulError for one who is named and has no part in the step."""
+    """Return the performer who is handed the prop.
+
+    Raises HandfulError for one who is named and has no part in the step.
+    """
     roster, recipients = speakers.roster, []
     is_tasted = any(phrase.category == "gesture" for phrase in meaning.parse.phrases)  # "offer Ben a bite"
     is_handed = action == "pass" and meaning.parse.verb != "show" and not is_tasted

@@ -23,7 +23,7 @@ def _sides(matches: list[re.Match[str]]) -> list[str]:
 
 
 def _take_handover(clause: TokenString) -> tuple[list[str], list[str]]:
-    """The hands that give and those that receive."""
+    """Return the hands that give and those that receive."""
     clause.cut(r"(?:from )?(?:one )?hand (?:in)?to (?:hand|(?:the other|another)(?: hand| one)?)", _RECEIVER)
     if not clause.opens_with("hold", "cradl", "cup", "lift", "pick"):
         clause.cut(rf"between (?:{_HIS} |both )?(?:two )?hands", _RECEIVER)
@@ -94,7 +94,7 @@ def _take_actors(clause: TokenString) -> list[str]:
 
 
 def take_hands(clause: TokenString) -> tuple[str | None, str | None]:
-    """The hand that acts and the one that receives: left, right or other, or both for the first."""
+    """Return the hand that acts and the one that receives: left, right or other, or both for the first."""
     givers, receivers = _take_handover(clause)
     actors = _take_actors(clause)
     clause.cut(_RECEIVER, "to the other hand")
@@ -102,7 +102,7 @@ def take_hands(clause: TokenString) -> tuple[str | None, str | None]:
 
 
 def take_one_handed(clause: TokenString) -> bool:
-    """Whether the clause asks for one hand without saying which."""
+    """Return whether the clause asks for one hand without saying which."""
     one = clause.cut(r"(?:with|using|in) (?:(?:only|just) )?(?:one|1|a single) hand|(?:one|1|single) handed(?:ly)?")
     clause.cut(rf"(?:with|using|in) {_OWNER}(?:either )?hands?|by hand")
     return bool(one)

@@ -33,12 +33,12 @@ class History:
         return self.entries[-1] if self.entries else None
 
     def last_group(self) -> list[StepEntry]:
-        """The last step, after those that happen together with it."""
+        """Return the last step, after those that happen together with it."""
         start = max((index for index, entry in enumerate(self.entries) if not entry.step.together), default=0)
         return self.entries[start:]
 
     def holders(self) -> dict[str, str]:
-        """The performer who has each prop that is in a hand, the last handled first."""
+        """Return the performer who has each prop that is in a hand, the last handled first."""
         holders: dict[str, str] = {}
         for entry in self.entries:
             holders.pop(entry.prop, None)
@@ -50,12 +50,12 @@ class History:
         return [prop for prop, holder in self.holders().items() if holder == performer]
 
     def recent(self) -> list[str]:
-        """The props, the targets and the sources, the last named first."""
+        """Return the props, the targets and the sources, the last named first."""
         names = (name for entry in reversed(self.entries) for name in (entry.step.target, entry.source, entry.prop))
         return [name for name in dict.fromkeys(names) if name is not None]
 
     def handling(self, prop: str, performer: str) -> list[StepEntry]:
-        """What a performer has done with a prop since another last had it."""
+        """Return what a performer has done with a prop since another last had it."""
         found: list[StepEntry] = []
         for entry in self.entries:
             if entry.prop == prop:
@@ -63,7 +63,7 @@ class History:
         return found
 
     def hand(self, prop: str, performer: str) -> Hand | None:
-        """The hand in which a performer has a prop, or last had it, where the prompt has said."""
+        """Return the hand in which a performer has a prop, or last had it, where the prompt has said."""
         holder = None
         for entry in self.handling(prop, performer):
             holder = entry.step.holder or holder

@@ -33,14 +33,14 @@ def _known_part(words: Words) -> str | None:
 
 
 def _is_plain(phrase: Phrase, names: Names) -> bool:
-    """Whether a phrase says no more than which part: not "the left handle", nor "the very tip"."""
+    """Return whether a phrase says no more than which part: not "the left handle", nor "the very tip"."""
     is_compound = " ".join(phrase.words[-2:]) in examples("parts")
     before = phrase.words[: -2 if is_compound and len(phrase.words) > 1 else -1]
     return all(names.is_prop([word]) or known_noun(word) in KINDS | {"thing"} for word in before)
 
 
 def _plain_part(phrase: Phrase, names: Names) -> str | None:
-    """The part that a phrase names, unless it may as well be an object or the performer's own: "the bowl"."""
+    """Return the part that a phrase names, unless it may as well be an object or the performer's own: "the bowl"."""
     part = _known_part(phrase.words)
     if part not in PARTS or phrase.article == "your" or not _is_plain(phrase, names):
         return None
@@ -48,7 +48,7 @@ def _plain_part(phrase: Phrase, names: Names) -> str | None:
 
 
 def _held_by(phrase: Phrase, owner: Phrase | None, names: Names) -> Found | None:
-    """The part of a phrase such as "by the rim", "by the end of the handle", "by the handle of the mug"."""
+    """Return the part of a phrase such as "by the rim", "by the end of the handle", "by the handle of the mug"."""
     if not _plain_part(phrase, names) and (phrase.category in ("person", "table") or names.other(phrase.words)):
         return None
     owner_part = _plain_part(owner, names) if owner else None
@@ -60,7 +60,9 @@ def _held_by(phrase: Phrase, owner: Phrase | None, names: Names) -> Found | None
 
 
 def _part_as_object(phrase: Phrase, part: str, owner: Phrase | None, names: Names) -> Found | None:
-    """The part that is the verb's object: "grab the handle of the mug", "grab the mug's handle", "grab the handle"."""
+    """Return the part that is the verb's object: "grab the handle of the mug", "grab the mug's handle", "grab the
+    handle".
+    """
     if owner:
         return part, [replace(owner, preposition=phrase.preposition)]
     if names.is_prop(phrase.words) or known_noun(" ".join(phrase.words[-2:])) == "thing":
@@ -104,7 +106,7 @@ def _find(parse: Parse, index: int, owner: Phrase | None, names: Names) -> Found
 
 
 def take_part(parse: Parse, names: Names) -> tuple[str | None, Parse]:
-    """Where the prop is held, and the clause without that phrase."""
+    """Return where the prop is held, and the clause without that phrase."""
     for index, phrase in enumerate(parse.phrases):
         before, after = parse.phrases[:index], parse.phrases[index + 1 :]
         if not phrase.words:

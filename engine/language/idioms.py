@@ -23,7 +23,10 @@ def _opens_clause(match: re.Match[str]) -> bool:
 
 
 def _as_grip(match: re.Match[str]) -> str | None:
-    """The preposition of "holding it by". None if it opens a clause, or if "it" may be what the clause is aimed at."""
+    """Return the preposition of "holding it by".
+
+    None if it opens a clause, or if "it" may be what the clause is aimed at.
+    """
     clause = re.split(r" (?:,|and|then|as)(?= )", match.string[: match.start()] + " ")[-1].split()
     if not clause or clause[-1] in ("is", "are"):
         return None

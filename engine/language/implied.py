@@ -14,7 +14,7 @@ _PRESENTING = ("hold", "grab", "lift", "pass")  # after which a vessel is ready 
 
 
 def _vessel(entry: StepEntry, before: list[StepEntry]) -> str | None:
-    """The object that a pour or a stir without a target goes on with."""
+    """Return the object that a pour or a stir without a target goes on with."""
     last = before[-1]
     if last.prop == entry.prop and last.step.action in ("lift", "grab", "open") and len(before) > 1:
         return _vessel(entry, before[:-1])  # "hold the cup, pick up the spoon and stir"
@@ -28,7 +28,7 @@ def _vessel(entry: StepEntry, before: list[StepEntry]) -> str | None:
 
 
 def with_implied(entries: list[StepEntry], identity: Callable[[str], Identity]) -> list[StepEntry]:
-    """The entries with the vessel of a bare "pour" or "stir", and with who takes a prop that is held out."""
+    """Return the entries with the vessel of a bare "pour" or "stir", and with who takes a prop that is held out."""
     result: list[StepEntry] = []
     for entry, following in zip(entries, [*entries[1:], None]):
         step, parse = entry.step, entry.meaning.parse

@@ -10,20 +10,20 @@ from .words import noun_forms
 
 @cache
 def _lines(name: str) -> str:
-    """A word list as one string, since searching it is quicker than building a set of it."""
+    """Return a word list as one string, since searching it is quicker than building a set of it."""
     return "\n" + (ASSETS / name).read_text(encoding="ascii")
 
 
 @lru_cache(maxsize=512)
 def rarity(word: str) -> float | None:
-    """From 0 for the commonest word to 1 for the rarest. None if it is not a word."""
+    """Return a share from 0 for the commonest word to 1 for the rarest. None if it is not a word."""
     place = _lines("dictionary.txt").find(f"\n{word}\n")
     return place / len(_lines("dictionary.txt")) if place >= 0 else None
 
 
 @lru_cache(maxsize=512)
 def _entry(word: str) -> tuple[list[str], list[str]]:
-    """A word's classes, and its synonyms and broader words."""
+    """Return a word's classes, and its synonyms and broader words."""
     text = _lines("lexicon.txt")
     place = text.find(f"\n{word} ")
     classes, _, broader = (text[place : text.index("\n", place + 1)] if place >= 0 else "").partition(":")
@@ -41,5 +41,5 @@ def is_adjective(word: str) -> bool:
 
 
 def is_a(noun: str, other: str) -> bool:
-    """Whether `other` is a synonym or a broader word for a thing, as "flower" is for "daisy"."""
+    """Return whether `other` is a synonym or a broader word for a thing, as "flower" is for "daisy"."""
     return any(not set(noun_forms(other)).isdisjoint(_entry(form)[1]) for form in noun_forms(noun))

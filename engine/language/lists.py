@@ -19,7 +19,7 @@ _PAIRS = ("eyeglasses", "headphones", "binoculars", "scissors")  # one object th
 
 
 def with_phrases(clause: Clause, phrases: Sequence[Phrase]) -> Clause:
-    """The clause with other phrases after its verb."""
+    """Return the clause with other phrases after its verb."""
     return replace(clause, words=(clause.words[0], *(word for phrase in phrases for word in phrase.all_words)))
 
 
@@ -28,14 +28,14 @@ def _phrases(clause: Clause, names: Names) -> tuple[Phrase, ...]:
 
 
 def _in_scene(phrase: Phrase, names: Names) -> list[str]:
-    """The objects that a noun could be, without a selection that it fits only for want of a name."""
+    """Return the objects that a noun could be, without a selection that it fits only for want of a name."""
     is_noun = phrase.is_object or (bool(phrase.words) and phrase.category == "liquid")
     options = possible_objects(phrase, names) if is_noun else []
     return [name for name in options if name != names.prop or names.prop_kind or names.is_prop(phrase.words)]
 
 
 def _listed_phrases(clause: Clause, reading: Meaning | None, names: Names) -> list[Clause]:
-    """One clause for each object of "the mug, the can and the apple"."""
+    """Return one clause for each object of "the mug, the can and the apple"."""
     phrases = _phrases(clause, names)
     end = max((index for index, phrase in enumerate(phrases) if phrase.preposition == "and"), default=0)
     start = end
@@ -57,7 +57,7 @@ def _listed_phrases(clause: Clause, reading: Meaning | None, names: Names) -> li
 
 
 def _plural_objects(phrase: Phrase, performer: str, history: History, names: Names) -> list[str]:
-    """The objects of "them", "both" or "the mugs". Empty for a phrase that speaks of one."""
+    """Return the objects of "them", "both" or "the mugs". Empty for a phrase that speaks of one."""
     if phrase.words in (("them",), ("both",)):
         held, group = history.held_by(performer), history.last_group()
         last = group[-1].prop if group else names.prop
@@ -72,7 +72,7 @@ def _plural_objects(phrase: Phrase, performer: str, history: History, names: Nam
 
 
 def _handled_or_filled(meaning: Meaning) -> list[tuple[str, ...]]:
-    """The words of each phrase that stands for the prop, or for what is poured into."""
+    """Return the words of each phrase that stands for the prop, or for what is poured into."""
     parse = meaning.parse
     filled = [p for p in parse.phrases if p.words and meaning.sense == "pour" and is_destination(parse, p, "pour")]
     return [phrase.all_words for phrase in (*meaning.props, *filled)]
@@ -81,7 +81,10 @@ def _handled_or_filled(meaning: Meaning) -> list[tuple[str, ...]]:
 def split_objects(
     clause: Clause, reading: Meaning | None, performer: str, history: History, names: Names
 ) -> list[Clause]:
-    """One clause for each object that is handled or filled. `reading` is the clause's meaning for no prop at all."""
+    """Return one clause for each object that is handled or filled.
+
+    `reading` is the clause's meaning for no prop at all.
+    """
     if "and" in clause.words:
         return _listed_phrases(clause, reading, names)
     phrases = _phrases(clause, names)
@@ -96,7 +99,7 @@ def split_objects(
 
 
 def for_one_person(clause: Clause, reading: Meaning | None, performer: str, referents: Referents) -> Clause:
-    """What a clause with several subjects says of one of them: "pick up their glass" for "pick up the glasses"."""
+    """Return what a clause says of one of its subjects: "pick up their glass" for "pick up the glasses"."""
     names = referents.names
     phrases = _phrases(clause, names)
     ones = [singular(phrase, names) if phrase.is_object else None for phrase in phrases]

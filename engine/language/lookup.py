@@ -19,7 +19,7 @@ _POTS = ("teapot", "fryingpan")
 
 
 def _is_called(name: str, phrase: Phrase) -> bool:
-    """Whether a noun that is in a name says what the object is: "the coffee" is not "Coffee Table"."""
+    """Return whether a noun that is in a name says what the object is: "the coffee" is not "Coffee Table"."""
     noun, own, kind = phrase.words[-1], telling_words(name), stated_kind(name)
     if not own or not noun.isalpha() or "".join(own) in ("".join(phrase.words), noun):
         return True
@@ -31,7 +31,7 @@ def _is_called(name: str, phrase: Phrase) -> bool:
 
 
 def named_objects(phrase: Phrase, names: Names) -> list[str]:
-    """The objects, the selection among them, whose names have the phrase's noun and most of its other words."""
+    """Return the objects, the selection among them, whose names have the phrase's noun and most of its other words."""
     if (name := next(filter(None, map(names.marked, phrase.words)), None)) is not None:
         return [name]
     fits = names.fits(phrase.words)
@@ -41,7 +41,7 @@ def named_objects(phrase: Phrase, names: Names) -> list[str]:
 
 
 def _similar_objects(phrase: Phrase, names: Names) -> list[list[str]]:
-    """The other objects of the noun's kind, those of a like kind, and those that it is a broader word for."""
+    """Return the other objects of the noun's kind, those of a like kind, and those that it is a broader word for."""
     noun, category = phrase.words[-1], phrase.category
     kinds = {name: stated_kind(name) for name in names.others if not names.contradicts(phrase.words, name)}
     wanted = _POTS if noun == "pot" else (category,) if category in KINDS and category not in _BROAD_KINDS else ()
@@ -55,14 +55,17 @@ def _similar_objects(phrase: Phrase, names: Names) -> list[list[str]]:
 
 
 def containers_of(phrase: Phrase, names: Names) -> list[str]:
-    """The vessels and packets that are named after what they hold: "Milk Carton" for "the milk"."""
+    """Return the vessels and packets that are named after what they hold: "Milk Carton" for "the milk"."""
     found = names.containing(phrase.words[-1]) if phrase.category in ("liquid", "food") else []
     found = [name for name in found if not names.contradicts(phrase.words, name)]
     return [name for name in found if stated_kind(name) in TOOLS["pour"] or trait_of(telling_words(name)) == "capped"]
 
 
 def possible_objects(phrase: Phrase, names: Names) -> list[str]:
-    """The objects that a noun fits best. A noun that describes the selection means it unless another fits better."""
+    """Return the objects that a noun fits best.
+
+    A noun that describes the selection means it unless another fits better.
+    """
     if named := named_objects(phrase, names):
         return named
     could_be = could_be_selected(phrase, names)
@@ -82,7 +85,9 @@ def possible_objects(phrase: Phrase, names: Names) -> list[str]:
 
 
 def singular(phrase: Phrase, names: Names) -> Phrase | None:
-    """The singular of a phrase that speaks of several objects: "the glass" for "the glasses", unless they are worn."""
+    """Return the singular of a phrase that speaks of several objects: "the glass" for "the glasses", unless they are
+    worn.
+    """
     noun = phrase.words[-1]
     forms = [form for form in [*noun_forms(noun)][1:] if known_noun(form) or form in names.words]
     if not forms or noun in names.words:
@@ -95,6 +100,6 @@ def singular(phrase: Phrase, names: Names) -> Phrase | None:
 
 
 def source_of(meaning: Meaning, names: Names) -> str | None:
-    """The other object that a clause takes its prop from: the bowl of "take the apple out of the bowl"."""
+    """Return the other object that a clause takes its prop from: the bowl of "take the apple out of the bowl"."""
     phrases = (phrase for phrase in meaning.parse.governed_by("from", "off") if phrase not in meaning.props)
     return next((name for phrase in phrases for name in named_objects(phrase, names) if name != names.prop), None)

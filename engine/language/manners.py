@@ -35,12 +35,12 @@ TRUE_OF = {
 
 
 def is_true_of(qualifier: str, action: str) -> bool:
-    """Whether an action's motion already shows what a qualifier asks for."""
+    """Return whether an action's motion already shows what a qualifier asks for."""
     return action in TRUE_OF.get(examples("manners").get(qualifier, ""), ())
 
 
 def _adverb(word: str, before: list[str], after: list[str]) -> str | None:
-    """The word as an adverb, if it says how the clause is done and not what the prop is like."""
+    """Return the word as an adverb, if it says how the clause is done and not what the prop is like."""
     manners = examples("manners")
     nouns = list(takewhile(lambda other: other not in FUNCTION_WORDS and other not in manners, after))
     if before and before[-1] in DETERMINERS - {"some", "this", "that"} and not (nouns or set(after[:1]) & set(manners)):
@@ -59,7 +59,7 @@ def _adverb(word: str, before: list[str], after: list[str]) -> str | None:
 
 
 def take_manner(clause: TokenString) -> tuple[float | None, tuple[str, ...]]:
-    """The clause's pace, and its qualifiers."""
+    """Return the clause's pace, and its qualifiers."""
     literal: list[float] = []
     implied: list[float] = []
     qualifiers: list[str] = []

@@ -92,7 +92,7 @@ def _fit_as_word(slot: Phrase, phrase: Phrase, names: Names) -> MatchLevel:
 
 
 def _fit(slot: Phrase, phrase: Phrase, label: str, verb: str, names: Names) -> MatchLevel:
-    """How closely `phrase` fits `slot`, a phrase of an example with that label."""
+    """Return how closely `phrase` fits `slot`, a phrase of an example with that label."""
     if not (slot.words and phrase.words):
         return MatchLevel.WORD if slot == phrase else MatchLevel.NONE
     if _SAME_PREPOSITION.get(slot.preposition, slot.preposition) != _SAME_PREPOSITION.get(
@@ -123,13 +123,13 @@ def _fit(slot: Phrase, phrase: Phrase, label: str, verb: str, names: Names) -> M
 
 @cache
 def _slots(example: str) -> tuple[Phrase, ...]:
-    """An example's phrases, with "it" last so that the more particular ones are matched first."""
+    """Return an example's phrases, with "it" last so that the more particular ones are matched first."""
     phrases = parse_clause(tuple(example.split()), _NO_NAMES).phrases
     return tuple(sorted(phrases, key=lambda slot: slot.words in (("it",), ("something",), ("anything",))))
 
 
 def _assign(example: str, parse: Parse, names: Names) -> tuple[dict[int, MatchLevel], int] | None:
-    """The fit of each phrase that the example uses, by its index, and how many slots are only implied.
+    """Return the fit of each phrase that the example uses, by its index, and how many slots are only implied.
 
     None unless the clause has all that the example has.
     """
@@ -158,7 +158,7 @@ def _has_object(parse: Parse) -> bool:
 
 
 def _is_for_another_tool(example: str, parse: Parse, names: Names) -> bool:
-    """Whether an example fits only by its "anything": "read anything on it" is not about a jar."""
+    """Return whether an example fits only by its "anything": "read anything on it" is not about a jar."""
     if "anything" not in example:
         return False
     kinds = {names.prop_kind, *(phrase.category for phrase in parse.phrases)}
@@ -168,7 +168,7 @@ def _is_for_another_tool(example: str, parse: Parse, names: Names) -> bool:
 
 
 def match_examples(parse: Parse, names: Names) -> list[ExampleMatch]:
-    """The examples that account for most of the clause's phrases, the closest first."""
+    """Return the examples that account for most of the clause's phrases, the closest first."""
     found = {example: fit for example in verb_examples(parse.verb) if (fit := _assign(example, parse, names))}
     found = {example: fit for example, fit in found.items() if not _is_for_another_tool(example, parse, names)}
     most = max((len(fits) for fits, _ in found.values()), default=0)
@@ -192,7 +192,7 @@ def match_examples(parse: Parse, names: Names) -> list[ExampleMatch]:
 
 
 def _allowed_slots(label: str) -> Iterator[Phrase]:
-    """The phrases that are listed as additions under a label, and then the linked ones in its examples."""
+    """Yield the phrases that are listed as additions under a label, and then the linked ones in its examples."""
     for addition in additions(label):
         yield from _slots(f"{ADDITION} {addition}")
     for example, other in examples("actions").items():
@@ -201,7 +201,7 @@ def _allowed_slots(label: str) -> Iterator[Phrase]:
 
 
 def may_add(phrase: Phrase, label: str, names: Names) -> bool:
-    """Whether a phrase can go with any wording of an action, as "from the shelf" can with any word for lifting."""
+    """Return whether a phrase can go with any wording of an action, as "from the shelf" can with any for lifting."""
     is_prop = phrase.category in KINDS | {"it"} or (bool(phrase.words) and names.is_prop(phrase.words))
     return any(
         _fit(slot, phrase, label, "", names) for slot in _allowed_slots(label) if is_prop or slot.words != ("it",)

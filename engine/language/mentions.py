@@ -33,14 +33,14 @@ _ROLES = {
 
 
 def _is_poured_from(phrase: Phrase, parse: Parse) -> bool:
-    """Whether the object of "pour" or "drink" is the vessel, and not what is in it or a measure of that."""
+    """Return whether the object of "pour" or "drink" is the vessel, and not what is in it or a measure of that."""
     if phrase.preposition or phrase.article == "a" or phrase.category == "food" or parse.governed_by("from"):
         return False
     return phrase.category in KINDS - {"ball"} or not phrase.words[-1].endswith("s")
 
 
 def _tool_phrases(parse: Parse, phrases: list[Phrase], sense: str, names: Names) -> list[Phrase]:
-    """The prop's phrases for an action that is done with it to something else: "chop the onion with the knife"."""
+    """Return the prop's phrases for an action in which it is the tool: "chop the onion with the knife"."""
 
     def is_tool(phrase: Phrase) -> bool:
         if phrase.preposition in ("with", "using"):
@@ -63,7 +63,7 @@ def _tool_phrases(parse: Parse, phrases: list[Phrase], sense: str, names: Names)
 
 
 def prop_phrases(parse: Parse, sense: str, names: Names) -> tuple[Phrase, ...]:
-    """The phrases that must stand for the prop."""
+    """Return the phrases that must stand for the prop."""
     phrases = [
         p
         for p in parse.phrases
@@ -95,7 +95,7 @@ def prop_phrases(parse: Parse, sense: str, names: Names) -> tuple[Phrase, ...]:
 
 
 def _could_be_one(noun: str, category: str | None, other_noun: str, other_category: str | None) -> bool:
-    """Whether two nouns, each with its category, could be words for one object."""
+    """Return whether two nouns, each with its category, could be words for one object."""
     traits = {trait_of([noun]), trait_of([other_noun])}
     if same_noun(noun, other_noun) or other_noun.endswith(noun) or "shape" in traits or traits in _LOOSE_TRAITS:
         return True
@@ -122,7 +122,7 @@ def _could_be_one(noun: str, category: str | None, other_noun: str, other_catego
 
 
 def could_be_selected(mention: Phrase, names: Names) -> bool:
-    """Whether a noun that is not in the selected prop's name could still stand for it."""
+    """Return whether a noun that is not in the selected prop's name could still stand for it."""
     words = mention.words
     noun, category = noun_of_name(names.prop)
     own = telling_words(names.prop)
@@ -138,7 +138,7 @@ def could_be_selected(mention: Phrase, names: Names) -> bool:
 
 
 def not_in_scene(mention: Phrase, names: Names) -> HandfulError:
-    """The error for a noun that fits neither the selected prop nor any other object."""
+    """Return the error for a noun that fits neither the selected prop nor any other object."""
     if names.others:
         return names.missing(mention.words)
     return HandfulError(

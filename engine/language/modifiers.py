@@ -40,7 +40,7 @@ class Modifiers:
 
 @lru_cache(maxsize=256)
 def take_modifiers(words: tuple[str, ...]) -> tuple[Modifiers, tuple[str, ...]]:
-    """A clause's modifiers, and its other words."""
+    """Return a clause's modifiers, and its other words."""
     clause = TokenString(words)
     overlap = "".join(match[1] for match in clause.cut("(meanwhile|simultaneously)")[:1])
     hand, receiver = take_hands(clause)

@@ -35,7 +35,7 @@ FAMILIES = (word_set("mug cup wineglass"), word_set("teapot pitcher"), word_set(
 
 
 def alike(first: str | None, second: str | None) -> bool:
-    """Whether people would call one kind by the other's name."""
+    """Return whether people would call one kind by the other's name."""
     return first is not None and (first == second or any({first, second} <= family for family in FAMILIES))
 
 
@@ -68,7 +68,7 @@ class Names:
         }
 
     def about(self, prop: str) -> Names:
-        """The same scene with another object as the prop."""
+        """Return the same scene with another object as the prop."""
         if prop not in self._views:
             view = self._views[prop] = copy(self)
             view.prop = prop
@@ -85,7 +85,7 @@ class Names:
         return kind_of_name(self.prop)
 
     def _name_at(self, words: Sequence[str], start: int) -> tuple[int, int] | None:
-        """The number of the longest name of several words that begins at `start`, and where it ends."""
+        """Return the number of the longest name of several words that begins at `start`, and where it ends."""
         spelling, found = "", None
         for end, word in enumerate(words[start : start + MOST_SPELLED_WORDS], start + 1):
             spelling += word.replace(".", "").lstrip("'")
@@ -93,11 +93,13 @@ class Names:
         return found
 
     def name_ends(self, words: Sequence[str]) -> dict[int, int]:
-        """Where each name of several words ends, by where it starts."""
+        """Return where each name of several words ends, by where it starts."""
         return {start: found[1] for start in range(len(words)) if (found := self._name_at(words, start))}
 
     def mark(self, words: list[str]) -> list[str]:
-        """Each name of several words as one word, "@2", so that "Left Cup" is not taken for a hand and a noun."""
+        """Return the words with each name of several words as one word, "@2", so that "Left Cup" is not taken for a
+        hand and a noun.
+        """
         marked: list[str] = []
         start = 0
         while start < len(words):
@@ -111,25 +113,25 @@ class Names:
         return [word for word in marked if word != APOSTROPHE_S]
 
     def token(self, name: str) -> str:
-        """The word that stands for an object, as in the result of `mark`."""
+        """Return the word that stands for an object, as in the result of `mark`."""
         return f"@{self._all.index(name)}"
 
     def marked(self, word: str) -> str | None:
-        """The name that `mark` replaced with this word."""
+        """Return the name that `mark` replaced with this word."""
         return self._all[int(word[1:])] if word.startswith("@") else None
 
     def spoken(self, words: Sequence[str]) -> str:
-        """The words as a message quotes them."""
+        """Return the words as a message quotes them."""
         plain = (word.replace("side-and-", "side to ").replace("-and-", " and ").replace("_", " ") for word in words)
         return " ".join(self.marked(word) or self.roster.spoken(word) for word in plain)
 
     def spelled(self, words: Sequence[str]) -> list[str]:
-        """The words, with each marked name as its own telling words."""
+        """Return the words, with each marked name as its own telling words."""
         names = [(word, self.marked(word)) for word in words]
         return [part for word, name in names for part in ((name and telling_words(name)) or [word])]
 
     def words_of_named(self, words: Sequence[str]) -> set[str]:
-        """Those of the words that belong to the name of the object that they point to."""
+        """Return those of the words that belong to the name of the object that they point to."""
         named = self.fits(words)
         own = {word for name in named for word in (*self._words[name], "".join(self._words[name]))}
         numbers = {int(word) for word in own if word.isdecimal()}
@@ -143,19 +145,22 @@ class Names:
         }
 
     def names_other(self, words: Sequence[str]) -> bool:
-        """Whether the words use the name, or the noun, of an object other than the prop."""
+        """Return whether the words use the name, or the noun, of an object other than the prop."""
         if (name := next(filter(None, map(self.marked, words)), None)) is not None:
             return name != self.prop
         return bool(self._fits(words))
 
     def is_prop(self, words: Sequence[str]) -> bool:
-        """Whether the words use the prop's name, or its noun."""
+        """Return whether the words use the prop's name, or its noun."""
         if (name := self.marked(words[-1])) is not None:
             return name == self.prop
         return self.prop in self.fits(words)
 
     def other(self, words: Sequence[str], category: str | None = None) -> str | None:
-        """The other object that the words name best. Given their category, an object of a like kind will also do."""
+        """Return the other object that the words name best.
+
+        Given their category, an object of a like kind will also do.
+        """
         if (name := next(filter(None, map(self.marked, words)), None)) is not None:
             return name if name != self.prop else None
         fits = self._fits(words)
@@ -173,7 +178,10 @@ class Names:
         return name
 
     def closest(self, words: Sequence[str], options: Sequence[str]) -> list[str]:
-        """The copies of the one object that the words fit best. Raises HandfulError if they fit several as well."""
+        """Return the copies of the one object that the words fit best.
+
+        Raises HandfulError if they fit several as well.
+        """
         stems = {name: tuple(telling_words(name)) for name in options}
         wholes = set(stems.values()) - {()}
         pieces = {name for name, stem in stems.items() if stem[:-1] in wholes}  # "Teapot_Lid" beside "Teapot"
@@ -193,7 +201,7 @@ class Names:
             raise HandfulError(f'Handful cannot tell what "{word}" picks out of {choices}; use a name by itself.')
 
     def _unmatched(self, words: Sequence[str], name: str, several: bool) -> str | None:
-        """A word that picks out one object, or one level of it, and that the name does not have."""
+        """Return a word that picks out one object, or one level of it, and that the name does not have."""
         own = {SYNONYMS.get(word, word) for word in self._words[name]}
         numbers = {int(word) for word in own if word.isdecimal()}
         picking = set().union(*CONTRASTS, ORDINALS, PLACINGS) if several else CONTRASTS[0] | {"second", "third"}
@@ -206,7 +214,7 @@ class Names:
         return HandfulError(f'There is no "{self.spoken(words)}" in the scene, {scene}.')
 
     def _index_nouns(self) -> dict[str, list[str]]:
-        """The objects' names under each form of each of their words, so that a crowded scene is read once."""
+        """Return the objects' names under each form of each of their words, so that a crowded scene is read once."""
         index: dict[str, list[str]] = {}
         for name in filter(None, self._all):
             own = [SYNONYMS.get(word, word) for word in self._words[name]]
@@ -215,15 +223,17 @@ class Names:
         return index
 
     def containing(self, noun: str) -> list[str]:
-        """The objects that have a noun anywhere in their names."""
+        """Return the objects that have a noun anywhere in their names."""
         return [*dict.fromkeys(name for form in noun_forms(noun) for name in self._by_noun.get(form, ()))]
 
     def _fits(self, words: Sequence[str]) -> dict[str, tuple[int, int]]:
-        """As `fits`, without the prop."""
+        """Return `fits` without the prop."""
         return {name: fit for name, fit in self.fits(words).items() if name != self.prop}
 
     def fits(self, words: Sequence[str]) -> dict[str, tuple[int, int]]:
-        """For each object with the words' noun, how many of the words it has, and minus how many it has to spare."""
+        """Return for each object with the words' noun, how many of the words it has, and minus how many it has to
+        spare.
+        """
         key = tuple(words)
         if key not in self._known_fits:
             nouns = _nouns(words)
@@ -240,7 +250,7 @@ class Names:
         ) and not self.contradicts(words, name)
 
     def contradicts(self, words: Sequence[str], name: str) -> bool:
-        """Whether the words rule an object out, as "the red mug" does "Blue Mug"."""
+        """Return whether the words rule an object out, as "the red mug" does "Blue Mug"."""
         said, own = ({SYNONYMS.get(word, word) for word in group} for group in (words, self._words[name]))
         numbers = {int(word) for word in words if word.isdecimal()}
         if numbers and not numbers <= {int(word) for word in own if word.isdecimal()}:
@@ -248,7 +258,7 @@ class Names:
         return any(said & group and own & group and not said & own & group for group in CONTRASTS)
 
     def _fit(self, words: Sequence[str], name: str) -> tuple[int, int] | None:
-        """How many of the words a name has, and how few it has to spare. None unless it has their noun."""
+        """Return how many of the words a name has, and how few it has to spare. None unless it has their noun."""
         own = [SYNONYMS.get(word, word) for word in self._words[name]]
         telling = telling_words(name) or own
         nouns = _nouns(words)

@@ -27,7 +27,7 @@ NAME_NOISE = frozenset(
 
 
 def noun_category(words: Sequence[str]) -> str | None:
-    """The category of the noun that ends a phrase."""
+    """Return the category of the noun that ends a phrase."""
     if not words:
         return None
     if category := known_noun(" ".join(words[-2:])) or known_noun("".join(words[-2:])) or known_noun(words[-1]):
@@ -38,7 +38,7 @@ def noun_category(words: Sequence[str]) -> str | None:
 
 
 def trait_of(words: Sequence[str]) -> str | None:
-    """The heading in examples/traits.txt of the noun that ends a phrase."""
+    """Return the heading in examples/traits.txt of the noun that ends a phrase."""
     traits = examples("traits")
     forms = (form for text in (" ".join(words[-2:]), *words[-1:]) for form in noun_forms(text))
     return next((traits[form] for form in forms if form in traits), None)
@@ -49,7 +49,7 @@ def is_furniture(noun: str) -> bool:
 
 
 def telling_words(name: str) -> list[str]:
-    """The words of an object's name without its numbers and tags."""
+    """Return the words of an object's name without its numbers and tags."""
     return [word for word in name_words(name) if word.isalpha() and len(word) > 1 and word not in NAME_NOISE]
 
 
@@ -66,7 +66,7 @@ def _naming_words(name: str) -> list[str]:
 
 @lru_cache(maxsize=16)
 def noun_of_name(name: str) -> tuple[str, str | None]:
-    """The word of an object's name that says what it is, and its category. Empty for a name such as "Cube"."""
+    """Return the word of an object's name that says what it is, and its category. Empty for a name such as "Cube"."""
     words, kind = _naming_words(name), kind_of_name(name)
     if kind:
         return next((word for word in reversed(words) if noun_category([word]) == kind), kind), kind
@@ -81,25 +81,25 @@ def noun_of_name(name: str) -> tuple[str, str | None]:
 
 
 def _categories(words: list[str]) -> list[str | None]:
-    """The category of each word of a name, from the last to the first."""
+    """Return the category of each word of a name, from the last to the first."""
     return [known_noun(" ".join(words[max(end - 2, 0) : end])) or known_noun(words[end - 1]) for end in _ends(words)]
 
 
 def _ends_in_thing(categories: list[str | None]) -> bool:
-    """Whether a name's last word is a thing of no kind: a mug rack, a coffee table."""
+    """Return whether a name's last word is a thing of no kind: a mug rack, a coffee table."""
     return 0 < len(categories) <= MOST_NAME_WORDS and categories[0] in ("thing", "table", "instrument")
 
 
 @lru_cache(maxsize=4096)
 def stated_kind(name: str) -> str | None:
-    """The kind that a known noun gives a name, wherever it stands: "CoffeeMug", "bottle_ketchup", "glass_wine"."""
+    """Return the kind that a known noun gives a name, wherever it stands: "CoffeeMug", "bottle_ketchup"."""
     categories = _categories(_naming_words(name))
     kinds = [] if _ends_in_thing(categories) else [category for category in categories if category in KINDS]
     return next((kind for kind in kinds if kind != "food"), "food" if kinds else None)
 
 
 def kind_of_name(name: str) -> str | None:
-    """The stated kind of an object, or else a guess from the words of its name that no example has."""
+    """Return the stated kind of an object, or else a guess from the words of its name that no example has."""
     words = _naming_words(name)
     categories = _categories(words)
     if stated_kind(name) or _ends_in_thing(categories):
@@ -113,7 +113,7 @@ def _ends(words: list[str]) -> range:
 
 
 def _guess(word: str) -> str | None:
-    """The category of an unknown word, which may be two run together: "coffeemug"."""
+    """Return the category of an unknown word, which may be two run together: "coffeemug"."""
     halves = ((word[:cut], word[cut:]) for cut in range(3, len(word) - 2))
     pair = next((pair for pair in halves if all(map(known_noun, pair))), None)
     return noun_category(pair) if pair else classify("nouns", word, LEAST_SCORE)

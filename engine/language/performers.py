@@ -26,7 +26,7 @@ class Speakers:
         self.mentioned += [name for name in dict.fromkeys(names) if name is not None and name not in self.mentioned]
 
     def subjects(self, words: Sequence[str], holder: str | None) -> tuple[str, ...]:
-        """Who acts in a clause with this subject. `holder` was just handed the prop that the clause is about."""
+        """Return who acts in a clause with this subject. `holder` was just handed the prop that the clause is about."""
         found = tuple(name for word in words for name in self._subject(word, holder)) or (self.roster.own,)
         if len(set(found)) < len(found):
             raise HandfulError(f"{listed(list(found), 'and')} are one performer.")
@@ -72,11 +72,11 @@ class Speakers:
         return options[0]
 
     def _called(self, word: str, names: Iterable[str]) -> list[str]:
-        """Those of the performers that a pronoun could stand for."""
+        """Return those of the performers that a pronoun could stand for."""
         return [name for name in names if self.roster.pronouns[name] in (None, _PRONOUN_OF[word])]
 
     def other_than(self, word: str, performer: str) -> str | None:
-        """Who "him" or "her" is, in a clause of `performer`. None if it is nobody on the stage."""
+        """Return who "him" or "her" is, in a clause of `performer`. None if it is nobody on the stage."""
         for names in (self.mentioned, self.roster.nearest):
             options = self._called(word, (name for name in names if name != performer))
             if len(options) > 1:

@@ -83,7 +83,7 @@ def _is_figure(word: str) -> bool:
 
 
 def _noun_end(verb: str, words: Words, start: int, determined: bool) -> int:
-    """Where the noun that begins at `start` ends, with the words that describe it."""
+    """Return where the noun that begins at `start` ends, with the words that describe it."""
     for index in range(start, len(words)):
         word, following = words[index], words[index + 1] if index + 1 < len(words) else ","
         if index > start and (word in FUNCTION_WORDS or word == "unmoved" or word in PEOPLE):
@@ -104,7 +104,7 @@ def _noun_end(verb: str, words: Words, start: int, determined: bool) -> int:
 
 
 def _pronoun(verb: str, preposition: str, word: str, following: str) -> str | None:
-    """The category of a word that stands alone for a noun."""
+    """Return the category of a word that stands alone for a noun."""
     if word in ("it", "something"):
         return "it"
     if word == "them":
@@ -116,7 +116,9 @@ def _pronoun(verb: str, preposition: str, word: str, following: str) -> str | No
 
 
 def _is_particle(verb: str, word: str) -> bool:
-    """Whether a preposition straight after the verb belongs to it: "put on the hat", but not "click on the icon"."""
+    """Return whether a preposition straight after the verb belongs to it: "put on the hat", but not "click on the
+    icon".
+    """
     actions = examples("actions")
     takes_object = f"{verb} {word} it" in actions or word not in ("off", "out", "over", "on", "in")
     return f"{verb} it {word}" in actions and not takes_object

@@ -59,7 +59,7 @@ class Planner:
         return self._finished()
 
     def _receiver(self, clause: Clause) -> str | None:
-        """Who was just handed the prop, if the clause goes on about that prop."""
+        """Return who was just handed the prop, if the clause goes on about that prop."""
         last, reading = self.history.last, self.binder.reading(clause)
         if last is None or reading is None or ("back" in clause.words and is_taking(clause)):
             return None
@@ -120,7 +120,7 @@ class Planner:
         self._append(replace(entry, step=step))
 
     def _after_same_prop(self, step: Step, meaning: Meaning, last: StepEntry, prop: str) -> Step:
-        """The step, which takes the place of the last one if the two clauses describe one movement."""
+        """Return the step, which takes the place of the last one if the two clauses describe one movement."""
         history, identity = self.history, self.binder.identity(prop)
         if step.action == "hold" and is_held_meanwhile(last.meaning, meaning):
             step = merged(step, last.step)

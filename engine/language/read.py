@@ -72,7 +72,7 @@ def _plan(prompt: str, names: Names, fps: float) -> Plan:
 
 
 def first_prop(prompt: str, object_names: Sequence[str], performers: Mapping[str, Sequence[str]] | None = None) -> str:
-    """The name of the first object that a prompt handles, for a caller that has no selection.
+    """Return the name of the first object that a prompt handles, for a caller that has no selection.
 
     Raises HandfulError if the prompt is refused, or if its first step names none of the objects.
     """
@@ -83,7 +83,7 @@ def first_prop(prompt: str, object_names: Sequence[str], performers: Mapping[str
 
 
 def named_performers(prompt: str, performer_names: Sequence[str]) -> tuple[str, ...]:
-    """The performers that a prompt calls by name, in the order in which it first does."""
+    """Return the performers that a prompt calls by name, in the order in which it first does."""
     roster = Roster(dict.fromkeys(performer_names, ()))
     roster.mark(roster.with_apostrophes(split_words(prompt[:MOST_CHARACTERS])), {})
     return tuple(roster.named)

@@ -30,7 +30,7 @@ class Referents:
         self._aliases: list[Phrase] = []  # the nouns that have stood for the selection
 
     def prop(self, phrase: Phrase, performer: str, taken: Collection[str]) -> str:
-        """The object that a clause handles. Of several that fit, one that is not `taken`."""
+        """Return the object that a clause handles. Of several that fit, one that is not `taken`."""
         names = self.names
         check_single(phrase)
         options = possible_objects(phrase, names)
@@ -43,7 +43,7 @@ class Referents:
         return name
 
     def place(self, phrase: Phrase, prop: str, performer: str) -> str | None:
-        """The object that another of the clause's nouns stands for. None leaves that to its name alone."""
+        """Return the object that another of the clause's nouns stands for. None leaves that to its name alone."""
         names, view = self.names, self.names.about(prop)
         is_owned = self.speakers.owner(phrase.determiner, performer) is not None
         options = [name for name in named_objects(phrase, names) if is_owned or name != prop]
@@ -62,7 +62,7 @@ class Referents:
         return self._choose(phrase, options, performer, (), prop)
 
     def vessel(self, performer: str, noun: tuple[str, ...] = ()) -> str:
-        """What a performer clinks or drinks with: a vessel in the hand, or else their own that fits the noun."""
+        """Return what a performer clinks or drinks with: a vessel in the hand, or else their own that fits the noun."""
         names, history = self.names, self.history
         kinds = {name: stated_kind(name) for name in (names.prop, *names.others) if name}
         vessels = [name for name, kind in kinds.items() if kind in VESSELS.split()]
@@ -81,7 +81,7 @@ class Referents:
         return self.belonging(performer, options, names.spoken(phrase.words))
 
     def belonging(self, owner: str, options: list[str], noun: str) -> str:
-        """The one of the options that is a performer's: said to be, in their hand, named after them, or nearest."""
+        """Return the option that is a performer's: said to be, in their hand, named after them, or nearest."""
         holders = self.history.holders()
         own_words = set(telling_words(owner)) - {"rig"}
         free = [name for name in options if self.owners.get(name, owner) == owner]
@@ -106,7 +106,10 @@ class Referents:
     def _choose(
         self, phrase: Phrase, options: list[str], performer: str, taken: Collection[str], beside: str | None = None
     ) -> str:
-        """One of the objects that fit a noun equally. `beside` is the clause's prop, if the noun is another's."""
+        """Return one of the objects that fit a noun equally.
+
+        `beside` is the clause's prop, if the noun is another's.
+        """
         names, history = self.names, self.history
         said = set(phrase.words[:-1]) - names.words_of_named(phrase.words) | {phrase.determiner}
         if not said.isdisjoint(_ANOTHER):
@@ -140,7 +143,7 @@ class Referents:
         return name
 
     def _another(self, phrase: Phrase, options: list[str], beside: str | None) -> str:
-        """The object of "the other mug": not the one that was last spoken of, or else not the selection."""
+        """Return the object of "the other mug": not the one that was last spoken of, or else not the selection."""
         names = self.names
         known = (beside, *self.history.recent(), names.prop)
         first = next((name for name in known if name and (name in options or self._is_like(name, options[0]))), None)

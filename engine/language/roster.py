@@ -32,7 +32,7 @@ _RIG_WORDS = NAME_NOISE | word_set(
 
 
 def _personal_words(name: str) -> list[str]:
-    """The words of an armature's name that could be a person's: "anna" of "RIG-Anna.001"."""
+    """Return the words of an armature's name that could be a person's: "anna" of "RIG-Anna.001"."""
     return [word for word in name_words(name) if word.isalpha() and word not in _RIG_WORDS]
 
 
@@ -41,7 +41,7 @@ CALLED_BY_SEX = word_set("man boy guy gentleman woman girl lady")
 
 
 def usual_pronoun(word: str) -> str | None:
-    """The pronoun that goes with a first name or a noun such as "woman": he, she, or None if it could be either."""
+    """Return the pronoun that goes with a first name or a noun such as "woman": he, she, or None for either."""
     pronoun = examples("people").get(word, "").partition(" ")[0]
     return pronoun if pronoun in ("he", "she") else None
 
@@ -51,12 +51,12 @@ def is_first_name(word: str) -> bool:
 
 
 def _is_ordinary(word: str) -> bool:
-    """Whether a word has another use in prompts, as the names "Mark" and "A" have."""
+    """Return whether a word has another use in prompts, as the names "Mark" and "A" have."""
     return word in FUNCTION_WORDS or word in MODIFIER_WORDS or bool(known_verb(word)) or known_noun(word) in KINDS
 
 
 def _stands_as_name(before: str, after: Sequence[str]) -> bool:
-    """Whether an ordinary word is where only a name can be: "Mark drinks", "Mark's mug", "give it to Mark"."""
+    """Return whether an ordinary word is where only a name can be: "Mark drinks", "Mark's mug", "give it to Mark"."""
     following = after[0] if after else ","
     if before in DETERMINERS:
         return False
@@ -83,7 +83,10 @@ class Roster:
         self._spellings = self._spell_names()
 
     def _spell_names(self) -> dict[str, list[str]]:
-        """The performers that each spelling may mean. A whole name wins over the same letters as part of another."""
+        """Return the performers that each spelling may mean.
+
+        A whole name wins over the same letters as part of another.
+        """
         whole = {name: name_words(name) for name in self.nearest}
         levels = (
             {name: ["".join(words)] for name, words in whole.items()},
@@ -101,7 +104,7 @@ class Roster:
         return spellings
 
     def token(self, name: str) -> str:
-        """The word of PEOPLE that stands for a performer."""
+        """Return the word of PEOPLE that stands for a performer."""
         if name not in self.named:
             if len(self.named) == len(PEOPLE):
                 raise HandfulError(f"A prompt can name at most {len(PEOPLE)} performers.")
@@ -109,22 +112,22 @@ class Roster:
         return PEOPLE[self.named.index(name)]
 
     def performer(self, word: str) -> str | None:
-        """The performer that a word of PEOPLE or OWNERS stands for. None for any other word."""
+        """Return the performer that a word of PEOPLE or OWNERS stands for. None for any other word."""
         token = word.removesuffix(APOSTROPHE_S)
         return self.named[PEOPLE.index(token)] if token in PEOPLE else None
 
     def spoken(self, word: str) -> str:
-        """A word as a message quotes it, with a name in place of a token."""
+        """Return a word as a message quotes it, with a name in place of a token."""
         name = self.performer(word)
         return word if name is None else (name or "the performer") + APOSTROPHE_S * (word in OWNERS)
 
     def unknown(self, word: str) -> HandfulError:
-        """The error for a person who is not on the stage."""
+        """Return the error for a person who is not on the stage."""
         present = shortened([name for name in self.nearest if name])
         return HandfulError(f'There is no performer called "{word.title()}"; the scene has {listed(present, "and")}.')
 
     def _name_at(self, words: Sequence[str], start: int) -> tuple[str, int] | None:
-        """The performer whose name begins at `start`, and where the name ends."""
+        """Return the performer whose name begins at `start`, and where the name ends."""
         for end in range(min(start + MOST_NAME_WORDS, len(words)), start, -1):
             spelling = "".join(words[start:end])
             if spelling not in self._spellings:
@@ -138,7 +141,7 @@ class Roster:
         return None
 
     def with_apostrophes(self, words: Sequence[str]) -> list[str]:
-        """The words with "Bens glass" as "Ben's glass"."""
+        """Return the words with "Bens glass" as "Ben's glass"."""
         parted: list[str] = []
         for word in words:
             is_owner = word[-1] == "s" and word[:-1] in self._spellings and word not in self._spellings
@@ -146,7 +149,7 @@ class Roster:
         return parted
 
     def mark(self, words: Sequence[str], object_ends: Mapping[int, int]) -> list[str]:
-        """The words with each performer as a word of PEOPLE, or of OWNERS before "'s".
+        """Return the words with each performer as a word of PEOPLE, or of OWNERS before "'s".
 
         `object_ends` gives the end of each object's name by its start. Of two names, the longer counts.
         """
@@ -180,5 +183,5 @@ class Roster:
 
 
 def _is_short_name(word: str) -> bool:
-    """Whether one word of a longer name can stand for it: "Tom" of "Old Tom"."""
+    """Return whether one word of a longer name can stand for it: "Tom" of "Old Tom"."""
     return not _is_ordinary(word) and known_noun(word) in (None, "person") and len(word) > 1

@@ -47,7 +47,7 @@ def unused(words: str, text: str) -> HandfulError:
 
 
 def _looks_through(parse: Parse, names: Names) -> bool:
-    """Whether a clause about looking has binoculars look at something else: "look at the ship"."""
+    """Return whether a clause about looking has binoculars look at something else: "look at the ship"."""
     if "binoculars" not in {names.prop_kind, *(phrase.category for phrase in parse.phrases)}:
         return False
     sights = [phrase for phrase in parse.governed_by("", "at", "over") if phrase.category not in ("binoculars", "it")]
@@ -55,7 +55,7 @@ def _looks_through(parse: Parse, names: Names) -> bool:
 
 
 def _possible_matches(parse: Parse, names: Names) -> list[ExampleMatch]:
-    """The examples that fit a clause better than any that Handful cannot do."""
+    """Return the examples that fit a clause better than any that Handful cannot do."""
     return list(takewhile(lambda match: match.sense not in ("unable", "chatter"), match_examples(parse, names)))
 
 
@@ -89,7 +89,9 @@ def read_clause(clause: Clause, names: Names) -> Meaning:
 
 
 def _describes_previous(phrase: Phrase, parse: Parse, names: Names) -> bool:
-    """Whether a phrase with "of" only says whose or what the one before it is: "a sip of tea", "the vase of tulips"."""
+    """Return whether a phrase with "of" only says whose or what the one before it is: "a sip of tea", "the vase of
+    tulips".
+    """
     previous = parse.phrases[parse.phrases.index(phrase) - 1]
     is_filling = previous.is_object and phrase.determiner not in DEFINITE and phrase.category != "body"
     is_drink = previous.category == "gesture" and not phrase.determiner and phrase.words[-1] not in DIRECTIONS

@@ -97,7 +97,7 @@ TOOLS |= {"mix": word_set("spoon tool bottle can jar"), "swirl": word_set("spoon
 
 
 def resolve(sense: str, kind: str | None) -> str | None:
-    """The action, or None if the sense means nothing for this kind."""
+    """Return the action, or None if the sense means nothing for this kind."""
     if sense not in SENSES:
         return sense
     return SENSES[sense].actions.get(kind or "", SENSES[sense].otherwise)

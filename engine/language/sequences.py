@@ -23,7 +23,7 @@ _HOLDING = word_set("lift hold grab")
 
 
 def other_things(meaning: Meaning) -> list[Phrase]:
-    """The objects, food and drink that a clause names beside the prop."""
+    """Return the objects, food and drink that a clause names beside the prop."""
     return [
         phrase
         for phrase in meaning.parse.phrases
@@ -32,13 +32,13 @@ def other_things(meaning: Meaning) -> list[Phrase]:
 
 
 def is_held_meanwhile(first: Meaning, second: Meaning) -> bool:
-    """Whether a clause about holding only says how the one before is done: "drink, holding the mug by its body"."""
+    """Return whether a clause about holding only says how the one before is done: "drink, holding it by its body"."""
     is_timed = second.clause.modifiers.seconds is not None or second.clause.modifiers.hand is not None
     return _happen_together(first, second) and second.clause.is_participle and not is_timed
 
 
 def is_one_step(first: Meaning, second: Meaning, kind: str | None) -> bool:
-    """Whether two clauses are one step: "reach out and grab it", "twist the cap to open it"."""
+    """Return whether two clauses are one step: "reach out and grab it", "twist the cap to open it"."""
     if first.sense == "reach" and second.sense != "reach":
         return True
     actions = resolve(first.sense, kind), resolve(second.sense, kind)
@@ -60,7 +60,7 @@ def is_one_step(first: Meaning, second: Meaning, kind: str | None) -> bool:
 
 
 def _happen_together(first: Meaning, second: Meaning) -> bool:
-    """Whether the wording has two clauses happen at once: "stir it while pouring", "lift it, shaking"."""
+    """Return whether the wording has two clauses happen at once: "stir it while pouring", "lift it, shaking"."""
     if second.clause.conjunction == "while" or second.clause.modifiers.overlap:
         return True
     timed = {first.clause.conjunction, second.clause.conjunction} & {
@@ -75,7 +75,7 @@ def _happen_together(first: Meaning, second: Meaning) -> bool:
 
 
 def is_taken_to_lift(step: Step, meaning: Meaning, upcoming: Meaning | None, names: Names) -> bool:
-    """Whether "take" only takes hold, since the next clause does the lifting: "take it by the cap and lift it"."""
+    """Return whether "take" only takes hold, since the next clause lifts: "take it by the cap and lift it"."""
     if (step.action, meaning.parse.verb) != ("lift", "take") or upcoming is None or upcoming.sense != "lift":
         return False
     is_same = all(phrase.category == "it" or names.is_prop(phrase.words) for phrase in upcoming.props)

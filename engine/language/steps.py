@@ -53,7 +53,10 @@ def _action(meaning: Meaning, kind: str | None, prop: str, performer: str, histo
 
 
 def _settled_hand(prop: str, performer: str, history: History) -> Hand:
-    """The one hand that has a prop. If the prompt left that open it becomes the right, so that another can differ."""
+    """Return the one hand that has a prop.
+
+    If the prompt left that open it becomes the right, so that another can differ.
+    """
     if (hand := history.hand(prop, performer)) is not None and hand != "both":
         return hand
     entries = history.handling(prop, performer)
@@ -68,7 +71,7 @@ def _settled_hand(prop: str, performer: str, history: History) -> Hand:
 
 
 def _relative_hand(word: str, action: str, prop: str, performer: str, history: History, together: bool) -> Hand | None:
-    """The hand that "the other hand" or "the same hand" is, beside the one that the performer last used."""
+    """Return the hand that "the other hand" or "the same hand" is, beside the one that the performer last used."""
     used = [entry.prop for entry in history.entries if performer in (entry.performer, entry.step.recipient)]
     held = history.held_by(performer)
     last = prop if not used or (action in HELPED and prop in held) else used[-1]
@@ -99,7 +102,7 @@ def _hand(meaning: Meaning, action: str, prop: str, performer: str, history: His
 def build_step(
     meaning: Meaning, identity: Identity, performer: str, history: History, names: Names, together: bool
 ) -> Step:
-    """The step of a clause that handles `names.prop`, without its prop and its people."""
+    """Return the step of a clause that handles `names.prop`, without its prop and its people."""
     modifiers, prop = meaning.clause.modifiers, names.prop
     if meaning.sense == "again":
         if history.last is None:
@@ -121,7 +124,7 @@ def build_step(
 
 
 def merged(first: Step, second: Step) -> Step:
-    """The second step, with whatever it leaves unsaid taken from the first."""
+    """Return the second step, with whatever it leaves unsaid taken from the first."""
     return replace(
         second,
         hand=second.hand or first.hand,

@@ -37,7 +37,7 @@ def _is_person(word: str, after: list[str], names: Names) -> bool:
 
 
 def _subject_length(words: list[str], names: Names) -> int:
-    """How many of the first words are a subject. 0 if they are none."""
+    """Return how many of the first words are a subject. 0 if they are none."""
     index = int(words[0] in DETERMINERS)
     while index < len(words) and words[index] in _PLAIN:
         index += 1
@@ -77,7 +77,7 @@ def _check_owners(words: list[str], names: Names) -> None:
 
 
 def _join_groups(words: list[str]) -> list[str]:
-    """The words with "Anna and Ben both" as two tokens in a row, and "Ben, who" as the start of a clause."""
+    """Return the words with "Anna and Ben both" as two tokens in a row, and "Ben, who" as the start of a clause."""
     prompt = TokenString(words)
     prompt.cut(rf"({_PERSON}) (?:, )?who", r"\1 then \1")
     prompt.cut(
@@ -93,7 +93,10 @@ def _join_groups(words: list[str]) -> list[str]:
 
 
 def _subject_word(noun: str, is_alone: bool, names: Names) -> str:
-    """The pronoun or the token for a subject. One that names no performer is the stage's own, if it is the only one."""
+    """Return the pronoun or the token for a subject.
+
+    One that names no performer is the stage's own, if it is the only one.
+    """
     roster = names.roster
     if noun in SUBJECT_PRONOUNS or noun in PEOPLE:
         return noun
@@ -109,7 +112,7 @@ def _subject_word(noun: str, is_alone: bool, names: Names) -> str:
 
 
 def mark_subjects(words: list[str], names: Names) -> list[str]:
-    """The words with each subject as a pronoun, or as one word of PEOPLE for each person."""
+    """Return the words with each subject as a pronoun, or as one word of PEOPLE for each person."""
     is_alone = not names.roster.named
     words = _join_groups(words)
     marked: list[str] = []

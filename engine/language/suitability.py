@@ -64,7 +64,10 @@ class Identity:
 
 
 def identify(mentions: list[Phrase], names: Names) -> Identity:
-    """The prompt's noun says what the prop is, unless the name says more: "the glass" of a "Wine Glass"."""
+    """Return the prop's kind.
+
+    The prompt's noun says what the prop is, unless the name says more: "the glass" of a "Wine Glass".
+    """
     noun, category = noun_of_name(names.prop)
     noun = "" if category == "liquid" else noun  # "Juice" comes in any vessel
     by_name = Identity(noun, names.prop_kind, trait_of(noun.split()))
@@ -86,7 +89,7 @@ def identify(mentions: list[Phrase], names: Names) -> Identity:
 
 
 def suitability(sense: str, prop: Identity) -> int:
-    """How well a wording suits a prop: 2 if it does, 1 if the prop could be anything, and 0 if it does not."""
+    """Return how well a wording suits a prop: 2 if it does, 1 if the prop could be anything, and 0 if it does not."""
     action = resolve(sense, prop.kind)
     if action is None:
         return 0
@@ -110,12 +113,12 @@ def check_can_be_handled(meaning: Meaning, prop: Identity, name: str) -> None:
 
 
 def _is_stand_in(meaning: Meaning, action: str) -> bool:
-    """Whether the clause says outright that the action is done with the prop: "hammer with it", "drink from it"."""
+    """Return whether the clause says that the action is done with the prop: "hammer with it", "drink from it"."""
     return any(phrase.preposition in ("with", "using", _STAND_IN_PREPOSITIONS.get(action)) for phrase in meaning.props)
 
 
 def _is_served(meaning: Meaning, prop: Identity) -> bool:
-    """Whether a cup is what gets filled, as it is by "pour him a drink"."""
+    """Return whether a cup is what gets filled, as it is by "pour him a drink"."""
     is_drink = any(phrase.article == "a" or phrase.category == "person" for phrase in meaning.parse.governed_by(""))
     return (
         prop.kind in ("mug", "cup", "wineglass")
@@ -126,9 +129,10 @@ def _is_served(meaning: Meaning, prop: Identity) -> bool:
 
 
 def suited_action(meaning: Meaning, action: str, prop: Identity, is_unclear: bool) -> str:
-    """The action, or the one that takes its place for this prop. Raises HandfulError if the wording means another.
+    """Return the action, or the one that takes its place for this prop.
 
-    `is_unclear` says that an earlier clause named something else, which "it" could now stand for.
+    Raises HandfulError if the wording means another. `is_unclear` says that an earlier clause named something else,
+    which "it" could now stand for.
     """
     verb = meaning.parse.verb
     if (

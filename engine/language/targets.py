@@ -42,7 +42,7 @@ def is_destination(parse: Parse, phrase: Phrase, sense: str) -> bool:
 
 
 def _destination(parse: Parse, places: list[Phrase], action: str, names: Names) -> str | None:
-    """The one object that a prop is put on, poured into or held over, which must be in the scene."""
+    """Return the one object that a prop is put on, poured into or held over, which must be in the scene."""
     targets = []
     for place in sorted(places, key=lambda phrase: phrase.preposition not in ("", "into", "onto", "to")):
         is_incidental = not place.preposition and (parse.verb == "water" or place.article == "a")  # "fill a cup"
@@ -90,7 +90,10 @@ def _check_aim(others: list[Phrase], action: str, names: Names) -> None:
 
 
 def find_target(parse: Parse, action: str, props: Collection[Phrase], names: Names) -> str | None:
-    """Only a place to pour, put or hold something has to be in the scene: the nail of "hammer a nail" need not be."""
+    """Return the object that a clause is aimed at.
+
+    Only a place to pour, put or hold something has to be in the scene: the nail of "hammer a nail" need not be.
+    """
     others = [phrase for phrase in parse.phrases if phrase.words and phrase not in props]
     places = [phrase for phrase in others if is_destination(parse, phrase, action)]
     if action == "pour" and not places:  # "pour a glass of wine", where there is a glass

@@ -20,7 +20,7 @@ class TokenString:
         return self.text.split()
 
     def opens_with(self, *stems: str) -> bool:
-        """Whether one of the first few words begins with one of the stems."""
+        """Return whether one of the first few words begins with one of the stems."""
         return any(word.startswith(stems) for word in self.words[:4])
 
     def cut(self, pattern: str, leaving: str | Callable[[re.Match[str]], str | None] = "") -> list[re.Match[str]]:
@@ -39,7 +39,7 @@ class TokenString:
 
 
 def only(values: list[Value], what: str) -> Value | None:
-    """The value that a clause gives, however often it gives it."""
+    """Return the value that a clause gives, however often it gives it."""
     if len(set(values)) > 1:
         raise HandfulError(f'One step can have only one {what}; put "then" between two steps.')
     return values[0] if values else None

@@ -24,7 +24,7 @@ _COURTESIES = word_set("please pls plz thanks could would should want again fina
 
 @cache
 def _vocabulary() -> Counter[str]:
-    """The words that prompts are made of, each with how likely it is."""
+    """Return the words that prompts are made of, each with how likely it is."""
     weights: Counter[str] = Counter()
     for topic in TOPICS:
         for phrase, label in examples(topic).items():
@@ -36,7 +36,9 @@ def _vocabulary() -> Counter[str]:
 
 
 def _slips(word: str) -> list[set[str]]:
-    """What a word may have been, the likeliest first: with letters swapped or doubled, one lost, one added or wrong."""
+    """Return what a word may have been, the likeliest first: with letters swapped or doubled, one lost, one added or
+    wrong.
+    """
     cuts = [(word[:index], word[index:]) for index in range(len(word) + 1)]
     swapped = {start + end[1] + end[0] + end[2:] for start, end in cuts if len(end) > 1}
     doubled = {start + end[1:] for start, end in cuts if end and start[-1:] == end[0]}
@@ -52,7 +54,7 @@ def _is_inflected(word: str) -> bool:
 
 
 def _meant_instead(word: str, is_rare: bool, is_verb: bool) -> str:
-    """What a rare word was meant to be, where it makes no sense: "by the handel", "shak it"."""
+    """Return what a rare word was meant to be, where it makes no sense: "by the handel", "shak it"."""
     if not is_rare:
         return word
     vocabulary, (swapped, lost, _) = _vocabulary(), _slips(word)
@@ -67,14 +69,14 @@ def _meant_instead(word: str, is_rare: bool, is_verb: bool) -> str:
 
 
 def _two_slips_away(word: str, others: Collection[str]) -> list[str]:
-    """The long words that become this one by a lost letter and one more slip."""
+    """Return the long words that become this one by a lost letter and one more slip."""
     near = set().union(*_slips(word)[::2])
     others = [other for other in others if other[:2] == word[:2] and len(other) > 7]
     return [other for other in others if any(other[:cut] + other[cut + 1 :] in near for cut in range(len(other)))]
 
 
 def _fit(word: str, before: str) -> int:
-    """How well a word follows another, from 0 to 2."""
+    """Return how well a word follows another, from 0 to 2."""
     is_grammar = word in FUNCTION_WORDS | MODIFIER_WORDS | _COURTESIES or word in examples("manners")
     if before in _OPENERS:
         return int(is_grammar or known_verb(word) is not None)
@@ -127,7 +129,10 @@ def _mended(word: str, names: Collection[str], before: str) -> list[str]:
 
 
 def mend_spelling(words: list[str], names: Collection[str] = ()) -> list[str]:
-    """The words with their typos mended. `names` are the words of the scene's objects, which are right as they are."""
+    """Return the words with their typos mended.
+
+    `names` are the words of the scene's objects, which are right as they are.
+    """
     mended: list[str] = []
     for word in words:
         before = mended[-1] if mended else ","

@@ -28,7 +28,7 @@ def leads_in(word: str) -> bool:
 
 
 def _opens_an_example(words: Words) -> bool:
-    """Whether a word that often leads in is the verb here: "make a call", "let go", "keep it raised"."""
+    """Return whether a word that often leads in is the verb here: "make a call", "let go", "keep it raised"."""
     opening = (known_verb(words[0]) or words[0], *words[1:3])
     if len(opening) < 3:
         return " ".join(opening) in examples("actions") and opening[1:] != ("it",)
@@ -77,7 +77,7 @@ def _after_fronted_phrase(words: Words) -> Words | None:
 
 
 def missing_verb(words: Words) -> Words:
-    """The verb that a terse note leaves out: "put" for "torch on", and "take" for "a quick gulp of water"."""
+    """Return the verb that a terse note leaves out: "put" for "torch on", and "take" for "a quick gulp of water"."""
     if words[-1:] == ("on",) and (len(words) == 2 or (len(words) == 3 and words[0] in DETERMINERS)):
         return ("put",) * (known_noun(words[-2]) in KINDS or words[-2][0] == "@")
     noun = next((word for word in takewhile(lambda word: word not in PREPOSITIONS, words) if is_gesture(word, ())), "")
@@ -88,7 +88,7 @@ def missing_verb(words: Words) -> Words:
 
 
 def verb_first(words: Words) -> Words:
-    """The clause from its verb on. Where no verb is known, from the first word after its subject."""
+    """Return the clause from its verb on. Where no verb is known, from the first word after its subject."""
     if not words:
         return words
     is_tin = words[0] == "can" and len(words) > 1 and words[1] in ACTIONS

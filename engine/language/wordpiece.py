@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 
 def word_pieces(word: str, vocabulary: Mapping[str, int]) -> list[int]:
-    """The ids of the longest known pieces that spell a word, from left to right."""
+    """Return the ids of the longest known pieces that spell a word, from left to right."""
     pieces: list[int] = []
     start = 0
     while start < len(word):

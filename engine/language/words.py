@@ -75,13 +75,13 @@ def split_words(text: str) -> list[str]:
 
 
 def name_words(name: str) -> list[str]:
-    """The words of an object's name: "SM_CoffeeMug.001" is sm, coffee, mug and 001."""
+    """Return the words of an object's name: "SM_CoffeeMug.001" is sm, coffee, mug and 001."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", _unaccented(name))
     return re.findall(r"[0-9]+|[^\W\d_]+", spaced.casefold())
 
 
 def noun_forms(word: str) -> Iterator[str]:
-    """The word, and what its singular might be."""
+    """Yield the word, and what its singular might be."""
     yield word
     if word in IRREGULAR_NOUNS:
         yield IRREGULAR_NOUNS[word]
@@ -91,7 +91,7 @@ def noun_forms(word: str) -> Iterator[str]:
 
 
 def verb_forms(word: str) -> Iterator[str]:
-    """The word, and what its bare form might be."""
+    """Yield the word, and what its bare form might be."""
     yield from noun_forms(word)
     if word in IRREGULAR_VERBS:
         yield IRREGULAR_VERBS[word]
@@ -114,5 +114,5 @@ def listed(choices: list[str], last: str = "or") -> str:
 
 
 def shortened(names: list[str]) -> list[str]:
-    """The first few names, and how many more there are."""
+    """Return the first few names, and how many more there are."""
     return names[:MOST_LISTED] + [f"{len(names) - MOST_LISTED} more"] * (len(names) > MOST_LISTED)

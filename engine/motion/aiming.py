@@ -33,7 +33,7 @@ NARROW = 0.055  # metres: the radius of one
 def aimed(
     workspace: Workspace, waypoint: Waypoint, side: Side, target: str, rest: Array
 ) -> Iterator[tuple[Waypoint, Array]]:
-    """The forms that a waypoint can take at a target, the best first, each with its (3,) spot."""
+    """Yield the forms that a waypoint can take at a target, the best first, each with its (3,) spot."""
     chest, mesh = workspace.performer.landmark("chest"), workspace.targets[target]
     if waypoint.at_target == "towards":
         offset = (mesh.vertices.min(axis=0) + mesh.vertices.max(axis=0)) / 2 - chest
@@ -69,14 +69,14 @@ def _poured(workspace: Workspace, waypoint: Waypoint, side: Side, mouth: Mouth, 
 
 
 def facing_partner(workspace: Workspace, waypoint: Waypoint, side: Side) -> Waypoint:
-    """A waypoint at a meeting, turned so that forwards is towards the other performer."""
+    """Return a waypoint at a meeting, turned so that forwards is towards the other performer."""
     if waypoint.landmark != "meeting" or workspace.meeting is None:
         return waypoint
     return _swung(waypoint, _angle(workspace.performer.forward, workspace.meeting.towards, side))
 
 
 def _angle(start: Array, end: Array, side: Side) -> float:
-    """Between two directions seen from above, as a turn of a hand's (outwards, forwards) axes."""
+    """Return the angle between two directions seen from above, as a turn of a hand's (outwards, forwards) axes."""
     return float(np.arctan2(np.cross(start, end)[2], start[:2] @ end[:2])) * (1 if side == "right" else -1)
 
 
@@ -88,7 +88,7 @@ def _swung(waypoint: Waypoint, angle: float) -> Waypoint:
 
 
 def _dipped(workspace: Workspace, waypoint: Waypoint, side: Side, target: str) -> Iterator[tuple[Waypoint, Array]]:
-    """Deep with wide circles first, and at last just under the rim with hardly any."""
+    """Yield the forms of a stir: deep with wide circles first, and at last just under the rim with hardly any."""
     mouth, stroke = target_mouth(workspace, target), waypoint.gestures[0]
     assert isinstance(stroke, Stroke) and stroke.shift and stroke.cross
     if mouth.radius < NARROW:

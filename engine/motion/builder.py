@@ -57,7 +57,10 @@ class MotionBuilder:
     def __init__(
         self, workspace: Workspace, bodies: dict[Side, HandBody], rng: np.random.Generator, setbacks: int
     ) -> None:
-        """After `setbacks` failed draws, choices follow their costs less strictly, so as not to fail again."""
+        """Start an empty timeline.
+
+        After `setbacks` failed draws, choices follow their costs less strictly, so as not to fail again.
+        """
         self.workspace, self.bodies, self.rng, self.setbacks = workspace, bodies, rng, setbacks
         self.timeline = Timeline(workspace.start, rests=[workspace.home])
         self.time = 0.0
@@ -91,7 +94,7 @@ class MotionBuilder:
         return bool(np.allclose(self.pose, self.rest, atol=1e-3))
 
     def lasting(self, seconds: float) -> float:
-        """A move's length at the present pace, never twice the same."""
+        """Return a move's length at the present pace, never twice the same."""
         return seconds / self.pace * self.rng.uniform(0.92, 1.1)
 
     @contextmanager
@@ -133,7 +136,7 @@ class MotionBuilder:
         self.timeline.beats.append(Beat(kind, time, side, step=self.step, grip=grip))
 
     def around(self, pose: Array, ahead: float = 0.0) -> Surroundings:
-        """The table and the obstacles, seen from the prop in a pose, so many seconds from the present."""
+        """Return the table and the obstacles, seen from the prop in a pose, so many seconds from the present."""
         return self.workspace.around(pose, self.present + ahead)
 
     @property
@@ -142,12 +145,12 @@ class MotionBuilder:
         return self.time if self.timeline.spans else max(self.time, FIRST_CONTACT)
 
     def free_sides(self) -> list[Side]:
-        """The hands that hold nothing else: the planner's choice first, or else one that is in the shot already."""
+        """Return the hands that hold nothing else: the planner's choice first, or else one that is in the shot."""
         free = (side for side in SIDES if side not in self.occupied)
         return sorted(free, key=lambda side: (side != self.preferred, side not in self.timeline.hand_segments))
 
     def free_posture(self, side: Side) -> Posture:
-        """Where a hand that is not on the prop is. Asking does not yet put it in the shot."""
+        """Return where a hand that is not on the prop is. Asking does not yet put it in the shot."""
         if side not in self._free:
             times = np.linspace(-self.elapsed, self.present, int(self.elapsed / PAST_STEP) + 1)
             others = sum((self.workspace.idle(other, times) for other in self._idle if other != side), World())
@@ -157,7 +160,7 @@ class MotionBuilder:
         return self._free[side]
 
     def spheres(self, side: Side, posture: Posture) -> tuple[Array, Array]:
-        """The centres and radii of a hand's bulk spheres, in all of a batch's postures together."""
+        """Return the centres and radii of a hand's bulk spheres, in all of a batch's postures together."""
         body = self.bodies[side]
         centres = body.bulk.centres(linkage_of(body.model).transforms(posture))
         return centres.reshape(-1, 3), np.tile(body.bulk.radii, len(posture))
@@ -184,7 +187,7 @@ class MotionBuilder:
         return CachedDistance(distance_to_spheres(centres, radii + gap), centres.mean(axis=0), 0.006)
 
     def beside(self, surroundings: Surroundings, side: Side, posture: Posture) -> Surroundings:
-        """With a hand, in any number of postures in the prop's space, as one more thing to keep out of."""
+        """Return the surroundings with a hand added, in any number of postures in the prop's space."""
         return surroundings.with_attached(self._to_hand(*self.spheres(side, posture)))
 
     def keep_clear_of(self, centres: Array, radii: Array) -> None:
@@ -192,7 +195,7 @@ class MotionBuilder:
         self._partners += (self._to_hand(centres, radii),)
 
     def surroundings(self, side: Side) -> Surroundings:
-        """All that this hand must keep out of, with the prop where it is."""
+        """Return all that this hand must keep out of, with the prop where it is."""
         surroundings, other = replace(self.around(self.pose), attached=self._partners), other_side(side)
         if other in self._idle:
             (hand,) = (
@@ -203,12 +206,12 @@ class MotionBuilder:
         return self.beside(surroundings, other, self.grasps[other].posture) if other in self.grasps else surroundings
 
     def way_out(self, side: Side, stays: bool) -> Posture:
-        """A hand's grasp and, unless it `stays`, the first postures by which it lets go."""
+        """Return a hand's grasp and, unless it `stays`, the first postures by which it lets go."""
         way_in, grasp = self._ways_in.get(side), self.grasps[side].posture
         return grasp if stays or way_in is None else Posture.join([grasp, way_in(LETTING_GO)])
 
     def with_way_out(self, surroundings: Surroundings, side: Side) -> Surroundings:
-        """Also keeping free the room that a hand needs to let go."""
+        """Return the surroundings with the room that a hand needs to let go."""
         way_in = self._ways_in.get(side)
         return self.beside(surroundings, side, way_in(LETTING_GO)) if way_in else surroundings
 
@@ -220,7 +223,10 @@ class MotionBuilder:
         ceiling: float = np.inf,
         passing: bool = False,
     ) -> Iterator[Grasp]:
-        """A grasp that is only `passing`, to get the prop ready, is never the given one."""
+        """Return grasps for an objective, about the best first.
+
+        A grasp that is only `passing`, to get the prop ready, is never the given one.
+        """
         if side in self.given and not passing:
             return self._given(side, objective, surroundings)
         self.work["search"] += 1
@@ -236,7 +242,7 @@ class MotionBuilder:
         )
 
     def _given(self, side: Side, objective: GraspObjective, surroundings: Surroundings) -> Iterator[Grasp]:
-        """The given grasp, if there is room for it, at no cost unless the arm cannot manage it."""
+        """Yield the given grasp, if there is room for it, at no cost unless the arm cannot manage it."""
         grasp = self.given[side]
         centres, radii = self.spheres(side, grasp.posture)
         if (surroundings(centres)[0] - radii).min() > -HAND_GAP - DEEPEST_IN_MOTION:
@@ -244,7 +250,7 @@ class MotionBuilder:
             yield from [replace(grasp, cost=effort * (effort > IMPOSSIBLE))] * TRIED_GRASPS  # by as many ways in
 
     def approach(self, side: Side, grasps: Iterable[Grasp], surroundings: Surroundings) -> Approach | None:
-        """The first of a few grasps that the hand can get to."""
+        """Return the first of a few grasps that the hand can get to."""
         far = self.free_posture(side).moved(np.linalg.inv(surroundings.prop_pose))
         for grasp in islice(grasps, TRIED_GRASPS):
             self.work["reach"] += 1
@@ -273,7 +279,7 @@ class MotionBuilder:
         return start
 
     def skip_to(self, time: float, pose: Array) -> None:
-        """To a moment of a path that the prop already has."""
+        """Go to a moment of a path that the prop already has."""
         self.time, self.pose, self._overlap = time, pose, 0.0
 
     def reach_seconds(self, approach: Approach) -> float:
@@ -335,11 +341,11 @@ class MotionBuilder:
         self.time, self._overlap = start + longest, 0.3 * longest
 
     def move_link(self, kind: SegmentKind, link: int, start: float, seconds: float, path: LinkPath) -> None:
-        """One link moves against the rest of the prop."""
+        """Move one link against the rest of the prop."""
         self.timeline.link_segments.append(Segment(kind, start, seconds, path, link))
 
     def part_with(self, side: Side, link: int, motion: Callable[[Array], Array], seconds: float) -> None:
-        """A hand takes the link that it is on off the prop, with a motion in the world, and keeps it."""
+        """Have a hand take its link off the prop, with a motion in the world, and keep it."""
         start, grasp = self.time, self.grasps.pop(side)
         pose = self.timeline.poses(np.array([start]), link)[0]
         self.move_link("held", link, start, seconds, lambda time, _: motion(time) @ pose)
@@ -353,7 +359,7 @@ class MotionBuilder:
         self._advance(seconds)
 
     def move_hand(self, side: Side, posture: Posture, seconds: float) -> None:
-        """A free hand goes to a posture in the world, alongside whatever the prop is doing."""
+        """Move a free hand to a posture in the world, alongside whatever the prop is doing."""
         first = self.free_posture(side)
 
         def path(time: Array) -> Posture:
@@ -365,7 +371,7 @@ class MotionBuilder:
         self.free_move(side, max(self.time - seconds, self._free_at.get(side, 0.0)), seconds, path)
 
     def free_move(self, side: Side, start: float, seconds: float, path: HandPath) -> None:
-        """A hand that is not on the prop follows a path in the world."""
+        """Move a hand that is not on the prop along a path in the world."""
         self._add(side, Segment("free", start, seconds, path))
         self._free[side] = path(np.ones(1))
 
@@ -376,7 +382,7 @@ class MotionBuilder:
         return start
 
     def carry(self, target: Array, seconds: float, lands: bool = False) -> float:
-        """Along an arc to a pose. Far and heavy take longer."""
+        """Carry the prop along an arc to a pose, and return when that starts. Far and heavy take longer."""
         pivot, leaves = pivot_of(self.grasps), self.resting
         travel = float(
             length(
@@ -401,12 +407,12 @@ class MotionBuilder:
         return start
 
     def glide(self, target: Array, seconds: float) -> None:
-        """Straight to a pose, as into or out of a vessel."""
+        """Move the prop straight to a pose, as into or out of a vessel."""
         way = Glide(self.pose, target, pivot_of(self.grasps), lands=True)
         self.move_prop(way, self.lasting(seconds), overlap=0.3 * seconds, early=0.2 * seconds)
 
     def shove(self, target: Array, seconds: float) -> None:
-        """Along the table, without lifting."""
+        """Slide the prop along the table to a pose."""
         self.move_prop(Glide(self.pose, target, self.workspace.prop.centroid, lands=True), self.lasting(seconds))
         self.set_down()
 
@@ -418,7 +424,10 @@ class MotionBuilder:
         self._advance(seconds)
 
     def wait(self, seconds: float) -> None:
-        """No one holds a thing quite still, so it drifts by a millimetre or two unless it is on the table."""
+        """Hold the prop for a while.
+
+        No one holds a thing quite still, so it drifts by a millimetre or two unless it is on the table.
+        """
         drift = self.rng.normal(0, 0.0012, (2, 3)) * min(seconds, 1.5)
         floor = self.workspace.table_height
         airborne = floor is None or transform(self.pose, self.workspace.prop.outline)[:, 2].min() > floor + 0.02
@@ -433,7 +442,7 @@ class MotionBuilder:
             self.hold_still(seconds)
 
     def slide(self, side: Side, path: HandPath, start: float, seconds: float, grasp: Grasp | None = None) -> None:
-        """A hand moves over the prop that it holds, and may end in another grasp."""
+        """Move a hand over the prop that it holds, perhaps into another grasp."""
         self._add(side, Segment("touching", start, seconds, path))
         if grasp:
             self._end_span(side, start + seconds)

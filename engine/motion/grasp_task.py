@@ -26,13 +26,16 @@ MOST_WAYPOINTS, MOST_POSES = 3, 13  # that a grasp is tried against while it is 
 
 
 def _at_odds(first: GraspSpec, second: GraspSpec) -> bool:
-    """Whether no one grasp would do for both."""
+    """Return whether no one grasp would do for both."""
     needs = [(spec.stick_grips, spec.clear, spec.pair) for spec in (first, second)]
     return first.purposeful and second.purposeful and needs[0] != needs[1]
 
 
 def _near_end(builder: MotionBuilder, objective: GraspObjective) -> GraspObjective:
-    """A grip that would be on the prop's middle goes towards the end that is lower and nearer to the performer."""
+    """Return an objective that leaves the prop's far end free.
+
+    A grip that would be on the prop's middle goes towards the end that is lower and nearer to the performer.
+    """
     prop, performer = builder.workspace.prop, builder.workspace.performer
     if length(objective.anchor - prop.centroid) > 0.015:
         return objective
@@ -49,7 +52,7 @@ class GraspTask:
 
     @staticmethod
     def starting(builder: MotionBuilder, steps: tuple[Step, ...], hand: HandChoice) -> GraspTask:
-        """As many of the steps as one grasp can serve, with the hold that the most demanding of them needs."""
+        """Return the task of as many steps as one grasp can serve, with the spec of the most demanding."""
         served: list[Step] = []
         spec = ANY
         for step in steps:
@@ -84,7 +87,7 @@ class GraspTask:
         return min(self.objectives(), key=lambda way: way[0])[1]
 
     def options(self, side: Side, pair: bool = False) -> list[WaypointPoses]:
-        """The waypoints that matter most to a grasp, the most particular first."""
+        """Return the waypoints that matter most to a grasp, the most particular first."""
         visits = [(waypoint, step.target) for step in self.steps for waypoint in ACTIONS[step.action].waypoints]
         visits = [visit for visit in visits if visit[0].landmark != "here"]
         visits.sort(key=lambda visit: (visit[0].axis is None, not visit[0].gestures))

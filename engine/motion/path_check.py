@@ -16,7 +16,10 @@ from ..scene.prop_shape import PropShape
 
 
 def is_sound(prop: PropShape, body: HandBody, surroundings: Surroundings, path: HandPath, frames: int) -> bool:
-    """For a move of about so many frames. Solved nodes can each be clear while the way between them is not."""
+    """Return whether a move of about so many frames is smooth and clear.
+
+    Solved nodes can each be clear while the way between them is not.
+    """
     transforms = linkage_of(body.model).transforms(path(np.linspace(0, 1, 2 * frames + 1)))
     spheres, bones = body.bulk.centres(transforms), bone_ends(body.model, transforms[::2])
     return (

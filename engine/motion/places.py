@@ -42,12 +42,12 @@ STANCE = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])  # shar
 
 
 def oriented(side: Side, fingers: Array, palm: Array) -> Array:
-    """The wrist's rotation that points the fingers and faces the palm these ways."""
+    """Return the wrist's rotation that points the fingers and faces the palm these ways."""
     return frame(fingers if side == "left" else -fingers, -palm)
 
 
 def idle_posture(performer: Performer, side: Side) -> Posture:
-    """A relaxed hand in front of its shoulder, in the world."""
+    """Return a relaxed hand in front of its shoulder, in the world."""
     axes = np.array([performer.outward(side), performer.forward, UP])
     rotation = oriented(side, (-0.25, 1.0, 0.12) @ axes, (-0.65, 0.0, -0.75) @ axes)
     return Posture(rotation[None], (performer.position + performer.size * WAITING[:1] @ axes), RELAXED[None])
@@ -56,7 +56,7 @@ def idle_posture(performer: Performer, side: Side) -> Posture:
 def waiting_posture(
     workspace: Workspace, body: HandBody, prop_pose: Array, rng: np.random.Generator, times: Array, others: World
 ) -> Posture:
-    """As `idle_posture`, but never twice the same, and clear of everything and of `others` at (T,) times."""
+    """Return a varied `idle_posture` that is clear of everything and of `others` at (T,) times."""
     side, performer = body.model.side, workspace.performer
     rotation = Rotation.from_rotvec(rng.normal(0, 0.07, 3)).as_matrix() @ idle_posture(performer, side).rotation[0]
     places = (WAITING + rng.normal(0, (0.015, 0.015, 0.005))) * performer.size
@@ -105,7 +105,7 @@ def first_landing(workspace: Workspace, target: str, rest: tuple[float, ...]) ->
 def landing_shift(
     workspace: Workspace, target: str, rest: Array, time: float, noise: Callable[[int], Array]
 ) -> Array | None:
-    """The (3,) shift from a resting pose to a steady place on an object, or None if it has no such place.
+    """Return the (3,) shift from a resting pose to a steady place on an object, or None if it has no such place.
 
     `noise` gives so many random costs, by which another attempt comes to another place.
     """

@@ -82,7 +82,7 @@ def _path(far: Posture, grasp: Posture, retreat: Array, arc: Array, opened: Arra
 
 
 def _retreats(body: HandBody, grasp: Grasp, up: Array) -> Array:
-    """(N, 3) directions in which the hand might back off, the most natural first."""
+    """Return (N, 3) directions in which the hand might back off, the most natural first."""
     mirror = [body.model.handedness, 1, 1]
     finger, palm, thumb = (grasp.posture.rotation[0] @ (axis * mirror) for axis in (FINGERWARD, PALMWARD, THUMBWARD))
     usual = -0.7 * finger - 0.7 * palm
@@ -98,7 +98,7 @@ def _clearance(prop: PropShape, body: HandBody, surroundings: Surroundings, post
 def blockage(
     prop: PropShape, body: HandBody, surroundings: Surroundings, paths: list[HandPath], nodes: Array = _INNER
 ) -> Array:
-    """How far each of some ways in cuts into the room that it should leave, in millimetres."""
+    """Return how far each of some ways in cuts into the room that it should leave, in millimetres."""
     clearance = _clearance(prop, body, surroundings, Posture.join([path(_NODES[nodes]) for path in paths]))
     short = np.minimum(clearance.reshape(len(paths), len(nodes), -1) - _MARGIN[nodes], 0)
     return 1e3 * np.sqrt((short**2).sum(axis=(1, 2)))
@@ -107,7 +107,10 @@ def blockage(
 def repaired(
     prop: PropShape, body: HandBody, surroundings: Surroundings, path: HandPath, frames: int = REACH_FRAMES
 ) -> HandPath | None:
-    """A way in to a grasp, of about so many frames, bent until it is clear of everything. None if it cannot be."""
+    """Return a way in to a grasp, of about so many frames, bent until it is clear of everything.
+
+    None if it cannot be.
+    """
     postures = base = path(_NODES)
     no_pads = np.zeros((len(_NODES), len(PADS)))
     for steps, width in ((4, 1.2), (3, 0.7)):

@@ -86,7 +86,7 @@ class Ride:
             )
 
     def of_prop(self, times: Array, own_times: Array, poses: Array) -> Array:
-        """(T, 4, 4) motions to add to the prop's planned poses, at the clip's `times` and the activity's own."""
+        """Return (T, 4, 4) motions to add to the prop's planned poses, at the clip's `times` and the activity's own."""
         at_face, free, at_target, at_start = self._prop_shares(own_times.clip(0, self._times[-1])).clip(0, 1).T
         middles, anchors = transform(poses, self.workspace.prop.centroid[None])[:, 0], self.anchors
         motion = np.tile(np.eye(4), (len(times), 1, 1))
@@ -118,7 +118,7 @@ def _is_at(outlines: Array, outline: Array) -> Array:
 
 
 def _at_rest(workspace: Workspace, timeline: Timeline, outline: Array) -> Array:
-    """(T,) whether the prop is at rest, at work on the table, or where it meets another performer."""
+    """Return (T,) whether the prop is at rest, at work on the table, or where it meets another performer."""
     resting = np.any([_is_at(outline, transform(rest, workspace.prop.outline)) for rest in timeline.rests], axis=0)
     if workspace.table_height is not None:
         resting |= outline[..., 2].min(axis=1) < workspace.table_height + 2 * AIRBORNE
@@ -128,7 +128,7 @@ def _at_rest(workspace: Workspace, timeline: Timeline, outline: Array) -> Array:
 
 
 def _at_target(workspace: Workspace, timeline: Timeline, times: Array, outline: Array) -> Array:
-    """(T,) whether the prop is near an object that a step aims it at, in that step or after the last."""
+    """Return (T,) whether the prop is near an object that a step aims it at, in that step or after the last."""
     near = np.zeros(len(times), bool)
     for step, start, end in timeline.steps:
         if step.target in workspace.targets:
@@ -145,7 +145,7 @@ def _at_target(workspace: Workspace, timeline: Timeline, times: Array, outline: 
 
 
 def _away_from(marked: Array, seconds: float) -> Array:
-    """(T,) from 0 at the marked frames to 1 at so many seconds from them."""
+    """Return (T,) shares from 0 at the marked frames to 1 at so many seconds from them."""
     if not marked.any():
         return np.ones(len(marked))
     shares = ease(distance_transform_edt(~marked) / RATE, 0, seconds)

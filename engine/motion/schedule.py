@@ -117,7 +117,7 @@ class Schedule:
         return tuple(found)
 
     def _put_on(self, strip: Strip) -> Prop | None:
-        """The movable thing that a strip leaves its prop on."""
+        """Return the movable thing that a strip leaves its prop on."""
         step = strip.activity.steps[-1]
         if strip.builder.grasps or step.action not in ("put_down", "let_go"):
             return None
@@ -128,7 +128,7 @@ class Schedule:
         return self.scene.supports.get(strip.activity.prop) if put_back and first else None
 
     def poses(self, prop: Prop, times: Array) -> Array:
-        """(T, 4, 4) the motion of a prop or a link from the first frame."""
+        """Return the (T, 4, 4) motion of a prop or a link from the first frame."""
         strips, poses = self.strips_of(prop), np.empty((len(times), 4, 4))
         owners = np.searchsorted([strip.props[prop][1] for strip in strips], times, "right") - 1
         for number in np.unique(owners):
@@ -153,14 +153,16 @@ class Schedule:
         return poses
 
     def _owners(self, hand: HandId, times: Array, count: int | None = None) -> Iterator[tuple[int, Array]]:
-        """The number of each of a hand's first `count` strips that is in force at some times, and a mask of those."""
+        """Return the number of each of a hand's first `count` strips that is in force at some times, and a mask of
+        those.
+        """
         strips = self.strips_of(hand)[:count]
         since = [strip.takeovers[hand.side].time if hand.side in strip.takeovers else -np.inf for strip in strips]
         owners = np.searchsorted(since, times, "right") - 1
         return ((int(number), owners == number) for number in np.unique(owners))
 
     def postures(self, hand: HandId, times: Array, count: int | None = None) -> Posture:
-        """At (T,) times in order. With `count`, as if the hand had only so many strips."""
+        """Return a hand's postures at (T,) times in order. With `count`, as if the hand had only so many strips."""
         return Posture.join(
             [
                 self._as_found(hand, times[now]) if number < 0 else self._joined(hand, number, times[now])
@@ -177,7 +179,7 @@ class Schedule:
         return Posture.join([linkage.from_pose(poses[frame], wrists[frame])[None] for frame in frames])[back]
 
     def _joined(self, hand: HandId, number: int, times: Array) -> Posture:
-        """A strip's postures, with what is left of the hand's earlier motion added while that dies away."""
+        """Return a strip's postures, with what is left of the hand's earlier motion added while that dies away."""
         strip = self.strips_of(hand)[number]
         postures, takeover = strip.postures(hand.side, times), strip.takeovers.get(hand.side)
         if takeover is None or strip.timeline.hand_segments[hand.side][0].kind != "free":
@@ -194,7 +196,7 @@ class Schedule:
         return offset(postures, change)
 
     def spheres(self, hand: HandId, times: Array) -> Spheres:
-        """A hand and its forearm, as an obstacle."""
+        """Return a hand and its forearm, as an obstacle."""
         scene, postures = self.scene, self.postures(hand, times)
         scale, body, performer = (
             scene.scale_of(hand.performer),
@@ -213,7 +215,10 @@ class Schedule:
     def world(
         self, times: Array, hands: Collection[HandId], without: Collection[Prop], frozen: dict[Prop, Array]
     ) -> World:
-        """The movable props but some, and some hands, at (T,) times. `frozen` props keep a (4, 4) pose instead."""
+        """Return the movable props but some, and some hands, at (T,) times.
+
+        `frozen` props keep a (4, 4) pose instead.
+        """
         props = dict.fromkeys([*self.scene.props, *self.handled])
         movable = self.scene.movable(
             {p: frozen[p][None] if p in frozen else self.poses(p, times) for p in props}, without
@@ -226,12 +231,12 @@ class Schedule:
         return strips[-1].workspace.motion_to_user(strips[-1].builder.rest) if strips else prop.home
 
     def is_keyed(self, prop: Prop) -> bool:
-        """Whether the user's own animation moves a prop, or what it now rests on."""
+        """Return whether the user's own animation moves a prop, or what it now rests on."""
         support = next((lower for upper, lower, _, until in self.cargo if upper is prop and until == np.inf), None)
         return self.is_keyed(support) if support else prop.motion is not None and not self.strips_of(prop)
 
     def middle(self, prop: Prop, times: Array) -> Array:
-        """(T, 3) where the middle of a prop's box is."""
+        """Return (T, 3) where the middle of a prop's box is."""
         return transform(self.poses(prop, times), prop.box.mean(axis=0)[None])[:, 0]
 
     def sample(self, times: Array) -> Motion:

@@ -81,18 +81,18 @@ class Load:
     idle: tuple[Side, ...] = ()  # hands that earlier activities still move
 
     def intrusion(self, poses: Array, times: Array | None = None, room: float = ROOM, in_a_row: bool = False) -> Array:
-        """(T,) how far it is into something in each pose, counting the `room` that it should leave to objects."""
+        """Return (T,) how far it is into something in each pose, counting the `room` that it should leave."""
         return self.depths(poses, *self.worlds(self.time if times is None else times), room, in_a_row)
 
     def worlds(self, times: Array | float) -> tuple[World, World]:
-        """What the hands and what the prop must keep out of."""
+        """Return what the hands and what the prop must keep out of."""
         workspace, hands = self.workspace, sum((self.workspace.idle(side, times) for side in self.idle), World())
         return workspace.obstacles(times) + hands, workspace.barriers(times) + hands
 
     def depths(
         self, poses: Array, obstacles: World, barriers: World, room: float = ROOM, in_a_row: bool = False
     ) -> Array:
-        """As `intrusion`, for what the hands and what the prop must keep out of. Poses `in_a_row` are a path."""
+        """Return the `intrusion` into the hands' obstacles and the prop's barriers. Poses `in_a_row` are a path."""
         workspace, (spheres, radii), prop = self.workspace, self.riders, self.workspace.prop
         centres, points = transform(poses, spheres), transform(poses, np.r_[prop.outline, prop.points[::100]])
         depths = [np.zeros(len(poses)), workspace.bodies.overlap(points, 0.0)[0] - SKIN_GIVE]
@@ -114,7 +114,7 @@ class Load:
 
 
 def cleared(load: Load, glide: Glide, before: Array, times: Array, rng: np.random.Generator) -> tuple[Glide, float]:
-    """The shortest way that is clear, and the factor by which it takes longer than the plain one.
+    """Return the shortest way that is clear, and the factor by which it takes longer than the plain one.
 
     `before` is where the prop would be without it, at evenly spaced `times`.
     """

@@ -50,7 +50,7 @@ WORK_SECONDS, MOMENTS = 2.5, 4  # about how long a prop stays at a waypoint, and
 def options_for(
     builder: MotionBuilder, waypoint: Waypoint, side: Side, pair: bool = False, target: str | None = None
 ) -> WaypointPoses:
-    """The poses of a waypoint in its best form. Two hands work on the body's middle line."""
+    """Return the poses of a waypoint in its best form. Two hands work on the body's middle line."""
     return next(_forms(builder, waypoint, side, pair, target))
 
 
@@ -70,14 +70,16 @@ def _forms(
 
 
 def varied(waypoint: Waypoint, rng: np.random.Generator) -> Waypoint:
-    """A little off its place, unless that is a mouth, an eye or an ear, or where the prop already rests."""
+    """Return a waypoint a little off its place, unless that is a mouth, an eye or an ear, or where the prop already
+    rests.
+    """
     exact = waypoint.landmark not in ("table", "front", "chest") and (waypoint.point != "centre" or waypoint.rests)
     wander = rng.normal(0, WANDER, 3).clip(-1.6 * WANDER, 1.6 * WANDER) * [1, 1, not waypoint.rests]
     return waypoint if exact else replace(waypoint, offset=tuple(waypoint.offset + wander))
 
 
 def _nudges(builder: MotionBuilder, waypoint: Waypoint) -> Array:
-    """(N, 3) the shifts to try, the shortest first. Work on the table stays on it."""
+    """Return the (N, 3) shifts to try, the shortest first. Work on the table stays on it."""
     nudges = NUDGES[NUDGES[:, 2] == 0] if waypoint.rests else NUDGES
     costs = length(nudges * NUDGE_COSTS) + LOWERING_COST * (waypoint.landmark == "home") * np.maximum(-nudges[:, 2], 0)
     if builder.setbacks:
@@ -86,14 +88,16 @@ def _nudges(builder: MotionBuilder, waypoint: Waypoint) -> Array:
 
 
 def _is_cut_off(builder: MotionBuilder, pose: Array) -> bool:
-    """Whether an obstacle lies on the straight way from where the prop is to a pose."""
+    """Return whether an obstacle lies on the straight way from where the prop is to a pose."""
     points, middle = builder.workspace.prop.outline[::4], builder.workspace.prop.centroid
     starts, ends = (transform(each, middle + CORE * (points - middle)) for each in (builder.pose, pose))
     return bool((builder.workspace.barriers(builder.present).blocks(starts, ends) >= 0).any())
 
 
 def _ranked(builder: MotionBuilder, options: WaypointPoses, load: Load) -> tuple[WaypointPoses, Array]:
-    """The poses with the hands raised out of the table, the easiest for the present grasps first, and their costs."""
+    """Return the poses with the hands raised out of the table, the easiest for the present grasps first, and their
+    costs.
+    """
     workspace, rests, (spheres, radii) = builder.workspace, options.waypoint.rests, load.riders
     costs = TURN_COST * turns_to(workspace, builder.grasps, builder.pose, options.poses)[1]
     for side, grasp in builder.grasps.items():
@@ -109,7 +113,7 @@ def _ranked(builder: MotionBuilder, options: WaypointPoses, load: Load) -> tuple
 
 
 def _swept(chosen: WaypointPoses) -> Array:
-    """(T, 4, 4): a lone pose, and those that one of each of its strokes passes through."""
+    """Return a lone pose, and the (T, 4, 4) ones that one of each of its strokes passes through."""
     poses = [chosen.poses]
     for stroke in (gesture for gesture in chosen.waypoint.gestures if isinstance(gesture, Stroke)):
         # The middle one of three strokes has its full size.
@@ -128,7 +132,7 @@ def arm_strain(builder: MotionBuilder, poses: Array) -> Array:
 
 
 def _screened(builder: MotionBuilder, load: Load, options: WaypointPoses, shifts: Array) -> Iterator[tuple[Array, int]]:
-    """Each shift and pose number that the arms can take and that seems clear, to judge by a few points."""
+    """Yield each shift and pose number that the arms can take and that seems clear, to judge by a few points."""
     workspace, (spheres, radii), options = load.workspace, load.riders, options[:TRIED_POSES]
     points = np.r_[
         workspace.prop.outline[:: len(workspace.prop.outline) // 16 + 1], workspace.prop.points[::900], spheres[::5]
@@ -148,7 +152,7 @@ def _screened(builder: MotionBuilder, load: Load, options: WaypointPoses, shifts
 
 
 def _is_clear(load: Load, chosen: WaypointPoses, room: float) -> bool:
-    """Whether nothing is in the way of a lone pose and its strokes, for as long as the prop stays."""
+    """Return whether nothing is in the way of a lone pose and its strokes, for as long as the prop stays."""
     swept, settles = _swept(chosen), load.workspace.settles
     moments = np.unique(np.minimum(load.time + WORK_SECONDS * np.linspace(0, 1, MOMENTS), max(settles, load.time)))
     give = FACE_GIVE * chosen.waypoint.rests
@@ -161,7 +165,7 @@ def _shifted(options: WaypointPoses, number: int, shift: Array) -> WaypointPoses
 
 
 def _clear(builder: MotionBuilder, load: Load, options: WaypointPoses, nudges: Array) -> Iterator[WaypointPoses]:
-    """The easiest pose if it is clear, and then others at the shortest of some nudges."""
+    """Yield the easiest pose if it is clear, and then others at the shortest of some nudges."""
     if arm_strain(builder, options[:1].extremes()).max() < MOST_STRAIN and _is_clear(load, options[:1], ROOM):
         yield options[:1]
     shifts = performer_vector(load.workspace, options.side, nudges)
@@ -182,7 +186,7 @@ def _clear_at_target(load: Load, options: WaypointPoses, rises: Iterable[float])
 
 
 def _out_of_the_face(builder: MotionBuilder, load: Load, options: WaypointPoses) -> WaypointPoses:
-    """The first few poses, each pushed out of the performer's head, with those that need the least push first."""
+    """Return the first few poses, each pushed out of the performer's head, the least pushed first."""
     workspace, (spheres, radii), options = load.workspace, load.riders, options[: 2 * TRIED_POSES]
     points = np.r_[workspace.prop.outline, workspace.prop.points[::15], spheres]
     sizes = np.r_[np.zeros(len(points) - len(radii)), radii]
@@ -205,7 +209,8 @@ def _out_of_the_face(builder: MotionBuilder, load: Load, options: WaypointPoses)
 
 
 def best_pose(builder: MotionBuilder, options: WaypointPoses) -> WaypointPoses:
-    """The one pose that suits the grasps that the hands have, moved clear of the table, the obstacles and the face.
+    """Return the one pose that suits the grasps that the hands have, moved clear of the table, the obstacles and the
+    face.
 
     After a failed attempt, a waypoint that is not at the face also stays on this side of the obstacles.
     """
@@ -222,7 +227,10 @@ def best_pose(builder: MotionBuilder, options: WaypointPoses) -> WaypointPoses:
 
 
 def _best_at_target(builder: MotionBuilder, forms: Iterator[WaypointPoses]) -> WaypointPoses:
-    """The first form with a pose that is clear and that the arm can take. Over a target it may also go higher."""
+    """Return the first form with a pose that is clear and that the arm can take.
+
+    Over a target it may also go higher.
+    """
     load, ranked, possible = builder.load(), [], []
     for form in forms:
         options, costs = _ranked(builder, form, load)
@@ -239,7 +247,7 @@ def _best_at_target(builder: MotionBuilder, forms: Iterator[WaypointPoses]) -> W
 
 
 def _above_the_rim(builder: MotionBuilder, pose: Array, target: str) -> Array:
-    """A pose, raised until the whole prop is over the target's rim."""
+    """Return a pose, raised until the whole prop is over the target's rim."""
     lowest = transform(pose, builder.workspace.prop.outline)[:, 2].min()
     rise = target_mouth(builder.workspace, target).centre[2] + CLEAR_OF_THE_RIM - lowest
     return rigid(np.eye(3), max(rise, 0) * UP) @ pose

@@ -47,7 +47,7 @@ class WaypointPoses:
     is_aimed: bool = False  # at a target, so that it cannot give way to what stands round that
 
     def direction(self, direction: Direction, poses: Array) -> Array:
-        """(K, 3) in the world."""
+        """Return a direction as (K, 3) vectors in the world."""
         if direction == "toward":
             if _by_spout(self.workspace, self.waypoint):
                 return self.direction("forward", poses)
@@ -57,7 +57,7 @@ class WaypointPoses:
         return np.tile(unit(performer_vector(self.workspace, self.side, direction)), (len(poses), 1))
 
     def stroke(self, stroke: Stroke, first: Array, second: Array) -> Array:
-        """(K, T, 4, 4): the motions in the world that (T,) amounts of a stroke add to each pose."""
+        """Return the (K, T, 4, 4) motions in the world that (T,) amounts of a stroke add to each pose."""
         workspace, poses = self.workspace, self.poses
         shift, cross, turn = np.zeros((3, len(poses), 3))
         if stroke.shift:
@@ -74,7 +74,7 @@ class WaypointPoses:
         return displacement(first, second, shift, cross, turn, pivot)
 
     def extremes(self, share: float = 1.06) -> Array:
-        """(K, E, 4, 4): each pose, and a share of the furthest that the waypoint's strokes take the prop from it."""
+        """Return (K, E, 4, 4) poses: each own, and a share of the furthest that the strokes take the prop from it."""
         poses = [self.poses[:, None]]
         for stroke in self.waypoint.gestures:
             if isinstance(stroke, Stroke):
@@ -86,7 +86,7 @@ class WaypointPoses:
         return np.concatenate(poses, axis=1)
 
     def effort(self, body: HandBody, postures: Posture) -> Array:
-        """(B, K): the discomfort of each grasp in each pose, with the pose's own cost."""
+        """Return the (B, K) discomfort of each grasp in each pose, with the pose's own cost."""
         side, poses = body.model.side, self.extremes()
         if self.coming_from is not None:
             turn = Rotation.from_matrix(self.poses[:, :3, :3] @ self.coming_from[:3, :3].T).as_rotvec()
@@ -120,7 +120,7 @@ class WaypointPoses:
         )
 
     def points_in(self, poses: Array) -> Array:
-        """(N, 3) the waypoint's point in the prop's space, were the prop in any of (N, 4, 4) poses."""
+        """Return the waypoint's (N, 3) point in the prop's space, were the prop in any of (N, 4, 4) poses."""
         return _points(self.workspace, self.waypoint, self.side, poses[:, :3, :3])
 
     def plainest(self) -> WaypointPoses:
@@ -131,7 +131,7 @@ class WaypointPoses:
 
 
 def overall(discomforts: Array) -> Array:
-    """Of the moments along the last axis: their mean, unless one of them is impossible."""
+    """Return the mean of the moments along the last axis, unless one of them is impossible."""
     return np.where(discomforts.max(axis=-1) < IMPOSSIBLE, discomforts.mean(axis=-1), discomforts.max(axis=-1))
 
 
@@ -177,7 +177,7 @@ def landmark(workspace: Workspace, name: str, side: Side, rest: Array) -> Array:
 
 
 def _rotations(workspace: Workspace, waypoint: Waypoint, side: Side, current: Array) -> tuple[Array, Array]:
-    """(K, 3, 3) ways to turn the prop, and the cost of each."""
+    """Return (K, 3, 3) ways to turn the prop, and the cost of each."""
     parts, alongs, roll = workspace.parts, waypoint.along, waypoint.roll
     axis = workspace.rest_up if waypoint.axis is None else prop_direction(parts, waypoint.axis)
     if waypoint.axis is None and parts.opening is None and not waypoint.rests:
@@ -244,7 +244,10 @@ def _spot(workspace: Workspace, waypoint: Waypoint, side: Side, rest: Array) -> 
 def waypoint_options(
     workspace: Workspace, waypoint: Waypoint, side: Side, current: Array, rest: Array, spot: Array | None
 ) -> WaypointPoses:
-    """`current` and `rest` are the prop's poses now and when it last rested. `spot` replaces the landmark."""
+    """Return the poses that would do for a waypoint.
+
+    `current` and `rest` are the prop's poses now and when it last rested. `spot` replaces the landmark.
+    """
     if waypoint.landmark == "here":
         return WaypointPoses(
             workspace, waypoint, side, current[None].copy(), workspace.prop.centroid[None], np.zeros(1)

@@ -60,7 +60,7 @@ class Activity:
 
 
 def activities_of(plan: Plan, scene: Scene, request: Request) -> list[Activity]:
-    """In the order in which they are planned."""
+    """Return a plan's activities in the order in which they are planned."""
     singles = _held_as_targets(list(_with_partners(plan.steps, scene)), scene)
     if request.path:  # the steps only say what the prop is held for
         return [Activity("", scene.named[None], plan.steps, hand=request.hand)]
@@ -80,7 +80,7 @@ def aims_at(activity: Activity, prop: Prop, scene: Scene) -> bool:
 
 
 def _with_partners(steps: tuple[Step, ...], scene: Scene) -> Iterator[Activity]:
-    """An activity for each step. What two performers do with each other becomes the part of each."""
+    """Yield an activity for each step. What two performers do with each other becomes the part of each."""
     for number, step in enumerate(steps):
         who, prop = step.performer or "", scene.named[step.prop]
         implied = Step("", pace=step.pace, number=step.number)
@@ -103,7 +103,10 @@ def _with_partners(steps: tuple[Step, ...], scene: Scene) -> Iterator[Activity]:
 
 
 def _with_hands(singles: list[Activity], hand: HandChoice) -> list[Activity]:
-    """A hand that a step names is kept for that prop's later steps. The request's `hand` is for the first prop."""
+    """Return the activities with their hands.
+
+    A hand that a step names is kept for that prop's later steps. The request's `hand` is for the first prop.
+    """
     hands, found = {(singles[0].performer, singles[0].prop): hand}, []
     for single in singles:
         key, step = (single.performer, single.prop), single.steps[0]
@@ -113,7 +116,10 @@ def _with_hands(singles: list[Activity], hand: HandChoice) -> list[Activity]:
 
 
 def _held_as_targets(singles: list[Activity], scene: Scene) -> list[Activity]:
-    """A prop that is picked up and then poured into, say, is held for that: level, in front, and with its top free."""
+    """Return the activities with props held ready as targets.
+
+    A prop that is picked up and then poured into, say, is held for that: level, in front, and with its top free.
+    """
     found = []
     for number, single in enumerate(singles):
         step, prop = single.steps[0], single.prop
@@ -128,7 +134,7 @@ def _held_as_targets(singles: list[Activity], scene: Scene) -> list[Activity]:
 
 
 def _goes_on(activity: Activity, single: Activity, following: list[Activity], scene: Scene) -> bool:
-    """Whether a step belongs to the activity before it. One that must find its own moment does not."""
+    """Return whether a step belongs to the activity before it. One that must find its own moment does not."""
     last, step = activity.steps[-1], single.steps[0]
     if (single.performer, single.prop) != (activity.performer, activity.prop) or last.action in RELEASING:
         return False
@@ -140,7 +146,10 @@ def _goes_on(activity: Activity, single: Activity, following: list[Activity], sc
 
 
 def _tidied(activity: Activity, later: list[Activity], scene: Scene) -> Activity:
-    """A prop that has been used, and is not needed again, is put down before its performer turns to another."""
+    """Return the activity, perhaps with a put-down at its end.
+
+    A prop that has been used, and is not needed again, is put down before its performer turns to another.
+    """
     last, prop = activity.steps[-1], activity.prop
     own = [each for each in later if each.performer == activity.performer]
     needed = any(each.prop is prop or aims_at(each, prop, scene) for each in later)
@@ -152,7 +161,10 @@ def _tidied(activity: Activity, later: list[Activity], scene: Scene) -> Activity
 
 
 def _looking_ahead(activity: Activity, later: list[Activity], scene: Scene) -> Activity:
-    """With the steps that the same grasp has to serve afterwards. A target that can move is left out of them."""
+    """Return the activity with the steps that the same grasp has to serve afterwards.
+
+    A target that can move is left out of them.
+    """
     steps, partner = [activity.steps[-1]], activity.partner
     for each in later:
         if steps[-1].action in RELEASING:

@@ -37,7 +37,7 @@ class HandsState:
 def preparations(
     activity: Activity, later: list[Activity], state: HandsState, scene: Scene, previous: Activity | None
 ) -> list[Activity]:
-    """What must be done before an activity can begin."""
+    """Return what must be done before an activity can begin."""
     who, action, number = activity.performer, activity.steps[0].action, activity.steps[0].number
     holder = next((hand for hand, prop in state.held.items() if prop is activity.prop), None)
     mine = {hand.side for hand, prop in state.held.items() if prop is activity.prop and hand.performer == who}
@@ -178,7 +178,7 @@ def _putting_down(hand: HandId, prop: Prop, number: int) -> Activity:
 
 
 def _spare(hand: HandId, activity: Activity, state: HandsState, scene: Scene, previous: Activity | None) -> Prop | None:
-    """What a hand holds, if it may put that down for an activity."""
+    """Return what a hand holds, if it may put that down for an activity."""
     prop = state.held.get(hand)
     if prop is None or hand in state.busy or (activity.together and previous and previous.prop is prop):
         return None
@@ -190,7 +190,7 @@ def _is_needed(prop: Prop | None, later: list[Activity], scene: Scene) -> bool:
 
 
 def _leftness(activity: Activity, state: HandsState) -> float:
-    """How far to the performer's left the activity takes place."""
+    """Return how far to the performer's left the activity takes place."""
     places = [state.leftward(activity.performer, step.target) for step in activity.steps if step.target][:1]
     return (state.leftward(activity.performer, activity.prop) + TARGET_WEIGHT * sum(places)) / (
         1 + TARGET_WEIGHT * len(places)

@@ -75,7 +75,10 @@ def free_places(workspace: Workspace, pose: Array, leftward: float, time: float)
 
 
 def meeting_of(performer: Performer, partner: Performer, to_touch: bool) -> Meeting:
-    """Half way between two chests, in their space. Props that are `to_touch` stop a little short of it, and higher."""
+    """Return a meeting half way between two chests, in their space.
+
+    Props that are `to_touch` stop a little short of it, and higher.
+    """
     chests = np.array([each.landmark("chest") for each in (performer, partner)])
     distance, sizes = length(chests[1] - chests[0]), performer.size + partner.size
     if distance > (FURTHEST - ARM_ROOM) * sizes:
@@ -89,7 +92,9 @@ def meeting_of(performer: Performer, partner: Performer, to_touch: bool) -> Meet
 
 
 def closing(meeting: Meeting, prop: Prop, other: Prop, poses: dict[Prop, Array], scale: float) -> Meeting:
-    """The meeting with the way and the distance that each of two props in (1, 4, 4) poses goes to touch the other."""
+    """Return the meeting with the way and the distance that each of two props in (1, 4, 4) poses goes to touch the
+    other.
+    """
     first, second = sorted((prop, other), key=lambda each: each.name)  # so that both performers get the same answer
     colliders = [Collider(each.obstacles, poses[each]) for each in (first, second)]
     point = transform(poses[first], first.obstacles.surface.sample(600)[0])

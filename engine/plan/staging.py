@@ -43,13 +43,13 @@ def subjects_of(subject: Subject, request: Request) -> dict[str, Subject]:
 
 
 def _caps(whole: Subject) -> list[Mesh]:
-    """The pieces that are named as a cap or a lid, but for the largest, which is the prop itself."""
+    """Return the pieces that are named as a cap or a lid, but for the largest, which is the prop itself."""
     largest = max(whole.pieces, key=lambda piece: np.ptp(piece.vertices, axis=0).sum() if len(piece.vertices) else 0)
     return [p for p in whole.pieces if p is not largest and p.name != whole.name and names_a_cap(p.name)]
 
 
 def names_in(subject: Subject, request: Request) -> tuple[list[str], dict[str, list[str]]]:
-    """The names of the other objects, and for each performer all objects from the nearest on."""
+    """Return the names of the other objects, and for each performer all objects from the nearest on."""
     subjects = subjects_of(subject, request)
     caps = [] if CAPS.isdisjoint(name_words(request.prompt)) else [cap.name for cap in _caps(subject)]
     own = {subject.name, *(piece.name for piece in subject.pieces)}.difference(caps)
@@ -73,7 +73,7 @@ def names_in(subject: Subject, request: Request) -> tuple[list[str], dict[str, l
 
 
 def hand_scale(subject: Subject, request: Request, plan: Plan) -> tuple[float, list[str]]:
-    """The scale of the stage's own performer's hands, and a note if it was fitted to an outsize prop."""
+    """Return the scale of the stage's own performer's hands, and a note if it was fitted to an outsize prop."""
     if request.scale:
         return request.scale, []
     if (performer := request.stage.performer) and performer.hand_scale:
@@ -87,7 +87,7 @@ def hand_scale(subject: Subject, request: Request, plan: Plan) -> tuple[float, l
 
 
 def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, hands: dict[Side, HandBody]) -> Scene:
-    """`scale` is that of the stage's own performer's hands."""
+    """Return the scene of a request. `scale` is that of the stage's own performer's hands."""
     stage, subjects = request.stage, subjects_of(subject, request)
     caps = _caps_handled(subject, request, plan)
     wholes = [step.prop for step in plan.steps if step.prop not in caps] or [None]
@@ -142,7 +142,10 @@ def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, ha
 
 
 def _caps_handled(subject: Subject, request: Request, plan: Plan) -> dict[str, Subject]:
-    """The prop of each cap that a step handles, by the cap's name. An earlier step must have opened that prop."""
+    """Return the prop of each cap that a step handles, by the cap's name.
+
+    An earlier step must have opened that prop.
+    """
     wholes = {cap.name: whole for whole in (*request.stage.props, subject) for cap in _caps(whole)}
     found, opened = {}, set()
     for step in plan.steps:
@@ -161,7 +164,7 @@ def _caps_handled(subject: Subject, request: Request, plan: Plan) -> dict[str, S
 
 
 def cast_of(request: Request) -> dict[str, Performer | None]:
-    """The performers as the request gives them, under the keys of `Scene.performers`."""
+    """Return the performers as the request gives them, under the keys of `Scene.performers`."""
     return {"": request.stage.performer} | {partner.name: partner for partner in request.stage.partners}
 
 
@@ -182,7 +185,7 @@ def _resting(prop: Prop) -> Array:
 
 
 def _target(name: str, whole: Subject, owners: dict[Mesh, Prop]) -> Target:
-    """The piece of that name or else the whole, less the faces that have a NaN or infinite corner."""
+    """Return the piece of that name or else the whole, less the faces that have a NaN or infinite corner."""
     pieces = whole.pieces if name == whole.name else tuple(piece for piece in whole.pieces if piece.name == name)
     sound = tuple(replace(p, faces=p.faces[np.isfinite(p.vertices).all(axis=1)[p.faces].all(axis=1)]) for p in pieces)
     if not any(len(piece.faces) for piece in sound):
@@ -191,7 +194,7 @@ def _target(name: str, whole: Subject, owners: dict[Mesh, Prop]) -> Target:
 
 
 def _supports(handled: list[Prop], props: list[Prop], scale: float) -> dict[Prop, Prop]:
-    """The prop that each handled one starts on or in, unless it has a motion of its own."""
+    """Return the prop that each handled one starts on or in, unless it has a motion of its own."""
     found = {}
     for upper, lower in permutations(props, 2):
         if upper not in handled or upper.motion is not None or not lower.obstacles:
@@ -208,7 +211,7 @@ def _supports(handled: list[Prop], props: list[Prop], scale: float) -> dict[Prop
 
 
 def _performer(scene: Scene, key: str, request: Request, plan: Plan, table: float, scale: float) -> Performer:
-    """One performer with its hands' scale, moved to where it has room if the user has not placed it."""
+    """Return one performer with its hands' scale, moved to where it has room if the user has not placed it."""
     given, steps = cast_of(request)[key], [step for step in plan.steps if (step.performer or "") == key]
     if key and given and given.hand_scale:
         scale = given.hand_scale
@@ -246,7 +249,7 @@ def _performer(scene: Scene, key: str, request: Request, plan: Plan, table: floa
 
 
 def _across_from(performer: Performer, partners: tuple[Performer, ...], prop: Prop) -> Performer:
-    """An unplaced performer, moved round its prop until it faces a partner across it."""
+    """Return an unplaced performer, moved round its prop until it faces a partner across it."""
     if not partners:
         return performer
     middle = prop.box.mean(axis=0)
@@ -256,7 +259,10 @@ def _across_from(performer: Performer, partners: tuple[Performer, ...], prop: Pr
 
 
 def _sized(performer: Performer, scale: float) -> Performer:
-    """With a size that suits its hands. A character's own landmarks and colliders stay where they are."""
+    """Return the performer with a size that suits its hands.
+
+    A character's own landmarks and colliders stay where they are.
+    """
     size = scale * float(np.clip(performer.size / scale, *SIZES))
     stretch, landmarks, colliders = performer.size / size, performer.landmarks, performer.colliders
     return replace(
@@ -269,7 +275,10 @@ def _sized(performer: Performer, scale: float) -> Performer:
 
 
 def _standpoint(site: Site, request: Request, key: str, name: str) -> Performer:
-    """The site's own performer if it may not or need not move, or else a better place. One with full hands stays."""
+    """Return the site's own performer if it may not or need not move, or else a better place.
+
+    One with full hands stays.
+    """
     placed = cast_of(request)[key] is not None
     if placed and any(start.holding != "nothing" and start.performer == key for start in request.starts):
         return site.performer

@@ -115,11 +115,13 @@ class Workspace:
         return Arm(self.performer, side, self.table_height)
 
     def obstacles(self, times: Array | float = 0.0) -> World:
-        """What a hand must keep out of, at one time or at (T,) times."""
+        """Return what a hand must keep out of, at one time or at (T,) times."""
         return self._still + self._moving(times, for_prop=False)
 
     def barriers(self, times: Array | float = 0.0) -> World:
-        """What the prop must keep out of: the obstacles, less its contents, its lid and the top that it is sunk in."""
+        """Return what the prop must keep out of: the obstacles, less its contents, its lid and the top that it is sunk
+        in.
+        """
         return self._still_barriers + self._moving(times, for_prop=True)
 
     @cached_property
@@ -132,7 +134,7 @@ class Workspace:
         return len(self.scene.props) > 1 and self.table_height is not None
 
     def around(self, prop_pose: Array, time: float = 0.0) -> Surroundings:
-        """The table and the obstacles, as the contact solver takes them."""
+        """Return the table and the obstacles, as the contact solver takes them."""
         time = self._moment(time)
         if time not in self._distances:
             world = self.obstacles(time) + (self.bodies if self.is_seen else World())
@@ -141,7 +143,7 @@ class Workspace:
         return Surroundings(prop_pose, self.table_height, self._distances[time], padding=self.performer.hand_padding)
 
     def idle(self, side: Side, times: Array | float) -> World:
-        """One of the performer's hands, as earlier activities move it, at one time or at (T,) times."""
+        """Return one of the performer's hands, as earlier activities move it, at one time or at (T,) times."""
         assert self.free_hand
         if np.ndim(times) and np.min(times) < self.settles:
             return self.free_hand(side, np.asarray(times)).moved(self.from_user)
@@ -173,7 +175,7 @@ class Workspace:
         return np.clip(CRAMPED_COST * (balls[:, 3] + self.performer.hand_padding - gaps).max(axis=-1), 0, MOST_CRAMPED)
 
     def site(self, prop_pose: Array) -> Site:
-        """The performer's choice of places, with the prop in a pose."""
+        """Return the performer's choice of places, with the prop in a pose."""
         boxes = tuple(box_around(mesh.vertices) for mesh in self.targets.values())
         return Site(self.scenery, transform(prop_pose, self.prop.outline), self.performer, boxes)
 
@@ -243,12 +245,12 @@ class Workspace:
 
 
 def own_motion(motion: Array, origin: Array, scale: float) -> Array:
-    """(..., 4, 4) motions of the user's space, as seen in a space with another origin and scale."""
+    """Return (..., 4, 4) motions of the user's space, as seen in a space with another origin and scale."""
     return rigid(motion[..., :3, :3], (transform(motion, origin[None])[..., 0, :] - origin) / scale)
 
 
 def workspace_in(scene: Scene, prop: Prop, performer: str = "") -> Workspace:
-    """A prop's workspace at the first frame, with nothing moving."""
+    """Return a prop's workspace at the first frame, with nothing moving."""
     scale, first = scene.scale_of(performer), np.zeros(1)
     to_own, poses = prop.to_own(scale), {each: np.eye(4)[None] for each in scene.props}
     return Workspace(
@@ -268,6 +270,6 @@ def workspace_in(scene: Scene, prop: Prop, performer: str = "") -> Workspace:
 def build_workspace(
     subject: Subject, request: Request, plan: Plan, scale: float, hands: dict[Side, HandBody]
 ) -> Workspace:
-    """The workspace of a lone prop."""
+    """Return the workspace of a lone prop."""
     scene = build_scene(subject, request, plan, scale, hands)
     return workspace_in(scene, scene.props[0])

@@ -76,7 +76,10 @@ class Field:
         return ~outside
 
     def __call__(self, points: Array) -> tuple[Array, Array]:
-        """The signed distance of (..., 3) points, and the direction in which it grows. Far off, it is too small."""
+        """Return the signed distance of (..., 3) points, and the direction in which it grows.
+
+        Far off, it is too small.
+        """
         planes = self._planes.take(self._voxels(points), axis=0)
         return dot(planes[..., :3], points) + planes[..., 3], planes[..., :3]
 

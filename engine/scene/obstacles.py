@@ -61,7 +61,7 @@ class Obstacles:
         return near.only(length(np.cross(second - first, third - first)) > NO_AREA)
 
     def rescaled(self, origin: Array, scale: float) -> Obstacles:
-        """The same meshes, measured from `origin` in units of `scale`."""
+        """Return the same meshes, measured from `origin` in units of `scale`."""
         boxes, vertices, face_boxes = ((each - origin) / scale for each in (self.boxes, self.vertices, self.face_boxes))
         return replace(self, boxes=boxes, vertices=vertices, face_boxes=face_boxes)
 
@@ -75,7 +75,7 @@ class Obstacles:
         return present, np.stack([np.minimum.reduceat(low, firsts), np.maximum.reduceat(high, firsts)], axis=1)
 
     def from_boxes(self, points: Array) -> tuple[Array, Array]:
-        """For (..., 3) points: the offset from the nearest box round a mesh, and that mesh's number."""
+        """Return the offsets of (..., 3) points from the nearest box round a mesh, and that mesh's number."""
         present, boxes = self._bounds
         offsets = points[..., None, :] - np.clip(points[..., None, :], boxes[:, 0], boxes[:, 1])
         if len(present) == 1:
@@ -91,7 +91,10 @@ class Obstacles:
         return Surface(self.vertices[used], (np.cumsum(used) - 1)[self.faces])
 
     def nearest(self, points: Array) -> tuple[Array, Array]:
-        """For (..., 3) points: the distance to the nearest mesh, and its number. Without faces, infinity and 0."""
+        """Return the distances of (..., 3) points to the nearest mesh, and its number.
+
+        Without faces, infinity and 0.
+        """
         shape = points.shape[:-1]
         if not self:
             return np.full(shape, np.inf), np.zeros(shape, int)
@@ -99,17 +102,17 @@ class Obstacles:
         return distance.reshape(shape), self.owners[self.surface.source_faces[faces]].reshape(shape)
 
     def crossings(self, starts: Array, ends: Array) -> tuple[Array, Array]:
-        """For segments between (..., 3) points: whether each meets a face, and where it first does or else ends."""
+        """Return whether segments between (..., 3) points meet a face, and where each first does or else ends."""
         starts, steps = np.broadcast_arrays(starts + OFF_THE_GRID, ends - starts)
         reach = self.surface.ray(starts, unit(steps)) if self and steps.size else np.full(steps.shape[:-1], np.inf)
         return reach < length(steps), starts + np.minimum(reach, length(steps))[..., None] * unit(steps)
 
     def commonest(self, points: Array) -> str:
-        """The name of the mesh that most of some (N, 3) points are nearest to."""
+        """Return the name of the mesh that most of some (N, 3) points are nearest to."""
         return self.names[np.bincount(self.nearest(points)[1]).argmax()]
 
 
 def box_around(points: Array, margin: float = 0.0) -> Array:
-    """(2, 3): the low and high corners of a box round (..., 3) points."""
+    """Return the (2, 3) low and high corners of a box round (..., 3) points."""
     flat = points.reshape(-1, 3)
     return np.array([flat.min(axis=0) - margin, flat.max(axis=0) + margin])

@@ -48,13 +48,13 @@ class BodyMotion:
         ]
 
     def at(self, times: Array) -> tuple[Array, Array]:
-        """The (T, 4, 4) motions of the body and of the head."""
+        """Return the (T, 4, 4) motions of the body and of the head."""
         times = times.clip(self.times[0], self.times[-1])
         body, head = (rigid(turns(times).as_matrix(), places(times)) for turns, places in self._splines)
         return body, head
 
     def walks(self, start: float, end: float, scale: float) -> bool:
-        """Whether the body goes anywhere between two times, and does not only sway."""
+        """Return whether the body goes anywhere between two times, and does not only sway."""
         path = transform(
             self.at(np.r_[start, self.times[(self.times > start) & (self.times < end)], end])[0], self.middle[None]
         )
@@ -97,7 +97,7 @@ class Performer:
         return bool(self.motion and self.motion.walks(0.0, self.moves_until, self.size))
 
     def outward(self, side: Side) -> Array:
-        """The horizontal direction from the body's middle towards one shoulder."""
+        """Return the horizontal direction from the body's middle towards one shoulder."""
         return self.rotation[:, 0] * (1 if side == "left" else -1)
 
     def moved(self, matrix: Array) -> Performer:
@@ -107,5 +107,5 @@ class Performer:
         return replace(self, position=position, heading=heading, size=size, motion=None)
 
     def landmark(self, name: str) -> Array:
-        """One of LANDMARKS, in world space."""
+        """Return one of LANDMARKS, in world space."""
         return self.position + self.size * (self.rotation @ (self.landmarks or LANDMARKS)[name])

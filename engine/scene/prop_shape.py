@@ -55,13 +55,13 @@ class PropShape:
         return self.hull[np.unique((directions @ self.hull.T).argmax(axis=1))]
 
     def marked(self, mark: str) -> Array | None:
-        """Which points lie on the faces that the user marked as "hold_here" or "keep_clear", if there are any."""
+        """Return which points lie on the faces that the user marked as "hold_here" or "keep_clear", or None."""
         masks = [np.zeros(len(p.faces), bool) if getattr(p, mark) is None else getattr(p, mark) for p in self.pieces]
         chosen = np.concatenate(masks)[self._source_faces]
         return chosen if chosen.any() else None
 
     def exact(self, points: Array, within: Array | float) -> tuple[Array, Array]:
-        """As the field, but exact for the (..., 3) points that are about `within` of the surface."""
+        """Return the field, made exact for the (..., 3) points that are about `within` of the surface."""
         distance, direction = self.field(points)
         direction = direction.astype(float)
         near = (distance > -SKIN_DEEP) & (distance < within + self.field.cell)
@@ -70,7 +70,7 @@ class PropShape:
         return distance, direction
 
     def reach(self, origin: Array, direction: Array) -> float:
-        """How far the prop extends from a point along a unit direction."""
+        """Return how far the prop extends from a point along a unit direction."""
         return float(dot(self.hull - origin, direction).max())
 
 
@@ -78,7 +78,7 @@ _props: OrderedDict[bytes, PropShape] = OrderedDict()
 
 
 def prepared(pieces: tuple[Mesh, ...]) -> PropShape:
-    """The same geometry is prepared once, however many takes are made of it."""
+    """Return a prop's shape. The same geometry is prepared once, however many takes are made of it."""
     digest = hashlib.sha1(usedforsecurity=False)
     for piece in pieces:
         for array in (piece.vertices, piece.faces, piece.hold_here, piece.keep_clear):

@@ -41,7 +41,7 @@ class Surface:
         self._tree.init(self.vertices, self.faces)
 
     def closest(self, points: Array) -> tuple[Array, Array, Array]:
-        """For (N, 3) points: the distance, the nearest point and its face."""
+        """Return the distances of (N, 3) points, the nearest points on the surface and their faces."""
         if len(points) == 0:
             return np.zeros(0), np.zeros((0, 3)), np.zeros(0, int)
         squared, face, nearest = self._tree.squared_distance(self.vertices, self.faces, np.ascontiguousarray(points))
@@ -63,7 +63,9 @@ class Surface:
         return unit(at_vertices)[self.faces].sum(axis=1)
 
     def ray(self, origins: Array, directions: Array) -> Array:
-        """How far (..., 3) points go along unit directions before they meet the surface; infinite if they never do."""
+        """Return how far (..., 3) points go along unit directions before they meet the surface; infinite if they never
+        do.
+        """
         flat = np.ascontiguousarray(origins.reshape(-1, 3))
         face, distance, _ = self._tree.intersect_ray_first(
             self.vertices, self.faces, flat, np.broadcast_to(directions, origins.shape).reshape(-1, 3).copy()
@@ -71,7 +73,7 @@ class Surface:
         return np.where(face < 0, np.inf, distance).reshape(origins.shape[:-1])
 
     def sample(self, count: int) -> tuple[Array, Array]:
-        """(count, 3) points spread evenly by area, the same ones every time, and their faces."""
+        """Return (count, 3) points spread evenly by area, the same ones every time, and their faces."""
         order = np.arange(count)
         face = np.searchsorted(np.cumsum(self.areas), (order + 0.5) * (self.areas.sum() / count))
         # The plastic number's low-discrepancy sequence leaves no holes, where random points would.

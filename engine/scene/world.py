@@ -43,7 +43,7 @@ class Collider:
         return self if len(self.poses) == 1 else replace(self, poses=self.poses[frames])
 
     def closest(self, points: Array, within: Array) -> tuple[Array, Array, Array]:
-        """For (T, N, 3) points: the distance, its gradient, and the number of the nearest mesh.
+        """Return the distances of (T, N, 3) points, their gradients, and the numbers of the nearest meshes.
 
         The distance is exact where it is under (T, N) `within`, and a lower bound elsewhere.
         """
@@ -60,7 +60,7 @@ class Collider:
         return gaps * self.scale, unit(offsets @ self.poses[:, :3, :3].swapaxes(1, 2)), owners
 
     def crossings(self, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
-        """For segments between (N, 3) points of its own space: which meet a face, where, and of which mesh."""
+        """Return which segments between (N, 3) points of its own space meet a face, where, and of which mesh."""
         steps = length(ends - starts)
         near = np.flatnonzero((steps > 1e-5 / self.scale) & (length(self.obstacles.from_boxes(starts)[0]) <= steps))
         met, points = self.obstacles.crossings(starts[near], ends[near])
@@ -82,7 +82,7 @@ class Spheres:
         return self if len(self.centres) == 1 else replace(self, centres=self.centres[frames])
 
     def closest(self, points: Array, within: Array) -> tuple[Array, Array, Array]:
-        """As `Collider.closest`."""
+        """Return the distances of (T, N, 3) points, their gradients, and zeros for the one name."""
         low, high = self.centres - self.radii[:, None], self.centres + self.radii[:, None]
         offsets = points - np.clip(points, low.min(axis=1, keepdims=True), high.max(axis=1, keepdims=True))
         gaps = length(offsets)
@@ -127,22 +127,25 @@ class World:
         return any(len(m.poses if isinstance(m, Collider) else m.centres) > 1 for m in self.members)
 
     def solid_things(self) -> World:
-        """Without the hands."""
+        """Return the world without the hands."""
         return World(tuple(member for member in self.members if isinstance(member, Collider)))
 
     def numbered(self) -> Iterator[tuple[int, Collider | Spheres]]:
-        """Each member, after the number of its first name."""
+        """Return each member, after the number of its first name."""
         return zip(np.cumsum([0, *(len(member.names) for member in self.members)]).tolist(), self.members)
 
     def moved(self, matrix: Array) -> World:
-        """The same world in another space, given by a (4, 4) transform with a uniform scale."""
+        """Return the same world in another space, given by a (4, 4) transform with a uniform scale."""
         return World(tuple(member.moved(matrix) for member in self.members))
 
     def at(self, frames: Array | slice) -> World:
         return World(tuple(member.at(frames) for member in self.members))
 
     def closest(self, points: Array, within: float = EXACT_WITHIN) -> tuple[Array, Array, Array]:
-        """The distance to the nearest member, its gradient, and that mesh's number. Past `within`, a lower bound."""
+        """Return the distance to the nearest member, its gradient, and that mesh's number.
+
+        Past `within`, a lower bound.
+        """
         shape = points.shape[:-1]
         points = points.reshape(len(points) if points.ndim > 2 else 1, -1, 3) if points.size else np.zeros((1, 0, 3))
         gaps, owners = np.full(points.shape[:-1], np.inf), np.zeros(points.shape[:-1], int)
@@ -154,11 +157,11 @@ class World:
         return gaps.reshape(shape), directions.reshape(*shape, 3), owners.reshape(shape)
 
     def distance(self, points: Array) -> tuple[Array, Array]:
-        """The first two of `closest`, as the solvers take them."""
+        """Return the first two of `closest`, as the solvers take them."""
         return self.closest(points)[:2]
 
     def overlap(self, centres: Array, radii: Array | float) -> tuple[Array, Array]:
-        """For (T, N, 3) spheres: the (T,) depth of the deepest, negative if all are clear, and the mesh it is in."""
+        """Return the (T,) depth of the deepest of (T, N, 3) spheres, negative if all are clear, and its mesh."""
         middles, reach = centres.mean(axis=1, keepdims=True), float(np.max(radii))
         spread = length(centres - middles).max(axis=1) + reach
         gaps, _, owners = self.closest(middles, float(spread.max()))
@@ -170,7 +173,7 @@ class World:
         return depths, owners
 
     def swept(self, paths: Array) -> Iterator[Crossing]:
-        """Where the (T, N, 3) paths of points pass through meshes, which may be open and may move as well."""
+        """Yield where the (T, N, 3) paths of points pass through meshes, which may be open and may move as well."""
         for first, member in self.numbered():
             if isinstance(member, Collider):
                 local = transform(member.inverses, paths)
@@ -183,7 +186,7 @@ class World:
                     yield Crossing(near[rows // paths.shape[1]], points, first + owners, member)
 
     def blocks(self, starts: Array, ends: Array) -> Array:
-        """For segments between (N, 3) points in a still world: the number of a mesh that each meets, or else -1."""
+        """Return the number of a mesh that each segment between (N, 3) points meets in a still world, or -1."""
         starts, ends = np.broadcast_arrays(starts, ends)
         found = np.full(len(starts), -1)
         for first, member in self.numbered():

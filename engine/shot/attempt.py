@@ -76,7 +76,10 @@ def _later(setup: Setup, attempt: int) -> tuple[Step, ...]:
 
 
 def _strip(setup: Setup, builder: MotionBuilder, source: str, attempt: int, figures: dict[str, float]) -> Strip:
-    """A lone activity is played in the request's seconds, and any other at the setup's speed."""
+    """Return a builder's timeline as a strip.
+
+    A lone activity is played in the request's seconds, and any other at the setup's speed.
+    """
     request, timeline, timing = setup.request, builder.timeline, setup.timing
     speed = (
         timeline.seconds * request.fps / max(round(request.seconds * request.fps), 1)

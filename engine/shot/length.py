@@ -9,7 +9,7 @@ from .validate import LONGEST_SECONDS
 
 
 def shot_seconds(schedule: Schedule, request: Request) -> float:
-    """Until the last activity ends, and then for as long as a walker or a keyed object carries a prop on."""
+    """Return the time until the last activity ends, or a walker or a keyed object stops carrying a prop on."""
     if (seconds := request.seconds or schedule.end) > LONGEST_SECONDS:
         raise HandfulError(f"That would take {seconds:.0f} seconds, and the limit is {LONGEST_SECONDS:.0f}.")
     if request.seconds or request.path:

@@ -50,7 +50,7 @@ class Failures:
     workspace: Workspace | None = None
 
     def error(self, where: str) -> HandfulError:
-        """`where` names the step, as in " at step 2"."""
+        """Return the refusal. `where` names the step, as in " at step 2"."""
         if self.best:
             return HandfulError(f"No clip passed the check{where}: {' and '.join(self.best.check.faults)}.")
         assert self.workspace
@@ -60,7 +60,7 @@ class Failures:
 
 
 def clean_attempts(setup: Setup, failures: Failures, shared: bool, begin: Callable[[], None]) -> Iterator[Attempt]:
-    """Each attempt of the request's source that passes the check. `begin` is called before each is drawn."""
+    """Yield each attempt of the request's source that passes the check. `begin` is called before each is drawn."""
     source, scripted = setup.request.source, draw_given if setup.request.path else draw_scripted
     lone = not (setup.followed or setup.schedule.strips)
     count = min(
@@ -99,7 +99,7 @@ def _drawn(
 
 
 def _best_timed(setup: Setup, strip: Strip) -> Attempt:
-    """The strip as it was planned, or else later, if that lets something get out of its way first."""
+    """Return the strip as it was planned, or else later, if that lets something get out of its way first."""
     attempt, schedule = checked(setup, strip), setup.schedule
     fixed = strip.ride or strip.activity.together or setup.request.path or setup.request.seconds
     if fixed or not is_collision(attempt.check):
@@ -124,7 +124,7 @@ def checked(setup: Setup, strip: Strip) -> Attempt:
 
 
 def _crowding(workspace: Workspace) -> str:
-    """A clause that names the object which shuts most ways to the prop, or nothing if the prop stands free."""
+    """Return a clause that names the object which shuts most ways to the prop, or nothing if the prop stands free."""
     outline, ways = (
         transform(workspace.start, workspace.prop.outline),
         unit(np.random.default_rng(0).normal(size=(200, 3))),

@@ -41,7 +41,7 @@ class Tempo:
 
 
 def sequence(schedule: Schedule, activities: list[Activity], request: Request, report: Progress) -> Attempt:
-    """The whole shot and its check, which has faults only if the request allows them."""
+    """Return the whole shot and its check, which has faults only if the request allows them."""
     attempt = _drawn(schedule, activities, request, Tempo(), report)
     if request.seconds and len(attempt.schedule.strips) > 1:
         attempt = _fitted(schedule, activities, request, attempt.schedule.end, report)
@@ -53,7 +53,7 @@ def sequence(schedule: Schedule, activities: list[Activity], request: Request, r
 def _fitted(
     schedule: Schedule, activities: list[Activity], request: Request, natural: float, report: Progress
 ) -> Attempt:
-    """The shot again, at the tempo that makes it last the request's seconds."""
+    """Return the shot again, at the tempo that makes it last the request's seconds."""
     seconds = request.seconds
     assert seconds
     if seconds < natural / FASTEST:
@@ -71,7 +71,7 @@ def _fitted(
 
 
 def _drawn(schedule: Schedule, activities: list[Activity], request: Request, tempo: Tempo, report: Progress) -> Attempt:
-    """The first shot that passes the last check, or else the one with the fewest faults."""
+    """Return the first shot that passes the last check, or else the one with the fewest faults."""
     attempts = []
     for number in range(ROUNDS):
         attempt = _Sequencer(request, tempo, report, number, len(activities)).run(schedule, activities)
@@ -184,7 +184,9 @@ class _Sequencer:
 
 
 def _to_blame(stack: list[_Choice]) -> int | None:
-    """The place in the stack of the last activity that shaped how the failed one finds its prop, target or hands."""
+    """Return the place in the stack of the last activity that shaped how the failed one finds its prop, target or
+    hands.
+    """
     failed, schedule = stack[-1].pending[0], stack[-1].schedule
 
     def shapes(prop: Prop) -> bool:

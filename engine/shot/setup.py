@@ -80,7 +80,7 @@ class Setup:
         return anchors
 
     def builder(self, attempt: int, source: int) -> MotionBuilder:
-        """A builder with the performer's hands as the shot has left them."""
+        """Return a builder with the performer's hands as the shot has left them."""
         schedule, activity, timing = self.schedule, self.activity, self.timing
         redraws = max(self.request.redraws.count(step.number) for step in activity.steps)
         rng = np.random.default_rng([self.request.seed, attempt, source, self.stream, *[redraws] * bool(redraws)])
@@ -122,15 +122,15 @@ class Setup:
         return np.eye(4) if motion is None or self.request.path else motion.at(np.array([time]))[0][0]
 
     def _performer(self, key: str) -> Performer:
-        """In the user's space, where it stands at the moment that the activity is planned for."""
+        """Return a performer in the user's space, where it stands at the moment that the activity is planned for."""
         return self.schedule.scene.performers[key].moved(self._body_at(self.timing.posed, key))
 
     def _with_the_body(self, time: float) -> Array:
-        """The motion that takes what the body carries at a time to where it is at the moment of planning."""
+        """Return the motion that takes what the body carries at a time to where it is at the moment of planning."""
         return self._body_at(self.timing.posed) @ np.linalg.inv(self._body_at(time))
 
     def _track(self, prop: Prop, planned: Array, since: float | None = None) -> Track | None:
-        """How a prop moves away from the pose that was planned for, or None if it never does from some time on."""
+        """Return how a prop moves away from its planned pose, or None if it never does from some time on."""
         schedule, back = self.schedule, np.linalg.inv(planned)
         times = np.linspace(
             self.timing.start if since is None else since, max(schedule.settles, self.timing.arrives), LOOKS
@@ -242,7 +242,7 @@ class Setup:
         return self.activity.performer if own or not strips else strips[-1].activity.performer
 
     def _home(self, first: Workspace, start: Array) -> Array:
-        """Where the prop rests, or last did."""
+        """Return where the prop rests, or last did."""
         prop, who = self.activity.prop, self.activity.performer
         strips = [strip for strip in self.schedule.strips_of(prop) if strip.activity.prop is prop]
         if prop not in self.schedule.held.values():
@@ -297,7 +297,7 @@ class Setup:
 
 
 def _grasp_in(builder: MotionBuilder, side: Side, posture: Posture) -> Grasp | None:
-    """The grasp that a posture in the prop's space amounts to, if it touches the prop."""
+    """Return the grasp that a posture in the prop's space amounts to, if it touches the prop."""
     model = builder.bodies[side].model
     contacts = skin_contacts(builder.workspace.prop, model, skin(model, linkage_of(model).transforms(posture))[0])
     grip = list(GRIPS.values())[nearest_grips(posture.angles)[0]]

@@ -39,7 +39,10 @@ class Timing:
 
 
 def timing_of(schedule: Schedule, activity: Activity, speed: float) -> Timing:
-    """An activity touches its prop as the step before has its effect, so its reach overlaps the end of that step."""
+    """Return when an activity happens.
+
+    An activity touches its prop as the step before has its effect, so its reach overlaps the end of that step.
+    """
     who, prop = activity.performer, activity.prop
     holding = any(hand.performer == who and held is prop for hand, held in schedule.held.items())
     earlier = schedule.strips_of(prop)
@@ -64,7 +67,7 @@ def timing_of(schedule: Schedule, activity: Activity, speed: float) -> Timing:
 
 
 def _prop_free(strip: Strip, activity: Activity) -> float:
-    """When the last strip of a prop has finished with it."""
+    """Return when the last strip of a prop has finished with it."""
     let_go = not strip.builder.grasps and activity.steps[0].action != "receive"
     return strip.done + let_go * FINGERS_CLEAR / strip.speed
 
@@ -101,7 +104,7 @@ def _uncrossed_at(schedule: Schedule, activity: Activity) -> float:
 
 
 def _wait(schedule: Schedule, activity: Activity, time: float, holding: bool) -> float:
-    """Seconds from a time until a moving prop or target is at hand, or the performer has walked up to it."""
+    """Return the seconds from a time until a moving prop or target is at hand, or the performer has walked up to it."""
     scene, name = schedule.scene, activity.steps[0].target
     performer = scene.performers[activity.performer]
     if holding and not name:
@@ -121,7 +124,10 @@ def _wait(schedule: Schedule, activity: Activity, time: float, holding: bool) ->
 
 
 def _takeover(schedule: Schedule, hand: HandId, start: float, ready: float, speed: float) -> Takeover:
-    """A hand that is on its way back from letting go turns towards its next prop, if that is due."""
+    """Return when a hand passes to a new activity.
+
+    A hand that is on its way back from letting go turns towards its next prop, if that is due.
+    """
     strips = schedule.strips_of(hand)
     if not strips or hand in schedule.held:
         return Takeover(start, start)

@@ -87,7 +87,7 @@ def _decode(document: Json, accessors: dict[str, Json], folder: Path, binary: by
 
 
 def _buffer_file(folder: Path, uri: str) -> bytes:
-    """Some exporters leave a name's per cent signs unescaped."""
+    """Return the bytes of a buffer's file. Some exporters leave a name's per cent signs unescaped."""
     return FilePathResolver(str(folder.absolute())).get(uri if (folder / uri).exists() else unquote(uri))
 
 

@@ -42,7 +42,7 @@ def _too_much_for_one(task: GraspTask) -> bool:
 
 
 def suits(task: GraspTask, side: Side) -> bool:
-    """Whether the grasp that a hand already has will do."""
+    """Return whether the grasp that a hand already has will do."""
     builder, spec = task.builder, task.spec
     grasp, handedness = builder.grasps[side], builder.bodies[side].model.handedness
     if any(options.effort(builder.bodies[side], grasp.posture).min() > IMPOSSIBLE for options in task.options(side)):
@@ -67,7 +67,7 @@ def _start_afresh(task: GraspTask) -> None:
 
 
 def _change_hold(task: GraspTask, hand: HandChoice) -> None:
-    """The prop is held, and one hand is to go on with it. It may end up back on the table."""
+    """Get a held prop into the one hand that is to go on with it. It may end up back on the table."""
     builder = task.builder
     if hand in SIDES and list(builder.grasps) != [hand]:
         if hand in builder.grasps:
@@ -100,7 +100,7 @@ def _first_hold(task: GraspTask, sides: list[Side], may_use_both: bool) -> None:
 
 
 def _hands_for(task: GraspTask, hand: HandChoice) -> tuple[list[Side], bool, bool]:
-    """The hands that may take the prop, the likeliest first; whether two must; and whether two may."""
+    """Return the hands that may take the prop, the likeliest first; whether two must; and whether two may."""
     builder = task.builder
     table, hull = builder.workspace.table_height, transform(builder.pose, builder.workspace.prop.hull)
     if table is not None and hull[:, 2].max() < table + THINNEST:
@@ -136,7 +136,7 @@ def take(task: GraspTask, hand: HandChoice) -> None:
 
 
 def as_it_stands(task: GraspTask, hand: HandChoice) -> list[Approach]:
-    """The ways in for one hand or two, to a prop that may not be turned or fetched first."""
+    """Return the ways in for one hand or two, to a prop that may not be turned or fetched first."""
     sides, both, may_use_both = _hands_for(task, hand)
     one, two = partial(direct_approach, task, sides), partial(together, task, sides[0], np.inf)
     if both:
@@ -151,7 +151,7 @@ def as_it_stands(task: GraspTask, hand: HandChoice) -> list[Approach]:
 
 
 def is_pinched(task: GraspTask) -> bool:
-    """Whether one hand has a tool in a grip that only got it off the table."""
+    """Return whether one hand has a tool in a grip that only got it off the table."""
     builder = task.builder
     if not task.spec.settles or len(builder.grasps) != 1:
         return False
@@ -159,7 +159,7 @@ def is_pinched(task: GraspTask) -> bool:
 
 
 def begin_holding(task: GraspTask, hand: HandChoice) -> None:
-    """The prop is in the hand from the first frame."""
+    """Put the prop in the hand from the first frame."""
     builder, given = task.builder, bool(task.builder.given)
     for approach in as_it_stands(task, hand):
         builder.begin(approach.side, approach.grasp.posture, approach.grasp)

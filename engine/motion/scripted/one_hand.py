@@ -75,7 +75,7 @@ def _direct(task: GraspTask, side: Side, objective: GraspObjective) -> TakingOpt
 
 
 def _pinch_objective(task: GraspTask, objective: GraspObjective) -> GraspObjective:
-    """The same place on the prop, but with any grip that can get it off the table."""
+    """Return the same place on the prop, but with any grip that can get it off the table."""
     loose = task.objectives(ANY)[0][1]
     return replace(loose, anchor=(loose.anchor + objective.anchor) / 2)
 
@@ -186,7 +186,7 @@ def shifting(builder: MotionBuilder, side: Side, end: Array) -> TakingOption | N
 def _prospects(
     task: GraspTask, sides: tuple[Side, ...], turns_left: int
 ) -> Iterator[tuple[float, Callable[[], TakingOption | None]]]:
-    """Each way that might work, with its price and the search for it."""
+    """Yield each way that might work, with its price and the search for it."""
     builder, spec = task.builder, task.spec
     workspace = builder.workspace
     on_table = builder.resting and workspace.table_height is not None
@@ -207,7 +207,10 @@ def _prospects(
 
 
 def take_with_one_hand(task: GraspTask, sides: tuple[Side, ...], turns_left: int = 2, ceiling: float = np.inf) -> None:
-    """`sides` are the hands that may do it, the preferred one first. No way is taken that costs over `ceiling`."""
+    """Get the prop into one hand, or raise `DeadEnd`.
+
+    `sides` are the hands that may do it, the preferred one first. No way is taken that costs over `ceiling`.
+    """
     doubt = partial(task.builder.rng.exponential, 0.7 * task.builder.setbacks)
     least = GOOD + task.spec.purposeful + IN_A_SHOT * (task.builder.preferred is not None)
     prospects = sorted((p for p in _prospects(task, sides, turns_left) if p[0] + least < ceiling), key=lambda p: p[0])
@@ -223,7 +226,7 @@ def take_with_one_hand(task: GraspTask, sides: tuple[Side, ...], turns_left: int
 
 
 def direct_approach(task: GraspTask, sides: list[Side]) -> list[Approach]:
-    """The best way in, if any, with the prop as it stands. A grip that suits the task less may have to do."""
+    """Return the best way in, if any, with the prop as it stands. A grip that suits the task less may have to do."""
     builder = task.builder
     found: list[tuple[float, Approach]] = []
     fallback = _pinch_objective(task, task.best_objective)
@@ -242,7 +245,7 @@ def direct_approach(task: GraspTask, sides: list[Side]) -> list[Approach]:
 
 
 def working_slide(task: GraspTask) -> tuple[Grasp, HandPath] | None:
-    """The task's grip for a prop that is already in the air, and the slide into it."""
+    """Return the task's grip for a prop that is already in the air, and the slide into it."""
     builder = task.builder
     side = builder.lead
     old, body = builder.grasps[side], builder.bodies[side]
@@ -253,7 +256,10 @@ def working_slide(task: GraspTask) -> tuple[Grasp, HandPath] | None:
 
 
 def adjust_grip(task: GraspTask) -> bool:
-    """A prop that is already in the air slides into the task's grip, if it can."""
+    """Change to the task's grip, and return whether that worked.
+
+    A prop that is already in the air slides into the task's grip, if it can.
+    """
     if slid := working_slide(task):
         settle(task.builder, task.builder.lead, *slid)
     return slid is not None

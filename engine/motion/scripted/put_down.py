@@ -117,7 +117,7 @@ def _hover(builder: MotionBuilder, place: Array) -> None:
 
 
 def _spare_a_hand(builder: MotionBuilder, pose: Array) -> bool:
-    """Of two hands, let go with one that cannot follow the prop to a pose, if the other can bear it. Return whether."""
+    """Let go with a hand that cannot follow to a pose, if the other can bear the prop. Return whether one did."""
     for side, grasp in builder.grasps.items() if len(builder.grasps) == 2 else ():
         held, other = grasp.posture.moved(pose), builder.grasps[other_side(side)]
         force = grip_force(builder.workspace.prop, other.contacts, -np.array([builder.pose, pose])[:, 2, :3]).max()
@@ -128,7 +128,7 @@ def _spare_a_hand(builder: MotionBuilder, pose: Array) -> bool:
 
 
 def _get_out_from_under(task: GraspTask, poses: Array) -> None:
-    """The prop slides into a grasp that leaves its underside free in one of the poses, the likeliest first."""
+    """Slide the prop into a grasp that leaves its underside free in one of the poses, the likeliest first."""
     builder = task.builder
     workspace, side = builder.workspace, builder.lead
     if helpers := [hand for hand in builder.grasps if hand != side]:

@@ -24,7 +24,7 @@ GRABBED = 0.3  # seconds for which a prop that stays where it is is held
 
 
 def waypoints_of(task: GraspTask) -> tuple[Waypoint, ...]:
-    """An action's waypoints, adapted to where the prop is and to what comes next."""
+    """Return an action's waypoints, adapted to where the prop is and to what comes next."""
     builder, step = task.builder, task.steps[0]
     waypoints = ACTIONS[step.action].waypoints
     if step.action == "put_down" and not (builder.grasps or step.target):
@@ -39,7 +39,10 @@ def waypoints_of(task: GraspTask) -> tuple[Waypoint, ...]:
 
 
 def _made_room(waypoint: Waypoint, step: Step) -> Waypoint:
-    """A prop that is only kept while other things happen goes to its own hand's side."""
+    """Return a waypoint that leaves the other hand room.
+
+    A prop that is only kept while other things happen goes to its own hand's side.
+    """
     kept = step.action in ("lift", "hold", "draw_back") or (waypoint.recovers and waypoint.landmark == "chest")
     if not kept or (step.target and waypoint.at_target):
         return waypoint

@@ -29,12 +29,12 @@ TOGETHER = 10.0  # if two grasps from the table cost more than this between them
 
 
 def _in_use(task: GraspTask, side: Side) -> Array:
-    """The prop's rotation at the task's main waypoint."""
+    """Return the prop's rotation at the task's main waypoint."""
     return task.options(side, pair=True)[0].plainest().poses[0, :3, :3]
 
 
 def _outward(task: GraspTask, side: Side) -> Array:
-    """The side of the prop that belongs to a hand: as it will be used if that matters, or else as it is now."""
+    """Return the side of the prop that belongs to a hand: as it will be used if that matters, or else as it is now."""
     builder = task.builder
     outward = builder.workspace.performer.outward(side)
     if task.spec.pair:
@@ -61,7 +61,10 @@ def pair_objective(task: GraspTask, side: Side, at: Array | None, bears_weight: 
 
 
 def mirroring(task: GraspTask, objective: GraspObjective, side: Side, model: Grasp) -> GraspObjective:
-    """Two hands look as if they belong together when this one mirrors the other's grasp."""
+    """Return an objective that mirrors another grasp.
+
+    Two hands look as if they belong together when this one mirrors the other's grasp.
+    """
     across = _outward(task, side)
     mirror = np.eye(3) - 2 * np.outer(across, across)
     rotation = mirror @ model.posture.rotation[0] * [1 if side == "left" else -1, 1, 1]
@@ -72,7 +75,7 @@ def mirroring(task: GraspTask, objective: GraspObjective, side: Side, model: Gra
 
 
 def together(task: GraspTask, side: Side, limit: float) -> list[Approach]:
-    """For both hands to reach at once. Empty if there is no way within the limit of cost."""
+    """Return ways for both hands to reach at once. Empty if there is no way within the limit of cost."""
     builder, other = task.builder, other_side(side)
     surroundings = builder.surroundings(side)
     firsts = builder.search(side, pair_objective(task, side, builder.pose, False), surroundings, 0.6 * limit)
@@ -88,7 +91,10 @@ def together(task: GraspTask, side: Side, limit: float) -> list[Approach]:
 
 
 def join(builder: MotionBuilder, side: Side, objective: GraspObjective, relieves: bool = False) -> bool:
-    """A free hand takes hold beside the one that has the prop. If it `relieves` that one, it leaves it a way out."""
+    """Have a free hand take hold beside the one that has the prop.
+
+    If it `relieves` that one, it leaves it a way out.
+    """
     surroundings = builder.surroundings(side)
     room = builder.with_way_out(surroundings, other_side(side)) if relieves else surroundings
     if approach := builder.approach(side, builder.search(side, objective, room), surroundings):
@@ -112,7 +118,7 @@ def _on_the_way(task: GraspTask, side: Side) -> WaypointPoses:
 
 
 def _bring_in_front(task: GraspTask) -> None:
-    """As near to the way that it will be used as the one hand can turn it."""
+    """Carry the prop in front, turned as near to the way that it will be used as one hand can."""
     builder = task.builder
     pose = best_pose(builder, _on_the_way(task, builder.lead)).poses[0]
     if np.abs(pose - builder.pose).max() > 0.15 or builder.resting:
@@ -164,7 +170,7 @@ def take_with_both_hands(task: GraspTask, side: Side) -> None:
 
 
 def _relay(task: GraspTask) -> None:
-    """The other hand joins the one that has the prop, which then takes hold again if the task needs that."""
+    """Have the other hand join the one that has the prop, which then takes hold again if the task needs that."""
     builder = task.builder
     _bring_in_front(task)
     fetcher = builder.lead
@@ -182,7 +188,7 @@ def _relay(task: GraspTask) -> None:
 
 
 def _fetch(task: GraspTask, side: Side) -> None:
-    """One hand picks the prop up in any way that leaves the other's side free."""
+    """Pick the prop up with one hand, in any way that leaves the other's side free."""
     builder = task.builder
     workspace = builder.workspace
     outward = _outward(task, side)
@@ -202,7 +208,7 @@ def _fetch(task: GraspTask, side: Side) -> None:
 
 
 def taker_objectives(task: GraspTask, taker: Side) -> Iterator[tuple[float, GraspObjective]]:
-    """The ways to take the prop from the other hand, the best first, each with its price."""
+    """Yield the ways to take the prop from the other hand, the best first, each with its price."""
     builder = task.builder
     workspace = builder.workspace
     for price, objective in sorted(
@@ -215,7 +221,7 @@ def taker_objectives(task: GraspTask, taker: Side) -> Iterator[tuple[float, Gras
 
 
 def hand_over(task: GraspTask) -> None:
-    """The other hand takes the prop for the task, and the first lets go."""
+    """Have the other hand take the prop for the task, and the first let go."""
     builder = task.builder
     giver = builder.lead
     taker = other_side(giver)

@@ -38,7 +38,7 @@ class MaskScorer:
     """Scores masks in one view. Each score runs from 0 to 1, and more is better."""
 
     def __init__(self, view: SamView, hand: HandRegion, box: Array | None) -> None:
-        """`box` is the user's, as (2, 2) corners in cells."""
+        """Prepare to score masks. `box` is the user's, as (2, 2) corners in cells."""
         self.view, self.hand, self.box = view, hand, box
         self.rim = RIM if box is None else RIM & ~cells_in(box + np.array([[-BOX_MARGIN], [BOX_MARGIN]]))
         self.plausibility, self.rating = cache(self._plausibility), cache(self._rating)

@@ -45,7 +45,7 @@ class SamView:
     """A crop, stretched to a square. Positions in it are in cells, GRID to a side."""
 
     def __init__(self, segmenter: Segmenter, photo: Photo, corners: Array) -> None:
-        """`corners` is (2, 2) pixels of the photo, and may reach beyond it."""
+        """Cut a view out of the photo. `corners` is (2, 2) pixels of the photo, and may reach beyond it."""
         self.photo_size = np.array([photo.camera.width, photo.camera.height])
         self.corners = np.array([np.floor(corners[0]), np.ceil(corners[1])]).clip(0, self.photo_size).astype(int)
         self.cell_size = (self.corners[1] - self.corners[0]) / GRID  # in the photo's pixels, across and down

@@ -21,7 +21,10 @@ SHIFT_COST = 0.25  # of a metre of shift, against a metre of mean gap at the fin
 
 class Guidance:
     def __init__(self, window: Window, shape_inputs: ShapeInputs, hand: Array) -> None:
-        """`hand` is the encoder's corrected (HAND_POINTS, 3) skin, which is used in place of the inputs' own."""
+        """Prepare the guidance.
+
+        `hand` is the encoder's corrected (HAND_POINTS, 3) skin, which is used in place of the inputs' own.
+        """
         maps = dict(zip(MAPS, shape_inputs.maps))
         hidden = ndimage.binary_dilation(maps["hand"] > 0.5, iterations=SLACK) | (maps["in the photo"] < 0.5)
         allowed = np.pad((maps["object"] > OBJECT_SHARE) | hidden, 1, constant_values=False)
