@@ -1,10 +1,10 @@
 """Make seeded table-top shots on characters, each from one prompt, and judge them from Blender's evaluated meshes.
 
-    python benchmarks/shots.py MESH_FOLDER CATEGORIES_CSV CHARACTER_FOLDER [--seeds 0:100] [--processes N]
+    python benchmarks/shots.py MESH_FOLDER CATEGORIES_CSV CHARACTER_FOLDER [--seeds 100:200] [--processes N]
         [--sheets DIR] [--json FILE] [--save DIR] [--floating] [--scaling]
 
 A shot has 3 to 8 props at random places and yaws, and 3 to 6 steps over at least two of them. A third have both hands
-busy at once, and a fifth have two performers. Seeds 0 to 99 are the reported set; tune on seeds from 1000 up.
+busy at once, and a fifth have two performers. Seeds 100 to 199 are the reported set; tune on others.
 
 A shot is clean if every step reaches its goal, in order and by the hand that is named, and nothing is beyond these
 limits. A refusal is a miss.
@@ -43,7 +43,7 @@ import handful
 from handful.cli.console import reserve_stdout
 
 SCALING_STEPS = (5, 10, 20, 30)
-SEEDS, SCALING_SEEDS = range(100), range(3)
+SEEDS, SCALING_SEEDS = range(100, 200), range(3)
 
 
 def seed_list(text: str) -> list[int]:
@@ -57,7 +57,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("meshes", type=Path, help="folder of meshes, in metres with Z up")
     parser.add_argument("categories", type=Path, help="CSV with the columns name and category")
     parser.add_argument("characters", type=Path, help="folder of rigged .fbx, .glb or .gltf files")
-    parser.add_argument("--seeds", type=seed_list, nargs="+", help="such as 0:100 (the default) or 3,7,12")
+    parser.add_argument("--seeds", type=seed_list, nargs="+", help="such as 100:200 (the default) or 3,7,12")
     parser.add_argument("--processes", type=int, default=1, help="shots at a time (default: 1)")
     parser.add_argument("--sheets", type=Path, metavar="DIR", help="write a strip of each shot here")
     parser.add_argument("--json", type=Path, metavar="FILE", help="keep every outcome")

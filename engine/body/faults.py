@@ -19,7 +19,7 @@ from .elbow import trunk_depths
 from .limbs import SolvedArm, SolvedLimbs
 from .physique import STATIONS, stations_along
 from .posed_body import PosedBody
-from .refit import FINE_FROM, depths, joint_paths, nearer_than, true_depth
+from .refit import FINE_FROM, depths, joint_paths, nearer_than, true_depth, true_gap
 from .regrasp import struck
 from .scenery import Scenery
 from .turns import runs
@@ -33,8 +33,9 @@ DOUBTFUL, MOST_DOUBTED = 0.0008, 24  # metres by the probes from which the skin 
 BULK_DEPTH = 0.0025  # of its bulk spheres, which lie a little under the skin, in an obstacle or another hand
 # Metres. An arm, a trunk and a head are only balls and slices here, which are true to about a centimetre.
 ARM_DEPTH, TRUNK_DEPTH, HEAD_DEPTH = 0.012, 0.025, 0.008
-ARMPIT_DEPTH = 0.013  # past what flesh gives, of the upper arm in the trunk; nearer the shoulder it is then far deeper
+ARMPIT_DEPTH = 0.011  # past what flesh gives, of the upper arm in the trunk; nearer the shoulder it is then far deeper
 LOOSE, JERK = 0.0038, 0.002  # real metres from a hand to the prop that it holds, and from a smooth path
+FASTEST = 5.5  # metres a second, of an elbow or any joint of a hand
 CLOSER = 2.0  # times as often as an arm, that a moving hand is looked at
 FEWEST_IN_A_HAND = 30  # spheres; an arm has fewer
 
@@ -115,7 +116,7 @@ class FaultFinder:
 
     def _grip(self, arm: SolvedArm) -> Iterator[BodyFault]:
         """Yield the faults of a hand on its way to, over and from the props."""
-        target, side, fresh = arm.target, arm.chain.side, arm.target.progress == 1
+        target, side, fresh = arm.target, arm.chain.side, arm.target.progress > LED_FROM
         body, whose = target.hand.body, f'The {side} hand of "{self.name}"'
         every = np.flatnonzero(target.progress > SMOOTH_FROM)
         for grip in target.grips:  # nothing changes on its own prop
@@ -134,13 +135,22 @@ class FaultFinder:
 
         yield from self._beyond(HAND_DEPTH, sunk, near, side, sinks)
         yield from self._beyond(LOOSE, -sunk * target.bearing[near], near, side, fault("loses its grip"))
-        rough = self.scale * (roughness(joint_paths(body, target.postures)) - target.roughness)
+        middles = np.array([(grip.frames.start + grip.frames.stop) // 2 for grip in target.grips], int)
+        things = [target.scenery.things[grip.thing] for grip in target.grips]
+        gaps = np.array([true_gap(body, thing, target.postures, frame) for thing, frame in zip(things, middles)])
+        yield from self._beyond(LOOSE, self.scale * gaps, middles, side, fault("does not touch its prop"))
+        paths = joint_paths(body, target.postures)
+        joints, led = np.concatenate([paths, arm.poses.elbow], axis=1), np.flatnonzero(target.progress > 0)
+        speeds = self.scale * self.fps * length(np.diff(joints, axis=0, prepend=joints[:1])).max(axis=1)
+        yield from self._beyond(FASTEST, speeds[led], led, side, fault("moves too fast"))
+        rough = self.scale * (roughness(paths) - target.roughness)
         yield from self._beyond(JERK, rough[every], every, side, fault("jerks"))
 
     def _hand(self, arm: SolvedArm) -> Iterator[BodyFault]:
         """Yield what a hand runs into besides the props."""
         target, side, radii = arm.target, arm.chain.side, arm.target.spheres.radii
         paths = target.spheres.centres[:, :: len(radii) // 8]
+        paths = np.concatenate([paths, *(path[:, None] for path in arm.scenery.paths())], axis=1)
         frames = telling_frames(CLOSER * paths, target.progress > LED_FROM, self.fps)
         centres, body, others = target.spheres.centres[frames], self.limbs.upper.leaning(frames), arm.scenery.hands
         hands = tuple(
@@ -157,7 +167,7 @@ class FaultFinder:
             yield from self._runs_into("hand", side, partial(_label_at, world, owners), limit, sunk, frames)
         props = replace(target.scenery, obstacles=World(), hands=World(), head=World())
         for grip in target.grips if len(props.things) > 1 else ():
-            some, sunk, owners = struck(target.spheres.centres[grip.frames], radii, props, grip)
+            some, sunk, owners = struck(target.spheres.centres[grip.frames], radii, props, grip, stride=1)
             label = partial(_label_at, props.beside(grip.thing), owners)
             yield from self._runs_into("hand", side, label, BULK_DEPTH / self.scale, sunk, some)
         sunk = (radii - body.distance(centres)).max(axis=1)

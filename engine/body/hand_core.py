@@ -25,6 +25,7 @@ UNNOTICED, NOTICED = 0.0017, 0.003  # metres: it must be in one by its depth les
 LEAST_GAIN = 2  # such points that another sphere must take in
 UNDERSIZE = 0.0006  # metres by which a sphere stays under the skin, which bends
 POSES, MOST_SPHERES = ("large wrap", "hook"), 48  # grips in which hollows are looked for, and spheres added in each
+COARSE = 500  # faces, under which the middle of the nearest one says too little
 SHALLOW, THICKEST = 0.0024, 0.016  # metres under the nearest face between which a point is looked at closely
 
 
@@ -66,6 +67,8 @@ def _filled_in(body: HandBody, transforms: Array) -> HandBody:
 def buried_depth(points: Array, vertices: Array, faces: Array) -> float:
     """Return how far the deepest of (N, 3) points is under a posed skin. Less than SHALLOW may come as zero."""
     points = points[((vertices.min(axis=0) < points) & (points < vertices.max(axis=0))).all(axis=1)]
+    if len(faces) < COARSE:
+        return float(_under_skin(points, np.ascontiguousarray(vertices), faces.astype(np.int64))[1].max(initial=0))
     corners = vertices[faces]
     middles = corners.mean(axis=1)
     gaps, nearest = cKDTree(middles, balanced_tree=False).query(points, distance_upper_bound=THICKEST)

@@ -16,12 +16,13 @@ from ..hand.probes import HandBody
 from ..hand.skinning import blend, bone_ends, skin
 from ..maths.easing import ease
 from ..maths.jitter import roughness
+from ..scene.surface import Surface
 from ..solve.configuration import FREEDOMS
 from .choices import smoothed, telling_frames
 from .hand import FINGERTIPS, Hand
-from .hand_core import buried_depth
+from .hand_core import COARSE, buried_depth
 from .regrasp import ROUGH_ROOM, around_hand, fine_problem, match_pads, regrasp
-from .scenery import Scenery
+from .scenery import Scenery, Thing
 from .source import TOUCHING, Source
 from .turns import runs
 
@@ -41,6 +42,7 @@ WARINESS = [np.r_[0, back, 0, 0, 0, 0, -opening * RELAXED] for back, opening in 
 WORTH_A_RETRY = 0.001  # metres deeper than flesh gives
 SMOOTHED_SHARE, LAST_SMOOTHINGS = 0.2, 4  # from which a smoothed frame is mended again, and passes that mend nothing
 ROUGHEST, SMOOTHINGS = 0.0016, 9  # metres from a smooth path that a repair may take a joint, and passes to see to it
+SKIN_POINTS, NEAREST_POINTS = 4000, 200  # samples of a skin, and those of them that are measured exactly
 WARY_FOR = 0.3  # seconds
 # Frames are solved apart, so each keeps close to the smooth motion, and closer in the last passes.
 ROUGH_STIFFNESS = PostureStiffness(position=200, rotation=22, fingers=1.2)
@@ -228,15 +230,26 @@ def nearer_than(body: HandBody, scenery: Scenery, postures: Posture, frames: Arr
 
 def true_depth(body: HandBody, scenery: Scenery, postures: Posture, frame: int) -> float:
     """Return how deep a vertex of the skin is in a prop at a frame, or a point of a prop under the skin."""
-    frames = np.array([frame])
-    vertices, deepest = skin(body.model, linkage_of(body.model).transforms(postures[frames])), 0.0
-    for thing in scenery.close_to(frames, vertices[:, ::8], np.array([FINE_FROM * 3])).things:
+    frames, faces = np.array([frame]), body.model.faces
+    transforms, deepest = linkage_of(body.model).transforms(postures[frames]), 0.0
+    vertices = skin(body.model, transforms)
+    for thing in scenery.close_to(frames, body.bulk.centres(transforms), body.bulk.radii + FINE_FROM).things:
         local, surface = thing.local(frames, vertices)[0], thing.prop.surface
-        near = local[thing.prop.field(local)[0] < -SINKS]
-        gaps, nearest, faces = surface.closest(near)
-        sunk = gaps[surface.is_behind(near - nearest, faces)].max(initial=0)
-        deepest = max(deepest, thing.scale * max(sunk, buried_depth(thing.prop.points, local, body.model.faces)))
+        points = Surface(local, faces).sample(SKIN_POINTS)[0] if len(faces) < COARSE else local
+        near = points[thing.prop.field(points)[0] < -SINKS]
+        gaps, nearest, struck = surface.closest(near)
+        sunk = gaps[surface.is_behind(near - nearest, struck)].max(initial=0)
+        deepest = max(deepest, thing.scale * max(sunk, buried_depth(thing.prop.points, local, faces)))
     return deepest
+
+
+def true_gap(body: HandBody, thing: Thing, postures: Posture, frame: int) -> float:
+    """Return the distance from the skin itself to a prop at a frame."""
+    frames = np.array([frame])
+    vertices = thing.local(frames, skin(body.model, linkage_of(body.model).transforms(postures[frames])))[0]
+    points = Surface(vertices, body.model.faces).sample(SKIN_POINTS)[0]
+    points = points[np.argsort(thing.prop.field(points)[0])[:NEAREST_POINTS]]
+    return thing.scale * float(thing.prop.surface.closest(points)[0].min())
 
 
 def depths(body: HandBody, scenery: Scenery, postures: Posture, frames: Array, gap: float = -0.001) -> Array:

@@ -65,20 +65,20 @@ def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: HeldGrasp, guess
     thing = scenery.things[grip.thing]
     carried = thing.poses[grip.frames] @ thing.inverses[grip.frames.start]
     held = _solved(hand, source, scenery, grip, guess, np.zeros(0, int), ROUNDS)
-    frames, sunk, _ = struck(hand.centres(held.moved(carried)), hand.body.bulk.radii, scenery, grip)
+    frames, sunk, _ = struck(hand.centres(held.moved(carried)), hand.body.bulk.radii, scenery, grip, STRUCK_STRIDE)
     peaks = sorted((run.start + int(sunk[run].argmax()) for run in runs(sunk > GRAZES)), key=lambda row: -sunk[row])
     if peaks:
         held = _solved(hand, source, scenery, grip, held, frames[peaks[:MOST_TIGHT]], ROUNDS[:2])
     return held.moved(carried)
 
 
-def struck(centres: Array, radii: Array, scenery: Scenery, grip: HeldGrasp) -> tuple[Array, Array, Array]:
+def struck(centres: Array, radii: Array, scenery: Scenery, grip: HeldGrasp, stride: int) -> tuple[Array, Array, Array]:
     """Return some frames of a grip, how deep its hand's (T, N, 3) spheres then are in things, and in which.
 
     The last are numbers into the names of `scenery.beside`.
     """
     world, rows = scenery.beside(grip.thing), np.arange(len(centres))
-    rows = np.union1d(rows[::STRUCK_STRIDE], rows[-1:])
+    rows = np.union1d(rows[::stride], rows[-1:])
     frames = grip.frames.start + rows
     if not world:
         return frames, np.zeros(len(rows)), np.zeros(len(rows), int)

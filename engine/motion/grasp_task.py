@@ -122,16 +122,15 @@ class GraspTask:
     def _with_footing(self, keep_out: Distance | None, at: Array | None) -> Distance | None:
         """Add what the prop will be put down on to the air that a hand leaves free."""
         builder, workspace, last = self.builder, self.builder.workspace, self.steps[-1:]
-        if at is None or not last or ACTIONS[last[0].action].ending != "put down":
+        lands = bool(last) and ACTIONS[last[0].action].ending == "put down"
+        if at is None or not (lands or (builder.followed and not workspace.lies_flat)):
             return keep_out
-        if last[0].target in workspace.targets and builder.setbacks % RECKLESS_EVERY < RECKLESS_EVERY - 1:
+        is_reckless, footing = builder.setbacks % RECKLESS_EVERY == RECKLESS_EVERY - 1, None
+        if lands and last[0].target in workspace.targets and not is_reckless:
             shift = first_landing(workspace, str(last[0].target), tuple(builder.rest.flat))
-            footing = (
-                None if shift is None else workspace.around(rigid(np.eye(3), shift) @ builder.rest, workspace.settles)
-            )
+            if shift is not None:
+                footing = workspace.around(rigid(np.eye(3), shift) @ builder.rest, workspace.settles)
         # A flat prop may have no room for two hands on its top, so every other attempt does without.
-        elif not builder.resting and builder.setbacks % 2 == workspace.lies_flat:
+        elif not builder.resting and (builder.setbacks % 2 if workspace.lies_flat else not is_reckless):
             footing = Surroundings(builder.rest, workspace.table_height)
-        else:
-            footing = None
         return footing.with_attached(keep_out) if footing and keep_out else footing or keep_out

@@ -4,15 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import trimesh
 from scipy.spatial.distance import cdist
-from test_character_maths import adult
+from test_character_maths import adult, open_air
 
 from handful.engine.body.hand import Hand
 from handful.engine.body.hand_core import NOTICED, buried_depth, filled
 from handful.engine.body.leads import out_of_trunk
-from handful.engine.hand.joints import RELAXED, Posture
+from handful.engine.body.refit import true_depth, true_gap
+from handful.engine.body.scenery import Thing
+from handful.engine.hand.joints import RELAXED, Posture, linkage_of
 from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.probes import body_of
+from handful.engine.hand.skinning import skin
+from handful.engine.scene.mesh import Mesh
 
 FLAT = np.tile(np.eye(4), (16, 1, 1))
 
@@ -47,3 +52,19 @@ def test_only_an_empty_hand_gives_way_to_the_trunk(share):
     sunk = (hand.body.bulk.radii - body.distance(hand.centres(moved))).max()
     assert sunk < 0.015 if share else (sunk > 0.02 and (moved.position == places).all())
     assert np.abs(np.diff(moved.position, 2, axis=0)).max() < 0.005
+
+
+def test_a_thin_rod_is_found_in_the_middle_of_a_coarse_skins_face():
+    block = trimesh.creation.box((0.1, 0.1, 0.02))
+    assert buried_depth(np.array([[0.04, 0.04, 0.005]]), block.vertices, block.faces) == pytest.approx(0.005)
+
+
+@pytest.mark.parametrize("gap", [-0.005, 0.005])
+def test_depth_and_gap_are_measured_on_the_skin(gap):
+    body, flat = body_of(bundled_hand("right")), Posture(np.eye(3)[None], np.zeros((1, 3)), np.zeros((1, 21)))
+    top = skin(body.model, linkage_of(body.model).transforms(flat))[0, :, 1].min() - gap
+    slab = trimesh.creation.box(bounds=[(-0.2, top - 0.05, -0.1), (0.05, top, 0.1)])
+    thing = Thing.of(Mesh("Slab", np.array(slab.vertices), np.array(slab.faces)), np.eye(4)[None])
+    assert true_depth(body, replace(open_air(1), things=(thing,)), flat, 0) == pytest.approx(max(-gap, 0), abs=0.001)
+    if gap > 0:
+        assert true_gap(body, thing, flat, 0) == pytest.approx(gap, abs=0.001)

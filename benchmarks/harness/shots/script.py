@@ -148,7 +148,9 @@ class Script:
         if any(other.name == f"{piece.item.noun.title()}.001" for other in self.pieces):
             it = f"{their} glass"
         elif last and last.prop == piece.name and not last.together and (not last.target or action.startswith("put")):
-            it = "them" if piece.item.category in PLURALS else "it"
+            # After a pour, "drink from it" would mean the vessel that was filled.
+            misleads = action in ("drink", "toast") and any(task.action == "pour" for task in self.tasks[-2:])
+            it = it if misleads else "them" if piece.item.category in PLURALS else "it"
         owner = target.users[0] if target else actor.name
         other = target and (f"the {target.item.noun}" if owner == actor.name else f"{owner}'s {target.item.noun}")
         verb, rest = self.choose(WORDINGS[action])

@@ -35,7 +35,8 @@ def borrowed_goal(contacts: Contacts, task: Task, start: int) -> Array:
     for run in runs(contacts.held(task.prop)[start:]):
         if len(run) < UNDER_WAY * fps:
             continue
-        frames, verdict = np.r_[0, start + run], Verdict()  # the judges measure from where it stood at first
+        stood = np.flatnonzero(contacts.supported(task.prop)[: start + run[0] + 1]).max(initial=0)
+        frames, verdict = np.r_[stood, start + run], Verdict()  # the judges measure from where it last stood
         try:
             RULES[task.action].judge(_motion(contacts, task, frames), verdict)
         except Unseen:
