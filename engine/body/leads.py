@@ -21,7 +21,7 @@ from .turns import mixed, runs
 
 NEAR = 0.035  # metres to a prop; by then a hand is wholly the clip's
 SHORTEST, LONGEST = 0.5, 1.0  # seconds of a lead in or out
-QUICKEST = 0.4  # seconds of a lead in that spares the frames before its take
+QUICKEST = 0.43  # seconds into its take before which a hand must not be NEAR, for its lead to start with the take
 PAUSE = 1.5  # seconds between two takes, in which it is not worth going back
 RISEN, TURNED, FINGERS_JOINED = 0.7, 0.9, 0.65  # shares of a lead by which each of those is complete
 ROOM = 0.012  # metres that a hand keeps from things half-way
@@ -65,7 +65,7 @@ def engagement(acting: Array, holding: Array, gaps: Array, idle: Array, fps: flo
         near = frames[spell][gaps[spell] < NEAR] if gaps[spell].min() < NEAR else [(first + last) // 2]
         arrives, departs = min(near[0], first + LONGEST * fps), max(near[-1], last - LONGEST * fps)
         first = first if arrives - first >= QUICKEST * fps else int(arrives - SHORTEST * fps)
-        last = max(last, int(departs + SHORTEST * fps) + 1)
+        arrives, last = max(arrives, first + SHORTEST * fps), max(last, int(departs + SHORTEST * fps) + 1)
         share = np.minimum((frames - first) / max(arrives - first, 1), (last - frames) / (last - departs))
         progress = np.maximum(progress, share.clip(0, 1))
     return progress

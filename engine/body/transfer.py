@@ -33,7 +33,7 @@ from .source import TOUCHING, Source, study
 from .turns import runs
 
 MOST_MISMATCH = 1.7  # between the sizes of a character's hand and the floating one
-WALKS_OFF, STRETCHES = 0.25, 0.05  # metres that a wrist may move about, and away from, its shoulder after its take
+WALKS_OFF, STRETCHES = 0.25, 0.05  # metres that a wrist may move about its shoulder, and to or from it, after its take
 IDLE = 1e-4  # metres a frame within which a character's own wrist keeps still
 WAITS, READY = 0.1, 0.4  # metres a second under which a floating hand waits, and seconds either side of its work
 RAISED = -0.05  # metres above a floating wrist from which the character's own is not hanging
@@ -210,6 +210,7 @@ def _progress(shot: CharacterShot, limb: Limb, own: Poses, source: Source) -> Ar
     as_left = way[np.maximum.accumulate(np.where(acting, np.arange(len(way)), 0))]
     longest = np.maximum(np.add(*arm_lengths(shot.anatomy, limb, own)), length(as_left) + STRETCHES)
     in_reach = (length(way) < longest) & (length(way - as_left) < WALKS_OFF)
+    in_reach &= length(way[:, :2]) > length(as_left[:, :2]) - STRETCHES  # nor does it walk into its own hand
     idle = (length(np.diff(wrist, axis=0, prepend=wrist[:1])) < IDLE) & in_reach & ~shot.back_fixed
     moving = length(np.diff(source.postures.position, axis=0, prepend=source.postures.position[:1])) > WAITS / shot.fps
     at_work = acting & (moving | (source.gaps < NEAR))

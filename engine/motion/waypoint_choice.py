@@ -37,7 +37,7 @@ NUDGES = np.array(
     )
 )
 NUDGE_COSTS, NUDGE_NOISE = np.array([1.2, 1.1, 1.0]), 0.04  # the second in metres, for each failed attempt
-LOWERING_COST = 3.0  # more for each metre that a prop is raised less, since that is the point of raising it
+LOWERING_COST = 3.0  # more for each metre that a prop is raised less, where nothing is above it
 SCREENED, VERIFIED = 40, 5  # shifts that are tried roughly at a time, and poses that are tried exactly in all
 OVER_A_TARGET = ((0.0, 0.025), (0.06, 0.1))  # heights that are tried from every side, and then higher ones
 CORE = 0.9  # the share of a prop that must have a straight way, which leaves out what it only brushes
@@ -81,7 +81,9 @@ def varied(waypoint: Waypoint, rng: np.random.Generator) -> Waypoint:
 def _nudges(builder: MotionBuilder, waypoint: Waypoint) -> Array:
     """Return the (N, 3) shifts to try, the shortest first. Work on the table stays on it."""
     nudges = NUDGES[NUDGES[:, 2] == 0] if waypoint.rests else NUDGES
-    costs = length(nudges * NUDGE_COSTS) + LOWERING_COST * (waypoint.landmark == "home") * np.maximum(-nudges[:, 2], 0)
+    costs, middle = length(nudges * NUDGE_COSTS), transform(builder.pose, builder.workspace.prop.centroid[None])
+    if waypoint.landmark == "home" and builder.workspace.barriers(builder.present).blocks(middle, middle + UP)[0] < 0:
+        costs += LOWERING_COST * np.maximum(-nudges[:, 2], 0)
     if builder.setbacks:
         costs += builder.rng.exponential(NUDGE_NOISE * builder.setbacks, len(costs)) * (costs > 0)
     return nudges[np.argsort(costs, kind="stable")]

@@ -173,4 +173,4 @@ def test_an_elbow_rises_over_what_is_in_its_way_and_comes_down_again():
 def test_a_quick_reach_leaves_the_frames_before_its_take_alone():
     frames = np.arange(100)
     progress = engagement(frames >= 20, frames >= 34, np.where(frames >= 34, 0, 1.0), frames < 0, 30)
-    assert not progress[:21].any() and progress[34] == 1
+    assert not progress[:21].any() and progress[34] > 0.9
