@@ -28,6 +28,12 @@ WALL_ROOM = 0.014  # metres from the middle of a tool to the wall that it stirs 
 STIR_SHARES = (1.0, 0.6, 0.25)  # of the widest circle that seems to fit
 STEEP = ((-0.08, 0.06, -1.0), (-0.22, 0.17, -1.0))  # how a tool points into a narrow vessel
 NARROW = 0.055  # metres: the radius of one
+SHORT_OF_TARGET = 0.1  # metres between a prop that is offered and the middle of its target
+OFFERED_SLOPE = 0.3  # the share of the slope to a target that an offered prop follows
+RESTING_GAP = 0.001  # metres left between a target and a prop that is used on it
+HOVER_ROOM = 0.02  # metres more than ABOVE_THE_RIM, under a prop that is held over a target but does not pour
+SOLID_STIR_HEIGHT = 0.004  # metres above a target that has no hollow to stir in
+SMALLEST_STIR = 0.004  # metres: the least radius of the widest circle, however narrow the vessel
 
 
 def aimed(
@@ -37,17 +43,17 @@ def aimed(
     chest, mesh = workspace.performer.landmark("chest"), workspace.targets[target]
     if waypoint.at_target == "towards":
         offset = (mesh.vertices.min(axis=0) + mesh.vertices.max(axis=0)) / 2 - chest
-        distance = np.clip(length(offset) - workspace.prop.extents.max() / 2 - 0.1, *HELD_OUT)
-        yield waypoint, chest + distance * unit(unit(offset) * [1, 1, 0.3])
+        distance = np.clip(length(offset) - workspace.prop.extents.max() / 2 - SHORT_OF_TARGET, *HELD_OUT)
+        yield waypoint, chest + distance * unit(unit(offset) * [1, 1, OFFERED_SLOPE])
         return
     mouth, shoulder = target_mouth(workspace, target), workspace.performer.landmark(f"{side}_shoulder")
     swing = _angle(landmark(workspace, "table", side, rest) - shoulder, mouth.centre - shoulder, side)
     if waypoint.at_target == "in":
         yield from _dipped(workspace, _swung(waypoint, swing), side, target)
         return
-    rise = waypoint.offset[2] + 0.001
+    rise = waypoint.offset[2] + RESTING_GAP
     if waypoint.at_target == "over":
-        rise = ABOVE_THE_RIM + (waypoint.point != "spout") * (workspace.prop.extents[2] / 2 + 0.02)
+        rise = ABOVE_THE_RIM + (waypoint.point != "spout") * (workspace.prop.extents[2] / 2 + HOVER_ROOM)
     if waypoint.point == "spout":
         yield from (_poured(workspace, _swung(waypoint, swing + turn), side, mouth, rest) for turn in OTHER_SIDES)
     else:
@@ -93,8 +99,8 @@ def _dipped(workspace: Workspace, waypoint: Waypoint, side: Side, target: str) -
     assert isinstance(stroke, Stroke) and stroke.shift and stroke.cross
     if mouth.radius < NARROW:
         waypoint = replace(waypoint, along=STEEP)
-    deepest = min(DEEPEST_DIP, DIP_SHARE * mouth.depth) if mouth.depth else -0.004
-    widest = float(np.clip(mouth.radius - WALL_ROOM, 0.004, stroke.shift[1]))
+    deepest = min(DEEPEST_DIP, DIP_SHARE * mouth.depth) if mouth.depth else -SOLID_STIR_HEIGHT
+    widest = float(np.clip(mouth.radius - WALL_ROOM, SMALLEST_STIR, stroke.shift[1]))
     for depth, share in product(
         dict.fromkeys((deepest, min(deepest, 2 * SHALLOWEST_DIP), min(deepest, SHALLOWEST_DIP))), STIR_SHARES
     ):

@@ -40,6 +40,49 @@ HAND_GAP, SEEN_HAND_GAP = 0.003, 0.011  # kept between two floating hands, and a
 FIRST_CONTACT, CARRY_SECONDS = 1.0, 1.1  # about how long a first reach and a carry take, to look ahead by
 LETTING_GO = np.array([0.55, 0.72])  # shares of a reach at which the hand is open and still near
 PAST_STEP = 0.15  # seconds between the earlier moments at which a hand that enters the shot must have been clear
+REST_TOLERANCE = 1e-3  # on each entry of a pose's matrix, within which the prop is still where it rested
+HAND_CELL = 0.006  # metres: the grid on which the distance to another hand is cached
+FREE_HAND_ARCH = 0.08  # metres; a free hand's move arches by a quarter of this
+
+# Where a hand waits between two grasps.
+HOVER_AT_GRASP, HOVER_AT_REST = 0.45, 0.55  # weights of the wrist's position in the grasp and at rest
+HOVER_OUTWARD = 0.05  # metres from there towards the hand's own side
+HOVER_TURN = 0.6  # the share of the turn from the grasp to rest
+HOVER_ROOM = 0.012  # metres that it needs round it, or else it goes all the way to rest
+
+# The drift of a prop that is held still.
+DRIFT_SPEED = 0.0012  # metres for each second of waiting, as a standard deviation
+LONGEST_DRIFT = 1.5  # seconds of waiting after which it grows no more
+DRIFT_PERIOD = 1.3  # seconds, roughly, of the quicker of its two waves
+AIRBORNE_HEIGHT = 0.02  # metres above the table under which a prop does not drift
+
+
+@dataclass(frozen=True)
+class TimingSettings:
+    """How long the basic moves take at the usual pace, and how much they overlap."""
+
+    shortest: float = 0.92  # the least random factor on a move's duration
+    longest: float = 1.1  # and the greatest
+    reach: float = 0.72  # seconds, before the distance is counted
+    reach_per_metre: float = 0.9  # seconds
+    hold: float = 1e-3  # seconds of the segment that puts a hand in its grasp, where it then stays
+    firm_up: float = 0.03  # seconds from contact to the prop's first move
+    firm_up_per_kilogram: float = 0.1  # seconds
+    release_delay: float = 0.04  # seconds of stillness before a hand lets go
+    release: float = 0.7  # seconds, before the distance is counted
+    brief_release: float = 0.5  # likewise, for a hand that will take hold again
+    release_per_metre: float = 0.8  # seconds
+    short_carry: float = 0.8  # the factor on a carry's duration, before the distance is counted
+    carry_per_metre: float = 0.8  # added to that factor
+    light_carry: float = 0.95  # a second factor, before the mass is counted
+    carry_per_kilogram: float = 0.3  # added to that factor
+    overlap: float = 0.3  # the share of a move, at its end, in which the next may begin
+    carry_early: float = 0.3  # the share of a carry that may lie before the end of the last move
+    glide_early: float = 0.2  # likewise for a glide
+    lift_at: float = 0.1  # the share of a carry at which the "lift" beat is marked
+
+
+TIMING = TimingSettings()
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,11 +134,11 @@ class MotionBuilder:
 
     @property
     def resting(self) -> bool:
-        return bool(np.allclose(self.pose, self.rest, atol=1e-3))
+        return bool(np.allclose(self.pose, self.rest, atol=REST_TOLERANCE))
 
     def lasting(self, seconds: float) -> float:
         """Return a move's length at the present pace, never twice the same."""
-        return seconds / self.pace * self.rng.uniform(0.92, 1.1)
+        return seconds / self.pace * self.rng.uniform(TIMING.shortest, TIMING.longest)
 
     @contextmanager
     def at_pace(self, pace: float) -> Iterator[None]:
@@ -184,7 +227,7 @@ class MotionBuilder:
     def _to_hand(self, centres: Array, radii: Array) -> Distance:
         """Return the distance to a hand's spheres, less a gap. Far from them it is only a lower bound."""
         gap = SEEN_HAND_GAP if self.workspace.is_seen and self.setbacks % 3 < 2 else HAND_GAP
-        return CachedDistance(distance_to_spheres(centres, radii + gap), centres.mean(axis=0), 0.006)
+        return CachedDistance(distance_to_spheres(centres, radii + gap), centres.mean(axis=0), HAND_CELL)
 
     def beside(self, surroundings: Surroundings, side: Side, posture: Posture) -> Surroundings:
         """Return the surroundings with a hand added, in any number of postures in the prop's space."""
@@ -283,7 +326,7 @@ class MotionBuilder:
         self.time, self.pose, self._overlap = time, pose, 0.0
 
     def reach_seconds(self, approach: Approach) -> float:
-        return approach.seconds or self.lasting(0.72 + 0.9 * distance_along(approach.path))
+        return approach.seconds or self.lasting(TIMING.reach + TIMING.reach_per_metre * distance_along(approach.path))
 
     def take(self, *approaches: Approach) -> None:
         """Reach and close. Two hands go together, one a moment behind."""
@@ -292,14 +335,17 @@ class MotionBuilder:
             side, seconds = approach.side, self.reach_seconds(approach)
             start = max(now, self._free_at.get(side, 0.0), FIRST_MOMENT, self._not_before - seconds) + LAG * number
             self._add(side, Segment("free", start, seconds, placed(approach.path, pose)))
-            self._add(side, Segment("held", start + seconds, 1e-3, still(approach.grasp.posture)))
+            self._add(side, Segment("held", start + seconds, TIMING.hold, still(approach.grasp.posture)))
             self.beat("reach", side, start)
             self._hold(side, approach.grasp, start + seconds)
             self.beat("contact", side, start + seconds)
             self._ways_in[side] = approach.path
             ends.append(start + seconds)
         # The grip firms up before anything moves, for longer on a heavy prop.
-        self.time, self._overlap = max(ends) + 0.03 + 0.1 * self.workspace.prop.mass, 0.0
+        self.time, self._overlap = (
+            max(ends) + TIMING.firm_up + TIMING.firm_up_per_kilogram * self.workspace.prop.mass,
+            0.0,
+        )
 
     def release(self, *sides: Side, briefly: bool = False) -> None:
         """Open and withdraw: to rest, or `briefly` only far enough to take hold again."""
@@ -312,10 +358,16 @@ class MotionBuilder:
             far = waiting_posture(self.workspace, body, pose, self.rng, np.array([self.time + CARRY_SECONDS]), World())
             if briefly:
                 held = grasp.posture.moved(pose)
-                position = 0.45 * held.position + 0.55 * far.position + 0.05 * self.workspace.performer.outward(side)
-                near = Posture(turned(held.rotation[0], far.rotation[0], np.array([0.6])), position, far.angles)
+                position = (
+                    HOVER_AT_GRASP * held.position
+                    + HOVER_AT_REST * far.position
+                    + HOVER_OUTWARD * self.workspace.performer.outward(side)
+                )
+                near = Posture(turned(held.rotation[0], far.rotation[0], np.array([HOVER_TURN])), position, far.angles)
                 centres, radii = self.spheres(side, near.moved(np.linalg.inv(pose)))
-                if (np.minimum(self.workspace.prop.field(centres)[0], surroundings(centres)[0]) - radii).min() > 0.012:
+                if (
+                    np.minimum(self.workspace.prop.field(centres)[0], surroundings(centres)[0]) - radii
+                ).min() > HOVER_ROOM:
                     far = near
             far, prop, way_in = far.moved(np.linalg.inv(pose)), self.workspace.prop, self._ways_in.get(side)
             # Fingers that went through a loop come out best by the way that they went in.
@@ -324,11 +376,13 @@ class MotionBuilder:
             path = path or (way_in and repaired(prop, body, surroundings, rerouted(way_in, far)))
             if path is None:
                 raise DeadEnd("the hand cannot get free of the prop")
-            seconds = self.lasting((0.5 if briefly else 0.7) + 0.8 * distance_along(path))
+            seconds = self.lasting(
+                (TIMING.brief_release if briefly else TIMING.release) + TIMING.release_per_metre * distance_along(path)
+            )
             ways.append(Approach(side, grasp, path, seconds))
         return ways
 
-    def withdraw(self, *ways: Approach, briefly: bool, after: float = 0.04) -> None:
+    def withdraw(self, *ways: Approach, briefly: bool, after: float = TIMING.release_delay) -> None:
         """Hands leave their grasps, along ways in that are played backwards."""
         start, longest = self.time + after, 0.0
         for way in ways:
@@ -338,7 +392,7 @@ class MotionBuilder:
             self._free[way.side], longest = way.path(np.zeros(1)).moved(self.pose), max(longest, way.seconds)
             del self.grasps[way.side]
             self.beat("regrip" if briefly else "release", way.side, start)
-        self.time, self._overlap = start + longest, 0.3 * longest
+        self.time, self._overlap = start + longest, TIMING.overlap * longest
 
     def move_link(self, kind: SegmentKind, link: int, start: float, seconds: float, path: LinkPath) -> None:
         """Move one link against the rest of the prop."""
@@ -364,7 +418,9 @@ class MotionBuilder:
 
         def path(time: Array) -> Posture:
             gone = arrive(time)[:, None]
-            position = first.position + gone * (posture.position - first.position) + 0.08 * gone * (1 - gone) * UP
+            position = (
+                first.position + gone * (posture.position - first.position) + FREE_HAND_ARCH * gone * (1 - gone) * UP
+            )
             angles = first.angles + ease(time)[:, None] * (posture.angles - first.angles)
             return Posture(turned(first.rotation[0], posture.rotation[0], ease(time)), position, angles)
 
@@ -389,8 +445,12 @@ class MotionBuilder:
                 transform(target, self.workspace.prop.outline) - transform(self.pose, self.workspace.prop.outline)
             ).mean()
         )
-        seconds = self.lasting(seconds * (0.8 + 0.8 * travel) * (0.95 + 0.3 * self.workspace.prop.mass))
-        early = min(self._overlap, 0.3 * seconds)
+        seconds = self.lasting(
+            seconds
+            * (TIMING.short_carry + TIMING.carry_per_metre * travel)
+            * (TIMING.light_carry + TIMING.carry_per_kilogram * self.workspace.prop.mass)
+        )
+        early = min(self._overlap, TIMING.carry_early * seconds)
         times = self.time - early + seconds * np.linspace(0, 1, JUDGED_POSES)
         before, turn = self.timeline.poses(times), turns_to(self.workspace, self.grasps, self.pose, target[None])[0][0]
         way = easiest_turning(
@@ -398,9 +458,9 @@ class MotionBuilder:
         )
         move, slower = cleared(self.load(), way, before, times, self.rng)
         seconds *= slower
-        start = self.move_prop(move, seconds, 0.0 if lands else 0.3 * seconds, early)
+        start = self.move_prop(move, seconds, 0.0 if lands else TIMING.overlap * seconds, early)
         if leaves:
-            self.beat("lift", self.lead, start + 0.1 * seconds)
+            self.beat("lift", self.lead, start + TIMING.lift_at * seconds)
         self.beat("land" if lands else "arrive", self.lead, start + seconds)
         if lands:
             self.timeline.rests.append(self.pose)
@@ -409,7 +469,7 @@ class MotionBuilder:
     def glide(self, target: Array, seconds: float) -> None:
         """Move the prop straight to a pose, as into or out of a vessel."""
         way = Glide(self.pose, target, pivot_of(self.grasps), lands=True)
-        self.move_prop(way, self.lasting(seconds), overlap=0.3 * seconds, early=0.2 * seconds)
+        self.move_prop(way, self.lasting(seconds), overlap=TIMING.overlap * seconds, early=TIMING.glide_early * seconds)
 
     def shove(self, target: Array, seconds: float) -> None:
         """Slide the prop along the table to a pose."""
@@ -428,10 +488,12 @@ class MotionBuilder:
 
         No one holds a thing quite still, so it drifts by a millimetre or two unless it is on the table.
         """
-        drift = self.rng.normal(0, 0.0012, (2, 3)) * min(seconds, 1.5)
+        drift = self.rng.normal(0, DRIFT_SPEED, (2, 3)) * min(seconds, LONGEST_DRIFT)
         floor = self.workspace.table_height
-        airborne = floor is None or transform(self.pose, self.workspace.prop.outline)[:, 2].min() > floor + 0.02
-        cycles = np.array([1, max(2, round(seconds / 1.3))])
+        airborne = (
+            floor is None or transform(self.pose, self.workspace.prop.outline)[:, 2].min() > floor + AIRBORNE_HEIGHT
+        )
+        cycles = np.array([1, max(2, round(seconds / DRIFT_PERIOD))])
 
         def move(time: Array, poses: Array) -> Array:
             return rigid(np.eye(3), np.sin(np.pi * time[:, None] * cycles) ** 2 @ drift) @ poses

@@ -29,6 +29,16 @@ SHORT_RUB = 0.6  # of RUB, where there is no room for all of it
 # The wrist keeps to the stroke that it was given, and more so once that is roughly on the surface.
 ROUGH_STIFFNESS = PostureStiffness(position=120, rotation=12, fingers=0.9)
 FINE_STIFFNESS = PostureStiffness(position=250, rotation=25)
+ROUGH_PASSES = ((7, 1.0), (4, 0.6))  # each as (solver steps, nodes over which the result is smoothed)
+FINE_STEPS, PRESS_STEPS = 4, 7  # of the solver: on the exact surface, and to lift a digit
+TWIST_NODES, RUB_NODES = 15, 9  # moments at which a path is solved
+TWIST_FRAMES, RUB_FRAMES = 18, 10  # about how long each lasts, for the check of its path
+TWIST_ENDS, RETURN_STARTS = 0.55, 0.58  # shares of a twist's time
+LOOSEN_AT = 0.5  # the share of a twist's time from which the fingers loosen
+STILL_TOUCHING = 0.1  # the share of that loosening up to which the pads stay on the cap
+RUB_DIRECTIONS = 8  # that are compared
+PRESS_TOP, PRESS_LANDS = 0.55, 0.95  # shares of a press's time at which the digit is highest, and is down again
+PRESS_GIVE = 0.0005  # metres that the skin may sink in while a digit lifts
 
 
 def on_surface(
@@ -45,11 +55,11 @@ def on_surface(
     """
     times = np.linspace(0, 1, len(pads))
     postures = base = path(times)
-    for steps, width in ((7, 1.0), (4, 0.6)):
+    for steps, width in ROUGH_PASSES:
         problem = ContactProblem(body, body.bulk, prop.field, surroundings, postures, pads, ROUGH_STIFFNESS, margin)
         postures = smoothed(solve_contacts(problem, postures, steps).posture, base, width)
     fine = replace(polish_problem(prop, body, surroundings, postures, pads), margin=margin, stiffness=FINE_STIFFNESS)
-    return through(path, times, solve_contacts(fine, postures, 4).posture)
+    return through(path, times, solve_contacts(fine, postures, FINE_STEPS).posture)
 
 
 def twist_path(
@@ -58,16 +68,16 @@ def twist_path(
     """Return the path of one twist of a cap and back with loosened fingers, and its angle in radians."""
 
     def path(angle: float, time: Array) -> Posture:
-        amount = ease(time, 0, 0.55) - ease(time, 0.58, 1)
+        amount = ease(time, 0, TWIST_ENDS) - ease(time, RETURN_STARTS, 1)
         posture = grasp.posture.moved(displacement(amount, amount, np.zeros(3), np.zeros(3), angle * axis, pivot))
-        return replace(posture, angles=posture.angles + TWIST_LIFT * LIFTED * bump(time, 0.5)[:, None])
+        return replace(posture, angles=posture.angles + TWIST_LIFT * LIFTED * bump(time, LOOSEN_AT)[:, None])
 
-    loose = bump(np.linspace(0, 1, 15), 0.5)[:, None]
+    loose = bump(np.linspace(0, 1, TWIST_NODES), LOOSEN_AT)[:, None]
     for angle in TWISTS:
         twist = on_surface(
-            prop, body, surroundings, partial(path, angle), grasp.pads * (loose < 0.1), TWIST_MARGIN * loose
+            prop, body, surroundings, partial(path, angle), grasp.pads * (loose < STILL_TOUCHING), TWIST_MARGIN * loose
         )
-        if is_sound(prop, body, surroundings, twist, 18):
+        if is_sound(prop, body, surroundings, twist, TWIST_FRAMES):
             return twist, angle
     raise DeadEnd("the other hand has no room to twist")
 
@@ -76,7 +86,7 @@ def rub_path(prop: PropShape, body: HandBody, surroundings: Surroundings, grasp:
     """Return a path to and fro over the surface, along the line that best stays on it and clear of the other hand."""
     contacts = grasp.contacts
     lines = np.linalg.eigh(contacts.pushes.T @ contacts.pushes)[1].T[:2]
-    turns = np.linspace(0, 2 * np.pi, 8, endpoint=False)
+    turns = np.linspace(0, 2 * np.pi, RUB_DIRECTIONS, endpoint=False)
     shifts = RUB * np.c_[np.cos(turns), np.sin(turns)] @ lines
     spheres = body.bulk.centres(linkage_of(body.model).transforms(grasp.posture)) + shifts[:, None]
     blocked = np.maximum(body.bulk.radii - np.minimum(surroundings(spheres)[0], prop.field(spheres)[0]), 0).max(axis=1)
@@ -86,8 +96,8 @@ def rub_path(prop: PropShape, body: HandBody, surroundings: Surroundings, grasp:
         return grasp.posture.moved(rigid(np.eye(3), bump(time)[:, None] * shift))
 
     for shift in (shifts[order[0]], shifts[order[1]], SHORT_RUB * shifts[order[0]]):
-        rub = on_surface(prop, body, surroundings, partial(path, shift), np.tile(grasp.pads, (9, 1)))
-        if is_sound(prop, body, surroundings, rub, 10):
+        rub = on_surface(prop, body, surroundings, partial(path, shift), np.tile(grasp.pads, (RUB_NODES, 1)))
+        if is_sound(prop, body, surroundings, rub, RUB_FRAMES):
             return rub
     raise DeadEnd("the other hand has no room to rub")
 
@@ -96,7 +106,7 @@ def press_path(prop: PropShape, body: HandBody, surroundings: Surroundings, gras
     """Return a path on which one digit lifts as far as it has room to, and then comes down quickly."""
     own = digit == FINGER_OF
     at_tip = body.skin.moved_by[:, 6 + np.flatnonzero(own)[-1]]
-    margin = np.r_[PRESS_HEIGHT * at_tip, np.zeros(len(at_tip))] - 0.0005  # from the prop, then from all else
+    margin = np.r_[PRESS_HEIGHT * at_tip, np.zeros(len(at_tip))] - PRESS_GIVE  # from the prop, then from all else
     wanted = replace(grasp.posture, angles=grasp.posture.angles + PRESS_LIFT * LIFTED * own)
     problem = polish_problem(prop, body, surroundings, wanted, np.zeros((1, len(grasp.pads))))
     problem = replace(
@@ -105,13 +115,14 @@ def press_path(prop: PropShape, body: HandBody, surroundings: Surroundings, gras
         margin=margin,
         stiffness=FIXED_WRIST,
     )
-    lifted = solve_contacts(problem, grasp.posture, 7).posture
+    lifted = solve_contacts(problem, grasp.posture, PRESS_STEPS).posture
     change = (lifted.angles - grasp.posture.angles) * own
 
     def path(time: Array) -> Posture:
         posture = grasp.posture[np.zeros(len(time), int)]
         return replace(
-            posture, angles=posture.angles + change * (ease(time, 0, 0.55) - ease(time, 0.55, 0.95))[:, None]
+            posture,
+            angles=posture.angles + change * (ease(time, 0, PRESS_TOP) - ease(time, PRESS_TOP, PRESS_LANDS))[:, None],
         )
 
     return path

@@ -23,6 +23,11 @@ from .waypoints import WaypointPoses, overall
 
 RECKLESS_EVERY = 3  # attempts, of which one chooses its grasp without regard to the target that the prop goes on
 MOST_WAYPOINTS, MOST_POSES = 3, 13  # that a grasp is tried against while it is being chosen
+AT_THE_MIDDLE = 0.015  # metres from the centroid within which an anchor is on the prop's middle
+NEAR_DOWN, NEAR_RIGHT = 0.7, 0.5  # weights in the direction of the near end, against 1 towards the performer
+NEAR_SLACK = 0.6  # the share of its slack that an objective keeps once it is moved there
+SEVERAL_POSES_WEIGHT = 1.3  # on the arm's mean effort, where a grasp must serve more than one pose
+GRAVITY_SPACING = 0.2  # between the unit directions of gravity that a grasp is tested against
 
 
 def _at_odds(first: GraspSpec, second: GraspSpec) -> bool:
@@ -37,11 +42,11 @@ def _near_end(builder: MotionBuilder, objective: GraspObjective) -> GraspObjecti
     A grip that would be on the prop's middle goes towards the end that is lower and nearer to the performer.
     """
     prop, performer = builder.workspace.prop, builder.workspace.performer
-    if length(objective.anchor - prop.centroid) > 0.015:
+    if length(objective.anchor - prop.centroid) > AT_THE_MIDDLE:
         return objective
-    nearer = (-performer.forward - 0.7 * UP + 0.5 * performer.outward("right")) @ builder.pose[:3, :3]
+    nearer = (-performer.forward - NEAR_DOWN * UP + NEAR_RIGHT * performer.outward("right")) @ builder.pose[:3, :3]
     end = prop.outline[((prop.outline - prop.centroid) @ nearer).argmax()]
-    return replace(objective, anchor=(prop.centroid + end) / 2, slack=0.6 * objective.slack)
+    return replace(objective, anchor=(prop.centroid + end) / 2, slack=NEAR_SLACK * objective.slack)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,10 +117,10 @@ class GraspTask:
                 held = postures.moved(at)
                 blockage = workspace.arm_blockage(side, held, self.builder.present)
                 costs.append(arm.discomfort(held.rotation, held.position) + blockage)
-            return overall(np.stack(costs, axis=1)) * (1.3 if len(costs) > 1 else 1)
+            return overall(np.stack(costs, axis=1)) * (SEVERAL_POSES_WEIGHT if len(costs) > 1 else 1)
 
         poses = [options.plainest().extremes()[0] for options in ahead] + ([] if at is None else [at[None]])
-        downs = distinct(-np.concatenate(poses)[:, 2, :3], 0.2)
+        downs = distinct(-np.concatenate(poses)[:, 2, :3], GRAVITY_SPACING)
         downs = downs if len(objective.downs) else objective.downs
         return replace(objective, effort=effort, downs=downs, keep_out=self._with_footing(objective.keep_out, at))
 

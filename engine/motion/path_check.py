@@ -14,6 +14,9 @@ from ..hand.skinning import bone_ends
 from ..maths.jitter import jitter
 from ..scene.prop_shape import PropShape
 
+MOST_JITTER = 0.0014  # metres that the end of a bone may stray from a smooth path
+DEEPEST_IN_TABLE = 0.0017  # metres that the skin may sink into it
+
 
 def is_sound(prop: PropShape, body: HandBody, surroundings: Surroundings, path: HandPath, frames: int) -> bool:
     """Return whether a move of about so many frames is smooth and clear.
@@ -23,10 +26,10 @@ def is_sound(prop: PropShape, body: HandBody, surroundings: Surroundings, path: 
     transforms = linkage_of(body.model).transforms(path(np.linspace(0, 1, 2 * frames + 1)))
     spheres, bones = body.bulk.centres(transforms), bone_ends(body.model, transforms[::2])
     return (
-        jitter(bones[:, :, 1]) < 0.0014
+        jitter(bones[:, :, 1]) < MOST_JITTER
         and finger_gap(bones) > FINGER_GAP
         and (surroundings(spheres)[0] - body.bulk.radii).min() > -DEEPEST_IN_MOTION
         and (prop.field(spheres)[0] - body.bulk.radii).min() > -2 * DEEPEST_IN_MOTION - prop.field.cell / 2
-        and depth_below(surroundings.height, body, transforms[::2]) < 0.0017
+        and depth_below(surroundings.height, body, transforms[::2]) < DEEPEST_IN_TABLE
         and depth_in_prop(prop, body, transforms[1::2]) < DEEPEST_IN_MOTION
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -40,6 +40,46 @@ WIDEST_VESSEL = 0.16  # metres of radius, past which a hollow has room for a cho
 FIRM = 0.5  # the share of a prop's feet that must bear
 STANCE = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])  # shares of a prop's width round its middle
 
+# A waiting hand. Vectors are (outwards, forwards, up).
+IDLE_FINGERS = (-0.25, 1.0, 0.12)  # the way that the fingers point
+IDLE_PALM = (-0.65, 0.0, -0.75)  # the way that the palm faces
+TURN_NOISE = 0.07  # radians about each axis, as a standard deviation
+PLACE_NOISE = (0.015, 0.015, 0.005)  # metres for an adult, likewise
+LEAST_CURL, MOST_CURL = 0.85, 1.15  # the range of a random factor on the relaxed angles
+TABLE_GAP = 0.006  # metres under the hand, at least
+ROOM_WAIVED = 0.02  # metres of ELBOW_ROOM that only the prop needs, and bodies and obstacles do not
+
+# The search for a place on another object.
+SURFACE_SAMPLES, LEVEL_SPOTS = 6000, 60  # points on the object, and the most of the level ones that are tried
+LEVEL_COSINE = 0.9  # between a face's normal and the vertical, above which it is level
+EASIEST_AHEAD = 0.42  # metres in front of an adult, where a prop is easiest to put down
+GRID_REACH, GRID_HEIGHT = 0.3, 0.3  # metres round and above that, of a grid whose nearest points are tried too
+GRID_POINTS = 7  # along each side of the grid
+DROP_HEIGHT = 0.08  # metres above a spot from which the prop is lowered
+FOOT_HEIGHT = 0.003  # metres above the prop's lowest point within which a point is a foot
+FOOT_GAP = 0.012  # metres that a foot may hang above the object and still bear
+LANDING_GAP = 0.0003  # metres left under the prop
+RAY_HEIGHT = 0.01  # metres above a spot from which a ceiling and a front wall are looked for
+HEADROOM = 0.02  # metres that the prop needs above it
+TOUCHING_GAP = 0.002  # metres from an obstacle within which the prop touches it
+EXACT_GAP = 0.003  # metres within which that distance is exact
+
+
+@dataclass(frozen=True)
+class LandingWeights:
+    """The terms of the cost of a place on another object. A scale is the amount that costs 1."""
+
+    unsteady: float = 8  # if none of the prop's feet bear
+    reach_scale: float = 0.3  # metres from the easiest place
+    off_centre_scale: float = 0.1  # metres from the middle of the object's mouth or top
+    furthest_off_centre: float = 0.15  # metres past which that costs no more
+    low_ceiling: float = 20  # for too little headroom
+    shut_in: float = 20  # for both a ceiling and a wall on the performer's side
+    touching: float = 6  # for touching an obstacle
+
+
+WEIGHTS = LandingWeights()
+
 
 def oriented(side: Side, fingers: Array, palm: Array) -> Array:
     """Return the wrist's rotation that points the fingers and faces the palm these ways."""
@@ -49,7 +89,7 @@ def oriented(side: Side, fingers: Array, palm: Array) -> Array:
 def idle_posture(performer: Performer, side: Side) -> Posture:
     """Return a relaxed hand in front of its shoulder, in the world."""
     axes = np.array([performer.outward(side), performer.forward, UP])
-    rotation = oriented(side, (-0.25, 1.0, 0.12) @ axes, (-0.65, 0.0, -0.75) @ axes)
+    rotation = oriented(side, IDLE_FINGERS @ axes, IDLE_PALM @ axes)
     return Posture(rotation[None], (performer.position + performer.size * WAITING[:1] @ axes), RELAXED[None])
 
 
@@ -58,15 +98,17 @@ def waiting_posture(
 ) -> Posture:
     """Return a varied `idle_posture` that is clear of everything and of `others` at (T,) times."""
     side, performer = body.model.side, workspace.performer
-    rotation = Rotation.from_rotvec(rng.normal(0, 0.07, 3)).as_matrix() @ idle_posture(performer, side).rotation[0]
-    places = (WAITING + rng.normal(0, (0.015, 0.015, 0.005))) * performer.size
+    rotation = (
+        Rotation.from_rotvec(rng.normal(0, TURN_NOISE, 3)).as_matrix() @ idle_posture(performer, side).rotation[0]
+    )
+    places = (WAITING + rng.normal(0, PLACE_NOISE)) * performer.size
     wrists = performer.position + np.array([performer_vector(workspace, side, place) for place in places])
-    angles = RELAXED * rng.uniform(0.85, 1.15)
+    angles = RELAXED * rng.uniform(LEAST_CURL, MOST_CURL)
     postures = Posture(np.tile(rotation, (len(wrists), 1, 1)), wrists, np.tile(angles, (len(wrists), 1)))
     centres = body.bulk.centres(linkage_of(body.model).transforms(postures))
     if workspace.table_height is not None:
         rise = (
-            np.maximum(workspace.table_height + 0.006 - (centres[..., 2] - body.bulk.radii).min(axis=1), 0)[:, None]
+            np.maximum(workspace.table_height + TABLE_GAP - (centres[..., 2] - body.bulk.radii).min(axis=1), 0)[:, None]
             * UP
         )
         postures, centres = replace(postures, position=wrists + rise), centres + rise[:, None]
@@ -74,10 +116,10 @@ def waiting_posture(
         len(wrists), -1
     )
     if workspace.is_seen:
-        gaps = np.minimum(gaps, workspace.to_bodies(centres)[0] + 0.02)
+        gaps = np.minimum(gaps, workspace.to_bodies(centres)[0] + ROOM_WAIVED)
     if world := workspace.obstacles(times) + others:
         moments = np.broadcast_to(centres, (len(times), *centres.shape))
-        gaps = np.minimum(gaps, world.closest(moments, 3 * ELBOW_ROOM)[0].min(axis=0) + 0.02)
+        gaps = np.minimum(gaps, world.closest(moments, 3 * ELBOW_ROOM)[0].min(axis=0) + ROOM_WAIVED)
     best = int(np.minimum((gaps - body.bulk.radii).min(axis=1) - performer.hand_padding, ELBOW_ROOM).argmax())
     return postures[best : best + 1]
 
@@ -111,35 +153,41 @@ def landing_shift(
     """
     prop, performer = workspace.prop, workspace.performer
     surface, mouth = target_surface(workspace, target), target_mouth(workspace, target)
-    points, faces = surface.sample(6000)
-    level = np.abs(surface.normals[faces, 2]) > 0.9
-    easy = performer.position + 0.42 * performer.size * performer.forward
+    points, faces = surface.sample(SURFACE_SAMPLES)
+    level = np.abs(surface.normals[faces, 2]) > LEVEL_COSINE
+    easy = performer.position + EASIEST_AHEAD * performer.size * performer.forward
     # Of an object of any size, the part that is nearest to hand.
-    ring = np.linspace(-0.3, 0.3, 7)
-    near = surface.closest(easy + np.array([(x, y, 0.3) for x in ring for y in ring]))[1]
-    spots = np.r_[[mouth.centre], points[level][:: level.sum() // 60 + 1], near]
+    ring = np.linspace(-GRID_REACH, GRID_REACH, GRID_POINTS)
+    near = surface.closest(easy + np.array([(x, y, GRID_HEIGHT) for x in ring for y in ring]))[1]
+    spots = np.r_[[mouth.centre], points[level][:: level.sum() // LEVEL_SPOTS + 1], near]
     outline = transform(rest, np.r_[prop.outline, prop.points[::100]])
     centre, floor = transform(rest, prop.centroid[None])[0], outline[:, 2].min()
     shifts = spots - np.r_[centre[:2], floor]
 
     # Lower the prop onto each spot from a little above it, and see what it comes down on.
-    drops = surface.ray(outline + shifts[:, None] + 0.08 * UP, -UP) - 0.08
+    drops = surface.ray(outline + shifts[:, None] + DROP_HEIGHT * UP, -UP) - DROP_HEIGHT
     fall = drops.min(axis=1)
-    feet = outline[:, 2] < floor + 0.003
-    standing = (drops[:, feet] < np.where(np.isfinite(fall), fall, 0)[:, None] + 0.012).mean(axis=1)
+    feet = outline[:, 2] < floor + FOOT_HEIGHT
+    standing = (drops[:, feet] < np.where(np.isfinite(fall), fall, 0)[:, None] + FOOT_GAP).mean(axis=1)
     if mouth.takes(outline) and mouth.radius < WIDEST_VESSEL:  # it goes in, not on the rim
         inside = length((spots - mouth.centre)[:, :2]) < mouth.radius / 2
         standing = inside * np.isfinite(fall) * np.maximum(standing, FIRM)
     else:  # and there is something under it on every side of its middle
-        middles = np.c_[spots[:, :2], spots[:, 2] + 0.08] + STANCE[:, None] * np.ptp(outline[:, :2], axis=0).min()
-        standing *= (surface.ray(middles, -UP) < 0.08 + np.nan_to_num(fall, posinf=0) + 0.012).all(axis=0)
-    shifts[:, 2] -= np.where(np.isfinite(fall), fall, 0) - 0.0003
-    costs = 8 * (1 - standing) + length(spots - easy) / 0.3 + length((spots - mouth.centre)[:, :2]).clip(0, 0.15) / 0.1
-    headroom, way_in = (surface.ray(spots + 0.01 * UP, way) for way in (UP, -performer.forward))
-    costs += 20 * (headroom < np.ptp(outline[:, 2]) + 0.02) + 20 * (
+        middles = (
+            np.c_[spots[:, :2], spots[:, 2] + DROP_HEIGHT] + STANCE[:, None] * np.ptp(outline[:, :2], axis=0).min()
+        )
+        standing *= (surface.ray(middles, -UP) < DROP_HEIGHT + np.nan_to_num(fall, posinf=0) + FOOT_GAP).all(axis=0)
+    shifts[:, 2] -= np.where(np.isfinite(fall), fall, 0) - LANDING_GAP
+    costs = (
+        WEIGHTS.unsteady * (1 - standing)
+        + length(spots - easy) / WEIGHTS.reach_scale
+        + length((spots - mouth.centre)[:, :2]).clip(0, WEIGHTS.furthest_off_centre) / WEIGHTS.off_centre_scale
+    )
+    headroom, way_in = (surface.ray(spots + RAY_HEIGHT * UP, way) for way in (UP, -performer.forward))
+    costs += WEIGHTS.low_ceiling * (headroom < np.ptp(outline[:, 2]) + HEADROOM) + WEIGHTS.shut_in * (
         np.isfinite(headroom) & np.isfinite(way_in)
-    )  # shut in
-    gaps = workspace.obstacles(time).closest(outline[~feet] + shifts[:, None], 0.003)[0]
-    costs += 6 * (gaps.min(axis=1, initial=1) < 0.002)
+    )
+    gaps = workspace.obstacles(time).closest(outline[~feet] + shifts[:, None], EXACT_GAP)[0]
+    costs += WEIGHTS.touching * (gaps.min(axis=1, initial=1) < TOUCHING_GAP)
     best = int((costs + noise(len(costs))).argmin())
     return shifts[best] if standing[best] >= FIRM else None

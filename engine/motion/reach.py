@@ -60,6 +60,19 @@ HOOKED, THREADED_WAYS, THREADED_STEPS, THREADED_FROM = 25.0, 8, 20, 0.45  # the 
 MEMORY = 0.9  # the share of one step's correction that the next keeps
 THREAD_DEPTH, THREAD_JUMP = 0.002, 0.03  # metres, and squared radians between two steps, that count as one trouble
 BRUSHING = 6.0  # millimetres of blockage with which a known way is kept
+OPENS_FROM = 0.03  # the share of the reach at which the fingers begin to open
+TURNED_AT = 0.7  # the share of the reach at which the wrist has finished turning
+ARC_AT = 0.3  # the share of the span at which the Bezier control point that arches the path stands
+MOST_EXTENSION = 0.2  # radians below zero to which a hinge may open
+# Weights in the directions in which a hand backs off.
+RETREAT_BACK, RETREAT_UP = 0.7, 0.3  # the usual one: against both the fingers and the palm, and upwards
+SLANT_FORWARD = 0.6  # along the fingers, against 1 away from the palm
+SLANT_PALMWARD = 0.7  # the way that the palm faces, against 1 back along the fingers
+RANK_COST, WORST_RANK = 0.4, 4  # millimetres for each place down the list of those, and the place where that stops
+ROUGH_PASSES = ((4, 1.2), (3, 0.7))  # each as (solver steps, nodes over which the result is smoothed)
+FINE_WITHIN = 0.003  # metres of clearance under which a node is settled on the true skin
+FINE_GIVE = 0.0008  # metres that the skin may then sink in
+THREAD_BLUR = 1.0  # steps over which the corrections of a hand that is drawn out are smoothed
 _NODES = np.r_[np.linspace(0, 0.42, 7), np.linspace(0.47, 1, 17)]
 _INNER, _CLOSING = np.arange(1, 22), np.arange(7, 21)
 _TRAVEL = np.linspace(0.09, 0.45, 10)  # shares of a reach, in which the hand covers most of the way
@@ -69,14 +82,14 @@ _MARGIN = (CLEARANCE * ease(1 - _NODES, 0.03, 0.42) - 0.0009)[:, None]
 
 def _path(far: Posture, grasp: Posture, retreat: Array, arc: Array, opened: Array) -> HandPath:
     start, end = far.position[0], grasp.position[0]
-    controls = np.array([start, start + 0.3 * (end - start) + arc, end + retreat, end])
+    controls = np.array([start, start + ARC_AT * (end - start) + arc, end + retreat, end])
 
     def path(time: Array) -> Posture:
         gone = arrive(time / ARRIVES_AT)[:, None]
         weights = np.c_[(1 - gone) ** 3, 3 * gone * (1 - gone) ** 2, 3 * gone**2 * (1 - gone), gone**3]
-        angles = far.angles + (opened - far.angles) * ease(time, 0.03, WIDEST_AT)[:, None]
+        angles = far.angles + (opened - far.angles) * ease(time, OPENS_FROM, WIDEST_AT)[:, None]
         angles += (grasp.angles - opened) * ease(time[:, None], WIDEST_AT, LANDS_AT)
-        return Posture(turned(far.rotation[0], grasp.rotation[0], ease(time, 0, 0.7)), weights @ controls, angles)
+        return Posture(turned(far.rotation[0], grasp.rotation[0], ease(time, 0, TURNED_AT)), weights @ controls, angles)
 
     return path
 
@@ -85,9 +98,19 @@ def _retreats(body: HandBody, grasp: Grasp, up: Array) -> Array:
     """Return (N, 3) directions in which the hand might back off, the most natural first."""
     mirror = [body.model.handedness, 1, 1]
     finger, palm, thumb = (grasp.posture.rotation[0] @ (axis * mirror) for axis in (FINGERWARD, PALMWARD, THUMBWARD))
-    usual = -0.7 * finger - 0.7 * palm
-    others = [-palm, -finger, up, finger * 0.6 - palm, palm * 0.7 - finger, usual + thumb, usual - thumb, -thumb, thumb]
-    return unit(np.array([usual + 0.3 * up, *others]))
+    usual = -RETREAT_BACK * finger - RETREAT_BACK * palm
+    others = [
+        -palm,
+        -finger,
+        up,
+        finger * SLANT_FORWARD - palm,
+        palm * SLANT_PALMWARD - finger,
+        usual + thumb,
+        usual - thumb,
+        -thumb,
+        thumb,
+    ]
+    return unit(np.array([usual + RETREAT_UP * up, *others]))
 
 
 def _clearance(prop: PropShape, body: HandBody, surroundings: Surroundings, postures: Posture) -> Array:
@@ -113,7 +136,7 @@ def repaired(
     """
     postures = base = path(_NODES)
     no_pads = np.zeros((len(_NODES), len(PADS)))
-    for steps, width in ((4, 1.2), (3, 0.7)):
+    for steps, width in ROUGH_PASSES:
         problem = ContactProblem(body, body.bulk, prop.field, surroundings, postures, no_pads, ROUGH_STIFFNESS, _MARGIN)
         postures = smoothed(solve_contacts(problem, postures, steps).posture, base, width)
     return _finished(prop, body, surroundings, path, postures, frames)
@@ -124,10 +147,10 @@ def _finished(
 ) -> HandPath | None:
     """Return a path through roughly solved nodes once they are settled on the true skin, or None if it is not sound."""
     no_pads = np.zeros((len(_NODES), len(PADS)))
-    near = _clearance(prop, body, surroundings, postures).min(axis=1) < 0.003
+    near = _clearance(prop, body, surroundings, postures).min(axis=1) < FINE_WITHIN
     near[-1] = True
     fine = polish_problem(prop, body, surroundings, postures[near], no_pads[near])
-    fit = solve_contacts(replace(fine, margin=-0.0008, stiffness=FINE_STIFFNESS), postures[near], 2)
+    fit = solve_contacts(replace(fine, margin=-FINE_GIVE, stiffness=FINE_STIFFNESS), postures[near], 2)
     if fit.depth.max() >= DEEPEST:
         return None
     postures.rotation[near], postures.position[near] = fit.posture.rotation, fit.posture.position
@@ -154,7 +177,9 @@ def _threaded(prop: PropShape, body: HandBody, surroundings: Surroundings, paths
             axis=1
         ) / THREAD_JUMP
     for number in np.argsort(trouble)[:2]:
-        smooth = gaussian_filter1d(changes[::-1, number], 1.0, axis=0, mode="nearest") * (times[::-1] < 1)[:, None]
+        smooth = (
+            gaussian_filter1d(changes[::-1, number], THREAD_BLUR, axis=0, mode="nearest") * (times[::-1] < 1)[:, None]
+        )
         change = np.stack([np.interp(_NODES, times[::-1], column) for column in smooth.T], axis=1)
         postures = offset(paths[number](_NODES), change * ease(_NODES, 0, THREADED_FROM)[:, None])
         if path := _finished(prop, body, surroundings, paths[number], postures, REACH_FRAMES):
@@ -195,11 +220,15 @@ def reach_path(
     aside = unit(np.cross(way, up))
 
     def opened(change: Array) -> Array:
-        return np.clip(grasp.posture.angles + grasp.grip.opening * change, np.maximum(LOWER, -0.2), UPPER)
+        return np.clip(grasp.posture.angles + grasp.grip.opening * change, np.maximum(LOWER, -MOST_EXTENSION), UPPER)
 
     ways = list(product(_retreats(body, grasp, up), (opened(change) for change, _ in _OPENINGS)))
     priors = np.array(
-        [cost + 0.4 * min(rank, 4) for rank in range(len(ways) // len(_OPENINGS)) for _, cost in _OPENINGS]
+        [
+            cost + RANK_COST * min(rank, WORST_RANK)
+            for rank in range(len(ways) // len(_OPENINGS))
+            for _, cost in _OPENINGS
+        ]
     )
 
     def path(number: int, detour: Array) -> HandPath:

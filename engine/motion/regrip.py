@@ -33,6 +33,12 @@ GRASP_WEIGHT = 8  # on the costs of the two grasps, against 1 on that of the sli
 FINISHED = 3  # the most slides, the cheapest first, that are refined on the exact surface
 _SHARES = np.linspace(0, 1, STEPS)  # of the way, at each step
 NODES = np.linspace(0, 1, 14)  # shares of the time at which a slide is refined
+MINIMUM_JERK_SHARE, COSINE_AMPLITUDE = 0.3, 0.35  # the mix in `progress`; the first and twice the second make 1
+SLIDE_BLUR = 1.5  # steps over which a solved slide is smoothed
+GRASP_STEPS, FINE_STEPS = 5, 4  # of the solver on the exact surface: for the last grasp, and for the slide
+SLIDE_FRAMES = 17  # about how long a slide lasts, for the check of its path
+BEARS_FROM, BEARS_UNTIL = 0.04, 0.96  # shares of the time between which the hold on the prop is tested
+BEARING_TESTS = 20  # moments at which it is
 
 # Changes of angle that make room midway: none, the thumb stepping aside, and all the digits easing off.
 _DETOURS = (
@@ -47,7 +53,7 @@ Route = Callable[[Grasp, Grasp], HandPath]  # from one grasp to another, at an e
 
 def progress(time: Array) -> Array:
     """Return a slide's share of the way at (T,) shares of its time. Its peak of speed is lower than a reach's."""
-    return 0.3 * ease(time) + 0.35 * (1 - np.cos(np.pi * time))
+    return MINIMUM_JERK_SHARE * ease(time) + COSINE_AMPLITUDE * (1 - np.cos(np.pi * time))
 
 
 def _direct_route(first: Grasp, second: Grasp) -> HandPath:
@@ -89,7 +95,7 @@ def _reached(prop: PropShape, body: HandBody, goal: Grasp, end: Posture, downs: 
     """Return the grasp that a slide ended in, or None if it is far from its goal, too deep or too weak."""
     if length(difference(end, goal.posture)[0, 3:6]) > SHORT_BY:  # it stuck on the way, perhaps the wrong way round
         return None
-    fit = solve_contacts(polish_problem(prop, body, OPEN_AIR, end, goal.pads[None]), end, 5)
+    fit = solve_contacts(polish_problem(prop, body, OPEN_AIR, end, goal.pads[None]), end, GRASP_STEPS)
     contacts = skin_contacts(prop, body.model, skin(body.model, linkage_of(body.model).transforms(fit.posture))[0])
     if fit.depth[0] > DEEPEST or grip_force(prop, contacts, downs).max() > MOST_FORCE:
         return None
@@ -101,15 +107,19 @@ def _finished(
 ) -> HandPath | None:
     """Return a solved slide smoothed, timed and refined on the exact surface, or None if it collides or is too weak."""
     blend = route(first, last)
-    rough = through(blend, _SHARES, smoothed(track, blend(_SHARES), 1.5))
+    rough = through(blend, _SHARES, smoothed(track, blend(_SHARES), SLIDE_BLUR))
 
     def eased(time: Array) -> Posture:
         return rough(progress(time))
 
     fine = polish_problem(prop, body, OPEN_AIR, eased(NODES), _pads(first, last, progress(NODES)))
-    fit = solve_contacts(replace(fine, stiffness=FINE_STIFFNESS), fine.posture, 4)
+    fit = solve_contacts(replace(fine, stiffness=FINE_STIFFNESS), fine.posture, FINE_STEPS)
     path = through(eased, NODES, fit.posture)
-    clean = fit.depth.max() < DEEPEST and is_sound(prop, body, OPEN_AIR, path, 17) and _bears(prop, body, path, down)
+    clean = (
+        fit.depth.max() < DEEPEST
+        and is_sound(prop, body, OPEN_AIR, path, SLIDE_FRAMES)
+        and _bears(prop, body, path, down)
+    )
     return path if clean else None
 
 
@@ -172,5 +182,7 @@ def slide_out(
 
 def _bears(prop: PropShape, body: HandBody, path: HandPath, down: Array) -> bool:
     """Return whether the hand can bear the prop's weight all through a slide."""
-    skins = skin(body.model, linkage_of(body.model).transforms(path(np.linspace(0.04, 0.96, 20))))
+    skins = skin(
+        body.model, linkage_of(body.model).transforms(path(np.linspace(BEARS_FROM, BEARS_UNTIL, BEARING_TESTS)))
+    )
     return all(grip_force(prop, skin_contacts(prop, body.model, vertices), down)[0] < MOST_FORCE for vertices in skins)

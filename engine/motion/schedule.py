@@ -21,6 +21,7 @@ from .motion import Holding, Motion, TimedStep
 from .strip import Strip
 
 BLEND = 0.5  # seconds in which a hand makes up for not being exactly where its next strip expects it
+PUT_BACK_WITHIN = 0.05  # metres along each axis from its start, within which a prop is back on what it stood on
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +124,7 @@ class Schedule:
             return None
         if step.target:
             return self.scene.targets[step.target].prop
-        put_back = np.allclose(strip.builder.pose[:3, 3], strip.workspace.start[:3, 3], atol=0.05)
+        put_back = np.allclose(strip.builder.pose[:3, 3], strip.workspace.start[:3, 3], atol=PUT_BACK_WITHIN)
         first = strip is self.strips_of(strip.activity.prop)[0]
         return self.scene.supports.get(strip.activity.prop) if put_back and first else None
 

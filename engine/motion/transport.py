@@ -30,6 +30,18 @@ BULGES = np.array(
 CRESTS = (0.0, 0.03, 0.06, 0.1, 0.14, 0.19, 0.25, 0.33)
 STEEPNESS = (0.16, 0.3)  # the share of the time for which the prop only rises, and likewise only sinks
 STEEP_COST = 0.15  # metres of path that a steepness of 1 is as bad as
+TABLE_GIVE = 0.001  # metres that a hand's spheres may sink into the table
+NEAR_START, NEAR_END = 0.25, 0.75  # shares of the time before and after which a path may be as deep as that end is
+DEPTH_TOLERANCE = 2e-4  # metres more that it may be anywhere
+LONGEST_DETOUR = 3  # times the plain way's length, past which a detour takes no longer
+
+# The shape of a glide. Moments and durations are shares of its time.
+OVERSHOOT, MOST_OVERSHOOT = 0.005, 0.03  # metres by which it passes its end, and the most as a share of its travel
+LIFT_OFF, TOUCH_DOWN = 0.07, 0.14  # for how long it does not travel across as it leaves its support, and as it lands
+TOP_AT = 0.5  # when it is highest, if it both rises to a crest and sinks
+RISEN_AT, SINKS_AT = 0.7, 0.3  # when the rise ends if it only rises, and the descent begins if it only sinks
+TURN_LAG, LIFT_OFF_LAG = 0.04, 0.08  # before the turn begins, and how much more if the prop leaves its support
+LANDING_LEAD = 0.2  # by which the turn ends before a landing
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,17 +67,21 @@ class Glide:
         shift, turn = self.shift, self.turn
         if turn is None:
             turn = Rotation.from_matrix(self.end[:3, :3] @ self.start[:3, :3].T).as_rotvec()
-        overshoot = 0.0 if self.lands else min(0.03, 0.005 / (float(length(shift)) + 1e-6))
-        first, last = 0.07 * self.leaves, 1 - 0.14 * self.lands
+        overshoot = 0.0 if self.lands else min(MOST_OVERSHOOT, OVERSHOOT / (float(length(shift)) + 1e-6))
+        first, last = LIFT_OFF * self.leaves, 1 - TOUCH_DOWN * self.lands
         gone, height = arrive(time), shift[2] * arrive(time, overshoot)
         if self.crest is not None:
             up, down = self.crest + max(shift[2], 0), self.crest + max(-shift[2], 0)
             first, last = self.steepness * (up > 0), 1 - self.steepness * (down > 0)
-            height = up * ease(time, 0, 0.5 if down else 0.7) - down * ease(time, 0.5 if up else 0.3, 1)
+            height = up * ease(time, 0, TOP_AT if down else RISEN_AT) - down * ease(time, TOP_AT if up else SINKS_AT, 1)
         across = arrive(np.clip((time - first) / (last - first), 0, 1), overshoot)
         moved = np.c_[across * shift[0], across * shift[1], height] + (4 * gone * (1 - gone))[:, None] * self.bulge
         # The turn trails the travel a little, as a wrist trails its arm.
-        turned = self.turning(time) if self.turning else ease(time, 0.04 + 0.08 * self.leaves, 1 - 0.2 * self.lands)
+        turned = (
+            self.turning(time)
+            if self.turning
+            else ease(time, TURN_LAG + LIFT_OFF_LAG * self.leaves, 1 - LANDING_LEAD * self.lands)
+        )
         rotation = Rotation.from_rotvec(turned[:, None] * turn).as_matrix() @ poses[:, :3, :3]
         return rigid(rotation, transform(poses, self.pivot[None])[:, 0] + moved - rotation @ self.pivot)
 
@@ -99,7 +115,7 @@ class Load:
         if (table := workspace.table_height) is not None:
             depths.append(table - points[..., 2].min(axis=1))
         if len(radii) and table is not None:
-            depths.append(table - 0.001 - (centres[..., 2] - radii).min(axis=1))
+            depths.append(table - TABLE_GIVE - (centres[..., 2] - radii).min(axis=1))
         if len(radii):
             padded = radii + workspace.performer.hand_padding
             depths += [obstacles.overlap(centres, padded)[0], workspace.bodies.overlap(centres, padded)[0] - SKIN_GIVE]
@@ -125,7 +141,7 @@ def cleared(load: Load, glide: Glide, before: Array, times: Array, rng: np.rando
     bow += BOW_OUT * abs(shift[2]) * forward + length(shift) * rng.normal(0, BOW_ASIDE) * sideways
     (obstacles, barriers), ends = load.worlds(times), np.array([0, -1])
     unavoidable = load.depths(np.array([before[0], glide.end]), obstacles.at(ends), barriers.at(ends))
-    allowed = np.maximum(unavoidable[0] * (shares < 0.25), unavoidable[1] * (shares > 0.75)) + 2e-4
+    allowed = np.maximum(unavoidable[0] * (shares < NEAR_START), unavoidable[1] * (shares > NEAR_END)) + DEPTH_TOLERANCE
 
     def excess(poses: Array, frames: Array) -> Array:
         return np.maximum(
@@ -152,6 +168,6 @@ def cleared(load: Load, glide: Glide, before: Array, times: Array, rng: np.rando
             best, least = number, misses.sum()
         if least == 0:
             break
-    return ways[best], float(np.clip(lengths[best] / max(lengths[0], 1e-6), 1, 3) ** 0.5) * (
+    return ways[best], float(np.clip(lengths[best] / max(lengths[0], 1e-6), 1, LONGEST_DETOUR) ** 0.5) * (
         1 + ways[best].steepness / 2
     )

@@ -18,6 +18,11 @@ from .transport import Glide
 LARGE_TURN = 2  # radians, over which the long way round is tried too
 LONG_WAY_COST = 0.3  # in discomfort, of each radian that the long way adds
 MOST_STRAIN = 0.93  # the share of its range that a joint of the arm may use before a turn is retimed
+JUDGED_SHARES = [0.25, 0.5, 0.75]  # of a turn, at which the wrists' discomfort is measured
+# Other timings of a turn, in shares of the glide's time.
+EARLIEST_TURN, EARLY_TURN = (0.05, 0.55), (0.05, 0.75)  # each as (start, end)
+LATE_TURN_STARTS = 0.3
+LATE_TURN_ENDS = 0.85  # if the prop lands; otherwise it turns until the end
 
 
 def pivot_of(grasps: dict[Side, Grasp]) -> Array:
@@ -35,7 +40,7 @@ def turns_to(workspace: Workspace, grasps: dict[Side, Grasp], start: Array, pose
     turns = np.stack(
         [short, np.where(angles > LARGE_TURN, short * (1 - 2 * np.pi / np.maximum(angles, LARGE_TURN)), short)]
     )
-    shares, pivot = np.array([0.25, 0.5, 0.75])[:, None], pivot_of(grasps)
+    shares, pivot = np.array(JUDGED_SHARES)[:, None], pivot_of(grasps)
     rotations = Rotation.from_rotvec((turns[..., None, :] * shares).reshape(-1, 3)).as_matrix()
     rotations = rotations.reshape(2, -1, 3, 3, 3) @ start[:3, :3]
     places = transform(start, pivot[None]) * (1 - shares) + transform(poses, pivot[None]) * shares
@@ -60,7 +65,7 @@ def easiest_turning(workspace: Workspace, grasps: dict[Side, Grasp], way: Glide,
 
     if strain(way) < MOST_STRAIN:
         return way
-    windows = ((0.05, 0.55), (0.05, 0.75), (0.3, 0.85 if way.lands else 1.0))
+    windows = (EARLIEST_TURN, EARLY_TURN, (LATE_TURN_STARTS, LATE_TURN_ENDS if way.lands else 1.0))
     return min(
         [way, *(replace(way, turning=partial(ease, start=start, end=end)) for start, end in windows)], key=strain
     )

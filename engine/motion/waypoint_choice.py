@@ -45,6 +45,12 @@ FACE_PUSHES, FACE_GIVE, FURTHEST_PUSH = 10, 0.001, 0.06  # steps out of a face, 
 ROOM_AT_TARGET, CLEAR_OF_THE_RIM = 0.003, 0.025  # metres round a prop at a vessel, and under it on its way there
 DIP_SECONDS = 0.45
 WORK_SECONDS, MOMENTS = 2.5, 4  # about how long a prop stays at a waypoint, and how often that is looked at
+MOST_WANDER = 1.6  # in WANDERs, along each axis
+RESTING_GIVE = 0.001  # metres that a hand may sink into the table while the prop rests on it
+TABLE_ROOM = 0.01  # metres under a hand while the prop is in the air
+RESTING_RISE_SCALE, RISE_SCALE = 0.005, 0.05  # metres of raising that cost 1: for a prop that should rest, and others
+FACE_DEPTH_WEIGHT = 10  # on the depth that is left in a face, against 1 on the length of the push
+RANK_COST = 0.002  # metres of push that each place down the ranking of poses is as bad as
 
 
 def options_for(
@@ -74,7 +80,7 @@ def varied(waypoint: Waypoint, rng: np.random.Generator) -> Waypoint:
     rests.
     """
     exact = waypoint.landmark not in ("table", "front", "chest") and (waypoint.point != "centre" or waypoint.rests)
-    wander = rng.normal(0, WANDER, 3).clip(-1.6 * WANDER, 1.6 * WANDER) * [1, 1, not waypoint.rests]
+    wander = rng.normal(0, WANDER, 3).clip(-MOST_WANDER * WANDER, MOST_WANDER * WANDER) * [1, 1, not waypoint.rests]
     return waypoint if exact else replace(waypoint, offset=tuple(waypoint.offset + wander))
 
 
@@ -107,9 +113,9 @@ def _ranked(builder: MotionBuilder, options: WaypointPoses, load: Load) -> tuple
         costs += workspace.arm_blockage(side, grasp.posture.moved(options.poses), load.time)
     if workspace.table_height is not None:
         lowest = (transform(options.extremes(), spheres)[..., 2] - radii).min(axis=(1, 2))
-        rise = np.maximum(workspace.table_height + (-0.001 if rests else 0.01) - lowest, 0)
+        rise = np.maximum(workspace.table_height + (-RESTING_GIVE if rests else TABLE_ROOM) - lowest, 0)
         options = replace(options, poses=rigid(np.eye(3), rise[:, None] * UP) @ options.poses)
-        costs += rise / (0.005 if rests else 0.05)
+        costs += rise / (RESTING_RISE_SCALE if rests else RISE_SCALE)
     order = np.argsort(costs + builder.rng.normal(0, RANKING_NOISE, len(costs)))
     return options[order], costs[order]
 
@@ -204,8 +210,10 @@ def _out_of_the_face(builder: MotionBuilder, load: Load, options: WaypointPoses)
             shift += depths.max() * way / max(float(length(way)), 1e-12) * (length(way) / (depths**2).sum()) ** 0.5
         poses[number, :3, 3] += shift
         strain = arm_strain(builder, replace(options, poses=poses)[number : number + 1].extremes()).max()
-        misses[number] = length(shift) + 10 * depths.max() + 0.002 * number + max(strain - MOST_STRAIN, 0)
-        if misses[number] < 0.002 * (number + 2):
+        misses[number] = (
+            length(shift) + FACE_DEPTH_WEIGHT * depths.max() + RANK_COST * number + max(strain - MOST_STRAIN, 0)
+        )
+        if misses[number] < RANK_COST * (number + 2):
             break
     return replace(options, poses=poses)[np.argsort(misses, kind="stable")]
 

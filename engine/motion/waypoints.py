@@ -31,6 +31,23 @@ HELD_OUT, SEEN_HELD_OUT = 0.78, 0.64  # adult metres ahead, at most, for an unse
 HELD_ASIDE = (-0.08, 0.3)  # the range of adult metres towards the hand's own side
 NARROW_NECK = 0.024
 HELD_UP = 0.2  # metres above the table, for a meeting whose partner is not yet known
+FRONT_INSET = 0.02  # adult metres by which the "front" landmark is nearer than EASY_REACH
+LOWEST_TABLE = 0.2  # metres below that landmark, at most, for the "table" one
+WORN_AHEAD = 0.012  # metres in front of the eyes, for a prop that is worn over them
+RESTING_GAP = 0.0005  # metres left under a prop that rests away from its home
+EDGE_SOFTNESS = 0.004  # metres: the temperature of the softmax that finds a prop's nearest edge
+TOP_WEIGHT = 2  # on upwards, against 1 on the waypoint's direction, for the edge that stands in for a rim
+
+STROKE_ALLOWANCE = 1.06  # the size at which a stroke's extremes are tried, as strokes vary
+TWO_SIDED = 0.5  # the share of its size that a stroke must go backwards for that end to be tried too
+WIDE_TURN = 50  # degrees of a stroke's turn above which its middle is tried too
+HAND_MIDDLE_ALONG, HAND_MIDDLE_PALMWARD = 0.09, 0.02  # metres from the wrist to the middle of a hand
+HEAD_SCALE, LIP_SCALE = 0.012, 0.006  # metres short of HEAD_CLEARANCE and of LIP_CLEARANCE that cost 1
+
+SPOUT_ROLL = 60  # degrees that a spout may point to either side of the waypoint's direction
+UPRIGHT_ROLL_COST, FREE_ROLL_COST = 0.45, 0.05  # of a quarter turn about a free axis: the prop's upright, or another
+STATED_ROLL_COST = 1.0  # of a quarter turn from the roll that a waypoint asks for
+RANK_COST, WORST_RANK = 0.12, 3  # for each place down a waypoint's list of directions, and the place where that stops
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,15 +90,15 @@ class WaypointPoses:
             pivot[:] = workspace.performer.landmark("head")
         return displacement(first, second, shift, cross, turn, pivot)
 
-    def extremes(self, share: float = 1.06) -> Array:
+    def extremes(self, share: float = STROKE_ALLOWANCE) -> Array:
         """Return (K, E, 4, 4) poses: each own, and a share of the furthest that the strokes take the prop from it."""
         poses = [self.poses[:, None]]
         for stroke in self.waypoint.gestures:
             if isinstance(stroke, Stroke):
                 first, second = profile(stroke.profile, np.linspace(0, 1, 41), np.ones(2))
-                far = [first.argmax(), first.argmin()] if first.min() < -0.5 else [first.argmax()]
+                far = [first.argmax(), first.argmin()] if first.min() < -TWO_SIDED else [first.argmax()]
                 poses.append(self.stroke(stroke, share * first[far], second[far]) @ self.poses[:, None])
-                if stroke.turn and stroke.turn[2] > 50:  # a wrist can be worse off half way than at either end
+                if stroke.turn and stroke.turn[2] > WIDE_TURN:  # a wrist can be worse off half way than at either end
                     poses.append(self.stroke(stroke, share * first[far] / 2, second[far]) @ self.poses[:, None])
         return np.concatenate(poses, axis=1)
 
@@ -98,9 +115,13 @@ class WaypointPoses:
             poses = np.concatenate([poses, rigid(rotation, middle - rotation @ centroid)[:, None]], axis=1)
         held = postures[:, None, None].moved(poses)
         discomfort = self.workspace.arm(side).discomfort(held.rotation, held.position)
-        middle = held.position + held.rotation @ [-0.09 if side == "right" else 0.09, -0.02, 0]
+        middle = held.position + held.rotation @ [
+            -HAND_MIDDLE_ALONG if side == "right" else HAND_MIDDLE_ALONG,
+            -HAND_MIDDLE_PALMWARD,
+            0,
+        ]
         from_head = length(middle - self.workspace.performer.landmark("head")) / self.workspace.performer.size
-        costs = overall(discomfort) + np.maximum(HEAD_CLEARANCE - from_head, 0).mean(axis=2) / 0.012 + self.costs
+        costs = overall(discomfort) + np.maximum(HEAD_CLEARANCE - from_head, 0).mean(axis=2) / HEAD_SCALE + self.costs
         if self.is_aimed and self.workspace.is_cluttered:
             costs += self.workspace.cramping(side, held[:, :, :2], self.workspace.settles, ARM_BALLS).max(axis=2)
         meets = self.waypoint.landmark == "meeting" and self.waypoint.point == "lip"
@@ -112,7 +133,9 @@ class WaypointPoses:
             ahead = (fingers @ ways.T).max(axis=1) - dot(self.points, ways) + self.workspace.performer.hand_padding
             return costs + np.clip(IN_THE_FACE * (ahead + KNUCKLE_ROOM), 0, MOST_FACE_COST)
         if self.waypoint.landmark == "mouth":
-            costs += np.maximum(LIP_CLEARANCE - length(fingers[:, None] - self.points[:, None]).min(axis=2), 0) / 0.006
+            costs += (
+                np.maximum(LIP_CLEARANCE - length(fingers[:, None] - self.points[:, None]).min(axis=2), 0) / LIP_SCALE
+            )
         points = np.concatenate([fingers[:, ::3], postures.position[:, None]], axis=1)
         gaps = self.workspace.to_bodies(transform(poses[:, :2], points[:, None, None]))[0].min(axis=(2, 3))
         return costs + np.clip(
@@ -155,11 +178,13 @@ def landmark(workspace: Workspace, name: str, side: Side, rest: Array) -> Array:
         case "home":
             return transform(rest, workspace.prop.centroid[None])[0]
         case "front":
-            return performer.position + performer.forward * (EASY_REACH - 0.02) * performer.size
+            return performer.position + performer.forward * (EASY_REACH - FRONT_INSET) * performer.size
         case "table":
             spot = landmark(workspace, "front", side, rest)
             return (
-                spot if workspace.table_height is None else np.r_[spot[:2], max(workspace.table_height, spot[2] - 0.2)]
+                spot
+                if workspace.table_height is None
+                else np.r_[spot[:2], max(workspace.table_height, spot[2] - LOWEST_TABLE)]
             )
         case "meeting":
             return (
@@ -172,7 +197,7 @@ def landmark(workspace: Workspace, name: str, side: Side, rest: Array) -> Array:
         case "worn" if workspace.parts.traits.worn_on_ears:
             return (performer.landmark("right_ear") + performer.landmark("left_ear")) / 2
         case "worn":
-            return performer.landmark("eyes") + 0.012 * performer.forward
+            return performer.landmark("eyes") + WORN_AHEAD * performer.forward
     return performer.landmark(name)
 
 
@@ -183,7 +208,7 @@ def _rotations(workspace: Workspace, waypoint: Waypoint, side: Side, current: Ar
     if waypoint.axis is None and parts.opening is None and not waypoint.rests:
         alongs = TILTS
     if _by_spout(workspace, waypoint):
-        roll = ("forward", waypoint.toward, 60)
+        roll = ("forward", waypoint.toward, SPOUT_ROLL)
     narrow = parts.opening is not None and parts.opening.radius < NARROW_NECK and not _by_spout(workspace, waypoint)
     lean = unit(np.cross(UP, performer_vector(workspace, side, waypoint.toward))) * np.radians(
         waypoint.narrow_neck * narrow
@@ -193,17 +218,20 @@ def _rotations(workspace: Workspace, waypoint: Waypoint, side: Side, current: Ar
         direction = Rotation.from_rotvec(lean).apply(unit(performer_vector(workspace, side, along)))
         if roll is None:
             nominal = Rotation.align_vectors(direction, current @ axis)[0].as_matrix() @ current
-            turns, price = np.arange(-180.0, 180, ROLL_STEP), 0.45 if waypoint.axis in (None, "up") else 0.05
+            turns, price = (
+                np.arange(-180.0, 180, ROLL_STEP),
+                UPRIGHT_ROLL_COST if waypoint.axis in (None, "up") else FREE_ROLL_COST,
+            )
         else:
             wanted = frame(direction, performer_vector(workspace, side, roll[1]))
             nominal = wanted @ frame(axis, prop_direction(parts, roll[0]) + 1e-6).T
-            turns, price = np.linspace(-roll[2], roll[2], 1 + 2 * int(np.ceil(roll[2] / ROLL_STEP))), 1.0
+            turns, price = np.linspace(-roll[2], roll[2], 1 + 2 * int(np.ceil(roll[2] / ROLL_STEP))), STATED_ROLL_COST
             # Of a prop that is the same from the front and the back, the left side is the one now on the left.
             outward = workspace.performer.outward(side)
             if parts.traits.reversible and outward @ nominal @ workspace.home[:3, :3].T @ outward < 0:
                 nominal = np.diag([-1, -1, 1]) @ nominal
         rotations.append(Rotation.from_rotvec(np.radians(turns)[:, None] * direction).as_matrix() @ nominal)
-        costs.append(price * (turns / 90) ** 2 + 0.12 * min(rank, 3))
+        costs.append(price * (turns / 90) ** 2 + RANK_COST * min(rank, WORST_RANK))
     return np.concatenate(rotations), np.concatenate(costs)
 
 
@@ -222,8 +250,8 @@ def _points(workspace: Workspace, waypoint: Waypoint, side: Side, rotations: Arr
         normal = parts.opening.normal
         return parts.opening.centre + parts.opening.radius * unit(toward - normal * dot(toward, normal)[:, None])
     # The prop's own nearest edge: at the top, for something that stands in for a vessel.
-    outwards = toward + (0 if waypoint.point == "near" else 2) * parts.up
-    closeness = np.exp((outwards @ (prop.outline - prop.centroid).T) / 0.004)
+    outwards = toward + (0 if waypoint.point == "near" else TOP_WEIGHT) * parts.up
+    closeness = np.exp((outwards @ (prop.outline - prop.centroid).T) / EDGE_SOFTNESS)
     return closeness @ prop.outline / closeness.sum(axis=1, keepdims=True)
 
 
@@ -268,7 +296,9 @@ def waypoint_options(
     )
     lowest = transform(options.extremes(), workspace.prop.outline)[..., 2].min(axis=(1, 2))
     if waypoint.rests:
-        support = transform(rest, workspace.prop.hull)[:, 2].min() if waypoint.landmark == "home" else spot[2] + 0.0005
+        support = (
+            transform(rest, workspace.prop.hull)[:, 2].min() if waypoint.landmark == "home" else spot[2] + RESTING_GAP
+        )
         options.poses[:, 2, 3] += support - lowest
     elif workspace.table_height is not None:
         clearance = HELD_CLEAR if waypoint.point == "centre" else WORKS_CLEAR

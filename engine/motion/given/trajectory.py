@@ -23,6 +23,7 @@ HAND_ROOM = 0.1  # metres from the prop within which an obstacle may be in the w
 ARM_POSES, TABLE_POSES = 8, 48  # poses of the path at which a grasp is tested for the arm, and against the table
 SAME_POSE = 0.005  # metres within which another pose is not worth testing
 STAYS_LEVEL = 0.001  # metres that a supported prop may rise or fall in three frames
+SAME_HEIGHT = 1e-4  # metres within which a support is the workspace's own table
 MOST_DISCOMFORT = 8  # that one pose counts for, so that a pose out of reach does not decide alone
 FIRST_POSE_WEIGHT = 0.4  # on the discomfort where the hand takes hold, against 1 on the path's mean
 GRAVITY_SPACING = 0.2  # between the unit directions of gravity that a grasp is tested against
@@ -85,7 +86,7 @@ class Trajectory:
         """Return the workspace at a frame. A performer who has walked there steps aside from obstacles, if it can."""
         if frame not in self._workspaces:
             workspace, table = self.workspace, self.support(frame)
-            if self.walked[frame].any() or abs((table or 0) - (workspace.table_height or 0)) >= 1e-4:
+            if self.walked[frame].any() or abs((table or 0) - (workspace.table_height or 0)) >= SAME_HEIGHT:
                 moved = replace(workspace.performer, position=workspace.performer.position + self.walked[frame])
                 workspace = replace(workspace, performer=moved, table_height=table)
                 if self.walked[frame].any() and workspace.scenery:

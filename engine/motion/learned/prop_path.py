@@ -26,6 +26,8 @@ LEAST_WEIGHT = 0.02  # fades the correction of height where few frames are near 
 RESTING_FRAMES = 5  # in a row on the table, which make a rest and not a blow
 RESTING_BLUR = 1.5  # frames over which a rest begins and ends
 FADE_IN = 4  # frames over which the correction of height starts
+SNAP_WITHIN = 1.5  # times the first of ON_TABLE: a clearance under this is drawn towards zero
+CORRECTED_WITHIN = 1.5  # times LOW: the clearance at which the correction of height has faded out
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,8 +103,8 @@ def prop_path(
         return SmoothedPath(start, pivot, spline(np.c_[places, rotations[..., 0], rotations[..., 1]]), load, shelf)
 
     # Near the table, the model's clearance channel is more exact than what follows from its position and turn.
-    clearance = clearance * ease(clearance, 0, ON_TABLE[0] * 1.5)
-    near = 1 - ease(clearance, ON_TABLE[1], 1.5 * LOW)
+    clearance = clearance * ease(clearance, 0, ON_TABLE[0] * SNAP_WITHIN)
+    near = 1 - ease(clearance, ON_TABLE[1], CORRECTED_WITHIN * LOW)
     missing = clearance + _sunk(load, rigid(rotations, places - rotations @ pivot))
     # The correction is a slow one, so that a blow keeps its hard stop, but exact where the prop stays on the table.
     slow = gaussian_filter1d(near**4 * missing, SLOW / seconds * len(poses), mode="nearest")

@@ -17,6 +17,8 @@ LOOKOUTS = np.array(
     list(product(np.linspace(-0.165, -0.035, 6), np.linspace(-0.095, -0.005, 4), np.linspace(-0.04, 0.065, 4)))
 )
 SEEN_WITHIN = 0.035  # metres from a query point
+NEAREST_TOLERANCE = 0.1  # the share by which a point that is found may be further than the nearest, for speed
+FADE_SLOPE = 3  # an offset fades out over the last SEEN_WITHIN / FADE_SLOPE metres
 PALM = np.array([-0.09, -0.04, 0.0])  # about which a wrist is nudged
 NUDGE_UNITS = np.repeat([0.01, 0.15], 3)  # metres and radians
 
@@ -32,12 +34,13 @@ def sight(shape: PropFeatures, side: Side, postures: Posture) -> Array:
     """
     axes = postures.rotation * _mirror(side)
     queries = LOOKOUTS @ np.swapaxes(axes, 1, 2) + postures.position[:, None]
-    distance, nearest = shape.tree.query(queries, distance_upper_bound=SEEN_WITHIN, eps=0.1)
+    distance, nearest = shape.tree.query(queries, distance_upper_bound=SEEN_WITHIN, eps=NEAREST_TOLERANCE)
     seen = np.isfinite(distance)
     nearest[~seen] = 0
     offsets = (shape.points[nearest] - queries) * seen[..., None]
     signed = np.where(seen, np.copysign(distance, -dot(offsets, shape.normals[nearest])), SEEN_WITHIN)
-    fade = np.minimum(3 - 3 * np.abs(signed) / SEEN_WITHIN, 1)[..., None]  # so that nothing pops into sight
+    # Offsets fade, so that nothing pops into sight.
+    fade = np.minimum(FADE_SLOPE - FADE_SLOPE * np.abs(signed) / SEEN_WITHIN, 1)[..., None]
     return (np.concatenate([offsets @ axes * fade, signed[..., None]], axis=2) / SEEN_WITHIN).astype(np.float32)
 
 

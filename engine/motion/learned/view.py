@@ -29,6 +29,9 @@ MOST_GRASPS = 4  # that the model can count, in one step
 TEXT_GAIN = 10  # brings the entries of a unit embedding to about the size of the other features
 USUAL_DISTANCE = 3.5  # UNITs between the performer and the prop
 BASIS_RANGE = 0.06  # metres over which a basis point's distance saturates
+BASIS_GAIN, BASIS_OFFSET = 3, 1.5  # centre a saturated distance on zero, at about the size of the other features
+BASIS_TOLERANCE = 0.05  # the share by which a basis point's distance may be too long, for speed
+MOST_CLEARANCE = 0.99  # of the clearance channel, whose decoding is infinite at 1
 
 
 def halton(count: int) -> Array:
@@ -115,7 +118,7 @@ class StateView:
         rotations = self._axes.T @ turns @ self._axes @ state.pose[:3, :3]
         tip = state.shape.places[PLACES.index("tip")]
         places = transform(state.pose, tip[None]) + UNIT * values[:, TIP] @ self._axes
-        clearance = LOW * np.arctanh(np.clip(values[:, CLEARANCE], 0, 0.99)) ** 2
+        clearance = LOW * np.arctanh(np.clip(values[:, CLEARANCE], 0, MOST_CLEARANCE)) ** 2
         return rigid(rotations, places - rotations @ tip), clearance + np.minimum(clearance, GRAZING)
 
     def frames(self, poses: Array, hands: dict[Side, Posture], codes: dict[Side, Array] | None = None) -> Array:
@@ -177,7 +180,7 @@ class StateView:
                 [side in state.holding for side in state.sides],
                 [name in state.history[-1:] for name in CHOICES],
                 np.arange(MOST_GRASPS) < grasps,
-                np.tanh(shape.tree.query(basis, eps=0.05)[0] / BASIS_RANGE) * 3 - 1.5,
+                np.tanh(shape.tree.query(basis, eps=BASIS_TOLERANCE)[0] / BASIS_RANGE) * BASIS_GAIN - BASIS_OFFSET,
             ],
             dtype=np.float32,
         )
