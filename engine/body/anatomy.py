@@ -18,6 +18,8 @@ from .turns import across
 
 OBJECT = ""  # among Poses, the armature itself
 UPRIGHT = 0.9  # a back that is this near to one of the armature's axes is taken to lie along it
+TWIST_AHEAD = 0.25  # share of the forearm past a twist bone's head at which it is taken to act
+LEAST_TWIST_SHARE, MOST_TWIST_SHARE = 0.25, 0.9  # of the wrist's twist, that such a bone takes
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +117,7 @@ def _limb(skeleton: Skeleton, side: Side, arm: ArmBones) -> Limb:
         bone, twisting = skeleton[name], name in carrying or naming.words(name) & naming.TWIST
         if twisting and name not in in_hand and bone.deforms and not bone.constrained:
             along = skeleton.span(arm.forearm, name) / skeleton.span(arm.forearm, arm.hand)
-            twists[name] = float(np.clip(along + 0.25, 0.25, 0.9))
+            twists[name] = float(np.clip(along + TWIST_AHEAD, LEAST_TWIST_SHARE, MOST_TWIST_SHARE))
     above = (bone for chain in arm.fingers.values() for bone in skeleton.ancestors(chain[0]))
     palm = tuple(dict.fromkeys(bone for bone in above if bone in in_hand - {arm.hand}))
     between = carrying[carrying.index(arm.forearm) + 1 : carrying.index(arm.upper_arm)]

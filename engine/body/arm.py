@@ -17,11 +17,17 @@ from ..scene.performer import ALONG_FOREARM, Performer
 UPPER_ARM, FOREARM = 0.31, 0.26
 EASY_SPAN = 0.53  # from shoulder to wrist; further than this, the body leans
 MOST_LEAN = 0.40
+SHORTEST_SPAN = 0.12  # metres from shoulder to wrist, with the elbow fully bent
+HANG_BACK = 0.3  # how far back a hanging elbow points, for each unit down
+TABLE_RANGE = 0.1  # metres above the table at which it no longer strains an elbow at all
 ELBOW_RADIUS = 0.035
 SWIVELS = np.radians([-10, 10, 28, 46, 64, 82, 102])[:, None]  # of the elbow, from hanging down to out sideways
 # Where the shoulder goes, as (outwards, forwards, up), when the torso leans or turns to help an awkward wrist.
 TORSO = np.array([(0.12, 0.13, 0.02), (-0.13, 0.04, 0.0), (0.0, 0.06, 0.12), (0.03, -0.1, -0.04)])
 LEANING = 0.9  # the discomfort of that
+TORSO_FROM = 1.5  # times that discomfort, above which the torso is tried
+TORSO_RELIEF = 0.2  # metres; over the span from shoulder to wrist, the most strain that the torso can relieve
+SPAN_PADDING = 0.01  # metres added to that span, for a wrist at the shoulder
 # A character, unlike an unseen performer, shows its arm and its trunk.
 CHARACTER_TORSO = 0.6  # the share of TORSO that its clavicle and back manage
 AT_THE_FACE = 0.25  # metres from the mouth to a wrist, within which its back must keep still
@@ -40,8 +46,31 @@ _LOWEST = np.radians([-72, -42, -90])
 _HIGHEST = np.radians([72, 26, 95])
 
 
+@dataclass(frozen=True)
+class DiscomfortCosts:
+    """The terms of an arm's discomfort. Full flexion of the wrist costs 1, and strain is a share of a joint's range."""
+
+    deviation: float = 0.7  # of full radial or ulnar deviation
+    pronation: float = 0.5  # of full pronation or supination
+    swivel: float = 0.8  # of an elbow that is `swivel_scale` from its easiest swivel
+    easiest_swivel: float = 0.3  # radians out from hanging down
+    swivel_scale: float = 1.4  # radians
+    lean_scale: float = 0.25  # metres of reach past EASY_SPAN that cost 1
+    strain: float = 25  # of the strain past `strain_from`, squared
+    strain_from: float = 0.8  # the strain that is free
+    limit_from: float = 0.92  # the strain at which IMPOSSIBLE starts to be added
+    limit_width: float = 0.08  # the further strain over which all of it is
+
+
+COSTS = DiscomfortCosts()
+
+
 def _discomfort(awkward: Array, strain: Array) -> Array:
-    return awkward + 25 * np.maximum(strain - 0.8, 0) ** 2 + IMPOSSIBLE * np.clip((strain - 0.92) / 0.08, 0, 1)
+    return (
+        awkward
+        + COSTS.strain * np.maximum(strain - COSTS.strain_from, 0) ** 2
+        + IMPOSSIBLE * np.clip((strain - COSTS.limit_from) / COSTS.limit_width, 0, 1)
+    )
 
 
 def trunk_twist(across: Array, ahead: Array) -> Array:
@@ -70,7 +99,7 @@ class Arm:
         discomfort = _discomfort(awkward, strain).min(axis=-1)
         # The torso is tried only where it could help: moving the shoulder turns the forearm most when the hand is near.
         span = length(position - self.shoulder) / self.performer.size
-        hard = (discomfort > 1.5 * LEANING) & (strain.min(axis=-1) < 1 + 0.2 / (span + 0.01))
+        hard = (discomfort > TORSO_FROM * LEANING) & (strain.min(axis=-1) < 1 + TORSO_RELIEF / (span + SPAN_PADDING))
         helped = _discomfort(*self._with_torso(rotation[hard], position[hard])).min(axis=(1, 2))
         discomfort[hard] = np.minimum(discomfort[hard], helped + LEANING)
         return discomfort
@@ -99,9 +128,9 @@ class Arm:
 
     def _bends(self, rotation: Array, reach: Array) -> tuple[Array, Array, list[Array]]:
         """Return `elbows` for wrists at (..., 3) offsets from an adult's shoulder."""
-        span = np.clip(length(reach), 0.12, EASY_SPAN)[..., None, None]
+        span = np.clip(length(reach), SHORTEST_SPAN, EASY_SPAN)[..., None, None]
         cosine = (span**2 + FOREARM**2 - UPPER_ARM**2) / (2 * span * FOREARM)
-        return elbows(self.side, -UP - 0.3 * self.performer.forward, unit(reach), cosine, rotation, SWIVELS)
+        return elbows(self.side, -UP - HANG_BACK * self.performer.forward, unit(reach), cosine, rotation, SWIVELS)
 
     def _with_torso(self, rotation: Array, position: Array) -> tuple[Array, Array]:
         shifts = self.performer.size * TORSO @ [self.performer.outward(self.side), self.performer.forward, UP]
@@ -118,12 +147,12 @@ class Arm:
         lean = np.maximum(length(reach) - EASY_SPAN, 0)[..., None]
         _, forearm, shares = self._bends(rotation, reach)
         strain = np.maximum(np.maximum(shares[0], shares[1]), np.maximum(shares[2], lean / MOST_LEAN))
-        awkward = awkwardness(shares, SWIVELS) + (lean / 0.25) ** 2
+        awkward = awkwardness(shares, SWIVELS) + (lean / COSTS.lean_scale) ** 2
         awkward += (length(twisted)[..., None] / (EASY_TWIST * self.performer.size)) ** 2
         if self.table_height is not None:
             height = (position[..., None, 2] - self.table_height) / self.performer.size
             sunk = ELBOW_RADIUS - (height - FOREARM * forearm[..., 2])
-            strain = np.maximum(strain, 1 + sunk / 0.1)
+            strain = np.maximum(strain, 1 + sunk / TABLE_RANGE)
         trunk = next((mesh for mesh in self.performer.colliders or () if mesh.name == "trunk"), None)
         if trunk and self.performer.is_seen:
             strain = np.maximum(strain, 1 + self._in_trunk(trunk, position - shift / 2, forearm) / RIBS_RANGE)
@@ -199,4 +228,9 @@ def awkwardness(shares: list[Array], swivels: Array) -> Array:
     """Return the (..., K) cost of each swivel, from the wrist's shares of its ranges: 0 at rest, and about 1 at a
     limit.
     """
-    return shares[0] ** 2 + 0.7 * shares[1] ** 2 + 0.5 * shares[2] ** 2 + 0.8 * ((swivels[:, 0] - 0.3) / 1.4) ** 2
+    return (
+        shares[0] ** 2
+        + COSTS.deviation * shares[1] ** 2
+        + COSTS.pronation * shares[2] ** 2
+        + COSTS.swivel * ((swivels[:, 0] - COSTS.easiest_swivel) / COSTS.swivel_scale) ** 2
+    )

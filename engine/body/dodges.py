@@ -40,6 +40,7 @@ STRAINED = 1.25  # the share of its range that a wrist uses before they are trie
 EASY_SPAN = 0.98  # share of its length that an arm may span, since the smoothing of a dodge takes up the rest
 SHORT_WEIGHT = 8.0  # a wrist that falls short counts as so many times that overlap: the hand leaves its prop
 LEAN_WEIGHT = 3.0  # likewise for the trunk, which meets things at one place where an arm does at several
+LEAST_LEAN = 1e-3  # in any entry of a lean's matrix, under which the back counts as upright
 COARSE_SWIVELS = SWIVELS[::2]
 
 
@@ -176,7 +177,7 @@ def _reach_costs(shoulder: Shoulder, frames: Array, body: PosedBody, arm: ArmCha
 
 
 def _lean_costs(upper: UpperBody, frames: Array, body: PosedBody) -> Array:
-    costs, rows = np.zeros(len(frames)), np.flatnonzero(np.abs(body.lean - np.eye(4)).max(axis=(1, 2)) > 1e-3)
+    costs, rows = np.zeros(len(frames)), np.flatnonzero(np.abs(body.lean - np.eye(4)).max(axis=(1, 2)) > LEAST_LEAN)
     if len(rows):
         depths = upper.lean_depths(frames[rows], body.at(rows))[0]
         costs[rows] = overlap_cost(LEAN_WEIGHT * depths.max(axis=1))

@@ -19,6 +19,8 @@ from .turns import across, applied, matrices_of, swing
 SWIVELS = np.radians(np.arange(-64, 153, 8))[:, None]  # from hanging down to out sideways, and on up
 STRAIGHTEST = 0.995  # share of its length: an elbow that locks, pops
 MOST_FOLDED = 0.02  # share of its length by which a wrist stays further from the shoulder than it could
+HELD_OUTWARD = 0.5  # how far outwards the arm whose elbow hangs straight down points, for each unit ahead
+LINEAR_FROM = 2  # times `ElbowCosts.depth`, from which an overlap's cost grows linearly
 SMOOTHING = 0.08  # seconds
 # Adult metres by which flesh gives at each of the STATIONS. An upper arm always rests against the ribs.
 GIVE = np.interp(STATIONS, [0.55, 1.0, 1.4], [0.024, 0.008, 0.004])
@@ -89,7 +91,9 @@ def arm_poses(arm: ArmChain, body: PosedBody, swivels: Array) -> ArmPoses:
     span = np.clip(length(way), np.abs(arm.upper - arm.forearm) + MOST_FOLDED * whole, longest)
     cosine = ((span**2 + arm.forearm**2 - arm.upper**2) / (2 * span * arm.forearm)).clip(-1, 1)
     # An elbow hangs down from an arm held out ahead. Carried along from there, that flips only behind the back.
-    hang = applied(swing(body.axes @ [0.5 if arm.side == "left" else -0.5, -1, 0], way), -body.axes[..., 2])
+    hang = applied(
+        swing(body.axes @ [HELD_OUTWARD if arm.side == "left" else -HELD_OUTWARD, -1, 0], way), -body.axes[..., 2]
+    )
     if swivels.ndim == 3:  # each frame's elbow hangs its own way, and swivels no further
         hang = applied(matrices_of(along * swivels[:, 0] * (1 if arm.side == "left" else -1)), hang)
         swivels = np.zeros((1, 1))
@@ -134,7 +138,7 @@ def collision_costs(arm: ArmChain, body: PosedBody, scenery: Scenery, frames: Ar
 def overlap_cost(depths: Array) -> Array:
     """Return a cost that grows with the square of a shallow overlap, and in step with a deep one."""
     shares = np.maximum(depths, 0) / COSTS.depth
-    return shares * np.minimum(shares, 2)
+    return shares * np.minimum(shares, LINEAR_FROM)
 
 
 def solve_elbow(arm: ArmChain, body: PosedBody, scenery: Scenery, fps: float) -> ArmPoses:

@@ -18,6 +18,10 @@ LIPS_ASTRAY = 0.025  # from the lips' bones to their skin; beyond it lies a bear
 CARTOON_WIDTH = 0.32  # a head that is wider has its features painted on, at no usual distances
 CARTOON_HEIGHTS = np.array([0.22, 0.45, 0.4])  # as ABOVE_NOSE, in shares of such a head's height
 LARGEST_HEAD = 0.45  # from its joint to its skin
+HEAD_ABOVE_EARS = 0.01  # from between the ears up to the middle of the head
+EARS_AHEAD = 0.01  # from the head's joint forwards to the ears
+EYE_DEPTH = 0.02  # from the front of an eye back to its bone
+MOST_MISSED = 0.5  # the share of the rays at the profile that may miss a skin that has a face
 
 
 def face_landmarks(anatomy: Anatomy, inward: Array, skin: Surface | None) -> dict[str, Array]:
@@ -37,7 +41,7 @@ def face_landmarks(anatomy: Anatomy, inward: Array, skin: Surface | None) -> dic
         on_skin = _outermost(skin, joint, found["mouth"][None] * [0, 0, 1], (0, -1, 0))[0]
         found["mouth"] = on_skin if abs(on_skin[1] - found["mouth"][1]) < LIPS_ASTRAY else found["mouth"]
     ears = (found["right_ear"] + found["left_ear"]) / 2
-    return {name: joint + point for name, point in (found | {"head": ears + np.array([0, 0, 0.01])}).items()}
+    return {name: joint + point for name, point in (found | {"head": ears + np.array([0, 0, HEAD_ABOVE_EARS])}).items()}
 
 
 def _outermost(skin: Surface, joint: Array, points: Array, way: tuple[int, int, int]) -> Array:
@@ -54,14 +58,14 @@ def _from_skin(skin: Surface, joint: Array) -> dict[str, Array]:
         mouth, eyes, ears = low[2] + (high[2] - low[2]) * CARTOON_HEIGHTS
     else:
         profile = _outermost(skin, joint, NOSE_RANGE[:, None] * [0, 0, 1], (0, -1, 0))
-        if np.isnan(profile).mean() > 0.5:
+        if np.isnan(profile).mean() > MOST_MISSED:
             return {}
         mouth, eyes, ears = NOSE_RANGE[np.nanargmin(profile[:, 1])] + ABOVE_NOSE
     rays = {
         "mouth": ((0, 0, mouth), (0, -1, 0)),
         "eyes": ((0, 0, eyes), (0, -1, 0)),
-        "right_ear": ((0, -0.01, ears), (-1, 0, 0)),
-        "left_ear": ((0, -0.01, ears), (1, 0, 0)),
+        "right_ear": ((0, -EARS_AHEAD, ears), (-1, 0, 0)),
+        "left_ear": ((0, -EARS_AHEAD, ears), (1, 0, 0)),
     }
     hits = {name: _outermost(skin, joint, np.array([point]), way)[0] for name, (point, way) in rays.items()}
     return {name: point for name, point in hits.items() if np.isfinite(point).all()}
@@ -79,7 +83,7 @@ def _from_bones(anatomy: Anatomy, inward: Array, on_skin: set[str]) -> dict[str,
     if len(lips := places(naming.LIP)) > 1:
         found["mouth"] = np.array([0, lips[:, 1].min(), lips[:, 2].mean()])
     if len(eyes := places(naming.EYE)) > 1 and "eyes" not in on_skin:
-        found["eyes"] = np.array([0, eyes[:, 1].min() - 0.02, eyes[:, 2].mean()])
+        found["eyes"] = np.array([0, eyes[:, 1].min() - EYE_DEPTH, eyes[:, 2].mean()])
     if len(ears := places(naming.EAR)) > 1:
         middle = np.r_[np.abs(ears[:, 0]).mean(), ears[:, 1:].mean(axis=0)]
         found |= {"left_ear": middle, "right_ear": middle * [-1, 1, 1]}

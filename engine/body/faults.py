@@ -38,6 +38,7 @@ LOOSE, JERK = 0.0038, 0.002  # real metres from a hand to the prop that it holds
 FASTEST = 5.5  # metres a second, of an elbow or any joint of a hand
 CLOSER = 2.0  # times as often as an arm, that a moving hand is looked at
 FEWEST_IN_A_HAND = 30  # spheres; an arm has fewer
+LEAST_LEAN = 0.01  # radians of the back's turn from which its collisions are looked for
 
 
 @dataclass(frozen=True)
@@ -206,7 +207,7 @@ class FaultFinder:
 
     def _lean(self) -> Iterator[BodyFault]:
         upper, scenery = self.limbs.upper, self.limbs.arms[0].scenery
-        frames = telling_frames(upper.turns[:, None], length(upper.spine.allowed(upper.turns)) > 0.01, self.fps)
+        frames = telling_frames(upper.turns[:, None], length(upper.spine.allowed(upper.turns)) > LEAST_LEAN, self.fps)
         if len(frames) == 0:
             return
         sunk, centres, radii = upper.lean_depths(frames, upper.leaning(frames))

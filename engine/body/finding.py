@@ -24,6 +24,8 @@ RATIO_WEIGHT = 2.0  # an arm's two parts are more surely alike than its hand is 
 SAME_JOINT = 0.02  # share of the upper arm's length within which two bones start at one place
 LIMB_BONES = 6  # above a hand, within which its shoulder is found however the arm is split
 METACARPAL = 0.6  # a bone that starts at less than this share of the next one's distance from the wrist
+LIMB_TO_HAND = 1.5  # the least ratio of a limb's length to the size of the hand at its end
+THUMB_SHORTNESS = 0.3  # the weight of a digit's shortness, against its distance from the others, in finding the thumb
 
 
 def find_mapping(skeleton: Skeleton) -> Mapping:
@@ -67,7 +69,7 @@ def _forks(skeleton: Skeleton) -> list[str]:
         if any(words(bone) & (naming.LEG | naming.HEAD | naming.FACE) for bone in (name, *limb[:2])):
             return False
         size = max(skeleton.span(name, other) for other in skeleton.descendants(name))
-        return max(skeleton.span(name, bone) for bone in limb[:LIMB_BONES]) > 1.5 * size
+        return max(skeleton.span(name, bone) for bone in limb[:LIMB_BONES]) > LIMB_TO_HAND * size
 
     forks = list(filter(is_fork, skeleton.bones))
     carrying = {bone for fork in forks for bone in skeleton.ancestors(fork)}  # such as a chest
@@ -108,7 +110,7 @@ def _by_place(skeleton: Skeleton, hand: str, chains: list[Chain], thumb: Chain |
         return {}
     ends = np.array([skeleton[chain[-1]].head for chain in chains]) - skeleton[hand].head
     if thumb is None and len(chains) > 1:
-        thumb = chains[int(np.argmax(length(ends - np.median(ends, axis=0)) - 0.3 * length(ends)))]
+        thumb = chains[int(np.argmax(length(ends - np.median(ends, axis=0)) - THUMB_SHORTNESS * length(ends)))]
     if thumb is None:
         return {"middle": chains[0]}
     apart = unit(ends) @ unit(skeleton[thumb[-1]].head - skeleton[hand].head)

@@ -15,6 +15,12 @@ from .turns import about, swing
 ROW = [FINGERS.index(finger) for finger in ("index", "middle", "ring", "pinky")]
 THUMB = FINGERS.index("thumb")
 IN_LINE = 0.6  # the least cosine between a finger's last two bones, for a tail or a child to be taken as its tip
+SHORTEST_TIP, LONGEST_TIP = 0.3, 2  # and the range of the last bone's length, as a ratio to the one before
+USUAL_TIP = 0.85  # that ratio, where nothing marks the tip
+OWN_WEIGHT = 0.5  # the skinning weight above which a vertex belongs to a bone
+TIP_SKIN_FROM = 0.7  # share of the way along a last bone's skin from which vertices show where it points
+# By a finger's number of bones: the shares of the way from its last joint to its tip at which the missing joints go.
+MISSING_JOINTS = {1: (0.45, 0.75), 2: (0.55,), 3: ()}
 
 
 def digits_of(model: HandModel) -> Array:
@@ -31,9 +37,9 @@ def read_digits(skeleton: Skeleton, arm: ArmBones, flesh: HandSkin | None) -> Ar
     for finger, chain in arm.fingers.items():
         number = FINGERS.index(finger)
         heads = [skeleton[bone].head for bone in (arm.hand, *chain)]
-        covering = None if flesh is None else flesh.vertices[flesh.weights[:, 3 * number + len(chain)] > 0.5]
+        covering = None if flesh is None else flesh.vertices[flesh.weights[:, 3 * number + len(chain)] > OWN_WEIGHT]
         tip = _tip(skeleton, chain[-1], heads[-1] - heads[-2], covering)
-        made_up = {1: (0.45, 0.75), 2: (0.55,), 3: ()}[len(chain)]
+        made_up = MISSING_JOINTS[len(chain)]
         digits[number] = [*heads[1:], *(heads[-1] + share * (tip - heads[-1]) for share in made_up), tip]
     return digits
 
@@ -44,12 +50,15 @@ def _tip(skeleton: Skeleton, bone: str, before: Array, covering: Array | None) -
         way = unit(covering.mean(axis=0) - head)
         for _ in range(2):
             heights = (covering - head) @ way
-            way = unit(covering[heights >= 0.7 * heights.max()].mean(axis=0) - head)
+            way = unit(covering[heights >= TIP_SKIN_FROM * heights.max()].mean(axis=0) - head)
         return head + way * ((covering - head) @ way).max()
     for end in (*(skeleton[child].head for child in skeleton.children[bone]), skeleton[bone].tail):
-        if unit(end - head) @ unit(before) > IN_LINE and 0.3 < length(end - head) / length(before) < 2:
+        if (
+            unit(end - head) @ unit(before) > IN_LINE
+            and SHORTEST_TIP < length(end - head) / length(before) < LONGEST_TIP
+        ):
             return end
-    return head + 0.85 * before
+    return head + USUAL_TIP * before
 
 
 def size_of(wrist: Array, digits: Array, model: HandModel) -> float:

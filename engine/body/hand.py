@@ -24,6 +24,7 @@ from .mapping import ArmBones
 PAD_BONES = np.array([BONES.index(bone) for bone, *_ in PADS.values()])
 FINGERTIPS = np.array([name.endswith("3") for name in PADS])
 TIP_PATCH = 64  # probes with which a fingertip may touch
+TIP_WEIGHT = 0.7  # the skinning weight on a finger's last bone above which a probe is one of those
 HANDS_KEPT = 24  # between calls, at about 2 MB each: one takes a third of a second to build
 SAME_JOINTS = 2e-4  # metres
 
@@ -152,7 +153,7 @@ def _for_gripping(body: HandBody, present: Array) -> HandBody:
     small = np.arange(len(weights)) >= len(body.bulk.radii) - len(PADS)
     patches = np.array([np.resize(patch, TIP_PATCH) for patch in body.skin.patches])
     for pad in np.flatnonzero(FINGERTIPS):
-        if len(own := np.flatnonzero(small & (weights[:, PAD_BONES[pad]] > 0.7))):
+        if len(own := np.flatnonzero(small & (weights[:, PAD_BONES[pad]] > TIP_WEIGHT))):
             patches[pad] = own[np.linspace(0, len(own) - 1, TIP_PATCH).astype(int)]
     real = np.r_[True, np.repeat(present, 3)][weights_of(body.knots.basis).argmax(axis=1)]
     gaps = np.where(real[:, None] & real, body.knot_gaps, -1)

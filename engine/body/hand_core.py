@@ -25,6 +25,7 @@ UNNOTICED, NOTICED = 0.0017, 0.003  # metres: it must be in one by its depth les
 LEAST_GAIN = 2  # such points that another sphere must take in
 UNDERSIZE = 0.0006  # metres by which a sphere stays under the skin, which bends
 POSES, MOST_SPHERES = ("large wrap", "hook"), 48  # grips in which hollows are looked for, and spheres added in each
+POSE_OPENING = 0.5  # of each of those grips' range from narrow to wide
 COARSE = 500  # faces, under which the middle of the nearest one says too little
 SHALLOW, THICKEST = 0.0024, 0.016  # metres under the nearest face between which a point is looked at closely
 
@@ -32,7 +33,7 @@ SHALLOW, THICKEST = 0.0024, 0.016  # metres under the nearest face between which
 def filled(body: HandBody) -> HandBody:
     """Return the body with more spheres at the start of its bulk and skin probes, wherever its flesh has none."""
     for grip in POSES:
-        posture = Posture(np.eye(3)[None], np.zeros((1, 3)), GRIPS[grip].pose(np.array([0.5])))
+        posture = Posture(np.eye(3)[None], np.zeros((1, 3)), GRIPS[grip].pose(np.array([POSE_OPENING])))
         body = _filled_in(body, linkage_of(body.model).transforms(posture)[0])
     return body
 

@@ -12,6 +12,9 @@ from ..hand.model import HandModel
 
 MOST_VERTICES, WELD, COARSE_WELD = 9000, 2e-5, 0.0018  # the last is for a skin with more vertices than that
 JUST_OUTSIDE = 0.0008
+BURIED = 0.75  # the winding number, on both sides of a face, from which it is inside another part
+JOINT_PADDING = 0.005  # metres added to a vertex's distance from a joint of the palm, so that no joint takes it over
+MISSING_WEIGHT = 0.5  # the skinning weight on absent fingers above which a vertex is left out
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +52,7 @@ def _outermost(flesh: HandSkin) -> HandSkin:
     winding = igl.fast_winding_number(flesh.vertices, flesh.faces.astype(np.int64), sides.reshape(-1, 3))
     front, back = np.abs(winding).reshape(2, -1)
     faces = np.where((front > back)[:, None], flesh.faces[:, ::-1], flesh.faces)
-    return HandSkin(flesh.vertices, faces, flesh.weights).only(np.minimum(front, back) < 0.75)
+    return HandSkin(flesh.vertices, faces, flesh.weights).only(np.minimum(front, back) < BURIED)
 
 
 def borrowed(model: HandModel, joints: Array, tails: Array, counts: Array) -> HandSkin:
@@ -61,11 +64,11 @@ def borrowed(model: HandModel, joints: Array, tails: Array, counts: Array) -> Ha
     along = np.clip(dot(model.vertices[:, None] - model.joints, spans) / dot(spans, spans), 0, 1)[..., None]
     shifts = (joints - model.joints) * (1 - along) + (tails - model.tails) * along
     palm = np.r_[0, 1:16:3]
-    nearness = 1 / (length(model.vertices[:, None] - model.joints[palm]) + 0.005) ** 3
+    nearness = 1 / (length(model.vertices[:, None] - model.joints[palm]) + JOINT_PADDING) ** 3
     shifts[:, 0] = nearness @ (joints - model.joints)[palm] / nearness.sum(axis=1, keepdims=True)
     vertices = model.vertices + (model.weights[..., None] * shifts).sum(axis=1)
 
     finger, place = np.divmod(np.arange(15), 3)
     carrier = np.r_[0, np.where(counts[finger] > 0, 1 + 3 * finger + np.minimum(place, counts[finger] - 1), 0)]
-    missing = model.weights[:, 1:] @ (counts[finger] == 0) > 0.5
+    missing = model.weights[:, 1:] @ (counts[finger] == 0) > MISSING_WEIGHT
     return HandSkin(vertices, model.faces, model.weights @ np.eye(16)[carrier]).only(~missing[model.faces].any(axis=1))

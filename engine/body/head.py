@@ -16,6 +16,10 @@ FIRST_VERTICES, ROUNDS, ADDED = 150, 10, 60  # which makes at most 1,496 faces
 FACE_WEIGHT = 6.0  # an error at the face counts as so many times one at the skull
 MOST_PROUD = 0.0012  # adult metres by which a triangle of the face may stand off the skin
 SHRINKS = 3  # passes that draw such triangles in
+CENTRE_SAMPLES = 2000  # points of the skin from which its middle is found
+CENTRE_QUANTILES = [0.1, 0.9]  # of those along each axis, half way between which it lies
+MOST_MISSED = 0.5  # the share of the rays that may miss a skin that encloses something
+RAY_START = 1.01  # times the distance of the furthest vertex, so that rays start outside the skin
 
 
 def head_collider(skin: Surface) -> tuple[Array, Array] | None:
@@ -25,10 +29,10 @@ def head_collider(skin: Surface) -> tuple[Array, Array] | None:
     round, and the hits that the mesh so far fits worst are added to it.
     """
     # Long hair or a hat would draw the middle of the whole box away from the skull.
-    centre = np.quantile(skin.sample(2000)[0], [0.1, 0.9], axis=0).mean(axis=0)
+    centre = np.quantile(skin.sample(CENTRE_SAMPLES)[0], CENTRE_QUANTILES, axis=0).mean(axis=0)
     directions, at_face = _directions()
     radii = _outermost(skin, centre, directions)
-    if np.isnan(radii).mean() > 0.5:
+    if np.isnan(radii).mean() > MOST_MISSED:
         return None
     missed = np.isnan(radii)  # at the neck, and through any other hole
     radii[missed] = radii[~missed][cKDTree(directions[~missed]).query(directions[missed])[1]]
@@ -54,7 +58,7 @@ def _directions() -> tuple[Array, Array]:
 
 def _outermost(skin: Surface, centre: Array, directions: Array) -> Array:
     """Return the (N,) distances from the centre to the last of the skin in each direction, or NaN."""
-    far = 1.01 * length(skin.vertices - centre).max()
+    far = RAY_START * length(skin.vertices - centre).max()
     radii = far - skin.ray(centre + far * directions, -directions)
     return np.where(radii > 0, radii, np.nan)
 

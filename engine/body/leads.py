@@ -28,6 +28,7 @@ ROOM = 0.012  # metres that a hand keeps from things half-way
 HAND_WEIGHT = 3.0  # a hand's overlap counts as so many times an arm's
 TRUNK_GIVE, TRUNK_STRIDE = 0.012, 4  # metres that an empty hand may be in the trunk; one in so many spheres is tried
 GIVING_WAY = 0.12  # seconds over which its way out is smoothed
+PEAK_HOLD = 1.5  # times that, for which a peak is held on each side so that smoothing does not lower it
 LEAD_STRIDE = 2  # frames between looks at a lead
 DETOUR_COST = 2.0  # for a metre, as in ElbowCosts
 # Metres up, back and outwards, in the order in which they are tried.
@@ -116,7 +117,9 @@ def out_of_trunk(hand: Hand, postures: Posture, body: PosedBody, shares: Array, 
     away = centres.mean(axis=1) - posed.spine_at(centres.mean(axis=1))
     shifts[frames] = unit(away * [1, 1, 0]) * (shares[frames] * np.maximum(sunk, 0))[:, None]
     width = GIVING_WAY * fps
-    amounts = gaussian_filter1d(maximum_filter1d(length(shifts), 2 * round(1.5 * width) + 1), width, mode="nearest")
+    amounts = gaussian_filter1d(
+        maximum_filter1d(length(shifts), 2 * round(PEAK_HOLD * width) + 1), width, mode="nearest"
+    )
     ways = unit(gaussian_filter1d(shifts, 2 * width, axis=0, mode="nearest"))
     return replace(postures, position=postures.position + (shares * amounts)[:, None] * ways)
 

@@ -30,6 +30,9 @@ IDLE_HAND_RADIUS = 0.035
 LEAVES_THE_BODY = 0.8  # the share of its lead from which a hand no longer goes with the back
 EMPTY_FROM = (0.02, 0.06)  # metres from any prop, between which a hand becomes free to give way to the trunk
 PALM_SPHERES = 12  # a hand's largest, with which it meets the trunk
+FORWARD_BEND = 0.3  # the forward bend, as a sine, that an elbow which rests straight is taken to have
+STRAIGHT_SINE, BENT_SINE = 0.1, 0.25  # of an elbow's bend at rest, between which that fades out
+STRETCHES_FROM = 0.6  # the share of its lead from which an IK target may go beyond the arm's reach
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +165,9 @@ def _hinge(anatomy: Anatomy, limb: Limb) -> Array:
     shoulder, elbow, wrist = (anatomy.skeleton[bone].head for bone in (arm.upper_arm, arm.forearm, arm.hand))
     upper = unit(elbow - shoulder)
     bend = across(unit(wrist - elbow), upper)
-    return unit(np.cross(upper, bend - 0.3 * (1 - ease(length(bend), 0.1, 0.25)) * anatomy.axes[:, 1]))
+    return unit(
+        np.cross(upper, bend - FORWARD_BEND * (1 - ease(length(bend), STRAIGHT_SINE, BENT_SINE)) * anatomy.axes[:, 1])
+    )
 
 
 def _arm_goals(anatomy: Anatomy, own: Poses, target: ArmTarget, chain: ArmChain, poses: ArmPoses) -> Poses:
@@ -177,7 +182,7 @@ def _arm_goals(anatomy: Anatomy, own: Poses, target: ArmTarget, chain: ArmChain,
         return rigid(turn @ rotation_of(own[bone]), head)
 
     # Where a rig's IK can stretch, its target stays on the prop.
-    place = wrist + (chain.wrist - wrist) * ease(target.progress, 0.6, 1)[:, None] * bool(limb.controls.rig)
+    place = wrist + (chain.wrist - wrist) * ease(target.progress, STRETCHES_FROM, 1)[:, None] * bool(limb.controls.rig)
     goals = target.hand.poses(replace(target.postures, position=place))
     goals[arm.upper_arm] = aimed(arm.upper_arm, shoulder, elbow, 0)
     goals[arm.forearm] = aimed(arm.forearm, elbow, wrist, 1)

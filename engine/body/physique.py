@@ -27,6 +27,7 @@ STATION_WIDTH = 0.12  # along the arm, as STATIONS: the skin that counts for one
 THICKNESS_QUANTILE = 0.85  # an arm is not round, nor centred on its bones
 ARM_SAMPLES = 2_000
 REMEMBERED = 8  # characters whose measurements are kept between calls
+HIGHEST_WAIST = -0.3  # adult metres above the shoulders; a back's joint that is higher is taken to be here
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ def joint_height(anatomy: Anatomy, bone: str) -> float:
 
 def chest_shares(anatomy: Anatomy, heights: Array) -> Array:
     """Return how far the trunk at some heights of body space goes with the chest, and not with the waist."""
-    waist = min(joint_height(anatomy, anatomy.mapping["spine"]), -0.3)
+    waist = min(joint_height(anatomy, anatomy.mapping["spine"]), HIGHEST_WAIST)
     return ease(heights, waist, waist / 3)
 
 

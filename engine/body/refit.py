@@ -27,13 +27,18 @@ from .source import TOUCHING, Source
 from .turns import runs
 
 SAME_GRIP = 0.012  # a grip whose pads are all this near to the last one's is taken to be a variation of it
+FADE_FROM, FADED_AT = 0.02, 0.09  # metres from a prop between which a grip's change to the fingers fades out
+FIRM_TOUCH = 0.9  # a pad's weight in `Source.pads` above which it surely touches
 TRACES_AFTER = 0.25  # seconds from a touch
+TRACE_OTHER_PADS = 0.35  # the weight of the other pads in a trace, against a fingertip's 1
+TRACE_STIFFNESS = 0.03  # metres of miss for a radian of a hinge
 TRACE_DETAIL = 4.0  # a pad's motion in the hand counts as so many times a wrist's
 TRACE_SMOOTHING = 0.03  # seconds
 REPAIR_DETAIL = 10.0  # likewise for a hand that is near something
 BATCH = 48  # frames that are solved at once
 SLIDING_PULL = 0.7  # on the pads of a hand that touches a prop and does not keep still on it
 SINKS = 0.0008  # metres that skin may give
+KEPT_GAP = 0.6  # the share of the floating hand's gap to a prop that a repair keeps, up to CLEARANCE
 UNMENDED = 0.0015  # metres of depth that are not worth a fine solution
 SMOOTHED_FRAMES = 8  # how far the smoothing of a repair carries it
 ROUGH_FROM, FINE_FROM = 0.008, 0.003  # metres from anything at which a frame gets a rough and a fine solution
@@ -44,6 +49,8 @@ SMOOTHED_SHARE, LAST_SMOOTHINGS = 0.2, 4  # from which a smoothed frame is mende
 ROUGHEST, SMOOTHINGS = 0.0016, 9  # metres from a smooth path that a repair may take a joint, and passes to see to it
 SKIN_POINTS, NEAREST_POINTS = 4000, 200  # samples of a skin, and those of them that are measured exactly
 WARY_FOR = 0.3  # seconds
+JERK_SMOOTHING = 0.7  # frames at 30 a second, over which a repair that jerks is smoothed
+JERK_GAIN = 2  # on the blurred mask of the frames that jerk, so that a lone one is smoothed almost fully
 # Frames are solved apart, so each keeps close to the smooth motion, and closer in the last passes.
 ROUGH_STIFFNESS = PostureStiffness(position=200, rotation=22, fingers=1.2)
 FINE_STIFFNESS = PostureStiffness(position=300, rotation=30, fingers=1.2)
@@ -71,7 +78,7 @@ def adapted(hand: Hand, source: Source, scenery: Scenery, fps: float) -> Posture
             changes[earlier[2] : first[0]] = (1 - shares) * earlier[1] + shares * changes[first]
         changes[grip.frames.stop :] = changes[grip.frames.stop - 1]
         earlier = places, changes[[grip.frames.stop - 1]], grip.frames.stop - 1
-    changes[:, 6:] *= 1 - ease(source.gaps, 0.02, 0.09)[:, None]
+    changes[:, 6:] *= 1 - ease(source.gaps, FADE_FROM, FADED_AT)[:, None]
     return _traced(hand, source, _changed(postures, changes), fps)
 
 
@@ -80,7 +87,7 @@ def _traced(hand: Hand, source: Source, postures: Posture, fps: float) -> Postur
 
     Away from a prop, the pads go where the floating hand's do. Longer fingers would otherwise run into it.
     """
-    touching = source.pads.max(axis=1) > 0.9
+    touching = source.pads.max(axis=1) > FIRM_TOUCH
     for grip in source.grips:
         touching[grip.frames] = True
     shares = (
@@ -91,8 +98,10 @@ def _traced(hand: Hand, source: Source, postures: Posture, fps: float) -> Postur
     frames = telling_frames(TRACE_DETAIL * in_hand, shares > 0, fps)
     if len(frames) == 0:
         return postures
-    weights = np.tile(np.where(FINGERTIPS, 1, 0.35) * hand.pads, (len(frames), 1))
-    matched = match_pads(hand.body, postures[frames], source.points[frames], weights, np.full(len(frames), 0.03))
+    weights = np.tile(np.where(FINGERTIPS, 1, TRACE_OTHER_PADS) * hand.pads, (len(frames), 1))
+    matched = match_pads(
+        hand.body, postures[frames], source.points[frames], weights, np.full(len(frames), TRACE_STIFFNESS)
+    )
     change = smoothed(_change(matched, postures[frames]), frames, len(shares), TRACE_SMOOTHING * fps)
     return _changed(postures, shares[:, None] * change)
 
@@ -145,8 +154,10 @@ def _without_jerks(
     for left in range(SMOOTHINGS, 0, -1):
         if not (rough := roughness(joint_paths(body, postures)) > allowed).any():
             break
-        shares = np.minimum(2 * gaussian_filter1d(1.0 * rough, fps / 30), 1) * free
-        change += shares[:, None] * (gaussian_filter1d(change, 0.7 * fps / 30, axis=0, mode="nearest") - change)
+        shares = np.minimum(JERK_GAIN * gaussian_filter1d(1.0 * rough, fps / 30), 1) * free
+        change += shares[:, None] * (
+            gaussian_filter1d(change, JERK_SMOOTHING * fps / 30, axis=0, mode="nearest") - change
+        )
         postures, frames = offset(base, change), np.flatnonzero(shares > SMOOTHED_SHARE)
         if left > LAST_SMOOTHINGS and len(
             frames := frames[depths(body, scenery, postures, frames) > DEEPEST_IN_MOTION]
@@ -174,7 +185,7 @@ def _repaired(
     """Return the postures with some `near` frames solved, and the (T,) metres by which each is still too deep."""
     body = hand.body
     pads = SLIDING_PULL * source.pads * hand.pads * (source.gaps < TOUCHING)[:, None]
-    margins, sliding = np.clip(0.6 * source.gaps, 0, CLEARANCE)[:, None] - SINKS, pads.any(axis=1)
+    margins, sliding = np.clip(KEPT_GAP * source.gaps, 0, CLEARANCE)[:, None] - SINKS, pads.any(axis=1)
 
     def rough(frames: Array, postures: Posture) -> ContactProblem:
         things, around = around_hand(body, scenery, frames, postures, ROUGH_ROOM)
@@ -195,6 +206,7 @@ def _repaired(
         telling_frames(REPAIR_DETAIL * blend(linkage_of(body.model).transforms(base), body.pad_points), free, fps)
     ] = True
     postures, deep, change = base, near, np.zeros((len(free), FREEDOMS))
+    # Each pass has its solver's steps, and the width of the smoothing after it in frames at 30 a second.
     for problem, steps, width in ((rough, 4, 1.5), (rough, 3, 1.0), (fine, 3, 0.8), (fine, 3, 0.0)):
         if problem is rough:
             frames = np.union1d(nearer_than(body, scenery, postures, near, margins[near]), near[sliding[near]])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -29,6 +29,11 @@ from .turns import runs
 ROUNDS = ((6, 0.7), (18, 1.2), (24, 2.2), (24, 3.5))
 STARTS_A_POLISH = 5  # one in so many starts is settled on the true surface
 SCATTER = np.r_[[0.003] * 3, [0.04] * 3, [0.05] * HINGES]
+START_OPENING = 0.25  # the most of RELAXED by which a start's fingers open, for each unit of a round's scatter
+START_STIFFNESSES = [0.015, 0.04, 0.3]  # metres of miss for a radian of a hinge, which the starts take in turn
+FREE_PAD_WEIGHT = 0.08  # that every pad has in matching a start, whether it touches or not
+LEAST_PAD_WEIGHT = 0.2  # the least that touching adds to that, at random, where a fingertip gets 1
+TWIN_DISTANCE, TWIN_ANGLE = 0.004, 0.25  # metres of the wrist and radians of the hinges within which two fits are one
 # The wrist may go where the hand's size needs it, but the arm must still suit it. The fingers give way to fine detail.
 ROUGH_STIFFNESS = PostureStiffness(position=40.0, rotation=9.0)
 FINE_STIFFNESS = replace(ROUGH_STIFFNESS, fingers=0.7)
@@ -39,7 +44,24 @@ GRAZES = 0.0008  # metres in something on the prop's way, from which a grip is f
 MOST_TIGHT, STRUCK_STRIDE = 3, 2  # moments that it is then fitted to, and frames between looks for them
 MOST_BURIED = 0.0026  # metres of the prop under the skin, where a thin wall has got between the probes
 TIP_PULL = 1.7
+PAD_PULL = 0.7  # the factor on the pull of the pads that are not fingertips, in a fine solution
+FIRM_TOUCH = 0.9  # a pad's weight in `Source.pads` above which it is to touch
 ROUGH_ROOM, FINE_ROOM = 0.02, 0.002  # metres within which an obstacle counts in such a solution
+
+
+@dataclass(frozen=True)
+class RegraspCosts:
+    """The terms that rank settled grips, on top of the contact solver's cost. Flaws are in metres."""
+
+    flaw: float = 1e4  # for each metre of flaws
+    depth: float = 3  # a probe's depth past DEEPEST counts as so many times a fingertip's gap
+    buried: float = 3  # likewise for the prop's depth under the skin, past MOST_BURIED
+    widest_gap: float = 0.005  # metres past FURTHEST; a fingertip that is further off costs no more
+    strain: float = 5  # of needing all of a comfortable grip's force
+    most_strain: float = 2  # the cap on that share, which is infinite for a grip that cannot hold
+
+
+COSTS = RegraspCosts()
 
 
 def around_hand(
@@ -102,12 +124,13 @@ def _solved(
     scattered = (_starts(hand, source, frame, count, spread, rng) for count, spread in rounds)
     for starts in chain([guess] if guess else [], scattered):
         fit = _settled(hand.body, source.postures[[frame]], scenery, frame, pads, starts)
-        flaws = np.maximum(fit.depth - DEEPEST, 0) * 3 + np.maximum(fit.gaps - FURTHEST, 0).clip(0, 0.005) @ (
-            FINGERTIPS * (pads > 0.9)
+        flaws = (
+            np.maximum(fit.depth - DEEPEST, 0) * COSTS.depth  # skin that sinks in, and then fingertips that miss
+            + np.maximum(fit.gaps - FURTHEST, 0).clip(0, COSTS.widest_gap) @ (FINGERTIPS * (pads > FIRM_TOUCH))
         )
         strains, buried = _on_the_skin(hand.body, scenery.things[0], frame, fit)
-        flaws += 3 * np.maximum(buried - MOST_BURIED, 0)
-        costs = fit.cost + 1e4 * flaws + 5 * strains
+        flaws += COSTS.buried * np.maximum(buried - MOST_BURIED, 0)
+        costs = fit.cost + COSTS.flaw * flaws + COSTS.strain * strains
         if costs.min() < least:
             best, least, flawed = fit.posture[[costs.argmin()]], costs.min(), flaws[costs.argmin()] > 0
         if not flawed:
@@ -118,10 +141,13 @@ def _solved(
 def _starts(hand: Hand, source: Source, frame: int, count: int, spread: float, rng: np.random.Generator) -> Posture:
     """Return first guesses, from those that keep the floating hand's angles to those that keep its places."""
     postures = source.postures[np.full(count, frame)]
-    weights = (0.08 + source.pads[frame] * np.where(FINGERTIPS, 1, rng.uniform(0.2, 1, (count, 1)))) * hand.pads
-    matched = match_pads(hand.body, postures, source.points[frame], weights, np.resize([0.015, 0.04, 0.3], count))
+    weights = (
+        FREE_PAD_WEIGHT + source.pads[frame] * np.where(FINGERTIPS, 1, rng.uniform(LEAST_PAD_WEIGHT, 1, (count, 1)))
+    ) * hand.pads
+    matched = match_pads(hand.body, postures, source.points[frame], weights, np.resize(START_STIFFNESSES, count))
     scatter = rng.normal(0, spread * SCATTER, (count, FREEDOMS))
-    scatter[:, 6:] -= rng.uniform(0, 0.25 * spread, (count, 1)) * RELAXED  # open, to close on a wall from outside
+    # The fingers open, to close on a wall from outside.
+    scatter[:, 6:] -= rng.uniform(0, START_OPENING * spread, (count, 1)) * RELAXED
     scatter[:3] = 0
     return offset(matched, scatter)
 
@@ -147,7 +173,7 @@ def _settled(
     problem = ContactProblem(body, body.bulk, things, around, resting(starts), pulls, ROUGH_STIFFNESS)
     rough = solve_contacts(problem, starts, ROUGH_STEPS)
     best = _distinct(rough)
-    pulls = pulls[best] * np.where(FINGERTIPS, TIP_PULL, 0.7)
+    pulls = pulls[best] * np.where(FINGERTIPS, TIP_PULL, PAD_PULL)
     problem = fine_problem(body, scenery, frames[best], rough.posture[best], pulls)
     problem = replace(problem, posture=resting(rough.posture[best]), stiffness=FINE_STIFFNESS)
     return solve_contacts(problem, rough.posture[best], FINE_STEPS)
@@ -155,7 +181,7 @@ def _settled(
 
 def _distinct(fit: ContactSolution) -> Array:
     """Return the numbers of the best few, less those that came to the same."""
-    states = np.c_[fit.posture.position / 0.004, fit.posture.angles / 0.25]
+    states = np.c_[fit.posture.position / TWIN_DISTANCE, fit.posture.angles / TWIN_ANGLE]
     chosen: list[int] = []
     for number in np.argsort(fit.cost).tolist():
         if len(chosen) * STARTS_A_POLISH < len(states) and all(
@@ -171,4 +197,4 @@ def _on_the_skin(body: HandBody, thing: Thing, frame: int, fit: ContactSolution)
     down = -unit(thing.poses[frame, 2:3, :3])
     forces = [grip_force(thing.prop, skin_contacts(thing.prop, body.model, vertices), down)[0] for vertices in skins]
     buried = [thing.scale * buried_depth(thing.prop.points, vertices, body.model.faces) for vertices in skins]
-    return np.minimum(np.array(forces) / MOST_FORCE, 2), np.array(buried)
+    return np.minimum(np.array(forces) / MOST_FORCE, COSTS.most_strain), np.array(buried)

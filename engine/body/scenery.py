@@ -21,6 +21,7 @@ NOTICED = 0.12  # metres from a prop's box within which its distance is looked u
 FIELD_REACH = 0.02  # metres beyond that box, past which the prop's field says too little
 HAND_REACH = 0.035  # metres: the largest of a hand's spheres, and the room that it keeps
 OUTLINE_POINTS = 100  # of a hand's probes, which show well enough where it is
+NEAREST_POINTS = 6  # of a hand's points, whose mean gap says which prop it is nearest to
 SAME_PLACE = 2e-5  # metres within which the vertices of two meshes are the same
 SAME_SIZE = 1.35  # the most by which a prepared shape is scaled, since its field is made for a size of finger
 
@@ -148,7 +149,7 @@ class Scenery:
     def nearest(self, frames: Array, points: Array) -> Array:
         """Return, for each frame, the number of the thing that is nearest to its (N, 3) points."""
         alone = (replace(self, things=(thing,)).thing_gaps(frames, points, NOTICED) for thing in self.things)
-        return np.argmin([np.sort(gaps, axis=1)[:, :6].mean(axis=1) for gaps in alone], axis=0)
+        return np.argmin([np.sort(gaps, axis=1)[:, :NEAREST_POINTS].mean(axis=1) for gaps in alone], axis=0)
 
     def around(self, frames: Array, centres: Array, radii: Array) -> Surroundings:
         """Return the table, the props that are aside, and the obstacles that (F, N, 3) spheres overlap.

@@ -18,6 +18,8 @@ from .turns import runs
 TOUCHING, ALMOST = 0.003, 0.0055  # a pad this near is to touch, and one this far off is free
 STEADY = 0.0016  # how far skin may wander over a prop within one grip: sparse keys are not exact
 STEADY_SECONDS = 0.12
+FIRM_TOUCH = 0.9  # a pad's weight in `Source.pads` above which it surely touches
+BATCH = 64  # frames whose pads are measured at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +49,12 @@ def study(body: HandBody, postures: Posture, scenery: Scenery, fps: float) -> So
 
     pads = np.zeros((len(frames), len(PADS)))
     near = np.unique(leaders[gaps < 2 * ALMOST])
-    for chunk in np.array_split(near, len(near) // 64 + 1) if len(near) else ():
+    for chunk in np.array_split(near, len(near) // BATCH + 1) if len(near) else ():
         pads[chunk] = 1 - ease(_pad_gaps(body, transforms[chunk], scenery, chunk), TOUCHING, ALMOST)
     pads = pads[leaders]
-    grips = [grip for touch in runs(pads.max(axis=1) > 0.9) for grip in _grips(touch, leaders, things, pads, fps)]
+    grips = [
+        grip for touch in runs(pads.max(axis=1) > FIRM_TOUCH) for grip in _grips(touch, leaders, things, pads, fps)
+    ]
     for grip in grips:  # its first frame may still be closing
         middle = np.array([(grip.frames.start + grip.frames.stop) // 2])
         pads[grip.frames] = 1 - ease(_pad_gaps(body, transforms[middle], scenery, middle), TOUCHING, ALMOST)

@@ -42,6 +42,8 @@ ON_TABLE = 0.001  # metres that a hand may be under the table's height and still
 FLOOR_RECEDES = 4.0  # times as fast as a hand sinks below that, beside the table
 FLOOR_RISES = (0.5, 0.9)  # the shares of a lead between which the endless table comes up from a metre below
 CLEARED_FROM = 0.2  # the share of its lead from which a hand is bent round obstacles
+FIRM_TOUCH = 0.9  # a pad's weight in `Source.pads` above which it surely touches
+LIGHT_TOUCH = 0.5  # the weight above which a hand still has hold of its prop after a take
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,7 +199,7 @@ def _fitted(
     postures = swerved(hand.body, postures, progress, arm_chain(body, limb, own, postures, progress), body, scenery)
     spheres = Spheres((f'the {side} hand of "{skeleton.name}"',), hand.centres(postures), hand.body.bulk.radii)
     bearing, rough = np.zeros(len(progress), bool), roughness(source.points)
-    for touch in runs((source.pads.max(axis=1) > 0.9) | (source.gaps < TOUCHING)):
+    for touch in runs((source.pads.max(axis=1) > FIRM_TOUCH) | (source.gaps < TOUCHING)):
         if held := [grip.frames for grip in source.grips if touch.start <= grip.frames.start < touch.stop]:
             bearing[held[0].start : held[-1].stop] = True
     return ArmTarget(limb, hand, postures, progress, scenery, spheres, source.grips, bearing, rough, source.gaps)
@@ -218,4 +220,4 @@ def _progress(shot: CharacterShot, limb: Limb, own: Poses, source: Source) -> Ar
     # A hand that only waits is left to the character, unless that is in a T-pose.
     if at_work.any() and not raised[acting & ~at_work].all():
         acting, idle = acting & (distance_transform_edt(~at_work) < READY * shot.fps), idle & raised
-    return engagement(acting, (source.pads.max(axis=1) > 0.5) & in_reach, source.gaps, idle, shot.fps)
+    return engagement(acting, (source.pads.max(axis=1) > LIGHT_TOUCH) & in_reach, source.gaps, idle, shot.fps)

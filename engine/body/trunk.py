@@ -19,7 +19,12 @@ MOST_LEAN, MOST_SHRUG = np.radians(65), np.radians(16)
 MOST_TURN_AT_FACE = np.radians(15)  # about the line to a prop at the face; more would turn the nose into it
 RAISED = np.radians(12)  # the clavicle, with the wrist well above the shoulder
 SHRUGS_FROM, LEANS_FROM = 0.72, 0.94  # shares of the arm's length
+FULL_SHRUG = 1.1  # the share at which the clavicle has turned by all of MOST_SHRUG
+RISES_FROM, RISEN_AT = -0.35, 0.7  # the wrist's heights above the shoulder, in arm lengths, between which it rises
+DROP_RESISTED = 0.7  # the share of a downward reach that the shoulder does not follow
+ENGAGED = 0.5  # an arm's weight above which the back leans for it
 SMOOTHING = 0.1  # seconds
+PEAK_HOLD = 1.5  # times that, for which a lean's peak is held on each side
 STRAIGHTENING = 0.5  # seconds in which the back gives up a lean
 AT_THE_FACE = 0.03  # adult metres from a prop to the mouth, the eyes or an ear
 LEAN_STEPS, LEAN_DAMPING = 12, 0.1
@@ -64,9 +69,9 @@ def _away_from(marked: Array, fps: float) -> Array:
 def shrug(pivot: Array, arm: ArmChain, up: Array) -> Array:
     """Return the (T, 3) rotation vectors of the clavicle about its (T, 3) head."""
     lever, way, whole = arm.shoulder - pivot, arm.wrist - arm.shoulder, arm.upper + arm.forearm
-    far = ease(length(way) / whole, SHRUGS_FROM, 1.1)
-    high = ease(dot(way, up) / whole, -0.35, 0.7)
-    level = unit(way) - 0.7 * up * np.minimum(dot(unit(way), up), 0)[:, None]  # a shoulder hardly drops
+    far = ease(length(way) / whole, SHRUGS_FROM, FULL_SHRUG)
+    high = ease(dot(way, up) / whole, RISES_FROM, RISEN_AT)
+    level = unit(way) - DROP_RESISTED * up * np.minimum(dot(unit(way), up), 0)[:, None]  # a shoulder hardly drops
     return np.cross(unit(lever), MOST_SHRUG * far[:, None] * level + RAISED * high[:, None] * up) * arm.weight[:, None]
 
 
@@ -89,7 +94,7 @@ def lean(spine: Spine, body: PosedBody, arms: list[ArmChain], fps: float) -> Arr
         for arm in arms:
             lever = applied(matrices_of(twist + turn), arm.shoulder - spine.pivot)
             way = arm.wrist - spine.pivot - lever
-            short = np.maximum(length(way) - LEANS_FROM * (arm.upper + arm.forearm), 0) * (arm.weight > 0.5)
+            short = np.maximum(length(way) - LEANS_FROM * (arm.upper + arm.forearm), 0) * (arm.weight > ENGAGED)
             axis = np.cross(lever, unit(way))
             axis -= (spine.pinned == 1)[:, None] * across(axis, spine.to_face)
             turn += axis * (short / (dot(axis, axis) + LEAN_DAMPING * dot(lever, lever)))[:, None]
@@ -98,6 +103,6 @@ def lean(spine: Spine, body: PosedBody, arms: list[ArmChain], fps: float) -> Arr
             return twist
     # The back sets off before it is needed, and smoothing must not take from its peaks.
     width = SMOOTHING * fps
-    amount = gaussian_filter1d(maximum_filter1d(length(turn), 2 * round(1.5 * width) + 1), width, mode="nearest")
+    amount = gaussian_filter1d(maximum_filter1d(length(turn), 2 * round(PEAK_HOLD * width) + 1), width, mode="nearest")
     axes = unit(gaussian_filter1d(turn, 2 * width, axis=0, mode="nearest"))
     return twist + axes * (amount * np.max([arm.weight for arm in arms], axis=0))[:, None]

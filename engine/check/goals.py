@@ -25,13 +25,14 @@ SPILLS_BESIDE, POURS_FROM = 0.005, 0.2  # outside a mouth's radius, and above it
 TIPPED, FALLS_OUT = np.cos(np.radians(25)), np.cos(np.radians(50))
 INSIDE = 0.8  # the share of a mouth's radius within which a prop lies in the vessel
 LONG_ENOUGH = 0.3  # seconds for which a prop must be in or over its target
+END_SLACK = 1 / 15  # seconds by which a step may end after the last frame and still be checked
 
 
 def missed_goals(scene: Scene, motion: Motion) -> Iterator[str]:
     """Yield a phrase for each goal that is missed, of the steps that lie within the motion's frames."""
     first, last = motion.times[[0, -1]]
     for timed in motion.steps:
-        if first <= timed.start and timed.end <= last + 1 / 15:
+        if first <= timed.start and timed.end <= last + END_SLACK:
             yield from _StepFrames(scene, motion, timed).misses()
     for prop, support, since, until in motion.cargo:
         poses = motion.poses[support][(motion.times >= since) & (motion.times <= until)]

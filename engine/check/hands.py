@@ -28,6 +28,7 @@ from ..scene.world import World
 from .reading import CROSSED_MM, Reading, called, changes
 
 SAME_PLACE = 5e-5  # metres by which a hand must move on a prop to be measured again
+SAME_ANGLE = 1e-3  # radians by which a hinge must turn for the gaps between fingers to be measured again
 HAND_RADIUS = 0.14  # metres from the middle of a hand's spheres to the furthest skin
 SOFT_ON_SOFT = 0.003  # metres more that a hand may press into a body than a prop may
 SUPPLE = 1.12  # how much further a character gets, with its clavicle and back, than the arm that is planned with
@@ -62,7 +63,7 @@ class HandFrames:
             depth = depth_below(lambda at: at[..., 2] - table / self.scale, body, self.transforms[self._moving])
             yield Reading("table_mm", 1e3 * depth)
         bones = bone_ends(body.model, self.transforms)
-        yield Reading("finger_gap_mm", 1e3 * finger_gap(bones[changes(self.posture.angles, 1e-3)[0]]))
+        yield Reading("finger_gap_mm", 1e3 * finger_gap(bones[changes(self.posture.angles, SAME_ANGLE)[0]]))
         joints = bones.reshape(len(bones), -1, 3)
         yield Reading("jitter_mm", 1e3 * max(jitter(joints), jitter(joints - joints[:, :1])))
         yield from self._slips()

@@ -22,6 +22,8 @@ from .hands import AROUND_HANDS, HandFrames
 from .reading import CROSSED_MM, Reading, called, changes
 
 SAME_TILT = 0.06  # between two directions of gravity for which one squeeze stands
+SAME_PLACE = 5e-4  # metres by which a prop must move to be measured again against bodies that keep still
+SQUEEZE_CAP = 10  # times MOST_FORCE: what is reported for a grip that no force would make hold
 
 
 class PropFrames:
@@ -89,7 +91,7 @@ class PropFrames:
         for frame in frames[np.unique(states, axis=0, return_index=True)[1]] if len(frames) else ():
             contacts = [(team[0].shape, sum((hand.contacts(frame) for hand in team), NO_CONTACTS)) for team in teams]
             hardest = max(hardest, min(grip_force(*each, downs[frame : frame + 1])[0] for each in contacts))
-        return min(hardest, 10 * MOST_FORCE)
+        return min(hardest, SQUEEZE_CAP * MOST_FORCE)
 
     def _path(self, frames: slice) -> Array:
         return transform(self.poses[frames], np.r_[self.shape.outline, self.shape.points[::30]])
@@ -109,7 +111,7 @@ class PropFrames:
             if len(owners := crossing.owners[~self._excused(world, crossing, run)]):
                 yield Reading("obstacle_mm", CROSSED_MM, f"{self.name} runs into '{world.names[owners[0]]}'")
         bodies = self.scene.bodies(self.motion.times[run]).moved(self.from_user)
-        frames = np.arange(len(path)) if bodies.moves else changes(path[:, ::16], 5e-4)[0]
+        frames = np.arange(len(path)) if bodies.moves else changes(path[:, ::16], SAME_PLACE)[0]
         if bodies:
             depths, owners = bodies.at(frames).overlap(path[frames], 0.0)
             yield Reading(

@@ -33,6 +33,7 @@ SMALLEST_LOOP = 0.016  # the least gap that takes two fingers
 # The cost of touching each part that nobody holds by choice. A lid would come off in the hand.
 PART_AVERSIONS = {"blade": 3.0, "spout": 2.5, "lens": 1.5, "inside": 1.0, "cap": 0.8, "head": 0.8, "rim": 0.7}
 BALANCE_SLACK = 0.08  # the least slack about the centroid
+SLACK_PER_WIDTH = 0.5  # that slack on a wide prop, as a share of its middle extent
 STEM_SLACK = 0.04  # as GraspObjective.slack
 LOOP_SLACK = 0.035  # the same on a loop
 STICK_SLACK = 0.05  # on a stick
@@ -57,6 +58,8 @@ CAP_HEIGHT = 0.02  # of the top that stands for a cap where none was found
 LOW_LOOP_AXIS = unit(THUMBWARD - 0.6 * FINGERWARD - 0.4 * PALMWARD)  # points up on a hand that slants down to a loop
 CAP_AXIS = unit(PALMWARD + 0.6 * FINGERWARD - 0.4 * THUMBWARD)  # points down on a hand whose fingertips circle a cap
 INWARD_COSINE = 0.3  # a loop's face whose normal is this near to the body is on its inside
+UPRIGHT_COSINE = 0.5  # a vessel whose axis is this near to vertical stands upright
+BAIL_COSINE = 0.5  # a loop whose bar is less near than this to the prop's axis is a bail
 THUMB_INSET_SHARE = 0.4  # of half the width, on a prop too narrow for THUMB_INSET
 
 
@@ -131,7 +134,7 @@ def _base_objective(prop: PropShape, parts: Parts, spec: GraspSpec, wanted: Arra
         spec.grips,
         _aversion(prop, parts, spec, wanted),
         prop.centroid,
-        max(BALANCE_SLACK, 0.5 * np.sort(prop.extents)[1]),
+        max(BALANCE_SLACK, SLACK_PER_WIDTH * np.sort(prop.extents)[1]),
         aims,
     )
     if "inside" in spec.clear and (opening := parts.opening):
@@ -157,7 +160,7 @@ def _base_objective(prop: PropShape, parts: Parts, spec: GraspSpec, wanted: Arra
 def _by_body(prop: PropShape, parts: Parts, spec: GraspSpec) -> GraspObjective:
     """Return the objective of holding the prop by its body."""
     objective = _base_objective(prop, parts, spec)
-    if parts.opening and not parts.traits.held_by_rim and (spec.purposeful or parts.up[2] > 0.5):
+    if parts.opening and not parts.traits.held_by_rim and (spec.purposeful or parts.up[2] > UPRIGHT_COSINE):
         aims = (*objective.aims, Aim(THUMBWARD, parts.up, COSTS.thumb_up_in_use if spec.purposeful else COSTS.thumb_up))
         objective = replace(objective, aims=aims, anchor=objective.anchor - BODY_DROP * parts.up)
     if objective.keep_out and (opening := parts.opening) and opening.radius > WIDEST_CUP:  # a hand must hook its rim
@@ -180,7 +183,7 @@ def _by_body(prop: PropShape, parts: Parts, spec: GraspSpec) -> GraspObjective:
 
 def _by_loop(prop: PropShape, parts: Parts, handle: Handle, objective: GraspObjective) -> GraspObjective:
     """Return `objective` with the grips, aims and index finger's place that suit a loop handle."""
-    if abs(handle.axis @ parts.up) < 0.5:  # a bail over the top has no right way round
+    if abs(handle.axis @ parts.up) < BAIL_COSINE:  # a bail over the top has no right way round
         return replace(objective, grips=ON_LOOP, aims=(), keep_out=None)
     objective = replace(
         objective,

@@ -40,6 +40,7 @@ RANK_NOISE = 0.4  # so that some costlier placements are tested too
 TABLE_GIVE = 0.003  # the depth in the surroundings that solving easily clears
 MOST_RISE = 0.015  # that a placement is lifted off the table
 PROP_GIVE = 0.002  # the depth in the prop that solving easily clears
+ON_FINGER = 0.5  # the share of a sphere that a hinge must carry for it to count as a finger's
 FURTHEST_PAD = 0.025  # a pad that is further off costs no more
 TWIN_DISTANCE = 0.022  # placements of one grip that are nearer than this are duplicates
 TWIN_ROTATION = 0.45  # the same between rotation matrices, which is about 18 degrees
@@ -236,7 +237,7 @@ def _test_fit(
     rise = np.clip(lowest - TABLE_GIVE, 0, MOST_RISE)[:, None] * surroundings.up
     spheres += rise[:, None]
     clearance = prop.field(spheres)[0] - radii[some]
-    stiff = np.where(body.bulk.moved_by[some, 6:].max(axis=1) > 0.5, COSTS.sunk_finger, 1.0)
+    stiff = np.where(body.bulk.moved_by[some, 6:].max(axis=1) > ON_FINGER, COSTS.sunk_finger, 1.0)
     sunk = (
         np.minimum(clearance + PROP_GIVE, 0) ** 2
         + np.minimum(surroundings.distance(spheres) - radii[some] + TABLE_GIVE, 0) ** 2

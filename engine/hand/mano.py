@@ -20,6 +20,8 @@ VERTICES = 778
 TIP_VERTICES = np.array([320, 443, 671, 554, 744])  # in the order of FINGERS
 MANO_WRIST = np.array([0.0957, 0.0064, 0.0062])  # of the right hand's mean shape; `transl` is added to this
 TIP_SLACK = 0.006  # metres that a tip vertex may fall short of its digit's end
+TIP_WEIGHT = 0.5  # the skinning weight on a digit's last bone above which a vertex may be its tip
+UNMIRRORED_RATIO = 0.5  # two hands' X shape directions are alike if their difference is under this share of their sum
 LONGEST_RIM = 200  # vertices round a hole that is closed; MANO's wrist has 16
 LENGTHS = (0.08, 0.35)  # metres from the wrist to the middle fingertip
 LARGEST_TURN = np.radians(75)  # between a digit at rest and the bundled hand's
@@ -80,13 +82,13 @@ def _has_wrong_sign(left: ManoFile, right: ManoFile | None) -> bool:
     if right is None or right.template.shape != left.template.shape:
         return True
     ours, theirs = left.shape_directions[:, 0], right.shape_directions[:, 0]
-    return bool(np.abs(ours - theirs).sum() < 0.5 * np.abs(ours + theirs).sum())
+    return bool(np.abs(ours - theirs).sum() < UNMIRRORED_RATIO * np.abs(ours + theirs).sum())
 
 
 def _tip_vertices(file: ManoFile) -> Array:
     """Return the (5,) fingertip vertices: the customary ones, unless a remeshed copy has them elsewhere."""
     joints = file.regressor @ file.template
-    reach = np.where(file.weights[:, 3::3] > 0.5, file.template @ unit(joints[3::3] - joints[2::3]).T, -np.inf)
+    reach = np.where(file.weights[:, 3::3] > TIP_WEIGHT, file.template @ unit(joints[3::3] - joints[2::3]).T, -np.inf)
     if len(reach) == VERTICES and (reach[TIP_VERTICES, range(5)] >= reach.max(axis=0) - TIP_SLACK).all():
         return TIP_VERTICES
     return reach.argmax(axis=0)

@@ -44,11 +44,14 @@ CREASE_DEPTH = 4e-4  # metres that a crease or a nail may reach into a sphere
 LEAST_COVERED = 3  # skin points that another bulk sphere must add
 PAD_DISTANCE_BIAS = 1.15  # over 1, so that of the vertices that face a pad's way the nearest is chosen
 NORMAL_LEVER = 0.006  # metres that a unit of difference in normals counts for, in a pad's patch
+KNOT_PLACES = [(0, 0.6), (1, 0.0), (1, 0.5), (2, 0.0), (2, 0.35), (2, 0.7)]  # a digit's bone, and how far along it
+PALM_KNOT_SHARES = (0.55, 0.75, 0.95)  # of the way from the wrist to each knuckle
 KNOT_NEIGHBOURS = 24  # skin points whose mean distance is a knot's radius
 KNOT_GIVE = 0.0012  # metres that fingers flatten against each other
 THINNEST_KNOT = 0.007  # metres of radius
 PALM_KNOT = 0.011  # metres of radius
 REST_GAP = 0.002  # metres that knots may close in, however near they are on the flat hand
+FOREARM_POINTS = np.array([0.06, 0.11])  # metres behind the wrist
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,14 +144,14 @@ def _pad_vertex(
 
 def _knots(model: HandModel, points: Array) -> tuple[Array, Array, Array, Array]:
     """Return the spheres for self-collision: (N, 3) centres, (N,) radii, (N,) bones and (N, N) least distances."""
-    places = [(0, 0.6), (1, 0.0), (1, 0.5), (2, 0.0), (2, 0.35), (2, 0.7)]
+    places = KNOT_PLACES
     bones = np.array([1 + 3 * finger + bone for finger in range(5) for bone, _ in places])
     along = np.array([along for _, along in places] * 5)[:, None]
     centres = model.joints[bones] * (1 - along) + model.tails[bones] * along
     radii = np.maximum(
         np.sort(cdist(centres, points), axis=1)[:, :KNOT_NEIGHBOURS].mean(axis=1) - KNOT_GIVE, THINNEST_KNOT
     )
-    palm = np.concatenate([model.joints[1:13:3] * share for share in (0.55, 0.75, 0.95)])
+    palm = np.concatenate([model.joints[1:13:3] * share for share in PALM_KNOT_SHARES])
     centres, radii, bones = np.r_[centres, palm], np.r_[radii, np.full(12, PALM_KNOT)], np.r_[bones, np.zeros(12, int)]
     digit = (bones + 2) // 3
     gaps = np.minimum(radii[:, None] + radii, cdist(centres, centres) - REST_GAP)
@@ -197,4 +200,4 @@ def bundled_bodies() -> dict[Side, HandBody]:
 
 def forearm(model: HandModel) -> Array:
     """Return (2, 3) points in the flat hand's frame that the forearm is near, however the wrist bends."""
-    return np.array([0.06, 0.11])[:, None] * [model.handedness, 0, 0]
+    return FOREARM_POINTS[:, None] * [model.handedness, 0, 0]

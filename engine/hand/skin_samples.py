@@ -14,6 +14,8 @@ from .skinning import RIGID_ROWS, skinning_basis
 
 FINE = 0.005  # metres; a skin with a vertex for every square of this side needs no more. The bundled one's is 4 mm
 SPACING = 0.003  # metres between the samples that are added to a coarser skin
+CUT_LENGTH = 1.5  # times SPACING, of the pieces into which a face's longest edge is cut
+MOST_CUTS = 8  # pieces of one edge
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,7 @@ def sample_skin(model: HandModel) -> SkinSamples:
 def _within_faces(vertices: Array, faces: Array) -> csr_matrix:
     """Return (N, V) vertex weights of points within the faces: the middles of each face's similar subtriangles."""
     longest = length(vertices[faces] - vertices[np.roll(faces, 1, axis=1)]).max(axis=1)
-    cuts = np.clip(np.rint(longest / (1.5 * SPACING)), 1, 8).astype(int)
+    cuts = np.clip(np.rint(longest / (CUT_LENGTH * SPACING)), 1, MOST_CUTS).astype(int)
     corners, shares = [], []
     for count in np.unique(cuts):
         steps = np.array([(a, b, count - 1 - a - b) for a in range(count) for b in range(count - a)])

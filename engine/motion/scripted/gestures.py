@@ -30,11 +30,26 @@ OFF_THE_NECK, ASIDE = 0.07, (0.13, 0.0, -0.05)  # metres that a cap is drawn alo
 FREE_BELOW_EVERY = 3  # attempts, of which two take a cap so that it can be put down afterwards
 STROKE_SIZES, FIRST_STROKE = (0.88, 1.06), 0.8  # factors on a stroke's size: their range, and the first of several
 STROKE_OVERLAP = 0.12  # seconds by which a stroke in the air may begin while the prop is still arriving
+SLOWEST_STROKES, FASTEST_STROKES = 0.96, 1.04  # the range of a random factor on the pace of a run of strokes
 TOUCH_OVERLAP = 0.25  # seconds by which the next move may begin before a touch ends
+TOUCH_ARRIVES, TOUCH_LEAVES = 0.42, 0.5  # shares of a touch between which the props are together
+PRESS_LAG = 0.5  # share of a press by which the second hand follows the first
+LONGEST_PRESS_INTERVAL = 1.5  # presses' lengths from one of a hand's presses to its next, when both hands press
+TWIST_TURNING = 0.55  # the share of each twist in which the cap turns
+OFF_THE_NECK_BY, ASIDE_FROM = 0.55, 0.35  # shares of a cap's removal at which its rise ends and its move aside starts
+REMOVAL_SECONDS = 1.0  # that the removal takes
+RUB_PALM_COST = 0.6  # of rubbing with the palm, as in GraspObjective.grips
+OFF_LENS_COST = 1.0  # of touching anything but the lens, on a prop that has one
+SHORTEST_RUB, LONGEST_RUB = 0.95, 1.1  # the range of a random factor on a rub's length
 STROKE_PACE, TWIST_PACE, RUB_PACE = 0.5, 0.4, 0.3  # powers of the pace, since a rhythm varies less than a reach
 # A cupped hand, in the performer's (outwards, forwards, up): where its fingers and palm face, and where it backs off.
 CUP_FINGERS, CUP_PALM, CUP_AWAY = (-0.35, 0.9, 0.2), (-0.55, -0.1, 0.8), (0.6, -0.1, -0.8)
 CUP_CLEARANCE = 0.008  # metres between it and the strokes
+CUP_STROKE_SHARES = (0.5, 1.1)  # of a stroke's size, at which that is tested
+CUP_DISTANCES = np.arange(0.04, 0.25, 0.012)  # metres from the prop's tip to the hand's hollow, tried in turn
+CUP_HOLLOW = 0.045  # metres from the middle knuckle, on the palm's side, to that hollow
+CUP_OPENING = 0.55  # of the sphere grip's range from narrow to wide
+CUP_SECONDS = 0.8  # that the hand takes to get there
 
 
 def _stroke(task: GraspTask, waypoint: WaypointPoses, stroke: Stroke) -> None:
@@ -43,7 +58,7 @@ def _stroke(task: GraspTask, waypoint: WaypointPoses, stroke: Stroke) -> None:
     sizes = builder.rng.uniform(*STROKE_SIZES, stroke.count)
     pace = builder.pace
     if stroke.count > 1:
-        sizes[0], pace = FIRST_STROKE, pace**STROKE_PACE * builder.rng.uniform(0.96, 1.04)
+        sizes[0], pace = FIRST_STROKE, pace**STROKE_PACE * builder.rng.uniform(SLOWEST_STROKES, FASTEST_STROKES)
 
     def move(time: Array, poses: Array) -> Array:
         return waypoint.stroke(stroke, *profile(stroke.profile, time, sizes))[0] @ poses
@@ -60,7 +75,12 @@ def _touch(builder: MotionBuilder, touch: Touch) -> None:
     def move(time: Array, poses: Array) -> Array:
         phase = np.where(time < 1, time * touch.count % 1, 1)
         return (
-            rigid(np.eye(3), (ease(phase, 0, 0.42) - ease(phase, 0.5, 1))[:, None] * meeting.closing * meeting.towards)
+            rigid(
+                np.eye(3),
+                (ease(phase, 0, TOUCH_ARRIVES) - ease(phase, TOUCH_LEAVES, 1))[:, None]
+                * meeting.closing
+                * meeting.towards,
+            )
             @ poses
         )
 
@@ -74,10 +94,10 @@ def _press(task: GraspTask, press: Press) -> None:
     for number, side in enumerate(list(builder.grasps) if press.both else [builder.lead]):
         grasp, surroundings = builder.grasps[side], builder.surroundings(side)
         path = press_path(builder.workspace.prop, builder.bodies[side], surroundings, grasp, digit)
-        time = start + 0.5 * seconds * number
+        time = start + PRESS_LAG * seconds * number
         for _ in range(press.count):
             builder.slide(side, path, time, seconds)
-            time += seconds * (builder.rng.uniform(1.0, 1.5) if press.both else 1.0)
+            time += seconds * (builder.rng.uniform(1.0, LONGEST_PRESS_INTERVAL) if press.both else 1.0)
 
 
 def _helper(task: GraspTask) -> Side:
@@ -115,7 +135,7 @@ def _twist(task: GraspTask, twist: Assist) -> None:
 
     # The cap turns with each twist, and comes away in the fingers.
     def unscrew(time: Array, poses: Array) -> Array:
-        turns = np.floor(time * count) + ease(time * count % 1, 0, 0.55)
+        turns = np.floor(time * count) + ease(time * count % 1, 0, TWIST_TURNING)
         rotation = Rotation.from_rotvec(turns[:, None] * angle * parts.up).as_matrix()
         return poses @ rigid(rotation, objective.anchor - rotation @ objective.anchor)
 
@@ -126,8 +146,8 @@ def _twist(task: GraspTask, twist: Assist) -> None:
     builder.part_with(
         helper,
         cap.link,
-        lambda time: rigid(np.eye(3), np.c_[ease(time, 0, 0.55), ease(time, 0.35, 1)] @ shifts),
-        builder.lasting(1.0),
+        lambda time: rigid(np.eye(3), np.c_[ease(time, 0, OFF_THE_NECK_BY), ease(time, ASIDE_FROM, 1)] @ shifts),
+        builder.lasting(REMOVAL_SECONDS),
     )
 
 
@@ -136,12 +156,14 @@ def rub_objective(task: GraspTask, helper: Side) -> GraspObjective:
     builder = task.builder
     prop, parts = builder.workspace.prop, builder.workspace.parts
     outward = builder.workspace.performer.outward(helper) @ builder.pose[:3, :3]
-    objective = side_objective(prop, parts, replace(task.spec, grips=PRECISION | {"palm": 0.6}, towards=None), outward)
+    objective = side_objective(
+        prop, parts, replace(task.spec, grips=PRECISION | {"palm": RUB_PALM_COST}, towards=None), outward
+    )
     if (lens := parts.regions.get("lens")) is None:
         return objective
     points = prop.points[lens]
     half = points[points @ outward >= np.median(points @ outward)]
-    return replace(objective, aversion=1.0 * ~lens, anchor=half.mean(axis=0), aims=())
+    return replace(objective, aversion=OFF_LENS_COST * ~lens, anchor=half.mean(axis=0), aims=())
 
 
 def _rub(task: GraspTask, rub: Assist) -> None:
@@ -151,7 +173,12 @@ def _rub(task: GraspTask, rub: Assist) -> None:
     _joins(task, helper, objective)
     path = rub_path(prop, builder.bodies[helper], builder.surroundings(helper), builder.grasps[helper])
     for _ in range(rub.count):
-        builder.slide(helper, path, builder.time, rub.seconds * builder.rng.uniform(0.95, 1.1) / builder.pace**RUB_PACE)
+        builder.slide(
+            helper,
+            path,
+            builder.time,
+            rub.seconds * builder.rng.uniform(SHORTEST_RUB, LONGEST_RUB) / builder.pace**RUB_PACE,
+        )
     builder.release(helper)
 
 
@@ -160,12 +187,12 @@ def _cup(task: GraspTask, waypoint: WaypointPoses) -> None:
     builder, helper = task.builder, _helper(task)
     workspace, body = builder.workspace, builder.bodies[helper]
     fingers, palm = (performer_vector(workspace, helper, way) for way in (CUP_FINGERS, CUP_PALM))
-    rotation, angles = oriented(helper, fingers, palm), GRIPS["sphere"].pose(np.array([0.55]))
+    rotation, angles = oriented(helper, fingers, palm), GRIPS["sphere"].pose(np.array([CUP_OPENING]))
     tip = transform(builder.pose, workspace.parts.tip[None])
-    middle = rotation @ (body.model.joints[4] + [0, -0.045, 0])
-    swept = np.linalg.inv(np.concatenate([waypoint.extremes(share)[0] for share in (0.5, 1.1)]))
+    middle = rotation @ (body.model.joints[4] + [0, -CUP_HOLLOW, 0])
+    swept = np.linalg.inv(np.concatenate([waypoint.extremes(share)[0] for share in CUP_STROKE_SHARES]))
     to_hand = distance_to_spheres(*builder.load().riders)
-    for distance in np.arange(0.04, 0.25, 0.012):
+    for distance in CUP_DISTANCES:
         posture = Posture(
             rotation[None],
             tip - middle + distance * unit(performer_vector(workspace, helper, CUP_AWAY)),
@@ -176,7 +203,7 @@ def _cup(task: GraspTask, waypoint: WaypointPoses) -> None:
         gaps = np.minimum(workspace.prop.field(local)[0], to_hand(local)[0]) - np.tile(radii, len(swept))
         if gaps.min() > CUP_CLEARANCE:
             break
-    builder.move_hand(helper, posture, builder.lasting(0.8))
+    builder.move_hand(helper, posture, builder.lasting(CUP_SECONDS))
 
 
 def perform(task: GraspTask, waypoint: WaypointPoses, gesture: Gesture) -> None:

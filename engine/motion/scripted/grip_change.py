@@ -17,6 +17,7 @@ from ..regrip import progress
 from ..transport import Glide
 
 TABLE_CLEARANCE = 0.02  # metres under the prop as it swings
+CLEAR_FROM = 0.35  # the share of the swing after which that is tested
 SECONDS, SECONDS_PER_RADIAN = 0.5, 0.13  # that a slide takes, and more by how far the prop turns in the hand
 SWING_POSES = 7  # at which the swing is tried
 RISES, RISING_SECONDS = np.array([0, 0.06, 0.12, 0.2]), 0.5  # metres that the prop may first go up, and the time for it
@@ -42,7 +43,7 @@ def _swung(builder: MotionBuilder, old: Grasp, new: Grasp) -> tuple[Glide, Array
         np.tile(builder.pose, (SWING_POSES, 1, 1)),
     )
     if workspace.table_height is not None:
-        lowest = transform(swing(shares, before)[shares > 0.35], workspace.prop.outline)[..., 2].min()
+        lowest = transform(swing(shares, before)[shares > CLEAR_FROM], workspace.prop.outline)[..., 2].min()
         target[2, 3] += 2 * max(workspace.table_height + TABLE_CLEARANCE - lowest, 0)
     return swing, swing(shares, before)
 

@@ -25,6 +25,9 @@ from .two_hands import hand_over, take_with_both_hands, together
 ONE_HAND_BULK = 2.0  # kg at the props' usual density: about a football
 BULKY, AWKWARD = 0.2, 5.6  # over so many kg, two hands are better than one whose grasp costs this much
 WIDEST_SPAN = 0.125  # that thumb and fingers can take from above without strain
+SLAB_ASPECT = 3  # a slab is over so many times as wide as it is thick
+SOLID_WITHIN = 0.005  # metres; a prop whose centroid is further outside it is a frame
+ONE_HAND_FORCE = 0.7  # the share of MOST_FORCE that one of two hands may need, for the other to let go
 THINNEST = 0.0005  # that a fingertip can catch the edge of, on a table
 PATIENCE = 3  # draws that are spent on getting a tool into its working grip, where a pinch would do
 ILL_SUITED = 4.0  # the misfit of a grasp that has to be changed
@@ -35,8 +38,13 @@ def _too_much_for_one(task: GraspTask) -> bool:
     bowl = "inside" in task.spec.clear and parts.opening is not None and parts.opening.radius > WIDEST_CUP
     bowl &= task.builder.setbacks % 2 == 0  # where two hands find no room, one may hook its rim
     _, width, thickness = snug_sides(prop.hull)
-    solid = prop.field(prop.centroid[None])[0][0] < 0.005  # unlike a frame, which can be taken by one of its bars
-    slab = solid and width > max(WIDEST_SPAN, 3 * thickness) and not parts.opening and task.builder.workspace.lies_flat
+    solid = prop.field(prop.centroid[None])[0][0] < SOLID_WITHIN  # unlike a frame, which can be taken by a bar
+    slab = (
+        solid
+        and width > max(WIDEST_SPAN, SLAB_ASPECT * thickness)
+        and not parts.opening
+        and task.builder.workspace.lies_flat
+    )
     moves = any(step.action not in ("grab", "let_go") for step in task.steps)
     return (prop.bulk > ONE_HAND_BULK or bowl or slab) and moves and parts.handle is None and task.part is None
 
@@ -72,7 +80,7 @@ def _change_hold(task: GraspTask, hand: HandChoice) -> None:
     if hand in SIDES and list(builder.grasps) != [hand]:
         if hand in builder.grasps:
             contacts, down = builder.grasps[hand].contacts, -builder.pose[2:3, :3]
-            if grip_force(builder.workspace.prop, contacts, down) > 0.7 * MOST_FORCE:
+            if grip_force(builder.workspace.prop, contacts, down) > ONE_HAND_FORCE * MOST_FORCE:
                 _start_afresh(task)
                 return
             builder.release(other_side(hand))

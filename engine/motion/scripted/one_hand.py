@@ -44,8 +44,28 @@ LEAST_TURN, FURTHEST_TURN = np.radians(23), np.radians(115)
 FURTHEST_SHOVE, SHIFT_POSES = 0.1, 9  # metres that a prop slides on the table, and poses at which its way is tried
 TYPICAL = 3.6  # what pinching up a tool and settling it costs, when it lies well
 ROOM_FOR_A_FIST = 0.022  # the height of a handle's middle under which fingers cannot pass
+SHOVE_SECONDS, SHIFT_SECONDS = 0.95, 1.1  # to slide a prop into place, and to carry it there
+WORKING_GRASPS = 3  # that a slide may choose among
 PINCHED_UP = replace(RAISED, offset=(0.02, -0.03, 0.14), seconds=0.55)
 CASUAL = GraspSpec(ORDINARY, ON_STICK, insist=0.0)
+
+
+@dataclass(frozen=True)
+class TakingCosts:
+    """The weights in the cost of a way to take the prop, on the scale of a grasp's cost."""
+
+    turn_in_hand: float = 0.45  # the weight of `near`, for a working grasp that is turned from the one it slides from
+    pinch_share: float = 0.5  # of the cost of a pinch that only gets the prop off the table
+    shift_share: float = 0.3  # of the cost of a grasp that only turns or moves the prop
+    no_grasp: float = 3  # times TYPICAL, where no grasp is found on the turned prop
+    settling_a_vessel: float = 4  # times SETTLING, for a prop that has an opening
+    turning_to_handle: float = 1.5  # added to TURNING for a prop with a handle, where any grasp would do
+    turning_for_nothing: float = 5  # the same for a prop without one
+    turning_again: float = 3  # added for the last turn that is allowed
+    noise: float = 0.7  # the mean of a random cost, for each setback, so that a retry takes another way
+
+
+COSTS = TakingCosts()
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,13 +107,13 @@ def _settling(task: GraspTask, side: Side, objective: GraspObjective) -> TakingO
     first, pinches = _peek(builder.search(side, pinch, surroundings, passing=True))
     if first is None:
         return None
-    working = task.informed(near(objective, first, handedness, 0.45), side, None, task.options(side))
+    working = task.informed(near(objective, first, handedness, COSTS.turn_in_hand), side, None, task.options(side))
     best, goals = _peek(builder.search(side, working, OPEN_AIR))
     if best is None:
         return None
 
     def act() -> bool:
-        wanted, body = list(islice(goals, 3)), builder.bodies[side]
+        wanted, body = list(islice(goals, WORKING_GRASPS)), builder.bodies[side]
         for _ in range(2):
             approach = builder.approach(side, pinches, surroundings)
             slid = approach and slide_into(
@@ -109,7 +129,7 @@ def _settling(task: GraspTask, side: Side, objective: GraspObjective) -> TakingO
         settle(builder, side, *slid)
         return True
 
-    return TakingOption(best.cost + 0.5 * first.cost, act)
+    return TakingOption(best.cost + COSTS.pinch_share * first.cost, act)
 
 
 def _turning(task: GraspTask, sides: tuple[Side, ...], turns_left: int, flat: bool, moves: bool) -> TakingOption | None:
@@ -124,7 +144,7 @@ def _turning(task: GraspTask, sides: tuple[Side, ...], turns_left: int, flat: bo
         price, objective = min(task.objectives(), key=lambda way: way[0])
         objective = task.informed(objective, side, end, task.options(side))
         found = next(builder.search(side, objective, builder.around(end)), None)
-        afterwards = price + (found.cost if found else 3 * TYPICAL)
+        afterwards = price + (found.cost if found else COSTS.no_grasp * TYPICAL)
     shift = next(filter(None, (shifting(builder, each, end) for each in (sides if moves else sides[:1]))), None)
 
     def act() -> bool:
@@ -134,7 +154,7 @@ def _turning(task: GraspTask, sides: tuple[Side, ...], turns_left: int, flat: bo
         take_with_one_hand(task, (side,), turns_left - 1)
         return True
 
-    return TakingOption(afterwards + 0.3 * shift.cost, act) if shift else None
+    return TakingOption(afterwards + COSTS.shift_share * shift.cost, act) if shift else None
 
 
 def _angle(start: Array, end: Array) -> float:
@@ -173,9 +193,9 @@ def shifting(builder: MotionBuilder, side: Side, end: Array) -> TakingOption | N
             return False
         with builder.at_pace(PRELUDE * builder.pace):
             if slides:
-                builder.shove(poses[-1], 0.95)
+                builder.shove(poses[-1], SHOVE_SECONDS)
             else:
-                builder.carry(poses[-1], 1.1, lands=True)
+                builder.carry(poses[-1], SHIFT_SECONDS, lands=True)
                 builder.set_down()
             builder.release(side, briefly=True)
         return True
@@ -197,10 +217,15 @@ def _prospects(
         if side in builder.given or not (flat and no_room and objective.grips.keys() <= FIST.keys()):
             yield price, partial(_direct, task, side, objective)
         if flat:
-            yield price + SETTLING * (4 if workspace.parts.opening else 1), partial(_settling, task, side, objective)
+            yield (
+                price + SETTLING * (COSTS.settling_a_vessel if workspace.parts.opening else 1),
+                partial(_settling, task, side, objective),
+            )
     if turns_left and on_table and any(ACTIONS[step.action].waypoints for step in task.steps):
         # Few people would turn a thing round just to pick it up, and fewer would do it twice.
-        reluctance = (0 if spec.purposeful else 1.5 if workspace.parts.handle else 5) + 3 * (turns_left == 1)
+        reluctance = (
+            0 if spec.purposeful else COSTS.turning_to_handle if workspace.parts.handle else COSTS.turning_for_nothing
+        ) + COSTS.turning_again * (turns_left == 1)
         yield TURNING + reluctance + SETTLING * flat, partial(_turning, task, sides, turns_left, flat, False)
         if turns_left > 1 and workspace.has_neighbours:
             yield MOVING + SETTLING * flat, partial(_turning, task, sides, turns_left, flat, True)
@@ -211,7 +236,7 @@ def take_with_one_hand(task: GraspTask, sides: tuple[Side, ...], turns_left: int
 
     `sides` are the hands that may do it, the preferred one first. No way is taken that costs over `ceiling`.
     """
-    doubt = partial(task.builder.rng.exponential, 0.7 * task.builder.setbacks)
+    doubt = partial(task.builder.rng.exponential, COSTS.noise * task.builder.setbacks)
     least = GOOD + task.spec.purposeful + IN_A_SHOT * (task.builder.preferred is not None)
     prospects = sorted((p for p in _prospects(task, sides, turns_left) if p[0] + least < ceiling), key=lambda p: p[0])
     ways: list[TakingOption] = []
@@ -240,7 +265,9 @@ def direct_approach(task: GraspTask, sides: list[Side]) -> list[Approach]:
         ahead = [] if objective is fallback and task.spec.settles else task.options(side)
         surroundings, objective = builder.surroundings(side), task.informed(objective, side, builder.pose, ahead)
         if approach := builder.approach(side, builder.search(side, objective, surroundings), surroundings):
-            found.append((price + approach.grasp.cost + builder.rng.exponential(0.7 * builder.setbacks), approach))
+            found.append(
+                (price + approach.grasp.cost + builder.rng.exponential(COSTS.noise * builder.setbacks), approach)
+            )
     return [min(found, key=lambda way: way[0])[1]] if found else []
 
 
@@ -249,9 +276,9 @@ def working_slide(task: GraspTask) -> tuple[Grasp, HandPath] | None:
     builder = task.builder
     side = builder.lead
     old, body = builder.grasps[side], builder.bodies[side]
-    objective = near(task.best_objective, old, body.model.handedness, 0.45)
+    objective = near(task.best_objective, old, body.model.handedness, COSTS.turn_in_hand)
     objective = task.informed(objective, side, None, task.options(side))
-    goals = list(islice(builder.search(side, objective, OPEN_AIR), 3))
+    goals = list(islice(builder.search(side, objective, OPEN_AIR), WORKING_GRASPS))
     return slide_into(builder.workspace.prop, body, old, goals, np.r_[objective.downs, -builder.pose[2:3, :3]])
 
 

@@ -21,6 +21,11 @@ from .two_hands import hand_over
 
 BOTH_HOLD = 0.15  # seconds for which a giver and a taker have the prop together
 GRABBED = 0.3  # seconds for which a prop that stays where it is is held
+BRIEFLY_RAISED = 0.15  # seconds for which a prop is held up when it is taken only to be put down
+# Waypoints' offsets, in adult metres along the performer's (outwards, forwards, up).
+HIGHER_LIFT = (0.0, -0.05, 0.3)  # for a prop that is already in the air
+PASSING_LIFT = (0.0, -0.03, 0.14)  # for one that goes straight on to another action
+AFTER_HAND_OVER = (0.12, 0.26, -0.01)  # from the chest, where the taker holds it if nothing follows
 
 
 def waypoints_of(task: GraspTask) -> tuple[Waypoint, ...]:
@@ -28,13 +33,13 @@ def waypoints_of(task: GraspTask) -> tuple[Waypoint, ...]:
     builder, step = task.builder, task.steps[0]
     waypoints = ACTIONS[step.action].waypoints
     if step.action == "put_down" and not (builder.grasps or step.target):
-        return (replace(RAISED, gestures=(Pause(0.15),)),)
+        return (replace(RAISED, gestures=(Pause(BRIEFLY_RAISED),)),)
     if step.action == "hold" and not builder.resting:
         return (replace(waypoints[0], landmark=LOWERED.landmark, offset=LOWERED.offset),)
     if step.action == "lift" and not builder.resting:
-        return (replace(waypoints[0], offset=(0.0, -0.05, 0.3)),)
+        return (replace(waypoints[0], offset=HIGHER_LIFT),)
     if step.action == "lift" and not step.seconds and any(ACTIONS[after.action].waypoints for after in task.steps[1:2]):
-        return (replace(waypoints[0], offset=(0.0, -0.03, 0.14), gestures=()),)
+        return (replace(waypoints[0], offset=PASSING_LIFT, gestures=()),)
     return waypoints
 
 
@@ -108,4 +113,4 @@ class ScriptedSource:
         builder, taker = self.builder, other_side(self.builder.lead)
         hand_over(GraspTask.starting(builder, following, taker) if following else GraspTask(builder, FINGERTIPS, ()))
         if not following:
-            go_to(builder, replace(LOWERED, offset=(0.12, 0.26, -0.01)))
+            go_to(builder, replace(LOWERED, offset=AFTER_HAND_OVER))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -26,6 +26,31 @@ OFF_CENTRE = 0.2  # adult metres from the middle of the body, beyond which the f
 ASKEW, SQUARINGS = np.radians(30), 2  # the turn that is worth making on the table first, and how many it may take
 PALM_WIDTH = 0.07
 TOGETHER = 10.0  # if two grasps from the table cost more than this between them, one hand fetches the prop first
+FIRST_HAND_SHARE = 0.6  # of a limit on the cost of two grasps, that the first may use
+FACE_PULL = 20  # the weight of a prop's faces, against the performer's left and right, in choosing a hand's side
+STEEPEST_SIDE = 0.5  # sine of the slope of a hand's side, above which no turn on the table brings it round
+LOW_PROP_SLANT = 0.6  # how far down a palm faces on a low prop, for each unit inwards
+LOW_PROP_SLACK = 0.04  # metres, as GraspObjective.slack
+# Differences between two poses, as the largest in any entry of their matrices: about radians, or metres.
+WORTH_CARRYING = 0.15  # above which the prop is carried to the pose in front
+BRIEF_RELEASE_WITHIN = 0.4  # under which the hand that fetched it stays near while the other turns it
+IN_FRONT_SECONDS = 0.9  # that the carry to the front takes
+FETCH_OFFSET = 0.35  # share of the way from the centroid to its own side at which one hand fetches the prop
+FAR_SIDE_FROM = 0.3  # share of the way to the other side from which it leaves the prop free
+
+
+@dataclass(frozen=True)
+class PairCosts:
+    """Costs in the unit of `grasp_cost`. An aim's cost is that of being at right angles to it."""
+
+    slant_to_low_prop: float = 1.0  # aim: the palm faces inwards and down
+    mirrored: float = 1.0  # aim: the fingers and the thumb each mirror the other hand's
+    same_grip: float = 0.8  # taken off the grip that the other hand has
+    turn_left: float = 1.5  # for each radian that the prop is short of the way that it will be used
+    far_side: float = 1.5  # for the hand that fetches the prop, touching the other hand's side
+
+
+COSTS = PairCosts()
 
 
 def _in_use(task: GraspTask, side: Side) -> Array:
@@ -42,7 +67,7 @@ def _outward(task: GraspTask, side: Side) -> Array:
     # Of a box that stands askew, the pair of faces that is nearest to left and right.
     prop, across = builder.workspace.prop, outward @ builder.pose[:3, :3]
     facing = prop.normals @ across
-    return unit(across + (prop.normals * (np.abs(facing) ** 3 * np.sign(facing))[:, None]).mean(axis=0) * 20)
+    return unit(across + (prop.normals * (np.abs(facing) ** 3 * np.sign(facing))[:, None]).mean(axis=0) * FACE_PULL)
 
 
 def pair_objective(task: GraspTask, side: Side, at: Array | None, bears_weight: bool) -> GraspObjective:
@@ -55,7 +80,9 @@ def pair_objective(task: GraspTask, side: Side, at: Array | None, bears_weight: 
         if not task.spec.pair:  # the hands slant down to its edges, level with its middle
             up = task.builder.surroundings(side).up
             objective = replace(
-                objective, aims=(Aim(PALMWARD, unit(-_outward(task, side) - 0.6 * up), 1.0),), slack=0.04
+                objective,
+                aims=(Aim(PALMWARD, unit(-_outward(task, side) - LOW_PROP_SLANT * up), COSTS.slant_to_low_prop),),
+                slack=LOW_PROP_SLACK,
             )
     return task.informed(replace(objective, downs=np.ones((int(bears_weight), 3))), side, at, ahead)
 
@@ -68,8 +95,8 @@ def mirroring(task: GraspTask, objective: GraspObjective, side: Side, model: Gra
     across = _outward(task, side)
     mirror = np.eye(3) - 2 * np.outer(across, across)
     rotation = mirror @ model.posture.rotation[0] * [1 if side == "left" else -1, 1, 1]
-    aims = (*objective.aims, *(Aim(way, rotation @ way, 1.0) for way in (FINGERWARD, THUMBWARD)))
-    grips = {name: cost - 0.8 * (name == model.grip.name) for name, cost in objective.grips.items()}
+    aims = (*objective.aims, *(Aim(way, rotation @ way, COSTS.mirrored) for way in (FINGERWARD, THUMBWARD)))
+    grips = {name: cost - COSTS.same_grip * (name == model.grip.name) for name, cost in objective.grips.items()}
     helping = model.contacts.without(4) if task.spec.presses == "thumb" else model.contacts
     return replace(objective, aims=aims, grips=grips, helping=helping)
 
@@ -78,7 +105,9 @@ def together(task: GraspTask, side: Side, limit: float) -> list[Approach]:
     """Return ways for both hands to reach at once. Empty if there is no way within the limit of cost."""
     builder, other = task.builder, other_side(side)
     surroundings = builder.surroundings(side)
-    firsts = builder.search(side, pair_objective(task, side, builder.pose, False), surroundings, 0.6 * limit)
+    firsts = builder.search(
+        side, pair_objective(task, side, builder.pose, False), surroundings, FIRST_HAND_SHARE * limit
+    )
     for _, first in zip(range(2), firsts):
         objective = mirroring(task, pair_objective(task, other, builder.pose, True), other, first)
         beside = builder.beside(surroundings, side, first.posture)
@@ -114,15 +143,17 @@ def _on_the_way(task: GraspTask, side: Side) -> WaypointPoses:
     short_by = np.r_[shares * whole, shares[1:-1] * whole * (1 - 2 * np.pi / (length(whole) + 1e-6))]
     rotations = Rotation.from_rotvec(-short_by).as_matrix() @ wanted
     poses = rigid(rotations, transform(options.poses[0], centroid[None]) - rotations @ centroid)
-    return replace(options, poses=poses, points=np.tile(centroid, (len(poses), 1)), costs=1.5 * length(short_by))
+    return replace(
+        options, poses=poses, points=np.tile(centroid, (len(poses), 1)), costs=COSTS.turn_left * length(short_by)
+    )
 
 
 def _bring_in_front(task: GraspTask) -> None:
     """Carry the prop in front, turned as near to the way that it will be used as one hand can."""
     builder = task.builder
     pose = best_pose(builder, _on_the_way(task, builder.lead)).poses[0]
-    if np.abs(pose - builder.pose).max() > 0.15 or builder.resting:
-        builder.carry(pose, 0.9)
+    if np.abs(pose - builder.pose).max() > WORTH_CARRYING or builder.resting:
+        builder.carry(pose, IN_FRONT_SECONDS)
 
 
 def _bring_to_the_middle(task: GraspTask) -> None:
@@ -142,7 +173,7 @@ def _square_up(task: GraspTask, side: Side) -> None:
     for _ in range(SQUARINGS):
         now = builder.pose[:3, :3] @ _outward(task, side)
         angle = np.arctan2(np.cross(now, wanted)[2], now[:2] @ wanted[:2])
-        if abs(angle) < ASKEW or abs(now[2]) > 0.5:
+        if abs(angle) < ASKEW or abs(now[2]) > STEEPEST_SIDE:
             return
         turn = Rotation.from_rotvec(angle * UP).as_matrix()
         centre = transform(builder.pose, builder.workspace.prop.centroid[None])[0]
@@ -180,7 +211,7 @@ def _relay(task: GraspTask) -> None:
         raise DeadEnd("there is no room on the prop for a second hand")
     if task.spec.purposeful:
         turn_left = np.abs(_on_the_way(task, helper).plainest().poses[0] - builder.pose).max()
-        builder.release(fetcher, briefly=turn_left < 0.4)
+        builder.release(fetcher, briefly=turn_left < BRIEF_RELEASE_WITHIN)
         _bring_in_front(task)
         objective = mirroring(task, pair_objective(task, fetcher, builder.pose, True), fetcher, builder.grasps[helper])
         if not join(builder, fetcher, objective):
@@ -197,8 +228,8 @@ def _fetch(task: GraspTask, side: Side) -> None:
     offsets = (workspace.prop.points - workspace.prop.centroid) @ outward
     objective = replace(
         objective,
-        anchor=workspace.prop.centroid + 0.35 * offsets.max() * outward,
-        aversion=objective.aversion + 1.5 * (offsets < 0.3 * offsets.min()),
+        anchor=workspace.prop.centroid + FETCH_OFFSET * offsets.max() * outward,
+        aversion=objective.aversion + COSTS.far_side * (offsets < FAR_SIDE_FROM * offsets.min()),
     )
     objective = task.informed(objective, side, builder.pose, [_on_the_way(task, side)])
     if approach := builder.approach(side, builder.search(side, objective, surroundings, passing=True), surroundings):
