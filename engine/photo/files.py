@@ -29,6 +29,7 @@ from .srgb import to_bytes, to_linear
 FORMAT_VERSION = 1
 TO_Y_UP = np.linalg.inv(Convention().matrix("y"))
 SKIN_COLOUR = (158, 94, 69)  # linear
+NEAR_CLIP = 0.01  # metres, of the camera in a glTF file
 
 
 def describe(result: Reconstruction) -> dict[str, Any]:
@@ -161,7 +162,7 @@ def _glb(result: Reconstruction, solid: Solid, to_world: Array) -> bytes:
     def add_camera(tree: dict[str, Any]) -> None:
         """Add the camera to the glTF tree, since trimesh's own export gives it a wrong aspect ratio."""
         lens = {"aspectRatio": camera.width / camera.height, "yfov": 2 * math.atan(camera.height / 2 / camera.focal)}
-        tree["cameras"] = [{"name": "Camera", "type": "perspective", "perspective": lens | {"znear": 0.01}}]
+        tree["cameras"] = [{"name": "Camera", "type": "perspective", "perspective": lens | {"znear": NEAR_CLIP}}]
         tree["scenes"][0]["nodes"].append(len(tree["nodes"]))
         tree["nodes"].append({"name": "Camera", "camera": 0, "matrix": (to_world @ FLIP_VIEW).T.ravel().tolist()})
 

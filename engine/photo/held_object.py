@@ -27,6 +27,8 @@ LEAST_HOLDING, LEAST_CLEAR_OF_PALM = 0.3, 0.5  # asked of the pose, and of a thi
 SURE = 0.55  # the confidence in a hand under which the user is warned
 FEWEST_PIXELS = 16  # of a mask that a shape can be fitted to
 FURTHEST = 0.6  # from a hand to what it holds, in its spans
+BOX_GRID = 12  # points along each side of the user's box, which stand for the object
+MASK_POINTS = 500  # the most that stand for a mask
 HAND_IN_MASK = "The mask covers the hand too, so only the rest of it is taken for the object."
 GAP_DECAY = 8  # e-folds by which a hand's odds fall for each span between its fingertips and the marks
 POSE_FLOOR = 0.2  # the odds that any pose keeps, since a flat hand may hold something too
@@ -107,13 +109,13 @@ def _marked(mask: Array | None, box: Box | None, clicks: Sequence[Click]) -> Arr
     if mask is not None:
         return _spread(mask)
     if box:
-        return np.stack(np.meshgrid(*np.linspace(box[:2], box[2:], 12).T), axis=-1).reshape(-1, 2)
+        return np.stack(np.meshgrid(*np.linspace(box[:2], box[2:], BOX_GRID).T), axis=-1).reshape(-1, 2)
     return np.array([click[:2] for click in clicks if click[2]]) if any(click[2] for click in clicks) else None
 
 
 def _spread(mask: Array) -> Array:
     pixels = np.argwhere(mask)[:, ::-1]
-    return pixels[:: len(pixels) // 500 + 1]
+    return pixels[:: len(pixels) // MASK_POINTS + 1]
 
 
 def _likeliest(hands: Sequence[SeenHand], marked: Array | None) -> list[int]:

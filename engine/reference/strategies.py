@@ -49,6 +49,7 @@ Search = Callable[[list[GraspCandidate]], Iterator[GraspCandidate]]  # given the
 LENIENCE = 3  # divides the cost of a second-best part, which is worth a look where a clip would not take it
 PAIR_LENGTH = 0.12  # metres; a shorter prop is never given a second hand unasked
 SECOND_HAND = 3.0  # the cost of two hands on a bulky prop that one might manage
+LATER_SLACK = 2  # the factor on a two-handed objective's slack once some grasps are known, to find others
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,7 +203,7 @@ class Strategies:
         parts = self.workspace.parts
         if parts.opening and parts.handle and parts.handle.shape == "stick" and not self.step.part:
             objective = replace(objective, aversion=objective.aversion + SHUNNED * parts.regions["handle"])
-        return replace(objective, slack=2 * objective.slack) if known else objective
+        return replace(objective, slack=LATER_SLACK * objective.slack) if known else objective
 
     def _suitable(
         self, side: Side, objective: GraspObjective, surroundings: Surroundings, known: list[GraspCandidate]

@@ -14,6 +14,9 @@ FINEST_CELL = 0.0018
 MARGIN = 0.024  # the largest of the hand's spheres, and some room
 NARROWEST = 0.004  # the radius of a gap that no finger can pass
 MOST_SAMPLES = 300_000
+SAMPLES_PER_CELL = 4  # for each square cell of surface, so that few of its voxels are left empty
+SHELL_REACH = 1.5  # cells from the surface that the thickened shell blocks
+THIN_WALL = 0.7  # of NARROWEST: a voxel that is nearer to the surface may be inside a thin wall
 
 
 class Field:
@@ -31,7 +34,7 @@ class Field:
         ]
         centres = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 3)
 
-        count = min(int(4 * surface.areas.sum() / cell**2), MOST_SAMPLES)
+        count = min(int(SAMPLES_PER_CELL * surface.areas.sum() / cell**2), MOST_SAMPLES)
         # Vertices keep sharp points and thin wires that samples by area would miss.
         points = np.r_[surface.sample(count)[0], surface.vertices].astype(np.float32)
         voxels = self._voxels(points)
@@ -67,10 +70,10 @@ class Field:
         blocked = (distance <= NARROWEST) | ndimage.binary_dilation(shell.reshape(self._shape)).ravel()
         rooms = ndimage.label(~blocked.reshape(self._shape))[0].ravel()
         outside, band = rooms == rooms[0], np.flatnonzero(blocked)
-        step = (max(NARROWEST, 1.5 * self.cell) + self.cell - distance[band])[:, None]
+        step = (max(NARROWEST, SHELL_REACH * self.cell) + self.cell - distance[band])[:, None]
         # Beside a slanting face the first voxel looked at may still be blocked, so the next one has a say too;
         # but not from inside a thin wall, where that one is the air on the other side.
-        further = self.cell * (distance[band, None] > 0.7 * NARROWEST)
+        further = self.cell * (distance[band, None] > THIN_WALL * NARROWEST)
         ahead = (self._voxels(centres[band] + unit(offsets[band]) * (step + more)) for more in (0, further))
         outside[band] = np.logical_or(*(outside[voxels] for voxels in ahead))
         return ~outside

@@ -15,6 +15,8 @@ HOLLOW = 0.02  # metres of depth from which an object is a vessel
 TOP_SHARE = 0.08  # of the height: the part of an object without a mouth that counts as its top
 LONGEST_SPOKE = 1.5  # times the median, so that a ray down a spout does not pull the centre aside
 WALL_WITHIN = 1.1  # times the median spoke: what is further from the centre is no part of the rim
+GRID_OFFSET = 0.503  # of a cell: just off its middle, so that rays miss the edges of a symmetric mesh
+TOP_SAMPLES = 2000  # points on an object without a mouth, from which its top is measured
 _ANGLES = (np.arange(SPOKES) + 0.3) * 2 * np.pi / SPOKES
 _AROUND = np.c_[np.cos(_ANGLES), np.sin(_ANGLES), np.zeros(SPOKES)]
 
@@ -39,7 +41,7 @@ def mouth_of(surface: Surface, pose: Array) -> Mouth:
         origins, directions = np.broadcast_arrays(origins, directions)
         return surface.ray(transform(inverse, origins), directions @ pose[:3, :3])
 
-    shares = (np.indices((GRID, GRID)).reshape(2, -1).T + 0.503) / GRID
+    shares = (np.indices((GRID, GRID)).reshape(2, -1).T + GRID_OFFSET) / GRID
     for below in BELOW_TOP:
         places = np.c_[low[:2] + shares * (high - low)[:2], np.full(len(shares), high[2] - below * (high - low)[2])]
         places = places[np.isinf(ray(places, UP)) & np.isfinite(ray(places, -UP))]
@@ -55,7 +57,7 @@ def mouth_of(surface: Surface, pose: Array) -> Mouth:
             wall = vertices[length((vertices - centre)[:, :2]) < WALL_WITHIN * np.median(reach)]
             rim = np.max(wall[:, 2], initial=centre[2]) if below > BELOW_TOP[0] else high[2]
             return Mouth(np.r_[centre[:2], rim], float(reach.min()), float(rim - centre[2] + bottom))
-    points = transform(pose, surface.sample(2000)[0])
+    points = transform(pose, surface.sample(TOP_SAMPLES)[0])
     top = points[points[:, 2] >= points[:, 2].max() - TOP_SHARE * (high - low)[2]]
     middle = (top.min(axis=0) + top.max(axis=0)) / 2
     return Mouth(np.r_[middle[:2], high[2]], float(np.ptp(top, axis=0)[:2].min() / 2), 0.0)

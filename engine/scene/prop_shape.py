@@ -20,6 +20,8 @@ DENSITY = 300.0  # kg/m³ of the convex hull: between an empty carton and a full
 LIGHTEST, HEAVIEST = 0.02, 1.0  # kg for one hand
 SKIN_DEEP = 0.0045  # the field's sign is unsure this near to the surface, as in a crease
 STAND_OFF = 0.005  # how far from the surface one looks to see whether that side is open air
+EXPOSED_CLEARANCE = 0.6  # of STAND_OFF: the least clearance there that counts as open air
+OUTLINE_DIRECTIONS = 300  # in each of which the hull's furthest point is kept for the outline
 
 
 class PropShape:
@@ -40,7 +42,7 @@ class PropShape:
         normals = surface.normals[faces]
         front, back = (self.field(self.points + side * STAND_OFF * normals)[0] for side in (1, -1))
         self.normals = np.where((front >= back)[:, None], normals, -normals)
-        self.exposed = np.maximum(front, back) > 0.6 * STAND_OFF
+        self.exposed = np.maximum(front, back) > EXPOSED_CLEARANCE * STAND_OFF
         self._source_faces = surface.source_faces[faces]
         self.piece_of = np.searchsorted(np.cumsum([len(piece.faces) for piece in pieces]), self._source_faces, "right")
 
@@ -51,7 +53,7 @@ class PropShape:
     @cached_property
     def outline(self) -> Array:
         """A few hundred points of the hull, enough to find its lowest point in any pose to a millimetre or so."""
-        directions = np.r_[spread_directions(300), np.eye(3), -np.eye(3)]
+        directions = np.r_[spread_directions(OUTLINE_DIRECTIONS), np.eye(3), -np.eye(3)]
         return self.hull[np.unique((directions @ self.hull.T).argmax(axis=1))]
 
     def marked(self, mark: str) -> Array | None:

@@ -23,6 +23,7 @@ CLOUDS_WEIGHT = 0.3  # of all the clouds together, against 1 for all the poses
 SAME = 0.9  # a likeness over which a shape is no alternative, unless there is no other
 PROBES, ALIKE = 64, 0.009  # points of each shape, and the metres within which another shape agrees with one
 SPACING_SLACK = 0.4  # in point spacings: the distance that sparse sampling alone explains
+ALIKE_REACH = 3  # in ALIKEs: a point that is further off adds next to nothing, and is not sought
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,9 @@ def fit_templates(
 def _likeness(shapes: list[Array], spacings: Array) -> Array:
     """Return the (S, S) soft F-scores between clouds whose points are (S,) `spacings` metres apart."""
     probes = np.array([shape[:PROBES] for shape in shapes])
-    distances = np.array([cKDTree(shape).query(probes, distance_upper_bound=3 * ALIKE)[0] for shape in shapes])
+    distances = np.array(
+        [cKDTree(shape).query(probes, distance_upper_bound=ALIKE_REACH * ALIKE)[0] for shape in shapes]
+    )
     near = np.exp(-np.maximum(distances**2 - (SPACING_SLACK * spacings[:, None, None]) ** 2, 0) / ALIKE**2).mean(axis=2)
     return 2 * near * near.T / (near + near.T + 1e-9)
 

@@ -20,6 +20,7 @@ OPEN = uniform_degrees((0, 2, 4, 2), (10, -8, 0, 0, 0))
 ALONE = uniform_degrees((6, 10, 9, 7), (12, 10, 7, 10, 14))
 CURL, CLAW = uniform_degrees((0, 10, 10, 6), (0, 0, 0, 6, 8)), uniform_degrees((0, -7, 9, 6), (0, 0, 0, 0, 0))
 FIST_PENALTY = 0.6  # the share of the belief that a fist loses; it may still hold something thin
+OPEN_WEIGHT = 3  # poses that the open hand counts for in the prior, as many as each grip
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def grip_poses() -> Array:
 @cache
 def pose_prior() -> tuple[Array, Array]:
     """Return the (21,) mean angles, and the (21, 21) matrix that turns offsets from them into standard deviations."""
-    poses = np.r_[grip_poses(), [OPEN] * 3]
+    poses = np.r_[grip_poses(), [OPEN] * OPEN_WEIGHT]
     same_digit = FINGER_OF[:, None] == FINGER_OF
     together = same_digit * (np.outer(CURL, CURL) + np.outer(CLAW, CLAW)) + np.outer(CLAW, CLAW)
     covariance = np.cov(poses.T) + together + np.diag(ALONE**2)

@@ -43,6 +43,23 @@ FOCUS_SCALE, LEAST_FOCUS = 2, 0.15  # the crop round a box: in its longer sides,
 BLIND_PASSES = ((1.0, 0.0), (0.7, 0.5), (1.4, 0.25))
 
 
+@dataclass(frozen=True)
+class CropSettings:
+    """The crops that `search` tries. A zoom multiplies a crop's side, and an offset is in steps between its turns."""
+
+    quarter_turn_zoom: float = 1.5  # of the whole picture, mirrored and on its side
+    half_turn_zoom: float = 1.1  # of the focus, upside down
+    close_turns: int = 4  # of the focus at its own size, while no hand is found
+    close_offset: float = 0.5  # so that they fall between the turns already tried
+    wide_zoom: float = 1.8  # of the crops after those, for a hand that fills the focus
+    wide_turns: int = 3  # of those crops
+    wide_offset: float = 0.25  # so that they fall at new angles too
+    blind_turns: int = 8  # in each of BLIND_PASSES
+
+
+CROPS = CropSettings()
+
+
 @dataclass(frozen=True, eq=False)
 class HandDetection:
     """One detected hand, with the predictions that agree on it."""
@@ -171,12 +188,20 @@ def search(pixels: Array, box: Box | None = None) -> list[HandDetection]:
             (low + high) / 2, float(np.clip(FOCUS_SCALE * (high - low).max(), LEAST_FOCUS * whole.size, whole.size))
         )
     state = _HandSearch(pixels)
-    for view in (whole, whole.varied(1.5, np.pi / 2, True), focus.varied(1.1, np.pi, False), *_tiles(whole, extent)):
+    for view in (
+        whole,
+        whole.varied(CROPS.quarter_turn_zoom, np.pi / 2, True),
+        focus.varied(CROPS.half_turn_zoom, np.pi, False),
+        *_tiles(whole, extent),
+    ):
         state.try_palms(view)
-    for view in (*_turns(focus, 1.0, 4, 0.5), *_turns(focus, 1.8, 3, 0.25)):
+    for view in (
+        *_turns(focus, 1.0, CROPS.close_turns, CROPS.close_offset),
+        *_turns(focus, CROPS.wide_zoom, CROPS.wide_turns, CROPS.wide_offset),
+    ):
         if not state.has_found(box) and not state.spent:
             state.try_palms(view)
     for zoom, offset in BLIND_PASSES:
         if not state.has_found(box) and not state.spent:
-            state.try_blindly(_turns(focus, zoom, 8, offset))
+            state.try_blindly(_turns(focus, zoom, CROPS.blind_turns, offset))
     return [state.recount(detection) for detection in state.distinct() if detection.support >= ENOUGH]

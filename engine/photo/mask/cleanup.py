@@ -19,6 +19,7 @@ SKIN = 0.3  # the likeness that is enough for a fingertip
 PAD_RADIUS = 2  # cells round a pad's landmark in which its skin is sought
 MOST_FINGERS = 0.3  # if more of the mask near the hand looks like fingers, the object is skin-coloured
 REMOVAL_BASE = 1.5  # less the share of the mask that a click removes, so that small removals win
+MOST_HAND = 0.5  # in the hand's map, from 0 to 1: a pinhole with this much is a finger, and stays open
 
 
 def cleaned_logits(scorer: MaskScorer, candidate: SamMask) -> Array:
@@ -31,7 +32,7 @@ def cleaned_logits(scorer: MaskScorer, candidate: SamMask) -> Array:
     by_hand = binary_propagation(scorer.beside_hand & without_specks(mask, SPECK_BY_HAND), mask=mask)
     kept = without_specks(mask, SPECK) | by_hand
     labels, _ = label(~mask)
-    pinholes = ~mask & (np.bincount(labels.ravel()) < scorer.smallest / 2)[labels] & (scorer.hand_map < 0.5)
+    pinholes = ~mask & (np.bincount(labels.ravel()) < scorer.smallest / 2)[labels] & (scorer.hand_map < MOST_HAND)
     return np.select([pinholes, mask & ~kept], [SURE, -SURE], logits)
 
 

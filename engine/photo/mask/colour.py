@@ -14,6 +14,9 @@ EDGE = 3.0  # in standard deviations
 INLIERS = 0.8  # the share of a sample that is taken to be its main material
 EDGE_SHARPNESS = 6  # the power by which likeness fades beyond EDGE
 COMMON = 0.04  # a colour that is near to this share of a sample is common in it
+SHARED_SAMPLES = 200  # the most colours of each set that `shared_share` compares, for speed
+KNOWN_SAMPLES = 400  # the most colours of a sample that `colour_distances` searches
+SAMPLES_PER_RANK = 30  # for each so many, it measures to one neighbour further, so that strays do not count
 
 
 def likeness(colours: Array, sample: Array) -> Array:
@@ -30,14 +33,14 @@ def likeness(colours: Array, sample: Array) -> Array:
 
 def shared_share(colours: Array, others: Array) -> float:
     """Return the share of (N, 3) colours that are also common among (M, 3) others, which may be of many materials."""
-    shades, known = (_shades(each[:: 1 + len(each) // 200]) / LEAST_SPREAD for each in (colours, others))
+    shades, known = (_shades(each[:: 1 + len(each) // SHARED_SAMPLES]) / LEAST_SPREAD for each in (colours, others))
     return float(np.mean((length(shades[:, None] - known) < EDGE).mean(axis=1) > COMMON))
 
 
 def colour_distances(colours: Array, sample: Array) -> Array:
     """Return the (N,) distances, in LEAST_SPREADs, of (N, 3) colours from the nearest few of an (M, 3) sample."""
-    known = _shades(sample[:: 1 + len(sample) // 400]) / LEAST_SPREAD
-    return KDTree(known).query(_shades(colours) / LEAST_SPREAD, [1 + len(known) // 30])[0][:, 0]
+    known = _shades(sample[:: 1 + len(sample) // KNOWN_SAMPLES]) / LEAST_SPREAD
+    return KDTree(known).query(_shades(colours) / LEAST_SPREAD, [1 + len(known) // SAMPLES_PER_RANK])[0][:, 0]
 
 
 def _shades(colours: Array) -> Array:

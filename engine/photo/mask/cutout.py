@@ -24,6 +24,7 @@ SPECK = 0.03  # of the largest piece's area
 SKIN_REACH = 1.5  # in FIT_ERRORs: how far from the fitted hand skin is sought
 SKIN_ALONE = 0.005  # the likeness to the heel that makes skin, if there is no other colour to compare
 SKIN_COMPARED = 0.0005  # and that which a colour needs if it is nearer to the heel's than to the others
+SURROUNDINGS = 2  # in REACHes from the hand: the band that ALL_AROUND is a share of
 
 
 class CutOut:
@@ -45,7 +46,7 @@ class CutOut:
     @property
     def shows(self) -> Literal["object", "both"] | None:
         """What is opaque: the object alone, or both it and the hand. None if it is something else, or nearly all."""
-        surroundings = (self.away > FIT_ERROR) & (self.away < 2 * REACH)
+        surroundings = (self.away > FIT_ERROR) & (self.away < SURROUNDINGS * REACH)
         if not self._opaque_share(self.grasp) or self._opaque_share(surroundings) > ALL_AROUND:
             return None
         return "both" if self.covers_hand else "object"

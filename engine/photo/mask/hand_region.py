@@ -21,6 +21,7 @@ QUALITY_WEIGHT = 0.3  # of SAM's confidence, against 1 for covering the whole ha
 HAND_GAIN, HEEL_GAIN = 0.3, 2.0  # before the skin's colour is known: a cell of the hand, and more for one of its heel
 SKIN_GAIN, FOREIGN_COST = 1.4, 0.4  # once it is known: a cell's gain for each unit of likeness, and its cost with none
 FOREIGN = 0.05  # a likeness under which a cell of the hand's mask is prompted away
+SKIN_LIKENESS = 0.5  # a likeness above which a cell is prompted for as skin
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +59,9 @@ def find_hand_region(view: SamView, outline: HandOutline) -> HandRegion:
     rough = best(options, HAND_GAIN + HEEL_GAIN * least_hidden)
     alike = likeness(view.colours, view.colours[rough.mask & least_hidden])
     seen = best(options, SKIN_GAIN * alike - FOREIGN_COST)
-    missed = interior_points(binary_erosion((alike > 0.5) & fitted & ~seen.mask), 4)
+    missed = interior_points(binary_erosion((alike > SKIN_LIKENESS) & fitted & ~seen.mask), 4)
     foreign = interior_points(binary_erosion((alike < FOREIGN) & seen.mask & ~forearm), 2)
     if missed or foreign:
-        options = view.candidates(interior_points((alike > 0.5) & fitted & seen.mask, 2) + missed, foreign)
+        options = view.candidates(interior_points((alike > SKIN_LIKENESS) & fitted & seen.mask, 2) + missed, foreign)
         seen = best([seen, *options], SKIN_GAIN * alike - FOREIGN_COST)
     return HandRegion(outline, fitted, forearm, seen, likeness(view.colours, view.colours[seen.mask & near]) * near)

@@ -28,6 +28,7 @@ SURROUNDINGS = 1.5  # in hand lengths, each way from the fingers
 MARGIN = 1.36  # the view's side, to that of the hand and the box
 BACKDROP = np.array([110, 160, 170], np.uint8)  # behind a cut-out: unlike skin, and unlike most things
 LEAST_KEPT = 0.7  # the share of a cut mask that its extension must include
+RATING_POWER = 0.5  # how much a mask's rating counts in its score, against 1 for the fingers' touch
 
 
 class EmptyHand(HandfulError):
@@ -104,7 +105,7 @@ def _segmented(photo: Photo, outline: HandOutline, weights: PathLike | None, hin
     mask = scorer.view.photo_mask(apply_clicks(scorer, logits, scorer.view.to_cells(points), belongs))
     for (column, row), wanted in zip(points.astype(int), belongs):
         mask[row, column] = wanted
-    return HeldMask(mask, touch(mask, outline) * float(rating) ** 0.5, *cues)
+    return HeldMask(mask, touch(mask, outline) * float(rating) ** RATING_POWER, *cues)
 
 
 def _framing(outline: HandOutline, box: Array | None) -> Array:

@@ -32,6 +32,14 @@ HALF_SHARPNESS = 3  # logits times colour levels per cell squared: the sharpness
 SIZE_POWER, LARGEST = 0.2, 2.5  # how much size is favoured, and the squared hand lengths that halve the score
 SURROUND = 6  # cells round the hand from which the background's colours are taken
 THUMB_SHARE, FINGERS_SHARE = 0.35, 0.65  # of the touch score: the thumb counts for more than any one finger
+SKIN_LIKENESS = 0.5  # from 0 to 1: divides the cells that show the hand from those that do not
+STABILITY_POWER = 0.5  # how much a mask's stability counts, against 1 for SAM's own confidence
+HAND_POWER = 2  # how much it counts that the mask leaves the hand out
+OVERSIZE_POWER = 4  # by which the score fades beyond LARGEST
+TOUCH_POWER = 3  # by which a digit's touch fades beyond TOUCH
+TOUCH_CELLS = 500  # the most cells of a mask that touch is measured to, for speed
+BRIDGE_SAMPLES = 32  # along the line between two pieces, to see whether the hand lies across it
+BRIDGE_POWER = 2  # how much it counts that it does
 
 
 class MaskScorer:
@@ -48,11 +56,13 @@ class MaskScorer:
 
     @cached_property
     def beside_hand(self) -> Array:
-        return binary_dilation(self.hand.seen.mask & ~self.hand.forearm | (self.hand.skin > 0.5), iterations=BESIDE)
+        return binary_dilation(
+            self.hand.seen.mask & ~self.hand.forearm | (self.hand.skin > SKIN_LIKENESS), iterations=BESIDE
+        )
 
     @cached_property
     def hidden(self) -> Array:
-        return binary_erosion(self.hand.fitted) & (self.hand_map < 0.5)
+        return binary_erosion(self.hand.fitted) & (self.hand_map < SKIN_LIKENESS)
 
     @cached_property
     def span(self) -> Array:
@@ -92,7 +102,12 @@ class MaskScorer:
         if candidate.area < self.smallest:
             return 0.0
         hand_taken = max(candidate.share_in(self.hand_map), self.hand.seen.share_in(candidate.mask))
-        return candidate.quality * candidate.stability**0.5 * (1 - hand_taken) ** 2 * self.not_scene(candidate)
+        return (
+            candidate.quality
+            * candidate.stability**STABILITY_POWER
+            * (1 - hand_taken) ** HAND_POWER
+            * self.not_scene(candidate)
+        )
 
     def placed(self, candidate: SamMask) -> float:
         """Score how well the mask fills the user's box or, with no box, lies in the grasp."""
@@ -138,7 +153,7 @@ class MaskScorer:
     def sized(self, candidate: SamMask) -> float:
         """Score the mask's area, favouring a whole object over its label or lid, up to what a hand can carry."""
         size = candidate.area / self.hand_length**2
-        return min(size, 1) ** SIZE_POWER / (1 + (size / LARGEST) ** 4)
+        return min(size, 1) ** SIZE_POWER / (1 + (size / LARGEST) ** OVERSIZE_POWER)
 
     def not_gap(self, candidate: SamMask) -> float:
         """Score whether the mask is more than a gap between the fingers, which has the background's colours."""
@@ -154,19 +169,19 @@ class MaskScorer:
         if new.sum() < self.smallest or not (new & self.beside_hand).any():
             return 0.0
         start, end = (CELLS[mask].mean(axis=0) for mask in (new, body.mask))
-        way = np.linspace(start, end, 32)
+        way = np.linspace(start, end, BRIDGE_SAMPLES)
         between = ~at(piece.mask | body.mask, way)
         bridged = at(self.beside_hand, way)[between].mean() if between.sum() > 2 else 0.0
         alike = shared_share(self.view.colours[new], self.view.colours[body.mask])
-        return self.plausibility(piece) * self.not_arm(piece) * bridged**2 * alike
+        return self.plausibility(piece) * self.not_arm(piece) * bridged**BRIDGE_POWER * alike
 
 
 def touch(mask: Array, outline: HandOutline) -> float:
     """Return from 0 to 1 how near the thumb and the three nearest fingers come to a mask."""
     cells = np.argwhere(mask)[:, ::-1] + 0.5
-    offsets = cells[:: 1 + len(cells) // 500] - outline.landmarks[PADS, None]
+    offsets = cells[:: 1 + len(cells) // TOUCH_CELLS] - outline.landmarks[PADS, None]
     gaps = length(offsets).min(axis=1, initial=np.inf).reshape(5, 2).min(axis=1)
-    near = 1 / (1 + (gaps / (TOUCH * outline.length)) ** 3)
+    near = 1 / (1 + (gaps / (TOUCH * outline.length)) ** TOUCH_POWER)
     return float(THUMB_SHARE * near[0] + FINGERS_SHARE * np.sort(near[1:])[1:].mean())
 
 

@@ -31,6 +31,10 @@ SEED_SPACING = 0.5  # in hand lengths: seeds that are further apart gain nothing
 SEEN_AGAIN = 0.6  # the share of its priority that a cell keeps once a mask has covered it
 ALREADY_JOINED = 0.6  # the share of a piece in the body above which it adds nothing
 UNION_QUALITY = 0.85  # a plain union is trusted by this factor less than SAM's own masks
+MOST_HAND = 0.5  # in the hand's map, from 0 to 1: no prompt is put on a cell with this much
+SIZE_DISCOUNT = 0.5  # the power of the size score that is divided out of a confidence, so that small things pass
+IN_BOX_POWER = 3  # how much it counts that a piece lies in the user's box, against 1 for its plausibility
+PIECE_TOUCH_POWER = 0.5  # and that the fingers touch it
 
 
 def search(scorer: MaskScorer) -> SamMask | None:
@@ -43,13 +47,13 @@ def search(scorer: MaskScorer) -> SamMask | None:
     best = _refined(scorer, best)
     if scorer.box is not None:
         return best if scorer.rating(best) > LEAST_RATING_IN_A_BOX else None
-    confidence = scorer.rating(best) / scorer.sized(best) ** 0.5 * (1 - _part_of_scene(scorer, best, pool))
+    confidence = scorer.rating(best) / scorer.sized(best) ** SIZE_DISCOUNT * (1 - _part_of_scene(scorer, best, pool))
     return best if confidence > LEAST_CONFIDENCE else None
 
 
 def _refined(scorer: MaskScorer, candidate: SamMask) -> SamMask:
     """Return the best mask after prompting again with points spread over this one, which mends a frayed mask."""
-    inner = CELLS[binary_erosion(candidate.logits > -1) & candidate.mask & (scorer.hand_map < 0.5)]
+    inner = CELLS[binary_erosion(candidate.logits > -1) & candidate.mask & (scorer.hand_map < MOST_HAND)]
     if candidate.stability > STABLE or not len(inner):
         return candidate
     points = interior_points(candidate.mask, 1)
@@ -89,8 +93,8 @@ def _in_box(scorer: MaskScorer, box: Array) -> list[SamMask]:
 
 def _point_prompts(scorer: MaskScorer, priority: Array, count: int) -> list[SamMask]:
     """Return the masks of `count` one-point prompts, spread out and away from the hand's edge."""
-    free = (scorer.hand_map < 0.5) & (priority > 0)
-    priority = priority * np.minimum(distance_transform_edt(scorer.hand_map < 0.5) / HAND_CLEARANCE, 1) * free
+    free = (scorer.hand_map < MOST_HAND) & (priority > 0)
+    priority = priority * np.minimum(distance_transform_edt(scorer.hand_map < MOST_HAND) / HAND_CLEARANCE, 1) * free
     room, found = np.full(priority.shape, SEED_SPACING * scorer.hand_length), []
     for _ in range(count):
         seed = CELLS.reshape(-1, 2)[(priority * room).argmax()]
@@ -109,7 +113,11 @@ def _joined(scorer: MaskScorer, body: SamMask, pool: list[SamMask]) -> SamMask:
             return 0.0
         if scorer.box is None:
             return scorer.continues(piece, body)
-        return scorer.plausibility(piece) * piece.share_in(cells_in(scorer.box)) ** 3 * scorer.touched(piece) ** 0.5
+        return (
+            scorer.plausibility(piece)
+            * piece.share_in(cells_in(scorer.box)) ** IN_BOX_POWER
+            * scorer.touched(piece) ** PIECE_TOUCH_POWER
+        )
 
     for piece in islice(_distinct(pool, promise, PIECE_OVERLAP, LEAST_PROMISE), MOST_PIECES):
         both = SamMask(np.maximum(body.logits, piece.logits), UNION_QUALITY * min(body.quality, piece.quality))

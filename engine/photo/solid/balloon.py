@@ -21,6 +21,8 @@ BEHIND = 0.01  # metres: skin that is further than this behind the fingertips hi
 THICKEST = 0.04  # metres: half of the most that a hand spans
 SLIDE_SIGMA, LEAN_SIGMAS = 0.035, np.array([0.02, 0.4, 0.4, 0.25])  # far wider than for a sampled shape
 RIDGE_SLOPE = 0.9  # where the distance from the outline rises by less for each cell, it is on the medial axis
+LEAST_SQUARED_HEIGHT = 0.5  # in square cells, so that every cell of the outline has some thickness
+LAYERS = 21  # of the grid through the balloon's depth
 
 
 def inflated(hand: SeenHand, silhouette: Silhouette) -> Array:
@@ -38,9 +40,9 @@ def _balloon(silhouette: Silhouette, depth: float) -> Mesh:
     ridge = outline & (ndimage.maximum_filter(radii, 3) < radii + RIDGE_SLOPE)
     squares = np.full(outline.shape, -1.0)
     squares[outline] = (radii[ridge] ** 2 - cdist(np.argwhere(outline), np.argwhere(ridge), "sqeuclidean")).max(axis=1)
-    squares[outline] = np.maximum(squares[outline], 0.5)
+    squares[outline] = np.maximum(squares[outline], LEAST_SQUARED_HEIGHT)
     half = float(np.sqrt(squares.max()))
-    heights = np.linspace(-half - 1, half + 1, 21)
+    heights = np.linspace(-half - 1, half + 1, LAYERS)
     field = heights**2 - squares[..., None]
     grid = np.stack(np.meshgrid(*(np.arange(size) - 1.0 for size in outline.shape), heights, indexing="ij"), axis=-1)
     places, faces, _ = igl.marching_cubes(field.ravel(), grid.reshape(-1, 3), *field.shape[::-1])

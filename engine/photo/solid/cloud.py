@@ -21,6 +21,24 @@ HOLE_CELL = 0.5  # in spacings: one place is kept in each such cube
 HOLE_RADIUS = 0.35  # in spacings: a place with no point this near is in a gap
 SURROUNDED = 0.8  # squared standard deviations from its patch's mean: further off, a place is beyond an edge
 FLAT = 0.16  # a patch with less variance through it than this share of that across is flat
+LEAST_SPACING = 1e-4  # metres, for a cloud whose points coincide
+MIDPOINT_SPAN = 0.5  # in spacings: a longer line between neighbours gets a point at its middle
+QUARTERS_SPAN = 1.4  # in spacings: and a longer one than this, at its quarters too
+GOLDEN_ANGLE = 2.4  # radians between the places on a spiral, which spreads them evenly
+SPIRAL_PLACES = 12  # round each point, that are tried for a gap
+
+
+@dataclass(frozen=True)
+class NeighbourCounts:
+    """How many of the nearest points each step looks at. A point of the cloud is its own nearest."""
+
+    stray: int = 6  # the last of which tells whether a point is a stray
+    linked: int = 9  # towards which points are added
+    tangent: int = 16  # to which a point's tangent plane is fitted
+    hole: int = 20  # that must surround a place in a gap
+
+
+NEAREST = NeighbourCounts()
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +62,14 @@ class Patches:
 
 
 def without_strays(points: Array) -> Array:
-    reach = cKDTree(points).query(points, [6])[0][:, 0]
+    reach = cKDTree(points).query(points, [NEAREST.stray])[0][:, 0]
     return points[reach <= STRAY * np.median(reach)]
 
 
 def spacing_of(points: Array) -> float:
     """Return the side, in metres, of the square of surface that each of (N, 3) points has to itself."""
     reach = cKDTree(points).query(points[::4], [13])[0]
-    return max(float(np.median(reach) * np.sqrt(np.pi / 12)), 1e-4)
+    return max(float(np.median(reach) * np.sqrt(np.pi / 12)), LEAST_SPACING)
 
 
 def roughness(points: Array) -> float:
@@ -83,24 +101,25 @@ def filled(points: Array, spacing: float) -> Array:
 
 
 def _between_neighbours(points: Array, spacing: float) -> Array:
-    near = cKDTree(points).query(points, 9)[1][:, 1:]
+    near = cKDTree(points).query(points, NEAREST.linked)[1][:, 1:]
     pairs = np.sort(np.c_[np.repeat(np.arange(len(points)), near.shape[1]), near.ravel()], axis=1)
     first, second = (points[ends] for ends in np.divmod(np.unique(pairs @ [len(points), 1]), len(points)))
     span = length(second - first) / spacing
-    steps = ((1 / 2, 0.5), (1 / 4, 1.4), (3 / 4, 1.4))  # how far along, and on lines of what least length
+    # How far along, and on lines of what least length.
+    steps = ((1 / 2, MIDPOINT_SPAN), (1 / 4, QUARTERS_SPAN), (3 / 4, QUARTERS_SPAN))
     return np.concatenate([(first + share * (second - first))[span > least] for share, least in steps])
 
 
 def _in_holes(points: Array, dense: Array, spacing: float) -> Array:
     """Return (M, 3) new points on the cloud's tangent planes, in gaps that have a flat patch on all sides."""
-    turns = 2.4 * np.arange(12)
-    spiral = spacing * np.linspace(*HOLE_REACH, 12)[:, None] * np.c_[np.cos(turns), np.sin(turns)]
-    tangents = Patches.around(points, points, 16).axes[..., 1:]
+    turns = GOLDEN_ANGLE * np.arange(SPIRAL_PLACES)
+    spiral = spacing * np.linspace(*HOLE_REACH, SPIRAL_PLACES)[:, None] * np.c_[np.cos(turns), np.sin(turns)]
+    tangents = Patches.around(points, points, NEAREST.tangent).axes[..., 1:]
     places = (points[:, None] + spiral @ np.swapaxes(tangents, 1, 2)).reshape(-1, 3)
     cells = ((places - places.min(axis=0)) / (HOLE_CELL * spacing)).astype(np.int64)
     places = places[np.unique(np.ravel_multi_index(cells.T, cells.max(axis=0) + 1), return_index=True)[1]]
     places = places[np.isinf(cKDTree(dense).query(places, distance_upper_bound=HOLE_RADIUS * spacing)[0])]
-    patches = Patches.around(places, points, 20)
+    patches = Patches.around(places, points, NEAREST.hole)
     offsets = ((places - patches.means)[:, None] @ patches.axes)[:, 0]
     surrounded = (offsets[:, 1:] ** 2 / (patches.variances[:, 1:] + 1e-12)).sum(axis=1) < SURROUNDED
     flat = patches.variances[:, 0] < FLAT * patches.variances[:, 1]

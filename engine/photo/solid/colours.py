@@ -21,6 +21,7 @@ DEPTH_SLACK = 5  # in cells behind the near side: a vertex is seen up to this, a
 SAME_COLOUR = 0.15  # the sRGB distance within which two colours count as one
 BLEND_RADIUS = 0.003  # metres: sources that are nearer weigh about alike
 COMMON_POWER = 3  # how strongly the commonest colour wins far from what is seen
+SOURCE_VISIBILITY = 0.5  # of the best: the least that a vertex needs to colour the hidden ones
 
 
 class Palette:
@@ -60,7 +61,7 @@ def visibility(mesh: Mesh, palette: Palette, silhouette: Silhouette) -> Array:
 
 def hidden_colours(vertices: Array, seen: Array, palette: Palette) -> Array:
     """Return (V, 3) colours: a blend of the visible ones nearby, which further off becomes the commonest."""
-    sources = vertices[seen >= 0.5 * seen.max()]
+    sources = vertices[seen >= SOURCE_VISIBILITY * seen.max()]
     sources = sources[np.random.default_rng(0).permutation(len(sources))[:SOURCES]]
     colours = palette.colours(sources)
     common = np.exp(-cdist(colours, colours, "sqeuclidean") / SAME_COLOUR**2).mean(axis=1)

@@ -31,6 +31,7 @@ PIERCED = 0.003  # metres: a hand that is still this deep after settling is caug
 BULK_STEPS = 9  # solver steps on the coarse spheres
 FILLED_STEPS = 16  # with hollows filled, which moves fingers further
 SKIN_STEPS = 4  # and last on the skin, which costs more
+RAY_OFFSET = 1e-4  # metres, so that a ray does not hit the faces that it starts from
 
 
 def settled(hand: SeenHand, mesh: Mesh, camera: Camera) -> Posture:
@@ -61,7 +62,7 @@ def _outer(mesh: Mesh) -> Array:
     """Return the indices of some vertices, none of which faces another part of the mesh."""
     some = np.arange(0, len(mesh.vertices), 2)
     normals = vertex_normals(mesh)[some]
-    return some[np.isinf(Surface(mesh.vertices, mesh.faces).ray(mesh.vertices[some] + 1e-4 * normals, normals))]
+    return some[np.isinf(Surface(mesh.vertices, mesh.faces).ray(mesh.vertices[some] + RAY_OFFSET * normals, normals))]
 
 
 def _solve(problem: ContactProblem, start: Posture, hand: SeenHand, camera: Camera, steps: int) -> Posture:

@@ -32,6 +32,7 @@ LEAST_DISTANCE = 0.1  # metres from the camera, which bounds the scale factors
 MOST_LEAN = 3  # in LEAN_SIGMAS, so that a wrong hand cannot distort the object far
 WRONG_DEPTH = 0.01  # metres on the wrong side at which a cell counts in full
 LEAST_OVERLAP = 200  # cells, so that a small overlap counts for little
+NEAREST_SLACK = 0.05  # the share by which the vertex found may be further off than the nearest, for speed
 
 
 class HandSpheres:
@@ -69,7 +70,7 @@ def signed_distance(mesh: Mesh, among: Array | slice = slice(None)) -> Distance:
     tree = cKDTree(vertices, 32, balanced_tree=False, compact_nodes=False)
 
     def measure(points: Array) -> tuple[Array, Array]:
-        reach, nearest = tree.query(points, eps=0.05)
+        reach, nearest = tree.query(points, eps=NEAREST_SLACK)
         offsets, normal = points - vertices[nearest], normals[nearest]
         height, near = dot(offsets, normal), reach < NEAR
         side = np.where(height < -INSIDE * reach, -1.0, 1.0)

@@ -28,6 +28,10 @@ BOX_QUANTILES = [0.06, 0.94]  # of the points, at which a start's sides lie, so 
 RIM_ROUNDNESS = 0.2  # a start's rim radius, as a share of its least half side
 DAMPING = 0.5  # per square metre of each number
 LEAST_SIZE = 0.001  # metres: of any half side or radius
+EDGE_ROUNDNESS = 0.5  # the radius of a starting box's edges along Z, where 1 makes a cylinder
+CAUCHY_SCALE = 2  # in tolerances: the residual at which a point's weight is halved
+PATCH_POINTS = 16  # of the cloud, over which a point's misfit is measured
+SNAP_POINTS = 5  # of the cloud, that say whether a place near them follows it
 
 
 def _distance(numbers: Array, points: Array) -> Array:
@@ -72,7 +76,7 @@ class Primitive:
 
     def snapped(self, points: Array, shares: Array | float = 1.0) -> Array:
         distance, outward = self.measure(points)
-        shares = shares * self.belonging[self.cloud.query(points, 5)[1]].mean(axis=1)
+        shares = shares * self.belonging[self.cloud.query(points, SNAP_POINTS)[1]].mean(axis=1)
         shares = shares * np.clip(SNAP_REACH - np.abs(distance) / self.tolerance, 0, 1)
         return points - (shares * distance)[:, None] * outward
 
@@ -82,7 +86,7 @@ def fit_primitive(points: Array, noise: float, spacing: float, axis: Array) -> P
     tolerance = max(noise, LEAST_TOLERANCE)
     numbers = _fitted(points[:: max(len(points) // SAMPLES, 1)], tolerance, axis)
     distance, tree = _distance(numbers[None], points)[0], cKDTree(points)
-    around = distance[tree.query(points, 16)[1]]
+    around = distance[tree.query(points, PATCH_POINTS)[1]]
     misfits = np.sqrt(np.mean(around**2, axis=1)) / tolerance
     share = float(np.clip(ON_REACH - misfits / ON_UNIT, 0, 1).mean())
     primitive = Primitive(numbers, tolerance, share, tree, np.clip(FOLLOW_REACH - misfits, 0, 1))
@@ -98,7 +102,7 @@ def _starts(points: Array, axis: Array) -> Array:
     frames = [Rotation.from_matrix(np.roll(axes, shift, axis=1)) for shift in range(3)]
     frames += [turn * Rotation.from_rotvec([0, 0, np.pi / 4]) for turn in frames]
     cylinder = _around(points, Rotation.from_matrix(np.roll(frame(axis, OBLIQUE), -1, axis=1)), 1.0)
-    return np.array([cylinder, *(_around(points, turn, 0.5) for turn in frames)])
+    return np.array([cylinder, *(_around(points, turn, EDGE_ROUNDNESS) for turn in frames)])
 
 
 def _around(points: Array, turn: Rotation, roundness: float) -> Array:
@@ -114,7 +118,7 @@ def _fitted(points: Array, tolerance: float, axis: Array) -> Array:
         nudged = numbers[:, None] + NUDGE * np.eye(NUMBERS + 1, NUMBERS, -1)
         distances = _distance(nudged.reshape(-1, NUMBERS), points).reshape(len(numbers), NUMBERS + 1, -1)
         residuals, jacobian = distances[:, 0], (distances[:, 1:] - distances[:, :1]) / NUDGE
-        softening = 1 + (residuals / (2 * tolerance)) ** 2
+        softening = 1 + (residuals / (CAUCHY_SCALE * tolerance)) ** 2
         weighted = jacobian / softening[:, None]
         curvature = weighted @ np.swapaxes(jacobian, 1, 2) + DAMPING * np.eye(NUMBERS)
         numbers = numbers - np.linalg.solve(curvature, weighted @ residuals[..., None])[..., 0]

@@ -24,6 +24,7 @@ WARP_FADE = 0.02  # the weight of staying put, so that a warp fades with the dis
 HIDDEN_PULL = 0.15  # the weight of an outline that the photo does not show, against 1 for one that it does
 LEAST_FILL = 0.42  # of the fullest cell: under a half, to keep lines that are thinner than a cell
 HULL_INSET = 0.7  # cells by which the hull is shrunk, since it is taken of the dilated mask
+FOREARM_DISCS = 16  # along the forearm, which together make its outline
 
 
 class Silhouette:
@@ -141,7 +142,7 @@ class Silhouette:
 
     def _forearm(self, hand: SeenHand) -> Array:
         along = hand.posture.rotation[0, :, 0] * bundled_hand(hand.side).handedness
-        axis = hand.posture.position + np.linspace(FOREARM_START, FOREARM_LENGTH, 16)[:, None] * along
+        axis = hand.posture.position + np.linspace(FOREARM_START, FOREARM_LENGTH, FOREARM_DISCS)[:, None] * along
         apart = cdist(np.argwhere(np.ones(self.shape)), self.places(axis)) * self.cell * axis[:, 2] / self.depth
         return (apart < FOREARM_RADIUS)[:, axis[:, 2] > NEAREST].any(axis=1).reshape(self.shape)
 

@@ -28,6 +28,7 @@ MOST_SNAP = 0.95  # the share of the way to a primitive that a vertex goes, so t
 FACING_GAIN, FACING_OFFSET = 3, 0.5  # turn the cosine between their normals into that share; inner walls stay
 THIN_SKIN, THICK_RELIEF = 0.55, 0.5  # cells that a thin wall's sides keep off a template, and how much less if thick
 TAUBIN_STEPS = (0.66, -0.665)  # towards the neighbours' mean and away again
+BARE_NEIGHBOURS = 48  # points of the cloud whose mean depth a bare part of the mask takes
 
 
 def surface_of(cloud: Array, silhouette: Silhouette) -> Mesh:
@@ -100,5 +101,5 @@ def _for_bare_mask(points: Array, spacing: float, silhouette: Silhouette) -> Arr
     places = np.argwhere(bare).astype(float)
     if not len(places):
         return np.zeros((0, 3))
-    near = cKDTree(silhouette.places(points)).query(places, 48)[1]
+    near = cKDTree(silhouette.places(points)).query(places, BARE_NEIGHBOURS)[1]
     return silhouette.points(places, points[near, 2].mean(axis=1))

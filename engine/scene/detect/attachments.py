@@ -28,6 +28,11 @@ LOWEST_BAIL = 0.4  # of the body's radius, above the shoulder
 NARROWEST_BAIL = 0.6  # of the body's radius, across the hole under it
 BAIL_THICKNESS = 0.25  # of the body's radius, beyond that hole
 HOLE_VOTE = 2.0  # the most that a hole counts for a handle, against 1 for the outline
+SIDE_QUANTILE = 0.95  # of its points' sideways offsets, taken for an attachment's half width without strays
+BAR_REACH = 0.35  # of a loop's span, either side of its middle: the bar, without the bends at its ends
+HOOK_SHARE = 0.6  # of those points, the outermost, that are the bar if there is no hole
+OUTERMOST_SHARE = 0.1  # of an attachment's points, whose height tells where it reaches furthest
+HOLE_SCALE = 4  # in LEAST_HOLEs: the area of a hole that counts for 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +72,7 @@ def find_attachments(profile: Profile) -> list[Attachment]:
             break
         outward = unit(excess[near] @ profile.radial[near])
         sideways = np.abs(profile.radial @ np.cross(profile.up, outward))
-        in_line = (sideways <= ROOT_WIDTH * np.quantile(sideways[near], 0.95)) & (profile.radial @ outward > 0)
+        in_line = (sideways <= ROOT_WIDTH * np.quantile(sideways[near], SIDE_QUANTILE)) & (profile.radial @ outward > 0)
         mask = near | (in_line & (profile.radius > profile.wall[profile.level] + ROOT_RISE * profile.widest))
         free &= ~mask
         found.append(Attachment(outward, mask, float(excess[near].max()), side_hole(profile, outward)))
@@ -78,11 +83,11 @@ def loop_handle(points: Array, hole: Array | None, outward: Array, along: Array)
     """Return the outer bar of a loop, given its (N, 3) points and its hole. Without a hole it is a hook or a tab."""
     outline = points if hole is None else hole
     start, span = (outline @ along).min(), max(float(np.ptp(outline @ along)), TINY)
-    bar = points[np.abs(points @ along - start - span / 2) <= 0.35 * span]
+    bar = points[np.abs(points @ along - start - span / 2) <= BAR_REACH * span]
     if len(bar) < LEAST_POINTS:
         bar = points
     if hole is None:
-        bar = bar[lowest(-bar @ outward, 0.6)]
+        bar = bar[lowest(-bar @ outward, HOOK_SHARE)]
     else:
         bar = bar[bar @ outward >= min(float(np.median(hole @ outward)), float(np.median(bar @ outward)))]
     slices = slice_along(bar, axes_about(along, outward), 5)
@@ -112,6 +117,6 @@ def find_bail(profile: Profile) -> tuple[Handle, Array] | None:
 def loop_likeness(profile: Profile, attachment: Attachment) -> float:
     """Return a score that is higher for a handle than for a spout, which has no hole and reaches furthest on top."""
     height = fraction(profile.height[attachment.mask])
-    furthest = lowest(-profile.radius[attachment.mask], 0.1)
-    hole = 0.0 if attachment.hole is None else min(len(attachment.hole) / (4 * LEAST_HOLE), HOLE_VOTE)
+    furthest = lowest(-profile.radius[attachment.mask], OUTERMOST_SHARE)
+    hole = 0.0 if attachment.hole is None else min(len(attachment.hole) / (HOLE_SCALE * LEAST_HOLE), HOLE_VOTE)
     return hole + 1 - float(height[furthest].mean())

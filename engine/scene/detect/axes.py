@@ -9,6 +9,8 @@ from .samples import SurfaceSamples
 
 LEVEL_BOX_DISCOUNT = 0.93  # props mostly rest square to the table, so a level box wins a near tie
 PARALLEL_COSINE = 0.995  # normals within six degrees belong to one flat face
+FACE_CANDIDATES = 200  # normals among which the commonest is sought
+MIRRORED_POINTS = 800  # that are tested against each mirror plane
 
 
 def principal_axes(points: Array) -> Array:
@@ -54,7 +56,7 @@ def tightest_about(points: Array, pivot: Array) -> Array:
 def box_axes(surface: SurfaceSamples) -> Array:
     """Return the axes of a tight bounding box, the longest first."""
     points, normals = surface.subsample.points, surface.subsample.normals
-    some = normals[:200]
+    some = normals[:FACE_CANDIDATES]
     commonest = some[np.argmax((np.abs(some @ normals.T) > PARALLEL_COSINE).sum(axis=1))]
     boxes = [tightest_about(points, pivot) for pivot in (UP, commonest, *principal_axes(points))]
     extents = np.array([np.ptp(axes @ points.T, axis=1) for axes in boxes])
@@ -75,6 +77,6 @@ def mirror_scores(surface: SurfaceSamples, directions: Array) -> Array:
 
     filled = np.zeros(cells**3, bool)
     filled[cell_of(surface.points - surface.centre)] = True
-    offsets = surface.subsample.points[:800] - surface.centre
+    offsets = surface.subsample.points[:MIRRORED_POINTS] - surface.centre
     mirrored = offsets - 2 * (directions @ offsets.T)[..., None] * directions[:, None]
     return np.asarray(filled[cell_of(mirrored)].mean(axis=1))

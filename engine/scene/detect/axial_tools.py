@@ -35,6 +35,71 @@ SWITCH_HEIGHT = 0.08  # of the barrel's radius, at least
 THUMB_REST = 0.35  # of the handle's length ahead of its middle, where a switch is assumed
 BULB_TALLNESS = 0.3  # as in `find_axis`, since a bulb's glass is round about any axis
 BULB_NECK = 0.15  # of the way from the screw's girth to the glass's
+END_SHARE = 0.3  # of the length, at each end, over which the ends are compared
+NIB_SHARE = 0.025  # of the length, over which the very points are compared
+TAPER_SHARE = 0.1  # of the length, over which the tapers behind them are compared
+
+
+@dataclass(frozen=True)
+class GripSettings:
+    """Where a slender tool's grip is measured, and where it ends. Places are shares of the length."""
+
+    start: float = 0.05  # of the stretch that is surely grip, clear of a rounded butt
+    stop: float = 0.3  # of that stretch
+    far_start: float = 0.7  # of the same stretch at the other end
+    far_stop: float = 0.95  # of that stretch
+    plumpness: float = 0.5  # thickness over breadth, above which an end is plump
+    breadth_quantile: float = 0.75  # of the grip's slices; high, so that a waist is not taken for its breadth
+    earliest_end: float = 0.25  # the first place at which a head or a shank may start
+    usual_neck: float = 0.7  # where the head starts if nothing widens
+    shank_thickness: float = 0.5  # of the grip's, under which a slice is shank
+
+
+GRIP = GripSettings()
+
+
+@dataclass(frozen=True)
+class ScissorsSettings:
+    """Where the bows of scissors and the legs of pliers lie. Places are shares of the length."""
+
+    bows_stop: float = 0.4  # the bows are widest before this place
+    blade_breadth: float = 0.5  # of the bows', under which a slice is blade
+    earliest_neck: float = 0.25  # the first place at which the blades may start
+    usual_neck: float = 0.45  # where they start if nothing narrows
+    latest_neck: float = 0.6  # the last place at which they may start
+    legs_start: float = 0.03  # of the stretch that must be split all along
+    legs_stop: float = 0.3  # of that stretch
+    far_legs_start: float = 0.7  # of the same stretch at the other end
+    far_legs_stop: float = 0.97  # of that stretch
+
+
+SCISSORS = ScissorsSettings()
+
+
+@dataclass(frozen=True)
+class SwitchSettings:
+    """How the bump of a switch is found on a flashlight's barrel."""
+
+    levels: int = 40  # along the length, each with its own mean radius
+    wall_cosine: float = 0.5  # the most between a normal of the wall and the axis
+    earliest: float = 0.3  # of the length from the tail; a bump further back is no switch
+    bump_share: float = 0.003  # of all points, those that stand out most, which make the bump
+
+
+SWITCH = SwitchSettings()
+
+
+@dataclass(frozen=True)
+class BulbSettings:
+    """Where a bulb's screw base lies. Places are shares of the length from the top of the glass."""
+
+    screw_start: float = 0.8  # of the stretch over which the screw's girth is measured
+    screw_stop: float = 0.95  # of that stretch, short of the contact at the end
+    earliest_neck: float = 0.55  # the first place at which the screw may start
+    usual_neck: float = 0.75  # where it starts if nothing narrows
+
+
+BULB = BulbSettings()
 
 
 @dataclass(frozen=True)
@@ -71,17 +136,17 @@ def hollow_side(head: Array, forward: Array) -> Array:
 
 def thinner_end(slices: Slices) -> float:
     """Return a vote for the last slices being the thinner end."""
-    return -compare_ends(slices.girth, 0.3)
+    return -compare_ends(slices.girth, END_SHARE)
 
 
 def wider_end(slices: Slices) -> float:
     """Return a vote for the last slices being the wider end."""
-    return compare_ends(slices.breadth, 0.3, np.max)
+    return compare_ends(slices.breadth, END_SHARE, np.max)
 
 
 def pointed_end(slices: Slices) -> float:
     """Return a vote for the last slices being the more pointed end."""
-    return -compare_ends(slices.girth, 0.025) - compare_ends(slices.girth, 0.1, np.mean)
+    return -compare_ends(slices.girth, NIB_SHARE) - compare_ends(slices.girth, TAPER_SHARE, np.mean)
 
 
 def unholdable_end(slices: Slices) -> float:
@@ -89,15 +154,16 @@ def unholdable_end(slices: Slices) -> float:
 
     That is the end opposite a plump grip. If both ends or neither are plump, it is the wider and flatter one.
     """
-    ends = [slices.part(0.05, 0.3), slices.part(0.7, 0.95)]
+    ends = [slices.part(GRIP.start, GRIP.stop), slices.part(GRIP.far_start, GRIP.far_stop)]
     thickness = [float(np.median(slices.thickness[end])) for end in ends]
     plump = [
-        thick > max(THINNEST_GRIP, 0.5 * slices.breadth[end].max()) and slices.breadth[end].max() < WIDEST_GRIP
+        thick > max(THINNEST_GRIP, GRIP.plumpness * slices.breadth[end].max())
+        and slices.breadth[end].max() < WIDEST_GRIP
         for thick, end in zip(thickness, ends, strict=True)
     ]
     if plump[0] != plump[1]:
         return 1.0 if plump[0] else -1.0
-    return wider_end(slices) + FLAT_END_VOTE * compare_ends(slices.breadth / slices.thickness, 0.3)
+    return wider_end(slices) + FLAT_END_VOTE * compare_ends(slices.breadth / slices.thickness, END_SHARE)
 
 
 def grip_before_shank(slices: Slices) -> tuple[slice, int]:
@@ -114,19 +180,27 @@ def grip_of_barrel(slices: Slices) -> tuple[slice, int]:
 
 def grip_before_head(slices: Slices) -> tuple[slice, int]:
     """Return the handle's slices and the head's first. A handle ends where it widens, or shrinks to a shank."""
-    grip = slices.part(0.05, 0.3)
-    breadth, thickness = np.quantile(slices.breadth[grip], 0.75), np.median(slices.thickness[grip])
+    grip = slices.part(GRIP.start, GRIP.stop)
+    breadth, thickness = np.quantile(slices.breadth[grip], GRIP.breadth_quantile), np.median(slices.thickness[grip])
     swell = slices.breadth[grip.stop :].max() - breadth
     wide = slices.breadth > breadth + np.clip(HEAD_SWELL * swell, LEAST_SWELL * breadth, MOST_SWELL * breadth)
-    neck = first_after(slices, 0.25, wide, 0.7)
-    shank = first_after(slices, 0.25, (slices.thickness < 0.5 * thickness) & (thickness > THINNEST_GRIP / 2), 1.0)
+    neck = first_after(slices, GRIP.earliest_end, wide, GRIP.usual_neck)
+    shank = first_after(
+        slices,
+        GRIP.earliest_end,
+        (slices.thickness < GRIP.shank_thickness * thickness) & (thickness > THINNEST_GRIP / 2),
+        1.0,
+    )
     return slice(0, min(neck, shank)), neck if wide[grip.stop :].any() else min(neck, shank)
 
 
 def grip_of_bows(slices: Slices) -> tuple[slice, int]:
     """Return the slices of scissors' finger rings, and the blades' first, where the outline has halved in width."""
-    narrow = slices.breadth < 0.5 * slices.breadth[slices.part(0, 0.4)].max()
-    neck = min(first_after(slices, 0.25, narrow, 0.45), slices.part(0, 0.6).stop)
+    narrow = slices.breadth < SCISSORS.blade_breadth * slices.breadth[slices.part(0, SCISSORS.bows_stop)].max()
+    neck = min(
+        first_after(slices, SCISSORS.earliest_neck, narrow, SCISSORS.usual_neck),
+        slices.part(0, SCISSORS.latest_neck).stop,
+    )
     return slice(0, neck), neck
 
 
@@ -143,7 +217,10 @@ def has_legs(surface: SurfaceSamples) -> bool:
     slices = slice_lengthwise(surface)
     off_middle = np.abs((surface.points - slices.centres[slices.index]) @ slices.axes[1])
     split = -bin_maxima(-off_middle, slices.index, len(slices)) > THINNEST_GRIP / 2
-    return bool(split[slices.part(0.03, 0.3)].all() or split[slices.part(0.7, 0.97)].all())
+    return bool(
+        split[slices.part(SCISSORS.legs_start, SCISSORS.legs_stop)].all()
+        or split[slices.part(SCISSORS.far_legs_start, SCISSORS.far_legs_stop)].all()
+    )
 
 
 def has_bows(surface: SurfaceSamples) -> bool:
@@ -177,12 +254,15 @@ def detect_flashlight(surface: SurfaceSamples) -> Parts | None:
     offsets = surface.points - surface.centre
     along = fraction(offsets @ forward)
     radial = offsets - np.outer(offsets @ forward, forward)
-    level = bins(along, 40)
+    level = bins(along, SWITCH.levels)
     radius = length(radial)
-    on_wall = np.abs(surface.normals @ forward) < 0.5  # shoulders and hidden end caps span many radii
-    usual = np.bincount(level, radius * on_wall, 40) / np.maximum(np.bincount(level, on_wall, 40), 1)
-    proud = (radius - usual[level]) * (on_wall & parts.regions["handle"] & (along > 0.3))
-    bump = lowest(-proud, 0.003)
+    # Shoulders and hidden end caps span many radii.
+    on_wall = np.abs(surface.normals @ forward) < SWITCH.wall_cosine
+    usual = np.bincount(level, radius * on_wall, SWITCH.levels) / np.maximum(
+        np.bincount(level, on_wall, SWITCH.levels), 1
+    )
+    proud = (radius - usual[level]) * (on_wall & parts.regions["handle"] & (along > SWITCH.earliest))
+    bump = lowest(-proud, SWITCH.bump_share)
     one_sided = length(radial[bump].mean(axis=0)) > SWITCH_OFFSET * radius[bump].mean()
     if one_sided and proud[bump].mean() > SWITCH_HEIGHT * handle.radius:
         up, button = perpendicular(radial[bump].mean(axis=0), forward), surface.points[bump].mean(axis=0)
@@ -198,7 +278,7 @@ def detect_lightbulb(surface: SurfaceSamples) -> Parts:
     vote = thinner_end(slice_along(surface.points, axes_about(axis))) + surface.end_vote(axis)
     forward = signed(axis, vote)
     slices = slice_along(surface.points, axes_about(forward))
-    base, glass = np.median(slices.girth[slices.part(0.8, 0.95)]), slices.girth.max()
-    neck = first_after(slices, 0.55, slices.girth < base + BULB_NECK * (glass - base), 0.75)
+    base, glass = np.median(slices.girth[slices.part(BULB.screw_start, BULB.screw_stop)]), slices.girth.max()
+    neck = first_after(slices, BULB.earliest_neck, slices.girth < base + BULB_NECK * (glass - base), BULB.usual_neck)
     tip = end_point(surface.points, forward, slices.step)
     return Parts(None, tip, forward, perpendicular(UP, forward), {"head": slices.index >= neck})

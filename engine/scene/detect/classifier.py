@@ -57,6 +57,15 @@ MOST_SYMMETRY = 0.85  # as `mirror_scores` gives it; seen from the side, a pisto
 PISTOL_RADIUS = 0.6  # of WIDEST_GRIP, at most
 BARREL_LEAD = 1.5  # times as far ahead of the grip as behind it; a mallet's head reaches equally both ways
 WIDEST_SHANK = 0.012  # metres, of a screwdriver
+LONGEST_PISTOL_GRIP = 2  # in SHORTEST_GRIPs
+
+# Other tools. Places are shares of the length from the held end.
+SHORTEST_SHAFT = 2  # in SHORTEST_GRIPs, of a hammer or an axe
+TAPER_QUANTILES = [0.15, 0.85]  # of a handle's breadths, between which its taper is measured
+HANDLE_QUANTILE = 0.75  # of those breadths, against which a wide end is measured
+HEEL_START = 0.5  # the place from which a blade's heel is measured, up to FAR_START
+FAR_START = 0.62  # the place from which a shank or a blade is measured
+FAR_STOP = 0.92  # and up to which, short of its point
 
 
 @dataclass(frozen=True)
@@ -172,7 +181,7 @@ def as_drill(surface: SurfaceSamples) -> Parts | None:
     handle, barrel = parts.handle, surface.points[parts.regions["body"] | parts.regions["head"]]
     fits_hand = (
         THINNEST_GRIP < handle.radius < WIDEST_GRIP * PISTOL_RADIUS
-        and SHORTEST_GRIP < handle.length < 2 * SHORTEST_GRIP
+        and SHORTEST_GRIP < handle.length < LONGEST_PISTOL_GRIP * SHORTEST_GRIP
     )
     reach = (barrel - handle.centre - handle.axis * handle.length / 2) @ parts.forward
     set_back = reach.max() > max(-BARREL_LEAD * reach.min(), SHORTEST_GRIP)
@@ -200,7 +209,7 @@ def tool_kind(surface: SurfaceSamples) -> str | None:
         and depth > TOOL.depth_to_grip * grip
     )
     thinnest = max(TOOL.shaft_to_thinnest * THINNEST_GRIP, TOOL.shaft_to_its_breadth * grip)
-    long = neck * shaft.step > max(2 * SHORTEST_GRIP, TOOL.shaft_length_to_grip * grip)
+    long = neck * shaft.step > max(SHORTEST_SHAFT * SHORTEST_GRIP, TOOL.shaft_length_to_grip * grip)
     if crosswise and long and grip < WIDEST_GRIP and np.median(shaft.thickness[:neck]) > thinnest:
         return "axe" if head_length > TOOL.axe_length_to_depth * depth else "hammer"
 
@@ -213,16 +222,16 @@ def tool_kind(surface: SurfaceSamples) -> str | None:
         return None
     if is_stalk(slices, span):
         return None
-    tapering = np.ptp(np.quantile(slices.breadth[span], [0.15, 0.85])) > TOOL.taper_to_breadth * breadth
-    far = slices.part(0.62, 0.92)
+    tapering = np.ptp(np.quantile(slices.breadth[span], TAPER_QUANTILES)) > TOOL.taper_to_breadth * breadth
+    far = slices.part(FAR_START, FAR_STOP)
     far_breadth, far_thickness = np.median(slices.breadth[far]), np.median(slices.thickness[far])
     has_shank = far_breadth < min(TOOL.shank_to_handle * breadth, WIDEST_SHANK)
     if has_shank and thickness > max(THINNEST_GRIP, TOOL.round_handle * breadth):
         return "screwdriver" if slices.breadth[far.start :].max() < breadth else "tool"
     bladed = far_thickness < min(TOOL.blade_to_handle * thickness, TOOL.blade_to_its_breadth * far_breadth)
-    even = np.median(slices.breadth[slices.part(0.5, 0.62)]) > TOOL.heel_to_blade * far_breadth
+    even = np.median(slices.breadth[slices.part(HEEL_START, FAR_START)]) > TOOL.heel_to_blade * far_breadth
     if bladed and even and slices.breadth[-1] < TOOL.point_to_blade * far_breadth:
         return "knife"
-    wide = slices.breadth[span.stop :] > TOOL.wide_end_to_handle * np.quantile(slices.breadth[span], 0.75)
+    wide = slices.breadth[span.stop :] > TOOL.wide_end_to_handle * np.quantile(slices.breadth[span], HANDLE_QUANTILE)
     widens = wide.sum() > TOOL.wide_end_to_whole * len(slices)
     return "tool" if (bladed or widens) and not tapering else None

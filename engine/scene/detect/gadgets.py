@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ...arrays import Array, length
@@ -26,11 +28,48 @@ TRIGGER_VOTE = 0.5  # per e-fold more relief on the far edge
 EDGE_UP_VOTE = 0.5  # for the higher edge being the far one
 SOLE_VOTE = 4  # per share of a mouse's surface that is flat underneath
 BUTTON_AHEAD, BUTTON_LEFT = 0.3, 0.22  # of a mouse's length and width, from its middle to its left button
+AERIAL_SHARE = 0.1  # of a phone's length, at each end, in which an aerial is sought
+NARROW_SIDE_CUPPING = 2  # times the dip in the wide side, above which one in the narrow side counts
+MOUSE_SLICES = 20  # along its length
+HUMP_SHARE = 0.35  # of a mouse's length, at each end, over which its height is compared
+LINE_SHARE = 0.006  # of the points, the nearest to a line, that count as on it
+
+
+@dataclass(frozen=True)
+class ReliefSettings:
+    """How `relief_vote` finds the flanks of buttons and sticks."""
+
+    long_reach: float = 0.42  # of the face's longer side, from its middle; further out are the case's own edges
+    short_reach: float = 0.36  # of its shorter side, likewise
+    flank_cosine: float = 0.6  # the most between a flank's normal and the face's
+    back_quantile: float = 0.15  # of the points' depths, at which the back lies
+    front_quantile: float = 0.85  # and the front
+    recess: float = 0.1  # of the thickness: how far under a face a flank still counts
+
+
+RELIEF = ReliefSettings()
+
+
+@dataclass(frozen=True)
+class ControllerSettings:
+    """Where a game controller's middle and triggers lie."""
+
+    slices: int = 20  # from one grip to the other
+    middle_start: int = 6  # the first slice between the grips
+    middle_stop: int = 14  # the slice after the last
+    trigger_height: float = 0.6  # of the thickness from the back; relief above this is on the face
+    trigger_cosine: float = 0.9  # the most between a trigger's normal and the face's
+    trigger_offset: float = 0.25  # of the length: the least from the middle to a trigger
+    high_edge: float = 0.6  # of the width, above which relief is on one edge
+    low_edge: float = 0.4  # of the width, below which it is on the other
+
+
+CONTROLLER = ControllerSettings()
 
 
 def surface_point(points: Array, through: Array, outward: Array) -> Array:
     """Return the (3,) point where the line through `through` along `outward` leaves the prop."""
-    near = points[lowest(length(np.cross(points - through, outward)), 0.006)]
+    near = points[lowest(length(np.cross(points - through, outward)), LINE_SHARE)]
     return np.asarray(through + outward * ((near - through) @ outward).max())
 
 
@@ -38,12 +77,12 @@ def relief_vote(surface: SurfaceSamples, axis: Array) -> float:
     """Return a vote from -1 to 1 for buttons and sticks being on the side of `axis`, found by their flanks."""
     along = surface.points @ axis
     wide, tall = (fraction(surface.points @ other) for other in box_axes(surface) if abs(other @ axis) < 0.5)
-    inner = (np.abs(wide - 0.5) < 0.42) & (np.abs(tall - 0.5) < 0.36)
-    flanks = inner & (np.abs(surface.normals @ axis) < 0.6)
+    inner = (np.abs(wide - 0.5) < RELIEF.long_reach) & (np.abs(tall - 0.5) < RELIEF.short_reach)
+    flanks = inner & (np.abs(surface.normals @ axis) < RELIEF.flank_cosine)
     if not inner.any():
         return 0.0
-    back, front = np.quantile(along[inner], [0.15, 0.85])
-    margin = 0.1 * (front - back)  # recessed keys count too, but not the parts hidden inside the case
+    back, front = np.quantile(along[inner], [RELIEF.back_quantile, RELIEF.front_quantile])
+    margin = RELIEF.recess * (front - back)  # recessed keys count too, but not the parts hidden inside the case
     on_front, on_back = np.sum(along[flanks] > front - margin), np.sum(along[flanks] < back + margin)
     return float((on_front - on_back) / (on_front + on_back + RELIEF_PRIOR * inner.sum()))
 
@@ -59,14 +98,15 @@ def detect_phone(surface: SurfaceSamples) -> Parts:
     points = surface.points
     long, wide, thin = axes = box_axes(surface)
     slices = slice_along(points, axes)
-    aerial = -compare_ends(slices.girth, 0.1)
+    aerial = -compare_ends(slices.girth, AERIAL_SHARE)
     up = signed(long, aerial + PHONE_UPRIGHT_VOTE * long[2] + surface.working_vote(surface.centre, long))
     stout = np.flatnonzero(slices.girth >= CASE_GIRTH * np.median(slices.girth))
     case = slices.within(slice(int(stout[0]), int(stout[-1]) + 1))
     case = case if case.any() else ~case
     cupping = [hollowness(points[case], up, side) - hollowness(points[case], up, -side) for side in (thin, wide)]
     cupped = CUPPING_VOTE * cupping[0]
-    if abs(cupping[1]) > max(2 * abs(cupping[0]), LEAST_CUPPING):  # a handset may be deeper than it is wide
+    # A handset may be deeper than it is wide.
+    if abs(cupping[1]) > max(NARROW_SIDE_CUPPING * abs(cupping[0]), LEAST_CUPPING):
         thin, cupped = wide, CUPPING_VOTE * cupping[1]
     forward = signed(thin, cupped + PHONE_KEYS_VOTE * relief_vote(surface, thin) + PHONE_FACE_UP_VOTE * thin[2])
     centre = points[case].mean(axis=0)
@@ -78,15 +118,21 @@ def detect_gamecontroller(surface: SurfaceSamples) -> Parts:
     """Return a controller's parts: `forward` is out of its face, and `up` is towards the triggers."""
     points = surface.points
     long, wide, thin = box_axes(surface)
-    slices = slice_along(points, np.stack([long, wide, thin]), 20)
-    middle = slices.centres[6:14].mean(axis=0)
+    slices = slice_along(points, np.stack([long, wide, thin]), CONTROLLER.slices)
+    middle = slices.centres[CONTROLLER.middle_start : CONTROLLER.middle_stop].mean(axis=0)
     grips = np.concatenate([slices.centres[1:4], slices.centres[-4:-1]]).mean(axis=0)
     sweep = (middle - grips) / slices.length  # grips reach towards the player and droop away from the face
     face = relief_vote(surface, thin) + DROOP_VOTE * (sweep @ thin) + FACE_UP_VOTE * thin[2]
     forward = signed(thin, face + surface.working_vote(surface.centre, thin))
     across, out = fraction(points @ wide), fraction(points @ forward)
-    rough = (out < 0.6) & (np.abs(surface.normals @ forward) < 0.9) & (np.abs(fraction(points @ long) - 0.5) > 0.25)
-    triggers = log_ratio(np.sum(rough & (across > 0.6)) + 1, np.sum(rough & (across < 0.4)) + 1)
+    rough = (
+        (out < CONTROLLER.trigger_height)
+        & (np.abs(surface.normals @ forward) < CONTROLLER.trigger_cosine)
+        & (np.abs(fraction(points @ long) - 0.5) > CONTROLLER.trigger_offset)
+    )
+    triggers = log_ratio(
+        np.sum(rough & (across > CONTROLLER.high_edge)) + 1, np.sum(rough & (across < CONTROLLER.low_edge)) + 1
+    )
     up = signed(wide, SWEEP_VOTE * (sweep @ wide) + TRIGGER_VOTE * triggers + EDGE_UP_VOTE * wide[2])
     return Parts(None, surface_point(points, middle, forward), forward, up, {})
 
@@ -97,9 +143,10 @@ def detect_mouse(surface: SurfaceSamples) -> Parts:
     long, *others = box_axes(surface)
     sides = [sign * axis for axis in others for sign in (1, -1)]
     up = max(sides, key=lambda side: SOLE_VOTE * flat_share(surface, -side) + FACE_UP_VOTE * side[2])
-    slices = slice_along(points, np.stack([long, up, np.cross(long, up)]), 20)
+    slices = slice_along(points, np.stack([long, up, np.cross(long, up)]), MOUSE_SLICES)
     back = slices.centres @ up + slices.extents[:, 0] / 2 - (points @ up).min()
-    lower = -compare_ends(back[1:-1], 0.35, np.mean)  # the hump fills the palm, and the buttons slope away from it
+    # The hump fills the palm, and the buttons slope away from it.
+    lower = -compare_ends(back[1:-1], HUMP_SHARE, np.mean)
     forward = signed(long, lower + surface.working_vote(surface.centre, long))
     left = np.cross(up, forward)
     over_button = surface.centre + BUTTON_AHEAD * slices.length * forward + BUTTON_LEFT * np.ptp(points @ left) * left

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -35,6 +36,64 @@ GUARD_WIDTH = 1.4  # times the handle's, at least
 BRUSH_HANDLE = 0.6  # of a toothbrush's length
 
 
+@dataclass(frozen=True)
+class ShaftSettings:
+    """How the shaft and the head of a hammer or an axe are found. Places are shares of the length from the butt."""
+
+    slices: int = 20  # along the length, while the axis is fitted
+    start: float = 0.05  # the place from which the shaft is measured, clear of the butt
+    axis_stop: float = 0.55  # the place up to which its axis is fitted
+    width_stop: float = 0.5  # the place up to which its width is measured
+    head_side: float = 0.6  # the widths before and after this place tell which end is the head
+    earliest_neck: float = 0.4  # the first place at which the head may start
+    usual_neck: float = 0.8  # where it starts if nothing widens
+    face_depth: float = 0.06  # of the head's width: the end in which a striking face is sought
+    edge_depth: float = 0.2  # of the head's width: the end that is measured for an edge
+    tip_depth: float = 0.06  # of the head's width: the end that is averaged for the tip
+
+
+SHAFT = ShaftSettings()
+
+
+@dataclass(frozen=True)
+class KnifeSettings:
+    """How a knife's blade and its edge are found."""
+
+    end_share: float = 0.35  # of the length, at each end, over which the ends are compared
+    earliest_guard: float = 0.7  # of the hilt's length: the first place at which a guard may start
+    flat_share: float = 0.8  # of the blade's points, the furthest from the hilt, to which its plane is fitted
+    handle_cosine: float = 0.5  # between the handle and that plane's normal, from which neither is trusted for `up`
+    middle_share: float = 0.1  # of the blade's points, the nearest to halfway along, among which the tip lies
+    tip_depth: float = 0.1  # of the blade's width there: the strip that is averaged for the tip
+    slices: int = 12  # along the blade
+    point_start: int = 9  # the slice from which the blade tapers, and its sides are not compared
+    heel_stop: int = 5  # the slice after the heel's last
+    belly_start: int = 3  # the first of the slices against which the point's offset is measured
+    belly_stop: int = 8  # the slice after their last
+    least_thickness: float = 0.005  # of the blade's width, added to its half thickness since a sheet has none
+    side_share: float = 0.25  # of the points, on each side, whose thicknesses are compared
+    grip_share: float = 0.6  # of the grip's points, the nearest to the blade, from which the heel stands out
+
+
+KNIFE = KnifeSettings()
+
+
+@dataclass(frozen=True)
+class ToothbrushSettings:
+    """How a toothbrush's neck and bristles are found. Places are shares of the length from the held end."""
+
+    tuft_parts: int = 7  # the bristles are measured over the last of so many equal parts
+    tuft_quantile: float = 0.7  # of the end slices' breadths; high, since the very end is rounded
+    throat_start: float = 0.6  # the place from which the thinnest slice is sought
+    throat_stop: float = 0.9  # and up to which
+    usual_neck: float = 0.85  # where the head starts if nothing swells
+    lead_slices: int = 6  # before the head, from which the neck's direction is measured
+    tip_depth: float = 0.25  # of the head's depth: the ends of the bristles that are averaged for the tip
+
+
+TOOTHBRUSH = ToothbrushSettings()
+
+
 def find_shaft(surface: SurfaceSamples) -> Slices:
     """Return slices from the butt to the head, along a shaft whose head pulls the principal axis askew."""
     subsample = surface.subsample
@@ -45,10 +104,10 @@ def find_shaft(surface: SurfaceSamples) -> Slices:
     for butt in (one, other):
         axis = unit(subsample.centre - butt) if length(subsample.centre - butt) > TINY else np.eye(3)[0]
         for _ in range(3):
-            slices = slice_along(points, axes_about(axis), 20)
-            axis = centre_line(slices, slices.part(0.05, 0.55))
-        grip = slices.extents[slices.part(0, 0.6)].max()
-        headed = log_ratio(slices.extents[slices.part(0.6, 1)].max(), grip)
+            slices = slice_along(points, axes_about(axis), SHAFT.slices)
+            axis = centre_line(slices, slices.part(SHAFT.start, SHAFT.axis_stop))
+        grip = slices.extents[slices.part(0, SHAFT.head_side)].max()
+        headed = log_ratio(slices.extents[slices.part(SHAFT.head_side, 1)].max(), grip)
         longer_than_head = SHAFT_LENGTH_VOTE * log_ratio(slices.length, surface.size)
         fits.append((headed + longer_than_head + surface.end_vote(axis), axis))
     return slice_lengthwise(surface, max(fits, key=lambda fit: fit[0])[1])
@@ -57,19 +116,24 @@ def find_shaft(surface: SurfaceSamples) -> Slices:
 def head_start(shaft: Slices) -> int:
     """Return the index of the head's first slice."""
     width = shaft.extents.max(axis=1)
-    grip = np.median(width[shaft.part(0.05, 0.5)])
-    return first_after(shaft, 0.4, width > grip + max(HEAD_SWELL * (width.max() - grip), HEAD_SWELL * grip), 0.8)
+    grip = np.median(width[shaft.part(SHAFT.start, SHAFT.width_stop)])
+    return first_after(
+        shaft,
+        SHAFT.earliest_neck,
+        width > grip + max(HEAD_SWELL * (width.max() - grip), HEAD_SWELL * grip),
+        SHAFT.usual_neck,
+    )
 
 
 def face_score(points: Array, normals: Array, side: Array, up: Array) -> float:
     """Return the log of the area that faces squarely out of one end of a head. A claw or a peen has next to none."""
-    end = outermost(points, side, 0.06 * np.ptp(points @ side))
+    end = outermost(points, side, SHAFT.face_depth * np.ptp(points @ side))
     return float(np.log(1 + np.sum(np.abs(normals[end] @ side) > FACE_COSINE)))
 
 
 def edge_score(points: Array, normals: Array, side: Array, up: Array) -> float:
     """Return the log of how much longer than thick one end of a head is."""
-    end = points[outermost(points, side, 0.2 * np.ptp(points @ side))]
+    end = points[outermost(points, side, SHAFT.edge_depth * np.ptp(points @ side))]
     return log_ratio(np.ptp(end @ up), np.std(end @ np.cross(side, up)) + SHEET_THICKNESS * np.ptp(points @ side))
 
 
@@ -85,7 +149,7 @@ def detect_headed(surface: SurfaceSamples, score: SideScore) -> Parts | None:
     handle = handle_over(shaft, slice(0, neck))
     vote = score(points, normals, side, up) - score(points, normals, -side, up)
     forward = signed(side, vote + surface.working_vote(handle.centre, side))
-    tip = end_point(points, forward, 0.06 * np.ptp(points @ side))
+    tip = end_point(points, forward, SHAFT.tip_depth * np.ptp(points @ side))
     return Parts(None, tip, forward, up, {"handle": ~head, "head": head}, handle)
 
 
@@ -100,20 +164,25 @@ def detect_axe(surface: SurfaceSamples) -> Parts | None:
 def blade_end(slices: Slices) -> float:
     """Return a vote for the last slices being the blade, which is the thinner and flatter end."""
     thickness = slices.thickness + SHEET_THICKNESS * slices.length  # a blade may be a sheet with no thickness at all
-    return compare_ends(slices.breadth / thickness, 0.35) - compare_ends(thickness, 0.35)
+    return compare_ends(slices.breadth / thickness, KNIFE.end_share) - compare_ends(thickness, KNIFE.end_share)
 
 
 def edge_vote(blade: Array, grip: Array, side: Array, up: Array) -> float:
     """Return a vote for a blade's edge being on `side`: it is thinner, stands out, and curves up to the point."""
-    slices = slice_along(blade, axes_about(up, side), 12)
+    slices = slice_along(blade, axes_about(up, side), KNIFE.slices)
     width = float(np.median(slices.extents[:, 0])) + TINY
     middles = slices.centres @ side
     across = (blade @ side - middles[slices.index]) / (slices.extents[slices.index, 0] + TINY)
-    out = np.abs((blade - slices.centres[slices.index]) @ slices.axes[2]) + 0.005 * width
-    main = slices.index < 9
-    thinner = log_ratio(out[main][lowest(across[main], 0.25)].mean(), out[main][lowest(-across[main], 0.25)].mean())
-    heel = (middles[1:5].mean() - grip[lowest(-grip @ up, 0.6)].mean(axis=0) @ side) / width
-    point = (middles[3:8].mean() - middles[-1]) / width
+    out = np.abs((blade - slices.centres[slices.index]) @ slices.axes[2]) + KNIFE.least_thickness * width
+    main = slices.index < KNIFE.point_start
+    thinner = log_ratio(
+        out[main][lowest(across[main], KNIFE.side_share)].mean(),
+        out[main][lowest(-across[main], KNIFE.side_share)].mean(),
+    )
+    heel = (
+        middles[1 : KNIFE.heel_stop].mean() - grip[lowest(-grip @ up, KNIFE.grip_share)].mean(axis=0) @ side
+    ) / width
+    point = (middles[KNIFE.belly_start : KNIFE.belly_stop].mean() - middles[-1]) / width
     return float(THIN_EDGE_VOTE * thinner + HEEL_VOTE * heel + POINT_VOTE * point)
 
 
@@ -126,15 +195,19 @@ def detect_knife(surface: SurfaceSamples) -> Parts | None:
     in_blade = slices.index >= neck
     blade = surface.points[in_blade]
     guarded = slices.extents[:, 0] > GUARD_WIDTH * np.median(slices.extents[:neck, 0])
-    span = slice(0, min(neck, first_after(slices, 0.7 * neck / len(slices), guarded, 1.0)))
+    span = slice(0, min(neck, first_after(slices, KNIFE.earliest_guard * neck / len(slices), guarded, 1.0)))
     handle = handle_over(slices, span)
-    flat = principal_axes(blade[lowest(-blade @ slices.axes[0], 0.8)])[2]  # clear of any guard
-    up = perpendicular(unit(slices.axes[0] + handle.axis), flat) if abs(flat @ handle.axis) < 0.5 else slices.axes[0]
+    flat = principal_axes(blade[lowest(-blade @ slices.axes[0], KNIFE.flat_share)])[2]  # clear of any guard
+    up = (
+        perpendicular(unit(slices.axes[0] + handle.axis), flat)
+        if abs(flat @ handle.axis) < KNIFE.handle_cosine
+        else slices.axes[0]
+    )
     side = axes_about(up, flat)[2]
     vote = edge_vote(blade, surface.points[slices.within(span)], side, up)
     forward = signed(side, vote + surface.working_vote(blade.mean(axis=0), side))
-    middle = blade[lowest(np.abs(fraction(blade @ up) - 0.5), 0.1)]
-    tip = end_point(middle, forward, 0.1 * np.ptp(middle @ forward))
+    middle = blade[lowest(np.abs(fraction(blade @ up) - 0.5), KNIFE.middle_share)]
+    tip = end_point(middle, forward, KNIFE.tip_depth * np.ptp(middle @ forward))
     return Parts(None, tip, forward, up, {"handle": slices.within(span), "blade": in_blade}, handle)
 
 
@@ -142,7 +215,10 @@ def tufted_end(slices: Slices) -> float:
     """Return a vote for the last slices being the bristles, which swell again beyond a thin neck."""
 
     def swell(breadth: Array) -> float:
-        return log_ratio(np.quantile(breadth[-len(breadth) // 7 :], 0.7), breadth[-2 * len(breadth) // 5 : -3].min())
+        return log_ratio(
+            np.quantile(breadth[-len(breadth) // TOOTHBRUSH.tuft_parts :], TOOTHBRUSH.tuft_quantile),
+            breadth[-2 * len(breadth) // 5 : -3].min(),
+        )
 
     return swell(slices.breadth) - swell(slices.breadth[::-1])
 
@@ -152,16 +228,16 @@ def detect_toothbrush(surface: SurfaceSamples) -> Parts | None:
     slices = held_end_first(surface, tufted_end)
     if slices is None:
         return None
-    up, throat = slices.axes[0], slices.part(0.6, 0.9)
+    up, throat = slices.axes[0], slices.part(TOOTHBRUSH.throat_start, TOOTHBRUSH.throat_stop)
     thinnest = throat.start + int(np.argmin(slices.breadth[throat]))
     swollen = slices.breadth > (slices.breadth[thinnest] + slices.breadth[thinnest:].max()) / 2
-    neck = first_after(slices, thinnest / len(slices), swollen, 0.85)
+    neck = first_after(slices, thinnest / len(slices), swollen, TOOTHBRUSH.usual_neck)
     head = slices.index >= neck
-    lead = slice(neck - 6, neck - 1)
+    lead = slice(neck - TOOTHBRUSH.lead_slices, neck - 1)
     offset = slices.centres[neck:].mean(axis=0) - slices.centres[lead].mean(axis=0)
     carried = centre_line(slices, lead)  # an angled neck carries the head aside, bristles or not
     forward = perpendicular(offset - carried * (offset @ up) / (carried @ up), up)
     forward = signed(forward, surface.working_vote(surface.points[head].mean(axis=0), forward))
     span = slices.part(0, BRUSH_HANDLE)
-    tip = end_point(surface.points[head], forward, 0.25 * np.ptp(surface.points[head] @ forward))
+    tip = end_point(surface.points[head], forward, TOOTHBRUSH.tip_depth * np.ptp(surface.points[head] @ forward))
     return Parts(None, tip, forward, up, {"handle": slices.within(span), "head": head}, handle_over(slices, span))

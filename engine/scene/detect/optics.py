@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ...arrays import Array, dot, length, unit
@@ -23,11 +25,52 @@ EYEPIECE_HEIGHT = 0.8  # of the way up a camera's case
 SHUTTER_OFFSET = 0.82  # of the way across it to the right
 OBJECTIVE_VOTE = 2  # per e-fold by which the far ends of binoculars are wider
 HINGE_VOTE = 25  # per share of their size that the hinge is above the middle
+CONTACT_DEPTH = 0.04  # of the prop's extent: how near to one side a flat face must be to count as its base
+
+
+@dataclass(frozen=True)
+class CameraSettings:
+    """How a camera's lens, eyepiece and shutter are found. A size is the diameter of the sphere that holds it."""
+
+    barrel_depths: tuple[float, ...] = (0.1, 0.2, 0.35)  # shares of the extent in which a barrel is sought
+    wall_cosine: float = 0.7  # the most between a normal of the barrel's wall and its axis
+    fewest_points: int = 12  # on that wall
+    face_down_height: float = -0.5  # the Z of a unit direction, at or under which a lens is underneath
+    flat_prior: float = 0.005  # of the surface, added to each side's flat share so that a few faces say little
+    storeys: int = 20  # slices from the base to the top
+    front_depth: float = 0.05  # in sizes: the end of the lens that is averaged for its middle
+    rim_start: float = 0.9  # of the length from the back, beyond which the lens's radius is measured
+    lens_margin: float = 1.1  # times that radius, beyond which a point is on the case
+    case_quantile: float = 0.97  # of how far ahead those points are, at which the lens starts
+    usual_lens_start: float = 0.6  # of the length from the back, if nothing is wider than the lens
+    eyepiece_share: float = 0.03  # of the case's points, the nearest to the line of sight, that may be the eyepiece
+    eyepiece_depth: float = 0.01  # in sizes: the back of those that is averaged for it
+    shutter_share: float = 0.15  # of the case's points, the nearest to SHUTTER_OFFSET, among which the shutter lies
+    shutter_depth: float = 0.015  # in sizes: the top of those that is averaged for it
+
+
+CAMERA = CameraSettings()
+
+
+@dataclass(frozen=True)
+class BinocularsSettings:
+    """How the barrels, hinge and lenses of binoculars are found. Places are shares of the length from the eyes."""
+
+    facing_cosine: float = 0.35  # between a normal and an axis, above which it faces along that axis
+    slices: int = 20  # along the barrels
+    end_share: float = 0.15  # of the length, at each end, over which the barrels are compared
+    hinge_share: float = 0.05  # of the points, the nearest to the middle, that are the hinge
+    eyepiece_stop: float = 0.1  # the place up to which points are the eyepieces
+    near_lens_stop: float = 0.08  # the place up to which they are the near lenses
+    far_lens_start: float = 0.92  # the place from which they are the far lenses
+
+
+BINOCULARS = BinocularsSettings()
 
 
 def flat_share(surface: SurfaceSamples, direction: Array) -> float:
     """Return the share of the surface that would touch a table on the side that `direction` points to."""
-    end = outermost(surface.points, direction, 0.04 * np.ptp(surface.points @ direction))
+    end = outermost(surface.points, direction, CONTACT_DEPTH * np.ptp(surface.points @ direction))
     return float(np.mean(end & (np.abs(surface.normals @ direction) > FLAT_COSINE)))
 
 
@@ -36,9 +79,9 @@ def lens_score(surface: SurfaceSamples, direction: Array) -> float:
     subsample = surface.subsample
     along = fraction(subsample.points @ direction)
     best = 0.0
-    for depth in (0.1, 0.2, 0.35):
-        wall = (along >= 1 - depth) & (np.abs(subsample.normals @ direction) < 0.7)
-        if wall.sum() < 12:  # too few to show a shape
+    for depth in CAMERA.barrel_depths:
+        wall = (along >= 1 - depth) & (np.abs(subsample.normals @ direction) < CAMERA.wall_cosine)
+        if wall.sum() < CAMERA.fewest_points:  # too few to show a shape
             continue
         points, normals = subsample.points[wall], subsample.normals[wall]
         radial = points - points.mean(axis=0)
@@ -60,7 +103,7 @@ def detect_camera(surface: SurfaceSamples) -> Parts:
         return (
             lens_score(surface, side)
             - flat_share(surface, side)
-            + NOT_FACE_DOWN_VOTE * (side[2] > -0.5)
+            + NOT_FACE_DOWN_VOTE * (side[2] > CAMERA.face_down_height)
             - LEVEL_LENS_VOTE * side[2] ** 2
             + behind
         )
@@ -70,40 +113,48 @@ def detect_camera(surface: SurfaceSamples) -> Parts:
     landscape = abs(forward @ axes[0]) < 0.5  # a still camera is wider than tall; one that is long need not be
 
     def top_score(side: Array) -> float:
-        base = log_ratio(flat_share(surface, -side) + 0.005, flat_share(surface, side) + 0.005)  # knobs are on top
+        # Knobs are on top.
+        base = log_ratio(flat_share(surface, -side) + CAMERA.flat_prior, flat_share(surface, side) + CAMERA.flat_prior)
         return float(UPRIGHT_VOTE * side[2] + FLAT_BASE_VOTE * base - landscape * np.ptp(points @ side) / surface.size)
 
     up = max((side for side in sides if abs(side @ forward) < 0.5), key=top_score)
     right = np.cross(forward, up)
     ahead = fraction(points @ forward)
-    storeys = slice_along(points, np.stack([up, right, forward]), 20)
+    storeys = slice_along(points, np.stack([up, right, forward]), CAMERA.storeys)
     broad = storeys.extents[:, 0] >= CASE_WIDTH * storeys.extents[:, 0].max()
     case = points[storeys.index <= np.flatnonzero(broad)[-1]]
-    front = end_point(points, forward, 0.05 * surface.size)
+    front = end_point(points, forward, CAMERA.front_depth * surface.size)
     off_axis = length(np.cross(points - front, forward))
-    wide = off_axis > 1.1 * off_axis[ahead >= 0.9 * ahead.max()].max()
-    lens = ~wide & (ahead > (np.quantile(ahead[wide], 0.97) if wide.any() else 0.6))
+    wide = off_axis > CAMERA.lens_margin * off_axis[ahead >= CAMERA.rim_start * ahead.max()].max()
+    lens = ~wide & (ahead > (np.quantile(ahead[wide], CAMERA.case_quantile) if wide.any() else CAMERA.usual_lens_start))
     behind_lens = np.hypot((case - front) @ right, (fraction(case @ up) - EYEPIECE_HEIGHT) * np.ptp(case @ up))
-    tip = end_point(case[lowest(behind_lens, 0.03)], -forward, 0.01 * surface.size)
-    button = end_point(case[lowest(np.abs(fraction(case @ right) - SHUTTER_OFFSET), 0.15)], up, 0.015 * surface.size)
+    tip = end_point(case[lowest(behind_lens, CAMERA.eyepiece_share)], -forward, CAMERA.eyepiece_depth * surface.size)
+    button = end_point(
+        case[lowest(np.abs(fraction(case @ right) - SHUTTER_OFFSET), CAMERA.shutter_share)],
+        up,
+        CAMERA.shutter_depth * surface.size,
+    )
     return Parts(None, tip, forward, up, {"lens": lens}, button=button)
 
 
 def detect_binoculars(surface: SurfaceSamples) -> Parts:
     """Return the parts of binoculars: `tip` is between the eyepieces, and `forward` is along the barrels."""
     axes, points = box_axes(surface), surface.points
-    facing = np.mean(np.abs(surface.subsample.normals @ axes.T) > 0.35, axis=0)  # least along the barrels
+    # The fewest normals face along the barrels.
+    facing = np.mean(np.abs(surface.subsample.normals @ axes.T) > BINOCULARS.facing_cosine, axis=0)
     view = int(np.argmin(facing))
     across, up = np.delete(axes, view, axis=0)
-    slices = slice_along(points, np.stack([axes[view], across, up]), 20)
-    wider = compare_ends(slices.extents[:, 1], 0.15)
-    on_hinge = lowest(np.abs(fraction(points @ across) - 0.5), 0.05)
+    slices = slice_along(points, np.stack([axes[view], across, up]), BINOCULARS.slices)
+    wider = compare_ends(slices.extents[:, 1], BINOCULARS.end_share)
+    on_hinge = lowest(np.abs(fraction(points @ across) - 0.5), BINOCULARS.hinge_share)
     along_hinge = fraction(points @ axes[view])[on_hinge]
     nose_room = along_hinge.min() - (1 - along_hinge.max())  # the hinge stops short of the face
     forward = signed(axes[view], OBJECTIVE_VOTE * wider + nose_room - surface.working_vote(surface.centre, axes[view]))
     hinge = points[on_hinge].mean(axis=0) - surface.centre
     up = signed(up, up[2] + HINGE_VOTE * (hinge @ up) / surface.size)
     ahead = fraction(points @ forward)
-    eyepieces = slice_along(points[ahead <= 0.1], np.stack([forward, across, up]), 1).centres[0]
+    eyepieces = slice_along(points[ahead <= BINOCULARS.eyepiece_stop], np.stack([forward, across, up]), 1).centres[0]
     tip = eyepieces + forward * ((points @ forward).min() - eyepieces @ forward)
-    return Parts(None, tip, forward, up, {"lens": (ahead < 0.08) | (ahead > 0.92)})
+    return Parts(
+        None, tip, forward, up, {"lens": (ahead < BINOCULARS.near_lens_stop) | (ahead > BINOCULARS.far_lens_start)}
+    )

@@ -16,6 +16,8 @@ from .stick import handle_over
 AGREEMENT = 0.6  # the share of a marked stretch that must lie on the detected handle for it to be the same one
 WHOLE_LOOP = 0.8  # the share of a loop's length from which a mark means the whole loop
 LEAST_ELONGATION = 1.5  # a stubbier mark is a band round a tube, whose normals give the axis
+UPRIGHT_COSINE = 0.5  # with a vessel's axis, above which a handle points up and not towards the tip
+MARK_SLICES = 8  # along a marked handle
 
 
 def with_marked_handle(parts: Parts, surface: SurfaceSamples, marked: Array) -> Parts:
@@ -32,9 +34,9 @@ def with_marked_handle(parts: Parts, surface: SurfaceSamples, marked: Array) -> 
         spread = principal_axes(points)
         long, wide, _ = np.ptp(points @ spread.T, axis=0)
         axis = spread[0] if long > LEAST_ELONGATION * wide else normal_axes(surface.normals[marked])[2]
-        upwards = parts.opening is not None and abs(axis @ parts.up) > 0.5
+        upwards = parts.opening is not None and abs(axis @ parts.up) > UPRIGHT_COSINE
         axis = signed(axis, float(axis @ (parts.up if upwards else parts.tip - points.mean(axis=0))))
-    handle = handle_over(slice_along(points, axes_about(axis), 8), slice(0, 8))
+    handle = handle_over(slice_along(points, axes_about(axis), MARK_SLICES), slice(0, MARK_SLICES))
     if found and on_found:
         handle = replace(handle, shape=found.shape, gap=found.gap)
     return replace(parts, handle=handle, regions=regions)

@@ -9,6 +9,8 @@ from ..parts import Parts
 from .axes import tightest_about
 from .samples import SurfaceSamples, end_point, signed
 
+TIP_DEPTH = 0.03  # of the prop's size: the end that is averaged for the tip
+
 
 def longest_level_axis(surface: SurfaceSamples) -> Array:
     """Return the (3,) horizontal direction in which the prop's bounding box is longest."""
@@ -21,4 +23,4 @@ def detect_plain(surface: SurfaceSamples) -> Parts:
     """Return parts with no handle, which face along the longest horizontal axis."""
     axis = longest_level_axis(surface)
     forward = signed(axis, surface.end_vote(axis))
-    return Parts(None, end_point(surface.points, forward, 0.03 * surface.size), forward, UP.copy(), {})
+    return Parts(None, end_point(surface.points, forward, TIP_DEPTH * surface.size), forward, UP.copy(), {})

@@ -26,6 +26,23 @@ MOST_BULGE = 0.3  # of the radius: a handle counts for no more asymmetry than th
 OUTLIER_SCALE, LEAST_MISS = 1.5, 0.01  # of Cauchy's loss on normals: times the median miss, plus this sine
 WALL_NOISE = 0.05  # of the greatest radius: the scale of Cauchy's loss on opposite walls
 ASYMMETRY_COST = 0.4  # against `skew`, in choosing an axis
+BEAM_RADII = (0.25, 0.45)  # of the mouth's radius: the beams in which one looks down the axis for a floor
+FLOOR_QUANTILE = 0.98  # of the heights in a beam, at which the view is blocked; the rest are strays
+UPRIGHT_COSINE = 0.9999  # between the vertical and an axis that earns STANDING_BONUS
+
+
+@dataclass(frozen=True)
+class AxisFitSettings:
+    """The iteratively reweighted least squares that fit an axis of revolution."""
+
+    centre_steps: int = 5  # of `fit_centre`
+    direction_steps: int = 4  # of `fit_direction`
+    recentring_steps: int = 6  # of `recentred`
+    damping: float = 1e-3  # against up to 1 for each sample, so that a shift that nothing constrains stays finite
+    wall_radius: float = 0.3  # of the prop's size, as is typical
+
+
+AXIS_FIT = AxisFitSettings()
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +95,9 @@ class Profile:
         """How far one can see down the axis from the top. A straw or a spoon does not block the view."""
         facing = np.abs(self.surface.normals @ self.up) > FLOOR_COSINE
         under = facing & (self.height <= self.top + TINY)
-        beams = (max(share * self.mouth_radius, NARROWEST_BEAM) for share in (0.25, 0.45))  # the first for thick walls
+        beams = (max(share * self.mouth_radius, NARROWEST_BEAM) for share in BEAM_RADII)  # the first for thick walls
         cores = (self.height[under & (self.radius < beam)] for beam in beams)
-        return max((self.top - float(np.quantile(core, 0.98)) for core in cores if len(core)), default=0.0)
+        return max((self.top - float(np.quantile(core, FLOOR_QUANTILE)) for core in cores if len(core)), default=0.0)
 
     @cached_property
     def is_open(self) -> bool:
@@ -137,7 +154,7 @@ def fit_centre(surface: SurfaceSamples, up: Array) -> Array:
     points, normals = surface.points @ across.T, surface.normals @ across.T
     sideways = normals[:, ::-1] * [1, -1]
     centre = np.median(points, axis=0)
-    for _ in range(5):
+    for _ in range(AXIS_FIT.centre_steps):
         offsets = points - centre
         radius = length(offsets) + TINY
         miss = dot(sideways, offsets)
@@ -152,13 +169,14 @@ def fit_direction(surface: SurfaceSamples, centre: Array, up: Array) -> Array:
     normals = surface.normals
     moments = np.cross(surface.points - centre, normals)
     miss = skew(surface, centre, up)
-    for _ in range(4):
+    for _ in range(AXIS_FIT.direction_steps):
         weights = 1 / (1 + (miss / (OUTLIER_SCALE * np.median(miss) + LEAST_MISS)) ** 2)
         weighted = normals.T * weights
-        shift = np.linalg.solve(weighted @ normals + 1e-3 * np.eye(3), weighted @ moments)
+        shift = np.linalg.solve(weighted @ normals + AXIS_FIT.damping * np.eye(3), weighted @ moments)
         residual = moments - normals @ shift
         up = np.linalg.eigh((residual.T * weights) @ residual)[1][:, 0]
-        miss = np.abs(residual @ up) / (0.3 * surface.size)  # about the wall's radius, so this is a sine again
+        # The divisor is about the wall's radius, so this is a sine again.
+        miss = np.abs(residual @ up) / (AXIS_FIT.wall_radius * surface.size)
     return up
 
 
@@ -172,9 +190,9 @@ def recentred(surface: SurfaceSamples, centre: Array, up: Array) -> Profile:
     angles = (np.nonzero(paired)[1] + 0.5) * 2 * np.pi / SECTORS - np.pi
     directions = np.column_stack([np.cos(angles), np.sin(angles)])
     excess, shift = (near - far)[paired] / 2, np.zeros(2)
-    for _ in range(6):
+    for _ in range(AXIS_FIT.recentring_steps):
         weighted = directions.T / (1 + ((excess - directions @ shift) / (WALL_NOISE * profile.widest)) ** 2)
-        shift = np.linalg.solve(weighted @ directions + 1e-3 * np.eye(2), weighted @ excess)
+        shift = np.linalg.solve(weighted @ directions + AXIS_FIT.damping * np.eye(2), weighted @ excess)
     return profile_about(surface, centre + shift @ axes_about(up)[1:], up)
 
 
@@ -197,7 +215,7 @@ def find_axis(surface: SurfaceSamples, tallness: float = 0.0) -> Profile:
             + ASYMMETRY_COST * asymmetry(subsample, centre, up)
             - tallness * np.ptp(subsample.points @ up) / surface.size
         )
-        return float(cost - STANDING_BONUS * (abs(up[2]) > 0.9999)), centre, up
+        return float(cost - STANDING_BONUS * (abs(up[2]) > UPRIGHT_COSINE)), centre, up
 
     fits = [judged(guess) for guess in distinct]
     _, centre, up = min(fits, key=lambda fit: fit[0])

@@ -13,6 +13,8 @@ from .samples import SurfaceSamples, log_ratio
 from .slices import Slices, slice_along
 
 LEAST_SLENDERNESS = 2.4  # length over the girth of the thinner half; below it there is no stick to hold
+HALVES_START = 0.1  # of the length, from which the first half's girth is measured, clear of its end
+HALVES_STOP = 0.9  # of the length, up to which the second half's is
 
 EndVote = Callable[[Slices], float]  # positive if the last slices are the working end
 SHEET_THICKNESS = 0.002  # of the length: added to thicknesses, since a blade may be modelled with none
@@ -27,7 +29,9 @@ def slice_lengthwise(surface: SurfaceSamples, axis: Array | None = None) -> Slic
 
 
 def is_slender(slices: Slices) -> bool:
-    thinner = min(np.median(slices.breadth[half]) for half in (slices.part(0.1, 0.5), slices.part(0.5, 0.9)))
+    thinner = min(
+        np.median(slices.breadth[half]) for half in (slices.part(HALVES_START, 0.5), slices.part(0.5, HALVES_STOP))
+    )
     return bool(slices.length > LEAST_SLENDERNESS * thinner)
 
 

@@ -39,6 +39,10 @@ STEM_FLARE = 2.5  # times its thinnest radius, beyond which a stem is flaring
 STEM_RADIUS = 0.008  # metres; a stem may always be this thick
 PAN_MARGIN = 1.05  # of a pan's radius, within which points are its body
 PAN_GRIP = 0.85  # of its handle's length; the rest is too near the heat
+PAN_SLICES = 12  # along its handle
+LIP_DEPTH = 0.05  # of the opening's radius: the end of a lip that is averaged for the tip
+SPOUT_DEPTH = 0.15  # of a spout's reach: the end that is averaged for the tip
+CAP_OFFSET = 0.5  # of a piece's furthest reach from the axis: the most that a cap's middle lies off it
 
 
 @dataclass(frozen=True)
@@ -105,7 +109,7 @@ class VesselDetector:
             tip = spout_tip(profile, spout)
         elif lip is not None and lip @ forward > LIP_COSINE:
             regions["spout"] = brim & (profile.radial @ forward > opening.radius)
-            tip = end_point(surface.points[brim], forward, 0.05 * opening.radius)
+            tip = end_point(surface.points[brim], forward, LIP_DEPTH * opening.radius)
         else:
             tip = opening.centre + forward * ((surface.points[rim] - opening.centre) @ forward).max()
         joints = () if cap_piece is None else (Joint("loose", cap_piece, opening.centre, profile.up),)
@@ -163,7 +167,7 @@ def pick_handle(profile: Profile, attachments: list[Attachment], has_spout: bool
 def spout_tip(profile: Profile, spout: Attachment) -> Array:
     points = profile.surface.points[spout.mask]
     return np.asarray(
-        points[outermost(points, spout.outward + SPOUT_SLOPE * profile.up, 0.15 * spout.reach)].mean(axis=0)
+        points[outermost(points, spout.outward + SPOUT_SLOPE * profile.up, SPOUT_DEPTH * spout.reach)].mean(axis=0)
     )
 
 
@@ -215,7 +219,7 @@ def find_cap_piece(profile: Profile) -> int | None:
     for number in numbers[np.argsort(-counts)]:
         own = pieces == number
         height, radial = profile.height[own], profile.radial[own]
-        over_axis = length(radial.mean(axis=0)) < 0.5 * profile.radius[own].max()
+        over_axis = length(radial.mean(axis=0)) < CAP_OFFSET * profile.radius[own].max()
         if over_axis and at_lid_height(height.min(), height.max(), profile.top):
             return int(number)
     return None
@@ -252,7 +256,7 @@ def pan_parts(profile: Profile) -> Parts:
     handle, forward = None, perpendicular(longest_level_axis(surface), up)
     if grip and (grip.mask & ~body).sum() >= LEAST_POINTS:
         forward, regions["handle"] = -grip.outward, grip.mask & ~body
-        slices = slice_along(surface.points[regions["handle"]], axes_about(forward, up), 12)
+        slices = slice_along(surface.points[regions["handle"]], axes_about(forward, up), PAN_SLICES)
         handle = handle_over(slices, slices.part(0, PAN_GRIP))
     opening = Opening(profile.at(profile.top), up, profile.mouth_radius)
     return Parts(None, profile.at(profile.top - profile.depth), forward, up, regions, handle, opening)
