@@ -13,7 +13,8 @@ from ..scene.prop import Prop
 from ..scene.scene import Scene
 from .actions import ACTIONS
 
-RELEASING = ("put_down", "let_go", "give_up")
+SETTING_DOWN = ("put_down", "let_go")
+RELEASING = (*SETTING_DOWN, "give_up")
 HELD_FOR_ANOTHER = ("present", "hold_out", "steady")  # for another step to aim at
 KEEPING = (
     "lift",

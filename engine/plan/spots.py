@@ -24,6 +24,11 @@ OVERHEAD = 0.3  # above a place, within which something covers it
 FOOT_DEPTH = 0.01  # how far below the table's height something must be for a prop to stand on it
 SHORT_OF_MEETING, GLASS_HEIGHT = 0.04, 0.09  # of two rims that are about to touch, and their height above the chest
 AIR_GAP = 0.0005  # left between two props that touch
+CORE, CORE_GAP = 0.9, 0.002  # the share of a prop that must be this far from other things for its place to be free
+COLUMN_FOOT, HEADROOM = 0.02, 0.05  # metres above a place, and above the prop there, between which room is measured
+STANCE = 0.7  # the share of a prop's radius that must have the table under it
+# Two who stand side by side meet ahead of both: by a share of their summed sizes, less a share of their distance.
+AHEAD, AHEAD_PER_METRE, MOST_AHEAD = 0.3, 0.2, 0.17
 ARM_ROOM = 0.12  # metres of FURTHEST that two performers must each have to spare
 
 
@@ -36,10 +41,15 @@ def place_to_rest(workspace: Workspace, leftward: float, own_place: bool, time: 
     points, base = _footprint(workspace, home)
     within_reach = length(points - performer.landmark("chest")).min() < WITHIN_REACH * performer.size
     taken = workspace.movers(np.array([time]), workspace.cargo).moved(workspace.from_user).solid_things()
-    inner = base + 0.9 * (points - base) + FOOT_DEPTH * UP
-    if own_place and within_reach and taken.closest(inner)[0].min() > 0.002:
+    inner = base + CORE * (points - base) + FOOT_DEPTH * UP
+    if own_place and within_reach and taken.closest(inner)[0].min() > CORE_GAP:
         return home
     return next(iter(free_places(workspace, home, leftward, time)), home)
+
+
+def at_place_of(workspace: Workspace, pose: Array, place: Array) -> Array:
+    """Return a (4, 4) resting pose, moved without a turn to where the prop stands in the resting pose `place`."""
+    return rigid(np.eye(3), _footprint(workspace, place)[1] - _footprint(workspace, pose)[1]) @ pose
 
 
 def _footprint(workspace: Workspace, pose: Array) -> tuple[Array, Array]:
@@ -59,7 +69,9 @@ def free_places(workspace: Workspace, pose: Array, leftward: float, time: float)
     axes = np.array([performer.outward("left"), performer.forward])
     spots = np.c_[(performer.position + performer.size * SPOTS @ axes)[:, :2], np.full(len(SPOTS), table)]
     radius = length((points - base)[:, :2]).max()
-    column = spots[:, None] + np.linspace(radius.clip(max=0.02), np.ptp(points[:, 2]) + 0.05, 4)[:, None] * UP
+    column = (
+        spots[:, None] + np.linspace(radius.clip(max=COLUMN_FOOT), np.ptp(points[:, 2]) + HEADROOM, 4)[:, None] * UP
+    )
     things = workspace.barriers(time).solid_things() + workspace.bodies + workspace.reserved
     room = things.closest(column, radius + HAND_ROOM)[0].min(axis=1) - radius
     costs = length(SPOTS - EASIEST_SPOT * [leftward, 1]) + CRAMPED_COST * np.maximum(HAND_ROOM - room, 0)
@@ -69,7 +81,7 @@ def free_places(workspace: Workspace, pose: Array, leftward: float, time: float)
     lowest, highest = workspace.scenery.boxes[:, :, 2].T
     stands = (lowest > table - FOOT_DEPTH / 2) & (highest > table + FOOT_DEPTH)
     if under := workspace.scenery.only(~stands[workspace.scenery.owners]).within(*slab):
-        feet = spots[:, None] + 0.7 * radius * np.r_[axes, -axes]
+        feet = spots[:, None] + STANCE * radius * np.r_[axes, -axes]
         costs[~under.crossings(feet + FOOT_DEPTH * UP, feet - FOOT_DEPTH * UP)[0].all(axis=1)] = np.inf
     return rigid(np.eye(3), spots[np.argsort(costs)[: np.isfinite(costs).sum()]] - base) @ pose
 
@@ -85,8 +97,8 @@ def meeting_of(performer: Performer, partner: Performer, to_touch: bool) -> Meet
         names = " and ".join(f"'{each.name}'" if each.name else "the performer" for each in (performer, partner))
         raise HandfulError(f"{names} are too far apart to reach each other, so move them nearer.")
     towards = unit((chests[1] - chests[0]) * [1, 1, 0])
-    # Two who stand side by side meet in front of both, and not between their shoulders.
-    ahead = (performer.forward + partner.forward) / 2 * np.clip(0.3 * sizes - 0.2 * distance, 0, 0.17 * sizes)
+    lead = np.clip(AHEAD * sizes - AHEAD_PER_METRE * distance, 0, MOST_AHEAD * sizes)
+    ahead = (performer.forward + partner.forward) / 2 * lead
     place = (partner.size * chests[0] + performer.size * chests[1]) / sizes + ahead
     return Meeting(place + to_touch * (GLASS_HEIGHT * sizes / 2 * UP - SHORT_OF_MEETING * towards), towards)
 

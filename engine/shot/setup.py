@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
@@ -22,9 +23,9 @@ from ..motion.builder import MotionBuilder
 from ..motion.given.inputs import given_grasps
 from ..motion.riding import Anchors
 from ..motion.schedule import Schedule
-from ..plan.activities import Activity
+from ..plan.activities import SETTING_DOWN, Activity
 from ..plan.hands import CROSSING
-from ..plan.spots import closing, meeting_of, place_to_rest
+from ..plan.spots import at_place_of, closing, meeting_of, place_to_rest
 from ..plan.staging import check_reach
 from ..plan.workspace import Meeting, Workspace, workspace_in
 from ..request import Request
@@ -242,7 +243,7 @@ class Setup:
         return self.activity.performer if own or not strips else strips[-1].activity.performer
 
     def _home(self, first: Workspace, start: Array) -> Array:
-        """Return where the prop rests, or last did."""
+        """Return where the prop rests, or last did. One that is to go back belongs where a hand first came to it."""
         prop, who = self.activity.prop, self.activity.performer
         strips = [strip for strip in self.schedule.strips_of(prop) if strip.activity.prop is prop]
         if prop not in self.schedule.held.values():
@@ -250,7 +251,12 @@ class Setup:
         if not strips:
             return first.home
         last = next((strip for strip in strips[::-1] if strip.activity.performer == who), strips[-1])
-        return first.motion_from_user(last.workspace.motion_to_user(last.builder.rest))
+        rest = first.motion_from_user(last.workspace.motion_to_user(last.builder.rest))
+        if not any(step.back for step in self.activity.steps):
+            return rest
+        since = [strips[-1], *takewhile(lambda s: s.activity.steps[-1].action not in SETTING_DOWN, strips[-2::-1])]
+        taken_from = since[-1].workspace
+        return at_place_of(first, rest, first.motion_from_user(taken_from.motion_to_user(taken_from.home)))
 
     def _meeting(self, first: Workspace) -> Meeting | None:
         activity, scene = self.activity, self.schedule.scene

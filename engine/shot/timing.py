@@ -19,6 +19,7 @@ LONGEST_REACH = 1.7  # seconds before it touches its prop that an activity begin
 LAG = 0.15  # seconds by which the second of two things that are done together is behind
 FINGERS_CLEAR = 0.35  # seconds after a hand lets go at which the prop can move again
 TURNS_AWAY, SLOWS_IN = 0.5, 0.15  # the share of its way back at which a hand can set off anew, and seconds to slow
+FROM_REST = 1.3  # how many times as long a carry takes if the prop must first be gripped and lifted
 LONGEST_HOVER = 0.4  # seconds that a hand would rather wait there than go back to rest
 AT_HAND, NEARLY = 0.6, 0.05  # metres from an adult's chest; and over the nearest that a thing ever comes
 SETS_OFF = 0.6  # seconds before it touches its prop from which a hand is out over the table
@@ -57,7 +58,7 @@ def timing_of(schedule: Schedule, activity: Activity, speed: float) -> Timing:
     else:
         soonest = earlier[-1].start if activity.steps[0].action == "receive" else free
         start = max(ready - LONGEST_REACH / speed, soonest) if schedule.strips else 0.0
-    arrives = taken + CARRY_SECONDS * (1 if holding else 1.3) / speed
+    arrives = taken + CARRY_SECONDS * (1 if holding else FROM_REST) / speed
     takeovers = {
         side: _takeover(schedule, HandId(who, side), start, ready, speed)
         for side in SIDES

@@ -102,3 +102,14 @@ def test_no_point_outside_a_sharp_wedge_is_behind_it(seed):
     _, nearest, faces = surface.closest(points)
     behind = surface.is_behind(points - nearest, faces)
     assert behind.any() and (np.abs(points[behind, 2]) < 0.05 * points[behind, 0]).all()
+
+
+@pytest.mark.parametrize(
+    "ending", ["put it back, then lift the box", "pass it to the left hand, lift the box, then put the can back"]
+)
+def test_a_prop_that_was_moved_for_a_better_hold_goes_back_to_where_it_first_stood(ending):
+    meshes = {"Can": standing(can(), (0.3, 0.05, 0)), "Box": box(0.05, 0.05, 0.08, at=(-0.3, 0.1, 0))}
+    clip = shot(meshes, f"lift the can with both hands, {ending}")
+    base = path(clip, "Can", [0.3, 0.05, 0])[:, 0]
+    assert ((base[:, 2] < 0.001) & (base[:, 0] < 0.2)).any()
+    assert np.allclose(base[-1], [0.3, 0.05, 0], atol=0.01)

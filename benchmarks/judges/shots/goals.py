@@ -6,7 +6,7 @@ reached, or raises Missed.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -147,11 +147,17 @@ def _put(contacts: Contacts, task: Task, start: int) -> Array:
     frame = rests[0][0]
     if "opening" in prop.label and task.action != "put in" and prop.tilt[frame] > UPRIGHT:
         raise Missed(f"the vessel is left at a tilt of {prop.tilt[frame]:.0f} degrees")
-    if task.action == "put back":
-        stood = prop.centre[:frame][~held[:frame] & contacts.supported(task.prop)[:frame]]
-        if (off := length(stood - prop.centre[frame]).min(initial=np.inf)) > SAME_PLACE:
-            raise Missed(f"it is left {100 * off:.1f} cm from where it stood")
     return np.array([frame - 1, frame])
+
+
+def _check_back(contacts: Contacts, prop: str, frame: int, earlier: Iterable[tuple[Task, Array]]) -> None:
+    """Raise `Missed` unless the prop is where an earlier step last put it, or else where it began."""
+    puts = [
+        int(frames[-1]) for task, frames in earlier if task.prop == prop and GOALS[task.action] is _put and len(frames)
+    ]
+    centre = contacts.footage.props[prop].centre
+    if (off := length(centre[max(puts, default=0)] - centre[frame])) > SAME_PLACE:
+        raise Missed(f"it is left {100 * off:.1f} cm from where it stood")
 
 
 def _handed(contacts: Contacts, prop: str, start: int, giver: Array, taker: Array) -> Array:
@@ -214,6 +220,8 @@ def judge_goals(contacts: Contacts, tasks: Sequence[Task]) -> tuple[list[Fault],
                 start = max(start, int(frames[-1]))
         try:
             frames = GOALS[task.action](contacts, task, start)
+            if task.action == "put back":
+                _check_back(contacts, task.prop, frames[-1], zip(tasks, reached))
         except Missed as reason:
             faults.append(Fault(f"goal: {task.action}", f"{title}: {reason}", start))
             reached.append(np.zeros(0, int))

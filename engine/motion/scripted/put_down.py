@@ -16,7 +16,7 @@ from ...grasp.depth import CLEARANCE
 from ...grasp.stability import MOST_FORCE, grip_force
 from ...hand.skeleton import other_side
 from ...plan.actions import ANY
-from ...plan.spots import free_places
+from ...plan.spots import at_place_of, free_places
 from ..builder import CARRY_SECONDS, MotionBuilder
 from ..grasp_task import GraspTask
 from ..places import landing_shift
@@ -27,8 +27,10 @@ from .grip_change import near, settle
 SUNK = 0.0017  # a hand further than this into the support is under the prop
 RAISED_PART = 0.006  # metres above its base, over which a prop should not touch what it stands on
 RESTLESS = 0.15  # the noise on the costs of places, for each failed attempt
+TURN_COST, DISCOMFORT_COST = 0.5, 0.5  # of a squared radian from the way that it stood, and of an arm's discomfort
 CROWDED_COST = 10.0  # of a pose in which a hand or the prop is in something
 CRAMPED = 0.01  # metres that a hand would open into something, from which that costs a third as much
+KEEPS_TO_GRIP = 0.8  # the weight against turning the hand when it slides out from under the prop
 HOMESICK = 3  # failed attempts after which a prop among others no longer goes to its own place first
 FAR_ACROSS = 0.15  # adult metres past the middle of the body, from which it does not either
 OTHER_PLACES, APART = 3, 5  # free places that are tried, and the ranks between them
@@ -58,7 +60,10 @@ def _places(builder: MotionBuilder, target: str | None, back: bool) -> Iterator[
             raise HandfulError(f"'{target}' has no level place within reach where the prop would stand.")
         yield rigid(np.eye(3), shift) @ rest
         return
-    wanders = not back and workspace.has_neighbours
+    if back:  # also if a hand has moved it to get a better hold
+        yield at_place_of(workspace, rest, workspace.home)
+        return
+    wanders = workspace.has_neighbours
     leftward, performer = sum(1 if side == "left" else -1 for side in builder.grasps), workspace.performer
     offset = transform(rest, workspace.prop.centroid[None])[0] - performer.position
     to_the_left = offset @ performer.outward("left") / performer.size
@@ -84,13 +89,13 @@ def _best_place(builder: MotionBuilder, target: str | None, back: bool) -> tuple
 def _costs(builder: MotionBuilder, poses: Array) -> tuple[Array, Array]:
     """Return the (K,) costs of poses to the arms and for crowding, and how far the hands would be under the prop."""
     workspace, (spheres, radii), time = builder.workspace, builder.load().riders, builder.present + CARRY_SECONDS
-    costs = 0.5 * YAWS**2 + _noise(builder, len(YAWS))
+    costs = TURN_COST * YAWS**2 + _noise(builder, len(YAWS))
     around = replace(builder.around(np.eye(4), CARRY_SECONDS), table_height=None)
     placed = transform(poses, spheres)
     base = transform(poses[0], workspace.prop.outline)[:, 2].min()
     for side, grasp in builder.grasps.items():
         held = grasp.posture.moved(poses)
-        costs += 0.5 * workspace.arm(side).discomfort(held.rotation, held.position)
+        costs += DISCOMFORT_COST * workspace.arm(side).discomfort(held.rotation, held.position)
         costs += workspace.arm_blockage(side, held, time)
         opened, sizes = builder.spheres(side, builder.way_out(side, stays=False))
         costs += (
@@ -140,7 +145,10 @@ def _get_out_from_under(task: GraspTask, poses: Array) -> None:
         return
     objective = min(task.objectives(ANY), key=lambda way: way[0])[1]
     objective = near(
-        replace(objective, anchor=(objective.anchor + old.centre) / 2, aims=()), old, body.model.handedness, 0.8
+        replace(objective, anchor=(objective.anchor + old.centre) / 2, aims=()),
+        old,
+        body.model.handedness,
+        KEEPS_TO_GRIP,
     )
     for pose in poses:
         goals = list(islice(builder.search(side, task.informed(objective, side, pose, []), builder.around(pose)), 4))
