@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ..arrays import UP, Array, length, unit
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import HandBody
 from ..maths.easing import bump, ease
+from ..maths.smoothing import smoothed_keeping_peaks
 from .bones import Poses, rotation_of
 from .dodges import COARSE_SWIVELS, TROUBLE
 from .elbow import ArmChain, arm_poses, collision_costs, overlap_cost
@@ -28,7 +28,6 @@ ROOM = 0.012  # metres that a hand keeps from things half-way
 HAND_WEIGHT = 3.0  # a hand's overlap counts as so many times an arm's
 TRUNK_GIVE, TRUNK_STRIDE = 0.012, 4  # metres that an empty hand may be in the trunk; one in so many spheres is tried
 GIVING_WAY = 0.12  # seconds over which its way out is smoothed
-PEAK_HOLD = 1.5  # times that, for which a peak is held on each side so that smoothing does not lower it
 LEAD_STRIDE = 2  # frames between looks at a lead
 DETOUR_COST = 2.0  # for a metre, as in ElbowCosts
 # Metres up, back and outwards, in the order in which they are tried.
@@ -116,11 +115,7 @@ def out_of_trunk(hand: Hand, postures: Posture, body: PosedBody, shares: Array, 
         return postures
     away = centres.mean(axis=1) - posed.spine_at(centres.mean(axis=1))
     shifts[frames] = unit(away * [1, 1, 0]) * (shares[frames] * np.maximum(sunk, 0))[:, None]
-    width = GIVING_WAY * fps
-    amounts = gaussian_filter1d(
-        maximum_filter1d(length(shifts), 2 * round(PEAK_HOLD * width) + 1), width, mode="nearest"
-    )
-    ways = unit(gaussian_filter1d(shifts, 2 * width, axis=0, mode="nearest"))
+    ways, amounts = smoothed_keeping_peaks(shifts, GIVING_WAY * fps)
     return replace(postures, position=postures.position + (shares * amounts)[:, None] * ways)
 
 

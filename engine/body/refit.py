@@ -23,12 +23,11 @@ from .hand import FINGERTIPS, Hand
 from .hand_core import COARSE, buried_depth
 from .regrasp import ROUGH_ROOM, around_hand, fine_problem, match_pads, regrasp
 from .scenery import Scenery, Thing
-from .source import TOUCHING, Source
+from .source import FIRM_TOUCH, TOUCHING, Source
 from .turns import runs
 
 SAME_GRIP = 0.012  # a grip whose pads are all this near to the last one's is taken to be a variation of it
 FADE_FROM, FADED_AT = 0.02, 0.09  # metres from a prop between which a grip's change to the fingers fades out
-FIRM_TOUCH = 0.9  # a pad's weight in `Source.pads` above which it surely touches
 TRACES_AFTER = 0.25  # seconds from a touch
 TRACE_OTHER_PADS = 0.35  # the weight of the other pads in a trace, against a fingertip's 1
 TRACE_STIFFNESS = 0.03  # metres of miss for a radian of a hinge

@@ -22,7 +22,7 @@ from ..solve.target_tasks import PointTask
 from .hand import FINGERTIPS, Hand
 from .hand_core import buried_depth
 from .scenery import Scenery, Thing
-from .source import HeldGrasp, Source
+from .source import FIRM_TOUCH, HeldGrasp, Source
 from .turns import runs
 
 # Rounds go on until one gives a sound grip: how many starts each has, and how far they are scattered.
@@ -45,7 +45,6 @@ MOST_TIGHT, STRUCK_STRIDE = 3, 2  # moments that it is then fitted to, and frame
 MOST_BURIED = 0.0026  # metres of the prop under the skin, where a thin wall has got between the probes
 TIP_PULL = 1.7
 PAD_PULL = 0.7  # the factor on the pull of the pads that are not fingertips, in a fine solution
-FIRM_TOUCH = 0.9  # a pad's weight in `Source.pads` above which it is to touch
 ROUGH_ROOM, FINE_ROOM = 0.02, 0.002  # metres within which an obstacle counts in such a solution
 
 

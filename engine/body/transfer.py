@@ -29,7 +29,7 @@ from .physique import Physique
 from .posed_body import PosedBody
 from .refit import adapted, cleared
 from .scenery import Scenery, Thing
-from .source import TOUCHING, Source, study
+from .source import FIRM_TOUCH, TOUCHING, Source, study
 from .turns import runs
 
 MOST_MISMATCH = 1.7  # between the sizes of a character's hand and the floating one
@@ -42,7 +42,6 @@ ON_TABLE = 0.001  # metres that a hand may be under the table's height and still
 FLOOR_RECEDES = 4.0  # times as fast as a hand sinks below that, beside the table
 FLOOR_RISES = (0.5, 0.9)  # the shares of a lead between which the endless table comes up from a metre below
 CLEARED_FROM = 0.2  # the share of its lead from which a hand is bent round obstacles
-FIRM_TOUCH = 0.9  # a pad's weight in `Source.pads` above which it surely touches
 LIGHT_TOUCH = 0.5  # the weight above which a hand still has hold of its prop after a take
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt, gaussian_filter1d, maximum_filter1d
+from scipy.ndimage import distance_transform_edt, gaussian_filter1d
 
 from ..arrays import Array, dot, length, unit
 from ..maths.easing import ease
+from ..maths.smoothing import smoothed_keeping_peaks
 from .arm import trunk_twist
 from .elbow import ArmChain
 from .posed_body import PosedBody
@@ -24,7 +25,6 @@ RISES_FROM, RISEN_AT = -0.35, 0.7  # the wrist's heights above the shoulder, in 
 DROP_RESISTED = 0.7  # the share of a downward reach that the shoulder does not follow
 ENGAGED = 0.5  # an arm's weight above which the back leans for it
 SMOOTHING = 0.1  # seconds
-PEAK_HOLD = 1.5  # times that, for which a lean's peak is held on each side
 STRAIGHTENING = 0.5  # seconds in which the back gives up a lean
 AT_THE_FACE = 0.03  # adult metres from a prop to the mouth, the eyes or an ear
 LEAN_STEPS, LEAN_DAMPING = 12, 0.1
@@ -101,8 +101,5 @@ def lean(spine: Spine, body: PosedBody, arms: list[ArmChain], fps: float) -> Arr
             turn *= MOST_LEAN / np.maximum(length(turn), MOST_LEAN)[:, None]
         if not turn.any():
             return twist
-    # The back sets off before it is needed, and smoothing must not take from its peaks.
-    width = SMOOTHING * fps
-    amount = gaussian_filter1d(maximum_filter1d(length(turn), 2 * round(PEAK_HOLD * width) + 1), width, mode="nearest")
-    axes = unit(gaussian_filter1d(turn, 2 * width, axis=0, mode="nearest"))
+    axes, amount = smoothed_keeping_peaks(turn, SMOOTHING * fps)  # so the back sets off before it is needed
     return twist + axes * (amount * np.max([arm.weight for arm in arms], axis=0))[:, None]

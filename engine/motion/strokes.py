@@ -9,6 +9,7 @@ from ..arrays import Array, rigid
 from ..maths.easing import bump, ease
 from ..plan.primitives import Profile
 
+LARGEST_STROKE = 1.06  # the most that a stroke varies to, at which size its room is judged
 FALL = 0.3  # the share of a blow that is spent coming down
 
 # Like FALL, moments and durations are shares of one stroke's time.

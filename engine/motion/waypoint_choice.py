@@ -15,14 +15,14 @@ from ..plan.primitives import Stroke, Waypoint
 from .aiming import aimed, facing_partner
 from .builder import MotionBuilder
 from .places import target_mouth
-from .strokes import profile
+from .strokes import LARGEST_STROKE, profile
 from .transport import ROOM, Load
 from .turns import turns_to
 from .waypoints import FACE_LANDMARKS, WaypointPoses, performer_vector, waypoint_options
 
 WANDER = 0.014  # how far a waypoint's place differs between takes
 TURN_COST, RANKING_NOISE = 0.3, 0.06  # by unit of the wrist's worst discomfort on the way; on the costs of poses
-STROKE_POSES, LARGEST_STROKE = 17, 1.06  # at which a stroke is tried, and its size then
+STROKE_POSES = 17  # at which a stroke is tried
 MOST_STRAIN = 0.98  # the share of its range that an arm may use at a waypoint
 TRIED_POSES = 4  # at each shift
 

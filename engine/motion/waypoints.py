@@ -16,7 +16,7 @@ from ..hand.skeleton import Side
 from ..plan.primitives import Direction, Stroke, Waypoint
 from ..plan.workspace import ARM_BALLS, Workspace
 from ..scene.performer import EASY_REACH
-from .strokes import displacement, profile
+from .strokes import LARGEST_STROKE, displacement, profile
 
 TILTS = ((0.0, 0.0, 1.0), (0.2, 0.0, 1.0), (-0.2, 0.0, 1.0), (0.0, -0.25, 1.0))  # of a prop that cannot spill
 ROLL_STEP = 30.0  # degrees between the turns about a free axis that are tried
@@ -38,7 +38,6 @@ RESTING_GAP = 0.0005  # metres left under a prop that rests away from its home
 EDGE_SOFTNESS = 0.004  # metres: the temperature of the softmax that finds a prop's nearest edge
 TOP_WEIGHT = 2  # on upwards, against 1 on the waypoint's direction, for the edge that stands in for a rim
 
-STROKE_ALLOWANCE = 1.06  # the size at which a stroke's extremes are tried, as strokes vary
 TWO_SIDED = 0.5  # the share of its size that a stroke must go backwards for that end to be tried too
 WIDE_TURN = 50  # degrees of a stroke's turn above which its middle is tried too
 HAND_MIDDLE_ALONG, HAND_MIDDLE_PALMWARD = 0.09, 0.02  # metres from the wrist to the middle of a hand
@@ -90,7 +89,7 @@ class WaypointPoses:
             pivot[:] = workspace.performer.landmark("head")
         return displacement(first, second, shift, cross, turn, pivot)
 
-    def extremes(self, share: float = STROKE_ALLOWANCE) -> Array:
+    def extremes(self, share: float = LARGEST_STROKE) -> Array:
         """Return (K, E, 4, 4) poses: each own, and a share of the furthest that the strokes take the prop from it."""
         poses = [self.poses[:, None]]
         for stroke in self.waypoint.gestures:

@@ -15,7 +15,7 @@ from ...hand.joints import Posture
 from ...hand.skeleton import Side
 from ...maths.tracks import between_frames
 from ...plan.workspace import Workspace
-from ..grasp_task import GraspTask
+from ..grasp_task import GRAVITY_SPACING, GraspTask
 from ..waypoints import WaypointPoses
 
 LEEWAY = 0.3  # metres that the prop goes before the performer walks along
@@ -26,7 +26,6 @@ STAYS_LEVEL = 0.001  # metres that a supported prop may rise or fall in three fr
 SAME_HEIGHT = 1e-4  # metres within which a support is the workspace's own table
 MOST_DISCOMFORT = 8  # that one pose counts for, so that a pose out of reach does not decide alone
 FIRST_POSE_WEIGHT = 0.4  # on the discomfort where the hand takes hold, against 1 on the path's mean
-GRAVITY_SPACING = 0.2  # between the unit directions of gravity that a grasp is tested against
 
 
 def _spread(poses: Array, points: Array, count: int) -> Array:

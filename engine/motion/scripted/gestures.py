@@ -22,13 +22,16 @@ from ..builder import MotionBuilder
 from ..finger_paths import press_path, rub_path, twist_path
 from ..grasp_task import GraspTask
 from ..places import oriented
-from ..strokes import profile
+from ..strokes import LARGEST_STROKE, profile
 from ..waypoints import WaypointPoses, performer_vector
 from .two_hands import join
 
 OFF_THE_NECK, ASIDE = 0.07, (0.13, 0.0, -0.05)  # metres that a cap is drawn along the neck, and then by the performer
 FREE_BELOW_EVERY = 3  # attempts, of which two take a cap so that it can be put down afterwards
-STROKE_SIZES, FIRST_STROKE = (0.88, 1.06), 0.8  # factors on a stroke's size: their range, and the first of several
+STROKE_SIZES, FIRST_STROKE = (
+    (0.88, LARGEST_STROKE),
+    0.8,
+)  # factors on a stroke's size: their range, and the first of several
 STROKE_OVERLAP = 0.12  # seconds by which a stroke in the air may begin while the prop is still arriving
 SLOWEST_STROKES, FASTEST_STROKES = 0.96, 1.04  # the range of a random factor on the pace of a run of strokes
 TOUCH_OVERLAP = 0.25  # seconds by which the next move may begin before a touch ends

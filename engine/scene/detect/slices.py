@@ -19,7 +19,7 @@ class Slices:
     step: float  # the depth of one slice
     centres: Array  # (S, 3)
     extents: Array  # (S, 2) along the two cross axes
-    breadth: Array  # (S,) across the section's own wide direction, however it is profile
+    breadth: Array  # (S,) across the section's own wide direction, however it is turned
     thickness: Array  # (S,) across its narrow direction
 
     def __len__(self) -> int:
