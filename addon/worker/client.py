@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from ...engine.request import Progress, Request
     from ...engine.scene.mesh import Subject
 
+SET_ON_IMPORT = "KMP_DUPLICATE_LIB_OK"  # by threadpoolctl, here after the worker has started, and in the worker too
+
 Task = Literal["animate", "grasps", "snap", "reconstruct", "propose", "download", "call"]
 
 
@@ -126,7 +128,7 @@ class Worker:
 
 def _inheritance() -> tuple[object, ...]:
     """Return the working folder and environment that a new process would get. Scripts may change them between calls."""
-    return Path().stat().st_ino, dict(os.environ)
+    return Path().stat().st_ino, {name: value for name, value in os.environ.items() if name != SET_ON_IMPORT}
 
 
 WORKER = Worker()

@@ -20,6 +20,7 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="its Blender is a shell 
 CALLS = """
 import json, os, sys
 from concurrent.futures import ThreadPoolExecutor
+os.environ.pop("KMP_DUPLICATE_LIB_OK", None)  # inherited from pytest, which has imported the engine
 import bpy, handful, psutil
 from handful.addon.worker.client import WORKER
 
@@ -28,13 +29,15 @@ handful.register()
 try:
     bpy.data.batch_remove(bpy.data.objects)
     bpy.ops.import_scene.gltf(filepath=mug)
+    WORKER.warm()
+    process = WORKER.process
     ops, prop = bpy.ops.handful, bpy.context.selected_objects
     facts = {"operators": [*ops.animate(prompt="pick up the mug"), *ops.another_take()]}
     bpy.data.batch_remove(set(bpy.data.objects) - set(prop))
     facts["operators"] += [*ops.grasps(count=1, prompt="to drink"), *ops.add_hand(), *ops.snap()]
     facts["operators"] += ops.reconstruct(filepath=photo, mask=mask, alternatives=1)
 
-    shares, process = [], WORKER.process
+    shares = []
     clip = handful.animate(mug, "pick up the mug", 3, progress=lambda share, doing: shares.append(share))
     handful.save_clip(clip, "clip.npz")
     try:
