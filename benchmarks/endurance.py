@@ -9,12 +9,12 @@ and without a tie, a kept grasp or a second hand.
 from __future__ import annotations
 
 import argparse
-import os
 import time
 from pathlib import Path
 
 import bpy
 from harness.command import workbench
+from harness.memory import resident_megabytes
 
 MUG = Path(__file__).parents[1] / "examples" / "mug.glb"
 PROMPTS = ("pick it up", "drink from it", "lift it with both hands", "shake it")
@@ -23,8 +23,8 @@ KINDS = ("objects", "meshes", "armatures", "actions", "materials", "collections"
 
 def state() -> str:
     blocks = [block for kind in KINDS for block in getattr(bpy.data, kind)]
-    resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
-    return f"{resident:.0f} MB, {len(blocks)} data-blocks, {sum(not block.users for block in blocks)} orphans"
+    orphans = sum(not block.users for block in blocks)
+    return f"{resident_megabytes():.0f} MB, {len(blocks)} data-blocks, {orphans} orphans"
 
 
 def main() -> None:

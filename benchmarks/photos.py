@@ -10,9 +10,7 @@ from __future__ import annotations
 
 import argparse
 import csv
-import resource
 import runpy
-import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +19,7 @@ from statistics import fmean, median
 import igl
 import numpy as np
 import trimesh
+from harness.memory import peak_megabytes
 from PIL import Image, ImageDraw, ImageOps
 from scipy.spatial.transform import Rotation
 
@@ -138,7 +137,7 @@ def main() -> None:
     options = parse()
     attempt(options.rows[0], options)
     outcomes = [attempt(row, options) for row in options.rows]
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    megabytes = peak_megabytes()
 
     score, scores = options.scorer and runpy.run_path(str(options.scorer))["score"], []
     for outcome in outcomes:

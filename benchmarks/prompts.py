@@ -20,7 +20,7 @@ import statistics
 import time
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, Literal
 
@@ -61,7 +61,8 @@ def outcome(row: Row) -> tuple[Outcome, str]:
         return "refused rightly" if row["steps"] is None else "refused wrongly", str(error)
     steps = comparable(
         [
-            asdict(step) | {"number": None, "pace": "slow" if step.pace < 1 else "fast" if step.pace > 1 else None}
+            {field.name: getattr(step, field.name) for field in fields(step) if field.compare}
+            | {"pace": "slow" if step.pace < 1 else "fast" if step.pace > 1 else None}
             for step in plan.steps
         ]
     )

@@ -140,7 +140,7 @@ def applies(trial: Trial, interface: str) -> bool:
 
 
 def measure(trial: Trial, interface: str, folder: Path) -> str:
-    """Seconds, and the peak memory of the whole process."""
+    """Seconds, and the peak memory of the process and its worker."""
     report = folder / "seconds.json"
     report.unlink(missing_ok=True)
     child = [__file__, "--child", str(TRIALS.index(trial)), interface, str(folder)]
@@ -149,15 +149,19 @@ def measure(trial: Trial, interface: str, folder: Path) -> str:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         return "failed"
-    seconds = json.loads(report.read_text()) if report.exists() else time.perf_counter() - start
-    return f"{seconds:.2f} s, {usage.ru_maxrss / (1e9 if sys.platform == 'darwin' else 1e9 / 1024):.1f} GB"
+    whole = time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+    seconds, megabytes = json.loads(report.read_text()) if report.exists() else whole
+    return f"{seconds:.2f} s, {megabytes / 1000:.1f} GB"
 
 
 def child(number: str, interface: str, folder: str) -> None:
     call = {"operator": operator, "python": python}[interface](TRIALS[int(number)], Path(folder))
     start = time.perf_counter()
     call()
-    Path(folder, "seconds.json").write_text(json.dumps(time.perf_counter() - start))
+    seconds = time.perf_counter() - start
+    from harness.memory import peak_megabytes  # only now, since enabling the add-on is timed with its imports
+
+    Path(folder, "seconds.json").write_text(json.dumps([seconds, peak_megabytes()]))
     os._exit(0)  # the bpy module would wait for the add-on to be unregistered
 
 

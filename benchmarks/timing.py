@@ -18,9 +18,10 @@ import bpy
 import numpy as np
 from harness import pairs, report, sheets
 from harness.command import parse, scorers, workbench
+from harness.memory import peak_megabytes
 from harness.props import PROP, Case, set_up
 from harness.review import review
-from harness.trials import Row, attempt, peak_megabytes
+from harness.trials import Row, attempt
 
 from handful.addon.curves import curves_of
 from handful.addon.scene.units import world_matrices

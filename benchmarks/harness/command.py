@@ -14,9 +14,10 @@ from pathlib import Path
 import handful
 from handful.cli.console import reserve_stdout
 
+from .memory import peak_megabytes
 from .props import Case, categorised
 from .review import Reviewer, score
-from .trials import Row, peak_megabytes, takes
+from .trials import Row, takes
 
 CasesOf = Callable[[Path, str], list[Case]]  # from a mesh and its category
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import resource
-import sys
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -78,8 +76,3 @@ def takes(case: Case, count: int, folder: Path, source: str) -> Iterator[Row]:
         else:
             call = partial(bpy.ops.handful.animate, prompt=case.prompt, seed=seed, source=source.upper())
         yield attempt(case, "handful", seed, call, folder)
-
-
-def peak_megabytes() -> float:
-    """The most memory that this process has had resident."""
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)

@@ -19,8 +19,9 @@ from judges.shots.reader import read_footage
 
 from handful.addon.takes import store
 
+from ..memory import peak_megabytes
 from ..props import FPS
-from ..trials import peak_megabytes, refusal_of
+from ..trials import refusal_of
 from .cast import summon
 from .catalogue import load_mesh
 from .layout import Layout
@@ -38,7 +39,7 @@ class Outcome:
     layout: Layout
     seconds: float  # of wall time, from the call to keys or to a refusal
     cpu_seconds: float
-    megabytes: float  # the peak so far of the process that made it, in which nothing is judged
+    megabytes: float  # the peak so far of the processes that made it, in which nothing is judged
     refusal: str = ""
     length: float = 0.0  # seconds of animation
     reported: list[str] = field(default_factory=list)  # the faults that the product itself found
