@@ -44,8 +44,11 @@ def subjects_of(subject: Subject, request: Request) -> dict[str, Subject]:
 
 def _caps(whole: Subject) -> list[Mesh]:
     """Return the pieces that are named as a cap or a lid, but for the largest, which is the prop itself."""
+    caps = [piece for piece in whole.pieces if piece.name != whole.name and names_a_cap(piece.name)]
+    if not caps:  # so that a dense mesh is not measured for nothing
+        return []
     largest = max(whole.pieces, key=lambda piece: np.ptp(piece.vertices, axis=0).sum() if len(piece.vertices) else 0)
-    return [p for p in whole.pieces if p is not largest and p.name != whole.name and names_a_cap(p.name)]
+    return [cap for cap in caps if cap is not largest]
 
 
 def names_in(subject: Subject, request: Request) -> tuple[list[str], dict[str, list[str]]]:

@@ -23,7 +23,7 @@ def simplified(vertices: Array, faces: Array) -> tuple[Array, Array, Array]:
     cluster = np.unique(np.ravel_multi_index(cells.T, cells.max(axis=0) + 1), return_inverse=True)[1]
     merged = np.stack([np.bincount(cluster, column) for column in vertices.T], axis=1) / np.bincount(cluster)[:, None]
     faces = cluster[faces]
-    kept = np.flatnonzero((faces != np.roll(faces, 1, axis=1)).all(axis=1))
+    kept = np.flatnonzero((faces[:, 0] != faces[:, 1]) & (faces[:, 1] != faces[:, 2]) & (faces[:, 2] != faces[:, 0]))
     return merged, faces[kept], kept
 
 
