@@ -21,8 +21,9 @@ class CachedDistance:
         self._measure, self._cell = measure, cell
         # Off the round numbers that modelled surfaces lie on: a cell centred on one would have no direction.
         self._low = centre - cell * (self.CELLS / 2 + 1 / np.pi)
-        self._planes = np.zeros((self.CELLS**3, 4), np.float32)
-        self._known = np.zeros(self.CELLS**3, bool)
+        # Few cells are ever queried, so each holds only the row of its plane, or 0 until it has one.
+        self._rows = np.zeros(self.CELLS**3, np.int32)
+        self._planes = np.zeros((1, 4), np.float32)
 
     def __call__(self, points: Array) -> tuple[Array, Array]:
         columns = points.reshape(-1, 3).T  # one coordinate at a time, since numpy is slow along a short last axis
@@ -30,12 +31,14 @@ class CachedDistance:
         for column, low in zip(columns, self._low):
             cells *= self.CELLS
             cells += np.minimum(np.maximum((column - low) * (1 / self._cell) + 0.5, 0), self.CELLS - 1).astype(np.intp)
-        if not (known := self._known.take(cells)).all():
-            new = np.unique(cells[~known])
+        if not (rows := self._rows.take(cells)).all():
+            new = np.unique(cells[rows == 0])
             centres = self._low + self._cell * np.stack(np.unravel_index(new, (self.CELLS,) * 3), axis=1)
             distance, direction = self._measure(centres)
-            self._planes[new], self._known[new] = np.c_[direction, distance - dot(direction, centres)], True
-        planes = self._planes.take(cells, axis=0)
+            self._rows[new] = len(self._planes) + np.arange(len(new))
+            added = np.c_[direction, distance - dot(direction, centres)]
+            self._planes, rows = np.concatenate([self._planes, added], dtype=np.float32), self._rows.take(cells)
+        planes = self._planes.take(rows, axis=0)
         gaps = planes[:, 0] * columns[0] + planes[:, 1] * columns[1] + planes[:, 2] * columns[2] + planes[:, 3]
         return gaps.reshape(points.shape[:-1]), planes[:, :3].reshape(points.shape)
 
@@ -44,8 +47,9 @@ class TiledDistance:
     """A cached distance function without bounds: a `CachedDistance` grid for each tile of space that is queried."""
 
     def __init__(self, measure: Distance, centre: Array, cell: float) -> None:
-        self._centre, self._side = centre, cell * (CachedDistance.CELLS - 2)
-        self._grid = cache(lambda *tile: CachedDistance(measure, centre + self._side * np.array(tile), cell))
+        side = cell * (CachedDistance.CELLS - 2)
+        self._centre, self._side = centre, side
+        self._grid = cache(lambda *tile: CachedDistance(measure, centre + side * np.array(tile), cell))
 
     def __call__(self, points: Array) -> tuple[Array, Array]:
         offsets = points - self._centre

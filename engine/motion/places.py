@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -14,7 +13,7 @@ from ..hand.joints import RELAXED, Posture, linkage_of
 from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..plan.staging import check_reach
-from ..plan.workspace import Workspace
+from ..plan.workspace import Workspace, per_workspace
 from ..scene.mouths import Mouth, mouth_of
 from ..scene.performer import Performer
 from ..scene.surface import Surface
@@ -124,7 +123,7 @@ def waiting_posture(
     return postures[best : best + 1]
 
 
-@lru_cache(2)  # an attempt asks for it at every pose of every waypoint
+@per_workspace  # an attempt asks for it at every pose of every waypoint
 def target_surface(workspace: Workspace, name: str) -> Surface:
     mesh = workspace.targets[name]
     surface = Surface(mesh.vertices, mesh.faces)
@@ -133,12 +132,12 @@ def target_surface(workspace: Workspace, name: str) -> Surface:
     return surface
 
 
-@lru_cache(2)
+@per_workspace
 def target_mouth(workspace: Workspace, name: str) -> Mouth:
     return mouth_of(target_surface(workspace, name), np.eye(4))
 
 
-@lru_cache(2)
+@per_workspace
 def first_landing(workspace: Workspace, target: str, rest: tuple[float, ...]) -> Array | None:
     """Return the `landing_shift` of a first attempt, for the 16 numbers of a resting pose."""
     return landing_shift(workspace, target, np.reshape(rest, (4, 4)), workspace.settles, np.zeros)

@@ -6,9 +6,11 @@ so every tolerance is in real metres. Its times are seconds from the start of th
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -40,6 +42,8 @@ HAND_BALLS = np.array([(-0.1, -0.015, 0, 0.035), (-0.05, 0, 0, 0.035), (0.0, 0, 
 ARM_BALLS = np.r_[HAND_BALLS, [(0.05, 0, 0, 0.035), (0.12, 0, 0, 0.04)]]
 CRAMPED_COST, MOST_CRAMPED = 110.0, 3.0  # for each metre that one of them is in something, and the limit
 ARM_GIVE, ARM_COST, MOST_ARM_COST = 0.0, 200.0, 5.0  # a forearm in an obstacle: free depth, cost by metre, limit
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -273,3 +277,17 @@ def build_workspace(
     """Return the workspace of a lone prop."""
     scene = build_scene(subject, request, plan, scale, hands)
     return workspace_in(scene, scene.props[0])
+
+
+def per_workspace(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Cache a function of a workspace and hashable arguments, for as long as something else keeps that workspace."""
+    results: WeakKeyDictionary[Workspace, dict[tuple[Hashable, ...], Result]] = WeakKeyDictionary()
+
+    @wraps(function)
+    def cached(workspace: Workspace, *arguments: Hashable) -> Result:
+        known = results.setdefault(workspace, {})
+        if arguments not in known:
+            known[arguments] = function(workspace, *arguments)
+        return known[arguments]
+
+    return cached

@@ -168,14 +168,14 @@ class Setup:
         aimed = {name: scene.targets[name] for step in (*activity.steps, *activity.later) if (name := step.target)}
         poses = {target.prop: self._pose_at(target.prop, timing.arrives) for target in aimed.values() if target.prop}
 
+        # The workspace must not refer back to `self`, or the cycle would keep every attempt's distance grids in memory.
+        frozen, speed, other_hands = poses if self.anchors.target else {}, self.speed, self._other_hands
+
         def movers(times: Array, without: Collection[Prop]) -> World:
-            frozen = poses if self.anchors.target else {}
-            return schedule.world(
-                timing.start + times / self.speed, self._other_hands, [prop, *prop.pieces, *without], frozen
-            )
+            return schedule.world(timing.start + times / speed, other_hands, [prop, *prop.pieces, *without], frozen)
 
         def free_hand(side: Side, times: Array) -> World:
-            return World((schedule.spheres(HandId(activity.performer, side), timing.start + times / self.speed),))
+            return World((schedule.spheres(HandId(activity.performer, side), timing.start + times / speed),))
 
         start, path = first.motion_from_user(self._start_pose), self.request.path
         workspace = replace(
