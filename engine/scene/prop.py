@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from weakref import ref
 
 import numpy as np
 
@@ -25,8 +26,13 @@ class Prop:
     working_end: Array | None = None  # (3,) the user's choice of spout, striking face or tip
     home: Array = field(default_factory=lambda: np.eye(4))  # the motion that returns it to where it last rested
     has_rested: bool = True  # False if `home` is unknown, as for a cap that came off in a hand
-    parent: Prop | None = None  # for a link that has come off, the prop that it belonged to
+    _parent: ref[Prop] | None = None  # weak, so that a dense mesh is freed with its scene
     _shapes: dict[float, PropShape] = field(default_factory=dict, repr=False)
+
+    @property
+    def parent(self) -> Prop | None:
+        """For a link that has come off, the prop that it belonged to."""
+        return self._parent() if self._parent else None
 
     @cached_property
     def vertices(self) -> Array:
@@ -44,7 +50,7 @@ class Prop:
     @cached_property
     def pieces(self) -> tuple[Prop, ...]:
         """Each link as a prop of its own, which it becomes if it comes off."""
-        return tuple(Prop(link.name, (link,), has_rested=False, parent=self) for link in self.links)
+        return tuple(Prop(link.name, (link,), has_rested=False, _parent=ref(self)) for link in self.links)
 
     @cached_property
     def obstacles(self) -> Obstacles:
