@@ -31,6 +31,7 @@ SIDE, MODEL, SCALE = "handful_side", "handful_model", "handful_scale"  # on each
 VISIBILITY = "handful_visibility"  # on a hand that is set aside: its `hide_viewport` and `hide_render` before
 WORN_VISIBILITY = "handful_worn_visibility"  # on what such a hand wears: its eye and its `hide_render` before
 CARRIES = "handful_carries"  # on a carrier: the object that it moves
+BODY = "handful_body"  # on the armature that Add Performer made, which has no role
 PHOTO = "handful_photo"  # on a reconstruction's collection
 ALTERNATIVES = "handful_alternatives"  # on a reconstruction's mesh, point cloud and rig
 COLOUR, CONFIDENCE = "colour", "confidence"  # attributes of its points; Cycles reserves "color" for volumes
@@ -51,6 +52,11 @@ COPY_NUMBERS = re.compile(r"\.\d{3,}")  # a skin is named after its rig: "Right 
 def role(data: Any) -> Role | None:
     """Return what Handful made a data-block for, or None if it is the user's."""
     return data.get(ROLE)
+
+
+def may_be_prop(obj: Any) -> bool:
+    """Return whether a selected object may stand for a prop: it is the user's, and not the bundled body or its skin."""
+    return not (role(obj) or BODY in obj or (obj.parent and BODY in obj.parent and obj.find_armature()))
 
 
 def with_skins(rig: Any) -> list[Any]:

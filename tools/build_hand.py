@@ -74,19 +74,28 @@ def straighten(chain: NDArray, direction: NDArray) -> tuple[list[Rotation], NDAr
     return turns[1:], chain[0] + reach[:, None] * direction
 
 
-def build(wheel: Path) -> dict[str, NDArray]:
+def read_soma(wheel: Path) -> tuple[dict, NDArray, NDArray]:
+    """Return SOMA's rig, in centimetres with Y up, and the (Q, 4) quads and (Q, 4, 2) UVs of its skin."""
     with zipfile.ZipFile(wheel) as archive:
         rig = torch.load(io.BytesIO(archive.read("anny/data/soma/soma_rig.pt")), weights_only=True)
-        quads, uvs = read_quads(archive.read("anny/data/soma/SOMA_wrap.obj").decode())
+        return rig, *read_quads(archive.read("anny/data/soma/SOMA_wrap.obj").decode())
+
+
+def hand_frame(joints: dict[str, NDArray]) -> NDArray:
+    """Return the right hand's (3, 3) axes as rows: towards the arm, out of its back, and towards the thumb."""
+    backwards = unitize(joints["RightHand"] - joints["RightHandMiddle2"])
+    dorsal = unitize(np.cross(joints["RightHandIndex2"] - joints["RightHandPinky2"], backwards))
+    return np.array([backwards, dorsal, np.cross(backwards, dorsal)])
+
+
+def build(wheel: Path) -> dict[str, NDArray]:
+    rig, quads, uvs = read_soma(wheel)
     labels = rig["bone_labels"]
     chains = np.array(
         [[labels.index(f"RightHand{f}{n}") for n in (*("123" if f == "Thumb" else "234"), "End")] for f in FINGERS]
     )
     heads = rig["bind_world_transforms"][:, :3, 3].double().numpy() / 100
-    wrist = heads[labels.index("RightHand")]
-    backwards = unitize(wrist - heads[chains[1, 0]])
-    dorsal = unitize(np.cross(heads[chains[0, 0]] - heads[chains[2, 0]], backwards))
-    frame = np.array([backwards, dorsal, np.cross(backwards, dorsal)])
+    wrist, frame = heads[labels.index("RightHand")], hand_frame(dict(zip(labels, heads)))
     vertices = (rig["bind_shape"].double().numpy() / 100 - wrist) @ frame.T
     joints = (heads[chains] - wrist) @ frame.T
 

@@ -62,6 +62,7 @@ def animate() -> Steps:
     ui.window().scene.handful.follow = False
     yield from button("mark_working_end")
     yield from button("add_performer")
+    ui.window().view_layer.objects.active.children[0].select_set(True)
     ui.call("object.delete")
 
 

@@ -1,55 +1,94 @@
-"""The performer as a wire figure that the user can move and turn, and that never renders."""
+"""The bundled body as an ordinary character: an armature, and a clothed skin that it bends."""
 
 from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
 
 import bpy
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.scene.performer import LANDMARKS, Performer
+from .. import names
+from ..scene.performer import Footing
 from ..scene.units import metres_per_unit
 from .collection import add_object
+from .shaders import shader_inputs
+from .skin import SKIN_COLOUR
+from .temp_scene import temp_scene
 from .transaction import Transaction
 
-HEAD_HEIGHT = 0.115  # metres, from its middle to its crown
+BODY = Path(__file__).parents[2] / "assets" / "body.npz"  # tools/build_body.py says what it holds
+NAME = "Performer"
+# The linear colour and the roughness of each material.
+PAINTS = {
+    "Skin": (SKIN_COLOUR[:3], 0.55),
+    "Shirt": ((0.27, 0.065, 0.06), 0.9),
+    "Trousers": ((0.045, 0.055, 0.085), 0.9),
+    "Shoes": ((0.16, 0.1, 0.065), 0.7),
+    "Soles": ((0.7, 0.68, 0.62), 0.8),
+    "Hair": ((0.055, 0.032, 0.02), 0.75),
+    "Eye White": ((0.8, 0.77, 0.73), 0.2),
+    "Iris": ((0.07, 0.04, 0.02), 0.2),
+    "Pupil": ((0.004, 0.004, 0.004), 0.2),
+}
+CREASE = np.radians(70)  # hems and soles are as sharp
+SAME_JOINT = 1e-6  # metres
+
+Body = Mapping[str, Array]
 
 
-def add_figure(context: bpy.types.Context, transaction: Transaction, performer: Performer) -> bpy.types.Object:
+def add_figure(context: bpy.types.Context, transaction: Transaction, footing: Footing) -> bpy.types.Object:
+    """Add the body, and return its armature, whose origin is on the floor between the feet.
+
+    Neither object has a role, so both count as the user's own.
+    """
     unit = metres_per_unit(context.scene)
-    curve = transaction.created(bpy.data.curves.new("Performer", "CURVE"))
-    curve.dimensions = "3D"
-    for stroke in _strokes():
-        points = curve.splines.new("POLY").points
-        points.add(len(stroke) - 1)
-        points.foreach_set("co", np.c_[stroke / unit, np.ones(len(stroke))].ravel())
-    figure = add_object(context, transaction, "Performer", curve, "performer")
-    figure.location, figure.scale = performer.position / unit, [performer.size] * 3
-    figure.rotation_euler.z, figure.lock_rotation = performer.heading, (True, True, False)
-    figure.hide_render = True
+    with np.load(BODY) as file:
+        body = dict(file)
+    armature = transaction.created(bpy.data.armatures.new(NAME))
+    figure = add_object(context, transaction, NAME, armature, None)
+    _add_bones(context, armature, body, unit)
+    _add_skin(context, transaction, figure, body, unit)
+    figure.location, figure.rotation_euler.z, figure.scale = footing.floor / unit, footing.heading, [footing.size] * 3
+    armature.display_type, figure.show_in_front, figure[names.BODY] = "STICK", True, True
     return figure
 
 
-def _strokes() -> list[Array]:
-    """Return (N, 3) lines through the engine's landmarks, in the performer's own space."""
-    at = {name: np.array(point) for name, point in LANDMARKS.items()}
-    x, y, z = np.eye(3)
-    head, left, right = at["head"], at["left_shoulder"], at["right_shoulder"]
-    width, depth = at["left_ear"][0], head[1] - at["eyes"][1]
-    waist = 0.75 * left[0]
-    return [
-        _ellipse(head, width * x, HEAD_HEIGHT * z),
-        _ellipse(head, depth * y, HEAD_HEIGHT * z),
-        _ellipse(head, width * x, depth * y),
-        _ellipse(at["mouth"], 0.025 * x, 0.007 * z),
-        *(_ellipse(at["eyes"] + side * x, 0.012 * x, 0.008 * z) for side in (-0.03, 0.03)),
-        np.array([head - HEAD_HEIGHT * z, (left + right) / 2]),
-        np.array([-waist * x, right, left, waist * x]),
-        np.array([left, at["chest"], right]),
-        _ellipse(0 * z, waist * x, 0.1 * y),
-        np.array([[-0.04, -0.13, 0], [0, -0.19, 0], [0.04, -0.13, 0]]),  # the way that it faces
-    ]
+def _add_bones(context: bpy.types.Context, armature: bpy.types.Armature, body: Body, unit: float) -> None:
+    with temp_scene(context, armature):
+        bpy.ops.object.editmode_toggle()
+        for name, parent, head, tail, front in zip(*map(body.get, ("bones", "parents", "heads", "tails", "fronts"))):
+            bone = armature.edit_bones.new(name)
+            bone.head, bone.tail, bone.parent = head / unit, tail / unit, armature.edit_bones.get(parent)
+            bone.align_roll(front)
+            bone.use_connect = bool(bone.parent) and (bone.parent.tail - bone.head).length * unit < SAME_JOINT
+        bpy.ops.object.editmode_toggle()
 
 
-def _ellipse(centre: Array, first_radius: Array, second_radius: Array) -> Array:
-    angles = np.linspace(0, 2 * np.pi, 33)[:, None]
-    return centre + np.cos(angles) * first_radius + np.sin(angles) * second_radius
+def _add_skin(
+    context: bpy.types.Context, transaction: Transaction, figure: bpy.types.Object, body: Body, unit: float
+) -> None:
+    mesh = transaction.created(bpy.data.meshes.new(f"{figure.name} Skin"))
+    faces = [list(dict.fromkeys(quad)) for quad in body["quads"].tolist()]  # a triangle repeats a corner
+    mesh.from_pydata((body["vertices"] / unit).tolist(), [], faces, shade_flat=False)
+    mesh.set_sharp_from_angle(angle=CREASE)
+    for paint in body["paint_names"]:
+        mesh.materials.append(_material(transaction, f"{figure.name} {paint}", *PAINTS[paint]))
+    mesh.polygons.foreach_set("material_index", body["paints"].astype(np.int32))
+    skin = add_object(context, transaction, mesh.name, mesh, None)
+    skin.parent, skin.color = figure, SKIN_COLOUR
+    skin.lock_location = skin.lock_rotation = skin.lock_scale = (True,) * 3  # it is the armature that is moved
+    skin.modifiers.new("Armature", "ARMATURE").object = figure
+    for bone, weights in zip(body["bones"], body["weights"] / body["weights"].sum(axis=0)):
+        add, members = skin.vertex_groups.new(name=bone).add, np.flatnonzero(weights)
+        for vertex, weight in zip(members.tolist(), weights[members].tolist()):
+            add((vertex,), weight, "REPLACE")
+
+
+def _material(transaction: Transaction, name: str, colour: tuple[float, ...], roughness: float) -> bpy.types.Material:
+    material = transaction.created(bpy.data.materials.new(name))
+    material.diffuse_color, material.roughness = (*colour, 1), roughness
+    shader = shader_inputs(material)
+    shader["Base Color"].default_value, shader["Roughness"].default_value = (*colour, 1), roughness
+    return material

@@ -46,7 +46,7 @@ def prepare(context: bpy.types.Context, request: GraspRequest, faces: SelectedFa
     survey = Survey(context)
     prop = prop_of(context, survey, selected_objects(context))
     subject = read_subject(context, prop, faces)
-    figure = find_performer(survey, survey.box(prop.pieces).mean(axis=0))
+    figure = find_performer(survey, survey.box(prop.pieces).mean(axis=0), bodies=True)
     stage = replace(stage, performer=stage.performer or (read_performer(scene, figure) if figure else None))
     stage = read_stage(context, survey, prop, Request(request.prompt, hand_size=request.hand_size, stage=stage))
     pieces = [obj.session_uid for obj in prop.pieces]

@@ -43,7 +43,7 @@ def selected_objects(context: bpy.types.Context) -> list[bpy.types.Object]:
     objects = context.view_layer.objects
     active = objects.active
     first = [active] if active and (active.select_get() or active.mode == "EDIT") else []
-    return [obj for obj in dict.fromkeys([*first, *objects.selected]) if not names.role(obj)]
+    return [obj for obj in dict.fromkeys([*first, *objects.selected]) if names.may_be_prop(obj)]
 
 
 def find_prop(

@@ -14,7 +14,7 @@ def first_prop(context: bpy.types.Context) -> bpy.types.Object | None:
     objects = context.view_layer.objects
     active = objects.active
     first = [active] if active and (active.select_get() or active.mode == "EDIT") else []
-    return next((obj for obj in chain(first, objects.selected) if not names.role(obj)), None)
+    return next((obj for obj in chain(first, objects.selected) if names.may_be_prop(obj)), None)
 
 
 def select_only(context: bpy.types.Context, objects: list[bpy.types.Object]) -> None:

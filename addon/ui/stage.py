@@ -20,7 +20,7 @@ class StageOperator(bpy.types.Operator):
 
 
 class HANDFUL_OT_add_performer(StageOperator):
-    """Add a figure that shows whose hands these are. Move and turn it to choose where they come from"""
+    """Add a person who performs the next clips. Move, turn, scale or pose it as you would any character"""
 
     bl_idname = "handful.add_performer"
     bl_label = "Add Performer"
@@ -28,10 +28,13 @@ class HANDFUL_OT_add_performer(StageOperator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         from ..bake.figure import add_figure
         from ..bake.transaction import Transaction
-        from ..scene.performer import usual_performer
+        from ..scene.performer import usual_footing
 
         with reporting(self), Transaction() as transaction:
-            select_only(context, [add_figure(context, transaction, usual_performer(context))])
+            figure = add_figure(context, transaction, usual_footing(context))
+            transaction.set(context.scene.handful_character, "armature", figure)
+            transaction.set(context.scene.handful_character, "performs", True)
+            select_only(context, [figure])
             return {"FINISHED"}
         return {"CANCELLED"}
 

@@ -12,7 +12,7 @@ from handful.engine.arrays import rigid, transform
 from handful.engine.clip import Check, Clip, Contact, HandTrack, Marker, PartTrack
 from handful.engine.hand.model import bundled_hand
 from handful.engine.request import Request
-from handful.engine.scene.performer import Performer
+from handful.engine.scene.performer import EASY_REACH, Performer
 from handful.engine.scene.stage import Stage
 
 CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T - 0.5
@@ -33,6 +33,15 @@ def box(name="Box", size=(0.06, 0.08, 0.1), centre=(0, 0, 0.05), **attributes):
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(CORNERS * size + centre, [], SIDES)
     return add(name, mesh, **attributes)
+
+
+def wire_figure(location=(0, EASY_REACH, 0)):
+    """The performer of a file that an earlier release saved."""
+    curve = bpy.data.curves.new("Performer", "CURVE")
+    curve.splines.new("POLY").points.add(1)
+    figure = add("Performer", curve, location=location, hide_render=True)
+    figure[names.ROLE] = "performer"
+    return figure
 
 
 def choose(*objects):

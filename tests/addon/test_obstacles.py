@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from small_scenes import add, box, choose, key, made, make_clip, perform, points, read, takes
+from small_scenes import add, box, choose, key, make_clip, perform, points, read, takes
 
 from handful.addon import generate
 from handful.addon.scene import movers
@@ -87,8 +87,8 @@ def test_a_named_object_counts_behind_many_that_share_a_word(prop):
 def test_add_performer_stands_in_front_of_a_counter_and_is_refused_in_the_wall(prop):
     kitchen()
     bpy.ops.handful.add_performer()
-    [figure] = made("performer")
-    assert (*figure.location, np.cos(figure.rotation_euler.z)) == pytest.approx([0, -EASY_REACH, 0, -1], abs=1e-5)
+    figure = bpy.context.object
+    assert (*figure.location.xy, np.cos(figure.rotation_euler.z)) == pytest.approx([0, -EASY_REACH, -1], abs=1e-5)
     figure.location.y, figure.rotation_euler.z = 0.4, 0
     choose(prop)
     with pytest.raises(RuntimeError, match="stands in 'Wall'"):

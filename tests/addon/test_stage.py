@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from small_scenes import add, box, choose, made, perform, read
+from small_scenes import add, box, choose, perform, read, wire_figure
 
 from handful.addon.scene import surroundings
 from handful.engine.scene.performer import EASY_REACH
@@ -59,12 +59,10 @@ def test_a_dense_floor_is_cropped(prop):
 
 
 @pytest.mark.parametrize("unit", [1, 0.5])
-def test_the_performer_can_be_moved_and_turned(scene, prop, unit):
+def test_an_older_files_wire_figure_can_be_moved_and_turned(scene, prop, unit):
     scene.unit_settings.scale_length = unit
     assert read().request.stage.performer is None
-    bpy.ops.handful.add_performer()
-    [figure] = made("performer")
-    assert (figure.type, figure.hide_render) == ("CURVE", True)
+    figure = wire_figure((0, EASY_REACH / unit, 0))
     choose(prop, figure)
     assert read().request.stage.performer.position == pytest.approx([0, EASY_REACH, 0])
     figure.location, figure.rotation_euler.z, figure.scale = (1, 0, 0.1), -2.0, (1.2,) * 3
@@ -76,7 +74,7 @@ def test_the_performer_can_be_moved_and_turned(scene, prop, unit):
 def test_the_performer_of_a_huge_prop_stands_clear_of_it_and_is_as_huge(scene):
     box(size=(2, 2, 2), select=True)
     bpy.ops.handful.add_performer()
-    [figure] = made("performer")
+    figure = bpy.context.object
     assert figure.location.y > 5
     assert figure.scale.z > 10
 

@@ -98,7 +98,8 @@ def test_a_character_that_stands_in_for_the_performer_is_not_in_its_way(mixamo, 
     prop, character = can(), mixamo()
     character.armature.location.x, scene.handful_character.performs = 9, False
     if placed:
-        bpy.ops.handful.add_performer()
+        bpy.ops.object.add(type="CURVE", location=SHOULDERS * [1, 1, 0])  # an older file's wire figure
+        bpy.context.object["handful_role"] = "performer"
         prop.select_set(True)
     stood = animate("grab the can").actors[0].place
     character.stand(SHOULDERS)

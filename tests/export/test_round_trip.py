@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 from harness.round_trip import film, film_file, plain, worst_error
-from small_scenes import add, another_take, box, choose, key, made, perform, read, snapshot
+from small_scenes import add, another_take, box, choose, key, made, perform, read, snapshot, wire_figure
 
 import handful
 from handful.addon.export import export
@@ -93,9 +93,9 @@ def test_a_tied_prop_follows_edited_sparse_keys_and_an_unkeyed_pose_survives(sce
     assert_comes_back(tmp_path, [prop, *made("skin")], range(1, 13))
 
 
-def test_kept_takes_the_performer_and_the_preview_stay_out(scene, tmp_path):
+def test_kept_takes_a_wire_figure_and_the_preview_stay_out(scene, tmp_path):
     prop = box(select=True)
-    bpy.ops.handful.add_performer()
+    wire_figure()
     choose(prop)
     perform(sides=("left",), frames=15)
     bpy.ops.handful.keep_take()
