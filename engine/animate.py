@@ -14,6 +14,7 @@ from .motion.learned.models import load_models
 from .motion.schedule import Schedule
 from .plan.activities import activities_of
 from .plan.conflicts import playable
+from .plan.lifting import weighed, with_hands_for_weight
 from .plan.staging import build_scene, hand_scale, names_in, subjects_of
 from .request import Progress, Request
 from .runtime.offload import runs_networks
@@ -37,6 +38,7 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     asked = read_prompt(prompt, subject.name, objects, request.fps, performers)
     plan = playable(asked, request, subject)
     validate_plan(plan, subjects_of(subject, request), request)
+    subject, request = weighed(subject, request, plan)
     if request.path:
         request = with_whole_path(subject, request)
 
@@ -45,6 +47,7 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     scene = build_scene(subject, request, plan, scale, hand_bodies(request.mano))
     if request.grasp and not (request.stage.performer or request.path):
         scene = behind_the_hands(scene, request)
+    plan = with_hands_for_weight(plan, scene, request)
     before = Schedule(scene, {HandId(start.performer, start.side): start for start in request.starts})
     shot = sequence(before, activities_of(plan, scene, request), request, report)
 

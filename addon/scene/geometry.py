@@ -29,6 +29,15 @@ def may_instance(obj: bpy.types.Object) -> bool:
     return obj.is_instancer or any(modifier.type == "NODES" for modifier in obj.modifiers)
 
 
+def mass_of(obj: bpy.types.Object) -> float | None:
+    """Return the kilograms of an object's rigid body, or None if it has none or its mass was never set.
+
+    Blender gives every new rigid body 1 kg, which says nothing of a pen or a crate.
+    """
+    body = obj.rigid_body
+    return None if body is None or body.mass == body.bl_rna.properties["mass"].default else body.mass
+
+
 def read_meshes(
     context: bpy.types.Context,
     objects: list[bpy.types.Object],
@@ -44,7 +53,7 @@ def read_meshes(
     with revealed(context, objects), as_rendered(context, objects, subdivide):
         patches = _read_patches(context.evaluated_depsgraph_get(), objects, mark, wanted)
     unit = metres_per_unit(context.scene)
-    return {obj: _join(obj.name, found, unit) for obj, found in patches.items() if found}
+    return {obj: _join(obj.name, found, unit, mass_of(obj)) for obj, found in patches.items() if found}
 
 
 def _read_patches(
@@ -83,9 +92,9 @@ def _read(evaluated: bpy.types.Object, matrix: Array, mark: Marker) -> list[Patc
             evaluated.to_mesh_clear()
 
 
-def _join(name: str, patches: list[Patch], unit: float) -> Mesh:
+def _join(name: str, patches: list[Patch], unit: float, mass: float | None) -> Mesh:
     vertices, faces, hold_here, keep_clear = zip(*patches)
     offsets = np.cumsum([0, *map(len, vertices)])
     marks = [joined if (joined := np.concatenate(mark)).any() else None for mark in (hold_here, keep_clear)]
     joined_faces = np.concatenate([part.astype(np.int64) + offset for part, offset in zip(faces, offsets)])
-    return Mesh(name, np.concatenate(vertices) * unit, joined_faces, *marks)
+    return Mesh(name, np.concatenate(vertices) * unit, joined_faces, *marks, mass=mass)

@@ -30,7 +30,7 @@ def is_number(word: str) -> bool:
     return re.fullmatch(NUMERAL, word) is not None
 
 
-def _value(text: str) -> float:
+def value_of(text: str) -> float:
     """Return a number in figures or words. Of a range, its end."""
     total = 0.0
     for word in re.split(" or | to ", text)[-1].split():
@@ -46,7 +46,7 @@ def _value(text: str) -> float:
 def frames_to_seconds(words: list[str], fps: float) -> list[str]:
     """Return the words, with "for 48 frames" as a length in seconds."""
     prompt = TokenString(words)
-    prompt.cut(rf"{_NUMBER}(?: more)? (?:frames?|f|fr)", lambda match: f"{_value(match['number']) / fps:.6f} seconds")
+    prompt.cut(rf"{_NUMBER}(?: more)? (?:frames?|f|fr)", lambda match: f"{value_of(match['number']) / fps:.6f} seconds")
     return prompt.words
 
 
@@ -59,7 +59,7 @@ def take_seconds(clause: TokenString) -> tuple[float | None, bool]:
         rf"(?:(?:for|during|lasting|(?P<deadline>over|in|within|taking)) )?{_NUMBER}(?: more| full| whole)? {_UNIT}"
         "(?: long| or so)?"
     )
-    seconds = only([float(_value(match["number"]) * SECONDS_IN[match["unit"]]) for match in found], "length")
+    seconds = only([float(value_of(match["number"]) * SECONDS_IN[match["unit"]]) for match in found], "length")
     if clause.cut("(?<!the )(?:forever|for ever|indefinitely)") or not (seconds is None or 0 < seconds <= MOST_SECONDS):
         raise HandfulError(f"A step must last more than 0 and at most {MOST_SECONDS} seconds.")
     return seconds, any(match["deadline"] for match in found)
@@ -81,7 +81,7 @@ def take_count(clause: TokenString) -> int | None:
     for adjectives in range(3):
         found += clause.cut(rf"{_NUMBER} (?P<noun>(?:[a-z]+ ){{{adjectives}}}[a-z]+)", _counted_gesture)
     words = clause.cut(r"(?<!the )(?:once|twice|thrice)|(?:double|triple)(?= (?:click|tap))")
-    count = only([_value(match["number"]) for match in found] + [REPEATS[match[0][1:]] for match in words], "count")
+    count = only([value_of(match["number"]) for match in found] + [REPEATS[match[0][1:]] for match in words], "count")
     if count is not None and not (1 <= count <= MOST_REPEATS and count % 1 == 0):
         raise HandfulError(f"A count must be a whole number from 1 to {MOST_REPEATS}.")
     return None if count is None else int(count)

@@ -45,9 +45,13 @@ def describe(plan: Plan) -> tuple[str, ...]:
     has_props = any(step.prop is not None for step in plan.steps)
     has_people = any(step.performer is not None or step.recipient is not None for step in plan.steps)
     prop, performer = plan.prop_name or "the selected prop", plan.performer_name or "Performer"
-    return tuple(
+    lines = [
         _line(step, (step.prop or prop) * has_props, (step.performer or performer) * has_people) for step in plan.steps
-    )
+    ]
+    for name, weight in plan.weights.items():  # on the first step with that prop
+        first = [step.prop for step in plan.steps].index(name)
+        lines[first] += f", {weight}" if isinstance(weight, str) else f", {round(weight, 3):g} kg"
+    return tuple(lines)
 
 
 def _line(step: Step, prop: str, performer: str) -> str:

@@ -8,6 +8,7 @@ from typing import Literal
 from .words import word_set
 
 Hand = Literal["right", "left", "both"]
+Weight = float | Literal["light", "heavy", "very heavy"]  # a number is in kilograms
 OPPOSITE: dict[str | None, Hand] = {"left": "right", "right": "left"}
 
 ACTIONS = word_set(
@@ -55,3 +56,4 @@ class Plan:
     # What None stands for in a step, so that the plan can be described.
     prop_name: str = field(default="", compare=False)
     performer_name: str = field(default="", compare=False)
+    weights: dict[str | None, Weight] = field(default_factory=dict)  # that the prompt gives, by `Step.prop`

@@ -21,6 +21,7 @@ from .roster import Roster
 from .subjects import mark_subjects
 from .typos import mend_spelling
 from .unsupported import refuse_foreign, refuse_loose_while, refuse_unsupported
+from .weights import WEIGHT_WORDS, take_weights, with_weights
 from .words import split_words
 
 __all__ = ["describe", "first_prop", "named_performers", "read_prompt"]
@@ -62,13 +63,17 @@ def _plan(prompt: str, names: Names, fps: float) -> Plan:
     typed = roster.mark(typed, names.name_ends(typed))
     refuse_foreign(typed, names)
     roster.refuse_strangers(typed, names.words)
-    words = names.mark(mend_spelling(typed, names.words))
+    weights, words = take_weights(names.mark(mend_spelling(typed, names.words | WEIGHT_WORDS)), names)
     if not set(words) - {","}:
         raise HandfulError('Type what the hands should do, such as "pick it up" or "pour the teapot".')
     words = frames_to_seconds(words, fps)
     refuse_unsupported(words)
     refuse_loose_while(prompt)
-    return Planner(split_clauses(mark_subjects(words, names)), names).plan()
+
+    def read(some: list[str]) -> Plan:
+        return Planner(split_clauses(mark_subjects(some, names)), names).plan()
+
+    return with_weights(read(words), weights, names, read)
 
 
 def first_prop(prompt: str, object_names: Sequence[str], performers: Mapping[str, Sequence[str]] | None = None) -> str:

@@ -42,7 +42,9 @@ def playable(plan: Plan, request: Request, subject: Subject) -> Plan:
         if not (step.action == "let_go" and last.get(step.prop) in ("put_down", "let_go")):
             kept.append(step)
         last[step.prop] = step.action
-    return replace(plan, steps=tuple(kept), kinds=kinds)
+    wholes = {name: subjects[name] if name else subject for name in plan.weights}
+    weights = {None if wholes[name] is subject else wholes[name].name: each for name, each in plan.weights.items()}
+    return replace(plan, steps=tuple(kept), kinds=kinds, weights=weights)
 
 
 def _is_lid(mesh: Mesh, body: Array) -> bool:

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array
+from ..language.plan import Weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,13 @@ class Mesh:
     keep_clear: Array | None = None  # (F,) bool: faces that no hand may touch
     # (T, 4, 4) rigid, from where the vertices are, at each of the clip's frames. After the last it keeps still.
     motion: Array | None = None
+    mass: Weight | None = None  # kg or a word, where the user has given one
+
+
+def given_mass(meshes: tuple[Mesh, ...]) -> Weight | None:
+    """Return the kilograms of those meshes that have any, together; or else the first word for their weight."""
+    kilograms = [mesh.mass for mesh in meshes if not isinstance(mesh.mass, str | None)]
+    return sum(kilograms) if kilograms else next((mesh.mass for mesh in meshes if mesh.mass), None)
 
 
 def joined(meshes: tuple[Mesh, ...]) -> tuple[Array, Array]:
@@ -39,6 +47,10 @@ class Subject:
     name: str
     pieces: tuple[Mesh, ...]
     working_end: Array | None = None  # (3,): the user's choice of spout, striking face or tip
+
+    @property
+    def mass(self) -> Weight | None:
+        return given_mass(self.pieces)
 
     @cached_property
     def whole(self) -> Mesh:

@@ -9,11 +9,15 @@ from weakref import ref
 import numpy as np
 
 from ..arrays import Array, rigid, transform
+from ..language.plan import Weight
 from .detect import find_parts
-from .mesh import Mesh, joined
+from .mesh import Mesh, given_mass, joined
 from .obstacles import Obstacles, box_around
 from .parts import Parts
 from .prop_shape import REMEMBERED_PROPS, PropShape, prepared
+
+# What each word makes of a prop's usual mass: a factor, and the least and the most kilograms.
+WEIGHTS = {"light": (0.2, 0.005, 0.1), "heavy": (4.0, 2.5, 4.0), "very heavy": (10.0, 6.0, 10.0)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +65,11 @@ class Prop:
         """(T, 4, 4) the user's own animation of it, as in `Mesh.motion`."""
         return self.links[0].motion
 
+    @property
+    def weight(self) -> Weight | None:
+        """As the user gives it. None leaves it to the prop's size."""
+        return given_mass(self.links)
+
     def to_own(self, scale: float) -> Array:
         """Return the (4, 4) transform from the user's space to the prop's own, where hands of `scale` are life-size."""
         return rigid(np.eye(3) / scale, -self.origin / scale)
@@ -70,13 +79,26 @@ class Prop:
         if scale not in self._shapes:
             # Rounded to a micrometre, so that a prop gives the same clip wherever it stands.
             own = (replace(link, vertices=((link.vertices - self.origin) / scale).round(6)) for link in self.links)
-            self._shapes[scale] = prepared(tuple(own))
+            shape = prepared(tuple(own))
+            self._shapes[scale] = shape if self.weight is None else shape.weighing(_kilograms(self.weight, shape.mass))
         return self._shapes[scale]
+
+    def mass(self, scale: float) -> float:
+        """Return the kilograms that its performer feels, whatever the performer's own size."""
+        return self.shape(scale).true_mass
 
     def parts(self, scale: float) -> Parts:
         """Return its affordances, in its own space."""
         end = None if self.working_end is None else tuple(transform(self.to_own(scale), self.working_end[None])[0])
         return _parts(self.shape(scale), self.kind, end)
+
+
+def _kilograms(weight: Weight, usual: float) -> float:
+    """Return the mass of a prop with a given weight, whose size suggests `usual` kilograms."""
+    if not isinstance(weight, str):
+        return weight
+    factor, least, most = WEIGHTS[weight]
+    return float(np.clip(factor * usual, least, most))
 
 
 @lru_cache(REMEMBERED_PROPS)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import OrderedDict
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +19,8 @@ REMEMBERED_PROPS = 12  # prepared shapes that are kept between calls, at about 8
 POINTS = 14_000
 DENSITY = 300.0  # kg/m³ of the convex hull: between an empty carton and a full can
 LIGHTEST, HEAVIEST = 0.02, 1.0  # kg for one hand
+SQUEEZED_SHARE = 0.7  # the power of a load, over the usual one, by which the grip's force rises
+MOST_EXERTION = 8.0  # times a comfortable grip's force: about 300 N on each side, which is an adult's hardest
 SKIN_DEEP = 0.0045  # the field's sign is unsure this near to the surface, as in a crease
 STAND_OFF = 0.005  # how far from the surface one looks to see whether that side is open air
 EXPOSED_CLEARANCE = 0.6  # of STAND_OFF: the least clearance there that counts as open air
@@ -36,7 +39,8 @@ class PropShape:
         self.hull = surface.vertices[hull.vertices]
         self.bounds = np.array([self.hull.min(axis=0), self.hull.max(axis=0)])
         self.bulk = DENSITY * hull.volume
-        self.mass = float(np.clip(self.bulk, LIGHTEST, HEAVIEST))
+        # The kilograms that it has, and those that a comfortable grip must bear. See `weighing`.
+        self.true_mass = self.mass = float(np.clip(self.bulk, LIGHTEST, HEAVIEST))
 
         self.points, faces = surface.sample(POINTS)
         normals = surface.normals[faces]
@@ -45,6 +49,17 @@ class PropShape:
         self.exposed = np.maximum(front, back) > EXPOSED_CLEARANCE * STAND_OFF
         self._source_faces = surface.source_faces[faces]
         self.piece_of = np.searchsorted(np.cumsum([len(piece.faces) for piece in pieces]), self._source_faces, "right")
+
+    def weighing(self, kilograms: float) -> PropShape:
+        """Return the same shape with a given mass.
+
+        A person meets most of an unusual load by squeezing harder, and the rest by choosing a stronger grasp. `mass`
+        is that rest, so grasps are searched and checked against the one limit of a comfortable grip.
+        """
+        weighed = copy(self)
+        exertion = float(np.clip((kilograms / self.mass) ** SQUEEZED_SHARE, 1, MOST_EXERTION))
+        weighed.true_mass, weighed.mass = kilograms, max(kilograms / exertion, LIGHTEST)
+        return weighed
 
     @property
     def extents(self) -> Array:

@@ -74,7 +74,7 @@ def test_the_prop_may_go_by_another_word(prompt, prop):
         ("drink with the pinky out", "pinky out"),
         ("pick it up with anything except the right hand", "anything except"),
         ("pick up the mug overhand", "overhand"),
-        ("pick up the heavy mug", "heavy"),
+        ("pick up the slippery mug", "slippery"),
         ("take a nervous sip", "nervous"),
         ("sip angrily", "angrily"),
         ("put it down hard", "hard"),

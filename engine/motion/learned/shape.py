@@ -10,7 +10,7 @@ from scipy.spatial import cKDTree
 
 from ...arrays import Array
 from ...scene.parts import Parts
-from ...scene.prop_shape import PropShape
+from ...scene.prop_shape import HEAVIEST, PropShape
 
 CLOUD = 2048  # points
 PLACES = ("centroid", "tip", "handle", "opening", "button", "cap")
@@ -71,7 +71,7 @@ def prop_features(prop: PropShape, parts: Parts) -> PropFeatures:
         parts.button is not None,
         cap is not None,
         "spout" in parts.regions,
-        np.log(prop.mass / MASS),
+        np.log(min(prop.mass, HEAVIEST) / MASS),
     ]
     return PropFeatures(
         parts.kind,
