@@ -38,7 +38,7 @@ def test_a_weight_goes_to_its_prop_and_leaves_the_steps_alone(prompt, plain, wei
 
 @pytest.mark.parametrize(
     ("prompt", "prop"),
-    [("screw in the light bulb", "Bulb"), ("pick up the light", "Flashlight"), ("lift the heavy box", "Box_Heavy")],
+    [("screw in the light bulb", "Bulb"), ("turn the light on", "Flashlight"), ("lift the heavy box", "Box_Heavy")],
 )
 def test_a_name_is_no_weight(prompt, prop):
     assert read_prompt(prompt, prop, ["Box_Light"] * prop.startswith("Box")).weights == {}
