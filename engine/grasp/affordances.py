@@ -10,8 +10,11 @@ import numpy as np
 from ..arrays import Array, dot, length, unit
 from ..errors import HandfulError
 from ..hand.skeleton import FINGERS
+from ..maths.easing import ease
 from ..scene.parts import Handle, Opening, Parts
 from ..scene.prop_shape import DENSITY, PropShape
+from ..scene.scale import snug_sides
+from .grips import GRIPS
 from .objective import FINGERWARD, FIST_AXIS, FORBIDDEN, PALMWARD, THUMBWARD, Aim, GraspObjective
 from .specs import (
     BETWEEN_PALMS,
@@ -60,6 +63,12 @@ CAP_AXIS = unit(PALMWARD + 0.6 * FINGERWARD - 0.4 * THUMBWARD)  # points down on
 INWARD_COSINE = 0.3  # a loop's face whose normal is this near to the body is on its inside
 UPRIGHT_COSINE = 0.5  # a vessel whose axis is this near to vertical stands upright
 BAIL_COSINE = 0.5  # a loop whose bar is less near than this to the prop's axis is a bail
+PALM_WIDTHS = (
+    0.04,
+    0.06,
+)  # of a prop's middle side, over which it goes from one for the fingertips to one for the palm
+PALM_THICKNESSES = (0.02, 0.035)  # the same of its least side
+PALM_RADII = (0.003, 0.007)  # the same of a stick's radius
 THUMB_INSET_SHARE = 0.4  # of half the width, on a prop too narrow for THUMB_INSET
 
 
@@ -67,6 +76,7 @@ THUMB_INSET_SHARE = 0.4  # of half the width, on a prop too narrow for THUMB_INS
 class AffordanceCosts:
     """Costs in the unit of `grasp_cost`. An aim's cost is that of being at right angles to it."""
 
+    hollow_palm: float = 1.8  # holding in the fingertips what would fill the palm
     kept_clear: float = 3.5  # touching a part that the action needs free
     rim_of_dish: float = 0.1  # what a mild aversion falls to on a prop that is held by its rim
     mild: float = 1.0  # the greatest aversion that counts as mild
@@ -74,7 +84,7 @@ class AffordanceCosts:
     off_region: float = 2.0  # the same, for a region that the user chose
     unused_loop: float = 1.5  # touching a loop handle while holding the body
     thumb_up_in_use: float = 2.5  # aim: the thumb is uppermost on a vessel that is to be used
-    thumb_up: float = 1.2  # aim: the same, where it is only carried
+    thumb_up: float = 2.0  # aim: the same, where it is only carried
     spread_over_mouth: float = 1.5  # a disc or sphere grip on an open vessel
     spread_on_flat: float = 0.7  # such a grip on a prop that is not round
     thumb_along_loop: float = 2.0  # aim: the fingers are stacked along a loop's bar
@@ -157,6 +167,11 @@ def _base_objective(prop: PropShape, parts: Parts, spec: GraspSpec, wanted: Arra
     return objective
 
 
+def _hollow_palm(grips: dict[str, float], fill: float) -> float:
+    """Return the cost of a hollow palm on a hold that would `fill` it from 0 to 1. It is 0 if fingertips are wanted."""
+    return COSTS.hollow_palm * fill * GRIPS[min(grips, key=grips.__getitem__)].uses_palm
+
+
 def _by_body(prop: PropShape, parts: Parts, spec: GraspSpec) -> GraspObjective:
     """Return the objective of holding the prop by its body."""
     objective = _base_objective(prop, parts, spec)
@@ -176,6 +191,10 @@ def _by_body(prop: PropShape, parts: Parts, spec: GraspSpec) -> GraspObjective:
     objective = replace(
         objective, grips={name: cost + spread * (name in ("disc", "sphere")) for name, cost in objective.grips.items()}
     )
+    if not parts.traits.held_by_rim:
+        _, width, thickness = snug_sides(prop.outline)
+        fill = float(ease(width, *PALM_WIDTHS) * ease(thickness, *PALM_THICKNESSES))
+        objective = replace(objective, hollow_palm=_hollow_palm(spec.grips, fill))
     if parts.handle and parts.handle.shape == "loop":  # fingers that are not using it go round the other side
         objective.aversion[parts.regions["handle"]] += COSTS.unused_loop
     return objective
@@ -227,6 +246,7 @@ def _by_handle(prop: PropShape, parts: Parts, spec: GraspSpec, handle: Handle) -
         grips=spec.stick_grips,
         anchor=objective.anchor if spec.towards and "writing" in spec.stick_grips else anchor,
         slack=STICK_SLACK,
+        hollow_palm=_hollow_palm(spec.stick_grips, float(ease(handle.radius, *PALM_RADII))),
         aims=aims,
     )
 

@@ -28,6 +28,8 @@ class CostSettings:
     bend_scale: float = 0.3  # radians from the grip's pose, as a root mean square over the hinges
     claw_tolerance: float = 0.3  # radians that a middle joint may bend further than its knuckle did
     claw_scale: float = 0.25  # radians
+    straight_from: float = 0.62  # radians; fingers look stiff if their middle joints bend less than this on average
+    straight_scale: float = 0.35  # radians
     gap_scale: float = 0.003  # metres over which a pad goes from touching to missing
     gap_tolerance: float = 0.6  # in gap scales
     facing_cosine: float = 0.8  # a pad that faces the surface this squarely is flat on it
@@ -56,10 +58,15 @@ SETTINGS = CostSettings()
 
 
 def _pose_cost(fit: ContactSolution, placed: Placements) -> Array:
-    """Return the (B,) cost of fingers that left the grip's pose, above all for a claw."""
+    """Return the (B,) cost of fingers that left the grip's pose, above all for a claw, and of straight ones."""
     bent = fit.posture.angles - placed.postures.angles
     claw = np.maximum(bent[:, MIDDLE] - bent[:, KNUCKLE] - SETTINGS.claw_tolerance, 0)
-    return (bent**2).mean(axis=1) / SETTINGS.bend_scale**2 + claw.mean(axis=1) / SETTINGS.claw_scale
+    straight = np.maximum(SETTINGS.straight_from - fit.posture.angles[:, MIDDLE].mean(axis=1), 0)
+    return (
+        (bent**2).mean(axis=1) / SETTINGS.bend_scale**2
+        + claw.mean(axis=1) / SETTINGS.claw_scale
+        + straight / SETTINGS.straight_scale
+    )
 
 
 def _pad_cost(fit: ContactSolution, pads: Array, facing: Array) -> Array:
@@ -82,7 +89,7 @@ def _opposition_cost(grips: Array, outward: Array, objective: GraspObjective, up
         if not grip.jaws[0] and objective.outward is not None:
             cost[rows] = SETTINGS.off_side * np.maximum(SETTINGS.side_cosine - second @ objective.outward, 0)
             cost[rows] += SETTINGS.on_top * np.maximum(second @ up - SETTINGS.top_cosine, 0)
-        elif grip.jaws[0] == ("thumb3",) and "palm" not in grip.pads:
+        elif grip.jaws[0] == ("thumb3",) and not grip.uses_palm:
             cost[rows] = SETTINGS.unopposed * np.maximum(dot(first, second) + SETTINGS.opposed_cosine, 0)
     return cost
 
@@ -126,6 +133,7 @@ def grasp_cost(
         + np.maximum(fit.depth - SETTINGS.depth_tolerance, 0) / SETTINGS.depth_scale
         + np.maximum(SETTINGS.forearm_radius - behind_wrist, 0) / SETTINGS.forearm_scale
         + _pose_cost(fit, placed)
+        + objective.hollowness(fit.gaps, surroundings)
         + _pad_cost(fit, pads, dot(unit(under_pads - blend(transforms, body.pad_points)), outward))
         + _opposition_cost(placed.grips, outward, objective, surroundings.up)
         + _aversion_cost(prop, aversion, spheres, body.bulk.radii)

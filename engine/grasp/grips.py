@@ -32,9 +32,18 @@ class Grip:
         """(len(PADS),) how much each pad matters; 0 for one that does not touch."""
         return np.array([self.pads.get(name, 0.0) for name in PAD_NAMES])
 
+    @property
+    def uses_palm(self) -> bool:
+        return "palm" in self.pads
+
     def pose(self, share: Array) -> Array:
         """Return (..., 21) hinge angles for (...) shares, from `narrow` at 0 to `wide` at 1."""
         return self.narrow + share[..., None] * (self.wide - self.narrow)
+
+    def share_of(self, angles: Array) -> float:
+        """Return the share, from 0 to 1, whose pose is nearest to (21,) hinge angles."""
+        span = self.wide - self.narrow
+        return float(np.clip((angles - self.narrow) @ span / (span @ span), 0, 1))
 
 
 def _finger_pads(bone: int, *weights: float) -> dict[str, float]:
@@ -82,8 +91,8 @@ _GRIPS = (
     Grip(
         "disc",
         (0.055, 0.145),
-        degrees((10, 26, 34, 20), (0, 26, 36, 22), (-6, 32, 34, 20), (-10, 40, 28, 18), (62, 0, 18, 10, 18)),
-        degrees((8, -4, 16, 16), (0, -6, 18, 18), (-4, -2, 18, 16), (-8, 4, 12, 12), (50, -25, 12, -4, 18)),
+        degrees((10, 18, 45, 25), (0, 17, 48, 27), (-6, 23, 47, 26), (-10, 32, 42, 24), (62, 0, 18, 10, 18)),
+        degrees((8, -8, 22, 18), (0, -10, 25, 20), (-4, -7, 25, 19), (-8, 0, 20, 15), (50, -25, 12, -4, 18)),
         (("thumb3",), ("middle3", "ring3")),
         _finger_pads(3, 1, 1, 1, 0.5) | {"thumb3": 1.3},
         heaviest=0.25,
@@ -91,8 +100,8 @@ _GRIPS = (
     Grip(
         "fingertips",
         (0.004, 0.10),
-        degrees((-5, 48, 38, 20), (0, 52, 42, 22), (4, 54, 42, 22), (8, 50, 36, 20), (62, 18, 20, 8, 10)),
-        degrees((-2, 12, 24, 14), (0, 12, 28, 16), (2, 14, 26, 15), (5, 14, 20, 13), (68, -15, 18, 2, 10)),
+        degrees((-5, 37, 52, 26), (0, 40, 58, 28), (4, 43, 60, 30), (8, 46, 58, 30), (62, 14, 20, 12, 16)),
+        degrees((-2, 1, 38, 22), (0, 1, 43, 24), (2, 4, 42, 24), (5, 9, 38, 22), (68, -16, 18, 3, 14)),
         (("thumb3",), ("index3", "middle3", "middle3", "ring3")),
         _finger_pads(3, 1, 1, 0.9, 0.35) | {"thumb3": 1.4},
         heaviest=0.35,
@@ -100,8 +109,8 @@ _GRIPS = (
     Grip(
         "tripod",
         (0.004, 0.055),
-        degrees((0, 46, 40, 20), (0, 54, 42, 22), (2, 52, 62, 36), (5, 50, 68, 42), (56, 16, 18, 10, 12)),
-        degrees((4, 26, 32, 18), (0, 30, 36, 20), (2, 38, 52, 30), (5, 42, 58, 36), (60, 2, 18, 6, 12)),
+        degrees((0, 39, 50, 24), (0, 46, 54, 26), (2, 52, 72, 42), (5, 54, 76, 46), (56, 14, 18, 13, 17)),
+        degrees((4, 19, 42, 22), (0, 22, 47, 24), (2, 34, 60, 35), (5, 42, 66, 40), (60, 1, 18, 7, 15)),
         (("thumb3",), ("index3", "middle3")),
         {"thumb3": 1.3, "index3": 1, "middle3": 1},
         heaviest=0.05,
@@ -109,8 +118,8 @@ _GRIPS = (
     Grip(
         "pinch",
         (0.001, 0.03),
-        degrees((0, 46, 42, 22), (0, 34, 42, 24), (1, 28, 42, 25), (3, 22, 38, 24), (48, 14, 15, 12, 15)),
-        degrees((0, 32, 34, 18), (0, 27, 38, 22), (1, 24, 38, 23), (3, 20, 36, 22), (52, 4, 15, 8, 12)),
+        degrees((0, 41, 50, 24), (0, 44, 66, 38), (1, 48, 74, 44), (3, 50, 76, 46), (48, 14, 15, 14, 18)),
+        degrees((0, 26, 43, 22), (0, 34, 60, 35), (1, 42, 68, 40), (3, 46, 72, 42), (52, 4, 15, 9, 15)),
         (("thumb3",), ("index3",)),
         {"thumb3": 1.3, "index3": 1.3},
         heaviest=0.025,
@@ -147,8 +156,8 @@ _GRIPS = (
     Grip(
         "rim",
         (0.001, 0.04),
-        degrees((-4, 58, 24, 12), (0, 62, 28, 14), (3, 62, 28, 14), (7, 58, 24, 14), (56, 20, 20, 8, 4)),
-        degrees((-4, 42, 20, 10), (0, 44, 24, 12), (3, 44, 24, 12), (7, 42, 20, 12), (62, 6, 20, 4, 4)),
+        degrees((-4, 50, 36, 16), (0, 53, 41, 18), (3, 54, 44, 20), (7, 54, 44, 22), (56, 19, 20, 10, 8)),
+        degrees((-4, 34, 31, 14), (0, 36, 36, 16), (3, 37, 38, 18), (7, 38, 38, 20), (62, 6, 20, 5, 7)),
         (("thumb3",), ("index3", "index2", "middle3", "middle2")),
         _finger_pads(3, 1, 1, 0.8, 0.3) | _finger_pads(2, 0.4, 0.4) | {"thumb3": 1.4},
         opening=0.8,

@@ -11,7 +11,9 @@ from ..arrays import UP, Array, Distance, dot, length
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PAD_NAMES, HandBody
 from ..hand.skinning import blend
+from ..maths.easing import ease
 from .stability import NO_CONTACTS, Contacts
+from .surroundings import Surroundings
 
 IMPOSSIBLE = 7.0  # the effort of a pose that no arm can take
 FORBIDDEN = 10.0  # an aversion that no other term outweighs
@@ -24,6 +26,10 @@ FIST_AXIS = np.array([-0.33, -0.1, 0.94])  # a handle crosses the palm aslant, a
 LEAST_ALIGNED = 0.25  # the least cosine between FIST_AXIS and a handle that is held the right way round
 ANCHOR_GAIN = 3  # makes the pseudo-Huber loss 1 at a distance of one slack
 AIM_LINEAR, AIM_SQUARE = 0.35, 0.25  # on the chord between two directions; together 1 at right angles
+HOLLOW_GAPS = (0.003, 0.03)  # metres from the prop, over which a palm goes from full to hollow
+PALM_HEIGHTS = (0.014, 0.03)  # metres over the table, between which a hold gains the room for fingers to go round it
+PALM_PADS = [PAD_NAMES.index(name) for name in ("palm", "web", "heel")]
+ROOT_PADS = [PAD_NAMES.index(name) for name in ("index1", "middle1", "ring1")]
 TOUCH_TOLERANCE = 0.02  # metres; a pad that is further from its button, or from its place in a loop, has missed it
 
 
@@ -45,6 +51,7 @@ class GraspObjective:
     anchor: Array  # (3,) where the grip should be centred
     slack: float = 0.07  # metres from the anchor that cost 1
     aims: tuple[Aim, ...] = ()
+    hollow_palm: float = 0.0  # the cost of holding with the fingertips alone, where the table leaves room for more
     across: Array | None = None  # (3,) the line along which the hand should close
     outward: Array | None = None  # (3,) the side to press on, for one of two hands
     keep_out: Distance | None = None  # air that the hand must leave free
@@ -67,6 +74,15 @@ class GraspObjective:
             return False
         pads = blend(linkage_of(body.model).transforms(posture)[0], body.pad_points)
         return bool(length(pads[PAD_NAMES.index(self.touch[0])] - self.touch[1]) > TOUCH_TOLERANCE)
+
+    def palm_weight(self, surroundings: Surroundings) -> float:
+        """Return the cost of a hollow palm, which falls to 0 where the table leaves the fingers no way round."""
+        return self.hollow_palm * float(ease(surroundings.height(self.anchor), *PALM_HEIGHTS))
+
+    def hollowness(self, gaps: Array, surroundings: Surroundings) -> Array:
+        """Return the (B,) cost of a palm and finger roots that stand off the prop, from (B, pads) gaps in metres."""
+        gap = (gaps[:, PALM_PADS].min(axis=1) + gaps[:, ROOT_PADS].min(axis=1)) / 2
+        return self.palm_weight(surroundings) * np.interp(gap, HOLLOW_GAPS, (0, 1))
 
     def misfit(self, posture: Posture, centres: Array, handedness: int) -> Array:
         """Return the (B,) cost of the anchor, aims and bias, for postures whose grips are centred on (B, 3) points."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from ..arrays import Array, dot, frame, length, unit
 from ..hand.joints import Posture, linkage_of
@@ -34,6 +35,13 @@ SITE_COUNT_POWER = 0.3  # a grip that fits more sites is sampled more, but far l
 ROLL_NOISE = 0.2  # radians, about a wrist rotation that is known
 SHIFT_NOISE = 0.004  # of a grip's centre, towards the palm and away
 
+# Placing near given hands.
+VARIANTS, VARIANTS_REACHED = 1_500, 120  # placements that are sampled round a batch of hands, and tested for the arm
+NEAR_MARGIN = 1.25  # a factor on a grip's range of widths, since a hand's opening only hints at what it holds
+VARIANT_TURNS = np.array([0.15, 0.15, 0.3])  # radians of noise about the wrist's axes; most about the thumb's
+VARIANT_SHIFT = 0.008  # of noise on a grip's centre
+VARIANT_SIZES = 0.7  # of noise on its size, in steps of SIZES
+
 # Filtering.
 JOINT_HEIGHT, JOINT_GAP = 0.008, 0.002  # the least from the palm's joints to the table, and to the prop
 RANK_NOISE = 0.4  # so that some costlier placements are tested too
@@ -57,6 +65,8 @@ class PlacementCosts:
     depth_scale: float = 0.009  # of spheres that have sunk in
     gap_scale: float = 0.006  # of pads from the surface
     button_scale: float = 0.025  # from a pad to its button
+    handicap: float = 0.6  # the share of a grip's least misfit that is forgiven, since a wrap fits loosely until solved
+    departure_scale: float = 0.05  # of the wrist from the hand that a placement is a variant of
 
 
 COSTS = PlacementCosts()
@@ -79,6 +89,9 @@ class Placements:
     grips: Array  # (B,) numbers in GRIPS
     costs: Array  # (B,) of the grip and the site, which solving does not change
     centres: Array  # (B, 3) where each grip is centred, in its wrist's frame
+
+    def __getitem__(self, rows: Array) -> Placements:
+        return Placements(self.postures[rows], self.grips[rows], self.costs[rows], self.centres[rows])
 
     def __add__(self, other: Placements) -> Placements:
         grips, costs = np.r_[self.grips, other.grips], np.r_[self.costs, other.costs]
@@ -135,6 +148,14 @@ def as_placements(
     nearest = grips * SIZES + length(sizes - postures.angles[:, None]).argmin(axis=1)
     costs = np.array([_grip_cost(prop, objective, grip) for grip in GRIPS.values()])
     return Placements(postures, grips, costs[grips], _centres_in_wrist(templates[nearest]))
+
+
+def promising(body: HandBody, objective: GraspObjective, placed: Placements) -> Array:
+    """Return the (B,) indices of placements, in the order of their costs with the objective's misfit and effort."""
+    postures = placed.postures
+    centres = postures.position + dot(postures.rotation, placed.centres[:, None])
+    costs = placed.costs + objective.misfit(postures, centres, body.model.handedness)
+    return np.argsort(costs + objective.effort(postures) if objective.effort else costs)
 
 
 def _sample_placements(
@@ -246,12 +267,75 @@ def _test_fit(
     apart = dot(np.minimum(np.abs(clearance[:, -len(pads) :]), FURTHEST_PAD) ** 2, weights) / weights.sum(axis=1)
     touched = dot(prop.field.read(aversion, spheres[:, -len(pads) :]), weights) / weights.sum(axis=1)
     misfit = np.sqrt(sunk @ stiff) / COSTS.depth_scale + np.sqrt(apart) / COSTS.gap_scale + touched
+    misfit += objective.hollowness(clearance[:, -len(pads) :], surroundings)
     if objective.touch:
         misfit += (
             length(spheres[:, PAD_NAMES.index(objective.touch[0]) - len(pads)] - objective.touch[1])
             / COSTS.button_scale
         )
     return misfit, rise
+
+
+def _fit(
+    prop: PropShape,
+    body: HandBody,
+    objective: GraspObjective,
+    surroundings: Surroundings,
+    aversion: Array,
+    template: Array,
+    rotation: Array,
+    centres: Array,
+) -> tuple[Array, Array]:
+    """Return `_test_fit` for any number of placements, with each grip's handicap taken off its costs."""
+    blocks = zip(*map(_blocks, (template, rotation, centres)))
+    tested = (_test_fit(prop, body, objective, surroundings, aversion, *block) for block in blocks)
+    misfit, rise = map(np.concatenate, zip(*tested))
+    least = np.full(len(GRIPS), np.inf)
+    np.minimum.at(least, template // SIZES, misfit)
+    return misfit - COSTS.handicap * least[template // SIZES], rise
+
+
+def place_near(
+    prop: PropShape,
+    body: HandBody,
+    objective: GraspObjective,
+    surroundings: Surroundings,
+    aversion: Array,
+    rng: np.random.Generator,
+    hands: Placements,
+    count: int,
+) -> tuple[Array, Placements] | None:
+    """Return up to `count` placements of the objective's grips, each where one of `hands` holds and turned as it is.
+
+    With them come the (B,) rows of those hands. Returns None if no grip has the width of what they hold.
+    """
+    templates, listed = _templates(body), list(GRIPS.values())
+    spans = np.array([(grip.widths[0], min(grip.widths[1], WIDEST_FACE)) for grip in listed])
+    one_jaw = np.array([not grip.jaws[0] for grip in listed])
+    grip_costs = np.array([_grip_cost(prop, objective, grip) for grip in listed])
+    shares = np.array([listed[grip].share_of(angles) for grip, angles in zip(hands.grips, hands.postures.angles)])
+    widths = spans[hands.grips, 0] + shares * np.ptp(spans, axis=1)[hands.grips]
+    fits = (widths[:, None] >= spans[:, 0] / NEAR_MARGIN) & (widths[:, None] <= NEAR_MARGIN * spans[:, 1])
+    fits &= np.isin(list(GRIPS), list(objective.grips)) & (one_jaw == one_jaw[hands.grips, None])
+    if not fits.any():
+        return None
+    odds = (fits * np.exp(-grip_costs)).ravel()
+    rows, grips = np.divmod(rng.choice(len(odds), VARIANTS, p=odds / odds.sum()), len(GRIPS))
+    size = (SIZES - 1) * (widths[rows] - spans[grips, 0]) / np.ptp(spans, axis=1)[grips]
+    template = grips * SIZES + np.rint(rng.normal(size, VARIANT_SIZES)).clip(0, SIZES - 1).astype(int)
+    given, local = hands.postures[rows], templates.postures[template]
+    wrists = given.rotation @ Rotation.from_rotvec(rng.normal(0, VARIANT_TURNS, (VARIANTS, 3))).as_matrix()
+    centres = rng.normal(given.position + dot(given.rotation, hands.centres[rows, None]), VARIANT_SHIFT)
+    rotation = wrists @ np.swapaxes(local.rotation, 1, 2)
+    misfit, rise = _fit(prop, body, objective, surroundings, aversion, template, rotation, centres)
+    postures = Posture(wrists, dot(rotation, local.position[:, None]) + centres + rise, local.angles)
+    costs = misfit + COSTS.grip_share * grip_costs[grips] + objective.misfit(postures, centres, body.model.handedness)
+    costs += length(postures.position - given.position) / COSTS.departure_scale
+    kept = np.argsort(costs + _estimate_effort(objective, postures, len(hands.grips)))[:VARIANTS_REACHED]
+    if objective.effort:
+        costs[kept] += objective.effort(postures[kept])
+    kept = kept[_pick_diverse(np.argsort(costs[kept]), postures[kept], grips[kept], count)]
+    return rows[kept], Placements(postures[kept], grips[kept], grip_costs[grips[kept]], _centres_in_wrist(local[kept]))
 
 
 def place(
@@ -289,11 +373,9 @@ def place(
     guess[kept] = _estimate_effort(objective, postures[kept], round(breadth * EFFORT_SAMPLES))
     kept = kept[np.argsort((rough + guess)[kept])[:tested]]
 
-    for block in _blocks(kept):
-        placed = template[block], rotation[block], centres[block]
-        misfit, rise = _test_fit(prop, body, objective, surroundings, aversion, *placed)
-        costs[block] += misfit
-        postures.position[block] += rise
+    misfit, rise = _fit(prop, body, objective, surroundings, aversion, template[kept], rotation[kept], centres[kept])
+    costs[kept] += misfit
+    postures.position[kept] += rise
 
     kept = kept[np.argsort((costs + guess)[kept])[: round(breadth * REACHED)]]
     if objective.effort:

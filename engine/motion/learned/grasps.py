@@ -10,10 +10,13 @@ import numpy as np
 from ...arrays import Array
 from ...grasp.affordances import cap_objective
 from ...grasp.contact_problem import PostureStiffness
+from ...grasp.grips import GRIPS
 from ...grasp.objective import IMPOSSIBLE, GraspObjective
-from ...grasp.placement import as_placements
+from ...grasp.placement import Placements, as_placements, place_near, promising
 from ...grasp.search import Grasp, RefineSettings, refine, search_fields
+from ...grasp.specs import PRECISION
 from ...grasp.surroundings import Surroundings
+from ...hand.joints import Posture
 from ...hand.probes import HandBody
 from ...hand.skeleton import Side, other_side
 from ...plan.actions import ACTIONS, ANY, FINGERTIPS
@@ -28,6 +31,8 @@ from .codec import Decoded
 from .context import SegmentContext
 
 SAMPLES = RefineSettings(8, PostureStiffness(position=90.0, rotation=6.0), weighed=5, polished=1, straying=40.0)
+SEATED = 14  # placements that are tried in place of the worse half of a batch
+WORTH_SEATING = 0.3  # the cost of a hollow palm from which they are
 CEILING = 3.9  # a grasp that costs more is dropped
 PURPOSEFUL, PAIRED = 2.1, 2.0  # added to that where the action dictates the grasp, and for one of two hands
 PER_SETBACK, MOST_SETBACKS = 0.8, 3  # added after each failed attempt, up to so many
@@ -100,6 +105,41 @@ def _meets_objective(prop: PropShape, body: HandBody, objective: GraspObjective,
     return right_way_round and not objective.misses_touch(body, grasp.posture)
 
 
+def _flexed(postures: Posture, grips: Array) -> Posture:
+    """Return postures of (B,) numbers in GRIPS, those that hold between fingertips with their grips' own fingers."""
+    listed = [list(GRIPS.values())[number] for number in grips]
+    angles = [
+        grip.pose(np.array(grip.share_of(drawn))) if grip.name in PRECISION else drawn
+        for grip, drawn in zip(listed, postures.angles)
+    ]
+    return replace(postures, angles=np.array(angles))
+
+
+def _seated(
+    context: SegmentContext,
+    body: HandBody,
+    objective: GraspObjective,
+    surroundings: Surroundings,
+    aversion: Array,
+    ends: Decoded,
+) -> tuple[Array, Placements]:
+    """Return the samples' last frames as placements, after their (B,) rows.
+
+    On a prop that they have not met, the models of the synthetic corpus stop short, with straight fingers. So their
+    fingers are flexed, and where the palm is wanted they are also tried in its grips, where and how the samples hold.
+    """
+    prop, rows = context.builder.workspace.prop, np.arange(len(ends.grips))
+    if not context.models.synthetic:
+        return rows, as_placements(prop, body, objective, ends.snapped, ends.grips)
+    drawn = as_placements(prop, body, objective, _flexed(ends.snapped, ends.grips), ends.grips)
+    rng, wants_palm = context.builder.rng, objective.palm_weight(surroundings) > WORTH_SEATING
+    seated = place_near(prop, body, objective, surroundings, aversion, rng, drawn, SEATED) if wants_palm else None
+    if seated is None:
+        return rows, drawn
+    rows = promising(body, objective, drawn)[: len(rows) // 2]
+    return np.r_[rows, seated[0]], drawn[rows] + seated[1]
+
+
 def grasps_among(
     context: SegmentContext,
     side: Side,
@@ -113,9 +153,9 @@ def grasps_among(
         if price + GOOD > ceiling_of(context):
             return
         around, aversion = search_fields(prop, objective, surroundings)
-        placed = as_placements(prop, body, objective, ends.snapped, ends.grips)
-        extra = price + context.builder.rng.exponential(VARIETY * (1 + 2 * context.builder.setbacks), len(ends.grips))
-        for row, grasp in refine(prop, body, objective, around, aversion, placed, SAMPLES, ceiling_of(context), extra):
+        rows, placed = _seated(context, body, objective, around, aversion, ends)
+        extra = price + context.builder.rng.exponential(VARIETY * (1 + 2 * context.builder.setbacks), len(rows))
+        for n, grasp in refine(prop, body, objective, around, aversion, placed, SAMPLES, ceiling_of(context), extra):
             if (
                 context.task.spec.purposeful
                 and context.kind.name != "fetch"
@@ -127,4 +167,4 @@ def grasps_among(
                 or not context.models.synthetic
                 or _meets_objective(prop, body, objective, aversion, grasp)
             ):
-                yield row, grasp
+                yield int(rows[n]), grasp
