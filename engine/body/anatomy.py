@@ -83,6 +83,13 @@ class Anatomy:
         )
 
     @cached_property
+    def arm_lengths(self) -> tuple[float, float]:
+        """Of the upper arm and the forearm, in adult metres."""
+        arm = next(iter(self.limbs.values())).bones
+        upper = self.skeleton.span(arm.upper_arm, arm.forearm) / self.size
+        return upper, UPPER_ARM + FOREARM - upper
+
+    @cached_property
     def middle(self) -> Array:
         """(3,) between the shoulders, at rest."""
         shoulders = np.array([self.skeleton[limb.bones.upper_arm].head for limb in self.limbs.values()])

@@ -96,6 +96,7 @@ def as_performer(
         bool(colliders),
         tuple(np.interp(2 - ALONG_FOREARM / FOREARM, STATIONS, np.max(list(physique.radii.values()), axis=0)).tolist()),
         padding,
+        anatomy.arm_lengths,
     )
 
 

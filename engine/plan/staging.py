@@ -268,10 +268,12 @@ def _sized(performer: Performer, scale: float) -> Performer:
     """
     size = scale * float(np.clip(performer.size / scale, *SIZES))
     stretch, landmarks, colliders = performer.size / size, performer.landmarks, performer.colliders
+    upper, lower = performer.arm_lengths
     return replace(
         performer,
         position=np.asarray(performer.position, float),
         size=size,
+        arm_lengths=(stretch * upper, stretch * lower) if landmarks else performer.arm_lengths,
         landmarks=landmarks and {name: stretch * point for name, point in landmarks.items()},
         colliders=colliders and tuple(replace(mesh, vertices=stretch * mesh.vertices) for mesh in colliders),
     )

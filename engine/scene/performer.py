@@ -77,6 +77,7 @@ class Performer:
     is_seen: bool = False  # it is a character, whose arms and trunk show
     forearm_radii: tuple[float, ...] = (0.026, 0.03, 0.035, 0.038)  # at a size of 1, at each of ALONG_FOREARM
     hand_padding: float = 0.0  # metres by which its hand, at a real one's size, is bulkier than the floating hand
+    arm_lengths: tuple[float, float] = (0.31, 0.26)  # metres of the upper arm and the forearm, at a size of 1
 
     @property
     def rotation(self) -> Array:
