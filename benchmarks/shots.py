@@ -25,12 +25,11 @@ the memory are the product's own. For times, use one process on an idle machine.
 from __future__ import annotations
 
 import argparse
-import atexit
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness.command import workbench
+from harness.command import seed_list, start_maker, workbench
 from harness.props import categorised
 from harness.review import blender_pool
 from harness.shots import summary
@@ -39,17 +38,8 @@ from harness.shots.catalogue import LARGEST, read_item
 from harness.shots.layout import Layout, draw_layout
 from harness.shots.takes import Outcome, judge, make
 
-import handful
-from handful.cli.console import reserve_stdout
-
 SCALING_STEPS = (5, 10, 20, 30)
 SEEDS, SCALING_SEEDS = range(100, 200), range(3)
-
-
-def seed_list(text: str) -> list[int]:
-    """Read seeds and half-open ranges, such as "3,7,1000:1010"."""
-    spans = [[int(end) for end in part.split(":", 1)] for part in text.split(",")]
-    return [seed for span in spans for seed in (range(*span) if len(span) == 2 else span)]
 
 
 def parse() -> argparse.Namespace:
@@ -78,12 +68,6 @@ def parse() -> argparse.Namespace:
     for folder in filter(None, (options.sheets, options.save, options.json and options.json.parent)):
         folder.mkdir(parents=True, exist_ok=True)
     return options
-
-
-def start_maker() -> None:
-    reserve_stdout(verbose=False)
-    handful.register()
-    atexit.register(handful.unregister)
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import os
 import sys
 import tempfile
@@ -20,6 +21,12 @@ from .review import Reviewer, score
 from .trials import Row, takes
 
 CasesOf = Callable[[Path, str], list[Case]]  # from a mesh and its category
+
+
+def seed_list(text: str) -> list[int]:
+    """Read seeds and half-open ranges, such as "3,7,1000:1010"."""
+    spans = [[int(end) for end in part.split(":", 1)] for part in text.split(",")]
+    return [seed for span in spans for seed in (range(*span) if len(span) == 2 else span)]
 
 
 def case_parser(description: str) -> argparse.ArgumentParser:
@@ -75,6 +82,13 @@ def workbench() -> Iterator[tuple[Path, Callable[..., None]]]:
             yield Path(folder), partial(print, sep="\n", file=output, flush=True)
         finally:
             handful.unregister()
+
+
+def start_maker() -> None:
+    """Make a process of `blender_pool` ready to animate."""
+    reserve_stdout(verbose=False)
+    handful.register()
+    atexit.register(handful.unregister)
 
 
 def timed_pass(cases: list[Case], count: int, folder: Path, source: str) -> tuple[list[Row], float]:

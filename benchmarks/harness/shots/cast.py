@@ -50,11 +50,23 @@ def import_cast(characters: Path, folder: Path) -> list[Actor]:
     return [_import(path, left.pop(0), folder) for path in files if (left := names["female" in path.stem.lower()])]
 
 
+def bundled_actor(folder: Path) -> Actor:
+    """Return the body that Add Performer gives. The add-on must be registered."""
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.ops.handful.add_performer()
+    return _keep("bundled", "Sam", folder)
+
+
 def _import(path: Path, name: str, folder: Path) -> Actor:
     bpy.ops.wm.read_factory_settings(use_empty=True)
-    scene = bpy.context.scene
-    scene.render.fps = FPS
+    bpy.context.scene.render.fps = FPS
     IMPORTERS[path.suffix.lower()](filepath=str(path))
+    return _keep(path.stem, name, folder)
+
+
+def _keep(source: str, name: str, folder: Path) -> Actor:
+    """Measure the open scene's character, and write it to the folder."""
+    scene = bpy.context.scene
     armature = next(obj for obj in scene.objects if obj.type == "ARMATURE")
     skins = [obj for obj in scene.objects if obj.type == "MESH" and obj.find_armature() == armature]
     bpy.data.batch_remove([obj for obj in scene.objects if obj != armature and obj not in skins])
@@ -73,7 +85,7 @@ def _import(path: Path, name: str, folder: Path) -> Actor:
     blend, idle = folder / f"{name}.blend", {action for action in bpy.data.actions if action.name == IDLE_ACTION}
     bpy.data.libraries.write(str(blend), {armature, *skins, *idle})
     sizes = float(vertices[:, 2].max()), shoulder.z, float(-vertices[belly, 1].min()), (wrist - shoulder).length
-    return Actor(name, path.stem, blend, anatomy, *sizes)
+    return Actor(name, source, blend, anatomy, *sizes)
 
 
 def _joint(armature: bpy.types.Object, bone: str) -> Vector:

@@ -23,14 +23,13 @@ FONT_SIZE, LINE_HEIGHT, LINE_LETTERS, MOST_LINES = 18, 23, 210, 7
 SKIN_COLOUR, TABLE_COLOUR = (0.85, 0.68, 0.55, 1), (0.45, 0.45, 0.47, 1)
 
 
-def save_strip(layout: Layout, moments: dict[int, str], caption: Sequence[str], path: Path) -> None:
+def save_strip(moments: dict[int, str], caption: Sequence[str], path: Path) -> None:
     """Draw the frames of `moments` with their titles, and others from the longest stretches between them."""
     scene, font = bpy.context.scene, ImageFont.load_default(FONT_SIZE)
     frames = sorted({scene.frame_start, scene.frame_end, *list(moments)[: FRAMES - 2]})
     while len(frames) < min(FRAMES, scene.frame_end - scene.frame_start + 1):
         widest = int(np.diff(frames).argmax())
         frames.insert(widest + 1, (frames[widest] + frames[widest + 1]) // 2)
-    _dress(scene, layout)
     tiles = []
     for frame in frames:
         scene.frame_set(frame)
@@ -44,8 +43,8 @@ def save_strip(layout: Layout, moments: dict[int, str], caption: Sequence[str], 
     save_picture(np.vstack([np.array(banner), sheet]), path)
 
 
-def _dress(scene: bpy.types.Scene, layout: Layout) -> None:
-    """Give each prop a colour, and aim a camera at the props and the performers from the waist up."""
+def dress(scene: bpy.types.Scene, props: Sequence[str]) -> None:
+    """Set a quick render, give each of the named props a colour, and add a camera."""
     scene.render.engine, scene.display.render_aa, scene.view_settings.view_transform = (
         "BLENDER_WORKBENCH",
         "OFF",
@@ -55,10 +54,15 @@ def _dress(scene: bpy.types.Scene, layout: Layout) -> None:
     scene.render.image_settings.compression = 0
     for obj in scene.objects:
         obj.color = SKIN_COLOUR if obj.find_armature() else TABLE_COLOUR
-    for number, placing in enumerate(layout.props):
-        scene.objects[placing.name].color = (*colorsys.hsv_to_rgb(0.15 + 0.8 * number / len(layout.props), 0.7, 0.9), 1)
+    for number, name in enumerate(props):
+        scene.objects[name].color = (*colorsys.hsv_to_rgb(0.15 + 0.8 * number / len(props), 0.7, 0.9), 1)
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     scene.collection.objects.link(scene.camera)
+
+
+def frame_table(scene: bpy.types.Scene, layout: Layout) -> None:
+    """Dress the scene, and aim the camera at the props and the performers from the waist up."""
+    dress(scene, [placing.name for placing in layout.props])
     points = [(*corner, layout.table[2]) for placing in layout.props for corner in placing.outline]
     for stand in layout.stands:
         points += [(*stand.place, height) for height in (layout.table[2], stand.actor.height)]

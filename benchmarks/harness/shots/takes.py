@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
@@ -24,8 +25,8 @@ from ..props import FPS
 from ..trials import refusal_of
 from .cast import summon
 from .catalogue import load_mesh
-from .layout import Layout
-from .strip import save_strip
+from .layout import Layout, Placing, Stand
+from .strip import frame_table, save_strip
 
 TABLE = "Table"
 TOP_THICKNESS, LEG_WIDTH, LEG_INSET = 0.04, 0.05, 0.08  # metres
@@ -60,23 +61,34 @@ class Outcome:
 
 def set_up(layout: Layout) -> None:
     """Make a new scene of the table, the props and the characters, with the first step's prop selected."""
+    new_scene({TABLE: table_mesh(*layout.table)}, layout.props, layout.table[2], layout.stands, layout.tasks[0].prop)
+
+
+def new_scene(
+    furniture: dict[str, trimesh.Trimesh], props: Sequence[Placing], height: float, stands: Sequence[Stand], first: str
+) -> None:
+    """Make a scene of some furniture, props at a height and characters, in which only the `first` prop is selected."""
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene = bpy.context.scene
     scene.render.fps, scene.frame_start, scene.frame_end = FPS, FIRST_FRAME, FIRST_FRAME
-    _add(TABLE, _table(*layout.table))
-    for placing in layout.props:
+    furnish(furniture)
+    for placing in props:
         mesh = load_mesh(placing.item.mesh)
         obj = _add(placing.name, mesh)
-        obj.location, obj.rotation_euler.z = (*placing.place, layout.table[2] - mesh.bounds[0, 2]), placing.yaw
-    for stand in layout.stands:
+        obj.location, obj.rotation_euler.z = (*placing.place, height - mesh.bounds[0, 2]), placing.yaw
+    for stand in stands:
         summon(stand.actor, stand.place, stand.heading, stand.idle)
     scene.frame_set(FIRST_FRAME)
-    first = bpy.context.view_layer.objects.active = scene.objects[layout.tasks[0].prop]
+    bpy.context.view_layer.objects.active = scene.objects[first]
     for obj in scene.objects:
-        obj.select_set(obj == first)
+        obj.select_set(obj.name == first)
 
 
-def _table(width: float, depth: float, height: float) -> trimesh.Trimesh:
+def furnish(furniture: dict[str, trimesh.Trimesh]) -> list[bpy.types.Object]:
+    return [_add(name, shape) for name, shape in furniture.items()]
+
+
+def table_mesh(width: float, depth: float, height: float) -> trimesh.Trimesh:
     under = height - TOP_THICKNESS
     boxes = [trimesh.creation.box(bounds=[(-width / 2, -depth / 2, under), (width / 2, depth / 2, height)])]
     for signs in product((-1, 1), repeat=2):
@@ -129,5 +141,6 @@ def judge(outcome: Outcome, blend: Path, floating: bool = False, sheet: Path | N
                 moments[FIRST_FRAME + int(frames[min(len(frames) // 2, FPS)])] = f"{task.action} {task.prop}"
         moments |= {FIRST_FRAME + fault.frame: f"FAULT: {fault.kind}" for fault in physical[:4]}
     if sheet:
-        save_strip(layout, moments, [f"{layout.seed}: {layout.prompt}", outcome.verdict], sheet)
+        frame_table(bpy.context.scene, layout)
+        save_strip(moments, [f"{layout.seed}: {layout.prompt}", outcome.verdict], sheet)
     return outcome

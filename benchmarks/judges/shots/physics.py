@@ -38,7 +38,7 @@ def physical_faults(contacts: Contacts) -> list[Fault]:
     return [*_in_rigids(contacts), *_in_skins(contacts.footage), *_carrying(contacts), *_jumps(contacts.footage)]
 
 
-def _beyond(kind: str, names: str, values: Array, limit: float) -> Iterator[Fault]:
+def beyond(kind: str, names: str, values: Array, limit: float) -> Iterator[Fault]:
     if values.max() > limit:
         detail = f"{names} {1000 * values.max():.1f} mm, {(values > limit).sum()} frames"
         yield Fault(kind, detail, int(values.argmax()))
@@ -51,17 +51,17 @@ def _in_rigids(contacts: Contacts) -> Iterator[Fault]:
         for rigid in (*props.values(), table):
             where = "table" if rigid is table else "prop"
             meeting = meet(limb.hand, table) if rigid is table else contacts.grips[limb, rigid.name]
-            yield from _beyond(f"hand in {where}", f"{limb.hand.name} in {rigid.name}", -meeting.gaps, limit)
+            yield from beyond(f"hand in {where}", f"{limb.hand.name} in {rigid.name}", -meeting.gaps, limit)
             if limb.arm:
                 depths = -meet(limb.arm, rigid).gaps
-                yield from _beyond(f"arm in {where}", f"{limb.arm.name} in {rigid.name}", depths, limit)
+                yield from beyond(f"arm in {where}", f"{limb.arm.name} in {rigid.name}", depths, limit)
     for name in props:
-        yield from _beyond("prop in table", name, -contacts.gap(name, table.name), TABLE_DEPTH)
+        yield from beyond("prop in table", name, -contacts.gap(name, table.name), TABLE_DEPTH)
     for one, other in combinations(props, 2):
-        yield from _beyond("prop in prop", f"{one} in {other}", -contacts.gap(one, other), PROP_DEPTH)
+        yield from beyond("prop in prop", f"{one} in {other}", -contacts.gap(one, other), PROP_DEPTH)
 
 
-def _in_skin(kind: str, surface: Rigid | Skin, skin: Skin, limit: float, lips: Array | None = None) -> Iterator[Fault]:
+def in_skin(kind: str, surface: Rigid | Skin, skin: Skin, limit: float, lips: Array | None = None) -> Iterator[Fault]:
     """`lips` are (T, K, 3) places near which the surface may go in."""
     depths, travelled = np.zeros(len(skin.vertices)), np.cumsum(surface.steps + skin.steps)
     last, stride = None, TRUNK_STRIDE if limit >= TRUNK_DEPTH else SKIN_STRIDE
@@ -73,24 +73,24 @@ def _in_skin(kind: str, surface: Rigid | Skin, skin: Skin, limit: float, lips: A
         if lips is not None:
             points = points[length(points[:, None] - lips[frame]).min(axis=1) > MOUTH]
         depths[frame] = depth_in_skin(points, skin.vertices[frame], skin.faces, limit)
-    yield from _beyond(kind, f"{surface.name} in {skin.name}", depths, limit)
+    yield from beyond(kind, f"{surface.name} in {skin.name}", depths, limit)
 
 
 def _in_skins(footage: Footage) -> Iterator[Fault]:
     for one, other in combinations(footage.limbs, 2):
         limit = SKIN_DEPTH if one.arm else FLOATING_DEPTH
-        yield from _in_skin("hand in hand", one.hand, other.hand, limit)
+        yield from in_skin("hand in hand", one.hand, other.hand, limit)
     for one, other in permutations(footage.limbs, 2):
         if other.arm:
-            yield from _in_skin("hand in arm", one.hand, other.arm, CLOTHES_DEPTH)
+            yield from in_skin("hand in arm", one.hand, other.arm, CLOTHES_DEPTH)
     for body in footage.bodies.values():
         for prop in footage.props.values():
-            yield from _in_skin("prop in head", prop, body.head, HEAD_DEPTH, body.landmarks["mouth"])
-            yield from _in_skin("prop in trunk", prop, body.trunk, CLOTHES_DEPTH)
+            yield from in_skin("prop in head", prop, body.head, HEAD_DEPTH, body.landmarks["mouth"])
+            yield from in_skin("prop in trunk", prop, body.trunk, CLOTHES_DEPTH)
         for limb in footage.limbs:
             for skin in filter(None, (limb.hand, limb.arm)):
-                yield from _in_skin("arm in trunk", skin, body.trunk, TRUNK_DEPTH)
-                yield from _in_skin("arm in head", skin, body.head, CLOTHES_DEPTH)
+                yield from in_skin("arm in trunk", skin, body.trunk, TRUNK_DEPTH)
+                yield from in_skin("arm in head", skin, body.head, CLOTHES_DEPTH)
 
 
 def _carrying(contacts: Contacts) -> Iterator[Fault]:
@@ -107,18 +107,23 @@ def _carrying(contacts: Contacts) -> Iterator[Fault]:
             yield Fault("no hand on prop", detail, int(loose.argmax()))
         grips = [contacts.grips[limb, name] for limb in contacts.footage.limbs]
         steadiest = np.min([np.where(grip.gaps < TOUCH, grip.slips, np.inf) for grip in grips], axis=0, initial=np.inf)
-        yield from _beyond("slip", name, np.where(held, steadiest, 0), SLIP)
+        yield from beyond("slip", name, np.where(held, steadiest, 0), SLIP)
 
 
 def _jumps(footage: Footage) -> Iterator[Fault]:
     paths = {name: prop.box for name, prop in footage.props.items()}
     paths |= {limb.hand.name: limb.joints for limb in footage.limbs}
     paths |= {body.head.name: body.landmarks["mouth"] for body in footage.bodies.values()}
+    return jumps(paths, footage.fps)
+
+
+def jumps(paths: dict[str, Array], fps: float) -> Iterator[Fault]:
+    """Yield a fault for each named (T, N, 3) path that leaps, or leaves a smooth curve."""
     for name, path in paths.items():
         steps = length(np.diff(path, axis=0))
         # A stroke has three long steps in a row, which a pop has not. So the pace is the third longest step nearby.
         pace = np.sort(sliding_window_view(np.pad(steps, ((2, 2), (0, 0))), 8, axis=0), axis=-1)[..., -3]
         residual = 3 / 35 * length(np.diff(path, 4, axis=0))  # of a least-squares cubic, at the middle frame
         jitter = np.pad((residual - STROKE_ALLOWANCE * pace).max(axis=1), 2)
-        leaps = list(_beyond("jump", f"{name} in one frame", np.r_[0, steps.max(axis=1)], FASTEST / footage.fps))
-        yield from leaps or _beyond("jump", f"{name} off a smooth path by", jitter, JITTER)
+        leaps = list(beyond("jump", f"{name} in one frame", np.r_[0, steps.max(axis=1)], FASTEST / fps))
+        yield from leaps or beyond("jump", f"{name} off a smooth path by", jitter, JITTER)

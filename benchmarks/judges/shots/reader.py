@@ -52,7 +52,7 @@ def find_anatomy(armature: bpy.types.Object) -> Anatomy:
     return Anatomy(heads[0], hands, arms, tuple(topmost("calf|shin|(left|right)leg$")))
 
 
-class _Rig:
+class Rig:
     """An armature and its meshes, recorded frame by frame."""
 
     def __init__(self, armature: bpy.types.Object, scene: bpy.types.Scene, count: int) -> None:
@@ -111,9 +111,9 @@ def read_footage(
     """
     frames = range(scene.frame_start, scene.frame_end + 1)
     scene.frame_set(frames[0])
-    rigs = {name: _Rig(scene.objects[name], scene, len(frames)) for name in cast}
+    rigs = {name: Rig(scene.objects[name], scene, len(frames)) for name in cast}
     hands = [
-        (side, _Rig(obj, scene, len(frames)))
+        (side, Rig(obj, scene, len(frames)))
         for obj in scene.objects
         for side in ("right", "left")
         if floating and obj.type == "ARMATURE" and f"{side}_wrist" in obj.pose.bones
@@ -139,7 +139,7 @@ def _rigid(obj: bpy.types.Object, matrices: Array, label: dict[str, Any]) -> Rig
     return Rigid(obj.name, vertices, triangles(mesh), poses, placed(label, matrices[0]))
 
 
-def _limb(name: str, side: str, rig: _Rig, anatomy: Anatomy) -> Limb:
+def _limb(name: str, side: str, rig: Rig, anatomy: Anatomy) -> Limb:
     hand, upper_arm = anatomy.hands[side], anatomy.upper_arms[side]
     forearm = rig.bones[hand].parent.name
     shoulder, elbow = rig.joints([upper_arm, forearm])[0]
@@ -150,14 +150,14 @@ def _limb(name: str, side: str, rig: _Rig, anatomy: Anatomy) -> Limb:
     return Limb(name, side, rig.skin(f"{name}'s {side} hand", rig.owned_by(hand)), joints, arm)
 
 
-def _floating_limb(side: str, rig: _Rig, limbs: Sequence[Limb]) -> Limb:
+def _floating_limb(side: str, rig: Rig, limbs: Sequence[Limb]) -> Limb:
     """A floating hand is that of the character whose wrist follows it."""
     joints, own = rig.joints(rig.family(f"{side}_wrist")), [limb for limb in limbs if limb.side == side]
     limb = min(own, key=lambda limb: length(limb.joints[:, 0] - joints[:, 0]).min())
     return Limb(limb.performer, side, rig.skin(limb.hand.name, np.ones(len(rig.owners), bool)), joints)
 
 
-def _body(name: str, rig: _Rig, anatomy: Anatomy, heading: float) -> Body:
+def _body(name: str, rig: Rig, anatomy: Anatomy, heading: float) -> Body:
     head = rig.skin(f"{name}'s head", rig.owned_by(anatomy.head))
     trunk = rig.skin(f"{name}'s trunk", ~rig.owned_by(anatomy.head, *anatomy.upper_arms.values(), *anatomy.shins))
     left = np.array([np.cos(heading), np.sin(heading), 0])
