@@ -14,7 +14,6 @@ from ..maths.easing import ease
 from ..scene.parts import Handle, Opening, Parts
 from ..scene.prop_shape import DENSITY, PropShape
 from ..scene.scale import snug_sides
-from .grips import GRIPS
 from .objective import FINGERWARD, FIST_AXIS, FORBIDDEN, PALMWARD, THUMBWARD, Aim, GraspObjective
 from .specs import (
     BETWEEN_PALMS,
@@ -25,6 +24,7 @@ from .specs import (
     ON_STEM,
     PRECISION,
     GraspSpec,
+    favours_palm,
     prop_direction,
 )
 from .surroundings import distance_to_column
@@ -167,11 +167,6 @@ def _base_objective(prop: PropShape, parts: Parts, spec: GraspSpec, wanted: Arra
     return objective
 
 
-def _hollow_palm(grips: dict[str, float], fill: float) -> float:
-    """Return the cost of a hollow palm on a hold that would `fill` it from 0 to 1. It is 0 if fingertips are wanted."""
-    return COSTS.hollow_palm * fill * GRIPS[min(grips, key=grips.__getitem__)].uses_palm
-
-
 def _by_body(prop: PropShape, parts: Parts, spec: GraspSpec) -> GraspObjective:
     """Return the objective of holding the prop by its body."""
     objective = _base_objective(prop, parts, spec)
@@ -194,7 +189,7 @@ def _by_body(prop: PropShape, parts: Parts, spec: GraspSpec) -> GraspObjective:
     if not parts.traits.held_by_rim:
         _, width, thickness = snug_sides(prop.outline)
         fill = float(ease(width, *PALM_WIDTHS) * ease(thickness, *PALM_THICKNESSES))
-        objective = replace(objective, hollow_palm=_hollow_palm(spec.grips, fill))
+        objective = replace(objective, hollow_palm=COSTS.hollow_palm * fill * favours_palm(spec.grips))
     if parts.handle and parts.handle.shape == "loop":  # fingers that are not using it go round the other side
         objective.aversion[parts.regions["handle"]] += COSTS.unused_loop
     return objective
@@ -246,7 +241,7 @@ def _by_handle(prop: PropShape, parts: Parts, spec: GraspSpec, handle: Handle) -
         grips=spec.stick_grips,
         anchor=objective.anchor if spec.towards and "writing" in spec.stick_grips else anchor,
         slack=STICK_SLACK,
-        hollow_palm=_hollow_palm(spec.stick_grips, float(ease(handle.radius, *PALM_RADII))),
+        hollow_palm=COSTS.hollow_palm * float(ease(handle.radius, *PALM_RADII)) * favours_palm(spec.stick_grips),
         aims=aims,
     )
 

@@ -40,6 +40,10 @@ class Grip:
         """Return (..., 21) hinge angles for (...) shares, from `narrow` at 0 to `wide` at 1."""
         return self.narrow + share[..., None] * (self.wide - self.narrow)
 
+    def width_of(self, angles: Array) -> float:
+        """Return the metres that (21,) hinge angles would close on."""
+        return float(np.interp(self.share_of(angles), (0, 1), self.widths))
+
     def share_of(self, angles: Array) -> float:
         """Return the share, from 0 to 1, whose pose is nearest to (21,) hinge angles."""
         span = self.wide - self.narrow

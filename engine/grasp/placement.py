@@ -38,6 +38,7 @@ SHIFT_NOISE = 0.004  # of a grip's centre, towards the palm and away
 # Placing near given hands.
 VARIANTS, VARIANTS_REACHED = 1_500, 120  # placements that are sampled round a batch of hands, and tested for the arm
 NEAR_MARGIN = 1.25  # a factor on a grip's range of widths, since a hand's opening only hints at what it holds
+THIN_MARGIN = 0.004  # taken off the least of them, since a flat handle may be pinched by its thin side
 VARIANT_TURNS = np.array([0.15, 0.15, 0.3])  # radians of noise about the wrist's axes; most about the thumb's
 VARIANT_SHIFT = 0.008  # of noise on a grip's centre
 VARIANT_SIZES = 0.7  # of noise on its size, in steps of SIZES
@@ -303,19 +304,18 @@ def place_near(
     aversion: Array,
     rng: np.random.Generator,
     hands: Placements,
+    widths: Array,
     count: int,
 ) -> tuple[Array, Placements] | None:
     """Return up to `count` placements of the objective's grips, each where one of `hands` holds and turned as it is.
 
-    With them come the (B,) rows of those hands. Returns None if no grip has the width of what they hold.
+    With them come the (B,) rows of those hands. `widths` are those of what they hold; None means that no grip fits any.
     """
     templates, listed = _templates(body), list(GRIPS.values())
     spans = np.array([(grip.widths[0], min(grip.widths[1], WIDEST_FACE)) for grip in listed])
     one_jaw = np.array([not grip.jaws[0] for grip in listed])
     grip_costs = np.array([_grip_cost(prop, objective, grip) for grip in listed])
-    shares = np.array([listed[grip].share_of(angles) for grip, angles in zip(hands.grips, hands.postures.angles)])
-    widths = spans[hands.grips, 0] + shares * np.ptp(spans, axis=1)[hands.grips]
-    fits = (widths[:, None] >= spans[:, 0] / NEAR_MARGIN) & (widths[:, None] <= NEAR_MARGIN * spans[:, 1])
+    fits = (widths[:, None] >= spans[:, 0] / NEAR_MARGIN - THIN_MARGIN) & (widths[:, None] <= NEAR_MARGIN * spans[:, 1])
     fits &= np.isin(list(GRIPS), list(objective.grips)) & (one_jaw == one_jaw[hands.grips, None])
     if not fits.any():
         return None
@@ -331,7 +331,7 @@ def place_near(
     postures = Posture(wrists, dot(rotation, local.position[:, None]) + centres + rise, local.angles)
     costs = misfit + COSTS.grip_share * grip_costs[grips] + objective.misfit(postures, centres, body.model.handedness)
     costs += length(postures.position - given.position) / COSTS.departure_scale
-    kept = np.argsort(costs + _estimate_effort(objective, postures, len(hands.grips)))[:VARIANTS_REACHED]
+    kept = np.argsort(costs + _estimate_effort(objective, postures, VARIANTS_REACHED // 2))[:VARIANTS_REACHED]
     if objective.effort:
         costs[kept] += objective.effort(postures[kept])
     kept = kept[_pick_diverse(np.argsort(costs[kept]), postures[kept], grips[kept], count)]

@@ -7,20 +7,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, frame, length
+from ..arrays import Array, frame, length, unit
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PAD_NAMES, SKIN_RADIUS, HandBody
+from ..hand.skeleton import FINGERS
 from ..hand.skinning import skin
 from ..scene.prop_shape import PropShape
 from .contact_problem import SKIN_ROWS, ContactProblem, ContactSolution, PostureStiffness, solve_contacts
 from .cost import grasp_cost
 from .grips import GRIPS, Grip
 from .objective import FORBIDDEN, GraspObjective
-from .placement import Placements, place
+from .placement import Placements, as_placements, place, place_near
 from .stability import MOST_FORCE, Contacts, grip_force, skin_contacts
 from .surroundings import Surroundings
 
-SOLVED = 56  # placements that a search solves
+SOLVED, SOLVED_NEARBY = 56, 14  # placements that a search solves, and one that keeps near a known grasp
 DEEPEST = 0.0019  # metres, of any probe in a finished grasp
 MOST_STRAIN = 0.9  # the share of MOST_FORCE that a finished grasp may need
 POLISH_STIFFNESS = PostureStiffness(fingers=0.6)  # the fingers give way to the true surface
@@ -44,6 +45,7 @@ class RefineSettings:
 
 
 GUESSES = RefineSettings(14, PostureStiffness(), weighed=18, polished=3)
+NEARBY = RefineSettings(10, PostureStiffness(), weighed=6, polished=2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,16 @@ class Grasp:
     def centre(self) -> Array:
         """(3,) the mean of the contact points."""
         return self.contacts.points.mean(axis=0)
+
+    @property
+    def width(self) -> float:
+        """Metres of the prop between the thumb and the fingers, or infinity if one of them does not touch."""
+        points, pushes, digits = self.contacts.points, self.contacts.pushes, self.contacts.digits
+        thumb = digits == FINGERS.index("thumb")
+        if thumb.all() or not thumb.any():
+            return np.inf
+        closing = unit(pushes[thumb].mean(axis=0) - pushes[~thumb].mean(axis=0))
+        return float(abs((points[~thumb].mean(axis=0) - points[thumb].mean(axis=0)) @ closing))
 
 
 def exact_within(body: HandBody) -> Array:
@@ -131,6 +143,25 @@ def search(
     if placed is not None:
         noise = rng.normal(0, variety, len(placed.grips))
         for _, grasp in refine(prop, body, objective, surroundings, aversion, placed, GUESSES, ceiling, noise):
+            yield grasp
+
+
+def search_near(
+    prop: PropShape,
+    body: HandBody,
+    objective: GraspObjective,
+    surroundings: Surroundings,
+    rng: np.random.Generator,
+    known: Grasp,
+) -> Iterator[Grasp]:
+    """Yield grasps as `search` does, but only those that hold about where and how a `known` one does."""
+    surroundings, aversion = search_fields(prop, objective, surroundings)
+    hand = as_placements(prop, body, objective, known.posture, np.array([list(GRIPS).index(known.grip.name)]))
+    if near := place_near(
+        prop, body, objective, surroundings, aversion, rng, hand, np.array([known.width]), SOLVED_NEARBY
+    ):
+        no_extra = np.zeros(len(near[0]))
+        for _, grasp in refine(prop, body, objective, surroundings, aversion, near[1], NEARBY, np.inf, no_extra):
             yield grasp
 
 

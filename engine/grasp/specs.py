@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Array
 from ..scene.parts import Parts
 from ..scene.prop_shape import PropShape
+from .grips import GRIPS
 
 END_LENGTH = 0.003  # metres of a prop that count as its far end
 
@@ -46,6 +47,11 @@ class GraspSpec:
     purposeful: bool = False  # another grasp will not do for this action
     settles: bool = False  # a flat prop is pinched up first, and slides into this grip
     pair: bool = False  # one hand on each side
+
+
+def favours_palm(grips: dict[str, float]) -> bool:
+    """Return whether the cheapest of some grips uses the palm."""
+    return GRIPS[min(grips, key=grips.__getitem__)].uses_palm
 
 
 def prop_direction(parts: Parts, name: str) -> Array:

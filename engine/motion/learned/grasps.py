@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import Array
 from ...grasp.affordances import cap_objective
 from ...grasp.contact_problem import PostureStiffness
-from ...grasp.grips import GRIPS
+from ...grasp.grips import GRIPS, Grip
 from ...grasp.objective import IMPOSSIBLE, GraspObjective
 from ...grasp.placement import Placements, as_placements, place_near, promising
 from ...grasp.search import Grasp, RefineSettings, refine, search_fields
@@ -105,12 +105,11 @@ def _meets_objective(prop: PropShape, body: HandBody, objective: GraspObjective,
     return right_way_round and not objective.misses_touch(body, grasp.posture)
 
 
-def _flexed(postures: Posture, grips: Array) -> Posture:
-    """Return postures of (B,) numbers in GRIPS, those that hold between fingertips with their grips' own fingers."""
-    listed = [list(GRIPS.values())[number] for number in grips]
+def _flexed(postures: Posture, grips: list[Grip]) -> Posture:
+    """Return the postures, with their grips' own finger angles for those that hold between the fingertips."""
     angles = [
         grip.pose(np.array(grip.share_of(drawn))) if grip.name in PRECISION else drawn
-        for grip, drawn in zip(listed, postures.angles)
+        for grip, drawn in zip(grips, postures.angles)
     ]
     return replace(postures, angles=np.array(angles))
 
@@ -131,9 +130,12 @@ def _seated(
     prop, rows = context.builder.workspace.prop, np.arange(len(ends.grips))
     if not context.models.synthetic:
         return rows, as_placements(prop, body, objective, ends.snapped, ends.grips)
-    drawn = as_placements(prop, body, objective, _flexed(ends.snapped, ends.grips), ends.grips)
-    rng, wants_palm = context.builder.rng, objective.palm_weight(surroundings) > WORTH_SEATING
-    seated = place_near(prop, body, objective, surroundings, aversion, rng, drawn, SEATED) if wants_palm else None
+    grips = [list(GRIPS.values())[number] for number in ends.grips]
+    drawn = as_placements(prop, body, objective, _flexed(ends.snapped, grips), ends.grips)
+    if objective.palm_weight(surroundings) < WORTH_SEATING:
+        return rows, drawn
+    widths = np.array([grip.width_of(angles) for grip, angles in zip(grips, ends.snapped.angles)])
+    seated = place_near(prop, body, objective, surroundings, aversion, context.builder.rng, drawn, widths, SEATED)
     if seated is None:
         return rows, drawn
     rows = promising(body, objective, drawn)[: len(rows) // 2]

@@ -12,6 +12,7 @@ from ...plan.primitives import Pause, Waypoint
 from ...plan.repeats import main_gesture, timed
 from ...request import HandChoice
 from ..builder import MotionBuilder
+from ..gathering import gathering
 from ..grasp_task import GraspTask
 from ..waypoint_choice import come_out, go_to
 from .gestures import perform
@@ -72,9 +73,10 @@ class ScriptedSource:
             builder.take(*as_it_stands(task, hand))
             builder.hold_still(BOTH_HOLD)
             return
-        if step.action != "touch" and (action.ending in ("keep", "hand over") or not builder.grasps or step.hand):
-            take(task, hand)
-        self._visit(task, waypoints, steps[1:])
+        with gathering(task):
+            if step.action != "touch" and (action.ending in ("keep", "hand over") or not builder.grasps or step.hand):
+                take(task, hand)
+            self._visit(task, waypoints, steps[1:])
         if not action.waypoints and (step.seconds or action.ending == "keep"):
             builder.wait(step.seconds or GRABBED)
 
