@@ -4,7 +4,7 @@
 PYTHON ?= $(shell for name in python3 python3.11 python3.13; do \
 	$$name -c 'import sys; sys.exit(sys.version_info[:2] not in ((3, 11), (3, 13)))' 2>/dev/null && echo $$name && break; done)
 VENV ?= .venv
-PROMPT ?= pick up the mug
+PROMPT ?= drink from the mug
 
 WINDOWS := $(abspath $(VENV))/windows
 CONDA := micromamba create --quiet --yes --platform win-64 --override-channels --channel conda-forge
@@ -15,7 +15,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 demo: export HANDFUL_PROMPT = $(PROMPT)
 demo: $(VENV)/has-handful
-	$(BIN)/handful animate examples/mug.glb "$$HANDFUL_PROMPT" -o out/demo.blend --preview out/demo.png
+	$(BIN)/handful animate examples/mug.glb "$$HANDFUL_PROMPT" --body -o out/demo.blend --preview out/demo.png
 
 # A file's tests stay in one process, so that they share its fixtures.
 test: $(VENV)/has-handful $(VENV)/has-group-test

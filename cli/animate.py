@@ -127,7 +127,12 @@ def _check_files(arguments: argparse.Namespace) -> bool:
         raise HandfulError("Say where the clip should go, with -o and a .blend, .glb, .fbx, .usdc or .npz file.")
     if _follows(arguments) and suffix_of(arguments.mesh) not in BLENDER_FORMATS:
         raise HandfulError("Hands can follow the animation in a .blend, FBX or USD file only.")
-    return check_files(arguments, OUTPUT_FORMATS, PREVIEW_FORMATS)
+    uses_blender = check_files(arguments, OUTPUT_FORMATS, PREVIEW_FORMATS)
+    if arguments.body and not uses_blender:
+        raise HandfulError(
+            "A body shows only in a .blend, glTF, FBX or USD file or in a preview, so ask for one of those."
+        )
+    return uses_blender
 
 
 def _request(arguments: argparse.Namespace) -> Request:
@@ -155,12 +160,18 @@ def _request(arguments: argparse.Namespace) -> Request:
 
 
 def _in_blender(arguments: argparse.Namespace, request: Request, convention: Convention) -> Shot:
+    import bpy
+
+    from ..addon.preview.in_scene import set_up
     from ..addon.scene.own_motion import Following
     from .blender_files import save_scene
     from .blender_shot import animate_file
 
     following = Following(arguments.take_frame, arguments.release_frame) if _follows(arguments) else None
-    shot = animate_file(arguments.mesh, request, convention, arguments.prop, arguments.fps, arguments.frame, following)
+    fps, frame = arguments.fps, arguments.frame
+    shot = animate_file(arguments.mesh, request, convention, arguments.prop, fps, frame, following, arguments.body)
+    if arguments.body and suffix_of(arguments.output) == ".blend" != suffix_of(arguments.mesh):
+        set_up(bpy.context)  # or the person would stand on nothing, before a prop in the air
     if suffix_of(arguments.output) not in ("", ".npz"):
         notes = save_scene(arguments.output)
         return replace(shot, clip=replace(shot.clip, notes=(*shot.clip.notes, *notes)))

@@ -9,11 +9,14 @@ from pathlib import Path
 import bpy
 
 from ..addon import generate
+from ..addon.bake.figure import add_figure
 from ..addon.bake.take import bake
+from ..addon.bake.transaction import Transaction
 from ..addon.job import Job
 from ..addon.preview import Shot
 from ..addon.reader import job_for
 from ..addon.scene.own_motion import Following
+from ..addon.scene.performer import find_footing
 from ..api import animate_selection
 from ..engine.clip import Clip
 from ..engine.errors import HandfulError
@@ -35,8 +38,12 @@ def animate_file(
     fps: float | None,
     frame: int | None,
     following: Following | None = None,
+    bodies: bool = False,
 ) -> Shot:
-    """Load a file, choose its props, and bake a clip. A .blend keeps its frame rate and frame unless they are given."""
+    """Load a file, choose its props, and bake a clip. A .blend keeps its frame rate and frame unless they are given.
+
+    With `bodies`, the bundled body is added for each of the request's people, and performs.
+    """
     is_blend = path.suffix.lower() == ".blend"
     # What Python can read is read and animated as Python does it, so that both give the same clip.
     selection = None
@@ -53,16 +60,23 @@ def animate_file(
         scene.frame_start = scene.frame_end = scene.frame_current = 1 if frame is None else frame
     scene.frame_set(scene.frame_current if frame is None else frame)
     job, clip = (
-        _bake_selection(path, selection, request)
+        _bake_selection(path, selection, request, bodies)
         if selection
-        else _bake_scene(path, request, convention, wanted, following)
+        else _bake_scene(path, request, convention, wanted, following, bodies)
     )
     handled = {uid for part in clip.parts if (ids := job.find(part.name)) for uid in ids.pieces}
     return Shot(scene, clip, [obj for obj in scene.objects if obj.session_uid in handled], job.start)
 
 
-def _bake_selection(path: Path, selection: Selection, request: Request) -> tuple[Job, Clip]:
+def _bake_selection(path: Path, selection: Selection, request: Request, bodies: bool) -> tuple[Job, Clip]:
     """Bake Python's clip onto Blender's import of the same file, which has the materials and textures."""
+    if bodies:
+        unit_notes = () if request.scale else check_units(selection.subject, selection.units_from)
+        pieces = imported_twins(path, [selection.subject])[selection.subject.name]
+        select_objects([obj for objects in pieces.values() for obj in objects])
+        job = generate.prepare(bpy.context, _embodied(request))
+        clip = generate.run(bpy.context, job)
+        return job, replace(clip, notes=(*selection.notes, *clip.notes, *unit_notes))
     clip = animate_selection(selection, request)
     stage, handled = selection.staged(Stage()), {part.name for part in clip.parts}
     others = (*stage.props, *(Subject(mesh.name, (mesh,)) for mesh in stage.objects))
@@ -74,15 +88,33 @@ def _bake_selection(path: Path, selection: Selection, request: Request) -> tuple
 
 
 def _bake_scene(
-    path: Path, request: Request, convention: Convention, wanted: Sequence[str], following: Following | None
+    path: Path,
+    request: Request,
+    convention: Convention,
+    wanted: Sequence[str],
+    following: Following | None,
+    bodies: bool,
 ) -> tuple[Job, Clip]:
     """Select the first prop, and then read the scene and generate as the operator does."""
     objects, notes = chosen_objects(path, request.prompt, wanted, request.stage)
     select_objects(objects)
-    job = generate.prepare(bpy.context, request, following=following)
+    job = generate.prepare(bpy.context, _embodied(request) if bodies else request, following=following)
     placed = {*job.pieces.values(), *job.left_behind}
     if apart := [repr(obj.name) for obj in objects if obj.session_uid not in placed and obj.dimensions.length]:
         raise HandfulError(f"The prop cannot include {listed(apart)}, which is too far from the rest of it.")
     clip = generate.run(bpy.context, job)
     unit_notes = check_units(job.subject, "user" if convention.units or request.scale else "format")
     return job, replace(clip, notes=(*notes, *clip.notes, *unit_notes))
+
+
+def _embodied(request: Request) -> Request:
+    """Add a body for each of the request's people, select the first with the prop, and return it without them."""
+    context, people = bpy.context, (request.stage.performer, *request.stage.partners)
+    if taken := [person.name for person in people if person and person.name in bpy.data.objects]:
+        raise HandfulError(f"The file already has an object named {taken[0]!r}, so give that person another name.")
+    footings = [(find_footing(context, person), person.name if person else "") for person in people]
+    with Transaction() as transaction:
+        figures = [add_figure(context, transaction, footing, name) for footing, name in footings]
+    context.view_layer.update()
+    figures[0].select_set(True)
+    return replace(request, stage=replace(request.stage, performer=None, partners=()))

@@ -34,6 +34,7 @@ def add_people_options(group: Any) -> None:
     group.add_argument("--performer", type=number, nargs=4, metavar=PLACE, help=where)
     who = "someone whom the prompt can name, placed as by --performer; can be repeated"
     group.add_argument("--person", action=AppendPerson, nargs=5, default=[], metavar=("NAME", *PLACE), help=who)
+    group.add_argument("--body", action="store_true", help="each of them is a whole person, in place of floating hands")
 
 
 def chosen_people(arguments: argparse.Namespace) -> tuple[Performer | None, tuple[Performer, ...]]:

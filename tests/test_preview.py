@@ -69,3 +69,23 @@ def test_a_saved_picture_keeps_its_pixels_and_which_way_is_up(tmp_path, suffix):
     saved = Image.open(tmp_path / f"sheet.{suffix}")
     assert saved.format == suffix.upper().replace("JPG", "JPEG")
     assert np.abs(np.asarray(saved.convert("RGB"), int) - pixels).mean() < 1.5
+
+
+@pytest.mark.parametrize("steps", [False, True])
+def test_a_person_is_in_the_picture_and_out_of_the_table(scene, steps):
+    bpy.ops.mesh.primitive_cylinder_add(radius=0.03, depth=0.12, location=(0, 0, 0.96))
+    can = bpy.context.object
+    bpy.ops.handful.add_performer()
+    figure = bpy.context.object
+    shot = preview.Shot(scene, generate(bpy.context, Request("pick up the cylinder")), [can])
+    for frame in (1, 20) if steps else ():
+        figure.delta_location.y = 0.5 * (frame == 1)
+        figure.keyframe_insert("delta_location", frame=frame)
+    preview.dress(shot, draft=True)
+    preview.strip(shot, [20], SMALL)
+    head, foot = (figure.matrix_world @ figure.pose.bones[name].tail for name in ("head", "foot.L"))
+    seen = [0 < world_to_camera_view(scene, scene.camera, point).y < 1 for point in (head, foot)]
+    assert seen == [True, steps]
+    table, body = scene.objects["Preview Table"], shot.footage.characters[0]
+    edge = max((table.matrix_world @ vertex.co).y for vertex in table.data.vertices)
+    assert 0.03 <= edge < body[np.abs(body[:, 2] - 0.87) < 0.02, 1].min()

@@ -24,7 +24,7 @@ COLLAR_RISE, COLLAR_SLOPE = 0.018, 0.55  # above the neck's joint, and the rise 
 COLLAR_CURVE = 3.5  # its rise towards the sides, for each square metre, which keeps it close to the neck
 GROIN, GROIN_RADIUS = np.array([0, -0.1, 0.86]), 0.1  # what is smoothed away under the trousers
 # The cloth's distance from the skin, by height.
-SHIRT_EASE = ([HEM, 1.1, 1.3, 1.45], [0.014, 0.014, 0.008, 0.004])
+SHIRT_EASE = ([HEM, 1.1, 1.3, 1.45], [0.014, 0.014, 0.008, 0.006])
 TROUSERS_EASE = ([CUFF, 0.2, 0.35, 0.5, 0.7, 0.85], [0.012, 0.019, 0.01, 0.012, 0.007, 0.004])
 # The hairline's height above the eyes, by degrees round the head from the nose, and the hair's depth above it.
 HAIRLINE = ([0, 30, 48, 62, 74, 82, 92, 112, 130, 155, 180], [68, 68, 62, 36, 4, 6, 24, 20, -25, -52, -56])  # mm
@@ -43,7 +43,7 @@ SHOE = np.c_[SHOE_AHEAD, SHOE_HALF_WIDTH, SHOE_HEIGHT] / 1000
 SOLE = 0.016  # thick
 BALL_BLEND, ANKLE_BLEND = 0.025, (0.075, 0.12)  # either side of the toes' joint; heights at which the shin takes over
 ROUND, ALONG = 24, 31  # vertices round a modelled part, and sections along one
-RELAXING_STEPS, DRAPING_STEPS, SMOOTHING_STEPS = 12, 40, 60
+RELAXING_STEPS, DRAPING_STEPS, HEMMING_STEPS, SMOOTHING_STEPS = 12, 40, 6, 60
 NUDGE = 1e-4  # for a field's gradient
 
 
@@ -127,8 +127,8 @@ def covered(skin: Skin, inside: NDArray, paint: str, ease: Field) -> Skin:
         smooth = np.where(on_rim, along @ lifted, everywhere @ lifted)
         heights = np.maximum(((smooth - points) * normals).sum(axis=1), lifts)
     lifted = points + heights[:, None] * normals
-    for _ in range(2):
-        lifted = np.where(on_rim, along @ lifted, everywhere @ lifted)
+    for step in range(HEMMING_STEPS):
+        lifted = np.where(on_rim, along @ lifted, everywhere @ lifted if step < 2 else lifted)
     whole = skin + replace(cloth, vertices=lifted)
     hem = np.c_[rim, own_rim[:, ::-1] + len(skin.vertices)][np.isin(rim, skin.quads[~inside]).all(axis=1)]
     whole = replace(whole, quads=np.r_[whole.quads, hem], paints=np.r_[whole.paints, cloth.paints[: len(hem)]])

@@ -44,14 +44,13 @@ def raise_timeline() -> Steps:
 def animate() -> Steps:
     mug, scene = ui.only_the_mug(), ui.window().scene
     scene.handful.prompt, scene.frame_end = "drink from the mug", 100
-    yield from ui.press("handful.animate")
-    yield from ui.finished()
     ui.call("handful.add_performer")
     ui.addon("ui.selection").select_only(bpy.context, [mug])
+    yield from ui.press("handful.animate")
+    yield from ui.finished()
     scene.frame_set(scene.timeline_markers["lift"].frame + 10)
-    ui.look((0.1, 0.12, 0.2), 1.15)
+    ui.look((0.15, 0.3, 0.38), 2.1)
     yield from save("panel", whole=True)
-    ui.call("ed.undo")
 
 
 def preview() -> Steps:

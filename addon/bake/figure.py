@@ -38,7 +38,9 @@ SAME_JOINT = 1e-6  # metres
 Body = Mapping[str, Array]
 
 
-def add_figure(context: bpy.types.Context, transaction: Transaction, footing: Footing) -> bpy.types.Object:
+def add_figure(
+    context: bpy.types.Context, transaction: Transaction, footing: Footing, name: str = ""
+) -> bpy.types.Object:
     """Add the body, and return its armature, whose origin is on the floor between the feet.
 
     Neither object has a role, so both count as the user's own.
@@ -46,8 +48,8 @@ def add_figure(context: bpy.types.Context, transaction: Transaction, footing: Fo
     unit = metres_per_unit(context.scene)
     with np.load(BODY) as file:
         body = dict(file)
-    armature = transaction.created(bpy.data.armatures.new(NAME))
-    figure = add_object(context, transaction, NAME, armature, None)
+    armature = transaction.created(bpy.data.armatures.new(name or NAME))
+    figure = add_object(context, transaction, name or NAME, armature, None)
     _add_bones(context, armature, body, unit)
     _add_skin(context, transaction, figure, body, unit)
     figure.location, figure.rotation_euler.z, figure.scale = footing.floor / unit, footing.heading, [footing.size] * 3

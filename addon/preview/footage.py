@@ -11,7 +11,8 @@ import numpy as np
 
 from ...engine.arrays import Array, transform
 from ...engine.errors import HandfulError
-from ...engine.scene.performer import EASY_REACH, FURTHEST, Performer
+from ...engine.scene.obstacles import box_around
+from ...engine.scene.performer import EASY_REACH, Performer
 from ...engine.scene.stage import Stage
 from .. import names
 from ..export.contents import armature_of, chosen_frames, handiwork, with_belongings
@@ -26,7 +27,9 @@ from ..takes import history, store
 READ_FRAMES = (48, 120)  # the fewest and the most, of a shot that has as many
 READ_STEP = 8  # frames, in which a hand strays less than the picture's margin
 POINTS, CHARACTER_POINTS = 400, 4000  # of each object
-NEAR_PROP = 0.25  # metres: as much of a lone character is in the picture
+NEAR_PROP = 0.25  # metres: a character that comes this near to a prop is in the picture
+KNEES, HIPS = 0.25, 0.5  # shares of a character's height
+LEGS_MOVE = 0.15  # metres that its shins or its crown move in a step or a crouch
 
 Clouds = dict[bpy.types.Object, Array]  # (N, 3) for each object
 
@@ -39,7 +42,7 @@ class Footage:
     frames: list[int]  # scene frames
     props: list[Array]  # (N, 3) at each of the frames
     skins: list[Array]  # likewise, of the hands and of what is seen of the characters
-    characters: list[Array]  # (3,): the middle of each, at the first frame
+    characters: list[Array]  # (N, 3) of the whole of each, at all of the frames
     performer: Performer
     table_height: float | None  # None in mid-air
 
@@ -86,10 +89,10 @@ def read_footage(context: bpy.types.Context, objects: list[bpy.types.Object], sp
 
     groups = [[obj for obj in bodies if armature_of(obj) == armature] for armature in set(map(armature_of, bodies))]
     characters = [[joined_points(row, group) for row in rows] for group in groups]
-    seen = _seen_of_characters(characters, prop_rows, performer)
+    seen = [_seen_of_character(character, prop_rows, performer.size) for character in characters]
     skins = [np.concatenate(parts) for parts in zip(hand_rows, *seen)]
-    middles = [np.median(character[0], axis=0) for character in characters if len(character[0])]
-    return Footage({*props, *hands, *bodies}, frames, prop_rows, skins, middles, performer, table_height)
+    swept = [np.concatenate(character) for character in characters]
+    return Footage({*props, *hands, *bodies}, frames, prop_rows, skins, swept, performer, table_height)
 
 
 def read_points(context: bpy.types.Context, objects: Iterable[bpy.types.Object], count: int = POINTS) -> Clouds:
@@ -132,14 +135,20 @@ def _read_rows(
     return rows
 
 
-def _seen_of_characters(characters: list[list[Array]], props: list[Array], performer: Performer) -> list[list[Array]]:
-    """Return each character's points at each frame that are near the props. Of two that act, the upper bodies count."""
-    near = [[_near(*pair, NEAR_PROP * performer.size) for pair in zip(rows, props)] for rows in characters]
-    acting = [rows for rows, seen in zip(characters, near) if any(map(len, seen))]
-    if len(acting) < 2:
+def _seen_of_character(rows: list[Array], props: list[Array], size: float) -> list[Array]:
+    """Return the (N, 3) points at each frame that a camera takes in, of a character with those `rows` of points.
+
+    One that never comes near the props is left out. One whose legs stay where they are is seen from the hips up.
+    """
+    near = [_near(*pair, NEAR_PROP * size) for pair in zip(rows, props)]
+    if not any(map(len, near)) or not all(map(len, rows)):
         return near
-    wide = [[_near(*pair, FURTHEST * performer.size) for pair in zip(rows, props)] for rows in acting]
-    return [[points[points[:, 2] > performer.position[2]] for points in rows] for rows in wide]
+    feet, height = rows[0][:, 2].min(), np.ptp(rows[0][:, 2])
+    shins = [points[points[:, 2] <= points[:, 2].min() + KNEES * height] for points in rows]
+    outlines = [[*box_around(shin).ravel()[[0, 1, 3, 4]], points[:, 2].max()] for shin, points in zip(shins, rows)]
+    if np.ptp(outlines, axis=0).max() > LEGS_MOVE * size:
+        return rows
+    return [np.r_[points[points[:, 2] > feet + HIPS * height], close] for points, close in zip(rows, near)]
 
 
 def _near(points: Array, prop: Array, reach: float) -> Array:

@@ -18,6 +18,7 @@ from .footage import Footage
 HEIGHT, THICKNESS, LEG = 0.75, 0.035, 0.05
 MARGIN = 0.45  # of the table, round the motion
 BELLY = 0.17  # from the middle of the performer to the table's edge
+ROOM, APRON = 0.02, 0.15  # from that edge to a character, whose skin counts down to so far below the top
 TOUCH = 0.005  # a prop rests on what is this near
 FOOTPRINT = 0.2  # the most that the base of one prop spans
 TABLE_REACH = 1.5  # the table also carries what stands at its height this near to a prop
@@ -70,12 +71,15 @@ def _table(footage: Footage, load: Array, top: float, ground: float) -> Quads:
     """Return a table that is square to the performer. It is under the (N, 3) `load`, and else short of everyone."""
     performer, size = footage.performer, footage.performer.size
     origin = np.r_[performer.position[:2], 0]
-    points, load = ((cloud - origin) @ performer.rotation for cloud in (np.r_[footage.points, load], load))
+    over = np.concatenate(footage.props) if footage.characters else footage.points
+    points, load = ((cloud - origin) @ performer.rotation for cloud in (np.r_[over, load], load))
     # The edges, each measured outwards: left, front, right and back.
     edges, least = _outwards(points).max(axis=0) + MARGIN * size, _outwards(load).max(axis=0)
     edges[3] = max(-BELLY * size, least[3])
-    for middle in footage.characters:
-        short = _outwards((middle - origin) @ performer.rotation) - BELLY * size
+    for body in footage.characters:
+        if not len(level := body[(top - APRON * size < body[:, 2]) & (body[:, 2] < top - TOUCH * size)]):
+            continue
+        short = _outwards((level - origin) @ performer.rotation).min(axis=0) - ROOM * size
         side = np.argmax(short - least)
         edges[side] = np.clip(short[side], least[side], edges[side])
     left, front, right, back = edges * [-1, -1, 1, 1]

@@ -12,6 +12,7 @@ from ...engine.request import Request
 from ...engine.scene.obstacles import Obstacles, box_around
 from ...engine.scene.performer import Performer
 from ...engine.scene.scale import fitting_scale
+from ...engine.scene.stage import Stage
 from ...engine.scene.standing import Site, usual_performer
 from ...engine.shot.validate import validate_subject
 from .. import names
@@ -74,8 +75,8 @@ def last_performer(takes: list[Take], prop: PropObjects) -> Performer | None:
     return next(filter(None, map(remembered_performer, own)), None)
 
 
-def usual_footing(context: bpy.types.Context) -> Footing:
-    """Return the floor under the selected prop's unseen performer; without a prop, the 3D cursor."""
+def find_footing(context: bpy.types.Context, performer: Performer | None = None) -> Footing:
+    """Return the floor under a performer, by default the selected prop's unseen one; without a prop, the 3D cursor."""
     selection = [obj for obj in selected_objects(context) if not character_of(context.scene, obj)]
     if not selection:
         return Footing(np.array(context.scene.cursor.location) * metres_per_unit(context.scene))
@@ -85,9 +86,9 @@ def usual_footing(context: bpy.types.Context) -> Footing:
     subject = read_subject(context, prop, "IGNORE")
     validate_subject(subject)
     vertices = np.concatenate([piece.vertices for piece in subject.pieces])
-    stage = read_stage(context, survey, prop, Request(""))
+    stage = read_stage(context, survey, prop, Request("", stage=Stage(performer=performer)))
     scenery = Obstacles.of((*stage.objects, *stage.background))
-    performer = last_performer(store.load(context.scene), prop) or _usual_performer(vertices, scenery)
+    performer = performer or last_performer(store.load(context.scene), prop) or _usual_performer(vertices, scenery)
     floor = _floor_height(performer, box_around(vertices), scenery)
     return Footing(np.r_[performer.position[:2], floor], performer.heading, performer.size)
 

@@ -28,10 +28,10 @@ class HANDFUL_OT_add_performer(StageOperator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         from ..bake.figure import add_figure
         from ..bake.transaction import Transaction
-        from ..scene.performer import usual_footing
+        from ..scene.performer import find_footing
 
         with reporting(self), Transaction() as transaction:
-            figure = add_figure(context, transaction, usual_footing(context))
+            figure = add_figure(context, transaction, find_footing(context))
             transaction.set(context.scene.handful_character, "armature", figure)
             transaction.set(context.scene.handful_character, "performs", True)
             select_only(context, [figure])

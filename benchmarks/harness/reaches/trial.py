@@ -28,6 +28,7 @@ from ..trials import refusal_of
 from .layout import FLOOR, Reach, floor_slab
 
 SCENERY = "Scenery"
+BACKDROP = (0.12, 0.14, 0.18, 1)
 BODY_ROOM = 0.45  # metres round the character and the prop that a strip shows
 VIEW_RISE = 0.3  # of the camera, for each metre from what it looks at
 VIEW_AHEAD = {"floor": 0.6, "shelf": -0.25, "table": 0.0}  # likewise, beyond the prop; a wall would hide it
@@ -109,6 +110,8 @@ def _judged(reach: Reach, trial: Trial) -> Trial:
 def _aim(scene: bpy.types.Scene, reach: Reach) -> None:
     """Look from the character's right, across its way to the prop, at all of it."""
     dress(scene, [reach.prop.name])
+    for name in reach.furniture.keys() & {FLOOR, "Wall"}:
+        scene.objects[name].color = BACKDROP
     way, top = unit(reach.prop.place - reach.stand.place), reach.height + reach.prop.item.size[2]
     ends = [reach.stand.place - BODY_ROOM * way, reach.prop.place + BODY_ROOM / 2 * way]
     points = np.array([(*end, height) for end in ends for height in (-0.1, max(reach.stand.actor.height, top) + 0.1)])

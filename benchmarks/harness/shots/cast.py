@@ -44,9 +44,12 @@ class Actor:
 
 
 def import_cast(characters: Path, folder: Path) -> list[Actor]:
+    return import_files(sorted(path for path in characters.rglob("*") if path.suffix.lower() in SUFFIXES), folder)
+
+
+def import_files(files: list[Path], folder: Path) -> list[Actor]:
     """Import up to eight women and eight men, who are told apart by "female" in the file's name."""
     names = {True: list(WOMEN), False: list(MEN)}
-    files = sorted(path for path in characters.rglob("*") if path.suffix.lower() in SUFFIXES)
     return [_import(path, left.pop(0), folder) for path in files if (left := names["female" in path.stem.lower()])]
 
 
