@@ -13,19 +13,17 @@ from ..hand.skeleton import Side
 from ..maths.easing import ease
 from ..scene.mesh import Mesh
 from ..scene.performer import ALONG_FOREARM, Performer
+from .posture import posture_cost, swivelled, usual_plane, wrist_angles, wrist_strain
 
 UPPER_ARM, FOREARM = 0.31, 0.26
 EASY_SPAN = 0.53  # from shoulder to wrist; further than this, the body leans
 MOST_LEAN = 0.40
 SHORTEST_SPAN = 0.12  # metres from shoulder to wrist, with the elbow fully bent
-HANG_BACK = 0.3  # how far back a hanging elbow points, for each unit down
 TABLE_RANGE = 0.1  # metres above the table at which it no longer strains an elbow at all
 ELBOW_RADIUS = 0.035
-SWIVELS = np.radians([-10, 10, 28, 46, 64, 82, 102])[:, None]  # of the elbow, from hanging down to out sideways
+SWIVELS = np.radians([-36, -18, 0, 16, 33, 52, 74])  # of the elbow, outwards from where people have it
 # Where the shoulder goes, as (outwards, forwards, up), when the torso leans or turns to help an awkward wrist.
 TORSO = np.array([(0.12, 0.13, 0.02), (-0.13, 0.04, 0.0), (0.0, 0.06, 0.12), (0.03, -0.1, -0.04)])
-LEANING = 0.9  # the discomfort of that
-TORSO_FROM = 1.5  # times that discomfort, above which the torso is tried
 TORSO_RELIEF = 0.2  # metres; over the span from shoulder to wrist, the most strain that the torso can relieve
 SPAN_PADDING = 0.01  # metres added to that span, for a wrist at the shoulder
 # A character, unlike an unseen performer, shows its arm and its trunk.
@@ -40,21 +38,12 @@ MOST_TWIST = np.radians(42)  # of its trunk, towards a hand that reaches across 
 EASY_TWIST = 0.12  # metres that this moves the shoulder for a discomfort of 1
 TWISTS_ACROSS, TWISTS_AWAY = (-0.06, 0.4), (0.22, 0.45)  # metres of a wrist past the body's middle, and from its axis
 
-# Flexion, radial deviation and pronation: where each rests, and how far it goes each way.
-_REST = np.radians([-12, -6, 25])
-_LOWEST = np.radians([-72, -42, -90])
-_HIGHEST = np.radians([72, 26, 95])
-
 
 @dataclass(frozen=True)
 class DiscomfortCosts:
-    """The terms of an arm's discomfort. Full flexion of the wrist costs 1, and strain is a share of a joint's range."""
+    """The terms of an arm's discomfort, beside its posture's cost. Strain is a share of a joint's range."""
 
-    deviation: float = 0.7  # of full radial or ulnar deviation
-    pronation: float = 0.5  # of full pronation or supination
-    swivel: float = 0.8  # of an elbow that is `swivel_scale` from its easiest swivel
-    easiest_swivel: float = 0.3  # radians out from hanging down
-    swivel_scale: float = 1.4  # radians
+    most_awkward: float = 4.5  # the cost that a posture tends to, however unusual: only strain makes one impossible
     lean_scale: float = 0.25  # metres of reach past EASY_SPAN that cost 1
     strain: float = 25  # of the strain past `strain_from`, squared
     strain_from: float = 0.8  # the strain that is free
@@ -67,7 +56,7 @@ COSTS = DiscomfortCosts()
 
 def _discomfort(awkward: Array, strain: Array) -> Array:
     return (
-        awkward
+        COSTS.most_awkward * np.tanh(awkward / COSTS.most_awkward)
         + COSTS.strain * np.maximum(strain - COSTS.strain_from, 0) ** 2
         + IMPOSSIBLE * np.clip((strain - COSTS.limit_from) / COSTS.limit_width, 0, 1)
     )
@@ -89,6 +78,11 @@ class Arm:
         return self.performer.landmark(f"{self.side}_shoulder")
 
     @cached_property
+    def axes(self) -> Array:
+        """(3, 3): the directions outwards, forwards and up, as rows."""
+        return np.array([self.performer.outward(self.side), self.performer.forward, UP])
+
+    @cached_property
     def radii(self) -> Array:
         """(4,) of the spheres of `forearms`."""
         return self.performer.size * np.array(self.performer.forearm_radii)
@@ -96,25 +90,36 @@ class Arm:
     def discomfort(self, rotation: Array, position: Array) -> Array:
         """Return the cost of (..., 3, 3) and (..., 3) wrists: 0 at ease, 1 when awkward, IMPOSSIBLE past a limit."""
         awkward, strain = self._options(rotation, position)
-        discomfort = _discomfort(awkward, strain).min(axis=-1)
+        discomfort = np.asarray(_discomfort(awkward, strain).min(axis=0))
         # The torso is tried only where it could help: moving the shoulder turns the forearm most when the hand is near.
         span = length(position - self.shoulder) / self.performer.size
-        hard = (discomfort > TORSO_FROM * LEANING) & (strain.min(axis=-1) < 1 + TORSO_RELIEF / (span + SPAN_PADDING))
-        helped = _discomfort(*self._with_torso(rotation[hard], position[hard])).min(axis=(1, 2))
-        discomfort[hard] = np.minimum(discomfort[hard], helped + LEANING)
+        hard = (discomfort > COSTS.most_awkward) & (strain.min(axis=0) < 1 + TORSO_RELIEF / (span + SPAN_PADDING))
+        if hard.any():
+            helped = _discomfort(*self._with_torso(rotation[hard], position[hard])).min(axis=(0, 2))
+            discomfort[hard] = np.minimum(discomfort[hard], np.maximum(helped, COSTS.most_awkward))
         return discomfort
 
     def strain(self, rotation: Array, position: Array) -> Array:
         """Return the share of its range that the hardest-pressed joint uses. Above 1, no arm can do it."""
-        unaided = self._options(rotation, position)[1].min(axis=-1)
-        return np.minimum(unaided, self._with_torso(rotation, position)[1].min(axis=(-1, -2)))
+        unaided = self._options(rotation, position)[1].min(axis=0)
+        return np.minimum(unaided, self._with_torso(rotation, position)[1].min(axis=(0, -1)))
 
     def forearms(self, rotation: Array, position: Array) -> tuple[Array, Array]:
         """Return (..., K, 4, 3) centres of spheres along the forearm for K elbows, and the discomfort of each."""
-        reach = (position - self.shoulder - self._twisted(position)) / self.performer.size
-        along = self.performer.size * ALONG_FOREARM[:, None]
-        centres = position[..., None, None, :] - self._bends(rotation, reach)[1][..., None, :] * along
-        return centres, _discomfort(*self._options(rotation, position))
+        plane, cosine, _ = self._plane((position - self.shoulder - self._twisted(position)) / self.performer.size)
+        forearm = np.moveaxis(swivelled(plane, cosine, SWIVELS)[1], (0, 1), (-1, -2))
+        centres = position[..., None, None, :] - forearm[..., None, :] * self.performer.size * ALONG_FOREARM[:, None]
+        return centres, np.moveaxis(_discomfort(*self._options(rotation, position)), 0, -1)
+
+    def easiest(self, rotation: Array, position: Array) -> tuple[Array, Array]:
+        """Return the (...) radians between the forearm and the hand, and the elbow's height above the shoulder in
+        adult metres, at the elbow's easiest swivel.
+        """
+        centres, discomfort = self.forearms(rotation, position)
+        best = np.take_along_axis(centres[..., 0, :], discomfort.argmin(axis=-1)[..., None, None], axis=-2)[..., 0, :]
+        forearm, fingers = unit(position - best), rotation[..., 0] * (-1 if self.side == "right" else 1)
+        height = (position[..., 2] - self.shoulder[2]) / self.performer.size - FOREARM * forearm[..., 2]
+        return np.arccos(dot(forearm, fingers).clip(-1, 1)), height
 
     def _twisted(self, wrist: Array) -> Array:
         """Return the (..., 3) shift of a character's shoulder as its trunk turns after (..., 3) wrists."""
@@ -126,32 +131,42 @@ class Arm:
         angle, lever = trunk_twist(across, ahead), (performer.position - self.shoulder) @ axes[0]
         return lever * np.stack([1 - np.cos(angle), np.sin(angle)], axis=-1) @ axes
 
-    def _bends(self, rotation: Array, reach: Array) -> tuple[Array, Array, list[Array]]:
-        """Return `elbows` for wrists at (..., 3) offsets from an adult's shoulder."""
-        span = np.clip(length(reach), SHORTEST_SPAN, EASY_SPAN)[..., None, None]
-        cosine = (span**2 + FOREARM**2 - UPPER_ARM**2) / (2 * span * FOREARM)
-        return elbows(self.side, -UP - HANG_BACK * self.performer.forward, unit(reach), cosine, rotation, SWIVELS)
+    def _plane(self, reach: Array) -> tuple[Array, Array, Array]:
+        """Return the usual arm's (..., 3, 3) plane in the world, its forearm's cosine and its swivel's spread.
+
+        The wrists are at (..., 3) offsets from an adult's shoulder.
+        """
+        upper, forearm = UPPER_ARM, FOREARM
+        span = np.clip(length(reach), SHORTEST_SPAN, EASY_SPAN)
+        plane, spread = usual_plane(reach @ self.axes.T / (upper + forearm))
+        cosine = ((span**2 + forearm**2 - upper**2) / (2 * span * forearm)).clip(-1, 1)
+        return (plane.reshape(-1, 3) @ self.axes).reshape(plane.shape), cosine, spread
 
     def _with_torso(self, rotation: Array, position: Array) -> tuple[Array, Array]:
-        shifts = self.performer.size * TORSO @ [self.performer.outward(self.side), self.performer.forward, UP]
+        shifts = self.performer.size * TORSO @ self.axes
         if self.performer.is_seen:
             free = length(position - self.performer.landmark("mouth")) > AT_THE_FACE * self.performer.size
             shifts = CHARACTER_TORSO * shifts * free[..., None, None]
         return self._options(rotation[..., None, :, :], position[..., None, :], shifts)
 
     def _options(self, rotation: Array, position: Array, shift: Array | float = 0.0) -> tuple[Array, Array]:
-        """Return the awkwardness and strain for each place of the elbow, along the last axis."""
+        """Return the awkwardness and strain for each place of the elbow, along the first axis."""
         twisted = self._twisted(position)
         shift = shift + twisted
         reach = (position - self.shoulder - shift) / self.performer.size
-        lean = np.maximum(length(reach) - EASY_SPAN, 0)[..., None]
-        _, forearm, shares = self._bends(rotation, reach)
-        strain = np.maximum(np.maximum(shares[0], shares[1]), np.maximum(shares[2], lean / MOST_LEAN))
-        awkward = awkwardness(shares, SWIVELS) + (lean / COSTS.lean_scale) ** 2
-        awkward += (length(twisted)[..., None] / (EASY_TWIST * self.performer.size)) ** 2
+        lean = np.maximum(length(reach) - EASY_SPAN, 0)
+        plane, cosine, spread = self._plane(reach)
+        angles, forearm = (
+            wrist_angles(self.side, plane, cosine, rotation, SWIVELS),
+            swivelled(plane, cosine, SWIVELS)[1],
+        )
+        strain = np.maximum(wrist_strain(angles), lean / MOST_LEAN)
+        rise = (reach[..., 2] - FOREARM * forearm[2]) / UPPER_ARM
+        awkward = posture_cost(angles, np.divide.outer(SWIVELS, spread), rise)
+        awkward += (lean / COSTS.lean_scale) ** 2 + (length(twisted) / (EASY_TWIST * self.performer.size)) ** 2
         if self.table_height is not None:
-            height = (position[..., None, 2] - self.table_height) / self.performer.size
-            sunk = ELBOW_RADIUS - (height - FOREARM * forearm[..., 2])
+            height = (position[..., 2] - self.table_height) / self.performer.size
+            sunk = ELBOW_RADIUS - (height - FOREARM * forearm[2])
             strain = np.maximum(strain, 1 + sunk / TABLE_RANGE)
         trunk = next((mesh for mesh in self.performer.colliders or () if mesh.name == "trunk"), None)
         if trunk and self.performer.is_seen:
@@ -159,15 +174,15 @@ class Arm:
         return awkward, strain
 
     def _in_trunk(self, trunk: Mesh, wrist: Array, forearm: Array) -> Array:
-        """Return how deep the arm is in the trunk, for (..., 3) wrists and (..., K, 3) directions of the forearm."""
+        """Return how deep the arm is in the trunk, for (..., 3) wrists and (3, K, ...) directions of the forearm."""
         performer = self.performer
         shoulder = (self.shoulder - performer.position) @ performer.rotation / performer.size
         middle, halves = _ribs(trunk, round(shoulder[2], 3))
         axes, spans = performer.rotation, halves + RIBS_ROOM
         wrist = (wrist - performer.position) @ axes / performer.size - np.r_[middle, shoulder[2] + NECK_HEIGHT]
         # Coordinate by coordinate, since numpy is slow along a short last axis.
-        x, y, z = np.moveaxis(wrist / np.r_[spans, 1], -1, 0)[..., None]
-        ahead, aside, rise = FOREARM * np.moveaxis(forearm, -1, 0)
+        x, y, z = np.moveaxis(wrist / np.r_[spans, 1], -1, 0)
+        ahead, aside, rise = FOREARM * forearm
         along_x, along_y = ((ahead * axes[0, n] + aside * axes[1, n]) / spans[n] for n in range(2))
         outside = [
             np.maximum(
@@ -185,52 +200,3 @@ def _ribs(trunk: Mesh, shoulder_height: float) -> tuple[Array, Array]:
     level = (RIBS_BELOW[0] < below) & (below < RIBS_BELOW[1])
     points = trunk.vertices[level if level.any() else slice(None), :2]
     return (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0) / 2
-
-
-def elbows(
-    side: Side, hang: Array, along: Array, cosine: Array, rotation: Array, swivels: Array
-) -> tuple[Array, Array, list[Array]]:
-    """Return the elbow's bulge, the forearm's direction and the wrist's shares of its ranges, at (K, 1) swivels.
-
-    `along` runs from the shoulder to the wrist, and the forearm makes an angle of (..., 1, 1) `cosine` with it. At a
-    swivel of zero the elbow points as near to `hang` as it can.
-    """
-    handedness = 1 if side == "right" else -1
-    down = unit(hang - along * dot(along, hang)[..., None])
-    outward = np.cross(down, along) * handedness
-    plane = np.stack([along, down, outward], axis=-2)
-    turn = np.c_[np.cos(swivels), np.sin(swivels)]
-    cosine = cosine[..., 0, 0]
-    sine = np.sqrt(1 - cosine**2)
-
-    def swivelled(axes: Array) -> tuple[Array, Array]:
-        """Return the (3, K, ...) bulge and forearm for a (..., 3, 3) plane. numpy is slow along a short last axis."""
-        axes = np.moveaxis(axes, (-1, -2), (0, 1)).copy()
-        bulge = (turn @ axes[:, 1:].reshape(3, 2, -1)).reshape(3, len(turn), *axes.shape[2:])
-        forearm = -sine * bulge
-        forearm += cosine * axes[:, :1]
-        return bulge, forearm
-
-    local = plane @ rotation  # in the wrist's frame, whose last axis is the thumb's
-    bulge, (x, y, z) = swivelled(local)
-    thumb_up = -sine * local[..., 0, 2] - cosine * bulge[2]  # where the thumb points with the forearm untwisted
-    palm_in = np.multiply.outer(turn[:, 1], local[..., 1, 2]) - np.multiply.outer(turn[:, 0], local[..., 2, 2])
-    bends = np.arctan2(y, -handedness * x), -np.arcsin(np.clip(z, -1, 1)), np.arctan2(palm_in, thumb_up)
-    bulge, forearm = (np.moveaxis(each, (0, 1), (-1, -2)) for each in swivelled(plane))
-    shares = [
-        np.maximum((bend - rest) / (highest - rest), (bend - rest) / (lowest - rest))
-        for bend, rest, lowest, highest in zip(bends, _REST, _LOWEST, _HIGHEST, strict=True)
-    ]
-    return bulge, forearm, [np.moveaxis(share, 0, -1) for share in shares]
-
-
-def awkwardness(shares: list[Array], swivels: Array) -> Array:
-    """Return the (..., K) cost of each swivel, from the wrist's shares of its ranges: 0 at rest, and about 1 at a
-    limit.
-    """
-    return (
-        shares[0] ** 2
-        + COSTS.deviation * shares[1] ** 2
-        + COSTS.pronation * shares[2] ** 2
-        + COSTS.swivel * ((swivels[:, 0] - COSTS.easiest_swivel) / COSTS.swivel_scale) ** 2
-    )

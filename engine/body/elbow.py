@@ -9,17 +9,16 @@ import numpy as np
 from ..arrays import Array, dot, length, unit
 from ..hand.skeleton import Side
 from ..scene.world import World
-from .arm import awkwardness, elbows
 from .choices import anticipated, cheapest_path, near_times, smoothed, telling_frames
 from .physique import STATIONS, stations_along
 from .posed_body import PosedBody
+from .posture import posture_cost, swivelled, usual_plane, wrist_angles, wrist_strain
 from .scenery import Scenery
-from .turns import across, applied, matrices_of, swing
+from .turns import across, applied
 
-SWIVELS = np.radians(np.arange(-64, 153, 8))[:, None]  # from hanging down to out sideways, and on up
+SWIVELS = np.radians(np.arange(-96, 121, 8))[:, None]  # outwards from where people have the elbow
 STRAIGHTEST = 0.995  # share of its length: an elbow that locks, pops
 MOST_FOLDED = 0.02  # share of its length by which a wrist stays further from the shoulder than it could
-HELD_OUTWARD = 0.5  # how far outwards the arm whose elbow hangs straight down points, for each unit ahead
 LINEAR_FROM = 2  # times `ElbowCosts.depth`, from which an overlap's cost grows linearly
 SMOOTHING = 0.08  # seconds
 # Adult metres by which flesh gives at each of the STATIONS. An upper arm always rests against the ribs.
@@ -33,13 +32,12 @@ OVER_TABLE = 0.2  # adult metres before the shoulders from where a table that ha
 
 @dataclass(frozen=True)
 class ElbowCosts:
-    """A wrist at the end of one of its ranges costs about 1."""
+    """The terms beside the posture's own cost, in which 1 is a flaw that a viewer would notice."""
 
     steadiness: float = 0.15  # of swivelling at a radian a second
     strain: float = 12.0  # of a wrist's share of its range past `strain_from`, squared
     strain_from: float = 0.85
-    weight: float = 1.0  # of holding an upper arm level
-    wrench: float = 20.0  # of doing so behind the shoulder
+    wrench: float = 20.0  # of holding an upper arm level behind the shoulder
     wrench_from: float = 0.2  # share of the upper arm that an elbow may be behind the shoulder
     hanging_relief: float = 0.8  # and how much more a hanging one may
     depth: float = 0.008  # metres of overlap that cost 1
@@ -90,14 +88,15 @@ def arm_poses(arm: ArmChain, body: PosedBody, swivels: Array) -> ArmPoses:
     along, longest = unit(way), (1 - (1 - STRAIGHTEST) * arm.weight) * whole
     span = np.clip(length(way), np.abs(arm.upper - arm.forearm) + MOST_FOLDED * whole, longest)
     cosine = ((span**2 + arm.forearm**2 - arm.upper**2) / (2 * span * arm.forearm)).clip(-1, 1)
-    # An elbow hangs down from an arm held out ahead. Carried along from there, that flips only behind the back.
-    hang = applied(
-        swing(body.axes @ [HELD_OUTWARD if arm.side == "left" else -HELD_OUTWARD, -1, 0], way), -body.axes[..., 2]
-    )
-    if swivels.ndim == 3:  # each frame's elbow hangs its own way, and swivels no further
-        hang = applied(matrices_of(along * swivels[:, 0] * (1 if arm.side == "left" else -1)), hang)
-        swivels = np.zeros((1, 1))
-    bulge, _, shares = elbows(arm.side, hang, along, cosine[:, None, None], arm.rotation, swivels)
+    axes = np.swapaxes(body.axes * [1 if arm.side == "left" else -1, -1, 1], -1, -2)  # outwards, forwards and up
+    plane, spread = usual_plane(applied(axes, way) / whole[:, None])
+    plane, tried = plane @ axes, swivels[:, 0]
+    if swivels.ndim == 3:  # each frame's plane is turned by its own swivel, and no further
+        turn, (usual, outward) = swivels[:, 0], plane[:, 1:].swapaxes(0, 1)
+        turned = np.cos(turn) * usual + np.sin(turn) * outward, np.cos(turn) * outward - np.sin(turn) * usual
+        plane, tried = np.stack([along, *turned], axis=1), np.zeros(1)
+    bulge = swivelled(plane, cosine, tried)[0].T
+    angles = tuple(angle.T for angle in wrist_angles(arm.side, plane, cosine, arm.rotation, tried))
 
     # The hinge's axis is blended, not the bulge: it stays across the arm however far that swings.
     weight, axis = np.minimum(2 * arm.weight, 1)[:, None, None], along[:, None]
@@ -106,11 +105,11 @@ def arm_poses(arm: ArmChain, body: PosedBody, swivels: Array) -> ArmPoses:
     aside = np.sqrt(np.maximum(arm.upper**2 - ahead**2, 0))
     upper = (ahead[:, None] * along)[:, None] + aside[:, None, None] * np.cross(axis, hinge)
 
-    strain = np.max(shares, axis=0)
+    strain = wrist_strain(angles)
     _, behind, raised = np.moveaxis(upper @ body.axes / arm.upper[:, None, None], -1, 0)
     wrench = np.maximum(behind + COSTS.hanging_relief * np.minimum(raised, 0) - COSTS.wrench_from, 0)
-    discomfort = awkwardness(shares, swivels) + COSTS.strain * np.maximum(strain - COSTS.strain_from, 0) ** 2
-    discomfort += COSTS.weight * (1 + raised) ** 2 + COSTS.wrench * wrench**2
+    discomfort = posture_cost(angles, swivels[..., 0] / spread[:, None], raised) + COSTS.wrench * wrench**2
+    discomfort += COSTS.strain * np.maximum(strain - COSTS.strain_from, 0) ** 2
     return ArmPoses(shoulder, shoulder[:, None] + upper, shoulder + span[:, None] * along, hinge, strain, discomfort)
 
 
