@@ -18,12 +18,13 @@ from .places import target_mouth
 from .strokes import LARGEST_STROKE, profile
 from .transport import ROOM, Load
 from .turns import turns_to
-from .waypoints import FACE_LANDMARKS, WaypointPoses, performer_vector, waypoint_options
+from .waypoints import FACE_LANDMARKS, FINE_ROLL_STEP, ROLL_STEP, WaypointPoses, performer_vector, waypoint_options
 
 WANDER = 0.014  # how far a waypoint's place differs between takes
 TURN_COST, RANKING_NOISE = 0.3, 0.06  # by unit of the wrist's worst discomfort on the way; on the costs of poses
 STROKE_POSES = 17  # at which a stroke is tried
 MOST_STRAIN = 0.98  # the share of its range that an arm may use at a waypoint
+ALIKE = np.radians(11)  # the turn within which two poses are nearly the same
 TRIED_POSES = 4  # at each shift
 
 # Shifts of a waypoint that is in an obstacle, as (outwards, forwards, up), and what a metre along each costs.
@@ -57,21 +58,21 @@ def options_for(
     builder: MotionBuilder, waypoint: Waypoint, side: Side, pair: bool = False, target: str | None = None
 ) -> WaypointPoses:
     """Return the poses of a waypoint in its best form. Two hands work on the body's middle line."""
-    return next(_forms(builder, waypoint, side, pair, target))
+    return next(_forms(builder, waypoint, side, pair, target, ROLL_STEP))
 
 
 def _forms(
-    builder: MotionBuilder, waypoint: Waypoint, side: Side, pair: bool, target: str | None
+    builder: MotionBuilder, waypoint: Waypoint, side: Side, pair: bool, target: str | None, step: float
 ) -> Iterator[WaypointPoses]:
     workspace = builder.workspace
     if pair:
         waypoint = replace(waypoint, offset=(0.0, *waypoint.offset[1:]))
     if target and waypoint.at_target:
         for form, spot in aimed(workspace, waypoint, side, target, builder.rest):
-            yield waypoint_options(workspace, form, side, builder.pose, builder.rest, spot)
+            yield waypoint_options(workspace, form, side, builder.pose, builder.rest, spot, step)
     else:
         yield waypoint_options(
-            workspace, facing_partner(workspace, waypoint, side), side, builder.pose, builder.rest, None
+            workspace, facing_partner(workspace, waypoint, side), side, builder.pose, builder.rest, None, step
         )
 
 
@@ -117,7 +118,14 @@ def _ranked(builder: MotionBuilder, options: WaypointPoses, load: Load) -> tuple
         options = replace(options, poses=rigid(np.eye(3), rise[:, None] * UP) @ options.poses)
         costs += rise / (RESTING_RISE_SCALE if rests else RISE_SCALE)
     order = np.argsort(costs + builder.rng.normal(0, RANKING_NOISE, len(costs)))
-    return options[order], costs[order]
+    # Of poses that are nearly alike only the easiest is kept, so that the next best is a real alternative.
+    turns = options.poses[order, :3, :3].reshape(-1, 9)
+    alike = turns @ turns.T > 1 + 2 * np.cos(ALIKE)
+    kept: list[int] = []
+    for number in range(len(order)):
+        if not alike[number, kept].any():
+            kept.append(number)
+    return options[order[kept]], costs[order[kept]]
 
 
 def _swept(chosen: WaypointPoses) -> Array:
@@ -270,7 +278,7 @@ def come_out(builder: MotionBuilder, target: str) -> None:
 
 def go_to(builder: MotionBuilder, waypoint: Waypoint, target: str | None = None) -> WaypointPoses:
     """Carry the prop to a waypoint, and return the one pose that it is then in."""
-    forms = _forms(builder, varied(waypoint, builder.rng), builder.lead, len(builder.grasps) == 2, target)
+    forms = _forms(builder, varied(waypoint, builder.rng), builder.lead, len(builder.grasps) == 2, target, FINE_ROLL_STEP)
     if waypoint.landmark == "here":
         return next(forms)
     is_aimed = target and waypoint.at_target not in (None, "towards")

@@ -19,7 +19,7 @@ from ..scene.performer import EASY_REACH
 from .strokes import LARGEST_STROKE, displacement, profile
 
 TILTS = ((0.0, 0.0, 1.0), (0.2, 0.0, 1.0), (-0.2, 0.0, 1.0), (0.0, -0.25, 1.0))  # of a prop that cannot spill
-ROLL_STEP = 30.0  # degrees between the turns about a free axis that are tried
+ROLL_STEP, FINE_ROLL_STEP = 30.0, 10.0  # degrees between the turns about a free axis: to choose a grasp, and with one
 HEAD_CLEARANCE = 0.125  # from the middle of the head to the middle of a hand
 LIP_CLEARANCE = 0.04  # from the mouth to the middle of a finger
 FACE_LANDMARKS = ("mouth", "eyes", "ear", "worn")
@@ -38,6 +38,7 @@ RESTING_GAP = 0.0005  # metres left under a prop that rests away from its home
 EDGE_SOFTNESS = 0.004  # metres: the temperature of the softmax that finds a prop's nearest edge
 TOP_WEIGHT = 2  # on upwards, against 1 on the waypoint's direction, for the edge that stands in for a rim
 
+WORST_SHARE = 0.5  # of the discomfort of several moments that is the worst one's, and not their mean
 TWO_SIDED = 0.5  # the share of its size that a stroke must go backwards for that end to be tried too
 WIDE_TURN = 50  # degrees of a stroke's turn above which its middle is tried too
 HAND_MIDDLE_ALONG, HAND_MIDDLE_PALMWARD = 0.09, 0.02  # metres from the wrist to the middle of a hand
@@ -153,8 +154,9 @@ class WaypointPoses:
 
 
 def overall(discomforts: Array) -> Array:
-    """Return the mean of the moments along the last axis, unless one of them is impossible."""
-    return np.where(discomforts.max(axis=-1) < IMPOSSIBLE, discomforts.mean(axis=-1), discomforts.max(axis=-1))
+    """Return one discomfort for the moments along the last axis. A viewer remembers the worst, so that counts most."""
+    worst = discomforts.max(axis=-1)
+    return np.where(worst < IMPOSSIBLE, WORST_SHARE * worst + (1 - WORST_SHARE) * discomforts.mean(axis=-1), worst)
 
 
 def performer_vector(workspace: Workspace, side: Side, vector: Direction | Array) -> Array:
@@ -200,7 +202,7 @@ def landmark(workspace: Workspace, name: str, side: Side, rest: Array) -> Array:
     return performer.landmark(name)
 
 
-def _rotations(workspace: Workspace, waypoint: Waypoint, side: Side, current: Array) -> tuple[Array, Array]:
+def _rotations(workspace: Workspace, waypoint: Waypoint, side: Side, current: Array, step: float) -> tuple[Array, Array]:
     """Return (K, 3, 3) ways to turn the prop, and the cost of each."""
     parts, alongs, roll = workspace.parts, waypoint.along, waypoint.roll
     axis = workspace.rest_up if waypoint.axis is None else prop_direction(parts, waypoint.axis)
@@ -218,13 +220,13 @@ def _rotations(workspace: Workspace, waypoint: Waypoint, side: Side, current: Ar
         if roll is None:
             nominal = Rotation.align_vectors(direction, current @ axis)[0].as_matrix() @ current
             turns, price = (
-                np.arange(-180.0, 180, ROLL_STEP),
+                np.arange(-180.0, 180, step),
                 UPRIGHT_ROLL_COST if waypoint.axis in (None, "up") else FREE_ROLL_COST,
             )
         else:
             wanted = frame(direction, performer_vector(workspace, side, roll[1]))
             nominal = wanted @ frame(axis, prop_direction(parts, roll[0]) + 1e-6).T
-            turns, price = np.linspace(-roll[2], roll[2], 1 + 2 * int(np.ceil(roll[2] / ROLL_STEP))), STATED_ROLL_COST
+            turns, price = np.linspace(-roll[2], roll[2], 1 + 2 * int(np.ceil(roll[2] / step))), STATED_ROLL_COST
             # Of a prop that is the same from the front and the back, the left side is the one now on the left.
             outward = workspace.performer.outward(side)
             if parts.traits.reversible and outward @ nominal @ workspace.home[:3, :3].T @ outward < 0:
@@ -269,17 +271,18 @@ def _spot(workspace: Workspace, waypoint: Waypoint, side: Side, rest: Array) -> 
 
 
 def waypoint_options(
-    workspace: Workspace, waypoint: Waypoint, side: Side, current: Array, rest: Array, spot: Array | None
+    workspace: Workspace, waypoint: Waypoint, side: Side, current: Array, rest: Array, spot: Array | None, step: float = ROLL_STEP
 ) -> WaypointPoses:
     """Return the poses that would do for a waypoint.
 
-    `current` and `rest` are the prop's poses now and when it last rested. `spot` replaces the landmark.
+    `current` and `rest` are the prop's poses now and when it last rested. `spot` replaces the landmark, and `step`
+    is the degrees between turns about a free axis.
     """
     if waypoint.landmark == "here":
         return WaypointPoses(
             workspace, waypoint, side, current[None].copy(), workspace.prop.centroid[None], np.zeros(1)
         )
-    rotations, costs = _rotations(workspace, waypoint, side, current[:3, :3])
+    rotations, costs = _rotations(workspace, waypoint, side, current[:3, :3], step)
     points = _points(workspace, waypoint, side, rotations)
     is_aimed = spot is not None
     if spot is None:
