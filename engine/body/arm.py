@@ -16,9 +16,9 @@ from ..scene.performer import ALONG_FOREARM, Performer
 from .posture import posture_cost, swivelled, usual_plane, wrist_angles, wrist_strain
 
 UPPER_ARM, FOREARM = 0.31, 0.26
-EASY_SPAN = 0.53  # from shoulder to wrist; further than this, the body leans
+EASY_SPAN = 0.93  # the share of its length that an arm reaches before the body leans
 MOST_LEAN = 0.40
-SHORTEST_SPAN = 0.12  # metres from shoulder to wrist, with the elbow fully bent
+SHORTEST_SPAN = 0.07  # metres that a fully bent elbow leaves between shoulder and wrist, beyond the bones' difference
 TABLE_RANGE = 0.1  # metres above the table at which it no longer strains an elbow at all
 ELBOW_RADIUS = 0.035
 SWIVELS = np.radians([-36, -18, 0, 16, 33, 52, 74])  # of the elbow, outwards from where people have it
@@ -43,7 +43,7 @@ TWISTS_ACROSS, TWISTS_AWAY = (-0.06, 0.4), (0.22, 0.45)  # metres of a wrist pas
 class DiscomfortCosts:
     """The terms of an arm's discomfort, beside its posture's cost. Strain is a share of a joint's range."""
 
-    most_awkward: float = 4.5  # the cost that a posture tends to, however unusual: only strain makes one impossible
+    most_awkward: float = 0.6 * IMPOSSIBLE  # what a posture tends to, however unusual: only strain is impossible
     lean_scale: float = 0.25  # metres of reach past EASY_SPAN that cost 1
     strain: float = 25  # of the strain past `strain_from`, squared
     strain_from: float = 0.8  # the strain that is free
@@ -118,7 +118,7 @@ class Arm:
         centres, discomfort = self.forearms(rotation, position)
         best = np.take_along_axis(centres[..., 0, :], discomfort.argmin(axis=-1)[..., None, None], axis=-2)[..., 0, :]
         forearm, fingers = unit(position - best), rotation[..., 0] * (-1 if self.side == "right" else 1)
-        height = (position[..., 2] - self.shoulder[2]) / self.performer.size - FOREARM * forearm[..., 2]
+        height = (position[..., 2] - self.shoulder[2]) / self.performer.size - self.performer.arm_lengths[1] * forearm[..., 2]
         return np.arccos(dot(forearm, fingers).clip(-1, 1)), height
 
     def _twisted(self, wrist: Array) -> Array:
@@ -136,8 +136,8 @@ class Arm:
 
         The wrists are at (..., 3) offsets from an adult's shoulder.
         """
-        upper, forearm = UPPER_ARM, FOREARM
-        span = np.clip(length(reach), SHORTEST_SPAN, EASY_SPAN)
+        upper, forearm = self.performer.arm_lengths
+        span = np.clip(length(reach), abs(upper - forearm) + SHORTEST_SPAN, EASY_SPAN * (upper + forearm))
         plane, spread = usual_plane(reach @ self.axes.T / (upper + forearm))
         cosine = ((span**2 + forearm**2 - upper**2) / (2 * span * forearm)).clip(-1, 1)
         return (plane.reshape(-1, 3) @ self.axes).reshape(plane.shape), cosine, spread
@@ -154,19 +154,20 @@ class Arm:
         twisted = self._twisted(position)
         shift = shift + twisted
         reach = (position - self.shoulder - shift) / self.performer.size
-        lean = np.maximum(length(reach) - EASY_SPAN, 0)
+        upper, lower = self.performer.arm_lengths
+        lean = np.maximum(length(reach) - EASY_SPAN * (upper + lower), 0)
         plane, cosine, spread = self._plane(reach)
         angles, forearm = (
             wrist_angles(self.side, plane, cosine, rotation, SWIVELS),
             swivelled(plane, cosine, SWIVELS)[1],
         )
         strain = np.maximum(wrist_strain(angles), lean / MOST_LEAN)
-        rise = (reach[..., 2] - FOREARM * forearm[2]) / UPPER_ARM
+        rise = (reach[..., 2] - lower * forearm[2]) / upper
         awkward = posture_cost(angles, np.divide.outer(SWIVELS, spread), rise)
         awkward += (lean / COSTS.lean_scale) ** 2 + (length(twisted) / (EASY_TWIST * self.performer.size)) ** 2
         if self.table_height is not None:
             height = (position[..., 2] - self.table_height) / self.performer.size
-            sunk = ELBOW_RADIUS - (height - FOREARM * forearm[2])
+            sunk = ELBOW_RADIUS - (height - lower * forearm[2])
             strain = np.maximum(strain, 1 + sunk / TABLE_RANGE)
         trunk = next((mesh for mesh in self.performer.colliders or () if mesh.name == "trunk"), None)
         if trunk and self.performer.is_seen:
@@ -182,7 +183,7 @@ class Arm:
         wrist = (wrist - performer.position) @ axes / performer.size - np.r_[middle, shoulder[2] + NECK_HEIGHT]
         # Coordinate by coordinate, since numpy is slow along a short last axis.
         x, y, z = np.moveaxis(wrist / np.r_[spans, 1], -1, 0)
-        ahead, aside, rise = FOREARM * forearm
+        ahead, aside, rise = performer.arm_lengths[1] * forearm
         along_x, along_y = ((ahead * axes[0, n] + aside * axes[1, n]) / spans[n] for n in range(2))
         outside = [
             np.maximum(

@@ -233,7 +233,8 @@ def _rotations(workspace: Workspace, waypoint: Waypoint, side: Side, current: Ar
                 nominal = np.diag([-1, -1, 1]) @ nominal
         rotations.append(Rotation.from_rotvec(np.radians(turns)[:, None] * direction).as_matrix() @ nominal)
         costs.append(price * (turns / 90) ** 2 + RANK_COST * min(rank, WORST_RANK))
-    return np.concatenate(rotations), np.concatenate(costs)
+    # Turn by turn, so that a grasp search that thins them out still has the best direction at every turn.
+    return np.stack(rotations, axis=1).reshape(-1, 3, 3), np.stack(costs, axis=1).ravel()
 
 
 def _points(workspace: Workspace, waypoint: Waypoint, side: Side, rotations: Array) -> Array:

@@ -70,6 +70,9 @@ AIMED = ((-0.15, 1.0, 0.0), (-0.4, 0.9, 0.1), (-0.2, 0.9, 0.35), (-0.5, 0.8, 0.3
 SIGHTED = Waypoint("eyes", (0.0, 0.015, 0.0), "tip", "forward", (FORWARD,), ("up", UPWARD, 0), seconds=1.0)
 READING = Waypoint("chest", (0.0, 0.22, 0.03), "centre", "screen", ((0.0, -0.6, 0.8),), ("up", FORWARD, 0))
 
+# How far a vessel leans as it meets the lips. The further, the lower the wrist under it, and so the elbow.
+SIPPING = ((0.0, -1.0, 1.0), (0.0, -0.6, 1.0), (0.0, -1.45, 1.0), (0.0, -0.3, 1.0))
+
 ASIDE = Waypoint("front", (0.26, -0.06, 0.16), gestures=(Pause(0.3),))  # on its hand's own side, out of the other's way
 PRESENTED = Waypoint("front", (0.07, -0.03, 0.1), gestures=(Pause(0.1),))
 LEANING = ((0.0, 0.2, 1.0), (0.0, 0.33, 1.0), (0.0, 0.45, 1.0))  # the further, the more a rim is ahead of the fingers
@@ -110,7 +113,7 @@ NAMED = {
                 (0.0, 0.003, -0.003),
                 "lip",
                 "up",
-                ((0.0, -0.85, 1.0),),
+                SIPPING,
                 seconds=1.15,
                 gestures=(Stroke("dwell", 1.9, turn=(UPWARD, BACKWARD, 26)),),
                 narrow_neck=15,
