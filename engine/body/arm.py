@@ -118,7 +118,9 @@ class Arm:
         centres, discomfort = self.forearms(rotation, position)
         best = np.take_along_axis(centres[..., 0, :], discomfort.argmin(axis=-1)[..., None, None], axis=-2)[..., 0, :]
         forearm, fingers = unit(position - best), rotation[..., 0] * (-1 if self.side == "right" else 1)
-        height = (position[..., 2] - self.shoulder[2]) / self.performer.size - self.performer.arm_lengths[1] * forearm[..., 2]
+        height = (position[..., 2] - self.shoulder[2]) / self.performer.size - self.performer.arm_lengths[1] * forearm[
+            ..., 2
+        ]
         return np.arccos(dot(forearm, fingers).clip(-1, 1)), height
 
     def _twisted(self, wrist: Array) -> Array:

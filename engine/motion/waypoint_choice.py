@@ -278,7 +278,9 @@ def come_out(builder: MotionBuilder, target: str) -> None:
 
 def go_to(builder: MotionBuilder, waypoint: Waypoint, target: str | None = None) -> WaypointPoses:
     """Carry the prop to a waypoint, and return the one pose that it is then in."""
-    forms = _forms(builder, varied(waypoint, builder.rng), builder.lead, len(builder.grasps) == 2, target, FINE_ROLL_STEP)
+    forms = _forms(
+        builder, varied(waypoint, builder.rng), builder.lead, len(builder.grasps) == 2, target, FINE_ROLL_STEP
+    )
     if waypoint.landmark == "here":
         return next(forms)
     is_aimed = target and waypoint.at_target not in (None, "towards")

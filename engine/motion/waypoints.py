@@ -202,7 +202,9 @@ def landmark(workspace: Workspace, name: str, side: Side, rest: Array) -> Array:
     return performer.landmark(name)
 
 
-def _rotations(workspace: Workspace, waypoint: Waypoint, side: Side, current: Array, step: float) -> tuple[Array, Array]:
+def _rotations(
+    workspace: Workspace, waypoint: Waypoint, side: Side, current: Array, step: float
+) -> tuple[Array, Array]:
     """Return (K, 3, 3) ways to turn the prop, and the cost of each."""
     parts, alongs, roll = workspace.parts, waypoint.along, waypoint.roll
     axis = workspace.rest_up if waypoint.axis is None else prop_direction(parts, waypoint.axis)
@@ -272,7 +274,13 @@ def _spot(workspace: Workspace, waypoint: Waypoint, side: Side, rest: Array) -> 
 
 
 def waypoint_options(
-    workspace: Workspace, waypoint: Waypoint, side: Side, current: Array, rest: Array, spot: Array | None, step: float = ROLL_STEP
+    workspace: Workspace,
+    waypoint: Waypoint,
+    side: Side,
+    current: Array,
+    rest: Array,
+    spot: Array | None,
+    step: float = ROLL_STEP,
 ) -> WaypointPoses:
     """Return the poses that would do for a waypoint.
 

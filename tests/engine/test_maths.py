@@ -146,7 +146,8 @@ def test_the_squeeze_on_a_block_is_its_weight_over_friction():
 def test_an_arm_shakes_hands_easily_but_cannot_point_back_or_reach_far(side):
     performer = Performer(np.array([0, 0.44, 0]))
     arm, inward = Arm(performer, side, 0.0), -performer.outward(side)
-    handshake, backwards = (oriented(side, way, inward)[None] for way in (performer.forward, -performer.forward))
+    ahead = performer.forward + 0.4 * inward  # in line with a forearm whose elbow the table keeps out to the side
+    handshake, backwards = (oriented(side, way, inward)[None] for way in (ahead, -ahead))
     wrist = (np.array([0, 0.06, 0.1]) - 0.15 * inward)[None]
     assert arm.discomfort(handshake, wrist) < 0.6
     assert arm.discomfort(backwards, wrist) > IMPOSSIBLE
