@@ -15,7 +15,7 @@ from ..maths.easing import ease
 from .stability import NO_CONTACTS, Contacts
 from .surroundings import Surroundings
 
-IMPOSSIBLE = 7.0  # the effort of a pose that no arm can take
+IMPOSSIBLE = 20.0  # the effort of a pose that no arm can take
 FORBIDDEN = 10.0  # an aversion that no other term outweighs
 
 # Directions in the right hand's wrist frame. Mirror X for the left.
