@@ -47,7 +47,7 @@ SCRIPTS = {
     "call": ("answer the phone", "phone"),
     "see": ("look through the binoculars", "binoculars"),
     "photograph": ("take a picture with the camera", "camera"),
-    "wear": ("put on the headphones", "headphones"),
+    "play": ("play with the game controller", "gamecontroller"),
 }
 TABLE_WIDTH, TABLE_DEPTH, TABLE_SHARE = 1.3, 0.7, 0.63  # metres, and its height as a share of the shoulders'
 STANDING_OFF = 0.08  # metres from the belly to the table
