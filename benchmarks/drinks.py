@@ -2,10 +2,10 @@
 
     python benchmarks/drinks.py MESH_FOLDER CATEGORIES_CSV CHARACTER_FOLDER [--drinks 60] [--sheets DIR]
 
-Each seed draws a character, a mug, cup, glass or bottle, its place and yaw, and the table's height. The sip is the frame
-at which the vessel is tipped furthest. The bend is the angle between the forearm and the line from the wrist to the
-middle knuckle, over the whole take. The head has turned if, when the vessel first moves, it has closed a quarter of the
-angle by which it first looked away. Clean means that the judges of shots.py find no fault.
+Each seed draws a character, a mug, cup, glass or bottle, its place and yaw, and the table's height. The sip is the
+frame at which the vessel is tipped furthest. The bend is the angle between the forearm and the line from the wrist to
+the middle knuckle, over the whole take. The head has turned if, when the vessel first moves, it has closed a quarter
+of the angle by which it first looked away. Clean means that the judges of shots.py find no fault.
 """
 
 from __future__ import annotations

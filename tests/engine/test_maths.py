@@ -146,7 +146,7 @@ def test_the_squeeze_on_a_block_is_its_weight_over_friction():
 def test_an_arm_shakes_hands_easily_but_cannot_point_back_or_reach_far(side):
     performer = Performer(np.array([0, 0.44, 0]))
     arm, inward = Arm(performer, side, 0.0), -performer.outward(side)
-    ahead = performer.forward + 0.4 * inward  # in line with a forearm whose elbow the table keeps out to the side
+    ahead = performer.forward + 0.4 * inward + [0, 0, 0.25]  # in line with a forearm whose elbow is on the table
     handshake, backwards = (oriented(side, way, inward)[None] for way in (ahead, -ahead))
     wrist = (np.array([0, 0.06, 0.1]) - 0.15 * inward)[None]
     assert arm.discomfort(handshake, wrist) < 0.6
