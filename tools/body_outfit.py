@@ -35,6 +35,8 @@ BROW_DEPTH = 0.0012
 EYE_RADIUS = 0.0135
 EYE_RINGS = np.radians([0, 11, 20, 28, 42, 60, 85, 115, 150, 180])  # from the line of sight
 EYE_PAINTS = ("Pupil", "Iris", "Iris", *["Eye White"] * 6)  # between those
+LID_SHARES = ([-0.003, 0.002], [0.3, 0.6])  # of the eye's turn that a lid takes, by height above the eye's middle
+LID_REACH, LID_FRONT = (0.017, 0.023), (0.45, 0.9)  # that fades with distance, and with the cosine from straight ahead
 # Sections of a shoe: the distance ahead of the ankle, the half width and the height.
 SHOE_AHEAD = (-62, -59, -47, -20, 25, 60, 100, 140, 175, 198, 206)  # mm
 SHOE_HALF_WIDTH = (0, 16, 30, 38, 42, 45, 50, 50, 42, 26, 0)
@@ -43,7 +45,7 @@ SHOE = np.c_[SHOE_AHEAD, SHOE_HALF_WIDTH, SHOE_HEIGHT] / 1000
 SOLE = 0.016  # thick
 BALL_BLEND, ANKLE_BLEND = 0.025, (0.075, 0.12)  # either side of the toes' joint; heights at which the shin takes over
 ROUND, ALONG = 24, 31  # vertices round a modelled part, and sections along one
-RELAXING_STEPS, DRAPING_STEPS, HEMMING_STEPS, SMOOTHING_STEPS = 12, 40, 6, 60
+RELAXING_STEPS, DRAPING_STEPS, HEMMING_STEPS, SMOOTHING_STEPS = 12, 40, 20, 60
 NUDGE = 1e-4  # for a field's gradient
 
 
@@ -127,8 +129,10 @@ def covered(skin: Skin, inside: NDArray, paint: str, ease: Field) -> Skin:
         smooth = np.where(on_rim, along @ lifted, everywhere @ lifted)
         heights = np.maximum(((smooth - points) * normals).sum(axis=1), lifts)
     lifted = points + heights[:, None] * normals
-    for step in range(HEMMING_STEPS):
-        lifted = np.where(on_rim, along @ lifted, everywhere @ lifted if step < 2 else lifted)
+    for _ in range(2):
+        lifted = np.where(on_rim, lifted, everywhere @ lifted)
+    for _ in range(HEMMING_STEPS):  # what one smoothing takes away is smoothed and put back, so the hem does not shrink
+        lifted = along @ (2 * lifted - along @ lifted)
     whole = skin + replace(cloth, vertices=lifted)
     hem = np.c_[rim, own_rim[:, ::-1] + len(skin.vertices)][np.isin(rim, skin.quads[~inside]).all(axis=1)]
     whole = replace(whole, quads=np.r_[whole.quads, hem], paints=np.r_[whole.paints, cloth.paints[: len(hem)]])
@@ -170,6 +174,16 @@ def eye(bones: Bones, side: str) -> Skin:
     return lofted(
         bones[f"eye.{side}"][0] + EYE_RADIUS * ball, paints, weights_for(bones, polar.shape, {f"eye.{side}": 1})
     )
+
+
+def with_lids(skin: Skin, bones: Bones, side: str) -> Skin:
+    """Return the skin with one eye's lids partly bound to it, so that they droop when it looks down."""
+    offsets = skin.vertices - bones[f"eye.{side}"][0]
+    distances = np.linalg.norm(offsets, axis=1)
+    shares = np.interp(offsets[:, 2], *LID_SHARES) * np.interp(distances, LID_REACH, (1, 0))
+    shares *= np.interp(-offsets[:, 1] / distances, LID_FRONT, (0, 1))
+    weights = skin.weights * (1 - shares[:, None]) + weights_for(bones, shares.shape, {f"eye.{side}": shares})
+    return replace(skin, weights=weights)
 
 
 def brow(skin: Skin, bones: Bones, side: str) -> Skin:
@@ -230,6 +244,7 @@ def dressed(skin: Skin, bones: Bones) -> Skin:
         degrees = np.degrees(np.arctan2(np.abs(points[:, 0]), skull[1] - points[:, 1]))
         return points[:, 2] - eyes[2] - PchipInterpolator(*HAIRLINE)(degrees) / 1000
 
+    skin = with_lids(with_lids(skin, bones, "L"), bones, "R")
     skin, above_cuffs = cut(smoothed(skin, GROIN, GROIN_RADIUS), lambda points: points[:, 2] - CUFF)
     skin, shirt = cut(skin.only(above_cuffs), in_shirt)
     skin = covered(skin, shirt, "Shirt", lambda points: np.interp(points[:, 2], *SHIRT_EASE))

@@ -56,6 +56,7 @@ SCATTER = 0.03  # metres by which they stray from there
 TILE, COLUMNS, FRAMES = (310, 350), 5, 10
 VIEW = unit(np.array([-0.62, -0.78, 0.16]))  # towards the camera, which is ahead of the character and to its right
 HALF_WIDTH, HEADROOM = 0.3, 0.04  # metres that it takes in beside and above the character
+HELD_OUT = 0.85  # metres that it takes in ahead of one who passes something
 BACKDROP = (0.2, 0.23, 0.28)
 
 
@@ -128,6 +129,7 @@ def _strip(scene: bpy.types.Scene, script: Script, table: float, frames: range) 
     scene.world.color = BACKDROP
     stand, font, tiles = script.stand, ImageFont.load_default(FONT_SIZE), []
     body = [(x, stand.place[1], z) for x in (-HALF_WIDTH, HALF_WIDTH) for z in (table, stand.actor.height + HEADROOM)]
+    body += [(0, stand.place[1] - HELD_OUT, table)] if script.action == "pass" else []
     aim_from(scene, VIEW, np.array([*body, *((*prop.place, table) for prop in script.props)]), TILE)
     for frame in np.linspace(frames[0], frames[-1], FRAMES).round().astype(int).tolist():
         scene.frame_set(frame)

@@ -125,3 +125,22 @@ def test_it_says_where_reference_grasps_come_from(scene):
     stage = grasp_job.prepare(bpy.context, GraspRequest()).request.stage
     assert stage.performer.position == pytest.approx([0, EASY_REACH, 0], abs=1e-5)
     assert not (*stage.objects, *stage.background)
+
+
+def test_it_is_one_undo_step(scene):
+    box(select=True)
+    bpy.ops.ed.undo_push()
+    before = snapshot()
+    bpy.ops.handful.add_performer("EXEC_DEFAULT", True)
+    bpy.ops.ed.undo()
+    assert (snapshot(), bpy.context.scene.handful_character.armature) == (before, None)
+
+
+def test_it_takes_over_from_floating_hands(scene):
+    prop = box("Tin", size=(0.05, 0.05, 0.1), select=True)
+    bpy.ops.handful.animate(prompt="pick it up")
+    assert takes()[-1].character is None
+    choose(prop)
+    figure = add_performer()
+    bpy.ops.handful.another_take()
+    assert (takes()[-1].character, takes()[-1].faults) == (figure, [])
