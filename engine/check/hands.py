@@ -82,8 +82,9 @@ class HandFrames:
     def _slips(self) -> Iterator[Reading]:
         for holding in (holding for holding in self.motion.holdings if holding.hand == self.hand):
             for run in runs(holding.during(self.motion.times) & self.motion.steady[self.hand]):
-                places = self.on(holding.prop).spheres[run][:-1]  # the last frame may already be the next segment's
-                drift = length(places - places[:1]).max(initial=0)
+                on_prop = self.on(holding.prop)
+                places = on_prop.spheres[run][:-1]  # the last frame may already be the next segment's
+                drift = (length(places - places[:1]) * on_prop.in_touch[run].any(axis=0)).max(initial=0)
                 yield Reading("slip_mm", 1e3 * drift, called(holding.prop, self.several_props))
 
     def _collisions(self) -> Iterator[Reading]:
@@ -152,8 +153,15 @@ class _OnProp:
         self._contacts: dict[int, Contacts] = {}
 
     @cached_property
+    def in_touch(self) -> Array:
+        """(T, N) flags: whether each of the hand's spheres is near enough to the prop for its skin to touch it."""
+        outside = length(self.spheres - np.clip(self.spheres, *self.shape.bounds))
+        return np.maximum(self.shape.field(self.spheres)[0], outside) - self.body.bulk.radii < OUT_OF_TOUCH
+
+    @cached_property
     def changes(self) -> tuple[Array, Array]:
-        return changes(self.spheres[:, ::2], SAME_PLACE)
+        """As `changes` gives them, for the part of the hand that is on the prop. Idle fingers move as they like."""
+        return changes(self.spheres * self.in_touch[..., None], SAME_PLACE)
 
     def depth(self) -> float:
         gaps = length(self.spheres - np.clip(self.spheres, *self.shape.bounds)) - self.body.bulk.radii
@@ -165,7 +173,7 @@ class _OnProp:
     def contacts(self, frame: int) -> Contacts:
         frame = self.changes[0][self.changes[1][frame]]
         if frame not in self._contacts:
-            apart = (self.shape.field(self.spheres[frame])[0] - self.body.bulk.radii).min() > OUT_OF_TOUCH
+            apart = not self.in_touch[frame].any()
             vertices = None if apart else skin(self.body.model, self.to_local[frame] @ self.transforms[frame])
             self._contacts[frame] = (
                 NO_CONTACTS if vertices is None else skin_contacts(self.shape, self.body.model, vertices)

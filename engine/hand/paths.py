@@ -35,6 +35,15 @@ def distance_along(path: HandPath) -> float:
     return float(length(np.diff(path(np.linspace(0, 1, 16)).position, axis=0)).sum())
 
 
+def evenly(points: Array) -> tuple[Array, Array]:
+    """Return the (K,) share of a polyline's length at each of its (K, 3) points, and K even shares from 0 to 1.
+
+    Interpolating from the first to the second gives the parameter at which a curve has come a share of its way.
+    """
+    gone = np.r_[0, np.cumsum(length(np.diff(points, axis=0)) + 1e-9)]
+    return gone / gone[-1], np.linspace(0, 1, len(points))
+
+
 def turned(start: Array, end: Array, shares: Array) -> Array:
     """Return (T, 3, 3) rotations at (T,) shares of the shortest way between two."""
     vector = Rotation.from_matrix(end @ start.T).as_rotvec()

@@ -10,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from ..arrays import UP, Array, Distance, length, rigid, transform
+from ..arrays import UP, Array, Distance, length, transform
 from ..clip import Beat, BeatKind
 from ..errors import DeadEnd
 from ..grasp.depth import DEEPEST_IN_MOTION
@@ -25,7 +25,8 @@ from ..hand.skeleton import SIDES, Side, other_side
 from ..maths.easing import arrive, ease
 from ..plan.workspace import Workspace
 from ..scene.world import Spheres, World
-from .durations import TIMING
+from .closing import closing_path, tightened
+from .durations import TIMING, deviation, heaviness
 from .places import waiting_posture
 from .reach import reach_path, repaired, rerouted, retraced
 from .timeline import LinkPath, Segment, SegmentKind, Span, Timeline
@@ -51,11 +52,8 @@ HOVER_OUTWARD = 0.05  # metres from there towards the hand's own side
 HOVER_TURN = 0.6  # the share of the turn from the grasp to rest
 HOVER_ROOM = 0.012  # metres that it needs round it, or else it goes all the way to rest
 
-# The drift of a prop that is held still.
-DRIFT_SPEED = 0.0012  # metres for each second of waiting, as a standard deviation
-LONGEST_DRIFT = 1.5  # seconds of waiting after which it grows no more
-DRIFT_PERIOD = 1.3  # seconds, roughly, of the quicker of its two waves
-AIRBORNE_HEIGHT = 0.02  # metres above the table under which a prop does not drift
+HASTE = 0.11  # the most by which a release is ahead of its way in played backwards, as a share of its time
+TIGHTENS_FROM = 0.2  # the heaviness from which a grasp is tightened
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +62,14 @@ class Approach:
 
     side: Side
     grasp: Grasp
-    path: HandPath  # in the prop's space
+    path: HandPath  # in the prop's space. It ends at the first touch, from which the hand closes into the grasp
     seconds: float | None = None  # None: as long as its length needs
     draft: Posture | None = None  # the frames that the path was made from, if it was sampled
+
+
+def _way_out(way_in: HandPath) -> HandPath:
+    """Return a way in played backwards, but like any move quicker to speed up than to slow down."""
+    return lambda time: way_in(1 - time - HASTE * np.sin(np.pi * time))
 
 
 class MotionBuilder:
@@ -81,6 +84,12 @@ class MotionBuilder:
         self.timeline = Timeline(workspace.start, rests=[workspace.home])
         self.time = 0.0
         self.pace = 1.0
+        # With the prop's size in them, or else one seed would give every prop the same pace.
+        own = np.random.default_rng(
+            [rng.spawn(1)[0].integers(2**32), round(1e3 * length(workspace.prop.extents).item())]
+        )
+        self.tempo = float(np.exp(deviation(own, TIMING.take_spread)))  # the pace that this take has throughout
+        self.life_seed: int | None = int(own.integers(2**32))  # of drift and breathing; None leaves them out
         self.step = 0  # the number of the prompt's step, for the beats
         self.pose = workspace.start  # of the prop, once every move so far has ended
         self.rest = workspace.home  # its pose when it last rested
@@ -96,6 +105,7 @@ class MotionBuilder:
         self._free: dict[Side, Posture] = {}  # in the world
         self._idle: list[Side] = []  # hands that earlier activities move, and this one has had no use for yet
         self._ways_in: dict[Side, HandPath] = {}
+        self._closings: dict[Side, Segment[HandPath]] = {}  # the last by which each hand settled into a grasp
         self._free_at: dict[Side, float] = {}
         self._overlap = 0.0  # how long before the present the next move may begin
         self._not_before = 0.0
@@ -111,7 +121,22 @@ class MotionBuilder:
 
     def lasting(self, seconds: float) -> float:
         """Return a move's length at the present pace, never twice the same."""
-        return seconds / self.pace * self.rng.uniform(TIMING.shortest, TIMING.longest)
+        return seconds / (self.pace * self.tempo) * float(np.exp(deviation(self.rng, TIMING.move_spread)))
+
+    @property
+    def heaviness(self) -> float:
+        """How much the prop's weight shows in the hands that have it, from about 0 to 1."""
+        prop = self.workspace.handled
+        return heaviness(prop.mass(self.workspace.scale), len(self.grasps), prop.weight is not None)
+
+    def carry_seconds(self, usual: float, metres: float, lands: bool) -> float:
+        """Return the length of a carry, from a waypoint's seconds and the mean travel of the prop's points."""
+        return self.lasting(TIMING.carry_seconds(usual, metres, self.heaviness, lands))
+
+    def peak_at(self, lands: bool) -> float:
+        """Return the share of a carry's time at which it is fastest, never twice the same."""
+        usual = TIMING.landing_peak if lands else TIMING.carry_peak
+        return usual + TIMING.heavy_peak * self.heaviness + deviation(self.rng, TIMING.peak_spread)
 
     @contextmanager
     def at_pace(self, pace: float) -> Iterator[None]:
@@ -270,14 +295,24 @@ class MotionBuilder:
         far = self.free_posture(side).moved(np.linalg.inv(surroundings.prop_pose))
         for grasp in islice(grasps, TRIED_GRASPS):
             self.work["reach"] += 1
+            grasp = self.under_load(side, grasp, surroundings)
             if path := reach_path(self.workspace.prop, self.bodies[side], surroundings, grasp, far, self.rng):
                 return Approach(side, grasp, path)
         return None
 
+    def under_load(self, side: Side, grasp: Grasp, surroundings: Surroundings) -> Grasp:
+        """Return a grasp as tight as the prop's weight makes it. One that the user has posed stays as it is."""
+        if self.heaviness < TIGHTENS_FROM or side in self.given:
+            return grasp
+        return tightened(self.workspace.prop, self.bodies[side], surroundings, grasp, self.heaviness)
+
     def _add(self, side: Side, segment: Segment[HandPath]) -> None:
         if side not in self.timeline.hand_segments:
             self.begin(side, self.free_posture(side))
-        self.timeline.hand_segments[side].append(segment)
+        segments = self.timeline.hand_segments[side]
+        if (last := segments[-1]) is self._closings.get(side):  # the grip settles sooner, if it has to
+            segments[-1] = replace(last, seconds=float(np.clip(segment.start - last.start, 1e-6, last.seconds)))
+        segments.append(segment)
         self._idle = [other for other in self._idle if other != side]
         self._free_at[side] = segment.start + segment.seconds
 
@@ -299,26 +334,25 @@ class MotionBuilder:
         self.time, self.pose, self._overlap = time, pose, 0.0
 
     def reach_seconds(self, approach: Approach) -> float:
-        return approach.seconds or self.lasting(TIMING.reach + TIMING.reach_per_metre * distance_along(approach.path))
+        return approach.seconds or self.lasting(TIMING.reach_seconds(distance_along(approach.path)))
 
     def take(self, *approaches: Approach) -> None:
-        """Reach and close. Two hands go together, one a moment behind."""
-        pose, now, ends = self.pose, self.time - self._overlap, []
+        """Reach, and close while the prop begins to move. Two hands go together, one a moment behind."""
+        pose, now, ends, usual = self.pose, self.time - self._overlap, [], self.reach_seconds(approaches[0])
         for number, approach in enumerate(approaches):
-            side, seconds = approach.side, self.reach_seconds(approach)
+            side, seconds = approach.side, approach.seconds or usual
             start = max(now, self._free_at.get(side, 0.0), FIRST_MOMENT, self._not_before - seconds) + LAG * number
             self._add(side, Segment("free", start, seconds, placed(approach.path, pose)))
-            self._add(side, Segment("held", start + seconds, TIMING.hold, still(approach.grasp.posture)))
+            path = closing_path(approach.path(np.ones(1)), approach.grasp.posture)
+            self._add(side, closing := Segment("touching", start + seconds, TIMING.closing, path))
+            self._closings[side] = closing
             self.beat("reach", side, start)
             self._hold(side, approach.grasp, start + seconds)
             self.beat("contact", side, start + seconds)
             self._ways_in[side] = approach.path
             ends.append(start + seconds)
-        # The grip firms up before anything moves, for longer on a heavy prop.
-        self.time, self._overlap = (
-            max(ends) + TIMING.firm_up + TIMING.firm_up_per_kilogram * self.workspace.prop.mass,
-            0.0,
-        )
+        # A heavy prop stays down until the grip has firmed up.
+        self.time, self._overlap = max(ends) + TIMING.firm_up + TIMING.heavy_firm_up * max(self.heaviness, 0), 0.0
 
     def release(self, *sides: Side, briefly: bool = False) -> None:
         """Open and withdraw: to rest, or `briefly` only far enough to take hold again."""
@@ -349,18 +383,33 @@ class MotionBuilder:
             path = path or (way_in and repaired(prop, body, surroundings, rerouted(way_in, far)))
             if path is None:
                 raise DeadEnd("the hand cannot get free of the prop")
-            seconds = self.lasting(
-                (TIMING.brief_release if briefly else TIMING.release) + TIMING.release_per_metre * distance_along(path)
-            )
-            ways.append(Approach(side, grasp, path, seconds))
+            ways.append(Approach(side, grasp, path, self.release_seconds(path, briefly)))
         return ways
 
-    def withdraw(self, *ways: Approach, briefly: bool, after: float = TIMING.release_delay) -> None:
-        """Hands leave their grasps, along ways in that are played backwards."""
-        start, longest = self.time + after, 0.0
+    def release_seconds(self, path: HandPath, briefly: bool) -> float:
+        return self.lasting(TIMING.release_seconds(distance_along(path), briefly))
+
+    def _settled_at(self, side: Side) -> float:
+        """Return the earliest time at which a hand on the prop can begin to relax."""
+        last = self.timeline.hand_segments[side][-1]
+        if last.kind == "held" and not last.start:
+            return 0.0
+        return last.start + (TIMING.least_closing if last is self._closings.get(side) else last.seconds)
+
+    def withdraw(self, *ways: Approach, briefly: bool, at: float | None = None) -> None:
+        """Hands relax as the prop comes to rest, and leave it along ways in that are played backwards.
+
+        They let go as soon as they can, or `at` a given time.
+        """
+        settled, longest = max(self._settled_at(way.side) for way in ways), 0.0
+        delay = TIMING.release_delay + TIMING.heavy_release_delay * max(self.heaviness, 0)
+        start = max(self.time + delay, settled + TIMING.least_loosening) if at is None else at
         for way in ways:
             assert way.seconds
-            self._add(way.side, Segment("free", start, way.seconds, placed(backwards(way.path), self.pose)))
+            if (seconds := min(TIMING.loosening, start - settled)) > 0:
+                loosening = backwards(closing_path(way.path(np.ones(1)), way.grasp.posture))
+                self._add(way.side, Segment("touching", start - seconds, seconds, loosening))
+            self._add(way.side, Segment("free", start, way.seconds, placed(_way_out(way.path), self.pose)))
             self._end_span(way.side, start)
             self._free[way.side], longest = way.path(np.zeros(1)).moved(self.pose), max(longest, way.seconds)
             del self.grasps[way.side]
@@ -418,17 +467,13 @@ class MotionBuilder:
                 transform(target, self.workspace.prop.outline) - transform(self.pose, self.workspace.prop.outline)
             ).mean()
         )
-        seconds = self.lasting(
-            seconds
-            * (TIMING.short_carry + TIMING.carry_per_metre * travel)
-            * (TIMING.light_carry + TIMING.carry_per_kilogram * self.workspace.prop.mass)
-        )
+        seconds = self.carry_seconds(seconds, travel, lands)
         early = min(self._overlap, TIMING.carry_early * seconds)
         times = self.time - early + seconds * np.linspace(0, 1, JUDGED_POSES)
         before, turn = self.timeline.poses(times), turns_to(self.workspace, self.grasps, self.pose, target[None])[0][0]
-        way = easiest_turning(
-            self.workspace, self.grasps, Glide(self.pose, target, pivot, turn, leaves=leaves, lands=lands), before
-        )
+        way = Glide(self.pose, target, pivot, turn, leaves=leaves, lands=lands)
+        way = replace(way, peak_at=self.peak_at(lands), final_speed=TIMING.landing_speed * lands)
+        way = easiest_turning(self.workspace, self.grasps, way, before)
         move, slower = cleared(self.load(), way, before, times, self.rng)
         seconds *= slower
         start = self.move_prop(move, seconds, 0.0 if lands else TIMING.overlap * seconds, early)
@@ -457,24 +502,8 @@ class MotionBuilder:
         self._advance(seconds)
 
     def wait(self, seconds: float) -> None:
-        """Hold the prop for a while.
-
-        No one holds a thing quite still, so it drifts by a millimetre or two unless it is on the table.
-        """
-        drift = self.rng.normal(0, DRIFT_SPEED, (2, 3)) * min(seconds, LONGEST_DRIFT)
-        floor = self.workspace.table_height
-        airborne = (
-            floor is None or transform(self.pose, self.workspace.prop.outline)[:, 2].min() > floor + AIRBORNE_HEIGHT
-        )
-        cycles = np.array([1, max(2, round(seconds / DRIFT_PERIOD))])
-
-        def move(time: Array, poses: Array) -> Array:
-            return rigid(np.eye(3), np.sin(np.pi * time[:, None] * cycles) ** 2 @ drift) @ poses
-
-        if self.grasps and airborne and not self.resting and not self.workspace.barriers():
-            self.move_prop(move, seconds)
-        else:
-            self.hold_still(seconds)
+        """Keep the prop where it is for a while. `life.py` has it drift."""
+        self._advance(seconds)
 
     def slide(self, side: Side, path: HandPath, start: float, seconds: float, grasp: Grasp | None = None) -> None:
         """Move a hand over the prop that it holds, perhaps into another grasp."""

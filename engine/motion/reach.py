@@ -15,18 +15,21 @@ from ..grasp.depth import CLEARANCE
 from ..grasp.objective import FINGERWARD, PALMWARD, THUMBWARD
 from ..grasp.search import Grasp, polish_problem
 from ..grasp.surroundings import Surroundings
-from ..hand.joints import FINGER_OF, LOWER, UPPER, Posture, degrees, linkage_of, uniform_degrees
-from ..hand.paths import HandPath, difference, offset, smoothed, through, turned
+from ..hand.joints import LOWER, UPPER, Posture, degrees, linkage_of, uniform_degrees
+from ..hand.paths import HandPath, difference, evenly, offset, smoothed, through, turned
 from ..hand.probes import PADS, HandBody, forearm
 from ..hand.skinning import blend
-from ..maths.easing import arrive, ease
+from ..maths.easing import PEAK_AT, arrive, ease
 from ..scene.prop_shape import PropShape
 from ..solve.configuration import FREEDOMS
+from .closing import first_touch
+from .durations import TIMING, deviation
 from .path_check import is_sound
 
-WIDEST_AT = 0.64  # the share of the reach at which the fingers are most open
-ARRIVES_AT = 0.9  # the wrist; the fingers are still closing
-LANDS_AT = np.array([0.92, 0.945, 1.0, 0.97, 0.9])[FINGER_OF]  # thumb first, pinky last
+WIDEST_AT = 0.68  # the share of the reach at which the fingers are most open
+CAREFUL_ARRIVAL = 0.86  # the share at which the wrist stops, where the fingers have no room to close on the way
+CLOSING_SPEED = 0.4  # of the fingers' mean speed, with which they meet the prop
+CURVE_POINTS = np.linspace(0, 1, 49)  # at which the length of the wrist's path is measured
 DEEPEST = 0.0021
 # Frames are solved apart, so each keeps close to the smooth path, and closer in the last pass, which is not smoothed.
 ROUGH_STIFFNESS = PostureStiffness(position=220, rotation=25, fingers=1.2)
@@ -39,7 +42,8 @@ _OPENINGS = ((_OPEN, 0.0), (0.35 * _OPEN, 1.5), (1.9 * _OPEN, 0.5), (3.2 * _OPEN
 # Metres that the hand backs off; that its path arches more, swings the way that it backs off, and aside; and the cost.
 _DETOURS = np.array(
     [
-        (0.11, 0, 0, 0, 0),
+        (0.11, 0, 0, 0, 0.6),
+        (0.05, 0, 0, 0, 0),
         (0.2, 0, 0, 0, 1),
         (0.11, 0.12, 0, 0, 1.2),
         (0.2, 0.14, 0, 0, 2),
@@ -51,7 +55,10 @@ _DETOURS = np.array(
         (0.3, 0, 0.35, 0, 5),
     ]
 )
-ARC, ARC_NOISE = (0.1, 0.2), 0.03  # shares of a reach's span by which it arches, and strays
+# Shares of a reach's span by which its control point is raised, and strays. The path bows by 4/9 as much, and with
+# its way in by about as much as people's do: 0.12 of the span, with a standard deviation of 0.045.
+ARC, ARC_NOISE = 0.14, 0.07
+CARE_COST = 8.0  # millimetres of blockage that a stop before the fingers close is as bad as
 FIRST_TRIED, WAYS_IN, GOOD_ENOUGH = 5, 4, 0.7  # options in a first batch; ways in that get detours; millimetres of cost
 WRIST_RADII, REACH_FRAMES = (0.03, 0.036), 30
 FURTHEST_BEND, SHARPEST_BEND, BENT_UNTIL = 0.25, 1.0, 0.55  # of a known way's far end: metres, radians, and its share
@@ -61,7 +68,7 @@ MEMORY = 0.9  # the share of one step's correction that the next keeps
 THREAD_DEPTH, THREAD_JUMP = 0.002, 0.03  # metres, and squared radians between two steps, that count as one trouble
 BRUSHING = 6.0  # millimetres of blockage with which a known way is kept
 OPENS_FROM = 0.03  # the share of the reach at which the fingers begin to open
-TURNED_AT = 0.7  # the share of the reach at which the wrist has finished turning
+TURNED_AT = 0.8  # the share of the reach at which the wrist has finished turning
 ARC_AT = 0.3  # the share of the span at which the Bezier control point that arches the path stands
 MOST_EXTENSION = 0.2  # radians below zero to which a hinge may open
 # Weights in the directions in which a hand backs off.
@@ -80,16 +87,31 @@ _TRAVEL_ROOM = (0.014 * ease(_TRAVEL, 0.0, 0.2) * (1 - 0.6 * ease(_TRAVEL, 0.3, 
 _MARGIN = (CLEARANCE * ease(1 - _NODES, 0.03, 0.42) - 0.0009)[:, None]
 
 
-def _path(far: Posture, grasp: Posture, retreat: Array, arc: Array, opened: Array) -> HandPath:
+def wrist_progress(time: Array, peak_at: float, careful: bool) -> Array:
+    """Return the share of its way that a reaching wrist has come. Unless it is `careful`, it ends in motion."""
+    if careful:
+        return arrive(time / CAREFUL_ARRIVAL, peak_at=peak_at)
+    return arrive(time, peak_at=peak_at, final_speed=TIMING.contact_speed)
+
+
+def _bezier_weights(share: Array) -> Array:
+    """Return the (T, 4) weights of a cubic Bezier curve's control points."""
+    return np.stack([(1 - share) ** 3, 3 * share * (1 - share) ** 2, 3 * share**2 * (1 - share), share**3], axis=1)
+
+
+def _path(
+    far: Posture, grasp: Posture, retreat: Array, arc: Array, opened: Array, peak_at: float, careful: bool
+) -> HandPath:
     start, end = far.position[0], grasp.position[0]
     controls = np.array([start, start + ARC_AT * (end - start) + arc, end + retreat, end])
+    lengths = evenly(_bezier_weights(CURVE_POINTS) @ controls)
 
     def path(time: Array) -> Posture:
-        gone = arrive(time / ARRIVES_AT)[:, None]
-        weights = np.c_[(1 - gone) ** 3, 3 * gone * (1 - gone) ** 2, 3 * gone**2 * (1 - gone), gone**3]
+        position = _bezier_weights(np.interp(wrist_progress(time, peak_at, careful), *lengths)) @ controls
+        closed = arrive((time - WIDEST_AT) / (1 - WIDEST_AT), peak_at=0.5, final_speed=CLOSING_SPEED)
         angles = far.angles + (opened - far.angles) * ease(time, OPENS_FROM, WIDEST_AT)[:, None]
-        angles += (grasp.angles - opened) * ease(time[:, None], WIDEST_AT, LANDS_AT)
-        return Posture(turned(far.rotation[0], grasp.rotation[0], ease(time, 0, TURNED_AT)), weights @ controls, angles)
+        angles += (grasp.angles - opened) * closed[:, None]
+        return Posture(turned(far.rotation[0], grasp.rotation[0], ease(time, 0, TURNED_AT)), position, angles)
 
     return path
 
@@ -214,10 +236,11 @@ def _travel_blockage(prop: PropShape, body: HandBody, surroundings: Surroundings
 def reach_path(
     prop: PropShape, body: HandBody, surroundings: Surroundings, grasp: Grasp, far: Posture, rng: np.random.Generator
 ) -> HandPath | None:
-    """Return a path from `far` to the grasp, in the prop's space, or None if there is no way in."""
+    """Return a path from `far` to the grasp's first touch, in the prop's space, or None if there is no way in."""
+    grasp = replace(grasp, posture=first_touch(prop, body, surroundings, grasp, far))
     up, way = surroundings.up, (grasp.posture.position - far.position)[0]
-    arc = float(length(way)) * (up * rng.uniform(*ARC) + rng.normal(0, ARC_NOISE, 3))
-    aside = unit(np.cross(way, up))
+    arc = float(length(way)) * (up * ARC + [deviation(rng, ARC_NOISE) for _ in range(3)])
+    aside, peak_at = unit(np.cross(way, up)), PEAK_AT + deviation(rng, TIMING.peak_spread)
 
     def opened(change: Array) -> Array:
         return np.clip(grasp.posture.angles + grasp.grip.opening * change, np.maximum(LOWER, -MOST_EXTENSION), UPPER)
@@ -231,9 +254,10 @@ def reach_path(
         ]
     )
 
-    def path(number: int, detour: Array) -> HandPath:
+    def path(number: int, detour: Array, careful: bool = True) -> HandPath:
         (direction, angles), (out, over, around, beside, _) = ways[number], detour
-        return _path(far, grasp.posture, out * direction, arc + over * up + around * direction + beside * aside, angles)
+        bow = arc + over * up + around * direction + beside * aside
+        return _path(far, grasp.posture, out * direction, bow, angles, peak_at, careful)
 
     def near_blockage(numbers: Array) -> Array:
         return blockage(prop, body, surroundings, [path(n, _DETOURS[0]) for n in numbers], _CLOSING)
@@ -241,14 +265,17 @@ def reach_path(
     near, costs = _cheapest(priors, near_blockage, THREADED_WAYS)
     close_in, hooked = near[:WAYS_IN], costs[0] > HOOKED
     # The best ways in are then tried with wider detours, for whatever stands between the hand and the grasp.
-    choices = list(product(close_in, _DETOURS))
+    choices = list(product(close_in, _DETOURS, (False, True)))
 
     def whole_blockage(numbers: Array) -> Array:
         paths = [path(*choices[n]) for n in numbers]
         return blockage(prop, body, surroundings, paths, _CLOSING) + _travel_blockage(prop, body, surroundings, paths)
 
-    best, _ = _cheapest(np.array([priors[n] + detour[-1] for n, detour in choices]), whole_blockage, 2)
-    plain = (repaired(prop, body, surroundings, path(*choices[n])) for n in best if not hooked)
+    prices = np.array([priors[n] + detour[-1] + CARE_COST * careful for n, detour, careful in choices])
+    best, _ = _cheapest(prices, whole_blockage, 2)
+    # If the best of all cannot be repaired, the hand takes care.
+    tried = dict.fromkeys([(best[0], choices[best[0]][2]), *((n, True) for n in best)])
+    plain = (repaired(prop, body, surroundings, path(*choices[n][:2], careful)) for n, careful in tried if not hooked)
     return next(filter(None, plain), None) or _threaded(
         prop, body, surroundings, [path(n, choices[best[0]][1]) for n in near]
     )

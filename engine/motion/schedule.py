@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ from ..request import HandStart
 from ..scene.prop import Prop
 from ..scene.scene import HandId, Scene
 from ..scene.world import Spheres, World
+from .life import Life, life_of
 from .motion import Holding, Motion, TimedStep
 from .strip import Strip
 
@@ -29,6 +30,7 @@ class Schedule:
     scene: Scene
     starts: dict[HandId, HandStart]  # hands that an earlier clip left in the shot
     strips: tuple[Strip, ...] = ()
+    _lives: dict[tuple[int, int], Life] = field(default_factory=dict, init=False, repr=False)
 
     def then(self, strip: Strip) -> Schedule:
         return replace(self, strips=(*self.strips, strip))
@@ -241,6 +243,17 @@ class Schedule:
         return transform(self.poses(prop, times), prop.box.mean(axis=0)[None])[:, 0]
 
     def sample(self, times: Array) -> Motion:
+        """Return the motion that is seen at (T,) rising times: the planned one, with life in it."""
+        seed = self.strips[0].builder.life_seed if self.strips else None
+        if seed is None:
+            return self.planned(times)
+        span = int(times[0]), int(times[-1]) + 1  # whole seconds, so that the check and the clip share the work
+        if span not in self._lives:
+            self._lives[span] = life_of(self.scene, self.planned, *span, seed)
+        return self._lives[span].over(self.planned(times))
+
+    def planned(self, times: Array) -> Motion:
+        """Return the strips' own motion at (T,) rising times."""
         postures = {hand: self.postures(hand, times) for hand in self.hands}
         steady = {hand: np.zeros(len(times), bool) for hand in self.hands if self.strips_of(hand)}
         for hand, flags in steady.items():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -11,14 +12,15 @@ from scipy.spatial.transform import Rotation
 from ..arrays import UP, Array, length, rigid, transform
 from ..grasp.surroundings import distance_to_spheres
 from ..hand.skeleton import Side
-from ..maths.easing import arrive, ease
+from ..maths.easing import PEAK_AT, arrive, ease
 from ..plan.workspace import Workspace
 from ..scene.world import World
 
 ROOM = 0.008  # left between the prop and what it passes
 SKIN_GIVE = 0.002  # how far a face or a chest gives way
 JUDGED_POSES = 25  # of a path, evenly spaced in time
-BOW_UP, BOW_UP_BETWEEN_RESTS, BOW_OUT, BOW_ASIDE = 0.13, 0.04, 0.08, 0.025  # by metre of travel; the second in metres
+# By metre of travel, but the second in metres. People carry a cup to the lips straight, give or take BOW_NOISE.
+BOW_UP, BOW_UP_BETWEEN_RESTS, BOW_OUT, BOW_NOISE = 0.12, 0.04, 0.02, 0.035
 # Ways round an obstacle, in metres: bulges as (up, sideways, towards the performer), and heights above the higher end.
 BULGES = np.array(
     [
@@ -58,6 +60,8 @@ class Glide:
     turning: Callable[[Array], Array] | None = None  # the timing of the turn, where it must match another move's
     crest: float | None = None  # it first rises to this height above its higher end, and comes down last
     steepness: float = 0.0  # as in STEEPNESS
+    peak_at: float = PEAK_AT  # the share of the time at which it is fastest
+    final_speed: float = 0.0  # with which it lands, as a share of its mean speed
 
     @property
     def shift(self) -> Array:
@@ -69,12 +73,14 @@ class Glide:
             turn = Rotation.from_matrix(self.end[:3, :3] @ self.start[:3, :3].T).as_rotvec()
         overshoot = 0.0 if self.lands else min(MOST_OVERSHOOT, OVERSHOOT / (float(length(shift)) + 1e-6))
         first, last = LIFT_OFF * self.leaves, 1 - TOUCH_DOWN * self.lands
-        gone, height = arrive(time), shift[2] * arrive(time, overshoot)
+        progress = partial(arrive, peak_at=self.peak_at, final_speed=self.final_speed)
+        gone, height = progress(time), shift[2] * progress(time, overshoot)
         if self.crest is not None:
             up, down = self.crest + max(shift[2], 0), self.crest + max(-shift[2], 0)
             first, last = self.steepness * (up > 0), 1 - self.steepness * (down > 0)
-            height = up * ease(time, 0, TOP_AT if down else RISEN_AT) - down * ease(time, TOP_AT if up else SINKS_AT, 1)
-        across = arrive(np.clip((time - first) / (last - first), 0, 1), overshoot)
+            risen, sinks = TOP_AT if down else RISEN_AT, TOP_AT if up else SINKS_AT
+            height = up * arrive(time / risen) - down * progress((time - sinks) / (1 - sinks))
+        across = arrive((time - first) / (last - first), overshoot, self.peak_at)
         moved = np.c_[across * shift[0], across * shift[1], height] + (4 * gone * (1 - gone))[:, None] * self.bulge
         # The turn trails the travel a little, as a wrist trails its arm.
         turned = (
@@ -137,8 +143,9 @@ def cleared(load: Load, glide: Glide, before: Array, times: Array, rng: np.rando
     shift, forward = glide.shift, load.workspace.performer.forward
     sideways, shares = np.cross(UP, forward), np.linspace(0, 1, len(before))
     # Things swing about the elbow, so they bow upwards when they travel and outwards when they rise.
-    bow = (BOW_UP * length(shift[:2]) + BOW_UP_BETWEEN_RESTS * (glide.leaves and glide.lands)) * UP
-    bow += BOW_OUT * abs(shift[2]) * forward + length(shift) * rng.normal(0, BOW_ASIDE) * sideways
+    level = max(length(shift[:2]) - abs(shift[2]), 0)
+    bow = (BOW_UP * level + BOW_UP_BETWEEN_RESTS * (glide.leaves and glide.lands)) * UP
+    bow += BOW_OUT * abs(shift[2]) * forward + length(shift) * rng.normal(0, BOW_NOISE, 2) @ [sideways, forward]
     (obstacles, barriers), ends = load.worlds(times), np.array([0, -1])
     unavoidable = load.depths(np.array([before[0], glide.end]), obstacles.at(ends), barriers.at(ends))
     allowed = np.maximum(unavoidable[0] * (shares < NEAR_START), unavoidable[1] * (shares > NEAR_END)) + DEPTH_TOLERANCE

@@ -127,6 +127,6 @@ class GivenSource:
         ways = builder.ways_out(list(builder.grasps), briefly=time < BRIEF_RELEASE)
         seconds = min(time, ways[0].seconds or time)
         builder.withdraw(
-            *(_following(way, trajectory, moment, seconds, True) for way in ways), briefly=False, after=-1e-9
+            *(_following(way, trajectory, moment, seconds, True) for way in ways), briefly=False, at=moment - 1e-9
         )
         self._free_at = moment + seconds + 1e-6

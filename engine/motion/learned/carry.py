@@ -16,6 +16,7 @@ from .context import SegmentContext
 from .face import brought_to_face
 from .fidelity import ActionFidelity
 from .models import SampleBatch
+from .pacing import Clock, clock_of
 from .prop_path import SmoothedPath, prop_path
 from .segment import ACTS, CHECK_FPS
 
@@ -29,7 +30,9 @@ INTRUSION_SCALE = 0.004  # metres into an obstacle that cost 1
 AIRBORNE = 0.004  # metres above the table, from which the hands bear the prop
 LIFT_OFF = 0.001  # metres above the table at which a lift begins
 GRAVITY_SPACING = 0.25  # between the unit directions of gravity that a grasp is tested against
-OVERLAP = 0.2  # seconds by which the prop may start before the last segment ends
+OVERLAP = 0.2  # seconds before the prop stops at which the next segment may begin
+EARLIEST = 0.9  # seconds by which a segment may start before the last one ends, stillness included
+USUAL_SECONDS = 0.9  # as a waypoint's, for a move that has none
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,21 +120,33 @@ def carries(context: SegmentContext) -> list[Carry]:
     return [found[row] for row in np.argsort(costs) if np.isfinite(costs[row])]
 
 
-def perform(context: SegmentContext, carry: Carry) -> float:
-    """Add the prop's move to the builder, and return its start."""
-    builder, poses = context.builder, carry.path.at(carry.times)
+def _flows_on(context: SegmentContext) -> bool:
+    """Return whether the next segment may begin before this one ends, because its end is no pose to be seen."""
+    step, *following = context.task.steps
+    if context.kind.name not in ACTS:
+        return context.kind.name != "set down"
+    waypoints = ACTIONS[step.action].waypoints
+    passes = step.action == "lift" and any(ACTIONS[after.action].waypoints for after in following[:1])
+    return passes or any(waypoint.recovers for waypoint in waypoints[-1:])
+
+
+def perform(context: SegmentContext, carry: Carry) -> tuple[float, Clock]:
+    """Add the prop's move to the builder, and return its start and its timing."""
+    builder, poses, lands = context.builder, carry.path.at(carry.times), context.kind.name == "set down"
     outline, rested = transform(poses, builder.workspace.prop.outline), builder.resting
     context.cleanup.of_prop(carry.samples.prop(carry.row)[0], poses, builder.workspace.prop.centroid)
-    start = builder.move_prop(carry.path, carry.seconds, early=OVERLAP)
+    waypoints = ACTIONS[context.state.action].waypoints if context.kind.name in ACTS else ()
+    usual = waypoints[0].seconds if waypoints else USUAL_SECONDS
+    clock = clock_of(builder, carry.path, carry.seconds, usual, lands)
+    overlap = (clock.tail + OVERLAP) * _flows_on(context)
+    start = builder.move_prop(lambda time, poses: carry.path(clock(time), poses), clock.seconds, overlap, EARLIEST)
     lowest = outline[..., 2].min(axis=1)
     if rested and (lowest > lowest[0] + AIRBORNE).any():
-        builder.beat(
-            "lift", builder.lead, start + carry.seconds * carry.times[np.argmax(lowest > lowest[0] + LIFT_OFF)]
-        )
-    builder.beat("land" if context.kind.name == "set down" else "arrive", builder.lead, start + carry.seconds)
-    if context.kind.name == "set down" or (rested and lowest.max() < lowest[0] + LIFT_OFF):
+        builder.beat("lift", builder.lead, start + clock.time_of(carry.times[np.argmax(lowest > lowest[0] + LIFT_OFF)]))
+    builder.beat("land" if lands else "arrive", builder.lead, start + clock.seconds - clock.tail)
+    if lands or (rested and lowest.max() < lowest[0] + LIFT_OFF):
         builder.set_down()
-    return start
+    return start, clock
 
 
 def carry(context: SegmentContext) -> bool:

@@ -99,11 +99,11 @@ def work(context: SegmentContext) -> bool:
             break
     else:
         return False
-    pose, start = builder.pose, perform(context, carry)
+    pose, (start, clock) = builder.pose, perform(context, carry)
     for side, path in paths.items():
         context.cleanup.of_hand(carry.samples.hand(carry.row, side), path(carry.times))
         if side in context.state.holding:
-            builder.slide(side, path, start, carry.seconds)
+            builder.slide(side, clock.played(path), start, clock.seconds)
         else:
-            builder.free_move(side, start, carry.seconds, placed(path, pose))
+            builder.free_move(side, start, clock.seconds, placed(clock.played(path), pose))
     return True

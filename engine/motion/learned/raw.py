@@ -26,6 +26,7 @@ def _last_grasp(samples: SampleBatch, side: Side) -> Grasp:
 def raw(context: SegmentContext) -> bool:
     """Add the first sample to the builder, whatever is wrong with it."""
     builder, samples = context.builder, context.sample(1)
+    builder.life_seed = None
     seconds, pose, verb = context.seconds(samples, 0), builder.pose, context.kind.verb
     paths = {side: hand_spline(samples.hand(0, side)) for side in context.state.movers(context.kind)}
     grasps = {side: _last_grasp(samples, side) for side in paths if verb in ("reach", "regrip")}

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+from scipy.interpolate import PchipInterpolator
 
-from ...arrays import Array
+from ...arrays import Array, length
 from ...grasp.search import Grasp
 from ...grasp.surroundings import Surroundings, distance_to_spheres
 from ...hand.joints import Posture
+from ...hand.paths import HandPath, distance_along, evenly
 from ...hand.skeleton import Side, other_side
+from ...maths.easing import PEAK_AT
 from ..builder import HAND_GAP, Approach
-from ..reach import blockage, repaired
+from ..closing import first_touch
+from ..durations import TIMING, deviation
+from ..reach import blockage, repaired, wrist_progress
 from .context import SegmentContext
 from .grasps import grasps_among, objectives_of
 from .models import SampleBatch
@@ -23,48 +27,65 @@ from .segment import CHECK_FPS
 from .tracks import hand_path, hand_spline, pinned
 
 REACHES, RELEASES, SECOND_WAYS = 20, 6, 6  # samples in a batch
-GRASPS_TRIED, WAYS_TRIED = 3, 2  # of a batch, and paths that are repaired for each
-ARCHES, WORTH_LOWERING = np.array([0.06, 0.11]), 1.5  # metres to which a reach is lowered, if so many times as high
-ARCH_COST = 60.0  # millimetres of blockage that a metre of arch is as bad as
+GRASPS_TRIED, WAYS_TRIED = 3, 2  # of a batch, and first grasps of a pair
+BOWS = (0.4, 0.7, 1.0)  # shares of a sample's departure from the straight line that are tried
+STRAIGHT_ENOUGH = 1.07  # the length of people's reaches, over the straight line's
+DETOUR_COST = 60.0  # millimetres of blockage that a path is as bad as, for each straight line's length more than that
+CURVE_POINTS = np.linspace(0, 1, 49)  # at which the length of the wrist's path is measured
+FINGER_LAG, FINGERS_DONE = 1.15, 0.96  # the power of time by which fingers are delayed, and where their sample is cut
+
+
+def _paced(path: HandPath, bow: float, peak_at: float, careful: bool) -> HandPath:
+    """Return a sampled way in with a person's timing, and a share of its departure from the straight line."""
+    points = path(CURVE_POINTS).position
+    line = points[0] + evenly(points)[0][:, None] * (points[-1] - points[0])
+    points = line + bow * (points - line)
+    curve = PchipInterpolator(evenly(points)[0], points)
+
+    def paced(time: Array) -> Posture:
+        fingers = path(time if careful else FINGERS_DONE * time**FINGER_LAG)
+        return replace(fingers, position=curve(wrist_progress(time, peak_at, careful)))
+
+    return paced
+
+
+def _detour(path: HandPath) -> float:
+    """Return the length of the wrist's path over that of the straight line."""
+    return distance_along(path) / (float(length(np.diff(path(np.array([0.0, 1.0])).position, axis=0))[0]) + 1e-9)
 
 
 def _clearest_approach(
     context: SegmentContext, samples: SampleBatch, rows: list[int], side: Side, grasp: Grasp, surroundings: Surroundings
 ) -> Approach | None:
-    """Return the clearest of some samples' paths that can be repaired, or None. A release is reversed."""
-    prop, body, start = context.builder.workspace.prop, context.builder.bodies[side], context.state.hands[side]
-    leaves = context.kind.verb == "release"
-    drawn = {row: samples.hand(row, side)[:: -1 if leaves else 1] for row in rows}
-    ways = [(row, *lowered) for row in rows for lowered in _lowered(drawn[row], surroundings.up)]
-    paths = [
-        pinned(hand_path(postures, samples.seconds(row)), None if leaves else start, grasp.posture)
-        for row, postures, _ in ways
-    ]
-    costs = ARCH_COST * np.array([arch for *_, arch in ways])
-    if len(paths) > 1:
-        costs += blockage(prop, body, surroundings, paths)
-    for number in np.argsort(costs)[:WAYS_TRIED]:
-        row = ways[number][0]
-        seconds = context.seconds(samples, row)
-        if path := repaired(prop, body, surroundings, paths[number], round(CHECK_FPS * seconds)):
-            return Approach(side, grasp, path, seconds, drawn[row])
+    """Return the straightest and clearest of some samples' paths that can be repaired, or None.
+
+    A release is reversed.
+    """
+    builder, leaves = context.builder, context.kind.verb == "release"
+    prop, body = builder.workspace.prop, builder.bodies[side]
+    drawn = {row: hand_path(samples.hand(row, side)[:: -1 if leaves else 1], samples.seconds(row)) for row in rows}
+    start = None if leaves else context.state.hands[side]
+    touch = first_touch(prop, body, surroundings, grasp, start or drawn[rows[0]](np.zeros(1)))
+    ways, peak_at = list(product(rows, BOWS)), PEAK_AT + deviation(builder.rng, TIMING.peak_spread)
+    for careful in (False, True):
+        paths = [
+            pinned(_paced(pinned(drawn[row], start, touch), bow, peak_at, careful), None, touch) for row, bow in ways
+        ]
+        costs = DETOUR_COST * np.array([max(_detour(path) - STRAIGHT_ENOUGH, 0) for path in paths])
+        best = int(np.argmin(costs + blockage(prop, body, surroundings, paths)))
+        frames = round(CHECK_FPS * samples.seconds(row := ways[best][0]))
+        if path := repaired(prop, body, surroundings, paths[best], frames):
+            seconds = builder.release_seconds(path, context.kind.name == "loosen") if leaves else None
+            draft = _paced(drawn[row], 1.0, peak_at, careful)(np.linspace(0, 1, context.kind.frames))
+            return Approach(side, grasp, path, seconds, draft)
     return None
-
-
-def _lowered(postures: Posture, up: Array) -> Iterator[tuple[Posture, float]]:
-    """Yield a path, and lower ones if it arches high, each with the metres that it rises above its higher end."""
-    heights = postures.position @ up
-    above = np.maximum(heights - heights[[0, -1]].max(), 0)
-    yield postures, above.max()
-    for arch in ARCHES[above.max() > ARCHES * WORTH_LOWERING]:
-        drop = gaussian_filter1d(above, 1.0) * (1 - arch / above.max())
-        yield replace(postures, position=postures.position - (drop * (above > 0))[:, None] * up), arch
 
 
 def _approach(
     context: SegmentContext, samples: SampleBatch, row: int, side: Side, grasp: Grasp, surroundings: Surroundings
 ) -> Approach | None:
     """Return an approach by the sample's own path, or else by new samples that are conditioned on the grasp."""
+    grasp = context.builder.under_load(side, grasp, surroundings)
     if approach := _clearest_approach(context, samples, [row], side, grasp, surroundings):
         return approach
     end, columns = samples.values[row, -1].copy(), context.view.columns(side)
@@ -113,7 +134,6 @@ def _together(
             if lead := _approach(
                 context, samples, row, side, first, builder.beside(surroundings, other, second.posture)
             ):
-                helper = replace(helper, seconds=lead.seconds)
                 yield (lead, ends[side].snapped[row : row + 1]), (helper, ends[other].snapped[mate : mate + 1])
             break
 

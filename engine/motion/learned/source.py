@@ -33,6 +33,7 @@ UNLIKELY, LONG_SHOT = 0.1, 0.015  # a segment with lower odds is not tried; the 
 LIKELY = 0.4  # the least odds at which a second hand joins an action that needs only one
 GRABBED = 0.4  # seconds that a grab lasts when the hand already holds the prop
 MOST_TURNS = 2  # times that the prop is set down in one step
+ONLY_RAISED = ("lift", "hold")  # nobody turns a thing round on the table just to pick it up
 FINAL_GRASPS = ("reach", "reach both", "regrip")
 
 Player = Callable[[SegmentContext], bool]  # adds a segment to the builder, or leaves it as it was and returns False
@@ -102,6 +103,8 @@ class LearnedSource:
         if name == "regrip" and not ACTIONS[state.action].waypoints:
             return False
         if name == "set down" and history.count(name) == MOST_TURNS:
+            return False
+        if name == "set down" and state.action in ONLY_RAISED and len(state.holding) < 2 and self.hand != "both":
             return False
         needless = kind.verb == "reach" and kind.moving[1] and self.hand in SIDES and not self._needs_two(state)
         return state.allows(kind) and not needless and not self.builder.occupied & set(state.movers(kind))
