@@ -92,7 +92,8 @@ def take_grasp(context: bpy.types.Context, take: Take, obj: bpy.types.Object) ->
             for h in holds
             if gone(max(h.first, main.first), min(h.last, main.last)) >= SHARING * gone(main.first, main.last)
         ]
-        frame = max(hold.first for hold in shared)
+        # In the middle of its hold a grip has settled, and has not begun to relax.
+        frame = (max(hold.first for hold in shared) + min(hold.last for hold in shared)) // 2
         go_to_frame(scene, frame)
         back = rescaled(matrices[0] @ np.linalg.inv(matrices[frame - take.start]), metres_per_unit(scene))
         return tuple(carried(hand, back) for hand in read_grasp(scene, [rigs[hold.side] for hold in shared]))

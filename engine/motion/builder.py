@@ -25,7 +25,7 @@ from ..hand.skeleton import SIDES, Side, other_side
 from ..maths.easing import arrive, ease
 from ..plan.workspace import Workspace
 from ..scene.world import Spheres, World
-from .closing import closing_path, tightened
+from .closing import closing_path, still_closing, tightened
 from .durations import TIMING, deviation, heaviness
 from .places import waiting_posture
 from .reach import reach_path, repaired, rerouted, retraced
@@ -69,7 +69,7 @@ class Approach:
 
 def _way_out(way_in: HandPath) -> HandPath:
     """Return a way in played backwards, but like any move quicker to speed up than to slow down."""
-    return lambda time: way_in(1 - time - HASTE * np.sin(np.pi * time))
+    return lambda time: way_in(np.clip(1 - time - HASTE * np.sin(np.pi * time), 0, 1))
 
 
 class MotionBuilder:
@@ -310,8 +310,8 @@ class MotionBuilder:
         if side not in self.timeline.hand_segments:
             self.begin(side, self.free_posture(side))
         segments = self.timeline.hand_segments[side]
-        if (last := segments[-1]) is self._closings.get(side):  # the grip settles sooner, if it has to
-            segments[-1] = replace(last, seconds=float(np.clip(segment.start - last.start, 1e-6, last.seconds)))
+        if (last := segments[-1]) is self._closings.get(side):
+            segment = still_closing(last, segment)
         segments.append(segment)
         self._idle = [other for other in self._idle if other != side]
         self._free_at[side] = segment.start + segment.seconds
@@ -392,9 +392,8 @@ class MotionBuilder:
     def _settled_at(self, side: Side) -> float:
         """Return the earliest time at which a hand on the prop can begin to relax."""
         last = self.timeline.hand_segments[side][-1]
-        if last.kind == "held" and not last.start:
-            return 0.0
-        return last.start + (TIMING.least_closing if last is self._closings.get(side) else last.seconds)
+        is_under_way = last.kind == "touching" and last is not self._closings.get(side)
+        return last.start + last.seconds * is_under_way
 
     def withdraw(self, *ways: Approach, briefly: bool, at: float | None = None) -> None:
         """Hands relax as the prop comes to rest, and leave it along ways in that are played backwards.
@@ -403,7 +402,8 @@ class MotionBuilder:
         """
         settled, longest = max(self._settled_at(way.side) for way in ways), 0.0
         delay = TIMING.release_delay + TIMING.heavy_release_delay * max(self.heaviness, 0)
-        start = max(self.time + delay, settled + TIMING.least_loosening) if at is None else at
+        takers = [closing.start + TIMING.taking_over for side, closing in self._closings.items() if side in self.grasps]
+        start = max(self.time + delay, settled + TIMING.least_loosening, *takers) if at is None else at
         for way in ways:
             assert way.seconds
             if (seconds := min(TIMING.loosening, start - settled)) > 0:
@@ -504,6 +504,14 @@ class MotionBuilder:
     def wait(self, seconds: float) -> None:
         """Keep the prop where it is for a while. `life.py` has it drift."""
         self._advance(seconds)
+
+    def finish(self) -> None:
+        """End the timeline, with every grip settled."""
+        for side, closing in self._closings.items():
+            if (segments := self.timeline.hand_segments[side])[-1] is closing:
+                self.time = max(self.time, closing.start + TIMING.least_closing)
+                segments[-1] = replace(closing, seconds=min(closing.seconds, self.time - closing.start))
+        self.timeline.seconds = self.time
 
     def slide(self, side: Side, path: HandPath, start: float, seconds: float, grasp: Grasp | None = None) -> None:
         """Move a hand over the prop that it holds, perhaps into another grasp."""

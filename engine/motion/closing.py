@@ -22,6 +22,7 @@ from ..hand.skeleton import BONES, FINGERS
 from ..hand.skinning import blend, bone_ends, skin
 from ..scene.prop_shape import PropShape
 from ..solve.target_tasks import PointTask
+from .timeline import Segment
 
 CURL = uniform_degrees((0, 0.8, 1, 0.7), (0, 0.3, 0, 0.7, 1))  # how the hinges share one degree of a digit's bend
 PAD_BONES = np.array([BONES.index(bone) for bone, _, _ in PADS.values()])
@@ -58,6 +59,19 @@ def closing_path(first: Posture, grasp: Posture) -> HandPath:
     """Return the path from a first touch into its grasp, which starts in motion and ends at rest."""
     change = difference(first, grasp)
     return lambda time: offset(grasp[np.zeros(len(time), int)], (1 - time[:, None]) ** CLOSING.power * change)
+
+
+def still_closing(closing: Segment[HandPath], segment: Segment[HandPath]) -> Segment[HandPath]:
+    """Return the segment that follows a closing, with what is left of the closing done on the way."""
+    done = float(closing.shares(np.asarray(segment.start)))
+    if done == 1:
+        return segment
+    grasp, rate = closing.path(np.ones(1)), max(segment.seconds / closing.seconds, 1 - done)
+
+    def path(time: Array) -> Posture:
+        return offset(segment.path(time), difference(closing.path(np.minimum(done + rate * time, 1)), grasp))
+
+    return replace(segment, path=path)
 
 
 def _touching_pads(prop: PropShape, body: HandBody, posture: Posture) -> Array:

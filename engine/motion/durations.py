@@ -40,7 +40,8 @@ class TimingSettings:
     contact_speed: float = 0.28  # of a reach's mean speed, with which the wrist gets to the prop
     landing_speed: float = 0.1  # of a carry's mean speed, with which the prop gets to its support
     closing: float = 0.75  # seconds from the first touch until the grip has settled
-    least_closing: float = 0.25  # seconds to which a release may cut that short
+    least_closing: float = 0.4  # seconds to which the end of an activity may cut that short
+    taking_over: float = 0.25  # seconds for which a hand keeps hold after another has come to take the prop
     loosening: float = 0.3  # seconds before a release in which the grip relaxes
     least_loosening: float = 0.12  # seconds
     firm_up: float = 0.02  # seconds from the first touch to the prop's first move

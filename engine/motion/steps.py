@@ -24,4 +24,4 @@ def perform_steps(
         builder.timeline.steps.append((step, start, builder.time))
         if ACTIONS[step.action].ending == "hand over":
             hand = builder.lead
-    builder.timeline.seconds = builder.time
+    builder.finish()

@@ -70,7 +70,7 @@ def test_the_reach_has_a_bell_shaped_speed_and_opens_widest_past_half_way():
     tips = bone_ends(hand.model, hand.transforms())[:contact, :, 1]
     aperture = np.linalg.norm(tips[:, 15] - tips[:, 6], axis=1)
     assert 0.25 < speed.argmax() / contact < 0.6
-    assert max(speed[0], speed[-1]) < 0.1 * speed.max()
+    assert speed[0] < 0.1 * speed.max() and 0.03 * speed.max() < speed[-1] < 0.25 * speed.max()
     assert 0.55 < aperture.argmax() / contact < 0.8
 
 

@@ -13,7 +13,6 @@ from ...grasp.search import Grasp
 from ...grasp.surroundings import OPEN_AIR
 from ...hand.joints import Posture
 from ...hand.paths import HandPath, difference, offset
-from ..durations import TIMING
 from ..regrip import Route, progress, slide_along
 from ..scripted.grip_change import near
 from .carry import carry_of, perform
@@ -74,6 +73,6 @@ def regrip(context: SegmentContext) -> bool:
     carry, unsettled = carry_of(context, samples, row), replace(grasp, posture=ends.snapped[row : row + 1])
     context.cleanup.of_hand(_route(sampled[number], old, unsettled)(progress(_TIMES)), path(_TIMES))
     start, clock = perform(context, carry)
-    after = max(clock.time_of(begins), TIMING.least_closing)
+    after = clock.time_of(begins)
     builder.slide(side, path, start + after, max(clock.seconds - after, (1 - begins) * carry.seconds), grasp)
     return True

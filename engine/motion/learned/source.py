@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from ...language.plan import Step
 from ...plan.actions import ACTIONS
 from ...request import HandChoice
 from ..builder import MotionBuilder
+from ..gathering import gathering
 from ..grasp_task import GraspTask
 from .carry import carry
 from .cleanup import Cleanup
@@ -61,7 +63,9 @@ class LearnedSource:
         if steps[0].action == "put_down" and not self.builder.grasps:
             lift = replace(steps[0], action="lift", target=None)
             self._step(GraspTask.starting(self.builder, (lift, *steps), hand))
-        self._step(GraspTask.starting(self.builder, (*steps, *later), hand))
+        task = GraspTask.starting(self.builder, (*steps, *later), hand)
+        with gathering(task) if self.play is cleaned and self.models.synthetic else nullcontext():
+            self._step(task)
 
     def _state(self, lead: Side, action: str, history: tuple[str, ...]) -> State:
         """Return the builder's present state, as the model sees it."""
