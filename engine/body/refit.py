@@ -19,6 +19,7 @@ from ..maths.jitter import roughness
 from ..scene.surface import Surface
 from ..solve.configuration import FREEDOMS
 from .choices import smoothed, telling_frames
+from .grip_motion import moving_grip
 from .hand import FINGERTIPS, Hand
 from .hand_core import COARSE, buried_depth
 from .regrasp import ROUGH_ROOM, around_hand, fine_problem, match_pads, regrasp
@@ -65,10 +66,11 @@ def adapted(hand: Hand, source: Source, scenery: Scenery, fps: float) -> Posture
     earlier: tuple[Array, Array, int] | None = None
     for grip in source.grips:
         thing, first = scenery.things[grip.thing], np.array([grip.frames.start])
-        places = thing.local(first, source.points[first])
+        settled = np.array([grip.settled])
+        places = thing.local(settled, source.points[settled])
         alike = earlier is not None and length(places - earlier[0]).max() < SAME_GRIP
-        guess = _changed(postures[first], earlier[1]) if earlier and alike else None
-        held = regrasp(hand, source, scenery, grip, guess)
+        guess = _changed(postures[settled], earlier[1]) if earlier and alike else None
+        held = moving_grip(hand, source, scenery, grip, regrasp(hand, source, scenery, grip, guess))
         changes[grip.frames] = _change(held, postures[grip.frames])
         if earlier is None:
             changes[: first[0]] = changes[first]

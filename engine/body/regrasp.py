@@ -79,18 +79,18 @@ def fine_problem(body: HandBody, scenery: Scenery, frames: Array, postures: Post
 
 
 def regrasp(hand: Hand, source: Source, scenery: Scenery, grip: HeldGrasp, guess: Posture | None) -> Posture:
-    """Return the (T,) postures of a grip's frames. They stay near a `guess` of the first if that gives a sound grip.
+    """Return the posture of a grip once it has settled. It stays near a `guess` if that gives a sound grip.
 
     If the hand would meet something on the prop's way, it is fitted once more, clear of that too.
     """
     thing = scenery.things[grip.thing]
-    carried = thing.poses[grip.frames] @ thing.inverses[grip.frames.start]
+    carried = thing.poses[grip.frames] @ thing.inverses[grip.settled]
     held = _solved(hand, source, scenery, grip, guess, np.zeros(0, int), ROUNDS)
     frames, sunk, _ = struck(hand.centres(held.moved(carried)), hand.body.bulk.radii, scenery, grip, STRUCK_STRIDE)
     peaks = sorted((run.start + int(sunk[run].argmax()) for run in runs(sunk > GRAZES)), key=lambda row: -sunk[row])
     if peaks:
         held = _solved(hand, source, scenery, grip, held, frames[peaks[:MOST_TIGHT]], ROUNDS[:2])
-    return held.moved(carried)
+    return held
 
 
 def struck(centres: Array, radii: Array, scenery: Scenery, grip: HeldGrasp, stride: int) -> tuple[Array, Array, Array]:
@@ -115,9 +115,9 @@ def _solved(
     tight: Array,
     rounds: tuple[tuple[int, float], ...],
 ) -> Posture:
-    frame, rng = grip.frames.start, np.random.default_rng(0)
+    frame, rng = grip.settled, np.random.default_rng(0)
     heights = (source.lowest - scenery.floors)[grip.frames]
-    low = [frame + run.start + int(heights[run].argmin()) for run in runs(heights < ROUGH_ROOM) if run.start]
+    low = [grip.frames.start + run.start + int(heights[run].argmin()) for run in runs(heights < ROUGH_ROOM)]
     pads, scenery = source.pads[frame] * hand.pads, scenery.gripping(grip.thing, frame, low, tight)
     best, least = source.postures[[frame]], np.inf
     scattered = (_starts(hand, source, frame, count, spread, rng) for count, spread in rounds)

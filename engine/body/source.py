@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Array, length
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PADS, SKIN_RADIUS, HandBody
+from ..hand.skeleton import BONES
 from ..hand.skinning import blend
 from ..maths.easing import ease
 from ..scene.world import Spheres
@@ -18,6 +19,10 @@ from .turns import runs
 TOUCHING, ALMOST = 0.003, 0.0055  # a pad this near is to touch, and one this far off is free
 STEADY = 0.0016  # how far skin may wander over a prop within one grip: sparse keys are not exact
 STEADY_SECONDS = 0.12
+PLANTED = 0.0035  # metres that a pad may roll while its grip closes or relaxes
+CLOSES_BY = 0.035  # metres that any pad may move meanwhile
+LEAST_PLANTED = 2  # digits that keep their places for it to be the same grip
+PAD_DIGITS = np.array([(BONES.index(bone) - 1) // 3 for bone, _, _ in PADS.values()])  # -1 is the palm
 FIRM_TOUCH = 0.9  # a pad's weight in `Source.pads` above which it surely touches
 BATCH = 64  # frames whose pads are measured at once
 
@@ -26,6 +31,7 @@ BATCH = 64  # frames whose pads are measured at once
 class HeldGrasp:
     frames: slice
     thing: int
+    settled: int  # a frame at which it has closed, and has not begun to relax
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,19 +51,19 @@ def study(body: HandBody, postures: Posture, scenery: Scenery, fps: float) -> So
     gaps = (scenery.thing_gaps(frames, centres, NOTICED) - body.bulk.radii).min(axis=1)
     things = scenery.nearest(frames, points)
     local = np.array([thing.local(frames, points) for thing in scenery.things])[things, frames]
-    leaders = _leaders(local, things)
+    leaders = _leaders(local, things, (scenery.thing_gaps(frames, points, NOTICED) < ALMOST) | (PAD_DIGITS < 0))
 
     pads = np.zeros((len(frames), len(PADS)))
     near = np.unique(leaders[gaps < 2 * ALMOST])
     for chunk in np.array_split(near, len(near) // BATCH + 1) if len(near) else ():
         pads[chunk] = 1 - ease(_pad_gaps(body, transforms[chunk], scenery, chunk), TOUCHING, ALMOST)
     pads = pads[leaders]
-    grips = [
-        grip for touch in runs(pads.max(axis=1) > FIRM_TOUCH) for grip in _grips(touch, leaders, things, pads, fps)
-    ]
-    for grip in grips:  # its first frame may still be closing
-        middle = np.array([(grip.frames.start + grip.frames.stop) // 2])
+    touches = runs(pads.max(axis=1) > FIRM_TOUCH)
+    cores = [grip for touch in touches for grip in _grips(touch, leaders, things, pads, fps)]
+    for grip in cores:  # its first frame may still be closing
+        middle = np.array([grip.settled])
         pads[grip.frames] = 1 - ease(_pad_gaps(body, transforms[middle], scenery, middle), TOUCHING, ALMOST)
+    grips = _widened(cores, local, things, pads)
     lowest, spheres = (centres[..., 2] - body.bulk.radii).min(axis=1), Spheres(("a hand",), centres, body.bulk.radii)
     return Source(postures, points, pads, gaps, lowest, spheres, tuple(grips))
 
@@ -69,11 +75,15 @@ def _pad_gaps(body: HandBody, transforms: Array, scenery: Scenery, frames: Array
     return gaps[:, places.reshape(body.skin.patches.shape)].min(axis=2)
 
 
-def _leaders(local: Array, things: Array) -> Array:
-    """Return (T,) for each frame, the first of the stretch in which the hand lies on the prop as it does then."""
+def _leaders(local: Array, things: Array, telling: Array) -> Array:
+    """Return (T,) for each frame, the first of the stretch in which the hand lies on the prop as it does then.
+
+    Only the (T, len(PADS)) `telling` pads count, so that idle fingers may move.
+    """
     leaders = [0]
     for frame in range(1, len(local)):
-        same = things[frame] == things[leaders[-1]] and length(local[frame] - local[leaders[-1]]).max() < STEADY
+        moved = length(local[frame] - local[leaders[-1]])[telling[frame] | telling[leaders[-1]]]
+        same = things[frame] == things[leaders[-1]] and moved.max() < STEADY
         leaders.append(leaders[-1] if same else frame)
     return np.array(leaders)
 
@@ -85,5 +95,26 @@ def _grips(touch: slice, leaders: Array, things: Array, pads: Array, fps: float)
     if not steady.any():
         steady[pads[firsts].sum(axis=1).argmax()] = True
     return [
-        HeldGrasp(slice(first, first + count), things[first]) for first, count in zip(firsts[steady], counts[steady])
+        HeldGrasp(slice(first, first + count), things[first], first + count // 2)
+        for first, count in zip(firsts[steady], counts[steady])
     ]
+
+
+def _widened(cores: list[HeldGrasp], local: Array, things: Array, pads: Array) -> list[HeldGrasp]:
+    """Return the grips in order, each with the frames round it in which it closes, presses or relaxes.
+
+    A shorter one that lies within a longer is part of that.
+    """
+    taken, grips = np.zeros(len(local), bool), []
+    for grip in sorted(cores, key=lambda grip: grip.frames.start - grip.frames.stop):
+        if taken[grip.settled]:
+            continue
+        moved = length(local - local[grip.settled])
+        planted = (moved < PLANTED) & (pads[grip.settled] > FIRM_TOUCH)
+        digits = (planted @ (PAD_DIGITS[:, None] == np.arange(5))).sum(axis=1)
+        same = (digits >= LEAST_PLANTED) & (moved.max(axis=1) < CLOSES_BY) & (things == grip.thing)
+        same[grip.frames] = True
+        frames = next(run for run in runs(same & ~taken) if run.start <= grip.settled < run.stop)
+        taken[frames] = True
+        grips.append(replace(grip, frames=frames))
+    return sorted(grips, key=lambda grip: grip.frames.start)

@@ -17,6 +17,7 @@ from engine_shapes import (
     piece,
     skin_on_prop,
     tilt,
+    touching,
     turned,
 )
 
