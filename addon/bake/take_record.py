@@ -8,6 +8,7 @@ import numpy as np
 from ...engine.arrays import Array, length, transform
 from ...engine.clip import Clip, Contact, PartTrack
 from ...engine.hand.skeleton import Side
+from ...engine.scene.blocking import Blocking
 from ...engine.scene.performer import Performer
 from ..job import Job, PropIds
 from ..scene.units import metres_per_unit, rescaled
@@ -88,11 +89,14 @@ def record(scene: bpy.types.Scene, named: ClipObjects) -> tuple[Take, dict[str, 
 def _actor(named: ClipObjects, name: str, performer: Performer | None) -> Actor:
     job, clip = named.job, named.clip
     tracks = [track for track in clip.hands if track.performer == name]
+    blocking = performer.blocking if performer else Blocking()
     return Actor(
         character=named.by_uid[job.characters[name]] if name in job.characters else None,
         name=performer.name if performer else "",
         place=np.r_[performer.position, performer.heading, performer.size].tolist() if performer else None,
         hands={side: named.by_uid[uid] for side, uid in job.rigs.get(name, {}).items()},
+        stances=_in_frames(blocking.stances, job.start, clip.fps),
+        nods=_in_frames(blocking.nods, job.start, clip.fps),
         moved=[track.model.side for track in tracks],
         holds=[_hold(named, track.model.side, contact) for track in tracks for contact in track.contacts],
         beats=[
@@ -110,6 +114,10 @@ def _actor(named: ClipObjects, name: str, performer: Performer | None) -> Actor:
             if beat.performer == name
         ],
     )
+
+
+def _in_frames(keys: Array, start: int, fps: float) -> list[list[float]]:
+    return np.c_[start + fps * keys[:, 0], keys[:, 1:]].round(6).tolist() if keys[:, 1:].any() else []
 
 
 def _hold(named: ClipObjects, side: Side, contact: Contact) -> Hold:

@@ -13,19 +13,23 @@ from ...engine.arrays import Array, transform
 from ...engine.body.anatomy import Anatomy
 from ...engine.body.bones import Poses
 from ...engine.body.performing import as_performer, hand_padding, hand_scale
-from ...engine.body.physique import Physique, body_space, measure_physique
+from ...engine.body.physique import Physique, measure_physique
 from ...engine.errors import HandfulError
 from ...engine.request import Request
 from ...engine.runtime.threads import single_threaded_blas
+from ...engine.scene.acting import Acting
+from ...engine.scene.blocking import WALKS_UP_TO, Blocking
 from ...engine.scene.performer import FURTHEST, Performer
 from ...engine.shot.validate import LONGEST_SECONDS
 from .. import names
 from ..scene.prop import PropObjects
 from ..scene.survey import Survey, gap
 from ..scene.units import current_frame, frame_rate, metres_per_unit, to_key_frame
+from ..takes import history, store
 from .actions import moves_until
+from .blocking import blocking_in
 from .layer import without_transfers
-from .mappings import belongings, bending, character_of, read_anatomy, settings_of
+from .mappings import acting_of, belongings, bending, character_of, read_anatomy, settings_of
 from .sampling import rehearsal
 from .skins import at_rest, read_flesh, read_regions
 
@@ -37,6 +41,7 @@ CLOSELY, LOOSELY = 1 / 15, 0.25  # seconds between samples
 MOST_CLIPS, OVERRUN, LONGEST_SHOT = 12, 30, 60  # seconds
 SECONDS_A_WORD = 1.0  # of a long prompt: a step has four words or more, and takes about as many seconds
 MOST_CANDIDATES = 4
+OUT_OF_REACH = 0.5  # adult metres above its head, or under its feet
 AT_HAND, BEHIND = 0.85 * FURTHEST, 0.12  # the most that a prop is from a character that performs without being asked
 
 
@@ -51,6 +56,8 @@ class Cast:
     times: Array
     work_height: float
     shot_seconds: float
+    acting: Acting
+    blocking: Blocking  # as its earlier takes have left it
     padding: float = 0.0  # as `Performer.hand_padding`
 
     @property
@@ -69,7 +76,8 @@ class Cast:
             self.work_height,
             self.shot_seconds,
             self.padding,
-        )
+            self.acting,
+        ).blocked(self.blocking)
 
 
 def contact_seconds(request: Request) -> float:
@@ -109,7 +117,8 @@ def default_character(
 ) -> bpy.types.Object | None:
     """Return who performs if the prompt does not say: the selected character, or else the panel's.
 
-    With `unasked`, a character that the user has not chosen performs if the prop is at hand.
+    With `unasked`, a character that the user has not chosen performs if the prop is at hand; and so does the scene's
+    only one, if it can walk up to it.
     """
     if (settings := settings_of(context.scene)) and not settings.performs:
         return None
@@ -120,7 +129,9 @@ def default_character(
     candidates = [obj for obj in shown_armatures(survey.objects) if obj not in excluded]
     candidates.sort(key=lambda obj: gap(survey.box([obj]), box))
     nearest = list(islice((obj for obj in candidates if character_of(context.scene, obj)), MOST_CANDIDATES))
-    return next((obj for obj in ranked_characters(context, nearest) if _has_at_hand(context, obj, box, request)), None)
+    ranked = ranked_characters(context, nearest)
+    walks = not request.path and sum(bool(belongings(context.scene, obj)) for obj in ranked[1:]) == 0
+    return next((obj for obj in ranked if _has_at_hand(context, obj, box, request, walks and obj is ranked[0])), None)
 
 
 @single_threaded_blas()
@@ -150,14 +161,22 @@ def _times(scene: bpy.types.Scene, request: Request) -> Array:
     return np.r_[np.arange(0, max(close, CONTACT) + 2 * CLOSELY, CLOSELY), loose]
 
 
-def _has_at_hand(context: bpy.types.Context, armature: bpy.types.Object, box: Array, request: Request) -> bool:
-    """Return whether a character can reach a box at the clip's start, or when it takes the prop."""
+def _has_at_hand(
+    context: bpy.types.Context, armature: bpy.types.Object, box: Array, request: Request, walks: bool
+) -> bool:
+    """Return whether a character can reach a box at the clip's start, or when it takes the prop, or if it `walks`."""
     metres, times = box * metres_per_unit(context.scene), np.array([0, contact_seconds(request)])
     try:
         bare = _skinless(context, armature, box, times)
     except HandfulError:  # nobody asked for this one
         return False
     for performer in map(bare.performer, times):
+        legs = performer.legs
+        performer = performer.moved(performer.motion.at(times[:1])[0][0]) if legs and performer.motion else performer
+        if legs and walks:
+            around = np.array([np.r_[performer.position[:2], legs.feet[2, 3]], performer.landmark("head")])
+            apart = np.maximum(np.maximum(metres[0] - around[1], around[0] - metres[1]), 0) / max(performer.size, 1)
+            return bool(np.hypot(*apart[:2]) < WALKS_UP_TO and apart[2] < OUT_OF_REACH)
         distance = gap(metres, np.array([performer.landmark("chest")] * 2)) / performer.size
         ahead = (metres.mean(axis=0) - performer.position) @ performer.forward / performer.size
         if 0 < distance < AT_HAND and ahead > -BEHIND:
@@ -174,7 +193,11 @@ def _skinless(context: bpy.types.Context, armature: bpy.types.Object, box: Array
     if np.linalg.det(poses[anatomy.chest]).min() <= 0:
         raise HandfulError(f'"{armature.name}" is mirrored or has a scale of zero, so apply its scale first.')
     bare, work_height = measure_physique(anatomy, None), box[0, 2] * metres_per_unit(scene)
-    return Cast(armature, anatomy, bare, poses, steps / fps, work_height, _shot_seconds(scene))
+    earlier = (take for take in history.in_shot(store.load(scene)) if take.start < start)
+    blocking = blocking_in(earlier, armature, fps).frozen(start / fps, 0.0)
+    return Cast(
+        armature, anatomy, bare, poses, steps / fps, work_height, _shot_seconds(scene), acting_of(scene), blocking
+    )
 
 
 def _measured(
@@ -191,6 +214,6 @@ def _measured(
             head = armature.pose.bones.get(anatomy.mapping["head"] or anatomy.chest)
             to_rest = (head.bone.matrix_local @ head.matrix.inverted()) if head else np.eye(4)
             place = armature.matrix_world.inverted() @ obj.matrix_world.translation
-            mouth = transform(np.linalg.inv(body_space(anatomy)) @ np.array(to_rest), np.array([place]))[0]
+            mouth = transform(np.linalg.inv(anatomy.body_space) @ np.array(to_rest), np.array([place]))[0]
             physique = replace(physique, face=physique.face | {"mouth": mouth})
     return physique, padding

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import bpy
 import numpy as np
@@ -22,8 +23,10 @@ from ..bake.thinning import BODY_TOLERANCE, FINGER_TOLERANCE, HAND_LENGTH, Chann
 from .layer import BLEND, Spell
 
 ARM_JOINS, FINGERS_JOIN = 0.22, 0.45  # how far into its lead a bone is wholly the transfer's
-STILL = 1e-3  # radians, by which a bone that does not move may differ from its own animation
+STILL = 1e-3  # radians, or metres, by which a bone that does not move may differ from its own animation
 FINGER_LEVERS, BACK_LEVER = (0.1, 0.06, 0.03), 0.9  # metres from a joint to the fingertip
+HEAD_LEVER, EYE_LEVER, LEG_LEVERS = 0.2, 0.015, (0.9, 0.5, 0.2, 0.05)  # and to the lips, the iris and the toes
+LOOSE_TOLERANCE = 0.0006  # metres by which a foot, the face or a free hand may leave its path
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,7 @@ class Keyed:
     lever: float
     turns: bool = True
     shifts: bool = False
+    tolerance: float = FINGER_TOLERANCE
 
 
 def switch_paths(armature: bpy.types.Object, limb: Limb) -> dict[str, str]:
@@ -44,73 +48,107 @@ def switch_paths(armature: bpy.types.Object, limb: Limb) -> dict[str, str]:
     return {role: f'{bone.path_from_id()}["{name}"]' for role, name in found.items() if name in bone}
 
 
+def body_bones(anatomy: Anatomy, fade: Array) -> dict[str, Keyed]:
+    """Return the bones of the trunk, the head and the legs."""
+    chains, spine, head = anatomy.chains, anatomy.mapping["spine"], anatomy.mapping["head"]
+    bones = {bone: Keyed(fade, "trunk", BACK_LEVER) for bone in (spine, *chains.back)}
+    bones[chains.hips] = Keyed(fade, "trunk", BACK_LEVER, shifts=True)
+    bones |= {bone: Keyed(fade, "head", HEAD_LEVER, tolerance=LOOSE_TOLERANCE) for bone in (chains.neck, head)}
+    bones |= {bone: Keyed(fade, "eyes", EYE_LEVER) for bone in chains.eyes}
+    bones[chains.eye_target] = Keyed(fade, "eyes", EYE_LEVER, turns=False, shifts=True)
+    for side, leg in chains.legs.items():
+        levers = dict(zip((leg.thigh, leg.shin, leg.foot, leg.toe), LEG_LEVERS))
+        for control, bone in leg.keyed.items():
+            is_target = control != bone == leg.foot
+            lever = levers[leg.foot if control != bone == leg.thigh else bone]
+            bones[control] = Keyed(fade, f"{side} leg", lever, shifts=is_target, tolerance=LOOSE_TOLERANCE)
+    return {bone: keyed for bone, keyed in bones.items() if bone}
+
+
 class Puppet:
-    """Which bones a transfer keys, and how."""
+    """Some bones of a character, with the poses that are wanted of them."""
 
     def __init__(
-        self,
+        self, armature: bpy.types.Object, anatomy: Anatomy, goals: Poses, scale: float, own: Sample, switches: Channels
+    ) -> None:
+        """Start with no bones. `switches` are the (T,) values of the `switch_paths` in the character's own animation."""
+        self.armature, self.anatomy, self.scale, self.own, self._own_switches = armature, anatomy, scale, own, switches
+        self.wanted, self.goals = goals, dict(goals)
+        self.bones: dict[str, Keyed] = {}
+        self.switches: Channels = {}
+        self.spans = [slice(0, 1)]  # of the strips
+        self.holds_on = False
+
+    @staticmethod
+    def of(
         armature: bpy.types.Object,
         anatomy: Anatomy,
         posing: Posing,
         own: Sample,
-        switches: dict[str, Array],
+        switches: Channels,
         sides: Collection[Side],
-        keys_spine: bool,
-    ) -> None:
-        """Prepare a character's keys.
+        kept: Collection[str],
+    ) -> Puppet:
+        """Return the body of a posing, with the arms of some `sides` and any that is idle.
 
-        For some `sides` of a posing. With `keys_spine`, the back is keyed even if it does not bend. `switches` are the
-        (T,) values of the `switch_paths` in the character's own animation.
+        Bones that do not move are left out, but for those that are to be `kept`.
         """
-        self.armature, self.anatomy, self.posing, self.own = armature, anatomy, posing, own
-        self.sides = [side for side in posing.progress if side in sides]
-        self.progress = np.max([posing.progress[side] for side in self.sides], axis=0)
-        self.goals: Poses = dict(posing.goals)
-        self.bones: dict[str, Keyed] = {}
-        self.switches: Channels = {}
-        if spine := anatomy.mapping["spine"]:
-            self.bones[spine] = Keyed(np.ones(len(self.progress)), "spine", BACK_LEVER)
-        for side in self.sides:
-            self._add_limb(anatomy.limbs[side], switches)
-        self._first_bases = {bone: self._basis(bone, keyed, own) for bone, keyed in self.bones.items()}
-        moving = {bone for bone, keyed in self.bones.items() if self._moves(bone, keyed)}
-        self.bones = {b: keyed for b, keyed in self.bones.items() if b in moving or (keys_spine and b == spine)}
-        for limb in anatomy.limbs.values() if spine in moving else ():
-            if limb.controls.rig and limb.side not in posing.progress:
-                self._carry_along(limb, spine)
+        puppet, whole = (
+            Puppet(armature, anatomy, posing.goals, posing.scale, own, switches),
+            np.ones(len(posing.active)),
+        )
+        puppet.bones = body_bones(anatomy, whole)
+        for side, limb in anatomy.limbs.items():
+            hangs = (side in posing.hanging) * ease(posing.active, 0, ARM_JOINS)
+            if side in sides and side in posing.progress:
+                progress = posing.progress[side]
+                puppet.add_limb(limb, ease(progress, 0, ARM_JOINS), ease(progress, 0, FINGERS_JOIN), hangs)
+            elif side not in posing.progress:
+                puppet.add_limb(limb, 0 * whole, None, hangs)
+        for bone in anatomy.slung:
+            puppet.bones[bone] = Keyed(whole, "head", BACK_LEVER, shifts=True, tolerance=BODY_TOLERANCE)
+        puppet.bones = {bone: keyed for bone, keyed in puppet.bones.items() if bone in kept or puppet.moves(bone)}
+        progress = np.max([posing.progress[side] for side in sides if side in posing.progress], axis=0)
+        # A strip begins and ends with the character's own animation while it blends.
+        puppet.spans = runs(binary_dilation((progress + posing.active > 0) | posing.displaced, iterations=BLEND + 1))
+        puppet.holds_on = bool(progress[-1] == 1 or posing.displaced[-1])
+        return puppet
 
-    def _carry_along(self, limb: Limb, spine: str) -> None:
-        """Key an idle hand so that it goes with the back.
+    def add_limb(self, limb: Limb, fade: Array, finger_fade: Array | None, hangs: Array) -> None:
+        """Add an arm, which (T,) shares take from its own animation: `fade` to its work, and `hangs` with the body.
 
-        An idle hand in IK would stay behind as the back leans, and stretch its arm.
+        Without a `finger_fade` it does no work, and only its main bones are added.
         """
-        control, world = limb.controls.of[limb.bones.hand], self.own.world
-        self.goals[control] = self.goals[spine] @ np.linalg.inv(unscaled(world[spine])) @ unscaled(world[control])
-        self.bones[control] = Keyed(np.ones(len(self.progress)), limb.side, HAND_LENGTH, shifts=True)
-
-    def _add_limb(self, limb: Limb, switches: dict[str, Array]) -> None:
-        skeleton, arm, progress = self.anatomy.skeleton, limb.bones, self.posing.progress[limb.side]
-        paths, fade = switch_paths(self.armature, limb), ease(progress, 0, ARM_JOINS)
+        skeleton, arm, switches = self.anatomy.skeleton, limb.bones, self._own_switches
+        paths = switch_paths(self.armature, limb)
         fk = switches.get(paths.get("fk", ""), np.zeros(len(fade)))
-        if fk.any():
+        if fk.any() and finger_fade is not None:
             self.switches[paths["fk"]] = (fk * (1 - fade))[:, None]
         levers = {
             bone: (name, lever) for name, chain in arm.fingers.items() for bone, lever in zip(chain, FINGER_LEVERS)
         }
         to_metres = float(scale_of(self.own.world[arm.hand]).mean())
-        for control, bone in limb.keyed.items():
+        tolerance = LOOSE_TOLERANCE if finger_fade is None else BODY_TOLERANCE
+        for control, bone in (limb.arm_keyed if finger_fade is None else limb.keyed).items():
             offset = np.linalg.inv(skeleton[bone].rest) @ skeleton[control].rest
-            self.goals[control] = self.posing.goals[bone] @ rigid(offset[:3, :3], to_metres * offset[:3, 3])
-            lever = HAND_LENGTH + to_metres * skeleton.span(bone, arm.hand) / self.posing.scale
-            keyed = Keyed(fade, limb.side, lever)
-            if bone in levers:
-                keyed = Keyed(ease(progress, 0, FINGERS_JOIN), f"{limb.side} {levers[bone][0]}", levers[bone][1])
-            elif limb.controls.rig and bone != arm.clavicle:  # while the arm is in FK, its IK controls lie anywhere
+            self.goals[control] = self.wanted[bone] @ rigid(offset[:3, :3], to_metres * offset[:3, 3])
+            lever = HAND_LENGTH + to_metres * skeleton.span(bone, arm.hand) / self.scale
+            keyed = Keyed(
+                np.maximum(fade, hangs) if control in limb.arm_keyed else fade, limb.side, lever, tolerance=tolerance
+            )
+            if bone in levers and finger_fade is not None:
+                keyed = Keyed(finger_fade, f"{limb.side} {levers[bone][0]}", levers[bone][1])
+            elif limb.controls.rig and bone != arm.clavicle:
                 is_pole = bone == limb.controls.pole
-                if is_pole and not switches.get(paths.get("pole", ""), np.zeros(1)).any():
+                if (is_pole and not switches.get(paths.get("pole", ""), np.zeros(1)).any()) or (
+                    finger_fade is None and fk.all()
+                ):
                     continue
+                # A target does not go with the body by itself, and while the arm is in FK its controls lie anywhere.
+                is_target = is_pole or bone == arm.hand
+                shares = np.ones(len(fade)) if is_target else np.maximum(keyed.fade, fk)
                 lever = HAND_LENGTH if bone == arm.hand else HAND_LENGTH / 4
-                keyed = Keyed(np.maximum(fade, fk), limb.side, lever, not is_pole, is_pole or bone == arm.hand)
+                keyed = Keyed(shares, limb.side, lever, not is_pole, is_target, tolerance)
             self.bones[control] = keyed
 
     def _basis(self, bone: str, keyed: Keyed, sample: Sample) -> Array:
@@ -118,9 +156,18 @@ class Puppet:
         location = own[:, :3, 3] + keyed.fade[:, None] * (wanted - own)[:, :3, 3]
         return rigid(mixed(rotation_of(own), wanted[:, :3, :3], keyed.fade), location)
 
-    def _moves(self, bone: str, keyed: Keyed) -> bool:
-        turns = self._first_bases[bone][:, :3, :3] - rotation_of(self.own.basis[bone])
-        return keyed.shifts or bool(length(turns)[self.progress > 0].max(initial=0) > STILL)
+    @cached_property
+    def _first_bases(self) -> Poses:
+        return {bone: self._basis(bone, keyed, self.own) for bone, keyed in self.bones.items()}
+
+    def moves(self, bone: str) -> bool:
+        keyed, change = self.bones[bone], self._first_bases[bone] - unscaled(self.own.basis[bone])
+        shift = length(change[:, :3, 3]).max() * self._unit(bone)
+        return bool((keyed.turns and length(change[:, :3, :3]).max() > STILL) or (keyed.shifts and shift > STILL))
+
+    def _unit(self, bone: str) -> float:
+        """Return the metres, for a hand of real size, in one unit of a bone's location."""
+        return float(scale_of(self.own.world[bone]).mean()) / self.scale
 
     def _paths(self, bone: str) -> dict[str, str]:
         keyed, posed = self.bones[bone], self.armature.pose.bones[bone]
@@ -141,11 +188,6 @@ class Puppet:
     def paths(self) -> set[str]:
         return {*self.switches, *(path for bone in self.bones for path in self._paths(bone).values())}
 
-    @property
-    def spans(self) -> list[slice]:
-        """Of the strips, which begin and end with the character's own animation while they blend."""
-        return runs(binary_dilation(self.progress > 0, iterations=BLEND + 1))
-
     def spells(self, sample: Sample, first: int, previous: list[dict[str, list[float]]], sparse: bool) -> list[Spell]:
         """Return the stretches to key. `previous` has the values from which each span's channels go on."""
         known = self._first_bases if sample is self.own else {}
@@ -161,15 +203,13 @@ class Puppet:
                         rotation_channels(basis[span, :3, :3], mode, before[path]) if turned else basis[span, :3, 3]
                     )
             keys = thinned(channels, self._groups() if sparse else ())
-            spells.append(Spell(first + span.start, keys, holds_on=bool(self.progress[span][-1] == 1)))
+            spells.append(Spell(first + span.start, keys, self.holds_on and span is self.spans[-1]))
         return spells
 
     def _groups(self) -> list[Group]:
-        levers: dict[str, dict[str, float]] = {}
+        groups: dict[str, Group] = {}
         for bone, keyed in self.bones.items():
-            unit = float(scale_of(self.own.world[bone]).mean()) / self.posing.scale
             for kind, path in self._paths(bone).items():
-                lever = keyed.lever if kind == "turn" else unit * keyed.lever / HAND_LENGTH
-                levers.setdefault(keyed.group, {})[path] = lever
-        arms = self.posing.progress
-        return [Group(paths, BODY_TOLERANCE if name in arms else FINGER_TOLERANCE) for name, paths in levers.items()]
+                lever = keyed.lever if kind == "turn" else self._unit(bone) * min(keyed.lever / HAND_LENGTH, 1)
+                groups.setdefault(keyed.group, Group({}, keyed.tolerance)).levers[path] = lever
+        return list(groups.values())

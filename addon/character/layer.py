@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 
 from ...engine.errors import HandfulError
+from ...engine.hand.skeleton import Side
 from ...engine.maths.key_curves import Keys, dense_keys
 from ..bake.keyer import present_paths, read_values
 from ..bake.layering import PLAIN
@@ -18,7 +19,7 @@ from ..bake.transaction import Transaction
 from ..curves import HAS_SLOTS, blending_of, curves_of, playing_strips, set_property, strip_curves, tracks_of
 from ..scene.temporary import temporarily
 from ..takes.edits import strip_fingerprint
-from .actions import HANDS, TRANSFER, UNKEYED, is_marked
+from .actions import ARMS, HANDS, STANCE, TRANSFER, UNKEYED, is_handfuls, is_marked
 
 BLEND = 3  # frames. The keys themselves do the blending; this covers later changes to what lies beneath
 
@@ -29,7 +30,7 @@ class Spell:
 
     first: int
     channels: dict[str, list[Keys]]
-    holds_on: bool = False  # the hand still has the prop at the end
+    holds_on: bool = False  # at the end, a hand still has its prop or the body is elsewhere
 
 
 def check_stack(armature: bpy.types.Object) -> None:
@@ -45,18 +46,18 @@ def transferred(armature: bpy.types.Object) -> list[bpy.types.NlaStrip]:
 
 
 def is_edited(strip: bpy.types.NlaStrip) -> bool:
-    """Return whether a transfer's strip is no longer as it was baked."""
+    """Return whether a transfer's strip, or a stance's, is no longer as it was baked."""
     action, retimed = strip.action, strip.use_reverse or strip.use_animated_time  # the fingerprint leaves these out
     shared = HAS_SLOTS and len(action.slots) > 1
-    return bool(retimed or shared or action.library or action[TRANSFER] != strip_fingerprint(strip))
+    return bool(
+        retimed or shared or action.library or action.get(TRANSFER, action.get(STANCE)) != strip_fingerprint(strip)
+    )
 
 
 def is_overlaid(armature: bpy.types.Object, strip: bpy.types.NlaStrip) -> bool:
     """Return whether the user has keyed any of a strip's channels above it, on a track or in the active Action."""
     playing = playing_strips(armature)
-    above = [
-        each for each in playing[playing.index(strip) :] if not (is_marked(each, TRANSFER) or is_marked(each, UNKEYED))
-    ]
+    above = [each for each in playing[playing.index(strip) :] if not is_handfuls(each)]
     paths = {curve.data_path for curve in (*curves_of(armature), *(c for each in above for c in strip_curves(each)))}
     return any(curve.data_path in paths for curve in strip_curves(strip))
 
@@ -106,6 +107,7 @@ def lay(
     name: str,
     spells: list[Spell],
     hands: str = "",
+    arms: Collection[Side] = (),
     blend: int = BLEND,
 ) -> None:
     track = add_track(transaction, armature, "Handful")
@@ -114,7 +116,19 @@ def lay(
         strip = add_strip(track, action, spell.first)
         strip.blend_type, strip.extrapolation = "REPLACE", "HOLD_FORWARD" if spell.holds_on else "NOTHING"
         strip.use_auto_blend, strip.blend_in, strip.blend_out = False, blend, 0 if spell.holds_on else blend
-        action[TRANSFER], action[HANDS] = strip_fingerprint(strip), hands
+        action[TRANSFER], action[HANDS], action[ARMS] = strip_fingerprint(strip), hands, " ".join(sorted(arms))
+
+
+def lay_stance(transaction: Transaction, armature: bpy.types.Object, spell: Spell) -> None:
+    """Lay a pose that holds at all frames."""
+    action = transaction.created(new_action(f"{armature.name[:40]}: Relaxed Stance", spell.channels, spell.first))
+    strip = add_strip(add_track(transaction, armature, "Relaxed Stance"), action, spell.first)
+    strip.extrapolation = "HOLD"
+    action[STANCE] = strip_fingerprint(strip)
+
+
+def stances(armature: bpy.types.Object) -> list[bpy.types.NlaStrip]:
+    return [strip for track in tracks_of(armature) for strip in track.strips if is_marked(strip, STANCE)]
 
 
 def retire(armature: bpy.types.Object, strips: list[bpy.types.NlaStrip]) -> int:
@@ -132,7 +146,8 @@ def restore_pose(armature: bpy.types.Object) -> None:
     strips = [strip for track in tracks_of(armature) for strip in track.strips]
     if any(is_marked(strip, TRANSFER) for strip in strips):
         return
-    for strip in strips:
+    retire(armature, stances(armature))
+    for strip in [strip for track in tracks_of(armature) for strip in track.strips]:
         curves = strip_curves(strip) if is_marked(strip, UNKEYED) else []
         if curves and all(len(curve.keyframe_points) == 1 and not curve.modifiers for curve in curves):
             values = read_values(armature, present_paths(armature, {curve.data_path for curve in curves}))

@@ -20,7 +20,7 @@ from ..scene.hands import usable_rigs
 from ..scene.units import metres_per_unit
 from ..takes import history
 from ..takes.record import Actor, Take
-from .actions import HANDS
+from .actions import ARMS, HANDS
 from .layer import is_edited, is_overlaid, transferred
 
 HAND_ID = "handful_id"  # on a floating hand that has been transferred. Saved files depend on it: never rename it
@@ -144,7 +144,7 @@ def past_edits(
     kept: list[bpy.types.NlaStrip] = []
     takes = chain.takes
     for strip in filter(is_edited, transferred(armature)):
-        arms = _arms(anatomy, strip)
+        arms = arms_of(anatomy, strip)
         if _owner(strip, arms, [chain]) is None:
             continue
         shared = [take for take in (*takes, *leaving) if arms & {*take.moved} and take.start < strip.frame_end]
@@ -187,7 +187,7 @@ def line_up(
     The other arm's untouched transfer is solved again along with the chosen takes, if they overlap in time.
     """
     strips = transferred(armature)
-    arms = {strip: _arms(anatomy, strip) for strip in strips}
+    arms = {strip: arms_of(anatomy, strip) for strip in strips}
     owners = {strip: _owner(strip, arms[strip], chains) for strip in strips}
     solved = [chosen]
     for chain in (chain for chain in chains if chain is not chosen and chain in owners.values()):
@@ -228,11 +228,13 @@ def _overlap(one: Frames, other: Frames) -> bool:
     return one[0] <= other[1] and other[0] <= one[1]
 
 
-def _arms(anatomy: Anatomy, strip: bpy.types.NlaStrip) -> set[Side]:
-    """Return the sides that a strip poses.
+def arms_of(anatomy: Anatomy, strip: bpy.types.NlaStrip) -> set[Side]:
+    """Return the sides whose hands are at work in a strip.
 
-    The hand's own control does not tell, since an idle one may go with the back.
+    One that does not say has keys only for those arms, and for the control of an idle hand.
     """
+    if ARMS in strip.action:
+        return {side for side in anatomy.limbs if side in strip.action[ARMS].split()}
     bones = {bone_in(curve.data_path) for curve in strip_curves(strip)}
     return {
         side

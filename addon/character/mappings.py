@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -13,8 +14,10 @@ from ...engine.body.controls import CONTROL_RIGS
 from ...engine.body.finding import find_mapping
 from ...engine.body.mapping import Mapping, validate_mapping
 from ...engine.body.slots import SLOTS
+from ...engine.scene.acting import Acting
 from .. import names
 from ..scene.parents import ancestors_of
+from .actions import animated_bones
 
 
 def read_skeleton(armature: bpy.types.Object) -> Skeleton:
@@ -26,6 +29,8 @@ def read_skeleton(armature: bpy.types.Object) -> Skeleton:
     exact[:, :3, :3] = rotation_of(exact)
     posed = armature.pose.bones if armature.pose else ()
     constrained = {bone.name for bone in posed if any(not c.type.startswith("LIMIT") for c in bone.constraints)}
+    rigs = [rig for rig in CONTROL_RIGS if rig.hips in posed]
+    upright = {rig.head for rig in rigs if posed[rig.hips].get(rig.head_follows, 1) < 1}
     read = {
         bone.name: Bone(
             bone.parent and bone.parent.name,
@@ -33,8 +38,9 @@ def read_skeleton(armature: bpy.types.Object) -> Skeleton:
             tail,
             bone.use_deform,
             bone.name in constrained,
-            bone.use_inherit_rotation,
+            bone.use_inherit_rotation and bone.name not in upright,
             bone.use_local_location,
+            bone.use_connect,
         )
         for bone, rest, tail in zip(bones, exact, tails.astype(float))
     }
@@ -47,6 +53,11 @@ def settings_of(scene: bpy.types.Scene) -> Any:
     return getattr(scene, "handful_character", None)
 
 
+def acting_of(scene: bpy.types.Scene) -> Acting:
+    settings = settings_of(scene)
+    return Acting(settings.gaze, settings.trunk, settings.legs) if settings else Acting()
+
+
 def mapping_of(scene: bpy.types.Scene, armature: bpy.types.Object, skeleton: Skeleton) -> Mapping:
     """Return the user's own, if they have edited one."""
     stored = (settings := settings_of(scene)) and settings.bones_of(armature)
@@ -57,7 +68,7 @@ def read_anatomy(scene: bpy.types.Scene, armature: bpy.types.Object) -> Anatomy:
     skeleton = read_skeleton(armature)
     mapping = mapping_of(scene, armature, skeleton)
     validate_mapping(skeleton, mapping)
-    return Anatomy(skeleton, mapping)
+    return Anatomy(replace(skeleton, animated=animated_bones(armature)), mapping)
 
 
 def character_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> bpy.types.Object | None:

@@ -11,6 +11,7 @@ import numpy as np
 from ...engine.arrays import Array, length, transform
 from ...engine.body.anatomy import Anatomy
 from ...engine.body.driving import Sample
+from ...engine.body.face import HEAD_JOINT
 from ...engine.body.hand_skin import HandSkin
 from ...engine.body.leads import SHORTEST
 from ...engine.body.mapping import ArmBones
@@ -18,22 +19,26 @@ from ...engine.body.physique import Physique, measure_physique
 from ...engine.body.transfer import CharacterShot, Floating
 from ...engine.errors import HandfulError
 from ...engine.hand.skeleton import FINGERS, Side
+from ...engine.scene.acting import Acting
 from ...engine.scene.mesh import Mesh, joined
 from ...engine.scene.obstacles import box_around
+from ...engine.scene.performer import LANDMARKS
 from ...engine.scene.world import World
 from ..scene.bones import bone_names
 from ..scene.geometry import read_meshes
 from ..scene.hands import check_whole, is_whole, read_scale, usable_rigs
+from ..scene.performer import remembered_performer
 from ..scene.prop import PropObjects, find_prop
 from ..scene.surroundings import read_obstacles
 from ..scene.survey import Survey
-from ..scene.units import at_frame, frame_rate, to_key_frame
-from ..takes.record import Take
+from ..scene.units import at_frame, frame_rate, metres_per_unit, to_key_frame
+from ..takes.record import Actor, Take
 from .actions import moves_until
+from .blocking import blocking_in
 from .keys import switch_paths
 from .layer import BLEND
 from .lineup import Lineup
-from .mappings import belongings, bending, read_skeleton
+from .mappings import acting_of, belongings, bending, mapping_of, read_skeleton
 from .sampling import Recorder, Rehearsal, rehearsal
 from .skins import at_rest, read_flesh, read_regions
 
@@ -56,6 +61,8 @@ class Setting:
     movers: dict[bpy.types.Object, Mesh]  # obstacles that are keyed
     flesh: dict[Side, HandSkin | None]
     physique: Physique
+    faces: tuple[Array, ...]  # of the takes' other performers, in metres
+    acting: Acting
 
     @property
     def moving(self) -> list[bpy.types.Object]:
@@ -78,6 +85,8 @@ def read_setting(
     frames = _frames(scene, armature, takes)
     with at_frame(context, takes[0].start):
         survey = Survey(context)
+        others = {actor.character or actor.name: actor for actor in lineup.partners if actor.place}
+        faces = tuple(_face(scene, actor) for actor in others.values())
         props = _props(survey, takes)
         pieces = read_meshes(context, list(dict.fromkeys(piece for prop in props for piece in prop.pieces)))
         if not pieces:
@@ -94,7 +103,7 @@ def read_setting(
     with at_frame(context, max(take.end for take in takes)):  # physics or a driver may move the rest
         still = tuple(mesh for obj, mesh in around.items() if obj.matrix_world == places[obj])
     by_prop = [{piece: pieces.pop(piece) for piece in prop.pieces if piece in pieces} for prop in props]
-    return Setting(takes, rigs, partners, frames, by_prop, still, movers, flesh, physique)
+    return Setting(takes, rigs, partners, frames, by_prop, still, movers, flesh, physique, faces, acting_of(scene))
 
 
 def _rigs(
@@ -112,6 +121,20 @@ def _rigs(
             f'The take needs a {missing[0]} arm of "{armature.name}", so set one under Character > Bones.'
         )
     return rigs
+
+
+def _face(scene: bpy.types.Scene, actor: Actor) -> Array:
+    """Return the (3,) place of a performer's eyes, in metres."""
+    armature, performer = actor.character, remembered_performer(actor)
+    assert performer
+    if (
+        armature
+        and armature.name in scene.objects
+        and (head := mapping_of(scene, armature, read_skeleton(armature))["head"])
+    ):
+        joint = np.array(armature.matrix_world @ armature.pose.bones[head].head) * metres_per_unit(scene)
+        return joint + performer.size * performer.rotation @ (LANDMARKS["eyes"] - HEAD_JOINT)
+    return performer.landmark("eyes")
 
 
 def _props(survey: Survey, takes: list[Take]) -> list[PropObjects]:
@@ -136,13 +159,14 @@ def _workplace(scene: bpy.types.Scene, rigs: dict[Side, bpy.types.Object], frame
 def _frames(scene: bpy.types.Scene, armature: bpy.types.Object, takes: list[Take]) -> range:
     """Return the frames to solve, with room to lead in and out.
 
-    A hand that ends with the prop in it must follow for as long as anything moves.
+    A hand that ends with the prop in it, and a body that ends elsewhere, must follow for as long as anything moves.
     """
     fps = frame_rate(scene)
     first, end, margin = takes[0].start, max(take.end for take in takes), round(SHORTEST * fps) + BLEND + 2
     if end - first > LONGEST_SECONDS * fps:
         raise HandfulError(f"The takes span {(end - first) / fps:.0f} seconds, and the limit is {LONGEST_SECONDS}.")
-    if any(hold.last >= take.end for take in takes for hold in take.holds):
+    moved = any(take.character == armature and take.actors[0].stances for take in takes)
+    if moved or any(hold.last >= take.end for take in takes for hold in take.holds):
         moves = max(
             moves_until(obj) for obj in (armature, *(obj for take in takes for obj in (*take.roots, *take.rigs)))
         )
@@ -189,7 +213,11 @@ def read_shot(
             *(replace(mesh, motion=motions[obj]) for obj, mesh in setting.movers.items() if _is_rigid(motions[obj])),
         ),
         World(tuple(hand.spheres() for hand in partners)),
+        setting.faces,
+        setting.acting,
+        blocking_in(setting.takes, armature, fps),
         np.zeros(len(frames), bool),
+        (),
         setting.takes[-1].character == armature,
     )
     return shot, own, dict(zip(paths, np.transpose(values)))

@@ -11,12 +11,11 @@ import numpy as np
 from ...engine.arrays import Array, length
 from ...engine.body.anatomy import Anatomy
 from ...engine.body.faults import BodyFault
-from ...engine.body.transfer import transfer
+from ...engine.body.transfer import Posing, transfer
 from ...engine.errors import HandfulError
 from ...engine.runtime.threads import single_threaded_blas
 from ...engine.scene.world import World
 from .. import names
-from ..bake.keyer import read_values
 from ..bake.temp_scene import leave_edit_mode
 from ..bake.transaction import Transaction
 from ..curves import bone_in, strip_curves
@@ -30,6 +29,7 @@ from .keys import Puppet
 from .lineup import (
     Chain,
     Lineup,
+    arms_of,
     chains_of,
     changed_chain,
     chosen_chain,
@@ -41,6 +41,8 @@ from .lineup import (
 from .mappings import read_anatomy
 from .sampling import Rehearsal, rehearsal
 from .shot import Setting, read_setting, read_shot
+from .stance import relax
+from .trial import tried_spells
 
 ASTRAY = 0.003  # metres by which a bone may miss its goal
 CHECKED_FRAMES = 5
@@ -137,25 +139,33 @@ def _key_character(
     setting = read_setting(context, armature, anatomy, lineup, solved)
     with rehearsal(scene, [armature, *setting.rigs.values(), *setting.partners, *setting.moving]) as room:
         outcome.replace_strips(transaction, armature, lineup.replaced)
+        if not lineup.kept:
+            outcome.replaced[armature] += relax(transaction, scene, room, armature, anatomy, setting)
         shot, own, switches = read_shot(room, armature, anatomy, setting, frame_rate(scene))
-        back_fixed, keys_spine = _back_in_use(armature, anatomy, lineup, setting.frames)
+        back_fixed, kept = _body_in_use(anatomy, lineup, setting.frames)
         others = sum((_during(*limbs, setting.frames) for limbs in solved.values()), shot.others)
-        posing = transfer(replace(shot, others=others, back_fixed=back_fixed))
+        spared = {side for strip in lineup.kept for side in arms_of(anatomy, strip)}
+        blocking = shot.blocking.from_its_start() if lineup.kept else shot.blocking  # those hold what came before
+        posing = transfer(replace(shot, others=others, back_fixed=back_fixed, spared=spared, blocking=blocking))
         puppets = {
-            chain: Puppet(armature, anatomy, posing, own, switches, chain.sides, keys_spine)
+            chain: Puppet.of(armature, anatomy, posing, own, switches, chain.sides, kept)
             for chain in lineup.chains[::-1]
         }
-        _key(transaction, scene, room, puppets, setting, sparse)
-        astray = (fault for each in puppets.values() for fault in _astray(room, each, setting))
+        spells = tried_spells(transaction, scene, room, list(puppets.values()), setting.frames, sparse)
+        for chain, keys in zip(puppets, spells):
+            name = names.action(armature.name, chain.takes[0].prompt, chain.takes[0].seed)
+            layer.lay(transaction, armature, name, keys, chain.hand_ids(transaction), chain.sides)
+        astray = (fault for chain, puppet in puppets.items() for fault in _astray(room, puppet, posing, chain, setting))
         faults = [fault.words for fault in posing.faults] or list(astray)
-    first, last = setting.frames[0] + np.flatnonzero(puppets[lineup.chains[0]].progress)[[0, -1]]
+    progress = np.max([posing.progress[side] for side in lineup.chains[0].sides & posing.progress.keys()], axis=0)
+    first, last = setting.frames[0] + np.flatnonzero(progress + posing.active)[[0, -1]]
     outcome.frames = [max(first - 1, setting.frames[0]), last]
     outcome.faults += faults
     outcome.located |= {fault.words.rstrip("."): (armature.name, fault) for fault in posing.faults}
     outcome.notes += _notes(armature, setting)
     if faults and back_fixed.any():
         outcome.notes.append(
-            "The back cannot lean while a transfer plays that you have edited, or whose hands are gone."
+            "The body cannot act while a transfer plays that you have edited, or whose hands are gone."
         )
     outcome.rigs += setting.rigs.values()
     return posing.limbs, setting.frames
@@ -166,18 +176,17 @@ def _during(limbs: World, known: range, wanted: range) -> World:
     return limbs.at(np.clip(np.array(wanted) - known[0], 0, len(known) - 1))
 
 
-def _back_in_use(armature: bpy.types.Object, anatomy: Anatomy, lineup: Lineup, frames: range) -> tuple[Array, bool]:
-    """Return the (T,) frames in which a lean would take a kept strip's hand off its prop, and whether such a strip
-    leans.
+def _body_in_use(anatomy: Anatomy, lineup: Lineup, frames: range) -> tuple[Array, set[str]]:
+    """Return the (T,) frames in which a lean would take a kept strip's hand off its prop, and the bones of the trunk
+    that such strips move.
     """
-    numbers, spine = np.array(frames), anatomy.mapping["spine"]
-    fixed, leans = np.zeros(len(frames), bool), False
+    numbers, fixed, moved = np.array(frames), np.zeros(len(frames), bool), set()
     for strip, (first, last) in lineup.kept.items():
         during = (first <= numbers) & (numbers <= last)
         fixed |= during
-        if spine and during.any():
-            leans |= any(bone_in(curve.data_path) == spine for curve in strip_curves(strip))
-    return fixed, leans
+        if during.any():
+            moved |= {bone_in(curve.data_path) for curve in strip_curves(strip)}
+    return fixed, moved & {anatomy.mapping["spine"], *anatomy.chains.back}
 
 
 def remove_transfer(context: bpy.types.Context, armature: bpy.types.Object) -> int:
@@ -202,46 +211,13 @@ def _check_character(armature: bpy.types.Object) -> None:
     layer.check_stack(armature)
 
 
-def _key(
-    transaction: Transaction,
-    scene: bpy.types.Scene,
-    room: Rehearsal,
-    puppets: dict[Chain, Puppet],
-    setting: Setting,
-    sparse: bool,
-) -> None:
-    """Lay the strips. On a rig with constraints, which can only be guessed at, the keys are tried and corrected."""
-    some, first = next(iter(puppets.values())), setting.frames[0]
-    armature, previous = some.armature, {}
-    for puppet in puppets.values():
-        starts = (first + span.start for span in puppet.spans)
-        previous[puppet] = [read_values(room.posed(armature), puppet.paths) for _ in room.play(starts)]
-    layer.make_room(transaction, scene, armature, {path for puppet in puppets.values() for path in puppet.paths})
-    tried = some.own
-    if any(puppet.is_rigged for puppet in puppets.values()):
-        with Transaction() as trial:
-            for puppet in puppets.values():
-                layer.lay(trial, armature, "Trial", puppet.spells(puppet.own, first, previous[puppet], False), blend=0)
-            tried = room.sample(armature, some.anatomy.watched, setting.frames)
-            trial.reverse()
-    for chain, puppet in puppets.items():
-        name = names.action(armature.name, chain.takes[0].prompt, chain.takes[0].seed)
-        layer.lay(
-            transaction,
-            armature,
-            name,
-            puppet.spells(tried, first, previous[puppet], sparse),
-            chain.hand_ids(transaction),
-        )
-
-
-def _astray(room: Rehearsal, puppet: Puppet, setting: Setting) -> Iterator[str]:
-    for side in puppet.sides:
-        arm, held = puppet.anatomy.limbs[side].bones, np.flatnonzero(puppet.posing.progress[side] == 1)
+def _astray(room: Rehearsal, puppet: Puppet, posing: Posing, chain: Chain, setting: Setting) -> Iterator[str]:
+    for side in sorted(chain.sides & posing.progress.keys()):
+        arm, held = puppet.anatomy.limbs[side].bones, np.flatnonzero(posing.progress[side] == 1)
         held, bones = held[:: len(held) // CHECKED_FRAMES + 1], [arm.hand, *(c[-1] for c in arm.fingers.values())]
         played = room.sample(puppet.armature, bones, setting.frames[0] + held).world if len(held) else {}
         misses = {bone: length((played[bone] - puppet.goals[bone][held])[:, :3, 3]).max() for bone in played if bone}
-        if bone := next((bone for bone, miss in misses.items() if miss > ASTRAY * puppet.posing.scale), None):
+        if bone := next((bone for bone, miss in misses.items() if miss > ASTRAY * posing.scale), None):
             yield (
                 f'"{bone}" misses its place by {1e3 * misses[bone]:.0f} mm, so turn off any constraint or driver '
                 "that moves it, or map its controls under Character > Bones."

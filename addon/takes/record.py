@@ -74,6 +74,9 @@ class Actor:
     holds: list[Hold] = field(default_factory=list)
     beats: list[KeyedBeat] = field(default_factory=list)
     name: str = ""  # that the performer had in the prompt, if any
+    # The keys of a character's Blocking, each with a frame in place of its time.
+    stances: list[list[float]] = field(default_factory=list)
+    nods: list[list[float]] = field(default_factory=list)
 
     def is_same(self, other: Actor) -> bool:
         """Return whether two are the same character, or floating hands of the same name."""

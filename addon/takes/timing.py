@@ -58,3 +58,5 @@ def _move(take: Take, shift: Shift) -> None:
         hold.resumes = None if hold.resumes is None else moved(hold.resumes)
     for beat in (beat for actor in take.actors for beat in actor.beats):
         beat.frame += float(np.interp(beat.frame, *shift))
+    for key in (key for actor in take.actors for key in (*actor.stances, *actor.nods)):
+        key[0] += float(np.interp(key[0], *shift))

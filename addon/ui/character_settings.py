@@ -3,7 +3,7 @@
 # mypy: disable-error-code="valid-type"
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty, StringProperty
 
 from ...engine.body.slots import SLOTS
 from .. import names
@@ -26,6 +26,11 @@ def label_of(slot: str) -> str:
 def _bone_field(slot: str) -> object:
     tip = TIPS.get(slot.split("_", 1)[-1], "A finger's bone, counted from the palm. Empty if the hand has none")
     return StringProperty(name=label_of(slot), description=tip)
+
+
+def _amount(name: str, tip: str) -> object:
+    description = f"{tip}. At 0 those bones get no keys"
+    return FloatProperty(name=name, description=description, default=1, min=0, max=1, subtype="FACTOR", options=set())
 
 
 def _is_armature(_: bpy.types.PropertyGroup, obj: bpy.types.Object) -> bool:
@@ -53,10 +58,13 @@ class HandfulCharacter(bpy.types.PropertyGroup):
     performs: BoolProperty(
         name="Performer",
         description="Draw new clips for a character's own shoulders, face and walk: "
-        "one that is selected with the prop, or the one above, or else one that has the prop in reach",
+        "one that is selected with the prop, or the one above, or else one that can get to the prop",
         default=True,
         options=set(),
     )
+    gaze: _amount("Gaze", "How far the eyes and the head turn to props and partners")
+    trunk: _amount("Trunk", "How much the back leans and turns, and a free arm acts with it")
+    legs: _amount("Legs", "How much legs that you have not animated shift the weight. Above 0 they crouch and step too")
     mappings: CollectionProperty(type=HandfulBones, name="Mappings", description="The bones that were set by hand")
 
     def bones_of(self, armature: bpy.types.Object) -> HandfulBones | None:

@@ -20,6 +20,9 @@ class HANDFUL_PT_character(Sidebar):
         layout, settings = self.split_layout(), context.scene.handful_character
         layout.prop(settings, "armature", text="", icon="ARMATURE_DATA", placeholder="Automatic")
         layout.prop(settings, "performs")
+        amounts = layout.column(align=True)
+        for name in ("gaze", "trunk", "legs"):
+            amounts.prop(settings, name)
         row = buttons(context, layout).row(align=True)
         row.scale_y = MAIN_BUTTON
         row.operator("handful.transfer", icon="OUTLINER_OB_ARMATURE")

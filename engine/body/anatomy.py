@@ -7,11 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import UP, Array, frame, unit
+from ..arrays import UP, Array, frame, length, rigid, unit
 from ..hand.skeleton import Side
+from ..maths.easing import ease
 from . import naming
 from .arm import FOREARM, UPPER_ARM
 from .bones import Poses, Skeleton, rotation_of
+from .chains import Chains, find_chains
 from .controls import Controls, find_controls
 from .mapping import ArmBones, Mapping
 from .turns import across
@@ -20,6 +22,8 @@ OBJECT = ""  # among Poses, the armature itself
 UPRIGHT = 0.9  # a back that is this near to one of the armature's axes is taken to lie along it
 TWIST_AHEAD = 0.25  # share of the forearm past a twist bone's head at which it is taken to act
 LEAST_TWIST_SHARE, MOST_TWIST_SHARE = 0.25, 0.9  # of the wrist's twist, that such a bone takes
+FORWARD_BEND = 0.3  # the forward bend, as a sine, that an elbow which rests straight is taken to have
+STRAIGHT_SINE, BENT_SINE = 0.1, 0.25  # of an elbow's bend at rest, between which that fades out
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +46,13 @@ class Limb:
         own = (arm.clavicle, arm.upper_arm, self.upper_twist, arm.forearm, *self.twists, arm.hand, *self.palm, *fingers)
         return {bone: bone for bone in own if bone}
 
+    @property
+    def arm_keyed(self) -> dict[str, str]:
+        """Those of them that bring the wrist to its place and turn it."""
+        arm = self.bones
+        known = (arm.upper_arm, arm.forearm, arm.hand, self.controls.pole)
+        return {control: bone for control, bone in self.keyed.items() if bone in known}
+
 
 @dataclass(frozen=True, eq=False)
 class Anatomy:
@@ -54,10 +65,11 @@ class Anatomy:
 
     @cached_property
     def chest(self) -> str:
-        """What the arms hang from."""
+        """What the arms hang from, or what the neck does, on a rig that hangs them from that."""
         arms = [limb.bones for limb in self.limbs.values()]
         above = [self.skeleton.ancestors(arm.clavicle or arm.upper_arm) for arm in arms]
-        return next((bone for bone in above[0] if bone in above[-1]), next(iter(above[0]), OBJECT))
+        shared = (bone for bone in above[0] if bone in above[-1] and not naming.words(bone) & naming.NECK)
+        return next(shared, next(iter(above[0]), OBJECT))
 
     @cached_property
     def axes(self) -> Array:
@@ -99,11 +111,55 @@ class Anatomy:
         return middle
 
     @cached_property
+    def body_space(self) -> Array:
+        """The (4, 4) transform from adult metres, along a performer's axes from between the shoulders, to rest."""
+        return rigid(self.size * self.axes, self.middle)
+
+    @cached_property
+    def chains(self) -> Chains:
+        return find_chains(self.skeleton, self.mapping, self.chest, np.linalg.inv(self.body_space))
+
+    @cached_property
     def watched(self) -> list[str]:
         """The bones whose poses a transfer needs."""
         bones = {*self.mapping.slots.values(), *(bone for limb in self.limbs.values() for bone in limb.keyed)}
+        bones |= self.chains.bones
         parents = {self.skeleton[bone].parent or OBJECT for bone in bones if bone}
         return sorted({*bones, *parents, self.chest} - {OBJECT})
+
+    @cached_property
+    def slung(self) -> list[str]:
+        """The tops of the arms that hang from the neck, which must be shifted back to the chest when that bends."""
+        tops = (limb.bones.clavicle or limb.bones.upper_arm for limb in self.limbs.values())
+        return [bone for bone in tops if self.chains.neck in self.skeleton.ancestors(bone)]
+
+    def hinge(self, limb: Limb) -> Array:
+        """Return the elbow's axis at rest. An arm that rests straight bends forwards."""
+        arm = limb.bones
+        shoulder, elbow, wrist = (self.skeleton[bone].head for bone in (arm.upper_arm, arm.forearm, arm.hand))
+        upper = unit(elbow - shoulder)
+        bend = across(unit(wrist - elbow), upper)
+        forward = -FORWARD_BEND * (1 - ease(length(bend), STRAIGHT_SINE, BENT_SINE)) * self.axes[:, 1]
+        return unit(np.cross(upper, bend + forward))
+
+    def moved(self, poses: Poses, motions: Poses) -> Poses:
+        """Return poses after some bones' (T, 4, 4) motions in the world, which take along all that hangs on them.
+
+        A control goes with the bone that it poses, and a pole with the upper arm.
+        """
+        posing = {
+            control: bone
+            for part in (*self.limbs.values(), *self.chains.legs.values())
+            for control, bone in part.keyed.items()
+        }
+        posing |= {limb.controls.pole: limb.bones.upper_arm for limb in self.limbs.values() if limb.controls.pole}
+
+        def motion_of(bone: str) -> Array | None:
+            while bone and (bone := posing.get(bone, bone)) not in motions:
+                bone = self.skeleton[bone].parent or OBJECT
+            return motions.get(bone)
+
+        return {bone: pose if (motion := motion_of(bone)) is None else motion @ pose for bone, pose in poses.items()}
 
     def turn(self, poses: Poses, bone: str) -> Array:
         """Return the (T, 3, 3) turns from the armature at rest to the world, for whatever goes with a bone."""

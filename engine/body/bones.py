@@ -24,6 +24,7 @@ class Bone:
     constrained: bool = False  # something poses it, besides limits
     inherits_rotation: bool = True
     local_location: bool = True
+    connected: bool = False  # its head stays on its parent's tail
 
     @property
     def head(self) -> Array:
@@ -35,6 +36,7 @@ class Skeleton:
     name: str
     bones: dict[str, Bone]
     legs_in_fk: bool = False  # of a control rig
+    animated: frozenset[str] = frozenset()  # the bones that the user's own keys move; "" for the whole armature
 
     def __getitem__(self, name: str) -> Bone:
         return self.bones[name]

@@ -15,14 +15,17 @@ class ControlRig:
 
     parts: str  # a regular expression that splits a deforming bone's name
     own: str  # the control of a clavicle or of a finger's bone
-    hand: str  # the target of the arm's IK
-    swivel: str  # turns the elbow
+    hand: str  # the target of an arm's IK, or of a leg's
+    swivel: str  # turns the elbow or the knee
     pole: str  # turns it instead, where `uses_pole` is on
     settings: str  # the bone that holds the arm's properties
     uses_pole: str
     fk: str  # 0 for IK and 1 for FK
     hips: str  # bends the body at the hips, which leaves the feet where they are only if the legs are in IK
-    back: str  # bends it higher up
+    back: tuple[str, ...]  # bend it higher up, the lowest first
+    head: str  # does not turn with the neck, unless the property `head_follows` of the hips' control is on
+    head_follows: str
+    eyes: tuple[str, ...]  # what the eyes look at, in one version of the rig or another
     legs: tuple[str, ...]  # the bones that hold the legs' properties
 
 
@@ -36,7 +39,10 @@ RIGIFY = ControlRig(
     uses_pole="pole_vector",
     fk="IK_FK",
     hips="torso",
-    back="spine_fk.002",
+    back=("spine_fk.002", "spine_fk.003"),
+    head="head",
+    head_follows="head_follow",
+    eyes=("eyes", "eye_common"),
     legs=("thigh_parent.L", "thigh_parent.R"),
 )
 CONTROL_RIGS = (RIGIFY,)
@@ -63,11 +69,23 @@ def find_controls(skeleton: Skeleton, arm: ArmBones) -> Controls:
     return Controls({})
 
 
+def control_rig(skeleton: Skeleton) -> ControlRig | None:
+    return next((rig for rig in CONTROL_RIGS if rig.back[0] in skeleton), None)
+
+
 def spine_control(skeleton: Skeleton) -> str:
-    for rig in CONTROL_RIGS:
-        if rig.back in skeleton:
-            return rig.hips if rig.hips in skeleton and not skeleton.legs_in_fk else rig.back
+    if rig := control_rig(skeleton):
+        return rig.hips if rig.hips in skeleton and not skeleton.legs_in_fk else rig.back[0]
     return ""
+
+
+def leg_controls(skeleton: Skeleton, thigh: str, foot: str, toe: str) -> dict[str, str]:
+    """Return a leg's IK controls, each with the bone that it poses. Without a control rig there are none."""
+    if not (rig := control_rig(skeleton)) or not _named(skeleton, rig, rig.hand, foot):
+        return {}
+    found = {_named(skeleton, rig, rig.hand, bone): bone for bone in (foot, toe)}
+    found[_named(skeleton, rig, rig.swivel, thigh)] = thigh
+    return {control: bone for control, bone in found.items() if control}
 
 
 def _named(skeleton: Skeleton, rig: ControlRig, pattern: str, bone: str) -> str:

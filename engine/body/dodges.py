@@ -86,7 +86,7 @@ class UpperBody:
         return depths, centres, radii
 
     def _depths(self, frames: Array, body: PosedBody) -> tuple[Array, Array, Array]:
-        scenery, (centres, radii) = self.shoulders[0].scenery, body.probes()
+        scenery, (centres, radii, _) = self.shoulders[0].scenery, body.probes()
         if self.idle:
             centres = np.concatenate([centres, transform(body.lean, self.idle.at(frames).centres)], axis=1)
             radii = np.r_[radii, self.idle.radii]

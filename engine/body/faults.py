@@ -1,4 +1,4 @@
-"""What is still wrong with a character's arms and back once they are solved."""
+"""What is still wrong with a character's arms and body once they are solved."""
 
 from __future__ import annotations
 
@@ -14,8 +14,10 @@ from ..hand.skeleton import Side
 from ..maths.jitter import roughness
 from ..scene.world import Spheres, World
 from .bones import Poses
+from .carriage import Staging
 from .choices import telling_frames
 from .elbow import trunk_depths
+from .legs import KNEE_RADII, knee_spheres
 from .limbs import SolvedArm, SolvedLimbs
 from .physique import STATIONS, stations_along
 from .posed_body import PosedBody
@@ -38,7 +40,7 @@ LOOSE, JERK = 0.0038, 0.002  # real metres from a hand to the prop that it holds
 FASTEST = 5.5  # metres a second, of an elbow or any joint of a hand
 CLOSER = 2.0  # times as often as an arm, that a moving hand is looked at
 FEWEST_IN_A_HAND = 30  # spheres; an arm has fewer
-LEAST_LEAN = 0.01  # radians of the back's turn from which its collisions are looked for
+BODY_DEPTH = 0.012  # metres, of the trunk, the head or a knee in a thing, more than in the character's own pose
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,16 @@ class FaultFinder:
     """Lengths are in the working space, whose unit is `scale` metres."""
 
     limbs: SolvedLimbs
-    own: Poses
+    staging: Staging
+    own: Poses  # the character as it is posed before its arms go to work
     acting: dict[Side, Array]  # (T,) the frames of each hand's takes
     first_frame: int
-    fps: float
     scale: float
     remedy: str  # what gives another clip that suits the character
+
+    @property
+    def fps(self) -> float:
+        return self.staging.fps
 
     @property
     def name(self) -> str:
@@ -70,7 +76,7 @@ class FaultFinder:
         for arm in self.limbs.arms:
             if (arm.target.progress == 1).any():
                 found += [*self._reach(arm), *self._grip(arm), *self._hand(arm), *self._arm(arm)]
-        return [*found, *self._lean()]
+        return [*found, *self._body()]
 
     def _beyond(
         self, limit: Array | float, values: Array, frames: Array, side: Side | None, words: Callable[[int, int], str]
@@ -99,6 +105,8 @@ class FaultFinder:
             )
             if self.limbs.upper.spine.pinned[frames[row]] > 0:
                 return f"{words}, when a prop at its face keeps it from leaning: move the other prop nearer."
+            if not self.staging.acting.trunk:
+                return f"{words}: raise Trunk under Character, or move the character nearer."
             if short[row] > HOPELESS:
                 raise HandfulError(f"{words}, even leaning, so move the character to the prop, or {self.remedy}.")
             return f"{words}, even leaning: move the character nearer, or {self.remedy}."
@@ -205,19 +213,32 @@ class FaultFinder:
         if head := body.head_collider():
             yield World((head,)).overlap(stations, arm.chain.radii)[0], ["its head"] * len(frames), TRUNK_DEPTH
 
-    def _lean(self) -> Iterator[BodyFault]:
-        upper, scenery = self.limbs.upper, self.limbs.arms[0].scenery
-        frames = telling_frames(upper.turns[:, None], length(upper.spine.allowed(upper.turns)) > LEAST_LEAN, self.fps)
-        if len(frames) == 0:
-            return
-        sunk, centres, radii = upper.lean_depths(frames, upper.leaning(frames))
+    def _body(self) -> Iterator[BodyFault]:
+        """Yield what the trunk, the head and the legs run into."""
+        staging, scenery, upper = self.staging, self.limbs.arms[0].scenery, self.limbs.upper
+        paths = np.stack([upper.body.head[:, :3, 3], upper.body.waist[:, :3, 3], upper.turns], axis=1)
+        frames = telling_frames(paths, np.ones(len(paths), bool), self.fps)
+        legs = staging.body.anatomy.chains.legs.values() if staging.legs else ()
+
+        def spheres(body: PosedBody, poses: Poses) -> tuple[Array, Array]:
+            centres, radii, _ = body.probes()
+            centres = np.concatenate([centres, *(knee_spheres(leg, poses)[frames] for leg in legs)], axis=1)
+            return centres, np.r_[radii, np.tile(body.size * KNEE_RADII, len(legs))]
+
+        def sunk_in(centres: Array, radii: Array) -> Array:
+            gaps = scenery.furniture.at(frames).closest(centres, radii.max())[0]
+            return np.maximum(radii - np.minimum(gaps, scenery.thing_gaps(frames, centres, radii.max())), 0)
+
+        centres, radii = spheres(upper.leaning(frames), self.own)
+        if (sunk := sunk_in(centres, radii)).max() > BODY_DEPTH:
+            sunk -= sunk_in(*spheres(staging.body.at(frames), staging.own))
 
         def words(row: int, frame: int) -> str:
             ball = [sunk[row].argmax()]
             [label] = _overlaps(scenery, scenery.furniture, frames[[row]], centres[[row]][:, ball], radii[ball])[1]
-            return f'"{self.name}" leans into {label} at frame {frame}: move the prop nearer.'
+            return f'"{self.name}" runs into {label} at frame {frame}: give it more room, or move the prop nearer.'
 
-        yield from self._beyond(ARM_DEPTH, sunk.max(axis=1), frames, None, words)
+        yield from self._beyond(BODY_DEPTH, sunk.max(axis=1), frames, None, words)
 
 
 def _peaks(sunk: Array) -> Array:

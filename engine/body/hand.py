@@ -10,6 +10,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..arrays import Array, rigid, transform
+from ..hand.choice import hand_bodies
 from ..hand.joints import Posture, linkage_of
 from ..hand.model import bundled_hand
 from ..hand.probes import PADS, HandBody, body_of
@@ -94,6 +95,14 @@ def build_hand(skeleton: Skeleton, arm: ArmBones, side: Side, size: float, flesh
     body, turns = _body(_Shape(side, digest, digits, counts, flesh))
     rests = np.array([skeleton[bones.get(bone, arm.hand)].rest[:3, :3] for bone in range(16)])
     return Hand(body, bones, turns @ rests)
+
+
+def plain_hand(skeleton: Skeleton, arm: ArmBones, side: Side) -> Hand:
+    """Return the bundled hand with a character's bones on it. It is quick to make, and only its turns are true."""
+    bones, usual = numbered(arm), bundled_hand(side)
+    flat = flattening(read_digits(skeleton, arm, None) - skeleton[arm.hand].head, usual)
+    rests = np.array([skeleton[bones.get(bone, arm.hand)].rest[:3, :3] for bone in range(16)])
+    return Hand(hand_bodies(None)[side], bones, flat[:, :3, :3] @ rests)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The back, the clavicles and the arms that bring a character's wrists where they are wanted."""
+"""The clavicles and the arms that bring a character's wrists where they are wanted."""
 
 from __future__ import annotations
 
@@ -15,23 +15,21 @@ from .anatomy import Anatomy, Limb
 from .bones import Poses, inverse, rotation_of, scale_of, unscaled
 from .dodges import Shoulder, UpperBody, dodged
 from .elbow import ArmChain, ArmPoses, solve_elbow
+from .free_arm import FOREARM_TWIST
 from .hand import Hand
 from .leads import out_of_trunk
 from .physique import stations_along
 from .posed_body import PosedBody
 from .scenery import Scenery
 from .source import HeldGrasp
-from .trunk import Spine, lean, shrug
+from .trunk import Spine, shrug
 from .turns import about, across, applied, matrices_of, mixed_motion, swing
 
-FOREARM_TWIST = 0.6  # of the wrist's, in an arm that has no bone for twisting
 IDLE_HAND = np.array([0.05, 0.1, 0.15])  # metres past the wrist, of the spheres that stand for a hand that is not keyed
 IDLE_HAND_RADIUS = 0.035
 LEAVES_THE_BODY = 0.8  # the share of its lead from which a hand no longer goes with the back
 EMPTY_FROM = (0.02, 0.06)  # metres from any prop, between which a hand becomes free to give way to the trunk
 PALM_SPHERES = 12  # a hand's largest, with which it meets the trunk
-FORWARD_BEND = 0.3  # the forward bend, as a sine, that an elbow which rests straight is taken to have
-STRAIGHT_SINE, BENT_SINE = 0.1, 0.25  # of an elbow's bend at rest, between which that fades out
 STRETCHES_FROM = 0.6  # the share of its lead from which an IK target may go beyond the arm's reach
 
 
@@ -83,7 +81,7 @@ def arm_lengths(anatomy: Anatomy, limb: Limb, own: Poses) -> tuple[Array, Array]
 def arm_chain(body: PosedBody, limb: Limb, own: Poses, postures: Posture, progress: Array) -> ArmChain:
     """Return the arm that is to bring a hand to some postures."""
     anatomy, arm = body.anatomy, limb.bones
-    shoulder, hinge = own[arm.upper_arm][:, :3, 3], anatomy.turn(own, arm.upper_arm) @ _hinge(anatomy, limb)
+    shoulder, hinge = own[arm.upper_arm][:, :3, 3], anatomy.turn(own, arm.upper_arm) @ anatomy.hinge(limb)
     return ArmChain(
         limb.side,
         body.size * body.physique.radii[limb.side],
@@ -97,11 +95,11 @@ def arm_chain(body: PosedBody, limb: Limb, own: Poses, postures: Posture, progre
 
 
 def pose_limbs(body: PosedBody, own: Poses, targets: list[ArmTarget], fps: float, back_fixed: Array) -> SolvedLimbs:
-    """Solve the back and the arms. The back does not turn in the frames of the (T,) mask `back_fixed`."""
+    """Solve the arms. The back gives way where they need it to, but not in the frames of the (T,) mask `back_fixed`."""
     anatomy, frames = body.anatomy, np.arange(len(back_fixed))
     back, shoulders = anatomy.mapping["spine"], tuple(_shoulder(body, own, target) for target in targets)
     spine = Spine.of(own[back or anatomy.chest][:, :3, 3], body, targets[0].scenery, back_fixed | (not back), fps)
-    turns = lean(spine, body, [shoulder.chain(frames) for shoulder in shoulders], fps)
+    turns = np.zeros((len(frames), 3))
     idle = [limb for limb in anatomy.limbs.values() if all(limb is not target.limb for target in targets)]
     upper = dodged(UpperBody(body, spine, turns, shoulders, _idle_arm(body, idle[0], own) if idle else None), fps)
 
@@ -112,7 +110,7 @@ def pose_limbs(body: PosedBody, own: Poses, targets: list[ArmTarget], fps: float
         for s, t in zip(upper.shoulders, targets)
     )
     upper = replace(upper, shoulders=tuple(replace(s, arm=arm) for s, arm in zip(upper.shoulders, arms_now)))
-    goals = {back: body.lean @ unscaled(own[back])} if back else {}
+    goals: Poses = {}
     arms, spheres = [], World()
     if upper.idle:
         spheres = World((replace(upper.idle, centres=transform(body.lean, upper.idle.centres)),))
@@ -159,22 +157,11 @@ def _arm_name(anatomy: Anatomy, limb: Limb) -> str:
     return f'the {limb.side} arm of "{anatomy.skeleton.name}"'
 
 
-def _hinge(anatomy: Anatomy, limb: Limb) -> Array:
-    """Return the elbow's axis at rest. An arm that rests straight bends forwards."""
-    arm = limb.bones
-    shoulder, elbow, wrist = (anatomy.skeleton[bone].head for bone in (arm.upper_arm, arm.forearm, arm.hand))
-    upper = unit(elbow - shoulder)
-    bend = across(unit(wrist - elbow), upper)
-    return unit(
-        np.cross(upper, bend - FORWARD_BEND * (1 - ease(length(bend), STRAIGHT_SINE, BENT_SINE)) * anatomy.axes[:, 1])
-    )
-
-
 def _arm_goals(anatomy: Anatomy, own: Poses, target: ArmTarget, chain: ArmChain, poses: ArmPoses) -> Poses:
     """Return the world poses of an arm's bones, from the upper arm to the fingers."""
     limb, arm = target.limb, target.limb.bones
     joints = [own[bone][:, :3, 3] for bone in (arm.upper_arm, arm.forearm, arm.hand)]
-    own_hinges = [anatomy.turn(own, bone) @ _hinge(anatomy, limb) for bone in (arm.upper_arm, arm.forearm)]
+    own_hinges = [anatomy.turn(own, bone) @ anatomy.hinge(limb) for bone in (arm.upper_arm, arm.forearm)]
     shoulder, elbow, wrist, hinge = poses.shoulder, poses.elbow[:, 0], poses.wrist, poses.hinge[:, 0]
 
     def aimed(bone: str, head: Array, tail: Array, number: int) -> Array:
@@ -182,7 +169,8 @@ def _arm_goals(anatomy: Anatomy, own: Poses, target: ArmTarget, chain: ArmChain,
         return rigid(turn @ rotation_of(own[bone]), head)
 
     # Where a rig's IK can stretch, its target stays on the prop.
-    place = wrist + (chain.wrist - wrist) * ease(target.progress, STRETCHES_FROM, 1)[:, None] * bool(limb.controls.rig)
+    stretches = 1 - ease(target.progress, 0, 1 - STRETCHES_FROM) + ease(target.progress, STRETCHES_FROM, 1)
+    place = wrist + (chain.wrist - wrist) * stretches[:, None] * bool(limb.controls.rig)
     goals = target.hand.poses(replace(target.postures, position=place))
     goals[arm.upper_arm] = aimed(arm.upper_arm, shoulder, elbow, 0)
     goals[arm.forearm] = aimed(arm.forearm, elbow, wrist, 1)

@@ -27,11 +27,14 @@ AID = {"ik", "pole", "target", "weapon", "prop", "socket", "attach", "item", "he
 AID |= {"dummy", "shadow", "anchor"}
 TWIST = {"twist", "roll"}
 LEG = {"thigh", "leg", "upleg", "upperleg", "knee", "shin", "calf", "foot", "ankle", "toe", "toes"}
+FOOT = {"foot", "ankle"}
+NECK = {"neck"}
 SPINE = {"spine", "abdomen", "waist", "chest", "upperbody"}
 HEAD = {"head"}
 FACE = {"face", "jaw", "neck", "hair"}
 LIP = {"lip", "lips", "mouth"}
 EYE = {"eye", "faceeye"}
+EYELID = {"lid", "eyelid", "blink", "brow", "eyebrow", "lash", "eyelash", "highlight"}
 EAR = {"ear"}
 
 # MMD's bones, in the words above. The longest entry that fits is taken, so 手首 is a wrist and not a hand's neck.

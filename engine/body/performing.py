@@ -11,14 +11,18 @@ from ..arrays import Array, rigid, transform
 from ..hand.choice import hand_bodies
 from ..hand.joints import RELAXED, Posture, linkage_of
 from ..hand.skeleton import SIDES, Side
+from ..scene.acting import Acting
+from ..scene.blocking import Mobility
 from ..scene.mesh import Mesh
-from ..scene.performer import ALONG_FOREARM, LANDMARKS, BodyMotion, Performer
+from ..scene.performer import ALONG_FOREARM, LANDMARKS, SHELF, BodyMotion, Performer
 from .anatomy import Anatomy
 from .arm import FOREARM
 from .bones import Poses, scale_of, unscaled
 from .hand import build_hand, hand_size
 from .hand_skin import HandSkin
-from .physique import STATIONS, Physique, body_space, chest_shares, trunk_carriers
+from .physique import STATIONS, Physique, chest_shares, trunk_carriers
+from .posed_body import PosedBody
+from .standing import free_legs
 from .turns import matrices_of
 
 WORKS_BELOW = (0.2, 0.46)  # adult metres below the shoulders, between which hands wait and work
@@ -61,13 +65,15 @@ def as_performer(
     work_height: float,
     shot_seconds: float,
     padding: float,
+    acting: Acting,
 ) -> Performer:
     """Return the character as it is in one of its T poses, with its motion from there."""
     size = anatomy.size * float(scale_of(poses[anatomy.chest][moment]))
     body = body_path(anatomy, poses)
-    head = anatomy.carrying(poses, anatomy.mapping["head"] or anatomy.chest) @ body_space(anatomy)
+    head = anatomy.carrying(poses, anatomy.mapping["head"] or anatomy.chest) @ anatomy.body_space
     rotation, middle = body[moment, :3, :3], body[moment, :3, 3]
     drop = np.clip(middle[2] - work_height, *np.multiply(WORKS_BELOW, size))
+    drop = WORKS_BELOW[1] * size if middle[2] - work_height < SHELF * size else drop
     position = middle - [0, 0, drop]
     inward = np.linalg.inv(rigid(size * rotation, position))
 
@@ -97,7 +103,15 @@ def as_performer(
         tuple(np.interp(2 - ALONG_FOREARM / FOREARM, STATIONS, np.max(list(physique.radii.values()), axis=0)).tolist()),
         padding,
         anatomy.arm_lengths,
+        _mobility(anatomy, physique, poses, moment, acting),
     )
+
+
+def _mobility(anatomy: Anatomy, physique: Physique, poses: Poses, moment: int, acting: Acting) -> Mobility:
+    body, chains = PosedBody.of(anatomy, physique, poses), anatomy.chains
+    head = body.head[moment] @ rigid(np.eye(3), body.head_joint) if anatomy.mapping["head"] else None
+    legs, bends = free_legs(anatomy, poses) if acting.legs else None, bool(acting.trunk and chains.back)
+    return Mobility(acting, head, (bends, bends and bool(chains.neck or legs)), legs)
 
 
 def _colliders(anatomy: Anatomy, physique: Physique, head: Array, waist: Array, chest: Array) -> Iterator[Mesh]:

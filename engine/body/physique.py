@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, dot, length, rigid, transform
+from ..arrays import Array, dot, length, transform
 from ..hand.skeleton import Side
 from ..maths.easing import ease
 from ..scene.surface import Surface
@@ -32,17 +32,12 @@ HIGHEST_WAIST = -0.3  # adult metres above the shoulders; a back's joint that is
 
 @dataclass(frozen=True, eq=False)
 class Physique:
-    """Lengths are in adult metres, and places in the space that `body_space` gives."""
+    """Lengths are in adult metres, and places in the anatomy's `body_space`."""
 
     face: dict[str, Array]  # the landmarks of the head
     head: tuple[Array, Array] | None  # vertices and faces; None without a skin there
     torso: Torso | None  # likewise
     radii: dict[Side, Array]  # of each arm at the STATIONS
-
-
-def body_space(anatomy: Anatomy) -> Array:
-    """Return the (4, 4) transform from adult metres, along a performer's axes from between the shoulders, to rest."""
-    return rigid(anatomy.size * anatomy.axes, anatomy.middle)
 
 
 def stations_along(shoulder: Array, elbow: Array, wrist: Array) -> Array:
@@ -53,7 +48,7 @@ def stations_along(shoulder: Array, elbow: Array, wrist: Array) -> Array:
 
 def trunk_carriers(anatomy: Anatomy, poses: Poses) -> tuple[Array, Array]:
     """Return the (T, 4, 4) transforms from body space to the world of the waist and of the chest."""
-    waist, space = anatomy.mapping["spine"] or anatomy.chest, body_space(anatomy)
+    waist, space = anatomy.mapping["spine"] or anatomy.chest, anatomy.body_space
     return anatomy.carrying(poses, waist) @ space, anatomy.carrying(poses, anatomy.chest) @ space
 
 
@@ -87,7 +82,7 @@ def measure_physique(anatomy: Anatomy, skin: RegionSkin | None) -> Physique:
 
 
 def _measure(anatomy: Anatomy, skin: RegionSkin | None) -> Physique:
-    inward = np.linalg.inv(body_space(anatomy))
+    inward = np.linalg.inv(anatomy.body_space)
 
     def surface(region: int) -> Surface | None:
         if skin is None or not len(faces := skin.faces_of(region)):

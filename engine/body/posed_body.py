@@ -14,13 +14,14 @@ from ..scene.obstacles import Obstacles
 from ..scene.world import Collider
 from .anatomy import Anatomy
 from .bones import Poses
-from .physique import Physique, body_space, chest_shares, joint_height, trunk_carriers
+from .physique import Physique, chest_shares, joint_height, trunk_carriers
 from .torso import NORMALS, Torso
 
 BENDS_FROM, BENDS_TO = -0.05, 0.08  # adult metres above the spine's joint, between which the skin joins a lean
 PROBE_RADIUS = 0.035  # adult metres, of the balls just under the skin with which the body meets other things
 FRONT = np.flatnonzero(NORMALS[:, 1] < -0.1)[::2]  # the points of a ring that get such a ball
 HEAD_PROBES = 48
+PROBED_FROM = -0.55  # adult metres above the shoulders
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ class PosedBody:
     @staticmethod
     def of(anatomy: Anatomy, physique: Physique, poses: Poses) -> PosedBody:
         waist, chest = trunk_carriers(anatomy, poses)
-        head = anatomy.carrying(poses, anatomy.mapping["head"] or anatomy.chest) @ body_space(anatomy)
+        head = anatomy.carrying(poses, anatomy.mapping["head"] or anatomy.chest) @ anatomy.body_space
         skull = Obstacles.of([Mesh("its head", *physique.head)]) if physique.head else None
         upright = np.broadcast_to(np.eye(4), chest.shape)
         return PosedBody(anatomy, physique, physique.torso or Torso.usual(), skull, waist, chest, head, upright)
@@ -60,6 +61,12 @@ class PosedBody:
         """(T, 3, 3) columns to the chest's left, behind it, and up."""
         return np.swapaxes(unit(np.swapaxes((self.lean @ self.chest)[:, :3, :3], 1, 2)), 1, 2)
 
+    @property
+    def head_joint(self) -> Array:
+        """(3,) in body space."""
+        head = self.anatomy.skeleton[self.anatomy.mapping["head"] or self.anatomy.chest].head
+        return transform(np.linalg.inv(self.anatomy.body_space), head[None])[0]
+
     def landmarks(self) -> Array:
         """Return the (T, L, 3) places of the mouth, the eyes and the ears."""
         places = [point for name, point in self.physique.face.items() if name != "head"]
@@ -79,17 +86,22 @@ class PosedBody:
         top, up = (self.lean @ self.chest)[:, :3, 3], self.axes[..., 2]
         return top + up * dot(points - top, up)[:, None]
 
-    def probes(self) -> tuple[Array, Array]:
-        """Return the (T, N, 3) centres and the (N,) radii of balls under the skin that a lean carries forwards."""
-        rings = self.torso.rings[self.torso.heights > joint_height(self.anatomy, self.anatomy.mapping["spine"])]
+    def probes(self, stride: int = 1) -> tuple[Array, Array, Array]:
+        """Return balls under the skin that a lean carries forwards, or one in every `stride` of them.
+
+        That is their (T, N, 3) centres, their (N,) radii, and the (N,) mask of those in the head.
+        """
+        rings = self.torso.rings[self.torso.heights > PROBED_FROM]
         points = (rings[:, FRONT] - PROBE_RADIUS * np.c_[NORMALS, np.zeros(len(NORMALS))][FRONT]).reshape(-1, 3)
+        points = points[:: stride + (stride > 1 and len(FRONT) % stride == 0)]
         carried = (transform(each, points) for each in (self.waist, self.lean @ self.waist, self.lean @ self.chest))
         centres = self._blended(points[:, 2:], *carried)
         if self.skull:
-            skull = self.skull.vertices[:: len(self.skull.vertices) // HEAD_PROBES]
+            skull = self.skull.vertices[:: stride * len(self.skull.vertices) // HEAD_PROBES]
             inset = skull - PROBE_RADIUS * unit(skull - self.skull.boxes[0].mean(axis=0))
             centres = np.concatenate([centres, transform(self.lean @ self.head, inset)], axis=1)
-        return centres, np.full(centres.shape[1], PROBE_RADIUS * self.size)
+        count = centres.shape[1]
+        return centres, np.full(count, PROBE_RADIUS * self.size), np.arange(count) >= len(points)
 
     def _blended(self, heights: Array, hips: Array, waist: Array, chest: Array) -> Array:
         """Mix the places that three carriers give some points, by the points' (..., 1) heights in body space."""

@@ -1,4 +1,4 @@
-"""What the shoulders and the back add to an arm's reach."""
+"""What a clavicle adds to an arm's reach, and how freely the back may give way to an arm."""
 
 from __future__ import annotations
 
@@ -9,25 +9,21 @@ from scipy.ndimage import distance_transform_edt, gaussian_filter1d
 
 from ..arrays import Array, dot, length, unit
 from ..maths.easing import ease
-from ..maths.smoothing import smoothed_keeping_peaks
-from .arm import trunk_twist
 from .elbow import ArmChain
 from .posed_body import PosedBody
 from .scenery import Scenery
-from .turns import about, across, applied, matrices_of
+from .turns import about, matrices_of
 
-MOST_LEAN, MOST_SHRUG = np.radians(65), np.radians(16)
+MOST_SHRUG = np.radians(16)
 MOST_TURN_AT_FACE = np.radians(15)  # about the line to a prop at the face; more would turn the nose into it
 RAISED = np.radians(12)  # the clavicle, with the wrist well above the shoulder
-SHRUGS_FROM, LEANS_FROM = 0.72, 0.94  # shares of the arm's length
+SHRUGS_FROM = 0.72  # the share of the arm's length
 FULL_SHRUG = 1.1  # the share at which the clavicle has turned by all of MOST_SHRUG
 RISES_FROM, RISEN_AT = -0.35, 0.7  # the wrist's heights above the shoulder, in arm lengths, between which it rises
 DROP_RESISTED = 0.7  # the share of a downward reach that the shoulder does not follow
-ENGAGED = 0.5  # an arm's weight above which the back leans for it
 SMOOTHING = 0.1  # seconds
 STRAIGHTENING = 0.5  # seconds in which the back gives up a lean
 AT_THE_FACE = 0.03  # adult metres from a prop to the mouth, the eyes or an ear
-LEAN_STEPS, LEAN_DAMPING = 12, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +43,7 @@ class Spine:
         touching = gaps.min(axis=1) < AT_THE_FACE * body.size
         nearest = distance_transform_edt(~touching, return_indices=True)[1][0] if touching.any() else frames
         to_face = gaussian_filter1d(landmarks[frames, gaps.argmin(axis=1)[nearest]] - pivot, SMOOTHING * fps, axis=0)
-        return Spine(pivot, _away_from(fixed, fps), 1 - _away_from(touching, fps), unit(to_face))
+        return Spine(pivot, away_from(fixed, fps), 1 - away_from(touching, fps), unit(to_face))
 
     def at(self, frames: Array) -> Spine:
         return Spine(self.pivot[frames], self.free[frames], self.pinned[frames], self.to_face[frames])
@@ -62,7 +58,8 @@ class Spine:
         return about(self.pivot, matrices_of(self.allowed(turns)))
 
 
-def _away_from(marked: Array, fps: float) -> Array:
+def away_from(marked: Array, fps: float) -> Array:
+    """Return (T,) shares that rise from 0 at the marked frames to 1, in the time that a back takes to straighten."""
     return ease(distance_transform_edt(~marked) / fps, 0, STRAIGHTENING) if marked.any() else np.ones(len(marked))
 
 
@@ -73,33 +70,3 @@ def shrug(pivot: Array, arm: ArmChain, up: Array) -> Array:
     high = ease(dot(way, up) / whole, RISES_FROM, RISEN_AT)
     level = unit(way) - DROP_RESISTED * up * np.minimum(dot(unit(way), up), 0)[:, None]  # a shoulder hardly drops
     return np.cross(unit(lever), MOST_SHRUG * far[:, None] * level + RAISED * high[:, None] * up) * arm.weight[:, None]
-
-
-def _twist(body: PosedBody, arms: list[ArmChain]) -> Array:
-    """Return the (T, 3) rotation vectors with which the trunk turns after wrists that reach across it."""
-    angles = np.zeros(len(body.chest))
-    for arm in arms:
-        left, behind, _ = np.einsum("ti,tij->jt", arm.wrist - body.chest[:, :3, 3], body.axes) / body.size
-        sign = 1 if arm.side == "right" else -1
-        angles += sign * arm.weight * trunk_twist(sign * left, -behind)
-    return angles[:, None] * body.axes[..., 2]
-
-
-def lean(spine: Spine, body: PosedBody, arms: list[ArmChain], fps: float) -> Array:
-    """Return the (T, 3) rotation vectors of the back: its twist, and the least lean that brings each wrist in reach."""
-    twist = gaussian_filter1d(_twist(body, arms), 2 * SMOOTHING * fps, axis=0, mode="nearest")
-    twist *= (1 - spine.pinned[:, None]) * np.max([arm.weight for arm in arms], axis=0)[:, None]
-    turn = np.zeros_like(spine.pivot)
-    for _ in range(LEAN_STEPS):
-        for arm in arms:
-            lever = applied(matrices_of(twist + turn), arm.shoulder - spine.pivot)
-            way = arm.wrist - spine.pivot - lever
-            short = np.maximum(length(way) - LEANS_FROM * (arm.upper + arm.forearm), 0) * (arm.weight > ENGAGED)
-            axis = np.cross(lever, unit(way))
-            axis -= (spine.pinned == 1)[:, None] * across(axis, spine.to_face)
-            turn += axis * (short / (dot(axis, axis) + LEAN_DAMPING * dot(lever, lever)))[:, None]
-            turn *= MOST_LEAN / np.maximum(length(turn), MOST_LEAN)[:, None]
-        if not turn.any():
-            return twist
-    axes, amount = smoothed_keeping_peaks(turn, SMOOTHING * fps)  # so the back sets off before it is needed
-    return twist + axes * (amount * np.max([arm.weight for arm in arms], axis=0))[:, None]

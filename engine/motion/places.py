@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..arrays import UP, Array, frame, length, transform
+from ..arrays import UP, Array, length, transform
 from ..hand.joints import RELAXED, Posture, linkage_of
+from ..hand.orientation import oriented
 from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..plan.staging import check_reach
@@ -78,11 +79,6 @@ class LandingWeights:
 
 
 WEIGHTS = LandingWeights()
-
-
-def oriented(side: Side, fingers: Array, palm: Array) -> Array:
-    """Return the wrist's rotation that points the fingers and faces the palm these ways."""
-    return frame(fingers if side == "left" else -fingers, -palm)
 
 
 def idle_posture(performer: Performer, side: Side) -> Posture:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
@@ -17,12 +17,12 @@ from ..maths.easing import ease
 from ..maths.tracks import Track
 from ..plan.workspace import Workspace
 from ..scene.obstacles import ABOVE_TABLE, AIRBORNE, Obstacles, box_around
+from ..scene.performer import FACE, BodyMotion
 from .timeline import Timeline
 
 RATE = 30.0  # samples a second of the shares that each anchor has
 TAKES_UP, CATCHES_UP = 0.5, 0.8  # seconds in which a prop or a hand joins the body, and in which it joins a target
 AT_THE_FACE, OFF_THE_FACE = 0.06, 0.22  # metres between the prop and the nearest of FACE
-FACE = ("mouth", "eyes", "right_ear", "left_ear")
 AT_THE_PROP, AT_A_TARGET = 0.05, 0.12  # metres
 SMOOTHING = 0.045  # seconds
 
@@ -31,13 +31,27 @@ SMOOTHING = 0.045  # seconds
 class Anchors:
     """How things move away from where the activity was planned, in the user's space. None keeps still."""
 
-    body: Track | None = None
-    head: Track | None = None
+    motion: BodyMotion | None = None  # of the performer
+    planned: Array = field(
+        default_factory=lambda: np.array([np.eye(4)] * 2)
+    )  # that of its body and its head, as planned
     support: Track | None = None  # what the prop would do if it were left alone
     target: Track | None = None
 
     def __bool__(self) -> bool:
-        return any((self.body, self.support, self.target))
+        return any((self.motion, self.support, self.target))
+
+    @property
+    def body(self) -> Track | None:
+        return self._away_from_plan(0)
+
+    @property
+    def head(self) -> Track | None:
+        return self._away_from_plan(1)
+
+    def _away_from_plan(self, part: int) -> Track | None:
+        motion, back = self.motion, np.linalg.inv(self.planned[part])
+        return (lambda times: motion.at(times)[part] @ back) if motion else None
 
 
 class Ride:

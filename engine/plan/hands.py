@@ -66,7 +66,7 @@ def preparations(
     target = scene.targets.get(activity.steps[0].target or "")
     if target and not mine and (scene.performers[who].walks or (target.prop and target.prop.motion is not None)):
         # The prop is taken while it is at hand, and then waits for its target to be.
-        return [_taking_first(activity, "lift", lambda target: False)]
+        return [taking_first(activity, "lift", lambda target: False)]
     return []
 
 
@@ -90,7 +90,7 @@ def _uncrossed(activity: Activity, later: list[Activity], state: HandsState, sce
     beside = later[0] if later and later[0].together and later[0].performer == who else None
 
     def fetch(each: Activity, side: Side) -> Activity:
-        return replace(_taking_first(each, "fetch", lambda name: not scene.targets[name].prop), hand=side)
+        return replace(taking_first(each, "fetch", lambda name: not scene.targets[name].prop), hand=side)
 
     def across(leftward: float, side: Side) -> float:
         return (leftward if side == "right" else -leftward) - CROSSING
@@ -120,7 +120,7 @@ def _uncrossed(activity: Activity, later: list[Activity], state: HandsState, sce
     return [activity]
 
 
-def _taking_first(activity: Activity, action: str, keeps_target: Callable[[str], bool]) -> Activity:
+def taking_first(activity: Activity, action: str, keeps_target: Callable[[str], bool]) -> Activity:
     """Return an activity that only takes another's prop, in a grasp that will serve that one."""
     step = replace(activity.steps[0], action=action, target=None, count=None, seconds=None, together=False)
     ahead = tuple(

@@ -20,7 +20,7 @@ from ..request import Request
 from ..scene.body_shapes import adult_colliders
 from ..scene.mesh import Mesh, Subject, joined
 from ..scene.obstacles import Obstacles, box_around
-from ..scene.performer import FURTHEST, Performer
+from ..scene.performer import FURTHEST, SHELF, Performer
 from ..scene.prop import Prop
 from ..scene.scale import fitting_scale
 from ..scene.scene import Scene, Target
@@ -138,6 +138,9 @@ def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, ha
     if table is None:
         table = min(float(_resting(props[whole])[:, 2].min()) for whole in handled.values())
     performers = {key: _performer(scene, key, request, plan, table, scale) for key in cast_of(request)}
+    for performer in performers.values() if stage.table_height is None else ():
+        if performer.mobility and table > performer.landmark("left_shoulder")[2] - SHELF * performer.size:
+            table = performer.position[2]  # a shelf is an obstacle, under which the arm hangs
     for step in plan.steps:  # a place that is lower than the table takes its role as the floor
         if step.action == "put_down" and step.target:
             table = min(table, targets[step.target].mesh.vertices[:, 2].max() - UNDER_A_TARGET * scale)
@@ -231,7 +234,7 @@ def _performer(scene: Scene, key: str, request: Request, plan: Plan, table: floa
         performer = _across_from(performer.moved(np.linalg.inv(to_own)), request.stage.partners[:1], props[0])
     else:
         performer = _sized(given, scale)
-        if not key and (steps or not plan.steps) and not (given.motion or props[0].motion is not None):
+        if not key and (steps or not plan.steps) and not (given.motion or given.legs or props[0].motion is not None):
             at_a_table = not (request.stage.mid_air or request.starts or performer.landmarks)
             if at_a_table and table - performer.position[2] > TOO_LOW * performer.size:
                 raise HandfulError(
@@ -288,7 +291,7 @@ def _standpoint(site: Site, request: Request, key: str, name: str) -> Performer:
     if placed and any(start.holding != "nothing" and start.performer == key for start in request.starts):
         return site.performer
     if placed and (key or not request.stage.performer_may_move):
-        if not (request.allow_faults or key):
+        if not (request.allow_faults or key or site.performer.legs):
             site.check_placed(name)
         return site.performer
     performer = site.standpoint()

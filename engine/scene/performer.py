@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation, RotationSpline
 
 from ..arrays import Array, length, rigid, transform
 from ..hand.skeleton import Side
+from .blocking import Blocking, Legs, Mobility, carriage_of, in_world, nodding_of
 from .mesh import Mesh
 
 # An adult at a table, in the performer's own space: X to their left, Y behind them, Z above the table.
@@ -24,8 +25,10 @@ LANDMARKS = {
     "right_shoulder": (-0.18, 0.0, 0.28),
     "left_shoulder": (0.18, 0.0, 0.28),
 }
+FACE = ("mouth", "eyes", "right_ear", "left_ear")
 ALONG_FOREARM = np.array([0.05, 0.1, 0.15, 0.2])  # from the wrist, of the spheres that stand for a forearm
 EASY_REACH = 0.44  # from the middle of the body to a prop on the table
+SHELF = 0.14  # metres below the shoulders, from which on a surface is too high to work at
 SWAYS = 0.15  # metres that a body can stray without walking
 FURTHEST = 0.95  # from the chest to anything that a hand can get to, leaning
 
@@ -39,6 +42,8 @@ class BodyMotion:
     head: Array  # (T, 4, 4) likewise, but free to tilt
     middle: Array  # (3,) between the shoulders, before any of it
     shot_seconds: float = 0.0  # a prop that is still in the hand is carried on until then, if the body goes anywhere
+    blocking: Blocking = field(default_factory=Blocking)  # on top of all that, as the performer's own
+    mobility: Mobility | None = None
 
     @cached_property
     def _splines(self) -> list[tuple[RotationSpline, CubicSpline]]:
@@ -49,15 +54,25 @@ class BodyMotion:
 
     def at(self, times: Array) -> tuple[Array, Array]:
         """Return the (T, 4, 4) motions of the body and of the head."""
+        (body, head), mobility = self._own(times), self.mobility
+        if mobility and mobility.head is not None and len(self.blocking.nods):
+            head = head @ in_world(mobility.head, nodding_of(self.blocking.nod_at(times)))
+        if mobility and mobility.legs and len(self.blocking.stances):
+            carriage = in_world(mobility.legs.feet, carriage_of(self.blocking.stance_at(times)))
+            return carriage @ body, carriage @ head
+        return body, head
+
+    def _own(self, times: Array) -> tuple[Array, Array]:
+        if len(self.times) == 1:
+            return np.tile(np.eye(4), (len(times), 1, 1)), np.tile(np.eye(4), (len(times), 1, 1))
         times = times.clip(self.times[0], self.times[-1])
         body, head = (rigid(turns(times).as_matrix(), places(times)) for turns, places in self._splines)
         return body, head
 
     def walks(self, start: float, end: float, scale: float) -> bool:
-        """Return whether the body goes anywhere between two times, and does not only sway."""
-        path = transform(
-            self.at(np.r_[start, self.times[(self.times > start) & (self.times < end)], end])[0], self.middle[None]
-        )
+        """Return whether its own animation takes the body anywhere between two times, and does not only sway it."""
+        times = np.r_[start, self.times[(self.times > start) & (self.times < end)], end]
+        path = transform(self._own(times)[0], self.middle[None])
         return bool(end > start and length(path - path[0]).max() > SWAYS * scale)
 
 
@@ -78,6 +93,8 @@ class Performer:
     forearm_radii: tuple[float, ...] = (0.026, 0.03, 0.035, 0.038)  # at a size of 1, at each of ALONG_FOREARM
     hand_padding: float = 0.0  # metres by which its hand, at a real one's size, is bulkier than the floating hand
     arm_lengths: tuple[float, float] = (0.31, 0.26)  # metres of the upper arm and the forearm, at a size of 1
+    mobility: Mobility | None = None  # a character's, in the user's space
+    blocking: Blocking = field(default_factory=Blocking)  # set it with `blocked`
 
     @property
     def rotation(self) -> Array:
@@ -86,12 +103,17 @@ class Performer:
         return np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
 
     @property
+    def placement(self) -> Array:
+        """(4, 4) from the space of its landmarks to the world."""
+        return rigid(self.size * self.rotation, self.position)
+
+    @property
     def forward(self) -> Array:
         return -self.rotation[:, 1]
 
     @property
     def moves_until(self) -> float:
-        return float(self.motion.times[-1]) if self.motion else 0.0
+        return max(float(self.motion.times[-1]), self.blocking.end) if self.motion else 0.0
 
     @cached_property
     def walks(self) -> bool:
@@ -106,6 +128,18 @@ class Performer:
         position, size = transform(matrix, self.position[None])[0], self.size * float(length(matrix[:3, 0]))
         heading = self.heading + float(np.arctan2(matrix[1, 0], matrix[0, 0]))
         return replace(self, position=position, heading=heading, size=size, motion=None)
+
+    def blocked(self, blocking: Blocking) -> Performer:
+        """Return the performer with another blocking on top of its own animation."""
+        if not (blocking or self.motion):
+            return self
+        own = self.motion or BodyMotion(np.zeros(1), np.eye(4)[None], np.eye(4)[None], self.landmark("chest"))
+        return replace(self, blocking=blocking, motion=replace(own, blocking=blocking, mobility=self.mobility))
+
+    @property
+    def legs(self) -> Legs | None:
+        """Its legs, if they may crouch and step."""
+        return self.mobility.legs if self.mobility else None
 
     def landmark(self, name: str) -> Array:
         """Return one of LANDMARKS, in world space."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, rigid
+from ..arrays import Array
 from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..maths.tracks import between_frames
@@ -103,8 +103,9 @@ class Scene:
         colliders = []
         for key in self.performers if performers is None else performers:
             performer = self.performers[key]
-            placed = rigid(performer.size * performer.rotation, performer.position)
             trunk, head = performer.motion.at(times) if performer.motion else (STILL, STILL)
             for name, obstacles in self._bodies[key].items():
-                colliders.append(Collider(obstacles, (head if name == "head" else trunk) @ placed, solid=True))
+                colliders.append(
+                    Collider(obstacles, (head if name == "head" else trunk) @ performer.placement, solid=True)
+                )
         return World(tuple(colliders))

@@ -185,6 +185,15 @@ class World:
                 if len(rows):
                     yield Crossing(near[rows // paths.shape[1]], points, first + owners, member)
 
+    def first_hits(self, starts: Array, ends: Array) -> Array:
+        """Return the (N, 3) places where segments between (N, 3) points first meet a mesh of a still world, or end."""
+        ends = ends.copy()
+        for member in self.members:
+            if isinstance(member, Collider):
+                rows, points, _ = member.crossings(*transform(member.inverses[0], np.array([starts, ends])))
+                ends[rows] = transform(member.poses[0], points)
+        return ends
+
     def blocks(self, starts: Array, ends: Array) -> Array:
         """Return the number of a mesh that each segment between (N, 3) points meets in a still world, or -1."""
         starts, ends = np.broadcast_arrays(starts, ends)

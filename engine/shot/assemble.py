@@ -80,4 +80,4 @@ def _markers(beats: list[Beat], times: Array) -> Iterator[Marker]:
 
 def _as_staged(schedule: Schedule, who: str) -> Performer:
     """Return where the performer stood, without what only the check needs."""
-    return replace(schedule.scene.performers[who], motion=None, colliders=None, is_seen=False)
+    return replace(schedule.scene.performers[who], motion=None, colliders=None, is_seen=False, mobility=None)

@@ -8,9 +8,14 @@ from ..request import Request
 from .validate import LONGEST_SECONDS
 
 
+def blocked_until(schedule: Schedule) -> float:
+    """Return the time at which every performer has finished walking and standing up."""
+    return max(performer.blocking.moves_until for performer in schedule.scene.performers.values())
+
+
 def shot_seconds(schedule: Schedule, request: Request) -> float:
     """Return the time until the last activity ends, or a walker or a keyed object stops carrying a prop on."""
-    if (seconds := request.seconds or schedule.end) > LONGEST_SECONDS:
+    if (seconds := request.seconds or max(schedule.end, blocked_until(schedule))) > LONGEST_SECONDS:
         raise HandfulError(f"That would take {seconds:.0f} seconds, and the limit is {LONGEST_SECONDS:.0f}.")
     if request.seconds or request.path:
         return max(round(seconds * request.fps), 1) / request.fps

@@ -18,7 +18,7 @@ from ..motion.schedule import Schedule
 from ..motion.strip import Strip
 from ..plan.workspace import Workspace
 from .attempt import draw_given, draw_learned, draw_scripted
-from .length import shot_seconds
+from .length import blocked_until, shot_seconds
 from .setup import Setup
 
 ATTEMPTS, LEARNED_ATTEMPTS = 10, 4  # the second is how often the learned source is tried before the scripted one
@@ -112,13 +112,13 @@ def _best_timed(setup: Setup, strip: Strip) -> Attempt:
 
 
 def checked(setup: Setup, strip: Strip) -> Attempt:
-    schedule = setup.schedule.then(strip)
+    schedule = setup.then(strip)
     changed = (takeover.time for side, takeover in strip.takeovers.items() if side in strip.sides)
     enters = setup.is_wary and any(
         side not in strip.takeovers for side in strip.sides
     )  # and has waited since the start
-    first = 0 if enters else max(int(min((setup.timing.start, *changed)) * RATE) - 2, 0)
-    end = schedule.end if setup.followed else shot_seconds(schedule, setup.request)
+    first = 0 if enters else max(int(min((setup.timing.start, setup.unchecked_from, *changed)) * RATE) - 2, 0)
+    end = max(schedule.end, blocked_until(schedule)) if setup.followed else shot_seconds(schedule, setup.request)
     motion = schedule.sample(np.arange(first, int(np.ceil(end * RATE - 1e-6)) + 1) / RATE)
     return Attempt(schedule, check(schedule.scene, motion), first == 0)
 

@@ -23,7 +23,8 @@ from ..request import Progress, Request
 from ..scene.obstacles import box_around
 from ..scene.prop import Prop
 from .attempt import FASTEST, SLOWEST, STRETCH, too_short
-from .length import shot_seconds
+from .footwork import Footwork, without_hands_left_behind
+from .length import blocked_until, shot_seconds
 from .retries import Attempt, Failures, clean_attempts
 from .setup import Setup
 
@@ -42,6 +43,7 @@ class Tempo:
 
 def sequence(schedule: Schedule, activities: list[Activity], request: Request, report: Progress) -> Attempt:
     """Return the whole shot and its check, which has faults only if the request allows them."""
+    schedule = without_hands_left_behind(schedule)
     attempt = _drawn(schedule, activities, request, Tempo(), report)
     if request.seconds and len(attempt.schedule.strips) > 1:
         attempt = _fitted(schedule, activities, request, attempt.schedule.end, report)
@@ -78,7 +80,7 @@ def _drawn(schedule: Schedule, activities: list[Activity], request: Request, tem
         if not attempt.whole or (request.seconds and len(attempt.schedule.strips) > 1):
             seconds = max(shot_seconds(attempt.schedule, request), attempt.schedule.end)
             motion = attempt.schedule.sample(np.arange(int(np.ceil(seconds * RATE - 1e-6)) + 1) / RATE)
-            attempt = Attempt(attempt.schedule, check(schedule.scene, motion), True)
+            attempt = Attempt(attempt.schedule, check(attempt.schedule.scene, motion), True)
         attempts.append(attempt)
         if not attempt.check.faults or request.allow_faults or request.source == "raw":
             break
@@ -148,15 +150,24 @@ class _Sequencer:
         if first := preparations(activity, later, state, scene, previous):
             yield None, [*first, *pending]
             return
-        ways, self._tries = choices(activity, later, state, scene, previous), 0
-        for way in ways:
-            if len(way) > 1:
-                yield None, [*way, *later]
-                continue
-            setup = self._setup(schedule, way[0], later)
-            check_obeyed(setup.activity, setup.request, setup.workspace, setup.given)
-            for attempt in clean_attempts(setup, failures, len(ways) > 1, lambda: self._begin(len(later))):
-                yield attempt, later
+        footwork = None if self.request.path or self.request.in_hand else Footwork.of(schedule, activity)
+        if footwork and (instead := footwork.preparations()):
+            yield None, [*instead, *later]
+            return
+        self._tries, stays = 0, not footwork or footwork.stays_for(later)
+        for placed in (
+            footwork.approaches(self.request.redraws.count(activity.steps[0].number)) if footwork else [schedule]
+        ):
+            ways = choices(activity, later, _state(placed), placed.scene, previous)
+            for way in ways:
+                if len(way) > 1:
+                    yield None, [*way, *later]
+                    continue
+                since = np.inf if placed is schedule else schedule.done
+                setup = replace(self._setup(placed, way[0], later), stays_down=stays, unchecked_from=since)
+                check_obeyed(setup.activity, setup.request, setup.workspace, setup.given)
+                for attempt in clean_attempts(setup, failures, len(ways) > 1, lambda: self._begin(len(later))):
+                    yield attempt, later
 
     def _setup(self, schedule: Schedule, activity: Activity, later: list[Activity]) -> Setup:
         request, tempo = self.request, self.tempo
@@ -201,7 +212,7 @@ def _to_blame(stack: list[_Choice]) -> int | None:
 
 
 def _state(schedule: Schedule) -> HandsState:
-    scene, now = schedule.scene, np.array([schedule.done])
+    scene, now = schedule.scene, np.array([max(schedule.done, blocked_until(schedule))])
 
     def left_of(who: str, place: Array) -> float:
         performer = scene.performers[who]

@@ -23,17 +23,21 @@ from ..motion.builder import MotionBuilder
 from ..motion.given.inputs import given_grasps
 from ..motion.riding import Anchors
 from ..motion.schedule import Schedule
+from ..motion.strip import Strip
 from ..plan.activities import SETTING_DOWN, Activity
 from ..plan.hands import CROSSING
 from ..plan.spots import at_place_of, closing, meeting_of, place_to_rest
 from ..plan.staging import check_reach
 from ..plan.workspace import Meeting, Workspace, workspace_in
 from ..request import Request
+from ..scene.blocking import Blocking
 from ..scene.performer import Performer
 from ..scene.prop import Prop
 from ..scene.resting import SUNK
 from ..scene.scene import HandId
 from ..scene.world import World
+from .footwork import standing_up, with_blocking
+from .nods import HeadMove
 from .timing import Timing, timing_of
 
 STILL = 1e-7  # the largest entry by which a transform can differ from the identity and be no motion
@@ -51,6 +55,8 @@ class Setup:
     followed: bool = False  # by another activity
     stream: int = 0  # which keeps each activity's random numbers apart
     is_wary: bool = False  # a fault has shown only in the whole shot, so all that an activity changes is checked
+    stays_down: bool = False  # a crouch, or a rise on the toes, goes on after the activity
+    unchecked_from: float = np.inf  # the time from which its performer walks up to it
     work: Counter[str] = field(default_factory=Counter)  # done so far by all attempts, as in `MotionBuilder.work`
 
     @cached_property
@@ -66,19 +72,31 @@ class Setup:
     @cached_property
     def anchors(self) -> Anchors:
         schedule, timing, prop = self.schedule, self.timing, self.activity.prop
-        motion, back = (
-            schedule.scene.performers[self.activity.performer].motion,
-            np.linalg.inv(self._body_at(timing.posed)),
-        )
+        performer = schedule.scene.performers[self.activity.performer]
         target = next((schedule.scene.targets[s.target].prop for s in self.activity.steps if s.target), None)
         aimed = target if target and self.activity.steps[0].action != "touch" else None
         rides_already = not self.request.path and (schedule.strips_of(prop) or not timing.holding)
         anchors = Anchors(support=self._track(prop, self._start_pose) if rides_already else None)
         if aimed:
             anchors = replace(anchors, target=self._track(aimed, self._pose_at(aimed, timing.arrives), timing.arrives))
-        if motion:
-            anchors = replace(anchors, body=lambda at: motion.at(at)[0] @ back, head=lambda at: motion.at(at)[1] @ back)
-        return anchors
+        motion, body = performer.motion, self._body_at(timing.posed)
+        moves = motion and (len(motion.times) > 1 or performer.blocking.stances[:, 1:].any())
+        if self.head_move and not motion:
+            motion = performer.blocked(Blocking(nods=np.r_[0, self.head_move.planned][None])).motion
+        head = body @ self.head_move.motion(performer) if self.head_move else body
+        return replace(anchors, motion=motion, planned=np.array([body, head])) if moves or self.head_move else anchors
+
+    @cached_property
+    def head_move(self) -> HeadMove | None:
+        return None if self.request.path else HeadMove.of(self.schedule, self.activity)
+
+    def then(self, strip: Strip) -> Schedule:
+        """Return the shot with a strip of this activity, and with what the performer's head and legs do during it."""
+        schedule, blocking = self.schedule.then(strip), self.schedule.scene.performers[self.activity.performer].blocking
+        during = Blocking() if self.stays_down else Blocking(standing_up(blocking, strip))
+        if self.head_move:
+            during = replace(during, nods=self.head_move.keys(strip, blocking.nod_at(np.array([strip.start]))[0]))
+        return with_blocking(schedule, self.activity.performer, during) if during.end else schedule
 
     def builder(self, attempt: int, source: int) -> MotionBuilder:
         """Return a builder with the performer's hands as the shot has left them."""
@@ -124,7 +142,10 @@ class Setup:
 
     def _performer(self, key: str) -> Performer:
         """Return a performer in the user's space, where it stands at the moment that the activity is planned for."""
-        return self.schedule.scene.performers[key].moved(self._body_at(self.timing.posed, key))
+        performer = self.schedule.scene.performers[key]
+        if self.head_move and key == self.activity.performer:
+            performer = self.head_move.posed(performer)
+        return performer.moved(self._body_at(self.timing.posed, key))
 
     def _with_the_body(self, time: float) -> Array:
         """Return the motion that takes what the body carries at a time to where it is at the moment of planning."""
@@ -190,7 +211,7 @@ class Setup:
                 )
                 for name, t in aimed.items()
             },
-            bodies=scene.bodies(np.array([timing.posed])).moved(first.from_user),
+            bodies=self._bodies(performer).moved(first.from_user),
             movers=movers,
             free_hand=free_hand,
             settles=max(self._own_time(schedule.settles), 0.0),
@@ -224,6 +245,12 @@ class Setup:
         if back and not homeless and not np.allclose(home, workspace.home):
             raise HandfulError(f"The place where '{prop.name}' stood is taken or out of reach, so say where to put it.")
         return replace(workspace, home=home)
+
+    def _bodies(self, performer: Performer) -> World:
+        """Return all heads and trunks at the moment of planning. `performer` is the activity's, as it is then."""
+        scene, who = self.schedule.scene, self.activity.performer
+        posed = replace(scene, performers=scene.performers | {who: performer}) if self.head_move else scene
+        return posed.bodies(np.array([self.timing.posed]))
 
     def _reserved(self) -> World:
         schedule, props = self.schedule, self.schedule.scene.props

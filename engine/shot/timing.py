@@ -23,6 +23,10 @@ FROM_REST = 1.3  # how many times as long a carry takes if the prop must first b
 LONGEST_HOVER = 0.4  # seconds that a hand would rather wait there than go back to rest
 AT_HAND, NEARLY = 0.6, 0.05  # metres from an adult's chest; and over the nearest that a thing ever comes
 SETS_OFF = 0.6  # seconds before it touches its prop from which a hand is out over the table
+CARRIES_EARLY, REACHES_LATE = (
+    -0.3,
+    0.1,
+)  # seconds after a performer's last move: a carry begins, and a hand has its prop
 LOOK_STEP = 0.1  # seconds
 
 
@@ -49,6 +53,9 @@ def timing_of(schedule: Schedule, activity: Activity, speed: float) -> Timing:
     earlier = schedule.strips_of(prop)
     free = _prop_free(earlier[-1], activity) if earlier else 0.0
     ready = max(_ready(schedule, activity, holding, speed), free)
+    arrived = schedule.scene.performers[who].blocking.moves_until
+    if arrived and not activity.together:
+        ready = max(ready, arrived + (CARRIES_EARLY if holding else REACHES_LATE))
     aims = holding and any(step.target for step in activity.steps[:1])
     taken = ready if holding else max(ready, FIRST_CONTACT / speed)
     wait = _wait(schedule, activity, taken + aims * CARRY_SECONDS / speed, holding)
@@ -64,7 +71,7 @@ def timing_of(schedule: Schedule, activity: Activity, speed: float) -> Timing:
         for side in SIDES
         if schedule.strips_of(HandId(who, side)) or (HandId(who, side) in schedule.starts and start > 0)
     }
-    return Timing(start, ready, taken, arrives, arrives if aims else taken, takeovers, holding)
+    return Timing(start, ready, taken, arrives, max(arrives if aims else taken, arrived), takeovers, holding)
 
 
 def _prop_free(strip: Strip, activity: Activity) -> float:

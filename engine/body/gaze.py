@@ -1,0 +1,152 @@
+"""What a character looks at, and how its head and its eyes share the turn."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+
+from ..arrays import UP, Array, length, transform, unit
+from ..maths.easing import ease
+from .choices import cheapest_path
+from .turns import applied, matrices_of, runs
+
+LOOKS_AHEAD = 0.45  # seconds: the eyes are where a carried prop will be so much later
+BEFORE_CONTACT = (1.5, 0.5)  # seconds before a hand takes a prop, between which that comes to matter most
+AFTER_RELEASE = 0.35  # seconds for which the eyes stay on a prop that has been put down
+WORKING_END = 0.6  # the look goes past a prop's middle by this share of the way from the hand to there
+MOVING = (0.02, 0.1)  # adult metres a second of a prop against the body, between which it draws the eyes
+LINGERS = 0.6  # seconds for which it goes on doing so
+TOO_NEAR = (0.14, 0.24)  # adult metres from the eyes, between which a prop can be looked at
+GLANCES = ((-1.5, -0.8), (0.3, 1.2))  # seconds from a meeting with a partner, in which the eyes are on their face
+MEETS = 0.3  # adult metres between a hand and the partner's
+SWITCH_COST = 0.012  # of a change of target, against seconds spent on one that matters less
+AFTER_WALK = 0.6  # seconds: a walker looks at what it will be looking at so long after it arrives
+
+HEAD_SMOOTHING, HEAD_LAG, EYE_SMOOTHING = 0.11, 0.06, 0.025  # seconds
+OWN_SMOOTHING = 0.6  # seconds: the user's head keeps the moves that are quicker than this
+HEAD_SHARES, EYELESS_SHARES = (0.75, 0.55), (0.88, 0.62)  # of the yaw and the pitch to a target
+HEAD_LOW, HEAD_HIGH = np.radians([-75, -42]), np.radians([75, 35])  # of the head's yaw and elevation
+EYE_LOW, EYE_HIGH = np.radians([-27, -21]), np.radians([27, 16])  # likewise of the eyes, in the head
+
+
+@dataclass(frozen=True)
+class Interest:
+    """How much each thing draws the eyes. The one that does so most gets them."""
+
+    nothing: float = 0.2
+    partner: float = 0.35
+    held: float = 0.3
+    partners_prop: float = 0.6
+    carried: float = 0.8
+    taken: float = 1.0
+    glance: float = 1.3
+
+
+INTEREST = Interest()
+
+
+@dataclass(frozen=True, eq=False)
+class Handling:
+    """A hand on a prop."""
+
+    frames: slice
+    middles: Array  # (T, 3) of the prop
+    hands: Array  # (T, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Partner:
+    face: Array  # (T, 3)
+    hands: Array  # (T, N, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Attention:
+    points: Array  # (T, 3)
+    weights: Array  # (T,) 0 where there is nothing to look at
+
+
+def attention(
+    handlings: Sequence[Handling], partners: Sequence[Partner], eyes: Array, body: Array, walking: Array, fps: float
+) -> Attention:
+    """Return what the (T, 3) eyes look at. `body` leads from adult metres at the chest to the world."""
+    inward, frames = np.linalg.inv(body), np.arange(len(eyes))
+    options = [(eyes, np.full(len(frames), INTEREST.nothing))]
+    options += [_on_prop(each, eyes, inward, fps) for each in handlings]
+    for partner in partners:
+        options += _on_partner(partner, handlings, inward, fps)
+    points, interest = (np.stack(each, axis=1) for each in zip(*options))
+    chosen = cheapest_path(-interest, frames / fps, SWITCH_COST / fps * (1 - np.eye(len(options))))
+    for walk in runs(walking):
+        ahead = min(walk.stop + round(AFTER_WALK * fps), len(frames) - 1)
+        frames[walk.start : ahead] = ahead
+    return Attention(points[frames, chosen[frames]], (chosen[frames] > 0).astype(float))
+
+
+def _on_prop(handling: Handling, eyes: Array, inward: Array, fps: float) -> tuple[Array, Array]:
+    """Return the (T, 3) places at which a prop is looked at, and its (T,) interest."""
+    frames, first, last = np.arange(len(eyes)), handling.frames.start, handling.frames.stop - 1
+    held = (first <= frames) & (frames <= last)
+    later = np.where(held, np.minimum(frames + round(LOOKS_AHEAD * fps), last), frames)
+    beyond = WORKING_END * (handling.middles - handling.hands) * ease(frames, first, first + LOOKS_AHEAD * fps)[:, None]
+    points = gaussian_filter1d((handling.middles + held[:, None] * beyond)[later], HEAD_SMOOTHING * fps, axis=0)
+    seconds = (first - frames) / fps
+    interest = INTEREST.taken * ease(-seconds, *np.negative(BEFORE_CONTACT)) * (frames < first)
+    interest += held * np.maximum(INTEREST.held, INTEREST.carried * _activity(handling.middles, inward, fps)[later])
+    interest += INTEREST.carried * ((last < frames) & (frames < last + AFTER_RELEASE * fps))
+    apart = length(applied(inward[:, :3, :3], points - eyes))
+    return points, interest * ease(apart, *TOO_NEAR)
+
+
+def _activity(path: Array, inward: Array, fps: float) -> Array:
+    """Return (T,) shares that say whether a (T, 3) path moves against the body, or has just done so."""
+    speeds = fps * length(np.gradient(transform(inward, path[:, None])[:, 0], axis=0))
+    return ease(maximum_filter1d(speeds, round(LINGERS * fps) + 1), *MOVING)
+
+
+def _on_partner(
+    partner: Partner, handlings: Sequence[Handling], inward: Array, fps: float
+) -> list[tuple[Array, Array]]:
+    """Return a partner's face and each of their hands, with the interest of each."""
+    seconds, face = np.arange(len(inward)) / fps, np.full(len(inward), INTEREST.partner)
+    for handling in handlings if partner.hands.size else ():
+        apart = length(partner.hands - handling.hands[:, None]).min(axis=1) * length(inward[:, :3, 0])
+        if (near := apart[handling.frames] < MEETS).any():
+            since = seconds - seconds[handling.frames][near.argmax()]
+            face[np.any([(start < since) & (since < end) for start, end in GLANCES], axis=0)] = INTEREST.glance
+    hands = partner.hands.swapaxes(0, 1)
+    return [(partner.face, face), *((hand, INTEREST.partners_prop * _activity(hand, inward, fps)) for hand in hands)]
+
+
+def head_turns(ways: Array, weights: Array, own: Array, has_eyes: bool, fps: float) -> Array:
+    """Return the (T, 3, 3) turns that take a head part of the way to (T, 3) directions, from where it faces by itself.
+
+    All are along the body's upright axes.
+    """
+    steady = gaussian_filter1d(_angles(own), OWN_SMOOTHING * fps, axis=0, mode="nearest")
+    wanted = _angles(ways)
+    for look in runs(weights > 0):  # a target behind does not flip from one shoulder to the other
+        wanted[look, 0] = np.unwrap(wanted[look, 0][::-1])[::-1]
+    wanted = np.clip(wanted * (HEAD_SHARES if has_eyes else EYELESS_SHARES), HEAD_LOW, HEAD_HIGH)
+    offsets = gaussian_filter1d(weights[:, None] * (wanted - steady), HEAD_SMOOTHING * fps, axis=0, mode="nearest")
+    offsets = offsets[np.maximum(np.arange(len(offsets)) - round(HEAD_LAG * fps), 0)]
+    return _facing(steady + offsets) @ _facing(steady).swapaxes(1, 2)
+
+
+def eye_turns(ways: Array, weights: Array, fps: float) -> Array:
+    """Return the (T, 3, 3) turns of the eyes towards (T, 3) directions, along the head's axes."""
+    angles = weights[:, None] * np.clip(_angles(ways), EYE_LOW, EYE_HIGH)
+    return _facing(gaussian_filter1d(angles, EYE_SMOOTHING * fps, axis=0, mode="nearest"))
+
+
+def _angles(ways: Array) -> Array:
+    """Return the (T, 2) yaw to the left and the elevation of (T, 3) directions."""
+    left, back, up = unit(ways).T
+    return np.c_[np.arctan2(left, -back), np.arcsin(up.clip(-1, 1))]
+
+
+def _facing(angles: Array) -> Array:
+    return matrices_of(angles[:, :1] * UP) @ matrices_of(angles[:, 1:] * [-1, 0, 0])

@@ -1,0 +1,303 @@
+"""Getting a character to each activity: it walks up, crouches or rises on its toes, and stands again afterwards."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import UP, Array, length, transform, unit
+from ..errors import HandfulError
+from ..language.plan import Step
+from ..motion.riding import Anchors, Ride
+from ..motion.schedule import Schedule
+from ..motion.strip import Strip
+from ..plan.actions import ACTIONS
+from ..plan.activities import KEEPING, SETTING_DOWN, Activity
+from ..plan.hands import taking_first
+from ..plan.stances import CROUCHES_EARLY, EASY, bend, height_for, is_handy, standpoints, suits_height, walk
+from ..scene.blocking import AHEAD, KEY_STEP, PLACE, RISE, TURN, WALKS_UP_TO, Blocking, Legs, footing_of
+from ..scene.floor_plan import FloorPlan
+from ..scene.mesh import Mesh
+from ..scene.obstacles import box_around
+from ..scene.performer import FURTHEST
+from ..scene.scene import HandId
+
+LOOKS_FIRST = 0.27  # seconds into a clip before the feet move, and after a hand has let go
+HIGHEST = 0.72  # adult metres above the shoulders, of the lowest thing that is out of reach on tiptoe
+LARGE, INSET = 0.6, 0.14  # adult metres across a target that has many places, and from its edge to the one that is used
+STANDPOINTS = 2  # that are tried for one activity
+RISES_AFTER = 0.1  # seconds after a hand has let go
+
+
+def with_blocking(schedule: Schedule, who: str, later: Blocking) -> Schedule:
+    """Return the shot with more of a performer's blocking, which carries along all that its hands already do."""
+    scene = schedule.scene
+    performer = scene.performers[who].blocked(scene.performers[who].blocking.then(later))
+
+    def carried(strip: Strip) -> Strip:
+        if strip.activity.performer != who or not (strip.ride or len(later.stances)):
+            return strip
+        anchors = replace(strip.ride.anchors if strip.ride else Anchors(), motion=performer.motion)
+        ride = copy(strip.ride) or Ride(strip.timeline, strip.workspace, strip.builder.bodies, anchors, False)
+        ride.anchors = anchors
+        return replace(strip, ride=ride)
+
+    scene = replace(scene, performers=scene.performers | {who: performer})
+    return replace(schedule, scene=scene, strips=tuple(map(carried, schedule.strips)))
+
+
+def without_hands_left_behind(schedule: Schedule) -> Schedule:
+    """Return the shot without the empty hands of earlier clips that their performer has walked away from."""
+
+    def is_left_behind(hand: HandId) -> bool:
+        start, performer = schedule.starts[hand], schedule.scene.performers[hand.performer]
+        if start.holding != "nothing" or start.busy or not (performer.motion and performer.blocking.stances.any()):
+            return False
+        here = performer.moved(performer.motion.at(np.zeros(1))[0][0])
+        way = (start.wrist_position - here.landmark(f"{hand.side}_shoulder")) / here.size
+        return bool(length(way) > FURTHEST * 2 / 3 or way @ here.forward < -EASY / 2)
+
+    return replace(
+        schedule, starts={hand: start for hand, start in schedule.starts.items() if not is_left_behind(hand)}
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Footwork:
+    """What one activity asks of its performer's legs."""
+
+    schedule: Schedule
+    activity: Activity
+    legs: Legs
+
+    @staticmethod
+    def of(schedule: Schedule, activity: Activity) -> Footwork | None:
+        """Return None if the performer must stay as it is: its legs are the user's, or a hand cannot come along."""
+        who, legs = activity.performer, schedule.scene.performers[activity.performer].legs
+        if legs is None or activity.together or activity.steps[0].action in ("receive", "give_up", "touch"):
+            return None
+        if any(start.busy for hand, start in schedule.starts.items() if hand.performer == who):
+            return None
+        for hand, prop in schedule.held.items():
+            last = next(iter(schedule.strips_of(hand)[::-1]), None) if hand.performer == who else None
+            tied = last and prop is not activity.prop and (last.builder.resting or last.workspace.meeting)
+            if tied or (hand.performer == who and prop is None):
+                return None
+        footwork = Footwork(schedule, activity, legs)
+        return None if schedule.is_keyed(activity.prop) and not footwork._holds else footwork
+
+    def preparations(self) -> list[Activity]:
+        """Return activities to do in this one's place, each of which has one stance; or none if it has only one."""
+        activity, schedule = self.activity, self.schedule
+        places = [self._place_of(step) for step in activity.steps]
+        if not self._is_served(self.stance, self.place):
+            for hand, prop in schedule.held.items():  # what an earlier clip left in a hand goes along in a strip
+                if (
+                    hand.performer == activity.performer
+                    and prop
+                    and not schedule.strips_of(hand)
+                    and prop is not activity.prop
+                ):
+                    return [
+                        Activity(hand.performer, prop, (Step("draw_back", number=activity.steps[0].number),)),
+                        activity,
+                    ]
+        first = activity.steps[0]
+        if self._is_at_rest and (first.target or not self._is_at_home(first)) and not self._shares_stance(places[0]):
+            return [taking_first(activity, "lift", lambda name: False), activity]
+        for number, place in enumerate(places[1:], 1):
+            if not self._shares_stance(place):
+                steps, later = activity.steps[:number], (*activity.steps[number:], *activity.later)
+                ahead = tuple(replace(step, target=None) for step in later)
+                return [
+                    replace(activity, steps=steps, later=ahead, implied=False),
+                    replace(activity, steps=activity.steps[number:]),
+                ]
+        return []
+
+    def approaches(self, redraws: int) -> Iterator[Schedule]:
+        """Yield the shot with the performer brought to the activity, the best way first, or another after `redraws`."""
+        place, stance = self.place, self.stance
+        if self._is_served(stance, place) or (self._holds and self._is_at_rest):
+            yield self.schedule
+            return
+        choices = self._standpoints[: 2 * STANDPOINTS] or [None]
+        turn = redraws // 2 % len(choices)
+        for standpoint in (choices[turn:] + choices[:turn])[:STANDPOINTS]:
+            yield with_blocking(self.schedule, self.activity.performer, Blocking(self._keys(standpoint)))
+
+    def stays_for(self, later: list[Activity]) -> bool:
+        """Return whether the performer's next activity needs the stance that this one has."""
+        following = next((each for each in later if each.performer == self.activity.performer), None)
+        if following is None or following.together:
+            return following is not None
+        other = Footwork(self.schedule, following, self.legs)
+        place = other._place_of(following.steps[0]) if following.prop is self.activity.prop else other.place
+        return place is not None and self._shares_stance(place)
+
+    @cached_property
+    def stance(self) -> Array:
+        """(5,) once all moves so far have ended."""
+        blocking = self.schedule.scene.performers[self.activity.performer].blocking
+        return blocking.stance_at(np.array([blocking.end]))[0]
+
+    @cached_property
+    def place(self) -> Array | None:
+        """(3,) where the activity begins; None for anywhere."""
+        return self._middle(self._pose) if self._is_at_rest else self._place_of(self.activity.steps[0])
+
+    @cached_property
+    def _inward(self) -> Array:
+        return np.linalg.inv(self.legs.feet)
+
+    @cached_property
+    def _holds(self) -> bool:
+        return any(
+            h.performer == self.activity.performer and p is self.activity.prop for h, p in self.schedule.held.items()
+        )
+
+    @cached_property
+    def _pose(self) -> Array:
+        return self.schedule.poses(self.activity.prop, np.array([self.schedule.settles]))[0]
+
+    @cached_property
+    def _is_at_rest(self) -> bool:
+        """Whether the prop has yet to be lifted."""
+        return not self._holds or bool(np.allclose(self._pose, self.schedule.last_rest(self.activity.prop), atol=1e-3))
+
+    def _middle(self, pose: Array) -> Array:
+        return transform(self._inward @ pose, self.activity.prop.box.mean(axis=0)[None])[0]
+
+    def _is_at_home(self, step: Step) -> bool:
+        """Return whether a step without a target happens where the prop rests."""
+        action = ACTIONS[step.action]
+        takes = self._is_at_rest and step.action in KEEPING
+        return (
+            takes
+            or step.action in SETTING_DOWN
+            or any(each.landmark == "table" or each.rests for each in action.waypoints)
+        )
+
+    def _place_of(self, step: Step) -> Array | None:
+        schedule, prop = self.schedule, self.activity.prop
+        if not step.target:
+            home = self._pose if self._is_at_rest else schedule.last_rest(prop)
+            return (
+                self._middle(home)
+                if self._is_at_home(step) and (self._is_at_rest or prop.has_rested or schedule.strips_of(prop))
+                else None
+            )
+        target = schedule.scene.targets[step.target]
+        if target.prop and (target.prop in schedule.held.values() or schedule.is_keyed(target.prop)):
+            return None
+        inward = self._inward @ (
+            schedule.poses(target.prop, np.array([schedule.settles]))[0] if target.prop else np.eye(4)
+        )
+        low, high = box_around(transform(inward, target.mesh.vertices))
+        place = np.r_[(low + high)[:2] / 2, high[2]]
+        if length((high - low)[:2]) > LARGE:
+            easy = transform(footing_of(self.stance[None])[0], np.array([[0, -EASY, self.legs.shoulder_height]]))
+            nearest = transform(inward, target.surface.closest(transform(np.linalg.inv(inward), easy))[1])[0]
+            place = nearest + min(INSET, length((nearest - easy[0])[:2])) * unit((place - nearest) * [1, 1, 0])
+        return place + UP * np.ptp(prop.box[:, 2]) / 2 * length(self._inward[:3, 0])
+
+    def _is_served(self, stance: Array, place: Array | None) -> bool:
+        return suits_height(self.legs, stance, place) and (place is None or is_handy(self.legs, stance, place))
+
+    def _shares_stance(self, place: Array | None) -> bool:
+        """Return whether the stance in which the activity begins will do for another place."""
+        here, stance = self.place, self.stance.copy()
+        stance[AHEAD:] = 0 if here is None else height_for(self.legs, here)
+        stance[: TURN + 1] = next(iter(self._standpoints), stance[: TURN + 1])
+        if place is None or not suits_height(self.legs, stance, place):
+            return suits_height(self.legs, stance, place)
+        if is_handy(self.legs, stance, place) or (here is not None and np.allclose(place, here)):
+            return True
+        return not standpoints(self._plan(stance, place), self.legs, stance, place, self._leftward)
+
+    @property
+    def _leftward(self) -> float:
+        """1 if the left hand will do it, -1 for the right and 0 for both."""
+        activity, held = self.activity, self.schedule.held
+        own = {hand.side: prop is activity.prop for hand, prop in held.items() if hand.performer == activity.performer}
+        if activity.takes_two or sum(own.values()) == 2:
+            return 0.0
+        return 1.0 if own.get("left") or activity.named_hand == "left" or own.get("right") is False else -1.0
+
+    @cached_property
+    def _standpoints(self) -> list[Array]:
+        """Where it could go for the activity; none if it need not, or can get no nearer."""
+        place, legs, name = (
+            self.place,
+            self.legs,
+            self.activity.prop.name if self._is_at_rest else self.activity.steps[0].target,
+        )
+        if place is None or is_handy(legs, self.stance, place) or (self._holds and self._is_at_rest):
+            return []
+        who = self.schedule.scene.performers[self.activity.performer].name
+        metres, what = (
+            length(place[:2] - self.stance[PLACE]) * length(legs.feet[:3, 0]),
+            f"'{name}'" if name else "Its place",
+        )
+        if metres > WALKS_UP_TO * max(length(legs.feet[:3, 0]), 1) + FURTHEST / 3:
+            raise HandfulError(
+                f"{what} is {metres:.1f} m from '{who}', who walks {WALKS_UP_TO:g} m at most, so move them nearer."
+            )
+        found = standpoints(self._planned, legs, self.stance, place, self._leftward)
+        if not found and length(place[:2] - self.stance[PLACE]) > FURTHEST + INSET:
+            raise HandfulError(
+                f"'{who}' finds no way to get within reach of {what.replace('Its', 'its')}, so clear one, or move them nearer."
+            )
+        return found
+
+    @cached_property
+    def _planned(self) -> FloorPlan:
+        assert self.place is not None
+        return self._plan(self.stance, self.place)
+
+    def _plan(self, stance: Array, place: Array) -> FloorPlan:
+        schedule, scene, now = self.schedule, self.schedule.scene, np.array([self.schedule.settles])
+        meshes = [Mesh("", transform(self._inward, scene.scenery.vertices), scene.scenery.faces)]
+        for prop in (prop for prop in scene.props if prop.obstacles and (prop not in schedule.held.values())):
+            pose = self._inward @ schedule.poses(prop, now)[0]
+            meshes.append(Mesh("", transform(pose, prop.obstacles.vertices), prop.obstacles.faces))
+        others = [each for key, each in scene.performers.items() if key != self.activity.performer]
+        people = [
+            transform(each.motion.at(now)[0][0] if each.motion else np.eye(4), each.position[None])[0]
+            for each in others
+        ]
+        people_here = transform(self._inward, np.reshape(people, (-1, 3)))[:, :2]
+        return FloorPlan.of(meshes, people_here, stance[PLACE], place[:2], self.legs.shoulder_height)
+
+    def _keys(self, standpoint: Array | None) -> Array:
+        """Return the (K, 6) keys that get it from its stance to the activity: up, across and down."""
+        schedule, legs, stance = self.schedule, self.legs, self.stance
+        start = max(
+            schedule.done + LOOKS_FIRST, schedule.scene.performers[self.activity.performer].blocking.moves_until
+        )
+        keys = np.r_[start, stance][None]
+        if standpoint is not None:
+            keys = bend(keys, np.zeros(2), start) if stance[RISE] else keys
+            steps = walk(self._planned.way_to(standpoint[PLACE]), keys[-1, 1:], standpoint[TURN], legs, keys[-1, 0])
+            keys, start = np.r_[keys[:-1], steps], steps[-1, 0] - round(CROUCHES_EARLY / KEY_STEP) * KEY_STEP
+        if not suits_height(legs, keys[-1, 1:], self.place):
+            height = np.zeros(2) if self.place is None else height_for(legs, self.place)
+            keys = Blocking(keys).then(Blocking(bend(keys, height, start))).stances
+        return keys
+
+
+def standing_up(blocking: Blocking, strip: Strip) -> Array:
+    """Return the (K, 6) keys with which a performer leaves a crouch, or its toes, once a strip no longer needs that."""
+    stance, builder, steps = blocking.stance_at(np.array([blocking.end]))[0], strip.builder, strip.activity.steps
+    if not round(stance[RISE], 3) or (builder.grasps and builder.resting):
+        return np.zeros((0, 6))
+    lifts = [beat.time for beat in strip.timeline.beats if beat.kind == "lift"]
+    start = strip.done + RISES_AFTER * (not builder.grasps)
+    if builder.grasps and lifts and all(step.action in KEEPING and not step.target for step in steps):
+        start = strip.time_of(lifts[-1])
+    start = max(start, blocking.moves_until)
+    return bend(np.r_[start, stance][None], np.zeros(2), start)
