@@ -111,8 +111,13 @@ def play_copy(obj: bpy.types.Object, name: str) -> Any:
     return strip.channelbag(own, ensure=True)
 
 
+def holder_of(strip: bpy.types.NlaStrip) -> Any:
+    """Return what holds the `fcurves` and `groups` of a strip whose Action Handful made."""
+    return strip.action.layers[0].strips[0].channelbag(strip.action_slot, ensure=True) if HAS_SLOTS else strip.action
+
+
 def curve_in(holder: Any, path: str, index: int) -> bpy.types.FCurve:
-    """Found or made, in what `play_copy` returned."""
+    """Found or made, in what `play_copy` or `holder_of` returned."""
     curve = holder.fcurves.find(path, index=index)
     if curve is None:
         curve = holder.fcurves.new(path, index=index)

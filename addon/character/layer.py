@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import bpy
 import numpy as np
@@ -14,9 +15,20 @@ from ...engine.hand.skeleton import Side
 from ...engine.maths.key_curves import Keys, dense_keys
 from ..bake.keyer import present_paths, read_values
 from ..bake.layering import PLAIN
+from ..bake.splice import splice
 from ..bake.strips import add_strip, add_track, new_action, push_down, remove_strips
 from ..bake.transaction import Transaction
-from ..curves import HAS_SLOTS, blending_of, curves_of, playing_strips, set_property, strip_curves, tracks_of
+from ..curves import (
+    HAS_SLOTS,
+    blending_of,
+    curve_in,
+    curves_of,
+    holder_of,
+    playing_strips,
+    set_property,
+    strip_curves,
+    tracks_of,
+)
 from ..scene.temporary import temporarily
 from ..takes.edits import strip_fingerprint
 from .actions import ARMS, HANDS, STANCE, TRANSFER, UNKEYED, is_handfuls, is_marked
@@ -96,6 +108,14 @@ def _keep_pose(
         path: [None if (path, index) in animated else keys for index, keys in enumerate(dense_keys(np.array([row])))]
         for path, row in values.items()
     }
+    if earlier := next((strip for strip in playing_strips(armature) if is_marked(strip, UNKEYED)), None):
+        holder = holder_of(earlier)
+        for path, columns in channels.items():
+            for index, keys in enumerate(columns):
+                if keys is not None and not holder.fcurves.find(path, index=index):
+                    splice(curve := curve_in(holder, path, index), keys, 0, 0, False, 0.0)
+                    transaction.on_failure(partial(holder.fcurves.remove, curve))
+        return
     action = transaction.created(new_action(f"{armature.name[:40]}: Unkeyed Pose", channels, 0))
     action[UNKEYED] = True
     add_strip(add_track(transaction, armature, "Unkeyed Pose"), action, 0).extrapolation = "HOLD"

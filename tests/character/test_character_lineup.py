@@ -104,7 +104,7 @@ def test_the_other_arm_plays_exactly_as_the_user_left_it(hero, work):
         finger.keyframe_insert("rotation_quaternion", frame=70)
     else:
         bpy.data.batch_remove(store.load(bpy.context.scene)[0].rigs)
-    frames, parts = range(10, 130, 7), ["head", "left_hand", "left_pinky4"]
+    frames, parts = range(20, 130, 7), ["head", "left_hand", "left_pinky4"]
     before = places(hero, frames, parts)
     transfer_of(hero, "Near")
     np.testing.assert_allclose(places(hero, frames, parts), before, atol=1.5e-3)

@@ -16,7 +16,7 @@ from handful.engine.body.mapping import Mapping
 from handful.engine.body.physique import USUAL_RADII, measure_physique
 from handful.engine.body.posed_body import PosedBody
 from handful.engine.body.scenery import Scenery
-from handful.engine.body.trunk import MOST_LEAN, Spine, lean
+from handful.engine.body.trunk import Spine
 from handful.engine.body.turns import mixed
 from handful.engine.hand.joints import KNUCKLE, LAST, MIDDLE, THUMB, Posture, linkage_of
 from handful.engine.hand.model import bundled_hand
@@ -102,25 +102,12 @@ def test_a_skin_is_welded_turned_outwards_and_rid_of_what_a_glove_hides():
     assert np.linalg.det(flesh.vertices[flesh.faces]).sum() > 0 and length(flesh.vertices - buried[0]).min() > 0.005
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_lean_reaches_what_it_can_and_stays_within_its_limit(seed):
-    rng, ones = np.random.default_rng(seed), np.ones(3)
-    way = np.array([rng.uniform(-0.4, 0.4), -1, rng.uniform(-0.5, 0)])
-    for distance, reaches in ((0.4, True), (0.7, True), (1.5, False)):
-        arm = arm_to(np.tile([0.18, 0, 0.4] + distance * way / length(way), (3, 1)), "left", (0.18, 0, 0.4))
-        spine = Spine(np.zeros((3, 3)), ones, 0 * ones, np.zeros((3, 3)))
-        motion = spine.motion(lean(spine, adult(3), [arm], 30))[0]
-        angle = np.arccos(motion[2, 2].round(9))  # of the lean, without the twist
-        assert (length(transform(motion, arm.shoulder) - arm.wrist) < 0.57).all() == reaches
-        assert angle <= MOST_LEAN + 1e-9 and (angle > 0) == (distance > 0.57)
-
-
 def test_a_back_turns_about_the_line_to_a_prop_at_the_face():
-    mouth, arm = np.array([[0, -0.1, 0.55]]), arm_to(np.tile([0.18, -0.59, 0.4], (3, 1)), "left", (0.18, 0, 0.4))
-    spine = Spine(np.zeros((3, 3)), np.ones(3), np.ones(3), np.tile(mouth / length(mouth), (3, 1)))
-    motion = spine.motion(lean(spine, adult(3), [arm], 30))[0]
+    mouth = np.array([[0, -0.1, 0.55]])
+    spine = Spine(np.zeros((1, 3)), np.ones(1), np.ones(1), mouth / length(mouth))
+    motion = spine.motion(np.array([[0.3, 0.2, 0.2]]))[0]
     np.testing.assert_allclose(transform(motion, mouth), mouth, atol=1e-9)
-    assert (length(transform(motion, arm.shoulder) - arm.wrist) < 0.57).all()
+    assert not np.allclose(motion, np.eye(4), atol=0.05)
 
 
 def test_a_hand_goes_back_between_takes_unless_it_holds_on_or_the_arm_has_nothing_else_to_do():

@@ -59,8 +59,13 @@ def test_who_performs(scene):
     character = characters.humanoid("Hero", smplx_name, characters.joints())
     prop = can((0, -0.4, 1.1))
     assert read().request.stage.performer.landmark("left_shoulder") == pytest.approx(character.place("left_upper_arm"))
-    prop.location.y = 0.4  # behind it
+    prop.location.y = 2.8  # behind it, and a walk away
+    assert read().request.stage.performer.name == "Hero"
+    scene.handful_character.legs = 0
     assert read().request.stage.performer is None
+    scene.handful_character.legs, prop.location.y = 1, 3.4
+    assert read().request.stage.performer is None
+    prop.location.y = 0.4
     scene.handful_character.armature = character.armature
     mouth = bpy.data.objects.new("Mouth", None)
     scene.collection.objects.link(mouth)

@@ -45,6 +45,7 @@ def test_the_hand_is_on_the_prop(scene, rig):
     for part in ("right_upper_twist", "right_cuff") if rig == "daz" else ():  # as its importers limit every bone
         bones[part].constraints.new("LIMIT_ROTATION")
     character.stand(SHOULDERS)
+    scene.handful_character.trunk = 0  # or it would start from a relaxed stance
     before = places(character, [take.start])
     assert transfer(character).faults == []
     assert_carries(character, prop, take.start, take.end, step=8)
