@@ -163,11 +163,12 @@ def retire(armature: bpy.types.Object, strips: list[bpy.types.NlaStrip]) -> int:
 
 def restore_pose(armature: bpy.types.Object) -> None:
     """Once no transfer is left, give the bones back the pose that they had without keys, unless that was animated."""
+    if not transferred(armature):
+        retire(armature, stances(armature))
     strips = [strip for track in tracks_of(armature) for strip in track.strips]
-    if any(is_marked(strip, TRANSFER) for strip in strips):
+    if any(is_marked(strip, TRANSFER) or is_marked(strip, STANCE) for strip in strips):
         return
-    retire(armature, stances(armature))
-    for strip in [strip for track in tracks_of(armature) for strip in track.strips]:
+    for strip in strips:
         curves = strip_curves(strip) if is_marked(strip, UNKEYED) else []
         if curves and all(len(curve.keyframe_points) == 1 and not curve.modifiers for curve in curves):
             values = read_values(armature, present_paths(armature, {curve.data_path for curve in curves}))

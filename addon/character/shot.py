@@ -82,7 +82,7 @@ def read_setting(
     rigs = _rigs(scene, armature, anatomy, takes)
     hands = (hand for actor in lineup.partners if actor.character not in solved for hand in actor.hands.items())
     partners = {rig: side for side, rig in hands if rig and rig.name in scene.objects and is_whole(rig)}
-    frames = _frames(scene, armature, takes)
+    frames = _frames(scene, armature, takes, max((strip.frame_end for strip in lineup.kept), default=-np.inf))
     with at_frame(context, takes[0].start):
         survey = Survey(context)
         others = {actor.character or actor.name: actor for actor in lineup.partners if actor.place}
@@ -156,10 +156,11 @@ def _workplace(scene: bpy.types.Scene, rigs: dict[Side, bpy.types.Object], frame
     return box_around(np.concatenate(places), ARM_ROOM * max(read_scale(scene, rig) for rig in rigs.values()))
 
 
-def _frames(scene: bpy.types.Scene, armature: bpy.types.Object, takes: list[Take]) -> range:
+def _frames(scene: bpy.types.Scene, armature: bpy.types.Object, takes: list[Take], kept_until: float) -> range:
     """Return the frames to solve, with room to lead in and out.
 
-    A hand that ends with the prop in it, and a body that ends elsewhere, must follow for as long as anything moves.
+    A hand that ends with the prop in it, and a body that ends elsewhere, must follow for as long as anything moves,
+    such as the strips that are kept.
     """
     fps = frame_rate(scene)
     first, end, margin = takes[0].start, max(take.end for take in takes), round(SHORTEST * fps) + BLEND + 2
@@ -170,7 +171,8 @@ def _frames(scene: bpy.types.Scene, armature: bpy.types.Object, takes: list[Take
         moves = max(
             moves_until(obj) for obj in (armature, *(obj for take in takes for obj in (*take.roots, *take.rigs)))
         )
-        end = int(np.clip(min(moves, to_key_frame(scene, scene.frame_end)), end, first + LONGEST_SECONDS * fps))
+        moves = max(min(moves, to_key_frame(scene, scene.frame_end)), kept_until)
+        end = int(np.clip(moves, end, first + LONGEST_SECONDS * fps))
     return range(first - margin, end + margin + 1)
 
 

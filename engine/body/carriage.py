@@ -272,9 +272,8 @@ class Carriage:
         staging, frames = self.staging, self.frames
         if not staging.steps:
             return None
-        (feet, gait), body, count = staging.steps, staging.body, len(self.active)
-        joints = np.array([foot.joints for foot in feet.values()])
-        own_hips, own_ankles = (np.tile(joints[:, number], (count, 1, 1)) for number in (0, 2))
+        (feet, gait), body = staging.steps, staging.body
+        own_hips, _, own_ankles = np.stack([foot.joints for foot in feet.values()], axis=2)
         ankles = transform(self.from_world, np.stack([foot.ankles for foot in feet.values()], axis=1))
         middle, chest = self.space[:, :3, 3], body.chest[:, :3, 3]
         head = transform(body.head, body.physique.face["head"][None])[:, 0]
@@ -287,15 +286,13 @@ class Carriage:
         for wrist in self.wrists:
             share = HAND_MASS * wrist.weight + LOAD_SHOWS * wrist.kilograms / BODY_KILOGRAMS
             load += gaussian_filter1d(share[:, None] * self._local(wrist.place), LEADS * staging.fps, axis=0)
-        heels = np.mean(
-            [np.arccos(foot.motion[:, 2, 2].clip(-1, 1)) - gait.heels[s] for s, foot in feet.items()], axis=0
-        )
+        heels = np.mean([foot.heel for foot in feet.values()], axis=0)
         drift = DRIFT * np.sin(2 * np.pi * staging.seconds[:, None] / DRIFT_SECONDS)
         centre = gait.sway[:, :2] + (staging.acting.legs * self.active)[:, None] * drift
         centre += np.c_[WEIGHT_SHIFT * self._leftward, -ON_THE_TOES * ease(heels, 0, 0.4)]
         centre = centre[frames] + (shares @ masses.places)[:, :2]
         lengths = np.array([foot.lengths.sum() for foot in feet.values()]) / body.size
-        own_spans = length(joints[:, 0] - joints[:, 2]) / body.size
+        own_spans = length(own_hips - own_ankles)[frames] / body.size
         longest = own_spans + (self.active * (1 - pinned))[frames, None] * (STRAIGHTEST_LEG * lengths - own_spans)
         return Support(
             self._marks(own_hips, [0, 0]), ankles[frames], lengths, longest, masses, shares, load[frames, :2], centre

@@ -21,7 +21,7 @@ from .hand import plain_hand
 from .legs import KNEE_RADII, knee_spheres
 from .posed_body import PosedBody
 from .scenery import Scenery
-from .turns import about, across, applied, matrices_of, mixed, runs, swing
+from .turns import about, across, aiming, applied, matrices_of, mixed, runs, swing
 
 FOREARM_TWIST = 0.6  # of the wrist's, in an arm that has no bone for twisting
 PLUMB = 0.9  # the share of the trunk's tilt that a hanging arm does not follow
@@ -85,16 +85,11 @@ def arm_motions(anatomy: Anatomy, limb: Limb, poses: Poses, wrist: Array, turn: 
     along = (span**2 + upper**2 - lower**2) / (2 * span)
     elbows = shoulder + along[:, None] * axis + np.sqrt(np.maximum(upper**2 - along**2, 0))[:, None] * bulge
     wrist, hinge, own_hinge = shoulder + span[:, None] * axis, np.cross(bulge, axis), np.cross(own_bulge, own_axis)
-
-    def aimed(own_head: Array, own_tail: Array, head: Array, tail: Array) -> Array:
-        rotation = frame(tail - head, hinge) @ inverse(frame(own_tail - own_head, own_hinge))
-        return rigid(rotation, head - applied(rotation, own_head))
-
-    forearm, way = aimed(elbow, own_wrist, elbows, wrist), unit(wrist - elbows)
+    forearm, way = aiming(elbow, own_wrist, elbows, wrist, own_hinge, hinge), unit(wrist - elbows)
     quaternions = Rotation.from_matrix(turn @ inverse(forearm[:, :3, :3])).as_quat(canonical=True)
     twist = 2 * np.arctan2(dot(quaternions[:, :3], way), quaternions[:, 3])
     return {
-        arm.upper_arm: aimed(shoulder, elbow, shoulder, elbows),
+        arm.upper_arm: aiming(shoulder, elbow, shoulder, elbows, own_hinge, hinge),
         arm.forearm: about(elbows, matrices_of(FOREARM_TWIST * twist[:, None] * way)) @ forearm,
         arm.hand: rigid(turn, wrist - applied(turn, own_wrist)),
     }

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import UP, Array, dot, frame, length, rigid, transform, unit
+from ..arrays import UP, Array, dot, frame, length, transform, unit
 from ..hand.skeleton import Side
 from ..maths.easing import ease
 from ..scene.blocking import RISE, Legs, in_world
 from .bones import Poses, inverse
 from .chains import Leg
 from .footsteps import Gait, gait_of
-from .turns import about, across, applied, matrices_of
+from .turns import about, across, aiming, applied, matrices_of
 
 BALL = np.array([0, -0.16, 0])  # adult metres from under the ankle to where a foot without toes bends
 MOST_HEEL = np.radians(42)  # on tiptoe
@@ -28,20 +28,21 @@ class Foot:
     """One leg's lower end over T frames, in the world."""
 
     leg: Leg
-    joints: Array  # (3, 3) the hip, the knee and the ankle, as the user has left them
+    joints: Array  # (3, T, 3) the hip, the knee and the ankle, in the character's own animation
     sole: Array  # (T, 4, 4) the motion of the toes
     motion: Array  # (T, 4, 4) and of the rest of the foot
-    forward: Array  # (3,) the way that it points, as the user has left it
+    heel: Array  # (T,) radians by which that is raised, but for its steps
+    left: Array  # (T, 3) the level direction across the foot, in its own animation
     splay: Array  # (T,) radians by which the knee turns left from there
 
     @property
     def ankles(self) -> Array:
-        return transform(self.motion, self.joints[2:])[:, 0]
+        return transform(self.motion, self.joints[2, :, None])[:, 0]
 
     @property
     def lengths(self) -> Array:
         """(2,) of the thigh and the shin."""
-        return length(np.diff(self.joints, axis=0))
+        return length(np.diff(self.joints[:, 0], axis=0))
 
 
 def plant_feet(
@@ -49,49 +50,46 @@ def plant_feet(
 ) -> tuple[dict[Side, Foot], Gait]:
     """Return the feet for (T, 5) stances."""
     inward, size = np.linalg.inv(legs.feet), length(legs.feet[:3, 0])
-    joints = {
-        side: np.array([own[bone][0, :3, 3] for bone in (leg.thigh, leg.shin, leg.foot)]) for side, leg in bones.items()
-    }
-    ankles = {side: transform(inward, joints[side][2:])[0] for side in bones}
-    gait, crouch, feet = gait_of(stances, ankles, fps), -stances[:, RISE], {}
+    ankles = {side: transform(inward, own[leg.foot][:, :3, 3]) for side, leg in bones.items()}
+    sets_off = np.diff(stances, axis=0).any(axis=1).argmax()
+    gait = gait_of(stances, {side: each[sets_off] for side, each in ankles.items()}, fps)
+    crouch, feet = -stances[:, RISE], {}
     for side, leg in bones.items():
-        ball = own[leg.toe][0, :3, 3] if leg.toe else transform(legs.feet, ankles[side][None] * [1, 1, 0] + BALL)[0]
-        lever = joints[side][2] - ball
-        forward, slope = unit(-lever * [1, 1, 0]), np.arctan2(lever[2], length(lever[:2]))
-        raised = np.minimum((lever[2] + size * np.maximum(-crouch, 0)) / length(lever), 1)
-        heel = np.minimum(np.arcsin(raised) - slope, MOST_HEEL) + SQUAT_HEEL * ease(crouch, *SQUATS) + gait.heels[side]
-        sole, splay = (
-            in_world(legs.feet, gait.soles[side]),
-            SPLAY * ease(crouch, *SPLAYS) * (1 if side == "left" else -1),
+        joints = np.array([own[bone][:, :3, 3] for bone in (leg.thigh, leg.shin, leg.foot)])
+        ball = own[leg.toe][:, :3, 3] if leg.toe else transform(legs.feet, ankles[side] * [1, 1, 0] + BALL)
+        lever = joints[2] - ball
+        raised = np.minimum((lever[:, 2] + size * np.maximum(-crouch, 0)) / length(lever), 1)
+        heel = np.minimum(np.arcsin(raised) - np.arcsin(unit(lever)[:, 2]), MOST_HEEL) + SQUAT_HEEL * ease(
+            crouch, *SQUATS
         )
-        motion = sole @ about(ball, matrices_of(heel[:, None] * np.cross(UP, forward)))
-        feet[side] = Foot(leg, joints[side], sole, motion, forward, splay)
+        sole, left = in_world(legs.feet, gait.soles[side]), unit(np.cross(lever, UP))
+        motion = sole @ about(ball, matrices_of((heel + gait.heels[side])[:, None] * left))
+        splay = SPLAY * ease(crouch, *SPLAYS) * (1 if side == "left" else -1)
+        feet[side] = Foot(leg, joints, sole, motion, heel, left, splay)
     return feet, gait
 
 
 def leg_motions(foot: Foot, pelvis: Array) -> Poses:
-    """Return the (T, 4, 4) motions of a leg's bones, from where the user has left them, for those of the pelvis."""
+    """Return the (T, 4, 4) motions of a leg's bones, from the character's own animation, for those of the pelvis."""
     (hip, knee, ankle), (upper, lower) = foot.joints, foot.lengths
-    hips, ankles = transform(pelvis, hip[None])[:, 0], foot.ankles
+    hips, ankles = transform(pelvis, hip[:, None])[:, 0], foot.ankles
     own_axis, axis, span = unit(ankle - hip), unit(ankles - hips), np.minimum(length(ankles - hips), upper + lower)
-    own_left = np.cross(UP, foot.forward)
-    left = applied(matrices_of(foot.splay[:, None] * UP) @ foot.sole[:, :3, :3], own_left)
-    turn = frame(axis, left) @ frame(own_axis, own_left).T
+    left = applied(matrices_of(foot.splay[:, None] * UP) @ foot.sole[:, :3, :3], foot.left)
+    turn = frame(axis, left) @ inverse(frame(own_axis, foot.left))
 
     # The knee keeps what it had of its own bend, and goes forward by as much more as the span needs.
     along = (span**2 + upper**2 - lower**2) / (2 * span)
     aside, ahead = np.sqrt(np.maximum(upper**2 - along**2, 0)), unit(np.cross(axis, left))
-    sideways = across(turn @ across(knee - hip, own_axis), ahead)
+    sideways = across(applied(turn, across(knee - hip, own_axis)), ahead)
     sideways *= np.minimum(aside / np.maximum(length(sideways), 1e-9), 1)[:, None]
     knees = hips + along[:, None] * axis + sideways
     knees += np.sqrt(np.maximum(aside**2 - dot(sideways, sideways), 0))[:, None] * ahead
 
-    def aimed(own_head: Array, own_tail: Array, heads: Array, tails: Array) -> Array:
-        rotation = frame(tails - heads, turn @ own_left) @ inverse(frame(own_tail - own_head, own_left))
-        return rigid(rotation, heads - rotation @ own_head)
-
-    leg = foot.leg
-    motions = {leg.thigh: aimed(hip, knee, hips, knees), leg.shin: aimed(knee, ankle, knees, ankles)}
+    leg, hinges = foot.leg, (foot.left, applied(turn, foot.left))
+    motions = {
+        leg.thigh: aiming(hip, knee, hips, knees, *hinges),
+        leg.shin: aiming(knee, ankle, knees, ankles, *hinges),
+    }
     return motions | {leg.foot: foot.motion} | ({leg.toe: foot.sole} if leg.toe else {})
 
 

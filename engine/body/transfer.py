@@ -215,7 +215,8 @@ def _staging(shot: CharacterShot, own: Poses) -> Staging:
     # The hands were planned for the blocking, so that plays whatever the amounts have since become.
     acting = shot.acting
     acting = replace(acting, legs=acting.legs or float(stances.any()), gaze=acting.gaze or LEAST_AMOUNT * nods.any())
-    legs = free_legs(anatomy, own) if acting.legs else None
+    first = min(int(hand.acting.argmax()) for hand in shot.hands.values())
+    legs = free_legs(anatomy, {bone: poses[first:] for bone, poses in own.items()}) if acting.legs else None
     return Staging(PosedBody.of(anatomy, shot.physique, own), own, acting, legs, stances * bool(legs), nods, seconds)
 
 

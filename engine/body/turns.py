@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..arrays import Array, dot, length, rigid, unflipped, unit
+from ..arrays import Array, dot, frame, length, rigid, unflipped, unit
 from .bones import inverse
 
 
@@ -31,6 +31,12 @@ def applied(rotations: Array, vectors: Array) -> Array:
 def about(pivots: Array, rotations: Array) -> Array:
     """Return (..., 4, 4) transforms that turn about points."""
     return rigid(rotations, pivots - applied(rotations, pivots))
+
+
+def aiming(head: Array, tail: Array, new_head: Array, new_tail: Array, hinge: Array, new_hinge: Array) -> Array:
+    """Return the (..., 4, 4) motions that give bones a new head, a new direction and a new axis to bend about."""
+    rotations = frame(new_tail - new_head, new_hinge) @ inverse(frame(tail - head, hinge))
+    return rigid(rotations, new_head - applied(rotations, head))
 
 
 def mixed(start: Array, end: Array, shares: Array) -> Array:

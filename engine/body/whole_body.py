@@ -79,7 +79,7 @@ class Support:
     hips: Marks
     ankles: Array  # (T, 2, 3)
     lengths: Array  # (2,)
-    longest: Array  # (2,) from each hip to its ankle
+    longest: Array  # (T, 2) from each hip to its ankle
     masses: Marks
     shares: Array  # (P,) of the whole weight, at each of those
     load: Array  # (T, 2) what the hands, the feet and any prop add to the centre of mass
