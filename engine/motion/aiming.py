@@ -21,7 +21,7 @@ HELD_OUT = (0.3, 0.72)  # metres from the chest, the least and the most, for a p
 ABOVE_THE_RIM, NEAR_SIDE = 0.04, 0.3  # metres for a spout, and the share of the radius by which it stays short
 BESIDE_THE_RIM = 0.02  # metres outside a mouth at which a spout waits before it tips
 OTHER_SIDES = np.radians(
-    [40, 72, 8, -30]
+    [16, 48, -16, -54]
 )  # turns of a pour, the best first: a forearm tips a vessel across its own line
 DEEPEST_DIP, SHALLOWEST_DIP, DIP_SHARE = 0.04, 0.016, 0.6  # metres, and the share of a vessel's depth
 WALL_ROOM = 0.014  # metres from the middle of a tool to the wall that it stirs along

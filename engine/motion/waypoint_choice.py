@@ -18,13 +18,15 @@ from .places import target_mouth
 from .strokes import LARGEST_STROKE, profile
 from .transport import ROOM, Load
 from .turns import turns_to
-from .waypoints import FACE_LANDMARKS, FINE_ROLL_STEP, ROLL_STEP, WaypointPoses, performer_vector, waypoint_options
+from .waypoints import FACE_LANDMARKS, WaypointPoses, performer_vector, waypoint_options
 
 WANDER = 0.014  # how far a waypoint's place differs between takes
 TURN_COST, RANKING_NOISE = 0.3, 0.06  # by unit of the wrist's worst discomfort on the way; on the costs of poses
+AT_EASE = 0.7  # the cost for each hand under which a pose is not adjusted
+CLOUD_SIZES, CLOUD_POINTS = (1.0, 0.45, 0.2), 7  # in shares of a pose's freedom; and for each way that it is free
+OPEN_LEEWAY = 60  # degrees, from which a waypoint has no say in the choice of a grasp
 STROKE_POSES = 17  # at which a stroke is tried
 MOST_STRAIN = 0.98  # the share of its range that an arm may use at a waypoint
-ALIKE = np.radians(11)  # the turn within which two poses are nearly the same
 TRIED_POSES = 4  # at each shift
 
 # Shifts of a waypoint that is in an obstacle, as (outwards, forwards, up), and what a metre along each costs.
@@ -51,28 +53,29 @@ RESTING_GIVE = 0.001  # metres that a hand may sink into the table while the pro
 TABLE_ROOM = 0.01  # metres under a hand while the prop is in the air
 RESTING_RISE_SCALE, RISE_SCALE = 0.005, 0.05  # metres of raising that cost 1: for a prop that should rest, and others
 FACE_DEPTH_WEIGHT = 10  # on the depth that is left in a face, against 1 on the length of the push
-RANK_COST = 0.002  # metres of push that each place down the ranking of poses is as bad as
+PUSH_PER_COST, SLIGHT_PUSH = 0.008, 0.004  # metres of push that a cost of 1 is as bad as, and that nobody sees
 
 
 def options_for(
     builder: MotionBuilder, waypoint: Waypoint, side: Side, pair: bool = False, target: str | None = None
 ) -> WaypointPoses:
     """Return the poses of a waypoint in its best form. Two hands work on the body's middle line."""
-    return next(_forms(builder, waypoint, side, pair, target, ROLL_STEP))
+    options = next(_forms(builder, waypoint, side, pair, target))
+    return replace(options, is_open=options.leeway >= OPEN_LEEWAY and not pair)
 
 
 def _forms(
-    builder: MotionBuilder, waypoint: Waypoint, side: Side, pair: bool, target: str | None, step: float
+    builder: MotionBuilder, waypoint: Waypoint, side: Side, pair: bool, target: str | None
 ) -> Iterator[WaypointPoses]:
     workspace = builder.workspace
     if pair:
         waypoint = replace(waypoint, offset=(0.0, *waypoint.offset[1:]))
     if target and waypoint.at_target:
         for form, spot in aimed(workspace, waypoint, side, target, builder.rest):
-            yield waypoint_options(workspace, form, side, builder.pose, builder.rest, spot, step)
+            yield waypoint_options(workspace, form, side, builder.pose, builder.rest, spot)
     else:
         yield waypoint_options(
-            workspace, facing_partner(workspace, waypoint, side), side, builder.pose, builder.rest, None, step
+            workspace, facing_partner(workspace, waypoint, side), side, builder.pose, builder.rest, None
         )
 
 
@@ -103,10 +106,8 @@ def _is_cut_off(builder: MotionBuilder, pose: Array) -> bool:
     return bool((builder.workspace.barriers(builder.present).blocks(starts, ends) >= 0).any())
 
 
-def _ranked(builder: MotionBuilder, options: WaypointPoses, load: Load) -> tuple[WaypointPoses, Array]:
-    """Return the poses with the hands raised out of the table, the easiest for the present grasps first, and their
-    costs.
-    """
+def _costed(builder: MotionBuilder, options: WaypointPoses, load: Load) -> tuple[WaypointPoses, Array]:
+    """Return the poses with the hands raised out of the table, and their (K,) costs for the present grasps."""
     workspace, rests, (spheres, radii) = builder.workspace, options.waypoint.rests, load.riders
     costs = TURN_COST * turns_to(workspace, builder.grasps, builder.pose, options.poses)[1]
     for side, grasp in builder.grasps.items():
@@ -117,15 +118,34 @@ def _ranked(builder: MotionBuilder, options: WaypointPoses, load: Load) -> tuple
         rise = np.maximum(workspace.table_height + (-RESTING_GIVE if rests else TABLE_ROOM) - lowest, 0)
         options = replace(options, poses=rigid(np.eye(3), rise[:, None] * UP) @ options.poses)
         costs += rise / (RESTING_RISE_SCALE if rests else RISE_SCALE)
+    return options, costs
+
+
+def _eased(builder: MotionBuilder, chosen: WaypointPoses, load: Load) -> tuple[WaypointPoses, Array]:
+    """Return the easiest pose within a lone one's freedom and its (1,) cost, from ever smaller clouds of changes."""
+    best, free = np.zeros(6), chosen.freedom() > 0
+    free[3] &= len(builder.grasps) == 1  # two hands stay on the body's middle line
+    for size in CLOUD_SIZES if free.sum() > 1 else CLOUD_SIZES[:1]:
+        shares = best + size * free * builder.rng.uniform(-1, 1, (CLOUD_POINTS * free.sum(), 6))
+        shares = np.r_[best[None], shares].reshape(-1, 2, 3)
+        shares = (shares / np.maximum(length(shares), 1)[..., None]).reshape(-1, 6)
+        options, costs = _costed(builder, chosen.adjusted(shares), load)
+        best = shares[costs.argmin()]
+    return options[costs.argmin(keepdims=True)], costs.min(keepdims=True)
+
+
+def _ranked(builder: MotionBuilder, options: WaypointPoses, load: Load) -> tuple[WaypointPoses, Array]:
+    """Return the poses and their costs, the easiest for the present grasps first.
+
+    If that one is not easy already, the easiest within its freedom goes before it.
+    """
+    raised, costs = _costed(builder, options, load)
     order = np.argsort(costs + builder.rng.normal(0, RANKING_NOISE, len(costs)))
-    # Of poses that are nearly alike only the easiest is kept, so that the next best is a real alternative.
-    turns = options.poses[order, :3, :3].reshape(-1, 9)
-    alike = turns @ turns.T > 1 + 2 * np.cos(ALIKE)
-    kept: list[int] = []
-    for number in range(len(order)):
-        if not alike[number, kept].any():
-            kept.append(number)
-    return options[order[kept]], costs[order[kept]]
+    raised, costs, first = raised[order], costs[order], options[order[:1]]
+    if costs[0] < AT_EASE * len(builder.grasps) or not first.freedom().any():
+        return raised, costs
+    eased, cost = _eased(builder, first, load)
+    return eased + raised, np.r_[cost, costs]
 
 
 def _swept(chosen: WaypointPoses) -> Array:
@@ -201,8 +221,8 @@ def _clear_at_target(load: Load, options: WaypointPoses, rises: Iterable[float])
     return next((chosen for chosen in poses if _is_clear(load, chosen, ROOM_AT_TARGET)), None)
 
 
-def _out_of_the_face(builder: MotionBuilder, load: Load, options: WaypointPoses) -> WaypointPoses:
-    """Return the first few poses, each pushed out of the performer's head, the least pushed first."""
+def _out_of_the_face(builder: MotionBuilder, load: Load, options: WaypointPoses, costs: Array) -> WaypointPoses:
+    """Return the first few poses, each pushed out of the performer's head, the easiest and least pushed first."""
     workspace, (spheres, radii), options = load.workspace, load.riders, options[: 2 * TRIED_POSES]
     points = np.r_[workspace.prop.outline, workspace.prop.points[::15], spheres]
     sizes = np.r_[np.zeros(len(points) - len(radii)), radii]
@@ -219,9 +239,12 @@ def _out_of_the_face(builder: MotionBuilder, load: Load, options: WaypointPoses)
         poses[number, :3, 3] += shift
         strain = arm_strain(builder, replace(options, poses=poses)[number : number + 1].extremes()).max()
         misses[number] = (
-            length(shift) + FACE_DEPTH_WEIGHT * depths.max() + RANK_COST * number + max(strain - MOST_STRAIN, 0)
+            length(shift)
+            + FACE_DEPTH_WEIGHT * depths.max()
+            + PUSH_PER_COST * costs[number]
+            + max(strain - MOST_STRAIN, 0)
         )
-        if misses[number] < RANK_COST * (number + 2):
+        if misses.min() < PUSH_PER_COST * costs[min(number + 1, len(costs) - 1)] + SLIGHT_PUSH:
             break
     return replace(options, poses=poses)[np.argsort(misses, kind="stable")]
 
@@ -233,9 +256,9 @@ def best_pose(builder: MotionBuilder, options: WaypointPoses) -> WaypointPoses:
     After a failed attempt, a waypoint that is not at the face also stays on this side of the obstacles.
     """
     load, waypoint = builder.load(), options.waypoint
-    options, beyond = _ranked(builder, options, load)[0], None
+    (options, costs), beyond = _ranked(builder, options, load), None
     if waypoint.landmark in FACE_LANDMARKS:
-        return _out_of_the_face(builder, load, options)[:1]
+        return _out_of_the_face(builder, load, options, costs)[:1]
     stays = waypoint.rests and (waypoint.landmark == "home" or not builder.workspace.is_cluttered)
     for chosen in _clear(builder, load, options, _nudges(builder, waypoint)) if not stays else ():
         if waypoint.rests or not (builder.setbacks and _is_cut_off(builder, chosen.poses[0])):
@@ -278,9 +301,7 @@ def come_out(builder: MotionBuilder, target: str) -> None:
 
 def go_to(builder: MotionBuilder, waypoint: Waypoint, target: str | None = None) -> WaypointPoses:
     """Carry the prop to a waypoint, and return the one pose that it is then in."""
-    forms = _forms(
-        builder, varied(waypoint, builder.rng), builder.lead, len(builder.grasps) == 2, target, FINE_ROLL_STEP
-    )
+    forms = _forms(builder, varied(waypoint, builder.rng), builder.lead, len(builder.grasps) == 2, target)
     if waypoint.landmark == "here":
         return next(forms)
     is_aimed = target and waypoint.at_target not in (None, "towards")

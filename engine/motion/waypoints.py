@@ -13,13 +13,13 @@ from ..grasp.specs import far_end, prop_direction
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import HandBody
 from ..hand.skeleton import Side
-from ..plan.primitives import Direction, Stroke, Waypoint
+from ..plan.primitives import UPWARD, Direction, Stroke, Waypoint
 from ..plan.workspace import ARM_BALLS, Workspace
-from ..scene.performer import EASY_REACH
+from ..scene.performer import EASY_REACH, LANDMARKS
 from .strokes import LARGEST_STROKE, displacement, profile
 
 TILTS = ((0.0, 0.0, 1.0), (0.2, 0.0, 1.0), (-0.2, 0.0, 1.0), (0.0, -0.25, 1.0))  # of a prop that cannot spill
-ROLL_STEP, FINE_ROLL_STEP = 30.0, 10.0  # degrees between the turns about a free axis: to choose a grasp, and with one
+ROLL_STEP = 30.0  # degrees between the turns about a free axis that are tried
 HEAD_CLEARANCE = 0.125  # from the middle of the head to the middle of a hand
 LIP_CLEARANCE = 0.04  # from the mouth to the middle of a finger
 FACE_LANDMARKS = ("mouth", "eyes", "ear", "worn")
@@ -31,7 +31,11 @@ HELD_OUT, SEEN_HELD_OUT = 0.78, 0.64  # adult metres ahead, at most, for an unse
 HELD_ASIDE = (-0.08, 0.3)  # the range of adult metres towards the hand's own side
 NARROW_NECK = 0.024
 HELD_UP = 0.2  # metres above the table, for a meeting whose partner is not yet known
-FRONT_INSET = 0.02  # adult metres by which the "front" landmark is nearer than EASY_REACH
+BEFORE_THE_CHEST = 0.34  # adult metres from the chest to the "front" landmark, seen from above
+SEATED_SHOULDER = LANDMARKS["right_shoulder"][2]  # adult metres above the table
+HELD_LOWER = 0.55  # the share of a chest's height above a seated adult's by which props are held lower
+HOME_BELOW_SHOULDER, HOME_BELOW_TABLE = 0.15, 0.35  # adult metres: the least and the most, for a prop to be used there
+FURTHEST_HOME = 0.8  # adult metres from the chest, seen from above, for the same
 LOWEST_TABLE = 0.2  # metres below that landmark, at most, for the "table" one
 WORN_AHEAD = 0.012  # metres in front of the eyes, for a prop that is worn over them
 RESTING_GAP = 0.0005  # metres left under a prop that rests away from its home
@@ -47,6 +51,8 @@ HEAD_SCALE, LIP_SCALE = 0.012, 0.006  # metres short of HEAD_CLEARANCE and of LI
 SPOUT_ROLL = 60  # degrees that a spout may point to either side of the waypoint's direction
 UPRIGHT_ROLL_COST, FREE_ROLL_COST = 0.45, 0.05  # of a quarter turn about a free axis: the prop's upright, or another
 STATED_ROLL_COST = 1.0  # of a quarter turn from the roll that a waypoint asks for
+FREEDOM_COSTS = np.array([0.05, 0.25, 0.25, 0.4, 0.4, 0.4])  # of using all of each freedom: roll, leeway and play
+SKEW = (0.3, 0.5, 0.8)  # a direction that no waypoint's axis has
 RANK_COST, WORST_RANK = 0.12, 3  # for each place down a waypoint's list of directions, and the place where that stops
 
 
@@ -62,6 +68,7 @@ class WaypointPoses:
     costs: Array  # (K,)
     coming_from: Array | None = None  # (4, 4) the pose before, if the way from it is to count as well
     is_aimed: bool = False  # at a target, so that it cannot give way to what stands round that
+    is_open: bool = False  # the prop will be turned to suit whatever grasp it is in, so these poses favour none
 
     def direction(self, direction: Direction, poses: Array) -> Array:
         """Return a direction as (K, 3) vectors in the world."""
@@ -104,6 +111,8 @@ class WaypointPoses:
 
     def effort(self, body: HandBody, postures: Posture) -> Array:
         """Return the (B, K) discomfort of each grasp in each pose, with the pose's own cost."""
+        if self.is_open:
+            return np.tile(self.costs, (len(postures), 1))
         side, poses = body.model.side, self.extremes()
         if self.coming_from is not None:
             turn = Rotation.from_matrix(self.poses[:, :3, :3] @ self.coming_from[:3, :3].T).as_rotvec()
@@ -142,12 +151,56 @@ class WaypointPoses:
             IN_THE_FACE * (FINGER_RADIUS + self.workspace.performer.hand_padding - gaps), 0, MOST_FACE_COST
         )
 
+    @property
+    def leeway(self) -> float:
+        """The degrees by which the prop may tip. What would spill stays upright."""
+        spills = self.workspace.parts.opening is not None and self.waypoint.along == (UPWARD,)
+        return 0.0 if spills or self.workspace.cargo else self.waypoint.leeway
+
+    def lowest(self) -> Array:
+        """Return the (K,) height of the prop's lowest point, through its strokes."""
+        return transform(self.extremes(), self.workspace.prop.outline)[..., 2].min(axis=(1, 2))
+
+    def over(self, support: float) -> WaypointPoses:
+        """Return the poses at rest on a support's height, or if they are not to rest, clear of the table."""
+        table, clearance = self.workspace.table_height, HELD_CLEAR if self.waypoint.point == "centre" else WORKS_CLEAR
+        if self.waypoint.rests:
+            rise = support - self.lowest()
+        elif table is not None:
+            rise = np.maximum(table + clearance - self.lowest(), 0)
+        else:
+            return self
+        return replace(self, poses=rigid(np.eye(3), rise[:, None] * UP) @ self.poses)
+
+    def freedom(self) -> Array:
+        """Return the (6,) limits of `adjusted`: radians about the axis and across it, and then metres."""
+        waypoint = self.waypoint
+        rolls = waypoint.roll is None or waypoint.roll[2] >= ROLL_STEP
+        play = 0.0 if self.is_aimed else waypoint.play * self.workspace.performer.size
+        turns = np.radians([max(rolls * ROLL_STEP / 2, self.leeway), self.leeway, self.leeway])
+        return np.r_[turns, play, play, play * (not waypoint.rests)]
+
+    def adjusted(self, shares: Array) -> WaypointPoses:
+        """Return a lone pose, changed by each of (N, 6) shares of its freedom."""
+        workspace, changes, (pose,) = self.workspace, shares * self.freedom(), self.poses
+        axes = frame(pose[:3, :3] @ _axis(workspace, self.waypoint), SKEW)
+        rotations = Rotation.from_rotvec(changes[:, :3] @ axes.T).as_matrix() @ pose[:3, :3]
+        points = _points(workspace, self.waypoint, self.side, rotations)
+        spots = transform(pose, self.points) + performer_vector(workspace, self.side, changes[:, 3:])
+        poses = rigid(rotations, spots - (rotations @ points[..., None])[..., 0])
+        costs = self.costs + shares**2 @ FREEDOM_COSTS
+        return replace(self, poses=poses, points=points, costs=costs).over(self.lowest()[0])
+
     def points_in(self, poses: Array) -> Array:
         """Return the waypoint's (N, 3) point in the prop's space, were the prop in any of (N, 4, 4) poses."""
         return _points(self.workspace, self.waypoint, self.side, poses[:, :3, :3])
 
     def plainest(self) -> WaypointPoses:
         return self[np.argsort(self.costs)[:1]]
+
+    def __add__(self, other: WaypointPoses) -> WaypointPoses:
+        poses, points = np.r_[self.poses, other.poses], np.r_[self.points, other.points]
+        return replace(self, poses=poses, points=points, costs=np.r_[self.costs, other.costs])
 
     def __getitem__(self, chosen: Array | slice) -> WaypointPoses:
         return replace(self, poses=self.poses[chosen], points=self.points[chosen], costs=self.costs[chosen])
@@ -168,6 +221,10 @@ def _grip(workspace: Workspace) -> Array:
     return workspace.parts.handle.centre if workspace.parts.handle else workspace.prop.centroid
 
 
+def _axis(workspace: Workspace, waypoint: Waypoint) -> Array:
+    return workspace.rest_up if waypoint.axis is None else prop_direction(workspace.parts, waypoint.axis)
+
+
 def _by_spout(workspace: Workspace, waypoint: Waypoint) -> bool:
     parts = workspace.parts
     return waypoint.point == "spout" and ("spout" in parts.regions or parts.traits.pours_by_spout)
@@ -178,8 +235,12 @@ def landmark(workspace: Workspace, name: str, side: Side, rest: Array) -> Array:
     match name:
         case "home":
             return transform(rest, workspace.prop.centroid[None])[0]
+        case "chest":  # one who stands over a low table holds things lower than one who sits at it
+            chest, seated = performer.landmark("chest"), performer.position[2] + performer.size * LANDMARKS["chest"][2]
+            return chest - HELD_LOWER * max(chest[2] - seated, 0) * UP
         case "front":
-            return performer.position + performer.forward * (EASY_REACH - FRONT_INSET) * performer.size
+            chest = (performer.landmark("chest") - performer.position) @ performer.forward
+            return performer.position + performer.forward * (chest + BEFORE_THE_CHEST * performer.size)
         case "table":
             spot = landmark(workspace, "front", side, rest)
             return (
@@ -202,12 +263,10 @@ def landmark(workspace: Workspace, name: str, side: Side, rest: Array) -> Array:
     return performer.landmark(name)
 
 
-def _rotations(
-    workspace: Workspace, waypoint: Waypoint, side: Side, current: Array, step: float
-) -> tuple[Array, Array]:
+def _rotations(workspace: Workspace, waypoint: Waypoint, side: Side, current: Array) -> tuple[Array, Array]:
     """Return (K, 3, 3) ways to turn the prop, and the cost of each."""
     parts, alongs, roll = workspace.parts, waypoint.along, waypoint.roll
-    axis = workspace.rest_up if waypoint.axis is None else prop_direction(parts, waypoint.axis)
+    axis = _axis(workspace, waypoint)
     if waypoint.axis is None and parts.opening is None and not waypoint.rests:
         alongs = TILTS
     if _by_spout(workspace, waypoint):
@@ -222,13 +281,13 @@ def _rotations(
         if roll is None:
             nominal = Rotation.align_vectors(direction, current @ axis)[0].as_matrix() @ current
             turns, price = (
-                np.arange(-180.0, 180, step),
+                np.arange(-180.0, 180, ROLL_STEP),
                 UPRIGHT_ROLL_COST if waypoint.axis in (None, "up") else FREE_ROLL_COST,
             )
         else:
             wanted = frame(direction, performer_vector(workspace, side, roll[1]))
             nominal = wanted @ frame(axis, prop_direction(parts, roll[0]) + 1e-6).T
-            turns, price = np.linspace(-roll[2], roll[2], 1 + 2 * int(np.ceil(roll[2] / step))), STATED_ROLL_COST
+            turns, price = np.linspace(-roll[2], roll[2], 1 + 2 * int(np.ceil(roll[2] / ROLL_STEP))), STATED_ROLL_COST
             # Of a prop that is the same from the front and the back, the left side is the one now on the left.
             outward = workspace.performer.outward(side)
             if parts.traits.reversible and outward @ nominal @ workspace.home[:3, :3].T @ outward < 0:
@@ -259,13 +318,26 @@ def _points(workspace: Workspace, waypoint: Waypoint, side: Side, rotations: Arr
     return closeness @ prop.outline / closeness.sum(axis=1, keepdims=True)
 
 
+def _is_at_hand(workspace: Workspace, side: Side, spot: Array) -> bool:
+    """Return whether a place is one to work at, and not a high shelf, the floor, or where the body has come from."""
+    performer = workspace.performer
+    lowest = performer.position[2] - HOME_BELOW_TABLE * performer.size
+    highest = performer.landmark(f"{side}_shoulder")[2] - HOME_BELOW_SHOULDER * performer.size
+    away = length((spot - performer.landmark("chest"))[:2])
+    return not performer.is_seen or bool(lowest < spot[2] < highest and away < FURTHEST_HOME * performer.size)
+
+
 def _spot(workspace: Workspace, waypoint: Waypoint, side: Side, rest: Array) -> Array:
     """Return the (3,) place of a waypoint. A prop that is held out from where it stood stays within the arm's range."""
     performer = workspace.performer
     spot = landmark(workspace, waypoint.landmark, side, rest)
+    if waypoint.landmark in ("home", "table") and not waypoint.rests and not _is_at_hand(workspace, side, spot):
+        spot = landmark(workspace, "front", side, rest)
     spot = spot + performer.size * performer_vector(workspace, side, waypoint.offset)
     if waypoint.landmark != "home" or waypoint.offset[1] <= 0:
         return spot
+    standing = (performer.landmark(f"{side}_shoulder")[2] - performer.position[2]) / performer.size / SEATED_SHOULDER
+    spot[2] += performer.size * waypoint.offset[2] * max(standing - 1, 0)  # higher from a lower table
     axes = performer.size * np.array([performer.outward(side), performer.forward])
     place = axes @ (spot - performer.position) / performer.size**2
     furthest = SEEN_HELD_OUT if workspace.is_seen else HELD_OUT
@@ -274,24 +346,17 @@ def _spot(workspace: Workspace, waypoint: Waypoint, side: Side, rest: Array) -> 
 
 
 def waypoint_options(
-    workspace: Workspace,
-    waypoint: Waypoint,
-    side: Side,
-    current: Array,
-    rest: Array,
-    spot: Array | None,
-    step: float = ROLL_STEP,
+    workspace: Workspace, waypoint: Waypoint, side: Side, current: Array, rest: Array, spot: Array | None
 ) -> WaypointPoses:
     """Return the poses that would do for a waypoint.
 
-    `current` and `rest` are the prop's poses now and when it last rested. `spot` replaces the landmark, and `step`
-    is the degrees between turns about a free axis.
+    `current` and `rest` are the prop's poses now and when it last rested. `spot` replaces the landmark.
     """
     if waypoint.landmark == "here":
         return WaypointPoses(
             workspace, waypoint, side, current[None].copy(), workspace.prop.centroid[None], np.zeros(1)
         )
-    rotations, costs = _rotations(workspace, waypoint, side, current[:3, :3], step)
+    rotations, costs = _rotations(workspace, waypoint, side, current[:3, :3])
     points = _points(workspace, waypoint, side, rotations)
     is_aimed = spot is not None
     if spot is None:
@@ -305,13 +370,5 @@ def waypoint_options(
         costs,
         is_aimed=is_aimed,
     )
-    lowest = transform(options.extremes(), workspace.prop.outline)[..., 2].min(axis=(1, 2))
-    if waypoint.rests:
-        support = (
-            transform(rest, workspace.prop.hull)[:, 2].min() if waypoint.landmark == "home" else spot[2] + RESTING_GAP
-        )
-        options.poses[:, 2, 3] += support - lowest
-    elif workspace.table_height is not None:
-        clearance = HELD_CLEAR if waypoint.point == "centre" else WORKS_CLEAR
-        options.poses[:, 2, 3] += np.maximum(workspace.table_height + clearance - lowest, 0)
-    return options
+    at_home = waypoint.landmark == "home"
+    return options.over(transform(rest, workspace.prop.hull)[:, 2].min() if at_home else spot[2] + RESTING_GAP)

@@ -48,7 +48,9 @@ THUMBS = replace(
 
 RAISED = Waypoint("home", (0.0, -0.03, 0.18), at_target="over", seconds=0.85, gestures=(Pause(0.45),))
 IN_FRONT = Waypoint("chest", (0.02, 0.26, 0.0))
-LOWERED = Waypoint("chest", (0.08, 0.24, 0.02), seconds=0.8, gestures=(Pause(0.15),), recovers=True)
+LOWERED = Waypoint(
+    "chest", (0.08, 0.26, 0.0), leeway=40, play=0.06, seconds=0.8, gestures=(Pause(0.15),), recovers=True
+)
 STRIKING = Waypoint(
     "table",
     point="tip",
@@ -62,16 +64,27 @@ STRIKING = Waypoint(
         (-0.8, 0.6, -0.4),
     ),
     roll=("forward", DOWNWARD, 0),
+    play=0.1,
     rests=True,
     at_target="on",
 )
-POISED = replace(STRIKING, offset=(0.02, -0.02, 0.10), rests=False, seconds=0.5, gestures=(Pause(0.15),), recovers=True)
+POISED = replace(
+    STRIKING,
+    offset=(0.02, -0.02, 0.10),
+    leeway=20,
+    play=0.05,
+    rests=False,
+    seconds=0.5,
+    gestures=(Pause(0.15),),
+    recovers=True,
+)
 AIMED = ((-0.15, 1.0, 0.0), (-0.4, 0.9, 0.1), (-0.2, 0.9, 0.35), (-0.5, 0.8, 0.3))
 SIGHTED = Waypoint("eyes", (0.0, 0.015, 0.0), "tip", "forward", (FORWARD,), ("up", UPWARD, 0), seconds=1.0)
-READING = Waypoint("chest", (0.0, 0.22, 0.03), "centre", "screen", ((0.0, -0.6, 0.8),), ("up", FORWARD, 0))
+READING = Waypoint("chest", (0.0, 0.25, 0.04), "centre", "screen", ((0.0, -0.6, 0.8),), ("up", FORWARD, 0), play=0.07)
 
 # How far a vessel leans as it meets the lips. The further, the lower the wrist under it, and so the elbow.
-SIPPING = ((0.0, -1.0, 1.0), (0.0, -0.6, 1.0), (0.0, -1.45, 1.0), (0.0, -0.3, 1.0))
+SIPPING = ((0.0, -0.9, 1.0), (0.0, -0.35, 1.0))
+ABOUT_THE_FOREARM = (0.3, -0.6, 0.74), (0.92, 0.39, 0.0)  # two directions across one that is raised towards the eyes
 
 ASIDE = Waypoint("front", (0.26, -0.06, 0.16), gestures=(Pause(0.3),))  # on its hand's own side, out of the other's way
 PRESENTED = Waypoint("front", (0.07, -0.03, 0.1), gestures=(Pause(0.1),))
@@ -96,11 +109,13 @@ NAMED = {
         (
             Waypoint(
                 "eyes",
-                (0.04, 0.29, -0.13),
+                (0.04, 0.3, -0.15),
+                leeway=80,
+                play=0.05,
                 seconds=1.0,
                 gestures=(
-                    Stroke("sway", 2.1, turn=(UPWARD, (1.0, -0.4, 0.0), 44)),
-                    Stroke("wave", 1.1, turn=(UPWARD, BACKWARD, 22), shift=(BACKWARD, 0.03)),
+                    Stroke("sway", 2.1, turn=(*ABOUT_THE_FOREARM, 44)),
+                    Stroke("wave", 1.1, turn=(UPWARD, BACKWARD, 16), shift=(BACKWARD, 0.03)),
                 ),
             ),
         ),
@@ -114,8 +129,9 @@ NAMED = {
                 "lip",
                 "up",
                 SIPPING,
+                leeway=12,
                 seconds=1.15,
-                gestures=(Stroke("dwell", 1.9, turn=(UPWARD, BACKWARD, 26)),),
+                gestures=(Stroke("dwell", 1.6, turn=(UPWARD, BACKWARD, 24), overlap=0.35),),
                 narrow_neck=15,
             ),
             replace(LOWERED, axis="up"),
@@ -142,7 +158,8 @@ NAMED = {
                 (-0.07, 0.05, 0.17),
                 "spout",
                 "up",
-                toward=(-1.0, 0.45, 0.0),
+                play=0.1,
+                toward=(-1.0, 0.0, 0.0),
                 at_target="over",
                 seconds=1.0,
                 gestures=(Stroke("dwell", 2.6, turn=(UPWARD, "toward", 60)),),
@@ -157,6 +174,8 @@ NAMED = {
             Waypoint(
                 "chest",
                 (0.12, 0.27, 0.06),
+                leeway=25,
+                play=0.06,
                 gestures=(
                     Stroke("wave", 0.285, 5, shift=((-0.15, 0.25, -1.0), 0.075), turn=(UPWARD, FORWARD, 12)),
                     Pause(0.3),
@@ -182,10 +201,11 @@ NAMED = {
             Waypoint(
                 "mouth",
                 point="near",
+                leeway=120,
                 seconds=1.1,
                 gestures=(Pause(0.5), Stroke("wave", 0.4, turn=(UPWARD, FORWARD, 7))),
             ),
-            replace(LOWERED, offset=(0.07, 0.22, 0.07), seconds=0.7),
+            replace(LOWERED, offset=(0.07, 0.24, 0.05), leeway=90, seconds=0.7),
         ),
         between_repeats=(),
     ),
@@ -241,6 +261,8 @@ NAMED = {
                 "forward",
                 AIMED[:2],
                 ("up", UPWARD, 20),
+                leeway=12,
+                play=0.1,
                 gestures=(Press(), Stroke("dwell", 1.8, shift=("forward", 0.075)), Pause(0.15)),
             ),
         ),
@@ -276,6 +298,7 @@ NAMED = {
                 "grip",
                 "up",
                 roll=("forward", (-0.7, 0.7, 0.0), 40),
+                play=0.06,
                 gestures=(
                     Pause(0.2),
                     Stroke("circle", 0.62, 3, ("forward", 0.04), (UPWARD, 0.035), ("forward", UPWARD, 7), "grip"),
@@ -307,6 +330,8 @@ NAMED = {
                 "end",
                 "pointing",
                 ((-0.45, 0.4, -0.8), (-0.25, 0.25, -0.9), (-0.55, 0.5, -0.65)),
+                leeway=10,
+                play=0.08,
                 rests=True,
                 at_target="on",
                 gestures=(Stroke("scribble", 2.8, shift=(OUTWARD, 0.09), cross=(FORWARD, 0.007)), Pause(0.1)),
@@ -328,6 +353,8 @@ NAMED = {
                 "tip",
                 "forward",
                 (*AIMED, (-0.8, 0.6, 0.1)),
+                leeway=20,
+                play=0.1,
                 gestures=(Stroke("ratchet", 0.75, 4, turn=("up", "side", 58)), Pause(0.15)),
             ),
         ),
@@ -342,6 +369,7 @@ NAMED = {
                 "up",
                 ((-1.0, -0.25, 0.15), (-0.8, -0.3, 0.5)),
                 ("forward", BACKWARD, 30),
+                leeway=20,
                 seconds=1.0,
                 gestures=(Stroke("wave", 0.27, 8, shift=("-up", 0.026)), Pause(0.15)),
             ),
@@ -366,6 +394,7 @@ NAMED = {
                 "forward",
                 ((-1.0, -0.25, 0.1),),
                 ("up", (0.0, -0.55, 0.83), 15),
+                leeway=20,
                 seconds=1.15,
                 gestures=(Pause(1.6),),
             ),
@@ -395,7 +424,17 @@ NAMED = {
     ),
     "switch_on": Action(
         replace(TOOL, stick_grips={"tool": -1.0, "small wrap": 0.3}, presses="thumb"),
-        (Waypoint("chest", (0.15, 0.22, -0.02), "grip", "forward", AIMED, gestures=(Pause(0.2), Press(), Pause(0.7))),),
+        (
+            Waypoint(
+                "chest",
+                (0.15, 0.22, -0.02),
+                "grip",
+                "forward",
+                AIMED,
+                play=0.08,
+                gestures=(Pause(0.2), Press(), Pause(0.7)),
+            ),
+        ),
     ),
     "clean": Action(SHARED, (replace(IN_FRONT, gestures=(Assist("rub", 5, 0.36),)),)),
 }

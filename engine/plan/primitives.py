@@ -28,6 +28,7 @@ class Stroke:
     cross: tuple[Direction, float] | None = None  # the second axis of a circle or a scribble
     turn: tuple[Direction, Direction, float] | None = None  # one direction tips towards another, by degrees
     pivot: Literal["point", "grip", "head"] = "point"
+    overlap: float = 0.12  # seconds that it shares with the moves before and after it, if the prop is in the open air
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ class Waypoint:
     axis: str | None = None  # a direction of the prop; None keeps it the way up that it rests
     along: tuple[Direction, ...] = (UPWARD,)  # where that may point, best first
     roll: tuple[str, Direction, float] | None = None  # a second direction, where it points, and degrees of slack
+    leeway: float = 0.0  # degrees by which the axis may tip from there to ease the arm, unless that would spill
+    play: float = 0.0  # adult metres by which the place may move to ease the arm
     toward: Direction = BACKWARD  # the side on which the lip or the near point is
     narrow_neck: float = 0.0  # degrees by which a bottle already leans that way, as it has further to tip
     rests: bool = False  # on the table

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import numpy as np
+
+from ...arrays import Array
 from ...errors import HandfulError
 from ...hand.skeleton import SIDES
 from ...language.describe import action_name
 from ...language.plan import Step
 from ...plan.workspace import Workspace
 from ...request import HandChoice, Request, SourceChoice
+from ..builder import MotionBuilder
 from ..grasp_task import GraspTask
 from ..scripted.hand_choice import suits
 from ..scripted.put_down import resting_place
@@ -17,6 +21,8 @@ from .models import Models
 TOO_FINE = ("browse", "clean", "click", "open", "photograph", "play", "switch_on")  # presses and twists hardly show
 SOFTER = ("chop", "hammer")  # blows land less hard, so these are learned only on request
 OTHER_SIZE = 0.1  # by which a performer may differ from the corpus's
+MOST_BEND = np.radians(45)  # of a wrist; a character's own hand adds a few degrees, and from 50 it looks hooked
+HIGHEST_ELBOW = -0.04  # adult metres above the shoulder, from which an elbow looks winged
 
 
 class OutOfScope(HandfulError):
@@ -71,3 +77,16 @@ def check_hold(task: GraspTask, hand: HandChoice) -> None:
     ) > (len(grasps) == 2)
     if wrong_hands or (len(grasps) == 1 and not suits(task, builder.lead)):
         raise OutOfScope("a change of grip between steps")
+
+
+def suits_the_arms(builder: MotionBuilder, poses: Array) -> bool:
+    """Return whether the hands can take the prop through (T, 4, 4) poses with no hooked wrist and no winged elbow.
+
+    The models do not see the body, so a sample that fails this is left to the scripted source.
+    """
+    for side, grasp in builder.grasps.items():
+        held = grasp.posture.moved(poses)
+        bend, elbow = builder.workspace.arm(side).easiest(held.rotation, held.position)
+        if bend.max() > MOST_BEND or elbow.max() > HIGHEST_ELBOW:
+            return False
+    return True

@@ -32,7 +32,6 @@ STROKE_SIZES, FIRST_STROKE = (
     (0.88, LARGEST_STROKE),
     0.8,
 )  # factors on a stroke's size: their range, and the first of several
-STROKE_OVERLAP = 0.12  # seconds by which a stroke in the air may begin while the prop is still arriving
 SLOWEST_STROKES, FASTEST_STROKES = 0.96, 1.04  # the range of a random factor on the pace of a run of strokes
 TOUCH_OVERLAP = 0.25  # seconds by which the next move may begin before a touch ends
 TOUCH_ARRIVES, TOUCH_LEAVES = 0.42, 0.5  # shares of a touch between which the props are together
@@ -66,7 +65,7 @@ def _stroke(task: GraspTask, waypoint: WaypointPoses, stroke: Stroke) -> None:
     def move(time: Array, poses: Array) -> Array:
         return waypoint.stroke(stroke, *profile(stroke.profile, time, sizes))[0] @ poses
 
-    early = 0.0 if waypoint.waypoint.rests or waypoint.waypoint.at_target else STROKE_OVERLAP
+    early = 0.0 if waypoint.waypoint.rests or waypoint.waypoint.at_target else stroke.overlap
     builder.move_prop(move, stroke.count * stroke.seconds / pace, early, early)
 
 
