@@ -126,8 +126,11 @@ class MotionBuilder:
     @property
     def heaviness(self) -> float:
         """How much the prop's weight shows in the hands that have it, from about 0 to 1."""
+        return self._heaviness_in(len(self.grasps))
+
+    def _heaviness_in(self, hands: int) -> float:
         prop = self.workspace.handled
-        return heaviness(prop.mass(self.workspace.scale), len(self.grasps), prop.weight is not None)
+        return heaviness(prop.mass(self.workspace.scale), hands, prop.weight is not None)
 
     def carry_seconds(self, usual: float, metres: float, lands: bool) -> float:
         """Return the length of a carry, from a waypoint's seconds and the mean travel of the prop's points."""
@@ -339,20 +342,21 @@ class MotionBuilder:
     def take(self, *approaches: Approach) -> None:
         """Reach, and close while the prop begins to move. Two hands go together, one a moment behind."""
         pose, now, ends, usual = self.pose, self.time - self._overlap, [], self.reach_seconds(approaches[0])
+        # A heavy prop stays down until the grip has firmed up.
+        firming = TIMING.heavy_firm_up * max(self._heaviness_in(len(self.grasps) + len(approaches)), 0)
         for number, approach in enumerate(approaches):
             side, seconds = approach.side, approach.seconds or usual
             start = max(now, self._free_at.get(side, 0.0), FIRST_MOMENT, self._not_before - seconds) + LAG * number
             self._add(side, Segment("free", start, seconds, placed(approach.path, pose)))
             path = closing_path(approach.path(np.ones(1)), approach.grasp.posture)
-            self._add(side, closing := Segment("touching", start + seconds, TIMING.closing, path))
+            self._add(side, closing := Segment("touching", start + seconds, TIMING.closing + 2 * firming, path))
             self._closings[side] = closing
             self.beat("reach", side, start)
             self._hold(side, approach.grasp, start + seconds)
             self.beat("contact", side, start + seconds)
             self._ways_in[side] = approach.path
             ends.append(start + seconds)
-        # A heavy prop stays down until the grip has firmed up.
-        self.time, self._overlap = max(ends) + TIMING.firm_up + TIMING.heavy_firm_up * max(self.heaviness, 0), 0.0
+        self.time, self._overlap = max(ends) + TIMING.firm_up + firming, 0.0
 
     def release(self, *sides: Side, briefly: bool = False) -> None:
         """Open and withdraw: to rest, or `briefly` only far enough to take hold again."""
@@ -468,7 +472,7 @@ class MotionBuilder:
             ).mean()
         )
         seconds = self.carry_seconds(seconds, travel, lands)
-        early = min(self._overlap, TIMING.carry_early * seconds)
+        early = min(self._overlap, TIMING.carry_overlap * seconds)
         times = self.time - early + seconds * np.linspace(0, 1, JUDGED_POSES)
         before, turn = self.timeline.poses(times), turns_to(self.workspace, self.grasps, self.pose, target[None])[0][0]
         way = Glide(self.pose, target, pivot, turn, leaves=leaves, lands=lands)
@@ -476,7 +480,7 @@ class MotionBuilder:
         way = easiest_turning(self.workspace, self.grasps, way, before)
         move, slower = cleared(self.load(), way, before, times, self.rng)
         seconds *= slower
-        start = self.move_prop(move, seconds, 0.0 if lands else TIMING.overlap * seconds, early)
+        start = self.move_prop(move, seconds, 0.0 if lands else TIMING.carry_overlap * seconds, early)
         if leaves:
             self.beat("lift", self.lead, start + TIMING.lift_at * seconds)
         self.beat("land" if lands else "arrive", self.lead, start + seconds)

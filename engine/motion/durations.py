@@ -45,12 +45,12 @@ class TimingSettings:
     loosening: float = 0.3  # seconds before a release in which the grip relaxes
     least_loosening: float = 0.12  # seconds
     firm_up: float = 0.02  # seconds from the first touch to the prop's first move
-    heavy_firm_up: float = 0.55  # seconds that a crushing load adds
+    heavy_firm_up: float = 0.45  # seconds that a crushing load adds. The grip goes on closing for as long again
     release_delay: float = 0.03  # seconds from a prop's landing until the pads leave it
     heavy_release_delay: float = 0.2  # seconds that a crushing load adds
     overlap: float = 0.3  # the share of a move, at its end, in which the next may begin
-    carry_early: float = 0.3  # the share of a carry that may lie before the end of the last move
-    glide_early: float = 0.2  # likewise for a glide
+    carry_overlap: float = 0.36  # the share of a carry, at either end, that it may have in common with another move
+    glide_early: float = 0.2  # the share of a glide that may lie before the end of the last move
     lift_at: float = 0.1  # the share of a carry at which the "lift" beat is marked
 
     def reach_seconds(self, metres: float) -> float:

@@ -53,6 +53,7 @@ _DETOURS = np.array(
         (0.13, 0.38, 0, 0, 4),
         *((0.2, 0.25, 0, side, 5) for side in (0.25, -0.25)),
         (0.3, 0, 0.35, 0, 5),
+        (0.3, 0.2, 0.2, 0, 5),
     ]
 )
 # Shares of a reach's span by which its control point is raised, and strays. The path bows by 4/9 as much, and with
@@ -239,8 +240,8 @@ def reach_path(
     """Return a path from `far` to the grasp's first touch, in the prop's space, or None if there is no way in."""
     grasp = replace(grasp, posture=first_touch(prop, body, surroundings, grasp, far))
     up, way = surroundings.up, (grasp.posture.position - far.position)[0]
-    arc = float(length(way)) * (up * ARC + [deviation(rng, ARC_NOISE) for _ in range(3)])
     aside, peak_at = unit(np.cross(way, up)), PEAK_AT + deviation(rng, TIMING.peak_spread)
+    arc = float(length(way)) * ((ARC + deviation(rng, ARC_NOISE)) * up + deviation(rng, ARC_NOISE) * aside)
 
     def opened(change: Array) -> Array:
         return np.clip(grasp.posture.angles + grasp.grip.opening * change, np.maximum(LOWER, -MOST_EXTENSION), UPPER)
@@ -273,9 +274,9 @@ def reach_path(
 
     prices = np.array([priors[n] + detour[-1] + CARE_COST * careful for n, detour, careful in choices])
     best, _ = _cheapest(prices, whole_blockage, 2)
-    # If the best of all cannot be repaired, the hand takes care.
-    tried = dict.fromkeys([(best[0], choices[best[0]][2]), *((n, True) for n in best)])
-    plain = (repaired(prop, body, surroundings, path(*choices[n][:2], careful)) for n, careful in tried if not hooked)
+    # If neither can be repaired, the hand takes the best way with care. That is the odd one of each pair.
+    tried = dict.fromkeys([*best, best[0] | 1])
+    plain = (repaired(prop, body, surroundings, path(*choices[n])) for n in tried if not hooked)
     return next(filter(None, plain), None) or _threaded(
         prop, body, surroundings, [path(n, choices[best[0]][1]) for n in near]
     )

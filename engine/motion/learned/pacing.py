@@ -66,10 +66,10 @@ def clock_of(builder: MotionBuilder, path: SmoothedPath, seconds: float, usual: 
     last, stops = _first_move_ends(speeds) + 1, int(np.flatnonzero(speeds >= RESTING)[-1]) + 1
     if lands := lands and last >= stops:
         last = len(steps)
-    lasts = builder.carry_seconds(usual, gone[last], lands)
+    lasts = builder.carry_seconds(usual, float(gone[last]), lands)
     final_speed = TIMING.landing_speed if lands else min(speeds[last - 1] * lasts / gone[last], 1.0)
     time = np.linspace(0, 1, CLOCK_POINTS)
     progress = gone[last] * arrive(time, peak_at=builder.peak_at(lands), final_speed=final_speed)
     played = np.r_[0, np.interp(progress[1:-1], gone, shares), shares[last], 1]
     times = np.r_[lasts * time, lasts + seconds * (1 - shares[last]) + 1e-6]
-    return Clock(times, played, seconds * (1 - shares[max(last, stops)]))
+    return Clock(times, played, float(seconds * (1 - shares[max(last, stops)])))
