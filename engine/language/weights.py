@@ -85,8 +85,8 @@ def _described_noun(match: re.Match[str], before: list[str], after: list[str], n
         return ()
     if word is None:
         return noun if opener in DETERMINERS or match["number"].startswith(("a ", "an ")) else ()
-    is_compound = known_noun(f"{word} {noun[0]}") or known_noun(word + noun[0])
-    is_compound = is_compound or noun[0] == "duty" or (word == "light" and noun[0] in _COLOURS)
+    is_set_phrase = noun[0] == "duty" or (word == "light" and noun[0] in _COLOURS)
+    is_compound = is_set_phrase or known_noun(f"{word} {noun[0]}") or known_noun(word + noun[0])
     is_thing = word != "light" or noun[0][0] == "@" or any(known_noun(each) or each in names.words for each in noun)
     return noun if opener in DETERMINERS and is_thing and not is_compound else ()
 

@@ -211,7 +211,8 @@ class _Shot:
     def sway(self, prop: Prop, rng: np.random.Generator) -> Array | None:
         """Return a held prop's (T, 9) drift and sag, as in `Life.sways`, or None if it has none."""
         motion, holders = self.motion, _holders(self.motion, prop)
-        times, scale, counts = motion.times, self.scene.scale_of(next(iter(holders)).performer), sum(holders.values())
+        times, scale = motion.times, self.scene.scale_of(next(iter(holders)).performer)
+        counts = np.sum(list(holders.values()), axis=0)
         if not np.any(counts):
             return None
         gaps, to_bodies = self._room(prop, scale, holders)

@@ -16,7 +16,7 @@ from .prop_path import SmoothedPath
 RATE = 60.0  # samples a second of a path's speed
 CLOCK_POINTS = 96  # at which the first move's timing is tabulated
 MOVING, RESTING = 0.08, 0.02  # m/s over which the prop is surely on its way, and under which it has stopped
-VALLEY = 0.5  # of a move's peak speed: a dip below this parts it from the next
+VALLEY = 0.3  # of a move's peak speed: a dip below this parts it from the next
 OUTLINE_POINTS = 24  # about so many points of the prop measure its speed
 
 

@@ -73,6 +73,10 @@ def regrip(context: SegmentContext) -> bool:
     carry, unsettled = carry_of(context, samples, row), replace(grasp, posture=ends.snapped[row : row + 1])
     context.cleanup.of_hand(_route(sampled[number], old, unsettled)(progress(_TIMES)), path(_TIMES))
     start, clock = perform(context, carry)
-    after = clock.time_of(begins)
-    builder.slide(side, path, start + after, max(clock.seconds - after, (1 - begins) * carry.seconds), grasp)
+    after = clock.time_of(begins) / clock.seconds
+
+    def in_step(time: Array) -> Posture:  # with the prop's swing, so that the wrist keeps still
+        return path(np.clip((clock(after + (1 - after) * time) - begins) / (1 - begins), 0, 1))
+
+    builder.slide(side, in_step, start + after * clock.seconds, (1 - after) * clock.seconds, grasp)
     return True
