@@ -21,7 +21,7 @@ from .strokes import LARGEST_STROKE, displacement, profile
 TILTS = ((0.0, 0.0, 1.0), (0.2, 0.0, 1.0), (-0.2, 0.0, 1.0), (0.0, -0.25, 1.0))  # of a prop that cannot spill
 ROLL_STEP = 30.0  # degrees between the turns about a free axis that are tried
 HEAD_CLEARANCE = 0.125  # from the middle of the head to the middle of a hand
-LIP_CLEARANCE = 0.04  # from the mouth to the middle of a finger
+LIP_CLEARANCE = 0.03  # from the mouth to the middle of a finger
 FACE_LANDMARKS = ("mouth", "eyes", "ear", "worn")
 FINGER_RADIUS, IN_THE_FACE = 0.008, 200.0  # metres, and the cost of each metre that a finger is in the head
 KNUCKLE_ROOM = 0.012  # metres from the middle of a finger to the plane in which two glasses meet
