@@ -14,11 +14,12 @@ from .physique import STATIONS, stations_along
 from .posed_body import PosedBody
 from .posture import posture_cost, swivelled, usual_plane, wrist_angles, wrist_strain
 from .scenery import Scenery
-from .turns import across, applied
+from .turns import across, applied, matrices_of
 
 SWIVELS = np.radians(np.arange(-96, 121, 8))[:, None]  # outwards from where people have the elbow
 STRAIGHTEST = 0.995  # share of its length: an elbow that locks, pops
 MOST_FOLDED = 0.02  # share of its length by which a wrist stays further from the shoulder than it could
+LOOSE_BEND = np.radians(28)  # the most that the wrist of an empty hand bends as the arm swings it along
 LINEAR_FROM = 2  # times `ElbowCosts.depth`, from which an overlap's cost grows linearly
 SMOOTHING = 0.08  # seconds
 # Adult metres by which flesh gives at each of the STATIONS. An upper arm always rests against the ribs.
@@ -74,6 +75,7 @@ class ArmPoses:
     hinge: Array  # (T, K, 3) the elbow's axis
     strain: Array  # (T, K) the share of its range that the wrist uses
     discomfort: Array  # (T, K)
+    bend: Array  # (T, K) radians between the forearm and the hand
 
     @property
     def stations(self) -> Array:
@@ -110,7 +112,19 @@ def arm_poses(arm: ArmChain, body: PosedBody, swivels: Array) -> ArmPoses:
     wrench = np.maximum(behind + COSTS.hanging_relief * np.minimum(raised, 0) - COSTS.wrench_from, 0)
     discomfort = posture_cost(angles, swivels[..., 0] / spread[:, None], raised) + COSTS.wrench * wrench**2
     discomfort += COSTS.strain * np.maximum(strain - COSTS.strain_from, 0) ** 2
-    return ArmPoses(shoulder, shoulder[:, None] + upper, shoulder + span[:, None] * along, hinge, strain, discomfort)
+    wrist, bend = shoulder + span[:, None] * along, np.arccos(np.cos(angles[0]) * np.cos(angles[1]))
+    return ArmPoses(shoulder, shoulder[:, None] + upper, wrist, hinge, strain, discomfort, bend)
+
+
+def trailing(arm: ArmChain, body: PosedBody, shares: Array) -> Array:
+    """Return the (T, 3, 3) turns that bring an empty hand nearly into line with its forearm, by (T,) shares.
+
+    The elbow is then free to go where people have it, and does not wing out to spare the wrist.
+    """
+    usual = arm_poses(arm, body, np.zeros((1, 1)))
+    fingers, bend = arm.rotation[:, :, 0] * (-1 if arm.side == "right" else 1), usual.bend[:, 0]
+    excess = bend - LOOSE_BEND * np.tanh(bend / LOOSE_BEND)
+    return matrices_of(unit(np.cross(fingers, usual.wrist - usual.elbow[:, 0])) * (shares * excess)[:, None])
 
 
 def trunk_depths(arm: ArmChain, body: PosedBody, stations: Array) -> Array:

@@ -11,15 +11,17 @@ from scipy.spatial.transform import Rotation
 from ..arrays import Array, length, rigid, transform
 from ..grasp.search import Grasp
 from ..hand.skeleton import Side
-from ..maths.easing import ease
+from ..maths.easing import arrive, ease
 from ..plan.workspace import Workspace
 from .transport import Glide
 
 LARGE_TURN = 2  # radians, over which the long way round is tried too
 LONG_WAY_COST = 0.3  # in discomfort, of each radian that the long way adds
-MOST_STRAIN = 0.93  # the share of its range that a joint of the arm may use before a turn is retimed
+NOTICED = 0.3  # by which the discomfort on the way may pass that at the ends before a turn is retimed
 JUDGED_SHARES = [0.25, 0.5, 0.75]  # of a turn, at which the wrists' discomfort is measured
 # Other timings of a turn, in shares of the glide's time.
+LAGS = (0.0, 0.6, -0.6)  # of a turn that keeps step with the travel; at 1 it would start from a standstill
+NEAR_THE_SUPPORT = 0.12  # the share of the travel in which it fades in or out, so that no edge digs in
 EARLIEST_TURN, EARLY_TURN = (0.05, 0.55), (0.05, 0.75)  # each as (start, end)
 LATE_TURN_STARTS = 0.3
 LATE_TURN_ENDS = 0.85  # if the prop lands; otherwise it turns until the end
@@ -52,20 +54,29 @@ def turns_to(workspace: Workspace, grasps: dict[Side, Grasp], start: Array, pose
     return turns[worst.argmin(axis=0), np.arange(len(poses))], worst.min(axis=0)
 
 
+def _in_step(time: Array, way: Glide, lag: float) -> Array:
+    """Return the share of a turn that goes with a glide's travel: behind it by a positive `lag`, or ahead of it."""
+    gone = arrive(time, peak_at=way.peak_at).clip(0, 1)
+    ends = ease(gone, 0, NEAR_THE_SUPPORT * way.leaves + 1e-9), ease(1 - gone, 0, NEAR_THE_SUPPORT * way.lands + 1e-9)
+    return 1 - (1 - (gone - lag * gone * (1 - gone)) * ends[0]) * ends[1]
+
+
 def easiest_turning(workspace: Workspace, grasps: dict[Side, Grasp], way: Glide, before: Array) -> Glide:
-    """Return the glide, with its turn made earlier or later if the usual timing would overstrain a wrist.
+    """Return the glide, with its turn timed otherwise if the usual timing would bend a wrist on the way.
 
     `before` is the (T, 4, 4) poses that earlier segments give the prop meanwhile.
     """
 
-    def strain(glide: Glide) -> float:
-        poses = glide(np.linspace(0, 1, len(before)), before)
-        held = {side: grasp.posture.moved(poses) for side, grasp in grasps.items()}
-        return max(workspace.arm(side).strain(hand.rotation, hand.position).max() for side, hand in held.items())
+    def discomforts(glides: list[Glide]) -> Array:
+        poses = np.array([glide(np.linspace(0, 1, len(before)), before) for glide in glides])
+        held = {side: grasp.posture[0].moved(poses) for side, grasp in grasps.items()}
+        return np.max([workspace.arm(side).discomfort(hand.rotation, hand.position) for side, hand in held.items()], 0)
 
-    if strain(way) < MOST_STRAIN:
+    (usual,) = discomforts([way])
+    if usual.max() < max(usual[0], usual[-1]) + NOTICED:
         return way
     windows = (EARLIEST_TURN, EARLY_TURN, (LATE_TURN_STARTS, LATE_TURN_ENDS if way.lands else 1.0))
-    return min(
-        [way, *(replace(way, turning=partial(ease, start=start, end=end)) for start, end in windows)], key=strain
-    )
+    timings = [partial(_in_step, way=way, lag=lag) for lag in LAGS]
+    timings += [partial(ease, start=start, end=end) for start, end in windows]
+    ways = [way, *(replace(way, turning=timing) for timing in timings)]
+    return ways[int((np.r_[usual[None], discomforts(ways[1:])] ** 2).mean(axis=1).argmin())]

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...arrays import Array
-from ...errors import HandfulError
+from ...errors import DeadEnd, HandfulError
 from ...hand.skeleton import SIDES
 from ...language.describe import action_name
 from ...language.plan import Step
@@ -20,9 +19,12 @@ from .models import Models
 # What models of the synthetic corpus do less well than the scripted source that they learned from.
 TOO_FINE = ("browse", "clean", "click", "open", "photograph", "play", "switch_on")  # presses and twists hardly show
 SOFTER = ("chop", "hammer")  # blows land less hard, so these are learned only on request
+ROUNDABOUT = ("see", "wear")  # likewise: the models fetch, join and regrip where two hands could take hold at once
 OTHER_SIZE = 0.1  # by which a performer may differ from the corpus's
 MOST_BEND = np.radians(45)  # of a wrist; a character's own hand adds a few degrees, and from 50 it looks hooked
 HIGHEST_ELBOW = -0.04  # adult metres above the shoulder, from which an elbow looks winged
+BEND_SPREAD, ELBOW_SPREAD = np.radians(15), 0.05  # by which those differ between samples
+LOOK_EVERY = 0.1  # seconds
 
 
 class OutOfScope(HandfulError):
@@ -35,7 +37,9 @@ class OutOfScope(HandfulError):
 def _check_step(step: Step, workspace: Workspace, models: Models, source: SourceChoice) -> None:
     if step.action not in models.actions:
         raise OutOfScope(f"the action '{action_name(step.action)}'")
-    if models.synthetic and step.action in {"auto": TOO_FINE + SOFTER, "learned": TOO_FINE}.get(source, ()):
+    if models.synthetic and step.action in {"auto": TOO_FINE + SOFTER + ROUNDABOUT, "learned": TOO_FINE}.get(
+        source, ()
+    ):
         raise OutOfScope(f"the fine detail of '{action_name(step.action)}'")
     if step.count or step.seconds:
         raise OutOfScope("a count or a duration")
@@ -79,14 +83,18 @@ def check_hold(task: GraspTask, hand: HandChoice) -> None:
         raise OutOfScope("a change of grip between steps")
 
 
-def suits_the_arms(builder: MotionBuilder, poses: Array) -> bool:
-    """Return whether the hands can take the prop through (T, 4, 4) poses with no hooked wrist and no winged elbow.
+def check_posture(builder: MotionBuilder) -> None:
+    """Raise `DeadEnd` if a sampled timeline hooks a wrist or wings an elbow, since the models do not see the body.
 
-    The models do not see the body, so a sample that fails this is left to the scripted source.
+    Raise `OutOfScope` if it does so by more than another sample would mend.
     """
-    for side, grasp in builder.grasps.items():
-        held = grasp.posture.moved(poses)
-        bend, elbow = builder.workspace.arm(side).easiest(held.rotation, held.position)
-        if bend.max() > MOST_BEND or elbow.max() > HIGHEST_ELBOW:
-            return False
-    return True
+    timeline, excess = builder.timeline, 0.0
+    for span in timeline.spans:
+        times = np.arange(span.start, max(min(span.end, builder.time), span.start + LOOK_EVERY), LOOK_EVERY)
+        held = timeline.postures(span.side, times, timeline.poses(times))
+        bend, elbow = builder.workspace.arm(span.side).easiest(held.rotation, held.position)
+        excess = max(excess, (bend.max() - MOST_BEND) / BEND_SPREAD, (elbow.max() - HIGHEST_ELBOW) / ELBOW_SPREAD)
+    if excess > 1:
+        raise OutOfScope("an easy posture of this arm")
+    if excess > 0:
+        raise DeadEnd("the wrist would be hooked, or the elbow raised")
