@@ -52,7 +52,7 @@ class PostureCosts:
     swivel_tail: float = 3.0  # standard deviations past which a swivel's cost grows linearly, as some tasks force one
     # Skin shows a bent wrist as a kink, at angles that people do use. This is the whole bend, in any direction.
     kink_from: float = np.radians(22)
-    kink_scale: float = np.radians(22)  # of further bend, which costs 1
+    kink_scale: float = np.radians(16)  # of further bend, which costs 1
     # The recordings say where an elbow goes for a given wrist, but not that a lower wrist would have been easier.
     raised: float = 2.0  # of a level upper arm
     raised_from: float = 0.6  # the share of its length by which an elbow must be below the shoulder to cost nothing

@@ -42,7 +42,7 @@ RESTING_GAP = 0.0005  # metres left under a prop that rests away from its home
 EDGE_SOFTNESS = 0.004  # metres: the temperature of the softmax that finds a prop's nearest edge
 TOP_WEIGHT = 2  # on upwards, against 1 on the waypoint's direction, for the edge that stands in for a rim
 
-WORST_SHARE = 0.5  # of the discomfort of several moments that is the worst one's, and not their mean
+WORST_SHARE = 0.3  # of the discomfort of several moments that is the worst one's, and not their mean
 TWO_SIDED = 0.5  # the share of its size that a stroke must go backwards for that end to be tried too
 WIDE_TURN = 50  # degrees of a stroke's turn above which its middle is tried too
 HAND_MIDDLE_ALONG, HAND_MIDDLE_PALMWARD = 0.09, 0.02  # metres from the wrist to the middle of a hand
@@ -207,7 +207,7 @@ class WaypointPoses:
 
 
 def overall(discomforts: Array) -> Array:
-    """Return one discomfort for the moments along the last axis. A viewer remembers the worst, so that counts most."""
+    """Return one discomfort for the moments along the last axis. A viewer remembers the worst, so that counts more."""
     worst = discomforts.max(axis=-1)
     return np.where(worst < IMPOSSIBLE, WORST_SHARE * worst + (1 - WORST_SHARE) * discomforts.mean(axis=-1), worst)
 
