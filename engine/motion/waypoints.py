@@ -15,6 +15,7 @@ from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..plan.primitives import UPWARD, Direction, Stroke, Waypoint
 from ..plan.workspace import ARM_BALLS, Workspace
+from ..scene.blocking import RISE
 from ..scene.performer import EASY_REACH, LANDMARKS
 from .strokes import LARGEST_STROKE, displacement, profile
 
@@ -324,7 +325,10 @@ def _is_at_hand(workspace: Workspace, side: Side, spot: Array) -> bool:
     lowest = performer.position[2] - HOME_BELOW_TABLE * performer.size
     highest = performer.landmark(f"{side}_shoulder")[2] - HOME_BELOW_SHOULDER * performer.size
     away = length((spot - performer.landmark("chest"))[:2])
-    return not performer.is_seen or bool(lowest < spot[2] < highest and away < FURTHEST_HOME * performer.size)
+    crouches = performer.blocking.stance_at(np.array([performer.blocking.end]))[0, RISE] < 0  # it will stand up
+    return not performer.is_seen or bool(
+        not crouches and lowest < spot[2] < highest and away < FURTHEST_HOME * performer.size
+    )
 
 
 def _spot(workspace: Workspace, waypoint: Waypoint, side: Side, rest: Array) -> Array:

@@ -18,7 +18,6 @@ from .fidelity import ActionFidelity
 from .models import SampleBatch
 from .pacing import Clock, clock_of
 from .prop_path import SmoothedPath, prop_path
-from .scope import suits_the_arms
 from .segment import ACTS, CHECK_FPS
 
 BATCH = {32: 8, 96: 5}  # samples, by the segment's number of frames
@@ -84,8 +83,6 @@ def _cost(context: SegmentContext, carry: Carry, fidelity: ActionFidelity | None
     if miss > MOST_MISS or (context.kind.is_long and _jitter(carry) > MOST_JITTER):
         return np.inf
     cost, some = MISS_COST * miss, poses[:: len(poses) // 32]
-    if context.models.synthetic and not suits_the_arms(builder, some):
-        return np.inf
     for side, grasp in builder.grasps.items():
         held, arm = grasp.posture.moved(some), builder.workspace.arm(side)
         strain = arm.strain(held.rotation, held.position)
