@@ -13,6 +13,7 @@ from scipy.ndimage import gaussian_filter1d
 from ..arrays import UP, Array, Distance, frame, length, rigid, transform, unit
 from ..hand.skeleton import Side
 from ..maths.easing import ease
+from ..maths.smoothing import smoothed_keeping_peaks
 from ..scene.acting import Acting
 from ..scene.blocking import RISE, Legs, carriage_of, footing_of, in_world, nodding_of
 from .arm import trunk_twist
@@ -49,7 +50,9 @@ SOFT_KNEES, STRAIGHTEST_LEG = 0.009, 0.993  # adult metres that the hips settle 
 HIP_MASS, BELLY_MASS, CHEST_MASS, HEAD_MASS = 0.165, 0.14, 0.27, 0.08
 FOOT_MASS, HAND_MASS = 0.065, 0.025  # and what goes with each foot and each hand
 BODY_KILOGRAMS, LOAD_SHOWS = 70.0, 2.5  # of an adult; and how many times as far as it must a body leans against a load
-ON_THE_TOES = 0.08  # adult metres that the weight goes forward as the heels rise
+# Adult metres, sideways and lengthwise, that the weight may be from where it is wanted: on the soles, and on the toes.
+FOOTPRINT, TOEPRINT = (0.06, 0.055), (0.05, 0.004)
+HEEL_OFF, TO_THE_TOES = 0.06, 0.14  # radians at which a heel bears nothing, and seconds in which the weight leaves it
 WEIGHT_SHIFT, HIP_DROP = 0.022, np.radians(2.2)  # towards the leg on the side of a reach, and the other hip's drop
 SHIFT_SMOOTHING = 0.45  # seconds
 STRIDE_TWIST = 0.2  # radians of the hips for each metre by which one foot is ahead; the chest turns the other way
@@ -209,7 +212,9 @@ class Carriage:
         """Return the (T, 3, 3) turns that are wanted of a head that has (T, 4, 4) motions."""
         staging, chains = self.staging, self.staging.body.anatomy.chains
         own = self.from_own @ staging.body.head
-        eyes = transform(head @ own, staging.body.physique.face["eyes"][None])[:, 0]
+        eyes = transform(
+            head @ own, (staging.body.physique.face["eyes"] * [0, 0, 1] + staging.body.head_joint * [1, 1, 0])[None]
+        )[:, 0]
         ways, has_eyes = self._local(attention.points) - eyes, bool(chains.eyes or chains.eye_target)
         return head_turns(ways, attention.weights * staging.acting.gaze, -own[:, :3, 1], has_eyes, staging.fps)
 
@@ -282,20 +287,28 @@ class Carriage:
         shares = np.array([HIP_MASS, HIP_MASS, BELLY_MASS, CHEST_MASS, HEAD_MASS])
 
         # The user's own pose is taken to be in balance.
-        load = FOOT_MASS * (ankles - transform(self.from_own, own_ankles)).sum(axis=1)
+        own_ankles_here = transform(self.from_own, own_ankles)
+        own_centre = shares @ transform(self.from_own, places) + FOOT_MASS * own_ankles_here.sum(axis=1)
+        load = FOOT_MASS * ankles.sum(axis=1)
         for wrist in self.wrists:
             share = HAND_MASS * wrist.weight + LOAD_SHOWS * wrist.kilograms / BODY_KILOGRAMS
             load += gaussian_filter1d(share[:, None] * self._local(wrist.place), LEADS * staging.fps, axis=0)
-        heels = np.mean([foot.heel for foot in feet.values()], axis=0)
         drift = DRIFT * np.sin(2 * np.pi * staging.seconds[:, None] / DRIFT_SECONDS)
-        centre = gait.sway[:, :2] + (staging.acting.legs * self.active)[:, None] * drift
-        centre += np.c_[WEIGHT_SHIFT * self._leftward, -ON_THE_TOES * ease(heels, 0, 0.4)]
-        centre = centre[frames] + (shares @ masses.places)[:, :2]
+        centre = own_centre[:, :2] + gait.sway[:, :2] + (staging.acting.legs * self.active)[:, None] * drift
+        centre[:, 0] += WEIGHT_SHIFT * self._leftward
+
+        # The weight is on the balls of the feet before the heels rise.
+        raised = ease(np.mean([foot.heel for foot in feet.values()], axis=0), 0, HEEL_OFF)
+        on_toes = smoothed_keeping_peaks(raised[:, None] * UP, TO_THE_TOES * staging.fps)[1] * self.active
+        balls = self._local(np.mean([foot.balls for foot in feet.values()], axis=0))
+        centre[:, 1] += on_toes * (balls[:, 1] - centre[:, 1])
+        footprint = np.add(FOOTPRINT, on_toes[:, None] * np.subtract(TOEPRINT, FOOTPRINT))
         lengths = np.array([foot.lengths.sum() for foot in feet.values()]) / body.size
         own_spans = length(own_hips - own_ankles)[frames] / body.size
         longest = own_spans + (self.active * (1 - pinned))[frames, None] * (STRAIGHTEST_LEG * lengths - own_spans)
+        hips = self._marks(own_hips, [0, 0])
         return Support(
-            self._marks(own_hips, [0, 0]), ankles[frames], lengths, longest, masses, shares, load[frames, :2], centre
+            hips, ankles[frames], lengths, longest, masses, shares, load[frames, :2], centre[frames], footprint[frames]
         )
 
     def _probes(self) -> tuple[Marks, Distance]:

@@ -17,7 +17,7 @@ from .bones import Poses
 from .carriage import Staging
 from .choices import telling_frames
 from .elbow import trunk_depths
-from .legs import KNEE_RADII, knee_spheres
+from .legs import KNEES, leg_radii, leg_spheres
 from .limbs import SolvedArm, SolvedLimbs
 from .physique import STATIONS, stations_along
 from .posed_body import PosedBody
@@ -222,8 +222,8 @@ class FaultFinder:
 
         def spheres(body: PosedBody, poses: Poses) -> tuple[Array, Array]:
             centres, radii, _ = body.probes()
-            centres = np.concatenate([centres, *(knee_spheres(leg, poses)[frames] for leg in legs)], axis=1)
-            return centres, np.r_[radii, np.tile(body.size * KNEE_RADII, len(legs))]
+            centres = np.concatenate([centres, *(leg_spheres(leg, poses, KNEES)[frames] for leg in legs)], axis=1)
+            return centres, np.concatenate([radii, *(leg_radii(body, KNEES) for _ in legs)])
 
         def sunk_in(centres: Array, radii: Array) -> Array:
             gaps = scenery.furniture.at(frames).closest(centres, radii.max())[0]

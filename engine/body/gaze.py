@@ -28,6 +28,7 @@ AFTER_WALK = 0.6  # seconds: a walker looks at what it will be looking at so lon
 HEAD_SMOOTHING, HEAD_LAG, EYE_SMOOTHING = 0.11, 0.06, 0.025  # seconds
 OWN_SMOOTHING = 0.6  # seconds: the user's head keeps the moves that are quicker than this
 HEAD_SHARES, EYELESS_SHARES = (0.75, 0.55), (0.88, 0.62)  # of the yaw and the pitch to a target
+STEEP_BIAS = 0.6  # how much of straight ahead is added to the way to a target that is straight down
 HEAD_LOW, HEAD_HIGH = np.radians([-75, -42]), np.radians([75, 35])  # of the head's yaw and elevation
 EYE_LOW, EYE_HIGH = np.radians([-27, -21]), np.radians([27, 16])  # likewise of the eyes, in the head
 
@@ -127,7 +128,8 @@ def head_turns(ways: Array, weights: Array, own: Array, has_eyes: bool, fps: flo
     All are along the body's upright axes.
     """
     steady = gaussian_filter1d(_angles(own), OWN_SMOOTHING * fps, axis=0, mode="nearest")
-    wanted = _angles(ways)
+    # A head does not turn aside for a thing that is almost under it or over it.
+    wanted = np.c_[_angles(unit(ways) - STEEP_BIAS * unit(ways)[:, 2:] ** 2 * [0, 1, 0])[:, 0], _angles(ways)[:, 1]]
     for look in runs(weights > 0):  # a target behind does not flip from one shoulder to the other
         wanted[look, 0] = np.unwrap(wanted[look, 0][::-1])[::-1]
     wanted = np.clip(wanted * (HEAD_SHARES if has_eyes else EYELESS_SHARES), HEAD_LOW, HEAD_HIGH)

@@ -13,14 +13,18 @@ from ..scene.blocking import RISE, Legs, in_world
 from .bones import Poses, inverse
 from .chains import Leg
 from .footsteps import Gait, gait_of
+from .posed_body import PosedBody
 from .turns import about, across, aiming, applied, matrices_of
 
 BALL = np.array([0, -0.16, 0])  # adult metres from under the ankle to where a foot without toes bends
 MOST_HEEL = np.radians(42)  # on tiptoe
-SQUAT_HEEL, SQUATS = np.radians(20), (0.4, 0.8)  # a heel in a deep crouch, and the metres of crouch in which it rises
-SPLAY, SPLAYS = np.radians(24), (0.15, 0.7)  # of the knees to the sides, likewise
-KNEE_SHARES = np.array([0.6, 0.8, 1.0, 1.25, 1.5, 1.8])  # of spheres: 0 is the hip, 1 the knee and 2 the ankle
-KNEE_RADII = np.array([0.066, 0.058, 0.052, 0.05, 0.046, 0.036])  # adult metres
+SQUAT_HEEL, SQUATS = np.radians(22), (0.35, 0.75)  # a heel in a deep crouch, and the metres of crouch in which it rises
+SPLAY, SPLAYS = np.radians(22), (0.05, 0.55)  # of the knees to the sides, likewise
+# Places of spheres along a leg: 0 is the hip, 1 the knee and 2 the ankle.
+KNEES, WHOLE_LEG = np.array([0.6, 0.8, 1.0, 1.25, 1.5, 1.8]), np.linspace(0, 1.2, 13)
+GIRTHS = np.array([[0, 0.35, 1, 1.3, 2], [1, 0.95, 0.62, 0.62, 0.4]])  # such places, and shares of the hip's radius
+HIP_RADII = (0.06, 0.13)  # adult metres, the least and the most
+HIPS_BELOW = -0.4  # adult metres above the shoulders, under which the trunk's widest slice is at the hips
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,7 @@ class Foot:
     joints: Array  # (3, T, 3) the hip, the knee and the ankle, in the character's own animation
     sole: Array  # (T, 4, 4) the motion of the toes
     motion: Array  # (T, 4, 4) and of the rest of the foot
+    balls: Array  # (T, 3) about which the heel rises
     heel: Array  # (T,) radians by which that is raised, but for its steps
     left: Array  # (T, 3) the level direction across the foot, in its own animation
     splay: Array  # (T,) radians by which the knee turns left from there
@@ -65,7 +70,7 @@ def plant_feet(
         sole, left = in_world(legs.feet, gait.soles[side]), unit(np.cross(lever, UP))
         motion = sole @ about(ball, matrices_of((heel + gait.heels[side])[:, None] * left))
         splay = SPLAY * ease(crouch, *SPLAYS) * (1 if side == "left" else -1)
-        feet[side] = Foot(leg, joints, sole, motion, heel, left, splay)
+        feet[side] = Foot(leg, joints, sole, motion, transform(sole, ball[:, None])[:, 0], heel, left, splay)
     return feet, gait
 
 
@@ -93,8 +98,19 @@ def leg_motions(foot: Foot, pelvis: Array) -> Poses:
     return motions | {leg.foot: foot.motion} | ({leg.toe: foot.sole} if leg.toe else {})
 
 
-def knee_spheres(leg: Leg, poses: Poses) -> Array:
-    """Return the (T, len(KNEE_RADII), 3) centres of spheres along a leg."""
+def leg_spheres(leg: Leg, poses: Poses, places: Array) -> Array:
+    """Return the (T, N, 3) centres of spheres at (N,) places along a leg."""
     hip, knee, ankle = (poses[bone][:, None, :3, 3] for bone in (leg.thigh, leg.shin, leg.foot))
-    upper, lower = np.minimum(KNEE_SHARES, 1)[:, None], np.maximum(KNEE_SHARES - 1, 0)[:, None]
-    return hip + upper * (knee - hip) + lower * (ankle - knee)
+    return hip + np.minimum(places, 1)[:, None] * (knee - hip) + np.maximum(places - 1, 0)[:, None] * (ankle - knee)
+
+
+def leg_radii(body: PosedBody, places: Array) -> Array:
+    """Return the (N,) radii of those spheres, in the world. They are guessed from the width of the hips."""
+    anatomy, torso = body.anatomy, body.torso
+    joints = np.array([anatomy.skeleton[leg.thigh].head for leg in anatomy.chains.legs.values()])
+    width = np.abs(torso.rings[torso.heights < HIPS_BELOW][..., 0]).max(initial=0)
+    return (
+        body.size
+        * np.clip(width - length(joints[1] - joints[0]) / anatomy.size / 2, *HIP_RADII)
+        * np.interp(places, *GIRTHS)
+    )

@@ -12,10 +12,10 @@ from ..hand.joints import Posture
 from ..maths.easing import ease
 from ..scene.world import Spheres, World
 from .anatomy import Anatomy, Limb
+from .arm_ik import FOREARM_TWIST
 from .bones import Poses, inverse, rotation_of, scale_of, unscaled
 from .dodges import Shoulder, UpperBody, dodged
 from .elbow import ArmChain, ArmPoses, solve_elbow
-from .free_arm import FOREARM_TWIST
 from .hand import Hand
 from .leads import out_of_trunk
 from .physique import stations_along

@@ -8,8 +8,9 @@ from ..arrays import Array, dot, rigid, unit
 from ..hand.joints import RELAXED, Posture
 from ..hand.orientation import oriented
 from .anatomy import Anatomy, Limb
+from .arm_ik import arm_motions
 from .bones import Poses, inverse, rotation_of, unscaled
-from .free_arm import arm_motions
+from .free_arm import room_for_hips
 from .hand import plain_hand
 from .physique import Physique
 from .posed_body import PosedBody
@@ -20,11 +21,9 @@ AT_REST = np.radians(7)  # by which an arm's bones may differ from the rest pose
 SPREAD_OUT = np.sin(np.radians(22))  # the outward share of an arm that is held away from the body
 DROOP = 0.09  # radians that a clavicle sinks as an arm comes down from level
 SPAN, AHEAD = 0.975, 0.09  # shares of the arm's length from the shoulder to the wrist, and by which that is ahead
-BESIDE_HIP, LEAST_OUTWARD = 0.045, 0.05  # adult metres from the hip's skin to the wrist, and from under the shoulder
-HIPS_BELOW = 0.3  # adult metres under the shoulders, from which the trunk is in the way of a hanging hand
+LEAST_OUTWARD = 0.1  # and by which it is further out
 # As (outwards, back, up).
-ELBOW, FINGERS, PALM = np.array([(4.0, 10.0, 0.0), (-0.06, -0.24, -1.0), (-1.0, 0.45, 0.0)])
-CURL = 1.0  # times the relaxed angles
+ELBOW, FINGERS, PALM = np.array([(4.0, 10.0, 0.0), (0.08, -0.22, -1.0), (-1.0, 0.3, 0.0)])
 
 
 def is_unposed(anatomy: Anatomy, limb: Limb, poses: Poses) -> bool:
@@ -46,17 +45,23 @@ def relaxed_arm(anatomy: Anatomy, physique: Physique, limb: Limb, poses: Poses) 
         poses = anatomy.moved(poses, {arm.clavicle: about(poses[arm.clavicle][:, :3, 3], droop)})
 
     shoulder, whole = poses[arm.upper_arm][:, :3, 3], body.size * sum(anatomy.arm_lengths)
-    hip = np.abs(body.torso.rings[body.torso.heights < -HIPS_BELOW][..., 0]).max(initial=0)
-    from_middle = float((shoulder[0] - body.chest[0, :3, 3]) @ axes[:, 0]) / body.size
-    outward = min(max(hip + BESIDE_HIP - from_middle, LEAST_OUTWARD) * body.size / whole, SPREAD_OUT)
-    way: Array = np.array([outward, -AHEAD, -np.sqrt(SPAN**2 - outward**2 - AHEAD**2)])
-    hand = plain_hand(anatomy.skeleton, arm, limb.side)
-    rotation = oriented(limb.side, axes @ FINGERS, axes @ PALM)[None]
+    hand, rotation = (
+        plain_hand(anatomy.skeleton, arm, limb.side),
+        oriented(limb.side, axes @ FINGERS, axes @ PALM)[None],
+    )
+
+    def wrist_at(outward: float) -> Array:
+        return shoulder + whole * axes @ [outward, -AHEAD, -np.sqrt(SPAN**2 - outward**2 - AHEAD**2)]
+
+    centres = hand.centres(Posture(rotation, wrist_at(LEAST_OUTWARD), RELAXED[None]))
+    outward = (
+        LEAST_OUTWARD + room_for_hips(limb, body, poses, centres, hand.body.bulk.radii, axes[None, :, 0])[0] / whole
+    )
     turn = rotation @ hand.rests[0] @ inverse(rotation_of(poses[arm.hand]))
-    poses = anatomy.moved(poses, arm_motions(anatomy, limb, poses, shoulder + whole * axes @ way, turn, axes @ ELBOW))
+    poses = anatomy.moved(poses, arm_motions(anatomy, limb, poses, wrist_at(outward), turn, axes @ ELBOW))
 
     goals = {bone: unscaled(poses[bone]) for bone in (*limb.keyed.values(), arm.forearm)}
-    curled = hand.poses(Posture(rotation, goals[arm.hand][:, :3, 3], CURL * RELAXED[None]))
+    curled = hand.poses(Posture(rotation, goals[arm.hand][:, :3, 3], RELAXED[None]))
     return goals | {
         bone: rigid(pose[:, :3, :3], goals[bone][:, :3, 3]) for bone, pose in curled.items() if bone in goals
     }

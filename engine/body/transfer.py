@@ -29,7 +29,7 @@ from .gaze import Handling, Partner, attention
 from .hand import Hand, build_hand, hand_size
 from .hand_skin import HandSkin
 from .leads import NEAR, PAUSE, engagement, led, swerved
-from .legs import KNEE_RADII, knee_spheres
+from .legs import KNEES, leg_radii, leg_spheres
 from .limbs import ArmTarget, arm_chain, arm_lengths, pose_limbs
 from .mapping import ArmBones
 from .physique import Physique
@@ -308,8 +308,8 @@ def _legs(staging: Staging, posed: Poses) -> World:
     anatomy = staging.body.anatomy
     if not (staging.stances[:, RISE] < 0).any():
         return World()
-    centres = np.concatenate([knee_spheres(leg, posed) for leg in anatomy.chains.legs.values()], axis=1)
-    return World((Spheres(("its knee",), centres, staging.body.size * np.tile(KNEE_RADII, 2)),))
+    centres = np.concatenate([leg_spheres(leg, posed, KNEES) for leg in anatomy.chains.legs.values()], axis=1)
+    return World((Spheres(("its knee",), centres, np.tile(leg_radii(staging.body, KNEES), 2)),))
 
 
 def _body_goals(anatomy: Anatomy, posed: Poses, lean: Array) -> Poses:

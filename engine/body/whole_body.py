@@ -25,6 +25,8 @@ SMOOTHING = np.repeat([0.11, 0.2, 0.17, 0.09, 0.09], 3)  # seconds over which ea
 RANGES = np.radians([(85, 20, 35), (55, 30, 45), (32, 20, 35), (35, 25, 50)]).ravel()  # of the rotations, either way
 CHEST, SKULL = -3, -1  # among the segments: the hips, each bone of the back, the neck and the head
 STEPS = 10
+KNEE_MASS = 0.06  # the share of the weight that goes forward with each knee
+KNEE_SLACK = 0.1  # metres that keep a straight knee from snapping forward, in that estimate
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,6 @@ class PostureCosts:
     longest_span: float = 0.97  # that share at the most, since the clavicle adds a little
     longest_scale: float = 0.004
     balance_scale: float = 0.05  # of the centre of mass from where it is wanted
-    footprint: tuple[float, float] = (0.06, 0.055)  # how far it may be from there at the most, sideways and lengthwise
     footprint_scale: float = 0.005
     leg_scale: float = 0.001  # of a leg that would have to stretch
     shortest_leg: float = 0.37  # the share of a leg's length from the hip to the ankle, with the knee fully bent
@@ -84,6 +85,7 @@ class Support:
     shares: Array  # (P,) of the whole weight, at each of those
     load: Array  # (T, 2) what the hands, the feet and any prop add to the centre of mass
     centre: Array  # (T, 2) where that is wanted
+    footprint: Array  # (T, 2) and how far from there it may be
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,9 +175,13 @@ def _reach(reach: Reach, rotations: Array, shifts: Array) -> Array:
 def _support(support: Support, rotations: Array, shifts: Array) -> list[Array]:
     spans = length(support.hips.posed(rotations, shifts) - support.ankles)
     off = (support.shares @ support.masses.posed(rotations, shifts))[..., :2] + support.load - support.centre
+    off[..., 1] -= (
+        KNEE_MASS * np.sqrt(np.maximum(support.lengths**2 - spans**2, 0) + KNEE_SLACK**2).sum(axis=-1) / 2
+        - KNEE_MASS * KNEE_SLACK
+    )
     return [
         _beyond(spans - support.longest, COSTS.leg_scale) / COSTS.leg_scale,
         _beyond(COSTS.shortest_leg * support.lengths - spans) / COSTS.longest_scale,
         off / COSTS.balance_scale,
-        _beyond(np.abs(off) - COSTS.footprint) / COSTS.footprint_scale,
+        _beyond(np.abs(off) - support.footprint) / COSTS.footprint_scale,
     ]

@@ -21,8 +21,8 @@ TIPTOES_ABOVE, TIPTOE_RISE = 0.36, 0.06
 CROUCH_AHEAD, FULLY_AHEAD = 0.13, 0.4  # of the shoulders in a crouch, and the depth from which they are
 SAME_RISE = 0.12  # within which a crouch will do for another
 # Level distances from between the feet to a place.
-EASY, EASY_HIGH, EASY_LOW = 0.44, 0.36, 0.46
-NEAREST_LOW, FURTHEST_EASY, FURTHEST_HIGH, FURTHEST_LOW = 0.36, 0.7, 0.52, 0.6
+EASY, EASY_HIGH, EASY_LOW = 0.44, 0.4, 0.46
+NEAREST_LOW, FURTHEST_EASY, FURTHEST_HIGH, FURTHEST_LOW = 0.36, 0.7, 0.54, 0.6
 WIDEST, WIDEST_LOW = np.radians(62), np.radians(32)  # from straight ahead
 WORTH_A_STEP = 0.14  # by which a step must bring a place nearer
 ASIDE = 0.1  # of a place, towards the hand that will go there
