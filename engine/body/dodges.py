@@ -30,6 +30,8 @@ DODGES = np.radians(
         (0, -9, 0, 8, 0),
         (-7, 0, 0, 0, -8),
         (-10, 0, 22, 0, 15),
+        (8, -3, 0, -6, 0),
+        (15, -6, 0, -8, 0),
     ]
 )
 LEVERS = np.array([2.0, 2.0, 1.0, 0.7, 0.7])  # how much each of those angles shows
@@ -37,6 +39,7 @@ EFFORT, STEADINESS = 12.0, 3.0  # as in ElbowCosts: for a squared radian of thos
 TROUBLE = 5.0  # the cost of collisions from which dodges are tried: about that of touching with two stations
 SMOOTHING = 0.12  # seconds
 STRAINED = 1.25  # the share of its range that a wrist uses before they are tried for its sake
+KINKED = np.radians(33)  # likewise for its whole bend
 EASY_SPAN = 0.98  # share of its length that an arm may span, since the smoothing of a dodge takes up the rest
 SHORT_WEIGHT = 8.0  # a wrist that falls short counts as so many times that overlap: the hand leaves its prop
 LEAN_WEIGHT = 3.0  # likewise for the trunk, which meets things at one place where an arm does at several
@@ -165,7 +168,7 @@ def _arm_costs(shoulder: Shoulder, frames: Array, body: PosedBody, clavicle: Arr
 
 def _trouble(arm: ArmChain, poses: ArmPoses, collisions: Array) -> Array:
     """Return the (F, K) costs of collisions, and more than TROUBLE where the wrist is strained."""
-    return collisions + 2 * TROUBLE * (poses.strain > STRAINED) * (arm.weight == 1)[:, None]
+    return collisions + 2 * TROUBLE * ((poses.strain > STRAINED) | (poses.bend > KINKED)) * (arm.weight == 1)[:, None]
 
 
 def _reach_costs(shoulder: Shoulder, frames: Array, body: PosedBody, arm: ArmChain) -> Array:

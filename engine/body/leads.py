@@ -6,24 +6,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import UP, Array, length, unit
+from ..arrays import UP, Array, length, transform, unit
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import HandBody
 from ..maths.easing import bump, ease
 from ..maths.smoothing import smoothed_keeping_peaks
 from .bones import Poses, rotation_of
 from .dodges import COARSE_SWIVELS, TROUBLE
-from .elbow import ArmChain, arm_poses, collision_costs, overlap_cost
+from .elbow import ArmChain, arm_poses, collision_costs, overlap_cost, trailing
 from .hand import Hand
 from .posed_body import PosedBody
 from .scenery import Scenery
-from .turns import mixed, runs
+from .turns import about, mixed, runs
 
 NEAR = 0.035  # metres to a prop; by then a hand is wholly the clip's
 SHORTEST, LONGEST = 0.5, 1.0  # seconds of a lead in or out
 QUICKEST = 0.43  # seconds into its take before which a hand must not be NEAR, for its lead to start with the take
 PAUSE = 1.5  # seconds between two takes, in which it is not worth going back
 RISEN, TURNED, FINGERS_JOINED = 0.7, 0.9, 0.65  # shares of a lead by which each of those is complete
+LOOSE_BY, LOOSE_UNTIL = 0.12, 0.7  # shares of a lead between which the hand goes with its forearm
 ROOM = 0.012  # metres that a hand keeps from things half-way
 HAND_WEIGHT = 3.0  # a hand's overlap counts as so many times an arm's
 TRUNK_GIVE, TRUNK_STRIDE = 0.012, 4  # metres that an empty hand may be in the trunk; one in so many spheres is tried
@@ -87,7 +88,7 @@ def swerved(
     hand: HandBody, postures: Posture, progress: Array, arm: ArmChain, body: PosedBody, scenery: Scenery
 ) -> Posture:
     """Return the postures with each lead on the least detour that takes the hand and its arm past everything."""
-    position = postures.position.copy()
+    position, loose = postures.position.copy(), ease(progress, 0, LOOSE_BY) * (1 - ease(progress, LOOSE_UNTIL, 1))
     for lead in runs((progress > 0) & (progress < 1)):
         frames = np.arange(lead.start, lead.stop, LEAD_STRIDE)
         centres, shares = hand.bulk.centres(linkage_of(hand.model).transforms(postures[frames])), bump(progress[frames])
@@ -96,13 +97,19 @@ def swerved(
         for shift in shifts:
             offsets = shares[:, None] * shift
             moved = replace(arm.at(frames), wrist=arm.wrist[frames] + offsets)
-            spheres = centres + offsets[:, None], hand.bulk.radii + ROOM * shares[:, None]
+            turns = trailing(moved, body.at(frames), loose[frames])
+            moved = replace(moved, rotation=turns @ moved.rotation)
+            spheres = (
+                transform(about(arm.wrist[frames], turns), centres) + offsets[:, None],
+                hand.bulk.radii + ROOM * shares[:, None],
+            )
             each = _lead_costs(moved, spheres, body.at(frames), scenery, frames) * np.sqrt(shares)
             costs.append(each.mean() + DETOUR_COST * length(shift))
             if each.max() < TROUBLE:
                 break
         position[lead] += bump(progress[lead])[:, None] * shifts[int(np.argmin(costs))]
-    return replace(postures, position=position)
+    turns = trailing(replace(arm, wrist=position), body, loose)
+    return replace(postures, rotation=turns @ postures.rotation, position=position)
 
 
 def out_of_trunk(hand: Hand, postures: Posture, body: PosedBody, shares: Array, fps: float) -> Posture:

@@ -10,7 +10,7 @@ from ..motion.given.trajectory import Trajectory
 from ..motion.grasp_task import GraspTask
 from ..motion.learned.models import load_models
 from ..motion.learned.raw import raw
-from ..motion.learned.scope import OutOfScope, check_scope
+from ..motion.learned.scope import OutOfScope, check_posture, check_scope
 from ..motion.learned.source import LearnedSource, cleaned
 from ..motion.riding import Ride
 from ..motion.scripted.hand_choice import begin_holding
@@ -62,6 +62,8 @@ def draw_learned(setup: Setup, attempt: int) -> Strip:
     builder = setup.builder(attempt, 1)
     source = LearnedSource(builder, models, raw if request.source == "raw" else cleaned)
     perform_steps(builder, source, setup.activity.steps, _later(setup, attempt), setup.activity.hand)
+    if request.source == "auto" and models.synthetic:
+        check_posture(builder)
     if not builder.time / FASTEST <= (request.seconds or builder.time) <= SLOWEST * builder.time:
         raise OutOfScope("a length so far from the action's own")
     return _strip(setup, builder, "learned", attempt, {} if request.source == "raw" else source.cleanup.figures)

@@ -38,7 +38,7 @@ NODS = {
     "eyes": Nod((np.radians(0), 0.0, 0.025, 0.008)),
     "worn": Nod((np.radians(0), 0.0, 0.015, 0.004)),
 }
-DRINKING = Nod((np.radians(7), 0.0, 0.04, 0.014), (np.radians(-10), 0.0, 0.025, 0.014))
+DRINKING = Nod((np.radians(7), 0.0, 0.045, 0.018), (np.radians(-5), 0.0, 0.04, 0.018))
 
 
 @dataclass(frozen=True, eq=False)
