@@ -19,6 +19,7 @@ LENS_MM = 70.0
 MARGIN = 1.12
 # Degrees about Z from straight in front of the performer. A three-quarter view shows both reach and sweep.
 AZIMUTHS = (-50, 50, -75, 75, -25, 25, -100, 100, 0)
+PERSON_ELEVATION = 8.0  # degrees: from higher up, a face that looks at the table is hidden
 PLAINER_VIEW_COST = 0.01  # for each step down that list
 TRAVEL_WEIGHT = 1.5
 JUDGED_FRAMES = 5
@@ -47,6 +48,7 @@ class View:
 
 
 FRONT_VIEWS = [View(azimuth) for azimuth in AZIMUTHS]
+PERSON_VIEWS = [View(azimuth, PERSON_ELEVATION) for azimuth in AZIMUTHS]
 
 
 def best_view(shot: Shot) -> View:
@@ -55,9 +57,10 @@ def best_view(shot: Shot) -> View:
 
 
 def front_view(scene: bpy.types.Scene, footage: Footage) -> View:
-    """Return the one of FRONT_VIEWS that sees the most, with the motion across the picture. It moves the playhead."""
+    """Return the view from the front that sees the most, with the motion across the picture. It moves the playhead."""
     unit, performer = metres_per_unit(scene), footage.performer
-    directions, seen = [view.turned(performer.heading) for view in FRONT_VIEWS], []
+    views = PERSON_VIEWS if footage.characters else FRONT_VIEWS
+    directions, seen = [view.turned(performer.heading) for view in views], []
     for row in spaced(np.arange(len(footage.frames)), JUDGED_FRAMES):
         scene.frame_set(footage.frames[row])
         skin, prop = (spaced(rows[row], RAYS) / unit for rows in (footage.skins, footage.props))
@@ -65,7 +68,7 @@ def front_view(scene: bpy.types.Scene, footage: Footage) -> View:
     steps = np.diff([np.concatenate(row).mean(axis=0) for row in zip(footage.props, footage.skins)], axis=0)
     travel = np.array([length(np.cross(steps, direction)).sum() for direction in directions])
     merits = np.mean(seen, axis=0) + TRAVEL_WEIGHT * travel / max(travel.max(), 1e-9)
-    return FRONT_VIEWS[int(np.argmax(merits - PLAINER_VIEW_COST * np.arange(len(FRONT_VIEWS))))]
+    return views[int(np.argmax(merits - PLAINER_VIEW_COST * np.arange(len(views))))]
 
 
 def grasp_views(shot: Shot, count: int, frame: int | None = None) -> list[View]:
