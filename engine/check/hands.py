@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 from ..arrays import Array, length, transform
 from ..body.arm import Arm
 from ..body.turns import runs
-from ..grasp.depth import NEAR, depth_below, depth_in_prop
+from ..grasp.depth import depth_below, depth_in_prop
 from ..grasp.objective import IMPOSSIBLE
 from ..grasp.stability import NO_CONTACTS, Contacts, skin_contacts
 from ..hand.crossing import finger_gap
@@ -28,6 +28,7 @@ from ..scene.world import World
 from .reading import CROSSED_MM, Reading, called, changes
 
 SAME_PLACE = 5e-5  # metres by which a hand must move on a prop to be measured again
+SAME_CONTACTS = 5e-4  # and for its contacts to be found again, which is well within what skin gives
 SAME_ANGLE = 1e-3  # radians by which a hinge must turn for the gaps between fingers to be measured again
 HAND_RADIUS = 0.14  # metres from the middle of a hand's spheres to the furthest skin
 SOFT_ON_SOFT = 0.003  # metres more that a hand may press into a body than a prop may
@@ -160,14 +161,14 @@ class _OnProp:
 
     @cached_property
     def changes(self) -> tuple[Array, Array]:
-        """As `changes` gives them, for the part of the hand that is on the prop. Idle fingers move as they like."""
-        return changes(self.spheres * self.in_touch[..., None], SAME_PLACE)
+        """The frames in which the hand has new contacts, as `changes` gives them. Idle fingers make none."""
+        return changes(self.spheres, SAME_CONTACTS, self.in_touch[..., None])
 
     def depth(self) -> float:
-        gaps = length(self.spheres - np.clip(self.spheres, *self.shape.bounds)) - self.body.bulk.radii
-        if not (gaps < NEAR).any():
+        if not self.in_touch.any():
             return 0.0
-        frames = np.intersect1d(self.changes[0], np.flatnonzero((gaps < NEAR).any(axis=1)))
+        moved = changes(self.spheres, SAME_PLACE, self.in_touch[..., None])[0]
+        frames = moved[self.in_touch[moved].any(axis=1)]
         return depth_in_prop(self.shape, self.body, self.to_local[frames, None] @ self.transforms[frames])
 
     def contacts(self, frame: int) -> Contacts:

@@ -22,13 +22,14 @@ def called(prop: Prop, among_several: bool) -> str:
     return f"'{prop.name}'" if among_several else "the prop"
 
 
-def changes(values: Array, tolerance: float) -> tuple[Array, Array]:
+def changes(values: Array, tolerance: float, telling: Array | None = None) -> tuple[Array, Array]:
     """Return the frames of (T, ...) values that differ from the last such frame, and which of them stands for each
-    frame.
+    frame. With `telling` flags that broadcast to the values, only what is flagged in either frame is compared.
     """
     fresh, source = [0], []
     for frame, value in enumerate(values):
-        if np.abs(value - values[fresh[-1]]).max() > tolerance:
+        counted = True if telling is None else telling[frame] | telling[fresh[-1]]
+        if np.abs((value - values[fresh[-1]]) * counted).max() > tolerance:
             fresh.append(frame)
         source.append(len(fresh) - 1)
     return np.array(fresh), np.array(source)

@@ -8,7 +8,7 @@ from scipy.special import betainc
 from ..arrays import Array
 
 PEAK_AT = 0.42  # the share of a reach's time at which the wrist is fastest, in the recordings of UE_ADL
-SLOWING = 3.0  # the second parameter of the beta distribution whose density is the speed of those reaches
+SLOWING = 3.35  # the second parameter of the beta distribution whose density is the speed of those reaches
 RUN_OUT = 4  # the power of time by which a move that ends in motion takes on its final speed
 OVERSHOOT_START = 0.55  # the share of the time at which an overshoot begins
 

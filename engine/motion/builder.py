@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
+from scipy.interpolate import CubicHermiteSpline
 
 from ..arrays import UP, Array, Distance, length, transform
 from ..clip import Beat, BeatKind
@@ -52,7 +53,8 @@ HOVER_OUTWARD = 0.05  # metres from there towards the hand's own side
 HOVER_TURN = 0.6  # the share of the turn from the grasp to rest
 HOVER_ROOM = 0.012  # metres that it needs round it, or else it goes all the way to rest
 
-HASTE = 0.11  # the most by which a release is ahead of its way in played backwards, as a share of its time
+# From shares of a release's time to shares of its way in, played backwards. Its speed then peaks at about 0.45.
+_WAY_OUT_CLOCK = CubicHermiteSpline([0, 0.46, 1], [0, 0.53, 1], [0.6, 1.25, 0.6])
 TIGHTENS_FROM = 0.2  # the heaviness from which a grasp is tightened
 
 
@@ -68,8 +70,8 @@ class Approach:
 
 
 def _way_out(way_in: HandPath) -> HandPath:
-    """Return a way in played backwards, but like any move quicker to speed up than to slow down."""
-    return lambda time: way_in(np.clip(1 - time - HASTE * np.sin(np.pi * time), 0, 1))
+    """Return a way in played backwards: more gently at the prop, and then quicker to speed up than to slow down."""
+    return lambda time: way_in(np.clip(1 - _WAY_OUT_CLOCK(time), 0, 1))
 
 
 class MotionBuilder:

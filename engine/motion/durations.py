@@ -13,7 +13,7 @@ from ..maths.easing import ease
 
 UNNOTICED, CRUSHING = 0.35, 9.0  # kg in one hand: the most that does not show, and the least that shows in full
 FEATHER, FEATHERY = 0.1, -0.12  # kg up to which a prop is light, if the user says so, and its heaviness then
-WIDEST_SPREAD = 1.7  # standard deviations; no draw is further out, so that "slowly" is always slow
+WIDEST_SPREAD = 2.0  # standard deviations; no draw is further out, so that "slowly" is always slow
 
 
 @dataclass(frozen=True)
@@ -37,16 +37,17 @@ class TimingSettings:
     carry_peak: float = 0.39  # the share of a carry's time at which it is fastest
     landing_peak: float = 0.45  # likewise if it sets the prop down
     heavy_peak: float = 0.1  # added to those by a crushing load, which is slow to get going
-    contact_speed: float = 0.28  # of a reach's mean speed, with which the wrist gets to the prop
+    contact_speed: float = 0.1  # m/s with which the wrist gets to the prop
+    most_contact_speed: float = 0.7  # of a short reach's mean speed
     landing_speed: float = 0.1  # of a carry's mean speed, with which the prop gets to its support
     closing: float = 0.75  # seconds from the first touch until the grip has settled
     least_closing: float = 0.4  # seconds to which the end of an activity may cut that short
     taking_over: float = 0.25  # seconds for which a hand keeps hold after another has come to take the prop
-    loosening: float = 0.3  # seconds before a release in which the grip relaxes
+    loosening: float = 0.5  # seconds before a release in which the grip relaxes
     least_loosening: float = 0.12  # seconds
     firm_up: float = 0.02  # seconds from the first touch to the prop's first move
     heavy_firm_up: float = 0.45  # seconds that a crushing load adds. The grip goes on closing for as long again
-    release_delay: float = 0.03  # seconds from a prop's landing until the pads leave it
+    release_delay: float = 0.08  # seconds from a prop's landing until the pads leave it
     heavy_release_delay: float = 0.2  # seconds that a crushing load adds
     overlap: float = 0.3  # the share of a move, at its end, in which the next may begin
     carry_overlap: float = 0.36  # the share of a carry, at either end, that it may have in common with another move
@@ -55,6 +56,10 @@ class TimingSettings:
 
     def reach_seconds(self, metres: float) -> float:
         return self.reach * max(metres, self.shortest_way) ** self.reach_power
+
+    def final_speed(self, metres: float) -> float:
+        """Return the share of its mean speed with which a reach ends."""
+        return min(self.contact_speed * self.reach_seconds(metres) / (metres + 1e-9), self.most_contact_speed)
 
     def release_seconds(self, metres: float, briefly: bool) -> float:
         return (self.brief_release if briefly else self.release) * max(metres, self.shortest_way) ** self.release_power

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+from scipy.interpolate import PchipInterpolator
 from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, dot, length, rigid, transform, unit
@@ -79,8 +79,10 @@ HOLD, FINGERS = HoldSettings(), FingerSettings()
 class Life:
     """The secondary motion of a stretch of a shot, as functions of the clip's seconds."""
 
-    sways: dict[Prop, CubicSpline]  # of a rotation vector, a shift and the point that it turns about, as 9 columns
-    curls: dict[HandId, CubicSpline]  # of five digits' bends, in degrees of IDLE_CURL
+    sways: dict[
+        Prop, PchipInterpolator
+    ]  # of a rotation vector, a shift and the point that it turns about, as 9 columns
+    curls: dict[HandId, PchipInterpolator]  # of five digits' bends, in degrees of IDLE_CURL
 
     def over(self, motion: Motion) -> Motion:
         """Return a motion with this added. Whatever holds a prop, belongs to it or rests on it goes with it."""
@@ -103,13 +105,13 @@ def life_of(scene: Scene, planned: Callable[[Array], Motion], first: float, last
     frames = np.arange(max(int((first - WARM_UP) * RATE), 0), int((last + LOOK_AHEAD) * RATE))
     shot = _Shot(scene, planned(frames / RATE))
     motion, fade = shot.motion, ease(frames / RATE, 0, FADE_IN)[:, None]
-    sways, curls = {}, {}
+    sways, curls = {}, {}  # a spline that rang would stir a prop at rest, so these are monotone between samples
     for number, prop in enumerate(shot.handled):
         if prop not in motion.given and (sway := shot.sway(prop, np.random.default_rng([seed, 0, number]))) is not None:
-            sways[prop] = CubicSpline(motion.times, np.c_[fade * sway[:, :6], sway[:, 6:]], bc_type="clamped")
+            sways[prop] = PchipInterpolator(motion.times, np.c_[fade * sway[:, :6], sway[:, 6:]])
     for number, hand in enumerate(motion.hands):
         bends = fade * shot.bends(hand, np.random.default_rng([seed, 1, number]))
-        curls[hand] = CubicSpline(motion.times, bends, bc_type="clamped")
+        curls[hand] = PchipInterpolator(motion.times, bends)
     return Life(sways, curls)
 
 

@@ -88,11 +88,11 @@ _TRAVEL_ROOM = (0.014 * ease(_TRAVEL, 0.0, 0.2) * (1 - 0.6 * ease(_TRAVEL, 0.3, 
 _MARGIN = (CLEARANCE * ease(1 - _NODES, 0.03, 0.42) - 0.0009)[:, None]
 
 
-def wrist_progress(time: Array, peak_at: float, careful: bool) -> Array:
+def wrist_progress(time: Array, metres: float, peak_at: float, careful: bool) -> Array:
     """Return the share of its way that a reaching wrist has come. Unless it is `careful`, it ends in motion."""
     if careful:
         return arrive(time / CAREFUL_ARRIVAL, peak_at=peak_at)
-    return arrive(time, peak_at=peak_at, final_speed=TIMING.contact_speed)
+    return arrive(time, peak_at=peak_at, final_speed=TIMING.final_speed(metres))
 
 
 def _bezier_weights(share: Array) -> Array:
@@ -105,10 +105,10 @@ def _path(
 ) -> HandPath:
     start, end = far.position[0], grasp.position[0]
     controls = np.array([start, start + ARC_AT * (end - start) + arc, end + retreat, end])
-    lengths = evenly(_bezier_weights(CURVE_POINTS) @ controls)
+    lengths, metres = evenly(_bezier_weights(CURVE_POINTS) @ controls), float(length(end - start))
 
     def path(time: Array) -> Posture:
-        position = _bezier_weights(np.interp(wrist_progress(time, peak_at, careful), *lengths)) @ controls
+        position = _bezier_weights(np.interp(wrist_progress(time, metres, peak_at, careful), *lengths)) @ controls
         closed = arrive((time - WIDEST_AT) / (1 - WIDEST_AT), peak_at=0.5, final_speed=CLOSING_SPEED)
         angles = far.angles + (opened - far.angles) * ease(time, OPENS_FROM, WIDEST_AT)[:, None]
         angles += (grasp.angles - opened) * closed[:, None]

@@ -1,7 +1,8 @@
 """A prop's weight: what it asks of the hands, and how it shows."""
 
+import numpy as np
 import pytest
-from engine_shapes import box, can, clip_of, piece
+from engine_shapes import box, can, clip_of, path_of, piece
 
 from handful import HandfulError
 from handful.engine.animate import animate
@@ -16,6 +17,18 @@ def weighing(mass, prompt, **options):
 def test_a_load_that_is_too_much_for_one_hand_takes_both_unless_one_is_asked_for():
     assert [len(weighing(mass, "pick it up").hands) for mass in (0.4, 7)] == [1, 2]
     assert len(weighing(7, "pick it up", hand="left").hands) == 1
+
+
+@pytest.mark.parametrize("source", ["learned", "scripted"])
+def test_a_heavy_prop_leaves_the_table_late_rises_slowly_and_sags(source):
+    def lift(weight):
+        clip = clip_of(can(), f"hold the {weight} can", source=source)
+        heights = path_of(clip, can().centroid[None])[:, 0, 2] - can().centroid[2]
+        delay = np.argmax(heights > 0.005) - clip.hands[0].contacts[0].first
+        return delay, np.diff(heights).max(), heights.max() - heights[-15:].mean()
+
+    (light_delay, light_speed, _), (delay, speed, sag) = lift("light"), lift("very heavy")
+    assert delay > light_delay + 8 and speed < 0.8 * light_speed and sag > 0.012
 
 
 def test_the_prompt_overrules_the_meshs_mass():

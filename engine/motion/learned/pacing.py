@@ -63,9 +63,8 @@ def clock_of(builder: MotionBuilder, path: SmoothedPath, seconds: float, usual: 
     speeds, gone = steps / (seconds * shares[1]), np.r_[0, np.cumsum(steps)]
     if speeds.max() <= MOVING:
         return Clock(np.array([0, seconds]), np.array([0.0, 1.0]))
-    last, stops = _first_move_ends(speeds) + 1, int(np.flatnonzero(speeds >= RESTING)[-1]) + 1
-    if lands := lands and last >= stops:
-        last = len(steps)
+    last = len(steps) if lands else _first_move_ends(speeds) + 1  # a prop is set down in one move
+    stops = int(np.flatnonzero(speeds >= RESTING)[-1]) + 1
     lasts = builder.carry_seconds(usual, float(gone[last]), lands)
     final_speed = TIMING.landing_speed if lands else min(speeds[last - 1] * lasts / gone[last], 1.0)
     time = np.linspace(0, 1, CLOCK_POINTS)

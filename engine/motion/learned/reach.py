@@ -8,6 +8,7 @@ from itertools import islice, product
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
+from scipy.ndimage import gaussian_filter1d
 
 from ...arrays import Array, length
 from ...grasp.search import Grasp
@@ -19,7 +20,7 @@ from ...maths.easing import PEAK_AT
 from ..builder import HAND_GAP, Approach
 from ..closing import first_touch
 from ..durations import TIMING, deviation
-from ..reach import blockage, repaired, wrist_progress
+from ..reach import CURVE_POINTS, blockage, repaired, wrist_progress
 from .context import SegmentContext
 from .grasps import grasps_among, objectives_of
 from .models import SampleBatch
@@ -28,11 +29,17 @@ from .tracks import hand_path, hand_spline, pinned
 
 REACHES, RELEASES, SECOND_WAYS = 20, 6, 6  # samples in a batch
 GRASPS_TRIED, WAYS_TRIED = 3, 2  # of a batch, and first grasps of a pair
-BOWS = (0.4, 0.7, 1.0)  # shares of a sample's departure from the straight line that are tried
+BOWS = (0.3, 0.65, 1.0)  # shares of a sample's departure from the straight line that are tried
 STRAIGHT_ENOUGH = 1.07  # the length of people's reaches, over the straight line's
-DETOUR_COST = 60.0  # millimetres of blockage that a path is as bad as, for each straight line's length more than that
-CURVE_POINTS = np.linspace(0, 1, 49)  # at which the length of the wrist's path is measured
+DETOUR_COST = 90.0  # millimetres of blockage that a path is as bad as, for each straight line's length more than that
+FINGER_BLUR = 0.9  # frames of a sample
 FINGER_LAG, FINGERS_DONE = 1.15, 0.96  # the power of time by which fingers are delayed, and where their sample is cut
+
+
+def _way_in(postures: Posture, seconds: float) -> HandPath:
+    """Return the path through a sample's frames, without the flutter of its fingers."""
+    angles = gaussian_filter1d(postures.angles, FINGER_BLUR, axis=0, mode="nearest")
+    return hand_path(replace(postures, angles=angles), seconds)
 
 
 def _paced(path: HandPath, bow: float, peak_at: float, careful: bool) -> HandPath:
@@ -40,11 +47,11 @@ def _paced(path: HandPath, bow: float, peak_at: float, careful: bool) -> HandPat
     points = path(CURVE_POINTS).position
     line = points[0] + evenly(points)[0][:, None] * (points[-1] - points[0])
     points = line + bow * (points - line)
-    curve = PchipInterpolator(evenly(points)[0], points)
+    curve, metres = PchipInterpolator(evenly(points)[0], points), float(length(points[-1] - points[0]))
 
     def paced(time: Array) -> Posture:
         fingers = path(time if careful else FINGERS_DONE * time**FINGER_LAG)
-        return replace(fingers, position=curve(wrist_progress(time, peak_at, careful)))
+        return replace(fingers, position=curve(wrist_progress(time, metres, peak_at, careful)))
 
     return paced
 
@@ -63,7 +70,7 @@ def _clearest_approach(
     """
     builder, leaves = context.builder, context.kind.verb == "release"
     prop, body = builder.workspace.prop, builder.bodies[side]
-    drawn = {row: hand_path(samples.hand(row, side)[:: -1 if leaves else 1], samples.seconds(row)) for row in rows}
+    drawn = {row: _way_in(samples.hand(row, side)[:: -1 if leaves else 1], samples.seconds(row)) for row in rows}
     start = None if leaves else context.state.hands[side]
     touch = first_touch(prop, body, surroundings, grasp, start or drawn[rows[0]](np.zeros(1)))
     ways, peak_at = list(product(rows, BOWS)), PEAK_AT + deviation(builder.rng, TIMING.peak_spread)
