@@ -12,9 +12,11 @@ from ..errors import DeadEnd
 from ..grasp.contact_problem import FIXED_WRIST, ContactProblem, PostureStiffness, solve_contacts
 from ..grasp.search import Grasp, polish_problem
 from ..grasp.surroundings import Surroundings
+from ..hand.crossing import FINGER_GAP, finger_gap
 from ..hand.joints import FINGER_OF, Posture, linkage_of, uniform_degrees
 from ..hand.paths import HandPath, smoothed, through
 from ..hand.probes import HandBody
+from ..hand.skinning import bone_ends
 from ..maths.easing import bump, ease
 from ..scene.prop_shape import PropShape
 from .path_check import is_sound
@@ -38,6 +40,7 @@ LOOSEN_AT = 0.5  # the share of a twist's time from which the fingers loosen
 STILL_TOUCHING = 0.1  # the share of that loosening up to which the pads stay on the cap
 RUB_DIRECTIONS = 8  # that are compared
 PRESS_TOP, PRESS_LANDS = 0.55, 0.95  # shares of a press's time at which the digit is highest, and is down again
+PRESS_SHARES = np.linspace(0.125, 1, 8)[:, None]  # of a lift, of which the most that crosses no finger is used
 PRESS_GIVE = 0.0005  # metres that the skin may sink in while a digit lifts
 
 
@@ -117,6 +120,12 @@ def press_path(prop: PropShape, body: HandBody, surroundings: Surroundings, gras
     )
     lifted = solve_contacts(problem, grasp.posture, PRESS_STEPS).posture
     change = (lifted.angles - grasp.posture.angles) * own
+    # The other digits stay, though the solver may have moved them out of this one's way.
+    tried = replace(
+        grasp.posture[np.zeros(len(PRESS_SHARES), int)], angles=grasp.posture.angles + PRESS_SHARES * change
+    )
+    gaps = [finger_gap(bones[None]) for bones in bone_ends(body.model, linkage_of(body.model).transforms(tried))]
+    change *= PRESS_SHARES[np.minimum.accumulate(gaps) > FINGER_GAP].max(initial=0)
 
     def path(time: Array) -> Posture:
         posture = grasp.posture[np.zeros(len(time), int)]

@@ -61,14 +61,14 @@ class FingerSettings:
     breath: float = 1.5  # as a standard deviation, of which the digits share the most
     own_share: float = 0.45  # that each digit has to itself
     periods: tuple[float, float] = (1.8, 4.5)  # seconds
-    trail: float = 2.2  # for each m/s² of the wrist's acceleration
+    trail: float = 3.0  # for each m/s² of the wrist's acceleration
     spring: tuple[float, float] = (2.4, 0.5)  # hertz, and the ratio to critical damping
     looseness: tuple[float, ...] = (0.7, 0.85, 1.15, 1.0, 0.6)  # factors on the trail, in the order of FINGERS
     tension: float = 2.0  # by which they bend while the hand bears a prop
     heavy_tension: float = 6.0  # more, for a crushing one
     tension_spring: tuple[float, float] = (1.2, 0.9)
     most: float = 7.0  # of all that together
-    room: tuple[float, float] = (0.005, 0.022)  # metres from anything, between which it fades in
+    room: tuple[float, float] = (0.005, 0.019)  # metres from anything, between which it fades in
     fade: float = 0.1  # seconds over which a change of room is blurred
 
 

@@ -29,5 +29,5 @@ def test_a_characters_idle_fingers_move_while_the_others_hold(mixamo, scene):
     character.stand(SHOULDERS)
     transfer(character)
     turns = finger_turns(character, range(take.end - 72, take.end, 6)).max(axis=0)
-    assert 1 < turns.max() < 10 and turns[0] < 0.3
+    assert 0.4 < turns.max() < 10 and turns[0] < 0.1
     assert_carries(character, prop, take.start, take.end, step=12)

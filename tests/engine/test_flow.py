@@ -1,14 +1,26 @@
 """Motion passes through its beats with speed, and a hand that holds something is alive."""
 
+from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import trimesh
 from engine_shapes import box, can, clip_of, depth, distance, path_of, piece, skin_on_prop, standing
 
+from handful.engine.grasp.grips import GRIPS
+from handful.engine.grasp.search import Grasp
+from handful.engine.grasp.stability import NO_CONTACTS
+from handful.engine.grasp.surroundings import OPEN_AIR
+from handful.engine.hand.crossing import FINGER_GAP, finger_gap
+from handful.engine.hand.joints import RELAXED, SPREAD, Posture, linkage_of
+from handful.engine.hand.probes import PADS, bundled_bodies
+from handful.engine.hand.skinning import bone_ends
 from handful.engine.maths.easing import arrive
 from handful.engine.maths.waves import smoothed_below, sprung, wander
+from handful.engine.motion import finger_paths
+from handful.engine.scene.prop_shape import prepared
 from handful.engine.scene.stage import Stage
 
 SOURCES = ["learned", "scripted"]
@@ -107,3 +119,17 @@ def test_waves_have_their_stated_size_and_a_smoothed_share_never_grows(seed):
     assert sprung(np.ones(150), 15, 1.0, 0.7)[[0, -1]] == pytest.approx([0, 1], abs=0.05)
     shares = np.repeat(rng.random((12, 2)), 9, axis=0)
     assert (smoothed_below(shares, rng.uniform(0.5, 3)) <= shares + 1e-12).all()
+
+
+def test_a_pressing_finger_does_not_lift_into_its_neighbour(monkeypatch):
+    body, shape = bundled_bodies()["right"], prepared((piece(can()),))
+    away = Posture(np.eye(3)[None], np.array([[0.0, 0.0, 1.0]]), RELAXED[None])
+    grasp = Grasp(GRIPS["fingertips"], away, np.zeros(len(PADS)), NO_CONTACTS, 0.0)
+    crossed = replace(away, angles=away.angles - np.radians(25) * (np.arange(21) == SPREAD[0]))
+    monkeypatch.setattr(finger_paths, "solve_contacts", lambda *_: SimpleNamespace(posture=crossed))
+    path = finger_paths.press_path(shape, body, OPEN_AIR, grasp, 0)
+
+    def gap(postures):
+        return finger_gap(bone_ends(body.model, linkage_of(body.model).transforms(postures)))
+
+    assert gap(crossed) < FINGER_GAP < gap(path(np.linspace(0, 1, 21)))
