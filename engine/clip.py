@@ -49,6 +49,7 @@ class PartTrack:
     name: str  # the Subject's name, or the piece's
     motion: Array  # (T, 4, 4) rigid, in world space, the identity at the first frame
     piece_of: str = ""  # for a piece, the name of its prop
+    kilograms: float = 0.0  # as its performer feels it. Clip files do not keep it
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ class Beat:
     grip: str = ""  # that the hand has from here on
     seed: int = 0  # of the segments that lead to it
     pinned: bool = False  # the user has fixed its time
+    action: str = ""  # of its step
 
 
 @dataclass(frozen=True)

@@ -109,6 +109,7 @@ def _actor(named: ClipObjects, name: str, performer: Performer | None) -> Actor:
                 beat.grip,
                 int(beat.seed),
                 bool(beat.pinned),
+                beat.action,
             )
             for beat in clip.beats
             if beat.performer == name
@@ -124,6 +125,7 @@ def _hold(named: ClipObjects, side: Side, contact: Contact) -> Hold:
     job, part = named.job, named.part(contact.part)
     carried = named.carried(part)
     hold = Hold(side, job.start + int(contact.first), job.start + int(contact.last), named.objects(carried))
+    hold.kilograms = part.kilograms
     if part.piece_of:
         hold.piece, hold.piece_of = hold.objects[0], named.objects(named.ids(part.piece_of).roots)
     elif (motion := _last_rest(named, part, contact.first)) is not None:

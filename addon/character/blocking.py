@@ -12,7 +12,7 @@ from ..takes.record import Take
 
 
 def blocking_in(takes: Iterable[Take], armature: bpy.types.Object, fps: float) -> Blocking:
-    """Return the blocking that some takes give a character, with times from frame 0. A later take cuts an earlier short."""
+    """Return the blocking that some takes give a character, with times from frame 0. Each cuts the last short."""
     blocking = Blocking()
     for take in sorted(takes, key=lambda take: take.start):
         for actor in (actor for actor in take.actors if actor.character == armature):

@@ -71,7 +71,7 @@ class Puppet:
     def __init__(
         self, armature: bpy.types.Object, anatomy: Anatomy, goals: Poses, scale: float, own: Sample, switches: Channels
     ) -> None:
-        """Start with no bones. `switches` are the (T,) values of the `switch_paths` in the character's own animation."""
+        """Start with no bones. `switches` are the (T,) values of the `switch_paths` in its own animation."""
         self.armature, self.anatomy, self.scale, self.own, self._own_switches = armature, anatomy, scale, own, switches
         self.wanted, self.goals = goals, dict(goals)
         self.bones: dict[str, Keyed] = {}

@@ -10,13 +10,13 @@ import numpy as np
 
 from ...engine.arrays import Array, length, transform
 from ...engine.body.anatomy import Anatomy
+from ...engine.body.character_shot import CharacterShot, Floating
 from ...engine.body.driving import Sample
 from ...engine.body.face import HEAD_JOINT
 from ...engine.body.hand_skin import HandSkin
 from ...engine.body.leads import SHORTEST
 from ...engine.body.mapping import ArmBones
 from ...engine.body.physique import Physique, measure_physique
-from ...engine.body.transfer import CharacterShot, Floating
 from ...engine.errors import HandfulError
 from ...engine.hand.skeleton import FINGERS, Side
 from ...engine.scene.acting import Acting
@@ -45,6 +45,8 @@ from .skins import at_rest, read_flesh, read_regions
 LONGEST_SECONDS = 600
 ARM_ROOM = 1.2  # metres round a floating wrist in which the arm may be, for hands of real size
 SAME_VOLUME = 0.05  # share by which an obstacle may swell or shrink and still count as rigid
+UNWATCHED = ("toast", "pass", "shake")
+CARRY_SECONDS = 1.0
 TOGETHER = 0.001  # metres within which two objects move as one prop
 
 
@@ -199,7 +201,7 @@ def read_shot(
         tables[since] = -np.inf if take.table_height is None else take.table_height
     placed: Array = np.array(matrices).swapaxes(0, 1)
     motions = dict(zip(moving, placed @ np.linalg.pinv(placed[:, setting.frames.index(setting.takes[0].start), None])))
-    partners = (_floating(side, rig, setting, hands[rig].sample()) for rig, side in setting.partners.items())
+    partners = (_floating(side, rig, setting, hands[rig].sample(), fps) for rig, side in setting.partners.items())
     shot = CharacterShot(
         frames[0],
         fps,
@@ -207,7 +209,7 @@ def read_shot(
         setting.physique,
         own.world,
         setting.flesh,
-        {side: _floating(side, rig, setting, hands[rig].sample()) for side, rig in setting.rigs.items()},
+        {side: _floating(side, rig, setting, hands[rig].sample(), fps) for side, rig in setting.rigs.items()},
         tuple(group for prop in setting.props for group in _rigid_groups(prop, motions)),
         tables,
         (
@@ -235,13 +237,27 @@ def _check_scale(armature: bpy.types.Object, chest: Array) -> None:
         raise HandfulError(f'"{armature.name}" is mirrored or unevenly scaled, so apply its scale first.')
 
 
-def _floating(side: Side, rig: bpy.types.Object, setting: Setting, sample: Sample) -> Floating:
+def _floating(side: Side, rig: bpy.types.Object, setting: Setting, sample: Sample, fps: float) -> Floating:
     frames, bones = np.array(setting.frames), bone_names(rig)
     fingers = {finger: tuple(bones[f"{finger}{number}"] for number in (1, 2, 3)) for finger in FINGERS}
-    acting = np.zeros(len(frames), bool)
+    acting, unwatched, kilograms = np.zeros(len(frames), bool), np.zeros(len(frames), bool), np.zeros(len(frames))
     for take in (take for take in setting.takes if side in take.moved and take.hands.get(side) == rig):
         acting |= (take.start <= frames) & (frames <= take.end)
-    return Floating(side, read_skeleton(rig), ArmBones("", "", "", bones["wrist"], fingers), sample.world, acting)
+        for hold in (hold for hold in take.holds if hold.side == side):
+            kilograms[frames >= hold.first] = hold.kilograms
+        unwatched[frames >= take.start] = False
+        for beat in (beat for beat in take.actors[0].beats if beat.side == side):
+            looks_away = beat.kind == "arrive" and beat.action in UNWATCHED
+            unwatched[frames >= beat.frame - CARRY_SECONDS * fps * (1 / 2 if looks_away else 1)] = looks_away
+    return Floating(
+        side,
+        read_skeleton(rig),
+        ArmBones("", "", "", bones["wrist"], fingers),
+        sample.world,
+        acting,
+        kilograms,
+        unwatched,
+    )
 
 
 def _rigid_groups(pieces: dict[bpy.types.Object, Mesh], motions: dict[bpy.types.Object, Array]) -> list[Mesh]:

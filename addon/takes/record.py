@@ -47,6 +47,7 @@ class Hold:
     piece: bpy.types.Object | None = None
     piece_of: list[bpy.types.Object | None] = field(default_factory=list)  # the roots of the prop that it came off
     resumes: int | None = None  # the frame at which the prop's own animation takes it out of the hand
+    kilograms: float = 0.0
 
 
 @dataclass(eq=False)
@@ -61,6 +62,7 @@ class KeyedBeat:
     grip: str
     seed: int
     pinned: bool
+    action: str = ""
 
 
 @dataclass(eq=False)

@@ -59,6 +59,7 @@ STRIDE_TWIST = 0.2  # radians of the hips for each metre by which one foot is ah
 BREATH, BREATH_SECONDS = np.radians(0.55), 3.9  # of the back
 DRIFT, DRIFT_SECONDS = 0.004, (7.3, 5.1)  # adult metres of the weight, sideways and lengthwise
 ROOM, LOOKED_FOR = 0.012, 0.15  # adult metres that the body keeps from things, and within which it notices them
+HEAD_ROOM = 0.04  # adult metres more that the head keeps from a prop, for the fingers on it
 PROBE_STRIDE = 5  # of the body's probes, one in so many is used
 
 
@@ -312,24 +313,35 @@ class Carriage:
         )
 
     def _probes(self) -> tuple[Marks, Distance]:
-        """Return balls under the skin, and their clearance. No more is asked than the user's own pose has."""
+        """Return balls under the skin, and their clearance. No more is asked than the planned body has.
+
+        The last is the whole head, which alone keeps clear of the props and the hands.
+        """
         staging, frames, scenery = self.staging, self.frames, self.scenery
-        body = staging.body.at(frames)
+        body, skull = staging.body.at(frames), staging.body.skull_ball()
         centres, radii, on_head = body.probes(PROBE_STRIDE)
-        places = transform(self.from_own[frames], centres)
+        places = transform(
+            self.from_own[frames], np.concatenate([centres, transform(body.head, skull[None, :3])], axis=1)
+        )
         below = (self.joints[0, 1:-2, 2] < places[0, :, 2, None]).sum(axis=1)
-        probes, world = Marks(places, np.where(on_head, SKULL, below)), scenery.furniture.at(frames)
-        outward = np.linalg.inv(self.from_world[frames])
+        world, outward = scenery.furniture.at(frames), np.linalg.inv(self.from_world[frames])
+        things = np.concatenate(
+            [transform(thing.poses[frames], thing.prop.outline[::4]) for thing in scenery.things], 1
+        )
+        things = np.concatenate([things, *(wrist.place[frames, None] for wrist in self.wrists)], axis=1)
 
         def clearance_at(points: Array) -> tuple[Array, Array]:
-            gaps, normals, _ = world.closest(points, LOOKED_FOR * body.size)
-            return np.minimum((gaps - radii) / body.size - ROOM, 1), normals
+            gaps, normals, _ = world.closest(points[:, :-1], LOOKED_FOR * body.size)
+            ways = points[:, -1:] - things
+            nearest = np.take_along_axis(ways, length(ways).argmin(axis=1)[:, None, None], axis=1)
+            gaps = np.c_[np.minimum((gaps - radii) / body.size, 1), length(nearest) / body.size - skull[3] - HEAD_ROOM]
+            return gaps - ROOM, np.concatenate([normals, unit(nearest)], axis=1)
 
-        own = np.minimum(clearance_at(centres)[0], 0)
+        planned = transform(staging.planned.head[frames], skull[None, :3])
+        lacking = np.minimum(clearance_at(np.concatenate([centres, planned], axis=1))[0] - np.r_[0 * radii, ROOM], 0)
 
         def clearance(points: Array) -> tuple[Array, Array]:
-            points = transform(outward, points)
-            gaps, normals = clearance_at(points)
-            return gaps - own, unit(normals @ outward[:, :3, :3])
+            gaps, normals = clearance_at(transform(outward, points))
+            return gaps - lacking, unit(normals @ outward[:, :3, :3])
 
-        return probes, clearance
+        return Marks(places, np.where(np.r_[on_head, True], SKULL, below)), clearance

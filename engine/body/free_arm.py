@@ -27,6 +27,7 @@ COUNTERBALANCE = 0.22  # radians that it swings back for each that the trunk bow
 STRIDE_SWING = 0.55  # radians that it swings for each metre by which the other side's foot is ahead
 BENDS, TRAILS = 0.1, 0.5  # for each radian of a swing: the share of its span that it loses, and the hand's tilt
 LAG = 0.07  # seconds over which it trails the body
+LEANS = np.radians(22)  # the trunk's bow from which it comes down on a table
 RESTING_ELBOW = np.array([1.2, -2.0, 0.0])  # outwards, forwards and up: where the elbow is drawn once the hand rests
 # Where the wrist goes to keep clear of things, in adult metres outwards, forwards and up.
 DETOURS = np.array(
@@ -40,14 +41,14 @@ PUSHES, MOST_PUSH = 3, 0.2  # rounds in which it is moved out from those, and th
 
 
 def hand_spheres(hand: Hand, poses: Poses) -> tuple[Array, Array]:
-    """Return the (N, 3) centres, in the wrist's frame, and the (N,) radii of a hand as it is in the first of some poses."""
+    """Return the (N, 3) centres, in the wrist's frame, and the (N,) radii of a hand in the first of some poses."""
     angles = hand.posture({bone: poses[bone][:1] for bone in hand.bones.values()}).angles
     centres = hand.centres(Posture(np.eye(3)[None], np.zeros((1, 3)), angles))[0]
     return centres[::HAND_STRIDE], hand.body.bulk.radii[::HAND_STRIDE]
 
 
 def room_for_hips(limb: Limb, body: PosedBody, poses: Poses, centres: Array, radii: Array, outward: Array) -> Array:
-    """Return how far (T, N, 3) spheres must go along (T, 3) `outward` directions to be clear of the hip and the thigh."""
+    """Return how far (T, N, 3) spheres must go along (T, 3) `outward` directions to clear the hip and the thigh."""
     leg, pushes = body.anatomy.chains.legs.get(limb.side), np.zeros(len(centres))
     for _ in range(PUSHES):
         moved = centres + (pushes[:, None] * outward)[:, None]
@@ -70,13 +71,16 @@ class FreeArm:
         self.bow = np.arcsin(dot(body.axes[..., 2] - unit(upright[..., 2]), self.axes[..., 1]).clip(-1, 1))
         self.hand = plain_hand(body.anatomy.skeleton, limb.bones, limb.side)
 
-    def motions(self, active: Array, busy: Array) -> Poses:
-        """Return the motions of its bones. It rests on nothing near the (T,) frames in which it is `busy`."""
+    def motions(self, active: Array, busy: Array, works: Array) -> Poses:
+        """Return the motions of its bones. It rests on nothing near the (T,) frames in which it is `busy`.
+
+        `works` marks those in which the other hand works on the table.
+        """
         side, staging, outward = self.limb.side, self.staging, self.axes[..., 0]
         own = self.body.anatomy.turn(self.posed, self.limb.bones.hand) @ self._rest.T
         found = (
             on_knee(side, staging, self.posed, self.axes, busy),
-            on_table(side, staging, self.shoulder, self.axes, self.bow, self.scenery, busy),
+            on_table(side, staging, self.shoulder, self.axes, works | (self.bow > LEANS), self.scenery, busy),
         )
         rests, (wrist, turn) = list(filter(None, found)), self._hanging(active)
         settled, rotation = np.max([0 * active, *(rest.shares for rest in rests)], axis=0), turn @ own

@@ -17,8 +17,8 @@ LOOKS_AHEAD = 0.45  # seconds: the eyes are where a carried prop will be so much
 BEFORE_CONTACT = (1.5, 0.5)  # seconds before a hand takes a prop, between which that comes to matter most
 AFTER_RELEASE = 0.35  # seconds for which the eyes stay on a prop that has been put down
 WORKING_END = 0.6  # the look goes past a prop's middle by this share of the way from the hand to there
-MOVING = (0.02, 0.1)  # adult metres a second of a prop against the body, between which it draws the eyes
-LINGERS = 0.6  # seconds for which it goes on doing so
+MOVING = (0.02, 0.1)  # adult metres a second of a hand against the body, between which it draws the eyes
+LINGERS = 1.0  # seconds round a move in which it does so
 TOO_NEAR = (0.14, 0.24)  # adult metres from the eyes, between which a prop can be looked at
 GLANCES = ((-1.5, -0.8), (0.3, 1.2))  # seconds from a meeting with a partner, in which the eyes are on their face
 MEETS = 0.3  # adult metres between a hand and the partner's
@@ -39,7 +39,7 @@ class Interest:
 
     nothing: float = 0.2
     partner: float = 0.35
-    held: float = 0.3
+    held: float = 0.1
     partners_prop: float = 0.6
     carried: float = 0.8
     taken: float = 1.0
@@ -55,13 +55,18 @@ class Handling:
 
     frames: slice
     middles: Array  # (T, 3) of the prop
-    hands: Array  # (T, 3)
+    pads: Array  # (T, N, 3) of the hand
+    unwatched: Array  # (T,) the frames in which it does something that one does not look at
+
+    @property
+    def hand(self) -> Array:
+        return self.pads.mean(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
 class Partner:
     face: Array  # (T, 3)
-    hands: Array  # (T, N, 3)
+    hands: Sequence[Array]  # (T, 3) each
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +87,8 @@ def attention(
     points, interest = (np.stack(each, axis=1) for each in zip(*options))
     chosen = cheapest_path(-interest, frames / fps, SWITCH_COST / fps * (1 - np.eye(len(options))))
     for walk in runs(walking):
-        ahead = min(walk.stop + round(AFTER_WALK * fps), len(frames) - 1)
+        takes = any(abs(each.frames.start - walk.stop) < BEFORE_CONTACT[1] * fps for each in handlings)
+        ahead = min(walk.stop + (not takes) * round(AFTER_WALK * fps), len(frames) - 1)
         frames[walk.start : ahead] = ahead
     return Attention(points[frames, chosen[frames]], (chosen[frames] > 0).astype(float))
 
@@ -92,19 +98,21 @@ def _on_prop(handling: Handling, eyes: Array, inward: Array, fps: float) -> tupl
     frames, first, last = np.arange(len(eyes)), handling.frames.start, handling.frames.stop - 1
     held = (first <= frames) & (frames <= last)
     later = np.where(held, np.minimum(frames + round(LOOKS_AHEAD * fps), last), frames)
-    beyond = WORKING_END * (handling.middles - handling.hands) * ease(frames, first, first + LOOKS_AHEAD * fps)[:, None]
+    beyond = WORKING_END * (handling.middles - handling.hand) * ease(frames, first, first + LOOKS_AHEAD * fps)[:, None]
     points = gaussian_filter1d((handling.middles + held[:, None] * beyond)[later], HEAD_SMOOTHING * fps, axis=0)
     seconds = (first - frames) / fps
     interest = INTEREST.taken * ease(-seconds, *np.negative(BEFORE_CONTACT)) * (frames < first)
-    interest += held * np.maximum(INTEREST.held, INTEREST.carried * _activity(handling.middles, inward, fps)[later])
+    interest += (
+        held * ~handling.unwatched * np.maximum(INTEREST.held, INTEREST.carried * _activity(handling.pads, inward, fps))
+    )
     interest += INTEREST.carried * ((last < frames) & (frames < last + AFTER_RELEASE * fps))
     apart = length(applied(inward[:, :3, :3], points - eyes))
-    return points, interest * ease(apart, *TOO_NEAR)
+    return points, interest * np.where(held, ease(apart, *TOO_NEAR), 1)
 
 
-def _activity(path: Array, inward: Array, fps: float) -> Array:
-    """Return (T,) shares that say whether a (T, 3) path moves against the body, or has just done so."""
-    speeds = fps * length(np.gradient(transform(inward, path[:, None])[:, 0], axis=0))
+def _activity(points: Array, inward: Array, fps: float) -> Array:
+    """Return (T,) shares that say whether any of (T, N, 3) points moves against the body about then."""
+    speeds = fps * length(np.gradient(transform(inward, points), axis=0)).max(axis=1)
     return ease(maximum_filter1d(speeds, round(LINGERS * fps) + 1), *MOVING)
 
 
@@ -113,13 +121,15 @@ def _on_partner(
 ) -> list[tuple[Array, Array]]:
     """Return a partner's face and each of their hands, with the interest of each."""
     seconds, face = np.arange(len(inward)) / fps, np.full(len(inward), INTEREST.partner)
-    for handling in handlings if partner.hands.size else ():
-        apart = length(partner.hands - handling.hands[:, None]).min(axis=1) * length(inward[:, :3, 0])
+    for handling in handlings if partner.hands else ():
+        apart = length(np.array(partner.hands) - handling.hand).min(axis=0) * length(inward[:, :3, 0])
         if (near := apart[handling.frames] < MEETS).any():
             since = seconds - seconds[handling.frames][near.argmax()]
             face[np.any([(start < since) & (since < end) for start, end in GLANCES], axis=0)] = INTEREST.glance
-    hands = partner.hands.swapaxes(0, 1)
-    return [(partner.face, face), *((hand, INTEREST.partners_prop * _activity(hand, inward, fps)) for hand in hands)]
+    return [
+        (partner.face, face),
+        *((hand, INTEREST.partners_prop * _activity(hand[:, None], inward, fps)) for hand in partner.hands),
+    ]
 
 
 def head_turns(ways: Array, weights: Array, own: Array, has_eyes: bool, fps: float) -> Array:

@@ -1,4 +1,4 @@
-"""Where a hand that has nothing to do comes to rest: on the knee in a crouch, and on the table in a lean."""
+"""Where a hand that has nothing to do comes to rest: on the knee in a crouch, and on the table beside work."""
 
 from __future__ import annotations
 
@@ -22,13 +22,12 @@ from .turns import across, runs
 TURNED_IN, FINGERS_UP = 0.3, 0.25  # the slopes of a resting hand, whose fingers are relaxed
 CROUCHES, DEEP_ENOUGH = (0.03, 0.4), 0.25  # the depths of a crouch in which a hand gets to the knee, and the least
 CROUCH_SMOOTHING = 0.1  # seconds
-ALONG_THIGH, ABOVE_THIGH, BESIDE_THIGH = 0.66, 0.05, 0.03  # of the wrist: a share of the thigh, and from its skin
+ALONG_THIGH, ABOVE_THIGH, BESIDE_THIGH = 0.58, 0.05, 0.035  # of the wrist: a share of the thigh, and from its skin
 ROUND_THE_THIGH = 0.05  # by which the way there arches outwards
 
-LEANS = np.radians(19)  # the trunk's bow from which a hand comes down on a table
-SHORTEST_REST, SETTLES = 0.9, 0.7  # seconds of such a bow, and in which the hand gets there
+SHORTEST_REST, SETTLES = 2.2, 0.8  # seconds for which a hand comes down on a table at the least, and in which it does
 SPOTS = np.array(
-    [(0.06, 0.04), (0.1, 0.1), (0.14, 0.0), (0.04, 0.15), (0.18, 0.06)]
+    [(0.06, 0.04), (0.1, 0.1), (0.14, 0.0), (0.04, 0.15), (0.18, 0.06), (0.04, 0.24), (0.02, 0.33)]
 )  # outwards and ahead of the shoulder
 TABLE_SPANS = (0.68, 0.96)  # shares of the arm's length from the shoulder to a wrist that can rest there
 RESTING_WRIST = 0.048  # its height
@@ -70,18 +69,18 @@ def on_knee(side: Side, staging: Staging, posed: Poses, axes: Array, busy: Array
     along = unit(knee - hip)
     above, skin = unit(across(UP + forward, along)), leg_radii(staging.body, np.array([ALONG_THIGH]))[0]
     wrist = hip + ALONG_THIGH * (knee - hip) + (skin + size * ABOVE_THIGH) * above + size * BESIDE_THIGH * outward
-    rotation = oriented(side, along - TURNED_IN * outward + FINGERS_UP * above, -above)
+    rotation = oriented(side, along + FINGERS_UP * above, -above)
     arch = size * ROUND_THE_THIGH * bump(shares)[:, None] * (outward + above)
     return Rest(wrist, rotation, shares, np.tile(ease(shares)[:, None], 3), arch)
 
 
 def on_table(
-    side: Side, staging: Staging, shoulder: Array, axes: Array, bow: Array, scenery: Scenery, busy: Array
+    side: Side, staging: Staging, shoulder: Array, axes: Array, wanted: Array, scenery: Scenery, busy: Array
 ) -> Rest | None:
-    """Return a rest on a level top during each long lean by (T,) radians `bow`, if there is one to hand."""
+    """Return a rest on a level top during each long run of the (T,) frames `wanted`, if there is one to hand."""
     frames, settles, size = np.arange(len(busy)), round(SETTLES * staging.fps), staging.body.size
     wrist, rotation, shares = shoulder.copy(), np.tile(np.eye(3), (len(busy), 1, 1)), np.zeros(len(busy))
-    for lean in runs((bow > LEANS) & (staging.stances[:, RISE] > -DEEP_ENOUGH)) if scenery.furniture else ():
+    for lean in runs(wanted & (staging.stances[:, RISE] > -DEEP_ENOUGH)) if scenery.furniture else ():
         around = slice(max(lean.start - settles // 2, 0), lean.stop + settles // 2)
         is_free = np.ptp(staging.footing[around], axis=0).max() < LEVEL and not (
             shares[around].any() or busy[around].any()

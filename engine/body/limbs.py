@@ -47,6 +47,7 @@ class ArmTarget:
     bearing: Array  # (T,) whether the floating hand is in a grip, or slides from one into the next
     roughness: Array  # (T,) of the floating hand's own motion
     gaps: Array  # (T,) from the floating hand to the nearest prop
+    hangs: bool  # while it has nothing to do, so that it does not go with the back
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +131,8 @@ def _carried(target: ArmTarget, body: PosedBody, fps: float) -> ArmTarget:
     """Return a target whose hand goes with the back while it is the character's own, and gives way to it if empty."""
     postures, upright = target.postures, np.broadcast_to(np.eye(4), body.lean.shape)
     shares = ease(target.progress, 0, LEAVES_THE_BODY)
-    postures = postures.moved(mixed_motion(body.lean, upright, shares, postures.position))
+    if not target.hangs:
+        postures = postures.moved(mixed_motion(body.lean, upright, shares, postures.position))
     postures = out_of_trunk(target.hand, postures, body, shares * ease(target.gaps, *EMPTY_FROM), fps)
     return replace(target, postures=postures, spheres=replace(target.spheres, centres=target.hand.centres(postures)))
 

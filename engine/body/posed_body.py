@@ -11,6 +11,7 @@ from ..arrays import Array, dot, length, transform, unit
 from ..maths.easing import ease
 from ..scene.mesh import Mesh
 from ..scene.obstacles import Obstacles
+from ..scene.performer import FACE
 from ..scene.world import Collider
 from .anatomy import Anatomy
 from .bones import Poses
@@ -66,6 +67,11 @@ class PosedBody:
         """(3,) in body space."""
         head = self.anatomy.skeleton[self.anatomy.mapping["head"] or self.anatomy.chest].head
         return transform(np.linalg.inv(self.anatomy.body_space), head[None])[0]
+
+    def skull_ball(self) -> Array:
+        """Return the (4,) centre and radius, in body space, of a ball that reaches the face."""
+        face = self.physique.face
+        return np.r_[face["head"], max(length(face[name] - face["head"]) for name in FACE)]
 
     def landmarks(self) -> Array:
         """Return the (T, L, 3) places of the mouth, the eyes and the ears."""

@@ -1,8 +1,8 @@
 """The whole-body solve: the hips, the back, the neck and the head, for all that the hands, feet and eyes ask.
 
 Its space goes with the hips as the user and the blocking have them, and stays upright: X is to the left, Y behind, and
-lengths are adult metres. A configuration is the hips' shift, and a rotation vector each for the hips, the back, the neck
-and the head.
+lengths are adult metres. A configuration is the hips' shift, and a rotation vector each for the hips, the back,
+the neck and the head.
 """
 
 from __future__ import annotations

@@ -181,7 +181,9 @@ def _read_parts(info: Info, arrays: Mapping[str, Array]) -> tuple[PartTrack, ...
 
 def _read_beat(info: Info) -> Beat:
     _require(info["kind"] in get_args(BeatKind) and info["side"] in SIDES)
-    texts = {field: _text(info[field]) for field in ("performer", "part", "grip")}
+    texts = {field: _text(info[field]) for field in ("performer", "part", "grip")} | {
+        "action": _text(info.get("action", ""))
+    }
     step, seed, time = index(info["step"]), index(info["seed"]), _number(info["time"])
     return Beat(info["kind"], time, info["side"], step=step, seed=seed, pinned=bool(info["pinned"]), **texts)
 

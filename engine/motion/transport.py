@@ -31,11 +31,12 @@ BULGES = np.array(
 )
 CRESTS = (0.0, 0.03, 0.06, 0.1, 0.14, 0.19, 0.25, 0.33)
 STEEPNESS = (0.16, 0.3)  # the share of the time for which the prop only rises, and likewise only sinks
-# A prop that rises or sinks by more metres than this may have to pass a shelf's edge: (sideways, towards the performer).
+# A prop that rises or sinks by more metres than this may pass a shelf's edge: (sideways, towards the performer).
 SHELF_RISE, SHELF_BULGES = (
     0.2,
     np.array([(side, back) for side in (0, 0.14, -0.14) for back in (0.13, 0.2, 0.28, 0.36)]),
 )
+SHELF_CRESTS = (0.04, 0.08)  # metres by which it is then lifted off the shelf
 STEEP_COST = 0.15  # metres of path that a steepness of 1 is as bad as
 TABLE_GIVE = 0.001  # metres that a hand's spheres may sink into the table
 NEAR_START, NEAR_END = 0.25, 0.75  # shares of the time before and after which a path may be as deep as that end is
@@ -172,7 +173,7 @@ def cleared(load: Load, glide: Glide, before: Array, times: Array, rng: np.rando
         ways += [
             replace(glide, bulge=bulge, crest=crest, steepness=STEEPNESS[0])
             for bulge in rounds
-            for crest in CRESTS[1:3]
+            for crest in SHELF_CRESTS
         ]
     paths = np.array([way(shares, before) for way in ways])
     lengths = length(np.diff(transform(paths, glide.pivot[None])[..., 0, :], axis=1)).sum(axis=1)

@@ -18,7 +18,7 @@ from .acting import Acting
 # The columns of a stance, in the space of the feet as the user has left them: X to their left, and Y behind them.
 PLACE, TURN = slice(0, 2), 2  # of the feet
 AHEAD, RISE = 3, 4  # of the shoulders, from where they are when it stands there
-# The columns of a nod, about the head's joint: the face goes down, the left ear goes down, the head comes forward and down.
+# The columns of a nod, about the head's joint: the face and the left ear go down; the head comes forward and down.
 PITCH, ROLL, POKE, DROP = 0, 1, 2, 3
 KEY_STEP = 1 / 15  # seconds between the keys of a move
 WALKS_UP_TO = 3.0  # metres to a prop

@@ -40,7 +40,7 @@ def assemble(schedule: Schedule, found: Check, request: Request) -> Clip:
         source,
         request.fps,
         tuple(_track(schedule, motion, hand, parts[0]) for hand in hands),
-        tuple(PartTrack(prop.name, motion.poses[prop], prop.parent.name if prop.parent else "") for prop in parts),
+        tuple(_part(schedule, motion, prop) for prop in parts),
         tuple(_markers(beats, times)),
         replace(found, figures=found.figures | figures),
         Stage(scene.table_height, scene.table_height is None, performer, partners=tuple(partners)),
@@ -51,6 +51,13 @@ def assemble(schedule: Schedule, found: Check, request: Request) -> Clip:
 
 def _frame_at(times: Array, time: float) -> int:
     return min(int(np.searchsorted(times, time)), len(times) - 1)
+
+
+def _part(schedule: Schedule, motion: Motion, prop: Prop) -> PartTrack:
+    if prop.parent:
+        return PartTrack(prop.name, motion.poses[prop], prop.parent.name)
+    strips = schedule.strips_of(prop)
+    return PartTrack(prop.name, motion.poses[prop], "", float(prop.mass(strips[0].workspace.scale)) if strips else 0.0)
 
 
 def _track(schedule: Schedule, motion: Motion, hand: HandId, first_part: Prop) -> HandTrack:
@@ -67,7 +74,9 @@ def _beats(schedule: Schedule) -> Iterator[Beat]:
     for strip in schedule.strips:
         who, part = strip.activity.performer, strip.activity.prop.name
         for beat in strip.timeline.beats:
-            yield replace(beat, time=float(strip.time_of(beat.time)), performer=who, part=part, seed=strip.seed)
+            begun = [step.action for step, start, _ in strip.timeline.steps if start < beat.time] or [""]
+            time = float(strip.time_of(beat.time))
+            yield replace(beat, time=time, performer=who, part=part, seed=strip.seed, action=begun[-1])
 
 
 def _markers(beats: list[Beat], times: Array) -> Iterator[Marker]:

@@ -30,6 +30,7 @@ LOOKS_FIRST = 0.27  # seconds into a clip before the feet move, and after a hand
 HIGHEST = 0.72  # adult metres above the shoulders, of the lowest thing that is out of reach on tiptoe
 LARGE, INSET = 0.6, 0.14  # adult metres across a target that has many places, and from its edge to the one that is used
 STANDPOINTS = 2  # that are tried for one activity
+OFF_THE_SHELF = 0.5  # seconds after it lifts a prop for which it stays on its toes
 RISES_AFTER = 0.1  # seconds after a hand has let go
 
 
@@ -73,9 +74,10 @@ class Footwork:
     schedule: Schedule
     activity: Activity
     legs: Legs
+    speed: float  # of the shot, where 1 is the usual
 
     @staticmethod
-    def of(schedule: Schedule, activity: Activity) -> Footwork | None:
+    def of(schedule: Schedule, activity: Activity, speed: float) -> Footwork | None:
         """Return None if the performer must stay as it is: its legs are the user's, or a hand cannot come along."""
         who, legs = activity.performer, schedule.scene.performers[activity.performer].legs
         if legs is None or activity.together or activity.steps[0].action in ("receive", "give_up", "touch"):
@@ -87,7 +89,7 @@ class Footwork:
             tied = last and prop is not activity.prop and (last.builder.resting or last.workspace.meeting)
             if tied or (hand.performer == who and prop is None):
                 return None
-        footwork = Footwork(schedule, activity, legs)
+        footwork = Footwork(schedule, activity, legs, speed)
         return None if schedule.is_keyed(activity.prop) and not footwork._holds else footwork
 
     def preparations(self) -> list[Activity]:
@@ -135,7 +137,7 @@ class Footwork:
         following = next((each for each in later if each.performer == self.activity.performer), None)
         if following is None or following.together:
             return following is not None
-        other = Footwork(self.schedule, following, self.legs)
+        other = replace(self, activity=following)
         place = other._place_of(following.steps[0]) if following.prop is self.activity.prop else other.place
         return place is not None and self._shares_stance(place)
 
@@ -241,17 +243,15 @@ class Footwork:
         who = self.schedule.scene.performers[self.activity.performer].name
         metres, what = (
             length(place[:2] - self.stance[PLACE]) * length(legs.feet[:3, 0]),
-            f"'{name}'" if name else "Its place",
+            f"'{name}'" if name else f"the place of '{self.activity.prop.name}'",
         )
         if metres > WALKS_UP_TO * max(length(legs.feet[:3, 0]), 1) + FURTHEST / 3:
             raise HandfulError(
-                f"{what} is {metres:.1f} m from '{who}', who walks {WALKS_UP_TO:g} m at most, so move them nearer."
+                f"'{who}' walks {WALKS_UP_TO:g} m at most, and {what} is {metres:.1f} m away, so move them nearer."
             )
         found = standpoints(self._planned, legs, self.stance, place, self._leftward)
         if not found and length(place[:2] - self.stance[PLACE]) > FURTHEST + INSET:
-            raise HandfulError(
-                f"'{who}' finds no way to get within reach of {what.replace('Its', 'its')}, so clear one, or move them nearer."
-            )
+            raise HandfulError(f"'{who}' finds no way to within reach of {what}, so clear one, or move them nearer.")
         return found
 
     @cached_property
@@ -287,7 +287,11 @@ class Footwork:
         if not suits_height(legs, keys[-1, 1:], self.place):
             height = np.zeros(2) if self.place is None else height_for(legs, self.place)
             keys = Blocking(keys).then(Blocking(bend(keys, height, start))).stances
-        return keys
+        return _at_speed(keys, self.speed)
+
+
+def _at_speed(keys: Array, speed: float) -> Array:
+    return np.c_[keys[0, 0] + (keys[:, 0] - keys[0, 0]) / speed, keys[:, 1:]]
 
 
 def standing_up(blocking: Blocking, strip: Strip) -> Array:
@@ -298,6 +302,6 @@ def standing_up(blocking: Blocking, strip: Strip) -> Array:
     lifts = [beat.time for beat in strip.timeline.beats if beat.kind == "lift"]
     start = strip.done + RISES_AFTER * (not builder.grasps)
     if builder.grasps and lifts and all(step.action in KEEPING and not step.target for step in steps):
-        start = strip.time_of(lifts[-1])
+        start = strip.time_of(lifts[-1] + OFF_THE_SHELF * (stance[RISE] > 0))
     start = max(start, blocking.moves_until)
-    return bend(np.r_[start, stance][None], np.zeros(2), start)
+    return _at_speed(bend(np.r_[start, stance][None], np.zeros(2), start), strip.speed)

@@ -24,7 +24,7 @@ from ..scene.obstacles import box_around
 from ..scene.prop import Prop
 from .attempt import FASTEST, SLOWEST, STRETCH, too_short
 from .footwork import Footwork, without_hands_left_behind
-from .length import blocked_until, shot_seconds
+from .length import blocked_until, natural_seconds, shot_seconds
 from .retries import Attempt, Failures, clean_attempts
 from .setup import Setup
 
@@ -45,11 +45,16 @@ def sequence(schedule: Schedule, activities: list[Activity], request: Request, r
     """Return the whole shot and its check, which has faults only if the request allows them."""
     schedule = without_hands_left_behind(schedule)
     attempt = _drawn(schedule, activities, request, Tempo(), report)
-    if request.seconds and len(attempt.schedule.strips) > 1:
-        attempt = _fitted(schedule, activities, request, attempt.schedule.end, report)
+    if request.seconds and not _is_lone(attempt.schedule):
+        attempt = _fitted(schedule, activities, request, natural_seconds(attempt.schedule), report)
     if attempt.check.faults and not (request.allow_faults or request.source == "raw"):
         raise Failures(attempt).error("")
     return attempt
+
+
+def _is_lone(schedule: Schedule) -> bool:
+    """Return whether a shot is one strip and no footwork, so that the strip alone is played in a chosen length."""
+    return len(schedule.strips) == 1 and not blocked_until(schedule)
 
 
 def _fitted(
@@ -66,9 +71,9 @@ def _fitted(
         tempo = Tempo(1 / STRETCH, SLACK * seconds / STRETCH - natural, roomiest(steps).number)
     for _ in range(FITTINGS):
         attempt = _drawn(schedule, activities, request, tempo, report)
-        if attempt.schedule.end <= seconds:
+        if (lasts := natural_seconds(attempt.schedule)) <= seconds:
             return attempt
-        tempo = replace(tempo, speed=tempo.speed * attempt.schedule.end / (SLACK * seconds))
+        tempo = replace(tempo, speed=tempo.speed * lasts / (SLACK * seconds))
     raise HandfulError(f"The shot could not be fitted into {seconds:g} seconds, so allow it a little longer.")
 
 
@@ -77,7 +82,7 @@ def _drawn(schedule: Schedule, activities: list[Activity], request: Request, tem
     attempts = []
     for number in range(ROUNDS):
         attempt = _Sequencer(request, tempo, report, number, len(activities)).run(schedule, activities)
-        if not attempt.whole or (request.seconds and len(attempt.schedule.strips) > 1):
+        if not attempt.whole or (request.seconds and not _is_lone(attempt.schedule)):
             seconds = max(shot_seconds(attempt.schedule, request), attempt.schedule.end)
             motion = attempt.schedule.sample(np.arange(int(np.ceil(seconds * RATE - 1e-6)) + 1) / RATE)
             attempt = Attempt(attempt.schedule, check(attempt.schedule.scene, motion), True)
@@ -150,7 +155,9 @@ class _Sequencer:
         if first := preparations(activity, later, state, scene, previous):
             yield None, [*first, *pending]
             return
-        footwork = None if self.request.path or self.request.in_hand else Footwork.of(schedule, activity)
+        footwork = (
+            None if self.request.path or self.request.in_hand else Footwork.of(schedule, activity, self.tempo.speed)
+        )
         if footwork and (instead := footwork.preparations()):
             yield None, [*instead, *later]
             return
@@ -171,7 +178,7 @@ class _Sequencer:
 
     def _setup(self, schedule: Schedule, activity: Activity, later: list[Activity]) -> Setup:
         request, tempo = self.request, self.tempo
-        if schedule.strips or later:
+        if schedule.strips or later or blocked_until(schedule):
             request = replace(request, seconds=None)
         if schedule.strips_of(activity.prop) or activity.prop is not schedule.scene.named.get(None):
             request = replace(request, grasp=(), in_hand=False)

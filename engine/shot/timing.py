@@ -27,6 +27,7 @@ CARRIES_EARLY, REACHES_LATE = (
     -0.3,
     0.1,
 )  # seconds after a performer's last move: a carry begins, and a hand has its prop
+FIRST_SEEN_CONTACT = 1.25  # seconds into a clip: a character first looks, and brings its hand up from its side
 LOOK_STEP = 0.1  # seconds
 
 
@@ -53,9 +54,11 @@ def timing_of(schedule: Schedule, activity: Activity, speed: float) -> Timing:
     earlier = schedule.strips_of(prop)
     free = _prop_free(earlier[-1], activity) if earlier else 0.0
     ready = max(_ready(schedule, activity, holding, speed), free)
+    if schedule.scene.performers[who].mobility and not holding:
+        ready = max(ready, FIRST_SEEN_CONTACT / speed)
     arrived = schedule.scene.performers[who].blocking.moves_until
     if arrived and not activity.together:
-        ready = max(ready, arrived + (CARRIES_EARLY if holding else REACHES_LATE))
+        ready = max(ready, arrived + (CARRIES_EARLY if holding else REACHES_LATE) / speed)
     aims = holding and any(step.target for step in activity.steps[:1])
     taken = ready if holding else max(ready, FIRST_CONTACT / speed)
     wait = _wait(schedule, activity, taken + aims * CARRY_SECONDS / speed, holding)

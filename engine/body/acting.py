@@ -1,0 +1,130 @@
+"""What a character's body does while its hands work: where it looks, how it stands, and what a free arm does."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Array, length, transform
+from ..hand.skeleton import Side
+from ..maths.easing import ease
+from ..scene.world import Spheres
+from .bones import Poses
+from .carriage import Carriage, Staging, Wrist
+from .character_shot import CharacterShot
+from .faults import FEWEST_IN_A_HAND
+from .fitted_hands import IDLE, FittedHand, among
+from .free_arm import FreeArm
+from .gaze import Attention, Handling, Partner, attention
+from .leads import PAUSE
+from .limbs import arm_lengths
+from .posed_body import PosedBody
+from .scenery import Scenery, Thing
+from .standing import free_legs, hangs_freely
+from .trunk import away_from
+from .turns import runs
+
+WAKES, SETTLES = 0.3, 0.45  # seconds in which the body joins a take, and in which it leaves it afterwards
+AT_THE_FACE = 0.05  # adult metres from a prop to the mouth, the eyes or an ear, within which the head is as planned
+BORNE = 0.04  # metres from where it rests, from which a hand bears all of a prop's weight
+WORKS_BELOW = 0.24  # adult metres above the table, of a hand that works there
+LEAST_AMOUNT = 0.01  # of acting, which frees a part without moving it
+
+
+def staging_of(shot: CharacterShot, own: Poses) -> Staging:
+    anatomy, seconds = shot.anatomy, (shot.first_frame + np.arange(len(shot.back_fixed))) / shot.fps
+    stances, nods = shot.blocking.stance_at(seconds), shot.blocking.nod_at(seconds)
+    # The hands were planned for the blocking, so that plays whatever the amounts have since become.
+    acting = shot.acting
+    acting = replace(acting, legs=acting.legs or float(stances.any()), gaze=acting.gaze or LEAST_AMOUNT * nods.any())
+    first = min(int(hand.acting.argmax()) for hand in shot.hands.values())
+    legs = free_legs(anatomy, {bone: poses[first:] for bone, poses in own.items()}) if acting.legs else None
+    return Staging(PosedBody.of(anatomy, shot.physique, own), own, acting, legs, stances * bool(legs), nods, seconds)
+
+
+def activity_of(shot: CharacterShot, hands: dict[Side, FittedHand]) -> Array:
+    """Return `Posing.active`. The body acts from the start of a take, and for as long as a hand does."""
+    progress = np.max([hand.progress for hand in hands.values()], axis=0)
+    busy, frames = (
+        np.any([hand.acting for hand in shot.hands.values()], axis=0) | (progress == 1),
+        np.arange(len(progress)),
+    )
+    for pause in runs(~busy):
+        busy[pause] = pause.start > 0 and pause.stop < len(busy) and pause.stop - pause.start < PAUSE * shot.fps
+    spells = (
+        ease(frames, spell.start, spell.start + WAKES * shot.fps)
+        * (1 - ease(frames, spell.stop, spell.stop + SETTLES * shot.fps))
+        for spell in runs(busy)
+    )
+    return np.max([ease(progress), *spells], axis=0) * away_from(shot.back_fixed, shot.fps)
+
+
+def act(
+    shot: CharacterShot, staging: Staging, hands: dict[Side, FittedHand], scenery: Scenery, active: Array, scale: float
+) -> tuple[Poses, list[Side]]:
+    """Return the character's poses with all but the arms that are at work solved, and the sides whose arms hang."""
+    anatomy, planned, frames = shot.anatomy, staging.planned, np.arange(len(active))
+    near, at_work = AT_THE_FACE * planned.size, {side: hand.source.spheres for side, hand in hands.items()}
+    pinned = 1 - away_from(scenery.thing_gaps(frames, planned.landmarks(), 2 * near).min(axis=1) < near, shot.fps)
+    carriage = Carriage(staging, _wrists(shot, staging, hands, scenery), scenery, active)
+    posed = anatomy.moved(staging.own, carriage.solve(_attention(shot, staging, hands, scenery, scale), pinned))
+
+    body, works = PosedBody.of(anatomy, shot.physique, posed), _works_at_table(hands, scenery, planned.size)
+    limbs = anatomy.limbs.values() if staging.acting.trunk or staging.stances.any() else ()
+    free = [limb for limb in limbs if limb.side not in shot.spared and hangs_freely(anatomy, limb, staging.own)]
+    for limb in free:
+        busy = hands[limb.side].progress > 0 if limb.side in hands else np.zeros(len(active), bool)
+        arm = FreeArm(limb, staging, posed, body, among(scenery, at_work, limb.side))
+        posed = anatomy.moved(posed, arm.motions(active, busy, works))
+    return posed, [limb.side for limb in free]
+
+
+def _middles(thing: Thing) -> Array:
+    return transform(thing.poses, thing.prop.centroid[None])[:, 0]
+
+
+def _wrists(shot: CharacterShot, staging: Staging, hands: dict[Side, FittedHand], scenery: Scenery) -> list[Wrist]:
+    bearing = np.zeros((len(hands), len(scenery.things), len(shot.back_fixed)))  # each hand's share of each thing
+    for row, hand in zip(bearing, hands.values()):
+        for hold in hand.holds:
+            path, lets_go = _middles(scenery.things[hold.thing])[hold.frames], hold.frames.stop < row.shape[1]
+            row[hold.thing, hold.frames] = ease(length(path - path[[0, -1 * lets_go], None]).min(axis=0), 0, BORNE)
+    bearing /= np.maximum(bearing.sum(axis=0), 1)
+    wrists = []
+    for shares, (side, hand) in zip(bearing.sum(axis=1), hands.items()):
+        limb, kilograms = shot.anatomy.limbs[side], shares * shot.hands[side].kilograms
+        shoulder, span = (
+            staging.own[limb.bones.upper_arm][:, :3, 3],
+            np.add(*arm_lengths(shot.anatomy, limb, staging.own)),
+        )
+        wrists.append(Wrist(side, shoulder, hand.postures.position, span, ease(hand.progress), kilograms))
+    return wrists
+
+
+def _attention(
+    shot: CharacterShot, staging: Staging, hands: dict[Side, FittedHand], scenery: Scenery, scale: float
+) -> Attention:
+    planned, count = staging.planned, len(shot.back_fixed)
+    handlings = [
+        Handling(touch.frames, _middles(scenery.things[touch.thing]), hand.source.points, shot.hands[side].unwatched)
+        for side, hand in hands.items()
+        for touch in hand.touches
+    ]
+    others = (
+        each for each in scenery.hands.members if isinstance(each, Spheres) and len(each.radii) > FEWEST_IN_A_HAND
+    )
+    theirs = [np.broadcast_to(each.centres.mean(axis=1), (count, 3)) for each in others]
+    partners = [Partner(np.tile(face / scale, (count, 1)), theirs) for face in shot.faces]
+    eyes = transform(planned.head, shot.physique.face["eyes"][None])[:, 0]
+    walking = np.abs(np.gradient(staging.footing, axis=0)).max(axis=(1, 2)) > IDLE
+    return attention(handlings, partners, eyes, planned.chest, walking, shot.fps)
+
+
+def _works_at_table(hands: dict[Side, FittedHand], scenery: Scenery, size: float) -> Array:
+    """Return the (T,) frames in which a hand has a prop just above the table."""
+    works = np.zeros(len(scenery.floors), bool)
+    for hand in hands.values():
+        for touch in hand.touches:
+            works[touch.frames] |= (hand.source.lowest - scenery.floors < WORKS_BELOW * size)[touch.frames]
+    return works
