@@ -9,31 +9,22 @@ data/part_labels.json, which is model-labelled from pictures of the meshes. A re
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-import bpy
-from harness import report, sheets
+from harness import holds, report, sheets
 from harness.command import parse, scorers, timed_pass, workbench
 from harness.pairs import cases_of
-from harness.props import PROP
 from harness.review import review
 from harness.trials import Row
 
-LABELS = json.loads((Path(__file__).parent / "data" / "part_labels.json").read_text("utf-8"))
 CARRYING = ("lift", "pass", "offhand")  # actions that do not put the prop to use
 
 
 def judge(row: Row) -> None:
-    from judges.baked import read_motion  # here, so that the judges' libraries are not in the product's memory
-    from judges.table import judge_clip
+    from judges.table import judge_clip  # here, so that the judges' libraries are not in the product's memory
 
-    case = row.case
-    motion = read_motion(bpy.context.scene, PROP, LABELS.get(case.mesh.stem, {}))
-    action = f"use {case.category}" if case.action == "use" else case.action
-    row.faults["action"], row.faults["grasp"] = judge_clip(motion, action)
+    row.faults["action"], row.faults["grasp"] = judge_clip(holds.measure(row), holds.action_of(row))
 
 
 def summary(rows: list[Row], scored: bool) -> Iterator[str]:
@@ -42,10 +33,12 @@ def summary(rows: list[Row], scored: bool) -> Iterator[str]:
     yield from report.cleanliness(rows, scored)
     yield report.rate("shows the action", rows, "action")
     yield report.rate("clean, and shows the action", rows, "action", "scorer" if scored else "check")
-    handled = [row for row in rows if has_handle(LABELS.get(row.case.mesh.stem, {}))]
+    handled = [row for row in rows if has_handle(holds.LABELS.get(row.case.mesh.stem, {}))]
     yield report.rate("tools and handled vessels held by the handle, the right way round", handled, "grasp")
     yield report.rate("  when put to use", [row for row in handled if row.case.action not in CARRYING], "grasp")
     yield report.rate("  when only carried", [row for row in handled if row.case.action in CARRYING], "grasp")
+    yield from holds.grip_lines(rows)
+    yield from holds.length_lines(rows)
     yield from report.learned(rows)
     yield from report.times("all", rows)
     yield from report.times("one hand", [row for row in rows if row.hands == 1])

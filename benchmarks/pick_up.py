@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from harness import report, sheets
+from harness import holds, report, sheets
 from harness.command import parse, scorers, timed_pass, workbench
 from harness.props import Case, set_up
 from harness.review import review
@@ -37,7 +37,8 @@ def main() -> None:
     with workbench() as (folder, say):
         rows, megabytes = timed_pass(cases, options.takes, folder, options.source)
         rows += baseline_pass(cases, options.takes, folder)
-        rows = review(rows, scorers(options) + ([sheets.picture_grasp] if options.sheets else []), options.processes)
+        pictures = [sheets.picture_grasp] if options.sheets else []
+        rows = review(rows, [*scorers(options), holds.measure, *pictures], options.processes)
         if options.sheets:
             sheets.save_grasp_sheets(rows, options.sheets)
         if options.json:
@@ -45,6 +46,7 @@ def main() -> None:
         product, baseline = ([row for row in rows if row.method == method] for method in ("handful", "baseline"))
         say(*report.misses(product), f"\nHandful, on {len(cases)} props")
         say(*report.cleanliness(product, bool(options.scorer)), *report.times("time", product))
+        say(*holds.grip_lines(product))
         say(*report.learned(product), *report.refusals(product), f"peak memory, with Blender: {megabytes:.0f} MB")
         say("\nBaseline", *report.cleanliness(baseline, bool(options.scorer)), *report.times("time", baseline))
 

@@ -6,11 +6,14 @@ import numpy as np
 
 from handful.engine.arrays import Array, length
 
-from .motion import Motion
+from .motion import Motion, angle
 from .verdict import Verdict
 
 RIM = 0.005  # metres inside the labelled circle that may still be the rim itself, on which a thumb can rest
 ABOVE_OPENING = (-0.003, 0.04)  # metres over the rim that lips or liquid need
+PALM_REACH = 0.006  # metres from the palm's skin to a prop that lies in it
+LET_GO = 0.04  # metres from a prop that all of a hand must get to have let go, and not only loosened its hold
+FINGERS = ("index", "middle", "ring", "pinky")
 
 
 def digits(bones: Array) -> int:
@@ -43,6 +46,35 @@ def expect_free_opening(motion: Motion, verdict: Verdict) -> None:
     over = (heights > ABOVE_OPENING[0]) & (heights < ABOVE_OPENING[1])
     inside = (opening["radius"] - length(offsets - heights[:, None] * up))[over].max(initial=0)
     verdict.expect(inside <= min(RIM, opening["radius"] / 2), f"a hand reaches {1000 * inside:.0f} mm over the opening")
+
+
+def is_in_palm(motion: Motion, frame: int) -> bool:
+    """Return whether the prop lies against the holder's palm, with at least three digits on it."""
+    hand = motion.holder(frame)
+    gap = motion.tree.query(motion.skin_at(frame, hand)[hand.bone_of == 0])[0].min()
+    return bool(gap < PALM_REACH and digits(motion.contacts(frame, hand)[1]) >= 3)
+
+
+def middle_joint_degrees(motion: Motion, frame: int) -> float:
+    """Return the mean bend of the holder's four middle joints."""
+    hand = motion.holder(frame)
+    bones = np.diff([[hand.head(f"{finger}{number}")[frame] for number in (1, 2, 3)] for finger in FINGERS], axis=1)
+    return float(angle(bones[:, 0], bones[:, 1]).mean())
+
+
+def is_retaken(motion: Motion) -> bool:
+    """Return whether a hand that has touched the prop draws away from it, and then touches it again."""
+    for hand in motion.hands:
+        touches = np.flatnonzero(motion.touching(hand))
+        off = np.setdiff1d(np.arange(touches[0], touches[-1]), touches) if len(touches) else ()
+        if any(motion.tree.query(motion.skin_at(frame, hand))[0].min() > LET_GO for frame in off):
+            return True
+    return False
+
+
+def is_taken_together(motion: Motion) -> bool:
+    """Return whether two hands are on the prop when it first leaves the table."""
+    return bool(motion.hands_on[motion.airborne.argmax()] == 2)
 
 
 def _inner(bones: Array) -> Array:

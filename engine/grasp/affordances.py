@@ -20,6 +20,7 @@ from .specs import (
     ON_CAP,
     ON_EAR,
     ON_LOOP,
+    ON_OPTICS,
     ON_REGION,
     ON_STEM,
     PRECISION,
@@ -31,6 +32,7 @@ from .surroundings import distance_to_column
 
 LOWEST_LOOP = 0.046  # above the prop's base; under a lower loop the little finger has no room, so the hand slants down
 WIDEST_CUP = 0.058  # the greatest radius of a vessel that one hand can go round, leaving its mouth free
+LOW_CUPS = (0.085, 0.115)  # heights of a vessel, over which a level hand gains the room to keep below its rim
 SMALLEST_LOOP = 0.016  # the least gap that takes two fingers
 
 # The cost of touching each part that nobody holds by choice. A lid would come off in the hand.
@@ -79,11 +81,12 @@ class AffordanceCosts:
     hollow_palm: float = 1.8  # holding in the fingertips what would fill the palm
     kept_clear: float = 3.5  # touching a part that the action needs free
     rim_of_dish: float = 0.1  # what a mild aversion falls to on a prop that is held by its rim
+    rim_of_low_cup: float = 0.2  # the same on a cup that is no higher than a level hand, whose index lies by the rim
     mild: float = 1.0  # the greatest aversion that counts as mild
     off_part: float = 1.8  # touching anything but the part that is to be held
     off_region: float = 2.0  # the same, for a region that the user chose
     unused_loop: float = 1.5  # touching a loop handle while holding the body
-    thumb_up_in_use: float = 2.5  # aim: the thumb is uppermost on a vessel that is to be used
+    thumb_up_in_use: float = 3.5  # aim: the thumb is uppermost on a vessel that is to be used
     thumb_up: float = 2.0  # aim: the same, where it is only carried
     spread_over_mouth: float = 1.5  # a disc or sphere grip on an open vessel
     spread_on_flat: float = 0.7  # such a grip on a prop that is not round
@@ -114,6 +117,9 @@ def _aversion(prop: PropShape, parts: Parts, spec: GraspSpec, wanted: Array | No
         elif (region := parts.regions.get(name)) is None:
             continue
         is_eased = parts.traits.held_by_rim and cost <= COSTS.mild
+        if name == "rim" and parts.opening and not parts.traits.held_by_rim:
+            height = prop.reach(parts.opening.centre, -parts.up)
+            cost = float(np.interp(height, LOW_CUPS, (COSTS.rim_of_low_cup, cost)))
         aversion[region] = np.maximum(aversion[region], COSTS.rim_of_dish if is_eased else cost)
     if wanted is not None:
         aversion = np.where(wanted, 0, np.maximum(aversion, COSTS.off_part))
@@ -316,6 +322,8 @@ def side_objective(
                 objective.aversion < FORBIDDEN, np.minimum(objective.aversion, COSTS.most_for_two_hands), FORBIDDEN
             ),
         )
+    elif parts.traits.viewed_from_behind and favours_palm(spec.grips):  # optics are steadied against the palms
+        objective = replace(objective, hollow_palm=COSTS.hollow_palm, grips=ON_OPTICS)
     if spec.presses == "thumb":  # on the face, a thumb's length in from this side
         screen = prop_direction(parts, "screen")
         face = prop.points[prop.exposed & (prop.normals @ screen > SCREEN_COSINE)]

@@ -25,6 +25,8 @@ ON_LOOP = {"hook": -0.6, "finger hook": -0.4, "small wrap": -0.8, "tool": -0.8, 
 ON_EAR = {"finger hook": -0.4, "tripod": 0.0, "lateral": 0.0, "pinch": 0.3}  # a loop too small for two fingers
 SIDE_BY_SIDE = {"fingertips": 0.0, "large wrap": -0.3, "rim": 0.0, "tripod": 0.2, "disc": 0.4, "palm": 0.3}
 BETWEEN_PALMS = SIDE_BY_SIDE | {"palm": -0.6, "edge": 0.0}  # two hands that only carry
+PASSING = PRECISION | {"large wrap": 0.5}  # a hold that the hand will shift out of, so that it should not enclose
+ON_OPTICS = {"large wrap": -1.0, "small wrap": -0.4, "trigger": -0.4, "fingertips": 0.2, "tripod": 0.4, "palm": 1.5}
 ON_REGION = ORDINARY | {"hook": 0.3, "finger hook": 0.5}  # a place that the user chose, which may be a loop
 ON_CAP = {"tripod": 0.0, "fingertips": 0.2, "disc": 0.0, "pinch": 0.5}
 

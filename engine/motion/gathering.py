@@ -19,6 +19,7 @@ from ..plan.actions import ACTIONS
 from .builder import MotionBuilder
 from .grasp_task import GraspTask
 from .regrip import slide_into
+from .waypoint_choice import MOST_STRAIN
 
 SHORTEST = 0.14  # metres; a shorter prop stays in the fingertips, as a pen does
 WIDEST = 0.055  # metres between thumb and fingers, above which they do not close into a fist
@@ -67,12 +68,14 @@ def _would_gather(task: GraspTask) -> bool:
 
 
 def _earliest_start(builder: MotionBuilder, path: HandPath) -> float | None:
-    """Return the first time at which a slide keeps the fingers off what the prop lay on, or None."""
-    body, timeline = builder.bodies[builder.lead], builder.timeline
+    """Return the first time at which a slide suits the arm and keeps clear of what the prop lay on, or None."""
+    body, timeline, postures = builder.bodies[builder.lead], builder.timeline, path(_SHARES)
+    arm = builder.workspace.arm(builder.lead)
     support = transform(builder.rest, builder.workspace.prop.outline)[:, 2].min()
-    spheres = body.bulk.centres(linkage_of(body.model).transforms(path(_SHARES)))
+    spheres = body.bulk.centres(linkage_of(body.model).transforms(postures))
     for start in timeline.spans[-1].start + STARTS:
-        lowest = transform(timeline.poses(start + SECONDS * _SHARES), spheres)[..., 2] - body.bulk.radii
-        if lowest.min() > support + TABLE_ROOM:
+        poses = timeline.poses(start + SECONDS * _SHARES)
+        lowest, held = (transform(poses, spheres)[..., 2] - body.bulk.radii).min(), postures.moved(poses)
+        if lowest > support + TABLE_ROOM and arm.strain(held.rotation, held.position).max() < MOST_STRAIN:
             return float(start)
     return None

@@ -56,7 +56,7 @@ def progress(time: Array) -> Array:
     return MINIMUM_JERK_SHARE * ease(time) + COSINE_AMPLITUDE * (1 - np.cos(np.pi * time))
 
 
-def _direct_route(first: Grasp, second: Grasp) -> HandPath:
+def direct_route(first: Grasp, second: Grasp) -> HandPath:
     """Return the path on which the hand turns evenly about its grasp's centre, as that moves between two grasps."""
     start, end = first.posture, second.posture
     in_hand = [(grasp.centre - grasp.posture.position[0]) @ grasp.posture.rotation[0] for grasp in (first, second)]
@@ -163,7 +163,7 @@ def slide_into(
     prop: PropShape, body: HandBody, first: Grasp, goals: list[Grasp], downs: Array
 ) -> tuple[Grasp, HandPath] | None:
     """Return the grasp and the path as `slide_along` does, taking the direct route to each goal."""
-    slid = slide_along(prop, body, first, [(goal, _direct_route) for goal in goals], downs)
+    slid = slide_along(prop, body, first, [(goal, direct_route) for goal in goals], downs)
     return slid and slid[1:]
 
 
@@ -174,7 +174,7 @@ def slide_out(
 
     A pinch that must clear the table allows no error, so the slide is solved from the goal and played backwards.
     """
-    for number, route, track in _slides(prop, body, [(goal, first, _direct_route) for goal in goals]):
+    for number, route, track in _slides(prop, body, [(goal, first, direct_route) for goal in goals]):
         if path := _finished(prop, body, goals[number], first, route, track, down[None]):
             return goals[number], backwards(path)
     return None

@@ -39,6 +39,7 @@ PER_SETBACK, MOST_SETBACKS = 0.8, 3  # added after each failed attempt, up to so
 SHUNNED, MOSTLY = 1.7, 0.28  # a grasp is dropped if the aversion is this high at this share of its contacts
 STRAINING = 1.2  # what the weight may add to the ceiling, for a grasp that an action depends on
 FOREIGN = 12.0  # the ceiling for models of other people's motion, whose grasps need not be the scripted source's
+FETCHES_FROM = 4  # failed attempts before which a prop that is only to be carried is not fetched and turned first
 FETCH_SLACK = 0.1  # metres, as GraspObjective.slack, for a grasp that only gets the prop ready
 
 
@@ -60,7 +61,7 @@ def _second_hand(context: SegmentContext, side: Side, partner: Grasp | None) -> 
 
 def _provisional(task: GraspTask, side: Side, objective: GraspObjective) -> GraspObjective:
     """Return the objective for a grasp to turn the prop by. It eases as it turns, so any possible arm will do."""
-    objective = task.informed(replace(objective, aims=(), slack=FETCH_SLACK), side, task.builder.pose, [])
+    objective = task.informed(replace(objective, aims=(), slack=FETCH_SLACK, hollow_palm=0.0), side, task.builder.pose, [])
     effort = objective.effort
     assert effort
     return replace(objective, effort=lambda postures: np.where(effort(postures) < IMPOSSIBLE, 0.0, IMPOSSIBLE))
@@ -78,6 +79,8 @@ def objectives_of(
     if partner or context.kind.name == "reach both":
         return _second_hand(context, side, partner)
     if context.kind.name == "fetch":
+        if not task.spec.purposeful and context.models.synthetic and builder.setbacks < FETCHES_FROM:
+            return []
         return [(0.0, _provisional(task, side, objective)) for _, objective in task.objectives(ANY)]
     at = None if context.kind.verb == "regrip" else builder.pose
     return [(price, task.informed(objective, side, at, task.options(side))) for price, objective in task.objectives()]

@@ -18,9 +18,10 @@ from ...scene.scale import snug_sides
 from ..builder import Approach
 from ..grasp_task import GraspTask
 from ..waypoint_choice import go_to
+from .both_hands import take_with_both_hands
 from .one_hand import PINCHED_UP, adjust_grip, direct_approach, take_with_one_hand
 from .put_down import set_down
-from .two_hands import hand_over, take_with_both_hands, together
+from .two_hands import hand_over, together
 
 ONE_HAND_BULK = 2.0  # kg at the props' usual density: about a football
 BULKY, AWKWARD = 0.2, 5.6  # over so many kg, two hands are better than one whose grasp costs this much

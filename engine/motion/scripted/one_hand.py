@@ -97,7 +97,7 @@ def _direct(task: GraspTask, side: Side, objective: GraspObjective) -> TakingOpt
 def _pinch_objective(task: GraspTask, objective: GraspObjective) -> GraspObjective:
     """Return the same place on the prop, but with any grip that can get it off the table."""
     loose = task.objectives(ANY)[0][1]
-    return replace(loose, anchor=(loose.anchor + objective.anchor) / 2)
+    return replace(loose, anchor=(loose.anchor + objective.anchor) / 2, hollow_palm=0.0)
 
 
 def _settling(task: GraspTask, side: Side, objective: GraspObjective) -> TakingOption | None:

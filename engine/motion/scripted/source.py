@@ -71,7 +71,7 @@ class ScriptedSource:
         waypoints = waypoints_of(task)
         if step.action == "receive":
             builder.take(*as_it_stands(task, hand))
-            builder.hold_still(BOTH_HOLD)
+            builder.wait(BOTH_HOLD)
             return
         with gathering(task):
             if step.action != "touch" and (action.ending in ("keep", "hand over") or not builder.grasps or step.hand):
