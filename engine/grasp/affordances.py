@@ -30,14 +30,14 @@ from .specs import (
 )
 from .surroundings import distance_to_column
 
-LOWEST_LOOP = 0.046  # above the prop's base; under a lower loop the little finger has no room, so the hand slants down
+LOWEST_LOOP = 0.046  # above the prop's base; under a lower loop the little finger has no room
 WIDEST_CUP = 0.058  # the greatest radius of a vessel that one hand can go round, leaving its mouth free
 LOW_CUPS = (0.085, 0.115)  # heights of a vessel, over which a level hand gains the room to keep below its rim
 SMALLEST_LOOP = 0.016  # the least gap that takes two fingers
 
 # The cost of touching each part that nobody holds by choice. A lid would come off in the hand.
 PART_AVERSIONS = {"blade": 3.0, "spout": 2.5, "lens": 1.5, "inside": 1.0, "cap": 0.8, "head": 0.8, "rim": 0.7}
-BALANCE_SLACK = 0.08  # the least slack about the centroid
+BALANCE_SLACK = 0.06  # the least slack about the centroid
 SLACK_PER_WIDTH = 0.5  # that slack on a wide prop, as a share of its middle extent
 STEM_SLACK = 0.04  # as GraspObjective.slack
 LOOP_SLACK = 0.035  # the same on a loop
@@ -60,10 +60,10 @@ SIDE_SHARE = 0.7  # of the reach from the middle, beyond which points make up a 
 SCREEN_COSINE = 0.6  # a face whose normal is this near to the screen's is part of it
 THUMB_INSET = 0.015  # from the edge of a screen to the thumb
 CAP_HEIGHT = 0.02  # of the top that stands for a cap where none was found
-LOW_LOOP_AXIS = unit(THUMBWARD - 0.6 * FINGERWARD - 0.4 * PALMWARD)  # points up on a hand that slants down to a loop
 CAP_AXIS = unit(PALMWARD + 0.6 * FINGERWARD - 0.4 * THUMBWARD)  # points down on a hand whose fingertips circle a cap
 INWARD_COSINE = 0.3  # a loop's face whose normal is this near to the body is on its inside
 UPRIGHT_COSINE = 0.5  # a vessel whose axis is this near to vertical stands upright
+ACROSS_COSINE = 0.5  # a direction that is less near than this to a stick's axis lies across it
 BAIL_COSINE = 0.5  # a loop whose bar is less near than this to the prop's axis is a bail
 PALM_WIDTHS = (
     0.04,
@@ -91,11 +91,11 @@ class AffordanceCosts:
     spread_over_mouth: float = 1.5  # a disc or sphere grip on an open vessel
     spread_on_flat: float = 0.7  # such a grip on a prop that is not round
     thumb_along_loop: float = 2.0  # aim: the fingers are stacked along a loop's bar
-    thumb_up_on_loop: float = 1.5  # aim: the thumb is uppermost there
-    slant_to_low_loop: float = 3.0  # aim: LOW_LOOP_AXIS points up
+    thumb_up_on_loop: float = 2.5  # aim: the thumb is uppermost there
     thumb_along_stem: float = 1.5  # aim: the thumb is towards the glass's bowl
     fist_either_way: float = 1.3  # aim: a stick leaves the fist by the thumb, where its working end is a guess
-    fist_along_stick: float = 2.6  # aim: the same, where it is known
+    fist_along_stick: float = 3.6  # aim: the same, where it is known
+    roll_in_fist: float = 1.5  # a factor on an action's aim round a stick, or the arm would turn every tool palm down
     marked_not_as_handle: float = 0.5  # holding a thin marked stretch as a plain region
     ignoring_needed_handle: float = 3.0  # added for holding a tool or a teapot by its body
     ignoring_stem: float = 1.2  # the most that holding a glass by its bowl costs
@@ -201,6 +201,13 @@ def _by_body(prop: PropShape, parts: Parts, spec: GraspSpec) -> GraspObjective:
     return objective
 
 
+def has_low_loop(prop: PropShape, parts: Parts) -> bool:
+    """Return whether the prop's handle is a loop so near its base that a table leaves an upright hand no room."""
+    handle = parts.handle
+    is_upright_loop = handle and handle.shape == "loop" and abs(handle.axis @ parts.up) >= BAIL_COSINE
+    return bool(handle and is_upright_loop and prop.reach(handle.centre, -parts.up) < LOWEST_LOOP)
+
+
 def _by_loop(prop: PropShape, parts: Parts, handle: Handle, objective: GraspObjective) -> GraspObjective:
     """Return `objective` with the grips, aims and index finger's place that suit a loop handle."""
     if abs(handle.axis @ parts.up) < BAIL_COSINE:  # a bail over the top has no right way round
@@ -209,8 +216,6 @@ def _by_loop(prop: PropShape, parts: Parts, handle: Handle, objective: GraspObje
         objective,
         aims=(Aim(THUMBWARD, handle.axis, COSTS.thumb_along_loop), Aim(THUMBWARD, parts.up, COSTS.thumb_up_on_loop)),
     )
-    if prop.reach(handle.centre, -parts.up) < LOWEST_LOOP:
-        objective = replace(objective, aims=(Aim(LOW_LOOP_AXIS, parts.up, COSTS.slant_to_low_loop),))
     if handle.gap < SMALLEST_LOOP:
         return replace(objective, grips=ON_LOOP | ON_EAR)
     # The index finger goes through, and its middle bone bears on the inside of the bar, near the top.
@@ -221,6 +226,14 @@ def _by_loop(prop: PropShape, parts: Parts, handle: Handle, objective: GraspObje
     spot = handle.centre + handle.axis * rise + inward * handle.radius
     touch = ("index2", inner[length(inner - spot).argmin()]) if len(inner) else None
     return replace(objective, grips=ON_LOOP, touch=touch)
+
+
+def _round_the_fist(aim: Aim, axis: Array) -> Aim:
+    """Return an aim across a stick's (3,) axis as one that only turns the fist about it, so as not to undo its slant."""
+    if abs(aim.of_prop @ axis) > ACROSS_COSINE:
+        return aim
+    of_hand = unit(aim.of_hand - FIST_AXIS * (aim.of_hand @ FIST_AXIS))
+    return Aim(of_hand, aim.of_prop, COSTS.roll_in_fist * aim.weight)
 
 
 def _by_handle(prop: PropShape, parts: Parts, spec: GraspSpec, handle: Handle) -> GraspObjective:
@@ -240,7 +253,9 @@ def _by_handle(prop: PropShape, parts: Parts, spec: GraspSpec, handle: Handle) -
     along = (prop.centroid - handle.centre) @ handle.axis if spec.along is None else 2 * room * spec.along
     either_way = parts.traits.held_either_way and not spec.purposeful
     way_round = Aim(FIST_AXIS, handle.axis, COSTS.fist_either_way if either_way else COSTS.fist_along_stick)
-    aims = objective.aims if "writing" in spec.stick_grips else (*objective.aims, way_round)
+    aims = objective.aims
+    if "writing" not in spec.stick_grips:
+        aims = (*(_round_the_fist(aim, handle.axis) for aim in aims), way_round)
     anchor = handle.centre + handle.axis * np.clip(along, -room, room)
     return replace(
         objective,

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, rigid, transform
-from ..grasp.affordances import objectives
+from ..grasp.affordances import has_low_loop, objectives
 from ..grasp.objective import GraspObjective
 from ..grasp.search import Grasp
 from ..grasp.specs import ON_STICK, ORDINARY, GraspSpec
@@ -83,7 +83,10 @@ class Strategies:
         workspace, spec = self.workspace, self.spec
         side: Side = "left" if hand == "left" else "right"
         on_table, plain = workspace.table_height is not None, not (workspace.parts.handle or self.step.part)
-        needs_room = on_table and (spec.pair or (spec.settles and workspace.lies_flat))
+        is_low = (spec.settles and workspace.lies_flat) or (
+            spec.purposeful and has_low_loop(workspace.prop, workspace.parts)
+        )
+        needs_room = on_table and (spec.pair or is_low)
         for lifted in (True,) if needs_room else (False, True) if on_table else (False,):
             if hand != "auto":
                 yield self.two_hands(lifted) if hand == "both" else self.one_hand(side, lifted)

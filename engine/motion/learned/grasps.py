@@ -25,7 +25,7 @@ from ...scene.prop_shape import PropShape
 from ..builder import VARIETY
 from ..grasp_task import GraspTask
 from ..scripted.gestures import rub_objective
-from ..scripted.one_hand import GOOD
+from ..scripted.one_hand import GOOD, must_settle
 from ..scripted.two_hands import mirroring, pair_objective, taker_objectives
 from .codec import Decoded
 from .context import SegmentContext
@@ -33,13 +33,15 @@ from .context import SegmentContext
 SAMPLES = RefineSettings(8, PostureStiffness(position=90.0, rotation=6.0), weighed=5, polished=1, straying=40.0)
 SEATED = 14  # placements that are tried in place of the worse half of a batch
 WORTH_SEATING = 0.3  # the cost of a hollow palm from which they are
-CEILING = 3.9  # a grasp that costs more is dropped
-PURPOSEFUL, PAIRED = 2.1, 2.0  # added to that where the action dictates the grasp, and for one of two hands
+CEILING = 4.8  # a grasp that costs more is dropped
+PURPOSEFUL, PAIRED = 2.8, 2.0  # added to that where the action dictates the grasp, and for one of two hands
 PER_SETBACK, MOST_SETBACKS = 0.8, 3  # added after each failed attempt, up to so many
 SHUNNED, MOSTLY = 1.7, 0.28  # a grasp is dropped if the aversion is this high at this share of its contacts
 STRAINING = 1.2  # what the weight may add to the ceiling, for a grasp that an action depends on
 FOREIGN = 12.0  # the ceiling for models of other people's motion, whose grasps need not be the scripted source's
-FETCHES_FROM = 4  # failed attempts before which a prop that is only to be carried is not fetched and turned first
+FETCHES_FROM = (
+    4  # failed attempts before which only a tool that must settle is fetched; the models turn props too readily
+)
 FETCH_SLACK = 0.1  # metres, as GraspObjective.slack, for a grasp that only gets the prop ready
 
 
@@ -61,7 +63,9 @@ def _second_hand(context: SegmentContext, side: Side, partner: Grasp | None) -> 
 
 def _provisional(task: GraspTask, side: Side, objective: GraspObjective) -> GraspObjective:
     """Return the objective for a grasp to turn the prop by. It eases as it turns, so any possible arm will do."""
-    objective = task.informed(replace(objective, aims=(), slack=FETCH_SLACK, hollow_palm=0.0), side, task.builder.pose, [])
+    objective = task.informed(
+        replace(objective, aims=(), slack=FETCH_SLACK, hollow_palm=0.0), side, task.builder.pose, []
+    )
     effort = objective.effort
     assert effort
     return replace(objective, effort=lambda postures: np.where(effort(postures) < IMPOSSIBLE, 0.0, IMPOSSIBLE))
@@ -79,7 +83,11 @@ def objectives_of(
     if partner or context.kind.name == "reach both":
         return _second_hand(context, side, partner)
     if context.kind.name == "fetch":
-        if not task.spec.purposeful and context.models.synthetic and builder.setbacks < FETCHES_FROM:
+        if (
+            context.models.synthetic
+            and builder.setbacks < FETCHES_FROM
+            and not must_settle(task, side, task.best_objective)
+        ):
             return []
         return [(0.0, _provisional(task, side, objective)) for _, objective in task.objectives(ANY)]
     at = None if context.kind.verb == "regrip" else builder.pose

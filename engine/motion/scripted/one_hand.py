@@ -16,11 +16,11 @@ from scipy.spatial.transform import Rotation
 
 from ...arrays import UP, Array, length, transform
 from ...errors import DeadEnd
-from ...grasp.affordances import objectives
+from ...grasp.affordances import has_low_loop, objectives
 from ...grasp.depth import CLEARANCE
 from ...grasp.objective import GraspObjective
 from ...grasp.search import Grasp
-from ...grasp.specs import FIST, ON_STICK, ORDINARY, GraspSpec
+from ...grasp.specs import FIST, ON_LOOP, ON_STICK, ORDINARY, PASSING, GraspSpec
 from ...grasp.surroundings import OPEN_AIR, Surroundings
 from ...hand.joints import Posture
 from ...hand.paths import HandPath
@@ -40,9 +40,11 @@ OTHER_HAND, SETTLING, TURNING, UNSUITED = 2.6, 0.8, 2.2, 3.0
 PLANNED_HAND, MOVING = 1.4, 4.5  # among other props: not using the hand that was planned, and moving into the open
 GOOD = 1.9  # no grasp costs much less, so a way whose price is within this of the best so far is not searched
 IN_A_SHOT = 1.5  # what is added to that among other props, where every grasp costs more
-LEAST_TURN, FURTHEST_TURN = np.radians(23), np.radians(115)
+LEAST_TURN, FURTHEST_TURN = np.radians(23), np.radians(105)
 FURTHEST_SHOVE, SHIFT_POSES = 0.1, 9  # metres that a prop slides on the table, and poses at which its way is tried
-TYPICAL = 3.6  # what pinching up a tool and settling it costs, when it lies well
+TYPICAL = 5.0  # what pinching up a tool and settling it costs, when it lies well
+WELL_PINCHED = 2.2  # the part of that which is not the working grip's own
+PURPOSEFUL = 2.2  # what is added to GOOD where the action dictates the grasp
 ROOM_FOR_A_FIST = 0.022  # the height of a handle's middle under which fingers cannot pass
 SHOVE_SECONDS, SHIFT_SECONDS = 0.95, 1.1  # to slide a prop into place, and to carry it there
 WORKING_GRASPS = 3  # that a slide may choose among
@@ -100,10 +102,23 @@ def _pinch_objective(task: GraspTask, objective: GraspObjective) -> GraspObjecti
     return replace(loose, anchor=(loose.anchor + objective.anchor) / 2, hollow_palm=0.0)
 
 
-def _settling(task: GraspTask, side: Side, objective: GraspObjective) -> TakingOption | None:
+def _is_low_loop(task: GraspTask, objective: GraspObjective) -> bool:
+    """Return whether an objective is for a loop by which a vessel is to be used, too low for an upright hand."""
+    workspace = task.builder.workspace
+    by_loop = objective.grips.keys() >= ON_LOOP.keys()
+    return by_loop and task.spec.purposeful and has_low_loop(workspace.prop, workspace.parts)
+
+
+def _settling(
+    task: GraspTask, side: Side, objective: GraspObjective, working_costs: list[float]
+) -> TakingOption | None:
+    """Pinch the prop up and let it slide into its grip. That grip's cost, wherever the prop lay, joins `working_costs`."""
     builder = task.builder
     surroundings, handedness = builder.surroundings(side), builder.bodies[side].model.handedness
-    pinch = task.informed(_pinch_objective(task, objective), side, builder.pose, [])
+    pinch = replace(_pinch_objective(task, objective), grips=PASSING)
+    if _is_low_loop(task, objective):  # a finger goes through from above, and the hand comes upright as it rises
+        pinch = replace(objective, aims=objective.aims[1:])
+    pinch = task.informed(pinch, side, builder.pose, [])
     first, pinches = _peek(builder.search(side, pinch, surroundings, passing=True))
     if first is None:
         return None
@@ -111,6 +126,8 @@ def _settling(task: GraspTask, side: Side, objective: GraspObjective) -> TakingO
     best, goals = _peek(builder.search(side, working, OPEN_AIR))
     if best is None:
         return None
+    turned, unturned = (each.misfit(best.posture, best.centre[None], handedness)[0] for each in (working, objective))
+    working_costs.append(best.cost - turned + unturned)
 
     def act() -> bool:
         wanted, body = list(islice(goals, WORKING_GRASPS)), builder.bodies[side]
@@ -132,15 +149,20 @@ def _settling(task: GraspTask, side: Side, objective: GraspObjective) -> TakingO
     return TakingOption(best.cost + COSTS.pinch_share * first.cost, act)
 
 
-def _turning(task: GraspTask, sides: tuple[Side, ...], turns_left: int, flat: bool, moves: bool) -> TakingOption | None:
-    """Turn the prop towards the way that suits, as far as a wrist goes at once. If it `moves`, into the open too."""
+def _turning(
+    task: GraspTask, sides: tuple[Side, ...], turns_left: int, working_costs: list[float] | None, moves: bool
+) -> TakingOption | None:
+    """Turn the prop towards the way that suits, as far as a wrist goes at once. If it `moves`, into the open too.
+
+    `working_costs` are those that `_settling` has found, or None for a prop that does not settle.
+    """
     builder, side = task.builder, sides[0]
     turned = builder.pose if is_round(builder) else presented(builder, side)
     end = in_the_open(builder, turned, 1 if side == "left" else -1) if moves else turned
     if end is None or not (moves or _angle(builder.pose, end) > LEAST_TURN):
         return None
-    afterwards = TYPICAL
-    if not (flat or moves):  # a prop that is awkward from every side is not worth turning
+    afterwards = min(working_costs) + WELL_PINCHED if working_costs else TYPICAL
+    if working_costs is None and not moves:  # a prop that is awkward from every side is not worth turning
         price, objective = min(task.objectives(), key=lambda way: way[0])
         objective = task.informed(objective, side, end, task.options(side))
         found = next(builder.search(side, objective, builder.around(end)), None)
@@ -181,7 +203,9 @@ def shifting(builder: MotionBuilder, side: Side, end: Array) -> TakingOption | N
         blockage = sum(workspace.arm_blockage(side, postures.moved(pose), builder.present) for pose in poses[[0, -1]])
         return overall(arm.discomfort(held.rotation, held.position)) + blockage / 2
 
-    objective = replace(objectives(workspace.prop, workspace.parts, CASUAL)[-1][1], effort=effort, aims=())
+    objective = replace(
+        objectives(workspace.prop, workspace.parts, CASUAL)[-1][1], effort=effort, aims=(), hollow_palm=0.0
+    )
     objective = replace(objective, downs=np.zeros((0, 3)) if slides else -poses[[0, SHIFT_POSES // 2, -1], 2, :3])
     room = surroundings.with_attached(builder.around(poses[-1]))
     if slides and workspace.is_cluttered:
@@ -203,6 +227,13 @@ def shifting(builder: MotionBuilder, side: Side, end: Array) -> TakingOption | N
     return TakingOption(first.cost, act) if first else None
 
 
+def must_settle(task: GraspTask, side: Side, objective: GraspObjective) -> bool:
+    """Return whether the prop lies too low for the fingers to go round it, and has to slide into the task's grip."""
+    builder = task.builder
+    is_low = builder.resting and builder.surroundings(side).height(objective.anchor) < ROOM_FOR_A_FIST
+    return bool(task.spec.settles and builder.workspace.lies_flat and is_low)
+
+
 def _prospects(
     task: GraspTask, sides: tuple[Side, ...], turns_left: int
 ) -> Iterator[tuple[float, Callable[[], TakingOption | None]]]:
@@ -211,24 +242,30 @@ def _prospects(
     workspace = builder.workspace
     on_table = builder.resting and workspace.table_height is not None
     flat = spec.settles and on_table and workspace.lies_flat
+    working_costs: list[float] = []
     for (rank, side), (price, objective) in product(enumerate(sides), task.objectives()):
         price += (OTHER_HAND if builder.preferred is None else PLANNED_HAND) * rank
-        no_room = builder.surroundings(side).height(objective.anchor) < ROOM_FOR_A_FIST
-        if side in builder.given or not (flat and no_room and objective.grips.keys() <= FIST.keys()):
+        is_hooked = on_table and _is_low_loop(task, objective) and not (builder.given or builder.setbacks % 2)
+        needs_a_fist = must_settle(task, side, objective) and objective.grips.keys() <= FIST.keys()
+        if side in builder.given or not (needs_a_fist or is_hooked):
             yield price, partial(_direct, task, side, objective)
-        if flat:
-            yield (
-                price + SETTLING * (COSTS.settling_a_vessel if workspace.parts.opening else 1),
-                partial(_settling, task, side, objective),
-            )
+        if flat or is_hooked:
+            reluctance = COSTS.settling_a_vessel if workspace.parts.opening and not is_hooked else 1.0
+            yield price + SETTLING * reluctance, partial(_settling, task, side, objective, working_costs)
     if turns_left and on_table and any(ACTIONS[step.action].waypoints for step in task.steps):
         # Few people would turn a thing round just to pick it up, and fewer would do it twice.
         reluctance = (
             0 if spec.purposeful else COSTS.turning_to_handle if workspace.parts.handle else COSTS.turning_for_nothing
         ) + COSTS.turning_again * (turns_left == 1)
-        yield TURNING + reluctance + SETTLING * flat, partial(_turning, task, sides, turns_left, flat, False)
+        yield (
+            TURNING + reluctance + SETTLING * flat,
+            partial(_turning, task, sides, turns_left, working_costs if flat else None, False),
+        )
         if turns_left > 1 and workspace.has_neighbours:
-            yield MOVING + SETTLING * flat, partial(_turning, task, sides, turns_left, flat, True)
+            yield (
+                MOVING + SETTLING * flat,
+                partial(_turning, task, sides, turns_left, working_costs if flat else None, True),
+            )
 
 
 def take_with_one_hand(task: GraspTask, sides: tuple[Side, ...], turns_left: int = 2, ceiling: float = np.inf) -> None:
@@ -237,7 +274,7 @@ def take_with_one_hand(task: GraspTask, sides: tuple[Side, ...], turns_left: int
     `sides` are the hands that may do it, the preferred one first. No way is taken that costs over `ceiling`.
     """
     doubt = partial(task.builder.rng.exponential, COSTS.noise * task.builder.setbacks)
-    least = GOOD + task.spec.purposeful + IN_A_SHOT * (task.builder.preferred is not None)
+    least = GOOD + PURPOSEFUL * task.spec.purposeful + IN_A_SHOT * (task.builder.preferred is not None)
     prospects = sorted((p for p in _prospects(task, sides, turns_left) if p[0] + least < ceiling), key=lambda p: p[0])
     ways: list[TakingOption] = []
     while ways or prospects:
