@@ -30,7 +30,7 @@ from .specs import (
 )
 from .surroundings import distance_to_column
 
-LOWEST_LOOP = 0.046  # above the prop's base; under a lower loop the little finger has no room
+LOWEST_LOOP = 0.036  # above the prop's base; under a lower loop the little finger has no room
 WIDEST_CUP = 0.058  # the greatest radius of a vessel that one hand can go round, leaving its mouth free
 LOW_CUPS = (0.085, 0.115)  # heights of a vessel, over which a level hand gains the room to keep below its rim
 SMALLEST_LOOP = 0.016  # the least gap that takes two fingers
@@ -97,7 +97,8 @@ class AffordanceCosts:
     fist_along_stick: float = 3.6  # aim: the same, where it is known
     roll_in_fist: float = 1.5  # a factor on an action's aim round a stick, or the arm would turn every tool palm down
     marked_not_as_handle: float = 0.5  # holding a thin marked stretch as a plain region
-    ignoring_needed_handle: float = 3.0  # added for holding a tool or a teapot by its body
+    ignoring_needed_handle: float = 6.0  # added for holding a tool or a teapot by its body
+    ignoring_loop: float = 3.0  # added for using a mug by its body, since a hook always fits less well than a wrap
     ignoring_stem: float = 1.2  # the most that holding a glass by its bowl costs
     palm_inwards: float = 1.0  # aim: each of two hands faces the prop
     most_for_two_hands: float = 2.0  # the cap on aversions when two hands only carry
@@ -229,7 +230,7 @@ def _by_loop(prop: PropShape, parts: Parts, handle: Handle, objective: GraspObje
 
 
 def _round_the_fist(aim: Aim, axis: Array) -> Aim:
-    """Return an aim across a stick's (3,) axis as one that only turns the fist about it, so as not to undo its slant."""
+    """Return an aim across a stick's (3,) axis as one that only rolls the fist, and leaves its slant free."""
     if abs(aim.of_prop @ axis) > ACROSS_COSINE:
         return aim
     of_hand = unit(aim.of_hand - FIST_AXIS * (aim.of_hand @ FIST_AXIS))
@@ -313,6 +314,8 @@ def objectives(
         return [(0.0, _by_body(prop, parts, spec))]
     is_needed = spec.insist > 0 and (handle.shape == "stick" or parts.traits.needs_handle)
     insist = spec.insist + COSTS.ignoring_needed_handle * is_needed
+    if handle.shape == "loop" and spec.purposeful and not is_needed and spec.insist > 0:
+        insist += COSTS.ignoring_loop
     if handle.shape == "stem":
         insist = min(insist, COSTS.ignoring_stem)
     return [(max(-insist, 0), _by_handle(prop, parts, spec, handle)), (max(insist, 0), _by_body(prop, parts, spec))]

@@ -24,7 +24,7 @@ from .put_down import set_down
 from .two_hands import hand_over, together
 
 ONE_HAND_BULK = 2.0  # kg at the props' usual density: about a football
-BULKY, AWKWARD = 0.2, 5.6  # over so many kg, two hands are better than one whose grasp costs this much
+BULKY, AWKWARD = 0.2, 7.5  # over so many kg, two hands are better than one whose grasp costs this much
 WIDEST_SPAN = 0.125  # that thumb and fingers can take from above without strain
 SLAB_ASPECT = 3  # a slab is over so many times as wide as it is thick
 SOLID_WITHIN = 0.005  # metres; a prop whose centroid is further outside it is a frame

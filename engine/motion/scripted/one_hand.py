@@ -112,7 +112,7 @@ def _is_low_loop(task: GraspTask, objective: GraspObjective) -> bool:
 def _settling(
     task: GraspTask, side: Side, objective: GraspObjective, working_costs: list[float]
 ) -> TakingOption | None:
-    """Pinch the prop up and let it slide into its grip. That grip's cost, wherever the prop lay, joins `working_costs`."""
+    """Pinch the prop up, and let it slide into its grip. That grip's own cost is added to `working_costs`."""
     builder = task.builder
     surroundings, handedness = builder.surroundings(side), builder.bodies[side].model.handedness
     pinch = replace(_pinch_objective(task, objective), grips=PASSING)
