@@ -184,6 +184,8 @@ class WaypointPoses:
     def adjusted(self, shares: Array) -> WaypointPoses:
         """Return a lone pose, changed by each of (N, 6) shares of its freedom."""
         workspace, changes, (pose,) = self.workspace, shares * self.freedom(), self.poses
+        if self.waypoint.rests:  # nearer than its landmark may be off the table's edge
+            changes[:, 4] = np.maximum(changes[:, 4], 0)
         axes = frame(pose[:3, :3] @ _axis(workspace, self.waypoint), SKEW)
         rotations = Rotation.from_rotvec(changes[:, :3] @ axes.T).as_matrix() @ pose[:3, :3]
         points = _points(workspace, self.waypoint, self.side, rotations)

@@ -80,7 +80,9 @@ POISED = replace(
 )
 AIMED = ((-0.15, 1.0, 0.0), (-0.4, 0.9, 0.1), (-0.2, 0.9, 0.35), (-0.5, 0.8, 0.3))
 SIGHTED = Waypoint("eyes", (0.0, 0.015, 0.0), "tip", "forward", (FORWARD,), ("up", UPWARD, 0), seconds=1.0)
-READING = Waypoint("chest", (0.0, 0.25, 0.04), "centre", "screen", ((0.0, -0.6, 0.8),), ("up", FORWARD, 0), play=0.07)
+READING = Waypoint(
+    "chest", (0.0, 0.25, 0.04), "centre", "screen", ((0.0, -0.6, 0.8),), ("up", FORWARD, 0), leeway=15, play=0.07
+)
 
 # How far a vessel leans as it meets the lips. The further, the lower the wrist under it, and so the elbow.
 SIPPING = ((0.0, -0.9, 1.0), (0.0, -0.35, 1.0))
@@ -143,6 +145,7 @@ NAMED = {
             Waypoint(
                 "home",
                 (0.02, 0.12, 0.30),
+                play=0.05,
                 axis="up",
                 seconds=1.05,
                 gestures=(Stroke("wave", 0.55, shift=((0.0, 0.7, 0.7), 0.025)), Pause(0.8)),
@@ -326,7 +329,7 @@ NAMED = {
         (
             Waypoint(
                 "table",
-                (0.0, -0.04, 0.0),
+                (0.0, -0.01, 0.0),
                 "end",
                 "pointing",
                 ((-0.45, 0.4, -0.8), (-0.25, 0.25, -0.9), (-0.55, 0.5, -0.65)),
