@@ -28,7 +28,7 @@ STRIDE_SWING = 0.55  # radians that it swings for each metre by which the other 
 BENDS, TRAILS = 0.1, 0.5  # for each radian of a swing: the share of its span that it loses, and the hand's tilt
 LAG = 0.07  # seconds over which it trails the body
 LEANS = np.radians(22)  # the trunk's bow from which it comes down on a table
-RESTING_ELBOW = np.array([1.2, -2.0, 0.0])  # outwards, forwards and up: where the elbow is drawn once the hand rests
+RESTING_ELBOW = np.array([1.3, -1.7, -0.8])  # outwards, forwards and up: where the elbow is drawn once the hand rests
 # Where the wrist goes to keep clear of things, in adult metres outwards, forwards and up.
 DETOURS = np.array(
     [(0, 0, 0), (0.01, -0.05, 0.01), (0.02, -0.11, 0.025), (0.04, -0.19, 0.06), (0.06, -0.3, 0.15), (0.1, -0.1, 0.2)]

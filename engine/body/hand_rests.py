@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ..arrays import UP, Array, length, unit
+from ..arrays import UP, Array, dot, length, unit
 from ..hand.orientation import oriented
 from ..hand.skeleton import Side
 from ..maths.easing import bump, ease
@@ -23,6 +23,7 @@ TURNED_IN, FINGERS_UP = 0.3, 0.25  # the slopes of a resting hand, whose fingers
 CROUCHES, DEEP_ENOUGH = (0.03, 0.4), 0.25  # the depths of a crouch in which a hand gets to the knee, and the least
 CROUCH_SMOOTHING = 0.1  # seconds
 ALONG_THIGH, ABOVE_THIGH, BESIDE_THIGH = 0.58, 0.05, 0.035  # of the wrist: a share of the thigh, and from its skin
+FOLDED, SLIDES = 0.36, 0.03  # from the shoulder, nearer than which the wrist slides on past the knee; and how gently
 ROUND_THE_THIGH = 0.05  # by which the way there arches outwards
 
 SHORTEST_REST, SETTLES = 2.2, 0.8  # seconds for which a hand comes down on a table at the least, and in which it does
@@ -69,6 +70,9 @@ def on_knee(side: Side, staging: Staging, posed: Poses, axes: Array, busy: Array
     along = unit(knee - hip)
     above, skin = unit(across(UP + forward, along)), leg_radii(staging.body, np.array([ALONG_THIGH]))[0]
     wrist = hip + ALONG_THIGH * (knee - hip) + (skin + size * ABOVE_THIGH) * above + size * BESIDE_THIGH * outward
+    way, least = wrist - posed[staging.body.anatomy.limbs[side].bones.upper_arm][:, :3, 3], FOLDED * size
+    short = np.sqrt(np.maximum(least**2 - length(across(way, along)) ** 2, 0) + SLIDES**2 * size**2) - dot(way, along)
+    wrist += np.logaddexp(0, (short / size - SLIDES) / SLIDES)[:, None] * SLIDES * size * along
     rotation = oriented(side, along + FINGERS_UP * above, -above)
     arch = size * ROUND_THE_THIGH * bump(shares)[:, None] * (outward + above)
     return Rest(wrist, rotation, shares, np.tile(ease(shares)[:, None], 3), arch)

@@ -18,8 +18,8 @@ from .turns import about, across, aiming, applied, matrices_of
 
 BALL = np.array([0, -0.16, 0])  # adult metres from under the ankle to where a foot without toes bends
 MOST_HEEL = np.radians(42)  # on tiptoe
-SQUAT_HEEL, SQUATS = np.radians(22), (0.35, 0.75)  # a heel in a deep crouch, and the metres of crouch in which it rises
-SPLAY, SPLAYS = np.radians(22), (0.05, 0.55)  # of the knees to the sides, likewise
+SQUAT_HEEL, SQUATS = np.radians(16), (0.35, 0.75)  # a heel in a deep crouch, and the metres of crouch in which it rises
+SPLAY, SPLAYS = np.radians(28), (0.05, 0.6)  # of the knees to the sides, likewise
 # Places of spheres along a leg: 0 is the hip, 1 the knee and 2 the ankle.
 KNEES, WHOLE_LEG = np.array([0.6, 0.8, 1.0, 1.25, 1.5, 1.8]), np.linspace(0, 1.2, 13)
 GIRTHS = np.array([[0, 0.35, 1, 1.3, 2], [1, 0.95, 0.62, 0.62, 0.4]])  # such places, and shares of the hip's radius

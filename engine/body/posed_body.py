@@ -93,7 +93,7 @@ class PosedBody:
         return top + up * dot(points - top, up)[:, None]
 
     def probes(self, stride: int = 1) -> tuple[Array, Array, Array]:
-        """Return balls under the skin that a lean carries forwards, or one in every `stride` of them.
+        """Return balls under the skin that a lean carries forwards, with one in every `stride` of the trunk's.
 
         That is their (T, N, 3) centres, their (N,) radii, and the (N,) mask of those in the head.
         """
@@ -103,7 +103,7 @@ class PosedBody:
         carried = (transform(each, points) for each in (self.waist, self.lean @ self.waist, self.lean @ self.chest))
         centres = self._blended(points[:, 2:], *carried)
         if self.skull:
-            skull = self.skull.vertices[:: stride * len(self.skull.vertices) // HEAD_PROBES]
+            skull = self.skull.vertices[:: len(self.skull.vertices) // HEAD_PROBES]
             inset = skull - PROBE_RADIUS * unit(skull - self.skull.boxes[0].mean(axis=0))
             centres = np.concatenate([centres, transform(self.lean @ self.head, inset)], axis=1)
         count = centres.shape[1]

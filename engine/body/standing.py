@@ -13,8 +13,8 @@ from .bones import Poses, scale_of
 UPRIGHT_LEG = np.cos(np.radians(32))  # of a thigh and a shin that stand; a seated or kneeling character's do not
 LEVEL_FEET = 0.04  # adult metres between the heights of two ankles that both stand on the floor
 ANKLE_HEIGHT = 0.085  # adult metres above the floor, or more if the toes are lower than that
-SQUAT = 0.41  # the share of a leg's length by which the hips stay above the ankles in the deepest crouch
-DEEPEST_BOW = np.radians(66)  # of the trunk there
+SQUAT = 0.36  # the share of a leg's length by which the hips stay above the ankles in the deepest crouch
+DEEPEST_BOW = np.radians(62)  # of the trunk there
 HANGS = np.cos(np.radians(30))  # of an arm that hangs, from the shoulder to the wrist
 
 

@@ -40,7 +40,7 @@ class PostureCosts:
     balance_scale: float = 0.05  # of the centre of mass from where it is wanted
     footprint_scale: float = 0.005
     leg_scale: float = 0.001  # of a leg that would have to stretch
-    shortest_leg: float = 0.37  # the share of a leg's length from the hip to the ankle, with the knee fully bent
+    shortest_leg: float = 0.31  # the share of a leg's length from the hip to the ankle, with the knee fully bent
     gaze_scale: float = 0.15
     pinned_turn_scale: float = 0.002  # of the head, while a prop is at the face
     pinned_scale: float = 0.0003

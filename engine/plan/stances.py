@@ -25,7 +25,7 @@ EASY, EASY_HIGH, EASY_LOW = 0.44, 0.4, 0.46
 NEAREST_LOW, FURTHEST_EASY, FURTHEST_HIGH, FURTHEST_LOW = 0.36, 0.7, 0.54, 0.6
 WIDEST, WIDEST_LOW = np.radians(62), np.radians(32)  # from straight ahead
 WORTH_A_STEP = 0.14  # by which a step must bring a place nearer
-ASIDE = 0.1  # of a place, towards the hand that will go there
+ASIDE = 0.1  # of a place, towards the hand that will go there; in a crouch, that goes between the knees
 HEADINGS, BACK_OFF = np.radians(np.arange(0, 360, 10)), np.arange(0, 0.55, 0.04)  # of the standpoints that are tried
 CROUCH_ROOM = np.array([(0.3, 0.08), (-0.22, 0.16)])  # ahead of the feet, and the room that is needed there
 DIFFERENT = np.radians(25)  # between the headings of two standpoints that are both worth trying
@@ -85,7 +85,7 @@ def standpoints(plan: FloorPlan, legs: Legs, stance: Array, place: Array, leftwa
     easy = EASY if not rise else EASY_HIGH if rise > 0 else EASY_LOW
     headings, further = (each.ravel() for each in np.meshgrid(stance[TURN] + HEADINGS, BACK_OFF))
     forward, left = _forward(headings), _forward(headings + np.pi / 2)
-    spots = place[:2] - (easy + further)[:, None] * forward - ASIDE * leftward * left
+    spots = place[:2] - (easy + further)[:, None] * forward - ASIDE * leftward * (rise >= 0) * left
     room, turns = plan.room_at(spots), _wrapped(headings - stance[TURN])
     costs = plan.effort(spots) + COSTS.reach * further + COSTS.turn * np.abs(turns)
     costs += COSTS.cramped * np.maximum(COSTS.ample_room - room, 0)
