@@ -20,6 +20,7 @@ from .models import Models
 TOO_FINE = ("browse", "clean", "click", "open", "photograph", "play", "switch_on")  # presses and twists hardly show
 SOFTER = ("chop", "hammer")  # blows land less hard, so these are learned only on request
 ROUNDABOUT = ("see", "wear")  # likewise: the models fetch, join and regrip where two hands could take hold at once
+AWKWARD = ("cook", "inspect", "peel", "pour")  # likewise: hardly any sample spares the wrist
 OTHER_SIZE = 0.1  # by which a performer may differ from the corpus's
 MOST_BEND = np.radians(45)  # of a wrist; a character's own hand adds a few degrees, and from 50 it looks hooked
 HIGHEST_ELBOW = -0.04  # adult metres above the shoulder, from which an elbow looks winged
@@ -37,7 +38,7 @@ class OutOfScope(HandfulError):
 def _check_step(step: Step, workspace: Workspace, models: Models, source: SourceChoice) -> None:
     if step.action not in models.actions:
         raise OutOfScope(f"the action '{action_name(step.action)}'")
-    if models.synthetic and step.action in {"auto": TOO_FINE + SOFTER + ROUNDABOUT, "learned": TOO_FINE}.get(
+    if models.synthetic and step.action in {"auto": TOO_FINE + SOFTER + ROUNDABOUT + AWKWARD, "learned": TOO_FINE}.get(
         source, ()
     ):
         raise OutOfScope(f"the fine detail of '{action_name(step.action)}'")
