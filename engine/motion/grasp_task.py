@@ -27,6 +27,7 @@ AT_THE_MIDDLE = 0.015  # metres from the centroid within which an anchor is on t
 NEAR_DOWN, NEAR_RIGHT = 0.7, 0.5  # weights in the direction of the near end, against 1 towards the performer
 NEAR_SLACK = 0.6  # the share of its slack that an objective keeps once it is moved there
 SEVERAL_POSES_WEIGHT = 1.3  # on the arm's mean effort, where a grasp must serve more than one pose
+LOWEST_FIST = 0.022  # metres from the table to the middle of a handle, under which fingers cannot pass
 GRAVITY_SPACING = 0.2  # between the unit directions of gravity that a grasp is tested against
 
 
@@ -47,6 +48,13 @@ def _near_end(builder: MotionBuilder, objective: GraspObjective) -> GraspObjecti
     nearer = (-performer.forward - NEAR_DOWN * UP + NEAR_RIGHT * performer.outward("right")) @ builder.pose[:3, :3]
     end = prop.outline[((prop.outline - prop.centroid) @ nearer).argmax()]
     return replace(objective, anchor=(prop.centroid + end) / 2, slack=NEAR_SLACK * objective.slack)
+
+
+def _off_the_table(objective: GraspObjective, surroundings: Surroundings) -> GraspObjective:
+    """Return the objective without its fists, if the hold lies too low for one. It would rest on its knuckles."""
+    others = {name: cost for name, cost in objective.grips.items() if name not in ("tool", "small wrap")}
+    is_low = surroundings.height(objective.anchor) < LOWEST_FIST
+    return replace(objective, grips=others) if is_low and "fingertips" in others else objective
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +130,7 @@ class GraspTask:
         poses = [options.plainest().extremes()[0] for options in ahead] + ([] if at is None else [at[None]])
         downs = distinct(-np.concatenate(poses)[:, 2, :3], GRAVITY_SPACING)
         downs = downs if len(objective.downs) else objective.downs
+        objective = objective if at is None else _off_the_table(objective, self.builder.around(at))
         return replace(objective, effort=effort, downs=downs, keep_out=self._with_footing(objective.keep_out, at))
 
     def _with_footing(self, keep_out: Distance | None, at: Array | None) -> Distance | None:

@@ -52,6 +52,7 @@ def test_pick_up_reports_the_product_and_the_baseline_by_both_checks(props):
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("clean by Handful's check: 2/2") == 2
     assert done.stdout.count("clean by the outside scorer: 0/2") == 2
+    assert "ends in the palm: 2/2" in done.stdout
     rows = json.loads((props / "rows.json").read_text())["rows"]
     assert [(row["method"], row["seed"]) for row in rows] == [(m, s) for m in ("handful", "baseline") for s in (0, 1)]
     assert all(row["figures"]["scorer"]["rise"] > 0.1 for row in rows)
@@ -63,7 +64,8 @@ def test_actions_judges_the_chosen_pairs(props):
     assert done.returncode == 0, done.stderr
     [row] = json.loads((props / "rows.json").read_text())["rows"]
     assert (row["case"]["prompt"], row["hands"], row["faults"]["action"]) == ("offhand the can", 2, [])
-    assert "two hands, new prop" in done.stdout
+    assert "two hands, new prop" in done.stdout and "  offhand: median" in done.stdout
+    assert not row["figures"]["retaken"] and not row["figures"]["together"]
 
 
 def test_a_filter_that_chooses_nothing_is_an_error(props):

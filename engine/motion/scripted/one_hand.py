@@ -27,7 +27,7 @@ from ...hand.paths import HandPath
 from ...hand.skeleton import Side
 from ...plan.actions import ACTIONS, ANY, RAISED
 from ..builder import PRELUDE, Approach, MotionBuilder
-from ..grasp_task import GraspTask
+from ..grasp_task import LOWEST_FIST, GraspTask
 from ..regrip import slide_into
 from ..transport import Glide
 from ..waypoint_choice import go_to
@@ -45,7 +45,6 @@ FURTHEST_SHOVE, SHIFT_POSES = 0.1, 9  # metres that a prop slides on the table, 
 TYPICAL = 5.0  # what pinching up a tool and settling it costs, when it lies well
 WELL_PINCHED = 2.2  # the part of that which is not the working grip's own
 PURPOSEFUL = 2.2  # what is added to GOOD where the action dictates the grasp
-ROOM_FOR_A_FIST = 0.022  # the height of a handle's middle under which fingers cannot pass
 SHOVE_SECONDS, SHIFT_SECONDS = 0.95, 1.1  # to slide a prop into place, and to carry it there
 WORKING_GRASPS = 3  # that a slide may choose among
 PINCHED_UP = replace(RAISED, offset=(0.02, -0.03, 0.14), seconds=0.55)
@@ -230,7 +229,7 @@ def shifting(builder: MotionBuilder, side: Side, end: Array) -> TakingOption | N
 def must_settle(task: GraspTask, side: Side, objective: GraspObjective) -> bool:
     """Return whether the prop lies too low for the fingers to go round it, and has to slide into the task's grip."""
     builder = task.builder
-    is_low = builder.resting and builder.surroundings(side).height(objective.anchor) < ROOM_FOR_A_FIST
+    is_low = builder.resting and builder.surroundings(side).height(objective.anchor) < LOWEST_FIST
     return bool(task.spec.settles and builder.workspace.lies_flat and is_low)
 
 
