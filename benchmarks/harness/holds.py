@@ -35,7 +35,7 @@ def measure(row: Row) -> Motion:
     row.figures |= {
         "clip_seconds": (len(motion.poses) - 1) / motion.fps,
         "is_gripped": has_handle(motion.label) and "opening" not in motion.label,
-        "in_palm": grips.is_in_palm(motion, -1),
+        "power_grip": grips.is_power_grip(motion, -1),
         "middle_joint_deg": grips.middle_joint_degrees(motion, -1),
         "retaken": grips.is_retaken(motion),
         "together": grips.is_taken_together(motion),
@@ -48,10 +48,12 @@ def _share(title: str, flags: list[object]) -> str:
 
 
 def grip_lines(rows: list[Row]) -> Iterator[str]:
-    """The share of grips that end in the palm, and the bend of the fingers."""
-    made = [row.figures for row in rows if "in_palm" in row.figures]
-    yield _share("ends in the palm", [figures["in_palm"] for figures in made])
-    yield _share("  of tools with a handle or grip", [figures["in_palm"] for figures in made if figures["is_gripped"]])
+    """The share of grips that end with the palm or the fingers' roots on the prop, and the bend of the fingers."""
+    made = [row.figures for row in rows if "power_grip" in row.figures]
+    yield _share("ends in a power grip", [figures["power_grip"] for figures in made])
+    yield _share(
+        "  of tools with a handle or grip", [figures["power_grip"] for figures in made if figures["is_gripped"]]
+    )
     if made:
         yield f"middle joints, median: {np.median([figures['middle_joint_deg'] for figures in made]):.0f} degrees"
 

@@ -11,7 +11,6 @@ from .verdict import Verdict
 
 RIM = 0.005  # metres inside the labelled circle that may still be the rim itself, on which a thumb can rest
 ABOVE_OPENING = (-0.003, 0.04)  # metres over the rim that lips or liquid need
-PALM_REACH = 0.006  # metres from the palm's skin to a prop that lies in it
 LET_GO = 0.04  # metres from a prop that all of a hand must get to have let go, and not only loosened its hold
 FINGERS = ("index", "middle", "ring", "pinky")
 
@@ -48,11 +47,10 @@ def expect_free_opening(motion: Motion, verdict: Verdict) -> None:
     verdict.expect(inside <= min(RIM, opening["radius"] / 2), f"a hand reaches {1000 * inside:.0f} mm over the opening")
 
 
-def is_in_palm(motion: Motion, frame: int) -> bool:
-    """Return whether the prop lies against the holder's palm, with at least three digits on it."""
-    hand = motion.holder(frame)
-    gap = motion.tree.query(motion.skin_at(frame, hand)[hand.bone_of == 0])[0].min()
-    return bool(gap < PALM_REACH and digits(motion.contacts(frame, hand)[1]) >= 3)
+def is_power_grip(motion: Motion, frame: int) -> bool:
+    """Return whether the holder touches with its palm or a first bone, and with three digits, as in `expect_power`."""
+    bones = motion.contacts(frame, motion.holder(frame))[1]
+    return bool(_inner(bones).any() and digits(bones) >= 3)
 
 
 def middle_joint_degrees(motion: Motion, frame: int) -> float:

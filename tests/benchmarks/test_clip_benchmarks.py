@@ -52,7 +52,7 @@ def test_pick_up_reports_the_product_and_the_baseline_by_both_checks(props):
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("clean by Handful's check: 2/2") == 2
     assert done.stdout.count("clean by the outside scorer: 0/2") == 2
-    assert "ends in the palm: 2/2" in done.stdout
+    assert "ends in a power grip: 2/2" in done.stdout
     rows = json.loads((props / "rows.json").read_text())["rows"]
     assert [(row["method"], row["seed"]) for row in rows] == [(m, s) for m in ("handful", "baseline") for s in (0, 1)]
     assert all(row["figures"]["scorer"]["rise"] > 0.1 for row in rows)

@@ -1,9 +1,11 @@
 """Grips are those that a person would choose, and two hands take hold without letting go again."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import trimesh
-from engine_shapes import box, clip_of, distance, hammer, lathe, mug, piece, skin_on_prop, standing, turned
+from engine_shapes import box, can, clip_of, distance, hammer, lathe, mug, piece, skin_on_prop, standing, turned
 
 from handful.engine.grasp.affordances import objectives
 from handful.engine.grasp.grips import GRIPS
@@ -32,7 +34,7 @@ def middle_joints(clip):
 
 def lets_go(clip):
     holds = [hand.contacts for hand in clip.hands]
-    return any(after.first > before.last + 1 for hold in holds for before, after in zip(hold, hold[1:]))
+    return any(after.first > before.last + 1 for hold in holds for before, after in pairwise(hold))
 
 
 def thumb_up(clip, frame):
@@ -41,9 +43,7 @@ def thumb_up(clip, frame):
 
 
 @pytest.mark.parametrize("source", SOURCES)
-@pytest.mark.parametrize(
-    ("name", "mesh"), [("apple", standing(trimesh.creation.icosphere(3, 0.037))), ("box", box(0.045, 0.09, 0.18))]
-)
+@pytest.mark.parametrize(("name", "mesh"), [("apple", standing(trimesh.creation.icosphere(3, 0.037))), ("can", can())])
 def test_what_fills_the_hand_is_taken_in_the_palm(name, mesh, source):
     assert palm_gap(clip_of(mesh, f"pick up the {name}", source=source), mesh) < 0.008
 
@@ -57,15 +57,22 @@ def test_a_small_flat_thing_is_pinched_with_flexed_fingers(source):
 
 @pytest.mark.parametrize("source", SOURCES)
 def test_a_handle_on_the_table_rolls_into_the_fist_during_the_lift(source):
-    mesh = turned(hammer(), -35)
+    mesh = turned(hammer(), 35)
     clip = clip_of(mesh, "pick up the hammer", source=source)
     first, last = clip.hands[0].contacts
     assert not GRIPS[first.grip].uses_palm and GRIPS[last.grip].uses_palm
     assert last.first - first.first < 1.4 * clip.fps and palm_gap(clip, mesh) < 0.008
 
 
+@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("yaw", [90, 270])
+def test_a_handle_that_lies_along_the_forearm_is_not_taken_by_a_fist_on_top_of_it(yaw, source):
+    clip = clip_of(turned(hammer(), yaw), "pick up the hammer", source=source)
+    assert clip.hands[0].contacts[0].grip not in ("tool", "small wrap")
+
+
 def test_a_handle_that_is_put_straight_back_stays_in_the_fingertips():
-    clip = clip_of(turned(hammer(), -35), "pick up the hammer and put it down", source="scripted")
+    clip = clip_of(turned(hammer(), 35), "pick up the hammer and put it down", source="scripted")
     assert len(clip.hands[0].contacts) == 1
 
 
@@ -79,7 +86,7 @@ def test_a_cup_with_a_low_handle_is_raised_with_the_thumb_up():
     assert thumb_up(clip_of(cup, "toast with the mug", source="scripted"), -1) > 0.6
 
 
-@pytest.mark.parametrize("yaw", [0, 40])
+@pytest.mark.parametrize("yaw", [180, 220])
 def test_two_hands_take_a_flat_controller_without_letting_go(yaw):
     clip = clip_of(turned(box(0.14, 0.055, 0.018), yaw), "play with the game controller", source="scripted")
     assert len(clip.hands) == 2 and not lets_go(clip)

@@ -39,9 +39,9 @@ PER_SETBACK, MOST_SETBACKS = 0.8, 3  # added after each failed attempt, up to so
 SHUNNED, MOSTLY = 1.7, 0.28  # a grasp is dropped if the aversion is this high at this share of its contacts
 STRAINING = 1.2  # what the weight may add to the ceiling, for a grasp that an action depends on
 FOREIGN = 12.0  # the ceiling for models of other people's motion, whose grasps need not be the scripted source's
-FETCHES_FROM = (
-    4  # failed attempts before which only a tool that must settle is fetched; the models turn props too readily
-)
+# Failed attempts, more than are made where the scripted source can take over. Before them, only a tool that must settle
+# is fetched, since the models turn props too readily.
+LAST_RESORT = 4
 FETCH_SLACK = 0.1  # metres, as GraspObjective.slack, for a grasp that only gets the prop ready
 
 
@@ -85,7 +85,7 @@ def objectives_of(
     if context.kind.name == "fetch":
         if (
             context.models.synthetic
-            and builder.setbacks < FETCHES_FROM
+            and builder.setbacks < LAST_RESORT
             and not must_settle(task, side, task.best_objective)
         ):
             return []
@@ -94,9 +94,14 @@ def objectives_of(
     return [(price, task.informed(objective, side, at, task.options(side))) for price, objective in task.objectives()]
 
 
+def _makes_do(context: SegmentContext) -> bool:
+    """Return whether any sound grasp will do: the prop is only carried, and the scripted source is not to take over."""
+    return not context.task.spec.purposeful and context.builder.setbacks >= LAST_RESORT
+
+
 def ceiling_of(context: SegmentContext) -> float:
     """Return the most that a grasp may cost in this segment."""
-    if not context.models.synthetic:
+    if not context.models.synthetic or _makes_do(context):
         return FOREIGN
     shared = context.kind.name == "reach both" or (context.kind.verb == "reach" and bool(context.state.holding))
     paired = shared and ACTIONS[context.state.action].ending != "hand over"
@@ -178,6 +183,7 @@ def grasps_among(
             if (
                 context.kind.name == "fetch"
                 or not context.models.synthetic
+                or _makes_do(context)
                 or _meets_objective(prop, body, objective, aversion, grasp)
             ):
                 yield int(rows[n]), grasp

@@ -61,7 +61,7 @@ class TakingCosts:
     no_grasp: float = 3  # times TYPICAL, where no grasp is found on the turned prop
     settling_a_vessel: float = 4  # times SETTLING, for a prop that has an opening
     turning_to_handle: float = 1.5  # added to TURNING for a prop with a handle, where any grasp would do
-    turning_for_nothing: float = 5  # the same for a prop without one
+    turning_for_nothing: float = 7  # the same for a prop without one, or that is only raised
     turning_again: float = 3  # added for the last turn that is allowed
     noise: float = 0.7  # the mean of a random cost, for each setback, so that a retry takes another way
 
@@ -253,9 +253,9 @@ def _prospects(
             yield price + SETTLING * reluctance, partial(_settling, task, side, objective, working_costs)
     if turns_left and on_table and any(ACTIONS[step.action].waypoints for step in task.steps):
         # Few people would turn a thing round just to pick it up, and fewer would do it twice.
-        reluctance = (
-            0 if spec.purposeful else COSTS.turning_to_handle if workspace.parts.handle else COSTS.turning_for_nothing
-        ) + COSTS.turning_again * (turns_left == 1)
+        goes_on = workspace.parts.handle and any(step.action not in ("lift", "hold") for step in task.steps)
+        reluctance = 0.0 if spec.purposeful else COSTS.turning_to_handle if goes_on else COSTS.turning_for_nothing
+        reluctance += COSTS.turning_again * (turns_left == 1)
         yield (
             TURNING + reluctance + SETTLING * flat,
             partial(_turning, task, sides, turns_left, working_costs if flat else None, False),
