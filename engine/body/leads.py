@@ -35,6 +35,7 @@ DETOUR_COST = 2.0  # for a metre, as in ElbowCosts
 DETOURS = np.array(
     [
         (0, 0, 0),
+        (0.02, 0, 0),
         (0.04, 0.02, 0),
         (0.04, 0.06, 0.04),
         (0.1, 0.03, 0),

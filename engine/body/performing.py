@@ -82,6 +82,7 @@ def as_performer(
     landmarks |= {name: transform(inward @ head[moment], point[None])[0] for name, point in physique.face.items()}
     for side, limb in anatomy.limbs.items():
         landmarks[f"{side}_shoulder"] = (inward @ poses[limb.bones.upper_arm][moment])[:3, 3]
+        landmarks[f"{side}_wrist"] = (inward @ poses[limb.bones.hand][moment])[:3, 3]
     carriers = [inward @ carrier[moment] for carrier in (head, *trunk_carriers(anatomy, poses))]
     colliders = {mesh.name: mesh for mesh in _colliders(anatomy, physique, *carriers)}
     if trunk := colliders.get("trunk"):

@@ -36,6 +36,8 @@ WAITING = np.array(
     ]
 )
 ELBOW_ROOM = 0.035
+# A hand that the user has put on the table sets off from there: adult metres from it, and the room that it needs.
+FROM_OWN_WRIST, OWN_ROOM = np.array([(0, 0, 0), (0.025, -0.015, 0), (0.05, -0.03, 0), (0.06, -0.06, 0)]), 0.008
 WIDEST_VESSEL = 0.16  # metres of radius, past which a hollow has room for a choice of place
 FIRM = 0.5  # the share of a prop's feet that must bear
 STANCE = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])  # shares of a prop's width round its middle
@@ -88,6 +90,16 @@ def idle_posture(performer: Performer, side: Side) -> Posture:
     return Posture(rotation[None], (performer.position + performer.size * WAITING[:1] @ axes), RELAXED[None])
 
 
+def _near_own_wrist(workspace: Workspace, side: Side) -> Array:
+    """Return (N, 3) places at and near a character's own wrist, if it is over the table already, or else none."""
+    performer = workspace.performer
+    if f"{side}_wrist" not in (performer.landmarks or {}):
+        return np.zeros((0, 3))
+    wrist = performer.landmark(f"{side}_wrist")
+    is_ready = wrist[2] > performer.position[2] and (wrist - performer.landmark("chest")) @ performer.forward > 0
+    return wrist + performer.size * performer_vector(workspace, side, FROM_OWN_WRIST[: is_ready * len(FROM_OWN_WRIST)])
+
+
 def waiting_posture(
     workspace: Workspace, body: HandBody, prop_pose: Array, rng: np.random.Generator, times: Array, others: World
 ) -> Posture:
@@ -98,6 +110,8 @@ def waiting_posture(
     )
     places = (WAITING + rng.normal(0, PLACE_NOISE)) * performer.size
     wrists = performer.position + np.array([performer_vector(workspace, side, place) for place in places])
+    own = _near_own_wrist(workspace, side)
+    wrists, room = np.r_[own, wrists], np.r_[np.full(len(own), OWN_ROOM), np.full(len(wrists), ELBOW_ROOM)]
     angles = RELAXED * rng.uniform(LEAST_CURL, MOST_CURL)
     postures = Posture(np.tile(rotation, (len(wrists), 1, 1)), wrists, np.tile(angles, (len(wrists), 1)))
     centres = body.bulk.centres(linkage_of(body.model).transforms(postures))
@@ -115,7 +129,7 @@ def waiting_posture(
     if world := workspace.obstacles(times) + others:
         moments = np.broadcast_to(centres, (len(times), *centres.shape))
         gaps = np.minimum(gaps, world.closest(moments, 3 * ELBOW_ROOM)[0].min(axis=0) + ROOM_WAIVED)
-    best = int(np.minimum((gaps - body.bulk.radii).min(axis=1) - performer.hand_padding, ELBOW_ROOM).argmax())
+    best = int(np.minimum((gaps - body.bulk.radii).min(axis=1) - performer.hand_padding - room, 0).argmax())
     return postures[best : best + 1]
 
 
