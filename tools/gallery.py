@@ -36,7 +36,7 @@ from handful.engine.request import Request
 
 ROOT = Path(__file__).parents[1]
 FPS = 30
-TILE, TILES, SAMPLES, QUALITY = (340, 400), 5, 8, 86
+TILE, TILES, SAMPLES, QUALITY = (300, 350), 5, 4, 86
 AT_THE_FACE = {"mouth", "eyes", "ear", "worn"}
 PROFILE, ELEVATION = 42, 10  # degrees from the front, and from level, at which things at the face are seen
 

@@ -22,7 +22,7 @@ from handful.engine.request import Request
 
 ROOT = Path(__file__).parents[1]
 PROMPT = "drink from the mug, then put it down"
-SIZE, STEP, SAMPLES, QUALITY, MOST_BYTES = (560, 600), 2, 8, 82, 1_500_000
+SIZE, STEP, SAMPLES, QUALITY, MOST_BYTES = (450, 480), 2, 4, 82, 1_500_000
 AZIMUTH, ELEVATION = 38, 8  # degrees. From the free arm's side, the mug does not hide the face
 FIRST_PAUSE, LAST_PAUSE = 400, 600  # milliseconds
 
