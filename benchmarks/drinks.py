@@ -53,7 +53,7 @@ def lay_out(seed: int, vessels: Sequence[Item], cast: Sequence[Actor]) -> Layout
     aside, ahead = actor.arm_length * np.array([rng.uniform(*ASIDE), rng.uniform(*AHEAD)])
     place = stand.place + np.array([aside, -max(ahead, gap + item.size[:2].max())])
     vessel = Placing(item.noun.title(), item, place, rng.uniform(0, 2 * np.pi))
-    tasks = (Task("drink", vessel.name, actor.name), Task("put_down", vessel.name, actor.name))
+    tasks = (Task("drink", vessel.name, actor.name), Task("put down", vessel.name, actor.name))
     return Layout(seed, "plain", table, (stand,), (vessel,), tasks, f"drink from the {item.noun}, then put it down")
 
 

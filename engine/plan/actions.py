@@ -84,8 +84,8 @@ READING = Waypoint(
     "chest", (0.0, 0.25, 0.04), "centre", "screen", ((0.0, -0.6, 0.8),), ("up", FORWARD, 0), leeway=15, play=0.07
 )
 
-# How far a vessel leans as it meets the lips. The further, the lower the wrist under it, and so the elbow.
-SIPPING = ((0.0, -0.9, 1.0), (0.0, -0.35, 1.0))
+# How far a vessel leans as it meets the lips. One that came upright would need the elbow out to the side.
+SIPPING = ((-0.1, -0.9, 1.0), (0.0, -0.6, 1.0))
 ABOUT_THE_FOREARM = (0.3, -0.6, 0.74), (0.92, 0.39, 0.0)  # two directions across one that is raised towards the eyes
 
 ASIDE = Waypoint("front", (0.26, -0.06, 0.16), gestures=(Pause(0.3),))  # on its hand's own side, out of the other's way
@@ -131,7 +131,7 @@ NAMED = {
                 "lip",
                 "up",
                 SIPPING,
-                leeway=12,
+                leeway=20,
                 seconds=1.15,
                 gestures=(Stroke("dwell", 1.6, turn=(UPWARD, BACKWARD, 24), overlap=0.35),),
                 narrow_neck=15,
@@ -430,7 +430,7 @@ NAMED = {
         (
             Waypoint(
                 "chest",
-                (0.15, 0.22, -0.02),
+                (0.15, 0.24, -0.09),
                 "grip",
                 "forward",
                 AIMED,
