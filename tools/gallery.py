@@ -46,6 +46,7 @@ class Entry:
     mesh: str
     prompt: str
     seed: int = 0
+    floating: bool = False  # the bundled body is refused this prompt
 
 
 SHOWN = [action for action in NAMED if action != "clink"]  # which takes two performers
@@ -67,7 +68,7 @@ ENTRIES = {
     "hammer": Entry("ycb__hammer", "use the hammer"),
     "click": Entry("basemesh__computer_mouse_01", "click the mouse"),
     "drill": Entry("ycb__power_drill", "use the drill"),
-    "wear": Entry("polypizza__headphones", "put on the headphones"),
+    "wear": Entry("polypizza__headphones", "put on the headphones", floating=True),
     "chop": Entry("quaternius__knife", "chop with the knife"),
     "peel": Entry("basemesh__knife", "peel with the knife"),
     "cook": Entry("kenney__frying_pan", "cook with the frying pan"),
@@ -83,6 +84,7 @@ ENTRIES = {
     "switch_on": Entry("sketchfab__old_flashlight", "switch on the flashlight"),
     "clean": Entry("sketchfab__sun_glasses", "clean the glasses"),
 }
+FLOATING = "These are floating hands, since on the bundled body the prop goes into the head and is refused.\n\n"
 INTRODUCTION = """# Gallery
 
 Every action of one performer, as Handful makes it by default from the mesh and the prompt alone. The
@@ -105,7 +107,8 @@ def shoot(entry: Entry, mesh: Path) -> preview.Shot:
         if mesh.suffix != ".glb":
             prop.data.shade_smooth()
             prop.data.set_sharp_from_angle(angle=np.radians(40))
-    add_figure(bpy.context, Transaction(), find_footing(bpy.context)).select_set(True)
+    if not entry.floating:
+        add_figure(bpy.context, Transaction(), find_footing(bpy.context)).select_set(True)
     shot = preview.Shot(scene, generate(bpy.context, Request(entry.prompt, entry.seed)), props)
     preview.dress(shot, samples=SAMPLES)
     return shot
@@ -180,7 +183,7 @@ def page(credits: dict[str, dict[str, str]]) -> str:
         row = credits[entry.mesh]
         sections.append(
             f'## `{action}`\n\n"{entry.prompt}"\n\n![Six frames of "{entry.prompt}"](images/gallery/{action}.jpg)\n\n'
-            f"Prop: {row['credit']}. {row['licence']}.\n"
+            f"{FLOATING if entry.floating else ''}Prop: {row['credit']}. {row['licence']}.\n"
         )
     return "\n".join(sections)
 
