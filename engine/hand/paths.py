@@ -35,6 +35,12 @@ def distance_along(path: HandPath) -> float:
     return float(length(np.diff(path(np.linspace(0, 1, 16)).position, axis=0)).sum())
 
 
+def detour_from(path: HandPath, time: float) -> float:
+    """Return the length of the wrist's path from a share of the time on, over that of the straight line."""
+    points = path(np.linspace(time, 1, 12)).position
+    return float(length(np.diff(points, axis=0)).sum() / (length(points[-1] - points[0]) + 1e-9))
+
+
 def evenly(points: Array) -> tuple[Array, Array]:
     """Return the (K,) share of a polyline's length at each of its (K, 3) points, and K even shares from 0 to 1.
 

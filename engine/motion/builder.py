@@ -20,10 +20,10 @@ from ..grasp.search import Grasp, search
 from ..grasp.specs import GraspSpec
 from ..grasp.surroundings import CachedDistance, Surroundings, distance_to_spheres
 from ..hand.joints import Posture, linkage_of
-from ..hand.paths import HandPath, backwards, distance_along, placed, still, turned
+from ..hand.paths import HandPath, backwards, detour_from, distance_along, placed, still, turned
 from ..hand.probes import HandBody
 from ..hand.skeleton import SIDES, Side, other_side
-from ..maths.easing import arrive, ease
+from ..maths.easing import PEAK_AT, arrive, ease
 from ..plan.workspace import Workspace
 from ..scene.world import Spheres, World
 from .closing import closing_path, still_closing, tightened
@@ -55,6 +55,8 @@ HOVER_ROOM = 0.012  # metres that it needs round it, or else it goes all the way
 
 # From shares of a release's time to shares of its way in, played backwards. Its speed then peaks at about 0.45.
 _WAY_OUT_CLOCK = CubicHermiteSpline([0, 0.46, 1], [0, 0.53, 1], [0.6, 1.25, 0.6])
+DIRECT = 1.14  # a reach's length from peak speed on, over the straight line's, that 19 of 20 people stay within
+DETOUR_COST, LONGEST_WAY_ROUND = 8.0, 1.4  # on the scale of a grasp's cost, for each 1 more, up to this length
 TIGHTENS_FROM = 0.2  # the heaviness from which a grasp is tightened
 
 
@@ -67,6 +69,19 @@ class Approach:
     path: HandPath  # in the prop's space. It ends at the first touch, from which the hand closes into the grasp
     seconds: float | None = None  # None: as long as its length needs
     draft: Posture | None = None  # the frames that the path was made from, if it was sampled
+
+
+def most_direct(approaches: Iterator[Approach]) -> Approach | None:
+    """Return the first of some approaches. If that goes a long way round, the next may take its place."""
+
+    def cost(approach: Approach) -> float:
+        detour = min(detour_from(approach.path, PEAK_AT), LONGEST_WAY_ROUND)
+        return approach.grasp.cost + DETOUR_COST * max(detour - DIRECT, 0)
+
+    first = next(approaches, None)
+    if first is None or cost(first) == first.grasp.cost:
+        return first
+    return min([first, *islice(approaches, 1)], key=cost)
 
 
 def _way_out(way_in: HandPath) -> HandPath:
@@ -296,14 +311,16 @@ class MotionBuilder:
             yield from [replace(grasp, cost=effort * (effort > IMPOSSIBLE))] * TRIED_GRASPS  # by as many ways in
 
     def approach(self, side: Side, grasps: Iterable[Grasp], surroundings: Surroundings) -> Approach | None:
-        """Return the first of a few grasps that the hand can get to."""
+        """Return the first of a few grasps that the hand can get to, unless one about as good is more direct."""
+        return most_direct(self._approaches(side, grasps, surroundings))
+
+    def _approaches(self, side: Side, grasps: Iterable[Grasp], surroundings: Surroundings) -> Iterator[Approach]:
         far = self.free_posture(side).moved(np.linalg.inv(surroundings.prop_pose))
         for grasp in islice(grasps, TRIED_GRASPS):
             self.work["reach"] += 1
             grasp = self.under_load(side, grasp, surroundings)
             if path := reach_path(self.workspace.prop, self.bodies[side], surroundings, grasp, far, self.rng):
-                return Approach(side, grasp, path)
-        return None
+                yield Approach(side, grasp, path)
 
     def under_load(self, side: Side, grasp: Grasp, surroundings: Surroundings) -> Grasp:
         """Return a grasp as tight as the prop's weight makes it. One that the user has posed stays as it is."""

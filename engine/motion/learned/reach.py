@@ -14,10 +14,10 @@ from ...arrays import Array, length
 from ...grasp.search import Grasp
 from ...grasp.surroundings import Surroundings, distance_to_spheres
 from ...hand.joints import Posture
-from ...hand.paths import HandPath, distance_along, evenly
+from ...hand.paths import HandPath, detour_from, evenly
 from ...hand.skeleton import Side, other_side
 from ...maths.easing import PEAK_AT
-from ..builder import HAND_GAP, Approach
+from ..builder import HAND_GAP, Approach, most_direct
 from ..closing import first_touch
 from ..durations import TIMING, deviation
 from ..reach import CURVE_POINTS, blockage, repaired, wrist_progress
@@ -29,9 +29,11 @@ from .tracks import hand_path, hand_spline, pinned
 
 REACHES, RELEASES, SECOND_WAYS = 20, 6, 6  # samples in a batch
 GRASPS_TRIED, WAYS_TRIED = 3, 2  # of a batch, and first grasps of a pair
-BOWS = (0.3, 0.65, 1.0)  # shares of a sample's departure from the straight line that are tried
-STRAIGHT_ENOUGH = 1.07  # the length of people's reaches, over the straight line's
-DETOUR_COST = 90.0  # millimetres of blockage that a path is as bad as, for each straight line's length more than that
+# Shapes to try: the share of a sample's departure from the straight line, and how much earlier on the way it comes.
+# A person gets clear of a prop early, and then comes straight in.
+BOWS = ((0.3, 0.0), (0.6, 0.06), (0.9, 0.14), (1.0, 0.0))
+STRAIGHT_ENOUGH = 1.07  # the length of people's reaches from peak speed on, over the straight line's
+DETOUR_COSTS = (450.0, 60.0)  # millimetres of blockage that a straight line's length more is as bad as; tried in turn
 FINGER_BLUR = 0.9  # frames of a sample
 FINGER_LAG, FINGERS_DONE = 1.15, 0.96  # the power of time by which fingers are delayed, and where their sample is cut
 
@@ -42,11 +44,13 @@ def _way_in(postures: Posture, seconds: float) -> HandPath:
     return hand_path(replace(postures, angles=angles), seconds)
 
 
-def _paced(path: HandPath, bow: float, peak_at: float, careful: bool) -> HandPath:
-    """Return a sampled way in with a person's timing, and a share of its departure from the straight line."""
-    points = path(CURVE_POINTS).position
-    line = points[0] + evenly(points)[0][:, None] * (points[-1] - points[0])
-    points = line + bow * (points - line)
+def _paced(path: HandPath, bow: tuple[float, float], peak_at: float, careful: bool) -> HandPath:
+    """Return a sampled way in with a person's timing, and one of BOWS."""
+    points, (size, earlier) = path(CURVE_POINTS).position, bow
+    gone = evenly(points)[0]
+    departures = PchipInterpolator(gone, points - points[0] - gone[:, None] * (points[-1] - points[0]))
+    line = points[0] + CURVE_POINTS[:, None] * (points[-1] - points[0])
+    points = line + size * departures(CURVE_POINTS + earlier * np.sin(np.pi * CURVE_POINTS))
     curve, metres = PchipInterpolator(evenly(points)[0], points), float(length(points[-1] - points[0]))
 
     def paced(time: Array) -> Posture:
@@ -54,11 +58,6 @@ def _paced(path: HandPath, bow: float, peak_at: float, careful: bool) -> HandPat
         return replace(fingers, position=curve(wrist_progress(time, metres, peak_at, careful)))
 
     return paced
-
-
-def _detour(path: HandPath) -> float:
-    """Return the length of the wrist's path over that of the straight line."""
-    return distance_along(path) / (float(length(np.diff(path(np.array([0.0, 1.0])).position, axis=0))[0]) + 1e-9)
 
 
 def _clearest_approach(
@@ -74,16 +73,23 @@ def _clearest_approach(
     start = None if leaves else context.state.hands[side]
     touch = first_touch(prop, body, surroundings, grasp, start or drawn[rows[0]](np.zeros(1)))
     ways, peak_at = list(product(rows, BOWS)), PEAK_AT + deviation(builder.rng, TIMING.peak_spread)
-    for careful in (False, True):
-        paths = [
-            pinned(_paced(pinned(drawn[row], start, touch), bow, peak_at, careful), None, touch) for row, bow in ways
-        ]
-        costs = DETOUR_COST * np.array([max(_detour(path) - STRAIGHT_ENOUGH, 0) for path in paths])
-        best = int(np.argmin(costs + blockage(prop, body, surroundings, paths)))
-        frames = round(CHECK_FPS * samples.seconds(row := ways[best][0]))
-        if path := repaired(prop, body, surroundings, paths[best], frames):
+
+    def candidates() -> Iterator[tuple[int, HandPath, bool]]:
+        for careful in (False, True):
+            paths = [
+                pinned(_paced(pinned(drawn[row], start, touch), bow, peak_at, careful), None, touch)
+                for row, bow in ways
+            ]
+            detours = np.array([max(detour_from(path, peak_at) - STRAIGHT_ENOUGH, 0) for path in paths])
+            blocked = blockage(prop, body, surroundings, paths)
+            for best in dict.fromkeys(int(np.argmin(blocked + cost * detours)) for cost in DETOUR_COSTS[careful:]):
+                yield ways[best][0], paths[best], careful
+
+    for row, way, careful in candidates():
+        frames = round(CHECK_FPS * samples.seconds(row))
+        if path := repaired(prop, body, surroundings, way, frames):
             seconds = builder.release_seconds(path, context.kind.name == "loosen") if leaves else None
-            draft = _paced(drawn[row], 1.0, peak_at, careful)(np.linspace(0, 1, context.kind.frames))
+            draft = _paced(drawn[row], (1.0, 0.0), peak_at, careful)(np.linspace(0, 1, context.kind.frames))
             return Approach(side, grasp, path, seconds, draft)
     return None
 
@@ -115,9 +121,16 @@ def _alone(context: SegmentContext, samples: SampleBatch, side: Side) -> Iterato
     room = surroundings = builder.surroundings(side)
     if context.kind.name == "join":
         room = builder.with_way_out(surroundings, other_side(side)) if context.task.spec.pair else surroundings
-    for row, grasp in islice(grasps_among(context, side, ends, objectives_of(context, side), room), GRASPS_TRIED):
-        if approach := _approach(context, samples, row, side, grasp, surroundings):
-            yield ((approach, ends.snapped[row : row + 1]),)
+    rows: dict[Approach, int] = {}
+
+    def approaches() -> Iterator[Approach]:
+        for row, grasp in islice(grasps_among(context, side, ends, objectives_of(context, side), room), GRASPS_TRIED):
+            if approach := _approach(context, samples, row, side, grasp, surroundings):
+                rows[approach] = row
+                yield approach
+
+    if best := most_direct(approaches()):
+        yield ((best, ends.snapped[rows[best], None]),)
 
 
 def _together(
