@@ -13,6 +13,7 @@ from ..arrays import Array, length
 from .joints import LOWER, UPPER, Posture
 
 HandPath = Callable[[Array], Posture]  # from (T,) shares of the time, 0 to 1, to postures
+EARLY_DETOUR = 0.5  # people's whole reaches are up to twice as far over the straight line as their second halves
 
 
 def still(posture: Posture) -> HandPath:
@@ -35,10 +36,16 @@ def distance_along(path: HandPath) -> float:
     return float(length(np.diff(path(np.linspace(0, 1, 16)).position, axis=0)).sum())
 
 
-def detour_from(path: HandPath, time: float) -> float:
-    """Return the length of the wrist's path from a share of the time on, over that of the straight line."""
-    points = path(np.linspace(time, 1, 12)).position
-    return float(length(np.diff(points, axis=0)).sum() / (length(points[-1] - points[0]) + 1e-9))
+def detour(path: HandPath) -> float:
+    """Return the length of a reaching wrist's path over the straight line's, from about its peak speed on.
+
+    A bow before that shows less, and counts for EARLY_DETOUR as much.
+    """
+    points = path(np.linspace(0, 1, 18)).position
+    whole, late = (
+        length(np.diff(some, axis=0)).sum() / (length(some[-1] - some[0]) + 1e-9) for some in (points, points[6:])
+    )
+    return float(max(late, 1 + EARLY_DETOUR * (whole - 1)))
 
 
 def evenly(points: Array) -> tuple[Array, Array]:

@@ -20,10 +20,10 @@ from ..grasp.search import Grasp, search
 from ..grasp.specs import GraspSpec
 from ..grasp.surroundings import CachedDistance, Surroundings, distance_to_spheres
 from ..hand.joints import Posture, linkage_of
-from ..hand.paths import HandPath, backwards, detour_from, distance_along, placed, still, turned
+from ..hand.paths import HandPath, backwards, detour, distance_along, placed, still, turned
 from ..hand.probes import HandBody
 from ..hand.skeleton import SIDES, Side, other_side
-from ..maths.easing import PEAK_AT, arrive, ease
+from ..maths.easing import arrive, ease
 from ..plan.workspace import Workspace
 from ..scene.world import Spheres, World
 from .closing import closing_path, still_closing, tightened
@@ -69,14 +69,14 @@ class Approach:
     path: HandPath  # in the prop's space. It ends at the first touch, from which the hand closes into the grasp
     seconds: float | None = None  # None: as long as its length needs
     draft: Posture | None = None  # the frames that the path was made from, if it was sampled
+    straightening: float = 0.0  # metres by which those frames were first drawn towards the straight line
 
 
 def most_direct(approaches: Iterator[Approach]) -> Approach | None:
     """Return the first of some approaches. If that goes a long way round, the next may take its place."""
 
     def cost(approach: Approach) -> float:
-        detour = min(detour_from(approach.path, PEAK_AT), LONGEST_WAY_ROUND)
-        return approach.grasp.cost + DETOUR_COST * max(detour - DIRECT, 0)
+        return approach.grasp.cost + DETOUR_COST * max(min(detour(approach.path), LONGEST_WAY_ROUND) - DIRECT, 0)
 
     first = next(approaches, None)
     if first is None or cost(first) == first.grasp.cost:

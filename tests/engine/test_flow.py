@@ -65,7 +65,7 @@ def test_a_reach_is_nearly_straight(source):
 
 
 def test_takes_differ_in_pace():
-    contacts = [clip_of(can(), "grab it", seed, source="scripted").hands[0].contacts[0].first for seed in range(5)]
+    contacts = [clip_of(can(), "grab it", seed, source="scripted").hands[0].contacts[0].first for seed in range(8)]
     assert 1.15 < max(contacts) / min(contacts) < 2.5
 
 

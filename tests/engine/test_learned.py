@@ -41,8 +41,7 @@ def learned(mesh, prompt, seed=0, **options):
 def test_the_default_clip_is_learned_and_only_polished(prompt):
     clip = clip_of(can(), prompt)
     assert clip.source == "learned" and not clip.check.faults
-    assert clip.check.figures["cleanup_wrist_mm"] < 40  # most of which takes the bow out of a reach
-    assert clip.check.figures["cleanup_prop_mm"] < 15
+    assert clip.check.figures["cleanup_wrist_mm"] < 15 and clip.check.figures["cleanup_prop_mm"] < 15
     assert clip.check.figures["cleanup_fingers_deg"] < 15
 
 

@@ -139,7 +139,8 @@ def test_the_clean_up_is_the_largest_change_in_any_frame():
         drawn, replace(drawn, position=np.array([[0, 0, 0], [0.003, 0.004, 0], [0.001, 0, 0]]), angles=bent)
     )
     cleanup.of_prop(np.eye(4)[None], rigid(np.eye(3), [[0, 0, 0.007]]), np.ones(3))
-    assert cleanup.figures == {"cleanup_wrist_mm": 5.0, "cleanup_prop_mm": 7.0, "cleanup_fingers_deg": 2.0}
+    expected = {"cleanup_wrist_mm": 5.0, "cleanup_prop_mm": 7.0, "cleanup_fingers_deg": 2.0}
+    assert cleanup.figures == expected | {"cleanup_straightening_mm": 0.0}
 
 
 def test_the_basis_points_are_those_that_the_models_were_trained_on():

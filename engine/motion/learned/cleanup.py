@@ -17,6 +17,7 @@ class Cleanup:
     wrist: float = 0.0  # metres
     prop: float = 0.0  # metres, at its centroid
     fingers: float = 0.0  # radians, as the mean of the 15 joints
+    straightening: float = 0.0  # metres, of a wrist's way in or out, before the rest
 
     def of_hand(self, sampled: Posture, cleaned: Posture) -> None:
         """Record the change between a hand's sampled and cleaned postures."""
@@ -34,4 +35,5 @@ class Cleanup:
             "cleanup_wrist_mm": round(1e3 * self.wrist, 2),
             "cleanup_prop_mm": round(1e3 * self.prop, 2),
             "cleanup_fingers_deg": round(float(np.degrees(self.fingers)), 2),
+            "cleanup_straightening_mm": round(1e3 * self.straightening, 2),
         }

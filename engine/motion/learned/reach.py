@@ -14,7 +14,7 @@ from ...arrays import Array, length
 from ...grasp.search import Grasp
 from ...grasp.surroundings import Surroundings, distance_to_spheres
 from ...hand.joints import Posture
-from ...hand.paths import HandPath, detour_from, evenly
+from ...hand.paths import HandPath, detour, evenly
 from ...hand.skeleton import Side, other_side
 from ...maths.easing import PEAK_AT
 from ..builder import HAND_GAP, Approach, most_direct
@@ -34,6 +34,7 @@ GRASPS_TRIED, WAYS_TRIED = 3, 2  # of a batch, and first grasps of a pair
 BOWS = ((0.3, 0.0), (0.6, 0.06), (0.9, 0.14), (1.0, 0.0))
 STRAIGHT_ENOUGH = 1.07  # the length of people's reaches from peak speed on, over the straight line's
 DETOUR_COSTS = (450.0, 60.0)  # millimetres of blockage that a straight line's length more is as bad as; tried in turn
+ROUNDABOUT, PICKY_ATTEMPTS = 1.2, 4  # a reach of a greater `detour` is dropped, in so many first attempts
 FINGER_BLUR = 0.9  # frames of a sample
 FINGER_LAG, FINGERS_DONE = 1.15, 0.96  # the power of time by which fingers are delayed, and where their sample is cut
 
@@ -74,23 +75,24 @@ def _clearest_approach(
     touch = first_touch(prop, body, surroundings, grasp, start or drawn[rows[0]](np.zeros(1)))
     ways, peak_at = list(product(rows, BOWS)), PEAK_AT + deviation(builder.rng, TIMING.peak_spread)
 
-    def candidates() -> Iterator[tuple[int, HandPath, bool]]:
+    def candidates() -> Iterator[tuple[int, tuple[float, float], HandPath, bool]]:
         for careful in (False, True):
             paths = [
                 pinned(_paced(pinned(drawn[row], start, touch), bow, peak_at, careful), None, touch)
                 for row, bow in ways
             ]
-            detours = np.array([max(detour_from(path, peak_at) - STRAIGHT_ENOUGH, 0) for path in paths])
+            detours = np.array([max(detour(path) - STRAIGHT_ENOUGH, 0) for path in paths])
             blocked = blockage(prop, body, surroundings, paths)
             for best in dict.fromkeys(int(np.argmin(blocked + cost * detours)) for cost in DETOUR_COSTS[careful:]):
-                yield ways[best][0], paths[best], careful
+                yield *ways[best], paths[best], careful
 
-    for row, way, careful in candidates():
+    for row, bow, way, careful in candidates():
         frames = round(CHECK_FPS * samples.seconds(row))
         if path := repaired(prop, body, surroundings, way, frames):
             seconds = builder.release_seconds(path, context.kind.name == "loosen") if leaves else None
-            draft = _paced(drawn[row], (1.0, 0.0), peak_at, careful)(np.linspace(0, 1, context.kind.frames))
-            return Approach(side, grasp, path, seconds, draft)
+            times = np.linspace(0, 1, context.kind.frames)
+            draft, bowed = (_paced(drawn[row], each, peak_at, careful)(times) for each in (bow, BOWS[-1]))
+            return Approach(side, grasp, path, seconds, draft, float(length(draft.position - bowed.position).max()))
     return None
 
 
@@ -112,7 +114,9 @@ def _record_cleanup(context: SegmentContext, approach: Approach, drawn_end: Post
     """Record how far an approach is from its sample. `drawn_end` is the grasp before the solver settled it."""
     assert approach.draft
     times = np.linspace(0, 1, len(approach.draft))
-    context.cleanup.of_hand(pinned(hand_spline(approach.draft), None, drawn_end)(times), approach.path(times))
+    context.cleanup.straightening = max(context.cleanup.straightening, approach.straightening)
+    closed = pinned(approach.path, None, approach.grasp.posture)  # since a sample includes the closing
+    context.cleanup.of_hand(pinned(hand_spline(approach.draft), None, drawn_end)(times), closed(times))
 
 
 def _alone(context: SegmentContext, samples: SampleBatch, side: Side) -> Iterator[tuple[tuple[Approach, Posture], ...]]:
@@ -129,7 +133,9 @@ def _alone(context: SegmentContext, samples: SampleBatch, side: Side) -> Iterato
                 rows[approach] = row
                 yield approach
 
-    if best := most_direct(approaches()):
+    # Another attempt may well find a grasp on the near side, if any grasp will do.
+    is_picky = builder.setbacks < PICKY_ATTEMPTS and not (context.task.spec.purposeful or builder.grasps)
+    if (best := most_direct(approaches())) and not (is_picky and detour(best.path) > ROUNDABOUT):
         yield ((best, ends.snapped[rows[best], None]),)
 
 
