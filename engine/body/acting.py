@@ -43,7 +43,7 @@ def staging_of(shot: CharacterShot, own: Poses) -> Staging:
     return Staging(PosedBody.of(anatomy, shot.physique, own), own, acting, legs, stances * bool(legs), nods, seconds)
 
 
-def activity_of(shot: CharacterShot, hands: dict[Side, FittedHand]) -> Array:
+def _active(shot: CharacterShot, hands: dict[Side, FittedHand]) -> Array:
     """Return `Posing.active`. The body acts from the start of a take, and for as long as a hand does."""
     progress = np.max([hand.progress for hand in hands.values()], axis=0)
     busy, frames = (
@@ -60,24 +60,47 @@ def activity_of(shot: CharacterShot, hands: dict[Side, FittedHand]) -> Array:
     return np.max([ease(progress), *spells], axis=0) * away_from(shot.back_fixed, shot.fps)
 
 
-def act(
-    shot: CharacterShot, staging: Staging, hands: dict[Side, FittedHand], scenery: Scenery, active: Array, scale: float
-) -> tuple[Poses, list[Side]]:
-    """Return the character's poses with all but the arms that are at work solved, and the sides whose arms hang."""
-    anatomy, planned, frames = shot.anatomy, staging.planned, np.arange(len(active))
-    near, at_work = AT_THE_FACE * planned.size, {side: hand.source.spheres for side, hand in hands.items()}
-    pinned = 1 - away_from(scenery.thing_gaps(frames, planned.landmarks(), 2 * near).min(axis=1) < near, shot.fps)
-    carriage = Carriage(staging, _wrists(shot, staging, hands, scenery), scenery, active)
-    posed = anatomy.moved(staging.own, carriage.solve(_attention(shot, staging, hands, scenery, scale), pinned))
+class Performance:
+    """A character with all solved but the arms that are at work."""
 
-    body, works = PosedBody.of(anatomy, shot.physique, posed), _works_at_table(hands, scenery, planned.size)
-    limbs = anatomy.limbs.values() if staging.acting.trunk or staging.stances.any() else ()
-    free = [limb for limb in limbs if limb.side not in shot.spared and hangs_freely(anatomy, limb, staging.own)]
-    for limb in free:
-        busy = hands[limb.side].progress > 0 if limb.side in hands else np.zeros(len(active), bool)
-        arm = FreeArm(limb, staging, posed, body, among(scenery, at_work, limb.side))
-        posed = anatomy.moved(posed, arm.motions(active, busy, works))
-    return posed, [limb.side for limb in free]
+    def __init__(
+        self, shot: CharacterShot, staging: Staging, hands: dict[Side, FittedHand], scenery: Scenery, scale: float
+    ) -> None:
+        self.staging, self.hands, self.scenery = staging, hands, scenery
+        self.active = _active(shot, hands)  # as in `Posing`
+        anatomy, planned, near = shot.anatomy, staging.planned, AT_THE_FACE * staging.planned.size
+        at_face = scenery.thing_gaps(np.arange(len(self.active)), planned.landmarks(), 2 * near).min(axis=1) < near
+        carriage = Carriage(staging, _wrists(shot, staging, hands, scenery), scenery, self.active)
+        looks = _attention(shot, staging, hands, scenery, scale)
+        self._carried = anatomy.moved(staging.own, carriage.solve(looks, 1 - away_from(at_face, shot.fps)))
+        self.body = PosedBody.of(anatomy, shot.physique, self._carried)
+        limbs = anatomy.limbs.values() if staging.acting.trunk or staging.stances.any() else ()
+        free = (limb for limb in limbs if limb.side not in shot.spared)
+        self.hanging = [limb.side for limb in free if hangs_freely(anatomy, limb, staging.own)]
+        self.poses = self._with_free_arms(self._carried, self.body)
+
+    def leaning(self, lean: Array) -> Poses:
+        """Return the poses once the back has given way to the arms by a (T, 4, 4) motion."""
+        if np.allclose(lean, np.eye(4)):
+            return self.poses
+        anatomy = self.body.anatomy
+        legs = {
+            bone
+            for leg in anatomy.chains.legs.values()
+            for bone in (leg.thigh, leg.shin, leg.foot, leg.toe, *leg.keyed)
+        }
+        below = legs | {anatomy.chains.hips} - {anatomy.mapping["spine"]}
+        poses = {bone: pose if bone in below else lean @ pose for bone, pose in self._carried.items()}
+        return self._with_free_arms(poses, self.body.leaning(lean))
+
+    def _with_free_arms(self, poses: Poses, body: PosedBody) -> Poses:
+        at_work = {side: hand.source.spheres for side, hand in self.hands.items()}
+        works = _works_at_table(self.hands, self.scenery, body.size)
+        for side in self.hanging:
+            busy = self.hands[side].progress > 0 if side in self.hands else np.zeros(len(works), bool)
+            arm = FreeArm(body.anatomy.limbs[side], self.staging, poses, body, among(self.scenery, at_work, side))
+            poses = body.anatomy.moved(poses, arm.motions(self.active, busy, works))
+        return poses
 
 
 def _middles(thing: Thing) -> Array:

@@ -133,6 +133,15 @@ class Anatomy:
         tops = (limb.bones.clavicle or limb.bones.upper_arm for limb in self.limbs.values())
         return [bone for bone in tops if self.chains.neck in self.skeleton.ancestors(bone)]
 
+    @cached_property
+    def carried(self) -> set[str]:
+        """The bones that may be posed while no hand is at work."""
+        chains, mapping = self.chains, self.mapping
+        legs = (bone for leg in chains.legs.values() for bone in leg.keyed)
+        arms = (bone for limb in self.limbs.values() for pair in limb.arm_keyed.items() for bone in pair)
+        head = (chains.neck, mapping["head"], *chains.eyes, chains.eye_target)
+        return {chains.hips, mapping["spine"], *chains.back, *head, *legs, *arms, *self.slung} - {""}
+
     def hinge(self, limb: Limb) -> Array:
         """Return the elbow's axis at rest. An arm that rests straight bends forwards."""
         arm = limb.bones

@@ -37,6 +37,7 @@ DETOUR_COST, STEADINESS, SMOOTHING = 12.0, 30.0, 0.14  # for a metre, and a metr
 FOREARM_BALLS = np.array([(0.2, 0.04), (0.1, 0.035)])  # adult metres from the wrist towards the shoulder, and radii
 HAND_STRIDE = 4  # one in so many of a hand's spheres is used
 ROOM, BESIDE_HIPS = 0.02, 0.012  # adult metres that it keeps from things, and from its own hips
+ALONG_ARM, ARM_RADIUS = np.array([0.3, 0.5, 0.7]), 0.04  # shares of the way to the wrist, and adult metres
 PUSHES, MOST_PUSH = 3, 0.2  # rounds in which it is moved out from those, and the adult metres that it may be
 
 
@@ -66,7 +67,7 @@ class FreeArm:
     def __init__(self, limb: Limb, staging: Staging, posed: Poses, body: PosedBody, scenery: Scenery) -> None:
         self.limb, self.staging, self.posed, self.body, self.scenery = limb, staging, posed, body, scenery
         self.sign, upright = 1 if limb.side == "left" else -1, (staging.footing @ staging.body.chest)[:, :3, :3]
-        self.axes = frame(UP, upright[..., 0])[..., [1, 2, 0]] * [self.sign, -1, 1]  # outwards, forwards and up
+        self.axes = frame(UP, body.axes[..., 0])[..., [1, 2, 0]] * [self.sign, -1, 1]  # outwards, forwards and up
         self.shoulder = posed[limb.bones.upper_arm][:, :3, 3]
         self.bow = np.arcsin(dot(body.axes[..., 2] - unit(upright[..., 2]), self.axes[..., 1]).clip(-1, 1))
         self.hand = plain_hand(body.anatomy.skeleton, limb.bones, limb.side)
@@ -88,6 +89,7 @@ class FreeArm:
         offsets = local @ inverse(rotation)
         wrist = wrist + active[:, None] * self._detours(wrist, offsets, radii, (active > 0) & (settled < 1))
         pushes = room_for_hips(self.limb, self.body, self.posed, wrist[:, None] + offsets, radii, outward)
+        pushes = np.maximum(pushes, self._room_for_ribs(wrist) * (1 - settled))
         wrist += outward * (active * smoothed_keeping_peaks(pushes[:, None] * UP, SMOOTHING * staging.fps)[1])[:, None]
         for rest in rests:
             wrist = wrist + rest.along * (rest.wrist - wrist) + rest.arch
@@ -104,7 +106,8 @@ class FreeArm:
         """Return the (T, 3) wrists of an arm that gravity keeps plumb, and the (T, 3, 3) turns of the hand."""
         staging, arm = self.staging, self.limb.bones
         carried = self.posed[arm.hand][:, :3, 3] - self.shoulder
-        plumb = applied(staging.footing[:, :3, :3], (staging.own[arm.hand] - staging.own[arm.upper_arm])[:, :3, 3])
+        heading = frame(UP, self.body.axes[..., 0]) @ inverse(frame(UP, staging.body.chest[:, :3, 0]))
+        plumb = applied(heading, (staging.own[arm.hand] - staging.own[arm.upper_arm])[:, :3, 3])
         back = COUNTERBALANCE * np.maximum(self.bow, 0)
         back += STRIDE_SWING * self.sign * staging.steps[1].stride if staging.steps else 0
         back = gaussian_filter1d(back, LAG * staging.fps, mode="nearest")
@@ -112,6 +115,16 @@ class FreeArm:
         way = unit(carried + active[:, None] * (swung - carried))
         span, tilt = length(carried) * (1 - BENDS * active * np.abs(back)), TRAILS * active * np.abs(back)
         return self.shoulder + span[:, None] * way, swing(carried, way + tilt[:, None] * self.axes[..., 1])
+
+    def _room_for_ribs(self, wrist: Array) -> Array:
+        """Return how far (T, 3) wrists must go out for the arm to be no deeper in the trunk than in its own pose."""
+        staging, arm = self.staging, self.limb.bones
+        shoulder, own_wrist = (staging.own[bone][:1, None, :3, 3] for bone in (arm.upper_arm, arm.hand))
+        own = staging.body.at(np.zeros(1, int)).distance(shoulder + ALONG_ARM[:, None] * (own_wrist - shoulder))
+        gaps = self.body.distance(self.shoulder[:, None] + ALONG_ARM[:, None] * (wrist - self.shoulder)[:, None])
+        return np.clip(
+            (np.minimum(own, ARM_RADIUS * self.body.size) - gaps) / ALONG_ARM, 0, MOST_PUSH * self.body.size
+        ).max(axis=1)
 
     def _detours(self, wrist: Array, offsets: Array, radii: Array, wanted: Array) -> Array:
         """Return the (T, 3) shifts that keep an arm, with (T, N, 3) spheres about its wrist, clear of things."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..arrays import Array, dot, frame, length, rigid, transform, unit
+from ..arrays import Array, dot, frame, length, rigid, unit
 from ..hand.joints import Posture
 from ..maths.easing import ease
 from ..scene.world import Spheres, World
@@ -47,7 +47,6 @@ class ArmTarget:
     bearing: Array  # (T,) whether the floating hand is in a grip, or slides from one into the next
     roughness: Array  # (T,) of the floating hand's own motion
     gaps: Array  # (T,) from the floating hand to the nearest prop
-    hangs: bool  # while it has nothing to do, so that it does not go with the back
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,26 +94,26 @@ def arm_chain(body: PosedBody, limb: Limb, own: Poses, postures: Posture, progre
     )
 
 
-def pose_limbs(body: PosedBody, own: Poses, targets: list[ArmTarget], fps: float, back_fixed: Array) -> SolvedLimbs:
-    """Solve the arms. The back gives way where they need it to, but not in the frames of the (T,) mask `back_fixed`."""
-    anatomy, frames = body.anatomy, np.arange(len(back_fixed))
+def give_way(body: PosedBody, own: Poses, targets: list[ArmTarget], fps: float, back_fixed: Array) -> UpperBody:
+    """Return the back and the clavicles as the arms need them. The back keeps still in the (T,) frames `back_fixed`."""
+    anatomy = body.anatomy
     back, shoulders = anatomy.mapping["spine"], tuple(_shoulder(body, own, target) for target in targets)
     spine = Spine.of(own[back or anatomy.chest][:, :3, 3], body, targets[0].scenery, back_fixed | (not back), fps)
-    turns = np.zeros((len(frames), 3))
-    idle = [limb for limb in anatomy.limbs.values() if all(limb is not target.limb for target in targets)]
-    upper = dodged(UpperBody(body, spine, turns, shoulders, _idle_arm(body, idle[0], own) if idle else None), fps)
+    return dodged(UpperBody(body, spine, np.zeros((len(back_fixed), 3)), shoulders, _idle_arm(body, targets, own)), fps)
 
+
+def pose_limbs(upper: UpperBody, own: Poses, leaning: Poses, targets: list[ArmTarget], fps: float) -> SolvedLimbs:
+    """Solve the arms. `own` and `leaning` are the character's poses before and after its back has given way."""
+    anatomy, frames = upper.body.anatomy, np.arange(len(upper.turns))
     body = upper.leaning(frames)
-    targets = [_carried(target, body, fps) for target in targets]
+    targets = [_carried(target, own, leaning, body, fps) for target in targets]
     arms_now = (
         replace(s.arm, wrist=t.postures.position, rotation=t.postures.rotation)
         for s, t in zip(upper.shoulders, targets)
     )
     upper = replace(upper, shoulders=tuple(replace(s, arm=arm) for s, arm in zip(upper.shoulders, arms_now)))
     goals: Poses = {}
-    arms, spheres = [], World()
-    if upper.idle:
-        spheres = World((replace(upper.idle, centres=transform(body.lean, upper.idle.centres)),))
+    arms, spheres = [], World(tuple(filter(None, [_idle_arm(body, targets, leaning)])))
     for target, shoulder in zip(targets, upper.shoulders):
         if shoulder.pivot is not None:
             clavicle, shrugged = target.limb.bones.clavicle, about(shoulder.pivot, matrices_of(shoulder.turns))
@@ -127,12 +126,12 @@ def pose_limbs(body: PosedBody, own: Poses, targets: list[ArmTarget], fps: float
     return SolvedLimbs(goals, upper, arms, spheres)
 
 
-def _carried(target: ArmTarget, body: PosedBody, fps: float) -> ArmTarget:
-    """Return a target whose hand goes with the back while it is the character's own, and gives way to it if empty."""
+def _carried(target: ArmTarget, own: Poses, leaning: Poses, body: PosedBody, fps: float) -> ArmTarget:
+    """Return a target whose hand is `leaning`'s while it is the character's own, and gives way to the back if empty."""
     postures, upright = target.postures, np.broadcast_to(np.eye(4), body.lean.shape)
     shares = ease(target.progress, 0, LEAVES_THE_BODY)
-    if not target.hangs:
-        postures = postures.moved(mixed_motion(body.lean, upright, shares, postures.position))
+    motion = unscaled(leaning[target.limb.bones.hand]) @ np.linalg.inv(unscaled(own[target.limb.bones.hand]))
+    postures = postures.moved(mixed_motion(motion, upright, shares, postures.position))
     postures = out_of_trunk(target.hand, postures, body, shares * ease(target.gaps, *EMPTY_FROM), fps)
     return replace(target, postures=postures, spheres=replace(target.spheres, centres=target.hand.centres(postures)))
 
@@ -145,7 +144,10 @@ def _shoulder(body: PosedBody, own: Poses, target: ArmTarget) -> Shoulder:
     return Shoulder(arm, target.scenery, pivot, turns, target.spheres.centres[:, palm], target.spheres.radii[palm])
 
 
-def _idle_arm(body: PosedBody, limb: Limb, own: Poses) -> Spheres:
+def _idle_arm(body: PosedBody, targets: list[ArmTarget], own: Poses) -> Spheres | None:
+    idle = (limb for limb in body.anatomy.limbs.values() if all(limb is not target.limb for target in targets))
+    if (limb := next(idle, None)) is None:
+        return None
     shoulder, elbow, wrist = (
         own[bone][:, :3, 3] for bone in (limb.bones.upper_arm, limb.bones.forearm, limb.bones.hand)
     )

@@ -14,10 +14,9 @@ from ..maths.jitter import roughness
 from ..runtime.threads import single_threaded_blas
 from ..scene.blocking import RISE
 from ..scene.world import Spheres, World
-from .acting import act, activity_of, staging_of
-from .anatomy import Anatomy, Limb
-from .arm_ik import arm_motions
-from .bones import Poses, inverse, unscaled
+from .acting import Performance, staging_of
+from .anatomy import Limb
+from .bones import Poses, unscaled
 from .carriage import Staging
 from .character_shot import CharacterShot, median_scale, scaling, scenery_of, shrunk
 from .faults import BodyFault, FaultFinder
@@ -25,7 +24,7 @@ from .fitted_hands import IDLE, FittedHand, among, fit_hands
 from .hand import hand_size
 from .leads import led, swerved
 from .legs import KNEES, leg_radii, leg_spheres
-from .limbs import ArmTarget, arm_chain, pose_limbs
+from .limbs import ArmTarget, arm_chain, give_way, pose_limbs
 from .posed_body import PosedBody
 from .refit import cleared
 from .scenery import Scenery
@@ -56,25 +55,26 @@ def transfer(shot: CharacterShot) -> Posing:
     scenery = replace(scenery, head=World(tuple(filter(None, [staging.planned.head_collider()]))))
     hands = fit_hands(shot, staging, scenery, scale)
 
-    active = activity_of(shot, hands)
-    posed, hanging = act(shot, staging, hands, scenery, active, scale)
-    body = PosedBody.of(anatomy, shot.physique, posed)
-    scenery = replace(scenery, head=World(tuple(filter(None, [body.head_collider()]))))
+    performance = Performance(shot, staging, hands, scenery, scale)
+    posed, body = performance.poses, performance.body
+    head = World(tuple(filter(None, [body.head_collider()])))
     targets = _arm_targets(
-        shot, hands, hanging, posed, body, replace(scenery, hands=scenery.hands + _legs(staging, posed))
+        shot, hands, posed, body, replace(scenery, head=head, hands=scenery.hands + _legs(staging, posed))
     )
-    limbs = pose_limbs(body, posed, targets, shot.fps, shot.back_fixed | (not shot.acting.trunk))
+    upper = give_way(body, posed, targets, shot.fps, shot.back_fixed | (not shot.acting.trunk))
+    leaning = performance.leaning(upper.spine.motion(upper.turns))
+    limbs = pose_limbs(upper, posed, leaning, targets, shot.fps)
 
     acting = {side: hand.acting for side, hand in shot.hands.items()}
     faults = FaultFinder(limbs, staging, posed, acting, shot.first_frame, scale, shot.remedy).faults()
-    goals = _body_goals(anatomy, posed, hanging, limbs.upper.leaning(np.arange(len(active))).lean) | limbs.goals
+    goals = {bone: unscaled(leaning[bone]) for bone in anatomy.carried} | limbs.goals
     spheres = (limbs.spheres + World(tuple(arm.target.spheres for arm in limbs.arms))).moved(scaling(scale))
     return Posing(
         {bone: rigid(goal[:, :3, :3], scale * goal[:, :3, 3]) for bone, goal in goals.items()},
         {side: hand.progress for side, hand in hands.items()},
-        active,
+        performance.active,
         np.abs(np.c_[staging.stances, staging.nods]).max(axis=1) > IDLE,
-        hanging,
+        performance.hanging,
         scale,
         faults,
         spheres,
@@ -90,42 +90,13 @@ def _legs(staging: Staging, posed: Poses) -> World:
     return World((Spheres(("its knee",), centres, np.tile(leg_radii(staging.body, KNEES), 2)),))
 
 
-def _body_goals(anatomy: Anatomy, posed: Poses, hanging: Collection[Side], lean: Array) -> Poses:
-    """Return the goals of all but the arms at work, once the back has given way to those by a (T, 4, 4) `lean`."""
-    chains, spine = anatomy.chains, anatomy.mapping["spine"]
-    below = {bone for leg in chains.legs.values() for bone in leg.keyed} | {chains.hips} - {spine}
-    arms = (bone for limb in anatomy.limbs.values() for bone in (*limb.arm_keyed, *limb.arm_keyed.values()))
-    above = {
-        *chains.back,
-        chains.neck,
-        anatomy.mapping["head"],
-        *chains.eyes,
-        chains.eye_target,
-        spine,
-        *arms,
-        *anatomy.slung,
-    }
-    leaning = {bone: pose if bone in below else lean @ pose for bone, pose in posed.items()}
-    for limb in (anatomy.limbs[side] for side in hanging):  # its hand stays where it hangs or rests
-        wrist, back = posed[limb.bones.hand][:, :3, 3], inverse(lean[:, :3, :3])
-        leaning = anatomy.moved(leaning, arm_motions(anatomy, limb, leaning, wrist, back, np.zeros(3)))
-    return {bone: unscaled(leaning[bone]) for bone in (below | above) - {""}}
-
-
 def _arm_targets(
-    shot: CharacterShot,
-    hands: dict[Side, FittedHand],
-    hanging: Collection[Side],
-    posed: Poses,
-    body: PosedBody,
-    scenery: Scenery,
+    shot: CharacterShot, hands: dict[Side, FittedHand], posed: Poses, body: PosedBody, scenery: Scenery
 ) -> list[ArmTarget]:
     """Return where the character's hands go, led into and out of its own pose and clear of each other."""
     spheres, targets = {side: hand.source.spheres for side, hand in hands.items()}, []
     for side, hand in hands.items():
-        targets.append(
-            replace(_led(shot.anatomy.limbs[side], hand, posed, body, scenery, spheres), hangs=side in hanging)
-        )
+        targets.append(_led(shot.anatomy.limbs[side], hand, posed, body, scenery, spheres))
         spheres[side] = targets[-1].spheres
     for number, target in enumerate(targets):
         side, free = target.limb.side, target.progress > CLEARED_FROM
@@ -149,4 +120,4 @@ def _led(
     for hold in fitted.holds:
         bearing[hold.frames] = True
     rough = roughness(source.points)
-    return ArmTarget(limb, hand, postures, progress, scenery, spheres, source.grips, bearing, rough, source.gaps, False)
+    return ArmTarget(limb, hand, postures, progress, scenery, spheres, source.grips, bearing, rough, source.gaps)

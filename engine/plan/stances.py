@@ -24,6 +24,7 @@ SAME_RISE = 0.12  # within which a crouch will do for another
 EASY, EASY_HIGH, EASY_LOW = 0.44, 0.4, 0.46
 NEAREST_LOW, FURTHEST_EASY, FURTHEST_HIGH, FURTHEST_LOW = 0.36, 0.7, 0.54, 0.6
 WIDEST, WIDEST_LOW = np.radians(62), np.radians(32)  # from straight ahead
+LEANS_TO = 0.85  # the furthest place that a lean will do for
 WORTH_A_STEP = 0.14  # by which a step must bring a place nearer
 ASIDE = 0.1  # of a place, towards the hand that will go there; in a crouch, that goes between the knees
 HEADINGS, BACK_OFF = np.radians(np.arange(0, 360, 10)), np.arange(0, 0.55, 0.04)  # of the standpoints that are tried
@@ -41,12 +42,17 @@ CROUCH_SECONDS, CROUCH_PER_METRE, CROUCHES_EARLY = 0.6, 0.75, 0.3  # and the sec
 class StandpointCosts:
     """In metres of walking."""
 
-    reach: float = 14.0  # for each metre past an easy reach
+    reach: tuple[float, float] = (3.0, 25.0)  # for each metre past an easy reach, and for its square
+    staying: float = 0.55  # the share of that which counts if it does not move at all
+    blocked: float = 14.0  # for each metre of room that a crouch lacks
     turn: float = 0.25  # for each radian
     cramped: float = 5.0  # for each metre of room that is lacking of `ample_room`
     ample_room: float = 0.3
     askew: float = 2.5  # for each metre by which one shoulder has more room than the other
     shoulder: float = 0.15  # from the middle, where that is measured
+
+    def of_reach(self, further: Array) -> Array:
+        return self.reach[0] * further + self.reach[1] * further**2
 
 
 COSTS = StandpointCosts()
@@ -87,15 +93,17 @@ def standpoints(plan: FloorPlan, legs: Legs, stance: Array, place: Array, leftwa
     forward, left = _forward(headings), _forward(headings + np.pi / 2)
     spots = place[:2] - (easy + further)[:, None] * forward - ASIDE * leftward * (rise >= 0) * left
     room, turns = plan.room_at(spots), _wrapped(headings - stance[TURN])
-    costs = plan.effort(spots) + COSTS.reach * further + COSTS.turn * np.abs(turns)
+    costs = plan.effort(spots) + COSTS.of_reach(further) + COSTS.turn * np.abs(turns)
     costs += COSTS.cramped * np.maximum(COSTS.ample_room - room, 0)
     costs += COSTS.askew * np.abs(np.diff(plan.room_at(spots + COSTS.shoulder * np.array([left, -left])), axis=0)[0])
     possible = np.isfinite(costs) & (room > BODY_ROOM)
     for ahead, needed in CROUCH_ROOM if rise < 0 else ():
-        costs += COSTS.reach * np.maximum(needed - plan.room_at(spots + ahead * forward), 0)
+        costs += COSTS.blocked * np.maximum(needed - plan.room_at(spots + ahead * forward), 0)
     way = place[:2] - stance[PLACE]
     if length(way) > easy and way @ _forward(stance[TURN]) > np.cos(WIDEST_LOW if rise < 0 else WIDEST) * length(way):
         possible &= easy + further < length(way) - WORTH_A_STEP * (rise == 0)
+        if not rise and length(way) < LEANS_TO:  # it would rather lean than walk round the table
+            possible &= costs - COSTS.of_reach(further) < COSTS.staying * COSTS.of_reach(length(way) - easy)
     found: list[Array] = []
     for row in np.flatnonzero(possible)[np.argsort(costs[possible], kind="stable")]:
         if all(abs(_wrapped(headings[row] - other[TURN])) > DIFFERENT for other in found):
