@@ -49,7 +49,7 @@ def animate() -> Steps:
     yield from ui.press("handful.animate")
     yield from ui.finished()
     scene.frame_set(scene.timeline_markers["lift"].frame + 10)
-    ui.look((0.15, 0.3, 0.38), 2.1)
+    ui.look((0.15, 0.3, 0.38), 1.7)
     yield from save("panel", whole=True)
 
 

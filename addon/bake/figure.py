@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array
+from ...engine.hand.skeleton import FINGERS
 from .. import names
 from ..scene.performer import Footing
 from ..scene.units import metres_per_unit
@@ -32,6 +33,8 @@ PAINTS = {
     "Iris": ((0.07, 0.04, 0.02), 0.2),
     "Pupil": ((0.004, 0.004, 0.004), 0.2),
 }
+# Bone collections, by the starts of their names. Drawn in front of the skin, they would hide the gaze and the grip.
+HIDDEN_BONES = {"Face": ("eye", "jaw"), "Fingers": FINGERS}
 CREASE = np.radians(70)  # hems and soles are as sharp
 SAME_JOINT = 1e-6  # metres
 
@@ -66,6 +69,12 @@ def _add_bones(context: bpy.types.Context, armature: bpy.types.Armature, body: B
             bone.align_roll(front)
             bone.use_connect = bool(bone.parent) and (bone.parent.tail - bone.head).length * unit < SAME_JOINT
         bpy.ops.object.editmode_toggle()
+    groups = {name: armature.collections.new(name) for name in ("Body", *HIDDEN_BONES)}
+    for bone in armature.bones:
+        group = next((name for name, starts in HIDDEN_BONES.items() if bone.name.startswith(starts)), "Body")
+        groups[group].assign(bone)
+    for name in HIDDEN_BONES:
+        groups[name].is_visible = False
 
 
 def _add_skin(
