@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
-from scipy.signal import bilinear, lfilter
 
 from ..arrays import Array
 
 SINES = 3  # in each signal; with unrelated periods, so few never repeat
+DIES_AWAY = 6.0  # time constants after which a spring has forgotten a push
 REACH_OF_BLUR = 2.0  # widths of a blur beyond which it carries next to nothing
 
 
@@ -21,9 +21,14 @@ def wander(rng: np.random.Generator, times: Array, count: int, periods: tuple[fl
 
 
 def sprung(values: Array, rate: float, hertz: float, damping: float) -> Array:
-    """Return the path of a mass on a damped spring that follows (T, ...) values from rest, at `rate` a second."""
-    omega = 2 * np.pi * hertz
-    return lfilter(*bilinear([omega**2], [1, 2 * damping * omega, omega**2], rate), values, axis=0)
+    """Return the path of a mass on a spring that follows (T,) values from rest, at `rate` a second.
+
+    `damping` is the ratio to critical damping, and under 1.
+    """
+    decay = 2 * np.pi * hertz * damping
+    times = np.arange(np.ceil(rate * DIES_AWAY / decay)) / rate
+    impulse = np.exp(-decay * times) * np.sin(2 * np.pi * hertz * np.sqrt(1 - damping**2) * times)
+    return np.convolve(values, impulse / impulse.sum())[: len(values)]
 
 
 def smoothed_below(shares: Array, width: float) -> Array:

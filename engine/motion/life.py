@@ -29,7 +29,8 @@ RATE = 15.0  # samples a second at which it is worked out
 WARM_UP, LOOK_AHEAD = 3.0, 1.0  # seconds before and after a moment that bear on it
 FADE_IN = 0.5  # seconds from a clip's first frame, which is as the scene has it
 IDLE_CURL = uniform_degrees((0, 0.9, 1, 0.6), (0, 0, 0, 0.5, 0.8))  # how the hinges share one degree of a digit's bend
-OUTLINE_POINTS, HAND_STRIDE = 40, 3  # about so many points of a prop, and every so many of a hand's, measure the room
+OUTLINE_POINTS, HAND_STRIDE = 20, 4  # about so many points of a prop, and every so many of a hand's, measure the room
+LEAST_LOAD = 0.05  # the heaviness under which a sag could not be seen
 KNOT_TOLERANCE = 1e-4  # metres by which two digits that press on each other may come nearer
 
 
@@ -177,16 +178,19 @@ class _Shot:
         self.bodies = scene.bodies(motion.times)
         self.loads = {hand: np.zeros(len(motion.times)) for hand in motion.hands}  # degrees of tension, from `sway`
 
-    def _gaps(self, points: Array, radii: Array | float, within: float, props: list[Prop]) -> Array:
-        """Return the (T, N) gaps of spheres to the table, the scenery and all props but some."""
+    def _gaps(self, points: Array, radii: Array | float, within: float, props: list[Prop], wanted: Array) -> Array:
+        """Return the (T, N) gaps of spheres to the table, the scenery and all props but some, as `_distances`."""
         table, reach = self.scene.table_height, within + float(np.max(radii))
         world = self.scene.still(box_around(points, reach)) + self.scene.movable(self.motion.poses, props)
         heights = np.inf if table is None else points[..., 2] - table
-        return np.minimum(_distances(world, points, reach), heights) - radii
+        return np.minimum(_distances(world, points, reach, wanted), heights) - radii
 
-    def _room(self, prop: Prop, scale: float, holders: dict[HandId, Array]) -> tuple[Array, Array]:
-        """Return the (T,) gaps of a prop and the hands on it to everything else, and those to the performers."""
-        motion, shape, within = self.motion, prop.shape(scale), scale * HOLD.load_room[1]
+    def _room(self, prop: Prop, scale: float, holders: dict[HandId, Array], within: float) -> tuple[Array, Array]:
+        """Return the (T,) gaps of a prop and the hands on it to everything else, and those to the performers.
+
+        They are exact up to `within`, while it is held.
+        """
+        motion, shape, held = self.motion, prop.shape(scale), np.any(list(holders.values()), axis=0)
         own = np.r_[
             shape.outline[:: len(shape.outline) // OUTLINE_POINTS + 1],
             shape.points[:: len(shape.points) // OUTLINE_POINTS],
@@ -199,7 +203,8 @@ class _Shot:
         radii = np.concatenate([np.zeros(len(own)), *(self.spheres[hand].radii[::HAND_STRIDE] for hand in holders)])
         points = np.concatenate([outline, *hands], axis=1)
         riders = _riders(motion, prop)
-        gaps = self._gaps(points, radii, within, list(riders)).min(axis=1)
+        gaps = self._gaps(points, radii, scale * within, list(riders), held).min(axis=1)
+        reach, held = scale * within + radii.max(), held & (gaps > scale * HOLD.room[0])
         others = [(spheres, holders.get(hand, False)) for hand, spheres in self.spheres.items()]
         others_worlds = [(World((spheres,)), holds) for spheres, holds in others if not np.all(holds)]
         for rider, rides in riders.items():
@@ -207,8 +212,10 @@ class _Shot:
                 rest = [other for other in motion.poses if other is not rider]
                 others_worlds.append((self.scene.movable(motion.poses, rest), rides))
         for world, attached in others_worlds:
-            gaps = np.where(attached, gaps, np.minimum(gaps, (_distances(world, points, within) - radii).min(axis=1)))
-        return gaps / scale, (_distances(self.bodies, points, within) - radii).min(axis=1) / scale
+            gaps = np.minimum(
+                gaps, (_distances(world, points, reach, held & ~np.asarray(attached)) - radii).min(axis=1)
+            )
+        return gaps / scale, (_distances(self.bodies, points, reach, held) - radii).min(axis=1) / scale
 
     def sway(self, prop: Prop, rng: np.random.Generator) -> Array | None:
         """Return a held prop's (T, 9) drift and sag, as in `Life.sways`, or None if it has none."""
@@ -217,7 +224,9 @@ class _Shot:
         counts = np.sum(list(holders.values()), axis=0)
         if not np.any(counts):
             return None
-        gaps, to_bodies = self._room(prop, scale, holders)
+        shares = np.array([heaviness(prop.mass(scale), count, False) for count in range(len(holders) + 1)])
+        shares *= shares > LEAST_LOAD
+        gaps, to_bodies = self._room(prop, scale, holders, (HOLD.load_room if shares.any() else HOLD.room)[1])
         gaps = np.where(counts, gaps, 0)
         is_lifted = np.maximum.accumulate(gaps < HOLD.room[1]) | (times[0] > 0)  # else it sags already
         wrists = sum(holds[:, None] * motion.hands[hand].position for hand, holds in holders.items())
@@ -229,8 +238,7 @@ class _Shot:
         drift[:, 5] += HOLD.breath * np.sin(2 * np.pi * (times / rng.uniform(*HOLD.breath_periods) + rng.random()))
         drift *= smoothed_below(free, HOLD.fade * RATE)[:, None]
 
-        shares = [max(heaviness(prop.mass(scale), count, False), 0) for count in range(len(holders) + 1)]
-        borne, load = ease(gaps, *HOLD.room), np.array(shares)[counts] * is_lifted
+        borne, load = ease(gaps, *HOLD.room), shares[counts] * is_lifted
         for hand, holds in holders.items():
             self.loads[hand] += holds * borne * (FINGERS.tension + FINGERS.heavy_tension * load)
         room = smoothed_below(ease(np.minimum(gaps, to_bodies), *HOLD.load_room), HOLD.fade * RATE)
@@ -249,16 +257,18 @@ class _Shot:
         points, radii, within = spheres.centres[:, moved], spheres.radii[moved], scale * FINGERS.room[1]
         own = list(dict.fromkeys(each.prop for each in self.motion.holdings if each.hand.performer == hand.performer))
         others = self.bodies + World(tuple(each for other, each in self.spheres.items() if other != hand))
-        gaps = np.minimum(
-            self._gaps(points, radii, within, own), _distances(others, points, within + radii.max()) - radii
-        )
+        gaps = np.full(points.shape[:-1], np.inf)
         for prop in own:
-            shape, local = (
-                prop.shape(scale),
-                transform(prop.to_own(scale) @ np.linalg.inv(self.motion.poses[prop]), points),
-            )
-            distances = np.maximum(shape.field(local)[0], length(local - np.clip(local, *shape.bounds)))
+            to_own = prop.to_own(scale) @ np.linalg.inv(self.motion.poses[prop])
+            shape, local = prop.shape(scale), transform(to_own, points)
+            distances = length(local - np.clip(local, *shape.bounds))
+            near = scale * distances < within + radii
+            distances[near] = np.maximum(shape.field(local[near])[0], distances[near])
             gaps = np.minimum(gaps, scale * distances - radii)
+        # A frame in which every digit is on a prop needs no more.
+        idle = np.any([gaps[:, flags[moved]].min(axis=1) > scale * FINGERS.room[0] for flags in digits], axis=0)
+        gaps = np.minimum(gaps, self._gaps(points, radii, within, own, idle))
+        gaps = np.minimum(gaps, _distances(others, points, within + radii.max(), idle) - radii)
         return np.stack([gaps[:, flags[moved]].min(axis=1) for flags in digits], axis=1) / scale
 
     def bends(self, hand: HandId, rng: np.random.Generator) -> Array:
@@ -276,10 +286,23 @@ class _Shot:
         for _ in range(2):  # a digit that is held back may then be in its neighbour's way
             tried = bends * smoothed_below(room, FINGERS.fade * RATE)
             crowded = _crowding(body, _curled(posture, tried)) > allowed
+            if not crowded.any():
+                return tried
             room = room * ~(crowded[:, None] & digits).any(axis=2)
         return bends * smoothed_below(room, FINGERS.fade * RATE)
 
 
-def _distances(world: World, points: Array, within: float) -> Array:
-    """Return the (T, N) distances of points to a world, which are exact up to `within`."""
-    return world.closest(points, within)[0] if world else np.full(points.shape[:-1], np.inf)
+def _distances(world: World, points: Array, within: float, wanted: Array) -> Array:
+    """Return the (T, N) distances of points to a world, exact up to `within` in the (T,) `wanted` frames.
+
+    They are infinite in the other frames, and where nothing comes that near.
+    """
+    distances, frames = np.full(points.shape[:-1], np.inf), np.flatnonzero(wanted)
+    middles = points[frames].mean(axis=1, keepdims=True)
+    reach = length(points[frames] - middles).max(axis=1) + within
+    for member in world.at(frames).members if len(frames) else ():
+        near = np.flatnonzero(World((member,)).closest(middles, float(reach.max()))[0][:, 0] < reach)
+        if len(near):
+            gaps = World((member.at(near),)).closest(points[frames[near]], within)[0]
+            distances[frames[near]] = np.minimum(distances[frames[near]], gaps)
+    return distances
