@@ -34,7 +34,7 @@ from .sampling import rehearsal
 from .skins import at_rest, read_flesh, read_regions
 
 MOUTH = "mouth"  # an empty of this name under a character says where that is
-CONTACT = 0.9  # seconds: about when a hand gets to the prop
+CONTACT = 1.25  # seconds: about when a hand gets to the prop
 # A clip's length is not known before it is drawn. A moving character is looked at closely for as long as most clips
 # or its shot last, and then loosely for as long as hardly any does.
 CLOSELY, LOOSELY = 1 / 15, 0.25  # seconds between samples

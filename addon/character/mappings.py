@@ -27,7 +27,7 @@ def read_skeleton(armature: bpy.types.Object) -> Skeleton:
     bones.foreach_get("tail_local", tails.ravel())
     exact = rests.transpose(0, 2, 1).astype(float)
     exact[:, :3, :3] = rotation_of(exact)
-    posed = armature.pose.bones if armature.pose else ()
+    posed = armature.pose.bones if armature.pose else {}
     constrained = {bone.name for bone in posed if any(not c.type.startswith("LIMIT") for c in bone.constraints)}
     rigs = [rig for rig in CONTROL_RIGS if rig.hips in posed]
     upright = {rig.head for rig in rigs if posed[rig.hips].get(rig.head_follows, 1) < 1}

@@ -37,7 +37,9 @@ def staging_of(shot: CharacterShot, own: Poses) -> Staging:
     stances, nods = shot.blocking.stance_at(seconds), shot.blocking.nod_at(seconds)
     # The hands were planned for the blocking, so that plays whatever the amounts have since become.
     acting = shot.acting
-    acting = replace(acting, legs=acting.legs or float(stances.any()), gaze=acting.gaze or LEAST_AMOUNT * nods.any())
+    acting = replace(
+        acting, legs=acting.legs or float(stances.any()), gaze=acting.gaze or LEAST_AMOUNT * bool(nods.any())
+    )
     first = min(int(hand.acting.argmax()) for hand in shot.hands.values())
     legs = free_legs(anatomy, {bone: poses[first:] for bone, poses in own.items()}) if acting.legs else None
     return Staging(PosedBody.of(anatomy, shot.physique, own), own, acting, legs, stances * bool(legs), nods, seconds)

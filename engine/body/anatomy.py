@@ -156,11 +156,8 @@ class Anatomy:
 
         A control goes with the bone that it poses, and a pole with the upper arm.
         """
-        posing = {
-            control: bone
-            for part in (*self.limbs.values(), *self.chains.legs.values())
-            for control, bone in part.keyed.items()
-        }
+        keyed = [*(limb.keyed for limb in self.limbs.values()), *(leg.keyed for leg in self.chains.legs.values())]
+        posing = {control: bone for each in keyed for control, bone in each.items()}
         posing |= {limb.controls.pole: limb.bones.upper_arm for limb in self.limbs.values() if limb.controls.pole}
 
         def motion_of(bone: str) -> Array | None:

@@ -54,7 +54,7 @@ def plant_feet(
     bones: dict[Side, Leg], legs: Legs, own: Poses, stances: Array, fps: float
 ) -> tuple[dict[Side, Foot], Gait]:
     """Return the feet for (T, 5) stances."""
-    inward, size = np.linalg.inv(legs.feet), length(legs.feet[:3, 0])
+    inward, size = np.linalg.inv(legs.feet), legs.size
     ankles = {side: transform(inward, own[leg.foot][:, :3, 3]) for side, leg in bones.items()}
     sets_off = np.diff(stances, axis=0).any(axis=1).argmax()
     gait = gait_of(stances, {side: each[sets_off] for side, each in ankles.items()}, fps)

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.spatial.transform import Rotation
 
-from ..arrays import UP, Array, rigid
+from ..arrays import UP, Array, length, rigid
 from .acting import Acting
 
 # The columns of a stance, in the space of the feet as the user has left them: X to their left, and Y behind them.
@@ -83,6 +83,11 @@ class Legs:
     length: float  # from the hip to the ankle
     shoulder_height: float
     lowest_shoulders: float  # their height in the deepest crouch
+
+    @property
+    def size(self) -> float:
+        """The world's units to an adult metre."""
+        return float(length(self.feet[:3, 0]))
 
 
 @dataclass(frozen=True, eq=False)

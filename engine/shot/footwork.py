@@ -127,7 +127,7 @@ class Footwork:
         if self._is_served(stance, place) or (self._holds and self._is_at_rest):
             yield self.schedule
             return
-        choices = self._standpoints[: 2 * STANDPOINTS] or [None]
+        choices: list[Array | None] = [*self._standpoints[: 2 * STANDPOINTS]] or [None]
         turn = redraws // 2 % len(choices)
         for standpoint in (choices[turn:] + choices[:turn])[:STANDPOINTS]:
             yield with_blocking(self.schedule, self.activity.performer, Blocking(self._keys(standpoint)))
@@ -205,7 +205,7 @@ class Footwork:
             easy = transform(footing_of(self.stance[None])[0], np.array([[0, -EASY, self.legs.shoulder_height]]))
             nearest = transform(inward, target.surface.closest(transform(np.linalg.inv(inward), easy))[1])[0]
             place = nearest + min(INSET, length((nearest - easy[0])[:2])) * unit((place - nearest) * [1, 1, 0])
-        return place + UP * np.ptp(prop.box[:, 2]) / 2 * length(self._inward[:3, 0])
+        return place + UP * np.ptp(prop.box[:, 2]) / 2 / self.legs.size
 
     def _is_served(self, stance: Array, place: Array | None) -> bool:
         return suits_height(self.legs, stance, place) and (place is None or is_handy(self.legs, stance, place))
@@ -242,10 +242,10 @@ class Footwork:
             return []
         who = self.schedule.scene.performers[self.activity.performer].name
         metres, what = (
-            length(place[:2] - self.stance[PLACE]) * length(legs.feet[:3, 0]),
+            length(place[:2] - self.stance[PLACE]) * legs.size,
             f"'{name}'" if name else f"the place of '{self.activity.prop.name}'",
         )
-        if metres > WALKS_UP_TO * max(length(legs.feet[:3, 0]), 1) + FURTHEST / 3:
+        if metres > WALKS_UP_TO * max(legs.size, 1) + FURTHEST / 3:
             raise HandfulError(
                 f"'{who}' walks {WALKS_UP_TO:g} m at most, and {what} is {metres:.1f} m away, so move them nearer."
             )

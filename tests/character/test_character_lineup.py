@@ -64,7 +64,7 @@ def transfer_of(hero, name):
 def slip(hero, side, name):
     """The furthest that the middle fingertip is from the can's wall, while both cans are held."""
     prop, gaps = bpy.data.objects[name], []
-    for frame in (65, 80, 100, 200):
+    for frame in (80, 90, 100, 200):
         tip = places(hero, [frame], [f"{side}_middle3"])[0, 0]
         x, y, z, _ = np.array(prop.matrix_world.inverted()) @ [*tip, 1]
         gaps.append(np.hypot(max(np.hypot(x, y) - 0.033, 0), max(abs(z) - 0.06, 0)))

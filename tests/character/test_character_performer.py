@@ -94,8 +94,10 @@ def test_a_walker_carries_the_prop_on_to_the_end_of_the_shot_but_never_moves_a_k
         keyed.keyframe_insert("location", frame=frame)
     request = Request("", hand="left")
     clip = generate.run(bpy.context, generate.prepare(bpy.context, request, following=Following(30, 46)))
-    wrist = clip.hands[0].wrist_position[clip.hands[0].contacts[0].first : clip.hands[0].contacts[0].last]
-    assert np.ptp(wrist, axis=0) == pytest.approx([0, 0, 0.19], abs=0.005)
+    held = slice(clip.hands[0].contacts[0].first + 3, clip.hands[0].contacts[0].last)  # once the fingers have closed
+    shifts = clip.parts[0].motion[:, :3, 3]
+    assert np.ptp(shifts, axis=0) == pytest.approx([0, 0, 0.19], abs=1e-3)
+    assert np.ptp((clip.hands[0].wrist_position - shifts)[held], axis=0).max() < 0.005
 
 
 @pytest.mark.parametrize("placed", [False, True])

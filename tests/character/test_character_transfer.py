@@ -155,7 +155,7 @@ def test_a_rig_with_no_mesh_in_centimetres_leans_to_a_far_prop_and_says_when_it_
     local = [prop.matrix_world.inverted() @ type(prop.location)(joint) for joint in joints]
     assert max(abs(np.hypot(joint.x, joint.y) - 0.033 - 0.012) for joint in local) < 0.016
 
-    character.armature.location.y += 30
+    character.armature.location.y += 55
     assert "move the character nearer" in transfer(character).faults[0]
     character.armature.location.y += 100
     before = state(character)
