@@ -263,7 +263,9 @@ def _by_handle(prop: PropShape, parts: Parts, spec: GraspSpec, handle: Handle) -
         grips=spec.stick_grips,
         anchor=objective.anchor if spec.towards and "writing" in spec.stick_grips else anchor,
         slack=STICK_SLACK,
-        hollow_palm=COSTS.hollow_palm * float(ease(handle.radius, *PALM_RADII)) * favours_palm(spec.stick_grips),
+        hollow_palm=COSTS.hollow_palm
+        * float(ease(np.array(handle.radius), *PALM_RADII))
+        * favours_palm(spec.stick_grips),
         aims=aims,
     )
 

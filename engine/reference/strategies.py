@@ -21,7 +21,7 @@ from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..language.plan import Step
 from ..motion.builder import MotionBuilder
-from ..motion.grasp_task import GraspTask
+from ..motion.grasp_task import LOWEST_FIST, GraspTask
 from ..motion.scripted.hand_choice import BULKY, ONE_HAND_BULK
 from ..motion.scripted.two_hands import mirroring, pair_objective
 from ..plan.actions import ACTIONS
@@ -38,6 +38,7 @@ NO_PURPOSE = GraspSpec(ORDINARY | {"palm on top": 2.0}, ON_STICK | {"lateral": 0
 STANDPOINTS = {0: 0.0, 60: 0.3, -60: 0.3, 120: 0.5, -120: 0.5, 180: 0.6}
 PAIR_STANDPOINTS = {0: 0.0, 90: 0.3, 45: 0.8, -90: 0.8, 180: 0.8}
 BY_AN_END = 1.0  # what holding by the rim or the top, unasked, costs more than by the body
+ONCE_LIFTED = 2.5  # what a fist that the table is in the way of costs more, so that it comes after the best pinch
 MISSED_TOUCH = 2.0  # the cost of a finger that is off its trigger, or off its place in a loop
 OVERLOAD = 0.5  # the cost of each e-fold by which a prop is heavier than its grip is meant for
 ON_PART = 0.3  # the least share of a hand's contact that lies on a part by which it is said to hold
@@ -100,7 +101,7 @@ class Strategies:
                     *(strategy.with_extra_cost(SECOND_HAND) for strategy in self.two_hands(lifted)),
                 ]
             else:
-                yield self.one_hand(side, lifted)
+                yield self.one_hand(side, lifted) + ([] if lifted else self._gathered(side))
                 if not spec.settles and workspace.prop.extents.max() > PAIR_LENGTH:
                     yield self.two_hands(lifted)
 
@@ -115,6 +116,14 @@ class Strategies:
                 objective = self._at_rest(objective, side, lifted)
             strategies.append(Strategy(cost, partial(self._singles, side, cost, objective, lifted)))
         return strategies
+
+    def _gathered(self, side: Side) -> list[Strategy]:
+        """Return the strategy of a fist round a handle that lies too low for one, as it is held once lifted."""
+        workspace, handle = self.workspace, self.workspace.parts.handle
+        if self.spec.purposeful or self.step.part or not (handle and handle.shape == "stick"):
+            return []
+        is_low = workspace.around(np.eye(4)).height(handle.centre) < LOWEST_FIST
+        return [self.one_hand(side, lifted=True)[0].with_extra_cost(ONCE_LIFTED)] if is_low else []
 
     def two_hands(self, lifted: bool) -> list[Strategy]:
         """Return a strategy for each side from which a performer might take the prop in both hands."""

@@ -184,3 +184,12 @@ def test_grasps_are_found_and_stored_on_mano(tmp_path, monkeypatch):
     assert apart(load_grasps(tmp_path / "mano.npz", tmp_path)[0].hands[0].vertices(), skin) < 1e-9
     with pytest.raises(HandfulError, match="made on MANO"):
         load_grasps(tmp_path / "mano.npz")
+
+
+def test_a_handle_that_lies_flat_is_also_shown_in_a_fist_once_lifted():
+    shaft = trimesh.creation.cylinder(
+        0.013, 0.28, transform=trimesh.transformations.rotation_matrix(np.pi / 2, [0, 1, 0])
+    )
+    head = trimesh.creation.box((0.03, 0.1, 0.026)).apply_translation([0.14, 0, 0])
+    found = handful.grasps(shaft + head, prompt="hold the hammer")
+    assert not found[0].lifted and any(grasp.lifted and GRIPS[grasp.grip].uses_palm for grasp in found)
