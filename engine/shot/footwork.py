@@ -20,15 +20,16 @@ from ..plan.activities import KEEPING, SETTING_DOWN, Activity
 from ..plan.hands import taking_first
 from ..plan.stances import CROUCHES_EARLY, EASY, bend, height_for, is_handy, standpoints, suits_height, walk
 from ..scene.blocking import AHEAD, KEY_STEP, PLACE, RISE, TURN, WALKS_UP_TO, Blocking, Legs, footing_of
-from ..scene.floor_plan import FloorPlan
+from ..scene.floor_plan import STEP_OVER, FloorPlan
 from ..scene.mesh import Mesh
 from ..scene.obstacles import box_around
 from ..scene.performer import FURTHEST
-from ..scene.scene import HandId
+from ..scene.scene import HandId, Target
 
 LOOKS_FIRST = 0.27  # seconds into a clip before the feet move, and after a hand has let go
-HIGHEST = 0.72  # adult metres above the shoulders, of the lowest thing that is out of reach on tiptoe
 LARGE, INSET = 0.6, 0.14  # adult metres across a target that has many places, and from its edge to the one that is used
+# Turns from straight ahead at which a place on the floor is looked for, and the adult metres that it needs round it.
+AROUND, FLOOR_ROOM = np.radians([0, -45, 45, -70, 70, -95, 95, -135, 135, 180]), 0.36
 STANDPOINTS = 2  # that are tried for one activity
 OFF_THE_SHELF = 0.5  # seconds after it lifts a prop for which it stays on its toes
 RISES_AFTER = 0.1  # seconds after a hand has let go
@@ -202,10 +203,20 @@ class Footwork:
         low, high = box_around(transform(inward, target.mesh.vertices))
         place = np.r_[(low + high)[:2] / 2, high[2]]
         if length((high - low)[:2]) > LARGE:
-            easy = transform(footing_of(self.stance[None])[0], np.array([[0, -EASY, self.legs.shoulder_height]]))
-            nearest = transform(inward, target.surface.closest(transform(np.linalg.inv(inward), easy))[1])[0]
-            place = nearest + min(INSET, length((nearest - easy[0])[:2])) * unit((place - nearest) * [1, 1, 0])
+            place = self._on_large(target, inward, place)
         return place + UP * np.ptp(prop.box[:, 2]) / 2 / self.legs.size
+
+    def _on_large(self, target: Target, inward: Array, middle: Array) -> Array:
+        """Return the handiest (3,) place on a large target. On the floor, that is not under or beside anything."""
+        stance, turns = self.stance, np.c_[np.zeros((len(AROUND), 2)), AROUND]
+        easy = transform(footing_of(stance[: TURN + 1] + turns), np.array([[0, -EASY, self.legs.shoulder_height]]))[
+            :, 0
+        ]
+        nearest = transform(inward, target.surface.closest(transform(np.linalg.inv(inward), easy))[1])
+        if nearest[0, 2] < STEP_OVER:
+            return nearest[np.minimum(self._plan(stance, nearest[0]).room_at(nearest[:, :2]), FLOOR_ROOM).argmax()]
+        inset = min(INSET, float(length((nearest - easy)[0, :2])))
+        return nearest[0] + inset * unit((middle - nearest[0]) * [1, 1, 0])
 
     def _is_served(self, stance: Array, place: Array | None) -> bool:
         return suits_height(self.legs, stance, place) and (place is None or is_handy(self.legs, stance, place))

@@ -19,6 +19,7 @@ from ..scene.mesh import Mesh
 from ..scene.performer import FACE, Performer
 
 MEETS = (0.03, 0.3)  # adult metres from the prop to the face, within which the head sets off and arrives
+ROLLS = 2  # attempts in which the head tilts to the side
 SMOOTHING = 0.1  # seconds
 LEAST_TIP = np.radians(10)  # by which a prop must tip at the lips for the head to go with it
 
@@ -104,6 +105,7 @@ class HeadMove:
         )
         nods = shares[:, :1] * self.meeting + shares[:, 1:] * (self.tipped - self.meeting)
         nods[:, ROLL] *= 1 if before.any() or strip.timeline.spans[-1].side == "left" else -1
+        nods[:, ROLL] *= before.any() or strip.seed < ROLLS  # it was not planned with, so it may be what failed
         nods += (before - nods[0]) * (1 - ease(own_times, 0, 6 * step))[:, None]
         nods[-1] *= gaps[-1] <= 2 * MEETS[0]
         return np.c_[strip.start + own_times / strip.speed, nods]

@@ -126,6 +126,15 @@ def test_it_walks_round_a_crate_and_the_next_take_goes_on_from_there(sam, scene)
     np.testing.assert_allclose(places(sam, range(1, second.end, 15)), played, atol=3e-3)
 
 
+def test_a_prop_is_put_on_the_floor_beside_the_table_and_not_under_it(sam):
+    block("Floor", (-4, -4, -0.1), (4, 4, 0)), block("Table", (-0.6, -0.9, 0.86), (0.6, -0.3, 0.9))
+    prop = can((0, -0.45, 0.9))
+    take = animate("put the can on the floor")
+    bpy.context.scene.frame_set(take.end)
+    x, y, z = prop.matrix_world.translation
+    assert take.faults == [] and z == pytest.approx(0.06, abs=2e-3) and (abs(x) > 0.7 or y > -0.2)
+
+
 def test_a_walk_is_fitted_into_the_seconds_that_are_asked_for(sam):
     prop = can((0, -1.8, 0.95))
     take = animate(seconds=3.5)
