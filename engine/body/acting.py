@@ -11,7 +11,7 @@ from ..hand.skeleton import Side
 from ..maths.easing import ease
 from ..scene.world import Spheres
 from .bones import Poses
-from .carriage import Carriage, Staging, Wrist
+from .carriage import Carriage
 from .character_shot import CharacterShot
 from .faults import FEWEST_IN_A_HAND
 from .fitted_hands import IDLE, FittedHand, among
@@ -21,6 +21,7 @@ from .leads import PAUSE
 from .limbs import arm_lengths
 from .posed_body import PosedBody
 from .scenery import Scenery, Thing
+from .staged import StagedBody, Wrist
 from .standing import free_legs, hangs_freely
 from .trunk import away_from
 from .turns import runs
@@ -32,7 +33,7 @@ WORKS_BELOW = 0.24  # adult metres above the table, of a hand that works there
 LEAST_AMOUNT = 0.01  # of acting, which frees a part without moving it
 
 
-def staging_of(shot: CharacterShot, own: Poses) -> Staging:
+def staged_body(shot: CharacterShot, own: Poses) -> StagedBody:
     anatomy, seconds = shot.anatomy, (shot.first_frame + np.arange(len(shot.back_fixed))) / shot.fps
     stances, nods = shot.blocking.stance_at(seconds), shot.blocking.nod_at(seconds)
     # The hands were planned for the blocking, so that plays whatever the amounts have since become.
@@ -42,7 +43,7 @@ def staging_of(shot: CharacterShot, own: Poses) -> Staging:
     )
     first = min(int(hand.acting.argmax()) for hand in shot.hands.values())
     legs = free_legs(anatomy, {bone: poses[first:] for bone, poses in own.items()}) if acting.legs else None
-    return Staging(PosedBody.of(anatomy, shot.physique, own), own, acting, legs, stances * bool(legs), nods, seconds)
+    return StagedBody(PosedBody.of(anatomy, shot.physique, own), own, acting, legs, stances * bool(legs), nods, seconds)
 
 
 def _active(shot: CharacterShot, hands: dict[Side, FittedHand]) -> Array:
@@ -66,19 +67,19 @@ class Performance:
     """A character with all solved but the arms that are at work."""
 
     def __init__(
-        self, shot: CharacterShot, staging: Staging, hands: dict[Side, FittedHand], scenery: Scenery, scale: float
+        self, shot: CharacterShot, staged: StagedBody, hands: dict[Side, FittedHand], scenery: Scenery, scale: float
     ) -> None:
-        self.staging, self.hands, self.scenery = staging, hands, scenery
+        self.staged, self.hands, self.scenery = staged, hands, scenery
         self.active = _active(shot, hands)  # as in `Posing`
-        anatomy, planned, near = shot.anatomy, staging.planned, AT_THE_FACE * staging.planned.size
+        anatomy, planned, near = shot.anatomy, staged.planned, AT_THE_FACE * staged.planned.size
         at_face = scenery.thing_gaps(np.arange(len(self.active)), planned.landmarks(), 2 * near).min(axis=1) < near
-        carriage = Carriage(staging, _wrists(shot, staging, hands, scenery), scenery, self.active)
-        looks = _attention(shot, staging, hands, scenery, scale)
-        self._carried = anatomy.moved(staging.own, carriage.solve(looks, 1 - away_from(at_face, shot.fps)))
+        carriage = Carriage(staged, _wrists(shot, staged, hands, scenery), scenery, self.active)
+        looks = _attention(shot, staged, hands, scenery, scale)
+        self._carried = anatomy.moved(staged.own, carriage.solve(looks, 1 - away_from(at_face, shot.fps)))
         self.body = PosedBody.of(anatomy, shot.physique, self._carried)
-        limbs = anatomy.limbs.values() if staging.acting.trunk or staging.stances.any() else ()
+        limbs = anatomy.limbs.values() if staged.acting.trunk or staged.stances.any() else ()
         free = (limb for limb in limbs if limb.side not in shot.spared)
-        self.hanging = [limb.side for limb in free if hangs_freely(anatomy, limb, staging.own)]
+        self.hanging = [limb.side for limb in free if hangs_freely(anatomy, limb, staged.own)]
         self.poses = self._with_free_arms(self._carried, self.body)
 
     def leaning(self, lean: Array) -> Poses:
@@ -100,7 +101,7 @@ class Performance:
         works = _works_at_table(self.hands, self.scenery, body.size)
         for side in self.hanging:
             busy = self.hands[side].progress > 0 if side in self.hands else np.zeros(len(works), bool)
-            arm = FreeArm(body.anatomy.limbs[side], self.staging, poses, body, among(self.scenery, at_work, side))
+            arm = FreeArm(body.anatomy.limbs[side], self.staged, poses, body, among(self.scenery, at_work, side))
             poses = body.anatomy.moved(poses, arm.motions(self.active, busy, works))
         return poses
 
@@ -109,7 +110,7 @@ def _middles(thing: Thing) -> Array:
     return transform(thing.poses, thing.prop.centroid[None])[:, 0]
 
 
-def _wrists(shot: CharacterShot, staging: Staging, hands: dict[Side, FittedHand], scenery: Scenery) -> list[Wrist]:
+def _wrists(shot: CharacterShot, staged: StagedBody, hands: dict[Side, FittedHand], scenery: Scenery) -> list[Wrist]:
     bearing = np.zeros((len(hands), len(scenery.things), len(shot.back_fixed)))  # each hand's share of each thing
     for row, hand in zip(bearing, hands.values()):
         for hold in hand.holds:
@@ -120,17 +121,17 @@ def _wrists(shot: CharacterShot, staging: Staging, hands: dict[Side, FittedHand]
     for shares, (side, hand) in zip(bearing.sum(axis=1), hands.items()):
         limb, kilograms = shot.anatomy.limbs[side], shares * shot.hands[side].kilograms
         shoulder, span = (
-            staging.own[limb.bones.upper_arm][:, :3, 3],
-            np.add(*arm_lengths(shot.anatomy, limb, staging.own)),
+            staged.own[limb.bones.upper_arm][:, :3, 3],
+            np.add(*arm_lengths(shot.anatomy, limb, staged.own)),
         )
         wrists.append(Wrist(side, shoulder, hand.postures.position, span, ease(hand.progress), kilograms))
     return wrists
 
 
 def _attention(
-    shot: CharacterShot, staging: Staging, hands: dict[Side, FittedHand], scenery: Scenery, scale: float
+    shot: CharacterShot, staged: StagedBody, hands: dict[Side, FittedHand], scenery: Scenery, scale: float
 ) -> Attention:
-    planned, count = staging.planned, len(shot.back_fixed)
+    planned, count = staged.planned, len(shot.back_fixed)
     handlings = [
         Handling(touch.frames, _middles(scenery.things[touch.thing]), hand.source.points, shot.hands[side].unwatched)
         for side, hand in hands.items()
@@ -142,7 +143,7 @@ def _attention(
     theirs = [np.broadcast_to(each.centres.mean(axis=1), (count, 3)) for each in others]
     partners = [Partner(np.tile(face / scale, (count, 1)), theirs) for face in shot.faces]
     eyes = transform(planned.head, shot.physique.face["eyes"][None])[:, 0]
-    walking = np.abs(np.gradient(staging.footing, axis=0)).max(axis=(1, 2)) > IDLE
+    walking = np.abs(np.gradient(staged.footing, axis=0)).max(axis=(1, 2)) > IDLE
     return attention(handlings, partners, eyes, planned.chest, walking, shot.fps)
 
 

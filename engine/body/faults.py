@@ -14,7 +14,6 @@ from ..hand.skeleton import Side
 from ..maths.jitter import roughness
 from ..scene.world import Spheres, World
 from .bones import Poses
-from .carriage import Staging
 from .choices import telling_frames
 from .elbow import trunk_depths
 from .legs import KNEES, leg_radii, leg_spheres
@@ -24,6 +23,7 @@ from .posed_body import PosedBody
 from .refit import FINE_FROM, depths, joint_paths, nearer_than, true_depth, true_gap
 from .regrasp import struck
 from .scenery import Scenery
+from .staged import StagedBody
 from .turns import runs
 
 SHORT, HOPELESS = 0.003, 0.35  # metres by which an arm falls short: the first is warned of, and the second refused
@@ -55,7 +55,7 @@ class FaultFinder:
     """Lengths are in the working space, whose unit is `scale` metres."""
 
     limbs: SolvedLimbs
-    staging: Staging
+    staged: StagedBody
     own: Poses  # the character as it is posed before its arms go to work
     acting: dict[Side, Array]  # (T,) the frames of each hand's takes
     first_frame: int
@@ -64,7 +64,7 @@ class FaultFinder:
 
     @property
     def fps(self) -> float:
-        return self.staging.fps
+        return self.staged.fps
 
     @property
     def name(self) -> str:
@@ -105,7 +105,7 @@ class FaultFinder:
             )
             if self.limbs.upper.spine.pinned[frames[row]] > 0:
                 return f"{words}, when a prop at its face keeps it from leaning: move the other prop nearer."
-            if not self.staging.acting.trunk:
+            if not self.staged.acting.trunk:
                 return f"{words}: raise Trunk under Character, or move the character nearer."
             if short[row] > HOPELESS:
                 raise HandfulError(f"{words}, even leaning, so move the character to the prop, or {self.remedy}.")
@@ -215,10 +215,10 @@ class FaultFinder:
 
     def _body(self) -> Iterator[BodyFault]:
         """Yield what the trunk, the head and the legs run into."""
-        staging, scenery, upper = self.staging, self.limbs.arms[0].scenery, self.limbs.upper
+        staged, scenery, upper = self.staged, self.limbs.arms[0].scenery, self.limbs.upper
         paths = np.stack([upper.body.head[:, :3, 3], upper.body.waist[:, :3, 3], upper.turns], axis=1)
         frames = telling_frames(paths, np.ones(len(paths), bool), self.fps)
-        legs = staging.body.anatomy.chains.legs.values() if staging.legs else ()
+        legs = staged.body.anatomy.chains.legs.values() if staged.legs else ()
 
         def spheres(body: PosedBody, poses: Poses) -> tuple[Array, Array]:
             centres, radii, _ = body.probes()
@@ -231,7 +231,7 @@ class FaultFinder:
 
         centres, radii = spheres(upper.leaning(frames), self.own)
         if (sunk := sunk_in(centres, radii)).max() > BODY_DEPTH:
-            sunk -= sunk_in(*spheres(staging.body.at(frames), staging.own))
+            sunk -= sunk_in(*spheres(staged.body.at(frames), staged.own))
 
         def words(row: int, frame: int) -> str:
             ball = [sunk[row].argmax()]

@@ -14,7 +14,6 @@ from ..hand.joints import Posture
 from ..hand.skeleton import Side
 from ..scene.world import Spheres, World
 from .anatomy import Limb
-from .carriage import Staging
 from .character_shot import CharacterShot, median_scale
 from .hand import Hand, build_hand
 from .leads import NEAR, engagement
@@ -22,6 +21,7 @@ from .limbs import arm_lengths
 from .refit import adapted
 from .scenery import Scenery
 from .source import FIRM_TOUCH, TOUCHING, HeldGrasp, Source, study
+from .staged import StagedBody
 from .standing import hangs_freely
 from .turns import runs
 
@@ -63,7 +63,7 @@ class FittedHand:
         return [grip for grip in self.source.grips if frames.start <= grip.frames.start < frames.stop]
 
 
-def fit_hands(shot: CharacterShot, staging: Staging, scenery: Scenery, scale: float) -> dict[Side, FittedHand]:
+def fit_hands(shot: CharacterShot, staged: StagedBody, scenery: Scenery, scale: float) -> dict[Side, FittedHand]:
     """Return the hands with each grip fitted again. Each is solved among the latest that is known of the other."""
     sources, skeleton = {side: _studied(shot, side, scenery, scale) for side in shot.hands}, shot.anatomy.skeleton
     spheres, hands = {side: source.spheres for side, source in sources.items()}, {}
@@ -72,7 +72,7 @@ def fit_hands(shot: CharacterShot, staging: Staging, scenery: Scenery, scale: fl
         hand = build_hand(skeleton, limb.bones, side, scale / median_scale(shot.own[limb.bones.hand]), shot.flesh[side])
         floors = scenery.floors - FLOOR_RECEDES * np.maximum(scenery.floors - source.lowest - ON_TABLE, 0)
         postures = adapted(hand, source, among(replace(scenery, floors=floors), spheres, side), shot.fps)
-        hands[side] = FittedHand(hand, source, postures, _progress(shot, limb, staging, source), floors)
+        hands[side] = FittedHand(hand, source, postures, _progress(shot, limb, staged, source), floors)
         spheres[side] = replace(source.spheres, centres=hand.centres(postures), radii=hand.body.bulk.radii)
     return hands
 
@@ -89,12 +89,12 @@ def _studied(shot: CharacterShot, side: Side, scenery: Scenery, scale: float) ->
     return study(hand.body, postures, scenery, shot.fps)
 
 
-def _progress(shot: CharacterShot, limb: Limb, staging: Staging, source: Source) -> Array:
+def _progress(shot: CharacterShot, limb: Limb, staged: StagedBody, source: Source) -> Array:
     """Return the hand's `engagement`. After its take, it keeps hold of a prop only until the character walks away."""
-    own, acting = staging.own, shot.hands[limb.side].acting
+    own, acting = staged.own, shot.hands[limb.side].acting
     wrist, floating = (
         own[limb.bones.hand][:, :3, 3],
-        transform(np.linalg.inv(staging.carriage), source.postures.position[:, None])[:, 0],
+        transform(np.linalg.inv(staged.carriage), source.postures.position[:, None])[:, 0],
     )
     way = floating - own[limb.bones.upper_arm][:, :3, 3]
     as_left = way[np.maximum.accumulate(np.where(acting, np.arange(len(way)), 0))]

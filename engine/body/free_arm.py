@@ -12,7 +12,6 @@ from ..maths.smoothing import smoothed_keeping_peaks
 from .anatomy import Limb
 from .arm_ik import arm_motions
 from .bones import Poses, inverse
-from .carriage import Staging
 from .choices import anticipated, cheapest_path, smoothed, telling_frames
 from .elbow import overlap_cost
 from .hand import Hand, plain_hand
@@ -20,6 +19,7 @@ from .hand_rests import on_knee, on_table
 from .legs import WHOLE_LEG, leg_radii, leg_spheres
 from .posed_body import PosedBody
 from .scenery import Scenery
+from .staged import StagedBody
 from .turns import applied, matrices_of, mixed, swing
 
 PLUMB = 0.9  # the share of the trunk's tilt that a hanging arm does not follow
@@ -64,9 +64,9 @@ def room_for_hips(limb: Limb, body: PosedBody, poses: Poses, centres: Array, rad
 class FreeArm:
     """An arm that hangs in the character's own animation, on the body as it is `posed`."""
 
-    def __init__(self, limb: Limb, staging: Staging, posed: Poses, body: PosedBody, scenery: Scenery) -> None:
-        self.limb, self.staging, self.posed, self.body, self.scenery = limb, staging, posed, body, scenery
-        self.sign, upright = 1 if limb.side == "left" else -1, (staging.footing @ staging.body.chest)[:, :3, :3]
+    def __init__(self, limb: Limb, staged: StagedBody, posed: Poses, body: PosedBody, scenery: Scenery) -> None:
+        self.limb, self.staged, self.posed, self.body, self.scenery = limb, staged, posed, body, scenery
+        self.sign, upright = 1 if limb.side == "left" else -1, (staged.footing @ staged.body.chest)[:, :3, :3]
         self.axes = frame(UP, body.axes[..., 0])[..., [1, 2, 0]] * [self.sign, -1, 1]  # outwards, forwards and up
         self.shoulder = posed[limb.bones.upper_arm][:, :3, 3]
         self.bow = np.arcsin(dot(body.axes[..., 2] - unit(upright[..., 2]), self.axes[..., 1]).clip(-1, 1))
@@ -77,11 +77,11 @@ class FreeArm:
 
         `works` marks those in which the other hand works on the table.
         """
-        side, staging, outward = self.limb.side, self.staging, self.axes[..., 0]
+        side, staged, outward = self.limb.side, self.staged, self.axes[..., 0]
         own = self.body.anatomy.turn(self.posed, self.limb.bones.hand) @ self._rest.T
         found = (
-            on_knee(side, staging, self.posed, self.axes, busy),
-            on_table(side, staging, self.shoulder, self.axes, works | (self.bow > LEANS), self.scenery, busy),
+            on_knee(side, staged, self.posed, self.axes, busy),
+            on_table(side, staged, self.shoulder, self.axes, works | (self.bow > LEANS), self.scenery, busy),
         )
         rests, (wrist, turn) = list(filter(None, found)), self._hanging(active)
         settled, rotation = np.max([0 * active, *(rest.shares for rest in rests)], axis=0), turn @ own
@@ -90,7 +90,7 @@ class FreeArm:
         wrist = wrist + active[:, None] * self._detours(wrist, offsets, radii, (active > 0) & (settled < 1))
         pushes = room_for_hips(self.limb, self.body, self.posed, wrist[:, None] + offsets, radii, outward)
         pushes = np.maximum(pushes, self._room_for_ribs(wrist) * (1 - settled))
-        wrist += outward * (active * smoothed_keeping_peaks(pushes[:, None] * UP, SMOOTHING * staging.fps)[1])[:, None]
+        wrist += outward * (active * smoothed_keeping_peaks(pushes[:, None] * UP, SMOOTHING * staged.fps)[1])[:, None]
         for rest in rests:
             wrist = wrist + rest.along * (rest.wrist - wrist) + rest.arch
             rotation = mixed(rotation, rest.rotation, ease(rest.shares))
@@ -104,13 +104,13 @@ class FreeArm:
 
     def _hanging(self, active: Array) -> tuple[Array, Array]:
         """Return the (T, 3) wrists of an arm that gravity keeps plumb, and the (T, 3, 3) turns of the hand."""
-        staging, arm = self.staging, self.limb.bones
+        staged, arm = self.staged, self.limb.bones
         carried = self.posed[arm.hand][:, :3, 3] - self.shoulder
-        heading = frame(UP, self.body.axes[..., 0]) @ inverse(frame(UP, staging.body.chest[:, :3, 0]))
-        plumb = applied(heading, (staging.own[arm.hand] - staging.own[arm.upper_arm])[:, :3, 3])
+        heading = frame(UP, self.body.axes[..., 0]) @ inverse(frame(UP, staged.body.chest[:, :3, 0]))
+        plumb = applied(heading, (staged.own[arm.hand] - staged.own[arm.upper_arm])[:, :3, 3])
         back = COUNTERBALANCE * np.maximum(self.bow, 0)
-        back += STRIDE_SWING * self.sign * staging.steps[1].stride if staging.steps else 0
-        back = gaussian_filter1d(back, LAG * staging.fps, mode="nearest")
+        back += STRIDE_SWING * self.sign * staged.steps[1].stride if staged.steps else 0
+        back = gaussian_filter1d(back, LAG * staged.fps, mode="nearest")
         swung = applied(matrices_of(self.sign * back[:, None] * self.axes[..., 0]), carried + PLUMB * (plumb - carried))
         way = unit(carried + active[:, None] * (swung - carried))
         span, tilt = length(carried) * (1 - BENDS * active * np.abs(back)), TRAILS * active * np.abs(back)
@@ -118,9 +118,9 @@ class FreeArm:
 
     def _room_for_ribs(self, wrist: Array) -> Array:
         """Return how far (T, 3) wrists must go out for the arm to be no deeper in the trunk than in its own pose."""
-        staging, arm = self.staging, self.limb.bones
-        shoulder, own_wrist = (staging.own[bone][:1, None, :3, 3] for bone in (arm.upper_arm, arm.hand))
-        own = staging.body.at(np.zeros(1, int)).distance(shoulder + ALONG_ARM[:, None] * (own_wrist - shoulder))
+        staged, arm = self.staged, self.limb.bones
+        shoulder, own_wrist = (staged.own[bone][:1, None, :3, 3] for bone in (arm.upper_arm, arm.hand))
+        own = staged.body.at(np.zeros(1, int)).distance(shoulder + ALONG_ARM[:, None] * (own_wrist - shoulder))
         gaps = self.body.distance(self.shoulder[:, None] + ALONG_ARM[:, None] * (wrist - self.shoulder)[:, None])
         return np.clip(
             (np.minimum(own, ARM_RADIUS * self.body.size) - gaps) / ALONG_ARM, 0, MOST_PUSH * self.body.size
@@ -128,8 +128,8 @@ class FreeArm:
 
     def _detours(self, wrist: Array, offsets: Array, radii: Array, wanted: Array) -> Array:
         """Return the (T, 3) shifts that keep an arm, with (T, N, 3) spheres about its wrist, clear of things."""
-        staging, scenery, size = self.staging, self.scenery, self.body.size
-        frames = telling_frames(wrist[:, None], wanted, staging.fps)
+        staged, scenery, size = self.staged, self.scenery, self.body.size
+        frames = telling_frames(wrist[:, None], wanted, staged.fps)
         if not len(frames):
             return np.zeros_like(wrist)
         radii, forearm = np.r_[radii, size * FOREARM_BALLS[:, 1]] + ROOM * size, unit(self.shoulder - wrist)
@@ -140,11 +140,11 @@ class FreeArm:
             points = (wrists[:, :, None] + offsets[:, None]).reshape(len(frames), -1, 3)
             gaps = scenery.furniture.at(frames).closest(points, radii.max())[0]
             gaps = np.minimum(gaps, scenery.thing_gaps(frames, points, radii.max()))
-            gaps = np.minimum(gaps, points[..., 2] - staging.legs.feet[2, 3]) if staging.legs else gaps
+            gaps = np.minimum(gaps, points[..., 2] - staged.legs.feet[2, 3]) if staged.legs else gaps
             return (radii - gaps.reshape(len(frames), len(detours), -1)).max(axis=2)
 
         if depths(DETOURS[:1]).max() <= 0:
             return np.zeros_like(wrist)
-        costs, times = overlap_cost(depths(DETOURS)) + DETOUR_COST * length(DETOURS), frames / staging.fps
+        costs, times = overlap_cost(depths(DETOURS)) + DETOUR_COST * length(DETOURS), frames / staged.fps
         chosen = cheapest_path(anticipated(costs, times), times, STEADINESS * length(DETOURS[:, None] - DETOURS) ** 2)
-        return size * applied(self.axes, smoothed(DETOURS[chosen], frames, len(wrist), SMOOTHING * staging.fps))
+        return size * applied(self.axes, smoothed(DETOURS[chosen], frames, len(wrist), SMOOTHING * staged.fps))

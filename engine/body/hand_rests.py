@@ -13,9 +13,9 @@ from ..hand.skeleton import Side
 from ..maths.easing import bump, ease
 from ..scene.blocking import RISE
 from .bones import Poses
-from .carriage import Staging
 from .legs import leg_radii
 from .scenery import Scenery
+from .staged import StagedBody
 from .turns import across, runs
 
 # Lengths are adult metres.
@@ -51,26 +51,26 @@ class Rest:
     arch: Array  # (T, 3) what is added to the straight way
 
 
-def on_knee(side: Side, staging: Staging, posed: Poses, axes: Array, busy: Array) -> Rest | None:
+def on_knee(side: Side, staged: StagedBody, posed: Poses, axes: Array, busy: Array) -> Rest | None:
     """Return a rest on the thigh during each crouch in which the hand is not `busy`.
 
     The columns of the (T, 3, 3) `axes` are outwards, forwards and up.
     """
-    depths, shares, size = -staging.stances[:, RISE], np.zeros(len(busy)), staging.body.size
+    depths, shares, size = -staged.stances[:, RISE], np.zeros(len(busy)), staged.body.size
     for crouch in runs(depths > 0):
         if (deepest := depths[crouch].max()) > DEEP_ENOUGH and not busy[crouch].any():
             shares[crouch] = np.interp(depths[crouch], np.minimum(CROUCHES, deepest), (0, 1))
     if not shares.any():
         return None
-    shares, leg = gaussian_filter1d(shares, CROUCH_SMOOTHING * staging.fps), staging.body.anatomy.chains.legs[side]
+    shares, leg = gaussian_filter1d(shares, CROUCH_SMOOTHING * staged.fps), staged.body.anatomy.chains.legs[side]
     (outward, forward, _), (hip, knee) = (
         np.moveaxis(axes, 2, 0),
         (posed[bone][:, :3, 3] for bone in (leg.thigh, leg.shin)),
     )
     along = unit(knee - hip)
-    above, skin = unit(across(UP + forward, along)), leg_radii(staging.body, np.array([ALONG_THIGH]))[0]
+    above, skin = unit(across(UP + forward, along)), leg_radii(staged.body, np.array([ALONG_THIGH]))[0]
     wrist = hip + ALONG_THIGH * (knee - hip) + (skin + size * ABOVE_THIGH) * above + size * BESIDE_THIGH * outward
-    way, least = wrist - posed[staging.body.anatomy.limbs[side].bones.upper_arm][:, :3, 3], FOLDED * size
+    way, least = wrist - posed[staged.body.anatomy.limbs[side].bones.upper_arm][:, :3, 3], FOLDED * size
     short = np.sqrt(np.maximum(least**2 - length(across(way, along)) ** 2, 0) + SLIDES**2 * size**2) - dot(way, along)
     wrist += np.logaddexp(0, (short / size - SLIDES) / SLIDES)[:, None] * SLIDES * size * along
     rotation = oriented(side, along + FINGERS_UP * above, -above)
@@ -79,20 +79,20 @@ def on_knee(side: Side, staging: Staging, posed: Poses, axes: Array, busy: Array
 
 
 def on_table(
-    side: Side, staging: Staging, shoulder: Array, axes: Array, wanted: Array, scenery: Scenery, busy: Array
+    side: Side, staged: StagedBody, shoulder: Array, axes: Array, wanted: Array, scenery: Scenery, busy: Array
 ) -> Rest | None:
     """Return a rest on a level top during each long run of the (T,) frames `wanted`, if there is one to hand."""
-    frames, settles, size = np.arange(len(busy)), round(SETTLES * staging.fps), staging.body.size
+    frames, settles, size = np.arange(len(busy)), round(SETTLES * staged.fps), staged.body.size
     wrist, rotation, shares = shoulder.copy(), np.tile(np.eye(3), (len(busy), 1, 1)), np.zeros(len(busy))
-    for lean in runs(wanted & (staging.stances[:, RISE] > -DEEP_ENOUGH)) if scenery.furniture else ():
+    for lean in runs(wanted & (staged.stances[:, RISE] > -DEEP_ENOUGH)) if scenery.furniture else ():
         around = slice(max(lean.start - settles // 2, 0), lean.stop + settles // 2)
-        is_free = np.ptp(staging.footing[around], axis=0).max() < LEVEL and not (
+        is_free = np.ptp(staged.footing[around], axis=0).max() < LEVEL and not (
             shares[around].any() or busy[around].any()
         )
-        if is_free and lean.stop - lean.start > SHORTEST_REST * staging.fps:
+        if is_free and lean.stop - lean.start > SHORTEST_REST * staged.fps:
             level = size * axes[lean.start].T[:2]
             if (
-                spot := _spot(shoulder, level, size * sum(staging.body.anatomy.arm_lengths), scenery, frames[lean])
+                spot := _spot(shoulder, level, size * sum(staged.body.anatomy.arm_lengths), scenery, frames[lean])
             ) is not None:
                 wrist[around], rotation[around] = (
                     spot,

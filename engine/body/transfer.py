@@ -14,10 +14,9 @@ from ..maths.jitter import roughness
 from ..runtime.threads import single_threaded_blas
 from ..scene.blocking import RISE
 from ..scene.world import Spheres, World
-from .acting import Performance, staging_of
+from .acting import Performance, staged_body
 from .anatomy import Limb
 from .bones import Poses, unscaled
-from .carriage import Staging
 from .character_shot import CharacterShot, median_scale, scaling, scenery_of, shrunk
 from .faults import BodyFault, FaultFinder
 from .fitted_hands import IDLE, FittedHand, among, fit_hands
@@ -28,6 +27,7 @@ from .limbs import ArmTarget, arm_chain, give_way, pose_limbs
 from .posed_body import PosedBody
 from .refit import cleared
 from .scenery import Scenery
+from .staged import StagedBody
 
 FLOOR_RISES = (0.5, 0.9)  # the shares of a lead between which the endless table comes up from a metre below
 CLEARED_FROM = 0.2  # the share of its lead from which a hand is bent round obstacles
@@ -51,29 +51,29 @@ def transfer(shot: CharacterShot) -> Posing:
     anatomy, arm = shot.anatomy, shot.anatomy.limbs[next(iter(shot.hands))].bones
     scale = hand_size(anatomy.skeleton, arm) * median_scale(shot.own[arm.hand])
     own, scenery = shrunk(shot.own, scale), scenery_of(shot, scale)
-    staging = staging_of(shot, own)
-    scenery = replace(scenery, head=World(tuple(filter(None, [staging.planned.head_collider()]))))
-    hands = fit_hands(shot, staging, scenery, scale)
+    staged = staged_body(shot, own)
+    scenery = replace(scenery, head=World(tuple(filter(None, [staged.planned.head_collider()]))))
+    hands = fit_hands(shot, staged, scenery, scale)
 
-    performance = Performance(shot, staging, hands, scenery, scale)
+    performance = Performance(shot, staged, hands, scenery, scale)
     posed, body = performance.poses, performance.body
     head = World(tuple(filter(None, [body.head_collider()])))
     targets = _arm_targets(
-        shot, hands, posed, body, replace(scenery, head=head, hands=scenery.hands + _legs(staging, posed))
+        shot, hands, posed, body, replace(scenery, head=head, hands=scenery.hands + _legs(staged, posed))
     )
     upper = give_way(body, posed, targets, shot.fps, shot.back_fixed | (not shot.acting.trunk))
     leaning = performance.leaning(upper.spine.motion(upper.turns))
     limbs = pose_limbs(upper, posed, leaning, targets, shot.fps)
 
     acting = {side: hand.acting for side, hand in shot.hands.items()}
-    faults = FaultFinder(limbs, staging, posed, acting, shot.first_frame, scale, shot.remedy).faults()
+    faults = FaultFinder(limbs, staged, posed, acting, shot.first_frame, scale, shot.remedy).faults()
     goals = {bone: unscaled(leaning[bone]) for bone in anatomy.carried} | limbs.goals
     spheres = (limbs.spheres + World(tuple(arm.target.spheres for arm in limbs.arms))).moved(scaling(scale))
     return Posing(
         {bone: rigid(goal[:, :3, :3], scale * goal[:, :3, 3]) for bone, goal in goals.items()},
         {side: hand.progress for side, hand in hands.items()},
         performance.active,
-        np.abs(np.c_[staging.stances, staging.nods]).max(axis=1) > IDLE,
+        np.abs(np.c_[staged.stances, staged.nods]).max(axis=1) > IDLE,
         performance.hanging,
         scale,
         faults,
@@ -81,13 +81,13 @@ def transfer(shot: CharacterShot) -> Posing:
     )
 
 
-def _legs(staging: Staging, posed: Poses) -> World:
+def _legs(staged: StagedBody, posed: Poses) -> World:
     """Return the knees of a character that crouches, as obstacles to its arms."""
-    anatomy = staging.body.anatomy
-    if not (staging.stances[:, RISE] < 0).any():
+    anatomy = staged.body.anatomy
+    if not (staged.stances[:, RISE] < 0).any():
         return World()
     centres = np.concatenate([leg_spheres(leg, posed, KNEES) for leg in anatomy.chains.legs.values()], axis=1)
-    return World((Spheres(("its knee",), centres, np.tile(leg_radii(staging.body, KNEES), 2)),))
+    return World((Spheres(("its knee",), centres, np.tile(leg_radii(staged.body, KNEES), 2)),))
 
 
 def _arm_targets(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +11,6 @@ import numpy as np
 from ..arrays import UP, Array, length, transform, unit
 from ..errors import HandfulError
 from ..language.plan import Step
-from ..motion.riding import Anchors, Ride
 from ..motion.schedule import Schedule
 from ..motion.strip import Strip
 from ..plan.actions import ACTIONS
@@ -24,7 +22,8 @@ from ..scene.floor_plan import STEP_OVER, FloorPlan
 from ..scene.mesh import Mesh
 from ..scene.obstacles import box_around
 from ..scene.performer import FURTHEST
-from ..scene.scene import HandId, Target
+from ..scene.scene import Target
+from .blocked import with_blocking
 
 LOOKS_FIRST = 0.27  # seconds into a clip before the feet move, and after a hand has let go
 LARGE, INSET = 0.6, 0.14  # adult metres across a target that has many places, and from its edge to the one that is used
@@ -33,39 +32,6 @@ AROUND, FLOOR_ROOM = np.radians([0, -45, 45, -70, 70, -95, 95, -135, 135, 180]),
 STANDPOINTS = 2  # that are tried for one activity
 OFF_THE_SHELF = 0.5  # seconds after it lifts a prop for which it stays on its toes
 RISES_AFTER = 0.1  # seconds after a hand has let go
-
-
-def with_blocking(schedule: Schedule, who: str, later: Blocking) -> Schedule:
-    """Return the shot with more of a performer's blocking, which carries along all that its hands already do."""
-    scene = schedule.scene
-    performer = scene.performers[who].blocked(scene.performers[who].blocking.then(later))
-
-    def carried(strip: Strip) -> Strip:
-        if strip.activity.performer != who or not (strip.ride or len(later.stances)):
-            return strip
-        anchors = replace(strip.ride.anchors if strip.ride else Anchors(), motion=performer.motion)
-        ride = copy(strip.ride) or Ride(strip.timeline, strip.workspace, strip.builder.bodies, anchors, False)
-        ride.anchors = anchors
-        return replace(strip, ride=ride)
-
-    scene = replace(scene, performers=scene.performers | {who: performer})
-    return replace(schedule, scene=scene, strips=tuple(map(carried, schedule.strips)))
-
-
-def without_hands_left_behind(schedule: Schedule) -> Schedule:
-    """Return the shot without the empty hands of earlier clips that their performer has walked away from."""
-
-    def is_left_behind(hand: HandId) -> bool:
-        start, performer = schedule.starts[hand], schedule.scene.performers[hand.performer]
-        if start.holding != "nothing" or start.busy or not (performer.motion and performer.blocking.stances.any()):
-            return False
-        here = performer.moved(performer.motion.at(np.zeros(1))[0][0])
-        way = (start.wrist_position - here.landmark(f"{hand.side}_shoulder")) / here.size
-        return bool(length(way) > FURTHEST * 2 / 3 or way @ here.forward < -EASY / 2)
-
-    return replace(
-        schedule, starts={hand: start for hand, start in schedule.starts.items() if not is_left_behind(hand)}
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,19 +63,14 @@ class Footwork:
         """Return activities to do in this one's place, each of which has one stance; or none if it has only one."""
         activity, schedule = self.activity, self.schedule
         places = [self._place_of(step) for step in activity.steps]
-        if not self._is_served(self.stance, self.place):
-            for hand, prop in schedule.held.items():  # what an earlier clip left in a hand goes along in a strip
-                if (
-                    hand.performer == activity.performer
-                    and prop
-                    and not schedule.strips_of(hand)
-                    and prop is not activity.prop
-                ):
-                    return [
-                        Activity(hand.performer, prop, (Step("draw_back", number=activity.steps[0].number),)),
-                        activity,
-                    ]
-        first = activity.steps[0]
+        first, who = activity.steps[0], activity.performer
+        if first.action != "draw_back" and not self._is_served(self.stance, self.place):
+            # What an earlier clip left in the other hand goes along only in a strip of its own.
+            unmoved = (
+                prop for hand, prop in schedule.held.items() if hand.performer == who and not schedule.strips_of(hand)
+            )
+            if other := next((prop for prop in unmoved if prop is not activity.prop), None):
+                return [Activity(who, other, (Step("draw_back", number=first.number),)), activity]
         if self._is_at_rest and (first.target or not self._is_at_home(first)) and not self._shares_stance(places[0]):
             return [taking_first(activity, "lift", lambda name: False), activity]
         for number, place in enumerate(places[1:], 1):
@@ -125,7 +86,7 @@ class Footwork:
     def approaches(self, redraws: int) -> Iterator[Schedule]:
         """Yield the shot with the performer brought to the activity, the best way first, or another after `redraws`."""
         place, stance = self.place, self.stance
-        if self._is_served(stance, place) or (self._holds and self._is_at_rest):
+        if (suits_height(self.legs, stance, place) and not self._standpoints) or (self._holds and self._is_at_rest):
             yield self.schedule
             return
         choices: list[Array | None] = [*self._standpoints[: 2 * STANDPOINTS]] or [None]
@@ -230,7 +191,12 @@ class Footwork:
             return suits_height(self.legs, stance, place)
         if is_handy(self.legs, stance, place) or (here is not None and np.allclose(place, here)):
             return True
+        if self._is_too_far(stance, place):
+            return False
         return not standpoints(self._plan(stance, place), self.legs, stance, place, self._leftward)
+
+    def _is_too_far(self, stance: Array, place: Array) -> bool:
+        return bool(length(place[:2] - stance[PLACE]) * min(self.legs.size, 1) > WALKS_UP_TO + EASY)
 
     @property
     def _leftward(self) -> float:
@@ -244,24 +210,17 @@ class Footwork:
     @cached_property
     def _standpoints(self) -> list[Array]:
         """Where it could go for the activity; none if it need not, or can get no nearer."""
-        place, legs, name = (
-            self.place,
-            self.legs,
-            self.activity.prop.name if self._is_at_rest else self.activity.steps[0].target,
-        )
-        if place is None or is_handy(legs, self.stance, place) or (self._holds and self._is_at_rest):
+        place, activity = self.place, self.activity
+        if place is None or is_handy(self.legs, self.stance, place) or (self._holds and self._is_at_rest):
             return []
-        who = self.schedule.scene.performers[self.activity.performer].name
-        metres, what = (
-            length(place[:2] - self.stance[PLACE]) * legs.size,
-            f"'{name}'" if name else f"the place of '{self.activity.prop.name}'",
-        )
-        if metres > WALKS_UP_TO * max(legs.size, 1) + FURTHEST / 3:
-            raise HandfulError(
-                f"'{who}' walks {WALKS_UP_TO:g} m at most, and {what} is {metres:.1f} m away, so move them nearer."
-            )
-        found = standpoints(self._planned, legs, self.stance, place, self._leftward)
-        if not found and length(place[:2] - self.stance[PLACE]) > FURTHEST + INSET:
+        who, distance = self.schedule.scene.performers[activity.performer].name, length(place[:2] - self.stance[PLACE])
+        name = activity.prop.name if self._is_at_rest else activity.steps[0].target
+        what = f"'{name}'" if name else f"the place of '{activity.prop.name}'"
+        if self._is_too_far(self.stance, place):
+            words = f"'{who}' walks {WALKS_UP_TO:g} m at most, and {what} is {distance * self.legs.size:.1f} m away"
+            raise HandfulError(f"{words}, so move them nearer.")
+        found = standpoints(self._planned, self.legs, self.stance, place, self._leftward)
+        if not found and distance > FURTHEST + INSET:
             raise HandfulError(f"'{who}' finds no way to within reach of {what}, so clear one, or move them nearer.")
         return found
 

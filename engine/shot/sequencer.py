@@ -23,7 +23,8 @@ from ..request import Progress, Request
 from ..scene.obstacles import box_around
 from ..scene.prop import Prop
 from .attempt import FASTEST, SLOWEST, STRETCH, too_short
-from .footwork import Footwork, without_hands_left_behind
+from .blocked import without_hands_left_behind
+from .footwork import Footwork
 from .length import blocked_until, natural_seconds, shot_seconds
 from .retries import Attempt, Failures, clean_attempts
 from .setup import Setup

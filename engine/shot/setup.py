@@ -36,7 +36,8 @@ from ..scene.prop import Prop
 from ..scene.resting import SUNK
 from ..scene.scene import HandId
 from ..scene.world import World
-from .footwork import standing_up, with_blocking
+from .blocked import with_blocking
+from .footwork import standing_up
 from .nods import HeadMove
 from .timing import Timing, timing_of
 
