@@ -521,9 +521,6 @@ class MotionBuilder:
         self.rest = self.pose
         self.timeline.rests.append(self.pose)
 
-    def hold_still(self, seconds: float) -> None:
-        self._advance(seconds)
-
     def wait(self, seconds: float) -> None:
         """Keep the prop where it is for a while. `life.py` has it drift."""
         self._advance(seconds)
