@@ -41,6 +41,7 @@ LOWEST_TABLE = 0.2  # metres below that landmark, at most, for the "table" one
 WORN_AHEAD = 0.012  # metres in front of the eyes, for a prop that is worn over them
 RESTING_GAP = 0.0005  # metres left under a prop that rests away from its home
 EDGE_SOFTNESS = 0.004  # metres: the temperature of the softmax that finds a prop's nearest edge
+DOWNHILL_WEIGHT = 6  # on downwards, against 1 on the waypoint's direction, for the point of a rim that meets the lips
 TOP_WEIGHT = 2  # on upwards, against 1 on the waypoint's direction, for the edge that stands in for a rim
 
 WORST_SHARE = 0.3  # of the discomfort of several moments that is the worst one's, and not their mean
@@ -314,6 +315,8 @@ def _points(workspace: Workspace, waypoint: Waypoint, side: Side, rotations: Arr
         return np.tile(prop.centroid if waypoint.point == "centre" else _grip(workspace), (len(rotations), 1))
     if waypoint.point != "near" and parts.opening:
         normal = parts.opening.normal
+        if waypoint.landmark == "mouth":  # the drink runs to the rim's lowest point, even if the vessel leans aside
+            toward = toward - DOWNHILL_WEIGHT * UP @ rotations
         return parts.opening.centre + parts.opening.radius * unit(toward - normal * dot(toward, normal)[:, None])
     # The prop's own nearest edge: at the top, for something that stands in for a vessel.
     outwards = toward + (0 if waypoint.point == "near" else TOP_WEIGHT) * parts.up

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from engine_shapes import can, clip_of, lathe
+from engine_shapes import can, clip_of, lathe, mug, path_of, tilt
 from scipy.spatial.transform import Rotation
 
 from handful.engine.arrays import UP, dot, length, unit
@@ -89,3 +89,11 @@ def test_a_prop_is_used_with_a_low_elbow_and_no_hooked_wrist(shape, prompt, sour
     bend, elbow = held_arm(clip_of(shape(), prompt, source=source))
     assert bend.max() < 50
     assert elbow.max() < -0.04
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_lowest_point_of_the_rim_is_at_the_lips_however_the_cup_leans(seed):
+    mesh = mug()
+    clip = clip_of(mesh, "drink from the mug", seed, source="scripted")
+    rim = path_of(clip, mesh.vertices[mesh.vertices[:, 2] > mesh.bounds[1, 2] - 0.001])[tilt(clip).argmax()]
+    assert length(rim[rim[:, 2].argmin()] - clip.stage.performer.landmark("mouth")) < 0.02
