@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from ..arrays import UP, Array, length, transform, unit
+from ..check.check import RATE, check, is_collision
 from ..errors import HandfulError
 from ..language.plan import Step
 from ..motion.schedule import Schedule
@@ -16,7 +18,7 @@ from ..motion.strip import Strip
 from ..plan.actions import ACTIONS
 from ..plan.activities import KEEPING, SETTING_DOWN, Activity
 from ..plan.hands import taking_first
-from ..plan.stances import CROUCHES_EARLY, EASY, bend, height_for, is_handy, standpoints, suits_height, walk
+from ..plan.stances import CROUCHES_EARLY, EASY, LEANS_TO, bend, height_for, is_handy, standpoints, suits_height, walk
 from ..scene.blocking import AHEAD, KEY_STEP, PLACE, RISE, TURN, WALKS_UP_TO, Blocking, Legs, footing_of
 from ..scene.floor_plan import STEP_OVER, FloorPlan
 from ..scene.mesh import Mesh
@@ -24,6 +26,7 @@ from ..scene.obstacles import box_around
 from ..scene.performer import FURTHEST
 from ..scene.scene import Target
 from .blocked import with_blocking
+from .length import blocked_until
 
 LOOKS_FIRST = 0.27  # seconds into a clip before the feet move, and after a hand has let go
 LARGE, INSET = 0.6, 0.14  # adult metres across a target that has many places, and from its edge to the one that is used
@@ -90,9 +93,26 @@ class Footwork:
             yield self.schedule
             return
         choices: list[Array | None] = [*self._standpoints[: 2 * STANDPOINTS]] or [None]
-        turn = redraws // 2 % len(choices)
-        for standpoint in (choices[turn:] + choices[:turn])[:STANDPOINTS]:
-            yield with_blocking(self.schedule, self.activity.performer, Blocking(self._keys(standpoint)))
+        turn, who = redraws // 2 % len(choices), self.activity.performer
+        ways = (Blocking(self._keys(standpoint)) for standpoint in choices[turn:] + choices[:turn])
+        shots = (with_blocking(self.schedule, who, way) for way in ways)
+        clear = list(islice(filter(self._carries_clear, shots), STANDPOINTS))
+        yield from clear
+        if (
+            place is not None
+            and suits_height(self.legs, stance, place)
+            and length(place[:2] - stance[PLACE]) < LEANS_TO
+        ):
+            yield self.schedule
+        elif not clear:
+            yield with_blocking(self.schedule, who, Blocking(self._keys(choices[0])))
+
+    def _carries_clear(self, moved: Schedule) -> bool:
+        """Return whether what the performer holds passes everything on its way to the activity."""
+        if not any(hand.performer == self.activity.performer for hand in moved.held):
+            return True
+        frames = np.arange(int(self.schedule.done * RATE), int(blocked_until(moved) * RATE) + 2)
+        return not is_collision(check(moved.scene, moved.sample(frames / RATE)))
 
     def stays_for(self, later: list[Activity]) -> bool:
         """Return whether the performer's next activity needs the stance that this one has."""

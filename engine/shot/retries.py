@@ -101,7 +101,8 @@ def _drawn(
 def _best_timed(setup: Setup, strip: Strip) -> Attempt:
     """Return the strip as it was planned, or else later, if that lets something get out of its way first."""
     attempt, schedule = checked(setup, strip), setup.schedule
-    fixed = strip.ride or strip.activity.together or setup.request.path or setup.request.seconds
+    follows = strip.ride and (strip.ride.anchors.support or strip.ride.anchors.target)
+    fixed = follows or strip.activity.together or setup.request.path or setup.request.seconds
     if fixed or not is_collision(attempt.check):
         return attempt
     delays = [schedule.end - time for time in (setup.timing.ready, strip.start) if schedule.end > time + SHORTEST_DELAY]
