@@ -20,6 +20,7 @@ from .gaze import Attention, Handling, Partner, attention
 from .leads import PAUSE
 from .limbs import arm_lengths
 from .posed_body import PosedBody
+from .posture import finger_direction
 from .scenery import Scenery, Thing
 from .staged import StagedBody, Wrist
 from .standing import free_legs, hangs_freely
@@ -120,11 +121,9 @@ def _wrists(shot: CharacterShot, staged: StagedBody, hands: dict[Side, FittedHan
     wrists = []
     for shares, (side, hand) in zip(bearing.sum(axis=1), hands.items()):
         limb, kilograms = shot.anatomy.limbs[side], shares * shot.hands[side].kilograms
-        shoulder, span = (
-            staged.own[limb.bones.upper_arm][:, :3, 3],
-            np.add(*arm_lengths(shot.anatomy, limb, staged.own)),
-        )
-        wrists.append(Wrist(side, shoulder, hand.postures.position, span, ease(hand.progress), kilograms))
+        shoulder, lengths = staged.own[limb.bones.upper_arm][:, :3, 3], arm_lengths(shot.anatomy, limb, staged.own)
+        place, fingers = hand.postures.position, finger_direction(side, hand.postures.rotation)
+        wrists.append(Wrist(side, shoulder, place, fingers, np.array(lengths), ease(hand.progress), kilograms))
     return wrists
 
 

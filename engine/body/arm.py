@@ -13,7 +13,7 @@ from ..hand.skeleton import Side
 from ..maths.easing import ease
 from ..scene.mesh import Mesh
 from ..scene.performer import ALONG_FOREARM, Performer
-from .posture import posture_cost, swivelled, usual_plane, wrist_angles, wrist_strain
+from .posture import finger_direction, posture_cost, swivelled, usual_plane, wrist_angles, wrist_strain
 
 UPPER_ARM, FOREARM = 0.31, 0.26
 EASY_SPAN = 0.93  # the share of its length that an arm reaches before the body leans
@@ -117,7 +117,7 @@ class Arm:
         """
         centres, discomfort = self.forearms(rotation, position)
         best = np.take_along_axis(centres[..., 0, :], discomfort.argmin(axis=-1)[..., None, None], axis=-2)[..., 0, :]
-        forearm, fingers = unit(position - best), rotation[..., 0] * (-1 if self.side == "right" else 1)
+        forearm, fingers = unit(position - best), finger_direction(self.side, rotation)
         height = (position[..., 2] - self.shoulder[2]) / self.performer.size - self.performer.arm_lengths[1] * forearm[
             ..., 2
         ]

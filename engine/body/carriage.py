@@ -199,8 +199,11 @@ class Carriage:
     def _reach(self, wrist: Wrist) -> Reach:
         frames, places = self.frames, self._local(wrist.place)
         soon = np.minimum(frames + round(LEADS * self.staged.fps), len(places) - 1)
-        shoulder, span = self._marks(wrist.shoulder[:, None], [CHEST]), wrist.span[frames] / self.staged.body.size
-        return Reach(shoulder, places[frames], places[soon], span, wrist.weight[frames])
+        shoulder, fingers = self._marks(wrist.shoulder[:, None], [CHEST]), self._local(wrist.place + wrist.fingers)
+        lengths = wrist.lengths[:, frames] / self.staged.body.size
+        return Reach(
+            shoulder, places[frames], places[soon], unit(fingers - places)[frames], lengths, wrist.weight[frames]
+        )
 
     def _probes(self) -> tuple[Marks, Distance]:
         """Return balls under the skin, and their clearance. No more is asked than the planned body has.

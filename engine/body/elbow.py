@@ -12,7 +12,7 @@ from ..scene.world import World
 from .choices import anticipated, cheapest_path, near_times, smoothed, telling_frames
 from .physique import STATIONS, stations_along
 from .posed_body import PosedBody
-from .posture import posture_cost, swivelled, usual_plane, wrist_angles, wrist_strain
+from .posture import finger_direction, posture_cost, swivelled, usual_plane, wrist_angles, wrist_strain
 from .scenery import Scenery
 from .turns import across, applied, matrices_of
 
@@ -122,7 +122,7 @@ def trailing(arm: ArmChain, body: PosedBody, shares: Array) -> Array:
     The elbow is then free to go where people have it, and does not wing out to spare the wrist.
     """
     usual = arm_poses(arm, body, np.zeros((1, 1)))
-    fingers, bend = arm.rotation[:, :, 0] * (-1 if arm.side == "right" else 1), usual.bend[:, 0]
+    fingers, bend = finger_direction(arm.side, arm.rotation), usual.bend[:, 0]
     excess = bend - LOOSE_BEND * np.tanh(bend / LOOSE_BEND)
     return matrices_of(unit(np.cross(fingers, usual.wrist - usual.elbow[:, 0])) * (shares * excess)[:, None])
 

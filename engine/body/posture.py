@@ -99,6 +99,11 @@ def swivelled(plane: Array, cosine: Array, swivels: Array) -> tuple[Array, Array
     return bulge, forearm
 
 
+def finger_direction(side: Side, rotation: Array) -> Array:
+    """Return the (..., 3) directions from the wrist to the knuckles of (..., 3, 3) hands."""
+    return rotation[..., 0] * (-1 if side == "right" else 1)
+
+
 def wrist_angles(side: Side, plane: Array, cosine: Array, rotation: Array, swivels: Array) -> tuple[Array, ...]:
     """Return the (K, ...) flexion, radial deviation and pronation of (..., 3, 3) hands, as `swivelled` poses arms."""
     local = plane @ rotation  # in the wrist's frame, whose last axis is the thumb's

@@ -24,7 +24,8 @@ class Wrist:
     side: Side
     shoulder: Array  # (T, 3) in the character's own animation
     place: Array  # (T, 3)
-    span: Array  # (T,) the arm's length
+    fingers: Array  # (T, 3) the direction of the hand
+    lengths: Array  # (2, T) of the upper arm and the forearm
     weight: Array  # (T,) from 0, where it asks nothing, to 1
     kilograms: Array  # (T,) that it carries
 

@@ -37,6 +37,8 @@ class PostureCosts:
     easy_scale: float = 0.1
     longest_span: float = 0.97  # that share at the most, since the clavicle adds a little
     longest_scale: float = 0.004
+    kink_from: float = np.radians(20)  # between a hand and its forearm, from which the trunk goes after the elbow
+    kink_scale: float = np.radians(7)  # any less, and the body stoops to a cup
     balance_scale: float = 0.05  # of the centre of mass from where it is wanted
     footprint_scale: float = 0.005
     leg_scale: float = 0.001  # of a leg that would have to stretch
@@ -69,7 +71,8 @@ class Reach:
     shoulder: Marks
     wrist: Array  # (T, 3)
     soon: Array  # (T, 3) where the wrist is a moment later, which the trunk anticipates
-    span: Array  # (T,) the arm's length
+    fingers: Array  # (T, 3) the direction of the hand
+    lengths: Array  # (2, T) of the upper arm and the forearm
     weight: Array  # (T,)
 
 
@@ -167,9 +170,16 @@ def _beyond(excess: Array, softness: float = COSTS.softness) -> Array:
 
 def _reach(reach: Reach, rotations: Array, shifts: Array) -> Array:
     shoulder = reach.shoulder.posed(rotations, shifts)[..., 0, :]
-    easy = _beyond(length(reach.soon - shoulder) - COSTS.easy_span * reach.span, COSTS.easy_scale / 3)
-    longest = _beyond(length(reach.wrist - shoulder) - COSTS.longest_span * reach.span)
-    return np.stack([reach.weight * easy / COSTS.easy_scale, reach.weight**4 * longest / COSTS.longest_scale], axis=-1)
+    (upper, forearm), span = reach.lengths, reach.lengths.sum(axis=0)
+    easy = _beyond(length(reach.soon - shoulder) - COSTS.easy_span * span, COSTS.easy_scale / 3)
+    longest = _beyond(length(reach.wrist - shoulder) - COSTS.longest_span * span)
+    # The wrist is straight only if the upper arm reaches the place behind the hand where the elbow then is.
+    kink = (length(reach.wrist - forearm[:, None] * reach.fingers - shoulder) - upper) / forearm
+    kink = _beyond(kink - COSTS.kink_from, COSTS.kink_scale) / COSTS.kink_scale
+    firm = reach.weight**4
+    return np.stack(
+        [reach.weight * easy / COSTS.easy_scale, firm * longest / COSTS.longest_scale, firm * kink], axis=-1
+    )
 
 
 def _support(support: Support, rotations: Array, shifts: Array) -> list[Array]:

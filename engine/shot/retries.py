@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..arrays import transform, unit
 from ..check.check import RATE, check, is_collision
 from ..clip import Check
 from ..errors import DeadEnd, HandfulError, NoWay
+from ..motion.arm_posture import worst_posture
 from ..motion.learned.scope import OutOfScope
 from ..motion.schedule import Schedule
 from ..motion.strip import Strip
@@ -23,6 +25,7 @@ from .setup import Setup
 
 ATTEMPTS, LEARNED_ATTEMPTS = 10, 4  # the second is how often the learned source is tried before the scripted one
 SHARED_ATTEMPTS, SHARED_LEARNED_ATTEMPTS = 3, 1  # the same for each of two choices of hand, among other activities
+HOOKED, HOOKED_ATTEMPTS = np.radians(50), 3  # the bend of a wrist that shows, and the clean attempts to find less
 DEAD_ENDS = 6  # of one kind, after which no further attempt is made
 # Work is counted, not timed, so that a seed gives the same result on any machine.
 WORK_COSTS = {"search": 2, "reach": 1}  # in about a tenth of a second of one core
@@ -72,7 +75,19 @@ def clean_attempts(setup: Setup, failures: Failures, shared: bool, begin: Callab
             yield from _drawn(
                 draw_learned, setup, LEARNED_ATTEMPTS if lone else SHARED_LEARNED_ATTEMPTS, Failures(), begin
             )
-    yield from _drawn(draw_learned if source in ("learned", "raw") else scripted, setup, count, failures, begin)
+    attempts = _drawn(draw_learned if source in ("learned", "raw") else scripted, setup, count, failures, begin)
+    yield from _straightest_first(attempts) if setup.workspace.is_seen and not setup.given else attempts
+
+
+def _straightest_first(attempts: Iterator[Attempt]) -> Iterator[Attempt]:
+    """Yield the attempts. If the first hooks a wrist, a few more are drawn, and the straightest goes first."""
+    bends: dict[Attempt, float] = {}
+    for attempt in islice(attempts, HOOKED_ATTEMPTS):
+        bends[attempt] = worst_posture(attempt.schedule.strips[-1].builder)[0]
+        if bends[attempt] < HOOKED:
+            break
+    yield from sorted(bends, key=bends.__getitem__)
+    yield from attempts
 
 
 def _drawn(

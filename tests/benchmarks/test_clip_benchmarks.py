@@ -92,6 +92,6 @@ def test_the_gallery_has_every_action_and_shows_both_ends_of_a_stroke(scene, mug
     spec.loader.exec_module(gallery)
     assert set(gallery.ENTRIES) == set(gallery.SHOWN)
 
-    shot = gallery.shoot("shake", gallery.Entry("mug", "shake the mug"), mug_path)
+    shot = gallery.shoot(gallery.Entry("mug", "shake the mug"), mug_path)
     there, back, again = gallery.prop_path(shot)[gallery.story_frames("shake", shot)[2:]].mean(axis=1)
     assert np.linalg.norm(there - back) > max(0.03, 2 * np.linalg.norm(there - again))

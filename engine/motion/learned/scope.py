@@ -10,6 +10,7 @@ from ...language.describe import action_name
 from ...language.plan import Step
 from ...plan.workspace import Workspace
 from ...request import HandChoice, Request, SourceChoice
+from ..arm_posture import worst_posture
 from ..builder import MotionBuilder
 from ..grasp_task import GraspTask
 from ..scripted.hand_choice import suits
@@ -25,7 +26,6 @@ OTHER_SIZE = 0.1  # by which a performer may differ from the corpus's
 MOST_BEND = np.radians(45)  # of a wrist; a character's own hand adds a few degrees, and from 50 it looks hooked
 HIGHEST_ELBOW = -0.04  # adult metres above the shoulder, from which an elbow looks winged
 BEND_SPREAD, ELBOW_SPREAD = np.radians(15), 0.05  # by which those differ between samples
-LOOK_EVERY = 0.1  # seconds
 
 
 class OutOfScope(HandfulError):
@@ -89,12 +89,8 @@ def check_posture(builder: MotionBuilder) -> None:
 
     Raise `OutOfScope` if it does so by more than another sample would mend.
     """
-    timeline, excess = builder.timeline, 0.0
-    for span in timeline.spans:
-        times = np.arange(span.start, max(min(span.end, builder.time), span.start + LOOK_EVERY), LOOK_EVERY)
-        held = timeline.postures(span.side, times, timeline.poses(times))
-        bend, elbow = builder.workspace.arm(span.side).easiest(held.rotation, held.position)
-        excess = max(excess, (bend.max() - MOST_BEND) / BEND_SPREAD, (elbow.max() - HIGHEST_ELBOW) / ELBOW_SPREAD)
+    bend, elbow = worst_posture(builder)
+    excess = max((bend - MOST_BEND) / BEND_SPREAD, (elbow - HIGHEST_ELBOW) / ELBOW_SPREAD)
     if excess > 1:
         raise OutOfScope("an easy posture of this arm")
     if excess > 0:
