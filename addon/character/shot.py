@@ -19,6 +19,7 @@ from ...engine.body.mapping import ArmBones
 from ...engine.body.physique import Physique, measure_physique
 from ...engine.errors import HandfulError
 from ...engine.hand.skeleton import FINGERS, Side
+from ...engine.plan.actions import ACTIONS
 from ...engine.scene.acting import Acting
 from ...engine.scene.mesh import Mesh, joined
 from ...engine.scene.obstacles import box_around
@@ -45,8 +46,7 @@ from .skins import at_rest, read_flesh, read_regions
 LONGEST_SECONDS = 600
 ARM_ROOM = 1.2  # metres round a floating wrist in which the arm may be, for hands of real size
 SAME_VOLUME = 0.05  # share by which an obstacle may swell or shrink and still count as rigid
-UNWATCHED = ("toast", "pass", "shake")
-CARRY_SECONDS = 1.0
+LOOKS_UP, LOOKS_BACK = 0.5, 1.0  # seconds before a beat at which the eyes leave a prop, or return to it
 TOGETHER = 0.001  # metres within which two objects move as one prop
 
 
@@ -247,8 +247,8 @@ def _floating(side: Side, rig: bpy.types.Object, setting: Setting, sample: Sampl
             kilograms[frames >= hold.first] = hold.kilograms
         unwatched[frames >= take.start] = False
         for beat in (beat for beat in take.actors[0].beats if beat.side == side):
-            looks_away = beat.kind == "arrive" and beat.action in UNWATCHED
-            unwatched[frames >= beat.frame - CARRY_SECONDS * fps * (1 / 2 if looks_away else 1)] = looks_away
+            looks_away = beat.kind == "arrive" and beat.action in ACTIONS and not ACTIONS[beat.action].watched
+            unwatched[frames >= beat.frame - fps * (LOOKS_UP if looks_away else LOOKS_BACK)] = looks_away
     return Floating(
         side,
         read_skeleton(rig),

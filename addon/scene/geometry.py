@@ -95,6 +95,6 @@ def _read(evaluated: bpy.types.Object, matrix: Array, mark: Marker) -> list[Patc
 def _join(name: str, patches: list[Patch], unit: float, mass: float | None) -> Mesh:
     vertices, faces, hold_here, keep_clear = zip(*patches)
     offsets = np.cumsum([0, *map(len, vertices)])
-    marks = [joined if (joined := np.concatenate(mark)).any() else None for mark in (hold_here, keep_clear)]
+    held, clear = (joined if (joined := np.concatenate(mark)).any() else None for mark in (hold_here, keep_clear))
     joined_faces = np.concatenate([part.astype(np.int64) + offset for part, offset in zip(faces, offsets)])
-    return Mesh(name, np.concatenate(vertices) * unit, joined_faces, *marks, mass=mass)
+    return Mesh(name, np.concatenate(vertices) * unit, joined_faces, held, clear, mass=mass)

@@ -20,9 +20,8 @@ from .waypoints import landmark, performer_vector, waypoint_options
 HELD_OUT = (0.3, 0.72)  # metres from the chest, the least and the most, for a prop that is offered to something
 ABOVE_THE_RIM, NEAR_SIDE = 0.04, 0.3  # metres for a spout, and the share of the radius by which it stays short
 BESIDE_THE_RIM = 0.02  # metres outside a mouth at which a spout waits before it tips
-OTHER_SIDES = np.radians(
-    [16, 48, -16, -54]
-)  # turns of a pour, the best first: a forearm tips a vessel across its own line
+# Turns of a pour, the best first: a forearm tips a vessel across its own line.
+OTHER_SIDES = np.radians([16, 48, -16, -54])
 DEEPEST_DIP, SHALLOWEST_DIP, DIP_SHARE = 0.04, 0.016, 0.6  # metres, and the share of a vessel's depth
 WALL_ROOM = 0.014  # metres from the middle of a tool to the wall that it stirs along
 STIR_SHARES = (1.0, 0.6, 0.25)  # of the widest circle that seems to fit
@@ -55,9 +54,17 @@ def aimed(
     if waypoint.at_target == "over":
         rise = ABOVE_THE_RIM + (waypoint.point != "spout") * (workspace.prop.extents[2] / 2 + HOVER_ROOM)
     if waypoint.point == "spout":
-        yield from (_poured(workspace, _swung(waypoint, swing + turn), side, mouth, rest) for turn in OTHER_SIDES)
+        # A vessel that comes from across its target passes on the near side, and not over it.
+        turns = np.sort(OTHER_SIDES) if lies_across(workspace, side, target, rest) else OTHER_SIDES
+        yield from (_poured(workspace, _swung(waypoint, swing + turn), side, mouth, rest) for turn in turns)
     else:
         yield _swung(waypoint, swing), mouth.centre + rise * UP
+
+
+def lies_across(workspace: Workspace, side: Side, target: str, rest: Array) -> bool:
+    """Return whether a prop in a resting pose is beyond a target, as seen from a hand's side of the body."""
+    mouth, middle = target_mouth(workspace, target), transform(rest, workspace.prop.centroid[None])[0]
+    return bool((mouth.centre - middle) @ workspace.performer.outward(side) > mouth.radius)
 
 
 def _poured(workspace: Workspace, waypoint: Waypoint, side: Side, mouth: Mouth, rest: Array) -> tuple[Waypoint, Array]:

@@ -104,6 +104,7 @@ NAMED = {
         OFFERED,
         (Waypoint("home", (0.0, 0.31, 0.17), at_target="towards", seconds=1.15, gestures=(Pause(0.7),)),),
         between_repeats=("hold",),
+        watched=False,
     ),
     "offhand": Action(SHARED, (IN_FRONT,), ending="hand over", between_repeats=()),
     "inspect": Action(
@@ -151,6 +152,7 @@ NAMED = {
                 gestures=(Stroke("wave", 0.55, shift=((0.0, 0.7, 0.7), 0.025)), Pause(0.8)),
             ),
         ),
+        watched=False,
     ),
     "clink": Action(VESSEL, (RAISED_TO_MEET,)),
     "pour": Action(
@@ -185,6 +187,7 @@ NAMED = {
                 ),
             ),
         ),
+        watched=False,
     ),
     "open": Action(
         replace(FIRM, insist=-1.0, clear=("cap", "rim", "top"), towards=("-up", 0.35), purposeful=True),

@@ -21,6 +21,7 @@ from .staging import subjects_of
 from .workspace import Workspace
 
 ON_PART = 0.02  # metres: a contact this near to a part counts as on it
+ON_PART_SHARE = 1 / 3  # of its contacts, with which a grasp is on a part
 LID_WIDTH = 1.5  # the most, in widths of the prop
 LID_GAP = 0.05  # of the prop's height: a modeller's slack under a lid
 
@@ -80,7 +81,9 @@ def _check_part(part: str, workspace: Workspace, given: dict[Side, Grasp]) -> No
     else:
         return
     region = workspace.parts.region_of(part)
-    if region is not None and region.any() and length(held[:, None] - prop.points[region]).min() > ON_PART:
+    if region is None or not region.any():
+        return
+    if np.quantile(length(held[:, None] - prop.points[region]).min(axis=1), ON_PART_SHARE * bool(given)) > ON_PART:
         raise HandfulError(f"{by} not on the {part}, so leave one of the two out.")
 
 

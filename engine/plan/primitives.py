@@ -94,6 +94,7 @@ class Action:
     waypoints: tuple[Waypoint, ...] = ()
     ending: Literal["keep", "put down", "let go", "give up", "hand over"] = "keep"
     between_repeats: tuple[str, ...] | None = None  # if a count repeats the whole action and not its main gesture
+    watched: bool = True  # the eyes follow the prop to its waypoint, and do not look up at the company
 
     @property
     def needs_a_free_hand(self) -> bool:

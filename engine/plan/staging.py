@@ -291,7 +291,7 @@ def _standpoint(site: Site, request: Request, key: str, name: str) -> Performer:
     if placed and any(start.holding != "nothing" and start.performer == key for start in request.starts):
         return site.performer
     if placed and (key or not request.stage.performer_may_move):
-        if not (request.allow_faults or key or site.performer.legs):
+        if not (request.allow_faults or key):
             site.check_placed(name)
         return site.performer
     performer = site.standpoint()

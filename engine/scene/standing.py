@@ -174,7 +174,10 @@ class Site:
         return places.obstacles.commonest(self._first_blocks(places))
 
     def check_placed(self, prop_name: str) -> None:
-        """Raise if the user has put a performer's head or shoulders in an object, or one hides the prop from it."""
+        """Raise if the user has put a performer's head or shoulders in an object, or one hides the prop from it.
+
+        One that can walk may go round what hides the prop.
+        """
         performer, here = self.performer, self._here
         who = f"'{performer.name}'" if performer.name else "The performer"
         if performer.name:
@@ -184,7 +187,7 @@ class Site:
         gaps, owners = here.obstacles.nearest(np.r_[shoulders, [shoulders.mean(axis=0), performer.landmark("head")]])
         if gaps.min() < CORE_RADIUS * performer.size:
             raise HandfulError(f"{who} stands in '{here.obstacles.names[owners[gaps.argmin()]]}', so move it clear.")
-        if here.sight_lines[0].all():
+        if not performer.legs and here.sight_lines[0].all():
             name = here.obstacles.commonest(self._first_blocks(here))
             raise HandfulError(f"{who} cannot get at '{prop_name}' past '{name}', so move one of them.")
 

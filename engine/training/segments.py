@@ -103,6 +103,12 @@ class _RecordingCutter:
         holding = frozenset(span.side for span in recording.spans if span.start <= 0)
         return State(self.shape, recording.performer, recording.table_height, rest, rest, hands, holding, "right", "")
 
+    def settled(self, state: State, time: float) -> State:
+        """Return a state with the holding hands as they are at a time, since a grip goes on closing as it lifts."""
+        times = np.array([time])
+        held = {side: self.hand(side, times).moved(np.linalg.inv(self.poses(times))) for side in state.holding}
+        return replace(state, hands=state.hands | held)
+
     def _away(self, side: Side, event: _Event) -> float:
         """Return the second at which a hand sets off to take hold, or has come to rest after letting go."""
         others = [other.time for other in self.events if side in other.sides and other is not event]
@@ -183,6 +189,7 @@ def _step(cutter: _RecordingCutter, state: State, start: float, end: float) -> I
             if event.time > start and (segment := cutter.held(state, start, event.time, name, closing)):
                 yield event.time, Example(state, segment.kind.name, segment)
                 state = state.after(segment)
+            state = cutter.settled(state, event.time)
         if event.verb in ("reach", "release"):
             segment = cutter.free(state, event, _name(state, event, events[number + 1 :]))
             yield event.time, Example(state, segment.kind.name, segment)

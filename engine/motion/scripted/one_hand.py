@@ -26,6 +26,7 @@ from ...hand.joints import Posture
 from ...hand.paths import HandPath
 from ...hand.skeleton import Side
 from ...plan.actions import ACTIONS, ANY, RAISED
+from ..aiming import lies_across
 from ..builder import PRELUDE, Approach, MotionBuilder
 from ..grasp_task import LOWEST_FIST, GraspTask
 from ..regrip import slide_into
@@ -62,6 +63,7 @@ class TakingCosts:
     settling_a_vessel: float = 4  # times SETTLING, for a prop that has an opening
     turning_to_handle: float = 1.5  # added to TURNING for a prop with a handle, where any grasp would do
     turning_for_nothing: float = 7  # the same for a prop without one, or that is only raised
+    pouring_across: float = 3  # for the hand that would have to carry a vessel past the one that it fills
     turning_again: float = 3  # added for the last turn that is allowed
     noise: float = 0.7  # the mean of a random cost, for each setback, so that a retry takes another way
 
@@ -242,8 +244,10 @@ def _prospects(
     on_table = builder.resting and workspace.table_height is not None
     flat = spec.settles and on_table and workspace.lies_flat
     working_costs: list[float] = []
+    poured_into = [step.target for step in task.steps if step.action == "pour" and step.target]
     for (rank, side), (price, objective) in product(enumerate(sides), task.objectives()):
         price += (OTHER_HAND if builder.preferred is None else PLANNED_HAND) * rank
+        price += COSTS.pouring_across * any(lies_across(workspace, side, name, builder.rest) for name in poured_into)
         is_hooked = on_table and _is_low_loop(task, objective) and not (builder.given or builder.setbacks % 2)
         needs_a_fist = must_settle(task, side, objective) and objective.grips.keys() <= FIST.keys()
         if side in builder.given or not (needs_a_fist or is_hooked):

@@ -111,11 +111,9 @@ def read_person(folder: Path, person: int) -> Iterator[ArmTrial]:
         return cluster_motion(np.array([static[n] for n in names]), np.stack([markers[n] for n in names], axis=1))
 
     motions = [{s + c: motion_of(markers, s + c) for s in "RL" for c in CLUSTERS} for _, markers in files]
+    joined = {cluster: np.concatenate([each[cluster] for each in motions]) for cluster in motions[0]}
     shoulders = {
-        side: joint_centre(
-            *(np.concatenate([each[side + cluster] for each in motions]) for cluster in CLUSTERS[:2]),
-            static[f"{side}GTH"],
-        )
+        side: joint_centre(joined[side + CLUSTERS[0]], joined[side + CLUSTERS[1]], static[f"{side}GTH"])
         for side in "RL"
     }
     # Not everyone faces the same way in the laboratory.
