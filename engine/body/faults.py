@@ -20,9 +20,10 @@ from .legs import KNEES, leg_radii, leg_spheres
 from .limbs import SolvedArm, SolvedLimbs
 from .physique import STATIONS, stations_along
 from .posed_body import PosedBody
-from .refit import FINE_FROM, depths, joint_paths, nearer_than, true_depth, true_gap
+from .refit import joint_paths
 from .regrasp import struck
 from .scenery import Scenery
+from .skin_depth import FINE_FROM, nearer_than, skin_depths, true_gap
 from .staged import StagedBody
 from .turns import runs
 
@@ -31,7 +32,6 @@ LED_FROM = 0.25  # the share of its lead up to which a hand is about where the c
 SMOOTH_FROM = 0.45  # the share of its lead from which a jerk is the clip's, and not the character's own
 STRAINED, STRAINED_IN_PASSING = 1.5, 2.0  # shares of its range that a wrist uses in a grip, and between two
 HAND_DEPTH = 0.0036  # real metres, of a hand's skin in a prop
-DOUBTFUL, MOST_DOUBTED = 0.0008, 24  # metres by the probes from which the skin may be too deep, and frames tried
 BULK_DEPTH = 0.0025  # of its bulk spheres, which lie a little under the skin, in an obstacle or another hand
 # Metres. An arm, a trunk and a head are only balls and slices here, which are true to about a centimetre.
 ARM_DEPTH, TRUNK_DEPTH, HEAD_DEPTH = 0.012, 0.025, 0.008
@@ -132,9 +132,7 @@ class FaultFinder:
             fresh[grip.frames.start + 1 : grip.frames.stop] = False
         near = nearer_than(body, target.scenery, target.postures, np.flatnonzero(fresh), FINE_FROM)
         near = np.union1d(near, np.flatnonzero(fresh & target.bearing)).astype(int)
-        sunk = self.scale * depths(body, target.scenery, target.postures, near, LOOSE / self.scale)
-        for row in _peaks(sunk):
-            sunk[row] = max(sunk[row], self.scale * true_depth(body, target.scenery, target.postures, near[row]))
+        sunk = self.scale * skin_depths(body, target.scenery, target.postures, near, LOOSE / self.scale)
 
         def sinks(row: int, frame: int) -> str:
             return f"{whose} sinks {1e3 * sunk[row]:.1f} mm into something at frame {frame}: {self.remedy}."
@@ -239,12 +237,6 @@ class FaultFinder:
             return f'"{self.name}" runs into {label} at frame {frame}: give it more room, or move the prop nearer.'
 
         yield from self._beyond(BODY_DEPTH, sunk.max(axis=1), frames, None, words)
-
-
-def _peaks(sunk: Array) -> Array:
-    """Return the rows of the deepest few depths that are near enough to the limit to be measured on the skin itself."""
-    rows = np.flatnonzero(sunk > DOUBTFUL)
-    return rows[np.argsort(-sunk[rows])[:MOST_DOUBTED]]
 
 
 def _overlaps(scenery: Scenery, world: World, frames: Array, centres: Array, radii: Array) -> tuple[Array, list[str]]:

@@ -13,17 +13,16 @@ from ..grasp.depth import CLEARANCE, DEEPEST_IN_MOTION
 from ..hand.joints import RELAXED, Posture, linkage_of
 from ..hand.paths import difference, offset
 from ..hand.probes import HandBody
-from ..hand.skinning import blend, bone_ends, skin
+from ..hand.skinning import blend, bone_ends
 from ..maths.easing import ease
 from ..maths.jitter import roughness
-from ..scene.surface import Surface
 from ..solve.configuration import FREEDOMS
 from .choices import smoothed, telling_frames
 from .grip_motion import moving_grip
 from .hand import FINGERTIPS, Hand
-from .hand_core import COARSE, buried_depth
 from .regrasp import ROUGH_ROOM, around_hand, fine_problem, match_pads, regrasp
-from .scenery import Scenery, Thing
+from .scenery import Scenery
+from .skin_depth import FINE_FROM, SINKS, batches, depths, nearer_than, skin_depths
 from .source import FIRM_TOUCH, TOUCHING, Source
 from .turns import runs
 
@@ -35,19 +34,19 @@ TRACE_STIFFNESS = 0.03  # metres of miss for a radian of a hinge
 TRACE_DETAIL = 4.0  # a pad's motion in the hand counts as so many times a wrist's
 TRACE_SMOOTHING = 0.03  # seconds
 REPAIR_DETAIL = 10.0  # likewise for a hand that is near something
-BATCH = 48  # frames that are solved at once
 SLIDING_PULL = 0.7  # on the pads of a hand that touches a prop and does not keep still on it
-SINKS = 0.0008  # metres that skin may give
 KEPT_GAP = 0.6  # the share of the floating hand's gap to a prop that a repair keeps, up to CLEARANCE
 UNMENDED = 0.0015  # metres of depth that are not worth a fine solution
 SMOOTHED_FRAMES = 8  # how far the smoothing of a repair carries it
-ROUGH_FROM, FINE_FROM = 0.008, 0.003  # metres from anything at which a frame gets a rough and a fine solution
+ROUGH_FROM = 0.008  # metres from anything at which a frame gets a rough solution
 # Changes along the hand's own axes: the palm draws back, the fingers open, or both.
 WARINESS = [np.r_[0, back, 0, 0, 0, 0, -opening * RELAXED] for back, opening in ((0.012, 0.6), (0.03, 0), (0.025, 1.3))]
 WORTH_A_RETRY = 0.001  # metres deeper than flesh gives
 SMOOTHED_SHARE, LAST_SMOOTHINGS = 0.2, 4  # from which a smoothed frame is mended again, and passes that mend nothing
 ROUGHEST, SMOOTHINGS = 0.0016, 9  # metres from a smooth path that a repair may take a joint, and passes to see to it
-SKIN_POINTS, NEAREST_POINTS = 4000, 200  # samples of a skin, and those of them that are measured exactly
+SHOWS = 0.0028  # metres of the skin itself in a prop
+WIDER_MARGINS, WIDER_STEPS = (0.0008, 0.0018, 0.0028), 4  # metres round the probes that are then tried in turn
+WIDER_FOR = (0.04, 0.17)  # seconds from such a frame, between which that fades out
 WARY_FOR = 0.3  # seconds
 JERK_SMOOTHING = 0.7  # frames at 30 a second, over which a repair that jerks is smoothed
 JERK_GAIN = 2  # on the blurred mask of the frames that jerk, so that a lone one is smoothed almost fully
@@ -144,7 +143,32 @@ def cleared(hand: Hand, source: Source, scenery: Scenery, base: Posture, free: A
             else:
                 change[run] = 0
         best = offset(best, change)
-    return _without_jerks(hand.body, source, scenery, best, base, free, fps)
+    best = _without_jerks(hand.body, source, scenery, best, base, free, fps)
+    return _skin_cleared(hand.body, scenery, best, free, fps)
+
+
+def _skin_cleared(body: HandBody, scenery: Scenery, postures: Posture, free: Array, fps: float) -> Posture:
+    """Return the postures, given more room wherever a thin prop has got between the probes and under the skin."""
+    near, sunk = nearer_than(body, scenery, postures, np.flatnonzero(free), FINE_FROM), np.zeros(len(free))
+    sunk[near] = skin_depths(body, scenery, postures, near)
+    for margin in WIDER_MARGINS:
+        if sunk.max() < SHOWS:
+            break
+        shares = (1 - ease(distance_transform_edt(sunk < SHOWS) / fps, *WIDER_FOR)) * free
+        frames, change = np.flatnonzero(shares), np.zeros((len(free), FREEDOMS))
+        problem = fine_problem(body, scenery, frames, postures[frames], np.zeros((len(frames), len(FINGERTIPS))))
+        problem = replace(problem, margin=margin, stiffness=FINE_STIFFNESS)
+        change[frames] = difference(solve_contacts(problem, postures[frames], WIDER_STEPS).posture, postures[frames])
+        change = gaussian_filter1d(shares[:, None] * change, JERK_SMOOTHING * fps / 30, axis=0) * free[:, None]
+        tried = offset(postures, change)
+        for run in runs(change.any(axis=1)):
+            depth = skin_depths(body, scenery, tried, np.arange(run.start, run.stop))
+            if depth.max() < sunk[run].max():
+                sunk[run] = depth
+            else:
+                change[run] = 0
+        postures = offset(postures, change)
+    return postures
 
 
 def _without_jerks(
@@ -174,10 +198,6 @@ def joint_paths(body: HandBody, postures: Posture) -> Array:
     """Return the (T, 21, 3) places of a hand's joints and fingertips."""
     ends = bone_ends(body.model, linkage_of(body.model).transforms(postures))
     return np.concatenate([ends[:, :, 0], ends[:, 3::3, 1]], axis=1)
-
-
-def _batches(frames: Array) -> list[Array]:
-    return np.array_split(frames, len(frames) // BATCH + 1) if len(frames) else []
 
 
 def _repaired(
@@ -217,7 +237,7 @@ def _repaired(
         if len(frames) == 0:
             continue
         solved = frames[telling[frames] | ~np.isin(frames - 1, frames)]
-        for some in _batches(solved):
+        for some in batches(solved):
             start = postures[some]
             change[some] = difference(solve_contacts(problem(some, start), start, steps).posture, base[some])
         change[frames] = change[solved[np.searchsorted(solved, frames, "right") - 1]]
@@ -227,49 +247,3 @@ def _repaired(
     sunk, (frames, excess) = np.zeros(len(free)), too_deep(postures, deep, DEEPEST_IN_MOTION)
     sunk[frames] = excess
     return postures, sunk
-
-
-def nearer_than(body: HandBody, scenery: Scenery, postures: Posture, frames: Array, gap: Array | float) -> Array:
-    """Return those of some frames in which the hand is within a gap, or its own (F, 1) gap, of anything."""
-    if len(frames) == 0:
-        return frames
-    centres, radii = body.bulk.centres(linkage_of(body.model).transforms(postures[frames])), body.bulk.radii + gap
-    gaps = np.minimum(scenery.thing_gaps(frames, centres, radii.max()), centres[..., 2] - scenery.floors[frames, None])
-    near = (gaps < radii).any(axis=1)
-    if (world := scenery.obstacles + scenery.hands) and not near.all():
-        near[~near] = world.at(frames[~near]).overlap(centres[~near], body.bulk.radii + np.max(gap))[0] > 0
-    return frames[near]
-
-
-def true_depth(body: HandBody, scenery: Scenery, postures: Posture, frame: int) -> float:
-    """Return how deep a vertex of the skin is in a prop at a frame, or a point of a prop under the skin."""
-    frames, faces = np.array([frame]), body.model.faces
-    transforms, deepest = linkage_of(body.model).transforms(postures[frames]), 0.0
-    vertices = skin(body.model, transforms)
-    for thing in scenery.close_to(frames, body.bulk.centres(transforms), body.bulk.radii + FINE_FROM).things:
-        local, surface = thing.local(frames, vertices)[0], thing.prop.surface
-        points = Surface(local, faces).sample(SKIN_POINTS)[0] if len(faces) < COARSE else local
-        near = points[thing.prop.field(points)[0] < -SINKS]
-        gaps, nearest, struck = surface.closest(near)
-        sunk = gaps[surface.is_behind(near - nearest, struck)].max(initial=0)
-        deepest = max(deepest, thing.scale * max(sunk, buried_depth(thing.prop.points, local, faces)))
-    return deepest
-
-
-def true_gap(body: HandBody, thing: Thing, postures: Posture, frame: int) -> float:
-    """Return the distance from the skin itself to a prop at a frame."""
-    frames = np.array([frame])
-    vertices = thing.local(frames, skin(body.model, linkage_of(body.model).transforms(postures[frames])))[0]
-    points = Surface(vertices, body.model.faces).sample(SKIN_POINTS)[0]
-    points = points[np.argsort(thing.prop.field(points)[0])[:NEAREST_POINTS]]
-    return thing.scale * float(thing.prop.surface.closest(points)[0].min())
-
-
-def depths(body: HandBody, scenery: Scenery, postures: Posture, frames: Array, gap: float = -0.001) -> Array:
-    """Return how deep the skin is in a prop or the table at some frames. It is exact from a `gap` inwards."""
-    found = [np.zeros(0)]
-    for some in _batches(frames):
-        centres = body.skin.centres(linkage_of(body.model).transforms(postures[some]))
-        gaps = scenery.to_things(some, body.skin.radii + gap)(centres)[0]
-        found.append((body.skin.radii - np.minimum(gaps, centres[..., 2] - scenery.floors[some, None])).max(axis=1))
-    return np.concatenate(found)

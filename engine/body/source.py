@@ -89,7 +89,12 @@ def _leaders(local: Array, things: Array, telling: Array) -> Array:
 
 
 def _grips(touch: slice, leaders: Array, things: Array, pads: Array, fps: float) -> list[HeldGrasp]:
-    """Return the steady stretches of a touch; or, if it is never steady, its firmest moment."""
+    """Return the steady stretches of a touch; or, if it is never steady, its firmest moment.
+
+    A hand that only brushes the prop has none.
+    """
+    if touch.stop - touch.start < STEADY_SECONDS * fps and touch.start > 0 and touch.stop < len(leaders):
+        return []
     firsts, counts = np.unique(leaders[touch], return_counts=True)
     steady = counts >= max(STEADY_SECONDS * fps, 2)
     if not steady.any():

@@ -11,8 +11,8 @@ from test_character_maths import adult, open_air
 from handful.engine.body.hand import Hand
 from handful.engine.body.hand_core import NOTICED, buried_depth, filled
 from handful.engine.body.leads import out_of_trunk
-from handful.engine.body.refit import true_depth, true_gap
 from handful.engine.body.scenery import Thing
+from handful.engine.body.skin_depth import true_depth, true_gap
 from handful.engine.hand.joints import RELAXED, Posture, linkage_of
 from handful.engine.hand.model import bundled_hand
 from handful.engine.hand.probes import body_of
