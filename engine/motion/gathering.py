@@ -24,7 +24,9 @@ from .waypoint_choice import MOST_STRAIN
 SHORTEST = 0.14  # metres; a shorter prop stays in the fingertips, as a pen does
 WIDEST = 0.055  # metres between thumb and fingers, above which they do not close into a fist
 WORTH_GATHERING = 0.9  # the cost of a hollow palm from which a hand gathers
-MOST_SETBACKS = 2  # failed attempts, after which it no longer does
+MOST_SETBACKS = (
+    2  # failed attempts, after which it no longer does; a character, whose slide may be the fault, after one
+)
 GOALS = 2  # grasps that the slide may choose between
 SECONDS = 0.55  # that the fingers take to close
 STARTS = np.linspace(0.05, 0.75, 15)  # seconds after contact, at which they may begin
@@ -61,7 +63,8 @@ def _would_gather(task: GraspTask) -> bool:
     is_kept = all(ACTIONS[step.action].ending == "keep" for step in task.steps)
     is_casual = favours_palm(task.spec.grips) and not (task.spec.purposeful or task.part)
     is_long = workspace.lies_flat and workspace.prop.extents.max() > SHORTEST
-    if not (is_lifted and is_kept and is_casual and is_long) or builder.setbacks > MOST_SETBACKS:
+    gives_up = builder.setbacks > (0 if workspace.is_seen else MOST_SETBACKS)
+    if gives_up or not (is_lifted and is_kept and is_casual and is_long):
         return False
     grasp = builder.grasps[builder.lead]
     return not grasp.grip.uses_palm and grasp.width < WIDEST and task.best_objective.hollow_palm > WORTH_GATHERING
