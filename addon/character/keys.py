@@ -99,7 +99,7 @@ class Puppet:
         )
         puppet.bones = body_bones(anatomy, whole)
         for side, limb in anatomy.limbs.items():
-            hangs = (side in posing.hanging) * ease(posing.active, 0, ARM_JOINS)
+            hangs = (side in posing.idle) * ease(posing.active, 0, ARM_JOINS)
             if side in sides and side in posing.progress:
                 progress = posing.progress[side]
                 puppet.add_limb(limb, ease(progress, 0, ARM_JOINS), ease(progress, 0, FINGERS_JOIN), hangs)

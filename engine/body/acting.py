@@ -21,6 +21,7 @@ from .leads import PAUSE
 from .limbs import arm_lengths
 from .posed_body import PosedBody
 from .posture import finger_direction
+from .propped_arm import is_propped, propped_motions
 from .scenery import Scenery, Thing
 from .staged import StagedBody, Wrist
 from .standing import free_legs, hangs_freely
@@ -79,8 +80,10 @@ class Performance:
         self._carried = anatomy.moved(staged.own, carriage.solve(looks, 1 - away_from(at_face, shot.fps)))
         self.body = PosedBody.of(anatomy, shot.physique, self._carried)
         limbs = anatomy.limbs.values() if staged.acting.trunk or staged.stances.any() else ()
-        free = (limb for limb in limbs if limb.side not in shot.spared)
+        free = [limb for limb in limbs if limb.side not in shot.spared]
         self.hanging = [limb.side for limb in free if hangs_freely(anatomy, limb, staged.own)]
+        posed = (limb for limb in free if limb.side not in self.hanging)
+        self.propped = [limb.side for limb in posed if is_propped(limb, staged, scenery)]
         self.poses = self._with_free_arms(self._carried, self.body)
 
     def leaning(self, lean: Array) -> Poses:
@@ -104,6 +107,8 @@ class Performance:
             busy = self.hands[side].progress > 0 if side in self.hands else np.zeros(len(works), bool)
             arm = FreeArm(body.anatomy.limbs[side], self.staged, poses, body, among(self.scenery, at_work, side))
             poses = body.anatomy.moved(poses, arm.motions(self.active, busy, works))
+        for side in self.propped:
+            poses = body.anatomy.moved(poses, propped_motions(body.anatomy.limbs[side], self.staged, poses))
         return poses
 
 

@@ -16,7 +16,7 @@ from ..scene.world import Spheres, World
 from .anatomy import Limb
 from .character_shot import CharacterShot, median_scale
 from .hand import Hand, build_hand
-from .leads import NEAR, engagement
+from .leads import NEAR, engagement, paced
 from .limbs import arm_lengths
 from .refit import adapted
 from .scenery import Scenery
@@ -108,4 +108,5 @@ def _progress(shot: CharacterShot, limb: Limb, staged: StagedBody, source: Sourc
     # A hand that only waits is left to the character, unless that holds it up.
     if at_work.any() and not (raised[acting & ~at_work].all() and raised.any()):
         acting, idle = acting & (distance_transform_edt(~at_work) < READY * shot.fps), idle & raised
-    return engagement(acting, (source.pads.max(axis=1) > LIGHT_TOUCH) & in_reach, source.gaps, idle, shot.fps)
+    holding = (source.pads.max(axis=1) > LIGHT_TOUCH) & in_reach
+    return paced(engagement(acting, holding, source.gaps, idle, shot.fps), floating, wrist)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -25,6 +26,8 @@ QUICKEST = 0.43  # seconds into its take before which a hand must not be NEAR, f
 PAUSE = 1.5  # seconds between two takes, in which it is not worth going back
 RISEN, TURNED, FINGERS_JOINED = 0.7, 0.9, 0.65  # shares of a lead by which each of those is complete
 LOOSE_BY, LOOSE_UNTIL = 0.12, 0.7  # shares of a lead between which the hand goes with its forearm
+SAME_PLACE = (0.08, 0.2)  # metres between which a floating wrist ceases to start where the character has its own
+LEAST_WAY = 0.005  # metres that such a lead is taken to cover, even if the floating wrist keeps still
 ROOM = 0.012  # metres that a hand keeps from things half-way
 HAND_WEIGHT = 3.0  # a hand's overlap counts as so many times an arm's
 TRUNK_GIVE, TRUNK_STRIDE = 0.012, 4  # metres that an empty hand may be in the trunk; one in so many spheres is tried
@@ -82,7 +85,34 @@ def led(hand: Hand, postures: Posture, own: Poses, progress: Array) -> Posture:
         own_angles = hand.posture({bone: own[bone][lead] for bone in hand.bones.values()}).angles
         angles[lead] = own_angles + ease(progress[lead], 0, FINGERS_JOINED)[:, None] * (angles[lead] - own_angles)
     rotation = mixed(rotation_of(wrist) @ hand.rests[0].T, postures.rotation, ease(progress, 0, TURNED))
-    return Posture(rotation, start + shares * (postures.position - start), angles)
+    position = start + shares * (postures.position - start)
+    for lead, end, nearness in _leads_from_nearby(postures.position, start, progress):
+        going = postures.position[lead] + (1 - ease(progress[lead]))[:, None] * (start[lead] - postures.position[end])
+        position[lead] += nearness * (going - position[lead])
+    return Posture(rotation, position, angles)
+
+
+def paced(progress: Array, floating: Array, own: Array) -> Array:
+    """Return an `engagement` that goes by the way which a (T, 3) `floating` wrist covers, near the `own` one.
+
+    Such a hand sets off when the floating one does, and does not stir early.
+    """
+    along, shares = np.cumsum(length(np.diff(floating, axis=0, prepend=floating[:1]))), progress.copy()
+    for lead, end, nearness in _leads_from_nearby(floating, own, progress):
+        gone = np.abs(along[lead] - along[end]) + LEAST_WAY * progress[lead]
+        shares[lead] += nearness * (gone / (np.ptp(along[lead.start - 1 : lead.stop + 1]) + LEAST_WAY) - shares[lead])
+    return shares
+
+
+def _leads_from_nearby(floating: Array, own: Array, progress: Array) -> Iterator[tuple[slice, int, float]]:
+    """Yield each lead, the frame beside it in which the hand is the character's own, and how near the wrists are then.
+
+    That is 1 for the same place, and 0 for a hand that has a way of its own to go.
+    """
+    for lead in runs((progress > 0) & (progress < 1)):
+        if lead.start > 0 and lead.stop < len(progress) and progress[lead.start - 1] != progress[lead.stop]:
+            end = lead.stop if progress[lead.start - 1] else lead.start - 1
+            yield lead, end, 1 - float(ease(length(floating[end] - own[end]), *SAME_PLACE))
 
 
 def swerved(
@@ -104,7 +134,10 @@ def swerved(
                 transform(about(arm.wrist[frames], turns), centres) + offsets[:, None],
                 hand.bulk.radii + ROOM * shares[:, None],
             )
-            each = _lead_costs(moved, spheres, body.at(frames), scenery, frames) * np.sqrt(shares)
+            each = _lead_costs(moved, spheres, body.at(frames), scenery, frames)
+            # What the character's own pose touches, such as a table that its arm lies on, calls for no detour.
+            each = np.maximum(each - each[progress[frames].argmin()] * (progress[frames].min() < LOOSE_BY), 0)
+            each *= np.sqrt(shares)
             costs.append(each.mean() + DETOUR_COST * length(shift))
             if each.max() < TROUBLE:
                 break

@@ -56,8 +56,12 @@ def is_still(anatomy: Anatomy, limb: Limb) -> bool:
     )
 
 
+def is_left_alone(anatomy: Anatomy, limb: Limb) -> bool:
+    """Return whether an arm has neither animation nor a constraint of the user's."""
+    return is_still(anatomy, limb) and not any(anatomy.skeleton[bone].constrained for bone in limb.keyed)
+
+
 def hangs_freely(anatomy: Anatomy, limb: Limb, poses: Poses) -> bool:
     """Return whether an arm hangs by the side, with nothing of the user's to keep it there."""
     way: Array = unit(poses[limb.bones.hand][0, :3, 3] - poses[limb.bones.upper_arm][0, :3, 3])
-    tied = any(anatomy.skeleton[bone].constrained for bone in limb.keyed)
-    return is_still(anatomy, limb) and not tied and -way[2] > HANGS
+    return is_left_alone(anatomy, limb) and -way[2] > HANGS

@@ -39,7 +39,7 @@ class Posing:
     progress: dict[Side, Array]  # (T,) from 0, where a hand is the character's own, to 1, where it is the clip's
     active: Array  # (T,) from 0, where the body has its own animation but for its blocking, to 1
     displaced: Array  # (T,) whether the blocking has it elsewhere
-    hanging: Collection[Side]  # arms that act with the body while they have nothing to do
+    idle: Collection[Side]  # arms that hang or stay propped, by Handful's keys, while they have nothing to do
     scale: float  # of the character's hands
     faults: list[BodyFault]
     limbs: World  # the hands and arms, in metres, as obstacles to others
@@ -74,7 +74,7 @@ def transfer(shot: CharacterShot) -> Posing:
         {side: hand.progress for side, hand in hands.items()},
         performance.active,
         np.abs(np.c_[staged.stances, staged.nods]).max(axis=1) > IDLE,
-        performance.hanging,
+        (*performance.hanging, *performance.propped),
         scale,
         faults,
         spheres,

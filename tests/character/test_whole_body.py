@@ -227,3 +227,22 @@ def test_arms_that_hang_from_the_neck_stay_with_the_chest_as_it_bends(scene):
     joints = places(character, [take.start, take.holds[0].first], ["chest", "left_clavicle", "right_clavicle"])
     assert take.faults == [] and "Bip01 Neck" in keyed(character)
     np.testing.assert_allclose(*length(joints[:, 1:] - joints[:, :1]), atol=1e-3)
+
+
+def test_hands_that_lie_on_a_table_stay_there_until_they_reach(sam, scene):
+    for side, sign in (("L", 1), ("R", -1)):
+        for bone, way in ((f"upper_arm.{side}", (0.2 * sign, -0.2, -1)), (f"forearm.{side}", (0, -1, 0))):
+            posed = sam.armature.pose.bones[bone]
+            turn = posed.y_axis.rotation_difference(Vector(way)).to_matrix().to_4x4()
+            posed.matrix = Matrix.Translation(posed.head) @ turn @ Matrix.Translation(-posed.head) @ posed.matrix
+            bpy.context.view_layer.update()
+    own = places(sam, [1], ["left_hand", "right_hand"])[0]
+    top = own[0, 2] - 0.06
+    block("Table", (-0.7, -1.0, top - 0.04), (0.7, -0.22, top))
+    can((-0.1, -0.66, top))
+    take = animate("grab the can with the right hand")
+    wrists = places(sam, range(1, take.holds[0].first), ["left_hand", "right_hand"])
+    assert take.faults == [] and "chest" in keyed(sam)
+    np.testing.assert_allclose(wrists[:, 0], np.tile(own[0], (len(wrists), 1)), atol=2e-3)
+    assert wrists[:, 1, 1].max() < own[1, 1] + 0.004  # it does not draw back first
+    assert wrists[:, 1, 2].max() < top + 0.2
