@@ -228,10 +228,8 @@ def _travel_blockage(prop: PropShape, body: HandBody, surroundings: Surroundings
         [blend(transforms, body.bulk.basis[:, some]), transform(transforms[:, 0], forearm(body.model)[:2])], axis=1
     )
     radii = np.r_[body.bulk.radii[some], WRIST_RADII]
-    things, heights = replace(surroundings, table_height=None).distance(centres), surroundings.height(centres)
-    # A bulky hand is not given more room over the table's own top, or it would arch high for a prop that lies there.
-    things -= surroundings.padding * (np.abs(things - heights) > CLEARANCE)
-    gaps = np.minimum(np.minimum(prop.field(centres)[0], heights), things) - radii
+    things = replace(surroundings, table_height=None).distance(centres) - surroundings.padding
+    gaps = np.minimum(np.minimum(prop.field(centres)[0], surroundings.height(centres)), things) - radii
     short = np.minimum(gaps.reshape(len(paths), len(_TRAVEL), -1) - _TRAVEL_ROOM, 0)
     return 1e3 * np.sqrt((short**2).sum(axis=(1, 2)))
 
