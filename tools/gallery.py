@@ -30,7 +30,7 @@ from handful.cli.console import reserve_stdout
 from handful.engine.arrays import Array, length, transform
 from handful.engine.errors import HandfulError
 from handful.engine.formats import Convention
-from handful.engine.plan.actions import NAMED
+from handful.engine.plan.handling import NAMED
 from handful.engine.plan.primitives import Assist, Gesture, Press, Stroke
 from handful.engine.request import Request
 

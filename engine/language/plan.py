@@ -9,6 +9,7 @@ from .words import word_set
 
 Hand = Literal["right", "left", "both"]
 Weight = float | Literal["light", "heavy", "very heavy"]  # a number is in kilograms
+Way = Literal["up", "down", "left", "right", "away", "nearer", "clockwise", "anticlockwise"]
 OPPOSITE: dict[str | None, Hand] = {"left": "right", "right": "left"}
 
 ACTIONS = word_set(
@@ -37,6 +38,11 @@ class Step:
     prop: str | None = None  # the name of the object that is handled; None for the selected prop
     performer: str | None = None  # the name of who does it; None for the stage's performer
     recipient: str | None = None  # the name of the performer who takes a prop that is passed
+    share: float | None = None  # of a joint's range, from shut: 0.5 is "halfway"
+    degrees: float | None = None  # by which to turn
+    metres: float | None = None  # by which to slide or push
+    direction: Way | None = None  # as the performer sees it
+    text: str | None = None  # that is typed
     together: bool = False  # at the same time as the step before, which has another prop
     back: bool = field(default=False, compare=False)  # the prop must go down where it stood, and nowhere else
     number: int = field(default=0, compare=False)  # of the prompt's step that the planner made this one from

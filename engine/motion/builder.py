@@ -119,11 +119,11 @@ class MotionBuilder:
         self.followed = False  # by another activity
         self.given: dict[Side, Grasp] = {}  # the user's, until the hands have first taken hold
         self.work: Counter[str] = Counter()  # how many of each costly thing were tried: "search" and "reach"
-        self._free: dict[Side, Posture] = {}  # in the world
+        self.free: dict[Side, Posture] = {}  # in the world
         self._idle: list[Side] = []  # hands that earlier activities move, and this one has had no use for yet
-        self._ways_in: dict[Side, HandPath] = {}
+        self.ways_in: dict[Side, HandPath] = {}
         self._closings: dict[Side, Segment[HandPath]] = {}  # the last by which each hand settled into a grasp
-        self._free_at: dict[Side, float] = {}
+        self.free_at: dict[Side, float] = {}
         self._overlap = 0.0  # how long before the present the next move may begin
         self._not_before = 0.0
         self._partners: tuple[Distance, ...] = ()
@@ -170,20 +170,20 @@ class MotionBuilder:
         """Put a hand in the shot from the first frame."""
         self.timeline.hand_segments[side] = [Segment("held" if grasp else "free", 0.0, 1.0, still(posture))]
         if grasp:
-            self._hold(side, grasp, 0.0)
+            self.hold(side, grasp, 0.0)
         else:
-            self._free[side] = posture
+            self.free[side] = posture
 
     def begin_free(self, side: Side, posture: Posture, free_at: float) -> None:
         """Put in a hand that can set off from `posture` at a time, and otherwise goes on as it was."""
         self.begin(side, posture)
-        self._free_at[side] = free_at
+        self.free_at[side] = free_at
         self._idle.append(side)
 
     def go_on_from(self, earlier: MotionBuilder) -> None:
         """Keep the grasps that an earlier activity with the same prop ended in."""
         self.chosen_for, self.ways_back = earlier.chosen_for, dict(earlier.ways_back)
-        self._ways_in = dict(earlier._ways_in)
+        self.ways_in = dict(earlier.ways_in)
         for side, grasp in earlier.grasps.items():
             self.begin(side, grasp.posture, grasp)
 
@@ -212,13 +212,13 @@ class MotionBuilder:
 
     def free_posture(self, side: Side) -> Posture:
         """Return where a hand that is not on the prop is. Asking does not yet put it in the shot."""
-        if side not in self._free:
+        if side not in self.free:
             times = np.linspace(-self.elapsed, self.present, int(self.elapsed / PAST_STEP) + 1)
             others = sum((self.workspace.idle(other, times) for other in self._idle if other != side), World())
-            self._free[side] = waiting_posture(
+            self.free[side] = waiting_posture(
                 self.workspace, self.bodies[side], self.workspace.start, self.rng, times, others
             )
-        return self._free[side]
+        return self.free[side]
 
     def spheres(self, side: Side, posture: Posture) -> tuple[Array, Array]:
         """Return the centres and radii of a hand's bulk spheres, in all of a batch's postures together."""
@@ -228,7 +228,7 @@ class MotionBuilder:
 
     def load(self) -> Load:
         free = {
-            side: self._free[side] for side in self.timeline.hand_segments if side not in (*self.grasps, *self._idle)
+            side: self.free[side] for side in self.timeline.hand_segments if side not in (*self.grasps, *self._idle)
         }
         return Load(
             self.workspace,
@@ -268,12 +268,12 @@ class MotionBuilder:
 
     def way_out(self, side: Side, stays: bool) -> Posture:
         """Return a hand's grasp and, unless it `stays`, the first postures by which it lets go."""
-        way_in, grasp = self._ways_in.get(side), self.grasps[side].posture
+        way_in, grasp = self.ways_in.get(side), self.grasps[side].posture
         return grasp if stays or way_in is None else Posture.join([grasp, way_in(LETTING_GO)])
 
     def with_way_out(self, surroundings: Surroundings, side: Side) -> Surroundings:
         """Return the surroundings with the room that a hand needs to let go."""
-        way_in = self._ways_in.get(side)
+        way_in = self.ways_in.get(side)
         return self.beside(surroundings, side, way_in(LETTING_GO)) if way_in else surroundings
 
     def search(
@@ -328,7 +328,7 @@ class MotionBuilder:
             return grasp
         return tightened(self.workspace.prop, self.bodies[side], surroundings, grasp, self.heaviness)
 
-    def _add(self, side: Side, segment: Segment[HandPath]) -> None:
+    def add(self, side: Side, segment: Segment[HandPath]) -> None:
         if side not in self.timeline.hand_segments:
             self.begin(side, self.free_posture(side))
         segments = self.timeline.hand_segments[side]
@@ -336,16 +336,16 @@ class MotionBuilder:
             segment = still_closing(last, segment)
         segments.append(segment)
         self._idle = [other for other in self._idle if other != side]
-        self._free_at[side] = segment.start + segment.seconds
+        self.free_at[side] = segment.start + segment.seconds
 
-    def _hold(self, side: Side, grasp: Grasp, time: float) -> None:
+    def hold(self, side: Side, grasp: Grasp, time: float) -> None:
         self.grasps[side] = grasp
         self.timeline.spans.append(Span(side, grasp.grip.name, time))
 
-    def _end_span(self, side: Side, time: float) -> None:
+    def end_span(self, side: Side, time: float) -> None:
         next(span for span in reversed(self.timeline.spans) if span.side == side).end = time
 
-    def _advance(self, seconds: float, overlap: float = 0.0, early: float = 0.0) -> float:
+    def advance(self, seconds: float, overlap: float = 0.0, early: float = 0.0) -> float:
         """Book time for a move that may begin up to `early` before the last one ends, and return its start."""
         start = self.time - min(self._overlap, early)
         self.time, self._overlap = max(self.time, start + seconds), overlap
@@ -365,15 +365,15 @@ class MotionBuilder:
         firming = TIMING.heavy_firm_up * max(self._heaviness_in(len(self.grasps) + len(approaches)), 0)
         for number, approach in enumerate(approaches):
             side, seconds = approach.side, approach.seconds or usual
-            start = max(now, self._free_at.get(side, 0.0), FIRST_MOMENT, self._not_before - seconds) + LAG * number
-            self._add(side, Segment("free", start, seconds, placed(approach.path, pose)))
+            start = max(now, self.free_at.get(side, 0.0), FIRST_MOMENT, self._not_before - seconds) + LAG * number
+            self.add(side, Segment("free", start, seconds, placed(approach.path, pose)))
             path = closing_path(approach.path(np.ones(1)), approach.grasp.posture)
-            self._add(side, closing := Segment("touching", start + seconds, TIMING.closing + 2 * firming, path))
+            self.add(side, closing := Segment("touching", start + seconds, TIMING.closing + 2 * firming, path))
             self._closings[side] = closing
             self.beat("reach", side, start)
-            self._hold(side, approach.grasp, start + seconds)
+            self.hold(side, approach.grasp, start + seconds)
             self.beat("contact", side, start + seconds)
-            self._ways_in[side] = approach.path
+            self.ways_in[side] = approach.path
             ends.append(start + seconds)
         self.time, self._overlap = max(ends) + TIMING.firm_up + firming, 0.0
 
@@ -399,7 +399,7 @@ class MotionBuilder:
                     np.minimum(self.workspace.prop.field(centres)[0], surroundings(centres)[0]) - radii
                 ).min() > HOVER_ROOM:
                     far = near
-            far, prop, way_in = far.moved(np.linalg.inv(pose)), self.workspace.prop, self._ways_in.get(side)
+            far, prop, way_in = far.moved(np.linalg.inv(pose)), self.workspace.prop, self.ways_in.get(side)
             # Fingers that went through a loop come out best by the way that they went in.
             path = way_in and retraced(prop, body, surroundings, way_in, far)
             path = path or reach_path(prop, body, surroundings, grasp, far, self.rng)
@@ -431,10 +431,10 @@ class MotionBuilder:
             assert way.seconds
             if (seconds := min(TIMING.loosening, start - settled)) > 0:
                 loosening = backwards(closing_path(way.path(np.ones(1)), way.grasp.posture))
-                self._add(way.side, Segment("touching", start - seconds, seconds, loosening))
-            self._add(way.side, Segment("free", start, way.seconds, placed(_way_out(way.path), self.pose)))
-            self._end_span(way.side, start)
-            self._free[way.side], longest = way.path(np.zeros(1)).moved(self.pose), max(longest, way.seconds)
+                self.add(way.side, Segment("touching", start - seconds, seconds, loosening))
+            self.add(way.side, Segment("free", start, way.seconds, placed(_way_out(way.path), self.pose)))
+            self.end_span(way.side, start)
+            self.free[way.side], longest = way.path(np.zeros(1)).moved(self.pose), max(longest, way.seconds)
             del self.grasps[way.side]
             self.beat("regrip" if briefly else "release", way.side, start)
         self.time, self._overlap = start + longest, TIMING.overlap * longest
@@ -448,14 +448,14 @@ class MotionBuilder:
         start, grasp = self.time, self.grasps.pop(side)
         pose = self.timeline.poses(np.array([start]), link)[0]
         self.move_link("held", link, start, seconds, lambda time, _: motion(time) @ pose)
-        self._add(
+        self.add(
             side, Segment("held", start, seconds, still(grasp.posture.moved(np.linalg.inv(pose) @ self.pose)), link)
         )
-        self._end_span(side, start)
+        self.end_span(side, start)
         self.timeline.spans.append(Span(side, grasp.grip.name, start, link=link))
-        self._free[side] = grasp.posture.moved(motion(np.ones(1)) @ self.pose)
+        self.free[side] = grasp.posture.moved(motion(np.ones(1)) @ self.pose)
         self.occupied.add(side)
-        self._advance(seconds)
+        self.advance(seconds)
 
     def move_hand(self, side: Side, posture: Posture, seconds: float) -> None:
         """Move a free hand to a posture in the world, alongside whatever the prop is doing."""
@@ -469,15 +469,15 @@ class MotionBuilder:
             angles = first.angles + ease(time)[:, None] * (posture.angles - first.angles)
             return Posture(turned(first.rotation[0], posture.rotation[0], ease(time)), position, angles)
 
-        self.free_move(side, max(self.time - seconds, self._free_at.get(side, 0.0)), seconds, path)
+        self.free_move(side, max(self.time - seconds, self.free_at.get(side, 0.0)), seconds, path)
 
     def free_move(self, side: Side, start: float, seconds: float, path: HandPath) -> None:
         """Move a hand that is not on the prop along a path in the world."""
-        self._add(side, Segment("free", start, seconds, path))
-        self._free[side] = path(np.ones(1))
+        self.add(side, Segment("free", start, seconds, path))
+        self.free[side] = path(np.ones(1))
 
     def move_prop(self, move: LinkPath, seconds: float, overlap: float = 0.0, early: float = 0.0) -> float:
-        start = self._advance(seconds, overlap, early)
+        start = self.advance(seconds, overlap, early)
         self.timeline.link_segments.append(Segment("held", start, seconds, move))
         self.pose = move(np.ones(1), self.pose[None])[0]
         return start
@@ -523,7 +523,7 @@ class MotionBuilder:
 
     def wait(self, seconds: float) -> None:
         """Keep the prop where it is for a while. `life.py` has it drift."""
-        self._advance(seconds)
+        self.advance(seconds)
 
     def finish(self) -> None:
         """End the timeline, with every grip settled."""
@@ -535,11 +535,11 @@ class MotionBuilder:
 
     def slide(self, side: Side, path: HandPath, start: float, seconds: float, grasp: Grasp | None = None) -> None:
         """Move a hand over the prop that it holds, perhaps into another grasp."""
-        self._add(side, Segment("touching", start, seconds, path))
+        self.add(side, Segment("touching", start, seconds, path))
         if grasp:
-            self._end_span(side, start + seconds)
-            self._hold(side, grasp, start + seconds)
+            self.end_span(side, start + seconds)
+            self.hold(side, grasp, start + seconds)
             self.beat("regrip", side, start + seconds)
-            self._ways_in.pop(side, None)
+            self.ways_in.pop(side, None)
         if start + seconds > self.time:
             self.time, self._overlap = start + seconds, 0.0

@@ -14,7 +14,8 @@ from ..grasp.surroundings import Surroundings
 from ..hand.joints import Posture
 from ..hand.skeleton import Side
 from ..language.plan import Step
-from ..plan.actions import ACTIONS, ANY
+from ..plan.actions import ACTIONS
+from ..plan.handling import ANY
 from ..request import HandChoice
 from .builder import MotionBuilder
 from .places import first_landing

@@ -14,7 +14,7 @@ from ..scene.scene import Scene
 from .actions import ACTIONS
 
 SETTING_DOWN = ("put_down", "let_go")
-RELEASING = (*SETTING_DOWN, "give_up")
+RELEASING = (*SETTING_DOWN, "give_up", *(name for name, action in ACTIONS.items() if action.ending == "leave"))
 HELD_FOR_ANOTHER = ("present", "hold_out", "steady")  # for another step to aim at
 KEEPING = (
     "lift",

@@ -92,8 +92,9 @@ class Action:
 
     spec: GraspSpec
     waypoints: tuple[Waypoint, ...] = ()
-    ending: Literal["keep", "put down", "let go", "give up", "hand over"] = "keep"
+    ending: Literal["keep", "put down", "let go", "give up", "hand over", "leave"] = "keep"  # the last frees the hands
     between_repeats: tuple[str, ...] | None = None  # if a count repeats the whole action and not its main gesture
+    family: Literal["handling", "joint", "touch", "flight", "tool"] = "handling"  # whose code performs and checks it
     watched: bool = True  # the eyes follow the prop to its waypoint, and do not look up at the company
 
     @property

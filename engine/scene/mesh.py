@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..language.plan import Weight
+from .joint import Joint
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,9 @@ class Mesh:
     # (T, 4, 4) rigid, from where the vertices are, at each of the clip's frames. After the last it keeps still.
     motion: Array | None = None
     mass: Weight | None = None  # kg or a word, where the user has given one
+    parent: str = ""  # the name of the piece that carries it, if any
+    origin: Array | None = None  # (4, 4) its object's own axes and origin, without scale
+    joint: Joint | None = None  # against its parent, where that is stated or has been found
 
 
 def given_mass(meshes: tuple[Mesh, ...]) -> Weight | None:

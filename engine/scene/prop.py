@@ -11,6 +11,7 @@ import numpy as np
 from ..arrays import Array, rigid, transform
 from ..language.plan import Weight
 from .detect import find_parts
+from .joint import Joint
 from .mesh import Mesh, given_mass, joined
 from .obstacles import Obstacles, box_around
 from .parts import Parts
@@ -64,6 +65,12 @@ class Prop:
     def motion(self) -> Array | None:
         """(T, 4, 4) the user's own animation of it, as in `Mesh.motion`."""
         return self.links[0].motion
+
+    @property
+    def joint(self) -> Joint | None:
+        """The hinge or slide that it hangs on, if it is a moving part of something else."""
+        joint = self.links[0].joint
+        return joint if joint and joint.moves else None
 
     @property
     def weight(self) -> Weight | None:

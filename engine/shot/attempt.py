@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from ..errors import HandfulError
 from ..language.plan import Step
 from ..motion.builder import MotionBuilder
+from ..motion.families import perform
 from ..motion.given.source import GivenSource
 from ..motion.given.trajectory import Trajectory
 from ..motion.grasp_task import GraspTask
@@ -32,7 +35,7 @@ def draw_scripted(setup: Setup, attempt: int) -> Strip:
         source = ScriptedSource(builder, spare_seconds, roomiest(steps))
         if setup.request.in_hand and not builder.grasps:
             begin_holding(GraspTask.starting(builder, steps, hand), steps[0].hand or hand)
-        perform_steps(builder, source, steps, _later(setup, attempt), hand)
+        perform_steps(builder, partial(perform, source), steps, _later(setup, attempt), hand)
         if source.spare_seconds or not setup.followed:
             builder.wait(source.spare_seconds + LAST_MOMENT * (not setup.followed))
         builder.timeline.seconds = builder.time

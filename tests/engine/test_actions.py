@@ -29,7 +29,7 @@ from handful import HandfulError
 from handful.engine.animate import animate
 from handful.engine.language import plan
 from handful.engine.language.targets import AIMED_BY
-from handful.engine.plan.actions import NAMED as ACTIONS
+from handful.engine.plan.handling import NAMED as ACTIONS
 from handful.engine.request import Request
 from handful.engine.scene.mesh import Subject
 from handful.engine.scene.performer import Performer

@@ -19,7 +19,8 @@ from ...grasp.surroundings import Surroundings
 from ...hand.joints import Posture
 from ...hand.probes import HandBody
 from ...hand.skeleton import Side, other_side
-from ...plan.actions import ACTIONS, ANY, FINGERTIPS
+from ...plan.actions import ACTIONS
+from ...plan.handling import ANY, FINGERTIPS
 from ...plan.primitives import Assist
 from ...scene.prop_shape import PropShape
 from ..builder import VARIETY

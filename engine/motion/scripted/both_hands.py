@@ -24,7 +24,7 @@ from ...grasp.surroundings import OPEN_AIR, Surroundings
 from ...hand.joints import Posture, linkage_of
 from ...hand.paths import HandPath
 from ...hand.skeleton import Side, other_side
-from ...plan.actions import IN_FRONT
+from ...plan.handling import IN_FRONT
 from ..builder import PRELUDE, Approach, MotionBuilder
 from ..grasp_task import GraspTask
 from ..reseat import reseat_path

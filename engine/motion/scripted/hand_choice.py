@@ -12,7 +12,7 @@ from ...grasp.affordances import WIDEST_CUP
 from ...grasp.objective import IMPOSSIBLE
 from ...grasp.stability import MOST_FORCE, grip_force
 from ...hand.skeleton import SIDES, Side, other_side
-from ...plan.actions import IN_FRONT
+from ...plan.handling import IN_FRONT
 from ...request import HandChoice
 from ...scene.scale import snug_sides
 from ..builder import Approach

@@ -25,7 +25,8 @@ from ...grasp.surroundings import OPEN_AIR, Surroundings
 from ...hand.joints import Posture
 from ...hand.paths import HandPath
 from ...hand.skeleton import Side
-from ...plan.actions import ACTIONS, ANY, RAISED
+from ...plan.actions import ACTIONS
+from ...plan.handling import ANY, RAISED
 from ..aiming import lies_across
 from ..builder import PRELUDE, Approach, MotionBuilder
 from ..grasp_task import LOWEST_FIST, GraspTask

@@ -15,7 +15,7 @@ from ...errors import DeadEnd, HandfulError
 from ...grasp.depth import CLEARANCE
 from ...grasp.stability import MOST_FORCE, grip_force
 from ...hand.skeleton import other_side
-from ...plan.actions import ANY
+from ...plan.handling import ANY
 from ...plan.spots import at_place_of, free_places
 from ..builder import CARRY_SECONDS, MotionBuilder
 from ..grasp_task import GraspTask

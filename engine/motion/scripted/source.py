@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from ...errors import HandfulError
 from ...hand.skeleton import other_side
 from ...language.plan import Step
-from ...plan.actions import ACTIONS, ASIDE, FINGERTIPS, LOWERED, RAISED
+from ...plan.actions import ACTIONS
+from ...plan.handling import ASIDE, FINGERTIPS, LOWERED, RAISED
 from ...plan.primitives import Pause, Waypoint
 from ...plan.repeats import main_gesture, timed
 from ...request import HandChoice

@@ -13,7 +13,7 @@ from ...arrays import UP
 from ...formats import Convention
 from ...io.mesh_file import read_objects
 from ...language.read import read_prompt
-from ...plan.actions import NAMED
+from ...plan.handling import NAMED
 from ...request import HandChoice
 from ...scene.mesh import Mesh, Subject, joined
 from ..props import FAMILIES, procedural_prop

@@ -1,0 +1,25 @@
+"""The scripted source of every family of actions."""
+
+from __future__ import annotations
+
+from ..language.plan import Step
+from ..plan.actions import ACTIONS
+from ..request import HandChoice
+from .flight import source as flight
+from .jointed import source as jointed
+from .scripted.source import ScriptedSource
+from .tools import source as tools
+from .touch import source as touch
+
+FAMILIES = {
+    "handling": ScriptedSource.__call__,
+    "joint": jointed.perform,
+    "touch": touch.perform,
+    "flight": flight.perform,
+    "tool": tools.perform,
+}
+
+
+def perform(source: ScriptedSource, steps: tuple[Step, ...], later: tuple[Step, ...], hand: HandChoice) -> None:
+    """Have its own family add the first of some steps to the source's builder."""
+    FAMILIES[ACTIONS[steps[0].action].family](source, steps, later, hand)

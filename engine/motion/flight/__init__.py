@@ -1,0 +1,1 @@
+"""Letting a prop fly, and catching it."""

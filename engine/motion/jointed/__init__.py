@@ -1,0 +1,1 @@
+"""Working a hinge or a slide."""

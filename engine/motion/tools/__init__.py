@@ -1,0 +1,1 @@
+"""Using a weapon, a long tool, or a joint in the hand."""

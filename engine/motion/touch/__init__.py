@@ -1,0 +1,1 @@
+"""Touching a thing without a grasp."""
