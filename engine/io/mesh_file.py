@@ -17,6 +17,7 @@ from ..errors import HandfulError
 from ..files import reading
 from ..formats import BLENDER_FORMATS, MESH_FORMATS, UNITLESS_FORMATS, Convention, check_contents, check_suffix
 from ..maths.polygons import triangulate
+from ..scene.joints.hierarchy import linked
 from ..scene.mesh import Mesh, Subject
 from ..scene.stage import Stage
 from .mesh_formats.gltf import read_gltf
@@ -61,6 +62,12 @@ def select(
     return Selection(subject, others, choice.notes, objects[choice.members[0]].units_from, tuple(props))
 
 
+def pieces_of(objects: Sequence[FileObject]) -> tuple[Mesh, ...]:
+    """Return the objects' meshes, each with its parent among them and its origin."""
+    origins = {name: origin for item in objects for name, origin in zip((item.mesh.name, *item.parents), item.origins)}
+    return linked([item.mesh for item in objects], [item.parents for item in objects], origins)[0]
+
+
 def company_of(stage: Stage) -> Company:
     """Return the names and places of what is on a stage."""
     meshes = [*stage.objects, *(prop.whole for prop in stage.props)]
@@ -87,7 +94,12 @@ def read_objects(source: Any, convention: Convention) -> list[FileObject]:
     matrix = np.array(convention.matrix(default_up=MESH_FORMATS.get(suffix, "z")))
     units_from: UnitsFrom = "user" if convention.units else "nowhere" if suffix in UNITLESS_FORMATS else "format"
     return [
-        FileObject(replace(item.mesh, vertices=transform(matrix, item.mesh.vertices)), item.parents, units_from)
+        replace(
+            item,
+            mesh=replace(item.mesh, vertices=transform(matrix, item.mesh.vertices)),
+            units_from=units_from,
+            origins=tuple(matrix @ origin @ np.linalg.inv(matrix) for origin in item.origins),
+        )
         for item in sorted(objects, key=lambda item: item.mesh.name)
     ]
 
@@ -133,7 +145,10 @@ def _scene_objects(scene: trimesh.Scene) -> list[FileObject]:
         parent = parents[node]
         return () if parent == scene.graph.base_frame else (str(parent), *ancestors(parent))
 
-    return [joined_object(str(node), shares, ancestors(node)) for node, shares in surfaces.items()]
+    def origins(node: str) -> tuple[Array, ...]:
+        return (scene.graph[node][0], *(() if parents[node] == scene.graph.base_frame else origins(parents[node])))
+
+    return [joined_object(str(node), shares, ancestors(node), origins(node)) for node, shares in surfaces.items()]
 
 
 def _checked(vertices: Any, faces: Any) -> Surface:

@@ -88,7 +88,10 @@ def _read_entry(name: str, mesh: Any, place: Any, convention: Convention, taken:
         own = mesh if isinstance(mesh, Mesh) else item.mesh  # which may have marks and a motion
         parents = (*(inner[parent] for parent in item.parents), name) if objects[1:] else ()
         moved = replace(own, name=inner[item.mesh.name], vertices=vertices, faces=faces)
-        found.append(replace(item, mesh=moved, parents=parents, entry=name))
+        if own.joint:
+            moved = replace(moved, joint=own.joint.moved(matrix))
+        origins = tuple(matrix @ origin for origin in item.origins)
+        found.append(replace(item, mesh=moved, parents=parents, entry=name, origins=origins))
     return found
 
 

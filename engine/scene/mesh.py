@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..language.plan import Weight
-from .joint import Joint
+from .joint import Joint, Statement
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +25,10 @@ class Mesh:
     motion: Array | None = None
     mass: Weight | None = None  # kg or a word, where the user has given one
     parent: str = ""  # the name of the piece that carries it, if any
+    group: str = ""  # the name of an empty that stands for it, if that is named as a moving part
     origin: Array | None = None  # (4, 4) its object's own axes and origin, without scale
     joint: Joint | None = None  # against its parent, where that is stated or has been found
+    statement: Statement | None = None  # what the user's file says of that joint
 
 
 def given_mass(meshes: tuple[Mesh, ...]) -> Weight | None:
@@ -51,6 +53,7 @@ class Subject:
     name: str
     pieces: tuple[Mesh, ...]
     working_end: Array | None = None  # (3,): the user's choice of spout, striking face or tip
+    selected: str = ""  # the piece that the user selected, if that is a moving part or is fixed to one
 
     @property
     def mass(self) -> Weight | None:

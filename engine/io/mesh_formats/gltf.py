@@ -36,7 +36,8 @@ def read_gltf(path: Path) -> list[FileObject]:
         for count, instance in enumerate(instances):
             surfaces = list(_surfaces(document, accessors, node, world[number] @ instance, joints))
             place = (f"{name}.{count}", (name, *lineage)) if len(instances) > 1 else (name, lineage)
-            objects += [joined_object(place[0], surfaces, place[1])] if surfaces else []
+            origins = (world[number] @ instance, *world[[number, *ancestors[number]][len(instances) == 1 :]])
+            objects += [joined_object(place[0], surfaces, place[1], origins)] if surfaces else []
     return objects
 
 

@@ -22,12 +22,15 @@ class FileObject:
     parents: tuple[str, ...] = ()  # names, nearest first
     units_from: UnitsFrom = "user"
     entry: str = ""  # its name in the user's list or dict of meshes
+    origins: tuple[Array, ...] = ()  # (4, 4) world matrices of the object and then of its parents, if the file has any
 
 
-def joined_object(name: str, surfaces: Sequence[Surface], parents: tuple[str, ...] = ()) -> FileObject:
+def joined_object(
+    name: str, surfaces: Sequence[Surface], parents: tuple[str, ...] = (), origins: tuple[Array, ...] = ()
+) -> FileObject:
     """Return one object that has all of the surfaces."""
     vertices, faces = surfaces[0] if len(surfaces) == 1 else trimesh.util.append_faces(*zip(*surfaces))
-    return FileObject(Mesh(name, np.asarray(vertices, float), np.asarray(faces, np.int64)), parents)
+    return FileObject(Mesh(name, np.asarray(vertices, float), np.asarray(faces, np.int64)), parents, origins=origins)
 
 
 def placed(surface: Surface, matrix: Array) -> Surface:
