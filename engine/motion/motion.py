@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..arrays import Array
 from ..hand.joints import Posture
 from ..language.plan import Step
 from ..scene.prop import Prop
 from ..scene.scene import HandId
+from .timeline import Flight
 
 
 @dataclass(frozen=True)
@@ -50,3 +53,11 @@ class Motion:
     steps: tuple[TimedStep, ...]
     cargo: tuple[tuple[Prop, Prop, float, float], ...]  # a prop, the prop that it rests on, and from when to when
     given: frozenset[Prop]  # props whose path the user gave, so that what it does by itself is no fault
+    flights: tuple[tuple[Prop, Flight], ...] = ()
+
+    def flying(self, prop: Prop) -> Array:
+        """Return (T,) flags: whether a prop that a hand has let fly is still on its way at each time."""
+        flags = np.zeros(len(self.times), bool)
+        for flight in (flight for each, flight in self.flights if each is prop):
+            flags |= (self.times >= flight.start) & (self.times <= flight.end)
+        return flags

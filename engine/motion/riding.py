@@ -24,6 +24,7 @@ RATE = 30.0  # samples a second of the shares that each anchor has
 TAKES_UP, CATCHES_UP = 0.5, 0.8  # seconds in which a prop or a hand joins the body, and in which it joins a target
 AT_THE_FACE, OFF_THE_FACE = 0.06, 0.22  # metres between the prop and the nearest of FACE
 AT_THE_PROP, AT_A_TARGET = 0.05, 0.12  # metres
+THROWN_IN = 0.1  # seconds before and after a flight in which nothing carries the prop along either
 SMOOTHING = 0.045  # seconds
 
 
@@ -78,13 +79,18 @@ class Ride:
             anchored &= ~waiting
         if any(segment.kind == "given" for segment in timeline.link_segments):
             anchored[:] = True
+        flying = times < timeline.since
+        for flight in timeline.flights:
+            flying |= (times >= flight.start - THROWN_IN) & (times <= flight.end + THROWN_IN)
+        anchored |= flying
         face = np.array([workspace.performer.landmark(name) for name in FACE])
         from_face = length(outline[:, :, None] - face).min(axis=(1, 2))
         shares = [
             gaussian_filter1d(1 - ease(from_face, AT_THE_FACE, OFF_THE_FACE), SMOOTHING * RATE, mode="nearest"),
             _away_from(anchored, TAKES_UP),
             (1 - _away_from(at_target, CATCHES_UP)) * _away_from(waiting | at_home, CATCHES_UP),
-            1 - _away_from(unmoved if np.allclose(timeline.start, workspace.home) else waiting, TAKES_UP),
+            (1 - _away_from(unmoved if np.allclose(timeline.start, workspace.home) else waiting, TAKES_UP))
+            * _away_from(flying, TAKES_UP),
         ]
         self._prop_shares = PchipInterpolator(times, np.transpose(shares))
         self._hand_shares = {}
@@ -95,9 +101,10 @@ class Ride:
             gaps = (
                 np.maximum(prop.field(local)[0], length(local - np.clip(local, *prop.bounds))) - hands[side].bulk.radii
             )
-            self._hand_shares[side] = PchipInterpolator(
-                times, _away_from(gaps.min(axis=(0, 2)) < AT_THE_PROP, TAKES_UP)
-            )
+            at_prop = gaps.min(axis=(0, 2)) < AT_THE_PROP
+            for span in (span for span in timeline.spans if span.side == side):
+                at_prop |= (times >= span.start) & (times <= span.end)
+            self._hand_shares[side] = PchipInterpolator(times, _away_from(at_prop, TAKES_UP))
 
     def of_prop(self, times: Array, own_times: Array, poses: Array) -> Array:
         """Return (T, 4, 4) motions to add to the prop's planned poses, at the clip's `times` and the activity's own."""

@@ -14,12 +14,14 @@ from ..hand.joints import Posture, linkage_of
 from ..hand.paths import difference, offset
 from ..maths.easing import ease
 from ..request import HandStart
+from ..scene.hits import is_over
 from ..scene.prop import Prop
 from ..scene.scene import HandId, Scene
 from ..scene.world import Spheres, World
 from .life import Life, life_of
 from .motion import Holding, Motion, TimedStep
 from .strip import Strip
+from .timeline import Flight
 
 BLEND = 0.5  # seconds in which a hand makes up for not being exactly where its next strip expects it
 PUT_BACK_WITHIN = 0.05  # metres along each axis from its start, within which a prop is back on what it stood on
@@ -31,6 +33,7 @@ class Schedule:
     starts: dict[HandId, HandStart]  # hands that an earlier clip left in the shot
     strips: tuple[Strip, ...] = ()
     _lives: dict[tuple[int, int], Life] = field(default_factory=dict, init=False, repr=False)
+    _landings: dict[Strip, bool] = field(default_factory=dict, init=False, repr=False)
 
     def then(self, strip: Strip) -> Schedule:
         return replace(self, strips=(*self.strips, strip))
@@ -98,6 +101,22 @@ class Schedule:
         return tuple(found)
 
     @cached_property
+    def flights(self) -> tuple[tuple[Prop, Flight], ...]:
+        """Each flight with its prop. One that a later strip catches ends there."""
+        found = []
+        for strip in self.strips:
+            prop = strip.activity.prop
+            for flight in strip.flights:
+                caught = (each.start for each in self.holdings if each.prop is prop and each.start > flight.start)
+                found.append((prop, replace(flight, end=min([flight.end, *caught]))))
+        return tuple(found)
+
+    @property
+    def airborne(self) -> float:
+        """The seconds that flights take, which gravity sets and no tempo changes."""
+        return sum(flight.end - flight.start for _, flight in self.flights)
+
+    @cached_property
     def held(self) -> dict[HandId, Prop | None]:
         """What each full hand has at the end, the earliest taken first. None is a thing that the scene lacks."""
         named = self.scene.named
@@ -122,6 +141,8 @@ class Schedule:
     def _put_on(self, strip: Strip) -> Prop | None:
         """Return the movable thing that a strip leaves its prop on."""
         step = strip.activity.steps[-1]
+        if strip.flights and not strip.builder.grasps:
+            return self._landed_on(strip, step.target)
         if strip.builder.grasps or step.action not in ("put_down", "let_go"):
             return None
         if step.target:
@@ -129,6 +150,16 @@ class Schedule:
         put_back = np.allclose(strip.builder.pose[:3, 3], strip.workspace.start[:3, 3], atol=PUT_BACK_WITHIN)
         first = strip is self.strips_of(strip.activity.prop)[0]
         return self.scene.supports.get(strip.activity.prop) if put_back and first else None
+
+    def _landed_on(self, strip: Strip, name: str | None) -> Prop | None:
+        """Return a flight's target, if that can move and the prop has come to rest on or in it."""
+        if not name or not (support := (target := self.scene.targets[name]).prop):
+            return None
+        if strip not in self._landings:
+            end, prop = np.array([strip.end]), strip.activity.prop
+            middle = transform(strip.poses(prop, end)[0], prop.box.mean(axis=0)[None])[0]
+            self._landings[strip] = is_over(target.surface, self.poses(support, end)[0], middle)
+        return support if self._landings[strip] else None
 
     def poses(self, prop: Prop, times: Array) -> Array:
         """Return the (T, 4, 4) motion of a prop or a link from the first frame."""
@@ -275,4 +306,5 @@ class Schedule:
             tuple(steps),
             self.cargo,
             frozenset(strip.activity.prop for strip in follows),
+            self.flights,
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +15,7 @@ from ..plan.workspace import Workspace
 from ..scene.prop import Prop
 from .builder import MotionBuilder
 from .riding import Ride
-from .timeline import Timeline
+from .timeline import Flight, Timeline
 
 SETTLING = 1 / 15  # seconds after a hand has moved over the prop, from which its grip counts as steady
 
@@ -64,8 +64,13 @@ class Strip:
     @cached_property
     def done(self) -> float:
         """The time at which its last step has had its effect, though a hand may still be on its way back."""
-        spans = self.timeline.spans
-        return self.time_of(min(max(span.end for span in spans), self.timeline.seconds)) if spans else self.end
+        ends = [*(span.end for span in self.timeline.spans), *(flight.lands for flight in self.timeline.flights)]
+        return self.time_of(min(max(ends), self.timeline.seconds)) if ends else self.end
+
+    @cached_property
+    def flights(self) -> tuple[Flight, ...]:
+        """Its timeline's, in the clip's seconds."""
+        return tuple(Flight(*map(self.time_of, astuple(flight))) for flight in self.timeline.flights)
 
     @cached_property
     def sides(self) -> tuple[Side, ...]:
@@ -78,7 +83,7 @@ class Strip:
         """The prop and each link that leaves it, with the link's number and the time from which the strip moves it."""
         prop = self.activity.prop
         links = {prop.pieces[link]: (link, self.time_of(time)) for link, time in self.timeline.parted.items()}
-        return {prop: (None, self.start), **links}
+        return {prop: (None, self.time_of(self.timeline.since)), **links}
 
     def poses(self, prop: Prop, times: Array) -> Array:
         """Return the (T, 4, 4) poses of one of `props` at (T,) times."""

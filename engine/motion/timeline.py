@@ -19,8 +19,8 @@ from ..hand.skeleton import Side
 from ..language.plan import Step
 
 # A hand is "free" in the world, or else goes where a link goes: "held" keeps its grip, and "touching" moves over it.
-# A link is "held" by a hand, turns on its "joint", or follows a path that is "given".
-SegmentKind = Literal["free", "held", "touching", "joint", "given"]
+# A link is "held" by a hand, turns on its "joint", follows a path that is "given", or is in "flight".
+SegmentKind = Literal["free", "held", "touching", "joint", "given", "flight"]
 # From (T,) shares of the time and the (T, 4, 4) poses that earlier segments give, to poses.
 LinkPath = Callable[[Array, Array], Array]
 Path = TypeVar("Path", HandPath, LinkPath)
@@ -55,6 +55,15 @@ class Span:
     link: int | None = None
 
 
+@dataclass(frozen=True)
+class Flight:
+    """The interval, in seconds, in which a prop moves by itself."""
+
+    start: float
+    lands: float  # when it first meets anything, or a hand
+    end: float  # when it is at rest, or caught
+
+
 @dataclass(frozen=True, eq=False)
 class Frames:
     """A timeline, sampled at some times."""
@@ -75,6 +84,8 @@ class Timeline:
     beats: list[Beat] = field(default_factory=list)
     steps: list[tuple[Step, float, float]] = field(default_factory=list)  # each with its start and its end
     rests: list[Array] = field(default_factory=list)  # the (4, 4) poses in which something else supports the prop
+    flights: list[Flight] = field(default_factory=list)
+    since: float = 0.0  # the prop goes on as it was until then, as one that is caught does
     seconds: float = 0.0
 
     @property

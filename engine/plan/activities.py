@@ -12,6 +12,8 @@ from ..request import HandChoice, Request
 from ..scene.prop import Prop
 from ..scene.scene import Scene
 from .actions import ACTIONS
+from .flight_actions import LAUNCHES
+from .flights import with_catches
 
 SETTING_DOWN = ("put_down", "let_go")
 RELEASING = (*SETTING_DOWN, "give_up", *(name for name, action in ACTIONS.items() if action.ending == "leave"))
@@ -26,6 +28,7 @@ KEEPING = (
     "wear",
     *HELD_FOR_ANOTHER,
     "receive",
+    "catch",
     "draw_back",
 )  # not a use
 AS_A_TARGET = {"lift": "present", "hold": "present", "grab": "steady"}  # of a prop that a later step aims at
@@ -62,9 +65,9 @@ class Activity:
 
 def activities_of(plan: Plan, scene: Scene, request: Request) -> list[Activity]:
     """Return a plan's activities in the order in which they are planned."""
-    singles = _held_as_targets(list(_with_partners(plan.steps, scene)), scene)
     if request.path:  # the steps only say what the prop is held for
         return [Activity("", scene.named[None], plan.steps, hand=request.hand)]
+    singles = _held_as_targets(list(_with_partners(with_catches(plan.steps, scene), scene)), scene)
     singles = _with_hands(singles, request.hand)
     activities: list[Activity] = []
     for number, single in enumerate(singles):
@@ -85,7 +88,7 @@ def _with_partners(steps: tuple[Step, ...], scene: Scene) -> Iterator[Activity]:
     for number, step in enumerate(steps):
         who, prop = step.performer or "", scene.named[step.prop]
         implied = Step("", pace=step.pace, number=step.number)
-        if step.recipient is not None:
+        if step.recipient is not None and step.action not in LAUNCHES:
             taker = step.recipient if step.recipient in scene.performers else ""
             yield Activity(who, prop, (replace(step, action="offer", target=None),), taker)
             yield Activity(taker, prop, (replace(implied, action="receive"),), who)
@@ -137,8 +140,10 @@ def _held_as_targets(singles: list[Activity], scene: Scene) -> list[Activity]:
 def _goes_on(activity: Activity, single: Activity, following: list[Activity], scene: Scene) -> bool:
     """Return whether a step belongs to the activity before it. One that must find its own moment does not."""
     last, step = activity.steps[-1], single.steps[0]
-    if (single.performer, single.prop) != (activity.performer, activity.prop) or last.action in RELEASING:
+    if (single.performer, single.prop) != (activity.performer, activity.prop):
         return False
+    if last.action in RELEASING:
+        return last.action in LAUNCHES and step.action == "catch"
     if {last.action, step.action} & set(WITH_A_PARTNER) or single.partner != activity.partner:
         return False
     keyed = step.target and (prop := scene.targets[step.target].prop) and prop.motion is not None

@@ -2,6 +2,18 @@
 
 from __future__ import annotations
 
+from ..grasp.specs import ORDINARY, GraspSpec
 from .primitives import Action
 
-FLIGHT_ACTIONS: dict[str, Action] = {}
+# Fingers must come off the prop at once, so they neither go through a loop nor close into a fist.
+OPEN_GRIPS = ORDINARY | {"sphere": -1.0, "fingertips": -0.4, "small wrap": 0.5, "tool": 0.5, "rim": 0.8}
+ON_STICK = {"fingertips": -0.2, "tripod": 0.0, "large wrap": 0.0, "tool": 0.3, "small wrap": 0.3, "pinch": 0.6}
+THROWN = GraspSpec(OPEN_GRIPS, ON_STICK, insist=-3.0, clear=("inside",))
+CAUGHT = GraspSpec(ORDINARY | {"sphere": -1.2, "pinch": 1.5, "lateral": 3.0}, ON_STICK, insist=-3.0, clear=("inside",))
+
+FLIGHT_ACTIONS = {
+    **dict.fromkeys(("drop", "toss", "throw"), Action(THROWN, ending="leave", family="flight")),
+    "catch": Action(CAUGHT, family="flight"),
+}
+LAUNCHES = tuple(name for name, action in FLIGHT_ACTIONS.items() if action.ending == "leave")
+FROM_AFAR = ("toss", "throw")  # their target need not be within reach

@@ -12,6 +12,7 @@ from ..request import HandChoice
 from ..scene.prop import Prop
 from ..scene.scene import HandId, Scene
 from .activities import HELD_FOR_ANOTHER, KEEPING, RELEASING, Activity, aims_at
+from .flight_actions import FROM_AFAR
 
 # What speaks for the left hand, in metres by which the prop could instead lie further to the left.
 RIGHT_HANDED = -0.07
@@ -123,6 +124,7 @@ def _uncrossed(activity: Activity, later: list[Activity], state: HandsState, sce
 def taking_first(activity: Activity, action: str, keeps_target: Callable[[str], bool]) -> Activity:
     """Return an activity that only takes another's prop, in a grasp that will serve that one."""
     step = replace(activity.steps[0], action=action, target=None, count=None, seconds=None, together=False)
+    step = replace(step, recipient=None, direction=None, metres=None)
     ahead = tuple(
         replace(each, target=None) if each.target and not keeps_target(each.target) else each for each in activity.steps
     )
@@ -191,7 +193,8 @@ def _is_needed(prop: Prop | None, later: list[Activity], scene: Scene) -> bool:
 
 def _leftness(activity: Activity, state: HandsState) -> float:
     """Return how far to the performer's left the activity takes place."""
-    places = [state.leftward(activity.performer, step.target) for step in activity.steps if step.target][:1]
+    targets = [step.target for step in activity.steps if step.target and step.action not in FROM_AFAR]
+    places = [state.leftward(activity.performer, target) for target in targets[:1]]
     return (state.leftward(activity.performer, activity.prop) + TARGET_WEIGHT * sum(places)) / (
         1 + TARGET_WEIGHT * len(places)
     )

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .mesh import Mesh, Subject
 from .performer import Performer
+from .physics import Physics
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,3 +19,4 @@ class Stage:
     performer_may_move: bool = False  # the performer is only where it last stood, and steps aside if it must
     props: tuple[Subject, ...] = ()  # as `objects`, for things of several pieces that are handled as one
     partners: tuple[Performer, ...] = ()  # further performers, who act when the prompt names them
+    physics: Physics = field(default_factory=Physics)  # for a prop that flies

@@ -7,11 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, length, transform
+from ..errors import HandfulError
 from ..hand.skeleton import SIDES, Side, other_side
 from ..motion.builder import CARRY_SECONDS, FIRST_CONTACT
+from ..motion.flight.interception import interception
 from ..motion.schedule import Schedule
 from ..motion.strip import Strip, Takeover
 from ..plan.activities import Activity, aims_at
+from ..plan.flight_actions import FROM_AFAR
 from ..scene.obstacles import box_around
 from ..scene.scene import HandId
 
@@ -28,7 +31,9 @@ CARRIES_EARLY, REACHES_LATE = (
     0.1,
 )  # seconds after a performer's last move: a carry begins, and a hand has its prop
 FIRST_SEEN_CONTACT = 1.25  # seconds into a clip: a character first looks, and brings its hand up from its side
-LOOK_STEP = 0.1  # seconds
+LOOK_STEP, CATCH_STEP = 0.1, 1 / 120  # seconds between the moments that are tried for a reach, and for a catch
+QUICKEST_CATCH = 0.1  # seconds into a clip
+WATCHES = 0.45  # seconds after a prop has come to rest at which a hand can have it again
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,8 @@ def timing_of(schedule: Schedule, activity: Activity, speed: float) -> Timing:
     An activity touches its prop as the step before has its effect, so its reach overlaps the end of that step.
     """
     who, prop = activity.performer, activity.prop
+    if activity.steps[0].action == "catch":
+        return _catching(schedule, activity, speed)
     holding = any(hand.performer == who and held is prop for hand, held in schedule.held.items())
     earlier = schedule.strips_of(prop)
     free = _prop_free(earlier[-1], activity) if earlier else 0.0
@@ -69,17 +76,49 @@ def timing_of(schedule: Schedule, activity: Activity, speed: float) -> Timing:
         soonest = earlier[-1].start if activity.steps[0].action == "receive" else free
         start = max(ready - LONGEST_REACH / speed, soonest) if schedule.strips else 0.0
     arrives = taken + CARRY_SECONDS * (1 if holding else FROM_REST) / speed
-    takeovers = {
+    takeovers = _takeovers(schedule, who, start, ready, speed)
+    posed = arrives if aims or (activity.steps[0].action in FROM_AFAR and holding) else taken
+    return Timing(start, ready, taken, arrives, max(posed, arrived), takeovers, holding)
+
+
+def _takeovers(schedule: Schedule, who: str, start: float, ready: float, speed: float) -> dict[Side, Takeover]:
+    return {
         side: _takeover(schedule, HandId(who, side), start, ready, speed)
         for side in SIDES
         if schedule.strips_of(HandId(who, side)) or (HandId(who, side) in schedule.starts and start > 0)
     }
-    return Timing(start, ready, taken, arrives, max(arrives if aims else taken, arrived), takeovers, holding)
+
+
+def _catching(schedule: Schedule, activity: Activity, speed: float) -> Timing:
+    """Return the timing of a catch, which the prop's flight sets."""
+    earlier = schedule.strips_of(activity.prop)
+    thrown = earlier[-1].activity.steps[-1] if earlier else None
+    if thrown and thrown.recipient is not None and not thrown.target:
+        moment = earlier[-1].flights[-1].end
+    else:
+        moment = _passes_by(schedule, activity, earlier[-1].done if earlier else QUICKEST_CATCH)
+    start = max(moment - LONGEST_REACH / speed, 0.0)
+    takeovers = _takeovers(schedule, activity.performer, start, start, speed)
+    return Timing(start, moment, moment, moment, moment, takeovers, False)
+
+
+def _passes_by(schedule: Schedule, activity: Activity, since: float) -> float:
+    """Return the time after `since` at which a prop that flies by itself is best caught."""
+    scene, times = schedule.scene, np.arange(since, schedule.settles, CATCH_STEP)
+    performer, middles = scene.performers[activity.performer], schedule.middle(activity.prop, times)
+    if performer.motion and len(times):
+        middles = transform(np.linalg.inv(performer.motion.at(times)[0]), middles[:, None])[:, 0]
+    if (moment := interception(performer, times, middles, scene.table_height)) is None:
+        who = f"'{performer.name}'" if performer.name else "the performer"
+        raise HandfulError(f"'{activity.prop.name}' never flies within reach of {who}, so move them into its way.")
+    return moment
 
 
 def _prop_free(strip: Strip, activity: Activity) -> float:
     """Return when the last strip of a prop has finished with it."""
     let_go = not strip.builder.grasps and activity.steps[0].action != "receive"
+    if let_go and strip.flights:
+        return strip.flights[-1].end + WATCHES / strip.speed
     return strip.done + let_go * FINGERS_CLEAR / strip.speed
 
 
@@ -118,7 +157,7 @@ def _wait(schedule: Schedule, activity: Activity, time: float, holding: bool) ->
     """Return the seconds from a time until a moving prop or target is at hand, or the performer has walked up to it."""
     scene, name = schedule.scene, activity.steps[0].target
     performer = scene.performers[activity.performer]
-    if holding and not name:
+    if holding and (not name or activity.steps[0].action in FROM_AFAR):
         return 0.0
     mover = scene.targets[name].prop if holding and name else activity.prop
     if not (performer.walks or (mover and schedule.is_keyed(mover))):
