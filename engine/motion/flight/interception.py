@@ -17,7 +17,7 @@ PAUSE = 0.12  # seconds for which it may be slower, as at the top of a bounce
 
 
 def interception(performer: Performer, times: Array, middles: Array, table: float | None) -> float | None:
-    """Return the best of (T,) even times at which to catch a prop with (T, 3) middles, or None if it stays out of reach.
+    """Return the best of (T,) even times at which to catch a prop with (T, 3) middles, or None if there is none.
 
     It is caught the first time that it passes.
     """
