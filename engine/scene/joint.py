@@ -69,5 +69,6 @@ class Statement:
     kind: JointKind
     axis: Array | None = None
     pivot: Array | None = None
-    limits: tuple[float, float] | None = None  # with an axis, the low and the high value; without, from the shut end
+    limits: tuple[float, float] | None = None  # the low and the high value about the axis
+    span: float | None = None  # from the shut value to the open one, whichever way that is
     rest: float | None = None  # the value at which the object's channel is zero, which is often the shut end
