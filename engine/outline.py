@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from .hand.skeleton import SIDES, Side
 from .language import read
-from .language.plan import HELPED, PAIRED, Step
+from .language.plan import PAIRED, Step
 from .runtime.offload import runs_networks
 
-TWO_HANDED = {*PAIRED, *HELPED, "offhand"}
+TWO_HANDED = {*PAIRED, "offhand"}
 
 
 @dataclass(frozen=True)
@@ -47,4 +47,5 @@ def first_handled(prompt: str, objects: Sequence[str], performers: Mapping[str, 
 
 
 def _needed_hands(step: Step) -> frozenset[Side]:
-    return frozenset(side for side in SIDES if step.hand in (side, "both") or step.action in TWO_HANDED)
+    takes_two = step.action in TWO_HANDED or step.is_helped
+    return frozenset(side for side in SIDES if step.hand in (side, "both") or takes_two)

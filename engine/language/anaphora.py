@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..errors import HandfulError
 from .history import RELEASING, History, StepEntry
+from .mentions import WIELDING
 from .nouns import telling_words
 from .phrases import PLACES, Phrase
 from .semantics import Meaning
@@ -17,15 +18,14 @@ from .words import listed, word_set
 TAKING = word_set("take grab accept receive get snatch collect seize grasp")  # from another's hand, if it is in one
 CUPS = word_set("mug cup wineglass bowl fryingpan")  # what gets filled
 POURERS = word_set("bottle can jar teapot pitcher box")
-_IN_HAND = word_set("put_down let_go offhand wait hang_up")  # the senses that need the prop to be held
+_IN_HAND = word_set("put_down let_go offhand wait hang_up drop")  # the senses that need the prop to be held
 _CARRIERS = word_set("tray plate platter saucer basket bag bucket")  # handed on with what has been put on them
-_WIELDING = word_set("swing wield use bring drive work")  # whose "it" is the tool, and not what it works on
-_WORKED_ON = ("stir", "hammer", "chop")
+_WORKED_ON = ("stir", "hammer", "chop", "stab", "fire", "cut")
 
 
 def is_patient(phrase: Phrase, meaning: Meaning, action: str | None) -> bool:
     """Return whether a pronoun could be what a tool works on, as in "stir it" and "hit it"."""
-    return not phrase.preposition and action in _WORKED_ON and meaning.parse.verb not in _WIELDING
+    return not phrase.preposition and action in _WORKED_ON and meaning.parse.verb not in WIELDING
 
 
 def unclear(meaning: Meaning, options: Sequence[str]) -> HandfulError:
@@ -70,7 +70,8 @@ class Anaphora:
             filled = [name for name in [self._filled()] if name in options]
             return next(iter((*filled, *cups, *again, *vessels)), None)
         if phrase.preposition in ("in", "into", "inside"):
-            hollow = [name for name in options if kinds[name] in CUPS | POURERS]
+            hollow = [name for name in self.history.opened() if name in options]
+            hollow += [name for name in options if kinds[name] in CUPS | POURERS]
             return next(iter((*hollow, *(name for name in options if kinds[name] is None))), None)
         if phrase.preposition:
             return next(iter((*again, *options)), None)
@@ -87,6 +88,8 @@ class Anaphora:
             return name
         if last is None:
             return self.selection
+        if (name := self._to_close(meaning, excluded)) is not None:
+            return name
         if (vessel := self._served(meaning, performer, excluded)) is not None:
             return vessel
         holders = history.holders()
@@ -115,6 +118,12 @@ class Anaphora:
         if name is None and not own and not (pronoun and last.performer != performer):
             raise HandfulError(f'Handful cannot tell which object "{meaning.text}" is about; name it.')
         return (own or [last])[-1].prop if name is None else name
+
+    def _to_close(self, meaning: Meaning, excluded: Collection[str]) -> str | None:
+        """Return what a clause that closes something is about: the last that was opened."""
+        is_pushed_in = meaning.sense == "push" and meaning.parse.has("in", "back")
+        opened = self.history.opened() if meaning.sense == "close" or is_pushed_in else []
+        return self._first_suited(meaning, opened, excluded)
 
     def _suited(self, meaning: Meaning, options: Iterable[str], excluded: Collection[str]) -> list[str]:
         """Return the options that the clause's action suits best, in their order. Empty if it suits none."""
@@ -155,7 +164,7 @@ class Anaphora:
         focus = dict.fromkeys(name for entry in own for name in (entry.prop, entry.step.target))
         if in_hand := [name for name in held if name in focus]:
             return self._only(meaning, in_hand)
-        released = [entry.prop for entry in own if entry.prop not in excluded]
+        released = [entry.prop for entry in own if entry.prop not in excluded and not (entry.is_in_place and held)]
         return self._only(meaning, released if meaning.sense == "let_go" and not held else [*released, *held])
 
     def _in_focus(
@@ -164,7 +173,7 @@ class Anaphora:
         """Return which of the last step's prop and its target the clause is about."""
         last, holders = own[-1], self.history.holders()
         props = [entry.prop for entry in own]
-        target = last.step.target if last.step.action in ("pour", "put_down", *_WORKED_ON) else None
+        target = last.step.target if last.step.action in ("pour", "put_down", "stir", "hammer", "chop") else None
         is_carrier = target and meaning.sense == "pass" and not _CARRIERS.isdisjoint(telling_words(target))
         is_movable = target and (self.identity(target).kind or target in holders or is_carrier)
         options = self._suited(meaning, [*props, *([target] if target and is_movable else [])], excluded)

@@ -19,10 +19,11 @@ from .phrases import Parse, Phrase, category_of, parse_clause
 from .referents import Referents
 from .semantics import Meaning, read_clause, unused
 from .senses import TOOLS, VESSELS, resolve
-from .suitability import Identity, check_can_be_handled, identify
+from .suitability import Identity, check_can_be_handled, identify, suitability
 from .targets import AIMED_BY, CANNOT_BE_FILLED, is_destination
 
 _BREWS = ("tea", "coffee", "water")  # what a teapot or a kettle holds
+_OF_ONE_TOOL = ("type", "fire", "sweep")  # the senses that need no word for what they are done with
 _UNAIMED_TOOLS = ("peel", "drill", "screw", "brush", "photograph", "cook")  # which have an object, but no target
 
 
@@ -79,6 +80,7 @@ class Binder:
         context = self._named_in(clause.context)
         anaphora = Anaphora(self.history, self.names.prop, self.identity, self.referents.owners, context)
         last = self.history.last
+        clause = self._with_hammer(clause, performer)
         first = self.reading(clause)
         if first is None or not all(possible_objects(noun, self.names) for noun in self._nouns(first)):
             first = self.read(clause, last.prop if last else self.names.prop)  # "scan the horizon" needs the kind
@@ -88,6 +90,16 @@ class Binder:
         if prop != self.names.prop and all(entry.prop != prop for entry in self.history.entries):
             check_can_be_handled(meaning, self.identity(prop), prop)
         return prop, reference, self._with_objects(meaning, prop, performer, anaphora)
+
+    def _with_hammer(self, clause: Clause, performer: str) -> Clause:
+        """Return "tap the chisel" as a blow, if a hammer is at hand."""
+        reading = self.reading(clause)
+        at_hand = self.history.held_by(performer) if self.history.entries else [self.names.prop]
+        hammers = [name for name in at_hand if self.identity(name).kind == "hammer"]
+        if not hammers or reading is None or reading.sense != "tap" or reading.parse.has("with"):
+            return clause
+        is_other = any(p.category != "it" and hammers[0] not in possible_objects(p, self.names) for p in reading.props)
+        return replace(clause, words=("hit", *clause.words[1:])) if is_other else clause
 
     def _named_in(self, words: Sequence[str]) -> list[str]:
         phrases = parse_clause(tuple(words), self.names.about("")).phrases if words else ()
@@ -104,7 +116,7 @@ class Binder:
         if nouns := self._nouns(meaning) or self._raised_glass(meaning) or self._named_tools(meaning, others):
             return self.referents.prop(nouns[0], performer, {*taken, *excluded}), "noun"
         has_pronoun = any(phrase.category == "it" for phrase in meaning.props)
-        if has_pronoun and meaning.sense == "put_down" and (cap := self._cap_taken_off()):
+        if has_pronoun and meaning.sense in ("put_down", "drop") and (cap := self._cap_taken_off()):
             return self.referents.prop(cap, performer, excluded), "pronoun"
         if not has_pronoun or any(phrase.words == ("them",) for phrase in meaning.props):
             excluded.update(taken)
@@ -116,9 +128,22 @@ class Binder:
         if not has_pronoun and (vessel := self._vessel_of(meaning, excluded, performer)) is not None:
             return vessel, "noun"
         prop = anaphora.prop(meaning, performer, excluded, is_together)
+        prop = self._better_suited(meaning, prop, has_pronoun, excluded)
         if into and not has_pronoun and self.identity(prop).kind not in POURERS:
             raise HandfulError(CANNOT_BE_FILLED)
         return prop, "pronoun" if has_pronoun else "implied"
+
+    def _better_suited(self, meaning: Meaning, prop: str, has_pronoun: bool, excluded: Collection[str]) -> str:
+        """Return the door of "turn the handle and open it", and the scene's one keyboard or gun for a bare verb."""
+        names = self.names
+        if meaning.sense in ("open", "close") and prop in names.pieces and "control" in names.sorts(prop):
+            return names.pieces[prop].whole
+        if meaning.sense in _OF_ONE_TOOL and not has_pronoun and not suitability(meaning.sense, self.identity(prop)):
+            tools = (name for name in names.others if stated_kind(name) or "keys" in names.sorts(name))
+            tools = (name for name in tools if name not in excluded and name not in names.pieces)
+            suited = [name for name in tools if suitability(meaning.sense, self.identity(name)) > 1]
+            return suited[0] if len(suited) == 1 else prop
+        return prop
 
     def _cap_taken_off(self) -> Phrase | None:
         """Return the cap that the last clause took off by name, if it is an object: "twist off the lid and put it

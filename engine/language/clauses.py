@@ -8,6 +8,7 @@ from itertools import pairwise
 from ..errors import HandfulError
 from .boundaries import OBJECT_OPENERS, Fragment, core, fragments
 from .examples import examples, known_noun, known_verb, verb_senses
+from .extents import join_extents
 from .idioms import reword_idioms
 from .modifiers import Modifiers, take_modifiers
 from .verbs import Words, leads_in, missing_verb, verb_first
@@ -236,7 +237,7 @@ def _clause(fragment: Fragment, number: int) -> Clause:
 
 
 def split_clauses(words: list[str]) -> list[Clause]:
-    words = reword_idioms(words)
+    words = join_extents(reword_idioms(words))
     negated = any(word in NEGATIONS and before != "the" for before, word in zip(["", *words], words))
     if negated or words[:1] == ["unmoved"]:
         raise HandfulError('Say what the hands should do and not what they should not, such as "pick it up".')

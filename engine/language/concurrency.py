@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from ..errors import HandfulError
 from .clauses import Clause
-from .history import History, StepEntry
-from .plan import HELPED, PAIRED
+from .history import RELEASING, History, StepEntry
+from .plan import PAIRED
 from .words import listed
 
-_TWO_HANDED = PAIRED | HELPED | {"offhand", "peel"}
+_TWO_HANDED = PAIRED | {"offhand", "peel"}
 
 
 def overlaps_last(clause: Clause, history: History) -> bool:
@@ -50,7 +50,8 @@ def check_group(history: History) -> None:
     sides: Counter[tuple[str, str]] = Counter()
     for entry in group:
         hand = entry.step.hand or _kept_hand(entry, history)
-        needed[entry.performer] += 2 if hand == "both" or entry.step.action in _TWO_HANDED else 1
+        takes_two = hand == "both" or entry.step.action in _TWO_HANDED or entry.step.is_helped
+        needed[entry.performer] += 2 if takes_two else 1
         sides.update([(entry.performer, hand)] if hand else [])
     if max(needed.values()) > 2:
         raise HandfulError(f'Doing {texts} at once takes more than two hands; join the steps with "then".')
@@ -66,7 +67,7 @@ def _kept_hand(entry: StepEntry, history: History) -> str | None:
         if other is entry:
             break
         if other.prop == entry.prop:
-            is_kept = other.step.action not in ("put_down", "let_go", "offhand", "pass")
+            is_kept = other.step.action not in (*RELEASING, "offhand", "pass") and not other.is_in_place
             hand = (other.step.holder or hand) if is_kept and other.performer == entry.performer else None
         elif other.performer == entry.performer and other.step.holder == hand and not _is_in(other, history):
             hand = None  # it was freed for another prop

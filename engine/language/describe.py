@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 from .plan import Plan, Step
 from .words import word_set
 
@@ -10,6 +12,7 @@ NAMES = {
     "see": "look through",
     "photograph": "take a picture",
     "wear": "put on",
+    "feel": "touch",
 }
 TARGET_PREPOSITIONS = {
     "put_down": "on",
@@ -19,17 +22,24 @@ TARGET_PREPOSITIONS = {
     "write": "on",
     "photograph": "of",
     "clink": "against",
+    "drop": "onto",
+    "cut": "through",
+    "squeeze": "on",
 }
 # How an action is worded with its prop, where that does not simply follow it.
 _WITH_PROP = {
     "drink": "{action} from {prop}",
     "let_go": "{action} of {prop}",
+    "point": "{action} at {prop}",
+    **dict.fromkeys(("knock", "lean", "type"), "{action} on {prop}"),
     "offhand": "Pass {prop} to the other hand",
     **dict.fromkeys(
-        word_set("toast hammer drill chop peel cook stir write screw brush call photograph play"),
+        word_set("toast hammer drill chop peel cook stir write screw brush call photograph play cut stab sweep"),
         "{action} with {prop}",
     ),
 }
+_WAYS = {"left": "to the left", "right": "to the right", "nearer": "towards the performer"}
+_SHARES = {0.5: "halfway", 1.0: "all the way"}
 
 
 def action_name(action: str) -> str:
@@ -54,16 +64,37 @@ def describe(plan: Plan) -> tuple[str, ...]:
     return tuple(lines)
 
 
+def _travel(step: Step) -> list[str]:
+    """Return the words for what a step types, and for which way and how far it goes."""
+    words = [] if step.text is None else [json.dumps(step.text, ensure_ascii=False)]
+    if step.direction:
+        words.append(_WAYS.get(step.direction, step.direction))
+    if step.share is not None and step.action == "flip":
+        words.append("on" if step.share else "off")
+    elif step.share is not None:
+        share = f"to {step.share:.0%} open" if step.action in ("open", "close") else f"{step.share:.0%} of the way"
+        words.append(_SHARES.get(step.share, share))
+    if step.degrees:
+        words.append(f"by {step.degrees:g} degrees")
+    if step.metres:
+        words.append(f"by {round(100 * step.metres, 1):g} cm")
+    return words
+
+
 def _line(step: Step, prop: str, performer: str) -> str:
     words = [action_name(step.action).capitalize()]
+    if step.piece:
+        prop = f"the {step.piece} of {prop}" if prop else f"the {step.piece}"
     if prop:
         words[0] = _WITH_PROP.get(step.action, "{action} {prop}").format(action=words[0], prop=prop)
     if step.target is not None:
-        words[0] += f" {TARGET_PREPOSITIONS.get(step.action, 'at')} {step.target}"
+        target = f"the {step.target_piece} of {step.target}" if step.target_piece else step.target
+        words[0] += f" {'into' if step.into else TARGET_PREPOSITIONS.get(step.action, 'at')} {target}"
     if step.recipient is not None:
         words[0] += f" to {step.recipient or 'the performer'}"
     if opening := " ".join(filter(None, ["Meanwhile" * step.together, performer])):
         words[0] = f"{opening}: {words[0]}"
+    words += _travel(step)
     if step.hand:
         words.append("both hands" if step.hand == "both" else f"{step.hand} hand")
     if step.part:

@@ -46,23 +46,25 @@ def are_synonyms(first: str, second: str) -> bool:
     """Return whether two nouns can take each other's place in an example."""
     return same_noun(first, second) or any(
         not words.isdisjoint(noun_forms(first)) and not words.isdisjoint(noun_forms(second))
-        for heading, words in _synonyms().items()
+        for heading, words in groups("synonyms").items()
         if not heading.startswith("verb ")
     )
 
 
 @cache
-def _synonyms() -> dict[str, set[str]]:
-    groups: dict[str, set[str]] = {}
-    for word, heading in _labelled("synonyms"):
-        groups.setdefault(heading, set()).add(word)
-    return groups
+def groups(topic: str) -> dict[str, set[str]]:
+    """Return the phrases under each heading, for a topic in which a phrase can have several."""
+    found: dict[str, set[str]] = {}
+    for word, heading in _labelled(topic):
+        found.setdefault(heading, set()).add(word)
+    return found
 
 
 @cache
 def verb_examples(verb: str) -> tuple[str, ...]:
     """Return the examples of actions that open with a verb, and then the longer ones of its synonyms."""
-    kin = next((words for heading, words in _synonyms().items() if heading.startswith("verb ") and verb in words), ())
+    synonyms = groups("synonyms").items()
+    kin = next((words for heading, words in synonyms if heading.startswith("verb ") and verb in words), ())
     openers = {phrase: phrase.partition(" ")[0] for phrase in examples("actions")}
     own = [phrase for phrase, opener in openers.items() if opener == verb]
     borrowed = [phrase for phrase, opener in openers.items() if opener != verb and opener in kin]

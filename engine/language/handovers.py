@@ -12,13 +12,14 @@ from .history import History, StepEntry
 from .names import Names
 from .performers import Speakers
 from .phrases import Phrase
-from .plan import Step
+from .plan import THROWS, Step
 from .roster import CALLED_BY_SEX, usual_pronoun
 from .semantics import Meaning, unable, unused
 from .steps import merged
 from .tokens import TokenString
 from .words import PEOPLE
 
+_NOT_TO = ("of", "against", "on", "onto", "in", "into")
 _SPOKEN_OF = ("toast", "call")  # the actions that can name a person without involving them
 
 
@@ -74,7 +75,7 @@ def as_handover(
 def with_recipient(step: Step, entry: StepEntry, history: History, speakers: Speakers, names: Names) -> Step:
     """Return the step with the performer who is handed its prop: the one named, or who gave it for "give it back"."""
     recipient = _find_recipient(entry.meaning, step.action, entry.performer, speakers, names)
-    if recipient is None and step.action == "pass" and entry.meaning.parse.has("back") and not step.target:
+    if recipient is None and step.action in THROWS | {"pass"} and entry.meaning.parse.has("back") and not step.target:
         passes = (e for e in reversed(history.entries) if (e.prop, e.step.recipient) == (entry.prop, entry.performer))
         recipient = next((earlier.performer for earlier in passes), None)
     if recipient is None:
@@ -98,13 +99,14 @@ def _find_recipient(meaning: Meaning, action: str, performer: str, speakers: Spe
     """
     roster, recipients = speakers.roster, []
     is_tasted = any(phrase.category == "gesture" for phrase in meaning.parse.phrases)  # "offer Ben a bite"
-    is_handed = action == "pass" and meaning.parse.verb != "show" and not is_tasted
+    is_handed = action in THROWS or (action == "pass" and meaning.parse.verb != "show" and not is_tasted)
     for phrase in meaning.parse.phrases:
         if phrase.category != "person":
             continue
         word = phrase.words[-1]
-
-        if word in PEOPLE and len(phrase.words) == 1 and is_handed and phrase.preposition != "of":
+        if action in THROWS and phrase.preposition == "at" and not names.names_other(phrase.words):
+            raise HandfulError('A prop is thrown at an object, or to a performer who catches it; say "to".')
+        if word in PEOPLE and len(phrase.words) == 1 and is_handed and phrase.preposition not in _NOT_TO:
             recipients.append(roster.performer(word))
         elif not set(PEOPLE).isdisjoint(phrase.words):
             if len(phrase.words) > 1 or not (action in _SPOKEN_OF or (phrase.is_purpose and action != "pass")):

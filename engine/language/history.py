@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from .plan import OPPOSITE, Hand, Step
+from .plan import JOINTED, OPPOSITE, THROWS, TOUCHES, Hand, Step
 from .semantics import Meaning
 
-RELEASING = ("put_down", "let_go")
+RELEASING = ("put_down", "let_go", "drop", *sorted(THROWS))
 Reference = Literal["noun", "pronoun", "implied"]  # how a clause speaks of its prop
 
 
@@ -22,6 +22,18 @@ class StepEntry:
     meaning: Meaning
     reference: Reference
     source: str | None = None  # the object that the prop was taken from
+
+    @property
+    def changes_hands(self) -> bool:
+        """Whether the step gives or throws its prop to the performer's other hand."""
+        is_thrown = self.step.action in THROWS and self.meaning.to_other_hand
+        return is_thrown or self.step.action == "offhand"
+
+    @property
+    def is_in_place(self) -> bool:
+        """Whether the step works or touches its prop without picking it up."""
+        is_cap = self.step.action in ("open", "close") and not self.step.on_joint
+        return self.step.action in JOINTED | TOUCHES and not is_cap
 
 
 class History:
@@ -40,11 +52,25 @@ class History:
     def holders(self) -> dict[str, str]:
         """Return the performer who has each prop that is in a hand, the last handled first."""
         holders: dict[str, str] = {}
+        lifted: set[str] = set()  # which stay in the hand while they are worked or touched
         for entry in self.entries:
+            if entry.is_in_place and entry.prop in lifted:
+                continue
             holders.pop(entry.prop, None)
-            if entry.step.action not in RELEASING:
+            lifted.discard(entry.prop)
+            is_caught = entry.step.recipient is not None or entry.changes_hands
+            if is_caught or not (entry.step.action in RELEASING or entry.is_in_place):
+                lifted.update([entry.prop] * (entry.step.action != "grab"))
                 holders[entry.prop] = entry.performer if entry.step.recipient is None else entry.step.recipient
         return dict(reversed(holders.items()))
+
+    def opened(self) -> list[str]:
+        """Return the objects that a step has opened or pulled and none has closed since, the last first."""
+        states = {e.prop: e.step.action for e in self.entries if e.step.action in ("open", "close", "pull", "slide")}
+        worked = (
+            entry.prop for entry in reversed(self.entries) if entry.prop in states and entry.step.action in JOINTED
+        )
+        return [prop for prop in dict.fromkeys(worked) if states[prop] != "close"]
 
     def held_by(self, performer: str) -> list[str]:
         return [prop for prop, holder in self.holders().items() if holder == performer]
@@ -67,6 +93,6 @@ class History:
         holder = None
         for entry in self.handling(prop, performer):
             holder = entry.step.holder or holder
-            if entry.step.action == "offhand":
+            if entry.changes_hands:
                 holder = OPPOSITE.get(holder)
         return holder

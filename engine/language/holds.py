@@ -21,9 +21,14 @@ _SIDES = {"above": "top", "below": "bottom", "underneath": "bottom", "beneath": 
 Found = tuple[str, list[Phrase]]
 
 
-def _grips(verb: str) -> bool:
+def grips(verb: str) -> bool:
+    """Return whether a verb takes hold of its object, so that a part after it says where."""
     senses = verb_senses().get(verb, set()) - {"unable"}
     return verb in _GRIPPING or (bool(senses) and senses <= {"lift", "hold", "grab"})
+
+
+def _closes_hand(parse: Parse) -> bool:
+    return parse.verb == "close" and any(phrase.category == "body" for phrase in parse.governed_by(""))
 
 
 def _known_part(words: Words) -> str | None:
@@ -80,7 +85,7 @@ def _part_as_object(phrase: Phrase, part: str, owner: Phrase | None, names: Name
 
 
 def _find(parse: Parse, index: int, owner: Phrase | None, names: Names) -> Found | None:
-    phrase, gripping = parse.phrases[index], _grips(parse.verb)
+    phrase, gripping = parse.phrases[index], grips(parse.verb) or _closes_hand(parse)
     if phrase.preposition in ("by", "via"):
         return _held_by(phrase, owner, names)
     if (part := _plain_part(phrase, names)) is None:
@@ -110,7 +115,7 @@ def take_part(parse: Parse, names: Names) -> tuple[str | None, Parse]:
     for index, phrase in enumerate(parse.phrases):
         before, after = parse.phrases[:index], parse.phrases[index + 1 :]
         if not phrase.words:
-            if _grips(parse.verb) and phrase.preposition in _SIDES and before[-1:] == (Phrase("from"),):
+            if grips(parse.verb) and phrase.preposition in _SIDES and before[-1:] == (Phrase("from"),):
                 return _SIDES[phrase.preposition], replace(parse, phrases=(*before[:-1], *after))
             continue
         owner = after[0] if after and after[0].preposition == "of" and after[0].words else None

@@ -37,6 +37,10 @@ def with_implied(entries: list[StepEntry], identity: Callable[[str], Identity]) 
             vessel = _vessel(entry, result)
             if vessel and vessel != entry.prop and identity(vessel).kind in CUPS:
                 step = replace(step, target=vessel)
+        if result and step.action == "fire" and not (step.target or step.direction):  # "aim at the can and fire"
+            last = result[-1]
+            is_aimed = last.prop == entry.prop and last.step.action in ("aim", "fire")
+            step = replace(step, target=last.step.target, direction=last.step.direction) if is_aimed else step
         is_taken = following and following.prop == entry.prop and following.performer != entry.performer
         if following and is_taken and step.action == "pass" and step.recipient is None and not step.target:
             step = replace(step, recipient=following.performer)

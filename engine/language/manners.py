@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from .examples import examples, is_gesture, known_noun
 from .lexicon import noun_class
-from .plan import ACTIONS
+from .plan import ACTIONS, JOINTED, THROWS
 from .tokens import TokenString, only
 from .words import DETERMINERS, FUNCTION_WORDS, word_set
 
@@ -17,17 +17,19 @@ _WEAK = "a bit|a little|slightly|somewhat"
 _DEGREE = rf"(?:(?P<strong>(?:(?:{_STRONG}) )+)|(?P<weak>(?:{_WEAK}) )|(?:quite|rather|fairly|pretty|more|as) )?"
 _AMOUNT = r"(?<!for )a (?:little bit|little|bit|tad|touch)(?= (?:$|(?:with|by|to|from|into|in|on|off|for|out|up)\b))"
 
-STROKING = word_set("shake hammer chop stir clean brush peel cook screw write click play browse drill")
+STROKING = word_set("shake hammer chop stir clean brush peel cook screw write click play browse drill") | word_set(
+    "tap knock pat wipe type cut squeeze fire swing stab sweep"
+)
 # The actions that each heading of examples/manners.txt is true of. A word under no heading is true of none.
 TRUE_OF = {
     "slow": ACTIONS,
     "fast": ACTIONS,
     "plain": ACTIONS,
-    "hard": STROKING,  # which is shown as a faster pace
+    "hard": STROKING | JOINTED - {"open"} | THROWS | {"press", "flip"},  # which is shown as a faster pace
     "repeated": STROKING,
-    "tight": word_set("grab hold lift screw"),
-    "amount": STROKING | word_set("pour drink eat inspect"),
-    "whole": STROKING | word_set("pour drink eat open put_down let_go inspect wear"),
+    "tight": word_set("grab hold lift screw close squeeze"),
+    "amount": STROKING | JOINTED | word_set("pour drink eat inspect"),
+    "whole": STROKING | JOINTED | word_set("press pour drink eat put_down let_go inspect wear"),
     "fine": word_set("chop peel"),
     "deep": word_set("drink pour drill"),
     "attentive": word_set("inspect see browse call"),

@@ -2,6 +2,7 @@
 
 In an example, "it" and "something" stand for any object, "the tea" for any liquid, "some food" for any food, "someone"
 for any person, a few everyday objects such as "the table" for any object but the prop, and "anything" for any topic.
+A sort, such as "the fixture" or "the pushbutton", stands for any object of that sort.
 Every other word stands for itself. No clause is read by likeness, so a verb that no example has is refused.
 """
 
@@ -15,10 +16,11 @@ from functools import cache
 from .examples import ADDITION, additions, are_synonyms, examples, verb_examples, verb_senses
 from .lexicon import noun_class
 from .names import Names
-from .nouns import noun_of_name
-from .phrases import HANDLING, PLACES, Parse, Phrase, parse_clause
+from .nouns import CAPS, noun_category, noun_of_name
+from .phrases import HANDLING, PLACES, Parse, Phrase, is_named_piece, parse_clause
 from .plan import KINDS
 from .senses import TOOLS
+from .sorts import noun_sorts, sort_names
 from .words import DIRECTIONS, same_noun, word_set
 
 _NO_NAMES = Names("", ())
@@ -40,8 +42,9 @@ _INTRANSITIVE = word_set(
     "hike hover incline jerk jog jolt judder knock land lay leave let load look make move nestle park perch pop prop "
     "pull push quiver rattle rest return revolve rock roll rotate run search see settle shift shimmy shuffle sink sit "
     "slide slip snap spin stand start steady stick stretch surrender swing take thrust try turn twist vibrate wake "
-    "watch wave wiggle wobble work"
+    "watch wave wiggle wobble work feel lean point flick shove"
 )
+_BODILY = word_set("turn move get go run roll spin put set take give")  # even beside a door or a dial
 
 
 class MatchLevel(IntEnum):
@@ -51,9 +54,10 @@ class MatchLevel(IntEnum):
     LOOSE = 1  # any topic; a drink that stands for its vessel; or a set phrase's noun that names the prop
     OBJECT = 2
     CATEGORY = 3
-    WORD = 4
-    ARTICLE = 5  # the same word with the same article
-    EXACT = 6  # and in the same number: "press the buttons" is to play, and "press the button" is not
+    SORT = 4
+    WORD = 5
+    ARTICLE = 6  # the same word with the same article
+    EXACT = 7  # and in the same number: "press the buttons" is to play, and "press the button" is not
 
 
 @dataclass(frozen=True)
@@ -78,13 +82,28 @@ def _fit_as_object(phrase: Phrase, verb: str, names: Names) -> MatchLevel:
     return MatchLevel.LOOSE if stands_for_prop and phrase.words[-1] not in DIRECTIONS else MatchLevel.NONE
 
 
+def _fit_as_sort(sort: str, phrase: Phrase, names: Names) -> MatchLevel:
+    if phrase.category == "it" or names.is_prop(phrase.words):
+        sorts = names.sorts(names.prop)
+    else:
+        objects = [*filter(None, map(names.marked, phrase.words))] or names.fits(phrase.words)
+        sorts = frozenset().union(*map(names.sorts, objects))
+    if sort in sorts | noun_sorts(phrase.words):
+        return MatchLevel.SORT
+    could_be = phrase.category == "it" or names.is_prop(phrase.words)
+    return MatchLevel.LOOSE if could_be and not noun_of_name(names.prop)[0] else MatchLevel.NONE
+
+
 def _fit_as_word(slot: Phrase, phrase: Phrase, names: Names) -> MatchLevel:
     words = names.spelled(phrase.words)
     if not (are_synonyms(slot.words[-1], words[-1]) and set(slot.words[:-1]) <= set(words)):
         return MatchLevel.NONE
     if slot.category in KINDS - {"food"} | {"liquid"}:  # "raise a glass" is a toast, and "raise the glass" is not
         return MatchLevel.ARTICLE if slot.article == phrase.article else MatchLevel.NONE
-    if phrase.article != "a" and names.is_prop(phrase.words):  # "lift the lid", with the lid selected
+    is_object = names.is_prop(phrase.words) or (
+        noun_category(phrase.words) == "detail" and is_named_piece(phrase.words, names)
+    )
+    if phrase.article != "a" and is_object:  # "lift the lid", with the lid selected
         return MatchLevel.LOOSE
     if slot.article != phrase.article or not same_noun(slot.words[-1], words[-1]):
         return MatchLevel.WORD
@@ -104,6 +123,8 @@ def _fit(slot: Phrase, phrase: Phrase, label: str, verb: str, names: Names) -> M
     noun = slot.words[-1]
     if noun in ("it", "something"):
         return _fit_as_object(phrase, verb, names)
+    if noun in sort_names():
+        return _fit_as_sort(noun, phrase, names)
     if noun == "someone" and slot.preposition and noun_class(phrase.words[-1]) == "person":  # "to your date"
         return MatchLevel.CATEGORY
     if noun == "anything":
@@ -144,11 +165,20 @@ def _assign(example: str, parse: Parse, names: Names) -> tuple[dict[int, MatchLe
             fits[best] = free[best]
         elif slot == Phrase("", "", ("it",), "it") and (parse.verb not in _INTRANSITIVE or _has_object(parse)):
             implied += 1  # "pick up, drink, put down"
+        elif _is_unsaid(slot, parse, names):
+            implied += 1  # "grab the lever and pull down"
         elif slot in (Phrase("off"), Phrase("out")) and parse.governed_by("off", "from"):
             implied += 1  # "take the lid off the jar"
         else:
             return None
     return fits, implied
+
+
+def _is_unsaid(slot: Phrase, parse: Parse, names: Names) -> bool:
+    """Return whether a slot for a sort of object stands for a prop that the clause leaves out."""
+    is_sort = bool(slot.words) and slot.words[-1] in sort_names() and not slot.preposition
+    is_bare = not (parse.governed_by("") or parse.verb in _BODILY)
+    return is_sort and is_bare and (not names.prop or slot.words[-1] in names.sorts(names.prop))
 
 
 def _has_object(parse: Parse) -> bool:
@@ -167,10 +197,19 @@ def _is_for_another_tool(example: str, parse: Parse, names: Names) -> bool:
     return is_shared and kinds.isdisjoint(TOOLS.get(label, kinds))
 
 
+def _places_a_cap(example: str, parse: Parse, names: Names) -> bool:
+    """Return whether "put the lid on the pot" is about a lid that is an object, and so closes nothing by itself."""
+    if examples("actions")[example] != "close" or parse.verb not in HANDLING or not parse.governed_by("on", "onto"):
+        return False
+    caps = (phrase for phrase in parse.governed_by("") if names.spelled(phrase.words)[-1] in CAPS)
+    return any(names.marked(phrase.words[-1]) or names.fits(phrase.words) for phrase in caps)
+
+
 def match_examples(parse: Parse, names: Names) -> list[ExampleMatch]:
     """Return the examples that account for most of the clause's phrases, the closest first."""
     found = {example: fit for example in verb_examples(parse.verb) if (fit := _assign(example, parse, names))}
     found = {example: fit for example, fit in found.items() if not _is_for_another_tool(example, parse, names)}
+    found = {example: fit for example, fit in found.items() if not _places_a_cap(example, parse, names)}
     most = max((len(fits) for fits, _ in found.values()), default=0)
 
     def rank(example: str) -> tuple[int, int, bool, bool]:

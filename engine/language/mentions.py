@@ -9,12 +9,14 @@ from .lexicon import is_a
 from .names import Names, alike
 from .nouns import NON_OBJECTS, noun_of_name, telling_words, trait_of
 from .phrases import Parse, Phrase
-from .plan import KINDS
+from .plan import FLIGHTS, KINDS, TOUCHES
 from .senses import TOOLS
+from .sorts import listed_sorts
 from .targets import is_destination
 from .words import same_noun, word_set
 
 CARRYING = word_set("lift hold grab reach put_down let_go pass offhand shake")
+WIELDING = word_set("swing wield use bring drive work fire discharge thrust plunge")  # whose object is the tool
 SAME_THING = 0.6  # the cosine between two nouns that people use for one object, such as "gun" and "pistol"
 PLAIN_NAME_WORDS = 2  # a name of no more words says plainly what its object is
 _CONTAINERS = TOOLS["pour"]
@@ -28,6 +30,7 @@ _ROLES = {
     "drink": ("from",),
     "see": ("through",),
     "cook": ("in",),
+    "type": ("on", "into", "in", "at"),
     **dict.fromkeys(("call", "talk", "browse", "scroll", "play"), ("on", "into")),
 }
 
@@ -47,6 +50,8 @@ def _tool_phrases(parse: Parse, phrases: list[Phrase], sense: str, names: Names)
             return phrase.category != "food"
         if sense in ("pour", "drink") and not phrase.preposition:
             return _is_poured_from(phrase, parse)
+        if sense in ("fire", "swing", "stab") and not phrase.preposition:
+            return parse.verb in WIELDING or (sense == "fire" and phrase.category in TOOLS[sense])
         if phrase.preposition in _ROLES.get(sense, ()):
             return phrase.preposition in ("from", "through") or phrase.category in KINDS - {"food"} | {"thing"}
         return phrase.category in TOOLS[sense] and phrase.preposition in ("", "of") and phrase.article != "a"
@@ -77,15 +82,20 @@ def prop_phrases(parse: Parse, sense: str, names: Names) -> tuple[Phrase, ...]:
     if used and sense in ("eat", "consume"):  # "eat it with the spoon"
         return tuple(used)
     direct = [phrase for phrase in things if not phrase.preposition]
+    if sense == "turn":  # "turn it two turns"
+        direct = [phrase for phrase in direct if phrase.category != "gesture"]
     held = [
-        p for p in used if sense != "clean" or p.category in KINDS or names.is_prop(p.words)
+        p for p in used if sense not in ("clean", "wipe") or p.category in KINDS or names.is_prop(p.words)
     ]  # a cloth is only mimed
+    is_touched = sense in TOUCHES | {"reach"}
     others = [
         p
         for p in things
-        if p.preposition and p.preposition != "for" and p not in used and (p.category != "table" or sense == "reach")
+        if p.preposition and p.preposition != "for" and p not in used and (p.category != "table" or is_touched)
     ]
-    if sense in ("switch_on", "aim"):  # "shine it at the wall"
+    if sense in FLIGHTS | {"aim"}:
+        others = [phrase for phrase in others if phrase.preposition == "of"]
+    elif sense == "switch_on":  # "shine it at the wall"
         others = [phrase for phrase in others if phrase.category in KINDS | {"it"} or names.is_prop(phrase.words)]
     elif sense == "reach":
         others += [phrase for phrase in things if phrase.preposition == "for"]
@@ -97,6 +107,8 @@ def prop_phrases(parse: Parse, sense: str, names: Names) -> tuple[Phrase, ...]:
 def _could_be_one(noun: str, category: str | None, other_noun: str, other_category: str | None) -> bool:
     """Return whether two nouns, each with its category, could be words for one object."""
     traits = {trait_of([noun]), trait_of([other_noun])}
+    if "valve" in listed_sorts([noun]) & listed_sorts([other_noun]):
+        return True
     if same_noun(noun, other_noun) or other_noun.endswith(noun) or "shape" in traits or traits in _LOOSE_TRAITS:
         return True
     if (is_a(noun, other_noun) and other_category not in _NARROW) or (

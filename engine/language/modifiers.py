@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from .amounts import MULTIPLES, NUMBERS, REPEATS, take_count, take_seconds
+from .extents import Extent, take_extent
 from .hands import take_hands, take_one_handed
 from .manners import take_manner
-from .tokens import TokenString
+from .quotes import text_of
+from .tokens import TokenString, only
 from .words import word_set
 
 MODIFIER_WORDS = frozenset({*NUMBERS, *MULTIPLES, *REPEATS}) | word_set(
@@ -36,18 +38,25 @@ class Modifiers:
     one_handed: bool = False
     qualifiers: tuple[str, ...] = ()  # adverbs, which the action must be true to
     overlap: str = ""  # "meanwhile" for during the last step, or "simultaneously", which may be about the clause's own
+    extent: Extent | None = None
+    side: str | None = None  # to which the prop is moved: left or right
+    text: str | None = None  # that is typed
 
 
 @lru_cache(maxsize=256)
 def take_modifiers(words: tuple[str, ...]) -> tuple[Modifiers, tuple[str, ...]]:
     """Return a clause's modifiers, and its other words."""
-    clause = TokenString(words)
+    clause = TokenString([word for word in words if text_of(word) is None])
+    text = only([text for text in map(text_of, words) if text is not None], "text")
     overlap = "".join(match[1] for match in clause.cut("(meanwhile|simultaneously)")[:1])
     hand, receiver = take_hands(clause)
     one_handed = take_one_handed(clause)
+    extent, side = take_extent(clause)
     seconds, is_deadline = take_seconds(clause)
     count = take_count(clause)
     pace, qualifiers = take_manner(clause)
     clause.cut(rf"(?<!the )(?:{'|'.join(_FILLERS)})")
-    modifiers = Modifiers(hand, receiver, pace, count, seconds, is_deadline, one_handed, qualifiers, overlap)
+    modifiers = Modifiers(
+        hand, receiver, pace, count, seconds, is_deadline, one_handed, qualifiers, overlap, extent, side, text
+    )
     return modifiers, tuple(clause.words)

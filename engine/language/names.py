@@ -5,14 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import dataclass
 from functools import cached_property
 
 from ..errors import HandfulError
 from .examples import known_noun, known_verb
-from .nouns import CAPS, MATERIALS, kind_of_name, telling_words
+from .extents import spoken_extent
+from .nouns import CAPS, MATERIALS, kind_of_name, object_words, telling_words
 from .plan import KINDS
+from .quotes import text_of
 from .roster import Roster
-from .words import APOSTROPHE_S, listed, name_words, noun_forms, same_noun, shortened, word_set
+from .sorts import PIECE_SORTS, listed_sorts, name_sorts
+from .words import APOSTROPHE_S, listed, noun_forms, same_noun, shortened, word_set
 
 MOST_SPELLED_WORDS = 12  # of an object's name, as a prompt spells it
 # Two of these never describe the same object, so "the bottom shelf" is not "Top Shelf".
@@ -28,10 +32,12 @@ CONTRASTS = tuple(
         ),
     )
 )
-SYNONYMS = {"upper": "top", "lower": "bottom", "large": "big", "little": "small"}
+SYNONYMS = {"upper": "top", "lower": "bottom", "large": "big", "little": "small", "l": "left", "r": "right"}
 ORDINALS = {"first": 1, "second": 2, "third": 3, "one": 1, "two": 2, "three": 3}
 PLACINGS = word_set("other next last near nearest closest far farthest furthest empty full")
-FAMILIES = (word_set("mug cup wineglass"), word_set("teapot pitcher"), word_set("bottle jar"))
+FAMILIES = tuple(
+    map(word_set, ("mug cup wineglass", "teapot pitcher", "bottle jar", "pistol rifle", "torch flashlight"))
+)
 
 
 def alike(first: str | None, second: str | None) -> bool:
@@ -48,14 +54,23 @@ def _nouns(words: Sequence[str]) -> list[str]:
     return [word for word in words if word.isalpha() and len(word) > 1 and word not in ORDINALS] or [*words]
 
 
+@dataclass(frozen=True)
+class Piece:
+    """A moving piece that no object is named after."""
+
+    whole: str  # the name of the object that has it
+    words: str  # as the prompt says: "left door"
+
+
 class Names:
     """The names of the scene's objects and performers, seen from one prop. `prop` is empty if there is none."""
 
     def __init__(self, prop: str, others: Sequence[str], roster: Roster | None = None) -> None:
         self.prop, self.roster = prop, roster or Roster(None)
+        self.pieces: dict[str, Piece] = {}  # by the name that each has while the prompt is read
         self.selection = prop  # which stays the same in every view
         self._all = tuple(dict.fromkeys((prop, *others, "")))
-        self._words = {name: name_words(name) for name in self._all}
+        self._words = {name: object_words(name) for name in self._all}
         self.words = frozenset(word for words in self._words.values() for word in (*words, "".join(words)))
         # These are shared with every view that `about` returns.
         self._views = {prop: self}
@@ -76,13 +91,34 @@ class Names:
                 vars(view).pop(cached, None)
         return self._views[prop]
 
+    def with_pieces(self, pieces: Sequence[Piece]) -> Names:
+        """Return the same scene with more pieces as its objects. Only its token points to one."""
+        scene = copy(self)
+        vars(scene).pop("others", None)
+        scene._views = {scene.prop: scene}
+        for piece in pieces:
+            if piece not in scene.pieces.values():
+                name = piece.words
+                while name in scene._all:
+                    name += " "
+                scene.pieces, scene._all = scene.pieces | {name: piece}, (*scene._all, name)
+                scene._words = scene._words | {name: piece.words.split()}
+        return scene
+
+    def piece_name(self, piece: Piece) -> str:
+        return next(name for name, other in self.pieces.items() if other == piece)
+
+    def sorts(self, name: str) -> frozenset[str]:
+        """Return how an object is worked, as examples/sorts.txt has it."""
+        return PIECE_SORTS | listed_sorts(name.split()) if name in self.pieces else name_sorts(name)
+
     @cached_property
     def others(self) -> tuple[str, ...]:
         return tuple(name for name in self._all if name and name != self.prop)
 
     @cached_property
     def prop_kind(self) -> str | None:
-        return kind_of_name(self.prop)
+        return None if self.prop in self.pieces else kind_of_name(self.prop)
 
     def _name_at(self, words: Sequence[str], start: int) -> tuple[int, int] | None:
         """Return the number of the longest name of several words that begins at `start`, and where it ends."""
@@ -122,8 +158,8 @@ class Names:
 
     def spoken(self, words: Sequence[str]) -> str:
         """Return the words as a message quotes them."""
-        plain = (word.replace("side-and-", "side to ").replace("-and-", " and ").replace("_", " ") for word in words)
-        return " ".join(self.marked(word) or self.roster.spoken(word) for word in plain)
+        plain = (word.replace("side-and-", "side to ").replace("-and-", " and ") for word in words)
+        return " ".join(self.marked(word) or text_of(word) or self.roster.spoken(spoken_extent(word)) for word in plain)
 
     def spelled(self, words: Sequence[str]) -> list[str]:
         """Return the words, with each marked name as its own telling words."""
@@ -209,7 +245,7 @@ class Names:
         return next((word for word in said if SYNONYMS.get(word, word) not in own), None)
 
     def missing(self, words: Sequence[str]) -> HandfulError:
-        shown = shortened([name for name in self._all if name])
+        shown = shortened([name for name in self._all if name and name not in self.pieces])
         scene = f"which has {listed(shown, 'and')}" if shown else "which has no objects"
         return HandfulError(f'There is no "{self.spoken(words)}" in the scene, {scene}.')
 

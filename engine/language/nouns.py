@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import takewhile
 
 from .classifier import classify
-from .examples import examples, known_noun
-from .lexicon import is_a, noun_class
+from .examples import examples, groups, known_noun
+from .lexicon import is_a, noun_class, rarity
 from .plan import KINDS
 from .words import FUNCTION_WORDS, name_words, noun_forms, word_set
 
@@ -48,9 +49,26 @@ def is_furniture(noun: str) -> bool:
     return known_noun(noun) == "table" or noun in ("shelf", "bed", "sofa") or is_a(noun, "furniture")
 
 
+@cache
+def _run_together() -> re.Pattern[str]:
+    nouns = {*groups("pieces"), *groups("pieces")["door"], *groups("pieces")["lid"]}
+    nouns = {noun for noun in nouns if len(noun) > 3} | {"left", "right"}
+    return re.compile(f"({'|'.join(sorted(nouns, key=lambda noun: (-len(noun), noun)))})")
+
+
+def object_words(name: str) -> list[str]:
+    """Return the words of an object's name, with a jointed thing's parted where they run together: "hingeleftdoor"."""
+    words: list[str] = []
+    for word in name_words(name):
+        parts = [part for part in _run_together().split(word) if part]
+        is_run = len(parts) > 1 and min(map(len, parts)) > 2 and not known_noun(word) and rarity(word) is None
+        words += parts if is_run else [word]
+    return words
+
+
 def telling_words(name: str) -> list[str]:
     """Return the words of an object's name without its numbers and tags."""
-    return [word for word in name_words(name) if word.isalpha() and len(word) > 1 and word not in NAME_NOISE]
+    return [word for word in object_words(name) if word.isalpha() and len(word) > 1 and word not in NAME_NOISE]
 
 
 def _naming_words(name: str) -> list[str]:
@@ -94,7 +112,8 @@ def _ends_in_thing(categories: list[str | None]) -> bool:
 def stated_kind(name: str) -> str | None:
     """Return the kind that a known noun gives a name, wherever it stands: "CoffeeMug", "bottle_ketchup"."""
     categories = _categories(_naming_words(name))
-    kinds = [] if _ends_in_thing(categories) else [category for category in categories if category in KINDS]
+    is_thing = _ends_in_thing(categories) or trait_of(_naming_words(name)) == "fixture"  # "Console_Button"
+    kinds = [] if is_thing else [category for category in categories if category in KINDS]
     return next((kind for kind in kinds if kind != "food"), "food" if kinds else None)
 
 
@@ -102,7 +121,7 @@ def kind_of_name(name: str) -> str | None:
     """Return the stated kind of an object, or else a guess from the words of its name that no example has."""
     words = _naming_words(name)
     categories = _categories(words)
-    if stated_kind(name) or _ends_in_thing(categories):
+    if stated_kind(name) or _ends_in_thing(categories) or any(trait_of([word]) == "fixture" for word in words):
         return stated_kind(name)
     guesses = (_guess(words[end - 1]) for end, category in zip(_ends(words), categories) if category is None)
     return next((guess for guess in guesses if guess in KINDS), None)

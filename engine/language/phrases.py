@@ -10,6 +10,7 @@ from .lexicon import is_adjective
 from .names import Names
 from .nouns import NON_OBJECTS, noun_category, telling_words
 from .plan import KINDS
+from .sorts import FURNITURE
 from .verbs import Words
 from .words import (
     CONNECTIVES,
@@ -171,14 +172,21 @@ def _determines(words: Words, index: int, first: int) -> bool:
     return word in DETERMINERS or (word == "of" and words[index - 1] in ("all", "some", "both", "one"))
 
 
+def is_named_piece(words: Words, names: Names) -> bool:
+    """Return whether a noun such as "button" or "lid" is a moving piece that is an object of the scene."""
+    return any(FURNITURE in names.sorts(name) for name in names.fits(words))
+
+
 def category_of(phrase: Phrase, names: Names) -> str | None:
     words = tuple(word for word in phrase.words if not _is_figure(word)) or phrase.words
     if name := next(filter(None, map(names.marked, words)), None):
         category = names.prop_kind if name == names.prop else noun_category(telling_words(name))
-        return category if category in KINDS | {"table", "person", "liquid"} else "thing"
+        return category if category in KINDS | {"table", "person", "liquid"} and name not in names.pieces else "thing"
     if words[-1] in ("it", "them") or (words[-1] in _GENERIC and words[:-1] in ((), ("selected",), ("whole",))):
         return "it"
     category = noun_category(words)
+    if category == "detail" and is_named_piece(words, names):
+        return "thing"
     is_name = (
         not phrase.determiner and len(words) == 1 and phrase.preposition in ("to", "for") and not is_adjective(words[0])
     )

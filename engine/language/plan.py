@@ -12,16 +12,23 @@ Weight = float | Literal["light", "heavy", "very heavy"]  # a number is in kilog
 Way = Literal["up", "down", "left", "right", "away", "nearer", "clockwise", "anticlockwise"]
 OPPOSITE: dict[str | None, Hand] = {"left": "right", "right": "left"}
 
-ACTIONS = word_set(
+HANDLED = word_set(
     "lift hold grab put_down let_go pass offhand inspect drink toast pour shake open eat hammer click drill wear chop "
     "peel cook stir write screw brush call see photograph browse play switch_on clean clink"
 )
+JOINTED = word_set("open close pull push slide turn")
+TOUCHES = word_set("press flip tap knock type pat wipe lean point feel")
+THROWS = word_set("toss throw")
+FLIGHTS = THROWS | word_set("drop catch")
+WIELDED = word_set("cut squeeze fire aim swing stab sweep")
+ACTIONS = HANDLED | JOINTED | TOUCHES | FLIGHTS | WIELDED
 PARTS = word_set("handle rim stem cap spout blade head body top bottom")
-KINDS = word_set(
+TRAINED_KINDS = word_set(  # those that the motion model has seen
     "mug cup wineglass bowl bottle can jar teapot pitcher fryingpan hammer axe knife screwdriver drill scissors pen "
     "spoon toothbrush tool flashlight lightbulb camera binoculars eyeglasses headphones phone gamecontroller mouse "
     "food ball box book"
 )
+KINDS = TRAINED_KINDS | word_set("pistol rifle sword bat torch broom pliers keyboard")
 PAIRED = word_set("wear see photograph browse play")  # both hands hold the prop
 HELPED = word_set("open clean")  # one hand holds the prop, and the other does the work
 
@@ -38,19 +45,28 @@ class Step:
     prop: str | None = None  # the name of the object that is handled; None for the selected prop
     performer: str | None = None  # the name of who does it; None for the stage's performer
     recipient: str | None = None  # the name of the performer who takes a prop that is passed
-    share: float | None = None  # of a joint's range, from shut: 0.5 is "halfway"
+    share: float | None = None  # of a joint's range: from shut for open, close and flip, or else of the way to go
     degrees: float | None = None  # by which to turn
     metres: float | None = None  # by which to slide or push
     direction: Way | None = None  # as the performer sees it
     text: str | None = None  # that is typed
+    piece: str | None = None  # the words for a moving piece of the prop that has no such name: "left door"
+    target_piece: str | None = None  # likewise for the target
     together: bool = False  # at the same time as the step before, which has another prop
     back: bool = field(default=False, compare=False)  # the prop must go down where it stood, and nowhere else
+    into: bool = field(default=False, compare=False)  # what is thrown or dropped must end inside the target
+    on_joint: bool = field(default=False, compare=False)  # "open" or "close" is of a hinge or a slide, and of no cap
     number: int = field(default=0, compare=False)  # of the prompt's step that the planner made this one from
+
+    @property
+    def is_helped(self) -> bool:
+        """Whether one hand holds the prop while the other does the work."""
+        return self.action in HELPED and not self.on_joint
 
     @property
     def holder(self) -> Hand | None:
         """The hand that holds the prop: "unscrew the cap with your left hand" has it in the right."""
-        return OPPOSITE.get(self.hand, self.hand) if self.action in HELPED else self.hand
+        return OPPOSITE.get(self.hand, self.hand) if self.is_helped else self.hand
 
 
 @dataclass(frozen=True)

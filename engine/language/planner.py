@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ..errors import HandfulError
 from .binding import Binder
+from .caps import names_a_cap
 from .clauses import Clause
 from .clinks import clink_entries, read_clink
 from .concurrency import check_group, holds_first, overlaps_last
@@ -29,9 +30,28 @@ from .sequences import (
     is_taken_to_lift,
 )
 from .steps import build_step, merged
+from .throws import with_catches
 
 MOST_STEPS = 40
-_AT_ONCE = ("lift", "hold", "grab", "put_down", "let_go")  # done to "the mug and the apple" with a hand for each
+_AT_ONCE = (
+    "lift",
+    "hold",
+    "grab",
+    "put_down",
+    "let_go",
+    "drop",
+    "open",
+    "close",
+)  # done to "the mug and the apple" with a hand for each
+
+
+def _check_length(entries: list[StepEntry]) -> None:
+    if len(entries) > MOST_STEPS:
+        raise HandfulError(f"The prompt has more than {MOST_STEPS} steps, so make the shot in parts.")
+
+
+def _is_done_at_once(step: Step) -> bool:
+    return step.action in _AT_ONCE and not step.target and (step.on_joint or step.action not in ("open", "close"))
 
 
 class Planner:
@@ -110,13 +130,16 @@ class Planner:
             return
         if is_taken_to_lift(step, meaning, upcoming, view):
             step = replace(step, action="grab")
+        if step.action == "put_down" and names_a_cap(prop) and step.target in history.opened():  # the lid goes back on
+            prop, step = step.target, replace(step, action="close", target=None, back=False)
+            entry = replace(entry, prop=prop)
         step = with_recipient(step, entry, history, self.speakers, view)
         if last and (last.prop, last.performer) == (prop, performer) and not is_listed:
             step = self._after_same_prop(step, meaning, last, prop)
         elif clause.conjunction == "but":
             raise HandfulError(f'Handful finishes each step before the next, so join "{meaning.text}" with "then".')
         else:
-            step = replace(step, together=together or (is_listed and step.action in _AT_ONCE and not step.target))
+            step = replace(step, together=together or (is_listed and _is_done_at_once(step)))
         self._append(replace(entry, step=step))
 
     def _after_same_prop(self, step: Step, meaning: Meaning, last: StepEntry, prop: str) -> Step:
@@ -139,12 +162,18 @@ class Planner:
         check_step(entry.step, entry.meaning.clause.modifiers)
         self.history.entries.append(entry)
         check_group(self.history)
-        if len(self.history.entries) > MOST_STEPS:
-            raise HandfulError(f"The prompt has more than {MOST_STEPS} steps, so make the shot in parts.")
+        _check_length(self.history.entries)
+
+    def _kind(self, prop: str) -> str | None:
+        """Return what a prop is. A torch that is switched on is a flashlight."""
+        kind = self.binder.identity(prop).kind
+        is_switched = any((entry.prop, entry.step.action) == (prop, "switch_on") for entry in self.history.entries)
+        return "flashlight" if kind == "torch" and is_switched else kind
 
     def _finished(self) -> Plan:
         selection, own = self.names.prop, self.names.roster.own
-        entries = with_implied(holds_first(self.history.entries), self.binder.identity)
+        entries = with_catches(with_implied(holds_first(self.history.entries), self.binder.identity))
+        _check_length(entries)
         props = dict.fromkeys(entry.prop for entry in entries)
         unnamed = [p for entry in entries if not entry.prop for p in entry.meaning.props if p.category != "it"]
         if unnamed and len(props) > 1:  # with no selection, a noun that fits nothing is an object that is missing
@@ -157,6 +186,6 @@ class Planner:
             )
             for entry in entries
         )
-        kinds = {prop: self.binder.identity(prop).kind for prop in props if prop != selection}
+        kinds = {prop: self._kind(prop) for prop in props if prop != selection}
         one_handed = any(clause.modifiers.one_handed for clause in self.clauses)
-        return Plan(steps, self.binder.identity(selection).kind, one_handed, kinds, selection, own)
+        return Plan(steps, self._kind(selection), one_handed, kinds, selection, own)

@@ -14,15 +14,17 @@ from .amounts import frames_to_seconds
 from .caps import names_a_cap
 from .clauses import split_clauses
 from .describe import describe
+from .extents import EXTENT_WORDS
 from .names import Names
+from .pieces import mark_pieces, with_wholes
 from .plan import Plan
 from .planner import Planner
+from .quotes import without_text, words_and_texts
 from .roster import Roster
 from .subjects import mark_subjects
 from .typos import mend_spelling
 from .unsupported import refuse_foreign, refuse_loose_while, refuse_unsupported
 from .weights import WEIGHT_WORDS, take_weights, with_weights
-from .words import split_words
 
 __all__ = ["describe", "first_prop", "named_performers", "read_prompt"]
 
@@ -59,19 +61,20 @@ def read_prompt(
 
 def _plan(prompt: str, names: Names, fps: float) -> Plan:
     roster = names.roster
-    typed = roster.with_apostrophes(split_words(prompt))
+    typed = roster.with_apostrophes(words_and_texts(prompt))
     typed = roster.mark(typed, names.name_ends(typed))
     refuse_foreign(typed, names)
     roster.refuse_strangers(typed, names.words)
-    weights, words = take_weights(names.mark(mend_spelling(typed, names.words | WEIGHT_WORDS)), names)
+    weights, words = take_weights(names.mark(mend_spelling(typed, names.words | WEIGHT_WORDS | EXTENT_WORDS)), names)
     if not set(words) - {","}:
         raise HandfulError('Type what the hands should do, such as "pick it up" or "pour the teapot".')
     words = frames_to_seconds(words, fps)
     refuse_unsupported(words)
-    refuse_loose_while(prompt)
+    refuse_loose_while(without_text(prompt))
+    words, scene = mark_pieces(words, names)
 
     def read(some: list[str]) -> Plan:
-        return Planner(split_clauses(mark_subjects(some, names)), names).plan()
+        return with_wholes(Planner(split_clauses(mark_subjects(some, scene)), scene).plan(), scene)
 
     return with_weights(read(words), weights, names, read)
 
@@ -90,5 +93,5 @@ def first_prop(prompt: str, object_names: Sequence[str], performers: Mapping[str
 def named_performers(prompt: str, performer_names: Sequence[str]) -> tuple[str, ...]:
     """Return the performers that a prompt calls by name, in the order in which it first does."""
     roster = Roster(dict.fromkeys(performer_names, ()))
-    roster.mark(roster.with_apostrophes(split_words(prompt[:MOST_CHARACTERS])), {})
+    roster.mark(roster.with_apostrophes(words_and_texts(prompt[:MOST_CHARACTERS])), {})
     return tuple(roster.named)

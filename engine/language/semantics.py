@@ -36,6 +36,10 @@ class Meaning:
     props: tuple[Phrase, ...] = ()  # the phrases that must stand for the prop
     extra: tuple[Phrase, ...] = ()  # the phrases that its example lacks
 
+    @property
+    def to_other_hand(self) -> bool:
+        return any(phrase.all_words == ("to", "the", "other", "hand") for phrase in self.parse.phrases)
+
 
 def unable(text: str) -> HandfulError:
     choices = listed([f'"{action_name(label)}"' for label, _ in ranked("actions", text)[:3]], "and")

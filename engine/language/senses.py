@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from .words import word_set
 
 VESSELS = "mug cup wineglass bowl bottle can"
+GUNS = "pistol rifle"
+LIGHTS = "flashlight torch"  # a torch that is switched on is a flashlight
+SWUNG = "sword bat torch broom tool"
 
 
 def _by_kind(**kinds: str) -> dict[str, str]:
@@ -27,10 +30,12 @@ class Sense:
 USES = _by_kind(
     drink=VESSELS, pour="teapot pitcher", open="jar", cook="fryingpan", hammer="hammer", chop="axe knife",
     screw="screwdriver lightbulb", drill="drill", write="pen", stir="spoon", brush="toothbrush",
-    switch_on="flashlight", photograph="camera", see="binoculars", wear="eyeglasses headphones", call="phone",
-    play="gamecontroller", click="mouse", eat="food", inspect="book",
+    switch_on=LIGHTS, photograph="camera", see="binoculars", wear="eyeglasses headphones", call="phone",
+    play="gamecontroller", click="mouse", eat="food", inspect="book", fire=GUNS, swing="sword bat", sweep="broom",
+    cut="scissors", squeeze="pliers", type="keyboard",
 )  # fmt: skip
-_TRIGGERS = _by_kind(switch_on="flashlight", photograph="camera", drill="drill")
+_TRIGGERS = _by_kind(switch_on=LIGHTS, photograph="camera", drill="drill")
+_BUTTONS = _TRIGGERS | _by_kind(click="mouse", play="gamecontroller", browse="phone")
 SENSES = {
     "use": Sense(USES),
     "reach": Sense(otherwise="grab", prepares=True),
@@ -39,9 +44,9 @@ SENSES = {
     "consume": Sense(_by_kind(drink=f"{VESSELS} jar teapot pitcher", eat="food spoon")),
     "to_ear": Sense(_by_kind(wear="headphones"), "call", prepares=True),
     "to_eyes": Sense(_by_kind(see="binoculars", photograph="camera", wear="eyeglasses"), "inspect", prepares=True),
-    "put_on": Sense(_by_kind(switch_on="flashlight"), "wear"),
-    "put_back_on": Sense(_by_kind(switch_on="flashlight", wear="eyeglasses headphones")),  # or else it may be a cap
-    "shine": Sense(_by_kind(switch_on="flashlight"), "clean"),
+    "put_on": Sense(_by_kind(switch_on=LIGHTS), "wear"),
+    "put_back_on": Sense(_by_kind(switch_on=LIGHTS, wear="eyeglasses headphones")),  # or else it may be a cap
+    "shine": Sense(_by_kind(switch_on=LIGHTS), "clean"),
     "look": Sense(_by_kind(see="binoculars"), "inspect"),
     "read": Sense(_by_kind(browse="phone camera"), "inspect"),
     "leaf": Sense(_by_kind(browse="phone camera")),
@@ -50,17 +55,25 @@ SENSES = {
     "turn_over": Sense(otherwise="inspect", prepares=True, needs_context=True),
     "hang_up": Sense(_by_kind(put_down="phone")),
     "twist": Sense(_by_kind(open="bottle jar can"), "screw"),
-    "strike": Sense(_by_kind(hammer="hammer", chop="axe knife")),
+    "strike": Sense(_by_kind(hammer="hammer", chop="axe knife", swing=SWUNG)),
     "drive": Sense(_by_kind(hammer="hammer", screw="screwdriver", drill="drill")),
     "sprinkle": Sense(_by_kind(shake="bottle can jar box")),
-    "press": Sense(_TRIGGERS | _by_kind(click="mouse", play="gamecontroller", browse="phone")),
-    "aim": Sense(_TRIGGERS | _by_kind(see="binoculars", photograph="phone", click="mouse"), prepares=True),
-    "shoot": Sense(_by_kind(photograph="camera phone", drink="cup")),
+    "start": Sense(_BUTTONS),
+    "trigger": Sense(_TRIGGERS | _by_kind(fire=GUNS), "squeeze"),
+    "press": Sense(_BUTTONS, "press"),
+    "aim": Sense(
+        _TRIGGERS | _by_kind(see="binoculars", photograph="phone", click="mouse", aim="torch"), "aim", prepares=True
+    ),
+    "shoot": Sense(_by_kind(photograph="camera phone", drink="cup", fire=GUNS)),
+    "swing": Sense(_by_kind(hammer="hammer", chop="axe knife"), "swing"),
+    "type": Sense(_by_kind(browse="phone camera"), "type"),
+    "toss": Sense(_by_kind(cook="fryingpan"), "toss"),
     "talk": Sense(_by_kind(call="phone")),
     "with_pan": Sense(_by_kind(cook="fryingpan")),
-    "slide": Sense(_by_kind(click="mouse"), prepares=True),
+    "glide": Sense(_by_kind(click="mouse"), prepares=True),
+    "slide": Sense(_by_kind(click="mouse"), "slide", prepares=True),
     "scroll": Sense(_by_kind(click="mouse"), "browse"),
-    "cut": Sense({"knife": "chop", "axe": "chop", "scissors": None}, "chop"),
+    "cut": Sense(_by_kind(chop="knife axe", cut="scissors", squeeze="pliers", swing="sword"), "chop"),
     "mix": Sense(_by_kind(shake="bottle can jar"), "stir"),
     "swirl": Sense(_by_kind(stir="spoon tool")),
 }
@@ -87,12 +100,18 @@ TOOLS = {
         "photograph": "camera phone",
         "browse": "camera phone mouse",
         "play": "gamecontroller phone",
+        "type": "keyboard phone",
+        "fire": GUNS,
+        "swing": f"{SWUNG} hammer axe knife",
+        "stab": f"{SWUNG} knife scissors screwdriver",
+        "sweep": "broom",
     }.items()
 }
 TOOLS |= {
     name: frozenset(SENSES[name].actions)
-    for name in ("strike", "drive", "sprinkle", "press", "shoot", "talk", "with_pan", "cut", "scroll")
+    for name in ("drive", "sprinkle", "start", "trigger", "talk", "with_pan", "cut", "scroll")
 }
+TOOLS |= {"shoot": word_set(f"{GUNS} camera phone"), "strike": word_set("hammer axe knife")}
 TOOLS |= {"mix": word_set("spoon tool bottle can jar"), "swirl": word_set("spoon tool")}
 
 

@@ -13,12 +13,13 @@ from .phrases import Phrase
 from .plan import HELPED, PAIRED, Step
 from .semantics import Meaning, unable
 from .senses import SENSES, resolve
+from .sorts import FURNITURE
 from .suitability import Identity
 from .words import word_set
 
-_UNTIMED = word_set("put_down let_go offhand")  # which have nothing to go on doing
+_UNTIMED = word_set("put_down let_go offhand drop toss throw catch")  # which have nothing to go on doing
 _TRAVELLING = word_set("lift grab pass wear toast")  # whose length is that of the pause at the end of the move
-_REPEATED_WHOLE = word_set("lift hold grab pass eat wear call")  # so that each repeat can have a length
+_REPEATED_WHOLE = word_set("lift hold grab pass eat wear call press")  # so that each repeat can have a length
 _HOLDING = word_set("lift hold grab")
 
 
@@ -56,6 +57,7 @@ def is_one_step(first: Meaning, second: Meaning, kind: str | None) -> bool:
         and SENSES[first.sense].prepares
         and actions[0] == actions[1]
         and first.sense != second.sense
+        and actions[0] not in ("slide", "aim")
     )
 
 
@@ -82,11 +84,21 @@ def is_taken_to_lift(step: Step, meaning: Meaning, upcoming: Meaning | None, nam
     return is_same and upcoming.clause.subject == meaning.clause.subject
 
 
+def turns_on_a_joint(meaning: Meaning, prop: Identity, is_held: bool) -> bool:
+    """Return whether "turn it" is to work a hinge, and not to look a prop over or to drive a screw."""
+    if not prop.sorts.isdisjoint(("control", FURNITURE)) and not prop.kind:
+        return True
+    modifiers = meaning.clause.modifiers
+    is_directed = modifiers.extent is not None or modifiers.side is not None
+    return not prop.noun and (is_directed or (meaning.sense == "turn" and not is_held))
+
+
 def check_context(meaning: Meaning, upcoming: Meaning | None, prop: Identity, is_held: bool) -> None:
     """Refuse "turn it" as a way to inspect a prop, unless that is in the hand or is looked at next."""
     if meaning.sense in SENSES and SENSES[meaning.sense].needs_context:
         looks_next = upcoming is not None and resolve(upcoming.sense, prop.kind) == "inspect"
-        if resolve(meaning.sense, prop.kind) == "inspect" and not (looks_next or is_held):
+        is_worked = meaning.sense == "turn" and turns_on_a_joint(meaning, prop, is_held)
+        if resolve(meaning.sense, prop.kind) == "inspect" and not (looks_next or is_held or is_worked):
             raise unable(meaning.text)
 
 
@@ -130,7 +142,7 @@ def check_step(step: Step, modifiers: Modifiers) -> None:
     name = action_name(step.action)
     if step.action in PAIRED and (step.hand in ("left", "right") or modifiers.one_handed):
         raise HandfulError(f'Handful does "{name}" with both hands, so leave out the hand.')
-    if step.action in HELPED | {"offhand", "peel"} and modifiers.one_handed:
+    if (step.is_helped or step.action in ("offhand", "peel")) and modifiers.one_handed:
         raise HandfulError(f'Handful needs both hands for "{name}".')
     if step.seconds and (step.action in _UNTIMED or (step.action in _TRAVELLING and modifiers.is_deadline)):
         raise HandfulError(

@@ -3,29 +3,38 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 from ..errors import HandfulError
 from .history import RELEASING, History
 from .names import Names
 from .phrases import Phrase
-from .plan import HELPED, OPPOSITE, PAIRED, Hand, Step
+from .plan import FLIGHTS, HELPED, OPPOSITE, PAIRED, THROWS, Hand, Step
 from .semantics import Meaning, check_every_word, unable
 from .senses import resolve
-from .sequences import other_things
-from .suitability import Identity, suited_action
+from .sequences import other_things, turns_on_a_joint
+from .suitability import Identity, suited_action, works_a_joint
 from .targets import find_target, is_destination
+from .travel import with_travel
 
 STATED_HANDS: dict[str | None, Hand] = {"left": "left", "right": "right", "both": "both"}
 _RETURNING = ("return", "replace", "restore")  # verbs that put a thing where it was
-_SUDDEN = ("snatch", "yank")  # verbs that have a pace of their own
+_SUDDEN = ("snatch", "yank", "slam", "jerk")  # verbs that have a pace of their own
 _SUDDEN_PACE = 1.4
 _WHICH_HAND = 'Handful cannot tell which hand is the other one; say "left" or "right", or "switch hands".'
 
 
-def _action(meaning: Meaning, kind: str | None, prop: str, performer: str, history: History) -> str:
+def _action(meaning: Meaning, identity: Identity, prop: str, performer: str, history: History) -> str:
     sense, parse, modifiers = meaning.sense, meaning.parse, meaning.clause.modifiers
     likenesses = parse.governed_by("like", "as") if sense == "use" else []  # "use it as a hammer"
-    action = resolve(sense, likenesses[0].category if likenesses else kind)
+    action = resolve(sense, likenesses[0].category if likenesses else identity.kind)
+    in_hand, before = prop in history.held_by(performer), history.handling(prop, performer)
+    if sense == "glide" and action is None and modifiers.side:  # "move it to the left"
+        action = "slide"
+    if sense in ("turn", "twist") and turns_on_a_joint(meaning, identity, in_hand):
+        action = "turn"
+    if action in ("pull", "push", "slide") and in_hand and before and before[-1].step.action != "grab":
+        raise HandfulError(f'Handful can "{meaning.text}" only where it stands, so say "put it down" first.')
     if action is None and sense == "use" and not likenesses:
         raise HandfulError(
             'Handful does not know how this prop is used; name the action, such as "drink from it" or "hammer with it".'
@@ -36,7 +45,6 @@ def _action(meaning: Meaning, kind: str | None, prop: str, performer: str, histo
         if action not in ("lift", "hold", "grab", "let_go"):
             raise HandfulError('Only "grab" leaves the prop where it is.')
         return action if action == "let_go" else "grab"
-    in_hand, before = prop in history.held_by(performer), history.handling(prop, performer)
     is_other_hand = modifiers.hand == "other" or (
         modifiers.hand and OPPOSITE.get(history.hand(prop, performer)) == modifiers.hand
     )
@@ -66,7 +74,7 @@ def _settled_hand(prop: str, performer: str, history: History) -> Hand:
     first = entries[start]
     others = (history.hand(name, performer) for name in history.held_by(performer) if name != prop)
     hand = OPPOSITE.get(next(others, None), "right")
-    first.step = replace(first.step, hand=OPPOSITE[hand] if first.step.action in HELPED else hand)
+    first.step = replace(first.step, hand=OPPOSITE[hand] if first.step.is_helped else hand)
     return hand
 
 
@@ -86,6 +94,10 @@ def _relative_hand(word: str, action: str, prop: str, performer: str, history: H
     return OPPOSITE[hand] if word == "other" else hand
 
 
+def _throwing_hand(prop: str, performer: str, history: History) -> Hand:
+    return _settled_hand(prop, performer, history) if prop in history.held_by(performer) else "right"
+
+
 def _hand(meaning: Meaning, action: str, prop: str, performer: str, history: History, together: bool) -> Hand | None:
     hand, receiver = meaning.clause.modifiers.hand, meaning.clause.modifiers.receiver
     if action == "offhand":
@@ -94,6 +106,12 @@ def _hand(meaning: Meaning, action: str, prop: str, performer: str, history: His
         if hand in OPPOSITE and hand == receiver:
             raise HandfulError(f"The {hand} hand cannot pass the prop to itself.")
         return STATED_HANDS[hand] if hand in OPPOSITE else OPPOSITE.get(receiver)
+    if action in THROWS and meaning.to_other_hand:
+        if hand == "both" or (hand in OPPOSITE and hand == receiver):
+            raise HandfulError("A prop is thrown from one hand to the other, so name two different hands.")
+        return STATED_HANDS.get(hand) or OPPOSITE.get(receiver) or _throwing_hand(prop, performer, history)
+    if action == "catch" and hand == "other" and history.handling(prop, performer):
+        return OPPOSITE[_settled_hand(prop, performer, history)]
     if hand in ("other", "same"):
         return _relative_hand(hand, action, prop, performer, history, together)
     return STATED_HANDS.get(hand)
@@ -110,17 +128,28 @@ def build_step(
         step = replace(history.last.step, together=False)
     else:
         is_unclear = any(other_things(entry.meaning) or entry.prop != prop for entry in history.entries)
-        action = _action(meaning, identity.kind, prop, performer, history)
+        action = _action(meaning, identity, prop, performer, history)
         step = Step(suited_action(meaning, action, identity, is_unclear), part=meaning.part)
+        step = replace(step, on_joint=step.action in ("open", "close") and works_a_joint(meaning, identity))
     check_every_word(meaning, step.action, names)
     target = find_target(meaning.parse, step.action, meaning.props, names)
     if step.action == "pour" and not target and Phrase("in") in meaning.parse.phrases and prop != names.selection:
         raise HandfulError(f'Handful cannot tell what to "{meaning.text}"; name the object.')
-    pace = modifiers.pace or (_SUDDEN_PACE if meaning.parse.verb in _SUDDEN else 1)
-    hand = _hand(meaning, step.action, prop, performer, history, together)
-    step = merged(step, Step(step.action, hand, None, pace, modifiers.count, modifiers.seconds, target))
+    is_sudden = meaning.parse.verb in _SUDDEN or (step.on_joint and meaning.parse.verb in ("fling", "throw"))
+    pace = modifiers.pace or (_SUDDEN_PACE if is_sudden else 1)
+    hand = _hand(meaning, "pull" if step.on_joint else step.action, prop, performer, history, together)
+    said = Step(step.action, hand, None, pace, modifiers.count, modifiers.seconds, target)
+    step = with_travel(merged(step, said), meaning, identity)
     returns = meaning.parse.has("back") or meaning.parse.verb in _RETURNING
-    return replace(step, back=step.action == "put_down" and returns)
+    places = [p for p in meaning.parse.governed_by("in", "into", "inside") if not p.is_idiom and p.category != "idea"]
+    into = step.action in FLIGHTS and step.target is not None and bool(places)
+    return replace(step, back=step.action == "put_down" and returns, into=into)
+
+
+def _travel(first: Step, second: Step) -> dict[str, Any]:
+    """Return the amounts, the direction and the text that the first step has and the second lacks."""
+    names = ("share", "degrees", "metres", "direction", "text")
+    return {name: getattr(first, name) for name in names if getattr(second, name) is None}
 
 
 def merged(first: Step, second: Step) -> Step:
@@ -134,4 +163,6 @@ def merged(first: Step, second: Step) -> Step:
         seconds=second.seconds or first.seconds,
         target=second.target or first.target,
         recipient=first.recipient if second.recipient is None else second.recipient,
+        on_joint=second.on_joint or (first.on_joint and first.action == second.action),
+        **({} if first.action != second.action else _travel(first, second)),
     )

@@ -6,37 +6,52 @@ from dataclasses import dataclass
 
 from ..errors import HandfulError
 from .describe import action_name
-from .names import Names
+from .names import Names, alike
 from .nouns import is_furniture, noun_of_name, trait_of
 from .phrases import Phrase
-from .plan import KINDS
-from .semantics import Meaning
-from .senses import TOOLS, VESSELS, resolve
+from .plan import JOINTED, KINDS, TOUCHES
+from .semantics import Meaning, unable
+from .senses import GUNS, SWUNG, TOOLS, VESSELS, resolve
+from .sorts import FIXTURE, name_sorts
 from .targets import CANNOT_BE_FILLED
 from .words import word_set
 
-# The kinds and traits of prop that an action suits. An action that is not here suits any prop that can be carried.
+_CAPPED, _HINGED = "bottle jar can pen teapot capped", "fixture hinged book scissors pliers"
+# The kinds, traits and sorts of prop that an action suits. An action that is not here suits any that can be carried.
 SUITS = {
     action: TOOLS.get(action, frozenset()) | word_set(more)
     for action, more in {
         "drink": "capped",
         "toast": f"{VESSELS} jar pitcher",
         "pour": "capped thing",
-        "open": "bottle jar can pen teapot capped",
+        "open": f"{_CAPPED} {_HINGED}",
+        "close": f"{_CAPPED} {_HINGED}",
+        "turn": "furniture control",
+        "flip": "toggle",
+        "type": "keys",
+        "squeeze": "pliers scissors sprung",
+        "aim": f"{GUNS} {SWUNG} knife",
         "eat": "food spoon stirrer",
         "wear": "eyeglasses headphones",
-        "switch_on": "flashlight camera phone drill gamecontroller toothbrush device",
+        "switch_on": "flashlight torch camera phone drill gamecontroller toothbrush device",
         "hammer": "striker",
         "stir": "stirrer pen knife",
         "write": "stirrer",
         "screw": "threaded",
         "brush": "stirrer",
         **dict.fromkeys(("call", "photograph", "browse", "play", "click"), "device"),
-        **dict.fromkeys(("drill", "chop", "peel", "cook", "see"), ""),
+        **dict.fromkeys(("drill", "chop", "peel", "cook", "see", "fire", "swing", "stab", "sweep"), ""),
     }.items()
-}
+} | {"cut": word_set("scissors")}
 _ONLY_AS_SUITED = {  # the actions that make no sense with a stand-in, and all that each can do
-    "open": "opens things by twisting off a cap",
+    "open": "opens what has a cap, a hinge or a slide",
+    "close": "closes what has a cap, a hinge or a slide",
+    "turn": "turns what is on a hinge, such as a knob",
+    "flip": "flips switches",
+    "type": "types on keyboards",
+    "cut": "snips with scissors",
+    "squeeze": "squeezes what has handles or a trigger, such as pliers",
+    "fire": "fires pistols and rifles",
     "wear": "puts on glasses and headphones",
     "switch_on": "switches on what is held in the hand, such as a torch",
     "call": "makes calls on a phone",
@@ -51,6 +66,12 @@ _PLAIN_VERBS = {  # which leave no doubt, whatever the prop is
 }
 _STAND_IN_PREPOSITIONS = {"drink": "from", "pour": "from", "eat": "from", "see": "through"}
 _NEVER_DONE_TO_KINDS = word_set("hammer drill write")  # so that the bare verb can only mean with a mug or a bottle
+_UNCAPPING = word_set(
+    "uncap uncork unseal unstopper unscrew screw remove take detach unlid decap undo untwist put place"
+)
+_SWINGING = word_set(
+    "hit strike swing whack bash smash wallop clobber smack take give cut slash hack slice cleave chop"
+)
 _CARRYING_OFF = word_set("pick hoist")
 
 
@@ -61,6 +82,11 @@ class Identity:
     noun: str = ""
     kind: str | None = None
     trait: str | None = None  # a heading of examples/traits.txt
+    sorts: frozenset[str] = frozenset()  # headings of examples/sorts.txt
+
+    @property
+    def classes(self) -> set[str | None]:
+        return {self.kind, self.trait, *self.sorts}
 
 
 def identify(mentions: list[Phrase], names: Names) -> Identity:
@@ -68,9 +94,12 @@ def identify(mentions: list[Phrase], names: Names) -> Identity:
 
     The prompt's noun says what the prop is, unless the name says more: "the glass" of a "Wine Glass".
     """
+    sorts = names.sorts(names.prop)
+    if names.prop in names.pieces:
+        return Identity(names.prop.split()[-1], None, "fixture", sorts)
     noun, category = noun_of_name(names.prop)
     noun = "" if category == "liquid" else noun  # "Juice" comes in any vessel
-    by_name = Identity(noun, names.prop_kind, trait_of(noun.split()))
+    by_name = Identity(noun, names.prop_kind, trait_of(noun.split()), sorts)
     found = []
     for mention in mentions:
         words = names.spelled(mention.words)
@@ -78,13 +107,14 @@ def identify(mentions: list[Phrase], names: Names) -> Identity:
             names.prop_kind
             and names.is_prop(mention.words)
             and (len(mention.words) == 1 or mention.category not in KINDS)
-        ):
+        ) or (words[-1] in ("gun", "torch") and alike(names.prop_kind, mention.category)):
             found.append(by_name)
         elif mention.category == "food" and names.prop_kind in ("jar", "can", "bottle", "box", "bowl"):
             found.append(by_name)  # "open the pickles"
         elif mention.category not in (None, "it", "liquid") and trait_of(words) != "shape":
             kind = mention.category if mention.category in KINDS else names.prop_kind
-            found.append(Identity(words[-1], kind, trait_of(words) or by_name.trait))
+            said = name_sorts(" ".join(words))
+            found.append(Identity(words[-1], kind, trait_of(words) or by_name.trait, sorts | said))
     return next((identity for identity in (*found, by_name) if identity.kind), next(iter(found), by_name))
 
 
@@ -95,8 +125,8 @@ def suitability(sense: str, prop: Identity) -> int:
         return 0
     if action not in SUITS:
         return 2
-    if prop.kind or prop.trait in SUITS[action]:
-        return 2 * bool({prop.kind, prop.trait} & SUITS[action])
+    if prop.kind or prop.classes & SUITS[action]:
+        return 2 * bool(prop.classes & SUITS[action])
     return int(not prop.noun or "thing" in SUITS[action])
 
 
@@ -108,7 +138,9 @@ def check_can_be_handled(meaning: Meaning, prop: Identity, name: str) -> None:
     is_in_passing = action == "clean" or (action == "inspect" and not is_examined)
     if any(phrase.determiner == "some" for phrase in meaning.props) and action not in ("eat", "drink", "pour"):
         raise HandfulError(f'Handful handles whole objects, so it cannot "{meaning.text}".')
-    if (is_scenery and action not in ("grab", "let_go")) or (is_in_passing and not prop.kind):
+    is_left_standing = action in JOINTED | TOUCHES | {"grab", "let_go"} or (meaning.sense == "turn" and is_scenery)
+    is_left_standing |= action == "hold" and FIXTURE in prop.sorts and is_scenery
+    if not is_left_standing and (is_scenery or (is_in_passing and not prop.kind)):
         raise HandfulError(f'Handful would pick up "{name}" to "{meaning.text}"; select it if that is meant.')
 
 
@@ -128,6 +160,30 @@ def _is_served(meaning: Meaning, prop: Identity) -> bool:
     )
 
 
+def works_a_joint(meaning: Meaning, prop: Identity) -> bool:
+    """Return whether to open or close a prop is to move it on a hinge or a slide, and not to twist a cap."""
+    if prop.noun or prop.sorts:
+        return not prop.classes.isdisjoint(_HINGED.split()) and prop.classes.isdisjoint(_CAPPED.split())
+    return meaning.clause.modifiers.extent is not None or meaning.clause.modifiers.side is not None
+
+
+def _substitute(meaning: Meaning, action: str, prop: Identity) -> str | None:
+    """Return the action that a wording means for this prop in place of its usual one. None if it means neither."""
+    verb = meaning.parse.verb
+    if prop.trait == "device" and not prop.kind:
+        return {"type": "browse", "press": "switch_on"}.get(action, action)
+    if meaning.sense == "use" and "burning" in prop.sorts:
+        return "aim"
+    if action == "chop" and prop.kind == "scissors" and verb in ("cut", "make", "do", "give"):
+        return "cut"
+    if action == "swing" or (action in ("hammer", "chop") and prop.kind in ("sword", "bat")):
+        is_blow = verb in _SWINGING or meaning.sense in ("use", "swing")
+        return "swing" if is_blow else None if action == "swing" else action
+    if action in ("open", "close") and verb in _UNCAPPING and works_a_joint(meaning, prop):
+        return None  # "take the lid off the box"
+    return action
+
+
 def suited_action(meaning: Meaning, action: str, prop: Identity, is_unclear: bool) -> str:
     """Return the action, or the one that takes its place for this prop.
 
@@ -135,24 +191,27 @@ def suited_action(meaning: Meaning, action: str, prop: Identity, is_unclear: boo
     which "it" could now stand for.
     """
     verb = meaning.parse.verb
+    if (meant := _substitute(meaning, action, prop)) is None:
+        raise unable(meaning.text)
+    action = meant
     if (
         prop.trait == "fixture"
         and not prop.kind
-        and action not in ("grab", "let_go", "put_down")
+        and action not in JOINTED | TOUCHES | {"grab", "let_go", "put_down"}
         and verb not in _CARRYING_OFF
     ):
         if action == "hold":
             return "grab"
         raise HandfulError(
-            f'Handful cannot work the {prop.noun} or any other moving part; "grab it" takes hold of it, '
-            'and "pick it up" carries it off.'
+            f'Handful cannot "{meaning.text}", since the {prop.noun} stays in its place; '
+            'try "open", "pull", "turn", "press" or "grab".'
         )
     if action == "pour" and _is_served(meaning, prop):
         raise HandfulError(CANNOT_BE_FILLED)
     is_named = any(phrase.category != "it" for phrase in meaning.props)
     if meaning.sense == "use":
         return action
-    if action not in SUITS or not prop.noun or {prop.kind or "thing", prop.trait} & SUITS[action]:
+    if action not in SUITS or not prop.noun or (prop.classes | {prop.kind or "thing"}) & SUITS[action]:
         return action
     if verb in _PLAIN_VERBS.get(action, ()) and (is_named or (meaning.props and not is_unclear)):
         return action

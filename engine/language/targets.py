@@ -9,7 +9,9 @@ from .describe import action_name
 from .names import Names
 from .nouns import CAPS, trait_of
 from .phrases import PLACES, Parse, Phrase
-from .words import word_set
+from .plan import THROWS
+from .sorts import FURNITURE, noun_sorts
+from .words import PEOPLE, word_set
 
 _BESIDE = word_set("under below beneath underneath behind beside near between against by")
 _FILLING = word_set("fill refill top water")
@@ -25,7 +27,16 @@ AIMED_BY = {
     "chop": ("", "at", "through", "of", *_IN_OR_ON),
     "stir": (*_IN_OR_ON, "", "around"),
     "write": (*_IN_OR_ON, ""),
+    "drop": (*_IN_OR_ON, "to"),
+    **dict.fromkeys(THROWS, (*_IN_OR_ON, "at", "to", "towards", "against")),
+    "aim": ("at", "towards", "on"),
+    "fire": ("at", "", "towards", "on", "into"),
+    "swing": ("at", "", "towards", "on"),
+    "stab": ("", "at", "into", "in", "towards"),
+    "cut": ("", "through", "at", "into"),
+    "squeeze": ("", "on"),
 }
+_SENT = THROWS | {"drop", "aim", "fire"}  # whose target must be in the scene
 _WHERE_IT_STANDS = word_set("lift hold grab let_go click")  # for which "on the tray" and "off the shelf" are no aim
 
 
@@ -45,9 +56,12 @@ def _destination(parse: Parse, places: list[Phrase], action: str, names: Names) 
     """Return the one object that a prop is put on, poured into or held over, which must be in the scene."""
     targets = []
     for place in sorted(places, key=lambda phrase: phrase.preposition not in ("", "into", "onto", "to")):
-        is_incidental = not place.preposition and (parse.verb == "water" or place.article == "a")  # "fill a cup"
+        is_incidental = (
+            action == "pour" and not place.preposition and (parse.verb == "water" or place.article == "a")
+        )  # "fill a cup"
         is_drink = action == "pour" and place.category in ("person", "liquid")  # "into the tea"
         is_vague = is_drink or place.category in ("table", "idea") or (place.is_idiom and place.category != "thing")
+        is_vague = is_vague and (action not in _SENT or place.category == "table")
         if target := names.other(place.words, place.category):
             targets.append(target)
         elif not (is_vague or is_incidental):
@@ -70,7 +84,9 @@ def _check_aim(others: list[Phrase], action: str, names: Names) -> None:
         )
         is_content = action in ("pour", "drink", "shake", "toast") and phrase.category in ("liquid", "food")
         is_spoken_of = action in ("call", "toast", "write") and phrase.preposition in ("", "to", "for", "about")
-        is_cap = action == "open" and not CAPS.isdisjoint(names.spelled(phrase.words))  # the part that comes off
+        is_cap = action in ("open", "close") and not CAPS.isdisjoint(
+            names.spelled(phrase.words)
+        )  # the part that comes off
         is_any = not phrase.preposition and phrase.article == "a"  # "pare an apple" is not about the scene's
         if (
             is_place
@@ -79,6 +95,7 @@ def _check_aim(others: list[Phrase], action: str, names: Names) -> None:
             or is_any
             or is_cap
             or phrase.category == "table"
+            or (action == "sweep" and FURNITURE in noun_sorts(names.spelled(phrase.words)))  # the floor
             or not names.names_other(phrase.words)
         ):
             continue
@@ -87,6 +104,13 @@ def _check_aim(others: list[Phrase], action: str, names: Names) -> None:
             raise HandfulError(f'A step handles one prop, so "{action_name(action)}" cannot also use "{name}".')
         if phrase.preposition not in AIMED_BY.get(action, ()):
             raise HandfulError(f'Handful cannot aim "{action_name(action)}" at "{name}", so leave that object out.')
+
+
+def _is_place(phrase: Phrase, action: str, names: Names) -> bool:
+    """Return whether a phrase says where a prop is thrown or aimed, and not to whom or how: "to Ben", "in the air"."""
+    if phrase.category == "person":
+        return names.names_other(phrase.words) or (action not in THROWS and phrase.words[-1] not in PEOPLE)
+    return not (phrase.is_idiom or (phrase.category == "it" and not phrase.preposition))
 
 
 def find_target(parse: Parse, action: str, props: Collection[Phrase], names: Names) -> str | None:
@@ -104,6 +128,8 @@ def find_target(parse: Parse, action: str, props: Collection[Phrase], names: Nam
         ]
     if action in ("lift", "hold"):
         places = [phrase for phrase in others if phrase.preposition in AIMED_BY[action] and phrase.category != "table"]
+    if action in _SENT:
+        places = [p for p in others if p.preposition in AIMED_BY[action] and _is_place(p, action, names)]
     for phrase in places:
         if phrase.category == "it" or (names.is_prop(phrase.words) and not names.names_other(phrase.words)):
             if action == "pour":

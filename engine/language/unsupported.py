@@ -16,7 +16,6 @@ _FOREIGN = word_set(
     "los las una con del depois com uma poi dopo il della och sedan het een daarna potem sonra"
 )
 _WHEN = "(?:on|at|by|from|until|till|to|before|after|around)"
-_LENGTHS = "mm|cm|m|(?:milli|centi)?met(?:re|er)s?|inch|inches|ft|foot|feet|yards?|units?"
 _SIDES = "left|right|front|back|behind|camera left|camera right|screen left|screen right"
 _NOT_A_HAND = r"(?= (?:$|,|and |then |with |by |side))"
 REASONS = (
@@ -24,8 +23,7 @@ REASONS = (
         rf"(?:{_WHEN} )?(?:frames?|f|fr) {NUMERAL}|{_WHEN} (?:the )?(?:first|last|final|next|current) frame",
         "a clip starts at the playhead and cannot be timed to a frame",
     ),
-    (rf"(?:{NUMERAL}|an?)(?: of)? (?:{_LENGTHS})", "it takes no distances"),
-    (rf"{NUMERAL} (?:degrees?|deg)", "it takes no angles"),
+    (rf"{NUMERAL} units?", "it takes distances in real units, such as cm"),
     (rf"from (?:the |his |her |your )?(?:{_SIDES}){_NOT_A_HAND}", "the hand comes from where the performer stands"),
     (
         r"(?:pinky|pinkie|little finger)s? (?:out|up|raised|extended)|(?:index|middle|ring|little) fingers?",

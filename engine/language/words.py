@@ -31,21 +31,22 @@ PARTICLES = word_set("up down back away aside apart together forward upwards ahe
 STATES = word_set(
     "open clean still steady high higher aloft overhead upright level flat straight close closer tight loose free "
     "clear alone raised lifted held suspended motionless upside round about back-and-forth clockwise anticlockwise far "
-    "home up-and-down side-and-side"
+    "home up-and-down side-and-side shut closed"
 )
 CONNECTIVES = word_set(", and then but before after while or until so because when if unless")
 NEGATIONS = word_set("not no never without cannot neither nor avoid refrain")
 DIRECTIONS = word_set("left right front side behind middle centre center edge corner frame beat cue loop")
 QUESTIONS = word_set("how what why who where which")
 FUNCTION_WORDS = DETERMINERS | PRONOUNS | PREPOSITIONS | PARTICLES | STATES | CONNECTIVES | NEGATIONS
-NOT_VERBS = FUNCTION_WORDS - {"open", "clean", "close"}
+NOT_VERBS = FUNCTION_WORDS - {"open", "clean", "close", "shut", "closed"}
 
 IRREGULAR_VERBS = dict(
     pair.split(":")
     for pair in word_set(
         "took:take taken:take held:hold drank:drink lit:light ate:eat eaten:eat gave:give given:give shook:shake "
         "wrote:write written:write wore:wear worn:wear threw:throw thrown:throw brought:bring laid:lay "
-        "kept:keep got:get made:make drew:draw struck:strike swung:swing has:have had:have bitten:bite drove:drive"
+        "kept:keep got:get made:make drew:draw struck:strike swung:swing has:have had:have bitten:bite drove:drive "
+        "caught:catch slid:slide shot:shoot flung:fling swept:sweep rang:ring leant:lean felt:feel spun:spin wound:wind"
     )
 )
 IRREGULAR_NOUNS = {"knives": "knife", "shelves": "shelf", "mice": "mouse", "loaves": "loaf", "children": "child"}

@@ -18,8 +18,8 @@ from .recording import Recordings
 from .segments import examples
 
 # Cached examples hold places in these lists, so a new action goes at the end.
-ACTIONS = [*sorted(plan.ACTIONS - {"clink"}), "clink"]
-NOUNS = [None, *sorted(plan.KINDS)]
+ACTIONS = [*sorted(plan.HANDLED - {"clink"}), "clink"]
+NOUNS = [None, *sorted(plan.TRAINED_KINDS)]
 VIEWS = 4  # of each reach: as it was, and with the performer a little elsewhere
 SWING = np.radians(9)  # the standard deviation of the performer's move round the prop
 SHIFT = 0.01  # metres: that of its further move along each axis

@@ -37,13 +37,13 @@ from handful.engine.scene.stage import Stage
 
 
 def test_every_action_that_a_prompt_can_name_has_a_motion():
-    assert set(ACTIONS) == set(plan.ACTIONS)
+    assert set(ACTIONS) == set(plan.HANDLED)
 
 
 def test_the_reader_knows_what_each_motion_can_show():
     assert {name for name, action in ACTIONS.items() if action.spec.pair} == plan.PAIRED
     assert {name for name, action in ACTIONS.items() if action.takes_target} == {
-        *AIMED_BY,
+        *AIMED_BY.keys() & plan.HANDLED,
         "pour",
         "put_down",
         "let_go",

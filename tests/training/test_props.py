@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from handful.engine.language.plan import KINDS
+from handful.engine.language.plan import TRAINED_KINDS
 from handful.engine.scene.detect import find_parts
 from handful.engine.scene.prop_shape import PropShape
 from handful.engine.training.props import FAMILIES, procedural_prop
@@ -16,7 +16,7 @@ def parts_of(family, seed):
 
 
 def test_every_kind_has_a_family():
-    assert {family.kind for family in FAMILIES.values()} == {*KINDS, None}
+    assert {family.kind for family in FAMILIES.values()} == {*TRAINED_KINDS, None}
 
 
 def test_an_unknown_family_lists_the_known_ones():
