@@ -219,6 +219,14 @@ _GRIPS = (
         _finger_pads(3, 1, 1, 1, 0.8) | _finger_pads(2, 0.4, 0.4, 0.4) | {"thumb3": 0.8, "palm": 0.4, "heel": 0.4},
         opening=0.5,
     ),
+    Grip(
+        "pistol",  # as "trigger", but the index lies straight along a gun's frame
+        (0.018, 0.06),
+        degrees((10, 26, 14, 8), (0, 60, 80, 48), (2, 66, 78, 48), (4, 68, 70, 44), (62, 4, 15, 18, 22)),
+        degrees((10, 16, 12, 6), (0, 36, 52, 32), (3, 40, 50, 32), (6, 40, 44, 28), (70, -4, 15, 12, 18)),
+        (("palm", "middle1"), ("middle3", "ring3")),
+        _WRAPPED | {"index1": 0.2, "index2": 0, "index3": 0, "thumb3": 0.5, "palm": 0.7, "heel": 0.4, "web": 0.6},
+    ),
 )
 GRIPS = {grip.name: grip for grip in _GRIPS}
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Array, frame, length, unit
-from ..hand.joints import Posture, linkage_of
+from ..hand.joints import HINGES, Posture, linkage_of
 from ..hand.probes import PAD_NAMES, SKIN_RADIUS, HandBody
 from ..hand.skeleton import FINGERS
 from ..hand.skinning import skin
@@ -22,6 +22,7 @@ from .stability import MOST_FORCE, Contacts, grip_force, skin_contacts
 from .surroundings import Surroundings
 
 SOLVED, SOLVED_NEARBY = 56, 14  # placements that a search solves, and one that keeps near a known grasp
+SOLVED_AT = 20  # and one that knows where and how the hand holds
 DEEPEST = 0.0019  # metres, of any probe in a finished grasp
 MOST_STRAIN = 0.9  # the share of MOST_FORCE that a finished grasp may need
 POLISH_STIFFNESS = PostureStiffness(fingers=0.6)  # the fingers give way to the true surface
@@ -46,6 +47,7 @@ class RefineSettings:
 
 GUESSES = RefineSettings(14, PostureStiffness(), weighed=18, polished=3)
 NEARBY = RefineSettings(10, PostureStiffness(), weighed=6, polished=2)
+AT_A_PLACE = RefineSettings(14, PostureStiffness(rotation=6.0), weighed=10, polished=2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,6 +164,29 @@ def search_near(
     ):
         no_extra = np.zeros(len(near[0]))
         for _, grasp in refine(prop, body, objective, surroundings, aversion, near[1], NEARBY, np.inf, no_extra):
+            yield grasp
+
+
+def search_at(
+    prop: PropShape,
+    body: HandBody,
+    objective: GraspObjective,
+    surroundings: Surroundings,
+    rng: np.random.Generator,
+    wrists: Array,
+    widths: Array,
+) -> Iterator[Grasp]:
+    """Yield grasps as `search` does, but only at the anchor, with the wrist about at one of (K, 3, 3) rotations.
+
+    `widths` are the (K,) metres that each hand closes on.
+    """
+    surroundings, aversion = search_fields(prop, objective, surroundings)
+    count, grip = len(wrists), list(GRIPS).index(next(iter(objective.grips)))
+    postures = Posture(wrists, np.tile(objective.anchor, (count, 1)), np.zeros((count, HINGES)))
+    hands = Placements(postures, np.full(count, grip), np.zeros(count), np.zeros((count, 3)))
+    if near := place_near(prop, body, objective, surroundings, aversion, rng, hands, widths, SOLVED_AT):
+        no_extra = np.zeros(len(near[0]))
+        for _, grasp in refine(prop, body, objective, surroundings, aversion, near[1], AT_A_PLACE, np.inf, no_extra):
             yield grasp
 
 

@@ -1,7 +1,28 @@
-"""Using a weapon, a long tool, or a joint in the hand, as data."""
+"""Using a weapon, a long tool, or a joint in the hand, as data.
+
+An action's waypoint here only guides the choice of a grasp, and its gesture gives the usual count and rhythm. The
+poses themselves depend on the prop, and are in `wielding.py`.
+"""
 
 from __future__ import annotations
 
-from .primitives import Action
+from dataclasses import replace
 
-TOOL_ACTIONS: dict[str, Action] = {}
+from .handling import AIMED, EDGED, TOOL
+from .primitives import FORWARD, UPWARD, Action, Gesture, Pause, Press, Stroke, Waypoint
+
+LEVELLED = Waypoint("chest", (0.14, 0.36, -0.03), "grip", "pointing", AIMED, at_target="towards")
+RAISED = replace(LEVELLED, along=((-0.15, 0.6, 0.8),))
+
+
+def _wielded(waypoint: Waypoint, gesture: Gesture, edged: bool = False) -> Action:
+    return Action(EDGED if edged else TOOL, (replace(waypoint, gestures=(gesture,)),), family="tool")
+
+
+TOOL_ACTIONS: dict[str, Action] = {
+    "aim": _wielded(LEVELLED, Pause(1.1)),
+    "fire": _wielded(LEVELLED, Press(seconds=0.62)),
+    "swing": _wielded(RAISED, Stroke("blow", 1.3, shift=(UPWARD, 0.05)), edged=True),
+    "stab": _wielded(LEVELLED, Stroke("blow", 0.9, shift=(FORWARD, 0.1))),
+    "sweep": _wielded(replace(LEVELLED, at_target=None), Stroke("wave", 1.0, 4, shift=(FORWARD, 0.05))),
+}

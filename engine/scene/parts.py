@@ -58,6 +58,10 @@ class Parts:
     opening: Opening | None = None
     button: Array | None = None  # (3,) a trigger, shutter or switch
     joints: tuple[Joint, ...] = ()
+    second_grip: Handle | None = None  # for the other hand: a fore-grip, or the rest of a long hilt or shaft
+    sight: Array | None = None  # (3,) a gun's rear sight, through which the eye looks along `forward`
+    butt: Array | None = None  # (3,) the end of a stock, which rests on the shoulder
+    one_sided: bool = False  # only the `forward` side of a stick works, as on a sabre
 
     @property
     def loose_joint(self) -> Joint | None:
@@ -73,7 +77,7 @@ class Parts:
     @property
     def pointing(self) -> Array:
         """(3,) along the prop, from where it is held to its far end."""
-        return self.up if self.works_sideways else self.forward
+        return self.up if self.works_sideways and self.sight is None else self.forward
 
     @property
     def traits(self) -> Traits:

@@ -9,8 +9,10 @@ from . import axial_tools
 from .axial_tools import AxialTool
 from .drill import detect_drill
 from .gadgets import detect_gamecontroller, detect_mouse, detect_phone
+from .guns import detect_gun
 from .headwear import detect_eyeglasses, detect_headphones
 from .lateral_tools import detect_axe, detect_hammer, detect_knife, detect_toothbrush
+from .long_tools import detect_bat, detect_broom, detect_sword, detect_torch
 from .optics import detect_binoculars, detect_camera
 from .plain import detect_plain
 from .samples import SurfaceSamples
@@ -43,6 +45,12 @@ DETECTORS: dict[str, Callable[[SurfaceSamples], Parts | None]] = {
     "flashlight": axial_tools.detect_flashlight,
     "lightbulb": axial_tools.detect_lightbulb,
     "drill": detect_drill,
+    "pistol": detect_gun,
+    "rifle": detect_gun,
+    "sword": detect_sword,
+    "bat": detect_bat,
+    "torch": detect_torch,
+    "broom": detect_broom,
     "camera": detect_camera,
     "binoculars": detect_binoculars,
     "eyeglasses": detect_eyeglasses,

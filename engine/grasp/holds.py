@@ -1,0 +1,120 @@
+"""Where and how each hand holds a weapon or a long tool at work. All is in the prop's space."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..arrays import Array, frame, length, unit
+from ..hand.joints import RELAXED, Posture
+from ..scene.parts import Handle, Parts
+from ..scene.prop_shape import PropShape
+from .objective import FINGERWARD, FORBIDDEN, THUMBWARD, Aim, GraspObjective
+from .search import Grasp
+
+FIST_MIDDLE = np.array([-0.085, -0.035, 0.005])  # metres from the right wrist to the middle of what a fist holds
+FREE_ROLLS = np.arange(0, 360, 30)  # degrees about a round handle
+SAME_PLACE, SAME_TURN = 0.06, np.radians(55)  # metres and radians within which a grasp counts as a hold's
+
+
+@dataclass(frozen=True)
+class HoldStyle:
+    """How a fist closes on one sort of handle."""
+
+    grips: dict[str, float]  # as in GraspObjective
+    slant: float  # degrees by which the handle leans from the line of the knuckles towards the fingers
+    slack: float  # metres along the handle that cost 1
+    slant_cost: float = 3.0  # of a handle that is at right angles to that
+    roll_cost: float = 3.0  # of knuckles that are at right angles to their direction
+
+
+ON_A_GUN = HoldStyle({"pistol": 0.0}, slant=20, slack=0.015, slant_cost=5.0, roll_cost=6.0)
+ON_A_HILT = HoldStyle({"small wrap": -0.3, "large wrap": 0.0, "tool": 0.3}, slant=27, slack=0.02)
+UNDER_A_BARREL = HoldStyle({"large wrap": 0.0, "tool": 0.0, "small wrap": 0.2}, slant=45, slack=0.03, roll_cost=2.0)
+GUN_ROLL = 12  # degrees by which the knuckles point out from the bore, since the wrist is behind the grip
+BARREL_ROLLS = (-20, 10, 40)  # degrees by which the palm is turned from under a fore-end to its own side of it
+HILT_ROLLS = (-60, -35)  # degrees by which a second hand on a hilt is turned, since its forearm comes from the other side
+HOLLOW_PALM = 1.8  # as in GraspObjective
+
+
+@dataclass(frozen=True, eq=False)
+class Hold:
+    """One hand's place on a prop, with the K ways round that it may take it."""
+
+    handle: Handle
+    style: HoldStyle
+    handedness: int
+    axes: Array  # (K, 3) along the handle, towards the thumb
+    knuckles: Array  # (K, 3) across it, where the fingers point before they curl
+
+    def __getitem__(self, chosen: Array | slice) -> Hold:
+        return Hold(self.handle, self.style, self.handedness, self.axes[chosen], self.knuckles[chosen])
+
+    @property
+    def _in_hand(self) -> Array:
+        """(3, 3) the handle's axis and the knuckles' direction as the first columns, in the right wrist's frame."""
+        slant = np.radians(self.style.slant)
+        return frame(np.cos(slant) * THUMBWARD + np.sin(slant) * FINGERWARD, FINGERWARD)
+
+    @property
+    def wrists(self) -> Array:
+        """(K, 3, 3) the wrist's rotations."""
+        axis, knuckles, _ = self._in_hand.T * [self.handedness, 1, 1]
+        return frame(self.axes, self.knuckles) @ frame(axis, knuckles).T
+
+    @property
+    def postures(self) -> Posture:
+        """(K,) hands whose wrists are about where a grasp will have them."""
+        position = self.handle.centre - self.wrists @ (FIST_MIDDLE * [self.handedness, 1, 1])
+        return Posture(self.wrists, position, np.tile(RELAXED, (len(position), 1)))
+
+    def objective(self, prop: PropShape, downs: Array) -> GraspObjective:
+        """Return the objective of the first way round, for a grasp that bears (D, 3) directions of gravity."""
+        axis, knuckles, _ = self._in_hand.T
+        aims = Aim(axis, self.axes[0], self.style.slant_cost), Aim(knuckles, self.knuckles[0], self.style.roll_cost)
+        keep_clear = prop.marked("keep_clear")
+        aversion = np.zeros(len(prop.points)) if keep_clear is None else FORBIDDEN * keep_clear
+        return GraspObjective(
+            self.style.grips, aversion, self.handle.centre, self.style.slack, aims, HOLLOW_PALM, downs=downs
+        )
+
+    def is_met_by(self, grasp: Grasp) -> bool:
+        """Return whether a grasp closes its palm on the handle, in one of the ways round."""
+        turns = Rotation.from_matrix(self.wrists @ grasp.posture.rotation[0].T).magnitude()
+        middle = grasp.posture.position[0] + grasp.posture.rotation[0] @ (FIST_MIDDLE * [self.handedness, 1, 1])
+        return bool(grasp.grip.uses_palm and length(middle - self.handle.centre) < SAME_PLACE and turns.min() < SAME_TURN)
+
+
+def _rolled(handle: Handle, style: HoldStyle, handedness: int, start: Array, degrees: Array) -> Hold:
+    """Return a hold whose knuckles are turned from a (3,) direction by (K,) degrees, towards the back of the hand."""
+    across = unit(start - handle.axis * (start @ handle.axis))
+    knuckles = Rotation.from_rotvec(-handedness * np.radians(degrees)[:, None] * handle.axis).apply(across)
+    return Hold(handle, style, handedness, np.tile(handle.axis, (len(knuckles), 1)), knuckles)
+
+
+def leading_hold(parts: Parts, handedness: int) -> Hold:
+    """Return the hold of the hand that works a prop: its knuckles follow a gun's bore or a sword's edge."""
+    handle, style = parts.handle, parts.traits.style
+    assert handle
+    if style == "gun":
+        return _rolled(handle, ON_A_GUN, handedness, parts.forward - parts.up, np.array([GUN_ROLL]))
+    rolls = FREE_ROLLS if style != "sword" else np.array([0] if parts.one_sided else [0, 180])
+    return _rolled(handle, ON_A_HILT, handedness, parts.forward if parts.works_sideways else parts.up, rolls)
+
+
+def second_hold(parts: Parts, handedness: int, lead: Grasp | None) -> Hold | None:
+    """Return the other hand's hold, or None if the prop has none. On one hilt, its knuckles line up with the `lead`'s."""
+    if (handle := parts.second_grip) is None:
+        return None
+    if parts.traits.style == "gun":
+        inwards = -handedness * np.cross(parts.forward, parts.up)
+        return _rolled(handle, UNDER_A_BARREL, handedness, inwards, np.array(BARREL_ROLLS))
+    if parts.traits.has_long_shaft:
+        hold = _rolled(handle, ON_A_HILT, handedness, parts.forward, FREE_ROLLS)
+        return Hold(handle, ON_A_HILT, handedness, np.r_[hold.axes, -hold.axes], np.r_[hold.knuckles, hold.knuckles])
+    if lead is None:
+        return Hold(handle, ON_A_HILT, handedness, *(getattr(leading_hold(parts, handedness), name) for name in ("axes", "knuckles")))
+    knuckles = lead.posture.rotation[0] @ (FINGERWARD * [-handedness, 1, 1])
+    return _rolled(handle, ON_A_HILT, handedness, knuckles, np.array(HILT_ROLLS))

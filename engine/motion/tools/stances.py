@@ -1,0 +1,186 @@
+"""From a stance as data to the pose of this prop that is easiest for the arms that hold it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ...arrays import UP, Array, frame, length, rigid, transform, unit
+from ...grasp.objective import FINGERWARD
+from ...hand.joints import Posture
+from ...hand.skeleton import Side
+from ...plan.wielding import Stance
+from ...plan.workspace import HAND_BALLS, Workspace
+from ...scene.parts import Parts
+from ..builder import CARRY_SECONDS, MotionBuilder
+from ..waypoints import performer_vector
+
+CLOUD_SIZES, CLOUD_POINTS = (1.0, 0.5, 0.22), 56  # in shares of a stance's freedom, and the poses in each cloud
+PROBES = 40  # points of a prop at which its room is tested
+FLOOR_BELOW = 0.8  # adult metres under a performer's table height, where there is no table
+GROUND_GAP = 0.001  # metres under a working end that rests
+SHOULDER_STEPS, SHOULDER_GAP = np.arange(0, -0.4, -0.004), 0.004  # metres by which a stock is drawn in, and left over
+
+
+@dataclass(frozen=True)
+class StanceCosts:
+    """In the unit of an arm's discomfort."""
+
+    freedom: tuple[float, ...] = (0.8, 0.8, 0.8, 1.6, 1.6, 0.6)  # of using all of each: shifts, tips and the roll
+    room: float = 0.025  # metres that the prop and the hands keep from everything
+    room_scale: float = 0.004  # metres short of that which cost 1
+    new_roll: float = 0.8  # for each squared radian of roll from a pose that comes before
+    doubt: float = 0.35  # the standard deviation of noise on all costs, for each failed attempt
+    widening: float = 0.15  # the share by which the freedom grows, likewise
+
+
+COSTS = StanceCosts()
+
+
+def pointing_of(parts: Parts) -> Array:
+    """Return the (3,) direction of a prop's working end. Whatever has a trigger points across its grip."""
+    return parts.forward if parts.button is not None else parts.pointing
+
+
+def ground_of(workspace: Workspace) -> float:
+    """Return the height of the table or the floor."""
+    performer, table = workspace.performer, workspace.table_height
+    return float(performer.position[2] - FLOOR_BELOW * performer.size) if table is None else table
+
+
+@dataclass(frozen=True, eq=False)
+class Poser:
+    """Finds poses for the prop in some hands, which need not have it yet."""
+
+    builder: MotionBuilder
+    hands: dict[Side, Posture]  # in the prop's space, each a batch of one; the leading hand is first
+    turn: Array = field(default_factory=lambda: np.eye(3))  # (3, 3) of every stance, towards what it is aimed at
+
+    @staticmethod
+    def of(builder: MotionBuilder) -> Poser:
+        return Poser(builder, {side: grasp.posture for side, grasp in builder.grasps.items()})
+
+    @property
+    def side(self) -> Side:
+        return next(iter(self.hands))
+
+    @cached_property
+    def grip(self) -> Array:
+        """(3,) the prop's point that is in the leading hand."""
+        handle, grasp = self.builder.workspace.parts.handle, self.builder.grasps.get(self.side)
+        return handle.centre if handle and (self.builder.workspace.parts.traits.style or not grasp) else grasp.centre  # type: ignore[union-attr]
+
+    @cached_property
+    def axes(self) -> Array:
+        """(3, 3) the prop's pointing and its edge as the first columns."""
+        parts, handedness = self.builder.workspace.parts, self.builder.bodies[self.side].model.handedness
+        knuckles = self.hands[self.side].rotation[0] @ (FINGERWARD * [handedness, 1, 1])
+        return frame(pointing_of(parts), -parts.up if parts.button is not None and parts.works_sideways or parts.sight is not None else knuckles)
+
+    @cached_property
+    def probes(self) -> tuple[Array, Array]:
+        """The (N, 3) centres and (N,) radii of a few spheres that stand for the prop and the hands."""
+        prop = self.builder.workspace.prop
+        points = [prop.outline[:: len(prop.outline) // (PROBES // 2) + 1], prop.points[:: 2 * len(prop.points) // PROBES]]
+        radii = [np.zeros(sum(map(len, points)))]
+        for side, hand in self.hands.items():
+            places = HAND_BALLS[:, :3] * [self.builder.bodies[side].model.handedness, 1, 1]
+            points, radii = [*points, hand.position + places @ hand.rotation[0].T], [*radii, HAND_BALLS[:, 3]]
+        return np.concatenate(points), np.concatenate(radii)
+
+    def direction(self, vector: tuple[float, float, float] | Array) -> Array:
+        return performer_vector(self.builder.workspace, self.side, vector) @ self.turn.T
+
+    def origin(self, stance: Stance) -> Array:
+        performer = self.builder.workspace.performer
+        shoulders = (performer.landmark("left_shoulder") + performer.landmark("right_shoulder")) / 2
+        return performer.landmark("eyes") if stance.landmark == "eyes" else shoulders
+
+    def point(self, stance: Stance) -> Array:
+        sight = self.builder.workspace.parts.sight
+        return sight if stance.point == "sight" and sight is not None else self.grip
+
+    def poses(self, stance: Stance, shares: Array) -> Array:
+        """Return the (K, 4, 4) poses of a stance, changed by (K, 6) shares of its freedom."""
+        workspace, point = self.builder.workspace, self.point(stance)
+        offsets = stance.offset + shares[:, :3] * stance.play
+        places = self.origin(stance) + workspace.performer.size * self.direction(offsets)
+        wanted = frame(self.direction(stance.pointing), self.direction(stance.edge))
+        tips = np.radians(stance.leeway) * shares[:, 3:5] @ wanted.T[1:]
+        rolls = np.radians(stance.roll) * shares[:, 5:] * wanted[:, 0]
+        rotations = (Rotation.from_rotvec(tips) * Rotation.from_rotvec(rolls)).as_matrix() @ wanted @ self.axes.T
+        if not stance.grounded:
+            return rigid(rotations, places - rotations @ point)
+        pointing, reach = rotations @ self.axes[:, 0], workspace.prop.reach(point, self.axes[:, 0])
+        slopes = np.arcsin(np.clip((places[:, 2] - ground_of(workspace)) / reach, 0, 1)) + np.arcsin(pointing[:, 2])
+        rotations = Rotation.from_rotvec(slopes[:, None] * unit(np.cross(UP, pointing))).as_matrix() @ rotations
+        return self.grounded(rigid(rotations, places - rotations @ point))
+
+    def grounded(self, poses: Array) -> Array:
+        """Return (K, 4, 4) poses, raised or lowered until they touch the ground."""
+        workspace = self.builder.workspace
+        lowest = transform(poses, workspace.prop.outline)[..., 2].min(axis=1)
+        return rigid(np.eye(3), (ground_of(workspace) + GROUND_GAP - lowest)[:, None] * UP) @ poses
+
+    def discomfort(self, poses: Array) -> Array:
+        """Return the (K,) discomfort of the arms, with the prop in (K, 4, 4) poses."""
+        held = {side: hand.moved(poses) for side, hand in self.hands.items()}
+        arm = self.builder.workspace.arm
+        return np.sum([arm(side).discomfort(hand.rotation, hand.position) for side, hand in held.items()], axis=0)
+
+    def crowding(self, poses: Array, grounded: bool = False, shouldered: bool = False) -> Array:
+        """Return the (K,) cost of coming near the table, obstacles or bodies, but for those that it should touch."""
+        workspace, (points, radii) = self.builder.workspace, self.probes
+        placed, around = transform(poses, points), self.builder.around(np.eye(4), CARRY_SECONDS)
+        gaps = np.ones(placed.shape[:2]) if shouldered else workspace.to_bodies(placed)[0]
+        if not shouldered:
+            gaps = np.minimum(gaps, np.where(grounded & (radii == 0), 1.0, around.distance(placed)))
+        return np.maximum(COSTS.room + radii - gaps, 0).max(axis=1) / COSTS.room_scale
+
+    def costs(self, stance: Stance, shares: Array, before: Array | None = None) -> tuple[Array, Array]:
+        """Return the poses of `poses`, and their (K,) costs. `before` is a pose from which they should not roll."""
+        poses = self.poses(stance, shares)
+        costs = self.discomfort(poses) + shares**2 @ COSTS.freedom + self.crowding(poses, stance.grounded)
+        if before is not None:
+            turns = Rotation.from_matrix(before[:3, :3].T @ poses[:, :3, :3]).as_rotvec()
+            costs += COSTS.new_roll * (turns @ self.axes[:, 0]) ** 2
+        return poses, costs
+
+    def pose(self, stance: Stance, before: Array | None = None) -> Array:
+        """Return the easiest (4, 4) pose of a stance, from ever smaller clouds of changes."""
+        rng, setbacks, best = self.builder.rng, self.builder.setbacks, np.zeros(6)
+        if stance.shouldered:
+            return self._shouldered(self.poses(stance, best[None])[0])
+        limit = 1 + COSTS.widening * setbacks
+        leaning = rng.normal(0, COSTS.doubt * (1 + setbacks), 6)
+        for size in CLOUD_SIZES:
+            shares = np.r_[best[None], best + size * limit * rng.uniform(-1, 1, (CLOUD_POINTS, 6))].clip(-limit, limit)
+            poses, costs = self.costs(stance, shares, before)
+            chosen = int(np.argmin(costs + shares @ leaning))
+            best = shares[chosen]
+        return np.asarray(poses[chosen])
+
+    def _shouldered(self, pose: Array) -> Array:
+        """Return a pose drawn back along its bore, until the prop or a hand is about to touch the performer."""
+        workspace, way = self.builder.workspace, pose[:3, :3] @ self.axes[:, 0]
+        prop, (spheres, radii) = workspace.prop, self.builder.load().riders
+        rear = prop.points[(prop.points - self.grip) @ self.axes[:, 0] < 0][::25]
+        points, sizes = np.r_[rear, spheres[::4]], np.r_[np.zeros(len(rear)), radii[::4]]
+        start = rigid(np.eye(3), prop.reach(self.grip, -self.axes[:, 0]) / 2 * way) @ pose
+        poses = rigid(np.eye(3), SHOULDER_STEPS[:, None] * way) @ start
+        is_clear = (workspace.to_bodies(transform(poses, points))[0] - sizes).min(axis=1) > SHOULDER_GAP
+        assert workspace.parts.butt is not None
+        behind = (transform(poses, workspace.parts.butt[None])[:, 0] - workspace.performer.landmark(f"{self.side}_shoulder")) @ way
+        return np.asarray(poses[max(int(np.argmin(is_clear & (behind > 0))) - 1, 0)])
+
+    def facing(self, way: Array) -> Poser:
+        """Return the poser with its stances turned from straight ahead to a (3,) direction."""
+        forward = self.builder.workspace.performer.forward
+        return replace(self, turn=frame(way, UP) @ frame(forward, UP).T)
+
+    def travel(self, pose: Array) -> float:
+        """Return the mean metres from where the prop is to a pose."""
+        return float(length(transform(pose - self.builder.pose, self.probes[0])).mean())

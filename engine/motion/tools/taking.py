@@ -1,0 +1,268 @@
+"""Getting a weapon or a long tool into the fists that work it, however it lies.
+
+The hand that it lies ready for takes it. Otherwise the other hand fetches it and presents the grip, or it is first
+turned where it lies.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ...arrays import UP, Array, length, rigid, transform
+from ...errors import DeadEnd
+from ...grasp.affordances import objectives
+from ...grasp.holds import Hold
+from ...grasp.objective import IMPOSSIBLE
+from ...grasp.search import Grasp
+from ...grasp.surroundings import OPEN_AIR
+from ...hand.joints import Posture
+from ...hand.skeleton import Side, other_side
+from ...plan.wielding import Stance, wielding_of
+from ..builder import PRELUDE, MotionBuilder
+from ..reseat import reseat_path
+from ..scripted.one_hand import CASUAL, shifting
+from ..scripted.two_hands import meet
+from .fists import NO_WEIGHT, awkwardness, bears, fists, hold_of, put_first
+from .scoop import scoops
+from .stances import Poser
+
+ROOM_UNDER_A_FIST = 0.05  # metres from a support to the middle of a handle, over which a hand closes round it at once
+TRIED_FISTS = 2
+RAISING_SECONDS = 0.85  # of the carry to where the second hand meets the prop
+YAWS = np.radians([-100, -70, -40, 0, 40, 70, 100])  # by which a prop may first be turned on the table
+PULLS = (0.0, 0.09)  # metres by which it may be drawn nearer meanwhile
+PRESENTED_LEEWAY, PRESENTED_ROLL = 55.0, 90.0  # degrees from its ready stance, in which a fetched prop is offered
+PRESENTED_DRAWN, PRESENTED_KEPT = 120, 14  # such poses that are compared, and that a fetching grasp is tried against
+OFF_THE_GRIP = 0.11  # metres from the middle of the grip to the fetching hand, at least
+
+
+@dataclass(frozen=True)
+class TakingCosts:
+    """What each way costs beside its awkwardness, in the unit of an arm's discomfort."""
+
+    other_lead: float = 3.0  # leading with the hand that was not planned
+    other_lead_on_gun: float = 9.0  # where everybody notices
+    second_first: float = 0.7  # the second hand takes the prop off the table
+    unborne: float = 2.0  # a first hand that is far from the balance, for each metre
+    fetching: float = 6.0
+    by_the_blade: float = 4.0  # more for fetching what has one
+    turning: float = 5.0
+    each_radian: float = 0.6  # that the prop is turned on the table, or in the fetching hand
+    worst: float = 1.5 * IMPOSSIBLE  # over which a way is not tried
+    noise: float = 1.0  # the mean of a random cost for each failed attempt, so that a retry takes another way
+
+
+COSTS = TakingCosts()
+Way = tuple[float, Callable[[], bool]]  # a cost, and what adds it to the builder or else returns False
+
+
+@dataclass(frozen=True, eq=False)
+class Taking:
+    builder: MotionBuilder
+    lead: Side
+    both: bool  # the other hand is to end on the prop too
+    helps: bool  # it may at least help
+
+    @property
+    def other(self) -> Side:
+        return other_side(self.lead)
+
+    @property
+    def ready(self) -> Stance:
+        return wielding_of(self.builder.workspace.parts, 1 + self.both).ready
+
+    def _hold(self, side: Side) -> Hold:
+        hold = hold_of(self.builder, side, self.lead, self.builder.grasps.get(self.lead))
+        assert hold
+        return hold
+
+    def ways_at(self, pose: Array) -> Iterator[Way]:
+        """Yield the ways for a hand to close its fist on the prop, were that resting in a pose."""
+        builder, centroid = self.builder, self.builder.workspace.prop.centroid
+        has_two = self.both and builder.workspace.parts.second_grip is not None
+        for side in (self.lead, self.other)[: 1 + has_two]:
+            hold = self._hold(side)
+            costs = awkwardness(builder, side, hold.postures, pose)
+            price = COSTS.second_first * (side != self.lead) + COSTS.unborne * length(hold.handle.centre - centroid)
+            yield float(costs.min() + price), partial(self._closed_on, side, hold[np.argsort(costs)])
+
+    def _closed_on(self, side: Side, hold: Hold) -> bool:
+        """Have a hand take its hold on the resting prop, and then the other if that is wanted."""
+        builder = self.builder
+        surroundings, downs = builder.surroundings(side), NO_WEIGHT if self.both else -builder.pose[2:3, :3]
+        support = transform(builder.pose, builder.workspace.prop.outline)[:, 2].min()
+        height = transform(builder.pose, hold.handle.centre[None])[0, 2] - support
+        if builder.workspace.table_height is None or height > ROOM_UNDER_A_FIST:
+            if approach := builder.approach(side, fists(builder, side, hold, surroundings, downs), surroundings):
+                builder.take(approach)
+                return self.completed()
+            if builder.workspace.table_height is None:
+                return False
+        in_the_air = replace(surroundings, table_height=None, obstacles=())
+        for fist in islice(fists(builder, side, hold, in_the_air, downs), TRIED_FISTS):
+            for scoop in scoops(builder, side, hold, fist, builder.pose):
+                if approach := builder.approach(side, [scoop.pinch], surroundings):
+                    builder.take(approach)
+                    scoop.up(builder)
+                    return self.completed()
+        return False
+
+    def completed(self) -> bool:
+        """Have the hand that is still missing join the one that has its fist on the prop. Raise `DeadEnd` if it cannot."""
+        builder, (first, grasp) = self.builder, next(iter(self.builder.grasps.items()))
+        if self.both and len(builder.grasps) == 1:
+            side = other_side(first)
+            hold, pose = self._easiest(side, {first: grasp.posture})
+            if is_borne := bears(builder, grasp, builder.pose, pose):
+                builder.carry(pose, RAISING_SECONDS)
+            else:  # the far end stays down until both hands have it
+                hold = hold[np.argsort(awkwardness(builder, side, hold.postures, builder.pose) + np.arange(len(hold.axes)) / 2)]
+            surroundings = builder.surroundings(side)
+            approach = builder.approach(side, fists(builder, side, hold, surroundings, -pose[2:3, :3]), surroundings)
+            if approach is None:
+                raise DeadEnd("there is no room on the prop for a second hand")
+            meet(builder, approach) if is_borne else builder.take(approach)
+        put_first(builder, self.lead)
+        return True
+
+    def _poser(self, hands: dict[Side, Posture]) -> Poser:
+        return Poser(self.builder, {side: hands[side] for side in (self.lead, self.other) if side in hands})
+
+    def _easiest(self, side: Side, others: dict[Side, Posture]) -> tuple[Hold, Array]:
+        """Return a hand's hold with the best way round first, and the ready pose in which it and `others` then are."""
+        hold = self._hold(side)
+        shares = np.zeros((13, 6))
+        shares[:, 5] = np.linspace(-1, 1, 13)
+        posers = [self._poser(others | {side: hold.postures[way : way + 1]}) for way in range(len(hold.axes))]
+        costs = [(each.discomfort(each.poses(self.ready, shares)) + shares[:, 5] ** 2).min() for each in posers]
+        order = np.argsort(costs)
+        return hold[order], posers[order[0]].pose(self.ready)
+
+    def fetched(self) -> bool:
+        """Have the other hand bring the prop up by its middle, and present the grip."""
+        builder, side = self.builder, self.other
+        workspace, hold = builder.workspace, self._hold(self.lead)
+        hold = hold[np.argsort(awkwardness(builder, self.lead, hold.postures, builder.pose))]
+        if (fist := next(fists(builder, self.lead, hold, OPEN_AIR), None)) is None:
+            return False
+        poses, costs = self._presented(fist)
+        arm, prop, grip = workspace.arm(side), workspace.prop, hold.handle.centre
+
+        def effort(postures: Posture) -> Array:
+            later = postures[:, None].moved(poses)
+            presenting = (arm.discomfort(later.rotation, later.position) + costs).min(axis=1)
+            return (presenting + awkwardness(builder, side, postures, builder.pose)) / 2
+
+        way = workspace.parts.tip - grip
+        anchor = prop.centroid + max(OFF_THE_GRIP / length(way) - (prop.centroid - grip) @ way / (way @ way), 0) * way
+        objective = objectives(prop, workspace.parts, CASUAL, "body")[-1][1]
+        downs = -np.array([builder.pose, poses[0]])[:, 2, :3]
+        objective = replace(objective, anchor=anchor, effort=effort, downs=downs, hollow_palm=0.0, aims=())
+        surroundings = builder.surroundings(side)
+        grasps = builder.search(side, objective, builder.beside(surroundings, self.lead, fist.posture), IMPOSSIBLE, True)
+        if (approach := builder.approach(side, grasps, surroundings)) is None:
+            return False
+        builder.take(approach)
+        self.relieved(fist)
+        return True
+
+    def _presented(self, fist: Grasp) -> tuple[Array, Array]:
+        """Return (K, 4, 4) poses in which the leading hand could close its fist, and their (K,) costs, the best first."""
+        builder, poser = self.builder, self._poser({self.lead: fist.posture})
+        stance = replace(self.ready, leeway=PRESENTED_LEEWAY, roll=PRESENTED_ROLL)
+        shares = builder.rng.uniform(-1, 1, (PRESENTED_DRAWN, 6))
+        poses, costs = poser.costs(stance, shares)
+        costs += COSTS.each_radian * Rotation.from_matrix(poses[:, :3, :3] @ builder.pose[:3, :3].T).magnitude()
+        kept = np.argsort(costs)[:PRESENTED_KEPT]
+        return poses[kept], costs[kept] - costs.min()
+
+    def relieved(self, fist: Grasp | None = None) -> None:
+        """Have the leading hand close its fist on a prop that the other holds anyhow. Raise `DeadEnd` if it cannot."""
+        builder, lead, other = self.builder, self.lead, self.other
+        held, hold = builder.grasps[other], self._hold(lead)
+        hold = hold[np.argsort(awkwardness(builder, lead, hold.postures, builder.pose))]
+        fist = fist or next(fists(builder, lead, hold, builder.beside(OPEN_AIR, other, held.posture)), None)
+        if fist is None:
+            raise DeadEnd("the other hand is in the way of the grip")
+        poser = self._poser({lead: fist.posture, other: held.posture})
+        with builder.at_pace(PRELUDE * builder.pace):
+            builder.carry(poser.pose(replace(self.ready, leeway=PRESENTED_LEEWAY, roll=PRESENTED_ROLL)), RAISING_SECONDS)
+            if (approach := builder.approach(lead, [fist] * 2, builder.surroundings(lead))) is None:
+                raise DeadEnd("the hand cannot get round the grip")
+            meet(builder, approach)
+        put_first(builder, lead)
+        if not (self.both and self._reseated()):
+            builder.release(other, briefly=self.both)
+            self.completed()
+
+    def _reseated(self) -> bool:
+        """Shift the other hand into its own hold without letting go, and return whether there was a way to."""
+        builder, side = self.builder, self.other
+        if builder.workspace.parts.second_grip is None:
+            return False
+        hold, pose = self._easiest(side, {self.lead: builder.grasps[self.lead].posture})
+        surroundings, old = builder.surroundings(side), builder.grasps[side]
+        for fist in islice(fists(builder, side, hold, surroundings, -pose[2:3, :3]), TRIED_FISTS):
+            if found := reseat_path(builder.workspace.prop, builder.bodies[side], surroundings, old, fist):
+                builder.slide(side, found[0], builder.time, found[1], fist)
+                return True
+        return False
+
+
+def _turned(builder: MotionBuilder) -> Iterator[tuple[float, Array]]:
+    """Yield resting poses that one push would give the prop, each after its cost."""
+    workspace = builder.workspace
+    middle = transform(builder.pose, workspace.prop.centroid[None])[0]
+    for yaw in YAWS[YAWS != 0]:
+        turn = Rotation.from_rotvec(yaw * UP).as_matrix()
+        for pull in PULLS:
+            pose = rigid(turn, middle - turn @ middle - pull * workspace.performer.forward) @ builder.pose
+            if workspace.to_bodies(transform(pose, workspace.prop.outline[::4]))[0].min() > ROOM_UNDER_A_FIST:
+                yield COSTS.each_radian * abs(yaw), pose
+
+
+def _ways(takings: list[Taking], turns_left: int) -> Iterator[Way]:
+    builder = takings[0].builder
+    parts = builder.workspace.parts
+    prices = [0.0, COSTS.other_lead_on_gun if parts.traits.style == "gun" else COSTS.other_lead]
+    for price, taking in zip(prices, takings):
+        yield from ((price + cost, act) for cost, act in taking.ways_at(builder.pose))
+    if takings[0].helps:
+        yield COSTS.fetching + COSTS.by_the_blade * ("blade" in parts.regions), takings[0].fetched
+    if not turns_left or builder.workspace.table_height is None:
+        return
+    afterwards = (
+        (cost + price + min(way[0] for way in taking.ways_at(pose)), number, pose)
+        for number, (cost, pose) in enumerate(_turned(builder))
+        for price, taking in zip(prices, takings)
+    )
+    if best := min(afterwards, default=None, key=lambda each: each[:2]):
+        yield COSTS.turning + min(best[0], IMPOSSIBLE), partial(_after_turning, takings, best[2], turns_left)
+
+
+def _after_turning(takings: list[Taking], pose: Array, turns_left: int) -> bool:
+    taking = takings[0]
+    builder, performer = taking.builder, taking.builder.workspace.performer
+    middle = transform(builder.pose, builder.workspace.prop.centroid[None])[0]
+    sides = [taking.lead, taking.other][: 1 + taking.helps]
+    sides.sort(key=lambda side: -(middle - performer.position) @ performer.outward(side))
+    if not any((shift := shifting(builder, side, pose)) and shift.act() for side in sides):
+        return False
+    take_up(takings, turns_left - 1)
+    return True
+
+
+def take_up(takings: list[Taking], turns_left: int = 2) -> None:
+    """Get the resting prop into its fists as the first of some takings has it, or else as the second; or raise `DeadEnd`."""
+    builder = takings[0].builder
+    ways = [(cost + builder.rng.exponential(COSTS.noise * builder.setbacks), act) for cost, act in _ways(takings, turns_left)]
+    for cost, act in sorted(ways, key=lambda way: way[0]):
+        if cost < COSTS.worst and act():
+            return
+    raise DeadEnd("no hand can get round the prop's grip")
