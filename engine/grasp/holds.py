@@ -35,7 +35,10 @@ ON_A_HILT = HoldStyle({"small wrap": -0.3, "large wrap": 0.0, "tool": 0.3}, slan
 UNDER_A_BARREL = HoldStyle({"large wrap": 0.0, "tool": 0.0, "small wrap": 0.2}, slant=45, slack=0.03, roll_cost=2.0)
 GUN_ROLL = 12  # degrees by which the knuckles point out from the bore, since the wrist is behind the grip
 BARREL_ROLLS = (-20, 10, 40)  # degrees by which the palm is turned from under a fore-end to its own side of it
-HILT_ROLLS = (-60, -35)  # degrees by which a second hand on a hilt is turned, since its forearm comes from the other side
+HILT_ROLLS = (
+    -60,
+    -35,
+)  # degrees by which a second hand on a hilt is turned, since its forearm comes from the other side
 HOLLOW_PALM = 1.8  # as in GraspObjective
 
 
@@ -84,7 +87,9 @@ class Hold:
         """Return whether a grasp closes its palm on the handle, in one of the ways round."""
         turns = Rotation.from_matrix(self.wrists @ grasp.posture.rotation[0].T).magnitude()
         middle = grasp.posture.position[0] + grasp.posture.rotation[0] @ (FIST_MIDDLE * [self.handedness, 1, 1])
-        return bool(grasp.grip.uses_palm and length(middle - self.handle.centre) < SAME_PLACE and turns.min() < SAME_TURN)
+        return bool(
+            grasp.grip.uses_palm and length(middle - self.handle.centre) < SAME_PLACE and turns.min() < SAME_TURN
+        )
 
 
 def _rolled(handle: Handle, style: HoldStyle, handedness: int, start: Array, degrees: Array) -> Hold:
@@ -115,6 +120,11 @@ def second_hold(parts: Parts, handedness: int, lead: Grasp | None) -> Hold | Non
         hold = _rolled(handle, ON_A_HILT, handedness, parts.forward, FREE_ROLLS)
         return Hold(handle, ON_A_HILT, handedness, np.r_[hold.axes, -hold.axes], np.r_[hold.knuckles, hold.knuckles])
     if lead is None:
-        return Hold(handle, ON_A_HILT, handedness, *(getattr(leading_hold(parts, handedness), name) for name in ("axes", "knuckles")))
+        return Hold(
+            handle,
+            ON_A_HILT,
+            handedness,
+            *(getattr(leading_hold(parts, handedness), name) for name in ("axes", "knuckles")),
+        )
     knuckles = lead.posture.rotation[0] @ (FINGERWARD * [-handedness, 1, 1])
     return _rolled(handle, ON_A_HILT, handedness, knuckles, np.array(HILT_ROLLS))

@@ -22,4 +22,5 @@ FAMILIES = {
 
 def perform(source: ScriptedSource, steps: tuple[Step, ...], later: tuple[Step, ...], hand: HandChoice) -> None:
     """Have its own family add the first of some steps to the source's builder."""
-    FAMILIES[ACTIONS[steps[0].action].family](source, steps, later, hand)
+    family = "tool" if tools.takes_over(source, steps, hand) else ACTIONS[steps[0].action].family
+    FAMILIES[family](source, steps, later, hand)

@@ -51,7 +51,7 @@ def _turned(builder: MotionBuilder, rest: Array) -> Array:
     return rigid(turns, centre - turns @ centre) @ rest
 
 
-def _places(builder: MotionBuilder, target: str | None, back: bool) -> Iterator[Array]:
+def resting_places(builder: MotionBuilder, target: str | None, back: bool) -> Iterator[Array]:
     """Yield resting poses: on the target, or else where the prop stood and, unless it must go `back`, elsewhere."""
     workspace, rest, time = builder.workspace, builder.rest, builder.present + CARRY_SECONDS
     if target:
@@ -78,7 +78,7 @@ def _places(builder: MotionBuilder, target: str | None, back: bool) -> Iterator[
 def _best_place(builder: MotionBuilder, target: str | None, back: bool) -> tuple[Array, Array, Array]:
     """Return the poses at the first place that has room, or else at the least crowded, with their `_costs`."""
     tried = []
-    for place in _places(builder, target, back):
+    for place in resting_places(builder, target, back):
         poses = _turned(builder, place)
         tried.append((poses, *_costs(builder, poses)))
         if tried[-1][1].min() < CROWDED_COST / 2:

@@ -62,7 +62,10 @@ def _impact(builder: MotionBuilder, course: Course, target: str | None) -> float
         return None
     prop, mesh = builder.workspace.prop, builder.workspace.targets[target]
     surface, points, share = Surface(mesh.vertices, mesh.faces), np.r_[prop.outline, prop.points[::40]], 0.0
-    speed = IMPACT_SAMPLES * length(np.diff(transform(course(np.linspace(0, 1, IMPACT_SAMPLES)), prop.outline), axis=0)).max()
+    speed = (
+        IMPACT_SAMPLES
+        * length(np.diff(transform(course(np.linspace(0, 1, IMPACT_SAMPLES)), prop.outline), axis=0)).max()
+    )
     for _ in range(IMPACT_SAMPLES):  # each step is as long as cannot cross the gap
         gap = surface.closest(transform(course(np.array([share]))[0], points))[0].min()
         if gap < 1.5 * IMPACT_GAP:
@@ -72,7 +75,9 @@ def _impact(builder: MotionBuilder, course: Course, target: str | None) -> float
     return share
 
 
-def _run(builder: MotionBuilder, course: Course, shares: Callable[[Array], Array], seconds: float, early: float = 0.0) -> None:
+def _run(
+    builder: MotionBuilder, course: Course, shares: Callable[[Array], Array], seconds: float, early: float = 0.0
+) -> None:
     """Move the prop along a course, at the shares that a function of the time gives."""
     back = np.linalg.inv(builder.pose)
     builder.move_prop(lambda time, poses: course(shares(time)) @ back @ poses, seconds, early=early)
@@ -89,17 +94,30 @@ def _strike(builder: MotionBuilder, course: Course, seconds: float, count: int, 
     seconds *= (1 + HEAVY_SLOWING * builder.workspace.prop.extents.max()) / builder.pace**PACE_POWER
     end = 1.0 if stop is None else stop
     for number in range(count):
-        _run(builder, course, lambda time: end * (ease(time) if stop is None else _landing(time)), seconds * end**0.5, HELD_SECONDS)
+        _run(
+            builder,
+            course,
+            lambda time: end * (ease(time) if stop is None else _landing(time)),
+            seconds * end**0.5,
+            HELD_SECONDS,
+        )
         builder.beat("arrive", builder.lead, builder.time)
         builder.wait(HELD_SECONDS * (stop is not None))
         if number < count - 1 or stop is not None:
             drawn = 1.0 if number < count - 1 else 0.5  # the last only comes clear of its target
-            _run(builder, course, lambda time, drawn=drawn: end * (1 - drawn * ease(time)), builder.lasting(BACK_SECONDS * drawn**0.5))  # type: ignore[misc]
+            _run(
+                builder,
+                course,
+                lambda time, drawn=drawn: end * (1 - drawn * ease(time)),
+                builder.lasting(BACK_SECONDS * drawn**0.5),
+            )  # type: ignore[misc]
 
 
 def recover(builder: MotionBuilder, seconds: float = RECOVERY_SECONDS) -> None:
     """Bring the prop to its ready stance."""
-    builder.carry(Poser.of(builder).pose(_wielding(builder).ready), seconds)
+    poser, stance = Poser.of(builder), _wielding(builder).ready
+    if builder.resting or not poser.is_in(stance):
+        builder.carry(poser.pose(stance), seconds)
 
 
 def _wielding(builder: MotionBuilder) -> Wielding:
@@ -121,7 +139,9 @@ def swing(builder: MotionBuilder, step: Step, count: int) -> None:
     if step.target:
         origin = poser.origin(stances[0])
         through = min(stances, key=lambda stance: -unit(stance.pointing)[1])
-        passing = workspace.performer.size * np.array(through.offset) + workspace.prop.reach(poser.grip, poser.axes[:, 0]) / 2 * unit(through.pointing)
+        passing = workspace.performer.size * np.array(through.offset) + workspace.prop.reach(
+            poser.grip, poser.axes[:, 0]
+        ) / 2 * unit(through.pointing)
         way = way_of(workspace, step, origin)
         poser = poser.facing(unit(unit(way * [1, 1, 0]) + (way[2] / length(way[:2]) - passing[2] / passing[1]) * UP))
     course = course_through(_poses(poser, stances), poser.grip)
@@ -166,7 +186,10 @@ def sweep(builder: MotionBuilder, step: Step, count: int, seconds: float) -> Non
         number = np.minimum(strokes.astype(int), count - 1)
         phase = strokes - number
         poses = poser.grounded(through(sizes[number] * (ease(phase, 0, SWEEP_SHARE) - ease(phase, SWEEP_SHARE, 1))))
-        grips, across = transform(poses, poser.grip[None])[:, 0], unit(np.cross(poses[:, :3, :3] @ poser.axes[:, 0], UP))
+        grips, across = (
+            transform(poses, poser.grip[None])[:, 0],
+            unit(np.cross(poses[:, :3, :3] @ poser.axes[:, 0], UP)),
+        )
         turns = Rotation.from_rotvec((SWEEP_LIFT / reach * bump(phase, SWEEP_SHARE))[:, None] * across).as_matrix()
         return rigid(turns, grips - (turns @ grips[..., None])[..., 0]) @ poses
 

@@ -58,7 +58,10 @@ def working_lead(builder: MotionBuilder) -> Side | None:
     """Return the hand that has the prop by its grip in a fist, if one has."""
     parts = builder.workspace.parts
     held = builder.grasps.items()
-    return next((side for side, grasp in held if leading_hold(parts, builder.bodies[side].model.handedness).is_met_by(grasp)), None)
+    return next(
+        (side for side, grasp in held if leading_hold(parts, builder.bodies[side].model.handedness).is_met_by(grasp)),
+        None,
+    )
 
 
 def put_first(builder: MotionBuilder, lead: Side) -> None:

@@ -36,7 +36,14 @@ def _poses_at(builder: MotionBuilder, place: Array) -> tuple[Array, Array]:
     middle, support = transform(place, prop.centroid[None])[0], transform(place, prop.hull)[:, 2].min()
     rolled = Rotation.from_rotvec(ROLLS[:, None] * axis).as_matrix() @ place[:3, :3]
     # Rolled about a level line, a tapered prop would stand on its thick end, so it is mirrored about that line instead.
-    tips = np.array([Rotation.align_vectors(place[:3, :3] @ pointing_of(workspace.parts), each @ pointing_of(workspace.parts))[0].as_matrix() for each in rolled])
+    tips = np.array(
+        [
+            Rotation.align_vectors(place[:3, :3] @ pointing_of(workspace.parts), each @ pointing_of(workspace.parts))[
+                0
+            ].as_matrix()
+            for each in rolled
+        ]
+    )
     rolled = tips @ rolled
     heights = -((prop.hull - prop.centroid) @ rolled[:, 2].T).min(axis=0)
     steady = heights < middle[2] - support + STEADY
@@ -66,7 +73,11 @@ def lay_down(builder: MotionBuilder, target: str | None, back: bool) -> None:
         costs += builder.rng.normal(0, LayingCosts.doubt * builder.setbacks, len(costs))
         for side in _keepers(builder, place):
             hand = builder.grasps[side].posture
-            options += [(cost + awkwardness(builder, side, hand, pose)[0], side, pose) for cost, pose in zip(costs, poses) if cost < costs.min() + LayingCosts.crowded / 2]
+            options += [
+                (cost + awkwardness(builder, side, hand, pose)[0], side, pose)
+                for cost, pose in zip(costs, poses)
+                if cost < costs.min() + LayingCosts.crowded / 2
+            ]
     for _, side, pose in sorted(options, key=lambda option: option[0])[:TRIED_POSES]:
         hold, fist = hold_of(builder, side, builder.lead), builder.grasps[side]
         if hold is None or (scoop := next(scoops(builder, side, hold, fist, pose), None)) is None:

@@ -60,7 +60,9 @@ def _kick(builder: MotionBuilder, start: float, seconds: float) -> None:
     recoil = AT_THE_SHOULDER if parts.butt is not None else IN_TWO_HANDS if len(builder.grasps) == 2 else IN_ONE_HAND
     recoil = replace(recoil, rise=recoil.rise * builder.rng.uniform(*SHOT_SIZES))
     way = pose[:3, :3] @ pointing_of(parts)
-    pivot = transform(pose, builder.grasps[builder.lead].posture.position if parts.butt is None else parts.butt[None])[0]
+    pivot = transform(pose, builder.grasps[builder.lead].posture.position if parts.butt is None else parts.butt[None])[
+        0
+    ]
     peak = min(recoil.seconds / seconds, 0.5)
 
     def move(time: Array, poses: Array) -> Array:

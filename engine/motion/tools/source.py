@@ -44,9 +44,8 @@ def _work(source: ScriptedSource, steps: tuple[Step, ...]) -> None:
     gesture, goes_on = _gesture(source, step), len(steps) > 1 and not step.seconds
     count = getattr(gesture, "count", 1)
     if step.action in CARRIED:
-        if len(builder.grasps) == 1 or not builder.timeline.link_segments or builder.resting or not goes_on or True:
-            if not goes_on or builder.resting or ACTIONS[steps[1].action].family != "tool":
-                blows.recover(builder, LIFTING_SECONDS)
+        if not (goes_on and step.action == "lift" and ACTIONS[steps[1].action].family == "tool"):
+            blows.recover(builder, LIFTING_SECONDS)
         builder.wait(gesture.seconds * (not goes_on or step.action == "hold"))
     elif step.action == "aim":
         shooting.aim(builder, step)
@@ -71,7 +70,9 @@ def perform(source: ScriptedSource, steps: tuple[Step, ...], later: tuple[Step, 
         builder.release(*builder.grasps)
         return
     if step.action == "fire" and builder.workspace.parts.button is None:
-        raise HandfulError(f"No trigger was found on '{builder.workspace.handled.name}', so call it a pistol or a rifle.")
+        raise HandfulError(
+            f"No trigger was found on '{builder.workspace.handled.name}', so call it a pistol or a rifle."
+        )
     (wield if is_wielded(task) else take)(task, hand)
     if step.action in HANDLED:
         source(steps, later, "auto")

@@ -78,13 +78,19 @@ class Poser:
         """(3, 3) the prop's pointing and its edge as the first columns."""
         parts, handedness = self.builder.workspace.parts, self.builder.bodies[self.side].model.handedness
         knuckles = self.hands[self.side].rotation[0] @ (FINGERWARD * [handedness, 1, 1])
-        return frame(pointing_of(parts), -parts.up if parts.button is not None and parts.works_sideways or parts.sight is not None else knuckles)
+        return frame(
+            pointing_of(parts),
+            -parts.up if parts.button is not None and parts.works_sideways or parts.sight is not None else knuckles,
+        )
 
     @cached_property
     def probes(self) -> tuple[Array, Array]:
         """The (N, 3) centres and (N,) radii of a few spheres that stand for the prop and the hands."""
         prop = self.builder.workspace.prop
-        points = [prop.outline[:: len(prop.outline) // (PROBES // 2) + 1], prop.points[:: 2 * len(prop.points) // PROBES]]
+        points = [
+            prop.outline[:: len(prop.outline) // (PROBES // 2) + 1],
+            prop.points[:: 2 * len(prop.points) // PROBES],
+        ]
         radii = [np.zeros(sum(map(len, points)))]
         for side, hand in self.hands.items():
             places = HAND_BALLS[:, :3] * [self.builder.bodies[side].model.handedness, 1, 1]
@@ -173,13 +179,22 @@ class Poser:
         poses = rigid(np.eye(3), SHOULDER_STEPS[:, None] * way) @ start
         is_clear = (workspace.to_bodies(transform(poses, points))[0] - sizes).min(axis=1) > SHOULDER_GAP
         assert workspace.parts.butt is not None
-        behind = (transform(poses, workspace.parts.butt[None])[:, 0] - workspace.performer.landmark(f"{self.side}_shoulder")) @ way
+        behind = (
+            transform(poses, workspace.parts.butt[None])[:, 0] - workspace.performer.landmark(f"{self.side}_shoulder")
+        ) @ way
         return np.asarray(poses[max(int(np.argmin(is_clear & (behind > 0))) - 1, 0)])
 
     def facing(self, way: Array) -> Poser:
         """Return the poser with its stances turned from straight ahead to a (3,) direction."""
         forward = self.builder.workspace.performer.forward
         return replace(self, turn=frame(way, UP) @ frame(forward, UP).T)
+
+    def is_in(self, stance: Stance) -> bool:
+        """Return whether the prop's place and direction are within a stance's freedom already."""
+        pose, (middle,) = self.builder.pose, self.poses(stance, np.zeros((1, 6)))
+        shift = transform(pose - middle, self.point(stance)[None])[0] / self.builder.workspace.performer.size
+        alignment = (pose[:3, :3] @ self.axes[:, 0]) @ (middle[:3, :3] @ self.axes[:, 0])
+        return bool(length(shift) < length(np.array(stance.play)) and alignment > np.cos(np.radians(stance.leeway)))
 
     def travel(self, pose: Array) -> float:
         """Return the mean metres from where the prop is to a pose."""

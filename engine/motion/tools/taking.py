@@ -122,7 +122,9 @@ class Taking:
             if is_borne := bears(builder, grasp, builder.pose, pose):
                 builder.carry(pose, RAISING_SECONDS)
             else:  # the far end stays down until both hands have it
-                hold = hold[np.argsort(awkwardness(builder, side, hold.postures, builder.pose) + np.arange(len(hold.axes)) / 2)]
+                hold = hold[
+                    np.argsort(awkwardness(builder, side, hold.postures, builder.pose) + np.arange(len(hold.axes)) / 2)
+                ]
             surroundings = builder.surroundings(side)
             approach = builder.approach(side, fists(builder, side, hold, surroundings, -pose[2:3, :3]), surroundings)
             if approach is None:
@@ -165,7 +167,9 @@ class Taking:
         downs = -np.array([builder.pose, poses[0]])[:, 2, :3]
         objective = replace(objective, anchor=anchor, effort=effort, downs=downs, hollow_palm=0.0, aims=())
         surroundings = builder.surroundings(side)
-        grasps = builder.search(side, objective, builder.beside(surroundings, self.lead, fist.posture), IMPOSSIBLE, True)
+        grasps = builder.search(
+            side, objective, builder.beside(surroundings, self.lead, fist.posture), IMPOSSIBLE, True
+        )
         if (approach := builder.approach(side, grasps, surroundings)) is None:
             return False
         builder.take(approach)
@@ -192,7 +196,9 @@ class Taking:
             raise DeadEnd("the other hand is in the way of the grip")
         poser = self._poser({lead: fist.posture, other: held.posture})
         with builder.at_pace(PRELUDE * builder.pace):
-            builder.carry(poser.pose(replace(self.ready, leeway=PRESENTED_LEEWAY, roll=PRESENTED_ROLL)), RAISING_SECONDS)
+            builder.carry(
+                poser.pose(replace(self.ready, leeway=PRESENTED_LEEWAY, roll=PRESENTED_ROLL)), RAISING_SECONDS
+            )
             if (approach := builder.approach(lead, [fist] * 2, builder.surroundings(lead))) is None:
                 raise DeadEnd("the hand cannot get round the grip")
             meet(builder, approach)
@@ -261,7 +267,10 @@ def _after_turning(takings: list[Taking], pose: Array, turns_left: int) -> bool:
 def take_up(takings: list[Taking], turns_left: int = 2) -> None:
     """Get the resting prop into its fists as the first of some takings has it, or else as the second; or raise `DeadEnd`."""
     builder = takings[0].builder
-    ways = [(cost + builder.rng.exponential(COSTS.noise * builder.setbacks), act) for cost, act in _ways(takings, turns_left)]
+    ways = [
+        (cost + builder.rng.exponential(COSTS.noise * builder.setbacks), act)
+        for cost, act in _ways(takings, turns_left)
+    ]
     for cost, act in sorted(ways, key=lambda way: way[0]):
         if cost < COSTS.worst and act():
             return

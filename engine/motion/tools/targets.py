@@ -29,7 +29,9 @@ def way_of(workspace: Workspace, step: Step, origin: Array) -> Array:
     """Return the (3,) direction from a point in which a step aims. Raise `HandfulError` if no arm could."""
     if not step.target:
         if step.direction and step.direction not in WAYS:
-            raise HandfulError(f"Nothing can be aimed {step.direction}, so say up, down, left or right, or name a target.")
+            raise HandfulError(
+                f"Nothing can be aimed {step.direction}, so say up, down, left or right, or name a target."
+            )
         return unit(performer_vector(workspace, "right", WAYS[step.direction or "away"]))
     way = unit(target_middle(workspace, step.target) - origin)
     if unit(way[:2]) @ workspace.performer.forward[:2] < np.cos(FURTHEST_ASIDE):

@@ -52,8 +52,10 @@ def wield(task: GraspTask, hand: HandChoice) -> None:
         if grasp and not (taking.both and (hold is None or builder.chosen_for or hold.is_met_by(grasp))):
             builder.release(taking.other, briefly=taking.both)
         taking.completed()
-    elif len(builder.grasps) == 1 and not (builder.resting or lead) and (
-        taking := next((each for each in takings if each.lead == other_side(builder.lead)), None)
+    elif (
+        len(builder.grasps) == 1
+        and not (builder.resting or lead)
+        and (taking := next((each for each in takings if each.lead == other_side(builder.lead)), None))
     ):
         taking.relieved()
     else:

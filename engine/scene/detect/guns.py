@@ -136,7 +136,10 @@ def find_grip(side_view: Array, bore: float, marked: Array | None) -> tuple[Arra
     guard_costs = _guard_costs(bars, guards)
     costs = _grip_costs(bars, side_view, bore) + guard_costs.min(axis=1, initial=COSTS.no_guard)
     if marked is not None:
-        costs += np.maximum(length(bars.centres - side_view[marked].mean(axis=0)) - HAND.most_slide, 0) / COSTS.off_mark_scale
+        costs += (
+            np.maximum(length(bars.centres - side_view[marked].mean(axis=0)) - HAND.most_slide, 0)
+            / COSTS.off_mark_scale
+        )
     best = int(np.argmin(costs))
     centre, axis, width = bars.centres[best], bars.axes[best], float(bars.widths[best])
     along = float(np.interp(axis[0], (0, 1), HAND.trigger_along))

@@ -47,7 +47,9 @@ class Silhouette:
         image = np.zeros(cells.max(axis=0) + BORDER + 1, bool)
         image[cells[:, 0], cells[:, 1]] = True
         labels = ndimage.label(~ndimage.binary_closing(image, np.ones((2, 2), bool)))[0]
-        return Silhouette((labels == 0) | (np.bincount(labels.ravel()) < max(SPECK, SMALLEST_HOLE / pixel**2))[labels], corner, pixel)
+        return Silhouette(
+            (labels == 0) | (np.bincount(labels.ravel()) < max(SPECK, SMALLEST_HOLE / pixel**2))[labels], corner, pixel
+        )
 
     @cached_property
     def stout(self) -> Silhouette:
