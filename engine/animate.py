@@ -14,6 +14,7 @@ from .motion.learned.models import load_models
 from .motion.schedule import Schedule
 from .plan.activities import activities_of
 from .plan.conflicts import playable
+from .plan.jointed import with_parts_apart
 from .plan.lifting import weighed, with_hands_for_weight
 from .plan.staging import build_scene, hand_scale, names_in, subjects_of
 from .request import Progress, Request
@@ -36,7 +37,8 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     prompt = request.prompt.strip() or ("hold it" if request.path else "")
     objects, performers = names_in(subject, request)
     asked = read_prompt(prompt, subject.name, objects, request.fps, performers)
-    plan = playable(asked, request, subject)
+    subject, request, plan = with_parts_apart(subject, request, asked)
+    plan = playable(plan, request, subject)
     validate_plan(plan, subjects_of(subject, request), request)
     subject, request = weighed(subject, request, plan)
     if request.path:
