@@ -40,6 +40,11 @@ class PropFrames:
         self.held = np.any([holding.during(motion.times) for holding in self.holdings], axis=0)
         self.table = None if scene.table_height is None else (scene.table_height - prop.origin[2]) / self.scale
 
+    @property
+    def is_mounted(self) -> bool:
+        """Whether a joint bears it. What it runs into on that joint is then a matter for the step's goal."""
+        return bool((self.prop.parent or self.prop).joint)
+
     @cached_property
     def outline(self) -> Array:
         return transform(self.poses, self.shape.outline)
@@ -49,8 +54,9 @@ class PropFrames:
         return self.outline[..., 2].min(axis=1)
 
     def readings(self) -> Iterator[Reading]:
-        if self.held.any():
+        if self.held.any() and not self.is_mounted:
             yield Reading("squeeze_newtons", self._squeeze(), self.name)
+        if self.held.any():
             yield Reading("jitter_mm", 1e3 * max(jitter(self.outline[run]) for run in runs(self.held)))
         if self.prop in self.motion.given:
             return
@@ -107,7 +113,7 @@ class PropFrames:
         box = self.prop.origin + self.scale * box_around(path, AROUND_HANDS)
         world = (self.scene.still(box).moved(self.from_user) + self._others()).at(run)
         # Open meshes have no inside, so look for points of the prop that cross them.
-        for crossing in world.swept(path):
+        for crossing in () if self.is_mounted else world.swept(path):
             if len(owners := crossing.owners[~self._excused(world, crossing, run)]):
                 yield Reading("obstacle_mm", CROSSED_MM, f"{self.name} runs into '{world.names[owners[0]]}'")
         bodies = self.scene.bodies(self.motion.times[run]).moved(self.from_user)

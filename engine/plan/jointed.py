@@ -294,6 +294,8 @@ class _Parting:
             return
         if ACTIONS[step.action].family == "tool":
             self._tree(whole)
+        if not name and (root := next((p for p in whole.pieces if p.name == whole.name), None)) and root.joint:
+            name = root.name if root.joint.kind != "loose" and len(self._tree(whole).moving) < 2 else None
         if name and not (whole in self.uncapped and names_a_cap(name)):
             tree = self._tree(whole)
             piece = tree.named[name]
@@ -308,12 +310,13 @@ class _Parting:
                 self.carried |= {each.name for each in tree.family(loose)}
                 self.steps.append(replace(step, prop=self._set_apart(whole, loose)))
                 return
-            if not tree.is_portable and (part or (piece.parent and not loose)):
+            is_built_in = not loose and bool(piece.joint) and (not tree.is_portable or not piece.parent)
+            if is_built_in:
                 if step.action not in ("grab", "let_go"):
-                    carrier = (part or piece).parent or whole.name
+                    where = f"a part of '{carrier}'" if (carrier := (part or piece).parent) else "fixed in its place"
+                    instead = "open, push or turn it, or " * bool(part)
                     raise HandfulError(
-                        f"'{name}' is a part of '{carrier}' and cannot be carried off, "
-                        "so open, push or turn it, or make it Loose with Set Joint."
+                        f"'{name}' is {where} and cannot be carried off, so {instead}make it Loose with Set Joint."
                     )
                 self.steps.append(replace(step, prop=self._set_apart(whole, part or piece)))
                 return

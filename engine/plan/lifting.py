@@ -10,6 +10,7 @@ from ..language.plan import Plan, Weight
 from ..request import Request
 from ..scene.mesh import Mesh, Subject
 from ..scene.scene import Scene
+from .actions import ACTIONS
 from .staging import subjects_of
 
 # Kilograms, for a prop that is gripped by its body and for one with a handle.
@@ -21,17 +22,21 @@ UNLOADED = ("grab", "let_go")  # actions that do not bear the prop
 SHAREABLE = (*UNLOADED, "lift", "hold", "put_down", "pass", "inspect", "pour", "shake")  # with both hands on it
 
 
+def _bears(action: str) -> bool:
+    return action not in UNLOADED and ACTIONS[action].family not in ("joint", "touch")
+
+
 def weighed(subject: Subject, request: Request, plan: Plan) -> tuple[Subject, Request]:
     """Return the subject and the request with the prompt's weights on their meshes, in place of the meshes' own.
 
-    A prop that is only grabbed has none, since no hand bears it.
+    A prop that is only grabbed, touched or worked on its joint has none, since no hand bears it.
     """
     subjects, masses = subjects_of(subject, request), dict[Mesh, Weight | None]()
     for name in dict.fromkeys(step.prop for step in plan.steps):
         whole = subjects[name] if name else subject
         if not (whole.mass is None or isinstance(whole.mass, str) or whole.mass > 0):
             raise HandfulError(f"The mass of '{whole.name}' must be over 0 kg, not {whole.mass:g}.")
-        is_borne = any(step.action not in UNLOADED for step in plan.steps if step.prop == name)
+        is_borne = any(_bears(step.action) for step in plan.steps if step.prop == name)
         if name in plan.weights or not is_borne:
             masses |= dict.fromkeys(whole.pieces) | {whole.pieces[0]: plan.weights[name] if is_borne else None}
     changed = {mesh: replace(mesh, mass=mass) for mesh, mass in masses.items() if mass != mesh.mass}

@@ -10,10 +10,10 @@ from ..arrays import UP, Array, length
 from ..errors import HandfulError
 from ..language.words import listed, name_words, noun_forms
 from ..scene.assembly import Assembly, sides_of
+from ..scene.joints.naming import meaning_of
 from ..scene.mechanism import Mechanism
 from ..scene.mesh import Mesh, joined
 
-BUTTON_WORDS = ("button", "btn", "key")
 LARGEST_BUTTON = 0.2  # metres across
 LEVEL = 0.5  # the sine of an axis's slope, under which it is level
 LOOSE_FIT = 0.02  # metres within which two pieces are as far to one side
@@ -34,10 +34,10 @@ Test = Callable[[Mechanism], bool]
 
 def is_button(part: Mechanism) -> bool:
     """Return whether a part slides into its base when it is worked, and is small."""
+    if part.joint.role or meaning_of(part.links[0].name) == "button":
+        return part.joint.role in ("button", "")
     if part.joint.kind != "slide" or sides_of(part.links)[0] > LARGEST_BUTTON:
         return False
-    if any(word.rstrip("s") in BUTTON_WORDS or "button" in word for word in name_words(part.links[0].name)):
-        return True
     return not part.is_drawer and part.opening * part.joint.axis @ part.holds[0].normal < -LEVEL
 
 
@@ -119,13 +119,15 @@ def _described(tree: Assembly, verb: str, words: str, mechanism: Callable[[Mesh]
     forms = list(noun_forms(noun))
 
     def spelled(piece: Mesh) -> str:
-        return "".join(name_words(piece.name))
+        return "".join(name_words(f"{piece.name} {piece.group}"))
 
     named = [piece for piece in tree.whole.pieces if any(form in spelled(piece) for form in forms)]
     worked = (_worked_by(tree, verb, piece, mechanism) for piece in named if piece.name != tree.whole.name)
     parts = list(dict.fromkeys(filter(None, worked)))
     if not parts and verb != "turn" and not set(forms).isdisjoint(HELD_BY):
         parts = [piece for piece in tree.moving if mechanism(piece).is_panel]
+    if not parts:
+        parts = [piece for piece in tree.moving if piece.joint and piece.joint.role and piece.joint.role == meaning_of(noun)]
     if not parts:
         test = next((SORTS[form] for form in forms if form in SORTS), None)
         parts = [piece for piece in tree.moving if test and test(mechanism(piece))]

@@ -26,6 +26,8 @@ from ..scene.scale import fitting_scale
 from ..scene.scene import Scene, Target
 from ..scene.standing import Site, usual_performer
 from .actions import ACTIONS
+from .fixtures import at_the_front, fixture_scale, floor_under, is_mounted, mounts_of, riders_of
+from .joint_actions import JointStep
 
 TOO_LOW = 0.5  # metres: a table this far above the performer's own is over their head
 SIZES = (0.6, 1.6)  # the least and the most that a body may measure against its hands
@@ -83,8 +85,12 @@ def hand_scale(subject: Subject, request: Request, plan: Plan) -> tuple[float, l
         return performer.hand_scale, []
     name = plan.steps[0].prop
     first, kind = (subjects_of(subject, request)[name], plan.kinds.get(name)) if name else (subject, plan.kind)
-    stays_put = all(step.action in ("grab", "let_go") for step in plan.steps if step.prop == name)
-    fit = fitting_scale(first.whole.vertices, kind, stays_put)
+    own = [step.action for step in plan.steps if step.prop == name]
+    stays_put = all(action in ("grab", "let_go") for action in own)
+    if all(ACTIONS[action].family in ("joint", "touch") for action in own) or (stays_put and first.pieces[0].joint):
+        fit = fixture_scale(first.whole.vertices)
+    else:
+        fit = fitting_scale(first.whole.vertices, kind, stays_put)
     note = f"'{first.name}' is too {'large' if fit > 1 else 'small'} for real hands, so they are scaled by {fit:g}."
     return fit * request.hand_size, [note] * (fit != 1)
 
@@ -111,7 +117,9 @@ def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, ha
         )
         for whole in (*handled.values(), *held.values())
     }
-    owners = {link: prop for prop in props.values() for link in prop.links}
+    riders = riders_of(props.values(), dict.fromkeys(subjects.values()), scale)
+    passengers = {whole: Prop(whole.name, whole.pieces) for whole in riders if whole not in props}
+    owners = {link: prop for prop in (*props.values(), *passengers.values()) for link in prop.links}
     meshes = (
         *(piece for whole in (subject, *stage.props) for piece in whole.pieces),
         *stage.objects,
@@ -131,12 +139,19 @@ def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, ha
         scenery=Obstacles.of([mesh for mesh in meshes if mesh not in owners]),
         table_height=None,
         targets=targets,
-        supports=_supports(list(props.values()), list(dict.fromkeys(owners.values())), scale),
+        supports=_supports(list(props.values()), list(dict.fromkeys(owners.values())), scale)
+        | {owners[whole.pieces[0]]: drawer for whole, drawer in riders.items()}
+        | mounts_of(list(dict.fromkeys(owners.values()))),
         fps=request.fps,
     )
     table = stage.table_height
     if table is None:
-        table = min(float(_resting(props[whole])[:, 2].min()) for whole in handled.values())
+        table = min(
+            floor_under(props[whole], meshes, [step for step in plan.steps if step.prop == name], scale)
+            if is_mounted(props[whole])
+            else float(_resting(props[whole])[:, 2].min())
+            for name, whole in handled.items()
+        )
     performers = {key: _performer(scene, key, request, plan, table, scale) for key in cast_of(request)}
     for performer in performers.values() if stage.table_height is None else ():
         if performer.mobility and table > performer.landmark("left_shoulder")[2] - SHELF * performer.size:
@@ -203,7 +218,7 @@ def _supports(handled: list[Prop], props: list[Prop], scale: float) -> dict[Prop
     """Return the prop that each handled one starts on or in, unless it has a motion of its own."""
     found = {}
     for upper, lower in permutations(props, 2):
-        if upper not in handled or upper.motion is not None or not lower.obstacles:
+        if upper not in handled or upper.motion is not None or not lower.obstacles or is_mounted(upper):
             continue
         near, (low, high) = RESTS_ON * scale, box_around(lower.obstacles.boxes)
         if (
@@ -221,6 +236,9 @@ def _performer(scene: Scene, key: str, request: Request, plan: Plan, table: floa
     given, steps = cast_of(request)[key], [step for step in plan.steps if (step.performer or "") == key]
     if key and given and given.hand_scale:
         scale = given.hand_scale
+    is_free = given is None or (request.stage.performer_may_move and not (key or given.is_seen or request.starts))
+    if is_free and any(isinstance(step, JointStep) for step in steps):
+        return replace(at_the_front(scene, steps, table, scale), hand_scale=scale)
     handled = (scene.named[step.prop] for step in steps)
     props = list(dict.fromkeys(prop.parent or prop for prop in handled)) or [scene.props[0]]
     to_own = props[0].to_own(scale)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from ..arrays import Array
+from .joints.hierarchy import ancestors
 from .mesh import Mesh, Subject, joined
 from .scale import LARGEST, snug_sides
 
@@ -19,7 +21,7 @@ def moves(piece: Mesh) -> bool:
     return bool(piece.joint and piece.joint.moves)
 
 
-def sides_of(pieces: Collection[Mesh]) -> np.ndarray:
+def sides_of(pieces: Collection[Mesh]) -> Array:
     """Return the (3,) sides of a tight box round some pieces, longest first."""
     vertices = joined(tuple(pieces))[0]
     return snug_sides(vertices) if len(vertices) > 1 else np.zeros(3)
@@ -28,6 +30,7 @@ def sides_of(pieces: Collection[Mesh]) -> np.ndarray:
 @dataclass(frozen=True, eq=False)
 class Assembly:
     whole: Subject
+    _lineages: dict[Mesh, list[Mesh]] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def named(self) -> dict[str, Mesh]:
@@ -50,10 +53,9 @@ class Assembly:
 
     def lineage(self, piece: Mesh) -> list[Mesh]:
         """Return a piece, its parent, and so on up."""
-        found = [piece]
-        while (parent := self.named.get(found[-1].parent)) and parent not in found:
-            found.append(parent)
-        return found
+        if piece not in self._lineages:
+            self._lineages[piece] = [piece, *(p for p in ancestors(self.whole.pieces, piece.parent) if p is not piece)]
+        return self._lineages[piece]
 
     def family(self, piece: Mesh, without: Collection[Mesh] = ()) -> tuple[Mesh, ...]:
         """Return a piece and then all that it carries, but for the families of some others."""

@@ -11,16 +11,16 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import UP, Array, length, transform, unit
-from ..language.words import name_words
 from .assembly import Assembly, moves, sides_of
 from .handholds import Handhold, protrusions, samples_of
 from .joint import Joint
+from .joints.naming import meaning_of
 from .mesh import Mesh, Subject, joined
 from .obstacles import Obstacles
 from .sweep import lies_on
 from .surface import Surface
 
-HANDLE_WORDS = ("handle", "knob", "pull", "latch", "lever", "grip")
+HANDLES = ("handle", "knob", "lever")  # what the name of a piece that a part is held by may mean
 POINTS, RAYS = 3000, 300  # on the part, and how many of those look for open air
 OPEN_AIR = 0.35  # in front of a face that a hand can get to
 SECOND_FACE = 0.3  # the share of the most open face's area that another must have, to count as a front too
@@ -33,7 +33,7 @@ KNOB_RADIUS = 0.055  # up to which the fingers go round the whole of a thing tha
 OUTER_ARM, OUTER_FACE = 0.55, 0.6  # shares of the reach from the hinge, from which a lever and a leaf are held
 EDGE_WIDTH, FACE_DEPTH = 0.03, 0.012
 LONGEST_LEVER = 0.3  # of a handle that turns on a door
-SHALLOWEST_DRAWER = 0.1
+SHALLOWEST_DRAWER = 0.08
 HANDLE_SHARE = 0.5  # of its part's surface, over which a piece is no handle, whatever its name
 ASIDE = 0.02  # by which a part must stand off the middle of its base, for that side to be the front
 USUAL_SIDE = np.array([0.0, 1.0, 0.0])  # on which an unplaced performer stands
@@ -111,6 +111,8 @@ class Mechanism:
     @cached_property
     def is_panel(self) -> bool:
         """Whether it is a door, a lid, a drawer or a window, and not a knob, a lever or a slider."""
+        if self.joint.role:
+            return self.joint.role in ("door", "lid", "drawer", "window")
         if self.joint.kind == "slide":
             return bool(sides_of(self.links)[1] > NARROWEST_PANEL)
         along, surface = float(np.ptp(self.points @ self.joint.axis)), self.surface
@@ -123,10 +125,12 @@ class Mechanism:
         """Whether it slides out on the level, with room in it for things."""
         if self.joint.kind != "slide" or abs(self.joint.axis[2]) > 1 - SQUARELY:
             return False
+        if self.joint.role:
+            return self.joint.role == "drawer"
         floor = self.points[np.abs(self._samples[1][:, 2]) > SQUARELY]
         ways = np.transpose([self.joint.axis, np.cross(self.joint.axis, UP)])
         spans = np.diff(np.quantile(floor @ ways, [0.1, 0.9], axis=0), axis=0) if len(floor) else np.zeros(1)
-        return bool(spans.min() > SHALLOWEST_DRAWER * 0.8)
+        return bool(spans.min() > SHALLOWEST_DRAWER)
 
     def carries(self, mesh: Mesh) -> bool:
         """Return whether a loose thing lies in or on the part, so that it goes where the part goes."""
@@ -186,7 +190,7 @@ class Mechanism:
     def _handle(self, way: Array, level: float) -> Array | None:
         """Return the points of the handle on one face: the piece that is named so, or else what stands out most."""
         for link in self.links[1:]:
-            if len(link.faces) and any(word in "".join(name_words(link.name)) for word in HANDLE_WORDS):
+            if len(link.faces) and meaning_of(link.name) in HANDLES:
                 own = Surface(link.vertices, link.faces)
                 points = samples_of(own, np.ones(len(own.faces), bool))
                 points = points[points @ way > level + 1e-3]
