@@ -25,6 +25,7 @@ from ..hand.probes import HandBody
 from ..hand.skeleton import SIDES, Side, other_side
 from ..maths.easing import arrive, ease
 from ..plan.workspace import Workspace
+from ..scene.prop_shape import PropShape
 from ..scene.world import Spheres, World
 from .closing import closing_path, still_closing, tightened
 from .durations import TIMING, deviation, heaviness
@@ -72,6 +73,15 @@ class Approach:
     straightening: float = 0.0  # metres by which those frames were first drawn towards the straight line
 
 
+@dataclass(frozen=True, eq=False)
+class Stride:
+    """A step of the performer's body."""
+
+    start: float
+    seconds: float
+    change: Array  # (3,) its level shift in the world, and its turn
+
+
 def most_direct(approaches: Iterator[Approach]) -> Approach | None:
     """Return the first of some approaches. If that goes a long way round, the next may take its place."""
 
@@ -84,7 +94,7 @@ def most_direct(approaches: Iterator[Approach]) -> Approach | None:
     return min([first, *islice(approaches, 1)], key=cost)
 
 
-def _way_out(way_in: HandPath) -> HandPath:
+def way_out(way_in: HandPath) -> HandPath:
     """Return a way in played backwards: more gently at the prop, and then quicker to speed up than to slow down."""
     return lambda time: way_in(np.clip(1 - _WAY_OUT_CLOCK(time), 0, 1))
 
@@ -127,6 +137,23 @@ class MotionBuilder:
         self._overlap = 0.0  # how long before the present the next move may begin
         self._not_before = 0.0
         self._partners: tuple[Distance, ...] = ()
+        self._patch: PropShape | None = None
+        self.strides: list[Stride] = []  # that the performer takes while its hand is on the prop
+
+    @property
+    def shape(self) -> PropShape:
+        """What the hands take hold of: the prop, or the patch of it that is in focus."""
+        return self._patch or self.workspace.prop
+
+    @contextmanager
+    def focused(self, patch: PropShape, rest: tuple[Distance, ...]) -> Iterator[None]:
+        """Grasp, reach and let go by one patch of a large thing, clear of the rest. Both are in the prop's space."""
+        usual = self._patch, self._partners
+        self._patch, self._partners = patch, (*self._partners, *rest)
+        try:
+            yield
+        finally:
+            self._patch, self._partners = usual
 
     @property
     def lead(self) -> Side:
@@ -147,6 +174,8 @@ class MotionBuilder:
 
     def _heaviness_in(self, hands: int) -> float:
         prop = self.workspace.handled
+        if prop.joint:  # which bears it
+            return 0.0
         return heaviness(prop.mass(self.workspace.scale), hands, prop.weight is not None)
 
     def carry_seconds(self, usual: float, metres: float, lands: bool) -> float:
@@ -242,18 +271,18 @@ class MotionBuilder:
         centres, radii = zip((np.zeros((0, 3)), np.zeros(0)), *(self.spheres(*hand) for hand in postures.items()))
         return np.concatenate(centres), np.concatenate(radii)
 
-    def _to_hand(self, centres: Array, radii: Array) -> Distance:
+    def to_hand(self, centres: Array, radii: Array) -> Distance:
         """Return the distance to a hand's spheres, less a gap. Far from them it is only a lower bound."""
         gap = SEEN_HAND_GAP if self.workspace.is_seen and self.setbacks % 3 < 2 else HAND_GAP
         return CachedDistance(distance_to_spheres(centres, radii + gap), centres.mean(axis=0), HAND_CELL)
 
     def beside(self, surroundings: Surroundings, side: Side, posture: Posture) -> Surroundings:
         """Return the surroundings with a hand added, in any number of postures in the prop's space."""
-        return surroundings.with_attached(self._to_hand(*self.spheres(side, posture)))
+        return surroundings.with_attached(self.to_hand(*self.spheres(side, posture)))
 
     def keep_clear_of(self, centres: Array, radii: Array) -> None:
         """Another performer's hand is on the prop. Its spheres are in the prop's space."""
-        self._partners += (self._to_hand(centres, radii),)
+        self._partners += (self.to_hand(centres, radii),)
 
     def surroundings(self, side: Side) -> Surroundings:
         """Return all that this hand must keep out of, with the prop where it is."""
@@ -263,7 +292,7 @@ class MotionBuilder:
                 self.workspace.idle(other, self.present + CARRY_SECONDS / 2).moved(np.linalg.inv(self.pose)).members
             )
             assert isinstance(hand, Spheres)
-            return surroundings.with_attached(self._to_hand(hand.centres[0], hand.radii))
+            return surroundings.with_attached(self.to_hand(hand.centres[0], hand.radii))
         return self.beside(surroundings, other, self.grasps[other].posture) if other in self.grasps else surroundings
 
     def way_out(self, side: Side, stays: bool) -> Posture:
@@ -292,7 +321,7 @@ class MotionBuilder:
             return self._given(side, objective, surroundings)
         self.work["search"] += 1
         return search(
-            self.workspace.prop,
+            self.shape,
             self.bodies[side],
             objective,
             surroundings,
@@ -319,14 +348,14 @@ class MotionBuilder:
         for grasp in islice(grasps, TRIED_GRASPS):
             self.work["reach"] += 1
             grasp = self.under_load(side, grasp, surroundings)
-            if path := reach_path(self.workspace.prop, self.bodies[side], surroundings, grasp, far, self.rng):
+            if path := reach_path(self.shape, self.bodies[side], surroundings, grasp, far, self.rng):
                 yield Approach(side, grasp, path)
 
     def under_load(self, side: Side, grasp: Grasp, surroundings: Surroundings) -> Grasp:
         """Return a grasp as tight as the prop's weight makes it. One that the user has posed stays as it is."""
         if self.heaviness < TIGHTENS_FROM or side in self.given:
             return grasp
-        return tightened(self.workspace.prop, self.bodies[side], surroundings, grasp, self.heaviness)
+        return tightened(self.shape, self.bodies[side], surroundings, grasp, self.heaviness)
 
     def add(self, side: Side, segment: Segment[HandPath]) -> None:
         if side not in self.timeline.hand_segments:
@@ -396,10 +425,10 @@ class MotionBuilder:
                 near = Posture(turned(held.rotation[0], far.rotation[0], np.array([HOVER_TURN])), position, far.angles)
                 centres, radii = self.spheres(side, near.moved(np.linalg.inv(pose)))
                 if (
-                    np.minimum(self.workspace.prop.field(centres)[0], surroundings(centres)[0]) - radii
+                    np.minimum(self.shape.field(centres)[0], surroundings(centres)[0]) - radii
                 ).min() > HOVER_ROOM:
                     far = near
-            far, prop, way_in = far.moved(np.linalg.inv(pose)), self.workspace.prop, self.ways_in.get(side)
+            far, prop, way_in = far.moved(np.linalg.inv(pose)), self.shape, self.ways_in.get(side)
             # Fingers that went through a loop come out best by the way that they went in.
             path = way_in and retraced(prop, body, surroundings, way_in, far)
             path = path or reach_path(prop, body, surroundings, grasp, far, self.rng)
@@ -432,7 +461,7 @@ class MotionBuilder:
             if (seconds := min(TIMING.loosening, start - settled)) > 0:
                 loosening = backwards(closing_path(way.path(np.ones(1)), way.grasp.posture))
                 self.add(way.side, Segment("touching", start - seconds, seconds, loosening))
-            self.add(way.side, Segment("free", start, way.seconds, placed(_way_out(way.path), self.pose)))
+            self.add(way.side, Segment("free", start, way.seconds, placed(way_out(way.path), self.pose)))
             self.end_span(way.side, start)
             self.free[way.side], longest = way.path(np.zeros(1)).moved(self.pose), max(longest, way.seconds)
             del self.grasps[way.side]
@@ -476,9 +505,9 @@ class MotionBuilder:
         self.add(side, Segment("free", start, seconds, path))
         self.free[side] = path(np.ones(1))
 
-    def move_prop(self, move: LinkPath, seconds: float, overlap: float = 0.0, early: float = 0.0) -> float:
+    def move_prop(self, move: LinkPath, seconds: float, overlap: float = 0.0, early: float = 0.0, kind: SegmentKind = "held") -> float:
         start = self.advance(seconds, overlap, early)
-        self.timeline.link_segments.append(Segment("held", start, seconds, move))
+        self.timeline.link_segments.append(Segment(kind, start, seconds, move))
         self.pose = move(np.ones(1), self.pose[None])[0]
         return start
 

@@ -23,8 +23,9 @@ ON_THE_GROUND = 0.02  # metres from a height of 0, or from a surface, within whi
 HANGS_AT = 0.9  # adult metres from a large thing that has nothing under it to the floor
 LARGEST_FIXTURE, USUAL_FIXTURE = 4.0, 0.8  # metres: the most that a part measures at life size, and what it does else
 WORKS_AT = 0.12  # adult metres from an unseen performer's waist up to the mean height of its work
-BODY_HEIGHTS = np.array([0.1, 0.28, 0.46])  # adult metres above the waist, at which a body needs room
-HIPS_BELOW, FLOOR_WITHIN = 0.1, 0.15  # adult metres from the waist down to the hips, and to a floor that it kneels on
+BODY_HEIGHTS = np.array([0.02, 0.25, 0.46])  # adult metres above the waist, at which a body needs room
+HIPS_BELOW = 0.12  # adult metres under the waist, down to which an unseen body needs room
+LEG_HEIGHTS = np.array([0.3, 0.65])  # adult metres above the floor, for one whose legs show
 
 
 def is_mounted(prop: Prop) -> bool:
@@ -75,19 +76,28 @@ def mounts_of(props: Sequence[Prop]) -> dict[Prop, Prop]:
     return {p: owners[p.links[0].parent] for p in props if is_mounted(p) and owners.get(p.links[0].parent, p) is not p}
 
 
-def body_room(obstacles: Obstacles, waist: float, floor: float | None, to_world: Array) -> Room:
-    """Return the room of an unseen body at places of a (4, 4) space of adult metres. Heights are the world's."""
+def body_room(obstacles: Obstacles, waist: float, floor: float | None, to_world: Array, has_legs: bool = False) -> Room:
+    """Return the room of a body at places of a (4, 4) space of adult metres. Heights are the world's."""
     size = float(np.linalg.norm(to_world[:3, 0]))
-    kneels = floor is not None and waist - floor < FLOOR_WITHIN * size and abs(floor) < ON_THE_GROUND * size
-    heights = waist + size * np.r_[BODY_HEIGHTS, [] if kneels else [-HIPS_BELOW]]
+    heights = waist + size * BODY_HEIGHTS
+    if has_legs and floor is not None:
+        heights = np.r_[heights, floor + size * LEG_HEIGHTS]
     boxes = obstacles.face_boxes[:, :, 2]
-    upright = obstacles.only((boxes[:, 1] > heights.min()) & (boxes[:, 0] < heights.max()))
+    lowest = heights.min() - size * (not has_legs) * HIPS_BELOW
+    if floor is not None and abs(floor - waist) < HIPS_BELOW * size and not _is_a_top(obstacles, floor, size):
+        lowest = heights.min()
+    upright = obstacles.only((boxes[:, 1] > lowest) & (boxes[:, 0] < heights.max()))
 
     def room(places: Array) -> Array:
         points = transform(to_world, np.c_[places, np.zeros(len(places))])[:, None] * [1, 1, 0] + heights[:, None] * UP
         return upright.nearest(points)[0].min(axis=1) / size
 
     return room
+
+
+def _is_a_top(obstacles: Obstacles, height: float, size: float) -> bool:
+    """Return whether a level is that of a table or a counter, and not the floor that an unseen body kneels on."""
+    return bool(obstacles) and obstacles.boxes[:, 0, 2].min() < height - 2 * HIPS_BELOW * size or height > HANGS_AT / 2 * size
 
 
 def at_the_front(scene: Scene, steps: Sequence[Step], table: float, size: float) -> Performer:

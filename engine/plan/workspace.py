@@ -74,6 +74,7 @@ class Workspace:
     reserved: World = field(default_factory=World)  # the props in other hands, at the places that they may go back to
     meeting: Meeting | None = None
     visited: Array | None = None  # (N, 3) further places that the hands are known to go to
+    may_step: bool = False  # the performer's feet are free to give way to a door
     _snapshots: dict[tuple[float, bool | Side], World] = field(default_factory=dict, init=False, repr=False)
     _distances: dict[float, tuple[Distance, ...]] = field(default_factory=dict, init=False, repr=False)
 

@@ -44,6 +44,7 @@ class BodyMotion:
     shot_seconds: float = 0.0  # a prop that is still in the hand is carried on until then, if the body goes anywhere
     blocking: Blocking = field(default_factory=Blocking)  # on top of all that, as the performer's own
     mobility: Mobility | None = None
+    floor: Array | None = None  # (4, 4) from the space of stances to the world, for a performer without legs
 
     @cached_property
     def _splines(self) -> list[tuple[RotationSpline, CubicSpline]]:
@@ -57,8 +58,9 @@ class BodyMotion:
         (body, head), mobility = self._own(times), self.mobility
         if mobility and mobility.head is not None and len(self.blocking.nods):
             head = head @ in_world(mobility.head, nodding_of(self.blocking.nod_at(times)))
-        if mobility and mobility.legs and len(self.blocking.stances):
-            carriage = in_world(mobility.legs.feet, carriage_of(self.blocking.stance_at(times)))
+        floor = mobility.legs.feet if mobility and mobility.legs else self.floor
+        if floor is not None and len(self.blocking.stances):
+            carriage = in_world(floor, carriage_of(self.blocking.stance_at(times)))
             return carriage @ body, carriage @ head
         return body, head
 
@@ -134,7 +136,16 @@ class Performer:
         if not (blocking or self.motion):
             return self
         own = self.motion or BodyMotion(np.zeros(1), np.eye(4)[None], np.eye(4)[None], self.landmark("chest"))
-        return replace(self, blocking=blocking, motion=replace(own, blocking=blocking, mobility=self.mobility))
+        motion = replace(own, blocking=blocking, mobility=self.mobility, floor=self.floor)
+        return replace(self, blocking=blocking, motion=motion)
+
+    @property
+    def floor(self) -> Array | None:
+        """(4, 4) from the space of its stances to the world; None if it cannot step. An unseen one needs no legs."""
+        if self.legs:
+            return self.legs.feet
+        is_animated = self.motion is not None and len(self.motion.times) > 1
+        return None if self.is_seen or self.mobility or is_animated else self.placement
 
     @property
     def legs(self) -> Legs | None:

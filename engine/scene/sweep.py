@@ -32,7 +32,7 @@ def first_meeting(
 ) -> tuple[int, str] | None:
     """Return the first of a part's (K, 4, 4) motions after which it meets an obstacle, and that one's name.
 
-    What is named in `snug`, or fits closely round the part where it stands, counts only if it bars the way.
+    What is named in `snug`, or fits closely round the part as it sets off, counts only if it bars the way.
     """
     paths = transform(motions, part.sample(POINTS)[0])
     near = obstacles.within(*box_around(paths, SNUG * scale))
@@ -40,7 +40,7 @@ def first_meeting(
         return None
     met, points = near.crossings(paths[:-1], paths[1:])
     steps, owners = np.nonzero(met)[0], near.nearest(points[met])[1]
-    gaps, nearest = near.nearest(part.sample(POINTS)[0])
+    gaps, nearest = near.nearest(paths[0])
     is_snug = np.isin(near.names, list(snug))
     is_snug[nearest[gaps < SNUG * scale]] = True
     crossed = np.bincount(owners, minlength=len(near.names))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import length
+from ..maths.tracks import Track
 from ..motion.riding import Anchors, Ride
 from ..motion.schedule import Schedule
 from ..motion.strip import Strip
@@ -15,6 +16,18 @@ from ..scene.blocking import Blocking
 from ..scene.scene import HandId
 
 LEFT_BEHIND, BEHIND = 0.65, 0.2  # adult metres from a shoulder, and behind it, past which a hand is not that arm's
+
+
+@dataclass(frozen=True, eq=False)
+class _Striding(Anchors):
+    """The anchors of an activity that was planned with its own steps, so that only the body's other moves carry it."""
+
+    during: tuple[float, float] = (0.0, 0.0)  # the clip's seconds in which it takes those steps
+
+    def _away_from_plan(self, part: int) -> Track | None:
+        motion = self.motion
+        assert motion
+        return lambda times: motion.at(times)[part] @ np.linalg.inv(motion.at(times.clip(*self.during))[part])
 
 
 def with_blocking(schedule: Schedule, who: str, later: Blocking) -> Schedule:
@@ -26,6 +39,9 @@ def with_blocking(schedule: Schedule, who: str, later: Blocking) -> Schedule:
         if strip.activity.performer != who or not (strip.ride or len(later.stances)):
             return strip
         anchors = replace(strip.ride.anchors if strip.ride else Anchors(), motion=performer.motion)
+        if strides := strip.builder.strides:
+            own = strip.time_of(strides[0].start), strip.time_of(strides[-1].start + strides[-1].seconds)
+            anchors = _Striding(performer.motion, anchors.planned, anchors.support, anchors.target, own)
         ride = copy(strip.ride) or Ride(strip.timeline, strip.workspace, strip.builder.bodies, anchors, False)
         ride.anchors = anchors
         return replace(strip, ride=ride)

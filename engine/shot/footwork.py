@@ -13,11 +13,14 @@ from ..arrays import UP, Array, length, transform, unit
 from ..check.check import RATE, check, is_collision
 from ..errors import HandfulError
 from ..language.plan import Step
+from ..maths.easing import ease
 from ..motion.schedule import Schedule
 from ..motion.strip import Strip
 from ..plan.actions import ACTIONS
 from ..plan.activities import KEEPING, SETTING_DOWN, Activity
+from ..plan.clearance import Course, Stances
 from ..plan.hands import taking_first
+from ..plan.joint_actions import JointStep
 from ..plan.stances import CROUCHES_EARLY, EASY, LEANS_TO, bend, height_for, is_handy, standpoints, suits_height, walk
 from ..scene.blocking import AHEAD, KEY_STEP, PLACE, RISE, TURN, WALKS_UP_TO, Blocking, Legs, footing_of
 from ..scene.floor_plan import STEP_OVER, FloorPlan
@@ -32,6 +35,7 @@ LOOKS_FIRST = 0.27  # seconds into a clip before the feet move, and after a hand
 LARGE, INSET = 0.6, 0.14  # adult metres across a target that has many places, and from its edge to the one that is used
 # Turns from straight ahead at which a place on the floor is looked for, and the adult metres that it needs round it.
 AROUND, FLOOR_ROOM = np.radians([0, -45, 45, -70, 70, -95, 95, -135, 135, 180]), 0.36
+WORTH_MOVING = 1.0  # by which another standpoint must be better for working a part, in the unit of its costs
 STANDPOINTS = 2  # that are tried for one activity
 OFF_THE_SHELF = 0.5  # seconds after it lifts a prop for which it stays on its toes
 RISES_AFTER = 0.1  # seconds after a hand has let go
@@ -132,6 +136,8 @@ class Footwork:
     @cached_property
     def place(self) -> Array | None:
         """(3,) where the activity begins; None for anywhere."""
+        if isinstance(step := self.activity.steps[0], JointStep):
+            return self._place_of(step)
         return self._middle(self._pose) if self._is_at_rest else self._place_of(self.activity.steps[0])
 
     @cached_property
@@ -162,12 +168,16 @@ class Footwork:
         takes = self._is_at_rest and step.action in KEEPING
         return (
             takes
+            or action.family in ("joint", "touch")
             or step.action in SETTING_DOWN
             or any(each.landmark == "table" or each.rests for each in action.waypoints)
         )
 
     def _place_of(self, step: Step) -> Array | None:
         schedule, prop = self.schedule, self.activity.prop
+        if isinstance(step, JointStep):
+            places = self._course(step).places
+            return np.r_[places[0, :2], (places[0, 2] + places[:, 2].mean()) / 2]
         if not step.target:
             home = self._pose if self._is_at_rest else schedule.last_rest(prop)
             return (
@@ -186,6 +196,26 @@ class Footwork:
         if length((high - low)[:2]) > LARGE:
             place = self._on_large(target, inward, place)
         return place + UP * np.ptp(prop.box[:, 2]) / 2 / self.legs.size
+
+    def _course(self, step: JointStep) -> Course:
+        joint = self.activity.prop.joint
+        assert joint
+        return Course.of(step, joint, step.start, step.goal).moved(self._inward)
+
+    def _working_standpoints(self, step: JointStep) -> list[Array]:
+        """Return where it could stand to work a part, clear of its sweep; none if it can from where it is."""
+        plan, place, stance = self._planned, self.place, self.stance
+        assert place is not None
+
+        def room(places: Array) -> Array:
+            return plan.room_at(places) * np.isfinite(plan.effort(places))
+
+        stances = Stances(self._course(step), room, bool(height_for(self.legs, place)[1] < 0))
+        found, cost = stances.best()
+        if stances.stride_from(stance[: TURN + 1])[1] < cost + WORTH_MOVING:
+            return []
+        turns = [stance[TURN] + (each[TURN] - stance[TURN] + np.pi) % (2 * np.pi) - np.pi for each in found]
+        return [np.r_[each[PLACE], turn] for each, turn in zip(found, turns) if room(each[None, PLACE])[0] > 0]
 
     def _on_large(self, target: Target, inward: Array, middle: Array) -> Array:
         """Return the handiest (3,) place on a large target. On the floor, that is not under or beside anything."""
@@ -231,6 +261,9 @@ class Footwork:
     def _standpoints(self) -> list[Array]:
         """Where it could go for the activity; none if it need not, or can get no nearer."""
         place, activity = self.place, self.activity
+        first = activity.steps[0]
+        if isinstance(first, JointStep) and place is not None and not (self._holds or self._is_too_far(self.stance, place)):
+            return self._working_standpoints(first)
         if place is None or is_handy(self.legs, self.stance, place) or (self._holds and self._is_at_rest):
             return []
         who, distance = self.schedule.scene.performers[activity.performer].name, length(place[:2] - self.stance[PLACE])
@@ -295,3 +328,17 @@ def standing_up(blocking: Blocking, strip: Strip) -> Array:
         start = strip.time_of(lifts[-1] + OFF_THE_SHELF * (stance[RISE] > 0))
     start = max(start, blocking.moves_until)
     return _at_speed(bend(np.r_[start, stance][None], np.zeros(2), start), strip.speed)
+
+
+def striding(schedule: Schedule, strip: Strip) -> Array:
+    """Return the (K, 6) keys of the steps that a performer takes during a strip."""
+    performer, strides = schedule.scene.performers[strip.activity.performer], strip.builder.strides
+    assert performer.floor is not None
+    inward = np.linalg.inv(performer.floor)[:2, :2] * strip.workspace.scale
+    first, last = strides[0].start, strides[-1].start + strides[-1].seconds
+    times = np.linspace(first, last, round((last - first) / KEY_STEP) + 1)
+    stances = performer.blocking.stance_at(np.full(len(times), performer.blocking.end))
+    for stride in strides:
+        change = np.r_[inward @ stride.change[:2], stride.change[2]]
+        stances[:, : TURN + 1] += ease(times, stride.start, stride.start + stride.seconds)[:, None] * change
+    return np.c_[strip.start + times / strip.speed, stances]

@@ -37,7 +37,7 @@ from ..scene.resting import SUNK
 from ..scene.scene import HandId
 from ..scene.world import World
 from .blocked import with_blocking
-from .footwork import standing_up
+from .footwork import standing_up, striding
 from .nods import HeadMove
 from .timing import Timing, timing_of
 
@@ -93,7 +93,10 @@ class Setup:
 
     def then(self, strip: Strip) -> Schedule:
         """Return the shot with a strip of this activity, and with what the performer's head and legs do during it."""
-        schedule, blocking = self.schedule.then(strip), self.schedule.scene.performers[self.activity.performer].blocking
+        schedule = self.schedule.then(strip)
+        if strip.builder.strides:
+            schedule = with_blocking(schedule, self.activity.performer, Blocking(striding(schedule, strip)))
+        blocking = schedule.scene.performers[self.activity.performer].blocking
         during = Blocking() if self.stays_down else Blocking(standing_up(blocking, strip))
         if self.head_move:
             during = replace(during, nods=self.head_move.keys(strip, blocking.nod_at(np.array([strip.start]))[0]))
@@ -193,8 +196,11 @@ class Setup:
         # The workspace must not refer back to `self`, or the cycle would keep every attempt's distance grids in memory.
         frozen, speed, other_hands = poses if self.anchors.target else {}, self.speed, self._other_hands
 
+        cargo = tuple(upper for upper, lower, _, until in schedule.cargo if lower is prop and until == np.inf)
+        own = [prop, *prop.pieces, *(cargo if prop.joint else ())]  # what lies in a drawer is out of its handle's way
+
         def movers(times: Array, without: Collection[Prop]) -> World:
-            return schedule.world(timing.start + times / speed, other_hands, [prop, *prop.pieces, *without], frozen)
+            return schedule.world(timing.start + times / speed, other_hands, [*own, *without], frozen)
 
         def free_hand(side: Side, times: Array) -> World:
             return World((schedule.spheres(HandId(activity.performer, side), timing.start + times / speed),))
@@ -216,7 +222,8 @@ class Setup:
             movers=movers,
             free_hand=free_hand,
             settles=max(self._own_time(schedule.settles), 0.0),
-            cargo=tuple(upper for upper, lower, _, until in schedule.cargo if lower is prop and until == np.inf),
+            cargo=cargo,
+            may_step=scene.performers[activity.performer].floor is not None and not activity.together,
             reserved=self._reserved().moved(first.from_user),
             meeting=self._meeting(first),
             visited=transform(first.motion_from_user(path.motion), first.prop.outline[::8]).reshape(-1, 3)

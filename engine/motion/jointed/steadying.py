@@ -1,0 +1,83 @@
+"""The other hand, which holds a laptop or a box down while its lid or drawer is opened."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...arrays import UP, Array, transform, unit
+from ...grasp.surroundings import TiledDistance, distance_to_surface, unsigned
+from ...hand.joints import Posture
+from ...hand.paths import distance_along, placed
+from ...hand.skeleton import Side
+from ...plan.workspace import CELL
+from ...scene.handholds import Handhold
+from ...scene.mesh import joined
+from ...scene.surface import Surface
+from ..builder import FIRST_MOMENT, Approach, MotionBuilder, way_out
+from ..durations import TIMING
+from .holding import ON_A_FACE, site_of
+from .travel import Travel
+
+POINTS = 2000  # on the base
+SIDE_WIDTH = 0.02  # metres of the base's outermost stretch, which the hand lies against
+SWEPT = np.array([0.0, 0.1, 0.25, 0.5, 1.0])  # the progress at which the part is kept clear of
+LETS_GO_AFTER = 0.1  # seconds after the working hand
+
+
+@dataclass(frozen=True, eq=False)
+class Steadying:
+    way: Approach  # in the prop's space, at the pose that the step finds it in
+    pose: Array
+
+    @staticmethod
+    def planned(builder: MotionBuilder, travel: Travel, side: Side) -> Steadying | None:
+        """Return a hand's way to the side of the base, or None if it finds no place there."""
+        workspace, step, pose = builder.workspace, travel.step, builder.pose
+        if workspace.handled in workspace.scene.supports:
+            return None
+        to_own = np.linalg.inv(pose) @ workspace.from_user @ np.diag([step.scale] * 3 + [1])
+        vertices, faces = joined(step.mechanism.base)
+        base, performer = Surface(transform(to_own, vertices), faces), workspace.performer
+        facing = step.mechanism.facing
+        beside = np.cross(facing, UP) * np.sign(np.cross(facing, UP) @ performer.outward(side))
+        outward, points = unit(to_own[:3, :3] @ beside), base.sample(POINTS)[0]
+        hold = Handhold("face", points[points @ outward > (points @ outward).max() - SIDE_WIDTH], outward)
+        handy = transform(np.linalg.inv(pose), performer.landmark(f"{side}_shoulder")[None])[0]
+        site = site_of(base, hold, UP @ pose[:3, :3], handy)
+        part, arm = distance_to_surface(workspace.prop.surface), workspace.arm(side)
+
+        def to_part(at: Array) -> tuple[Array, Array]:
+            backs = np.linalg.inv(travel.poses(SWEPT)) @ pose
+            gaps, ways = part(transform(backs, at.reshape(-1, 3)))
+            nearest = gaps.argmin(axis=0), np.arange(gaps.shape[1])
+            return gaps[nearest].reshape(at.shape[:-1]), (ways @ backs[:, :3, :3])[nearest].reshape(at.shape)
+
+        def effort(postures: Posture) -> Array:
+            held = postures.moved(pose)
+            return arm.discomfort(held.rotation, held.position)
+
+        objective = replace(site.objective, grips=ON_A_FACE, effort=effort)
+        with builder.focused(site.shape, (*site.rest, unsigned(TiledDistance(to_part, objective.anchor, CELL)))):
+            surroundings = builder.surroundings(side)
+            way = builder.approach(side, builder.search(side, objective, surroundings, passing=True), surroundings)
+        return Steadying(way, pose) if way else None
+
+    @property
+    def posture(self) -> Posture:
+        """In the world."""
+        return self.way.path(np.ones(1)).moved(self.pose)
+
+    def arrive(self, builder: MotionBuilder, at: float) -> float:
+        """Have the hand get there by about a time, and return when it does."""
+        side, seconds = self.way.side, builder.reach_seconds(self.way)
+        start = max(at - seconds, builder.free_at.get(side, 0.0), FIRST_MOMENT)
+        builder.free_move(side, start, seconds, placed(self.way.path, self.pose))
+        return start + seconds
+
+    def leave(self, builder: MotionBuilder, at: float) -> None:
+        path = placed(way_out(self.way.path), self.pose)
+        seconds = builder.lasting(TIMING.release_seconds(distance_along(path), False))
+        builder.free_move(self.way.side, at + LETS_GO_AFTER, seconds, path)
+        builder.time = max(builder.time, at + LETS_GO_AFTER + seconds)
