@@ -45,5 +45,7 @@ def _meetings(frames: StepFrames, step: JointStep) -> Iterator[str]:
     for other in scene.movable({each: poses[some] for each, poses in motion.poses.items()}, kin).members:
         assert isinstance(other, Collider)
         motions = other.inverses @ motion.poses[prop][some]
-        if len(some) > 1 and (meeting := first_meeting(prop.obstacles.surface, motions, other.obstacles, own, frames.scale)):
+        if len(some) > 1 and (
+            meeting := first_meeting(prop.obstacles.surface, motions, other.obstacles, own, frames.scale)
+        ):
             yield f"{frames.name} runs into '{meeting[1]}'"

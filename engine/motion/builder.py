@@ -424,9 +424,7 @@ class MotionBuilder:
                 )
                 near = Posture(turned(held.rotation[0], far.rotation[0], np.array([HOVER_TURN])), position, far.angles)
                 centres, radii = self.spheres(side, near.moved(np.linalg.inv(pose)))
-                if (
-                    np.minimum(self.shape.field(centres)[0], surroundings(centres)[0]) - radii
-                ).min() > HOVER_ROOM:
+                if (np.minimum(self.shape.field(centres)[0], surroundings(centres)[0]) - radii).min() > HOVER_ROOM:
                     far = near
             far, prop, way_in = far.moved(np.linalg.inv(pose)), self.shape, self.ways_in.get(side)
             # Fingers that went through a loop come out best by the way that they went in.
@@ -505,7 +503,9 @@ class MotionBuilder:
         self.add(side, Segment("free", start, seconds, path))
         self.free[side] = path(np.ones(1))
 
-    def move_prop(self, move: LinkPath, seconds: float, overlap: float = 0.0, early: float = 0.0, kind: SegmentKind = "held") -> float:
+    def move_prop(
+        self, move: LinkPath, seconds: float, overlap: float = 0.0, early: float = 0.0, kind: SegmentKind = "held"
+    ) -> float:
         start = self.advance(seconds, overlap, early)
         self.timeline.link_segments.append(Segment(kind, start, seconds, move))
         self.pose = move(np.ones(1), self.pose[None])[0]

@@ -97,7 +97,11 @@ def body_room(obstacles: Obstacles, waist: float, floor: float | None, to_world:
 
 def _is_a_top(obstacles: Obstacles, height: float, size: float) -> bool:
     """Return whether a level is that of a table or a counter, and not the floor that an unseen body kneels on."""
-    return bool(obstacles) and obstacles.boxes[:, 0, 2].min() < height - 2 * HIPS_BELOW * size or height > HANGS_AT / 2 * size
+    return (
+        (bool(obstacles)
+        and obstacles.boxes[:, 0, 2].min() < height - 2 * HIPS_BELOW * size)
+        or height > HANGS_AT / 2 * size
+    )
 
 
 def at_the_front(scene: Scene, steps: Sequence[Step], table: float, size: float) -> Performer:
@@ -107,7 +111,9 @@ def at_the_front(scene: Scene, steps: Sequence[Step], table: float, size: float)
     assert prop.joint
     course = Course.of(first, prop.joint, first.start, first.goal)
     others = dict.fromkeys(scene.named[step.prop] for step in steps)
-    errands = [other.box.mean(axis=0) for other in others if other is not prop and scene.supports.get(other) is not prop]
+    errands = [
+        other.box.mean(axis=0) for other in others if other is not prop and scene.supports.get(other) is not prop
+    ]
     for target in (scene.targets[step.target] for step in steps if step.target):
         errands.append(np.clip(course.places[0], *box_around(target.mesh.vertices)))
     waist = max(table, np.mean([course.places[:, 2].mean(), *(place[2] for place in errands)]) - WORKS_AT * size)

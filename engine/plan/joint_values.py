@@ -39,11 +39,10 @@ def goal_of(step: Step, part: Mechanism, value: float, scale: float) -> tuple[fl
     stop = joint.shut if step.action == "close" else joint.high if sign > 0 else joint.low
     room = np.inf if endless and step.action != "close" else sign * (stop - value)
     amount = _amount(step, part, scale)
-    if amount is None and step.share is not None:
-        far = joint.opened if sign == part.opening or step.action == "close" else stop
-        near = joint.shut if far != joint.shut else joint.opened
-        is_closing = step.action == "close" and step.share == 1
-        amount = sign * ((joint.shut if is_closing else near + step.share * (far - near)) - value)
+    if amount is None and step.share is not None and step.action not in DONE:
+        amount = step.share * sign * (stop - value)
+    elif amount is None and step.share is not None:
+        amount = sign * (joint.shut + step.share * (joint.opened - joint.shut) - value)
         if amount < least < room:
             raise HandfulError(f"{name} is already past that point, so move it the other way.")
     if room < least:
@@ -88,7 +87,9 @@ def _sign(step: Step, part: Mechanism, value: float, least: float) -> float:
     by_verb = {"open": part.opening, "close": float(np.sign(joint.shut - value)) or -part.opening}.get(step.action)
     way = step.direction or {"pull": "nearer", "push": "away"}.get(step.action)
     if way:
-        scores = {sign: sign * _along(part, value + sign * LOOKS_AT * min(room, 1), way) for sign, room in rooms.items()}
+        scores = {
+            sign: sign * _along(part, value + sign * LOOKS_AT * min(room, 1), way) for sign, room in rooms.items()
+        }
         fitting = [sign for sign in rooms if scores[sign] > ALONG and by_verb in (None, sign)]
         if sign := max(fitting, key=rooms.__getitem__, default=None):
             if rooms[sign] > least or step.direction:
@@ -106,7 +107,12 @@ def _sign(step: Step, part: Mechanism, value: float, least: float) -> float:
     return float(np.sign(downwards if abs(downwards) > ALONG else _along(part, value, "clockwise"))) or part.opening
 
 
-_WAYS = {"away": "away from the performer", "nearer": "towards the performer", "left": "to the left", "right": "to the right"}
+_WAYS = {
+    "away": "away from the performer",
+    "nearer": "towards the performer",
+    "left": "to the left",
+    "right": "to the right",
+}
 
 
 def _along(part: Mechanism, value: float, way: str) -> float:

@@ -23,8 +23,10 @@ from .pieces import is_button, meant_part
 
 SHOVES = {"push": "away", "pull": "nearer", "slide": "away"}  # of a loose prop, and the direction if none is given
 WORKS_A_CONTROL = ("press", "flip", "tap")  # touches that look for a button or a switch on the thing that is named
-IN_ONE_HAND = (0.35, 0.115)  # metres: the longest two sides of a thing that is picked up to be opened
-HAND_TOOLS = ("scissors", "tool", "knife", "phone", "bottle")  # kinds that are, whatever their width
+# Metres of a thing's second longest side: the most that one hand holds, and the least that stays put on a table.
+WIDEST_IN_HAND, NARROWEST_BOX = 0.115, 0.075
+TALL = 1.3  # a thing's height over that width, from which it would topple if it were opened where it stands
+HAND_TOOLS = ("scissors", "pliers", "knife", "phone", "bottle")  # kinds that are always opened in the hand
 SWEEP_STEPS = 24  # at which a part's way is tried
 WORTH_OPENING = 0.35  # the share of its usual way that a part must have free, to be opened as far as it will go
 RAISES = 0.5  # the least upward share of a lid's motion, for lifting it to mean opening it
@@ -71,7 +73,7 @@ class _Parting:
     def add(self, step: Step) -> None:
         whole = self.wholes[step.prop]
         if step.target:
-            step = replace(step, target=self._target(step.target))
+            step = replace(step, target=self._target(step.target, step.target_piece), target_piece=None)
         if step.action in JOINT_VERBS:
             self._work(step, whole)
         elif ACTIONS[step.action].family == "touch":
@@ -142,9 +144,13 @@ class _Parting:
             self.apart[whole].append(piece)
         return piece.name
 
-    def _target(self, name: str) -> str:
-        """Return the drawer that has been opened in place of its chest, since things are put into that."""
+    def _target(self, name: str, words: str | None) -> str:
+        """Return the piece that some words mean. A drawer that has been opened stands for its chest."""
         whole = self.wholes.get(name)
+        if whole and words:
+            if part := self._part(Step("open", prop=whole.name, piece=words), whole):
+                return part.name
+            raise HandfulError(f"'{name}' has no {words}, so name the object that is meant.")
         worked = [part for part in self.values if whole and part in self.apart.get(whole, ()) and name == whole.name]
         return worked[-1].name if worked and self.mechanisms[worked[-1]].is_drawer else name
 
@@ -160,7 +166,7 @@ class _Parting:
             self.steps.append(replace(step, action="press", prop=self._set_apart(whole, part)))
         elif step.action in SHOVES and not self._means_a_part(step, whole, part):
             self._without_a_joint(step, whole)
-        elif step.action in ("open", "close") and self._fits_a_hand(whole):
+        elif step.action in ("open", "close") and self._fits_a_hand(whole, part):
             name = None if whole is self.subject else whole.name
             action = "flip_open" if step.action == "open" else "flip_shut"
             self.steps.append(replace(step, action=action, prop=name, piece=part.name))
@@ -177,28 +183,33 @@ class _Parting:
         is_a_lid = self._mechanism(whole, part).is_panel and part.joint and part.joint.kind == "hinge"
         return bool(is_named or not self._tree(whole).is_portable or not is_a_lid or is_door(self.mechanisms[part]))
 
-    def _fits_a_hand(self, whole: Subject) -> bool:
-        tree, kind = self._tree(whole), self.plan.kind if whole is self.subject else self.plan.kinds.get(whole.name)
-        sides = sides_of(whole.pieces) / self.scale
-        is_small = sides[0] < IN_ONE_HAND[0] and (sides[1] < IN_ONE_HAND[1] or kind in HAND_TOOLS)
-        is_whole = len(whole.pieces) > 1 and not self.apart.get(whole)
-        is_fitting = not any(self._mechanism(whole, part).is_panel for part in tree.moving) and kind not in HAND_TOOLS
-        is_upright = np.ptp(whole.whole.vertices[:, 2]) / self.scale > IN_ONE_HAND[1] / 2  # as a tap is
-        return bool(is_small and is_whole and (whole in self.held or not (is_fitting and is_upright)))
+    def _fits_a_hand(self, whole: Subject, part: Mesh) -> bool:
+        """Return whether a thing is opened in the hand, as scissors and a bottle are, and not where it stands."""
+        kind = self.plan.kind if whole is self.subject else self.plan.kinds.get(whole.name)
+        if len(whole.pieces) < 2 or self.apart.get(whole) or not self._tree(whole).is_portable:
+            return False
+        if (part.joint and part.joint.role in ("jaw", "trigger")) or kind in HAND_TOOLS:
+            return True
+        wide = sides_of(whole.pieces)[1] / self.scale
+        if whole in self.held:
+            return bool(wide < WIDEST_IN_HAND)
+        is_tall = np.ptp(whole.whole.vertices[:, 2]) / self.scale > wide * TALL
+        is_lid = self._mechanism(whole, part).is_panel or (part.joint and not part.joint.role and not is_tall)
+        return bool(is_lid and wide < (WIDEST_IN_HAND if is_tall else NARROWEST_BOX))
 
     def _without_a_joint(self, step: Step, whole: Subject) -> None:
         tree, name = self._tree(whole), self._named_piece(step, whole)
         piece, called = tree.named.get(name or ""), f"'{(name if step.prop else None) or whole.name}'"
         is_fixture = len(whole.pieces) > 1 and bool(tree.moving) and not tree.is_portable
-        if step.piece and not names_a_cap(step.piece):
+        if step.piece and (step.on_joint or not names_a_cap(step.piece)):
             if step.action == "push" and step.piece.split()[-1] in ("button", "key", "switch"):
                 self.steps.append(replace(step, action="press"))
                 return
             raise HandfulError(f"{called} has no {step.piece} that moves, so make that a child object with a joint.")
         is_loose = not is_fixture or bool(piece and tree.loose_piece_of(piece))
-        if step.action == "open" and is_loose:
+        if step.action == "open" and is_loose and not step.on_joint:
             self._handle(step, whole)
-        elif step.action == "close" and whole in self.uncapped:
+        elif step.action == "close" and whole in self.uncapped and not step.on_joint:
             self.uncapped.discard(whole)
             self.steps.append(replace(step, action="recap", prop=None if whole is self.subject else whole.name))
         elif step.action in SHOVES and is_loose:
@@ -253,7 +264,11 @@ class _Parting:
             mover = tree.mover_of(mesh) if mesh in tree.whole.pieces else None
             is_base = mesh in tree.whole.pieces and (mover is None or mover in tree.lineage(part))
             if not (is_base or mesh in riders or mesh.name in self.carried or mesh.motion is not None):
-                pose = mover.joint.motion(np.array([self.values.get(mover, 0.0)]))[0] if mover and mover.joint else np.eye(4)
+                pose = (
+                    mover.joint.motion(np.array([self.values.get(mover, 0.0)]))[0]
+                    if mover and mover.joint
+                    else np.eye(4)
+                )
                 meshes.append(replace(mesh, vertices=(mesh.vertices @ pose[:3, :3].T + pose[:3, 3]) / self.scale))
         meshes = [mesh for mesh in meshes if not mechanism.carries(mesh)]
         values = np.linspace(start, goal, SWEEP_STEPS + 1)
@@ -281,7 +296,7 @@ class _Parting:
             if not part and piece and (step.prop or tree.mover_of(piece)) and not tree.is_portable:
                 part = tree.mover_of(piece) or piece
             if part and whole not in self.held:
-                step = replace(step, prop=self._set_apart(whole, part))
+                step = replace(step, prop=self._set_apart(whole, part), piece=None)
         elif step.action in (*WORKS_A_CONTROL, "type"):
             if (tree := self._tree(whole)).moving and len(whole.pieces) == 1:
                 step = replace(step, prop=self._set_apart(whole, tree.moving[0]))
@@ -294,6 +309,10 @@ class _Parting:
             return
         if ACTIONS[step.action].family == "tool":
             self._tree(whole)
+        elif step.piece and step.action != "open":
+            if (part := self._part(step, whole)) is None:
+                raise HandfulError(f"'{whole.name}' has no {step.piece}, so name the object that is meant.")
+            name, step = part.name, replace(step, prop=part.name, piece=None)
         if not name and (root := next((p for p in whole.pieces if p.name == whole.name), None)) and root.joint:
             name = root.name if root.joint.kind != "loose" and len(self._tree(whole).moving) < 2 else None
         if name and not (whole in self.uncapped and names_a_cap(name)):
@@ -304,7 +323,7 @@ class _Parting:
                 mechanism = self._mechanism(whole, part)
                 rise = mechanism.opening * mechanism.velocity(mechanism.holds[0].centre)
                 if rise[2] > RAISES * np.linalg.norm(rise):
-                    self._work(replace(step, action="open"), whole)
+                    self._work(replace(step, action="open", on_joint=True), whole)
                     return
             if loose and not names_a_cap(loose.name) and (step.prop or not tree.is_portable):
                 self.carried |= {each.name for each in tree.family(loose)}

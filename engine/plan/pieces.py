@@ -127,7 +127,9 @@ def _described(tree: Assembly, verb: str, words: str, mechanism: Callable[[Mesh]
     if not parts and verb != "turn" and not set(forms).isdisjoint(HELD_BY):
         parts = [piece for piece in tree.moving if mechanism(piece).is_panel]
     if not parts:
-        parts = [piece for piece in tree.moving if piece.joint and piece.joint.role and piece.joint.role == meaning_of(noun)]
+        parts = [
+            piece for piece in tree.moving if piece.joint and piece.joint.role and piece.joint.role == meaning_of(noun)
+        ]
     if not parts:
         test = next((SORTS[form] for form in forms if form in SORTS), None)
         parts = [piece for piece in tree.moving if test and test(mechanism(piece))]

@@ -17,8 +17,8 @@ from .joint import Joint
 from .joints.naming import meaning_of
 from .mesh import Mesh, Subject, joined
 from .obstacles import Obstacles
-from .sweep import lies_on
 from .surface import Surface
+from .sweep import lies_on
 
 HANDLES = ("handle", "knob", "lever")  # what the name of a piece that a part is held by may mean
 POINTS, RAYS = 3000, 300  # on the part, and how many of those look for open air
@@ -237,7 +237,10 @@ class Mechanism:
     def _faces(self, normal: Array, level: float) -> list[Handhold]:
         sides = [(normal, level)] + [(-normal, self._face(-normal)[1])] * (self.joint.kind == "hinge")
         outer = length(self.arms(self.points)) > OUTER_FACE * self.reach * (self.joint.kind == "hinge")
-        faces = [Handhold("face", self.points[outer & (np.abs(self.points @ way - at) < FACE_DEPTH)], way) for way, at in sides]
+        faces = [
+            Handhold("face", self.points[outer & (np.abs(self.points @ way - at) < FACE_DEPTH)], way)
+            for way, at in sides
+        ]
         return [face for face in faces if len(face.points) > 3]
 
     @cached_property
@@ -251,7 +254,9 @@ class Mechanism:
         if self.joint.kind == "slide":
             return Handhold("handle", points, unit(outwards + 1e-6 * UP))
         axis = self.joint.axis
-        free = [self._around.crossings(points[::20], points[::20] + side * OPEN_AIR * axis)[0].mean() for side in (1, -1)]
+        free = [
+            self._around.crossings(points[::20], points[::20] + side * OPEN_AIR * axis)[0].mean() for side in (1, -1)
+        ]
         if self.is_lopsided and abs(axis[2]) < SQUARELY and max(free) < 1 - SQUARELY:
             return Handhold("handle", points, unit(self.arms(middle)))  # a lever that stands out of its machine
         return Handhold("handle", points, axis * (np.sign(free[1] - free[0]) or np.sign(axis @ outwards) or 1))

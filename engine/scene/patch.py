@@ -28,7 +28,10 @@ def patch_of(surface: Surface, place: Array, axes: Array) -> Patch:
     corners, kept, outside = ((surface.vertices - place) @ axes)[surface.faces], [], []
     while len(corners):
         least, most = corners.min(axis=1), corners.max(axis=1)
-        is_inside, is_outside = ((least >= low) & (most <= high)).all(axis=1), ((most < low) | (least > high)).any(axis=1)
+        is_inside, is_outside = (
+            ((least >= low) & (most <= high)).all(axis=1),
+            ((most < low) | (least > high)).any(axis=1),
+        )
         is_cut = ~is_inside & ~is_outside & (length(most - least) > FINEST_CUT)
         kept.append(corners[is_inside])
         outside.append(corners[~is_inside & ~is_cut])

@@ -22,6 +22,8 @@ LIGHTEST, HEAVIEST = 0.02, 1.0  # kg for one hand
 SQUEEZED_SHARE = 0.7  # the power of a load, over the usual one, by which the grip's force rises
 MOST_EXERTION = 8.0  # times a comfortable grip's force: about 300 N on each side, which is an adult's hardest
 SKIN_DEEP = 0.0045  # the field's sign is unsure this near to the surface, as in a crease
+# Metres of a cell from which the field may fill the gap behind a handle, and the cells to which it is then unsure.
+COARSE, COARSE_DEPTH = 0.0045, 4
 STAND_OFF = 0.005  # how far from the surface one looks to see whether that side is open air
 EXPOSED_CLEARANCE = 0.6  # of STAND_OFF: the least clearance there that counts as open air
 OUTLINE_DIRECTIONS = 300  # in each of which the hull's furthest point is kept for the outline
@@ -81,7 +83,8 @@ class PropShape:
         """Return the field, made exact for the (..., 3) points that are about `within` of the surface."""
         distance, direction = self.field(points)
         direction = direction.astype(float)
-        near = (distance > -SKIN_DEEP) & (distance < within + self.field.cell)
+        unsure = SKIN_DEEP if self.field.cell < COARSE else COARSE_DEPTH * self.field.cell
+        near = (distance > -unsure) & (distance < within + self.field.cell)
         gaps, nearest, _ = self.surface.closest(points[near])
         distance[near], direction[near] = gaps, (points[near] - nearest) / np.maximum(gaps, 1e-9)[:, None]
         return distance, direction

@@ -262,7 +262,11 @@ class Footwork:
         """Where it could go for the activity; none if it need not, or can get no nearer."""
         place, activity = self.place, self.activity
         first = activity.steps[0]
-        if isinstance(first, JointStep) and place is not None and not (self._holds or self._is_too_far(self.stance, place)):
+        if (
+            isinstance(first, JointStep)
+            and place is not None
+            and not (self._holds or self._is_too_far(self.stance, place))
+        ):
             return self._working_standpoints(first)
         if place is None or is_handy(self.legs, self.stance, place) or (self._holds and self._is_at_rest):
             return []

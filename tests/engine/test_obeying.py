@@ -11,10 +11,9 @@ from handful.engine.scene.mesh import Subject
 from handful.engine.scene.stage import Stage
 
 
-def test_a_box_with_its_own_lid_is_not_mimed_open():
+def test_a_box_with_its_own_lid_is_opened_by_that():
     pieces = piece(box(0.12, 0.08, 0.06), "Base"), piece(box(0.125, 0.085, 0.012, at=(0, 0, 0.06)), "Flap")
-    with pytest.raises(HandfulError, match="'Flap' is a lid"):
-        animate(Subject("Prop", pieces), Request("open it"))
+    assert [part.name for part in animate(Subject("Prop", pieces), Request("open it")).parts] == ["Flap"]
 
 
 def test_nor_is_a_jar_whose_lid_is_not_selected():

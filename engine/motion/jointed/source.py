@@ -33,7 +33,10 @@ from .travel import Travel
 SPARE_GRIPS = 2  # that a step may take, beyond those that a long turn needs
 WEIGHED_GRASPS = 3  # of one search
 HOLD_COSTS = {"handle": 0.0, "edge": 1.5, "face": 0.5}
-PUSHES, PULLS = -0.5, 0.3  # cosines from a face's normal to its motion: a palm pushes under one, and slips over the other
+PUSHES, PULLS = (
+    -0.5,
+    0.3,
+)  # cosines from a face's normal to its motion: a palm pushes under one, and slips over the other
 FACES_AWAY = -0.45  # the cosine from a hold's normal to the shoulder, under which a hand cannot come to it
 HANDY = (0.4, -0.2)  # adult metres ahead of the shoulder and above it, of the easiest place to hold
 SWEEPS_ASIDE = 0.12  # metres that a handle goes sideways, from which the hand on that side takes it
@@ -128,7 +131,11 @@ class _Working:
                 continue
             shuts = travel.step.goal == travel.step.mechanism.joint.shut and not self.lever
             wants_palm = along < PUSHES and seen > 0 and (shuts or (travel.step.action == "push" and not self.lever))
-            rank = -1.0 if hold.kind == "face" and wants_palm else HOLD_COSTS[hold.kind] + 2 * (along > PUSHES) * (hold.kind == "face")
+            rank = (
+                -1.0
+                if hold.kind == "face" and wants_palm
+                else HOLD_COSTS[hold.kind] + 2 * (along > PUSHES) * (hold.kind == "face")
+            )
             ranked.append((rank + 2 * (seen < FACES_AWAY and hold.kind == "handle" and len(travel.holds) > 1), hold))
         yield from (hold for _, hold in sorted(ranked, key=lambda each: each[0]))
 
@@ -164,7 +171,9 @@ class _Working:
             with self._focus(follower):
                 objective = replace(follower.site.objective, effort=follower.effort)
                 grasps = builder.search(side, objective, builder.surroundings(side))
-                strokes = filter(None, map(follower.stroke, islice(grasps, WEIGHED_GRASPS * (1 + bool(builder.setbacks)))))
+                strokes = filter(
+                    None, map(follower.stroke, islice(grasps, WEIGHED_GRASPS * (1 + bool(builder.setbacks))))
+                )
                 options += [(stroke.cost + rank, follower, stroke) for stroke in strokes]
             options.sort(key=lambda option: option[0])
             while options and options[0][2].last >= min(self.travel.enough, options[0][1].furthest) - 1e-9:
@@ -226,7 +235,10 @@ class _Working:
         seconds = builder.lasting(TIMING.least + TIMING.by_distance * metres**0.5 + TIMING.by_twist * twist)
         seconds = max(seconds, TIMING.quickest_step * travel.stride.any(), (HELD_DOWN + RETURN_SECONDS) * bool(lever))
         seconds = travel.step.seconds * share if travel.step.seconds else seconds
-        meets_stop = stroke.last == 1 and travel.step.goal in (travel.step.mechanism.joint.low, travel.step.mechanism.joint.high)
+        meets_stop = stroke.last == 1 and travel.step.goal in (
+            travel.step.mechanism.joint.low,
+            travel.step.mechanism.joint.high,
+        )
         thud = min(TIMING.thud * seconds / (metres + 1e-9), TIMING.hardest_thud) * meets_stop
 
         def gone(time: Array) -> Array:

@@ -150,7 +150,9 @@ class Follower:
 
         wanted, pads = rolled(PIVOT_NODES[1:]), np.tile(grasp.pads, (len(PIVOT_NODES) - 1, 1))
         own = Surroundings(surroundings.prop_pose, attached=self.site.rest)
-        rough = solve_contacts(ContactProblem(body, body.bulk, shape.field, own, wanted, pads, PIVOT_STIFFNESS), wanted, 5)
+        rough = solve_contacts(
+            ContactProblem(body, body.bulk, shape.field, own, wanted, pads, PIVOT_STIFFNESS), wanted, 5
+        )
         fine = replace(polish_problem(shape, body, own, wanted, pads), stiffness=PIVOT_STIFFNESS)
         solved = solve_contacts(fine, rough.posture, 4).posture
         change = CubicSpline(PIVOT_NODES, np.r_[np.zeros((1, 27)), difference(solved, wanted)], bc_type="natural")

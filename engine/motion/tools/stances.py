@@ -80,7 +80,7 @@ class Poser:
         knuckles = self.hands[self.side].rotation[0] @ (FINGERWARD * [handedness, 1, 1])
         return frame(
             pointing_of(parts),
-            -parts.up if parts.button is not None and parts.works_sideways or parts.sight is not None else knuckles,
+            -parts.up if (parts.button is not None and parts.works_sideways) or parts.sight is not None else knuckles,
         )
 
     @cached_property

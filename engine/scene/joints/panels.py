@@ -218,7 +218,7 @@ def _lid_cost(panel: Panel, to_shut: Array, on_origin: bool) -> float | None:
         return None
     hinged_host = says(host.mesh.name, "bin", "trash", "toilet", "kettle", "compact", "locket")
     if not (on_origin or is_ajar or is_stated or hinged_host or mount.says("flip", "hinge")):
-        if mount.shape.is_round(panel.out) or meaning_of(host.mesh.name) == "thing" and not _is_clamshell(mount):
+        if mount.shape.is_round(panel.out) or (meaning_of(host.mesh.name) == "thing" and not _is_clamshell(mount)):
             return None
     is_tall = host.box.width(UP) > panel.extents[:2].max()  # a lighter hinges on its narrow side
     origin = mount.shape.mesh.origin
