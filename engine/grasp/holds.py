@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -32,13 +32,10 @@ class HoldStyle:
 
 ON_A_GUN = HoldStyle({"pistol": 0.0}, slant=20, slack=0.015, slant_cost=5.0, roll_cost=6.0)
 ON_A_HILT = HoldStyle({"small wrap": -0.3, "large wrap": 0.0, "tool": 0.3}, slant=27, slack=0.02)
-UNDER_A_BARREL = HoldStyle({"large wrap": 0.0, "tool": 0.0, "small wrap": 0.2}, slant=45, slack=0.03, roll_cost=2.0)
-GUN_ROLL = 12  # degrees by which the knuckles point out from the bore, since the wrist is behind the grip
-BARREL_ROLLS = (-20, 10, 40)  # degrees by which the palm is turned from under a fore-end to its own side of it
-HILT_ROLLS = (
-    -60,
-    -35,
-)  # degrees by which a second hand on a hilt is turned, since its forearm comes from the other side
+UNDER_A_BARREL = HoldStyle({"large wrap": 0.0, "tool": 0.0, "small wrap": 0.2}, slant=58, slack=0.03, slant_cost=6.0)
+GUN_SLANTS = (22.0, 55.0)  # degrees, between which the slant follows a grip's rake, so that the hand stays level
+GUN_ROLL, STOCK_ROLL = 14, -20  # degrees by which the knuckles point out from the bore; with a stock, the elbow is out
+BARREL_ROLLS = (35, 55)  # degrees by which the palm is turned from under a fore-end to its own side of it
 HOLLOW_PALM = 1.8  # as in GraspObjective
 
 
@@ -104,27 +101,22 @@ def leading_hold(parts: Parts, handedness: int) -> Hold:
     handle, style = parts.handle, parts.traits.style
     assert handle
     if style == "gun":
-        return _rolled(handle, ON_A_GUN, handedness, parts.forward - parts.up, np.array([GUN_ROLL]))
+        rake = float(np.degrees(np.arcsin(handle.axis @ parts.forward)))
+        fist = replace(ON_A_GUN, slant=float(np.clip(rake, *GUN_SLANTS)))
+        roll = GUN_ROLL if parts.butt is None else STOCK_ROLL
+        return _rolled(handle, fist, handedness, parts.forward - parts.up, np.array([roll]))
     rolls = FREE_ROLLS if style != "sword" else np.array([0] if parts.one_sided else [0, 180])
     return _rolled(handle, ON_A_HILT, handedness, parts.forward if parts.works_sideways else parts.up, rolls)
 
 
-def second_hold(parts: Parts, handedness: int, lead: Grasp | None) -> Hold | None:
-    """Return the other hand's hold, or None if the prop has none. On one hilt, its knuckles line up with the `lead`'s."""
+def second_hold(parts: Parts, handedness: int) -> Hold | None:
+    """Return the other hand's hold, or None if the prop has none."""
     if (handle := parts.second_grip) is None:
         return None
     if parts.traits.style == "gun":
         inwards = -handedness * np.cross(parts.forward, parts.up)
         return _rolled(handle, UNDER_A_BARREL, handedness, inwards, np.array(BARREL_ROLLS))
-    if parts.traits.has_long_shaft:
-        hold = _rolled(handle, ON_A_HILT, handedness, parts.forward, FREE_ROLLS)
-        return Hold(handle, ON_A_HILT, handedness, np.r_[hold.axes, -hold.axes], np.r_[hold.knuckles, hold.knuckles])
-    if lead is None:
-        return Hold(
-            handle,
-            ON_A_HILT,
-            handedness,
-            *(getattr(leading_hold(parts, handedness), name) for name in ("axes", "knuckles")),
-        )
-    knuckles = lead.posture.rotation[0] @ (FINGERWARD * [-handedness, 1, 1])
-    return _rolled(handle, ON_A_HILT, handedness, knuckles, np.array(HILT_ROLLS))
+    hold = _rolled(handle, ON_A_HILT, handedness, parts.forward, FREE_ROLLS)
+    if not parts.traits.has_long_shaft:
+        return hold
+    return replace(hold, axes=np.r_[hold.axes, -hold.axes], knuckles=np.r_[hold.knuckles, hold.knuckles])

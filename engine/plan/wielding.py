@@ -27,7 +27,7 @@ class Stance:
     leeway: float = 25.0  # degrees by which the working end may turn away
     roll: float = 50.0  # and by which the prop may roll
     grounded: bool = False  # the working end slopes down until it rests on the table or the floor
-    shouldered: bool = False  # it is drawn back until it touches the body
+    shouldered: bool = False  # the forward offset is the butt's, and it is then drawn back against the body
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,11 @@ class Wielding:
     chop: tuple[Stance, ...]  # a swing downwards
     stab: tuple[Stance, ...]
     sweep: tuple[Stance, ...]
+
+    def stances_of(self, action: str) -> tuple[Stance, ...]:
+        """Return those that an action passes through, beside `ready`."""
+        rows = {"aim": (self.aim,), "fire": (self.aim,), "swing": self.swing, "stab": self.stab, "sweep": self.sweep}
+        return rows.get(action, ())
 
 
 AHEAD = (0.0, 1.0, 0.0)
@@ -112,7 +117,7 @@ PISTOL = replace(ONE_HANDED, ready=Stance((0.15, 0.38, -0.13), (-0.2, 1.0, -0.05
 RIFLE = replace(
     SPREAD_HANDS,
     ready=Stance((0.15, 0.27, -0.14), (-0.65, 0.72, 0.22), roll=25),
-    aim=replace(SIGHTED, offset=(0.075, 0.3, -0.045), play=(0.0, 0.0, 0.0), roll=0, shouldered=True),
+    aim=replace(SIGHTED, offset=(0.08, 0.1, -0.06), play=(0.02, 0.0, 0.025), roll=8, shouldered=True),
 )
 STOCKLESS = replace(RIFLE, aim=replace(SIGHTED, offset=(0.032, 0.22, -0.03)))
 TORCH = replace(ONE_HANDED, ready=Stance((0.26, 0.36, 0.0), (0.0, 0.2, 1.0), AHEAD, leeway=12))

@@ -16,6 +16,7 @@ from ...maths.easing import bump, ease
 from ...plan.wielding import Stance, Wielding, wielding_of
 from ...scene.surface import Surface
 from ..builder import MotionBuilder
+from ..transport import JUDGED_POSES
 from ..waypoint_choice import MOST_STRAIN, arm_strain
 from .stances import Poser
 from .targets import target_middle, way_of
@@ -27,6 +28,7 @@ SWING_SECONDS, STAB_SECONDS = 0.5, 0.33  # of the blow itself, if nothing stops 
 HEAVY_SLOWING = 0.25  # more of that time for each metre of the prop's length
 BACK_SECONDS, HELD_SECONDS = 0.65, 0.12  # from one blow to the next; and before that, at its end
 PACE_POWER = 0.5  # of the step's pace, since a blow varies less than a reach
+FULL_BLOODED, EVERYDAY, COMFORT_STEPS = 0.25, 0.7, 3  # as `Poser.comfort`, for a swing and a sweep; and tries up to 1
 TURN_LEVER = 0.5  # metres that a radian counts for, in spacing the stances of a course
 IMPACT_SAMPLES, IMPACT_GAP = 120, 0.004  # shares of a course that are tested, and the metres left to a target
 IMPACT_SLOWING = 0.8  # the share by which a blow has slowed from its fastest when it lands
@@ -49,11 +51,16 @@ def course_through(poses: list[Array], point: Array) -> Course:
     return course
 
 
-def _poses(poser: Poser, stances: tuple[Stance, ...]) -> list[Array]:
-    poses: list[Array] = []
-    for stance in stances:
-        poses.append(poser.pose(stance, poses[-1] if poses else None))
-    return poses
+def _course(poser: Poser, stances: tuple[Stance, ...], comfort: float) -> Course:
+    """Return the course through some stances. If the arms could not follow it, comfort counts for more."""
+    for share in np.linspace(comfort, 1, COMFORT_STEPS):
+        poses: list[Array] = []
+        for stance in stances:
+            poses.append(replace(poser, comfort=share).pose(stance, poses[-1] if poses else None))
+        course = course_through(poses, poser.grip)
+        if arm_strain(poser.builder, course(np.linspace(0, 1, JUDGED_POSES))).max() < MOST_STRAIN:
+            break
+    return course
 
 
 def _impact(builder: MotionBuilder, course: Course, target: str | None) -> float | None:
@@ -144,7 +151,7 @@ def swing(builder: MotionBuilder, step: Step, count: int) -> None:
         ) / 2 * unit(through.pointing)
         way = way_of(workspace, step, origin)
         poser = poser.facing(unit(unit(way * [1, 1, 0]) + (way[2] / length(way[:2]) - passing[2] / passing[1]) * UP))
-    course = course_through(_poses(poser, stances), poser.grip)
+    course = _course(poser, stances, FULL_BLOODED)
     _strike(builder, course, SWING_SECONDS, count, _impact(builder, course, step.target))
 
 
@@ -179,7 +186,7 @@ def sweep(builder: MotionBuilder, step: Step, count: int, seconds: float) -> Non
     poser, stances = Poser.of(builder), _wielding(builder).sweep
     if step.direction not in (None, "left", "right"):
         raise HandfulError(f"Nothing can be swept {step.direction}, so say left or right.")
-    through = course_through(_poses(poser, stances[::-1] if step.direction == builder.lead else stances), poser.grip)
+    through = _course(poser, stances[::-1] if step.direction == builder.lead else stances, EVERYDAY)
     sizes, reach = builder.rng.uniform(*SWEEP_SIZES, count), builder.workspace.prop.reach(poser.grip, poser.axes[:, 0])
 
     def course(strokes: Array) -> Array:

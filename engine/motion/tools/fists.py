@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from ...arrays import Array, transform
+from ...arrays import Array, rigid, transform
 from ...grasp.holds import Hold, leading_hold, second_hold
 from ...grasp.search import MOST_STRAIN, Grasp, search_at
 from ...grasp.stability import MOST_FORCE, NO_CONTACTS, grip_force
@@ -17,13 +18,16 @@ from ...hand.skeleton import Side, other_side
 from ..builder import MotionBuilder
 
 WRIST_HEIGHT, UNDER_THE_TABLE = 0.015, 300.0  # metres that a wrist needs over a support, and the cost of each it lacks
+EFFORT_SHARE = 0.3  # of an arm's discomfort that counts against a fist, since the pose can still give way
+FIRST_ROLLS = np.radians([0, -25, 25])  # about a handle, between the first touch and the fist
+EXACT_SHARE = 0.25  # of a taking's awkwardness that is the fist's own, which is soon carried away
 NO_WEIGHT = np.zeros((0, 3))
 
 
-def hold_of(builder: MotionBuilder, side: Side, lead: Side, grasp: Grasp | None = None) -> Hold | None:
-    """Return a hand's hold, given which hand leads and perhaps its grasp; or None if the prop has none for it."""
+def hold_of(builder: MotionBuilder, side: Side, lead: Side) -> Hold | None:
+    """Return a hand's hold, given which hand leads; or None if the prop has none for it."""
     parts, handedness = builder.workspace.parts, builder.bodies[side].model.handedness
-    return leading_hold(parts, handedness) if side == lead else second_hold(parts, handedness, grasp)
+    return leading_hold(parts, handedness) if side == lead else second_hold(parts, handedness)
 
 
 def awkwardness(builder: MotionBuilder, side: Side, hands: Posture, pose: Array) -> Array:
@@ -37,12 +41,35 @@ def awkwardness(builder: MotionBuilder, side: Side, hands: Posture, pose: Array)
     return costs + UNDER_THE_TABLE * np.maximum(support + WRIST_HEIGHT - held.position[:, 2], 0)
 
 
+def awkwardness_of_taking(builder: MotionBuilder, side: Side, hold: Hold, pose: Array) -> Array:
+    """Return the (K,) `awkwardness` of a hold's ways round, for a hand that may still be rolled as it first touches."""
+    turns = Rotation.from_rotvec(FIRST_ROLLS[:, None] * hold.handle.axis).as_matrix()
+    rolls = rigid(turns, hold.handle.centre - turns @ hold.handle.centre)
+    exact, *rolled = (awkwardness(builder, side, hold.postures.moved(roll), pose) for roll in rolls)
+    return np.asarray(np.minimum(exact, EXACT_SHARE * exact + (1 - EXACT_SHARE) * np.min(rolled, axis=0)))
+
+
 def fists(
-    builder: MotionBuilder, side: Side, hold: Hold, surroundings: Surroundings, downs: Array = NO_WEIGHT
+    builder: MotionBuilder,
+    side: Side,
+    hold: Hold,
+    surroundings: Surroundings,
+    downs: Array = NO_WEIGHT,
+    used_at: Array | None = None,
 ) -> Iterator[Grasp]:
-    """Yield grasps in a hold's first way round, which bear (D, 3) directions of gravity together with the other hand."""
-    prop, other = builder.workspace.prop, builder.grasps.get(other_side(side))
+    """Yield grasps in a hold's first way round.
+
+    With the other hand's, they bear (D, 3) directions of gravity. They suit the arm with the prop `used_at` a pose.
+    """
+    prop, other, arm = builder.workspace.prop, builder.grasps.get(other_side(side)), builder.workspace.arm(side)
     objective = replace(hold.objective(prop, downs), helping=other.contacts if other else NO_CONTACTS)
+
+    def effort(postures: Posture) -> Array:
+        assert used_at is not None
+        held = postures.moved(used_at)
+        return EFFORT_SHARE * arm.discomfort(held.rotation, held.position)
+
+    objective = objective if used_at is None else replace(objective, effort=effort)
     builder.work["search"] += 1
     widths = np.array([2 * hold.handle.radius])
     return search_at(prop, builder.bodies[side], objective, surroundings, builder.rng, hold.wrists[:1], widths)

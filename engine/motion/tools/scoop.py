@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -16,10 +17,10 @@ from ...arrays import UP, Array, length, rigid, transform, unit
 from ...grasp.holds import Hold
 from ...grasp.objective import FINGERWARD, THUMBWARD, Aim
 from ...grasp.search import Grasp, search_at
-from ...hand.joints import Posture, linkage_of
-from ...hand.paths import HandPath, backwards
+from ...hand.joints import Posture, linkage_of, uniform_degrees
+from ...hand.paths import HandPath, backwards, offset
 from ...hand.skeleton import Side
-from ...maths.easing import ease
+from ...maths.easing import bump, ease
 from ..builder import MotionBuilder
 from ..finger_paths import on_surface
 from ..path_check import is_sound
@@ -28,7 +29,14 @@ from ..regrip import direct_route, progress
 PINCHES = {"fingertips": 0.0, "large wrap": 0.0, "rim": 0.3, "tripod": 0.6}  # the grips that raise a handle
 ROLLS = np.radians([0, -25, 25, -50, 50])  # about the handle, from the fist's wrist, at which they are looked for
 KEEPS_TO_FIST, SLACK = 2.5, 0.03  # the cost of a right angle from that wrist, and the metres from its place that cost 1
-TRIED_PINCHES = 3
+TRIED_PINCHES, TRIED_WAYS = 4, 3
+# Changes of angle that make room midway: the thumb stepping aside, less or more, with or without the fingers easing off.
+MAKING_ROOM = [
+    uniform_degrees(fingers, thumb)
+    for fingers in ((0, 0, 0, 0), (0, -8, -16, -10))
+    for thumb in ((0, 0, 0, 0, 0), (5, -16, 0, -12, -14), (-18, -22, 0, -12, -18))
+]
+BLOCKAGE_SCALE = 0.002  # metres in the prop on a way that is not yet solved, which cost as much as a flaw in its pinch
 NODES, FRAMES = 13, 14  # at which the fingers' way is solved, and about how long it lasts
 SECONDS, OVERLAP = 0.55, 0.1  # that a scoop takes, and that the carry which follows may share with it
 RISEN_AT, CURLS_FROM = 0.7, 0.15  # shares of that time
@@ -103,23 +111,34 @@ def _pinches(builder: MotionBuilder, side: Side, hold: Hold, fist: Grasp, rest: 
     return search_at(prop, body, objective, surroundings, builder.rng, wrists, np.full(len(wrists), width))
 
 
-def _curling(builder: MotionBuilder, side: Side, pinch: Grasp, fist: Grasp) -> HandPath | None:
-    """Return the fingers' way from a pinch into a fist, over the prop's surface; or None if it is not clear."""
-    prop, body, route = builder.workspace.prop, builder.bodies[side], direct_route(pinch, fist)
+def _route(pinch: Grasp, fist: Grasp, room: Array, time: Array) -> Posture:
+    share = progress(time)
+    return offset(direct_route(pinch, fist)(share), bump(share)[:, None] * np.r_[np.zeros(6), room])
+
+
+def _curlings(
+    builder: MotionBuilder, side: Side, pinches: list[Grasp], fist: Grasp
+) -> Iterator[tuple[Grasp, HandPath]]:
+    """Yield some pinches, each with the fingers' way from it into a fist over the prop's surface."""
+    prop, body, times = builder.workspace.prop, builder.bodies[side], np.linspace(0, 1, NODES)
     in_the_air = replace(builder.surroundings(side), table_height=None, obstacles=())
-    shares = progress(np.linspace(0, 1, NODES))[:, None]
-    pads = pinch.pads * (1 - shares) ** 2 + fist.pads * shares**2
-    path = on_surface(prop, body, in_the_air, lambda time: route(progress(time)), pads)
-    return path if is_sound(prop, body, in_the_air, path, FRAMES) else None
+    ways = [(pinch, partial(_route, pinch, fist, room)) for pinch in pinches for room in MAKING_ROOM]
+    spheres = body.bulk.centres(linkage_of(body.model).transforms(Posture.join([route(times) for _, route in ways])))
+    blockage = (body.bulk.radii - prop.field(spheres)[0]).reshape(len(ways), -1).clip(0)
+    costs = (blockage.max(axis=1) + length(blockage) / NODES) / BLOCKAGE_SCALE + [pinch.cost for pinch, _ in ways]
+    for pinch, route in (ways[number] for number in np.argsort(costs)[:TRIED_WAYS]):
+        shares = progress(times)[:, None]
+        path = on_surface(prop, body, in_the_air, route, pinch.pads * (1 - shares) ** 3 + fist.pads * shares**3)
+        if is_sound(prop, body, in_the_air, path, FRAMES):
+            yield pinch, path
 
 
 def scoops(builder: MotionBuilder, side: Side, hold: Hold, fist: Grasp, rest: Array) -> Iterator[Scoop]:
     """Yield ways into a fist, for a prop that lies in a (4, 4) pose."""
     body, outline = builder.bodies[side], builder.workspace.prop.outline
     support = transform(rest, outline)[:, 2].min()
-    for pinch in islice(_pinches(builder, side, hold, fist, rest), TRIED_PINCHES):
-        if (path := _curling(builder, side, pinch, fist)) is None:
-            continue
+    pinches = list(islice(_pinches(builder, side, hold, fist, rest), TRIED_PINCHES))
+    for pinch, path in _curlings(builder, side, pinches, fist) if pinches else ():
         curled = path(np.clip((_SHARES - CURLS_FROM) / (1 - CURLS_FROM), 0, 1))
         spheres = body.bulk.centres(linkage_of(body.model).transforms(curled))
         for rise in RISES:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...arrays import UP, Array, frame, length, rigid, transform, unit
-from ...grasp.objective import FINGERWARD
+from ...grasp.objective import FINGERWARD, IMPOSSIBLE
 from ...hand.joints import Posture
 from ...hand.skeleton import Side
 from ...plan.wielding import Stance
@@ -22,7 +22,10 @@ CLOUD_SIZES, CLOUD_POINTS = (1.0, 0.5, 0.22), 56  # in shares of a stance's free
 PROBES = 40  # points of a prop at which its room is tested
 FLOOR_BELOW = 0.8  # adult metres under a performer's table height, where there is no table
 GROUND_GAP = 0.001  # metres under a working end that rests
-SHOULDER_STEPS, SHOULDER_GAP = np.arange(0, -0.4, -0.004), 0.004  # metres by which a stock is drawn in, and left over
+SHOULDER_START, SHOULDER_GAP = 0.08, 0.005  # metres ahead of its stance from which a stock is drawn in, and left over
+SHOULDER_DEPTH = 0.05  # metres from the shoulder's joint to the front of it
+TOLERATED = 0.6 * IMPOSSIBLE  # the discomfort of any posture that is within a joint's range, at most
+SHOULDER_STEPS = np.arange(0, -0.25, -0.004)
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Poser:
     builder: MotionBuilder
     hands: dict[Side, Posture]  # in the prop's space, each a batch of one; the leading hand is first
     turn: Array = field(default_factory=lambda: np.eye(3))  # (3, 3) of every stance, towards what it is aimed at
+    comfort: float = 1.0  # the share of a tolerable discomfort that counts
 
     @staticmethod
     def of(builder: MotionBuilder) -> Poser:
@@ -113,6 +117,8 @@ class Poser:
         """Return the (K, 4, 4) poses of a stance, changed by (K, 6) shares of its freedom."""
         workspace, point = self.builder.workspace, self.point(stance)
         offsets = stance.offset + shares[:, :3] * stance.play
+        if stance.shouldered and workspace.parts.butt is not None:
+            offsets[:, 1] += (point - workspace.parts.butt) @ self.axes[:, 0] / workspace.performer.size
         places = self.origin(stance) + workspace.performer.size * self.direction(offsets)
         wanted = frame(self.direction(stance.pointing), self.direction(stance.edge))
         tips = np.radians(stance.leeway) * shares[:, 3:5] @ wanted.T[1:]
@@ -132,24 +138,28 @@ class Poser:
         return rigid(np.eye(3), (ground_of(workspace) + GROUND_GAP - lowest)[:, None] * UP) @ poses
 
     def discomfort(self, poses: Array) -> Array:
-        """Return the (K,) discomfort of the arms, with the prop in (K, 4, 4) poses."""
-        held = {side: hand.moved(poses) for side, hand in self.hands.items()}
-        arm = self.builder.workspace.arm
-        return np.sum([arm(side).discomfort(hand.rotation, hand.position) for side, hand in held.items()], axis=0)
+        """Return the (...) discomfort of the arms, with the prop in (..., 4, 4) poses."""
+        held = {side: hand[0].moved(poses) for side, hand in self.hands.items()}
+        each = np.array(
+            [self.builder.workspace.arm(side).discomfort(h.rotation, h.position) for side, h in held.items()]
+        )
+        return np.asarray((each - (1 - self.comfort) * np.minimum(each, TOLERATED)).sum(axis=0))
 
-    def crowding(self, poses: Array, grounded: bool = False, shouldered: bool = False) -> Array:
-        """Return the (K,) cost of coming near the table, obstacles or bodies, but for those that it should touch."""
-        workspace, (points, radii) = self.builder.workspace, self.probes
+    def crowding(self, poses: Array, grounded: bool = False) -> Array:
+        """Return the (K,) cost of coming near the table, obstacles or bodies. A `grounded` prop may touch the first."""
+        points, radii = self.probes
         placed, around = transform(poses, points), self.builder.around(np.eye(4), CARRY_SECONDS)
-        gaps = np.ones(placed.shape[:2]) if shouldered else workspace.to_bodies(placed)[0]
-        if not shouldered:
-            gaps = np.minimum(gaps, np.where(grounded & (radii == 0), 1.0, around.distance(placed)))
+        gaps = around.distance(placed)
+        if grounded:
+            gaps[placed[..., 2] < ground_of(self.builder.workspace) + 2 * COSTS.room * (radii == 0)] = 1.0
+        gaps = np.minimum(gaps, self.builder.workspace.to_bodies(placed)[0])
         return np.maximum(COSTS.room + radii - gaps, 0).max(axis=1) / COSTS.room_scale
 
     def costs(self, stance: Stance, shares: Array, before: Array | None = None) -> tuple[Array, Array]:
         """Return the poses of `poses`, and their (K,) costs. `before` is a pose from which they should not roll."""
         poses = self.poses(stance, shares)
-        costs = self.discomfort(poses) + shares**2 @ COSTS.freedom + self.crowding(poses, stance.grounded)
+        costs = self.discomfort(poses) + shares**2 @ COSTS.freedom
+        costs += 0.0 if stance.shouldered else self.crowding(poses, stance.grounded)
         if before is not None:
             turns = Rotation.from_matrix(before[:3, :3].T @ poses[:, :3, :3]).as_rotvec()
             costs += COSTS.new_roll * (turns @ self.axes[:, 0]) ** 2
@@ -158,8 +168,6 @@ class Poser:
     def pose(self, stance: Stance, before: Array | None = None) -> Array:
         """Return the easiest (4, 4) pose of a stance, from ever smaller clouds of changes."""
         rng, setbacks, best = self.builder.rng, self.builder.setbacks, np.zeros(6)
-        if stance.shouldered:
-            return self._shouldered(self.poses(stance, best[None])[0])
         limit = 1 + COSTS.widening * setbacks
         leaning = rng.normal(0, COSTS.doubt * (1 + setbacks), 6)
         for size in CLOUD_SIZES:
@@ -167,7 +175,7 @@ class Poser:
             poses, costs = self.costs(stance, shares, before)
             chosen = int(np.argmin(costs + shares @ leaning))
             best = shares[chosen]
-        return np.asarray(poses[chosen])
+        return self._shouldered(poses[chosen]) if stance.shouldered else np.asarray(poses[chosen])
 
     def _shouldered(self, pose: Array) -> Array:
         """Return a pose drawn back along its bore, until the prop or a hand is about to touch the performer."""
@@ -175,14 +183,17 @@ class Poser:
         prop, (spheres, radii) = workspace.prop, self.builder.load().riders
         rear = prop.points[(prop.points - self.grip) @ self.axes[:, 0] < 0][::25]
         points, sizes = np.r_[rear, spheres[::4]], np.r_[np.zeros(len(rear)), radii[::4]]
-        start = rigid(np.eye(3), prop.reach(self.grip, -self.axes[:, 0]) / 2 * way) @ pose
+        start = rigid(np.eye(3), SHOULDER_START * way) @ pose
         poses = rigid(np.eye(3), SHOULDER_STEPS[:, None] * way) @ start
         is_clear = (workspace.to_bodies(transform(poses, points))[0] - sizes).min(axis=1) > SHOULDER_GAP
+        discomfort = self.discomfort(poses)
+        is_easy = discomfort < discomfort.min() + TOLERATED
+        is_easy[: discomfort.argmin()] = True
         assert workspace.parts.butt is not None
         behind = (
             transform(poses, workspace.parts.butt[None])[:, 0] - workspace.performer.landmark(f"{self.side}_shoulder")
         ) @ way
-        return np.asarray(poses[max(int(np.argmin(is_clear & (behind > 0))) - 1, 0)])
+        return np.asarray(poses[max(int(np.argmin(is_clear & (behind > SHOULDER_DEPTH) & is_easy)) - 1, 0)])
 
     def facing(self, way: Array) -> Poser:
         """Return the poser with its stances turned from straight ahead to a (3,) direction."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 
 import numpy as np
@@ -20,20 +20,21 @@ from ...grasp.affordances import objectives
 from ...grasp.holds import Hold
 from ...grasp.objective import IMPOSSIBLE
 from ...grasp.search import Grasp
-from ...grasp.surroundings import OPEN_AIR
+from ...grasp.surroundings import OPEN_AIR, Surroundings
 from ...hand.joints import Posture
-from ...hand.skeleton import Side, other_side
+from ...hand.skeleton import SIDES, Side, other_side
 from ...plan.wielding import Stance, wielding_of
 from ..builder import PRELUDE, MotionBuilder
 from ..reseat import reseat_path
 from ..scripted.one_hand import CASUAL, shifting
 from ..scripted.two_hands import meet
-from .fists import NO_WEIGHT, awkwardness, bears, fists, hold_of, put_first
+from .fists import NO_WEIGHT, awkwardness, awkwardness_of_taking, bears, fists, hold_of, put_first
 from .scoop import scoops
 from .stances import Poser
 
 ROOM_UNDER_A_FIST = 0.05  # metres from a support to the middle of a handle, over which a hand closes round it at once
 TRIED_FISTS = 2
+ROLLS = 19  # of the prop, at which a way round is judged
 RAISING_SECONDS = 0.85  # of the carry to where the second hand meets the prop
 YAWS = np.radians([-100, -70, -40, 0, 40, 70, 100])  # by which a prop may first be turned on the table
 PULLS = (0.0, 0.09)  # metres by which it may be drawn nearer meanwhile
@@ -68,6 +69,7 @@ class Taking:
     lead: Side
     both: bool  # the other hand is to end on the prop too
     helps: bool  # it may at least help
+    actions: tuple[str, ...]  # that the fists must serve
 
     @property
     def other(self) -> Side:
@@ -77,8 +79,35 @@ class Taking:
     def ready(self) -> Stance:
         return wielding_of(self.builder.workspace.parts, 1 + self.both).ready
 
+    @cached_property
+    def _stances(self) -> list[Stance]:
+        wielding = wielding_of(self.builder.workspace.parts, 1 + self.both)
+        return [wielding.ready, *dict.fromkeys(each for action in self.actions for each in wielding.stances_of(action))]
+
+    @cached_property
+    def _aimed(self) -> Array | None:
+        """The (4, 4) pose in which a gun's fists are least free, or None for another prop."""
+        parts = self.builder.workspace.parts
+        poser = self._poser({self.lead: self._hold(self.lead).postures[:1]})
+        return None if parts.sight is None else poser.poses(wielding_of(parts, 2).aim, np.zeros((1, 6)))[0]
+
+    @cached_property
+    def _ways_round(self) -> dict[Side, Array | float]:
+        """For each hand, what each of its ways round costs later on, against the best."""
+        if not (
+            self.both
+            and self.builder.workspace.parts.traits.has_long_shaft
+            and self.builder.workspace.parts.second_grip
+        ):
+            return dict.fromkeys(SIDES, 0.0)
+        costs = self._working_costs(self.other, {})
+        return {self.lead: 0.0, self.other: costs - costs.min()}
+
+    def _fists(self, side: Side, hold: Hold, surroundings: Surroundings, downs: Array = NO_WEIGHT) -> Iterator[Grasp]:
+        return fists(self.builder, side, hold, surroundings, downs, self._aimed)
+
     def _hold(self, side: Side) -> Hold:
-        hold = hold_of(self.builder, side, self.lead, self.builder.grasps.get(self.lead))
+        hold = hold_of(self.builder, side, self.lead)
         assert hold
         return hold
 
@@ -88,7 +117,7 @@ class Taking:
         has_two = self.both and builder.workspace.parts.second_grip is not None
         for side in (self.lead, self.other)[: 1 + has_two]:
             hold = self._hold(side)
-            costs = awkwardness(builder, side, hold.postures, pose)
+            costs = awkwardness_of_taking(builder, side, hold, pose) + self._ways_round[side]
             price = COSTS.second_first * (side != self.lead) + COSTS.unborne * length(hold.handle.centre - centroid)
             yield float(costs.min() + price), partial(self._closed_on, side, hold[np.argsort(costs)])
 
@@ -99,13 +128,13 @@ class Taking:
         support = transform(builder.pose, builder.workspace.prop.outline)[:, 2].min()
         height = transform(builder.pose, hold.handle.centre[None])[0, 2] - support
         if builder.workspace.table_height is None or height > ROOM_UNDER_A_FIST:
-            if approach := builder.approach(side, fists(builder, side, hold, surroundings, downs), surroundings):
+            if approach := builder.approach(side, self._fists(side, hold, surroundings, downs), surroundings):
                 builder.take(approach)
                 return self.completed()
             if builder.workspace.table_height is None:
                 return False
         in_the_air = replace(surroundings, table_height=None, obstacles=())
-        for fist in islice(fists(builder, side, hold, in_the_air, downs), TRIED_FISTS):
+        for fist in islice(self._fists(side, hold, in_the_air, downs), TRIED_FISTS):
             for scoop in scoops(builder, side, hold, fist, builder.pose):
                 if approach := builder.approach(side, [scoop.pinch], surroundings):
                     builder.take(approach)
@@ -122,11 +151,10 @@ class Taking:
             if is_borne := bears(builder, grasp, builder.pose, pose):
                 builder.carry(pose, RAISING_SECONDS)
             else:  # the far end stays down until both hands have it
-                hold = hold[
-                    np.argsort(awkwardness(builder, side, hold.postures, builder.pose) + np.arange(len(hold.axes)) / 2)
-                ]
+                now = awkwardness(builder, side, hold.postures, builder.pose)
+                hold = hold[np.argsort(now + np.sort(self._working_costs(side, {first: grasp.posture})))]
             surroundings = builder.surroundings(side)
-            approach = builder.approach(side, fists(builder, side, hold, surroundings, -pose[2:3, :3]), surroundings)
+            approach = builder.approach(side, self._fists(side, hold, surroundings, -pose[2:3, :3]), surroundings)
             if approach is None:
                 raise DeadEnd("there is no room on the prop for a second hand")
             meet(builder, approach) if is_borne else builder.take(approach)
@@ -136,22 +164,30 @@ class Taking:
     def _poser(self, hands: dict[Side, Posture]) -> Poser:
         return Poser(self.builder, {side: hands[side] for side in (self.lead, self.other) if side in hands})
 
+    def _working_costs(self, side: Side, others: dict[Side, Posture]) -> Array:
+        """Return the (K,) mean discomfort of a hand's ways round and of `others`, in the stances that they serve."""
+        postures, arm = self._hold(side).postures, self.builder.workspace.arm(side)
+        poser = self._poser({self.lead: self._hold(self.lead).postures[:1]} | others)
+        rolls = np.c_[np.zeros((ROLLS, 5)), np.linspace(-1, 1, ROLLS)]
+        stances = self._stances if self._aimed is not None else [replace(each, roll=180) for each in self._stances]
+        poses = np.array([poser.poses(stance, rolls) for stance in stances])
+        held = postures[:, None, None].moved(poses)
+        costs = arm.discomfort(held.rotation, held.position)
+        if others:
+            costs = costs + Poser(self.builder, others).discomfort(poses)
+        return np.asarray(costs.min(axis=2).mean(axis=1))
+
     def _easiest(self, side: Side, others: dict[Side, Posture]) -> tuple[Hold, Array]:
         """Return a hand's hold with the best way round first, and the ready pose in which it and `others` then are."""
-        hold = self._hold(side)
-        shares = np.zeros((13, 6))
-        shares[:, 5] = np.linspace(-1, 1, 13)
-        posers = [self._poser(others | {side: hold.postures[way : way + 1]}) for way in range(len(hold.axes))]
-        costs = [(each.discomfort(each.poses(self.ready, shares)) + shares[:, 5] ** 2).min() for each in posers]
-        order = np.argsort(costs)
-        return hold[order], posers[order[0]].pose(self.ready)
+        hold = self._hold(side)[np.argsort(self._working_costs(side, others))]
+        return hold, self._poser(others | {side: hold.postures[:1]}).pose(self.ready)
 
     def fetched(self) -> bool:
         """Have the other hand bring the prop up by its middle, and present the grip."""
         builder, side = self.builder, self.other
         workspace, hold = builder.workspace, self._hold(self.lead)
         hold = hold[np.argsort(awkwardness(builder, self.lead, hold.postures, builder.pose))]
-        if (fist := next(fists(builder, self.lead, hold, OPEN_AIR), None)) is None:
+        if (fist := next(self._fists(self.lead, hold, OPEN_AIR), None)) is None:
             return False
         poses, costs = self._presented(fist)
         arm, prop, grip = workspace.arm(side), workspace.prop, hold.handle.centre
@@ -191,7 +227,7 @@ class Taking:
         builder, lead, other = self.builder, self.lead, self.other
         held, hold = builder.grasps[other], self._hold(lead)
         hold = hold[np.argsort(awkwardness(builder, lead, hold.postures, builder.pose))]
-        fist = fist or next(fists(builder, lead, hold, builder.beside(OPEN_AIR, other, held.posture)), None)
+        fist = fist or next(self._fists(lead, hold, builder.beside(OPEN_AIR, other, held.posture)), None)
         if fist is None:
             raise DeadEnd("the other hand is in the way of the grip")
         poser = self._poser({lead: fist.posture, other: held.posture})
@@ -214,7 +250,7 @@ class Taking:
             return False
         hold, pose = self._easiest(side, {self.lead: builder.grasps[self.lead].posture})
         surroundings, old = builder.surroundings(side), builder.grasps[side]
-        for fist in islice(fists(builder, side, hold, surroundings, -pose[2:3, :3]), TRIED_FISTS):
+        for fist in islice(self._fists(side, hold, surroundings, -pose[2:3, :3]), TRIED_FISTS):
             if found := reseat_path(builder.workspace.prop, builder.bodies[side], surroundings, old, fist):
                 builder.slide(side, found[0], builder.time, found[1], fist)
                 return True

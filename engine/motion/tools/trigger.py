@@ -25,7 +25,7 @@ PULL, LEAST_PULL = 4, 2  # steps of MIDDLES from a ready finger to one that has 
 ON_THE_WAY = np.linspace(0, 1, 8)[1:-1]  # shares of a move at which it is tested
 OUTWARDS = np.radians([[0, 0, 0, 0], [0, -14, 0, 0], [0, -26, 6, 4]])  # bows by which a finger gets round a guard
 TRIED = 24  # of the best poses, for a way there
-BEND_COST = 0.004  # metres from the trigger that a radian of bend makes up for
+BEND_COST = 0.012  # metres from the trigger that a radian of bend makes up for
 
 
 @dataclass(frozen=True, eq=False)

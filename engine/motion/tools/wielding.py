@@ -5,7 +5,6 @@ from __future__ import annotations
 from ...errors import HandfulError
 from ...hand.skeleton import SIDES, other_side
 from ...request import HandChoice
-from ..builder import MotionBuilder
 from ..grasp_task import GraspTask
 from ..scripted.put_down import set_down
 from .fists import hold_of, put_first, working_lead
@@ -30,21 +29,22 @@ def put_away(task: GraspTask, target: str | None = None, back: bool = False) -> 
     builder.set_down()
 
 
-def _takings(builder: MotionBuilder, hand: HandChoice, alone: bool) -> list[Taking]:
+def _takings(task: GraspTask, hand: HandChoice) -> list[Taking]:
     """Return the ways in which hands may end on the prop, the likeliest first."""
+    builder, alone, actions = task.builder, task.needs_a_free_hand, tuple(step.action for step in task.steps)
     free = builder.free_sides()
     if hand not in (*free, "auto", "both") or not free or (hand == "both" and len(free) < 2):
         raise HandfulError("A hand that this needs is holding another prop, so put that down first.")
     helps = len(free) == 2 and hand not in SIDES
     both = hand == "both" or (helps and not alone and builder.workspace.parts.second_grip is not None)
     leads = sorted(free, key=SIDES.index) if both or builder.workspace.parts.traits.style == "gun" else free
-    return [Taking(builder, side, both, helps) for side in leads if hand in (side, "auto", "both")]
+    return [Taking(builder, side, both, helps, actions) for side in leads if hand in (side, "auto", "both")]
 
 
 def wield(task: GraspTask, hand: HandChoice) -> None:
     """See that the prop is in the fists that work it."""
     builder, lead = task.builder, working_lead(task.builder)
-    takings = _takings(builder, hand, task.needs_a_free_hand)
+    takings = _takings(task, hand)
     taking = next((each for each in takings if each.lead == lead), None)
     if taking and not builder.resting:
         put_first(builder, taking.lead)
