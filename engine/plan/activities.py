@@ -172,6 +172,9 @@ def _looking_ahead(activity: Activity, later: list[Activity], scene: Scene) -> A
     A target that can move is left out of them.
     """
     steps, partner = [activity.steps[-1]], activity.partner
+    if steps[0].action in LAUNCHES:  # no grasp goes on, but the prop has to land where it can be fetched
+        again = next((each.steps[0] for each in later if each.prop is activity.prop), None)
+        return replace(activity, later=(Step("fetch"),) if again and again.action != "catch" else ())
     for each in later:
         if steps[-1].action in RELEASING:
             break
