@@ -9,20 +9,27 @@ import numpy as np
 
 from ...engine.arrays import Array, transform
 from ...engine.errors import HandfulError
+from ...engine.outline import outline
 from ...engine.request import Request
 from ...engine.scene.mesh import Subject
+from ...engine.scene.obstacles import box_around
+from ...engine.scene.physics import Physics
 from ...engine.scene.stage import Stage
 from .. import names
 from ..takes.record import Take
 from .geometry import may_instance
+from .mentions import Mentions
 from .motion import MotionReader, OverriddenKeys
 from .performer import last_performer
+from .physics import read_physics
 from .prop import PropObjects
 from .starts import StartReader
 from .subject import read_subject
 from .surroundings import is_scenery, own_body, reach, read_surroundings, with_objects
 from .survey import CORNERS, Survey, has_geometry
 from .units import metres_per_unit
+
+FLIES = 1.0  # how far a thrown prop may go past the region of the hands and its target, in widths of that region
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +67,7 @@ def read_staging(context: bpy.types.Context, request: Request, starts: StartRead
     followed = mentions.subject.roots if request.path else []  # its path is its motion
     motions = reader.read({*leads.values()}.difference(followed))
     region = reach(request, [_span(survey, prop, motions) for prop in props if prop in (props[0], *handled)])
+    region = _with_flights(survey, request, mentions, region)
     arriving = reader.read(sorted(filter(is_scenery, movers), key=lambda obj: obj.name), region)
 
     boxes = [survey.box(prop.pieces) for prop in (props[0], *mentions.handled)]
@@ -72,12 +80,27 @@ def read_staging(context: bpy.types.Context, request: Request, starts: StartRead
     subject, *others = (_moving(subjects[prop.name], by_name) for prop in props)
     stage = replace(
         stage,
+        physics=read_physics(context.scene) if stage.physics == Physics() else stage.physics,
         props=(*stage.props, *(each for each in others if not _is_plain(each))),
         objects=(*stage.objects, *(each.pieces[0] for each in others if _is_plain(each))),
     )
     watched = {*movers, *(piece for prop in props if prop not in handled for piece in prop.pieces)}
     unsampled = {obj: frame for obj, frame in reader.unsampled.items() if obj in watched}
     return Staging(subject, with_objects(stage, nameable, background), props, list(nameable), unsampled)
+
+
+def _with_flights(survey: Survey, request: Request, mentions: Mentions, region: Array) -> Array:
+    """Return a (2, 3) region in metres, widened to all that a prop can hit if the prompt lets one fly."""
+    unit = metres_per_unit(survey.scene)
+    targets = [np.clip(region.mean(axis=0), *survey.box(each.pieces) * unit) for each in mentions.targets]
+    wider = box_around(np.array([*region, *targets]), FLIES * np.ptp(region, axis=0).min())
+    if not ((survey.gaps(region / unit) > 0) & (survey.gaps(wider / unit) == 0)).any():
+        return region
+    try:
+        read = mentions.outline or outline(request.prompt, mentions.subject.name, [], {}, request.fps)
+    except HandfulError:  # it may name a thing by what it is
+        return wider if request.prompt.strip() else region
+    return wider if read.flies else region
 
 
 def _is_solid(obj: bpy.types.Object) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -16,6 +17,7 @@ SLACK = 1.5  # keys are chosen with the channel's own slopes, and fitted ones th
 STILL = 1e-7  # a change that single precision hardly holds
 SLOPE_DAMPING = 0.02  # keeps a slope near the channel's own where no frame between keys decides it
 GIVE_UP = 4  # a span that errs by this many times the limit is not tried any longer
+SHARP, LEAST_CORNER = 4.0, 12.0  # a corner bends so many times more than the curve two frames off, and the tolerance
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,7 @@ class Keys:
     values: Array  # (K,)
     slopes: Array | None  # (K,) change per frame; None leaves the handles to Blender
     held: tuple[int, ...] = ()  # the numbers of keys whose value lasts until the next key
+    arrivals: Array | None = None  # (K,) the slopes before each key, if some differ from those after it
 
 
 def _basis(share: Array) -> Array:
@@ -115,14 +118,47 @@ def key_frames(values: Array, tolerance: float) -> Array:
     return np.array(frames[::-1])
 
 
+def corners(values: Array, tolerance: float) -> Array:
+    """Return the (K,) frames at which (T, C) channels change their direction at once, as a bouncing ball does.
+
+    An impact between two frames makes corners of both.
+    """
+    bends = np.pad(length(np.diff(values, 2, axis=0)), 4, mode="edge")
+    before, own, after = (bends[first : len(bends) - 6 + first] for first in (1, 3, 5))
+    sharp = (own > SHARP * np.maximum(before, after)) & (own > LEAST_CORNER * tolerance)
+    return np.flatnonzero(sharp[1:-1]) + 1
+
+
 def sparse_keys(values: Array, levers: Array, tolerance: float, frames: Array | None = None) -> list[Keys]:
     """Return keys for (T, C) channels that are keyed together: at any given `frames`, and wherever else needed.
 
     A channel's lever is the most that a change of one in it moves anything. At no frame is the length of the errors,
-    each times its lever, over the tolerance.
+    each times its lever, over the tolerance. Each of the `corners` gets a key with two slopes.
     """
     if len(values) < 3:
         return dense_keys(values)
+    ends = [0, *corners(values * levers, tolerance), len(values) - 1]
+    runs = [
+        _smooth_keys(values[first : last + 1], levers, tolerance, _within(frames, first, last))
+        for first, last in pairwise(ends)
+    ]
+    return runs[0] if len(runs) == 1 else [_cornered(pieces, ends) for pieces in zip(*runs)]
+
+
+def _within(frames: Array | None, first: int, last: int) -> Array | None:
+    return None if frames is None else np.unique(np.clip(frames, first, last)) - first
+
+
+def _cornered(runs: Sequence[Keys], starts: Sequence[int]) -> Keys:
+    """Return the keys of runs of which each ends on the first frame of the next."""
+    frames = np.concatenate([start + run.frames for start, run in zip(starts, runs)])
+    values, slopes = (np.concatenate([getattr(run, name) for run in runs]) for name in ("values", "slopes"))
+    is_repeated = np.diff(frames) == 0
+    kept = ~np.r_[is_repeated, False]
+    return Keys(frames[kept], values[kept], slopes[kept], arrivals=slopes[~np.r_[False, is_repeated]])
+
+
+def _smooth_keys(values: Array, levers: Array, tolerance: float, frames: Array | None) -> list[Keys]:
     frames = key_frames(values * levers, tolerance) if frames is None else frames
     while True:
         slopes = _fitted_slopes(values, frames)
@@ -157,9 +193,11 @@ def joined(runs: Sequence[Keys]) -> Keys:
         return runs[0]
     starts = np.cumsum([0, *(run.frames[-1] + 1 for run in runs)])
     slopes = [np.zeros(len(run.frames)) if run.slopes is None else run.slopes for run in runs]
+    arrivals = [own if run.arrivals is None else run.arrivals for own, run in zip(slopes, runs)]
     return Keys(
         np.concatenate([start + run.frames for start, run in zip(starts, runs)]),
         np.concatenate([run.values for run in runs]),
         None if all(run.slopes is None for run in runs) else np.concatenate(slopes),
         tuple(np.cumsum([len(run.frames) for run in runs[:-1]]) - 1),
+        None if all(run.arrivals is None for run in runs) else np.concatenate(arrivals),
     )

@@ -13,6 +13,8 @@ from ..scene.prop import Prop
 from ..scene.scene import HandId
 from .timeline import Flight
 
+SNAP = 0.15  # seconds round a release or a catch
+
 
 @dataclass(frozen=True)
 class Holding:
@@ -61,3 +63,11 @@ class Motion:
         for flight in (flight for each, flight in self.flights if each is prop):
             flags |= (self.times >= flight.start) & (self.times <= flight.end)
         return flags
+
+    def sudden(self, hand: HandId) -> Array:
+        """Return (T,) flags for the frames round a release into flight, or a catch, in which fingers snap."""
+        moments = [each for _, flight in self.flights for each in (flight.start, flight.end)]
+        moments += [timed.start for timed in self.steps if timed.step.action == "catch"]
+        own = [each for holding in self.holdings if holding.hand == hand for each in (holding.start, holding.end)]
+        moments = [moment for moment in moments if any(abs(moment - each) < SNAP for each in own)]
+        return (np.abs(self.times[:, None] - np.array(moments)) < SNAP).any(axis=1)
