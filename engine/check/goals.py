@@ -31,5 +31,5 @@ def missed_goals(scene: Scene, motion: Motion) -> Iterator[str]:
             yield from FAMILIES[ACTIONS[timed.step.action].family](StepFrames(scene, motion, timed))
     for prop, support, since, until in motion.cargo:
         poses = motion.poses[support][(motion.times >= since) & (motion.times <= until)]
-        if len(poses) and (poses[:, 2, :3] @ poses[0, 2, :3]).min() < FALLS_OUT:
+        if len(poses) and not prop.joint and (poses[:, 2, :3] @ poses[0, 2, :3]).min() < FALLS_OUT:
             yield f"'{prop.name}' would fall off '{support.name}'"

@@ -77,7 +77,7 @@ class Ride:
         anchored = at_target | at_rest
         if in_hand:  # where it starts is no place of rest
             anchored &= ~waiting
-        if any(segment.kind == "given" for segment in timeline.link_segments):
+        if workspace.handled.joint or any(segment.kind == "given" for segment in timeline.link_segments):
             anchored[:] = True
         flying = times < timeline.since
         for flight in timeline.flights:

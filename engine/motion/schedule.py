@@ -141,6 +141,8 @@ class Schedule:
     def _put_on(self, strip: Strip) -> Prop | None:
         """Return the movable thing that a strip leaves its prop on."""
         step = strip.activity.steps[-1]
+        if strip.activity.prop.joint:
+            return self.scene.supports.get(strip.activity.prop)
         if strip.flights and not strip.builder.grasps:
             return self._landed_on(strip, step.target)
         if strip.builder.grasps or step.action not in ("put_down", "let_go"):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-
 from ...arrays import Array, transform
 from ...errors import HandfulError
 from ...hand.skeleton import SIDES, Side
