@@ -151,8 +151,10 @@ def _limb(name: str, side: str, rig: Rig, anatomy: Anatomy) -> Limb:
 
 
 def _floating_limb(side: str, rig: Rig, limbs: Sequence[Limb]) -> Limb:
-    """A floating hand is that of the character whose wrist follows it."""
+    """A floating hand is that of the character whose wrist follows it, or nobody's."""
     joints, own = rig.joints(rig.family(f"{side}_wrist")), [limb for limb in limbs if limb.side == side]
+    if not own:
+        return Limb("", side, rig.skin(f"the {side} hand", np.ones(len(rig.owners), bool)), joints)
     limb = min(own, key=lambda limb: length(limb.joints[:, 0] - joints[:, 0]).min())
     return Limb(limb.performer, side, rig.skin(limb.hand.name, np.ones(len(rig.owners), bool)), joints)
 
