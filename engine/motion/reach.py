@@ -40,7 +40,7 @@ _UNHOOK = uniform_degrees((0, -3, -22, -14), (0, -8, 0, -5, -6))
 # Ways to open, with the cost of each: as usual, barely, wide, and with the fingers straightening to leave a loop.
 _OPENINGS = ((_OPEN, 0.0), (0.35 * _OPEN, 1.5), (1.9 * _OPEN, 0.5), (3.2 * _OPEN, 1.5), (2.6 * _UNHOOK, 1.0))
 # Metres that the hand backs off; that its path arches more, swings the way that it backs off, and aside; and the cost.
-_DETOURS = np.array(
+DETOURS = np.array(
     [
         (0.11, 0, 0, 0, 0.6),
         (0.05, 0, 0, 0, 0),
@@ -100,9 +100,10 @@ def _bezier_weights(share: Array) -> Array:
     return np.stack([(1 - share) ** 3, 3 * share * (1 - share) ** 2, 3 * share**2 * (1 - share), share**3], axis=1)
 
 
-def _path(
+def arched_path(
     far: Posture, grasp: Posture, retreat: Array, arc: Array, opened: Array, peak_at: float, careful: bool
 ) -> HandPath:
+    """Return a reach that bows by (3,) `arc`, has the fingers `opened` on the way, and comes in from (3,) `retreat`."""
     start, end = far.position[0], grasp.position[0]
     controls = np.array([start, start + ARC_AT * (end - start) + arc, end + retreat, end])
     lengths, metres = evenly(_bezier_weights(CURVE_POINTS) @ controls), float(length(end - start))
@@ -258,15 +259,15 @@ def reach_path(
     def path(number: int, detour: Array, careful: bool = True) -> HandPath:
         (direction, angles), (out, over, around, beside, _) = ways[number], detour
         bow = arc + over * up + around * direction + beside * aside
-        return _path(far, grasp.posture, out * direction, bow, angles, peak_at, careful)
+        return arched_path(far, grasp.posture, out * direction, bow, angles, peak_at, careful)
 
     def near_blockage(numbers: Array) -> Array:
-        return blockage(prop, body, surroundings, [path(n, _DETOURS[0]) for n in numbers], _CLOSING)
+        return blockage(prop, body, surroundings, [path(n, DETOURS[0]) for n in numbers], _CLOSING)
 
     near, costs = _cheapest(priors, near_blockage, THREADED_WAYS)
     close_in, hooked = near[:WAYS_IN], costs[0] > HOOKED
     # The best ways in are then tried with wider detours, for whatever stands between the hand and the grasp.
-    choices = list(product(close_in, _DETOURS, (False, True)))
+    choices = list(product(close_in, DETOURS, (False, True)))
 
     def whole_blockage(numbers: Array) -> Array:
         paths = [path(*choices[n]) for n in numbers]

@@ -2,6 +2,47 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
+from .handling import ANY
 from .primitives import Action
 
-TOUCH_ACTIONS: dict[str, Action] = {}
+# What a hand touches with. Each is the `grip` of a contact in which the hand holds nothing.
+FINGERTIP, FINGERS, KNUCKLES, FLAT_HAND = "fingertip touch", "finger touch", "knuckles", "flat hand"
+LEANING, POINTING, TYPING = "leaning hand", "pointing", "typing"
+TOUCH_GRIPS = frozenset((FINGERTIP, FINGERS, KNUCKLES, FLAT_HAND, LEANING, POINTING, TYPING))
+
+
+@dataclass(frozen=True)
+class TouchStyle:
+    """Where and how a touch is made. Lengths are in metres, and times in seconds."""
+
+    grips: tuple[str, ...]  # the best first
+    seconds: float  # of one stroke, or of a touch that stays
+    count: int = 1  # of strokes, unless the prompt says
+    lift: float = 0.0  # how far the hand draws back between two strokes; 0 if it stays on the surface
+    dwell: float = 0.0  # the share of a stroke that is spent on the surface
+    top_cost: float = 0.0  # of a face that is turned up, against an upright one, in units of an arm's discomfort
+    wall_height: float = -0.05  # above the shoulder, where a wall is touched
+    amounts: tuple[str, ...] = ()  # the fields of a Step that it obeys, besides the count and the seconds
+
+
+STYLES = {
+    "press": TouchStyle((FINGERTIP,), 0.62, lift=0.016, dwell=0.55, top_cost=-0.8, wall_height=-0.12),
+    "flip": TouchStyle((FINGERTIP,), 0.34, wall_height=-0.12, amounts=("direction", "share")),
+    "tap": TouchStyle((FINGERTIP,), 0.3, 2, lift=0.026, dwell=0.2, top_cost=-0.8, wall_height=-0.12),
+    "knock": TouchStyle((KNUCKLES,), 0.29, 3, lift=0.05, dwell=0.19, top_cost=-0.3, wall_height=0.0),
+    "pat": TouchStyle((FLAT_HAND, FINGERS), 0.42, 3, lift=0.045, dwell=0.24, top_cost=-2.5),
+    "wipe": TouchStyle((FLAT_HAND, FINGERS), 0.72, 3, top_cost=-1.5, amounts=("direction",)),
+    "feel": TouchStyle((FINGERS, FINGERTIP), 1.3, top_cost=-0.6, wall_height=-0.1),
+    "lean": TouchStyle((LEANING,), 2.2, top_cost=-3.0, wall_height=0.0),
+    "shove": TouchStyle((FLAT_HAND, FINGERS, FINGERTIP), 1.0, amounts=("direction", "metres", "target")),
+    "point": TouchStyle((POINTING,), 1.3),
+    "type": TouchStyle((TYPING,), 3.0, amounts=("text",)),
+}
+REPEATED_WHOLE = ("flip", "feel", "lean", "shove", "point")  # a count does not multiply their strokes
+
+TOUCH_ACTIONS = {
+    name: Action(ANY, ending="leave", between_repeats=() if name in REPEATED_WHOLE else None, family="touch")
+    for name in STYLES
+}
