@@ -10,11 +10,13 @@ from ..clip import Check
 from ..grasp.stability import MOST_FORCE
 from ..hand.crossing import FINGER_GAP
 from ..motion.motion import Motion
+from ..scene.prop import Prop
 from ..scene.scene import Scene
 from .goals import missed_goals
 from .hands import HandFrames, overlap
 from .props import PropFrames
 from .reading import Reading
+from .touches import only_touched
 
 RATE = 30.0  # frames a second at which motion is checked
 
@@ -41,9 +43,10 @@ def check(scene: Scene, motion: Motion) -> Check:
     handled = list(dict.fromkeys(holding.prop for holding in motion.holdings))
     hands = {hand: HandFrames(scene, motion, hand, len(handled) > 1) for hand in (*motion.hands, *motion.bystanders)}
     readings = [reading for hand in motion.hands for reading in hands[hand].readings()]
-    readings += [
-        reading for prop in handled for reading in PropFrames(scene, motion, prop, hands, len(handled) > 1).readings()
-    ]
+    touched = only_touched(motion)
+    for prop in (prop for prop in handled if prop not in touched or _is_pushed(motion, prop)):
+        own = PropFrames(scene, motion, prop, hands, len(handled) > 1).readings()
+        readings += [each for each in own if prop not in touched or each.name != "squeeze_newtons"]  # none bears it
     readings += [overlap(hands[one], hands[two]) for one, two in combinations(hands, 2) if one in motion.hands]
 
     figures, faults = {}, []
@@ -55,6 +58,11 @@ def check(scene: Scene, motion: Motion) -> Check:
         if worse(worst.value, limit) != limit and not (motion.given and name in OF_THE_PATH):
             faults.append(words.format(worst.value, culprit=worst.culprit))
     return Check(figures, (*faults, *missed_goals(scene, motion)))
+
+
+def _is_pushed(motion: Motion, prop: Prop) -> bool:
+    """Return whether a touch moves a prop, and not the user's own keys."""
+    return prop.motion is None and bool(np.ptp(motion.poses[prop], axis=0).any())
 
 
 def is_collision(found: Check) -> bool:

@@ -26,6 +26,7 @@ from ..scene.prop import Prop
 from ..scene.scene import HandId, Scene
 from ..scene.world import World
 from .reading import CROSSED_MM, Reading, called, changes
+from .touches import only_touched, touch_gaps
 
 SAME_PLACE = 5e-5  # metres by which a hand must move on a prop to be measured again
 SAME_CONTACTS = 5e-4  # and for its contacts to be found again, which is well within what skin gives
@@ -49,6 +50,7 @@ class HandFrames:
         self.transforms = linkage_of(self.body.model).transforms(self.posture)
         self.spheres = self.body.bulk.centres(self.transforms)
         self.props = list(dict.fromkeys(h.prop for h in motion.holdings if h.hand.performer == hand.performer))
+        self.touched = only_touched(motion)
         self._on_props: dict[Prop, _OnProp] = {}
 
     def on(self, prop: Prop) -> _OnProp:
@@ -59,7 +61,11 @@ class HandFrames:
     def readings(self) -> Iterator[Reading]:
         body, table = self.body, self.scene.table_height
         for prop in self.props:
-            yield Reading("depth_mm", 1e3 * self.on(prop).depth(), called(prop, self.several_props))
+            if prop in self.touched:
+                depth = -touch_gaps(self.scene, self.motion, self.hand, prop).gaps.min()
+            else:
+                depth = self.on(prop).depth()
+            yield Reading("depth_mm", 1e3 * depth, called(prop, self.several_props))
         if table is not None:
             depth = depth_below(lambda at: at[..., 2] - table / self.scale, body, self.transforms[self._moving])
             yield Reading("table_mm", 1e3 * depth)
@@ -78,7 +84,8 @@ class HandFrames:
     def _world(self, margin: float) -> World:
         """Return all but the props that its performer handles, which are measured exactly."""
         still = self.scene.still(self.scale * box_around(self.spheres[:, ::8], margin))
-        return (still + self.scene.movable(self.motion.poses, self.props)).moved(self.from_user)
+        keys = [link for link in self.motion.poses if link.parent in self.touched and link.parent in self.props]
+        return (still + self.scene.movable(self.motion.poses, [*self.props, *keys])).moved(self.from_user)
 
     def _slips(self) -> Iterator[Reading]:
         for holding in (holding for holding in self.motion.holdings if holding.hand == self.hand):
@@ -131,7 +138,7 @@ class HandFrames:
             if body is None
             else transform(body[frames], centres.reshape(len(frames), -1, 3))
         )
-        own = [holding.prop for holding in motion.holdings if holding.hand == self.hand]
+        own = [each.prop for each in motion.holdings if each.hand == self.hand and each.prop not in self.touched]
         still = scene.still(self.scale * box_around(self.spheres[:, ::8], AROUND_ARMS))
         if world := (still + scene.movable(motion.poses, own)).moved(self.from_user).at(frames):
             gaps, _, owners = (

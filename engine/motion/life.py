@@ -18,12 +18,13 @@ from ..hand.joints import FINGER_OF, LOWER, UPPER, Posture, linkage_of, uniform_
 from ..hand.probes import HandBody, Probes
 from ..maths.easing import ease
 from ..maths.waves import smoothed_below, sprung, wander
+from ..plan.touch_actions import TOUCH_GRIPS
 from ..scene.obstacles import box_around
 from ..scene.prop import Prop
 from ..scene.scene import HandId, Scene
 from ..scene.world import Spheres, World
 from .durations import heaviness
-from .motion import Motion
+from .motion import Holding, Motion
 
 RATE = 15.0  # samples a second at which it is worked out
 WARM_UP, LOOK_AHEAD = 3.0, 1.0  # seconds before and after a moment that bear on it
@@ -116,10 +117,15 @@ def life_of(scene: Scene, planned: Callable[[Array], Motion], first: float, last
     return Life(sways, curls)
 
 
+def _grasps(motion: Motion) -> list[Holding]:
+    """Return the holdings but for touches, whose props do not drift with the hand."""
+    return [holding for holding in motion.holdings if holding.grip not in TOUCH_GRIPS]
+
+
 def _holders(motion: Motion, prop: Prop) -> dict[HandId, Array]:
     """Return (T,) flags for each hand that ever holds a prop: whether it does then."""
     found: dict[HandId, Array] = {}
-    for holding in (holding for holding in motion.holdings if holding.prop is prop):
+    for holding in (holding for holding in _grasps(motion) if holding.prop is prop):
         found[holding.hand] = found.get(holding.hand, False) | holding.during(motion.times)
     return found
 
@@ -169,7 +175,7 @@ class _Shot:
 
     def __init__(self, scene: Scene, motion: Motion) -> None:
         self.scene, self.motion = scene, motion
-        self.handled = list(dict.fromkeys(holding.prop for holding in motion.holdings))
+        self.handled = list(dict.fromkeys(holding.prop for holding in _grasps(motion)))
         self.spheres: dict[HandId, Spheres] = {}
         for hand, posture in (motion.hands | motion.bystanders).items():
             body, scale = scene.hands[hand.side], scene.scale_of(hand.performer)
@@ -255,9 +261,11 @@ class _Shot:
         digits = _digits_of(scene.hands[hand.side].bulk)
         moved = digits.any(axis=0)
         points, radii, within = spheres.centres[:, moved], spheres.radii[moved], scale * FINGERS.room[1]
-        own = list(dict.fromkeys(each.prop for each in self.motion.holdings if each.hand.performer == hand.performer))
+        own = list(dict.fromkeys(each.prop for each in _grasps(self.motion) if each.hand.performer == hand.performer))
         others = self.bodies + World(tuple(each for other, each in self.spheres.items() if other != hand))
         gaps = np.full(points.shape[:-1], np.inf)
+        for each in (each for each in self.motion.holdings if each.hand == hand and each.grip in TOUCH_GRIPS):
+            gaps[each.during(self.motion.times)] = 0  # a touch shapes every finger itself
         for prop in own:
             to_own = prop.to_own(scale) @ np.linalg.inv(self.motion.poses[prop])
             shape, local = prop.shape(scale), transform(to_own, points)
