@@ -31,7 +31,10 @@ def misses(frames: StepFrames) -> Iterator[str]:
     spans = {
         each.hand: np.flatnonzero(each.during(times))
         for each in frames.motion.holdings
-        if each.prop is timed.prop and each.grip in TOUCH_GRIPS and timed.start < each.end <= timed.end and each.hand.performer == timed.performer
+        if each.prop is timed.prop
+        and each.grip in TOUCH_GRIPS
+        and timed.start < each.end <= timed.end
+        and each.hand.performer == timed.performer
     }
     if not spans or not all(map(len, spans.values())):
         yield f"{frames.name} is not touched"
@@ -69,7 +72,11 @@ def _moving(frames: StepFrames) -> Iterator[str]:
     path = transform(frames.placed, frames.shape.outline[::4]) / frames.scale
     travel = length(path - path[0]).max(axis=1)
     if step.action == "shove":
-        if abs(travel[-1] - (step.metres or 0) / frames.scale) > SHOVE_TOLERANCE if step.metres else travel[-1] < SHOVED:
+        if (
+            abs(travel[-1] - (step.metres or 0) / frames.scale) > SHOVE_TOLERANCE
+            if step.metres
+            else travel[-1] < SHOVED
+        ):
             yield f"{frames.name} slides {100 * travel[-1] * frames.scale:.1f} cm"
     elif prop.joint and step.action == "flip":
         values = prop.joint.value_of(frames.motion.poses[prop][frames.frames[[0, -1]]])

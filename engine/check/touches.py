@@ -21,7 +21,9 @@ _measured: WeakKeyDictionary[Motion, dict[tuple[HandId, Prop], DigitGaps]] = Wea
 
 def only_touched(motion: Motion) -> set[Prop]:
     """Return the props that hands touch, and that none ever grasps."""
-    return {each.prop for each in motion.holdings} - {each.prop for each in motion.holdings if each.grip not in TOUCH_GRIPS}
+    return {each.prop for each in motion.holdings} - {
+        each.prop for each in motion.holdings if each.grip not in TOUCH_GRIPS
+    }
 
 
 def transforms_on(scene: Scene, motion: Motion, hand: HandId, prop: Prop) -> Array:
@@ -43,7 +45,9 @@ def touch_gaps(scene: Scene, motion: Motion, hand: HandId, prop: Prop) -> DigitG
             if link in motion.poses:
                 middle = link.box.mean(axis=0)
                 sinks[number] = (transform(back @ motion.poses[link], middle[None])[:, 0] - middle) / scale
-        links = np.repeat(np.arange(len(prop.links)), [len(link.faces) for link in prop.links])[shape.surface.source_faces]
+        links = np.repeat(np.arange(len(prop.links)), [len(link.faces) for link in prop.links])[
+            shape.surface.source_faces
+        ]
 
         def distance(frames: Array, points: Array) -> tuple[Array, Array]:
             gaps, nearest, faces = shape.surface.closest(points)

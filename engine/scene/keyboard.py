@@ -61,7 +61,9 @@ class Keyboard:
         """Return the key under a (3,) point, if any."""
         first, last = np.array([key.ends for key in self.keys.values()]).swapaxes(0, 1)
         along = np.clip((point - first) @ self.right, 0, (last - first) @ self.right)
-        offsets = np.abs((point - first - along[:, None] * self.right) @ np.array([self.right, self.away]).T).max(axis=1)
+        offsets = np.abs((point - first - along[:, None] * self.right) @ np.array([self.right, self.away]).T).max(
+            axis=1
+        )
         return list(self.keys)[offsets.argmin()] if offsets.min() < self.pitch / 2 else None
 
 
@@ -147,7 +149,11 @@ def _islands(shape: PropShape, away: tuple[float, ...]) -> _Islands:
         faces, places = numbers.ravel()[piece.faces], WELD * vertices @ axes.T
         edges = coo_matrix((np.ones(2 * len(faces)), (faces[:, :2].ravel(), faces[:, 1:].ravel())), (len(places),) * 2)
         count, labels = connected_components(edges, directed=False)
-        if is_key := len(shape.pieces) > 1 and np.ptp(places[:, 1]) < 2 * KEY_SIZES[1] and np.ptp(places[:, 0]) < COLUMNS * PITCH / 2:
+        if (
+            is_key := len(shape.pieces) > 1
+            and np.ptp(places[:, 1]) < 2 * KEY_SIZES[1]
+            and np.ptp(places[:, 0]) < COLUMNS * PITCH / 2
+        ):
             count, labels = 1, 0 * labels  # with its legend, or whatever else it is made of
         own = np.tile([[np.inf], [-np.inf]], (count, 1, 3))
         np.minimum.at(own[:, 0], labels, places)
@@ -196,8 +202,12 @@ def _on_a_face(points: Array) -> tuple[_Places, float]:
     elif width > NUMBER_PAD_FROM * pitch:
         left = low[0] + BORDER * pitch
 
-    def place(column: float, row: int, first: float | None = None, last: float | None = None) -> tuple[float, float, float, float, int]:
-        x, start, end = (left + (FIRST_COLUMN + (column if each is None else each)) * pitch for each in (None, first, last))
+    def place(
+        column: float, row: int, first: float | None = None, last: float | None = None
+    ) -> tuple[float, float, float, float, int]:
+        x, start, end = (
+            left + (FIRST_COLUMN + (column if each is None else each)) * pitch for each in (None, first, last)
+        )
         return x, far - row * pitch, start, end, -1
 
     places = {key: place(first + n, row) for row, (keys, _, first) in enumerate(ROWS) for n, key in enumerate(keys)}
@@ -230,7 +240,9 @@ def _on_keys(islands: _Islands) -> tuple[_Places, float] | None:
 
     places, middle = {}, x[a_key] + (SPACE_FROM + SPACE_TO) / 2 * pitch
     for row, (keys, _, stagger) in zip(rows, ROWS[::-1]):
-        start = int(np.abs(x[row] - x[a_key] - (GRID_BIAS * stagger + (keys[0] == "`")) * pitch).argmin()) - (keys[0] == "`")
+        start = int(np.abs(x[row] - x[a_key] - (GRID_BIAS * stagger + (keys[0] == "`")) * pitch).argmin()) - (
+            keys[0] == "`"
+        )
         names = [*keys]
         if row is rows[0]:  # a short left shift has another key between it and Z
             start, names = start - 1, [LEFT_SHIFT, *keys, RIGHT_SHIFT]

@@ -16,9 +16,10 @@ from ...hand.digit_gaps import DIGITS, THUMB, bones_of, digits_of
 from ...hand.joints import MODELS_KEPT, Posture, linkage_of
 from ...hand.orientation import oriented
 from ...hand.probes import HandBody
+from ...plan.touch_places import tangents
 from .room import Room
 from .shapes import SHAPES, TouchShape
-from .sites import SiteRequest, Sites, find_sites, tangents
+from .sites import SiteRequest, Sites, find_sites
 
 HEADINGS = np.radians(np.arange(0, 360, 20))  # of the fingers, round the surface's normal
 FOR_EACH_SITE, MEASURED, SETTLED = 10, 90, 8  # the easiest hands at one place, those measured in all, and those solved

@@ -76,7 +76,10 @@ class Gesture:
         """Give each hand the work of its first choice that has a way in and out. Return when that work starts."""
         works, ways = list[Work](), []
         for side in self.sides:
-            room, reason = Room.of(self.builder, side), DeadEnd(f"the hand has no room at '{self.name}' within the arm's reach")
+            room, reason = (
+                Room.of(self.builder, side),
+                DeadEnd(f"the hand has no room at '{self.name}' within the arm's reach"),
+            )
             for other in works:
                 room = room.beside(other.room.body, other.path(np.zeros(1)))
             for choice in islice(choices(room), TRIED_CHOICES):

@@ -26,10 +26,7 @@ KEYS_OF: dict[tuple[Side, int], str] = {
 }
 FINGER_FOR = {key: finger for finger, keys in KEYS_OF.items() for key in keys}
 SHIFTS: dict[Side, str] = {"left": LEFT_SHIFT, "right": RIGHT_SHIFT}
-WORDS = (
-    "the of and to in is that it was for on are as with they at be this from have or by one had not but what all were "
-    "when we there can an your which their said if do will each about how up out them then many some so these would"
-).split()
+WORDS = ["the", "of", "and", "to", "in", "is", "that", "it", "was", "for", "on", "are", "as", "with", "they", "at", "be", "this", "from", "have", "or", "by", "one", "had", "not", "but", "what", "all", "were", "when", "we", "there", "can", "an", "your", "which", "their", "said", "if", "do", "will", "each", "about", "how", "up", "out", "them", "then", "many", "some", "so", "these", "would"]
 
 
 @dataclass(frozen=True)
@@ -69,7 +66,9 @@ def filler(seconds: float, keys: Collection[str], rng: np.random.Generator) -> s
     return "".join(key for key in " ".join(rng.choice(WORDS, count)) if key in keys)[:count]
 
 
-def keystrokes(text: str, keys: Collection[str], name: str, rng: np.random.Generator, pace: float, seconds: float | None) -> list[Keystroke]:
+def keystrokes(
+    text: str, keys: Collection[str], name: str, rng: np.random.Generator, pace: float, seconds: float | None
+) -> list[Keystroke]:
     """Return the strokes that type a text, shift among them, at a pace or else in so many seconds."""
     text = plain(text)
     for character in text:
@@ -82,7 +81,9 @@ def keystrokes(text: str, keys: Collection[str], name: str, rng: np.random.Gener
     gaps = np.maximum(usual / pace, least)
     if seconds and len(text) > 1:
         if seconds < least.sum():
-            raise HandfulError(f"Typing that takes at least {np.ceil(10 * least.sum()) / 10:g} seconds, not {seconds:g}.")
+            raise HandfulError(
+                f"Typing that takes at least {np.ceil(10 * least.sum()) / 10:g} seconds, not {seconds:g}."
+            )
         gaps = least + (usual - least) * (seconds - least.sum()) / (usual - least).sum()
 
     strokes, shift = list[Keystroke](), None
@@ -95,14 +96,20 @@ def keystrokes(text: str, keys: Collection[str], name: str, rng: np.random.Gener
             strokes[shift] = replace(strokes[shift], up=time + TYPING.held + TYPING.shift_after)
         else:
             shift, hand = len(strokes), other_side(side)
-            strokes.append(Keystroke(SHIFTS[hand], hand, PINKY, time - TYPING.shift_before, time + TYPING.held + TYPING.shift_after))
+            strokes.append(
+                Keystroke(
+                    SHIFTS[hand], hand, PINKY, time - TYPING.shift_before, time + TYPING.held + TYPING.shift_after
+                )
+            )
     return sorted(strokes, key=lambda stroke: stroke.down)
 
 
 def _interval(before: str, after: str, rng: np.random.Generator) -> tuple[float, float]:
     """Return the seconds between two characters, and the least in which they can be struck."""
     first, second = (FINGER_FOR[SHIFTED.get(character, character)] for character in (before, after))
-    usual = TYPING.same_finger if first == second else TYPING.other_finger if first[0] == second[0] else TYPING.other_hand
+    usual = (
+        TYPING.same_finger if first == second else TYPING.other_finger if first[0] == second[0] else TYPING.other_hand
+    )
     least = TYPING.same_finger * TYPING.quickest_share if first == second else TYPING.quickest
     held_through = before in SHIFTED and after in SHIFTED and first[0] == second[0]
     if not held_through and (before in SHIFTED or after in SHIFTED):  # a little finger has to come or go

@@ -25,7 +25,11 @@ REACHES = np.linspace(0.3, 0.92, 9)  # shares of the arm's length from the shoul
 DROPS = np.array([0.0, 0.08, 0.16, -0.08])  # adult metres by which the wrist is under the line from the shoulder
 OUTWARDS = np.array([0.0, 0.08])  # and beside it
 ROLLS = np.radians([10, 35, 60])  # from palm down towards thumb up
-SHORT_OF_IT, NEAR_ENOUGH, ROOM = 0.07, 0.16, 0.02  # metres from the fingertip to the thing, least and ample; and to all else
+SHORT_OF_IT, NEAR_ENOUGH, ROOM = (
+    0.07,
+    0.16,
+    0.02,
+)  # metres from the fingertip to the thing, least and ample; and to all else
 EXTENSION_COST, NEARNESS_COST, DROP_COST = 5.0, 3.0, 3.0  # of a fully bent arm; of no gap; for each adult metre
 BEHIND = np.cos(np.radians(125))  # from straight ahead: the furthest round that an arm points without the body turning
 JAB, JAB_SECONDS = 0.022, 0.36  # metres and seconds of the thrust with which a point is made
@@ -53,7 +57,9 @@ def _is_enclosed(room: Room, point: Array, shoulder: Array) -> bool:
     """Return whether lines through a point from round about the shoulder all meet the prop."""
     inverse, size = np.linalg.inv(room.pose), room.workspace.performer.size
     starts = transform(inverse, shoulder - size * DROPS.max() * 2 * np.r_[np.eye(3), -np.eye(3)])
-    return bool(np.isfinite(room.workspace.prop.surface.ray(starts, unit(transform(inverse, point[None]) - starts))).all())
+    return bool(
+        np.isfinite(room.workspace.prop.surface.ray(starts, unit(transform(inverse, point[None]) - starts))).all()
+    )
 
 
 def _aimed(room: Room, wrists: Array, rolls: Array, aim: Array) -> tuple[Posture, Array]:
@@ -101,7 +107,11 @@ def point(gesture: Gesture) -> None:
             times = share * seconds
             thrust = JAB * (bump(times, 0, 2 * JAB_SECONDS) / 3 + ease(times, 0, JAB_SECONDS) - 1)
             drift = DRIFT * wander(np.random.default_rng(drift_seed), times, 3, DRIFT_PERIODS)
-            wrists = wrist + thrust[:, None] * way + (ease(times, 0, JAB_SECONDS) * ease(seconds - times, 0, JAB_SECONDS))[:, None] * drift
+            wrists = (
+                wrist
+                + thrust[:, None] * way
+                + (ease(times, 0, JAB_SECONDS) * ease(seconds - times, 0, JAB_SECONDS))[:, None] * drift
+            )
             return _aimed(room, wrists, np.full(len(times), roll), aim)[0]
 
         return Work(room, room, POINTING, path, (-way, -way))

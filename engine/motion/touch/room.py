@@ -37,7 +37,9 @@ class Room:
     @staticmethod
     def of(builder: MotionBuilder, side: Side) -> Room:
         workspace, other = builder.workspace, other_side(side)
-        room = Room(workspace, builder.bodies[side], builder.pose, workspace.obstacles(builder.present) + workspace.bodies)
+        room = Room(
+            workspace, builder.bodies[side], builder.pose, workspace.obstacles(builder.present) + workspace.bodies
+        )
         if other in builder.grasps:
             return room.beside(builder.bodies[other], builder.grasps[other].posture.moved(builder.pose))
         return room
@@ -68,7 +70,9 @@ class Room:
         starts, ends = np.broadcast_arrays(starts, ends)
         local = transform(np.linalg.inv(self.pose), np.array([starts, ends]))
         in_user = self.workspace.to_user(local)
-        things = World(tuple(each for each in self.world.solid_things().members if each not in self.workspace.bodies.members))
+        things = World(
+            tuple(each for each in self.world.solid_things().members if each not in self.workspace.bodies.members)
+        )
         return self.workspace.handled.obstacles.crossings(*in_user)[0] | (things.blocks(starts, ends) >= 0)
 
     def clearances(self, postures: Posture) -> tuple[Array, Array]:
@@ -96,7 +100,9 @@ class Room:
         """Return the (B,) discomfort of the arm, with its elbow where the forearm is clear of things."""
         arm = self.workspace.arm(self.side)
         centres, discomfort = arm.forearms(postures.rotation, postures.position)
-        gaps = np.minimum(self.to_prop(centres)[0], self.workspace.obstacles(self.workspace.settles).distance(centres)[0])
+        gaps = np.minimum(
+            self.to_prop(centres)[0], self.workspace.obstacles(self.workspace.settles).distance(centres)[0]
+        )
         blocked = np.maximum(arm.radii + ARM_ROOM - gaps, 0).max(axis=-1) / ARM_DEPTH_SCALE
         swerving = (discomfort + blocked).min(axis=-1) - discomfort.min(axis=-1)
         return arm.discomfort(postures.rotation, postures.position) + np.minimum(swerving, IMPOSSIBLE)

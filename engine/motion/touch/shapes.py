@@ -55,7 +55,9 @@ SHAPES = (
     TouchShape(FINGERTIP, degrees((1, 18, 12, 7), *_CURLED), (26, 42, 58), (INDEX,), 0.012),
     TouchShape(KNUCKLES, _FIST, (16, 30, 46), (MIDDLE, INDEX), 0.03),
     TouchShape(FINGERS, _CURVED, (4, 18, 34), _THREE, 0.03, _TIPS),
-    TouchShape(FINGERS, _STIFF, (55, 75), _THREE, 0.02, {"middle3": 1.0, "index3": 0.5, "ring3": 0.5}, only_shoves=True),
+    TouchShape(
+        FINGERS, _STIFF, (55, 75), _THREE, 0.02, {"middle3": 1.0, "index3": 0.5, "ring3": 0.5}, only_shoves=True
+    ),
     TouchShape(FINGERS, _HOOKED, (-70, -50, -28), _THREE, 0.02, _TIPS, only_shoves=True),
     TouchShape(FLAT_HAND, _FLAT, (0,), _ALL, 0.06, _WHOLE, (0, 6)),
     TouchShape(LEANING, _SPREAD, (0,), _ALL, 0.09, _WHOLE | {"heel": 1.0, "thumb3": 0.7}, (0,)),

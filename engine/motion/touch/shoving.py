@@ -34,7 +34,10 @@ PUSHES, FLAT_TOP = 0.6, 0.85  # the least cosine of a side against the way, and 
 ASKEW_COST, DRAG_COST, TALL_SCALE, HIGH_COST = 4.0, 0.3, 0.03, 1.0  # in units of an awkward arm; metres that cost 1
 TOO_LOW_TO_PUSH = 0.03  # metres of height, under which a prop is best dragged by its top
 SECONDS_AT, SECONDS_POWER = 0.15, 0.45  # metres that take the style's seconds, and the power of other lengths
-LEANS_IN, PEAK_AT = 0.14, 0.45  # the share of the time before the prop gives way, and of the rest at which it is fastest
+LEANS_IN, PEAK_AT = (
+    0.14,
+    0.45,
+)  # the share of the time before the prop gives way, and of the rest at which it is fastest
 
 
 def shove(gesture: Gesture) -> None:
@@ -89,7 +92,9 @@ def _shift(gesture: Gesture) -> Array:
     if step.target:
         named, (way, to_target) = way, _towards(workspace, step.target, middle)
         if step.direction and named @ way <= 0:
-            raise HandfulError(f"'{step.target}' does not lie {step.direction} from '{name}', so leave one of the two out.")
+            raise HandfulError(
+                f"'{step.target}' does not lie {step.direction} from '{name}', so leave one of the two out."
+            )
     free, hindrance = _free_way(workspace, builder.pose, way, builder.present)
     if step.target and not metres:
         metres = min(free, to_target) if hindrance == f"'{step.target}'" else to_target

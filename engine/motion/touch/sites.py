@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import UP, Array, dot, frame, length, transform
+from ...arrays import UP, Array, dot, length, transform
 from ...errors import HandfulError
 from ...plan.touch_actions import TouchStyle
-from ...plan.touch_places import LARGE
+from ...plan.touch_places import LARGE, tangents
 from .room import Room
 
 SAMPLES = 350  # spread over the whole thing
@@ -122,12 +122,6 @@ def _is_open(room: Room, sites: Sites, shoulder: Array, top: float) -> Array:
     over = (top - far[:, 2] < REACHES_OVER) & ~room.is_blocked(far, above) & ~room.is_blocked(above, shoulder)
     is_open[is_open] = ~room.is_blocked(near, far) & (over | ~room.is_blocked(far, shoulder))
     return is_open
-
-
-def tangents(normals: Array, hint: Array) -> Array:
-    """Return (N, 2, 3) unit vectors across (N, 3) normals. The first is as near to a (3,) hint as it can be."""
-    hints = np.where(length(np.cross(normals, hint))[:, None] < 1e-3, np.roll(hint, 1), hint)
-    return np.swapaxes(frame(normals, hints), 1, 2)[:, 1:]
 
 
 def _unevenness(room: Room, sites: Sites, radius: float) -> Array:

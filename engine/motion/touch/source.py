@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from ...arrays import transform
 from ...errors import HandfulError
 from ...hand.skeleton import SIDES, Side, other_side
@@ -9,6 +11,8 @@ from ...language.plan import Step
 from ...plan.touch_actions import STYLES
 from ...plan.touch_places import LARGE
 from ...request import HandChoice
+from ...scene.obstacles import box_around
+from ...scene.performer import EASY_REACH
 from ..builder import MotionBuilder
 from ..scripted.source import ScriptedSource
 from .gesture import Gesture
@@ -62,16 +66,24 @@ def _sides(builder: MotionBuilder, step: Step, hand: HandChoice) -> tuple[Side, 
         raise HandfulError("Typing takes both hands, so name neither.")
     named = SIDES if hand == "both" or step.action == "type" else tuple(side for side in SIDES if side == hand)
     if not free or any(side not in free for side in named):
-        which = "Both hands are needed" if len(named) > 1 else f"The {named[0]} hand is needed" if named else "A hand is needed"
+        which = (
+            "Both hands are needed"
+            if len(named) > 1
+            else f"The {named[0]} hand is needed"
+            if named
+            else "A hand is needed"
+        )
         raise HandfulError(f"{which} to {step.action} '{workspace.handled.name}', so put down what is held first.")
     if named:
         return named
-    performer, (low, high) = workspace.performer, transform(builder.pose, workspace.prop.bounds)
-    is_table = high[2] < performer.position[2] + performer.size * LEFT_FROM and abs(high - low)[:2].max() > LARGE
+    performer, outline = workspace.performer, transform(builder.pose, workspace.prop.outline)
+    is_table = outline[:, 2].max() < performer.landmark("chest")[2] and np.ptp(outline[:, :2], axis=0).max() > LARGE
     if step.action == "lean" and is_table and len(free) > 1 and builder.setbacks < OTHER_HAND_EVERY:
         return SIDES
     if builder.preferred in free or len(free) == 1:
         return (free[0],)
-    place = transform(builder.pose @ workspace.from_user, workspace.handled.site).mean(axis=0)
-    side: Side = "left" if (place - performer.position) @ performer.outward("left") > LEFT_FROM * performer.size else "right"
+    place = np.clip(performer.position + performer.size * EASY_REACH * performer.forward, *box_around(outline))
+    side: Side = (
+        "left" if (place - performer.position) @ performer.outward("left") > LEFT_FROM * performer.size else "right"
+    )
     return (other_side(side) if builder.setbacks % OTHER_HAND_EVERY else side,)

@@ -72,7 +72,9 @@ def turned_about(postures: Posture, pivot: Array, turns: Array) -> Posture:
     """Return postures turned about (..., 3) pivots by (T, 3) rotation vectors."""
     rotations = Rotation.from_rotvec(turns).as_matrix()
     position = pivot + (rotations @ (postures.position - pivot)[..., None])[..., 0]
-    return Posture(rotations @ postures.rotation, position, np.broadcast_to(postures.angles, (len(turns), len(FINGER_OF))))
+    return Posture(
+        rotations @ postures.rotation, position, np.broadcast_to(postures.angles, (len(turns), len(FINGER_OF)))
+    )
 
 
 def raised(contact: Contact, postures: Posture, metres: Array) -> Posture:

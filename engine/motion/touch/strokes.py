@@ -15,10 +15,11 @@ from ...grasp.objective import IMPOSSIBLE
 from ...hand.joints import Posture
 from ...hand.paths import difference, offset, still
 from ...maths.easing import ease
+from ...plan.touch_places import tangents
 from .contacts import Contact, find_contacts, wrapped
 from .gesture import Gesture
 from .room import Room
-from .sites import SiteRequest, tangents
+from .sites import SiteRequest
 from .strikes import turned_about
 from .travel import Work
 
@@ -80,7 +81,9 @@ def wipe(gesture: Gesture) -> None:
     """Rub a flat hand round and round on a thing, mostly from side to side."""
     step, (count, period) = gesture.step, gesture.strokes()
     if step.direction not in (None, "clockwise", "anticlockwise"):
-        raise HandfulError(f'A wipe goes round, so it can be "clockwise" or "anticlockwise", but not "{step.direction}".')
+        raise HandfulError(
+            f'A wipe goes round, so it can be "clockwise" or "anticlockwise", but not "{step.direction}".'
+        )
     halves, ramp = np.array(ROUND_WIPE if step.direction else WIPE), GETS_GOING / count
     asked = SiteRequest(gesture.style, step.part, footprint=halves[0], aside=gesture.aside)
     shares = np.linspace(0, 1, 24 * count + 1)

@@ -7,19 +7,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
-from scipy.spatial.transform import Rotation
 
 from ...arrays import UP, Array, dot, length, transform, unit
 from ...errors import DeadEnd, HandfulError
 from ...hand.joints import Posture
 from ...hand.paths import difference, offset
 from ...maths.easing import ease
+from ...plan.touch_places import tangents
 from ...plan.workspace import Workspace
 from ...scene.joint import Joint
 from .contacts import Contact, carried, find_contacts
 from .gesture import Gesture
 from .room import Room
-from .sites import SiteRequest, tangents
+from .sites import SiteRequest
 from .strikes import TIP_RADIUS, blow_rhythm, lift_for, press_rhythm, raised, turned_about
 from .travel import Work
 from .ways import directions_of
@@ -66,23 +66,21 @@ class Throw:
         return np.where(squarely > least, costs, np.inf)
 
 
-def _value(workspace: Workspace, joint: Joint, pose: Array) -> float:
-    """Return the radians or metres of a joint whose part has a pose in the workspace."""
-    motion = workspace.motion_to_user(pose)
-    amount = Rotation.from_matrix(motion[:3, :3]).as_rotvec() if joint.kind == "hinge" else motion[:3, 3]
-    return float(amount @ joint.axis)
-
-
 def _throws(gesture: Gesture, joint: Joint) -> list[Throw]:
     """Return the moves to an end of the part's range that obey the step, the likeliest first."""
     step, workspace = gesture.step, gesture.builder.workspace
-    value = _value(workspace, joint, gesture.builder.pose)
+    value = float(joint.value_of(workspace.motion_to_user(gesture.builder.pose)[None])[0])
     ends = [joint.opened, joint.shut] if joint.opened != joint.shut else [joint.high, joint.low]
     if step.share is not None:
         ends = [ends[1] + step.share * (ends[0] - ends[1])]
-    throws = [Throw(workspace, joint, value, end) for end in ends if abs(end - value) > AT_AN_END * (joint.high - joint.low)]
+    throws = [
+        Throw(workspace, joint, value, end) for end in ends if abs(end - value) > AT_AN_END * (joint.high - joint.low)
+    ]
     if step.direction:
-        wanted, outline = directions_of(workspace.performer).get(step.direction), transform(gesture.builder.pose, workspace.prop.outline)
+        wanted, outline = (
+            directions_of(workspace.performer).get(step.direction),
+            transform(gesture.builder.pose, workspace.prop.outline),
+        )
         if wanted is None:
             raise HandfulError(f"A switch is flipped up, down or aside, and not {step.direction}.")
         throws = [each for each in throws if unit(_lead(each, outline)) @ wanted > ALONG]
@@ -106,7 +104,10 @@ def _following(room: Room, contact: Contact, throw: Throw, least: float) -> tupl
         shift = there.point - contact.point + TIP_RADIUS * (there.normal - contact.normal)
         hand, moved = replace(contact.posture, position=contact.posture.position + shift), replace(room, pose=pose)
         hand = moved.landed(hand, there.normal[None])
-        if moved.clearances(hand)[1][0] < -SQUEEZED or length(hand.position - contact.posture.position - shift)[0] > TIP_RADIUS:
+        if (
+            moved.clearances(hand)[1][0] < -SQUEEZED
+            or length(hand.position - contact.posture.position - shift)[0] > TIP_RADIUS
+        ):
             break
         shifts.append(hand.position[0] - contact.posture.position[0])
     if len(shifts) < 2 or SHARES[len(shifts) - 1] < least:
@@ -143,13 +144,20 @@ def _sink(throw: Throw, gesture: Gesture) -> None:
     rhythm = press_rhythm(gesture) if gesture.step.action == "press" else blow_rhythm(gesture)
     outline = transform(gesture.builder.pose, throw.workspace.prop.outline)
     ramp = max(float(length(_lead(throw, outline))) / SINKING_SPEED, QUICKEST_SINKING) / gesture.step.pace
-    longer = max(2 * ramp + QUICKEST_SINKING / 2 - float(rhythm.leaves[0] - rhythm.lands[0]), 0) * (not gesture.step.seconds)
+    longer = max(2 * ramp + QUICKEST_SINKING / 2 - float(rhythm.leaves[0] - rhythm.lands[0]), 0) * (
+        not gesture.step.seconds
+    )
     delays = longer * np.arange(len(rhythm.lands))
-    rhythm = replace(rhythm, tops=rhythm.tops + delays, lands=rhythm.lands + delays, leaves=rhythm.leaves + delays + longer)
+    rhythm = replace(
+        rhythm, tops=rhythm.tops + delays, lands=rhythm.lands + delays, leaves=rhythm.leaves + delays + longer
+    )
     asked, depths = SiteRequest(gesture.style, gesture.step.part, throw.site_costs), list[float]()
 
     def work_from(room: Room, contact: Contact) -> Work:
-        (shifts, depth), lift = _following(room, contact, throw, LEAST_PRESS), lift_for(room, contact, gesture.style.lift)
+        (shifts, depth), lift = (
+            _following(room, contact, throw, LEAST_PRESS),
+            lift_for(room, contact, gesture.style.lift),
+        )
         depths.append(depth)
 
         def path(share: Array) -> Posture:
@@ -167,7 +175,11 @@ def _sink(throw: Throw, gesture: Gesture) -> None:
 def _flip(throw: Throw, gesture: Gesture) -> None:
     outline = transform(gesture.builder.pose, throw.workspace.prop.outline)
     usual = max(gesture.style.seconds, float(length(_lead(throw, outline))) / SINKING_SPEED / 2)
-    seconds, asked, depths = gesture.hold_seconds(usual), SiteRequest(gesture.style, gesture.step.part, throw.site_costs), list[float]()
+    seconds, asked, depths = (
+        gesture.hold_seconds(usual),
+        SiteRequest(gesture.style, gesture.step.part, throw.site_costs),
+        list[float](),
+    )
 
     def pushed(times: Array) -> Array:
         return ease(times / seconds, SETTLES, 1 - SETTLES / 3)
@@ -175,13 +187,26 @@ def _flip(throw: Throw, gesture: Gesture) -> None:
     def work_from(room: Room, contact: Contact) -> Work:
         shifts, depth = _following(room, contact, throw, LEAST_FLIP)
         depths.append(depth)
-        after, normal = replace(room, pose=throw.poses(np.ones(1))[0]), carried(contact, throw.motions(np.array([depth]))[0]).normal
-        return Work(room, after, contact.shape.grip, lambda share: _shifted(contact, shifts(depth * pushed(share * seconds))), (contact.normal, normal))
+        after, normal = (
+            replace(room, pose=throw.poses(np.ones(1))[0]),
+            carried(contact, throw.motions(np.array([depth]))[0]).normal,
+        )
+        return Work(
+            room,
+            after,
+            contact.shape.grip,
+            lambda share: _shifted(contact, shifts(depth * pushed(share * seconds))),
+            (contact.normal, normal),
+        )
 
     start = gesture.perform(lambda room: find_contacts(room, asked, gesture.noise), work_from, seconds)
     snaps = seconds * (1 - SETTLES / 2), seconds * (1 - SETTLES / 2) + SNAPS_IN
     _move_part(
-        gesture, throw, start, max(snaps[1], seconds), lambda times: depths[-1] * pushed(times) + (1 - depths[-1]) * ease(times, *snaps)
+        gesture,
+        throw,
+        start,
+        max(snaps[1], seconds),
+        lambda times: depths[-1] * pushed(times) + (1 - depths[-1]) * ease(times, *snaps),
     )
 
 
@@ -213,6 +238,12 @@ def flick(gesture: Gesture) -> None:
         if room.clearances(hands)[1].min() < 0:
             raise DeadEnd("the finger has no room to flick")
         changes = PchipInterpolator(SHARES, difference(hands, contact.posture))
-        return Work(room, room, contact.shape.grip, lambda share: offset(contact.posture, changes(ease(share, SETTLES, 1))), (contact.normal, unit(contact.normal + along)))
+        return Work(
+            room,
+            room,
+            contact.shape.grip,
+            lambda share: offset(contact.posture, changes(ease(share, SETTLES, 1))),
+            (contact.normal, unit(contact.normal + along)),
+        )
 
     gesture.perform(lambda room: find_contacts(room, asked, gesture.noise), work_from, gesture.hold_seconds())

@@ -52,7 +52,9 @@ class Work:
         return self.room.side
 
 
-def way_in(room: Room, far: Posture, end: Posture, normal: Array, rng: np.random.Generator, peak_at: float, stops: bool) -> HandPath:
+def way_in(
+    room: Room, far: Posture, end: Posture, normal: Array, rng: np.random.Generator, peak_at: float, stops: bool
+) -> HandPath:
     """Return a clear path from `far` to `end`, which it comes to against a normal. Unless it `stops`, it is in motion."""
     way = (end.position - far.position)[0]
     aside, span = unit(np.cross(way, UP)), float(length(way))
@@ -85,11 +87,15 @@ def ways_of(builder: MotionBuilder, work: Work, hovers: bool) -> tuple[HandPath,
     room = work.room_after
     far = replace(last, position=last.position + HOVER * work.normals[1])
     if not hovers or np.min(room.clearances(far)) < CLEARANCE:
-        far = waiting_posture(builder.workspace, room.body, room.pose, rng, np.array([builder.time + CARRY_SECONDS]), World())
+        far = waiting_posture(
+            builder.workspace, room.body, room.pose, rng, np.array([builder.time + CARRY_SECONDS]), World()
+        )
     return coming, backwards(way_in(room, far, last, work.normals[1], rng, LEAVES_AT, stops=False))
 
 
-def add_work(builder: MotionBuilder, works: Sequence[Work], ways: Sequence[tuple[HandPath, HandPath]], seconds: float) -> float:
+def add_work(
+    builder: MotionBuilder, works: Sequence[Work], ways: Sequence[tuple[HandPath, HandPath]], seconds: float
+) -> float:
     """Add the reach of one or two hands, so many seconds of their work and their return. Return when the work starts."""
 
     def lasting(path: HandPath, usual: float) -> float:
@@ -97,7 +103,9 @@ def add_work(builder: MotionBuilder, works: Sequence[Work], ways: Sequence[tuple
 
     coming = max(lasting(path, TIMING.reach_seconds(distance_along(path))) for path, _ in ways)
     going = max(lasting(path, TIMING.release_seconds(distance_along(path), briefly=False)) for _, path in ways)
-    sets_off = max(builder.advance(coming, early=coming), FIRST_MOMENT, *(builder.free_at.get(w.side, 0) for w in works))
+    sets_off = max(
+        builder.advance(coming, early=coming), FIRST_MOMENT, *(builder.free_at.get(w.side, 0) for w in works)
+    )
     start, timeline = sets_off + coming, builder.timeline
     for number, (work, (way_there, way_back)) in enumerate(zip(works, ways)):
         side, lag, touches = work.side, LAG * number, start + work.touches_after * seconds

@@ -41,7 +41,10 @@ TRAVEL, HOVER, LIFT = 0.0025, 0.0075, 0.008  # metres that a key sinks, a finger
 FALLS_IN, RISES_IN, LIFTS_FOR = 0.085, 0.085, 0.26  # seconds
 OVER_ITS_KEY, SETS_OFF, GOES_HOME = 0.035, 0.24, 0.28  # seconds before a stroke, likewise, and after it
 SETTLES, LINGERS = 0.42, 0.3  # seconds over the home row before the first stroke, and after the last
-FINGERS_SHARE, FINGERS_REACH = 0.45, 0.013  # of a reach from the home row that a finger makes alone, and the most metres
+FINGERS_SHARE, FINGERS_REACH = (
+    0.45,
+    0.013,
+)  # of a reach from the home row that a finger makes alone, and the most metres
 HAND_BLUR = 0.035  # seconds
 LEAST_SPACING = 0.0185  # metres between the fingertips at rest, however small the keys
 THUMB_INSIDE, THUMB_BEHIND = 0.006, 0.038  # metres from the resting index finger
@@ -73,12 +76,21 @@ def type_on(gesture: Gesture) -> None:
         raise HandfulError(f"'{gesture.name}' is turned away from the performer, so turn one of them.")
     seconds = (step.seconds or 0) + gesture.spare_seconds * (step.seconds is not None or not step.text)
     if step.text:
-        strokes = keystrokes(step.text * (step.count or 1), keyboard.keys, gesture.name, builder.rng, step.pace * builder.tempo, seconds)
+        strokes = keystrokes(
+            step.text * (step.count or 1), keyboard.keys, gesture.name, builder.rng, step.pace * builder.tempo, seconds
+        )
     elif step.count:
         raise HandfulError("Typing has a count only with a text, so give that in quotes.")
     else:
         seconds += gesture.style.seconds * (not step.seconds)
-        strokes = keystrokes(filler(seconds * step.pace, keyboard.keys, builder.rng), keyboard.keys, gesture.name, builder.rng, 1, seconds)
+        strokes = keystrokes(
+            filler(seconds * step.pace, keyboard.keys, builder.rng),
+            keyboard.keys,
+            gesture.name,
+            builder.rng,
+            1,
+            seconds,
+        )
     lead = SETTLES - strokes[0].down
     strokes = [replace(stroke, down=stroke.down + lead, up=stroke.up + lead) for stroke in strokes]
     seconds = max(stroke.up for stroke in strokes) + LINGERS
@@ -87,17 +99,23 @@ def type_on(gesture: Gesture) -> None:
         path = _hand_path(room.body, keyboard, [each for each in strokes if each.side == room.side], seconds)
         if room.clearances(path(np.zeros(1)).moved(pose))[0][0] < 0:
             raise DeadEnd(f"the hands have no room over '{gesture.name}'")
-        return Work(room, room, TYPING, lambda share: path(share).moved(pose), (pose[:3, 2], pose[:3, 2]), SETTLES / seconds / 2)
+        return Work(
+            room, room, TYPING, lambda share: path(share).moved(pose), (pose[:3, 2], pose[:3, 2]), SETTLES / seconds / 2
+        )
 
     start = gesture.perform(lambda room: [None], work_from, seconds)
     for name in dict.fromkeys(stroke.key for stroke in strokes):
         if (link := keyboard.keys[name].link) is not None:
-            builder.move_link("joint", link, start, seconds, _sinking([each for each in strokes if each.key == name], seconds))
+            builder.move_link(
+                "joint", link, start, seconds, _sinking([each for each in strokes if each.key == name], seconds)
+            )
 
 
 def _downs(strokes: list[Keystroke], times: Array) -> Array:
     """Return (T,) shares from 0, where a finger waits, to 1, where it is at the bottom of one of its strokes."""
-    falls = (ease(times, each.down - FALLS_IN, each.down) - ease(times, each.up, each.up + RISES_IN) for each in strokes)
+    falls = (
+        ease(times, each.down - FALLS_IN, each.down) - ease(times, each.up, each.up + RISES_IN) for each in strokes
+    )
     return np.minimum(sum(falls, np.zeros(len(times))), 1)
 
 
@@ -113,7 +131,9 @@ def _sinking(strokes: list[Keystroke], seconds: float) -> Callable[[Array, Array
 
     def path(share: Array, poses: Array) -> Array:
         poses = poses.copy()
-        poses[:, :3, 3] += np.minimum(_heights(strokes, share * seconds, TRAVEL) + PRESSED_IN, 0)[:, None] * poses[:, :3, 2]
+        poses[:, :3, 3] += (
+            np.minimum(_heights(strokes, share * seconds, TRAVEL) + PRESSED_IN, 0)[:, None] * poses[:, :3, 2]
+        )
         return poses
 
     return path
@@ -153,7 +173,9 @@ def _fingertips(keyboard: Keyboard, homes: Array, strokes: list[Keystroke], time
     aims = np.array([struck_at(stroke) for stroke in strokes]).reshape(-1, 3)
     reaches = aims - homes[[stroke.digit for stroke in strokes]]
     own = np.minimum(FINGERS_SHARE * length(reaches), FINGERS_REACH)[:, None] * unit(reaches) * [1, 1, 0]
-    shifts = gaussian_filter1d(_through(strokes, reaches - own, np.zeros(3), times), HAND_BLUR * RATE, axis=0, mode="nearest")
+    shifts = gaussian_filter1d(
+        _through(strokes, reaches - own, np.zeros(3), times), HAND_BLUR * RATE, axis=0, mode="nearest"
+    )
     places, weights = homes + shifts[:, None], np.full((len(times), 5), IDLE_WEIGHT)
     for digit in range(5):
         rows = [row for row, stroke in enumerate(strokes) if stroke.digit == digit]
@@ -168,7 +190,9 @@ def _fingertips(keyboard: Keyboard, homes: Array, strokes: list[Keystroke], time
     return _Fingertips(places, weights, shifts - BOB * _downs(strokes, times)[:, None] * UP)
 
 
-def _solved(body: HandBody, start: Posture, tips: _Fingertips, wrist: tuple[float, float], passes: tuple[int, ...]) -> Posture:
+def _solved(
+    body: HandBody, start: Posture, tips: _Fingertips, wrist: tuple[float, float], passes: tuple[int, ...]
+) -> Posture:
     """Return the (T,) postures near `start` whose fingertips are at their places."""
     model, linkage = body.model, linkage_of(body.model)
     balls = bone_points(model, model.tips - TIP_RADIUS * unit(model.tips - model.joints[TIP_BONES]), TIP_BONES)
