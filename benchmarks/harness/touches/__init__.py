@@ -1,0 +1,1 @@
+"""The scenes of benchmarks/touches.py, and the trial of one."""
