@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import bpy
 import numpy as np
@@ -17,9 +18,11 @@ from ...engine.body.hand_skin import HandSkin
 from ...engine.body.leads import SHORTEST
 from ...engine.body.mapping import ArmBones
 from ...engine.body.physique import Physique, measure_physique
+from ...engine.body.source import TouchSpell
 from ...engine.errors import HandfulError
 from ...engine.hand.skeleton import FINGERS, Side
 from ...engine.plan.actions import ACTIONS
+from ...engine.plan.touch_actions import TOUCH_GRIPS
 from ...engine.scene.acting import Acting
 from ...engine.scene.mesh import Mesh, joined
 from ...engine.scene.obstacles import box_around
@@ -47,7 +50,7 @@ LONGEST_SECONDS = 600
 ARM_ROOM = 1.2  # metres round a floating wrist in which the arm may be, for hands of real size
 SAME_VOLUME = 0.05  # share by which an obstacle may swell or shrink and still count as rigid
 LOOKS_UP, LOOKS_BACK = 0.5, 1.0  # seconds before a beat at which the eyes leave a prop, or return to it
-TOGETHER = 0.001  # metres within which two objects move as one prop
+TOGETHER = 0.003  # metres within which two objects move as one prop, as a keyboard and its keys do
 
 
 @dataclass(frozen=True, eq=False)
@@ -241,8 +244,10 @@ def _floating(side: Side, rig: bpy.types.Object, setting: Setting, sample: Sampl
     frames, bones = np.array(setting.frames), bone_names(rig)
     fingers = {finger: tuple(bones[f"{finger}{number}"] for number in (1, 2, 3)) for finger in FINGERS}
     acting, unwatched, kilograms = np.zeros(len(frames), bool), np.zeros(len(frames), bool), np.zeros(len(frames))
+    touches: list[TouchSpell] = []
     for take in (take for take in setting.takes if side in take.moved and take.hands.get(side) == rig):
         acting |= (take.start <= frames) & (frames <= take.end)
+        touches += _touches(take, side, frames)
         for hold in (hold for hold in take.holds if hold.side == side):
             kilograms[frames >= hold.first] = hold.kilograms
         unwatched[frames >= take.start] = False
@@ -257,14 +262,28 @@ def _floating(side: Side, rig: bpy.types.Object, setting: Setting, sample: Sampl
         acting,
         kilograms,
         unwatched,
+        tuple(touches),
     )
+
+
+def _touches(take: Take, side: Side, frames: Array) -> Iterator[TouchSpell]:
+    """Yield the spells in which a take's hand touches something without a grasp, counted from the first of some frames."""
+    beats = [beat for beat in take.actors[0].beats if beat.side == side and beat.kind in ("contact", "release")]
+    for contact, release in pairwise(beats):
+        first, last = np.searchsorted(frames, [contact.frame, release.frame]).tolist()
+        if contact.grip in TOUCH_GRIPS and first < len(frames):
+            yield TouchSpell(slice(first, max(last, first + 1)), contact.grip)
 
 
 def _rigid_groups(pieces: dict[bpy.types.Object, Mesh], motions: dict[bpy.types.Object, Array]) -> list[Mesh]:
     """Return a prop's pieces, joined where they move as one. A cap that comes off is a prop of its own."""
-    groups: dict[bpy.types.Object, list[Mesh]] = {}
+    groups: dict[bpy.types.Object, list[bpy.types.Object]] = {}
     for obj, piece in pieces.items():
         some = piece.vertices[:: len(piece.vertices) // 8 + 1]
         apart = {lead: length(transform(motions[obj] - motions[lead], some)).max() for lead in groups}
-        groups.setdefault(next((lead for lead in groups if apart[lead] < TOGETHER), obj), []).append(piece)
-    return [Mesh(group[0].name, *joined(tuple(group)), motion=motions[lead]) for lead, group in groups.items()]
+        groups.setdefault(next((lead for lead in groups if apart[lead] < TOGETHER), obj), []).append(obj)
+    largest = [max(group, key=lambda obj: np.ptp(pieces[obj].vertices, axis=0).sum()) for group in groups.values()]
+    return [
+        Mesh(pieces[lead].name, *joined(tuple(pieces[obj] for obj in group)), motion=motions[carrier])
+        for (lead, group), carrier in zip(groups.items(), largest)
+    ]

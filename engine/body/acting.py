@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Array, length, transform
 from ..hand.skeleton import Side
 from ..maths.easing import ease
+from ..plan.touch_actions import LEANING, POINTING
 from ..scene.world import Spheres
 from .bones import Poses
 from .carriage import Carriage
@@ -32,6 +33,7 @@ WAKES, SETTLES = 0.3, 0.45  # seconds in which the body joins a take, and in whi
 AT_THE_FACE = 0.05  # adult metres from a prop to the mouth, the eyes or an ear, within which the head is as planned
 BORNE = 0.04  # metres from where it rests, from which a hand bears all of a prop's weight
 WORKS_BELOW = 0.24  # adult metres above the table, of a hand that works there
+LEANS_IN = (-0.35, 0.65)  # seconds from the start of a lean, and before its end, between which the body's weight shifts
 LEAST_AMOUNT = 0.01  # of acting, which frees a part without moving it
 
 
@@ -116,6 +118,15 @@ def _middles(thing: Thing) -> Array:
     return transform(thing.poses, thing.prop.centroid[None])[:, 0]
 
 
+def _leans(hand: FittedHand, fps: float) -> Array:
+    """Return the (T,) shares of a lean. The weight comes on once the hand is planted, and is off before it leaves."""
+    seconds, shares = np.arange(len(hand.progress)) / fps, np.zeros(len(hand.progress))
+    for frames in (each.spell.frames for each in hand.light_touches if each.spell.grip == LEANING):
+        comes, goes = ease(seconds - frames.start / fps, *LEANS_IN), ease(frames.stop / fps - seconds, *LEANS_IN)
+        shares = np.maximum(shares, comes * goes)
+    return shares
+
+
 def _wrists(shot: CharacterShot, staged: StagedBody, hands: dict[Side, FittedHand], scenery: Scenery) -> list[Wrist]:
     bearing = np.zeros((len(hands), len(scenery.things), len(shot.back_fixed)))  # each hand's share of each thing
     for row, hand in zip(bearing, hands.values()):
@@ -128,7 +139,7 @@ def _wrists(shot: CharacterShot, staged: StagedBody, hands: dict[Side, FittedHan
         limb, kilograms = shot.anatomy.limbs[side], shares * shot.hands[side].kilograms
         shoulder, lengths = staged.own[limb.bones.upper_arm][:, :3, 3], arm_lengths(shot.anatomy, limb, staged.own)
         place, fingers = hand.postures.position, finger_direction(side, hand.postures.rotation)
-        wrists.append(Wrist(side, shoulder, place, fingers, np.array(lengths), ease(hand.progress), kilograms))
+        wrists.append(Wrist(side, shoulder, place, fingers, np.array(lengths), ease(hand.progress), kilograms, _leans(hand, shot.fps)))
     return wrists
 
 
@@ -141,6 +152,10 @@ def _attention(
         for side, hand in hands.items()
         for touch in hand.touches
     ]
+    for hand in hands.values():
+        for light in hand.light_touches:  # one looks up while leaning, and else keeps one's eyes on the place
+            leans, frames = light.spell.grip == LEANING, light.spell.frames
+            handlings.append(Handling(frames, light.places, hand.source.points, np.full(count, leans), fixed=not leans))
     others = (
         each for each in scenery.hands.members if isinstance(each, Spheres) and len(each.radii) > FEWEST_IN_A_HAND
     )
@@ -155,6 +170,7 @@ def _works_at_table(hands: dict[Side, FittedHand], scenery: Scenery, size: float
     """Return the (T,) frames in which a hand has a prop just above the table."""
     works = np.zeros(len(scenery.floors), bool)
     for hand in hands.values():
-        for touch in hand.touches:
-            works[touch.frames] |= (hand.source.lowest - scenery.floors < WORKS_BELOW * size)[touch.frames]
+        spells = (each.spell for each in hand.light_touches if each.spell.grip != POINTING)
+        for frames in (*(touch.frames for touch in hand.touches), *(spell.frames for spell in spells)):
+            works[frames] |= (hand.source.lowest - scenery.floors < WORKS_BELOW * size)[frames]
     return works

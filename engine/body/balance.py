@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ..arrays import UP, Array, length, transform
+from ..arrays import UP, Array, length, transform, unit
 from ..maths.easing import ease
 from ..maths.smoothing import smoothed_keeping_peaks
 from ..scene.blocking import RISE
@@ -27,6 +27,8 @@ BODY_KILOGRAMS, LOAD_SHOWS = 70.0, 2.5  # of an adult; and how many times as far
 FOOTPRINT, TOEPRINT = (0.06, 0.055), (0.05, 0.004)
 HEEL_OFF, TO_THE_TOES = 0.06, 0.14  # radians at which a heel bears nothing, and seconds in which the weight leaves it
 WEIGHT_SHIFT = 0.022  # adult metres towards the leg on the side of a reach
+LEAN_SHIFT = 0.085  # adult metres towards a hand that the body leans on, which then bears some of it
+LOW_HAND = (0.1, 0.35)  # adult metres above the hips, between which such a hand is on a table or on a wall
 SHIFT_SMOOTHING, LOAD_SMOOTHING = 0.45, 0.1  # seconds
 SQUARE_FROM = 0.3  # adult metres of crouch, from which both legs bear alike
 STRAIGHTEST_LEG = 0.993  # the share of its length
@@ -40,6 +42,17 @@ def weight_leftward(staged: StagedBody, wrists: Sequence[Wrist], active: Array) 
     return (
         staged.acting.legs * active * standing * gaussian_filter1d(sides, SHIFT_SMOOTHING * staged.fps, mode="nearest")
     )
+
+
+def lean_of(wrists: Sequence[Wrist], from_world: Array) -> Array:
+    """Return (T, 3) the level direction in which the body leans on its hands, and their lowness from 0 to -1.
+
+    Both are in the whole-body problem's space, and times the share of the lean.
+    """
+    shares = np.array([wrist.leans for wrist in wrists])
+    places = np.array([transform(from_world, wrist.place[:, None])[:, 0] for wrist in wrists])
+    middle = (shares[..., None] * places).sum(axis=0) / np.maximum(shares.sum(axis=0), 1e-9)[:, None]
+    return shares.max(axis=0)[:, None] * (unit(middle * [1, 1, 0]) + (ease(middle[:, 2:], *LOW_HAND) - 1) * UP)
 
 
 def support_of(
@@ -70,6 +83,8 @@ def support_of(
     drift = DRIFT * np.sin(2 * np.pi * staged.seconds[:, None] / DRIFT_SECONDS)
     centre = own_centre[:, :2] + gait.sway[:, :2] + (staged.acting.legs * active)[:, None] * drift
     centre[:, 0] += WEIGHT_SHIFT * weight_leftward(staged, wrists, active)
+
+    centre += LEAN_SHIFT * (staged.acting.legs * active)[:, None] * lean_of(wrists, from_world)[:, :2]
 
     # The weight is on the balls of the feet before the heels rise.
     raised = ease(np.mean([foot.heel for foot in feet.values()], axis=0), 0, HEEL_OFF)

@@ -13,7 +13,7 @@ from ..arrays import UP, Array, Distance, frame, length, rigid, transform, unit
 from ..maths.easing import ease
 from ..scene.blocking import RISE
 from .arm import trunk_twist
-from .balance import support_of, weight_leftward
+from .balance import lean_of, support_of, weight_leftward
 from .bones import Poses, rotation_of
 from .gaze import Attention, eye_turns, head_turns
 from .legs import leg_motions
@@ -43,6 +43,7 @@ BOWS, HIPS_BOW = 0.65, 0.62  # the power of a crouch's depth with which the trun
 SOFT_KNEES = 0.009  # adult metres that the hips settle by
 HIP_DROP, CHEST_RIGHTS = np.radians(2.2), 1.3  # of the hip that bears less, and how many times that the back undoes
 LOAD_LEAN, MOST_LOAD_LEAN = np.radians(0.7), np.radians(7)  # of the back against a load, for each kilogram and in all
+LEAN_BOW, LEAN_LOW = np.radians(9), 1.6  # of the trunk towards a hand that it leans on; times more for a low hand
 BOW_SETS_IN = 0.15  # adult metres of crouch
 STRIDE_TWIST = 0.2  # radians of the hips for each metre by which one foot is ahead; the chest turns the other way
 BREATH, BREATH_SECONDS = np.radians(0.55), 3.9  # of the back
@@ -174,6 +175,9 @@ class Carriage:
             back[:, 0] = acting.trunk * active * BREATH * np.sin(2 * np.pi * staged.seconds / BREATH_SECONDS)
         load = gaussian_filter1d(sum(wrist.kilograms for wrist in self.wrists), TWIST_SMOOTHING * staged.fps)
         back[:, 0] -= bends * acting.trunk * active * np.minimum(LOAD_LEAN * load, MOST_LOAD_LEAN)
+        towards = lean_of(self.wrists, self.from_world) * active[:, None]
+        tilt = LEAN_BOW * np.cross(UP, towards * [1, 1, 0]) * (1 + LEAN_LOW * np.maximum(-towards[:, 2:], 0))
+        back += bends * acting.trunk * tilt * (1 - HIPS_BOW * bool(staged.legs and staged.steps))
         if staged.legs and staged.steps:
             legs, rise, stride = staged.legs, staged.stances[:, RISE], staged.steps[1].stride
             bow = DEEPEST_BOW * (np.maximum(-rise, 0) / (legs.shoulder_height - legs.lowest_shoulders)) ** BOWS
@@ -186,6 +190,7 @@ class Carriage:
             )
             hips[:, 2] = HIPS_TWIST * acting.legs * twist - STRIDE_TWIST * stride
             back += bends * np.c_[bow - hips[:, 0], -CHEST_RIGHTS * hips[:, 1], STRIDE_TWIST * stride / 3 - hips[:, 2]]
+            hips += acting.legs * HIPS_BOW * tilt
         return preferred
 
     def _freedom(self) -> Array:
@@ -217,7 +222,7 @@ class Carriage:
             self.from_own[frames], np.concatenate([centres, transform(body.head, skull[None, :3])], axis=1)
         )
         below = (self.joints[0, 1:-2, 2] < places[0, :, 2, None]).sum(axis=1)
-        world, outward = scenery.furniture.at(frames), np.linalg.inv(self.from_world[frames])
+        world, outward = (scenery.furniture + scenery.large_things()).at(frames), np.linalg.inv(self.from_world[frames])
         things = np.concatenate(
             [transform(thing.poses[frames], thing.prop.outline[::4]) for thing in scenery.things], 1
         )

@@ -22,6 +22,7 @@ from .hand_skin import HandSkin
 from .mapping import ArmBones
 from .physique import Physique
 from .scenery import Scenery, Thing
+from .source import TouchSpell
 
 NO_FLOOR = 10.0  # metres below the props, for a take in mid-air
 
@@ -37,6 +38,7 @@ class Floating:
     acting: Array  # (T,) the frames of its takes
     kilograms: Array  # (T,) of what it holds
     unwatched: Array  # (T,) the frames in which it does something that one does not look at
+    touches: tuple[TouchSpell, ...] = ()
 
     def solved_at(self, scale: float) -> tuple[Hand, Posture]:
         """Return the hand and its (T,) postures in a space whose unit is `scale` metres."""

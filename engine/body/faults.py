@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from ..arrays import Array, length
 from ..errors import HandfulError
@@ -38,6 +39,7 @@ ARM_DEPTH, TRUNK_DEPTH, HEAD_DEPTH = 0.012, 0.025, 0.008
 ARMPIT_DEPTH = 0.011  # past what flesh gives, of the upper arm in the trunk; nearer the shoulder it is then far deeper
 LOOSE, JERK = 0.0038, 0.002  # real metres from a hand to the prop that it holds, and from a smooth path
 FASTEST = 5.5  # metres a second, of an elbow or any joint of a hand
+FASTER = 1.5  # or else so many times the floating hand's own speed about then, as in a throw
 CLOSER = 2.0  # times as often as an arm, that a moving hand is looked at
 FEWEST_IN_A_HAND = 30  # spheres; an arm has fewer
 BODY_DEPTH = 0.012  # metres, of the trunk, the head or a knee in a thing, more than in the character's own pose
@@ -149,7 +151,8 @@ class FaultFinder:
         paths = joint_paths(body, target.postures)
         joints, led = np.concatenate([paths, arm.poses.elbow], axis=1), np.flatnonzero(target.progress > 0)
         speeds = self.scale * self.fps * length(np.diff(joints, axis=0, prepend=joints[:1])).max(axis=1)
-        yield from self._beyond(FASTEST, speeds[led], led, side, fault("moves too fast"))
+        limits = np.maximum(FASTEST, FASTER * self.scale * maximum_filter1d(target.speeds, round(self.fps / 6) | 1))
+        yield from self._beyond(limits[led], speeds[led], led, side, fault("moves too fast"))
         rough = self.scale * (roughness(paths) - target.roughness)
         yield from self._beyond(JERK, rough[every], every, side, fault("jerks"))
 

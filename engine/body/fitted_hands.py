@@ -23,6 +23,7 @@ from .scenery import Scenery
 from .source import FIRM_TOUCH, TOUCHING, HeldGrasp, Source, study
 from .staged import StagedBody
 from .standing import hangs_freely
+from .touching import FittedTouch, fit_touches
 from .turns import runs
 
 MOST_MISMATCH = 1.7  # between the sizes of a character's hand and the floating one
@@ -44,6 +45,7 @@ class FittedHand:
     postures: Posture
     progress: Array  # (T,) as `engagement` gives it
     floors: Array  # (T,) the table's height, which is endless only to a hand that is over it
+    light_touches: tuple[FittedTouch, ...]  # in which it grasps nothing
 
     @cached_property
     def touches(self) -> list[HeldGrasp]:
@@ -72,7 +74,11 @@ def fit_hands(shot: CharacterShot, staged: StagedBody, scenery: Scenery, scale: 
         hand = build_hand(skeleton, limb.bones, side, scale / median_scale(shot.own[limb.bones.hand]), shot.flesh[side])
         floors = scenery.floors - FLOOR_RECEDES * np.maximum(scenery.floors - source.lowest - ON_TABLE, 0)
         postures = adapted(hand, source, among(replace(scenery, floors=floors), spheres, side), shot.fps)
-        hands[side] = FittedHand(hand, source, postures, _progress(shot, limb, staged, source), floors)
+        touches: tuple[FittedTouch, ...] = ()
+        if spells := shot.hands[side].touches:
+            floating, around = shot.hands[side].solved_at(scale)[0].body, replace(scenery, floors=floors)
+            postures, touches = fit_touches(hand, floating, source.postures, postures, spells, around, shot.fps)
+        hands[side] = FittedHand(hand, source, postures, _progress(shot, limb, staged, source), floors, touches)
         spheres[side] = replace(source.spheres, centres=hand.centres(postures), radii=hand.body.bulk.radii)
     return hands
 
@@ -86,7 +92,7 @@ def _studied(shot: CharacterShot, side: Side, scenery: Scenery, scale: float) ->
         name = shot.anatomy.skeleton.name
         raise HandfulError(f'"{name}" has hands {ratio:.2g} times the size of the take\'s, so {shot.remedy}.')
     hand, postures = shot.hands[side].solved_at(scale)
-    return study(hand.body, postures, scenery, shot.fps)
+    return study(hand.body, postures, scenery, shot.hands[side].touches, shot.fps)
 
 
 def _progress(shot: CharacterShot, limb: Limb, staged: StagedBody, source: Source) -> Array:
@@ -103,10 +109,10 @@ def _progress(shot: CharacterShot, limb: Limb, staged: StagedBody, source: Sourc
     in_reach &= length(way[:, :2]) > length(as_left[:, :2]) - STRETCHES  # nor does it walk into its own hand
     idle = (length(np.diff(wrist, axis=0, prepend=wrist[:1])) < IDLE) & in_reach & ~shot.back_fixed
     moving = length(np.diff(floating, axis=0, prepend=floating[:1])) > WAITS / shot.fps
-    at_work = acting & (moving | (source.gaps < NEAR))
+    at_work = acting & (moving | (source.gaps < NEAR) | source.touching)
     raised = (wrist[:, 2] > floating[:, 2] + RAISED) & (not hangs_freely(shot.anatomy, limb, own))
     # A hand that only waits is left to the character, unless that holds it up.
     if at_work.any() and not (raised[acting & ~at_work].all() and raised.any()):
         acting, idle = acting & (distance_transform_edt(~at_work) < READY * shot.fps), idle & raised
     holding = (source.pads.max(axis=1) > LIGHT_TOUCH) & in_reach
-    return paced(engagement(acting, holding, source.gaps, idle, shot.fps), floating, wrist)
+    return paced(engagement(acting, holding, source.gaps * ~source.touching, idle, shot.fps), floating, wrist)

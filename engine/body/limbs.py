@@ -47,6 +47,7 @@ class ArmTarget:
     bearing: Array  # (T,) whether the floating hand is in a grip, or slides from one into the next
     roughness: Array  # (T,) of the floating hand's own motion
     gaps: Array  # (T,) from the floating hand to the nearest prop
+    speeds: Array  # (T,) metres a second, of the floating hand's fastest pad
 
 
 @dataclass(frozen=True, eq=False)

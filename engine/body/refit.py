@@ -123,7 +123,7 @@ def cleared(hand: Hand, source: Source, scenery: Scenery, base: Posture, free: A
 
     A hand that slides over a prop is kept on it.
     """
-    free = free.copy()
+    free = free & ~source.touching
     for grip in source.grips:
         free[grip.frames] = False
     near = nearer_than(hand.body, scenery, base, np.flatnonzero(free), ROUGH_FROM)

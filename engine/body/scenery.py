@@ -22,6 +22,7 @@ FIELD_REACH = 0.02  # metres beyond that box, past which the prop's field says t
 HAND_REACH = 0.035  # metres: the largest of a hand's spheres, and the room that it keeps
 OUTLINE_POINTS = 100  # of a hand's probes, which show well enough where it is
 NEAREST_POINTS = 6  # of a hand's points, whose mean gap says which prop it is nearest to
+COARSEST = 0.007  # metres of a field's cell, up to which it serves a hand
 SAME_PLACE = 2e-5  # metres within which the vertices of two meshes are the same
 SAME_SIZE = 1.35  # the most by which a prepared shape is scaled, since its field is made for a size of finger
 
@@ -58,10 +59,19 @@ class Thing:
     def box_gaps(self, local: Array) -> Array:
         return self.scale * length(np.maximum(np.abs(local - self.prop.bounds.mean(axis=0)) - self.prop.extents / 2, 0))
 
+    @property
+    def is_large(self) -> bool:
+        """Whether it is furniture, whose field is too coarse for fingers."""
+        return self.prop.field.cell > COARSEST
+
+    def rough(self, local: Array) -> tuple[Array, Array]:
+        """Return the field at (..., 3) points of its own space, made exact near the surface if the thing is large."""
+        return self.prop.exact(local, FIELD_REACH / self.scale) if self.is_large else self.prop.field(local)
+
     def distance(self, frames: Array, points: Array, within: Array | float | None = None) -> tuple[Array, Array]:
         """Return the (F, N) signed distances of (F, N, 3) points near the prop, and their gradients."""
         local = self.local(frames, points)
-        gap, away = self.prop.field(local) if within is None else self.prop.exact(local, within / self.scale)
+        gap, away = self.rough(local) if within is None else self.prop.exact(local, within / self.scale)
         return gap * self.scale, away @ (inverse(self.poses[frames, :3, :3]) / self.scale)
 
 
@@ -126,6 +136,10 @@ class Scenery:
             + World(tuple(Collider(_solid(t.name, t.prop), t.poses) for t in others))
         )
 
+    def large_things(self) -> World:
+        """Return those things that a whole body can run into, such as a door or a table that is touched."""
+        return World(tuple(Collider(_solid(each.name, each.prop), each.poses) for each in self.things if each.is_large))
+
     def to_things(self, frames: Array, within: Array | float | None = None) -> Distance:
         """Return the distance function of (F, N, 3) points, which is exact `within` of a surface."""
         return partial(_to_things, self.things, frames, within)
@@ -139,7 +153,7 @@ class Scenery:
             beyond = thing.box_gaps(local)
             row, column = np.nonzero(beyond < reach)
             gap, beyond, near = (
-                thing.scale * thing.prop.field(local[row, column])[0],
+                thing.scale * thing.rough(local[row, column])[0],
                 beyond[row, column],
                 (rows[row], column),
             )

@@ -57,7 +57,7 @@ def true_gap(body: HandBody, thing: Thing, postures: Posture, frame: int) -> flo
     frames = np.array([frame])
     vertices = thing.local(frames, skin(body.model, linkage_of(body.model).transforms(postures[frames])))[0]
     points = Surface(vertices, body.model.faces).sample(SKIN_POINTS)[0]
-    points = points[np.argsort(thing.prop.field(points)[0])[:NEAREST_POINTS]]
+    points = points[np.argsort(thing.rough(points)[0])[:NEAREST_POINTS]]
     return thing.scale * float(thing.prop.surface.closest(points)[0].min())
 
 

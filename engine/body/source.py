@@ -24,6 +24,7 @@ CLOSES_BY = 0.035  # metres that any pad may move meanwhile
 LEAST_PLANTED = 2  # digits that keep their places for it to be the same grip
 PAD_DIGITS = np.array([(BONES.index(bone) - 1) // 3 for bone, _, _ in PADS.values()])  # -1 is the palm
 FIRM_TOUCH = 0.9  # a pad's weight in `Source.pads` above which it surely touches
+TOUCH_MARGIN = 0.2  # seconds round a touch in which the skin may still be on the thing
 BATCH = 64  # frames whose pads are measured at once
 
 
@@ -32,6 +33,14 @@ class HeldGrasp:
     frames: slice
     thing: int
     settled: int  # a frame at which it has closed, and has not begun to relax
+
+
+@dataclass(frozen=True)
+class TouchSpell:
+    """The frames in which a hand touches a thing, or points at it, and does not grasp it."""
+
+    frames: slice
+    grip: str  # one of TOUCH_GRIPS
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +52,10 @@ class Source:
     lowest: Array  # (T,) heights
     spheres: Spheres
     grips: tuple[HeldGrasp, ...]
+    touching: Array  # (T,) the frames in and just round its touch spells, in which no pad counts as gripping
 
 
-def study(body: HandBody, postures: Posture, scenery: Scenery, fps: float) -> Source:
+def study(body: HandBody, postures: Posture, scenery: Scenery, spells: tuple[TouchSpell, ...], fps: float) -> Source:
     frames, transforms = np.arange(len(postures)), linkage_of(body.model).transforms(postures)
     centres, points = body.bulk.centres(transforms), blend(transforms, body.pad_points)
     gaps = (scenery.thing_gaps(frames, centres, NOTICED) - body.bulk.radii).min(axis=1)
@@ -53,11 +63,13 @@ def study(body: HandBody, postures: Posture, scenery: Scenery, fps: float) -> So
     local = np.array([thing.local(frames, points) for thing in scenery.things])[things, frames]
     leaders = _leaders(local, things, (scenery.thing_gaps(frames, points, NOTICED) < ALMOST) | (PAD_DIGITS < 0))
 
-    pads = np.zeros((len(frames), len(PADS)))
-    near = np.unique(leaders[gaps < 2 * ALMOST])
+    pads, touching, margin = np.zeros((len(frames), len(PADS))), np.zeros(len(frames), bool), round(TOUCH_MARGIN * fps)
+    for spell in spells:
+        touching[max(spell.frames.start - margin, 0) : spell.frames.stop + margin] = True
+    near = np.unique(leaders[(gaps < 2 * ALMOST) & ~touching])
     for chunk in np.array_split(near, len(near) // BATCH + 1) if len(near) else ():
         pads[chunk] = 1 - ease(_pad_gaps(body, transforms[chunk], scenery, chunk), TOUCHING, ALMOST)
-    pads = pads[leaders]
+    pads = pads[leaders] * ~touching[:, None]
     touches = runs(pads.max(axis=1) > FIRM_TOUCH)
     cores = [grip for touch in touches for grip in _grips(touch, leaders, things, pads, fps)]
     for grip in cores:  # its first frame may still be closing
@@ -65,7 +77,7 @@ def study(body: HandBody, postures: Posture, scenery: Scenery, fps: float) -> So
         pads[grip.frames] = 1 - ease(_pad_gaps(body, transforms[middle], scenery, middle), TOUCHING, ALMOST)
     grips = _widened(cores, local, things, pads)
     lowest, spheres = (centres[..., 2] - body.bulk.radii).min(axis=1), Spheres(("a hand",), centres, body.bulk.radii)
-    return Source(postures, points, pads, gaps, lowest, spheres, tuple(grips))
+    return Source(postures, points, pads, gaps, lowest, spheres, tuple(grips), touching)
 
 
 def _pad_gaps(body: HandBody, transforms: Array, scenery: Scenery, frames: Array) -> Array:

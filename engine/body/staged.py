@@ -28,6 +28,7 @@ class Wrist:
     lengths: Array  # (2, T) of the upper arm and the forearm
     weight: Array  # (T,) from 0, where it asks nothing, to 1
     kilograms: Array  # (T,) that it carries
+    leans: Array  # (T,) from 0 to 1, where the body leans on it
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, rigid
+from ..arrays import Array, length, rigid
 from ..hand.skeleton import Side
 from ..maths.easing import ease
 from ..maths.jitter import roughness
@@ -96,7 +96,7 @@ def _arm_targets(
     """Return where the character's hands go, led into and out of its own pose and clear of each other."""
     spheres, targets = {side: hand.source.spheres for side, hand in hands.items()}, []
     for side, hand in hands.items():
-        targets.append(_led(shot.anatomy.limbs[side], hand, posed, body, scenery, spheres))
+        targets.append(_led(shot.anatomy.limbs[side], hand, posed, body, scenery, spheres, shot.fps))
         spheres[side] = targets[-1].spheres
     for number, target in enumerate(targets):
         side, free = target.limb.side, target.progress > CLEARED_FROM
@@ -108,7 +108,7 @@ def _arm_targets(
 
 
 def _led(
-    limb: Limb, fitted: FittedHand, posed: Poses, body: PosedBody, scenery: Scenery, others: dict[Side, Spheres]
+    limb: Limb, fitted: FittedHand, posed: Poses, body: PosedBody, scenery: Scenery, others: dict[Side, Spheres], fps: float
 ) -> ArmTarget:
     hand, source, progress = fitted.hand, fitted.source, fitted.progress
     postures = led(hand, fitted.postures, posed, progress)
@@ -119,5 +119,5 @@ def _led(
     spheres, bearing = Spheres((name,), hand.centres(postures), hand.body.bulk.radii), np.zeros(len(progress), bool)
     for hold in fitted.holds:
         bearing[hold.frames] = True
-    rough = roughness(source.points)
-    return ArmTarget(limb, hand, postures, progress, scenery, spheres, source.grips, bearing, rough, source.gaps)
+    rough, speeds = roughness(source.points), fps * length(np.diff(source.points, axis=0, prepend=source.points[:1])).max(axis=1)
+    return ArmTarget(limb, hand, postures, progress, scenery, spheres, source.grips, bearing, rough, source.gaps, speeds)
