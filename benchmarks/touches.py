@@ -82,7 +82,9 @@ def main() -> None:
     options, trials = parse(), []
     with workbench() as (folder, say):
         items = [read_item(*entry) for entry in categorised(options.meshes, options.categories).items()]
-        if len({item.noun for item in items}) < 2 or not (items := [each for each in items if each.size.max() < LARGEST]):
+        if len({item.noun for item in items}) < 2 or not (
+            items := [each for each in items if each.size.max() < LARGEST]
+        ):
             raise SystemExit(f"{options.meshes} needs table-top props of at least two categories")
         cast = [*import_cast(options.characters, folder), bundled_actor(folder)]
         say(f"{len(items)} props and {len(cast)} characters")

@@ -16,11 +16,15 @@ from .baked import triangles, vertices_of
 from .shots.contacts import meet
 from .shots.footage import Fault, Limb, Rigid, runs
 from .shots.physics import CLOTHES_DEPTH, FLOATING_DEPTH, PROP_DEPTH, SKIN_DEPTH, TRUNK_DEPTH, beyond, in_skin, jumps
-from .shots.reader import Anatomy, Rig, _limb
+from .shots.reader import Anatomy, Rig, character_limb
 
 # Metres.
 TOUCHES, LEAVES = 0.003, 0.004  # gaps under which skin touches, and over which it has let go
-STILL, SINKS, FLIPS = 0.0002, 0.001, 0.006  # the most that a thing at rest moves, and the least that a key or a switch does
+STILL, SINKS, FLIPS = (
+    0.0002,
+    0.001,
+    0.006,
+)  # the most that a thing at rest moves, and the least that a key or a switch does
 SHOVE_TOLERANCE, AT_THE_TARGET = 0.01, 0.04
 WIPES, LEANS = 0.03, 0.06  # the least that a wiping wrist travels, and that a leaning character's head moves
 STAYS = 0.8  # seconds for which a hand wipes, feels, leans or points, at least
@@ -45,7 +49,9 @@ class Goal:
     keys: dict[str, Mesh] = field(default_factory=dict)  # by what each types
 
 
-def judge_touch(scene: bpy.types.Scene, names: Sequence[str], goal: Goal, character: tuple[str, Anatomy, float] | None) -> tuple[list[Fault], Array]:
+def judge_touch(
+    scene: bpy.types.Scene, names: Sequence[str], goal: Goal, character: tuple[str, Anatomy, float] | None
+) -> tuple[list[Fault], Array]:
     """Return the faults of the scene's frame range, and the (N, 3) places that the working wrists visit."""
     frames, objects = range(scene.frame_start, scene.frame_end + 1), [scene.objects[name] for name in names]
     scene.frame_set(frames[0])
@@ -57,11 +63,13 @@ def judge_touch(scene: bpy.types.Scene, names: Sequence[str], goal: Goal, charac
         for rig in rigs:
             rig.record(index)
     things = {
-        obj.name: Rigid(obj.name, transform(track[0], vertices_of(obj.data)), triangles(obj.data), track @ np.linalg.inv(track[0]))
+        obj.name: Rigid(
+            obj.name, transform(track[0], vertices_of(obj.data)), triangles(obj.data), track @ np.linalg.inv(track[0])
+        )
         for obj, track in zip(objects, matrices)
     }
     if character:
-        limbs = {_limb(character[0], side, rigs[0], character[1]): rigs[0] for side in ("right", "left")}
+        limbs = {character_limb(character[0], side, rigs[0], character[1]): rigs[0] for side in ("right", "left")}
     else:
         limbs = {_floating_limb(rig): rig for rig in rigs}
     shot = _Shot(goal, things, limbs, scene.render.fps, character[1] if character else None)
@@ -71,7 +79,9 @@ def judge_touch(scene: bpy.types.Scene, names: Sequence[str], goal: Goal, charac
 
 def _floating_limb(rig: Rig) -> Limb:
     side = "right" if "right_wrist" in rig.bones else "left"
-    return Limb("", side, rig.skin(f"the {side} hand", np.ones(len(rig.owners), bool)), rig.joints(rig.family(f"{side}_wrist")))
+    return Limb(
+        "", side, rig.skin(f"the {side} hand", np.ones(len(rig.owners), bool)), rig.joints(rig.family(f"{side}_wrist"))
+    )
 
 
 def _contacts(gaps: Array) -> list[Array]:
@@ -84,10 +94,16 @@ def _travel(thing: Rigid) -> Array:
 
 
 class _Shot:
-    def __init__(self, goal: Goal, things: dict[str, Rigid], limbs: dict[Limb, Rig], fps: float, anatomy: Anatomy | None) -> None:
+    def __init__(
+        self, goal: Goal, things: dict[str, Rigid], limbs: dict[Limb, Rig], fps: float, anatomy: Anatomy | None
+    ) -> None:
         self.goal, self.things, self.limbs, self.fps, self.anatomy = goal, things, limbs, fps, anatomy
         self.thing, count = things[goal.thing], len(things[goal.thing].poses)
-        self.gaps = {(limb, name): meet(limb.hand, thing, np.zeros(count, bool)).gaps for limb in limbs for name, thing in things.items()}
+        self.gaps = {
+            (limb, name): meet(limb.hand, thing, np.zeros(count, bool)).gaps
+            for limb in limbs
+            for name, thing in things.items()
+        }
         self.working = [limb for limb in limbs if self.gaps[limb, goal.thing].min() < TOUCHES]
 
     def physical_faults(self) -> Iterator[Fault]:
@@ -95,7 +111,9 @@ class _Shot:
         for (limb, name), gaps in self.gaps.items():
             yield from beyond("hand in thing", f"{limb.hand.name} in {name}", -gaps, limit)
             if limb.arm:
-                yield from beyond("arm in thing", f"{limb.arm.name} in {name}", -meet(limb.arm, self.things[name]).gaps, limit)
+                yield from beyond(
+                    "arm in thing", f"{limb.arm.name} in {name}", -meet(limb.arm, self.things[name]).gaps, limit
+                )
         for one, other in combinations(self.limbs, 2):
             yield from in_skin("hand in hand", one.hand, other.hand, limit)
         if self.anatomy:
@@ -106,17 +124,29 @@ class _Shot:
             for limb in self.limbs:
                 yield from in_skin("hand in body", limb.hand, body, TRUNK_DEPTH)
         yield from jumps({limb.hand.name: limb.joints for limb in self.limbs} | {goal.thing: self.thing.box}, self.fps)
-        moving = {key.name for key in goal.keys.values()} if goal.keys else {goal.thing} if goal.moves or goal.action == "shove" else set()
+        moving = (
+            {key.name for key in goal.keys.values()}
+            if goal.keys
+            else {goal.thing}
+            if goal.moves or goal.action == "shove"
+            else set()
+        )
         for name, thing in self.things.items():
             if name not in moving:
                 yield from beyond("moves", name, _travel(thing), STILL)
             if goal.action == "shove" and name != goal.thing:
-                yield from beyond("thing in thing", f"{goal.thing} in {name}", -meet(self.thing, thing).gaps, PROP_DEPTH)
+                yield from beyond(
+                    "thing in thing", f"{goal.thing} in {name}", -meet(self.thing, thing).gaps, PROP_DEPTH
+                )
 
     def misses(self) -> Iterator[str]:
         goal = self.goal
         if goal.action == "point":
-            aimed = [limb for limb in self.limbs if goal.side in ("", limb.side) and self._aims(limb).sum() > STAYS * self.fps]
+            aimed = [
+                limb
+                for limb in self.limbs
+                if goal.side in ("", limb.side) and self._aims(limb).sum() > STAYS * self.fps
+            ]
             yield from ["no finger's line meets it for long"] * (not aimed) + ["it is touched"] * bool(self.working)
         elif goal.action == "type":
             yield from self._typed()
@@ -138,7 +168,9 @@ class _Shot:
             yield "the hand does not rub it"
         if goal.action == "lean" and self.anatomy:
             heads = self.limbs[limb].joints([self.anatomy.head])[:, 0]
-            nearer = length(heads[0] - limb.joints[longest[-1], 0]) - length(heads[longest] - limb.joints[longest, 0]).min()
+            nearer = (
+                length(heads[0] - limb.joints[longest[-1], 0]) - length(heads[longest] - limb.joints[longest, 0]).min()
+            )
             yield from [f"the head comes only {100 * nearer:.0f} cm nearer"] * bool(nearer < LEANS)
         if goal.moves and goal.action == "press" and (len(runs(travel > SINKS)) != goal.count or travel[-1] > STILL):
             yield "the button does not sink and return each time"
@@ -182,7 +214,9 @@ class _Shot:
                 gaps = [meet(limb.hand, key).gaps for limb in self.limbs]
             travel, gaps = _travel(key), np.min(gaps, axis=0)
             # A fingertip passes near the keys beside the one that it strikes, so only a firm touch counts.
-            strokes = runs(travel > SINKS) if goal.moves else [each for each in _contacts(gaps) if gaps[each].min() < SINKS]
+            strokes = (
+                runs(travel > SINKS) if goal.moves else [each for each in _contacts(gaps) if gaps[each].min() < SINKS]
+            )
             if any(gaps[stroke].max() > TOUCHES for stroke in strokes) or travel[-1] > STILL:
                 yield f"{name!r} is down with no finger on it"
             for stroke in strokes:

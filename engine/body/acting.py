@@ -139,7 +139,18 @@ def _wrists(shot: CharacterShot, staged: StagedBody, hands: dict[Side, FittedHan
         limb, kilograms = shot.anatomy.limbs[side], shares * shot.hands[side].kilograms
         shoulder, lengths = staged.own[limb.bones.upper_arm][:, :3, 3], arm_lengths(shot.anatomy, limb, staged.own)
         place, fingers = hand.postures.position, finger_direction(side, hand.postures.rotation)
-        wrists.append(Wrist(side, shoulder, place, fingers, np.array(lengths), ease(hand.progress), kilograms, _leans(hand, shot.fps)))
+        wrists.append(
+            Wrist(
+                side,
+                shoulder,
+                place,
+                fingers,
+                np.array(lengths),
+                ease(hand.progress),
+                kilograms,
+                _leans(hand, shot.fps),
+            )
+        )
     return wrists
 
 
@@ -155,7 +166,7 @@ def _attention(
     for hand in hands.values():
         for light in hand.light_touches:  # one looks up while leaning, and else keeps one's eyes on the place
             leans, frames = light.spell.grip == LEANING, light.spell.frames
-            handlings.append(Handling(frames, light.places, hand.source.points, np.full(count, leans), fixed=not leans))
+            handlings.append(Handling(frames, light.places, hand.source.points, np.full(count, leans)))
     others = (
         each for each in scenery.hands.members if isinstance(each, Spheres) and len(each.radii) > FEWEST_IN_A_HAND
     )

@@ -42,7 +42,13 @@ class FittedTouch:
 
 
 def fit_touches(
-    hand: Hand, floating: HandBody, source: Posture, postures: Posture, spells: tuple[TouchSpell, ...], scenery: Scenery, fps: float
+    hand: Hand,
+    floating: HandBody,
+    source: Posture,
+    postures: Posture,
+    spells: tuple[TouchSpell, ...],
+    scenery: Scenery,
+    fps: float,
 ) -> tuple[Posture, tuple[FittedTouch, ...]]:
     """Return a hand's (T,) `postures`, changed in each spell to touch as the floating hand does in its `source` ones."""
     every, fitted = np.arange(len(postures)), []
@@ -75,7 +81,9 @@ def _aimed(
     turns = Rotation.from_rotvec(unit(np.cross(own, ways)) * np.arccos(dot(own, ways).clip(-1, 1))[:, None]).as_matrix()
     position = starts + (turns @ (source.position - knuckles)[..., None])[..., 0]
     rows = np.flatnonzero(aiming)[[aiming.sum() // 2]]
-    middles = np.array([transform(thing.poses[frames[rows]], thing.prop.centroid[None])[0, 0] for thing in scenery.things])
+    middles = np.array(
+        [transform(thing.poses[frames[rows]], thing.prop.centroid[None])[0, 0] for thing in scenery.things]
+    )
     reaches = []
     for thing in scenery.things:
         start, ahead = thing.local(frames[rows], np.array([[starts[rows[0]], starts[rows[0]] + ways[rows[0]]]]))[0]
@@ -95,9 +103,14 @@ def _to_anything(scenery: Scenery, frames: Array, rows: Array, points: Array) ->
         distances, nearest, _ = thing.prop.surface.closest(local[near])
         nearer = thing.scale * distances < gaps[near]
         near, offsets = near[nearer], (local[near] - nearest)[nearer]
-        gaps[near], away[near] = thing.scale * distances[nearer], unit((thing.poses[frames[near], :3, :3] @ offsets[..., None])[..., 0])
+        gaps[near], away[near] = (
+            thing.scale * distances[nearer],
+            unit((thing.poses[frames[near], :3, :3] @ offsets[..., None])[..., 0]),
+        )
     if scenery.obstacles:
-        world, shape = (scenery.obstacles.at(frames), (-1, 1, 3)) if scenery.obstacles.moves else (scenery.obstacles, (-1, 3))
+        world, shape = (
+            (scenery.obstacles.at(frames), (-1, 1, 3)) if scenery.obstacles.moves else (scenery.obstacles, (-1, 3))
+        )
         distances, directions, _ = world.closest(points.reshape(shape), HAND_REACH)
         nearer = distances.ravel() < gaps
         gaps[nearer], away[nearer] = distances.ravel()[nearer], directions.reshape(-1, 3)[nearer]
@@ -116,7 +129,7 @@ def _landed(
     digits, nearness = np.where(PAD_DIGITS < 0, PALM, PAD_DIGITS), 1 - ease(wanted.gaps, *NEAR)
     working = (wanted.gaps.min(axis=0) < TOUCHING) | ((grip == TYPING) & (np.arange(PALM + 1) < PALM))
     support = IDLE_WEIGHT if grip == TYPING else SUPPORT_WEIGHT
-    leads = (FINGERTIPS != (grip == KNUCKLES)) | (digits == PALM)
+    leads = ((grip == KNUCKLES) != FINGERTIPS) | (digits == PALM)
     weights = np.tile(np.where(working[digits], np.where(leads, 1, support), IDLE_WEIGHT) * hand.pads, (len(frames), 1))
     stiffness = np.full(len(frames), TYPING_STIFFNESS if grip == TYPING else HINGE_STIFFNESS)
     targets, postures = blend(linkage_of(floating.model).transforms(source), floating.pad_points), source
@@ -126,16 +139,27 @@ def _landed(
         if left:
             gaps = _gaps(body, postures, scenery, frames).gaps
             gaps = np.where(np.isfinite(gaps), gaps, wanted.gaps)  # of a digit that the hand lacks
-            short = np.where(working, nearness * (wanted.gaps - gaps), np.maximum(np.minimum(wanted.gaps, IDLE_ROOM) - gaps, 0))
+            short = np.where(
+                working, nearness * (wanted.gaps - gaps), np.maximum(np.minimum(wanted.gaps, IDLE_ROOM) - gaps, 0)
+            )
             short = short.clip(-MOST_CORRECTION, MOST_CORRECTION)
-            shifts = gaussian_filter1d(short[..., None] * wanted.normals, CORRECTION_BLUR * fps / (1 + (grip == TYPING)), axis=0, mode="nearest")
+            shifts = gaussian_filter1d(
+                short[..., None] * wanted.normals,
+                CORRECTION_BLUR * fps / (1 + (grip == TYPING)),
+                axis=0,
+                mode="nearest",
+            )
             targets = targets + shifts[:, digits]
 
     rows = np.arange(len(frames))
     least = rows, wanted.gaps.argmin(axis=1)
     for _ in range(LANDINGS):  # what is left, the whole hand makes up
         short = wanted.gaps[least].clip(max=EXACT_WITHIN) - _gaps(body, postures, scenery, frames).gaps.min(axis=1)
-        short = np.where(short > 0, 1, nearness[least]) * short.clip(-MOST_CORRECTION, MOST_CORRECTION) * (wanted.gaps[least] < EXACT_WITHIN)
+        short = (
+            np.where(short > 0, 1, nearness[least])
+            * short.clip(-MOST_CORRECTION, MOST_CORRECTION)
+            * (wanted.gaps[least] < EXACT_WITHIN)
+        )
         shifts = gaussian_filter1d(short[:, None] * wanted.normals[least], LANDING_BLUR * fps, axis=0, mode="nearest")
         postures = replace(postures, position=postures.position + shifts)
     touched = np.flatnonzero(wanted.gaps[least] <= max(wanted.gaps.min(), TOUCHING))

@@ -108,7 +108,13 @@ def _arm_targets(
 
 
 def _led(
-    limb: Limb, fitted: FittedHand, posed: Poses, body: PosedBody, scenery: Scenery, others: dict[Side, Spheres], fps: float
+    limb: Limb,
+    fitted: FittedHand,
+    posed: Poses,
+    body: PosedBody,
+    scenery: Scenery,
+    others: dict[Side, Spheres],
+    fps: float,
 ) -> ArmTarget:
     hand, source, progress = fitted.hand, fitted.source, fitted.progress
     postures = led(hand, fitted.postures, posed, progress)
@@ -119,5 +125,10 @@ def _led(
     spheres, bearing = Spheres((name,), hand.centres(postures), hand.body.bulk.radii), np.zeros(len(progress), bool)
     for hold in fitted.holds:
         bearing[hold.frames] = True
-    rough, speeds = roughness(source.points), fps * length(np.diff(source.points, axis=0, prepend=source.points[:1])).max(axis=1)
-    return ArmTarget(limb, hand, postures, progress, scenery, spheres, source.grips, bearing, rough, source.gaps, speeds)
+    rough, speeds = (
+        roughness(source.points),
+        fps * length(np.diff(source.points, axis=0, prepend=source.points[:1])).max(axis=1),
+    )
+    return ArmTarget(
+        limb, hand, postures, progress, scenery, spheres, source.grips, bearing, rough, source.gaps, speeds
+    )

@@ -26,7 +26,7 @@ from ..scene.prop import Prop
 from ..scene.scene import HandId, Scene
 from ..scene.world import World
 from .reading import CROSSED_MM, Reading, called, changes
-from .touches import only_touched, touch_gaps
+from .touches import depth_in_links, only_touched, touch_gaps
 
 SAME_PLACE = 5e-5  # metres by which a hand must move on a prop to be measured again
 SAME_CONTACTS = 5e-4  # and for its contacts to be found again, which is well within what skin gives
@@ -63,6 +63,8 @@ class HandFrames:
         for prop in self.props:
             if prop in self.touched:
                 depth = -touch_gaps(self.scene, self.motion, self.hand, prop).gaps.min()
+            elif any(link.parent is prop and link.joint for link in self.motion.poses):
+                depth = depth_in_links(self.scene, self.motion, self.hand, prop)
             else:
                 depth = self.on(prop).depth()
             yield Reading("depth_mm", 1e3 * depth, called(prop, self.several_props))

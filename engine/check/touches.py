@@ -13,8 +13,10 @@ from ..hand.joints import linkage_of
 from ..motion.motion import Motion
 from ..plan.touch_actions import TOUCH_GRIPS
 from ..plan.workspace import own_motion
+from ..scene.obstacles import Obstacles
 from ..scene.prop import Prop
 from ..scene.scene import HandId, Scene
+from ..scene.world import STILL, Collider, World
 
 _measured: WeakKeyDictionary[Motion, dict[tuple[HandId, Prop], DigitGaps]] = WeakKeyDictionary()
 
@@ -32,6 +34,26 @@ def transforms_on(scene: Scene, motion: Motion, hand: HandId, prop: Prop) -> Arr
     posture = replace(posture, position=(posture.position - prop.origin) / scale)
     posture = posture.moved(np.linalg.inv(own_motion(motion.poses[prop], prop.origin, scale)))
     return linkage_of(scene.hands[hand.side].model).transforms(posture)
+
+
+def depth_in_links(scene: Scene, motion: Motion, hand: HandId, prop: Prop) -> float:
+    """Return the metres by which a hand sinks into a prop whose links move on joints, each where it then is."""
+    scale, deepest = scene.scale_of(hand.performer), 0.0
+    for link in (link for link in prop.pieces if link.obstacles):
+        to_user = (
+            np.linalg.inv(motion.poses.get(link, motion.poses[prop]))
+            @ motion.poses[prop]
+            @ np.linalg.inv(prop.to_own(scale))
+        )
+        transforms = to_user[:, None] @ transforms_on(scene, motion, hand, prop)
+        transforms[..., :3, :] /= scale
+
+        def distance(_: Array, points: Array, obstacles: Obstacles = link.obstacles) -> tuple[Array, Array]:
+            gaps, away, _ = World((Collider(obstacles, STILL),)).closest(scale * points)
+            return gaps / scale, away
+
+        deepest = max(deepest, -digit_gaps(scene.hands[hand.side], transforms, distance).gaps.min())
+    return float(deepest)
 
 
 def touch_gaps(scene: Scene, motion: Motion, hand: HandId, prop: Prop) -> DigitGaps:

@@ -109,7 +109,8 @@ def life_of(scene: Scene, planned: Callable[[Array], Motion], first: float, last
     motion, fade = shot.motion, ease(frames / RATE, 0, FADE_IN)[:, None]
     sways, curls = {}, {}  # a spline that rang would stir a prop at rest, so these are monotone between samples
     for number, prop in enumerate(shot.handled):
-        if prop not in motion.given and (sway := shot.sway(prop, np.random.default_rng([seed, 0, number]))) is not None:
+        is_free = prop not in motion.given and not (prop.parent or prop).joint  # a joint bears its part
+        if is_free and (sway := shot.sway(prop, np.random.default_rng([seed, 0, number]))) is not None:
             sways[prop] = PchipInterpolator(motion.times, np.c_[fade * sway[:, :6], sway[:, 6:]])
     for number, hand in enumerate(motion.hands):
         bends = fade * shot.bends(hand, np.random.default_rng([seed, 1, number]))

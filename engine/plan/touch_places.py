@@ -112,6 +112,12 @@ def _shoulders(prop: Prop, performer: Performer | None, size: float) -> Array:
     return np.r_[prop.box.mean(axis=0)[:2], floor + SHOULDER_HEIGHT * size]
 
 
+def is_staged_by_place(prop: Prop, steps: Sequence[Step], table: float, size: float) -> bool:
+    """Return whether a performer cannot stand to a prop's steps as it would to pick the prop up."""
+    special = any(step.action in ("point", "type") for step in steps) or prop.links[0].joint is not None
+    return is_only_touched(steps) and (special or is_large(prop, size) or prop.box[0, 2] > table + AIRBORNE * size)
+
+
 def place_to_touch(prop: Prop, action: str, shoulders: Array, size: float) -> Array:
     """Return the (3,) place on a large prop that suits a performer whose shoulders are at a point."""
     return _places(prop, action, shoulders, size, is_there=True)[0][0]

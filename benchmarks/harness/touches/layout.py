@@ -115,7 +115,12 @@ def _on_furniture(verb: str, action: str, name: str) -> Callable[[_Set], tuple[s
 
 
 def _shove(scene: _Set) -> tuple[str, Goal]:
-    verb, words, way = (("push", "away", AWAY), ("slide", "to the left", LEFT), ("slide", "to the right", -LEFT), ("pull", "", -AWAY))[scene.random.integers(4)]
+    verb, words, way = (
+        ("push", "away", AWAY),
+        ("slide", "to the left", LEFT),
+        ("slide", "to the right", -LEFT),
+        ("pull", "", -AWAY),
+    )[scene.random.integers(4)]
     name, amount = scene.prop(scene.table() + 0.08 * AWAY * (verb == "pull"), _is_compact), scene.random.integers(6, 15)
     return f"{verb} the {name.lower()} {amount} cm {words}", Goal("shove", name, shift=amount / 100 * way)
 
@@ -146,7 +151,10 @@ def _point(far: bool) -> Callable[[_Set], tuple[str, Goal]]:
     def draw(scene: _Set) -> tuple[str, Goal]:
         place = scene.table() + 0.25 * AWAY
         if far:
-            place = _turn(scene.random.uniform(-1.1, 1.1)) @ AWAY * scene.random.uniform(2, 6) + scene.random.uniform(0.6, 2) * UP
+            place = (
+                _turn(scene.random.uniform(-1.1, 1.1)) @ AWAY * scene.random.uniform(2, 6)
+                + scene.random.uniform(0.6, 2) * UP
+            )
             scene.add("Shelf", block(place - (0.3, 0.3, 0.03), place + (0.3, 0.3, 0)))
         name = scene.prop(place)
         return f"point at the {name.lower()}", Goal("point", name)
@@ -161,10 +169,15 @@ def _typing(build: str) -> Callable[[_Set], tuple[str, Goal]]:
         case, keys = keyboard(scene.random, build == "laptop")
         case, keys = case.apply_transform(pose), {key: shape.apply_transform(pose) for key, shape in keys.items()}
         scene.add(name, case if build == "objects" else trimesh.util.concatenate([case, *keys.values()]))
-        known = {key: Mesh(f"Cube.{n:03}", np.array(each.vertices), np.array(each.faces)) for n, (key, each) in enumerate(keys.items())}
+        known = {
+            key: Mesh(f"Cube.{n:03}", np.array(each.vertices), np.array(each.faces))
+            for n, (key, each) in enumerate(keys.items())
+        }
         for key, shape in keys.items() if build == "objects" else ():
             scene.add(known[key].name, shape, name)
-        return f'type "{text}" on the {name.lower()}', Goal("type", name, text=text, keys=known, moves=build == "objects")
+        return f'type "{text}" on the {name.lower()}', Goal(
+            "type", name, text=text, keys=known, moves=build == "objects"
+        )
 
     return draw
 
@@ -206,14 +219,25 @@ def draw_touch(seed: int, items: Sequence[Item], cast: Sequence[Actor]) -> Touch
         prompt += f" with the {goal.side} hand"
     has_actor, actor = (seed + seed // len(KINDS)) % 2, cast[random.integers(len(cast))] if cast else None
     # Directions are the performer's, and one that nobody placed stands as it does by default only in an unturned scene.
-    heading = random.uniform(-np.pi, np.pi) * (has_actor and bool(cast) or goal.shift is None)
+    heading = random.uniform(-np.pi, np.pi) * ((has_actor and bool(cast)) or goal.shift is None)
     scene.add("Floor", block((-7, -7, -0.1), (7, 7, 0)))
     turn = rigid(_turn(heading), np.zeros(3))
 
     def turned(mesh: Mesh) -> Mesh:
-        return replace(mesh, vertices=transform(turn, mesh.vertices), origin=None if mesh.origin is None else turn @ mesh.origin)
+        return replace(
+            mesh, vertices=transform(turn, mesh.vertices), origin=None if mesh.origin is None else turn @ mesh.origin
+        )
 
     meshes = sorted(map(turned, scene.meshes), key=lambda mesh: mesh.name != goal.thing)
     shift = None if goal.shift is None else turn[:3, :3] @ goal.shift
     goal = replace(goal, shift=shift, keys={key: turned(mesh) for key, mesh in goal.keys.items()})
-    return Touch(seed, kind_of(seed), " ".join(prompt.split()), tuple(meshes), goal, actor if has_actor else None, heading, random.random() < 0.5)
+    return Touch(
+        seed,
+        kind_of(seed),
+        " ".join(prompt.split()),
+        tuple(meshes),
+        goal,
+        actor if has_actor else None,
+        heading,
+        random.random() < 0.5,
+    )

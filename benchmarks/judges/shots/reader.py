@@ -126,7 +126,7 @@ def read_footage(
         for rig in (*rigs.values(), *(rig for _, rig in hands)):
             rig.record(index)
     rigids = {obj.name: _rigid(obj, track, labels.get(obj.name, {})) for obj, track in zip(objects, matrices)}
-    limbs = [_limb(name, side, rigs[name], cast[name][0]) for name in cast for side in ("right", "left")]
+    limbs = [character_limb(name, side, rigs[name], cast[name][0]) for name in cast for side in ("right", "left")]
     if floating:
         limbs = [_floating_limb(side, rig, limbs) for side, rig in hands]
     bodies = {name: _body(name, rigs[name], *cast[name]) for name in cast}
@@ -139,7 +139,7 @@ def _rigid(obj: bpy.types.Object, matrices: Array, label: dict[str, Any]) -> Rig
     return Rigid(obj.name, vertices, triangles(mesh), poses, placed(label, matrices[0]))
 
 
-def _limb(name: str, side: str, rig: Rig, anatomy: Anatomy) -> Limb:
+def character_limb(name: str, side: str, rig: Rig, anatomy: Anatomy) -> Limb:
     hand, upper_arm = anatomy.hands[side], anatomy.upper_arms[side]
     forearm = rig.bones[hand].parent.name
     shoulder, elbow = rig.joints([upper_arm, forearm])[0]

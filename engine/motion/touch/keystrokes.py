@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from ...errors import HandfulError
 from ...hand.digit_gaps import INDEX, MIDDLE, PINKY, RING, THUMB
 from ...hand.skeleton import Side, other_side
+from ...language.words import word_set
 from ...scene.keyboard import LEFT_SHIFT, RIGHT_SHIFT, SHIFTED, SPACE, plain
 
 # The keys of each finger. It rests on the first.
@@ -26,7 +28,12 @@ KEYS_OF: dict[tuple[Side, int], str] = {
 }
 FINGER_FOR = {key: finger for finger, keys in KEYS_OF.items() for key in keys}
 SHIFTS: dict[Side, str] = {"left": LEFT_SHIFT, "right": RIGHT_SHIFT}
-WORDS = ["the", "of", "and", "to", "in", "is", "that", "it", "was", "for", "on", "are", "as", "with", "they", "at", "be", "this", "from", "have", "or", "by", "one", "had", "not", "but", "what", "all", "were", "when", "we", "there", "can", "an", "your", "which", "their", "said", "if", "do", "will", "each", "about", "how", "up", "out", "them", "then", "many", "some", "so", "these", "would"]
+WORDS = sorted(
+    word_set(
+        "the of and to in is that it was for on are as with they at be this from have or by one had not but what all were "
+        "when we there can an your which their said if do will each about how up out them then many some so these would"
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -77,7 +84,7 @@ def keystrokes(
             raise HandfulError(f"A standard keyboard has no key for {character!r}.")
         if key not in keys or (key != character and SHIFTS[other_side(FINGER_FOR[key][0])] not in keys):
             raise HandfulError(f"'{name}' lacks a key that {character!r} needs.")
-    usual, least = np.transpose([(0.0, 0.0), *(_interval(*pair, rng) for pair in zip(text, text[1:]))])
+    usual, least = np.transpose([(0.0, 0.0), *(_interval(*pair, rng) for pair in pairwise(text))])
     gaps = np.maximum(usual / pace, least)
     if seconds and len(text) > 1:
         if seconds < least.sum():
