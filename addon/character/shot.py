@@ -21,8 +21,8 @@ from ...engine.body.physique import Physique, measure_physique
 from ...engine.body.source import TouchSpell
 from ...engine.errors import HandfulError
 from ...engine.hand.skeleton import FINGERS, Side
+from ...engine.hand.touch_grips import TOUCH_GRIPS
 from ...engine.plan.actions import ACTIONS
-from ...engine.plan.touch_actions import TOUCH_GRIPS
 from ...engine.scene.acting import Acting
 from ...engine.scene.mesh import Mesh, joined
 from ...engine.scene.obstacles import box_around
@@ -267,7 +267,7 @@ def _floating(side: Side, rig: bpy.types.Object, setting: Setting, sample: Sampl
 
 
 def _touches(take: Take, side: Side, frames: Array) -> Iterator[TouchSpell]:
-    """Yield the spells in which a take's hand touches something without a grasp, counted from the first of some frames."""
+    """Yield the spells in which a take's hand touches without a grasp, counted from the first of some frames."""
     beats = [beat for beat in take.actors[0].beats if beat.side == side and beat.kind in ("contact", "release")]
     for contact, release in pairwise(beats):
         first, last = np.searchsorted(frames, [contact.frame, release.frame]).tolist()

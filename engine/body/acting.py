@@ -8,8 +8,8 @@ import numpy as np
 
 from ..arrays import Array, length, transform
 from ..hand.skeleton import Side
+from ..hand.touch_grips import LEANING, POINTING
 from ..maths.easing import ease
-from ..plan.touch_actions import LEANING, POINTING
 from ..scene.world import Spheres
 from .bones import Poses
 from .carriage import Carriage

@@ -15,8 +15,8 @@ from ..hand.joints import Posture, linkage_of
 from ..hand.paths import difference, offset
 from ..hand.probes import HandBody
 from ..hand.skinning import blend, bone_ends
+from ..hand.touch_grips import KNUCKLES, POINTING, TYPING
 from ..maths.easing import ease
-from ..plan.touch_actions import KNUCKLES, POINTING, TYPING
 from .choices import smoothed
 from .hand import FINGERTIPS, Hand
 from .regrasp import match_pads
@@ -50,7 +50,7 @@ def fit_touches(
     scenery: Scenery,
     fps: float,
 ) -> tuple[Posture, tuple[FittedTouch, ...]]:
-    """Return a hand's (T,) `postures`, changed in each spell to touch as the floating hand does in its `source` ones."""
+    """Return a hand's (T,) `postures`, changed in each spell to touch as the floating hand's `source` ones do."""
     every, fitted = np.arange(len(postures)), []
     for spell in spells:
         away = np.maximum(spell.frames.start - every, every + 1 - spell.frames.stop) / fps
@@ -95,7 +95,7 @@ def _aimed(
 
 
 def _to_anything(scenery: Scenery, frames: Array, rows: Array, points: Array) -> tuple[Array, Array]:
-    """Return the exact distances of (K, 3) points, each at one of some frames, from the things, the table and all else."""
+    """Return the exact distances of (K, 3) points, each at one of some frames, from the things and all else."""
     frames, gaps, away = frames[rows], points[:, 2] - scenery.floors[frames[rows]], np.tile(UP, (len(points), 1))
     for thing in scenery.things:
         local = thing.local(frames, points[:, None])[:, 0]
@@ -124,7 +124,7 @@ def _gaps(body: HandBody, postures: Posture, scenery: Scenery, frames: Array) ->
 def _landed(
     hand: Hand, floating: HandBody, source: Posture, scenery: Scenery, frames: Array, grip: str, fps: float
 ) -> tuple[Posture, Array]:
-    """Return the postures in which each digit is as near to things as the floating one, and the (F, 3) touched places."""
+    """Return the postures in which each digit is as near to things as the floating one, and (F, 3) touched places."""
     body, wanted = hand.body, _gaps(floating, source, scenery, frames)
     digits, nearness = np.where(PAD_DIGITS < 0, PALM, PAD_DIGITS), 1 - ease(wanted.gaps, *NEAR)
     working = (wanted.gaps.min(axis=0) < TOUCHING) | ((grip == TYPING) & (np.arange(PALM + 1) < PALM))

@@ -10,7 +10,7 @@ from ..arrays import Array, length, transform, unit
 from ..body.turns import runs
 from ..hand.digit_gaps import PALM, DigitGaps
 from ..hand.skinning import bone_ends
-from ..plan.touch_actions import TOUCH_GRIPS
+from ..hand.touch_grips import TOUCH_GRIPS
 from ..scene.keyboard import LEFT_SHIFT, RIGHT_SHIFT, SHIFTED, keyboard_of, plain
 from ..scene.scene import HandId
 from .step_frames import StepFrames

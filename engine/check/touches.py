@@ -10,8 +10,8 @@ import numpy as np
 from ..arrays import Array, dot, transform, unit
 from ..hand.digit_gaps import DigitGaps, digit_gaps
 from ..hand.joints import linkage_of
+from ..hand.touch_grips import TOUCH_GRIPS
 from ..motion.motion import Motion
-from ..plan.touch_actions import TOUCH_GRIPS
 from ..plan.workspace import own_motion
 from ..scene.obstacles import Obstacles
 from ..scene.prop import Prop

@@ -16,9 +16,9 @@ from ..arrays import UP, Array, dot, length, rigid, transform, unit
 from ..grasp.objective import PALMWARD
 from ..hand.joints import FINGER_OF, LOWER, UPPER, Posture, linkage_of, uniform_degrees
 from ..hand.probes import HandBody, Probes
+from ..hand.touch_grips import TOUCH_GRIPS
 from ..maths.easing import ease
 from ..maths.waves import smoothed_below, sprung, wander
-from ..plan.touch_actions import TOUCH_GRIPS
 from ..scene.obstacles import box_around
 from ..scene.prop import Prop
 from ..scene.scene import HandId, Scene

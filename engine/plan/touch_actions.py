@@ -4,13 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ..hand.touch_grips import FINGERS, FINGERTIP, FLAT_HAND, KNUCKLES, LEANING, POINTING, TYPING
 from .handling import ANY
 from .primitives import Action
-
-# What a hand touches with. Each is the `grip` of a contact in which the hand holds nothing.
-FINGERTIP, FINGERS, KNUCKLES, FLAT_HAND = "fingertip touch", "finger touch", "knuckles", "flat hand"
-LEANING, POINTING, TYPING = "leaning hand", "pointing", "typing"
-TOUCH_GRIPS = frozenset((FINGERTIP, FINGERS, KNUCKLES, FLAT_HAND, LEANING, POINTING, TYPING))
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def keyboard(random: np.random.Generator, laptop: bool) -> tuple[trimesh.Trimesh
             if name:
                 keys[name] = block((x - BETWEEN, y + BETWEEN, thick - 0.002), (x - width * pitch, y + pitch, top))
             x -= width * pitch
-    low, high = trimesh.util.concatenate(list(keys.values())).bounds + [[-BORDER], [BORDER]]
+    low, high = trimesh.util.concatenate(list(keys.values())).bounds + np.array([[-BORDER], [BORDER]])
     back, front = low[1] - 0.02 * laptop, high[1] + 0.085 * laptop
     case = block((low[0], back, 0), (high[0], front, thick))
     if laptop:

@@ -155,7 +155,7 @@ def _point(far: bool) -> Callable[[_Set], tuple[str, Goal]]:
                 _turn(scene.random.uniform(-1.1, 1.1)) @ AWAY * scene.random.uniform(2, 6)
                 + scene.random.uniform(0.6, 2) * UP
             )
-            scene.add("Shelf", block(place - (0.3, 0.3, 0.03), place + (0.3, 0.3, 0)))
+            scene.add("Shelf", block(place - (0.3, 0.3, 0.03), np.add(place, (0.3, 0.3, 0))))
         name = scene.prop(place)
         return f"point at the {name.lower()}", Goal("point", name)
 
@@ -202,7 +202,7 @@ KINDS = {
     "type keys": _typing("objects"),
     "type islands": _typing("islands"),
     "type laptop": _typing("laptop"),
-    "wipe prop": _on_prop("wipe", "wipe", counted=False),
+    "press": _on_prop("press", "press", counted=True),
 }
 
 

@@ -30,7 +30,7 @@ FINGER_FOR = {key: finger for finger, keys in KEYS_OF.items() for key in keys}
 SHIFTS: dict[Side, str] = {"left": LEFT_SHIFT, "right": RIGHT_SHIFT}
 WORDS = sorted(
     word_set(
-        "the of and to in is that it was for on are as with they at be this from have or by one had not but what all were "
+        "the of and to in is that it was for on are as with they at be this from have or by one had not but what all "
         "when we there can an your which their said if do will each about how up out them then many some so these would"
     )
 )

@@ -12,9 +12,9 @@ from ...errors import HandfulError
 from ...grasp.objective import IMPOSSIBLE, PALMWARD
 from ...hand.joints import Posture, linkage_of
 from ...hand.skinning import bone_ends
+from ...hand.touch_grips import POINTING
 from ...maths.easing import bump, ease
 from ...maths.waves import wander
-from ...plan.touch_actions import POINTING
 from ...plan.touch_places import LARGE
 from .gesture import Gesture
 from .room import Room

@@ -10,7 +10,7 @@ from ...arrays import Array
 from ...hand.digit_gaps import INDEX, MIDDLE, PALM, PINKY, RING
 from ...hand.joints import degrees
 from ...hand.probes import PAD_NAMES
-from ...plan.touch_actions import FINGERS, FINGERTIP, FLAT_HAND, KNUCKLES, LEANING
+from ...hand.touch_grips import FINGERS, FINGERTIP, FLAT_HAND, KNUCKLES, LEANING
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,8 @@ from ...arrays import Array, length, unit
 from ...errors import DeadEnd
 from ...hand.joints import FINGER_OF, KNUCKLE, Posture
 from ...hand.paths import offset
+from ...hand.touch_grips import KNUCKLES
 from ...maths.easing import arrive, ease
-from ...plan.touch_actions import KNUCKLES
 from .contacts import Contact, find_contacts
 from .gesture import Gesture
 from .room import Room

@@ -38,7 +38,7 @@ LEAST_TO_LEAN_ON = 0.3  # metres along the longest side of a thing that bears a 
 
 
 def _loop(room: Room, contact: Contact, axes: Array, sizes: tuple[float, ...]) -> Callable[[Array], Posture]:
-    """Return the hand on the surface as a function of turns round an ellipse with (2, 3) half axes, or a smaller one."""
+    """Return the hand on the surface, by turns round an ellipse with (2, 3) half axes or a smaller one."""
     turns, dense = np.arange(SOLVED) / SOLVED, np.arange(LANDED) / LANDED
     across = room.workspace.performer.outward("right")
     sweep = np.cross(room.workspace.performer.forward + UP, across) @ contact.normal

@@ -55,7 +55,7 @@ class Work:
 def way_in(
     room: Room, far: Posture, end: Posture, normal: Array, rng: np.random.Generator, peak_at: float, stops: bool
 ) -> HandPath:
-    """Return a clear path from `far` to `end`, which it comes to against a normal. Unless it `stops`, it is in motion."""
+    """Return a clear path from `far` to `end`, which it comes to against a normal. It `stops` there, or runs on."""
     way = (end.position - far.position)[0]
     aside, span = unit(np.cross(way, UP)), float(length(way))
     arc = span * ((ARC + deviation(rng, ARC_NOISE)) * UP + deviation(rng, ARC_NOISE) * aside)
@@ -96,7 +96,7 @@ def ways_of(builder: MotionBuilder, work: Work, hovers: bool) -> tuple[HandPath,
 def add_work(
     builder: MotionBuilder, works: Sequence[Work], ways: Sequence[tuple[HandPath, HandPath]], seconds: float
 ) -> float:
-    """Add the reach of one or two hands, so many seconds of their work and their return. Return when the work starts."""
+    """Add the reach of one or two hands, so many seconds of work, and their return. Return when the work starts."""
 
     def lasting(path: HandPath, usual: float) -> float:
         return builder.lasting(HOVER_SECONDS if distance_along(path) < 2 * HOVER else QUICKER * usual)

@@ -19,8 +19,8 @@ from ...hand.paths import HandPath, difference, offset
 from ...hand.probes import HandBody, bone_points
 from ...hand.skeleton import Side
 from ...hand.skinning import blend
+from ...hand.touch_grips import TYPING
 from ...maths.easing import bump, ease
-from ...plan.touch_actions import TYPING
 from ...scene.keyboard import SPACE, Keyboard, keyboard_of
 from ...solve.collision_tasks import MILLIMETRES, SelfCollisionTask
 from ...solve.configuration import HandConfiguration, per_freedom
