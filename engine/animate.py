@@ -55,7 +55,7 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
 
     clip = assemble(shot.schedule, shot.check, request)
     reading = ("follow the prop's own motion",) if request.path else describe(asked)
-    return replace(clip, reading=reading, notes=(*_notes(shot), *notes))
+    return replace(clip, reading=reading, notes=(*_notes(shot), *clip.notes, *notes))
 
 
 def warm_up() -> None:

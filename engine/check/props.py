@@ -147,6 +147,7 @@ class PropFrames:
         """
         keyed = [other for other in self.scene.props if other.motion is None or other is self.prop]
         world = self.scene.movable(self.motion.poses, keyed).moved(self.from_user)
-        for run in runs(~self.held & (self.motion.times > self.holdings[0].start)) if world else ():
+        lying = ~self.held & ~self.motion.flying(self.prop) & (self.motion.times > self.holdings[0].start)
+        for run in runs(lying) if world else ():
             for crossing in world.at(run).swept(self._path(run)):
                 yield Reading("obstacle_mm", CROSSED_MM, f"'{world.names[crossing.owners[0]]}' runs into {self.name}")

@@ -27,6 +27,8 @@ from ..scene.scene import Scene, Target
 from ..scene.standing import Site, usual_performer
 from .actions import ACTIONS
 from .fixtures import at_the_front, fixture_scale, floor_under, is_mounted, mounts_of, riders_of
+from .flight_actions import FROM_AFAR
+from .flight_staging import facing_flight, table_for_flights
 from .joint_actions import JointStep
 
 TOO_LOW = 0.5  # metres: a table this far above the performer's own is over their head
@@ -143,6 +145,7 @@ def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, ha
         | {owners[whole.pieces[0]]: drawer for whole, drawer in riders.items()}
         | mounts_of(list(dict.fromkeys(owners.values()))),
         fps=request.fps,
+        physics=stage.physics,
     )
     table = stage.table_height
     if table is None:
@@ -159,6 +162,7 @@ def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, ha
     for step in plan.steps:  # a place that is lower than the table takes its role as the floor
         if step.action == "put_down" and step.target:
             table = min(table, targets[step.target].mesh.vertices[:, 2].max() - UNDER_A_TARGET * scale)
+    table = table_for_flights(replace(scene, performers=performers), plan, request, table, scale)
     return replace(scene, performers=performers, table_height=None if stage.mid_air else float(table))
 
 
@@ -241,7 +245,9 @@ def _performer(scene: Scene, key: str, request: Request, plan: Plan, table: floa
         return replace(at_the_front(scene, steps, table, scale), hand_scale=scale)
     handled = (scene.named[step.prop] for step in steps)
     props = list(dict.fromkeys(prop.parent or prop for prop in handled)) or [scene.props[0]]
-    to_own = props[0].to_own(scale)
+    to_own, asked = props[0].to_own(scale), steps
+    if steps and steps[0].action == "catch":  # the prop comes to the performer
+        steps = []
     hulls = (
         [transform(to_own @ prop.home @ np.linalg.inv(prop.to_own(scale)), prop.shape(scale).outline) for prop in props]
         if steps or given is None
@@ -250,6 +256,7 @@ def _performer(scene: Scene, key: str, request: Request, plan: Plan, table: floa
     if given is None:
         performer = usual_performer(np.concatenate(hulls), (table - props[0].origin[2]) / scale)
         performer = _across_from(performer.moved(np.linalg.inv(to_own)), request.stage.partners[:1], props[0])
+        performer = facing_flight(performer, scene, asked, props[0])
     else:
         performer = _sized(given, scale)
         if not key and (steps or not plan.steps) and not (given.motion or given.legs or props[0].motion is not None):
@@ -260,7 +267,9 @@ def _performer(scene: Scene, key: str, request: Request, plan: Plan, table: floa
                 )
             check_reach(performer, props[0].vertices, props[0].name)
     if steps and scene.scenery:
-        aimed = [scene.targets[step.target].mesh.vertices for step in steps if step.target]
+        aimed = [
+            scene.targets[step.target].mesh.vertices for step in steps if step.target and step.action not in FROM_AFAR
+        ]
         boxes = [box_around(transform(to_own, points)) for points in aimed] + [box_around(hull) for hull in hulls[1:]]
         scenery = scene.scenery.rescaled(props[0].origin, scale)
         site = Site(scenery, hulls[0] if given else np.concatenate(hulls), performer.moved(to_own), tuple(boxes))

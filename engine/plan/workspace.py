@@ -75,6 +75,10 @@ class Workspace:
     meeting: Meeting | None = None
     visited: Array | None = None  # (N, 3) further places that the hands are known to go to
     may_step: bool = False  # the performer's feet are free to give way to a door
+    begins: float = 0.0  # the clip's time at which its own is 0
+    speed: float = 1.0  # its own seconds to one of the clip's
+    # The (T, 4, 4) poses of any prop in the user's space at (T,) times, as the shot so far moves it.
+    poses_of: Callable[[Prop, Array], Array] = lambda prop, times: np.tile(np.eye(4), (len(times), 1, 1))
     _snapshots: dict[tuple[float, bool | Side], World] = field(default_factory=dict, init=False, repr=False)
     _distances: dict[float, tuple[Distance, ...]] = field(default_factory=dict, init=False, repr=False)
 

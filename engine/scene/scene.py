@@ -17,6 +17,7 @@ from .body_shapes import body_obstacles
 from .mesh import Mesh
 from .obstacles import ABOVE_TABLE, Obstacles, box_around
 from .performer import Performer
+from .physics import Physics
 from .prop import Prop
 from .surface import Surface
 from .world import STILL, Collider, World
@@ -50,6 +51,7 @@ class Scene:
     targets: dict[str, Target] = field(default_factory=dict)
     supports: dict[Prop, Prop] = field(default_factory=dict)  # what a prop starts on or in, if that can move
     fps: float = 30.0  # of the props' own motions
+    physics: Physics = field(default_factory=Physics)
     _cropped: list[tuple[Array, Obstacles]] = field(default_factory=list, repr=False)
     _tracks: dict[Prop, Callable[[Array], Array]] = field(default_factory=dict, repr=False)
 

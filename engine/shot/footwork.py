@@ -19,6 +19,7 @@ from ..motion.strip import Strip
 from ..plan.actions import ACTIONS
 from ..plan.activities import KEEPING, SETTING_DOWN, Activity
 from ..plan.clearance import Course, Stances
+from ..plan.flight_actions import FROM_AFAR
 from ..plan.hands import taking_first
 from ..plan.joint_actions import JointStep
 from ..plan.stances import CROUCHES_EARLY, EASY, LEANS_TO, bend, height_for, is_handy, standpoints, suits_height, walk
@@ -29,6 +30,7 @@ from ..scene.obstacles import box_around
 from ..scene.performer import FURTHEST
 from ..scene.scene import Target
 from .blocked import with_blocking
+from .facing import apart_to_turn, turn_to_throw, turning
 from .length import blocked_until
 
 LOOKS_FIRST = 0.27  # seconds into a clip before the feet move, and after a hand has let go
@@ -36,6 +38,7 @@ LARGE, INSET = 0.6, 0.14  # adult metres across a target that has many places, a
 # Turns from straight ahead at which a place on the floor is looked for, and the adult metres that it needs round it.
 AROUND, FLOOR_ROOM = np.radians([0, -45, 45, -70, 70, -95, 95, -135, 135, 180]), 0.36
 WORTH_MOVING = 1.0  # by which another standpoint must be better for working a part, in the unit of its costs
+DROPS_FROM = 0.5  # adult metres below the shoulders; nobody crouches to drop a thing
 STANDPOINTS = 2  # that are tried for one activity
 OFF_THE_SHELF = 0.5  # seconds after it lifts a prop for which it stays on its toes
 RISES_AFTER = 0.1  # seconds after a hand has let go
@@ -54,7 +57,7 @@ class Footwork:
     def of(schedule: Schedule, activity: Activity, speed: float) -> Footwork | None:
         """Return None if the performer must stay as it is: its legs are the user's, or a hand cannot come along."""
         who, legs = activity.performer, schedule.scene.performers[activity.performer].legs
-        if legs is None or activity.together or activity.steps[0].action in ("receive", "give_up", "touch"):
+        if legs is None or activity.together or activity.steps[0].action in ("receive", "give_up", "touch", "catch"):
             return None
         if any(start.busy for hand, start in schedule.starts.items() if hand.performer == who):
             return None
@@ -88,11 +91,16 @@ class Footwork:
                     replace(activity, steps=steps, later=ahead, implied=False),
                     replace(activity, steps=activity.steps[number:]),
                 ]
-        return []
+        begins = next(iter(self._standpoints), self.stance)
+        return apart_to_turn(schedule, activity, self.legs, begins, not self._is_at_rest)
 
     def approaches(self, redraws: int) -> Iterator[Schedule]:
         """Yield the shot with the performer brought to the activity, the best way first, or another after `redraws`."""
         place, stance = self.place, self.stance
+        if not self._is_at_rest and (turn := turn_to_throw(self.schedule, self.activity.steps[0], self.legs, stance)):
+            keys = turning(stance, turn, self.legs, max(self.schedule.done, blocked_until(self.schedule)))
+            yield with_blocking(self.schedule, self.activity.performer, Blocking(_at_speed(keys, self.speed)))
+            return
         if (suits_height(self.legs, stance, place) and not self._standpoints) or (self._holds and self._is_at_rest):
             yield self.schedule
             return
@@ -178,6 +186,8 @@ class Footwork:
         if isinstance(step, JointStep):
             places = self._course(step).places
             return np.r_[places[0, :2], (places[0, 2] + places[:, 2].mean()) / 2]
+        if step.action in FROM_AFAR:
+            return None
         if not step.target:
             home = self._pose if self._is_at_rest else schedule.last_rest(prop)
             return (
@@ -195,6 +205,8 @@ class Footwork:
         place = np.r_[(low + high)[:2] / 2, high[2]]
         if length((high - low)[:2]) > LARGE:
             place = self._on_large(target, inward, place)
+        if step.action == "drop":
+            place[2] = max(place[2], self.legs.shoulder_height - DROPS_FROM)
         return place + UP * np.ptp(prop.box[:, 2]) / 2 / self.legs.size
 
     def _course(self, step: JointStep) -> Course:

@@ -117,7 +117,7 @@ def _best_timed(setup: Setup, strip: Strip) -> Attempt:
     """Return the strip as it was planned, or else later, if that lets something get out of its way first."""
     attempt, schedule = checked(setup, strip), setup.schedule
     follows = strip.ride and (strip.ride.anchors.support or strip.ride.anchors.target)
-    fixed = follows or strip.activity.together or setup.request.path or setup.request.seconds
+    fixed = follows or strip.timeline.since or strip.activity.together or setup.request.path or setup.request.seconds
     if fixed or not is_collision(attempt.check):
         return attempt
     delays = [schedule.end - time for time in (setup.timing.ready, strip.start) if schedule.end > time + SHORTEST_DELAY]

@@ -17,6 +17,7 @@ from ..errors import HandfulError
 from ..motion.schedule import Schedule
 from ..plan.activities import Activity, aims_at
 from ..plan.conflicts import check_obeyed
+from ..plan.flight_actions import LAUNCHES
 from ..plan.hands import HandsState, choices, preparations
 from ..plan.repeats import roomiest
 from ..request import Progress, Request
@@ -47,34 +48,35 @@ def sequence(schedule: Schedule, activities: list[Activity], request: Request, r
     schedule = without_hands_left_behind(schedule)
     attempt = _drawn(schedule, activities, request, Tempo(), report)
     if request.seconds and not _is_lone(attempt.schedule):
-        attempt = _fitted(schedule, activities, request, natural_seconds(attempt.schedule), report)
+        attempt = _fitted(schedule, activities, request, attempt.schedule, report)
     if attempt.check.faults and not (request.allow_faults or request.source == "raw"):
         raise Failures(attempt).error("")
     return attempt
 
 
 def _is_lone(schedule: Schedule) -> bool:
-    """Return whether a shot is one strip and no footwork, so that the strip alone is played in a chosen length."""
-    return len(schedule.strips) == 1 and not blocked_until(schedule)
+    """Return whether a shot is one strip, with no footwork or flight, and so is simply played in a chosen length."""
+    return len(schedule.strips) == 1 and not (blocked_until(schedule) or schedule.flights)
 
 
 def _fitted(
-    schedule: Schedule, activities: list[Activity], request: Request, natural: float, report: Progress
+    schedule: Schedule, activities: list[Activity], request: Request, drawn: Schedule, report: Progress
 ) -> Attempt:
     """Return the shot again, at the tempo that makes it last the request's seconds."""
-    seconds = request.seconds
+    seconds, fixed = request.seconds, drawn.airborne
     assert seconds
-    if seconds < natural / FASTEST:
-        raise too_short(natural, seconds)
-    tempo = Tempo(natural / (SLACK * seconds))
-    if seconds > SLOWEST * natural:
+    natural, wanted = natural_seconds(drawn) - fixed, SLACK * seconds - fixed
+    if seconds - fixed < natural / FASTEST:
+        raise too_short(natural + FASTEST * fixed, seconds)
+    tempo = Tempo(natural / wanted)
+    if seconds - fixed > SLOWEST * natural:
         steps = tuple(step for each in activities if each.partner is None for step in each.steps) or activities[0].steps
-        tempo = Tempo(1 / STRETCH, SLACK * seconds / STRETCH - natural, roomiest(steps).number)
+        tempo = Tempo(1 / STRETCH, wanted / STRETCH - natural, roomiest(steps).number)
     for _ in range(FITTINGS):
         attempt = _drawn(schedule, activities, request, tempo, report)
         if (lasts := natural_seconds(attempt.schedule)) <= seconds:
             return attempt
-        tempo = replace(tempo, speed=tempo.speed * lasts / (SLACK * seconds))
+        tempo = replace(tempo, speed=tempo.speed * (lasts - fixed) / wanted)
     raise HandfulError(f"The shot could not be fitted into {seconds:g} seconds, so allow it a little longer.")
 
 
@@ -179,7 +181,8 @@ class _Sequencer:
 
     def _setup(self, schedule: Schedule, activity: Activity, later: list[Activity]) -> Setup:
         request, tempo = self.request, self.tempo
-        if schedule.strips or later or blocked_until(schedule):
+        flies = any(step.action in LAUNCHES for step in activity.steps)
+        if schedule.strips or later or blocked_until(schedule) or flies:
             request = replace(request, seconds=None)
         if schedule.strips_of(activity.prop) or activity.prop is not schedule.scene.named.get(None):
             request = replace(request, grasp=(), in_hand=False)

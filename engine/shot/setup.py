@@ -25,6 +25,7 @@ from ..motion.riding import Anchors
 from ..motion.schedule import Schedule
 from ..motion.strip import Strip
 from ..plan.activities import SETTING_DOWN, Activity
+from ..plan.flight_actions import LAUNCHES
 from ..plan.hands import CROSSING
 from ..plan.spots import at_place_of, closing, meeting_of, place_to_rest
 from ..plan.staging import check_reach
@@ -74,7 +75,8 @@ class Setup:
     def anchors(self) -> Anchors:
         schedule, timing, prop = self.schedule, self.timing, self.activity.prop
         performer = schedule.scene.performers[self.activity.performer]
-        target = next((schedule.scene.targets[s.target].prop for s in self.activity.steps if s.target), None)
+        carried = (step for step in self.activity.steps if step.target and step.action not in LAUNCHES)
+        target = next((schedule.scene.targets[str(step.target)].prop for step in carried), None)
         aimed = target if target and self.activity.steps[0].action != "touch" else None
         rides_already = not self.request.path and (schedule.strips_of(prop) or not timing.holding)
         anchors = Anchors(support=self._track(prop, self._start_pose) if rides_already else None)
@@ -220,6 +222,9 @@ class Setup:
             },
             bodies=self._bodies(performer).moved(first.from_user),
             movers=movers,
+            begins=timing.start,
+            speed=speed,
+            poses_of=lambda each, times: schedule.poses(each, timing.start + times / speed),
             free_hand=free_hand,
             settles=max(self._own_time(schedule.settles), 0.0),
             cargo=cargo,

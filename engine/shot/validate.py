@@ -95,6 +95,8 @@ def validate_plan(plan: Plan, subjects: dict[str, Subject], request: Request) ->
 
 def _validate_stage(request: Request) -> None:
     stage = request.stage
+    if np.shape(stage.physics.gravity) != (3,) or not np.isfinite(stage.physics.gravity).all():
+        raise HandfulError("The gravity must be three numbers.")
     names = [performer.name for performer in (stage.performer, *stage.partners) if performer]
     if not all(partner.name for partner in stage.partners) or len(set(names)) < len(names):
         raise HandfulError("Each partner needs a name of its own.")
