@@ -98,6 +98,8 @@ def prepare_another_take(
         raise HandfulError(
             f"The {keep.lower()} can be kept only in a take of one prop and one performer, so press Another Take."
         )
+    if keep != "NOTHING" and any(hold.part for hold in take.holds):
+        raise HandfulError(f"The {keep.lower()} cannot be kept where a part moves on its joint, so press Another Take.")
     order = Order.of(take, Request(take.prompt, seed, source=take.source_choice, models=models, mano=mano))
     job = read_job(context, selection, take.start, order, [actor.character for actor in take.actors if actor.character])
     if keep == "NOTHING":

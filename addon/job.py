@@ -12,6 +12,7 @@ from ..engine.arrays import Array
 from ..engine.errors import HandfulError
 from ..engine.hand.skeleton import Side
 from ..engine.request import Request
+from ..engine.scene.joint import Joint
 from ..engine.scene.mesh import Subject
 from .takes import store
 
@@ -24,6 +25,20 @@ class PropIds:
     roots: list[int]
     pieces: list[int]
     left_behind: list[int]
+
+
+@dataclass(frozen=True, eq=False)
+class LinkIds:
+    """A piece of a prop that has moving parts, as it was at the start."""
+
+    object: int  # that has its faces
+    node: int  # the object that moves it, or whose `bone` does
+    bone: str
+    world: Array  # (4, 4) of that node, in the scene's units
+    local: Array  # (4, 4) what the node's channels amount to
+    corners: Array  # (8, 3) of a box round it, in metres
+    parent: str
+    joint: Joint | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +55,7 @@ class Job:
     matrices: dict[int, Array]  # world matrices at the start, of all those objects
     stamp: int  # of the scene's takes
     notes: list[str]  # sentences for the user on how the scene was read
+    links: dict[str, LinkIds] = field(default_factory=dict)  # by the pieces' names
     characters: dict[str, int] = field(default_factory=dict)
     rigs: dict[str, dict[Side, int]] = field(default_factory=dict)  # the hands that go on
     unsampled: dict[int, int] = field(default_factory=dict)  # the clip's frame from which a mover is not as it was read
@@ -77,6 +93,8 @@ class Job:
         for name in (self.subject.name, *names):
             if (ids := self.find(name)) and not found.keys() >= {uid for each in vars(ids).values() for uid in each}:
                 raise HandfulError(f'"{name}" left the scene before its clip was ready.')
+        if gone := [name for name, link in self.links.items() if link.node not in found]:
+            raise HandfulError(f'"{gone[0]}" left the scene before its clip was ready.')
         if not found.keys() >= {
             *self.characters.values(),
             *(uid for rigs in self.rigs.values() for uid in rigs.values()),

@@ -31,6 +31,7 @@ SIDE, MODEL, SCALE = "handful_side", "handful_model", "handful_scale"  # on each
 VISIBILITY = "handful_visibility"  # on a hand that is set aside: its `hide_viewport` and `hide_render` before
 WORN_VISIBILITY = "handful_worn_visibility"  # on what such a hand wears: its eye and its `hide_render` before
 CARRIES = "handful_carries"  # on a carrier: the object that it moves
+JOINT = "handful_joint"  # on an object or a pose bone: what Set Joint made of it, as JSON
 BODY = "handful_body"  # on the armature that Add Performer made, which has no role
 PHOTO = "handful_photo"  # on a reconstruction's collection
 ALTERNATIVES = "handful_alternatives"  # on a reconstruction's mesh, point cloud and rig

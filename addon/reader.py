@@ -11,20 +11,21 @@ import numpy as np
 from ..engine.errors import HandfulError
 from ..engine.request import Request
 from ..engine.scene.mesh import Subject
-from .job import Job, PropIds
+from .job import Job, LinkIds, PropIds
 from .order import Order
+from .scene.assembly import Link
 from .scene.linked import check_editable
 from .scene.loose import loose_pieces
 from .scene.mentions import MentionFinder
 from .scene.notes import mark_notes, scene_notes
 from .scene.own_motion import own_path
 from .scene.playback import as_keyed
-from .scene.prop import PropObjects, check_keyable, find_prop
+from .scene.prop import PropObjects, check_has_size, find_prop
 from .scene.request import with_performers
 from .scene.stage import read_staging
 from .scene.starts import StartReader, way_home
 from .scene.subject import read_subject
-from .scene.survey import Survey
+from .scene.survey import CORNERS, Survey
 from .scene.units import at_frame, current_frame, frame_rate, go_to_frame
 from .takes import history, store
 from .takes.record import Hold, Take
@@ -57,10 +58,10 @@ def read_job(
         survey = Survey(context)
         loose = loose_pieces(survey, takes, start)
         about_selection = order.following or order.posed or request.path or order.selected_faces != "IGNORE"
-        finder = MentionFinder(context, survey, takes, loose, request.prompt)
+        finder = MentionFinder(context, survey, takes, loose, request.prompt, bool(order.following or request.path))
         mentions = finder.find(selection, request, may_reselect=not about_selection)
         for root in mentions.roots:
-            check_keyable(root)
+            check_has_size(root)
         subject = read_subject(context, mentions.subject, order.selected_faces)
         if order.posed:
             request = replace(request, grasp=order.posed.grasp(selection[0], scene), scale=order.posed.scale)
@@ -71,13 +72,18 @@ def read_job(
         staging = read_staging(context, request, starts, takes)
         members = [obj for prop in staging.props for obj in prop.members]
         placed = (*members, *staging.objects, *(obj for prop in staging.props for obj in prop.left_behind))
+        assemblies = [prop.assembly for prop in staging.props if prop.assembly and prop.assembly.is_mounted]
+        links = {name: link for assembly in assemblies for name, link in assembly.links.items()}
+        placed += tuple(link.node.object for link in links.values())
         return Job(
             subject=staging.subject,
             request=replace(request, stage=staging.stage),
             options=order.options(),
             start=start,
             props={prop.name: _ids(prop) for prop in staging.props},
-            pieces={obj.name: obj.session_uid for prop in staging.props for obj in prop.pieces},
+            pieces={obj.name: obj.session_uid for prop in staging.props for obj in prop.pieces}
+            | {name: link.object.session_uid for name, link in links.items()},
+            links={name: _link_ids(link) for name, link in links.items()},
             bystanders={obj.name: _ids(PropObjects([obj], [obj], [obj], [obj], [])) for obj in staging.objects},
             matrices={obj.session_uid: np.array(obj.matrix_world) for obj in placed},
             stamp=store.stamp(scene),
@@ -131,6 +137,13 @@ def _from_the_air(scene: bpy.types.Scene, request: Request, take: Take, hold: Ho
 
 def _ids(prop: PropObjects) -> PropIds:
     return PropIds(*map(_uids, (prop.selection, prop.roots, prop.pieces, prop.left_behind)))
+
+
+def _link_ids(link: Link) -> LinkIds:
+    node, mesh = link.node, link.mesh
+    corners = np.where(CORNERS, mesh.vertices.max(axis=0), mesh.vertices.min(axis=0))
+    uids = _uids([link.object, node.object])
+    return LinkIds(uids[0], uids[1], node.bone, node.world, node.local, corners, mesh.parent, mesh.joint)
 
 
 def _uids(objects: Iterable[bpy.types.Object]) -> list[int]:

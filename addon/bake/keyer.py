@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import bpy
 import numpy as np
@@ -24,7 +24,16 @@ from .thinning import Channels, Group, thinned
 from .transaction import Transaction
 
 Values = dict[str, list[float]]  # by data path
-PathKeys = dict[str, list[Keys]]  # by data path: the keys of each of its channels
+PathKeys = dict[str, list[Keys | None]]  # by data path: the keys of each of its channels, or None to leave it
+
+
+@dataclass(eq=False)
+class OwnKeys:
+    """What to key on one object, for itself or for its bones."""
+
+    channels: Channels = field(default_factory=dict)
+    groups: list[Group] = field(default_factory=list)
+    only: dict[str, list[int]] = field(default_factory=dict)  # by data path: the channels that change
 
 
 def read_values(obj: bpy.types.Object, paths: Iterable[str]) -> Values:
@@ -60,6 +69,10 @@ def keyed_after(curves: list[bpy.types.FCurve], frame: int) -> bool:
     return any(curve.keyframe_points and curve.keyframe_points[-1].co.x > frame for curve in curves)
 
 
+def _is_among(curve: bpy.types.FCurve, keys: PathKeys) -> bool:
+    return any(each is not None for each in keys.get(curve.data_path, [])[curve.array_index :][:1])
+
+
 @dataclass(frozen=True)
 class Keyer:
     transaction: Transaction
@@ -79,14 +92,18 @@ class Keyer:
         groups: Sequence[Group] = (),
         resume: bool = False,
         jumps: Sequence[int] = (),
+        only: Mapping[str, Collection[int]] | None = None,
     ) -> None:
-        """Key some channels of an object.
+        """Key some channels of an object. Of a data path in `only`, just those channels are keyed.
 
         After the take the object stays as it is, unless it has later keys or is told to `resume`.
         """
         take, unkeyed = self.take, read_values(obj, channels)
         self.transaction.on_failure(lambda: set_values(obj, unkeyed))
-        keys = thinned(channels, () if self.frames is None else groups, jumps)
+        keys: PathKeys = {
+            path: [each if index in (only or {}).get(path, [index]) else None for index, each in enumerate(columns)]
+            for path, columns in thinned(channels, () if self.frames is None else groups, jumps).items()
+        }
         key_into = self._lay_strip if is_layered(obj, channels) else self._splice_copy
         binding = key_into(obj, names.action(obj.name, take.prompt, take.seed), keys, unkeyed, resume)
         if names.role(obj) == "rig":
@@ -95,13 +112,14 @@ class Keyer:
 
     def _splice_copy(self, obj: bpy.types.Object, name: str, keys: PathKeys, unkeyed: Values, resume: bool) -> Binding:
         before, before_slot, until = action_of(obj), slot_of(obj), self.last_frame(obj)
-        resume = resume or keyed_after([curve for curve in curves_of(obj) if curve.data_path in keys], until)
+        resume = resume or keyed_after([curve for curve in curves_of(obj) if _is_among(curve, keys)], until)
         self.transaction.watch_action(obj)
         holder = play_copy(obj, name)
         action = self.transaction.created(obj.animation_data.action)
         for path, columns in keys.items():
             for index, column in enumerate(columns):
-                splice(curve_in(holder, path, index), column, self.take.start, until, resume, unkeyed[path][index])
+                if column is not None:
+                    splice(curve_in(holder, path, index), column, self.take.start, until, resume, unkeyed[path][index])
         return Binding(obj, action, slot_of(obj), before, before_slot, unkeyed, fingerprint(obj), action.name)
 
     def _lay_strip(self, obj: bpy.types.Object, name: str, keys: PathKeys, unkeyed: Values, resume: bool) -> Binding:

@@ -19,7 +19,7 @@ from ..curves import blending_of, curves_of, is_endless, playing_strips, solo_tr
 from ..scene.parents import fixed_parent_space
 from ..scene.units import go_to_frame, metres_per_unit, world_matrices
 from .collection import add_object
-from .keyer import Keyer, keyed_after, values_at
+from .keyer import Keyer, OwnKeys, keyed_after, values_at
 from .layering import PLAIN
 from .rotations import rotation_channels, rotation_path
 from .splice import can_splice
@@ -31,11 +31,18 @@ SHEAR = 1e-4  # a tenth of a millimetre in a metre
 
 
 def key_path(
-    context: bpy.types.Context, keyer: Keyer, obj: bpy.types.Object, path: Array, corners: Array, ties: Sequence[Tie]
+    context: bpy.types.Context,
+    keyer: Keyer,
+    obj: bpy.types.Object,
+    path: Array,
+    corners: Array,
+    ties: Sequence[Tie],
+    bones: OwnKeys,
 ) -> bool:
     """Key (T, 4, 4) world matrices. Returns whether the object's own animation takes over afterwards.
 
     `corners` are (N, 3) points of the world that span the whole prop at the first frame.
+    An armature's `bones` are keyed in the same Action.
     """
     start, points = keyer.take.start, transform(path @ np.linalg.inv(path[0]), corners)
 
@@ -48,12 +55,20 @@ def key_path(
         }
         return [Group(levers, BODY_TOLERANCE * keyer.scale, keyer.frames)]
 
-    if _plays_keys_as_given(obj) and not ties:
+    if plays_keys_as_given(obj) and not ties:
         local = np.linalg.inv(_parent_spaces(context, obj, start, len(path))) @ path
         if channels := _channels(obj, local, start, SHEAR):
             resumes = keyed_after(_transform_curves(obj), keyer.last_frame(obj))
-            keyer.key(obj, channels, groups(channels, path, local), resumes)
+            keyer.key(
+                obj,
+                channels | bones.channels,
+                [*groups(channels, path, local), *bones.groups],
+                resumes,
+                only=bones.only,
+            )
             return resumes
+    if bones.channels:
+        keyer.key(obj, bones.channels, bones.groups, only=bones.only)
     keyer.still(obj)
     carrier = _carrier(context, keyer, obj, path[0, :3, 3])
     present, carrier_path = world_matrices(context, [obj, carrier], start, len(path))
@@ -70,8 +85,9 @@ def _transform_curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
     return [curve for curve in curves_of(obj) if curve.data_path.startswith(TRANSFORMS)]
 
 
-def _plays_keys_as_given(obj: bpy.types.Object) -> bool:
-    if any(constraint.enabled for constraint in obj.constraints):
+def plays_keys_as_given(obj: bpy.types.Object, within_limits: bool = False) -> bool:
+    """Return whether keys on an object would give their pose. Limits do not change keys that stay `within_limits`."""
+    if any(each.enabled and not (within_limits and each.type.startswith("LIMIT")) for each in obj.constraints):
         return False
     animation = obj.animation_data
     return not animation or not (
@@ -112,7 +128,7 @@ def _channels(obj: bpy.types.Object, local: Array, start: int, most_shear: float
     rotations = local[:, :3, :3] / scales[:, None]
     if np.abs(np.swapaxes(rotations, 1, 2) @ rotations - np.eye(3)).max() > most_shear:
         return {}
-    rotations = _delta_rotation(obj).T @ rotations
+    rotations = delta_rotation(obj).T @ rotations
     channels = {
         "location": local[:, :3, 3] - np.array(obj.delta_location),
         rotation_path(mode): rotation_channels(rotations, mode, previous[rotation_path(mode)]),
@@ -123,7 +139,7 @@ def _channels(obj: bpy.types.Object, local: Array, start: int, most_shear: float
     return channels
 
 
-def _delta_rotation(obj: bpy.types.Object) -> Array:
+def delta_rotation(obj: bpy.types.Object) -> Array:
     if obj.rotation_mode == "AXIS_ANGLE":
         return np.eye(3)
     if obj.rotation_mode == "QUATERNION":

@@ -58,8 +58,9 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip, most_faults: int | No
     rivals, cut = succession.rivals(take, busy), succession.cut
     take.first_start = next((rival.first_start for rival in rivals if rival.start == take.start), None)
     followed = set(named.objects(job.roots + job.subject_ids.pieces)) if job.follows else set()
-    for root in roots:
-        check_keyable(root)
+    for part, prop in named.props.items():
+        for root in named.objects(prop.roots) if named.needs_keys(part) else ():
+            check_keyable(root)
 
     with Transaction() as transaction:
         leave_edit_mode(context, transaction)

@@ -8,13 +8,17 @@ import numpy as np
 from ...engine.arrays import Array, length, transform
 from ...engine.clip import Clip, Contact, PartTrack
 from ...engine.hand.skeleton import Side
+from ...engine.plan.actions import ACTIONS
 from ...engine.scene.blocking import Blocking
 from ...engine.scene.performer import Performer
+from ..curves import playing_curves
 from ..job import Job, PropIds
+from ..scene.kept_joints import encode
 from ..scene.units import metres_per_unit, rescaled
 from ..takes.placement import keyed_space
-from ..takes.record import Actor, Hold, KeyedBeat, Take
+from ..takes.record import Actor, Hold, KeptJoint, KeyedBeat, Take
 
+STILL = 1e-6  # of the entries of a motion that is none
 AT_THE_HEAD = 0.15  # metres from its middle
 HEAD_POINTS, HEAD_STEP = 200, 3  # a prop's vertices, and every so many frames, that are compared with the head
 
@@ -25,8 +29,26 @@ class ClipObjects:
     def __init__(self, scene: bpy.types.Scene, job: Job, clip: Clip) -> None:
         self.job, self.clip, self.unit = job, clip, metres_per_unit(scene)
         self.by_uid = job.objects(scene, [*(part.name for part in clip.parts), *clip.targets])
-        self.props = {part: self.ids(part.name) for part in clip.parts if not part.piece_of}
-        self.pieces = {part: job.pieces[part.name] for part in clip.parts if part.piece_of}
+        links = {part: job.links[part.name] for part in clip.parts if part.name in job.links}
+        # Tracks of pieces that stay where they are mounted, of pieces that leave their props, and of whole props.
+        self.mounted = {part: link for part, link in links.items() if link.joint and link.joint.kind != "loose"}
+        apart = [part for part in clip.parts if part.piece_of or (part in links and links[part].parent)]
+        self.pieces = {part: job.pieces[part.name] for part in apart if part not in self.mounted}
+        self.props = {part: self.ids(part.name) for part in clip.parts if part not in (*self.mounted, *self.pieces)}
+        self.handled = list({id(ids := self.ids(part.piece_of or part.name)): ids for part in clip.parts}.values())
+
+    def needs_keys(self, part: PartTrack) -> bool:
+        """Return whether a whole prop's track does. One that is only touched or steadied, and stays, gets none."""
+        prop = self.props[part]
+        if not np.allclose(part.motion, np.eye(4), rtol=0, atol=STILL):
+            return True
+        actions = {beat.action for beat in self.clip.beats if beat.part == part.name and beat.action in ACTIONS}
+        is_touched = bool(actions) and all(ACTIONS[action].family == "touch" for action in actions)
+        is_assembly = any(link.object in prop.pieces for link in self.job.links.values())
+        is_grasped = not (is_assembly or is_touched)
+        return is_grasped or any(
+            playing_curves(self.by_uid[uid]) for uid in prop.roots if self.by_uid[uid].type != "ARMATURE"
+        )
 
     def ids(self, name: str) -> PropIds:
         """Return the objects of the prop that has a name, or else the subject's."""
@@ -45,10 +67,10 @@ class ClipObjects:
 
     def carried(self, part: PartTrack) -> list[int]:
         """Return Hold.objects for a part."""
-        if part.piece_of:
+        if part in self.pieces:
             return [self.pieces[part]]
-        prop = self.props[part]
-        return [uid for uid in dict.fromkeys([*prop.roots, *prop.selection]) if uid not in self.pieces.values()]
+        prop, own = self.ids(part.name), [self.mounted[part].object] if part in self.mounted else []
+        return [uid for uid in dict.fromkeys([*own, *prop.roots, *prop.selection]) if uid not in self.pieces.values()]
 
 
 def record(scene: bpy.types.Scene, named: ClipObjects) -> tuple[Take, dict[str, Actor]]:
@@ -57,7 +79,7 @@ def record(scene: bpy.types.Scene, named: ClipObjects) -> tuple[Take, dict[str, 
     performers = {"": stage.performer} | {partner.name: partner for partner in stage.partners}
     cast = sorted(dict.fromkeys([*(track.performer for track in clip.hands), *job.rigs]), key=bool)
     actors = {name: _actor(named, name, performers.get(name)) for name in cast}
-    roots = named.objects([uid for prop in named.props.values() for uid in named.roots(prop)])
+    roots = named.objects([uid for prop in named.handled for uid in named.roots(prop)])
     targets = [uid for name in clip.targets if (target := job.find(name)) for uid in target.roots]
     take = Take(
         prompt=clip.prompt,
@@ -70,7 +92,7 @@ def record(scene: bpy.types.Scene, named: ClipObjects) -> tuple[Take, dict[str, 
         cleared=job.start,
         scene_end=scene.frame_end,
         selection=named.objects(job.subject_ids.selection),
-        props=[named.objects(prop.selection) for prop in named.props.values()],
+        props=[named.objects(_standing_for(job, prop)) for prop in named.handled],
         roots=roots,
         targets=named.objects(targets),
         actors=sorted(actors.values(), key=lambda actor: not actor.moved),
@@ -81,9 +103,20 @@ def record(scene: bpy.types.Scene, named: ClipObjects) -> tuple[Take, dict[str, 
         notes=[*clip.notes, *job.notes],
         figures={name: float(value) for name, value in clip.check.figures.items()},
         faults=list(clip.check.faults),
+        joints=[
+            KeptJoint(named.by_uid[link.node], link.bone, encode(link.joint, link.world, link.local, named.unit))
+            for link in job.links.values()
+            if link.joint and link.joint.moves and any(link.object in prop.pieces for prop in named.handled)
+        ],
         other_face=not job.follows and _meets_unseen_face(job, clip),
     )
     return take, actors
+
+
+def _standing_for(job: Job, prop: PropIds) -> list[int]:
+    """Return a selection for all of a prop. That of a moving part would leave out what it is mounted on."""
+    is_part = any(link.parent and link.object in prop.selection for link in job.links.values())
+    return list(dict.fromkeys([*prop.roots, *prop.selection])) if is_part else prop.selection
 
 
 def _actor(named: ClipObjects, name: str, performer: Performer | None) -> Actor:
@@ -126,8 +159,10 @@ def _hold(named: ClipObjects, side: Side, contact: Contact) -> Hold:
     carried = named.carried(part)
     hold = Hold(side, job.start + int(contact.first), job.start + int(contact.last), named.objects(carried))
     hold.kilograms = part.kilograms
-    if part.piece_of:
-        hold.piece, hold.piece_of = hold.objects[0], named.objects(named.ids(part.piece_of).roots)
+    if part in named.mounted:
+        hold.part = part.name
+    elif part in named.pieces:
+        hold.piece, hold.piece_of = hold.objects[0], named.objects(named.ids(part.piece_of or part.name).roots)
     elif (motion := _last_rest(named, part, contact.first)) is not None:
         hold.home = (rescaled(motion, 1 / named.unit) @ job.matrices[carried[0]]).tolist()
     return hold

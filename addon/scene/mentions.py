@@ -23,6 +23,7 @@ from .nameable import at_hand, by_distance, named_objects, said
 from .prop import PropObjects, find_prop, is_detail, is_shown, whole_of
 from .survey import Survey, has_geometry
 from .units import current_frame, frame_rate, metres_per_unit
+from .whole import find_mounted, find_whole
 
 MOST_UNNAMED = 200  # the nearest objects among which "the pot" is looked for when nothing is selected
 
@@ -50,8 +51,16 @@ class MentionFinder:
     """Matches a prompt with the scene, which must be at the clip's first frame."""
 
     def __init__(
-        self, context: bpy.types.Context, survey: Survey, takes: list[Take], loose: set[bpy.types.Object], prompt: str
+        self,
+        context: bpy.types.Context,
+        survey: Survey,
+        takes: list[Take],
+        loose: set[bpy.types.Object],
+        prompt: str,
+        follows: bool = False,
     ) -> None:
+        """If hands are to follow the selection's own motion, a door is a prop by itself."""
+        self._find = find_prop if follows else find_whole
         self._context, self._survey, self._takes, self._loose, self._prompt = context, survey, takes, loose, prompt
         self._said = said(survey.objects, prompt)
         self._characters = ranked_characters(context, shown_armatures(self._said))
@@ -64,9 +73,9 @@ class MentionFinder:
         """
         if may_reselect and not any(map(self._could_be_prop, selection)):
             selection = self._unselected(request, selection) or selection
-        found = self._around(find_prop(self._survey, selection, self._loose), request)
+        found = self._around(self._find(self._survey, selection, self._loose), request)
         if may_reselect and found.subject not in (*found.handled, *found.targets):
-            return self._around(find_prop(self._survey, found.handled[0].selection, self._loose), request)
+            return self._around(self._find(self._survey, found.handled[0].selection, self._loose), request)
         return found
 
     def _could_be_prop(self, obj: bpy.types.Object) -> bool:
@@ -121,7 +130,7 @@ class MentionFinder:
         cast = [each for each in characters if each.name in (*read.actors, *read.recipients)]
         used = {choices[name] for name in (*read.handled, *read.targets) if name in choices}
         if subject.name in (*read.handled, *read.targets) and used.intersection(subject.selection):
-            subject = find_prop(survey, [obj for obj in subject.selection if obj not in used], self._loose)
+            subject = self._find(survey, [obj for obj in subject.selection if obj not in used], self._loose)
         props = self._props(
             subject, {name: choices[name] for name in (*read.handled, *read.targets) if name in choices}
         )
@@ -136,13 +145,13 @@ class MentionFinder:
         found: dict[str, PropObjects] = {}
         for name, selection in selections.items():
             with suppress(HandfulError):
-                prop = subject if name == subject.name else find_prop(survey, selection, self._loose)
+                prop = subject if name == subject.name else self._find(survey, selection, self._loose)
                 found[name] = next((other for other in found.values() if set(other.roots) & set(prop.roots)), prop)
         roots = {root for prop in found.values() for root in prop.roots}
         for prop in {id(prop): prop for prop in found.values()}.values():
             if inner := roots.intersection(prop.members).difference(prop.roots):
                 with suppress(HandfulError):
-                    outer = find_prop(survey.detaching(inner), prop.selection, self._loose)
+                    outer = self._find(survey.detaching(inner), prop.selection, self._loose)
                     found |= {name: outer for name, each in found.items() if each is prop}
         return found
 
@@ -153,12 +162,12 @@ class MentionFinder:
 
     def _stands_apart(self, member: bpy.types.Object, subject: PropObjects) -> bool:
         """Return whether a member of the subject is one that the prompt says, and that would be a prop by itself."""
-        if member == subject.selection[0] or member not in self._said:
+        if member == subject.selection[0] or member not in self._said or subject.is_built_in(member):
             return False
         if member in subject.selection:  # a teapot and a cup that are selected together
             return not (is_detail(member) or set(telling_words(member.name)) & set(telling_words(subject.name)))
         with suppress(HandfulError):
-            return not set(find_prop(self._survey, self._whole(member), self._loose).roots) & set(subject.roots)
+            return not set(find_mounted(self._survey, self._whole(member), self._loose).roots) & set(subject.roots)
         return False
 
     def _is_compound(self, obj: bpy.types.Object) -> bool:

@@ -13,7 +13,10 @@ from ...engine.language.nouns import telling_words
 from .. import names
 from ..character.mappings import bending, character_of
 from ..takes import history, store
+from .assembly import Assembly
+from .nodes import Node
 from .parents import parents_of
+from .solid import modifier_targets, solid_pieces
 from .survey import Survey, diagonal, gap, has_geometry
 
 # Shares of the prop's size. Bounding boxes are all that these rules see.
@@ -32,10 +35,19 @@ class PropObjects:
     members: list[bpy.types.Object]  # the roots and all that hangs under them
     pieces: list[bpy.types.Object]  # the members whose surface a hand can touch
     left_behind: list[bpy.types.Object]  # loose pieces that hang under the roots, and must be keyed to stay put
+    whole: bpy.types.Object | None = None  # what names it instead, where a moving part of it is selected
+    assembly: Assembly | None = None  # its pieces' joints, if it may have any
 
     @property
     def name(self) -> str:
-        return self.selection[0].name
+        return (self.whole or self.selection[0]).name
+
+    def is_built_in(self, obj: bpy.types.Object) -> bool:
+        """Return whether a prop has moving parts, and an object is a piece of it that cannot be taken away."""
+        if not (self.assembly and self.assembly.moving):
+            return False
+        joints = (link.mesh.joint for link in self.assembly.under(Node(obj)))
+        return any(joint is None or joint.kind != "loose" for joint in joints)
 
 
 def selected_objects(context: bpy.types.Context) -> list[bpy.types.Object]:
@@ -55,10 +67,10 @@ def find_prop(
     """
     if not selection:
         raise HandfulError("Select the mesh that the hand should handle.")
-    selection = _without_characters(survey, selection) or selection
+    selection = without_characters(survey, selection) or selection
     selection = selection[:1] if selection[0] in loose else [obj for obj in selection if obj not in loose]
     survey = survey.detaching(loose)
-    shapes = {obj: found for obj in selection if (found := _pieces(survey.family(obj), selection))}
+    shapes = {obj: found for obj in selection if (found := solid_pieces(survey.family(obj), selection))}
     if not shapes:
         raise HandfulError(f'"{selection[0].name}" has no surface to hold, so select a mesh.')
     selection = _cluster(survey, shapes)
@@ -76,7 +88,7 @@ def find_prop(
         raise HandfulError(f'"{tops[0].name}" is constrained to an object that follows it, so clear one constraint.')
     members = list(dict.fromkeys(member for root in roots for member in families[root]))
     left_behind = [obj for obj in loose if any(parent in members for parent in parents_of(obj))]
-    return PropObjects(selection, roots, members, _pieces(members, selection), left_behind)
+    return PropObjects(selection, roots, members, solid_pieces(members, selection), left_behind)
 
 
 def whole_of(survey: Survey, obj: bpy.types.Object) -> bpy.types.Object:
@@ -110,34 +122,9 @@ def is_detail(obj: bpy.types.Object) -> bool:
     return any(known_noun(word) == "detail" for word in telling_words(obj.name))
 
 
-def _without_characters(survey: Survey, selection: list[bpy.types.Object]) -> list[bpy.types.Object]:
+def without_characters(survey: Survey, selection: list[bpy.types.Object]) -> list[bpy.types.Object]:
     """Return the objects that are props. A character that is selected along with a prop is its performer."""
     return [obj for obj in selection if not character_of(survey.scene, obj)] if len(selection) > 1 else selection
-
-
-def _pieces(objects: list[bpy.types.Object], selection: list[bpy.types.Object]) -> list[bpy.types.Object]:
-    """Return the selection, and the other objects that a render shows.
-
-    A cutter or a bone's widget is left out, even if it was hidden in the viewport alone.
-    """
-    found = [obj for obj in objects if has_geometry(obj) and (obj in selection or _renders(obj))]
-    if hidden := {obj for obj in found if obj not in selection and not obj.visible_get()}:
-        hidden &= {aid for obj in bpy.context.scene.objects for aid in _aids(obj)}
-    return [obj for obj in found if obj not in hidden]
-
-
-def _aids(obj: bpy.types.Object) -> list[bpy.types.Object]:
-    return [*_modifier_targets(obj), *(bone.custom_shape for bone in (obj.pose.bones if obj.pose else ()))]
-
-
-def _renders(obj: bpy.types.Object) -> bool:
-    """Return whether it is solid and turned on for renders, as is one of its collections with all those above that."""
-
-    def holds(collection: bpy.types.Collection) -> bool:
-        return not collection.hide_render and (collection in homes or any(map(holds, collection.children)))
-
-    homes = obj.users_collection
-    return not obj.hide_render and obj.display_type != "WIRE" and holds(bpy.context.scene.collection)
 
 
 def is_shown(obj: bpy.types.Object) -> bool:
@@ -198,37 +185,36 @@ def _modifier_aids(
     survey: Survey, members: list[bpy.types.Object], selection: list[bpy.types.Object]
 ) -> list[bpy.types.Object]:
     """Cutters, mirror empties and lattices that shape this prop alone. Left behind, they would deform it."""
-    aids = dict.fromkeys(aid for member in members for aid in _modifier_targets(member) if aid not in members)
+    aids = dict.fromkeys(aid for member in members for aid in modifier_targets(member) if aid not in members)
     if not aids:
         return []
-    shared = {aid for obj in set(survey.objects) - set(members) for aid in _modifier_targets(obj)}
+    shared = {aid for obj in set(survey.objects) - set(members) for aid in modifier_targets(obj)}
     return [
         aid
         for aid in aids
         if aid in survey and aid not in shared and _is_editable(aid) and aid.type != "CAMERA"
-        if not _pieces(survey.family(aid), selection)
+        if not solid_pieces(survey.family(aid), selection)
     ]
-
-
-def _modifier_targets(obj: bpy.types.Object) -> list[bpy.types.Object]:
-    fields = ("object", "mirror_object", "offset_object", "origin")
-    targets = [getattr(modifier, field, None) for modifier in obj.modifiers for field in fields]
-    for modifier in obj.modifiers:
-        if modifier.type == "BOOLEAN" and modifier.operand_type == "COLLECTION" and modifier.collection:
-            targets += modifier.collection.all_objects
-    return [target for target in targets if isinstance(target, bpy.types.Object)]
 
 
 def _is_editable(obj: bpy.types.Object) -> bool:
     return not obj.library and not (obj.override_library and obj.override_library.is_system_override)
 
 
-def check_keyable(root: bpy.types.Object) -> None:
+def check_keyable(root: bpy.types.Object, may_be_simulated: bool = False) -> None:
     """Refuse a prop's root on which keys would be lost or have no effect."""
     if not _is_editable(root):
         raise HandfulError(f'"{root.name}" is linked from another file, so make an editable library override of it.')
-    body = root.rigid_body
-    if body and body.type == "ACTIVE" and not body.kinematic:
+    if is_simulated(root) and not may_be_simulated:
         raise HandfulError(f'Physics moves "{root.name}", so turn on Animated in its Rigid Body settings.')
+    check_has_size(root)
+
+
+def is_simulated(obj: bpy.types.Object) -> bool:
+    body = obj.rigid_body
+    return bool(body and body.type == "ACTIVE" and not body.kinematic)
+
+
+def check_has_size(root: bpy.types.Object) -> None:
     if root.matrix_world.determinant() == 0:
         raise HandfulError(f'"{root.name}" has a scale of zero, so it has no size to hold.')

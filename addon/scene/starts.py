@@ -21,9 +21,10 @@ from .hands import mano_of, read_lowest, read_pose, read_poses, read_scale, usab
 from .mentions import Mentions
 from .performer import remembered_performer
 from .playback import check_continuable
-from .prop import PropObjects, find_prop
+from .prop import PropObjects
 from .survey import Survey, gap
 from .units import metres_per_unit, rescaled, to_scene_frame
+from .whole import find_whole
 
 # Metres, for a performer of real size.
 HAND_LENGTH = 0.2
@@ -143,7 +144,9 @@ class StartReader:
             box = self.survey.box(prop.pieces) * metres_per_unit(scene)
             # The user may have taken the prop away since.
             if start.busy or gap(box, np.array([start.wrist_position] * 2)) <= HAND_LENGTH * read_scale(scene, rig):
-                if prop is self.mentions.subject and not start.busy:
+                if hold.part:
+                    start = replace(start, holding="another prop", prop=hold.part, home=np.eye(4))
+                elif prop is self.mentions.subject and not start.busy:
                     start = replace(start, holding="this prop")
                     stage = replace(request.stage, table_height=take.table_height, mid_air=take.table_height is None)
                     request = replace(request, home=way_home(scene, hold), stage=stage)
@@ -158,7 +161,7 @@ class StartReader:
             return known
         selections = ([hold.piece],) if hold.piece else take.props
         try:
-            prop = find_prop(self.survey, [obj for each in selections for obj in each if obj in objects], self.loose)
+            prop = find_whole(self.survey, [obj for each in selections for obj in each if obj in objects], self.loose)
         except HandfulError:
             return None
         self.held.append(prop)

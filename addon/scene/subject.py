@@ -17,6 +17,7 @@ from .geometry import read_meshes
 from .prop import PropObjects
 from .survey import diagonal, gap
 from .units import metres_per_unit
+from .whole import selected_piece
 
 SelectedFaces = Literal["IGNORE", "HOLD_HERE", "KEEP_CLEAR"]
 
@@ -24,19 +25,20 @@ MEMBER_WEIGHT = 0.5  # half-way, so that subdividing a mesh neither grows nor sh
 
 
 def read_subject(context: bpy.types.Context, prop: PropObjects, selected_faces: SelectedFaces) -> Subject:
-    pieces = tuple(read_meshes(context, prop.pieces, partial(_marks, selected_faces)).values())
+    meshes, selected = read_meshes(context, prop.pieces, partial(_marks, selected_faces)), selected_piece(prop)
+    pieces = tuple(prop.assembly.jointed(meshes) if prop.assembly else meshes.values())
     if not pieces:
         raise HandfulError(f'"{prop.name}" has no faces for a hand to hold.')
     if all(piece.keep_clear is not None and piece.keep_clear.all() for piece in pieces):
         raise HandfulError(f'All of "{prop.name}" is marked Keep Clear, so leave some of it for the hand.')
     end = find_working_end(prop)
     if end is None:
-        return Subject(prop.name, pieces)
+        return Subject(prop.name, pieces, selected=selected)
     position = np.array(end.matrix_world.translation) * metres_per_unit(context.scene)
     vertices = np.concatenate([piece.vertices for piece in pieces])
     if is_far(np.array([vertices.min(axis=0), vertices.max(axis=0)]), position):
         raise HandfulError(f'"{end.name}" is far from "{prop.name}", so move it onto the spout, face or tip.')
-    return Subject(prop.name, pieces, position)
+    return Subject(prop.name, pieces, position, selected)
 
 
 def is_far(box: Array, working_end: Array | Vector) -> bool:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from copy import copy
+from typing import Any
 
 import bpy
 import numpy as np
@@ -28,6 +29,7 @@ class Survey:
         self._rows = {obj: row for row, obj in enumerate(self.objects)}
         self._children = defaultdict(list)
         self._detached: Collection[bpy.types.Object] = ()
+        self.assemblies: dict[Hashable, Any] = {}  # that have been read, so that none is measured twice
         self._remeasured: set[int] = set()
         matrices = np.empty((len(self.objects), 4, 4), np.float32)
         corners = np.empty((len(self.objects), 8, 3), np.float32)

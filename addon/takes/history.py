@@ -79,7 +79,7 @@ def lifted_by_deleted_hand(
         (actor.hands.get(hold.side), hold)
         for actor in take.actors
         for hold in actor.holds
-        if not hold.piece and next(iter(hold.objects), None) in roots and _lasts(take, hold, frame)
+        if not (hold.piece or hold.part) and next(iter(hold.objects), None) in roots and _lasts(take, hold, frame)
     ]
     present = any(rig and rig.name in scene.objects for rig, _ in holds)
     return (take, holds[0][1]) if holds and not present else None

@@ -48,6 +48,16 @@ class Hold:
     piece_of: list[bpy.types.Object | None] = field(default_factory=list)  # the roots of the prop that it came off
     resumes: int | None = None  # the frame at which the prop's own animation takes it out of the hand
     kilograms: float = 0.0
+    part: str = ""  # the name of a piece that is held where it is mounted, such as a door. It is the first object
+
+
+@dataclass(eq=False)
+class KeptJoint:
+    """The joint that a take's object or bone had, so that later takes know its range and its shut end."""
+
+    object: bpy.types.Object | None
+    bone: str
+    joint: dict[str, Any]  # as addon/scene/kept_joints.py writes it
 
 
 @dataclass(eq=False)
@@ -121,6 +131,7 @@ class Take:
     other_face: bool = False  # a prop goes to the face of a performer who is no character
     first_start: int | None = None  # of the first take in this one's place, if the user has since moved the keys
     space: Matrix | None = None  # of the first root's parent, to which the table and the actors' places belong
+    joints: list[KeptJoint] = field(default_factory=list)  # of all the moving parts of its props
     kept: bool = False
     shelved: bool = False  # set aside for another take
 

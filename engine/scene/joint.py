@@ -72,3 +72,4 @@ class Statement:
     limits: tuple[float, float] | None = None  # the low and the high value about the axis
     span: float | None = None  # from the shut value to the open one, whichever way that is
     rest: float | None = None  # the value at which the object's channel is zero, which is often the shut end
+    is_hint: bool = False  # it counts only if the piece's shape or name agrees, since a cup may be keyed to slide too

@@ -12,6 +12,7 @@ from .mount import Guess, Mount, distance_to_axis, ranged, turn_between
 from .shape import commonest, is_level, is_parallel
 
 ROLES = ("knob", "lever", "button", "switch")
+ALSO_LOOSE = ("key", "wheel")  # names of controls that things lying on a table have too
 LARGEST_KNOB, LARGEST_SWITCH, LARGEST_LEVER = 0.11, 0.06, 0.6  # metres across or long, unless they are named so
 LARGEST_LOOSE_HOST = 0.55  # metres: on top of anything larger, an unnamed piece is something that was put there
 SMALLEST_HOST = 1.5  # times the size of an unnamed control
@@ -37,13 +38,16 @@ def guess_control(mount: Mount) -> Iterator[Guess]:
     named = mount.meaning in ROLES or bool(mount.shape.mesh.statement)
     if not named and mount.shape.size > LARGEST_LEVER:
         return
-    out = _outwards(mount)
+    out, statement = _outwards(mount), mount.shape.mesh.statement
+    is_sure = not statement.is_hint if statement else named
+    if mount.says(*ALSO_LOOSE) and not statement and _is_put_there(mount, out):
+        return
     for cost, joint in _readings(mount, out):
         if not _suits_host(mount, joint):
             continue
         on_axis = joint.kind == "hinge" and joint.role != "knob" and _on_origin(mount, joint.pivot, joint.axis)
         is_meant = mount.meaning == joint.role or {mount.meaning, joint.role} == {"knob", "lever"}
-        cost += NAMED_COST * is_meant + ON_ORIGIN_COST * on_axis + (0 if named else _doubt(mount, out))
+        cost += NAMED_COST * is_meant + ON_ORIGIN_COST * on_axis + (0 if is_sure else _doubt(mount, out))
         yield Guess(cost, joint)
 
 
@@ -59,16 +63,16 @@ def _suits_host(mount: Mount, joint: Joint) -> bool:
 def _doubt(mount: Mount, out: Array) -> float:
     """Return the cost of taking an unnamed piece for a control: it may be a foot, a cap, or a thing on a table."""
     shape, host = mount.shape, mount.host
-    is_put_there = out @ UP > 0.5 and host.size > LARGEST_LOOSE_HOST and not _is_sunk(mount, out)
     is_cap = host.is_round(out) and distance_to_axis(shape.box.middle, host.box.middle, out) < shape.size / 10
     is_half = host.size < SMALLEST_HOST * shape.size
     is_adrift = mount.gaps.min() > shape.size / 4
-    return UNLIKELY_COST * (is_put_there + is_cap + is_half + is_adrift + (out @ UP < -0.5))
+    return UNLIKELY_COST * (_is_put_there(mount, out) + is_cap + is_half + is_adrift + (out @ UP < -0.5))
 
 
-def _is_sunk(mount: Mount, out: Array) -> bool:
+def _is_put_there(mount: Mount, out: Array) -> bool:
     height = mount.shape.box.span(out)
-    return bool(np.median(mount.contact @ out) > height[0] + np.ptp(height) / 8)
+    is_sunk = np.median(mount.contact @ out) > height[0] + np.ptp(height) / 8
+    return bool(out @ UP > 0.5 and mount.host.size > LARGEST_LOOSE_HOST and not is_sunk)
 
 
 def _outwards(mount: Mount) -> Array:
@@ -140,7 +144,7 @@ def _on_origin(mount: Mount, pivot: Array, axis: Array) -> bool:
 
 
 def _stick(mount: Mount, foot: Array, tip: Array, out: Array) -> Joint:
-    """Return the hinge of a toggle or a lever that stands out of its host. One that leans goes over to the other side."""
+    """Return the hinge of a toggle or a lever that stands out of its host. One that leans goes over as far."""
     is_switch = mount.meaning == "switch" or (mount.meaning != "lever" and length(tip) < LARGEST_SWITCH)
     role = "switch" if is_switch else "lever"
     tilt, host = float(np.arccos(np.clip(unit(tip) @ out, -1, 1))), mount.host.box

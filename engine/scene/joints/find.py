@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import UP, Array, length
+from ...arrays import UP, Array, length, rigid
+from ...language.examples import known_noun
 from ...language.nouns import telling_words
 from ..joint import Joint
 from ..mesh import Mesh, Subject
@@ -17,7 +18,7 @@ from .hierarchy import ancestors, descendants, linked, moving_part
 from .jaws import guess_jaw
 from .mount import Guess, Mount
 from .naming import MOVING, meaning_of, says
-from .panels import guess_panel, within_surroundings
+from .panels import guess_panel
 from .shape import Shape
 from .stated import completed
 
@@ -26,27 +27,55 @@ TOUCHING, TOUCHING_SHARE = 0.004, 0.08  # metres, and of a piece's size: the wid
 SMALLER = 0.75  # of a sibling's size: a piece that is mounted on it
 CHILD_PRECEDENCE = 2.0  # how many times more of a piece a sibling must touch than its parent does, to carry it
 RESTING = 0.12  # of a piece's height: all that touches its host is this near to its bottom, if it only stands there
+SUPPORTED = 0.08  # of its contact: what a book between others has underneath
 BY_ITSELF = ("door", "drawer")  # names that are believed of an object with no parent, if nothing else is near
 MOUNTED = ("door", "drawer", "window", "sash", "gate", "hatch", "knob", "dial", "lever", "button", "switch")
 
 
-def with_joints(subject: Subject, around: Sequence[Mesh] = ()) -> Subject:
+def with_joints(subject: Subject, around: Sequence[Mesh] = (), only: Collection[str] = ()) -> Subject:
     """Return the subject with a joint on each piece but its base. Joints that it has already are kept.
 
     `around` is what stands near it. A piece may get another parent, as a handle does that is its door's sibling.
+    With `only`, just those pieces and what carries them are judged.
     """
     pieces = subject.pieces
-    if sum(not piece.parent for piece in pieces) > 1 and not any(piece.joint for piece in pieces):
+    if sum(not piece.parent for piece in pieces) > 1 and not any(piece.joint and not piece.parent for piece in pieces):
         pieces = _under_one_base(pieces)
     if not any(_is_open_question(piece) for piece in pieces) or not all(map(_is_sound, pieces)):
         return subject
     shapes, others = {piece.name: Shape(piece) for piece in pieces}, [Shape(mesh) for mesh in around if _is_sound(mesh)]
     pieces = tuple(replace(piece, parent=_carrier(piece, pieces, shapes)) for piece in pieces)
     found = {piece.name: piece for piece in pieces}
+    wanted = {each.name for name in only for each in ancestors(pieces, name)} or found.keys()
+    keys: dict[tuple, Mesh] = {}
     for piece in sorted(pieces, key=lambda piece: len(ancestors(pieces, piece.name))):
-        if _is_open_question(piece):
-            found[piece.name] = replace(piece, joint=_joint(piece, list(found.values()), shapes, others))
-    return replace(subject, pieces=tuple(found.values()))
+        if piece.name in wanted and _is_open_question(piece):
+            twin = None if piece.statement else keys.get(_likeness(piece, shapes))
+            joint = _as_twin(piece, twin) if twin else _joint(piece, list(found.values()), shapes, others)
+            found[piece.name] = replace(piece, joint=joint)
+            if joint and joint.role == "button" and not joint.stated_by:
+                keys[_likeness(piece, shapes)] = found[piece.name]
+    return replace(subject, pieces=tuple(_left_behind(piece, found, shapes) for piece in found.values()))
+
+
+def _likeness(piece: Mesh, shapes: dict[str, Shape]) -> tuple:
+    """Return what the keys of one keyboard have in common, so that only one of them is measured."""
+    extents = np.ptp(shapes[piece.name].bounds, axis=0).round(4)
+    return piece.parent, meaning_of(piece.name), len(piece.faces), *extents
+
+
+def _as_twin(piece: Mesh, twin: Mesh) -> Joint:
+    assert twin.joint
+    return twin.joint.moved(rigid(np.eye(3), piece.vertices.min(axis=0) - twin.vertices.min(axis=0)))
+
+
+def _left_behind(piece: Mesh, found: dict[str, Mesh], shapes: dict[str, Shape]) -> Mesh:
+    """Return a loose piece that has been taken out of its drawer with the drawer's own parent."""
+    part = moving_part(list(found.values()), piece.parent) if piece.joint and piece.joint.kind == "loose" else None
+    is_out = part and part.parent and shapes[part.name].box.outside(shapes[piece.name].bounds.mean(axis=0)) > 0
+    return (
+        replace(piece, parent=part.parent) if part and is_out and part.joint and part.joint.role == "drawer" else piece
+    )
 
 
 def may_move_by_itself(name: str) -> bool:
@@ -77,13 +106,9 @@ def _gap(first: Array, second: Array) -> float:
     return float(length(np.maximum(np.maximum(first[0] - second[1], second[0] - first[1]), 0)))
 
 
-def _span(shape: Shape) -> float:
-    return float(length(shape.bounds[1] - shape.bounds[0]))
-
-
 def _touch(shape: Shape, other: Shape) -> float:
     """Return the share of a shape's surface that is near another's."""
-    near = TOUCHING + TOUCHING_SHARE * _span(shape)
+    near = TOUCHING + TOUCHING_SHARE * shape.span
     if _gap(shape.bounds, other.bounds) > near:
         return 0.0
     return float((other.surface.closest(shape.points[::4])[0] < near).mean())
@@ -95,10 +120,10 @@ def _carrier(piece: Mesh, pieces: Sequence[Mesh], shapes: dict[str, Shape]) -> s
         return piece.parent if piece.parent in shapes else ""
     shape, parent = shapes[piece.name], shapes[piece.parent]
     siblings = [shapes[other.name] for other in pieces if other.parent == piece.parent and other is not piece]
-    if _span(parent) < SMALLER * SMALLER * _span(shape):  # a pin or a hinge: the first of two halves is the base
-        larger = [other for other in siblings if (_span(other), piece.name) > (_span(shape), other.mesh.name)]
+    if parent.span < SMALLER * SMALLER * shape.span:  # a pin or a hinge: the first of two halves is the base
+        larger = [other for other in siblings if (other.span, piece.name) > (shape.span, other.mesh.name)]
     else:
-        larger = [other for other in siblings if _span(shape) < SMALLER * _span(other)]
+        larger = [other for other in siblings if shape.span < SMALLER * other.span]
     if meaning_of(piece.group or piece.name) in ("door", "drawer", "window") or piece.statement:
         larger = [other for other in larger if meaning_of(other.mesh.name) not in MOVING and not other.mesh.statement]
     touches = {other.mesh.name: touch for other in larger if (touch := _touch(shape, other))}
@@ -115,13 +140,24 @@ def _joint(piece: Mesh, pieces: list[Mesh], shapes: dict[str, Shape], around: li
     is_still = meaning in ("trim", "body", "thing") and not piece.statement
     guessers = () if is_still else _guessers(mount)
     guesses = [guess for guesser in guessers for guess in guesser(mount)]
+    if piece.statement and (stated := completed(mount, piece.statement, guesses)):
+        return stated
     if piece.statement:
-        return completed(mount, piece.statement, guesses)
+        return (
+            _joint(
+                replace(piece, statement=None),
+                pieces,
+                shapes | {piece.name: Shape(replace(piece, statement=None))},
+                around,
+            )
+            if piece.parent
+            else None
+        )
     if meaning in ("handle", "cap"):
         guesses = [guess for guess in guesses if _may_be(mount, guess)]
     best = min(guesses, key=lambda guess: guess.cost, default=None)
     if best and best.cost < STILL_COST:
-        return within_surroundings(mount, best.joint)
+        return best.joint
     return Joint("loose" if _is_loose(mount) else "fixed") if piece.parent else None
 
 
@@ -151,41 +187,42 @@ def _may_be(mount: Mount, guess: Guess) -> bool:
 def _mount(piece: Mesh, pieces: list[Mesh], shapes: dict[str, Shape], around: list[Shape]) -> Mount | None:
     """Return a piece among what is near it, or None for a base that only has the name of a part."""
     shape, carried = shapes[piece.name], [shapes[each.name] for each in descendants(pieces, piece.name)]
-    reach = _span(shape)
+    reach = shape.span
     rest = [other for other in shapes.values() if other not in carried and _gap(shape.bounds, other.bounds) < reach / 2]
-    near = [other for other in around if _gap(shape.bounds, other.bounds) < reach]
     if piece.parent:
         part = moving_part(pieces, piece.parent)
         host = shapes[piece.parent]
         rest = [host, *(other for other in rest if other is not host and meaning_of(other.mesh.name) != "thing")]
-        return Mount(shape, host, rest, carried[1:], near, part.joint if part and part.joint else Joint("fixed"))
-    touches = {other: touch for other in near if _span(other) > SMALLER * reach and (touch := _touch(shape, other))}
+        return Mount(shape, host, rest, carried[1:], part.joint if part and part.joint else Joint("fixed"))
+    touches = {other: touch for other in around if other.span > SMALLER * reach and (touch := _touch(shape, other))}
     host = max(touches, key=touches.__getitem__, default=shape)
-    mount = Mount(shape, host, list(touches), carried[1:], [other for other in near if other not in touches])
+    mount = Mount(shape, host, list(touches), carried[1:])
     if piece.statement:
         return mount
-    if any(_span(rider) > SMALLER * reach and meaning_of(rider.mesh.name) != "trim" for rider in carried[1:]):
+    if any(rider.span > SMALLER * reach and meaning_of(rider.mesh.name) != "trim" for rider in carried[1:]):
         return None  # a frame that is named after its door
     if host is shape or _only_stands(mount):
-        return Mount(shape, shape, [], carried[1:], near) if mount.meaning in BY_ITSELF else None
+        return Mount(shape, shape, [], carried[1:]) if mount.meaning in BY_ITSELF else None
     return mount
 
 
-def _only_stands(mount: Mount) -> bool:
-    """Return whether a piece touches its host with its underside alone."""
+def _only_stands(mount: Mount, share: float = 0.5) -> bool:
+    """Return whether over a share of what touches a piece's host is its underside."""
     bottom, top = mount.shape.bounds[:, 2]
     lying = mount.contact[np.abs(mount.host_normals @ UP) > 0.5]
     is_low = len(lying) and np.median(lying[:, 2]) < bottom + max(RESTING * (top - bottom), TOUCHING)
-    return bool(is_low and len(lying) > len(mount.contact) / 2)
+    return bool(is_low and len(lying) > share * len(mount.contact))
 
 
 def _is_loose(mount: Mount) -> bool:
     """Return whether a piece that does not move on a joint can be taken away."""
-    if mount.meaning in ("thing", "cap", "lid"):
+    if mount.meaning in ("thing", "cap", "lid", "button"):
         return True
     if mount.meaning in ("trim", "body", "handle"):
         return False
     if mount.host_joint.moves:  # what lies in a drawer
         inside = mount.host.core.outside(mount.shape.box.middle) < 0 and mount.shape.size < SMALLER * mount.host.size
         return bool(mount.host_joint.role == "drawer" and inside)
-    return bool(mount.gaps.min() > TOUCHING + TOUCHING_SHARE * mount.shape.size) or _only_stands(mount)
+    is_apart = mount.gaps.min() > TOUCHING + TOUCHING_SHARE * mount.shape.size
+    is_a_thing = any(known_noun(word) in ("thing", "instrument") for word in telling_words(mount.shape.mesh.name)[-1:])
+    return bool(is_apart or is_a_thing or _only_stands(mount, SUPPORTED))

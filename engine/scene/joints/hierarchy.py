@@ -19,26 +19,32 @@ NEAR_ORIGIN = 0.15  # of a piece's size: an origin further outside its box says 
 
 def linked(
     meshes: Sequence[Mesh], lineages: Sequence[Sequence[str]], origins: Mapping[str, Array]
-) -> tuple[tuple[Mesh, ...], dict[str, str]]:
-    """Return the meshes with parents and origins, and for each the name of the node whose origin that is.
+) -> tuple[tuple[Mesh, ...], dict[str, list[str]]]:
+    """Return the meshes with parents and origins, and for each the nodes that stand for it, its origin's first.
 
     `lineages` has the names of each mesh's ancestors, the nearest first, and `origins` any node's (4, 4) world matrix.
     An empty stands for the main piece under it, so a door may hang on a hinge empty, or stand beside its frame.
     """
     boxes = {mesh.name: _box(mesh) for mesh in meshes}
-    under = defaultdict(list)
+    under, stated = defaultdict(list), {mesh.name for mesh in meshes if mesh.statement or mesh.joint}
     for mesh, lineage in zip(meshes, lineages):
         for ancestor in lineage:
             if ancestor in boxes:
                 break
             under[ancestor].append(mesh.name)
-    mains = {name: name for name in boxes} | {empty: _main(empty, names, boxes) for empty, names in under.items()}
+    mains = {name: name for name in boxes} | {
+        empty: _main(empty, [name for name in names if name not in stated] or names, boxes)
+        if meaning_of(empty) not in MOVING
+        else _main(empty, names, boxes)
+        for empty, names in under.items()
+    }
     pieces, nodes = [], {}
     for mesh, lineage in zip(meshes, lineages):
         parent = next((mains[name] for name in lineage if mains[name] != mesh.name), "")
         own = [mesh.name, *(name for name in lineage if mains[name] == mesh.name)]
         near = [name for name in own if name in origins and _is_near(origins[name][:3, 3], boxes[mesh.name])]
-        node = nodes[mesh.name] = near[-1] if near and parent else mesh.name
+        node = near[-1] if near and parent else mesh.name
+        nodes[mesh.name] = list(dict.fromkeys([node, *own]))
         origin = _unscaled(origins[node]) if node in origins else mesh.origin
         group = next((name for name in own[1:] if parent and meaning_of(name) in MOVING), "")
         pieces.append(replace(mesh, parent=parent or mesh.parent, origin=origin, group=group))

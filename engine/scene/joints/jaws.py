@@ -61,9 +61,9 @@ def _pin(mount: Mount, both: Array, axis: Array, ahead: Array, long: float) -> A
     if not len(crossing):
         return None
     origin = mount.origin
-    if origin is not None and length(origin - mount.shape.box.middle) > PIN * long / 4:
-        if distance_to_axis(crossing, origin, axis).min() < PIN * long:
-            return origin
+    is_placed = origin is not None and length(origin - mount.shape.box.middle) > PIN * long / 4
+    if is_placed and origin is not None and distance_to_axis(crossing, origin, axis).min() < PIN * long:
+        return origin
     along = crossing @ ahead
     return crossing[along < along.min() + 2 * PIN * long].mean(axis=0)
 

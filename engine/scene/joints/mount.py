@@ -34,7 +34,6 @@ class Mount:
     host: Shape  # what it is mounted on. For a door that stands alone, its own shape
     rest: Sequence[Shape]  # the host, and the other pieces near it that it does not carry
     riders: Sequence[Shape] = ()  # those that it does carry
-    around: Sequence[Shape] = ()  # what is near, and no part of the assembly
     host_joint: Joint = field(default_factory=lambda: Joint("fixed"))  # of the moving part that carries it, if any
 
     @cached_property
@@ -48,9 +47,8 @@ class Mount:
     def origin(self) -> Array | None:
         """(3,) the point that its user has placed for it, if there is one."""
         mesh, hosts = self.shape.mesh, self.host.mesh.origin
-        if statement := mesh.statement:
-            if statement.pivot is not None:
-                return statement.pivot
+        if mesh.statement and mesh.statement.pivot is not None:
+            return mesh.statement.pivot
         if mesh.origin is None:
             return None
         shared = self.host is not self.shape and hosts is not None
@@ -91,16 +89,14 @@ class Mount:
         rays = [other.surface.ray(points, directions) for other in (self.rest if among is None else among)]
         return np.min(rays, axis=0) if rays else np.full(points.shape[:-1], np.inf)
 
-    def travel(
-        self, joint: Joint, start: float, end: float, points: Array, among: Sequence[Shape] | None = None
-    ) -> float:
+    def travel(self, joint: Joint, start: float, end: float, points: Array) -> float:
         """Return the value up to which some (N, 3) of the piece's points can move from `start` towards `end`."""
         count = int(np.ceil(abs(end - start) / TURN_STEP)) if joint.kind == "hinge" else 1
         if not (len(points) and count and end != start):
             return end
         path = transform(joint.motion(np.linspace(start, end, count + 1)), points[:: len(points) // SWEPT_POINTS + 1])
         steps = np.diff(path, axis=0)
-        shares = self.room(path[:-1], unit(steps), among) / np.maximum(length(steps), 1e-9)
+        shares = self.room(path[:-1], unit(steps)) / np.maximum(length(steps), 1e-9)
         stops = np.where(shares < 1, np.arange(count)[:, None] + shares, count).min(axis=0)
         return float(start + (end - start) * np.quantile(stops, BLOCKED, method="lower") / count)
 
@@ -116,7 +112,7 @@ def turn_between(first: Array, second: Array, axis: Array) -> Array:
 
 
 def ranged(joint: Joint, shut: float, opened: float, back: float | None = None) -> Joint:
-    """Return a joint that runs from `shut` to `opened`, and `back` the other way. The range includes the present pose."""
+    """Return a joint that runs from `shut` to `opened`, and `back` the other way. Its range includes 0."""
     values = (0.0, shut, opened, shut if back is None else back)
     opened = 0.0 if min(shut, 0) < opened < max(shut, 0) else opened
     low, high = float(min(values)), float(max(values))

@@ -26,7 +26,8 @@ WORDS = {
     "cap": "cap cork stopper",
     "trim": "hinge trim glass label logo screw bolt rivet leg foot feet rail track shelf sign moulding molding plate "
     "rose lock keyhole spout pipe cable cord mirror decal seal magazine sight barrel divider",
-    "body": "body frame base case casing carcass housing wall floor jamb cabinet cupboard counter countertop worktop",
+    "body": "body frame base case casing carcass housing wall floor jamb doorway sill cabinet "
+    "cupboard counter countertop worktop",
 }
 MEANINGS = {word: meaning for meaning, words in WORDS.items() for word in word_set(words)}
 MOVING = frozenset(WORDS) - {"handle", "cap", "trim", "body"}

@@ -26,8 +26,9 @@ FURTHEST_OPEN = np.radians(140)
 SHUT_ALREADY = np.radians(1.5)
 OPENS_TO = {"door": np.radians(100), "lid": np.radians(110), "flap": np.radians(90)}
 MUST_OPEN = np.radians(45)
-LEAST_LEFT = 0.6  # of its range: a part that its surroundings stop sooner keeps its range, and the shot is refused
 COVERS = (0.62, 1.25)  # of its host's width and depth: what a lid spans
+NAMED_COVERS = 0.45  # and one way, for one that is named so. A smaller lid only lies there
+HINGED_HOSTS = ("bin", "trash", "toilet", "kettle", "compact", "locket", "laptop", "phone", "lighter", "book")
 TALLEST_LID = 0.75  # of its host's height
 LARGEST_LID = 1.0  # metres: an unnamed level panel that is longer is a table top
 TRACK = (1.55, 3.3)  # panel widths that a sliding panel's frame spans along its track,
@@ -214,21 +215,17 @@ def _lid_cost(panel: Panel, to_shut: Array, on_origin: bool) -> float | None:
     on_top = underside > host.core.span(UP)[1] - max(panel.extents[2], host.core.width(UP) / 4)
     is_low = panel.extents[2] < max(TALLEST_LID * host.box.width(UP), THICK * panel.extents[:2].min())
     fits = COVERS[0] < covered.min() and covered.max() < COVERS[1] and on_top and is_low
-    if not (named or is_stated or (fits and (on_origin or is_ajar or panel.extents.max() < LARGEST_LID))):
+    is_believed = named and (covered.max() > NAMED_COVERS or mount.meaning == "door")
+    if not (is_believed or is_stated or (fits and (on_origin or is_ajar or panel.extents.max() < LARGEST_LID))):
         return None
-    hinged_host = says(host.mesh.name, "bin", "trash", "toilet", "kettle", "compact", "locket")
-    if not (on_origin or is_ajar or is_stated or hinged_host or mount.says("flip", "hinge")):
-        if mount.shape.is_round(panel.out) or (meaning_of(host.mesh.name) == "thing" and not _is_clamshell(mount)):
-            return None
+    is_hung = on_origin or is_ajar or is_stated or says(host.mesh.name, *HINGED_HOSTS) or mount.says("flip", "hinge")
+    if not is_hung and (mount.shape.is_round(panel.out) or meaning_of(host.mesh.name) == "thing"):
+        return None
     is_tall = host.box.width(UP) > panel.extents[:2].max()  # a lighter hinges on its narrow side
     origin = mount.shape.mesh.origin
     back = np.eye(3)[1] if origin is None or not is_level(origin[:3, 1]) else origin[:3, 1]
     cost = COSTS.lid + COSTS.on_origin * on_origin + COSTS.not_at_back * (1 + across @ back) / 2
     return float(cost + COSTS.short_edge * ((panel.extents[0] > panel.extents[1]) != is_tall))
-
-
-def _is_clamshell(mount: Mount) -> bool:
-    return says(mount.host.mesh.name, "laptop", "phone", "lighter", "book")
 
 
 def _fit_cost(panel: Panel, to_shut: Array) -> float:
@@ -301,17 +298,3 @@ def _drawer_front(panel: Panel) -> Iterator[Guess]:
     cost = COSTS.drawer_front + _fit_cost(panel, np.eye(4)) + (2 * COSTS.named if named else off_centre)
     slide = Joint("slide", panel.core.middle, panel.out, role="drawer")
     yield Guess(cost, ranged(slide, 0.0, PULLS_OUT * min(host.width(panel.out), LARGEST_LID / 2)))
-
-
-def within_surroundings(mount: Mount, joint: Joint) -> Joint:
-    """Return a joint that stops before a wall or the like, if that leaves it most of its range."""
-    if not (mount.around and joint.role in ("door", "lid", "drawer", "window")):
-        return joint
-    far = mount.shape.core.outside(mount.shape.points) <= 0
-    stop = mount.travel(joint, 0.0, joint.opened, mount.shape.points[far], mount.around)
-    left = (stop - joint.shut) / (joint.opened - joint.shut)
-    return (
-        ranged(joint, joint.shut, joint.shut + (left - NEAR_EDGE) * (joint.opened - joint.shut))
-        if LEAST_LEFT + NEAR_EDGE < left < 0.999
-        else joint
-    )

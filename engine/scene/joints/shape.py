@@ -69,6 +69,7 @@ class Shape:
     def __init__(self, mesh: Mesh) -> None:
         self.mesh = mesh
         self.bounds = np.array([mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)], float)
+        self.span = float(length(self.bounds[1] - self.bounds[0]))
 
     @cached_property
     def surface(self) -> Surface:

@@ -10,18 +10,25 @@ import numpy as np
 from ...arrays import UP, Array
 from ..joint import Joint, Statement
 from .mount import Guess, Mount, distance_to_axis, ranged
+from .naming import MOVING
 from .shape import is_parallel
 
+HINTED_COST = 2.9  # in the units of `Guess`: the worst that bears out a hint
 SAME_HINGE = 0.15  # of a piece's size: between a guessed hinge and the stated one
 BOTH_WAYS = 0.2  # of the range: a shut value that is further than this from either limit lies between them
 ROUND_ABOUT = 0.2  # of a piece's size: with its middle this near to the hinge, it is a knob
 
 
-def completed(mount: Mount, statement: Statement, guesses: Sequence[Guess]) -> Joint:
-    """Return the stated joint. Its role, its shut end and all that is unstated come from the best guess that agrees."""
+def completed(mount: Mount, statement: Statement, guesses: Sequence[Guess]) -> Joint | None:
+    """Return the stated joint. Its role, its shut end and all that is unstated come from the best guess that agrees.
+
+    Returns None for a hint that nothing bears out.
+    """
     if statement.kind not in ("hinge", "slide"):
         return Joint(statement.kind, stated_by=statement.by)
     agreeing = [guess for guess in guesses if _agrees(mount, statement, guess.joint)]
+    if statement.is_hint and mount.meaning not in MOVING and all(guess.cost > HINTED_COST for guess in agreeing):
+        return None
     joint = min(agreeing, key=lambda guess: guess.cost).joint if agreeing else _swept(mount, statement)
     if statement.axis is not None:
         sense = float(np.sign(joint.axis @ statement.axis))
