@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ..engine.errors import HandfulError
+from ..engine.io.references import only_touches
 from ..engine.request import Request
 from ..engine.scene.mesh import Subject
 from .job import Job, LinkIds, PropIds
@@ -16,11 +17,11 @@ from .order import Order
 from .scene.assembly import Link
 from .scene.linked import check_editable
 from .scene.loose import loose_pieces
-from .scene.mentions import MentionFinder
+from .scene.mentions import MentionFinder, Mentions
 from .scene.notes import mark_notes, scene_notes
 from .scene.own_motion import own_path
 from .scene.playback import as_keyed
-from .scene.prop import PropObjects, check_has_size, find_prop
+from .scene.prop import PropObjects, check_has_size, check_keyable, find_prop
 from .scene.request import with_performers
 from .scene.stage import read_staging
 from .scene.starts import StartReader, way_home
@@ -60,8 +61,8 @@ def read_job(
         about_selection = order.following or order.posed or request.path or order.selected_faces != "IGNORE"
         finder = MentionFinder(context, survey, takes, loose, request.prompt, bool(order.following or request.path))
         mentions = finder.find(selection, request, may_reselect=not about_selection)
-        for root in mentions.roots:
-            check_has_size(root)
+        for prop in mentions.handled:
+            _check_movable(prop, mentions, request.prompt)
         subject = read_subject(context, mentions.subject, order.selected_faces)
         if order.posed:
             request = replace(request, grasp=order.posed.grasp(selection[0], scene), scale=order.posed.scale)
@@ -125,6 +126,19 @@ def job_for(
         stamp=store.stamp(context.scene),
         notes=[],
     )
+
+
+def _check_movable(prop: PropObjects, mentions: Mentions, prompt: str) -> None:
+    """Refuse a prop that cannot be keyed, unless it may need no keys: it is only touched, or has moving parts."""
+    for root in prop.roots:
+        check_has_size(root)
+        try:
+            check_keyable(root)
+        except HandfulError:
+            others = [each.name for each in mentions.props[1:]]
+            is_mounted = prop.assembly and prop.assembly.is_mounted
+            if not (is_mounted or only_touches(prompt, mentions.subject.name, others, prop.name)):
+                raise
 
 
 def _from_the_air(scene: bpy.types.Scene, request: Request, take: Take, hold: Hold) -> Request:

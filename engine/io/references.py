@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from ..errors import HandfulError
 from ..language.read import read_prompt
+from ..plan.actions import ACTIONS
 from ..runtime.offload import runs_networks
 from .object_groups import names_a_piece
 
@@ -38,6 +39,17 @@ def read_references(
         return References()
     handled = dict.fromkeys(step.prop or first for step in steps)
     return References(tuple(handled), tuple(dict.fromkeys(step.target for step in steps if step.target)))
+
+
+@runs_networks
+def only_touches(prompt: str, selected: str, names: Sequence[str], prop: str) -> bool:
+    """Return whether a prompt can be read, and does nothing to a prop but touch it or point at it."""
+    try:
+        steps = read_prompt(prompt, selected, names).steps
+    except HandfulError:
+        return False
+    actions = [ACTIONS.get(step.action) for step in steps if (step.prop or selected) == prop]
+    return bool(actions) and all(action and action.family == "touch" for action in actions)
 
 
 def is_acted_on(names: Sequence[str], phrase: str) -> bool:

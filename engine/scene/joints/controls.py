@@ -9,9 +9,11 @@ import numpy as np
 from ...arrays import UP, Array, frame, length, unit
 from ..joint import Joint
 from .mount import Guess, Mount, distance_to_axis, ranged, turn_between
+from .naming import meaning_of
 from .shape import commonest, is_level, is_parallel
 
 ROLES = ("knob", "lever", "button", "switch")
+NO_CONTROLS = ("door", "lid", "drawer", "window", "cap", "jaw")
 ALSO_LOOSE = ("key", "wheel")  # names of controls that things lying on a table have too
 LARGEST_KNOB, LARGEST_SWITCH, LARGEST_LEVER = 0.11, 0.06, 0.6  # metres across or long, unless they are named so
 LARGEST_LOOSE_HOST = 0.55  # metres: on top of anything larger, an unnamed piece is something that was put there
@@ -30,7 +32,7 @@ CONTROL_COST, RIVAL_COST, NAMED_COST, ON_ORIGIN_COST, UNLIKELY_COST = 1.0, 0.6, 
 
 
 def guess_control(mount: Mount) -> Iterator[Guess]:
-    if mount.host is mount.shape:
+    if mount.host is mount.shape or (mount.meaning in NO_CONTROLS and not mount.shape.mesh.statement):
         return
     if mount.meaning == "trigger":
         yield Guess(NAMED_COST, _trigger(mount))
@@ -64,7 +66,7 @@ def _doubt(mount: Mount, out: Array) -> float:
     """Return the cost of taking an unnamed piece for a control: it may be a foot, a cap, or a thing on a table."""
     shape, host = mount.shape, mount.host
     is_cap = host.is_round(out) and distance_to_axis(shape.box.middle, host.box.middle, out) < shape.size / 10
-    is_half = host.size < SMALLEST_HOST * shape.size
+    is_half = host.size < SMALLEST_HOST * shape.size or meaning_of(host.mesh.name) == "thing"
     is_adrift = mount.gaps.min() > shape.size / 4
     return UNLIKELY_COST * (_is_put_there(mount, out) + is_cap + is_half + is_adrift + (out @ UP < -0.5))
 

@@ -26,6 +26,8 @@ def guess_drawer(mount: Mount) -> Iterator[Guess]:
     inside = shape.points[host.outside(shape.points) < 0]
     if mount.host is shape or len(inside) < LEAST_INSIDE * len(shape.points):
         return
+    if shape.bounds[1, 2] > mount.host.bounds[1, 2] + FLUSH:
+        return
     if is_panel(mount) and not (named and is_parallel(shape.core.axes[shape.core.extents.argmin()], UP)):
         return
     inside = inside[:: len(inside) // SWEPT_POINTS + 1]

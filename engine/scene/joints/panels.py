@@ -164,6 +164,8 @@ def _hinges(panel: Panel, may_be_door: bool) -> Iterator[Guess]:
         is_lid = out @ UP > np.sqrt(0.5)
         if not (is_lid or may_be_door) or out @ UP < -np.sqrt(0.5) or (shut and mount.host is mount.shape):
             continue
+        if shut and not is_panel(mount) and abs(np.sin(2 * shut)) < SHUT_ALREADY and not _pivot(panel, 0.0)[1]:
+            continue  # any block would be a lid that stands open at a right angle
         inner = is_lid or panel.extents[2] > THICK * panel.extents[:2].min()
         pivot, on_origin = _pivot(panel, 0.0 if inner else 1.0)
         hinge = Joint("hinge", pivot, panel.along, role="lid" if is_lid else "door")
