@@ -18,7 +18,7 @@ from ..grasp.stability import NO_CONTACTS, Contacts, skin_contacts
 from ..hand.crossing import finger_gap
 from ..hand.joints import Posture, linkage_of
 from ..hand.skinning import bone_ends, skin
-from ..maths.jitter import jitter
+from ..maths.jitter import roughness
 from ..motion.motion import Motion
 from ..plan.workspace import own_motion
 from ..scene.obstacles import box_around
@@ -74,7 +74,9 @@ class HandFrames:
         bones = bone_ends(body.model, self.transforms)
         yield Reading("finger_gap_mm", 1e3 * finger_gap(bones[changes(self.posture.angles, SAME_ANGLE)[0]]))
         joints = bones.reshape(len(bones), -1, 3)
-        yield Reading("jitter_mm", 1e3 * max(jitter(joints), jitter(joints - joints[:, :1])))
+        rough = np.maximum(roughness(joints), roughness(joints - joints[:, :1]))
+        # Fingers open and close within three frames on a prop that flies, so there only the wrist is judged.
+        yield Reading("jitter_mm", 1e3 * np.where(self.motion.sudden(self.hand), roughness(joints[:, :1]), rough).max())
         yield from self._slips()
         yield from self._collisions()
         yield from self._arm()
