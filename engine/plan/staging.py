@@ -14,7 +14,7 @@ from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..language.caps import names_a_cap
 from ..language.nouns import CAPS
-from ..language.plan import Plan
+from ..language.plan import Plan, Step
 from ..language.words import name_words
 from ..request import Request
 from ..scene.body_shapes import adult_colliders
@@ -30,6 +30,15 @@ from .fixtures import at_the_front, fixture_scale, floor_under, is_mounted, moun
 from .flight_actions import FROM_AFAR
 from .flight_staging import facing_flight, table_for_flights
 from .joint_actions import JointStep
+from .touch_places import (
+    SHOULDER_HEIGHT,
+    before_its_place,
+    is_large,
+    is_only_pointed_at,
+    is_only_touched,
+    is_staged_by_place,
+    level_under,
+)
 
 TOO_LOW = 0.5  # metres: a table this far above the performer's own is over their head
 SIZES = (0.6, 1.6)  # the least and the most that a body may measure against its hands
@@ -89,7 +98,9 @@ def hand_scale(subject: Subject, request: Request, plan: Plan) -> tuple[float, l
     first, kind = (subjects_of(subject, request)[name], plan.kinds.get(name)) if name else (subject, plan.kind)
     own = [step.action for step in plan.steps if step.prop == name]
     stays_put = all(action in ("grab", "let_go") for action in own)
-    if all(ACTIONS[action].family in ("joint", "touch") for action in own) or (stays_put and first.pieces[0].joint):
+    if all(ACTIONS[action].family == "touch" for action in own):  # a wall is as large as it is
+        fit = 1.0
+    elif all(ACTIONS[action].family in ("joint", "touch") for action in own) or (stays_put and first.pieces[0].joint):
         fit = fixture_scale(first.whole.vertices)
     else:
         fit = fitting_scale(first.whole.vertices, kind, stays_put)
@@ -149,12 +160,9 @@ def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, ha
     )
     table = stage.table_height
     if table is None:
-        table = min(
-            floor_under(props[whole], meshes, [step for step in plan.steps if step.prop == name], scale)
-            if is_mounted(props[whole])
-            else float(_resting(props[whole])[:, 2].min())
-            for name, whole in handled.items()
-        )
+        own = {props[whole]: [step for step in plan.steps if step.prop == name] for name, whole in handled.items()}
+        near = {prop: steps for prop, steps in own.items() if not is_only_pointed_at(steps)}
+        table = min(_level(prop, steps, meshes, request, scale) for prop, steps in (near or own).items())
     performers = {key: _performer(scene, key, request, plan, table, scale) for key in cast_of(request)}
     for performer in performers.values() if stage.table_height is None else ():
         if performer.mobility and table > performer.landmark("left_shoulder")[2] - SHELF * performer.size:
@@ -164,6 +172,17 @@ def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, ha
             table = min(table, targets[step.target].mesh.vertices[:, 2].max() - UNDER_A_TARGET * scale)
     table = table_for_flights(replace(scene, performers=performers), plan, request, table, scale)
     return replace(scene, performers=performers, table_height=None if stage.mid_air else float(table))
+
+
+def _level(prop: Prop, steps: list[Step], meshes: tuple[Mesh, ...], request: Request, scale: float) -> float:
+    """Return the height of the level plane under a prop's steps, for a request that gives none."""
+    performer = cast_of(request).get((steps[0].performer or "") if steps else "")
+    performer = None if request.stage.performer_may_move and not (performer and performer.is_seen) else performer
+    if performer and is_only_pointed_at(steps):
+        return float(performer.position[2] - SHOULDER_HEIGHT * performer.size)
+    if is_only_touched(steps) and (is_large(prop, scale) or not is_mounted(prop)) and prop.has_rested:
+        return level_under(prop, steps[0].action, meshes, performer, scale)
+    return floor_under(prop, meshes, steps, scale) if is_mounted(prop) else float(_resting(prop)[:, 2].min())
 
 
 def _caps_handled(subject: Subject, request: Request, plan: Plan) -> dict[str, Subject]:
@@ -243,7 +262,13 @@ def _performer(scene: Scene, key: str, request: Request, plan: Plan, table: floa
     is_free = given is None or (request.stage.performer_may_move and not (key or given.is_seen or request.starts))
     if is_free and any(isinstance(step, JointStep) for step in steps):
         return replace(at_the_front(scene, steps, table, scale), hand_scale=scale)
-    handled = (scene.named[step.prop] for step in steps)
+    near = [step for step in steps if step.action != "point"] or steps  # what is pointed at may be anywhere
+    if near and is_staged_by_place(first := scene.named[near[0].prop], near[:1], table, scale):
+        if is_free:
+            return replace(before_its_place(first, near[0].action, scene.scenery, table, scale), hand_scale=scale)
+        assert given
+        return replace(_sized(given, scale), hand_scale=scale)
+    handled = (scene.named[step.prop] for step in near)
     props = list(dict.fromkeys(prop.parent or prop for prop in handled)) or [scene.props[0]]
     to_own, asked = props[0].to_own(scale), steps
     if steps and steps[0].action == "catch":  # the prop comes to the performer

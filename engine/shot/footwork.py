@@ -23,6 +23,7 @@ from ..plan.flight_actions import FROM_AFAR
 from ..plan.hands import taking_first
 from ..plan.joint_actions import JointStep
 from ..plan.stances import CROUCHES_EARLY, EASY, LEANS_TO, bend, height_for, is_handy, standpoints, suits_height, walk
+from ..plan.touch_places import is_large, is_only_touched, place_to_touch
 from ..scene.blocking import AHEAD, KEY_STEP, PLACE, RISE, TURN, WALKS_UP_TO, Blocking, Legs, footing_of
 from ..scene.floor_plan import STEP_OVER, FloorPlan
 from ..scene.mesh import Mesh
@@ -39,6 +40,7 @@ LARGE, INSET = 0.6, 0.14  # adult metres across a target that has many places, a
 AROUND, FLOOR_ROOM = np.radians([0, -45, 45, -70, 70, -95, 95, -135, 135, 180]), 0.36
 WORTH_MOVING = 1.0  # by which another standpoint must be better for working a part, in the unit of its costs
 DROPS_FROM = 0.5  # adult metres below the shoulders; nobody crouches to drop a thing
+ON_THE_SPOT = ("receive", "give_up", "touch", "catch", "point")  # actions for which nobody takes a step
 STANDPOINTS = 2  # that are tried for one activity
 OFF_THE_SHELF = 0.5  # seconds after it lifts a prop for which it stays on its toes
 RISES_AFTER = 0.1  # seconds after a hand has let go
@@ -57,7 +59,7 @@ class Footwork:
     def of(schedule: Schedule, activity: Activity, speed: float) -> Footwork | None:
         """Return None if the performer must stay as it is: its legs are the user's, or a hand cannot come along."""
         who, legs = activity.performer, schedule.scene.performers[activity.performer].legs
-        if legs is None or activity.together or activity.steps[0].action in ("receive", "give_up", "touch", "catch"):
+        if legs is None or activity.together or activity.steps[0].action in ON_THE_SPOT:
             return None
         if any(start.busy for hand, start in schedule.starts.items() if hand.performer == who):
             return None
@@ -146,6 +148,12 @@ class Footwork:
         """(3,) where the activity begins; None for anywhere."""
         if isinstance(step := self.activity.steps[0], JointStep):
             return self._place_of(step)
+        if is_only_touched([step]) and is_large(self.activity.prop, self.legs.size):
+            shoulders = transform(
+                np.linalg.inv(self._pose) @ self.legs.feet, np.r_[self.stance[PLACE], self.legs.shoulder_height][None]
+            )
+            place = place_to_touch(self.activity.prop, step.action, shoulders[0], self.legs.size)
+            return transform(self._inward @ self._pose, place[None])[0]
         return self._middle(self._pose) if self._is_at_rest else self._place_of(self.activity.steps[0])
 
     @cached_property
@@ -188,6 +196,8 @@ class Footwork:
             return np.r_[places[0, :2], (places[0, 2] + places[:, 2].mean()) / 2]
         if step.action in FROM_AFAR:
             return None
+        if step.action == "point" or (is_only_touched([step]) and is_large(prop, self.legs.size)):
+            return self.place if step is self.activity.steps[0] else None
         if not step.target:
             home = self._pose if self._is_at_rest else schedule.last_rest(prop)
             return (

@@ -29,6 +29,7 @@ from ..plan.flight_actions import LAUNCHES
 from ..plan.hands import CROSSING
 from ..plan.spots import at_place_of, closing, meeting_of, place_to_rest
 from ..plan.staging import check_reach
+from ..plan.touch_places import is_large, is_only_pointed_at, nearest_point
 from ..plan.workspace import Meeting, Workspace, workspace_in
 from ..request import Request
 from ..scene.blocking import Blocking
@@ -188,10 +189,13 @@ class Setup:
         schedule, activity, timing, prop = self.schedule, self.activity, self.timing, self.activity.prop
         scene, performer = schedule.scene, self._performer(activity.performer)
         first = workspace_in(scene, prop, activity.performer)
-        if not self.request.path and (schedule.strips or self.request.stage.performer):
-            check_reach(
-                performer, transform(self._start_pose, prop.vertices[:: len(prop.vertices) // 2000 + 1]), prop.name
-            )
+        is_placed = schedule.strips or self.request.stage.performer
+        if is_placed and not (self.request.path or is_only_pointed_at(activity.steps)):
+            points = prop.vertices[:: len(prop.vertices) // 2000 + 1]
+            if is_large(prop, first.scale):  # a wall's corners are all far off
+                chest = transform(np.linalg.inv(self._start_pose), performer.landmark("chest")[None])[0]
+                points = nearest_point(prop, chest)
+            check_reach(performer, transform(self._start_pose, points), prop.name)
         aimed = {name: scene.targets[name] for step in (*activity.steps, *activity.later) if (name := step.target)}
         poses = {target.prop: self._pose_at(target.prop, timing.arrives) for target in aimed.values() if target.prop}
 
