@@ -12,6 +12,7 @@ from .nouns import telling_words
 from .phrases import PLACES, Phrase
 from .semantics import Meaning
 from .senses import TOOLS, VESSELS, resolve
+from .sorts import FIXTURE, FURNITURE
 from .suitability import Identity, suitability
 from .words import listed, word_set
 
@@ -19,6 +20,7 @@ TAKING = word_set("take grab accept receive get snatch collect seize grasp")  # 
 CUPS = word_set("mug cup wineglass bowl fryingpan")  # what gets filled
 POURERS = word_set("bottle can jar teapot pitcher box")
 _IN_HAND = word_set("put_down let_go offhand wait hang_up drop")  # the senses that need the prop to be held
+_CARRYING_OFF = word_set("put_down drop throw toss pass offhand")
 _CARRIERS = word_set("tray plate platter saucer basket bag bucket")  # handed on with what has been put on them
 _WORKED_ON = ("stir", "hammer", "chop", "stab", "fire", "cut")
 
@@ -90,6 +92,11 @@ class Anaphora:
             return self.selection
         if (name := self._to_close(meaning, excluded)) is not None:
             return name
+        if meaning.sense in _CARRYING_OFF and last.is_in_place and FURNITURE in self.identity(last.prop).sorts:
+            options = (*history.held_by(performer), *history.recent(), self.selection)  # "open the fridge, put it in"
+            loose = [name for name in options if name not in excluded and FURNITURE not in self.identity(name).sorts]
+            if loose:
+                return loose[0]
         if (vessel := self._served(meaning, performer, excluded)) is not None:
             return vessel
         holders = history.holders()
@@ -120,10 +127,13 @@ class Anaphora:
         return (own or [last])[-1].prop if name is None else name
 
     def _to_close(self, meaning: Meaning, excluded: Collection[str]) -> str | None:
-        """Return what a clause that closes something is about: the last that was opened."""
+        """Return what a clause that closes something is about: the last that was opened, or taken from."""
         is_pushed_in = meaning.sense == "push" and meaning.parse.has("in", "back")
-        opened = self.history.opened() if meaning.sense == "close" or is_pushed_in else []
-        return self._first_suited(meaning, opened, excluded)
+        if meaning.sense not in ("close", "put_back_on") and not is_pushed_in:
+            return None
+        sources = [entry.source for entry in self.history.entries[-1:] if entry.source]
+        sources = [name for name in sources if FIXTURE in self.identity(name).sorts]
+        return self._first_suited(meaning, [*self.history.opened(), *sources], excluded)
 
     def _suited(self, meaning: Meaning, options: Iterable[str], excluded: Collection[str]) -> list[str]:
         """Return the options that the clause's action suits best, in their order. Empty if it suits none."""

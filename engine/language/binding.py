@@ -12,6 +12,7 @@ from .clauses import Clause
 from .examples import known_noun
 from .history import History, Reference
 from .lookup import containers_of, named_objects, possible_objects
+from .mentions import check_single
 from .names import Names
 from .nouns import stated_kind, telling_words
 from .performers import Speakers
@@ -23,7 +24,8 @@ from .suitability import Identity, check_can_be_handled, identify, suitability
 from .targets import AIMED_BY, CANNOT_BE_FILLED, is_destination
 
 _BREWS = ("tea", "coffee", "water")  # what a teapot or a kettle holds
-_OF_ONE_TOOL = ("type", "fire", "sweep")  # the senses that need no word for what they are done with
+# The senses that need no word for what they are done with, and the action whose tool that is.
+_OF_ONE_TOOL = {"type": "type", "sweep": "sweep", "fire": "fire", "shoot": "fire", "trigger": "fire"}
 _UNAIMED_TOOLS = ("peel", "drill", "screw", "brush", "photograph", "cook")  # which have an object, but no target
 
 
@@ -116,6 +118,8 @@ class Binder:
         if nouns := self._nouns(meaning) or self._raised_glass(meaning) or self._named_tools(meaning, others):
             return self.referents.prop(nouns[0], performer, {*taken, *excluded}), "noun"
         has_pronoun = any(phrase.category == "it" for phrase in meaning.props)
+        for phrase in (phrase for phrase in meaning.props if phrase.words == ("both",)):
+            check_single(phrase)
         if has_pronoun and meaning.sense in ("put_down", "drop") and (cap := self._cap_taken_off()):
             return self.referents.prop(cap, performer, excluded), "pronoun"
         if not has_pronoun or any(phrase.words == ("them",) for phrase in meaning.props):
@@ -139,9 +143,9 @@ class Binder:
         if meaning.sense in ("open", "close") and prop in names.pieces and "control" in names.sorts(prop):
             return names.pieces[prop].whole
         if meaning.sense in _OF_ONE_TOOL and not has_pronoun and not suitability(meaning.sense, self.identity(prop)):
-            tools = (name for name in names.others if stated_kind(name) or "keys" in names.sorts(name))
+            tools = (name for name in names.others if stated_kind(name) or "qwerty" in names.sorts(name))
             tools = (name for name in tools if name not in excluded and name not in names.pieces)
-            suited = [name for name in tools if suitability(meaning.sense, self.identity(name)) > 1]
+            suited = [name for name in tools if suitability(_OF_ONE_TOOL[meaning.sense], self.identity(name)) > 1]
             return suited[0] if len(suited) == 1 else prop
         return prop
 

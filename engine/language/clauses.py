@@ -11,6 +11,7 @@ from .examples import examples, known_noun, known_verb, verb_senses
 from .extents import join_extents
 from .idioms import reword_idioms
 from .modifiers import Modifiers, take_modifiers
+from .shorthand import spell_out
 from .verbs import Words, leads_in, missing_verb, verb_first
 from .words import (
     DEFINITE,
@@ -237,7 +238,7 @@ def _clause(fragment: Fragment, number: int) -> Clause:
 
 
 def split_clauses(words: list[str]) -> list[Clause]:
-    words = join_extents(reword_idioms(words))
+    words = join_extents(spell_out(reword_idioms(words)))
     negated = any(word in NEGATIONS and before != "the" for before, word in zip(["", *words], words))
     if negated or words[:1] == ["unmoved"]:
         raise HandfulError('Say what the hands should do and not what they should not, such as "pick it up".')

@@ -19,7 +19,7 @@ from .words import FUNCTION_WORDS, noun_forms, word_set
 # What may be said of a sip, a look or a shake, which are all of one size.
 _OF_A_MOVEMENT = word_set(
     "good nice little small tiny big large huge long short close closer better proper thorough deep hearty last final "
-    "single brief decent real group light thin fine second"
+    "single brief decent real group light thin fine second practice"
 )
 _OF_THE_BODY = word_set("own other front back two bare")
 _RESULTS = word_set("hole photo picture photograph call")  # counted as gestures are, but described as things are
@@ -64,6 +64,8 @@ def _has_noun(phrase: Phrase, names: Names) -> bool:
         return False  # "the mug cartoon style"
     if phrase.category is not None:
         return phrase.category == "person" or not is_number(noun)
+    if not phrase.determiner and len(phrase.words) > 1 and all(rarity(word) is None for word in phrase.words):
+        return False  # words of another language
     is_short = len(phrase.words) <= (1 if phrase.determiner else 2)
     return is_short and noun.isalpha() and noun not in FUNCTION_WORDS and not is_adjective(noun)
 

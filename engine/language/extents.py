@@ -41,8 +41,9 @@ _WORDINGS = (
     ("share", rf"(?P<share>{'|'.join(sorted(_SHARES, key=len, reverse=True))})"),
 )
 _SIDE = (
+    r"(?:from (?:the )?(?:left|right) (?=to ))?"
     r"(?:(?:over |off )?(?:to|towards) (?:(?:the|your|his|her) )?)?(?P<side>left|right)(?:wards?| side)?"
-    rf"(?= (?:$|{_MARK}|with |by |\w+ly |twice |{NUMERAL} ))"
+    rf"(?= (?:$|{_MARK}|with |by |all |for |\w+ly |twice |{NUMERAL} ))"
 )
 
 
@@ -58,7 +59,7 @@ class Extent:
 def _is_extent(match: re.Match[str]) -> bool:
     """Return whether words say how far, and not what a thing is like or how often: "the 5 cm cube", "two turns"."""
     said, before = match.groupdict(), match.string[: match.start()].split()
-    if before and before[-1] in DETERMINERS | {"for", "in"} - {"this", "that"}:
+    if before and before[-1] in DETERMINERS - {"this", "that"} | {"in"}:
         return False
     if said.get("share") in ("half", "wide", "a crack"):
         return re.match(_NOT_A_NOUN, match.string[match.end() :]) is not None

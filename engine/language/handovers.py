@@ -29,7 +29,7 @@ def is_taking(clause: Clause) -> bool:
 
 def without_giver(clause: Clause, performer: str, speakers: Speakers, history: History) -> tuple[Clause, str | None]:
     """Return the clause "take the can from Anna" as "take the can", and the performer who gives it, if that is said."""
-    if not is_taking(clause):
+    if not (is_taking(clause) or [*map(known_verb, clause.words[:1])] == ["catch"]):
         return clause, None
     text = TokenString(clause.words)
     found = text.cut(rf"(?:back |away )?(?:from|off) ({'|'.join(PEOPLE)}|him|her)(?= $)")
@@ -40,6 +40,15 @@ def without_giver(clause: Clause, performer: str, speakers: Speakers, history: H
     word = found[0][1]
     giver = speakers.roster.performer(word) if word in PEOPLE else speakers.other_than(word, performer)
     return (clause, None) if giver is None else (replace(clause, words=tuple(text.words)), giver)
+
+
+def throw_before(catch: StepEntry, giver: str, history: History, speakers: Speakers) -> StepEntry | None:
+    """Return the giver's throw for "Ben catches the ball from Anna". None if the last step has made it."""
+    speakers.note([giver])
+    last = history.last
+    if last and last.step.action in THROWS and (last.prop, last.performer) == (catch.prop, giver):
+        return None
+    return replace(catch, step=Step("throw", recipient=catch.performer), performer=giver)
 
 
 def as_handover(

@@ -66,7 +66,9 @@ def _take_actors(clause: TokenString) -> list[str]:
     sides, both = [], []
     if moves_hand:
         sides += clause.cut(rf"(?<!with)(?<!with )(?<!using ){_HIS} {_SIDE} {_LIMB}{as_object}", "your hand")
-        both += clause.cut(rf"(?<!with )(?<!using )(?:both|two|both your|your) hands{as_object}", "your hand")
+        both += clause.cut(
+            rf"(?<!with )(?<!using )(?:both|two|(?:both )?(?:your|his|her)) hands{as_object}", "your hand"
+        )
     if clause.opens_with("open", "withdraw", "remov") and len(clause.words) == 4:
         sides += clause.cut(rf"{_HIS} {_SIDE} hand", "your hand")
     _mark_hands_as_objects(clause)

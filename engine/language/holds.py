@@ -14,6 +14,7 @@ from .verbs import Words
 from .words import listed, noun_forms, word_set
 
 _GRIPPING = word_set("pick lift grab hold raise take wrap carry get")  # though they have other senses too
+_PATTING = word_set("pat tap touch knock rap poke slap")  # for which a part is where the hand lands
 _AT = word_set("at from around round on near with using in under")
 _SIDES = {"above": "top", "below": "bottom", "underneath": "bottom", "beneath": "bottom"}
 
@@ -90,11 +91,16 @@ def _find(parse: Parse, index: int, owner: Phrase | None, names: Names) -> Found
         return _held_by(phrase, owner, names)
     if (part := _plain_part(phrase, names)) is None:
         return None
+    if owner and phrase.preposition in ("", "on") and parse.verb in _PATTING:
+        return part, [replace(owner, preposition=phrase.preposition)]  # "pat the top of the box"
     after_object = any(
         other.words and not other.preposition and other.category != "body" for other in parse.phrases[:index]
     )
     if phrase.preposition in _AT and (after_object or not gripping or phrase.preposition in ("at", "from")):
-        holds_here = gripping or (part in ("handle", "stem") and phrase.preposition not in ("in", "with", "using"))
+        is_at_handle = part in ("handle", "stem") and phrase.preposition not in ("in", "with", "using")
+        is_at_handle = is_at_handle and not names.is_prop(phrase.words)
+        is_patted = phrase.preposition in ("on", "at") and parse.verb in _PATTING and part != "rim"
+        holds_here = gripping or is_patted or is_at_handle
         return ((owner and _plain_part(owner, names)) or part, []) if holds_here else None
     is_set_phrase = (
         part != "handle" and bool(set_phrase(parse.verb, phrase.words[-1])) and not names.is_prop(phrase.words)

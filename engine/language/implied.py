@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from .anaphora import CUPS
 from .history import StepEntry
+from .plan import Step
 from .sequences import other_things
 from .suitability import Identity
 
@@ -41,8 +42,30 @@ def with_implied(entries: list[StepEntry], identity: Callable[[str], Identity]) 
             last = result[-1]
             is_aimed = last.prop == entry.prop and last.step.action in ("aim", "fire")
             step = replace(step, target=last.step.target, direction=last.step.direction) if is_aimed else step
+        if result and step.action == "drop" and not step.target:  # "hold it over the bin and drop it"
+            last = result[-1]
+            is_over = last.prop == entry.prop and last.step.action in ("hold", "lift")
+            step = replace(step, target=last.step.target) if is_over else step
         is_taken = following and following.prop == entry.prop and following.performer != entry.performer
         if following and is_taken and step.action == "pass" and step.recipient is None and not step.target:
             step = replace(step, recipient=following.performer)
         result.append(replace(entry, step=step))
+    return result
+
+
+def _undoes(first: Step, second: Step) -> bool:
+    is_flipped_back = first.action == second.action == "flip" and first.share != second.share
+    return is_flipped_back or {first.action, second.action} in ({"open", "close"}, {"pull", "push"})
+
+
+def with_pairs_repeated(entries: list[StepEntry]) -> list[StepEntry]:
+    """Return the entries with the count of "open and close it twice" as that many of both."""
+    result: list[StepEntry] = []
+    for entry in entries:
+        step, last = entry.step, result[-1] if result else None
+        if last and step.count and last.prop == entry.prop and not last.step.count and _undoes(last.step, step):
+            once = replace(entry, step=replace(step, count=None))
+            result += [once, *[replace(last, step=replace(last.step, together=False)), once] * (step.count - 1)]
+        else:
+            result.append(entry)
     return result

@@ -17,6 +17,7 @@ _WEAK = "a bit|a little|slightly|somewhat"
 _DEGREE = rf"(?:(?P<strong>(?:(?:{_STRONG}) )+)|(?P<weak>(?:{_WEAK}) )|(?:quite|rather|fairly|pretty|more|as) )?"
 _AMOUNT = r"(?<!for )a (?:little bit|little|bit|tad|touch)(?= (?:$|(?:with|by|to|from|into|in|on|off|for|out|up)\b))"
 
+ONCE_EACH = word_set("press flip tap pat fire swing stab squeeze")  # which are done once unless a count is given
 STROKING = word_set("shake hammer chop stir clean brush peel cook screw write click play browse drill") | word_set(
     "tap knock pat wipe type cut squeeze fire swing stab sweep"
 )
@@ -25,15 +26,19 @@ TRUE_OF = {
     "slow": ACTIONS,
     "fast": ACTIONS,
     "plain": ACTIONS,
-    "hard": STROKING | JOINTED - {"open"} | THROWS | {"press", "flip"},  # which is shown as a faster pace
-    "repeated": STROKING,
+    "hard": STROKING | JOINTED | THROWS | {"press", "flip"},  # which is shown as a faster pace
+    "repeated": STROKING | ONCE_EACH,
     "tight": word_set("grab hold lift screw close squeeze"),
     "amount": STROKING | JOINTED | word_set("pour drink eat inspect"),
     "whole": STROKING | JOINTED | word_set("press pour drink eat put_down let_go inspect wear"),
+    "loud": word_set("knock"),  # which is shown as a faster pace
+    "overarm": word_set("throw"),
+    "underarm": word_set("toss"),
     "fine": word_set("chop peel"),
     "deep": word_set("drink pour drill"),
     "attentive": word_set("inspect see browse call"),
 }
+_OF_A_GESTURE = ("slow", "fast", "hard", "tight", "loud", "overarm", "underarm")
 
 
 def is_true_of(qualifier: str, action: str) -> bool:
@@ -53,7 +58,7 @@ def _adverb(word: str, before: list[str], after: list[str]) -> str | None:
         return word if adverb or not nouns or not set(before[-2:]) & DETERMINERS else None  # "the lovely mug"
     phrase = list(takewhile(lambda other: other not in FUNCTION_WORDS, after[:3]))
     if (before or word in manners) and any(is_gesture(noun, before[:-1]) for noun in phrase):
-        return adverb if manners.get(adverb or "") in ("slow", "fast", "hard", "tight") else None  # "a quick sip"
+        return adverb if manners.get(adverb or "") in _OF_A_GESTURE else None  # "a quick sip"
     if word == "quick" and before[-1:] == ["a"] and nouns and known_noun(nouns[-1]) == "idea":
         return adverb  # "a quick note"
     opener = next((other for other in reversed(before) if other in FUNCTION_WORDS), "")
@@ -72,7 +77,7 @@ def take_manner(clause: TokenString) -> tuple[float | None, tuple[str, ...]]:
             return None
         qualifiers.append(adverb)
         manner = examples("manners").get(adverb)
-        if paces := PACES.get("fast" if manner == "hard" else manner or ""):
+        if paces := PACES.get("fast" if manner in ("hard", "loud") else manner or ""):
             pace = paces[2 if match["strong"] else 0 if match["weak"] else 1]
             (literal if adverb.startswith(("slow", "fast", "quick", "rapid")) else implied).append(pace)
         return ""

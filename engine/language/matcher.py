@@ -16,11 +16,11 @@ from functools import cache
 from .examples import ADDITION, additions, are_synonyms, examples, verb_examples, verb_senses
 from .lexicon import noun_class
 from .names import Names
-from .nouns import CAPS, noun_category, noun_of_name
+from .nouns import CAPS, noun_of_name
 from .phrases import HANDLING, PLACES, Parse, Phrase, is_named_piece, parse_clause
-from .plan import KINDS
+from .plan import JOINTED, KINDS
 from .senses import TOOLS
-from .sorts import noun_sorts, sort_names
+from .sorts import FURNITURE, noun_sorts, sort_names
 from .words import DIRECTIONS, same_noun, word_set
 
 _NO_NAMES = Names("", ())
@@ -44,7 +44,7 @@ _INTRANSITIVE = word_set(
     "slide slip snap spin stand start steady stick stretch surrender swing take thrust try turn twist vibrate wake "
     "watch wave wiggle wobble work feel lean point flick shove"
 )
-_BODILY = word_set("turn move get go run roll spin put set take give")  # even beside a door or a dial
+_BODILY = word_set("move get go run roll spin put set take give")  # which need an object even beside a door
 
 
 class MatchLevel(IntEnum):
@@ -100,9 +100,7 @@ def _fit_as_word(slot: Phrase, phrase: Phrase, names: Names) -> MatchLevel:
         return MatchLevel.NONE
     if slot.category in KINDS - {"food"} | {"liquid"}:  # "raise a glass" is a toast, and "raise the glass" is not
         return MatchLevel.ARTICLE if slot.article == phrase.article else MatchLevel.NONE
-    is_object = names.is_prop(phrase.words) or (
-        noun_category(phrase.words) == "detail" and is_named_piece(phrase.words, names)
-    )
+    is_object = names.is_prop(phrase.words) or (slot.category == "detail" and is_named_piece(phrase.words, names))
     if phrase.article != "a" and is_object:  # "lift the lid", with the lid selected
         return MatchLevel.LOOSE
     if slot.article != phrase.article or not same_noun(slot.words[-1], words[-1]):
@@ -156,6 +154,7 @@ def _assign(example: str, parse: Parse, names: Names) -> tuple[dict[int, MatchLe
     """
     fits: dict[int, MatchLevel] = {}
     implied, label = 0, examples("actions")[example]
+    is_transitive = parse.verb not in _INTRANSITIVE or (label in JOINTED and FURNITURE in names.sorts(names.prop))
     for slot in _slots(example):
         free = {
             n: _fit(slot, phrase, label, parse.verb, names) for n, phrase in enumerate(parse.phrases) if n not in fits
@@ -163,7 +162,7 @@ def _assign(example: str, parse: Parse, names: Names) -> tuple[dict[int, MatchLe
         best = max(free, key=free.__getitem__, default=None)
         if best is not None and free[best]:
             fits[best] = free[best]
-        elif slot == Phrase("", "", ("it",), "it") and (parse.verb not in _INTRANSITIVE or _has_object(parse)):
+        elif slot == Phrase("", "", ("it",), "it") and (is_transitive or _has_object(parse)):
             implied += 1  # "pick up, drink, put down"
         elif _is_unsaid(slot, parse, names):
             implied += 1  # "grab the lever and pull down"
@@ -178,7 +177,7 @@ def _is_unsaid(slot: Phrase, parse: Parse, names: Names) -> bool:
     """Return whether a slot for a sort of object stands for a prop that the clause leaves out."""
     is_sort = bool(slot.words) and slot.words[-1] in sort_names() and not slot.preposition
     is_bare = not (parse.governed_by("") or parse.verb in _BODILY)
-    return is_sort and is_bare and (not names.prop or slot.words[-1] in names.sorts(names.prop))
+    return is_sort and is_bare and slot.words[-1] in names.sorts(names.prop)
 
 
 def _has_object(parse: Parse) -> bool:

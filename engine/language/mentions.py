@@ -16,7 +16,9 @@ from .targets import is_destination
 from .words import same_noun, word_set
 
 CARRYING = word_set("lift hold grab reach put_down let_go pass offhand shake")
-WIELDING = word_set("swing wield use bring drive work fire discharge thrust plunge")  # whose object is the tool
+WIELDING = word_set(
+    "swing wield use bring drive work fire discharge thrust plunge squeeze clamp clench ram"
+)  # whose object is the tool
 SAME_THING = 0.6  # the cosine between two nouns that people use for one object, such as "gun" and "pistol"
 PLAIN_NAME_WORDS = 2  # a name of no more words says plainly what its object is
 _CONTAINERS = TOOLS["pour"]
@@ -50,7 +52,9 @@ def _tool_phrases(parse: Parse, phrases: list[Phrase], sense: str, names: Names)
             return phrase.category != "food"
         if sense in ("pour", "drink") and not phrase.preposition:
             return _is_poured_from(phrase, parse)
-        if sense in ("fire", "swing", "stab") and not phrase.preposition:
+        if sense in ("fire", "swing", "stab", "squeeze") and not phrase.preposition:
+            if parse.has("with", "using"):
+                return False
             return parse.verb in WIELDING or (sense == "fire" and phrase.category in TOOLS[sense])
         if phrase.preposition in _ROLES.get(sense, ()):
             return phrase.preposition in ("from", "through") or phrase.category in KINDS - {"food"} | {"thing"}

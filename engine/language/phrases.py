@@ -174,7 +174,8 @@ def _determines(words: Words, index: int, first: int) -> bool:
 
 def is_named_piece(words: Words, names: Names) -> bool:
     """Return whether a noun such as "button" or "lid" is a moving piece that is an object of the scene."""
-    return any(FURNITURE in names.sorts(name) for name in names.fits(words))
+    objects = [*filter(None, map(names.marked, words))] or names.fits(words)
+    return any(FURNITURE in names.sorts(name) for name in objects)
 
 
 def category_of(phrase: Phrase, names: Names) -> str | None:

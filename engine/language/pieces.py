@@ -6,6 +6,7 @@ its prop, and the piece's words, by which the engine finds it among the joints.
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
@@ -17,6 +18,7 @@ from .names import Names, Piece
 from .nouns import CAPS, noun_category, noun_of_name, stated_kind, telling_words, trait_of
 from .phrases import Phrase, category_of
 from .plan import Plan, Step
+from .shorthand import KEYS
 from .sorts import FIXTURE, FURNITURE, listed_sorts, name_sorts
 from .tokens import TokenString
 from .words import CONNECTIVES, DETERMINERS, FUNCTION_WORDS, PEOPLE, SUBJECT_PRONOUNS, noun_forms, word_set
@@ -24,7 +26,12 @@ from .words import CONNECTIVES, DETERMINERS, FUNCTION_WORDS, PEOPLE, SUBJECT_PRO
 MOST_DESCRIBING_WORDS = 4  # before a piece's noun
 _IN_PAIRS = word_set("door shutter")  # whose plural is the left one and the right one
 _OF_A_GADGET = word_set("button switch")  # which the thumb works while the hand holds the thing
-_OWNING = ("of", "on")
+_CONTROLLED = {"valve": "water", "toggle": "lights?"}
+_GADGETS = word_set("flashlight torch camera drill mouse gamecontroller phone pen toothbrush headphones")
+_OWNING = ("of", "on", "in")
+_MOVING_TO = word_set("put place set lay leave drop toss throw hang insert stick return move")  # before "on" and "in"
+_PICKING = "left|right|top|bottom|upper|lower|middle|first|second|third|red|green|blue"
+_OTHER = {"left": "right", "right": "left", "top": "bottom", "bottom": "top", "upper": "lower", "lower": "upper"}
 
 
 @dataclass(frozen=True)
@@ -65,18 +72,30 @@ def _noun_phrase_end(words: list[str], start: int) -> int:
     return next((end for end in ends if end > start), len(words))
 
 
+def _clause_before(words: list[str], index: int) -> list[str]:
+    return list(takewhile(lambda word: word not in CONNECTIVES, words[:index][::-1]))[::-1]
+
+
+def _verbs_before(words: list[str], index: int) -> set[str]:
+    return set(filter(None, map(known_verb, _clause_before(words, index))))
+
+
 def _mention(words: list[str], index: int, names: Names) -> _Mention | None:
     noun = next((form for form in noun_forms(words[index]) if form in groups("pieces")), None)
     following = words[index + 1] if index + 1 < len(words) else ","
     is_head = following in FUNCTION_WORDS | MODIFIER_WORDS or known_noun(following) in (None, "gesture", "idea")
     start = _phrase_start(words, index) if noun and is_head else None
+    if noun == "key" and (words[index - 1] in KEYS or len(words[index - 1]) == 1) and words[index - 2] == "the":
+        return None  # one that is typed
     if noun is None or start is None or (noun != words[index] and noun not in _IN_PAIRS):
         return None
     described, end = tuple(word for word in words[start:index] if word not in DETERMINERS), index + 1
     if following in _OWNING and words[end + 1 : end + 2] == ["the"] and words[end + 2 :]:
         last = _noun_phrase_end(words, end + 2)
         owners = possible_objects(_phrase(tuple(words[end + 2 : last]), names), names)
-        if following == "of" or any(_usually_has(name, noun) or FIXTURE in name_sorts(name) for name in owners):
+        is_place = not _MOVING_TO.isdisjoint(_verbs_before(words, start)) or bool(names.fits((*described, noun)))
+        has_it = any(_usually_has(name, noun) or _may_have(name, noun, names) for name in owners)
+        if following == "of" or (has_it and not is_place):
             return _Mention(start, last, noun, described, tuple(owners))
     for place, word in reversed(list(enumerate(described))):
         owners = [name for name in named_objects(_phrase((word,), names), names) if noun not in telling_words(name)]
@@ -95,7 +114,7 @@ def _usually_has(name: str, noun: str) -> bool:
 
 
 def _is_gadget(name: str) -> bool:
-    return stated_kind(name) not in (None, "box", "keyboard") or trait_of(telling_words(name)) == "device"
+    return stated_kind(name) in _GADGETS or trait_of(telling_words(name)) == "device"
 
 
 def _may_have(name: str, noun: str, names: Names) -> bool:
@@ -144,10 +163,32 @@ def _is_object(mention: _Mention, names: Names) -> bool:
 
 
 def _is_place_to_hold(mention: _Mention, words: list[str]) -> bool:
-    before = list(takewhile(lambda word: word not in CONNECTIVES, words[: mention.start][::-1]))[::-1]
-    verbs = [verb for verb in map(known_verb, before) if verb and verb not in ("lift", "raise")]
+    before = _clause_before(words, mention.start)
+    verbs = _verbs_before(words, mention.start) - {"lift", "raise"}
     is_gripped = mention.noun == "handle" and (any(map(grips, verbs)) or not {"around", "by"}.isdisjoint(before))
     return is_gripped or before[-1:] in (["by"], ["via"], ["with"], ["using"])
+
+
+def _like_the_last(match: re.Match[str]) -> str | None:
+    """Return "the bottom one" or "the other door" in full, after "the top drawer" or "the left door"."""
+    before = match.string[: match.start()]
+    earlier = re.findall(rf" ({_PICKING}) ({'|'.join(groups('pieces'))})(?= |$)", before)
+    if not earlier or before.endswith((" with", " to", " using", " in")) or match[4] not in (None, earlier[-1][1]):
+        return None
+    word = match[1] or match[2] or match[3]
+    word = _OTHER.get(earlier[-1][0]) if word == "other" else word
+    return f"the {word} {earlier[-1][1]}" if word else None
+
+
+def _name_controls(prompt: TokenString, names: Names) -> None:
+    """Put the scene's tap in place of the water that is turned on or off, and its switch in place of the light."""
+    for sort, noun in _CONTROLLED.items():
+        controls = [name for name in (names.prop, *names.others) if sort in names.sorts(name)]
+        if controls and (controls[0] == names.prop or (len(controls) == 1 and not _is_gadget(names.prop))):
+            wording = (
+                rf"((?:turn|switch|flip|flick|shut)\w*(?: on| off)?) the {noun}(?= (?:$|on|off|,|and|then|with)\b| $)"
+            )
+            prompt.cut(wording, rf"\1 the {names.token(controls[0])}")
 
 
 def mark_pieces(words: list[str], names: Names) -> tuple[list[str], Names]:
@@ -156,6 +197,8 @@ def mark_pieces(words: list[str], names: Names) -> tuple[list[str], Names]:
     nouns = "|".join(groups("pieces"))
     prompt.cut(rf"(left|right) hand (?:side )?({nouns})", r"\1 \2")
     prompt.cut(rf"the ({nouns}) (?:on|at) the (left|right|top|bottom)(?: side)?(?! of )", r"the \2 \1")
+    prompt.cut(rf"the (?:({_PICKING}|other) one|(left|right)(?= (?:$|,|and |then ))|(other) ({nouns}))", _like_the_last)
+    _name_controls(prompt, names)
     words, marked, index = prompt.words, list(prompt.words), 0
     while index < len(words):
         mention = _mention(words, index, names)

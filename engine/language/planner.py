@@ -11,9 +11,9 @@ from .caps import names_a_cap
 from .clauses import Clause
 from .clinks import clink_entries, read_clink
 from .concurrency import check_group, holds_first, overlaps_last
-from .handovers import as_handover, is_taking, with_recipient, without_giver
+from .handovers import as_handover, is_taking, throw_before, with_recipient, without_giver
 from .history import History, StepEntry
-from .implied import with_implied
+from .implied import with_implied, with_pairs_repeated
 from .lists import for_one_person, split_objects
 from .lookup import possible_objects, source_of
 from .names import Names
@@ -123,6 +123,19 @@ class Planner:
         entry = StepEntry(
             replace(step, together=together), prop, performer, meaning, reference, source_of(meaning, view)
         )
+        if (
+            step.action == "let_go"
+            and last
+            and last.prop == prop
+            and last.is_in_place
+            and prop not in history.holders()
+        ):
+            return  # the hand leaves a door or a button by itself
+        if step.action == "catch" and giver is not None:
+            if throw := throw_before(entry, giver, history, self.speakers):
+                self._append(throw)
+            self._append(entry)
+            return
         handover = as_handover(entry, giver, history, self.speakers, view)
         if handover is not entry:
             if handover is not None:
@@ -172,7 +185,8 @@ class Planner:
 
     def _finished(self) -> Plan:
         selection, own = self.names.prop, self.names.roster.own
-        entries = with_catches(with_implied(holds_first(self.history.entries), self.binder.identity))
+        entries = with_implied(holds_first(self.history.entries), self.binder.identity)
+        entries = with_catches(with_pairs_repeated(entries))
         _check_length(entries)
         props = dict.fromkeys(entry.prop for entry in entries)
         unnamed = [p for entry in entries if not entry.prop for p in entry.meaning.props if p.category != "it"]

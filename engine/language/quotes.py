@@ -7,11 +7,13 @@ import re
 from .words import split_words
 
 _MARK = '"'  # opens the word; no typed word has it
-_TYPING = r"\b(?:typ(?:e[sd]?|ing)|tpye|enter(?:s|ed|ing)?|(?:key|punch)(?:e?s|ed|ing)? in|tap(?:s|ped|ping)? out)\b"
+_TYPING = r"\b(?:(?:type?|tpye|input|enter){0}|(?:key|punch){0} in|tap{0} out)\b".format("(?:e?s|[pt]?ed|[pt]?ing)?")
 # A single quote ends the text only at the end of a word, so that "it's" stays whole.
 _QUOTED = r"\"([^\"]*)\"|\u201c([^\u201d]*)\u201d|(?<!\w)['\u2018`](.*?)['\u2019`](?!\w)"
 # Between a verb of typing and its text there is no other clause.
 _LEADS_TO_TEXT = re.compile(rf"{_TYPING}(?:(?!\b(?:and|then)\b)[^,.;])*,?\s*$", re.IGNORECASE)
+_WRITING = re.compile(r"\bwrit(?:es?|ing)\s*$", re.IGNORECASE)
+_ON_KEYS = re.compile(r"\s*(?:on|with) \w+ (?:keyboard|laptop|typewriter|computer)", re.IGNORECASE)
 
 
 def without_text(prompt: str) -> str:
@@ -25,7 +27,8 @@ def _runs(prompt: str) -> list[str]:
     for match in re.finditer(_QUOTED, prompt, re.DOTALL):
         before = prompt[start : match.start()]
         is_next = bool(runs) and re.fullmatch(r"[\s,]*(?:and then|and|then)\s*", before) is not None
-        if is_next or _LEADS_TO_TEXT.search(before):
+        is_written = _WRITING.search(before) and _ON_KEYS.match(prompt, match.end())
+        if is_next or is_written or _LEADS_TO_TEXT.search(before):
             runs += [" then type " if is_next else before, "".join(filter(None, match.groups()))]
             start = match.end()
     return [*runs, prompt[start:]]

@@ -34,6 +34,16 @@ USES = _by_kind(
     play="gamecontroller", click="mouse", eat="food", inspect="book", fire=GUNS, swing="sword bat", sweep="broom",
     cut="scissors", squeeze="pliers", type="keyboard",
 )  # fmt: skip
+USES_OF_SORTS = {  # for a prop of no kind, by the first of these that it is
+    "qwerty": "type",
+    "sprung": "squeeze",
+    "toggle": "flip",
+    "valve": "open",
+    "lever": "pull",
+    "control": "turn",
+    "pushbutton": "press",
+    "doorway": "open",
+}
 _TRIGGERS = _by_kind(switch_on=LIGHTS, photograph="camera", drill="drill")
 _BUTTONS = _TRIGGERS | _by_kind(click="mouse", play="gamecontroller", browse="phone")
 SENSES = {
@@ -45,7 +55,7 @@ SENSES = {
     "to_ear": Sense(_by_kind(wear="headphones"), "call", prepares=True),
     "to_eyes": Sense(_by_kind(see="binoculars", photograph="camera", wear="eyeglasses"), "inspect", prepares=True),
     "put_on": Sense(_by_kind(switch_on=LIGHTS), "wear"),
-    "put_back_on": Sense(_by_kind(switch_on=LIGHTS, wear="eyeglasses headphones")),  # or else it may be a cap
+    "put_back_on": Sense(_by_kind(switch_on=LIGHTS, wear="eyeglasses headphones", close="bottle jar teapot pen")),
     "shine": Sense(_by_kind(switch_on=LIGHTS), "clean"),
     "look": Sense(_by_kind(see="binoculars"), "inspect"),
     "read": Sense(_by_kind(browse="phone camera"), "inspect"),
@@ -56,7 +66,7 @@ SENSES = {
     "hang_up": Sense(_by_kind(put_down="phone")),
     "twist": Sense(_by_kind(open="bottle jar can"), "screw"),
     "strike": Sense(_by_kind(hammer="hammer", chop="axe knife", swing=SWUNG)),
-    "drive": Sense(_by_kind(hammer="hammer", screw="screwdriver", drill="drill")),
+    "drive": Sense(_by_kind(hammer="hammer", screw="screwdriver", drill="drill", stab="sword knife")),
     "sprinkle": Sense(_by_kind(shake="bottle can jar box")),
     "start": Sense(_BUTTONS),
     "trigger": Sense(_TRIGGERS | _by_kind(fire=GUNS), "squeeze"),
@@ -105,6 +115,7 @@ TOOLS = {
         "swing": f"{SWUNG} hammer axe knife",
         "stab": f"{SWUNG} knife scissors screwdriver",
         "sweep": "broom",
+        "squeeze": "pliers scissors",
     }.items()
 }
 TOOLS |= {

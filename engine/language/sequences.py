@@ -90,7 +90,7 @@ def turns_on_a_joint(meaning: Meaning, prop: Identity, is_held: bool) -> bool:
         return True
     modifiers = meaning.clause.modifiers
     is_directed = modifiers.extent is not None or modifiers.side is not None
-    return not prop.noun and (is_directed or (meaning.sense == "turn" and not is_held))
+    return (not prop.noun or prop.is_unfamiliar) and (is_directed or (meaning.sense == "turn" and not is_held))
 
 
 def check_context(meaning: Meaning, upcoming: Meaning | None, prop: Identity, is_held: bool) -> None:

@@ -48,5 +48,5 @@ def name_sorts(name: str) -> frozenset[str]:
     if kind == "box":
         return frozenset(() if trait_of(words) == "capped" else {"hinged", FIXTURE})
     if kind:
-        return listed_sorts(words) & {"keys", "sprung", "hinged"}
+        return listed_sorts(words) & {"qwerty", "sprung", "hinged"}
     return next(filter(None, (noun_sorts(words[:end]) for end in range(len(words), 0, -1))), frozenset())

@@ -6,22 +6,39 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import HandfulError
+from .amounts import NUMBERS
+from .examples import examples
 from .history import RELEASING, History
+from .manners import ONCE_EACH
 from .names import Names
+from .nouns import telling_words
 from .phrases import Phrase
 from .plan import FLIGHTS, HELPED, OPPOSITE, PAIRED, THROWS, Hand, Step
 from .semantics import Meaning, check_every_word, unable
-from .senses import resolve
+from .senses import USES_OF_SORTS, resolve
 from .sequences import other_things, turns_on_a_joint
+from .sorts import FURNITURE
 from .suitability import Identity, suited_action, works_a_joint
 from .targets import find_target, is_destination
-from .travel import with_travel
+from .travel import following_on, with_travel
+from .words import word_set
 
 STATED_HANDS: dict[str | None, Hand] = {"left": "left", "right": "right", "both": "both"}
 _RETURNING = ("return", "replace", "restore")  # verbs that put a thing where it was
-_SUDDEN = ("snatch", "yank", "slam", "jerk")  # verbs that have a pace of their own
+_SUDDEN = ("snatch", "yank", "slam", "jerk", "slap")  # verbs that have a pace of their own
 _SUDDEN_PACE = 1.4
+_HELD_DOWN = 1.0  # seconds, for "hold the button down"
+_CLOTHS = word_set("cloth rag sponge towel napkin tissue duster dishcloth eraser squeegee brush")
 _WHICH_HAND = 'Handful cannot tell which hand is the other one; say "left" or "right", or "switch hands".'
+
+
+def _throw(meaning: Meaning, action: str | None) -> str | None:
+    """Return the action of a clause about throwing: a toss is underarm, and a pan is tossed only if it is let fly."""
+    manners = {examples("manners").get(qualifier) for qualifier in meaning.clause.modifiers.qualifiers}
+    if manners & {"underarm", "overarm"}:
+        return "toss" if "underarm" in manners else "throw"
+    flies = meaning.parse.has("to", "at", "into", "onto", "away", "aside") or meaning.parse.governed_by("in", "on")
+    return "toss" if action == "cook" and flies else action
 
 
 def _action(meaning: Meaning, identity: Identity, prop: str, performer: str, history: History) -> str:
@@ -29,12 +46,20 @@ def _action(meaning: Meaning, identity: Identity, prop: str, performer: str, his
     likenesses = parse.governed_by("like", "as") if sense == "use" else []  # "use it as a hammer"
     action = resolve(sense, likenesses[0].category if likenesses else identity.kind)
     in_hand, before = prop in history.held_by(performer), history.handling(prop, performer)
+    if sense == "start" and action is None and identity.trait == "device":
+        action = "switch_on"
+    if sense in THROWS:
+        action = _throw(meaning, action)
     if sense == "glide" and action is None and modifiers.side:  # "move it to the left"
         action = "slide"
     if sense in ("turn", "twist") and turns_on_a_joint(meaning, identity, in_hand):
         action = "turn"
     if action in ("pull", "push", "slide") and in_hand and before and before[-1].step.action != "grab":
         raise HandfulError(f'Handful can "{meaning.text}" only where it stands, so say "put it down" first.')
+    if action is None and sense == "use" and not likenesses:
+        action = next((action for sort, action in USES_OF_SORTS.items() if sort in identity.sorts), None)
+    if action is None and parse.verb == "shoot" and not identity.noun:
+        action = "fire"
     if action is None and sense == "use" and not likenesses:
         raise HandfulError(
             'Handful does not know how this prop is used; name the action, such as "drink from it" or "hammer with it".'
@@ -117,6 +142,14 @@ def _hand(meaning: Meaning, action: str, prop: str, performer: str, history: His
     return STATED_HANDS.get(hand)
 
 
+def _check_is_bare_handed(meaning: Meaning, performer: str, history: History, names: Names) -> None:
+    """Refuse to wipe with the palm where the prompt means a cloth that is selected or in the hand."""
+    at_hand = history.held_by(performer) if history.entries else [names.selection]
+    for name in at_hand:
+        if name != names.prop and not _CLOTHS.isdisjoint(telling_words(name)):
+            raise HandfulError(f'Handful wipes with the open hand, so it cannot "{meaning.text}" with "{name}".')
+
+
 def build_step(
     meaning: Meaning, identity: Identity, performer: str, history: History, names: Names, together: bool
 ) -> Step:
@@ -139,7 +172,17 @@ def build_step(
     pace = modifiers.pace or (_SUDDEN_PACE if is_sudden else 1)
     hand = _hand(meaning, "pull" if step.on_joint else step.action, prop, performer, history, together)
     said = Step(step.action, hand, None, pace, modifiers.count, modifiers.seconds, target)
-    step = with_travel(merged(step, said), meaning, identity)
+    earlier = next((entry.step for entry in reversed(history.entries) if entry.prop == prop), None)
+    step = following_on(with_travel(merged(step, said), meaning, identity), meaning, earlier)
+    if step.action == "press" and meaning.parse.verb == "hold":
+        step = replace(step, seconds=step.seconds or _HELD_DOWN)
+    manners = {examples("manners").get(qualifier) for qualifier in modifiers.qualifiers}
+    if "repeated" in manners and step.action in ONCE_EACH and not (step.count or step.seconds):
+        step = replace(step, count=NUMBERS["several"])
+    if step.part == "cap" and FURNITURE in identity.sorts:  # the knob of a drawer
+        step = replace(step, part="handle")
+    if step.action == "wipe":
+        _check_is_bare_handed(meaning, performer, history, names)
     returns = meaning.parse.has("back") or meaning.parse.verb in _RETURNING
     places = [p for p in meaning.parse.governed_by("in", "into", "inside") if not p.is_idiom and p.category != "idea"]
     into = step.action in FLIGHTS and step.target is not None and bool(places)

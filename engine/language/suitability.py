@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ..errors import HandfulError
 from .describe import action_name
+from .examples import known_noun
 from .names import Names, alike
 from .nouns import is_furniture, noun_of_name, trait_of
 from .phrases import Phrase
@@ -16,7 +17,7 @@ from .sorts import FIXTURE, name_sorts
 from .targets import CANNOT_BE_FILLED
 from .words import word_set
 
-_CAPPED, _HINGED = "bottle jar can pen teapot capped", "fixture hinged book scissors pliers"
+_CAPPED, _HINGED = "bottle jar can pen teapot capped", "fixture hinged box book scissors pliers"
 # The kinds, traits and sorts of prop that an action suits. An action that is not here suits any that can be carried.
 SUITS = {
     action: TOOLS.get(action, frozenset()) | word_set(more)
@@ -28,8 +29,8 @@ SUITS = {
         "close": f"{_CAPPED} {_HINGED}",
         "turn": "furniture control",
         "flip": "toggle",
-        "type": "keys",
-        "squeeze": "pliers scissors sprung",
+        "type": "qwerty",
+        "squeeze": "sprung",
         "aim": f"{GUNS} {SWUNG} knife",
         "eat": "food spoon stirrer",
         "wear": "eyeglasses headphones",
@@ -67,7 +68,7 @@ _PLAIN_VERBS = {  # which leave no doubt, whatever the prop is
 _STAND_IN_PREPOSITIONS = {"drink": "from", "pour": "from", "eat": "from", "see": "through"}
 _NEVER_DONE_TO_KINDS = word_set("hammer drill write")  # so that the bare verb can only mean with a mug or a bottle
 _UNCAPPING = word_set(
-    "uncap uncork unseal unstopper unscrew screw remove take detach unlid decap undo untwist put place"
+    "uncap uncork unseal unstopper unscrew screw remove take detach unlid decap undo untwist put place pry prise lever"
 )
 _SWINGING = word_set(
     "hit strike swing whack bash smash wallop clobber smack take give cut slash hack slice cleave chop"
@@ -83,6 +84,11 @@ class Identity:
     kind: str | None = None
     trait: str | None = None  # a heading of examples/traits.txt
     sorts: frozenset[str] = frozenset()  # headings of examples/sorts.txt
+
+    @property
+    def is_unfamiliar(self) -> bool:
+        """Whether it is a thing that no example tells of, so that only its shape can say if it has a joint."""
+        return bool(self.noun) and not (self.kind or self.trait or self.sorts or known_noun(self.noun))
 
     @property
     def classes(self) -> set[str | None]:
@@ -111,7 +117,7 @@ def identify(mentions: list[Phrase], names: Names) -> Identity:
             found.append(by_name)
         elif mention.category == "food" and names.prop_kind in ("jar", "can", "bottle", "box", "bowl"):
             found.append(by_name)  # "open the pickles"
-        elif mention.category not in (None, "it", "liquid") and trait_of(words) != "shape":
+        elif mention.category not in (None, "it", "liquid") and words[-1][0] != "@" and trait_of(words) != "shape":
             kind = mention.category if mention.category in KINDS else names.prop_kind
             said = name_sorts(" ".join(words))
             found.append(Identity(words[-1], kind, trait_of(words) or by_name.trait, sorts | said))
@@ -162,6 +168,8 @@ def _is_served(meaning: Meaning, prop: Identity) -> bool:
 
 def works_a_joint(meaning: Meaning, prop: Identity) -> bool:
     """Return whether to open or close a prop is to move it on a hinge or a slide, and not to twist a cap."""
+    if prop.is_unfamiliar:
+        return meaning.parse.verb not in _UNCAPPING
     if prop.noun or prop.sorts:
         return not prop.classes.isdisjoint(_HINGED.split()) and prop.classes.isdisjoint(_CAPPED.split())
     return meaning.clause.modifiers.extent is not None or meaning.clause.modifiers.side is not None
@@ -174,6 +182,8 @@ def _substitute(meaning: Meaning, action: str, prop: Identity) -> str | None:
         return {"type": "browse", "press": "switch_on"}.get(action, action)
     if meaning.sense == "use" and "burning" in prop.sorts:
         return "aim"
+    if action == "photograph" and prop.kind in GUNS.split() and verb in ("fire", "pop"):  # "fire off a shot"
+        return "fire"
     if action == "chop" and prop.kind == "scissors" and verb in ("cut", "make", "do", "give"):
         return "cut"
     if action == "swing" or (action in ("hammer", "chop") and prop.kind in ("sword", "bat")):
@@ -212,6 +222,8 @@ def suited_action(meaning: Meaning, action: str, prop: Identity, is_unclear: boo
     if meaning.sense == "use":
         return action
     if action not in SUITS or not prop.noun or (prop.classes | {prop.kind or "thing"}) & SUITS[action]:
+        return action
+    if prop.is_unfamiliar and action in JOINTED and verb not in _UNCAPPING:
         return action
     if verb in _PLAIN_VERBS.get(action, ()) and (is_named or (meaning.props and not is_unclear)):
         return action

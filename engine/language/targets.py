@@ -18,6 +18,7 @@ _FILLING = word_set("fill refill top water")
 CANNOT_BE_FILLED = 'The prop is the one that pours, so name both vessels, as in "fill the cup from the jug".'
 _CUPS = ("mug", "cup", "wineglass", "bowl")
 _IN_OR_ON = ("in", "into", "inside", "on", "onto")
+_SHOVES = word_set("pull push slide")
 # For each action that can be aimed, the prepositions that bring in its target, the likeliest first.
 AIMED_BY = {
     "lift": ("over", "above"),
@@ -29,6 +30,7 @@ AIMED_BY = {
     "write": (*_IN_OR_ON, ""),
     "drop": (*_IN_OR_ON, "to"),
     **dict.fromkeys(THROWS, (*_IN_OR_ON, "at", "to", "towards", "against")),
+    **dict.fromkeys(_SHOVES, ("to", "towards", "against")),
     "aim": ("at", "towards", "on"),
     "fire": ("at", "", "towards", "on", "into"),
     "swing": ("at", "", "towards", "on"),
@@ -36,8 +38,9 @@ AIMED_BY = {
     "cut": ("", "through", "at", "into"),
     "squeeze": ("", "on"),
 }
-_SENT = THROWS | {"drop", "aim", "fire"}  # whose target must be in the scene
-_WHERE_IT_STANDS = word_set("lift hold grab let_go click")  # for which "on the tray" and "off the shelf" are no aim
+_SENT = THROWS | _SHOVES | {"drop", "aim", "fire"}  # whose target must be in the scene
+# The actions for which "on the tray" and "off the shelf" are no aim.
+_WHERE_IT_STANDS = word_set("lift hold grab let_go click open close turn press flip")
 
 
 def is_destination(parse: Parse, phrase: Phrase, sense: str) -> bool:
@@ -62,7 +65,8 @@ def _destination(parse: Parse, places: list[Phrase], action: str, names: Names) 
         is_drink = action == "pour" and place.category in ("person", "liquid")  # "into the tea"
         is_vague = is_drink or place.category in ("table", "idea") or (place.is_idiom and place.category != "thing")
         is_vague = is_vague and (action not in _SENT or place.category == "table")
-        if target := names.other(place.words, place.category):
+        vessels = names.containing(place.words[-1]) if action in _SENT and place.category == "liquid" else []
+        if target := names.other(place.words, place.category) or (vessels[0] if len(vessels) == 1 else None):
             targets.append(target)
         elif not (is_vague or is_incidental):
             raise names.missing(place.words)
@@ -109,8 +113,12 @@ def _check_aim(others: list[Phrase], action: str, names: Names) -> None:
 def _is_place(phrase: Phrase, action: str, names: Names) -> bool:
     """Return whether a phrase says where a prop is thrown or aimed, and not to whom or how: "to Ben", "in the air"."""
     if phrase.category == "person":
-        return names.names_other(phrase.words) or (action not in THROWS and phrase.words[-1] not in PEOPLE)
-    return not (phrase.is_idiom or (phrase.category == "it" and not phrase.preposition))
+        return names.names_other(phrase.words) or (action in ("aim", "fire") and phrase.words[-1] not in PEOPLE)
+    return not (
+        phrase.is_idiom
+        or phrase.words[-1] in ("air", "sky", "yourself")
+        or (phrase.category == "it" and not phrase.preposition)
+    )
 
 
 def find_target(parse: Parse, action: str, props: Collection[Phrase], names: Names) -> str | None:
@@ -145,9 +153,10 @@ def find_target(parse: Parse, action: str, props: Collection[Phrase], names: Nam
     ]
     others = [p for p in others if not (p.is_idiom and p.article in ("a", "your") and p.category != "thing")]
     _check_aim(others, action, names)
-    if places or action not in AIMED_BY:
+    if places or action in _SENT or action not in AIMED_BY:
         return _destination(parse, places, action, names)
     aimed = [
         p for preposition in AIMED_BY[action] for p in others if p.preposition == preposition and p.category != "table"
     ]
+    aimed = [phrase for phrase in aimed if not (action == "squeeze" and phrase.is_idiom)]  # its trigger, or its handles
     return next(filter(None, (names.other(phrase.words) for phrase in aimed)), None)

@@ -8,9 +8,10 @@ from ..errors import HandfulError
 from .describe import action_name
 from .examples import examples
 from .extents import A_CRACK, A_LITTLE, FULL_TURN
+from .phrases import Phrase
 from .plan import JOINTED, THROWS, Step, Way
 from .semantics import Meaning, unused
-from .sorts import FIXTURE, FURNITURE
+from .sorts import FURNITURE
 from .suitability import Identity
 from .tokens import only
 from .words import noun_forms, word_set
@@ -33,6 +34,14 @@ _PARTICLES |= {"away": "away", "forward": "away", "ahead": "away", "closer": "ne
 _PARTICLES |= {"clockwise": "clockwise", "anticlockwise": "anticlockwise"}
 _SIDES: dict[str | None, Way] = {"left": "left", "right": "right"}
 _VERBS: dict[str, Way] = {"lift": "up", "raise": "up", "lower": "down"}
+_BACK: dict[str, Way] = {"pull": "nearer", "slide": "nearer", "push": "away"}
+_PAIRS: tuple[tuple[Way, Way], ...] = (
+    ("left", "right"),
+    ("up", "down"),
+    ("away", "nearer"),
+    ("clockwise", "anticlockwise"),
+)
+_REVERSE: dict[Way | None, Way] = {way: other for pair in _PAIRS for way, other in (pair, pair[::-1])}
 _DIALLED: dict[Way | None, Way] = {"up": "clockwise", "down": "anticlockwise"}
 _SELF = word_set("you me yourself himself herself myself him her")
 _TURNS = word_set("turn twist rotation revolution")
@@ -44,21 +53,27 @@ _MEASURED = {  # the actions that can be told each kind of amount
 _UNITS = {"share": "shares of the way", "degrees": "angles", "metres": "distances"}
 
 
-def _direction(meaning: Meaning, action: str, prop: Identity) -> Way | None:
-    parse, side = meaning.parse, _SIDES.get(meaning.clause.modifiers.side)
+def _direction(meaning: Meaning, step: Step, prop: Identity) -> Way | None:
+    parse, action, side = meaning.parse, step.action, _SIDES.get(meaning.clause.modifiers.side)
     if side and side not in _WAYS.get(action, ()):
         raise unused(f"to the {side}", meaning.text)
-    ways = [side, _VERBS.get(parse.verb)]
+    ways = [side, _VERBS.get(parse.verb) if action in JOINTED else None]
     for phrase in parse.phrases:
-        if not phrase.words:
-            is_drawn_back = phrase.preposition == "back" and action == "pull"
-            ways.append("nearer" if is_drawn_back else _PARTICLES.get(phrase.preposition))
-        elif phrase.words[-1] in ("air", "sky"):
+        if phrase == Phrase("back"):
+            is_guided = action != "pull" and (FURNITURE in prop.sorts or not prop.noun or len(parse.phrases) > 2)
+            ways.append(None if is_guided else _BACK.get(action))
+        elif phrase == Phrase("aside") and action in _BACK:
+            ways.append(side or ("left" if step.hand == "left" else "right"))
+        elif not phrase.words:
+            ways.append(_PARTICLES.get(phrase.preposition))
+        elif phrase.words[-1] in ("circle", "circles") and not parse.has("anticlockwise"):
+            ways.append("clockwise")
+        elif phrase.words[-1] in ("air", "sky") and phrase.preposition not in ("", "through"):
             ways.append("up")
         elif phrase.preposition in ("to", "towards") and phrase.words[-1] in _SELF:
             ways.append("nearer")
     way = only([way for way in ways if way in _WAYS.get(action, ())], "direction")
-    if action in ("pull", "push", "slide") and way in ("up", "down") and prop.noun and FIXTURE not in prop.sorts:
+    if action in ("pull", "push", "slide") and way in ("up", "down") and prop.noun and FURNITURE not in prop.sorts:
         raise HandfulError(f"The {prop.noun} slides along what it stands on, so it cannot go {way}.")
     return _DIALLED.get(way, way) if action == "turn" and "dial" in prop.sorts else way
 
@@ -78,6 +93,28 @@ def _implied_share(meaning: Meaning, step: Step, is_fixed: bool) -> float | None
     return A_CRACK if parse.verb == "crack" and is_fixed else None
 
 
+def following_on(step: Step, meaning: Meaning, earlier: Step | None) -> Step:
+    """Return the step as it goes on from the prop's last one.
+
+    "Open it a little" starts from where that left it, and "slide it back" goes as far as that went, the other way.
+    """
+    modifiers = meaning.clause.modifiers
+    if earlier and earlier.share and step.share and {step.action, earlier.action} <= {"open", "close"}:
+        by = A_LITTLE if step.action == "open" else -A_LITTLE
+        is_nudged = modifiers.extent is None and step.share < 1
+        return replace(step, share=round(min(max(earlier.share + by, 0.0), 1.0), 3)) if is_nudged else step
+    is_plain = meaning.parse.has("back") and len(meaning.parse.phrases) < 3 and not modifiers.side
+    if not (earlier and is_plain and {step.action, earlier.action} <= JOINTED - {"open", "close"}):
+        return step
+    direction = _REVERSE.get(earlier.direction) or ("nearer" if earlier.action == "push" else None)
+    if direction is None and step.action == "turn":
+        raise HandfulError(f'Handful cannot tell which way "{meaning.text}" goes; say "clockwise" or "anticlockwise".')
+    if direction is None or (earlier.direction is None and step.action != "pull"):
+        return step
+    amounts = step if modifiers.extent else earlier
+    return replace(step, direction=direction, degrees=amounts.degrees, metres=amounts.metres)
+
+
 def with_travel(step: Step, meaning: Meaning, prop: Identity) -> Step:
     """Return the step with its amount, its direction and its text.
 
@@ -88,9 +125,7 @@ def with_travel(step: Step, meaning: Meaning, prop: Identity) -> Step:
         raise HandfulError(f'Handful types text only on a keyboard, so it cannot "{meaning.text}" with text in quotes.')
     if modifiers.text == "":
         raise HandfulError("There is no text between the quotes; give some, or leave the quotes out.")
-    step = replace(
-        step, direction=_direction(meaning, action, prop) or step.direction, text=modifiers.text or step.text
-    )
+    step = replace(step, direction=_direction(meaning, step, prop) or step.direction, text=modifiers.text or step.text)
     nouns = {form for phrase in meaning.parse.phrases for word in phrase.words[-1:] for form in noun_forms(word)}
     if (extent := modifiers.extent) is None:
         if action == "turn" and step.count and not _TURNS.isdisjoint(nouns):  # "give it two turns"

@@ -26,7 +26,7 @@ REASONS = (
     (rf"{NUMERAL} units?", "it takes distances in real units, such as cm"),
     (rf"from (?:the |his |her |your )?(?:{_SIDES}){_NOT_A_HAND}", "the hand comes from where the performer stands"),
     (
-        r"(?:pinky|pinkie|little finger)s? (?:out|up|raised|extended)|(?:index|middle|ring|little) fingers?",
+        r"(?:pinky|pinkie|little finger)s? (?:out|up|raised|extended)|(?:middle|ring|little) fingers?",
         "it cannot pose single fingers",
     ),
     (
