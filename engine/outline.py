@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from .hand.skeleton import SIDES, Side
 from .language import read
 from .language.plan import PAIRED, Step
+from .plan.flight_actions import LAUNCHES
 from .runtime.offload import runs_networks
 
 TWO_HANDED = {*PAIRED, "offhand"}
@@ -20,6 +21,7 @@ class Outline:
     # For each who acts, in order: the hands that they cannot do without. "" is the stage's performer.
     actors: dict[str, frozenset[Side]]
     recipients: tuple[str, ...]
+    flies: bool = False  # some step lets a prop fly
 
 
 @runs_networks
@@ -37,6 +39,7 @@ def outline(
         tuple(dict.fromkeys(step.target for step in steps if step.target and step.target not in handled)),
         actors,
         tuple(dict.fromkeys(step.recipient for step in steps if step.recipient)),
+        any(step.action in LAUNCHES for step in steps),
     )
 
 
