@@ -20,6 +20,7 @@ class TouchStyle:
     dwell: float = 0.0  # the share of a stroke that is spent on the surface
     top_cost: float = 0.0  # of a face that is turned up, against an upright one, in units of an arm's discomfort
     wall_height: float = -0.05  # above the shoulder, where a wall is touched
+    second_cost: float = 1.5  # likewise, of each grip down the list. A flat hand has to be worth a bent wrist
     amounts: tuple[str, ...] = ()  # the fields of a Step that it obeys, besides the count and the seconds
 
 
@@ -28,11 +29,11 @@ STYLES = {
     "flip": TouchStyle((FINGERTIP,), 0.34, wall_height=-0.12, amounts=("direction", "share")),
     "tap": TouchStyle((FINGERTIP,), 0.3, 2, lift=0.026, dwell=0.2, top_cost=-0.8, wall_height=-0.12),
     "knock": TouchStyle((KNUCKLES,), 0.29, 3, lift=0.05, dwell=0.19, top_cost=-0.3, wall_height=0.0),
-    "pat": TouchStyle((FLAT_HAND, FINGERS), 0.42, 3, lift=0.045, dwell=0.24, top_cost=-2.5),
-    "wipe": TouchStyle((FLAT_HAND, FINGERS), 0.72, 3, top_cost=-1.5, amounts=("direction",)),
-    "feel": TouchStyle((FINGERS, FINGERTIP), 1.3, top_cost=-0.6, wall_height=-0.1),
+    "pat": TouchStyle((FLAT_HAND, FINGERS), 0.42, 3, lift=0.045, dwell=0.24, top_cost=-2.5, second_cost=6.0),
+    "wipe": TouchStyle((FLAT_HAND, FINGERS), 0.72, 3, top_cost=-1.5, second_cost=10.0, amounts=("direction",)),
+    "feel": TouchStyle((FINGERS, FINGERTIP), 1.3, top_cost=-0.6, second_cost=3.0, wall_height=-0.1),
     "lean": TouchStyle((LEANING,), 2.2, top_cost=-3.0, wall_height=0.0),
-    "shove": TouchStyle((FLAT_HAND, FINGERS, FINGERTIP), 1.0, amounts=("direction", "metres", "target")),
+    "shove": TouchStyle((FINGERS, FLAT_HAND, FINGERTIP), 1.0, second_cost=0.5, amounts=("direction", "metres", "target")),
     "point": TouchStyle((POINTING,), 1.3),
     "type": TouchStyle((TYPING,), 3.0, amounts=("text",)),
 }

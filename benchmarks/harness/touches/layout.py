@@ -140,11 +140,11 @@ def _switch(scene: _Set) -> tuple[str, Goal]:
     return "flip the switch", Goal("flip", scene.machine("switch", scene.table() - 0.05 * AWAY), moves=True)
 
 
-def _doorbell(scene: _Set) -> tuple[str, Goal]:
+def _sticker(scene: _Set) -> tuple[str, Goal]:
     """A tiny thing on a wall, which has no moving part."""
     y, (x, z, half) = scene.wall(), scene.random.uniform((-0.2, 1.1, 0.006), (0.2, 1.45, 0.015))
-    scene.add("Doorbell", block((x - half, y, z - half), (x + half, y + 0.006, z + half)))
-    return "press the doorbell for one second", Goal("press", "Doorbell", 1, seconds=1.0)
+    scene.add("Sticker", block((x - half, y, z - half), (x + half, y + 0.006, z + half)))
+    return "press the sticker for one second", Goal("press", "Sticker", 1, seconds=1.0)
 
 
 def _point(far: bool) -> Callable[[_Set], tuple[str, Goal]]:
@@ -190,7 +190,7 @@ KINDS = {
     "shove to": _shove_to,
     "button": _button,
     "switch": _switch,
-    "doorbell": _doorbell,
+    "sticker": _sticker,
     "knock door": _on_furniture("knock on", "knock", "Door"),
     "knock table": _on_furniture("knock on", "knock", "Table"),
     "wipe table": _on_furniture("wipe", "wipe", "Table"),

@@ -34,7 +34,6 @@ SETTLING, SETTLING_STEPS = PostureStiffness(position=70, rotation=10, fingers=0.
 class ContactCosts:
     """A cost of 1 is an awkward arm. A scale is the amount that costs 1."""
 
-    second_grip: float = 1.5  # for each place down the style's list
     fingers_down: float = 2.0  # of a hand that hangs down a wall, or points back at its own body
     depth_scale: float = 0.006  # metres of a first guess in the thing, which the solver has to mend
     most_depth: float = 0.016
@@ -72,7 +71,7 @@ def find_contacts(
     hands = Posture.join([postures for postures, _, _ in guesses])
     rows, costs = (np.concatenate([each[column] for each in guesses]) for column in (1, 2))
     kinds = np.concatenate([np.full(len(each[1]), number) for number, each in enumerate(guesses)])
-    costs += sites.costs[rows] + COSTS.second_grip * np.array([grips.index(shape.grip) for shape in shapes])[kinds]
+    costs += sites.costs[rows] + asked.style.second_cost * np.array([grips.index(shape.grip) for shape in shapes])[kinds]
     if far_end:
         ends = far_end(hands, sites.points[rows])[0]
         costs += room.workspace.arm(room.side).discomfort(ends.rotation, ends.position) / 2

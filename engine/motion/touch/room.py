@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from ...hand.joints import Posture, linkage_of
 from ...hand.probes import HandBody
 from ...hand.skeleton import Side, other_side
 from ...plan.workspace import Workspace
+from ...scene.obstacles import AIRBORNE
 from ...scene.world import Spheres, World
 from ..builder import MotionBuilder
 
@@ -22,6 +24,7 @@ LANDING_STEPS = 3
 SQUARELY = 0.35  # the least cosine that is assumed between a hand's way in and the surface's normal
 ARM_ROOM = 0.006  # metres that a forearm keeps from things
 ARM_DEPTH_SCALE = 0.004  # metres of a forearm in something that cost as much as an awkward arm
+UNDER_ITS_TOP = 0.03  # metres by which the level plane is taken to be lower, on a table that is touched
 BETWEEN_HANDS = 0.008  # metres
 
 
@@ -48,6 +51,12 @@ class Room:
     def side(self) -> Side:
         return self.body.model.side
 
+    @cached_property
+    def _is_the_table(self) -> bool:
+        """Whether the level plane runs through the prop, whose own top is then what stops the hand."""
+        table = self.workspace.table_height
+        return table is not None and transform(self.pose, self.workspace.prop.outline)[:, 2].min() < table - AIRBORNE
+
     def beside(self, body: HandBody, postures: Posture) -> Room:
         """Return the room with the other hand in it, in all of a batch's postures at once."""
         centres = body.bulk.centres(linkage_of(body.model).transforms(postures)).reshape(1, -1, 3)
@@ -62,7 +71,7 @@ class Room:
     def to_others(self, points: Array) -> tuple[Array, Array]:
         """Likewise for all else. Far from it, the distances are lower bounds."""
         (gaps, away), table = self.world.distance(points), self.workspace.table_height
-        heights = np.ones(gaps.shape) if table is None else points[..., 2] - table
+        heights = np.ones(gaps.shape) if table is None else points[..., 2] - table + UNDER_ITS_TOP * self._is_the_table
         return np.minimum(gaps, heights), np.where((heights < gaps)[..., None], UP, away)
 
     def is_blocked(self, starts: Array, ends: Array) -> Array:

@@ -36,15 +36,15 @@ class TouchShape:
         return PALM in self.digits
 
 
-_CURLED = (0, 62, 92, 52), (2, 68, 92, 54), (4, 70, 86, 52), (36, 20, 8, 24, 26)  # all but the index
-_LOOSE = (0, 46, 86, 50), (2, 52, 90, 54), (5, 52, 84, 52), (24, 14, 4, 20, 22)
+_CURLED = (0, 62, 92, 52), (2, 68, 92, 54), (4, 70, 86, 52), (30, 17, 6, 22, 24)  # all but the index
+_LOOSE = (0, 46, 86, 50), (2, 52, 90, 54), (5, 52, 84, 52), (18, 12, 2, 20, 22)
 POINTED = degrees((0, 14, 3, 2), *_CURLED)
 _FLAT = degrees((4, 4, 6, 4), (0, 4, 7, 4), (-3, 4, 7, 4), (-6, 3, 6, 4), (-8, -4, -5, 2, 0))
 _SPREAD = degrees((9, 0, 6, 4), (0, 0, 7, 4), (-6, 0, 7, 4), (-13, 0, 6, 4), (-10, -14, -5, 0, -4))
 _CURVED = degrees((1, 14, 18, 10), (0, 13, 22, 12), (-1, 14, 22, 12), (-4, 12, 20, 12), (8, 6, 0, 8, 10))
 _STIFF = degrees((-1, 14, 8, 5), (0, 14, 18, 10), (1, 14, 12, 7), (0, 12, 10, 6), (10, 14, 0, 10, 10))
 _HOOKED = degrees((0, 30, 40, 20), (0, 30, 46, 22), (1, 30, 44, 22), (0, 24, 36, 20), (0, -4, 0, 6, 8))
-_FIST = degrees((-2, 62, 98, 56), (0, 62, 100, 58), (2, 70, 98, 58), (4, 76, 94, 56), (14, 20, 0, 24, 30))
+_FIST = degrees((-2, 66, 100, 56), (0, 66, 100, 58), (2, 72, 98, 58), (4, 76, 94, 56), (-2, 17, -8, 26, 28))
 
 _TIPS = {"index3": 1.0, "middle3": 1.0, "ring3": 0.8}
 _WHOLE = _TIPS | {"pinky3": 0.7, "palm": 0.7, "index1": 0.3, "middle1": 0.3, "ring1": 0.3, "thumb3": 0.3}
@@ -53,12 +53,12 @@ _THREE, _ALL = (MIDDLE, INDEX, RING, PINKY), (MIDDLE, INDEX, RING, PINKY, PALM)
 SHAPES = (
     TouchShape(FINGERTIP, degrees((1, 26, 22, 12), *_LOOSE), (4, 16), (INDEX,), 0.012),
     TouchShape(FINGERTIP, degrees((1, 18, 12, 7), *_CURLED), (26, 42, 58), (INDEX,), 0.012),
-    TouchShape(KNUCKLES, _FIST, (16, 30, 46), (MIDDLE, INDEX), 0.03),
-    TouchShape(FINGERS, _CURVED, (4, 18, 34), _THREE, 0.03, _TIPS),
+    TouchShape(KNUCKLES, _FIST, (18, 32, 46), (MIDDLE, INDEX), 0.03),
+    TouchShape(FINGERS, _CURVED, (6, 18, 34), _THREE, 0.03, _TIPS, (6, 16)),
     TouchShape(
         FINGERS, _STIFF, (55, 75), _THREE, 0.02, {"middle3": 1.0, "index3": 0.5, "ring3": 0.5}, only_shoves=True
     ),
-    TouchShape(FINGERS, _HOOKED, (-70, -50, -28), _THREE, 0.02, _TIPS, only_shoves=True),
-    TouchShape(FLAT_HAND, _FLAT, (0,), _ALL, 0.06, _WHOLE, (0, 6)),
-    TouchShape(LEANING, _SPREAD, (0,), _ALL, 0.09, _WHOLE | {"heel": 1.0, "thumb3": 0.7}, (0,)),
+    TouchShape(FINGERS, _HOOKED, (-60, -40, -20), _THREE, 0.02, _TIPS, only_shoves=True),
+    TouchShape(FLAT_HAND, _FLAT, (5,), _ALL, 0.06, _WHOLE, (3, 8)),
+    TouchShape(LEANING, _SPREAD, (6,), _ALL, 0.09, _WHOLE | {"heel": 1.0, "thumb3": 0.7}, (2,)),
 )

@@ -33,8 +33,8 @@ from .room import PRESSED_IN, Room
 from .strikes import TIP_RADIUS
 from .travel import Work
 
-HOME = degrees((0, 22, 46, 24), (0, 24, 54, 28), (0, 24, 48, 26), (-2, 26, 26, 16), (38, 14, 0, 12, 12))
-TURNED_IN, ROLLED, COCKED = 0.2, 0.1, -0.04  # tangents: of the hand towards the other, of its thumb up, its fingers up
+HOME = degrees((-4, 24, 36, 18), (0, 24, 46, 24), (0, 26, 42, 22), (-2, 30, 26, 14), (30, 22, 0, 8, 6))
+TURNED_IN, ROLLED, COCKED = 0.3, 0.1, 0.02  # tangents: of the hand towards the other, of its thumb up, its fingers up
 TIP_BONES = 3 * np.arange(1, 6)
 RATE = 40.0  # postures a second that are solved
 TRAVEL, HOVER, LIFT = 0.0025, 0.0075, 0.008  # metres that a key sinks, a finger waits above it, and rises to strike
@@ -47,10 +47,11 @@ FINGERS_SHARE, FINGERS_REACH = (
 )  # of a reach from the home row that a finger makes alone, and the most metres
 HAND_BLUR = 0.035  # seconds
 LEAST_SPACING = 0.0185  # metres between the fingertips at rest, however small the keys
-THUMB_INSIDE, THUMB_BEHIND = 0.006, 0.038  # metres from the resting index finger
+THUMB_INSIDE, THUMB_BEHIND = 0.0, 0.038  # metres from the resting index finger
+BAR_EDGE = 0.12  # pitches from the middle of the space bar towards its near edge, where the thumb strikes it
 BOB = 0.0022  # metres that the wrist dips with a stroke
 IDLE_WEIGHT = 0.3  # of a fingertip that only waits, against 1 for one that strikes
-FREE_WRIST, STEADY_WRIST = (20.0, 25.0), (350.0, 45.0)  # millimetres of residual for a metre, and for a radian
+FREE_WRIST, STEADY_WRIST = (20.0, 60.0), (350.0, 45.0)  # millimetres of residual for a metre, and for a radian
 FINGER_STIFFNESS = 0.5  # a factor on FingerPrior
 PASSES, HOME_PASSES = (4, 2, 2), (10, 3)  # steps of the solver, between which the skin's height is corrected
 FACING = np.cos(np.radians(65))  # the least cosine between the typist's heading and the keyboard's
@@ -147,7 +148,8 @@ def _homes(keyboard: Keyboard, side: Side) -> Array:
         homes[digit] = keyboard.keys[KEYS_OF[side, digit][0]].top + wider * outward
     homes[THUMB] = homes[INDEX] - THUMB_INSIDE * outward - THUMB_BEHIND * keyboard.away
     if bar := keyboard.keys.get(SPACE):
-        homes[THUMB] += (bar.top - homes[THUMB]) @ keyboard.away * keyboard.away + (bar.top - homes[THUMB]) * UP
+        way = bar.top - BAR_EDGE * keyboard.pitch * keyboard.away - homes[THUMB]
+        homes[THUMB] += way @ keyboard.away * keyboard.away + way * UP
     return homes
 
 
@@ -168,7 +170,7 @@ def _fingertips(keyboard: Keyboard, homes: Array, strokes: list[Keystroke], time
     def struck_at(stroke: Keystroke) -> Array:
         key = keyboard.keys[stroke.key]
         along = np.clip((homes[stroke.digit] - key.top) @ keyboard.right, *(key.ends - key.top) @ keyboard.right)
-        return key.top + along * keyboard.right
+        return key.top + along * keyboard.right - (stroke.digit == THUMB) * BAR_EDGE * keyboard.pitch * keyboard.away
 
     aims = np.array([struck_at(stroke) for stroke in strokes]).reshape(-1, 3)
     reaches = aims - homes[[stroke.digit for stroke in strokes]]
