@@ -100,7 +100,7 @@ def _with_flights(survey: Survey, request: Request, mentions: Mentions, region: 
         read = mentions.outline or outline(request.prompt, mentions.subject.name, [], {}, request.fps)
     except HandfulError:  # it may name a thing by what it is
         return wider if request.prompt.strip() else region
-    return wider if read.targets else region
+    return wider if read.flies else region
 
 
 def _is_solid(obj: bpy.types.Object) -> bool:

@@ -117,7 +117,7 @@ def _jumps(footage: Footage) -> Iterator[Fault]:
     return jumps(paths, footage.fps)
 
 
-def jumps(paths: dict[str, Array], fps: float) -> Iterator[Fault]:
+def jumps(paths: dict[str, Array], fps: float, fastest: float = FASTEST) -> Iterator[Fault]:
     """Yield a fault for each named (T, N, 3) path that leaps, or leaves a smooth curve."""
     for name, path in paths.items():
         steps = length(np.diff(path, axis=0))
@@ -125,5 +125,5 @@ def jumps(paths: dict[str, Array], fps: float) -> Iterator[Fault]:
         pace = np.sort(sliding_window_view(np.pad(steps, ((2, 2), (0, 0))), 8, axis=0), axis=-1)[..., -3]
         residual = 3 / 35 * length(np.diff(path, 4, axis=0))  # of a least-squares cubic, at the middle frame
         jitter = np.pad((residual - STROKE_ALLOWANCE * pace).max(axis=1), 2)
-        leaps = list(beyond("jump", f"{name} in one frame", np.r_[0, steps.max(axis=1)], FASTEST / fps))
+        leaps = list(beyond("jump", f"{name} in one frame", np.r_[0, steps.max(axis=1)], fastest / fps))
         yield from leaps or beyond("jump", f"{name} off a smooth path by", jitter, JITTER)

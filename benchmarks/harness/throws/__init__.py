@@ -1,0 +1,1 @@
+"""Seeded throws and catches, for benchmarks/throws.py."""
