@@ -46,7 +46,9 @@ def _centre(prop: Rigid, free: Array, fps: float) -> Array:
     return prop.path(middle + np.linalg.lstsq(rows, values, rcond=None)[0])
 
 
-def flight_faults(contacts: Contacts, name: str, goal: Goal, target: trimesh.Trimesh | None) -> tuple[list[Fault], Array]:
+def flight_faults(
+    contacts: Contacts, name: str, goal: Goal, target: trimesh.Trimesh | None
+) -> tuple[list[Fault], Array]:
     """Return the faults of a shot with one flight, and the frames of that."""
     footage, prop, held = contacts.footage, contacts.footage.props[name], contacts.held(name)
     gaps = _gaps(prop, footage.table)
@@ -127,11 +129,15 @@ def _unclean(contacts: Contacts, name: str, flight: Array) -> Iterator[Fault]:
         yield Fault("no hand on prop", f"{name} hangs in the air", int(hangs.argmax()))
     grips = [contacts.grips[limb, name] for limb in footage.limbs]
     for run in runs(in_hand & held):
-        slips = np.min([np.where(grip.gaps[run] < TOUCH, grip.slips[run] - grip.slips[run[0]], np.inf) for grip in grips], 0)
+        slips = np.min(
+            [np.where(grip.gaps[run] < TOUCH, grip.slips[run] - grip.slips[run[0]], np.inf) for grip in grips], 0
+        )
         yield from beyond("slip", name, slips, SLIP)
     paths = [(name, prop.box, in_hand), *((limb.hand.name, limb.joints, ~snapping) for limb in footage.limbs)]
     for title, path, smooth in paths:
         for run in (run for run in runs(smooth) if len(run) > 2 * SNAP):
-            yield from (Fault(x.kind, x.detail, x.frame + run[0]) for x in jumps({title: path[run]}, footage.fps, FASTEST))
+            yield from (
+                Fault(x.kind, x.detail, x.frame + run[0]) for x in jumps({title: path[run]}, footage.fps, FASTEST)
+            )
     for limb in footage.limbs:
         yield from jumps({f"{limb.hand.name}'s wrist": limb.joints[:, :1]}, footage.fps, FASTEST)

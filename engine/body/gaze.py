@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +24,11 @@ GLANCES = ((-1.5, -0.8), (0.3, 1.2))  # seconds from a meeting with a partner, i
 MEETS = 0.3  # adult metres between a hand and the partner's
 SWITCH_COST = 0.012  # of a change of target, against seconds spent on one that matters less
 AFTER_WALK = 0.6  # seconds: a walker looks at what it will be looking at so long after it arrives
+# A prop is in flight while it speeds up downwards by so many adult m/s², if that lasts so many seconds.
+FALLS, SHORTEST_FALL = 1.2, 0.13
+FINGERS_LEAVE = 0.12  # seconds between the end of a touch and the start of a flight, at most
+AIMS_FOR, WATCHES_FOR = 0.85, 1.2  # seconds before a release, and after a landing, in which nothing matters more
+KEEPS_UP = 0.1  # seconds by which the look is ahead of a flying prop, since the head lags
 
 HEAD_SMOOTHING, HEAD_LAG, EYE_SMOOTHING = 0.11, 0.06, 0.025  # seconds
 OWN_SMOOTHING = 0.6  # seconds: the user's head keeps the moves that are quicker than this
@@ -44,6 +49,7 @@ class Interest:
     carried: float = 0.8
     taken: float = 1.0
     glance: float = 1.3
+    flying: float = 1.5
 
 
 INTEREST = Interest()
@@ -57,6 +63,7 @@ class Handling:
     middles: Array  # (T, 3) of the prop
     pads: Array  # (T, N, 3) of the hand
     unwatched: Array  # (T,) the frames in which it does something that one does not look at
+    fixed: bool = False  # the eyes stay on it even while the hand keeps still, as on what is pointed at
 
     @property
     def hand(self) -> Array:
@@ -82,6 +89,7 @@ def attention(
     inward, frames = np.linalg.inv(body), np.arange(len(eyes))
     options = [(eyes, np.full(len(frames), INTEREST.nothing))]
     options += [_on_prop(each, eyes, inward, fps) for each in handlings]
+    options += [flight for each in handlings for flight in _on_flights(each, inward, fps)]
     for partner in partners:
         options += _on_partner(partner, handlings, inward, fps)
     points, interest = (np.stack(each, axis=1) for each in zip(*options))
@@ -103,11 +111,40 @@ def _on_prop(handling: Handling, eyes: Array, inward: Array, fps: float) -> tupl
     seconds = (first - frames) / fps
     interest = INTEREST.taken * ease(-seconds, *np.negative(BEFORE_CONTACT)) * (frames < first)
     interest += (
-        held * ~handling.unwatched * np.maximum(INTEREST.held, INTEREST.carried * _activity(handling.pads, inward, fps))
+        held
+        * ~handling.unwatched
+        * np.maximum(
+            INTEREST.held, INTEREST.carried * np.maximum(_activity(handling.pads, inward, fps), handling.fixed)
+        )
     )
     interest += INTEREST.carried * ((last < frames) & (frames < last + AFTER_RELEASE * fps))
     apart = length(applied(inward[:, :3, :3], points - eyes))
     return points, interest * np.where(held, ease(apart, *TOO_NEAR), 1)
+
+
+def _on_flights(handling: Handling, inward: Array, fps: float) -> Iterator[tuple[Array, Array]]:
+    """Yield the (T, 3) places and the (T,) interest of a prop that flies out of the hand, and of one that flies into it.
+
+    A thrower looks at where the prop will come down, and then follows it.
+    """
+    middles, frames, metre = handling.middles, np.arange(len(handling.middles)), length(inward[:, :3, 0])
+    if len(frames) < 3 or handling.fixed:
+        return
+    falling = np.pad(np.diff(middles[:, 2], 2), 1) * fps**2 * metre < -FALLS
+    moving = fps * length(np.gradient(middles, axis=0)) * metre > MOVING[1]
+    ahead, slack = middles[np.minimum(frames + round(KEEPS_UP * fps), frames[-1])], round(FINGERS_LEAVE * fps)
+    for fall in (run for run in runs(falling) if run.stop - run.start >= SHORTEST_FALL * fps):
+        first, last = handling.frames.start, handling.frames.stop - 1
+        if fall.start - slack <= last < fall.stop - slack:
+            rests = fall.stop + int(np.append(maximum_filter1d(moving, slack + 1)[fall.stop :], False).argmin())
+            aims = (last - AIMS_FOR * fps < frames) & (frames <= last)
+            follows = (last < frames) & (frames < rests + AFTER_RELEASE * fps)
+            interest = INTEREST.flying * (aims | (follows & (frames < fall.stop + WATCHES_FOR * fps)))
+            way = ease(frames, last, last + SHORTEST_FALL * 2 * fps)[:, None]
+            lands = middles[fall.stop - 1]
+            yield lands + way * (ahead - lands), np.maximum(interest, INTEREST.partners_prop * follows)
+        if abs(fall.stop - first) <= slack:
+            yield ahead, INTEREST.flying * ((fall.start - AIMS_FOR * fps < frames) & (frames <= first))
 
 
 def _activity(points: Array, inward: Array, fps: float) -> Array:

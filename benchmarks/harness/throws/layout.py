@@ -38,7 +38,9 @@ KINDS = {
     "other hand": Kind("toss the {prop} from the right hand to the left hand", "other hand"),
     "partner": Kind("{thrower} {verb} the {prop} to {catcher}", "partner", "", (1.8, 3.5)),
 }
-BOTH_HANDS = Kind("toss the {prop} up and catch it with both hands", "both hands")  # where floating hands have no partner
+BOTH_HANDS = Kind(
+    "toss the {prop} up and catch it with both hands", "both hands"
+)  # where floating hands have no partner
 
 # Ranges in metres, unless they say otherwise.
 PROP_HEIGHTS, LONGEST_PROP = (0.02, 0.22), 0.24
@@ -46,7 +48,15 @@ BALLS = 0.3  # the share of throws that have a ball, if the folder has one
 TABLE_SHARES, TABLE_WIDTH, TABLE_DEPTH, BELLY_ROOM = (0.52, 0.62), 1.3, 0.6, 0.08  # the first of the shoulders' height
 PROP_ASIDE, PROP_INSETS = (-0.22, 0.02), (0.16, 0.24)  # to the thrower's left, and from the table's near edge
 BEARINGS = np.radians(40)  # the most that a target is off straight ahead
-BIN_RADII, BIN_HEIGHTS, BASKET_RADII, BASKET_HEIGHTS, TAPER, WALL = (0.17, 0.24), (0.35, 0.6), (0.15, 0.17), (0.1, 0.15), 0.8, 0.006
+BIN_RADII, BIN_HEIGHTS, BASKET_RADII, BASKET_HEIGHTS, TAPER, WALL = (
+    (0.17, 0.24),
+    (0.35, 0.6),
+    (0.15, 0.17),
+    (0.1, 0.15),
+    0.8,
+    0.006,
+)
+FLOOR_SCALE = 3  # so that no prop rolls off it
 BASKET_ASIDE, CRATE_SIDES, WALL_SIZE = 0.3, (0.5, 0.8), (3.0, 0.1, 2.5)
 
 
@@ -102,7 +112,9 @@ def draw_throw(seed: int, items: Sequence[Item], cast: Sequence[Actor], floating
     bearing = rng.uniform(-BEARINGS, BEARINGS)
     spot = rng.uniform(*kind.distances) * np.array([np.sin(bearing), -np.cos(bearing)])
     target = "Crate" if kind.target == "Wall" and rng.random() < 1 / 2 else kind.target
-    furniture = {TABLE: table, FLOOR: floor_slab()} | ({target: _target(target, rng, spot, bearing, height)} if target else {})
+    furniture = {TABLE: table, FLOOR: floor_slab().apply_scale((FLOOR_SCALE, FLOOR_SCALE, 1))} | (
+        {target: _target(target, rng, spot, bearing, height)} if target else {}
+    )
     if target == "Basket":
         place[0] = PROP_ASIDE[0] + place[0] / 4
     stands = [Stand(actor, np.zeros(2), 0.0, bool(rng.integers(2)))] * (not floating)

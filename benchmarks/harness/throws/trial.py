@@ -57,7 +57,9 @@ def run_trial(throw: Throw, sheets: Path | None = None) -> Trial:
     """Animate a throw with one call, and judge it."""
     new_scene(throw.furniture, [throw.prop], throw.height, throw.stands, throw.prop.name)
     for armature in (bpy.data.objects[stand.actor.name] for stand in throw.stands):
-        armature.location.z -= surface([obj for obj in bpy.data.objects if obj.find_armature() == armature])[0][:, 2].min()
+        armature.location.z -= surface([obj for obj in bpy.data.objects if obj.find_armature() == armature])[0][
+            :, 2
+        ].min()
     bpy.context.view_layer.update()
     scene, began = bpy.context.scene, time.process_time()
     try:

@@ -20,14 +20,14 @@ from ...scene.prop_shape import PropShape
 STEP = 1 / 480  # seconds, in which a hard throw goes two centimetres
 CHUNK = 240  # steps for which the poses of moving things are found at once
 LONGEST = 10.0  # seconds after which a prop that still moves is given up
-SKIN, LOOKS_AHEAD = 0.0001, 0.003  # metres that the prop may sink into things, and from which a contact is made
+SKIN, LOOKS_AHEAD = 0.0001, 0.008  # metres that the prop may sink into things, and from which a contact is made
 SEES_AHEAD = 0.05  # metres along its way at which it looks for contacts, so that a quick prop sinks into nothing
 ROUND_WITHIN = 0.06  # of its radius: a hull that strays less from a sphere rolls as one
 BUMP = 2.5  # m/s² by which the acceleration must differ from gravity's to tell of a contact
 AT_REST, RESTS_FOR = 0.008, 0.1  # m/s of a prop's furthest point, and the seconds for which it must be slower
 # A rigid body would roll and rock for ever. While it touches, it loses so many m/s², and so many more for each
 # second since it first did.
-ROLLING, TIRING = 0.6, 0.9
+ROLLING, TIRING = 0.9, 1.2
 HARD_IMPACT, KEPT_SPIN = 0.5, 0.4  # m/s of change from which a contact is an impact, and the share of spin that is left
 MOST_DAMPING = 25.0  # per second, so that a slow prop still topples and rolls down a slope
 
@@ -168,7 +168,7 @@ class Simulation:
         radius = float(length(self.prop.outline - launch.centre).max())
         world, moving = self._world(launch)
         body, pull = self._add_prop(world, launch), self._rapier.Vec3(*(STEP * launch.gravity))
-        states, lands, quiet, velocity = [], None, 0, body.linvel
+        states, lands, quiet, velocity, damping = [], None, 0, body.linvel, 0.0
         for number in range(int(LONGEST / STEP)):
             states.append((*body.translation.to_tuple(), *body.rotation.to_tuple()))
             if number % CHUNK == 0:
@@ -176,8 +176,9 @@ class Simulation:
             for (other, _), poses in zip(moving, ahead):
                 other.set_next_kinematic_position(poses[number % CHUNK])
             world.step()
-            before, velocity, damping = velocity, body.linvel, 0.0
-            if (change := (velocity - before - pull).norm()) > BUMP * STEP:
+            unhindered = (velocity + pull) / (1 + STEP * damping)
+            velocity, damping = body.linvel, 0.0
+            if (change := (velocity - unhindered).norm()) > BUMP * STEP:
                 lands = number if lands is None else lands
                 if change > HARD_IMPACT:
                     body.angvel = body.angvel * KEPT_SPIN

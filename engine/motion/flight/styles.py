@@ -26,7 +26,7 @@ class Style:
 
 
 UNDERHAND = Style(
-    wrist=(0.0, 0.33, -0.17),
+    wrist=(0.01, 0.33, -0.25),
     hand=((-0.15, 1.0, -0.15), (-0.45, 0.25, 1.0)),
     fastest=7.0,
     swing_seconds=0.24,
@@ -41,28 +41,28 @@ UNDERHAND = Style(
 )
 UPWARD = replace(
     UNDERHAND,
-    wrist=(-0.03, 0.3, -0.1),
+    wrist=(-0.03, 0.3, -0.22),
     hand=((-0.2, 1.0, 0.1), (-0.45, -0.1, 1.0)),
     swing_seconds=0.17,
     longest=0.26,
     flatness=0.0,
     cocked=(0.0, 0.0, 0.0),
     turns=(-0.3, -0.15),
-    curl=(0.0, 0.0, -0.03),
-    follow_seconds=0.28,
+    curl=(0.0, 0.0, -0.04),
+    follow_seconds=0.23,
     ready=0.55,
     wind_seconds=0.3,
 )
 OVERHAND = Style(
-    wrist=(0.08, 0.25, 0.17),
+    wrist=(0.09, 0.26, 0.2),
     hand=((-0.15, 0.15, 1.0), (-0.3, 1.0, -0.1)),
     fastest=13.0,
     swing_seconds=0.2,
-    longest=0.44,
+    longest=0.42,
     flatness=1.0,
     cocked=(0.12, 0.0, 0.0),
     turns=(0.9, 1.2),
-    curl=(-0.2, 0.05, -0.36),
+    curl=(-0.2, 0.0, -0.38),
     follow_seconds=0.38,
     ready=0.3,
     wind_seconds=0.36,
@@ -79,7 +79,7 @@ FROM_THE_CHEST = replace(
     follow_seconds=0.26,
     ready=0.6,
 )
-SCOOPED = replace(UNDERHAND, wrist=(0.0, 0.38, -0.12), hand=None, longest=0.24, cocked=(0, 0, 0), turns=(-0.3, -0.2))
+SCOOPED = replace(UNDERHAND, wrist=(0.0, 0.38, -0.2), hand=None, longest=0.24, cocked=(0, 0, 0), turns=(-0.3, -0.2))
 DROPPED = replace(UPWARD, hand=None, longest=0.0, curl=(0.0, 0.0, 0.0), follow_seconds=0.35)
 
 

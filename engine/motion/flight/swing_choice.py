@@ -24,9 +24,10 @@ from .swing import Swing, about, follow_seconds, swing_seconds
 SAMPLES, ELITE, NARROWING = 70, 7, 0.4  # of each of two rounds; those that the second is drawn round, and how closely
 TURNS_WITH_AIM = 0.8  # the share of a mark's bearing by which the swing turns that way
 ARM_AHEAD = 0.3  # adult metres that the mark must be past the wrist at the release
-FOLLOWS_ON = 0.22  # of the way that the release's speed would cover, where the follow-through ends
+FOLLOWS_ON = 0.24  # of the way that the release's speed would cover, where the follow-through ends
 MOST_SPIN, CAUGHT_SPIN = 8.0, 0.7  # radians a second, and of a prop that is to be caught
 DROP_HEIGHT, LEAST_DROP = 0.24, 0.06  # adult metres over the table, and over the mark, of a dropped prop's underside
+OVER_THE_TABLE = 0.04  # metres, at the bottom of a swing
 ROOM = 0.02  # metres that the hand and the prop keep from everything
 FEW = 14  # points of the prop by which that is judged
 
@@ -127,7 +128,12 @@ class SwingChooser:
         wrist = np.array(style.wrist)
         if not mark.relative:  # the hand stays short of a mark that is near
             wrist[1] = np.clip((mark.spot - shoulder) @ axes[1] / performer.size - ARM_AHEAD, wrist[1] / 2, wrist[1])
-        return rigid(rotation, shoulder + performer.size * wrist @ axes - rotation @ self._wrist)
+        pose = rigid(rotation, shoulder + performer.size * wrist @ axes - rotation @ self._wrist)
+        if (table := builder.workspace.table_height) is None:
+            return pose
+        dip = self._chord(mark.arc(transform(pose, self.centre[None]), self.air.gravity)[0][0])[2]
+        lowest = (transform(pose, self._probes[0])[:, 2] - self._probes[1]).min() + min(dip, 0)
+        return rigid(np.eye(3), max(table + OVER_THE_TABLE - lowest, 0) * UP) @ pose
 
     def _over(self, mark: Mark) -> Array:
         """Return the prop's pose as it is, but over a mark and high enough to fall."""
