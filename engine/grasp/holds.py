@@ -15,6 +15,8 @@ from .objective import FINGERWARD, FORBIDDEN, THUMBWARD, Aim, GraspObjective
 from .search import Grasp
 
 FIST_MIDDLE = np.array([-0.085, -0.035, 0.005])  # metres from the right wrist to the middle of what a fist holds
+INDEX_PAD = np.array([-0.145, -0.042, 0.028])  # and to the pad of an index finger that is bent to a trigger
+TRIGGER_SCALE = 0.014  # metres from there that cost 1
 FREE_ROLLS = np.arange(0, 360, 30)  # degrees about a round handle
 SAME_PLACE, SAME_TURN = 0.06, np.radians(55)  # metres and radians within which a grasp counts as a hold's
 
@@ -32,10 +34,11 @@ class HoldStyle:
 
 ON_A_GUN = HoldStyle({"pistol": 0.0}, slant=20, slack=0.015, slant_cost=5.0, roll_cost=6.0)
 ON_A_HILT = HoldStyle({"small wrap": -0.3, "large wrap": 0.0, "tool": 0.3}, slant=27, slack=0.02)
-UNDER_A_BARREL = HoldStyle({"large wrap": 0.0, "tool": 0.0, "small wrap": 0.2}, slant=58, slack=0.03, slant_cost=6.0)
-GUN_SLANTS = (22.0, 55.0)  # degrees, between which the slant follows a grip's rake, so that the hand stays level
-GUN_ROLL, STOCK_ROLL = 14, -20  # degrees by which the knuckles point out from the bore; with a stock, the elbow is out
-BARREL_ROLLS = (35, 55)  # degrees by which the palm is turned from under a fore-end to its own side of it
+UNDER_A_BARREL = HoldStyle({"large wrap": 0.0, "tool": 0.0, "small wrap": 0.2}, slant=66, slack=0.03, slant_cost=6.0)
+GUN_SLANTS = (22.0, 72.0)  # degrees, between which the slant follows a grip's rake, so that the hand stays level
+STOCK_SLANT = 14.0  # degrees more behind a stock, where the forearm rises to the grip
+GUN_ROLL, STOCK_ROLL = 8, -30  # degrees by which the knuckles point out from the bore; with a stock, the elbow is out
+BARREL_ROLLS = (28, 50)  # degrees by which the palm is turned from under a fore-end to its own side of it
 HOLLOW_PALM = 1.8  # as in GraspObjective
 
 
@@ -48,9 +51,10 @@ class Hold:
     handedness: int
     axes: Array  # (K, 3) along the handle, towards the thumb
     knuckles: Array  # (K, 3) across it, where the fingers point before they curl
+    trigger: Array | None = None  # (3,) that the index finger must get to
 
     def __getitem__(self, chosen: Array | slice) -> Hold:
-        return Hold(self.handle, self.style, self.handedness, self.axes[chosen], self.knuckles[chosen])
+        return replace(self, axes=self.axes[chosen], knuckles=self.knuckles[chosen])
 
     @property
     def _in_hand(self) -> Array:
@@ -77,8 +81,20 @@ class Hold:
         keep_clear = prop.marked("keep_clear")
         aversion = np.zeros(len(prop.points)) if keep_clear is None else FORBIDDEN * keep_clear
         return GraspObjective(
-            self.style.grips, aversion, self.handle.centre, self.style.slack, aims, HOLLOW_PALM, downs=downs
+            self.style.grips,
+            aversion,
+            self.handle.centre,
+            self.style.slack,
+            aims,
+            HOLLOW_PALM,
+            downs=downs,
+            bias=None if self.trigger is None else self._off_trigger,
         )
+
+    def _off_trigger(self, postures: Posture) -> Array:
+        """Return the (B,) cost of hands whose index finger would not fall on the trigger."""
+        offsets = ((self.trigger - postures.position)[:, None] @ postures.rotation)[:, 0] * [self.handedness, 1, 1]
+        return np.asarray(length(offsets - INDEX_PAD) / TRIGGER_SCALE)
 
     def is_met_by(self, grasp: Grasp) -> bool:
         """Return whether a grasp closes its palm on the handle, in one of the ways round."""
@@ -102,9 +118,11 @@ def leading_hold(parts: Parts, handedness: int) -> Hold:
     assert handle
     if style == "gun":
         rake = float(np.degrees(np.arcsin(handle.axis @ parts.forward)))
-        fist = replace(ON_A_GUN, slant=float(np.clip(rake, *GUN_SLANTS)))
+        fist = replace(ON_A_GUN, slant=float(np.clip(rake + STOCK_SLANT * (parts.butt is not None), *GUN_SLANTS)))
         roll = GUN_ROLL if parts.butt is None else STOCK_ROLL
-        return _rolled(handle, fist, handedness, parts.forward - parts.up, np.array([roll]))
+        return replace(
+            _rolled(handle, fist, handedness, parts.forward - parts.up, np.array([roll])), trigger=parts.button
+        )
     rolls = FREE_ROLLS if style != "sword" else np.array([0] if parts.one_sided else [0, 180])
     return _rolled(handle, ON_A_HILT, handedness, parts.forward if parts.works_sideways else parts.up, rolls)
 

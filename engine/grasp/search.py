@@ -47,7 +47,7 @@ class RefineSettings:
 
 GUESSES = RefineSettings(14, PostureStiffness(), weighed=18, polished=3)
 NEARBY = RefineSettings(10, PostureStiffness(), weighed=6, polished=2)
-AT_A_PLACE = RefineSettings(14, PostureStiffness(rotation=6.0), weighed=10, polished=2)
+AT_A_PLACE = RefineSettings(14, PostureStiffness(rotation=10.0), weighed=10, polished=2)
 
 
 @dataclass(frozen=True, eq=False)

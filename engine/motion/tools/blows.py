@@ -18,7 +18,7 @@ from ...scene.surface import Surface
 from ..builder import MotionBuilder
 from ..transport import JUDGED_POSES
 from ..waypoint_choice import MOST_STRAIN, arm_strain
-from .stances import Poser
+from .stances import TOUCHING, Poser
 from .targets import target_middle, way_of
 
 Course = Callable[[Array], Array]  # from (T,) shares of the way to (T, 4, 4) poses
@@ -52,15 +52,19 @@ def course_through(poses: list[Array], point: Array) -> Course:
 
 
 def _course(poser: Poser, stances: tuple[Stance, ...], comfort: float) -> Course:
-    """Return the course through some stances. If the arms could not follow it, comfort counts for more."""
+    """Return the course through some stances. If the arms or the room forbid it, comfort counts for more."""
+    tried = []
     for share in np.linspace(comfort, 1, COMFORT_STEPS):
         poses: list[Array] = []
         for stance in stances:
             poses.append(replace(poser, comfort=share).pose(stance, poses[-1] if poses else None))
         course = course_through(poses, poser.grip)
-        if arm_strain(poser.builder, course(np.linspace(0, 1, JUDGED_POSES))).max() < MOST_STRAIN:
+        between = course(np.linspace(0, 1, JUDGED_POSES))
+        is_crowded = poser.crowding(between, stances[0].grounded).max() > TOUCHING
+        tried.append((max(arm_strain(poser.builder, between).max() - MOST_STRAIN, 0) + is_crowded, course))
+        if not tried[-1][0]:
             break
-    return course
+    return min(tried, key=lambda each: each[0])[1]
 
 
 def _impact(builder: MotionBuilder, course: Course, target: str | None) -> float | None:
@@ -97,7 +101,7 @@ def _landing(time: Array) -> Array:
 
 def _strike(builder: MotionBuilder, course: Course, seconds: float, count: int, stop: float | None) -> None:
     """Wind up, and add so many blows along a course, each as far as `stop` if it meets something there."""
-    builder.carry(course(np.zeros(1))[0], WIND_UP_SECONDS)
+    Poser.of(builder).carry(course(np.zeros(1))[0], WIND_UP_SECONDS)
     seconds *= (1 + HEAVY_SLOWING * builder.workspace.prop.extents.max()) / builder.pace**PACE_POWER
     end = 1.0 if stop is None else stop
     for number in range(count):
@@ -124,7 +128,7 @@ def recover(builder: MotionBuilder, seconds: float = RECOVERY_SECONDS) -> None:
     """Bring the prop to its ready stance."""
     poser, stance = Poser.of(builder), _wielding(builder).ready
     if builder.resting or not poser.is_in(stance):
-        builder.carry(poser.pose(stance), seconds)
+        Poser.of(builder).carry(poser.pose(stance), seconds)
 
 
 def _wielding(builder: MotionBuilder) -> Wielding:
@@ -172,7 +176,9 @@ def stab(builder: MotionBuilder, step: Step, count: int) -> None:
         end = rigid(turn, pivot - turn @ pivot) @ end
     shifts = np.linspace(-travel, LUNGE * workspace.performer.size * bool(step.target), 25)
     poses = rigid(np.eye(3), shifts[:, None] * way) @ end
-    easy = poses[(arm_strain(builder, poses) < MOST_STRAIN) & ((poser.crowding(poses) < 4) | (shifts > -travel / 2))]
+    easy = poses[
+        (arm_strain(builder, poses) < MOST_STRAIN) & ((poser.crowding(poses) < TOUCHING) | (shifts > -travel / 2))
+    ]
     first, last = easy[[0, -1]] if len(easy) > 1 else poses[[0, -1]]
     course = course_through([first, last], poser.grip)
     stop = _impact(builder, course, step.target)
@@ -200,6 +206,6 @@ def sweep(builder: MotionBuilder, step: Step, count: int, seconds: float) -> Non
         turns = Rotation.from_rotvec((SWEEP_LIFT / reach * bump(phase, SWEEP_SHARE))[:, None] * across).as_matrix()
         return rigid(turns, grips - (turns @ grips[..., None])[..., 0]) @ poses
 
-    builder.carry(course(np.zeros(1))[0], WIND_UP_SECONDS, lands=True)
+    Poser.of(builder).carry(course(np.zeros(1))[0], WIND_UP_SECONDS, lands=True)
     strokes = count - (1 - SWEEP_SHARE)
     _run(builder, course, lambda time: strokes * time, strokes * seconds / builder.pace**PACE_POWER)

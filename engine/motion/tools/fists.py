@@ -13,7 +13,9 @@ from ...grasp.holds import Hold, leading_hold, second_hold
 from ...grasp.search import MOST_STRAIN, Grasp, search_at
 from ...grasp.stability import MOST_FORCE, NO_CONTACTS, grip_force
 from ...grasp.surroundings import Surroundings
-from ...hand.joints import Posture
+from ...hand.crossing import FINGER_GAP, finger_gap
+from ...hand.joints import Posture, linkage_of
+from ...hand.skinning import bone_ends
 from ...hand.skeleton import Side, other_side
 from ..builder import MotionBuilder
 
@@ -21,6 +23,7 @@ WRIST_HEIGHT, UNDER_THE_TABLE = 0.015, 300.0  # metres that a wrist needs over a
 EFFORT_SHARE = 0.3  # of an arm's discomfort that counts against a fist, since the pose can still give way
 FIRST_ROLLS = np.radians([0, -25, 25])  # about a handle, between the first touch and the fist
 EXACT_SHARE = 0.25  # of a taking's awkwardness that is the fist's own, which is soon carried away
+APART = FINGER_GAP + 0.0008  # metres between two digits of a fist, which leaves some for closing and retargeting
 NO_WEIGHT = np.zeros((0, 3))
 
 
@@ -72,7 +75,9 @@ def fists(
     objective = objective if used_at is None else replace(objective, effort=effort)
     builder.work["search"] += 1
     widths = np.array([2 * hold.handle.radius])
-    return search_at(prop, builder.bodies[side], objective, surroundings, builder.rng, hold.wrists[:1], widths)
+    model = builder.bodies[side].model
+    found = search_at(prop, builder.bodies[side], objective, surroundings, builder.rng, hold.wrists[:1], widths)
+    return (each for each in found if finger_gap(bone_ends(model, linkage_of(model).transforms(each.posture))) > APART)
 
 
 def bears(builder: MotionBuilder, grasp: Grasp, *poses: Array) -> bool:

@@ -12,7 +12,7 @@ from ..builder import CARRY_SECONDS, MotionBuilder
 from ..scripted.put_down import LANDING_SECONDS, YAWS, resting_places
 from .fists import awkwardness, bears, hold_of
 from .scoop import scoops
-from .stances import pointing_of
+from .stances import Poser, pointing_of
 
 ROLLS = np.radians(np.arange(0, 360, 30))  # about its length, at which a prop may be laid down
 STEADY = 0.002  # metres by which its middle may then lie higher than it did, without its rolling over
@@ -85,7 +85,7 @@ def lay_down(builder: MotionBuilder, target: str | None, back: bool) -> None:
         helpers = [other_side(side)] * (len(builder.grasps) == 2)
         if helpers and bears(builder, fist, builder.pose, pose):
             builder.release(helpers.pop())
-        builder.carry(scoop.raised, LANDING_SECONDS, lands=True)
+        Poser.of(builder).carry(scoop.raised, LANDING_SECONDS, lands=True)
         if helpers:
             builder.release(*helpers)
         scoop.down(builder)

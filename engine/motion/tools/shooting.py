@@ -51,7 +51,7 @@ def aim(builder: MotionBuilder, step: Step) -> None:
     if was_aimed and not (step.target or step.direction):
         return
     if poser.travel(pose) > ON_AIM or step.target:
-        builder.carry(pose, AIMING_SECONDS)
+        Poser.of(builder).carry(pose, AIMING_SECONDS)
 
 
 def _kick(builder: MotionBuilder, start: float, seconds: float) -> None:

@@ -12,13 +12,25 @@ from ...arrays import UP, Array, frame, length, rigid, transform, unit
 from ...grasp.objective import FINGERWARD, IMPOSSIBLE
 from ...hand.joints import Posture
 from ...hand.skeleton import Side
-from ...plan.wielding import Stance
+from ...plan.wielding import Stance, wielding_of
 from ...plan.workspace import HAND_BALLS, Workspace
 from ...scene.parts import Parts
 from ..builder import CARRY_SECONDS, MotionBuilder
+from ..durations import TIMING
+from ..turns import pivot_of
 from ..waypoints import performer_vector
 
 CLOUD_SIZES, CLOUD_POINTS = (1.0, 0.5, 0.22), 56  # in shares of a stance's freedom, and the poses in each cloud
+FREE_HAND_RADIUS = 0.085  # metres round the middle of a hand that is not on the prop
+ON_THE_WAY, WAYS_TRIED = np.array([0.25, 0.5, 0.75]), 12  # shares of a carry that are judged, to so many of a cloud
+ARCHES_BY = 0.04  # metres by which a carry easily rises over the table
+HANDS_SHARE = 0.75  # of the travel that sets a carry's time, which is the hands' and not that of the prop's far end
+TROUBLESOME = 4.0  # the cost of a way over which another is looked for
+VIAS, VIA_LEEWAY, VIA_SHARE = (
+    150,
+    70.0,
+    0.8,
+)  # poses to go by, their degrees of leeway, and the share of time for each leg
 PROBES = 40  # points of a prop at which its room is tested
 FLOOR_BELOW = 0.8  # adult metres under a performer's table height, where there is no table
 GROUND_GAP = 0.001  # metres under a working end that rests
@@ -41,6 +53,7 @@ class StanceCosts:
 
 
 COSTS = StanceCosts()
+TOUCHING = 0.8 * COSTS.room / COSTS.room_scale  # the crowding from which a few probes may have missed a collision
 
 
 def pointing_of(parts: Parts) -> Array:
@@ -153,7 +166,24 @@ class Poser:
         if grounded:
             gaps[placed[..., 2] < ground_of(self.builder.workspace) + 2 * COSTS.room * (radii == 0)] = 1.0
         gaps = np.minimum(gaps, self.builder.workspace.to_bodies(placed)[0])
+        for side in set(self.builder.timeline.hand_segments).difference(self.builder.grasps):
+            centres = self.builder.spheres(side, self.builder.free_posture(side))[0]
+            gaps = np.minimum(gaps, length(placed - centres.mean(axis=0)) - FREE_HAND_RADIUS)
         return np.maximum(COSTS.room + radii - gaps, 0).max(axis=1) / COSTS.room_scale
+
+    def way_costs(self, poses: Array, start: Array | None = None) -> Array:
+        """Return the (K,) trouble of carrying the prop to some poses: for the arms that have it, and for the body."""
+        builder, start = self.builder, self.builder.pose if start is None else start
+        pivot, (points, radii) = pivot_of(builder.grasps), self.probes
+        turns = Rotation.from_matrix(poses[:, :3, :3] @ start[:3, :3].T).as_rotvec()[:, None] * ON_THE_WAY[:, None]
+        rotations = Rotation.from_rotvec(turns.reshape(-1, 3)).as_matrix().reshape(len(poses), -1, 3, 3) @ start[:3, :3]
+        places = transform(start, pivot[None]) + ON_THE_WAY[:, None] * transform(poses - start, pivot[None])
+        between = rigid(rotations, places - rotations @ pivot)
+        strain = np.maximum(Poser.of(builder).discomfort(between) - TOLERATED, 0).max(axis=1)
+        placed = transform(between, points)
+        depths = (radii - builder.workspace.to_bodies(placed)[0]).max(axis=(1, 2))
+        depths = np.maximum(depths, ground_of(builder.workspace) - ARCHES_BY - placed[..., 2].min(axis=(1, 2)))
+        return np.asarray(strain + np.maximum(depths, 0) / COSTS.room_scale)
 
     def costs(self, stance: Stance, shares: Array, before: Array | None = None) -> tuple[Array, Array]:
         """Return the poses of `poses`, and their (K,) costs. `before` is a pose from which they should not roll."""
@@ -173,7 +203,10 @@ class Poser:
         for size in CLOUD_SIZES:
             shares = np.r_[best[None], best + size * limit * rng.uniform(-1, 1, (CLOUD_POINTS, 6))].clip(-limit, limit)
             poses, costs = self.costs(stance, shares, before)
-            chosen = int(np.argmin(costs + shares @ leaning))
+            costs += shares @ leaning
+            few = np.argsort(costs)[:WAYS_TRIED]
+            on_the_way = self.way_costs(poses[few]) / 2 if before is None and self.builder.grasps else 0.0
+            chosen = int(few[np.argmin(costs[few] + on_the_way)])
             best = shares[chosen]
         return self._shouldered(poses[chosen]) if stance.shouldered else np.asarray(poses[chosen])
 
@@ -199,6 +232,34 @@ class Poser:
         """Return the poser with its stances turned from straight ahead to a (3,) direction."""
         forward = self.builder.workspace.performer.forward
         return replace(self, turn=frame(way, UP) @ frame(forward, UP).T)
+
+    def carry(self, pose: Array, seconds: float, lands: bool = False) -> None:
+        """Carry the prop to a pose: by way of its ready stance, if the direct way would twist an arm or hit the body."""
+        builder = self.builder
+        if (direct := self.way_costs(pose[None])[0]) > TROUBLESOME:
+            ready = wielding_of(builder.workspace.parts, len(builder.grasps)).ready
+            poses, costs = self.costs(
+                replace(ready, leeway=VIA_LEEWAY, roll=180), builder.rng.uniform(-1, 1, (VIAS, 6))
+            )
+            few = poses[np.argsort(costs)[: 2 * WAYS_TRIED]]
+            ways = self.way_costs(few) + self.way_costs(few, pose)
+            if ways.min() < direct:
+                self._briskly(few[np.argmax(ways <= ways.min())], VIA_SHARE * seconds, False)
+                seconds *= VIA_SHARE
+        self._briskly(pose, seconds, lands)
+
+    def _briskly(self, pose: Array, seconds: float, lands: bool) -> None:
+        builder = self.builder
+        whole, hands = (
+            float(length(transform(pose - builder.pose, points)).mean())
+            for points in (builder.workspace.prop.outline, pivot_of(builder.grasps)[None])
+        )
+        usual, brisk = (
+            TIMING.carry_seconds(seconds, metres, builder.heaviness, lands)
+            for metres in (whole, HANDS_SHARE * hands + (1 - HANDS_SHARE) * whole)
+        )
+        with builder.at_pace(builder.pace * usual / brisk):
+            builder.carry(pose, seconds, lands)
 
     def is_in(self, stance: Stance) -> bool:
         """Return whether the prop's place and direction are within a stance's freedom already."""

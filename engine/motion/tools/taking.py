@@ -14,7 +14,7 @@ from itertools import islice
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ...arrays import UP, Array, length, rigid, transform
+from ...arrays import UP, Array, length, rigid, transform, unit
 from ...errors import DeadEnd
 from ...grasp.affordances import objectives
 from ...grasp.holds import Hold
@@ -24,13 +24,17 @@ from ...grasp.surroundings import OPEN_AIR, Surroundings
 from ...hand.joints import Posture
 from ...hand.skeleton import SIDES, Side, other_side
 from ...plan.wielding import Stance, wielding_of
+from ...scene.obstacles import Obstacles
+from ...scene.world import Collider, World
 from ..builder import PRELUDE, MotionBuilder
+from ..places import waiting_posture
 from ..reseat import reseat_path
 from ..scripted.one_hand import CASUAL, shifting
 from ..scripted.two_hands import meet
+from ..waypoints import performer_vector
 from .fists import NO_WEIGHT, awkwardness, awkwardness_of_taking, bears, fists, hold_of, put_first
 from .scoop import scoops
-from .stances import Poser
+from .stances import Poser, pointing_of
 
 ROOM_UNDER_A_FIST = 0.05  # metres from a support to the middle of a handle, over which a hand closes round it at once
 TRIED_FISTS = 2
@@ -40,6 +44,7 @@ YAWS = np.radians([-100, -70, -40, 0, 40, 70, 100])  # by which a prop may first
 PULLS = (0.0, 0.09)  # metres by which it may be drawn nearer meanwhile
 PRESENTED_LEEWAY, PRESENTED_ROLL = 55.0, 90.0  # degrees from its ready stance, in which a fetched prop is offered
 PRESENTED_DRAWN, PRESENTED_KEPT = 120, 14  # such poses that are compared, and that a fetching grasp is tried against
+EASY_TURN = np.radians(95)  # that a hand gives a prop as it lifts it
 OFF_THE_GRIP = 0.11  # metres from the middle of the grip to the fetching hand, at least
 
 
@@ -55,6 +60,7 @@ class TakingCosts:
     by_the_blade: float = 4.0  # more for fetching what has one
     turning: float = 5.0
     each_radian: float = 0.6  # that the prop is turned on the table, or in the fetching hand
+    far_round: float = 7.0  # for each radian beyond EASY_TURN that a fetching hand must turn it
     worst: float = 1.5 * IMPOSSIBLE  # over which a way is not tried
     noise: float = 1.0  # the mean of a random cost for each failed attempt, so that a retry takes another way
 
@@ -78,6 +84,12 @@ class Taking:
     @property
     def ready(self) -> Stance:
         return wielding_of(self.builder.workspace.parts, 1 + self.both).ready
+
+    @property
+    def _hands_apart(self) -> bool:
+        """Whether the second hand has a place of its own, nearer to the balance, and does not share a hilt."""
+        parts = self.builder.workspace.parts
+        return parts.second_grip is not None and (parts.traits.has_long_shaft or parts.sight is not None)
 
     @cached_property
     def _stances(self) -> list[Stance]:
@@ -114,7 +126,7 @@ class Taking:
     def ways_at(self, pose: Array) -> Iterator[Way]:
         """Yield the ways for a hand to close its fist on the prop, were that resting in a pose."""
         builder, centroid = self.builder, self.builder.workspace.prop.centroid
-        has_two = self.both and builder.workspace.parts.second_grip is not None
+        has_two = self.both and self._hands_apart
         for side in (self.lead, self.other)[: 1 + has_two]:
             hold = self._hold(side)
             costs = awkwardness_of_taking(builder, side, hold, pose) + self._ways_round[side]
@@ -149,7 +161,7 @@ class Taking:
             side = other_side(first)
             hold, pose = self._easiest(side, {first: grasp.posture})
             if is_borne := bears(builder, grasp, builder.pose, pose):
-                builder.carry(pose, RAISING_SECONDS)
+                self._bring_to(side, pose)
             else:  # the far end stays down until both hands have it
                 now = awkwardness(builder, side, hold.postures, builder.pose)
                 hold = hold[np.argsort(now + np.sort(self._working_costs(side, {first: grasp.posture})))]
@@ -160,6 +172,15 @@ class Taking:
             meet(builder, approach) if is_borne else builder.take(approach)
         put_first(builder, self.lead)
         return True
+
+    def _bring_to(self, side: Side, pose: Array) -> None:
+        """Carry the prop to a pose in which a free hand will meet it. One that is not yet seen waits out of its way."""
+        builder, workspace = self.builder, self.builder.workspace
+        if side not in builder.timeline.hand_segments:
+            lying = World((Collider(Obstacles.of(workspace.prop.pieces), workspace.start[None]),))
+            times = np.array([builder.present])
+            builder.begin(side, waiting_posture(workspace, builder.bodies[side], pose, builder.rng, times, lying))
+        Poser.of(builder).carry(pose, RAISING_SECONDS)
 
     def _poser(self, hands: dict[Side, Posture]) -> Poser:
         return Poser(self.builder, {side: hands[side] for side in (self.lead, self.other) if side in hands})
@@ -181,6 +202,14 @@ class Taking:
         """Return a hand's hold with the best way round first, and the ready pose in which it and `others` then are."""
         hold = self._hold(side)[np.argsort(self._working_costs(side, others))]
         return hold, self._poser(others | {side: hold.postures[:1]}).pose(self.ready)
+
+    def fetching_cost(self, pose: Array) -> float:
+        """Return the cost of `fetched` from a resting pose, which grows with the turn that the prop then needs."""
+        parts = self.builder.workspace.parts
+        wanted = unit(performer_vector(self.builder.workspace, self.lead, self.ready.pointing) * [1, 1, 0])
+        turn = np.arccos(np.clip(pose[:3, :3] @ pointing_of(parts) @ wanted, -1, 1))
+        price = COSTS.fetching + COSTS.by_the_blade * ("blade" in parts.regions)
+        return float(price + COSTS.far_round * max(turn - EASY_TURN, 0)) if self.helps else np.inf
 
     def fetched(self) -> bool:
         """Have the other hand bring the prop up by its middle, and present the grip."""
@@ -232,9 +261,7 @@ class Taking:
             raise DeadEnd("the other hand is in the way of the grip")
         poser = self._poser({lead: fist.posture, other: held.posture})
         with builder.at_pace(PRELUDE * builder.pace):
-            builder.carry(
-                poser.pose(replace(self.ready, leeway=PRESENTED_LEEWAY, roll=PRESENTED_ROLL)), RAISING_SECONDS
-            )
+            self._bring_to(lead, poser.pose(replace(self.ready, leeway=PRESENTED_LEEWAY, roll=PRESENTED_ROLL)))
             if (approach := builder.approach(lead, [fist] * 2, builder.surroundings(lead))) is None:
                 raise DeadEnd("the hand cannot get round the grip")
             meet(builder, approach)
@@ -276,11 +303,11 @@ def _ways(takings: list[Taking], turns_left: int) -> Iterator[Way]:
     for price, taking in zip(prices, takings):
         yield from ((price + cost, act) for cost, act in taking.ways_at(builder.pose))
     if takings[0].helps:
-        yield COSTS.fetching + COSTS.by_the_blade * ("blade" in parts.regions), takings[0].fetched
+        yield takings[0].fetching_cost(builder.pose), takings[0].fetched
     if not turns_left or builder.workspace.table_height is None:
         return
     afterwards = (
-        (cost + price + min(way[0] for way in taking.ways_at(pose)), number, pose)
+        (cost + price + min(taking.fetching_cost(pose), *(way[0] for way in taking.ways_at(pose))), number, pose)
         for number, (cost, pose) in enumerate(_turned(builder))
         for price, taking in zip(prices, takings)
     )

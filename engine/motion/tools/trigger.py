@@ -9,7 +9,7 @@ import numpy as np
 
 from ...arrays import Array, length
 from ...hand.crossing import FINGER_GAP, finger_gap
-from ...hand.joints import FINGER_OF, Posture, linkage_of
+from ...hand.joints import FINGER_OF, LOWER, Posture, linkage_of
 from ...hand.probes import PAD_NAMES
 from ...hand.skeleton import Side
 from ...hand.skinning import blend, bone_ends
@@ -88,7 +88,7 @@ def trigger_finger(builder: MotionBuilder) -> TriggerFinger:
     body, held = builder.bodies[side], builder.grasps[side].posture
     own = held.angles[0, INDEX]
     finger = TriggerFinger(side, held, own, own, np.zeros(4))
-    grid = np.radians([(*each, TENDON * each[2]) for each in product(SPREADS, KNUCKLES, MIDDLES[PULL:])])
+    grid = np.radians([(*each, TENDON * each[2]) for each in product(SPREADS, KNUCKLES, MIDDLES[LEAST_PULL:])])
     pads = blend(linkage_of(body.model).transforms(finger._posed(grid)), body.pad_points)[:, PAD_NAMES.index("index3")]
     costs = length(pads - trigger) - BEND_COST * grid[:, 2]
     grid = grid[np.argsort(costs)[: len(grid) // 3]]
@@ -96,8 +96,8 @@ def trigger_finger(builder: MotionBuilder) -> TriggerFinger:
     step = np.radians(np.diff(MIDDLES)[0]) * np.array([0, 0, 1, TENDON])
     for pulled in grid[_depths(builder, prop, finger, grid) <= give][:TRIED]:
         for steps, bow in product((PULL, LEAST_PULL), OUTWARDS):
-            tried = replace(finger, ready=pulled - steps * step, pulled=pulled, bow=bow)
+            tried = replace(finger, ready=np.maximum(pulled - steps * step, LOWER[INDEX]), pulled=pulled, bow=bow)
             way = np.r_[tried.reaching(ON_THE_WAY).angles[:, INDEX], np.linspace(tried.ready, pulled, 4)]
             if _depths(builder, prop, finger, way).max() <= give and not _crosses(builder, finger, way):
                 return tried
-    return replace(finger, ready=np.maximum(own - PULL * step, [-np.inf, -np.inf, 0, 0]))
+    return replace(finger, ready=np.maximum(own - PULL * step, LOWER[INDEX]))
