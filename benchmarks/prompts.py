@@ -6,10 +6,10 @@ Each line of a file is one prompt, with the steps that it should give, or null i
 
     {"prompt": "pour it into Bowl", "prop": "Mug", "objects": ["Bowl"], "steps": [{"action": "pour", "target": "Bowl"}]}
 
-A step may also have hand, part, pace ("slow" or "fast"), count, seconds, prop, performer, recipient and together; a
-field that is absent must be read as its default. A hand or part that is stated once may be repeated on later steps or
-not. A row may also give the prop's kind, and "performers", with each one's objects from the nearest to the furthest.
-A length in frames is at 24 a second.
+A step may also have any other field of `Step`, with its pace as "slow" or "fast"; a field that is absent must be read
+as its default. A hand or part that is stated once may be repeated on later steps or not. A row may also give the prop's
+kind, the names of its "pieces", and "performers", with each one's objects from the nearest to the furthest. A length in
+frames is at 24 a second.
 """
 
 from __future__ import annotations
@@ -56,7 +56,13 @@ def comparable(steps: list[Row]) -> list[Row]:
 def outcome(row: Row) -> tuple[Outcome, str]:
     """What became of a prompt, and how it was read or why it was refused."""
     try:
-        plan = read_prompt(row["prompt"], row.get("prop", ""), row.get("objects", ()), performers=row.get("performers"))
+        plan = read_prompt(
+            row["prompt"],
+            row.get("prop", ""),
+            row.get("objects", ()),
+            performers=row.get("performers"),
+            pieces=row.get("pieces", ()),
+        )
     except HandfulError as error:
         return "refused rightly" if row["steps"] is None else "refused wrongly", str(error)
     steps = comparable(

@@ -26,10 +26,15 @@ class Outline:
 
 @runs_networks
 def outline(
-    prompt: str, selected: str, objects: Sequence[str], performers: Mapping[str, Sequence[str]], fps: float
+    prompt: str,
+    selected: str,
+    objects: Sequence[str],
+    performers: Mapping[str, Sequence[str]],
+    fps: float,
+    pieces: Sequence[str] = (),
 ) -> Outline:
     """Read a prompt as `animate` will. `performers` has, for each one's name, all objects from the nearest on."""
-    steps = read.read_prompt(prompt, selected, objects, fps, {"": [selected, *objects], **performers}).steps
+    steps = read.read_prompt(prompt, selected, objects, fps, {"": [selected, *objects], **performers}, pieces).steps
     handled = dict.fromkeys(step.prop or selected for step in steps)
     actors: dict[str, frozenset[Side]] = {}
     for step in steps:

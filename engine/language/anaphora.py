@@ -127,11 +127,11 @@ class Anaphora:
         return (own or [last])[-1].prop if name is None else name
 
     def _to_close(self, meaning: Meaning, excluded: Collection[str]) -> str | None:
-        """Return what a clause that closes something is about: the last that was opened, or taken from."""
+        """Return what a clause that closes something is about: the last that was opened, filled or emptied."""
         is_pushed_in = meaning.sense == "push" and meaning.parse.has("in", "back")
         if meaning.sense not in ("close", "put_back_on") and not is_pushed_in:
             return None
-        sources = [entry.source for entry in self.history.entries[-1:] if entry.source]
+        sources = [name for entry in self.history.entries[-1:] for name in (entry.source, entry.step.target) if name]
         sources = [name for name in sources if FIXTURE in self.identity(name).sorts]
         return self._first_suited(meaning, [*self.history.opened(), *sources], excluded)
 

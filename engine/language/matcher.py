@@ -101,6 +101,7 @@ def _fit_as_word(slot: Phrase, phrase: Phrase, names: Names) -> MatchLevel:
     if slot.category in KINDS - {"food"} | {"liquid"}:  # "raise a glass" is a toast, and "raise the glass" is not
         return MatchLevel.ARTICLE if slot.article == phrase.article else MatchLevel.NONE
     is_object = names.is_prop(phrase.words) or (slot.category == "detail" and is_named_piece(phrase.words, names))
+    is_object = is_object or names.marked(phrase.words[-1]) in names.pieces
     if phrase.article != "a" and is_object:  # "lift the lid", with the lid selected
         return MatchLevel.LOOSE
     if slot.article != phrase.article or not same_noun(slot.words[-1], words[-1]):

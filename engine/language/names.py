@@ -11,11 +11,11 @@ from functools import cached_property
 from ..errors import HandfulError
 from .examples import known_noun, known_verb
 from .extents import spoken_extent
-from .nouns import CAPS, MATERIALS, kind_of_name, object_words, telling_words
+from .nouns import CAPS, MATERIALS, kind_of_name, noun_of_name, object_words, stated_kind, telling_words
 from .plan import KINDS
 from .quotes import text_of
 from .roster import Roster
-from .sorts import PIECE_SORTS, listed_sorts, name_sorts
+from .sorts import FIXTURE, PIECE_SORTS, listed_sorts, name_sorts
 from .words import APOSTROPHE_S, listed, noun_forms, same_noun, shortened, word_set
 
 MOST_SPELLED_WORDS = 12  # of an object's name, as a prompt spells it
@@ -35,6 +35,7 @@ CONTRASTS = tuple(
 SYNONYMS = {"upper": "top", "lower": "bottom", "large": "big", "little": "small", "l": "left", "r": "right"}
 ORDINALS = {"first": 1, "second": 2, "third": 3, "one": 1, "two": 2, "three": 3}
 PLACINGS = word_set("other next last near nearest closest far farthest furthest empty full")
+_FOLDING = (None, "box", "phone", "knife", "tool")  # the kinds that may have a joint if they have several pieces
 FAMILIES = tuple(
     map(word_set, ("mug cup wineglass", "teapot pitcher", "bottle jar", "pistol rifle", "torch flashlight"))
 )
@@ -65,8 +66,12 @@ class Piece:
 class Names:
     """The names of the scene's objects and performers, seen from one prop. `prop` is empty if there is none."""
 
-    def __init__(self, prop: str, others: Sequence[str], roster: Roster | None = None) -> None:
+    def __init__(
+        self, prop: str, others: Sequence[str], roster: Roster | None = None, inside: Sequence[str] = ()
+    ) -> None:
         self.prop, self.roster = prop, roster or Roster(None)
+        self.inside = tuple(inside)  # the names of the selection's own pieces, the selected one first
+        self.inside_words = frozenset(word for name in inside for word in telling_words(name))
         self.pieces: dict[str, Piece] = {}  # by the name that each has while the prompt is read
         self.selection = prop  # which stays the same in every view
         self._all = tuple(dict.fromkeys((prop, *others, "")))
@@ -110,7 +115,12 @@ class Names:
 
     def sorts(self, name: str) -> frozenset[str]:
         """Return how an object is worked, as examples/sorts.txt has it."""
-        return PIECE_SORTS | listed_sorts(name.split()) if name in self.pieces else name_sorts(name)
+        if name in self.pieces:
+            return PIECE_SORTS | listed_sorts(name.split())
+        if name != self.selection or len(self.inside) < 2 or stated_kind(name) not in _FOLDING:
+            return name_sorts(name)
+        is_known = bool(noun_of_name(name)[0])  # or else its other piece may as well be a cap
+        return name_sorts(name) | name_sorts(self.inside[0]) | ({FIXTURE} if is_known else set())
 
     @cached_property
     def others(self) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ from .modifiers import MODIFIER_WORDS
 from .names import Names, Piece
 from .nouns import CAPS, noun_category, noun_of_name, stated_kind, telling_words, trait_of
 from .phrases import Phrase, category_of
-from .plan import Plan, Step
+from .plan import JOINTED, TOUCHES, Plan, Step
 from .shorthand import KEYS
 from .sorts import FIXTURE, FURNITURE, listed_sorts, name_sorts
 from .tokens import TokenString
@@ -48,6 +48,17 @@ class _Mention:
 def _phrase(words: tuple[str, ...], names: Names) -> Phrase:
     phrase = Phrase("", "the", words)
     return replace(phrase, category=category_of(phrase, names))
+
+
+def _wholes(noun: str) -> set[str]:
+    return groups("pieces").get(noun, set())
+
+
+def _is_worked(words: list[str], index: int) -> bool:
+    """Return whether a noun ends the object of a verb such as "turn" or "press"."""
+    before = _clause_before(words, index)
+    verbs = JOINTED | TOUCHES | ({"lift", "raise", "lower"} if listed_sorts([words[index]]) else set())
+    return not verbs.isdisjoint(_verbs_before(words, index)) and "the" in before[-MOST_DESCRIBING_WORDS:]
 
 
 def _is_whole_noun(word: str) -> bool:
@@ -82,6 +93,8 @@ def _verbs_before(words: list[str], index: int) -> set[str]:
 
 def _mention(words: list[str], index: int, names: Names) -> _Mention | None:
     noun = next((form for form in noun_forms(words[index]) if form in groups("pieces")), None)
+    if noun is None and words[index] in names.inside_words - names.words and _is_worked(words, index):
+        noun = words[index]  # "turn the robot's head"
     following = words[index + 1] if index + 1 < len(words) else ","
     is_head = following in FUNCTION_WORDS | MODIFIER_WORDS or known_noun(following) in (None, "gesture", "idea")
     start = _phrase_start(words, index) if noun and is_head else None
@@ -99,7 +112,7 @@ def _mention(words: list[str], index: int, names: Names) -> _Mention | None:
             return _Mention(start, last, noun, described, tuple(owners))
     for place, word in reversed(list(enumerate(described))):
         owners = [name for name in named_objects(_phrase((word,), names), names) if noun not in telling_words(name)]
-        if not owners and word in groups("pieces")[noun] and word not in groups("pieces"):
+        if not owners and word in _wholes(noun) and word not in groups("pieces"):
             owners = possible_objects(_phrase((word,), names), names)
             if not owners:
                 return _Mention(start, end, noun, described, ())
@@ -110,7 +123,7 @@ def _mention(words: list[str], index: int, names: Names) -> _Mention | None:
 
 def _usually_has(name: str, noun: str) -> bool:
     is_carried = stated_kind(name) not in (None, "box", "book", "keyboard")
-    return not is_carried and not groups("pieces")[noun].isdisjoint(telling_words(name))
+    return not is_carried and not _wholes(noun).isdisjoint(telling_words(name))
 
 
 def _is_gadget(name: str) -> bool:
@@ -125,6 +138,10 @@ def _may_have(name: str, noun: str, names: Names) -> bool:
     return is_nameless or FIXTURE in name_sorts(name) or trait_of(telling_words(name)) == "device"
 
 
+def _has_pieces(name: str, names: Names) -> bool:
+    return FIXTURE in name_sorts(name) or (name == names.prop and len(names.inside) > 1)
+
+
 def _whole(mention: _Mention, before: list[str], names: Names) -> str | None:
     """Return the object that a piece belongs to. None if the words are better left as they are."""
     noun = mention.noun
@@ -134,11 +151,15 @@ def _whole(mention: _Mention, before: list[str], names: Names) -> str | None:
     usual = [name for name in others if _usually_has(name, noun)]
     if noun in _OF_A_GADGET and any(map(_is_gadget, near[:1] or mention.owners or ())):
         return None
-    if noun in CAPS | {"handle"} and near and stated_kind(near[0]) and not _usually_has(near[0], noun):
-        return None
+    has_its_own = bool(near) and bool(stated_kind(near[0]) or (noun in CAPS and not noun_of_name(near[0])[0]))
+    if noun in CAPS | {"handle"} and has_its_own and not _usually_has(near[0], noun):
+        return None  # the cap of a bottle, or the handle of a mug
+    is_inside = noun in names.inside_words and stated_kind(names.prop) in (None, "box", "keyboard")
     options = (
+        [name for name in near[:1] if _usually_has(name, noun)],
+        [name for name in near if name == names.prop and is_inside and noun not in CAPS],
         [name for name in near if _usually_has(name, noun)],
-        [name for name in near if _may_have(name, noun, names) and FIXTURE in name_sorts(name)],
+        [name for name in near if _may_have(name, noun, names) and _has_pieces(name, names)],
         usual if len({tuple(telling_words(name)) for name in usual}) == 1 else [],
         [name for name in (*near, *(mention.owners or ())) if _may_have(name, noun, names)],
         [name for name in mention.owners or () if FURNITURE in name_sorts(name) and noun not in CAPS],

@@ -37,23 +37,25 @@ def read_prompt(
     object_names: Sequence[str] = (),
     fps: float = 24.0,
     performers: Mapping[str, Sequence[str]] | None = None,
+    pieces: Sequence[str] = (),
 ) -> Plan:
     """Read a shot in a scene whose selected prop is `prop_name`, which may be empty, and that also has `object_names`.
 
     `fps` turns a length in frames into seconds. `performers` has, for each performer's name, the names of all objects
-    from the nearest to the furthest; the stage's own performer comes first.
+    from the nearest to the furthest; the stage's own performer comes first. `pieces` are the names of the selected
+    prop's own objects, the one that the user selected first.
 
     Raises HandfulError unless all that the prompt says can be done.
     """
     if len(prompt := prompt.strip()) > MOST_CHARACTERS:
         raise HandfulError(f"The prompt has {len(prompt)} characters; shorten it to {MOST_CHARACTERS} or fewer.")
     try:
-        return _plan(prompt, Names(prop_name, object_names, Roster(performers)), fps)
+        return _plan(prompt, Names(prop_name, object_names, Roster(performers), pieces), fps)
     except HandfulError:  # "by the lid" is where to hold, even if the scene has an object of that name
         wholes = [name for name in object_names if not names_a_cap(name)]
         if len(wholes) < len(object_names):
             with suppress(HandfulError):
-                plan = _plan(prompt, Names(prop_name, wholes, Roster(performers)), fps)
+                plan = _plan(prompt, Names(prop_name, wholes, Roster(performers), pieces), fps)
                 if any(step.part == "cap" for step in plan.steps):
                     return plan
         raise
@@ -65,7 +67,8 @@ def _plan(prompt: str, names: Names, fps: float) -> Plan:
     typed = roster.mark(typed, names.name_ends(typed))
     refuse_foreign(typed, names)
     roster.refuse_strangers(typed, names.words)
-    weights, words = take_weights(names.mark(mend_spelling(typed, names.words | WEIGHT_WORDS | EXTENT_WORDS)), names)
+    known = names.words | names.inside_words | WEIGHT_WORDS | EXTENT_WORDS
+    weights, words = take_weights(names.mark(mend_spelling(typed, known)), names)
     if not set(words) - {","}:
         raise HandfulError('Type what the hands should do, such as "pick it up" or "pour the teapot".')
     words = frames_to_seconds(words, fps)

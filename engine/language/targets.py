@@ -30,7 +30,7 @@ AIMED_BY = {
     "write": (*_IN_OR_ON, ""),
     "drop": (*_IN_OR_ON, "to"),
     **dict.fromkeys(THROWS, (*_IN_OR_ON, "at", "to", "towards", "against")),
-    **dict.fromkeys(_SHOVES, ("to", "towards", "against")),
+    **dict.fromkeys(_SHOVES, ("to", "towards", "against", "beside")),
     "aim": ("at", "towards", "on"),
     "fire": ("at", "", "towards", "on", "into"),
     "swing": ("at", "", "towards", "on"),

@@ -72,6 +72,8 @@ def _direction(meaning: Meaning, step: Step, prop: Identity) -> Way | None:
             ways.append("up")
         elif phrase.preposition in ("to", "towards") and phrase.words[-1] in _SELF:
             ways.append("nearer")
+    if parse.governed_by("to"):  # "push it up to the can"
+        ways = [way for way in ways if way != "up" or action not in _BACK]
     way = only([way for way in ways if way in _WAYS.get(action, ())], "direction")
     if action in ("pull", "push", "slide") and way in ("up", "down") and prop.noun and FURNITURE not in prop.sorts:
         raise HandfulError(f"The {prop.noun} slides along what it stands on, so it cannot go {way}.")

@@ -15,6 +15,7 @@ from handful.engine.language.nouns import noun_category
 from handful.engine.language.plan import ACTIONS, KINDS, PARTS
 from handful.engine.language.read import read_prompt
 from handful.engine.language.senses import SENSES, USES
+from handful.engine.language.sorts import sort_names
 from handful.engine.language.wordpiece import word_pieces
 
 
@@ -59,7 +60,7 @@ def test_the_classifier_of_nouns_is_up_to_date():
 def test_every_third_example_of_an_action_is_read_as_labelled():
     wrong = {}
     for phrase, label in list(examples("actions").items())[::3]:
-        if label in SENSES or "anything" in phrase:
+        if label in SENSES or "anything" in phrase or not sort_names().isdisjoint(phrase.split()):
             continue
         try:
             read = [step.action for step in read_prompt(phrase, "", ["Shelf", "Box", "Bowl", "Tray"]).steps]

@@ -45,7 +45,7 @@ def test_a_sequence_is_read_step_for_step(parts, join, case):
 
 
 @quick
-@given(steps, joins, st.sampled_from(["juggle it", "throw it away", "kick it", "dance"]), st.integers(0, 4))
+@given(steps, joins, st.sampled_from(["juggle it", "tear it up", "kick it", "dance"]), st.integers(0, 4))
 def test_one_impossible_clause_refuses_the_whole_prompt(parts, join, impossible, place):
     clauses = [words[0] for words in parts]
     clauses.insert(place, impossible)

@@ -204,9 +204,9 @@ def test_anything_can_be_picked_up(noun):
         ("pick it up, juggle it and put it down", 'cannot do "juggle it"'),
         ("pick it up and frobnicate apples", "frobnicate"),
         ("chop it and whistle", "whistle"),
-        ("open it and close", "close"),
+        ("open it and lock", "lock"),
         ("jump up and down", "jump"),
-        ("cut it with the scissors", "cut"),
+        ("cut your hair with the scissors", "cut"),
         ("shave", "shave"),
         ("stop drinking", "stop drinking"),
         ("don't shake it", "should not"),
@@ -243,7 +243,7 @@ def test_describe_gives_a_line_for_each_step():
     assert describe(plan) == ("Grab, both hands, by the rim", "Pour into Bowl, slowly, for 3 s", "Shake, twice")
 
 
-@pytest.mark.parametrize(("prompt", "prop"), [("put the cap back on", "Cap"), ("turn the handle", "Handle")])
+@pytest.mark.parametrize(("prompt", "prop"), [("put the cap back on", "Cap"), ("turn the apple", "Apple")])
 def test_a_wording_is_not_taken_for_an_action_that_suits_only_other_kinds(prompt, prop):
     with pytest.raises(HandfulError, match="cannot do"):
         read_prompt(prompt, prop)

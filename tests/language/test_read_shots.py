@@ -183,7 +183,7 @@ def test_two_performers_never_share_their_nearest_glass():
         ("drink, while Ben shakes the can, put it down", 'step "while" belongs'),
         ("stir the mug with the fork", 'no "fork"'),
         ("pick it up with the spoon", "Spoon or Bottle"),
-        ("wipe the table", 'would pick up "Table"'),
+        ("shake the table", 'would pick up "Table"'),
         ("Carl drinks", '"Carl"; the scene has Anna and Ben'),
         ("Bem drinks", '"Bem"; the scene has Anna and Ben'),
         ("Anna gives the can to Zorblax", '"Zorblax"; the scene has Anna and Ben'),
