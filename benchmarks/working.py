@@ -4,7 +4,7 @@
         [--errands] [--processes N] [--sheets DIR] [--json FILE]
 
 The folder has glTF files and a joints.csv. Each seed takes every file, and one procedural assembly of each kind, at a
-size, yaw and origins of its own. Seeds from 100 on were kept out of tuning. With characters, one of the folder's
+size, yaw and origins of its own. Seeds from 1000 on were kept out of tuning. With characters, one of the folder's
 stands 0.7 to 1.5 m from the thing, unposed. `--errands` takes a knife out of a drawer and puts a can into a cupboard.
 
 A clip passes if Handful reports no fault, it is within the limits of benchmarks/shots.py and benchmarks/reaches.py, and
@@ -31,7 +31,7 @@ from harness.jointed.files import labels, load_assembly
 from harness.jointed.procedural import assembly
 from harness.review import blender_pool
 from harness.shots.cast import Actor, import_cast
-from harness.working.cases import Case, draw_case, draw_errand, worked_parts
+from harness.working.cases import Case, draw_case, draw_errand, with_true_ends, worked_parts
 from harness.working.trial import Trial, run_trial
 
 KINDS = ("room_door", "cabinet", "drawers", "chest", "laptop", "oven", "sliding_window", "tap", "knob", "lever")
@@ -42,7 +42,9 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("jointed", type=Path, help="folder of .glb files, with their joints.csv")
     parser.add_argument("--characters", type=Path, help="folder of rigged files; without it, floating hands")
-    parser.add_argument("--seeds", type=seed_list, default=[100, 101, 102], help="such as 100:103 (the default) or 3,7")
+    parser.add_argument(
+        "--seeds", type=seed_list, default=[1000, 1001, 1002], help="such as 1000:1003 (the default) or 3,7"
+    )
     parser.add_argument("--only", nargs="+", default=[""], help="words, of which an assembly's name must have one")
     parser.add_argument("--errands", action="store_true", help="shots of three steps, in place of the others")
     parser.add_argument("--processes", type=int, default=1, help="clips at a time (default: 1)")
@@ -61,7 +63,11 @@ def parse() -> argparse.Namespace:
 
 
 def cases(folder: Path, seeds: Sequence[int], errands: bool, cast: Sequence[Actor]) -> Iterator[Case]:
-    files = {} if errands else {path.stem: load_assembly(path, joints) for path, joints in labels(folder).items()}
+    files = (
+        {}
+        if errands
+        else {path.stem: with_true_ends(load_assembly(path, joints)) for path, joints in labels(folder).items()}
+    )
     for seed in seeds:
         if errands:
             yield from (draw_errand(kind, assembly(kind, seed, named=True, opened=0), seed, cast) for kind in ERRANDS)

@@ -20,6 +20,7 @@ from .plan.staging import build_scene, hand_scale, names_in, subjects_of
 from .request import Progress, Request
 from .runtime.offload import runs_networks
 from .runtime.threads import single_threaded_blas
+from .scene.joints.find import with_joints
 from .scene.mesh import Subject
 from .scene.scene import HandId
 from .shot.assemble import assemble
@@ -34,6 +35,7 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     report = progress or (lambda share, words: None)
     validate_request(request)
     validate_subject(subject)
+    subject = subject if request.path else with_joints(subject, (*request.stage.objects, *request.stage.background))
     prompt = request.prompt.strip() or ("hold it" if request.path else "")
     objects, performers = names_in(subject, request)
     asked = read_prompt(prompt, subject.name, objects, request.fps, performers)

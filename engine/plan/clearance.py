@@ -13,9 +13,9 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import Array, dot, length, transform, unit
-from ..scene.handholds import Handhold
 from ..scene.joint import Joint
 from .joint_actions import JointStep
+from .joint_values import is_door
 
 Room = Callable[[Array], Array]  # from (N, 2) places to their distances from the nearest obstacle
 MOMENTS, OUTLINE_STRIDE = 6, 5  # of a part's way that are judged, and every how many of its points
@@ -57,18 +57,18 @@ class Course:
     """A part on its way, at K moments."""
 
     places: Array  # (K, 3) of the hand
-    normals: Array  # (K, 3) of its hold
+    normals: Array  # (K, 3) the level directions from which it is easiest to hold
     outlines: Array  # (K, N, 3) points of the part
     front: Array  # (2, 3) the hand's place when the part is shut, and the level direction that the thing faces
 
     @staticmethod
-    def of(step: JointStep, joint: Joint, start: float, goal: float, hold: Handhold | None = None) -> Course:
-        """Return a step's course in the user's space, for a hold of its mechanism."""
+    def of(step: JointStep, joint: Joint, start: float, goal: float) -> Course:
+        """Return a step's course in the user's space, for the first hold of its part."""
         part = step.mechanism
-        hold, motions = hold or part.holds[0], joint.motion(np.r_[np.linspace(start, goal, MOMENTS), joint.shut])
+        hold, motions = part.holds[0], joint.motion(np.r_[np.linspace(start, goal, MOMENTS), joint.shut])
         places = transform(motions, step.scale * hold.centre[None])[:, 0]
-        normal = hold.normal if part.is_panel and hold.kind != "edge" else np.zeros(3)
-        normals = motions[:-1, :3, :3] @ normal if part.is_panel else np.tile(part.facing, (MOMENTS, 1))
+        turning = motions[:-1, :3, :3] @ motions[-1, :3, :3].T @ part.facing
+        normals = turning if is_door(part) else np.tile(part.facing, (MOMENTS, 1))
         outlines = transform(motions[:-1], step.scale * part.points[::OUTLINE_STRIDE])
         return Course(places[:-1], normals, outlines, np.array([places[-1], part.facing]))
 

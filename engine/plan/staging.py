@@ -13,10 +13,11 @@ from ..errors import HandfulError
 from ..hand.probes import HandBody
 from ..hand.skeleton import Side
 from ..language.caps import names_a_cap
-from ..language.nouns import CAPS
+from ..language.nouns import CAPS, telling_words
 from ..language.plan import Plan, Step
 from ..language.words import name_words
 from ..request import Request
+from ..scene.assembly import moves
 from ..scene.body_shapes import adult_colliders
 from ..scene.mesh import Mesh, Subject, joined
 from ..scene.obstacles import Obstacles, box_around
@@ -69,12 +70,18 @@ def names_in(subject: Subject, request: Request) -> tuple[list[str], dict[str, l
     subjects = subjects_of(subject, request)
     caps = [] if CAPS.isdisjoint(name_words(request.prompt)) else [cap.name for cap in _caps(subject)]
     own = {subject.name, *(piece.name for piece in subject.pieces)}.difference(caps)
+    loose = [p.name for p in subject.pieces if p.joint and p.joint.kind == "loose" and not names_a_cap(p.name)]
+    own.difference_update(loose)
+    # "The door" is the selected thing's own, and not a Door.001 beside it, unless the prompt spells that out.
+    parts = [telling_words(piece.name) for piece in subject.pieces if piece.parent and moves(piece)]
     given = [
         *caps,
+        *loose,
         *(name for whole in request.stage.props for name in (whole.name, *(p.name for p in whole.pieces))),
         *(mesh.name for mesh in request.stage.objects),
     ]
-    others = [name for name in dict.fromkeys(given) if name not in own]
+    twins = {name for name in given if parts and telling_words(name) in parts and not _spells(request.prompt, name)}
+    others = [name for name in dict.fromkeys(given) if name not in own and name not in twins]
     people = {performer.name if performer else "": performer for performer in cast_of(request).values()}
 
     def by_distance(performer: Performer | None) -> list[str]:
@@ -86,6 +93,10 @@ def names_in(subject: Subject, request: Request) -> tuple[list[str], dict[str, l
         return sorted([subject.name, *others], key=distance)
 
     return others, {name: by_distance(performer) for name, performer in people.items() if name or len(people) > 1}
+
+
+def _spells(prompt: str, name: str) -> bool:
+    return " ".join(name_words(name)) in " ".join(name_words(prompt))
 
 
 def hand_scale(subject: Subject, request: Request, plan: Plan) -> tuple[float, list[str]]:

@@ -218,8 +218,12 @@ class Mechanism:
         normal, level, handle = self._front
         if self._marked is not None:
             return (Handhold("handle", self._marked, normal),)
-        found = [] if handle is None else [Handhold("handle", handle, normal)]
-        return (*found, *self._edges(normal, level), *self._faces(normal, level))
+        found, edges = [] if handle is None else [Handhold("handle", handle, normal)], self._edges(normal, level)
+        if edges and not found and self.joint.kind == "hinge":  # a lid has its clasp on its edge
+            way = edges[0].normal
+            if (clasp := self._handle(way, self._face(way)[1])) is not None:
+                found = [Handhold("handle", clasp, way)]
+        return (*found, *edges, *self._faces(normal, level))
 
     def _edges(self, normal: Array, level: float) -> list[Handhold]:
         points = self.points[self.points @ normal < level + FACE_DEPTH]

@@ -52,9 +52,24 @@ class Case:
         return next(piece.joint for piece in self.subject.pieces if piece.name == self.part and piece.joint)
 
 
+def with_true_ends(subject: Subject) -> Subject:
+    """Return an assembly from a file. A table of joints does not say which end is shut, and some lids stand open."""
+    pieces = []
+    for piece in subject.pieces:
+        if (joint := piece.joint) and joint.kind == "hinge" and role_of(piece) == "door" and abs(joint.axis[2]) < 0.5:
+            family = joined(tuple(descendants(subject.pieces, piece.name)))[0]
+            ends = transform(joint.motion(np.array([joint.shut, joint.opened])), family).mean(axis=1)
+            near, far = length(ends - box_around(subject.pieces[0].vertices).mean(axis=0))
+            joint = replace(joint, shut=joint.opened, opened=joint.shut) if far < near else joint
+        pieces.append(replace(piece, joint=joint))
+    return replace(subject, pieces=tuple(pieces))
+
+
 def role_of(piece: Mesh) -> str:
     assert piece.joint
-    return piece.joint.role or FILE_ROLES.get(piece.name, "drawer" if "drawer" in piece.name else "door")
+    if role := piece.joint.role or FILE_ROLES.get(piece.name):
+        return role
+    return next((role for role in (*NOT_WORKED, *CONTROLS, "drawer") if role in piece.name.lower()), "door")
 
 
 def worked_parts(subject: Subject) -> list[Mesh]:
@@ -145,7 +160,7 @@ def front_of(case: Case) -> tuple[Array, Array]:
         offset = (
             lean if length(lean) > 0.7 else (middle - joint.pivot - (middle - joint.pivot) @ joint.axis * joint.axis)
         )
-    elif not (role_of(next(p for p in case.subject.pieces if p.name == case.part)) == "drawer"):
+    elif role_of(next(p for p in case.subject.pieces if p.name == case.part)) != "drawer":
         flat = np.linalg.eigh(np.cov(vertices[:, :2].T))[1][:, 0]
         offset = np.r_[flat, 0] * (np.sign(flat @ offset[:2]) or 1)
     else:

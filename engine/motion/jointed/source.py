@@ -13,7 +13,7 @@ from ...arrays import UP, Array, Distance, length, transform, unit
 from ...errors import DeadEnd, HandfulError
 from ...grasp.search import Grasp
 from ...hand.joints import Posture
-from ...hand.paths import HandPath, still
+from ...hand.paths import HandPath
 from ...hand.skeleton import SIDES, Side, other_side
 from ...language.plan import Step
 from ...maths.easing import arrive
@@ -26,13 +26,18 @@ from ..scripted.source import ScriptedSource
 from ..timeline import Segment
 from .holding import Site, site_of
 from .lever import HELD_DOWN, RETURN_SECONDS, TURN_SECONDS, Lever
+from .lips import lip_grasps
+from .ratchet import again, ratchet
 from .steadying import Steadying
-from .strokes import LONGEST_TWIST, WIDEST_PIVOT, Follower, Stroke
+from .strokes import LONGEST_TWIST, Follower, Stroke
 from .travel import Travel
 
 SPARE_GRIPS = 2  # that a step may take, beyond those that a long turn needs
 WEIGHED_GRASPS = 3  # of one search
-HOLD_COSTS = {"handle": 0.0, "edge": 1.5, "face": 0.5}
+COSTLIEST_GRASP = 16.0
+FINGER_ROOM = 0.02  # metres
+GOOD_SHARE = 0.55  # of the way, with which a stroke is taken and no other hold is tried
+HOLD_COSTS = {"shoved face": -1.0, "handle": 0.0, "face": 0.5, "edge": 1.5, "hidden": 2.0, "rubbed face": 2.5}
 PUSHES, PULLS = (
     -0.5,
     0.3,
@@ -91,8 +96,8 @@ class _Grip:
     """A stroke that can be made: the way in to it, the hand's path on the part, and the grasp that it ends in."""
 
     follower: Follower
-    stroke: Stroke
     way: Approach | None  # None if the hand has hold already
+    stroke: Stroke
     path: HandPath
     ended: Grasp
 
@@ -105,6 +110,7 @@ class _Working:
     lever: Lever | None
     progress: float = 0.0
     helper: Steadying | None = None
+    _last: _Grip | None = None
     _sites: dict[Handhold, Site] = field(default_factory=dict)
 
     def run(self) -> None:
@@ -116,28 +122,32 @@ class _Working:
             self.helper = Steadying.planned(builder, travel, helper)
         twists = abs(travel.span) / LONGEST_TWIST if travel.joint.kind == "hinge" else 1
         for _ in range(int(np.ceil(twists)) * (1 if step.mechanism.is_panel else 2) + SPARE_GRIPS):
-            if self._work(self._next_grip()):
+            self._work(self._next_grip())
+            if self.progress >= travel.enough - 1e-9:
+                stopped = builder.time
+                self._let_go(briefly=False)
+                if self.helper:
+                    self.helper.leave(builder, stopped)
                 return
         raise DeadEnd(f"the hand cannot take '{builder.workspace.handled.name}' that far")
 
-    def _holds(self) -> Iterator[Handhold]:
-        """Yield the holds that can move the part from where it is, the likeliest first."""
-        travel, pose, performer = self.travel, self.builder.pose, self.builder.workspace.performer
-        shoulder = transform(np.linalg.inv(pose), performer.landmark(f"{self.side}_shoulder")[None])[0]
-        ranked = []
-        for hold in travel.holds:
-            along, seen = unit(travel.heading(hold.centre)) @ hold.normal, unit(shoulder - hold.centre) @ hold.normal
-            if hold.kind == "face" and (along > PULLS or seen < FACES_AWAY):
-                continue
-            shuts = travel.step.goal == travel.step.mechanism.joint.shut and not self.lever
-            wants_palm = along < PUSHES and seen > 0 and (shuts or (travel.step.action == "push" and not self.lever))
-            rank = (
-                -1.0
-                if hold.kind == "face" and wants_palm
-                else HOLD_COSTS[hold.kind] + 2 * (along > PUSHES) * (hold.kind == "face")
-            )
-            ranked.append((rank + 2 * (seen < FACES_AWAY and hold.kind == "handle" and len(travel.holds) > 1), hold))
-        yield from (hold for _, hold in sorted(ranked, key=lambda each: each[0]))
+    def _holds(self) -> list[Handhold]:
+        """Return the holds that can move the part from where it is, the likeliest first."""
+        costs = {hold: self._hold_cost(hold) for hold in self.travel.holds}
+        return sorted((hold for hold in costs if np.isfinite(costs[hold])), key=costs.__getitem__)
+
+    def _hold_cost(self, hold: Handhold) -> float:
+        travel, step, performer = self.travel, self.travel.step, self.builder.workspace.performer
+        shoulder = transform(np.linalg.inv(self.builder.pose), performer.landmark(f"{self.side}_shoulder")[None])[0]
+        along, seen = unit(travel.heading(hold.centre)) @ hold.normal, unit(shoulder - hold.centre) @ hold.normal
+        if hold.kind != "face":
+            return HOLD_COSTS[hold.kind] + HOLD_COSTS["hidden"] * (seen < FACES_AWAY and len(travel.holds) > 1)
+        if along > PULLS or seen < FACES_AWAY or self._is_shut:
+            return np.inf
+        if along > PUSHES:
+            return HOLD_COSTS["rubbed face"]
+        is_shoved = (step.goal == step.mechanism.joint.shut or step.action == "push") and not self.lever
+        return HOLD_COSTS["shoved face" if is_shoved and seen > 0 else "face"]
 
     def _follower(self, hold: Handhold) -> Follower:
         builder, travel, performer = self.builder, self.travel, self.builder.workspace.performer
@@ -160,73 +170,107 @@ class _Working:
 
     def _next_grip(self) -> _Grip:
         builder, side = self.builder, self.side
-        if grasp := builder.grasps.get(side):
-            follower = self._follower(min(self.travel.holds, key=lambda hold: length(hold.points - grasp.centre).min()))
-            if (stroke := follower.stroke(grasp)) and (grip := self._made(follower, stroke)):
-                return grip
-            builder.release(*builder.grasps, briefly=True)
+        if (grip := self._kept_grip() or self._same_grip()) is not None:
+            return grip
         options: list[tuple[float, Follower, Stroke]] = []
         for rank, hold in enumerate(self._holds()):
             follower = self._follower(hold)
             with self._focus(follower):
-                objective = replace(follower.site.objective, effort=follower.effort)
-                grasps = builder.search(side, objective, builder.surroundings(side))
-                strokes = filter(
-                    None, map(follower.stroke, islice(grasps, WEIGHED_GRASPS * (1 + bool(builder.setbacks))))
-                )
-                options += [(stroke.cost + rank, follower, stroke) for stroke in strokes]
+                grasps = islice(self._grasps(follower), WEIGHED_GRASPS)
+                options += [(each.cost + rank, follower, each) for each in map(follower.stroke, grasps) if each]
             options.sort(key=lambda option: option[0])
-            while options and options[0][2].last >= min(self.travel.enough, options[0][1].furthest) - 1e-9:
+            while options and options[0][2].last - self.progress >= GOOD_SHARE * (follower.furthest - self.progress):
                 if grip := self._made(*options.pop(0)[1:]):
                     return grip
-            if options and not self.travel.step.mechanism.is_panel:
-                break
         for _, follower, stroke in options[:WEIGHED_GRASPS]:
             if grip := self._made(follower, stroke):
                 return grip
         raise DeadEnd(f"the hand finds no hold by which to move '{builder.workspace.handled.name}'")
 
+    @property
+    def _is_shut(self) -> bool:
+        """Whether a hinged panel lies too close to its base for a finger to get behind it."""
+        travel, part = self.travel, self.travel.step.mechanism
+        ajar = abs(travel.step.goal - travel.span * (1 - self.progress) - part.joint.shut) * part.reach
+        return part.is_panel and travel.joint.kind == "hinge" and not part.is_free_standing and ajar < FINGER_ROOM
+
+    def _grasps(self, follower: Follower) -> Iterator[Grasp]:
+        builder, site = self.builder, follower.site
+        objective, surroundings = replace(site.objective, effort=follower.effort), builder.surroundings(self.side)
+        if site.hold.kind == "edge" and self._is_shut:
+            builder.work["search"] += 1
+            top = unit(self.travel.heading(site.hold.centre))
+            yield from lip_grasps(site, follower.body, objective, top, surroundings, builder.rng)
+        yield from builder.search(self.side, objective, surroundings, COSTLIEST_GRASP)
+
+    def _kept_grip(self) -> _Grip | None:
+        """Return a stroke in the grasp that an earlier step took. If that will not do, the hand lets go."""
+        builder = self.builder
+        if self._last or not (grasp := builder.grasps.get(self.side)):
+            return None
+        follower = self._follower(min(self.travel.holds, key=lambda hold: length(hold.points - grasp.centre).min()))
+        if (stroke := follower.stroke(grasp)) and (grip := self._made(follower, stroke)):
+            return grip
+        builder.release(*builder.grasps, briefly=True)
+        return None
+
+    def _same_grip(self) -> _Grip | None:
+        """Return the last stroke over again, if the knob is alike all round."""
+        last, travel = self._last, self.travel
+        if not last or travel.joint.kind == "slide" or travel.step.mechanism.is_lopsided:
+            return None
+        follower = self._follower(last.follower.site.hold)
+        back = travel.joint.motion(np.array([travel.span * (last.stroke.first - last.stroke.last)]))[0]
+        with self._focus(follower):
+            grasp = again(follower.site, follower.body, self.builder.surroundings(self.side), last.stroke.grasp, back)
+        return self._made(follower, stroke) if grasp and (stroke := follower.stroke(grasp)) else None
+
     def _made(self, follower: Follower, stroke: Stroke) -> _Grip | None:
         """Return a stroke with its pivot and its way in, or None if it has none. The pivot may have to be less."""
-        builder, side = self.builder, self.side
+        builder, side, last = self.builder, self.side, self._last
         with self._focus(follower):
-            surroundings, moves = builder.surroundings(side), None
-            for most in (0.5, 0.0):
-                moves = follower.pivoting(stroke, surroundings) if stroke.pivot else None
-                if not stroke.pivot or (moves and follower.is_clear(stroke, moves[0])):
-                    break
-                if not (lesser := follower.stroke(stroke.grasp, most * abs(stroke.pivot) / WIDEST_PIVOT)):
-                    return None
-                stroke, moves = lesser, None
-            path, ended = moves or (still(stroke.grasp.posture), stroke.grasp)
-            if side in builder.grasps:
-                return _Grip(follower, stroke, None, path, ended)
+            surroundings = builder.surroundings(side)
+        if not (moves := follower.settled(stroke, surroundings)):
+            return None
+        if side in builder.grasps and not last:
+            return _Grip(follower, None, *moves)
+        if last and side in builder.grasps:
+            is_same = last.follower.site is follower.site
+            if is_same and (quick := ratchet(follower.site, follower.body, surroundings, last.ended, stroke.grasp)):
+                return _Grip(follower, Approach(side, stroke.grasp, quick[0], quick[1] / min(builder.pace, 1)), *moves)
+            self._let_go(briefly=True)
+        with self._focus(follower):
             way = builder.approach(side, [stroke.grasp], surroundings)
-        return _Grip(follower, stroke, way, path, ended) if way else None
+        return _Grip(follower, way, *moves) if way else None
 
-    def _work(self, grip: _Grip) -> bool:
-        """Take hold, move the part and let go. Return whether that was enough."""
+    def _let_go(self, briefly: bool) -> None:
+        assert self._last
+        with self._focus(self._last.follower):
+            self.builder.release(self.side, briefly=briefly)
+
+    def _work(self, grip: _Grip) -> None:
+        """Take hold and move the part."""
         builder, travel, side, stroke = self.builder, self.travel, self.side, grip.stroke
+        is_quick = bool(grip.way) and side in builder.grasps
+        if is_quick:
+            builder.beat("regrip", side, builder.time)
+            builder.end_span(side, builder.time)
+            builder.free_at[side] = builder.time
+            del builder.grasps[side]
         if grip.way:
             builder.take(grip.way)
         if self.helper and not self.progress:
             builder.time = max(builder.time, self.helper.arrive(builder, builder.time - TIMING.settling))
-        builder.wait(builder.lasting(TIMING.settling))
+        builder.wait(0.0 if is_quick else builder.lasting(TIMING.settling))
         lever = self.lever if grip.follower.site.hold is travel.holds[0] else None
         if lever:
             builder.timeline.spans[-1].link = lever.links[0]
         self._move(grip, lever if lever and lever.angle and not self.progress else None)
-        self.progress, is_done = stroke.last, stroke.last >= travel.enough - 1e-9
+        self.progress, self._last = stroke.last, grip
         builder.grasps[side], builder.workspace = grip.ended, travel.workspace_at(stroke.last)
-        if stroke.pivot:
+        if stroke.pivot or is_quick:
             builder.ways_in.pop(side, None)
         builder.set_down()
-        stopped = builder.time
-        with self._focus(grip.follower):
-            builder.release(side, briefly=not is_done)
-        if self.helper and is_done:
-            self.helper.leave(builder, stopped)
-        return is_done
 
     def _move(self, grip: _Grip, lever: Lever | None) -> None:
         builder, travel, stroke = self.builder, self.travel, grip.stroke
@@ -249,7 +293,8 @@ class _Working:
         start = builder.move_prop(
             lambda time, poses: poses @ travel.joint.motion(travel.span * share * gone(time)), seconds, kind="joint"
         )
-        builder.beat("lift", self.side, start)
+        if not self.progress:
+            builder.beat("lift", self.side, start)
         builder.beat("arrive", self.side, start + seconds)
         if travel.stride.any():
             builder.strides.append(Stride(start - TIMING.body_leads, seconds, share * travel.stride))

@@ -22,7 +22,7 @@ from .travel import Travel
 
 POINTS = 2000  # on the base
 SIDE_WIDTH = 0.02  # metres of the base's outermost stretch, which the hand lies against
-SWEPT = np.array([0.0, 0.1, 0.25, 0.5, 1.0])  # the progress at which the part is kept clear of
+SWEPT = np.linspace(0, 1, 12)  # the progress at which the part is kept clear of
 LETS_GO_AFTER = 0.1  # seconds after the working hand
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,22 +14,28 @@ from ...grasp.search import Grasp, polish_problem
 from ...grasp.stability import skin_contacts
 from ...grasp.surroundings import Surroundings
 from ...hand.joints import Posture, linkage_of
-from ...hand.paths import HandPath, difference, offset
-from ...hand.probes import HandBody
+from ...hand.paths import HandPath, difference, offset, still
+from ...hand.probes import HandBody, skinned_points
 from ...hand.skinning import skin
 from ...scene.joint import Joint
+from ...solve.configuration import FREEDOMS
+from ...solve.target_tasks import PointTask
 from ..path_check import is_sound
 from .holding import Site
 from .travel import Travel
 
 MOMENTS = 16  # at which a stroke is tried
-LONGEST_TWIST = np.radians(120)  # of a knob in one grip
-WIDEST_PIVOT = np.radians(45)  # of a hand on a handle
+LONGEST_TWIST = np.radians(90)  # of a knob in one grip
+WIDEST_PIVOT = np.radians(50)  # of a hand on a handle
+FINGER_TWIST = np.radians(28)  # by which the fingertips turn a knob while the wrist stays behind
+PIN = 500.0  # millimetres of residual for a metre that a fingertip then slides
+LESSER_PIVOT = 0.6  # the share of a pivot that is tried when the fingers cannot manage the whole
 PIVOT_SHARES = np.array([0.0, 0.35, 0.7, 1.0])  # of that, which are tried
 PIVOT_COST = 0.4  # for the widest
 PIVOT_GIVE = 0.008  # metres that a pivot may sink a hand into the part, before its fingers adapt
 PIVOT_STIFFNESS = PostureStiffness(position=120, rotation=30, fingers=1.0)
 PIVOT_NODES = np.linspace(0, 1, 4)
+ROUGH_STEPS, FINE_STEPS = 5, 4  # of the solver
 PIVOT_FRAMES = 24  # in which a pivot is tried for smoothness
 KEPT_CONTACTS = 0.3  # the share of its contacts that a hand must have left
 # An arm's discomfort, in the unit of `Arm.discomfort`.
@@ -74,11 +79,13 @@ class Follower:
 
     @property
     def _widest_pivot(self) -> float:
-        """Radians about the hinge's own axis, which undo the part's turn. A twisted knob allows none."""
+        """Radians about the hinge's own axis, which undo some of the part's turn."""
         travel = self.travel
-        if travel.joint.kind == "slide" or not travel.step.mechanism.is_lopsided:
+        if travel.joint.kind == "slide":
             return 0.0
-        return -float(np.clip(travel.span * (self.furthest - self.first), -WIDEST_PIVOT, WIDEST_PIVOT))
+        turn = travel.span * (self.furthest - self.first)
+        widest = WIDEST_PIVOT if travel.step.mechanism.is_lopsided else min(FINGER_TWIST, abs(turn) / 2)
+        return -float(np.clip(turn, -widest, widest))
 
     def _pivots(self, centre: Array, angles: Array) -> Array:
         return Joint("hinge", centre, self.travel.joint.axis).motion(angles)
@@ -141,7 +148,19 @@ class Follower:
             depths = np.maximum(depths, (arm.radii - gaps).max(axis=2).min(axis=1) - FOREARM_GIVE)
         return depths > BRUSHING
 
-    def pivoting(self, stroke: Stroke, surroundings: Surroundings) -> tuple[HandPath, Grasp] | None:
+    def settled(self, stroke: Stroke, surroundings: Surroundings) -> tuple[Stroke, HandPath, Grasp] | None:
+        """Return a stroke with as much pivot as the fingers manage, its path on the part, and the grasp it ends in."""
+        for lessened in (LESSER_PIVOT, 0.0):
+            if not stroke.pivot:
+                break
+            if (moves := self._pivoting(stroke, surroundings)) and self._is_clear(stroke, moves[0]):
+                return stroke, *moves
+            if not (lesser := self.stroke(stroke.grasp, lessened * stroke.pivot / self._widest_pivot)):
+                return None
+            stroke = lesser
+        return stroke, still(stroke.grasp.posture), stroke.grasp
+
+    def _pivoting(self, stroke: Stroke, surroundings: Surroundings) -> tuple[HandPath, Grasp] | None:
         """Return a stroke's path on the part and the grasp that it ends in, or None if the fingers cannot adapt."""
         grasp, shape, body = stroke.grasp, self.site.shape, self.body
 
@@ -150,12 +169,16 @@ class Follower:
 
         wanted, pads = rolled(PIVOT_NODES[1:]), np.tile(grasp.pads, (len(PIVOT_NODES) - 1, 1))
         own = Surroundings(surroundings.prop_pose, attached=self.site.rest)
-        rough = solve_contacts(
-            ContactProblem(body, body.bulk, shape.field, own, wanted, pads, PIVOT_STIFFNESS), wanted, 5
-        )
+        pins = []
+        if not self.travel.step.mechanism.is_lopsided:  # the pads drive a knob, so they cannot roll over it
+            points = skinned_points(body.model, body.pad_points)
+            places = points.centres(linkage_of(body.model).transforms(grasp.posture))
+            pins = [PointTask(points, np.repeat(places, len(pads), axis=0), PIN * (grasp.pads > 0))]
+        problem = ContactProblem(body, body.bulk, shape.field, own, wanted, pads, PIVOT_STIFFNESS)
+        rough = solve_contacts(problem, wanted, ROUGH_STEPS, pins)
         fine = replace(polish_problem(shape, body, own, wanted, pads), stiffness=PIVOT_STIFFNESS)
-        solved = solve_contacts(fine, rough.posture, 4).posture
-        change = CubicSpline(PIVOT_NODES, np.r_[np.zeros((1, 27)), difference(solved, wanted)], bc_type="natural")
+        solved = solve_contacts(fine, rough.posture, FINE_STEPS, pins).posture
+        change = CubicSpline(PIVOT_NODES, np.r_[np.zeros((1, FREEDOMS)), difference(solved, wanted)], bc_type="natural")
 
         def path(shares: Array) -> Posture:
             return offset(rolled(shares), change(shares))
@@ -167,7 +190,7 @@ class Follower:
         ended = replace(grasp, posture=last, contacts=contacts)
         return (path, ended) if is_sound(shape, body, own, path, PIVOT_FRAMES) else None
 
-    def is_clear(self, stroke: Stroke, path: Callable[[Array], Posture]) -> bool:
+    def _is_clear(self, stroke: Stroke, path: HandPath) -> bool:
         """Return whether a hand that moves so on the part keeps out of everything else."""
         shares = np.linspace(0, 1, MOMENTS + 1)
         progress = stroke.first + shares * (stroke.last - stroke.first)
