@@ -15,6 +15,7 @@ from ...engine.body.bones import Poses
 from ...engine.body.performing import as_performer, hand_padding, hand_scale
 from ...engine.body.physique import Physique, measure_physique
 from ...engine.errors import HandfulError
+from ...engine.io.pointing import only_points_at
 from ...engine.request import Request
 from ...engine.runtime.threads import single_threaded_blas
 from ...engine.scene.acting import Acting
@@ -118,7 +119,7 @@ def default_character(
     """Return who performs if the prompt does not say: the selected character, or else the panel's.
 
     With `unasked`, a character that the user has not chosen performs if the prop is at hand; and so does the scene's
-    only one, if it can walk up to it.
+    only one, if it can walk up to it or is only to point at it.
     """
     if (settings := settings_of(context.scene)) and not settings.performs:
         return None
@@ -131,7 +132,11 @@ def default_character(
     nearest = list(islice((obj for obj in candidates if character_of(context.scene, obj)), MOST_CANDIDATES))
     ranked = ranked_characters(context, nearest)
     walks = not request.path and sum(bool(belongings(context.scene, obj)) for obj in ranked[1:]) == 0
-    return next((obj for obj in ranked if _has_at_hand(context, obj, box, request, walks and obj is ranked[0])), None)
+    near = next((obj for obj in ranked if _has_at_hand(context, obj, box, request, walks and obj is ranked[0])), None)
+    if near is None and walks and ranked:
+        others = [obj.name for obj in survey.objects if obj.type == "MESH" and obj not in prop.members]
+        return ranked[0] if only_points_at(request.prompt, prop.name, others) else None
+    return near
 
 
 @single_threaded_blas()

@@ -166,7 +166,7 @@ def _attention(
     for hand in hands.values():
         for light in hand.light_touches:  # one looks up while leaning, and else keeps one's eyes on the place
             leans, frames = light.spell.grip == LEANING, light.spell.frames
-            handlings.append(Handling(frames, light.places, hand.source.points, np.full(count, leans)))
+            handlings.append(Handling(frames, light.places, hand.source.points, np.full(count, leans), fixed=not leans))
     others = (
         each for each in scenery.hands.members if isinstance(each, Spheres) and len(each.radii) > FEWEST_IN_A_HAND
     )

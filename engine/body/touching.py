@@ -9,12 +9,12 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from ..arrays import UP, Array, dot, transform, unit
+from ..arrays import UP, Array, dot, length, transform, unit
 from ..hand.digit_gaps import EXACT_WITHIN, PALM, DigitGaps, digit_gaps
 from ..hand.joints import Posture, linkage_of
 from ..hand.paths import difference, offset
 from ..hand.probes import HandBody
-from ..hand.skinning import blend, bone_ends
+from ..hand.skinning import blend, bone_ends, skin
 from ..hand.touch_grips import KNUCKLES, POINTING, TYPING
 from ..maths.easing import ease
 from .choices import smoothed
@@ -32,6 +32,11 @@ NEAR = (0.004, EXACT_WITHIN)  # metres of the floating hand's gap, between which
 CORRECTION_BLUR, LANDING_BLUR = 0.07, 0.018  # seconds
 MOST_CORRECTION = 0.008  # metres in one round
 LANDINGS = 2
+PATCH, MOST_SHORTFALL = (
+    0.01,
+    0.0018,
+)  # metres of skin round a contact that are measured, and the most that this corrects
+SPREAD_ON_A_FACE = np.array([(a, b, 4 - a - b) for a in range(5) for b in range(5 - a)]) / 4  # barycentric
 LOOK_BLUR = 0.15  # seconds over which the place that is looked at is smoothed
 
 
@@ -121,6 +126,24 @@ def _gaps(body: HandBody, postures: Posture, scenery: Scenery, frames: Array) ->
     return digit_gaps(body, linkage_of(body.model).transforms(postures), partial(_to_anything, scenery, frames))
 
 
+def _shortfalls(body: HandBody, postures: Posture, found: DigitGaps, scenery: Scenery, frames: Array) -> Array:
+    """Return the (6,) metres by which each digit's skin is further from a surface than its probes, where it is nearest.
+
+    On a coarse mesh, the probes at the corners stand out of the skin.
+    """
+    shortfalls, rows = np.zeros(PALM + 1), found.gaps.argmin(axis=0)
+    for digit in np.flatnonzero(found.gaps.min(axis=0) < EXACT_WITHIN):
+        row, cell = rows[[digit]], (rows[digit], digit)
+        corners = skin(body.model, linkage_of(body.model).transforms(postures[row]))[0][body.model.faces]
+        reach = PATCH + length(np.ptp(corners, axis=1))
+        points = (SPREAD_ON_A_FACE @ corners[length(corners.mean(axis=1) - found.points[cell]) < reach]).reshape(-1, 3)
+        points = points[length(points - found.points[cell]) < PATCH] + MOST_CORRECTION * found.normals[cell]
+        if len(points):  # drawn back, since a distance does not say which side of a surface it is on
+            gap = _to_anything(scenery, frames, row.repeat(len(points)), points)[0].min() - MOST_CORRECTION
+            shortfalls[digit] = np.clip(gap - found.gaps[cell], 0, MOST_SHORTFALL)
+    return shortfalls
+
+
 def _landed(
     hand: Hand, floating: HandBody, source: Posture, scenery: Scenery, frames: Array, grip: str, fps: float
 ) -> tuple[Posture, Array]:
@@ -137,8 +160,11 @@ def _landed(
     for left in reversed(range(ROUNDS)):
         postures = match_pads(body, source if left == ROUNDS - 1 else postures, targets, weights, stiffness)
         if left:
-            gaps = _gaps(body, postures, scenery, frames).gaps
-            gaps = np.where(np.isfinite(gaps), gaps, wanted.gaps)  # of a digit that the hand lacks
+            found = _gaps(body, postures, scenery, frames)
+            shortfalls = _shortfalls(body, postures, found, scenery, frames)
+            gaps = np.where(
+                np.isfinite(found.gaps), found.gaps + shortfalls, wanted.gaps
+            )  # of a digit that the hand lacks
             short = np.where(
                 working, nearness * (wanted.gaps - gaps), np.maximum(np.minimum(wanted.gaps, IDLE_ROOM) - gaps, 0)
             )
@@ -154,7 +180,9 @@ def _landed(
     rows = np.arange(len(frames))
     least = rows, wanted.gaps.argmin(axis=1)
     for _ in range(LANDINGS):  # what is left, the whole hand makes up
-        short = wanted.gaps[least].clip(max=EXACT_WITHIN) - _gaps(body, postures, scenery, frames).gaps.min(axis=1)
+        short = wanted.gaps[least].clip(max=EXACT_WITHIN) - (
+            _gaps(body, postures, scenery, frames).gaps + shortfalls
+        ).min(axis=1)
         short = (
             np.where(short > 0, 1, nearness[least])
             * short.clip(-MOST_CORRECTION, MOST_CORRECTION)

@@ -21,6 +21,7 @@ class TouchStyle:
     top_cost: float = 0.0  # of a face that is turned up, against an upright one, in units of an arm's discomfort
     wall_height: float = -0.05  # above the shoulder, where a wall is touched
     second_cost: float = 1.5  # likewise, of each grip down the list. A flat hand has to be worth a bent wrist
+    ahead: float = 0.42  # of the middle of the body, where a table is touched
     amounts: tuple[str, ...] = ()  # the fields of a Step that it obeys, besides the count and the seconds
 
 
@@ -32,7 +33,7 @@ STYLES = {
     "pat": TouchStyle((FLAT_HAND, FINGERS), 0.42, 3, lift=0.045, dwell=0.24, top_cost=-2.5, second_cost=6.0),
     "wipe": TouchStyle((FLAT_HAND, FINGERS), 0.72, 3, top_cost=-1.5, second_cost=10.0, amounts=("direction",)),
     "feel": TouchStyle((FINGERS, FINGERTIP), 1.3, top_cost=-0.6, second_cost=3.0, wall_height=-0.1),
-    "lean": TouchStyle((LEANING,), 2.2, top_cost=-3.0, wall_height=0.0),
+    "lean": TouchStyle((LEANING,), 2.2, top_cost=-3.0, wall_height=0.14, ahead=0.26),
     "shove": TouchStyle((FINGERS, FLAT_HAND, FINGERTIP), 1.0, second_cost=0.5, amounts=("direction", "metres", "target")),
     "point": TouchStyle((POINTING,), 1.3),
     "type": TouchStyle((TYPING,), 3.0, amounts=("text",)),

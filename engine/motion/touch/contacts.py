@@ -71,7 +71,9 @@ def find_contacts(
     hands = Posture.join([postures for postures, _, _ in guesses])
     rows, costs = (np.concatenate([each[column] for each in guesses]) for column in (1, 2))
     kinds = np.concatenate([np.full(len(each[1]), number) for number, each in enumerate(guesses)])
-    costs += sites.costs[rows] + asked.style.second_cost * np.array([grips.index(shape.grip) for shape in shapes])[kinds]
+    costs += (
+        sites.costs[rows] + asked.style.second_cost * np.array([grips.index(shape.grip) for shape in shapes])[kinds]
+    )
     if far_end:
         ends = far_end(hands, sites.points[rows])[0]
         costs += room.workspace.arm(room.side).discomfort(ends.rotation, ends.position) / 2

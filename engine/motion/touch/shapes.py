@@ -44,16 +44,16 @@ _SPREAD = degrees((9, 0, 6, 4), (0, 0, 7, 4), (-6, 0, 7, 4), (-13, 0, 6, 4), (-1
 _CURVED = degrees((1, 14, 18, 10), (0, 13, 22, 12), (-1, 14, 22, 12), (-4, 12, 20, 12), (8, 6, 0, 8, 10))
 _STIFF = degrees((-1, 14, 8, 5), (0, 14, 18, 10), (1, 14, 12, 7), (0, 12, 10, 6), (10, 14, 0, 10, 10))
 _HOOKED = degrees((0, 30, 40, 20), (0, 30, 46, 22), (1, 30, 44, 22), (0, 24, 36, 20), (0, -4, 0, 6, 8))
-_FIST = degrees((-2, 66, 100, 56), (0, 66, 100, 58), (2, 72, 98, 58), (4, 76, 94, 56), (-2, 17, -8, 26, 28))
+_FIST = degrees((-2, 66, 100, 56), (0, 66, 100, 58), (2, 72, 98, 58), (4, 76, 94, 56), (4, 2, 27, 36, 45))
 
 _TIPS = {"index3": 1.0, "middle3": 1.0, "ring3": 0.8}
 _WHOLE = _TIPS | {"pinky3": 0.7, "palm": 0.7, "index1": 0.3, "middle1": 0.3, "ring1": 0.3, "thumb3": 0.3}
 _THREE, _ALL = (MIDDLE, INDEX, RING, PINKY), (MIDDLE, INDEX, RING, PINKY, PALM)
 
 SHAPES = (
-    TouchShape(FINGERTIP, degrees((1, 26, 22, 12), *_LOOSE), (4, 16), (INDEX,), 0.012),
+    TouchShape(FINGERTIP, degrees((1, 26, 22, 12), *_LOOSE), (10, 20), (INDEX,), 0.012),
     TouchShape(FINGERTIP, degrees((1, 18, 12, 7), *_CURLED), (26, 42, 58), (INDEX,), 0.012),
-    TouchShape(KNUCKLES, _FIST, (18, 32, 46), (MIDDLE, INDEX), 0.03),
+    TouchShape(KNUCKLES, _FIST, (18, 32, 46), (MIDDLE, INDEX, RING), 0.03, rolls=(3, 12)),
     TouchShape(FINGERS, _CURVED, (6, 18, 34), _THREE, 0.03, _TIPS, (6, 16)),
     TouchShape(
         FINGERS, _STIFF, (55, 75), _THREE, 0.02, {"middle3": 1.0, "index3": 0.5, "ring3": 0.5}, only_shoves=True

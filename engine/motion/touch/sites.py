@@ -16,7 +16,7 @@ from .room import Room
 SAMPLES = 350  # spread over the whole thing
 GRID = np.linspace(-0.36, 0.36, 9)  # adult metres round the easiest place, whose nearest points are tried too
 GRID_HEIGHTS = (-0.25, -0.12, 0.0, 0.12)  # likewise, above that place
-EASY_ASIDE, EASY_AHEAD = 0.15, 0.42  # adult metres from the middle of the body
+EASY_ASIDE = 0.15  # adult metres from the middle of the body
 STAND_OFF, EXPOSED = 0.008, 0.7  # metres from the surface, and the share of that which must be open air
 IN_SIGHT_FROM = 0.03  # metres from the surface, from where a line to the shoulder is tried
 REACHES_OVER, OVER_THE_TOP = 0.25, 0.06  # metres of a thing that a hand goes over to its far side, and by how much
@@ -69,7 +69,7 @@ def find_sites(room: Room, asked: SiteRequest, footprint: float, noise: Callable
     """Return a few open places that the shoulder can get at, the best first."""
     workspace, performer = room.workspace, room.workspace.performer
     shoulder, outward = performer.landmark(f"{room.side}_shoulder"), performer.outward(room.side)
-    easy = shoulder + performer.size * (EASY_AHEAD * performer.forward + asked.style.wall_height * UP)
+    easy = shoulder + performer.size * (asked.style.ahead * performer.forward + asked.style.wall_height * UP)
     easy += (performer.size * EASY_ASIDE + asked.aside / 2 - (shoulder - performer.position) @ outward) * outward
     points, normals = _candidates(room, easy, asked.part)
 

@@ -49,6 +49,7 @@ HAND_BLUR = 0.035  # seconds
 LEAST_SPACING = 0.0185  # metres between the fingertips at rest, however small the keys
 THUMB_INSIDE, THUMB_BEHIND = 0.0, 0.038  # metres from the resting index finger
 BAR_EDGE = 0.12  # pitches from the middle of the space bar towards its near edge, where the thumb strikes it
+RESTS_BEHIND = (0.0, -0.003, 0.004, -0.001, 0.009)  # metres by which each digit waits short of its key, in an arc
 BOB = 0.0022  # metres that the wrist dips with a stroke
 IDLE_WEIGHT = 0.3  # of a fingertip that only waits, against 1 for one that strikes
 FREE_WRIST, STEADY_WRIST = (20.0, 60.0), (350.0, 45.0)  # millimetres of residual for a metre, and for a radian
@@ -92,12 +93,13 @@ def type_on(gesture: Gesture) -> None:
             1,
             seconds,
         )
+    travel = TRAVEL / max(workspace.scale, 1)  # a large hand presses a key no further
     lead = SETTLES - strokes[0].down
     strokes = [replace(stroke, down=stroke.down + lead, up=stroke.up + lead) for stroke in strokes]
     seconds = max(stroke.up for stroke in strokes) + LINGERS
 
     def work_from(room: Room, _: None) -> Work:
-        path = _hand_path(room.body, keyboard, [each for each in strokes if each.side == room.side], seconds)
+        path = _hand_path(room.body, keyboard, [each for each in strokes if each.side == room.side], seconds, travel)
         if room.clearances(path(np.zeros(1)).moved(pose))[0][0] < 0:
             raise DeadEnd(f"the hands have no room over '{gesture.name}'")
         return Work(
@@ -108,7 +110,7 @@ def type_on(gesture: Gesture) -> None:
     for name in dict.fromkeys(stroke.key for stroke in strokes):
         if (link := keyboard.keys[name].link) is not None:
             builder.move_link(
-                "joint", link, start, seconds, _sinking([each for each in strokes if each.key == name], seconds)
+                "joint", link, start, seconds, _sinking([each for each in strokes if each.key == name], seconds, travel)
             )
 
 
@@ -127,13 +129,13 @@ def _heights(strokes: list[Keystroke], times: Array, travels: Array | float) -> 
     return (1 - downs) * (HOVER + LIFT * lifts) - downs * (travels + PRESSED_IN)
 
 
-def _sinking(strokes: list[Keystroke], seconds: float) -> Callable[[Array, Array], Array]:
+def _sinking(strokes: list[Keystroke], seconds: float, travel: float) -> Callable[[Array, Array], Array]:
     """Return the path of a key that goes down with the finger on it."""
 
     def path(share: Array, poses: Array) -> Array:
         poses = poses.copy()
         poses[:, :3, 3] += (
-            np.minimum(_heights(strokes, share * seconds, TRAVEL) + PRESSED_IN, 0)[:, None] * poses[:, :3, 2]
+            np.minimum(_heights(strokes, share * seconds, travel) + PRESSED_IN, 0)[:, None] * poses[:, :3, 2]
         )
         return poses
 
@@ -148,9 +150,9 @@ def _homes(keyboard: Keyboard, side: Side) -> Array:
         homes[digit] = keyboard.keys[KEYS_OF[side, digit][0]].top + wider * outward
     homes[THUMB] = homes[INDEX] - THUMB_INSIDE * outward - THUMB_BEHIND * keyboard.away
     if bar := keyboard.keys.get(SPACE):
-        way = bar.top - BAR_EDGE * keyboard.pitch * keyboard.away - homes[THUMB]
+        way = bar.top - homes[THUMB]
         homes[THUMB] += way @ keyboard.away * keyboard.away + way * UP
-    return homes
+    return homes - np.outer(RESTS_BEHIND, keyboard.away)
 
 
 def _through(strokes: list[Keystroke], values: Array, rest: Array, times: Array) -> Array:
@@ -166,7 +168,7 @@ def _through(strokes: list[Keystroke], values: Array, rest: Array, times: Array)
     return PchipInterpolator(moments, places)(np.minimum(times, moments[-1]))
 
 
-def _fingertips(keyboard: Keyboard, homes: Array, strokes: list[Keystroke], times: Array) -> _Fingertips:
+def _fingertips(keyboard: Keyboard, homes: Array, strokes: list[Keystroke], times: Array, travel: float) -> _Fingertips:
     def struck_at(stroke: Keystroke) -> Array:
         key = keyboard.keys[stroke.key]
         along = np.clip((homes[stroke.digit] - key.top) @ keyboard.right, *(key.ends - key.top) @ keyboard.right)
@@ -182,7 +184,7 @@ def _fingertips(keyboard: Keyboard, homes: Array, strokes: list[Keystroke], time
     for digit in range(5):
         rows = [row for row, stroke in enumerate(strokes) if stroke.digit == digit]
         mine = [strokes[row] for row in rows]
-        travels = np.array([TRAVEL * (keyboard.keys[stroke.key].link is not None) for stroke in mine])
+        travels = np.array([travel * (keyboard.keys[stroke.key].link is not None) for stroke in mine])
         # With each key's place and travel goes a 1, whose curve says how far the finger has left the hand for them.
         curves = _through(mine, np.c_[aims[rows] - homes[digit], travels, np.ones(len(rows))], np.zeros(5), times)
         offsets, shares = curves[:, :3], curves[:, 4:]
@@ -214,7 +216,7 @@ def _solved(
     return hand.posture
 
 
-def _hand_path(body: HandBody, keyboard: Keyboard, strokes: list[Keystroke], seconds: float) -> HandPath:
+def _hand_path(body: HandBody, keyboard: Keyboard, strokes: list[Keystroke], seconds: float, travel: float) -> HandPath:
     """Return one hand's path in the keyboard's space, from the home row through its strokes and back."""
     side, homes = body.model.side, _homes(keyboard, body.model.side)
     inward = keyboard.right * (-1 if side == "right" else 1)
@@ -226,7 +228,7 @@ def _hand_path(body: HandBody, keyboard: Keyboard, strokes: list[Keystroke], sec
     home = _solved(body, guess, resting, FREE_WRIST, HOME_PASSES)
 
     shares = np.linspace(0, 1, int(seconds * RATE) + 1)
-    wanted, start = _fingertips(keyboard, homes, strokes, shares * seconds), home[np.zeros(len(shares), int)]
+    wanted, start = _fingertips(keyboard, homes, strokes, shares * seconds, travel), home[np.zeros(len(shares), int)]
     solved = _solved(body, replace(start, position=start.position + wanted.shifts), wanted, STEADY_WRIST, PASSES)
     spline = CubicSpline(shares, difference(solved, home), bc_type="clamped")
     return lambda share: offset(home, spline(share))
