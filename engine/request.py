@@ -50,6 +50,7 @@ class PropPath:
     motion: Array  # (T, 4, 4) as in PartTrack, at the request's frame rate
     # The frames, counted from 0, at which hands take hold and let go; None for never. By default, while it moves.
     holds: tuple[tuple[int, int | None], ...] = ()
+    frees_flights: bool = False  # hands let go wherever the prop flies within its one hold, as they do by default
 
 
 @dataclass(frozen=True, eq=False)

@@ -63,9 +63,8 @@ def own_path(
     start = min(max(start, min(free, playhead)), take)
     end = _last_moving(matrices, early, take, last) if release is None else release + np.ceil(RELEASE_SECONDS * fps)
     motion = matrices[start - early : int(end) - early + 1]
-    return start, PropPath(
-        motion @ np.linalg.inv(motion[0]), ((take - start, None if release is None else release - start),)
-    )
+    hold = take - start, None if release is None else release - start
+    return start, PropPath(motion @ np.linalg.inv(motion[0]), (hold,), frees_flights=wanted.release is None)
 
 
 def _hold(obj: bpy.types.Object, matrices: Array, first: int, wanted: Following, fps: float) -> tuple[int, int | None]:

@@ -123,7 +123,7 @@ def _on_prop(handling: Handling, eyes: Array, inward: Array, fps: float) -> tupl
 
 
 def _on_flights(handling: Handling, inward: Array, fps: float) -> Iterator[tuple[Array, Array]]:
-    """Yield the (T, 3) places and the (T,) interest of a prop that flies out of the hand, and of one that flies into it.
+    """Yield the (T, 3) places and the (T,) interest of a prop that flies out of the hand, or into it.
 
     A thrower looks at where the prop will come down, and then follows it.
     """

@@ -49,7 +49,7 @@ def misses(frames: StepFrames) -> Iterator[str]:
 
 
 def _collisions(frames: StepFrames, flying: Array, points: Array, flight: Flight) -> Iterator[str]:
-    """Yield what a prop with (T, N, 3) points passes through. An impact is no fault, and only a character is in the way."""
+    """Yield what a prop with (T, N, 3) points passes through. An impact is no fault, nor is an unseen body."""
     scene, motion, prop = frames.scene, frames.motion, frames.timed.prop
     middles = points.mean(axis=1, keepdims=True)
     offsets = points - middles

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, length, rigid, transform
 from ..language.plan import Plan, Step
-from ..request import Request
+from ..request import PropPath, Request
 from ..scene.mouths import mouth_of
 from ..scene.obstacles import box_around
 from ..scene.performer import Performer
@@ -23,7 +23,7 @@ CATCH_HEIGHT = 0.25  # above the lowest that a keyed prop comes, where an unplac
 IN_FRONT = np.cos(np.radians(40))  # a target within this of straight ahead needs no turn
 AT_HAND = 0.45  # from the prop to a target that the performer need not face
 UNDER_A_TARGET = 0.003  # from a low target's bottom down to the plane that the hands stay above
-FLYING = 1.0  # m/s from which a keyed prop is on its way
+FLYING, ON_ITS_WAY = 1.0, 0.25  # m/s from which a keyed prop flies, and the seconds that give its direction
 
 
 def catch_place(performer: Performer) -> Array:
@@ -31,8 +31,12 @@ def catch_place(performer: Performer) -> Array:
     return performer.landmark("chest") + performer.size * (CATCH_PLACE[0] * performer.forward + CATCH_PLACE[1] * UP)
 
 
-def facing_flight(performer: Performer, scene: Scene, steps: list[Step], prop: Prop) -> Performer:
+def facing_flight(
+    performer: Performer, scene: Scene, steps: list[Step], prop: Prop, path: PropPath | None = None
+) -> Performer:
     """Return an unplaced performer where it faces the target of its first throw, or a keyed prop that it catches."""
+    if path:
+        return _along_path(performer, prop, path, scene.fps)
     if steps and steps[0].action == "catch" and prop.motion is not None:
         return _awaiting(performer, prop, scene.fps)
     name = next((step.target for step in steps if step.action in FROM_AFAR and step.target), None)
@@ -44,6 +48,22 @@ def facing_flight(performer: Performer, scene: Scene, steps: list[Step], prop: P
     is_near = length(np.clip(0, low, high)) < AT_HAND * performer.size and way @ performer.forward > -length(way) / 2
     if is_near or ((low < 0).all() and (high > 0).all()) or way @ performer.forward > IN_FRONT * length(way):
         return performer
+    return _turned(performer, middle, way)
+
+
+def _along_path(performer: Performer, prop: Prop, path: PropPath, fps: float) -> Performer:
+    """Return the performer facing where a given path comes flying from, or else where it first flies to."""
+    middles, (take, release) = transform(path.motion, prop.box.mean(axis=0)[None])[:, 0], path.holds[0]
+    for frame, later in ((take, -1), *[(release, 1)] * (release is not None)):
+        ends = np.clip([frame, (frame or 0) + later * round(ON_ITS_WAY * fps)], 0, len(middles) - 1)
+        way = np.diff(middles[ends], axis=0)[0]
+        if length(way[:2]) > FLYING * ON_ITS_WAY * performer.size:
+            return _turned(performer, middles[take], way)
+    return performer
+
+
+def _turned(performer: Performer, middle: Array, way: Array) -> Performer:
+    """Return the performer moved round a (3,) point, until it faces along a (3,) direction."""
     turn = Rotation.from_rotvec((_heading(way) - performer.heading) * UP).as_matrix()
     return performer.moved(rigid(turn, middle - turn @ middle))
 

@@ -10,15 +10,17 @@ from itertools import islice
 import numpy as np
 
 from ...arrays import Array, length, rigid, transform, unit
-from ...errors import DeadEnd
+from ...errors import DeadEnd, HandfulError
 from ...grasp.objective import PALMWARD, Aim, GraspObjective
 from ...grasp.search import Grasp
 from ...hand.joints import Posture
 from ...hand.paths import difference, offset, still
-from ...hand.skeleton import Side
+from ...hand.skeleton import SIDES, Side
 from ...maths.tracks import Track
+from ...request import HandChoice
 from ..builder import MotionBuilder
 from ..grasp_task import GraspTask
+from ..scripted.hand_choice import ONE_HAND_BULK
 from ..scripted.two_hands import mirroring, pair_objective
 from ..timeline import Segment
 from ..waypoint_choice import MOST_STRAIN, arm_strain
@@ -35,11 +37,32 @@ GIVE_SECONDS, STAYS_BACK = 0.46, 0.12  # and the share of the way that its speed
 DRAWS_BACK = 0.11  # seconds before the prop arrives in which the hand gets up to that speed
 READY_BEFORE, QUICKEST, LONGEST_REACH = 0.22, 0.12, 0.75  # seconds: it waits open; and the range of its way there
 INSTANT = 1e-3  # seconds over which a velocity is measured
+TO_THE_LEFT = 0.08  # adult metres from the body's middle, past which the left hand catches
+TOO_WIDE = 0.13  # metres across a prop, every way, from which one hand cannot catch it
+
+
+def named_sides(builder: MotionBuilder, hand: HandChoice) -> list[Side]:
+    """Return the hands that a choice names, which must be free."""
+    sides = [side for side in builder.free_sides() if hand in (side, "both")]
+    if len(sides) < (2 if hand == "both" else hand in SIDES):
+        raise HandfulError("A hand that the catch needs is holding another prop, so put that down first.")
+    return sides
+
+
+def catching_sides(builder: MotionBuilder, hand: HandChoice) -> list[Side]:
+    """Return the hands that catch a prop where the builder has it: the nearer one, or two for a large prop."""
+    prop, performer, free = builder.workspace.prop, builder.workspace.performer, builder.free_sides()
+    leftward = (transform(builder.pose, prop.centroid[None])[0] - performer.position) @ performer.outward("left")
+    free.sort(key=lambda side: side != ("left" if leftward > TO_THE_LEFT * performer.size else "right"))
+    is_large = prop.bulk > ONE_HAND_BULK or prop.extents.min() > TOO_WIDE or builder.setbacks % 3 == 2
+    if not (sides := named_sides(builder, hand) or free[: 1 + is_large]):
+        raise HandfulError("Both hands are full, so put something down before the catch.")
+    return sides
 
 
 @dataclass(frozen=True, eq=False)
 class Catch:
-    """Adds the hands of one catch to a builder. Seconds count from the impact, and are a flight's as `air.py` has them."""
+    """Adds the hands of one catch to a builder. Seconds are a flight's, and count from the impact."""
 
     task: GraspTask
     incoming: Track  # the prop's poses until the impact, at the timeline's times
@@ -92,7 +115,7 @@ class Catch:
         return lambda times: rigid(np.eye(3), curve(times.clip(0, seconds))) @ self.pose, seconds
 
     def _give_velocity(self) -> Array | None:
-        """Return the (3,) velocity with which the hands draw back, as far as they have room, or None if they have none."""
+        """Return the (3,) velocity with which the hands have room to draw back, or None."""
         builder, arriving = self.builder, self._velocity(0.0)
         if self.given:
             return self._velocity(EARLIEST / 2)

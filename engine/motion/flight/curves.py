@@ -11,7 +11,7 @@ DEGREE = 5
 
 
 def coming_to_rest(velocity: Array, acceleration: Array, end: Array, seconds: float) -> BPoly:
-    """Return the quintic that leaves zero with an (N,) velocity and acceleration, and stops at `end` after some seconds.
+    """Return the quintic that leaves zero with an (N,) velocity and acceleration, and stops at `end` in some seconds.
 
     Played backwards, it sets off from rest.
     """

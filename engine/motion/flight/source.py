@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...arrays import Array, transform
-from ...errors import HandfulError
-from ...hand.skeleton import SIDES, Side
+from ...arrays import Array
 from ...language.plan import Step
 from ...plan.flight_actions import CAUGHT
 from ...plan.spots import place_to_rest
@@ -14,17 +12,15 @@ from ...plan.workspace import own_motion
 from ...request import HandChoice
 from ..builder import MotionBuilder
 from ..grasp_task import GraspTask
-from ..scripted.hand_choice import ONE_HAND_BULK, take
+from ..scripted.hand_choice import take
 from ..scripted.put_down import set_down
 from ..scripted.source import ScriptedSource
 from .air import Air
-from .catch import Catch
+from .catch import Catch, catching_sides, named_sides
 from .free_hand import go_to_rest
 from .throw import StuckInHand, Throw
 
 HELD_STILL = 0.3  # seconds after a catch that nothing follows
-TO_THE_LEFT = 0.08  # adult metres from the body's middle, past which the left hand catches
-TOO_WIDE = 0.13  # metres across a prop, every way, from which one hand cannot catch it
 
 
 def perform(source: ScriptedSource, steps: tuple[Step, ...], later: tuple[Step, ...], hand: HandChoice) -> None:
@@ -59,7 +55,7 @@ def _launch(builder: MotionBuilder, steps: tuple[Step, ...], later: tuple[Step, 
 
 def _throw(builder: MotionBuilder, step: Step, catch: Step | None, is_fetched: bool) -> None:
     thrown, timeline = dict(builder.grasps), builder.timeline
-    sides = [] if catch is None else _named(builder, catch.hand or "auto") or list(thrown)
+    sides = [] if catch is None else named_sides(builder, catch.hand or "auto") or list(thrown)
     catcher = None if not sides else "same" if set(sides) == set(thrown) else "both" if len(sides) == 2 else "other"
     throw = Throw(builder, step, catcher, is_fetched and not catch)
     throw.add()
@@ -77,23 +73,10 @@ def _throw(builder: MotionBuilder, step: Step, catch: Step | None, is_fetched: b
     builder.skip_to(max(flight.end, *(builder.free_at[side] for side in thrown)), builder.pose)
 
 
-def _named(builder: MotionBuilder, hand: HandChoice) -> list[Side]:
-    """Return the hands that a choice names, which must be free."""
-    sides = [side for side in builder.free_sides() if hand in (side, "both")]
-    if len(sides) < (2 if hand == "both" else hand in SIDES):
-        raise HandfulError("A hand that the catch needs is holding another prop, so put that down first.")
-    return sides
-
-
 def _receive(builder: MotionBuilder, step: Step, hand: HandChoice) -> None:
     """Add the catch of a prop that another performer or the user's keys send, at the builder's time."""
     workspace, moment = builder.workspace, builder.time
-    prop, performer, free = workspace.prop, workspace.performer, builder.free_sides()
-    leftward = (transform(builder.pose, prop.centroid[None])[0] - performer.position) @ performer.outward("left")
-    free.sort(key=lambda side: side != ("left" if leftward > TO_THE_LEFT * performer.size else "right"))
-    is_large = prop.bulk > ONE_HAND_BULK or prop.extents.min() > TOO_WIDE or builder.setbacks % 3 == 2
-    if not (sides := _named(builder, hand) or free[: 1 + is_large]):
-        raise HandfulError("Both hands are full, so put something down before the catch.")
+    sides = catching_sides(builder, hand)
 
     def incoming(times: Array) -> Array:
         return workspace.motion_from_user(workspace.poses_of(workspace.handled, times))

@@ -41,8 +41,8 @@ class Swing:
 
     @cached_property
     def seconds(self) -> float:
-        """From the end of the wind-up to the release. It is 0 for a drop."""
-        return swing_seconds(self.cocked, self.launch.velocity)
+        """From the end of the wind-up to the release. It is 0 without a wind-up."""
+        return swing_seconds(self.cocked, self.launch.velocity) if self.cocked.any() else 0.0
 
     @cached_property
     def follow_seconds(self) -> float:

@@ -173,7 +173,7 @@ class Throw:
             builder.wait(ROUNDS_INTO / 2)
 
     def _best_try(self, chooser: SwingChooser, mark: Mark, first: Swing, begins: float) -> _Try:
-        """Return a swing from where the prop is, whose flight does what was asked. `begins` is the end of the wind-up."""
+        """Return a swing from where the prop is, whose flight does what was asked. It `begins` at a time."""
         builder, reasons, poor = self.builder, Counter[str](), None
         referee = self._referee(mark, begins + self.air.stretch * first.seconds)
         mark, moves = self._ahead(mark, referee, first)
@@ -277,7 +277,7 @@ class Throw:
 def let_go(
     builder: MotionBuilder, side: Side, hand: HandTrack, parting: Parting, release: float, lasts: float, stretch: float
 ) -> None:
-    """Add a hand's release at a time of the timeline, and a follow-through that `lasts` so many of a flight's seconds."""
+    """Add a hand's release at a time, and a follow-through that `lasts` so many of a flight's seconds."""
 
     def path(shares: Array) -> Posture:
         seconds = shares * (EARLIEST + lasts) - EARLIEST

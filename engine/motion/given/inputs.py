@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, length
 from ...errors import HandfulError
 from ...grasp.search import Grasp
 from ...grasp.snap import snap_grasp
@@ -20,10 +20,13 @@ from ...request import HandPose, PropPath, Request
 from ...scene.mesh import Subject
 from ...scene.scene import Scene
 from ...scene.standing import TURNS
+from .keyed_flights import KeyedPath
 from .prop_path import RELEASE_SECONDS, moving_hold
 
 MOST_DISCOMFORT = 1.5  # of a given grasp, over which the performer steps round the prop
 TURN_COST = 0.3  # in discomfort, of each radian that it steps round
+FOLLOWS_THROUGH = 0.5  # seconds more that a hand needs after a throw
+UNDER_A_CATCH = 0.2  # metres of room for a hand
 
 
 def _posture_of(workspace: Workspace, body: HandBody, hand: HandPose) -> Posture:
@@ -92,15 +95,25 @@ def _extremes(vertices: Array) -> Array:
     return few[np.unique((few @ directions.T).argmax(axis=0))]
 
 
-def with_whole_path(subject: Subject, request: Request) -> Request:
-    """Return the request with its path completed: the holds, time to let go, and a table under its lowest point."""
+def with_whole_path(subject: Subject, request: Request, catches: bool = False) -> Request:
+    """Return the request with its path completed: the holds, time to let go, and a table under its lowest point.
+
+    With `catches`, the prompt says that the prop arrives from elsewhere.
+    """
     assert request.path
     corners = _extremes(subject.whole.vertices)
     motion = np.asarray(request.path.motion, float)
     holds = request.path.holds or (moving_hold(motion, corners, request.fps),)
+    path = KeyedPath(motion, corners, request.fps, float(length(np.array(request.stage.physics.gravity))))
+    if request.path.frees_flights or not request.path.holds:
+        performer = request.stage.performer
+        holds = path.holds(holds[0], performer.landmark("chest") if performer else None, catches)
     if (release := holds[-1][1]) is not None:
-        frames = np.arange(max(len(motion), release + int(np.ceil(RELEASE_SECONDS * request.fps)) + 1))
+        seconds = RELEASE_SECONDS + FOLLOWS_THROUGH * path.flies_at(release)
+        frames = np.arange(max(len(motion), release + int(np.ceil(seconds * request.fps)) + 1))
         motion = motion[np.minimum(frames, len(motion) - 1)]
     lowest, table = float((motion[:, 2, :3] @ corners.T + motion[:, 2, 3:]).min()), request.stage.table_height
+    if holds[0][0] and path.flies_at(holds[0][0]) and holds[-1][1] is None:  # nothing ever bears it but the hand
+        lowest -= UNDER_A_CATCH
     stage = replace(request.stage, table_height=lowest if table is None else min(lowest, table))
     return replace(request, path=PropPath(motion, holds), stage=stage, home=motion[holds[0][0]])

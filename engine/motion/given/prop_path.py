@@ -7,6 +7,8 @@ import numpy as np
 from ...arrays import Array, length, transform
 from ...errors import HandfulError
 
+Hold = tuple[int, int | None]  # as in `PropPath.holds`
+
 QUICKEST_REACH = 0.3  # seconds. With less time than this, the hand is on the prop from the first frame
 RELEASE_SECONDS = 1.0  # that a path is given after the hands let go
 LEAST_MOTION = 2e-4  # of the prop's size, in a frame: less is no motion
@@ -20,7 +22,7 @@ def moves(motion: Array, points: Array) -> Array:
     return steps > LEAST_MOTION * np.ptp(points, axis=0).max()
 
 
-def moving_hold(motion: Array, points: Array, fps: float) -> tuple[int, int | None]:
+def moving_hold(motion: Array, points: Array, fps: float) -> Hold:
     """Return the frames at which hands take a prop and let it go, or None for that if it ends moving or in the air."""
     frames, lead = np.flatnonzero(moves(motion, points)), round(GRIP_LEAD * fps)
     if len(frames) == 0:

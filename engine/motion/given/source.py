@@ -2,29 +2,35 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...arrays import Array, rigid, transform
 from ...errors import DeadEnd
+from ...grasp.search import Grasp
 from ...hand.joints import Posture
 from ...hand.paths import backwards
+from ...hand.skeleton import Side
 from ...language.plan import Step
 from ...maths.easing import ease
 from ...request import HandChoice
 from ..builder import FIRST_MOMENT, LAG, Approach, MotionBuilder
+from ..flight.catch import Catch, catching_sides
+from ..flight.free_hand import go_to_rest
 from ..grasp_task import GraspTask
 from ..scripted.hand_choice import PATIENCE, as_it_stands, is_pinched
 from ..scripted.one_hand import working_slide
 from ..timeline import Segment
 from .prop_path import QUICKEST_REACH, RELEASE_SECONDS, moves
+from .throws import release_into_flight
 from .trajectory import PathGraspTask, Trajectory
 
 SLIDE_SECONDS, SLIDE_HEIGHT = 0.65, 0.05  # that a change of grip takes, and the metres that it needs under the prop
 FOLLOW_RAMP = (0.15, 0.65)  # shares of a reach over which the hand takes on the prop's motion
 RELEASE_SHARE = 0.45  # of the time between two holds, which leaves the rest for the next reach
+WAITS_TO_CATCH = 2.4  # seconds for which a hand stays up after a throw
 BRIEF_RELEASE = 0.7  # seconds; with less, the hand withdraws only far enough to take hold again
 
 
@@ -50,6 +56,7 @@ class GivenSource:
     trajectory: Trajectory
     hand: HandChoice
     _free_at: float = FIRST_MOMENT
+    _thrown: dict[Side, Grasp] = field(default_factory=dict)  # the grasps from which the prop last flew
 
     def run(self, steps: tuple[Step, ...], holds: tuple[tuple[int, int | None], ...]) -> None:
         """Add the prop's path to the builder, and the hands for each hold: its frames of taking and of letting go."""
@@ -66,11 +73,11 @@ class GivenSource:
             task = PathGraspTask(builder, planned.spec, planned.steps, trajectory, frames)
             given = bool(builder.given)
             if not builder.grasps:
-                self._take(task, take)
-            if not given:
+                (self._catch if self._arrives(take) else self._take)(task, take)
+            if not (given or self._arrives(take) or trajectory.keyed.flies_at(frames[-1])):
                 self._settle(task, returns=release is not None)
             if release is not None:
-                self._release(release, again)
+                (self._throw if trajectory.keyed.flies_at(release) else self._release)(release, again)
         moving = np.flatnonzero(moves(trajectory.poses, trajectory.workspace.prop.outline)[holds[0][0] :])
         for frame in moving[:1]:
             builder.beat("lift", timeline.spans[0].side, (holds[0][0] + frame + 1) / trajectory.fps)
@@ -95,6 +102,31 @@ class GivenSource:
         builder.take(
             *(_following(way, self.trajectory, moment, seconds - LAG * n, False) for n, way in enumerate(approaches))
         )
+
+    def _arrives(self, take: int) -> bool:
+        """Return whether a hold begins with a catch, and not just before a throw."""
+        flights = self.trajectory.keyed.flights
+        return self.trajectory.keyed.flies_at(take) and any(each.first < take for each in flights)
+
+    def _catch(self, task: PathGraspTask, frame: int) -> None:
+        """Add a catch at a frame, by the hands that threw the prop if any did."""
+        builder, trajectory, moment = self.builder, self.trajectory, frame / self.trajectory.fps
+        self._at(frame, moment)
+        sides = list(self._thrown) or catching_sides(builder, self.hand)
+        flown = moment - max(each.first for each in trajectory.keyed.flights if each.first < frame) / trajectory.fps
+        Catch(task, trajectory.at_seconds, moment, 1.0, given=True).add(sides, self._thrown or builder.given, flown)
+        builder.given = {}
+
+    def _throw(self, frame: int, again: int | None) -> None:
+        """Add a release into flight at a frame. The hands go back to rest, unless they soon take hold `again`."""
+        builder, trajectory, moment = self.builder, self.trajectory, frame / self.trajectory.fps
+        self._at(frame, moment)
+        self._thrown = dict(builder.grasps)
+        release_into_flight(builder, trajectory.at_seconds, moment)
+        until = builder.timeline.seconds if again is None else again / trajectory.fps
+        for side in self._thrown if again is None or until - moment > WAITS_TO_CATCH else ():
+            go_to_rest(builder, side, trajectory.at_seconds, min(until, moment + WAITS_TO_CATCH))
+        self._free_at = max(builder.free_at[side] for side in self._thrown)
 
     def _settle(self, task: PathGraspTask, returns: bool) -> None:
         """Slide a tool that was pinched up into its working grip, and back again if it `returns` to the table."""

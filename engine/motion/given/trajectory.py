@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Array, Distance, distinct, length, rigid, transform
+from ...arrays import Array, Distance, distinct, length, rigid, transform, unit
 from ...grasp.objective import GraspObjective
 from ...grasp.surroundings import Surroundings
 from ...hand.joints import Posture
@@ -17,6 +17,8 @@ from ...maths.tracks import between_frames
 from ...plan.workspace import Workspace
 from ..grasp_task import GRAVITY_SPACING, GraspTask
 from ..waypoints import WaypointPoses
+from .keyed_flights import KeyedPath
+from .throws import lane
 
 LEEWAY = 0.3  # metres that the prop goes before the performer walks along
 HAND_ROOM = 0.1  # metres from the prop within which an obstacle may be in the way of a hand on it
@@ -25,6 +27,7 @@ SAME_POSE = 0.005  # metres within which another pose is not worth testing
 STAYS_LEVEL = 0.001  # metres that a supported prop may rise or fall in three frames
 SAME_HEIGHT = 1e-4  # metres within which a support is the workspace's own table
 MOST_DISCOMFORT = 8  # that one pose counts for, so that a pose out of reach does not decide alone
+ON_ITS_WAY = 0.12  # seconds of a flight that give its direction
 FIRST_POSE_WEIGHT = 0.4  # on the discomfort where the hand takes hold, against 1 on the path's mean
 
 
@@ -62,6 +65,20 @@ class Trajectory:
     def at_seconds(self) -> Callable[[Array], Array]:
         """The function from (T,) seconds to the prop's (T, 4, 4) poses."""
         return between_frames(self.poses, self.workspace.prop.centroid, self.fps)
+
+    @cached_property
+    def keyed(self) -> KeyedPath:
+        """The path in the user's metres, in which its flights are found."""
+        workspace = self.workspace
+        gravity = float(length(np.array(workspace.scene.physics.gravity)))
+        return KeyedPath(
+            workspace.motion_to_user(self.poses), workspace.to_user(workspace.prop.outline), self.fps, gravity
+        )
+
+    def way_of_flight(self, frame: int, later: int) -> Array:
+        """Return the (3,) direction, in the prop's space, in which it is a little after a frame (1) or before (-1)."""
+        other = np.clip(frame + later * round(ON_ITS_WAY * self.fps), 0, len(self.poses) - 1)
+        return unit(np.diff(self.keyed.middles[[frame, other]], axis=0)[0]) @ self.poses[frame, :3, :3]
 
     @cached_property
     def lowest(self) -> Array:
@@ -137,6 +154,9 @@ class PathGraspTask(GraspTask):
                 replace(workspace.around(trajectory.poses[frame], frame / trajectory.fps), table_height=None)
                 for frame in judged
             ]
+        for frame, later in ((self.frames[0], -1), (self.frames[-1], 1)):
+            if 0 < frame < len(trajectory.poses) - 1 and trajectory.keyed.flies_at(frame + later):
+                keep_out.append(lane(workspace.prop, trajectory.way_of_flight(frame, later)))
         downs = distinct(-poses[:, 2, :3], GRAVITY_SPACING)[:ARM_POSES]
         return replace(
             objective,
