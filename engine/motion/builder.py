@@ -52,6 +52,7 @@ FREE_HAND_ARCH = 0.08  # metres; a free hand's move arches by a quarter of this
 HOVER_AT_GRASP, HOVER_AT_REST = 0.45, 0.55  # weights of the wrist's position in the grasp and at rest
 HOVER_OUTWARD = 0.05  # metres from there towards the hand's own side
 HOVER_TURN = 0.6  # the share of the turn from the grasp to rest
+FURTHEST_HOVER = 0.14  # metres from a grasp on a large thing
 HOVER_ROOM = 0.012  # metres that it needs round it, or else it goes all the way to rest
 
 # From shares of a release's time to shares of its way in, played backwards. Its speed then peaks at about 0.45.
@@ -422,6 +423,10 @@ class MotionBuilder:
                     + HOVER_AT_REST * far.position
                     + HOVER_OUTWARD * self.workspace.performer.outward(side)
                 )
+                if self._patch:  # a fixture may be a long way from where the hand rests
+                    position = held.position + (position - held.position) * min(
+                        FURTHEST_HOVER / float(length(position - held.position)[0]), 1
+                    )
                 near = Posture(turned(held.rotation[0], far.rotation[0], np.array([HOVER_TURN])), position, far.angles)
                 centres, radii = self.spheres(side, near.moved(np.linalg.inv(pose)))
                 if (np.minimum(self.shape.field(centres)[0], surroundings(centres)[0]) - radii).min() > HOVER_ROOM:

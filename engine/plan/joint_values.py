@@ -9,7 +9,7 @@ from ..errors import HandfulError
 from ..language.plan import Step
 from ..scene.mechanism import Mechanism
 
-WIDEST_DOOR, WIDEST_LID = np.radians(90), np.radians(110)  # that a person opens, unless told how far
+WIDEST_DOOR, WIDEST_LID = np.radians(90), np.radians(100)  # that a person opens, unless told how far
 USUAL_TURN = np.radians(90)
 FULL_TURN = np.radians(359)  # the range from which a knob has no stop
 # The shares of the way after which a door, and anything else, count as open.

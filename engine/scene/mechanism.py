@@ -35,6 +35,7 @@ EDGE_WIDTH, FACE_DEPTH = 0.03, 0.012
 LONGEST_LEVER = 0.3  # of a handle that turns on a door
 SHALLOWEST_DRAWER = 0.08
 HANDLE_SHARE = 0.5  # of its part's surface, over which a piece is no handle, whatever its name
+NEARLY_SHUT = {"hinge": np.radians(3), "slide": 0.015}  # within which a part is shut as the user has left it
 ASIDE = 0.02  # by which a part must stand off the middle of its base, for that side to be the front
 USUAL_SIDE = np.array([0.0, 1.0, 0.0])  # on which an unplaced performer stands
 
@@ -63,6 +64,10 @@ class Mechanism:
                 for mesh in meshes
             )
 
+        joint = links[0].joint
+        assert joint
+        if abs(joint.shut) < NEARLY_SHUT[joint.kind] * (scale if joint.kind == "slide" else 1):
+            links = (replace(links[0], joint=replace(joint, shut=0.0)), *links[1:])
         return Mechanism(shrunk(links), shrunk(base), shrunk(others), None if viewer is None else viewer / scale)
 
     @property

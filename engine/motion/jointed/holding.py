@@ -48,7 +48,7 @@ def site_of(surface: Surface, hold: Handhold, along: Array, handy: Array, turns:
     """
     spot = hold.spot(handy)
     patch = patch_of(surface, spot, frame(hold.normal, along + 1e-3))
-    rest = (unsigned(TiledDistance(distance_to_surface(patch.rest), spot, CELL)),) if patch.rest else ()
+    rest = (unsigned(TiledDistance(distance_to_surface(patch.rest), spot, CELL / 2)),) if patch.rest else ()
     tree = cKDTree(hold.points)
     spacing = float(np.median(tree.query(hold.points[::8], 2)[0][:, 1]))
     gaps = tree.query(patch.shape.points, distance_upper_bound=HAND_SPAN)[0]

@@ -1,10 +1,10 @@
-"""A quick new grip on the same handle: the fingers open, the wrist turns back, and they close again."""
+"""A quick new grip close to the last: the fingers open, the wrist turns back, and they close again."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from ...arrays import Array
+from ...arrays import Array, length, unit
 from ...grasp.contact_problem import solve_contacts
 from ...grasp.search import DEEPEST, POLISH_STEPS, POLISH_STIFFNESS, Grasp, polish_problem
 from ...grasp.stability import skin_contacts
@@ -21,6 +21,7 @@ from .holding import Site
 # Metres that the hand backs off, degrees by which its digits open, and seconds; the least that will do is taken.
 CLEARINGS = ((0.004, 9, 0.5), (0.018, 12, 0.6), (0.04, 20, 0.8), (0.08, 32, 1.0))
 OPENS_BY, MOVES_FROM = 0.4, 0.12  # shares of the time; the hand closes and stops as long before the end
+FURTHEST = 0.2  # metres that the wrist may go
 SAME_GRIP = 0.6  # the share of its contacts that a grasp must find again
 RATE = 30  # frames a second at which a move is tried
 
@@ -43,12 +44,17 @@ def again(site: Site, body: HandBody, surroundings: Surroundings, grasp: Grasp, 
 
 
 def ratchet(
-    site: Site, body: HandBody, surroundings: Surroundings, old: Grasp, new: Grasp
+    sites: tuple[Site, Site], body: HandBody, surroundings: Surroundings, old: Grasp, new: Grasp
 ) -> tuple[HandPath, float] | None:
-    """Return the path from one grasp to another in the prop's space, and its seconds; None if it is not clear."""
+    """Return the path from a grasp at one site to one at another, in the prop's space, and its seconds.
+
+    None if it is not clear. The surroundings are those of the second site.
+    """
+    if length(new.posture.position - old.posture.position)[0] > FURTHEST:
+        return None
     for metres, degrees, seconds in CLEARINGS:
-        path = _path(old, new, metres * site.hold.normal, degrees)
-        if is_sound(site.shape, body, surroundings, path, round(RATE * seconds)):
+        path = _path(old, new, metres * unit(sites[0].hold.normal + sites[1].hold.normal), degrees)
+        if is_sound(sites[1].shape, body, surroundings, path, round(RATE * seconds)):
             return path, seconds
     return None
 

@@ -13,7 +13,7 @@ from ...arrays import UP, Array, Distance, length, transform, unit
 from ...errors import DeadEnd, HandfulError
 from ...grasp.search import Grasp
 from ...hand.joints import Posture
-from ...hand.paths import HandPath
+from ...hand.paths import HandPath, distance_along
 from ...hand.skeleton import SIDES, Side, other_side
 from ...language.plan import Step
 from ...maths.easing import arrive
@@ -35,6 +35,7 @@ from .travel import Travel
 SPARE_GRIPS = 2  # that a step may take, beyond those that a long turn needs
 WEIGHED_GRASPS = 3  # of one search
 COSTLIEST_GRASP = 16.0
+NEAR_REGRIP = 0.3  # metres
 FINGER_ROOM = 0.02  # metres
 GOOD_SHARE = 0.55  # of the way, with which a stroke is taken and no other hold is tried
 HOLD_COSTS = {"shoved face": -1.0, "handle": 0.0, "face": 0.5, "edge": 1.5, "hidden": 2.0, "rubbed face": 2.5}
@@ -44,7 +45,7 @@ PUSHES, PULLS = (
 )  # cosines from a face's normal to its motion: a palm pushes under one, and slips over the other
 FACES_AWAY = -0.45  # the cosine from a hold's normal to the shoulder, under which a hand cannot come to it
 HANDY = (0.4, -0.2)  # adult metres ahead of the shoulder and above it, of the easiest place to hold
-SWEEPS_ASIDE = 0.12  # metres that a handle goes sideways, from which the hand on that side takes it
+SWEEPS_ASIDE = 0.12  # metres that a handle is or goes to the left, from which the left hand takes it
 OTHER_HAND_EVERY = 3  # attempts
 STEADIED_ATTEMPTS = 4  # after which the other hand stays away
 
@@ -55,6 +56,7 @@ class StrokeTiming:
     by_distance: float = 1.15  # more, for the root of the metres that the hand goes
     by_twist: float = 0.12  # and for each radian of a knob
     settling: float = 0.12  # seconds from the first touch until the part gives
+    regrip: float = 0.75  # seconds of the reach to a new grip that is near
     peak_at: float = 0.46  # the share of the time at which it is fastest, which is late since it has weight
     thud: float = 0.07  # m/s with which it meets its stop
     hardest_thud: float = 0.5  # of its mean speed
@@ -74,7 +76,7 @@ def perform(source: ScriptedSource, steps: tuple[Step, ...], later: tuple[Step, 
 
 
 def _side(builder: MotionBuilder, travel: Travel, hand: HandChoice) -> Side:
-    """Return the hand that works the part: for a door, the one that then sweeps outwards and not across the body."""
+    """Return the hand that works the part: the nearer, or for a door the one that sweeps outwards as it opens."""
     free = builder.free_sides()
     if named := next((side for side in SIDES if side == hand), None) or next(iter(builder.grasps), None):
         if named not in free:
@@ -84,11 +86,12 @@ def _side(builder: MotionBuilder, travel: Travel, hand: HandChoice) -> Side:
         raise HandfulError(f"No hand is free for '{builder.workspace.handled.name}', so put something down first.")
     performer, ends = builder.workspace.performer, np.array([0.0, 1.0])
     places = transform(np.linalg.inv(travel.bodies(ends)) @ travel.poses(ends), travel.holds[0].centre[None])[:, 0]
-    leftward = (places.mean(axis=0) - performer.position + places[1] - places[0]) @ performer.outward("left")
-    if len(free) > 1 and is_door(travel.step.mechanism) and abs(leftward) > SWEEPS_ASIDE:
-        side: Side = "left" if leftward > 0 else "right"
-        return other_side(side) if builder.setbacks % OTHER_HAND_EVERY == OTHER_HAND_EVERY - 1 else side
-    return free[builder.setbacks % OTHER_HAND_EVERY == OTHER_HAND_EVERY - 1 and not builder.preferred and len(free) > 1]
+    sweep = (places[1] - places[0]) * np.sign(travel.span * travel.step.mechanism.opening)
+    offset = places.mean(axis=0) - performer.position + sweep * is_door(travel.step.mechanism)
+    leftward = offset @ performer.outward("left")
+    side: Side = "left" if leftward > SWEEPS_ASIDE else "right"
+    side = other_side(side) if builder.setbacks % OTHER_HAND_EVERY == OTHER_HAND_EVERY - 1 else side
+    return side if side in free else free[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,7 +172,7 @@ class _Working:
         return self.builder.focused(follower.site.shape, (*follower.site.rest, *beside))
 
     def _next_grip(self) -> _Grip:
-        builder, side = self.builder, self.side
+        builder = self.builder
         if (grip := self._kept_grip() or self._same_grip()) is not None:
             return grip
         options: list[tuple[float, Follower, Stroke]] = []
@@ -235,12 +238,14 @@ class _Working:
         if side in builder.grasps and not last:
             return _Grip(follower, None, *moves)
         if last and side in builder.grasps:
-            is_same = last.follower.site is follower.site
-            if is_same and (quick := ratchet(follower.site, follower.body, surroundings, last.ended, stroke.grasp)):
+            sites = last.follower.site, follower.site
+            if quick := ratchet(sites, follower.body, surroundings, last.ended, stroke.grasp):
                 return _Grip(follower, Approach(side, stroke.grasp, quick[0], quick[1] / min(builder.pace, 1)), *moves)
             self._let_go(briefly=True)
         with self._focus(follower):
             way = builder.approach(side, [stroke.grasp], surroundings)
+        if way and last and distance_along(way.path) < NEAR_REGRIP:
+            way = replace(way, seconds=builder.lasting(TIMING.regrip))
         return _Grip(follower, way, *moves) if way else None
 
     def _let_go(self, briefly: bool) -> None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial import ConvexHull
 
 from ...arrays import UP, Array, transform, unit
-from ...grasp.surroundings import TiledDistance, distance_to_surface, unsigned
+from ...grasp.surroundings import TiledDistance
 from ...hand.joints import Posture
 from ...hand.paths import distance_along, placed
 from ...hand.skeleton import Side
@@ -46,20 +47,19 @@ class Steadying:
         hold = Handhold("face", points[points @ outward > (points @ outward).max() - SIDE_WIDTH], outward)
         handy = transform(np.linalg.inv(pose), performer.landmark(f"{side}_shoulder")[None])[0]
         site = site_of(base, hold, UP @ pose[:3, :3], handy)
-        part, arm = distance_to_surface(workspace.prop.surface), workspace.arm(side)
+        swept, arm = transform(np.linalg.inv(pose) @ travel.poses(SWEPT), workspace.prop.outline), workspace.arm(side)
+        planes = ConvexHull(swept.reshape(-1, 3), qhull_options="QJ").equations
 
-        def to_part(at: Array) -> tuple[Array, Array]:
-            backs = np.linalg.inv(travel.poses(SWEPT)) @ pose
-            gaps, ways = part(transform(backs, at.reshape(-1, 3)))
-            nearest = gaps.argmin(axis=0), np.arange(gaps.shape[1])
-            return gaps[nearest].reshape(at.shape[:-1]), (ways @ backs[:, :3, :3])[nearest].reshape(at.shape)
+        def to_sweep(points: Array) -> tuple[Array, Array]:
+            gaps = points @ planes[:, :3].T + planes[:, 3]
+            return gaps.max(axis=-1), planes[gaps.argmax(axis=-1), :3]
 
         def effort(postures: Posture) -> Array:
             held = postures.moved(pose)
             return arm.discomfort(held.rotation, held.position)
 
         objective = replace(site.objective, grips=ON_A_FACE, effort=effort)
-        with builder.focused(site.shape, (*site.rest, unsigned(TiledDistance(to_part, objective.anchor, CELL)))):
+        with builder.focused(site.shape, (*site.rest, TiledDistance(to_sweep, objective.anchor, CELL / 2))):
             surroundings = builder.surroundings(side)
             way = builder.approach(side, builder.search(side, objective, surroundings, passing=True), surroundings)
         return Steadying(way, pose) if way else None
