@@ -26,7 +26,7 @@ class StepEntry:
     @property
     def changes_hands(self) -> bool:
         """Whether the step gives or throws its prop to the performer's other hand."""
-        is_thrown = self.step.action in THROWS and self.meaning.to_other_hand
+        is_thrown = self.step.action in THROWS | {"drop"} and self.meaning.to_other_hand
         return is_thrown or self.step.action == "offhand"
 
     @property

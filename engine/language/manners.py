@@ -38,7 +38,7 @@ TRUE_OF = {
     "deep": word_set("drink pour drill"),
     "attentive": word_set("inspect see browse call"),
 }
-_OF_A_GESTURE = ("slow", "fast", "hard", "tight", "loud", "overarm", "underarm")
+_OF_A_GESTURE = ("slow", "fast", "hard", "tight", "plain", "loud", "overarm", "underarm")
 
 
 def is_true_of(qualifier: str, action: str) -> bool:

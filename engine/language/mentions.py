@@ -53,7 +53,7 @@ def _tool_phrases(parse: Parse, phrases: list[Phrase], sense: str, names: Names)
         if sense in ("pour", "drink") and not phrase.preposition:
             return _is_poured_from(phrase, parse)
         if sense in ("fire", "swing", "stab", "squeeze") and not phrase.preposition:
-            if parse.has("with", "using"):
+            if any(other.is_object or other.category == "it" for other in parse.governed_by("with", "using")):
                 return False
             return parse.verb in WIELDING or (sense == "fire" and phrase.category in TOOLS[sense])
         if phrase.preposition in _ROLES.get(sense, ()):

@@ -21,11 +21,11 @@ from .plan import JOINTED, TOUCHES, Plan, Step
 from .shorthand import KEYS
 from .sorts import FIXTURE, FURNITURE, listed_sorts, name_sorts
 from .tokens import TokenString
-from .words import CONNECTIVES, DETERMINERS, FUNCTION_WORDS, PEOPLE, SUBJECT_PRONOUNS, noun_forms, word_set
+from .words import CONNECTIVES, DEFINITE, DETERMINERS, FUNCTION_WORDS, PEOPLE, SUBJECT_PRONOUNS, noun_forms, word_set
 
 MOST_DESCRIBING_WORDS = 4  # before a piece's noun
 _IN_PAIRS = word_set("door shutter")  # whose plural is the left one and the right one
-_OF_A_GADGET = word_set("button switch")  # which the thumb works while the hand holds the thing
+_OF_A_GADGET = word_set("button switch shutter")  # which the thumb works while the hand holds the thing
 _CONTROLLED = {"valve": "water", "toggle": "lights?"}
 _GADGETS = word_set("flashlight torch camera drill mouse gamecontroller phone pen toothbrush headphones")
 _OWNING = ("of", "on", "in")
@@ -97,11 +97,14 @@ def _mention(words: list[str], index: int, names: Names) -> _Mention | None:
         noun = words[index]  # "turn the robot's head"
     following = words[index + 1] if index + 1 < len(words) else ","
     is_head = following in FUNCTION_WORDS | MODIFIER_WORDS or known_noun(following) in (None, "gesture", "idea")
-    start = _phrase_start(words, index) if noun and is_head else None
+    is_verb = known_verb(words[index]) is not None and following in DEFINITE | {"it", "them"}  # "make him tap it"
+    start = _phrase_start(words, index) if noun and is_head and not is_verb else None
     if noun == "key" and (words[index - 1] in KEYS or len(words[index - 1]) == 1) and words[index - 2] == "the":
         return None  # one that is typed
     if noun is None or start is None or (noun != words[index] and noun not in _IN_PAIRS):
         return None
+    if words[start] in ("a", "an") and not _verbs_before(words, start).isdisjoint(("give", "do", "make")):
+        return None  # "give it a tap"
     described, end = tuple(word for word in words[start:index] if word not in DETERMINERS), index + 1
     if following in _OWNING and words[end + 1 : end + 2] == ["the"] and words[end + 2 :]:
         last = _noun_phrase_end(words, end + 2)
@@ -132,7 +135,7 @@ def _is_gadget(name: str) -> bool:
 
 def _may_have(name: str, noun: str, names: Names) -> bool:
     """Return whether an object could have a piece, though it is not known for it."""
-    if noun in CAPS or (known_noun(noun) == "thing" and trait_of([noun]) != "fixture"):
+    if noun in CAPS | {"screen"} or (known_noun(noun) == "thing" and trait_of([noun]) != "fixture"):
         return False  # a lid may as well be a cap, and a key or a tray a thing of its own
     is_nameless = not (noun_of_name(name)[0] or names.about(name).prop_kind)
     return is_nameless or FIXTURE in name_sorts(name) or trait_of(telling_words(name)) == "device"
@@ -149,7 +152,9 @@ def _whole(mention: _Mention, before: list[str], names: Names) -> str | None:
     near = [name for name in (*spoken, names.prop) if mention.owners is None or name in mention.owners]
     others = sorted(mention.owners if mention.owners is not None else names.others)
     usual = [name for name in others if _usually_has(name, noun)]
-    if noun in _OF_A_GADGET and any(map(_is_gadget, near[:1] or mention.owners or ())):
+    is_solid = near[:1] == [names.prop] and len(names.inside) == 1 and not noun_of_name(names.prop)[0]
+    gadgets = (*(near[:1] or mention.owners or ()), *mention.described)
+    if noun in _OF_A_GADGET and (is_solid or any(map(_is_gadget, gadgets))):
         return None
     has_its_own = bool(near) and bool(stated_kind(near[0]) or (noun in CAPS and not noun_of_name(near[0])[0]))
     if noun in CAPS | {"handle"} and has_its_own and not _usually_has(near[0], noun):
@@ -219,6 +224,7 @@ def mark_pieces(words: list[str], names: Names) -> tuple[list[str], Names]:
     prompt.cut(rf"(left|right) hand (?:side )?({nouns})", r"\1 \2")
     prompt.cut(rf"the ({nouns}) (?:on|at) the (left|right|top|bottom)(?: side)?(?! of )", r"the \2 \1")
     prompt.cut(rf"the (?:({_PICKING}|other) one|(left|right)(?= (?:$|,|and |then ))|(other) ({nouns}))", _like_the_last)
+    prompt.cut(r"the on (switch|button)", r"the power \1")
     _name_controls(prompt, names)
     words, marked, index = prompt.words, list(prompt.words), 0
     while index < len(words):

@@ -84,6 +84,7 @@ SENSES = {
     "slide": Sense(_by_kind(click="mouse"), "slide", prepares=True),
     "scroll": Sense(_by_kind(click="mouse"), "browse"),
     "cut": Sense(_by_kind(chop="knife axe", cut="scissors", squeeze="pliers", swing="sword"), "chop"),
+    "snip": Sense(_by_kind(squeeze="pliers"), "cut"),
     "mix": Sense(_by_kind(shake="bottle can jar"), "stir"),
     "swirl": Sense(_by_kind(stir="spoon tool")),
 }
@@ -122,7 +123,11 @@ TOOLS |= {
     name: frozenset(SENSES[name].actions)
     for name in ("drive", "sprinkle", "start", "trigger", "talk", "with_pan", "cut", "scroll")
 }
-TOOLS |= {"shoot": word_set(f"{GUNS} camera phone"), "strike": word_set("hammer axe knife")}
+TOOLS |= {
+    "shoot": word_set(f"{GUNS} camera phone"),
+    "snip": word_set("scissors pliers"),
+    "strike": word_set("hammer axe knife"),
+}
 TOOLS |= {"mix": word_set("spoon tool bottle can jar"), "swirl": word_set("spoon tool")}
 
 

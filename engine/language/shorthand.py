@@ -33,6 +33,12 @@ def _key(match: re.Match[str]) -> str:
     return f"type {text_word(KEYS.get(match['name']) or match['letter'])}"
 
 
+def _into_it(match: re.Match[str]) -> str | None:
+    """Return "put the key in it", after a clause that has opened something."""
+    is_open = re.search(r" (?:open|pull|slid|lift|rais)\w* ", match.string[: match.start()] + " ")
+    return f"{match[1]} in it" if is_open and not re.search(r" (?:cork|stopper|nail|screw)\b", match[1]) else None
+
+
 def _held_open(match: re.Match[str]) -> str:
     is_open = re.search(r" open(?:s|ed|ing)? ", match.string[: match.start()] + " ")
     return f"grab {match[1]}" if is_open else f"open {match[1]} then grab it"
@@ -65,7 +71,7 @@ _WORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str | None]], ...] =
     (rf"(?:an? )?(?:overhead|vertical) ({_SWINGING})", r"\1 down"),
     (rf"(?:an? )?(?:horizontal|sideways) ({_SWINGING})", r"\1 to the left"),
     (rf"(({_SWITCHING}){_REST} (?:on|off){_REST}) {_THEN} (?:back )?(on|off)(?!{_NOUN}| the| it)", r"\1 and \2 it \3"),
-    (rf"({_PLACING} {_OBJECT}(?: back)?) (?:in|inside)(?: there)?{_END}", r"\1 in it"),
+    (rf"({_PLACING} {_OBJECT}(?: back)?) (?:in|inside)(?: there)?{_END}", _into_it),
     (r"(?:press|push)\w* and hold\w*(?: down)?", "hold down"),
     (r"(knock|tap|snip|pat)((?: \1)+)", lambda match: f"{match[1]} {len(match[0].split())} times"),
     (r"(?:(?:enter|input|writ)\w*|(?:key|punch)\w* in|tap\w* out)(?= (?:\w+ ){0,2}\")", "type"),
@@ -83,6 +89,8 @@ _WORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str | None]], ...] =
         r"drop \1 and catch it",
     ),
     (rf"((?:fir|shoot|squeez)\w*{_REST}) (?:round|bullet)(s?)", r"\1 shot\2"),
+    (r"(?:look|peer|sight)\w* (?:down|through|along) (?:the |its )?(?:iron )?(?:sights?|scope)", "aim"),
+    (rf"((?:turn|twist|rotat)\w* {_OBJECT}) (45|90|180|270|360){_END}", r"\1 \2 degrees"),
     (r"(aim\w*(?: \S+){0,2}?) (?:down|through|along) (?:the |its )?(?:iron )?(?:sights?|scope|barrel)", r"\1"),
     (r"an? (down|upwards|forward) (slash|swing|stab|thrust)", r"\2 \1"),
 )

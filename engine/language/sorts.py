@@ -32,7 +32,7 @@ def noun_sorts(words: Sequence[str]) -> frozenset[str]:
         return frozenset()
     if trait == "fixture":
         return sorts | PIECE_SORTS
-    if trait == "out of the way" or (is_furniture(words[-1]) and words[-1] != "lamp"):
+    if trait == "out of the way" or "upright" in sorts or (is_furniture(words[-1]) and words[-1] != "lamp"):
         return sorts | {FURNITURE}
     return sorts - {"flap", "burning"} | ({FIXTURE} if "hinged" in sorts else set())
 

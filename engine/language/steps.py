@@ -18,7 +18,7 @@ from .semantics import Meaning, check_every_word, unable
 from .senses import USES_OF_SORTS, resolve
 from .sequences import other_things, turns_on_a_joint
 from .sorts import FURNITURE
-from .suitability import Identity, suited_action, works_a_joint
+from .suitability import Identity, suitability, suited_action, works_a_joint
 from .targets import find_target, is_destination
 from .travel import following_on, with_travel
 from .words import word_set
@@ -41,6 +41,12 @@ def _throw(meaning: Meaning, action: str | None) -> str | None:
     return "toss" if action == "cook" and flies else action
 
 
+def _has_flown(prop: str, identity: Identity, history: History) -> bool:
+    """Return whether a prop has been thrown, or is one that nobody drinks from."""
+    is_thrown = any(entry.prop == prop and entry.step.action in FLIGHTS for entry in history.entries)
+    return is_thrown or not suitability("drink", identity)
+
+
 def _action(meaning: Meaning, identity: Identity, prop: str, performer: str, history: History) -> str:
     sense, parse, modifiers = meaning.sense, meaning.parse, meaning.clause.modifiers
     likenesses = parse.governed_by("like", "as") if sense == "use" else []  # "use it as a hammer"
@@ -48,6 +54,8 @@ def _action(meaning: Meaning, identity: Identity, prop: str, performer: str, his
     in_hand, before = prop in history.held_by(performer), history.handling(prop, performer)
     if sense == "start" and action is None and identity.trait == "device":
         action = "switch_on"
+    if action == "drink" and parse.verb in THROWS and _has_flown(prop, identity, history):  # "toss it back"
+        action = parse.verb
     if sense in THROWS:
         action = _throw(meaning, action)
     if sense == "glide" and action is None and modifiers.side:  # "move it to the left"
@@ -131,7 +139,7 @@ def _hand(meaning: Meaning, action: str, prop: str, performer: str, history: His
         if hand in OPPOSITE and hand == receiver:
             raise HandfulError(f"The {hand} hand cannot pass the prop to itself.")
         return STATED_HANDS[hand] if hand in OPPOSITE else OPPOSITE.get(receiver)
-    if action in THROWS and meaning.to_other_hand:
+    if action in THROWS | {"drop"} and meaning.to_other_hand:
         if hand == "both" or (hand in OPPOSITE and hand == receiver):
             raise HandfulError("A prop is thrown from one hand to the other, so name two different hands.")
         return STATED_HANDS.get(hand) or OPPOSITE.get(receiver) or _throwing_hand(prop, performer, history)

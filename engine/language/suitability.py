@@ -31,7 +31,8 @@ SUITS = {
         "flip": "toggle",
         "type": "qwerty",
         "squeeze": "sprung",
-        "aim": f"{GUNS} {SWUNG} knife",
+        "aim": f"{GUNS} {SWUNG} knife device",
+        "swing": "fryingpan",
         "eat": "food spoon stirrer",
         "wear": "eyeglasses headphones",
         "switch_on": "flashlight torch camera phone drill gamecontroller toothbrush device",
@@ -41,7 +42,7 @@ SUITS = {
         "screw": "threaded",
         "brush": "stirrer",
         **dict.fromkeys(("call", "photograph", "browse", "play", "click"), "device"),
-        **dict.fromkeys(("drill", "chop", "peel", "cook", "see", "fire", "swing", "stab", "sweep"), ""),
+        **dict.fromkeys(("drill", "chop", "peel", "cook", "see", "fire", "stab", "sweep"), ""),
     }.items()
 } | {"cut": word_set("scissors")}
 _ONLY_AS_SUITED = {  # the actions that make no sense with a stand-in, and all that each can do

@@ -28,7 +28,7 @@ AIMED_BY = {
     "chop": ("", "at", "through", "of", *_IN_OR_ON),
     "stir": (*_IN_OR_ON, "", "around"),
     "write": (*_IN_OR_ON, ""),
-    "drop": (*_IN_OR_ON, "to"),
+    "drop": (*_IN_OR_ON, "to", "over", "above"),
     **dict.fromkeys(THROWS, (*_IN_OR_ON, "at", "to", "towards", "against")),
     **dict.fromkeys(_SHOVES, ("to", "towards", "against", "beside")),
     "aim": ("at", "towards", "on"),
@@ -40,7 +40,7 @@ AIMED_BY = {
 }
 _SENT = THROWS | _SHOVES | {"drop", "aim", "fire"}  # whose target must be in the scene
 # The actions for which "on the tray" and "off the shelf" are no aim.
-_WHERE_IT_STANDS = word_set("lift hold grab let_go click open close turn press flip")
+_WHERE_IT_STANDS = word_set("lift hold grab let_go click open close turn press flip point pull")
 
 
 def is_destination(parse: Parse, phrase: Phrase, sense: str) -> bool:
@@ -116,7 +116,8 @@ def _is_place(phrase: Phrase, action: str, names: Names) -> bool:
         return names.names_other(phrase.words) or (action in ("aim", "fire") and phrase.words[-1] not in PEOPLE)
     return not (
         phrase.is_idiom
-        or phrase.words[-1] in ("air", "sky", "yourself")
+        or phrase.words == ("other", "hand")
+        or phrase.words[-1] in ("air", "sky", "yourself", "himself", "herself")
         or (phrase.category == "it" and not phrase.preposition)
     )
 
@@ -155,8 +156,7 @@ def find_target(parse: Parse, action: str, props: Collection[Phrase], names: Nam
     _check_aim(others, action, names)
     if places or action in _SENT or action not in AIMED_BY:
         return _destination(parse, places, action, names)
-    aimed = [
-        p for preposition in AIMED_BY[action] for p in others if p.preposition == preposition and p.category != "table"
-    ]
+    others = [phrase for phrase in others if phrase.category != "table" or action in ("swing", "stab")]
+    aimed = [phrase for preposition in AIMED_BY[action] for phrase in others if phrase.preposition == preposition]
     aimed = [phrase for phrase in aimed if not (action == "squeeze" and phrase.is_idiom)]  # its trigger, or its handles
     return next(filter(None, (names.other(phrase.words) for phrase in aimed)), None)

@@ -27,7 +27,7 @@ _WAYS = {
     **dict.fromkeys(("throw", "toss"), _ACROSS),
     **dict.fromkeys(("aim", "fire", "swing", "stab"), _ACROSS),
     "turn": _ACROSS | _ROUND,
-    "wipe": _ROUND,
+    "wipe": _ROUND | _SIDEWAYS,
 }
 _PARTICLES: dict[str, Way] = {"up": "up", "upwards": "up", "high": "up", "down": "down", "downwards": "down"}
 _PARTICLES |= {"away": "away", "forward": "away", "ahead": "away", "closer": "nearer", "close": "nearer"}

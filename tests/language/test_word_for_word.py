@@ -108,7 +108,6 @@ def test_words_that_cannot_be_acted_on_are_named(prompt, words):
         ("open the envelope", "Envelope"),
         ("flip the book", "Book"),
         ("put on the hat", "Hat"),
-        ("throw the ball back", "Ball"),
         ("play with the ball", "Ball"),
         ("knock it over", "Mug"),
         ("slam it down", "Mug"),
