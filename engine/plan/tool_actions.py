@@ -8,21 +8,25 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .handling import AIMED, EDGED, TOOL
+from ..grasp.specs import GraspSpec
+from .handling import AIMED, NAMED, EDGED, TOOL
 from .primitives import FORWARD, UPWARD, Action, Gesture, Pause, Press, Stroke, Waypoint
 
+SIGHTED = ("aim", "fire")  # actions in which the eye goes to a gun's sights
 LEVELLED = Waypoint("chest", (0.14, 0.36, -0.03), "grip", "pointing", AIMED, at_target="towards")
 RAISED = replace(LEVELLED, along=((-0.15, 0.6, 0.8),))
 
 
-def _wielded(waypoint: Waypoint, gesture: Gesture, edged: bool = False) -> Action:
-    return Action(EDGED if edged else TOOL, (replace(waypoint, gestures=(gesture,)),), family="tool")
+def _wielded(waypoint: Waypoint, gesture: Gesture, spec: GraspSpec = TOOL) -> Action:
+    return Action(spec, (replace(waypoint, gestures=(gesture,)),), family="tool")
 
 
 TOOL_ACTIONS: dict[str, Action] = {
-    "aim": _wielded(LEVELLED, Pause(1.1)),
-    "fire": _wielded(LEVELLED, Press(seconds=0.62)),
-    "swing": _wielded(RAISED, Stroke("blow", 1.3, shift=(UPWARD, 0.05)), edged=True),
+    "aim": replace(_wielded(LEVELLED, Pause(1.1)), watched=False),
+    "fire": replace(
+        _wielded(replace(LEVELLED, axis="forward"), Press(seconds=0.62), NAMED["drill"].spec), watched=False
+    ),
+    "swing": _wielded(RAISED, Stroke("blow", 1.3, shift=(UPWARD, 0.05)), EDGED),
     "stab": _wielded(LEVELLED, Stroke("blow", 0.9, shift=(FORWARD, 0.1))),
     "sweep": _wielded(replace(LEVELLED, at_target=None), Stroke("wave", 1.0, 4, shift=(FORWARD, 0.05))),
 }

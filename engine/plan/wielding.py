@@ -27,7 +27,7 @@ class Stance:
     leeway: float = 25.0  # degrees by which the working end may turn away
     roll: float = 50.0  # and by which the prop may roll
     grounded: bool = False  # the working end slopes down until it rests on the table or the floor
-    shouldered: bool = False  # the forward offset is the butt's, and it is then drawn back against the body
+    shouldered: bool = False  # the level offsets are the butt's from the shoulder, to which it is then drawn back
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,8 @@ AHEAD = (0.0, 1.0, 0.0)
 POINTED = Stance((0.12, 0.5, -0.06), AHEAD, play=(0.12, 0.12, 0.15), leeway=0, roll=110)
 STABBING = (replace(POINTED, offset=(0.2, 0.22, -0.2)), replace(POINTED, offset=(0.14, 0.56, -0.16)))
 SWEEPING = (
-    Stance((0.2, 0.35, -0.15), (0.25, 1.0, 0.0), grounded=True, play=(0.12, 0.12, 0.15), leeway=12, roll=120),
-    Stance((0.1, 0.35, -0.15), (-0.4, 1.0, 0.0), grounded=True, play=(0.12, 0.12, 0.15), leeway=12, roll=120),
+    Stance((0.3, 0.42, -0.14), (-0.55, 0.85, 0.0), grounded=True, play=(0.12, 0.12, 0.15), leeway=12, roll=120),
+    Stance((0.14, 0.36, -0.14), (-0.95, 0.3, 0.0), grounded=True, play=(0.12, 0.12, 0.15), leeway=12, roll=120),
 )
 ONE_HANDED = Wielding(
     Stance((0.17, 0.36, -0.14), (-0.15, 0.6, 0.8), AHEAD),
@@ -108,8 +108,8 @@ SPREAD_HANDS = Wielding(
     (Stance((0.16, 0.3, -0.12), (-0.3, 0.4, 0.85), roll=150), Stance((0.16, 0.25, -0.12), (-0.4, 0.9, 0.05), roll=150)),
     (replace(LEVELLED, offset=(0.21, 0.02, -0.2)), replace(LEVELLED, offset=(0.14, 0.3, -0.18))),
     (
-        replace(SWEEPING[0], offset=(0.17, 0.2, -0.1), pointing=(-0.2, 1.0, 0.0), roll=180),
-        replace(SWEEPING[1], offset=(0.15, 0.25, -0.1), pointing=(-0.8, 0.75, 0.0), roll=180),
+        replace(SWEEPING[0], offset=(0.2, 0.24, -0.08), pointing=(-0.55, 0.85, 0.0), roll=180),
+        replace(SWEEPING[1], offset=(0.14, 0.3, -0.08), pointing=(-0.92, 0.4, 0.0), roll=180),
     ),
 )
 SIGHTED = Stance((0.032, 0.46, -0.012), AHEAD, point="sight", landmark="eyes", play=(0.0, 0.07, 0.0), leeway=0, roll=10)
@@ -117,7 +117,7 @@ PISTOL = replace(ONE_HANDED, ready=Stance((0.15, 0.38, -0.13), (-0.2, 1.0, -0.05
 RIFLE = replace(
     SPREAD_HANDS,
     ready=Stance((0.15, 0.27, -0.14), (-0.65, 0.72, 0.22), roll=25),
-    aim=replace(SIGHTED, offset=(0.08, 0.1, -0.06), play=(0.02, 0.0, 0.025), roll=8, shouldered=True),
+    aim=replace(SIGHTED, offset=(-0.09, 0.1, -0.045), play=(0.02, 0.0, 0.025), roll=8, shouldered=True),
 )
 STOCKLESS = replace(RIFLE, aim=replace(SIGHTED, offset=(0.032, 0.22, -0.03)))
 TORCH = replace(ONE_HANDED, ready=Stance((0.26, 0.36, 0.0), (0.0, 0.2, 1.0), AHEAD, leeway=12))

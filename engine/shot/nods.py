@@ -14,11 +14,13 @@ from ..motion.strip import Strip
 from ..plan.actions import ACTIONS
 from ..plan.activities import Activity
 from ..plan.primitives import Stroke
+from ..plan.tool_actions import SIGHTED
 from ..scene.blocking import KEY_STEP, ROLL, in_world, nodding_of
 from ..scene.mesh import Mesh
 from ..scene.performer import FACE, Performer
 
 MEETS = (0.03, 0.3)  # adult metres from the prop to the face, within which the head sets off and arrives
+OVER_THE_SIGHTS = 0.08  # adult metres from between the eyes to the line of sight, within which a gun is aimed
 ROLLS = 2  # attempts in which the head tilts to the side
 SMOOTHING = 0.1  # seconds
 LEAST_TIP = np.radians(10)  # by which a prop must tip at the lips for the head to go with it
@@ -39,6 +41,7 @@ NODS = {
     "eyes": Nod((np.radians(0), 0.0, 0.025, 0.008)),
     "worn": Nod((np.radians(0), 0.0, 0.015, 0.004)),
 }
+SIGHTING = Nod((np.radians(11), np.radians(13), 0.025, 0.018))  # the cheek goes to a stock
 DRINKING = Nod((np.radians(7), 0.0, 0.045, 0.018), (np.radians(-5), 0.0, 0.04, 0.018))
 
 
@@ -49,6 +52,7 @@ class HeadMove:
     meeting: Array  # (4,)
     tipped: Array
     planned: Array  # the pose of the head for which the activity is planned
+    sights: bool = False  # the head goes to a gun's sights, and tilts as planned
 
     @staticmethod
     def of(schedule: Schedule, activity: Activity) -> HeadMove | None:
@@ -58,8 +62,13 @@ class HeadMove:
         if mobility is None or mobility.head is None:
             return None
         holds = any(prop is activity.prop for prop in schedule.held.values())
+        parts = activity.prop.parts(schedule.scene.scale_of(activity.performer))
         if now.any():
-            return HeadMove(now, now, now) if holds else None
+            return HeadMove(now, now, now, parts.butt is not None) if holds else None
+        if parts.butt is not None and mobility.acting.gaze and any(step.action in SIGHTED for step in activity.steps):
+            side = 1 if activity.named_hand == "left" else -1
+            cheek = mobility.acting.gaze * np.r_[1, side, mobility.pokes] * SIGHTING.meeting
+            return HeadMove(cheek, cheek, cheek, sights=True)
         visits = (each for step in activity.steps for each in ACTIONS[step.action].waypoints if each.landmark in NODS)
         if (waypoint := next(visits, None)) is None or not mobility.acting.gaze or activity.together:
             return None
@@ -94,6 +103,10 @@ class HeadMove:
             length(transform(poses, workspace.prop.outline)[:, :, None] - face).min(axis=(1, 2))
             / workspace.performer.size
         )
+        if self.sights and (sight := workspace.parts.sight) is not None:
+            offsets = transform(poses, sight[None])[:, 0] - workspace.performer.landmark("eyes")
+            off_line = length(np.cross(offsets, poses[:, :3, :3] @ workspace.parts.forward))
+            gaps = np.maximum(off_line / workspace.performer.size - OVER_THE_SIGHTS, 0)
         near, tips = 1 - ease(gaps, *MEETS), np.zeros(len(poses))
         if (there := gaps < gaps.min() + MEETS[0] / 2).any():
             tilts = np.arccos((poses[:, 2, :3] @ workspace.rest_up).clip(-1, 1))
@@ -104,8 +117,9 @@ class HeadMove:
             (gaps[-1] > 2 * MEETS[0]) * shares[-1, 0] * ease(own_times, own_times[-1] - 6 * step, own_times[-1])
         )
         nods = shares[:, :1] * self.meeting + shares[:, 1:] * (self.tipped - self.meeting)
-        nods[:, ROLL] *= 1 if before.any() or strip.timeline.spans[-1].side == "left" else -1
-        nods[:, ROLL] *= before.any() or strip.seed < ROLLS  # it was not planned with, so it may be what failed
+        if not (self.sights or before.any()):
+            nods[:, ROLL] *= 1 if strip.timeline.spans[-1].side == "left" else -1
+            nods[:, ROLL] *= strip.seed < ROLLS  # it was not planned with, so it may be what failed
         nods += (before - nods[0]) * (1 - ease(own_times, 0, 6 * step))[:, None]
         nods[-1] *= gaps[-1] <= 2 * MEETS[0]
         return np.c_[strip.start + own_times / strip.speed, nods]

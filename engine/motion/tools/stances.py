@@ -18,7 +18,7 @@ from ...scene.parts import Parts
 from ..builder import CARRY_SECONDS, MotionBuilder
 from ..durations import TIMING
 from ..turns import pivot_of
-from ..waypoints import performer_vector
+from ..waypoints import SEATED_SHOULDER, performer_vector
 
 CLOUD_SIZES, CLOUD_POINTS = (1.0, 0.5, 0.22), 56  # in shares of a stance's freedom, and the poses in each cloud
 FREE_HAND_RADIUS = 0.085  # metres round the middle of a hand that is not on the prop
@@ -31,10 +31,13 @@ VIAS, VIA_LEEWAY, VIA_SHARE = (
     70.0,
     0.8,
 )  # poses to go by, their degrees of leeway, and the share of time for each leg
+WAITS_AT = np.array([-0.02, 0.07, 0.0])  # metres from a right wrist in its grasp to the hand's middle as it closes in
 PROBES = 40  # points of a prop at which its room is tested
 FLOOR_BELOW = 0.8  # adult metres under a performer's table height, where there is no table
+MOST_DROP = 1.7  # times as far below the shoulders as for a seated performer
 GROUND_GAP = 0.001  # metres under a working end that rests
-SHOULDER_START, SHOULDER_GAP = 0.08, 0.005  # metres ahead of its stance from which a stock is drawn in, and left over
+SHOULDER_START = 0.08  # metres ahead of its stance, from which a stock is drawn in
+SHOULDER_GAP, SEEN_SHOULDER_GAP = 0.005, 0.022  # metres that are left; a character's chest comes forward with its arms
 SHOULDER_DEPTH = 0.05  # metres from the shoulder's joint to the front of it
 TOLERATED = 0.6 * IMPOSSIBLE  # the discomfort of any posture that is within a joint's range, at most
 SHOULDER_STEPS = np.arange(0, -0.25, -0.004)
@@ -47,6 +50,7 @@ class StanceCosts:
     freedom: tuple[float, ...] = (0.8, 0.8, 0.8, 1.6, 1.6, 0.6)  # of using all of each: shifts, tips and the roll
     room: float = 0.025  # metres that the prop and the hands keep from everything
     room_scale: float = 0.004  # metres short of that which cost 1
+    detour_scale: float = 0.01  # metres by which a hand must swerve round the prop to its place, which cost 1
     new_roll: float = 0.8  # for each squared radian of roll from a pose that comes before
     doubt: float = 0.35  # the standard deviation of noise on all costs, for each failed attempt
     widening: float = 0.15  # the share by which the freedom grows, likewise
@@ -130,8 +134,16 @@ class Poser:
         """Return the (K, 4, 4) poses of a stance, changed by (K, 6) shares of its freedom."""
         workspace, point = self.builder.workspace, self.point(stance)
         offsets = stance.offset + shares[:, :3] * stance.play
+        if stance.landmark == "shoulders":  # one who stands holds things lower than one who sits at a table
+            drop = (self.origin(stance)[2] - ground_of(workspace)) / (workspace.performer.size * SEATED_SHOULDER)
+            offsets[:, 2] += min(stance.offset[2], 0) * (np.clip(drop, 1, MOST_DROP) - 1)
         if stance.shouldered and workspace.parts.butt is not None:
-            offsets[:, 1] += (point - workspace.parts.butt) @ self.axes[:, 0] / workspace.performer.size
+            # The eyes may have come across to the stock, which stays at its shoulder.
+            performer = workspace.performer
+            shoulder = (performer.landmark(f"{self.side}_shoulder") - self.origin(stance)) @ self.direction(
+                np.eye(3)[:2]
+            ).T
+            offsets[:, :2] += (shoulder + np.r_[0, (point - workspace.parts.butt) @ self.axes[:, 0]]) / performer.size
         places = self.origin(stance) + workspace.performer.size * self.direction(offsets)
         wanted = frame(self.direction(stance.pointing), self.direction(stance.edge))
         tips = np.radians(stance.leeway) * shares[:, 3:5] @ wanted.T[1:]
@@ -169,7 +181,21 @@ class Poser:
         for side in set(self.builder.timeline.hand_segments).difference(self.builder.grasps):
             centres = self.builder.spheres(side, self.builder.free_posture(side))[0]
             gaps = np.minimum(gaps, length(placed - centres.mean(axis=0)) - FREE_HAND_RADIUS)
-        return np.maximum(COSTS.room + radii - gaps, 0).max(axis=1) / COSTS.room_scale
+        return np.maximum(COSTS.room + radii - gaps, 0).max(axis=1) / COSTS.room_scale + self._in_the_way(poses)
+
+    def _in_the_way(self, poses: Array) -> Array | float:
+        """Return the (K,) cost of a prop that lies between a free hand and its place on it."""
+        builder, costs = self.builder, np.zeros(len(poses))
+        for side in set(self.hands).difference(builder.grasps) if builder.grasps else ():
+            hand, mirror = self.hands[side], [builder.bodies[side].model.handedness, 1, 1]
+            near = hand.position + hand.rotation[0] @ (WAITS_AT * mirror)
+            far = transform(
+                np.linalg.inv(poses), builder.spheres(side, builder.free_posture(side))[0].mean(axis=0)[None]
+            )
+            way = far + ON_THE_WAY[:, None] * (near - far)
+            gaps = length(way[:, :, None] - self.probes[0]).min(axis=(1, 2))
+            costs += np.maximum(FREE_HAND_RADIUS - gaps, 0) / COSTS.detour_scale
+        return costs
 
     def way_costs(self, poses: Array, start: Array | None = None) -> Array:
         """Return the (K,) trouble of carrying the prop to some poses: for the arms that have it, and for the body."""
@@ -218,7 +244,8 @@ class Poser:
         points, sizes = np.r_[rear, spheres[::4]], np.r_[np.zeros(len(rear)), radii[::4]]
         start = rigid(np.eye(3), SHOULDER_START * way) @ pose
         poses = rigid(np.eye(3), SHOULDER_STEPS[:, None] * way) @ start
-        is_clear = (workspace.to_bodies(transform(poses, points))[0] - sizes).min(axis=1) > SHOULDER_GAP
+        gap = SEEN_SHOULDER_GAP if workspace.is_seen else SHOULDER_GAP
+        is_clear = (workspace.to_bodies(transform(poses, points))[0] - sizes).min(axis=1) > gap
         discomfort = self.discomfort(poses)
         is_easy = discomfort < discomfort.min() + TOLERATED
         is_easy[: discomfort.argmin()] = True

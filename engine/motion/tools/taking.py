@@ -37,6 +37,7 @@ from .scoop import scoops
 from .stances import Poser, pointing_of
 
 ROOM_UNDER_A_FIST = 0.05  # metres from a support to the middle of a handle, over which a hand closes round it at once
+PROPPED_UP = 0.14  # metres by which a hilt is raised for the second hand, if one alone cannot lift the prop
 TRIED_FISTS = 2
 ROLLS = 19  # of the prop, at which a way round is judged
 RAISING_SECONDS = 0.85  # of the carry to where the second hand meets the prop
@@ -58,6 +59,7 @@ class TakingCosts:
     unborne: float = 2.0  # a first hand that is far from the balance, for each metre
     fetching: float = 6.0
     by_the_blade: float = 4.0  # more for fetching what has one
+    by_the_shaft: float = 10.0  # and for what the leading hand could not bear while the other changes its grip
     turning: float = 5.0
     each_radian: float = 0.6  # that the prop is turned on the table, or in the fetching hand
     far_round: float = 7.0  # for each radian beyond EASY_TURN that a fetching hand must turn it
@@ -106,11 +108,7 @@ class Taking:
     @cached_property
     def _ways_round(self) -> dict[Side, Array | float]:
         """For each hand, what each of its ways round costs later on, against the best."""
-        if not (
-            self.both
-            and self.builder.workspace.parts.traits.has_long_shaft
-            and self.builder.workspace.parts.second_grip
-        ):
+        if not (self.both and self._hands_apart) or self._aimed is not None:
             return dict.fromkeys(SIDES, 0.0)
         costs = self._working_costs(self.other, {})
         return {self.lead: 0.0, self.other: costs - costs.min()}
@@ -136,7 +134,10 @@ class Taking:
     def _closed_on(self, side: Side, hold: Hold) -> bool:
         """Have a hand take its hold on the resting prop, and then the other if that is wanted."""
         builder = self.builder
-        surroundings, downs = builder.surroundings(side), NO_WEIGHT if self.both else -builder.pose[2:3, :3]
+        surroundings, downs = builder.surroundings(side), -builder.pose[2:3, :3]
+        if self.both:  # the far end of a hilt can stay down until both hands have it
+            ready = self._poser({self.lead: self._hold(self.lead).postures[:1]}).poses(self.ready, np.zeros((1, 6)))
+            downs = np.r_[downs, -ready[:, 2, :3]] if self._hands_apart else NO_WEIGHT
         support = transform(builder.pose, builder.workspace.prop.outline)[:, 2].min()
         height = transform(builder.pose, hold.handle.centre[None])[0, 2] - support
         if builder.workspace.table_height is None or height > ROOM_UNDER_A_FIST:
@@ -150,7 +151,8 @@ class Taking:
             for scoop in scoops(builder, side, hold, fist, builder.pose):
                 if approach := builder.approach(side, [scoop.pinch], surroundings):
                     builder.take(approach)
-                    scoop.up(builder)
+                    is_borne = not self.both or bears(builder, fist, builder.pose)
+                    (scoop if is_borne else replace(scoop, rise=max(scoop.rise, PROPPED_UP))).up(builder)
                     return self.completed()
         return False
 
@@ -160,7 +162,7 @@ class Taking:
         if self.both and len(builder.grasps) == 1:
             side = other_side(first)
             hold, pose = self._easiest(side, {first: grasp.posture})
-            if is_borne := bears(builder, grasp, builder.pose, pose):
+            if is_borne := self._hands_apart or bears(builder, grasp, builder.pose, pose):
                 self._bring_to(side, pose)
             else:  # the far end stays down until both hands have it
                 now = awkwardness(builder, side, hold.postures, builder.pose)
@@ -209,6 +211,7 @@ class Taking:
         wanted = unit(performer_vector(self.builder.workspace, self.lead, self.ready.pointing) * [1, 1, 0])
         turn = np.arccos(np.clip(pose[:3, :3] @ pointing_of(parts) @ wanted, -1, 1))
         price = COSTS.fetching + COSTS.by_the_blade * ("blade" in parts.regions)
+        price += COSTS.by_the_shaft * (self.both and parts.traits.has_long_shaft)
         return float(price + COSTS.far_round * max(turn - EASY_TURN, 0)) if self.helps else np.inf
 
     def fetched(self) -> bool:
