@@ -67,9 +67,9 @@ def animate(
     wanted = [prop] if isinstance(prop, str) else prop
     objects = read_mesh_set(mesh, Convention(up, units))
     if alongside is None:
-        return animate_selection(select(objects, prompt, wanted, request.stage), request, progress)
+        return animate_selection(select(objects, prompt, wanted, request.stage, jointed=True), request, progress)
     request = with_busy_hands(request, alongside)
-    selection = with_moving_props(select(objects, prompt, wanted, request.stage), objects, alongside)
+    selection = with_moving_props(select(objects, prompt, wanted, request.stage, jointed=True), objects, alongside)
     return animate_selection(selection, request, progress)
 
 
@@ -77,6 +77,7 @@ def animate_selection(selection: Selection, request: Request, progress: Progress
     """Animate a file's props, with the file's other objects on the stage."""
     unit_notes = () if request.scale else check_units(selection.subject, selection.units_from)
     clip = animate_subject(selection.subject, replace(request, stage=selection.staged(request.stage)), progress)
+    clip = clip.with_joints([selection.subject, *selection.props, *request.stage.props])
     return replace(clip, notes=(*selection.notes, *clip.notes, *unit_notes))
 
 

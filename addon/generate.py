@@ -52,7 +52,7 @@ def run(context: bpy.types.Context, job: Job) -> Clip:
             attempts.refused(context, refusal)
         else:
             attempts.offer(context, clip)
-    return attempts.baked
+    return attempts.baked.with_joints([job.subject, *job.request.stage.props])
 
 
 def prepare(

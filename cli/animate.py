@@ -90,7 +90,9 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
             shot = _in_blender(arguments, request, convention)
             clip = shot.clip
         else:
-            selection = select(read_objects(arguments.mesh, convention), request.prompt, arguments.prop, request.stage)
+            selection = select(
+                read_objects(arguments.mesh, convention), request.prompt, arguments.prop, request.stage, jointed=True
+            )
             clip = animate_selection(selection, request)
     if suffix_of(arguments.output) == ".npz":
         save_clip(clip, arguments.output)

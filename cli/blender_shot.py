@@ -48,7 +48,7 @@ def animate_file(
     # What Python can read is read and animated as Python does it, so that both give the same clip.
     selection = None
     if path.suffix.lower() in MESH_FORMATS:
-        selection = select(read_objects(path, convention), request.prompt, wanted, request.stage)
+        selection = select(read_objects(path, convention), request.prompt, wanted, request.stage, jointed=True)
         load_selection(path, convention, selection)
     else:
         load_scene(path, convention)
@@ -69,12 +69,16 @@ def animate_file(
 
 
 def _bake_selection(path: Path, selection: Selection, request: Request, bodies: bool) -> tuple[Job, Clip]:
-    """Bake Python's clip onto Blender's import of the same file, which has the materials and textures."""
-    if bodies:
+    """Bake Python's clip onto Blender's import of the same file, which has the materials and textures.
+
+    For a body, or for a part that is keyed on its own channel, the clip is made from that import instead.
+    """
+    pieces = (piece for prop in (selection.subject, *selection.props) for piece in prop.pieces)
+    if bodies or any(piece.joint and piece.joint.moves for piece in pieces):
         unit_notes = () if request.scale else check_units(selection.subject, selection.units_from)
-        pieces = imported_twins(path, [selection.subject])[selection.subject.name]
-        select_objects([obj for objects in pieces.values() for obj in objects])
-        job = generate.prepare(bpy.context, _embodied(request))
+        own = imported_twins(path, [selection.subject])[selection.subject.name]
+        select_objects(own.get(selection.subject.selected) or [obj for objects in own.values() for obj in objects])
+        job = generate.prepare(bpy.context, _embodied(request) if bodies else request)
         clip = generate.run(bpy.context, job)
         return job, replace(clip, notes=(*selection.notes, *clip.notes, *unit_notes))
     clip = animate_selection(selection, request)

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
+
+import numpy as np
 
 from .arrays import Array
 from .hand.model import HandModel
 from .hand.skeleton import Side
 from .hand.skinning import bone_transforms, skin
+from .scene.joint import Joint
+from .scene.joints.hierarchy import ancestors
+from .scene.mesh import Subject
 from .scene.stage import Stage
 
 Source = Literal["scripted", "learned", "mixed"]
@@ -50,6 +56,8 @@ class PartTrack:
     motion: Array  # (T, 4, 4) rigid, in world space, the identity at the first frame
     piece_of: str = ""  # for a piece, the name of its prop
     kilograms: float = 0.0  # as its performer feels it. Clip files do not keep it
+    joint: Joint | None = None  # the hinge or slide that it is on, as that lies at the first frame
+    values: Array | None = None  # (T,) of that joint, in radians or metres from the first frame
 
 
 @dataclass(frozen=True)
@@ -101,3 +109,18 @@ class Clip:
     @property
     def frame_count(self) -> int:
         return len(self.parts[0].motion)
+
+    def with_joints(self, subjects: Sequence[Subject]) -> Clip:
+        """Return the clip with the joint and its values on each track that is a moving part of one of some props."""
+        motions, parts = {part.name: part.motion for part in self.parts}, []
+        for part in self.parts:
+            whole = next((each for each in subjects if ancestors(each.pieces, part.name)), None)
+            piece, *above = ancestors(whole.pieces, part.name) if whole else (None,)
+            if whole and piece and piece.joint and piece.joint.moves:
+                carriers = (name for name in (*(each.name for each in above if each), whole.name) if name != part.name)
+                carried = next((motions[name] for name in carriers if name in motions), np.eye(4))
+                part = replace(
+                    part, joint=piece.joint, values=piece.joint.value_of(np.linalg.inv(carried) @ part.motion)
+                )
+            parts.append(part)
+        return replace(self, parts=tuple(parts))

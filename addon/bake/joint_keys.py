@@ -79,7 +79,9 @@ def add_own_keys(keys: OwnKeys, move: LinkMove, named: ClipObjects, frames: Arra
     is_sheared = np.abs(np.swapaxes(turns, 1, 2) @ turns - np.eye(3)).max() > SHEAR
     if node.bone:
         _check_bone(node, is_sheared, np.ptp(local[:, :3, 3], axis=0).max() * named.unit > STILL)
-    elif is_sheared or not plays_keys_as_given(node.object, within_limits=values is not None):
+    elif is_sheared or not plays_keys_as_given(
+        node.object, within_limits=values is not None and _is_limited(link.joint)
+    ):
         return False
     turn = rotation_path(holder.rotation_mode)
     before = values_at(node.object, [node.path(turn)], start)[node.path(turn)]
@@ -100,6 +102,11 @@ def add_own_keys(keys: OwnKeys, move: LinkMove, named: ClipObjects, frames: Arra
     if not node.bone and is_simulated(node.object):  # the simulation hands the part over when the clip starts
         keys.channels["rigid_body.kinematic"] = np.ones((len(local), 1))
     return True
+
+
+def _is_limited(joint: Joint | None) -> bool:
+    """Return whether a joint is the one that its object's own constraints allow."""
+    return bool(joint and joint.stated_by.startswith("Limit"))
 
 
 def _joint_values(move: LinkMove) -> Array | None:

@@ -54,14 +54,16 @@ def _append(curve: bpy.types.FCurve, new: Keys, first: int) -> None:
     # Handles that reach a third of the way to their neighbours make a Bezier segment the cubic that was fitted.
     thirds = np.pad(np.diff(new.frames), 1, constant_values=1) / 3
     slopes = 0 if new.slopes is None else new.slopes
-    for attribute, reach in (("co", 0), ("handle_left", -thirds[:-1]), ("handle_right", thirds[1:])):
+    arrivals = slopes if new.arrivals is None else new.arrivals
+    handles = ("handle_left", -thirds[:-1], arrivals), ("handle_right", thirds[1:], slopes)
+    for attribute, reach, slope in (("co", 0, 0), *handles):
         points = key_points(curve, attribute)
-        points[old:] = np.c_[first + new.frames + reach, new.values + slopes * reach]
+        points[old:] = np.c_[first + new.frames + reach, new.values + slope * reach]
         keys.foreach_set(attribute, points.ravel())
     if new.slopes is not None:
         for attribute in ("handle_left_type", "handle_right_type"):
             kinds = key_modes(curve, attribute)
-            kinds[old:] = _code(attribute, "ALIGNED")
+            kinds[old:] = np.where(arrivals == slopes, _code(attribute, "ALIGNED"), _code(attribute, "FREE"))
             keys.foreach_set(attribute, kinds)
     for number in new.held:
         keys[old + int(number)].interpolation = "CONSTANT"

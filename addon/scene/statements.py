@@ -53,7 +53,7 @@ class StatementReader:
         if joint := set_joint_of(node, self._unit):
             return joint
         kept = remembered_joint(self._takes, node, self._unit)
-        stated = self._limits(node) or self._physics(node) or self._locks(node) or self._keys(node)
+        stated = self.scene_says(node)
         if kept is None or stated is None:
             return stated or (kept if kept and kept.stated_by in ("", BY_KEYS) else None)
         # A constraint's limits hold in any pose. Those of physics count from where the simulation starts.
@@ -64,6 +64,9 @@ class StatementReader:
             limits = np.sort(np.array(stated.limits) * (kept.axis @ stated.axis))
             return kept if np.allclose(limits, (kept.low, kept.high), atol=10 * LOCKED) else stated
         return kept
+
+    def scene_says(self, node: Node) -> Statement | None:
+        return self._limits(node) or self._physics(node) or self._locks(node) or self._keys(node)
 
     def _limits(self, node: Node) -> Statement | None:
         limits = (each for each in node.holder.constraints if each.type in ("LIMIT_ROTATION", "LIMIT_LOCATION"))

@@ -13,6 +13,7 @@ from ...engine.scene.joints.naming import meaning_of
 from .. import names
 from ..character.mappings import character_of
 from .assembly import Assembly, Link, may_have_joints, neighbours, read_assembly
+from .kept_joints import set_joint_of
 from .nodes import Node
 from .parents import ancestors_of, parents_of
 from .prop import MOST_PARTS, PropObjects, find_prop, without_characters
@@ -51,6 +52,8 @@ def find_mounted(
     survey: Survey, selection: list[bpy.types.Object], loose: Collection[bpy.types.Object] = ()
 ) -> PropObjects:
     """Return the objects of the selected prop, without its joints."""
+    if selection and (joint := set_joint_of(Node(selection[0]), 1.0)) and joint.kind == "loose":
+        loose = {*loose, selection[0]}
     prop = find_prop(survey, selection, loose)
     survey, first = survey.detaching(loose), next(iter(without_characters(survey, selection)), selection[0])
     if first in loose or not (near := _near_assembly(survey, first)):

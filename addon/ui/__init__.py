@@ -11,6 +11,7 @@ from . import (
     download,
     export,
     grasps,
+    joints,
     mano,
     panel,
     photo_panel,
@@ -24,10 +25,11 @@ from . import (
     transfer,
     waiting,
 )
+from .joint_view import VIEW
 from .reporting import report_failed_imports
 from .wait import WAIT
 
-ANIMATION = (settings, animate, takes, stage, panel)
+ANIMATION = (settings, animate, takes, stage, panel, joints)
 PHOTOS = (photo_settings, reconstruct, choose_object, download, photo_result, photo_panel)
 CLASSES = tuple(
     cls
@@ -44,10 +46,12 @@ def register() -> None:
             bpy.utils.register_class(cls)
     bpy.types.Scene.handful = bpy.props.PointerProperty(type=settings.HandfulSettings)
     bpy.types.Scene.handful_photo = bpy.props.PointerProperty(type=photo_settings.HandfulPhotoSettings)
+    VIEW.start()
 
 
 def unregister() -> None:
     WAIT.end()
+    VIEW.stop()
     WORKER.stop()
     if settings.HandfulSettings.is_registered:
         del bpy.types.Scene.handful, bpy.types.Scene.handful_photo

@@ -109,6 +109,10 @@ class RequestProperties:
 class HandfulSettings(RequestProperties, bpy.types.PropertyGroup):
     """The panel's fields, as `scene.handful`."""
 
+    show_joints: BoolProperty(
+        name="Show Joints", description="Draw the selection's joints in the viewport", default=True, options=FRESH
+    )
+
 
 def shared(name: str) -> object:
     """Return one of Generate's properties, for another operator."""

@@ -10,6 +10,7 @@ import numpy as np
 from ..clip import Clip, HandTrack
 from ..errors import HandfulError
 from ..request import HandStart, Request
+from ..scene.joints.hierarchy import descendants
 from ..scene.mesh import Subject
 from .mesh_file import Selection, select
 from .mesh_formats.objects import FileObject
@@ -30,8 +31,8 @@ def with_busy_hands(request: Request, clip: Clip) -> Request:
 def with_moving_props(selection: Selection, objects: Sequence[FileObject], clip: Clip) -> Selection:
     """Return a selection among `objects` in which a clip's props move as they do in that clip."""
     props, paths = _props_of(clip, objects), {part.name: part.motion for part in clip.parts}
-    taken = {piece for prop in props for piece in prop.pieces}
-    if not taken.isdisjoint(selection.subject.pieces):
+    taken = {piece.name for prop in props for piece in prop.pieces}
+    if not taken.isdisjoint(piece.name for piece in selection.subject.pieces):
         raise HandfulError(f"The clip alongside has '{selection.subject.name}', so put both steps in one prompt.")
     moving = [
         replace(prop, pieces=tuple(replace(p, motion=paths.get(p.name, paths[prop.name])) for p in prop.pieces))
@@ -39,8 +40,8 @@ def with_moving_props(selection: Selection, objects: Sequence[FileObject], clip:
     ]
     return replace(
         selection,
-        others=tuple(mesh for mesh in selection.others if mesh not in taken),
-        props=(*(prop for prop in selection.props if taken.isdisjoint(prop.pieces)), *moving),
+        others=tuple(mesh for mesh in selection.others if mesh.name not in taken),
+        props=(*(prop for prop in selection.props if taken.isdisjoint(p.name for p in prop.pieces)), *moving),
     )
 
 
@@ -55,11 +56,13 @@ def _busy(hand: HandTrack, clip: Clip) -> HandStart:
 def _props_of(clip: Clip, objects: Sequence[FileObject]) -> list[Subject]:
     """Return the props that a clip moves, each with the pieces that it had when that clip was made."""
     try:
-        chosen = select(objects, clip.prompt, (), clip.stage)
+        chosen = select(objects, clip.prompt, (), clip.stage, jointed=True)
     except HandfulError:  # its first prop was chosen by the prop option
-        chosen = select(objects, clip.prompt, [clip.parts[0].name], clip.stage)
+        chosen = select(objects, clip.prompt, [clip.parts[0].name], clip.stage, jointed=True)
     known = {mesh.name: Subject(mesh.name, (mesh,)) for mesh in chosen.others}
-    known |= {prop.name: prop for prop in (chosen.subject, *chosen.props)}
+    for prop in (chosen.subject, *chosen.props):
+        known |= {piece.name: Subject(piece.name, tuple(descendants(prop.pieces, piece.name))) for piece in prop.pieces}
+        known[prop.name] = prop
     names = [part.name for part in clip.parts if not part.piece_of]
     if missing := [name for name in names if name not in known]:
         raise HandfulError(f"The clip alongside moves '{missing[0]}', which is not among the meshes.")

@@ -21,6 +21,7 @@ from ..hand.model_file import describe_model, model_arrays, read_model
 from ..hand.skeleton import SIDES
 from ..hand.skinning import bone_ends
 from ..runtime.safe_pickle import checked_numbers, open_arrays
+from ..scene.joint import Joint, JointKind, Role
 from ..scene.performer import Performer
 from ..scene.stage import Stage
 
@@ -54,6 +55,7 @@ def describe(clip: Clip) -> dict[str, Any]:
         ],
         "parts": [part.name for part in clip.parts],
         "piece_of": [part.piece_of for part in clip.parts],
+        "joints": [part.joint and asdict(part.joint) for part in clip.parts],
         "targets": clip.targets,
         "markers": [asdict(marker) for marker in clip.markers],
         "beats": [asdict(beat) for beat in clip.beats],
@@ -75,6 +77,9 @@ def save_clip(clip: Clip, path: PathLike) -> None:
         "info": json.dumps(describe(clip)),
         "prop_motion": np.stack([part.motion for part in clip.parts]),
     }
+    if any(part.joint for part in clip.parts):
+        still = np.zeros(clip.frame_count)
+        arrays["joint_values"] = np.stack([still if part.values is None else part.values for part in clip.parts])
     for hand in clip.hands:
         entries = model_arrays(hand.model) | track_arrays(hand)
         arrays |= {entry_prefix(clip, hand) + name: array for name, array in entries.items()}
@@ -176,7 +181,21 @@ def _read_parts(info: Info, arrays: Mapping[str, Array]) -> tuple[PartTrack, ...
     first, *others = names = list(map(_text, info["parts"]))
     motions = checked_numbers(arrays["prop_motion"], (len(names), info["frames"], 4, 4))
     owners = map(_text, info.get("piece_of", ["", *[first] * len(others)]))
-    return tuple(PartTrack(*fields) for fields in zip(names, motions, owners, strict=True))
+    parts = tuple(PartTrack(*fields) for fields in zip(names, motions, owners, strict=True))
+    if not any(info.get("joints", ())):
+        return parts
+    values = checked_numbers(arrays["joint_values"], motions.shape[:2])
+    return tuple(
+        replace(part, joint=_read_joint(joint), values=row) if joint else part
+        for part, joint, row in zip(parts, info["joints"], values, strict=True)
+    )
+
+
+def _read_joint(info: Info) -> Joint:
+    _require(info["kind"] in get_args(JointKind) and info["role"] in get_args(Role))
+    pivot, axis = (checked_numbers(info[name], (3,)) for name in ("pivot", "axis"))
+    low, high, shut, opened = (_number(info[name]) for name in ("low", "high", "shut", "opened"))
+    return Joint(info["kind"], pivot, axis, low, high, shut, opened, _text(info["stated_by"]), info["role"])
 
 
 def _read_beat(info: Info) -> Beat:

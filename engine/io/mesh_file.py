@@ -17,9 +17,10 @@ from ..errors import HandfulError
 from ..files import reading
 from ..formats import BLENDER_FORMATS, MESH_FORMATS, UNITLESS_FORMATS, Convention, check_contents, check_suffix
 from ..maths.polygons import triangulate
-from ..scene.joints.hierarchy import linked
+from ..scene.joints.find import with_joints
 from ..scene.mesh import Mesh, Subject
 from ..scene.stage import Stage
+from .assemblies import pieces_of, with_assemblies
 from .mesh_formats.gltf import read_gltf
 from .mesh_formats.obj import read_obj
 from .mesh_formats.objects import FileObject, Surface, UnitsFrom, joined_object, placed
@@ -42,30 +43,36 @@ class Selection:
 
     def staged(self, stage: Stage) -> Stage:
         """Return a stage that also has all of the others."""
-        pieces = {piece for prop in self.props for piece in prop.pieces}
-        loose = (mesh for mesh in self.others if mesh not in pieces)
+        pieces = {piece.name for prop in self.props for piece in prop.pieces}
+        loose = (mesh for mesh in self.others if mesh.name not in pieces)
         return replace(stage, objects=(*stage.objects, *loose), props=(*stage.props, *self.props))
 
 
 def select(
-    objects: Sequence[FileObject], prompt: str, wanted: Sequence[str] = (), stage: Stage | None = None
+    objects: Sequence[FileObject],
+    prompt: str,
+    wanted: Sequence[str] = (),
+    stage: Stage | None = None,
+    jointed: bool = False,
 ) -> Selection:
-    """Choose the props among `objects`, by the rules of `choose_prop`. The prompt may also name what is on `stage`."""
+    """Choose the props among `objects`, by the rules of `choose_prop`. The prompt may also name what is on `stage`.
+
+    If they are to be `jointed`, a moving part stands for all that it is mounted on, and each piece has its joint.
+    """
     meshes = [item.mesh for item in objects]
     candidates = [Candidate(item.mesh.name, item.parents, bounds(item.mesh), item.entry) for item in objects]
     choice = choose_prop(candidates, prompt, wanted, company_of(stage or Stage()) if objects[1:] else None)
-    others = tuple(mesh for number, mesh in enumerate(meshes) if number not in choice.members)
     subject, *props = (
         Subject(name, tuple(meshes[member] for member in members))
         for name, members in {choice.name: choice.members, **choice.further}.items()
     )
+    if jointed and objects[1:]:
+        subject, *props = with_assemblies(objects, [subject, *props])
+    elif jointed:
+        subject = with_joints(replace(subject, pieces=pieces_of(objects)))
+    own = {piece.name for piece in subject.pieces}
+    others = tuple(mesh for mesh in meshes if mesh.name not in own)
     return Selection(subject, others, choice.notes, objects[choice.members[0]].units_from, tuple(props))
-
-
-def pieces_of(objects: Sequence[FileObject]) -> tuple[Mesh, ...]:
-    """Return the objects' meshes, each with its parent among them and its origin."""
-    origins = {name: origin for item in objects for name, origin in zip((item.mesh.name, *item.parents), item.origins)}
-    return linked([item.mesh for item in objects], [item.parents for item in objects], origins)[0]
 
 
 def company_of(stage: Stage) -> Company:

@@ -10,7 +10,8 @@ import numpy as np
 
 from handful.engine.arrays import unit
 from handful.engine.formats import Convention
-from handful.engine.io.mesh_file import pieces_of, read_objects
+from handful.engine.io.assemblies import pieces_of
+from handful.engine.io.mesh_file import read_objects
 from handful.engine.scene.joint import Joint
 from handful.engine.scene.mesh import Subject
 

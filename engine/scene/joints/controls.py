@@ -10,16 +10,19 @@ from ...arrays import UP, Array, frame, length, unit
 from ..joint import Joint
 from .mount import Guess, Mount, distance_to_axis, ranged, turn_between
 from .naming import meaning_of
-from .shape import commonest, is_level, is_parallel
+from .shape import BUILT, commonest, is_level, is_parallel
 
 ROLES = ("knob", "lever", "button", "switch")
 NO_CONTROLS = ("door", "lid", "drawer", "window", "cap", "jaw")
 ALSO_LOOSE = ("key", "wheel")  # names of controls that things lying on a table have too
 LARGEST_KNOB, LARGEST_SWITCH, LARGEST_LEVER = 0.11, 0.06, 0.6  # metres across or long, unless they are named so
-LARGEST_LOOSE_HOST = 0.55  # metres: on top of anything larger, an unnamed piece is something that was put there
-SMALLEST_HOST = 1.5  # times the size of an unnamed control
+LARGEST_LOOSE_HOST = 0.7  # metres: on top of anything larger, an unnamed piece is something that was put there
+SMALLEST_HOST = 1.3  # times the size of an unnamed control
+SMALLEST_MACHINE = 0.11  # metres: its second longest side
+BOTTLE = 1.7  # height over width: what is on top of a taller host is its cap
 ROOM_DOOR = 1.4  # metres: the knob of a door this high turns, while a cabinet's is for pulling
 SQUAT = 0.32  # height over width: a button is lower than this, and a knob higher
+BLOCK = 0.9  # the `squareness` of a key, which nobody turns
 SLIM = 1.6  # and a toggle or a stick is higher than this
 ARM = 1.9  # length over width, from which a piece that lies along its host is a lever
 ONE_FOOT = 0.45  # of its length: the most over which a lever touches its host. A handle has two feet
@@ -28,7 +31,7 @@ PRESS, DEEPEST_PRESS = 0.6, 0.02  # of a button's height, and metres
 THROWS = {"switch": np.radians(30), "lever": np.radians(45), "rocker": np.radians(12), "trigger": np.radians(20)}
 LEAST_TILT = np.radians(8)
 # In the units of `Guess`.
-CONTROL_COST, RIVAL_COST, NAMED_COST, ON_ORIGIN_COST, UNLIKELY_COST = 1.0, 0.6, -3.5, -0.4, 2.0
+CONTROL_COST, RIVAL_COST, NAMED_COST, ON_ORIGIN_COST, UNLIKELY_COST, NO_MACHINE_COST = 1.0, 0.6, -3.5, -0.5, 2.0, 1.3
 
 
 def guess_control(mount: Mount) -> Iterator[Guess]:
@@ -47,7 +50,7 @@ def guess_control(mount: Mount) -> Iterator[Guess]:
     for cost, joint in _readings(mount, out):
         if not _suits_host(mount, joint):
             continue
-        on_axis = joint.kind == "hinge" and joint.role != "knob" and _on_origin(mount, joint.pivot, joint.axis)
+        on_axis = _on_origin(mount, joint.pivot, joint.axis)
         is_meant = mount.meaning == joint.role or {mount.meaning, joint.role} == {"knob", "lever"}
         cost += NAMED_COST * is_meant + ON_ORIGIN_COST * on_axis + (0 if is_sure else _doubt(mount, out))
         yield Guess(cost, joint)
@@ -66,9 +69,13 @@ def _doubt(mount: Mount, out: Array) -> float:
     """Return the cost of taking an unnamed piece for a control: it may be a foot, a cap, or a thing on a table."""
     shape, host = mount.shape, mount.host
     is_cap = host.is_round(out) and distance_to_axis(shape.box.middle, host.box.middle, out) < shape.size / 10
+    is_cap |= out @ UP > 0.5 and host.box.width(UP) > BOTTLE * np.sort(host.box.extents)[1]
+    is_machine = host.squareness > BUILT and np.sort(host.box.extents)[1] > SMALLEST_MACHINE
     is_half = host.size < SMALLEST_HOST * shape.size or meaning_of(host.mesh.name) == "thing"
     is_adrift = mount.gaps.min() > shape.size / 4
-    return UNLIKELY_COST * (_is_put_there(mount, out) + is_cap + is_half + is_adrift + (out @ UP < -0.5))
+    return NO_MACHINE_COST * (not is_machine) + UNLIKELY_COST * (
+        _is_put_there(mount, out) + is_cap + is_half + is_adrift + (out @ UP < -0.5)
+    )
 
 
 def _is_put_there(mount: Mount, out: Array) -> bool:
@@ -120,14 +127,14 @@ def _readings(mount: Mount, out: Array) -> Iterator[tuple[float, Joint]]:
     is_arm = long > ARM * wide and has_one_foot and abs((foot - middle) @ axes[0]) > OFF_CENTRE * long
     if stands:
         yield CONTROL_COST, _stick(mount, foot, tip, out)
-    elif is_arm:
+    elif is_arm or (mount.meaning == "lever" and long > ARM * wide):
+        is_arm = True
         yield CONTROL_COST, _arm(mount, foot, tip, out)
     if not named and (stands or is_arm or long > LARGEST_KNOB or (long > ARM * wide and long > LARGEST_SWITCH)):
         return
     base = CONTROL_COST + 2 * RIVAL_COST * (stands or is_arm)
     centre = middle + out * ((foot - middle) @ out)
-    is_boxy = np.abs(shape.normals @ shape.box.axes.T).max(axis=1).mean() > 0.985
-    is_knob = not is_boxy and height > SQUAT * long
+    is_knob = shape.squareness < BLOCK and height > SQUAT * long
     pivot = mount.origin if _on_origin(mount, centre, out) and mount.origin is not None else centre
     yield base + RIVAL_COST * (not is_knob), ranged(Joint("hinge", pivot, out, role="knob"), 0, np.pi, -np.pi)
     press = min(PRESS * height, DEEPEST_PRESS)
@@ -156,8 +163,12 @@ def _stick(mount: Mount, foot: Array, tip: Array, out: Array) -> Joint:
     elif is_level(out):
         axis = unit(np.cross(UP, out))
     else:
-        axis = max((way for way in mount.shape.box.axes if abs(way @ out) < 0.5), key=mount.shape.box.width)
-    hinge = Joint("hinge", _hub(mount, foot, axis), axis, role=role)
+        # Its hub lies along the axis, or else its slot runs along the length of its host.
+        widths = {tuple(way): mount.shape.box.width(way) / host.width(way) for way in host.axes if abs(way @ out) < 0.7}
+        axis = np.array(max(widths, key=widths.__getitem__))
+    origin = mount.origin
+    is_sunk = origin is not None and _on_origin(mount, foot, unit(tip)) and (origin - foot) @ tip < 0
+    hinge = Joint("hinge", origin if is_sunk and origin is not None else _hub(mount, foot, axis), axis, role=role)
     return ranged(hinge, 0, 2 * tilt) if tilt > LEAST_TILT else ranged(hinge, 0, THROWS[role], -THROWS[role])
 
 

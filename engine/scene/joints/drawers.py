@@ -10,7 +10,7 @@ from ...arrays import UP, Array
 from ..joint import Joint
 from .mount import SWEPT_POINTS, Guess, Mount, ranged
 from .panels import LEAST_HANDLE, is_panel
-from .shape import is_level, is_parallel
+from .shape import BUILT, is_level, is_parallel
 
 LEAST_INSIDE = 0.15  # the share of a drawer's surface that is still in its host when it is pulled out
 SNUG = 0.72  # of the room between the sides: the least that a drawer fills
@@ -26,7 +26,9 @@ def guess_drawer(mount: Mount) -> Iterator[Guess]:
     inside = shape.points[host.outside(shape.points) < 0]
     if mount.host is shape or len(inside) < LEAST_INSIDE * len(shape.points):
         return
-    if shape.bounds[1, 2] > mount.host.bounds[1, 2] + FLUSH:
+    if not (named or shape.mesh.statement or min(shape.squareness, mount.host.squareness) > BUILT):
+        return
+    if shape.bounds[1, 2] > mount.host.bounds[1, 2] + min(FLUSH, shape.box.width(UP) / 4):
         return
     if is_panel(mount) and not (named and is_parallel(shape.core.axes[shape.core.extents.argmin()], UP)):
         return

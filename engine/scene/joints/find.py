@@ -10,15 +10,15 @@ import numpy as np
 from ...arrays import UP, Array, length, rigid
 from ...language.examples import known_noun
 from ...language.nouns import telling_words
-from ..joint import Joint
+from ..joint import Joint, JointKind
 from ..mesh import Mesh, Subject
 from .controls import guess_control
 from .drawers import guess_drawer
 from .hierarchy import ancestors, descendants, linked, moving_part
 from .jaws import guess_jaw
-from .mount import Guess, Mount
+from .mount import Guess, Mount, ranged
 from .naming import MOVING, meaning_of, says
-from .panels import guess_panel
+from .panels import guess_panel, is_panel
 from .shape import Shape
 from .stated import completed
 
@@ -28,7 +28,6 @@ SMALLER = 0.75  # of a sibling's size: a piece that is mounted on it
 CHILD_PRECEDENCE = 2.0  # how many times more of a piece a sibling must touch than its parent does, to carry it
 RESTING = 0.12  # of a piece's height: all that touches its host is this near to its bottom, if it only stands there
 SUPPORTED = 0.08  # of its contact: what a book between others has underneath
-BY_ITSELF = ("door", "drawer")  # names that are believed of an object with no parent, if nothing else is near
 MOUNTED = ("door", "drawer", "window", "sash", "gate", "hatch", "knob", "dial", "lever", "button", "switch")
 
 
@@ -76,6 +75,19 @@ def _left_behind(piece: Mesh, found: dict[str, Mesh], shapes: dict[str, Shape]) 
     return (
         replace(piece, parent=part.parent) if part and is_out and part.joint and part.joint.role == "drawer" else piece
     )
+
+
+def joint_for_noun(piece: Mesh, noun: str, around: Sequence[Mesh] = ()) -> Joint | None:
+    """Return the joint of an object with no parent that a prompt calls a door, a drawer, a dial or the like."""
+    if not (may_move_by_itself(noun) and _is_sound(piece)):
+        return None
+    shape = Shape(piece := replace(piece, parent="", group=noun))
+    joint = _joint(piece, [piece], {piece.name: shape}, [Shape(mesh) for mesh in around if _is_sound(mesh)])
+    axes = sorted(filter(shape.is_round, shape.box.axes), key=lambda axis: -abs(axis @ UP))
+    if joint or meaning_of(noun) != "knob" or not axes:
+        return joint
+    axis = axes[0] * np.copysign(1, axes[0] @ UP)
+    return ranged(Joint("hinge", shape.box.middle, axis, role="knob"), 0, np.pi, -np.pi)
 
 
 def may_move_by_itself(name: str) -> bool:
@@ -132,12 +144,11 @@ def _carrier(piece: Mesh, pieces: Sequence[Mesh], shapes: dict[str, Shape]) -> s
 
 
 def _joint(piece: Mesh, pieces: list[Mesh], shapes: dict[str, Shape], around: list[Shape]) -> Joint | None:
-    meaning = meaning_of(piece.group or piece.name)
-    if piece.parent and not piece.statement and (kind := _by_names(meaning, piece)):
+    if piece.parent and not piece.statement and (kind := _by_names(piece)):
         return Joint(kind)
     if (mount := _mount(piece, pieces, shapes, around)) is None:
         return None
-    is_still = meaning in ("trim", "body", "thing") and not piece.statement
+    is_still = mount.meaning in ("trim", "body", "thing") and not piece.statement
     guessers = () if is_still else _guessers(mount)
     guesses = [guess for guesser in guessers for guess in guesser(mount)]
     if piece.statement and (stated := completed(mount, piece.statement, guesses)):
@@ -153,7 +164,7 @@ def _joint(piece: Mesh, pieces: list[Mesh], shapes: dict[str, Shape], around: li
             if piece.parent
             else None
         )
-    if meaning in ("handle", "cap"):
+    if mount.meaning in ("handle", "cap") or not piece.parent:
         guesses = [guess for guess in guesses if _may_be(mount, guess)]
     best = min(guesses, key=lambda guess: guess.cost, default=None)
     if best and best.cost < STILL_COST:
@@ -161,8 +172,9 @@ def _joint(piece: Mesh, pieces: list[Mesh], shapes: dict[str, Shape], around: li
     return Joint("loose" if _is_loose(mount) else "fixed") if piece.parent else None
 
 
-def _by_names(meaning: str, piece: Mesh) -> str | None:
+def _by_names(piece: Mesh) -> JointKind | None:
     """Return "fixed" or "loose" for a piece of a mug, a bottle or the like that needs no measuring."""
+    meaning = meaning_of(piece.group or piece.name)
     if meaning_of(piece.parent) != "thing" or meaning in MOVING or says(piece.name, "flip"):
         return None
     return "loose" if meaning == "cap" else "fixed" if meaning in ("handle", "trim", "body") else None
@@ -178,7 +190,10 @@ def _guessers(mount: Mount) -> tuple:
 
 
 def _may_be(mount: Mount, guess: Guess) -> bool:
-    """Return whether a guess suits a piece that is named as a handle or a cap."""
+    """Return whether a guess suits a piece that is named as a handle or a cap, or that has only its name to go by."""
+    if not mount.shape.mesh.parent:
+        is_door = guess.joint.role in ("door", "window") and is_panel(mount)
+        return is_door if mount.meaning in ("door", "window") else guess.joint.role == mount.meaning
     if mount.meaning == "handle":
         return guess.joint.role in ("lever", "knob", "jaw")
     return guess.joint.role == "lid" and (guess.cost < 0 or mount.says("flip"))
@@ -199,11 +214,16 @@ def _mount(piece: Mesh, pieces: list[Mesh], shapes: dict[str, Shape], around: li
     mount = Mount(shape, host, list(touches), carried[1:])
     if piece.statement:
         return mount
-    if any(rider.span > SMALLER * reach and meaning_of(rider.mesh.name) != "trim" for rider in carried[1:]):
-        return None  # a frame that is named after its door
+    if any(_is_a_leaf(rider, shape) for rider in carried[1:]):
+        return None  # a frame or a chest that is named after its door or its drawer
     if host is shape or _only_stands(mount):
-        return Mount(shape, shape, [], carried[1:]) if mount.meaning in BY_ITSELF else None
+        return Mount(shape, shape, [], carried[1:]) if mount.meaning == "door" else None
     return mount
+
+
+def _is_a_leaf(rider: Shape, shape: Shape) -> bool:
+    meaning = meaning_of(rider.mesh.group or rider.mesh.name)
+    return meaning in ("door", "drawer", "window", "lid") or (meaning != "trim" and rider.span > SMALLER * shape.span)
 
 
 def _only_stands(mount: Mount, share: float = 0.5) -> bool:

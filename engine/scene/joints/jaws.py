@@ -14,6 +14,8 @@ from .naming import meaning_of
 LONGEST = 0.7  # metres
 ALIKE = 0.7  # the least ratio of the halves' lengths
 FLAT, SLENDER = 0.2, 0.45  # of a half's length: its greatest thickness and width
+FORK = 0.12  # of the length: the least between the two grips
+ENDS = 7  # slices of the length, of which the first and the last are compared
 PIN = 0.06  # of the length: the stretch of the crossing that the pin is in the middle of
 OUTER = 0.7  # of the way from the pin to an end: what lies beyond is a tip or a grip
 WIDEST = np.radians(40)
@@ -39,8 +41,9 @@ def guess_jaw(mount: Mount) -> Iterator[Guess]:
     if any(len(end) == 0 for end in (*tips, *grips)):
         return
     own, other = (turn_between(-ahead, grip - pivot, axis) for grip in grips)
-    if not named and abs(own.mean() - other.mean()) < 2 * SHUT_ALREADY:
-        return  # the two sides of a knife's handle
+    is_forked = length(np.cross(grips[0].mean(axis=0) - grips[1].mean(axis=0), ahead)) > FORK * long
+    if not (named or (is_forked and np.ptp(both @ axis) < FLAT * long)):
+        return  # the two sides of a knife's handle, or the arms of a pair of glasses
     axis = axis * np.copysign(1, own.mean() - other.mean())
     slack = min(_angle_apart(grips, pivot, -ahead, axis), _angle_apart(tips, pivot, ahead, axis))
     shut = -slack if slack > SHUT_ALREADY else 0.0
@@ -48,9 +51,9 @@ def guess_jaw(mount: Mount) -> Iterator[Guess]:
 
 
 def _towards_tips(own: Array, other: Array, lengthwise: Array) -> Array:
-    """Return the direction in which the halves have less of their surface, since grips are thicker than blades."""
-    along = np.r_[own, other] @ lengthwise
-    return lengthwise * np.copysign(1, (along.min() + along.max()) / 2 - along.mean())
+    """Return the direction of the end that has less surface, since grips are thicker than tips."""
+    counts = np.histogram(np.r_[own, other] @ lengthwise, ENDS)[0]
+    return lengthwise * (1 if counts[-1] < counts[0] else -1)
 
 
 def _pin(mount: Mount, both: Array, axis: Array, ahead: Array, long: float) -> Array | None:

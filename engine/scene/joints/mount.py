@@ -38,7 +38,9 @@ class Mount:
 
     @cached_property
     def meaning(self) -> str:
-        return meaning_of(self.shape.mesh.group or self.shape.mesh.name)
+        """Of its name. The handle of something that is named as a tap or a lever, and stays put, is that lever."""
+        own, hosts = meaning_of(self.shape.mesh.group or self.shape.mesh.name), meaning_of(self.host.mesh.name)
+        return hosts if own == "handle" and hosts in ("lever", "knob", "switch") and not self.host_joint.moves else own
 
     def says(self, *stems: str) -> bool:
         return says(f"{self.shape.mesh.name} {self.shape.mesh.group}", *stems)

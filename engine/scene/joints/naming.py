@@ -42,7 +42,12 @@ def meaning_of(name: str) -> str:
 
     The last word counts most, as in "Cabinet_Door_Handle".
     """
-    found = [meaning for word in telling_words(name) if (meaning := _meaning_of_word(word))]
+    words = telling_words(name)
+    meanings = list(map(_meaning_of_word, words))
+    # "Cabinet_Top" may be a drawer, and "Door_Glass" all of a door.
+    found = [each for number, each in enumerate(meanings, 1) if each and (each != "body" or number == len(words))]
+    if found[-2:] == ["door", "trim"] and words[-1] in ("glass", "mirror"):
+        return ""
     return found[-1] if found else ""
 
 

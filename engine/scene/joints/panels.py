@@ -30,6 +30,7 @@ COVERS = (0.62, 1.25)  # of its host's width and depth: what a lid spans
 NAMED_COVERS = 0.45  # and one way, for one that is named so. A smaller lid only lies there
 HINGED_HOSTS = ("bin", "trash", "toilet", "kettle", "compact", "locket", "laptop", "phone", "lighter", "book")
 TALLEST_LID = 0.75  # of its host's height
+VENEER = 0.003  # metres: a thinner panel is a label or a face plate
 LARGEST_LID = 1.0  # metres: an unnamed level panel that is longer is a table top
 TRACK = (1.55, 3.3)  # panel widths that a sliding panel's frame spans along its track,
 TRACK_ACROSS = 1.5  # and at most across it
@@ -57,6 +58,8 @@ class Costs:
     on_origin: float = -1.8
     on_base_origin: float = -0.4  # many artists put every origin at the bottom
     far_handle: float = -2.4  # for a handle at the far edge; as much against for one at the hinge
+    central_handle: float = 1.0
+    leading_handle: float = 1.2  # a sliding panel has it at the edge that shuts
     knuckles: float = -1.5
     no_handle: float = 0.8
     solid_behind: float = 1.2
@@ -216,7 +219,7 @@ def _lid_cost(panel: Panel, to_shut: Array, on_origin: bool) -> float | None:
     underside = transform(to_shut, panel.at(0.5, 0.5, 0.0)[None])[0, 2]
     on_top = underside > host.core.span(UP)[1] - max(panel.extents[2], host.core.width(UP) / 4)
     is_low = panel.extents[2] < max(TALLEST_LID * host.box.width(UP), THICK * panel.extents[:2].min())
-    fits = COVERS[0] < covered.min() and covered.max() < COVERS[1] and on_top and is_low
+    fits = COVERS[0] < covered.min() and covered.max() < COVERS[1] and on_top and is_low and panel.extents[2] > VENEER
     is_believed = named and (covered.max() > NAMED_COVERS or mount.meaning == "door")
     if not (is_believed or is_stated or (fits and (on_origin or is_ajar or panel.extents.max() < LARGEST_LID))):
         return None
@@ -240,6 +243,7 @@ def _fit_cost(panel: Panel, to_shut: Array) -> float:
 def _hardware_cost(panel: Panel) -> float:
     """Return what the handle, and any pieces that are named as hinges, say of an edge."""
     cost = 0.0 if panel.handle is None else COSTS.far_handle * (2 * panel.handle[0] - 1)
+    cost += COSTS.central_handle * (panel.handle is not None and abs(panel.handle[0] - 0.5) < NEAR_EDGE)
     knuckles = [each.box.middle for each in (*panel.mount.rest, *panel.mount.riders) if _is_knuckle(each.mesh.name)]
     near = [point for point in knuckles if panel.core.outside(point) < NEAR_EDGE_METRES]
     return float(cost + COSTS.knuckles * bool(near and np.abs(panel.shares(np.array(near))[:, 0]).max() < NEAR_EDGE))
@@ -276,7 +280,9 @@ def _slides(panel: Panel) -> Iterator[Guess]:
         COSTS.in_frame * (first < panel.core.middle @ panel.out < last)
         - COSTS.track * (not is_level(way) and not named) / 2
     )
-    if panel.handle is None and replace(panel, out=-panel.out).handle is None:
+    handles = [each.handle for each in (panel, replace(panel, out=-panel.out)) if each.handle is not None]
+    cost += COSTS.leading_handle * any((handle[0] - 0.5) * np.sign(opened - shut) > 2 * NEAR_EDGE for handle in handles)
+    if not handles:
         cost += COSTS.no_handle + COSTS.solid_behind * (_hidden_share(panel, shut * way) > 0.5)
     yield Guess(float(cost), ranged(slide, shut, shut + np.clip(opened - shut, -width, width)))
 

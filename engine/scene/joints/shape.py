@@ -17,6 +17,7 @@ TIGHTER = 0.93  # of the volume of a box on the object's own axes: what another 
 NORMALS_TRIED = 150  # samples whose normals stand for all of them
 SLICES = 20  # along each axis, in which the main body is told from its handles
 FULL_SLICE = 0.42  # of the largest cross-section: a smaller one belongs to a handle
+BUILT = 0.5  # the least `squareness` of furniture and machines, unlike fruit, pans and shoes
 ROUND = 0.88  # the least ratio of an outline's smallest width to its largest. A square has 0.71, and an octagon 0.92
 
 
@@ -117,6 +118,11 @@ class Shape:
         for axis in np.argsort(self.box.extents):
             along = along[_in_full_slices(along, axis)]
         return Box(self.box.axes, along.min(axis=0), along.max(axis=0))
+
+    @cached_property
+    def squareness(self) -> float:
+        """The share of its surface that is parallel to the faces of its box."""
+        return float((np.abs(self.normals @ self.box.axes.T).max(axis=1) > PARALLEL).mean())
 
     def is_round(self, axis: Array) -> bool:
         """Return whether it is about as wide in every direction across an axis."""
