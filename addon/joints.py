@@ -44,10 +44,7 @@ def selected_parts(context: bpy.types.Context) -> list[Mesh]:
     if not selection or len(survey.family(selection[0])) > MOST_PIECES:
         return []
     whole = find_whole(survey, selection).assembly
-    if whole and whole.moving:
-        assembly = whole
-    else:
-        assembly = read_assembly(survey, kin_of(survey, selection[0]), selection)
+    assembly = whole if whole and whole.moving else read_assembly(survey, kin_of(survey, selection[0]), selection)
     own = [link.mesh for link in assembly.under(selected_node(selection[0]))]
     near = [piece for each in own for piece in descendants(assembly.pieces, each.name)]
     near += [piece for piece in assembly.pieces if piece.name in {each.parent for each in own}]

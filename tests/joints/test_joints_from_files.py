@@ -6,6 +6,7 @@ import pytest
 from joint_scenes import add_kind, channels, surface
 
 import handful
+from handful.addon import names
 from handful.cli.blender_files import load_scene
 from handful.cli.main import main
 from handful.engine.formats import Convention
@@ -25,11 +26,9 @@ def saved_chest(path):
 def test_the_command_keys_the_lid_alone(scene, tmp_path, suffix):
     saved_chest(source := tmp_path / f"chest{suffix}")
     assert main(["animate", str(source), "open the lid", "-o", str(tmp_path / "out.blend")]) == 0
-    assert [
-        {path for path, _ in channels(bpy.data.objects[name])} - {"rotation_quaternion", "rotation_euler"}
-        for name in ("Chest", "Lid")
-    ] == [set(), set()]
-    assert channels(bpy.data.objects["Lid"]) and not channels(bpy.data.objects["Chest"])
+    [keyed] = (obj for obj in bpy.data.objects if channels(obj) and not names.role(obj))
+    assert keyed.name.startswith("Lid")
+    assert all(path.startswith("rotation") for path, _ in channels(keyed))
 
 
 def test_a_clip_file_keeps_the_joint_and_its_values(scene, tmp_path):

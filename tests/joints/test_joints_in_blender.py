@@ -154,7 +154,8 @@ def test_the_users_keys_state_the_range_and_are_kept(scene, cabinet):
 @pytest.mark.parametrize("kind", ["HINGE", "SLIDER"])
 @pytest.mark.parametrize("is_first", [True, False])
 def test_a_rigid_body_joint_has_the_range_that_the_simulation_has(scene, block, kind, is_first):
-    wall, holder = block.parent, add("Pin", matrix_world=block.matrix_world)
+    bpy.context.view_layer.update()
+    wall, holder = block.parent, add("Pin", matrix_world=block.matrix_world @ Matrix.Translation((-0.1, 0, 0)))
     hang(block, None)
     for obj, body in ((wall, "PASSIVE"), (block, "ACTIVE")):
         choose(obj)
@@ -238,7 +239,7 @@ def test_another_take_starts_from_the_shut_door_and_replaces_the_keys(scene, cab
     assert (job.subject.selected, job.links["Door"].joint.shut) == ("Door", pytest.approx(0, abs=1e-5))
     work("Door", 0.5, job)
     assert abs(curves_of(cabinet[1])[0].evaluate(FRAMES)) == pytest.approx(job.links["Door"].joint.opened / 2)
-    with pytest.raises(HandfulError, match="moves on its joint|one prop"):
+    with pytest.raises(HandfulError, match="Another Take"):
         generate.prepare_another_take(bpy.context, keep="GRASP")
 
 

@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 
 from ...arrays import UP, Array, length, rigid
-from ...language.examples import known_noun
 from ...language.nouns import telling_words
 from ..joint import Joint, JointKind
 from ..mesh import Mesh, Subject
@@ -17,7 +16,7 @@ from .drawers import guess_drawer
 from .hierarchy import ancestors, descendants, linked, moving_part
 from .jaws import guess_jaw
 from .mount import Guess, Mount, ranged
-from .naming import MOVING, meaning_of, says
+from .naming import MOVING, meaning_of, names_a_thing, says
 from .panels import guess_panel, is_panel
 from .shape import Shape
 from .stated import completed
@@ -244,5 +243,5 @@ def _is_loose(mount: Mount) -> bool:
         inside = mount.host.core.outside(mount.shape.box.middle) < 0 and mount.shape.size < SMALLER * mount.host.size
         return bool(mount.host_joint.role == "drawer" and inside)
     is_apart = mount.gaps.min() > TOUCHING + TOUCHING_SHARE * mount.shape.size
-    is_a_thing = any(known_noun(word) in ("thing", "instrument") for word in telling_words(mount.shape.mesh.name)[-1:])
+    is_a_thing = names_a_thing(mount.shape.mesh.name)
     return bool(is_apart or is_a_thing or _only_stands(mount, SUPPORTED))

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 
 from ...language.examples import known_noun
-from ...language.nouns import telling_words
+from ...language.nouns import telling_words, trait_of
 from ...language.plan import KINDS
 from ...language.words import noun_forms, word_set
 
@@ -49,6 +49,12 @@ def meaning_of(name: str) -> str:
     if found[-2:] == ["door", "trim"] and words[-1] in ("glass", "mirror"):
         return ""
     return found[-1] if found else ""
+
+
+def names_a_thing(name: str) -> bool:
+    """Return whether a name ends in an everyday noun, such as "towel", and not in that of a modeller's shape."""
+    words = telling_words(name)[-1:]
+    return any(known_noun(word) in ("thing", "instrument") for word in words) and trait_of(words) != "shape"
 
 
 def says(name: str, *stems: str) -> bool:

@@ -62,7 +62,7 @@ class Costs:
     leading_handle: float = 1.2  # a sliding panel has it at the edge that shuts
     knuckles: float = -1.5
     no_handle: float = 0.8
-    solid_behind: float = 1.2
+    solid_behind: float = 2.0
     outer_edge: float = -0.6  # a pair of doors hinges at the cabinet's sides
     named: float = -2.0
     track: float = -1.7
