@@ -123,8 +123,12 @@ class MentionFinder:
         choices = named | near
         performers = self._performers(request, characters, [subject.selection[0], *choices.values()])
         caps = [obj.name for obj in subject.pieces if obj != subject.selection[0] and names_a_cap(obj.name)]
+        own = (
+            subject.assembly.links if subject.assembly and subject.assembly.moving else [o.name for o in subject.pieces]
+        )
+        pieces = sorted(own, key=lambda name: name != subject.selection[0].name)
         try:
-            read = outline(self._prompt, subject.name, [*choices, *caps], performers, frame_rate(survey.scene))
+            read = outline(self._prompt, subject.name, [*choices, *caps], performers, frame_rate(survey.scene), pieces)
         except HandfulError:  # the engine gives the reason, with the same names to go by
             return Mentions(subject, [subject], [], characters)
         cast = [each for each in characters if each.name in (*read.actors, *read.recipients)]

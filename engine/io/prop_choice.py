@@ -83,7 +83,8 @@ def _named_things(
         person: list(places) if place is None else sorted(places, key=lambda name: length(places[name] - place))
         for person, place in company.performers.items()
     }
-    found = read_references(prompt, next(iter(given), ""), list(places), performers or None)
+    pieces = [candidates[member].name for member in sorted(taken)]
+    found = read_references(prompt, next(iter(given), ""), list(places), performers or None, pieces)
     cores = {name: nameable[name] for name in (*found.handled, *found.targets) if name in nameable}
     by_parent = [name for name in cores if [candidates[member].name for member in cores[name]] != [name]]
     if not any(name in cores for name in found.handled) and not (given and by_parent):

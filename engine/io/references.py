@@ -24,7 +24,11 @@ class References:
 
 @runs_networks
 def read_references(
-    prompt: str, selected: str, names: Sequence[str], performers: Mapping[str, Sequence[str]] | None
+    prompt: str,
+    selected: str,
+    names: Sequence[str],
+    performers: Mapping[str, Sequence[str]] | None,
+    pieces: Sequence[str] = (),
 ) -> References:
     """Return what a prompt handles and aims at, or raise HandfulError if it is refused. `selected` may be empty.
 
@@ -32,9 +36,9 @@ def read_references(
     """
     wholes = [name for name in names if not names_a_piece(name)]
     try:
-        steps = read_prompt(prompt, selected, wholes, performers=performers).steps
+        steps = read_prompt(prompt, selected, wholes, performers=performers, pieces=pieces).steps
     except HandfulError:
-        steps = read_prompt(prompt, selected, names, performers=performers).steps
+        steps = read_prompt(prompt, selected, names, performers=performers, pieces=pieces).steps
     if not (first := selected or steps[0].prop):
         return References()
     handled = dict.fromkeys(step.prop or first for step in steps)

@@ -61,6 +61,7 @@ class Costs:
     central_handle: float = 1.0
     leading_handle: float = 1.2  # a sliding panel has it at the edge that shuts
     knuckles: float = -1.5
+    handle_side: float = -0.15  # a door opens towards the side that has more of a handle
     no_handle: float = 0.8
     solid_behind: float = 2.0
     outer_edge: float = -0.6  # a pair of doors hinges at the cabinet's sides
@@ -119,6 +120,12 @@ class Panel:
         shapes = [mount.shape, *(rider for rider in mount.riders if not _is_knuckle(rider.mesh.name))]
         points = np.concatenate([shape.outline for shape in shapes])
         return points[self.core.outside(points) > LEAST_HANDLE / 2]
+
+    @property
+    def sticks_out(self) -> int:
+        """How many of the points of its trim lie before this face, in round hundreds."""
+        shares = self.shares(self.trim)
+        return round(((shares[:, 2] > 1) & (np.abs(shares[:, :2] - 0.5) < 0.5).all(axis=1)).sum() / 100)
 
     @cached_property
     def handle(self) -> Array | None:
@@ -204,6 +211,7 @@ def _door_cost(panel: Panel, to_shut: Array, on_origin: bool) -> float:
     first, last = host.span(across)
     cost += COSTS.outer_edge * np.clip(((last - free @ across) - (hung @ across - first)) / panel.extents[0], -1, 1)
     cost += COSTS.inwards * ((middle - host.middle) @ out < 0) + COSTS.no_handle * (panel.handle is None)
+    cost += COSTS.handle_side * np.sign(panel.sticks_out - replace(panel, out=-panel.out).sticks_out)
     if panel.handle is None:
         behind = mount.room(transform(to_shut, panel.at(INNER[:2], 0.5, 0.5)), -out)
         cost += COSTS.solid_behind * (behind.max() < HOLLOW + panel.extents[2])
