@@ -115,9 +115,14 @@ def _span(survey: Survey, prop: PropObjects, motions: dict[bpy.types.Object, Arr
 
 
 def _moving(subject: Subject, motions: dict[str, Array | None]) -> Subject:
-    if all(motions[piece.name] is None for piece in subject.pieces):
+    """Return a prop with its motion. A piece that is a bone's share of a mesh goes with the first."""
+    own = {piece.name: motions[piece.name] for piece in subject.pieces if piece.name in motions}
+    if all(motion is None for motion in own.values()):
         return subject
-    return replace(subject, pieces=tuple(replace(piece, motion=motions[piece.name]) for piece in subject.pieces))
+    return replace(
+        subject,
+        pieces=tuple(replace(piece, motion=own.get(piece.name, next(iter(own.values())))) for piece in subject.pieces),
+    )
 
 
 def _is_plain(subject: Subject) -> bool:

@@ -43,7 +43,7 @@ def misses(frames: StepFrames) -> Iterator[str]:
         each.prop is timed.prop and 0 <= each.start - flight.end < CLOSED_WITHIN for each in motion.holdings
     )
     if timed.step.target:
-        yield from _at_target(frames, flying, points, timed.step.into and not is_caught)
+        yield from _at_target(frames, flying, points, timed.step.into)
     if not is_caught and length(points[-1] - points[-2]).max() > STILL * frames.scale:
         yield f"{frames.name} does not come to rest"
 

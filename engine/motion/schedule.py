@@ -24,6 +24,7 @@ from .strip import Strip
 from .timeline import Flight
 
 BLEND = 0.5  # seconds in which a hand makes up for not being exactly where its next strip expects it
+SWING_AND_GIVE = 0.7  # seconds before and after a flight
 PUT_BACK_WITHIN = 0.05  # metres along each axis from its start, within which a prop is back on what it stood on
 
 
@@ -113,8 +114,8 @@ class Schedule:
 
     @property
     def airborne(self) -> float:
-        """The seconds that flights take, which gravity sets and no tempo changes."""
-        return sum(flight.end - flight.start for _, flight in self.flights)
+        """About the seconds that flights take with their swings and catches: gravity sets them, and no tempo."""
+        return sum(flight.end - flight.start + SWING_AND_GIVE for _, flight in self.flights)
 
     @cached_property
     def held(self) -> dict[HandId, Prop | None]:

@@ -92,19 +92,17 @@ def _takeovers(schedule: Schedule, who: str, start: float, ready: float, speed: 
 def _catching(schedule: Schedule, activity: Activity, speed: float) -> Timing:
     """Return the timing of a catch, which the prop's flight sets."""
     earlier = schedule.strips_of(activity.prop)
-    thrown = earlier[-1].activity.steps[-1] if earlier else None
-    if thrown and thrown.recipient is not None and not thrown.target:
-        moment = earlier[-1].flights[-1].end
-    else:
-        moment = _passes_by(schedule, activity, earlier[-1].done if earlier else QUICKEST_CATCH)
+    if earlier and earlier[-1].activity.steps[-1].recipient is None:
+        raise HandfulError(f"'{activity.prop.name}' is no longer in flight, so say who tosses it before the catch.")
+    moment = earlier[-1].flights[-1].end if earlier else _passes_by(schedule, activity)
     start = max(moment - LONGEST_REACH / speed, 0.0)
     takeovers = _takeovers(schedule, activity.performer, start, start, speed)
     return Timing(start, moment, moment, moment, moment, takeovers, False)
 
 
-def _passes_by(schedule: Schedule, activity: Activity, since: float) -> float:
-    """Return the time after `since` at which a prop that flies by itself is best caught."""
-    scene, times = schedule.scene, np.arange(since, schedule.settles, CATCH_STEP)
+def _passes_by(schedule: Schedule, activity: Activity) -> float:
+    """Return the time at which a prop that the user's keys send flying is best caught."""
+    scene, times = schedule.scene, np.arange(max(schedule.done, QUICKEST_CATCH), schedule.settles, CATCH_STEP)
     performer, middles = scene.performers[activity.performer], schedule.middle(activity.prop, times)
     if performer.motion and len(times):
         middles = transform(np.linalg.inv(performer.motion.at(times)[0]), middles[:, None])[:, 0]

@@ -116,7 +116,7 @@ class Referee:
         """Return why a flight of (T, N, 3) points misses its target, if it does, and whether it only glances off."""
         name, (surface, mouth) = self.step.target, target_of(self.workspace, self.step.target)
         points = transform(np.linalg.inv(self.target_poses(times)), points)
-        if mark.purpose == "into" and not self.catcher:
+        if mark.purpose == "into":
             if lies_in(surface, np.eye(4), mouth, points[-1]):
                 return "", False
             if self.step.into:
@@ -124,7 +124,7 @@ class Referee:
         if not hits(surface, points):
             return f"the prop misses '{name}'", True
         stays = is_over(surface, np.eye(4), points[-1].mean(axis=0)) and surface.closest(points[-1])[0].min() < SUNK
-        return "", mark.purpose != "at" and not (stays or self.catcher)
+        return "", mark.purpose != "at" and not stays
 
     def _is_handy(self, points: Array) -> bool:
         performer, table = self.workspace.performer, self.workspace.table_height

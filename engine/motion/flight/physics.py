@@ -24,7 +24,11 @@ SKIN, LOOKS_AHEAD = 0.0001, 0.008  # metres that the prop may sink into things, 
 SEES_AHEAD = 0.05  # metres along its way at which it looks for contacts, so that a quick prop sinks into nothing
 ROUND_WITHIN = 0.06  # of its radius: a hull that strays less from a sphere rolls as one
 BUMP = 2.5  # m/s² by which the acceleration must differ from gravity's to tell of a contact
-AT_REST, RESTS_FOR = 0.008, 0.1  # m/s of a prop's furthest point, and the seconds for which it must be slower
+AT_REST, RESTS_FOR = 0.0006, 0.12  # metres within which a prop must stay, and for how many seconds
+GIVES_UP = 3.0  # seconds after its landing for which that distance grows, by as much again in each
+LOOKS_EVERY, SAMPLED = 24, 4  # steps between two looks at that, and between the states that count
+STIFFNESS = 240.0  # hertz, of a contact
+THINNEST = 0.08  # the least share of its largest moment of inertia that a prop has about any axis, or a pencil buzzes
 # A rigid body would roll and rock for ever. While it touches, it loses so many m/s², and so many more for each
 # second since it first did.
 ROLLING, TIRING = 0.9, 1.2
@@ -131,6 +135,7 @@ class Simulation:
         settings = world.integration_parameters
         settings.dt, settings.normalized_allowed_linear_error = STEP, SKIN
         settings.normalized_prediction_distance, settings.contact_recycling = LOOKS_AHEAD, False
+        settings.static_contact_softness = settings.contact_softness = rapier.SpringCoefficients(STIFFNESS)
         for solid, shape in zip(self.solids, self._shapes):
             if solid.track is None:
                 world.add_body(rapier.RigidBody.fixed(), [shape])
@@ -151,7 +156,7 @@ class Simulation:
         rapier, points = self._rapier, self.prop.points[::10] - launch.centre
         moments, axes = np.linalg.eigh(np.mean(length(points) ** 2) * np.eye(3) - points.T @ points / len(points))
         x, y, z, w = Rotation.from_matrix(axes * np.linalg.det(axes)).as_quat()
-        mass = rapier.MassProperties((0, 0, 0), 1.0, tuple(moments), rapier.Rotation3(w, x, y, z))
+        mass = rapier.MassProperties((0, 0, 0), 1.0, tuple(moments.clip(THINNEST * moments[-1])), rapier.Rotation3(w, x, y, z))
         if radius := ball_radius(self.prop):
             shape = rapier.Collider.ball(radius)
         else:  # a card has no volume, so its hull is given some
@@ -168,7 +173,7 @@ class Simulation:
         radius = float(length(self.prop.outline - launch.centre).max())
         world, moving = self._world(launch)
         body, pull = self._add_prop(world, launch), self._rapier.Vec3(*(STEP * launch.gravity))
-        states, lands, quiet, velocity, damping = [], None, 0, body.linvel, 0.0
+        states, lands, velocity, damping = [], None, body.linvel, 0.0
         for number in range(int(LONGEST / STEP)):
             states.append((*body.translation.to_tuple(), *body.rotation.to_tuple()))
             if number % CHUNK == 0:
@@ -179,18 +184,28 @@ class Simulation:
             unhindered = (velocity + pull) / (1 + STEP * damping)
             velocity, damping = body.linvel, 0.0
             if (change := (velocity - unhindered).norm()) > BUMP * STEP:
-                lands = number if lands is None else lands
+                lands = lands or STEP * (number + 1)
                 if change > HARD_IMPACT:
                     body.angvel = body.angvel * KEPT_SPIN
-                speed = velocity.norm() + radius * body.angvel.norm()
-                quiet = quiet + 1 if speed < AT_REST else 0
-                drag = ROLLING + TIRING * STEP * (number - lands)
-                damping = min(drag / max(speed / 2, SKIN), MOST_DAMPING)
+                speed = (velocity.norm() + radius * body.angvel.norm()) / 2
+                damping = min((ROLLING + TIRING * (STEP * number - lands)) / max(speed, SKIN), MOST_DAMPING)
             body.angular_damping = body.linear_damping = damping
-            if quiet * STEP > RESTS_FOR:
-                assert lands is not None
-                path = np.array(states)
-                return Bounces(np.c_[path[:, :3], unflipped(path[:, 3:])], launch.centre, STEP * (lands + 1))
+            if lands and number % LOOKS_EVERY == 0 and STEP * number > lands + RESTS_FOR:
+                recent = np.array(states[-round(RESTS_FOR / STEP) :])
+                if _strays(recent, radius, moving, STEP * number) < AT_REST * (1 + min(STEP * number - lands, GIVES_UP)):
+                    path = np.array(states)
+                    return Bounces(np.c_[path[:, :3], unflipped(path[:, 3:])], launch.centre, lands)
             if states[-1][2] < lowest:
                 break
         return None
+
+
+def _strays(states: Array, radius: float, moving: list[tuple[Any, Track]], time: float) -> float:
+    """Return about the metres that a prop's furthest point moves in (K, 7) states that end at a time.
+
+    It is the least of that against the world, and against anything that moves and may be carrying it.
+    """
+    rotations = Rotation.from_quat(states[::SAMPLED, 3:]).as_matrix()
+    poses, times = rigid(rotations, states[::SAMPLED, :3]), (time - STEP * np.arange(len(states))[::-1])[::SAMPLED]
+    seen = [poses, *(np.linalg.inv(track(times)) @ poses for _, track in moving)]
+    return min(float(length(np.ptp(transform(each, radius * np.eye(3)), axis=0)).max()) for each in seen)

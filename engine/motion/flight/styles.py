@@ -80,7 +80,7 @@ FROM_THE_CHEST = replace(
     ready=0.6,
 )
 SCOOPED = replace(UNDERHAND, wrist=(0.0, 0.38, -0.2), hand=None, longest=0.24, cocked=(0, 0, 0), turns=(-0.3, -0.2))
-DROPPED = replace(UPWARD, hand=None, longest=0.0, curl=(0.0, 0.0, 0.0), follow_seconds=0.35)
+DROPPED = replace(UPWARD, hand=None, longest=0.0, curl=(0.0, 0.0, 0.0), follow_seconds=0.14)
 
 
 def style_of(action: str, goes_up: bool, hands: int) -> Style:
