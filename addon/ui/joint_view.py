@@ -73,9 +73,7 @@ class JointView:
 
     def _refresh(self) -> float | None:
         context, self._pictures = bpy.context, []
-        if any(
-            window.modal_operators or window.screen.is_animation_playing for window in context.window_manager.windows
-        ):
+        if any(map(_is_changing, context.window_manager.windows)):
             return SETTLES
         if self._key and context.mode in ("OBJECT", "POSE"):
             with suppress(HandfulError), loading_libraries():
@@ -152,6 +150,11 @@ def _lines(part: Mesh) -> Any:
     return np.array(
         [*lines, *np.repeat(way, 2, axis=0)[1:-1], way[-1], way[-1] + back + side, way[-1], way[-1] + back - side]
     )
+
+
+def _is_changing(window: bpy.types.Window) -> bool:
+    """Return whether the user is playing the animation, or dragging something."""
+    return window.screen.is_animation_playing or any("TRANSFORM" in each.bl_idname for each in window.modal_operators)
 
 
 def _key(context: bpy.types.Context) -> tuple:

@@ -110,7 +110,7 @@ class HANDFUL_PT_joint(Sidebar):
         return first_prop(context) is not None
 
     def draw_header_preset(self, context: bpy.types.Context) -> None:
-        self.layout.prop(context.scene.handful, "show_joints", text="", icon="OVERLAY", emboss=False)
+        self.layout.prop(context.scene.handful, "show_joints", text="", icon="OVERLAY")
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, pictures = self.layout, VIEW.pictures(context)

@@ -23,6 +23,7 @@ BOTTLE = 1.7  # height over width: what is on top of a taller host is its cap
 ROOM_DOOR = 1.4  # metres: the knob of a door this high turns, while a cabinet's is for pulling
 SQUAT = 0.32  # height over width: a button is lower than this, and a knob higher
 BLOCK = 0.9  # the `squareness` of a key, which nobody turns
+CAP_RIM, STEM = 0.9, 0.55  # a mushroom button is within this of its widest only beyond this share of its height
 SLIM = 1.6  # and a toggle or a stick is higher than this
 ARM = 1.9  # length over width, from which a piece that lies along its host is a lever
 ONE_FOOT = 0.45  # of its length: the most over which a lever touches its host. A handle has two feet
@@ -31,7 +32,9 @@ PRESS, DEEPEST_PRESS = 0.6, 0.02  # of a button's height, and metres
 THROWS = {"switch": np.radians(30), "lever": np.radians(45), "rocker": np.radians(12), "trigger": np.radians(20)}
 LEAST_TILT = np.radians(8)
 # In the units of `Guess`.
-CONTROL_COST, RIVAL_COST, NAMED_COST, ON_ORIGIN_COST, UNLIKELY_COST, NO_MACHINE_COST = 1.0, 0.6, -3.5, -0.5, 2.0, 1.3
+CONTROL_COST, RIVAL_COST = 1.0, 0.6  # for any control, and for the less likely of two that a shape allows
+NAMED_COST, ON_ORIGIN_COST, HUNG_COST = -3.5, -0.5, -2.0  # the last for a lever whose origin was moved to its foot
+UNLIKELY_COST, NO_MACHINE_COST = 2.0, 1.3
 
 
 def guess_control(mount: Mount) -> Iterator[Guess]:
@@ -52,8 +55,19 @@ def guess_control(mount: Mount) -> Iterator[Guess]:
             continue
         on_axis = _on_origin(mount, joint.pivot, joint.axis)
         is_meant = mount.meaning == joint.role or {mount.meaning, joint.role} == {"knob", "lever"}
-        cost += NAMED_COST * is_meant + ON_ORIGIN_COST * on_axis + (0 if is_sure else _doubt(mount, out))
+        is_hung = on_axis and joint.role in ("lever", "switch") and _is_off_centre(mount)
+        cost += (
+            HUNG_COST * is_hung
+            + NAMED_COST * is_meant
+            + ON_ORIGIN_COST * on_axis
+            + (0 if is_sure else _doubt(mount, out))
+        )
         yield Guess(cost, joint)
+
+
+def _is_off_centre(mount: Mount) -> bool:
+    shape, origin = mount.shape, mount.origin
+    return origin is not None and bool(length(origin - shape.box.middle) > OFF_CENTRE * shape.size)
 
 
 def _suits_host(mount: Mount, joint: Joint) -> bool:
@@ -71,10 +85,10 @@ def _doubt(mount: Mount, out: Array) -> float:
     is_cap = host.is_round(out) and distance_to_axis(shape.box.middle, host.box.middle, out) < shape.size / 10
     is_cap |= out @ UP > 0.5 and host.box.width(UP) > BOTTLE * np.sort(host.box.extents)[1]
     is_machine = host.squareness > BUILT and np.sort(host.box.extents)[1] > SMALLEST_MACHINE
-    is_half = host.size < SMALLEST_HOST * shape.size or meaning_of(host.mesh.name) == "thing"
+    is_half, is_a_prop = host.size < SMALLEST_HOST * shape.size, meaning_of(host.mesh.name) == "thing"
     is_adrift = mount.gaps.min() > shape.size / 4
     return NO_MACHINE_COST * (not is_machine) + UNLIKELY_COST * (
-        _is_put_there(mount, out) + is_cap + is_half + is_adrift + (out @ UP < -0.5)
+        int(_is_put_there(mount, out)) + is_cap + is_half + is_a_prop + is_adrift + (out @ UP < -0.5)
     )
 
 
@@ -134,7 +148,7 @@ def _readings(mount: Mount, out: Array) -> Iterator[tuple[float, Joint]]:
         return
     base = CONTROL_COST + 2 * RIVAL_COST * (stands or is_arm)
     centre = middle + out * ((foot - middle) @ out)
-    is_knob = shape.squareness < BLOCK and height > SQUAT * long
+    is_knob = shape.squareness < BLOCK and height > SQUAT * long and not _is_mushroom(mount, centre, out)
     pivot = mount.origin if _on_origin(mount, centre, out) and mount.origin is not None else centre
     yield base + RIVAL_COST * (not is_knob), ranged(Joint("hinge", pivot, out, role="knob"), 0, np.pi, -np.pi)
     press = min(PRESS * height, DEEPEST_PRESS)
@@ -142,6 +156,14 @@ def _readings(mount: Mount, out: Array) -> Iterator[tuple[float, Joint]]:
     if not stands and mount.meaning == "switch":
         across = unit(np.cross(out, UP)) if is_level(out) and long < ARM * wide else axes[2]
         yield base, ranged(Joint("hinge", centre, across, role="switch"), 0, THROWS["rocker"])
+
+
+def _is_mushroom(mount: Mount, centre: Array, out: Array) -> bool:
+    """Return whether a piece is a round, thin cap on a stem, as a large button is."""
+    points = mount.shape.points
+    radii, heights = distance_to_axis(points, centre, out), points @ out
+    is_wide = radii > CAP_RIM * radii.max()
+    return bool(heights[is_wide].min() > heights.min() + STEM * np.ptp(heights) and mount.shape.is_round(out))
 
 
 def _on_origin(mount: Mount, pivot: Array, axis: Array) -> bool:

@@ -15,6 +15,7 @@ from .shape import BUILT, is_level, is_parallel
 LEAST_INSIDE = 0.15  # the share of a drawer's surface that is still in its host when it is pulled out
 SNUG = 0.72  # of the room between the sides: the least that a drawer fills
 SHALLOWEST = 0.04  # metres
+DEEP = 0.25  # metres: a drawer that is not half as deep as its host is at least this deep
 FLUSH = 0.035  # metres by which a shut drawer's front may stand proud of its host
 TRAVEL = 0.75  # of its depth
 # In the units of `Guess`.
@@ -26,11 +27,12 @@ def guess_drawer(mount: Mount) -> Iterator[Guess]:
     inside = shape.points[host.outside(shape.points) < 0]
     if mount.host is shape or len(inside) < LEAST_INSIDE * len(shape.points):
         return
-    if not (named or shape.mesh.statement or min(shape.squareness, mount.host.squareness) > BUILT):
+    if not (named or shape.mesh.statement or max(shape.squareness, mount.host.squareness) > BUILT):
         return
     if shape.bounds[1, 2] > mount.host.bounds[1, 2] + min(FLUSH, shape.box.width(UP) / 4):
         return
-    if is_panel(mount) and not (named and is_parallel(shape.core.axes[shape.core.extents.argmin()], UP)):
+    is_tray = named or shape.core.extents.min() > SHALLOWEST
+    if is_panel(mount) and not (is_tray and is_parallel(shape.core.axes[shape.core.extents.argmin()], UP)):
         return
     inside = inside[:: len(inside) // SWEPT_POINTS + 1]
     carried = np.concatenate([each.outline for each in (shape, *mount.riders)])
@@ -48,6 +50,7 @@ def guess_drawer(mount: Mount) -> Iterator[Guess]:
         slide = Joint("slide", shape.box.middle, out, role="drawer")
         shut = _shut(mount, slide, proud) if proud > FLUSH else 0.0
         depth = shape.core.span(out)[1] - shape.box.span(out)[0]
+        cost += LOOSE_FIT_COST * (depth < min(DEEP, host.width(out) / 2))  # a door with shelves in it
         yield Guess(float(cost), ranged(slide, shut, shut + TRAVEL * depth))
 
 

@@ -16,6 +16,7 @@ from .naming import meaning_of, says
 from .shape import Box, is_across, is_level, is_parallel
 
 THIN = 0.3  # of its width: the thickest panel
+THICKEST = 0.6  # and the thickest door
 THICK = 0.13  # a thicker one than this hinges at its inner face, as a lid does
 MOST_TRIM = 0.4  # the share of a panel's surface that its handles may have
 SMALLEST_DOOR = 0.11  # metres across, unless it is named as one
@@ -34,6 +35,7 @@ VENEER = 0.003  # metres: a thinner panel is a label or a face plate
 LARGEST_LID = 1.0  # metres: an unnamed level panel that is longer is a table top
 TRACK = (1.55, 3.3)  # panel widths that a sliding panel's frame spans along its track,
 TRACK_ACROSS = 1.5  # and at most across it
+RAIL = 0.012  # metres from its sides to the rails of any other
 HOLLOW = 0.04  # metres of room behind a panel that covers an opening
 PULLS_OUT = 0.7  # of its host's depth: the travel of a drawer that is only a front
 RIM = np.array([0.1, 0.37, 0.63, 0.9])  # shares of each edge at which a panel's fit is measured
@@ -155,12 +157,17 @@ def guess_panel(mount: Mount) -> Iterator[Guess]:
     for normal in [int(core.extents.argmin())] if flat else range(3):
         for other, side, face in product(np.delete(np.arange(3), normal), (-1, 1), (-1, 1)):
             panel = Panel(mount, side * core.axes[other], face * core.axes[normal])
-            is_door = (flat or normal == core.extents.argmin()) if named else flat
-            is_door = is_door and (named or panel.extents[:2].min() > SMALLEST_DOOR)
+            is_door = normal == core.extents.argmin() and (named or _may_be_door(panel, flat))
             yield from _hinges(panel, is_door)
             if is_door and side > 0:
                 yield from _slides(panel) if face > 0 else ()
                 yield from _drawer_front(panel)
+
+
+def _may_be_door(panel: Panel, is_flat: bool) -> bool:
+    """Return whether an unnamed piece is large and flat enough. With a handle it may be as thick as a fridge's door."""
+    width, thickness = panel.extents[:2].min(), panel.extents[2]
+    return bool(width > SMALLEST_DOOR and (is_flat or (thickness < THICKEST * width and panel.handle is not None)))
 
 
 def _hinges(panel: Panel, may_be_door: bool) -> Iterator[Guess]:
@@ -176,8 +183,7 @@ def _hinges(panel: Panel, may_be_door: bool) -> Iterator[Guess]:
             continue
         if shut and not is_panel(mount) and abs(np.sin(2 * shut)) < SHUT_ALREADY and not _pivot(panel, 0.0)[1]:
             continue  # any block would be a lid that stands open at a right angle
-        inner = is_lid or panel.extents[2] > THICK * panel.extents[:2].min()
-        pivot, on_origin = _pivot(panel, 0.0 if inner else 1.0)
+        pivot, on_origin = _pivot(panel, 0.0 if is_lid else _hinge_depth(panel, bool(shut)))
         hinge = Joint("hinge", pivot, panel.along, role="lid" if is_lid else "door")
         to_shut = hinge.motion(np.array([shut]))[0]
         prior = _lid_cost(panel, to_shut, on_origin) if is_lid else _door_cost(panel, to_shut, on_origin)
@@ -189,6 +195,14 @@ def _hinges(panel: Panel, may_be_door: bool) -> Iterator[Guess]:
         cost += COSTS.blocked * (opened - shut < MUST_OPEN) + COSTS.named * (mount.meaning in ("door", "lid", "window"))
         opened = widest if opened - shut < MUST_OPEN else opened
         yield Guess(cost, ranged(hinge, shut, opened))
+
+
+def _hinge_depth(panel: Panel, is_ajar: bool) -> float:
+    """Return the share of a door's thickness at which it hangs: its outer face, or if it is thick its host's front."""
+    if panel.extents[2] < THICK * panel.extents[:2].min():
+        return 1.0
+    front = panel.mount.host.core.span(panel.out)[1] - panel.core.span(panel.out)[0]
+    return 0.0 if is_ajar else float(np.clip(front / panel.extents[2], 0, 1))
 
 
 def _pivot(panel: Panel, depth: float) -> tuple[Array, bool]:
@@ -227,7 +241,13 @@ def _lid_cost(panel: Panel, to_shut: Array, on_origin: bool) -> float | None:
     underside = transform(to_shut, panel.at(0.5, 0.5, 0.0)[None])[0, 2]
     on_top = underside > host.core.span(UP)[1] - max(panel.extents[2], host.core.width(UP) / 4)
     is_low = panel.extents[2] < max(TALLEST_LID * host.box.width(UP), THICK * panel.extents[:2].min())
-    fits = COVERS[0] < covered.min() and covered.max() < COVERS[1] and on_top and is_low and panel.extents[2] > VENEER
+    fits = (
+        COVERS[0] < covered.min()
+        and covered.max() < COVERS[1]
+        and on_top
+        and (is_low or on_origin)
+        and panel.extents[2] > VENEER
+    )
     is_believed = named and (covered.max() > NAMED_COVERS or mount.meaning == "door")
     if not (is_believed or is_stated or (fits and (on_origin or is_ajar or panel.extents.max() < LARGEST_LID))):
         return None
@@ -268,7 +288,7 @@ def _slides(panel: Panel) -> Iterator[Guess]:
     has_track = (
         TRACK[0] < host.width(way) / width < TRACK[1] and host.width(panel.along) < TRACK_ACROSS * panel.extents[1]
     )
-    if not (has_track or named) or not (is_level(panel.out) or named):
+    if abs(panel.out @ UP) > np.sqrt(0.5) and not named:
         return
     if not is_parallel(way, host.nearest_axis(way)):
         return
@@ -282,6 +302,9 @@ def _slides(panel: Panel) -> Iterator[Guess]:
     hidden = [_hidden_share(panel, end * way) + abs(end) / np.ptp(ends) / 2 for end in ends]
     shut, opened = ends if hidden[0] < hidden[1] else ends[::-1]
     shut = 0.0 if abs(shut) < NEAR_EDGE * width else shut
+    travel = np.clip(opened - shut, -width, width)
+    if not (named or (has_track := has_track or _has_rails(panel, (shut + travel / 2) * way))):
+        return
     first, last = host.span(panel.out)
     cost = COSTS.track * has_track + COSTS.named_sliding * named + COSTS.named * (mount.meaning in ("door", "window"))
     cost += (
@@ -292,7 +315,13 @@ def _slides(panel: Panel) -> Iterator[Guess]:
     cost += COSTS.leading_handle * any((handle[0] - 0.5) * np.sign(opened - shut) > 2 * NEAR_EDGE for handle in handles)
     if not handles:
         cost += COSTS.no_handle + COSTS.solid_behind * (_hidden_share(panel, shut * way) > 0.5)
-    yield Guess(float(cost), ranged(slide, shut, shut + np.clip(opened - shut, -width, width)))
+    yield Guess(float(cost), ranged(slide, shut, shut + travel))
+
+
+def _has_rails(panel: Panel, shift: Array) -> bool:
+    """Return whether a shifted panel still has something along both its sides, and an opening behind it."""
+    sides = np.array([panel.at(RIM, side, 0.5) for side in (0.0, 1.0)]) + shift
+    return bool(panel.mount.gaps_of(sides).max() < RAIL + panel.extents[2] / 2 and _hidden_share(panel, shift) < 0.7)
 
 
 def _hidden_share(panel: Panel, shift: Array) -> float:
