@@ -13,7 +13,7 @@ from handful.engine.arrays import Array, length, transform, unit
 from handful.engine.scene.mesh import Mesh
 
 from .baked import triangles, vertices_of
-from .shots.contacts import meet
+from .shots.contacts import close_frames, meet
 from .shots.footage import Fault, Limb, Rigid, runs
 from .shots.physics import CLOTHES_DEPTH, FLOATING_DEPTH, PROP_DEPTH, SKIN_DEPTH, TRUNK_DEPTH, beyond, in_skin, jumps
 from .shots.reader import Anatomy, Rig, character_limb
@@ -87,6 +87,16 @@ def _floating_limb(rig: Rig) -> Limb:
 def _contacts(gaps: Array) -> list[Array]:
     """Return the frames of each touch. A tremor does not split one."""
     return [run[gaps[run] < TOUCHES] for run in runs(gaps < LEAVES) if gaps[run].min() < TOUCHES]
+
+
+def _vertex_gaps(limb: Limb, thing: Rigid) -> Array:
+    """Return the (T,) gaps from a hand's own vertices to a thing at rest. Scattered points can miss a sharp fingertip."""
+    gaps = np.full(len(thing.poses), LEAVES)
+    for frame in close_frames(limb.hand, thing):
+        points = limb.hand.vertices[frame].astype(float)
+        if len(points := points[thing.solid.box_distance(points) < LEAVES]):
+            gaps[frame] = thing.solid.signed_distance(points, np.zeros(len(points), bool)).min()
+    return gaps
 
 
 def _travel(thing: Rigid) -> Array:
@@ -211,7 +221,7 @@ class _Shot:
                 key, gaps = self.things[mesh.name], [self.gaps[limb, mesh.name] for limb in self.limbs]
             else:
                 key = Rigid(mesh.name, mesh.vertices, mesh.faces, self.thing.poses)
-                gaps = [meet(limb.hand, key).gaps for limb in self.limbs]
+                gaps = [np.minimum(meet(limb.hand, key).gaps, _vertex_gaps(limb, key)) for limb in self.limbs]
             travel, gaps = _travel(key), np.min(gaps, axis=0)
             # A fingertip passes near the keys beside the one that it strikes, so only a firm touch counts.
             strokes = (

@@ -35,6 +35,7 @@ class ContactCosts:
     """A cost of 1 is an awkward arm. A scale is the amount that costs 1."""
 
     fingers_down: float = 2.0  # of a hand that hangs down a wall, or points back at its own body
+    thumb_down: float = 8.0
     depth_scale: float = 0.006  # metres of a first guess in the thing, which the solver has to mend
     most_depth: float = 0.016
     amply_clear: float = 0.012  # metres from other things, the lack of all of which costs 1
@@ -123,6 +124,7 @@ def _guesses(room: Room, shape: TouchShape, sites: Sites) -> tuple[Posture, Arra
     fingers = rotations @ (room.body.model.handedness * FINGERWARD)
     costs = room.workspace.arm(room.side).discomfort(rotations, positions)
     costs += COSTS.fingers_down * (np.maximum(-fingers @ forward, 0) + np.maximum(-fingers[..., 2], 0) ** 4)
+    costs += COSTS.thumb_down * np.maximum(-(rotations @ THUMBWARD)[..., 2], 0)
     rows, columns = np.arange(len(costs)).repeat(FOR_EACH_SITE), np.argsort(costs, axis=1)[:, :FOR_EACH_SITE].ravel()
     possible = costs[rows, columns] < IMPOSSIBLE
     rows, columns = rows[possible], columns[possible]

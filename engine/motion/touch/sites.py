@@ -33,7 +33,7 @@ class SiteCosts:
     uneven: float = 4.0  # if the surface falls away from a footprint by as much as that is wide
     off_centre: float = 4.0  # for a place at the edge of a small thing's face
     recessed_scale: float = 0.025  # metres by which a small thing stands out beyond the place
-    most_recessed: float = 3.0
+    most_recessed: float = 6.0
     far_side: float = 1.5  # for a face that is turned away from the shoulder
     underside: float = 3.0
     noise: float = 0.15  # a standard deviation, for each attempt that has been made
@@ -76,8 +76,8 @@ def find_sites(room: Room, asked: SiteRequest, footprint: float, noise: Callable
     upward, hull = np.maximum(normals[:, 2], 0), transform(room.pose, workspace.prop.outline)
     offsets = (points - easy) * np.c_[np.ones((len(points), 2)), 1 - upward]  # a top is as high as it is
     costs = length(offsets) / performer.size / COSTS.far_scale + asked.style.top_cost * upward**2
-    costs += COSTS.underside * np.maximum(-normals[:, 2], 0)
-    costs += asked.cost(points, normals) if asked.cost else COSTS.far_side * (dot(normals, shoulder - points) < 0)
+    turned_away = COSTS.underside * np.maximum(-normals[:, 2], 0) + COSTS.far_side * (dot(normals, shoulder - points) < 0)
+    costs += asked.cost(points, normals) if asked.cost else turned_away
     if (size := workspace.prop.extents.max()) < LARGE:
         middle = transform(room.pose, workspace.prop.bounds.mean(axis=0)[None])[0] + asked.aside * outward
         costs += COSTS.off_centre * length(np.cross(points - middle, normals)) / (size / 2)
