@@ -27,7 +27,7 @@ BODY_KILOGRAMS, LOAD_SHOWS = 70.0, 2.5  # of an adult; and how many times as far
 FOOTPRINT, TOEPRINT = (0.06, 0.055), (0.05, 0.004)
 HEEL_OFF, TO_THE_TOES = 0.06, 0.14  # radians at which a heel bears nothing, and seconds in which the weight leaves it
 WEIGHT_SHIFT = 0.022  # adult metres towards the leg on the side of a reach
-LEAN_SHIFT = 0.085  # adult metres towards a hand that the body leans on, which then bears some of it
+LEAN_SHIFT, LOW_LEAN = 0.15, 0.06  # adult metres of the weight towards a hand that bears some; less for a low hand
 LOW_HAND = (0.1, 0.35)  # adult metres above the hips, between which such a hand is on a table or on a wall
 SHIFT_SMOOTHING, LOAD_SMOOTHING = 0.45, 0.1  # seconds
 SQUARE_FROM = 0.3  # adult metres of crouch, from which both legs bear alike
@@ -84,7 +84,8 @@ def support_of(
     centre = own_centre[:, :2] + gait.sway[:, :2] + (staged.acting.legs * active)[:, None] * drift
     centre[:, 0] += WEIGHT_SHIFT * weight_leftward(staged, wrists, active)
 
-    centre += LEAN_SHIFT * (staged.acting.legs * active)[:, None] * lean_of(wrists, from_world)[:, :2]
+    lean = (staged.acting.legs * active)[:, None] * lean_of(wrists, from_world)
+    centre += (LEAN_SHIFT + LOW_LEAN * lean[:, 2:]) * lean[:, :2]
 
     # The weight is on the balls of the feet before the heels rise.
     raised = ease(np.mean([foot.heel for foot in feet.values()], axis=0), 0, HEEL_OFF)

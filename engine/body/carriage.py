@@ -20,6 +20,7 @@ from .legs import leg_motions
 from .scenery import Scenery
 from .staged import StagedBody, Wrist
 from .standing import DEEPEST_BOW
+from .throwing import trunk_drive
 from .turns import about, mixed
 from .whole_body import (
     BACK,
@@ -162,17 +163,20 @@ class Carriage:
     def _preferred(self) -> Array:
         """Return the (T, 15) configurations that the body has if nothing asks for more."""
         staged, acting, active = self.staged, self.staged.acting, self.active
-        preferred, twist = np.zeros((len(active), 15)), np.zeros(len(active))
+        preferred, twist, drive = np.zeros((len(active), 15)), np.zeros(len(active)), np.zeros((len(active), 2))
         shift, hips, back = (preferred[:, part] for part in (SHIFT, HIPS, BACK))
         chests = self._local(staged.planned.chest[:, :3, 3])
         for wrist in self.wrists:
             sign, (left, behind, _) = 1 if wrist.side == "right" else -1, (self._local(wrist.place) - chests).T
             twist += sign * wrist.weight * trunk_twist(sign * left, -behind)
-        twist = active * gaussian_filter1d(twist, TWIST_SMOOTHING * staged.fps, mode="nearest")
+            drive += wrist.weight[:, None] * [sign, 1] * trunk_drive(-behind, staged.fps)
+        drive *= acting.trunk * active[:, None]
+        twist = active * gaussian_filter1d(twist, TWIST_SMOOTHING * staged.fps, mode="nearest") + drive[:, 0]
         bends = bool(self.back and acting.trunk)
         back[:, 2] = bends * twist
         if bends and not staged.body.anatomy.skeleton.animated & set(self.back):
             back[:, 0] = acting.trunk * active * BREATH * np.sin(2 * np.pi * staged.seconds / BREATH_SECONDS)
+        back[:, 0] += bends * drive[:, 1]
         load = gaussian_filter1d(sum(wrist.kilograms for wrist in self.wrists), TWIST_SMOOTHING * staged.fps)
         back[:, 0] -= bends * acting.trunk * active * np.minimum(LOAD_LEAN * load, MOST_LOAD_LEAN)
         towards = lean_of(self.wrists, self.from_world) * active[:, None]

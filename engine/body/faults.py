@@ -134,7 +134,9 @@ class FaultFinder:
             fresh[grip.frames.start + 1 : grip.frames.stop] = False
         near = nearer_than(body, target.scenery, target.postures, np.flatnonzero(fresh), FINE_FROM)
         near = np.union1d(near, np.flatnonzero(fresh & target.bearing)).astype(int)
-        sunk = self.scale * skin_depths(body, target.scenery, target.postures, near, LOOSE / self.scale)
+        sunk = self.scale * skin_depths(
+            body, target.scenery, target.postures, near, LOOSE / self.scale, target.overstated[near]
+        )
 
         def sinks(row: int, frame: int) -> str:
             return f"{whose} sinks {1e3 * sunk[row]:.1f} mm into something at frame {frame}: {self.remedy}."

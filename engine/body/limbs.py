@@ -48,6 +48,7 @@ class ArmTarget:
     roughness: Array  # (T,) of the floating hand's own motion
     gaps: Array  # (T,) from the floating hand to the nearest prop
     speeds: Array  # (T,) metres a second, of the floating hand's fastest pad
+    overstated: Array  # (T,) metres by which its probes are known to stand out of its skin
 
 
 @dataclass(frozen=True, eq=False)

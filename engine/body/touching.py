@@ -32,10 +32,8 @@ NEAR = (0.004, EXACT_WITHIN)  # metres of the floating hand's gap, between which
 CORRECTION_BLUR, LANDING_BLUR = 0.07, 0.018  # seconds
 MOST_CORRECTION = 0.008  # metres in one round
 LANDINGS = 2
-PATCH, MOST_SHORTFALL = (
-    0.01,
-    0.0018,
-)  # metres of skin round a contact that are measured, and the most that this corrects
+PATCH = 0.012  # metres of skin round a contact that are measured
+MOST_SHORTFALL = 0.0045  # metres
 SPREAD_ON_A_FACE = np.array([(a, b, 4 - a - b) for a in range(5) for b in range(5 - a)]) / 4  # barycentric
 LOOK_BLUR = 0.15  # seconds over which the place that is looked at is smoothed
 
@@ -44,6 +42,7 @@ LOOK_BLUR = 0.15  # seconds over which the place that is looked at is smoothed
 class FittedTouch:
     spell: TouchSpell
     places: Array  # (T, 3) that is touched, or pointed at
+    overstated: Array  # (T,) metres by which the hand's probes stand out of the skin that touches
 
 
 def fit_touches(
@@ -61,14 +60,15 @@ def fit_touches(
         away = np.maximum(spell.frames.start - every, every + 1 - spell.frames.stop) / fps
         shares = 1 - ease(away, *AROUND)
         frames = np.flatnonzero(shares)
+        shortfall = 0.0
         if spell.grip == POINTING:
             solved, places = _aimed(hand.body, floating, source[frames], scenery, frames, away[frames] <= 0)
         else:
-            solved, places = _landed(hand, floating, source[frames], scenery, frames, spell.grip, fps)
+            solved, places, shortfall = _landed(hand, floating, source[frames], scenery, frames, spell.grip, fps)
         change = np.zeros((len(every), 6 + postures.angles.shape[1]))
         change[frames] = shares[frames, None] * difference(solved, postures[frames])
         postures = offset(postures, change)
-        fitted.append(FittedTouch(spell, places[np.clip(every - frames[0], 0, len(frames) - 1)]))
+        fitted.append(FittedTouch(spell, places[np.clip(every - frames[0], 0, len(frames) - 1)], shortfall * shares))
     return postures, tuple(fitted)
 
 
@@ -146,8 +146,11 @@ def _shortfalls(body: HandBody, postures: Posture, found: DigitGaps, scenery: Sc
 
 def _landed(
     hand: Hand, floating: HandBody, source: Posture, scenery: Scenery, frames: Array, grip: str, fps: float
-) -> tuple[Posture, Array]:
-    """Return the postures in which each digit is as near to things as the floating one, and (F, 3) touched places."""
+) -> tuple[Posture, Array, float]:
+    """Return the postures in which each digit is as near to things as the floating one.
+
+    With them come the (F, 3) places that are touched, and the greatest of the `_shortfalls`.
+    """
     body, wanted = hand.body, _gaps(floating, source, scenery, frames)
     digits, nearness = np.where(PAD_DIGITS < 0, PALM, PAD_DIGITS), 1 - ease(wanted.gaps, *NEAR)
     working = (wanted.gaps.min(axis=0) < TOUCHING) | ((grip == TYPING) & (np.arange(PALM + 1) < PALM))
@@ -191,4 +194,8 @@ def _landed(
         shifts = gaussian_filter1d(short[:, None] * wanted.normals[least], LANDING_BLUR * fps, axis=0, mode="nearest")
         postures = replace(postures, position=postures.position + shifts)
     touched = np.flatnonzero(wanted.gaps[least] <= max(wanted.gaps.min(), TOUCHING))
-    return postures, smoothed(wanted.points[least][touched], touched, len(frames), LOOK_BLUR * fps)
+    return (
+        postures,
+        smoothed(wanted.points[least][touched], touched, len(frames), LOOK_BLUR * fps),
+        float(shortfalls.max()),
+    )

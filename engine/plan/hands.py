@@ -64,7 +64,7 @@ def preparations(
         if prop and aimed and state.last_action.get(prop, "steady") not in (*HELD_FOR_ANOTHER, "grab"):
             step = Step("present" if hand.performer == who else "hold_out", number=number)
             return [Activity(hand.performer, prop, (step,), None if hand.performer == who else who)]
-    target = scene.targets.get(activity.steps[0].target or "")
+    target = scene.targets.get(activity.steps[0].target or "") if action != "shove" else None
     if target and not mine and (scene.performers[who].walks or (target.prop and target.prop.motion is not None)):
         # The prop is taken while it is at hand, and then waits for its target to be.
         return [taking_first(activity, "lift", lambda target: False)]

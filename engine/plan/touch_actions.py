@@ -33,8 +33,10 @@ STYLES = {
     "pat": TouchStyle((FLAT_HAND, FINGERS), 0.42, 3, lift=0.045, dwell=0.24, top_cost=-2.5, second_cost=6.0),
     "wipe": TouchStyle((FLAT_HAND, FINGERS), 0.72, 3, top_cost=-1.5, second_cost=10.0, amounts=("direction",)),
     "feel": TouchStyle((FINGERS, FINGERTIP), 1.3, top_cost=-0.6, second_cost=3.0, wall_height=-0.1),
-    "lean": TouchStyle((LEANING,), 2.2, top_cost=-3.0, wall_height=0.14, ahead=0.26),
-    "shove": TouchStyle((FINGERS, FLAT_HAND, FINGERTIP), 1.0, second_cost=0.5, amounts=("direction", "metres", "target")),
+    "lean": TouchStyle((LEANING,), 2.2, top_cost=-3.0, wall_height=0.06, ahead=0.34),
+    "shove": TouchStyle(
+        (FINGERS, FLAT_HAND, FINGERTIP), 1.0, second_cost=0.5, amounts=("direction", "metres", "share", "target")
+    ),
     "point": TouchStyle((POINTING,), 1.3),
     "type": TouchStyle((TYPING,), 3.0, amounts=("text",)),
 }

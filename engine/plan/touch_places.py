@@ -30,7 +30,14 @@ HIGHEST_TOP, LOWEST_TOP = 0.2, 0.8  # below the shoulders, between which a top i
 HEADINGS = np.radians(np.arange(0, 360, 15))
 STEPS_BACK = np.array([0.0, 0.1, 0.2])
 DISTANCES = {"point": 0.85, "lean": 0.46}  # from the middle of the body to the place, if not EASY_REACH
-FROM_A_WALL = 0.08  # more, for an upright face
+TO_THE_WRIST, HAND_LENGTH = 0.39, 0.17  # of a hand that meets an upright face end on
+FACING_DISTANCES = {
+    "lean": 0.72,
+    "wipe": 0.48,
+    "pat": 0.48,
+    "knock": 0.5,
+}  # likewise for a character and an upright face
+FROM_A_WALL = 0.1  # more, for an upright face
 BODY_HEIGHTS, BODY_ROOM = np.array([-0.1, 0.1, 0.28, 0.46]), 0.17  # above the waist, and the room that is needed there
 
 
@@ -121,6 +128,25 @@ def is_staged_by_place(prop: Prop, steps: Sequence[Step], table: float, size: fl
 def place_to_touch(prop: Prop, action: str, shoulders: Array, size: float) -> Array:
     """Return the (3,) place on a large prop that suits a performer whose shoulders are at a point."""
     return _places(prop, action, shoulders, size, is_there=True)[0][0]
+
+
+def room_needed(
+    prop: Prop, action: str, place: Array, shoulders: Array, scenery: Obstacles, size: float, hand_scale: float
+) -> float:
+    """Return the level distance that a performer's middle needs from a (3,) place, in adult metres.
+
+    A hand that meets an upright face has its whole length between that and the body. On a top it needs none.
+    """
+    if is_large(prop, size):
+        outward = _places(prop, action, shoulders, size, is_there=True)[1][0]
+    else:  # it faces away from what it is mounted on
+        near = scenery.within(*box_around(prop.box, STAND_OFF * size))
+        outward = unit(place - near.surface.closest(place[None])[1][0]) if near else UP
+        if prop.joint and prop.joint.kind == "slide":
+            outward = np.abs(prop.joint.axis)
+    return (
+        0.0 if abs(outward[2]) > TOP else FACING_DISTANCES.get(action, TO_THE_WRIST + HAND_LENGTH * hand_scale / size)
+    )
 
 
 def level_under(prop: Prop, action: str, meshes: Sequence[Mesh], performer: Performer | None, size: float) -> float:

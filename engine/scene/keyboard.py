@@ -15,14 +15,14 @@ from .prop_shape import REMEMBERED_PROPS, PropShape
 
 # From the far row to the near one: its keys, what they give with shift, and its first key's pitches to the right of A.
 ROWS = (
-    ("`1234567890-=", "~!@#$%^&*()_+", -1.75),
-    ("qwertyuiop[]\\", "QWERTYUIOP{}|", -0.25),
+    ("`1234567890-=\b", "~!@#$%^&*()_+", -1.75),
+    ("\tqwertyuiop[]\\", "QWERTYUIOP{}|", -1.25),
     ("asdfghjkl;'\n", 'ASDFGHJKL:"', 0.0),
     ("zxcvbnm,./", "ZXCVBNM<>?", 0.5),
 )
 HOME_ROW, HOME_KEYS = 2, "asdfjkl;"
 LEFT_SHIFT, RIGHT_SHIFT, SPACE = "left shift", "right shift", " "
-SHIFTED = {upper: key for keys, uppers, _ in ROWS for key, upper in zip(keys, uppers)}
+SHIFTED = {upper: key for keys, uppers, _ in ROWS for key, upper in zip(keys.lstrip("\t"), uppers)}
 SPACE_FROM, SPACE_TO = 2.0, 7.0  # pitches to the right of A, between which the space bar lies
 COLUMNS, FIRST_COLUMN = 15.0, 2.25  # pitches across the main block, and from its left edge to the middle of A
 PITCH, LEAST_PITCH, MOST_PITCH = 0.019, 0.0135, 0.03  # from key to key: as usual, and what ten fingers can manage
@@ -240,9 +240,10 @@ def _on_keys(islands: _Islands) -> tuple[_Places, float] | None:
 
     places, middle = {}, x[a_key] + (SPACE_FROM + SPACE_TO) / 2 * pitch
     for row, (keys, _, stagger) in zip(rows, ROWS[::-1]):
-        start = int(np.abs(x[row] - x[a_key] - (GRID_BIAS * stagger + (keys[0] == "`")) * pitch).argmin()) - (
-            keys[0] == "`"
-        )
+        lead = int(
+            not keys[0].isalnum()
+        )  # a row is found by its first letter or digit, since keyboards differ before that
+        start = int(np.abs(x[row] - x[a_key] - GRID_BIAS * (stagger + lead) * pitch).argmin()) - lead
         names = [*keys]
         if row is rows[0]:  # a short left shift has another key between it and Z
             start, names = start - 1, [LEFT_SHIFT, *keys, RIGHT_SHIFT]

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ...arrays import UP, Array, transform
+from ...arrays import UP, Array, length, transform
 from ...grasp.contact_problem import ContactProblem, PostureStiffness, solve_contacts
 from ...grasp.objective import FINGERWARD, IMPOSSIBLE, PALMWARD, THUMBWARD
 from ...hand.digit_gaps import DIGITS, THUMB, bones_of, digits_of
@@ -36,6 +36,8 @@ class ContactCosts:
 
     fingers_down: float = 2.0  # of a hand that hangs down a wall, or points back at its own body
     thumb_down: float = 8.0
+    body_room: float = 0.3  # adult metres from the body's axis to a wrist, under which the arm is cramped
+    body_scale: float = 0.03
     depth_scale: float = 0.006  # metres of a first guess in the thing, which the solver has to mend
     most_depth: float = 0.016
     amply_clear: float = 0.012  # metres from other things, the lack of all of which costs 1
@@ -116,7 +118,8 @@ def _tilts(body: HandBody, shape: TouchShape) -> tuple[Array, Array]:
 
 def _guesses(room: Room, shape: TouchShape, sites: Sites) -> tuple[Posture, Array, Array]:
     """Return the hands of one shape that are easiest for the arm, the number of each one's site, and their costs."""
-    (turns, points), forward = _tilts(room.body, shape), room.workspace.performer.forward
+    (turns, points), performer = _tilts(room.body, shape), room.workspace.performer
+    forward = performer.forward
     headings = np.c_[np.cos(HEADINGS), np.sin(HEADINGS)] @ tangents(sites.normals, forward + UP)
     rotations = oriented(room.side, headings, -sites.normals[:, None])[:, :, None] @ turns
     positions = sites.points[:, None, None] - (rotations @ points[..., None])[..., 0]
@@ -124,6 +127,8 @@ def _guesses(room: Room, shape: TouchShape, sites: Sites) -> tuple[Posture, Arra
     fingers = rotations @ (room.body.model.handedness * FINGERWARD)
     costs = room.workspace.arm(room.side).discomfort(rotations, positions)
     costs += COSTS.fingers_down * (np.maximum(-fingers @ forward, 0) + np.maximum(-fingers[..., 2], 0) ** 4)
+    from_body = length((positions - performer.position)[..., :2]) / performer.size
+    costs += np.maximum(COSTS.body_room - from_body, 0) / COSTS.body_scale
     costs += COSTS.thumb_down * np.maximum(-(rotations @ THUMBWARD)[..., 2], 0)
     rows, columns = np.arange(len(costs)).repeat(FOR_EACH_SITE), np.argsort(costs, axis=1)[:, :FOR_EACH_SITE].ravel()
     possible = costs[rows, columns] < IMPOSSIBLE

@@ -16,14 +16,14 @@ from ...scene.keyboard import LEFT_SHIFT, RIGHT_SHIFT, SHIFTED, SPACE, plain
 
 # The keys of each finger. It rests on the first.
 KEYS_OF: dict[tuple[Side, int], str] = {
-    ("left", PINKY): "aqz1`",
+    ("left", PINKY): "aqz1`\t",
     ("left", RING): "swx2",
     ("left", MIDDLE): "dec3",
     ("left", INDEX): "frvgtb45",
     ("right", INDEX): "jumhyn67",
     ("right", MIDDLE): "ki,8",
     ("right", RING): "lo.9",
-    ("right", PINKY): ";p/0'[]\\-=\n",
+    ("right", PINKY): ";p/0'[]\\-=\n\b",
     ("right", THUMB): SPACE,
 }
 FINGER_FOR = {key: finger for finger, keys in KEYS_OF.items() for key in keys}

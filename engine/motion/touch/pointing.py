@@ -21,7 +21,7 @@ from .room import Room
 from .shapes import POINTED
 from .travel import Work
 
-REACHES = np.linspace(0.3, 0.92, 9)  # shares of the arm's length from the shoulder to the wrist
+REACHES = np.linspace(0.4, 1.0, 9)  # shares of the arm's length from the shoulder to the wrist
 DROPS = np.array([0.0, 0.08, 0.16, -0.08])  # adult metres by which the wrist is under the line from the shoulder
 OUTWARDS = np.array([0.0, 0.08])  # and beside it
 ROLLS = np.radians([10, 35, 60])  # from palm down towards thumb up
@@ -30,7 +30,8 @@ SHORT_OF_IT, NEAR_ENOUGH, ROOM = (
     0.16,
     0.02,
 )  # metres from the fingertip to the thing, least and ample; and to all else
-EXTENSION_COST, NEARNESS_COST, DROP_COST = 5.0, 3.0, 3.0  # of a fully bent arm; of no gap; for each adult metre
+EXTENSION_COST, NEARNESS_COST, DROP_COST = 13.0, 4.0, 7.0  # of a fully bent arm; of no gap; for each adult metre
+ARM_WEIGHT = 1.3  # on the arm's discomfort, since a pointing arm is all that there is to see
 BEHIND = np.cos(np.radians(125))  # from straight ahead: the furthest round that an arm points without the body turning
 JAB, JAB_SECONDS = 0.022, 0.36  # metres and seconds of the thrust with which a point is made
 DRIFT, DRIFT_PERIODS = 0.0018, (1.5, 4.0)  # metres as a standard deviation, and seconds
@@ -87,7 +88,9 @@ def _choices(gesture: Gesture, room: Room, aim: Array) -> tuple[Array, Array]:
     hands, tips = _aimed(room, wrists, rolls, aim)
     gaps, (to_prop, to_others) = room.to_prop(tips)[0], room.clearances(hands)
     arm, (knuckles, fingertips) = room.arm_costs(hands), (length(aim - each) for each in (wrists, tips))
-    costs = arm + EXTENSION_COST * (1 - reach) + DROP_COST * np.hypot(drop, out) + gesture.noise(len(arm)) / 10
+    costs = (
+        ARM_WEIGHT * arm + EXTENSION_COST * (1 - reach) + DROP_COST * np.hypot(drop, out) + gesture.noise(len(arm)) / 10
+    )
     costs += NEARNESS_COST * np.maximum(1 - gaps / NEAR_ENOUGH, 0)
     fits = (gaps > SHORT_OF_IT) & (np.minimum(to_prop, to_others) > ROOM + JAB) & (arm < IMPOSSIBLE)
     fits &= (fingertips < knuckles) & ~room.is_blocked(wrists, shoulder) & ~room.is_blocked(wrists, tips)

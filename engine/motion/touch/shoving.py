@@ -23,6 +23,7 @@ from .travel import Work
 from .ways import directions_of
 
 USUAL, LEAST = 0.15, 0.035  # metres of a shove whose length the prompt leaves open
+AMPLE = 0.25  # metres of a shove that goes all the way, of which a prompt may ask for a share
 FURTHEST = 0.9  # adult metres: more than an arm can follow
 STEP = 0.005  # metres between the places at which its way is tried
 BESIDE = 0.012  # metres that it stops short of a thing
@@ -98,8 +99,11 @@ def _shift(gesture: Gesture) -> Array:
     free, hindrance = _free_way(workspace, builder.pose, way, builder.present)
     if step.target and not metres:
         metres = min(free, to_target) if hindrance == f"'{step.target}'" else to_target
+        metres *= step.share or 1
         if metres < STEP:
             raise HandfulError(f"'{name}' is at '{step.target}' already.")
+    elif step.share and not metres:
+        metres = max(step.share * min(AMPLE, free), STEP)
     if (metres or LEAST) > free:
         room = f"{100 * free * workspace.scale:.0f} cm"
         raise HandfulError(f"'{name}' can slide only {room} that way before it comes to {hindrance}.")

@@ -76,7 +76,9 @@ def find_sites(room: Room, asked: SiteRequest, footprint: float, noise: Callable
     upward, hull = np.maximum(normals[:, 2], 0), transform(room.pose, workspace.prop.outline)
     offsets = (points - easy) * np.c_[np.ones((len(points), 2)), 1 - upward]  # a top is as high as it is
     costs = length(offsets) / performer.size / COSTS.far_scale + asked.style.top_cost * upward**2
-    turned_away = COSTS.underside * np.maximum(-normals[:, 2], 0) + COSTS.far_side * (dot(normals, shoulder - points) < 0)
+    turned_away = COSTS.underside * np.maximum(-normals[:, 2], 0) + COSTS.far_side * (
+        dot(normals, shoulder - points) < 0
+    )
     costs += asked.cost(points, normals) if asked.cost else turned_away
     if (size := workspace.prop.extents.max()) < LARGE:
         middle = transform(room.pose, workspace.prop.bounds.mean(axis=0)[None])[0] + asked.aside * outward

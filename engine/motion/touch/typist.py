@@ -21,7 +21,7 @@ from ...hand.skeleton import Side
 from ...hand.skinning import blend
 from ...hand.touch_grips import TYPING
 from ...maths.easing import bump, ease
-from ...scene.keyboard import SPACE, Keyboard, keyboard_of
+from ...scene.keyboard import HOME_KEYS, SPACE, Keyboard, keyboard_of
 from ...solve.collision_tasks import MILLIMETRES, SelfCollisionTask
 from ...solve.configuration import HandConfiguration, per_freedom
 from ...solve.limits import HUMAN_LIMITS
@@ -35,6 +35,10 @@ from .travel import Work
 
 HOME = degrees((-4, 24, 36, 18), (0, 24, 46, 24), (0, 26, 42, 22), (-2, 30, 26, 14), (30, 22, 0, 8, 6))
 TURNED_IN, ROLLED, COCKED = 0.3, 0.1, 0.02  # tangents: of the hand towards the other, of its thumb up, its fingers up
+SITS_OR_STANDS, STANDING_TILT = (
+    (0.32, 0.62),
+    0.26,
+)  # adult metres under the shoulders; the tangent of a hand that slopes
 TIP_BONES = 3 * np.arange(1, 6)
 RATE = 40.0  # postures a second that are solved
 TRAVEL, HOVER, LIFT = 0.0025, 0.0075, 0.008  # metres that a key sinks, a finger waits above it, and rises to strike
@@ -94,12 +98,18 @@ def type_on(gesture: Gesture) -> None:
             seconds,
         )
     travel = TRAVEL / max(workspace.scale, 1)  # a large hand presses a key no further
+    below = (workspace.performer.landmark("left_shoulder") - transform(pose, keyboard.keys[HOME_KEYS[0]].top[None])[0])[
+        2
+    ]
+    tilt = float(np.interp(below / workspace.performer.size, SITS_OR_STANDS, (0, STANDING_TILT)))
     lead = SETTLES - strokes[0].down
     strokes = [replace(stroke, down=stroke.down + lead, up=stroke.up + lead) for stroke in strokes]
     seconds = max(stroke.up for stroke in strokes) + LINGERS
 
     def work_from(room: Room, _: None) -> Work:
-        path = _hand_path(room.body, keyboard, [each for each in strokes if each.side == room.side], seconds, travel)
+        path = _hand_path(
+            room.body, keyboard, tilt, [each for each in strokes if each.side == room.side], seconds, travel
+        )
         if room.clearances(path(np.zeros(1)).moved(pose))[0][0] < 0:
             raise DeadEnd(f"the hands have no room over '{gesture.name}'")
         return Work(
@@ -216,11 +226,13 @@ def _solved(
     return hand.posture
 
 
-def _hand_path(body: HandBody, keyboard: Keyboard, strokes: list[Keystroke], seconds: float, travel: float) -> HandPath:
+def _hand_path(
+    body: HandBody, keyboard: Keyboard, tilt: float, strokes: list[Keystroke], seconds: float, travel: float
+) -> HandPath:
     """Return one hand's path in the keyboard's space, from the home row through its strokes and back."""
     side, homes = body.model.side, _homes(keyboard, body.model.side)
     inward = keyboard.right * (-1 if side == "right" else 1)
-    rotation = oriented(side, keyboard.away + TURNED_IN * inward + COCKED * UP, ROLLED * inward - UP)
+    rotation = oriented(side, keyboard.away + TURNED_IN * inward + (COCKED - tilt) * UP, ROLLED * inward - UP)
     guess = Posture(rotation[None], np.zeros((1, 3)), HOME[None])
     tips = transform(linkage_of(body.model).transforms(guess)[0, TIP_BONES], body.model.tips[:, None])[:, 0]
     guess = replace(guess, position=(homes + HOVER * UP - tips)[:THUMB].mean(axis=0)[None])
