@@ -41,7 +41,7 @@ _WORDINGS = (
     ("share", rf"(?P<share>{'|'.join(sorted(_SHARES, key=len, reverse=True))})"),
 )
 _SIDE = (
-    r"(?:from (?:the )?(?:left|right) (?=to ))?"
+    r"(?:(?:from )?(?:the )?(?:left|right) (?=to (?:the )?(?:left|right) ))?"
     r"(?:(?:over |off )?(?:to|towards) (?:(?:the|your|his|her) )?)?(?P<side>left|right)(?:wards?| side)?"
     rf"(?= (?:$|{_MARK}|with |by |all |for |\w+ly |twice |{NUMERAL} ))"
 )

@@ -73,6 +73,9 @@ def take_manner(clause: TokenString) -> tuple[float | None, tuple[str, ...]]:
 
     def read(match: re.Match[str]) -> str | None:
         adverb = _adverb(match["word"], match.string[: match.start()].split(), match.string[match.end() :].split())
+        if adverb is None and match["weak"] == "slightly ":  # "push it slightly forward"
+            qualifiers.append("slightly")
+            return match["word"]
         if adverb is None:
             return None
         qualifiers.append(adverb)

@@ -27,6 +27,7 @@ MOST_DESCRIBING_WORDS = 4  # before a piece's noun
 _IN_PAIRS = word_set("door shutter")  # whose plural is the left one and the right one
 _OF_A_GADGET = word_set("button switch shutter")  # which the thumb works while the hand holds the thing
 _CONTROLLED = {"valve": "water", "toggle": "lights?"}
+_OF_FEW_THINGS = word_set("screen visor hood bonnet trunk")  # which only the things that are known for one have
 _GADGETS = word_set("flashlight torch camera drill mouse gamecontroller phone pen toothbrush headphones")
 _OWNING = ("of", "on", "in")
 _MOVING_TO = word_set("put place set lay leave drop toss throw hang insert stick return move")  # before "on" and "in"
@@ -135,7 +136,7 @@ def _is_gadget(name: str) -> bool:
 
 def _may_have(name: str, noun: str, names: Names) -> bool:
     """Return whether an object could have a piece, though it is not known for it."""
-    if noun in CAPS | {"screen"} or (known_noun(noun) == "thing" and trait_of([noun]) != "fixture"):
+    if noun in CAPS | _OF_FEW_THINGS or (known_noun(noun) == "thing" and trait_of([noun]) != "fixture"):
         return False  # a lid may as well be a cap, and a key or a tray a thing of its own
     is_nameless = not (noun_of_name(name)[0] or names.about(name).prop_kind)
     return is_nameless or FIXTURE in name_sorts(name) or trait_of(telling_words(name)) == "device"
@@ -217,6 +218,13 @@ def _name_controls(prompt: TokenString, names: Names) -> None:
             prompt.cut(wording, rf"\1 the {names.token(controls[0])}")
 
 
+def _name_selected_piece(prompt: TokenString, names: Names) -> None:
+    """Put the selected `Fridge_Door` in place of "the fridge" that is opened or closed, if no object is called so."""
+    *owners, noun = telling_words(names.prop) or [""]
+    for owner in (word for word in owners if word in _wholes(noun) and not names.fits([word])):
+        prompt.cut(rf"((?:open|clos|shut)\w*) the {owner}(?! {noun})", rf"\1 the {names.token(names.prop)}")
+
+
 def mark_pieces(words: list[str], names: Names) -> tuple[list[str], Names]:
     """Return the words with each such piece as one token, and the names with those pieces among them."""
     prompt = TokenString(words)
@@ -226,6 +234,7 @@ def mark_pieces(words: list[str], names: Names) -> tuple[list[str], Names]:
     prompt.cut(rf"the (?:({_PICKING}|other) one|(left|right)(?= (?:$|,|and |then ))|(other) ({nouns}))", _like_the_last)
     prompt.cut(r"the on (switch|button)", r"the power \1")
     _name_controls(prompt, names)
+    _name_selected_piece(prompt, names)
     words, marked, index = prompt.words, list(prompt.words), 0
     while index < len(words):
         mention = _mention(words, index, names)

@@ -19,6 +19,7 @@ from .matcher import ExampleMatch, match_examples, may_add
 from .mentions import prop_phrases
 from .names import Names
 from .phrases import Parse, Phrase, parse_clause
+from .plan import JOINTED, TOUCHES
 from .senses import TOOLS, resolve
 from .words import DEFINITE, DIRECTIONS, FUNCTION_WORDS, listed
 
@@ -131,9 +132,16 @@ def _unused_phrases(meaning: Meaning, action: str, names: Names) -> Iterator[Phr
             yield phrase
 
 
+def _second_objects(meaning: Meaning, action: str, names: Names) -> Iterator[Phrase]:
+    """Yield what a prop would be brought against: the paper of "press the stamp on the paper"."""
+    if action in TOUCHES | JOINTED and any(not phrase.preposition for phrase in meaning.props):
+        things = (phrase for phrase in meaning.parse.governed_by("on", "onto", "at", "against") if phrase.is_object)
+        yield from (phrase for phrase in things if phrase not in meaning.props and not may_add(phrase, action, names))
+
+
 def check_every_word(meaning: Meaning, action: str, names: Names) -> None:
     """Refuse a clause with a phrase or a qualifier that its action would have to ignore."""
-    for phrase in _unused_phrases(meaning, action, names):
+    for phrase in (*_unused_phrases(meaning, action, names), *_second_objects(meaning, action, names)):
         if phrase.preposition == "and" and phrase.is_object:
             is_there = names.names_other(phrase.words)
             raise unused(names.spoken(phrase.all_words), meaning.text) if is_there else names.missing(phrase.words)

@@ -48,7 +48,7 @@ def is_one_step(first: Meaning, second: Meaning, kind: str | None) -> bool:
         return True
     if second.clause.conjunction == "to":
         return actions[0] == actions[1] or actions == ("lift", "toast") or first.sense in ("tilt", "aim")
-    if actions[0] == "let_go" and actions[1] in ("let_go", "drop") and second.clause.conjunction == "and":
+    if actions == ("let_go", "drop") and second.clause.conjunction == "and":
         return True  # "open your hand and drop it"
     if first.sense == "tilt" and actions[1] == "drink":
         return True

@@ -22,7 +22,7 @@ _NOUN = rf"(?: (?!(?:{'|'.join(sorted(FUNCTION_WORDS | MODIFIER_WORDS))}|\w+ly|[
 _OBJECT = rf"(?:it|them|(?:the|a|an|your|his|her){_NOUN})"
 _LENGTH = "|".join(METRES_IN)
 _COUNT = r"once|twice|\w+ times"
-_MOVING = r"(?:turn|twist|rotat|slid|push|pull|mov)\w*"
+_MOVING = r"(?:turn|twist|rotat|steer|slid|push|pull|mov)\w*"
 _WORKING = rf"{_MOVING}|(?:open|clos|shut|scoot|nudg|drag)\w*"
 _SWINGING = r"(?:swing|slash)\w*"
 _SWITCHING = r"(?:turn|switch|flip|flick)\w*"
@@ -53,7 +53,7 @@ _WORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str | None]], ...] =
     (rf"(({_MOVING}|{_SWINGING}){_REST}) (?:, )?(?:and )?then (?:back )?(left|right|up){_END}", r"\1 then \2 it \3"),
     (
         rf"((?:{_WORKING}){_REST}) (?:just |only )?a (?:little bit|little|bit|tad|touch|tiny bit)(?: more| further)?"
-        rf"(?!{_NOUN}| of )",
+        rf"(?:(?= (?:left|right) )|(?!{_NOUN}| of ))",
         r"\1 slightly",
     ),
     (
@@ -61,6 +61,10 @@ _WORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str | None]], ...] =
         "all the way",
     ),
     (rf"((?:let\w* {_OBJECT} (?:fall|drop))) in{_END}", r"\1 in it"),
+    (rf"(let\w* {_OBJECT}) (?:slip|go) and (fall|drop)", r"\1 \2"),
+    (r"on (?:its|their|the) (?:hinges?|runners|rails)", ""),
+    (r"hold\w* (?:down the trigger|the trigger down)", "pull the trigger"),
+    (r"mic drop", "drop it"),
     (r"winds? up (?:and|to)(?= (?:throw|pitch|hurl|swing|toss))", ""),
     (rf"(toss\w*|throw\w*) ({_OBJECT}) (?:up-and-down|to (?:your|him|her)self)", r"\1 \2 up and catch it"),
     (r"(?:go(?:es)?|gets?|returns?) (?:back )?to(?= (?:typing|sweeping) )|resumes?(?= \w+ing )", ""),

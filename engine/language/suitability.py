@@ -10,7 +10,7 @@ from .examples import known_noun
 from .names import Names, alike
 from .nouns import is_furniture, noun_of_name, trait_of
 from .phrases import Phrase
-from .plan import JOINTED, KINDS, TOUCHES
+from .plan import FLIGHTS, JOINTED, KINDS, TOUCHES
 from .semantics import Meaning, unable
 from .senses import GUNS, SWUNG, TOOLS, VESSELS, resolve
 from .sorts import FIXTURE, name_sorts
@@ -179,12 +179,17 @@ def works_a_joint(meaning: Meaning, prop: Identity) -> bool:
 def _substitute(meaning: Meaning, action: str, prop: Identity) -> str | None:
     """Return the action that a wording means for this prop in place of its usual one. None if it means neither."""
     verb = meaning.parse.verb
+    is_some = any(phrase.determiner == "some" for phrase in meaning.props)  # "drop some oil in the pan"
+    if (action in JOINTED and "limp" in prop.sorts) or (action in FLIGHTS and is_some):
+        return None
     if prop.trait == "device" and not prop.kind:
         return {"type": "browse", "press": "switch_on"}.get(action, action)
     if meaning.sense == "use" and "burning" in prop.sorts:
         return "aim"
     if action == "photograph" and prop.kind in GUNS.split() and verb in ("fire", "pop"):  # "fire off a shot"
         return "fire"
+    if action == "chop" and verb in ("slash", "swipe", "attack"):
+        return "swing"
     if action == "chop" and prop.kind == "scissors" and verb in ("cut", "make", "do", "give"):
         return "cut"
     if action == "swing" or (action in ("hammer", "chop") and prop.kind in ("sword", "bat")):

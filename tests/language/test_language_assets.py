@@ -58,12 +58,15 @@ def test_the_classifier_of_nouns_is_up_to_date():
 
 
 def test_every_third_example_of_an_action_is_read_as_labelled():
-    wrong, scene = {}, ["Shelf", "Box", "Bowl", "Tray", "Wall"]
+    wrong, scene = {}, ["Shelf", "Box", "Bowl", "Tray"]
     for phrase, label in list(examples("actions").items())[::3]:
         if label in SENSES or "anything" in phrase or not sort_names().isdisjoint(phrase.split()):
             continue
         try:
-            read = [step.action for step in read_prompt(phrase, "", scene, pieces=[""]).steps]
+            read = [
+                step.action
+                for step in read_prompt(phrase, "", scene + ["Wall"] * (label in ("throw", "fire")), pieces=[""]).steps
+            ]
         except HandfulError as refusal:
             read = [label] if "put a prop on" in str(refusal) or "one that pours" in str(refusal) else None
         if read != ([label, *["catch"] * (label == "throw" and "other hand" in phrase)] if label in ACTIONS else None):
