@@ -23,7 +23,8 @@ def without_text(prompt: str) -> str:
 
 def _runs(prompt: str) -> list[str]:
     """Return the runs of the prompt's own words, with a typed text between each two."""
-    runs, start = [], 0
+    runs: list[str] = []
+    start = 0
     for match in re.finditer(_QUOTED, prompt, re.DOTALL):
         before = prompt[start : match.start()]
         is_next = bool(runs) and re.fullmatch(r"[\s,]*(?:and then|and|then)\s*", before) is not None
