@@ -45,7 +45,7 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     validate_plan(plan, subjects_of(subject, request), request)
     subject, request = weighed(subject, request, plan)
     if request.path:
-        request = with_whole_path(subject, request)
+        request = with_whole_path(subject, request, plan.steps[0].action == "catch")
 
     report(0.05, "Measuring the prop")
     scale, notes = hand_scale(subject, request, plan)

@@ -9,9 +9,10 @@ import numpy as np
 from ..errors import HandfulError
 from ..language.caps import names_a_cap
 from ..language.plan import Plan, Step
+from ..language.words import name_words
 from ..request import Request
 from ..scene.assembly import Assembly, moves, sides_of
-from ..scene.joints.find import with_joints
+from ..scene.joints.find import joint_for_noun, with_joints
 from ..scene.mechanism import Mechanism
 from ..scene.mesh import Mesh, Subject
 from ..scene.obstacles import Obstacles
@@ -108,6 +109,19 @@ class _Parting:
             self.trees[whole] = Assembly(with_joints(whole, self._outside(whole)))
         return self.trees[whole]
 
+    def _take_its_word(self, step: Step, whole: Subject) -> None:
+        """Give a lone object the joint of what the prompt calls it. Whatever is round and is turned is a knob."""
+        (piece, *others), kind = self._tree(whole).whole.pieces, self._kind(whole)
+        if others or piece.joint or kind or whole in self.held or piece.name in self.carried:
+            return
+        for noun in (*name_words(step.piece or self.request.prompt), *["knob"] * (step.action == "turn")):
+            if joint := joint_for_noun(piece, noun, self._outside(whole)):
+                self.trees[whole] = Assembly(replace(whole, pieces=(replace(piece, joint=joint),)))
+                return
+
+    def _kind(self, whole: Subject) -> str | None:
+        return self.plan.kind if whole is self.subject else self.plan.kinds.get(whole.name)
+
     def _outside(self, whole: Subject) -> tuple[Mesh, ...]:
         others = (other for other in dict.fromkeys(self.wholes.values()) if other is not whole)
         return (*(piece for other in others for piece in other.pieces), *self.request.stage.background)
@@ -155,6 +169,8 @@ class _Parting:
         return worked[-1].name if worked and self.mechanisms[worked[-1]].is_drawer else name
 
     def _work(self, step: Step, whole: Subject) -> None:
+        if len({self.wholes[each.prop] for each in self.plan.steps}) == 1 or step.piece:
+            self._take_its_word(step, whole)
         tree, part = self._tree(whole), self._part(step, whole)
         if part is None and step.action == "close" and whole not in self.uncapped and self.values and not step.piece:
             # "Open the drawer, take out the knife and close it" is about the drawer.
@@ -185,7 +201,7 @@ class _Parting:
 
     def _fits_a_hand(self, whole: Subject, part: Mesh) -> bool:
         """Return whether a thing is opened in the hand, as scissors and a bottle are, and not where it stands."""
-        kind = self.plan.kind if whole is self.subject else self.plan.kinds.get(whole.name)
+        kind = self._kind(whole)
         if len(whole.pieces) < 2 or self.apart.get(whole) or not self._tree(whole).is_portable:
             return False
         if (part.joint and part.joint.role in ("jaw", "trigger")) or kind in HAND_TOOLS:

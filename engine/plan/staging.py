@@ -292,7 +292,7 @@ def _performer(scene: Scene, key: str, request: Request, plan: Plan, table: floa
     if given is None:
         performer = usual_performer(np.concatenate(hulls), (table - props[0].origin[2]) / scale)
         performer = _across_from(performer.moved(np.linalg.inv(to_own)), request.stage.partners[:1], props[0])
-        performer = facing_flight(performer, scene, asked, props[0])
+        performer = facing_flight(performer, scene, asked, props[0], request.path)
     else:
         performer = _sized(given, scale)
         if not key and (steps or not plan.steps) and not (given.motion or given.legs or props[0].motion is not None):
@@ -301,7 +301,7 @@ def _performer(scene: Scene, key: str, request: Request, plan: Plan, table: floa
                 raise HandfulError(
                     "The performer is far below the prop, so raise it until its origin is at table height."
                 )
-            check_reach(performer, props[0].vertices, props[0].name)
+            check_reach(performer, _resting(props[0]) if request.path else props[0].vertices, props[0].name)
     if steps and scene.scenery:
         aimed = [
             scene.targets[step.target].mesh.vertices for step in steps if step.target and step.action not in FROM_AFAR

@@ -9,14 +9,14 @@ from itertools import islice
 
 import numpy as np
 
-from ...arrays import UP, Array, Distance, length, transform, unit
+from ...arrays import UP, Array, Distance, length, rigid, transform, unit
 from ...errors import DeadEnd, HandfulError
 from ...grasp.search import Grasp
 from ...hand.joints import Posture
-from ...hand.paths import HandPath, distance_along
+from ...hand.paths import HandPath, difference, distance_along, offset
 from ...hand.skeleton import SIDES, Side, other_side
 from ...language.plan import Step
-from ...maths.easing import arrive
+from ...maths.easing import arrive, ease
 from ...plan.joint_actions import JointStep
 from ...plan.joint_values import is_door
 from ...request import HandChoice
@@ -25,6 +25,7 @@ from ..builder import Approach, MotionBuilder, Stride
 from ..scripted.source import ScriptedSource
 from ..timeline import Segment
 from .holding import Site, site_of
+from .leaving import let_go
 from .lever import HELD_DOWN, RETURN_SECONDS, TURN_SECONDS, Lever
 from .lips import lip_grasps
 from .ratchet import again, ratchet
@@ -87,8 +88,8 @@ def _side(builder: MotionBuilder, travel: Travel, hand: HandChoice) -> Side:
     performer, ends = builder.workspace.performer, np.array([0.0, 1.0])
     places = transform(np.linalg.inv(travel.bodies(ends)) @ travel.poses(ends), travel.holds[0].centre[None])[:, 0]
     sweep = (places[1] - places[0]) * np.sign(travel.span * travel.step.mechanism.opening)
-    offset = places.mean(axis=0) - performer.position + sweep * is_door(travel.step.mechanism)
-    leftward = offset @ performer.outward("left")
+    aside = places.mean(axis=0) - performer.position + sweep * is_door(travel.step.mechanism)
+    leftward = aside @ performer.outward("left")
     side: Side = "left" if leftward > SWEEPS_ASIDE else "right"
     side = other_side(side) if builder.setbacks % OTHER_HAND_EVERY == OTHER_HAND_EVERY - 1 else side
     return side if side in free else free[0]
@@ -251,7 +252,7 @@ class _Working:
     def _let_go(self, briefly: bool) -> None:
         assert self._last
         with self._focus(self._last.follower):
-            self.builder.release(self.side, briefly=briefly)
+            let_go(self.builder, self.side, briefly)
 
     def _work(self, grip: _Grip) -> None:
         """Take hold and move the part."""
@@ -273,9 +274,21 @@ class _Working:
         self._move(grip, lever if lever and lever.angle and not self.progress else None)
         self.progress, self._last = stroke.last, grip
         builder.grasps[side], builder.workspace = grip.ended, travel.workspace_at(stroke.last)
-        if stroke.pivot or is_quick:
+        if way_in := self._way_in(grip, is_quick):
+            builder.ways_in[side] = way_in
+        else:
             builder.ways_in.pop(side, None)
         builder.set_down()
+
+    def _way_in(self, grip: _Grip, is_quick: bool) -> HandPath | None:
+        """Return a way in to the grasp that a stroke ends in: the one that led to its first, turned with the hand."""
+        way_in = None if is_quick else self.builder.ways_in.get(self.side)
+        if not (way_in and grip.stroke.pivot):
+            return way_in
+        first, last = grip.stroke.grasp.posture, grip.ended.posture
+        motion = rigid(last.rotation[0], last.position[0]) @ np.linalg.inv(rigid(first.rotation[0], first.position[0]))
+        change = difference(last, first.moved(motion))
+        return lambda time: offset(way_in(time).moved(motion), ease(time)[:, None] * change)
 
     def _move(self, grip: _Grip, lever: Lever | None) -> None:
         builder, travel, stroke = self.builder, self.travel, grip.stroke
