@@ -220,6 +220,15 @@ _GRIPS = (
         opening=0.5,
     ),
     Grip(
+        "shears",  # the thumb and the middle finger are in the loops of scissors, and the index steadies them
+        (0.02, 0.07),
+        degrees((4, 34, 56, 30), (0, 48, 50, 24), (2, 58, 72, 40), (4, 62, 74, 44), (58, 10, 18, 14, 18)),
+        degrees((4, 24, 52, 28), (0, 34, 44, 20), (2, 52, 70, 40), (4, 58, 72, 42), (62, -6, 18, 8, 14)),
+        (("thumb3",), ("middle3",)),
+        {"thumb3": 1.3, "middle3": 1.3, "index3": 0.6},
+        opening=0.15,
+    ),
+    Grip(
         "pistol",  # as "trigger", but the index lies straight along a gun's frame
         (0.018, 0.06),
         degrees((10, 26, 14, 8), (0, 60, 80, 48), (2, 66, 78, 48), (4, 68, 70, 44), (62, 4, 15, 18, 22)),

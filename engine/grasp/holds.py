@@ -14,8 +14,7 @@ from ..scene.prop_shape import PropShape
 from .objective import FINGERWARD, FORBIDDEN, THUMBWARD, Aim, GraspObjective
 from .search import Grasp
 
-FIST_MIDDLE = np.array([-0.085, -0.035, 0.005])  # metres from the right wrist to the middle of what a fist holds
-INDEX_PAD = np.array([-0.145, -0.042, 0.028])  # and to the pad of an index finger that is bent to a trigger
+INDEX_PAD = np.array([-0.145, -0.042, 0.028])  # metres from the right wrist to an index that is bent to a trigger
 TRIGGER_SCALE = 0.014  # metres from there that cost 1
 FREE_ROLLS = np.arange(0, 360, 30)  # degrees about a round handle
 SAME_PLACE, SAME_TURN = 0.06, np.radians(55)  # metres and radians within which a grasp counts as a hold's
@@ -30,11 +29,16 @@ class HoldStyle:
     slack: float  # metres along the handle that cost 1
     slant_cost: float = 3.0  # of a handle that is at right angles to that
     roll_cost: float = 3.0  # of knuckles that are at right angles to their direction
+    middle: tuple[float, float, float] = (-0.085, -0.035, 0.005)  # metres from the right wrist to the handle
 
 
 ON_A_GUN = HoldStyle({"pistol": 0.0}, slant=20, slack=0.015, slant_cost=5.0, roll_cost=6.0)
 ON_A_HILT = HoldStyle({"small wrap": -0.3, "large wrap": 0.0, "tool": 0.3}, slant=27, slack=0.02)
 UNDER_A_BARREL = HoldStyle({"large wrap": 0.0, "tool": 0.0, "small wrap": 0.2}, slant=66, slack=0.03, slant_cost=6.0)
+ON_A_NECK = HoldStyle({"pistol": 0.0}, slant=10, slack=0.02, slant_cost=5.0, roll_cost=6.0)
+ON_LEGS = HoldStyle({"large wrap": 0.0, "tool": 0.0}, slant=45, slack=0.02, roll_cost=5.0)
+IN_LOOPS = HoldStyle({"shears": 0.0}, slant=35, slack=0.02, middle=(-0.09, -0.065, 0.015))
+LEG_ROLLS = (-25, 155)  # degrees from the plane of the legs, one of which lies in the palm and one in the fingers
 GUN_SLANTS = (22.0, 72.0)  # degrees, between which the slant follows a grip's rake, so that the hand stays level
 STOCK_SLANT = 14.0  # degrees more behind a stock, where the forearm rises to the grip
 GUN_ROLL, STOCK_ROLL = 8, -30  # degrees by which the knuckles point out from the bore; with a stock, the elbow is out
@@ -63,6 +67,10 @@ class Hold:
         return frame(np.cos(slant) * THUMBWARD + np.sin(slant) * FINGERWARD, FINGERWARD)
 
     @property
+    def _middle(self) -> Array:
+        return np.multiply(self.style.middle, [self.handedness, 1, 1])
+
+    @property
     def wrists(self) -> Array:
         """(K, 3, 3) the wrist's rotations."""
         axis, knuckles, _ = self._in_hand.T * [self.handedness, 1, 1]
@@ -71,7 +79,7 @@ class Hold:
     @property
     def postures(self) -> Posture:
         """(K,) hands whose wrists are about where a grasp will have them."""
-        position = self.handle.centre - self.wrists @ (FIST_MIDDLE * [self.handedness, 1, 1])
+        position = self.handle.centre - self.wrists @ self._middle
         return Posture(self.wrists, position, np.tile(RELAXED, (len(position), 1)))
 
     def objective(self, prop: PropShape, downs: Array) -> GraspObjective:
@@ -99,9 +107,11 @@ class Hold:
     def is_met_by(self, grasp: Grasp) -> bool:
         """Return whether a grasp closes its palm on the handle, in one of the ways round."""
         turns = Rotation.from_matrix(self.wrists @ grasp.posture.rotation[0].T).magnitude()
-        middle = grasp.posture.position[0] + grasp.posture.rotation[0] @ (FIST_MIDDLE * [self.handedness, 1, 1])
+        middle = grasp.posture.position[0] + grasp.posture.rotation[0] @ self._middle
         return bool(
-            grasp.grip.uses_palm and length(middle - self.handle.centre) < SAME_PLACE and turns.min() < SAME_TURN
+            (grasp.grip.uses_palm or self.style is IN_LOOPS)
+            and length(middle - self.handle.centre) < SAME_PLACE
+            and turns.min() < SAME_TURN
         )
 
 
@@ -110,6 +120,14 @@ def _rolled(handle: Handle, style: HoldStyle, handedness: int, start: Array, deg
     across = unit(start - handle.axis * (start @ handle.axis))
     knuckles = Rotation.from_rotvec(-handedness * np.radians(degrees)[:, None] * handle.axis).apply(across)
     return Hold(handle, style, handedness, np.tile(handle.axis, (len(knuckles), 1)), knuckles)
+
+
+def _through_loops(parts: Parts, handedness: int) -> Hold:
+    """Return the hold of scissors from either face, with the thumb in whichever loop leaves the index ahead."""
+    first, second = (loop.centre for loop in parts.loops)
+    across = unit(second - first)
+    handle = Handle("loop", (first + second) / 2, parts.forward, float(length(second - first)), parts.loops[0].radius)
+    return Hold(handle, IN_LOOPS, handedness, np.tile(parts.forward, (2, 1)), np.array([across, -across]))
 
 
 def leading_hold(parts: Parts, handedness: int) -> Hold:
@@ -123,6 +141,13 @@ def leading_hold(parts: Parts, handedness: int) -> Hold:
         return replace(
             _rolled(handle, fist, handedness, parts.forward - parts.up, np.array([roll])), trigger=parts.button
         )
+    if style == "spray":
+        return replace(
+            _rolled(handle, ON_A_NECK, handedness, parts.forward, np.array([GUN_ROLL])), trigger=parts.button
+        )
+    if parts.traits.has_jaws:
+        legs = _rolled(handle, ON_LEGS, handedness, np.cross(parts.forward, parts.up), np.array(LEG_ROLLS))
+        return _through_loops(parts, handedness) if parts.loops else legs
     rolls = FREE_ROLLS if style != "sword" else np.array([0] if parts.one_sided else [0, 180])
     return _rolled(handle, ON_A_HILT, handedness, parts.forward if parts.works_sideways else parts.up, rolls)
 

@@ -8,7 +8,7 @@ import igl
 import numpy as np
 from scipy.optimize import nnls
 
-from ..arrays import Array, dot, frame
+from ..arrays import Array, dot, frame, transform
 from ..hand.model import HandModel
 from ..scene.prop_shape import PropShape
 
@@ -78,3 +78,18 @@ def grip_force(prop: PropShape, contacts: Contacts, downs: Array) -> Array:
         amounts = nnls(system, np.r_[load, 0], maxiter=50 * system.shape[1])[0]
         totals.append(amounts.sum() if np.abs(wrenches @ amounts - load).max() < BALANCE_TOLERANCE else np.inf)
     return GRAVITY * prop.mass * np.array(totals)
+
+
+def link_contacts(prop: PropShape, model: HandModel, vertices: Array, ajar: dict[int, Array]) -> Contacts:
+    """Return the `skin_contacts` with a prop some of whose links, by number, have moved by (4, 4) motions."""
+    if not ajar:
+        return skin_contacts(prop, model, vertices)
+    found, ends = NO_CONTACTS, np.cumsum([len(piece.faces) for piece in prop.pieces])
+    for link, motion in (*ajar.items(), (None, np.eye(4))):
+        contacts = skin_contacts(prop, model, transform(np.linalg.inv(motion), vertices))
+        links = np.searchsorted(ends, prop.surface.source_faces[prop.surface.closest(contacts.points)[2]], "right")
+        own = ~np.isin(links, list(ajar)) if link is None else links == link
+        found += Contacts(
+            transform(motion, contacts.points[own]), contacts.pushes[own] @ motion[:3, :3].T, contacts.digits[own]
+        )
+    return found

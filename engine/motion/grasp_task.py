@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -63,6 +63,7 @@ class GraspTask:
     builder: MotionBuilder
     spec: GraspSpec
     steps: tuple[Step, ...]
+    room: Distance | None = field(default=None, kw_only=True)  # air that the grasp leaves free, as for a lid
 
     @staticmethod
     def starting(builder: MotionBuilder, steps: tuple[Step, ...], hand: HandChoice) -> GraspTask:
@@ -92,6 +93,8 @@ class GraspTask:
         workspace = self.builder.workspace
         spec = spec or self.spec
         found = objectives(workspace.prop, workspace.parts, spec, self.part)
+        if self.room:
+            found = [(price, replace(way, keep_out=self.room)) for price, way in found]
         if not spec.leaves_room or self.part:
             return found
         return [(price, _near_end(self.builder, objective)) for price, objective in found]

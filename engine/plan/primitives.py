@@ -47,9 +47,9 @@ class Press:
 
 @dataclass(frozen=True)
 class Assist:
-    """Work for the other hand: it twists the cap, rubs the prop, or is cupped beside the working point."""
+    """Work for the other hand: it twists the cap, flips the lid, rubs the prop, or is cupped beside the working point."""
 
-    job: Literal["twist", "rub", "cup"]
+    job: Literal["twist", "flip", "rub", "cup"]
     count: int = 0
     seconds: float = 0.0  # of one twist or rub
 

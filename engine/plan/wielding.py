@@ -120,6 +120,13 @@ RIFLE = replace(
     aim=replace(SIGHTED, offset=(-0.09, 0.1, -0.045), play=(0.02, 0.0, 0.025), roll=8, shouldered=True),
 )
 STOCKLESS = replace(RIFLE, aim=replace(SIGHTED, offset=(0.032, 0.22, -0.03)))
+SPRAY = replace(
+    PISTOL,
+    aim=Stance((0.14, 0.45, -0.02), AHEAD, leeway=0, roll=12),
+    ready=replace(PISTOL.ready, offset=(0.16, 0.36, -0.04)),
+)
+AT_WORK = Stance((0.13, 0.36, -0.13), (-0.45, 0.85, 0.25), (-0.2, 0.2, -1.0), roll=75)
+JAWS = replace(ONE_HANDED, ready=AT_WORK)
 TORCH = replace(ONE_HANDED, ready=Stance((0.26, 0.36, 0.0), (0.0, 0.2, 1.0), AHEAD, leeway=12))
 FLASHLIGHT = replace(ONE_HANDED, ready=Stance((0.17, 0.36, -0.16), (-0.3, 0.9, 0.3), roll=110))
 
@@ -129,6 +136,10 @@ def wielding_of(parts: Parts, hands: int) -> Wielding:
     style, apart = parts.traits.style, hands == 2 and parts.second_grip is not None
     if style == "gun":
         return PISTOL if parts.second_grip is None else STOCKLESS if parts.butt is None else RIFLE
+    if style == "spray":
+        return SPRAY
+    if parts.traits.has_jaws:
+        return JAWS
     if apart and parts.traits.has_long_shaft:
         return SPREAD_HANDS
     if hands == 2:

@@ -61,6 +61,7 @@ class Parts:
     second_grip: Handle | None = None  # for the other hand: a fore-grip, or the rest of a long hilt or shaft
     sight: Array | None = None  # (3,) a gun's rear sight, through which the eye looks along `forward`
     butt: Array | None = None  # (3,) the end of a stock, which rests on the shoulder
+    loops: tuple[Opening, ...] = ()  # that the thumb and a finger go through, as on scissors; the smaller first
     one_sided: bool = False  # only the `forward` side of a stick works, as on a sabre
 
     @property

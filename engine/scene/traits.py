@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-Style = Literal["gun", "sword", "bat", "torch", "broom"]
+Style = Literal["gun", "sword", "bat", "torch", "broom", "spray"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Traits:
     held_either_way: bool = False  # which end works is only a guess, so the handle's direction matters little
     may_be_long: bool = False  # at real size it may be as long as a broom
     style: Style | None = None  # in which it is wielded, by its grip, whatever is done with it
+    has_jaws: bool = False  # its two halves turn against each other, and one hand works them
     has_long_shaft: bool = False  # the second hand may take it with the thumb towards either end
     usual_length: float | None = None  # metres at real size, to which hands are fitted if it is far larger or smaller
 
@@ -34,7 +35,10 @@ TRAITS: dict[str | None, Traits] = {
     "headphones": Traits(worn_on_ears=True, reversible=True),
     "pistol": Traits(style="gun", usual_length=0.22),
     "pitcher": Traits(pours_by_spout=True, needs_handle=True),
+    "pliers": Traits(has_jaws=True),
     "rifle": Traits(may_be_long=True, style="gun", usual_length=0.95),
+    "scissors": Traits(has_jaws=True),
+    "spray": Traits(style="spray"),
     "sword": Traits(may_be_long=True, style="sword", usual_length=0.9),
     "teapot": Traits(pours_by_spout=True, needs_handle=True),
     "tool": Traits(held_either_way=True, may_be_long=True),

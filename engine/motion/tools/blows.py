@@ -208,4 +208,4 @@ def sweep(builder: MotionBuilder, step: Step, count: int, seconds: float) -> Non
 
     Poser.of(builder).carry(course(np.zeros(1))[0], WIND_UP_SECONDS, lands=True)
     strokes = count - (1 - SWEEP_SHARE)
-    _run(builder, course, lambda time: strokes * time, strokes * seconds / builder.pace**PACE_POWER)
+    _run(builder, course, lambda time: strokes * time, strokes * seconds)

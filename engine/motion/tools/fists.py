@@ -9,7 +9,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...arrays import Array, rigid, transform
-from ...grasp.holds import Hold, leading_hold, second_hold
+from ...grasp.holds import IN_LOOPS, Hold, leading_hold, second_hold
+from ...grasp.loops import looped
 from ...grasp.search import MOST_STRAIN, Grasp, search_at
 from ...grasp.stability import MOST_FORCE, NO_CONTACTS, grip_force
 from ...grasp.surroundings import Surroundings
@@ -64,6 +65,8 @@ def fists(
 
     With the other hand's, they bear (D, 3) directions of gravity. They suit the arm with the prop `used_at` a pose.
     """
+    if hold.style is IN_LOOPS:
+        return looped(builder.workspace.prop, builder.workspace.parts, builder.bodies[side], hold, surroundings)
     prop, other, arm = builder.workspace.prop, builder.grasps.get(other_side(side)), builder.workspace.arm(side)
     objective = replace(hold.objective(prop, downs), helping=other.contacts if other else NO_CONTACTS)
 
@@ -89,6 +92,8 @@ def bears(builder: MotionBuilder, grasp: Grasp, *poses: Array) -> bool:
 def working_lead(builder: MotionBuilder) -> Side | None:
     """Return the hand that has the prop by its grip in a fist, if one has."""
     parts = builder.workspace.parts
+    if parts.handle is None or not (parts.traits.style or parts.traits.has_jaws):
+        return None
     held = builder.grasps.items()
     return next(
         (side for side, grasp in held if leading_hold(parts, builder.bodies[side].model.handedness).is_met_by(grasp)),

@@ -14,7 +14,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...arrays import UP, Array, length, rigid, transform, unit
-from ...grasp.holds import Hold
+from ...grasp.holds import IN_LOOPS, Hold
+from ...grasp.loops import drawn_out
 from ...grasp.objective import FINGERWARD, THUMBWARD, Aim
 from ...grasp.search import Grasp, search_at
 from ...hand.joints import Posture, linkage_of, uniform_degrees
@@ -88,6 +89,8 @@ class Scoop:
 def _pinches(builder: MotionBuilder, side: Side, hold: Hold, fist: Grasp, rest: Array) -> Iterator[Grasp]:
     """Yield grasps of the resting prop that are like a fist but for its fingers, which end at the table."""
     workspace, body, wrist = builder.workspace, builder.bodies[side], fist.posture.rotation[0]
+    if hold.style is IN_LOOPS:
+        return drawn_out(workspace.prop, body, fist, replace(builder.surroundings(side), prop_pose=rest))
     prop, handle, arm = workspace.prop, hold.handle, workspace.arm(side)
 
     def effort(postures: Posture) -> Array:

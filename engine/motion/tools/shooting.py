@@ -8,19 +8,23 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...arrays import UP, Array, rigid, transform, unit
+from ...hand.probes import PAD_NAMES
 from ...language.plan import Step
 from ...maths.easing import ease
 from ...plan.wielding import wielding_of
 from ..builder import MotionBuilder
+from .links import follow, moving_link
 from .stances import Poser, pointing_of
 from .targets import target_middle, way_of
 from .trigger import trigger_finger
 
 AIMING_SECONDS = 0.9
 ON_AIM = 0.03  # metres of mean travel within which the prop is already aimed
-STEADYING, AFTER_SHOTS = 0.25, 0.35  # seconds before the first shot, and after the last
+STEADYING = 0.25  # seconds on the aim before the first shot
 TO_THE_TRIGGER = 0.4  # seconds
 BREAKS_AT = 0.3  # the share of a shot's time at which the trigger is furthest back, and the gun kicks
+RELEASED_FROM = 0.5  # and that from which the finger lets it forwards again
+INDEX_TIP = np.array([name == "index3" for name in PAD_NAMES])
 SHOT_SIZES = (0.85, 1.1)  # the range of a random factor on each kick
 
 
@@ -74,16 +78,24 @@ def _kick(builder: MotionBuilder, start: float, seconds: float) -> None:
     builder.move_prop(move, seconds)
 
 
-def fire(builder: MotionBuilder, count: int, seconds: float, kicks: bool) -> None:
-    """Add so many pulls of the trigger, each of so many seconds, to a prop that is aimed."""
-    side, finger = builder.lead, trigger_finger(builder)
-    start = max(builder.time + STEADYING - TO_THE_TRIGGER, builder.free_at[side] if side in builder.free_at else 0.0)
-    builder.slide(side, finger.reaching, start, TO_THE_TRIGGER)
-    time = max(builder.time, start + TO_THE_TRIGGER)
-    for _ in range(count):
-        finger.pull(builder, time, seconds, BREAKS_AT)
-        if kicks:
-            _kick(builder, time + BREAKS_AT * seconds, seconds)
-        time += seconds
+def _pull(time: Array) -> Array:
+    """Return the share of its travel that a trigger has gone, at (T,) shares of one shot's time."""
+    return ease(time, 0, BREAKS_AT) - ease(time, RELEASED_FROM, 1)
+
+
+def fire(builder: MotionBuilder, count: int, seconds: float) -> None:
+    """Add so many pulls of the trigger, each of so many seconds, to a prop that is aimed. A gun kicks at each."""
+    side, finger, link = builder.lead, trigger_finger(builder), moving_link(builder, ("trigger",))
+    pulling, values = finger.pulling, None
+    if link:  # the finger then waits where it would otherwise end, and goes on with the trigger
+        finger = replace(finger, ready=finger.pulled)
+        pulling, values = follow(builder, side, link, finger.pulling(np.zeros(1)), link.joint.opened, INDEX_TIP, True)
+    time = max(builder.time + STEADYING - TO_THE_TRIGGER, builder.free_at.get(side, 0.0)) + TO_THE_TRIGGER
+    builder.slide(side, finger.reaching, time - TO_THE_TRIGGER, TO_THE_TRIGGER)
+    for start in time + seconds * np.arange(count):
+        builder.slide(side, lambda time: pulling(_pull(time)), start, seconds)
+        if link and values:
+            link.move(builder, start, seconds, lambda time: values(_pull(time)))  # type: ignore[misc]
+        if builder.workspace.parts.sight is not None:
+            _kick(builder, start + BREAKS_AT * seconds, seconds)
     builder.slide(side, finger.leaving, builder.time, TO_THE_TRIGGER)
-    builder.wait(AFTER_SHOTS - min(AFTER_SHOTS, TO_THE_TRIGGER / 2))

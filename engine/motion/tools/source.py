@@ -5,19 +5,24 @@ from __future__ import annotations
 from ...errors import HandfulError
 from ...language.plan import Step
 from ...plan.actions import ACTIONS
-from ...plan.primitives import Gesture, Pause
+from ...plan.primitives import Gesture, Pause, Press
 from ...plan.repeats import main_gesture, timed
+from ...plan.workspace import Workspace
 from ...request import HandChoice
 from ..grasp_task import GraspTask
 from ..scripted.hand_choice import take
 from ..scripted.source import ScriptedSource
-from . import blows, shooting
+from . import blows, jaws, shooting
+from .caps import screw_on
 from .fists import working_lead
+from .lids import flip_lid
 from .wielding import is_wielded, put_away, wield
 
 CARRIED = ("lift", "hold", "fetch", "draw_back")  # actions that only bring a wielded prop to its ready stance
 HANDLED = ("pass", "inspect", "shake", "chop", "hammer", "present")  # and those that go on from its fist as usual
+DIRECTED = ("aim", "fire", "swing", "stab", "sweep")  # those that obey a direction
 LIFTING_SECONDS = 0.85
+RHYTHM_POWER = 0.5  # of a step's pace, since a rhythm varies less than a reach
 
 
 def takes_over(source: ScriptedSource, steps: tuple[Step, ...], hand: HandChoice) -> bool:
@@ -40,41 +45,66 @@ def _gesture(source: ScriptedSource, step: Step) -> Gesture:
 
 def _work(source: ScriptedSource, steps: tuple[Step, ...]) -> None:
     """Add what the first of some steps does with a prop that is in the hand."""
-    builder, step = source.builder, steps[0]
-    gesture, goes_on = _gesture(source, step), len(steps) > 1 and not step.seconds
-    count = getattr(gesture, "count", 1)
-    if step.action in CARRIED:
-        if not (goes_on and step.action == "lift" and ACTIONS[steps[1].action].family == "tool"):
+    builder, step, parts = source.builder, steps[0], source.builder.workspace.parts
+    gesture, following = _gesture(source, step), steps[1].action if len(steps) > 1 and not step.seconds else None
+    count, seconds = 1 if isinstance(gesture, Pause) else gesture.count, gesture.seconds / builder.pace**RHYTHM_POWER
+    match step.action:
+        case "aim":
+            shooting.aim(builder, step)
+            builder.wait(gesture.seconds * (following != "fire"))
+        case "cut" | "squeeze" if parts.traits.has_jaws:
             blows.recover(builder, LIFTING_SECONDS)
-        builder.wait(gesture.seconds * (not goes_on or step.action == "hold"))
-    elif step.action == "aim":
-        shooting.aim(builder, step)
-        builder.wait(gesture.seconds * (not goes_on or steps[1].action != "fire"))
-    elif step.action == "fire":
-        shooting.aim(builder, step)
-        shooting.fire(builder, count, gesture.seconds / builder.pace**0.5, builder.workspace.parts.sight is not None)
-    elif step.action == "sweep":
-        blows.sweep(builder, step, count, gesture.seconds)
-    else:
-        (blows.swing if step.action == "swing" else blows.stab)(builder, step, count)
-        if not goes_on:
-            blows.recover(builder)
+            jaws.snip(builder, count, seconds, advances=step.action == "cut")
+        case "flip_open" | "flip_shut":
+            blows.recover(builder, LIFTING_SECONDS)
+            jaws.set_to(builder, step)
+        case "fire" | "squeeze":
+            shooting.aim(builder, step)
+            shooting.fire(builder, count, seconds)
+        case "sweep":
+            blows.sweep(builder, step, count, seconds)
+        case "swing" | "stab":
+            (blows.swing if step.action == "swing" else blows.stab)(builder, step, count)
+            if following is None:
+                blows.recover(builder)
+        case _:
+            if not (step.action == "lift" and following and ACTIONS[following].family == "tool"):
+                blows.recover(builder, LIFTING_SECONDS)
+            builder.wait(gesture.seconds * (following is None or step.action == "hold"))
+
+
+def _check(workspace: Workspace, step: Step) -> None:
+    """Raise `HandfulError` if a step asks for what its prop or its action does not have."""
+    parts, name = workspace.parts, f"'{workspace.handled.name}'"
+    if ACTIONS[step.action].family != "tool":
+        return
+    has_jaws, is_flipped = parts.traits.has_jaws and parts.handle, step.action in ("flip_open", "flip_shut")
+    if step.action == "cut" and not has_jaws:
+        raise HandfulError(f'No blades that close were found on {name}, so call it scissors, or say "chop".')
+    if parts.button is None and (step.action == "fire" or (step.action == "squeeze" and not has_jaws)):
+        raise HandfulError(f"No trigger was found on {name}, so say what it is, such as a pistol, pliers or a spray.")
+    if step.metres or (not is_flipped and (step.degrees or step.share)) or (is_flipped and (step.count or 1) > 1):
+        raise HandfulError(f"{name} cannot be worked by that amount, so leave it out.")
+    if step.direction and step.action not in DIRECTED:
+        raise HandfulError(f'{name} cannot be worked in a direction, so leave out "{step.direction}".')
+    if step.target and not ACTIONS[step.action].takes_target:
+        raise HandfulError(f"{name} cannot be worked on another object, so leave '{step.target}' out.")
 
 
 def perform(source: ScriptedSource, steps: tuple[Step, ...], later: tuple[Step, ...], hand: HandChoice) -> None:
     """Add the first of some steps to the source's builder."""
     builder, step = source.builder, steps[0]
     task = GraspTask.starting(builder, (*steps, *later), hand)
+    _check(builder.workspace, step)
     if ACTIONS[step.action].ending in ("put down", "let go"):
         put_away(task, step.target, step.back)
         builder.release(*builder.grasps)
-        return
-    if step.action == "fire" and builder.workspace.parts.button is None:
-        raise HandfulError(
-            f"No trigger was found on '{builder.workspace.handled.name}', so call it a pistol or a rifle."
-        )
-    (wield if is_wielded(task) else take)(task, hand)
-    if step.action in HANDLED:
-        source(steps, later, "auto")
+    elif step.action == "recap":
+        twists = _gesture(source, step)
+        assert isinstance(twists, Press)
+        screw_on(task, hand, twists.count, twists.seconds / builder.pace**RHYTHM_POWER)
+    elif step.action in ("flip_open", "flip_shut") and not builder.workspace.parts.traits.has_jaws:
+        flip_lid(task, hand)
     else:
-        _work(source, steps)
+        (wield if is_wielded(task) else take)(task, hand)
+        source(steps, later, "auto") if step.action in HANDLED else _work(source, steps)

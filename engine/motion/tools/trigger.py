@@ -35,7 +35,6 @@ class TriggerFinger:
     ready: Array  # (4,) the index's angles on the trigger
     pulled: Array  # (4,)
     bow: Array  # (4,) added midway between the grasp's and `ready`
-    link: int | None = None  # of a trigger that moves
 
     def _posed(self, angles: Array) -> Posture:
         postures = self.held[np.zeros(len(angles), int)]
@@ -49,16 +48,9 @@ class TriggerFinger:
     def leaving(self, time: Array) -> Posture:
         return self.reaching(1 - time)
 
-    def pull(self, builder: MotionBuilder, start: float, seconds: float, furthest_at: float) -> None:
-        """Add one pull and its release."""
-
-        def amount(time: Array) -> Array:
-            return ease(time, 0, furthest_at) - ease(time, (1 + furthest_at) / 2 - furthest_at / 2, 1)
-
-        def path(time: Array) -> Posture:
-            return self._posed(self.ready + amount(time)[:, None] * (self.pulled - self.ready))
-
-        builder.slide(self.side, path, start, seconds)
+    def pulling(self, shares: Array) -> Posture:
+        """Return the hand at (T,) shares of a pull."""
+        return self._posed(self.ready + shares[:, None] * (self.pulled - self.ready))
 
 
 def _depths(builder: MotionBuilder, prop: PropShape, finger: TriggerFinger, angles: Array) -> Array:

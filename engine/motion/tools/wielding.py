@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ...errors import HandfulError
 from ...hand.skeleton import SIDES, other_side
+from ...plan.tool_actions import JAW_WORK
 from ...request import HandChoice
 from ..grasp_task import GraspTask
 from ..scripted.put_down import set_down
@@ -15,7 +16,14 @@ from .taking import Taking, take_up
 def is_wielded(task: GraspTask) -> bool:
     """Return whether the prop has a grip that a person would take it by, and the user has chosen no other hold."""
     builder, parts = task.builder, task.builder.workspace.parts
-    return bool(parts.traits.style and parts.handle and task.part in (None, "handle") and not builder.given)
+    is_worked = parts.traits.has_jaws and any(step.action in JAW_WORK for step in task.steps)
+    is_held = parts.traits.has_jaws and working_lead(builder) is not None
+    return bool(
+        (parts.traits.style or is_worked or is_held)
+        and parts.handle
+        and task.part in (None, "handle")
+        and not builder.given
+    )
 
 
 def put_away(task: GraspTask, target: str | None = None, back: bool = False) -> None:
@@ -36,6 +44,8 @@ def _takings(task: GraspTask, hand: HandChoice) -> list[Taking]:
     if hand not in (*free, "auto", "both") or not free or (hand == "both" and len(free) < 2):
         raise HandfulError("A hand that this needs is holding another prop, so put that down first.")
     helps = len(free) == 2 and hand not in SIDES
+    if hand == "both" and builder.workspace.parts.second_grip is None:
+        raise HandfulError(f"'{builder.workspace.handled.name}' has a grip for only one hand, so leave the other out.")
     both = hand == "both" or (helps and not alone and builder.workspace.parts.second_grip is not None)
     leads = sorted(free, key=SIDES.index) if both or builder.workspace.parts.traits.style == "gun" else free
     return [Taking(builder, side, both, helps, actions) for side in leads if hand in (side, "auto", "both")]

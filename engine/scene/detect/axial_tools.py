@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...arrays import UP, Array, length
-from ..parts import Parts
+from ..parts import Opening, Parts
 from .axes import axes_about, perpendicular, principal_axes
 from .holes import find_holes
 from .profile import find_axis
@@ -30,6 +30,7 @@ FLAT_SCISSORS = 0.15  # thickness over length, at most
 NARROWEST_BOW = 0.8  # of THINNEST_GRIP: a finger must fit through
 SMALLER_BOW = 0.3  # of the larger one's area, at least
 LONGEST_BOW = 0.4  # of the whole length
+LEGS, JAWS_FROM = 0.55, 0.7  # of the length of pliers
 SWITCH_OFFSET = 0.8  # of the radius, from the axis to a bump's middle; a ridge that runs all round has none
 SWITCH_HEIGHT = 0.08  # of the barrel's radius, at least
 THUMB_REST = 0.35  # of the handle's length ahead of its middle, where a switch is assumed
@@ -209,7 +210,36 @@ def detect_scissors(surface: SurfaceSamples) -> Parts | None:
     parts = AxialTool(thinner_end, grip_of_bows, "blade")(surface)
     if parts is None or parts.handle is None:
         return parts
-    return replace(parts, handle=replace(parts.handle, axis=parts.forward))
+    flat = perpendicular(principal_axes(surface.points)[2], parts.forward)
+    handle = replace(parts.handle, axis=parts.forward)
+    return replace(parts, up=signed(flat, flat @ parts.up), handle=handle, loops=find_loops(surface, parts, flat))
+
+
+def find_loops(surface: SurfaceSamples, parts: Parts, flat: Array) -> tuple[Opening, ...]:
+    """Return the two finger rings of scissors whose plane has the normal `flat`, the smaller first; or none."""
+    plane, held = np.stack([parts.forward, np.cross(flat, parts.forward)]), surface.points[parts.regions["handle"]]
+    holes = find_holes(surface.points, plane, surface.size)
+    rings = [hole for hole in holes if hole[:, 0].mean() < (held @ parts.forward).max()]
+    rings = [ring for ring in rings if np.ptp(ring, axis=0).min() > NARROWEST_BOW * THINNEST_GRIP][:2]
+    level = (held @ flat).mean() * flat
+    loops = (Opening(ring.mean(axis=0) @ plane + level, flat, float(np.ptp(ring, axis=0).min()) / 2) for ring in rings)
+    return tuple(loops)[::-1] if len(rings) == 2 else ()
+
+
+def split_end(slices: Slices) -> float:
+    """Return a vote for the last slices being the jaws of pliers, which are nearer together than the legs."""
+    return -compare_ends(slices.extents[:, 0], END_SHARE, np.mean)
+
+
+def detect_pliers(surface: SurfaceSamples) -> Parts | None:
+    """Return the parts of pliers, tongs or shears: the handle is both legs together, and `up` is off their plane."""
+    parts = AxialTool(split_end, lambda slices: (slices.part(0, LEGS), slices.part(0, JAWS_FROM).stop))(surface)
+    if parts is None or parts.handle is None:
+        return parts
+    flat = perpendicular(principal_axes(surface.points)[2], parts.forward)
+    spread = float(np.ptp(surface.points[parts.regions["handle"]] @ np.cross(flat, parts.forward)))
+    handle = replace(parts.handle, axis=parts.forward, radius=spread / 2)
+    return replace(parts, up=signed(flat, flat[2]), handle=handle)
 
 
 def has_legs(surface: SurfaceSamples) -> bool:

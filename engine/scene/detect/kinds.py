@@ -16,6 +16,7 @@ from .long_tools import detect_bat, detect_broom, detect_sword, detect_torch
 from .optics import detect_binoculars, detect_camera
 from .plain import detect_plain
 from .samples import SurfaceSamples
+from .spray import detect_spray
 from .vessel import VesselDetector, detect_pan
 
 VESSELS = {
@@ -42,6 +43,8 @@ DETECTORS: dict[str, Callable[[SurfaceSamples], Parts | None]] = {
     "spoon": AxialTool(axial_tools.wider_end, axial_tools.grip_before_head),
     "tool": axial_tools.detect_tool,
     "scissors": axial_tools.detect_scissors,
+    "pliers": axial_tools.detect_pliers,
+    "spray": detect_spray,
     "flashlight": axial_tools.detect_flashlight,
     "lightbulb": axial_tools.detect_lightbulb,
     "drill": detect_drill,
