@@ -137,7 +137,7 @@ def sparse_keys(values: Array, levers: Array, tolerance: float, frames: Array | 
     """
     if len(values) < 3:
         return dense_keys(values)
-    ends = [0, len(values) - 1]
+    ends = [0, *corners(values * levers, tolerance), len(values) - 1]
     runs = [
         _smooth_keys(values[first : last + 1], levers, tolerance, _within(frames, first, last))
         for first, last in pairwise(ends)

@@ -116,7 +116,7 @@ class Simulation:
     def _shapes(self) -> list[Any]:
         """The solids' colliders, whose search trees serve every launch."""
         rapier = self._rapier
-        flags = rapier.TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED | rapier.TriMeshFlags.DELETE_DEGENERATE_TRIANGLES
+        flags = rapier.TriMeshFlags.MERGE_DUPLICATE_VERTICES | rapier.TriMeshFlags.DELETE_DEGENERATE_TRIANGLES
         meshes = ((each.vertices.astype(np.float32), each.faces.astype(np.uint32)) for each in self.solids)
         return [
             self._of(each.material, rapier.Collider.trimesh(*mesh, flags)) for each, mesh in zip(self.solids, meshes)
