@@ -8,6 +8,7 @@ from typing import Literal
 import igl
 import numpy as np
 import trimesh
+from scipy.ndimage import maximum_filter1d
 
 from handful.engine.arrays import UP, Array, length
 
@@ -56,9 +57,11 @@ def flight_faults(
     if not loose:
         return [Fault("goal", f"{name} never flies", 0)], np.zeros(0, int)
     flight = loose[0]
-    clear = gaps > np.maximum(prop.steps, np.roll(prop.steps, -1)) / 2 + TOUCH  # no impact lies next to the frame
-    is_free = np.isin(np.arange(len(held)), flight) & clear
-    free = np.flatnonzero(is_free[:-2] & is_free[1:-1] & is_free[2:]) + 1
+    # Between two frames there can be an impact only if the prop has the time to get to the scenery and back.
+    travel = maximum_filter1d(prop.steps, 3)[1:] + length(GRAVITY) / footage.fps**2
+    is_loose = np.isin(np.arange(len(held)), flight)
+    is_clear = (gaps[:-1] + gaps[1:] > travel + 2 * TOUCH) & is_loose[:-1] & is_loose[1:]
+    free = np.flatnonzero(is_clear[:-1] & is_clear[1:]) + 1
     centre = _centre(prop, free, footage.fps)
     astray = np.zeros(len(held))
     astray[free] = length(np.diff(centre, 2, axis=0)[free - 1] - GRAVITY / footage.fps**2)

@@ -64,6 +64,13 @@ class Motion:
             flags |= (self.times >= flight.start) & (self.times <= flight.end)
         return flags
 
+    def leaving(self, prop: Prop) -> Array:
+        """Return (T,) flags for the frames in which a prop passes from a hand into free flight."""
+        flags = np.zeros(len(self.times), bool)
+        for flight in (flight for each, flight in self.flights if each is prop):
+            flags |= (np.abs(self.times - flight.start) < SNAP) & (self.times < flight.lands)
+        return flags
+
     def sudden(self, hand: HandId) -> Array:
         """Return (T,) flags for the frames round a release into flight, or a catch, in which fingers snap."""
         moments = [each for _, flight in self.flights for each in (flight.start, flight.end)]

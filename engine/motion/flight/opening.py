@@ -37,6 +37,7 @@ MOMENTS = np.r_[np.arange(-3, 7) / 60, 0.12, 0.145, 0.17, 0.2, 0.24, 0.29]  # se
 FIRST_TRIED, VERIFIED = 10, 4  # of the cheapest ways, and of the clearest, which are tried on the true skin
 DEEPEST = 0.0023  # metres, of the skin in the prop
 ROUGH_GIVE, BLOCKAGE_COST = 0.002, 1500.0  # metres that a bulk sphere may seem to be in it, and the cost of each more
+CLEAR_BY, CLEARS_IN = 0.014, (0.06, 0.14)  # metres that the prop is then off the hand, and between which seconds
 WAYS = spread_directions(72)
 STRIDES = np.array([0.008, 0.02, 0.04, 0.07])  # metres along one of them at which the prop is tried
 STANDS_OFF = 0.004  # metres that the hand is taken to have drawn away by then
@@ -82,12 +83,12 @@ class Opener:
         posture = self.grasp.posture
         return unit(-PALMWARD + unit((posture.position[0] - self.grasp.centre) @ posture.rotation[0]) / 2)
 
-    def _depths(self, centres: Array) -> Array:
-        """Return how far the bulk spheres at (..., N, 3) centres are in the prop, beyond what flesh gives."""
+    def _depths(self, centres: Array, room: Array | float = 0.0) -> Array:
+        """Return how far the bulk spheres at (..., N, 3) centres are in the prop and some room round it."""
         gaps = length(centres - np.clip(centres, *self.prop.bounds))
-        near = gaps < self.body.bulk.radii
+        near = gaps < self.body.bulk.radii + room
         gaps[near] = self.prop.field(centres[near])[0]
-        return np.maximum(self.body.bulk.radii - gaps - ROUGH_GIVE, 0)
+        return np.maximum(self.body.bulk.radii + room - gaps - ROUGH_GIVE, 0)
 
     @cached_property
     def blockages(self) -> Array:
@@ -123,12 +124,13 @@ class Opener:
         """
         moments, linkage = MOMENTS[until >= MOMENTS], linkage_of(self.body.model)
         postures, inward = hand(moments), np.linalg.inv(prop(moments))
+        room = CLEAR_BY * ease(moments, *CLEARS_IN)[:, None]
         options, prices = self._options()
         for some in (slice(FIRST_TRIED), slice(FIRST_TRIED, None)):
             tried = Posture.join([option.of(postures, moments) for option in options[some]])
             transforms = linkage.transforms(tried).reshape(-1, len(moments), 16, 4, 4)
             centres = self.body.bulk.centres(transforms.reshape(-1, 16, 4, 4)).reshape(*transforms.shape[:2], -1, 3)
-            depths = self._depths(transform(inward, centres)).max(axis=(1, 2))
+            depths = self._depths(transform(inward, centres), room).max(axis=(1, 2))
             for number in np.argsort(prices[some] + BLOCKAGE_COST * depths)[:VERIFIED]:
                 if (
                     depths[number] < 2 * ROUGH_GIVE
