@@ -146,7 +146,7 @@ class Schedule:
             return self.scene.supports.get(strip.activity.prop)
         if strip.flights and not strip.builder.grasps:
             return self._landed_on(strip, step.target)
-        if strip.builder.grasps or step.action not in ("put_down", "let_go"):
+        if strip.builder.grasps or step.action not in ("put_down", "let_go", "recap"):
             return None
         if step.target:
             return self.scene.targets[step.target].prop

@@ -16,4 +16,4 @@ FLIGHT_ACTIONS = {
     "catch": Action(CAUGHT, family="flight"),
 }
 LAUNCHES = tuple(name for name, action in FLIGHT_ACTIONS.items() if action.ending == "leave")
-FROM_AFAR = ("toss", "throw")  # their target need not be within reach
+FROM_AFAR = ("toss", "throw", "aim", "fire")  # their target need not be within reach
