@@ -17,6 +17,7 @@ from .plan.conflicts import playable
 from .plan.jointed import with_parts_apart
 from .plan.lifting import weighed, with_hands_for_weight
 from .plan.staging import build_scene, hand_scale, names_in, subjects_of
+from .plan.tools import with_tools
 from .request import Progress, Request
 from .runtime.offload import runs_networks
 from .runtime.threads import single_threaded_blas
@@ -40,7 +41,7 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
     objects, performers = names_in(subject, request)
     pieces = sorted((piece.name for piece in subject.pieces), key=lambda name: name != subject.selected)
     asked = read_prompt(prompt, subject.name, objects, request.fps, performers, pieces)
-    subject, request, plan = with_parts_apart(subject, request, asked)
+    subject, request, plan = with_parts_apart(subject, request, with_tools(asked, subject, request))
     plan = playable(plan, request, subject)
     validate_plan(plan, subjects_of(subject, request), request)
     subject, request = weighed(subject, request, plan)

@@ -62,6 +62,8 @@ FOOT_HEIGHT = 0.003  # metres above the prop's lowest point within which a point
 FOOT_GAP = 0.012  # metres that a foot may hang above the object and still bear
 LANDING_GAP = 0.0003  # metres left under the prop
 RAY_HEIGHT = 0.01  # metres above a spot from which a ceiling and a front wall are looked for
+LEVEL_WAYS = np.array([(np.cos(turn), np.sin(turn), 0) for turn in np.arange(0.2, 2 * np.pi, np.pi / 4)])
+ENCLOSED = 0.55  # the share of those ways in which a place inside a thing has a wall
 HEADROOM = 0.02  # metres that the prop needs above it
 TOUCHING_GAP = 0.002  # metres from an obstacle within which the prop touches it
 EXACT_GAP = 0.003  # metres within which that distance is exact
@@ -169,6 +171,9 @@ def landing_shift(
     ring = np.linspace(-GRID_REACH, GRID_REACH, GRID_POINTS)
     near = surface.closest(easy + np.array([(x, y, GRID_HEIGHT) for x in ring for y in ring]))[1]
     spots = np.r_[[mouth.centre], points[level][:: level.sum() // LEVEL_SPOTS + 1], near]
+    if target in workspace.interiors and len(inner := _enclosed(surface, points[level])):
+        takes = mouth.takes(transform(rest, prop.outline)) and mouth.radius < WIDEST_VESSEL
+        spots = spots if takes and mouth.depth > RAY_HEIGHT else inner[:: len(inner) // (2 * LEVEL_SPOTS) + 1]
     outline = transform(rest, np.r_[prop.outline, prop.points[::100]])
     centre, floor = transform(rest, prop.centroid[None])[0], outline[:, 2].min()
     shifts = spots - np.r_[centre[:2], floor]
@@ -200,3 +205,10 @@ def landing_shift(
     costs += WEIGHTS.touching * (gaps.min(axis=1, initial=1) < TOUCHING_GAP)
     best = int((costs + noise(len(costs))).argmin())
     return shifts[best] if standing[best] >= FIRM else None
+
+
+def _enclosed(surface: Surface, spots: Array) -> Array:
+    """Return those of (N, 3) places on a surface that have its walls on most sides, and air above them."""
+    above = spots + RAY_HEIGHT * UP
+    walls = np.isfinite(surface.ray(np.repeat(above[:, None], len(LEVEL_WAYS), axis=1), LEVEL_WAYS)).mean(axis=1)
+    return spots[(walls > ENCLOSED) & (surface.ray(spots + LANDING_GAP * UP, UP) > DROP_HEIGHT)]

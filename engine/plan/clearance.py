@@ -22,6 +22,7 @@ MOMENTS, OUTLINE_STRIDE = 6, 5  # of a part's way that are judged, and every how
 BEARINGS, DISTANCES = np.radians(np.arange(0, 360, 12)), np.arange(0.38, 0.85, 0.07)  # from the handle to the body
 STRIDE_WAYS, STRIDE_LENGTHS = np.radians(np.arange(0, 360, 30)), np.array([0.15, 0.28, 0.42, 0.56])
 TURNS_AFTER = 0.6  # the share of the handle's change of bearing that a body which steps turns by
+FOLLOWS_A_DOOR = 0.35  # the share of its swing by which the easiest side turns; a person stays before the opening
 SHORTLIST = 300  # of the pairs of a standpoint and a stride, whose room is measured
 DIFFERENT = 0.2  # between two standpoints that are both worth trying
 
@@ -67,7 +68,8 @@ class Course:
         part = step.mechanism
         hold, motions = part.holds[0], joint.motion(np.r_[np.linspace(start, goal, MOMENTS), joint.shut])
         places = transform(motions, step.scale * hold.centre[None])[:, 0]
-        turning = motions[:-1, :3, :3] @ motions[-1, :3, :3].T @ part.facing
+        ajar = np.linspace(start, goal, MOMENTS) - joint.shut
+        turning = joint.motion(FOLLOWS_A_DOOR * ajar)[:, :3, :3] @ part.facing
         normals = turning if is_door(part) else np.tile(part.facing, (MOMENTS, 1))
         outlines = transform(motions[:-1], step.scale * part.points[::OUTLINE_STRIDE])
         return Course(places[:-1], normals, outlines, np.array([places[-1], part.facing]))

@@ -30,6 +30,7 @@ TALL = 1.3  # a thing's height over that width, from which it would topple if it
 HAND_TOOLS = ("scissors", "pliers", "knife", "phone", "bottle")  # kinds that are always opened in the hand
 SWEEP_STEPS = 24  # at which a part's way is tried
 WORTH_OPENING = 0.35  # the share of its usual way that a part must have free, to be opened as far as it will go
+AJAR = 0.12  # the share of its range under which a part lets no hand in
 RAISES = 0.5  # the least upward share of a lid's motion, for lifting it to mean opening it
 
 
@@ -226,8 +227,7 @@ class _Parting:
         if step.action == "open" and is_loose and not step.on_joint:
             self._handle(step, whole)
         elif step.action == "close" and whole in self.uncapped and not step.on_joint:
-            self.uncapped.discard(whole)
-            self.steps.append(replace(step, action="recap", prop=None if whole is self.subject else whole.name))
+            raise HandfulError(f"No piece of {called} is named as its cap, so name it Cap to have it put back on.")
         elif step.action in SHOVES and is_loose:
             direction = step.direction or (None if step.target else SHOVES[step.action])
             self._handle(replace(step, action="shove", direction=direction), whole)
@@ -286,7 +286,7 @@ class _Parting:
                     else np.eye(4)
                 )
                 meshes.append(replace(mesh, vertices=(mesh.vertices @ pose[:3, :3].T + pose[:3, 3]) / self.scale))
-        meshes = [mesh for mesh in meshes if not mechanism.carries(mesh)]
+        meshes = [mesh for mesh in meshes if not mechanism.carries(mesh, 1.0)]
         values = np.linspace(start, goal, SWEEP_STEPS + 1)
         motions = mechanism.joint.motion(values / (self.scale if joint.kind == "slide" else 1))
         meeting = first_meeting(mechanism.surface, motions, Obstacles.of(meshes), tree.named)
@@ -296,6 +296,27 @@ class _Parting:
         if goal == enough or free < WORTH_OPENING:
             raise HandfulError(f"'{meeting[1]}' is in the way of '{part.name}', so move it first, or ask for less.")
         return start + free * (goal - start), start + free * (enough - start)
+
+    def _check_open(self, step: Step, whole: Subject) -> None:
+        """Refuse to put a thing into what is shut, or to take one out of a shut drawer."""
+
+        def is_shut(part: Mesh) -> bool:
+            assert part.joint
+            return abs(self.values.get(part, 0.0) - part.joint.shut) < AJAR * abs(part.joint.opened - part.joint.shut)
+
+        holder = self.wholes.get(step.target) if step.target and step.into else None
+        if holder and len(holder.pieces) > 1:
+            tree = self._tree(holder)
+            parts = [part for part in tree.moving if step.target in (part.name, holder.name)]
+            covers = [part for part in parts if self._mechanism(holder, part).is_panel]
+            if covers and all(map(is_shut, covers)):
+                raise HandfulError(f"'{step.target}' is shut, so open it first.")
+        if whole in self.held or any(piece.name in self.carried for piece in whole.pieces):
+            return
+        for chest in (each for each in dict.fromkeys(self.wholes.values()) if each is not whole):
+            for part in (piece for piece in chest.pieces if piece.joint and piece.joint.role == "drawer"):
+                if is_shut(part) and self._mechanism(chest, part).carries(whole.whole, self.scale):
+                    raise HandfulError(f"'{whole.name}' lies in '{part.name}', which is shut, so open that first.")
 
     def _touch(self, step: Step, whole: Subject) -> None:
         """Add a touch. The piece that it names is a prop of its own, so that the hand goes to that piece."""
@@ -355,6 +376,7 @@ class _Parting:
                     )
                 self.steps.append(replace(step, prop=self._set_apart(whole, part or piece)))
                 return
+        self._check_open(step, whole)
         if step.action == "open":
             self.uncapped.add(whole)
         if step.action != "grab":

@@ -74,11 +74,13 @@ class Workspace:
     reserved: World = field(default_factory=World)  # the props in other hands, at the places that they may go back to
     meeting: Meeting | None = None
     visited: Array | None = None  # (N, 3) further places that the hands are known to go to
+    interiors: frozenset[str] = frozenset()  # the targets that the prop goes into, and not on top of
     may_step: bool = False  # the performer's feet are free to give way to a door
     begins: float = 0.0  # the clip's time at which its own is 0
     speed: float = 1.0  # its own seconds to one of the clip's
     # The (T, 4, 4) poses of any prop in the user's space at (T,) times, as the shot so far moves it.
     poses_of: Callable[[Prop, Array], Array] = lambda prop, times: np.tile(np.eye(4), (len(times), 1, 1))
+    ajar: dict[int, Array] = field(default_factory=dict)  # (4, 4) motions against the prop, of links moved on joints
     _snapshots: dict[tuple[float, bool | Side], World] = field(default_factory=dict, init=False, repr=False)
     _distances: dict[float, tuple[Distance, ...]] = field(default_factory=dict, init=False, repr=False)
 

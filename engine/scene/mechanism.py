@@ -137,9 +137,9 @@ class Mechanism:
         spans = np.diff(np.quantile(floor @ ways, [0.1, 0.9], axis=0), axis=0) if len(floor) else np.zeros(1)
         return bool(spans.min() > SHALLOWEST_DRAWER)
 
-    def carries(self, mesh: Mesh) -> bool:
-        """Return whether a loose thing lies in or on the part, so that it goes where the part goes."""
-        return self.joint.kind == "slide" and lies_on(mesh.vertices, self.surface)
+    def carries(self, mesh: Mesh, scale: float) -> bool:
+        """Return whether a loose thing, `scale` times as large as here, lies in the part and goes where it goes."""
+        return self.joint.kind == "slide" and lies_on(mesh.vertices / scale, self.surface)
 
     @cached_property
     def _around(self) -> Obstacles:

@@ -23,9 +23,9 @@ from ..plan.flight_actions import FROM_AFAR
 from ..plan.hands import taking_first
 from ..plan.joint_actions import JointStep
 from ..plan.stances import CROUCHES_EARLY, EASY, LEANS_TO, bend, height_for, is_handy, standpoints, suits_height, walk
-from ..plan.touch_places import is_large, is_only_touched, place_to_touch
+from ..plan.touch_places import is_large, is_only_touched, place_to_touch, room_needed
 from ..scene.blocking import AHEAD, KEY_STEP, PLACE, RISE, TURN, WALKS_UP_TO, Blocking, Legs, footing_of
-from ..scene.floor_plan import STEP_OVER, FloorPlan
+from ..scene.floor_plan import BODY_ROOM, STEP_OVER, FloorPlan
 from ..scene.mesh import Mesh
 from ..scene.obstacles import box_around
 from ..scene.performer import FURTHEST
@@ -41,6 +41,7 @@ AROUND, FLOOR_ROOM = np.radians([0, -45, 45, -70, 70, -95, 95, -135, 135, 180]),
 WORTH_MOVING = 1.0  # by which another standpoint must be better for working a part, in the unit of its costs
 DROPS_FROM = 0.5  # adult metres below the shoulders; nobody crouches to drop a thing
 ON_THE_SPOT = ("receive", "give_up", "touch", "catch", "point")  # actions for which nobody takes a step
+NEAR_ENOUGH = 0.08  # adult metres of the room for a touch, which are not worth a step back
 STANDPOINTS = 2  # that are tried for one activity
 OFF_THE_SHELF = 0.5  # seconds after it lifts a prop for which it stays on its toes
 RISES_AFTER = 0.1  # seconds after a hand has let go
@@ -83,7 +84,8 @@ class Footwork:
             )
             if other := next((prop for prop in unmoved if prop is not activity.prop), None):
                 return [Activity(who, other, (Step("draw_back", number=first.number),)), activity]
-        if self._is_at_rest and (first.target or not self._is_at_home(first)) and not self._shares_stance(places[0]):
+        is_carried = (first.target and first.action != "shove") or not self._is_at_home(first)
+        if self._is_at_rest and is_carried and not self._shares_stance(places[0]):
             return [taking_first(activity, "lift", lambda name: False), activity]
         for number, place in enumerate(places[1:], 1):
             if not self._shares_stance(place):
@@ -198,7 +200,7 @@ class Footwork:
             return None
         if step.action == "point" or (is_only_touched([step]) and is_large(prop, self.legs.size)):
             return self.place if step is self.activity.steps[0] else None
-        if not step.target:
+        if not step.target or step.action == "shove":
             home = self._pose if self._is_at_rest else schedule.last_rest(prop)
             return (
                 self._middle(home)
@@ -238,6 +240,30 @@ class Footwork:
             return []
         turns = [stance[TURN] + (each[TURN] - stance[TURN] + np.pi) % (2 * np.pi) - np.pi for each in found]
         return [np.r_[each[PLACE], turn] for each, turn in zip(found, turns) if room(each[None, PLACE])[0] > 0]
+
+    def _facing_standpoints(self, step: Step, place: Array) -> list[Array]:
+        """Return where it could stand with room to touch an upright face; none if it has that, or cannot get it."""
+        inward, stance = self._inward @ self._pose, self.stance
+        local = transform(np.linalg.inv(inward), np.array([place, np.r_[stance[PLACE], self.legs.shoulder_height]]))
+        scene = self.schedule.scene
+        sizes = self.legs.size, scene.scale_of(self.activity.performer)
+        needed = room_needed(self.activity.prop, step.action, local[0], local[1], scene.scenery, *sizes)
+        if self._holds or not needed or self._is_too_far(stance, place):
+            return []
+        is_near = is_handy(self.legs, stance, place)
+        spots = (
+            [stance[: TURN + 1]] if is_near else standpoints(self._planned, self.legs, stance, place, self._leftward)
+        )
+        found = []
+        for spot in spots:
+            lacks = needed - length(away := spot[PLACE] - place[:2])
+            if lacks > NEAR_ENOUGH * is_near:
+                spot = np.r_[spot[PLACE] + lacks * unit(away), spot[TURN]]
+                if self._planned.room_at(spot[None, PLACE])[0] > BODY_ROOM and np.isfinite(
+                    self._planned.effort(spot[None, PLACE])[0]
+                ):
+                    found.append(spot)
+        return found
 
     def _on_large(self, target: Target, inward: Array, middle: Array) -> Array:
         """Return the handiest (3,) place on a large target. On the floor, that is not under or beside anything."""
@@ -290,6 +316,8 @@ class Footwork:
             and not (self._holds or self._is_too_far(self.stance, place))
         ):
             return self._working_standpoints(first)
+        if place is not None and is_only_touched([first]) and (found := self._facing_standpoints(first, place)):
+            return found
         if place is None or is_handy(self.legs, self.stance, place) or (self._holds and self._is_at_rest):
             return []
         who, distance = self.schedule.scene.performers[activity.performer].name, length(place[:2] - self.stance[PLACE])

@@ -70,7 +70,9 @@ def clean_attempts(setup: Setup, failures: Failures, shared: bool, begin: Callab
         ATTEMPTS, ATTEMPTS if lone else SHARED_ATTEMPTS if shared or setup.timing.holding else 2 * SHARED_ATTEMPTS
     )
     # The model knows no character's body, and hardly any of its draws for one pass among other activities.
-    if source == "auto" and (lone or not setup.workspace.is_seen):
+    # Nor does it know the inside of a drawer or a cupboard.
+    is_fitted = any(prop.joint for prop in setup.schedule.handled)
+    if source == "auto" and (lone or not (setup.workspace.is_seen or is_fitted)):
         with suppress(OutOfScope):
             yield from _drawn(
                 draw_learned, setup, LEARNED_ATTEMPTS if lone else SHARED_LEARNED_ATTEMPTS, Failures(), begin

@@ -33,6 +33,7 @@ from ..plan.touch_places import is_large, is_only_pointed_at, nearest_point
 from ..plan.workspace import Meeting, Workspace, workspace_in
 from ..request import Request
 from ..scene.blocking import Blocking
+from ..scene.links import is_jointed
 from ..scene.performer import Performer
 from ..scene.prop import Prop
 from ..scene.resting import SUNK
@@ -232,9 +233,11 @@ class Setup:
             free_hand=free_hand,
             settles=max(self._own_time(schedule.settles), 0.0),
             cargo=cargo,
+            interiors=frozenset(str(step.target) for step in (*activity.steps, *activity.later) if step.into),
             may_step=scene.performers[activity.performer].floor is not None and not activity.together,
             reserved=self._reserved().moved(first.from_user),
             meeting=self._meeting(first),
+            ajar=self._ajar(first),
             visited=transform(first.motion_from_user(path.motion), first.prop.outline[::8]).reshape(-1, 3)
             if path
             else None,
@@ -262,6 +265,13 @@ class Setup:
         if back and not homeless and not np.allclose(home, workspace.home):
             raise HandfulError(f"The place where '{prop.name}' stood is taken or out of reach, so say where to put it.")
         return replace(workspace, home=home)
+
+    def _ajar(self, first: Workspace) -> dict[int, Array]:
+        """Return how earlier activities have left the prop's links on their joints."""
+        prop, time = self.activity.prop, self.timing.start
+        moved = {n: link for n, link in enumerate(prop.pieces) if self.schedule.strips_of(link) and is_jointed(prop, n)}
+        back = np.linalg.inv(self._pose_at(prop, time))
+        return {number: first.motion_from_user(back @ self._pose_at(link, time)) for number, link in moved.items()}
 
     def _bodies(self, performer: Performer) -> World:
         """Return all heads and trunks at the moment of planning. `performer` is the activity's, as it is then."""

@@ -24,10 +24,10 @@ from ...scene.handholds import Handhold
 from ..builder import Approach, MotionBuilder, Stride
 from ..scripted.source import ScriptedSource
 from ..timeline import Segment
+from .fingertips import FingertipSearch
 from .holding import Site, site_of
 from .leaving import let_go
 from .lever import HELD_DOWN, RETURN_SECONDS, TURN_SECONDS, Lever
-from .lips import lip_grasps
 from .ratchet import again, ratchet
 from .steadying import Steadying
 from .strokes import LONGEST_TWIST, Follower, Stroke
@@ -201,10 +201,14 @@ class _Working:
     def _grasps(self, follower: Follower) -> Iterator[Grasp]:
         builder, site = self.builder, follower.site
         objective, surroundings = replace(site.objective, effort=follower.effort), builder.surroundings(self.side)
+        tips = FingertipSearch(site, follower.body, objective, surroundings, builder.rng)
+        if site.hold.kind == "face":
+            builder.work["search"] += 1
+            yield from tips.pushes()
+            return
         if site.hold.kind == "edge" and self._is_shut:
             builder.work["search"] += 1
-            top = unit(self.travel.heading(site.hold.centre))
-            yield from lip_grasps(site, follower.body, objective, top, surroundings, builder.rng)
+            yield from tips.lips(unit(self.travel.heading(site.hold.centre)))
         yield from builder.search(self.side, objective, surroundings, COSTLIEST_GRASP)
 
     def _kept_grip(self) -> _Grip | None:

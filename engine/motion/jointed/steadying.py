@@ -18,7 +18,8 @@ from ...scene.mesh import joined
 from ...scene.surface import Surface
 from ..builder import FIRST_MOMENT, Approach, MotionBuilder, way_out
 from ..durations import TIMING
-from .holding import ON_A_FACE, site_of
+from .fingertips import FingertipSearch
+from .holding import site_of
 from .travel import Travel
 
 POINTS = 2000  # on the base
@@ -58,10 +59,14 @@ class Steadying:
             held = postures.moved(pose)
             return arm.discomfort(held.rotation, held.position)
 
-        objective = replace(site.objective, grips=ON_A_FACE, effort=effort)
+        objective = replace(site.objective, effort=effort)
         with builder.focused(site.shape, (*site.rest, TiledDistance(to_sweep, objective.anchor, CELL / 2))):
             surroundings = builder.surroundings(side)
-            way = builder.approach(side, builder.search(side, objective, surroundings, passing=True), surroundings)
+            way = builder.approach(
+                side,
+                FingertipSearch(site, builder.bodies[side], objective, surroundings, builder.rng).pushes(),
+                surroundings,
+            )
         return Steadying(way, pose) if way else None
 
     @property
