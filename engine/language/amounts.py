@@ -80,7 +80,7 @@ def take_count(clause: TokenString) -> int | None:
     found += clause.cut(r"(?:x|times) (?P<number>[0-9]+)")
     for adjectives in range(3):
         found += clause.cut(rf"{_NUMBER} (?P<noun>(?:[a-z]+ ){{{adjectives}}}[a-z]+)", _counted_gesture)
-    words = clause.cut(r"(?<!the )(?:once|twice|thrice)|(?:double|triple)(?= (?:click|tap))")
+    words = clause.cut(r"(?<!the )(?:once|twice|thrice)|(?:double|triple)(?= (?:click|tap|press|knock))")
     count = only([value_of(match["number"]) for match in found] + [REPEATS[match[0][1:]] for match in words], "count")
     if count is not None and not (1 <= count <= MOST_REPEATS and count % 1 == 0):
         raise HandfulError(f"A count must be a whole number from 1 to {MOST_REPEATS}.")

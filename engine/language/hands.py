@@ -61,7 +61,7 @@ def _mark_hands_as_objects(clause: TokenString) -> None:
 
 def _take_actors(clause: TokenString) -> list[str]:
     # In "wrap your left hand around it" the hand is also the verb's object, and has to stay.
-    as_object = r"(?= (?:around|round|on|off|away|from)\b)" if clause.words[1:2] != ["it"] else "(?!)"
+    as_object = r"(?= (?:around|round|on|off|away|from|flat|against)\b)" if clause.words[1:2] != ["it"] else "(?!)"
     moves_hand = clause.opens_with("wrap", "put", "plac", "clos", "lay", "rest", "tak", "remov", "pull", "mov", "get")
     sides, both = [], []
     if moves_hand:

@@ -91,8 +91,8 @@ def _find(parse: Parse, index: int, owner: Phrase | None, names: Names) -> Found
         return _held_by(phrase, owner, names)
     if (part := _plain_part(phrase, names)) is None:
         return None
-    if owner and phrase.preposition in ("", "on") and parse.verb in _PATTING:
-        return part, [replace(owner, preposition=phrase.preposition)]  # "pat the top of the box"
+    if index == 0 and phrase.preposition in ("", "on") and parse.verb in _PATTING:  # "pat the top of the box"
+        return _part_as_object(phrase, part, owner, names)
     after_object = any(
         other.words and not other.preposition and other.category != "body" for other in parse.phrases[:index]
     )

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
+from ..errors import HandfulError
 from .examples import groups, known_noun, known_verb
 from .holds import grips
 from .lookup import named_objects, possible_objects
@@ -21,12 +22,23 @@ from .plan import JOINTED, TOUCHES, Plan, Step
 from .shorthand import KEYS
 from .sorts import FIXTURE, FURNITURE, listed_sorts, name_sorts
 from .tokens import TokenString
-from .words import CONNECTIVES, DEFINITE, DETERMINERS, FUNCTION_WORDS, PEOPLE, SUBJECT_PRONOUNS, noun_forms, word_set
+from .words import (
+    CONNECTIVES,
+    DEFINITE,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    PEOPLE,
+    PREPOSITIONS,
+    SUBJECT_PRONOUNS,
+    noun_forms,
+    word_set,
+)
 
 MOST_DESCRIBING_WORDS = 4  # before a piece's noun
 _IN_PAIRS = word_set("door shutter")  # whose plural is the left one and the right one
 _OF_A_GADGET = word_set("button switch shutter")  # which the thumb works while the hand holds the thing
-_CONTROLLED = {"valve": "water", "toggle": "lights?"}
+_SETTINGS = "on|off|up|down"
+_CONTROLLED = {"valve": "water", "toggle": "lights?", "dial": "volume"}
 _OF_FEW_THINGS = word_set("screen visor hood bonnet trunk")  # which only the things that are known for one have
 _GADGETS = word_set("flashlight torch camera drill mouse gamecontroller phone pen toothbrush headphones")
 _OWNING = ("of", "on", "in")
@@ -102,7 +114,14 @@ def _mention(words: list[str], index: int, names: Names) -> _Mention | None:
     start = _phrase_start(words, index) if noun and is_head and not is_verb else None
     if noun == "key" and (words[index - 1] in KEYS or len(words[index - 1]) == 1) and words[index - 2] == "the":
         return None  # one that is typed
-    if noun is None or start is None or (noun != words[index] and noun not in _IN_PAIRS):
+    if noun is None or start is None:
+        return None
+    if (noun != words[index] and noun not in _IN_PAIRS) or words[start] in ("each", "every"):
+        is_worked = not JOINTED.isdisjoint(_verbs_before(words, start)) and words[start - 1] not in PREPOSITIONS
+        if is_worked and not names.fits([noun]):
+            raise HandfulError(
+                f'Handful cannot tell which "{words[index]}" to work; name each, as in "the top {noun}".'
+            )
         return None
     if words[start] in ("a", "an") and not _verbs_before(words, start).isdisjoint(("give", "do", "make")):
         return None  # "give it a tap"
@@ -192,7 +211,9 @@ def _is_object(mention: _Mention, names: Names) -> bool:
 def _is_place_to_hold(mention: _Mention, words: list[str]) -> bool:
     before = _clause_before(words, mention.start)
     verbs = _verbs_before(words, mention.start) - {"lift", "raise"}
-    is_gripped = mention.noun == "handle" and (any(map(grips, verbs)) or not {"around", "by"}.isdisjoint(before))
+    is_gripped = mention.noun == "handle" and (
+        any(map(grips, verbs)) or "around" in before or ("by", "the") in pairwise(before)
+    )
     return is_gripped or before[-1:] in (["by"], ["via"], ["with"], ["using"])
 
 
@@ -212,9 +233,8 @@ def _name_controls(prompt: TokenString, names: Names) -> None:
     for sort, noun in _CONTROLLED.items():
         controls = [name for name in (names.prop, *names.others) if sort in names.sorts(name)]
         if controls and (controls[0] == names.prop or (len(controls) == 1 and not _is_gadget(names.prop))):
-            wording = (
-                rf"((?:turn|switch|flip|flick|shut)\w*(?: on| off)?) the {noun}(?= (?:$|on|off|,|and|then|with)\b| $)"
-            )
+            wording = rf"((?:turn|switch|flip|flick|shut)\w*(?: (?:{_SETTINGS}))?) the {noun}"
+            wording += rf"(?= (?:$|(?:{_SETTINGS}|,|and|then|with) ))"
             prompt.cut(wording, rf"\1 the {names.token(controls[0])}")
 
 
@@ -232,6 +252,7 @@ def mark_pieces(words: list[str], names: Names) -> tuple[list[str], Names]:
     prompt.cut(rf"(left|right) hand (?:side )?({nouns})", r"\1 \2")
     prompt.cut(rf"the ({nouns}) (?:on|at) the (left|right|top|bottom)(?: side)?(?! of )", r"the \2 \1")
     prompt.cut(rf"the (?:({_PICKING}|other) one|(left|right)(?= (?:$|,|and |then ))|(other) ({nouns}))", _like_the_last)
+    prompt.cut(rf"one of the ({nouns})s", r"the \1")
     prompt.cut(r"the on (switch|button)", r"the power \1")
     _name_controls(prompt, names)
     _name_selected_piece(prompt, names)

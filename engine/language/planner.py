@@ -16,6 +16,7 @@ from .history import History, StepEntry
 from .implied import with_implied, with_pairs_repeated
 from .lists import for_one_person, split_objects
 from .lookup import possible_objects, source_of
+from .means import as_one_movement, is_outcome
 from .names import Names
 from .performers import Speakers
 from .plan import Plan, Step
@@ -70,6 +71,8 @@ class Planner:
                 subject, performers = clause.subject, self.speakers.subjects(clause.subject, self._receiver(clause))
             self.speakers.check_is_performer(clause, self.history)
             self.speakers.note(map(self.names.roster.performer, clause.words))
+            if is_outcome(clause, self.history.last, self.names):
+                continue
             clink = read_clink(clause, len(performers))
             entries = clink_entries(clink, clause, performers, self.binder.referents) if clink else []
             for entry in entries:
@@ -131,6 +134,11 @@ class Planner:
             and prop not in history.holders()
         ):
             return  # the hand leaves a door or a button by itself
+        if last and not is_listed and (entries := as_one_movement(last, entry, self.names)) is not None:
+            history.entries.pop()
+            for each in entries:
+                self._append(each)
+            return
         if step.action == "catch" and giver is not None:
             if throw := throw_before(entry, giver, history, self.speakers):
                 self._append(throw)

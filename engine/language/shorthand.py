@@ -25,6 +25,9 @@ _COUNT = r"once|twice|\w+ times"
 _MOVING = r"(?:turn|twist|rotat|steer|slid|push|pull|mov)\w*"
 _WORKING = rf"{_MOVING}|(?:open|clos|shut|scoot|nudg|drag)\w*"
 _SWINGING = r"(?:swing|slash)\w*"
+_FLYING = r"(?:throw|toss|hurl|fling|chuck|lob|drop)\w*"
+_COUNTED = "tap|pat|knock|rap|press|pull|push|stab|thrust|sweep|snip|squeeze"  # nouns that are their own verbs
+_OPENS = r"(?:(?<=^ )|(?<=, )|(?<=then ))"
 _SWITCHING = r"(?:turn|switch|flip|flick)\w*"
 _PLACING = r"(?:put|plac|set|lay|drop|toss|throw|chuck|stash|stow)\w*"
 
@@ -57,19 +60,25 @@ _WORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str | None]], ...] =
         r"\1 slightly",
     ),
     (
-        r"as far as (?:it (?:goes|will go|can go)|possible)|the (?:whole|rest of the) way|to the (?:max|stop)",
+        r"as far as (?:it (?:goes|will go|can go)|possible)|the (?:whole|rest of the) way|"
+        r"to the (?:max|stop)|until it stops",
         "all the way",
     ),
     (rf"((?:let\w* {_OBJECT} (?:fall|drop))) in{_END}", r"\1 in it"),
     (rf"(let\w* {_OBJECT}) (?:slip|go) and (fall|drop)", r"\1 \2"),
     (r"on (?:its|their|the) (?:hinges?|runners|rails)", ""),
     (r"hold\w* (?:down the trigger|the trigger down)", "pull the trigger"),
+    (rf"({_FLYING}{_REST}) all the way{_END}", r"\1 far"),
+    (rf"({_FLYING} (?:it|them)) right(?= (?:on|onto|in|at|to) )", r"\1"),
+    (r"long press\w*", "hold down"),
+    (rf"{_OPENS}(button|lever|switch|drawer|knob|dial|handle) (press|push|pull|flip|turn|twist){_END}", r"\2 the \1"),
     (r"mic drop", "drop it"),
     (r"winds? up (?:and|to)(?= (?:throw|pitch|hurl|swing|toss))", ""),
     (rf"(toss\w*|throw\w*) ({_OBJECT}) (?:up-and-down|to (?:your|him|her)self)", r"\1 \2 up and catch it"),
     (r"(?:go(?:es)?|gets?|returns?) (?:back )?to(?= (?:typing|sweeping) )|resumes?(?= \w+ing )", ""),
     (
-        rf"(?:(?<=^ )|(?<=, )|(?<=then ))(?:a )?({NUMERAL})(?: of)? (?:(\w+) )?(tap|pat|knock|rap)s(?= (?:on|at) )",
+        rf"{_OPENS}(?:a )?({NUMERAL})(?: of)? (?:(\w+) )?({_COUNTED})(?:s|es)?"
+        rf"(?: of(?= the )|(?= (?:on|at|with) )|{_END})",
         lambda match: f"{match[3]} {match[1]} times {match[2] or ''}",
     ),
     (rf"(?:an? )?(?:overhead|vertical) ({_SWINGING})", r"\1 down"),

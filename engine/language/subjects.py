@@ -15,6 +15,7 @@ from .tokens import TokenString
 from .words import CONNECTIVES, DETERMINERS, FUNCTION_WORDS, PEOPLE, SUBJECT_PRONOUNS, listed, word_set
 
 _SPEAKERS = word_set("i me we us you")
+_HANDS = word_set("lh rh")
 # Adjectives that say nothing about how a person moves.
 _PLAIN = word_set("old young tall short little main lead best thirsty hungry male female")
 _PERSON = f"(?:{'|'.join(PEOPLE)})"
@@ -23,7 +24,7 @@ _MOST_SUBJECT_WORDS = 8  # that are read to tell whether a subject begins
 
 
 def _is_person(word: str, after: list[str], names: Names) -> bool:
-    if word in _SPEAKERS or word in FUNCTION_WORDS or after[:1] == ["of"]:
+    if word in _SPEAKERS | _HANDS or word in FUNCTION_WORDS or after[:1] == ["of"]:
         return False
     if word in SUBJECT_PRONOUNS or (known_noun(word) == "person" and not known_verb(word)):
         return True

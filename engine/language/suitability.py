@@ -195,7 +195,8 @@ def _substitute(meaning: Meaning, action: str, prop: Identity) -> str | None:
     if action == "swing" or (action in ("hammer", "chop") and prop.kind in ("sword", "bat")):
         is_blow = verb in _SWINGING or meaning.sense in ("use", "swing")
         return "swing" if is_blow else None if action == "swing" else action
-    if action in ("open", "close") and verb in _UNCAPPING and works_a_joint(meaning, prop):
+    is_uncapping = verb in _UNCAPPING and not meaning.parse.has("up", "down")
+    if action in ("open", "close") and is_uncapping and works_a_joint(meaning, prop):
         return None  # "take the lid off the box"
     return action
 

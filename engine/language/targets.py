@@ -6,8 +6,9 @@ from collections.abc import Collection
 
 from ..errors import HandfulError
 from .describe import action_name
+from .examples import groups
 from .names import Names
-from .nouns import CAPS, trait_of
+from .nouns import CAPS, telling_words, trait_of
 from .phrases import PLACES, Parse, Phrase
 from .plan import THROWS
 from .sorts import FURNITURE, noun_sorts
@@ -33,7 +34,7 @@ AIMED_BY = {
     **dict.fromkeys(_SHOVES, ("to", "towards", "against", "beside")),
     "aim": ("at", "towards", "on"),
     "fire": ("at", "", "towards", "on", "into"),
-    "swing": ("at", "", "towards", "on"),
+    "swing": ("at", "", "towards", "on", "through"),
     "stab": ("", "at", "into", "in", "towards"),
     "cut": ("", "through", "at", "into"),
     "squeeze": ("", "on"),
@@ -55,6 +56,14 @@ def is_destination(parse: Parse, phrase: Phrase, sense: str) -> bool:
     return sense in ("pour", "tilt", "put_down", "let_go") and phrase.preposition in PLACES
 
 
+def _receptacles(place: Phrase, names: Names) -> list[str]:
+    """Return the objects that are named after what they hold: `Tea_Cup` for "the tea", and `Bin` for "the trash"."""
+    bins = groups("synonyms")["bin"]
+    if place.words[-1] in bins:
+        return [name for name in names.others if not bins.isdisjoint(telling_words(name))]
+    return names.containing(place.words[-1]) if place.category == "liquid" else []
+
+
 def _destination(parse: Parse, places: list[Phrase], action: str, names: Names) -> str | None:
     """Return the one object that a prop is put on, poured into or held over, which must be in the scene."""
     targets = []
@@ -65,7 +74,7 @@ def _destination(parse: Parse, places: list[Phrase], action: str, names: Names) 
         is_drink = action == "pour" and place.category in ("person", "liquid")  # "into the tea"
         is_vague = is_drink or place.category in ("table", "idea") or (place.is_idiom and place.category != "thing")
         is_vague = is_vague and (action not in _SENT or place.category == "table")
-        vessels = names.containing(place.words[-1]) if action in _SENT and place.category == "liquid" else []
+        vessels = _receptacles(place, names) if action in _SENT else []
         if target := names.other(place.words, place.category) or (vessels[0] if len(vessels) == 1 else None):
             targets.append(target)
         elif not (is_vague or is_incidental):
