@@ -90,7 +90,8 @@ class Ride:
             _away_from(anchored, TAKES_UP),
             (1 - _away_from(at_target, CATCHES_UP)) * _away_from(waiting | at_home, CATCHES_UP),
             (1 - _away_from(unmoved if np.allclose(timeline.start, workspace.home) else waiting, TAKES_UP))
-            * _away_from(flying, TAKES_UP),
+            * _away_from(flying, TAKES_UP)
+            * (not timeline.since),  # a caught prop leaves the way that it was on
         ]
         self._prop_shares = PchipInterpolator(times, np.transpose(shares))
         self._hand_shares = {}

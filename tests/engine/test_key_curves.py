@@ -2,14 +2,19 @@
 
 import numpy as np
 import pytest
-from scipy.interpolate import CubicHermiteSpline
+from scipy.interpolate import BPoly
 from scipy.ndimage import gaussian_filter1d
 
 from handful.engine.maths.key_curves import dense_keys, joined, sparse_keys
 
 
 def played(keys, count):
-    return np.transpose([CubicHermiteSpline(one.frames, one.values, one.slopes)(np.arange(count)) for one in keys])
+    def curve(one):
+        thirds, arrivals = np.diff(one.frames) / 3, one.slopes if one.arrivals is None else one.arrivals
+        first, last = one.values[:-1], one.values[1:]
+        return BPoly([first, first + thirds * one.slopes[:-1], last - thirds * arrivals[1:], last], one.frames)
+
+    return np.transpose([curve(one)(np.arange(count)) for one in keys])
 
 
 @pytest.mark.parametrize("seed", range(30))
