@@ -53,7 +53,7 @@ class StepFrames:
         for waypoint in action.waypoints:
             if any(isinstance(gesture, Touch) for gesture in waypoint.gestures):
                 if step.together:  # the first of the two goes only half way
-                    yield from self._meets(TOUCHING, f"{self.name} does not touch '{step.target}'")
+                    yield from self.meets(TOUCHING, f"{self.name} does not touch '{step.target}'")
             elif step.target and waypoint.at_target and waypoint.gestures and not waypoint.recovers:
                 yield from self._at_target(waypoint)
             elif waypoint.landmark in AT_THE_FACE and waypoint.point != "centre":
@@ -78,7 +78,7 @@ class StepFrames:
         points = transform(local, np.r_[self.shape.outline, self.shape.points[::10]])
         return self.target.surface.closest(points.reshape(-1, 3))[0].reshape(len(frames), -1).min(axis=1) / self.scale
 
-    def _meets(self, within: float, words: str) -> Iterator[str]:
+    def meets(self, within: float, words: str) -> Iterator[str]:
         local = np.linalg.inv(self.target_poses) @ self.placed
         rough = self.target.surface.closest(transform(local, self.shape.outline[::6]).reshape(-1, 3))[0]
         if self._gaps(np.argsort(rough.reshape(len(local), -1).min(axis=1))[:3]).min() > within:
@@ -87,7 +87,7 @@ class StepFrames:
     def _at_target(self, waypoint: Waypoint) -> Iterator[str]:
         target = f"'{self.timed.step.target}'"
         if waypoint.at_target == "on":
-            yield from self._meets(ON_THE_TARGET, f"{self.name} does not come down on {target}")
+            yield from self.meets(ON_THE_TARGET, f"{self.name} does not come down on {target}")
         pours = any(isinstance(gesture, Stroke) and gesture.turn for gesture in waypoint.gestures)
         if waypoint.at_target != "in" and not (waypoint.at_target == "over" and pours):
             return

@@ -234,7 +234,7 @@ _GRIPS = (
         degrees((10, 26, 14, 8), (0, 60, 80, 48), (2, 66, 78, 48), (4, 68, 70, 44), (62, 4, 15, 18, 22)),
         degrees((10, 16, 12, 6), (0, 36, 52, 32), (3, 40, 50, 32), (6, 40, 44, 28), (70, -4, 15, 12, 18)),
         (("palm", "middle1"), ("middle3", "ring3")),
-        _WRAPPED | {"index1": 0.2, "index2": 0, "index3": 0, "thumb3": 0.5, "palm": 0.7, "heel": 0.4, "web": 0.6},
+        _WRAPPED | {"index1": 0.2, "index2": 0, "index3": 0.7, "thumb3": 0.5, "palm": 0.7, "heel": 0.4, "web": 0.6},
     ),
 )
 GRIPS = {grip.name: grip for grip in _GRIPS}

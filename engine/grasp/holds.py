@@ -15,6 +15,7 @@ from .objective import FINGERWARD, FORBIDDEN, THUMBWARD, Aim, GraspObjective
 from .search import Grasp
 
 INDEX_PAD = np.array([-0.145, -0.042, 0.028])  # metres from the right wrist to an index that is bent to a trigger
+OVER_THE_TRIGGER = 0.017  # metres up and to the side, where the index waits
 TRIGGER_SCALE = 0.014  # metres from there that cost 1
 FREE_ROLLS = np.arange(0, 360, 30)  # degrees about a round handle
 SAME_PLACE, SAME_TURN = 0.06, np.radians(55)  # metres and radians within which a grasp counts as a hold's
@@ -41,7 +42,7 @@ IN_LOOPS = HoldStyle({"shears": 0.0}, slant=35, slack=0.02, middle=(-0.09, -0.06
 LEG_ROLLS = (-25, 155)  # degrees from the plane of the legs, one of which lies in the palm and one in the fingers
 GUN_SLANTS = (22.0, 72.0)  # degrees, between which the slant follows a grip's rake, so that the hand stays level
 STOCK_SLANT = 14.0  # degrees more behind a stock, where the forearm rises to the grip
-GUN_ROLL, STOCK_ROLL = 8, -30  # degrees by which the knuckles point out from the bore; with a stock, the elbow is out
+GUN_ROLL, STOCK_ROLL = 8, -20  # degrees by which the knuckles point out from the bore; with a stock, the elbow is out
 BARREL_ROLLS = (28, 50)  # degrees by which the palm is turned from under a fore-end to its own side of it
 HOLLOW_PALM = 1.8  # as in GraspObjective
 
@@ -96,8 +97,17 @@ class Hold:
             aims,
             HOLLOW_PALM,
             downs=downs,
+            touch=None if self.trigger is None else ("index3", self._beside_trigger(prop)),
             bias=None if self.trigger is None else self._off_trigger,
         )
+
+    def _beside_trigger(self, prop: PropShape) -> Array:
+        """Return the (3,) point of the frame, on the hand's side of the trigger, on which the index waits."""
+        assert self.trigger is not None
+        ahead, aside = self.knuckles[0], self.handedness * np.cross(self.knuckles[0], self.axes[0])
+        slant = np.radians(self.style.slant)
+        spot = self.trigger + OVER_THE_TRIGGER * (np.cos(slant) * self.axes[0] - np.sin(slant) * ahead + aside)
+        return np.asarray(prop.points[length(prop.points - spot).argmin()])
 
     def _off_trigger(self, postures: Posture) -> Array:
         """Return the (B,) cost of hands whose index finger would not fall on the trigger."""

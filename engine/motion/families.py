@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
+
 from ..language.plan import Step
 from ..plan.actions import ACTIONS
 from ..request import HandChoice
@@ -9,6 +11,7 @@ from .flight import source as flight
 from .jointed import source as jointed
 from .scripted.source import ScriptedSource
 from .tools import source as tools
+from .tools.links import as_it_stands, keep_ajar
 from .touch import source as touch
 
 FAMILIES = {
@@ -22,5 +25,7 @@ FAMILIES = {
 
 def perform(source: ScriptedSource, steps: tuple[Step, ...], later: tuple[Step, ...], hand: HandChoice) -> None:
     """Have its own family add the first of some steps to the source's builder."""
+    keep_ajar(source.builder)
     family = "tool" if tools.takes_over(source, steps, hand) else ACTIONS[steps[0].action].family
-    FAMILIES[family](source, steps, later, hand)
+    with nullcontext() if family == "joint" else as_it_stands(source.builder):
+        FAMILIES[family](source, steps, later, hand)

@@ -81,6 +81,11 @@ class Parts:
         return self.up if self.works_sideways and self.sight is None else self.forward
 
     @property
+    def working_direction(self) -> Array:
+        """(3,) in which it is aimed or thrust. Whatever has a trigger is aimed across its grip."""
+        return self.pointing if self.button is None else self.forward
+
+    @property
     def traits(self) -> Traits:
         return traits_of(self.kind)
 

@@ -64,6 +64,8 @@ def check_scope(workspace: Workspace, steps: tuple[Step, ...], models: Models, r
         raise OutOfScope("a performer of another size")
     if workspace.prop.marked("hold_here") is not None:
         raise OutOfScope("a marked place to hold")
+    if workspace.ajar:
+        raise OutOfScope("a prop whose joint has been worked")
     if workspace.parts.traits.style:
         raise OutOfScope("a weapon or a long tool")
     for step in steps:

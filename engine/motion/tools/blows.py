@@ -32,6 +32,11 @@ FULL_BLOODED, EVERYDAY, COMFORT_STEPS = 0.25, 0.7, 3  # as `Poser.comfort`, for 
 TURN_LEVER = 0.5  # metres that a radian counts for, in spacing the stances of a course
 IMPACT_SAMPLES, IMPACT_GAP = 120, 0.004  # shares of a course that are tested, and the metres left to a target
 IMPACT_SLOWING = 0.8  # the share by which a blow has slowed from its fastest when it lands
+GUARD_LEEWAY, GUARD_PLAY = (
+    30.0,
+    (0.08, 0.04, 0.08),
+)  # degrees and metres, for a point that cannot be drawn straight back
+THRUST_LEEWAY = 25.0  # degrees by which a stab at nothing may rise or turn, to ease the wrists
 LUNGE = 0.18  # adult metres further than usual, that a stab may go to get to its target
 SWEEP_LIFT, SWEEP_SHARE = 0.05, 0.45  # metres that a broom rises on its way back; the share of a stroke that it is down
 SWEEP_SIZES = (0.8, 1.0)  # the range of a random share of the way that each stroke goes
@@ -167,7 +172,8 @@ def stab(builder: MotionBuilder, step: Step, count: int) -> None:
     way = way_of(workspace, step, origin)
     poser = replace(poser.facing(way), turn=poser.facing(way * [1, 1, 0]).turn)
     pointing = tuple(poser.direction(np.eye(3)) @ way)
-    end = poser.pose(replace(thrust, pointing=pointing))
+    end = poser.pose(replace(thrust, pointing=pointing, leeway=0.0 if step.target else THRUST_LEEWAY))
+    way = end[:3, :3] @ poser.axes[:, 0]
     grip, travel = transform(end, poser.grip[None])[0], workspace.performer.size * (thrust.offset[1] - drawn.offset[1])
     if step.target:
         wanted = unit(target_middle(workspace, step.target) - grip + travel * way)
@@ -176,11 +182,13 @@ def stab(builder: MotionBuilder, step: Step, count: int) -> None:
         end = rigid(turn, pivot - turn @ pivot) @ end
     shifts = np.linspace(-travel, LUNGE * workspace.performer.size * bool(step.target), 25)
     poses = rigid(np.eye(3), shifts[:, None] * way) @ end
-    easy = poses[
-        (arm_strain(builder, poses) < MOST_STRAIN) & ((poser.crowding(poses) < TOUCHING) | (shifts > -travel / 2))
-    ]
+    is_easy = arm_strain(builder, poses) < MOST_STRAIN
+    easy = poses[is_easy & ((poser.crowding(poses) < TOUCHING) | (shifts > -travel / 2))]
     first, last = easy[[0, -1]] if len(easy) > 1 else poses[[0, -1]]
-    course = course_through([first, last], poser.grip)
+    keys = [first, last]
+    if length(first[:3, 3] - poses[0, :3, 3]) > travel / 3:  # the point rises as the hand draws further back
+        keys.insert(0, poser.pose(replace(drawn, pointing=pointing, leeway=GUARD_LEEWAY, play=GUARD_PLAY), first))
+    course = course_through(keys, poser.grip)
     stop = _impact(builder, course, step.target)
     if step.target and stop is None:
         raise HandfulError(f"'{step.target}' is too far away to stab, so move it nearer.")

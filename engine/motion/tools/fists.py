@@ -21,7 +21,7 @@ from ...hand.skeleton import Side, other_side
 from ..builder import MotionBuilder
 
 WRIST_HEIGHT, UNDER_THE_TABLE = 0.015, 300.0  # metres that a wrist needs over a support, and the cost of each it lacks
-EFFORT_SHARE = 0.3  # of an arm's discomfort that counts against a fist, since the pose can still give way
+EFFORT_SHARE = 0.22  # of an arm's discomfort that counts against a fist, since the pose can still give way
 FIRST_ROLLS = np.radians([0, -25, 25])  # about a handle, between the first touch and the fist
 EXACT_SHARE = 0.25  # of a taking's awkwardness that is the fist's own, which is soon carried away
 APART = FINGER_GAP + 0.0008  # metres between two digits of a fist, which leaves some for closing and retargeting
@@ -41,7 +41,7 @@ def awkwardness(builder: MotionBuilder, side: Side, hands: Posture, pose: Array)
     costs = costs + workspace.arm_blockage(side, held, builder.present)
     if workspace.table_height is None:
         return costs
-    support = transform(pose, workspace.prop.outline)[:, 2].min()
+    support = transform(pose, builder.shape.outline)[:, 2].min()
     return costs + UNDER_THE_TABLE * np.maximum(support + WRIST_HEIGHT - held.position[:, 2], 0)
 
 
@@ -66,8 +66,8 @@ def fists(
     With the other hand's, they bear (D, 3) directions of gravity. They suit the arm with the prop `used_at` a pose.
     """
     if hold.style is IN_LOOPS:
-        return looped(builder.workspace.prop, builder.workspace.parts, builder.bodies[side], hold, surroundings)
-    prop, other, arm = builder.workspace.prop, builder.grasps.get(other_side(side)), builder.workspace.arm(side)
+        return looped(builder.shape, builder.workspace.parts, builder.bodies[side], hold, surroundings)
+    prop, other, arm = builder.shape, builder.grasps.get(other_side(side)), builder.workspace.arm(side)
     objective = replace(hold.objective(prop, downs), helping=other.contacts if other else NO_CONTACTS)
 
     def effort(postures: Posture) -> Array:
@@ -85,7 +85,7 @@ def fists(
 
 def bears(builder: MotionBuilder, grasp: Grasp, *poses: Array) -> bool:
     """Return whether one grasp alone can carry the prop in each of some poses."""
-    force = grip_force(builder.workspace.prop, grasp.contacts, -np.array(poses)[:, 2, :3])
+    force = grip_force(builder.shape, grasp.contacts, -np.array(poses)[:, 2, :3])
     return bool(force.max() < MOST_STRAIN * MOST_FORCE)
 
 

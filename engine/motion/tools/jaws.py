@@ -12,6 +12,7 @@ from ...arrays import UP, Array, rigid, transform, unit
 from ...errors import DeadEnd, HandfulError
 from ...hand.joints import Posture
 from ...hand.paths import HandPath, offset, still
+from ...hand.probes import PAD_NAMES
 from ...language.plan import Step
 from ...maths.easing import bump, ease
 from ..builder import MotionBuilder
@@ -19,10 +20,11 @@ from ..finger_paths import on_surface
 from ..path_check import is_sound
 from .links import Link, Values, follow, moving_link
 
+WORKING_PADS = np.isin(PAD_NAMES, ("thumb3", "index3", "middle3", "ring3", "palm"))  # that stay on their places
 GAPE = 0.038  # metres by which the grips part at the hand, in a full stroke
 LEAST_GAPE = 0.3  # the share of that which makes a stroke
 AS_ASKED = 0.9  # the share of an amount in the prompt that the hand must manage
-OPENS_BY, SHUTS_FROM, SHUTS_BY = 0.5, 0.55, 0.85  # shares of a stroke's time
+OPENS_BY, SHUTS_FROM, SHUTS_BY = 0.5, 0.52, 0.92  # shares of a stroke's time
 ADVANCE, FURTHEST_ADVANCE = 0.015, 0.06  # metres that scissors go on with each cut, and in all
 NOD = np.radians(5)  # by which the tips dip as the jaws close
 SETTING_SECONDS, SHOWN_SECONDS = 0.6, 0.35  # to open or shut them once, and for which they are then held
@@ -43,7 +45,7 @@ def _full_stroke(builder: MotionBuilder, link: Link) -> float:
 def _followed(builder: MotionBuilder, link: Link, goal: float, enough: float) -> tuple[HandPath, Values]:
     """Return the hand's and the joint's way to a goal. Raise `DeadEnd` if that ends before a share of it."""
     grasp, start = builder.grasps[builder.lead], link.value(builder)
-    path, values = follow(builder, builder.lead, link, grasp.posture, goal, grasp.pads > 0)
+    path, values = follow(builder, builder.lead, link, grasp.posture, goal, (grasp.pads > 0) & WORKING_PADS)
     if abs(values(np.ones(1))[0] - start) < enough * abs(goal - start):
         raise DeadEnd("the fingers cannot work the joint that far")
     return path, values
@@ -68,7 +70,7 @@ def set_to(builder: MotionBuilder, step: Step) -> None:
 
 def _mimed(builder: MotionBuilder) -> HandPath:
     """Return a stroke in which the fingers open as far as a rigid tool lets them, and close again."""
-    side, prop = builder.lead, builder.workspace.prop
+    side, prop = builder.lead, builder.shape
     grasp, body, surroundings = builder.grasps[side], builder.bodies[side], builder.surroundings(side)
     pads = np.tile(grasp.pads, (MIMED_NODES, 1)) * (1 - bump(np.linspace(0, 1, MIMED_NODES))[:, None] / 2)
 
@@ -88,7 +90,7 @@ def snip(builder: MotionBuilder, count: int, seconds: float, advances: bool) -> 
     if link:
         joint = link.joint
         if abs(link.value(builder) - joint.shut) > NOD / 2:
-            _move_to(builder, link, joint.shut, LEAST_GAPE)
+            _move_to(builder, link, joint.shut, AS_ASKED)
         path, values = _followed(
             builder, link, joint.shut + _full_stroke(builder, link) * (joint.opened - joint.shut), LEAST_GAPE
         )

@@ -12,7 +12,7 @@ from ..builder import CARRY_SECONDS, MotionBuilder
 from ..scripted.put_down import LANDING_SECONDS, YAWS, resting_places
 from .fists import awkwardness, bears, hold_of
 from .scoop import scoops
-from .stances import Poser, pointing_of
+from .stances import Poser
 
 ROLLS = np.radians(np.arange(0, 360, 30))  # about its length, at which a prop may be laid down
 STEADY = 0.002  # metres by which its middle may then lie higher than it did, without its rolling over
@@ -32,15 +32,15 @@ class LayingCosts:
 def _poses_at(builder: MotionBuilder, place: Array) -> tuple[Array, Array]:
     """Return the (K, 4, 4) poses in which the prop would keep still at a place, and the (K,) cost of each."""
     workspace = builder.workspace
-    prop, axis = workspace.prop, unit(place[:3, :3] @ pointing_of(workspace.parts) * [1, 1, 0])
+    prop, axis = workspace.prop, unit(place[:3, :3] @ workspace.parts.working_direction * [1, 1, 0])
     middle, support = transform(place, prop.centroid[None])[0], transform(place, prop.hull)[:, 2].min()
     rolled = Rotation.from_rotvec(ROLLS[:, None] * axis).as_matrix() @ place[:3, :3]
     # Rolled about a level line, a tapered prop would stand on its thick end, so it is mirrored about that line instead.
     tips = np.array(
         [
-            Rotation.align_vectors(place[:3, :3] @ pointing_of(workspace.parts), each @ pointing_of(workspace.parts))[
-                0
-            ].as_matrix()
+            Rotation.align_vectors(
+                place[:3, :3] @ workspace.parts.working_direction, each @ workspace.parts.working_direction
+            )[0].as_matrix()
             for each in rolled
         ]
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -32,7 +33,9 @@ from ..builder import MotionBuilder
 Values = Callable[[Array], Array]  # from (T,) shares to a joint's values
 NODE_TRAVEL, FEWEST_NODES, STEPS = 0.005, 3, 3  # metres that a pad goes between two nodes; and of the solver at each
 PIN = 450.0  # millimetres of residual for a metre that a pad slides
-ASTRAY = 0.009  # metres by which a pad may have slid, before the link has gone as far as the hand can take it
+ASTRAY = (
+    0.007  # metres by which the pads may have slid on average, before the link has gone as far as the hand can take it
+)
 GIVING = PostureStiffness(position=30, rotation=3, fingers=1.0)  # the wrist gives way to the pads
 SAME_VALUE = 1e-4  # radians or metres
 
@@ -128,6 +131,13 @@ def keep_ajar(builder: MotionBuilder) -> None:
             builder.move_link("joint", number, 0.0, 1.0, lambda _, poses, motion=motion: poses @ motion)  # type: ignore[misc]
 
 
+def as_it_stands(builder: MotionBuilder) -> AbstractContextManager[None]:
+    """Return a context in which hands take and leave the prop with its joint as the steps so far have left it."""
+    link = moving_link(builder) if builder.timeline.parted else None
+    value = link.value(builder) if link else 0.0
+    return builder.focused(link.shape(value), ()) if link and abs(value) > SAME_VALUE else nullcontext()
+
+
 def follow(
     builder: MotionBuilder, side: Side, link: Link, posture: Posture, goal: float, pads: Array, pushes: bool = False
 ) -> tuple[HandPath, Values]:
@@ -151,11 +161,12 @@ def follow(
         problem = replace(problem, prop=link.distance(value), stiffness=FIXED_WRIST if pushes else GIVING)
         fit = solve_contacts(problem, postures[-1], STEPS, [PointTask(points, targets(value), PIN * pads)])
         transforms = linkage.transforms(fit.posture)
-        lag = length(points.centres(transforms)[0] - targets(value))[pads].max(initial=0) * (not pushes)
+        lag = length(points.centres(transforms)[0] - targets(value))[pads].mean() * (not pushes)
         if fit.depth[0] > DEEPEST or lag > ASTRAY or finger_gap(bone_ends(body.model, transforms)) < FINGER_GAP:
             break
         postures, values = [*postures, fit.posture], [*values, float(value)]
     changes = difference(Posture.join([*postures, *postures[-1:] * (len(postures) == 1)]), posture)
+    changes[1:-1] = (changes[:-2] + 2 * changes[1:-1] + changes[2:]) / 4
     spline = CubicSpline(np.linspace(0, 1, len(changes)), changes)
     return (
         lambda shares: offset(posture[np.zeros(len(shares), int)], spline(shares)),

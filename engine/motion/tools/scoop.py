@@ -90,8 +90,8 @@ def _pinches(builder: MotionBuilder, side: Side, hold: Hold, fist: Grasp, rest: 
     """Yield grasps of the resting prop that are like a fist but for its fingers, which end at the table."""
     workspace, body, wrist = builder.workspace, builder.bodies[side], fist.posture.rotation[0]
     if hold.style is IN_LOOPS:
-        return drawn_out(workspace.prop, body, fist, replace(builder.surroundings(side), prop_pose=rest))
-    prop, handle, arm = workspace.prop, hold.handle, workspace.arm(side)
+        return drawn_out(builder.shape, body, fist, replace(builder.surroundings(side), prop_pose=rest))
+    prop, handle, arm = builder.shape, hold.handle, workspace.arm(side)
 
     def effort(postures: Posture) -> Array:
         held = postures.moved(rest)
@@ -123,7 +123,7 @@ def _curlings(
     builder: MotionBuilder, side: Side, pinches: list[Grasp], fist: Grasp
 ) -> Iterator[tuple[Grasp, HandPath]]:
     """Yield some pinches, each with the fingers' way from it into a fist over the prop's surface."""
-    prop, body, times = builder.workspace.prop, builder.bodies[side], np.linspace(0, 1, NODES)
+    prop, body, times = builder.shape, builder.bodies[side], np.linspace(0, 1, NODES)
     in_the_air = replace(builder.surroundings(side), table_height=None, obstacles=())
     ways = [(pinch, partial(_route, pinch, fist, room)) for pinch in pinches for room in MAKING_ROOM]
     spheres = body.bulk.centres(linkage_of(body.model).transforms(Posture.join([route(times) for _, route in ways])))
@@ -138,7 +138,7 @@ def _curlings(
 
 def scoops(builder: MotionBuilder, side: Side, hold: Hold, fist: Grasp, rest: Array) -> Iterator[Scoop]:
     """Yield ways into a fist, for a prop that lies in a (4, 4) pose."""
-    body, outline = builder.bodies[side], builder.workspace.prop.outline
+    body, outline = builder.bodies[side], builder.shape.outline
     support = transform(rest, outline)[:, 2].min()
     pinches = list(islice(_pinches(builder, side, hold, fist, rest), TRIED_PINCHES))
     for pinch, path in _curlings(builder, side, pinches, fist) if pinches else ():

@@ -14,7 +14,7 @@ from ...maths.easing import ease
 from ...plan.wielding import wielding_of
 from ..builder import MotionBuilder
 from .links import follow, moving_link
-from .stances import Poser, pointing_of
+from .stances import Poser
 from .targets import target_middle, way_of
 from .trigger import trigger_finger
 
@@ -47,7 +47,7 @@ def aim(builder: MotionBuilder, step: Step) -> None:
     if step.target:  # the line through the sights is beside that from the stance's landmark
         point = transform(pose, poser.point(stance)[None])[0]
         wanted = unit(target_middle(workspace, step.target) - point)
-        turn = Rotation.align_vectors(wanted, pose[:3, :3] @ pointing_of(workspace.parts))[0].as_matrix()
+        turn = Rotation.align_vectors(wanted, pose[:3, :3] @ workspace.parts.working_direction)[0].as_matrix()
         butt = workspace.parts.butt
         pivot = transform(pose, butt[None])[0] if stance.shouldered and butt is not None else point
         pose = rigid(turn, pivot - turn @ pivot) @ pose
@@ -63,7 +63,7 @@ def _kick(builder: MotionBuilder, start: float, seconds: float) -> None:
     parts, pose = builder.workspace.parts, builder.pose
     recoil = AT_THE_SHOULDER if parts.butt is not None else IN_TWO_HANDS if len(builder.grasps) == 2 else IN_ONE_HAND
     recoil = replace(recoil, rise=recoil.rise * builder.rng.uniform(*SHOT_SIZES))
-    way = pose[:3, :3] @ pointing_of(parts)
+    way = pose[:3, :3] @ parts.working_direction
     pivot = transform(pose, builder.grasps[builder.lead].posture.position if parts.butt is None else parts.butt[None])[
         0
     ]

@@ -14,7 +14,6 @@ from ...hand.joints import Posture
 from ...hand.skeleton import Side
 from ...plan.wielding import Stance, wielding_of
 from ...plan.workspace import HAND_BALLS, Workspace
-from ...scene.parts import Parts
 from ..builder import CARRY_SECONDS, MotionBuilder
 from ..durations import TIMING
 from ..turns import pivot_of
@@ -60,11 +59,6 @@ COSTS = StanceCosts()
 TOUCHING = 0.8 * COSTS.room / COSTS.room_scale  # the crowding from which a few probes may have missed a collision
 
 
-def pointing_of(parts: Parts) -> Array:
-    """Return the (3,) direction of a prop's working end. Whatever has a trigger points across its grip."""
-    return parts.forward if parts.button is not None else parts.pointing
-
-
 def ground_of(workspace: Workspace) -> float:
     """Return the height of the table or the floor."""
     performer, table = workspace.performer, workspace.table_height
@@ -100,7 +94,7 @@ class Poser:
         parts, handedness = self.builder.workspace.parts, self.builder.bodies[self.side].model.handedness
         knuckles = self.hands[self.side].rotation[0] @ (FINGERWARD * [handedness, 1, 1])
         return frame(
-            pointing_of(parts),
+            parts.working_direction,
             -parts.up if (parts.button is not None and parts.works_sideways) or parts.sight is not None else knuckles,
         )
 

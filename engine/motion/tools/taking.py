@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -34,15 +34,15 @@ from ..scripted.two_hands import meet
 from ..waypoints import performer_vector
 from .fists import NO_WEIGHT, awkwardness, awkwardness_of_taking, bears, fists, hold_of, put_first
 from .scoop import scoops
-from .stances import Poser, pointing_of
+from .stances import Poser
 
 ROOM_UNDER_A_FIST = 0.05  # metres from a support to the middle of a handle, over which a hand closes round it at once
 PROPPED_UP = 0.14  # metres by which a hilt is raised for the second hand, if one alone cannot lift the prop
 TRIED_FISTS = 2
 ROLLS = 19  # of the prop, at which a way round is judged
 RAISING_SECONDS = 0.85  # of the carry to where the second hand meets the prop
-YAWS = np.radians([-100, -70, -40, 0, 40, 70, 100])  # by which a prop may first be turned on the table
-PULLS = (0.0, 0.09)  # metres by which it may be drawn nearer meanwhile
+YAWS = np.radians([-100, -70, -40, 40, 70, 100])  # by which a prop may first be turned on the table
+PULLS, SLIDING_ROOM = (-0.08, 0.0, 0.08), 0.03  # metres by which it may be drawn nearer meanwhile, and clears the body
 PRESENTED_LEEWAY, PRESENTED_ROLL = 55.0, 90.0  # degrees from its ready stance, in which a fetched prop is offered
 PRESENTED_DRAWN, PRESENTED_KEPT = 120, 14  # such poses that are compared, and that a fetching grasp is tried against
 EASY_TURN = np.radians(95)  # that a hand gives a prop as it lifts it
@@ -209,7 +209,7 @@ class Taking:
         """Return the cost of `fetched` from a resting pose, which grows with the turn that the prop then needs."""
         parts = self.builder.workspace.parts
         wanted = unit(performer_vector(self.builder.workspace, self.lead, self.ready.pointing) * [1, 1, 0])
-        turn = np.arccos(np.clip(pose[:3, :3] @ pointing_of(parts) @ wanted, -1, 1))
+        turn = np.arccos(np.clip(pose[:3, :3] @ parts.working_direction @ wanted, -1, 1))
         price = COSTS.fetching + COSTS.by_the_blade * ("blade" in parts.regions)
         price += COSTS.by_the_shaft * (self.both and parts.traits.has_long_shaft)
         return float(price + COSTS.far_round * max(turn - EASY_TURN, 0)) if self.helps else np.inf
@@ -291,12 +291,15 @@ def _turned(builder: MotionBuilder) -> Iterator[tuple[float, Array]]:
     """Yield resting poses that one push would give the prop, each after its cost."""
     workspace = builder.workspace
     middle = transform(builder.pose, workspace.prop.centroid[None])[0]
-    for yaw in YAWS[YAWS != 0]:
-        turn = Rotation.from_rotvec(yaw * UP).as_matrix()
-        for pull in PULLS:
-            pose = rigid(turn, middle - turn @ middle - pull * workspace.performer.forward) @ builder.pose
-            if workspace.to_bodies(transform(pose, workspace.prop.outline[::4]))[0].min() > ROOM_UNDER_A_FIST:
-                yield COSTS.each_radian * abs(yaw), pose
+    shares = np.linspace(0, 1, 6)[1:, None]
+    for yaw, pull in product(YAWS, PULLS):
+        turns = Rotation.from_rotvec(shares * yaw * UP).as_matrix()
+        poses = rigid(turns, middle - turns @ middle - shares * pull * workspace.performer.forward) @ builder.pose
+        gaps = workspace.to_bodies(transform(poses, workspace.prop.outline[:: len(workspace.prop.outline) // 40 + 1]))[
+            0
+        ]
+        if gaps.min() > SLIDING_ROOM:
+            yield COSTS.each_radian * abs(yaw), poses[-1]
 
 
 def _ways(takings: list[Taking], turns_left: int) -> Iterator[Way]:
