@@ -121,12 +121,14 @@ def key_frames(values: Array, tolerance: float) -> Array:
 def corners(values: Array, tolerance: float) -> Array:
     """Return the (K,) frames at which (T, C) channels change their direction at once, as a bouncing ball does.
 
-    An impact between two frames makes corners of both.
+    An impact between two frames makes corners of both. A step, which bends there and back, is none.
     """
-    bends = np.pad(length(np.diff(values, 2, axis=0)), 4, mode="edge")
+    turns = np.diff(values, 2, axis=0)
+    bends = np.pad(length(turns), 4, mode="edge")
     before, own, after = (bends[first : len(bends) - 6 + first] for first in (1, 3, 5))
     sharp = (own > SHARP * np.maximum(before, after)) & (own > LEAST_CORNER * tolerance)
-    return np.flatnonzero(sharp[1:-1]) + 1
+    undone = length(turns[1:] + turns[:-1]) < np.maximum(own[1:-2], own[2:-1]) / 2
+    return np.flatnonzero(sharp[1:-1] & ~np.r_[undone, False] & ~np.r_[False, undone]) + 1
 
 
 def sparse_keys(values: Array, levers: Array, tolerance: float, frames: Array | None = None) -> list[Keys]:
