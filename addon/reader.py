@@ -12,12 +12,14 @@ from ..engine.errors import HandfulError
 from ..engine.io.references import only_touches
 from ..engine.request import Request
 from ..engine.scene.mesh import Subject
+from ..engine.scene.stage import Stage
 from .job import Job, LinkIds, PropIds
 from .order import Order
 from .scene.assembly import Link
 from .scene.linked import check_editable
 from .scene.loose import loose_pieces
 from .scene.mentions import MentionFinder, Mentions
+from .scene.nameable import namesakes
 from .scene.notes import mark_notes, scene_notes
 from .scene.own_motion import own_path
 from .scene.playback import as_keyed
@@ -78,7 +80,9 @@ def read_job(
         placed += tuple(link.node.object for link in links.values())
         return Job(
             subject=staging.subject,
-            request=replace(request, stage=staging.stage),
+            request=replace(
+                request, stage=_unnamed(staging.stage, namesakes(staging.objects, request.prompt, mentions.subject))
+            ),
             options=order.options(),
             start=start,
             props={prop.name: _ids(prop) for prop in staging.props},
@@ -126,6 +130,13 @@ def job_for(
         stamp=store.stamp(context.scene),
         notes=[],
     )
+
+
+def _unnamed(stage: Stage, objects: set[bpy.types.Object]) -> Stage:
+    """Return a stage on which some objects are only obstacles, which the prompt cannot mean."""
+    hidden = {obj.name for obj in objects}
+    kept, unnamed = ([mesh for mesh in stage.objects if (mesh.name in hidden) == wanted] for wanted in (False, True))
+    return replace(stage, objects=tuple(kept), background=(*stage.background, *unnamed))
 
 
 def _check_movable(prop: PropObjects, mentions: Mentions, prompt: str) -> None:

@@ -99,7 +99,7 @@ def read_assembly(
     key = frozenset(objects), frozenset(only)
     if given is None and key in survey.assemblies:
         return survey.assemblies[key]
-    links = _stated(survey.scene, _read_links(survey.scene, objects), given or {})
+    links = _stated(survey.scene, read_links(survey.scene, objects), given or {})
     wanted = [name for name, link in links.items() if link.object in only]
     roots = [link for link in links.values() if not (link.mesh.parent or link.mesh.joint)]
     lone = [link.object for link in roots if link.mesh.statement or may_move_by_itself(link.mesh.name)]
@@ -124,7 +124,7 @@ def neighbours(
     return solid_pieces(near, [])[:MOST_NEAR]
 
 
-def _read_links(scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[Link]:
+def read_links(scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> list[Link]:
     """Return a link for each object, or for each bone of one that is rigidly skinned."""
     rigs = {obj: rig for obj in objects if (rig := own_armature(scene, obj))}
     bones: dict[bpy.types.Object, Array | None] = {}

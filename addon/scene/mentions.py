@@ -19,7 +19,7 @@ from ..character.casting import named_character, ranked_characters, shown_armatu
 from ..character.mappings import belongings, bending, character_of
 from ..takes import history
 from ..takes.record import Take
-from .nameable import at_hand, by_distance, named_objects, said
+from .nameable import at_hand, by_distance, named_objects, namesakes, said
 from .prop import PropObjects, find_prop, is_detail, is_shown, whole_of
 from .survey import Survey, has_geometry
 from .units import current_frame, frame_rate, metres_per_unit
@@ -114,6 +114,7 @@ class MentionFinder:
         ignored = {obj for each in characters for obj in self._bodies[each]}
         # A cup on the selected tray can be named, and the selected teapot's lid cannot.
         ignored |= {obj for obj in (*subject.selection, *subject.members) if not self._stands_apart(obj, subject)}
+        ignored |= namesakes(self._said, self._prompt, subject)
         in_order = sorted(self._said, key=survey.gap_to(box))
         named = self._choices(named_objects(in_order, self._prompt, ignored))
         nearby = at_hand(survey, box, [survey.box([each]) for each in characters])

@@ -12,7 +12,7 @@ from ...engine.arrays import Array
 from ...engine.language.nouns import telling_words
 from ...engine.language.words import DETERMINERS, PREPOSITIONS, name_words, noun_forms
 from .. import names
-from .prop import is_shown
+from .prop import PropObjects, is_shown
 from .survey import Survey, diagonal
 from .units import metres_per_unit
 
@@ -43,6 +43,20 @@ def named_objects(
             exact = obj.name.casefold() in prompt.casefold()
             by_name.setdefault(obj.name if exact else names.words(obj.name), obj)
     return list(by_name.values())
+
+
+def namesakes(objects: list[bpy.types.Object], prompt: str, prop: PropObjects) -> set[bpy.types.Object]:
+    """Return the other objects that a prompt says only by a word for one of a prop's own moving parts.
+
+    With a cabinet selected, "the door" is that cabinet's, and not its neighbour's.
+    """
+    parts = [link.mesh.group or link.mesh.name for link in prop.assembly.moving] if prop.assembly else []
+    shared = {word for name in parts for word in telling_words(name)} - set(telling_words(prop.name))
+    spoken = said(objects, prompt) if shared else []
+    rest = " ".join(word for word in name_words(prompt) if shared.isdisjoint(noun_forms(word)))
+    apart = {*prop.members, *said(spoken, rest)}
+    numbered = {obj for obj in spoken if SERIAL_NUMBER.search(obj.name) and obj.name.casefold() in prompt.casefold()}
+    return set(spoken) - apart - numbered
 
 
 def said(objects: list[bpy.types.Object], prompt: str) -> list[bpy.types.Object]:

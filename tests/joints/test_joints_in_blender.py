@@ -50,6 +50,13 @@ def test_a_part_or_its_parent_stands_for_the_whole_assembly(cabinet, index):
     }
 
 
+def test_the_door_is_that_of_the_selected_cabinet(cabinet):
+    other = add_kind("cabinet", place=(0.7, 0.3, 0))[0]["Cabinet"]
+    job = read("open the door")
+    assert (job.subject.name, job.request.stage.props) == (other.name, ())
+    assert "Door" not in [mesh.name for mesh in job.request.stage.objects]
+
+
 def test_a_cup_that_is_a_cabinets_child_is_a_prop_by_itself(cabinet):
     cup = box("Cube", location=(0, 0.15, cabinet[0].dimensions.z))
     hang(cup, cabinet[0])

@@ -68,7 +68,8 @@ def _pin(mount: Mount, both: Array, axis: Array, ahead: Array, long: float) -> A
     if is_placed and origin is not None and distance_to_axis(crossing, origin, axis).min() < PIN * long:
         return origin
     along = crossing @ ahead
-    return crossing[along < along.min() + 2 * PIN * long].mean(axis=0)
+    pin = crossing[along < along.min() + 2 * PIN * long].mean(axis=0)
+    return origin if origin is not None and distance_to_axis(origin, pin, axis) < PIN * long else pin
 
 
 def _end(points: Array, pivot: Array, way: Array) -> Array:
