@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -30,6 +31,7 @@ WIPES, LEANS = 0.03, 0.06  # the least that a wiping wrist travels, and that a l
 STAYS = 0.8  # seconds for which a hand wipes, feels, leans or points, at least
 SECONDS_TOLERANCE = 0.2
 AIM_TOLERANCE = np.radians(3)  # between a finger's line and the nearest point of what it points at
+INDEX_BONE = "index|finger1"
 SHIFTED = dict(zip("1234567890-=[];',./`\\", '!@#$%^&*()_+{}:"<>?~|'))
 
 
@@ -90,7 +92,7 @@ def _contacts(gaps: Array) -> list[Array]:
 
 
 def _vertex_gaps(limb: Limb, thing: Rigid) -> Array:
-    """Return the (T,) gaps from a hand's own vertices to a thing at rest. Scattered points can miss a sharp fingertip."""
+    """Return the (T,) gaps from a hand's vertices to a thing at rest. Scattered points can miss a sharp fingertip."""
     gaps = np.full(len(thing.poses), LEAVES)
     for frame in close_frames(limb.hand, thing):
         points = limb.hand.vertices[frame].astype(float)
@@ -207,7 +209,9 @@ class _Shot:
         """Return (T,) whether the line from the index finger's knuckle through its last bone's skin meets the thing."""
         rig = self.limbs[limb]
         hand = rig.family(self.anatomy.hands[limb.side] if self.anatomy else f"{limb.side}_wrist")
-        bones = [name for name in hand if "index" in name.lower() and (rig.owners == name).any()][-3:]
+        bones = [name for name in hand if re.search(INDEX_BONE, name, re.IGNORECASE) and (rig.owners == name).any()][
+            -3:
+        ]
         knuckles, tips = rig.joints(bones[:1])[:, 0], rig.vertices[:, rig.owners == bones[-1]]
         tips = (tips.min(axis=1) + tips.max(axis=1)) / 2
         ways = unit(tips - knuckles)

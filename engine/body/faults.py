@@ -132,11 +132,14 @@ class FaultFinder:
         every = np.flatnonzero(target.progress > SMOOTH_FROM)
         for grip in target.grips:  # nothing changes on its own prop
             fresh[grip.frames.start + 1 : grip.frames.stop] = False
+        fresh &= ~target.touching
         near = nearer_than(body, target.scenery, target.postures, np.flatnonzero(fresh), FINE_FROM)
         near = np.union1d(near, np.flatnonzero(fresh & target.bearing)).astype(int)
-        sunk = self.scale * skin_depths(
-            body, target.scenery, target.postures, near, LOOSE / self.scale, target.overstated[near]
-        )
+        sunk = self.scale * skin_depths(body, target.scenery, target.postures, near, LOOSE / self.scale)
+        if target.touches:  # which have been measured on the skin itself
+            touching = np.flatnonzero(target.touching)
+            depths = self.scale * np.max([each.depths[touching] for each in target.touches], axis=0)
+            near, sunk = np.r_[near, touching], np.r_[sunk, depths.clip(0)]
 
         def sinks(row: int, frame: int) -> str:
             return f"{whose} sinks {1e3 * sunk[row]:.1f} mm into something at frame {frame}: {self.remedy}."

@@ -22,6 +22,7 @@ from .physique import stations_along
 from .posed_body import PosedBody
 from .scenery import Scenery
 from .source import HeldGrasp
+from .touching import FittedTouch
 from .trunk import Spine, shrug
 from .turns import about, across, applied, matrices_of, mixed_motion, swing
 
@@ -48,7 +49,8 @@ class ArmTarget:
     roughness: Array  # (T,) of the floating hand's own motion
     gaps: Array  # (T,) from the floating hand to the nearest prop
     speeds: Array  # (T,) metres a second, of the floating hand's fastest pad
-    overstated: Array  # (T,) metres by which its probes are known to stand out of its skin
+    touches: tuple[FittedTouch, ...]
+    touching: Array  # (T,) as in `Source`
 
 
 @dataclass(frozen=True, eq=False)

@@ -71,16 +71,9 @@ def depths(body: HandBody, scenery: Scenery, postures: Posture, frames: Array, g
     return np.concatenate(found)
 
 
-def skin_depths(
-    body: HandBody,
-    scenery: Scenery,
-    postures: Posture,
-    frames: Array,
-    gap: float = -0.001,
-    overstated: Array | float = 0.0,
-) -> Array:
-    """Return the `depths` less what the probes overstate, with the deepest few measured on the skin itself too."""
-    sunk = depths(body, scenery, postures, frames, gap) - overstated
+def skin_depths(body: HandBody, scenery: Scenery, postures: Posture, frames: Array, gap: float = -0.001) -> Array:
+    """Return the `depths`, with the deepest few measured on the skin itself too."""
+    sunk = depths(body, scenery, postures, frames, gap)
     doubted = np.flatnonzero(sunk > DOUBTFUL)
     for row in doubted[np.argsort(-sunk[doubted])[:MOST_DOUBTED]]:
         exact = true_depth(body, scenery, postures, frames[row])

@@ -9,12 +9,12 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from ..arrays import UP, Array, dot, length, transform, unit
-from ..hand.digit_gaps import EXACT_WITHIN, PALM, DigitGaps, digit_gaps
+from ..arrays import UP, Array, dot, transform, unit
+from ..hand.digit_gaps import DIGITS, EXACT_WITHIN, PALM, DigitGaps, digit_gaps
 from ..hand.joints import Posture, linkage_of
 from ..hand.paths import difference, offset
 from ..hand.probes import HandBody
-from ..hand.skinning import blend, bone_ends, skin
+from ..hand.skinning import blend, bone_ends
 from ..hand.touch_grips import KNUCKLES, POINTING, TYPING
 from ..maths.easing import ease
 from .choices import smoothed
@@ -24,17 +24,14 @@ from .scenery import HAND_REACH, Scenery
 from .source import PAD_DIGITS, TOUCHING, TouchSpell
 
 AROUND = (0.12, 0.5)  # seconds before and after a touch, between which its changes to the hand fade out
-ROUNDS = 3  # in which the pads are matched, and their targets then corrected by the skin's gaps
+CORRECTIONS = 2  # rounds in which the pads' targets are moved by what the skin's gaps lack
 IDLE_WEIGHT, SUPPORT_WEIGHT = 0.12, 0.4  # of a pad on a digit that never touches, and of one behind a tip that does
 HINGE_STIFFNESS, TYPING_STIFFNESS = 0.012, 0.004  # metres of a pad's miss for a radian of a hinge
 IDLE_ROOM = 0.005  # metres of its gap that a digit keeps which does not touch
 NEAR = (0.004, EXACT_WITHIN)  # metres of the floating hand's gap, between which that ceases to be copied
-CORRECTION_BLUR, LANDING_BLUR = 0.07, 0.018  # seconds
+CORRECTION_BLUR, LANDING_BLUR = 0.035, 0.018  # seconds
 MOST_CORRECTION = 0.008  # metres in one round
-LANDINGS = 2
-PATCH = 0.012  # metres of skin round a contact that are measured
-MOST_SHORTFALL = 0.0045  # metres
-SPREAD_ON_A_FACE = np.array([(a, b, 4 - a - b) for a in range(5) for b in range(5 - a)]) / 4  # barycentric
+LANDINGS, LANDED = 6, 0.0025  # rounds at most, until none has to shift the hand by so many metres
 LOOK_BLUR = 0.15  # seconds over which the place that is looked at is smoothed
 
 
@@ -42,7 +39,7 @@ LOOK_BLUR = 0.15  # seconds over which the place that is looked at is smoothed
 class FittedTouch:
     spell: TouchSpell
     places: Array  # (T, 3) that is touched, or pointed at
-    overstated: Array  # (T,) metres by which the hand's probes stand out of the skin that touches
+    depths: Array  # (T,) metres by which the skin is in anything about then, past how far a key has sunk
 
 
 def fit_touches(
@@ -60,15 +57,17 @@ def fit_touches(
         away = np.maximum(spell.frames.start - every, every + 1 - spell.frames.stop) / fps
         shares = 1 - ease(away, *AROUND)
         frames = np.flatnonzero(shares)
-        shortfall = 0.0
+        depths, sunk = np.zeros(len(every)), np.zeros(len(frames))
         if spell.grip == POINTING:
             solved, places = _aimed(hand.body, floating, source[frames], scenery, frames, away[frames] <= 0)
         else:
-            solved, places, shortfall = _landed(hand, floating, source[frames], scenery, frames, spell.grip, fps)
+            solved, places, sunk = _landed(hand, floating, source[frames], scenery, frames, spell.grip, fps)
         change = np.zeros((len(every), 6 + postures.angles.shape[1]))
         change[frames] = shares[frames, None] * difference(solved, postures[frames])
         postures = offset(postures, change)
-        fitted.append(FittedTouch(spell, places[np.clip(every - frames[0], 0, len(frames) - 1)], shortfall * shares))
+        gaps = _gaps(hand.body, postures[frames], scenery, frames).gaps.min(axis=1)
+        depths[frames] = -gaps - sunk
+        fitted.append(FittedTouch(spell, places[np.clip(every - frames[0], 0, len(frames) - 1)], depths))
     return postures, tuple(fitted)
 
 
@@ -122,80 +121,48 @@ def _to_anything(scenery: Scenery, frames: Array, rows: Array, points: Array) ->
     return gaps, away
 
 
-def _gaps(body: HandBody, postures: Posture, scenery: Scenery, frames: Array) -> DigitGaps:
-    return digit_gaps(body, linkage_of(body.model).transforms(postures), partial(_to_anything, scenery, frames))
-
-
-def _shortfalls(body: HandBody, postures: Posture, found: DigitGaps, scenery: Scenery, frames: Array) -> Array:
-    """Return the (6,) metres by which each digit's skin is further from a surface than its probes, where it is nearest.
-
-    On a coarse mesh, the probes at the corners stand out of the skin.
-    """
-    shortfalls, rows = np.zeros(PALM + 1), found.gaps.argmin(axis=0)
-    for digit in np.flatnonzero(found.gaps.min(axis=0) < EXACT_WITHIN):
-        row, cell = rows[[digit]], (rows[digit], digit)
-        corners = skin(body.model, linkage_of(body.model).transforms(postures[row]))[0][body.model.faces]
-        reach = PATCH + length(np.ptp(corners, axis=1))
-        points = (SPREAD_ON_A_FACE @ corners[length(corners.mean(axis=1) - found.points[cell]) < reach]).reshape(-1, 3)
-        points = points[length(points - found.points[cell]) < PATCH] + MOST_CORRECTION * found.normals[cell]
-        if len(points):  # drawn back, since a distance does not say which side of a surface it is on
-            gap = _to_anything(scenery, frames, row.repeat(len(points)), points)[0].min() - MOST_CORRECTION
-            shortfalls[digit] = np.clip(gap - found.gaps[cell], 0, MOST_SHORTFALL)
-    return shortfalls
+def _gaps(body: HandBody, postures: Posture, scenery: Scenery, frames: Array, bare: bool = True) -> DigitGaps:
+    return digit_gaps(body, linkage_of(body.model).transforms(postures), partial(_to_anything, scenery, frames), bare)
 
 
 def _landed(
     hand: Hand, floating: HandBody, source: Posture, scenery: Scenery, frames: Array, grip: str, fps: float
-) -> tuple[Posture, Array, float]:
+) -> tuple[Posture, Array, Array]:
     """Return the postures in which each digit is as near to things as the floating one.
 
-    With them come the (F, 3) places that are touched, and the greatest of the `_shortfalls`.
+    With them come the (F, 3) places that are touched, and the (F,) metres by which keys give way to it.
     """
-    body, wanted = hand.body, _gaps(floating, source, scenery, frames)
+    body, wanted = hand.body, _gaps(floating, source, scenery, frames, bare=False)
     digits, nearness = np.where(PAD_DIGITS < 0, PALM, PAD_DIGITS), 1 - ease(wanted.gaps, *NEAR)
-    working = (wanted.gaps.min(axis=0) < TOUCHING) | ((grip == TYPING) & (np.arange(PALM + 1) < PALM))
-    support = IDLE_WEIGHT if grip == TYPING else SUPPORT_WEIGHT
-    leads = ((grip == KNUCKLES) != FINGERTIPS) | (digits == PALM)
-    weights = np.tile(np.where(working[digits], np.where(leads, 1, support), IDLE_WEIGHT) * hand.pads, (len(frames), 1))
-    stiffness = np.full(len(frames), TYPING_STIFFNESS if grip == TYPING else HINGE_STIFFNESS)
-    targets, postures = blend(linkage_of(floating.model).transforms(source), floating.pad_points), source
+    types = grip == TYPING
+    working = (wanted.gaps.min(axis=0) < TOUCHING) | (types & (np.array(DIGITS) != PALM))
+    leads = np.not_equal(FINGERTIPS, grip == KNUCKLES) | (digits == PALM)
+    weights = np.where(working[digits], np.where(leads, 1, IDLE_WEIGHT if types else SUPPORT_WEIGHT), IDLE_WEIGHT)
+    weights = np.tile(weights * hand.pads, (len(frames), 1))
+    stiffness = np.full(len(frames), TYPING_STIFFNESS if types else HINGE_STIFFNESS)
+    targets = blend(linkage_of(floating.model).transforms(source), floating.pad_points)
 
-    for left in reversed(range(ROUNDS)):
-        postures = match_pads(body, source if left == ROUNDS - 1 else postures, targets, weights, stiffness)
-        if left:
-            found = _gaps(body, postures, scenery, frames)
-            shortfalls = _shortfalls(body, postures, found, scenery, frames)
-            gaps = np.where(
-                np.isfinite(found.gaps), found.gaps + shortfalls, wanted.gaps
-            )  # of a digit that the hand lacks
-            short = np.where(
-                working, nearness * (wanted.gaps - gaps), np.maximum(np.minimum(wanted.gaps, IDLE_ROOM) - gaps, 0)
-            )
-            short = short.clip(-MOST_CORRECTION, MOST_CORRECTION)
-            shifts = gaussian_filter1d(
-                short[..., None] * wanted.normals,
-                CORRECTION_BLUR * fps / (1 + (grip == TYPING)),
-                axis=0,
-                mode="nearest",
-            )
-            targets = targets + shifts[:, digits]
+    postures = match_pads(body, source, targets, weights, stiffness)
+    for _ in range(CORRECTIONS):
+        gaps = _gaps(body, postures, scenery, frames).gaps
+        gaps = np.where(np.isfinite(gaps), gaps, wanted.gaps)  # of a digit that the hand lacks
+        kept_off = np.maximum(np.minimum(wanted.gaps, IDLE_ROOM) - gaps, 0)
+        short = np.where(working, nearness * (wanted.gaps - gaps) + (1 - nearness) * kept_off, kept_off)
+        shifts = short.clip(-MOST_CORRECTION, MOST_CORRECTION)[..., None] * wanted.normals
+        targets = targets + gaussian_filter1d(shifts, CORRECTION_BLUR * fps, axis=0, mode="nearest")[:, digits]
+        postures = match_pads(body, postures, targets, weights, stiffness)
 
-    rows = np.arange(len(frames))
-    least = rows, wanted.gaps.argmin(axis=1)
-    for _ in range(LANDINGS):  # what is left, the whole hand makes up
-        short = wanted.gaps[least].clip(max=EXACT_WITHIN) - (
-            _gaps(body, postures, scenery, frames).gaps + shortfalls
-        ).min(axis=1)
-        short = (
-            np.where(short > 0, 1, nearness[least])
-            * short.clip(-MOST_CORRECTION, MOST_CORRECTION)
-            * (wanted.gaps[least] < EXACT_WITHIN)
-        )
-        shifts = gaussian_filter1d(short[:, None] * wanted.normals[least], LANDING_BLUR * fps, axis=0, mode="nearest")
+    # What is left, the whole hand makes up.
+    least = np.arange(len(frames)), wanted.gaps.argmin(axis=1)
+    for _ in range(LANDINGS):
+        gaps = _gaps(body, postures, scenery, frames).gaps.min(axis=1)
+        kept_off = np.maximum(np.minimum(wanted.gaps[least], IDLE_ROOM) - gaps, 0)
+        short = nearness[least] * (wanted.gaps[least] - gaps) + (1 - nearness[least]) * kept_off
+        shifts = short.clip(-MOST_CORRECTION, MOST_CORRECTION)[:, None] * wanted.normals[least]
+        shifts = gaussian_filter1d(shifts, LANDING_BLUR * fps, axis=0, mode="nearest")
         postures = replace(postures, position=postures.position + shifts)
+        if np.abs(short).max() < LANDED:
+            break
     touched = np.flatnonzero(wanted.gaps[least] <= max(wanted.gaps.min(), TOUCHING))
-    return (
-        postures,
-        smoothed(wanted.points[least][touched], touched, len(frames), LOOK_BLUR * fps),
-        float(shortfalls.max()),
-    )
+    places = smoothed(wanted.points[least][touched], touched, len(frames), LOOK_BLUR * fps)
+    return postures, places, types * np.maximum(-wanted.gaps[least], 0)

@@ -129,7 +129,18 @@ def _led(
         roughness(source.points),
         fps * length(np.diff(source.points, axis=0, prepend=source.points[:1])).max(axis=1),
     )
-    overstated = sum((each.overstated for each in fitted.light_touches), np.zeros(len(progress)))
     return ArmTarget(
-        limb, hand, postures, progress, scenery, spheres, source.grips, bearing, rough, source.gaps, speeds, overstated
+        limb,
+        hand,
+        postures,
+        progress,
+        scenery,
+        spheres,
+        source.grips,
+        bearing,
+        rough,
+        source.gaps,
+        speeds,
+        fitted.light_touches,
+        source.touching,
     )

@@ -69,20 +69,16 @@ def _touching(frames: StepFrames, found: DigitGaps, span: Array) -> Iterator[str
 def _moving(frames: StepFrames) -> Iterator[str]:
     """Yield what is wrong with how a button, a switch or a shoved prop has moved."""
     step, prop = frames.timed.step, frames.timed.prop
-    path = transform(frames.placed, frames.shape.outline[::4]) / frames.scale
-    travel = length(path - path[0]).max(axis=1)
+    poses = frames.motion.poses[prop][[max(frames.frames[0] - 1, 0), frames.frames[-1]]]  # a step may begin in contact
+    travel = float(length(np.diff(transform(poses, prop.box), axis=0)).max()) / frames.scale
     if step.action == "shove":
-        if (
-            abs(travel[-1] - (step.metres or 0) / frames.scale) > SHOVE_TOLERANCE
-            if step.metres
-            else travel[-1] < SHOVED
-        ):
-            yield f"{frames.name} slides {100 * travel[-1] * frames.scale:.1f} cm"
+        if abs(travel - (step.metres or 0) / frames.scale) > SHOVE_TOLERANCE if step.metres else travel < SHOVED:
+            yield f"{frames.name} slides {100 * travel * frames.scale:.1f} cm"
     elif prop.joint and step.action == "flip":
-        values = prop.joint.value_of(frames.motion.poses[prop][frames.frames[[0, -1]]])
+        values = prop.joint.value_of(poses)
         if np.ptp(values) < FLIPPED * (prop.joint.high - prop.joint.low):
             yield f"{frames.name} is not flipped"
-    elif prop.joint and travel[-1] > PRESSED:
+    elif prop.joint and prop.motion is None and travel > PRESSED:
         yield f"{frames.name} does not come back"
 
 

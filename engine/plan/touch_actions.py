@@ -28,9 +28,9 @@ class TouchStyle:
 STYLES = {
     "press": TouchStyle((FINGERTIP,), 0.62, lift=0.016, dwell=0.55, top_cost=-0.8, wall_height=-0.12),
     "flip": TouchStyle((FINGERTIP,), 0.34, wall_height=-0.12, amounts=("direction", "share")),
-    "tap": TouchStyle((FINGERTIP,), 0.3, 2, lift=0.026, dwell=0.2, top_cost=-0.8, wall_height=-0.12),
-    "knock": TouchStyle((KNUCKLES,), 0.29, 3, lift=0.05, dwell=0.19, top_cost=-0.3, wall_height=0.0),
-    "pat": TouchStyle((FLAT_HAND, FINGERS), 0.42, 3, lift=0.045, dwell=0.24, top_cost=-2.5, second_cost=6.0),
+    "tap": TouchStyle((FINGERTIP,), 0.3, 2, lift=0.026, dwell=0.11, top_cost=-0.8, wall_height=-0.12),
+    "knock": TouchStyle((KNUCKLES,), 0.3, 3, lift=0.05, dwell=0.1, top_cost=-0.3, wall_height=0.0),
+    "pat": TouchStyle((FLAT_HAND, FINGERS), 0.42, 3, lift=0.045, dwell=0.16, top_cost=-2.5, second_cost=6.0),
     "wipe": TouchStyle((FLAT_HAND, FINGERS), 0.72, 3, top_cost=-1.5, second_cost=10.0, amounts=("direction",)),
     "feel": TouchStyle((FINGERS, FINGERTIP), 1.3, top_cost=-0.6, second_cost=3.0, wall_height=-0.1),
     "lean": TouchStyle((LEANING,), 2.2, top_cost=-3.0, wall_height=0.06, ahead=0.34),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -12,15 +12,14 @@ from ...errors import DeadEnd
 from ...hand.joints import FINGER_OF, KNUCKLE, Posture
 from ...hand.paths import offset
 from ...hand.touch_grips import KNUCKLES
-from ...maths.easing import arrive, ease
+from ...maths.easing import bump, ease
 from .contacts import Contact, find_contacts
 from .gesture import Gesture
 from .room import Room
 from .sites import SiteRequest
 from .travel import Work
 
-FALL_SHARE = 0.42  # of a stroke's time off the surface, which the way down takes
-FALL_PEAK, FALL_SPEED = 0.6, 0.9  # the share of that at which it is fastest, and of its mean speed with which it lands
+FALL_SHARE = 0.45  # of a stroke's time off the surface, which the way down takes
 LONGEST_IN_THE_AIR, LONGEST_DWELL = 0.9, 0.2  # seconds: a slow blow waits raised, and does not lie on the surface
 WIND_UP, LIFT_SPREAD, RHYTHM_SPREAD = 1.25, 0.1, 0.04  # the first lift against the rest; and their standard deviations
 FROM_THE_WRIST = 0.55  # the share of a lift that the wrist's own bend makes, if the hand lies along the surface
@@ -56,8 +55,9 @@ class Rhythm:
         """Return the (T,) shares of the usual lift by which the hand is off the surface."""
         coming = np.minimum(np.searchsorted(self.leaves, times), len(self.leaves) - 1)
         top, land, left = self.tops[coming], self.lands[coming], np.r_[self.tops[0] - 1, self.leaves][coming]
-        risen = np.where(coming > 0, arrive((times - left) / (top - left)), 1)
-        fallen = arrive((times - top) / (land - top), peak_at=FALL_PEAK, final_speed=FALL_SPEED)
+        # Half waves, since any sharper stop shows as a pop within the three frames that a blow takes.
+        risen = np.where(coming > 0, bump(np.minimum(times, top), left, 2 * top - left), 1)
+        fallen = bump(np.minimum(times, land), top, 2 * land - top)
         return self.heights[coming] * (risen - fallen)
 
     def pressures(self, times: Array, ramp: float) -> Array:
@@ -118,7 +118,10 @@ def press_rhythm(gesture: Gesture) -> Rhythm:
 def blow_rhythm(gesture: Gesture) -> Rhythm:
     count, period = gesture.strokes()
     dwell = min(gesture.style.dwell * max(period, gesture.style.seconds), LONGEST_DWELL)
-    return Rhythm.of(count, period, dwell, gesture.builder.rng, winds_up=True)
+    rhythm = Rhythm.of(count, period, dwell, gesture.builder.rng, winds_up=True)
+    return replace(
+        rhythm, heights=rhythm.heights * min(period / gesture.style.seconds, 1) ** 2
+    )  # quick blows are short
 
 
 def strike(gesture: Gesture) -> None:
