@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import islice, product
+from itertools import chain, islice, product
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -113,6 +113,12 @@ class Taking:
         costs = self._working_costs(self.other, {})
         return {self.lead: 0.0, self.other: costs - costs.min()}
 
+    @property
+    def _ready_down(self) -> Array:
+        """(1, 3) the direction of gravity in the prop's space, in its ready stance."""
+        poser = self._poser({self.lead: self._hold(self.lead).postures[:1]})
+        return -poser.poses(self.ready, np.zeros((1, 6)))[:, 2, :3]
+
     def _fists(self, side: Side, hold: Hold, surroundings: Surroundings, downs: Array = NO_WEIGHT) -> Iterator[Grasp]:
         return fists(self.builder, side, hold, surroundings, downs, self._aimed)
 
@@ -135,9 +141,8 @@ class Taking:
         """Have a hand take its hold on the resting prop, and then the other if that is wanted."""
         builder = self.builder
         surroundings, downs = builder.surroundings(side), -builder.pose[2:3, :3]
-        if self.both:  # the far end of a hilt can stay down until both hands have it
-            ready = self._poser({self.lead: self._hold(self.lead).postures[:1]}).poses(self.ready, np.zeros((1, 6)))
-            downs = np.r_[downs, -ready[:, 2, :3]] if self._hands_apart else NO_WEIGHT
+        if self.both:  # the far end of a hilt or a shaft can stay down until both hands have it
+            downs = NO_WEIGHT if self._aimed is None else np.r_[downs, self._ready_down]
         support = transform(builder.pose, builder.workspace.prop.outline)[:, 2].min()
         height = transform(builder.pose, hold.handle.centre[None])[0, 2] - support
         if builder.workspace.table_height is None or height > ROOM_UNDER_A_FIST:
@@ -162,7 +167,7 @@ class Taking:
         if self.both and len(builder.grasps) == 1:
             side = other_side(first)
             hold, pose = self._easiest(side, {first: grasp.posture})
-            if is_borne := self._hands_apart or bears(builder, grasp, builder.pose, pose):
+            if is_borne := self._aimed is not None or bears(builder, grasp, builder.pose, pose):
                 self._bring_to(side, pose)
             else:  # the far end stays down until both hands have it
                 now = awkwardness(builder, side, hold.postures, builder.pose)
@@ -219,7 +224,11 @@ class Taking:
         builder, side = self.builder, self.other
         workspace, hold = builder.workspace, self._hold(self.lead)
         hold = hold[np.argsort(awkwardness(builder, self.lead, hold.postures, builder.pose))]
-        if (fist := next(self._fists(self.lead, hold, OPEN_AIR), None)) is None:
+        # A fist that bears the prop alone leaves the other hand free to change its grip.
+        found = chain.from_iterable(
+            self._fists(self.lead, hold, OPEN_AIR, downs) for downs in (self._ready_down, NO_WEIGHT)
+        )
+        if (fist := next(found, None)) is None:
             return False
         poses, costs = self._presented(fist)
         arm, prop, grip = workspace.arm(side), workspace.prop, hold.handle.centre

@@ -47,8 +47,10 @@ class ShaftSettings:
     spare_end: float = 0.012  # that is left behind the last hand
     two_handed: float = 0.68  # the length from which a bat takes two hands
     torch_share: float = 0.28  # of a torch's length, from its butt to the hand
-    broom_spread: float = 0.4  # between the hands on a broom, at most
-    broom_share: float = 0.35  # and as a share of its length
+    broom_spreads: tuple[float, float] = (
+        0.25,
+        0.5,
+    )  # between the hands on a broom, the lower of which seeks its balance
     two_handed_broom: float = 0.8
     head_swell: float = 1.6  # times the handle's breadth, at which a head starts
 
@@ -164,6 +166,7 @@ def detect_broom(surface: SurfaceSamples) -> Parts | None:
     if (slices := _sliced(surface, heavy_end)) is None:
         return None
     last = _after_knob(slices) + FIST
-    lower = last + min(SHAFT.broom_spread, SHAFT.broom_share * slices.length)
+    balance = float(np.mean(slices.index + 0.5)) * slices.step
+    lower = last + float(np.clip(balance - last, *SHAFT.broom_spreads))
     places = [last, lower] if slices.length > SHAFT.two_handed_broom else [last + FIST]
     return _parts(surface, slices, places, "head", _head_start(slices))
