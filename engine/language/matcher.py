@@ -34,6 +34,7 @@ _SAME_PREPOSITION = {
     "off": "from",
 }
 _IN_PLACE = ("lift", "hold", "grab", "wait")
+_STRIKING = word_set("aim fire shoot swing stab strike")
 _CATEGORIES = {"tea": "liquid", "food": "food", "someone": "person"}
 _OTHER_OBJECTS = word_set("table box bowl shelf wall board")
 # With no object, these are things that the body does: "look up" is not "look it up".
@@ -133,7 +134,8 @@ def _fit(slot: Phrase, phrase: Phrase, label: str, verb: str, names: Names) -> M
     if noun in _OTHER_OBJECTS:
         if phrase.category == "it" and phrase.preposition in PLACES:  # "put the apple in it"
             return MatchLevel.LOOSE
-        is_named = names.names_other(phrase.words) and phrase.category not in ("person", "body")
+        is_figure = label in _STRIKING and phrase.category == "person"  # an object called "Guard" can be aimed at
+        is_named = names.names_other(phrase.words) and (is_figure or phrase.category not in ("person", "body"))
         is_other = is_named or (phrase.is_object and not names.is_prop(phrase.words))
         return (
             MatchLevel.CATEGORY if is_other or (phrase.preposition and phrase.category == "liquid") else MatchLevel.NONE
@@ -188,10 +190,12 @@ def _has_object(parse: Parse) -> bool:
 
 
 def _is_for_another_tool(example: str, parse: Parse, names: Names) -> bool:
-    """Return whether an example fits only by its "anything": "read anything on it" is not about a jar."""
+    """Return whether an example fits only by a word that stands for many: "read anything on it" is not about a jar."""
+    kinds = {names.prop_kind, *(phrase.category for phrase in parse.phrases)}
+    if parse.verb == "toss" and "some food" in example:  # with no pan, it is thrown
+        return "fryingpan" not in {*kinds, names.about(names.selection).prop_kind}
     if "anything" not in example:
         return False
-    kinds = {names.prop_kind, *(phrase.category for phrase in parse.phrases)}
     label = examples("actions")[example]
     is_shared = len(verb_senses().get(parse.verb, set()) - {"unable", label}) > 0
     return is_shared and kinds.isdisjoint(TOOLS.get(label, kinds))

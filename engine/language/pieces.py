@@ -39,7 +39,7 @@ _IN_PAIRS = word_set("door shutter")  # whose plural is the left one and the rig
 _OF_A_GADGET = word_set("button switch shutter")  # which the thumb works while the hand holds the thing
 _SETTINGS = "on|off|up|down"
 _CONTROLLED = {"valve": "water", "toggle": "lights?", "dial": "volume"}
-_OF_FEW_THINGS = word_set("screen visor hood bonnet trunk")  # which only the things that are known for one have
+_OF_FEW_THINGS = word_set("screen visor window hood bonnet trunk")  # which only the things that are known for one have
 _GADGETS = word_set("flashlight torch camera drill mouse gamecontroller phone pen toothbrush headphones")
 _OWNING = ("of", "on", "in")
 _MOVING_TO = word_set("put place set lay leave drop toss throw hang insert stick return move")  # before "on" and "in"
@@ -118,7 +118,7 @@ def _mention(words: list[str], index: int, names: Names) -> _Mention | None:
         return None
     if (noun != words[index] and noun not in _IN_PAIRS) or words[start] in ("each", "every"):
         is_worked = not JOINTED.isdisjoint(_verbs_before(words, start)) and words[start - 1] not in PREPOSITIONS
-        if is_worked and not names.fits([noun]):
+        if is_worked and noun not in _OF_A_GADGET and not names.fits([noun]):
             raise HandfulError(
                 f'Handful cannot tell which "{words[index]}" to work; name each, as in "the top {noun}".'
             )

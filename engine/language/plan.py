@@ -54,7 +54,7 @@ class Step:
     target_piece: str | None = None  # likewise for the target
     together: bool = False  # at the same time as the step before, which has another prop
     back: bool = field(default=False, compare=False)  # the prop must go down where it stood, and nowhere else
-    into: bool = field(default=False, compare=False)  # what is thrown or dropped must end inside the target
+    into: bool = field(default=False, compare=False)  # what is put down, thrown or dropped must end inside the target
     on_joint: bool = field(default=False, compare=False)  # "open" or "close" is of a hinge or a slide, and of no cap
     number: int = field(default=0, compare=False)  # of the prompt's step that the planner made this one from
 

@@ -33,6 +33,8 @@ def steps(prompt, prop, *objects, **more):
         ("press it to call the lift", "Button", Step("press")),
         ("reach down and open the bottom drawer", "Dresser", Step("open", piece="bottom drawer")),
         ("aim and hold it for 2 s", "Rifle", Step("aim", seconds=2)),
+        ("toss the apple", "Apple", Step("toss")),
+        ("push the buttons", "Gamepad", Step("play")),
         ("ring the bell", "Doorbell", Step("press")),
         ("turn off the light", "LightSwitch", Step("flip", share=0.0)),
         ("rap on the window three times", "Window", Step("knock", count=3)),
@@ -156,6 +158,11 @@ def test_a_throw_says_whether_it_ends_inside():
 
 def test_a_shot_goes_where_the_gun_was_aimed():
     assert steps("aim at the can and fire", "Rifle", "Can") == [Step("aim", target="Can"), Step("fire", target="Can")]
+
+
+@pytest.mark.parametrize("name", ["Dummy", "Guard"])
+def test_an_object_that_is_named_as_a_person_can_be_a_target(name):
+    assert steps(f"swing the sword at the {name}", "Sword", name) == [Step("swing", target=name)]
 
 
 def test_a_torch_burns_unless_it_is_switched_on():
