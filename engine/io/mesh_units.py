@@ -12,6 +12,7 @@ from .mesh_formats.objects import UnitsFrom
 
 # Metres. Modellers' unscaled shapes, such as Blender's cube and monkey, are shorter; a mug in inches is longer.
 ABSURD_LENGTH = 3.0
+LONGEST_FITTING = 6.0  # metres: a wall with its door, or a row of cabinets
 
 
 def check_units(subject: Subject, units_from: UnitsFrom) -> tuple[str, ...]:
@@ -28,6 +29,8 @@ def check_units(subject: Subject, units_from: UnitsFrom) -> tuple[str, ...]:
     if fitting_scale(vertices, None, stays_put=False) <= 1:
         return ()
     sides = snug_sides(vertices)
+    if sides[0] < LONGEST_FITTING and any(piece.joint and piece.joint.moves for piece in subject.pieces):
+        return ()
     handy = [unit for unit, size in METRES_PER_UNIT.items() if fitting_scale(size * vertices, None, False) == 1]
     choices = listed([f"{unit} ({sides[0] * METRES_PER_UNIT[unit]:.2g} m)" for unit in handy] or ["its units"], "or")
     remedy = f"set --units (`units=` in Python) to {choices}"

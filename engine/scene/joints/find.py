@@ -23,6 +23,7 @@ from .stated import completed
 
 STILL_COST = 2.0  # in the units of `Guess`: a piece with no better guess is fixed or loose
 TOUCHING, TOUCHING_SHARE = 0.004, 0.08  # metres, and of a piece's size: the widest gap to what it is mounted on
+SAME_AXIS = np.cos(np.radians(3))
 SMALLER = 0.75  # of a sibling's size: a piece that is mounted on it
 CHILD_PRECEDENCE = 2.0  # how many times more of a piece a sibling must touch than its parent does, to carry it
 RESTING = 0.12  # of a piece's height: all that touches its host is this near to its bottom, if it only stands there
@@ -167,8 +168,19 @@ def _joint(piece: Mesh, pieces: list[Mesh], shapes: dict[str, Shape], around: li
         guesses = [guess for guess in guesses if _may_be(mount, guess)]
     best = min(guesses, key=lambda guess: guess.cost, default=None)
     if best and best.cost < STILL_COST:
-        return best.joint
+        return _on_own_axes(best.joint, piece.origin)
     return Joint("loose" if _is_loose(mount) else "fixed") if piece.parent else None
+
+
+def _on_own_axes(joint: Joint, origin: Array | None) -> Joint:
+    """Return a joint that lies exactly on its object's axis and origin if it nearly does, so that one channel serves."""
+    if origin is None:
+        return joint
+    cosines = joint.axis @ origin[:3, :3]
+    nearest = int(np.abs(cosines).argmax())
+    axis = origin[:3, nearest] * np.sign(cosines[nearest]) if abs(cosines[nearest]) > SAME_AXIS else joint.axis
+    offset = np.cross(np.cross(axis, origin[:3, 3] - joint.pivot), axis)
+    return replace(joint, axis=axis, pivot=joint.pivot + offset * (length(offset) < TOUCHING))
 
 
 def _by_names(piece: Mesh) -> JointKind | None:
