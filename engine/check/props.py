@@ -57,7 +57,8 @@ class PropFrames:
         if self.held.any() and not self.is_mounted:
             yield Reading("squeeze_newtons", self._squeeze(), self.name)
         if self.held.any():
-            yield Reading("jitter_mm", 1e3 * max(jitter(self.outline[run]) for run in runs(self.held)))
+            swung = self.held | self.motion.leaving(self.prop)  # a swing goes on into the flight
+            yield Reading("jitter_mm", 1e3 * max(jitter(self.outline[run]) for run in runs(swung)))
         if self.prop in self.motion.given:
             return
         if self.table is not None and self.held.any():

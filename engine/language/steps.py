@@ -193,7 +193,7 @@ def build_step(
         _check_is_bare_handed(meaning, performer, history, names)
     returns = meaning.parse.has("back") or meaning.parse.verb in _RETURNING
     places = [p for p in meaning.parse.governed_by("in", "into", "inside") if not p.is_idiom and p.category != "idea"]
-    into = step.action in FLIGHTS and step.target is not None and bool(places)
+    into = step.action in (*FLIGHTS, "put_down") and step.target is not None and bool(places)
     return replace(step, back=step.action == "put_down" and returns, into=into)
 
 

@@ -24,6 +24,7 @@ HANGS_AT = 0.9  # adult metres from a large thing that has nothing under it to t
 LARGEST_FIXTURE, USUAL_FIXTURE = 4.0, 0.8  # metres: the most that a part measures at life size, and what it does else
 WORKS_AT = 0.12  # adult metres from an unseen performer's waist up to the mean height of its work
 BODY_HEIGHTS = np.array([0.02, 0.25, 0.46])  # adult metres above the waist, at which a body needs room
+LOWEST_TOP = 0.4  # adult metres from the lowest thing in the scene up to a table
 HIPS_BELOW = 0.12  # adult metres under the waist, down to which an unseen body needs room
 LEG_HEIGHTS = np.array([0.3, 0.65])  # adult metres above the floor, for one whose legs show
 
@@ -97,11 +98,8 @@ def body_room(obstacles: Obstacles, waist: float, floor: float | None, to_world:
 
 def _is_a_top(obstacles: Obstacles, height: float, size: float) -> bool:
     """Return whether a level is that of a table or a counter, and not the floor that an unseen body kneels on."""
-    return (
-        (bool(obstacles)
-        and obstacles.boxes[:, 0, 2].min() < height - 2 * HIPS_BELOW * size)
-        or height > HANGS_AT / 2 * size
-    )
+    bottom = min(obstacles.boxes[:, 0, 2].min(initial=height), height)
+    return bool(height - bottom > LOWEST_TOP * size)
 
 
 def at_the_front(scene: Scene, steps: Sequence[Step], table: float, size: float) -> Performer:

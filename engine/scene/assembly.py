@@ -11,10 +11,11 @@ import numpy as np
 from ..arrays import Array
 from .joints.hierarchy import ancestors
 from .mesh import Mesh, Subject, joined
-from .scale import LARGEST, snug_sides
+from .scale import LARGEST, POLE, snug_sides
 
 # Metres of the three sides of the largest assembly that is a loose thing, such as a laptop or a toolbox.
 PORTABLE = np.array([LARGEST, 0.45, 0.3])
+HUNG = ("door", "window")  # roles of parts whose base is a frame, however slender
 
 
 def moves(piece: Mesh) -> bool:
@@ -49,7 +50,9 @@ class Assembly:
     @cached_property
     def is_portable(self) -> bool:
         """Whether a person could pick it up, which is not so of a cabinet or a door in its frame."""
-        return bool(self.base) and bool((sides_of(self.base) <= PORTABLE).all())
+        sides = sides_of(self.base) if self.base else np.full(3, np.inf)
+        is_a_pole = (sides <= POLE).all() and not any(piece.joint and piece.joint.role in HUNG for piece in self.moving)
+        return bool((sides <= PORTABLE).all() or is_a_pole)
 
     def lineage(self, piece: Mesh) -> list[Mesh]:
         """Return a piece, its parent, and so on up."""

@@ -32,6 +32,7 @@ CARRIES_EARLY, REACHES_LATE = (
 )  # seconds after a performer's last move: a carry begins, and a hand has its prop
 FIRST_SEEN_CONTACT = 1.25  # seconds into a clip: a character first looks, and brings its hand up from its side
 LOOK_STEP, CATCH_STEP = 0.1, 1 / 120  # seconds between the moments that are tried for a reach, and for a catch
+PAST_A_DOOR = 0.85  # seconds after a part on a joint has been let go at which a hand has its next prop
 QUICKEST_CATCH = 0.1  # seconds into a clip
 WATCHES = 0.45  # seconds after a prop has come to rest at which a hand can have it again
 
@@ -123,7 +124,9 @@ def _prop_free(strip: Strip, activity: Activity) -> float:
 def _ready(schedule: Schedule, activity: Activity, holding: bool, speed: float) -> float:
     step = activity.steps[0]
     if not activity.together:
-        return max(schedule.done, _uncrossed_at(schedule, activity) + (not holding) * SETS_OFF / speed)
+        # A hand sets off for what a door or a drawer hides only once that has stopped.
+        opened = (s.done + PAST_A_DOOR / speed for s in schedule.strips[-1:] if s.activity.prop.joint and not holding)
+        return max(schedule.done, *opened, _uncrossed_at(schedule, activity) + (not holding) * SETS_OFF / speed)
     if step.action == "touch":
         return schedule.strips[-1].start
     beside = next(strip for strip in schedule.strips[::-1] if strip.activity.steps[-1].number < step.number)

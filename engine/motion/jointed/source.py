@@ -45,6 +45,7 @@ PUSHES, PULLS = (
     0.3,
 )  # cosines from a face's normal to its motion: a palm pushes under one, and slips over the other
 FACES_AWAY = -0.45  # the cosine from a hold's normal to the shoulder, under which a hand cannot come to it
+FACES_ONE = 0.5  # and that over which a person would rather push on it than look for the handle
 HANDY = (0.4, -0.2)  # adult metres ahead of the shoulder and above it, of the easiest place to hold
 SWEEPS_ASIDE = 0.12  # metres that a handle is or goes to the left, from which the left hand takes it
 OTHER_HAND_EVERY = 3  # attempts
@@ -151,7 +152,7 @@ class _Working:
         if along > PUSHES:
             return HOLD_COSTS["rubbed face"]
         is_shoved = (step.goal == step.mechanism.joint.shut or step.action == "push") and not self.lever
-        return HOLD_COSTS["shoved face" if is_shoved and seen > 0 else "face"]
+        return HOLD_COSTS["shoved face" if is_shoved and seen > FACES_ONE else "face"]
 
     def _follower(self, hold: Handhold) -> Follower:
         builder, travel, performer = self.builder, self.travel, self.builder.workspace.performer
