@@ -41,8 +41,10 @@ class Rehearsal:
         """Return the object at the frame that was played last."""
         return obj.evaluated_get(self._layer.depsgraph)
 
-    def matrix(self, obj: bpy.types.Object) -> Array:
-        return self.to_metres @ _matrix(self.posed(obj))
+    def matrix(self, obj: bpy.types.Object, bone: str = "") -> Array:
+        posed = self.posed(obj)
+        world = self.to_metres @ _matrix(posed)
+        return world @ np.array(posed.pose.bones[bone].matrix) if bone else world
 
     def sample(self, armature: bpy.types.Object, bones: Sequence[str], frames: Iterable[int]) -> Sample:
         recorder = Recorder(self, armature, bones)

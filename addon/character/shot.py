@@ -28,9 +28,10 @@ from ...engine.scene.mesh import Mesh, joined
 from ...engine.scene.obstacles import box_around
 from ...engine.scene.performer import LANDMARKS
 from ...engine.scene.world import World
+from ..scene.assembly import Link, read_links
 from ..scene.bones import bone_names
-from ..scene.geometry import read_meshes
 from ..scene.hands import check_whole, is_whole, read_scale, usable_rigs
+from ..scene.nodes import Node
 from ..scene.performer import remembered_performer
 from ..scene.prop import PropObjects, find_prop
 from ..scene.surroundings import read_obstacles
@@ -61,7 +62,7 @@ class Setting:
     rigs: dict[Side, bpy.types.Object]
     partners: dict[bpy.types.Object, Side]  # the floating hands of the takes' other performers
     frames: range
-    props: list[dict[bpy.types.Object, Mesh]]  # the pieces of each
+    props: list[list[Link]]  # the pieces of each. A rigidly skinned mesh has one for each bone
     obstacles: tuple[Mesh, ...]  # that keep still
     movers: dict[bpy.types.Object, Mesh]  # obstacles that are keyed
     flesh: dict[Side, HandSkin | None]
@@ -70,9 +71,9 @@ class Setting:
     acting: Acting
 
     @property
-    def moving(self) -> list[bpy.types.Object]:
-        """The objects whose matrices are read at every frame."""
-        return [*(piece for prop in self.props for piece in prop), *self.movers]
+    def moving(self) -> list[Node]:
+        """The objects and bones whose matrices are read at every frame."""
+        return [*(link.node for prop in self.props for link in prop), *map(Node, self.movers)]
 
 
 def read_setting(
@@ -93,8 +94,8 @@ def read_setting(
         others = {actor.character or actor.name: actor for actor in lineup.partners if actor.place}
         faces = tuple(_face(scene, actor) for actor in others.values())
         props = _props(survey, takes)
-        pieces = read_meshes(context, list(dict.fromkeys(piece for prop in props for piece in prop.pieces)))
-        if not pieces:
+        links = read_links(scene, list(dict.fromkeys(piece for prop in props for piece in prop.pieces)))
+        if not (pieces := {link.object for link in links}):
             raise HandfulError(f'"{props[0].name}" has no faces for a hand to hold.')
         cast = {armature, *(take.character for take in takes), *(actor.character for actor in lineup.partners)}
         ignored = {obj for character in cast if character for obj in belongings(scene, character)}
@@ -107,7 +108,8 @@ def read_setting(
             physique = measure_physique(anatomy, read_regions(context, skins, anatomy))
     with at_frame(context, max(take.end for take in takes)):  # physics or a driver may move the rest
         still = tuple(mesh for obj, mesh in around.items() if obj.matrix_world == places[obj])
-    by_prop = [{piece: pieces.pop(piece) for piece in prop.pieces if piece in pieces} for prop in props]
+    owners = {piece: number for number, prop in reversed(list(enumerate(props))) for piece in prop.pieces}
+    by_prop = [[link for link in links if owners[link.object] == number] for number in range(len(props))]
     return Setting(takes, rigs, partners, frames, by_prop, still, movers, flesh, physique, faces, acting_of(scene))
 
 
@@ -193,7 +195,7 @@ def read_shot(
     for _ in room.play(setting.frames):
         for recorder in (character, *hands.values()):
             recorder.record()
-        matrices.append([room.matrix(obj) for obj in moving])
+        matrices.append([room.matrix(node.object, node.bone) for node in moving])
         values.append([float(room.posed(armature).path_resolve(path)) for path in paths])
 
     frames, own = np.array(setting.frames), character.sample()
@@ -217,7 +219,11 @@ def read_shot(
         tables,
         (
             *setting.obstacles,
-            *(replace(mesh, motion=motions[obj]) for obj, mesh in setting.movers.items() if _is_rigid(motions[obj])),
+            *(
+                replace(mesh, motion=motions[Node(obj)])
+                for obj, mesh in setting.movers.items()
+                if _is_rigid(motions[Node(obj)])
+            ),
         ),
         World(tuple(hand.spheres() for hand in partners)),
         setting.faces,
@@ -275,15 +281,16 @@ def _touches(take: Take, side: Side, frames: Array) -> Iterator[TouchSpell]:
             yield TouchSpell(slice(first, max(last, first + 1)), contact.grip)
 
 
-def _rigid_groups(pieces: dict[bpy.types.Object, Mesh], motions: dict[bpy.types.Object, Array]) -> list[Mesh]:
+def _rigid_groups(links: list[Link], moved: dict[Node, Array]) -> list[Mesh]:
     """Return a prop's pieces, joined where they move as one. A cap that comes off is a prop of its own."""
-    groups: dict[bpy.types.Object, list[bpy.types.Object]] = {}
-    for obj, piece in pieces.items():
+    pieces, motions = {link: link.mesh for link in links}, {link: moved[link.node] for link in links}
+    groups: dict[Link, list[Link]] = {}
+    for link, piece in pieces.items():
         some = piece.vertices[:: len(piece.vertices) // 8 + 1]
-        apart = {lead: length(transform(motions[obj] - motions[lead], some)).max() for lead in groups}
-        groups.setdefault(next((lead for lead in groups if apart[lead] < TOGETHER), obj), []).append(obj)
-    largest = [max(group, key=lambda obj: np.ptp(pieces[obj].vertices, axis=0).sum()) for group in groups.values()]
+        apart = {lead: length(transform(motions[link] - motions[lead], some)).max() for lead in groups}
+        groups.setdefault(next((lead for lead in groups if apart[lead] < TOGETHER), link), []).append(link)
+    largest = [max(group, key=lambda link: np.ptp(pieces[link].vertices, axis=0).sum()) for group in groups.values()]
     return [
-        Mesh(pieces[lead].name, *joined(tuple(pieces[obj] for obj in group)), motion=motions[carrier])
+        Mesh(pieces[lead].name, *joined(tuple(pieces[link] for link in group)), motion=motions[carrier])
         for (lead, group), carrier in zip(groups.items(), largest)
     ]

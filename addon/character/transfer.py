@@ -137,7 +137,9 @@ def _key_character(
     """Key one character, clear of the limbs of those that are `solved`. Return its own."""
     context, scene = outcome.context, outcome.context.scene
     setting = read_setting(context, armature, anatomy, lineup, solved)
-    with rehearsal(scene, [armature, *setting.rigs.values(), *setting.partners, *setting.moving]) as room:
+    with rehearsal(
+        scene, [armature, *setting.rigs.values(), *setting.partners, *(node.object for node in setting.moving)]
+    ) as room:
         outcome.replace_strips(transaction, armature, lineup.replaced)
         if not lineup.kept:
             outcome.replaced[armature] += relax(transaction, scene, room, armature, anatomy, setting)

@@ -14,13 +14,14 @@ from ..body.arm import Arm
 from ..body.turns import runs
 from ..grasp.depth import depth_below, depth_in_prop
 from ..grasp.objective import IMPOSSIBLE
-from ..grasp.stability import NO_CONTACTS, Contacts, skin_contacts
+from ..grasp.stability import NO_CONTACTS, Contacts, link_contacts
 from ..hand.crossing import finger_gap
 from ..hand.joints import Posture, linkage_of
 from ..hand.skinning import bone_ends, skin
 from ..maths.jitter import roughness
 from ..motion.motion import Motion
 from ..plan.workspace import own_motion
+from ..scene.links import is_jointed
 from ..scene.obstacles import box_around
 from ..scene.prop import Prop
 from ..scene.scene import HandId, Scene
@@ -163,6 +164,13 @@ class _OnProp:
         self.to_local[:, :3, 3] -= self.to_local[:, :3, :3] @ (prop.origin / hand.scale)
         self.transforms, self.spheres = hand.transforms, transform(self.to_local, hand.spheres)
         self._contacts: dict[int, Contacts] = {}
+        self._ajar = {  # the (T, 4, 4) motions against the prop of links that move on joints
+            number: own_motion(
+                np.linalg.inv(hand.motion.poses[prop]) @ hand.motion.poses[link], prop.origin, hand.scale
+            )
+            for number, link in enumerate(prop.pieces)
+            if link in hand.motion.poses and is_jointed(prop, number)
+        }
 
     @cached_property
     def in_touch(self) -> Array:
@@ -185,10 +193,10 @@ class _OnProp:
     def contacts(self, frame: int) -> Contacts:
         frame = self.changes[0][self.changes[1][frame]]
         if frame not in self._contacts:
-            apart = not self.in_touch[frame].any()
+            apart, ajar = not self.in_touch[frame].any(), {link: poses[frame] for link, poses in self._ajar.items()}
             vertices = None if apart else skin(self.body.model, self.to_local[frame] @ self.transforms[frame])
             self._contacts[frame] = (
-                NO_CONTACTS if vertices is None else skin_contacts(self.shape, self.body.model, vertices)
+                NO_CONTACTS if vertices is None else link_contacts(self.shape, self.body.model, vertices, ajar)
             )
         return self._contacts[frame]
 
