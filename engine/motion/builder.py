@@ -226,6 +226,11 @@ class MotionBuilder:
         centres = body.bulk.centres(linkage_of(body.model).transforms(posture))
         return centres.reshape(-1, 3), np.tile(body.bulk.radii, len(posture))
 
+    def arm_strain(self, poses: Array) -> Array:
+        """Return the (...) share of its range that the hardest-pressed arm uses, with the prop in (..., 4, 4) poses."""
+        held = {side: grasp.posture[0].moved(poses) for side, grasp in self.grasps.items()}
+        return np.max([self.workspace.arm(side).strain(hand.rotation, hand.position) for side, hand in held.items()], 0)
+
     def load(self) -> Load:
         free = {
             side: self._free[side] for side in self.timeline.hand_segments if side not in (*self.grasps, *self._idle)
@@ -497,7 +502,7 @@ class MotionBuilder:
         way = Glide(self.pose, target, pivot, turn, leaves=leaves, lands=lands)
         way = replace(way, peak_at=self.peak_at(lands), final_speed=TIMING.landing_speed * lands)
         way = easiest_turning(self.workspace, self.grasps, way, before)
-        move, slower = cleared(self.load(), way, before, times, self.rng)
+        move, slower = cleared(self.load(), way, before, times, self.rng, self.arm_strain)
         seconds *= slower
         start = self.move_prop(move, seconds, 0.0 if lands else TIMING.carry_overlap * seconds, early)
         if leaves:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -12,7 +13,7 @@ from scipy.spatial.transform import Rotation
 from ..arrays import UP, Array, length, rigid, transform
 from ..grasp.surroundings import distance_to_spheres
 from ..hand.skeleton import Side
-from ..maths.easing import PEAK_AT, arrive, ease
+from ..maths.easing import PEAK_AT, arrive, bump, ease
 from ..plan.workspace import Workspace
 from ..scene.world import World
 
@@ -34,9 +35,12 @@ STEEPNESS = (0.16, 0.3)  # the share of the time for which the prop only rises, 
 # A prop that rises or sinks by more metres than this may pass a shelf's edge: (sideways, towards the performer).
 SHELF_RISE, SHELF_BULGES = (
     0.2,
-    np.array([(side, back) for side in (0, 0.14, -0.14) for back in (0.13, 0.2, 0.28, 0.36)]),
+    np.array([(side, back) for side in (0, 0.14, -0.14) for back in (0.08, 0.13, 0.18, 0.24, 0.33)]),
 )
 SHELF_CRESTS = (0.04, 0.08)  # metres by which it is then lifted off the shelf
+SHELF_SWAYS = np.radians([0, 22, 42])  # by which it then tips towards the performer, whose forearm is upright
+SWAY_COST = 0.2  # metres of path that a radian of that is as bad as
+EASY_STRAIN, STRAIN_COST = 0.8, 4.0  # the share of an arm's range past which a whole range is as bad as so many metres
 STEEP_COST = 0.15  # metres of path that a steepness of 1 is as bad as
 TABLE_GIVE = 0.001  # metres that a hand's spheres may sink into the table
 NEAR_START, NEAR_END = 0.25, 0.75  # shares of the time before and after which a path may be as deep as that end is
@@ -67,6 +71,7 @@ class Glide:
     crest: float | None = None  # it first rises to this height above its higher end, and comes down last
     steepness: float = 0.0  # as in STEEPNESS
     peak_at: float = PEAK_AT  # the share of the time at which it is fastest
+    sway: Array | None = None  # a rotation vector that it has half way, and not at either end
     final_speed: float = 0.0  # with which it lands, as a share of its mean speed
 
     @property
@@ -95,6 +100,8 @@ class Glide:
             else ease(time, TURN_LAG + LIFT_OFF_LAG * self.leaves, 1 - LANDING_LEAD * self.lands)
         )
         rotation = Rotation.from_rotvec(turned[:, None] * turn).as_matrix() @ poses[:, :3, :3]
+        if self.sway is not None:
+            rotation = Rotation.from_rotvec(bump(ease(time))[:, None] * self.sway).as_matrix() @ rotation
         return rigid(rotation, transform(poses, self.pivot[None])[:, 0] + moved - rotation @ self.pivot)
 
 
@@ -141,10 +148,13 @@ class Load:
         return np.max(depths, axis=0)
 
 
-def cleared(load: Load, glide: Glide, before: Array, times: Array, rng: np.random.Generator) -> tuple[Glide, float]:
+def cleared(
+    load: Load, glide: Glide, before: Array, times: Array, rng: np.random.Generator, strain: Callable[[Array], Array]
+) -> tuple[Glide, float]:
     """Return the shortest way that is clear, and the factor by which it takes longer than the plain one.
 
-    `before` is where the prop would be without it, at evenly spaced `times`.
+    `before` is where the prop would be without it, at evenly spaced `times`. `strain` gives the share of its range that
+    an arm uses, with the prop in (..., 4, 4) poses.
     """
     shift, forward = glide.shift, load.workspace.performer.forward
     sideways, shares = np.cross(UP, forward), np.linspace(0, 1, len(before))
@@ -168,17 +178,21 @@ def cleared(load: Load, glide: Glide, before: Array, times: Array, rng: np.rando
         return plain, 1.0
     ways = [plain, *(replace(glide, bulge=bow + bulge) for bulge in BULGES @ np.array([UP, sideways, -forward]))]
     ways += [replace(glide, crest=crest, steepness=steepness) for crest in CRESTS for steepness in STEEPNESS]
-    if abs(shift[2]) > SHELF_RISE:
+    if passes_a_shelf := abs(shift[2]) > SHELF_RISE:
         rounds = SHELF_BULGES @ np.array([sideways, -forward])
         ways += [
-            replace(glide, bulge=bulge, crest=crest, steepness=STEEPNESS[0])
-            for bulge in rounds
-            for crest in SHELF_CRESTS
+            replace(glide, bulge=bulge, crest=crest, steepness=STEEPNESS[0], sway=-sway * sideways)
+            for bulge, crest, sway in product(rounds, SHELF_CRESTS, SHELF_SWAYS[: 1 if load.workspace.cargo else None])
         ]
     paths = np.array([way(shares, before) for way in ways])
     lengths = length(np.diff(transform(paths, glide.pivot[None])[..., 0, :], axis=1)).sum(axis=1)
     best, least, tight = 0, misses.sum(), {int(misses.argmax())}
-    for number in 1 + np.argsort((lengths + [STEEP_COST * way.steepness for way in ways])[1:]):
+    costs = lengths + [
+        STEEP_COST * way.steepness + SWAY_COST * np.linalg.norm(0 if way.sway is None else way.sway) for way in ways
+    ]
+    if passes_a_shelf:
+        costs += STRAIN_COST * np.maximum(strain(paths[:, ::2]).max(axis=1) - EASY_STRAIN, 0)
+    for number in 1 + np.argsort(costs[1:]):
         # A way is first tried where earlier ones failed, which rules most of them out at little cost.
         if excess(paths[number], np.array(sorted(tight))).sum() >= least:
             continue

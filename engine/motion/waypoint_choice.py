@@ -159,14 +159,6 @@ def _swept(chosen: WaypointPoses) -> Array:
     return np.concatenate(poses)
 
 
-def arm_strain(builder: MotionBuilder, poses: Array) -> Array:
-    """Return the (...) share of its range that the hardest-pressed arm uses, with the prop in (..., 4, 4) poses."""
-    held = {side: grasp.posture[0].moved(poses) for side, grasp in builder.grasps.items()}
-    return np.max(
-        [builder.workspace.arm(side).strain(hand.rotation, hand.position) for side, hand in held.items()], axis=0
-    )
-
-
 def _screened(builder: MotionBuilder, load: Load, options: WaypointPoses, shifts: Array) -> Iterator[tuple[Array, int]]:
     """Yield each shift and pose number that the arms can take and that seems clear, to judge by a few points."""
     workspace, (spheres, radii), options = load.workspace, load.riders, options[:TRIED_POSES]
@@ -183,7 +175,7 @@ def _screened(builder: MotionBuilder, load: Load, options: WaypointPoses, shifts
         if workspace.table_height is not None:
             clear &= moved[..., 2].min(axis=(2, 3)) > workspace.table_height - FACE_GIVE
         rows, numbers = np.nonzero(clear)
-        easy = arm_strain(builder, rigid(np.eye(3), shifts[first + rows])[:, None] @ extremes[numbers]) < MOST_STRAIN
+        easy = builder.arm_strain(rigid(np.eye(3), shifts[first + rows])[:, None] @ extremes[numbers]) < MOST_STRAIN
         yield from ((shifts[first + row], int(number)) for row, number in np.c_[rows, numbers][easy.all(axis=1)])
 
 
@@ -202,7 +194,7 @@ def _shifted(options: WaypointPoses, number: int, shift: Array) -> WaypointPoses
 
 def _clear(builder: MotionBuilder, load: Load, options: WaypointPoses, nudges: Array) -> Iterator[WaypointPoses]:
     """Yield the easiest pose if it is clear, and then others at the shortest of some nudges."""
-    if arm_strain(builder, options[:1].extremes()).max() < MOST_STRAIN and _is_clear(load, options[:1], ROOM):
+    if builder.arm_strain(options[:1].extremes()).max() < MOST_STRAIN and _is_clear(load, options[:1], ROOM):
         yield options[:1]
     shifts = performer_vector(load.workspace, options.side, nudges)
     # One pose at each shift, so that the few exact tests are not all spent on one place.
@@ -237,7 +229,7 @@ def _out_of_the_face(builder: MotionBuilder, load: Load, options: WaypointPoses,
             way = np.einsum("tn,tni->i", depths**2, away)
             shift += depths.max() * way / max(float(length(way)), 1e-12) * (length(way) / (depths**2).sum()) ** 0.5
         poses[number, :3, 3] += shift
-        strain = arm_strain(builder, replace(options, poses=poses)[number : number + 1].extremes()).max()
+        strain = builder.arm_strain(replace(options, poses=poses)[number : number + 1].extremes()).max()
         misses[number] = (
             length(shift)
             + FACE_DEPTH_WEIGHT * depths.max()

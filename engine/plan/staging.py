@@ -30,6 +30,9 @@ from .actions import ACTIONS
 TOO_LOW = 0.5  # metres: a table this far above the performer's own is over their head
 SIZES = (0.6, 1.6)  # the least and the most that a body may measure against its hands
 UNDER_A_TARGET = 0.003  # metres from the top of a low place down to the table that then stands in for the floor
+UNDER_A_SHELF = (
+    0.2  # adult metres from where hands work down to what stands in for the table, if the prop is on a shelf
+)
 RESTS_ON = 0.003  # metres from a prop's underside to another prop that carries it
 
 
@@ -140,7 +143,7 @@ def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, ha
     performers = {key: _performer(scene, key, request, plan, table, scale) for key in cast_of(request)}
     for performer in performers.values() if stage.table_height is None else ():
         if performer.mobility and table > performer.landmark("left_shoulder")[2] - SHELF * performer.size:
-            table = performer.position[2]  # a shelf is an obstacle, under which the arm hangs
+            table = performer.position[2] - UNDER_A_SHELF * performer.size  # the shelf itself is an obstacle
     for step in plan.steps:  # a place that is lower than the table takes its role as the floor
         if step.action == "put_down" and step.target:
             table = min(table, targets[step.target].mesh.vertices[:, 2].max() - UNDER_A_TARGET * scale)

@@ -25,7 +25,7 @@ from .setup import Setup
 
 ATTEMPTS, LEARNED_ATTEMPTS = 10, 4  # the second is how often the learned source is tried before the scripted one
 SHARED_ATTEMPTS, SHARED_LEARNED_ATTEMPTS = 3, 1  # the same for each of two choices of hand, among other activities
-HOOKED, HOOKED_ATTEMPTS = np.radians(50), 3  # the bend of a wrist that shows, and the clean attempts to find less
+HOOKED, HOOKED_ATTEMPTS = np.radians(50), 2  # the bend of a wrist that shows, and the clean attempts to find less
 DEAD_ENDS = 6  # of one kind, after which no further attempt is made
 # Work is counted, not timed, so that a seed gives the same result on any machine.
 WORK_COSTS = {"search": 2, "reach": 1}  # in about a tenth of a second of one core
@@ -80,7 +80,7 @@ def clean_attempts(setup: Setup, failures: Failures, shared: bool, begin: Callab
 
 
 def _straightest_first(attempts: Iterator[Attempt]) -> Iterator[Attempt]:
-    """Yield the attempts. If the first hooks a wrist, a few more are drawn, and the straightest goes first."""
+    """Yield the attempts. If the first hooks a wrist, another is drawn, and the straighter goes first."""
     bends: dict[Attempt, float] = {}
     for attempt in islice(attempts, HOOKED_ATTEMPTS):
         bends[attempt] = worst_posture(attempt.schedule.strips[-1].builder)[0]

@@ -21,7 +21,7 @@ from ..builder import CARRY_SECONDS, MotionBuilder
 from ..grasp_task import GraspTask
 from ..places import landing_shift
 from ..regrip import slide_out
-from ..waypoint_choice import MOST_STRAIN, arm_strain
+from ..waypoint_choice import MOST_STRAIN
 from .grip_change import near, settle
 
 SUNK = 0.0017  # a hand further than this into the support is under the prop
@@ -116,7 +116,7 @@ def _hover(builder: MotionBuilder, place: Array) -> None:
     centre = builder.grasps[builder.lead].centre[None]
     shifts = transform(place, centre) - transform(builder.pose, centre) + HOVERS[:, None] * UP
     poses = rigid(np.eye(3), shifts) @ builder.pose
-    possible = (builder.load().intrusion(poses) <= 0) & (arm_strain(builder, poses) < MOST_STRAIN)
+    possible = (builder.load().intrusion(poses) <= 0) & (builder.arm_strain(poses) < MOST_STRAIN)
     if possible.any() and length(shifts[possible.argmax()]) > FAR_FROM_PLACE:
         builder.carry(poses[possible.argmax()], HOVER_SECONDS)
 
