@@ -61,7 +61,8 @@ def transfer(shot: CharacterShot) -> Posing:
     targets = _arm_targets(
         shot, hands, posed, body, replace(scenery, head=head, hands=scenery.hands + _legs(staged, posed))
     )
-    upper = give_way(body, posed, targets, shot.fps, shot.back_fixed | (not shot.acting.trunk))
+    on_toes = staged.stances[:, RISE] > 0  # where any further lean would topple it
+    upper = give_way(body, posed, targets, shot.fps, shot.back_fixed | on_toes | (not shot.acting.trunk))
     leaning = performance.leaning(upper.spine.motion(upper.turns))
     limbs = pose_limbs(upper, posed, leaning, targets, shot.fps)
 

@@ -37,8 +37,9 @@ SHELF_RISE, SHELF_BULGES = (
     0.2,
     np.array([(side, back) for side in (0, 0.14, -0.14) for back in (0.08, 0.13, 0.18, 0.24, 0.33)]),
 )
-SHELF_CRESTS = (0.04, 0.08)  # metres by which it is then lifted off the shelf
+SHELF_CRESTS = (0.045, 0.08)  # metres by which it is then lifted off the shelf
 SHELF_SWAYS = np.radians([0, 22, 42])  # by which it then tips towards the performer, whose forearm is upright
+SCRAPING_COST = 20.0  # metres of path for each by which it is lifted less than the first of those crests
 SWAY_COST = 0.2  # metres of path that a radian of that is as bad as
 EASY_STRAIN, STRAIN_COST = 0.8, 4.0  # the share of an arm's range past which a whole range is as bad as so many metres
 STEEP_COST = 0.15  # metres of path that a steepness of 1 is as bad as
@@ -191,6 +192,10 @@ def cleared(
         STEEP_COST * way.steepness + SWAY_COST * np.linalg.norm(0 if way.sway is None else way.sway) for way in ways
     ]
     if passes_a_shelf:
+        rises = (
+            transform(paths, glide.pivot[None])[..., 0, 2].max(axis=1) - transform(before[0], glide.pivot[None])[0, 2]
+        )
+        costs += SCRAPING_COST * glide.leaves * np.maximum(SHELF_CRESTS[0] - rises, 0)
         costs += STRAIN_COST * np.maximum(strain(paths[:, ::2]).max(axis=1) - EASY_STRAIN, 0)
     for number in 1 + np.argsort(costs[1:]):
         # A way is first tried where earlier ones failed, which rules most of them out at little cost.

@@ -39,7 +39,7 @@ NODS = {
     "eyes": Nod((np.radians(0), 0.0, 0.025, 0.008)),
     "worn": Nod((np.radians(0), 0.0, 0.015, 0.004)),
 }
-DRINKING = Nod((np.radians(7), 0.0, 0.045, 0.018), (np.radians(-5), 0.0, 0.04, 0.018))
+DRINKING = Nod((np.radians(7), 0.0, 0.045, 0.024), (np.radians(-5), 0.0, 0.04, 0.024))
 
 
 @dataclass(frozen=True, eq=False)
