@@ -15,6 +15,7 @@ from ..grasp.surroundings import distance_to_spheres
 from ..hand.skeleton import Side
 from ..maths.easing import PEAK_AT, arrive, bump, ease
 from ..plan.workspace import Workspace
+from ..scene.performer import Performer
 from ..scene.world import World
 
 ROOM = 0.008  # left between the prop and what it passes
@@ -35,11 +36,12 @@ STEEPNESS = (0.16, 0.3)  # the share of the time for which the prop only rises, 
 # A prop that rises or sinks by more metres than this may pass a shelf's edge: (sideways, towards the performer).
 SHELF_RISE, SHELF_BULGES = (
     0.2,
-    np.array([(side, back) for side in (0, 0.14, -0.14) for back in (0.08, 0.13, 0.18, 0.24, 0.33)]),
+    np.array([(side, back) for side in (0, 0.16, -0.16) for back in (0.08, 0.13, 0.18, 0.24, 0.33)]),
 )
 SHELF_CRESTS = (0.045, 0.08)  # metres by which it is then lifted off the shelf
 SHELF_SWAYS = np.radians([0, 22, 42])  # by which it then tips towards the performer, whose forearm is upright
 SCRAPING_COST = 20.0  # metres of path for each by which it is lifted less than the first of those crests
+FACE_ROOM, FACE_COST = 0.3, 5.0  # adult metres from the middle of the head, and likewise for each that is lacking
 SWAY_COST = 0.2  # metres of path that a radian of that is as bad as
 EASY_STRAIN, STRAIN_COST = 0.8, 4.0  # the share of an arm's range past which a whole range is as bad as so many metres
 STEEP_COST = 0.15  # metres of path that a steepness of 1 is as bad as
@@ -192,11 +194,7 @@ def cleared(
         STEEP_COST * way.steepness + SWAY_COST * np.linalg.norm(0 if way.sway is None else way.sway) for way in ways
     ]
     if passes_a_shelf:
-        rises = (
-            transform(paths, glide.pivot[None])[..., 0, 2].max(axis=1) - transform(before[0], glide.pivot[None])[0, 2]
-        )
-        costs += SCRAPING_COST * glide.leaves * np.maximum(SHELF_CRESTS[0] - rises, 0)
-        costs += STRAIN_COST * np.maximum(strain(paths[:, ::2]).max(axis=1) - EASY_STRAIN, 0)
+        costs += _shelf_costs(load.workspace.performer, glide, paths, strain)
     for number in 1 + np.argsort(costs[1:]):
         # A way is first tried where earlier ones failed, which rules most of them out at little cost.
         if excess(paths[number], np.array(sorted(tight))).sum() >= least:
@@ -209,4 +207,15 @@ def cleared(
             break
     return ways[best], float(np.clip(lengths[best] / max(lengths[0], 1e-6), 1, LONGEST_DETOUR) ** 0.5) * (
         1 + ways[best].steepness / 2
+    )
+
+
+def _shelf_costs(performer: Performer, glide: Glide, paths: Array, strain: Callable[[Array], Array]) -> Array:
+    """Return the (N,) costs, in metres of path, of (N, T, 4, 4) ways that scrape, pass the face or strain an arm."""
+    places = transform(paths, glide.pivot[None])[..., 0, :]
+    rises, from_head = places[..., 2].max(axis=1) - places[:, 0, 2], length(places - performer.landmark("head"))
+    return (
+        SCRAPING_COST * glide.leaves * np.maximum(SHELF_CRESTS[0] - rises, 0)
+        + FACE_COST * np.maximum(FACE_ROOM - from_head.min(axis=1) / performer.size, 0)
+        + STRAIN_COST * np.maximum(strain(paths[:, ::2]).max(axis=1) - EASY_STRAIN, 0)
     )

@@ -21,7 +21,8 @@ TIPTOES_ABOVE, TIPTOE_RISE = 0.36, 0.06
 CROUCH_AHEAD, FULLY_AHEAD = 0.13, 0.4  # of the shoulders in a crouch, and the depth from which they are
 SAME_RISE = 0.12  # within which a crouch will do for another
 # Level distances from between the feet to a place.
-EASY, EASY_HIGH, EASY_LOW = 0.44, 0.4, 0.46
+EASY, EASY_HIGH, EASY_LOW = 0.44, (0.38, 0.5), 0.46
+STRETCH = 0.65  # from between the shoulders to a high place
 NEAREST_LOW, FURTHEST_EASY, FURTHEST_HIGH, FURTHEST_LOW = 0.36, 0.7, 0.54, 0.6
 WIDEST, WIDEST_LOW = np.radians(62), np.radians(32)  # from straight ahead
 LEANS_TO = 0.85  # the furthest place that a lean will do for
@@ -88,7 +89,10 @@ def standpoints(plan: FloorPlan, legs: Legs, stance: Array, place: Array, leftwa
     `leftward` is 1 for a left hand, -1 for a right one and 0 for both.
     """
     rise = height_for(legs, place)[1]
-    easy = EASY if not rise else EASY_HIGH if rise > 0 else EASY_LOW
+    easy = EASY_LOW if rise < 0 else EASY
+    if rise > 0:  # as far back as the arm allows, so that a prop can come down between a shelf and the face
+        above = place[2] - legs.shoulder_height - rise
+        easy = float(np.sqrt(max(STRETCH**2 - above**2, 0)).clip(*EASY_HIGH))
     headings, further = (each.ravel() for each in np.meshgrid(stance[TURN] + HEADINGS, BACK_OFF))
     forward, left = _forward(headings), _forward(headings + np.pi / 2)
     spots = place[:2] - (easy + further)[:, None] * forward - ASIDE * leftward * (rise >= 0) * left

@@ -107,6 +107,10 @@ def test_it_rises_on_its_toes_for_a_shelf_and_brings_the_prop_down(sam):
     ankles = places(sam, [take.start, take.holds[0].first + 3, take.end], ["left_foot"])[:, 0, 2]
     assert ankles[1] > ankles[0] + 0.03 and ankles[2] == pytest.approx(ankles[0], abs=2e-3)
     assert prop.matrix_world.translation.z < 1.45
+    head, shoulder, wrist = places(
+        sam, range(take.holds[0].first, take.end), ["head", "right_upper_arm", "right_hand"]
+    ).swapaxes(0, 1)
+    assert length(wrist - head).min() > 0.2 and length((wrist - shoulder)[:, :2]).min() > 0.1
     assert_stands_firm(sam, take)
 
 
