@@ -1,6 +1,6 @@
 """Have characters pick props up from the floor, a high shelf and a table up to 3 m away, and judge their legs.
 
-    python benchmarks/reaches.py MESH_FOLDER CATEGORIES_CSV CHARACTER_FOLDER [--seeds 0:60] [--kinds floor shelf table]
+    python benchmarks/reaches.py MESH_FOLDER CATEGORIES_CSV CHARACTER_FOLDER [--seeds 200:260] [--kinds floor shelf table]
         [--processes N] [--sheets DIR] [--json FILE] [--save DIR]
 
 Seeds take the three kinds in turn, and each kind takes the folder's characters and the bundled body in turn. The
@@ -46,7 +46,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("meshes", type=Path, help="folder of meshes, in metres with Z up")
     parser.add_argument("categories", type=Path, help="CSV with the columns name and category")
     parser.add_argument("characters", type=Path, help="folder of rigged .fbx, .glb or .gltf files, which may be empty")
-    parser.add_argument("--seeds", type=seed_list, default=list(SEEDS), help="such as 0:60 (the default) or 3,7,12")
+    parser.add_argument("--seeds", type=seed_list, default=list(SEEDS), help="such as 200:260 (the default) or 3,7,12")
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS, help="only the seeds of these kinds")
     parser.add_argument("--processes", type=int, default=1, help="pick-ups at a time (default: 1)")
     parser.add_argument("--sheets", type=Path, metavar="DIR", help="write a strip of each pick-up here")

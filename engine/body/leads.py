@@ -81,9 +81,9 @@ def led(hand: Hand, postures: Posture, own: Poses, progress: Array) -> Posture:
     wrist, shares = own[hand.bones[0]], np.repeat(ease(progress)[:, None], 3, axis=1)
     start, angles = wrist[:, :3, 3], postures.angles.copy()
     shares[:, 2] = np.where(start[:, 2] < postures.position[:, 2], ease(progress, 0, RISEN), shares[:, 2])
-    if (lead := (progress > 0) & (progress < FINGERS_JOINED)).any():
-        own_angles = hand.posture({bone: own[bone][lead] for bone in hand.bones.values()}).angles
-        angles[lead] = own_angles + ease(progress[lead], 0, FINGERS_JOINED)[:, None] * (angles[lead] - own_angles)
+    if (early := (progress > 0) & (progress < FINGERS_JOINED)).any():
+        own_angles = hand.posture({bone: own[bone][early] for bone in hand.bones.values()}).angles
+        angles[early] = own_angles + ease(progress[early], 0, FINGERS_JOINED)[:, None] * (angles[early] - own_angles)
     rotation = mixed(rotation_of(wrist) @ hand.rests[0].T, postures.rotation, ease(progress, 0, TURNED))
     position = start + shares * (postures.position - start)
     for lead, end, nearness in _leads_from_nearby(postures.position, start, progress):
