@@ -42,7 +42,7 @@ NODS = {
     "worn": Nod((np.radians(0), 0.0, 0.015, 0.004)),
 }
 SIGHTING = Nod((np.radians(11), np.radians(13), 0.025, 0.018))  # the cheek goes to a stock
-DRINKING = Nod((np.radians(7), 0.0, 0.045, 0.018), (np.radians(-5), 0.0, 0.04, 0.018))
+DRINKING = Nod((np.radians(7), 0.0, 0.045, 0.024), (np.radians(-5), 0.0, 0.04, 0.024))
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,7 @@ from ..grasp_task import GraspTask
 from ..scripted.hand_choice import ONE_HAND_BULK
 from ..scripted.two_hands import mirroring, pair_objective
 from ..timeline import Segment
-from ..waypoint_choice import MOST_STRAIN, arm_strain
+from ..waypoint_choice import MOST_STRAIN
 from .curves import coming_to_rest
 from .free_hand import clear_path
 from .opening import EARLIEST, MOMENTS, Opener, Parting
@@ -123,7 +123,7 @@ class Catch:
         for share in GIVE_SHARES:
             track, seconds = self._giving(share * full)
             poses = track(np.linspace(0, seconds, 7))
-            if arm_strain(builder, poses).max() < MOST_STRAIN and builder.load().intrusion(poses).max() <= 0:
+            if builder.arm_strain(poses).max() < MOST_STRAIN and builder.load().intrusion(poses).max() <= 0:
                 return share * full
         return None
 

@@ -18,7 +18,7 @@ from ...plan.flight_staging import catch_place
 from ...scene.performer import FURTHEST
 from ..builder import MotionBuilder
 from ..timeline import Flight, Segment
-from ..waypoint_choice import MOST_STRAIN, arm_strain
+from ..waypoint_choice import MOST_STRAIN
 from .air import GRAVITY, Air
 from .marks import Mark, is_open, marks_for
 from .opening import EARLIEST, HandTrack, Parting
@@ -224,7 +224,7 @@ class Throw:
         wind_up = start + shares[1:-1:2, None] * (swing.cocked - start)
         held = swing.poses(np.r_[wind_up, swing.changes((shares - 1) * swing.seconds)])
         empty = swing.poses(swing.changes(shares[1:] * swing.follow_seconds))
-        if arm_strain(builder, held).max() > MOST_STRAIN or arm_strain(builder, empty).max() > FOLLOW_STRAIN:
+        if builder.arm_strain(held).max() > MOST_STRAIN or builder.arm_strain(empty).max() > FOLLOW_STRAIN:
             return False
         load = builder.load()
         return bool(load.intrusion(held, in_a_row=True).max() <= 0)

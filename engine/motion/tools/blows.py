@@ -17,7 +17,7 @@ from ...plan.wielding import Stance, Wielding, wielding_of
 from ...scene.surface import Surface
 from ..builder import MotionBuilder
 from ..transport import JUDGED_POSES
-from ..waypoint_choice import MOST_STRAIN, arm_strain
+from ..waypoint_choice import MOST_STRAIN
 from .stances import TOUCHING, Poser
 from .targets import target_middle, way_of
 
@@ -66,7 +66,7 @@ def _course(poser: Poser, stances: tuple[Stance, ...], comfort: float) -> Course
         course = course_through(poses, poser.grip)
         between = course(np.linspace(0, 1, JUDGED_POSES))
         is_crowded = poser.crowding(between, stances[0].grounded).max() > TOUCHING
-        tried.append((max(arm_strain(poser.builder, between).max() - MOST_STRAIN, 0) + is_crowded, course))
+        tried.append((max(poser.builder.arm_strain(between).max() - MOST_STRAIN, 0) + is_crowded, course))
         if not tried[-1][0]:
             break
     return min(tried, key=lambda each: each[0])[1]
@@ -182,7 +182,7 @@ def stab(builder: MotionBuilder, step: Step, count: int) -> None:
         end = rigid(turn, pivot - turn @ pivot) @ end
     shifts = np.linspace(-travel, LUNGE * workspace.performer.size * bool(step.target), 25)
     poses = rigid(np.eye(3), shifts[:, None] * way) @ end
-    is_easy = arm_strain(builder, poses) < MOST_STRAIN
+    is_easy = builder.arm_strain(poses) < MOST_STRAIN
     easy = poses[is_easy & ((poser.crowding(poses) < TOUCHING) | (shifts > -travel / 2))]
     first, last = easy[[0, -1]] if len(easy) > 1 else poses[[0, -1]]
     keys = [first, last]
