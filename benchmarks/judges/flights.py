@@ -33,7 +33,7 @@ LIFTED = 0.05  # metres
 def _gaps(prop: Rigid, mesh: Rigid | trimesh.Trimesh) -> Array:
     """Return the (T,) distances from the prop to a still mesh."""
     corners = prop.corners[:: len(prop.corners) // 150 + 1]
-    points = np.ascontiguousarray((corners @ prop.poses[:, :3, :3].swapaxes(1, 2) + prop.poses[:, None, :3, 3]))
+    points = np.ascontiguousarray(corners @ prop.poses[:, :3, :3].swapaxes(1, 2) + prop.poses[:, None, :3, 3])
     squares = igl.point_mesh_squared_distance(points.reshape(-1, 3), np.array(mesh.vertices), np.array(mesh.faces))[0]
     return np.sqrt(squares.reshape(len(points), -1).min(axis=1))
 

@@ -134,7 +134,8 @@ def _snips(frames: StepFrames) -> Iterator[str]:
     if not frames.parts.traits.has_jaws:
         yield from _fires(frames)
     elif found := _openness(frames):
-        if _strokes(found[1], LEAST_STROKE) < (frames.timed.step.count or 1) or found[1][-1] > OFF_ITS_GOAL:
+        shares = found[1]
+        if _strokes(shares, LEAST_STROKE) < (frames.timed.step.count or 1) or shares[-1] > OFF_ITS_GOAL:
             yield f"{frames.name} is not opened and closed"
 
 

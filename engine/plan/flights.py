@@ -37,7 +37,9 @@ def with_catches(steps: tuple[Step, ...], scene: Scene) -> tuple[Step, ...]:
             written += [replace(step, count=None)] * (step.count or 1)
             continue
         if step.target:
-            raise HandfulError(f"A prop that is aimed at '{step.target}' cannot be caught, so leave one of the two out.")
+            raise HandfulError(
+                f"A prop that is aimed at '{step.target}' cannot be caught, so leave one of the two out."
+            )
         has_a_hand = any(each.hand and (each.prop, each.performer) == (step.prop, step.performer) for each in written)
         if catch.performer == step.performer and catch.hand in SIDES and not (step.hand or has_a_hand):
             step = replace(step, hand=OPPOSITE[catch.hand])

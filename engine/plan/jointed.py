@@ -68,7 +68,9 @@ class _Parting:
             if part := things.part_meant(Step("open", prop=things.name_of(whole), piece=words), whole):
                 return part.name
             raise HandfulError(f"'{name}' has no {words}, so name the object that is meant.")
-        worked = [part for part in things.values if whole and name == whole.name and part in things.apart.get(whole, ())]
+        worked = [
+            part for part in things.values if whole and name == whole.name and part in things.apart.get(whole, ())
+        ]
         return worked[-1].name if worked and things.mechanisms[worked[-1]].is_drawer else name
 
     def _work(self, step: Step, whole: Subject) -> None:

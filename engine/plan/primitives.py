@@ -47,7 +47,7 @@ class Press:
 
 @dataclass(frozen=True)
 class Assist:
-    """Work for the other hand: it twists the cap, flips the lid, rubs the prop, or is cupped beside the working point."""
+    """Work for the other hand: it twists a cap, flips a lid, rubs the prop, or is cupped by the working point."""
 
     job: Literal["twist", "flip", "rub", "cup"]
     count: int = 0

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..grasp.specs import GraspSpec
-from .handling import AIMED, FINGERTIPS, NAMED, EDGED, TOOL
+from .handling import AIMED, EDGED, FINGERTIPS, NAMED, TOOL
 from .primitives import FORWARD, UPWARD, Action, Assist, Gesture, Pause, Press, Stroke, Waypoint
 
 JAW_WORK = ("cut", "squeeze", "flip_open", "flip_shut")  # actions that work the joint of scissors or pliers

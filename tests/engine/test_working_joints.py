@@ -145,7 +145,9 @@ def test_the_other_hand_steadies_a_laptop():
 
 
 def test_a_knife_is_taken_out_of_a_drawer_and_a_spoon_rides_in_it():
-    knife, spoon = (piece(box(0.16, 0.02, 0.018, at=(0, y, 0.63)), name) for name, y in (("Knife", 0.13), ("Spoon", 0.36)))
+    knife, spoon = (
+        piece(box(0.16, 0.02, 0.018, at=(0, y, 0.63)), name) for name, y in (("Knife", 0.13), ("Spoon", 0.36))
+    )
     request = Request("open the drawer, take out the knife, and close it", stage=Stage(objects=(knife, spoon)))
     clip = animate(desk(), request)
     motions, values = {track.name: track.motion for track in clip.parts}, values_of(clip, desk(), "Drawer")
@@ -182,7 +184,9 @@ def test_turning_the_handle_is_part_of_opening_the_door():
 
 
 def test_a_push_presses_a_button_and_shoves_a_laptop():
-    assert [(s.action, s.prop) for s in planned(radio(), Step("push", piece="button"))[2].steps] == [("press", "Button")]
+    assert [(s.action, s.prop) for s in planned(radio(), Step("push", piece="button"))[2].steps] == [
+        ("press", "Button")
+    ]
     assert [(s.action, s.direction) for s in planned(laptop(), Step("push"))[2].steps] == [("shove", "away")]
 
 
@@ -254,5 +258,9 @@ def test_a_patch_has_the_true_surface_near_its_place(seed):
     patch = patch_of(surface, place, np.transpose([-Y, UP, X]))
     near, far = place + random.uniform(-0.03, 0.03, (50, 3)), place + random.uniform(-0.4, 0.4, (50, 3))
     assert np.allclose(patch.shape.surface.closest(near)[0], surface.closest(near)[0], atol=1e-5)
-    assert np.allclose(np.minimum(*(each.closest(far)[0] for each in (patch.shape.surface, patch.rest))), surface.closest(far)[0], atol=1e-5)
+    assert np.allclose(
+        np.minimum(*(each.closest(far)[0] for each in (patch.shape.surface, patch.rest))),
+        surface.closest(far)[0],
+        atol=1e-5,
+    )
     assert patch.shape.extents.max() < 2 * HALF_WIDTH + 1e-5

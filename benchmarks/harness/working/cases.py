@@ -17,6 +17,7 @@ from handful.engine.scene.surface import Surface
 
 from ..shots.cast import Actor
 
+KINDS = ("room_door", "cabinet", "drawers", "chest", "laptop", "oven", "sliding_window", "tap", "knob", "lever")
 CONTROLS = ("knob", "lever")  # roles of parts that are turned, and not opened
 NOT_WORKED = ("button", "switch", "trigger", "jaw")  # those of other benchmarks
 # What the files' parts are, since their table does not say. A dishwasher's rack is behind its shut door.
@@ -46,6 +47,9 @@ class Case:
     actor: Actor | None = None
     place: Array = field(default_factory=lambda: np.zeros(2))
     heading: float = 0.0
+
+    def __str__(self) -> str:
+        return f'{self.seed} {self.title}: {self.actor.source if self.actor else "floating hands"}, "{self.prompt}"'
 
     @property
     def joint(self) -> Joint:

@@ -156,7 +156,9 @@ class Simulation:
         rapier, points = self._rapier, self.prop.points[::10] - launch.centre
         moments, axes = np.linalg.eigh(np.mean(length(points) ** 2) * np.eye(3) - points.T @ points / len(points))
         x, y, z, w = Rotation.from_matrix(axes * np.linalg.det(axes)).as_quat()
-        mass = rapier.MassProperties((0, 0, 0), 1.0, tuple(moments.clip(THINNEST * moments[-1])), rapier.Rotation3(w, x, y, z))
+        mass = rapier.MassProperties(
+            (0, 0, 0), 1.0, tuple(moments.clip(THINNEST * moments[-1])), rapier.Rotation3(w, x, y, z)
+        )
         if radius := ball_radius(self.prop):
             shape = rapier.Collider.ball(radius)
         else:  # a card has no volume, so its hull is given some
@@ -192,7 +194,9 @@ class Simulation:
             body.angular_damping = body.linear_damping = damping
             if lands and number % LOOKS_EVERY == 0 and STEP * number > lands + RESTS_FOR:
                 recent = np.array(states[-round(RESTS_FOR / STEP) :])
-                if _strays(recent, radius, moving, STEP * number) < AT_REST * (1 + min(STEP * number - lands, GIVES_UP)):
+                if _strays(recent, radius, moving, STEP * number) < AT_REST * (
+                    1 + min(STEP * number - lands, GIVES_UP)
+                ):
                     path = np.array(states)
                     return Bounces(np.c_[path[:, :3], unflipped(path[:, 3:])], launch.centre, lands)
             if states[-1][2] < lowest:

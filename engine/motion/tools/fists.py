@@ -16,8 +16,8 @@ from ...grasp.stability import MOST_FORCE, NO_CONTACTS, grip_force
 from ...grasp.surroundings import Surroundings
 from ...hand.crossing import FINGER_GAP, finger_gap
 from ...hand.joints import Posture, linkage_of
-from ...hand.skinning import bone_ends
 from ...hand.skeleton import Side, other_side
+from ...hand.skinning import bone_ends
 from ..builder import MotionBuilder
 
 WRIST_HEIGHT, UNDER_THE_TABLE = 0.015, 300.0  # metres that a wrist needs over a support, and the cost of each it lacks

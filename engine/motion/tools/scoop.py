@@ -31,7 +31,7 @@ PINCHES = {"fingertips": 0.0, "large wrap": 0.0, "rim": 0.3, "tripod": 0.6}  # t
 ROLLS = np.radians([0, -25, 25, -50, 50])  # about the handle, from the fist's wrist, at which they are looked for
 KEEPS_TO_FIST, SLACK = 2.5, 0.03  # the cost of a right angle from that wrist, and the metres from its place that cost 1
 TRIED_PINCHES, TRIED_WAYS = 4, 3
-# Changes of angle that make room midway: the thumb stepping aside, less or more, with or without the fingers easing off.
+# Changes of angle that make room midway: the thumb steps aside, less or more, and the fingers may ease off.
 MAKING_ROOM = [
     uniform_degrees(fingers, thumb)
     for fingers in ((0, 0, 0, 0), (0, -8, -16, -10))

@@ -255,7 +255,7 @@ class Poser:
         return replace(self, turn=frame(way, UP) @ frame(forward, UP).T)
 
     def carry(self, pose: Array, seconds: float, lands: bool = False) -> None:
-        """Carry the prop to a pose: by way of its ready stance, if the direct way would twist an arm or hit the body."""
+        """Carry the prop to a pose: by way of its ready stance, if the direct way twists an arm or hits the body."""
         builder = self.builder
         if (direct := self.way_costs(pose[None])[0]) > TROUBLESOME:
             ready = wielding_of(builder.workspace.parts, len(builder.grasps)).ready

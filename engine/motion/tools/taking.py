@@ -162,7 +162,7 @@ class Taking:
         return False
 
     def completed(self) -> bool:
-        """Have the hand that is still missing join the one that has its fist on the prop. Raise `DeadEnd` if it cannot."""
+        """Have the missing hand join the one that has its fist on the prop, or raise `DeadEnd`."""
         builder, (first, grasp) = self.builder, next(iter(self.builder.grasps.items()))
         if self.both and len(builder.grasps) == 1:
             side = other_side(first)
@@ -254,7 +254,7 @@ class Taking:
         return True
 
     def _presented(self, fist: Grasp) -> tuple[Array, Array]:
-        """Return (K, 4, 4) poses in which the leading hand could close its fist, and their (K,) costs, the best first."""
+        """Return (K, 4, 4) poses in which the leading hand could close its fist, best first, and their costs."""
         builder, poser = self.builder, self._poser({self.lead: fist.posture})
         stance = replace(self.ready, leeway=PRESENTED_LEEWAY, roll=PRESENTED_ROLL)
         shares = builder.rng.uniform(-1, 1, (PRESENTED_DRAWN, 6))
@@ -343,7 +343,7 @@ def _after_turning(takings: list[Taking], pose: Array, turns_left: int) -> bool:
 
 
 def take_up(takings: list[Taking], turns_left: int = 2) -> None:
-    """Get the resting prop into its fists as the first of some takings has it, or else as the second; or raise `DeadEnd`."""
+    """Get the resting prop into its fists by the cheapest way of some takings, or raise `DeadEnd`."""
     builder = takings[0].builder
     ways = [
         (cost + builder.rng.exponential(COSTS.noise * builder.setbacks), act)

@@ -18,7 +18,7 @@ FINGER_RADIUS, TIP_DEPTH = 0.008, 0.004  # metres
 
 
 def detect_spray(surface: SurfaceSamples) -> Parts | None:
-    """Return a spray's parts: `tip` is the nozzle, and `button` where a finger meets the trigger. None if it is stout."""
+    """Return a spray's parts: `tip` is the nozzle, and `button` is on the trigger. None if it is stout."""
     if (slices := held_end_first(surface, lambda each: -compare_ends(each.girth, END_SHARE))) is None:
         return None
     points, up = surface.points, slices.axes[0]

@@ -173,7 +173,7 @@ def _joint(piece: Mesh, pieces: list[Mesh], shapes: dict[str, Shape], around: li
 
 
 def _on_own_axes(joint: Joint, origin: Array | None) -> Joint:
-    """Return a joint that lies exactly on its object's axis and origin if it nearly does, so that one channel serves."""
+    """Return a joint moved onto its object's axis and origin if it is nearly there, so that one channel serves."""
     if origin is None:
         return joint
     cosines = joint.axis @ origin[:3, :3]

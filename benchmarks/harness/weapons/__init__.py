@@ -1,0 +1,1 @@
+"""Scenes and trials for benchmarks/weapons.py."""
