@@ -1,11 +1,11 @@
 """Have characters pick props up from the floor, a high shelf and a table up to 3 m away, and judge their legs.
 
-    python benchmarks/reaches.py MESH_FOLDER CATEGORIES_CSV CHARACTER_FOLDER [--seeds 200:260] [--kinds floor shelf table]
-        [--processes N] [--sheets DIR] [--json FILE] [--save DIR]
+    python benchmarks/reaches.py MESH_FOLDER CATEGORIES_CSV CHARACTER_FOLDER [--seeds 200:260]
+        [--kinds floor shelf table] [--processes N] [--sheets DIR] [--json FILE] [--save DIR]
 
 Seeds take the three kinds in turn, and each kind takes the folder's characters and the bundled body in turn. The
 character is unposed, and only the prop is selected. Half of the tables have a crate in the way, and a fifth of the
-scenes have no mesh for the floor. Seeds 0 to 59 are the reported set; tune on others.
+scenes have no mesh for the floor. Seeds 200 to 259 are the reported set; tune on others.
 
 A pick-up is clean if the prop rises 3 cm in a hand, it is within the limits of benchmarks/shots.py, and nothing is
 beyond these. They are read from Blender's evaluated meshes and bones. A refusal is a miss.
@@ -38,7 +38,7 @@ from harness.review import blender_pool
 from harness.shots.cast import bundled_actor, import_cast
 from harness.shots.catalogue import read_item
 
-SEEDS = range(60)
+SEEDS = range(200, 260)
 
 
 def parse() -> argparse.Namespace:
