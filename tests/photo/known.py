@@ -25,7 +25,7 @@ RED, GREEN = (200, 30, 30), (20, 220, 20)
 @cache
 def view(name):
     if name == "mug":
-        return view_of(read_prop(MUG), cached=False)
+        return view_of(read_prop(MUG), seed=2, cached=False)  # in which the hand hides little of it
     shape = SHAPES[name]()
     return view_of(Mesh(name, np.array(shape.vertices), np.array(shape.faces)), cached=False)
 
