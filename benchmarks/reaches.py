@@ -5,7 +5,7 @@
 
 Seeds take the three kinds in turn, and each kind takes the folder's characters and the bundled body in turn. The
 character is unposed, and only the prop is selected. Half of the tables have a crate in the way, and a fifth of the
-scenes have no mesh for the floor. Seeds 0 to 59 are the reported set; tune on others.
+scenes have no mesh for the floor. Seeds 200 to 259 are the reported set; tune on others.
 
 A pick-up is clean if the prop rises 3 cm in a hand, it is within the limits of benchmarks/shots.py, and nothing is
 beyond these. They are read from Blender's evaluated meshes and bones. A refusal is a miss.
