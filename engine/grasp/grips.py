@@ -219,6 +219,8 @@ _GRIPS = (
         _finger_pads(3, 1, 1, 1, 0.8) | _finger_pads(2, 0.4, 0.4, 0.4) | {"thumb3": 0.8, "palm": 0.4, "heel": 0.4},
         opening=0.5,
     ),
+)
+_OF_ONE_TOOL = (
     Grip(
         "shears",  # the thumb and the middle finger are in the loops of scissors, and the index steadies them
         (0.02, 0.07),
@@ -237,10 +239,12 @@ _GRIPS = (
         _WRAPPED | {"index1": 0.2, "index2": 0, "index3": 0.7, "thumb3": 0.5, "palm": 0.7, "heel": 0.4, "web": 0.6},
     ),
 )
-GRIPS = {grip.name: grip for grip in _GRIPS}
+# The networks and the photo's prior know only these. A trained network has one output for each, in this order.
+EVERYDAY_GRIPS = {grip.name: grip for grip in _GRIPS}
+GRIPS = EVERYDAY_GRIPS | {grip.name: grip for grip in _OF_ONE_TOOL}
 
 
 def nearest_grips(angles: Array) -> Array:
-    """Return the (B,) indices in GRIPS of the grips that are nearest to (B, 21) hinge angles."""
+    """Return the (B,) indices in GRIPS of the everyday grips that are nearest to (B, 21) hinge angles."""
     poses = np.array([grip.pose(np.linspace(0, 1, 5)) for grip in _GRIPS])
     return np.abs(poses - angles[:, None, None]).sum(axis=3).min(axis=2).argmin(axis=1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Array
-from ..grasp.grips import GRIPS, nearest_grips
+from ..grasp.grips import EVERYDAY_GRIPS, nearest_grips
 from ..hand.joints import Posture
 from ..hand.skeleton import Side
 from ..motion.learned.codec import scaled
@@ -44,9 +44,9 @@ def grasps_of(recorded: Recordings) -> list[tuple[Side, str, Posture]]:
 
 def grasp_rows(recorded: Recordings, rng: np.random.Generator) -> list[dict[str, Array]]:
     """Return tables of examples, to be joined. A frame whose grip is NO_GRIP is no grasp, and has no nudge to learn."""
-    rows, names = [], list(GRIPS)
+    rows, names = [], list(EVERYDAY_GRIPS)
     for side, grip, posture in grasps_of(recorded):
-        number = names.index(grip) if grip in GRIPS else nearest_grips(posture.angles)[0]
+        number = names.index(grip) if grip in EVERYDAY_GRIPS else nearest_grips(posture.angles)[0]
         nudges = rng.standard_normal((NUDGES, 6)) * LARGEST_NUDGE * rng.random((NUDGES, 1))
         rows.append(_rows(recorded.shape, side, posture[np.zeros(NUDGES, int)], nudges, np.full(NUDGES, number)))
     for recording in recorded.recordings:

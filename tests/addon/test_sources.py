@@ -170,7 +170,7 @@ def test_a_blend_holds_no_folder_of_models(requests, preferences, tmp_path):
 
 def test_an_extension_has_the_preference_in_both_processes(tmp_path):
     root, installed = Path(handful.__file__).parent, tmp_path / "extensions" / "user_default" / "handful"
-    patterns = ("__init__.py", "blender_manifest.toml", "addon/**/*.py", "engine/**/*.py")
+    patterns = ("__init__.py", "blender_manifest.toml", "addon/**/*.py", "engine/**/*.py", "assets/language/**/*.txt")
     for path in (path for pattern in patterns for path in root.glob(pattern)):
         copy = installed / path.relative_to(root)
         copy.parent.mkdir(parents=True, exist_ok=True)

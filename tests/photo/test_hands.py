@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from handful.engine.arrays import length, unit
 from handful.engine.errors import HandfulError
-from handful.engine.grasp.grips import GRIPS
+from handful.engine.grasp.grips import EVERYDAY_GRIPS
 from handful.engine.hand.crossing import FINGER_GAP, finger_gap
 from handful.engine.hand.joints import LOWER, UPPER, Posture, degrees, linkage_of, uniform_degrees
 from handful.engine.hand.model import bundled_hand
@@ -28,7 +28,7 @@ UPRIGHT = np.array([[0, 0, 1], [1, 0, 0], [0, 1, 0]])  # a right hand with its f
 MIRROR = np.diag([-1, 1, 1])
 
 
-def posed(side, turn=(0, 30, 0), centre=(0, 0, 0.5), angles=GRIPS["sphere"].wide):
+def posed(side, turn=(0, 30, 0), centre=(0, 0, 0.5), angles=EVERYDAY_GRIPS["sphere"].wide):
     """A hand turned by degrees about the camera's axes, with the middle of its landmarks at `centre`."""
     rotation = Rotation.from_euler("xyz", turn, degrees=True).as_matrix() @ UPRIGHT
     posture = Posture(
@@ -129,7 +129,7 @@ def test_landmarks_follow_the_model_in_side_and_size():
 @pytest.mark.parametrize("side", SIDES)
 @pytest.mark.parametrize("grip", ["large wrap", "tool", "tripod"])
 def test_exact_landmarks_give_the_pose_and_outvote_a_doubtful_side(side, grip):
-    truth = posed(side, (20, 50, 30), angles=GRIPS[grip].wide)
+    truth = posed(side, (20, 50, 30), angles=EVERYDAY_GRIPS[grip].wide)
     points = hand_landmarks(bundled_hand(side), truth)[0]
     fit = fit_hand(exact_sighting(points, 0.4 if side == "right" else 0.6), CAMERA)
     assert fit.side == side
@@ -150,7 +150,7 @@ def test_grips_are_likelier_to_hold_something_than_a_flat_hand_a_fist_or_a_sign(
     def holding(angles):
         return likely_holding(SeenHand("right", posed("right", angles=angles), np.zeros((21, 2))))
 
-    assert min(holding(grip.pose(np.array(0.5))) for grip in GRIPS.values() if grip.jaws[0]) > 0.8
+    assert min(holding(grip.pose(np.array(0.5))) for grip in EVERYDAY_GRIPS.values() if grip.jaws[0]) > 0.8
     assert holding(np.zeros(21)) < 0.1
     assert holding(uniform_degrees((0, 88, 100, 70), (50, 15, 15, 40, 50))) < 0.5
     straight, closed, tucked = (0, 8, 5, 3), (0, 70, 85, 50), (50, 15, 15, 35, 40)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from ...arrays import Array, length
-from ...grasp.grips import GRIPS
+from ...grasp.grips import EVERYDAY_GRIPS
 from ...hand.joints import FINGER_OF, KNUCKLE, LAST, MIDDLE, uniform_degrees
 from ...hand.model import bundled_hand
 from ..observation import SeenHand
@@ -44,7 +44,7 @@ PINCHING, INDEX_FREE, THUMB_FREE = SoftThreshold(0.04, -0.008), SoftThreshold(0.
 @cache
 def grip_poses() -> Array:
     """Return (G, 21) hinge angles in radians: each grip at three widths."""
-    return np.concatenate([grip.pose(np.linspace(0, 1, 3)) for grip in GRIPS.values()])
+    return np.concatenate([grip.pose(np.linspace(0, 1, 3)) for grip in EVERYDAY_GRIPS.values()])
 
 
 @cache

@@ -51,7 +51,7 @@ def find_parts(
     detector = DETECTORS.get(kind or "", guess_parts)
     readable = len(points) >= FEWEST_POINTS and surface.size >= SMALLEST_PROP and detector is not detect_plain
     parts = detector(surface) if readable else None
-    if parts is None:
+    if parts is None or _has_a_false_handle(parts):
         parts = detect_plain(surface)
         if surface.working_end is not None:
             parts = with_working_end(parts, surface, surface.working_end)
@@ -61,6 +61,11 @@ def find_parts(
         parts = with_marked_handle(parts, surface, surface.hold_here)
     forward = perpendicular(parts.forward, parts.up)
     return replace(parts, kind=kind or parts.kind, forward=forward, regions=all_regions(parts, points))
+
+
+def _has_a_false_handle(parts: Parts) -> bool:
+    """Return whether the handle lies in thin air or has no thickness, as a noun on the wrong shape gives."""
+    return parts.handle is not None and not (parts.handle.radius > 0 and parts.regions["handle"].any())
 
 
 def all_regions(parts: Parts, points: Array) -> dict[str, Array]:

@@ -28,6 +28,7 @@ SLIM = 1.6  # and a toggle or a stick is higher than this
 ARM = 1.9  # length over width, from which a piece that lies along its host is a lever
 ONE_FOOT = 0.45  # of its length: the most over which a lever touches its host. A handle has two feet
 OFF_CENTRE = 0.17  # of its length: the least from its middle to its foot
+AXLE_END, AXLE_WIDTH = 0.25, 1.3  # a stick's axle is in this share of its length, and so much wider than its shaft
 PRESS, DEEPEST_PRESS = 0.6, 0.02  # of a button's height, and metres
 THROWS = {"switch": np.radians(30), "lever": np.radians(45), "rocker": np.radians(12), "trigger": np.radians(20)}
 LEAST_TILT = np.radians(8)
@@ -190,8 +191,18 @@ def _stick(mount: Mount, foot: Array, tip: Array, out: Array) -> Joint:
         axis = np.array(max(widths, key=widths.__getitem__))
     origin = mount.origin
     is_sunk = origin is not None and _on_origin(mount, foot, unit(tip)) and (origin - foot) @ tip < 0
-    hinge = Joint("hinge", origin if is_sunk and origin is not None else _hub(mount, foot, axis), axis, role=role)
+    pivot = origin if is_sunk and origin is not None else _hub(mount, _axle(mount, foot, tip, axis), axis)
+    hinge = Joint("hinge", pivot, axis, role=role)
     return ranged(hinge, 0, 2 * tilt) if tilt > LEAST_TILT else ranged(hinge, 0, THROWS[role], -THROWS[role])
+
+
+def _axle(mount: Mount, foot: Array, tip: Array, axis: Array) -> Array:
+    """Return the middle of what sticks out along the axis at a stick's foot, or that foot if nothing does."""
+    points, axes = mount.shape.outline - foot, frame(tip, axis)
+    along, aside = points @ unit(tip) / length(tip), np.abs((points - np.median(points, axis=0)) @ axis)
+    shaft = aside[np.abs(along - 0.5) < AXLE_END]
+    axle = points[(along < AXLE_END) & (aside > AXLE_WIDTH * shaft.max(initial=0))] @ axes
+    return foot + axes @ (axle.min(axis=0) + axle.max(axis=0)) / 2 if len(axle) and len(shaft) else foot
 
 
 def _hub(mount: Mount, foot: Array, axis: Array) -> Array:

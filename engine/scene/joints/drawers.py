@@ -17,6 +17,7 @@ SNUG = 0.72  # of the room between the sides: the least that a drawer fills
 SHALLOWEST = 0.04  # metres
 DEEP = 0.25  # metres: a drawer that is not half as deep as its host is at least this deep
 FLUSH = 0.035  # metres by which a shut drawer's front may stand proud of its host
+ALIKE = 0.6  # the most by which the ratios of two drawers' sides differ
 TRAVEL = 0.75  # of its depth
 # In the units of `Guess`.
 DRAWER_COST, LOOSE_FIT_COST, HANDLE_COST, NAMED_COST, SUNK_COST, OPEN_BACK_COST = -1.0, 2.5, -2.0, -4.0, 2.0, 0.5
@@ -66,8 +67,12 @@ def _is_in_the_open(mount: Mount, inside: Array) -> bool:
 
 
 def _shut(mount: Mount, slide: Joint, proud: float) -> float:
-    """Return the value at which a drawer that stands `proud` is flush, or its front or its back meets the host."""
-    shape = mount.shape
+    """Return the value at which a drawer that stands `proud` is level with others like it, or else meets its host."""
+    shape, front = mount.shape, mount.host.core.span(slide.axis)[1]
+    sizes = [np.ptp(np.sort(each.core.extents) / np.sort(shape.core.extents)) for each in mount.rest[1:]]
+    rows = [each.core.span(slide.axis)[1] - front for each, size in zip(mount.rest[1:], sizes) if size < ALIKE]
+    if shut := [level for level in rows if abs(level) < FLUSH]:
+        return float(np.median(shut) - proud)
     room = mount.room(shape.points, -slide.axis, [mount.host])
     stop = np.quantile(np.minimum(room, proud), 0.01)
     return -float(stop if stop > proud - FLUSH else proud - FLUSH / 2)

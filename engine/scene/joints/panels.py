@@ -35,6 +35,7 @@ VENEER = 0.003  # metres: a thinner panel is a label or a face plate
 LARGEST_LID = 1.0  # metres: an unnamed level panel that is longer is a table top
 TRACK = (1.55, 3.3)  # panel widths that a sliding panel's frame spans along its track,
 TRACK_ACROSS = 1.5  # and at most across it
+SLIDES_BY = 0.9  # of its width, at most, so that its handle stays in reach
 RAIL = 0.012  # metres from its sides to the rails of any other
 HOLLOW = 0.04  # metres of room behind a panel that covers an opening
 PULLS_OUT = 0.7  # of its host's depth: the travel of a drawer that is only a front
@@ -302,7 +303,7 @@ def _slides(panel: Panel) -> Iterator[Guess]:
     hidden = [_hidden_share(panel, end * way) + abs(end) / np.ptp(ends) / 2 for end in ends]
     shut, opened = ends if hidden[0] < hidden[1] else ends[::-1]
     shut = 0.0 if abs(shut) < NEAR_EDGE * width else shut
-    travel = np.clip(opened - shut, -width, width)
+    travel = np.clip(opened - shut, -SLIDES_BY * width, SLIDES_BY * width)
     if not (named or (has_track := has_track or _has_rails(panel, (shut + travel / 2) * way))):
         return
     first, last = host.span(panel.out)

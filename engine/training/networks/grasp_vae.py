@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from torch import Tensor, nn
 
 from ...arrays import Array
-from ...grasp.grips import GRIPS
+from ...grasp.grips import EVERYDAY_GRIPS
 from ...hand.joints import HINGES
 from ...motion.learned.sight import LOOKOUTS, PALM, SEEN_WITHIN
 from .blocks import residual_stack
@@ -69,7 +69,7 @@ class GraspVAE(nn.Module):
         self.code_size, self.condition = code_size, Condition(width)
         self.read_fingers, self.read_codes = nn.Linear(HINGES, width), nn.Linear(code_size, width)
         self.encoder = nn.Sequential(residual_stack(width, 2), nn.Linear(width, 2 * code_size))
-        self.decoder = nn.Sequential(residual_stack(width, 2), nn.Linear(width, HINGES + 6 + len(GRIPS)))
+        self.decoder = nn.Sequential(residual_stack(width, 2), nn.Linear(width, HINGES + 6 + len(EVERYDAY_GRIPS)))
 
     def encode(self, condition: Tensor, fingers: Tensor) -> tuple[Tensor, ...]:
         """Return the latent mean and log variance, each (B, code_size)."""
@@ -77,4 +77,4 @@ class GraspVAE(nn.Module):
 
     def decode(self, condition: Tensor, codes: Tensor) -> tuple[Tensor, ...]:
         """Return the (B, HINGES) fingers, the (B, 6) wrist nudge that would make them touch, and each grip's logit."""
-        return self.decoder(condition + self.read_codes(codes)).float().split([HINGES, 6, len(GRIPS)], dim=1)
+        return self.decoder(condition + self.read_codes(codes)).float().split([HINGES, 6, len(EVERYDAY_GRIPS)], dim=1)

@@ -14,7 +14,7 @@ from ...clip import Clip, HandTrack
 from ...errors import HandfulError
 from ...files import PathLike
 from ...formats import MESH_FORMATS, Convention, listed
-from ...grasp.grips import GRIPS
+from ...grasp.grips import EVERYDAY_GRIPS
 from ...io.clip_file import load_clip
 from ...io.mesh_file import Selection, read_objects, select
 from ...language.read import read_prompt
@@ -128,6 +128,6 @@ def _spans(clip: Clip, prop: PropShape, recording: Recording) -> Iterator[Span]:
 def _given_spans(hand: HandTrack, recording: Recording) -> Iterator[Span]:
     side = hand.model.side
     for contact in hand.contacts:
-        known = str(contact.grip) in GRIPS
+        known = str(contact.grip) in EVERYDAY_GRIPS
         grip = contact.grip if known else grip_of(recording.hands[side], contact.first, recording.fps)
         yield span_of(recording, side, grip, contact.first, contact.last + 1)
