@@ -8,7 +8,7 @@ runs from the little finger's end to the thumb's. Each seed takes every mesh, at
 
 The fault "grip" means that no hand ends with its fingers within 4.5 cm of the grip, its thumb towards the right end
 and, on a gun, its wrist behind. A clip is clean if it also has no fault that Handful reports, and is within the limits
-of benchmarks/shots.py. A refusal is a miss.
+of benchmarks/shots.py, but that the weapon may go 25 m/s. A refusal is a miss.
 """
 
 from __future__ import annotations

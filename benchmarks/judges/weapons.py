@@ -11,10 +11,18 @@ from handful.engine.arrays import Array, length, unit
 
 from .shots.contacts import TOUCH, Contacts
 from .shots.footage import Fault
+from .shots.physics import jumps, physical_faults
 
 THUMB = re.compile(r"thumb|finger0", re.IGNORECASE)
 OFF_THE_GRIP = 0.045  # metres from the middle of the fingers' joints to the grip's axis
+FASTEST = 25.0  # metres a second, of the end of a sword or a bat
 SAME_JOINT = 1e-3  # metres
+
+
+def weapon_faults(contacts: Contacts, name: str) -> list[Fault]:
+    """Return the faults that any shot can have, but that the weapon's far end may go as fast as a blow's."""
+    faults = [x for x in physical_faults(contacts) if not (x.kind == "jump" and x.detail.startswith(name))]
+    return [*faults, *jumps({name: contacts.footage.props[name].box}, contacts.footage.fps, FASTEST)]
 
 
 def grip_faults(
@@ -32,7 +40,8 @@ def grip_faults(
         fist = joints[~is_thumb].mean(axis=0)
         nearest = grip[0] + np.clip((fist - grip[0]) @ along / (along @ along), 0, 1) * along
         if length(fist - nearest) < OFF_THE_GRIP:
-            is_upright = (joints[is_thumb].mean(axis=0) - fist) @ along > 0
+            reach = unit(fist - wrist)
+            is_upright = np.cross(joints[is_thumb].mean(axis=0) - fist, reach) @ np.cross(along, reach) > 0
             if is_upright and (muzzle is None or unit(nearest - wrist) @ muzzle > 0.5):
                 return []
             found = "the hand is the wrong way round"

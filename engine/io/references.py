@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 
 from ..errors import HandfulError
 from ..language.read import read_prompt
@@ -37,14 +35,10 @@ def read_references(
     "The lid" is a part of the prop if the prompt can be read so, and else an object of that name.
     """
     wholes = [name for name in names if not names_a_piece(name)]
-    read = partial(read_prompt, prompt, selected, performers=performers, pieces=pieces)
     try:
-        steps = read(wholes).steps
+        steps = read_prompt(prompt, selected, wholes, performers=performers, pieces=pieces).steps
     except HandfulError:
-        steps = read(names).steps
-    if any(step.piece or step.target_piece for step in steps):  # "the lid" may be an object of its own
-        with suppress(HandfulError):
-            steps = read(names).steps
+        steps = read_prompt(prompt, selected, names, performers=performers, pieces=pieces).steps
     if not (first := selected or steps[0].prop):
         return References()
     handled = dict.fromkeys(step.prop or first for step in steps)

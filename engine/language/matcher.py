@@ -16,7 +16,7 @@ from functools import cache
 from .examples import ADDITION, additions, are_synonyms, examples, verb_examples, verb_senses
 from .lexicon import noun_class
 from .names import Names
-from .nouns import CAPS, noun_of_name
+from .nouns import CAPS, noun_category, noun_of_name
 from .phrases import HANDLING, PLACES, Parse, Phrase, is_named_piece, parse_clause
 from .plan import JOINTED, KINDS
 from .senses import TOOLS
@@ -34,6 +34,7 @@ _SAME_PREPOSITION = {
     "off": "from",
 }
 _IN_PLACE = ("lift", "hold", "grab", "wait")
+_CAPPED = word_set("bottle jar can box pen teapot")  # kinds of prop
 _STRIKING = word_set("aim fire shoot swing stab strike")
 _CATEGORIES = {"tea": "liquid", "food": "food", "someone": "person"}
 _OTHER_OBJECTS = word_set("table box bowl shelf wall board")
@@ -202,10 +203,15 @@ def _is_for_another_tool(example: str, parse: Parse, names: Names) -> bool:
 
 
 def _places_a_cap(example: str, parse: Parse, names: Names) -> bool:
-    """Return whether "put the lid on the pot" is about a lid that is an object, and so closes nothing by itself."""
+    """Return whether "put the lid on the pot" closes nothing: the lid is an object, or goes on another thing."""
     if examples("actions")[example] != "close" or parse.verb not in HANDLING or not parse.governed_by("on", "onto"):
         return False
-    caps = (phrase for phrase in parse.governed_by("") if names.spelled(phrase.words)[-1] in CAPS)
+    caps = [phrase for phrase in parse.governed_by("") if names.spelled(phrase.words)[-1] in CAPS]
+    places = (
+        each for each in parse.governed_by("on", "onto") if each.category != "it" and not names.is_prop(each.words)
+    )
+    if caps and any(noun_category(place.words) not in _CAPPED for place in places):
+        return True
     return any(names.marked(phrase.words[-1]) or names.fits(phrase.words) for phrase in caps)
 
 

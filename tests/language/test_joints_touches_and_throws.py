@@ -202,3 +202,11 @@ def test_the_panel_shows_pieces_amounts_and_text():
         'Type on Keyboard, "Hi"',
         "Toss Ball into Bin",
     )
+
+
+@pytest.mark.parametrize(
+    "place", ["on the table", "back on the table", "onto the desk", "on the counter", "on the floor"]
+)
+def test_a_cap_that_is_put_somewhere_else_closes_nothing(place):
+    with pytest.raises(HandfulError):
+        read_prompt(f"open it, then put the cap {place}", "Bottle")

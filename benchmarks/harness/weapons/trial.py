@@ -6,8 +6,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from judges.shots.physics import physical_faults
-from judges.weapons import grip_faults
+from judges.weapons import grip_faults, weapon_faults
 
 from handful.addon.preview.camera import aim_from
 from handful.engine.arrays import transform, unit
@@ -38,7 +37,7 @@ def run_trial(drill: Drill, sheets: Path | None = None) -> Trial:
     last = prop.poses[-1] @ drill.pose
     muzzle = last[:3, :3] @ weapon.forward if weapon.kind in GUNS else None
     wrong = grip_faults(scene, contacts, name, transform(last, weapon.grip), muzzle)
-    trial = trial.judged([*wrong, *physical_faults(contacts)])
+    trial = trial.judged([*wrong, *weapon_faults(contacts, name)])
     if sheets:
         dress(scene, [name])
         body = [(0, 0, actor.height), (0, 0, actor.height / 2)] if actor else np.zeros((0, 3))
