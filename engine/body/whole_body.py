@@ -23,6 +23,7 @@ SPREADS = np.array(
 ).ravel()
 SMOOTHING = np.repeat([0.11, 0.2, 0.17, 0.09, 0.09], 3)  # seconds over which each is smoothed
 RANGES = np.radians([(85, 20, 35), (55, 30, 45), (32, 20, 35), (35, 25, 50)]).ravel()  # of the rotations, either way
+MOST_ARCH = np.radians(14)  # backwards, of the hips and the back together. Nobody gets a hand low that way
 CHEST, SKULL = -3, -1  # among the segments: the hips, each bone of the back, the neck and the head
 STEPS = 10
 KNEE_MASS = 0.06  # the share of the weight that goes forward with each knee
@@ -47,6 +48,7 @@ class PostureCosts:
     pinned_turn_scale: float = 0.002  # of the head, while a prop is at the face
     pinned_scale: float = 0.0003
     range_scale: float = 0.03
+    arch_scale: float = 0.005
     depth_scale: float = 0.004  # of the body in something
     softness: float = 0.004  # metres over which each limit sets in
 
@@ -124,11 +126,13 @@ class PostureProblem:
         def residuals(departures: Array) -> Array:
             motions = self.segments(departures)
             sunk = -gaps[:, close] - dot(probes.posed(*motions) - centres[:, close], normals[:, close])
-            turns = np.abs((self.preferred + self.freedom * departures)[..., HIPS.start :])
+            turns = (self.preferred + self.freedom * departures)[..., HIPS.start :]
+            arch = -turns[..., :1] - turns[..., BACK.start - HIPS.start, None]
             parts = [
                 departures / SPREADS,
                 _beyond(sunk) / COSTS.depth_scale,
-                _beyond(turns - RANGES) / COSTS.range_scale,
+                _beyond(np.abs(turns) - RANGES) / COSTS.range_scale,
+                _beyond(arch - MOST_ARCH) / COSTS.arch_scale,
             ]
             parts += [*self._head(*motions), *(_reach(each, *motions) for each in self.reaches)]
             return np.concatenate([*parts, *(_support(self.support, *motions) if self.support else ())], axis=-1)

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from ..errors import HandfulError
 from .history import RELEASING, History, StepEntry
 from .mentions import WIELDING
-from .nouns import telling_words
+from .nouns import CAPS, telling_words
 from .phrases import PLACES, Phrase
+from .plan import FLIGHTS
 from .semantics import Meaning
 from .senses import TOOLS, VESSELS, resolve
 from .sorts import FIXTURE, FURNITURE
@@ -90,6 +91,9 @@ class Anaphora:
             return name
         if last is None:
             return self.selection
+        if pronoun and meaning.sense in FLIGHTS and last.step.action == "open" and not last.step.on_joint:
+            if cap := next((word for word in last.meaning.clause.words if word in CAPS), None):
+                raise unclear(meaning, [f"the {cap}", last.prop])
         if (name := self._to_close(meaning, excluded)) is not None:
             return name
         if meaning.sense in _CARRYING_OFF and last.is_in_place and FURNITURE in self.identity(last.prop).sorts:

@@ -119,6 +119,8 @@ def _joined(pieces: list[Fragment]) -> list[Fragment]:
         words = piece.words if content or says_more else ()
         if _has_verb(content, piece.conjunction, joined[-1].words[-1] if joined else ","):
             fronted = take_modifiers(waiting.words)[1]
+            if not joined and piece.conjunction == "then" and fronted and fronted[0] not in PREPOSITIONS:
+                joined, waiting = [waiting], Fragment("")  # a step of its own, though its verb is not known
             words = words + waiting.words if fronted else waiting.words + words
             joined.append(replace(piece, conjunction=waiting.conjunction or piece.conjunction, words=words))
             waiting = Fragment("")

@@ -33,6 +33,8 @@ REASONS = (
         r"(?:anything|any hand|either hand) (?:except|but|other than)|except|instead of",
         "it needs to be told what to do",
     ),
+    (r"(?:in|with) each hand", "each hand's object must be named"),
+    (rf"dial\w* {NUMERAL}(?= (?:$|,|and |then |on ))", "it dials no numbers"),
     (r"(faster|slower|harder|higher) and \1", "a step has one pace"),
     (r"loops?(?= (?:$|,|it ))|looping|looped|loopable|seamless(?:ly)?", "it makes no loops"),
 )

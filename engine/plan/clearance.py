@@ -20,7 +20,7 @@ from .joint_values import is_door
 Room = Callable[[Array], Array]  # from (N, 2) places to their distances from the nearest obstacle
 MOMENTS, OUTLINE_STRIDE = 6, 5  # of a part's way that are judged, and every how many of its points
 BEARINGS, DISTANCES = np.radians(np.arange(0, 360, 12)), np.arange(0.38, 0.85, 0.07)  # from the handle to the body
-STRIDE_WAYS, STRIDE_LENGTHS = np.radians(np.arange(0, 360, 30)), np.array([0.15, 0.28, 0.42, 0.56])
+STRIDE_WAYS, STRIDE_LENGTHS = np.radians(np.arange(0, 360, 30)), np.array([0.15, 0.28, 0.42, 0.56, 0.7])
 TURNS_AFTER = 0.6  # the share of the handle's change of bearing that a body which steps turns by
 FOLLOWS_A_DOOR = 0.35  # the share of its swing by which the easiest side turns; a person stays before the opening
 SHORTLIST = 300  # of the pairs of a standpoint and a stride, whose room is measured
@@ -32,6 +32,8 @@ class StanceCosts:
     """A scale is the amount whose square costs 1."""
 
     easy_reach: tuple[float, float] = (0.38, 0.5)  # from the middle of the body to the hand
+    hangs_to: float = 0.48  # below the shoulders. A hand that is lower needs a bow, and room for that
+    bow_room: float = 0.6  # for each metre lower
     near_scale: float = 0.05
     far_scale: float = 0.14
     bearing_scale: float = np.radians(45)  # of the hand, from straight ahead
@@ -87,7 +89,7 @@ class Course:
 
     def gaps(self, places: Array) -> Array:
         """Return the (..., K) level distances from (..., K, 2) places to the part at each moment."""
-        ample = COSTS.crouched_clearance
+        ample = 2 * COSTS.crouched_clearance
         gaps = [tree.query(places[..., n, :], distance_upper_bound=ample)[0] for n, tree in enumerate(self._trees)]
         return np.minimum(np.stack(gaps, axis=-1), ample)
 
@@ -98,6 +100,7 @@ class Stances:
 
     course: Course
     room: Room
+    shoulders: float  # their height
     crouched: bool = False
     errands: Array | None = None  # (N, 2) other places that should be within reach
 
@@ -135,7 +138,8 @@ class Stances:
         ways = hands - places
         bearings = _wrapped(_heading(ways) - starts[:, None, None, 2])
         turns = TURNS_AFTER * bearings[..., -1] * steps
-        reach, (near, far) = length(ways), COSTS.easy_reach
+        bow = COSTS.bow_room * np.maximum(self.shoulders - self.course.places[:, 2] - COSTS.hangs_to, 0)
+        reach, (near, far) = length(ways) - bow, COSTS.easy_reach
         slant = np.arccos(dot(-unit(ways), unit(normals)).clip(-1, 1)) * length(normals)
         arm = (
             (np.maximum(near - reach, 0) / COSTS.near_scale) ** 2
@@ -145,7 +149,9 @@ class Stances:
         )
         clearance = COSTS.crouched_clearance if self.crouched else COSTS.clearance
         costs = arm.mean(axis=-1) + (length(shifts) / COSTS.stride_scale) ** 2
-        costs += (np.maximum(clearance - self.course.gaps(places).min(axis=-1), 0) / COSTS.clearance_scale) ** 2
+        costs += (
+            np.maximum(clearance + bow / 2 - self.course.gaps(places), 0).max(axis=-1) / COSTS.clearance_scale
+        ) ** 2
         costs += steps * (COSTS.crouched_stepping if self.crouched else COSTS.stepping)
         for errand in () if self.errands is None else self.errands:
             costs += (np.maximum(length(places[..., -1, :] - errand) - COSTS.errand_reach, 0) / COSTS.errand_scale) ** 2

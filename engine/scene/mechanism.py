@@ -284,7 +284,7 @@ class Mechanism:
             vertices = joined(self.base)[0]
             if length(offset := (middle - (vertices.min(axis=0) + vertices.max(axis=0)) / 2) * level) > ASIDE:
                 return unit(offset)
-        return USUAL_SIDE
+        return USUAL_SIDE if self.viewer is None else unit((self.viewer - middle) * level)
 
     @cached_property
     def lever(self) -> tuple[int, ...]:

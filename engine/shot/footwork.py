@@ -234,7 +234,8 @@ class Footwork:
         def room(places: Array) -> Array:
             return plan.room_at(places) * np.isfinite(plan.effort(places))
 
-        stances = Stances(self._course(step), room, bool(height_for(self.legs, place)[1] < 0))
+        rise = height_for(self.legs, place)[1]
+        stances = Stances(self._course(step), room, self.legs.shoulder_height + rise, bool(rise < 0))
         found, cost = stances.best()
         if stances.stride_from(stance[: TURN + 1])[1] < cost + WORTH_MOVING:
             return []

@@ -210,3 +210,19 @@ def test_the_panel_shows_pieces_amounts_and_text():
 def test_a_cap_that_is_put_somewhere_else_closes_nothing(place):
     with pytest.raises(HandfulError):
         read_prompt(f"open it, then put the cap {place}", "Bottle")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "prop"),
+    [
+        ("throttle forward, then flip the two toggles", "Throttle"),
+        ("unscrew the cap and flick it away", "Flask"),
+        ("take off the lid and drop it", "Jar"),
+        ("roll down the car window", "Car"),
+        ("take a bottle in each hand", "Bottle"),
+        ("dial 911", "Phone"),
+    ],
+)
+def test_what_could_only_be_done_in_part_or_to_the_wrong_thing_is_refused(prompt, prop):
+    with pytest.raises(HandfulError):
+        read_prompt(prompt, prop, ["Toggle_A", "Toggle_B"])

@@ -9,7 +9,7 @@ from ..builder import Approach, MotionBuilder
 from ..path_check import is_sound
 from ..reach import repaired
 
-BACKS_OFF_TO = (0.45, 0.58)  # shares of its way in, to which a hand may draw back when it goes no further
+BACKS_OFF_TO = (0.66, 0.55, 0.45)  # shares of its way in, to which a hand may draw back when it goes no further
 SECONDS, FRAMES = 0.5, 15  # that this takes
 
 
@@ -30,7 +30,7 @@ def _backs_off(builder: MotionBuilder, side: Side, briefly: bool) -> bool:
     shape, body, surroundings = builder.shape, builder.bodies[side], builder.surroundings(side)
     paths = [_last_stretch(way_in, share) for share in BACKS_OFF_TO]
     path = next((path for path in paths if is_sound(shape, body, surroundings, path, FRAMES)), None)
-    if path := path or repaired(shape, body, surroundings, paths[0], FRAMES):
+    if path := path or repaired(shape, body, surroundings, paths[-1], FRAMES):
         builder.withdraw(Approach(side, builder.grasps[side], path, builder.lasting(SECONDS)), briefly=briefly)
     return path is not None
 

@@ -91,5 +91,6 @@ def _stride(workspace: Workspace, course: Course) -> Array:
         floor = float((workspace.from_user @ legs.feet)[2, 3])
     room = body_room(scenery, performer.position[2], floor, to_world, bool(legs))
     crouched = performer.blocking.stance_at(np.array([performer.blocking.end]))[0, RISE] < 0
-    stances = Stances(course.moved(np.linalg.inv(to_world)), room, bool(crouched))
+    shoulders = performer.landmark("right_shoulder")[2] / size
+    stances = Stances(course.moved(np.linalg.inv(to_world)), room, shoulders, bool(crouched))
     return stances.stride_from(np.r_[performer.position[:2] / size, performer.heading])[0] * [size, size, 1]
