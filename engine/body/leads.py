@@ -12,6 +12,7 @@ from ..hand.joints import Posture, linkage_of
 from ..hand.probes import HandBody
 from ..maths.easing import bump, ease
 from ..maths.smoothing import smoothed_keeping_peaks
+from ..scene.world import World
 from .bones import Poses, rotation_of
 from .dodges import COARSE_SWIVELS, TROUBLE
 from .elbow import ArmChain, arm_poses, collision_costs, overlap_cost, trailing
@@ -25,6 +26,8 @@ SHORTEST, LONGEST = 0.5, 1.0  # seconds of a lead in or out
 QUICKEST = 0.43  # seconds into its take before which a hand must not be NEAR, for its lead to start with the take
 PAUSE = 1.5  # seconds between two takes, in which it is not worth going back
 RISEN, TURNED, FINGERS_JOINED = 0.7, 0.9, 0.65  # shares of a lead by which each of those is complete
+HANGS_UNTIL = 0.15  # the share of a lead before which a hand in the open does not rise
+OPEN_WAY, WAY_SHARES = (0.08, 0.15), np.linspace(0, 0.7, 6)  # metres from furniture, and where on the way they count
 LOOSE_BY, LOOSE_UNTIL = 0.12, 0.7  # shares of a lead between which the hand goes with its forearm
 SAME_PLACE = (0.08, 0.2)  # metres between which a floating wrist ceases to start where the character has its own
 LEAST_WAY = 0.005  # metres that such a lead is taken to cover, even if the floating wrist keeps still
@@ -76,20 +79,37 @@ def engagement(acting: Array, holding: Array, gaps: Array, idle: Array, fps: flo
     return progress
 
 
-def led(hand: Hand, postures: Posture, own: Poses, progress: Array) -> Posture:
-    """Return the postures, blended with the hand's `own`. A hand that comes from below rises first."""
+def led(hand: Hand, postures: Posture, own: Poses, progress: Array, furniture: World) -> Posture:
+    """Return the postures, blended with the hand's `own`.
+
+    A hand that comes from below swings forward and then rises, or rises first if there is furniture to get over.
+    """
     wrist, shares = own[hand.bones[0]], np.repeat(ease(progress)[:, None], 3, axis=1)
     start, angles = wrist[:, :3, 3], postures.angles.copy()
-    shares[:, 2] = np.where(start[:, 2] < postures.position[:, 2], ease(progress, 0, RISEN), shares[:, 2])
-    if (early := (progress > 0) & (progress < FINGERS_JOINED)).any():
-        own_angles = hand.posture({bone: own[bone][early] for bone in hand.bones.values()}).angles
-        angles[early] = own_angles + ease(progress[early], 0, FINGERS_JOINED)[:, None] * (angles[early] - own_angles)
+    early, late = ease(progress, 0, RISEN), ease(progress, HANGS_UNTIL, 1)
+    rising = early + _openness(start, postures.position, progress, furniture) * (late - early)
+    shares[:, 2] = np.where(start[:, 2] < postures.position[:, 2], rising, shares[:, 2])
+    if (joining := (progress > 0) & (progress < FINGERS_JOINED)).any():
+        own_angles = hand.posture({bone: own[bone][joining] for bone in hand.bones.values()}).angles
+        shares_joined = ease(progress[joining], 0, FINGERS_JOINED)[:, None]
+        angles[joining] = own_angles + shares_joined * (angles[joining] - own_angles)
     rotation = mixed(rotation_of(wrist) @ hand.rests[0].T, postures.rotation, ease(progress, 0, TURNED))
     position = start + shares * (postures.position - start)
     for lead, end, nearness in _leads_from_nearby(postures.position, start, progress):
         going = postures.position[lead] + (1 - ease(progress[lead]))[:, None] * (start[lead] - postures.position[end])
         position[lead] += nearness * (going - position[lead])
     return Posture(rotation, position, angles)
+
+
+def _openness(own: Array, floating: Array, progress: Array, furniture: World) -> Array:
+    """Return (T,) shares: 1 in a lead whose straight way between two (T, 3) wrists is far from furniture, 0 if near."""
+    openness = np.ones(len(progress))
+    for lead in runs((progress > 0) & (progress < 1)) if furniture else ():
+        ends = np.array([lead.start, lead.stop - 1])
+        first, last = ends[np.argsort(progress[ends])]
+        way = own[first] + WAY_SHARES[:, None] * (floating[last] - own[first])
+        openness[lead] = ease(furniture.at(np.array([last])).closest(way[None], OPEN_WAY[1])[0].min(), *OPEN_WAY)
+    return openness
 
 
 def paced(progress: Array, floating: Array, own: Array) -> Array:

@@ -118,7 +118,7 @@ def _led(
     fps: float,
 ) -> ArmTarget:
     hand, source, progress = fitted.hand, fitted.source, fitted.progress
-    postures = led(hand, fitted.postures, posed, progress)
+    postures = led(hand, fitted.postures, posed, progress, scenery.furniture)
     scenery = replace(scenery, floors=fitted.floors - (1 - ease(progress, *FLOOR_RISES)), obstacles=scenery.furniture)
     chain = arm_chain(body, limb, posed, postures, progress)
     postures = swerved(hand.body, postures, progress, chain, body, among(scenery, others, limb.side))
@@ -126,10 +126,8 @@ def _led(
     spheres, bearing = Spheres((name,), hand.centres(postures), hand.body.bulk.radii), np.zeros(len(progress), bool)
     for hold in fitted.holds:
         bearing[hold.frames] = True
-    rough, speeds = (
-        roughness(source.points),
-        fps * length(np.diff(source.points, axis=0, prepend=source.points[:1])).max(axis=1),
-    )
+    rough = roughness(source.points)
+    speeds = fps * length(np.diff(source.points, axis=0, prepend=source.points[:1])).max(axis=1)
     return ArmTarget(
         limb,
         hand,

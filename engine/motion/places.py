@@ -35,6 +35,8 @@ WAITING = np.array(
         (0.45, -0.15, 0.2),
     ]
 )
+# A character with no table before it has its hand low and ahead, or its elbow would have to go back.
+HANGING, NO_TABLE = np.array([(0.24, 0.22, -0.09), (0.26, 0.12, -0.16)]), 0.3  # the second is metres below the waist
 ELBOW_ROOM = 0.035
 # A hand that the user has put on the table sets off from there: adult metres from it, and the room that it needs.
 FROM_OWN_WRIST, OWN_ROOM = np.array([(0, 0, 0), (0.025, -0.015, 0), (0.05, -0.03, 0), (0.06, -0.06, 0)]), 0.008
@@ -110,7 +112,9 @@ def waiting_posture(
     rotation = (
         Rotation.from_rotvec(rng.normal(0, TURN_NOISE, 3)).as_matrix() @ idle_posture(performer, side).rotation[0]
     )
-    places = (WAITING + rng.normal(0, PLACE_NOISE)) * performer.size
+    drop = np.inf if workspace.table_height is None else performer.position[2] - workspace.table_height
+    hangs = workspace.is_seen and drop > NO_TABLE * performer.size
+    places = (np.r_[HANGING[: len(HANGING) * hangs], WAITING] + rng.normal(0, PLACE_NOISE)) * performer.size
     wrists = performer.position + np.array([performer_vector(workspace, side, place) for place in places])
     own = _near_own_wrist(workspace, side)
     wrists, room = np.r_[own, wrists], np.r_[np.full(len(own), OWN_ROOM), np.full(len(wrists), ELBOW_ROOM)]

@@ -117,6 +117,8 @@ def at_the_front(scene: Scene, steps: Sequence[Step], table: float, size: float)
     waist = max(table, np.mean([course.places[:, 2].mean(), *(place[2] for place in errands)]) - WORKS_AT * size)
     to_world = np.diag([size, size, size, 1.0])
     room = body_room(scene.scenery.within(*box_around(course.outlines, 2 * size)), waist, table, to_world)
-    stances = Stances(course.moved(np.linalg.inv(to_world)), room, errands=np.reshape(errands, (-1, 3))[:, :2] / size)
+    shoulders = Performer(waist / size * UP).landmark("right_shoulder")[2]
+    places = np.reshape(errands, (-1, 3))[:, :2] / size
+    stances = Stances(course.moved(np.linalg.inv(to_world)), room, shoulders, errands=places)
     x, y, heading = stances.best()[0][0]
     return replace(Performer(np.array([size * x, size * y, waist]), float(heading)), size=size)

@@ -13,7 +13,7 @@ WIDEST_DOOR, WIDEST_LID = np.radians(90), np.radians(100)  # that a person opens
 USUAL_TURN = np.radians(90)
 FULL_TURN = np.radians(359)  # the range from which a knob has no stop
 # The shares of the way after which a door, and anything else, count as open.
-DOOR_ENOUGH, ENOUGH = 0.8, 0.95
+DOOR_ENOUGH, ENOUGH = 0.74, 0.95
 LEAST_MOVE = {"hinge": np.radians(2), "slide": 0.002}  # radians and metres
 ALONG = 0.35  # the least cosine between a part's motion and a direction that describes it
 UPRIGHT = 0.7  # the least cosine between an upright axis and the vertical

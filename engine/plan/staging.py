@@ -196,7 +196,10 @@ def _level(prop: Prop, steps: list[Step], meshes: tuple[Mesh, ...], request: Req
         return float(performer.position[2] - SHOULDER_HEIGHT * performer.size)
     if is_only_touched(steps) and (is_large(prop, scale) or not is_mounted(prop)) and prop.has_rested:
         return level_under(prop, steps[0].action, meshes, performer, scale)
-    return floor_under(prop, meshes, steps, scale) if is_mounted(prop) else float(_resting(prop)[:, 2].min())
+    if not is_mounted(prop):
+        return float(_resting(prop)[:, 2].min())
+    level = floor_under(prop, meshes, steps, scale)  # a counter is an obstacle, and no endless plane, to one who walks
+    return min(level, float(performer.legs.feet[2, 3])) if performer and performer.legs else level
 
 
 def _caps_handled(subject: Subject, request: Request, plan: Plan) -> dict[str, Subject]:
