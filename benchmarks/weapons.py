@@ -6,7 +6,7 @@
 The folder has meshes in metres and a weapons.csv, with the columns file, kind, grip_from, grip_to and forward. The grip
 runs from the little finger's end to the thumb's. Each seed takes every mesh, at a yaw and with a prompt of its own.
 
-The fault "grip" means that no hand ends with its fingers within 4.5 cm of the grip, its thumb towards the right end
+The fault "grip" means that no hand ends with its touch centred within 4 cm of the grip, its thumb towards the right end
 and, on a gun, its wrist behind. A clip is clean if it also has no fault that Handful reports, and is within the limits
 of benchmarks/shots.py, but that the weapon may go 25 m/s. A refusal is a miss.
 """

@@ -64,7 +64,7 @@ def _key_own_channels(scene: bpy.types.Scene, keyer: Keyer, obj: bpy.types.Objec
     take, curves = keyer.take, curves_of(obj)
     stale = values_at(obj, list(present_paths(obj, keyer.stale.get(obj, ()))), take.start)
     channels = {path: np.array([row]) for path, row in stale.items()} | keys.channels
-    only = {path: keys.only.get(path, [0]) for path in keys.channels} | {
+    only: dict[str, list[int]] = {path: keys.only.get(path, [0]) for path in keys.channels} | {
         path: [] for path in stale.keys() - keys.channels.keys()
     }
     for curve in (curve for curve in curves if curve.data_path in stale):

@@ -119,7 +119,7 @@ def neighbours(
     gaps = survey.gaps(box)
     rows = np.flatnonzero(gaps <= TOUCHING * diagonal(box))
     apart = np.linalg.norm((survey.low[rows] + survey.high[rows]) / 2 - box.mean(axis=0), axis=1)
-    near = (survey.objects[row] for row in rows[np.lexsort([apart, gaps[rows]])])
+    near = [survey.objects[row] for row in rows[np.lexsort([apart, gaps[rows]])]]
     near = [obj for obj in near if obj in among and not names.role(obj) and obj.visible_get()]
     return solid_pieces(near, [])[:MOST_NEAR]
 

@@ -54,7 +54,8 @@ def in_metres(matrix: Array, unit: float) -> Array:
 def _decode(kept: dict[str, Any], node: Node, unit: float) -> tuple[Joint, float]:
     """Return a joint in the world at the node's present value, and the metres by which the node has left it."""
     own = Joint(kept["kind"], np.array(kept["pivot"], float), np.array(kept["axis"], float), role=kept["role"])
-    own = replace(own, stated_by=kept["stated_by"], **{name: float(kept[name]) for name in VALUES})
+    values: dict[str, Any] = {name: float(kept[name]) for name in VALUES}
+    own = replace(own, stated_by=kept["stated_by"], **values)
     world = in_metres(node.world, unit)
     joint = own.moved(world)
     if not joint.moves:

@@ -6,6 +6,7 @@ import re
 
 import bpy
 import numpy as np
+from scipy.spatial import cKDTree
 
 from handful.engine.arrays import Array, length, unit
 
@@ -14,7 +15,8 @@ from .shots.footage import Fault
 from .shots.physics import jumps, physical_faults
 
 THUMB = re.compile(r"thumb|finger0", re.IGNORECASE)
-OFF_THE_GRIP = 0.045  # metres from the middle of the fingers' joints to the grip's axis
+NEAR = 0.01  # metres from the prop's points, within which skin holds it
+OFF_THE_GRIP = 0.04  # metres from the middle of that skin to the grip's axis
 FASTEST = 25.0  # metres a second, of the end of a sword or a bat
 SAME_JOINT = 1e-3  # metres
 
@@ -33,13 +35,15 @@ def grip_faults(
     scene.frame_set(scene.frame_end)
     rigs = [obj for obj in scene.objects if obj.type == "ARMATURE"]
     thumbs = np.array([rig.matrix_world @ x.head for rig in rigs for x in rig.pose.bones if THUMB.search(x.name)])
-    found = "no hand is round the grip"
+    found, surface = "no hand is round the grip", cKDTree(contacts.footage.props[name].points(last))
     for limb in (limb for limb in contacts.footage.limbs if contacts.grips[limb, name].gaps[last] < TOUCH):
         wrist, joints = limb.joints[last, 0], limb.joints[last, 1 : -1 if limb.arm else None]
         is_thumb = length(joints[:, None] - thumbs).min(axis=1) < SAME_JOINT
         fist = joints[~is_thumb].mean(axis=0)
-        nearest = grip[0] + np.clip((fist - grip[0]) @ along / (along @ along), 0, 1) * along
-        if length(fist - nearest) < OFF_THE_GRIP:
+        skin = limb.hand.points(last)
+        middle = skin[surface.query(skin)[0] < NEAR].mean(axis=0)
+        nearest = grip[0] + np.clip((middle - grip[0]) @ along / (along @ along), 0, 1) * along
+        if length(middle - nearest) < OFF_THE_GRIP:
             reach = unit(fist - wrist)
             is_upright = np.cross(joints[is_thumb].mean(axis=0) - fist, reach) @ np.cross(along, reach) > 0
             if is_upright and (muzzle is None or unit(nearest - wrist) @ muzzle > 0.5):

@@ -80,7 +80,7 @@ class Hold:
     @property
     def postures(self) -> Posture:
         """(K,) hands whose wrists are about where a grasp will have them."""
-        position = self.handle.centre - self.wrists @ self._middle
+        position: Array = self.handle.centre - self.wrists @ self._middle
         return Posture(self.wrists, position, np.tile(RELAXED, (len(position), 1)))
 
     def objective(self, prop: PropShape, downs: Array) -> GraspObjective:

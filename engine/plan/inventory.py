@@ -35,8 +35,8 @@ class Inventory:
         self.uncapped: set[Subject] = set()
         self._trees: dict[Subject, Assembly] = {}
         for start in request.starts:
-            if whole := self.wholes.get(None if start.holding == "this prop" else start.prop):
-                self._find_held(whole, start.prop)
+            if held := self.wholes.get(None if start.holding == "this prop" else start.prop):
+                self._find_held(held, start.prop)
 
     def _find_held(self, whole: Subject, name: str) -> None:
         """Note what an earlier clip left in a hand: a whole, or one piece of something that stays."""

@@ -23,8 +23,8 @@ def with_tools(plan: Plan, subject: Subject, request: Request) -> Plan:
     """Return the plan with the kinds that its actions imply, and with a step for each cap that goes back on."""
     if request.path:
         return plan
-    wholes: dict[str | None, Subject] = {None: subject, **subjects_of(subject, request)}
-    kinds: dict[str | None, str | None] = {None: plan.kind, **plan.kinds}
+    wholes: dict[str | None, Subject] = dict([(None, subject), *subjects_of(subject, request).items()])
+    kinds: dict[str | None, str | None] = dict([(None, plan.kind), *plan.kinds.items()])
     for step in plan.steps:
         if step.prop in wholes and (kind := _implied_kind(step, kinds.get(step.prop), wholes[step.prop])):
             kinds[step.prop] = kind

@@ -111,7 +111,8 @@ class Mechanism:
     @cached_property
     def is_lopsided(self) -> bool:
         """Whether it lies to one side of its hinge, as a door or a lever does and a dial does not."""
-        return self.joint.kind == "hinge" and length(self.arms(self.points.mean(axis=0))) > OFF_CENTRE * self.reach
+        offset = float(length(self.arms(self.points.mean(axis=0))))
+        return self.joint.kind == "hinge" and offset > OFF_CENTRE * self.reach
 
     @cached_property
     def is_panel(self) -> bool:
@@ -163,7 +164,7 @@ class Mechanism:
         axis, surface = self.joint.axis, self.surface
         if self.is_drawer:
             return self.opening * axis[None]
-        across = surface.normals - np.outer(surface.normals @ axis, axis)
+        across: Array = surface.normals - np.outer(surface.normals @ axis, axis)
         flat = np.linalg.eigh((across * surface.areas[:, None]).T @ across)[1][:, -1]
         return np.array([flat, -flat, *([axis, -axis] if self.joint.kind == "slide" else [])])
 
@@ -203,7 +204,7 @@ class Mechanism:
                     return points
         found = protrusions(self.surface, way, level)
         if self.joint.kind == "hinge":  # what stands out beside the hinge is the hinge itself
-            shares = [length(self.arms(points.mean(axis=0))) / self.reach for _, points in found]
+            shares = [float(length(self.arms(points.mean(axis=0)))) / self.reach for _, points in found]
             found = [(odds * share, points) for (odds, points), share in zip(found, shares) if share > OUTER_ARM / 2]
         return max(found, key=lambda each: (round(each[0], 1), len(each[1])))[1] if found else None
 

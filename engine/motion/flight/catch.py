@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -27,6 +28,8 @@ from ..waypoint_choice import MOST_STRAIN
 from .curves import coming_to_rest
 from .free_hand import clear_path
 from .opening import EARLIEST, MOMENTS, Opener, Parting
+
+Sample = TypeVar("Sample")
 
 TRIED_GRASPS = 6
 FACING, FACES_FROM = 2.5, 2.0  # the cost of a palm at right angles to the prop's way, and the m/s from which it is full
@@ -146,13 +149,15 @@ class Catch:
             builder.grasps, closings = dict(grasps), {}
             velocity = self._give_velocity()
             builder.grasps = {}
-            for side, grasp in grasps.items() if velocity is not None else ():
+            if velocity is None:
+                continue
+            for side, grasp in grasps.items():
                 hand, prop = partial(self._hand, grasp, velocity), partial(self._prop, velocity)
                 opener = Opener(builder.workspace.prop, builder.bodies[side], grasp)
                 until = min(flies_for / self.stretch / 2, MOMENTS[-1])
-                if closing := opener.parting(lambda s, f=hand: f(-s), lambda s, f=prop: f(-s), around, until):
+                if closing := opener.parting(_reversed(hand), _reversed(prop), around, until):
                     closings[side] = closing
-            if velocity is not None and len(closings) == len(grasps):
+            if len(closings) == len(grasps):
                 self._commit(grasps, closings, velocity)
                 return
         raise DeadEnd("no hand can close on the prop as it arrives")
@@ -193,3 +198,7 @@ class Catch:
 
         builder.beat("reach", side, start)
         builder.free_move(side, start, end - start, path)
+
+
+def _reversed(track: Callable[[Array], Sample]) -> Callable[[Array], Sample]:
+    return lambda seconds: track(-seconds)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -118,17 +119,15 @@ class Throw:
 
     def _open_marks(self, chooser: SwingChooser, marks: list[Mark]) -> list[Mark]:
         """Return the marks that nothing hides, with a higher arc where that gets over what does."""
-        found, workspace = [], self.builder.workspace
+        found, workspace = list[Mark](), self.builder.workspace
         for mark in marks:
             place = transform(chooser.usual_release(mark), chooser.centre[None])[0]
-            arcs = [replace(mark, haste=0.0)]
+            arcs = [replace(mark, haste=1.0)]
             if chooser.style.longest:
                 arcs = [mark, *(replace(mark, haste=each) for each in (1.0, 1.3, 1.7) if 0 < mark.haste < each)]
-            possible = (arc for arc in arcs if length(arc.arc(place[None], self.air.gravity)[0]) < chooser.fastest)
-            if not chooser.style.longest:
-                possible = iter([replace(mark, haste=1.0)])
-            clear = (arc for arc in possible if is_open(workspace, arc, place, self.air.gravity, self.step.target))
-            found += [arc for _, arc in zip(range(1), clear)]
+                arcs = [arc for arc in arcs if length(arc.arc(place[None], self.air.gravity)[0]) < chooser.fastest]
+            clear = (arc for arc in arcs if is_open(workspace, arc, place, self.air.gravity, self.step.target))
+            found += islice(clear, 1)
         if not found:
             raise DeadEnd("something is in the way of every throw")
         return found

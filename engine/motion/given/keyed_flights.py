@@ -114,7 +114,7 @@ class KeyedPath:
         is_launched = length(self._velocities[flight.first]) > QUICK / 2
         is_wound_up = moves(self.motion[: flight.first + 1], self.points).sum() > BOUNCE * self.fps
         comes_far = length((start - end)[:2]) > WITHIN_REACH and not flight.bounces
-        return catches or (is_launched and not is_wound_up and (comes_far or flight.first == 0))
+        return bool(catches or (is_launched and not is_wound_up and (comes_far or flight.first == 0)))
 
     def _next_hold(self, frame: int) -> Hold | None:
         """Return the hold of a prop that has landed at a frame, if it comes to rest and then moves again."""

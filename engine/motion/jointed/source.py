@@ -144,7 +144,7 @@ class _Working:
     def _hold_cost(self, hold: Handhold) -> float:
         travel, step, performer = self.travel, self.travel.step, self.builder.workspace.performer
         shoulder = transform(np.linalg.inv(self.builder.pose), performer.landmark(f"{self.side}_shoulder")[None])[0]
-        along, seen = unit(travel.heading(hold.centre)) @ hold.normal, unit(shoulder - hold.centre) @ hold.normal
+        along, seen = (float(unit(way) @ hold.normal) for way in (travel.heading(hold.centre), shoulder - hold.centre))
         if hold.kind != "face":
             return HOLD_COSTS[hold.kind] + HOLD_COSTS["hidden"] * (seen < FACES_AWAY and len(travel.holds) > 1)
         if along > PULLS or seen < FACES_AWAY or self._is_shut:
@@ -300,7 +300,9 @@ class _Working:
         share, metres = stroke.last - stroke.first, grip.follower.distance(stroke)
         twist = abs(travel.span) * share * (travel.joint.kind == "hinge" and not travel.step.mechanism.is_panel)
         seconds = builder.lasting(TIMING.least + TIMING.by_distance * metres**0.5 + TIMING.by_twist * twist)
-        seconds = max(seconds, TIMING.quickest_step * travel.stride.any(), (HELD_DOWN + RETURN_SECONDS) * bool(lever))
+        seconds = max(
+            seconds, TIMING.quickest_step * bool(travel.stride.any()), (HELD_DOWN + RETURN_SECONDS) * bool(lever)
+        )
         seconds = travel.step.seconds * share if travel.step.seconds else seconds
         meets_stop = stroke.last == 1 and travel.step.goal in (
             travel.step.mechanism.joint.low,
@@ -327,7 +329,10 @@ class _Working:
             postures = grip.path(gone((time * whole - delay) / seconds))
             return postures.moved(lever.motions(time * whole)) if lever else postures
 
+        def turned(time: Array, poses: Array) -> Array:
+            return poses @ lever.motions(time * whole) if lever else poses
+
         for link in lever.links if lever else ():
-            builder.move_link("joint", link, began, whole, lambda time, poses: poses @ lever.motions(time * whole))
+            builder.move_link("joint", link, began, whole, turned)
         if lever or stroke.pivot:
             builder.add(self.side, Segment("touching", began, whole, on_part))

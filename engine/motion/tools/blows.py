@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -104,6 +105,10 @@ def _landing(time: Array) -> Array:
     return ease(time ** (1 / IMPACT_SLOWING**2))
 
 
+def _drawing_back(end: float, share: float, time: Array) -> Array:
+    return end * (1 - share * ease(time))
+
+
 def _strike(builder: MotionBuilder, course: Course, seconds: float, count: int, stop: float | None) -> None:
     """Wind up, and add so many blows along a course, each as far as `stop` if it meets something there."""
     Poser.of(builder).carry(course(np.zeros(1))[0], WIND_UP_SECONDS)
@@ -121,12 +126,7 @@ def _strike(builder: MotionBuilder, course: Course, seconds: float, count: int, 
         builder.wait(HELD_SECONDS * (stop is not None))
         if number < count - 1 or stop is not None:
             drawn = 1.0 if number < count - 1 else 0.5  # the last only comes clear of its target
-            _run(
-                builder,
-                course,
-                lambda time, drawn=drawn: end * (1 - drawn * ease(time)),
-                builder.lasting(BACK_SECONDS * drawn**0.5),
-            )  # type: ignore[misc]
+            _run(builder, course, partial(_drawing_back, end, drawn), builder.lasting(BACK_SECONDS * drawn**0.5))
 
 
 def recover(builder: MotionBuilder, seconds: float = RECOVERY_SECONDS) -> None:

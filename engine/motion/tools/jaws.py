@@ -38,7 +38,7 @@ def _opening(time: Array) -> Array:
 def _full_stroke(builder: MotionBuilder, link: Link) -> float:
     """Return the share of the joint's range that one hand opens it by."""
     joint = link.joint
-    lever = np.linalg.norm(np.cross(builder.grasps[builder.lead].centre - joint.pivot, joint.axis))
+    lever = float(np.linalg.norm(np.cross(builder.grasps[builder.lead].centre - joint.pivot, joint.axis)))
     return float(min(GAPE / lever / abs(joint.opened - joint.shut), 1.0))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...arrays import UP, Array, rigid, transform, unit
+from ...hand.paths import HandPath
 from ...hand.probes import PAD_NAMES
 from ...language.plan import Step
 from ...maths.easing import ease
@@ -86,7 +87,8 @@ def _pull(time: Array) -> Array:
 def fire(builder: MotionBuilder, count: int, seconds: float) -> None:
     """Add so many pulls of the trigger, each of so many seconds, to a prop that is aimed. A gun kicks at each."""
     side, finger, link = builder.lead, trigger_finger(builder), moving_link(builder, ("trigger",))
-    pulling, values = finger.pulling, None
+    pulling: HandPath = finger.pulling
+    values = None
     if link:  # the finger then waits where it would otherwise end, and goes on with the trigger
         finger = replace(finger, ready=finger.pulled)
         pulling, values = follow(builder, side, link, finger.pulling(np.zeros(1)), link.joint.opened, INDEX_TIP, True)

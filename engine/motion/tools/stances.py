@@ -21,15 +21,12 @@ from ..waypoints import SEATED_SHOULDER, performer_vector
 
 CLOUD_SIZES, CLOUD_POINTS = (1.0, 0.5, 0.22), 56  # in shares of a stance's freedom, and the poses in each cloud
 FREE_HAND_RADIUS = 0.085  # metres round the middle of a hand that is not on the prop
-ON_THE_WAY, WAYS_TRIED = np.array([0.25, 0.5, 0.75]), 12  # shares of a carry that are judged, to so many of a cloud
+ON_THE_WAY, WAYS_TRIED = np.linspace(0, 1, 9)[1:-1], 12  # shares of a carry that are judged, to so many of a cloud
 ARCHES_BY = 0.04  # metres by which a carry easily rises over the table
 HANDS_SHARE = 0.75  # of the travel that sets a carry's time, which is the hands' and not that of the prop's far end
 TROUBLESOME = 4.0  # the cost of a way over which another is looked for
-VIAS, VIA_LEEWAY, VIA_SHARE = (
-    150,
-    70.0,
-    0.8,
-)  # poses to go by, their degrees of leeway, and the share of time for each leg
+VIAS, VIA_LEEWAY, VIA_SHARE = 100, 70.0, 0.8  # poses to go by, their degrees of leeway, and each leg's share of time
+AT_ARMS_LENGTH = Stance((0.0, 0.46, -0.02), (0.0, 0.3, 1.0), play=(0.2, 0.1, 0.12), leeway=60.0, roll=180.0)
 WAITS_AT = np.array([-0.02, 0.07, 0.0])  # metres from a right wrist in its grasp to the hand's middle as it closes in
 PROBES = 40  # points of a prop at which its room is tested
 FLOOR_BELOW = 0.8  # adult metres under a performer's table height, where there is no table
@@ -86,7 +83,10 @@ class Poser:
     def grip(self) -> Array:
         """(3,) the prop's point that is in the leading hand."""
         handle, grasp = self.builder.workspace.parts.handle, self.builder.grasps.get(self.side)
-        return handle.centre if handle and (self.builder.workspace.parts.traits.style or not grasp) else grasp.centre  # type: ignore[union-attr]
+        if grasp and not (handle and self.builder.workspace.parts.traits.style):
+            return grasp.centre
+        assert handle
+        return handle.centre
 
     @cached_property
     def axes(self) -> Array:
@@ -186,7 +186,7 @@ class Poser:
             far = transform(
                 np.linalg.inv(poses), builder.spheres(side, builder.free_posture(side))[0].mean(axis=0)[None]
             )
-            way = far + ON_THE_WAY[:, None] * (near - far)
+            way = far + ON_THE_WAY[1::2, None] * (near - far)
             gaps = length(way[:, :, None] - self.probes[0]).min(axis=(1, 2))
             costs += np.maximum(FREE_HAND_RADIUS - gaps, 0) / COSTS.detour_scale
         return costs
@@ -208,7 +208,7 @@ class Poser:
     def costs(self, stance: Stance, shares: Array, before: Array | None = None) -> tuple[Array, Array]:
         """Return the poses of `poses`, and their (K,) costs. `before` is a pose from which they should not roll."""
         poses = self.poses(stance, shares)
-        costs = self.discomfort(poses) + shares**2 @ COSTS.freedom
+        costs: Array = self.discomfort(poses) + shares**2 @ np.array(COSTS.freedom)
         costs += 0.0 if stance.shouldered else self.crowding(poses, stance.grounded)
         if before is not None:
             turns = Rotation.from_matrix(before[:3, :3].T @ poses[:, :3, :3]).as_rotvec()
@@ -255,14 +255,13 @@ class Poser:
         return replace(self, turn=frame(way, UP) @ frame(forward, UP).T)
 
     def carry(self, pose: Array, seconds: float, lands: bool = False) -> None:
-        """Carry the prop to a pose: by way of its ready stance, if the direct way twists an arm or hits the body."""
+        """Carry the prop to a pose: by way of another, if the direct way twists an arm or hits the body."""
         builder = self.builder
         if (direct := self.way_costs(pose[None])[0]) > TROUBLESOME:
             ready = wielding_of(builder.workspace.parts, len(builder.grasps)).ready
-            poses, costs = self.costs(
-                replace(ready, leeway=VIA_LEEWAY, roll=180), builder.rng.uniform(-1, 1, (VIAS, 6))
-            )
-            few = poses[np.argsort(costs)[: 2 * WAYS_TRIED]]
+            stances = replace(ready, leeway=VIA_LEEWAY, roll=180), AT_ARMS_LENGTH
+            clouds = [self.costs(stance, builder.rng.uniform(-1, 1, (VIAS, 6))) for stance in stances]
+            few = np.concatenate([poses[np.argsort(costs)[: 2 * WAYS_TRIED]] for poses, costs in clouds])
             ways = self.way_costs(few) + self.way_costs(few, pose)
             if ways.min() < direct:
                 self._briskly(few[np.argmax(ways <= ways.min())], VIA_SHARE * seconds, False)

@@ -25,7 +25,7 @@ from ...scene.keyboard import HOME_KEYS, SPACE, Keyboard, keyboard_of
 from ...solve.collision_tasks import MILLIMETRES, SelfCollisionTask
 from ...solve.configuration import HandConfiguration, per_freedom
 from ...solve.limits import HUMAN_LIMITS
-from ...solve.optimiser import minimise
+from ...solve.optimiser import Task, minimise
 from ...solve.target_tasks import PointTask, PostureTask
 from .gesture import Gesture
 from .keystrokes import KEYS_OF, Keystroke, filler, keystrokes
@@ -221,7 +221,7 @@ def _solved(
             lows = blend(linkage.transforms(hand.posture), body.skin.basis[:, probes])[..., 2] - body.skin.radii[probes]
             lowest = np.stack([lows[:, bones[probes] == bone].min(axis=1) for bone in TIP_BONES], axis=1)
             targets = targets + (tips.places[..., 2] - lowest)[..., None] * UP
-        tasks = [PointTask(balls, targets, MILLIMETRES * tips.weights), *others]
+        tasks: list[Task[HandConfiguration]] = [PointTask(balls, targets, MILLIMETRES * tips.weights), *others]
         hand = minimise(hand, tasks, HUMAN_LIMITS, CONTACT_STEPS, steps).configuration
     return hand.posture
 

@@ -212,7 +212,9 @@ def detect_scissors(surface: SurfaceSamples) -> Parts | None:
         return parts
     flat = perpendicular(principal_axes(surface.points)[2], parts.forward)
     handle = replace(parts.handle, axis=parts.forward)
-    return replace(parts, up=signed(flat, flat @ parts.up), handle=handle, loops=find_loops(surface, parts, flat))
+    return replace(
+        parts, up=signed(flat, float(flat @ parts.up)), handle=handle, loops=find_loops(surface, parts, flat)
+    )
 
 
 def find_loops(surface: SurfaceSamples, parts: Parts, flat: Array) -> tuple[Opening, ...]:

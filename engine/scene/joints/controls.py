@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...arrays import UP, Array, frame, length, unit
-from ..joint import Joint
+from ..joint import Joint, Role
 from .mount import Guess, Mount, distance_to_axis, ranged, turn_between
 from .naming import meaning_of
 from .shape import BUILT, commonest, is_level, is_parallel
@@ -178,7 +178,7 @@ def _on_origin(mount: Mount, pivot: Array, axis: Array) -> bool:
 def _stick(mount: Mount, foot: Array, tip: Array, out: Array) -> Joint:
     """Return the hinge of a toggle or a lever that stands out of its host. One that leans goes over as far."""
     is_switch = mount.meaning == "switch" or (mount.meaning != "lever" and length(tip) < LARGEST_SWITCH)
-    role = "switch" if is_switch else "lever"
+    role: Role = "switch" if is_switch else "lever"
     tilt, host = float(np.arccos(np.clip(unit(tip) @ out, -1, 1))), mount.host.box
     if tilt > LEAST_TILT:
         axis = unit(np.cross(tip, out))

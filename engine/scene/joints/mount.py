@@ -53,8 +53,9 @@ class Mount:
             return mesh.statement.pivot
         if mesh.origin is None:
             return None
-        shared = self.host is not self.shape and hosts is not None
-        return None if shared and length(mesh.origin[:3, 3] - hosts[:3, 3]) < ORIGIN_APART else mesh.origin[:3, 3]
+        if self.host is self.shape or hosts is None:
+            return mesh.origin[:3, 3]
+        return None if length(mesh.origin[:3, 3] - hosts[:3, 3]) < ORIGIN_APART else mesh.origin[:3, 3]
 
     @cached_property
     def _nearest(self) -> tuple[Array, Array, Array]:
