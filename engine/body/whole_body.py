@@ -23,7 +23,7 @@ SPREADS = np.array(
 ).ravel()
 SMOOTHING = np.repeat([0.11, 0.2, 0.17, 0.09, 0.09], 3)  # seconds over which each is smoothed
 RANGES = np.radians([(85, 20, 35), (55, 30, 45), (32, 20, 35), (35, 25, 50)]).ravel()  # of the rotations, either way
-MOST_ARCH = np.radians(14)  # backwards, of the hips and the back together. Nobody gets a hand low that way
+MOST_ARCH = np.radians(8)  # backwards, of the hips and the back together. Nobody gets a hand low that way
 CHEST, SKULL = -3, -1  # among the segments: the hips, each bone of the back, the neck and the head
 STEPS = 10
 KNEE_MASS = 0.06  # the share of the weight that goes forward with each knee

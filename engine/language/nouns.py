@@ -112,7 +112,8 @@ def _ends_in_thing(categories: list[str | None]) -> bool:
 def stated_kind(name: str) -> str | None:
     """Return the kind that a known noun gives a name, wherever it stands: "CoffeeMug", "bottle_ketchup"."""
     categories = _categories(_naming_words(name))
-    is_thing = _ends_in_thing(categories) or trait_of(_naming_words(name)) == "fixture"  # "Console_Button"
+    whole = [word for word in _naming_words(name) if word not in ("body", "base")]
+    is_thing = _ends_in_thing(categories) or trait_of(whole) == "fixture"  # "Console_Button", "Basin_Tap_Body"
     kinds = [] if is_thing else [category for category in categories if category in KINDS]
     return next((kind for kind in kinds if kind != "food"), "food" if kinds else None)
 

@@ -12,7 +12,8 @@ THROWN = GraspSpec(OPEN_GRIPS, ON_STICK, insist=-3.0, clear=("inside",))
 CAUGHT = GraspSpec(ORDINARY | {"sphere": -1.2, "pinch": 1.5, "lateral": 3.0}, ON_STICK, insist=-3.0, clear=("inside",))
 
 FLIGHT_ACTIONS = {
-    **dict.fromkeys(("drop", "toss", "throw"), Action(THROWN, ending="leave", family="flight")),
+    "drop": Action(THROWN, ending="leave", family="flight"),
+    **dict.fromkeys(("toss", "throw"), Action(THROWN, ending="leave", family="flight", watched=False)),
     "catch": Action(CAUGHT, family="flight"),
 }
 LAUNCHES = tuple(name for name, action in FLIGHT_ACTIONS.items() if action.ending == "leave")

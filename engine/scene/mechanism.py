@@ -179,7 +179,8 @@ class Mechanism:
             handle, outwards = self._handle(way, level), self.opening * unit(self.velocity(middle)) @ way
             is_near = 0.0 if self.viewer is None else np.sign(((self.viewer - middle) * [1, 1, 0]) @ shut @ way)
             is_free = self.is_free_standing
-            rank = (is_free * is_near, is_free * self.side * np.sign(outwards), handle is not None, outwards > 0, area)
+            is_usual = (outwards > 0) != (is_free and handle is None)  # a door with no handle can only be pushed
+            rank = (is_free * is_near, is_free * self.side * np.sign(outwards), handle is not None, is_usual, area)
             options.append((rank, way, level, handle))
         return max(options, key=lambda option: option[0])[1:]
 
