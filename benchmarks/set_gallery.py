@@ -26,7 +26,7 @@ TILE, TILES, QUALITY = (300, 350), 5, 84
 VIEW, CLOSE_VIEW = (-1.0, -0.12, 0.22), (-1.0, -0.3, 0.6)  # towards the camera, which is on the performer's right
 FROM_BEHIND = ("open_door", "knock", "slide", "lean")  # where a wall would hide the performer
 SHOWN = [(0, 0.25, 1.8), (0, 0.25, 0.55), (0, -0.75, 1.0)]  # places that every strip has
-CLOSE, LEAD = 0.13, 8  # metres round the fingers in the close view; frames before the first touch
+CLOSE, LEAD = 0.13, 8  # metres round the fingers in the close view; frames before the first touch, and after the last
 PROP_COLOUR, SET_COLOUR, SKY = (0.85, 0.3, 0.12, 1), (0.35, 0.42, 0.5, 1), (0.85, 0.86, 0.88)
 INTRODUCTION = """# Gallery of joints, touches, throws and tools
 
@@ -47,7 +47,7 @@ def hand_paths(scene: bpy.types.Scene) -> Array:
 
 
 def strip(name: str, prop: bpy.types.Object) -> Array:
-    """Return frames between which the hands move equally far, and a close view from the middle of the action."""
+    """Return frames between which the hands move equally far, and a close view from late in the action."""
     scene = bpy.context.scene
     dress(scene, [])
     for obj in (obj for obj in scene.objects if not obj.find_armature()):
@@ -55,18 +55,18 @@ def strip(name: str, prop: bpy.types.Object) -> Array:
     scene.objects["Floor"].color = (*SKY, 1)
     scene.world = bpy.data.worlds.new("Sky")
     scene.world.color, scene.display.render_aa, scene.display.shading.show_object_outline = SKY, "FXAA", True
-    paths, holds = hand_paths(scene), store.load(scene)[-1].holds
-    steps = length(np.diff(paths, axis=0)).mean(axis=2)
-    first = max(min((hold.first for hold in holds), default=len(steps) // 4) - LEAD, 0)
-    gone = np.cumsum(np.sqrt(steps[first:].max(axis=1)))
-    frames = first + 1 + np.searchsorted(gone, np.linspace(0.04, 0.8, TILES) * gone[-1])
+    paths, beats = hand_paths(scene), store.load(scene)[-1].beats
+    first = int(min(beat.frame for beat in beats if beat.kind == "contact")) - LEAD
+    last = int(beats[-1].frame) + LEAD if beats[-1].kind in ("release", "land") else len(paths)
+    gone = np.cumsum(length(np.diff(paths[first:last], axis=0)).max(axis=(1, 2)))
+    frames = first + 1 + np.searchsorted(gone, np.linspace(0.03, 0.97, TILES) * gone[-1])
     behind = [0, 0.6 * (name in FROM_BEHIND), 0]
     aim_from(scene, unit(np.add(VIEW, behind)), np.r_[SHOWN, paths.reshape(-1, 3)], TILE)
     tiles = []
     for frame in frames:
         scene.frame_set(int(frame))
         tiles.append(render_scene(scene))
-    scene.frame_set(frame := int(frames[TILES // 2]))
+    scene.frame_set(frame := int(frames[-2]))
     hands = paths[frame - 1].mean(axis=1)
     hand = hands[length(hands - paths[0].mean(axis=1)).argmax()]
     aim_from(scene, unit(np.add(CLOSE_VIEW, 2 * np.array(behind))), np.array([hand - CLOSE, hand + CLOSE]), TILE)

@@ -74,6 +74,12 @@ def _keys() -> Builder:
     return solid("Keyboard", case, *keys.values(), at=(0, -EDGE - 0.17, TOP))
 
 
+def _broom() -> Builder:
+    """Return a broom that stands on its head."""
+    mesh = weapon("broom")[0].apply_transform(trimesh.transformations.rotation_matrix(np.pi / 2, (0, 1, 0)))
+    return solid("Broom", mesh, at=(-0.15, -0.5, -mesh.bounds[0, 2]))
+
+
 def _bottle() -> bpy.types.Object:
     body = [(0, 0), (0.032, 0), (0.032, 0.13), (0.013, 0.17), (0.013, 0.19), (0, 0.19)]
     cap = [(0.0135, 0.176), (0.016, 0.176), (0.016, 0.194), (0, 0.194), (0, 0.1905), (0.0135, 0.1905), (0.0135, 0.176)]
@@ -133,5 +139,5 @@ SETS = {
     "aim": on_table("aim the rifle", lying("rifle", -25, 0.1, turned_over=True)),
     "swing": on_table("swing the bat", lying("bat", -30, 0.1)),
     "stab": on_table("stab with the sword", lying("sword", -45, 0.16)),
-    "sweep": on_table("sweep with the broom", lying("broom", -10, 0.05)),
+    "sweep": Set("sweep with the broom", _broom()),
 }

@@ -36,6 +36,7 @@ class HoldStyle:
 ON_A_GUN = HoldStyle({"pistol": 0.0}, slant=20, slack=0.015, slant_cost=5.0, roll_cost=6.0)
 ON_A_HILT = HoldStyle({"small wrap": -0.3, "large wrap": 0.0, "tool": 0.3}, slant=27, slack=0.02)
 UNDER_A_BARREL = HoldStyle({"large wrap": 0.0, "tool": 0.0, "small wrap": 0.2}, slant=66, slack=0.03, slant_cost=6.0)
+DOWN_A_SHAFT = HoldStyle({"tool": 0.0, "small wrap": 0.0, "large wrap": 0.2}, slant=50, slack=0.03, slant_cost=5.0)
 ON_A_NECK = HoldStyle({"pistol": 0.0}, slant=10, slack=0.02, slant_cost=5.0, roll_cost=6.0)
 ON_LEGS = HoldStyle({"large wrap": 0.0, "tool": 0.0}, slant=45, slack=0.02, roll_cost=5.0)
 IN_LOOPS = HoldStyle({"shears": 0.0}, slant=35, slack=0.02, middle=(-0.09, -0.065, 0.015))
@@ -159,7 +160,13 @@ def leading_hold(parts: Parts, handedness: int) -> Hold:
         legs = _rolled(handle, ON_LEGS, handedness, np.cross(parts.forward, parts.up), np.array(LEG_ROLLS))
         return _through_loops(parts, handedness) if parts.loops else legs
     rolls = FREE_ROLLS if style != "sword" else np.array([0] if parts.one_sided else [0, 180])
-    return _rolled(handle, ON_A_HILT, handedness, parts.forward if parts.works_sideways else parts.up, rolls)
+    hold = _rolled(handle, ON_A_HILT, handedness, parts.forward if parts.works_sideways else parts.up, rolls)
+    return _either_way(hold) if parts.traits.has_long_shaft else hold
+
+
+def _either_way(hold: Hold) -> Hold:
+    """Return a hold whose later ways round have the thumb towards the other end."""
+    return replace(hold, axes=np.r_[hold.axes, -hold.axes], knuckles=np.r_[hold.knuckles, hold.knuckles])
 
 
 def second_hold(parts: Parts, handedness: int) -> Hold | None:
@@ -169,7 +176,6 @@ def second_hold(parts: Parts, handedness: int) -> Hold | None:
     if parts.traits.style == "gun":
         inwards = -handedness * np.cross(parts.forward, parts.up)
         return _rolled(handle, UNDER_A_BARREL, handedness, inwards, np.array(BARREL_ROLLS))
-    hold = _rolled(handle, ON_A_HILT, handedness, parts.forward, FREE_ROLLS)
     if not parts.traits.has_long_shaft:
-        return hold
-    return replace(hold, axes=np.r_[hold.axes, -hold.axes], knuckles=np.r_[hold.knuckles, hold.knuckles])
+        return _rolled(handle, ON_A_HILT, handedness, parts.forward, FREE_ROLLS)
+    return _either_way(_rolled(handle, DOWN_A_SHAFT, handedness, parts.forward, FREE_ROLLS))

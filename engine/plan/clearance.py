@@ -102,11 +102,12 @@ class Stances:
     room: Room
     shoulders: float  # their height
     crouched: bool = False
+    ahead: float = 0.0  # of the feet, that a crouch takes the shoulders
     errands: Array | None = None  # (N, 2) other places that should be within reach
 
     def best(self) -> tuple[list[Array], float]:
         """Return some different (3,) standpoints, the best first, and the cost of that one."""
-        bearings, distances = (each.ravel() for each in np.meshgrid(BEARINGS, DISTANCES))
+        bearings, distances = (each.ravel() for each in np.meshgrid(BEARINGS, DISTANCES + self.ahead))
         places = self.course.places[0, :2] - distances[:, None] * _forward(bearings)
         ahead = self.course.places[: MOMENTS // 2, :2].mean(axis=0) - places
         starts = np.c_[places, _heading(ahead)]
@@ -139,7 +140,7 @@ class Stances:
         bearings = _wrapped(_heading(ways) - starts[:, None, None, 2])
         turns = TURNS_AFTER * bearings[..., -1] * steps
         bow = COSTS.bow_room * np.maximum(self.shoulders - self.course.places[:, 2] - COSTS.hangs_to, 0)
-        reach, (near, far) = length(ways) - bow, COSTS.easy_reach
+        reach, (near, far) = length(ways) - bow - self.ahead, COSTS.easy_reach
         slant = np.arccos(dot(-unit(ways), unit(normals)).clip(-1, 1)) * length(normals)
         arm = (
             (np.maximum(near - reach, 0) / COSTS.near_scale) ** 2
@@ -147,7 +148,7 @@ class Stances:
             + ((bearings - turns[..., None] * shares) / COSTS.bearing_scale) ** 2
             + (slant / COSTS.slant_scale) ** 2
         )
-        clearance = COSTS.crouched_clearance if self.crouched else COSTS.clearance
+        clearance = max(COSTS.crouched_clearance * self.crouched, COSTS.clearance + self.ahead)
         costs = arm.mean(axis=-1) + (length(shifts) / COSTS.stride_scale) ** 2
         costs += (
             np.maximum(clearance + bow / 2 - self.course.gaps(places), 0).max(axis=-1) / COSTS.clearance_scale

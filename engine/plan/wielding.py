@@ -108,8 +108,8 @@ SPREAD_HANDS = Wielding(
     (Stance((0.16, 0.3, -0.12), (-0.3, 0.4, 0.85), roll=150), Stance((0.16, 0.25, -0.12), (-0.4, 0.9, 0.05), roll=150)),
     (replace(LEVELLED, offset=(0.21, 0.02, -0.2)), replace(LEVELLED, offset=(0.14, 0.3, -0.18))),
     (
-        replace(SWEEPING[0], offset=(0.2, 0.24, -0.08), pointing=(-0.55, 0.85, 0.0), roll=180),
-        replace(SWEEPING[1], offset=(0.14, 0.3, -0.08), pointing=(-0.92, 0.4, 0.0), roll=180),
+        replace(SWEEPING[0], offset=(-0.02, 0.24, -0.1), pointing=(-0.3, 0.95, 0.0), roll=180),
+        replace(SWEEPING[1], offset=(-0.02, 0.28, -0.1), pointing=(-0.95, 0.3, 0.0), roll=180),
     ),
 )
 SIGHTED = Stance((0.032, 0.46, -0.012), AHEAD, point="sight", landmark="eyes", play=(0.0, 0.07, 0.0), leeway=0, roll=10)

@@ -24,6 +24,7 @@ WORN_SIZE = 1.0  # a smaller object at a character may be its hair or its clothe
 
 BELLY_ROOM = 0.22  # from the middle of the body to the side of a large prop
 WAIST_BELOW = 0.3  # the most that the body is below the middle of a tall prop
+STOOD_AT, STANDING_WAIST = 1.1, 0.95  # the height of a prop that nobody kneels to, such as a broom, and of the waist
 TURNS = np.radians(np.arange(-165, 181, 15))  # round the prop
 STEPS = np.r_[-0.08, np.arange(0, 0.49, 0.04)]  # back from an easy reach, for as far as a person can lean
 FLOOR_PROBES = np.array([0.65, 0.85, 1.1])  # further back again, only to see where the floor is
@@ -45,7 +46,10 @@ def usual_performer(hull: Array, table: float) -> Performer:
     """Return the default performer: on the +Y side of a resting prop's (N, 3) hull, within easy reach."""
     middle = box_around(hull).mean(axis=0)
     behind = max(middle[1] + EASY_REACH, hull[:, 1].max() + BELLY_ROOM)
-    return Performer(np.array([middle[0], behind, max(table, middle[2] - WAIST_BELOW)]))
+    waist = max(table, middle[2] - WAIST_BELOW)
+    if np.ptp(hull[:, 2]) > STOOD_AT:
+        waist = max(waist, hull[:, 2].min() + STANDING_WAIST)
+    return Performer(np.array([middle[0], behind, waist]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -234,8 +234,8 @@ class Footwork:
         def room(places: Array) -> Array:
             return plan.room_at(places) * np.isfinite(plan.effort(places))
 
-        rise = height_for(self.legs, place)[1]
-        stances = Stances(self._course(step), room, self.legs.shoulder_height + rise, bool(rise < 0))
+        ahead, rise = height_for(self.legs, place)
+        stances = Stances(self._course(step), room, self.legs.shoulder_height + rise, bool(rise < 0), ahead)
         found, cost = stances.best()
         if stances.stride_from(stance[: TURN + 1])[1] < cost + WORTH_MOVING:
             return []

@@ -18,6 +18,7 @@ from ..motion.arm_posture import worst_posture
 from ..motion.learned.scope import OutOfScope
 from ..motion.schedule import Schedule
 from ..motion.strip import Strip
+from ..plan.actions import ACTIONS
 from ..plan.workspace import Workspace
 from .attempt import draw_given, draw_learned, draw_scripted
 from .length import blocked_until, shot_seconds
@@ -26,6 +27,7 @@ from .setup import Setup
 ATTEMPTS, LEARNED_ATTEMPTS = 10, 4  # the second is how often the learned source is tried before the scripted one
 SHARED_ATTEMPTS, SHARED_LEARNED_ATTEMPTS = 3, 1  # the same for each of two choices of hand, among other activities
 HOOKED, HOOKED_ATTEMPTS = np.radians(50), 2  # the bend of a wrist that shows, and the clean attempts to find less
+HOOKED_AT_WORK = np.radians(64)  # the same on a door or a weapon, which leaves the wrist little choice
 DEAD_ENDS = 6  # of one kind, after which no further attempt is made
 # Work is counted, not timed, so that a seed gives the same result on any machine.
 WORK_COSTS = {"search": 2, "reach": 1}  # in about a tenth of a second of one core
@@ -78,15 +80,18 @@ def clean_attempts(setup: Setup, failures: Failures, shared: bool, begin: Callab
                 draw_learned, setup, LEARNED_ATTEMPTS if lone else SHARED_LEARNED_ATTEMPTS, Failures(), begin
             )
     attempts = _drawn(draw_learned if source in ("learned", "raw") else scripted, setup, count, failures, begin)
-    yield from _straightest_first(attempts) if setup.workspace.is_seen and not setup.given else attempts
+    is_at_work = ACTIONS[setup.activity.steps[-1].action].family in ("joint", "tool")
+    if setup.workspace.is_seen and not setup.given:
+        attempts = _straightest_first(attempts, HOOKED_AT_WORK if is_at_work else HOOKED)
+    yield from attempts
 
 
-def _straightest_first(attempts: Iterator[Attempt]) -> Iterator[Attempt]:
+def _straightest_first(attempts: Iterator[Attempt], hooked: float) -> Iterator[Attempt]:
     """Yield the attempts. If the first hooks a wrist, another is drawn, and the straighter goes first."""
     bends: dict[Attempt, float] = {}
     for attempt in islice(attempts, HOOKED_ATTEMPTS):
         bends[attempt] = worst_posture(attempt.schedule.strips[-1].builder)[0]
-        if bends[attempt] < HOOKED:
+        if bends[attempt] < hooked:
             break
     yield from sorted(bends, key=bends.__getitem__)
     yield from attempts

@@ -123,7 +123,8 @@ class _Working:
         helper, opens = other_side(self.side), travel.span * step.mechanism.opening > 0
         for link in self.lever.links if self.lever else ():  # it goes with the door in every strip
             builder.move_link("joint", link, 0.0, 1.0, lambda _, poses: poses)
-        if step.steadied and opens and helper in builder.free_sides() and builder.setbacks < STEADIED_ATTEMPTS:
+        steadies = step.steadied and opens and not travel.stride.any()
+        if steadies and helper in builder.free_sides() and builder.setbacks < STEADIED_ATTEMPTS:
             self.helper = Steadying.planned(builder, travel, helper)
         twists = abs(travel.span) / LONGEST_TWIST if travel.joint.kind == "hinge" else 1
         for _ in range(int(np.ceil(twists)) * (1 if step.mechanism.is_panel else 2) + SPARE_GRIPS):

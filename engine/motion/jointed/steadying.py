@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 from scipy.spatial import ConvexHull
@@ -22,6 +23,7 @@ from .fingertips import FingertipSearch
 from .holding import site_of
 from .travel import Travel
 
+TRIED_HANDS = 2
 POINTS = 2000  # on the base
 SIDE_WIDTH = 0.02  # metres of the base's outermost stretch, which the hand lies against
 SWEPT = np.linspace(0, 1, 12)  # the progress at which the part is kept clear of
@@ -62,11 +64,8 @@ class Steadying:
         objective = replace(site.objective, effort=effort)
         with builder.focused(site.shape, (*site.rest, TiledDistance(to_sweep, objective.anchor, CELL / 2))):
             surroundings = builder.surroundings(side)
-            way = builder.approach(
-                side,
-                FingertipSearch(site, builder.bodies[side], objective, surroundings, builder.rng).pushes(),
-                surroundings,
-            )
+            hands = FingertipSearch(site, builder.bodies[side], objective, surroundings, builder.rng).pushes()
+            way = builder.approach(side, islice(hands, TRIED_HANDS), surroundings)
         return Steadying(way, pose) if way else None
 
     @property

@@ -45,6 +45,7 @@ class Travel:
         course = Course.of(step, joint, value, step.goal).moved(
             pose @ workspace.from_user @ joint.motion(np.array([-value]))[0]
         )
+        is_a_loose_lid = step.steadied and joint.kind == "hinge"
         return Travel(
             step,
             workspace,
@@ -53,7 +54,7 @@ class Travel:
             span / (workspace.scale if joint.kind == "slide" else 1),
             (step.enough - value) / span if span else 1.0,
             tuple(hold.moved(to_own) for hold in step.mechanism.holds),
-            _stride(workspace, course) if step.mechanism.is_panel and not step.steadied else np.zeros(3),
+            _stride(workspace, course) if step.mechanism.is_panel and not is_a_loose_lid else np.zeros(3),
         )
 
     def poses(self, progress: Array) -> Array:

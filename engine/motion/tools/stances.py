@@ -25,12 +25,14 @@ ON_THE_WAY, WAYS_TRIED = np.linspace(0, 1, 9)[1:-1], 12  # shares of a carry tha
 ARCHES_BY = 0.04  # metres by which a carry easily rises over the table
 HANDS_SHARE = 0.75  # of the travel that sets a carry's time, which is the hands' and not that of the prop's far end
 TROUBLESOME = 4.0  # the cost of a way over which another is looked for
+DIRECT_TURN = np.radians(35)  # of the working end, under which no way round is better than the direct one
 VIAS, VIA_LEEWAY, VIA_SHARE = 100, 70.0, 0.8  # poses to go by, their degrees of leeway, and each leg's share of time
 AT_ARMS_LENGTH = Stance((0.0, 0.46, -0.02), (0.0, 0.3, 1.0), play=(0.2, 0.1, 0.12), leeway=60.0, roll=180.0)
 WAITS_AT = np.array([-0.02, 0.07, 0.0])  # metres from a right wrist in its grasp to the hand's middle as it closes in
 PROBES = 40  # points of a prop at which its room is tested
 FLOOR_BELOW = 0.8  # adult metres under a performer's table height, where there is no table
 MOST_DROP = 1.7  # times as far below the shoulders as for a seated performer
+STEEPEST = np.sin(np.radians(66))  # the sine of a broom's slope. Upright, it could not swing
 GROUND_GAP = 0.001  # metres under a working end that rests
 SHOULDER_START = 0.08  # metres ahead of its stance, from which a stock is drawn in
 SHOULDER_GAP, SEEN_SHOULDER_GAP = 0.005, 0.04  # metres that are left; a character's chest comes forward with its arms
@@ -146,7 +148,9 @@ class Poser:
         if not stance.grounded:
             return rigid(rotations, places - rotations @ point)
         pointing, reach = rotations @ self.axes[:, 0], workspace.prop.reach(point, self.axes[:, 0])
-        slopes = np.arcsin(np.clip((places[:, 2] - ground_of(workspace)) / reach, 0, 1)) + np.arcsin(pointing[:, 2])
+        slopes = np.arcsin(np.clip((places[:, 2] - ground_of(workspace)) / reach, 0, STEEPEST)) + np.arcsin(
+            pointing[:, 2]
+        )
         rotations = Rotation.from_rotvec(slopes[:, None] * unit(np.cross(UP, pointing))).as_matrix() @ rotations
         return self.grounded(rigid(rotations, places - rotations @ point))
 
@@ -257,7 +261,8 @@ class Poser:
     def carry(self, pose: Array, seconds: float, lands: bool = False) -> None:
         """Carry the prop to a pose: by way of another, if the direct way twists an arm or hits the body."""
         builder = self.builder
-        if (direct := self.way_costs(pose[None])[0]) > TROUBLESOME:
+        is_near = (pose[:3, :3] @ self.axes[:, 0]) @ (builder.pose[:3, :3] @ self.axes[:, 0]) > np.cos(DIRECT_TURN)
+        if not is_near and (direct := self.way_costs(pose[None])[0]) > TROUBLESOME:
             ready = wielding_of(builder.workspace.parts, len(builder.grasps)).ready
             stances = replace(ready, leeway=VIA_LEEWAY, roll=180), AT_ARMS_LENGTH
             clouds = [self.costs(stance, builder.rng.uniform(-1, 1, (VIAS, 6))) for stance in stances]

@@ -38,6 +38,7 @@ from .stances import Poser
 
 ROOM_UNDER_A_FIST = 0.05  # metres from a support to the middle of a handle, over which a hand closes round it at once
 PROPPED_UP = 0.14  # metres by which a hilt is raised for the second hand, if one alone cannot lift the prop
+UPRIGHT = 0.8  # the least cosine between a standing broom and the vertical
 TRIED_FISTS = 2
 ROLLS = 19  # of the prop, at which a way round is judged
 RAISING_SECONDS = 0.85  # of the carry to where the second hand meets the prop
@@ -123,9 +124,13 @@ class Taking:
         return fists(self.builder, side, hold, surroundings, downs, self._aimed)
 
     def _hold(self, side: Side) -> Hold:
-        hold = hold_of(self.builder, side, self.lead)
+        """Return a hand's hold. The leading thumb points at the working end, or up on a broom that stands."""
+        hold, workspace = hold_of(self.builder, side, self.lead), self.builder.workspace
         assert hold
-        return hold
+        if side != self.lead or not workspace.parts.traits.has_long_shaft:
+            return hold
+        way = workspace.parts.working_direction
+        return hold[(hold.axes @ way > 0) != (workspace.start[2, :3] @ way < -UPRIGHT)]
 
     def ways_at(self, pose: Array) -> Iterator[Way]:
         """Yield the ways for a hand to close its fist on the prop, were that resting in a pose."""

@@ -47,10 +47,7 @@ class ShaftSettings:
     spare_end: float = 0.012  # that is left behind the last hand
     two_handed: float = 0.68  # the length from which a bat takes two hands
     torch_share: float = 0.28  # of a torch's length, from its butt to the hand
-    broom_spreads: tuple[float, float] = (
-        0.25,
-        0.5,
-    )  # between the hands on a broom, the lower of which seeks its balance
+    broom_spreads: tuple[float, float] = (0.25, 0.29)  # between the hands; the lower one seeks the balance
     two_handed_broom: float = 0.8
     head_swell: float = 1.6  # times the handle's breadth, at which a head starts
 
