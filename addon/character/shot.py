@@ -23,6 +23,7 @@ from ...engine.errors import HandfulError
 from ...engine.hand.skeleton import FINGERS, Side
 from ...engine.hand.touch_grips import TOUCH_GRIPS
 from ...engine.plan.actions import ACTIONS
+from ...engine.plan.flight_actions import LAUNCHES
 from ...engine.scene.acting import Acting
 from ...engine.scene.mesh import Mesh, joined
 from ...engine.scene.obstacles import box_around
@@ -258,7 +259,8 @@ def _floating(side: Side, rig: bpy.types.Object, setting: Setting, sample: Sampl
             kilograms[frames >= hold.first] = hold.kilograms
         unwatched[frames >= take.start] = False
         for beat in (beat for beat in take.actors[0].beats if beat.side == side):
-            looks_away = beat.kind == "arrive" and beat.action in ACTIONS and not ACTIONS[beat.action].watched
+            is_under_way = beat.kind == "arrive" or (beat.kind == "lift" and beat.action in LAUNCHES)
+            looks_away = is_under_way and beat.action in ACTIONS and not ACTIONS[beat.action].watched
             unwatched[frames >= beat.frame - fps * (LOOKS_UP if looks_away else LOOKS_BACK)] = looks_away
     return Floating(
         side,

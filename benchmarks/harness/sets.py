@@ -45,8 +45,9 @@ class Set:
             figure.location, figure.rotation_euler = (0, 0, 0), (0, 0, 0)
         for build in (solid("Floor", *box((-4, -6, -0.1), (4, 3, 0))), *self.others):
             build()
-        select(prop := self.prop())
+        prop = self.prop()
         bpy.context.view_layer.update()
+        select(prop)
         return prop
 
 

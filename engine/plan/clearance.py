@@ -33,7 +33,7 @@ class StanceCosts:
 
     easy_reach: tuple[float, float] = (0.38, 0.5)  # from the middle of the body to the hand
     hangs_to: float = 0.48  # below the shoulders. A hand that is lower needs a bow, and room for that
-    bow_room: float = 0.6  # for each metre lower
+    bow_room: float = 0.42  # for each metre lower
     near_scale: float = 0.05
     far_scale: float = 0.14
     bearing_scale: float = np.radians(45)  # of the hand, from straight ahead

@@ -12,7 +12,7 @@ from ..scene.mechanism import Mechanism
 WIDEST_DOOR, WIDEST_LID = np.radians(90), np.radians(100)  # that a person opens, unless told how far
 USUAL_TURN = np.radians(90)
 FULL_TURN = np.radians(359)  # the range from which a knob has no stop
-# The shares of the way after which a door, and anything else, count as open.
+# The shares of the way after which a door or a flap, and anything else, count as open.
 DOOR_ENOUGH, ENOUGH = 0.74, 0.95
 LEAST_MOVE = {"hinge": np.radians(2), "slide": 0.002}  # radians and metres
 ALONG = 0.35  # the least cosine between a part's motion and a direction that describes it
@@ -57,7 +57,9 @@ def goal_of(step: Step, part: Mechanism, value: float, scale: float) -> tuple[fl
     amount = min(room, _usual(step, part, value, sign))
     if amount < least:
         raise HandfulError(f"{name} is already open.")
-    return value + sign * amount, value + sign * amount * (DOOR_ENOUGH if is_door(part) else ENOUGH)
+    return value + sign * amount, value + sign * amount * (
+        DOOR_ENOUGH if is_door(part) or joint.role == "door" else ENOUGH
+    )
 
 
 def _usual(step: Step, part: Mechanism, value: float, sign: float) -> float:

@@ -195,7 +195,7 @@ class Footwork:
         schedule, prop = self.schedule, self.activity.prop
         if isinstance(step, JointStep):
             places = self._course(step).places
-            return np.r_[places[0, :2], (places[0, 2] + places[:, 2].mean()) / 2]
+            return np.r_[places[0, :2], (places[:, 2].min() + places[:, 2].mean()) / 2]
         if step.action in FROM_AFAR:
             return None
         if step.action == "point" or (is_only_touched([step]) and is_large(prop, self.legs.size)):

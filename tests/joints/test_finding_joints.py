@@ -125,3 +125,17 @@ def test_a_joint_moves_the_same_way_in_any_space(seed):
     assert np.allclose(there, transform(matrix @ joint.motion(np.array([joint.opened])), points))
     values = np.linspace(0, 7, 20)
     assert np.allclose(joint.value_of(joint.motion(values)), values)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_lever_with_no_origin_turns_on_its_axle(seed):
+    subject = assembly("lever", seed, origins="world", named=True)
+    true, found = subject.pieces[1].joint, with_joints(unlabelled(subject)).pieces[1].joint
+    assert np.linalg.norm(np.cross(found.pivot - true.pivot, true.axis)) < 0.003
+
+
+def test_an_open_drawer_shuts_level_with_the_others():
+    chests = (assembly("drawers", seed, opened=0.5, named=True) for seed in range(9))
+    rows = [each for each in chests if each.pieces[1].name != "Drawer"]
+    errors = [with_joints(unlabelled(each)).pieces[1].joint.shut - each.pieces[1].joint.shut for each in rows]
+    assert np.median(np.abs(errors)) < 0.002

@@ -23,7 +23,7 @@ PROMPTS = {
     "sword": ("swing the sword", "stab with the sword", "pick up the sword"),
     "bat": ("swing the bat", "pick up the bat"),
     "torch": ("hold the torch", "pick up the torch"),
-    "broom": ("sweep with the broom", "pick up the broom"),
+    "broom": ("hold the broom", "pick up the broom"),
 }
 TABLE_SHARES, TABLE_WIDTH, TABLE_DEPTH, BELLY_ROOM = (0.55, 0.62), 1.7, 0.8, 0.08  # the first of the shoulders' height
 ASIDE, INSET = 0.15, 0.08  # metres that its middle may be off to one side, and that it lies from the table's near edge

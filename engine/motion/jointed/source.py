@@ -34,7 +34,7 @@ from .strokes import LONGEST_TWIST, Follower, Stroke
 from .travel import Travel
 
 SPARE_GRIPS = 2  # that a step may take, beyond those that a long turn needs
-WEIGHED_GRASPS = 3  # of one search
+WEIGHED_GRASPS, SEARCHES = 3, 3  # of one search; and the most searches at a handle, each for other grips
 COSTLIEST_GRASP = 16.0
 NEAR_REGRIP = 0.3  # metres
 FINGER_ROOM = 0.02  # metres
@@ -179,19 +179,36 @@ class _Working:
         if (grip := self._kept_grip() or self._same_grip()) is not None:
             return grip
         options: list[tuple[float, Follower, Stroke]] = []
+        barred: set[tuple[Handhold, str]] = set()  # the grips that have no way in at each hold
         for rank, hold in enumerate(self._holds()):
             follower = self._follower(hold)
-            with self._focus(follower):
-                grasps = islice(self._grasps(follower), WEIGHED_GRASPS)
-                options += [(each.cost + rank, follower, each) for each in map(follower.stroke, grasps) if each]
-            options.sort(key=lambda option: option[0])
-            while options and options[0][2].last - self.progress >= GOOD_SHARE * (follower.furthest - self.progress):
-                if grip := self._made(*options.pop(0)[1:]):
-                    return grip
-        for _, follower, stroke in options[:WEIGHED_GRASPS]:
-            if grip := self._made(follower, stroke):
-                return grip
+            for _ in range(SEARCHES):
+                before = len(barred)
+                with self._focus(follower):
+                    grasps = self._grasps(follower, {name for where, name in barred if where is hold})
+                    strokes = map(follower.stroke, islice(grasps, WEIGHED_GRASPS))
+                    options += [(each.cost + rank, follower, each) for each in strokes if each]
+                options.sort(key=lambda option: option[0])
+                least = self.progress + GOOD_SHARE * (follower.furthest - self.progress)
+                while options and options[0][2].last >= least:
+                    if grip := self._first_made([options.pop(0)], barred):
+                        return grip
+                if len(barred) == before or hold.kind != "handle":
+                    break
+        if grip := self._first_made(options[:WEIGHED_GRASPS], barred):
+            return grip
         raise DeadEnd(f"the hand finds no hold by which to move '{builder.workspace.handled.name}'")
+
+    def _first_made(
+        self, options: list[tuple[float, Follower, Stroke]], barred: set[tuple[Handhold, str]]
+    ) -> _Grip | None:
+        """Return the first of some strokes that can be made. The grips of those that cannot are added to `barred`."""
+        for _, follower, stroke in options:
+            if (key := (follower.site.hold, stroke.grasp.grip.name)) not in barred:
+                if grip := self._made(follower, stroke):
+                    return grip
+                barred.add(key)
+        return None
 
     @property
     def _is_shut(self) -> bool:
@@ -200,9 +217,11 @@ class _Working:
         ajar = abs(travel.step.goal - travel.span * (1 - self.progress) - part.joint.shut) * part.reach
         return part.is_panel and travel.joint.kind == "hinge" and not part.is_free_standing and ajar < FINGER_ROOM
 
-    def _grasps(self, follower: Follower) -> Iterator[Grasp]:
+    def _grasps(self, follower: Follower, barred: set[str]) -> Iterator[Grasp]:
         builder, site = self.builder, follower.site
-        objective, surroundings = replace(site.objective, effort=follower.effort), builder.surroundings(self.side)
+        grips = {name: cost for name, cost in site.objective.grips.items() if name not in barred}
+        objective = replace(site.objective, grips=grips or site.objective.grips, effort=follower.effort)
+        surroundings = builder.surroundings(self.side)
         tips = FingertipSearch(site, follower.body, objective, surroundings, builder.rng)
         if site.hold.kind == "face":
             builder.work["search"] += 1

@@ -17,7 +17,7 @@ from ...hand.joints import Posture, degrees, linkage_of
 from ...hand.orientation import oriented
 from ...hand.paths import HandPath, difference, offset
 from ...hand.probes import HandBody, bone_points
-from ...hand.skeleton import Side
+from ...hand.skeleton import Side, other_side
 from ...hand.skinning import blend
 from ...hand.touch_grips import TYPING
 from ...maths.easing import bump, ease
@@ -35,20 +35,16 @@ from .travel import Work
 
 HOME = degrees((-4, 24, 36, 18), (0, 24, 46, 24), (0, 26, 42, 22), (-2, 30, 26, 14), (30, 22, 0, 8, 6))
 TURNED_IN, ROLLED, COCKED = 0.3, 0.1, 0.02  # tangents: of the hand towards the other, of its thumb up, its fingers up
-SITS_OR_STANDS, STANDING_TILT = (
-    (0.32, 0.62),
-    0.26,
-)  # adult metres under the shoulders; the tangent of a hand that slopes
+SITS_OR_STANDS = (0.32, 0.62)  # adult metres from the shoulders down to the keys
+STANDING_TILT = 0.26  # the tangent of the hands' slope, for one who stands
 TIP_BONES = 3 * np.arange(1, 6)
 RATE = 40.0  # postures a second that are solved
 TRAVEL, HOVER, LIFT = 0.0025, 0.0075, 0.008  # metres that a key sinks, a finger waits above it, and rises to strike
 FALLS_IN, RISES_IN, LIFTS_FOR = 0.085, 0.085, 0.26  # seconds
 OVER_ITS_KEY, SETS_OFF, GOES_HOME = 0.035, 0.24, 0.28  # seconds before a stroke, likewise, and after it
 SETTLES, LINGERS = 0.42, 0.3  # seconds over the home row before the first stroke, and after the last
-FINGERS_SHARE, FINGERS_REACH = (
-    0.45,
-    0.013,
-)  # of a reach from the home row that a finger makes alone, and the most metres
+FINGERS_SHARE, FINGERS_REACH = 0.45, 0.013  # of a reach from the home row that a finger makes alone; the most metres
+GIVES_WAY = 0.7  # the share of one hand's move towards the other, by which that one moves aside
 HAND_BLUR = 0.035  # seconds
 LEAST_SPACING = 0.0185  # metres between the fingertips at rest, however small the keys
 THUMB_INSIDE, THUMB_BEHIND = 0.0, 0.038  # metres from the resting index finger
@@ -107,9 +103,7 @@ def type_on(gesture: Gesture) -> None:
     seconds = max(stroke.up for stroke in strokes) + LINGERS
 
     def work_from(room: Room, _: None) -> Work:
-        path = _hand_path(
-            room.body, keyboard, tilt, [each for each in strokes if each.side == room.side], seconds, travel
-        )
+        path = _hand_path(room.body, keyboard, tilt, strokes, seconds, travel)
         if room.clearances(path(np.zeros(1)).moved(pose))[0][0] < 0:
             raise DeadEnd(f"the hands have no room over '{gesture.name}'")
         return Work(
@@ -178,7 +172,10 @@ def _through(strokes: list[Keystroke], values: Array, rest: Array, times: Array)
     return PchipInterpolator(moments, places)(np.minimum(times, moments[-1]))
 
 
-def _fingertips(keyboard: Keyboard, homes: Array, strokes: list[Keystroke], times: Array, travel: float) -> _Fingertips:
+def _reaching(keyboard: Keyboard, side: Side, strokes: list[Keystroke], times: Array) -> tuple[Array, Array]:
+    """Return the (N, 3) places at which a hand strikes its keys, and the (T, 3) shifts by which it follows them."""
+    homes = _homes(keyboard, side)
+
     def struck_at(stroke: Keystroke) -> Array:
         key = keyboard.keys[stroke.key]
         along = np.clip((homes[stroke.digit] - key.top) @ keyboard.right, *(key.ends - key.top) @ keyboard.right)
@@ -187,9 +184,17 @@ def _fingertips(keyboard: Keyboard, homes: Array, strokes: list[Keystroke], time
     aims = np.array([struck_at(stroke) for stroke in strokes]).reshape(-1, 3)
     reaches = aims - homes[[stroke.digit for stroke in strokes]]
     own = np.minimum(FINGERS_SHARE * length(reaches), FINGERS_REACH)[:, None] * unit(reaches) * [1, 1, 0]
-    shifts = gaussian_filter1d(
-        _through(strokes, reaches - own, np.zeros(3), times), HAND_BLUR * RATE, axis=0, mode="nearest"
-    )
+    shifts = _through(strokes, reaches - own, np.zeros(3), times)
+    return aims, gaussian_filter1d(shifts, HAND_BLUR * RATE, axis=0, mode="nearest")
+
+
+def _fingertips(keyboard: Keyboard, side: Side, both: list[Keystroke], times: Array, travel: float) -> _Fingertips:
+    """Return one hand's fingertips for the strokes of both. It gives way as the other reaches towards it."""
+    strokes, others = ([each for each in both if (each.side == side) == is_own] for is_own in (True, False))
+    (aims, shifts), homes = _reaching(keyboard, side, strokes, times), _homes(keyboard, side)
+    outward = keyboard.right * (1 if side == "right" else -1)
+    nearing = np.maximum(_reaching(keyboard, other_side(side), others, times)[1] @ outward, 0)
+    shifts = shifts + GIVES_WAY * nearing[:, None] * outward
     places, weights = homes + shifts[:, None], np.full((len(times), 5), IDLE_WEIGHT)
     for digit in range(5):
         rows = [row for row, stroke in enumerate(strokes) if stroke.digit == digit]
@@ -229,7 +234,7 @@ def _solved(
 def _hand_path(
     body: HandBody, keyboard: Keyboard, tilt: float, strokes: list[Keystroke], seconds: float, travel: float
 ) -> HandPath:
-    """Return one hand's path in the keyboard's space, from the home row through its strokes and back."""
+    """Return one hand's path in the keyboard's space, from the home row through its own of some strokes and back."""
     side, homes = body.model.side, _homes(keyboard, body.model.side)
     inward = keyboard.right * (-1 if side == "right" else 1)
     rotation = oriented(side, keyboard.away + TURNED_IN * inward + (COCKED - tilt) * UP, ROLLED * inward - UP)
@@ -240,7 +245,7 @@ def _hand_path(
     home = _solved(body, guess, resting, FREE_WRIST, HOME_PASSES)
 
     shares = np.linspace(0, 1, int(seconds * RATE) + 1)
-    wanted, start = _fingertips(keyboard, homes, strokes, shares * seconds, travel), home[np.zeros(len(shares), int)]
+    wanted, start = _fingertips(keyboard, side, strokes, shares * seconds, travel), home[np.zeros(len(shares), int)]
     solved = _solved(body, replace(start, position=start.position + wanted.shifts), wanted, STEADY_WRIST, PASSES)
     spline = CubicSpline(shares, difference(solved, home), bc_type="clamped")
     return lambda share: offset(home, spline(share))
