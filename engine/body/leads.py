@@ -79,15 +79,16 @@ def engagement(acting: Array, holding: Array, gaps: Array, idle: Array, fps: flo
     return progress
 
 
-def led(hand: Hand, postures: Posture, own: Poses, progress: Array, furniture: World) -> Posture:
+def led(hand: Hand, postures: Posture, own: Poses, progress: Array, shoulder: Array, furniture: World) -> Posture:
     """Return the postures, blended with the hand's `own`.
 
-    A hand that comes from below swings forward and then rises, or rises first if there is furniture to get over.
+    A hand that comes from below swings forward about its (T, 3) shoulder, or rises first if furniture is in the way.
     """
     wrist, shares = own[hand.bones[0]], np.repeat(ease(progress)[:, None], 3, axis=1)
     start, angles = wrist[:, :3, 3], postures.angles.copy()
     early, late = ease(progress, 0, RISEN), ease(progress, HANGS_UNTIL, 1)
-    rising = early + _openness(start, postures.position, progress, furniture) * (late - early)
+    openness = _openness(start, postures.position, progress, furniture)
+    rising = early + openness * (late - early)
     shares[:, 2] = np.where(start[:, 2] < postures.position[:, 2], rising, shares[:, 2])
     if (joining := (progress > 0) & (progress < FINGERS_JOINED)).any():
         own_angles = hand.posture({bone: own[bone][joining] for bone in hand.bones.values()}).angles
@@ -95,6 +96,9 @@ def led(hand: Hand, postures: Posture, own: Poses, progress: Array, furniture: W
         angles[joining] = own_angles + shares_joined * (angles[joining] - own_angles)
     rotation = mixed(rotation_of(wrist) @ hand.rests[0].T, postures.rotation, ease(progress, 0, TURNED))
     position = start + shares * (postures.position - start)
+    first, now, last = (length(each - shoulder) for each in (start, position, postures.position))
+    beyond = np.maximum(now - first - shares[:, 0] * (last - first), 0)  # an arm that straightens on the way would pop
+    position -= (openness * beyond)[:, None] * unit(position - shoulder)
     for lead, end, nearness in _leads_from_nearby(postures.position, start, progress):
         going = postures.position[lead] + (1 - ease(progress[lead]))[:, None] * (start[lead] - postures.position[end])
         position[lead] += nearness * (going - position[lead])

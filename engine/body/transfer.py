@@ -118,7 +118,7 @@ def _led(
     fps: float,
 ) -> ArmTarget:
     hand, source, progress = fitted.hand, fitted.source, fitted.progress
-    postures = led(hand, fitted.postures, posed, progress, scenery.furniture)
+    postures = led(hand, fitted.postures, posed, progress, posed[limb.bones.upper_arm][:, :3, 3], scenery.furniture)
     scenery = replace(scenery, floors=fitted.floors - (1 - ease(progress, *FLOOR_RISES)), obstacles=scenery.furniture)
     chain = arm_chain(body, limb, posed, postures, progress)
     postures = swerved(hand.body, postures, progress, chain, body, among(scenery, others, limb.side))

@@ -35,8 +35,8 @@ WAITING = np.array(
         (0.45, -0.15, 0.2),
     ]
 )
-# A character with no table before it has its hand low and ahead, or its elbow would have to go back.
-HANGING, NO_TABLE = np.array([(0.24, 0.22, -0.09), (0.26, 0.12, -0.16)]), 0.3  # the second is metres below the waist
+# A character that stands with no table before it has its hand low and ahead, or its elbow would have to go back.
+HANGING, NO_TABLE = np.array([(0.24, 0.22, -0.09), (0.26, 0.12, -0.16)]), 0.8  # the second is metres below the waist
 ELBOW_ROOM = 0.035
 # A hand that the user has put on the table sets off from there: adult metres from it, and the room that it needs.
 FROM_OWN_WRIST, OWN_ROOM = np.array([(0, 0, 0), (0.025, -0.015, 0), (0.05, -0.03, 0), (0.06, -0.06, 0)]), 0.008

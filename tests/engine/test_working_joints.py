@@ -243,7 +243,7 @@ def test_the_handle_and_the_front_are_found_at_any_yaw(seed):
 def test_the_body_keeps_clear_of_a_door_that_swings_towards_it():
     step = planned(room_door(), Step("pull", prop="Door"))[2].steps[0]
     course = Course.of(step, room_door().pieces[1].joint, step.start, step.goal)
-    stances = Stances(course, lambda places: np.ones(len(places)))
+    stances = Stances(course, lambda places: np.ones(len(places)), shoulders=1.4)
     start = stances.best()[0][0]
     stride = stances.stride_from(start)[0]
     places = start[:2] + np.linspace(0, 1, len(course.places))[:, None] * stride[:2]

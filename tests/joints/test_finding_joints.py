@@ -139,3 +139,10 @@ def test_an_open_drawer_shuts_level_with_the_others():
     rows = [each for each in chests if each.pieces[1].name != "Drawer"]
     errors = [with_joints(unlabelled(each)).pieces[1].joint.shut - each.pieces[1].joint.shut for each in rows]
     assert np.median(np.abs(errors)) < 0.002
+
+
+@pytest.mark.parametrize("degrees", [0.4, 0.9, 89.3])
+def test_a_slide_lies_along_a_prop_that_is_turned_by_a_hair(degrees):
+    subject = assembly("sliding_window", 3, yaw=np.radians(degrees), origins="world", named=True, opened=0)
+    true, found = subject.pieces[1].joint, with_joints(unlabelled(subject)).pieces[1].joint
+    assert np.linalg.norm(np.cross(found.axis, true.axis)) < 1e-3

@@ -168,7 +168,7 @@ def _joint(piece: Mesh, pieces: list[Mesh], shapes: dict[str, Shape], around: li
         guesses = [guess for guess in guesses if _may_be(mount, guess)]
     best = min(guesses, key=lambda guess: guess.cost, default=None)
     if best and best.cost < STILL_COST:
-        return _on_own_axes(best.joint, piece.origin)
+        return _on_own_axes(best.joint, None if mount.origin is None else piece.origin)
     return Joint("loose" if _is_loose(mount) else "fixed") if piece.parent else None
 
 

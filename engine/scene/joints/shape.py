@@ -14,6 +14,7 @@ from ..surface import Surface
 SAMPLES = 900
 PARALLEL = np.cos(np.radians(8))  # two directions that an artist meant to be the same
 TIGHTER = 0.93  # of the volume of a box on the object's own axes: what another box must beat
+EXACT = 0.999  # likewise, for one whose axes are nearly the same
 NORMALS_TRIED = 150  # samples whose normals stand for all of them
 SLICES = 20  # along each axis, in which the main body is told from its handles
 FULL_SLICE = 0.42  # of the largest cross-section: a smaller one belongs to a handle
@@ -105,7 +106,9 @@ class Shape:
         best, *others = boxes
         for box in others:
             best = box if (box.extents + slack).prod() < TIGHTER * (best.extents + slack).prod() else best
-        return best
+        faces = boxes[-2]  # nearly the same axes, and a little tighter: the prop is turned by a degree or so
+        is_alike = (np.abs(faces.axes @ best.axes.T).max(axis=1) > PARALLEL).all()
+        return faces if is_alike and (faces.extents + slack).prod() < EXACT * (best.extents + slack).prod() else best
 
     @cached_property
     def size(self) -> float:
