@@ -55,7 +55,7 @@ def strip(name: str, prop: bpy.types.Object) -> Array:
     scene.objects["Floor"].color = (*SKY, 1)
     scene.world = bpy.data.worlds.new("Sky")
     scene.world.color, scene.display.render_aa, scene.display.shading.show_object_outline = SKY, "FXAA", True
-    paths, beats = hand_paths(scene), store.load(scene)[-1].beats
+    paths, beats = hand_paths(scene), store.load(scene)[-1].actors[0].beats
     first = int(min(beat.frame for beat in beats if beat.kind == "contact")) - LEAD
     last = int(beats[-1].frame) + LEAD if beats[-1].kind in ("release", "land") else len(paths)
     gone = np.cumsum(length(np.diff(paths[first:last], axis=0)).max(axis=(1, 2)))

@@ -259,9 +259,10 @@ def _floating(side: Side, rig: bpy.types.Object, setting: Setting, sample: Sampl
             kilograms[frames >= hold.first] = hold.kilograms
         unwatched[frames >= take.start] = False
         for beat in (beat for beat in take.actors[0].beats if beat.side == side):
-            is_under_way = beat.kind == "arrive" or (beat.kind == "lift" and beat.action in LAUNCHES)
-            looks_away = is_under_way and beat.action in ACTIONS and not ACTIONS[beat.action].watched
+            looks_away = beat.kind == "arrive" and beat.action in ACTIONS and not ACTIONS[beat.action].watched
             unwatched[frames >= beat.frame - fps * (LOOKS_UP if looks_away else LOOKS_BACK)] = looks_away
+            if beat.kind == "lift" and beat.action in LAUNCHES and not ACTIONS[beat.action].watched:
+                unwatched[frames >= beat.frame + fps * LOOKS_UP / 2] = True  # nobody watches their own wind-up
     return Floating(
         side,
         read_skeleton(rig),

@@ -149,6 +149,7 @@ def _wrists(shot: CharacterShot, staged: StagedBody, hands: dict[Side, FittedHan
                 ease(hand.progress),
                 kilograms,
                 _leans(hand, shot.fps),
+                bool(hand.holds),
             )
         )
     return wrists

@@ -210,9 +210,8 @@ class Carriage:
         soon = np.minimum(frames + round(LEADS * self.staged.fps), len(places) - 1)
         shoulder, fingers = self._marks(wrist.shoulder[:, None], [CHEST]), self._local(wrist.place + wrist.fingers)
         lengths = wrist.lengths[:, frames] / self.staged.body.size
-        return Reach(
-            shoulder, places[frames], places[soon], unit(fingers - places)[frames], lengths, wrist.weight[frames]
-        )
+        way = unit(fingers - places)[frames]
+        return Reach(shoulder, places[frames], places[soon], way, lengths, wrist.weight[frames], wrist.grips)
 
     def _probes(self) -> tuple[Marks, Distance]:
         """Return balls under the skin, and their clearance. No more is asked than the planned body has.

@@ -29,6 +29,7 @@ class Wrist:
     weight: Array  # (T,) from 0, where it asks nothing, to 1
     kilograms: Array  # (T,) that it carries
     leans: Array  # (T,) from 0 to 1, where the body leans on it
+    grips: bool  # it holds something, and so cannot choose how its wrist bends
 
 
 @dataclass(frozen=True, eq=False)

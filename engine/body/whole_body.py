@@ -39,6 +39,7 @@ class PostureCosts:
     longest_span: float = 0.97  # that share at the most, since the clavicle adds a little
     longest_scale: float = 0.004
     kink_from: float = np.radians(20)  # between a hand and its forearm, from which the trunk goes after the elbow
+    touch_kink_from: float = np.radians(42)
     kink_scale: float = np.radians(7)  # any less, and the body stoops to a cup
     balance_scale: float = 0.05  # of the centre of mass from where it is wanted
     footprint_scale: float = 0.005
@@ -76,6 +77,7 @@ class Reach:
     fingers: Array  # (T, 3) the direction of the hand
     lengths: Array  # (2, T) of the upper arm and the forearm
     weight: Array  # (T,)
+    grips: bool = True  # it holds something. Nobody stoops to straighten a wrist that only touches
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,7 +181,9 @@ def _reach(reach: Reach, rotations: Array, shifts: Array) -> Array:
     longest = _beyond(length(reach.wrist - shoulder) - COSTS.longest_span * span)
     # The wrist is straight only if the upper arm reaches the place behind the hand where the elbow then is.
     kink = (length(reach.wrist - forearm[:, None] * reach.fingers - shoulder) - upper) / forearm
-    kink = _beyond(kink - COSTS.kink_from, COSTS.kink_scale) / COSTS.kink_scale
+    kink = (
+        _beyond(kink - (COSTS.kink_from if reach.grips else COSTS.touch_kink_from), COSTS.kink_scale) / COSTS.kink_scale
+    )
     firm = reach.weight**4
     return np.stack(
         [reach.weight * easy / COSTS.easy_scale, firm * longest / COSTS.longest_scale, firm * kink], axis=-1
