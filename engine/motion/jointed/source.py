@@ -18,7 +18,7 @@ from ...hand.skeleton import SIDES, Side, other_side
 from ...language.plan import Step
 from ...maths.easing import arrive, ease
 from ...plan.joint_actions import JointStep
-from ...plan.joint_values import is_door
+from ...plan.joint_values import ENOUGH, is_door
 from ...request import HandChoice
 from ...scene.handholds import Handhold
 from ..builder import Approach, MotionBuilder, Stride
@@ -49,6 +49,7 @@ FACES_ONE = 0.5  # and that over which a person would rather push on it than loo
 HANDY = (0.4, -0.2)  # adult metres ahead of the shoulder and above it, of the easiest place to hold
 SWEEPS_ASIDE = 0.12  # metres that a handle is or goes to the left, from which the left hand takes it
 OTHER_HAND_EVERY = 3  # attempts
+THOROUGH_ATTEMPTS = 3  # after which a flap may be left short, as a door is
 STEADIED_ATTEMPTS = 4  # after which the other hand stays away
 
 
@@ -74,6 +75,8 @@ def perform(source: ScriptedSource, steps: tuple[Step, ...], later: tuple[Step, 
     step, builder = steps[0], source.builder
     assert isinstance(step, JointStep)
     travel = Travel.of(step, builder.workspace, builder.pose)
+    if builder.setbacks < THOROUGH_ATTEMPTS and not is_door(step.mechanism):  # a flap that hangs half open looks wrong
+        travel = replace(travel, enough=max(travel.enough, ENOUGH))
     _Working(builder, travel, _side(builder, travel, hand), Lever.of(travel)).run()
 
 
