@@ -30,8 +30,8 @@ CLOSE, LEAD = 0.13, 8  # metres round the fingers in the close view; frames befo
 PROP_COLOUR, SET_COLOUR, SKY = (0.85, 0.3, 0.12, 1), (0.35, 0.42, 0.5, 1), (0.85, 0.86, 0.88)
 INTRODUCTION = """# Gallery of joints, touches, throws and tools
 
-Each strip is what Handful makes by default from the prompt and a plain set, in which no joint is stated. The last picture is
-a close view of the hand. `python benchmarks/set_gallery.py` renders this page and its pictures.
+Each strip is what Handful makes by default from the prompt and a plain set, in which no joint is stated. The last
+picture is a close view of the hand. `python benchmarks/set_gallery.py` renders this page and its pictures.
 """
 
 

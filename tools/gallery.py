@@ -87,7 +87,8 @@ ENTRIES = {
 FLOATING = "These are floating hands, since on the bundled body the prop goes into the head and is refused.\n\n"
 INTRODUCTION = """# Gallery
 
-Every action of one performer, as Handful makes it by default from the mesh and the prompt alone. The
+One performer's actions on a loose prop, as Handful makes them by default from the mesh and the prompt alone.
+Joints, touches, throws and tools have [a gallery of their own](set_gallery.md). The
 [model card](models.md#limits) says which are scripted. Each strip runs from left to right, and the number on a picture
 is its time in seconds. The last is a close view of the grasp. The person is the one that **Add Performer** gives.
 

@@ -109,7 +109,7 @@ on_table = partial(Set, others=(TABLE,))
 
 SETS = {
     "open_door": Set("open the door", DOOR),
-    "close": on_table("open the laptop, then close it", jointed("laptop", AT_HAND + [0.08, 0.1, 0])),
+    "close": on_table("open the laptop, then close it", jointed("laptop", np.add(AT_HAND, [0.08, 0.1, 0]))),
     "pull": Set(
         "pull the drawer open, take out the knife, and close it",
         jointed("drawers", (0, -0.42, STAND), seed=ONE_DRAWER),

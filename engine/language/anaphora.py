@@ -91,9 +91,9 @@ class Anaphora:
             return name
         if last is None:
             return self.selection
-        if pronoun and meaning.sense in FLIGHTS and last.step.action == "open" and not last.step.on_joint:
-            if cap := next((word for word in last.meaning.clause.words if word in CAPS), None):
-                raise unclear(meaning, [f"the {cap}", last.prop])
+        may_be_cap = pronoun and meaning.sense in FLIGHTS and last.step.action == "open" and not last.step.on_joint
+        if may_be_cap and (cap := next((word for word in last.meaning.clause.words if word in CAPS), None)):
+            raise unclear(meaning, [f"the {cap}", last.prop])
         if (name := self._to_close(meaning, excluded)) is not None:
             return name
         if meaning.sense in _CARRYING_OFF and last.is_in_place and FURNITURE in self.identity(last.prop).sorts:

@@ -64,7 +64,7 @@ def test_the_judge_of_grips_tells_the_grip_from_the_blade_and_one_end_from_the_o
     contacts = contacts_among([mesh.copy().apply_translation((9, 9, 9))], {"Sword": {}}, {})
     prop = contacts.footage.props["Sword"]
     lying = np.linalg.lstsq(np.c_[mesh.vertices, np.ones(len(mesh.vertices))], prop.vertices, rcond=None)[0]
-    held = transform(prop.poses[-1], np.c_[np.r_[grip, grip + [0.3, 0, 0]], np.ones(4)] @ lying)
+    held = transform(prop.poses[-1], np.c_[np.r_[grip, np.add(grip, [0.3, 0, 0])], np.ones(4)] @ lying)
     found = [grip_faults(scene, contacts, "Sword", ends, None) for ends in (held[:2], held[1::-1], held[2:])]
     assert [[fault.detail for fault in faults] for faults in found] == [
         [],

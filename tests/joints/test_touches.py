@@ -1,5 +1,7 @@
 """Touches without a grasp, judged on what Blender evaluates."""
 
+from itertools import pairwise
+
 import bpy
 import numpy as np
 import pytest
@@ -46,7 +48,7 @@ def test_keystrokes_spell_their_text_and_no_finger_is_on_two_keys(seed):
     assert "".join(typed) == text
     for finger in {(each.side, each.digit) for each in strokes}:
         own = [each for each in strokes if (each.side, each.digit) == finger]
-        assert all(first.up <= second.down for first, second in zip(own, own[1:]))
+        assert all(first.up <= second.down for first, second in pairwise(own))
 
 
 @pytest.mark.parametrize(("text", "seconds", "words"), [("日本", None, "no key for"), ("a long line", 0.2, "at least")])
