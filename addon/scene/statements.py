@@ -186,7 +186,7 @@ class StatementReader:
                 frames = np.union1d(
                     keyed[:: len(keyed) // KEY_SAMPLES + 1], np.linspace(keyed[0], keyed[-1], KEY_SAMPLES)
                 )
-                rows = {name: np.tile(getattr(holder, name), (len(frames), 1)) for name in channels.values()}
+                rows = {name: np.array([getattr(holder, name)] * len(frames), float) for name in channels.values()}
                 for curve in curves:
                     rows[channels[curve.data_path]][:, curve.array_index] = list(map(curve.evaluate, frames))
                 turns = np.array([_turn(row, holder.rotation_mode) for row in rows[turn]])
