@@ -28,7 +28,7 @@ from harness.props import PROP, Case, set_up
 
 from handful.addon.scene.performer import remembered_performer
 from handful.addon.takes import store
-from handful.engine.body import hand, transfer
+from handful.engine.body import fitted_hands, hand, transfer
 
 WIDEST_GAP, DEEPEST = 3.0, 4.0  # mm
 STANDING = (0, 0.42, 0.55)  # a performer's shoulders, from the prop
@@ -55,7 +55,7 @@ class Row:
 def copying_angles() -> Iterator[None]:
     """The same transfer, with the same wrist and hinges as the floating hand's."""
     with (
-        patch.object(transfer, "adapted", lambda hand, source, scenery, fps: source.postures),
+        patch.object(fitted_hands, "adapted", lambda hand, source, scenery, fps: source.postures),
         patch.object(transfer, "cleared", lambda hand, source, scenery, postures, free, fps: postures),
     ):
         yield

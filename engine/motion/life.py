@@ -192,6 +192,15 @@ class _Shot:
         heights = np.inf if table is None else points[..., 2] - table
         return np.minimum(_distances(world, points, reach, wanted), heights) - radii
 
+    def _gaps_to(self, prop: Prop, scale: float, points: Array, radii: Array, within: float) -> Array:
+        """Return the (T, N) gaps of spheres to a prop, exact up to `within`."""
+        shape = prop.shape(scale)
+        local = transform(prop.to_own(scale) @ np.linalg.inv(self.motion.poses[prop]), points)
+        distances = length(local - np.clip(local, *shape.bounds))
+        near = scale * distances < within + radii
+        distances[near] = np.maximum(shape.field(local[near])[0], distances[near])
+        return np.asarray(scale * distances - radii)
+
     def _room(self, prop: Prop, scale: float, holders: dict[HandId, Array], within: float) -> tuple[Array, Array]:
         """Return the (T,) gaps of a prop and the hands on it to everything else, and those to the performers.
 
@@ -211,6 +220,11 @@ class _Shot:
         points = np.concatenate([outline, *hands], axis=1)
         riders = _riders(motion, prop)
         gaps = self._gaps(points, radii, scale * within, list(riders), held).min(axis=1)
+        for hand, holds in holders.items():  # the few points of a long prop can miss a hand that is about to join
+            if (joins := held & ~holds).any():
+                spheres = self.spheres[hand]
+                apart = self._gaps_to(prop, scale, spheres.centres, spheres.radii, scale * within).min(axis=1)
+                gaps = np.where(joins, np.minimum(gaps, apart), gaps)
         reach, held = scale * within + radii.max(), held & (gaps > scale * HOLD.room[0])
         others = [(spheres, holders.get(hand, False)) for hand, spheres in self.spheres.items()]
         others_worlds = [(World((spheres,)), holds) for spheres, holds in others if not np.all(holds)]
@@ -268,12 +282,7 @@ class _Shot:
         for each in (each for each in self.motion.holdings if each.hand == hand and each.grip in TOUCH_GRIPS):
             gaps[each.during(self.motion.times)] = 0  # a touch shapes every finger itself
         for prop in own:
-            to_own = prop.to_own(scale) @ np.linalg.inv(self.motion.poses[prop])
-            shape, local = prop.shape(scale), transform(to_own, points)
-            distances = length(local - np.clip(local, *shape.bounds))
-            near = scale * distances < within + radii
-            distances[near] = np.maximum(shape.field(local[near])[0], distances[near])
-            gaps = np.minimum(gaps, scale * distances - radii)
+            gaps = np.minimum(gaps, self._gaps_to(prop, scale, points, radii, within))
         # A frame in which every digit is on a prop needs no more.
         idle = np.any([gaps[:, flags[moved]].min(axis=1) > scale * FINGERS.room[0] for flags in digits], axis=0)
         gaps = np.minimum(gaps, self._gaps(points, radii, within, own, idle))

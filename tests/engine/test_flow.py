@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import trimesh
 from engine_shapes import box, can, clip_of, depth, distance, path_of, piece, skin_on_prop, standing
+from harness.weapons.procedural import weapon
 
 from handful.engine.grasp.grips import GRIPS
 from handful.engine.grasp.search import Grasp
@@ -19,7 +20,7 @@ from handful.engine.hand.probes import PADS, bundled_bodies
 from handful.engine.hand.skinning import bone_ends
 from handful.engine.maths.easing import arrive
 from handful.engine.maths.waves import smoothed_below, sprung, wander
-from handful.engine.motion import finger_paths
+from handful.engine.motion import finger_paths, life, schedule
 from handful.engine.scene.prop_shape import prepared
 from handful.engine.scene.stage import Stage
 
@@ -91,6 +92,22 @@ def test_a_prop_goes_on_drifting_while_the_other_hand_works():
     prompt = "pick up the prop with the left hand, then shake the ball with the right hand"
     clip = clip_of(can(), prompt, stage=Stage(objects=(piece(ball, "Ball"),)))
     assert np.ptp(path_of(clip, np.zeros((1, 3)))[-45:, 0], axis=0).max() > 0.001
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_prop_is_still_when_a_second_hand_meets_it(monkeypatch, seed):
+    lives = []
+
+    def recorded(scene, planned, *rest):
+        lives.append((life.life_of(scene, planned, *rest), planned))
+        return lives[-1][0]
+
+    monkeypatch.setattr(schedule, "life_of", recorded)
+    clip_of(weapon("bat")[0].apply_translation((0, 0, 0.035)), "swing the bat", seed)
+    for made, planned in lives:
+        (sway,), holdings = made.sways.values(), planned(np.zeros(1)).holdings
+        meets = next(each.start for each in holdings if each.hand != holdings[0].hand)
+        assert np.abs(sway(meets)[:6]).max() < 0.001
 
 
 def test_idle_fingers_breathe_and_keep_off_the_prop():
