@@ -12,7 +12,7 @@ from .scene.own_motion import Following
 from .scene.subject import SelectedFaces
 from .takes.record import Take
 
-OF_THE_REQUEST = ("hand", "seconds", "hand_size", "allow_faults", "in_hand", "keys", "tie")
+OF_THE_REQUEST = ("hand", "seconds", "hand_size", "allow_faults", "in_hand", "loop", "keys", "tie")
 OF_THE_STAGE = ("table_height", "mid_air")
 
 

@@ -67,6 +67,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--keys", choices=("sparse", "dense"), default="sparse", help="few Bezier keys (default), or one a frame")
     add("--tie", action="store_true", help="tie the prop to the wrist while it is held, with a Child Of constraint")
     add("--in-hand", action="store_true", help="the prop is held from the first frame")
+    add("--loop", action="store_true", help="the last frame flows into the first")
 
     add = parser.add_argument_group("a prop that is animated already, in a .blend, FBX or USD file").add_argument
     add("--follow", action="store_true", help="hands follow its motion; PROMPT may then be empty")
@@ -156,6 +157,7 @@ def _request(arguments: argparse.Namespace) -> Request:
         models=arguments.models,
         mano=chosen_mano(arguments),
         in_hand=arguments.in_hand,
+        loop=arguments.loop,
         keys=arguments.keys,
         tie=arguments.tie,
     )

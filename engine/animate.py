@@ -24,7 +24,7 @@ from .runtime.threads import single_threaded_blas
 from .scene.joints.find import with_joints
 from .scene.mesh import Subject
 from .scene.scene import HandId
-from .shot.assemble import assemble
+from .shot.assemble import assemble, clip_steps
 from .shot.retries import Attempt
 from .shot.sequencer import sequence
 from .shot.validate import validate_plan, validate_request, validate_subject
@@ -59,6 +59,7 @@ def animate(subject: Subject, request: Request, progress: Progress | None = None
 
     clip = assemble(shot.schedule, shot.check, request)
     reading = ("follow the prop's own motion",) if request.path else describe(asked)
+    clip = replace(clip, steps=clip_steps(shot.schedule, asked, describe(asked)))
     return replace(clip, reading=reading, notes=(*_notes(shot), *clip.notes, *notes))
 
 

@@ -83,6 +83,18 @@ class Beat:
 
 
 @dataclass(frozen=True)
+class ClipStep:
+    """A step of the prompt, as it was drawn."""
+
+    words: str  # that say all of it, whatever the steps round it are
+    action: str
+    start: float  # seconds from the clip's first frame, at which a hand or its prop sets off for it
+    end: float  # when it has had its effect. The next step may have started by then
+    seed: int = 0  # of its motion, beside the clip's
+    grasp_seed: int = 0
+
+
+@dataclass(frozen=True)
 class Check:
     """What the check measured, at the scale of a real hand."""
 
@@ -105,6 +117,7 @@ class Clip:
     notes: tuple[str, ...] = ()  # sentences for the user, such as that the hands were scaled
     targets: tuple[str, ...] = ()  # the names of the objects that the motion was aimed at
     beats: tuple[Beat, ...] = ()  # in order of time
+    steps: tuple[ClipStep, ...] = ()  # by `Beat.step`
 
     @property
     def frame_count(self) -> int:

@@ -72,6 +72,8 @@ class Request:
     path: PropPath | None = None  # with one, the prompt only says what the prop is held for, and may be empty
     grasp: tuple[HandPose, ...] = ()  # for each hand, the grasp to use
     in_hand: bool = False  # the prop is held from the first frame
+    loop: bool = False  # the last frame flows into the first
+    first_frame: int = 1  # the number that prompts and beat sheets give to the clip's first frame
     redraws: tuple[int, ...] = ()  # the number of a step, counted from 0, for each time that it is to be drawn anew
     # How Blender bakes the clip. The clip itself has every frame.
     keys: Literal["sparse", "dense"] = "sparse"

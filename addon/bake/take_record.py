@@ -16,7 +16,7 @@ from ..job import Job, PropIds
 from ..scene.kept_joints import encode
 from ..scene.units import metres_per_unit, rescaled
 from ..takes.placement import keyed_space
-from ..takes.record import Actor, Hold, KeptJoint, KeyedBeat, Take
+from ..takes.record import Actor, Hold, KeptJoint, KeyedBeat, KeyedStep, Take
 
 STILL = 1e-6  # of the entries of a motion that is none
 AT_THE_HEAD = 0.15  # metres from its middle
@@ -107,6 +107,10 @@ def record(scene: bpy.types.Scene, named: ClipObjects) -> tuple[Take, dict[str, 
             KeptJoint(named.by_uid[link.node], link.bone, encode(link.joint, link.world, link.local, named.unit))
             for link in job.links.values()
             if link.joint and link.joint.moves and any(link.object in prop.pieces for prop in named.handled)
+        ],
+        steps=[
+            KeyedStep(step.words, step.action, job.start + step.start * clip.fps, job.start + step.end * clip.fps)
+            for step in clip.steps
         ],
         other_face=not job.follows and _meets_unseen_face(job, clip),
     )

@@ -76,6 +76,18 @@ class KeyedBeat:
 
 
 @dataclass(eq=False)
+class KeyedStep:
+    """A clip's ClipStep on the scene's timeline."""
+
+    words: str
+    action: str
+    first: float
+    last: float
+    seed: int = 0
+    grasp_seed: int = 0
+
+
+@dataclass(eq=False)
 class Actor:
     """One performer's share of a take."""
 
@@ -132,6 +144,7 @@ class Take:
     first_start: int | None = None  # of the first take in this one's place, if the user has since moved the keys
     space: Matrix | None = None  # of the first root's parent, to which the table and the actors' places belong
     joints: list[KeptJoint] = field(default_factory=list)  # of all the moving parts of its props
+    steps: list[KeyedStep] = field(default_factory=list)  # by `KeyedBeat.step`. Takes of earlier versions have none
     kept: bool = False
     shelved: bool = False  # set aside for another take
 

@@ -141,6 +141,7 @@ class HANDFUL_OT_animate(RequestProperties, ClipOperator):
             models=models_folder(context, self.models),
             mano=chosen_mano(context),
             in_hand=self.in_hand,
+            loop=self.loop,
             keys=self.keying.lower(),
             tie=self.tie,
         )

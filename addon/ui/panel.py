@@ -66,7 +66,7 @@ class HANDFUL_PT_options(Sidebar):
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.split_layout(), context.scene.handful
         fields(layout, settings, "source", "seconds", "hand_size", "keying")
-        fields(layout.column(align=True), settings, "tie", "allow_faults")
+        fields(layout.column(align=True), settings, "loop", "tie", "allow_faults")
 
 
 class HANDFUL_PT_take(Sidebar):

@@ -74,6 +74,7 @@ class RequestProperties:
     in_hand: BoolProperty(
         name="Start in Hand", description="The prop is held from the first frame, with no reach", options=FRESH
     )
+    loop: BoolProperty(name="Loop", description="The last frame flows into the first", options=FRESH)
     mid_air: BoolProperty(name="Mid-Air", description="The prop floats, with no table under it", options=FRESH)
     selected_faces: EnumProperty(
         name="Selected Faces",

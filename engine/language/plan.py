@@ -10,6 +10,11 @@ from .words import word_set
 Hand = Literal["right", "left", "both"]
 Weight = float | Literal["light", "heavy", "very heavy"]  # a number is in kilograms
 Way = Literal["up", "down", "left", "right", "away", "nearer", "clockwise", "anticlockwise"]
+Manner = Literal["tired", "angry", "careful", "casual", "nervous", "drunk"]
+Quarter = Literal["left", "right", "above", "below", "front", "behind"]  # "front" faces the performer
+Digit = Literal["thumb", "index", "middle", "ring", "pinky"]
+# A beat of a step, or one of its ends.
+Moment = Literal["start", "reach", "contact", "lift", "arrive", "regrip", "land", "release", "end"]
 OPPOSITE: dict[str | None, Hand] = {"left": "right", "right": "left"}
 
 HANDLED = word_set(
@@ -23,6 +28,7 @@ FLIGHTS = THROWS | word_set("drop catch")
 WIELDED = word_set("cut squeeze fire aim swing stab sweep")
 ACTIONS = HANDLED | JOINTED | TOUCHES | FLIGHTS | WIELDED
 PARTS = word_set("handle rim stem cap spout blade head body top bottom")
+NAMED_GRIPS = word_set("fist fingertips pinch tripod key hook pen palm overhand underhand reverse")
 TRAINED_KINDS = word_set(  # those that the motion model has seen
     "mug cup wineglass bowl bottle can jar teapot pitcher fryingpan hammer axe knife screwdriver drill scissors pen "
     "spoon toothbrush tool flashlight lightbulb camera binoculars eyeglasses headphones phone gamecontroller mouse "
@@ -31,6 +37,16 @@ TRAINED_KINDS = word_set(  # those that the motion model has seen
 KINDS = TRAINED_KINDS | word_set("pistol rifle sword bat torch broom pliers keyboard")
 PAIRED = word_set("wear see photograph browse play")  # both hands hold the prop
 HELPED = word_set("open clean")  # one hand holds the prop, and the other does the work
+
+
+@dataclass(frozen=True)
+class Cue:
+    """The time that a prompt or a note gives to a moment of a step, in one of three ways."""
+
+    moment: Moment
+    frame: int | None = None  # of the scene
+    seconds: float | None = None  # from the clip's first frame
+    delay: float | None = None  # seconds from where it is now. Only a note has one
 
 
 @dataclass(frozen=True)
@@ -53,6 +69,17 @@ class Step:
     piece: str | None = None  # the words for a moving piece of the prop that has no such name: "left door"
     target_piece: str | None = None  # likewise for the target
     together: bool = False  # at the same time as the step before, which has another prop
+    manners: tuple[tuple[Manner, float], ...] = ()  # each with its amount: 0.5 is "a bit", 1 the plain word, 1.5 "very"
+    pause: float = 0.0  # seconds of waiting before it
+    hesitation: float = 0.0  # an amount, as for a manner
+    looks: bool = True  # False for "without looking"
+    grip: str | None = None  # one of NAMED_GRIPS
+    quarter: Quarter | None = None  # of the prop, from which the hand comes to it, as the performer sees it
+    fingers: tuple[tuple[Digit, Literal["out", "curled"]], ...] = ()  # digits that stay off the prop
+    offset: tuple[float, float, float] = (0.0, 0.0, 0.0)  # metres left, forward and up from where it usually happens
+    within: float | None = field(default=None, compare=False)  # seconds that all of it takes: "in two seconds"
+    cues: tuple[Cue, ...] = field(default=(), compare=False)
+    seed: int = field(default=0, compare=False)  # of its own motion, beside the clip's seed
     back: bool = field(default=False, compare=False)  # the prop must go down where it stood, and nowhere else
     into: bool = field(default=False, compare=False)  # what is put down, thrown or dropped must end inside the target
     on_joint: bool = field(default=False, compare=False)  # "open" or "close" is of a hinge or a slide, and of no cap
@@ -79,3 +106,4 @@ class Plan:
     prop_name: str = field(default="", compare=False)
     performer_name: str = field(default="", compare=False)
     weights: dict[str | None, Weight] = field(default_factory=dict)  # that the prompt gives, by `Step.prop`
+    loop: bool = False  # the prompt asks for one

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Array
-from ..clip import Beat, Check, Clip, Contact, HandTrack, Marker, PartTrack, Source
+from ..clip import Beat, Check, Clip, ClipStep, Contact, HandTrack, Marker, PartTrack, Source
 from ..hand.joints import linkage_of
+from ..language.plan import Plan
 from ..motion.motion import Motion
 from ..motion.schedule import Schedule
 from ..request import Request
@@ -47,6 +48,22 @@ def assemble(schedule: Schedule, found: Check, request: Request) -> Clip:
         targets=tuple(scene.targets),
         beats=tuple(beats),
     )
+
+
+def clip_steps(schedule: Schedule, asked: Plan, words: Sequence[str]) -> tuple[ClipStep, ...]:
+    """Return each step of the prompt with its times. One that needed no motion lies at the end of the one before."""
+    found, end = [], 0.0
+    for number, (step, line) in enumerate(zip(asked.steps, words)):
+        times = [
+            strip.time_of(time)
+            for strip in schedule.strips
+            for each, *ends in strip.timeline.steps
+            if each.number == number
+            for time in (*ends, *(beat.time for beat in strip.timeline.beats if beat.step == number))
+        ]
+        start, end = min(times, default=end), max(times, default=end)
+        found.append(ClipStep(line, step.action, float(start), float(end), step.seed))
+    return tuple(found)
 
 
 def _frame_at(times: Array, time: float) -> int:
