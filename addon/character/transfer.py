@@ -23,6 +23,7 @@ from ..scene.playback import as_keyed
 from ..scene.units import frame_rate
 from ..takes import history, store
 from ..takes.record import Take
+from ..worker.deferral import in_worker
 from . import layer
 from .floating import hands_in_shot, show_hands
 from .keys import Puppet
@@ -148,7 +149,8 @@ def _key_character(
         others = sum((_during(*limbs, setting.frames) for limbs in solved.values()), shot.others)
         spared = {side for strip in lineup.kept for side in arms_of(anatomy, strip)}
         blocking = shot.blocking.from_its_start() if lineup.kept else shot.blocking  # those hold what came before
-        posing = transfer(replace(shot, others=others, back_fixed=back_fixed, spared=spared, blocking=blocking))
+        shot = replace(shot, others=others, back_fixed=back_fixed, spared=spared, blocking=blocking)
+        posing = in_worker(f"Posing {armature.name}", transfer, shot=shot)
         puppets = {
             chain: Puppet.of(armature, anatomy, posing, own, switches, chain.sides, kept)
             for chain in lineup.chains[::-1]

@@ -13,6 +13,7 @@ from ..character.floating import hands_in_shot, show_hands
 from . import polls
 from .reporting import reporting
 from .settings import FRESH
+from .waiting import DeferringOperator
 
 
 class CharacterOperator(bpy.types.Operator):
@@ -58,11 +59,12 @@ class CharacterOperator(bpy.types.Operator):
         return found[0]
 
 
-class HANDFUL_OT_transfer(CharacterOperator):
+class HANDFUL_OT_transfer(CharacterOperator, DeferringOperator):
     """Key the character's arms and fingers with the takes, on an NLA track, and hide the floating hands"""
 
     bl_idname = "handful.transfer"
     bl_label = "Transfer"
+    task = "transfer"
 
     dense: BoolProperty(
         name="Every Frame", description="Key every frame, not a few that are easy to edit", options=FRESH
@@ -71,6 +73,13 @@ class HANDFUL_OT_transfer(CharacterOperator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         return polls.unless(cls, polls.no_take(context), polls.busy()) and super().poll(context)
+
+    def start(self, context: bpy.types.Context) -> None:
+        self.armature = self._character(context).name  # the selection may change meanwhile
+        super().start(context)
+
+    def perform(self, context: bpy.types.Context) -> None:
+        self.change(context, self._character(context))
 
     def change(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         from ..character.transfer import transfer_takes

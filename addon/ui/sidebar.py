@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 import bpy
 
 from ...engine.errors import HandfulError
-from ..worker.client import WORKER, Task
+from ..worker.client import WORKER
 from .polls import IN_PANEL
 from .selection import first_prop
 from .wait import WAIT
@@ -51,7 +51,7 @@ def buttons(context: bpy.types.Context, layout: bpy.types.UILayout) -> bpy.types
     return column
 
 
-def draw_job(context: bpy.types.Context, layout: bpy.types.UILayout, task: Task, icon: str) -> None:
+def draw_job(context: bpy.types.Context, layout: bpy.types.UILayout, task: str, icon: str) -> None:
     """Draw a panel's main button, which is its progress bar while the worker has the task."""
     with suppress(OSError):  # the button reports it
         WORKER.warm()

@@ -12,6 +12,7 @@ from ...engine.errors import HandfulError
 from . import polls
 from .reporting import reporting
 from .settings import FRESH
+from .waiting import DeferringOperator
 
 if TYPE_CHECKING:
     from ..takes.record import Take
@@ -28,16 +29,19 @@ class TakeOperator(bpy.types.Operator):
     def change(self, scene: bpy.types.Scene, takes: "list[Take]", latest: "Take") -> None: ...
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        from ..takes import history, store
-
         with reporting(self):
-            takes = store.load(context.scene)
-            latest = history.latest(takes)
-            if latest is None:
-                raise HandfulError("There is no take yet, so generate one first.")
-            self.change(context.scene, takes, latest)
+            self.perform(context)
             return {"FINISHED"}
         return {"CANCELLED"}
+
+    def perform(self, context: bpy.types.Context) -> None:
+        from ..takes import history, store
+
+        takes = store.load(context.scene)
+        latest = history.latest(takes)
+        if latest is None:
+            raise HandfulError("There is no take yet, so generate one first.")
+        self.change(context.scene, takes, latest)
 
 
 class AlternativeOperator(TakeOperator):
@@ -65,11 +69,12 @@ class HANDFUL_OT_keep_take(TakeOperator):
         store.save(scene, takes)
 
 
-class HANDFUL_OT_use_take(AlternativeOperator):
+class HANDFUL_OT_use_take(AlternativeOperator, DeferringOperator):
     """Bring this take back, and keep the present one in the list"""
 
     bl_idname = "handful.use_take"
     bl_label = "Use Take"
+    task = "animate"
 
     def change(self, scene: bpy.types.Scene, takes: "list[Take]", latest: "Take") -> None:
         from ..bake import shelf

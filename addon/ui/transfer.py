@@ -8,7 +8,8 @@ from ...engine.body.slots import ARM_SLOTS, BODY_SLOTS
 from ...engine.hand.skeleton import SIDES
 from ..character.floating import hands_in_shot
 from . import character_bones, character_operators, character_settings
-from .sidebar import MAIN_BUTTON, Sidebar, buttons
+from .sidebar import MAIN_BUTTON, Sidebar, buttons, draw_progress
+from .wait import WAIT
 
 FINGERS_IN_A_ROW = ("thumb", "index", "middle", "ring", "pinky")
 
@@ -25,8 +26,11 @@ class HANDFUL_PT_character(Sidebar):
             amounts.prop(settings, name)
         row = buttons(context, layout).row(align=True)
         row.scale_y = MAIN_BUTTON
-        row.operator("handful.transfer", icon="OUTLINER_OB_ARMATURE")
-        row.operator("handful.remove_transfer", text="", icon="TRASH")
+        if WAIT.task == "transfer":
+            draw_progress(row)
+        else:
+            row.operator("handful.transfer", icon="OUTLINER_OB_ARMATURE")
+            row.operator("handful.remove_transfer", text="", icon="TRASH")
         if hands := hands_in_shot(context):
             shown = not any(rig.hide_render for rig in hands)
             text, icon = ("Hide Floating Hands", "HIDE_OFF") if shown else ("Show Floating Hands", "HIDE_ON")

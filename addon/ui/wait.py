@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 import bpy
 
-from ..worker.client import WORKER, Task
+from ..worker.client import WORKER
 
 POLL_SECONDS = 0.03
 
@@ -16,12 +16,12 @@ class Wait:
     """It outlives its operator, which Blender frees without a word when the add-on is disabled."""
 
     def __init__(self) -> None:
-        self.task: Task | None = None
+        self.task: str | None = None  # the operator whose button shows the progress
         self.delay = ""  # what the user must do before a result can go into the scene
         self.cancelled = False
         self._ending = ExitStack()
 
-    def begin(self, context: bpy.types.Context, operator: bpy.types.Operator, task: Task) -> None:
+    def begin(self, context: bpy.types.Context, operator: bpy.types.Operator, task: str) -> None:
         """Make the operator modal, with a timer."""
         manager = context.window_manager
         self.task, self.delay, self.cancelled = task, "", False

@@ -10,14 +10,19 @@ import bpy
 
 from ...engine.errors import HandfulError
 from ..worker.client import WORKER
+from ..worker.deferral import Answers, Deferred
 from .reporting import reporting
 from .wait import WAIT, redraw_progress
 
 if TYPE_CHECKING:
     from ..worker.watch import Watch
 
+DEFERRED_SHARE = 0.8  # of the progress bar, while the worker makes a call that reports no progress of its own
+
 
 class WaitingOperator(bpy.types.Operator):
+    task = ""  # the operator whose button shows the progress; by default, named as the worker's first job
+
     @abstractmethod
     def start(self, context: bpy.types.Context) -> None:
         """Give the worker its job."""
@@ -38,20 +43,26 @@ class WaitingOperator(bpy.types.Operator):
 
     @abstractmethod
     def receive(self, context: bpy.types.Context, result: Any, /) -> set[str]:
-        """Return the operator's status. With PASS_THROUGH it has given the worker another job, and waits on."""
+        """Return the operator's status. With PASS_THROUGH it has given the worker another job, and waits on.
+
+        If it meets a call that is `in_worker`, it is broken off, and called again with the same result.
+        """
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         with reporting(self), ExitStack() as ending:
             ending.callback(WAIT.end)
-            self.start(context)
-            assert WORKER.task
             self._result: Any = None
+            self._answers = Answers()
+            self._deferred: Deferred | None = None
+            self.start(context)
+            task = self.task or WORKER.task
+            assert task
             self._progress = WORKER.progress, ""
             if context.window.screen.is_temporary:  # a job ends with its window, and the preferences' is soon closed
                 with context.temp_override(window=context.window_manager.windows[0]):
-                    WAIT.begin(context, self, WORKER.task)
+                    WAIT.begin(context, self, task)
             else:
-                WAIT.begin(context, self, WORKER.task)
+                WAIT.begin(context, self, task)
             ending.pop_all()
             return {"RUNNING_MODAL"}
         return {"CANCELLED"}
@@ -76,26 +87,41 @@ class WaitingOperator(bpy.types.Operator):
         WAIT.end()
 
     def _deliver(self, context: bpy.types.Context) -> set[str]:
-        result, self._result = self._result, None
         self.verify(context)
-        return self.receive(context, result)
+        try:
+            with self._answers.deferring():
+                status = self.receive(context, self._result)
+        except Deferred as call:
+            self._deferred = call.with_traceback(None)  # whose frames hold Blender's data
+            WORKER.start("call", call.function, call.arguments)
+            WORKER.progress = DEFERRED_SHARE, call.doing
+            return {"PASS_THROUGH"}
+        self._result = None
+        return status
+
+    def _poll(self, outlasts_refusal: bool) -> Any:
+        try:
+            return WORKER.poll()
+        except HandfulError as refusal:
+            if not outlasts_refusal:
+                raise
+            return refusal
 
     def _is_due(self, context: bpy.types.Context) -> bool:
         if self._user_is_busy(context):
             return False
         self.warm_up()
         if self._result is None:
-            try:
-                self._result = WORKER.poll()
-            except HandfulError as refusal:
-                if not self.outlasts_refusal():
-                    raise
-                self._result = refusal
-        WAIT.delay = "" if self._result is None else self.delay(context)
+            self._result = self._poll(self.outlasts_refusal())
+        elif self._deferred and (answer := self._poll(outlasts_refusal=True)) is not None:
+            self._answers.add(self._deferred, answer)
+            self._deferred = None
+        is_ready = self._result is not None and not self._deferred
+        WAIT.delay = self.delay(context) if is_ready else ""
         if self._progress != (WORKER.progress, WAIT.delay):
             self._progress = WORKER.progress, WAIT.delay
             redraw_progress()
-        return self._result is not None and not WAIT.delay
+        return is_ready and not WAIT.delay
 
     def _user_is_busy(self, context: bpy.types.Context) -> bool:
         """Baking in the middle of a drag, a brush stroke or a render would pull its data from under it."""
@@ -127,6 +153,26 @@ class SceneOperator(WaitingOperator):
     def verify(self, context: bpy.types.Context) -> None:
         if self.watch:
             self.watch.verify(context)
+
+
+class DeferringOperator(SceneOperator):
+    """Changes the scene in one call, with slow parts `in_worker`: a script waits for them, and a button does not."""
+
+    @abstractmethod
+    def perform(self, context: bpy.types.Context) -> None:
+        """Do the work. If this raises, the scene is unchanged."""
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        with reporting(self):
+            return self.receive(context, None)
+        return {"CANCELLED"}
+
+    def start(self, context: bpy.types.Context) -> None:
+        self._result = ()  # there is nothing to wait for yet
+
+    def receive(self, context: bpy.types.Context, result: object) -> set[str]:
+        self.perform(context)
+        return {"FINISHED"}
 
 
 class HANDFUL_OT_cancel(bpy.types.Operator):

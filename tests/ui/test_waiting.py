@@ -6,55 +6,34 @@ from types import SimpleNamespace
 import bpy
 import pytest
 from small_scenes import box, key, made, make_clip, snapshot, takes
+from ticks import tick
 
 import handful
 from handful.addon.character.transfer import key_characters
 from handful.addon.ui.animate import HANDFUL_OT_animate
-from handful.addon.ui.reporting import reporting
 from handful.addon.ui.snap import HANDFUL_OT_snap
 from handful.addon.ui.wait import WAIT
 from handful.addon.worker.client import WORKER
 from handful.engine.errors import HandfulError
 
-TIMER = SimpleNamespace(type="TIMER", value="NOTHING")
-
 
 @pytest.fixture
-def press(scene, monkeypatch):
-    """Starts an operator as its button does. Without a window Blender never invokes one."""
-    asked, pressed = [], []
+def press(scene, button, monkeypatch):
+    asked = []
 
     def start(task, subject, request=None):
         monkeypatch.setattr(WORKER, "task", task)
         asked.append(SimpleNamespace(subject=subject, request=request))
 
-    def execute(operator, context):
-        operator.reports = []
-        pressed.append(operator)
-        return operator.invoke(context, None)
-
-    def noting(operator):
-        return reporting(SimpleNamespace(report=lambda kind, text: operator.reports.append(text)))
-
-    def press(cls=HANDFUL_OT_animate):
-        monkeypatch.setattr(cls, "execute", execute)
-        assert getattr(bpy.ops.handful, cls.__name__.removeprefix("HANDFUL_OT_"))() == {"RUNNING_MODAL"}
-        return pressed[-1]
-
     monkeypatch.setattr(WORKER, "start", start)
     monkeypatch.setattr(WORKER, "poll", lambda: make_clip(asked[-1]))
-    monkeypatch.setattr("handful.addon.ui.waiting.reporting", noting)
     scene.handful.prompt, scene.handful.keying = "pick it up", "DENSE"
-    return press
+    return lambda cls=HANDFUL_OT_animate: button(cls)
 
 
 @pytest.fixture
 def prop(scene):
     return box(select=True)
-
-
-def tick(operator):
-    return operator.modal(bpy.context, TIMER)
 
 
 def edit(prop):
