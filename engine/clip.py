@@ -92,6 +92,9 @@ class ClipStep:
     end: float  # when it has had its effect. The next step may have started by then
     seed: int = 0  # of its motion, beside the clip's
     grasp_seed: int = 0
+    manners: tuple[tuple[str, float], ...] = ()  # as in `Step`, like the next two: a character's body acts them
+    hesitation: float = 0.0
+    looks: bool = True
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,15 @@ def record(scene: bpy.types.Scene, named: ClipObjects) -> tuple[Take, dict[str, 
             if link.joint and link.joint.moves and any(link.object in prop.pieces for prop in named.handled)
         ],
         steps=[
-            KeyedStep(step.words, step.action, job.start + step.start * clip.fps, job.start + step.end * clip.fps)
+            KeyedStep(
+                step.words,
+                step.action,
+                job.start + step.start * clip.fps,
+                job.start + step.end * clip.fps,
+                manners=dict(step.manners),
+                hesitation=step.hesitation,
+                looks=step.looks,
+            )
             for step in clip.steps
         ],
         other_face=not job.follows and _meets_unseen_face(job, clip),

@@ -85,6 +85,9 @@ class KeyedStep:
     last: float
     seed: int = 0
     grasp_seed: int = 0
+    manners: dict[str, float] = field(default_factory=dict)
+    hesitation: float = 0.0
+    looks: bool = True
 
 
 @dataclass(eq=False)

@@ -62,7 +62,8 @@ def clip_steps(schedule: Schedule, asked: Plan, words: Sequence[str]) -> tuple[C
             for time in (*ends, *(beat.time for beat in strip.timeline.beats if beat.step == number))
         ]
         start, end = min(times, default=end), max(times, default=end)
-        found.append(ClipStep(line, step.action, float(start), float(end), step.seed))
+        timed = ClipStep(line, step.action, float(start), float(end), step.seed)
+        found.append(replace(timed, manners=step.manners, hesitation=step.hesitation, looks=step.looks))
     return tuple(found)
 
 
