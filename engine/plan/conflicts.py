@@ -17,6 +17,7 @@ from ..scene.obstacles import box_around
 from ..scene.parts import at_lid_height
 from ..scene.prop import Prop
 from .activities import Activity
+from .directions import checked
 from .staging import subjects_of
 from .workspace import Workspace
 
@@ -29,6 +30,7 @@ LID_GAP = 0.05  # of the prop's height: a modeller's slack under a lid
 def playable(plan: Plan, request: Request, subject: Subject) -> Plan:
     """Return the plan with numbered steps, one name for each prop, the holding hand named, and no second release."""
     steps = [replace(step, hand=step.holder, number=number) for number, step in enumerate(plan.steps)]
+    steps = [checked(step, request.path is not None) for step in steps]
     subjects = subjects_of(subject, request)
     for number, step in enumerate(steps):  # a prop has one name, whichever of its pieces the prompt called it by
         whole = subjects[step.prop] if step.prop else subject

@@ -10,6 +10,7 @@ from ..hand.skeleton import SIDES
 from ..language.plan import OPPOSITE, Step
 from ..scene.scene import Scene
 from .flight_actions import LAUNCHES
+from .repeats import implied_by
 
 
 def with_catches(steps: tuple[Step, ...], scene: Scene) -> tuple[Step, ...]:
@@ -32,7 +33,7 @@ def with_catches(steps: tuple[Step, ...], scene: Scene) -> tuple[Step, ...]:
             catch = pending.pop(0)
         elif step.recipient is not None or (step.count and step.direction == "up"):
             catcher = step.performer if step.recipient is None else _key(step.recipient, scene) or None
-            catch = Step("catch", pace=step.pace, prop=step.prop, performer=catcher, number=step.number)
+            catch = replace(implied_by(step, "catch"), prop=step.prop, performer=catcher)
         if catch is None:
             written += [replace(step, count=None)] * (step.count or 1)
             continue

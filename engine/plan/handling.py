@@ -78,6 +78,18 @@ POISED = replace(
     gestures=(Pause(0.15),),
     recovers=True,
 )
+PLUNGING = replace(  # a stab in a reverse grip
+    STRIKING,
+    point="end",
+    axis="pointing",
+    along=((0.0, 0.35, -1.0), (-0.25, 0.5, -1.0), (0.25, 0.5, -1.0)),
+    roll=None,
+    leeway=15,
+    gestures=(
+        Stroke("blow", 0.8, 1, ((0.1, -0.35, 1.0), 0.15), turn=("pointing", FORWARD, 22), pivot="grip"),
+        Pause(0.2),
+    ),
+)
 AIMED = ((-0.15, 1.0, 0.0), (-0.4, 0.9, 0.1), (-0.2, 0.9, 0.35), (-0.5, 0.8, 0.3))
 SIGHTED = Waypoint("eyes", (0.0, 0.015, 0.0), "tip", "forward", (FORWARD,), ("up", UPWARD, 0), seconds=1.0)
 READING = Waypoint(
@@ -445,11 +457,22 @@ NAMED = {
     "clean": Action(SHARED, (replace(IN_FRONT, gestures=(Assist("rub", 5, 0.36),)),)),
 }
 
+# Moves and turns from where the prop is. `motion/directed_waypoints.py` gives each its place, from the step's amounts.
+FROM_HERE = Waypoint("front", seconds=0.85, gestures=(Pause(0.5),))
+MOVED = {
+    "move": Action(ANY, (replace(FROM_HERE, gestures=(Pause(0.3),)),), between_repeats=()),
+    "tilt": Action(ANY, (replace(FROM_HERE, play=0.05),), between_repeats=()),
+    "rotate": Action(FINGERTIPS, (replace(FROM_HERE, play=0.05),), between_repeats=()),
+    "invert": Action(ANY, (replace(FROM_HERE, play=0.08, seconds=1.2),), between_repeats=()),
+}
+
 # What the planner adds: holding a thing for another step to aim at, and each performer's part in what two do.
 IMPLIED = {
     "present": Action(VESSEL, (PRESENTED,)),
     "hold_out": Action(VESSEL, (replace(PRESENTED, landmark="meeting", offset=(0.0, -0.03, -0.16)),)),
     "steady": Action(VESSEL),
+    "plunge": Action(TOOL, (replace(PLUNGING, landmark="chest", offset=(0.08, 0.36, -0.08), rests=False),)),
+    "plunge_into": Action(TOOL, (PLUNGING,)),
     "fetch": Action(ANY, (replace(ASIDE, gestures=()),)),
     "make_way": Action(ANY, (Waypoint("front", (0.42, -0.24, 0.2), seconds=0.7),)),
     "offer": Action(OFFERED, (Waypoint("meeting", seconds=1.1),)),

@@ -11,6 +11,11 @@ from .primitives import Gesture, Pause, Stroke
 BETWEEN_SECONDS = 0.05  # the pause of a step that only separates two repeats
 
 
+def implied_by(step: Step, action: str) -> Step:
+    """Return a step that the planner adds for another, at that one's pace and in its manner."""
+    return Step(action, pace=step.pace, manners=step.manners, looks=step.looks, number=step.number)
+
+
 def spelled_out(steps: tuple[Step, ...]) -> tuple[Step, ...]:
     """Return the steps, with each that is repeated as a whole written out that many times."""
     written: list[Step] = []
@@ -21,8 +26,8 @@ def spelled_out(steps: tuple[Step, ...]) -> tuple[Step, ...]:
             continue
         written.append(replace(step, count=None))
         for _ in range(step.count - 1):
-            written += [Step(action, pace=step.pace, seconds=BETWEEN_SECONDS, number=step.number) for action in between]
-            written.append(replace(step, count=None, hand=None))
+            written += [replace(implied_by(step, action), seconds=BETWEEN_SECONDS) for action in between]
+            written.append(replace(step, count=None, hand=None, pause=0.0, hesitation=0.0))
     return tuple(written)
 
 

@@ -11,6 +11,7 @@ from ..language.plan import Plan, Step
 from ..request import Request
 from ..scene.mesh import Mesh, Subject
 from .actions import ACTIONS
+from .repeats import implied_by
 from .staging import subjects_of
 
 IMPLIED_KINDS = {"fire": "pistol", "sweep": "broom", "cut": "scissors"}  # of an unnamed prop
@@ -74,7 +75,7 @@ def _recapped(
             cap = cap or (_stray_cap(whole, wholes) if kinds.get(step.prop) in (*CAPPED_KINDS, None) else None)
         if whole and cap:
             if whole not in held:
-                yield Step("grab", prop=step.prop, performer=step.performer, pace=step.pace, number=step.number)
+                yield replace(implied_by(step, "grab"), prop=step.prop, performer=step.performer)
             yield replace(step, action="recap", prop=cap, target=whole.name, piece=None)
             opened.discard(whole)
             continue

@@ -8,6 +8,7 @@ from ...errors import DeadEnd, HandfulError
 from ...hand.skeleton import SIDES
 from ...language.describe import action_name
 from ...language.plan import Step
+from ...plan.directions import FIELDS, given
 from ...plan.workspace import Workspace
 from ...request import HandChoice, Request, SourceChoice
 from ..arm_posture import worst_posture
@@ -44,6 +45,10 @@ def _check_step(step: Step, workspace: Workspace, models: Models, source: Source
         raise OutOfScope(f"the fine detail of '{action_name(step.action)}'")
     if step.count or step.seconds:
         raise OutOfScope("a count or a duration")
+    if step.manners or step.pause or step.hesitation:
+        raise OutOfScope("a manner, a pause or a hesitation")
+    if directions := given(step):
+        raise OutOfScope(FIELDS[directions[0]])
     if step.part:
         raise OutOfScope("a part to hold")
     if step.target and step.action != "put_down":
