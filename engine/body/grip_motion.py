@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..arrays import Array, length, transform
+from ..grasp.contact_problem import PostureStiffness, solve_contacts
 from ..grasp.search import DEEPEST
 from ..hand.joints import FINGER_OF, Posture, linkage_of
 from ..hand.paths import difference, offset
 from ..hand.probes import HandBody
 from ..hand.skinning import blend
-from .hand import Hand
-from .regrasp import FREE_PAD_WEIGHT, match_pads
+from ..solve.configuration import FREEDOMS
+from .hand import FINGERTIPS, Hand
+from .regrasp import FREE_PAD_WEIGHT, FURTHEST, TIP_PULL, fine_problem, match_pads
 from .scenery import Scenery
-from .source import FIRM_TOUCH, PAD_DIGITS, PLANTED, HeldGrasp, Source
+from .skin_depth import batches
+from .source import FIRM_TOUCH, PAD_DIGITS, PLANTED, HeldGrasp, Source, pad_gaps
 from .turns import runs
 
 UNMOVED = 0.0006  # metres within which a pad is where the settled grip has it, as sparse keys give it
 HINGE_STIFFNESS = 0.02  # metres of a pad's miss for a radian of a hinge
 DEEPER = 0.0003  # metres by which the skin may sink further than it does in the settled grip
 SHARES = (1.0, 0.55, 0.25, 0.0)  # of a digit's motion, tried in turn until it stays out of the prop
+WHOLLY_MENDED = 0.002  # metres of a flaw from which it is; a lesser one is mended in part, so that nothing pops
+MENDING_STIFFNESS, MENDING_STEPS = PostureStiffness(position=600, rotation=60, fingers=1.2), 3  # the fingers do it
 BATCH = 128  # frames that are solved at once
 
 
@@ -62,7 +69,35 @@ def moving_grip(hand: Hand, source: Source, scenery: Scenery, grip: HeldGrasp, h
         if not (sunk := (_digit_depths(body, scenery, postures[rows], frames[rows]) > allowed).any(axis=0)).any():
             break
         steps += sunk | (together & (sunk & (together | (steps > 0))).any())
-    return postures
+    shifted = (length(shifts) * (source.pads[frames] > FIRM_TOUCH)).max(axis=1) > UNMOVED
+    return _on_the_surface(hand, source, scenery, grip, postures, np.flatnonzero(shifted), allowed)
+
+
+def _on_the_surface(
+    hand: Hand, source: Source, scenery: Scenery, grip: HeldGrasp, postures: Posture, rows: Array, allowed: Array
+) -> Posture:
+    """Return a grip's postures, with the fingertips that leave the prop in some rows, or sink in, put back on it.
+
+    A fingertip of other proportions lies elsewhere on the prop, where the floating hand's motion does not follow the
+    surface. `allowed` are the (6,) depths of `_digit_depths` that need no mending.
+    """
+    if len(rows) == 0:
+        return postures
+    body, change = hand.body, np.zeros((len(postures), FREEDOMS))
+    linkage, settled = linkage_of(body.model), np.array([grip.settled])
+    at_rest = pad_gaps(body, linkage.transforms(postures[settled - grip.frames.start]), scenery, settled)
+    furthest = np.maximum(at_rest * (source.pads[settled] > 0), FURTHEST)
+    for some in batches(rows):
+        frames, start = grip.frames.start + some, postures[some]
+        tips = source.pads[frames] * hand.pads * FINGERTIPS
+        loose = tips * (pad_gaps(body, linkage.transforms(start), scenery, frames) - furthest)
+        flaws = np.c_[loose, _digit_depths(body, scenery, start, frames) - allowed].max(axis=1)
+        if (flawed := flaws > 0).any():
+            problem = fine_problem(body, scenery, frames[flawed], start[flawed], TIP_PULL * tips[flawed])
+            mended = solve_contacts(replace(problem, stiffness=MENDING_STIFFNESS), start[flawed], MENDING_STEPS)
+            shares = np.minimum(flaws[flawed, None] / WHOLLY_MENDED, 1)
+            change[some[flawed]] = shares * difference(mended.posture, start[flawed])
+    return offset(postures, change)
 
 
 def _per_freedom(wrist: Array, digits: Array) -> Array:

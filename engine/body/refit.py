@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import binary_dilation, distance_transform_edt, gaussian_filter1d
@@ -20,10 +21,10 @@ from ..solve.configuration import FREEDOMS
 from .choices import smoothed, telling_frames
 from .grip_motion import moving_grip
 from .hand import FINGERTIPS, Hand
-from .regrasp import ROUGH_ROOM, around_hand, fine_problem, match_pads, regrasp
+from .regrasp import FURTHEST, ROUGH_ROOM, around_hand, fine_problem, match_pads, regrasp
 from .scenery import Scenery
 from .skin_depth import FINE_FROM, SINKS, batches, depths, nearer_than, skin_depths
-from .source import FIRM_TOUCH, TOUCHING, Source
+from .source import FIRM_TOUCH, TOUCHING, Source, pad_gaps
 from .turns import runs
 
 SAME_GRIP = 0.012  # a grip whose pads are all this near to the last one's is taken to be a variation of it
@@ -221,6 +222,13 @@ def _repaired(
         excess = depths(body, scenery, postures, frames) - limit
         return frames[excess > 0], excess[excess > 0]
 
+    def loose(postures: Posture, frames: Array) -> Array:
+        gaps = pad_gaps(body, linkage_of(body.model).transforms(postures[frames]), scenery, frames)
+        return frames[((gaps > FURTHEST) & (source.pads[frames] > FIRM_TOUCH) & hand.pads & FINGERTIPS).any(axis=1)]
+
+    ways = (np.arange(first.frames.stop, second.frames.start) for first, second in pairwise(source.grips))
+    regrips = [np.intersect1d(way, near) for way in ways if sliding[way].all()]
+
     # A hand that waits on the table is solved now and then, and keeps that solution meanwhile.
     telling = source.gaps < ROUGH_FROM
     telling[
@@ -232,7 +240,8 @@ def _repaired(
         if problem is rough:
             frames = np.union1d(nearer_than(body, scenery, postures, near, margins[near]), near[sliding[near]])
         else:
-            frames = too_deep(postures, deep, UNMENDED)[0]
+            off = [loose(postures, way) for way in regrips if len(way)]
+            frames = np.unique(np.concatenate([too_deep(postures, deep, UNMENDED)[0], *off]))
             deep = near[np.isin(near, frames[:, None] + [-1, 0, 1])]
         if len(frames) == 0:
             continue

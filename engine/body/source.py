@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, length
+from ..arrays import Array, length, transform
 from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PADS, SKIN_RADIUS, HandBody
 from ..hand.skeleton import BONES
@@ -22,6 +22,7 @@ STEADY_SECONDS = 0.12
 PLANTED = 0.0035  # metres that a pad may roll while its grip closes or relaxes
 CLOSES_BY = 0.035  # metres that any pad may move meanwhile
 LEAST_PLANTED = 2  # digits that keep their places for it to be the same grip
+BORNE = 0.003  # metres that a prop moves in a touch, from which the hand is taken to bear it
 PAD_DIGITS = np.array([(BONES.index(bone) - 1) // 3 for bone, _, _ in PADS.values()])  # -1 is the palm
 FIRM_TOUCH = 0.9  # a pad's weight in `Source.pads` above which it surely touches
 TOUCH_MARGIN = 0.2  # seconds round a touch in which the skin may still be on the thing
@@ -68,19 +69,22 @@ def study(body: HandBody, postures: Posture, scenery: Scenery, spells: tuple[Tou
         touching[max(spell.frames.start - margin, 0) : spell.frames.stop + margin] = True
     near = np.unique(leaders[(gaps < 2 * ALMOST) & ~touching])
     for chunk in np.array_split(near, len(near) // BATCH + 1) if len(near) else ():
-        pads[chunk] = 1 - ease(_pad_gaps(body, transforms[chunk], scenery, chunk), TOUCHING, ALMOST)
+        pads[chunk] = 1 - ease(pad_gaps(body, transforms[chunk], scenery, chunk), TOUCHING, ALMOST)
     pads = pads[leaders] * ~touching[:, None]
     touches = runs(pads.max(axis=1) > FIRM_TOUCH)
     cores = [grip for touch in touches for grip in _grips(touch, leaders, things, pads, fps)]
     for grip in cores:  # its first frame may still be closing
         middle = np.array([grip.settled])
-        pads[grip.frames] = 1 - ease(_pad_gaps(body, transforms[middle], scenery, middle), TOUCHING, ALMOST)
+        pads[grip.frames] = 1 - ease(pad_gaps(body, transforms[middle], scenery, middle), TOUCHING, ALMOST)
     grips = _widened(cores, local, things, pads)
+    if passing := [grip for touch in touches for grip in _passing_grips(touch, grips, local, pads, scenery)]:
+        grips = _widened(cores + passing, local, things, pads)
     lowest, spheres = (centres[..., 2] - body.bulk.radii).min(axis=1), Spheres(("a hand",), centres, body.bulk.radii)
     return Source(postures, points, pads, gaps, lowest, spheres, tuple(grips), touching)
 
 
-def _pad_gaps(body: HandBody, transforms: Array, scenery: Scenery, frames: Array) -> Array:
+def pad_gaps(body: HandBody, transforms: Array, scenery: Scenery, frames: Array) -> Array:
+    """Return the (F, len(PADS)) metres from each pad's skin to a prop, which are exact up to ALMOST."""
     probes, places = np.unique(body.skin.patches, return_inverse=True)
     centres = blend(transforms, body.skin.basis[:, probes])
     gaps = scenery.to_things(frames, SKIN_RADIUS + ALMOST)(centres)[0] - body.skin.radii[probes]
@@ -117,6 +121,36 @@ def _grips(touch: slice, leaders: Array, things: Array, pads: Array, fps: float)
     ]
 
 
+def _passing_grips(
+    touch: slice, grips: list[HeldGrasp], local: Array, pads: Array, scenery: Scenery
+) -> list[HeldGrasp]:
+    """Return the grips that take a prop up before a touch's first steady one, or put it down after its last.
+
+    A pinch that rolls into a fist is never steady. It is found where the hand is stillest on the resting prop.
+    """
+    steady, found = [grip for grip in grips if touch.start <= grip.settled < touch.stop], []
+    if not steady:
+        return []
+    before, after = np.arange(touch.start, steady[0].frames.start), np.arange(steady[-1].frames.stop, touch.stop)
+    for frames, thing in ((before, steady[0].thing), (after[::-1], steady[-1].thing)):
+        frames = frames[_digits(pads[frames] > FIRM_TOUCH) >= LEAST_PLANTED]
+        if len(frames) < 2:
+            continue
+        prop = scenery.things[thing]
+        corners = transform(prop.poses[frames], prop.prop.outline)
+        borne = length(corners - corners[0]).max(axis=1) > BORNE
+        if borne.any():
+            speeds = length(np.diff(local[frames[: borne.argmax() + 1]], axis=0)).max(axis=1)
+            frame = int(frames[speeds.argmin()])
+            found.append(HeldGrasp(slice(frame, frame + 1), thing, frame))
+    return found
+
+
+def _digits(pads: Array) -> Array:
+    """Return the (T,) numbers of digits to which the pads of a (T, len(PADS)) mask belong."""
+    return (pads @ (PAD_DIGITS[:, None] == np.arange(5))).sum(axis=1)
+
+
 def _widened(cores: list[HeldGrasp], local: Array, things: Array, pads: Array) -> list[HeldGrasp]:
     """Return the grips in order, each with the frames round it in which it closes, presses or relaxes.
 
@@ -128,8 +162,7 @@ def _widened(cores: list[HeldGrasp], local: Array, things: Array, pads: Array) -
             continue
         moved = length(local - local[grip.settled])
         planted = (moved < PLANTED) & (pads[grip.settled] > FIRM_TOUCH)
-        digits = (planted @ (PAD_DIGITS[:, None] == np.arange(5))).sum(axis=1)
-        same = (digits >= LEAST_PLANTED) & (moved.max(axis=1) < CLOSES_BY) & (things == grip.thing)
+        same = (_digits(planted) >= LEAST_PLANTED) & (moved.max(axis=1) < CLOSES_BY) & (things == grip.thing)
         same[grip.frames] = True
         frames = next(run for run in runs(same & ~taken) if run.start <= grip.settled < run.stop)
         taken[frames] = True
