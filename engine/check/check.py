@@ -41,11 +41,11 @@ COLLISIONS = ("depth_mm", "obstacle_mm", "hands_mm", "arm_mm")  # which another 
 def check(scene: Scene, motion: Motion) -> Check:
     """Measure a motion at RATE, which may be a part of the shot. Figures are at the scale of a real hand."""
     handled = list(dict.fromkeys(holding.prop for holding in motion.holdings))
-    hands = {hand: HandFrames(scene, motion, hand, len(handled) > 1) for hand in (*motion.hands, *motion.bystanders)}
+    several, touched = len(handled) > 1, only_touched(motion)
+    hands = {hand: HandFrames(scene, motion, hand, several, touched) for hand in (*motion.hands, *motion.bystanders)}
     readings = [reading for hand in motion.hands for reading in hands[hand].readings()]
-    touched = only_touched(motion)
     for prop in (prop for prop in handled if prop not in touched or _is_pushed(motion, prop)):
-        own = PropFrames(scene, motion, prop, hands, len(handled) > 1).readings()
+        own = PropFrames(scene, motion, prop, hands, several).readings()
         readings += [each for each in own if prop not in touched or each.name != "squeeze_newtons"]  # none bears it
     readings += [overlap(hands[one], hands[two]) for one, two in combinations(hands, 2) if one in motion.hands]
 

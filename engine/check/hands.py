@@ -27,7 +27,7 @@ from ..scene.prop import Prop
 from ..scene.scene import HandId, Scene
 from ..scene.world import World
 from .reading import CROSSED_MM, Reading, called, changes
-from .touches import depth_in_links, only_touched, touch_gaps
+from .touches import depth_in_links, touch_gaps
 
 SAME_PLACE = 5e-5  # metres by which a hand must move on a prop to be measured again
 SAME_CONTACTS = 5e-4  # and for its contacts to be found again, which is well within what skin gives
@@ -42,7 +42,7 @@ AROUND_HANDS, AROUND_ARMS = 0.05, 0.3  # metres round a hand's path in which it,
 class HandFrames:
     """One hand over the frames, in the user's space shrunk so that the hand has its real size."""
 
-    def __init__(self, scene: Scene, motion: Motion, hand: HandId, several_props: bool) -> None:
+    def __init__(self, scene: Scene, motion: Motion, hand: HandId, several_props: bool, touched: set[Prop]) -> None:
         self.scene, self.motion, self.hand, self.several_props = scene, motion, hand, several_props
         self.body, self.scale = scene.hands[hand.side], scene.scale_of(hand.performer)
         self.from_user = np.diag([1 / self.scale] * 3 + [1])
@@ -51,7 +51,7 @@ class HandFrames:
         self.transforms = linkage_of(self.body.model).transforms(self.posture)
         self.spheres = self.body.bulk.centres(self.transforms)
         self.props = list(dict.fromkeys(h.prop for h in motion.holdings if h.hand.performer == hand.performer))
-        self.touched = only_touched(motion)
+        self.touched = touched  # props that no hand ever grasps
         self._on_props: dict[Prop, _OnProp] = {}
 
     def on(self, prop: Prop) -> _OnProp:

@@ -40,11 +40,6 @@ class PropFrames:
         self.held = np.any([holding.during(motion.times) for holding in self.holdings], axis=0)
         self.table = None if scene.table_height is None else (scene.table_height - prop.origin[2]) / self.scale
 
-    @property
-    def is_mounted(self) -> bool:
-        """Whether a joint bears it. What it runs into on that joint is then a matter for the step's goal."""
-        return bool((self.prop.parent or self.prop).joint)
-
     @cached_property
     def outline(self) -> Array:
         return transform(self.poses, self.shape.outline)
@@ -54,7 +49,7 @@ class PropFrames:
         return self.outline[..., 2].min(axis=1)
 
     def readings(self) -> Iterator[Reading]:
-        if self.held.any() and not self.is_mounted:
+        if self.held.any() and not self.prop.is_borne_by_joint:
             yield Reading("squeeze_newtons", self._squeeze(), self.name)
         if self.held.any():
             swung = self.held | self.motion.leaving(self.prop)  # a swing goes on into the flight
@@ -113,8 +108,9 @@ class PropFrames:
         path = self._path(run)
         box = self.prop.origin + self.scale * box_around(path, AROUND_HANDS)
         world = (self.scene.still(box).moved(self.from_user) + self._others()).at(run)
-        # Open meshes have no inside, so look for points of the prop that cross them.
-        for crossing in () if self.is_mounted else world.swept(path):
+        # Open meshes have no inside, so look for points of the prop that cross them. What it runs into on a joint
+        # is a matter for the step's goal.
+        for crossing in () if self.prop.is_borne_by_joint else world.swept(path):
             if len(owners := crossing.owners[~self._excused(world, crossing, run)]):
                 yield Reading("obstacle_mm", CROSSED_MM, f"{self.name} runs into '{world.names[owners[0]]}'")
         bodies = self.scene.bodies(self.motion.times[run]).moved(self.from_user)

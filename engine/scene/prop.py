@@ -73,6 +73,11 @@ class Prop:
         return joint if joint and joint.moves else None
 
     @property
+    def is_borne_by_joint(self) -> bool:
+        """Whether a hinge or a slide bears it, or the prop that it is a piece of, so that no hand feels its weight."""
+        return (self.parent or self).joint is not None
+
+    @property
     def weight(self) -> Weight | None:
         """As the user gives it. None leaves it to the prop's size."""
         return given_mass(self.links)
