@@ -21,22 +21,19 @@ One foot must always be on the floor.
 
 from __future__ import annotations
 
-from pathlib import Path
-
 from harness.command import workbench
 from harness.props import categorised
 from harness.reaches.layout import draw_reach, is_easy_to_hold
 from harness.reaches.trial import run_trial
-from harness.series import run_series, series_options, series_parser
+from harness.series import add_character_argument, add_prop_arguments, run_series, series_options, series_parser
 from harness.shots.cast import bundled_actor, import_cast
 from harness.shots.catalogue import read_item
 
 
 def main() -> None:
     parser = series_parser(__doc__, range(200, 260))
-    parser.add_argument("meshes", type=Path, help="folder of meshes, in metres with Z up")
-    parser.add_argument("categories", type=Path, help="CSV with the columns name and category")
-    parser.add_argument("characters", type=Path, help="folder of rigged .fbx, .glb or .gltf files, which may be empty")
+    add_prop_arguments(parser)
+    add_character_argument(parser)
     options = series_options(parser)
     with workbench() as (folder, say):
         items = [read_item(*entry) for entry in categorised(options.meshes, options.categories).items()]

@@ -25,7 +25,7 @@ from pathlib import Path
 
 from harness.command import workbench
 from harness.props import categorised
-from harness.series import run_series, series_options, series_parser
+from harness.series import add_prop_arguments, run_series, series_options, series_parser
 from harness.shots.cast import bundled_actor, import_cast
 from harness.shots.catalogue import read_item
 from harness.throws.layout import draw_throw, is_throwable
@@ -34,8 +34,7 @@ from harness.throws.trial import run_trial
 
 def main() -> None:
     parser = series_parser(__doc__, range(60))
-    parser.add_argument("meshes", type=Path, help="folder of meshes, in metres with Z up")
-    parser.add_argument("categories", type=Path, help="CSV with the columns name and category")
+    add_prop_arguments(parser)
     parser.add_argument("--characters", type=Path, metavar="FOLDER", help="rigged files; without it, floating hands")
     options = series_options(parser)
     with workbench() as (folder, say):

@@ -21,11 +21,9 @@ that should not, and it reaches its goal. A refusal is a miss. Skin within 3 mm 
 
 from __future__ import annotations
 
-from pathlib import Path
-
 from harness.command import workbench
 from harness.props import categorised
-from harness.series import run_series, series_options, series_parser
+from harness.series import add_character_argument, add_prop_arguments, run_series, series_options, series_parser
 from harness.shots.cast import bundled_actor, import_cast
 from harness.shots.catalogue import LARGEST, read_item
 from harness.touches.layout import draw_touch
@@ -34,9 +32,8 @@ from harness.touches.trial import run_trial
 
 def main() -> None:
     parser = series_parser(__doc__, range(60))
-    parser.add_argument("meshes", type=Path, help="folder of meshes, in metres with Z up")
-    parser.add_argument("categories", type=Path, help="CSV with the columns name and category")
-    parser.add_argument("characters", type=Path, help="folder of rigged .fbx, .glb or .gltf files, which may be empty")
+    add_prop_arguments(parser)
+    add_character_argument(parser)
     options = series_options(parser)
     with workbench() as (folder, say):
         items = [read_item(*entry) for entry in categorised(options.meshes, options.categories).items()]

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import bpy
 import numpy as np
@@ -29,6 +29,16 @@ from .trials import refusal_of
 
 SCENERY = "Scenery"
 FAULTS_SHOWN = 3  # in a strip
+
+
+class Prompted(Protocol):
+    """One scene of a series. Its `str` is its title."""
+
+    prompt: str
+    seed: int
+
+
+Case = TypeVar("Case", bound=Prompted)
 
 
 @dataclass(frozen=True)
@@ -64,6 +74,15 @@ def series_parser(description: str, seeds: range) -> argparse.ArgumentParser:
     parser.add_argument("--sheets", type=Path, metavar="DIR", help="write a strip of each scene here")
     parser.add_argument("--json", type=Path, metavar="FILE", help="keep every outcome")
     return parser
+
+
+def add_prop_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("meshes", type=Path, help="folder of meshes, in metres with Z up")
+    parser.add_argument("categories", type=Path, help="CSV with the columns name and category")
+
+
+def add_character_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("characters", type=Path, help="folder of rigged .fbx, .glb or .gltf files, which may be empty")
 
 
 def series_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
@@ -138,6 +157,23 @@ def animated(title: str, kind: str, prompt: str, seed: int, has_character: bool)
     reported = [Fault("reported", fault, 0) for fault in takes[-1].faults]
     length = (scene.frame_end - FIRST_FRAME) / scene.render.fps
     return Trial(title, kind, seconds, "", reported, {"seconds of animation": length})
+
+
+def run_case(
+    case: Case,
+    kind: str,
+    has_character: bool,
+    judged: Callable[[Case, Trial], Trial],
+    aim: Callable[[bpy.types.Scene, Case], None],
+    strip: Path | None,
+) -> Trial:
+    """Animate the open scene with one call and judge it, unless it is refused. Its strip is saved if it has a path."""
+    trial = animated(str(case), kind, case.prompt, case.seed, has_character)
+    trial = trial if trial.refusal else judged(case, trial)
+    if strip:
+        aim(bpy.context.scene, case)
+        save_trial_strip(trial, strip)
+    return trial
 
 
 def contacts_among(

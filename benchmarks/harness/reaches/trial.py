@@ -14,7 +14,7 @@ from judges.shots.stance import read_stance, stance_faults
 from handful.addon.preview.camera import aim_from
 from handful.engine.arrays import unit
 
-from ..series import Trial, animated, contacts_among, save_trial_strip, stand_on_floor
+from ..series import Trial, contacts_among, run_case, stand_on_floor
 from ..shots.strip import TILE, dress
 from ..shots.takes import new_scene
 from .layout import FLOOR, Reach, floor_slab
@@ -34,12 +34,7 @@ def set_up(reach: Reach) -> None:
 def run_trial(reach: Reach, sheets: Path | None = None) -> Trial:
     """Animate a pick-up with one call, and judge it. Its strip goes into the folder, if one is given."""
     set_up(reach)
-    trial = animated(str(reach), reach.kind, reach.prompt, reach.seed, True)
-    trial = trial if trial.refusal else _judged(reach, trial)
-    if sheets:
-        _aim(bpy.context.scene, reach)
-        save_trial_strip(trial, sheets / f"reach_{reach.seed}.png")
-    return trial
+    return run_case(reach, reach.kind, True, _judged, _aim, sheets and sheets / f"reach_{reach.seed}.png")
 
 
 def _judged(reach: Reach, trial: Trial) -> Trial:

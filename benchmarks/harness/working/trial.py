@@ -20,7 +20,7 @@ from handful.engine.scene.obstacles import box_around
 from ..jointed.objects import add_assembly, select
 from ..jointed.procedural import unlabelled
 from ..props import FPS
-from ..series import Trial, animated, contacts_among, save_trial_strip, stand_on_floor
+from ..series import Trial, contacts_among, run_case, stand_on_floor
 from ..shots.cast import summon
 from ..shots.strip import TILE, dress
 from ..shots.takes import FIRST_FRAME, furnish
@@ -49,12 +49,7 @@ def run_trial(case: Case, sheets: Path | None = None) -> Trial:
     """Animate a case with one call, and judge it. Its strip goes into the folder, if one is given."""
     set_up(case)
     kind = "procedural" if case.title in KINDS else "files"
-    trial = animated(str(case), kind, case.prompt, case.seed, bool(case.actor))
-    trial = trial if trial.refusal else _judged(case, trial)
-    if sheets:
-        _aim(bpy.context.scene, case)
-        save_trial_strip(trial, sheets / f"{case.title}_{case.seed}.png")
-    return trial
+    return run_case(case, kind, bool(case.actor), _judged, _aim, sheets and sheets / f"{case.title}_{case.seed}.png")
 
 
 def _judged(case: Case, trial: Trial) -> Trial:
