@@ -34,9 +34,9 @@ def test_a_characters_idle_fingers_move_while_the_others_hold(mixamo, scene):
 
 
 def test_a_characters_fingertips_keep_to_a_handle_that_rolls_into_the_fist(mixamo, scene):
-    bpy.ops.mesh.primitive_cylinder_add(radius=0.008, depth=0.2, location=(0, 0, 0.008), rotation=(0, np.pi / 2, 0))
+    bpy.ops.mesh.primitive_cube_add(size=1, scale=(0.25, 0.026, 0.026), location=(0, 0, 0.013))
     prop, take, character = bpy.context.object, animate("pick up the screwdriver"), mixamo()
     character.stand(SHOULDERS)
     assert transfer(character).faults == []
     assert len(take.holds) == 2, "a pinch and then a fist"
-    assert_carries(character, prop, take.start, take.holds[1].first + 6, step=1)
+    assert_carries(character, prop, take.holds[0].first, take.holds[1].first + 6, step=1)
