@@ -104,7 +104,7 @@ def _check_amounts(step: Step, called: str) -> None:
         raise HandfulError(f"{called} needs one of these directions: {ways}.")
     if (step.degrees or 0) > (most := MOST_DEGREES.get(step.action, float("inf"))):
         raise HandfulError(f"{called} goes through at most {most:g} degrees, not {step.degrees:g}.")
-    if len([each for each in (step.metres, step.height, step.target) if each]) > 1:
+    if len([each for each in (step.metres, step.target) if each]) > 1:
         raise HandfulError(f"{called} takes only one of a distance, a named height and an object, so choose one.")
 
 
