@@ -52,6 +52,7 @@ class Scene:
     supports: dict[Prop, Prop] = field(default_factory=dict)  # what a prop starts on or in, if that can move
     fps: float = 30.0  # of the props' own motions
     physics: Physics = field(default_factory=Physics)
+    loops: bool = False  # what is put back must stand exactly as it did
     _cropped: list[tuple[Array, Obstacles]] = field(default_factory=list, repr=False)
     _tracks: dict[Prop, Callable[[Array], Array]] = field(default_factory=dict, repr=False)
 

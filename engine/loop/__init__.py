@@ -1,0 +1,1 @@
+"""Clips whose last frame flows into their first."""

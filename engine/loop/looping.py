@@ -1,0 +1,151 @@
+"""What is drawn for a request that loops, and how its clip is finished."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from ..arrays import length, transform
+from ..check.check import RATE, check
+from ..clip import Clip
+from ..errors import HandfulError
+from ..language.plan import Plan, Step
+from ..motion.motion import Motion
+from ..motion.schedule import Schedule
+from ..plan.actions import ACTIONS
+from ..request import Request
+from ..scene.performer import Performer
+from ..shot.assemble import assemble
+from .closing import close_loop, closed_paths
+from .cycle import Cut, Cycle, cut_clip
+from .paths import Paths
+from .way_back import Names, with_way_back
+
+SPOKEN = {"open_up": "open", "flip_open": "open", "flip_shut": "close"}  # the reader's actions for the planner's
+SHORTEST = 0.4  # seconds
+MOST_RETIMED = 2.0  # the factor by which a cycle's strokes may be quickened or slowed to fill a length
+SAME_POSE = 0.002  # adult metres, and radians, within which a body ends as it began
+
+
+@dataclass(frozen=True, eq=False)
+class Looping:
+    asked: Plan  # for the reading, with the steps that were added
+    plan: Plan  # to be drawn
+    request: Request  # likewise
+    cycle: Cycle | None = None
+
+    def finish(self, clip: Clip, schedule: Schedule) -> Clip:
+        """Return the clip of a schedule as a loop that has passed the check, if one was asked for."""
+        if not self.request.loop:
+            return clip
+        if self.cycle:
+            cut = self.cycle.find(schedule)
+            clip, motion = self._cut(clip, schedule, cut), _cut_motion(schedule, cut)
+        else:
+            seconds = (clip.frame_count - 1) / clip.fps
+            for performer in schedule.scene.performers.values():
+                _check_returns(performer, seconds)
+            motion = schedule.sample(np.linspace(0, seconds, max(round(seconds * RATE), 1) + 1))
+        if clip.frame_count - 1 < SHORTEST * clip.fps:
+            raise HandfulError(f"A loop must last at least {SHORTEST:g} seconds, so ask for a longer one.")
+        clip = close_loop(clip)
+        found = check(schedule.scene, closed_paths(Paths.of_motion(motion, RATE)).into_motion(motion))
+        if found.faults and not self.request.allow_faults:
+            raise HandfulError(f"The loop could not be closed cleanly, so try another seed: {found.faults[0]}.")
+        return replace(clip, check=replace(found, figures=clip.check.figures | found.figures))
+
+    def _cut(self, clip: Clip, schedule: Schedule, cut: Cut) -> Clip:
+        assert self.cycle
+        seconds = self.cycle.seconds or cut.seconds
+        if not 1 / MOST_RETIMED < seconds / cut.seconds < MOST_RETIMED:
+            raise HandfulError(f"Those strokes take about {cut.seconds:.1f} seconds, and not {seconds:g}.")
+        sampled = assemble(schedule, clip.check, replace(self.request, fps=cut.rate(max(round(seconds * clip.fps), 1))))
+        whole = replace(clip, fps=sampled.fps, hands=sampled.hands, parts=sampled.parts)
+        return cut_clip(whole, cut, clip.fps)
+
+
+def plan_loop(asked: Plan, plan: Plan, request: Request) -> Looping:
+    """Return what to draw. `plan` is the prompt's plan, `asked`, with its moving parts set apart.
+
+    Raises HandfulError for what cannot loop.
+    """
+    if not (request.loop or asked.loop):
+        return Looping(asked, plan, request)
+    _check_request(request)
+    request, held = replace(request, loop=True, source="scripted"), _held_at_first(request)
+    first, *others = plan.steps
+    if request.in_hand and not (others or request.starts) and Cycle.suits(first):
+        return _cycle(asked, plan, request)
+    if first.prop in held and not others and _is_plain_hold(first):
+        asked, plan = (replace(each, steps=(replace(each.steps[0], action="idle"),)) for each in (asked, plan))
+    steps, added = with_way_back(plan.steps, held)
+    added = [replace(step, number=len(asked.steps) + number) for number, step in enumerate(added)]
+    spoken = [replace(step, back=True) if _goes_back(step, own) else step for step, own in zip(asked.steps, steps)]
+    spoken += [*asked.steps[len(steps) :], *map(_as_spoken, added)]
+    return Looping(replace(asked, steps=tuple(spoken)), replace(plan, steps=(*steps, *added)), request)
+
+
+def _check_request(request: Request) -> None:
+    if request.path:
+        raise HandfulError("Hands that follow the prop's own motion end where it does, so they cannot loop.")
+    if request.source in ("learned", "raw"):
+        raise HandfulError("The learned source cannot end exactly where it began, so loop with Auto or Scripted.")
+    if any(start.busy for start in request.starts):
+        raise HandfulError("A hand is still busy with an earlier clip, so start the loop after that has ended.")
+
+
+def _held_at_first(request: Request) -> Names:
+    held = [None if start.holding == "this prop" else start.prop for start in request.starts if start.holding != "nothing"]
+    return [*held, None] if request.in_hand else held
+
+
+def _is_plain_hold(step: Step) -> bool:
+    return step.action == "hold" and not (step.target or step.count or step.metres or any(step.offset))
+
+
+def _cycle(asked: Plan, plan: Plan, request: Request) -> Looping:
+    step, performer = plan.steps[0], request.stage.performer
+    if step.cues or step.pause:
+        raise HandfulError("A cycle of strokes has no beat to time and no pause, so give only its length or its count.")
+    if performer and performer.motion and len(performer.motion.times) > 1:
+        raise HandfulError(f"'{performer.name}' is animated, and a cycle of strokes needs a body that keeps still.")
+    cycle = Cycle(step, request.seconds or step.seconds or step.within)
+    return Looping(asked, replace(plan, steps=(cycle.drawn,)), replace(request, seconds=None), cycle)
+
+
+def _goes_back(asked: Step, planned: Step) -> bool:
+    return asked.action == planned.action and planned.back and ACTIONS[planned.action].ending == "put down"
+
+
+def _as_spoken(step: Step) -> Step:
+    given = {each.name: getattr(step, each.name) for each in fields(Step)}
+    return Step(**given | {"action": SPOKEN.get(step.action, step.action)})
+
+
+def _cut_motion(schedule: Schedule, cut: Cut) -> Motion:
+    """Return the cycle as the check reads it. It has no steps, whose goals were met by the whole action."""
+    rate = cut.rate(max(round(cut.seconds * RATE), 1))
+    rows = cut.rows(rate)
+    whole = schedule.sample(np.arange(max(rows[-1], int(schedule.end * rate)) + 1) / rate)
+    some = replace(
+        whole,
+        times=whole.times[rows],
+        bystanders={hand: postures[rows] for hand, postures in whole.bystanders.items()},
+        steady={hand: flags[rows] for hand, flags in whole.steady.items()},
+    )
+    return cut.of(Paths.of_motion(whole, rate)).into_motion(some)
+
+
+def _check_returns(performer: Performer, seconds: float) -> None:
+    """Refuse a loop whose performer ends elsewhere than it began."""
+    ends, who = np.array([0, seconds]), f"'{performer.name}'" if performer.name else "The performer"
+    if np.abs(np.diff(performer.blocking.stance_at(ends), axis=0)).max() > SAME_POSE:
+        raise HandfulError(f"{who} has to walk to do that and would end elsewhere, so stand it nearer for a loop.")
+    if performer.motion:
+        first, last = transform(performer.motion.at(ends)[0], performer.landmark("chest")[None])[:, 0]
+        if length(last - first) > SAME_POSE * performer.size:
+            raise HandfulError(
+                f"{who} has its own animation, which is not back at its first pose after {seconds:.1f} seconds, "
+                "so set Seconds to a length at which it is."
+            )
