@@ -99,7 +99,9 @@ class Cycle:
 
     def find(self, schedule: Schedule) -> Cut:
         """Return the stretch of the drawn step whose ends are most alike, with its seam where nothing is sudden."""
-        arrivals = [s.time_of(b.time) for s in schedule.strips for b in s.timeline.beats if b.kind in ("arrive", "land")]
+        arrivals = [
+            s.time_of(b.time) for s in schedule.strips for b in s.timeline.beats if b.kind in ("arrive", "land")
+        ]
         first = min(arrivals, default=0.0)
         times = np.arange(first, schedule.end, 1 / SEARCH_RATE)
         points = _points(schedule, schedule.planned(times))
@@ -156,10 +158,14 @@ def cut_clip(whole: Clip, cut: Cut, fps: float) -> Clip:
 
     def kept(contacts: tuple[Contact, ...]) -> tuple[Contact, ...]:
         within = (each for each in contacts if each.first <= last and each.last >= first)
-        return tuple(replace(each, first=max(each.first - first, 0), last=min(each.last, last) - first) for each in within)
+        return tuple(
+            replace(each, first=max(each.first - first, 0), last=min(each.last, last) - first) for each in within
+        )
 
     def posed(performer: Performer) -> Performer:
-        return replace(performer, blocking=performer.blocking.frozen(cut.start, 0.0)) if performer.blocking else performer
+        return (
+            replace(performer, blocking=performer.blocking.frozen(cut.start, 0.0)) if performer.blocking else performer
+        )
 
     arrivals = [beat for beat in whole.beats if beat.kind in ("arrive", "land") and beat.time <= cut.start]
     return replace(

@@ -96,7 +96,9 @@ def _check_request(request: Request) -> None:
 
 
 def _held_at_first(request: Request) -> Names:
-    held = [None if start.holding == "this prop" else start.prop for start in request.starts if start.holding != "nothing"]
+    held = [
+        None if start.holding == "this prop" else start.prop for start in request.starts if start.holding != "nothing"
+    ]
     return [*held, None] if request.in_hand else held
 
 

@@ -67,7 +67,9 @@ def _leaves_it_elsewhere(step: Step) -> bool:
 def _held_again(steps: list[Step], moves: list[int]) -> Iterator[tuple[int, Step]]:
     own, last = [steps[number] for number in moves], steps[moves[-1]]
     if any(ACTIONS[step.action].ending != "keep" or step.recipient is not None for step in own):
-        raise HandfulError("A loop that begins with the prop in the hand cannot let go of it, so loop the whole action.")
+        raise HandfulError(
+            "A loop that begins with the prop in the hand cannot let go of it, so loop the whole action."
+        )
     if last.action != "bring_back" and any(step.action not in STAYS_PUT for step in own):
         yield -1, _undoing(last, "bring_back")
 
@@ -80,7 +82,10 @@ def _flips_back(steps: list[Step], own: list[int]) -> Iterator[tuple[int, Step]]
             last = steps[flips[-1]]
             share = None if last.share is None else 1 - last.share
             undoing = _undoing(last, actions[last.action])
-            yield flips[-1], replace(undoing, piece=last.piece, share=share, direction=REVERSED_WAYS.get(last.direction))
+            yield (
+                flips[-1],
+                replace(undoing, piece=last.piece, share=share, direction=REVERSED_WAYS.get(last.direction)),
+            )
 
 
 def _joints_back(steps: list[Step], undone: set[int]) -> Iterator[tuple[int, Step]]:
