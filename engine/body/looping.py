@@ -24,10 +24,8 @@ SAME_POSE = 2e-3  # on each entry of a bone's matrix, within which its own anima
 
 def settling(shot: CharacterShot, loop: slice, empty: Collection[Side]) -> CharacterShot:
     """Return the shot with the hands that end `empty` done early, so that the body is at rest when the loop ends."""
-    if any(
-        np.abs(unscaled(poses[[loop.start]]) - unscaled(poses[[loop.stop - 1]])).max() > SAME_POSE
-        for poses in shot.own.values()
-    ):
+    ends = (unscaled(poses[[loop.start, loop.stop - 1]]) for poses in shot.own.values())
+    if any(np.ptp(poses, axis=0).max() > SAME_POSE for poses in ends):
         raise HandfulError(
             f'"{shot.anatomy.skeleton.name}" has its own animation, which is not back at its first pose at frame '
             f"{shot.first_frame + loop.stop - 1}, so set Seconds to a length at which it is."

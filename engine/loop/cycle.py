@@ -32,13 +32,14 @@ STROKES = word_set(
     "cut squeeze fire swing stab sweep"
 )
 POSES = word_set("aim call")  # which are held
+ARRIVALS = ("arrive", "land")  # beats after which the prop is where it works
 SPARE_STROKES = 3  # to get going, to fade into, and to stop
 POSE_FADE = 1.0  # seconds in which a held pose fades into its start
 SEARCH_RATE = 120.0  # samples a second at which the cut is looked for
 PERIODS = (0.4, 2.5)  # the range of a stroke's time, in shares of the usual
 AS_ALIKE = 0.15  # by which a period may match worse than a multiple of it, from 0 for the same to 1 for unrelated
 LAG_PLAY = 0.2  # the share of a period by which a run of uneven strokes may be longer or shorter than so many periods
-SEAM_SECONDS = 0.15  # round the seam, in which the motion should have no sudden change
+SEAM_SECONDS = 0.07  # round the seam, in which the speed should change least
 JOLT_WEIGHT = 0.05  # metres of mismatch that a seam at the sharpest change of the cycle is as bad as
 
 
@@ -99,10 +100,8 @@ class Cycle:
 
     def find(self, schedule: Schedule) -> Cut:
         """Return the stretch of the drawn step whose ends are most alike, with its seam where nothing is sudden."""
-        arrivals = [
-            s.time_of(b.time) for s in schedule.strips for b in s.timeline.beats if b.kind in ("arrive", "land")
-        ]
-        first = min(arrivals, default=0.0)
+        strip = schedule.strips[-1]
+        first = min((strip.time_of(beat.time) for beat in strip.timeline.beats if beat.kind in ARRIVALS), default=0.0)
         times = np.arange(first, schedule.end, 1 / SEARCH_RATE)
         points = _points(schedule, schedule.planned(times))
         if self.period:
@@ -110,7 +109,7 @@ class Cycle:
             lags = self.count * fade + np.arange(-round(LAG_PLAY * fade), round(LAG_PLAY * fade) + 1)
         else:
             fade, lags = round(POSE_FADE * SEARCH_RATE), np.array([round((self.seconds or IDLE_SECONDS) * SEARCH_RATE)])
-        jolts = np.pad(length(np.diff(points, 3, axis=0)), (2, 1), mode="edge")
+        jolts = np.pad(length(np.diff(points, 2, axis=0)), 1, mode="edge")
         jolts = JOLT_WEIGHT * maximum_filter1d(jolts, round(SEAM_SECONDS * SEARCH_RATE)) / (jolts.max() or 1)
         found = []
         for lag in lags[lags + fade + fade // 2 < len(points)]:
@@ -167,7 +166,7 @@ def cut_clip(whole: Clip, cut: Cut, fps: float) -> Clip:
             replace(performer, blocking=performer.blocking.frozen(cut.start, 0.0)) if performer.blocking else performer
         )
 
-    arrivals = [beat for beat in whole.beats if beat.kind in ("arrive", "land") and beat.time <= cut.start]
+    arrivals = [beat for beat in whole.beats if beat.kind in ARRIVALS and beat.time <= cut.start]
     return replace(
         clip,
         fps=fps,

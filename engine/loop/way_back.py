@@ -8,6 +8,7 @@ from dataclasses import replace
 from ..errors import HandfulError
 from ..language.plan import Step, Way
 from ..plan.actions import ACTIONS
+from ..plan.handling import MOVED
 from ..plan.joint_actions import JointStep
 
 Names = Collection[str | None]  # of props, as steps have them
@@ -61,7 +62,11 @@ def _put_back(steps: list[Step], moves: list[int]) -> Iterator[tuple[int, Step]]
 
 def _leaves_it_elsewhere(step: Step) -> bool:
     ending = ACTIONS[step.action].ending
-    return ending == "leave" or (ending in ("put down", "let go") and bool(step.target or any(step.offset)))
+    return (
+        step.action in MOVED
+        or ending == "leave"
+        or (ending in ("put down", "let go") and bool(step.target or any(step.offset)))
+    )
 
 
 def _held_again(steps: list[Step], moves: list[int]) -> Iterator[tuple[int, Step]]:

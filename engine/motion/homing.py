@@ -24,5 +24,4 @@ def bring_back(builder: MotionBuilder) -> None:
 
 def must_go_home(builder: MotionBuilder, step: Step) -> bool:
     """Return whether a loop's step has yet to bring its prop home, even if that already rests somewhere."""
-    workspace = builder.workspace
-    return workspace.scene.loops and step.back and not np.allclose(builder.pose, workspace.home, atol=REST_TOLERANCE)
+    return builder.workspace.scene.loops and step.back and not np.allclose(builder.pose, np.eye(4), atol=REST_TOLERANCE)
