@@ -59,7 +59,7 @@ def take_seconds(clause: TokenString) -> tuple[float | None, bool]:
         rf"(?:(?:for|during|lasting|(?P<deadline>over|in|within|taking)) )?{_NUMBER}(?: more| full| whole)? {_UNIT}"
         "(?: long| or so)?"
     )
-    seconds = only([float(value_of(match["number"]) * SECONDS_IN[match["unit"]]) for match in found], "length")
+    seconds = only([round(value_of(match["number"]) * SECONDS_IN[match["unit"]], 6) for match in found], "length")
     if clause.cut("(?<!the )(?:forever|for ever|indefinitely)") or not (seconds is None or 0 < seconds <= MOST_SECONDS):
         raise HandfulError(f"A step must last more than 0 and at most {MOST_SECONDS} seconds.")
     return seconds, any(match["deadline"] for match in found)

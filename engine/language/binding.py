@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ..errors import HandfulError
@@ -32,7 +32,10 @@ _UNAIMED_TOOLS = ("peel", "drill", "screw", "brush", "photograph", "cook")  # wh
 class Binder:
     """Finds the prop of each clause, and reads the clause for that prop."""
 
-    def __init__(self, names: Names, clauses: Sequence[Clause], history: History, speakers: Speakers) -> None:
+    def __init__(
+        self, names: Names, clauses: Sequence[Clause], history: History, speakers: Speakers, kinds: Mapping[str, str]
+    ) -> None:
+        """`kinds` are those that a list of steps gives to props, by their names."""
         self.names, self.history = names, history
         self.referents = Referents(names, history, speakers, {word for clause in clauses for word in clause.words})
         self._readings: dict[tuple[Clause, str], Meaning] = {}
@@ -40,6 +43,8 @@ class Binder:
         nouns = [phrase for clause in clauses for phrase in self._nouns(self.reading(clause))]
         own = [phrase for phrase in nouns if names.prop in possible_objects(phrase, names)]
         self._identities = {names.prop: identify(own, names)}
+        for prop, kind in kinds.items():
+            self._identities[prop] = replace(self.identity(prop), kind=kind)
 
     def identity(self, prop: str) -> Identity:
         if prop not in self._identities:

@@ -87,3 +87,17 @@ def clink_entries(clink: Clink, clause: Clause, performers: Sequence[str], refer
         replace(first, target=props[0], together=True, hand=None if clink.partner else first.hand),
     )
     return [StepEntry(step, prop, who, meaning, "noun") for step, prop, who in zip(steps, props, performers)]
+
+
+def check_clinks(entries: Sequence[StepEntry]) -> None:
+    """Refuse a clink without the one that meets it, as a list of steps may have."""
+    index = 0
+    while index < len(entries):
+        first, *others = entries[index : index + 2]
+        is_clink = first.step.action == "clink"
+        partners = [
+            e for e in others if e.step.action == "clink" and e.step.together and e.performer != first.performer
+        ]
+        if is_clink and not any((e.prop, e.step.target) == (first.step.target, first.prop) for e in partners):
+            raise HandfulError(f'It takes two performers at once to "{first.meaning.text}".')
+        index += 1 + is_clink

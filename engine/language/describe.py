@@ -13,6 +13,8 @@ NAMES = {
     "photograph": "take a picture",
     "wear": "put on",
     "feel": "touch",
+    "idle": "hold in place",
+    "invert": "turn upside down",
 }
 TARGET_PREPOSITIONS = {
     "put_down": "on",
@@ -32,6 +34,9 @@ _WITH_PROP = {
     "let_go": "{action} of {prop}",
     "point": "{action} at {prop}",
     **dict.fromkeys(("knock", "lean", "type"), "{action} on {prop}"),
+    "idle": "Hold {prop} in place",
+    "invert": "Turn {prop} upside down",
+    "bring_back": "Bring {prop} back",
     "offhand": "Pass {prop} to the other hand",
     **dict.fromkeys(
         word_set("toast hammer drill chop peel cook stir write screw brush call photograph play cut stab sweep"),

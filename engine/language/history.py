@@ -22,6 +22,7 @@ class StepEntry:
     meaning: Meaning
     reference: Reference
     source: str | None = None  # the object that the prop was taken from
+    is_listed: bool = False  # it says all of its step, so that its neighbours add nothing to it
 
     @property
     def changes_hands(self) -> bool:

@@ -182,6 +182,14 @@ _LINKS: tuple[tuple[str, str | Callable[[re.Match[str]], str | None]], ...] = (
 )
 
 
+def reword_paces(words: list[str]) -> list[str]:
+    """Return the words with each set phrase for a pace as an adverb."""
+    prompt = TokenString(words)
+    for pattern, wording in _PACES:
+        prompt.cut(pattern, wording)
+    return prompt.words
+
+
 def reword_idioms(words: list[str]) -> list[str]:
     prompt = TokenString(words)
     for pattern, wording in (*_COURTESIES, *_SPELLINGS, *_PACES, *_DIRECTIONS, *_LINKS):

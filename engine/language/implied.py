@@ -34,15 +34,16 @@ def with_implied(entries: list[StepEntry], identity: Callable[[str], Identity]) 
     for entry, following in zip(entries, [*entries[1:], None]):
         step, parse = entry.step, entry.meaning.parse
         is_bare = not (step.target or parse.has("out", "away") or any(p.is_object for p in other_things(entry.meaning)))
-        if result and is_bare and step.action in ("pour", "stir"):
+        goes_on = bool(result) and not entry.is_listed
+        if goes_on and is_bare and step.action in ("pour", "stir"):
             vessel = _vessel(entry, result)
             if vessel and vessel != entry.prop and identity(vessel).kind in CUPS:
                 step = replace(step, target=vessel)
-        if result and step.action == "fire" and not (step.target or step.direction):  # "aim at the can and fire"
+        if goes_on and step.action == "fire" and not (step.target or step.direction):  # "aim at the can and fire"
             last = result[-1]
             is_aimed = last.prop == entry.prop and last.step.action in ("aim", "fire")
             step = replace(step, target=last.step.target, direction=last.step.direction) if is_aimed else step
-        if result and step.action == "drop" and not step.target:  # "hold it over the bin and drop it"
+        if goes_on and step.action == "drop" and not step.target:  # "hold it over the bin and drop it"
             last = result[-1]
             is_over = last.prop == entry.prop and last.step.action in ("hold", "lift")
             step = replace(step, target=last.step.target) if is_over else step
@@ -63,7 +64,15 @@ def with_pairs_repeated(entries: list[StepEntry]) -> list[StepEntry]:
     result: list[StepEntry] = []
     for entry in entries:
         step, last = entry.step, result[-1] if result else None
-        if last and step.count and last.prop == entry.prop and not last.step.count and _undoes(last.step, step):
+        is_counted = step.count and not entry.is_listed
+        if (
+            last
+            and step.count
+            and is_counted
+            and last.prop == entry.prop
+            and not last.step.count
+            and _undoes(last.step, step)
+        ):
             once = replace(entry, step=replace(step, count=None))
             result += [once, *[replace(last, step=replace(last.step, together=False)), once] * (step.count - 1)]
         else:

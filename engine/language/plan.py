@@ -12,6 +12,7 @@ Weight = float | Literal["light", "heavy", "very heavy"]  # a number is in kilog
 Way = Literal["up", "down", "left", "right", "away", "nearer", "clockwise", "anticlockwise"]
 Manner = Literal["tired", "angry", "careful", "casual", "nervous", "drunk"]
 Quarter = Literal["left", "right", "above", "below", "front", "behind"]  # "front" faces the performer
+Height = Literal["waist", "chest", "shoulder", "eyes", "overhead"]
 Digit = Literal["thumb", "index", "middle", "ring", "pinky"]
 # A beat of a step, or one of its ends.
 Moment = Literal["start", "reach", "contact", "lift", "arrive", "regrip", "land", "release", "end"]
@@ -26,7 +27,9 @@ TOUCHES = word_set("press flip tap knock type pat wipe lean point feel")
 THROWS = word_set("toss throw")
 FLIGHTS = THROWS | word_set("drop catch")
 WIELDED = word_set("cut squeeze fire aim swing stab sweep")
-ACTIONS = HANDLED | JOINTED | TOUCHES | FLIGHTS | WIELDED
+MOVES = word_set("move tilt rotate invert")  # of a prop in the hand, by a distance or an angle
+LOOPING = word_set("idle bring_back")  # which keep a held prop where it is, and take it back to where it began
+ACTIONS = HANDLED | MOVES | LOOPING | JOINTED | TOUCHES | FLIGHTS | WIELDED
 PARTS = word_set("handle rim stem cap spout blade head body top bottom")
 NAMED_GRIPS = word_set("fist fingertips pinch tripod key hook pen palm overhand underhand reverse")
 TRAINED_KINDS = word_set(  # those that the motion model has seen
@@ -77,6 +80,8 @@ class Step:
     quarter: Quarter | None = None  # of the prop, from which the hand comes to it, as the performer sees it
     fingers: tuple[tuple[Digit, Literal["out", "curled"]], ...] = ()  # digits that stay off the prop
     offset: tuple[float, float, float] = (0.0, 0.0, 0.0)  # metres left, forward and up from where it usually happens
+    height: Height | None = None  # of the body, at which it happens
+    digit: Digit | None = None  # that presses, taps or points
     within: float | None = field(default=None, compare=False)  # seconds that all of it takes: "in two seconds"
     cues: tuple[Cue, ...] = field(default=(), compare=False)
     seed: int = field(default=0, compare=False)  # of its own motion, beside the clip's seed
@@ -107,3 +112,4 @@ class Plan:
     performer_name: str = field(default="", compare=False)
     weights: dict[str | None, Weight] = field(default_factory=dict)  # that the prompt gives, by `Step.prop`
     loop: bool = False  # the prompt asks for one
+    fps: float = field(default=24.0, compare=False)  # at which its frames were read, so that it can be put in words

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..errors import HandfulError
 from .binding import Binder
 from .caps import names_a_cap
 from .clauses import Clause
-from .clinks import clink_entries, read_clink
+from .clinks import check_clinks, clink_entries, read_clink
 from .concurrency import check_group, holds_first, overlaps_last
 from .handovers import as_handover, is_taking, throw_before, with_recipient, without_giver
 from .history import History, StepEntry
@@ -17,23 +17,28 @@ from .implied import with_implied, with_pairs_repeated
 from .lists import for_one_person, split_objects
 from .lookup import possible_objects, source_of
 from .means import as_one_movement, is_outcome
+from .modifiers import Modifiers
 from .names import Names
 from .performers import Speakers
+from .phrases import Parse
 from .plan import Plan, Step
 from .semantics import Meaning
 from .sequences import (
     check_context,
     check_follows,
+    check_one_grasp,
     check_other_prop,
     check_step,
     is_held_meanwhile,
     is_one_step,
     is_taken_to_lift,
 )
+from .step_list import ListedStep
 from .steps import build_step, merged
 from .throws import with_catches
 
 MOST_STEPS = 40
+TOO_MANY_STEPS = f"The prompt has more than {MOST_STEPS} steps, so make the shot in parts."
 _AT_ONCE = (
     "lift",
     "hold",
@@ -48,7 +53,7 @@ _AT_ONCE = (
 
 def _check_length(entries: list[StepEntry]) -> None:
     if len(entries) > MOST_STEPS:
-        raise HandfulError(f"The prompt has more than {MOST_STEPS} steps, so make the shot in parts.")
+        raise HandfulError(TOO_MANY_STEPS)
 
 
 def _is_done_at_once(step: Step) -> bool:
@@ -58,15 +63,21 @@ def _is_done_at_once(step: Step) -> bool:
 class Planner:
     """Reads the clauses one by one, each in the light of the steps before it."""
 
-    def __init__(self, clauses: Sequence[Clause], names: Names) -> None:
-        self.clauses, self.names = clauses, names
+    def __init__(self, parts: Sequence[Clause | ListedStep], names: Names, kinds: Mapping[str, str]) -> None:
+        """`kinds` are those that a list of steps gives to props, by their names."""
+        self.parts, self.names = parts, names
+        self.clauses = [part for part in parts if isinstance(part, Clause)]
         self.history, self.speakers = History(), Speakers(names.roster)
-        self.binder = Binder(names, clauses, self.history, self.speakers)
+        self.binder = Binder(names, self.clauses, self.history, self.speakers, kinds)
 
     def plan(self) -> Plan:
         subject = None
         performers: tuple[str, ...] = ()
-        for clause, following in zip(self.clauses, [*self.clauses[1:], None]):
+        for clause, upcoming in zip(self.parts, [*self.parts[1:], None]):
+            if isinstance(clause, ListedStep):
+                subject, performers = (), (self._add_listed(clause),)
+                continue
+            following = upcoming if isinstance(upcoming, Clause) else None
             if clause.has_subject or clause.subject != subject:
                 subject, performers = clause.subject, self.speakers.subjects(clause.subject, self._receiver(clause))
             self.speakers.check_is_performer(clause, self.history)
@@ -80,6 +91,20 @@ class Planner:
             if not entries:
                 self._add_clause(clause, performers, following)
         return self._finished()
+
+    def _add_listed(self, listed: ListedStep) -> str:
+        """Add a step that a list gives in full, and return its performer."""
+        step, history = listed.step, self.history
+        prop, performer = step.prop or "", self.names.roster.own if step.performer is None else step.performer
+        if step.together and history.last is None:
+            raise HandfulError(f'There is no step before "{listed.text}", so leave out its "meanwhile".')
+        self.speakers.note([performer, step.recipient])
+        clause = Clause((step.action,), Modifiers(), "then", number=-len(history.entries) - 1)
+        meaning = Meaning(clause, listed.text, step.action, Parse(step.action, ()))
+        before = [entry.step for entry in history.handling(prop, performer)]
+        check_one_grasp(before, step)
+        self._append(StepEntry(step, prop, performer, meaning, "noun", is_listed=True))
+        return performer
 
     def _receiver(self, clause: Clause) -> str | None:
         """Return who was just handed the prop, if the clause goes on about that prop."""
@@ -134,6 +159,7 @@ class Planner:
             and prop not in history.holders()
         ):
             return  # the hand leaves a door or a button by itself
+        last = None if last and last.is_listed else last  # which stays as it is
         if last and not is_listed and (entries := as_one_movement(last, entry, self.names)) is not None:
             history.entries.pop()
             for each in entries:
@@ -196,6 +222,7 @@ class Planner:
         entries = with_implied(holds_first(self.history.entries), self.binder.identity)
         entries = with_catches(with_pairs_repeated(entries))
         _check_length(entries)
+        check_clinks(entries)
         props = dict.fromkeys(entry.prop for entry in entries)
         unnamed = [p for entry in entries if not entry.prop for p in entry.meaning.props if p.category != "it"]
         if unnamed and len(props) > 1:  # with no selection, a noun that fits nothing is an object that is missing

@@ -8,27 +8,41 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from ..errors import HandfulError
 from .amounts import frames_to_seconds
 from .caps import names_a_cap
-from .clauses import split_clauses
+from .clauses import Clause, split_clauses
 from .describe import describe
 from .extents import EXTENT_WORDS
 from .names import Names
+from .notes import amended, is_note
 from .pieces import mark_pieces, with_wholes
 from .plan import Plan
-from .planner import Planner
+from .planner import MOST_STEPS, TOO_MANY_STEPS, Planner
 from .quotes import without_text, words_and_texts
 from .roster import Roster
+from .step_list import ListedStep, is_list, list_entries, listed_performers, listed_step, read_entry, with_piece_names
+from .step_words import joined_prompt, step_words
 from .subjects import mark_subjects
 from .typos import mend_spelling
 from .unsupported import refuse_foreign, refuse_loose_while, refuse_unsupported
-from .weights import WEIGHT_WORDS, take_weights, with_weights
+from .weights import WEIGHT_WORDS, StatedWeight, take_weights, with_one_weight_each, with_weights
 
-__all__ = ["describe", "first_prop", "named_performers", "read_prompt"]
+__all__ = [
+    "amended",
+    "describe",
+    "first_prop",
+    "is_note",
+    "joined_prompt",
+    "named_performers",
+    "read_prompt",
+    "step_words",
+]
 
-MOST_CHARACTERS = 2000
+MOST_CHARACTERS = 2000  # of a prompt, or of each entry of a list of steps
+_EMPTY = 'Type what the hands should do, such as "pick it up" or "pour the teapot".'
 
 
 def read_prompt(
@@ -47,8 +61,7 @@ def read_prompt(
 
     Raises HandfulError unless all that the prompt says can be done.
     """
-    if len(prompt := prompt.strip()) > MOST_CHARACTERS:
-        raise HandfulError(f"The prompt has {len(prompt)} characters; shorten it to {MOST_CHARACTERS} or fewer.")
+    prompt = prompt.strip()
     try:
         return _plan(prompt, Names(prop_name, object_names, Roster(performers), pieces), fps)
     except HandfulError:  # "by the lid" is where to hold, even if the scene has an object of that name
@@ -61,7 +74,10 @@ def read_prompt(
         raise
 
 
-def _plan(prompt: str, names: Names, fps: float) -> Plan:
+def _prepared(prompt: str, names: Names, fps: float) -> tuple[list[str], list[StatedWeight], Names]:
+    """Return a prompt's words with its names and directions as tokens, its weights, and the names with its pieces."""
+    if len(prompt) > MOST_CHARACTERS:
+        raise HandfulError(f"The prompt has {len(prompt)} characters; shorten it to {MOST_CHARACTERS} or fewer.")
     roster = names.roster
     typed = roster.with_apostrophes(words_and_texts(prompt))
     typed = roster.mark(typed, names.name_ends(typed))
@@ -70,16 +86,61 @@ def _plan(prompt: str, names: Names, fps: float) -> Plan:
     known = names.words | names.inside_words | WEIGHT_WORDS | EXTENT_WORDS
     weights, words = take_weights(names.mark(mend_spelling(typed, known)), names)
     if not set(words) - {","}:
-        raise HandfulError('Type what the hands should do, such as "pick it up" or "pour the teapot".')
+        raise HandfulError(_EMPTY)
     words = frames_to_seconds(words, fps)
     refuse_unsupported(words)
     refuse_loose_while(without_text(prompt))
     words, scene = mark_pieces(words, names)
+    return words, weights, scene
+
+
+def _plan(prompt: str, names: Names, fps: float) -> Plan:
+    if is_list(prompt):
+        return replace(_plan_of_list(prompt, names, fps), fps=fps)
+    words, weights, scene = _prepared(prompt, names, fps)
 
     def read(some: list[str]) -> Plan:
-        return with_wholes(Planner(split_clauses(mark_subjects(some, scene)), scene).plan(), scene)
+        return with_wholes(Planner(split_clauses(mark_subjects(some, scene)), scene, {}).plan(), scene)
 
-    return with_weights(read(words), weights, names, read)
+    return replace(with_weights(read(words), weights, names, read), fps=fps)
+
+
+def _plan_of_list(prompt: str, names: Names, fps: float) -> Plan:
+    """Return the plan of a prompt that has a bullet before each entry."""
+    texts = list_entries(prompt, (names.prop, *names.others, *names.roster.nearest))
+    if not 0 < len(texts) <= MOST_STEPS:
+        raise HandfulError(TOO_MANY_STEPS if texts else _EMPTY)
+    entries = [read_entry(text, names) for text in texts]
+    kinds = {name: kind for entry in entries for name, kind in entry.kinds.items()}
+    parts: list[Clause | ListedStep] = []
+    weighed: list[tuple[list[StatedWeight], int]] = []  # each entry's weights, and how many parts it ends after
+    scene = names
+    for entry in entries:
+        if listed := listed_step(entry, names, fps):
+            listed, scene = with_piece_names(listed, scene)
+            parts.append(listed)
+            continue
+        words, weights, scene = _prepared(entry.text, scene, fps)
+        first, *others = split_clauses(mark_subjects(words, scene))
+        first = replace(first, conjunction=first.conjunction or "then" * bool(parts))
+        parts += [replace(clause, number=clause.number + len(parts)) for clause in (first, *others)]
+        weighed.append((weights, len(parts)))
+
+    def read(end: int | None) -> Plan:
+        return with_wholes(Planner(parts[:end], scene, kinds).plan(), scene)
+
+    plan = read(None)
+    stated = [
+        (None if name == names.prop else name, weight) for each in entries for name, weight in each.weights.items()
+    ]
+    for weights, end in (pair for pair in weighed if pair[0]):
+        so_far = read(end)
+        stated += with_weights(
+            replace(so_far, steps=so_far.steps[::-1]), weights, names, lambda _: so_far
+        ).weights.items()
+    one_handed = plan.one_handed or any(entry.one_handed for entry in entries)
+    loop = plan.loop or any(entry.loop for entry in entries)
+    return replace(with_one_weight_each(plan, stated), one_handed=one_handed, loop=loop)
 
 
 def first_prop(prompt: str, object_names: Sequence[str], performers: Mapping[str, Sequence[str]] | None = None) -> str:
@@ -96,5 +157,8 @@ def first_prop(prompt: str, object_names: Sequence[str], performers: Mapping[str
 def named_performers(prompt: str, performer_names: Sequence[str]) -> tuple[str, ...]:
     """Return the performers that a prompt calls by name, in the order in which it first does."""
     roster = Roster(dict.fromkeys(performer_names, ()))
-    roster.mark(roster.with_apostrophes(words_and_texts(prompt[:MOST_CHARACTERS])), {})
+    for text in list_entries(prompt, performer_names) if is_list(prompt.strip()) else [prompt]:
+        for name in listed_performers(text, performer_names):
+            roster.token(name)
+        roster.mark(roster.with_apostrophes(words_and_texts(text[:MOST_CHARACTERS])), {})
     return tuple(roster.named)

@@ -17,10 +17,15 @@ from .sorts import FURNITURE
 from .suitability import Identity
 from .words import word_set
 
-_UNTIMED = word_set("put_down let_go offhand drop toss throw catch")  # which have nothing to go on doing
+UNTIMED = word_set("put_down let_go offhand drop toss throw catch")  # which have nothing to go on doing
 _TRAVELLING = word_set("lift grab pass wear toast")  # whose length is that of the pause at the end of the move
 _REPEATED_WHOLE = word_set("lift hold grab pass eat wear call press")  # so that each repeat can have a length
 _HOLDING = word_set("lift hold grab")
+
+
+def is_repeated_whole(step: Step) -> bool:
+    """Return whether a step can have both a count and a length."""
+    return step.action in _REPEATED_WHOLE
 
 
 def other_things(meaning: Meaning) -> list[Phrase]:
@@ -134,7 +139,12 @@ def check_follows(first: Meaning, second: Meaning, before: list[Step], step: Ste
         raise HandfulError(
             "Handful can show what is done with a prop that is handed over only if a performer of the scene takes it."
         )
-    held = list(takewhile(lambda other: other.action not in _UNTIMED, reversed(before)))
+    check_one_grasp(before, step)
+
+
+def check_one_grasp(before: list[Step], step: Step) -> None:
+    """Refuse a step that would hold its prop by another part than the steps before it do."""
+    held = list(takewhile(lambda other: other.action not in UNTIMED, reversed(before)))
     if step.part and any(other.part not in (None, step.part) and step.hand in (None, other.hand) for other in held):
         raise HandfulError('A grasp holds the prop by one part; say "put it down" before taking it by another.')
 
@@ -146,9 +156,9 @@ def check_step(step: Step, modifiers: Modifiers) -> None:
         raise HandfulError(f'Handful does "{name}" with both hands, so leave out the hand.')
     if (step.is_helped or step.action in ("offhand", "peel")) and modifiers.one_handed:
         raise HandfulError(f'Handful needs both hands for "{name}".')
-    if step.seconds and (step.action in _UNTIMED or (step.action in _TRAVELLING and modifiers.is_deadline)):
+    if step.seconds and (step.action in UNTIMED or (step.action in _TRAVELLING and modifiers.is_deadline)):
         raise HandfulError(
             f'Handful cannot set how long "{name}" takes; give it a pace, or set the length of the clip.'
         )
-    if step.seconds and step.count and step.action not in _REPEATED_WHOLE:
+    if step.seconds and step.count and not is_repeated_whole(step):
         raise HandfulError(f'Give "{name}" a count or a length, and not both.')

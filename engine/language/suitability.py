@@ -10,7 +10,7 @@ from .examples import known_noun
 from .names import Names, alike
 from .nouns import is_furniture, noun_of_name, trait_of
 from .phrases import Phrase
-from .plan import FLIGHTS, JOINTED, KINDS, TOUCHES
+from .plan import FLIGHTS, JOINTED, KINDS, TOUCHES, Step
 from .semantics import Meaning, unable
 from .senses import GUNS, SWUNG, TOOLS, VESSELS, resolve
 from .sorts import FIXTURE, name_sorts
@@ -135,6 +135,14 @@ def suitability(sense: str, prop: Identity) -> int:
     if prop.kind or prop.classes & SUITS[action]:
         return 2 * bool(prop.classes & SUITS[action])
     return int(not prop.noun or "thing" in SUITS[action])
+
+
+def could_be_done(step: Step, prop: Identity) -> bool:
+    """Return whether a step that is taken at its word makes any sense for its prop."""
+    if step.on_joint and not prop.classes.isdisjoint(_CAPPED.split()):
+        return False
+    is_known = bool(prop.kind) and step.action in _ONLY_AS_SUITED and step.action != "turn"
+    return not is_known or not prop.classes.isdisjoint(SUITS[step.action])
 
 
 def check_can_be_handled(meaning: Meaning, prop: Identity, name: str) -> None:

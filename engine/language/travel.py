@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..errors import HandfulError
 from .describe import action_name
 from .examples import examples
-from .extents import A_CRACK, A_LITTLE, FULL_TURN
+from .extents import A_CRACK, A_LITTLE, FULL_TURN, Extent
 from .phrases import Phrase
 from .plan import JOINTED, THROWS, Step, Way
 from .semantics import Meaning, unused
@@ -21,11 +21,13 @@ _ACROSS = _SIDEWAYS | {"up", "down"}
 _STRAIGHT = _ACROSS | {"away", "nearer"}
 _ROUND = word_set("clockwise anticlockwise")
 # The directions that each action can be told. Any other that its examples allow is the way that it goes anyway.
-_WAYS = {
-    **dict.fromkeys(("pull", "push", "slide", "flip"), _STRAIGHT),
+WAYS = {
+    **dict.fromkeys(("pull", "push", "slide", "flip", "move"), _STRAIGHT),
     **dict.fromkeys(("open", "close"), _SIDEWAYS),
     **dict.fromkeys(("throw", "toss"), _ACROSS),
     **dict.fromkeys(("aim", "fire", "swing", "stab"), _ACROSS),
+    "tilt": _SIDEWAYS | _ROUND | {"away", "nearer"},
+    "rotate": _SIDEWAYS | _ROUND,
     "turn": _ACROSS | _ROUND,
     "wipe": _ROUND | _SIDEWAYS,
 }
@@ -47,15 +49,15 @@ _SELF = word_set("you me yourself himself herself myself him her")
 _TURNS = word_set("turn twist rotation revolution")
 _MEASURED = {  # the actions that can be told each kind of amount
     "share": JOINTED,
-    "degrees": JOINTED - {"slide"},
-    "metres": JOINTED - {"turn"} | THROWS | {"drop"},
+    "degrees": JOINTED - {"slide"} | {"tilt", "rotate", "pour", "drink"},
+    "metres": JOINTED - {"turn"} | THROWS | {"drop", "lift", "hold", "move"},
 }
 _UNITS = {"share": "shares of the way", "degrees": "angles", "metres": "distances"}
 
 
 def _direction(meaning: Meaning, step: Step, prop: Identity) -> Way | None:
     parse, action, side = meaning.parse, step.action, _SIDES.get(meaning.clause.modifiers.side)
-    if side and side not in _WAYS.get(action, ()):
+    if side and side not in WAYS.get(action, ()):
         raise unused(f"to the {side}", meaning.text)
     ways = [side, _VERBS.get(parse.verb) if action in JOINTED else None]
     for phrase in parse.phrases:
@@ -74,7 +76,7 @@ def _direction(meaning: Meaning, step: Step, prop: Identity) -> Way | None:
             ways.append("nearer")
     if parse.governed_by("to"):  # "push it up to the can"
         ways = [way for way in ways if way != "up" or action not in _BACK]
-    way = only([way for way in ways if way in _WAYS.get(action, ())], "direction")
+    way = only([way for way in ways if way in WAYS.get(action, ())], "direction")
     if action in ("pull", "push", "slide") and way in ("up", "down") and prop.noun and FURNITURE not in prop.sorts:
         raise HandfulError(f"The {prop.noun} slides along what it stands on, so it cannot go {way}.")
     return _DIALLED.get(way, way) if action == "turn" and "dial" in prop.sorts else way
@@ -134,9 +136,23 @@ def with_travel(step: Step, meaning: Meaning, prop: Identity) -> Step:
             return replace(step, degrees=FULL_TURN * step.count, count=None)
         share = _implied_share(meaning, step, FURNITURE in prop.sorts)
         return step if share is None else replace(step, share=share)
-    is_cap = action in ("open", "close") and not step.on_joint
-    if is_cap or action not in _MEASURED[extent.field]:
-        name = f"{action_name(action)} the {prop.noun}" if is_cap else action_name(action)
+    return with_extent(step, extent, prop.noun)
+
+
+def _is_cap(step: Step) -> bool:
+    return step.action in ("open", "close") and not step.on_joint
+
+
+def takes_amount(step: Step, field: str) -> bool:
+    """Return whether a step can be told a share, degrees or metres."""
+    return step.action in _MEASURED[field] and not _is_cap(step)
+
+
+def with_extent(step: Step, extent: Extent, noun: str = "cap") -> Step:
+    """Return the step with an amount. Raises HandfulError for one that the action cannot be told."""
+    action = step.action
+    if not takes_amount(step, extent.field):
+        name = f"{action_name(action)} the {noun}" if _is_cap(step) else action_name(action)
         raise HandfulError(f'Handful cannot act on "{extent.text}", since "{name}" takes no {_UNITS[extent.field]}.')
     if extent.field == "share":
         is_left_open = extent.value == A_CRACK or action != "close"  # "close it most of the way" is near to shut

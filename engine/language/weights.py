@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -64,7 +64,7 @@ def _weight(match: re.Match[str]) -> Weight:
     count = 0.5 if "half" in number else value_of(number) if number else 1.0
     if count <= 0:
         raise HandfulError(f'A prop must weigh more than nothing, so "{match[0].strip(" ,")}" cannot be.')
-    return count * KILOGRAMS_IN[match["unit"]]
+    return round(count * KILOGRAMS_IN[match["unit"]], 9)
 
 
 def _last_noun(words: list[str]) -> Words:
@@ -136,13 +136,15 @@ def _owner(stated: StatedWeight, plan: Plan, names: Names, read: Callable[[list[
 
 
 def with_weights(plan: Plan, weights: list[StatedWeight], names: Names, read: Callable[[list[str]], Plan]) -> Plan:
-    """Return the plan with each weight given to its prop. `read` makes the plan of the first words of the prompt.
+    """Return the plan with each weight given to its prop. `read` makes the plan of the first words of the prompt."""
+    return with_one_weight_each(plan, [(_owner(stated, plan, names, read), stated.weight) for stated in weights])
 
-    Of a word and a mass for one prop, as in "the heavy 3 kg box", the mass counts.
-    """
+
+def with_one_weight_each(plan: Plan, weights: Iterable[tuple[str | None, Weight]]) -> Plan:
+    """Return the plan with its props' weights. Of a word and a mass, as in "the heavy 3 kg box", the mass counts."""
     by_prop: dict[str | None, set[Weight]] = {}
-    for stated in weights:
-        by_prop.setdefault(_owner(stated, plan, names, read), set()).add(stated.weight)
+    for prop, weight in weights:
+        by_prop.setdefault(prop, set()).add(weight)
     chosen = {prop: {each for each in given if not isinstance(each, str)} or given for prop, given in by_prop.items()}
     if any(len(given) > 1 for given in chosen.values()):
         raise HandfulError("A prop has one weight for the whole clip, so give it once.")

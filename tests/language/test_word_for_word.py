@@ -65,11 +65,9 @@ def test_the_prop_may_go_by_another_word(prompt, prop):
     ("prompt", "words"),
     [
         ("pick it up on frame 40", "on frame 40"),
-        ("lift it 5 cm", "5 cm"),
         ("lift it 5", "5"),
         ("lift it a little", "a little"),
         ("lift it above your head", "above your head"),
-        ("tilt it 90\u00b0", "90 degrees"),
         ("pick it up from the left", "from the left"),
         ("drink with the pinky out", "pinky out"),
         ("pick it up with anything except the right hand", "anything except"),
