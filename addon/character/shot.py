@@ -44,6 +44,7 @@ from .blocking import blocking_in
 from .keys import switch_paths
 from .layer import BLEND
 from .lineup import Lineup
+from .manners import spells_in
 from .mappings import acting_of, belongings, bending, mapping_of, read_skeleton
 from .sampling import Recorder, Rehearsal, rehearsal
 from .skins import at_rest, read_flesh, read_regions
@@ -233,6 +234,8 @@ def read_shot(
         np.zeros(len(frames), bool),
         (),
         setting.takes[-1].character == armature,
+        tuple(spells_in(setting.takes, fps)),
+        abs(setting.takes[0].seed),
     )
     return shot, own, dict(zip(paths, np.transpose(values)))
 

@@ -11,6 +11,9 @@ from ..hand.skeleton import Side
 from ..hand.touch_grips import LEANING, POINTING
 from ..maths.easing import ease
 from ..scene.world import Spheres
+from .anatomy import Limb
+from .arm_gesture import finger_motions
+from .bearing import Bearing
 from .bones import Poses
 from .carriage import Carriage
 from .character_shot import CharacterShot
@@ -27,7 +30,7 @@ from .scenery import Scenery, Thing
 from .staged import StagedBody, Wrist
 from .standing import free_legs, hangs_freely
 from .trunk import away_from
-from .turns import runs
+from .turns import about, applied, matrices_of, runs
 
 WAKES, SETTLES = 0.3, 0.45  # seconds in which the body joins a take, and in which it leaves it afterwards
 AT_THE_FACE = 0.05  # adult metres from a prop to the mouth, the eyes or an ear, within which the head is as planned
@@ -38,7 +41,7 @@ LEAST_AMOUNT = 0.01  # of acting, which frees a part without moving it
 
 
 def staged_body(shot: CharacterShot, own: Poses) -> StagedBody:
-    anatomy, seconds = shot.anatomy, (shot.first_frame + np.arange(len(shot.back_fixed))) / shot.fps
+    anatomy, seconds = shot.anatomy, shot.seconds
     stances, nods = shot.blocking.stance_at(seconds), shot.blocking.nod_at(seconds)
     # The hands were planned for the blocking, so that plays whatever the amounts have since become.
     acting = shot.acting
@@ -77,8 +80,9 @@ class Performance:
         self.active = _active(shot, hands)  # as in `Posing`
         anatomy, planned, near = shot.anatomy, staged.planned, AT_THE_FACE * staged.planned.size
         at_face = scenery.thing_gaps(np.arange(len(self.active)), planned.landmarks(), 2 * near).min(axis=1) < near
-        carriage = Carriage(staged, _wrists(shot, staged, hands, scenery), scenery, self.active)
-        looks = _attention(shot, staged, hands, scenery, scale)
+        self.bearing = Bearing.of(shot.spells, shot.seed, staged.seconds, self.active, at_face)
+        carriage = Carriage(staged, _wrists(shot, staged, hands, scenery), scenery, self.active, self.bearing)
+        looks = _attention(shot, staged, hands, scenery, scale, self.bearing)
         self._carried = anatomy.moved(staged.own, carriage.solve(looks, 1 - away_from(at_face, shot.fps)))
         self.body = PosedBody.of(anatomy, shot.physique, self._carried)
         limbs = anatomy.limbs.values() if staged.acting.trunk or staged.stances.any() else ()
@@ -86,7 +90,22 @@ class Performance:
         self.hanging = [limb.side for limb in free if hangs_freely(anatomy, limb, staged.own)]
         posed = (limb for limb in free if limb.side not in self.hanging)
         self.propped = [limb.side for limb in posed if is_propped(limb, staged, scenery)]
+        self.acted: set[str] = set()  # the clavicles and fingers of hanging arms that a manner moves
+        if self.bearing and staged.acting.trunk:
+            self._carried = anatomy.moved(self._carried, self._shoulders(free))
+            for limb in (anatomy.limbs[side] for side in self.hanging):
+                fingers = (bone for chain in limb.bones.fingers.values() for bone in chain if limb.side not in hands)
+                self.acted |= {limb.bones.clavicle, *fingers} - {""}
         self.poses = self._with_free_arms(self._carried, self.body)
+
+    def _shoulders(self, limbs: list[Limb]) -> Poses:
+        """Return the motions that manners give the clavicles of the arms that hang or are at work."""
+        turns, motions = self.staged.acting.trunk * self.bearing.shoulders(), {}
+        for limb in (limb for limb in limbs if limb.bones.clavicle and limb.side in (*self.hanging, *self.hands)):
+            shares = np.ones(len(turns)) if limb.side in self.hanging else ease(self.hands[limb.side].progress)
+            vectors = applied(self.body.axes[..., 1:], shares[:, None] * turns) * (1 if limb.side == "right" else -1)
+            motions[limb.bones.clavicle] = about(self._carried[limb.bones.clavicle][:, :3, 3], matrices_of(vectors))
+        return motions
 
     def leaning(self, lean: Array) -> Poses:
         """Return the poses once the back has given way to the arms by a (T, 4, 4) motion."""
@@ -108,7 +127,10 @@ class Performance:
         for side in self.hanging:
             busy = self.hands[side].progress > 0 if side in self.hands else np.zeros(len(works), bool)
             arm = FreeArm(body.anatomy.limbs[side], self.staged, poses, body, among(self.scenery, at_work, side))
-            poses = body.anatomy.moved(poses, arm.motions(self.active, busy, works))
+            gesture = arm.gesture(self.bearing, busy)
+            poses = body.anatomy.moved(poses, arm.motions(self.active, busy, works, gesture))
+            if gesture and side not in self.hands:
+                poses = body.anatomy.moved(poses, finger_motions(arm.hand, poses, gesture.curl))
         for side in self.propped:
             poses = body.anatomy.moved(poses, propped_motions(body.anatomy.limbs[side], self.staged, poses))
         return poses
@@ -156,7 +178,12 @@ def _wrists(shot: CharacterShot, staged: StagedBody, hands: dict[Side, FittedHan
 
 
 def _attention(
-    shot: CharacterShot, staged: StagedBody, hands: dict[Side, FittedHand], scenery: Scenery, scale: float
+    shot: CharacterShot,
+    staged: StagedBody,
+    hands: dict[Side, FittedHand],
+    scenery: Scenery,
+    scale: float,
+    bearing: Bearing,
 ) -> Attention:
     planned, count = staged.planned, len(shot.back_fixed)
     handlings = [
@@ -175,7 +202,12 @@ def _attention(
     partners = [Partner(np.tile(face / scale, (count, 1)), theirs) for face in shot.faces]
     eyes = transform(planned.head, shot.physique.face["eyes"][None])[:, 0]
     walking = np.abs(np.gradient(staged.footing, axis=0)).max(axis=(1, 2)) > IDLE
-    return attention(handlings, partners, eyes, planned.chest, walking, shot.fps)
+    usual = attention(handlings, partners, eyes, planned.chest, walking, shot.fps)
+    if not bearing:
+        return usual
+    weights = np.array([hand.progress + LEAST_AMOUNT for hand in hands.values()])[..., None]
+    at_work = (weights * [hand.source.points.mean(axis=1) for hand in hands.values()]).sum(axis=0) / weights.sum(axis=0)
+    return bearing.attention(usual, eyes, planned.chest, at_work, [each.frames.start for each in handlings])
 
 
 def _works_at_table(hands: dict[Side, FittedHand], scenery: Scenery, size: float) -> Array:

@@ -35,10 +35,15 @@ STRAIGHTEST_LEG = 0.993  # the share of its length
 DRIFT, DRIFT_SECONDS = 0.004, (7.3, 5.1)  # adult metres of the weight, sideways and lengthwise
 
 
+def uprightness(staged: StagedBody) -> Array:
+    """Return (T,) shares from 0, in a crouch, to 1, where the body stands."""
+    return 1 - ease(-staged.stances[:, RISE], 0, SQUARE_FROM)
+
+
 def weight_leftward(staged: StagedBody, wrists: Sequence[Wrist], active: Array) -> Array:
     """Return (T,) shares from -1 to 1: how far the weight is on the left leg, because the left hand is at work."""
     sides = np.sum([wrist.weight * (1 if wrist.side == "left" else -1) for wrist in wrists], axis=0)
-    standing = 1 - ease(-staged.stances[:, RISE], 0, SQUARE_FROM)
+    standing = uprightness(staged)
     return (
         staged.acting.legs * active * standing * gaussian_filter1d(sides, SHIFT_SMOOTHING * staged.fps, mode="nearest")
     )
@@ -56,9 +61,12 @@ def lean_of(wrists: Sequence[Wrist], from_world: Array) -> Array:
 
 
 def support_of(
-    staged: StagedBody, wrists: Sequence[Wrist], space: Array, active: Array, pinned: Array, frames: Array
+    staged: StagedBody, wrists: Sequence[Wrist], space: Array, active: Array, pinned: Array, frames: Array, off: Array
 ) -> Support | None:
-    """Return what the legs ask of the body at some frames, if they are free. `space` is the whole-body problem's."""
+    """Return what the legs ask of the body at some frames, if they are free.
+
+    `space` is the whole-body problem's, and a manner has the weight (T, 2) `off` its usual place there.
+    """
     if not staged.steps:
         return None
     (feet, gait), body = staged.steps, staged.body
@@ -81,7 +89,7 @@ def support_of(
             share[:, None] * transform(from_world, wrist.place[:, None])[:, 0], LOAD_SMOOTHING * staged.fps, axis=0
         )
     drift = DRIFT * np.sin(2 * np.pi * staged.seconds[:, None] / DRIFT_SECONDS)
-    centre = own_centre[:, :2] + gait.sway[:, :2] + (staged.acting.legs * active)[:, None] * drift
+    centre = own_centre[:, :2] + gait.sway[:, :2] + (staged.acting.legs * active)[:, None] * drift + off
     centre[:, 0] += WEIGHT_SHIFT * weight_leftward(staged, wrists, active)
 
     lean = (staged.acting.legs * active)[:, None] * lean_of(wrists, from_world)

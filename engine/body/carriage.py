@@ -13,7 +13,8 @@ from ..arrays import UP, Array, Distance, frame, length, rigid, transform, unit
 from ..maths.easing import ease
 from ..scene.blocking import RISE
 from .arm import trunk_twist
-from .balance import lean_of, support_of, weight_leftward
+from .balance import lean_of, support_of, uprightness, weight_leftward
+from .bearing import Bearing
 from .bones import Poses, rotation_of
 from .gaze import Attention, eye_turns, head_turns
 from .legs import leg_motions
@@ -21,7 +22,7 @@ from .scenery import Scenery
 from .staged import StagedBody, Wrist
 from .standing import DEEPEST_BOW
 from .throwing import trunk_drive
-from .turns import about, mixed
+from .turns import about, matrices_of, mixed
 from .whole_body import (
     BACK,
     CHEST,
@@ -50,15 +51,21 @@ STRIDE_TWIST = 0.2  # radians of the hips for each metre by which one foot is ah
 BREATH, BREATH_SECONDS = np.radians(0.55), 3.9  # of the back
 ROOM, LOOKED_FOR = 0.012, 0.15  # adult metres that the body keeps from things, and within which it notices them
 HEAD_ROOM = 0.04  # adult metres more that the head keeps from a prop, for the fingers on it
+THRUST, MOST_THRUST = np.array([0, -0.7, -0.7]), 1.0  # the way that a wrist takes the back along, and its most m/s
+THRUST_SMOOTHING = 0.09  # seconds
 PROBE_STRIDE = 5  # of the body's probes, one in so many is used
 
 
 class Carriage:
     """The whole-body problem of one shot."""
 
-    def __init__(self, staged: StagedBody, wrists: Sequence[Wrist], scenery: Scenery, active: Array) -> None:
+    def __init__(
+        self, staged: StagedBody, wrists: Sequence[Wrist], scenery: Scenery, active: Array, bearing: Bearing
+    ) -> None:
         """Set it up. Where the (T,) shares `active` are 0, the body has only its own animation and its blocking."""
         self.staged, self.wrists, self.scenery, self.active = staged, wrists, scenery, active
+        self.bearing = bearing
+        self.standing = staged.acting.legs * uprightness(staged)  # (T,) how much of a manner the legs can show
         body, own = staged.body, staged.own
         anatomy, chains = body.anatomy, body.anatomy.chains
         self.hips, self.head = chains.hips if staged.legs else "", anatomy.mapping["head"]
@@ -88,13 +95,14 @@ class Carriage:
         mouth = staged.body.physique.face["mouth"][None]
         planned = self.from_world @ staged.planned.head @ np.linalg.inv(staged.body.head) @ self.space
         own_mouth = transform(self.from_own @ staged.body.head, mouth)
+        off_balance = self.standing[:, None] * self.bearing.weight()
         problem = PostureProblem(
             (frames[1] - frames[0]) / staged.fps,
             self.joints[frames],
             preferred[frames],
             freedom[frames],
             tuple(map(self._reach, self.wrists)),
-            support_of(staged, self.wrists, self.space, self.active, pinned, frames),
+            support_of(staged, self.wrists, self.space, self.active, pinned, frames, off_balance),
             mixed(self._facing(attention, planned), planned[:, :3, :3], pinned)[frames],
             float(bool(self.head and staged.acting.gaze)),
             np.zeros(len(frames), bool),
@@ -151,7 +159,8 @@ class Carriage:
             head @ own, (staged.body.physique.face["eyes"] * [0, 0, 1] + staged.body.head_joint * [1, 1, 0])[None]
         )[:, 0]
         ways, has_eyes = self._local(attention.points) - eyes, bool(chains.eyes or chains.eye_target)
-        return head_turns(ways, attention.weights * staged.acting.gaze, -own[:, :3, 1], has_eyes, staged.fps)
+        turns = head_turns(ways, attention.weights * staged.acting.gaze, -own[:, :3, 1], has_eyes, staged.fps)
+        return turns @ matrices_of(staged.acting.gaze * self.bearing.head()) if self.bearing else turns
 
     def _local(self, points: Array) -> Array:
         return transform(self.from_world, points[:, None])[:, 0]
@@ -195,7 +204,25 @@ class Carriage:
             hips[:, 2] = HIPS_TWIST * acting.legs * twist - STRIDE_TWIST * stride
             back += bends * np.c_[bow - hips[:, 0], -CHEST_RIGHTS * hips[:, 1], STRIDE_TWIST * stride / 3 - hips[:, 2]]
             hips += acting.legs * HIPS_BOW * tilt
-        return preferred
+        return preferred + self._mannered() if self.bearing else preferred
+
+    def _mannered(self) -> Array:
+        """Return what manners add to the (T, 15) configurations. A back leans for hips that are not free to."""
+        staged, bearing, added = self.staged, self.bearing, np.zeros((len(self.active), 15))
+        acting, hips, thrusts = staged.acting, bearing.hips(), np.zeros(len(added))
+        for wrist in self.wrists:
+            thrusts += wrist.weight * staged.fps * np.gradient(self._local(wrist.place) @ THRUST)
+        thrusts = MOST_THRUST * np.tanh(gaussian_filter1d(thrusts, THRUST_SMOOTHING * staged.fps) / MOST_THRUST)
+        legs = self.standing * bool(staged.legs and staged.steps)
+        added[:, SHIFT] = legs[:, None] * np.c_[bearing.weight(), -bearing.pose(lambda each: each.knees)]
+        added[:, HIPS] = legs[:, None] * hips
+        back = bearing.back(thrusts) + hips * np.c_[1 - legs, -CHEST_RIGHTS * legs, 0 * legs]
+        # A crouch has bowed the trunk as far as it goes.
+        added[:, BACK] = acting.trunk * bool(self.back) * uprightness(staged)[:, None] * back
+        if self.head and staged.body.anatomy.chains.neck:
+            crane = acting.gaze * np.radians(bearing.pose(lambda each: each.crane))
+            added[:, NECK.start], added[:, HEAD.start] = crane, -crane
+        return added
 
     def _freedom(self) -> Array:
         """Return the (T, 15) freedoms. An amount makes its part stiffer, and what an arm cannot do without is kept."""

@@ -10,6 +10,8 @@ import numpy as np
 from ..arrays import Array
 from ..hand.joints import Posture
 from ..hand.skeleton import Side
+from ..manner.spells import Spell, amounts_at
+from ..manner.table import MANNERS
 from ..scene.acting import Acting
 from ..scene.blocking import Blocking
 from ..scene.mesh import Mesh
@@ -25,6 +27,7 @@ from .scenery import Scenery, Thing
 from .source import TouchSpell
 
 NO_FLOOR = 10.0  # metres below the props, for a take in mid-air
+LEISURE = 1.5  # the power of a slow manner's pace, since its reaches also creep up on their ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +81,20 @@ class CharacterShot:
     back_fixed: Array  # (T,) the frames in which only the arms may move
     spared: Collection[Side]  # arms that another transfer poses
     performs: bool  # the takes were made for this character
+    spells: tuple[Spell, ...] = ()  # of its steps' manners, with times as the blocking's
+    seed: int = 0  # of their sways and looks
+
+    @property
+    def seconds(self) -> Array:
+        """(T,) of the scene."""
+        return (self.first_frame + np.arange(len(self.back_fixed))) / self.fps
+
+    @property
+    def leisure(self) -> Array:
+        """(T,) how many times as long as usual the steps' manners let a hand take to join the clip or leave it."""
+        amounts = amounts_at(self.spells, self.seconds, 1 / self.fps)
+        paces = (amount * MANNERS[name].force.pace for name, amount in amounts.items())
+        return np.maximum(np.exp(-LEISURE * sum(paces, 0 * self.seconds)), 1)
 
     @property
     def remedy(self) -> str:

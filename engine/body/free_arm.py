@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import distance_transform_edt, gaussian_filter1d
 
 from ..arrays import UP, Array, dot, frame, length, unit
 from ..hand.joints import Posture
 from ..maths.easing import ease
 from ..maths.smoothing import smoothed_keeping_peaks
 from .anatomy import Limb
+from .arm_gesture import Gesture, gesture_of
 from .arm_ik import arm_motions
+from .balance import uprightness
+from .bearing import Bearing
 from .bones import Poses, inverse
 from .choices import anticipated, cheapest_path, smoothed, telling_frames
 from .elbow import overlap_cost
@@ -38,6 +41,8 @@ FOREARM_BALLS = np.array([(0.2, 0.04), (0.1, 0.035)])  # adult metres from the w
 HAND_STRIDE = 4  # one in so many of a hand's spheres is used
 ROOM, BESIDE_HIPS = 0.02, 0.012  # adult metres that it keeps from things, and from its own hips
 ALONG_ARM, ARM_RADIUS = np.array([0.3, 0.5, 0.7]), 0.04  # shares of the way to the wrist, and adult metres
+FREE_FOR = (0.2, 1.1)  # seconds from its own work, between which it takes up a gesture
+TURNS_FROM = 0.3  # the share of its way into a gesture from which the hand turns, once it is above a table's edge
 PUSHES, MOST_PUSH = 3, 0.2  # rounds in which it is moved out from those, and the adult metres that it may be
 
 
@@ -72,19 +77,31 @@ class FreeArm:
         self.bow = np.arcsin(dot(body.axes[..., 2] - unit(upright[..., 2]), self.axes[..., 1]).clip(-1, 1))
         self.hand = plain_hand(body.anatomy.skeleton, limb.bones, limb.side)
 
-    def motions(self, active: Array, busy: Array, works: Array) -> Poses:
+    def gesture(self, bearing: Bearing, busy: Array) -> Gesture | None:
+        """Return how manners have it held, if they do, away from the (T,) frames in which it is `busy`."""
+        frames = distance_transform_edt(~busy) if busy.any() else np.full(len(busy), np.inf)
+        shares = self.staged.acting.trunk * uprightness(self.staged) * ease(frames / self.staged.fps, *FREE_FOR)
+        return gesture_of(self.limb.side, bearing, shares, self.shoulder, self.axes, self.body, self.scenery)
+
+    def motions(self, active: Array, busy: Array, works: Array, gesture: Gesture | None) -> Poses:
         """Return the motions of its bones. It rests on nothing near the (T,) frames in which it is `busy`.
 
         `works` marks those in which the other hand works on the table.
         """
         side, staged, outward = self.limb.side, self.staged, self.axes[..., 0]
         own = self.body.anatomy.turn(self.posed, self.limb.bones.hand) @ self._rest.T
+        taken = busy | (gesture.shares > 0) if gesture else busy
         found = (
             on_knee(side, staged, self.posed, self.axes, busy),
-            on_table(side, staged, self.shoulder, self.axes, works | (self.bow > LEANS), self.scenery, busy),
+            on_table(side, staged, self.shoulder, self.axes, works | (self.bow > LEANS), self.scenery, taken),
         )
         rests, (wrist, turn) = list(filter(None, found)), self._hanging(active)
         settled, rotation = np.max([0 * active, *(rest.shares for rest in rests)], axis=0), turn @ own
+        elbow = np.zeros(3)
+        if gesture:
+            wrist, elbow = wrist + gesture.along * (gesture.wrist - wrist), gesture.elbow
+            rotation = mixed(rotation, gesture.rotation, ease(gesture.shares, TURNS_FROM, 1))
+            outward = unit(outward + gesture.shares[:, None] * (gesture.outward - outward))
         local, radii = hand_spheres(self.hand, self.posed)
         offsets = local @ inverse(rotation)
         wrist = wrist + active[:, None] * self._detours(wrist, offsets, radii, (active > 0) & (settled < 1))
@@ -94,7 +111,7 @@ class FreeArm:
         for rest in rests:
             wrist = wrist + rest.along * (rest.wrist - wrist) + rest.arch
             rotation = mixed(rotation, rest.rotation, ease(rest.shares))
-        bulge = ease(settled)[:, None] * (self.axes @ RESTING_ELBOW)
+        bulge = ease(settled)[:, None] * (self.axes @ RESTING_ELBOW) + elbow
         return arm_motions(self.body.anatomy, self.limb, self.posed, wrist, rotation @ inverse(own), bulge)
 
     @property

@@ -55,11 +55,14 @@ DETOURS = np.array(
 )
 
 
-def engagement(acting: Array, holding: Array, gaps: Array, idle: Array, fps: float) -> Array:
+def engagement(
+    acting: Array, holding: Array, gaps: Array, idle: Array, fps: float, leisure: Array | None = None
+) -> Array:
     """Return (T,) shares from 0, where a hand is the character's own, to 1, where it is the clip's.
 
     `acting` marks the frames of the hand's takes. It stays engaged after one for as long as it goes on `holding`,
     and between two if the pause is short, or if the character leaves the arm `idle` all through it.
+    A lead may be (T,) `leisure` times as long as usual.
     """
     busy, frames = acting.copy(), np.arange(len(acting))
     for hold in runs(holding):
@@ -71,7 +74,8 @@ def engagement(acting: Array, holding: Array, gaps: Array, idle: Array, fps: flo
     for spell in runs(busy):
         first, last = spell.start, spell.stop - 1
         near = frames[spell][gaps[spell] < NEAR] if gaps[spell].min() < NEAR else [(first + last) // 2]
-        arrives, departs = min(near[0], first + LONGEST * fps), max(near[-1], last - LONGEST * fps)
+        coming, going = LONGEST * fps * (np.ones(2) if leisure is None else leisure[[near[0], near[-1]]])
+        arrives, departs = min(near[0], first + coming), max(near[-1], last - going)
         first = first if arrives - first >= QUICKEST * fps else int(arrives - SHORTEST * fps)
         arrives, last = max(arrives, first + SHORTEST * fps), max(last, int(departs + SHORTEST * fps) + 1)
         share = np.minimum((frames - first) / max(arrives - first, 1), (last - frames) / (last - departs))

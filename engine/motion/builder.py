@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -23,16 +24,18 @@ from ..hand.joints import Posture, linkage_of
 from ..hand.paths import HandPath, backwards, detour, distance_along, placed, still, turned
 from ..hand.probes import HandBody
 from ..hand.skeleton import SIDES, Side, other_side
+from ..manner.style import CARRY_STALLS, PLAIN, REACH_STALLS, Move, Retiming, hesitating
 from ..maths.easing import arrive, ease
 from ..plan.workspace import Workspace
 from ..scene.prop_shape import PropShape
 from ..scene.world import Spheres, World
 from .closing import closing_path, still_closing, tightened
 from .durations import TIMING, deviation, heaviness
+from .flourishes import BALK_SECONDS, BALKS, Flourish, Gaps, balking, flourished, missing, retimed
 from .places import waiting_posture
 from .reach import reach_path, repaired, rerouted, retraced
 from .timeline import LinkPath, Segment, SegmentKind, Span, Timeline
-from .transport import JUDGED_POSES, Glide, Load, cleared
+from .transport import DEPTH_TOLERANCE, JUDGED_POSES, Glide, Load, cleared
 from .turns import easiest_turning, pivot_of, turns_to
 
 VARIETY = 0.13  # noise on the ranking of grasps, so that seeds choose among those that are about as good
@@ -60,6 +63,9 @@ _WAY_OUT_CLOCK = CubicHermiteSpline([0, 0.46, 1], [0, 0.53, 1], [0.6, 1.25, 0.6]
 DIRECT = 1.14  # a reach's length from peak speed on, over the straight line's, that 19 of 20 people stay within
 DETOUR_COST, LONGEST_WAY_ROUND = 8.0, 1.4  # on the scale of a grasp's cost, for each 1 more, up to this length
 TIGHTENS_FROM = 0.2  # the heaviness from which a grasp is tightened
+FIRST_WAIT = 1.25  # seconds that a clip's first reach is given at the most, in which a pause is already under way
+HARDEST_LANDING = 3.0  # times a carry's mean speed
+MOST_OVERLAP = 0.45  # the share of a carry that a manner may run into another
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +118,8 @@ class MotionBuilder:
         self.timeline = Timeline(workspace.start, rests=[workspace.home])
         self.time = 0.0
         self.pace = 1.0
+        self.style = PLAIN  # the manner of the present step
+        self.hesitation = 0.0  # that the step has yet to show, in its first reach or carry
         # With the prop's size in them, or else one seed would give every prop the same pace.
         own = np.random.default_rng(
             [rng.spawn(1)[0].integers(2**32), round(1e3 * length(workspace.prop.extents).item())]
@@ -175,7 +183,7 @@ class MotionBuilder:
 
     def _heaviness_in(self, hands: int) -> float:
         prop = self.workspace.handled
-        if prop.joint:  # which bears it
+        if prop.is_borne_by_joint:
             return 0.0
         return heaviness(prop.mass(self.workspace.scale), hands, prop.weight is not None)
 
@@ -187,6 +195,26 @@ class MotionBuilder:
         """Return the share of a carry's time at which it is fastest, never twice the same."""
         usual = TIMING.landing_peak if lands else TIMING.carry_peak
         return usual + TIMING.heavy_peak * self.heaviness + deviation(self.rng, TIMING.peak_spread)
+
+    def retiming(self, move: Move, seconds: float) -> Retiming:
+        """Return a move's timing in the step's manner. The first that can shows the step's hesitation."""
+        timing = self.style.retiming(move, seconds)
+        if self.hesitation:
+            stalls_at = REACH_STALLS if move == "reach" else CARRY_STALLS
+            timing, self.hesitation = hesitating(timing, self.hesitation, stalls_at), 0.0
+        return timing
+
+    def reaching(self, side: Side, path: HandPath, timing: Retiming, gaps: Gaps | None) -> HandPath:
+        """Return a reach in the workspace in the step's manner. It goes astray only where `gaps` can tell the room."""
+        if not self.style:
+            return path
+        performer, path = self.workspace.performer, retimed(path, timing)
+        return missing(path, self.style, performer.outward(side), performer.forward, gaps) if gaps else path
+
+    def _gaps(self, side: Side, postures: Posture) -> Array:
+        centres, radii = self.spheres(side, postures.moved(np.linalg.inv(self.pose)))
+        gaps = np.minimum(self.shape.field(centres)[0], self.surroundings(side)(centres)[0]) - radii
+        return gaps.reshape(len(postures), -1).min(axis=1)
 
     @contextmanager
     def at_pace(self, pace: float) -> Iterator[None]:
@@ -221,6 +249,12 @@ class MotionBuilder:
         """Leave the prop alone until a time. A reach may begin earlier, so as to arrive then."""
         self.time = self._not_before = time
         self._overlap = 0.0 if self.grasps else time
+
+    def pause(self, seconds: float) -> None:
+        """Keep everything still for a while, from when the last step has had its effect."""
+        opens_clip = not (self.elapsed or self._idle or self.timeline.steps)
+        self.time = self._not_before = self.time + seconds
+        self._overlap = min(self._overlap, FIRST_WAIT) * opens_clip
 
     def beat(self, kind: BeatKind, side: Side, time: float) -> None:
         grip = self.grasps[side].grip.name if side in self.grasps else ""
@@ -354,14 +388,15 @@ class MotionBuilder:
         for grasp in islice(grasps, TRIED_GRASPS):
             self.work["reach"] += 1
             grasp = self.under_load(side, grasp, surroundings)
-            if path := reach_path(self.shape, self.bodies[side], surroundings, grasp, far, self.rng):
+            if path := reach_path(self.shape, self.bodies[side], surroundings, grasp, far, self.rng, self.style):
                 yield Approach(side, grasp, path)
 
     def under_load(self, side: Side, grasp: Grasp, surroundings: Surroundings) -> Grasp:
-        """Return a grasp as tight as the prop's weight makes it. One that the user has posed stays as it is."""
-        if self.heaviness < TIGHTENS_FROM or side in self.given:
+        """Return a grasp as tight as the prop's weight or the manner makes it. The user's own stays as it is."""
+        tightness = max(self.heaviness, min(self.style.boldness * self.style.force.tightness, 1))
+        if tightness < TIGHTENS_FROM or side in self.given:
             return grasp
-        return tightened(self.shape, self.bodies[side], surroundings, grasp, self.heaviness)
+        return tightened(self.shape, self.bodies[side], surroundings, grasp, tightness)
 
     def add(self, side: Side, segment: Segment[HandPath]) -> None:
         if side not in self.timeline.hand_segments:
@@ -398,10 +433,14 @@ class MotionBuilder:
         pose, now, ends, usual = self.pose, self.time - self._overlap, [], self.reach_seconds(approaches[0])
         # A heavy prop stays down until the grip has firmed up.
         firming = TIMING.heavy_firm_up * max(self._heaviness_in(len(self.grasps) + len(approaches)), 0)
+        timing = None if approaches[0].seconds else self.retiming("reach", usual)  # else it has a moment to meet
         for number, approach in enumerate(approaches):
-            side, seconds = approach.side, approach.seconds or usual
+            side, seconds, way = approach.side, approach.seconds or usual, placed(approach.path, pose)
+            if timing and not approach.seconds:
+                gaps = partial(self._gaps, side) if len(approaches) == 1 else None
+                seconds, way = timing.seconds, self.reaching(side, way, timing, gaps)
             start = max(now, self.free_at.get(side, 0.0), FIRST_MOMENT, self._not_before - seconds) + LAG * number
-            self.add(side, Segment("free", start, seconds, placed(approach.path, pose)))
+            self.add(side, Segment("free", start, seconds, way))
             path = closing_path(approach.path(np.ones(1)), approach.grasp.posture)
             self.add(side, closing := Segment("touching", start + seconds, TIMING.closing + 2 * firming, path))
             self._closings[side] = closing
@@ -410,7 +449,7 @@ class MotionBuilder:
             self.beat("contact", side, start + seconds)
             self.ways_in[side] = approach.path
             ends.append(start + seconds)
-        self.time, self._overlap = max(ends) + TIMING.firm_up + firming, 0.0
+        self.time, self._overlap = max(ends) + TIMING.firm_up + firming + self.style.force.dwell * bool(timing), 0.0
 
     def release(self, *sides: Side, briefly: bool = False) -> None:
         """Open and withdraw: to rest, or `briefly` only far enough to take hold again."""
@@ -439,7 +478,7 @@ class MotionBuilder:
             far, prop, way_in = far.moved(np.linalg.inv(pose)), self.shape, self.ways_in.get(side)
             # Fingers that went through a loop come out best by the way that they went in.
             path = way_in and retraced(prop, body, surroundings, way_in, far)
-            path = path or reach_path(prop, body, surroundings, grasp, far, self.rng)
+            path = path or reach_path(prop, body, surroundings, grasp, far, self.rng, self.style)
             path = path or (way_in and repaired(prop, body, surroundings, rerouted(way_in, far)))
             if path is None:
                 raise DeadEnd("the hand cannot get free of the prop")
@@ -462,6 +501,7 @@ class MotionBuilder:
         """
         settled, longest = max(self._settled_at(way.side) for way in ways), 0.0
         delay = TIMING.release_delay + TIMING.heavy_release_delay * max(self.heaviness, 0)
+        delay += self.style.force.linger * (self.resting and not briefly)
         takers = [closing.start + TIMING.taking_over for side, closing in self._closings.items() if side in self.grasps]
         start = max(self.time + delay, settled + TIMING.least_loosening, *takers) if at is None else at
         for way in ways:
@@ -469,12 +509,18 @@ class MotionBuilder:
             if (seconds := min(TIMING.loosening, start - settled)) > 0:
                 loosening = backwards(closing_path(way.path(np.ones(1)), way.grasp.posture))
                 self.add(way.side, Segment("touching", start - seconds, seconds, loosening))
-            self.add(way.side, Segment("free", start, way.seconds, placed(way_out(way.path), self.pose)))
+            seconds, path = self.leaving(placed(way_out(way.path), self.pose), way.seconds)
+            self.add(way.side, Segment("free", start, seconds, path))
             self.end_span(way.side, start)
-            self.free[way.side], longest = way.path(np.zeros(1)).moved(self.pose), max(longest, way.seconds)
+            self.free[way.side], longest = way.path(np.zeros(1)).moved(self.pose), max(longest, seconds)
             del self.grasps[way.side]
             self.beat("regrip" if briefly else "release", way.side, start)
         self.time, self._overlap = start + longest, TIMING.overlap * longest
+
+    def leaving(self, path: HandPath, seconds: float) -> tuple[float, HandPath]:
+        """Return the seconds and the path of a hand's way back, in the step's manner."""
+        timing = self.retiming("leaving", seconds)
+        return timing.seconds, retimed(path, timing) if self.style else path
 
     def move_link(self, kind: SegmentKind, link: int, start: float, seconds: float, path: LinkPath) -> None:
         """Move one link against the rest of the prop."""
@@ -529,22 +575,47 @@ class MotionBuilder:
                 transform(target, self.workspace.prop.outline) - transform(self.pose, self.workspace.prop.outline)
             ).mean()
         )
-        seconds = self.carry_seconds(seconds, travel, lands)
-        early = min(self._overlap, TIMING.carry_overlap * seconds)
+        timing = self.retiming("landing" if lands else "carry", self.carry_seconds(seconds, travel, lands))
+        seconds, force = timing.seconds, self.style.force
+        overlap = min(TIMING.carry_overlap * float(np.exp(force.flow)), MOST_OVERLAP)
+        overlap *= "hesitant" not in self.style.amounts  # a false start begins from rest
+        early = min(self._overlap, overlap * seconds)
         times = self.time - early + seconds * np.linspace(0, 1, JUDGED_POSES)
         before, turn = self.timeline.poses(times), turns_to(self.workspace, self.grasps, self.pose, target[None])[0][0]
         way = Glide(self.pose, target, pivot, turn, leaves=leaves, lands=lands)
-        way = replace(way, peak_at=self.peak_at(lands), final_speed=TIMING.landing_speed * lands)
+        way = replace(way, peak_at=self.peak_at(lands), final_speed=self._landing_speed * lands)
         way = easiest_turning(self.workspace, self.grasps, way, before)
-        move, slower = cleared(self.load(), way, before, times, self.rng, self.arm_strain)
+        way, slower = cleared(self.load(), way, before, times, self.rng, self.arm_strain)
         seconds *= slower
-        start = self.move_prop(move, seconds, 0.0 if lands else TIMING.carry_overlap * seconds, early)
+        move = self._flourished(replace(way, clock=timing.clock), times) if self.style else way
+        start = self.move_prop(move, seconds, 0.0 if lands else overlap * seconds, early)
         if leaves:
             self.beat("lift", self.lead, start + TIMING.lift_at * seconds)
         self.beat("land" if lands else "arrive", self.lead, start + seconds)
         if lands:
             self.timeline.rests.append(self.pose)
         return start
+
+    @property
+    def _landing_speed(self) -> float:
+        return float(np.clip(TIMING.landing_speed + self.style.force.thud, 0, HARDEST_LANDING))
+
+    def _flourished(self, way: Glide, times: Array) -> LinkPath:
+        radius = float(length(self.workspace.prop.outline - way.pivot).max())
+        flourish = Flourish.of(way, self.style, self.workspace.performer.outward(self.lead), radius)
+        return flourished(self.load(), flourish, self.timeline.poses(times), times, self.arm_strain)
+
+    def balk(self) -> None:
+        """Show the step's hesitation with the prop in hand: it starts off, and comes back to where it was."""
+        performer, load, shares = self.workspace.performer, self.load(), np.linspace(0, 1, JUDGED_POSES)
+        self._overlap, amount, self.hesitation = 0.0, self.hesitation, 0.0
+        for shift in min(amount, 1) * BALKS @ np.array([performer.forward, UP]):
+            move = partial(balking, shift)
+            poses = move(shares, self.pose[None])
+            if load.intrusion(poses).max() <= load.intrusion(poses[:1])[0] + DEPTH_TOLERANCE:
+                self.move_prop(move, BALK_SECONDS * np.sqrt(amount) / self.tempo)
+                return
+        raise DeadEnd("the hand has no room to hesitate")
 
     def glide(self, target: Array, seconds: float) -> None:
         """Move the prop straight to a pose, as into or out of a vessel."""

@@ -25,11 +25,13 @@ from ..scene.scene import HandId, Scene
 from ..scene.world import Spheres, World
 from .durations import heaviness
 from .motion import Holding, Motion
+from .unrest import Restlessness
 
 RATE = 15.0  # samples a second at which it is worked out
 WARM_UP, LOOK_AHEAD = 3.0, 1.0  # seconds before and after a moment that bear on it
 FADE_IN = 0.5  # seconds from a clip's first frame, which is as the scene has it
 IDLE_CURL = uniform_degrees((0, 0.9, 1, 0.6), (0, 0, 0, 0.5, 0.8))  # how the hinges share one degree of a digit's bend
+FIST_SHARES = np.array([1, 1, 1, 1, 0.15])  # of a manner's bend, in the order of FINGERS: the thumb stays outside
 OUTLINE_POINTS, HAND_STRIDE = 20, 4  # about so many points of a prop, and every so many of a hand's, measure the room
 LEAST_LOAD = 0.05  # the heaviness under which a sag could not be seen
 KNOT_TOLERANCE = 1e-4  # metres by which two digits that press on each other may come nearer
@@ -53,7 +55,8 @@ class HoldSettings:
     droop_spring: tuple[float, float] = (1.5, 0.45)
     droop_gravity: float = 4.0  # m/s² of the wrist's acceleration that bend it as much again
     full_lever: float = 0.06  # level metres from the wrist to the load, from which it droops in full
-    load_room: tuple[float, float] = (0.01, 0.12)  # as `room`, for the sag and the droop
+    load_room: tuple[float, float] = (0.01, 0.12)  # as `room`, for the sag and the droop, and a manner's sway
+    long_prop: float = 0.16  # metres from the wrist, past which a prop is turned less by a manner
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,7 @@ class FingerSettings:
     tension_spring: tuple[float, float] = (1.2, 0.9)
     most: float = 7.0  # of all that together
     room: tuple[float, float] = (0.005, 0.019)  # metres from anything, between which it fades in
+    fist_room: tuple[float, float] = (0.02, 0.08)  # as `room`, for what a manner adds
     fade: float = 0.1  # seconds over which a change of room is blurred
 
 
@@ -85,6 +89,7 @@ class Life:
         Prop, PchipInterpolator
     ]  # of a rotation vector, a shift and the point that it turns about, as 9 columns
     curls: dict[HandId, PchipInterpolator]  # of five digits' bends, in degrees of IDLE_CURL
+    strays: dict[HandId, PchipInterpolator]  # of an empty hand's rotation vector and shift, as 6 columns
 
     def over(self, motion: Motion) -> Motion:
         """Return a motion with this added. Whatever holds a prop, belongs to it or rests on it goes with it."""
@@ -97,6 +102,10 @@ class Life:
                 poses[rider] = np.where(rides[:, None, None], sway @ poses[rider], poses[rider])
             for hand, holds in _holders(motion, prop).items():
                 hands[hand] = hands[hand].moved(sway).where(holds, hands[hand])
+        for hand, spline in self.strays.items():
+            turns, shifts = np.split(spline(times), 2, axis=1)
+            rotations = Rotation.from_rotvec(turns).as_matrix() @ hands[hand].rotation
+            hands[hand] = replace(hands[hand], rotation=rotations, position=hands[hand].position + shifts)
         for hand, spline in self.curls.items():
             hands[hand] = _curled(hands[hand], spline(times))
         return replace(motion, poses=poses, hands=hands)
@@ -107,15 +116,20 @@ def life_of(scene: Scene, planned: Callable[[Array], Motion], first: float, last
     frames = np.arange(max(int((first - WARM_UP) * RATE), 0), int((last + LOOK_AHEAD) * RATE))
     shot = _Shot(scene, planned(frames / RATE))
     motion, fade = shot.motion, ease(frames / RATE, 0, FADE_IN)[:, None]
-    sways, curls = {}, {}  # a spline that rang would stir a prop at rest, so these are monotone between samples
+    sways, curls, strays = {}, {}, {}  # a spline that rang would stir a prop at rest, so these are monotone
     for number, prop in enumerate(shot.handled):
-        is_free = prop not in motion.given and not (prop.parent or prop).joint  # a joint bears its part
-        if is_free and (sway := shot.sway(prop, np.random.default_rng([seed, 0, number]))) is not None:
+        is_free = prop not in motion.given and not prop.is_borne_by_joint
+        unrest = Restlessness.of_prop(motion, prop, (seed, 2, number))
+        if is_free and (sway := shot.sway(prop, np.random.default_rng([seed, 0, number]), unrest)) is not None:
             sways[prop] = PchipInterpolator(motion.times, np.c_[fade * sway[:, :6], sway[:, 6:]])
     for number, hand in enumerate(motion.hands):
-        bends = fade * shot.bends(hand, np.random.default_rng([seed, 1, number]))
+        fist = None
+        if unrest := Restlessness.of_hand(motion, hand, (seed, 3, number)):
+            stray, fist = shot.stray(hand, unrest)
+            strays[hand] = PchipInterpolator(motion.times, fade * stray)
+        bends = fade * shot.bends(hand, np.random.default_rng([seed, 1, number]), fist)
         curls[hand] = PchipInterpolator(motion.times, bends)
-    return Life(sways, curls)
+    return Life(sways, curls, strays)
 
 
 def _grasps(motion: Motion) -> list[Holding]:
@@ -220,25 +234,19 @@ class _Shot:
         points = np.concatenate([outline, *hands], axis=1)
         riders = _riders(motion, prop)
         gaps = self._gaps(points, radii, scale * within, list(riders), held).min(axis=1)
-        for hand, holds in holders.items():  # the few points of a long prop can miss a hand that is about to join
-            if (joins := held & ~holds).any():
-                spheres = self.spheres[hand]
-                apart = self._gaps_to(prop, scale, spheres.centres, spheres.radii, scale * within).min(axis=1)
-                gaps = np.where(joins, np.minimum(gaps, apart), gaps)
         reach, held = scale * within + radii.max(), held & (gaps > scale * HOLD.room[0])
-        others = [(spheres, holders.get(hand, False)) for hand, spheres in self.spheres.items()]
-        others_worlds = [(World((spheres,)), holds) for spheres, holds in others if not np.all(holds)]
+        for hand, spheres in self.spheres.items():  # the few points of a long prop could miss a hand, so ask its field
+            if (loose := held & ~np.asarray(holders.get(hand, False))).any():
+                to_prop = self._gaps_to(prop, scale, spheres.centres, spheres.radii, scale * within).min(axis=1)
+                to_hands = _distances(World((spheres,)), points[:, len(own) :], reach, loose) - radii[len(own) :]
+                gaps = np.where(loose, np.min([gaps, to_prop, to_hands.min(axis=1)], axis=0), gaps)
         for rider, rides in riders.items():
             if not rides.all():
-                rest = [other for other in motion.poses if other is not rider]
-                others_worlds.append((self.scene.movable(motion.poses, rest), rides))
-        for world, attached in others_worlds:
-            gaps = np.minimum(
-                gaps, (_distances(world, points, reach, held & ~np.asarray(attached)) - radii).min(axis=1)
-            )
+                world = self.scene.movable(motion.poses, [other for other in motion.poses if other is not rider])
+                gaps = np.minimum(gaps, (_distances(world, points, reach, held & ~rides) - radii).min(axis=1))
         return gaps / scale, (_distances(self.bodies, points, reach, held) - radii).min(axis=1) / scale
 
-    def sway(self, prop: Prop, rng: np.random.Generator) -> Array | None:
+    def sway(self, prop: Prop, rng: np.random.Generator, unrest: Restlessness) -> Array | None:
         """Return a held prop's (T, 9) drift and sag, as in `Life.sways`, or None if it has none."""
         motion, holders = self.motion, _holders(self.motion, prop)
         times, scale = motion.times, self.scene.scale_of(next(iter(holders)).performer)
@@ -247,7 +255,7 @@ class _Shot:
             return None
         shares = np.array([heaviness(prop.mass(scale), count, False) for count in range(len(holders) + 1)])
         shares *= shares > LEAST_LOAD
-        gaps, to_bodies = self._room(prop, scale, holders, (HOLD.load_room if shares.any() else HOLD.room)[1])
+        gaps, to_bodies = self._room(prop, scale, holders, (HOLD.load_room if shares.any() or unrest else HOLD.room)[1])
         gaps = np.where(counts, gaps, 0)
         is_lifted = np.maximum.accumulate(gaps < HOLD.room[1]) | (times[0] > 0)  # else it sags already
         wrists = sum(holds[:, None] * motion.hands[hand].position for hand, holds in holders.items())
@@ -257,7 +265,8 @@ class _Shot:
         free = ease(gaps, *HOLD.room) * np.maximum(ease(to_bodies, *HOLD.room), HOLD.on_the_face)
         drift = wander(rng, times, 6, HOLD.periods) * np.repeat([HOLD.turn, HOLD.drift], 3)
         drift[:, 5] += HOLD.breath * np.sin(2 * np.pi * (times / rng.uniform(*HOLD.breath_periods) + rng.random()))
-        drift *= smoothed_below(free, HOLD.fade * RATE)[:, None]
+        free = smoothed_below(free, HOLD.fade * RATE)
+        drift *= (free * np.maximum(1 - unrest.of(lambda each: each.steadiness), 0))[:, None]
 
         borne, load = ease(gaps, *HOLD.room), shares[counts] * is_lifted
         for hand, holds in holders.items():
@@ -268,7 +277,30 @@ class _Shot:
         droop = HOLD.droop * ease(length(levers), 0, HOLD.full_lever) * sprung(pull, RATE, *HOLD.droop_spring)
         drift[:, :3] += (room * droop / np.maximum(counts, 1) ** 2)[:, None] * unit(levers)
         drift[:, 5] -= room * HOLD.sag * sprung(load * room, RATE, *HOLD.sag_spring)
+        if unrest:
+            radius = length(centres - wrists).max() / scale + length(prop.shape(scale).extents) / 2
+            levers = unit(levers) * (ease(length(levers), 0, HOLD.full_lever) / np.maximum(counts, 1) ** 2)[:, None]
+            near = smoothed_below(ease(np.minimum(gaps, to_bodies), *HOLD.room), HOLD.fade * RATE)
+            drift += unrest.moves(near, room, levers, min(HOLD.long_prop / float(radius), 1))
         return np.c_[drift[:, :3], scale * drift[:, 3:], wrists]
+
+    def stray(self, hand: HandId, unrest: Restlessness) -> tuple[Array, Array]:
+        """Return an empty hand's (T, 6) unrest, as in `Life.strays`, and the (T, 5) degrees that its digits add."""
+        motion, scale, spheres = self.motion, self.scene.scale_of(hand.performer), self.spheres[hand]
+        empty = ~np.any([each.during(motion.times) for each in motion.holdings if each.hand == hand], axis=0)
+        points, radii = spheres.centres[:, ::HAND_STRIDE], spheres.radii[::HAND_STRIDE]
+        others = self.bodies + World(tuple(each for other, each in self.spheres.items() if other != hand))
+        within = scale * HOLD.load_room[1]
+        gaps = np.minimum(
+            self._gaps(points, radii, within, [], empty),
+            _distances(others, points, within + radii.max(), empty) - radii,
+        )
+        near, wide, fist = (
+            smoothed_below(ease(np.where(empty, gaps.min(axis=1), 0) / scale, *room), HOLD.fade * RATE)
+            for room in (HOLD.room, HOLD.load_room, FINGERS.fist_room)
+        )
+        moves = unrest.moves(near, wide, np.cross(UP, unit(points.mean(axis=1) - motion.hands[hand].position)))
+        return np.c_[moves[:, :3], scale * moves[:, 3:]], fist[:, None] * unrest.bends()
 
     def _digit_gaps(self, hand: HandId) -> Array:
         """Return the (T, 5) gaps of a hand's digits to everything but itself."""
@@ -289,8 +321,8 @@ class _Shot:
         gaps = np.minimum(gaps, _distances(others, points, within + radii.max(), idle) - radii)
         return np.stack([gaps[:, flags[moved]].min(axis=1) for flags in digits], axis=1) / scale
 
-    def bends(self, hand: HandId, rng: np.random.Generator) -> Array:
-        """Return the (T, 5) degrees by which a hand's digits bend. Call it after every prop's `sway`."""
+    def bends(self, hand: HandId, rng: np.random.Generator, manner: Array | None) -> Array:
+        """Return the (T, 5) degrees by which a hand's digits bend, with a `manner`'s. Call it after every `sway`."""
         body, posture = self.scene.hands[hand.side], self.motion.hands[hand]
         waves = FINGERS.breath * wander(rng, self.motion.times, 6, FINGERS.periods)
         bends = np.sqrt(1 - FINGERS.own_share**2) * waves[:, :1] + FINGERS.own_share * waves[:, 1:]
@@ -299,6 +331,8 @@ class _Shot:
         trail = -FINGERS.trail * sprung(dot(acceleration, posture.rotation @ PALMWARD), RATE, *FINGERS.spring)
         bends += trail[:, None] * FINGERS.looseness + sprung(self.loads[hand], RATE, *FINGERS.tension_spring)[:, None]
         bends = FINGERS.most * np.tanh(bends / FINGERS.most)
+        if manner is not None:
+            bends += manner * FIST_SHARES
         room, digits = ease(self._digit_gaps(hand), *FINGERS.room), _digits_of(body.knots)
         allowed = _crowding(body, posture) + KNOT_TOLERANCE
         for _ in range(2):  # a digit that is held back may then be in its neighbour's way

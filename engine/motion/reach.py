@@ -18,7 +18,9 @@ from ..grasp.surroundings import Surroundings
 from ..hand.joints import LOWER, UPPER, Posture, degrees, linkage_of, uniform_degrees
 from ..hand.paths import HandPath, difference, evenly, offset, smoothed, through, turned
 from ..hand.probes import PADS, HandBody, forearm
+from ..hand.skeleton import Side
 from ..hand.skinning import blend
+from ..manner.style import PLAIN, Style
 from ..maths.easing import PEAK_AT, arrive, ease
 from ..scene.prop_shape import PropShape
 from ..solve.configuration import FREEDOMS
@@ -116,6 +118,12 @@ def arched_path(
         return Posture(turned(far.rotation[0], grasp.rotation[0], ease(time, 0, TURNED_AT)), position, angles)
 
     return path
+
+
+def arc_of(style: Style, side: Side, way: Array, up: Array) -> Array:
+    """Return the (3,) metres that a manner adds to the arc of a reach along (3,) `way`."""
+    outward = unit(np.cross(way, up)) * (1 if side == "right" else -1)
+    return style.boldness * float(length(way)) * (style.force.rise * up + style.force.swing * outward)
 
 
 def _retreats(body: HandBody, grasp: Grasp, up: Array) -> Array:
@@ -236,15 +244,23 @@ def _travel_blockage(prop: PropShape, body: HandBody, surroundings: Surroundings
 
 
 def reach_path(
-    prop: PropShape, body: HandBody, surroundings: Surroundings, grasp: Grasp, far: Posture, rng: np.random.Generator
+    prop: PropShape,
+    body: HandBody,
+    surroundings: Surroundings,
+    grasp: Grasp,
+    far: Posture,
+    rng: np.random.Generator,
+    style: Style = PLAIN,
 ) -> HandPath | None:
     """Return a path from `far` to the grasp's first touch, in the prop's space, or None if there is no way in."""
     grasp = replace(grasp, posture=first_touch(prop, body, surroundings, grasp, far))
     up, way = surroundings.up, (grasp.posture.position - far.position)[0]
     aside, peak_at = unit(np.cross(way, up)), PEAK_AT + deviation(rng, TIMING.peak_spread)
     arc = float(length(way)) * ((ARC + deviation(rng, ARC_NOISE)) * up + deviation(rng, ARC_NOISE) * aside)
+    arc += arc_of(style, body.model.side, way, up)
 
     def opened(change: Array) -> Array:
+        change = change * np.exp(style.boldness * style.force.opening)
         return np.clip(grasp.posture.angles + grasp.grip.opening * change, np.maximum(LOWER, -MOST_EXTENSION), UPPER)
 
     ways = list(product(_retreats(body, grasp, up), (opened(change) for change, _ in _OPENINGS)))

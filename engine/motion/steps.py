@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import numpy as np
+
+from ..errors import HandfulError
+from ..language.describe import action_name
 from ..language.plan import Step
+from ..manner.style import Style
+from ..manner.table import amounts_of
 from ..plan.actions import ACTIONS
 from ..request import HandChoice
 from .builder import MotionBuilder
@@ -19,9 +25,24 @@ def perform_steps(
 ) -> None:
     """Have a source add each step to the builder. A hand that a step names, or hands the prop to, is then kept."""
     for number, step in enumerate(steps):
-        builder.pace, builder.step, hand, start = step.pace, step.number, step.hand or hand, builder.time
+        _direct(builder, step)
+        hand, start = step.hand or hand, builder.time
         source(steps[number:], later, hand)
+        if builder.hesitation:
+            raise HandfulError(f"'{action_name(step.action)}' has no move here to hesitate in, so leave that out.")
         builder.timeline.steps.append((step, start, builder.time))
         if ACTIONS[step.action].ending == "hand over":
             hand = builder.lead
     builder.finish()
+
+
+def _direct(builder: MotionBuilder, step: Step) -> None:
+    """Give the builder a step's pace and manner, and add the pause or the false start that comes before it."""
+    builder.style = Style(amounts_of(step.manners, step.hesitation, step.looks), builder.setbacks)
+    builder.pace, builder.step = step.pace * float(np.exp(builder.style.force.pace)), step.number
+    builder.hesitation = builder.style.amounts.get("hesitant", 0.0)
+    if step.pause:
+        builder.pause(step.pause)
+    # A throw or a blow is timed by physics, so it cannot stall on the way.
+    if builder.hesitation and builder.grasps and ACTIONS[step.action].family in ("flight", "tool"):
+        builder.balk()

@@ -76,13 +76,14 @@ class Glide:
     peak_at: float = PEAK_AT  # the share of the time at which it is fastest
     sway: Array | None = None  # a rotation vector that it has half way, and not at either end
     final_speed: float = 0.0  # with which it lands, as a share of its mean speed
+    clock: Callable[[Array], Array] | None = None  # a manner's: from shares of the time to those that the rest go by
 
     @property
     def shift(self) -> Array:
         return (transform(self.end, self.pivot[None]) - transform(self.start, self.pivot[None]))[0]
 
     def __call__(self, time: Array, poses: Array) -> Array:
-        shift, turn = self.shift, self.turn
+        shift, turn, time = self.shift, self.turn, self.clock(time) if self.clock else time
         if turn is None:
             turn = Rotation.from_matrix(self.end[:3, :3] @ self.start[:3, :3].T).as_rotvec()
         overshoot = 0.0 if self.lands else min(MOST_OVERSHOOT, OVERSHOOT / (float(length(shift)) + 1e-6))

@@ -174,8 +174,8 @@ class Script:
             piece.free = False
 
     def add_use(self, actor: Actor) -> None:
-        piece = self.piece(actor, _uses if self.chance(0.6) else lambda item: True)
-        action = self.choose([*_uses(piece.item) * 3, *_plain_actions(piece.item)])
+        piece = self.piece(actor, uses_of if self.chance(0.6) else lambda item: True)
+        action = self.choose([*uses_of(piece.item) * 3, *plain_actions(piece.item)])
         side = ""
         if piece.item.suits_one_hand and not RULES[action].two_hands and self.chance(0.2):
             side = self.choose(("left", "right"))
@@ -192,7 +192,7 @@ class Script:
         self.finish(actor, source)
         if self.chance(0.3):
             self.add_stir(actor, target)
-        if "drink" in _uses(target.item) and self.chance(0.6):
+        if "drink" in uses_of(target.item) and self.chance(0.6):
             self.step(actor, "drink", target)
             self.finish(actor, target)
 
@@ -221,9 +221,9 @@ class Script:
             self.step(actor, action, piece, held, together=True)
             self.clauses[-1] = self.clauses[-1].replace(f"the {held.item.noun}", "it")
         else:
-            piece = self.piece(actor, lambda item: item.suits_one_hand and action in _uses(item))
+            piece = self.piece(actor, lambda item: item.suits_one_hand and action in uses_of(item))
             other = "drink" if action == "shake" and self.chance(0.3) else "hold"
-            held = self.piece(actor, lambda x: x.suits_one_hand and other in ("hold", *_uses(x)), but=piece)
+            held = self.piece(actor, lambda x: x.suits_one_hand and other in ("hold", *uses_of(x)), but=piece)
             self.step(actor, action, piece, side=side)
             self.step(actor, other, held, together=True)
         self.finish(actor, piece)
@@ -234,7 +234,7 @@ class Script:
     def add_give(self, actor: Actor, partner: Actor) -> None:
         piece = self.new_piece(actor, lambda item: item.suits_one_hand)
         self.step(actor, "give", piece, partner=partner)
-        self.step(partner, self.choose(_uses(piece.item) or ["inspect"]), piece)
+        self.step(partner, self.choose(uses_of(piece.item) or ["inspect"]), piece)
         self.step(partner, "put down", piece)
         piece.free = False
 
@@ -292,12 +292,12 @@ def write_script(
     return script
 
 
-def _uses(item: Item) -> list[str]:
+def uses_of(item: Item) -> list[str]:
     """Return the actions that suit a prop's category, and that its labels let the judges see."""
     return [use for use in USES.get(item.category, ()) if all(name in item.label for name in RULES[use].needs)]
 
 
-def _plain_actions(item: Item) -> list[str]:
+def plain_actions(item: Item) -> list[str]:
     if item.cavity > SHALLOWEST or item.category in ("teapot", "pitcher"):
         return ["lift", "pass"]
     return ["lift", "pass", "inspect", *(["offhand"] if item.suits_one_hand else [])]

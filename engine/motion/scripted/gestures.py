@@ -61,6 +61,7 @@ def _stroke(task: GraspTask, waypoint: WaypointPoses, stroke: Stroke) -> None:
     pace = builder.pace
     if stroke.count > 1:
         sizes[0], pace = FIRST_STROKE, pace**STROKE_PACE * builder.rng.uniform(SLOWEST_STROKES, FASTEST_STROKES)
+        sizes *= builder.style.stroke_sizes(stroke.count, builder.rng)
 
     def move(time: Array, poses: Array) -> Array:
         return waypoint.stroke(stroke, *profile(stroke.profile, time, sizes))[0] @ poses

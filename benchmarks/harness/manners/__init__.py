@@ -1,0 +1,1 @@
+"""The scenes, the trial and the pictures of benchmarks/manners.py."""

@@ -1,0 +1,72 @@
+"""A clip as a judge sees it: a strip of frames over the speed of its wrist, with no word of what it shows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import bpy
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from handful.addon.preview import grid, save_picture
+from handful.addon.preview.camera import aim_from
+from handful.addon.preview.encode import render_scene
+from handful.engine.arrays import Array, length, unit
+
+from ..props import FPS
+from ..shots.layout import Layout
+from ..shots.strip import dress
+from ..shots.takes import FIRST_FRAME
+
+TILE, FRAMES, PLOT_HEIGHT, ON_A_PAGE = (200, 230), 8, 80, 5
+SHOWN = (0.12, 0.93)  # shares of the clip between which the frames are evenly spaced
+VIEW, FLOATING_VIEW = (-0.75, -0.66, 0.1), (-0.75, -0.66, 0.3)  # from the front, and the performer's right
+FROM_THE_THIGHS, HALF_WIDTH, ROUND_A_WRIST = 0.45, 0.38, 0.1  # the share of a body's height; and metres
+TOP_SPEED, SPEED_STEP = 2.0, 0.5  # metres a second, of the plot and between its lines
+BACKDROP = (0.55, 0.68, 0.8)
+FONT_SIZE, MARGIN = 16, 6  # pixels
+
+
+def save_clip_picture(layout: Layout, wrist: Array, name: str, path: Path) -> None:
+    """Draw the open scene, in which a wrist has a (T, 3) path."""
+    scene, points = bpy.context.scene, [wrist - ROUND_A_WRIST, wrist + ROUND_A_WRIST]
+    dress(scene, [placing.name for placing in layout.props])
+    scene.world = bpy.data.worlds.new("Backdrop")
+    scene.world.color = BACKDROP
+    for stand in layout.stands:
+        heights = stand.actor.height * np.array([FROM_THE_THIGHS, 1])
+        points = [wrist, [(stand.place[0] + x, stand.place[1], z) for x in (-HALF_WIDTH, HALF_WIDTH) for z in heights]]
+    aim_from(scene, unit(np.array(VIEW if layout.stands else FLOATING_VIEW)), np.concatenate(points), TILE)
+    frames, tiles = np.rint(np.linspace(*SHOWN, FRAMES) * (len(wrist) - 1)).astype(int), []
+    for frame in frames:
+        scene.frame_set(FIRST_FRAME + int(frame))
+        tiles.append(render_scene(scene))
+    strip = grid(tiles, FRAMES)
+    save_picture(np.vstack([strip, _plot(wrist, frames, name, strip.shape[1])]), path)
+
+
+def _plot(wrist: Array, frames: Array, name: str, width: int) -> Array:
+    """Return the wrist's speed over the seconds, with a mark at each of the strip's frames."""
+    picture, font = Image.new("RGB", (width, PLOT_HEIGHT), "white"), ImageFont.load_default(FONT_SIZE)
+    pen, speeds = ImageDraw.Draw(picture), FPS * length(np.gradient(wrist, axis=0))
+    across, floor = np.linspace(0, width - 1, len(wrist)), PLOT_HEIGHT - MARGIN
+    pixels = (floor - MARGIN) / TOP_SPEED
+    for speed in np.arange(0, TOP_SPEED, SPEED_STEP):
+        pen.line([0, floor - pixels * speed, width, floor - pixels * speed], "lightgrey")
+    for second, x in enumerate(across[::FPS]):
+        pen.line([x, 0, x, floor], "lightgrey")
+        pen.text((x + 2, 0), f"{second} s" * bool(second), "grey", font)
+    for x in across[frames]:
+        pen.line([x, floor, x, PLOT_HEIGHT], "red", 3)
+    pen.line(list(zip(across, floor - pixels * np.minimum(speeds, TOP_SPEED))), "navy", 2)
+    pen.text((2, 0), f"{name}\n{SPEED_STEP:g} m/s a line", "black", font)
+    return np.array(picture)
+
+
+def save_pages(pictures: Sequence[Path], folder: Path) -> None:
+    """Stack some clips' pictures on pages, in the order of their names."""
+    ordered = sorted(pictures)
+    for number, first in enumerate(range(0, len(ordered), ON_A_PAGE), 1):
+        rows = [np.array(Image.open(path).convert("RGB")) for path in ordered[first : first + ON_A_PAGE]]
+        save_picture(np.vstack(rows), folder / f"page_{number:02}.png")
