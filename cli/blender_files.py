@@ -12,6 +12,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..addon.export import export
+from ..addon.export.clips import Split
 from ..addon.scene.geometry import read_meshes
 from ..engine.arrays import length
 from ..engine.errors import HandfulError
@@ -37,6 +38,7 @@ IMPORTERS = {
     # Without the file's scripts and Python drivers: loading a file must never run its code.
     ".blend": partial(bpy.ops.wm.open_mainfile, load_ui=False, use_scripts=False),
 }
+SPLITS: dict[str | None, Split] = {None: "WHOLE", "steps": "STEPS", "takes": "TAKES"}
 SAME_AREA = 0.02  # the share by which two readers' surfaces may differ, since each splits a bent quad its own way
 
 
@@ -82,10 +84,13 @@ def load_selection(path: Path, convention: Convention, selection: Selection) -> 
     bpy.context.view_layer.update()
 
 
-def save_scene(path: Path) -> list[str]:
-    """Write the scene as a .blend, or export all that it shows. Returns notes on what the file could not hold."""
+def save_scene(path: Path, clips: str | None = None, in_place: bool = False) -> list[str]:
+    """Write the scene as a .blend, or export all that it shows. Returns notes on what the file could not hold.
+
+    `clips` is "steps" or "takes", for an export with a named clip for each.
+    """
     if path.suffix.lower() != ".blend":
-        return export(bpy.context, path.absolute(), "SCENE").notes
+        return export(bpy.context, path.absolute(), "SCENE", clips=SPLITS[clips], in_place=in_place).notes
     with replacing(path.absolute()) as scratch:
         try:
             bpy.ops.wm.save_as_mainfile(filepath=str(scratch), copy=True, compress=True)

@@ -56,7 +56,7 @@ def mend_drift(context: bpy.types.Context, scratch: Scratch, samples: Samples, c
     errors = _probed_errors(context, scratch, samples, copies)
     straying = {obj: copies[obj] for obj, error in errors.items() if CLOSE < error < np.inf}
     if straying:
-        for obj, basis in _fitted(context, scratch, samples.frames, straying).items():
+        for obj, basis in _fitted(context, scratch, samples, straying).items():
             add_shapes(scratch, copies[obj], basis.shapes())
             errors[obj] = basis.error
     return [_note(obj.name, error) for obj, error in errors.items() if error > TOLERANCE]
@@ -71,6 +71,7 @@ def _probed_errors(
         with scratch.at(frame - samples.frames[0]):
             played = probe(context, [copies[obj] for obj in originals])
         for obj, points in originals.items():
+            points = samples.placed(frame - samples.frames[0], points)
             others = played.get(copies[obj], points[:0])
             error = float(length(points - others).max()) if len(points) == len(others) else np.inf
             errors[obj] = max(errors.get(obj, 0), error)
@@ -78,8 +79,9 @@ def _probed_errors(
 
 
 def _fitted(
-    context: bpy.types.Context, scratch: Scratch, frames: range, copies: Copies
+    context: bpy.types.Context, scratch: Scratch, samples: Samples, copies: Copies
 ) -> dict[bpy.types.Object, Basis]:
+    frames = samples.frames
     bases = {obj: Basis(len(frames), len(copy.data.vertices)) for obj, copy in copies.items()}
     weights = {copy: _weights(copy) for copy in copies.values() if copy.modifiers}
     for row in np.random.default_rng(0).permutation(len(frames)).tolist():  # far apart, frames make better shapes
@@ -90,7 +92,7 @@ def _fitted(
             played = read_meshes(context, list(copies.values()))
             for obj, copy in copies.items():
                 if obj in wanted and len(wanted[obj].vertices) == len(played[copy].vertices):
-                    misses = wanted[obj].vertices - played[copy].vertices
+                    misses = samples.placed(row, wanted[obj].vertices) - played[copy].vertices
                     bases[obj].fit(row, _before_skinning(context, copy, weights.get(copy), misses))
                 else:
                     bases[obj].error = np.inf

@@ -10,28 +10,36 @@ from ...engine.errors import HandfulError
 from ..scene.survey import has_geometry
 from ..scene.units import metres_per_unit, rescaled
 from .contents import armature_of
+from .handling import Handling
 from .keys import Values, key, transform_values
 from .sampling import Samples
 from .scratch import Scratch
 from .skeletons import copy_skeleton
+from .sockets import socket_of
 from .surfaces import copy_surface
 from .transforms import nest, stretch
 
 Copies = dict[bpy.types.Object, bpy.types.Object]  # by original
 
 
-def replicate(context: bpy.types.Context, scratch: Scratch, samples: Samples) -> Copies:
-    """Copy sampled objects into the scratch scene. The scene must be at the first frame."""
+def replicate(context: bpy.types.Context, scratch: Scratch, samples: Samples, handling: Handling) -> Copies:
+    """Copy sampled objects into the scratch scene. The scene must be at the first frame.
+
+    The hands of the `handling` get sockets.
+    """
     _check_finite(samples)
     unit, worlds = metres_per_unit(context.scene), samples.worlds
     in_metres = np.diag([unit, unit, unit, 1])
     applied = {obj: stretch(worlds[obj], even=obj.type == "ARMATURE") for obj in worlds if not armature_of(obj)}
     copies: Copies = {}
-    for obj, parent, local in nest({obj: rescaled(worlds[obj] @ np.linalg.inv(applied[obj]), unit) for obj in applied}):
+    played = {obj: rescaled(worlds[obj] @ np.linalg.inv(applied[obj]), unit) for obj in applied}
+    hands, grips = handling.hands, handling.grips
+    for obj, parent, local in nest(played):
         place = in_metres @ applied[obj]
         pose: Values = {}
         if obj.type == "ARMATURE":
-            copies[obj], pose = copy_skeleton(context, scratch, obj, samples.poses[obj], place)
+            sockets = [socket_of(hand, grips, played, samples.frames) for hand in hands if hand.rig == obj]
+            copies[obj], pose = copy_skeleton(context, scratch, obj, samples.poses[obj], place, sockets)
         elif has_geometry(obj):
             copies[obj] = copy_surface(context, scratch, obj, samples.shapes.get(obj), place)
         else:

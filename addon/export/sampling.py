@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from ...engine.arrays import Array
+from ...engine.arrays import Array, transform
 from ..scene.geometry import read_meshes
 
 PROBED_FRAMES = 16
@@ -24,6 +24,11 @@ class Samples:
     poses: dict[bpy.types.Object, Array]  # (T, bones, 4, 4) in the armature's space, in the order of its pose's bones
     shapes: dict[bpy.types.Object, Array]  # (T, shape keys), the basis included
     probes: dict[int, dict[bpy.types.Object, Array]]  # at a few frames: `probe` of all that may change its shape
+    carried: Array | None = None  # (T, 4, 4) in metres: from the scene to these, if they are not where it has them
+
+    def placed(self, row: int, points: Array) -> Array:
+        """Return (N, 3) points of the scene at a frame, counted from 0, where the samples have them."""
+        return points if self.carried is None else transform(self.carried[row], points)
 
 
 def sample(context: bpy.types.Context, objects: list[bpy.types.Object], frames: range) -> Samples:

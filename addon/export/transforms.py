@@ -30,6 +30,11 @@ def unsheared(matrices: Array) -> Array:
     return rigid(rotations * scales[:, None], locations)
 
 
+def unscaled(matrices: Array) -> Array:
+    locations, rotations, _ = split(matrices)
+    return rigid(rotations, locations)
+
+
 def stretch(worlds: Array, even: bool) -> Array:
     """Return the (4, 4) scale, shear and mirror to apply to an object's data, so that its path may be rigid."""
     linear = worlds[:, :3, :3]

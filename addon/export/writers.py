@@ -7,7 +7,6 @@ import filecmp
 import io
 import json
 import shutil
-import struct
 import tempfile
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -18,16 +17,21 @@ from ...engine.errors import HandfulError
 from ...engine.files import confirm_whole, replacing
 from ...engine.formats import listed
 from ..scene.units import frame_rate
+from .clips import Description
+from .fbx_clips import cut_into_clips
+from .gltf_clips import CHUNK_HEADER, read_glb, with_clips
 
 USUAL_WEIGHTS = 4  # for each vertex: all that many glTF viewers read
 SLIGHT_WEIGHT = 0.01  # the share of a vertex's weight that may be dropped to keep to that
-GLB_HEADER, CHUNK_HEADER = 12, 8  # bytes
 
 
-def write(path: Path, kind: str) -> list[str]:
-    """Write the file, and return notes for the user. It appears once it is whole, after any textures."""
+def write(path: Path, kind: str, clips: Description | None, frames: range) -> list[str]:
+    """Write the file, and return notes for the user. It appears once it is whole, after any textures.
+
+    With `clips`, its animation of some frames is cut into those, and their description also goes beside it.
+    """
     with replacing(path) as scratch, tempfile.TemporaryDirectory() as folder:
-        written = Path(folder, f"take{path.suffix.lower()}")
+        written = Path(folder, "take.glb" if kind == "GLTF" else f"take{path.suffix.lower()}")
         try:
             with redirect_stdout(io.StringIO()):  # exporters print the path, which the output's encoding may not hold
                 WRITERS[kind](written)
@@ -36,8 +40,21 @@ def write(path: Path, kind: str) -> list[str]:
             reason = lines[-1].removeprefix("Error: ").rstrip(".")
             raise HandfulError(f"Blender could not write {path.name}: {reason}.") from error
         confirm_whole(written)
+        if clips and kind == "FBX":
+            cut_into_clips(written, clips, frames)
+        elif clips:
+            written.write_bytes(with_clips(written.read_bytes(), clips, frames))
+        if path.suffix.lower() == ".gltf":
+            written.write_text(_as_text(written.read_bytes()), encoding="utf-8")
         shutil.copyfile(written, scratch)
+        if clips:
+            with replacing(sidecar_of(path)) as sidecar:
+                sidecar.write_text(json.dumps(clips, indent=1) + "\n", encoding="utf-8")
         return _copy_textures(Path(folder, "textures"), path.with_name("textures"))
+
+
+def sidecar_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.json")
 
 
 def _require(add_on: str, kind: str) -> None:
@@ -63,11 +80,11 @@ def _write_fbx(path: Path) -> None:
 
 def _write_gltf(path: Path) -> None:
     _require("io_scene_gltf2", "glTF 2.0")
-    scene, binary = bpy.context.scene, path.with_suffix(".glb")
+    scene = bpy.context.scene
     # The exporter multiplies by the base of the frame rate, where Blender divides.
     scene.render.fps_base = frame_rate(scene) / scene.render.fps
     bpy.ops.export_scene.gltf(
-        filepath=str(binary),
+        filepath=str(path),
         use_active_scene=True,
         export_cameras=True,
         export_animations=scene.frame_end > scene.frame_start,
@@ -78,8 +95,6 @@ def _write_gltf(path: Path) -> None:
         export_rest_position_armature=False,  # so that a viewer that plays nothing still shows the first pose
         export_all_influences=any(_needs_more_weights(obj.data) for obj in scene.objects if obj.modifiers),
     )
-    if path != binary:
-        path.write_text(_as_text(binary.read_bytes()), encoding="utf-8")
 
 
 def _needs_more_weights(mesh: bpy.types.Mesh) -> bool:
@@ -90,11 +105,9 @@ def _needs_more_weights(mesh: bpy.types.Mesh) -> bool:
 
 def _as_text(glb: bytes) -> str:
     """Return a .gltf with its data inside, since two files could not be replaced at once."""
-    start = GLB_HEADER + CHUNK_HEADER
-    end = start + struct.unpack_from("<I", glb, GLB_HEADER)[0]
-    document = json.loads(glb[start:end])
+    document, rest = read_glb(glb)
     for buffer in document.get("buffers", ()):
-        data = glb[end + CHUNK_HEADER :][: buffer["byteLength"]]
+        data = rest[CHUNK_HEADER:][: buffer["byteLength"]]
         buffer["uri"] = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
     return json.dumps(document)
 

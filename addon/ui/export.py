@@ -25,6 +25,7 @@ FORMATS = [
     (".usdz", "USD Package (.usdz)", "One file with its textures, and with Y up"),
 ]
 BUTTONS = {"glTF": ".glb", "FBX": ".fbx", "USD": ".usdc"}
+CLIP_BUTTONS = {"glTF Clips": ".glb", "FBX Clips": ".fbx"}
 
 
 class HANDFUL_OT_export(bpy.types.Operator):
@@ -55,6 +56,21 @@ class HANDFUL_OT_export(bpy.types.Operator):
             ("SCENE", "Scene Range", "From the scene's start frame to its end frame"),
             ("CURRENT", "Current Frame", "One pose"),
         ],
+        options=FRESH,
+    )
+    clips: EnumProperty(
+        name="Animations",
+        description="How the motion is cut up. Named clips come with hand sockets and contact events, in glTF or FBX",
+        items=[
+            ("WHOLE", "One", "All of it as one animation"),
+            ("STEPS", "One per Step", "A named clip for each step of each take"),
+            ("TAKES", "One per Take", "A named clip for each take, such as a loop of several steps"),
+        ],
+        options=FRESH,
+    )
+    in_place: BoolProperty(
+        name="In Place",
+        description="Take out the travel of the character's root, for a game that moves it itself",
         options=FRESH,
     )
     filter_glob: StringProperty(
@@ -88,17 +104,18 @@ class HANDFUL_OT_export(bpy.types.Operator):
         return before != (self.filepath, self.suffix)
 
     def draw(self, context: bpy.types.Context) -> None:
-        fields(split(self.layout), self, "suffix", "objects", "frames")
+        fields(split(self.layout), self, "suffix", "objects", "frames", "clips", "in_place")
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         from ..export import export
 
         with reporting(self):
             path = _resolved(self.filepath)
-            done = export(context, path, self.objects, self.frames)
+            done = export(context, path, self.objects, self.frames, self.clips, self.in_place)
             first, last = done.frames[0], done.frames[-1]
             span = f"frame {first}" if first == last else f"frames {first} to {last}"
-            self.report({"INFO"}, f"Wrote {span} to {path.name}")
+            clips = f" as {len(done.clips)} clip{'s' * (len(done.clips) > 1)}" * bool(done.clips)
+            self.report({"INFO"}, f"Wrote {span}{clips} to {path.name}")
             for note in done.notes:
                 self.report({"WARNING"}, note)
             return {"FINISHED"}
@@ -113,6 +130,10 @@ class HANDFUL_PT_output(Sidebar):
         row = self.layout.row(align=True)
         for label, suffix in BUTTONS.items():
             row.operator("handful.export", text=label, icon="EXPORT").suffix = suffix
+        row = self.layout.row(align=True)
+        for label, suffix in CLIP_BUTTONS.items():
+            button = row.operator("handful.export", text=label, icon="NLA")
+            button.suffix, button.clips = suffix, "STEPS"
 
 
 def agreed(filepath: str, suffix: str, suffix_is_new: bool) -> tuple[str, str]:
