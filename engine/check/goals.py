@@ -9,7 +9,7 @@ import numpy as np
 from ..motion.motion import Motion
 from ..plan.actions import ACTIONS
 from ..scene.scene import Scene
-from . import flight_goals, joint_goals, tool_goals, touch_goals
+from . import direction_goals, flight_goals, joint_goals, tool_goals, touch_goals
 from .step_frames import StepFrames
 
 FALLS_OUT = np.cos(np.radians(50))
@@ -28,7 +28,9 @@ def missed_goals(scene: Scene, motion: Motion) -> Iterator[str]:
     first, last = motion.times[[0, -1]]
     for timed in motion.steps:
         if first <= timed.start and timed.end <= last + END_SLACK:
-            yield from FAMILIES[ACTIONS[timed.step.action].family](StepFrames(scene, motion, timed))
+            frames = StepFrames(scene, motion, timed)
+            yield from FAMILIES[ACTIONS[timed.step.action].family](frames)
+            yield from direction_goals.misses(frames)
     for prop, support, since, until in motion.cargo:
         poses = motion.poses[support][(motion.times >= since) & (motion.times <= until)]
         if len(poses) and not prop.joint and (poses[:, 2, :3] @ poses[0, 2, :3]).min() < FALLS_OUT:

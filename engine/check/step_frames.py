@@ -58,7 +58,12 @@ class StepFrames:
                 yield from self._at_target(waypoint)
             elif waypoint.landmark in AT_THE_FACE and waypoint.point != "centre":
                 yield from self._at_face(waypoint.landmark)
-        if step.action == "lift" and self._travel() < MOVED and self._lowest(-1) < self._floor() + MOVED:
+        if (
+            step.action == "lift"
+            and not step.metres
+            and self._travel() < MOVED
+            and self._lowest(-1) < self._floor() + MOVED
+        ):
             yield f"{self.name} is not lifted"
         if action.ending in ("put down", "let go"):
             yield from self._at_rest()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from ..hand.skinning import blend
 from ..maths.easing import ease
 from .stability import NO_CONTACTS, Contacts
 from .surroundings import Surroundings
+
+if TYPE_CHECKING:
+    from .directions import GraspDirections
 
 IMPOSSIBLE = 20.0  # the effort of a pose that no arm can take
 FORBIDDEN = 10.0  # an aversion that no other term outweighs
@@ -62,6 +66,7 @@ class GraspObjective:
     touch: tuple[str, Array] | None = None  # a pad, and the button that it should be near
     bias: Callable[[Posture], Array] | None = None  # any other cost; it must be quick, since all placements pay it
     turned: Array | None = None  # (3, 3) the wrist's approximate rotation, where that is known
+    directions: GraspDirections | None = None  # of the steps that it serves
 
     def right_way_round(self, posture: Posture, handedness: int) -> bool:
         """Return whether, in a batch of one posture, each handle that should leave the fist by the thumb does so."""
@@ -90,4 +95,6 @@ class GraspObjective:
         for aim in self.aims:
             astray = length(dot(posture.rotation, aim.of_hand * [handedness, 1, 1]) - aim.of_prop)
             cost += aim.weight * (AIM_LINEAR * astray + AIM_SQUARE * astray**2)
+        if self.directions:
+            cost += self.directions.cost(posture, handedness)
         return cost + self.bias(posture) if self.bias else cost

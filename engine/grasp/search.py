@@ -59,6 +59,8 @@ class Grasp:
     pads: Array  # (len(PADS),) weights of those that touch
     contacts: Contacts
     cost: float
+    entry: Array | None = None  # (3,) the side from which a step has the hand come to it
+    relaxed: Posture | None = None  # with those digits on the prop that a step holds off it
 
     @property
     def centre(self) -> Array:
@@ -101,6 +103,11 @@ def _opened(postures: Posture, grips: list[Grip]) -> Posture:
 def touching_pads(fit: ContactSolution, pads: Array) -> Array:
     """Return (B, len(PADS)) weights, with 0 for the pads that ended too far from the prop to touch it."""
     return pads * (fit.gaps < PAD_REACH)
+
+
+def contacts_of(prop: PropShape, body: HandBody, posture: Posture) -> Contacts:
+    """Return the contacts of a batch of one posture."""
+    return skin_contacts(prop, body.model, skin(body.model, linkage_of(body.model).transforms(posture))[0])
 
 
 def _pad_contacts(prop: PropShape, points: Array) -> Contacts:
@@ -207,6 +214,8 @@ def refine(
     """
     grips = [list(GRIPS.values())[number] for number in placed.grips]
     pads = np.array([grip.pad_weights for grip in grips])
+    if objective.directions:
+        pads = pads * objective.directions.pads
     touch = objective.touch and (PAD_NAMES.index(objective.touch[0]), objective.touch[1])
     problem = ContactProblem(
         body, body.bulk, prop.field, surroundings, placed.postures, pads, trust.stiffness, touch=touch
@@ -214,6 +223,9 @@ def refine(
     rough = solve_contacts(problem, _opened(placed.postures, grips), trust.steps)
     cost = grasp_cost(prop, body, objective, surroundings, aversion, placed, rough, pads) + extra_cost
     cost = cost + trust.straying * length(rough.posture.position - placed.postures.position)
+
+    if objective.directions:
+        cost[~objective.directions.is_placed(rough.posture, body.model.handedness)] = np.inf
 
     best = np.argsort(cost)[: min(trust.weighed, (cost < ceiling).sum())]
     touching = touching_pads(rough, pads)
@@ -237,14 +249,41 @@ def refine(
             if fit.depth[row] > DEEPEST:
                 continue
             contacts = skin_contacts(prop, body.model, skins[row])
-            trespass = prop.field.read(aversion, contacts.points) >= FORBIDDEN
-            bearing = contacts if objective.spare is None else contacts.without(objective.spare)
-            presses = objective.spare is None or len(bearing.points) < len(contacts.points)
-            if (
-                len(contacts.points)
-                and presses
-                and not trespass.any()
-                and strain(prop, bearing, objective) < MOST_STRAIN
+            grasp = Grasp(grips[number], fit.posture[row : row + 1], touching[number], contacts, float(cost[number]))
+            if _holds(prop, objective, aversion, contacts) and (
+                found := _as_directed(prop, body, objective, surroundings, aversion, grasp)
             ):
-                posture = fit.posture[row : row + 1]
-                yield int(number), Grasp(grips[number], posture, touching[number], contacts, float(cost[number]))
+                yield int(number), found
+
+
+def _holds(prop: PropShape, objective: GraspObjective, aversion: Array, contacts: Contacts) -> bool:
+    """Return whether contacts keep off what is forbidden, and bear the prop without the digit that is to press."""
+    trespass = prop.field.read(aversion, contacts.points) >= FORBIDDEN
+    bearing = contacts if objective.spare is None else contacts.without(objective.spare)
+    presses = objective.spare is None or len(bearing.points) < len(contacts.points)
+    return (
+        bool(len(contacts.points) and presses and not trespass.any()) and strain(prop, bearing, objective) < MOST_STRAIN
+    )
+
+
+def _as_directed(
+    prop: PropShape,
+    body: HandBody,
+    objective: GraspObjective,
+    surroundings: Surroundings,
+    aversion: Array,
+    grasp: Grasp,
+) -> Grasp | None:
+    """Return a grasp with its digits as the objective's directions have them, or None if it cannot obey those."""
+    if (directions := objective.directions) is None:
+        return grasp
+    if (postures := directions.posed(prop, body, surroundings, grasp.posture)) is None:
+        return None
+    plain, shown = postures
+    if not _holds(prop, objective, aversion, contacts := contacts_of(prop, body, shown)):
+        return None
+    grasp = replace(grasp, entry=directions.quarter)
+    if not (directions.fingers and directions.shows_fingers):
+        return replace(grasp, posture=plain, contacts=contacts_of(prop, body, plain))
+    pads = grasp.pads * [not name.startswith(tuple(digit for digit, _ in directions.fingers)) for name in PAD_NAMES]
+    return replace(grasp, posture=shown, pads=pads, contacts=contacts, relaxed=plain)

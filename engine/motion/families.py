@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from ..language.plan import Step
 from ..plan.actions import ACTIONS
 from ..request import HandChoice
+from .finger_poses import put_back
 from .flight import source as flight
 from .jointed import source as jointed
 from .scripted.source import ScriptedSource
@@ -29,3 +30,6 @@ def perform(source: ScriptedSource, steps: tuple[Step, ...], later: tuple[Step, 
     family = "tool" if tools.takes_over(source, steps, hand) else ACTIONS[steps[0].action].family
     with nullcontext() if family == "joint" else as_it_stands(source.builder):
         FAMILIES[family](source, steps, later, hand)
+        following = (*steps[1:], *later)[:1]
+        if steps[0].fingers and following and following[0].fingers != steps[0].fingers:
+            put_back(source.builder)

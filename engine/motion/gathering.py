@@ -61,7 +61,7 @@ def _would_gather(task: GraspTask) -> bool:
     builder, workspace = task.builder, task.builder.workspace
     is_lifted = len(builder.grasps) == 1 and not builder.resting and workspace.table_height is not None
     is_kept = all(ACTIONS[step.action].ending == "keep" for step in task.steps)
-    is_casual = favours_palm(task.spec.grips) and not (task.spec.purposeful or task.part)
+    is_casual = favours_palm(task.spec.grips) and not (task.spec.purposeful or task.part or task.asked)
     is_long = workspace.lies_flat and workspace.prop.extents.max() > SHORTEST
     gives_up = builder.setbacks > (0 if workspace.is_seen else MOST_SETBACKS)
     if gives_up or not (is_lifted and is_kept and is_casual and is_long):

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import UP, Array, Distance, distinct, length, rigid
 from ..grasp.affordances import objectives
 from ..grasp.objective import GraspObjective
+from ..grasp.search import Grasp
 from ..grasp.specs import GraspSpec
 from ..grasp.surroundings import Surroundings
 from ..hand.joints import Posture
@@ -18,11 +20,14 @@ from ..plan.actions import ACTIONS
 from ..plan.handling import ANY
 from ..request import HandChoice
 from .builder import MotionBuilder
+from .directed_grasps import Asked, directed, shifted, spec_in
+from .directed_waypoints import directed_waypoint
 from .places import first_landing
 from .waypoint_choice import options_for
 from .waypoints import WaypointPoses, overall
 
 RECKLESS_EVERY = 3  # attempts, of which one chooses its grasp without regard to the target that the prop goes on
+SHARES_FOR = 3  # attempts, after which a directed grasp no longer has to serve an action with demands of its own
 MOST_WAYPOINTS, MOST_POSES = 3, 13  # that a grasp is tried against while it is being chosen
 AT_THE_MIDDLE = 0.015  # metres from the centroid within which an anchor is on the prop's middle
 NEAR_DOWN, NEAR_RIGHT = 0.7, 0.5  # weights in the direction of the near end, against 1 towards the performer
@@ -64,6 +69,7 @@ class GraspTask:
     spec: GraspSpec
     steps: tuple[Step, ...]
     room: Distance | None = field(default=None, kw_only=True)  # air that the grasp leaves free, as for a lid
+    usual: tuple[Side, Grasp] | None = field(default=None, kw_only=True)  # from which an offset moves the hold
 
     @staticmethod
     def starting(builder: MotionBuilder, steps: tuple[Step, ...], hand: HandChoice) -> GraspTask:
@@ -74,12 +80,31 @@ class GraspTask:
             action = ACTIONS[step.action]
             if served and (step.hand not in (None, hand) or _at_odds(spec, action.spec)):
                 break
+            asked = Asked.by(tuple(served), builder.workspace)
+            hinders = asked and action.spec.purposeful and builder.setbacks >= SHARES_FOR
+            if served and (asked.conflicts(step) or hinders):
+                break
             if spec is ANY or (action.spec.purposeful and not spec.purposeful):
                 spec = action.spec
             served.append(step)
             if action.ending != "keep":
                 break
-        return GraspTask(builder, spec, tuple(served))
+        return GraspTask(builder, spec_in(spec, Asked.by(tuple(served), builder.workspace).grip), tuple(served))
+
+    @cached_property
+    def asked(self) -> Asked:
+        return Asked.by(self.steps, self.builder.workspace)
+
+    def directed(self, objective: GraspObjective) -> GraspObjective:
+        """Return an objective that obeys the steps' directions, for the prop as it now is."""
+        builder, asked = self.builder, self.asked
+        if not asked:
+            return objective
+        objective = directed(builder, objective, asked.on(builder, builder.pose))
+        if not (self.usual and asked.offset):
+            return objective
+        side, grasp = self.usual
+        return shifted(builder, objective, grasp, builder.bodies[side].model.handedness, asked.offset)
 
     @property
     def part(self) -> str | None:
@@ -90,14 +115,17 @@ class GraspTask:
         return any(ACTIONS[step.action].needs_a_free_hand for step in self.steps)
 
     def objectives(self, spec: GraspSpec | None = None) -> list[tuple[float, GraspObjective]]:
-        workspace = self.builder.workspace
+        """Return the ways to hold the prop, each after its price. Those of another `spec` ignore the directions."""
+        workspace, is_own, named = self.builder.workspace, spec is None, self.asked.named
         spec = spec or self.spec
-        found = objectives(workspace.prop, workspace.parts, spec, self.part)
+        found = objectives(
+            workspace.prop, workspace.parts, spec, self.part or ("handle" if named and named.handles else None)
+        )
         if self.room:
             found = [(price, replace(way, keep_out=self.room)) for price, way in found]
-        if not spec.leaves_room or self.part:
-            return found
-        return [(price, _near_end(self.builder, objective)) for price, objective in found]
+        if spec.leaves_room and not self.part:
+            found = [(price, _near_end(self.builder, objective)) for price, objective in found]
+        return [(price, self.directed(objective)) for price, objective in found] if is_own else found
 
     @property
     def best_objective(self) -> GraspObjective:
@@ -105,9 +133,13 @@ class GraspTask:
 
     def options(self, side: Side, pair: bool = False) -> list[WaypointPoses]:
         """Return the waypoints that matter most to a grasp, the most particular first."""
-        visits = [(waypoint, step.target) for step in self.steps for waypoint in ACTIONS[step.action].waypoints]
+        visits = [
+            (directed_waypoint(self.builder, waypoint, step, side, self.builder.pose), step.target)
+            for step in self.steps
+            for waypoint in ACTIONS[step.action].waypoints
+        ]
         visits = [visit for visit in visits if visit[0].landmark != "here"]
-        visits.sort(key=lambda visit: (visit[0].axis is None, not visit[0].gestures))
+        visits.sort(key=lambda visit: (visit[0].axis is None and visit[0].spot is None, not visit[0].gestures))
         found = [
             options_for(self.builder, waypoint, side, pair, target) for waypoint, target in visits[:MOST_WAYPOINTS]
         ]
@@ -134,6 +166,8 @@ class GraspTask:
         poses = [options.plainest().extremes()[0] for options in ahead] + ([] if at is None else [at[None]])
         downs = distinct(-np.concatenate(poses)[:, 2, :3], GRAVITY_SPACING)
         downs = downs if len(objective.downs) else objective.downs
+        if at is None and objective.directions:
+            objective = replace(objective, directions=objective.directions.in_the_air())
         objective = objective if at is None else _off_the_table(objective, self.builder.around(at))
         return replace(objective, effort=effort, downs=downs, keep_out=self._with_footing(objective.keep_out, at))
 

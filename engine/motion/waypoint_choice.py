@@ -9,6 +9,7 @@ from itertools import groupby, islice, product
 import numpy as np
 
 from ..arrays import UP, Array, length, rigid, transform
+from ..errors import DeadEnd
 from ..grasp.objective import IMPOSSIBLE
 from ..hand.skeleton import Side
 from ..plan.primitives import Stroke, Waypoint
@@ -61,6 +62,8 @@ def options_for(
 ) -> WaypointPoses:
     """Return the poses of a waypoint in its best form. Two hands work on the body's middle line."""
     options = next(_forms(builder, waypoint, side, pair, target))
+    if waypoint.shift and builder.setbacks:  # a first attempt keeps the grasp that the usual place would get
+        options = options.shifted(np.array(waypoint.shift))
     return replace(options, is_open=options.leeway >= OPEN_LEEWAY and not pair)
 
 
@@ -90,7 +93,7 @@ def varied(waypoint: Waypoint, rng: np.random.Generator) -> Waypoint:
 
 def _nudges(builder: MotionBuilder, waypoint: Waypoint) -> Array:
     """Return the (N, 3) shifts to try, the shortest first. Work on the table stays on it."""
-    nudges = NUDGES[NUDGES[:, 2] == 0] if waypoint.rests else NUDGES
+    nudges = NUDGES[NUDGES[:, 2] == 0] if waypoint.rests or waypoint.is_exact else NUDGES
     costs, middle = length(nudges * NUDGE_COSTS), transform(builder.pose, builder.workspace.prop.centroid[None])
     if waypoint.landmark == "home" and builder.workspace.barriers(builder.present).blocks(middle, middle + UP)[0] < 0:
         costs += LOWERING_COST * np.maximum(-nudges[:, 2], 0)
@@ -113,7 +116,7 @@ def _costed(builder: MotionBuilder, options: WaypointPoses, load: Load) -> tuple
     for side, grasp in builder.grasps.items():
         costs += options.effort(builder.bodies[side], grasp.posture)[0]
         costs += workspace.arm_blockage(side, grasp.posture.moved(options.poses), load.time)
-    if workspace.table_height is not None:
+    if workspace.table_height is not None and not options.waypoint.is_exact:
         lowest = (transform(options.extremes(), spheres)[..., 2] - radii).min(axis=(1, 2))
         rise = np.maximum(workspace.table_height + (-RESTING_GIVE if rests else TABLE_ROOM) - lowest, 0)
         options = replace(options, poses=rigid(np.eye(3), rise[:, None] * UP) @ options.poses)
@@ -188,8 +191,7 @@ def _is_clear(load: Load, chosen: WaypointPoses, room: float) -> bool:
 
 
 def _shifted(options: WaypointPoses, number: int, shift: Array) -> WaypointPoses:
-    chosen = options[number : number + 1]
-    return replace(chosen, poses=rigid(np.eye(3), shift) @ chosen.poses)
+    return options[number : number + 1].shifted(shift)
 
 
 def _clear(builder: MotionBuilder, load: Load, options: WaypointPoses, nudges: Array) -> Iterator[WaypointPoses]:
@@ -241,6 +243,24 @@ def _out_of_the_face(builder: MotionBuilder, load: Load, options: WaypointPoses,
     return replace(options, poses=poses)[np.argsort(misses, kind="stable")]
 
 
+def _first_possible(builder: MotionBuilder, load: Load, options: WaypointPoses) -> WaypointPoses:
+    """Return the first pose that is clear and that the arms can take, at a place that a step has fixed."""
+    name, strains = builder.workspace.handled.name, builder.arm_strain(options.extremes()).max(axis=1)
+    if strains.min() > MOST_STRAIN:
+        raise DeadEnd(f"the arm cannot take '{name}' to the place that is asked")
+    for number in np.flatnonzero(strains <= MOST_STRAIN)[:TRIED_POSES]:
+        if _is_clear(load, chosen := options[number : number + 1], ROOM_AT_TARGET):
+            return chosen
+    raise DeadEnd(f"there is no room for '{name}' at the place that is asked")
+
+
+def _with_shift(builder: MotionBuilder, usual: WaypointPoses, shift: Array) -> WaypointPoses:
+    """Return the pose that is a (3,) shift from the usual one. It may be turned to ease the arm there."""
+    load, waypoint = builder.load(), replace(usual.waypoint, is_exact=True, play=0.0)
+    moved = replace(usual, waypoint=waypoint).shifted(shift)
+    return _first_possible(builder, load, _ranked(builder, moved, load)[0])
+
+
 def best_pose(builder: MotionBuilder, options: WaypointPoses) -> WaypointPoses:
     """Return the one pose that suits the grasps that the hands have, moved clear of the table, the obstacles and the
     face.
@@ -249,7 +269,9 @@ def best_pose(builder: MotionBuilder, options: WaypointPoses) -> WaypointPoses:
     """
     load, waypoint = builder.load(), options.waypoint
     (options, costs), beyond = _ranked(builder, options, load), None
-    if waypoint.landmark in FACE_LANDMARKS:
+    if waypoint.is_exact and not waypoint.play:
+        return _first_possible(builder, load, options)
+    if waypoint.landmark in FACE_LANDMARKS and waypoint.spot is None:
         return _out_of_the_face(builder, load, options, costs)[:1]
     stays = waypoint.rests and (waypoint.landmark == "home" or not builder.workspace.is_cluttered)
     for chosen in _clear(builder, load, options, _nudges(builder, waypoint)) if not stays else ():
@@ -298,6 +320,8 @@ def go_to(builder: MotionBuilder, waypoint: Waypoint, target: str | None = None)
         return next(forms)
     is_aimed = target and waypoint.at_target not in (None, "towards")
     chosen = _best_at_target(builder, forms) if is_aimed else best_pose(builder, next(forms))
+    if waypoint.shift:
+        chosen = _with_shift(builder, chosen, np.array(waypoint.shift))
     if waypoint.rests and waypoint.landmark == "home" and builder.resting:
         builder.shove(chosen.poses[0], waypoint.seconds)
     elif target and waypoint.at_target == "in":

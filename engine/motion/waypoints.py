@@ -166,6 +166,8 @@ class WaypointPoses:
     def over(self, support: float) -> WaypointPoses:
         """Return the poses at rest on a support's height, or if they are not to rest, clear of the table."""
         table, clearance = self.workspace.table_height, HELD_CLEAR if self.waypoint.point == "centre" else WORKS_CLEAR
+        if self.waypoint.is_exact:
+            return self
         if self.waypoint.rests:
             rise = support - self.lowest()
         elif table is not None:
@@ -180,7 +182,7 @@ class WaypointPoses:
         rolls = waypoint.roll is None or waypoint.roll[2] >= ROLL_STEP
         play = 0.0 if self.is_aimed else waypoint.play * self.workspace.performer.size
         turns = np.radians([max(rolls * ROLL_STEP / 2, self.leeway), self.leeway, self.leeway])
-        return np.r_[turns, play, play, play * (not waypoint.rests)]
+        return np.r_[turns * (not waypoint.turns), play, play, play * (not (waypoint.rests or waypoint.is_exact))]
 
     def adjusted(self, shares: Array) -> WaypointPoses:
         """Return a lone pose, changed by each of (N, 6) shares of its freedom."""
@@ -198,6 +200,9 @@ class WaypointPoses:
     def points_in(self, poses: Array) -> Array:
         """Return the waypoint's (N, 3) point in the prop's space, were the prop in any of (N, 4, 4) poses."""
         return _points(self.workspace, self.waypoint, self.side, poses[:, :3, :3])
+
+    def shifted(self, shift: Array) -> WaypointPoses:
+        return replace(self, poses=rigid(np.eye(3), shift) @ self.poses)
 
     def plainest(self) -> WaypointPoses:
         return self[np.argsort(self.costs)[:1]]
@@ -270,6 +275,9 @@ def landmark(workspace: Workspace, name: str, side: Side, rest: Array) -> Array:
 def _rotations(workspace: Workspace, waypoint: Waypoint, side: Side, current: Array) -> tuple[Array, Array]:
     """Return (K, 3, 3) ways to turn the prop, and the cost of each."""
     parts, alongs, roll = workspace.parts, waypoint.along, waypoint.roll
+    if waypoint.turns:
+        ranks = np.minimum(np.arange(len(waypoint.turns)), WORST_RANK)
+        return Rotation.from_rotvec(waypoint.turns).as_matrix() @ current, RANK_COST * ranks
     axis = _axis(workspace, waypoint)
     if waypoint.axis is None and parts.opening is None and not waypoint.rests:
         alongs = TILTS
@@ -369,7 +377,7 @@ def waypoint_options(
     points = _points(workspace, waypoint, side, rotations)
     is_aimed = spot is not None
     if spot is None:
-        spot = _spot(workspace, waypoint, side, rest)
+        spot = _spot(workspace, waypoint, side, rest) if waypoint.spot is None else np.array(waypoint.spot)
     options = WaypointPoses(
         workspace,
         waypoint,

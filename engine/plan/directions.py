@@ -1,15 +1,21 @@
-"""Which directions of a step each action can show. The rest are refused by name, before any work is done."""
+"""What a step's directions mean, and which of them each action can show. The rest are refused by name."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
+import numpy as np
+
+from ..arrays import UP, Array
 from ..errors import HandfulError
 from ..language.describe import action_name
-from ..language.plan import Step
+from ..language.plan import Height, Quarter, Step, Way
+from ..scene.parts import Parts
+from ..scene.performer import LANDMARKS, Performer
 from .actions import ACTIONS
 from .handling import MOVED
 from .primitives import Waypoint
+from .workspace import Workspace
 
 NO_OFFSET = (0.0, 0.0, 0.0)
 FIELDS = {
@@ -42,11 +48,87 @@ WAYS = {
     "rotate": ("left", "right", "clockwise", "anticlockwise", None),
 }
 MOST_DEGREES = {"tilt": 180.0, "pour": 170.0, "rotate": 720.0}
+USUAL_DEGREES = {"tilt": 35.0, "rotate": 90.0, "invert": 180.0}
+ONE_GO = 95.0  # degrees by which a hand rotates a prop in one grasp
+USUAL_METRES = 0.15  # of a move
+UPRIGHT_WITHIN = np.cos(np.radians(20))  # of the vertical: a prop that leans less is tilted from upright
+# As (left, forwards, up) for the performer.
+QUARTERS = {
+    "left": (1, 0, 0),
+    "right": (-1, 0, 0),
+    "front": (0, -1, 0),
+    "behind": (0, 1, 0),
+    "above": (0, 0, 1),
+    "below": (0, 0, -1),
+}
+AS_QUARTERS: dict[Way, Quarter] = {
+    "left": "left",
+    "anticlockwise": "left",
+    "right": "right",
+    "clockwise": "right",
+    "nearer": "front",
+    "away": "behind",
+    "up": "above",
+    "down": "below",
+}
+# A landmark, and adult metres above it.
+HEIGHTS = {
+    "waist": ("chest", -LANDMARKS["chest"][2] + 0.02),
+    "chest": ("chest", 0.0),
+    "shoulder": ("right_shoulder", 0.0),
+    "eyes": ("eyes", 0.0),
+    "overhead": ("eyes", 0.26),
+}
+
+
+def _axes(performer: Performer) -> Array:
+    return np.array([performer.outward("left"), performer.forward, UP])
+
+
+def quarter_of(performer: Performer, quarter: Quarter) -> Array:
+    """Return the (3,) direction from a prop to one of its sides."""
+    return np.array(QUARTERS[quarter]) @ _axes(performer)
+
+
+def way_of(performer: Performer, way: Way) -> Array:
+    """Return the (3,) direction in which a prop, or the top of one that is tilted, goes."""
+    return quarter_of(performer, AS_QUARTERS[way])
+
+
+def shift_of(workspace: Workspace, offset: tuple[float, float, float]) -> Array:
+    """Return a step's offset as a (3,) vector of the workspace."""
+    return np.array(offset) @ _axes(workspace.performer) / workspace.scale
+
+
+def travel_of(step: Step, performer: Performer) -> Array:
+    """Return the (3,) vector, in the user's metres, by which a step raises or moves its prop."""
+    return (step.metres or USUAL_METRES) * way_of(performer, step.direction or "up")
+
+
+def height_of(performer: Performer, height: Height) -> float:
+    """Return the level of a named height."""
+    landmark, above = HEIGHTS[height]
+    return float(performer.landmark(landmark)[2] + performer.size * above)
+
+
+def degrees_of(step: Step) -> float:
+    return step.degrees or USUAL_DEGREES[step.action]
+
+
+def turn_signs(step: Step) -> tuple[int, ...]:
+    """Return the ways that a step may rotate its prop: 1 is anticlockwise from above."""
+    return (1, -1) if step.direction is None else (1 if AS_QUARTERS[step.direction] == "left" else -1,)
+
+
+def turns_palm_up(step: Step, parts: Parts) -> bool:
+    """Return whether a step gets its underhand grip by turning the prop over, which must spill nothing."""
+    is_free = step.action in ("lift", "hold", "pass", "offer") and step.hand != "both" and not step.metres
+    return step.grip == "underhand" and is_free and parts.opening is None
 
 
 def given(step: Step) -> list[str]:
     """Return the names of the FIELDS that a step sets."""
-    return [name for name in FIELDS if getattr(step, name, None) not in (None, (), NO_OFFSET)]
+    return [name for name in FIELDS if getattr(step, name) not in (None, (), NO_OFFSET)]
 
 
 def is_fixed(waypoint: Waypoint) -> bool:
@@ -104,7 +186,7 @@ def _check_amounts(step: Step, called: str) -> None:
         raise HandfulError(f"{called} needs one of these directions: {ways}.")
     if (step.degrees or 0) > (most := MOST_DEGREES.get(step.action, float("inf"))):
         raise HandfulError(f"{called} goes through at most {most:g} degrees, not {step.degrees:g}.")
-    if len([each for each in (step.metres, step.target) if each]) > 1:
+    if len([each for each in (step.metres, step.height, step.target) if each]) > 1:
         raise HandfulError(f"{called} takes only one of a distance, a named height and an object, so choose one.")
 
 

@@ -32,7 +32,12 @@ def with_joint_step(steps: list[Step], step: Step, things: Inventory, whole: Sub
         goal, enough = _short_of_things(things, whole, part, value, goal, enough)
     if steps and _is_preamble(steps[-1], mechanism):
         *steps, last = steps
-        step = replace(step, hand=step.hand or last.hand)
+        step = replace(
+            step, hand=step.hand or last.hand, grip=step.grip or last.grip, fingers=step.fingers or last.fingers
+        )
+        step = replace(
+            step, quarter=step.quarter or last.quarter, offset=step.offset if any(step.offset) else last.offset
+        )
         if all(each.prop != last.prop for each in steps):
             things.apart[whole] = [piece for piece in things.apart.get(whole, []) if piece.name != last.prop]
     if step.degrees or step.metres or step.share:  # an amount counts from where the part was meant to be left

@@ -17,6 +17,7 @@ from ..request import Request
 from ..scene.assembly import sides_of
 from ..scene.mesh import Mesh, Subject
 from .actions import ACTIONS
+from .directions import WAYS
 from .inventory import WORKS_A_CONTROL, Inventory
 from .joint_actions import JOINT_VERBS, JointStep
 from .joint_steps import exact_where_carried, with_joint_step
@@ -127,6 +128,13 @@ class _Parting:
             self._handle(step, whole)
         elif step.action == "close" and whole in self.things.uncapped and not step.on_joint:
             raise HandfulError(f"No piece of {called} is named as its cap, so name it Cap to have it put back on.")
+        elif (
+            step.action == "turn"
+            and is_loose
+            and not step.share
+            and (step.degrees or step.direction in WAYS["rotate"][:-1])
+        ):
+            self._handle(replace(step, action="rotate"), whole)
         elif step.action in SHOVES and is_loose:
             direction = step.direction or (None if step.target else SHOVES[step.action])
             self._handle(replace(step, action="shove", direction=direction), whole)

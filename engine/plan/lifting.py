@@ -11,6 +11,7 @@ from ..request import Request
 from ..scene.mesh import Mesh, Subject
 from ..scene.scene import Scene
 from .actions import ACTIONS
+from .handling import MOVED
 from .staging import subjects_of
 
 # Kilograms, for a prop that is gripped by its body and for one with a handle.
@@ -19,7 +20,7 @@ MOST_FOR_ONE = (10.0, 25.0)  # that a strong adult takes off a table with one ha
 MOST_FOR_TWO = 50.0
 ROOM_FOR_TWO = 0.11  # metres: the least length of a prop that two hands can share
 UNLOADED = ("grab", "let_go")  # actions that do not bear the prop
-SHAREABLE = (*UNLOADED, "lift", "hold", "put_down", "pass", "inspect", "pour", "shake")  # with both hands on it
+SHAREABLE = (*UNLOADED, "lift", "hold", "put_down", "pass", "inspect", "pour", "shake", *MOVED)  # with both hands on it
 
 
 def _bears(action: str) -> bool:

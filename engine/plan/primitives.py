@@ -10,6 +10,7 @@ from ..grasp.specs import GraspSpec
 # Either (outwards on the holding hand's side, forwards, up) for the performer, in metres where it is a
 # distance, or the name of one of the prop's own directions. "toward" is the way that a waypoint faces.
 Direction = tuple[float, float, float] | str
+Vector = tuple[float, float, float]  # in the workspace
 Profile = Literal["wave", "sway", "dwell", "blow", "circle", "ratchet", "scribble", "wander"]
 
 UPWARD, DOWNWARD = (0.0, 0.0, 1.0), (0.0, 0.0, -1.0)
@@ -29,6 +30,7 @@ class Stroke:
     turn: tuple[Direction, Direction, float] | None = None  # one direction tips towards another, by degrees
     pivot: Literal["point", "grip", "head"] = "point"
     overlap: float = 0.12  # seconds that it shares with the moves before and after it, if the prop is in the open air
+    is_exact: bool = False  # a step has said its size, so that does not vary
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,11 @@ class Waypoint:
     seconds: float = 0.9
     gestures: tuple[Gesture, ...] = ()
     recovers: bool = False  # it only brings the prop back, so a next step with a place of its own skips it
+    # What a step's directions make of it.
+    spot: Vector | None = None  # in place of the landmark and the offset
+    turns: tuple[Vector, ...] = ()  # rotation vectors from the prop's present pose, best first, in place of the axis
+    is_exact: bool = False  # the spot does not give way, but for its play on the level
+    shift: Vector | None = None  # from the place that would otherwise be chosen
 
 
 @dataclass(frozen=True)

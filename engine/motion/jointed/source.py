@@ -11,6 +11,8 @@ import numpy as np
 
 from ...arrays import UP, Array, Distance, length, rigid, transform, unit
 from ...errors import DeadEnd, HandfulError
+from ...grasp.directions import MOST_COST
+from ...grasp.objective import GraspObjective
 from ...grasp.search import Grasp
 from ...hand.joints import Posture
 from ...hand.paths import HandPath, difference, distance_along, offset
@@ -22,6 +24,7 @@ from ...plan.joint_values import ENOUGH, is_door
 from ...request import HandChoice
 from ...scene.handholds import Handhold
 from ..builder import Approach, MotionBuilder, Stride
+from ..directed_grasps import Asked, check_possible, directed, shifted
 from ..scripted.source import ScriptedSource
 from ..timeline import Segment
 from .fingertips import FingertipSearch
@@ -74,6 +77,7 @@ def perform(source: ScriptedSource, steps: tuple[Step, ...], later: tuple[Step, 
     """Add the first of some steps to the source's builder."""
     step, builder = steps[0], source.builder
     assert isinstance(step, JointStep)
+    check_possible(Asked.by((step,), builder.workspace), builder.workspace, bears=False, hands=1)
     travel = Travel.of(step, builder.workspace, builder.pose)
     if builder.setbacks < THOROUGH_ATTEMPTS and not is_door(step.mechanism):  # a flap that hangs half open looks wrong
         travel = replace(travel, enough=max(travel.enough, ENOUGH))
@@ -95,6 +99,7 @@ def _side(builder: MotionBuilder, travel: Travel, hand: HandChoice) -> Side:
     aside = places.mean(axis=0) - performer.position + sweep * is_door(travel.step.mechanism)
     leftward = aside @ performer.outward("left")
     side: Side = "left" if leftward > SWEEPS_ASIDE else "right"
+    side = next((each for each in SIDES if each == travel.step.quarter), side)
     side = other_side(side) if builder.setbacks % OTHER_HAND_EVERY == OTHER_HAND_EVERY - 1 else side
     return side if side in free else free[0]
 
@@ -200,7 +205,8 @@ class _Working:
                     break
         if grip := self._first_made(options[:WEIGHED_GRASPS], barred):
             return grip
-        raise DeadEnd(f"the hand finds no hold by which to move '{builder.workspace.handled.name}'")
+        name = builder.workspace.handled.name
+        raise DeadEnd(f"the hand finds no hold by which to move '{name}' {self._asked.words}".rstrip())
 
     def _first_made(
         self, options: list[tuple[float, Follower, Stroke]], barred: set[tuple[Handhold, str]]
@@ -225,6 +231,9 @@ class _Working:
         grips = {name: cost for name, cost in site.objective.grips.items() if name not in barred}
         objective = replace(site.objective, grips=grips or site.objective.grips, effort=follower.effort)
         surroundings = builder.surroundings(self.side)
+        if asked := self._asked:
+            yield from self._as_asked(follower, objective, asked, barred)
+            return
         tips = FingertipSearch(site, follower.body, objective, surroundings, builder.rng)
         if site.hold.kind == "face":
             builder.work["search"] += 1
@@ -235,13 +244,34 @@ class _Working:
             yield from tips.lips(unit(self.travel.heading(site.hold.centre)))
         yield from builder.search(self.side, objective, surroundings, COSTLIEST_GRASP)
 
+    @property
+    def _asked(self) -> Asked:
+        """What the step asks of the next grasp. Only its first has a side and a place."""
+        asked = Asked.by((self.travel.step,), self.builder.workspace)
+        return replace(asked, quarter=None, offset=None) if self._last else asked
+
+    def _as_asked(
+        self, follower: Follower, objective: GraspObjective, asked: Asked, barred: set[str]
+    ) -> Iterator[Grasp]:
+        builder, surroundings = self.builder, self.builder.surroundings(self.side)
+        if follower.site.hold.kind == "face":  # a push has no grasp to direct
+            return
+        objective = directed(builder, objective, asked.on(builder, builder.pose))
+        if grips := {name: cost for name, cost in objective.grips.items() if name not in barred}:
+            objective = replace(objective, grips=grips)
+        if asked.offset:
+            if (usual := next(builder.search(self.side, objective, surroundings, COSTLIEST_GRASP), None)) is None:
+                return
+            objective = shifted(builder, objective, usual, follower.body.model.handedness, asked.offset)
+        yield from builder.search(self.side, objective, surroundings, COSTLIEST_GRASP + MOST_COST)
+
     def _kept_grip(self) -> _Grip | None:
         """Return a stroke in the grasp that an earlier step took. If that will not do, the hand lets go."""
         builder = self.builder
         if self._last or not (grasp := builder.grasps.get(self.side)):
             return None
         follower = self._follower(min(self.travel.holds, key=lambda hold: length(hold.points - grasp.centre).min()))
-        if (stroke := follower.stroke(grasp)) and (grip := self._made(follower, stroke)):
+        if not self._asked and (stroke := follower.stroke(grasp)) and (grip := self._made(follower, stroke)):
             return grip
         builder.release(*builder.grasps, briefly=True)
         return None

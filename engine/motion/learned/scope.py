@@ -80,6 +80,8 @@ def check_scope(workspace: Workspace, steps: tuple[Step, ...], models: Models, r
 def check_hold(task: GraspTask, hand: HandChoice) -> None:
     """Raise `OutOfScope` if a step needs another grip than the hands have, which the model cannot change to."""
     builder, grasps = task.builder, task.builder.grasps
+    if task.asked:
+        raise OutOfScope("a grasp that a later step directs")
     if not grasps:
         return
     if (step := task.steps[0]).action == "put_down":

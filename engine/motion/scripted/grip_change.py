@@ -51,6 +51,7 @@ def _swung(builder: MotionBuilder, old: Grasp, new: Grasp) -> tuple[Glide, Array
 def settle(builder: MotionBuilder, side: Side, grasp: Grasp, path: HandPath) -> None:
     """Slide the prop into another grasp, in the air. It first goes higher if it would swing into something."""
     old = builder.grasps[side]
+    grasp = grasp if old.entry is None else replace(grasp, entry=old.entry)
     swing, poses = _swung(builder, old, grasp)
     if builder.workspace.is_cluttered:
         load, lifts = builder.load(), rigid(np.eye(3), RISES[:, None] * UP)

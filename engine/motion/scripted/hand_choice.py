@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from ...arrays import length, transform
 from ...errors import DeadEnd, HandfulError
 from ...grasp.affordances import WIDEST_CUP
+from ...grasp.directions import ACCEPTED
 from ...grasp.objective import IMPOSSIBLE
 from ...grasp.stability import MOST_FORCE, grip_force
 from ...hand.skeleton import SIDES, Side, other_side
 from ...plan.handling import IN_FRONT
+from ...plan.lifting import UNLOADED
 from ...request import HandChoice
 from ...scene.scale import snug_sides
 from ..builder import Approach
+from ..directed_grasps import check_possible
+from ..finger_poses import hold_off, posed
 from ..grasp_task import GraspTask
 from ..waypoint_choice import go_to
 from .both_hands import take_with_both_hands
@@ -50,13 +56,29 @@ def _too_much_for_one(task: GraspTask) -> bool:
     return (prop.bulk > ONE_HAND_BULK or bowl or slab) and moves and parts.handle is None and task.part is None
 
 
+def _obeys(task: GraspTask, side: Side) -> bool:
+    """Return whether the grasp that a hand already has is as the task's steps direct, or its fingers can make it so."""
+    builder, asked = task.builder, task.asked
+    grasp, body, directions = builder.grasps[side], builder.bodies[side], asked.on(builder, builder.rest)
+    if grasp.entry is not None and directions.quarter is not None and grasp.entry @ directions.quarter > ACCEPTED:
+        directions = replace(directions, quarter=None)  # it came from there, whatever it has slid into since
+    return bool(
+        not asked.offset
+        and directions.is_placed(grasp.posture, body.model.handedness, ACCEPTED)[0]
+        and directions.has_grip(builder.shape, body, grasp.posture)
+        and (not asked.shows_fingers or posed(builder, side, asked.fingers))
+    )
+
+
 def suits(task: GraspTask, side: Side) -> bool:
     """Return whether the grasp that a hand already has will do."""
     builder, spec = task.builder, task.spec
     grasp, handedness = builder.grasps[side], builder.bodies[side].model.handedness
     if any(options.effort(builder.bodies[side], grasp.posture).min() > IMPOSSIBLE for options in task.options(side)):
         return False
-    if not (spec.purposeful or task.part):
+    if task.asked and not _obeys(task, side):
+        return False
+    if not (spec.purposeful or task.part) or task.asked.grip or task.asked.quarter:
         return True
     spheres = builder.spheres(side, grasp.posture)[0]
     return any(
@@ -89,10 +111,42 @@ def _change_hold(task: GraspTask, hand: HandChoice) -> None:
         else:
             go_to(builder, IN_FRONT)
             hand_over(task)
-    if len(builder.grasps) == 2 or builder.chosen_for is task.spec or suits(task, builder.lead):
+    if len(builder.grasps) == 2 or (builder.chosen_for is task.spec and not task.asked) or suits(task, builder.lead):
         return
-    if builder.resting or not (task.spec.settles and adjust_grip(task)):
+    slides = task.spec.settles or (task.asked.grip and not builder.setbacks % 2)
+    if builder.resting or not (slides and _may_slide(task) and adjust_grip(task)):
         _start_afresh(task)
+
+
+def _may_slide(task: GraspTask) -> bool:
+    """Return whether a slide in the hand could obey the task's steps. It cannot change the side that a hand is on."""
+    builder, asked = task.builder, task.asked
+    posture, handedness = builder.grasps[builder.lead].posture, builder.bodies[builder.lead].model.handedness
+    return not asked or bool(
+        not asked.offset and asked.on(builder, builder.rest).is_placed(posture, handedness, 0.0)[0]
+    )
+
+
+def _with_usual_hold(task: GraspTask, sides: list[Side]) -> GraspTask:
+    """Return the task with the grasp from which its offset moves the hand: the present one, or else the best."""
+    builder = task.builder
+    if builder.grasps:
+        return replace(task, usual=(builder.lead, builder.grasps[builder.lead]))
+    found = [
+        (price + grasp.cost, grasp)
+        for price, way in task.objectives()
+        for grasp in islice(
+            builder.search(
+                sides[0],
+                task.informed(way, sides[0], builder.pose, task.options(sides[0])),
+                builder.surroundings(sides[0]),
+            ),
+            1,
+        )
+    ]
+    if not found:
+        raise task.asked.dead_end(builder.workspace)
+    return replace(task, usual=(sides[0], min(found, key=lambda way: way[0])[1]))
 
 
 def _first_hold(task: GraspTask, sides: list[Side], may_use_both: bool) -> None:
@@ -108,7 +162,7 @@ def _first_hold(task: GraspTask, sides: list[Side], may_use_both: bool) -> None:
         take_with_both_hands(task, sides[0])
 
 
-def _hands_for(task: GraspTask, hand: HandChoice) -> tuple[list[Side], bool, bool]:
+def hands_for(task: GraspTask, hand: HandChoice) -> tuple[list[Side], bool, bool]:
     """Return the hands that may take the prop, the likeliest first; whether two must; and whether two may."""
     builder = task.builder
     table, hull = builder.workspace.table_height, transform(builder.pose, builder.workspace.prop.hull)
@@ -117,11 +171,16 @@ def _hands_for(task: GraspTask, hand: HandChoice) -> tuple[list[Side], bool, boo
     if builder.given:
         hand = "both" if len(builder.given) == 2 else next(iter(builder.given))
     free = builder.free_sides()
-    may_use_both = not task.needs_a_free_hand and hand in ("auto", "both")
+    is_alone = task.needs_a_free_hand or (hand != "both" and (task.asked.is_one_handed or task.asked.offset))
+    may_use_both = not is_alone and hand in ("auto", "both")
     both = task.spec.pair or (may_use_both and (hand == "both" or (len(free) == 2 and _too_much_for_one(task))))
     sides = [side for side in free if hand in (side, "auto", "both")]
+    sides.sort(key=lambda side: side != task.asked.quarter)
     if not sides or ((both or task.needs_a_free_hand) and len(free) < 2):
         raise HandfulError("A hand that this needs is holding another prop, so put that down first.")
+    if task.asked and not builder.given:
+        bears = any(step.action not in UNLOADED for step in task.steps)
+        check_possible(task.asked, builder.workspace, bears, 1 + both)
     return sides, both, may_use_both and len(free) == 2
 
 
@@ -130,7 +189,12 @@ def take(task: GraspTask, hand: HandChoice) -> None:
     builder = task.builder
     if builder.given and builder.grasps:
         _start_afresh(task)
-    sides, both, may_use_both = _hands_for(task, hand)
+    sides, both, may_use_both = hands_for(task, hand)
+    if task.asked.offset and not builder.given:
+        task = _with_usual_hold(task, sides)
+        sides = [task.usual[0]] if task.usual else sides
+    if task.asked and len(builder.grasps) > (not both) and not all(_obeys(task, side) for side in builder.grasps):
+        _start_afresh(task)
     if both:
         if len(builder.grasps) == 1 and builder.setbacks % 2:  # the grasp that it has may leave no room
             _start_afresh(task)
@@ -142,11 +206,12 @@ def take(task: GraspTask, hand: HandChoice) -> None:
         if not builder.grasps:
             _first_hold(task, sides, may_use_both)
     builder.chosen_for, builder.given = task.spec, {}
+    hold_off(builder, task.asked.fingers if task.asked.shows_fingers else ())
 
 
 def as_it_stands(task: GraspTask, hand: HandChoice) -> list[Approach]:
     """Return the ways in for one hand or two, to a prop that may not be turned or fetched first."""
-    sides, both, may_use_both = _hands_for(task, hand)
+    sides, both, may_use_both = hands_for(task, hand)
     one, two = partial(direct_approach, task, sides), partial(together, task, sides[0], np.inf)
     if both:
         ways = [two] if hand == "both" else [two, one]
@@ -156,6 +221,8 @@ def as_it_stands(task: GraspTask, hand: HandChoice) -> list[Approach]:
         if approaches := way():
             task.builder.given = {}
             return approaches
+    if task.asked:
+        raise task.asked.dead_end(task.builder.workspace)
     raise DeadEnd("no grip fits the prop where it stands")
 
 

@@ -26,9 +26,10 @@ from ...hand.joints import Posture
 from ...hand.paths import HandPath
 from ...hand.skeleton import Side
 from ...plan.actions import ACTIONS
-from ...plan.handling import ANY, RAISED
+from ...plan.handling import ANY, MOVED, RAISED
 from ..aiming import lies_across
 from ..builder import PRELUDE, Approach, MotionBuilder
+from ..directed_grasps import directed
 from ..grasp_task import LOWEST_FIST, GraspTask
 from ..regrip import slide_into
 from ..transport import Glide
@@ -101,6 +102,8 @@ def _direct(task: GraspTask, side: Side, objective: GraspObjective) -> TakingOpt
 def _pinch_objective(task: GraspTask, objective: GraspObjective) -> GraspObjective:
     """Return the same place on the prop, but with any grip that can get it off the table."""
     loose = task.objectives(ANY)[0][1]
+    if objective.directions:
+        loose = directed(task.builder, loose, objective.directions.passing())
     return replace(loose, anchor=(loose.anchor + objective.anchor) / 2, hollow_palm=0.0)
 
 
@@ -256,7 +259,8 @@ def _prospects(
         if flat or is_hooked:
             reluctance = COSTS.settling_a_vessel if workspace.parts.opening and not is_hooked else 1.0
             yield price + SETTLING * reluctance, partial(_settling, task, side, objective, working_costs)
-    if turns_left and on_table and any(ACTIONS[step.action].waypoints for step in task.steps):
+    stays_put = task.asked.quarter or task.usual or any(step.metres or step.action in MOVED for step in task.steps[:1])
+    if turns_left and on_table and not stays_put and any(ACTIONS[step.action].waypoints for step in task.steps):
         # Few people would turn a thing round just to pick it up, and fewer would do it twice.
         goes_on = workspace.parts.handle and any(step.action not in ("lift", "hold") for step in task.steps)
         reluctance = 0.0 if spec.purposeful else COSTS.turning_to_handle if goes_on else COSTS.turning_for_nothing
@@ -288,6 +292,8 @@ def take_with_one_hand(task: GraspTask, sides: tuple[Side, ...], turns_left: int
                 ways = sorted([*ways, replace(way, cost=way.cost + price + doubt())], key=lambda way: way.cost)
         elif ways.pop(0).act():
             return
+    if task.asked:
+        raise task.asked.dead_end(task.builder.workspace)
     raise DeadEnd("no grip of one hand fits the prop and can be reached")
 
 
@@ -296,7 +302,7 @@ def direct_approach(task: GraspTask, sides: list[Side]) -> list[Approach]:
     builder = task.builder
     found: list[tuple[float, Approach]] = []
     fallback = _pinch_objective(task, task.best_objective)
-    choices = task.objectives() + [(UNSUITED, fallback)] * task.spec.purposeful
+    choices = task.objectives() + [(UNSUITED, fallback)] * (task.spec.purposeful and not task.asked.grip)
     prospects = [
         (price + OTHER_HAND * rank, side, objective) for rank, side in enumerate(sides) for price, objective in choices
     ]

@@ -15,11 +15,14 @@ from ...errors import DeadEnd, HandfulError
 from ...grasp.depth import CLEARANCE
 from ...grasp.stability import MOST_FORCE, grip_force
 from ...hand.skeleton import other_side
+from ...language.plan import Quarter, Step
+from ...plan.directions import quarter_of, shift_of
 from ...plan.handling import ANY
-from ...plan.spots import at_place_of, free_places
+from ...plan.spots import FOOT_DEPTH, at_place_of, free_places
+from ...scene.obstacles import box_around
 from ..builder import CARRY_SECONDS, MotionBuilder
 from ..grasp_task import GraspTask
-from ..places import landing_shift
+from ..places import STANCE, landing_shift
 from ..regrip import slide_out
 from ..waypoint_choice import MOST_STRAIN
 from .grip_change import near, settle
@@ -37,6 +40,7 @@ OTHER_PLACES, APART = 3, 5  # free places that are tried, and the ranks between 
 HOVERS = np.array([0.16, 0.23, 0.3])  # metres above its place at which a prop may change grip
 FAR_FROM_PLACE = 0.15  # metres from there, within which it does so where it is
 HOVER_SECONDS, LANDING_SECONDS, SHORT_LANDING_SECONDS = 0.7, 1.0, 0.7
+COMES_FROM, COMES_OVER = np.array([0.16, 0.12, 0.09]), 0.035  # metres aside and up, of a way in from one side
 YAWS = np.radians([0, -15, 15, -35, 35, -60, 60, -90, 90, -135, 135, 180])
 
 
@@ -75,10 +79,35 @@ def resting_places(builder: MotionBuilder, target: str | None, back: bool) -> It
         yield rest
 
 
-def _best_place(builder: MotionBuilder, target: str | None, back: bool) -> tuple[Array, Array, Array]:
-    """Return the poses at the first place that has room, or else at the least crowded, with their `_costs`."""
-    tried = []
-    for place in resting_places(builder, target, back):
+def _footing(builder: MotionBuilder, pose: Array) -> int:
+    """Return how many of some points round the middle of a resting prop have an object just under them."""
+    workspace, outline = builder.workspace, transform(pose, builder.workspace.prop.outline)
+    base = np.r_[transform(pose, workspace.prop.centroid[None])[0, :2], outline[:, 2].min()]
+    feet = base + STANCE * np.ptp(outline[:, :2], axis=0).min()
+    ends = feet + FOOT_DEPTH * UP, feet - FOOT_DEPTH * UP
+    is_borne = workspace.obstacles(builder.present).blocks(*ends) >= 0
+    if scenery := workspace.scenery.within(*box_around(np.concatenate(ends))):
+        is_borne |= scenery.crossings(*ends)[0]
+    return int(is_borne.sum())
+
+
+def moved_place(builder: MotionBuilder, place: Array, shift: Array) -> Array:
+    """Return a resting pose moved by a level (3,) shift. Raise HandfulError if nothing there would bear the prop."""
+    moved = rigid(np.eye(3), shift) @ place
+    if _footing(builder, moved) < _footing(builder, place):
+        raise HandfulError(f"'{builder.workspace.handled.name}' would have nothing to stand on there, so move it less.")
+    return moved
+
+
+def _best_place(
+    builder: MotionBuilder, target: str | None, back: bool, shift: Array | None = None
+) -> tuple[Array, Array, Array]:
+    """Return the poses at the first place that has room, or else at the least crowded, with their `_costs`.
+
+    With a (3,) `shift`, the only place is that far from the usual one.
+    """
+    tried, places = [], resting_places(builder, target, back or (shift is not None and not target))
+    for place in places if shift is None else [moved_place(builder, next(places), shift)]:
         poses = _turned(builder, place)
         tried.append((poses, *_costs(builder, poses)))
         if tried[-1][1].min() < CROWDED_COST / 2:
@@ -158,17 +187,59 @@ def _get_out_from_under(task: GraspTask, poses: Array) -> None:
     raise DeadEnd("the hand cannot get out from under the prop to put it down")
 
 
-def set_down(task: GraspTask, target: str | None, back: bool = False) -> None:
-    """Put the prop on a target, or else on the table. If it goes `back`, only its own place will do."""
+def _check_room(builder: MotionBuilder, pose: Array, cost: float) -> None:
+    """Raise `DeadEnd` if a resting pose that a step has fixed, with its `_costs`, is out of reach or taken."""
+    name = builder.workspace.handled.name
+    if builder.arm_strain(pose) > MOST_STRAIN:
+        raise DeadEnd(f"the arm cannot take '{name}' to the place that is asked")
+    if cost > CROWDED_COST:
+        raise DeadEnd(f"there is no room for '{name}' at the place that is asked")
+
+
+def _come_in(builder: MotionBuilder, pose: Array, quarter: Quarter) -> None:
+    """Carry the prop to one side of a resting pose, from which it then goes straight in."""
+    way = quarter_of(builder.workspace.performer, quarter)
+    ways = rigid(np.eye(3), COMES_FROM[:, None] * way + COMES_OVER * UP) @ pose
+    possible = (builder.load().intrusion(ways, room=CLEARANCE) <= 0) & (builder.arm_strain(ways) < MOST_STRAIN)
+    if not possible.any():
+        raise DeadEnd(f"'{builder.workspace.handled.name}' has no room to come in from that side")
+    builder.carry(ways[possible.argmax()], HOVER_SECONDS)
+
+
+def set_down(task: GraspTask, target: str | None, back: bool = False, step: Step | None = None) -> None:
+    """Put the prop on a target, or else on the table. If it goes `back`, only its own place will do.
+
+    The offset and the quarter of a `step` are obeyed.
+    """
     builder = task.builder
-    poses, costs, sunk = _best_place(builder, target, back)
+    shift = shift_of(builder.workspace, step.offset) if step and any(step.offset) else None
+    poses, costs, sunk = _best_place(builder, target, back, shift)
     if _spare_a_hand(builder, poses[costs.argmin()]):
-        poses, costs, sunk = _best_place(builder, target, back)
+        poses, costs, sunk = _best_place(builder, target, back, shift)
     seconds = SHORT_LANDING_SECONDS if sunk.min() > SUNK else LANDING_SECONDS
     if sunk.min() > SUNK:
         _get_out_from_under(task, poses[np.argsort(costs)[:2]])
         costs, sunk = _costs(builder, poses)
-    builder.carry(poses[(costs + CROWDED_COST * (sunk > SUNK)).argmin()], seconds, lands=True)
+    best = (costs + CROWDED_COST * (sunk > SUNK)).argmin()
+    if shift is not None:
+        _check_room(builder, poses[best], costs[best])
+    if step and step.quarter:
+        _come_in(builder, poses[best], step.quarter)
+        seconds = SHORT_LANDING_SECONDS
+    builder.carry(poses[best], seconds, lands=True)
+
+
+def set_at(task: GraspTask, place: Array, may_turn: bool) -> None:
+    """Put the prop down in a (4, 4) resting pose, or raise `DeadEnd`. If it `may_turn`, only its place is fixed."""
+    builder, poses = task.builder, _turned(task.builder, place)
+    allowed = np.where(may_turn | (YAWS == 0), 0.0, np.inf)
+    costs, sunk = _costs(builder, poses)
+    if (sunk + allowed).min() > SUNK:
+        _get_out_from_under(task, poses[np.argsort(costs + allowed)[: 1 + may_turn]])
+        costs, sunk = _costs(builder, poses)
+    best = (costs + allowed + CROWDED_COST * (sunk > SUNK)).argmin()
+    _check_room(builder, poses[best], costs[best])
+    builder.carry(poses[best], LANDING_SECONDS, lands=True)
 
 
 def resting_place(builder: MotionBuilder, target: str | None, back: bool) -> Array | None:

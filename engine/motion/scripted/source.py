@@ -4,20 +4,24 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from ...arrays import Array
 from ...errors import HandfulError
 from ...hand.skeleton import other_side
 from ...language.plan import Step
 from ...plan.actions import ACTIONS
-from ...plan.handling import ASIDE, FINGERTIPS, LOWERED, RAISED
+from ...plan.directions import given
+from ...plan.handling import ASIDE, FINGERTIPS, LOWERED, MOVED, RAISED
 from ...plan.primitives import Pause, Waypoint
 from ...plan.repeats import main_gesture, timed
 from ...request import HandChoice
 from ..builder import MotionBuilder
+from ..directed_waypoints import directed_waypoint
 from ..gathering import gathering
 from ..grasp_task import GraspTask
 from ..waypoint_choice import come_out, go_to
 from .gestures import perform
 from .hand_choice import as_it_stands, take
+from .moves import is_standing, move_over, rest_inverted, rotate
 from .put_down import set_down
 from .two_hands import hand_over
 
@@ -34,7 +38,7 @@ def waypoints_of(task: GraspTask) -> tuple[Waypoint, ...]:
     """Return an action's waypoints, adapted to where the prop is and to what comes next."""
     builder, step = task.builder, task.steps[0]
     waypoints = ACTIONS[step.action].waypoints
-    if step.action == "put_down" and not (builder.grasps or step.target):
+    if step.action == "put_down" and not (builder.grasps or step.target or any(step.offset)):
         return (replace(RAISED, gestures=(Pause(BRIEFLY_RAISED),)),)
     if step.action == "hold" and not builder.resting:
         return (replace(waypoints[0], landmark=LOWERED.landmark, offset=LOWERED.offset),)
@@ -69,30 +73,38 @@ class ScriptedSource:
         task = GraspTask.starting(builder, (*steps, *later), hand)
         if action.ending == "let go" and not builder.grasps:
             raise HandfulError("No hand is holding the prop, so there is nothing to let go of.")
-        waypoints = waypoints_of(task)
+        waypoints, start = waypoints_of(task), builder.pose
         if step.action == "receive":
             builder.take(*as_it_stands(task, hand))
             builder.wait(BOTH_HOLD)
             return
+        if step.action == "rotate" or (step.action == "move" and is_standing(builder) and step.direction != "up"):
+            (rotate if step.action == "rotate" else move_over)(task, hand, is_last=not (steps[1:] or later))
+            return
         with gathering(task):
-            if step.action != "touch" and (action.ending in ("keep", "hand over") or not builder.grasps or step.hand):
+            takes = action.ending in ("keep", "hand over") or not builder.grasps or step.hand or task.asked
+            if step.action != "touch" and takes:
                 take(task, hand)
-            self._visit(task, waypoints, steps[1:])
+            self._visit(task, waypoints, steps[1:], start)
+        if step.action == "invert":
+            rest_inverted(builder)
         if not action.waypoints and (step.seconds or action.ending == "keep"):
             builder.wait(step.seconds or GRABBED)
 
         if action.ending == "hand over":
-            self._hand_over((*steps[1:], *later))
+            self._hand_over(step, (*steps[1:], *later))
         elif action.ending == "give up":
             builder.release(*builder.grasps)
         elif action.ending != "keep":
             in_the_air = action.ending == "let go" and builder.workspace.table_height is None
-            if step.target or not (builder.resting or in_the_air):
-                set_down(task, step.target, step.back)
+            if step.target or any(step.offset) or not (builder.resting or in_the_air):
+                set_down(task, step.target, step.back, step)
             builder.set_down()
             builder.release(*builder.grasps)
 
-    def _visit(self, task: GraspTask, waypoints: tuple[Waypoint, ...], following: tuple[Step, ...]) -> None:
+    def _visit(
+        self, task: GraspTask, waypoints: tuple[Waypoint, ...], following: tuple[Step, ...], start: Array
+    ) -> None:
         builder, step = self.builder, task.steps[0]
         if builder.followed and not following and len(builder.grasps) == 1:
             waypoints = tuple(_made_room(waypoint, step) for waypoint in waypoints)
@@ -100,8 +112,10 @@ class ScriptedSource:
             after.action != step.action and (ACTIONS[after.action].waypoints or after.action == "put_down")
             for after in following[:1]
         )
+        if step.metres or step.action in MOVED:
+            builder.wait(0.0)  # it is measured from where the last move ends, so the two do not overlap
         for waypoint in (waypoint for waypoint in waypoints if not (waypoint.recovers and goes_on)):
-            chosen = go_to(builder, waypoint, step.target)
+            chosen = go_to(builder, directed_waypoint(builder, waypoint, step, builder.lead, start), step.target)
             for declared, gesture in zip(waypoint.gestures, chosen.waypoint.gestures):
                 if declared is main_gesture(step):
                     gesture, left = timed(gesture, step, self.spare_seconds * (step is self.roomiest))
@@ -112,8 +126,9 @@ class ScriptedSource:
                 if not goes_on:
                     go_to(builder, ASIDE)
 
-    def _hand_over(self, following: tuple[Step, ...]) -> None:
+    def _hand_over(self, step: Step, following: tuple[Step, ...]) -> None:
         builder, taker = self.builder, other_side(self.builder.lead)
-        hand_over(GraspTask.starting(builder, following, taker) if following else GraspTask(builder, FINGERTIPS, ()))
+        served = (replace(step, action="receive", hand=None),) * bool(given(step)) + following
+        hand_over(GraspTask.starting(builder, served, taker) if served else GraspTask(builder, FINGERTIPS, ()))
         if not following:
             go_to(builder, replace(LOWERED, offset=AFTER_HAND_OVER))

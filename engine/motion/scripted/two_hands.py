@@ -75,7 +75,7 @@ def pair_objective(task: GraspTask, side: Side, at: Array | None, bears_weight: 
                 aims=(Aim(PALMWARD, unit(-own_side(task, side) - LOW_PROP_SLANT * up), COSTS.slant_to_low_prop),),
                 slack=LOW_PROP_SLACK,
             )
-    return task.informed(replace(objective, downs=np.ones((int(bears_weight), 3))), side, at, ahead)
+    return task.informed(replace(task.directed(objective), downs=np.ones((int(bears_weight), 3))), side, at, ahead)
 
 
 def mirroring(task: GraspTask, objective: GraspObjective, side: Side, model: Grasp) -> GraspObjective:
@@ -150,7 +150,9 @@ def taker_objectives(task: GraspTask, taker: Side) -> Iterator[tuple[float, Gras
     ):
         yield (
             price,
-            task.informed(replace(objective, slack=2 * objective.slack), taker, builder.pose, task.options(taker)),
+            task.informed(
+                task.directed(replace(objective, slack=2 * objective.slack)), taker, builder.pose, task.options(taker)
+            ),
         )
 
 
@@ -166,6 +168,6 @@ def hand_over(task: GraspTask) -> None:
             if join(builder, taker, objective, relieves=True):
                 break
         else:
-            raise DeadEnd("there is no room on the prop for the other hand")
+            raise DeadEnd(f"there is no room on the prop for the other hand {task.asked.words}".rstrip())
     builder.release(giver)
     builder.chosen_for = None

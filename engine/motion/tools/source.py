@@ -5,10 +5,14 @@ from __future__ import annotations
 from ...errors import HandfulError
 from ...language.plan import Step
 from ...plan.actions import ACTIONS
+from ...plan.directions import given
+from ...plan.handling import MOVED
 from ...plan.primitives import Gesture, Pause, Press
 from ...plan.repeats import main_gesture, timed
 from ...plan.workspace import Workspace
 from ...request import HandChoice
+from ..directed_grasps import Asked
+from ..finger_poses import hold_off
 from ..grasp_task import GraspTask
 from ..scripted.hand_choice import take
 from ..scripted.source import ScriptedSource
@@ -28,7 +32,9 @@ RHYTHM_POWER = 0.5  # of a step's pace, since a rhythm varies less than a reach
 def takes_over(source: ScriptedSource, steps: tuple[Step, ...], hand: HandChoice) -> bool:
     """Return whether a step of ordinary handling is done here, since its prop is a weapon or a long tool."""
     step, builder = steps[0], source.builder
-    if ACTIONS[step.action].family != "handling" or not is_wielded(GraspTask.starting(builder, steps, hand)):
+    if ACTIONS[step.action].family != "handling" or not is_wielded(task := GraspTask.starting(builder, steps, hand)):
+        return False
+    if set(given(step)) - {"fingers"} or step.action in MOVED or task.asked.overrules_a_fist:
         return False
     if ACTIONS[step.action].ending in ("put down", "let go"):
         return working_lead(builder) is not None and builder.workspace.table_height is not None and not builder.resting
@@ -96,7 +102,11 @@ def perform(source: ScriptedSource, steps: tuple[Step, ...], later: tuple[Step, 
     builder, step = source.builder, steps[0]
     task = GraspTask.starting(builder, (*steps, *later), hand)
     _check(builder.workspace, step)
+    if is_wielded(task) and (asked := Asked.by(steps[:1], builder.workspace)).overrules_a_fist:
+        name = builder.workspace.handled.name
+        raise HandfulError(f"'{name}' is worked in a fist on its grip, so it cannot be taken {asked.words} for that.")
     if ACTIONS[step.action].ending in ("put down", "let go"):
+        hold_off(builder, step.fingers)
         put_away(task, step.target, step.back)
         builder.release(*builder.grasps)
     elif step.action == "recap":
@@ -107,4 +117,5 @@ def perform(source: ScriptedSource, steps: tuple[Step, ...], later: tuple[Step, 
         flip_lid(task, hand)
     else:
         (wield if is_wielded(task) else take)(task, hand)
+        hold_off(builder, step.fingers)
         source(steps, later, "auto") if step.action in HANDLED else _work(source, steps)

@@ -1,0 +1,142 @@
+"""Moving a prop over the table by a distance, and turning it by an angle."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from scipy.spatial import ConvexHull, QhullError
+from scipy.spatial.transform import Rotation
+
+from ...arrays import UP, Array, length, rigid, transform
+from ...errors import DeadEnd, HandfulError
+from ...hand.skeleton import Side
+from ...plan.directions import ONE_GO, degrees_of, travel_of, turn_signs
+from ...plan.handling import LOWERED
+from ...plan.spots import at_place_of
+from ...request import HandChoice
+from ..builder import MotionBuilder
+from ..grasp_task import GraspTask
+from ..transport import Glide
+from ..waypoint_choice import go_to
+from ..waypoints import performer_vector
+from .hand_choice import hands_for, take
+from .one_hand import shifting
+from .put_down import moved_place, set_at, set_down
+
+SECONDS, SECONDS_PER_RADIAN = 0.5, 0.35  # that a turn in the hand takes
+PAUSE = 0.4  # seconds for which the prop is then kept
+MOST_STRAIN = 0.93  # the share of its range that an arm may use during it
+GIVES = np.array(list(product((0, 0.08, -0.08), (0, 0.08, -0.08), (0, -0.06))))  # metres (outwards, forwards, up)
+GIVE_COST = 0.8  # in that share, for each metre by which the prop travels as it turns
+SHARES = np.linspace(0, 1, 9)  # of a turn, at which it is judged
+FOOT_HEIGHT, FOOT_MARGIN = 0.002, 0.008  # metres: of what a prop stands on, and from its weight's line to their edge
+
+
+def is_standing(builder: MotionBuilder) -> bool:
+    return builder.resting and builder.workspace.table_height is not None
+
+
+def _turned(builder: MotionBuilder, pose: Array, turns: Array) -> Array:
+    """Return a pose turned about the prop's middle by (..., 3) rotation vectors."""
+    middle, rotations = (
+        transform(pose, builder.workspace.prop.centroid[None])[0],
+        Rotation.from_rotvec(turns).as_matrix(),
+    )
+    return rigid(rotations, middle - rotations @ middle) @ pose
+
+
+def _leave(builder: MotionBuilder, is_last: bool, seconds: float | None) -> None:
+    """Let go of a prop that has been set down, unless another step goes on with it."""
+    builder.set_down()
+    builder.wait(seconds or 0.0)
+    if is_last:
+        builder.release(*builder.grasps)
+
+
+def move_over(task: GraspTask, hand: HandChoice, is_last: bool) -> None:
+    """Carry a standing prop just over the table, and set it down as far away as the task's first step says."""
+    builder, step, workspace = task.builder, task.steps[0], task.builder.workspace
+    if step.direction == "down":
+        raise HandfulError(f"'{workspace.handled.name}' already stands on something, so it cannot go down.")
+    place = moved_place(builder, builder.pose, travel_of(step, workspace.performer) / workspace.scale)
+    take(task, hand)
+    set_at(task, place, may_turn=True)
+    _leave(builder, is_last, step.seconds)
+
+
+def _in_the_hand(builder: MotionBuilder, angles: list[float]) -> float | None:
+    """Turn a held prop by the easiest of some angles about the vertical, and return it; or None if the arm cannot."""
+    centroid, load = builder.workspace.prop.centroid, builder.load()
+    shifts = rigid(np.eye(3), performer_vector(builder.workspace, builder.lead, GIVES))
+    ways = [
+        Glide(builder.pose, shift @ _turned(builder, builder.pose, angle * UP), centroid, angle * UP)
+        for angle, shift in product(angles, shifts)
+    ]
+    paths = np.array([way(SHARES, np.tile(builder.pose, (len(SHARES), 1, 1))) for way in ways])
+    strains = builder.arm_strain(paths[:, 1:]).max(axis=1)
+    for number in np.argsort(strains + GIVE_COST * np.tile(length(GIVES), len(angles))):
+        depths = load.intrusion(paths[number], in_a_row=True) if strains[number] < MOST_STRAIN else None
+        if depths is not None and depths.max() <= depths[0]:
+            angle = angles[number // len(GIVES)]
+            seconds = builder.lasting(SECONDS + SECONDS_PER_RADIAN * abs(angle))
+            builder.beat("arrive", builder.lead, builder.move_prop(ways[number], seconds) + seconds)
+            return angle
+    return None
+
+
+def _on_the_table(task: GraspTask, hand: HandChoice, side: Side, angle: float) -> None:
+    """Turn a standing prop by an angle about the vertical, in as many grasps as a wrist needs. The last is kept."""
+    builder, step = task.builder, task.steps[0]
+    place, goes = _turned(builder, builder.pose, angle * UP), int(np.ceil(abs(angle) / np.radians(ONE_GO) - 1e-9))
+    for _ in range(goes - 1):
+        if builder.grasps:
+            builder.release(*builder.grasps, briefly=True)
+        if not ((way := shifting(builder, side, _turned(builder, builder.pose, angle / goes * UP))) and way.act()):
+            raise DeadEnd(f"the hand finds no hold by which to turn '{builder.workspace.handled.name}'")
+    last = replace(step, degrees=abs(np.degrees(angle)) / goes, direction="anticlockwise" if angle > 0 else "clockwise")
+    task, builder.chosen_for = replace(task, steps=(last, *task.steps[1:])), None
+    take(task, side if goes > 1 and hand == "auto" else hand)
+    set_at(task, place, may_turn=False)
+
+
+def rotate(task: GraspTask, hand: HandChoice, is_last: bool) -> None:
+    """Turn the prop about the vertical. One that is held goes down for it, if a wrist cannot turn so far."""
+    builder, step = task.builder, task.steps[0]
+    angles, was_up = [sign * np.radians(degrees_of(step)) for sign in turn_signs(step)], not is_standing(builder)
+    if was_up:
+        start = builder.pose
+        if not builder.grasps or task.asked or step.hand:
+            take(task, hand)
+        if (angle := _in_the_hand(builder, angles)) is not None:
+            builder.rest = _turned(builder, builder.rest, angle * UP)
+            builder.wait(step.seconds or PAUSE)
+            return
+        if builder.workspace.table_height is None:
+            raise DeadEnd("a wrist cannot turn that far, and there is nowhere to take a new hold")
+        set_down(task, None)
+        builder.set_down()
+        gone = float(Rotation.from_matrix(builder.pose[:3, :3] @ start[:3, :3].T).as_rotvec()[2])
+        angles = sorted((angle - gone for angle in angles), key=abs)[:1]
+    side = next(iter(builder.grasps), None) or hands_for(task, hand)[0][0]
+    _on_the_table(task, hand, side, angles[((side == "left") + builder.setbacks) % len(angles)])
+    _leave(builder, is_last and not was_up, step.seconds)
+    if was_up:
+        go_to(builder, replace(LOWERED, turns=((0.0, 0.0, 0.0),)))
+        builder.wait(PAUSE)
+
+
+def rest_inverted(builder: MotionBuilder) -> None:
+    """Have a prop that was turned upside down stay so when it is put down, if it can stand that way."""
+    workspace, up = builder.workspace, builder.pose[:3, :3] @ builder.rest[2, :3]
+    level = Rotation.align_vectors(-UP, up)[0].as_rotvec()
+    pose = at_place_of(workspace, _turned(builder, builder.pose, level), builder.rest)
+    points, middle = transform(pose, workspace.prop.hull), transform(pose, workspace.prop.centroid[None])[0]
+    pose[2, 3] += transform(builder.rest, workspace.prop.hull)[:, 2].min() - points[:, 2].min()
+    try:
+        edges = ConvexHull(points[points[:, 2] < points[:, 2].min() + FOOT_HEIGHT, :2]).equations
+    except QhullError:  # it would stand on a point or an edge
+        return
+    if (edges @ np.r_[middle[:2], 1]).max() < -FOOT_MARGIN:
+        builder.rest = pose
