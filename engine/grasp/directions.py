@@ -10,16 +10,17 @@ from ..arrays import Array, Distance, dot, length, unit
 from ..hand.joints import Posture
 from ..hand.probes import PAD_NAMES, HandBody
 from ..scene.prop_shape import PropShape
+from .axes import FINGERWARD, FIST_AXIS, PALMWARD, THUMBWARD
 from .digits import HeldOff, is_held_off, nearness, with_digits_off
 from .named_grips import NamedGrip
-from .objective import FINGERWARD, FIST_AXIS, PALMWARD
 
 # In the right hand's wrist frame.
-BEHIND_THE_HAND = unit(-FINGERWARD - PALMWARD)  # from what a hand holds towards its back and its wrist
+BEHIND_THE_HAND = unit(-FINGERWARD - 0.85 * PALMWARD)  # from what a hand holds towards its back and its wrist
 HAND_MIDDLE = np.array([-0.08, -0.01, 0.0])  # metres
 
-FREE, SOUGHT, ACCEPTED = np.cos(np.radians([22, 44, 55]))  # of a hand's axis to its direction: in a search, in a frame
+FREE, SOUGHT, ACCEPTED = np.cos(np.radians([26, 44, 55]))  # of a hand's axis to its direction: in a search, in a frame
 ASTRAY_COST = 3.5  # of a hand that is as far from its direction as a search allows
+THUMB_LEVEL, THUMB_DOWN_COST = -0.25, 9.0  # the sine under which a thumb points down, and the cost of each unit more
 MOST_COST = 12.0  # of each term, so that far-off placements are still ranked by the others
 SHIFT_SHARE, LEAST_SLACK = 0.3, 0.006  # of a hold's shift, and the least metres, by which it may be missed
 SHIFT_COST = 1.5  # of missing it by that much
@@ -34,6 +35,7 @@ class GraspDirections:
     fingers: HeldOff = ()
     shows_fingers: bool = True  # or else the grasp only has to allow them, since a later step asks for them
     quarter: Array | None = None  # (3,) unit, from the prop towards the side that the hand is on
+    up: Array | None = None  # (3,) unit, with a quarter, which is never to be reached by turning the thumb down
     palm: Array | None = None  # (3,) unit, the way that the palm faces
     butt: Array | None = None  # (3,) unit, along a handle that is reversed, to the end that the thumb is at
     usual: Array | None = None  # (3,) where the middle of the hand would be, if it is to be shifted
@@ -49,11 +51,11 @@ class GraspDirections:
 
     def passing(self) -> GraspDirections:
         """Return what is demanded of a grasp that only gets the prop off the table, to slide into this one."""
-        return GraspDirections(quarter=self.quarter, palm=self.palm, butt=self.butt)
+        return GraspDirections(quarter=self.quarter, up=self.up, palm=self.palm, butt=self.butt)
 
     def in_the_air(self) -> GraspDirections:
         """Return what is demanded of a grasp that the hand slides into, once it has the prop."""
-        return replace(self, quarter=None, palm=None, shows_fingers=False)
+        return replace(self, quarter=None, up=None, palm=None, shows_fingers=False)
 
     def _cosines(self, posture: Posture, handedness: int) -> Array:
         """Return (K, B) cosines between the hand's axes and their directions."""
@@ -73,6 +75,8 @@ class GraspDirections:
         astray = ASTRAY_COST * np.maximum(FREE - self._cosines(posture, handedness), 0) / (FREE - SOUGHT)
         shift = SHIFT_COST * self._missed_shift(posture, handedness) ** 2
         costs = np.minimum(astray, MOST_COST).sum(axis=0) + np.minimum(shift, MOST_COST)
+        if self.up is not None:
+            costs += THUMB_DOWN_COST * np.maximum(THUMB_LEVEL - posture.rotation @ THUMBWARD @ self.up, 0)
         if self.curled is not None and self.to_prop:
             joints = posture.position[:, None] + dot(
                 posture.rotation[:, None], (self.curled * [handedness, 1, 1])[:, None]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,20 +12,16 @@ from ..hand.joints import Posture, linkage_of
 from ..hand.probes import PAD_NAMES, HandBody
 from ..hand.skinning import blend
 from ..maths.easing import ease
+from .axes import FINGERWARD, FIST_AXIS, PALMWARD, THUMBWARD
+from .directions import GraspDirections
 from .stability import NO_CONTACTS, Contacts
 from .surroundings import Surroundings
 
-if TYPE_CHECKING:
-    from .directions import GraspDirections
+__all__ = ["FINGERWARD", "FIST_AXIS", "FORBIDDEN", "IMPOSSIBLE", "PALMWARD", "THUMBWARD", "Aim", "GraspObjective"]
 
 IMPOSSIBLE = 20.0  # the effort of a pose that no arm can take
 FORBIDDEN = 10.0  # an aversion that no other term outweighs
 
-# Directions in the right hand's wrist frame. Mirror X for the left.
-FINGERWARD = np.array([-1.0, 0.0, 0.0])
-PALMWARD = np.array([0.0, -1.0, 0.0])
-THUMBWARD = np.array([0.0, 0.0, 1.0])
-FIST_AXIS = np.array([-0.52, -0.1, 0.85])  # a handle crosses the palm aslant, and leaves by the thumb
 LEAST_ALIGNED = 0.25  # the least cosine between FIST_AXIS and a handle that is held the right way round
 ANCHOR_GAIN = 3  # makes the pseudo-Huber loss 1 at a distance of one slack
 AIM_LINEAR, AIM_SQUARE = 0.35, 0.25  # on the chord between two directions; together 1 at right angles

@@ -16,7 +16,7 @@ from ..scene.prop_shape import PropShape
 from .contact_problem import SKIN_ROWS, ContactProblem, ContactSolution, PostureStiffness, solve_contacts
 from .cost import grasp_cost
 from .grips import GRIPS, Grip
-from .objective import FORBIDDEN, GraspObjective
+from .objective import FINGERWARD, FORBIDDEN, THUMBWARD, Aim, GraspObjective
 from .placement import Placements, as_placements, place, place_near
 from .stability import MOST_FORCE, Contacts, grip_force, skin_contacts
 from .surroundings import Surroundings
@@ -76,6 +76,14 @@ class Grasp:
             return np.inf
         closing = unit(pushes[thumb].mean(axis=0) - pushes[~thumb].mean(axis=0))
         return float(abs((points[~thumb].mean(axis=0) - points[thumb].mean(axis=0)) @ closing))
+
+
+def near(objective: GraspObjective, grasp: Grasp, handedness: int, weight: float) -> GraspObjective:
+    """Return the objective with a cost, times `weight`, for turning the hand away from a grasp."""
+    rotation = grasp.posture.rotation[0] * [handedness, 1, 1]
+    return replace(
+        objective, aims=(*objective.aims, *(Aim(way, rotation @ way, weight) for way in (FINGERWARD, THUMBWARD)))
+    )
 
 
 def exact_within(body: HandBody) -> Array:
@@ -166,11 +174,11 @@ def search_near(
     """Yield grasps as `search` does, but only those that hold about where and how a `known` one does."""
     surroundings, aversion = search_fields(prop, objective, surroundings)
     hand = as_placements(prop, body, objective, known.posture, np.array([list(GRIPS).index(known.grip.name)]))
-    if near := place_near(
+    if found := place_near(
         prop, body, objective, surroundings, aversion, rng, hand, np.array([known.width]), SOLVED_NEARBY
     ):
-        no_extra = np.zeros(len(near[0]))
-        for _, grasp in refine(prop, body, objective, surroundings, aversion, near[1], NEARBY, np.inf, no_extra):
+        no_extra = np.zeros(len(found[0]))
+        for _, grasp in refine(prop, body, objective, surroundings, aversion, found[1], NEARBY, np.inf, no_extra):
             yield grasp
 
 
@@ -191,9 +199,9 @@ def search_at(
     count, grip = len(wrists), list(GRIPS).index(next(iter(objective.grips)))
     postures = Posture(wrists, np.tile(objective.anchor, (count, 1)), np.zeros((count, HINGES)))
     hands = Placements(postures, np.full(count, grip), np.zeros(count), np.zeros((count, 3)))
-    if near := place_near(prop, body, objective, surroundings, aversion, rng, hands, widths, SOLVED_AT):
-        no_extra = np.zeros(len(near[0]))
-        for _, grasp in refine(prop, body, objective, surroundings, aversion, near[1], AT_A_PLACE, np.inf, no_extra):
+    if found := place_near(prop, body, objective, surroundings, aversion, rng, hands, widths, SOLVED_AT):
+        no_extra = np.zeros(len(found[0]))
+        for _, grasp in refine(prop, body, objective, surroundings, aversion, found[1], AT_A_PLACE, np.inf, no_extra):
             yield grasp
 
 

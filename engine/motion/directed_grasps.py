@@ -15,7 +15,7 @@ from ..grasp.grips import GRIPS
 from ..grasp.named_grips import NAMED, NamedGrip
 from ..grasp.objective import FIST_AXIS, FORBIDDEN, Aim, GraspObjective
 from ..grasp.placement import WIDE_MARGIN
-from ..grasp.search import Grasp
+from ..grasp.search import Grasp, near
 from ..grasp.sites import find_sites
 from ..grasp.specs import GraspSpec
 from ..grasp.surroundings import OPEN_AIR
@@ -24,7 +24,6 @@ from ..plan.directions import moves_the_hold, quarter_of, shift_of, turns_palm_u
 from ..plan.handling import PEN
 from ..plan.workspace import Workspace, per_workspace
 from .builder import MotionBuilder
-from .scripted.grip_change import near
 
 FAR_SIDE = 1.0  # the aversion to the far end of a long prop, from the side that the hand comes from
 LONG = 0.06  # metres past its middle, from which that end begins
@@ -106,6 +105,7 @@ class Asked:
             self.fingers,
             self.shows_fingers,
             quarter_of(workspace.performer, self.quarter) @ rotation if self.quarter else None,
+            UP @ rotation if self.quarter else None,
             named.palm_up * UP @ rotation if named and named.palm_up and not self.turns_over else None,
             -handle.axis if named and named.is_reversed and handle else None,
             curled=curled if len(curled) else None,

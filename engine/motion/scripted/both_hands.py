@@ -17,7 +17,7 @@ from ...arrays import UP, Array, length, rigid, transform
 from ...errors import DeadEnd
 from ...grasp.affordances import objectives
 from ...grasp.objective import IMPOSSIBLE, GraspObjective
-from ...grasp.search import Grasp
+from ...grasp.search import Grasp, near
 from ...grasp.specs import ORDINARY, PASSING
 from ...grasp.stability import NO_CONTACTS
 from ...grasp.surroundings import OPEN_AIR, Surroundings
@@ -30,7 +30,6 @@ from ..grasp_task import GraspTask
 from ..reseat import reseat_path
 from ..waypoint_choice import best_pose, options_for
 from ..waypoints import WaypointPoses
-from .grip_change import near
 from .one_hand import CASUAL, shifting
 from .orientation import in_the_open
 from .two_hands import in_use, join, meet, mirroring, own_side, pair_objective, together

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...arrays import UP, Array, rigid, transform
-from ...grasp.objective import FINGERWARD, THUMBWARD, Aim, GraspObjective
 from ...grasp.search import Grasp
 from ...hand.paths import HandPath, backwards
 from ...hand.skeleton import Side
@@ -22,14 +21,6 @@ SECONDS, SECONDS_PER_RADIAN = 0.5, 0.13  # that a slide takes, and more by how f
 SWING_POSES = 7  # at which the swing is tried
 RISES, RISING_SECONDS = np.array([0, 0.06, 0.12, 0.2]), 0.5  # metres that the prop may first go up, and the time for it
 OVERLAP, EARLY = 0.15, 0.2  # seconds that it may share with the next move, and with the last
-
-
-def near(objective: GraspObjective, grasp: Grasp, handedness: int, weight: float) -> GraspObjective:
-    """Return the objective with a cost, times `weight`, for turning the hand away from a grasp."""
-    rotation = grasp.posture.rotation[0] * [handedness, 1, 1]
-    return replace(
-        objective, aims=(*objective.aims, *(Aim(way, rotation @ way, weight) for way in (FINGERWARD, THUMBWARD)))
-    )
 
 
 def _swung(builder: MotionBuilder, old: Grasp, new: Grasp) -> tuple[Glide, Array]:

@@ -19,7 +19,7 @@ from ...errors import DeadEnd
 from ...grasp.affordances import has_low_loop, objectives
 from ...grasp.depth import CLEARANCE
 from ...grasp.objective import GraspObjective
-from ...grasp.search import Grasp
+from ...grasp.search import Grasp, near
 from ...grasp.specs import FIST, ON_LOOP, ON_STICK, ORDINARY, PASSING, GraspSpec
 from ...grasp.surroundings import OPEN_AIR, Surroundings
 from ...hand.joints import Posture
@@ -35,7 +35,7 @@ from ..regrip import slide_into
 from ..transport import Glide
 from ..waypoint_choice import go_to
 from ..waypoints import overall
-from .grip_change import near, settle
+from .grip_change import settle
 from .orientation import in_the_open, is_round, presented
 
 # What each way round a difficulty costs, on the scale of a grasp's cost.

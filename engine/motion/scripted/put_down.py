@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 from ...arrays import UP, Array, length, rigid, transform
 from ...errors import DeadEnd, HandfulError
 from ...grasp.depth import CLEARANCE
+from ...grasp.search import near
 from ...grasp.stability import MOST_FORCE, grip_force
 from ...hand.skeleton import other_side
 from ...language.plan import Quarter, Step
@@ -25,7 +26,7 @@ from ..grasp_task import GraspTask
 from ..places import STANCE, landing_shift
 from ..regrip import slide_out
 from ..waypoint_choice import MOST_STRAIN
-from .grip_change import near, settle
+from .grip_change import settle
 
 SUNK = 0.0017  # a hand further than this into the support is under the prop
 RAISED_PART = 0.006  # metres above its base, over which a prop should not touch what it stands on
@@ -65,7 +66,7 @@ def resting_places(builder: MotionBuilder, target: str | None, back: bool) -> It
         yield rigid(np.eye(3), shift) @ rest
         return
     if back:  # also if a hand has moved it to get a better hold
-        yield at_place_of(workspace, rest, workspace.home)
+        yield np.eye(4) if workspace.scene.loops else at_place_of(workspace, rest, workspace.home)
         return
     wanders = workspace.has_neighbours
     leftward, performer = sum(1 if side == "left" else -1 for side in builder.grasps), workspace.performer
@@ -108,7 +109,7 @@ def _best_place(
     """
     tried, places = [], resting_places(builder, target, back or (shift is not None and not target))
     for place in places if shift is None else [moved_place(builder, next(places), shift)]:
-        poses = _turned(builder, place)
+        poses = np.tile(place, (len(YAWS), 1, 1)) if back and builder.workspace.scene.loops else _turned(builder, place)
         tried.append((poses, *_costs(builder, poses)))
         if tried[-1][1].min() < CROWDED_COST / 2:
             break

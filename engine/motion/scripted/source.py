@@ -18,6 +18,7 @@ from ..builder import MotionBuilder
 from ..directed_waypoints import directed_waypoint
 from ..gathering import gathering
 from ..grasp_task import GraspTask
+from ..homing import bring_back, must_go_home
 from ..waypoint_choice import come_out, go_to
 from .gestures import perform
 from .hand_choice import as_it_stands, take
@@ -73,6 +74,9 @@ class ScriptedSource:
         task = GraspTask.starting(builder, (*steps, *later), hand)
         if action.ending == "let go" and not builder.grasps:
             raise HandfulError("No hand is holding the prop, so there is nothing to let go of.")
+        if step.action == "bring_back":
+            bring_back(builder)
+            return
         waypoints, start = waypoints_of(task), builder.pose
         if step.action == "receive":
             builder.take(*as_it_stands(task, hand))
@@ -97,7 +101,7 @@ class ScriptedSource:
             builder.release(*builder.grasps)
         elif action.ending != "keep":
             in_the_air = action.ending == "let go" and builder.workspace.table_height is None
-            if step.target or any(step.offset) or not (builder.resting or in_the_air):
+            if step.target or any(step.offset) or must_go_home(builder, step) or not (builder.resting or in_the_air):
                 set_down(task, step.target, step.back, step)
             builder.set_down()
             builder.release(*builder.grasps)
