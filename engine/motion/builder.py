@@ -101,7 +101,7 @@ def most_direct(approaches: Iterator[Approach]) -> Approach | None:
     return min([first, *islice(approaches, 1)], key=cost)
 
 
-def way_out(way_in: HandPath) -> HandPath:
+def withdrawal(way_in: HandPath) -> HandPath:
     """Return a way in played backwards: more gently at the prop, and then quicker to speed up than to slow down."""
     return lambda time: way_in(np.clip(1 - _WAY_OUT_CLOCK(time), 0, 1))
 
@@ -509,7 +509,7 @@ class MotionBuilder:
             if (seconds := min(TIMING.loosening, start - settled)) > 0:
                 loosening = backwards(closing_path(way.path(np.ones(1)), way.grasp.posture))
                 self.add(way.side, Segment("touching", start - seconds, seconds, loosening))
-            seconds, path = self.leaving(placed(way_out(way.path), self.pose), way.seconds)
+            seconds, path = self.leaving(placed(withdrawal(way.path), self.pose), way.seconds)
             self.add(way.side, Segment("free", start, seconds, path))
             self.end_span(way.side, start)
             self.free[way.side], longest = way.path(np.zeros(1)).moved(self.pose), max(longest, seconds)

@@ -356,7 +356,8 @@ class _Working:
         seconds = max(
             seconds, TIMING.quickest_step * bool(travel.stride.any()), (HELD_DOWN + RETURN_SECONDS) * bool(lever)
         )
-        seconds = travel.step.seconds * share if travel.step.seconds else seconds
+        timing = builder.retiming("stroke", seconds)
+        seconds = travel.step.seconds * share if travel.step.seconds else max(timing.seconds, seconds)
         meets_stop = stroke.last == 1 and travel.step.goal in (
             travel.step.mechanism.joint.low,
             travel.step.mechanism.joint.high,
@@ -364,6 +365,7 @@ class _Working:
         thud = min(TIMING.thud * seconds / (metres + 1e-9), TIMING.hardest_thud) * meets_stop
 
         def gone(time: Array) -> Array:
+            time = time if travel.stride.any() else timing.clock(time)  # a stride keeps its own time
             return arrive(time, peak_at=TIMING.peak_at, final_speed=thud)
 
         began, delay = builder.time, TURN_SECONDS * bool(lever)

@@ -17,7 +17,7 @@ from ...plan.workspace import CELL
 from ...scene.handholds import Handhold
 from ...scene.mesh import joined
 from ...scene.surface import Surface
-from ..builder import FIRST_MOMENT, Approach, MotionBuilder, way_out
+from ..builder import FIRST_MOMENT, Approach, MotionBuilder, withdrawal
 from ..durations import TIMING
 from .fingertips import FingertipSearch
 from .holding import site_of
@@ -81,7 +81,7 @@ class Steadying:
         return start + seconds
 
     def leave(self, builder: MotionBuilder, at: float) -> None:
-        path = placed(way_out(self.way.path), self.pose)
+        path = placed(withdrawal(self.way.path), self.pose)
         seconds = builder.lasting(TIMING.release_seconds(distance_along(path), False))
         builder.free_move(self.way.side, at + LETS_GO_AFTER, seconds, path)
         builder.time = max(builder.time, at + LETS_GO_AFTER + seconds)

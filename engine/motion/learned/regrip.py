@@ -9,12 +9,11 @@ from itertools import islice
 import numpy as np
 
 from ...arrays import Array, length
-from ...grasp.search import Grasp
+from ...grasp.search import Grasp, near
 from ...grasp.surroundings import OPEN_AIR
 from ...hand.joints import Posture
 from ...hand.paths import HandPath, difference, offset
 from ..regrip import Route, progress, slide_along
-from ..scripted.grip_change import near
 from .carry import carry_of, perform
 from .context import SegmentContext
 from .grasps import grasps_among, objectives_of

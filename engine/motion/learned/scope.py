@@ -45,8 +45,8 @@ def _check_step(step: Step, workspace: Workspace, models: Models, source: Source
         raise OutOfScope(f"the fine detail of '{action_name(step.action)}'")
     if step.count or step.seconds:
         raise OutOfScope("a count or a duration")
-    if step.manners or step.pause or step.hesitation:
-        raise OutOfScope("a manner, a pause or a hesitation")
+    if step.manners or step.pause or step.hesitation or not step.looks:
+        raise OutOfScope("a manner, a pause, a hesitation or a look elsewhere")
     if directions := given(step):
         raise OutOfScope(FIELDS[directions[0]])
     if step.part:

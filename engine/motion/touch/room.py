@@ -89,6 +89,10 @@ class Room:
         centres, radii = self.body.bulk.centres(linkage_of(self.body.model).transforms(postures)), self.body.bulk.radii
         return (self.to_prop(centres)[0] - radii).min(axis=1), (self.to_others(centres)[0] - radii).min(axis=1)
 
+    def least_gaps(self, postures: Posture) -> Array:
+        """Return the (B,) lesser of the `clearances`."""
+        return np.minimum(*self.clearances(postures))
+
     def gaps(self, postures: Posture) -> DigitGaps:
         """Return each digit's gap to the prop, on the true skin."""
         transforms = linkage_of(self.body.model).transforms(postures)

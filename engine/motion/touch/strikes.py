@@ -119,9 +119,10 @@ def blow_rhythm(gesture: Gesture) -> Rhythm:
     count, period = gesture.strokes()
     dwell = min(gesture.style.dwell * max(period, gesture.style.seconds), LONGEST_DWELL)
     rhythm = Rhythm.of(count, period, dwell, gesture.builder.rng, winds_up=True)
-    return replace(
-        rhythm, heights=rhythm.heights * min(period / gesture.style.seconds, 1) ** 2
-    )  # quick blows are short
+    builder = gesture.builder
+    plain = period * np.exp(max(builder.style.force.pace, 0))  # quick blows are short, but for a manner's
+    sizes = min(plain / gesture.style.seconds, 1) ** 2 * builder.style.stroke_sizes(count, builder.rng)
+    return replace(rhythm, heights=rhythm.heights * sizes)
 
 
 def strike(gesture: Gesture) -> None:

@@ -15,12 +15,13 @@ from ...grasp.depth import CLEARANCE
 from ...hand.joints import Posture
 from ...hand.paths import HandPath, backwards, distance_along
 from ...hand.skeleton import Side
+from ...manner.style import PLAIN, Style
 from ...maths.easing import PEAK_AT, ease
 from ...scene.world import World
 from ..builder import CARRY_SECONDS, FIRST_MOMENT, LAG, MotionBuilder
 from ..durations import TIMING, deviation
 from ..places import waiting_posture
-from ..reach import ARC, ARC_NOISE, CAREFUL_ARRIVAL, DETOURS, arched_path
+from ..reach import ARC, ARC_NOISE, CAREFUL_ARRIVAL, DETOURS, arc_of, arched_path
 from ..timeline import Span
 from .room import Room
 
@@ -53,12 +54,20 @@ class Work:
 
 
 def way_in(
-    room: Room, far: Posture, end: Posture, normal: Array, rng: np.random.Generator, peak_at: float, stops: bool
+    room: Room,
+    far: Posture,
+    end: Posture,
+    normal: Array,
+    rng: np.random.Generator,
+    peak_at: float,
+    stops: bool,
+    style: Style = PLAIN,
 ) -> HandPath:
     """Return a clear path from `far` to `end`, which it comes to against a normal. It `stops` there, or runs on."""
     way = (end.position - far.position)[0]
     aside, span = unit(np.cross(way, UP)), float(length(way))
     arc = span * ((ARC + deviation(rng, ARC_NOISE)) * UP + deviation(rng, ARC_NOISE) * aside)
+    arc += arc_of(style, room.side, way, UP)
     wristward = room.body.model.handedness * end.rotation[0, :, 0]
     retreats = unit([normal + RISE * UP, normal + wristward, normal + 2 * UP + 1e-3 * wristward, wristward])
     options = sorted(product(enumerate(retreats), DETOURS), key=lambda each: SECOND_WAY_COST * each[0][0] + each[1][-1])
@@ -83,7 +92,7 @@ def ways_of(builder: MotionBuilder, work: Work, hovers: bool) -> tuple[HandPath,
     """Return a hand's way in to its work, and its way out: to rest or, if it `hovers`, only off the surface."""
     rng, (first, last) = builder.rng, (work.path(np.array([share])) for share in (0.0, 1.0))
     far, peak_at = builder.free_posture(work.side), PEAK_AT + deviation(rng, TIMING.peak_spread)
-    coming = way_in(work.room, far, first, work.normals[0], rng, peak_at, work.touches_after > 0)
+    coming = way_in(work.room, far, first, work.normals[0], rng, peak_at, work.touches_after > 0, builder.style)
     room = work.room_after
     far = replace(last, position=last.position + HOVER * work.normals[1])
     if not hovers or np.min(room.clearances(far)) < CLEARANCE:
@@ -103,13 +112,17 @@ def add_work(
 
     coming = max(lasting(path, TIMING.reach_seconds(distance_along(path))) for path, _ in ways)
     going = max(lasting(path, TIMING.release_seconds(distance_along(path), briefly=False)) for _, path in ways)
+    timing = builder.retiming("reach", coming)
+    coming, leavings = timing.seconds, [builder.leaving(path, going) for _, path in ways]
+    going = max(seconds for seconds, _ in leavings)
     sets_off = max(
         builder.advance(coming, early=coming), FIRST_MOMENT, *(builder.free_at.get(w.side, 0) for w in works)
     )
     start, timeline = sets_off + coming, builder.timeline
-    for number, (work, (way_there, way_back)) in enumerate(zip(works, ways)):
+    for number, (work, (way_there, _), (_, way_back)) in enumerate(zip(works, ways, leavings)):
         side, lag, touches = work.side, LAG * number, start + work.touches_after * seconds
-        builder.free_move(side, sets_off + lag, coming - lag, way_there)
+        gaps = work.room.least_gaps if len(works) == 1 else None
+        builder.free_move(side, sets_off + lag, coming - lag, builder.reaching(side, way_there, timing, gaps))
         builder.free_move(side, start, seconds, work.path)
         builder.free_move(side, start + seconds, going - lag, way_back)
         timeline.spans.append(Span(side, work.grip, touches, start + seconds))
