@@ -33,6 +33,7 @@ WORN_VISIBILITY = "handful_worn_visibility"  # on what such a hand wears: its ey
 CARRIES = "handful_carries"  # on a carrier: the object that it moves
 JOINT = "handful_joint"  # on an object or a pose bone: what Set Joint made of it, as JSON
 BODY = "handful_body"  # on the armature that Add Performer made, which has no role
+FIRST_PERSON = "handful_first_person"  # likewise on first-person arms, whose parent is their camera
 PHOTO = "handful_photo"  # on a reconstruction's collection
 ALTERNATIVES = "handful_alternatives"  # on a reconstruction's mesh, point cloud and rig
 COLOUR, CONFIDENCE = "colour", "confidence"  # attributes of its points; Cycles reserves "color" for volumes

@@ -10,6 +10,7 @@ import bpy
 
 from ..addon import generate
 from ..addon.bake.figure import add_figure
+from ..addon.bake.first_person import add_first_person
 from ..addon.bake.take import bake
 from ..addon.bake.transaction import Transaction
 from ..addon.job import Job
@@ -28,6 +29,7 @@ from ..engine.scene.mesh import Subject
 from ..engine.scene.stage import Stage
 from .blender_choice import chosen_objects, imported_twins, select_objects
 from .blender_files import load_scene, load_selection
+from .people import FIRST_PERSON
 
 
 def animate_file(
@@ -38,11 +40,12 @@ def animate_file(
     fps: float | None,
     frame: int | None,
     following: Following | None = None,
-    bodies: bool = False,
+    bodies: bool | str = False,
 ) -> Shot:
     """Load a file, choose its props, and bake a clip. A .blend keeps its frame rate and frame unless they are given.
 
-    With `bodies`, the bundled body is added for each of the request's people, and performs.
+    With `bodies`, the bundled body is added for each of the request's people, and performs. If it is
+    FIRST_PERSON, the first of them gets arms and a camera instead.
     """
     is_blend = path.suffix.lower() == ".blend"
     # What Python can read is read and animated as Python does it, so that both give the same clip.
@@ -68,7 +71,7 @@ def animate_file(
     return Shot(scene, clip, [obj for obj in scene.objects if obj.session_uid in handled], job.start)
 
 
-def _bake_selection(path: Path, selection: Selection, request: Request, bodies: bool) -> tuple[Job, Clip]:
+def _bake_selection(path: Path, selection: Selection, request: Request, bodies: bool | str) -> tuple[Job, Clip]:
     """Bake Python's clip onto Blender's import of the same file, which has the materials and textures.
 
     For a body, or for a part that is keyed on its own channel, the clip is made from that import instead.
@@ -78,7 +81,7 @@ def _bake_selection(path: Path, selection: Selection, request: Request, bodies: 
         unit_notes = () if request.scale else check_units(selection.subject, selection.units_from)
         own = imported_twins(path, [selection.subject])[selection.subject.name]
         select_objects(own.get(selection.subject.selected) or [obj for objects in own.values() for obj in objects])
-        job = generate.prepare(bpy.context, _embodied(request) if bodies else request)
+        job = generate.prepare(bpy.context, _embodied(request, bodies))
         clip = generate.run(bpy.context, job)
         return job, replace(clip, notes=(*selection.notes, *clip.notes, *unit_notes))
     clip = animate_selection(selection, request)
@@ -97,12 +100,12 @@ def _bake_scene(
     convention: Convention,
     wanted: Sequence[str],
     following: Following | None,
-    bodies: bool,
+    bodies: bool | str,
 ) -> tuple[Job, Clip]:
     """Select the first prop, and then read the scene and generate as the operator does."""
     objects, notes = chosen_objects(path, request.prompt, wanted, request.stage)
     select_objects(objects)
-    job = generate.prepare(bpy.context, _embodied(request) if bodies else request, following=following)
+    job = generate.prepare(bpy.context, _embodied(request, bodies), following=following)
     placed = {*job.pieces.values(), *job.left_behind}
     if apart := [repr(obj.name) for obj in objects if obj.session_uid not in placed and obj.dimensions.length]:
         raise HandfulError(f"The prop cannot include {listed(apart)}, which is too far from the rest of it.")
@@ -111,14 +114,19 @@ def _bake_scene(
     return job, replace(clip, notes=(*notes, *clip.notes, *unit_notes))
 
 
-def _embodied(request: Request) -> Request:
+def _embodied(request: Request, bodies: bool | str) -> Request:
     """Add a body for each of the request's people, select the first with the prop, and return it without them."""
+    if not bodies:
+        return request
     context, people = bpy.context, (request.stage.performer, *request.stage.partners)
     if taken := [person.name for person in people if person and person.name in bpy.data.objects]:
         raise HandfulError(f"The file already has an object named {taken[0]!r}, so give that person another name.")
     footings = [(find_footing(context, person), person.name if person else "") for person in people]
     with Transaction() as transaction:
-        figures = [add_figure(context, transaction, footing, name) for footing, name in footings]
+        figures = [add_first_person(context, transaction, at=people[0])] if bodies == FIRST_PERSON else []
+        if figures and footings[0][1]:
+            figures[0].name = footings[0][1]
+        figures += [add_figure(context, transaction, footing, name) for footing, name in footings[len(figures) :]]
     context.view_layer.update()
     figures[0].select_set(True)
     return replace(request, stage=replace(request.stage, performer=None, partners=()))

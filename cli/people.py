@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ..engine.scene.performer import Performer
 
 PLACE = ("X", "Y", "Z", "DEGREES")
+FIRST_PERSON = "first person"  # in place of True, for `body`
 
 
 class AppendPerson(argparse.Action):
@@ -34,7 +35,10 @@ def add_people_options(group: Any) -> None:
     group.add_argument("--performer", type=number, nargs=4, metavar=PLACE, help=where)
     who = "someone whom the prompt can name, placed as by --performer; can be repeated"
     group.add_argument("--person", action=AppendPerson, nargs=5, default=[], metavar=("NAME", *PLACE), help=who)
-    group.add_argument("--body", action="store_true", help="each of them is a whole person, in place of floating hands")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--body", action="store_true", help="each of them is a whole person, in place of floating hands")
+    arms = "the performer is a pair of arms under a camera, which frames the work"
+    add("--first-person", action="store_const", const=FIRST_PERSON, default=False, dest="body", help=arms)
 
 
 def chosen_people(arguments: argparse.Namespace) -> tuple[Performer | None, tuple[Performer, ...]]:

@@ -41,16 +41,19 @@ SAME_JOINT = 1e-6  # metres
 Body = Mapping[str, Array]
 
 
+def load_body() -> Body:
+    with np.load(BODY) as file:
+        return dict(file)
+
+
 def add_figure(
-    context: bpy.types.Context, transaction: Transaction, footing: Footing, name: str = ""
+    context: bpy.types.Context, transaction: Transaction, footing: Footing, name: str = "", body: Body | None = None
 ) -> bpy.types.Object:
-    """Add the body, and return its armature, whose origin is on the floor between the feet.
+    """Add the body, or a part of it, and return its armature, whose origin is on the floor between the feet.
 
     Neither object has a role, so both count as the user's own.
     """
-    unit = metres_per_unit(context.scene)
-    with np.load(BODY) as file:
-        body = dict(file)
+    unit, body = metres_per_unit(context.scene), body or load_body()
     armature = transaction.created(bpy.data.armatures.new(name or NAME))
     figure = add_object(context, transaction, name or NAME, armature, None)
     _add_bones(context, armature, body, unit)
@@ -75,6 +78,8 @@ def _add_bones(context: bpy.types.Context, armature: bpy.types.Armature, body: B
         groups[group].assign(bone)
     for name in HIDDEN_BONES:
         groups[name].is_visible = False
+        if not groups[name].bones:
+            armature.collections.remove(groups[name])
 
 
 def _add_skin(

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...engine.arrays import Array, transform
 from ...engine.body.anatomy import Anatomy
-from ...engine.body.bones import Poses
+from ...engine.body.bones import Poses, unscaled
 from ...engine.body.performing import as_performer, hand_padding, hand_scale
 from ...engine.body.physique import Physique, measure_physique
 from ...engine.errors import HandfulError
@@ -21,11 +21,13 @@ from ...engine.runtime.threads import single_threaded_blas
 from ...engine.scene.acting import Acting
 from ...engine.scene.blocking import WALKS_UP_TO, Blocking
 from ...engine.scene.performer import FURTHEST, Performer
+from ...engine.scene.view import View
 from ...engine.shot.validate import LONGEST_SECONDS
 from .. import names
 from ..scene.prop import PropObjects
 from ..scene.survey import Survey, gap
 from ..scene.units import current_frame, frame_rate, metres_per_unit, to_key_frame
+from ..scene.view import camera_of, read_view, sees_any_of
 from ..takes import history, store
 from .actions import moves_until
 from .blocking import blocking_in
@@ -60,6 +62,7 @@ class Cast:
     acting: Acting
     blocking: Blocking  # as its earlier takes have left it
     padding: float = 0.0  # as `Performer.hand_padding`
+    view: View | None = None  # in the world at the clip's start, of first-person arms
 
     @property
     def hand_scale(self) -> float:
@@ -68,7 +71,7 @@ class Cast:
     def performer(self, seconds: float) -> Performer:
         """Return the character as it is so long into the clip."""
         moment = int(np.abs(self.times - seconds).argmin())
-        return as_performer(
+        performer = as_performer(
             self.anatomy,
             self.physique,
             self.poses,
@@ -79,6 +82,11 @@ class Cast:
             self.padding,
             self.acting,
         ).blocked(self.blocking)
+        if self.view is None:
+            return performer
+        chest = unscaled(self.poses[self.anatomy.chest][[0, moment]])
+        view = self.view.moved(np.linalg.inv(performer.placement) @ chest[1] @ np.linalg.inv(chest[0]))
+        return replace(performer, view=view, is_seen=True)
 
 
 def contact_seconds(request: Request) -> float:
@@ -150,7 +158,18 @@ def cast(
     """Read a character that is to handle some `pieces`, which lie in a (2, 3) box in the scene's units."""
     bare = _skinless(context, armature, box, _times(context.scene, request))
     physique, padding = _measured(context, armature, bare.anatomy, pieces)
-    return replace(bare, physique=physique, padding=padding)
+    return replace(bare, physique=physique, padding=padding, view=_view(context.scene, armature, box))
+
+
+def _view(scene: bpy.types.Scene, armature: bpy.types.Object, box: Array) -> View | None:
+    """Return the view of first-person arms. Their first take is refused if a still camera does not see its box."""
+    if not (camera := camera_of(armature)):
+        return None
+    view, start = read_view(scene, camera), current_frame(scene)
+    goes_on = any(take.character == armature and take.start < start for take in history.in_shot(store.load(scene)))
+    if not (goes_on or moves_until(armature) > start or sees_any_of(view, box * metres_per_unit(scene))):
+        raise HandfulError(f'The prop is outside the frame of "{camera.name}", so turn that camera towards it.')
+    return view
 
 
 def _shot_seconds(scene: bpy.types.Scene) -> float:

@@ -17,6 +17,7 @@ from ..grasps import record as grasps
 from ..scene.prop import is_shown
 from ..scene.survey import has_geometry
 from ..scene.units import time_stretch
+from ..scene.view import camera_of
 from ..takes import history, store
 
 Objects = Literal["HANDFUL", "SELECTED", "SCENE"]
@@ -36,6 +37,8 @@ def chosen_objects(context: bpy.types.Context, choice: Objects) -> tuple[list[bp
     wanted = list(layer if choice == "SCENE" else layer.selected)
     characters = [obj for obj in layer if obj.type == "ARMATURE" and transferred(obj)]
     found = with_belongings(context, [*wanted, *handiwork(context), *characters] if choice == "HANDFUL" else wanted)
+    cameras = {camera_of(obj) for obj in found} - {None, *found}  # first-person arms are nothing without theirs
+    found += sorted(cameras, key=lambda obj: obj.name_full)
     if not any(has_geometry(obj) or obj.type == "ARMATURE" for obj in found):
         raise HandfulError(NOTHING[choice])
     unfit = [f'"{obj.name}"' for obj in wanted if not _has_counterpart(obj) and not names.role(obj)]

@@ -47,6 +47,8 @@ def with_performers(
     request = placed(request)  # a prop that is already in a hand goes on from where the body is now
     if "" in casts and request.stage.performer:
         request = replace(request, scale=request.stage.performer.hand_scale)
+    if request.source == "auto" and any(each.view for each in casts.values()):  # the networks know of no camera
+        request = replace(request, source="scripted")
     return request, characters
 
 

@@ -1,8 +1,9 @@
 """Adding the things by which the user directs a clip."""
 
-from __future__ import annotations
+# mypy: disable-error-code="valid-type"
 
 import bpy
+from bpy.props import EnumProperty
 
 from ...engine.errors import HandfulError
 from .. import names
@@ -35,6 +36,35 @@ class HANDFUL_OT_add_performer(StageOperator):
             transaction.set(context.scene.handful_character, "armature", figure)
             transaction.set(context.scene.handful_character, "performs", True)
             select_only(context, [figure])
+            return {"FINISHED"}
+        return {"CANCELLED"}
+
+
+class HANDFUL_OT_add_first_person(StageOperator):
+    """Add arms with no body, which go with a camera and perform the next clips within its frame"""
+
+    bl_idname = "handful.add_first_person"
+    bl_label = "Add First-Person Arms"
+
+    camera: EnumProperty(
+        name="Camera",
+        description="The camera at whose lens the arms have their eyes",
+        items=[
+            ("AUTO", "Automatic", "The scene's if it sees the selected prop from within reach, or else a new one"),
+            ("SCENE", "Scene Camera", "The scene's, which stays as it is"),
+            ("NEW", "New Camera", "A wide one that looks down at the selected prop, and becomes the scene's"),
+        ],
+    )
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        from ..bake.first_person import add_first_person
+        from ..bake.transaction import Transaction
+
+        with reporting(self), Transaction() as transaction:
+            transaction.set(
+                context.scene.handful_character, "armature", add_first_person(context, transaction, self.camera)
+            )
+            transaction.set(context.scene.handful_character, "performs", True)
             return {"FINISHED"}
         return {"CANCELLED"}
 
@@ -72,4 +102,4 @@ class HANDFUL_OT_mark_working_end(StageOperator):
         return {"CANCELLED"}
 
 
-CLASSES = (HANDFUL_OT_add_performer, HANDFUL_OT_mark_working_end)
+CLASSES = (HANDFUL_OT_add_performer, HANDFUL_OT_add_first_person, HANDFUL_OT_mark_working_end)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, length, transform
+from ..arrays import Array, length, rigid, transform
 from ..clip import Clip
 from ..errors import HandfulError
 from ..maths.seams import brought_back, closed, correction
@@ -42,8 +42,12 @@ def closed_paths(paths: Paths) -> Paths:
         held, end = np.flatnonzero(holding >= 0), len(holding) - 1
         wrist = returns[holding[held[-1]]] @ wrist if len(held) else wrist
         leaves = int(held[-1]) if len(held) and held[-1] < end else max(end - frames, 0)
-        wrists.append(brought_back(wrist, leaves, min(leaves + frames, end)))
-        fingers.append(brought_back(angles, leaves, min(leaves + frames, end)))
+        way = leaves, min(leaves + frames, end)
+        if holding[-1] < 0:  # a free hand turns about its own wrist
+            turns = brought_back(rigid(wrist[:, :3, :3], np.zeros(3)), *way)[:, :3, :3]
+            wrist = rigid(turns, brought_back(wrist[:, :3, 3], *way))
+        wrists.append(wrist)
+        fingers.append(brought_back(angles, *way))
     parts = [motion @ part for motion, part in zip(returns, paths.parts)]
     returned = replace(paths, parts=parts, wrists=wrists, fingers=fingers)
     return returned.each(lambda path: closed(path, RETURN_SECONDS, paths.fps))

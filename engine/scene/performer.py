@@ -13,6 +13,7 @@ from ..arrays import Array, length, rigid, transform
 from ..hand.skeleton import Side
 from .blocking import Blocking, Legs, Mobility, carriage_of, in_world, nodding_of
 from .mesh import Mesh
+from .view import View
 
 # An adult at a table, in the performer's own space: X to their left, Y behind them, Z above the table.
 LANDMARKS = {
@@ -97,6 +98,7 @@ class Performer:
     arm_lengths: tuple[float, float] = (0.31, 0.26)  # metres of the upper arm and the forearm, at a size of 1
     mobility: Mobility | None = None  # a character's, in the user's space
     blocking: Blocking = field(default_factory=Blocking)  # set it with `blocked`
+    view: View | None = None  # of a first-person camera, in the space of LANDMARKS. The work stays in its picture
 
     @property
     def rotation(self) -> Array:
