@@ -11,6 +11,8 @@ from typing import Any
 
 _MODULES = {
     "animate": ".api",
+    "update": ".api",
+    "beats_of": ".engine.io.sheet_file",
     "grasps": ".api",
     "load_grasps": ".engine.reference.file",
     "save_grasps": ".engine.reference.file",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,10 +15,14 @@ from .engine.io.alongside import with_busy_hands, with_moving_props
 from .engine.io.mesh_file import Selection, select
 from .engine.io.mesh_set import read_mesh_set
 from .engine.io.mesh_units import check_units
+from .engine.io.sheet_file import beats_of, load_beats, with_beats
 from .engine.reference.grasp_set import GraspSet
 from .engine.reference.request import USUAL_COUNT, GraspRequest
 from .engine.request import Progress, Request, SourceChoice
 from .engine.scene.stage import Stage
+from .engine.update import update as update_subject
+
+Beats = Mapping[str, Any] | str | Path
 
 if TYPE_CHECKING:
     from .engine.photo.image_file import Source
@@ -37,6 +41,7 @@ def animate(
     source: SourceChoice = "auto",
     models: str | Path | None = None,
     alongside: Clip | None = None,
+    beats: Beats | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> Clip:
@@ -54,6 +59,8 @@ def animate(
         models: a folder that `handful train` exported. By default, the bundled models.
         alongside: a clip of the same meshes that plays from the same frame. Its free hands do the prompt, and keep
             clear of its busy ones.
+        beats: a beat sheet, as `beats_of` gives it, or the path of one as JSON. Its pinned beats and poses are met.
+            If its steps have words, they take the place of the prompt.
         progress: called with the share done and what is being done.
         options: the other fields of `Request`, such as hand, fps, seconds, hand_size, allow_faults and stage.
 
@@ -64,6 +71,8 @@ def animate(
         HandfulError: one sentence on what is wrong with the input, or why no clean clip was found.
     """
     request = Request(prompt, seed, source=source, models=models, **options)
+    request = request if beats is None else with_beats(request, load_beats(beats))
+    prompt = request.prompt
     wanted = [prop] if isinstance(prop, str) else prop
     objects = read_mesh_set(mesh, Convention(up, units))
     if alongside is None:
@@ -71,6 +80,43 @@ def animate(
     request = with_busy_hands(request, alongside)
     selection = with_moving_props(select(objects, prompt, wanted, request.stage, jointed=True), objects, alongside)
     return animate_selection(selection, request, progress)
+
+
+def update(
+    mesh: Any,
+    clip: Clip,
+    beats: Beats | None = None,
+    *,
+    prop: str | Sequence[str] = (),
+    up: str | None = None,
+    units: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Clip:
+    """Return a clip as an edited beat sheet has it. Frames that are not beside a change stay exactly as they are.
+
+    Args:
+        mesh, prop, up, units, progress: as for `animate`. Props and targets may have been moved since.
+        clip: from `animate`, `update` or `load_clip`.
+        beats: what `beats_of(clip)` gave, with any changes, or the path of that as JSON. By default, the clip's own.
+        options: the other fields of `Request` that the clip was made with, such as stage and mano.
+
+    Raises:
+        HandfulError: one sentence on what is wrong with the input, or why the change cannot be made cleanly.
+    """
+    request = Request(clip.prompt, clip.seed, fps=clip.fps, **options)
+    request = with_beats(request, beats_of(clip) if beats is None else load_beats(beats), clip)
+    objects, wanted = read_mesh_set(mesh, Convention(up, units)), [prop] if isinstance(prop, str) else prop
+    return update_selection(
+        select(objects, request.prompt, wanted, request.stage, jointed=True), request, clip, progress
+    )
+
+
+def update_selection(selection: Selection, request: Request, clip: Clip, progress: Progress | None = None) -> Clip:
+    """Update a clip of a file's props, with the file's other objects on the stage."""
+    staged = replace(request, stage=selection.staged(request.stage))
+    revised = update_subject(selection.subject, staged, clip, progress=progress).clip
+    return revised.with_joints([selection.subject, *selection.props, *request.stage.props])
 
 
 def animate_selection(selection: Selection, request: Request, progress: Progress | None = None) -> Clip:

@@ -31,6 +31,7 @@ from .scene.subject import read_subject
 from .scene.survey import CORNERS, Survey
 from .scene.units import at_frame, current_frame, frame_rate, go_to_frame
 from .takes import history, store
+from .takes.cycles import before_cycles
 from .takes.record import Hold, Take
 from .takes.succession import Succession
 
@@ -55,7 +56,7 @@ def read_job(
     if order.following and selection:
         start, path = own_path(context, selection[0], takes, start, order.following)
         request = replace(request, path=path, seconds=None)
-    with as_keyed(context, takes, selection), at_frame(context, start):
+    with as_keyed(context, takes, selection), before_cycles(context, takes, start), at_frame(context, start):
         if order.following:
             go_to_frame(scene, start)  # the prop is where its keys say, even if the user has since nudged it
         survey = Survey(context)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -16,6 +16,7 @@ from .scene.joint import Joint
 from .scene.joints.hierarchy import ancestors
 from .scene.mesh import Subject
 from .scene.stage import Stage
+from .sheet import PosePin, TimePin
 
 Source = Literal["scripted", "learned", "mixed"]
 BeatKind = Literal["reach", "contact", "lift", "arrive", "regrip", "land", "release"]
@@ -62,7 +63,7 @@ class PartTrack:
 
 @dataclass(frozen=True)
 class Marker:
-    name: str  # "contact", "lift" or "release"
+    name: str  # a BeatKind
     frame: int  # counted from 0
 
 
@@ -92,9 +93,25 @@ class ClipStep:
     end: float  # when it has had its effect. The next step may have started by then
     seed: int = 0  # of its motion, beside the clip's
     grasp_seed: int = 0
+    pins: tuple[TimePin, ...] = ()
     manners: tuple[tuple[str, float], ...] = ()  # as in `Step`, like the next two: a character's body acts them
     hesitation: float = 0.0
     looks: bool = True
+
+
+@dataclass(frozen=True)
+class Phase:
+    """What one performer does with one prop for a step. A step that needs a hand freed, or a partner, has several."""
+
+    step: int
+    action: str
+    performer: str
+    part: str
+    target: str  # empty for none
+    onset: float  # seconds at which its first move of the prop begins, which may be before the phase before has ended
+    start: float
+    end: float  # with any hand that has let go back at rest
+    flights: tuple[tuple[float, float, float], ...] = ()  # when each begins, first meets anything, and ends
 
 
 @dataclass(frozen=True)
@@ -121,6 +138,11 @@ class Clip:
     targets: tuple[str, ...] = ()  # the names of the objects that the motion was aimed at
     beats: tuple[Beat, ...] = ()  # in order of time
     steps: tuple[ClipStep, ...] = ()  # by `Beat.step`
+    phases: tuple[Phase, ...] = ()  # in the order in which they were planned
+    loop: bool = False  # the last frame equals the first. A cycle of strokes begins with the prop already at work
+    poses: tuple[PosePin, ...] = ()
+    # Some vertices of each part and target at the first frame, by which it is known whether it has since been moved.
+    places: dict[str, Array] = field(default_factory=dict)
 
     @property
     def frame_count(self) -> int:

@@ -11,6 +11,7 @@ from .arrays import Array
 from .hand.choice import Mano
 from .hand.skeleton import Side
 from .scene.stage import Stage
+from .sheet import BeatSheet
 
 HandChoice = Literal["auto", "right", "left", "both"]
 # "auto" is the learned source where it can do what is asked, and the scripted one otherwise.
@@ -74,6 +75,7 @@ class Request:
     in_hand: bool = False  # the prop is held from the first frame
     loop: bool = False  # the last frame flows into the first
     first_frame: int = 1  # the number that prompts and beat sheets give to the clip's first frame
+    sheet: BeatSheet | None = None  # its steps take the place of the prompt, unless they have no words
     redraws: tuple[int, ...] = ()  # the number of a step, counted from 0, for each time that it is to be drawn anew
     # How Blender bakes the clip. The clip itself has every frame.
     keys: Literal["sparse", "dense"] = "sparse"

@@ -120,6 +120,7 @@ def record(scene: bpy.types.Scene, named: ClipObjects) -> tuple[Take, dict[str, 
             )
             for step in clip.steps
         ],
+        loops=clip.loop,
         other_face=not job.follows and _meets_unseen_face(job, clip),
     )
     return take, actors

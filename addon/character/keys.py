@@ -102,9 +102,11 @@ class Puppet:
             hangs = (side in posing.idle) * ease(posing.active, 0, ARM_JOINS)
             if side in sides and side in posing.progress:
                 progress = posing.progress[side]
-                puppet.add_limb(limb, ease(progress, 0, ARM_JOINS), ease(progress, 0, FINGERS_JOIN), hangs)
+                puppet.add_limb(
+                    limb, ease(progress, 0, ARM_JOINS), ease(progress, 0, FINGERS_JOIN), hangs, posing.acted
+                )
             elif side not in posing.progress:
-                puppet.add_limb(limb, 0 * whole, None, hangs)
+                puppet.add_limb(limb, 0 * whole, None, hangs, posing.acted)
         for bone in anatomy.slung:
             puppet.bones[bone] = Keyed(whole, "head", BACK_LEVER, shifts=True, tolerance=BODY_TOLERANCE)
         puppet.bones = {bone: keyed for bone, keyed in puppet.bones.items() if bone in kept or puppet.moves(bone)}
@@ -114,10 +116,12 @@ class Puppet:
         puppet.holds_on = bool(progress[-1] == 1 or posing.displaced[-1])
         return puppet
 
-    def add_limb(self, limb: Limb, fade: Array, finger_fade: Array | None, hangs: Array) -> None:
+    def add_limb(
+        self, limb: Limb, fade: Array, finger_fade: Array | None, hangs: Array, acted: Collection[str] = ()
+    ) -> None:
         """Add an arm, which (T,) shares take from its own animation: `fade` to its work, and `hangs` with the body.
 
-        Without a `finger_fade` it does no work, and only its main bones are added.
+        Without a `finger_fade` it does no work, and only its main bones and those that are `acted` are added.
         """
         skeleton, arm, switches = self.anatomy.skeleton, limb.bones, self._own_switches
         paths = switch_paths(self.armature, limb)
@@ -129,15 +133,17 @@ class Puppet:
         }
         to_metres = float(scale_of(self.own.world[arm.hand]).mean())
         tolerance = LOOSE_TOLERANCE if finger_fade is None else BODY_TOLERANCE
-        for control, bone in (limb.arm_keyed if finger_fade is None else limb.keyed).items():
+        hanging = limb.arm_keyed | {control: bone for control, bone in limb.keyed.items() if bone in acted}
+        for control, bone in (hanging if finger_fade is None else limb.keyed).items():
             offset = np.linalg.inv(skeleton[bone].rest) @ skeleton[control].rest
             self.goals[control] = self.wanted[bone] @ rigid(offset[:3, :3], to_metres * offset[:3, 3])
             lever = HAND_LENGTH + to_metres * skeleton.span(bone, arm.hand) / self.scale
             keyed = Keyed(
-                np.maximum(fade, hangs) if control in limb.arm_keyed else fade, limb.side, lever, tolerance=tolerance
+                np.maximum(fade, hangs) if control in hanging else fade, limb.side, lever, tolerance=tolerance
             )
-            if bone in levers and finger_fade is not None:
-                keyed = Keyed(finger_fade, f"{limb.side} {levers[bone][0]}", levers[bone][1])
+            if bone in levers:
+                digit, lever = levers[bone]
+                keyed = Keyed(hangs if finger_fade is None else finger_fade, f"{limb.side} {digit}", lever)
             elif limb.controls.rig and bone != arm.clavicle:
                 is_pole = bone == limb.controls.pole
                 if (is_pole and not switches.get(paths.get("pole", ""), np.zeros(1)).any()) or (

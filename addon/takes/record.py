@@ -148,6 +148,7 @@ class Take:
     space: Matrix | None = None  # of the first root's parent, to which the table and the actors' places belong
     joints: list[KeptJoint] = field(default_factory=list)  # of all the moving parts of its props
     steps: list[KeyedStep] = field(default_factory=list)  # by `KeyedBeat.step`. Takes of earlier versions have none
+    loops: bool = False  # its last frame equals its first
     kept: bool = False
     shelved: bool = False  # set aside for another take
 

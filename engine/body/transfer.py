@@ -43,6 +43,7 @@ class Posing:
     scale: float  # of the character's hands
     faults: list[BodyFault]
     limbs: World  # the hands and arms, in metres, as obstacles to others
+    acted: Collection[str] = ()  # bones of idle arms, besides their main ones, that a manner moves
 
 
 @single_threaded_blas()
@@ -68,7 +69,7 @@ def transfer(shot: CharacterShot) -> Posing:
 
     acting = {side: hand.acting for side, hand in shot.hands.items()}
     faults = FaultFinder(limbs, staged, posed, acting, shot.first_frame, scale, shot.remedy).faults()
-    goals = {bone: unscaled(leaning[bone]) for bone in anatomy.carried} | limbs.goals
+    goals = {bone: unscaled(leaning[bone]) for bone in anatomy.carried | performance.acted} | limbs.goals
     spheres = (limbs.spheres + World(tuple(arm.target.spheres for arm in limbs.arms))).moved(scaling(scale))
     return Posing(
         {bone: rigid(goal[:, :3, :3], scale * goal[:, :3, 3]) for bone, goal in goals.items()},
@@ -79,6 +80,7 @@ def transfer(shot: CharacterShot) -> Posing:
         scale,
         faults,
         spheres,
+        performance.acted,
     )
 
 

@@ -65,6 +65,11 @@ class Posture:
     def __len__(self) -> int:
         return len(self.position)
 
+    @property
+    def wrist(self) -> Array:
+        """(..., 4, 4) the wrists' poses."""
+        return rigid(self.rotation, self.position)
+
     def moved(self, motion: Array) -> Posture:
         """Return the postures carried by (..., 4, 4) rigid transforms."""
         rotation = motion[..., :3, :3]

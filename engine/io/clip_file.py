@@ -12,7 +12,7 @@ from typing import Any, get_args
 import numpy as np
 
 from ..arrays import Array
-from ..clip import Beat, BeatKind, Check, Clip, Contact, HandTrack, Marker, PartTrack
+from ..clip import Beat, BeatKind, Check, Clip, ClipStep, Contact, HandTrack, Marker, PartTrack, Phase
 from ..errors import HandfulError
 from ..files import PathLike, save_arrays
 from ..hand.choice import ManoChoice
@@ -21,9 +21,12 @@ from ..hand.model_file import describe_model, model_arrays, read_model
 from ..hand.skeleton import SIDES
 from ..hand.skinning import bone_ends
 from ..runtime.safe_pickle import checked_numbers, open_arrays
+from ..scene.blocking import Blocking
 from ..scene.joint import Joint, JointKind, Role
 from ..scene.performer import Performer
 from ..scene.stage import Stage
+from ..sheet import TimePin
+from .sheet_file import MOMENTS, describe_pose, read_pose
 
 FORMAT_VERSION = 3
 SOLO_VERSION = 2  # for one prop and one performer, which programs that know only that format read correctly
@@ -41,6 +44,7 @@ def describe(clip: Clip) -> dict[str, Any]:
         "source": clip.source,
         "fps": clip.fps,
         "frames": clip.frame_count,
+        "loop": clip.loop,
         "reading": clip.reading,
         "notes": clip.notes,
         "check": asdict(clip.check),
@@ -59,6 +63,10 @@ def describe(clip: Clip) -> dict[str, Any]:
         "targets": clip.targets,
         "markers": [asdict(marker) for marker in clip.markers],
         "beats": [asdict(beat) for beat in clip.beats],
+        "steps": [asdict(step) for step in clip.steps],
+        "phases": [asdict(phase) for phase in clip.phases],
+        "poses": [describe_pose(pin, 0) for pin in clip.poses],
+        "places": clip.places,
         "stage": {
             "table_height": stage.table_height,
             "mid_air": stage.mid_air,
@@ -109,10 +117,24 @@ def load_clip(path: PathLike, mano: ManoChoice = None) -> Clip:
             reading=tuple(map(_text, info["reading"])),
             notes=tuple(map(_text, info["notes"])),
             targets=tuple(map(_text, info.get("targets", ()))),
-            beats=tuple(map(_read_beat, info.get("beats", ()))),
+            places={
+                _text(name): checked_numbers(each, (len(each), 3)) for name, each in info.get("places", {}).items()
+            },
+            **read_timing(info),
+            loop=bool(info.get("loop")),
         )
         _check_names(clip)
         return clip
+
+
+def read_timing(info: Info) -> dict[str, Any]:
+    """Return a clip's beats, steps, phases and poses, from what `describe` gave."""
+    return {
+        "beats": tuple(map(_read_beat, info.get("beats", ()))),
+        "steps": tuple(map(_read_step, info.get("steps", ()))),
+        "phases": tuple(map(_read_phase, info.get("phases", ()))),
+        "poses": tuple(read_pose(each, 0) for each in info.get("poses", ())),
+    }
 
 
 def entry_prefix(clip: Clip, hand: HandTrack) -> str:
@@ -162,7 +184,8 @@ def checked_rate(value: Any) -> float:
 def _describe_performer(performer: Performer) -> dict[str, Any]:
     """Colliders and motion are left out: they belong to the scene, and are large."""
     fields = ("name", "position", "heading", "size", "hand_scale", "landmarks")
-    return {field: getattr(performer, field) for field in fields}
+    moves = {"stances": performer.blocking.stances} if performer.blocking.stances[:, 1:].any() else {}
+    return {field: getattr(performer, field) for field in fields} | moves
 
 
 def _read_hand(info: Info, arrays: Mapping[str, Array], frames: int, mano: ManoChoice) -> HandTrack:
@@ -207,6 +230,29 @@ def _read_beat(info: Info) -> Beat:
     return Beat(info["kind"], time, info["side"], step=step, seed=seed, pinned=bool(info["pinned"]), **texts)
 
 
+def _read_step(info: Info) -> ClipStep:
+    _require(all(pin["moment"] in MOMENTS for pin in info["pins"]))
+    return ClipStep(
+        _text(info["words"]),
+        _text(info["action"]),
+        _number(info["start"]),
+        _number(info["end"]),
+        index(info["seed"]),
+        index(info["grasp_seed"]),
+        tuple(TimePin(pin["moment"], _number(pin["time"]), index(pin["index"])) for pin in info["pins"]),
+        tuple((_text(name), _number(amount)) for name, amount in info["manners"]),
+        _number(info["hesitation"]),
+        bool(info["looks"]),
+    )
+
+
+def _read_phase(info: Info) -> Phase:
+    action, performer, part, target = (_text(info[name]) for name in ("action", "performer", "part", "target"))
+    onset, start, end = (_number(info[name]) for name in ("onset", "start", "end"))
+    flights = tuple((_number(first), _number(lands), _number(last)) for first, lands, last in info["flights"])
+    return Phase(index(info["step"]), action, performer, part, target, onset, start, end, flights)
+
+
 def _read_stage(info: Info) -> Stage:
     return Stage(
         table_height=None if info["table_height"] is None else _number(info["table_height"]),
@@ -225,6 +271,7 @@ def _read_performer(info: Info) -> Performer:
         landmarks or None,
         name=_text(info.get("name", "")),
         hand_scale=None if info.get("hand_scale") is None else _number(info["hand_scale"]),
+        blocking=Blocking(checked_numbers(keys, (len(keys), 6))) if (keys := info.get("stances")) else Blocking(),
     )
 
 
@@ -233,6 +280,8 @@ def _check_names(clip: Clip) -> None:
     parts = {"", *(part.name for part in clip.parts)}
     _require({part.piece_of for part in clip.parts} <= parts)
     _require({contact.part for hand in clip.hands for contact in hand.contacts} <= parts)
+    _require({phase.part for phase in clip.phases} <= parts)
+    _require({phase.step for phase in clip.phases} <= set(range(len(clip.steps))))
     _require({hand.performer for hand in clip.hands} <= {"", *(partner.name for partner in clip.stage.partners)})
 
 

@@ -60,7 +60,8 @@ class Looping:
         seconds = self.cycle.seconds or cut.seconds
         if not 1 / MOST_RETIMED < seconds / cut.seconds < MOST_RETIMED:
             raise HandfulError(f"Those strokes take about {cut.seconds:.1f} seconds, and not {seconds:g}.")
-        sampled = assemble(schedule, clip.check, replace(self.request, fps=cut.rate(max(round(seconds * clip.fps), 1))))
+        request = replace(self.request, fps=cut.rate(max(round(seconds * clip.fps), 1)))
+        sampled = assemble(schedule, clip.check, request, clip.steps)
         whole = replace(clip, fps=sampled.fps, hands=sampled.hands, parts=sampled.parts)
         return cut_clip(whole, cut, clip.fps)
 

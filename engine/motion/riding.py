@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -106,6 +107,11 @@ class Ride:
             for span in (span for span in timeline.spans if span.side == side):
                 at_prop |= (times >= span.start) & (times <= span.end)
             self._hand_shares[side] = PchipInterpolator(times, _away_from(at_prop, TAKES_UP))
+
+    def with_anchors(self, anchors: Anchors) -> Ride:
+        ride = copy(self)
+        ride.anchors = anchors
+        return ride
 
     def of_prop(self, times: Array, own_times: Array, poses: Array) -> Array:
         """Return (T, 4, 4) motions to add to the prop's planned poses, at the clip's `times` and the activity's own."""

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Array
 from ..hand.joints import Posture
 from ..hand.skeleton import Side
+from ..maths.clock import Clock
 from ..plan.activities import Activity
 from ..plan.workspace import Workspace
 from ..scene.prop import Prop
@@ -44,6 +45,7 @@ class Strip:
     takeovers: dict[Side, Takeover] = field(default_factory=dict)  # for hands that were in the shot before
     ride: Ride | None = None
     figures: dict[str, float] = field(default_factory=dict)  # what the source measured of itself
+    clock: Clock = field(default_factory=Clock)  # from the times that it was planned for to those that pins give it
 
     @property
     def timeline(self) -> Timeline:
@@ -55,7 +57,11 @@ class Strip:
 
     def time_of(self, own_time: float) -> float:
         """Return the clip's time for one of the timeline's own."""
-        return self.start + own_time / self.speed
+        return float(self.clock(self.start + own_time / self.speed))
+
+    def own_times(self, times: Array) -> Array:
+        """Return the timeline's own times for (T,) of the clip's."""
+        return (self.clock.inverse(times) - self.start) * self.speed
 
     @property
     def end(self) -> float:
@@ -87,7 +93,7 @@ class Strip:
 
     def poses(self, prop: Prop, times: Array) -> Array:
         """Return the (T, 4, 4) poses of one of `props` at (T,) times."""
-        own_times, link = (times - self.start) * self.speed, self.props[prop][0]
+        own_times, link = self.own_times(times), self.props[prop][0]
         poses = whole = self.timeline.poses(own_times)
         if link is not None:
             poses = self.timeline.poses(own_times, link)
@@ -95,7 +101,7 @@ class Strip:
 
     def postures(self, side: Side, times: Array) -> Posture:
         """Return a hand's postures at (T,) rising times."""
-        own_times = (times - self.start) * self.speed
+        own_times = self.own_times(times)
         poses = self.timeline.poses(own_times)
         postures = self.timeline.postures(side, own_times, poses)
         if self.ride:
@@ -105,7 +111,7 @@ class Strip:
 
     def steady(self, side: Side, times: Array) -> Array:
         """Return (T,) flags: whether the hand is meant to keep its grip at each time."""
-        own_times, segments = (times - self.start) * self.speed, self.timeline.hand_segments[side]
+        own_times, segments = self.own_times(times), self.timeline.hand_segments[side]
         numbers = self.timeline.segment_numbers(side, own_times)
         kinds, ends = (np.array(each)[numbers] for each in zip(*((s.kind, s.start + s.seconds) for s in segments)))
         return (kinds == "held") | ((kinds == "touching") & (own_times > ends + SETTLING))

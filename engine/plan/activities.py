@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from ..hand.joints import Posture
 from ..hand.skeleton import Side
 from ..language.plan import Plan, Step
 from ..request import HandChoice, Request
@@ -47,6 +48,8 @@ class Activity:
     hand: HandChoice = "auto"
     preferred: Side | None = None  # where either hand may do it
     implied: bool = False  # its last step puts the prop down, which the prompt did not ask for
+    # For each hand, a grip and its posture on the prop at the first frame, which it keeps if it can.
+    grasps: tuple[tuple[Side, str, Posture], ...] = ()
 
     @property
     def together(self) -> bool:
@@ -92,7 +95,7 @@ def _with_partners(steps: tuple[Step, ...], scene: Scene) -> Iterator[Activity]:
             taker = step.recipient if step.recipient in scene.performers else ""
             yield Activity(who, prop, (replace(step, action="offer", target=None),), taker)
             yield Activity(taker, prop, (replace(implied, action="receive"),), who)
-            yield Activity(who, prop, (replace(implied, action="give_up"),), taker)
+            yield Activity(who, prop, (replace(implied, action="give_up", manners=step.manners),), taker)
             following = steps[number + 1 : number + 2]
             if not any((each.performer or "") == taker and scene.named[each.prop] is prop for each in following):
                 yield Activity(taker, prop, (replace(implied, action="draw_back"),))
@@ -163,7 +166,8 @@ def _tidied(activity: Activity, later: list[Activity], scene: Scene) -> Activity
         return activity
     if scene.table_height is None:
         return activity
-    return replace(activity, steps=(*activity.steps, Step("put_down", number=last.number)), implied=True)
+    put_down = Step("put_down", manners=last.manners, looks=last.looks, number=last.number)
+    return replace(activity, steps=(*activity.steps, put_down), implied=True)
 
 
 def _looking_ahead(activity: Activity, later: list[Activity], scene: Scene) -> Activity:

@@ -171,6 +171,7 @@ def build_scene(subject: Subject, request: Request, plan: Plan, scale: float, ha
         | mounts_of(list(dict.fromkeys(owners.values()))),
         fps=request.fps,
         physics=stage.physics,
+        loops=request.loop,
     )
     table = stage.table_height
     if table is None:

@@ -3,37 +3,42 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 
 from ..arrays import Array
-from ..clip import Beat, Check, Clip, ClipStep, Contact, HandTrack, Marker, PartTrack, Source
+from ..clip import Beat, Check, Clip, ClipStep, Contact, HandTrack, PartTrack, Phase, Source
 from ..hand.joints import linkage_of
-from ..language.plan import Plan
+from ..marks import frame_at, markers_of
 from ..motion.motion import Motion
 from ..motion.schedule import Schedule
+from ..motion.strip import Strip
 from ..request import Request
 from ..scene.performer import Performer
 from ..scene.prop import Prop
 from ..scene.scene import HandId
 from ..scene.stage import Stage
 from .length import shot_seconds
-
-MARKED = ("contact", "lift", "release")  # the kinds of beat that get a marker
-SAME_MOMENT = 0.2  # seconds within which two hands' beats share one
+from .pins import with_pins_marked
 
 
-def assemble(schedule: Schedule, found: Check, request: Request) -> Clip:
+def assemble(
+    schedule: Schedule, found: Check, request: Request, steps: Sequence[ClipStep], frames: int | None = None
+) -> Clip:
+    """Return a shot as a clip of some steps, in so many frames or as many as it needs."""
     scene, strips = schedule.scene, schedule.strips
-    times = np.arange(max(int(np.ceil(shot_seconds(schedule, request) * request.fps - 1e-6)), 1) + 1) / request.fps
+    frames = frames or max(int(np.ceil(shot_seconds(schedule, request) * request.fps - 1e-6)), 1) + 1
+    times = np.arange(frames) / request.fps
     motion, parts = schedule.sample(times), sorted(schedule.handled, key=lambda prop: prop.parent is not None)
     parts += [prop for prop, support in scene.supports.items() if prop not in parts and support in parts]
     hands = [HandId(who, side) for who in scene.performers for side in scene.hands if HandId(who, side) in motion.hands]
     sources = {strip.source for strip in strips}
-    source: Source = "mixed" if len(sources) > 1 else "learned" if "learned" in sources else "scripted"
+    source: Source = (
+        "mixed" if len(sources) > 1 or "mixed" in sources else "learned" if "learned" in sources else "scripted"
+    )
     figures = {name: max(strip.figures.get(name, 0) for strip in strips) for strip in strips for name in strip.figures}
-    beats = sorted(_beats(schedule), key=lambda beat: beat.time)
+    beats = beats_of(schedule)
     performer, *partners = (_as_staged(schedule, who) for who in scene.performers)
     return Clip(
         request.prompt,
@@ -42,33 +47,39 @@ def assemble(schedule: Schedule, found: Check, request: Request) -> Clip:
         request.fps,
         tuple(_track(schedule, motion, hand, parts[0]) for hand in hands),
         tuple(_part(schedule, motion, prop) for prop in parts),
-        tuple(_markers(beats, times)),
+        markers_of(beats, request.fps, frames),
         replace(found, figures=found.figures | figures),
         Stage(scene.table_height, scene.table_height is None, performer, partners=tuple(partners)),
         targets=tuple(scene.targets),
-        beats=tuple(beats),
+        beats=with_pins_marked(beats, steps, request.fps),
+        steps=timed_steps(schedule, steps),
+        phases=tuple(phase for strip in strips for phase in _phases(strip)),
     )
 
 
-def clip_steps(schedule: Schedule, asked: Plan, words: Sequence[str]) -> tuple[ClipStep, ...]:
-    """Return each step of the prompt with its times. One that needed no motion lies at the end of the one before."""
-    found, end = [], 0.0
-    for number, (step, line) in enumerate(zip(asked.steps, words)):
-        times = [
-            strip.time_of(time)
-            for strip in schedule.strips
-            for each, *ends in strip.timeline.steps
-            if each.number == number
-            for time in (*ends, *(beat.time for beat in strip.timeline.beats if beat.step == number))
-        ]
-        start, end = min(times, default=end), max(times, default=end)
-        timed = ClipStep(line, step.action, float(start), float(end), step.seed)
-        found.append(replace(timed, manners=step.manners, hesitation=step.hesitation, looks=step.looks))
+def timed_steps(schedule: Schedule, steps: Sequence[ClipStep]) -> tuple[ClipStep, ...]:
+    """Return the steps with their times. One that needed no motion lies at the end of the one before."""
+    found, end, beats = [], 0.0, beats_of(schedule)
+    phases = [(phase, strip.done) for strip in schedule.strips for phase in _phases(strip)]
+    for number, step in enumerate(steps):
+        own = [(phase, done) for phase, done in phases if phase.step == number]
+        starts = [*(phase.onset for phase, _ in own), *(beat.time for beat in beats if beat.step == number)]
+        start, end = min(starts, default=end), max((min(phase.end, done) for phase, done in own), default=end)
+        found.append(replace(step, start=start, end=end))
     return tuple(found)
 
 
+def _phases(strip: Strip) -> Iterator[Phase]:
+    timeline, who, part = strip.timeline, strip.activity.performer, strip.activity.prop.name
+    for step, start, end in timeline.steps:
+        onsets = (each.start for each in timeline.link_segments if each.start + each.seconds > start + 1e-6)
+        onset, start, end = map(strip.time_of, (min([start, *onsets]), start, end))
+        flights = tuple(astuple(flight) for flight in strip.flights if start <= flight.start < end)
+        yield Phase(step.number, step.action, who, part, step.target or "", onset, start, end, flights)
+
+
 def _frame_at(times: Array, time: float) -> int:
-    return min(int(np.searchsorted(times, time)), len(times) - 1)
+    return min(frame_at(time, 1 / times[1]), len(times) - 1)
 
 
 def _part(schedule: Schedule, motion: Motion, prop: Prop) -> PartTrack:
@@ -88,21 +99,16 @@ def _track(schedule: Schedule, motion: Motion, hand: HandId, first_part: Prop) -
     return HandTrack(scaled, linkage_of(model).to_pose(posture), posture.position, tuple(contacts), hand.performer)
 
 
-def _beats(schedule: Schedule) -> Iterator[Beat]:
+def beats_of(schedule: Schedule) -> list[Beat]:
+    """Return a shot's beats in order of time."""
+    beats = []
     for strip in schedule.strips:
         who, part = strip.activity.performer, strip.activity.prop.name
         for beat in strip.timeline.beats:
             begun = [step.action for step, start, _ in strip.timeline.steps if start < beat.time] or [""]
-            time = float(strip.time_of(beat.time))
-            yield replace(beat, time=time, performer=who, part=part, seed=strip.seed, action=begun[-1])
-
-
-def _markers(beats: list[Beat], times: Array) -> Iterator[Marker]:
-    last: dict[tuple[str, str], float] = {}
-    for beat in beats:
-        if beat.kind in MARKED and beat.time - last.get((beat.kind, beat.part), -np.inf) > SAME_MOMENT:
-            last[beat.kind, beat.part] = beat.time
-            yield Marker(beat.kind, _frame_at(times, beat.time))
+            time = strip.time_of(beat.time)
+            beats.append(replace(beat, time=time, performer=who, part=part, seed=strip.seed, action=begun[-1]))
+    return sorted(beats, key=lambda beat: beat.time)
 
 
 def _as_staged(schedule: Schedule, who: str) -> Performer:

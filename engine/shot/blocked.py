@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import length
 from ..maths.tracks import Track
+from ..motion.recorded import RecordedStrip
 from ..motion.riding import Anchors, Ride
 from ..motion.schedule import Schedule
 from ..motion.strip import Strip
@@ -30,21 +30,22 @@ class _Striding(Anchors):
         return lambda times: motion.at(times)[part] @ np.linalg.inv(motion.at(times.clip(*self.during))[part])
 
 
-def with_blocking(schedule: Schedule, who: str, later: Blocking) -> Schedule:
-    """Return the shot with more of a performer's blocking, which carries along all that its hands already do."""
+def with_blocking(schedule: Schedule, who: str, later: Blocking, replacing: bool = False) -> Schedule:
+    """Return the shot with more or other blocking for a performer, which carries along all that its hands do."""
     scene = schedule.scene
-    performer = scene.performers[who].blocked(scene.performers[who].blocking.then(later))
+    performer = scene.performers[who].blocked(later if replacing else scene.performers[who].blocking.then(later))
 
     def carried(strip: Strip) -> Strip:
+        if strip.activity.performer == who and isinstance(strip, RecordedStrip):
+            return replace(strip, body=performer.motion)
         if strip.activity.performer != who or not (strip.ride or len(later.stances)):
             return strip
         anchors = replace(strip.ride.anchors if strip.ride else Anchors(), motion=performer.motion)
         if strides := strip.builder.strides:
             own = strip.time_of(strides[0].start), strip.time_of(strides[-1].start + strides[-1].seconds)
             anchors = _Striding(performer.motion, anchors.planned, anchors.support, anchors.target, own)
-        ride = copy(strip.ride) or Ride(strip.timeline, strip.workspace, strip.builder.bodies, anchors, False)
-        ride.anchors = anchors
-        return replace(strip, ride=ride)
+        ride = strip.ride or Ride(strip.timeline, strip.workspace, strip.builder.bodies, anchors, False)
+        return replace(strip, ride=ride.with_anchors(anchors))
 
     scene = replace(scene, performers=scene.performers | {who: performer})
     return replace(schedule, scene=scene, strips=tuple(map(carried, schedule.strips)))

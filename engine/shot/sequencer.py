@@ -43,9 +43,16 @@ class Tempo:
     step: int = -1  # that step's number
 
 
-def sequence(schedule: Schedule, activities: list[Activity], request: Request, report: Progress) -> Attempt:
-    """Return the whole shot and its check, which has faults only if the request allows them."""
+def sequence(
+    schedule: Schedule, activities: list[Activity], request: Request, report: Progress, is_part: bool = False
+) -> Attempt:
+    """Return the whole shot and its check, which has faults only if the request allows them.
+
+    If the activities are only a part of a shot, each is checked by itself, and the whole is left to the caller.
+    """
     schedule = without_hands_left_behind(schedule)
+    if is_part:
+        return _Sequencer(request, Tempo(), report, 0, len(activities)).run(schedule, activities)
     attempt = _drawn(schedule, activities, request, Tempo(), report)
     if request.seconds and not _is_lone(attempt.schedule):
         attempt = _fitted(schedule, activities, request, attempt.schedule, report)

@@ -46,6 +46,7 @@ from .timing import Timing, timing_of
 
 STILL = 1e-7  # the largest entry by which a transform can differ from the identity and be no motion
 OTHER_HAND_EVERY = 3  # attempts, of which one prefers the hand that the planner did not
+KEPT_ATTEMPTS = 2  # in which a step that is drawn again keeps its grasp
 LOOKS = 40  # moments at which a track is tried for that
 
 
@@ -110,10 +111,16 @@ class Setup:
         """Return a builder with the performer's hands as the shot has left them."""
         schedule, activity, timing = self.schedule, self.activity, self.timing
         redraws = max(self.request.redraws.count(step.number) for step in activity.steps)
-        rng = np.random.default_rng([self.request.seed, attempt, source, self.stream, *[redraws] * bool(redraws)])
+        own = [redraws, *(step.seed for step in activity.steps)]
+        rng = np.random.default_rng([self.request.seed, attempt, source, self.stream, *np.trim_zeros(own, "b")])
         attempt += redraws
         builder = MotionBuilder(self.workspace, schedule.scene.hands, rng, attempt)
         builder.given, builder.work, builder.followed = dict(self.given), self.work, self.followed
+        if attempt < KEPT_ATTEMPTS and not (self.given or timing.holding):
+            builder.given = {
+                side: grasp_in(builder, side, self.workspace.posture_from_user(posture), grip)
+                for side, grip, posture in activity.grasps
+            }
         builder.elapsed, builder.preferred = timing.start * self.speed, activity.preferred
         if builder.preferred and attempt % OTHER_HAND_EVERY == OTHER_HAND_EVERY - 1:
             builder.preferred = other_side(builder.preferred)
@@ -339,7 +346,7 @@ class Setup:
 
         if schedule.held.get(hand) is self.activity.prop:
             posture = posture_at(time, np.linalg.inv(self._pose_at(self.activity.prop, time)))
-            if grasp := _grasp_in(builder, hand.side, posture):
+            if len((grasp := grasp_in(builder, hand.side, posture)).contacts.points):
                 builder.begin(hand.side, posture, grasp)
                 return
         posture = posture_at(time, self._with_the_body(time))
@@ -356,9 +363,9 @@ class Setup:
         return ratio * centres, ratio * radii
 
 
-def _grasp_in(builder: MotionBuilder, side: Side, posture: Posture) -> Grasp | None:
-    """Return the grasp that a posture in the prop's space amounts to, if it touches the prop."""
+def grasp_in(builder: MotionBuilder, side: Side, posture: Posture, grip_name: str = "") -> Grasp:
+    """Return the grasp that a posture in the prop's space amounts to. Its grip is the named one, or the nearest."""
     model = builder.bodies[side].model
     contacts = skin_contacts(builder.workspace.prop, model, skin(model, linkage_of(model).transforms(posture))[0])
-    grip = list(GRIPS.values())[nearest_grips(posture.angles)[0]]
-    return Grasp(grip, posture, grip.pad_weights, contacts, 0.0) if len(contacts.points) else None
+    grip = GRIPS.get(grip_name) or list(GRIPS.values())[nearest_grips(posture.angles)[0]]
+    return Grasp(grip, posture, grip.pad_weights, contacts, 0.0)

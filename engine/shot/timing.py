@@ -77,7 +77,7 @@ def timing_of(schedule: Schedule, activity: Activity, speed: float) -> Timing:
         soonest = earlier[-1].start if activity.steps[0].action == "receive" else free
         start = max(ready - LONGEST_REACH / speed, soonest) if schedule.strips else 0.0
     arrives = taken + CARRY_SECONDS * (1 if holding else FROM_REST) / speed
-    takeovers = _takeovers(schedule, who, start, ready, speed)
+    takeovers = _takeovers(schedule, who, start, ready + activity.steps[0].pause / speed, speed)
     posed = arrives if aims or (activity.steps[0].action in FROM_AFAR and holding) else taken
     return Timing(start, ready, taken, arrives, max(posed, arrived), takeovers, holding)
 
