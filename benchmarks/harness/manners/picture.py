@@ -19,24 +19,24 @@ from ..shots.layout import Layout
 from ..shots.strip import dress
 from ..shots.takes import FIRST_FRAME
 
-TILE, FRAMES, PLOT_HEIGHT, ON_A_PAGE = (200, 230), 8, 80, 5
+TILE, FRAMES, PLOT_HEIGHT, ON_A_PAGE = (200, 230), 8, 95, 5
 SHOWN = (0.12, 0.93)  # shares of the clip between which the frames are evenly spaced
 VIEW, FLOATING_VIEW = (-0.75, -0.66, 0.1), (-0.75, -0.66, 0.3)  # from the front, and the performer's right
-FROM_THE_THIGHS, HALF_WIDTH, ROUND_A_WRIST = 0.45, 0.38, 0.1  # the share of a body's height; and metres
-TOP_SPEED, SPEED_STEP = 2.0, 0.5  # metres a second, of the plot and between its lines
+FROM_THE_THIGHS, HALF_WIDTH, ROUND_A_PROP = 0.45, 0.38, 0.07  # the share of a body's height; and metres
+TOP_SPEED, RULED_SPEEDS = 2.5, (0.0, 0.25, 1.0)  # metres a second. The scale is a square root, so that a tremor shows
 BACKDROP = (0.55, 0.68, 0.8)
 FONT_SIZE, MARGIN = 16, 6  # pixels
 
 
-def save_clip_picture(layout: Layout, wrist: Array, name: str, path: Path) -> None:
-    """Draw the open scene, in which a wrist has a (T, 3) path."""
-    scene, points = bpy.context.scene, [wrist - ROUND_A_WRIST, wrist + ROUND_A_WRIST]
+def save_clip_picture(layout: Layout, wrist: Array, prop: Array, name: str, path: Path) -> None:
+    """Draw the open scene, in which a wrist and the prop have (T, 3) paths."""
+    scene, points = bpy.context.scene, [wrist, prop - ROUND_A_PROP, prop + ROUND_A_PROP]
     dress(scene, [placing.name for placing in layout.props])
     scene.world = bpy.data.worlds.new("Backdrop")
     scene.world.color = BACKDROP
     for stand in layout.stands:
         heights = stand.actor.height * np.array([FROM_THE_THIGHS, 1])
-        points = [wrist, [(stand.place[0] + x, stand.place[1], z) for x in (-HALF_WIDTH, HALF_WIDTH) for z in heights]]
+        points.append([(stand.place[0] + x, stand.place[1], z) for x in (-HALF_WIDTH, HALF_WIDTH) for z in heights])
     aim_from(scene, unit(np.array(VIEW if layout.stands else FLOATING_VIEW)), np.concatenate(points), TILE)
     frames, tiles = np.rint(np.linspace(*SHOWN, FRAMES) * (len(wrist) - 1)).astype(int), []
     for frame in frames:
@@ -51,16 +51,17 @@ def _plot(wrist: Array, frames: Array, name: str, width: int) -> Array:
     picture, font = Image.new("RGB", (width, PLOT_HEIGHT), "white"), ImageFont.load_default(FONT_SIZE)
     pen, speeds = ImageDraw.Draw(picture), FPS * length(np.gradient(wrist, axis=0))
     across, floor = np.linspace(0, width - 1, len(wrist)), PLOT_HEIGHT - MARGIN
-    pixels = (floor - MARGIN) / TOP_SPEED
-    for speed in np.arange(0, TOP_SPEED, SPEED_STEP):
-        pen.line([0, floor - pixels * speed, width, floor - pixels * speed], "lightgrey")
+    heights, ruled = (floor * (1 - np.sqrt(np.minimum(each, TOP_SPEED) / TOP_SPEED)) for each in (speeds, RULED_SPEEDS))
+    for speed, y in zip(RULED_SPEEDS, ruled):
+        pen.line([0, y, width, y], "lightgrey")
+        pen.text((width - 2, y), f"{speed:g} m/s" * bool(speed), "grey", font, "rm")
     for second, x in enumerate(across[::FPS]):
         pen.line([x, 0, x, floor], "lightgrey")
         pen.text((x + 2, 0), f"{second} s" * bool(second), "grey", font)
     for x in across[frames]:
         pen.line([x, floor, x, PLOT_HEIGHT], "red", 3)
-    pen.line(list(zip(across, floor - pixels * np.minimum(speeds, TOP_SPEED))), "navy", 2)
-    pen.text((2, 0), f"{name}\n{SPEED_STEP:g} m/s a line", "black", font)
+    pen.line(list(zip(across, heights)), "navy", 2)
+    pen.text((2, 0), name, "black", font)
     return np.array(picture)
 
 

@@ -31,5 +31,5 @@ def run_trial(performance: Performance, sheets: Path | None = None) -> Trial:
         prop = contacts.footage.props[layout.props[0].name].centre
         wrists = (limb.joints[:, 0] for limb in contacts.footage.limbs)
         nearest = min(wrists, key=lambda wrist: np.linalg.norm(wrist - prop, axis=1).mean())
-        save_clip_picture(layout, nearest, performance.name, sheets / f"{performance.name}.png")
+        save_clip_picture(layout, nearest, prop, performance.name, sheets / f"{performance.name}.png")
     return trial.judged([*judge_goals(contacts, layout.tasks)[0], *physical_faults(contacts)])
