@@ -9,8 +9,8 @@ to 659 are the reported set; tune on others.
 
 A clip is clean if it reaches its goals and is within the limits of benchmarks/shots.py, on Blender's evaluated meshes.
 With --sheets each clip gets a picture under a name that gives nothing away: eight evenly spaced frames, over the speed
-of the working wrist. The pages hold five each. Give the judge the pages alone, and keep the --key, which has each
-name's manner. A refused clip has no picture, and counts as one that the judge missed.
+of the faster working wrist. The pages hold five each. Give the judge the pages alone, and keep the --key, which
+has each name's manner. A refused clip has no picture, and counts as one that the judge missed.
 """
 
 from __future__ import annotations

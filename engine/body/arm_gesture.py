@@ -22,7 +22,7 @@ from .turns import about, applied
 FIST = uniform_degrees((0, 78, 92, 48), (38, 16, 8, 32, 36))
 RISEN, ADVANCES = 0.75, 0.25  # shares of the way into it: the hand rises before it goes out over a table
 ALONG_HAND = np.array([-0.1, 0.0, 0.08, 0.16])  # adult metres from the wrist, of the points that need room
-ROOM, GIVES_WAY = (0.05, 0.09), 0.3  # adult metres from a prop or a hand, between which it is given up; and seconds
+ROOM, GIVES_WAY = (0.05, 0.09), 0.3  # adult metres from anything, between which it is given up; and seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,8 @@ def gesture_of(
 
     points, frames = wrist[:, None] + body.size * ALONG_HAND[:, None] * fingers[:, None], np.arange(len(wrist))
     within = body.size * ROOM[1]
-    gaps = np.minimum(scenery.thing_gaps(frames, points, within), scenery.hands.closest(points, within)[0])
+    gaps = (scenery.hands + scenery.furniture).closest(points, within)[0]
+    gaps = np.minimum(gaps, scenery.thing_gaps(frames, points, within))
     room = smoothed_below(ease(gaps.min(axis=1) / body.size, *ROOM), GIVES_WAY * bearing.fps)
     shares = allowed * room * np.minimum(np.sum(amounts, axis=0), 1)
     return Gesture(

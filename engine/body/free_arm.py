@@ -23,7 +23,7 @@ from .legs import WHOLE_LEG, leg_radii, leg_spheres
 from .posed_body import PosedBody
 from .scenery import Scenery
 from .staged import StagedBody
-from .turns import applied, matrices_of, mixed, swing
+from .turns import applied, matrices_of, mixed, runs, swing
 
 PLUMB = 0.9  # the share of the trunk's tilt that a hanging arm does not follow
 COUNTERBALANCE = 0.22  # radians that it swings back for each that the trunk bows
@@ -42,6 +42,7 @@ HAND_STRIDE = 4  # one in so many of a hand's spheres is used
 ROOM, BESIDE_HIPS = 0.02, 0.012  # adult metres that it keeps from things, and from its own hips
 ALONG_ARM, ARM_RADIUS = np.array([0.3, 0.5, 0.7]), 0.04  # shares of the way to the wrist, and adult metres
 FREE_FOR = (0.2, 1.1)  # seconds from its own work, between which it takes up a gesture
+SHORTEST_GESTURE = 3.0  # seconds that a hand must have to spare, before or after its work, to make one
 TURNS_FROM = 0.3  # the share of its way into a gesture from which the hand turns, once it is above a table's edge
 PUSHES, MOST_PUSH = 3, 0.2  # rounds in which it is moved out from those, and the adult metres that it may be
 
@@ -79,6 +80,9 @@ class FreeArm:
 
     def gesture(self, bearing: Bearing, busy: Array) -> Gesture | None:
         """Return how manners have it held, if they do, away from the (T,) frames in which it is `busy`."""
+        wanted, busy = sum(bearing.gestures.values(), np.zeros(len(busy))) > 0, busy.copy()
+        for idle in runs(~busy) if busy.any() else ():
+            busy[idle] = wanted[idle].sum() < SHORTEST_GESTURE * self.staged.fps
         frames = distance_transform_edt(~busy) if busy.any() else np.full(len(busy), np.inf)
         shares = self.staged.acting.trunk * uprightness(self.staged) * ease(frames / self.staged.fps, *FREE_FOR)
         return gesture_of(self.limb.side, bearing, shares, self.shoulder, self.axes, self.body, self.scenery)

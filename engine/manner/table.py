@@ -19,12 +19,12 @@ MANNERS = {
             leaving=Clock(1.05, ((0.3, 0.24), (0.7, 0.62))),
         ),
         Force(
-            pace=-0.33, opening=-0.5, stroke=-0.1, flagging=0.3, dwell=0.4, linger=0.5, rise=-0.13, thud=0.7, flow=-0.7
+            pace=-0.33, opening=-0.5, stroke=-0.1, flagging=0.3, dwell=0.4, linger=0.5, rise=-0.13, thud=1.2, flow=-0.7
         ),
-        Unrest(sag=0.04, droop=9, sway=0.003, curl=6),
+        Unrest(sag=0.05, droop=12, sway=0.003, curl=6),
         Pose(bow=24, hinge=-3, slant=4, knees=0.03, crane=12, nod=24, tilt=7, shrug=-9, hunch=14),
         Rocking(breath=2.6, breath_seconds=4.2, weight=0.006, head=2, seconds=(3.5, 6.0)),
-        Gaze(away=0.45, seconds=3.6, aside=8, up=-65),
+        Gaze(stare=1, away=0.45, seconds=3.6, aside=8, up=-65),
     ),
     # Squared up, with a fist. Moves gather speed and stop dead, and the prop is raised and slammed down.
     "angry": Traits(
@@ -78,9 +78,9 @@ MANNERS = {
             landing=Clock(0.9),
             stroke=Clock(1.0, ((0.3, 0.45),)),
         ),
-        Force(pace=0.06, flow=0.25, opening=-0.3, stroke=-0.05, swing=0.34, rise=0.06, roll=11, thud=0.5),
+        Force(pace=0.12, flow=0.25, opening=-0.3, stroke=-0.05, swing=0.34, rise=0.06, roll=11, thud=0.5),
         Unrest(sway=0.003, wobble=1.5, droop=4),
-        Pose(bow=-3, hinge=-5, slant=-5, twist=12, knees=0.012, weight=0.07, hip=9, nod=-5, tilt=10, shrug=-3),
+        Pose(bow=-3, hinge=-5, slant=-3, twist=-4, knees=0.012, weight=0.07, hip=9, nod=-5, tilt=10, shrug=-3),
         Rocking(weight=0.004, seconds=(3.0, 5.0)),
         Gaze(away=0.85, seconds=3.4, aside=42, up=6),
         ArmPose((0.0, -0.02, -0.37), (-0.12, 0.75, -0.65), (-1, -0.1, 0.05), (2.5, -1.2, 0)),
@@ -96,10 +96,10 @@ MANNERS = {
         ),
         Force(pace=0.25, flow=-1.5, opening=-0.2, stroke=-0.15, unevenness=0.12, dwell=0.1, tightness=0.6, rise=-0.05),
         Unrest(tremor=0.0024, fidget=7),
-        Pose(bow=7, hinge=-4, knees=0.015, crane=5, shrug=17, hunch=12),
+        Pose(bow=7, hinge=-4, knees=0.015, crane=5, shrug=17, hunch=8),
         Rocking(breath=0.8, breath_seconds=1.1, weight=0.006, back=0.6, seconds=(0.9, 1.8)),
         Gaze(away=0.5, seconds=1.15, aside=58, up=2, alternates=True),
-        ArmPose((-0.09, 0.2, -0.16), (-0.7, 0.05, 0.7), (-0.25, -1, -0.1), (0.5, 0.2, -2), curl=0.55, stirs=0.005),
+        ArmPose((-0.08, 0.21, -0.15), (-0.7, 0.05, 0.7), (-0.25, -1, -0.1), (1.0, 0.4, -2), curl=0.55, stirs=0.005),
     ),
     # Swaying, with a lolling head and an arm out for balance. A reach misses and corrects, and a carry weaves.
     "drunk": Traits(
@@ -124,9 +124,9 @@ MANNERS = {
             roll=12,
             thud=1.1,
         ),
-        Unrest(sway=0.016, wobble=4.5, droop=3),
-        Pose(bow=3, hinge=-3, knees=0.035, tilt=5, nod=2, shrug=-4),
-        Rocking(weight=0.04, back=9, head=13, seconds=(2.2, 3.8)),
+        Unrest(sway=0.02, wobble=5, droop=3),
+        Pose(bow=3, hinge=-2, slant=3, knees=0.04, tilt=5, nod=2, shrug=-4),
+        Rocking(weight=0.05, back=13, head=16, seconds=(2.2, 3.8)),
         arm=ArmPose((0.3, 0.05, -0.39), (0.8, 0.25, -0.5), (-0.5, 0, -0.85), (0.4, -1.5, -0.6), -0.15, stirs=0.045),
     ),
     # The body holds back, and the head tips.

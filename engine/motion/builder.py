@@ -196,9 +196,15 @@ class MotionBuilder:
         usual = TIMING.landing_peak if lands else TIMING.carry_peak
         return usual + TIMING.heavy_peak * self.heaviness + deviation(self.rng, TIMING.peak_spread)
 
+    @property
+    def has_reached(self) -> bool:
+        """Whether a hand has already reached for the prop in the present step."""
+        return any(beat.kind == "reach" and beat.step == self.step for beat in self.timeline.beats)
+
     def retiming(self, move: Move, seconds: float) -> Retiming:
         """Return a move's timing in the step's manner. The first that can shows the step's hesitation."""
-        timing = self.style.retiming(move, seconds)
+        # A false start or a miss is made once in a step: a hand that takes hold again knows the way.
+        timing = self.style.retiming("carry" if move == "reach" and self.has_reached else move, seconds)
         if self.hesitation:
             stalls_at = REACH_STALLS if move == "reach" else CARRY_STALLS
             timing, self.hesitation = hesitating(timing, self.hesitation, stalls_at), 0.0
@@ -209,7 +215,9 @@ class MotionBuilder:
         if not self.style:
             return path
         performer, path = self.workspace.performer, retimed(path, timing)
-        return missing(path, self.style, performer.outward(side), performer.forward, gaps) if gaps else path
+        if gaps and not self.has_reached:
+            return missing(path, self.style, performer.outward(side), performer.forward, gaps)
+        return path
 
     def _gaps(self, side: Side, postures: Posture) -> Array:
         centres, radii = self.spheres(side, postures.moved(np.linalg.inv(self.pose)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,8 +33,14 @@ class Restlessness:
 
     @staticmethod
     def of_prop(motion: Motion, prop: Prop, seed: tuple[int, ...]) -> Restlessness:
-        own = (timed for timed in motion.steps if timed.prop is prop)
-        return _during([_spell(motion, timed, timed.start - timed.step.pause) for timed in own], motion, seed)
+        """A prop whose step gives a distance, an angle or a place may tremble, but it does not sag or sway."""
+        spells = []
+        for timed in (timed for timed in motion.steps if timed.prop is prop):
+            step, spell = timed.step, _spell(motion, timed, timed.start - timed.step.pause)
+            if step.metres is not None or step.degrees is not None or any(step.offset):
+                spell = replace(spell, amounts={n: a for n, a in spell.amounts.items() if _stays(MANNERS[n].unrest)})
+            spells.append(spell)
+        return _during(spells, motion, seed)
 
     @staticmethod
     def of_hand(motion: Motion, hand: HandId, seed: tuple[int, ...]) -> Restlessness:
@@ -77,6 +83,10 @@ class Restlessness:
         """Return the (T, 5) degrees by which an empty hand's digits bend."""
         waves = wander(np.random.default_rng([*self.seed, 0, 1]), self.times, 5, FIDGET_PERIODS)
         return self.of(lambda each: each.curl)[:, None] + self.of(lambda each: each.fidget)[:, None] * waves
+
+
+def _stays(unrest: Unrest) -> bool:
+    return not (unrest.sag or unrest.sway or unrest.droop or unrest.wobble)
 
 
 def _spell(motion: Motion, timed: TimedStep, start: float) -> Spell:

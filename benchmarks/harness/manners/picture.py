@@ -21,16 +21,16 @@ from ..shots.takes import FIRST_FRAME
 
 TILE, FRAMES, PLOT_HEIGHT, ON_A_PAGE = (200, 230), 8, 95, 5
 SHOWN = (0.12, 0.93)  # shares of the clip between which the frames are evenly spaced
-VIEW, FLOATING_VIEW = (-0.75, -0.66, 0.1), (-0.75, -0.66, 0.3)  # from the front, and the performer's right
+VIEW, FLOATING_VIEW = (-0.52, -0.85, 0.1), (-0.8, -0.5, 0.45)  # from the front, and the performer's right
 FROM_THE_THIGHS, HALF_WIDTH, ROUND_A_PROP = 0.45, 0.38, 0.07  # the share of a body's height; and metres
 TOP_SPEED, RULED_SPEEDS = 2.5, (0.0, 0.25, 1.0)  # metres a second. The scale is a square root, so that a tremor shows
 BACKDROP = (0.55, 0.68, 0.8)
 FONT_SIZE, MARGIN = 16, 6  # pixels
 
 
-def save_clip_picture(layout: Layout, wrist: Array, prop: Array, name: str, path: Path) -> None:
-    """Draw the open scene, in which a wrist and the prop have (T, 3) paths."""
-    scene, points = bpy.context.scene, [wrist, prop - ROUND_A_PROP, prop + ROUND_A_PROP]
+def save_clip_picture(layout: Layout, wrists: Array, prop: Array, name: str, path: Path) -> None:
+    """Draw the open scene, in which the working wrists have (N, T, 3) paths and the prop a (T, 3) one."""
+    scene, points = bpy.context.scene, [*wrists, prop - ROUND_A_PROP, prop + ROUND_A_PROP]
     dress(scene, [placing.name for placing in layout.props])
     scene.world = bpy.data.worlds.new("Backdrop")
     scene.world.color = BACKDROP
@@ -38,19 +38,19 @@ def save_clip_picture(layout: Layout, wrist: Array, prop: Array, name: str, path
         heights = stand.actor.height * np.array([FROM_THE_THIGHS, 1])
         points.append([(stand.place[0] + x, stand.place[1], z) for x in (-HALF_WIDTH, HALF_WIDTH) for z in heights])
     aim_from(scene, unit(np.array(VIEW if layout.stands else FLOATING_VIEW)), np.concatenate(points), TILE)
-    frames, tiles = np.rint(np.linspace(*SHOWN, FRAMES) * (len(wrist) - 1)).astype(int), []
+    frames, tiles = np.rint(np.linspace(*SHOWN, FRAMES) * (len(prop) - 1)).astype(int), []
     for frame in frames:
         scene.frame_set(FIRST_FRAME + int(frame))
         tiles.append(render_scene(scene))
-    strip = grid(tiles, FRAMES)
-    save_picture(np.vstack([strip, _plot(wrist, frames, name, strip.shape[1])]), path)
+    strip, speeds = grid(tiles, FRAMES), FPS * length(np.gradient(wrists, axis=1)).max(axis=0)
+    save_picture(np.vstack([strip, _plot(speeds, frames, name, strip.shape[1])]), path)
 
 
-def _plot(wrist: Array, frames: Array, name: str, width: int) -> Array:
-    """Return the wrist's speed over the seconds, with a mark at each of the strip's frames."""
+def _plot(speeds: Array, frames: Array, name: str, width: int) -> Array:
+    """Return the plot of (T,) speeds over the seconds, with a mark at each of the strip's frames."""
     picture, font = Image.new("RGB", (width, PLOT_HEIGHT), "white"), ImageFont.load_default(FONT_SIZE)
-    pen, speeds = ImageDraw.Draw(picture), FPS * length(np.gradient(wrist, axis=0))
-    across, floor = np.linspace(0, width - 1, len(wrist)), PLOT_HEIGHT - MARGIN
+    pen = ImageDraw.Draw(picture)
+    across, floor = np.linspace(0, width - 1, len(speeds)), PLOT_HEIGHT - MARGIN
     heights, ruled = (floor * (1 - np.sqrt(np.minimum(each, TOP_SPEED) / TOP_SPEED)) for each in (speeds, RULED_SPEEDS))
     for speed, y in zip(RULED_SPEEDS, ruled):
         pen.line([0, y, width, y], "lightgrey")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from judges.shots.contacts import Contacts
+from judges.shots.contacts import TOUCH, Contacts
 from judges.shots.goals import judge_goals
 from judges.shots.physics import physical_faults
 from judges.shots.reader import read_footage
@@ -28,8 +28,9 @@ def run_trial(performance: Performance, sheets: Path | None = None) -> Trial:
     cast = {stand.actor.name: (stand.actor.anatomy, stand.heading) for stand in layout.stands}
     contacts = Contacts(read_footage(bpy.context.scene, TABLE, labels, cast, floating=not cast))
     if sheets:
-        prop = contacts.footage.props[layout.props[0].name].centre
-        wrists = (limb.joints[:, 0] for limb in contacts.footage.limbs)
-        nearest = min(wrists, key=lambda wrist: np.linalg.norm(wrist - prop, axis=1).mean())
-        save_clip_picture(layout, nearest, prop, performance.name, sheets / f"{performance.name}.png")
+        name = layout.props[0].name
+        prop = contacts.footage.props[name].centre
+        limbs = (limb for limb in contacts.footage.limbs if (contacts.grips[limb, name].gaps < TOUCH).any())
+        wrists = np.array([limb.joints[:, 0] for limb in limbs])
+        save_clip_picture(layout, wrists, prop, performance.name, sheets / f"{performance.name}.png")
     return trial.judged([*judge_goals(contacts, layout.tasks)[0], *physical_faults(contacts)])

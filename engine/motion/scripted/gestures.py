@@ -57,11 +57,11 @@ CUP_SECONDS = 0.8  # that the hand takes to get there
 def _stroke(task: GraspTask, waypoint: WaypointPoses, stroke: Stroke) -> None:
     """Add a run of strokes of the prop, each a little different in size."""
     builder = task.builder
-    sizes = builder.rng.uniform(*STROKE_SIZES, stroke.count)
+    sizes = np.ones(stroke.count) if stroke.is_exact else builder.rng.uniform(*STROKE_SIZES, stroke.count)
     pace = builder.pace
     if stroke.count > 1:
         sizes[0], pace = FIRST_STROKE, pace**STROKE_PACE * builder.rng.uniform(SLOWEST_STROKES, FASTEST_STROKES)
-        sizes *= builder.style.stroke_sizes(stroke.count, builder.rng)
+        sizes *= 1 if stroke.is_exact else builder.style.stroke_sizes(stroke.count, builder.rng)
 
     def move(time: Array, poses: Array) -> Array:
         return waypoint.stroke(stroke, *profile(stroke.profile, time, sizes))[0] @ poses
