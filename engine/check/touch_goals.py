@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Array, length, transform, unit
 from ..body.turns import runs
 from ..hand.digit_gaps import PALM, DigitGaps
+from ..hand.skeleton import FINGERS
 from ..hand.skinning import bone_ends
 from ..hand.touch_grips import TOUCH_GRIPS
 from ..scene.keyboard import LEFT_SHIFT, RIGHT_SHIFT, SHIFTED, keyboard_of, plain
@@ -58,6 +59,8 @@ def _touching(frames: StepFrames, found: DigitGaps, span: Array) -> Iterator[str
     count = len(_contacts(gaps[max(span[0] - 1, 0) : span[-1] + 2]))
     if not count:
         yield f"{frames.name} is not touched"
+    elif step.digit and found.gaps[span].min(axis=0).argmin() != FINGERS.index(step.digit):
+        yield f"{frames.name} is not touched with the {step.digit}"
     elif step.action in ("press", "tap", "knock", "pat") and count != (step.count or count):
         yield f"{frames.name} is touched {count} times, not {step.count}"
     elif step.action in ("wipe", "feel", "lean", "shove") and (gaps[span] < LEAVES).mean() < STAYS_ON:

@@ -36,6 +36,7 @@ ONLY_GRASPS = ("grab", "steady")  # the prop stays where it is, so an offset mov
 RAISES = ("lift", "hold", "present", "hold_out")  # by `metres`
 AT_A_HEIGHT = (*RAISES, "inspect", "shake", "toast", "pass")
 WITH_ONE_FINGER = ("press", "tap", "flip")
+AT_ANY_PLACE = ("press", "tap", "knock", "pat", "feel", "lean", "wipe")  # of the surface that they touch
 OWN_FIELDS = {
     "move": ("metres", "direction"),
     "tilt": ("degrees", "direction"),
@@ -154,7 +155,7 @@ def _shown(step: Step) -> tuple[str, ...]:
         case "joint":
             return (*AMOUNTS, *OF_THE_GRASP, "offset")
         case "touch":
-            return (*AMOUNTS, *["digit"] * (name in WITH_ONE_FINGER))
+            return (*AMOUNTS, *["digit"] * (name in WITH_ONE_FINGER), *["offset"] * (name in AT_ANY_PLACE))
         case "flight":
             return (*AMOUNTS, *OF_THE_GRASP * (name != "catch"))
         case "tool":
@@ -195,6 +196,8 @@ def checked(step: Step, follows_a_path: bool) -> Step:
     called = f'"{action_name(step.action).capitalize()}"'
     if step.action == "stab" and step.grip == "reverse":
         step = replace(step, action="plunge_into" if step.target else "plunge")
+    if step.action == "point" and step.digit == "index":
+        step = replace(step, digit=None)
     if step.action in RAISES and step.direction == "up":
         step = replace(step, direction=None)
     if follows_a_path:

@@ -23,6 +23,8 @@ class TouchStyle:
     second_cost: float = 1.5  # likewise, of each grip down the list. A flat hand has to be worth a bent wrist
     ahead: float = 0.42  # of the middle of the body, where a table is touched
     amounts: tuple[str, ...] = ()  # the fields of a Step that it obeys, besides the count and the seconds
+    digit: str = "index"  # that makes a fingertip touch
+    offset: tuple[float, float, float] | None = None  # a step's, from the place that would otherwise be touched
 
 
 STYLES = {

@@ -16,10 +16,12 @@ from ...hand.digit_gaps import DIGITS, THUMB, bones_of, digits_of
 from ...hand.joints import MODELS_KEPT, Posture, linkage_of
 from ...hand.orientation import oriented
 from ...hand.probes import HandBody
+from ...hand.skeleton import FINGERS
+from ...hand.touch_grips import FINGERTIP
 from ...plan.touch_places import tangents
 from .room import Room
 from .shapes import SHAPES, TouchShape
-from .sites import SiteRequest, Sites, find_sites
+from .sites import SiteRequest, Sites, find_sites, site_beside
 
 HEADINGS = np.radians(np.arange(0, 360, 20))  # of the fingers, round the surface's normal
 FOR_EACH_SITE, MEASURED, SETTLED = 10, 90, 8  # the easiest hands at one place, those measured in all, and those solved
@@ -67,7 +69,14 @@ def find_contacts(
     """Yield ways for the room's hand to touch its prop, the best first."""
     grips = asked.style.grips
     shapes = [shape for shape in SHAPES if shape.grip in grips and (shoves or not shape.only_shoves)]
-    sites = find_sites(room, asked, next(each.footprint for each in shapes if each.grip == grips[0]), noise)
+    shapes = [shape for shape in shapes if shape.grip != FINGERTIP or FINGERS[shape.digits[0]] == asked.style.digit]
+    if offset := asked.style.offset:
+        usual = find_contacts(room, replace(asked, style=replace(asked.style, offset=None)), noise, far_end, shoves)
+        if (contact := next(usual, None)) is None:
+            return
+        sites = site_beside(room, contact.point, contact.normal, offset)
+    else:
+        sites = find_sites(room, asked, next(each.footprint for each in shapes if each.grip == grips[0]), noise)
     if not len(sites.points):
         return
     guesses = [_guesses(room, shape, sites) for shape in shapes]

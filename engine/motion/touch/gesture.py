@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeVar
 
@@ -35,7 +35,10 @@ class Gesture:
 
     @property
     def style(self) -> TouchStyle:
-        return STYLES[self.step.action]
+        step = self.step
+        return replace(
+            STYLES[step.action], digit=step.digit or "index", offset=step.offset if any(step.offset) else None
+        )
 
     @property
     def name(self) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...arrays import Array
-from ...hand.digit_gaps import INDEX, MIDDLE, PALM, PINKY, RING
+from ...hand.digit_gaps import INDEX, MIDDLE, PALM, PINKY, RING, THUMB
 from ...hand.joints import degrees
 from ...hand.probes import PAD_NAMES
 from ...hand.touch_grips import FINGERS, FINGERTIP, FLAT_HAND, KNUCKLES, LEANING
@@ -38,6 +38,7 @@ class TouchShape:
 
 _CURLED = (0, 62, 92, 52), (2, 68, 92, 54), (4, 70, 86, 52), (30, 17, 6, 22, 24)  # all but the index
 _LOOSE = (0, 46, 86, 50), (2, 52, 90, 54), (5, 52, 84, 52), (18, 12, 2, 20, 22)
+_ASIDE = (8, 4, 0, 8, 10)  # a thumb that keeps out of the way
 POINTED = degrees((0, 14, 3, 2), *_CURLED)
 _FLAT = degrees((4, 4, 6, 4), (0, 4, 7, 4), (-3, 4, 7, 4), (-6, 3, 6, 4), (-8, -4, -5, 2, 0))
 _SPREAD = degrees((9, 0, 6, 4), (0, 0, 7, 4), (-6, 0, 7, 4), (-13, 0, 6, 4), (-10, -14, -5, 0, -4))
@@ -53,6 +54,40 @@ _THREE, _ALL = (MIDDLE, INDEX, RING, PINKY), (MIDDLE, INDEX, RING, PINKY, PALM)
 SHAPES = (
     TouchShape(FINGERTIP, degrees((1, 26, 22, 12), *_LOOSE), (10, 20), (INDEX,), 0.012),
     TouchShape(FINGERTIP, degrees((1, 18, 12, 7), *_CURLED), (26, 42, 58), (INDEX,), 0.012),
+    TouchShape(
+        FINGERTIP,
+        degrees((4, 6, 14, 8), (0, 38, 20, 10), (-2, 8, 18, 10), (-6, 2, 16, 10), _ASIDE),
+        (6, 20, 36),
+        (MIDDLE,),
+        0.012,
+    ),
+    TouchShape(
+        FINGERTIP,
+        degrees((4, 0, 14, 8), (1, 8, 16, 9), (0, 42, 20, 10), (-6, 8, 18, 10), _ASIDE),
+        (6, 20, 36),
+        (RING,),
+        0.012,
+        rolls=(6, 22),
+    ),
+    TouchShape(
+        FINGERTIP,
+        degrees((0, 58, 92, 52), (0, 62, 92, 52), (2, 58, 92, 54), (-8, 16, 10, 6), _CURLED[-1]),
+        (26, 42, 58),
+        (PINKY,),
+        0.01,
+        rolls=(18, 36),
+    ),
+    TouchShape(
+        FINGERTIP, degrees(*[(0, 14, 26, 14)] * 4, (58, -16, 10, 0, -6)), (-8, 4), (THUMB,), 0.014, rolls=(-12, 4)
+    ),
+    TouchShape(
+        FINGERTIP,
+        degrees((0, 72, 96, 56), *_CURLED[:3], (18, -14, 0, -2, -8)),
+        (10, 30, 50),
+        (THUMB,),
+        0.014,
+        rolls=(-70, -45),
+    ),
     TouchShape(KNUCKLES, _FIST, (18, 32, 46), (MIDDLE, INDEX, RING), 0.03, rolls=(3, 12)),
     TouchShape(FINGERS, _CURVED, (6, 18, 34), _THREE, 0.03, _TIPS, (6, 16)),
     TouchShape(

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...arrays import UP, Array, dot, length, transform
 from ...errors import HandfulError
+from ...plan.directions import shift_of
 from ...plan.touch_actions import TouchStyle
 from ...plan.touch_places import LARGE, tangents
 from .room import Room
@@ -22,6 +23,7 @@ IN_SIGHT_FROM = 0.03  # metres from the surface, from where a line to the should
 REACHES_OVER, OVER_THE_TOP = 0.25, 0.06  # metres of a thing that a hand goes over to its far side, and by how much
 RING = np.linspace(0, 2 * np.pi, 8, endpoint=False)  # of the points round a place, by which its flatness is judged
 JUDGED, KEPT = 90, 14  # places whose surroundings are measured, and those of them that hands are tried on
+LEAST_SHIFT = 0.8  # the share of an offset that must be along the surface
 APART = 0.1  # of the thing's size, or of LARGE: between two places that are both kept
 
 
@@ -90,6 +92,16 @@ def find_sites(room: Room, asked: SiteRequest, footprint: float, noise: Callable
     sites = sites[np.argsort(sites.costs)[:JUDGED]]
     uneven = sum(_unevenness(room, sites, radius) for radius in {footprint, footprint + asked.footprint})
     return _spread(Sites(sites.points, sites.normals, sites.costs + COSTS.uneven * uneven), APART * min(size, LARGE))
+
+
+def site_beside(room: Room, point: Array, normal: Array, offset: tuple[float, float, float]) -> Sites:
+    """Return the one place that is a step's offset from a (3,) point, on the same side of the thing."""
+    surface, shift = room.workspace.prop.surface, shift_of(room.workspace, offset)
+    _, nearest, faces = surface.closest(transform(np.linalg.inv(room.pose), (point + shift + STAND_OFF * normal)[None]))
+    places, normals = transform(room.pose, nearest), surface.normals[faces] @ room.pose[:3, :3].T
+    if (places[0] - point) @ shift < LEAST_SHIFT * (shift @ shift):
+        raise HandfulError(f"'{room.workspace.handled.name}' has no place to touch that far that way, so ask for less.")
+    return Sites(places, normals * np.sign(normals @ normal + 1e-9), np.zeros(1))
 
 
 def _candidates(room: Room, easy: Array, part: str | None) -> tuple[Array, Array]:
