@@ -18,7 +18,7 @@ from .named_grips import NamedGrip
 BEHIND_THE_HAND = unit(-FINGERWARD - 0.85 * PALMWARD)  # from what a hand holds towards its back and its wrist
 HAND_MIDDLE = np.array([-0.08, -0.01, 0.0])  # metres
 
-FREE, SOUGHT, ACCEPTED = np.cos(np.radians([26, 44, 55]))  # of a hand's axis to its direction: in a search, in a frame
+FREE, SOUGHT, ACCEPTED = np.cos(np.radians([22, 40, 55]))  # of a hand's axis to its direction: in a search, in a frame
 ASTRAY_COST = 3.5  # of a hand that is as far from its direction as a search allows
 THUMB_LEVEL, THUMB_DOWN_COST = -0.25, 9.0  # the sine under which a thumb points down, and the cost of each unit more
 MOST_COST = 12.0  # of each term, so that far-off placements are still ranked by the others

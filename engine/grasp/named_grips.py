@@ -82,7 +82,9 @@ NAMED = {
         heaviest=1.2,
         for_two=True,
     ),
-    "key": NamedGrip("a key grip", {"lateral": 0.0, "cradle": 1.5}, (_THUMB, ("index2",)), heaviest=1.2, for_two=True),
+    "key": NamedGrip(
+        "a key grip", {"lateral": 0.0, "cradle": 1.5}, (_THUMB, ("index2",)), heaviest=1.2, settles=True, for_two=True
+    ),
     "hook": NamedGrip(
         "a hook grip", {"hook": 0.0, "finger hook": 0.3}, (("index2", "index1"),), handles=("loop", "stick", "stem")
     ),

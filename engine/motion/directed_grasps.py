@@ -19,6 +19,7 @@ from ..grasp.search import Grasp, near
 from ..grasp.sites import find_sites
 from ..grasp.specs import GraspSpec
 from ..grasp.surroundings import OPEN_AIR
+from ..hand.skeleton import SIDES
 from ..language.plan import Quarter, Step
 from ..plan.directions import moves_the_hold, quarter_of, shift_of, turns_palm_up
 from ..plan.handling import PEN
@@ -85,13 +86,11 @@ class Asked:
     @property
     def words(self) -> str:
         """As in "in a pinch, from the left"."""
-        sides = {"above": "above", "below": "below", "behind": "behind"}
         said = [f"in {self.named.called}"] if self.named else []
-        said += [f"from {sides.get(self.quarter) or f'the {self.quarter}'}"] if self.quarter else []
+        said += [f"from {'the ' * (self.quarter in (*SIDES, 'front'))}{self.quarter}"] if self.quarter else []
         said += [f"with the {digit} {pose}" for digit, pose in self.fingers]
-        return ", ".join(
-            said + [f"{100 * length(np.array(self.offset or 0)):.3g} cm further along"] * bool(self.offset)
-        )
+        said += [f"{100 * np.linalg.norm(self.offset):.3g} cm further along"] if self.offset else []
+        return ", ".join(said)
 
     def dead_end(self, workspace: Workspace) -> DeadEnd:
         return DeadEnd(f"the hand cannot take '{workspace.handled.name}' {self.words}")

@@ -180,7 +180,9 @@ def _settled(room: Room, shapes: list[TouchShape], hands: Posture, sites: Sites)
     found, working = room.gaps(hands), np.array([np.isin(DIGITS, shape.digits) for shape in shapes])
     touches = np.abs(np.where(working, found.gaps, np.inf).min(axis=1)) < ON_THE_SURFACE
     idle_gaps = np.where(working, np.inf, found.gaps).min(axis=1)
-    astray = np.linalg.norm(found.points[:, 0] - sites.points, axis=1) * (working.sum(axis=1) == 1)
+    astray = np.linalg.norm(found.points[np.arange(len(shapes)), working.argmax(axis=1)] - sites.points, axis=1) * (
+        working.sum(axis=1) == 1
+    )
     fits = touches & (idle_gaps > np.where(soft, -ON_THE_SURFACE, IDLE_ROOM)) & (astray < MOST_ASTRAY)
     fits &= (room.clearances(hands)[1] > OTHERS_ROOM / 2) & (room.arm_costs(hands) < IMPOSSIBLE)
     return hands, np.where(fits, costs, np.inf)
