@@ -10,6 +10,7 @@ from ..motion.motion import Motion
 from ..plan.actions import ACTIONS
 from ..scene.scene import Scene
 from . import direction_goals, flight_goals, joint_goals, tool_goals, touch_goals
+from .framing import out_of_view
 from .step_frames import StepFrames
 
 FALLS_OUT = np.cos(np.radians(50))
@@ -31,6 +32,7 @@ def missed_goals(scene: Scene, motion: Motion) -> Iterator[str]:
             frames = StepFrames(scene, motion, timed)
             yield from FAMILIES[ACTIONS[timed.step.action].family](frames)
             yield from direction_goals.misses(frames)
+    yield from out_of_view(scene, motion)
     for prop, support, since, until in motion.cargo:
         poses = motion.poses[support][(motion.times >= since) & (motion.times <= until)]
         if len(poses) and not prop.joint and (poses[:, 2, :3] @ poses[0, 2, :3]).min() < FALLS_OUT:

@@ -29,7 +29,6 @@ from .waypoints import performer_vector
 
 YAWS = np.radians([0, 15, -15, 35, -35])  # by which a prop that is raised, moved or tilted may turn, to ease the arm
 HEADINGS = np.radians([0, 30, -30, 60, -60, 90, -90, 120, -120, 150, -150, 180])  # from inwards, of a tilt's way
-FURTHEST_TURN = 175.0  # degrees about the vertical, of which a first attempt looks for one grasp to make all
 # Adult metres, as (outwards, forwards, up).
 OFF_THE_TABLE = (0.0, -0.04, 0.16)  # from where a resting prop is to where it is tilted
 AT_A_HEIGHT = {"overhead": (0.16, 0.2, 0.0), "waist": (0.12, 0.34, 0.0)}  # from the middle of the body
@@ -101,7 +100,7 @@ def directed_waypoint(builder: MotionBuilder, waypoint: Waypoint, step: Step, si
         spot = middle + is_down * performer.size * performer_vector(workspace, side, OFF_THE_TABLE)
         waypoint = replace(waypoint, spot=_vector(spot), turns=_turns(_tilts(builder, step, side, start)))
     elif step.action == "rotate":
-        angle = np.radians(min(degrees_of(step), ONE_GO if builder.setbacks else FURTHEST_TURN))
+        angle = np.radians(min(degrees_of(step), ONE_GO))
         turns = tuple(_vector(sign * angle * UP) for sign in turn_signs(step))
         waypoint = replace(waypoint, spot=_vector(middle), turns=turns, is_exact=builder.resting)
     elif step.action == "pour" and step.degrees:

@@ -109,6 +109,7 @@ def waiting_posture(
 ) -> Posture:
     """Return a varied `idle_posture` that is clear of everything and of `others` at (T,) times."""
     side, performer = body.model.side, workspace.performer
+    rng = np.random.default_rng(0) if workspace.scene.loops else rng  # a hand comes back to where it set off
     rotation = (
         Rotation.from_rotvec(rng.normal(0, TURN_NOISE, 3)).as_matrix() @ idle_posture(performer, side).rotation[0]
     )

@@ -17,6 +17,7 @@ from ..plan.primitives import UPWARD, Direction, Stroke, Waypoint
 from ..plan.workspace import ARM_BALLS, Workspace
 from ..scene.blocking import RISE
 from ..scene.performer import EASY_REACH, LANDMARKS
+from .framing import in_view
 from .strokes import LARGEST_STROKE, displacement, profile
 
 TILTS = ((0.0, 0.0, 1.0), (0.2, 0.0, 1.0), (-0.2, 0.0, 1.0), (0.0, -0.25, 1.0))  # of a prop that cannot spill
@@ -378,6 +379,7 @@ def waypoint_options(
     is_aimed = spot is not None
     if spot is None:
         spot = _spot(workspace, waypoint, side, rest) if waypoint.spot is None else np.array(waypoint.spot)
+        spot = in_view(workspace, waypoint, spot) if waypoint.spot is None else spot
     options = WaypointPoses(
         workspace,
         waypoint,

@@ -181,7 +181,7 @@ def hands_for(task: GraspTask, hand: HandChoice) -> tuple[list[Side], bool, bool
     if task.asked and not builder.given:
         bears = any(step.action not in UNLOADED for step in task.steps)
         check_possible(task.asked, builder.workspace, bears, 1 + both)
-    return sides, both, may_use_both and len(free) == 2
+    return sides, both, may_use_both and len(free) == 2 and not (task.asked.grip or task.asked.quarter)
 
 
 def take(task: GraspTask, hand: HandChoice) -> None:

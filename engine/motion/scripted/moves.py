@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from ...arrays import UP, Array, length, rigid, transform
 from ...errors import DeadEnd, HandfulError
 from ...hand.skeleton import Side
+from ...language.plan import Way
 from ...plan.directions import ONE_GO, degrees_of, travel_of, turn_signs
 from ...plan.handling import LOWERED
 from ...plan.spots import at_place_of
@@ -23,11 +24,13 @@ from ..waypoint_choice import go_to
 from ..waypoints import performer_vector
 from .hand_choice import hands_for, take
 from .one_hand import shifting
-from .put_down import moved_place, set_at, set_down
+from .put_down import moved_place, set_at
 
 SECONDS, SECONDS_PER_RADIAN = 0.5, 0.35  # that a turn in the hand takes
 PAUSE = 0.4  # seconds for which the prop is then kept
 MOST_STRAIN = 0.93  # the share of its range that an arm may use during it
+EASY_STRAIN = 0.8  # and as it puts the prop down for a new hold
+RAISING_SECONDS = 1.1  # of the carry back up
 GIVES = np.array(list(product((0, 0.08, -0.08), (0, 0.08, -0.08), (0, -0.06))))  # metres (outwards, forwards, up)
 GIVE_COST = 0.8  # in that share, for each metre by which the prop travels as it turns
 SHARES = np.linspace(0, 1, 9)  # of a turn, at which it is judged
@@ -86,45 +89,55 @@ def _in_the_hand(builder: MotionBuilder, angles: list[float]) -> float | None:
     return None
 
 
-def _on_the_table(task: GraspTask, hand: HandChoice, side: Side, angle: float) -> None:
-    """Turn a standing prop by an angle about the vertical, in as many grasps as a wrist needs. The last is kept."""
-    builder, step = task.builder, task.steps[0]
-    place, goes = _turned(builder, builder.pose, angle * UP), int(np.ceil(abs(angle) / np.radians(ONE_GO) - 1e-9))
+def _turned_down(task: GraspTask, angle: float) -> float:
+    """Put a held prop down, turned on the way by as much of an angle as the arm allows. Return what is left of it."""
+    builder = task.builder
+    start = Rotation.from_matrix(builder.pose[:3, :3] @ builder.rest[:3, :3].T).as_rotvec()[2]
+    turns = np.sign(angle) * min(abs(angle), np.radians(ONE_GO)) * SHARES[::-1]
+    places = _turned(builder, builder.rest, (start + turns)[:, None] * UP)
+    best = int((builder.arm_strain(places) < EASY_STRAIN).argmax())
+    set_at(task, places[best], may_turn=False)
+    builder.set_down()
+    builder.release(*builder.grasps, briefly=True)
+    return float(angle - turns[best])
+
+
+def _but_for_one_go(task: GraspTask, hand: HandChoice, side: Side, angle: float) -> float:
+    """Turn a standing prop by all of an angle but what one grasp can do, and take it for that. Return that rest."""
+    builder, goes = task.builder, max(int(np.ceil(abs(angle) / np.radians(ONE_GO) - 1e-9)), 1)
     for _ in range(goes - 1):
         if builder.grasps:
             builder.release(*builder.grasps, briefly=True)
         if not ((way := shifting(builder, side, _turned(builder, builder.pose, angle / goes * UP))) and way.act()):
             raise DeadEnd(f"the hand finds no hold by which to turn '{builder.workspace.handled.name}'")
-    last = replace(step, degrees=abs(np.degrees(angle)) / goes, direction="anticlockwise" if angle > 0 else "clockwise")
-    task, builder.chosen_for = replace(task, steps=(last, *task.steps[1:])), None
-    take(task, side if goes > 1 and hand == "auto" else hand)
-    set_at(task, place, may_turn=False)
+    way_round: Way = "anticlockwise" if angle > 0 else "clockwise"
+    last = replace(task.steps[0], degrees=abs(np.degrees(angle)) / goes, direction=way_round)
+    builder.chosen_for = None
+    take(replace(task, steps=(last, *task.steps[1:])), side if hand == "auto" and builder.timeline.spans else hand)
+    return angle / goes
 
 
 def rotate(task: GraspTask, hand: HandChoice, is_last: bool) -> None:
-    """Turn the prop about the vertical. One that is held goes down for it, if a wrist cannot turn so far."""
+    """Turn the prop about the vertical. One that is held goes down for a new hold, if a wrist cannot turn so far."""
     builder, step = task.builder, task.steps[0]
-    angles, was_up = [sign * np.radians(degrees_of(step)) for sign in turn_signs(step)], not is_standing(builder)
-    if was_up:
-        start = builder.pose
-        if not builder.grasps or task.asked or step.hand:
-            take(task, hand)
-        if (angle := _in_the_hand(builder, angles)) is not None:
-            builder.rest = _turned(builder, builder.rest, angle * UP)
-            builder.wait(step.seconds or PAUSE)
-            return
+    angles = [sign * np.radians(degrees_of(step)) for sign in turn_signs(step)]
+    side = next(iter(builder.grasps), None) or hands_for(task, hand)[0][0]
+    angle = angles[((side == "left") + builder.setbacks) % len(angles)]
+    if is_standing(builder):
+        place = _turned(builder, builder.pose, angle * UP)
+        _but_for_one_go(task, hand, side, angle)
+        set_at(task, place, may_turn=False)
+        _leave(builder, is_last, step.seconds)
+        return
+    if not builder.grasps or task.asked or step.hand:
+        take(task, hand)
+    if (turned := _in_the_hand(builder, angles)) is None:
         if builder.workspace.table_height is None:
             raise DeadEnd("a wrist cannot turn that far, and there is nowhere to take a new hold")
-        set_down(task, None)
-        builder.set_down()
-        gone = float(Rotation.from_matrix(builder.pose[:3, :3] @ start[:3, :3].T).as_rotvec()[2])
-        angles = sorted((angle - gone for angle in angles), key=abs)[:1]
-    side = next(iter(builder.grasps), None) or hands_for(task, hand)[0][0]
-    _on_the_table(task, hand, side, angles[((side == "left") + builder.setbacks) % len(angles)])
-    _leave(builder, is_last and not was_up, step.seconds)
-    if was_up:
-        go_to(builder, replace(LOWERED, turns=((0.0, 0.0, 0.0),)))
-        builder.wait(PAUSE)
+        turned = _but_for_one_go(task, hand, side, _turned_down(task, angle))
+        go_to(builder, replace(LOWERED, turns=((0.0, 0.0, turned),), seconds=RAISING_SECONDS))
+    builder.rest = _turned(builder, builder.rest, turned * UP)
+    builder.wait(step.seconds or PAUSE)
 
 
 def rest_inverted(builder: MotionBuilder) -> None:
