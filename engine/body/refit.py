@@ -21,7 +21,7 @@ from ..solve.configuration import FREEDOMS
 from .choices import smoothed, telling_frames
 from .grip_motion import moving_grip
 from .hand import FINGERTIPS, Hand
-from .regrasp import FURTHEST, ROUGH_ROOM, around_hand, fine_problem, match_pads, regrasp
+from .regrasp import FURTHEST, ROUGH_ROOM, TIP_PULL, around_hand, fine_problem, match_pads, regrasp
 from .scenery import Scenery
 from .skin_depth import FINE_FROM, SINKS, batches, depths, nearer_than, skin_depths
 from .source import FIRM_TOUCH, TOUCHING, Source, pad_gaps
@@ -208,13 +208,18 @@ def _repaired(
     body = hand.body
     pads = SLIDING_PULL * source.pads * hand.pads * (source.gaps < TOUCHING)[:, None]
     margins, sliding = np.clip(KEPT_GAP * source.gaps, 0, CLEARANCE)[:, None] - SINKS, pads.any(axis=1)
+    # From one grip into the next the fingertips bear the prop, and are drawn to it as firmly as in a grip.
+    ways = (np.arange(first.frames.stop, second.frames.start) for first, second in pairwise(source.grips))
+    regrips, fine_pads = [np.intersect1d(way, near) for way in ways if sliding[way].all()], pads.copy()
+    for way in regrips:
+        fine_pads[way] *= np.where(FINGERTIPS, TIP_PULL / SLIDING_PULL, 1)
 
     def rough(frames: Array, postures: Posture) -> ContactProblem:
         things, around = around_hand(body, scenery, frames, postures, ROUGH_ROOM)
         return ContactProblem(body, body.bulk, things, around, postures, pads[frames], ROUGH_STIFFNESS, margins[frames])
 
     def fine(frames: Array, postures: Posture) -> ContactProblem:
-        problem = fine_problem(body, scenery, frames, postures, pads[frames])
+        problem = fine_problem(body, scenery, frames, postures, fine_pads[frames])
         return replace(problem, margin=-SINKS, stiffness=FINE_STIFFNESS)
 
     def too_deep(postures: Posture, frames: Array, limit: float) -> tuple[Array, Array]:
@@ -225,9 +230,6 @@ def _repaired(
     def loose(postures: Posture, frames: Array) -> Array:
         gaps = pad_gaps(body, linkage_of(body.model).transforms(postures[frames]), scenery, frames)
         return frames[((gaps > FURTHEST) & (source.pads[frames] > FIRM_TOUCH) & hand.pads & FINGERTIPS).any(axis=1)]
-
-    ways = (np.arange(first.frames.stop, second.frames.start) for first, second in pairwise(source.grips))
-    regrips = [np.intersect1d(way, near) for way in ways if sliding[way].all()]
 
     # A hand that waits on the table is solved now and then, and keeps that solution meanwhile.
     telling = source.gaps < ROUGH_FROM
