@@ -26,7 +26,10 @@ HINGE_STIFFNESS = 0.02  # metres of a pad's miss for a radian of a hinge
 DEEPER = 0.0003  # metres by which the skin may sink further than it does in the settled grip
 SHARES = (1.0, 0.55, 0.25, 0.0)  # of a digit's motion, tried in turn until it stays out of the prop
 WHOLLY_MENDED = 0.002  # metres of a flaw from which it is; a lesser one is mended in part, so that nothing pops
-MENDING_STIFFNESS, MENDING_STEPS = PostureStiffness(position=600, rotation=60, fingers=1.2), 3  # the fingers do it
+MENDING_STIFFNESS, MENDING_STEPS = (
+    PostureStiffness(position=300, rotation=30, fingers=1.2),
+    7,
+)  # mostly the fingers do it
 BATCH = 128  # frames that are solved at once
 
 
@@ -86,11 +89,11 @@ def _on_the_surface(
     body, change = hand.body, np.zeros((len(postures), FREEDOMS))
     linkage, settled = linkage_of(body.model), np.array([grip.settled])
     at_rest = pad_gaps(body, linkage.transforms(postures[settled - grip.frames.start]), scenery, settled)
-    furthest = np.maximum(at_rest * (source.pads[settled] > 0), FURTHEST)
+    unreached = source.pads[settled] * np.maximum(at_rest - FURTHEST, 0)  # which the settled grip could not mend
     for some in batches(rows):
         frames, start = grip.frames.start + some, postures[some]
         tips = source.pads[frames] * hand.pads * FINGERTIPS
-        loose = tips * (pad_gaps(body, linkage.transforms(start), scenery, frames) - furthest)
+        loose = tips * (pad_gaps(body, linkage.transforms(start), scenery, frames) - FURTHEST) - unreached
         flaws = np.c_[loose, _digit_depths(body, scenery, start, frames) - allowed].max(axis=1)
         if (flawed := flaws > 0).any():
             problem = fine_problem(body, scenery, frames[flawed], start[flawed], TIP_PULL * tips[flawed])
