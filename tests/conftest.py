@@ -10,10 +10,11 @@ from pathlib import Path
 
 import pytest
 
-# Each of xdist's processes has one core, on which idle BLAS and OpenMP threads would only spin.
+# Each of xdist's processes has one core, on which idle threads of BLAS, libigl or onnxruntime would only spin.
 # tests/engine/test_threads.py checks that results do not depend on this.
 if "PYTEST_XDIST_WORKER" in os.environ:
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    for variable in ("HANDFUL_THREADS", "IGL_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of the many subprocesses would compile the package again
 
 import handful
@@ -30,6 +31,10 @@ SLOWEST_FILES = (
     "test_picking_up.py",
     "test_cli.py",
     "test_character_transfer.py",
+    "test_every_way_in.py",
+    "test_train.py",
+    "test_train_photo.py",
+    "test_whole_body.py",
 )
 
 

@@ -99,7 +99,9 @@ def test_an_edited_blend_is_never_written_over(moved):
 
 
 @needs_posix
-def test_a_killed_worker_costs_its_own_row_and_not_its_neighbours(tmp_path):
+def test_a_killed_worker_costs_its_own_row_and_not_its_neighbours(tmp_path, monkeypatch):
+    for variable in ("OMP_NUM_THREADS", "HANDFUL_THREADS"):  # which the batch itself is to set
+        monkeypatch.delenv(variable, raising=False)
     meshes = [stalling_mesh(tmp_path / f"{name}.gltf") for name in "ab"]
     carton().export(tmp_path / "c.ply")
     (tmp_path / "jobs.csv").write_text("mesh,prompt\na.gltf,pick it up\nb.gltf,pick it up\nc.ply,pick it up")

@@ -1,5 +1,6 @@
 """Props and measures that the engine's tests share. The measures use none of the engine's own geometry."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -76,9 +77,14 @@ def path_of(clip, points, part=0):
     return np.atleast_2d(points) @ np.swapaxes(motion[:, :3, :3], 1, 2) + motion[:, None, :3, 3]
 
 
+def skin_in(hand, frames):
+    """(F, V, 3) in some frames alone, since skinning all of a clip is slow."""
+    return replace(hand, pose=hand.pose[frames], wrist_position=hand.wrist_position[frames]).vertices()
+
+
 def skin_on_prop(clip, hand, frame):
     motion = clip.parts[0].motion[frame]
-    return (clip.hands[hand].vertices()[frame] - motion[:3, 3]) @ motion[:3, :3]
+    return (skin_in(clip.hands[hand], [frame])[0] - motion[:3, 3]) @ motion[:3, :3]
 
 
 def distance(points, mesh):
@@ -88,14 +94,18 @@ def distance(points, mesh):
 
 def depth(points, mesh):
     """Of the deepest point in a closed mesh."""
-    points = np.ascontiguousarray(points.reshape(-1, 3))
+    points = points.reshape(-1, 3)
+    points = points[~((points < mesh.bounds[0]) | (points > mesh.bounds[1])).any(axis=1)]
+    if len(points) == 0:
+        return 0.0
     inside = np.abs(igl.fast_winding_number(np.array(mesh.vertices), np.array(mesh.faces), points)) > 0.9
     return distance(points[inside], mesh).max() if inside.any() else 0.0
 
 
 def deepest_skin(clip, mesh):
     motion = clip.parts[0].motion[::3]
-    return max(depth((hand.vertices()[::3] - motion[:, None, :3, 3]) @ motion[:, :3, :3], mesh) for hand in clip.hands)
+    skins = (skin_in(hand, slice(None, None, 3)) for hand in clip.hands)
+    return max(depth((skin - motion[:, None, :3, 3]) @ motion[:, :3, :3], mesh) for skin in skins)
 
 
 def touching(clip, mesh, hand=0, frame=-1):

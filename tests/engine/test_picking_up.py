@@ -1,6 +1,7 @@
 """Reach, close, lift, put down and let go, on props as they come."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -45,6 +46,11 @@ PROPS = {
 }
 
 
+@cache
+def usual_clip(name, prompt):
+    return clip_of(PROPS[name](), prompt)
+
+
 @pytest.mark.parametrize("name", PROPS)
 @pytest.mark.parametrize("hand", ["right", "left"])
 def test_a_prop_is_lifted_by_a_hand_that_touches_it_and_does_not_sink_in(name, hand):
@@ -64,7 +70,7 @@ def test_a_single_sheet_with_no_thickness_is_held_from_both_sides():
 
 
 def test_the_reach_has_a_bell_shaped_speed_and_opens_widest_past_half_way():
-    clip = clip_of(can(), "pick it up")
+    clip = usual_clip("can", "pick it up")
     hand, contact = clip.hands[0], clip.hands[0].contacts[0].first
     speed = np.linalg.norm(np.diff(hand.wrist_position[:contact], axis=0), axis=1)
     tips = bone_ends(hand.model, hand.transforms())[:contact, :, 1]
@@ -75,12 +81,12 @@ def test_the_reach_has_a_bell_shaped_speed_and_opens_widest_past_half_way():
 
 
 def test_a_vessel_stays_upright():
-    assert tilt(clip_of(mug(), "pick up the mug")).max() < 2
+    assert tilt(usual_clip("mug", "pick up the mug")).max() < 2
 
 
 def test_putting_down_returns_the_prop_and_the_hand_withdraws():
     mesh = can()
-    clip = clip_of(mesh, "pick it up and put it down")
+    clip = usual_clip("can", "pick it up and put it down")
     path = path_of(clip, mesh.vertices)
     assert path[:, :, 2].min(axis=1).max() > 0.1
     assert path[-1, :, 2].min() == pytest.approx(0, abs=1e-4)
@@ -118,7 +124,7 @@ def test_a_seed_gives_one_clip_wherever_the_prop_stands():
 @pytest.mark.parametrize("fps", [12, 24, 120])
 def test_the_frame_rate_does_not_change_the_timing(fps):
     assert (clip_of(can(), "pick it up", fps=fps).frame_count - 1) / fps == pytest.approx(
-        (clip_of(can(), "pick it up").frame_count - 1) / 30, abs=0.06
+        (usual_clip("can", "pick it up").frame_count - 1) / 30, abs=0.06
     )
 
 
@@ -145,7 +151,7 @@ def continued(mesh, clip, prompt, seed=0):
     ],
 )
 def test_a_second_clip_goes_on_from_the_first(name, first, second):
-    before = clip_of(PROPS[name](), first)
+    before = usual_clip(name, first)
     mesh, after = continued(PROPS[name](), before, second)
     same_hand = next(track for track in after.hands if track.model.side == before.hands[0].model.side)
     assert np.allclose(same_hand.vertices()[0], before.hands[0].vertices()[-1], atol=1e-5)
