@@ -17,7 +17,9 @@ demo: export HANDFUL_PROMPT = $(PROMPT)
 demo: $(VENV)/has-handful
 	$(BIN)/handful animate examples/mug.glb "$$HANDFUL_PROMPT" --body -o out/demo.blend --preview out/demo.png
 
-# A file's tests stay in one process, so that they share its fixtures.
+# A file's tests stay in one process, so that they share its fixtures. glibc keeps freed arrays' pages for the next ones.
+test: export MALLOC_MMAP_THRESHOLD_ = 33554432
+test: export MALLOC_TRIM_THRESHOLD_ = 268435456
 test: $(VENV)/has-handful $(VENV)/has-group-test
 	$(BIN)/pytest --numprocesses=logical --dist=loadfile --no-loadscope-reorder $(TESTS)
 
