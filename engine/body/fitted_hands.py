@@ -115,4 +115,5 @@ def _progress(shot: CharacterShot, limb: Limb, staged: StagedBody, source: Sourc
     if at_work.any() and not (raised[acting & ~at_work].all() and raised.any()):
         acting, idle = acting & (distance_transform_edt(~at_work) < READY * shot.fps), idle & raised
     holding = (source.pads.max(axis=1) > LIGHT_TOUCH) & in_reach
-    return paced(engagement(acting, holding, source.gaps * ~source.touching, idle, shot.fps), floating, wrist)
+    engaged = engagement(acting, holding, source.gaps * ~source.touching, idle, shot.fps, shot.leisure)
+    return paced(engaged, floating, wrist)
