@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ..arrays import Array, length, transform
 from ..grasp.contact_problem import PostureStiffness, solve_contacts
@@ -13,6 +14,7 @@ from ..hand.joints import FINGER_OF, Posture, linkage_of
 from ..hand.paths import difference, offset
 from ..hand.probes import HandBody
 from ..hand.skinning import blend
+from ..maths.jitter import jitter
 from ..solve.configuration import FREEDOMS
 from .hand import FINGERTIPS, Hand
 from .regrasp import FREE_PAD_WEIGHT, FURTHEST, TIP_PULL, fine_problem, match_pads
@@ -25,7 +27,9 @@ UNMOVED = 0.0006  # metres within which a pad is where the settled grip has it, 
 HINGE_STIFFNESS = 0.02  # metres of a pad's miss for a radian of a hinge
 DEEPER = 0.0003  # metres by which the skin may sink further than it does in the settled grip
 SHARES = (1.0, 0.55, 0.25, 0.0)  # of a digit's motion, tried in turn until it stays out of the prop
-WHOLLY_MENDED = 0.002  # metres of a flaw from which it is; a lesser one is mended in part, so that nothing pops
+HALF_MENDED = 0.001  # metres of a flaw that is mended by half; a lesser one is mended less, so that nothing pops
+MENDING_JITTER = 0.001  # metres from a smooth path that mending may take a pad: half of what counts as a jerk
+SMOOTHING, MOST_SMOOTHINGS = 0.5, 4  # frames over which a rougher one is spread, and how often
 MENDING_STIFFNESS, MENDING_STEPS = (
     PostureStiffness(position=300, rotation=30, fingers=1.2),
     7,
@@ -88,18 +92,29 @@ def _on_the_surface(
         return postures
     body, change = hand.body, np.zeros((len(postures), FREEDOMS))
     linkage, settled = linkage_of(body.model), np.array([grip.settled])
-    at_rest = pad_gaps(body, linkage.transforms(postures[settled - grip.frames.start]), scenery, settled)
-    unreached = source.pads[settled] * np.maximum(at_rest - FURTHEST, 0)  # which the settled grip could not mend
+
+    def looseness(some: Posture, frames: Array) -> Array:
+        """Return the (F, len(PADS)) metres by which touching fingertips are further off than the floating hand's."""
+        excess = pad_gaps(body, linkage.transforms(some), scenery, frames) - source.pad_gaps[frames].clip(FURTHEST)
+        return source.pads[frames] * hand.pads * FINGERTIPS * excess.clip(0)
+
+    unreached = looseness(postures[settled - grip.frames.start], settled)  # which the grip itself could not mend
     for some in batches(rows):
         frames, start = grip.frames.start + some, postures[some]
-        tips = source.pads[frames] * hand.pads * FINGERTIPS
-        loose = tips * (pad_gaps(body, linkage.transforms(start), scenery, frames) - FURTHEST) - unreached
+        loose = looseness(start, frames) - unreached
         flaws = np.c_[loose, _digit_depths(body, scenery, start, frames) - allowed].max(axis=1)
         if (flawed := flaws > 0).any():
+            tips = ((loose > 0) | (source.pad_gaps[frames] < FURTHEST)) * hand.pads * FINGERTIPS
             problem = fine_problem(body, scenery, frames[flawed], start[flawed], TIP_PULL * tips[flawed])
             mended = solve_contacts(replace(problem, stiffness=MENDING_STIFFNESS), start[flawed], MENDING_STEPS)
-            shares = np.minimum(flaws[flawed, None] / WHOLLY_MENDED, 1)
-            change[some[flawed]] = shares * difference(mended.posture, start[flawed])
+            shares = flaws[flawed] / (flaws[flawed] + HALF_MENDED)
+            change[some[flawed]] = shares[:, None] * difference(mended.posture, start[flawed])
+    before = blend(linkage.transforms(postures), body.pad_points)
+    for _ in range(MOST_SMOOTHINGS if change.any() else 0):
+        moved = blend(linkage.transforms(offset(postures, change)), body.pad_points) - before
+        if jitter(np.pad(moved, ((2, 2), (0, 0), (0, 0)), "edge")) < MENDING_JITTER:
+            break
+        change = gaussian_filter1d(change, SMOOTHING, axis=0, mode="nearest")
     return offset(postures, change)
 
 

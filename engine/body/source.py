@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -48,12 +49,17 @@ class TouchSpell:
 class Source:
     postures: Posture  # (T,)
     points: Array  # (T, len(PADS), 3) of the pads
-    pads: Array  # (T, len(PADS)): from 0, free, to 1, touching
+    pad_gaps: Array  # (T, len(PADS)) metres to a prop, which are exact up to ALMOST
     gaps: Array  # (T,) to the nearest prop
     lowest: Array  # (T,) heights
     spheres: Spheres
     grips: tuple[HeldGrasp, ...]
     touching: Array  # (T,) the frames in and just round its touch spells, in which no pad counts as gripping
+
+    @cached_property
+    def pads(self) -> Array:
+        """(T, len(PADS)): from 0, free, to 1, touching."""
+        return _touch_weights(self.pad_gaps)
 
 
 def study(body: HandBody, postures: Posture, scenery: Scenery, spells: tuple[TouchSpell, ...], fps: float) -> Source:
@@ -64,23 +70,30 @@ def study(body: HandBody, postures: Posture, scenery: Scenery, spells: tuple[Tou
     local = np.array([thing.local(frames, points) for thing in scenery.things])[things, frames]
     leaders = _leaders(local, things, (scenery.thing_gaps(frames, points, NOTICED) < ALMOST) | (PAD_DIGITS < 0))
 
-    pads, touching, margin = np.zeros((len(frames), len(PADS))), np.zeros(len(frames), bool), round(TOUCH_MARGIN * fps)
+    apart = np.full((len(frames), len(PADS)), ALMOST)
+    touching, margin = np.zeros(len(frames), bool), round(TOUCH_MARGIN * fps)
     for spell in spells:
         touching[max(spell.frames.start - margin, 0) : spell.frames.stop + margin] = True
     near = np.unique(leaders[(gaps < 2 * ALMOST) & ~touching])
     for chunk in np.array_split(near, len(near) // BATCH + 1) if len(near) else ():
-        pads[chunk] = 1 - ease(pad_gaps(body, transforms[chunk], scenery, chunk), TOUCHING, ALMOST)
-    pads = pads[leaders] * ~touching[:, None]
+        apart[chunk] = pad_gaps(body, transforms[chunk], scenery, chunk)
+    apart = np.where(touching[:, None], ALMOST, apart[leaders])
+    pads = _touch_weights(apart)
     touches = runs(pads.max(axis=1) > FIRM_TOUCH)
     cores = [grip for touch in touches for grip in _grips(touch, leaders, things, pads, fps)]
     for grip in cores:  # its first frame may still be closing
         middle = np.array([grip.settled])
-        pads[grip.frames] = 1 - ease(pad_gaps(body, transforms[middle], scenery, middle), TOUCHING, ALMOST)
+        apart[grip.frames] = pad_gaps(body, transforms[middle], scenery, middle)
+    pads = _touch_weights(apart)
     grips = _widened(cores, local, things, pads)
     if passing := [grip for touch in touches for grip in _passing_grips(touch, grips, local, pads, scenery)]:
         grips = _widened(cores + passing, local, things, pads)
     lowest, spheres = (centres[..., 2] - body.bulk.radii).min(axis=1), Spheres(("a hand",), centres, body.bulk.radii)
-    return Source(postures, points, pads, gaps, lowest, spheres, tuple(grips), touching)
+    return Source(postures, points, apart, gaps, lowest, spheres, tuple(grips), touching)
+
+
+def _touch_weights(gaps: Array) -> Array:
+    return 1 - ease(gaps, TOUCHING, ALMOST)
 
 
 def pad_gaps(body: HandBody, transforms: Array, scenery: Scenery, frames: Array) -> Array:
