@@ -20,6 +20,7 @@ Role = Literal[
     "grasps",
     "contact",
     "studio",
+    "comparison",
 ]
 
 PREFIX = "handful_"  # of every custom property

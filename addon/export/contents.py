@@ -23,7 +23,7 @@ from ..takes import history, store
 Objects = Literal["HANDFUL", "SELECTED", "SCENE"]
 Frames = Literal["CLIPS", "SCENE", "CURRENT"]
 
-AIDS = {"performer", "carrier", "studio"}  # the roles of what only helps to make a shot
+AIDS = {"performer", "carrier", "studio", "comparison"}  # the roles of what only helps to make a shot
 NOTHING = {
     "HANDFUL": "There is nothing to export yet, so generate a clip or select some objects.",
     "SELECTED": "There is nothing to export, so select a mesh or an armature.",

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Array, length, rigid, unit
 from ..errors import HandfulError
 from ..hand.skeleton import Side
-from ..maths.seams import closed_within
+from ..maths.seams import closed_within, seam_frames
 from .acting import SETTLES
 from .anatomy import Anatomy
 from .bones import Poses, unscaled
@@ -19,11 +19,13 @@ from .transfer import Posing
 from .turns import about, across, applied, swing
 
 RETURN_SECONDS = 1.0  # in which the body makes up what it is off its first pose
+AT_REST = 2  # frames at each end of a loop in which a body with empty hands keeps still
+STILL = 2e-5  # on each entry of a bone's matrix
 SAME_POSE = 2e-3  # on each entry of a bone's matrix, within which its own animation ends as it began
 
 
 def settling(shot: CharacterShot, loop: slice, empty: Collection[Side]) -> CharacterShot:
-    """Return the shot with the hands that end `empty` done early, so that the body is at rest when the loop ends."""
+    """Return the shot with the hands that are `empty` at a loop's seam kept from acting round it."""
     ends = (unscaled(poses[[loop.start, loop.stop - 1]]) for poses in shot.own.values())
     if any(np.ptp(poses, axis=0).max() > SAME_POSE for poses in ends):
         raise HandfulError(
@@ -31,16 +33,22 @@ def settling(shot: CharacterShot, loop: slice, empty: Collection[Side]) -> Chara
             f"{shot.first_frame + loop.stop - 1}, so set Seconds to a length at which it is."
         )
     frames = np.arange(len(shot.back_fixed))
-    rests = (frames >= loop.stop - SETTLES * shot.fps) & (frames < loop.stop)
+    rests = (frames >= loop.start) & (frames < loop.stop)
+    rests &= (frames < loop.start + AT_REST) | (frames >= loop.stop - AT_REST - SETTLES * shot.fps)
     done = {side: replace(hand, acting=hand.acting & ~rests) for side, hand in shot.hands.items() if side in empty}
     return replace(shot, hands=shot.hands | done)
 
 
 def closed_posing(posing: Posing, shot: CharacterShot, loop: slice) -> Posing:
     """Return the posing with every bone's seam closed. Hands and feet keep to their own closed paths."""
+    # A straight knee moves fast until its hip is quite at rest, so a body that starts at rest gets there early.
+    first = (goal[loop.start : loop.start + AT_REST + 1] for goal in posing.goals.values())
+    rest = AT_REST * all(np.ptp(poses, axis=0).max() < STILL for poses in first)
 
     def close(path: Array) -> Array:
-        return closed_within(path, loop, RETURN_SECONDS, shot.fps)
+        result = closed_within(path, slice(loop.start, loop.stop - rest), RETURN_SECONDS, shot.fps)
+        result[loop.stop - 1 - rest : loop.stop] = path[loop.start]
+        return result
 
     def close_shares(shares: Array) -> Array:
         return close(shares[:, None])[:, 0].clip(0, 1)
@@ -52,7 +60,8 @@ def closed_posing(posing: Posing, shot: CharacterShot, loop: slice) -> Posing:
     for limb in (limb for limb in (*arms, *legs) if set(limb) <= goals.keys()):
         goals = anatomy.moved(goals, _reaching(goals, limb, wanted[limb[-1]]))
     progress = {side: close_shares(shares) for side, shares in posing.progress.items()}
-    return replace(posing, goals=goals, progress=progress, active=close_shares(posing.active))
+    exact = posing.exact + seam_frames(loop.start, loop.stop - 1)
+    return replace(posing, goals=goals, progress=progress, active=close_shares(posing.active), exact=exact)
 
 
 def _joined(anatomy: Anatomy, turned: Poses, before: Poses) -> Poses:
@@ -62,7 +71,7 @@ def _joined(anatomy: Anatomy, turned: Poses, before: Poses) -> Poses:
         joined[bone] = turned[bone]
         if above := next((each for each in skeleton.ancestors(bone) if each in turned), None):
             offsets = np.linalg.solve(before[above], before[bone][:, :, 3:])
-            if np.ptp(offsets, axis=0).max() < SAME_POSE / 100:
+            if np.ptp(offsets, axis=0).max() < STILL:
                 joined[bone] = rigid(turned[bone][:, :3, :3], (joined[above] @ offsets)[:, :3, 0])
     return joined
 

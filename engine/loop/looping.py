@@ -72,7 +72,8 @@ def plan_loop(asked: Plan, plan: Plan, request: Request) -> Looping:
     Raises HandfulError for what cannot loop.
     """
     if not (request.loop or asked.loop):
-        return Looping(asked, plan, request)
+        is_idle = all(step.action == "idle" for step in plan.steps)
+        return Looping(asked, plan, _off_the_table(plan, request) if is_idle else request)
     _check_request(request)
     request, held = replace(request, loop=True, source="scripted"), _held_at_first(request)
     first, *others = plan.steps
@@ -84,7 +85,9 @@ def plan_loop(asked: Plan, plan: Plan, request: Request) -> Looping:
     added = [replace(step, number=len(asked.steps) + number) for number, step in enumerate(added)]
     spoken = [replace(step, back=True) if _goes_back(step, own) else step for step, own in zip(asked.steps, steps)]
     spoken += [*asked.steps[len(steps) :], *map(_as_spoken, added)]
-    return Looping(replace(asked, steps=tuple(spoken)), replace(plan, steps=(*steps, *added)), request)
+    return Looping(
+        replace(asked, steps=tuple(spoken)), replace(plan, steps=(*steps, *added)), _off_the_table(plan, request)
+    )
 
 
 def _check_request(request: Request) -> None:
@@ -101,6 +104,17 @@ def _held_at_first(request: Request) -> Names:
         None if start.holding == "this prop" else start.prop for start in request.starts if start.holding != "nothing"
     ]
     return [*held, None] if request.in_hand else held
+
+
+def _off_the_table(plan: Plan, request: Request) -> Request:
+    """Return the request without the table that is assumed under a prop, if that is held there and needs none."""
+    waypoints = (waypoint for step in plan.steps for waypoint in ACTIONS[step.action].waypoints)
+    needs_it = any(step.prop for step in plan.steps) or any(
+        each.rests or each.landmark == "table" for each in waypoints
+    )
+    if needs_it or not request.in_hand or request.starts or request.stage.table_height is not None:
+        return request
+    return replace(request, stage=replace(request.stage, mid_air=True))
 
 
 def _is_plain_hold(step: Step) -> bool:

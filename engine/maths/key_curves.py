@@ -131,14 +131,21 @@ def corners(values: Array, tolerance: float) -> Array:
     return np.flatnonzero(sharp[1:-1] & ~np.r_[undone, False] & ~np.r_[False, undone]) + 1
 
 
-def sparse_keys(values: Array, levers: Array, tolerance: float, frames: Array | None = None) -> list[Keys]:
+def sparse_keys(
+    values: Array, levers: Array, tolerance: float, frames: Array | None = None, exact: Sequence[int] = ()
+) -> list[Keys]:
     """Return keys for (T, C) channels that are keyed together: at any given `frames`, and wherever else needed.
 
     A channel's lever is the most that a change of one in it moves anything. At no frame is the length of the errors,
-    each times its lever, over the tolerance. Each of the `corners` gets a key with two slopes.
+    each times its lever, over the tolerance. Each of the `corners` gets a key with two slopes, and each of
+    the `exact` frames gets a key.
     """
     if len(values) < 3:
         return dense_keys(values)
+    if len(exact):
+        frames = np.union1d(
+            key_frames(values * levers, tolerance) if frames is None else frames, np.clip(exact, 0, len(values) - 1)
+        )
     ends = [0, *corners(values * levers, tolerance), len(values) - 1]
     runs = [
         _smooth_keys(values[first : last + 1], levers, tolerance, _within(frames, first, last))

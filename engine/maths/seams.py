@@ -17,6 +17,11 @@ FEWEST_FRAMES = 4  # from which a path has a speed at each end
 END_SLOPE = np.array([1.5, -0.5])  # weights on a path's last two steps, for its speed at the very end
 
 
+def seam_frames(first: int, last: int) -> tuple[int, ...]:
+    """Return the frames that give a loop its position and its speed at the seam, and so must be keyed."""
+    return (*range(first, first + len(END_SLOPE) + 1), *range(last - len(END_SLOPE), last + 1))
+
+
 def _changes(starts: Array, ends: Array) -> Array:
     return twists_between(starts, ends) if starts.ndim == 3 else ends - starts
 

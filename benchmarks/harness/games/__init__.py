@@ -1,0 +1,1 @@
+"""What the benchmarks of loops and of exported clips share."""
