@@ -19,9 +19,10 @@ from ..engine.formats import (
 )
 from .checks import positive_number, suffix_of
 from .console import muted
+from .game_options import add_game_options, check_game_options
 from .hand_options import add_hand_options, chosen_mano
 from .mesh_options import add_mesh_options, add_stage_options, check_files
-from .people import add_people_options, chosen_people
+from .people import FIRST_PERSON, add_people_options, chosen_people
 from .results import closing_lines, written
 
 if TYPE_CHECKING:
@@ -74,6 +75,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--take-frame", type=int, metavar="N", help="implies --follow (default: when it first moves)")
     add("--release-frame", type=int, metavar="N", help="implies --follow (default: when it has stopped)")
 
+    add_game_options(parser)
     add_people_options(add_stage_options(parser))
     add_hand_options(parser)
 
@@ -130,6 +132,7 @@ def _check_files(arguments: argparse.Namespace) -> bool:
         raise HandfulError("Say where the clip should go, with -o and a .blend, .glb, .fbx, .usdc or .npz file.")
     if _follows(arguments) and suffix_of(arguments.mesh) not in BLENDER_FORMATS:
         raise HandfulError("Hands can follow the animation in a .blend, FBX or USD file only.")
+    check_game_options(arguments)
     uses_blender = check_files(arguments, OUTPUT_FORMATS, PREVIEW_FORMATS)
     if arguments.body and not uses_blender:
         raise HandfulError(
@@ -175,9 +178,11 @@ def _in_blender(arguments: argparse.Namespace, request: Request, convention: Con
     fps, frame = arguments.fps, arguments.frame
     shot = animate_file(arguments.mesh, request, convention, arguments.prop, fps, frame, following, arguments.body)
     if arguments.body and suffix_of(arguments.output) == ".blend" != suffix_of(arguments.mesh):
+        own_camera = shot.scene.camera  # of first-person arms
         set_up(bpy.context)  # or the person would stand on nothing, before a prop in the air
+        shot.scene.camera = own_camera if arguments.body == FIRST_PERSON else shot.scene.camera
     if suffix_of(arguments.output) not in ("", ".npz"):
-        notes = save_scene(arguments.output)
+        notes = save_scene(arguments.output, arguments.clips, arguments.in_place)
         return replace(shot, clip=replace(shot.clip, notes=(*shot.clip.notes, *notes)))
     return shot
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.maths.key_curves import Keys
+from ...engine.maths.seams import seam_frames
 from .. import names
 from ..curves import action_of, curve_in, curves_of, play_copy, set_property, slot_of, strip_slot
 from ..scene.bones import bone_names
@@ -100,9 +101,10 @@ class Keyer:
         """
         take, unkeyed = self.take, read_values(obj, channels)
         self.transaction.on_failure(lambda: set_values(obj, unkeyed))
+        seam = seam_frames(0, take.end - take.start) if take.loops else ()
         keys: PathKeys = {
             path: [each if index in (only or {}).get(path, [index]) else None for index, each in enumerate(columns)]
-            for path, columns in thinned(channels, () if self.frames is None else groups, jumps).items()
+            for path, columns in thinned(channels, () if self.frames is None else groups, jumps, seam).items()
         }
         key_into = self._lay_strip if is_layered(obj, channels) else self._splice_copy
         binding = key_into(obj, names.action(obj.name, take.prompt, take.seed), keys, unkeyed, resume)

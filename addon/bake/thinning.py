@@ -42,24 +42,28 @@ def shared_frames(clip: Clip) -> Array:
     return key_frames(np.concatenate(columns, axis=1), BODY_TOLERANCE)
 
 
-def thinned(channels: Channels, groups: Sequence[Group] = (), jumps: Sequence[int] = ()) -> dict[str, list[Keys]]:
+def thinned(
+    channels: Channels, groups: Sequence[Group] = (), jumps: Sequence[int] = (), exact: Sequence[int] = ()
+) -> dict[str, list[Keys]]:
     """Return the keys of each path's channels. Those in no group get one wherever they change.
 
-    At each of the `jumps`, counted from 0, the values change at once.
+    At each of the `jumps`, counted from 0, the values change at once. The `exact` frames get keys.
     """
     count = max(len(values) for values in channels.values())
-    runs = [_run(channels, groups, first, end) for first, end in pairwise([0, *jumps, count])]
+    runs = [_run(channels, groups, first, end, exact) for first, end in pairwise([0, *jumps, count])]
     return {path: [joined(pieces) for pieces in zip(*(run[path] for run in runs))] for path in channels}
 
 
-def _run(channels: Channels, groups: Sequence[Group], first: int, end: int) -> dict[str, list[Keys]]:
+def _run(
+    channels: Channels, groups: Sequence[Group], first: int, end: int, exact: Sequence[int]
+) -> dict[str, list[Keys]]:
     keys: dict[str, list[Keys]] = {}
     for group in groups:
         paths = [path for path in group.levers if path in channels]
         values = np.concatenate([channels[path][first:end] for path in paths], axis=1)
         levers = np.concatenate([_levers(path, channels[path], group.levers[path]) for path in paths])
         frames = None if group.frames is None else np.unique(np.clip(group.frames, first, end - 1)) - first
-        fitted = iter(sparse_keys(values, levers, group.tolerance, frames))
+        fitted = iter(sparse_keys(values, levers, group.tolerance, frames, [frame - first for frame in exact]))
         keys |= {path: [next(fitted) for _ in channels[path].T] for path in paths}
     return keys | {path: dense_keys(values[first:end]) for path, values in channels.items() if path not in keys}
 

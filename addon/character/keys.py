@@ -78,6 +78,7 @@ class Puppet:
         self.switches: Channels = {}
         self.spans = [slice(0, 1)]  # of the strips
         self.holds_on = False
+        self.exact: tuple[int, ...] = ()  # as in Posing
 
     @staticmethod
     def of(
@@ -114,6 +115,7 @@ class Puppet:
         # A strip begins and ends with the character's own animation while it blends.
         puppet.spans = runs(binary_dilation((progress + posing.active > 0) | posing.displaced, iterations=BLEND + 1))
         puppet.holds_on = bool(progress[-1] == 1 or posing.displaced[-1])
+        puppet.exact = posing.exact
         return puppet
 
     def add_limb(
@@ -208,7 +210,7 @@ class Puppet:
                     channels[path] = (
                         rotation_channels(basis[span, :3, :3], mode, before[path]) if turned else basis[span, :3, 3]
                     )
-            keys = thinned(channels, self._groups() if sparse else ())
+            keys = thinned(channels, self._groups() if sparse else (), exact=[each - span.start for each in self.exact])
             spells.append(Spell(first + span.start, keys, self.holds_on and span is self.spans[-1]))
         return spells
 

@@ -39,6 +39,7 @@ from .lineup import (
     strips_of,
     transferred_hands,
 )
+from .looping import with_loops
 from .mappings import read_anatomy
 from .sampling import Rehearsal, rehearsal
 from .shot import Setting, read_setting, read_shot
@@ -150,7 +151,7 @@ def _key_character(
         spared = {side for strip in lineup.kept for side in arms_of(anatomy, strip)}
         blocking = shot.blocking.from_its_start() if lineup.kept else shot.blocking  # those hold what came before
         shot = replace(shot, others=others, back_fixed=back_fixed, spared=spared, blocking=blocking)
-        posing = in_worker(f"Posing {armature.name}", transfer, shot=shot)
+        posing = with_loops(lambda own: in_worker(f"Posing {armature.name}", transfer, shot=own), shot, setting.takes)
         puppets = {
             chain: Puppet.of(armature, anatomy, posing, own, switches, chain.sides, kept)
             for chain in lineup.chains[::-1]

@@ -56,6 +56,7 @@ class HANDFUL_PT_stage(Sidebar):
         fields(layout.column(align=True), context.scene.handful, "in_hand", "mid_air")
         column = buttons(context, layout)
         column.operator("handful.add_performer", icon="USER")
+        column.operator("handful.add_first_person", icon="CAMERA_DATA")
         column.operator("handful.mark_working_end", icon="PIVOT_CURSOR")
 
 

@@ -44,6 +44,7 @@ class Posing:
     faults: list[BodyFault]
     limbs: World  # the hands and arms, in metres, as obstacles to others
     acted: Collection[str] = ()  # bones of idle arms, besides their main ones, that a manner moves
+    exact: tuple[int, ...] = ()  # frames that must get keys: the seams of loops
 
 
 @single_threaded_blas()
