@@ -12,6 +12,7 @@ from ..hand.orientation import oriented
 from ..hand.skeleton import Side
 from ..language.plan import Step
 from ..plan.directions import (
+    LONGEST_GO,
     ONE_GO,
     RAISES,
     UPRIGHT_WITHIN,
@@ -100,7 +101,7 @@ def directed_waypoint(builder: MotionBuilder, waypoint: Waypoint, step: Step, si
         spot = middle + is_down * performer.size * performer_vector(workspace, side, OFF_THE_TABLE)
         waypoint = replace(waypoint, spot=_vector(spot), turns=_turns(_tilts(builder, step, side, start)))
     elif step.action == "rotate":
-        angle = np.radians(min(degrees_of(step), ONE_GO))
+        angle = np.radians(degrees_of(step) if degrees_of(step) <= LONGEST_GO else ONE_GO)
         turns = tuple(_vector(sign * angle * UP) for sign in turn_signs(step))
         waypoint = replace(waypoint, spot=_vector(middle), turns=turns, is_exact=builder.resting)
     elif step.action == "pour" and step.degrees:

@@ -50,7 +50,7 @@ WAYS = {
 }
 MOST_DEGREES = {"tilt": 180.0, "pour": 170.0, "rotate": 720.0}
 USUAL_DEGREES = {"tilt": 35.0, "rotate": 90.0, "invert": 180.0}
-ONE_GO = 95.0  # degrees by which a hand rotates a prop in one grasp
+ONE_GO, LONGEST_GO = 95.0, 130.0  # degrees by which a hand rotates a prop in one grasp: with ease, and at most
 USUAL_METRES = 0.15  # of a move
 UPRIGHT_WITHIN = np.cos(np.radians(20))  # of the vertical: a prop that leans less is tilted from upright
 # As (left, forwards, up) for the performer.

@@ -13,7 +13,7 @@ from ...arrays import UP, Array, length, rigid, transform
 from ...errors import DeadEnd, HandfulError
 from ...hand.skeleton import Side
 from ...language.plan import Way
-from ...plan.directions import ONE_GO, degrees_of, travel_of, turn_signs
+from ...plan.directions import LONGEST_GO, ONE_GO, degrees_of, travel_of, turn_signs
 from ...plan.handling import LOWERED
 from ...plan.spots import at_place_of
 from ...request import HandChoice
@@ -29,7 +29,7 @@ from .put_down import moved_place, set_at
 SECONDS, SECONDS_PER_RADIAN = 0.5, 0.35  # that a turn in the hand takes
 PAUSE = 0.4  # seconds for which the prop is then kept
 MOST_STRAIN = 0.93  # the share of its range that an arm may use during it
-EASY_STRAIN = 0.8  # and as it puts the prop down for a new hold
+EASY_STRAIN = 0.88  # and as it puts the prop down for a new hold
 RAISING_SECONDS = 1.1  # of the carry back up
 GIVES = np.array(list(product((0, 0.08, -0.08), (0, 0.08, -0.08), (0, -0.06))))  # metres (outwards, forwards, up)
 GIVE_COST = 0.8  # in that share, for each metre by which the prop travels as it turns
@@ -89,22 +89,23 @@ def _in_the_hand(builder: MotionBuilder, angles: list[float]) -> float | None:
     return None
 
 
-def _turned_down(task: GraspTask, angle: float) -> float:
-    """Put a held prop down, turned on the way by as much of an angle as the arm allows. Return what is left of it."""
+def _turned_down(task: GraspTask, angles: list[float]) -> float:
+    """Put a held prop down, turned by as much of one of some angles as the arm allows. Return what is left of it."""
     builder = task.builder
     start = Rotation.from_matrix(builder.pose[:3, :3] @ builder.rest[:3, :3].T).as_rotvec()[2]
-    turns = np.sign(angle) * min(abs(angle), np.radians(ONE_GO)) * SHARES[::-1]
+    turns = np.outer(SHARES[::-1], np.clip(angles, -np.radians(ONE_GO), np.radians(ONE_GO))).ravel()
     places = _turned(builder, builder.rest, (start + turns)[:, None] * UP)
     best = int((builder.arm_strain(places) < EASY_STRAIN).argmax())
     set_at(task, places[best], may_turn=False)
     builder.set_down()
     builder.release(*builder.grasps, briefly=True)
-    return float(angle - turns[best])
+    return float(angles[best % len(angles)] - turns[best])
 
 
 def _but_for_one_go(task: GraspTask, hand: HandChoice, side: Side, angle: float) -> float:
     """Turn a standing prop by all of an angle but what one grasp can do, and take it for that. Return that rest."""
     builder, goes = task.builder, max(int(np.ceil(abs(angle) / np.radians(ONE_GO) - 1e-9)), 1)
+    goes = 1 if abs(angle) < np.radians(LONGEST_GO) and not builder.setbacks else goes
     for _ in range(goes - 1):
         if builder.grasps:
             builder.release(*builder.grasps, briefly=True)
@@ -122,20 +123,23 @@ def rotate(task: GraspTask, hand: HandChoice, is_last: bool) -> None:
     builder, step = task.builder, task.steps[0]
     angles = [sign * np.radians(degrees_of(step)) for sign in turn_signs(step)]
     side = next(iter(builder.grasps), None) or hands_for(task, hand)[0][0]
-    angle = angles[((side == "left") + builder.setbacks) % len(angles)]
     if is_standing(builder):
+        angle = angles[((side == "left") + builder.setbacks) % len(angles)]
         place = _turned(builder, builder.pose, angle * UP)
         _but_for_one_go(task, hand, side, angle)
         set_at(task, place, may_turn=False)
         _leave(builder, is_last, step.seconds)
         return
+    builder.wait(0.0)  # it is measured from where the last move ends, so the two do not overlap
     if not builder.grasps or task.asked or step.hand:
         take(task, hand)
     if (turned := _in_the_hand(builder, angles)) is None:
         if builder.workspace.table_height is None:
             raise DeadEnd("a wrist cannot turn that far, and there is nowhere to take a new hold")
-        turned = _but_for_one_go(task, hand, side, _turned_down(task, angle))
-        go_to(builder, replace(LOWERED, turns=((0.0, 0.0, turned),), seconds=RAISING_SECONDS))
+        left = _turned_down(task, angles)
+        wanted, turned = _turned(builder, builder.pose, left * UP), _but_for_one_go(task, hand, side, left)
+        turn = Rotation.from_matrix(wanted[:3, :3] @ builder.pose[:3, :3].T).as_rotvec()
+        go_to(builder, replace(LOWERED, turns=(tuple(turn),), seconds=RAISING_SECONDS))
     builder.rest = _turned(builder, builder.rest, turned * UP)
     builder.wait(step.seconds or PAUSE)
 
