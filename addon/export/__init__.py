@@ -75,7 +75,7 @@ def export(
         notes += [NO_ROOT] * (in_place and root is None)
         travel = {} if root is None else dict(zip(span, root))
         description = describe(context.scene, named, handling, travel) if named else None
-        copies = replicate(context, scratch, samples, handling)
+        copies = replicate(context, scratch, samples, handling, kind)
         notes += mend_drift(context, scratch, samples, copies)
         with scratch.shown(path.stem, copies):
             notes += write(path, kind, description, span)

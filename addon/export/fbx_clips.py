@@ -58,7 +58,10 @@ def cut_into_clips(path: Path, description: Description, frames: range) -> None:
 
     for clip in description["clips"]:
         first, last = (frame - frames[0] for frame in clip["scene_frames"])
-        name, own_times = clip["name"].encode(), array("q", (time - times[first] for time in times[first : last + 1]))
+        name, own_times = (
+            clip["name"].encode(),
+            array(times.typecode, (time - times[first] for time in times[first : last + 1])),
+        )
         ids = {each.props[0]: next(fresh_ids) for each in whole}
         objects.elems.extend(_cut(each, ids[each.props[0]], name, own_times, first) for each in whole)
         for link in links:
@@ -87,7 +90,7 @@ def _cut(element: Element, number: int, name: bytes, times: array[int], first: i
         children = [_child(element, b"Properties70")._replace(elems=stops)]
     if element.id == b"AnimationCurve":
         values = _child(element, b"KeyValueFloat").props[0][first : first + len(times)]
-        own = {b"KeyTime": times, b"KeyValueFloat": values, b"KeyAttrRefCount": array("i", [len(times)])}
+        own = {b"KeyTime": times, b"KeyValueFloat": values, b"KeyAttrRefCount": [len(times)]}
         children = [each._replace(props=[own[each.id]]) if each.id in own else each for each in children]
     return element._replace(props=[number, label, *element.props[2:]], elems=children)
 

@@ -22,8 +22,8 @@ from .transforms import nest, stretch
 Copies = dict[bpy.types.Object, bpy.types.Object]  # by original
 
 
-def replicate(context: bpy.types.Context, scratch: Scratch, samples: Samples, handling: Handling) -> Copies:
-    """Copy sampled objects into the scratch scene. The scene must be at the first frame.
+def replicate(context: bpy.types.Context, scratch: Scratch, samples: Samples, handling: Handling, kind: str) -> Copies:
+    """Copy sampled objects into the scratch scene, for a kind of file. The scene must be at the first frame.
 
     The hands of the `handling` get sockets.
     """
@@ -33,12 +33,14 @@ def replicate(context: bpy.types.Context, scratch: Scratch, samples: Samples, ha
     applied = {obj: stretch(worlds[obj], even=obj.type == "ARMATURE") for obj in worlds if not armature_of(obj)}
     copies: Copies = {}
     played = {obj: rescaled(worlds[obj] @ np.linalg.inv(applied[obj]), unit) for obj in applied}
+    # Blender's FBX exporter turns a camera to that format's axes, and its children would turn with it.
+    cameras = [obj for obj in played if obj.type == "CAMERA" and kind == "FBX"]
     hands, grips = handling.hands, handling.grips
-    for obj, parent, local in nest(played):
+    for obj, parent, local in nest(played, cameras):
         place = in_metres @ applied[obj]
         pose: Values = {}
         if obj.type == "ARMATURE":
-            sockets = [socket_of(hand, grips, played, samples.frames) for hand in hands if hand.rig == obj]
+            sockets = [socket_of(hand, grips, played, samples.frames, kind) for hand in hands if hand.rig == obj]
             copies[obj], pose = copy_skeleton(context, scratch, obj, samples.poses[obj], place, sockets)
         elif has_geometry(obj):
             copies[obj] = copy_surface(context, scratch, obj, samples.shapes.get(obj), place)

@@ -12,6 +12,9 @@ from ...engine.arrays import Array
 from .handling import Grip, Hand
 from .transforms import unscaled
 
+# The glTF exporter gives an object's own space Y up, and leaves a bone's as it is.
+GLTF_AXES = np.array([(1, 0, 0, 0), (0, 0, -1, 0), (0, 1, 0, 0), (0, 0, 0, 1)])
+
 
 @dataclass(frozen=True, eq=False)
 class Socket:
@@ -28,11 +31,11 @@ class Socket:
         return np.linalg.inv(hand[nearest]) @ self.path[nearest]
 
 
-def socket_of(hand: Hand, grips: list[Grip], worlds: dict[bpy.types.Object, Array], frames: range) -> Socket:
-    """Return a hand's socket, given the (T, 4, 4) world matrices that the objects have in the file."""
+def socket_of(hand: Hand, grips: list[Grip], worlds: dict[bpy.types.Object, Array], frames: range, kind: str) -> Socket:
+    """Return a hand's socket, given the (T, 4, 4) world matrices of the objects' copies, for a kind of file."""
     numbers, rig = np.array(frames), worlds[hand.rig]
     path, holds = np.tile(np.eye(4), (len(frames), 1, 1)), np.zeros(len(frames), bool)
     for grip in (grip for grip in grips if grip.hand == hand and grip.carries and grip.prop in worlds):
         during = (grip.first <= numbers) & (numbers <= grip.last)
         path[during], holds[during] = unscaled(np.linalg.pinv(rig) @ worlds[grip.prop])[during], True
-    return Socket(hand.socket, hand.bone, path, holds)
+    return Socket(hand.socket, hand.bone, path @ GLTF_AXES if kind == "GLTF" else path, holds)

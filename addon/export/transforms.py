@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -47,15 +47,16 @@ def stretch(worlds: Array, even: bool) -> Array:
     return rigid(split(worlds[solid[:1]])[1][0].T @ linear[solid[0]], np.zeros(3))
 
 
-def nest(worlds: Mapping[Node, Array]) -> Iterator[tuple[Node, Node | None, Array]]:
+def nest(worlds: Mapping[Node, Array], childless: Collection[Node] = ()) -> Iterator[tuple[Node, Node | None, Array]]:
     """Yield each object, after its parent: itself, that parent, and its (T, 4, 4) matrices in the parent's space.
 
     The parent is the nearest ancestor among them under which it needs no shear, as it would under a stretched one.
+    It is never one of the `childless`.
     """
     played: dict[Node, Array] = {}
     for node in sorted(worlds, key=lambda node: len(ancestors(node))):
         world = worlds[node]
-        for parent in [*(above for above in ancestors(node) if above in played), None]:
+        for parent in [*(above for above in ancestors(node) if above in played and above not in childless), None]:
             space = np.eye(4) if parent is None else played[parent]
             local = unsheared(np.linalg.pinv(space) @ world)
             if np.abs(space @ local - world).max() <= SHEAR:

@@ -174,5 +174,6 @@ def cut_clip(whole: Clip, cut: Cut, fps: float) -> Clip:
         markers=(),
         beats=tuple(replace(beat, kind="arrive", time=0.0) for beat in arrivals[-1:]),
         steps=tuple(replace(step, start=0.0, end=(last - first) / fps) for step in clip.steps),
+        phases=tuple(replace(phase, onset=0.0, start=0.0, end=(last - first) / fps) for phase in clip.phases),
         stage=replace(clip.stage, performer=clip.stage.performer and posed(clip.stage.performer)),
     )
