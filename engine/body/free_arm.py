@@ -23,7 +23,7 @@ from .legs import WHOLE_LEG, leg_radii, leg_spheres
 from .posed_body import PosedBody
 from .scenery import Scenery
 from .staged import StagedBody
-from .turns import applied, matrices_of, mixed, runs, swing
+from .turns import across, applied, matrices_of, mixed, runs, swing
 
 PLUMB = 0.9  # the share of the trunk's tilt that a hanging arm does not follow
 COUNTERBALANCE = 0.22  # radians that it swings back for each that the trunk bows
@@ -110,7 +110,10 @@ class FreeArm:
         offsets = local @ inverse(rotation)
         wrist = wrist + active[:, None] * self._detours(wrist, offsets, radii, (active > 0) & (settled < 1))
         pushes = room_for_hips(self.limb, self.body, self.posed, wrist[:, None] + offsets, radii, outward)
-        pushes = np.maximum(pushes, self._room_for_ribs(wrist) * (1 - settled))
+        ribs = self._room_for_ribs(wrist)
+        if gesture:
+            ribs += ease(gesture.shares) * (self._room_for_forearm(wrist, gesture.elbow) - ribs)
+        pushes = np.maximum(pushes, ribs * (1 - settled))
         wrist += outward * (active * smoothed_keeping_peaks(pushes[:, None] * UP, SMOOTHING * staged.fps)[1])[:, None]
         for rest in rests:
             wrist = wrist + rest.along * (rest.wrist - wrist) + rest.arch
@@ -146,6 +149,14 @@ class FreeArm:
         return np.clip(
             (np.minimum(own, ARM_RADIUS * self.body.size) - gaps) / ALONG_ARM, 0, MOST_PUSH * self.body.size
         ).max(axis=1)
+
+    def _room_for_forearm(self, wrist: Array, bulge: Array) -> Array:
+        """Return how far (T, 3) wrists must go out for a bent arm to clear the trunk. Its elbow is towards `bulge`."""
+        size, way = self.body.size, wrist - self.shoulder
+        aside = np.sqrt(np.maximum((size * sum(self.body.anatomy.arm_lengths)) ** 2 - dot(way, way), 0)) / 2
+        elbow = self.shoulder + way / 2 + aside[:, None] * unit(across(bulge, unit(way)))
+        gaps = self.body.distance(elbow[:, None] + ALONG_ARM[:, None] * (wrist - elbow)[:, None])
+        return np.clip((ARM_RADIUS * size - gaps) / ALONG_ARM, 0, MOST_PUSH * size).max(axis=1)
 
     def _detours(self, wrist: Array, offsets: Array, radii: Array, wanted: Array) -> Array:
         """Return the (T, 3) shifts that keep an arm, with (T, N, 3) spheres about its wrist, clear of things."""
