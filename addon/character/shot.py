@@ -22,6 +22,7 @@ from ...engine.body.source import TouchSpell
 from ...engine.errors import HandfulError
 from ...engine.hand.skeleton import FINGERS, Side
 from ...engine.hand.touch_grips import TOUCH_GRIPS
+from ...engine.manner.spells import Spell
 from ...engine.plan.actions import ACTIONS
 from ...engine.plan.flight_actions import LAUNCHES
 from ...engine.scene.acting import Acting
@@ -71,6 +72,7 @@ class Setting:
     physique: Physique
     faces: tuple[Array, ...]  # of the takes' other performers, in metres
     acting: Acting
+    spells: tuple[Spell, ...]
 
     @property
     def moving(self) -> list[Node]:
@@ -112,7 +114,8 @@ def read_setting(
         still = tuple(mesh for obj, mesh in around.items() if obj.matrix_world == places[obj])
     owners = {piece: number for number, prop in reversed(list(enumerate(props))) for piece in prop.pieces}
     by_prop = [[link for link in links if owners[link.object] == number] for number in range(len(props))]
-    return Setting(takes, rigs, partners, frames, by_prop, still, movers, flesh, physique, faces, acting_of(scene))
+    acting, spells = acting_of(scene), tuple(spells_in(takes, lineup.partners, frame_rate(scene)))
+    return Setting(takes, rigs, partners, frames, by_prop, still, movers, flesh, physique, faces, acting, spells)
 
 
 def _rigs(
@@ -234,7 +237,7 @@ def read_shot(
         np.zeros(len(frames), bool),
         (),
         setting.takes[-1].character == armature,
-        tuple(spells_in(setting.takes, fps)),
+        setting.spells,
         abs(setting.takes[0].seed),
     )
     return shot, own, dict(zip(paths, np.transpose(values)))

@@ -24,7 +24,7 @@ from ..hand.joints import Posture, linkage_of
 from ..hand.paths import HandPath, backwards, detour, distance_along, placed, still, turned
 from ..hand.probes import HandBody
 from ..hand.skeleton import SIDES, Side, other_side
-from ..manner.style import CARRY_STALLS, PLAIN, REACH_STALLS, Move, Retiming, hesitating
+from ..manner.style import CARRY_STALLS, PLAIN, REACH_STALLS, Move, Retiming, Style, hesitating
 from ..maths.easing import arrive, ease
 from ..plan.workspace import Workspace
 from ..scene.prop_shape import PropShape
@@ -63,7 +63,7 @@ _WAY_OUT_CLOCK = CubicHermiteSpline([0, 0.46, 1], [0, 0.53, 1], [0.6, 1.25, 0.6]
 DIRECT = 1.14  # a reach's length from peak speed on, over the straight line's, that 19 of 20 people stay within
 DETOUR_COST, LONGEST_WAY_ROUND = 8.0, 1.4  # on the scale of a grasp's cost, for each 1 more, up to this length
 TIGHTENS_FROM = 0.2  # the heaviness from which a grasp is tightened
-FIRST_WAIT = 1.25  # seconds that a clip's first reach is given at the most, in which a pause is already under way
+PLAIN_REACH = 1.25  # seconds before it has its prop, at the most, at which a hand sets off
 HARDEST_LANDING = 3.0  # times a carry's mean speed
 MOST_OVERLAP = 0.45  # the share of a carry that a manner may run into another
 
@@ -258,11 +258,17 @@ class MotionBuilder:
         self.time = self._not_before = time
         self._overlap = 0.0 if self.grasps else time
 
+    def act_in(self, style: Style) -> None:
+        """Take on a step's manner. A reach that it makes longer ends later, and does not set off any sooner."""
+        self.style, self.hesitation = style, style.amounts.get("hesitant", 0.0)
+        if style:
+            self._overlap = min(self._overlap, PLAIN_REACH)
+
     def pause(self, seconds: float) -> None:
         """Keep everything still for a while, from when the last step has had its effect."""
         opens_clip = not (self.elapsed or self._idle or self.timeline.steps)
         self.time = self._not_before = self.time + seconds
-        self._overlap = min(self._overlap, FIRST_WAIT) * opens_clip
+        self._overlap = min(self._overlap, PLAIN_REACH) * opens_clip
 
     def beat(self, kind: BeatKind, side: Side, time: float) -> None:
         grip = self.grasps[side].grip.name if side in self.grasps else ""

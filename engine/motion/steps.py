@@ -38,9 +38,8 @@ def perform_steps(
 
 def _direct(builder: MotionBuilder, step: Step) -> None:
     """Give the builder a step's pace and manner, and add the pause or the false start that comes before it."""
-    builder.style = Style(amounts_of(step.manners, step.hesitation, step.looks), builder.setbacks)
+    builder.act_in(Style(amounts_of(step.manners, step.hesitation, step.looks), builder.setbacks))
     builder.pace, builder.step = step.pace * float(np.exp(builder.style.force.pace)), step.number
-    builder.hesitation = builder.style.amounts.get("hesitant", 0.0)
     if step.pause:
         builder.pause(step.pause)
     # A throw or a blow is timed by physics, so it cannot stall on the way.
