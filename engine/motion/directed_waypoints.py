@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..arrays import UP, Array, length, transform
+from ..errors import HandfulError
 from ..hand.orientation import oriented
 from ..hand.skeleton import Side
 from ..language.plan import Step
@@ -25,6 +26,7 @@ from ..plan.directions import (
     way_of,
 )
 from ..plan.primitives import Stroke, Vector, Waypoint
+from ..scene.performer import FURTHEST
 from .builder import REST_TOLERANCE, MotionBuilder
 from .waypoints import performer_vector
 
@@ -109,4 +111,7 @@ def directed_waypoint(builder: MotionBuilder, waypoint: Waypoint, step: Step, si
     if turns_palm_up(step, workspace.parts) and side in builder.grasps:
         waypoint = replace(waypoint, turns=_turns(_upturning(builder, side)))
     shift = shift_of(workspace, step.offset)
+    beyond = length(np.array(waypoint.spot or middle) + shift - performer.landmark("chest")) - FURTHEST * performer.size
+    if (step.metres or length(shift)) and beyond > workspace.prop.extents.max():
+        raise HandfulError(f"That would take '{workspace.handled.name}' out of the arm's reach, so ask for less.")
     return replace(waypoint, shift=_vector(shift)) if length(shift) else waypoint

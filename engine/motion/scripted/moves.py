@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
@@ -12,7 +13,7 @@ from scipy.spatial.transform import Rotation
 from ...arrays import UP, Array, length, rigid, transform
 from ...errors import DeadEnd, HandfulError
 from ...hand.skeleton import Side
-from ...language.plan import Way
+from ...language.plan import Step, Way
 from ...plan.directions import LONGEST_GO, ONE_GO, degrees_of, travel_of, turn_signs
 from ...plan.handling import LOWERED
 from ...plan.spots import at_place_of
@@ -24,7 +25,7 @@ from ..waypoint_choice import go_to
 from ..waypoints import performer_vector
 from .hand_choice import hands_for, take
 from .one_hand import shifting
-from .put_down import moved_place, set_at
+from .put_down import is_taken, moved_place, set_at
 
 SECONDS, SECONDS_PER_RADIAN = 0.5, 0.35  # that a turn in the hand takes
 PAUSE = 0.4  # seconds for which the prop is then kept
@@ -142,6 +143,17 @@ def rotate(task: GraspTask, hand: HandChoice, is_last: bool) -> None:
         go_to(builder, replace(LOWERED, turns=(tuple(turn),), seconds=RAISING_SECONDS))
     builder.rest = _turned(builder, builder.rest, turned * UP)
     builder.wait(step.seconds or PAUSE)
+
+
+def rest_moved(builder: MotionBuilder, step: Step) -> None:
+    """Have a held prop that was moved on the level come down as far from where it stood, if it can stand there."""
+    workspace = builder.workspace
+    if workspace.table_height is None:
+        return
+    with suppress(HandfulError):
+        place = moved_place(builder, builder.rest, travel_of(step, workspace.performer) * [1, 1, 0] / workspace.scale)
+        if not is_taken(builder, place[None])[0]:
+            builder.rest = place
 
 
 def rest_inverted(builder: MotionBuilder) -> None:

@@ -107,13 +107,21 @@ def _best_place(
 
     With a (3,) `shift`, the only place is that far from the usual one.
     """
-    tried, places = [], resting_places(builder, target, back or (shift is not None and not target))
+    tried, places = [], resting_places(builder, target, back)
     for place in places if shift is None else [moved_place(builder, next(places), shift)]:
         poses = np.tile(place, (len(YAWS), 1, 1)) if back and builder.workspace.scene.loops else _turned(builder, place)
         tried.append((poses, *_costs(builder, poses)))
         if tried[-1][1].min() < CROWDED_COST / 2:
             break
     return min(tried, key=lambda each: each[1].min())
+
+
+def is_taken(builder: MotionBuilder, poses: Array) -> Array:
+    """Return (K,) whether the prop would be in something, in each of some resting poses."""
+    barriers = builder.workspace.barriers(builder.present + CARRY_SECONDS)
+    points = transform(poses, builder.workspace.prop.points[::40])
+    raised = points[:, points[0, :, 2] > points[0, :, 2].min() + RAISED_PART]
+    return barriers.overlap(raised, CLEARANCE / 2)[0] > 0 if barriers and raised.size else np.zeros(len(poses), bool)
 
 
 def _costs(builder: MotionBuilder, poses: Array) -> tuple[Array, Array]:
@@ -131,10 +139,7 @@ def _costs(builder: MotionBuilder, poses: Array) -> tuple[Array, Array]:
         costs += (
             np.clip((sizes - around.distance(transform(poses, opened))).max(axis=1) / CRAMPED, 0, 1) * CROWDED_COST / 3
         )
-    if barriers := workspace.barriers(time):
-        points = transform(poses, workspace.prop.points[::40])
-        raised = points[:, points[0, :, 2] > points[0, :, 2].min() + RAISED_PART]
-        costs += CROWDED_COST * (barriers.overlap(raised, CLEARANCE / 2)[0] > 0 if raised.size else 0)
+    costs += CROWDED_COST * is_taken(builder, poses)
     blocked = (radii - around.distance(placed)).max(axis=1)
     under = (radii + base - placed[..., 2]).max(axis=1)
     sunk = blocked if workspace.table_height is None else np.maximum(blocked, under + workspace.table_height - base)
@@ -193,7 +198,7 @@ def _check_room(builder: MotionBuilder, pose: Array, cost: float) -> None:
     name = builder.workspace.handled.name
     if builder.arm_strain(pose) > MOST_STRAIN:
         raise DeadEnd(f"the arm cannot take '{name}' to the place that is asked")
-    if cost > CROWDED_COST:
+    if cost > CROWDED_COST or is_taken(builder, pose[None])[0]:
         raise DeadEnd(f"there is no room for '{name}' at the place that is asked")
 
 

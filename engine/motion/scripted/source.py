@@ -22,7 +22,7 @@ from ..homing import bring_back, must_go_home
 from ..waypoint_choice import come_out, go_to
 from .gestures import perform
 from .hand_choice import as_it_stands, take
-from .moves import is_standing, move_over, rest_inverted, rotate
+from .moves import is_standing, move_over, rest_inverted, rest_moved, rotate
 from .put_down import set_down
 from .two_hands import hand_over
 
@@ -45,7 +45,8 @@ def waypoints_of(task: GraspTask) -> tuple[Waypoint, ...]:
         return (replace(waypoints[0], landmark=LOWERED.landmark, offset=LOWERED.offset),)
     if step.action == "lift" and not builder.resting:
         return (replace(waypoints[0], offset=HIGHER_LIFT),)
-    if step.action == "lift" and not step.seconds and any(ACTIONS[after.action].waypoints for after in task.steps[1:2]):
+    goes_on = any(ACTIONS[after.action].waypoints and after.action not in MOVED for after in task.steps[1:2])
+    if step.action == "lift" and not step.seconds and goes_on:
         return (replace(waypoints[0], offset=PASSING_LIFT, gestures=()),)
     return waypoints
 
@@ -92,6 +93,8 @@ class ScriptedSource:
             self._visit(task, waypoints, steps[1:], start)
         if step.action == "invert":
             rest_inverted(builder)
+        elif step.action == "move":
+            rest_moved(builder, step)
         if not action.waypoints and (step.seconds or action.ending == "keep"):
             builder.wait(step.seconds or GRABBED)
 
