@@ -7,7 +7,9 @@ import bpy
 from ...engine.reference.grasp_set import PosedHand
 from ..bake.hand_keys import hand_channels
 from ..bake.keyer import set_values
+from ..bake.rotations import rotation_path
 from ..curves import bone_in
+from ..scene.bones import pose_bones
 from ..scene.units import current_frame, metres_per_unit
 
 
@@ -16,6 +18,18 @@ def set_pose(scene: bpy.types.Scene, rig: bpy.types.Object, hand: PosedHand) -> 
     channels = hand_channels(rig, hand.track, metres_per_unit(scene), current_frame(scene))
     set_values(rig, {path: values[0] for path, values in channels.items()})
     return list(channels)
+
+
+def set_fingers(scene: bpy.types.Scene, rig: bpy.types.Object, hand: PosedHand) -> list[str]:
+    """Pose all the bones but the wrist, as `set_pose` does."""
+    channels, paths = hand_channels(rig, hand.track, metres_per_unit(scene), current_frame(scene)), finger_paths(rig)
+    set_values(rig, {path: channels[path][0] for path in paths})
+    return paths
+
+
+def finger_paths(rig: bpy.types.Object) -> list[str]:
+    _, *fingers = pose_bones(rig).values()
+    return [bone.path_from_id(rotation_path(bone.rotation_mode)) for bone in fingers]
 
 
 def auto_key(context: bpy.types.Context, rig: bpy.types.Object, paths: list[str]) -> bool:

@@ -18,7 +18,7 @@ from ...engine.scene.surface import Surface
 from .. import names
 from ..bake.temp_scene import leave_edit_mode
 from ..bake.transaction import Transaction
-from ..curves import curves_of
+from ..curves import curves_of, playing_strips
 from ..scene.bones import pose_bones
 from ..scene.geometry import read_meshes
 from ..scene.hands import check_whole, is_whole, mano_of, read_betas, read_pose, read_scale
@@ -30,7 +30,7 @@ from ..scene.units import current_frame, metres_per_unit
 from ..takes import history, store
 from . import contact, record
 from .job import prop_of
-from .pose import auto_key, set_pose
+from .pose import auto_key, set_fingers, set_pose
 
 # In metres, for a real hand.
 NEARBY = 0.2  # from the palm to a prop that is not selected
@@ -52,12 +52,25 @@ def prepare(
     context: bpy.types.Context, mid_air: bool, faces: SelectedFaces = "IGNORE", mano: Mano | None = None
 ) -> SnapJob:
     """Return the job for the selected hand and prop. It leaves the frame unevaluated, to keep an unkeyed pose."""
-    scene = context.scene
     context.view_layer.update()
     survey, selection = Survey(context), selected_objects(context)
     rig = _chosen_rig(context, survey, selection)
-    _check(rig)
-    prop = prop_of(context, survey, selection or [_nearest_object(context, survey, rig)])
+    check_rig(rig)
+    return job_for(context, survey, rig, selection or [_nearest_object(context, survey, rig)], mid_air, faces, mano)
+
+
+def job_for(
+    context: bpy.types.Context,
+    survey: Survey,
+    rig: bpy.types.Object,
+    selection: list[bpy.types.Object],
+    mid_air: bool,
+    faces: SelectedFaces,
+    mano: Mano | None,
+    keep_wrist: bool = False,
+) -> SnapJob:
+    """Return the job for one hand, and the prop that a selection stands for."""
+    scene, prop = context.scene, prop_of(context, survey, selection)
     subject = read_subject(context, prop, faces)
     table = None if mid_air else _table(context, prop, subject)
     stage = read_stage(
@@ -70,6 +83,7 @@ def prepare(
         stage,
         mano_of(rig, mano),
         _start(scene, partner) if partner else None,
+        keep_wrist,
     )
     return SnapJob(subject, request, rig.session_uid, scene.frame_current)
 
@@ -82,7 +96,7 @@ def finish(context: bpy.types.Context, job: SnapJob, result: Snapped) -> list[st
         raise HandfulError("The hand or the frame changed before the grasp was ready, so snap again.")
     with Transaction() as transaction:
         leave_edit_mode(context, transaction)
-        keyed = auto_key(context, rig, set_pose(scene, rig, result.hand))
+        keyed = auto_key(context, rig, (set_fingers if job.request.keep_wrist else set_pose)(scene, rig, result.hand))
     context.view_layer.update()
     for collection in set(rig.users_collection) & set(record.all_sets(scene)):
         contact.refresh(context, collection)
@@ -99,6 +113,11 @@ def visible_rigs(context: bpy.types.Context) -> list[bpy.types.Object]:
     return [rig for rig in rigs if any(obj.visible_get() for obj in (rig, *record.skins([rig])))]
 
 
+def is_animated(rig: bpy.types.Object) -> bool:
+    """Return whether a hand belongs to a take, or has keys on more than one frame."""
+    return bool(playing_strips(rig)) or any(len(curve.keyframe_points) > 1 for curve in curves_of(rig))
+
+
 def _chosen_rig(context: bpy.types.Context, survey: Survey, selection: list[bpy.types.Object]) -> bpy.types.Object:
     """Return the selected hand's rig, the active one first, or else the rig that is nearest to the prop."""
     rigs, active = visible_rigs(context), context.view_layer.objects.active
@@ -112,7 +131,7 @@ def _chosen_rig(context: bpy.types.Context, survey: Survey, selection: list[bpy.
     return min(rigs, key=lambda rig: float(length(_palm(rig) - middle)) if is_whole(rig) else np.inf)
 
 
-def _check(rig: bpy.types.Object) -> None:
+def check_rig(rig: bpy.types.Object) -> None:
     """Raise if the rig cannot be posed or measured, and say why."""
     check_whole(rig)
     if rig.library:

@@ -7,6 +7,7 @@ import bpy
 from ..grasps import record
 from .grasp_result import CONTACT_STYLES
 from .grasp_settings import STAGE_FIELDS
+from .live_snap import LIVE
 from .sidebar import Sidebar, draw_job, draw_prop, draw_stepper, explaining, fields, paragraph
 
 PAGE = 8  # grasps in the list at a time
@@ -58,6 +59,10 @@ class HANDFUL_PT_grasp_set(Sidebar):
 class HANDFUL_PT_snap(Sidebar):
     bl_label = "Snap"
 
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        settings = context.scene.handful_grasps
+        self.layout.prop(settings, "live", text="Live", toggle=True, icon="SNAP_ON" if settings.live else "SNAP_OFF")
+
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.split_layout()
         row = _labelled(layout, "Add Hand")
@@ -65,6 +70,8 @@ class HANDFUL_PT_snap(Sidebar):
             row.operator("handful.add_hand", text=side).side = side.upper()
         fields(layout, context.scene.handful, "selected_faces", "mid_air")
         draw_job(context, layout, "snap", "SNAP_ON")
+        if context.scene.handful_grasps.live:
+            paragraph(context, layout, LIVE.note or "Drag a hand or a prop, and the fingers follow.", "INFO")
 
 
 def _labelled(layout: bpy.types.UILayout, text: str) -> bpy.types.UILayout:

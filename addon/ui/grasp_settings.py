@@ -3,9 +3,10 @@
 # mypy: disable-error-code="valid-type"
 
 import bpy
-from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from ...engine.reference.request import MOST_GRASPS, USUAL_COUNT
+from .live_snap import LIVE
 from .settings import FRESH
 
 STAGE_FIELDS = ("hand_size", "selected_faces", "mid_air")  # which the panels share, in `scene.handful`
@@ -42,10 +43,19 @@ class GraspProperties:
 class HandfulGraspSettings(GraspProperties, bpy.types.PropertyGroup):
     """The panel's fields, as `scene.handful_grasps`."""
 
+    live: BoolProperty(
+        name="Live Snap",
+        description="While you drag a hand or a prop, the fingers close on it. When you let go, the grasp is snapped",
+        update=lambda settings, context: LIVE.switch(settings.live),
+        options=set(),
+    )
+
     @classmethod
     def register(cls) -> None:
+        LIVE.register()
         bpy.types.Scene.handful_grasps = PointerProperty(type=cls)
 
     @classmethod
     def unregister(cls) -> None:
+        LIVE.unregister()
         del bpy.types.Scene.handful_grasps

@@ -51,10 +51,12 @@ def blender_program() -> str:
     return sys.modules["bpy"].app.binary_path if sys.modules.get("bpy") else ""
 
 
-def start_engine(**options: Any) -> ChildProcess:
-    """Start the engine's worker in a plain Python, where onnxruntime can load."""
+def start_engine(networks: bool = True, **options: Any) -> ChildProcess:
+    """Start the engine's worker in a plain Python, where onnxruntime can load. With `networks` it warms them up."""
     flags = sys.modules["bpy"].app.python_args if sys.modules.get("bpy") else ()
-    return ChildProcess([sys.executable, *flags, "-P", str(START)], PACKAGE, ["addon.worker.server"], **options)
+    return ChildProcess(
+        [sys.executable, *flags, "-P", str(START)], PACKAGE, ["addon.worker.server", networks], **options
+    )
 
 
 def start_command(module: str, scratch: str, *arguments: Any, one_thread: bool = False, **options: Any) -> ChildProcess:

@@ -14,6 +14,7 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
@@ -40,9 +41,9 @@ TASKS = {
 }
 
 
-def serve() -> None:
-    """Be the engine's worker, which loads the engine before its first job."""
-    run_jobs(sys.stdout, before_jobs=_warm_up)
+def serve(networks: bool) -> None:
+    """Be the engine's worker, which loads the engine, and perhaps its networks, before its first job."""
+    run_jobs(sys.stdout, before_jobs=partial(_warm_up, networks))
 
 
 def run_jobs(
@@ -77,11 +78,11 @@ def call(function: Callable[..., object], arguments: dict[str, Any], progress: P
     return function(**arguments, progress=progress) if takes_progress else function(**arguments)
 
 
-def _warm_up(folders: SimpleQueue[Path | None]) -> None:
+def _warm_up(networks: bool, folders: SimpleQueue[Path | None]) -> None:
     with suppress(Exception):  # the first job meets the same fault, and reports it
         from ...engine.animate import warm_up
 
-        if folders.empty():
+        if networks and folders.empty():
             warm_up()
 
 
