@@ -64,7 +64,7 @@ def draw_job(context: bpy.types.Context, layout: bpy.types.UILayout, task: str, 
 
 
 def draw_progress(row: bpy.types.UILayout) -> None:
-    share, doing = (1, WAIT.delay) if WAIT.delay else WORKER.progress
+    share, doing = WAIT.progress
     row.progress(factor=share, text=doing, translate=False)
     row.operator("handful.cancel", text="", icon="X")
 

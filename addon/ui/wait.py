@@ -19,7 +19,16 @@ class Wait:
         self.task: str | None = None  # the operator whose button shows the progress
         self.delay = ""  # what the user must do before a result can go into the scene
         self.cancelled = False
+        self.part: tuple[int, int, str] | None = None  # of a job in several: how many are done, of how many, and words
         self._ending = ExitStack()
+
+    @property
+    def progress(self) -> tuple[float, str]:
+        """The share that is done, and what is being done."""
+        if self.delay:
+            return 1, self.delay
+        share, doing = WORKER.progress if WORKER.busy else (0.0, "Keying")
+        return ((self.part[0] + share) / self.part[1], self.part[2]) if self.part else (share, doing)
 
     def begin(self, context: bpy.types.Context, operator: bpy.types.Operator, task: str) -> None:
         """Make the operator modal, with a timer."""
@@ -37,7 +46,7 @@ class Wait:
             WORKER.stop()
         if self.task:
             redraw_progress()
-        self.task = None
+        self.task = self.part = None
         self._ending.close()
 
 

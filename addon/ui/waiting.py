@@ -48,16 +48,20 @@ class WaitingOperator(bpy.types.Operator):
         If it meets a call that is `in_worker`, it is broken off, and called again with the same result.
         """
 
+    def wait_for_nothing(self) -> None:
+        """Have `receive` called with an empty tuple at the next tick, in place of giving the worker a job."""
+        self._result: Any = ()
+
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         with reporting(self), ExitStack() as ending:
             ending.callback(WAIT.end)
-            self._result: Any = None
+            self._result = None
             self._answers = Answers()
             self._deferred: Deferred | None = None
             self.start(context)
             task = self.task or WORKER.task
             assert task
-            self._progress = WORKER.progress, ""
+            self._progress = WAIT.progress
             if context.window.screen.is_temporary:  # a job ends with its window, and the preferences' is soon closed
                 with context.temp_override(window=context.window_manager.windows[0]):
                     WAIT.begin(context, self, task)
@@ -88,16 +92,16 @@ class WaitingOperator(bpy.types.Operator):
 
     def _deliver(self, context: bpy.types.Context) -> set[str]:
         self.verify(context)
+        result, self._result = self._result, None
         try:
             with self._answers.deferring():
-                status = self.receive(context, self._result)
+                return self.receive(context, result)
         except Deferred as call:
+            self._result = result
             self._deferred = call.with_traceback(None)  # whose frames hold Blender's data
             WORKER.start("call", call.function, call.arguments)
             WORKER.progress = DEFERRED_SHARE, call.doing
             return {"PASS_THROUGH"}
-        self._result = None
-        return status
 
     def _poll(self, outlasts_refusal: bool) -> Any:
         try:
@@ -118,8 +122,8 @@ class WaitingOperator(bpy.types.Operator):
             self._deferred = None
         is_ready = self._result is not None and not self._deferred
         WAIT.delay = self.delay(context) if is_ready else ""
-        if self._progress != (WORKER.progress, WAIT.delay):
-            self._progress = WORKER.progress, WAIT.delay
+        if self._progress != WAIT.progress:
+            self._progress = WAIT.progress
             redraw_progress()
         return is_ready and not WAIT.delay
 
@@ -168,7 +172,7 @@ class DeferringOperator(SceneOperator):
         return {"CANCELLED"}
 
     def start(self, context: bpy.types.Context) -> None:
-        self._result = ()  # there is nothing to wait for yet
+        self.wait_for_nothing()
 
     def receive(self, context: bpy.types.Context, result: object) -> set[str]:
         self.perform(context)

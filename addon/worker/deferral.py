@@ -11,7 +11,7 @@ import hashlib
 import pickle
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from types import SimpleNamespace
 from typing import Any, TypeVar
@@ -36,11 +36,19 @@ class Answers:
     def __init__(self) -> None:
         self._known: dict[bytes, object] = {}
         self._misses: Counter[str] = Counter()
+        self._most_misses = 0
+
+    def deferring(self) -> AbstractContextManager[None]:
+        """Have `in_worker` raise Deferred within the block, for each call that has no answer here."""
+        return self._in_use(MOST_MISSES)
+
+    def remembering(self) -> AbstractContextManager[None]:
+        """Have `in_worker` make such calls itself within the block, and file their answers here."""
+        return self._in_use(0)
 
     @contextmanager
-    def deferring(self) -> Iterator[None]:
-        """Have `in_worker` raise Deferred within the block, for each call that has no answer here."""
-        token = _ANSWERS.set(self)
+    def _in_use(self, most_misses: int) -> Iterator[None]:
+        token, self._most_misses = _ANSWERS.set(self), most_misses
         try:
             yield
         finally:
@@ -54,7 +62,7 @@ class Answers:
         digest = _digest(function, arguments)
         if digest not in self._known:
             self._misses[doing] += 1
-            if self._misses[doing] <= MOST_MISSES:
+            if self._misses[doing] <= self._most_misses:
                 raise Deferred(doing, function, arguments, digest)
             self._known[digest] = function(**arguments)
         del self._misses[doing]

@@ -1,0 +1,1 @@
+"""Several takes side by side, of which the user picks one."""
