@@ -29,6 +29,7 @@ def remove_copies() -> None:
             scene.use_preview_range = bool(is_used)
     if copies := [data for kind in KINDS for data in getattr(bpy.data, kind) if is_copy(data)]:
         bpy.data.batch_remove(copies)
+        bpy.context.view_layer.update()
 
 
 def borrow_range(scene: bpy.types.Scene, first: int, last: int) -> None:

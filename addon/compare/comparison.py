@@ -157,7 +157,6 @@ class Comparison:
 
     def _copy(self, source: Clip | int, shot: list[Take]) -> NoReturn:
         context = bpy.context
-        context.view_layer.update()
         collection = Cast(context, shot).copied(f"Take {len(self.candidates) + 1}")
         self.candidates.append(_candidate(context.scene, shot[-1], source, collection.session_uid))
         raise Tried

@@ -36,6 +36,7 @@ class Cast:
     """The objects of the last take of a shot, and of the takes that it continues."""
 
     def __init__(self, context: bpy.types.Context, shot: list[Take]) -> None:
+        context.view_layer.update()
         scene, survey, self.take = context.scene, Survey(context), shot[-1]
         takes = [take for take in shot if take.rigs & self.take.rigs or take.moves(self.take.roots)]
         actors = [actor for take in takes for actor in take.actors]

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array
+from ...engine.request import Progress
 from .. import names
 from ..bake.rotations import rotation_path
 from ..bake.transaction import Transaction
@@ -13,7 +14,7 @@ from ..curves import action_of, play_copy
 from ..scene.bones import pose_bones
 from ..scene.hands import check_whole
 from . import record
-from .pictures import grasp_studio
+from .pictures import counted, grasp_studio
 
 THUMBNAIL = 128  # pixels
 
@@ -24,13 +25,14 @@ def save_poses(
     numbers: list[int],
     with_wrist: bool,
     draft: bool,
-    thumbnails: bool = True,
+    pictures: dict[int, Array] | None = None,
 ) -> list[bpy.types.Action]:
-    """Save each hand of the numbered grasps, as now posed, as an asset that fits any Handful rig of its side."""
-    stored, pictures, saved = record.load(collection), {}, []
-    if thumbnails:
-        with grasp_studio(context, collection, draft) as studio:
-            pictures = {number: studio.views(number, THUMBNAIL, 1)[0] for number in numbers}
+    """Save each hand of the numbered grasps, as now posed, as an asset that fits any Handful rig of its side.
+
+    Without `pictures` for their thumbnails, it renders them.
+    """
+    stored, saved = record.load(collection), []
+    pictures = render_thumbnails(context, collection, numbers, draft) if pictures is None else pictures
     with Transaction() as transaction:
         for number in numbers:
             for rig in record.rigs(collection, number):
@@ -44,6 +46,17 @@ def save_poses(
                     _set_thumbnail(action, pictures[number])
                 saved.append(action)
     return saved
+
+
+def render_thumbnails(
+    context: bpy.types.Context,
+    collection: bpy.types.Collection,
+    numbers: list[int],
+    draft: bool,
+    progress: Progress | None = None,
+) -> dict[int, Array]:
+    with grasp_studio(context, collection, draft) as studio:
+        return {number: studio.views(number, THUMBNAIL, 1)[0] for number in counted(numbers, progress)}
 
 
 def _pose_action(rig: bpy.types.Object, name: str, with_wrist: bool) -> bpy.types.Action:

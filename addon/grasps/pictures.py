@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ...engine.arrays import Array, unit
+from ...engine.request import Progress
 from .. import names
 from ..bake.transaction import Transaction
 from ..preview.camera import View, aim_from
@@ -107,15 +108,29 @@ def grasp_studio(context: bpy.types.Context, collection: bpy.types.Collection, d
         bpy.data.batch_remove([data for kind in TEMPORARY for data in set(getattr(bpy.data, kind)) - before[kind]])
 
 
-def grasp_sheet(context: bpy.types.Context, collection: bpy.types.Collection, draft: bool, size: int = TILE) -> Array:
+def grasp_sheet(
+    context: bpy.types.Context,
+    collection: bpy.types.Collection,
+    draft: bool,
+    size: int = TILE,
+    progress: Progress | None = None,
+) -> Array:
     """Return one picture with a card for each grasp: its name, three views and its contact."""
     stored, cards = record.load(collection), []
     with grasp_studio(context, collection, draft) as studio:
-        for number in record.remaining(collection):
+        for number in counted(record.remaining(collection), progress):
             tiles = [*studio.views(number, size), studio.contact(number, size)]
             title = f"{stored.title(number)} ({stored.entries[number - 1].hands})"
             cards.append(_card(tiles, [*VIEWS, "Contact"], title))
     return grid(cards, min(PER_ROW, len(cards)))
+
+
+def counted(numbers: list[int], progress: Progress | None) -> Iterator[int]:
+    """Yield the numbers of some grasps, and report each as it is begun."""
+    for done, number in enumerate(numbers):
+        if progress:
+            progress(done / len(numbers), f"Rendering {done + 1} of {len(numbers)}")
+        yield number
 
 
 def _card(tiles: list[Array], captions: list[str], title: str) -> Array:

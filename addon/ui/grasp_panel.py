@@ -8,7 +8,8 @@ from ..grasps import record
 from .grasp_result import CONTACT_STYLES
 from .grasp_settings import STAGE_FIELDS
 from .live_snap import LIVE
-from .sidebar import Sidebar, draw_job, draw_prop, draw_stepper, explaining, fields, paragraph
+from .sidebar import Sidebar, draw_job, draw_progress, draw_prop, draw_stepper, explaining, fields, paragraph
+from .wait import WAIT
 
 PAGE = 8  # grasps in the list at a time
 
@@ -52,8 +53,11 @@ class HANDFUL_PT_grasp_set(Sidebar):
             _draw_shown(context, layout, stored)
             column = layout.column(align=True)
             column.operator("handful.select_grasp", icon="RESTRICT_SELECT_OFF")
-            column.operator("handful.save_grasp_poses", icon="ASSET_MANAGER")
-            column.operator("handful.render_grasp_sheet", text="Render Sheet...", icon="RENDER_STILL")
+            if WAIT.task == "pictures":
+                draw_progress(column.row(align=True))
+            else:
+                column.operator("handful.save_grasp_poses", icon="ASSET_MANAGER")
+                column.operator("handful.render_grasp_sheet", text="Render Sheet...", icon="RENDER_STILL")
 
 
 class HANDFUL_PT_snap(Sidebar):

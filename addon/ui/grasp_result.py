@@ -2,16 +2,23 @@
 
 # mypy: disable-error-code="valid-type"
 
+from pathlib import Path
+from typing import Any
+
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ...engine.errors import HandfulError
+from ...engine.files import replacing
 from ...engine.formats import PICTURE_FORMATS, check_suffix
 from ..grasps import record
+from . import polls
 from .preferences import TAKES_RELATIVE, absolute
+from .rendering import RenderingOperator
 from .results import ResultOperator, Stepping
 from .selection import select_only
 from .settings import FRESH
+from .waiting import SceneOperator
 
 SHADING_BEFORE = "handful_shading"  # on the window manager
 CONTACT_STYLES = [
@@ -25,6 +32,8 @@ DRAFT = BoolProperty(
     default=not bpy.app.background,
     options=FRESH,
 )
+
+_last_thumbnails: dict[int, Any] = {}  # from the button, so that Adjust Last Operation need not render them again
 
 
 def _show_colours(context: bpy.types.Context, wanted: bool) -> bool:
@@ -104,12 +113,13 @@ class HANDFUL_OT_select_grasp(GraspSetOperator):
         select_only(context, [*pieces, *rigs])
 
 
-class HANDFUL_OT_save_grasp_poses(GraspSetOperator):
+class HANDFUL_OT_save_grasp_poses(GraspSetOperator, RenderingOperator, SceneOperator):
     """Save the grasps as pose assets of this file, for the Asset Browser and the pose library"""
 
     bl_idname = "handful.save_grasp_poses"
     bl_label = "Save as Pose Assets"
     bl_options = {"REGISTER", "UNDO"}
+    task = "pictures"
 
     only_shown: BoolProperty(name="Only Shown", description="Save the grasp on show, and no others", options=FRESH)
     with_wrist: BoolProperty(
@@ -118,21 +128,52 @@ class HANDFUL_OT_save_grasp_poses(GraspSetOperator):
     thumbnails: BoolProperty(name="Thumbnails", description="Render a picture for each", default=True, options=FRESH)
     draft: DRAFT
 
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return polls.unless(cls, polls.busy()) and super().poll(context)
+
+    def start(self, context: bpy.types.Context) -> None:
+        collection = self.current(context)
+        self._collection, self._chosen = collection.session_uid, self._numbers(collection)
+        if self.thumbnails:
+            self.render(context, "thumbnails", collection, self._chosen, self.draft)
+        else:
+            self.wait_for_nothing()
+
+    def receive(self, context: bpy.types.Context, pictures: Any) -> set[str]:
+        collection = next((c for c in record.all_sets(context.scene) if c.session_uid == self._collection), None)
+        if collection is None:
+            raise HandfulError("The grasps were deleted before their thumbnails were ready.")
+        _last_thumbnails.clear()
+        _last_thumbnails.update(pictures)
+        self._save(context, collection, self._chosen, _last_thumbnails)
+        return {"FINISHED"}
+
     def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None:
+        numbers = self._numbers(collection)
+        is_rendered = self.options.is_repeat and _last_thumbnails.keys() >= set(numbers)
+        self._save(context, collection, numbers, (_last_thumbnails if is_rendered else None) if self.thumbnails else {})
+
+    def _numbers(self, collection: bpy.types.Collection) -> list[int]:
+        shown = record.load(collection).shown
+        return [number for number in record.remaining(collection) if number == shown or not self.only_shown]
+
+    def _save(
+        self, context: bpy.types.Context, collection: bpy.types.Collection, numbers: list[int], pictures: Any
+    ) -> None:
         from ..grasps.assets import save_poses
 
-        shown = record.load(collection).shown
-        numbers = [number for number in record.remaining(collection) if number == shown or not self.only_shown]
-        count = len(save_poses(context, collection, numbers, self.with_wrist, self.draft, self.thumbnails))
+        count = len(save_poses(context, collection, numbers, self.with_wrist, self.draft, pictures))
         self.report({"INFO"}, f"Saved {count} pose asset{'s' * (count != 1)} in this file")
 
 
-class HANDFUL_OT_render_grasp_sheet(GraspSetOperator):
+class HANDFUL_OT_render_grasp_sheet(GraspSetOperator, RenderingOperator):
     """Render every grasp from three sides, with its name and its contact, into one picture"""
 
     bl_idname = "handful.render_grasp_sheet"
     bl_label = "Render Sheet"
     bl_options = set()
+    task = "pictures"
 
     filepath: StringProperty(
         name="File", description="A .png, .jpg or .webp file", subtype="FILE_PATH", options={*FRESH, *TAKES_RELATIVE}
@@ -145,20 +186,42 @@ class HANDFUL_OT_render_grasp_sheet(GraspSetOperator):
     )
     draft: DRAFT
 
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return polls.unless(cls, polls.busy()) and super().poll(context)
+
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        self.filepath = self.filepath or "grasps.png"
+        self.filepath, self._is_pressed = self.filepath or "grasps.png", True
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        """The file browser calls this too, and then it does not wait."""
+        return self.begin(context) if getattr(self, "_is_pressed", False) else super().execute(context)
+
+    def start(self, context: bpy.types.Context) -> None:
+        self._path = self._checked_path()
+        self.render(context, "sheet", self.current(context), self.draft, self.size, self._path.suffix)
+
+    def receive(self, context: bpy.types.Context, content: bytes) -> set[str]:
+        with replacing(self._path) as scratch:
+            scratch.write_bytes(content)
+        self.report({"INFO"}, f"Wrote {self._path}")
+        return {"FINISHED"}
 
     def change(self, context: bpy.types.Context, collection: bpy.types.Collection) -> None:
         from ..grasps.pictures import grasp_sheet
         from ..preview.encode import save_picture
 
+        path = self._checked_path()
+        save_picture(grasp_sheet(context, collection, self.draft, self.size), path)
+        self.report({"INFO"}, f"Wrote {path}")
+
+    def _checked_path(self) -> Path:
         if (path := absolute(self.filepath, "sheet's file")) is None:
             raise HandfulError("Say where the sheet should go, with a .png, .jpg or .webp file.")
         check_suffix(path, PICTURE_FORMATS, "write")
-        save_picture(grasp_sheet(context, collection, self.draft, self.size), path)
-        self.report({"INFO"}, f"Wrote {path}")
+        return path
 
 
 class HANDFUL_OT_delete_grasps(GraspSetOperator):

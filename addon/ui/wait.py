@@ -19,6 +19,7 @@ class Wait:
         self.task: str | None = None  # the operator whose button shows the progress
         self.delay = ""  # what the user must do before a result can go into the scene
         self.cancelled = False
+        self.worker = WORKER  # that has the job
         self.part: tuple[int, int, str] | None = None  # of a job in several: how many are done, of how many, and words
         self._ending = ExitStack()
 
@@ -27,7 +28,7 @@ class Wait:
         """The share that is done, and what is being done."""
         if self.delay:
             return 1, self.delay
-        share, doing = WORKER.progress if WORKER.busy else (0.0, "Keying")
+        share, doing = self.worker.progress if self.worker.busy else (0.0, "Keying")
         return ((self.part[0] + share) / self.part[1], self.part[2]) if self.part else (share, doing)
 
     def begin(self, context: bpy.types.Context, operator: bpy.types.Operator, task: str) -> None:
@@ -42,8 +43,9 @@ class Wait:
         self._ending.callback(tidy, *arguments)
 
     def end(self) -> None:
-        if WORKER.busy:
-            WORKER.stop()
+        if self.worker.busy:
+            self.worker.stop()
+        self.worker = WORKER
         if self.task:
             redraw_progress()
         self.task = self.part = None

@@ -53,6 +53,10 @@ class WaitingOperator(bpy.types.Operator):
         self._result: Any = ()
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        return self.begin(context)
+
+    def begin(self, context: bpy.types.Context) -> set[str]:
+        """Start the job, and wait for it without holding Blender up."""
         with reporting(self), ExitStack() as ending:
             ending.callback(WAIT.end)
             self._result = None
@@ -105,7 +109,7 @@ class WaitingOperator(bpy.types.Operator):
 
     def _poll(self, outlasts_refusal: bool) -> Any:
         try:
-            return WORKER.poll()
+            return WAIT.worker.poll()
         except HandfulError as refusal:
             if not outlasts_refusal:
                 raise

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 SET_ON_IMPORT = "KMP_DUPLICATE_LIB_OK"  # by threadpoolctl, here after the worker has started, and in the worker too
 
-Task = Literal["animate", "grasps", "snap", "reconstruct", "propose", "download", "call"]
+Task = Literal["animate", "grasps", "snap", "reconstruct", "propose", "download", "sheet", "thumbnails", "call"]
 
 
 class WorkerLostError(HandfulError):

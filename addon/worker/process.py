@@ -54,15 +54,17 @@ def blender_program() -> str:
 def start_engine(networks: bool = True, **options: Any) -> ChildProcess:
     """Start the engine's worker in a plain Python, where onnxruntime can load. With `networks` it warms them up."""
     flags = sys.modules["bpy"].app.python_args if sys.modules.get("bpy") else ()
-    return ChildProcess(
-        [sys.executable, *flags, "-P", str(START)], PACKAGE, ["addon.worker.server", networks], **options
-    )
+    program = [sys.executable, *flags, "-P", str(START)]
+    return ChildProcess(program, PACKAGE, ["addon.worker.server", networks], **options)
 
 
-def start_command(module: str, scratch: str, *arguments: Any, one_thread: bool = False, **options: Any) -> ChildProcess:
+def start_command(
+    module: str, scratch: str, *arguments: Any, one_thread: bool = False, package: str = "handful", **options: Any
+) -> ChildProcess:
     """Call the module's `serve(scratch, *arguments)` where bpy can be imported, with `scratch` for temporary files.
 
-    Blender's own Python has no bpy, so from a Blender this starts another Blender, with factory settings.
+    Blender's own Python has no bpy, so from a Blender this starts another Blender, with factory settings. `package` is
+    the name under which it imports Handful.
     """
     program = [sys.executable, "-P", str(START)]
     if blender := blender_program():
@@ -71,7 +73,7 @@ def start_command(module: str, scratch: str, *arguments: Any, one_thread: bool =
         program = [blender, "--factory-startup", "--threads", str(int(one_thread)), *script]
     threads = dict.fromkeys(THREAD_VARIABLES if one_thread else (), "1")
     environment = {**os.environ, **dict.fromkeys(SCRATCH_VARIABLES, scratch), **threads}
-    return ChildProcess(program, "handful", [module, scratch, *arguments], env=environment, **options)
+    return ChildProcess(program, package, [module, scratch, *arguments], env=environment, **options)
 
 
 def _import_path() -> list[str]:

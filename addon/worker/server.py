@@ -37,6 +37,8 @@ TASKS = {
     "reconstruct": ("addon.photo.tasks", "reconstruct"),
     "propose": ("addon.photo.tasks", "propose"),
     "download": ("addon.photo.tasks", "download"),
+    "sheet": ("addon.grasps.rendering", "sheet"),
+    "thumbnails": ("addon.grasps.rendering", "thumbnails"),
     "call": ("addon.worker.server", "call"),
 }
 

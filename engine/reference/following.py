@@ -1,7 +1,7 @@
 """Fingers that follow a drag: the wrist is the user's, and the digits close on whatever lies within their reach.
 
-All is in the wrist's own space, in which the hand has its real size. The pose is a function of where the props are, and
-not of how they came there, so no finger can be left caught on the wrong side of a wall.
+All is in the wrist's own space, in which the hand has its real size. The pose follows from where the props are, and
+not from how they came there, so no finger can be left caught on the wrong side of a wall.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from ..grasp.snap import GRIP_OFFSET
 from ..grasp.surroundings import OPEN_AIR
 from ..hand.joints import FINGER_OF, KNUCKLE, LAST, MIDDLE, RELAXED, THUMB, Posture, degrees, linkage_of
 from ..hand.probes import HandBody
+from ..hand.skeleton import FINGERS
 from ..maths.easing import ease
 from ..scene.field import Field
 from ..scene.mesh import Mesh, Subject
@@ -40,6 +41,10 @@ LEAST_PADS = 2  # that touch, in a hand that has hold of something
 # Metres that a hand has moved against the prop that it held: its grip has adapted, starts to give way, and has gone.
 ADAPTED, SLIPPING, LOST = 0.004, 0.015, 0.045
 ADAPTING_STEPS = 4  # of the contact solver
+FIRM_GRIP = replace(FIXED_WRIST, fingers=5.0)  # a joint gives about 8 degrees to bring a pad a millimetre nearer
+# A digit's goal may turn by more than so many radians only once the hand has moved by so many metres. One that is about
+# to slip off an edge would otherwise flicker as the mouse trembles.
+LEAP, PLAY = 0.06, 0.003
 LAG = 0.045  # seconds in which the fingers cover 63% of the way to their goal, so that none jumps off an edge
 AT_REST = 0.002  # radians from its goal, at which a hinge has arrived
 
@@ -88,6 +93,7 @@ class FingerFollower:
         self.angles = self.goal = self._first = angles
         self.held: NearbyProp | None = None  # what is in the hand, at the goal
         self._body = body
+        self._aimed = [props] * len(FINGERS)  # how the props lay when each digit's goal was last chosen
         self._hollow = body.model.joints[4] + [[0, -GRIP_OFFSET, 0], [0, -GRIP_OFFSET / 2, 0]]
         carried = body.bulk.moved_by[:, 6:].T > 0.5
         # For the whole digit and for its last two and last bones: the (21,) hinges, and each digit's (5, N) probes.
@@ -110,11 +116,17 @@ class FingerFollower:
     def aim(self, props: Sequence[NearbyProp], table: Array | None = None) -> None:
         """Choose the goal for the props as they now lie. `table` is a (4,) plane, which is positive above it."""
         gripped = next((prop for prop in props if self._grip and prop.shape is self._grip[0].shape), None)
-        shift = self._shift(gripped) if gripped else np.inf
+        shift = self._shift([self._grip[0]], [gripped]) if self._grip and gripped else np.inf
         goal, self.held = self._closed(props, table) if props and shift > SLIPPING else (self._away, None)
         if gripped and shift < LOST:
             goal = _mixed(self._adapted(gripped, shift), goal, ease(shift, SLIPPING, LOST))
             self.held = self.held or gripped
+        for digit, before in enumerate(self._aimed):
+            hinges = digit == FINGER_OF
+            if np.abs(goal - self.goal)[hinges].max() > LEAP and self._shift(before, props) < PLAY:
+                goal = np.where(hinges, self.goal, goal)
+            else:
+                self._aimed[digit] = props
         if not np.array_equal(goal, self.goal):
             self.goal = goal
 
@@ -123,18 +135,18 @@ class FingerFollower:
         angles = _mixed(self.goal, self.angles, np.exp(-seconds / LAG))
         self.angles = self.goal if np.abs(angles - self.goal).max() < AT_REST else angles
 
-    def _shift(self, gripped: NearbyProp) -> float:
-        """Return the metres that the palm and the knuckles have moved against the prop that was held at first."""
-        assert self._grip
+    def _shift(self, before: Sequence[NearbyProp], now: Sequence[NearbyProp]) -> float:
+        """Return the most metres that the hand has moved against any prop that is near both times, or infinity."""
         points = np.array([self._hollow[0], *self._body.model.joints[[1, 7]]])
-        return float(length(transform(gripped.to_field - self._grip[0].to_field, points)).mean())
+        moves = [new.to_field - old.to_field for old in before for new in now if new.shape is old.shape]
+        return max((float(length(transform(move, points)).mean()) for move in moves), default=np.inf)
 
     def _adapted(self, gripped: NearbyProp, shift: float) -> Array:
         """Return the first grip, with the same pads on the prop where it now lies."""
         assert self._grip
         body, start = self._body, _at_wrist(self._first[None])
         problem = ContactProblem(body, body.bulk, gripped.distance, OPEN_AIR, start, 1.0 * self._grip[1][None])
-        solved = solve_contacts(replace(problem, stiffness=FIXED_WRIST), start, ADAPTING_STEPS).posture.angles[0]
+        solved = solve_contacts(replace(problem, stiffness=FIRM_GRIP), start, ADAPTING_STEPS).posture.angles[0]
         return _mixed(self._first, solved, ease(shift, 0, ADAPTED))
 
     def _closed(self, props: Sequence[NearbyProp], table: Array | None) -> tuple[Array, NearbyProp | None]:

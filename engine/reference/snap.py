@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import UP
 from ..errors import HandfulError
-from ..grasp.contact_problem import FIXED_WRIST, solve_contacts
+from ..grasp.contact_problem import solve_contacts
 from ..grasp.grips import GRIPS, nearest_grips
 from ..grasp.search import PAD_REACH, Grasp, polish_problem, touching_pads
 from ..grasp.snap import snap_grasp
@@ -27,6 +27,7 @@ from ..scene.mesh import Subject
 from ..scene.prop_shape import PropShape
 from ..scene.stage import Stage
 from ..shot.validate import validate_request, validate_subject
+from .following import FIRM_GRIP
 from .grasp_set import PosedHand
 from .results import posed
 
@@ -87,7 +88,7 @@ def _pressed(prop: PropShape, body: HandBody, posture: Posture, surroundings: Su
     grip = list(GRIPS.values())[nearest_grips(posture.angles)[0]]
     problem = polish_problem(prop, body, surroundings, posture, np.zeros((1, len(grip.pad_weights))))
     pads = 1.0 * (solve_contacts(problem, posture, steps=0).gaps < np.where(grip.pad_weights, GRIP_REACH, PAD_REACH))
-    fit = solve_contacts(replace(problem, pads=pads, stiffness=FIXED_WRIST), posture, PRESSING_STEPS)
+    fit = solve_contacts(replace(problem, pads=pads, stiffness=FIRM_GRIP), posture, PRESSING_STEPS)
     pressed = replace(posture, angles=fit.posture.angles)
     contacts = skin_contacts(prop, body.model, skin(body.model, linkage_of(body.model).transforms(pressed))[0])
     return Grasp(grip, pressed, touching_pads(fit, pads)[0], contacts, float(fit.cost[0]))
