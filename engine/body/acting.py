@@ -128,7 +128,7 @@ class Performance:
             busy = self.hands[side].progress > 0 if side in self.hands else np.zeros(len(works), bool)
             arm = FreeArm(body.anatomy.limbs[side], self.staged, poses, body, among(self.scenery, at_work, side))
             gesture = arm.gesture(self.bearing, busy)
-            poses = body.anatomy.moved(poses, arm.motions(self.active, busy, works, gesture))
+            poses = body.anatomy.moved(poses, arm.motions(self.active, busy, works, self.bearing, gesture))
             if gesture and side not in self.hands:
                 poses = body.anatomy.moved(poses, finger_motions(arm.hand, poses, gesture.curl))
         for side in self.propped:

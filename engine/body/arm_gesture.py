@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, unit
+from ..arrays import Array, length, unit
 from ..hand.joints import LOWER, UPPER, uniform_degrees
 from ..hand.orientation import oriented
 from ..hand.skeleton import Side
@@ -20,7 +20,8 @@ from .scenery import Scenery
 from .turns import about, applied
 
 FIST = uniform_degrees((0, 78, 92, 48), (38, 16, 8, 32, 36))
-RISEN, ADVANCES = 0.75, 0.25  # shares of the way into it: the hand rises before it goes out over a table
+STRAIGHTEST, SOFTLY = 0.93, 0.015  # the share of its length that the arm spans, or its elbow would snap; adult metres
+RISEN, ADVANCES = 0.7, 0.38  # shares of the way into it: the hand rises before it goes out over a table
 ALONG_HAND = np.array([-0.1, 0.0, 0.08, 0.16])  # adult metres from the wrist, of the points that need room
 ROOM, GIVES_WAY = (0.05, 0.09), 0.3  # adult metres from anything, between which it is given up; and seconds
 
@@ -53,7 +54,10 @@ def gesture_of(
     wrist, fingers, palm, elbow = (
         weights.T @ np.array([getattr(pose, name) for pose in poses]) for name in ("wrist", "fingers", "palm", "elbow")
     )
-    wrist = shoulder + body.size * applied(axes, wrist + (weights[..., None] * stirs).sum(axis=0))
+    wrist = wrist + (weights[..., None] * stirs).sum(axis=0)
+    span, longest = length(wrist), STRAIGHTEST * sum(body.anatomy.arm_lengths)
+    span -= SOFTLY * np.logaddexp(0, (span - longest) / SOFTLY)
+    wrist = shoulder + body.size * applied(axes, span[:, None] * unit(wrist))
     fingers, palm, elbow = (applied(axes, each) for each in (unit(fingers), palm, elbow))
 
     points, frames = wrist[:, None] + body.size * ALONG_HAND[:, None] * fingers[:, None], np.arange(len(wrist))
@@ -76,7 +80,8 @@ def gesture_of(
 def finger_motions(hand: Hand, poses: Poses, curl: Array) -> Poses:
     """Return the motions that turn a hand's fingers (T,) shares of the way to a fist. Only their turns are true."""
     own = hand.posture(poses)
-    angles = np.clip(own.angles + curl[:, None] * (FIST - own.angles), LOWER, UPPER)
+    angles = own.angles + curl[:, None] * (FIST - own.angles)
+    angles = np.clip(angles, np.minimum(LOWER, own.angles), np.maximum(UPPER, own.angles))
     before, after = hand.poses(own), hand.poses(replace(own, angles=angles))
     return {
         bone: about(poses[bone][:, :3, 3], rotation_of(after[bone]) @ inverse(rotation_of(before[bone])))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.ndimage import distance_transform_edt, gaussian_filter1d
 
@@ -18,7 +20,7 @@ from .bones import Poses, inverse
 from .choices import anticipated, cheapest_path, smoothed, telling_frames
 from .elbow import overlap_cost
 from .hand import Hand, plain_hand
-from .hand_rests import on_knee, on_table
+from .hand_rests import RESTING_WRIST, Rest, on_knee, on_table
 from .legs import WHOLE_LEG, leg_radii, leg_spheres
 from .posed_body import PosedBody
 from .scenery import Scenery
@@ -44,6 +46,7 @@ ALONG_ARM, ARM_RADIUS = np.array([0.3, 0.5, 0.7]), 0.04  # shares of the way to 
 FREE_FOR = (0.2, 1.1)  # seconds from its own work, between which it takes up a gesture
 SHORTEST_GESTURE = 3.0  # seconds that a hand must have to spare, before or after its work, to make one
 TURNS_FROM = 0.3  # the share of its way into a gesture from which the hand turns, once it is above a table's edge
+USUAL_WRIST, FINGER_RADIUS = 0.03, 0.01  # metres
 PUSHES, MOST_PUSH = 3, 0.2  # rounds in which it is moved out from those, and the adult metres that it may be
 
 
@@ -87,7 +90,7 @@ class FreeArm:
         shares = self.staged.acting.trunk * uprightness(self.staged) * ease(frames / self.staged.fps, *FREE_FOR)
         return gesture_of(self.limb.side, bearing, shares, self.shoulder, self.axes, self.body, self.scenery)
 
-    def motions(self, active: Array, busy: Array, works: Array, gesture: Gesture | None) -> Poses:
+    def motions(self, active: Array, busy: Array, works: Array, bearing: Bearing, gesture: Gesture | None) -> Poses:
         """Return the motions of its bones. It rests on nothing near the (T,) frames in which it is `busy`.
 
         `works` marks those in which the other hand works on the table.
@@ -100,6 +103,8 @@ class FreeArm:
             on_table(side, staged, self.shoulder, self.axes, works | (self.bow > LEANS), self.scenery, taken),
         )
         rests, (wrist, turn) = list(filter(None, found)), self._hanging(active)
+        if bearing and found[1]:  # a slump brings a hand down on the table where a plain step would not
+            rests[-1] = self._clear_of_support(found[1], own)
         settled, rotation = np.max([0 * active, *(rest.shares for rest in rests)], axis=0), turn @ own
         elbow = np.zeros(3)
         if gesture:
@@ -107,7 +112,7 @@ class FreeArm:
             rotation = mixed(rotation, gesture.rotation, ease(gesture.shares, TURNS_FROM, 1))
             outward = unit(outward + gesture.shares[:, None] * (gesture.outward - outward))
         local, radii = hand_spheres(self.hand, self.posed)
-        offsets = local @ inverse(rotation)
+        offsets, radii = local @ inverse(rotation), radii + self._plumpness * bool(gesture)
         wrist = wrist + active[:, None] * self._detours(wrist, offsets, radii, (active > 0) & (settled < 1))
         pushes = room_for_hips(self.limb, self.body, self.posed, wrist[:, None] + offsets, radii, outward)
         ribs = self._room_for_ribs(wrist)
@@ -125,6 +130,20 @@ class FreeArm:
     def _rest(self) -> Array:
         """(3, 3) from the armature at rest to the wrist's frame."""
         return self.hand.rests[0] @ self.body.anatomy.skeleton[self.limb.bones.hand].rest[:3, :3].T
+
+    @property
+    def _plumpness(self) -> float:
+        """By how much its hand is thicker than the bundled one that stands in for it, to judge by its wrist."""
+        return max(self.body.size * float(self.body.physique.radii[self.limb.side][-1]) - USUAL_WRIST, 0)
+
+    def _clear_of_support(self, rest: Rest, own: Array) -> Rest:
+        """Return a rest raised until the character's own fingertips are on it. `own` is the hand's (T, 3, 3) turn."""
+        heads = {bone: self.posed[bone][:, :3, 3] for bone in self.hand.bones.values()}
+        chains = (chain for chain in self.limb.bones.fingers.values() if len(chain) > 1)
+        tips = np.stack([2 * heads[chain[-1]] - heads[chain[-2]] for chain in chains] + [*heads.values()], axis=1)
+        lowest = ((tips - heads[self.limb.bones.hand][:, None]) @ own @ inverse(rest.rotation))[..., 2].min(axis=1)
+        lacking = np.maximum(FINGER_RADIUS + self._plumpness - lowest - RESTING_WRIST * self.body.size, 0)
+        return replace(rest, wrist=rest.wrist + lacking[:, None] * UP)
 
     def _hanging(self, active: Array) -> tuple[Array, Array]:
         """Return the (T, 3) wrists of an arm that gravity keeps plumb, and the (T, 3, 3) turns of the hand."""
@@ -156,7 +175,7 @@ class FreeArm:
         aside = np.sqrt(np.maximum((size * sum(self.body.anatomy.arm_lengths)) ** 2 - dot(way, way), 0)) / 2
         elbow = self.shoulder + way / 2 + aside[:, None] * unit(across(bulge, unit(way)))
         gaps = self.body.distance(elbow[:, None] + ALONG_ARM[:, None] * (wrist - elbow)[:, None])
-        return np.clip((ARM_RADIUS * size - gaps) / ALONG_ARM, 0, MOST_PUSH * size).max(axis=1)
+        return np.clip((ARM_RADIUS * size + self._plumpness - gaps) / ALONG_ARM, 0, MOST_PUSH * size).max(axis=1)
 
     def _detours(self, wrist: Array, offsets: Array, radii: Array, wanted: Array) -> Array:
         """Return the (T, 3) shifts that keep an arm, with (T, N, 3) spheres about its wrist, clear of things."""

@@ -99,7 +99,7 @@ MANNERS = {
         Pose(bow=7, hinge=-4, knees=0.015, crane=5, shrug=17, hunch=8),
         Rocking(breath=0.8, breath_seconds=1.1, weight=0.006, back=0.6, seconds=(0.9, 1.8)),
         Gaze(away=0.5, seconds=1.15, aside=58, up=2, alternates=True),
-        ArmPose((-0.08, 0.21, -0.15), (-0.7, 0.05, 0.7), (-0.25, -1, -0.1), (1.0, 0.4, -2), curl=0.55, stirs=0.005),
+        ArmPose((-0.08, 0.21, -0.15), (-0.7, 0.05, 0.7), (-0.25, -1, -0.1), (1.0, -0.3, -2), curl=0.55, stirs=0.005),
     ),
     # Swaying, with a lolling head and an arm out for balance. A reach misses and corrects, and a carry weaves.
     "drunk": Traits(
