@@ -35,6 +35,7 @@ TASKS = (
     Task("tap it twice", ("box", "book", "can")),
     Task("chop", ("knife",), in_hand=True),
     Task("pick it up, then pick up Other", SMALL, second=VESSELS),
+    Task("pick it up", VESSELS, far=True),
 )
 STRIP_FRAMES, PICTURE = 8, (230, 300)
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from ..arrays import length, transform
 from ..check.check import RATE, check
 from ..clip import Clip
 from ..errors import HandfulError
@@ -15,17 +14,17 @@ from ..motion.motion import Motion
 from ..motion.schedule import Schedule
 from ..plan.actions import ACTIONS
 from ..request import Request
-from ..scene.performer import Performer
 from ..shot.assemble import assemble
 from .closing import close_loop, closed_paths
 from .cycle import Cut, Cycle, cut_clip
+from .own_cycles import frames_in_step
 from .paths import Paths
+from .walk_back import is_elsewhere, walked_back
 from .way_back import Names, with_way_back
 
 SPOKEN = {"open_up": "open", "flip_open": "open", "flip_shut": "close"}  # the reader's actions for the planner's
 SHORTEST = 0.4  # seconds
 MOST_RETIMED = 2.0  # the factor by which a cycle's strokes may be quickened or slowed to fill a length
-SAME_POSE = 0.002  # adult metres, and radians, within which a body ends as it began
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +42,8 @@ class Looping:
             cut = self.cycle.find(schedule)
             clip, motion = self._cut(clip, schedule, cut), _cut_motion(schedule, cut)
         else:
+            clip, schedule = self._returned(clip, schedule)
             seconds = (clip.frame_count - 1) / clip.fps
-            for performer in schedule.scene.performers.values():
-                _check_returns(performer, seconds)
             motion = schedule.sample(np.linspace(0, seconds, max(round(seconds * RATE), 1) + 1))
         if clip.frame_count - 1 < SHORTEST * clip.fps:
             raise HandfulError(f"A loop must last at least {SHORTEST:g} seconds, so ask for a longer one.")
@@ -54,6 +52,19 @@ class Looping:
         if found.faults and not self.request.allow_faults:
             raise HandfulError(f"The loop could not be closed cleanly, so try another seed: {found.faults[0]}.")
         return replace(clip, check=replace(found, figures=clip.check.figures | found.figures))
+
+    def _returned(self, clip: Clip, schedule: Schedule) -> tuple[Clip, Schedule]:
+        """Return the shot, made longer if its performers need that to be as they began."""
+        request, drawn = self.request, schedule
+        if not request.seconds and (schedule := walked_back(schedule)) is not drawn:
+            clip = assemble(schedule, clip.check, request, clip.steps)
+        performers = schedule.scene.performers.values()
+        if away := next((each for each in performers if is_elsewhere(each, (clip.frame_count - 1) / clip.fps)), None):
+            who = f"'{away.name}'" if away.name else "The performer"
+            raise HandfulError(f"{who} would have to walk back as well, so leave Seconds out, or stand it nearer.")
+        if (frames := frames_in_step(performers, clip.frame_count, clip.fps, not request.seconds)) > clip.frame_count:
+            clip = assemble(schedule, clip.check, request, clip.steps, frames)
+        return clip, schedule
 
     def _cut(self, clip: Clip, schedule: Schedule, cut: Cut) -> Clip:
         assert self.cycle
@@ -152,17 +163,3 @@ def _cut_motion(schedule: Schedule, cut: Cut) -> Motion:
         steady={hand: flags[rows] for hand, flags in whole.steady.items()},
     )
     return cut.of(Paths.of_motion(whole, rate)).into_motion(some)
-
-
-def _check_returns(performer: Performer, seconds: float) -> None:
-    """Refuse a loop whose performer ends elsewhere than it began."""
-    ends, who = np.array([0, seconds]), f"'{performer.name}'" if performer.name else "The performer"
-    if np.abs(np.diff(performer.blocking.stance_at(ends), axis=0)).max() > SAME_POSE:
-        raise HandfulError(f"{who} has to walk to do that and would end elsewhere, so stand it nearer for a loop.")
-    if performer.motion:
-        first, last = transform(performer.motion.at(ends)[0], performer.landmark("chest")[None])[:, 0]
-        if length(last - first) > SAME_POSE * performer.size:
-            raise HandfulError(
-                f"{who} has its own animation, which is not back at its first pose after {seconds:.1f} seconds, "
-                "so set Seconds to a length at which it is."
-            )
