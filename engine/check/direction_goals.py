@@ -156,10 +156,11 @@ class _Directed:
         if step.action == "move" or (step.action in RAISES and step.metres):
             wanted = travel_of(step, first)
             gone = (middles - middles[0]) @ unit(wanted)
-            nearest = min(gone[len(gone) // 2 :], key=lambda each: abs(each - length(wanted)))
+            nearest = min(gone[gone.argmax() :], key=lambda each: abs(each - length(wanted)))
             if abs(nearest - length(wanted)) > MOVED_WITHIN * frames.scale:
                 yield f"{self.name} moves {100 * nearest:.1f} cm, not {100 * length(wanted):.1f}"
-        if step.height and np.abs(middles[:, 2] - height_of(last, step.height)).min() > AT_A_HEIGHT * frames.scale:
+        heights = middles[-len(middles) // 4 :, 2]
+        if step.height and np.abs(heights - height_of(last, step.height)).min() > AT_A_HEIGHT * frames.scale:
             yield f"{self.name} does not get to the height that is asked"
         comes_in = step.action == "put_down" and step.quarter
         if comes_in and _last_stretch(middles / frames.scale) @ self._side(frames.frames[-1]) < COMES_FROM:

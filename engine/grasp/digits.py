@@ -21,7 +21,7 @@ DigitPose = Literal["out", "curled", "idle"]  # an idle digit only keeps off the
 HeldOff = tuple[tuple[str, DigitPose], ...]  # by their names in FINGERS
 
 EXACT_WITHIN = 0.012  # of a prop, in which a gap is measured on the true surface
-ROOM = {"out": 0.009, "curled": 0.0045, "idle": 0.0045}  # that a digit's outer bones are given, from the prop
+ROOM = {"out": 0.009, "curled": 0.006, "idle": 0.0075}  # that a digit's outer bones are given, from the prop
 OFF = 0.002  # the least that they keep from it in any frame
 ROOT_GIVE = 0.0012  # by which a digit's first bone may press on the prop
 OTHERS_ROOM = 0.002  # from a posed digit to the table and the obstacles

@@ -22,7 +22,7 @@ FREE, SOUGHT, ACCEPTED = np.cos(np.radians([22, 40, 55]))  # of a hand's axis to
 ASTRAY_COST = 3.5  # of a hand that is as far from its direction as a search allows
 THUMB_LEVEL, THUMB_DOWN_COST = -0.25, 9.0  # the sine under which a thumb points down, and the cost of each unit more
 MOST_COST = 12.0  # of each term, so that far-off placements are still ranked by the others
-SHIFT_SHARE, LEAST_SLACK = 0.3, 0.006  # of a hold's shift, and the least metres, by which it may be missed
+SHIFT_SHARE, LEAST_SLACK = 0.2, 0.005  # of a hold's shift, and the least metres, by which it may be missed
 SHIFT_COST = 1.5  # of missing it by that much
 CURL_ROOM, CURL_COST = 0.013, 120.0  # metres from a curled digit's joints to the prop, and the cost of each it lacks
 

@@ -90,8 +90,8 @@ def _in_the_hand(builder: MotionBuilder, angles: list[float]) -> float | None:
     return None
 
 
-def _turned_down(task: GraspTask, angles: list[float]) -> float:
-    """Put a held prop down, turned by as much of one of some angles as the arm allows. Return what is left of it."""
+def _turned_down(task: GraspTask, angles: list[float]) -> tuple[float, float]:
+    """Put a held prop down, turned by as much of one of some angles as the arm allows. Return it, and its rest."""
     builder = task.builder
     start = Rotation.from_matrix(builder.pose[:3, :3] @ builder.rest[:3, :3].T).as_rotvec()[2]
     turns = np.outer(SHARES[::-1], np.clip(angles, -np.radians(ONE_GO), np.radians(ONE_GO))).ravel()
@@ -100,11 +100,12 @@ def _turned_down(task: GraspTask, angles: list[float]) -> float:
     set_at(task, places[best], may_turn=False)
     builder.set_down()
     builder.release(*builder.grasps, briefly=True)
-    return float(angles[best % len(angles)] - turns[best])
+    angle = angles[best % len(angles)]
+    return angle, float(angle - turns[best])
 
 
-def _but_for_one_go(task: GraspTask, hand: HandChoice, side: Side, angle: float) -> float:
-    """Turn a standing prop by all of an angle but what one grasp can do, and take it for that. Return that rest."""
+def _but_for_one_go(task: GraspTask, hand: HandChoice, side: Side, angle: float) -> None:
+    """Turn a standing prop by all of an angle but what one grasp can do, and take it for that."""
     builder, goes = task.builder, max(int(np.ceil(abs(angle) / np.radians(ONE_GO) - 1e-9)), 1)
     goes = 1 if abs(angle) < np.radians(LONGEST_GO) and not builder.setbacks else goes
     for _ in range(goes - 1):
@@ -116,7 +117,6 @@ def _but_for_one_go(task: GraspTask, hand: HandChoice, side: Side, angle: float)
     last = replace(task.steps[0], degrees=abs(np.degrees(angle)) / goes, direction=way_round)
     builder.chosen_for = None
     take(replace(task, steps=(last, *task.steps[1:])), side if hand == "auto" and builder.timeline.spans else hand)
-    return angle / goes
 
 
 def rotate(task: GraspTask, hand: HandChoice, is_last: bool) -> None:
@@ -134,14 +134,16 @@ def rotate(task: GraspTask, hand: HandChoice, is_last: bool) -> None:
     builder.wait(0.0)  # it is measured from where the last move ends, so the two do not overlap
     if not builder.grasps or task.asked or step.hand:
         take(task, hand)
+    rest = builder.rest
     if (turned := _in_the_hand(builder, angles)) is None:
         if builder.workspace.table_height is None:
             raise DeadEnd("a wrist cannot turn that far, and there is nowhere to take a new hold")
-        left = _turned_down(task, angles)
-        wanted, turned = _turned(builder, builder.pose, left * UP), _but_for_one_go(task, hand, side, left)
+        turned, left = _turned_down(task, angles)
+        wanted = _turned(builder, builder.pose, left * UP)
+        _but_for_one_go(task, hand, side, left)
         turn = Rotation.from_matrix(wanted[:3, :3] @ builder.pose[:3, :3].T).as_rotvec()
         go_to(builder, replace(LOWERED, turns=(tuple(turn),), seconds=RAISING_SECONDS))
-    builder.rest = _turned(builder, builder.rest, turned * UP)
+    builder.rest = _turned(builder, rest, turned * UP)
     builder.wait(step.seconds or PAUSE)
 
 

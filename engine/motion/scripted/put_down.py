@@ -32,6 +32,7 @@ SUNK = 0.0017  # a hand further than this into the support is under the prop
 RAISED_PART = 0.006  # metres above its base, over which a prop should not touch what it stands on
 RESTLESS = 0.15  # the noise on the costs of places, for each failed attempt
 TURN_COST, DISCOMFORT_COST = 0.5, 0.5  # of a squared radian from the way that it stood, and of an arm's discomfort
+ROTATED_COST = 30.0  # the first of those, once a step has said which way round the prop is to be
 CROWDED_COST = 10.0  # of a pose in which a hand or the prop is in something
 CRAMPED = 0.01  # metres that a hand would open into something, from which that costs a third as much
 KEEPS_TO_GRIP = 0.8  # the weight against turning the hand when it slides out from under the prop
@@ -127,7 +128,8 @@ def is_taken(builder: MotionBuilder, poses: Array) -> Array:
 def _costs(builder: MotionBuilder, poses: Array) -> tuple[Array, Array]:
     """Return the (K,) costs of poses to the arms and for crowding, and how far the hands would be under the prop."""
     workspace, (spheres, radii), time = builder.workspace, builder.load().riders, builder.present + CARRY_SECONDS
-    costs = TURN_COST * YAWS**2 + _noise(builder, len(YAWS))
+    is_rotated = any(step.action == "rotate" for step, _, _ in builder.timeline.steps)
+    costs = (ROTATED_COST if is_rotated else TURN_COST) * YAWS**2 + _noise(builder, len(YAWS))
     around = replace(builder.around(np.eye(4), CARRY_SECONDS), table_height=None)
     placed = transform(poses, spheres)
     base = transform(poses[0], workspace.prop.outline)[:, 2].min()
