@@ -41,7 +41,7 @@ SAMPLES, LAST_SAMPLES, LEAST_SHOWN = (
 # Metres, for a hand of real size.
 LAST_STRETCH = 0.06  # of a reach or a put-down, whose direction is the side that it comes from
 MOVED_WITHIN, AT_A_HEIGHT = 0.012, 0.03  # of a distance and of a level, with a held prop's drift
-COMES_FROM = np.cos(np.radians(62))  # between that stretch and its side
+COMES_FROM = np.cos(np.radians(57))  # between that stretch and its side
 TURNED_WITHIN = np.radians(6)
 POURED_WITHIN = np.radians(8)
 SAME_HOLD = 1e-6  # seconds between two grips of a hand that does not let go

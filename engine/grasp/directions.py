@@ -35,7 +35,7 @@ class GraspDirections:
     fingers: HeldOff = ()
     shows_fingers: bool = True  # or else the grasp only has to allow them, since a later step asks for them
     quarter: Array | None = None  # (3,) unit, from the prop towards the side that the hand is on
-    up: Array | None = None  # (3,) unit, with a quarter, which is never to be reached by turning the thumb down
+    up: Array | None = None  # (3,) unit, if the quarter is not to be reached by turning the thumb down
     palm: Array | None = None  # (3,) unit, the way that the palm faces
     butt: Array | None = None  # (3,) unit, along a handle that is reversed, to the end that the thumb is at
     usual: Array | None = None  # (3,) where the middle of the hand would be, if it is to be shifted

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -19,7 +20,7 @@ from ..grasp.search import Grasp, near
 from ..grasp.sites import find_sites
 from ..grasp.specs import GraspSpec
 from ..grasp.surroundings import OPEN_AIR
-from ..hand.skeleton import SIDES
+from ..hand.skeleton import SIDES, Side
 from ..language.plan import Quarter, Step
 from ..plan.directions import moves_the_hold, quarter_of, shift_of, turns_palm_up
 from ..plan.handling import PEN
@@ -92,8 +93,10 @@ class Asked:
         said += [f"{100 * np.linalg.norm(self.offset):.3g} cm further along"] if self.offset else []
         return ", ".join(said)
 
-    def dead_end(self, workspace: Workspace) -> DeadEnd:
-        return DeadEnd(f"the hand cannot take '{workspace.handled.name}' {self.words}")
+    def dead_end(self, workspace: Workspace, sides: Sequence[Side]) -> DeadEnd:
+        """Return the reason that none of some hands can do what is asked."""
+        hands = f"the {sides[0]} hand cannot" if len(sides) == 1 else "neither hand can"
+        return DeadEnd(f"{hands} take '{workspace.handled.name}' {self.words}")
 
     def on(self, builder: MotionBuilder, pose: Array) -> GraspDirections:
         """Return the demands on a grasp of the prop in a (4, 4) pose."""
@@ -104,7 +107,7 @@ class Asked:
             self.fingers,
             self.shows_fingers,
             quarter_of(workspace.performer, self.quarter) @ rotation if self.quarter else None,
-            UP @ rotation if self.quarter else None,
+            UP @ rotation if self.quarter and not builder.setbacks % 2 else None,
             named.palm_up * UP @ rotation if named and named.palm_up and not self.turns_over else None,
             -handle.axis if named and named.is_reversed and handle else None,
             curled=curled if len(curled) else None,

@@ -145,7 +145,7 @@ def _with_usual_hold(task: GraspTask, sides: list[Side]) -> GraspTask:
         )
     ]
     if not found:
-        raise task.asked.dead_end(builder.workspace)
+        raise task.asked.dead_end(builder.workspace, sides[:1])
     return replace(task, usual=(sides[0], min(found, key=lambda way: way[0])[1]))
 
 
@@ -222,7 +222,7 @@ def as_it_stands(task: GraspTask, hand: HandChoice) -> list[Approach]:
             task.builder.given = {}
             return approaches
     if task.asked:
-        raise task.asked.dead_end(task.builder.workspace)
+        raise task.asked.dead_end(task.builder.workspace, sides)
     raise DeadEnd("no grip fits the prop where it stands")
 
 

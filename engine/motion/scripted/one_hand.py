@@ -293,7 +293,7 @@ def take_with_one_hand(task: GraspTask, sides: tuple[Side, ...], turns_left: int
         elif ways.pop(0).act():
             return
     if task.asked:
-        raise task.asked.dead_end(task.builder.workspace)
+        raise task.asked.dead_end(task.builder.workspace, sides)
     raise DeadEnd("no grip of one hand fits the prop and can be reached")
 
 
