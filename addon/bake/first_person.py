@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import partial
+from itertools import pairwise
 from typing import Literal
 
 import bpy
@@ -14,12 +16,13 @@ from ...engine.body.arm_ik import arm_motions
 from ...engine.body.bones import inverse, rotation_of
 from ...engine.body.hand import plain_hand
 from ...engine.body.physique import measure_physique
+from ...engine.body.turns import across
 from ...engine.errors import HandfulError
 from ...engine.hand.joints import RELAXED, Posture
 from ...engine.hand.orientation import oriented
 from ...engine.scene.performer import Performer
 from .. import names
-from ..character.mappings import read_anatomy
+from ..character.mappings import character_of, read_anatomy
 from ..scene.performer import Footing, find_footing
 from ..scene.prop import find_prop, selected_objects
 from ..scene.survey import Survey
@@ -34,7 +37,8 @@ CameraChoice = Literal["AUTO", "SCENE", "NEW"]
 NAME, CAMERA_NAME = "Arms", "First-Person Camera"
 ROOT, BACK = "root", "spine"  # bones that bend no skin. The shoulders lean on the second
 OWN_WEIGHT = 0.6  # the share of a vertex's weight that an arm must have for it to be kept
-SHOULDER_TOP = np.array([-0.012, 0.0, 0.022])  # metres from the left shoulder joint to where its sleeve is closed
+# Metres down the upper arm from its joint: where it is cut, the rings that close it with their radii, and their top.
+CUT_AT, DOME, TOP = 0.085, ((0.035, 0.053), (0.0, 0.05), (-0.025, 0.04), (-0.042, 0.022)), -0.048
 # Metres, for an adult.
 EYES_ABOVE, EYES_BEFORE = 0.5, 0.38  # from the foot of a prop to a new camera, and from its middle
 AT_HAND = 0.85  # from a camera to a prop that it can work on
@@ -53,6 +57,9 @@ def add_first_person(
     A new camera looks at the selected prop from the side of the performer `at`, by default the prop's unseen one.
     """
     scene, per_unit = context.scene, metres_per_unit(context.scene)
+    for obj in [obj for obj in context.view_layer.objects.selected if obj.type in ("CAMERA", "LIGHT")]:  # and no prop
+        obj.select_set(False)
+        transaction.on_failure(partial(obj.select_set, True))
     context.view_layer.update()
     footing, box = find_footing(context, at), _selected_box(context)
     camera = scene.camera if choice == "SCENE" or (choice == "AUTO" and _frames(scene, box, footing.size)) else None
@@ -61,8 +68,8 @@ def add_first_person(
     camera = camera or _add_camera(context, transaction, footing, box)
     context.view_layer.update()
     pose = read_view(scene, camera).pose
-    left = -unit(pose[:3, 0] * [1, 1, 0] if length(pose[:2, 0]) > 0.5 else np.cross(-pose[:3, 2], UP))
-    heading = float(np.arctan2(left[1], left[0]))
+    ahead = pose[:3, 1] * pose[2, 2] - pose[:3, 2]  # of one that looks straight down, the top of its picture
+    heading = float(np.arctan2(ahead[0], -ahead[1]))
 
     arms = add_figure(context, transaction, Footing(np.zeros(3)), NAME, arms_alone(load_body()))
     arms[names.FIRST_PERSON] = True
@@ -87,17 +94,18 @@ def arms_alone(body: Body) -> Body:
 
     shares, vertices, quads, paints = body["weights"] / body["weights"].sum(axis=0), body["vertices"], [], []
     weights = np.zeros_like(shares)
-    for suffix, mirror in ((".L", 1), (".R", -1)):
+    for suffix in (".L", ".R"):
         top, own = bones.index(f"upper_arm{suffix}"), np.array([f"upper_arm{suffix}" in lineage(b) for b in bones])
-        is_kept = (shares[own].sum(axis=0) > OWN_WEIGHT)[body["quads"]].all(axis=1)
+        joint, axis = body["heads"][top], unit(body["tails"][top] - body["heads"][top])
+        is_arm = (shares[own].sum(axis=0) > OWN_WEIGHT) & ((body["vertices"] - joint) @ axis > CUT_AT)
+        is_kept = is_arm[body["quads"]].all(axis=1)
         kept, used = body["quads"][is_kept], np.unique(body["quads"][is_kept])
         weights[np.ix_(own, used)] = shares[np.ix_(own, used)]
         weights[top, used] += shares[np.ix_(~own, used)].sum(axis=0)
-        apex, rim = len(vertices), _cut_edges(kept, body["quads"][~is_kept])
-        vertices = np.r_[vertices, [body["heads"][top] + SHOULDER_TOP * [mirror, 1, 1]]]
-        weights = np.c_[weights, np.arange(len(bones)) == top]
-        quads += [kept, np.array([(second, first, apex, apex) for first, second in rim])]
-        paints += [body["paints"][is_kept], np.full(len(rim), body["paint_names"].tolist().index("Shirt"))]
+        points, dome = _dome(vertices, np.array(_cut_edges(kept, body["quads"][~is_kept])), joint, axis)
+        vertices, quads = np.r_[vertices, points], [*quads, kept, dome]
+        weights = np.c_[weights, np.tile(np.arange(len(bones))[:, None] == top, len(points))]
+        paints += [body["paints"][is_kept], np.full(len(dome), body["paint_names"].tolist().index("Shirt"))]
     used, faces = np.unique(np.concatenate(quads), return_inverse=True)
     paints_used, own_paints = np.unique(np.concatenate(paints), return_inverse=True)
 
@@ -120,6 +128,18 @@ def arms_alone(body: Body) -> Body:
     }
 
 
+def _dome(vertices: Array, rim: Array, joint: Array, axis: Array) -> tuple[Array, Array]:
+    """Return the (N, 3) vertices to add, and the (F, 4) faces, that close an arm from its (E, 2) last edges."""
+    ring, edges = np.unique(rim, return_inverse=True)
+    outwards, (first, second) = unit(across(vertices[ring] - joint, axis)), edges.reshape(-1, 2).T
+    points = np.concatenate(
+        [*(joint + along * axis + radius * outwards for along, radius in DOME), [joint + TOP * axis]]
+    )
+    added = len(vertices) + np.minimum(np.arange((len(DOME) + 1) * len(ring)), len(points) - 1)
+    rows = np.r_[ring, added].reshape(-1, len(ring))
+    return points, np.concatenate([np.c_[a[second], a[first], b[first], b[second]] for a, b in pairwise(rows)])
+
+
 def _cut_edges(kept: Array, dropped: Array) -> list[tuple[int, int]]:
     """Return the edges, as the kept one of them runs, between two sets of (F, 4) faces."""
 
@@ -132,7 +152,7 @@ def _cut_edges(kept: Array, dropped: Array) -> list[tuple[int, int]]:
 
 def _selected_box(context: bpy.types.Context) -> Array | None:
     """Return the (2, 3) box of the selected prop in metres, if there is one."""
-    if not (selection := [obj for obj in selected_objects(context) if obj.type not in ("CAMERA", "LIGHT")]):
+    if not (selection := [obj for obj in selected_objects(context) if not character_of(context.scene, obj)]):
         return None
     survey = Survey(context)
     return survey.box(find_prop(survey, selection).pieces) * metres_per_unit(context.scene)
