@@ -9,7 +9,9 @@ Each line of a file is one prompt, with the steps that it should give, or null i
 A step may also have any other field of `Step`, with its pace as "slow" or "fast"; a field that is absent must be read
 as its default. A hand or part that is stated once may be repeated on later steps or not. A row may also give the prop's
 kind, the names of its "pieces", and "performers", with each one's objects from the nearest to the furthest. A length in
-frames is at 24 a second.
+frames is at 24 a second. Manners and fingers are objects, as in {"tired": 1}, and so is each cue.
+
+A row with a "note" in place of a prompt has the "step" that the note is given on, and the amended one as its "steps".
 """
 
 from __future__ import annotations
@@ -20,16 +22,19 @@ import statistics
 import time
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, Literal
 
 from handful.engine.errors import HandfulError
-from handful.engine.language.read import read_prompt
+from handful.engine.language.plan import Plan, Step
+from handful.engine.language.read import amended, read_prompt
 
 Row = dict[str, Any]
 Outcome = Literal["read rightly", "refused rightly", "refused wrongly", "misread"]
 OTHER_HAND = {"left": "right", "right": "left"}
+FPS = 24.0
+LABELLED = (*(field.name for field in fields(Step) if field.compare), "within", "cues")
 
 
 def load_rows(paths: Iterable[Path]) -> list[Row]:
@@ -43,8 +48,9 @@ def comparable(steps: list[Row]) -> list[Row]:
     carried: dict[tuple[str | None, str | None], Row] = {}
     result = []
     for step in steps:
-        stated = {field: value for field, value in step.items() if value is not None and value is not False}
-        stated |= {"seconds": round(stated["seconds"], 2)} if "seconds" in stated else {}
+        stated = {field: value for field, value in step.items() if field in LABELLED and value is not None}
+        stated = {field: value for field, value in stated.items() if (field, value) != ("together", False)}
+        stated |= {field: round(stated[field], 2) for field in ("seconds", "pause") if field in stated}
         holder = step.get("prop"), step.get("performer")
         result.append(carried.get(holder, {}) | stated)
         grasp = carried[holder] = {field: value for field, value in result[-1].items() if field in ("hand", "part")}
@@ -53,27 +59,45 @@ def comparable(steps: list[Row]) -> list[Row]:
     return result
 
 
+def as_label(step: Step) -> Row:
+    """The fields of a step that are not at their defaults, as a row has them."""
+    plain = Step("")
+    label = {name: getattr(step, name) for name in LABELLED if getattr(step, name) != getattr(plain, name)}
+    cues = [{name: value for name, value in asdict(cue).items() if value is not None} for cue in step.cues]
+    written = {
+        "pace": "slow" if step.pace < 1 else "fast",
+        "manners": dict(step.manners),
+        "fingers": dict(step.fingers),
+        "offset": list(step.offset),
+        "cues": [cue | ({"delay": round(cue["delay"], 3)} if "delay" in cue else {}) for cue in cues],
+    }
+    return {name: written.get(name, value) for name, value in label.items()}
+
+
+def as_step(label: Row) -> Step:
+    pairs = {name: tuple(sorted(label.get(name, {}).items())) for name in ("manners", "fingers")}
+    pace = {"slow": 0.7, "fast": 1.4}.get(label.get("pace", ""), 1.0)
+    return Step(**label | pairs | {"pace": pace, "offset": tuple(label.get("offset", (0.0, 0.0, 0.0)))})
+
+
+def read_row(row: Row, prompt: str | None = None) -> Plan:
+    """Read a row's prompt or note, or else another prompt in its scene."""
+    if "note" in row:
+        return Plan((amended(as_step(row["step"]), row["note"], FPS),))
+    scene = row.get("prop", ""), row.get("objects", ()), FPS, row.get("performers"), row.get("pieces", ())
+    return read_prompt(prompt or row["prompt"], *scene)
+
+
 def outcome(row: Row) -> tuple[Outcome, str]:
     """What became of a prompt, and how it was read or why it was refused."""
     try:
-        plan = read_prompt(
-            row["prompt"],
-            row.get("prop", ""),
-            row.get("objects", ()),
-            performers=row.get("performers"),
-            pieces=row.get("pieces", ()),
-        )
+        plan = read_row(row)
     except HandfulError as error:
         return "refused rightly" if row["steps"] is None else "refused wrongly", str(error)
-    steps = comparable(
-        [
-            {field.name: getattr(step, field.name) for field in fields(step) if field.compare}
-            | {"pace": "slow" if step.pace < 1 else "fast" if step.pace > 1 else None}
-            for step in plan.steps
-        ]
-    )
-    right = row["steps"] is not None and steps == comparable(row["steps"]) and row.get("kind", plan.kind) == plan.kind
-    return "read rightly" if right else "misread", f"{json.dumps(steps)}, kind {plan.kind}"
+    steps = comparable([as_label(step) for step in plan.steps])
+    right = row["steps"] is not None and steps == comparable(row["steps"])
+    right = right and row.get("kind", plan.kind) == plan.kind and row.get("loop", False) == plan.loop
+    return "read rightly" if right else "misread", f"{json.dumps(steps)}, kind {plan.kind}{', loop' * plan.loop}"
 
 
 def main() -> None:
@@ -88,7 +112,8 @@ def main() -> None:
         milliseconds.append(1000 * (time.perf_counter() - start))
         outcomes[result] += 1
         if not (options.totals or result.endswith("rightly")):
-            print(f"{row['prompt']!r} on {row.get('prop', '')!r}\n  want {json.dumps(row['steps'])}\n  got  {reading}")
+            said, scene = row.get("prompt", row.get("note")), row.get("prop", row.get("step", ""))
+            print(f"{said!r} on {scene!r}\n  want {json.dumps(row['steps'])}\n  got  {reading}")
     impossible = sum(row["steps"] is None for row in rows)
     print(f"Read rightly: {outcomes['read rightly']} of {len(rows) - impossible}")
     print(f"Refused: {outcomes['refused rightly']} of {impossible}")

@@ -12,11 +12,12 @@ from .directions import DECIMALS, MOST_AMOUNT, Direction, directed, with_pace
 from .examples import examples
 from .extents import A_LITTLE
 from .manners import ONCE_EACH, PACES, STROKING, is_true_of
-from .plan import FLIGHTS, JOINTED, LOOPING, OPPOSITE, THROWS, Quarter, Step
+from .place_wordings import AXES
+from .plan import JOINTED, OPPOSITE, THROWS, Quarter, Step
 from .sequences import UNTIMED, is_repeated_whole
 from .steps import STATED_HANDS
 from .time_wordings import BEAT
-from .travel import WAYS, takes_amount, with_extent
+from .travel import REVERSE, SLIGHT, WAYS, takes_amount, with_extent
 from .wording import PLAIN, STRONG, WEAK
 
 _NAMED_PACES = (1.0, *PACES["slow"], *PACES["fast"])
@@ -30,7 +31,6 @@ _USUAL_METRES = {"move": 0.15, "pull": 0.15, "push": 0.15, "slide": 0.15, "toss"
 _USUAL_SHARES = {"open": 0.75, "close": 0.0}
 _OTHER_SIDE: dict[Quarter | None, Quarter] = {"left": "right", "right": "left", "front": "behind", "behind": "front"}
 _OTHER_SIDE |= {"above": "below", "below": "above"}
-_AXES = {"left": (0, 1), "right": (0, -1), "away": (1, 1), "nearer": (1, -1), "up": (2, 1), "down": (2, -1)}
 
 
 def unsuited(step: Step, direction: Direction, reason: str = "") -> HandfulError:
@@ -66,8 +66,6 @@ def _quicker(step: Step, direction: Direction) -> Step:
 
 
 def _with_count(step: Step, direction: Direction) -> Step:
-    if step.action in LOOPING:
-        raise unsuited(step, direction, "it can be done only once")
     if not (1 <= direction.value <= MOST_REPEATS and direction.value % 1 == 0):
         raise HandfulError(f"A count must be a whole number from 1 to {MOST_REPEATS}.")
     return replace(step, count=int(direction.value), seconds=step.seconds if is_repeated_whole(step) else None)
@@ -148,6 +146,12 @@ def _other_side(step: Step, direction: Direction) -> Step:
     return replace(step, quarter=_OTHER_SIDE[step.quarter])
 
 
+def _other_way(step: Step, direction: Direction) -> Step:
+    if step.direction is None:
+        raise unsuited(step, direction, 'it has no direction yet; say which, such as "to the left"')
+    return replace(step, direction=REVERSE[step.direction])
+
+
 def _with_way(step: Step, direction: Direction) -> Step:
     """Return the step with the way that its prop travels, or else moved that way."""
     way, metres, strength = direction.value
@@ -155,9 +159,9 @@ def _with_way(step: Step, direction: Direction) -> Step:
         if metres and not takes_amount(step, "metres"):
             raise unsuited(step, direction, "it takes no distances")
         return replace(step, direction=way, metres=round(metres, DECIMALS) if metres else step.metres)
-    if way not in _AXES:
+    if way not in AXES:
         raise unsuited(step, direction)
-    return directed(step, [replace(direction, change="offset", value=(*_AXES[way], metres, strength))])
+    return directed(step, [replace(direction, change="offset", value=(*AXES[way], metres, strength))])
 
 
 def _further(step: Step, direction: Direction) -> Step:
@@ -192,7 +196,7 @@ def _shared(step: Step, direction: Direction, before: float, share: float) -> St
 def _with_offset(step: Step, direction: Direction) -> Step:
     """Return the step moved aside. A prop that moves or flies that way goes further or less far."""
     axis, sign, metres, strength = direction.value
-    own_axis, own_sign = _AXES.get(step.direction or ("away" if step.action in THROWS else ""), (None, 0))
+    own_axis, own_sign = AXES.get(step.direction or ("away" if step.action in THROWS else ""), (None, 0))
     if axis == own_axis and step.action in THROWS | {"move"} and not step.target and step.recipient is None:
         return _further(step, replace(direction, value=(sign * own_sign, strength, metres, None, False)))
     return directed(step, [direction])
@@ -217,6 +221,8 @@ def _with_qualifier(step: Step, direction: Direction) -> Step:
         return replace(step, action="throw" if heading == "overarm" else "toss")
     if not is_true_of(direction.value, step.action):
         raise unsuited(step, direction)
+    if heading == "amount" and step.action in SLIGHT:
+        return replace(step, **SLIGHT[step.action])
     if heading in ("amount", "whole") and takes_amount(step, "share"):
         share = A_LITTLE if heading == "amount" else 1.0
         return replace(step, share=1 - share if step.action == "close" else share, degrees=None, metres=None)
@@ -227,7 +233,7 @@ def _with_qualifier(step: Step, direction: Direction) -> Step:
 
 def _with_grip(step: Step, direction: Direction) -> Step:
     """Return the step with a named grip. For a throw, "overhand" and "underhand" are its swing."""
-    if step.action in FLIGHTS & THROWS and direction.text in ("overhand", "underhand"):
+    if step.action in THROWS and direction.text in ("overhand", "underhand"):
         return _with_qualifier(step, replace(direction, value=direction.text))
     return replace(step, grip=direction.value)
 
@@ -252,6 +258,7 @@ ADJUSTMENTS: dict[str, Callable[[Step, Direction], Step]] = {
     "more hesitation": _more_hesitation,
     "normal": lambda step, direction: replace(step, manners=(), pace=1.0, hesitation=0.0, looks=True),
     "other side": _other_side,
+    "other way": _other_way,
     "way": _with_way,
     "further": _further,
     "offset": _with_offset,

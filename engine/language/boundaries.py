@@ -9,7 +9,7 @@ from .examples import examples, known_noun, known_verb, openings, set_phrase, ve
 from .modifiers import MODIFIER_WORDS, take_modifiers
 from .plan import KINDS
 from .verbs import Words, leads_in, verb_first
-from .words import CONNECTIVES, DETERMINERS, FUNCTION_WORDS, NOT_VERBS, PARTICLES, PREPOSITIONS, STATES
+from .words import CONNECTIVES, DETERMINERS, FUNCTION_WORDS, MARK, NOT_VERBS, PARTICLES, PREPOSITIONS, STATES
 
 MOST_CLAUSE_WORDS = 50  # since the time to read a clause grows faster than its length
 _PRONOUNS = ("it", "them")
@@ -34,7 +34,7 @@ def core(words: Words) -> Words:
 
 def _could_be_verb(previous: str, word: str, following: str) -> bool:
     stands_alone = previous in ("that", "this") or (previous in ("all", "some", "another") and following in _PRONOUNS)
-    if (previous in DETERMINERS | {"to", "of"} and not stands_alone) or word[0] == "@":
+    if (previous in DETERMINERS | {"to", "of"} and not stands_alone) or word[0] in ("@", MARK):
         return False
     if word == "hand":
         return previous not in MODIFIER_WORDS and following in ("it", "them", "the", "over")
@@ -83,7 +83,7 @@ def _starts_clause(before: Words, word: str, following: str) -> bool:
 
 def _brings_in_verb(before: Words, word: str, after: Words) -> bool:
     """Return whether "to" or "by" is followed by a clause, as in "use it to chop" and "open it by twisting the cap"."""
-    after = after[1:] if after and after[0] in examples("manners") else after
+    after = after[1:] if after and (after[0] in examples("manners") or after[0][0] == MARK) else after
     if word not in ("to", "by", "for") or not after or not before or all(map(leads_in, before)):
         return False
     verb = known_verb(after[0])

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ..errors import HandfulError
 from .boundaries import OBJECT_OPENERS, Fragment, core, fragments
+from .directions import is_direction
 from .examples import examples, known_noun, known_verb, verb_senses
 from .extents import join_extents
 from .idioms import reword_idioms
@@ -81,7 +82,7 @@ def _looks_ahead(fragment: Fragment, content: Words, last: Fragment, following: 
         "and",
         "but",
     ):  # "and slowly and gently lower it", but not "lift it slowly and gently and"
-        return not content and take_modifiers(last.words)[0].pace is None
+        return not content and take_modifiers(last.words)[0].pace is None and not is_direction(last.words[-1])
     return following.conjunction in (",", "", "to")
 
 
@@ -158,6 +159,7 @@ def _with_instruments(clauses: list[Clause]) -> list[Clause]:
             instrument = ("with", *use.words[1:]) if use.words[1:] else ()
             stated = {name: value for name, value in vars(clause.modifiers).items() if value}
             stated["qualifiers"] = use.modifiers.qualifiers + clause.modifiers.qualifiers
+            stated["directions"] = use.modifiers.directions + clause.modifiers.directions
             clause = replace(use, words=clause.words + instrument, modifiers=replace(use.modifiers, **stated))
         merged.append(clause)
     return merged
@@ -236,7 +238,9 @@ def _clause(fragment: Fragment, number: int) -> Clause:
     subject = tuple(dict.fromkeys(_AS_SUBJECT.get(lead_in[n], lead_in[n]) for n in places))
     subject = tuple(word for word in subject if word in PEOPLE) or subject[-1:]
     is_fronted, is_gapped = fragment.is_fronted, fragment.is_gapped
-    return Clause(words, modifiers, fragment.conjunction, subject, bool(subject), is_fronted, is_gapped, (), number)
+    waits = any(direction.text.endswith((" before", " then")) for direction in modifiers.directions)
+    conjunction = "then" if waits and fragment.conjunction in (",", "") else fragment.conjunction
+    return Clause(words, modifiers, conjunction, subject, bool(subject), is_fronted, is_gapped, (), number)
 
 
 def split_clauses(words: list[str]) -> list[Clause]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from ..errors import HandfulError
 from .clauses import Clause
 from .concurrency import overlaps_last
+from .directions import directed, repeated
 from .examples import known_verb
 from .history import StepEntry
 from .manners import is_true_of
@@ -82,9 +83,11 @@ def clink_entries(clink: Clink, clause: Clause, performers: Sequence[str], refer
     meaning = Meaning(clause, text, "clink", Parse("clink", ()))
     follows = modifiers.overlap != "simultaneously" and overlaps_last(clause, referents.history)
     first = Step("clink", STATED_HANDS.get(modifiers.hand), None, modifiers.pace or 1, modifiers.count)
+    own = directed(first, modifiers.directions)
+    second = replace(first, hand=None) if clink.partner else replace(repeated(own), hesitation=own.hesitation)
     steps = (
-        replace(first, target=props[1], together=follows),
-        replace(first, target=props[0], together=True, hand=None if clink.partner else first.hand),
+        replace(own, target=props[1], together=follows),
+        replace(second, target=props[0], together=True, pace=own.pace),
     )
     return [StepEntry(step, prop, who, meaning, "noun") for step, prop, who in zip(steps, props, performers)]
 

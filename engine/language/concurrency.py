@@ -87,7 +87,9 @@ def holds_first(entries: list[StepEntry]) -> list[StepEntry]:
         else:
             groups.append([entry])
     return [
-        replace(entry, step=replace(entry.step, together=index > 0))
+        replace(entry, step=replace(entry.step, together=index > 0, pause=0.0 if index else group[0].step.pause))
         for group in groups
-        for index, entry in enumerate(sorted(group, key=lambda entry: entry.step.action not in ("hold", "grab")))
+        for index, entry in enumerate(
+            sorted(group, key=lambda entry: entry.step.action not in ("hold", "grab", "idle"))
+        )
     ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from .direction_phrases import direction_words, time_words
 from .plan import Plan, Step
 from .words import word_set
 
@@ -61,11 +62,14 @@ def describe(plan: Plan) -> tuple[str, ...]:
     has_people = any(step.performer is not None or step.recipient is not None for step in plan.steps)
     prop, performer = plan.prop_name or "the selected prop", plan.performer_name or "Performer"
     lines = [
-        _line(step, (step.prop or prop) * has_props, (step.performer or performer) * has_people) for step in plan.steps
+        _line(step, (step.prop or prop) * has_props, (step.performer or performer) * has_people, plan.fps)
+        for step in plan.steps
     ]
     for name, weight in plan.weights.items():  # on the first step with that prop
         first = [step.prop for step in plan.steps].index(name)
         lines[first] += f", {weight}" if isinstance(weight, str) else f", {round(weight, 3):g} kg"
+    if plan.loop and lines:
+        lines[-1] += ", on a loop"
     return tuple(lines)
 
 
@@ -86,7 +90,7 @@ def _travel(step: Step) -> list[str]:
     return words
 
 
-def _line(step: Step, prop: str, performer: str) -> str:
+def _line(step: Step, prop: str, performer: str, fps: float) -> str:
     words = [action_name(step.action).capitalize()]
     if step.piece:
         prop = f"the {step.piece} of {prop}" if prop else f"the {step.piece}"
@@ -110,4 +114,5 @@ def _line(step: Step, prop: str, performer: str) -> str:
         words.append({1: "once", 2: "twice"}.get(step.count, f"{step.count} times"))
     if step.seconds:
         words.append(f"for {step.seconds:g} s")
+    words += [*direction_words(step, fps), *time_words(step, fps)]
     return ", ".join(words)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import HandfulError
 from .plan import FLIGHTS, TOUCHES, Cue, Moment, Step
-from .wording import MARK, Changes
+from .words import MARK
 
 MOST_AMOUNT = 2.0  # of a manner or of hesitation, where the plain word is 1
 MOST_OFFSET = 1.0  # metres along each axis, which is beyond any arm
@@ -20,6 +20,17 @@ DECIMALS = 6  # to which every number is kept, so that a step's words can say it
 # Metres that "a bit lower", "lower" and "much lower" stand for, by their strength. A grab only shifts along its prop.
 _NUDGES = {0.5: 0.04, 1.0: 0.08, 1.5: 0.15}
 _NUDGES_OF_A_GRAB = {0.5: 0.015, 1.0: 0.025, 1.5: 0.04}
+_SINGLE = (
+    "pause",
+    "hesitation",
+    "looks",
+    "grip",
+    "quarter",
+    "offset",
+    "height",
+    "digit",
+    "within",
+)  # fields of one value
 _TELLING_MOMENTS: dict[str, Moment] = {
     **dict.fromkeys(FLIGHTS | {"let_go"}, "release"),
     **dict.fromkeys(TOUCHES - {"point"} | {"grab", "lift", "catch"}, "contact"),
@@ -34,6 +45,9 @@ class Direction:
     change: str  # a field of Step, which is set to the value, or the name of a change that takes more than that
     value: Any
     text: str = ""  # as it was typed
+
+
+Changes = Sequence[tuple[str, Any]]  # the change and the value of each of some directions
 
 
 def direction_word(changes: Changes, text: str) -> str:
@@ -128,6 +142,24 @@ def directed(step: Step, directions: Iterable[Direction]) -> Step:
         change = _CHANGES.get(direction.change)
         step = change(step, direction) if change else replace(step, **{direction.change: direction.value})
     return step
+
+
+def with_directions_of(first: Step, second: Step) -> Step:
+    """Return the second step with the directions of the first, where it has none of its own."""
+    plain = Step(second.action)
+    unsaid = {name: getattr(first, name) for name in _SINGLE if getattr(second, name) == getattr(plain, name)}
+    return replace(
+        second,
+        manners=tuple(sorted((dict(first.manners) | dict(second.manners)).items())),
+        fingers=tuple(sorted((dict(first.fingers) | dict(second.fingers)).items())),
+        cues=tuple({cue.moment: cue for cue in (*first.cues, *second.cues)}.values()),
+        **unsaid,
+    )
+
+
+def repeated(step: Step) -> Step:
+    """Return a step as it is done once more, without the times and the waiting of the first."""
+    return replace(step, cues=(), pause=0.0, hesitation=0.0, together=False)
 
 
 def check_agree(directions: Iterable[Direction]) -> None:

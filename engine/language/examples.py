@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from .encoder import ASSETS
-from .words import DETERMINERS, FUNCTION_WORDS, PEOPLE, STATES, noun_forms, same_noun, verb_forms
+from .words import DETERMINERS, FUNCTION_WORDS, MARK, PEOPLE, STATES, noun_forms, same_noun, verb_forms
 
 TOPICS = ("actions", "nouns", "parts", "manners", "traits")
 ADDITION = "..."  # opens a phrase that can be added to any wording under its heading
@@ -89,7 +89,7 @@ def known_verb(word: str) -> str | None:
 
 def is_third_person(words: Sequence[str]) -> bool:
     """Return whether words begin with a verb such as "picks", perhaps after an adverb."""
-    verb = next((word for word in words[:2] if word not in examples("manners")), "")
+    verb = next((word for word in words[:2] if word not in examples("manners") and word[0] != MARK), "")
     return verb in ("is", "should") or (verb.endswith("s") and known_verb(verb) not in (None, verb))
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..errors import HandfulError
 from .amounts import NUMERAL, value_of
 from .tokens import TokenString, only
-from .words import DETERMINERS, word_set
+from .words import DETERMINERS, MARK, word_set
 
 A_CRACK, A_LITTLE, HALF, MOST = 0.15, 0.25, 0.5, 0.85  # shares of a joint's range
 FULL_TURN = 360.0  # degrees
@@ -30,7 +30,9 @@ _NUMBER = rf"(?P<number>(?:an? )?{NUMERAL}(?: {NUMERAL}){{0,2}}(?: of)?|an?)"
 _FRACTION = rf"(?:(?P<parts>an?|one|two|three) )?(?P<fraction>{'|'.join(_FRACTIONS)})s?"
 _TURN = r"(?:turn|rotation|revolution|twist|circle)s?"
 _WHOLE = "(?:full|complete|whole)"
-_NOT_A_NOUN = r"(?= (?:$|,|and |then |open |closed |shut |with |using |by |for |in |out |up |down |while |\w+ly ))"
+_NOT_A_NOUN = (
+    rf"(?= (?:$|,|{MARK}|and |then |open |closed |shut |with |using |by |for |in |out |up |down |while |\w+ly ))"
+)
 # Each way to give an extent, with the field of a step that it fills.
 _WORDINGS = (
     ("degrees", rf"(?:{_FRACTION}|{_NUMBER}) (?:of )?(?:an? )?(?P<whole>{_WHOLE} )?(?P<turn>{_TURN})"),

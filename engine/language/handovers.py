@@ -64,7 +64,7 @@ def as_handover(
     was_passed = last is not None and (last.prop, last.step.action) == (entry.prop, "pass")
     giver = holder if giver is None and is_taken and holder != taker else giver
     if giver is None:
-        is_plain = step in (Step("lift"), Step("grab"))
+        is_plain = step in (Step("lift"), Step("grab")) and not (step.cues or step.within)
         is_done = last is not None and was_passed and last.step.recipient == taker and is_taken and is_plain
         return None if is_done else entry
     _find_recipient(entry.meaning, step.action, taker, speakers, names)
@@ -72,6 +72,9 @@ def as_handover(
         raise unable(entry.meaning.text)
     if step.hand or step.part:
         raise HandfulError('A handover can name only the hand that gives; add a step such as "hold it by the rim".')
+    if entry.meaning.clause.modifiers.directions or step.within:
+        said = next((each.text for each in entry.meaning.clause.modifiers.directions), "in so many seconds")
+        raise HandfulError(f'A handover is the step of the one who gives, so say "{said}" of the giving.')
     if holder not in (None, giver):
         raise HandfulError(f'{giver or "The performer"} does not have "{entry.prop}" to give.')
     speakers.note([giver])

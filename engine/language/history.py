@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from .plan import JOINTED, OPPOSITE, THROWS, TOUCHES, Hand, Step
@@ -72,6 +73,12 @@ class History:
             entry.prop for entry in reversed(self.entries) if entry.prop in states and entry.step.action in JOINTED
         )
         return [prop for prop in dict.fromkeys(worked) if states[prop] != "close"]
+
+    def is_lifted(self, prop: str, performer: str) -> bool:
+        """Return whether a performer has a prop in the hand, and off where it stood."""
+        before = takewhile(lambda entry: entry.step.action not in RELEASING, reversed(self.handling(prop, performer)))
+        is_moved = any(entry.step.action not in ("grab", "idle") and not entry.is_in_place for entry in before)
+        return prop in self.held_by(performer) and (is_moved or not self.handling(prop, performer))
 
     def held_by(self, performer: str) -> list[str]:
         return [prop for prop, holder in self.holders().items() if holder == performer]

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 
 from .tokens import TokenString
-from .words import DEFINITE, FUNCTION_WORDS, PEOPLE
+from .words import DEFINITE, FUNCTION_WORDS, MARK, PEOPLE
 
-_REST = r"(?: (?!(?:,|and|then|but|before|after) )\S+)*"  # up to the next clause
-_END = r"(?= (?:$|,|and |then |but |before |after ))"
+_REST = rf"(?: (?!(?:,|and|then|but|before|after) |{MARK})\S+)*"  # up to the next clause or direction
+_END = rf"(?= (?:$|,|{MARK}|and |then |but |before |after ))"
 _OUTCOMES = (
     "empty|full|clean|dry|shiny|spotless|smooth|mixed|tight|done|ready|gone|flush|golden|cooked|frothy|fizzy|dissolved|"
     "foams|fizzes|shines|sparkles|gleams|dissolves|thickens|rattles|melts|boils"
@@ -81,13 +81,13 @@ _SPELLINGS = (
 )
 _PACES = (
     (r"in slow (?:motion|mo)|slow? mo|at (?:a )?(?:half|low) speed|at a snail pace|little by little", "slowly"),
-    (r"with (?:great |extra |the utmost )?(?:care|caution)|(?:be|being) (?:careful|gentle)|bit by bit", "carefully"),
+    (r"(?:be|being) gentle|bit by bit", "gently"),
     (r"(?:take|taking) (?:your|his|her|their) time|without (?:rushing|hurrying)|(?:in )?no (?:rush|hurry)", "slowly"),
     (r"not (?:too|so|very) (?:fast|quickly|hard)|(?:make|keep) it slow|(?:take it|slow and|nice) easy", "slowly"),
     (r"in a (?:hurry|rush|flash)|(?:at|with) (?:a )?(?:full|high|top|double|great) speed|like (?:crazy|mad)", "fast"),
     (r"(?:twice|double) as fast|be quick(?: about it)?|hurry(?: up)?|make it (?:quick|fast|snappy)", "fast"),
     (r"with (?:great |full |all your )?(?:force|vigou?r|speed|haste|gusto|energy|might|strength)", "forcefully"),
-    (r"(?:while )?(?:careful(?:ly)? not to|without|and do not|not) (?:spill|drop)\w*(?: it| any\w*| a drop)?", ""),
+    (r"(?:while )?(?:not to|without|and do not|not) (?:spill|drop)\w*(?: it| any\w*| a drop)?", ""),
 )
 _DIRECTIONS = (
     (r"(?:the |your )?(?:left (?:hand )?and (?:the |your )?right|right and left) hands?", "both hands"),
@@ -121,6 +121,7 @@ _DIRECTIONS = (
     ),
     (r"(?<=hand )(?:that|which) (?:holds|is holding) it", ""),
     (r"back back", "back"),
+    (rf"((?:hold|keep)\w*{_REST}) (?:right |just )?where (?:it is|they are)", r"\1 in place"),
     (
         r"(?:that|which)(?: is| are)?(?: sitting| lying| standing)? (?:on|in|beside|by|near|behind)"
         " (?:the|a|your|his|her)"
@@ -163,7 +164,7 @@ _LINKS: tuple[tuple[str, str | Callable[[re.Match[str]], str | None]], ...] = (
     (r"(?:like|as) you(?: (?:were|are|would))?(?= \w+ing)", "to"),
     (
         r"(?:, )?(?:without|(?:but |and )?(?:do )?not) (?:moving|move|lifting|lift|raising|raise|picking|pick)"
-        r"(?: it| them)?(?: up)?(?= (?:$|,|and|then|with|by|for))"
+        r"(?: it| them)?(?: up)?(?= (?:$|,|~|and|then|with|by|for))"
         r"|(?:, )?but (?:leave|keep) it (?:back|there|in place|where it is)",
         "unmoved",
     ),

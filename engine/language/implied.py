@@ -6,12 +6,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from .anaphora import CUPS
+from .directions import repeated
 from .history import StepEntry
 from .plan import Step
 from .sequences import other_things
 from .suitability import Identity
 
-_PRESENTING = ("hold", "grab", "lift", "pass")  # after which a vessel is ready to be filled or stirred
+_PRESENTING = ("hold", "grab", "idle", "lift", "pass")  # after which a vessel is ready to be filled or stirred
 
 
 def _vessel(entry: StepEntry, before: list[StepEntry]) -> str | None:
@@ -74,7 +75,8 @@ def with_pairs_repeated(entries: list[StepEntry]) -> list[StepEntry]:
             and _undoes(last.step, step)
         ):
             once = replace(entry, step=replace(step, count=None))
-            result += [once, *[replace(last, step=replace(last.step, together=False)), once] * (step.count - 1)]
+            again = [replace(each, step=repeated(each.step)) for each in (last, once)]
+            result += [once, *again * (step.count - 1)]
         else:
             result.append(entry)
     return result

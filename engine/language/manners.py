@@ -29,7 +29,7 @@ TRUE_OF = {
     "hard": STROKING | JOINTED | THROWS | {"press", "flip"},  # which is shown as a faster pace
     "repeated": STROKING | ONCE_EACH,
     "tight": word_set("grab hold lift screw close squeeze"),
-    "amount": STROKING | JOINTED | word_set("pour drink eat inspect"),
+    "amount": STROKING | JOINTED | word_set("pour drink eat inspect lift move tilt rotate"),
     "whole": STROKING | JOINTED | word_set("press pour drink eat put_down let_go inspect wear"),
     "loud": word_set("knock"),  # which is shown as a faster pace
     "overarm": word_set("throw"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .clauses import Clause
+from .directions import with_directions_of
 from .history import StepEntry
 from .names import Names
 from .steps import merged
@@ -35,11 +36,15 @@ def as_one_movement(last: StepEntry, entry: StepEntry, names: Names) -> list[Ste
     is_near = _same_whole(last.prop, entry.prop, names)
     if last.meaning.sense == "reach" and last.prop != entry.prop:  # "reach down and open the drawer"
         is_aimless = not last.meaning.props or last.meaning.parse.has("into", "in")
-        step = replace(second, hand=second.hand or first.hand, together=first.together)
+        step = replace(with_directions_of(first, second), hand=second.hand or first.hand, together=first.together)
         return [replace(entry, step=step)] if is_aimless or is_near else None
-    is_kept_up = entry.meaning.sense in ("hold", "wait") and second.seconds and not first.seconds
+    is_kept_up = (
+        entry.meaning.sense in ("hold", "wait")
+        and (second.seconds or second.cues)
+        and not (first.seconds or second.pause)
+    )
     if is_kept_up and first.action in _LINGERING and last.prop == entry.prop:
-        return [replace(last, step=replace(first, seconds=second.seconds))]
+        return [replace(last, step=replace(with_directions_of(second, first), seconds=second.seconds))]
     if clause.conjunction != "to" or not is_near:
         return None
     if second.on_joint and first.action in _SHOVES:  # "pull the handle to open it"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from .amounts import MULTIPLES, NUMBERS, REPEATS, take_count, take_seconds
+from .directions import Direction, directions_of, is_direction
 from .extents import Extent, take_extent
 from .hands import take_hands, take_one_handed
 from .manners import take_manner
@@ -41,12 +42,14 @@ class Modifiers:
     extent: Extent | None = None
     side: str | None = None  # to which the prop is moved: left or right
     text: str | None = None  # that is typed
+    directions: tuple[Direction, ...] = ()
 
 
 @lru_cache(maxsize=256)
 def take_modifiers(words: tuple[str, ...]) -> tuple[Modifiers, tuple[str, ...]]:
     """Return a clause's modifiers, and its other words."""
-    clause = TokenString([word for word in words if text_of(word) is None])
+    clause = TokenString([word for word in words if text_of(word) is None and not is_direction(word)])
+    directions = tuple(each for word in filter(is_direction, words) for each in directions_of(word))
     text = only([text for text in map(text_of, words) if text is not None], "text")
     overlap = "".join(match[1] for match in clause.cut("(meanwhile|simultaneously)")[:1])
     hand, receiver = take_hands(clause)
@@ -57,6 +60,18 @@ def take_modifiers(words: tuple[str, ...]) -> tuple[Modifiers, tuple[str, ...]]:
     pace, qualifiers = take_manner(clause)
     clause.cut(rf"(?<!the )(?:{'|'.join(_FILLERS)})")
     modifiers = Modifiers(
-        hand, receiver, pace, count, seconds, is_deadline, one_handed, qualifiers, overlap, extent, side, text
+        hand,
+        receiver,
+        pace,
+        count,
+        seconds,
+        is_deadline,
+        one_handed,
+        qualifiers,
+        overlap,
+        extent,
+        side,
+        text,
+        directions,
     )
     return modifiers, tuple(clause.words)

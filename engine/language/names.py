@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..errors import HandfulError
+from .directions import directions_of, is_direction
 from .examples import known_noun, known_verb
 from .extents import spoken_extent
 from .nouns import CAPS, MATERIALS, kind_of_name, noun_of_name, object_words, stated_kind, telling_words
@@ -168,7 +169,8 @@ class Names:
 
     def spoken(self, words: Sequence[str]) -> str:
         """Return the words as a message quotes them."""
-        plain = (word.replace("side-and-", "side to ").replace("-and-", " and ") for word in words)
+        typed = (directions_of(word)[0].text if is_direction(word) else word for word in words)
+        plain = (word.replace("side-and-", "side to ").replace("-and-", " and ") for word in typed)
         return " ".join(self.marked(word) or text_of(word) or self.roster.spoken(spoken_extent(word)) for word in plain)
 
     def spelled(self, words: Sequence[str]) -> list[str]:

@@ -8,11 +8,12 @@ from functools import cache
 from ..errors import HandfulError
 from .adjustments import ADJUSTMENTS, REPEATABLE
 from .amounts import frames_to_seconds
-from .direction_words import direction_keys, join_directions, wordings
-from .directions import Direction, check_agree, check_directions, directed, directions_of, is_direction
+from .direction_words import join_directions, wordings
+from .directions import Direction, check_agree, directed, directions_of, is_direction
 from .extents import EXTENT_WORDS, join_extents
 from .idioms import reword_paces
 from .modifiers import Modifiers, take_modifiers
+from .note_idioms import HAS_VERB, reword_note
 from .note_wordings import note_wordings
 from .plan import Step
 from .sequences import check_step
@@ -49,7 +50,7 @@ def _table() -> tuple[Wording, ...]:
 
 @cache
 def _known_words() -> frozenset[str]:
-    return direction_keys() | EXTENT_WORDS | _FILLERS | {key for each in note_wordings() for key in each.keys.split()}
+    return EXTENT_WORDS.union(_FILLERS, *(wording.key_words for wording in _table()))
 
 
 def _plain_directions(modifiers: Modifiers, text: str) -> list[Direction]:
@@ -72,12 +73,12 @@ def read_note(note: str, fps: float) -> Note:
         raise HandfulError(f"The note has {len(note)} characters; shorten it to {MOST_CHARACTERS} or fewer.")
     typed = TokenString(mend_spelling([word.lstrip("'") for word in split_words(note)], _known_words()))
     typed.cut("a (?:single )?frame", "1 frame")
-    words = join_directions(frames_to_seconds(typed.words, fps), _table(), in_context=False)
+    words = join_directions(reword_note(frames_to_seconds(typed.words, fps)), _table(), in_context=False)
     refuse_unsupported(words)
-    directions: list[Direction] = []
+    directions = [Direction("verb", True)] * (HAS_VERB in words)
     for part in " ".join(join_extents(reword_paces(words))).split(","):
         directions += [each for word in part.split() if is_direction(word) for each in directions_of(word)]
-        plain = [word for word in part.split() if not is_direction(word)]
+        plain = [word for word in part.split() if not is_direction(word) and word != HAS_VERB]
         modifiers, rest = take_modifiers(tuple(plain))
         text = " ".join(plain).replace("=", "").replace("_", " ")
         if not _FILLERS.issuperset(rest) or modifiers.receiver or modifiers.overlap or modifiers.side:
@@ -95,7 +96,6 @@ def with_note(step: Step, note: Note) -> Step:
         change = ADJUSTMENTS.get(direction.change)
         step = change(step, direction) if change else directed(step, [direction])
     check_step(step, Modifiers())
-    check_directions(step)
     return step
 
 

@@ -27,6 +27,7 @@ from .words import (
     DEFINITE,
     DETERMINERS,
     FUNCTION_WORDS,
+    MARK,
     PEOPLE,
     PREPOSITIONS,
     SUBJECT_PRONOUNS,
@@ -92,7 +93,11 @@ def _phrase_start(words: list[str], index: int) -> int | None:
 
 def _noun_phrase_end(words: list[str], start: int) -> int:
     """Return where the noun that begins at `start` ends."""
-    ends = (n for n in range(start, len(words)) if words[n] in FUNCTION_WORDS | MODIFIER_WORDS or words[n][-2:] == "ly")
+    ends = (
+        n
+        for n in range(start, len(words))
+        if words[n] in FUNCTION_WORDS | MODIFIER_WORDS or words[n][-2:] == "ly" or words[n][0] == MARK
+    )
     return next((end for end in ends if end > start), len(words))
 
 

@@ -2,68 +2,85 @@
 
 from __future__ import annotations
 
+from typing import get_args
+
+from .directions import Changes
 from .plan import Height
-from .wording import DEGREE, LENGTH, OWNER, STRONG, Changes, Context, Said, Wording, metres_of, strength
+from .wording import DEGREE, LENGTH, OWNER, Context, Said, Wording, any_of, metres_of, size
 from .words import DETERMINERS, word_set
 
-LEFT, FORWARD, UP = range(3)  # the axes of Step.offset
-_YOU = r"(?: (?:to|from) (?:you|yourself|her|him|herself|himself|me|(?:your|his|her|the) body))?"
+# For each way, its axis of Step.offset and its sign.
+AXES = {"left": (0, 1), "right": (0, -1), "away": (1, 1), "nearer": (1, -1), "up": (2, 1), "down": (2, -1)}
+_YOU = r"(?: (?:to|from) (?:you|yourself|her|him|herself|himself|me|(?:your|his|her|the) body)(?! body))?"
 _FURTHER = r"(?:further|farther|more)"
-# The words for each way along each axis.
-_WAYS = {
-    "up": (UP, 1, rf"higher(?: up)?|{_FURTHER} up"),
-    "down": (UP, -1, rf"lower(?: down)?|{_FURTHER} down"),
-    "left": (LEFT, 1, rf"{_FURTHER} (?:over )?(?:to(?:wards?)? {OWNER})?left"),
-    "right": (LEFT, -1, rf"{_FURTHER} (?:over )?(?:to(?:wards?)? {OWNER})?right"),
-    "nearer": (FORWARD, -1, rf"(?:closer|nearer)(?: in)?{_YOU}|{_FURTHER} (?:in|back)"),
-    "away": (FORWARD, 1, rf"{_FURTHER} (?:away|out|forwards?){_YOU}"),
-}
-_HEIGHTS: dict[Height, str] = {
-    "waist": r"(?:at|to) (?:waist|hip|belly) (?:height|level)|(?:waist|hip) high",
-    "chest": r"(?:at|to) chest (?:height|level)|chest high",
-    "shoulder": r"(?:at|to) shoulder (?:height|level)|shoulder high",
-    "eyes": rf"(?:at|to) (?:eye|head|face) (?:height|level)|level with {OWNER}eyes|head high",
-    "overhead": r"(?:high )?(?:above|over) (?:your|his|her|their|the|my) head|overhead",
-}
+_TOWARDS = rf"(?:over )?(?:to(?:wards?)? {OWNER})?"
+_OFFSETS = any_of(
+    {
+        "up": rf"higher(?: up)?|{_FURTHER} up",
+        "down": rf"lower(?: down)?|{_FURTHER} down",
+        "left": rf"{_FURTHER} {_TOWARDS}left",
+        "right": rf"{_FURTHER} {_TOWARDS}right",
+        "nearer": rf"(?:closer|nearer)(?: in)?{_YOU}|{_FURTHER} (?:in|back)",
+        "away": rf"{_FURTHER} (?:away|out|forwards?){_YOU}",
+    }
+)
+HEIGHT = "(?:up |down )?(?:{})".format(
+    any_of(
+        {
+            "waist": r"(?:(?:at|to) )?(?:waist|hip|belly) (?:height|level|high)",
+            "chest": r"(?:(?:at|to) )?chest (?:height|level|high)",
+            "shoulder": r"(?:(?:at|to) )?shoulder (?:height|level|high)",
+            "eyes": rf"(?:(?:at|to) )?(?:eye|head|face) (?:height|level|high)|level with {OWNER}eyes",
+            "overhead": r"(?:high )?(?:(?:above|over) (?:your|his|her|their|the|my) head|overhead)",
+        }
+    )
+)
+HEIGHT_KEYS = "height level high head overhead"
+_ARTICLES = DETERMINERS - {"this", "that"}
 # Verbs for which a way is that of the prop's travel or of a look, and not where the step happens.
 _TRAVELLING = word_set(
     "pull push slide drag shove move bring shift nudge scoot draw tug yank toss throw lob fling hurl chuck look lean "
     "inspect examine aim point swing stab thrust slash fire shoot open close turn twist tilt tip lower flip flick reach"
 )
-OFFSET = "|".join(f"(?P<{way}>{words})" for way, (_, _, words) in _WAYS.items())
+_PLACING = word_set("hold keep put set place lay")
+_OVER_THE_HEAD = word_set("swing slash put throw toss pour slip pull")  # for which "over your head" is no height
 
 
-def offset(said: Said) -> Changes:
-    axis, sign, _ = next(_WAYS[way] for way in _WAYS if said.get(way))
-    return [("offset", (axis, sign, metres_of(said), min(strength(said), STRONG)))]
+def _offset(said: Said) -> Changes:
+    return [("offset", (*AXES[way], metres_of(said), size(said))) for way in AXES if said.get(way)]
+
+
+def height(said: Said) -> Changes:
+    return [("height", name) for name in get_args(Height) if said[name]]
 
 
 def _says_where(context: Context) -> bool:
     """Return whether a word such as "lower" is neither a verb, nor said of a noun, nor the way that a prop travels."""
-    if not context.before or context.before[-1] in DETERMINERS - {"this", "that"} | {"and", "then"}:
+    is_verb = context.previous == "," and context.words[0] == "lower" and context.verb != "hold"
+    if is_verb or not context.before or context.previous in _ARTICLES | {"and", "then"}:
         return False
-    is_relative = context.following in ("to", "than", "from", "onto", "into") and not (
-        context.clause and context.following == "into"
-    )
-    return context.ends_phrase and not is_relative and context.verb not in _TRAVELLING
+    is_compared = context.following in ("to", "than", "from", "onto")
+    return context.ends_phrase and not is_compared and context.verb not in _TRAVELLING
+
+
+def _is_height(context: Context) -> bool:
+    is_noun = not context.before or context.previous in _ARTICLES | {"from", "by"}
+    return context.ends_phrase and not is_noun and context.verb not in _OVER_THE_HEAD
 
 
 PLACE_WORDINGS = (
     Wording(
         "higher lower closer nearer further farther more",
-        rf"(?:{LENGTH} |{DEGREE})(?:{OFFSET})",
-        offset,
+        rf"(?:{LENGTH} |{DEGREE})(?:{_OFFSETS})",
+        _offset,
         _says_where,
     ),
     Wording(
-        "height level high head overhead",
-        "(?:up )?(?:" + "|".join(f"(?P<{height}>{words})" for height, words in _HEIGHTS.items()) + ")",
-        lambda said: [("height", height) for height in _HEIGHTS if said[height]],
-        lambda context: (
-            context.ends_phrase
-            and bool(context.clause or context.before)
-            and context.before[-1] not in DETERMINERS | {"from", "by"}
-            and context.verb not in ("swing", "slash", "put", "throw", "toss")
-        ),
+        "left right",
+        rf"(?:{LENGTH}|(?P<weak>a (?:little )?bit|a little|slightly)) {_TOWARDS}(?:(?P<left>left)|(?P<right>right))",
+        _offset,
+        lambda context: context.verb in _PLACING and context.ends_phrase,
     ),
+    Wording(HEIGHT_KEYS, HEIGHT, height, lambda each: _is_height(each) and each.verb in ("bring", "move"), leaves="up"),
+    Wording(HEIGHT_KEYS, HEIGHT, height, _is_height),
 )

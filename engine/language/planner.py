@@ -11,6 +11,7 @@ from .caps import names_a_cap
 from .clauses import Clause
 from .clinks import check_clinks, clink_entries, read_clink
 from .concurrency import check_group, holds_first, overlaps_last
+from .directions import directed, with_directions_of
 from .handovers import as_handover, is_taking, throw_before, with_recipient, without_giver
 from .history import History, StepEntry
 from .implied import with_implied, with_pairs_repeated
@@ -18,6 +19,7 @@ from .lists import for_one_person, split_objects
 from .lookup import possible_objects, source_of
 from .means import as_one_movement, is_outcome
 from .modifiers import Modifiers
+from .moves import as_move
 from .names import Names
 from .performers import Speakers
 from .phrases import Parse
@@ -83,6 +85,7 @@ class Planner:
             self.speakers.check_is_performer(clause, self.history)
             self.speakers.note(map(self.names.roster.performer, clause.words))
             if is_outcome(clause, self.history.last, self.names):
+                self._direct_last(clause)
                 continue
             clink = read_clink(clause, len(performers))
             entries = clink_entries(clink, clause, performers, self.binder.referents) if clink else []
@@ -105,6 +108,11 @@ class Planner:
         check_one_grasp(before, step)
         self._append(StepEntry(step, prop, performer, meaning, "noun", is_listed=True))
         return performer
+
+    def _direct_last(self, clause: Clause) -> None:
+        """Give the last step the directions of a clause that only says what it brings about."""
+        last = self.history.entries[-1]
+        last.step = directed(last.step, clause.modifiers.directions)
 
     def _receiver(self, clause: Clause) -> str | None:
         """Return who was just handed the prop, if the clause goes on about that prop."""
@@ -130,6 +138,9 @@ class Planner:
         for number, (performer, part) in enumerate(parts):
             if len(parts) > len(performers) and part.modifiers.hand == "both":  # one object in each
                 part, is_joint = replace(part, modifiers=replace(part.modifiers, hand=None)), True
+            if number:  # the clause waits once, before its first step
+                kept = tuple(each for each in part.modifiers.directions if each.change != "pause")
+                part = replace(part, modifiers=replace(part.modifiers, directions=kept))
             together = (is_joint or len(performers) > 1) if number else follows
             is_listed = number > 0 or (clause.is_gapped and clause.conjunction != "then")
             self._add_step(part, performer, together, is_listed, following)
@@ -144,6 +155,7 @@ class Planner:
         prop, reference, meaning = self.binder.bind(clause, performer if giver is None else giver, taken, together)
         identity, view = self.binder.identity(prop), self.names.about(prop)
         upcoming = self.binder.reading(following) if following else None
+        meaning = as_move(meaning, upcoming, identity, prop in history.holders(), history.is_lifted(prop, performer))
         check_context(meaning, upcoming, identity, prop in history.holders())
         if prop != self.names.prop or is_listed:
             check_other_prop(meaning, following, together, is_listed)
@@ -158,6 +170,9 @@ class Planner:
             and last.is_in_place
             and prop not in history.holders()
         ):
+            last.step = with_directions_of(replace(step, pause=0.0, hesitation=0.0), last.step)
+            if step.pause or step.hesitation:
+                raise HandfulError(f'The hand leaves "{last.prop}" by itself, so it cannot wait to "{meaning.text}".')
             return  # the hand leaves a door or a button by itself
         last = None if last and last.is_listed else last  # which stays as it is
         if last and not is_listed and (entries := as_one_movement(last, entry, self.names)) is not None:

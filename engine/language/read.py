@@ -9,26 +9,26 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from ..errors import HandfulError
-from .amounts import frames_to_seconds
 from .caps import names_a_cap
 from .clauses import Clause, split_clauses
 from .describe import describe
-from .extents import EXTENT_WORDS
 from .names import Names
 from .notes import amended, is_note
-from .pieces import mark_pieces, with_wholes
+from .pieces import with_wholes
 from .plan import Plan
 from .planner import MOST_STEPS, TOO_MANY_STEPS, Planner
-from .quotes import without_text, words_and_texts
+from .preparation import EMPTY, MOST_CHARACTERS, Prepared, prepared
+from .quotes import words_and_texts
 from .roster import Roster
+from .states import with_states
 from .step_list import ListedStep, is_list, list_entries, listed_performers, listed_step, read_entry, with_piece_names
 from .step_words import joined_prompt, step_words
 from .subjects import mark_subjects
-from .typos import mend_spelling
-from .unsupported import refuse_foreign, refuse_loose_while, refuse_unsupported
-from .weights import WEIGHT_WORDS, StatedWeight, take_weights, with_one_weight_each, with_weights
+from .tokens import Value
+from .weights import with_one_weight_each, with_weights
 
 __all__ = [
     "amended",
@@ -40,9 +40,6 @@ __all__ = [
     "read_prompt",
     "step_words",
 ]
-
-MOST_CHARACTERS = 2000  # of a prompt, or of each entry of a list of steps
-_EMPTY = 'Type what the hands should do, such as "pick it up" or "pour the teapot".'
 
 
 def read_prompt(
@@ -74,73 +71,61 @@ def read_prompt(
         raise
 
 
-def _prepared(prompt: str, names: Names, fps: float) -> tuple[list[str], list[StatedWeight], Names]:
-    """Return a prompt's words with its names and directions as tokens, its weights, and the names with its pieces."""
-    if len(prompt) > MOST_CHARACTERS:
-        raise HandfulError(f"The prompt has {len(prompt)} characters; shorten it to {MOST_CHARACTERS} or fewer.")
-    roster = names.roster
-    typed = roster.with_apostrophes(words_and_texts(prompt))
-    typed = roster.mark(typed, names.name_ends(typed))
-    refuse_foreign(typed, names)
-    roster.refuse_strangers(typed, names.words)
-    known = names.words | names.inside_words | WEIGHT_WORDS | EXTENT_WORDS
-    weights, words = take_weights(names.mark(mend_spelling(typed, known)), names)
-    if not set(words) - {","}:
-        raise HandfulError(_EMPTY)
-    words = frames_to_seconds(words, fps)
-    refuse_unsupported(words)
-    refuse_loose_while(without_text(prompt))
-    words, scene = mark_pieces(words, names)
-    return words, weights, scene
-
-
 def _plan(prompt: str, names: Names, fps: float) -> Plan:
     if is_list(prompt):
         return replace(_plan_of_list(prompt, names, fps), fps=fps)
-    words, weights, scene = _prepared(prompt, names, fps)
+    said = prepared(prompt, names, fps)
 
-    def read(some: list[str]) -> Plan:
-        return with_wholes(Planner(split_clauses(mark_subjects(some, scene)), scene, {}).plan(), scene)
+    def read(some: Sequence[str]) -> Plan:
+        return _plan_of_parts(split_clauses(mark_subjects(list(some), said.names)), said.names, {})
 
-    return replace(with_weights(read(words), weights, names, read), fps=fps)
+    plan = with_weights(read(said.words), said.weights, names, read)
+    plan = with_states(
+        plan, said.states, names.roster, lambda state: len(read(state.since).steps) if state.since else 0
+    )
+    return replace(plan, loop=said.loop, fps=fps)
+
+
+def _plan_of_parts(parts: Sequence[Clause | ListedStep], names: Names, kinds: Mapping[str, str]) -> Plan:
+    return with_wholes(Planner(parts, names, kinds).plan(), names)
 
 
 def _plan_of_list(prompt: str, names: Names, fps: float) -> Plan:
     """Return the plan of a prompt that has a bullet before each entry."""
     texts = list_entries(prompt, (names.prop, *names.others, *names.roster.nearest))
     if not 0 < len(texts) <= MOST_STEPS:
-        raise HandfulError(TOO_MANY_STEPS if texts else _EMPTY)
+        raise HandfulError(TOO_MANY_STEPS if texts else EMPTY)
     entries = [read_entry(text, names) for text in texts]
     kinds = {name: kind for entry in entries for name, kind in entry.kinds.items()}
     parts: list[Clause | ListedStep] = []
-    weighed: list[tuple[list[StatedWeight], int]] = []  # each entry's weights, and how many parts it ends after
+    free: list[tuple[Prepared, int, int]] = []  # each entry that is read as a prompt, and where its parts lie
     scene = names
     for entry in entries:
         if listed := listed_step(entry, names, fps):
             listed, scene = with_piece_names(listed, scene)
             parts.append(listed)
             continue
-        words, weights, scene = _prepared(entry.text, scene, fps)
-        first, *others = split_clauses(mark_subjects(words, scene))
+        said, start = prepared(entry.text, scene, fps), len(parts)
+        scene = said.names
+        first, *others = split_clauses(mark_subjects(said.words, scene))
         first = replace(first, conjunction=first.conjunction or "then" * bool(parts))
-        parts += [replace(clause, number=clause.number + len(parts)) for clause in (first, *others)]
-        weighed.append((weights, len(parts)))
+        parts += [replace(clause, number=clause.number + start) for clause in (first, *others)]
+        free.append((said, start, len(parts)))
 
-    def read(end: int | None) -> Plan:
-        return with_wholes(Planner(parts[:end], scene, kinds).plan(), scene)
-
-    plan = read(None)
-    stated = [
-        (None if name == names.prop else name, weight) for each in entries for name, weight in each.weights.items()
-    ]
-    for weights, end in (pair for pair in weighed if pair[0]):
-        so_far = read(end)
-        stated += with_weights(
-            replace(so_far, steps=so_far.steps[::-1]), weights, names, lambda _: so_far
-        ).weights.items()
+    plan = _plan_of_parts(parts, scene, kinds)
+    weights = [(None if name == names.prop else name, kg) for entry in entries for name, kg in entry.weights.items()]
+    for said, start, end in (each for each in free if each[0].weights or each[0].states):
+        before, so_far = (_plan_of_parts(parts[:stop], scene, kinds) for stop in (start, end))
+        own = replace(so_far, steps=so_far.steps[len(before.steps) :] or so_far.steps)
+        weights += with_weights(own, said.weights, names, partial(_same, own)).weights.items()
+        plan = with_states(plan, said.states, names.roster, partial(_same, len(before.steps)), len(so_far.steps))
     one_handed = plan.one_handed or any(entry.one_handed for entry in entries)
-    loop = plan.loop or any(entry.loop for entry in entries)
-    return replace(with_one_weight_each(plan, stated), one_handed=one_handed, loop=loop)
+    loop = any(entry.loop for entry in entries) or any(said.loop for said, _, _ in free)
+    return replace(with_one_weight_each(plan, weights), one_handed=one_handed, loop=loop)
+
+
+def _same(value: Value, _: object) -> Value:
+    return value
 
 
 def first_prop(prompt: str, object_names: Sequence[str], performers: Mapping[str, Sequence[str]] | None = None) -> str:

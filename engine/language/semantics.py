@@ -12,11 +12,12 @@ from .classifier import ranked
 from .clauses import Clause
 from .describe import action_name
 from .descriptions import stray_words
-from .examples import known_verb
+from .examples import examples, known_verb
 from .holds import take_part
 from .manners import is_true_of
 from .matcher import ExampleMatch, match_examples, may_add
 from .mentions import prop_phrases
+from .mood_wordings import unknown_mood
 from .names import Names
 from .phrases import Parse, Phrase, parse_clause
 from .plan import JOINTED, TOUCHES
@@ -147,5 +148,7 @@ def check_every_word(meaning: Meaning, action: str, names: Names) -> None:
             raise unused(names.spoken(phrase.all_words), meaning.text) if is_there else names.missing(phrase.words)
         raise unused(names.spoken(phrase.all_words), meaning.text)
     for qualifier in meaning.clause.modifiers.qualifiers:
+        if qualifier not in examples("manners"):
+            raise unknown_mood(qualifier)
         if not is_true_of(qualifier, action):
             raise unused(qualifier, meaning.text)

@@ -61,6 +61,7 @@ SENSES = {
     "read": Sense(_by_kind(browse="phone camera"), "inspect"),
     "leaf": Sense(_by_kind(browse="phone camera")),
     "tilt": Sense(_by_kind(pour=f"{VESSELS} jar teapot pitcher"), prepares=True),
+    "incline": Sense(otherwise="tilt"),
     "turn": Sense(_by_kind(screw="screwdriver lightbulb"), "inspect", needs_context=True),
     "turn_over": Sense(otherwise="inspect", prepares=True, needs_context=True),
     "hang_up": Sense(_by_kind(put_down="phone")),

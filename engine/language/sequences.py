@@ -7,10 +7,11 @@ from itertools import takewhile
 from ..errors import HandfulError
 from .clauses import Clause
 from .describe import action_name
+from .directions import check_directions
 from .modifiers import Modifiers
 from .names import Names
 from .phrases import Phrase
-from .plan import HELPED, PAIRED, Step
+from .plan import HELPED, LOOPING, MOVES, PAIRED, Step
 from .semantics import Meaning, unable
 from .senses import SENSES, resolve
 from .sorts import FURNITURE
@@ -20,7 +21,12 @@ from .words import word_set
 UNTIMED = word_set("put_down let_go offhand drop toss throw catch")  # which have nothing to go on doing
 _TRAVELLING = word_set("lift grab pass wear toast")  # whose length is that of the pause at the end of the move
 _REPEATED_WHOLE = word_set("lift hold grab pass eat wear call press")  # so that each repeat can have a length
-_HOLDING = word_set("lift hold grab")
+_HOLDING = word_set("lift hold grab idle")
+
+
+def is_one_movement(step: Step) -> bool:
+    """Return whether a step has no strokes or hold for "in two seconds" to be the length of."""
+    return step.action in UNTIMED | _TRAVELLING | MOVES
 
 
 def is_repeated_whole(step: Step) -> bool:
@@ -48,6 +54,9 @@ def is_one_step(first: Meaning, second: Meaning, kind: str | None) -> bool:
     if first.sense == "reach" and second.sense != "reach":
         return True
     actions = resolve(first.sense, kind), resolve(second.sense, kind)
+    is_measured = first.clause.modifiers.extent or first.clause.modifiers.side
+    if is_measured and actions[0] in ("tilt", "lift"):  # "tilt it 30 degrees and drink"
+        return False
     goes_on = second.clause.is_participle and not first.clause.is_participle
     if goes_on and second.clause.conjunction in (",", "while") and actions[0] == actions[1]:  # "sip it, savouring it"
         return True
@@ -156,9 +165,14 @@ def check_step(step: Step, modifiers: Modifiers) -> None:
         raise HandfulError(f'Handful does "{name}" with both hands, so leave out the hand.')
     if (step.is_helped or step.action in ("offhand", "peel")) and modifiers.one_handed:
         raise HandfulError(f'Handful needs both hands for "{name}".')
-    if step.seconds and (step.action in UNTIMED or (step.action in _TRAVELLING and modifiers.is_deadline)):
-        raise HandfulError(
-            f'Handful cannot set how long "{name}" takes; give it a pace, or set the length of the clip.'
-        )
+    if step.seconds and step.action in UNTIMED:
+        raise HandfulError(f'"{name}" has nothing to go on doing; for how long it takes, say "in 2 seconds".')
+    if step.action in LOOPING and (step.count or step.target):
+        raise HandfulError(f'"{name}" takes neither a count nor a target.')
+    if step.action == "move" and step.direction is None:
+        raise HandfulError('Handful cannot tell which way to move the prop; say "up", "to the left" or "closer".')
+    if step.height and (step.metres or step.target):
+        raise HandfulError(f'Give "{name}" a height, or else a distance or a target, and not both.')
+    check_directions(step)
     if step.seconds and step.count and not is_repeated_whole(step):
         raise HandfulError(f'Give "{name}" a count or a length, and not both.')

@@ -10,15 +10,15 @@ from .extents import METRES_IN
 from .modifiers import MODIFIER_WORDS
 from .quotes import text_word
 from .tokens import TokenString
-from .words import CONNECTIVES, FUNCTION_WORDS
+from .words import CONNECTIVES, FUNCTION_WORDS, MARK
 
 KEYS = {"enter": "\n", "return": "\n", "space bar": " ", "spacebar": " ", "space": " ", "tab": "\t", "backspace": "\b"}
 
 _LINK = "|".join(sorted(CONNECTIVES))
 _REST = rf"(?: (?!(?:{_LINK}) )\S+)*?"  # within one clause
-_END = rf"(?= (?:$|(?:{_LINK}) ))"
+_END = rf"(?= (?:$|{MARK}|(?:{_LINK}) ))"
 _THEN = r"(?:, )?(?:and then|and|then|,)"
-_NOUN = rf"(?: (?!(?:{'|'.join(sorted(FUNCTION_WORDS | MODIFIER_WORDS))}|\w+ly|[0-9.]+) )\S+){{1,3}}"
+_NOUN = rf"(?: (?!(?:{'|'.join(sorted(FUNCTION_WORDS | MODIFIER_WORDS))}|\w+ly|[0-9.]+|{MARK}\S+) )\S+){{1,3}}"
 _OBJECT = rf"(?:it|them|(?:the|a|an|your|his|her){_NOUN})"
 _LENGTH = "|".join(METRES_IN)
 _COUNT = r"once|twice|\w+ times"

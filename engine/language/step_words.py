@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .direction_phrases import direction_words, figure, length_words
 from .manners import PACES
 from .nouns import kind_of_name
 from .plan import ACTIONS, PAIRED, Plan, Step, Weight
@@ -36,7 +37,7 @@ _IRREGULAR = (
     Form("put_down", "put", " down"),
     Form("offhand", "pass", " to the other hand"),
     Form("idle", "hold", " in place"),
-    Form("bring_back", "bring", " back"),
+    Form("bring_back", "bring", " back to its first pose"),
     Form("invert", "turn", " upside down"),
     Form("close", "put the cap back on"),
     Form("close", "close", on_joint=True),
@@ -69,39 +70,11 @@ TARGET_WORDS = {
 }
 _WAYS = {"left": "to the left", "right": "to the right", "nearer": "towards you"}
 _SHARES = {0.5: "halfway", 1.0: "all the way"}
-_DEGREES = {0.5: "a bit ", 1.0: "", 1.5: "very ", 2.0: "extremely "}
 _PACE_WORDS = {
     pace: f"{degree}{adverb}"
     for manner, adverb in (("slow", "slowly"), ("fast", "quickly"))
     for pace, degree in zip(PACES[manner], ("a bit ", "", "very "))
 }
-_OFFSETS = (("further left", "further right"), ("further away", "closer"), ("higher", "lower"))
-_HEIGHTS = {"eyes": "at eye level", "overhead": "above the head"}
-_QUARTERS = {"left": "the left", "right": "the right", "front": "the front"}
-_DIGITS = {"index": "index finger", "middle": "middle finger", "ring": "ring finger"}
-_GRIPS = {"fingertips": "a fingertip", "overhand": "an overhand", "underhand": "an underhand"}
-_FRAME_TOLERANCE = 1e-3  # frames, within which a length is a whole number of them
-
-
-def figure(number: float) -> str:
-    """Return a number with all its decimals, and without an exponent."""
-    return f"{number:.9f}".rstrip("0").rstrip(".")
-
-
-def _time(seconds: float, fps: float) -> str:
-    """Return a length in seconds, or in frames if that is rounder."""
-    frames = seconds * fps
-    if (
-        round(seconds, 2) != seconds
-        and abs(frames - round(frames)) < _FRAME_TOLERANCE
-        and round(round(frames) / fps, 6) == seconds
-    ):
-        return f"{round(frames)} frame{'s' * (round(frames) != 1)}"
-    return f"{figure(seconds)} second{'s' * (seconds != 1)}"
-
-
-def _by_amount(amount: float, word: str) -> str:
-    return _DEGREES[amount] + word if amount in _DEGREES else f"{figure(100 * amount)}% {word}"
 
 
 def travel_words(step: Step) -> list[str]:
@@ -117,27 +90,6 @@ def travel_words(step: Step) -> list[str]:
         words.append(f"by {figure(step.degrees)} degrees")
     if step.metres:
         words.append(f"by {figure(100 * step.metres)} cm")
-    return words
-
-
-def direction_words(step: Step, fps: float) -> list[str]:
-    """Return the words for a step's grasp, place, manners and waiting."""
-    words = [f"in {_GRIPS.get(step.grip, f'a {step.grip}')} grip"] if step.grip else []
-    if step.digit:
-        words.append(f"with the {_DIGITS.get(step.digit, step.digit)}")
-    if step.quarter:
-        words.append(f"coming from {_QUARTERS.get(step.quarter, step.quarter)}")
-    words += [f"{_DIGITS.get(digit, digit)} {pose}" for digit, pose in step.fingers]
-    if step.height:
-        words.append(_HEIGHTS.get(step.height, f"at {step.height} height"))
-    words += [f"{figure(100 * abs(by))} cm {ways[by < 0]}" for by, ways in zip(step.offset, _OFFSETS) if by]
-    words += [_by_amount(amount, manner) for manner, amount in step.manners]
-    if step.hesitation:
-        words.append(_by_amount(step.hesitation, "hesitant"))
-    if not step.looks:
-        words.append("without looking")
-    if step.pause:
-        words.append(f"after waiting {_time(step.pause, fps)}")
     return words
 
 
@@ -180,7 +132,7 @@ def _tail(step: Step, fps: float) -> str:
     if step.count:
         words.append({1: "once", 2: "twice"}.get(step.count, f"{step.count} times"))
     if step.seconds:
-        words.append(f"for {_time(step.seconds, fps)}")
+        words.append(f"for {length_words(step.seconds, fps)}")
     opens_plainly |= bool(words) and step.action != "offhand"
     if step.pace != 1:
         words.append(_PACE_WORDS.get(step.pace, f"at {figure(step.pace)} times the speed"))

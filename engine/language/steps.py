@@ -7,16 +7,18 @@ from typing import Any
 
 from ..errors import HandfulError
 from .amounts import NUMBERS
+from .directions import check_agree, directed, repeated, with_directions_of
 from .examples import examples
 from .history import RELEASING, History
 from .manners import ONCE_EACH
+from .moves import settled_move
 from .names import Names
 from .nouns import telling_words
 from .phrases import Phrase
 from .plan import FLIGHTS, HELPED, OPPOSITE, PAIRED, THROWS, Hand, Step
 from .semantics import Meaning, check_every_word, unable
 from .senses import USES_OF_SORTS, resolve
-from .sequences import other_things, turns_on_a_joint
+from .sequences import is_one_movement, other_things, turns_on_a_joint
 from .sorts import FURNITURE
 from .suitability import Identity, suitability, suited_action, works_a_joint
 from .targets import find_target, is_destination
@@ -26,6 +28,7 @@ from .words import word_set
 STATED_HANDS: dict[str | None, Hand] = {"left": "left", "right": "right", "both": "both"}
 _RETURNING = ("return", "replace", "restore")  # verbs that put a thing where it was
 _SUDDEN = ("snatch", "yank", "slam", "jerk", "slap")  # verbs that have a pace of their own
+_SLAMMING = ("slam", "bang")  # verbs that put a thing down in anger
 _SUDDEN_PACE = 1.4
 _HELD_DOWN = 1.0  # seconds, for "hold the button down"
 _CLOTHS = word_set("cloth rag sponge towel napkin tissue duster dishcloth eraser squeegee brush")
@@ -158,6 +161,27 @@ def _check_is_bare_handed(meaning: Meaning, performer: str, history: History, na
             raise HandfulError(f'Handful wipes with the open hand, so it cannot "{meaning.text}" with "{name}".')
 
 
+def _with_directions(step: Step, meaning: Meaning, is_held: bool, is_lifted: bool) -> Step:
+    """Return the step with its clause's directions, and with the time in which it is to be over."""
+    modifiers = meaning.clause.modifiers
+    check_agree(modifiers.directions)
+    if modifiers.pace and any(direction.change == "pace" for direction in modifiers.directions):
+        raise HandfulError('One step can have only one pace; put "then" between two steps.')
+    if step.action == "put_down" and meaning.parse.verb in _SLAMMING:
+        step = replace(step, manners=(("angry", 1.0),), pace=modifiers.pace or 1)
+    timed = [each for each in modifiers.directions if each.change == "cue"]
+    step = directed(step, [each for each in modifiers.directions if each not in timed])
+    step = settled_move(step, meaning, is_lifted)
+    if modifiers.is_deadline and is_one_movement(step):
+        step = replace(step, seconds=None, within=modifiers.seconds)
+    if step.action == "lift" and is_held:  # so that its contact is past
+        moment = "arrive" if is_lifted else "lift"
+        timed = [replace(each, value=(each.value[0] or moment, *each.value[1:])) for each in timed]
+    if step.action == "switch_on" and step.digit == "thumb":  # which it is anyway
+        step = replace(step, digit=None)
+    return directed(step, timed)
+
+
 def build_step(
     meaning: Meaning, identity: Identity, performer: str, history: History, names: Names, together: bool
 ) -> Step:
@@ -166,7 +190,7 @@ def build_step(
     if meaning.sense == "again":
         if history.last is None:
             raise unable(meaning.text)
-        step = replace(history.last.step, together=False)
+        step = repeated(history.last.step)
     else:
         is_unclear = any(other_things(entry.meaning) or entry.prop != prop for entry in history.entries)
         action = _action(meaning, identity, prop, performer, history)
@@ -194,7 +218,8 @@ def build_step(
     returns = meaning.parse.has("back") or meaning.parse.verb in _RETURNING
     places = [p for p in meaning.parse.governed_by("in", "into", "inside") if not p.is_idiom and p.category != "idea"]
     into = step.action in (*FLIGHTS, "put_down") and step.target is not None and bool(places)
-    return replace(step, back=step.action == "put_down" and returns, into=into)
+    step = replace(step, back=step.action == "put_down" and returns, into=into)
+    return _with_directions(step, meaning, prop in history.held_by(performer), history.is_lifted(prop, performer))
 
 
 def _travel(first: Step, second: Step) -> dict[str, Any]:
@@ -206,7 +231,7 @@ def _travel(first: Step, second: Step) -> dict[str, Any]:
 def merged(first: Step, second: Step) -> Step:
     """Return the second step, with whatever it leaves unsaid taken from the first."""
     return replace(
-        second,
+        with_directions_of(first, second),
         hand=second.hand or first.hand,
         part=second.part or first.part,
         pace=first.pace if second.pace == 1 else second.pace,

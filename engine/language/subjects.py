@@ -12,7 +12,7 @@ from .nouns import telling_words
 from .plan import ACTIONS
 from .roster import CALLED_BY_SEX, is_first_name, usual_pronoun
 from .tokens import TokenString
-from .words import CONNECTIVES, DETERMINERS, FUNCTION_WORDS, PEOPLE, SUBJECT_PRONOUNS, listed, word_set
+from .words import CONNECTIVES, DETERMINERS, FUNCTION_WORDS, MARK, PEOPLE, SUBJECT_PRONOUNS, listed, word_set
 
 _SPEAKERS = word_set("i me we us you")
 _HANDS = word_set("lh rh")
@@ -24,7 +24,7 @@ _MOST_SUBJECT_WORDS = 8  # that are read to tell whether a subject begins
 
 
 def _is_person(word: str, after: list[str], names: Names) -> bool:
-    if word in _SPEAKERS | _HANDS or word in FUNCTION_WORDS or after[:1] == ["of"]:
+    if word[0] == MARK or word in _SPEAKERS | _HANDS or word in FUNCTION_WORDS or after[:1] == ["of"]:
         return False
     if word in SUBJECT_PRONOUNS or (known_noun(word) == "person" and not known_verb(word)):
         return True
@@ -121,7 +121,8 @@ def mark_subjects(words: list[str], names: Names) -> list[str]:
     index = 0
     while index < len(words):
         ahead = words[index : index + _MOST_SUBJECT_WORDS]
-        opens = not marked or marked[-1] in CONNECTIVES or ahead[0] in SUBJECT_PRONOUNS
+        previous = next((word for word in reversed(marked) if word[0] != MARK), ",")
+        opens = previous in CONNECTIVES or ahead[0] in SUBJECT_PRONOUNS
         length = _subject_length(ahead, names) if opens else 0
         if opens:
             _check_is_not_prop(ahead, names)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..errors import HandfulError
+from .directions import repeated
 from .history import StepEntry
 from .plan import OPPOSITE, THROWS, Step
 
@@ -29,10 +30,10 @@ def _catch(throw: StepEntry, said: StepEntry | None) -> StepEntry | None:
 def _returned(throw: StepEntry, catch: StepEntry) -> tuple[StepEntry, StepEntry]:
     """Return the next throw and catch of a series, which go the other way."""
     recipient = None if throw.step.recipient is None else throw.performer
-    back = replace(throw.step, hand=catch.step.hand or (None if recipient is not None else throw.step.hand))
+    back = replace(repeated(throw.step), hand=catch.step.hand or (None if recipient is not None else throw.step.hand))
     return (
-        replace(throw, step=replace(back, recipient=recipient, together=False), performer=catch.performer),
-        replace(catch, step=replace(catch.step, hand=throw.step.hand), performer=throw.performer),
+        replace(throw, step=replace(back, recipient=recipient), performer=catch.performer),
+        replace(catch, step=replace(repeated(catch.step), hand=throw.step.hand), performer=throw.performer),
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 from ..errors import HandfulError
 from .describe import action_name
@@ -36,14 +37,14 @@ _PARTICLES |= {"away": "away", "forward": "away", "ahead": "away", "closer": "ne
 _PARTICLES |= {"clockwise": "clockwise", "anticlockwise": "anticlockwise"}
 _SIDES: dict[str | None, Way] = {"left": "left", "right": "right"}
 _VERBS: dict[str, Way] = {"lift": "up", "raise": "up", "lower": "down"}
-_BACK: dict[str, Way] = {"pull": "nearer", "slide": "nearer", "push": "away"}
+_BACK: dict[str, Way] = {"pull": "nearer", "slide": "nearer", "push": "away", "tilt": "nearer"}
 _PAIRS: tuple[tuple[Way, Way], ...] = (
     ("left", "right"),
     ("up", "down"),
     ("away", "nearer"),
     ("clockwise", "anticlockwise"),
 )
-_REVERSE: dict[Way | None, Way] = {way: other for pair in _PAIRS for way, other in (pair, pair[::-1])}
+REVERSE: dict[Way | None, Way] = {way: other for pair in _PAIRS for way, other in (pair, pair[::-1])}
 _DIALLED: dict[Way | None, Way] = {"up": "clockwise", "down": "anticlockwise"}
 _SELF = word_set("you me yourself himself herself myself him her")
 _TURNS = word_set("turn twist rotation revolution")
@@ -52,6 +53,13 @@ _MEASURED = {  # the actions that can be told each kind of amount
     "degrees": JOINTED - {"slide"} | {"tilt", "rotate", "pour", "drink"},
     "metres": JOINTED - {"turn"} | THROWS | {"drop", "lift", "hold", "move"},
 }
+# What "slightly" comes to, for the actions that take no share.
+SLIGHT: dict[str, dict[str, Any]] = {
+    "lift": {"metres": 0.05},
+    "move": {"metres": 0.05},
+    "tilt": {"degrees": 15.0},
+    "rotate": {"degrees": 20.0},
+}
 _UNITS = {"share": "shares of the way", "degrees": "angles", "metres": "distances"}
 
 
@@ -59,7 +67,7 @@ def _direction(meaning: Meaning, step: Step, prop: Identity) -> Way | None:
     parse, action, side = meaning.parse, step.action, _SIDES.get(meaning.clause.modifiers.side)
     if side and side not in WAYS.get(action, ()):
         raise unused(f"to the {side}", meaning.text)
-    ways = [side, _VERBS.get(parse.verb) if action in JOINTED else None]
+    ways = [side, _VERBS.get(parse.verb) if action in JOINTED | {"move"} else None]
     for phrase in parse.phrases:
         if phrase == Phrase("back"):
             is_guided = action != "pull" and (FURNITURE in prop.sorts or not prop.noun or len(parse.phrases) > 2)
@@ -110,7 +118,7 @@ def following_on(step: Step, meaning: Meaning, earlier: Step | None) -> Step:
     is_plain = meaning.parse.has("back") and len(meaning.parse.phrases) < 3 and not modifiers.side
     if not (earlier and is_plain and {step.action, earlier.action} <= JOINTED - {"open", "close"}):
         return step
-    direction = _REVERSE.get(earlier.direction) or ("nearer" if earlier.action == "push" else None)
+    direction = REVERSE.get(earlier.direction) or ("nearer" if earlier.action == "push" else None)
     if direction is None and step.action == "turn":
         raise HandfulError(f'Handful cannot tell which way "{meaning.text}" goes; say "clockwise" or "anticlockwise".')
     if direction is None or (earlier.direction is None and step.action != "pull"):
@@ -134,6 +142,9 @@ def with_travel(step: Step, meaning: Meaning, prop: Identity) -> Step:
     if (extent := modifiers.extent) is None:
         if action == "turn" and step.count and not _TURNS.isdisjoint(nouns):  # "give it two turns"
             return replace(step, degrees=FULL_TURN * step.count, count=None)
+        is_slight = any(examples("manners").get(word) == "amount" for word in modifiers.qualifiers)
+        if is_slight and action in SLIGHT:
+            return replace(step, **SLIGHT[action])
         share = _implied_share(meaning, step, FURNITURE in prop.sorts)
         return step if share is None else replace(step, share=share)
     return with_extent(step, extent, prop.noun)

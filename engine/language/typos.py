@@ -19,6 +19,10 @@ SLIPS = {"poor": "pour", "teh": "the", "th": "the", "hte": "the", "nad": "and", 
 SLIPS |= {"form": "from", "than": "then", "yo": "to", "op": "up", "ot": "it", "wit": "with", "n": "and"}
 SLIPS |= {"peal": "peel", "thru": "through", "downs": "down", "pu": "up", "ip": "up", "fo": "of", "ont": "on"}
 _OPENERS = (",", "and", "then")
+_OF_DIRECTIONS = word_set(
+    "frame contact pause hesitate hesitates hesitation hesitantly looking pinky pinkie fingertips forefinger tripod "
+    "icepick reverse height overhead looping loopable absentmindedly distractedly"
+)
 _COURTESIES = word_set("please pls plz thanks could would should want again finally afterwards first next just")
 
 
@@ -30,6 +34,8 @@ def _vocabulary() -> Counter[str]:
         for phrase, label in examples(topic).items():
             for word in phrase.split():
                 weights[word] += 1 if label in ("unable", "chatter", "thing", "none", "idea") else 3
+    weights.update({word: 3 for words, label in examples("moods").items() for word in words.split() if label != "none"})
+    weights.update(dict.fromkeys(_OF_DIRECTIONS, 3))
     weights.update(word[:-2] for word in examples("manners") if word.endswith(("ously", "kly", "ftly", "dly", "fully")))
     weights.update(dict.fromkeys(FUNCTION_WORDS | MODIFIER_WORDS | _COURTESIES, GRAMMAR_WEIGHT))
     return weights

@@ -15,19 +15,16 @@ _FOREIGN = word_set(
     "et puis ensuite avec le la les du une dans sur und dann danach mit der das dem ein eine auf y luego despues el "
     "los las una con del depois com uma poi dopo il della och sedan het een daarna potem sonra"
 )
-_WHEN = "(?:on|at|by|from|until|till|to|before|after|around)"
-_SIDES = "left|right|front|back|behind|camera left|camera right|screen left|screen right"
-_NOT_A_HAND = r"(?= (?:$|,|and |then |with |by |side))"
 REASONS = (
     (
-        rf"(?:{_WHEN} )?(?:frames?|f|fr) {NUMERAL}|{_WHEN} (?:the )?(?:first|last|final|next|current) frame",
-        "a clip starts at the playhead and cannot be timed to a frame",
+        rf"(?:before|after|around|near|to) (?:frames?|f|fr) {NUMERAL}"
+        r"|(?:on|at|by|until|till) the (?:first|last|final|next|current) frame",
+        'it takes an exact time, such as "on frame 40" or "until frame 90"',
     ),
-    (rf"{NUMERAL} units?", "it takes distances in real units, such as cm"),
-    (rf"from (?:the |his |her |your )?(?:{_SIDES}){_NOT_A_HAND}", "the hand comes from where the performer stands"),
+    (rf"{NUMERAL} (?:blender )?units?", "it takes distances in real units, such as cm"),
     (
-        r"(?:pinky|pinkie|little finger)s? (?:out|up|raised|extended)|(?:middle|ring|little) fingers?",
-        "it cannot pose single fingers",
+        r"(?:(?:from|to|towards) (?:the )?)?(?:camera|screen|frame|stage) (?:left|right)(?! hand)",
+        "left and right are the performer's own",
     ),
     (
         r"(?:anything|any hand|either hand) (?:except|but|other than)|except|instead of",
@@ -36,7 +33,6 @@ REASONS = (
     (r"(?:in|with) each hand", "each hand's object must be named"),
     (rf"dial\w* {NUMERAL}(?= (?:$|,|and |then |on ))", "it dials no numbers"),
     (r"(faster|slower|harder|higher) and \1", "a step has one pace"),
-    (r"loops?(?= (?:$|,|it ))|looping|looped|loopable|seamless(?:ly)?", "it makes no loops"),
 )
 
 

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ..errors import HandfulError
 from .amounts import NUMERAL, SECONDS_IN, value_of
+from .directions import Changes
 from .examples import known_verb
 from .extents import METRES_IN
-from .words import CONNECTIVES, word_set
+from .words import CONNECTIVES, MARK, word_set
 
-MARK = "~"  # opens the one word into which a direction's words are joined; no typed word has it
 WEAK, PLAIN, STRONG, UTMOST = 0.5, 1.0, 1.5, 2.0  # strengths: "a bit", the plain word, "very", "extremely"
 
 Said = dict[str, Any]  # the named groups of a wording's pattern
-Changes = Sequence[tuple[str, Any]]  # the change and the value of each direction
 
 OWNER = r"(?:(?:the|your|his|her|their|my|a|an|one) )?"
 ROUGHLY = r"(?:(?:about|around|roughly|approximately|exactly|just|only|another) )?"
@@ -27,7 +27,8 @@ TIME = rf"{ROUGHLY}(?P<time>{_AMOUNT}) (?:more |full |whole )?(?P<time_unit>{'|'
 LENGTH = rf"(?:by )?{ROUGHLY}(?P<length>{_AMOUNT}) (?P<length_unit>{'|'.join(METRES_IN)})s?"
 DEGREE = (
     r"(?:(?P<weak>(?:just |only )?(?:a (?:tiny |little )?bit|a little|a touch|a tad|a hair|slightly|somewhat|mildly|"
-    r"kind of|kinda|sort of)) |(?P<utmost>extremely|totally|completely|utterly|incredibly|absolutely|very very) |"
+    r"kind of|kinda|sort of)) |"
+    r"(?P<utmost>extremely|utmost|totally|completely|utterly|incredibly|absolutely|very very) |"
     r"(?P<strong>very|really|super|extra|ever so|so|terribly|much|a lot|lots|way|far|great) |"
     r"(?:quite|rather|fairly|pretty|even|visibly|clearly|obviously) )?"
 )
@@ -35,9 +36,10 @@ DEGREE = (
 
 @dataclass(frozen=True)
 class Context:
-    """The words round a wording in a prompt."""
+    """A wording's words in a prompt, and those round them."""
 
     before: Sequence[str]
+    words: Sequence[str]  # its own
     after: Sequence[str]
 
     @property
@@ -52,6 +54,11 @@ class Context:
         words = [word for word in self.before if word[0] != MARK]
         runs = " ".join(words).replace(" and ", " , ").replace(" then ", " , ").split(" ,")
         return next((verb for run in reversed(runs) for verb in map(known_verb, run.split()[:3]) if verb), None)
+
+    @property
+    def previous(self) -> str:
+        """The word before it. Empty at the start of the prompt."""
+        return self.before[-1] if self.before else ""
 
     @property
     def following(self) -> str:
@@ -77,6 +84,15 @@ class Wording:
     fits: Callable[[Context], bool] = lambda context: True  # whether it means that in a prompt. A note has no context
     leaves: str = ""  # the words that stay in a prompt, before the direction
 
+    @cached_property
+    def key_words(self) -> frozenset[str]:
+        return word_set(self.keys)
+
+
+def any_of(patterns: Mapping[str, str]) -> str:
+    """Return a pattern that matches any of several, each as a group of its name."""
+    return "|".join(f"(?P<{name}>{pattern})" for name, pattern in patterns.items())
+
 
 def sets(change: str, value: Any) -> Callable[[Said], Changes]:
     """Return the reading of a wording that always means the same."""
@@ -86,6 +102,11 @@ def sets(change: str, value: Any) -> Callable[[Said], Changes]:
 def strength(said: Said) -> float:
     """Return what DEGREE has matched."""
     return WEAK if said.get("weak") else UTMOST if said.get("utmost") else STRONG if said.get("strong") else PLAIN
+
+
+def size(said: Said) -> float:
+    """Return how big a change DEGREE asks for: WEAK, PLAIN or STRONG."""
+    return min(strength(said), STRONG)
 
 
 def amount_of(text: str) -> float:

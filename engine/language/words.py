@@ -15,6 +15,7 @@ def word_set(text: str) -> frozenset[str]:
 
 POSSESSIVES = word_set("my your his her its their our")
 APOSTROPHE_S = "'s"
+MARK = "~"  # opens the one word that stands for a direction; no typed word has it
 # Tokens for the performers that a prompt names, and for their possessives. No typed word has letters and digits.
 PEOPLE = tuple(f"person{number}" for number in range(12))
 OWNERS = frozenset(person + APOSTROPHE_S for person in PEOPLE)
@@ -52,6 +53,11 @@ IRREGULAR_VERBS = dict(
 IRREGULAR_NOUNS = {"knives": "knife", "shelves": "shelf", "mice": "mouse", "loaves": "loaf", "children": "child"}
 
 
+# What may open a sentence and belong to the clause after its comma: "On frame 40, put it down".
+_FRONTED = r"(?:(?:on|at|by|from|starting|without) [^,;\n]{1,30}|(?:very )?\w+ly)"
+_NEXT_CLAUSE = r"(?!(?:and|then|please|with|by|from|to|on|in|at|for|left|right|both|twice|\w+ly|\d+)\b)\w"
+
+
 def _unaccented(text: str) -> str:
     return "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
 
@@ -63,6 +69,7 @@ def split_words(text: str) -> list[str]:
     text = re.sub(r"'(?:d|ll|ve|re|m)\b", "", text.replace("it's", "its"))
     text = re.sub(r"(?<=\ws)'(?= [a-z])", APOSTROPHE_S, text) if text.count("'") == 1 else text  # James' mug
     text = re.sub(r"[.;!?\n]\s*(?=(?:while|whilst|as|before|after)\b)", " then ", text)  # which opens a sentence
+    text = re.sub(rf"[.;!?\n]\s+(?={_FRONTED},\s*{_NEXT_CLAUSE})", " then ", text)
     text = text.replace("\u00b0", " degrees ").replace("%", " percent ").replace("\u2044", "/")
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)  # 1,000
     text = re.sub(r"(?<=\d)[-\u2013](?=\d)", " to ", re.sub(r"(?<=\d),(?=\d)", ".", text))  # 2-3 and 1,5

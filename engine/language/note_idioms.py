@@ -1,0 +1,43 @@
+"""The ways in which a note is put, reworded so that each direction has one order of words: "lower it by 5 cm"."""
+
+from __future__ import annotations
+
+from .amounts import NUMERAL, SECONDS_IN
+from .extents import METRES_IN
+from .tokens import TokenString
+
+HAS_VERB = "*"  # stands for a verb and an object that could be a step by themselves. No typed word has it
+
+_UNITS = "|".join((*METRES_IN, *SECONDS_IN, "degree", "percent"))
+_AMOUNT = (
+    rf"(?:by )?(?P<amount>(?:(?:about|another|just) )?(?:{NUMERAL}|an?|half an?|a (?:few|couple of)) (?:{_UNITS})s?"
+    r"|(?:just )?a (?:little |tiny )?bit|a little|a touch|a tad|a hair|slightly|a lot)"
+)
+_PLACED = "higher|lower|closer|nearer|further|farther|up|down|left|right|forward|to the left|to the right"
+_COMPARED = f"{_PLACED}|wider|slower|faster|later|earlier|sooner|longer|shorter"
+_ENDS = r"(?= (?:$|,|and |please ))"
+_BEAT = r"(?:the )?(?:contact|start|end|release|landing|lift ?off|arrival)"
+_REWORDINGS = (
+    (r"(?<=^ )(?:add|insert|put in|give it)(?= (?:an? |some )(?:\S+ ){0,2}(?:pause|beat|hesitation) )", ""),
+    (r"slow (?:it |this |that )?down", "slower"),
+    (r"speed (?:it |this |that )?up", "faster"),
+    (rf"(?:raise|lift) it(?: up)? {_AMOUNT}(?: higher)?", rf"{HAS_VERB} \g<amount> higher"),
+    (r"(?:raise|lift) it(?= higher )", HAS_VERB),
+    (r"lower it(?: down)?", f"{HAS_VERB} lower"),
+    (rf"(?:move|shift|put) ({_BEAT}) (?:to|on|at)", r"\1 on"),
+    (rf"(?:move|shift) (?={_BEAT} )(\w+)", r"\1"),
+    (rf"delay(?: it| (?P<beat>{_BEAT}))?", r"\g<beat> later"),
+    (r"(?:tone|turn|bring) down(?: the)?|ease (?:off|up on)(?: the)?|reduce(?: the)?", "less"),
+    (r"(?:lose|remove|drop|cut|skip) the(?= (?:pause|wait|hesitation) )", "no"),
+    (rf"(?P<word>{_COMPARED}) {_AMOUNT}{_ENDS}", r"\g<amount> \g<word>"),
+    (rf"(?:move|bring|shift|hold|keep|put|set) it(?= (?:\S+ ){{0,4}}(?:{_PLACED}) )(?! down )", f"{HAS_VERB} ,"),
+    (r"(?:hold|lift|raise|bring|keep) it(?= (?:\S+ ){1,3}(?:level|height|head) )", HAS_VERB),
+    (r"look (away|elsewhere)", r"looking \1"),
+)
+
+
+def reword_note(words: list[str]) -> list[str]:
+    note = TokenString(words)
+    for pattern, wording in _REWORDINGS:
+        note.cut(pattern, wording)
+    return note.words
