@@ -6,11 +6,12 @@ import re
 
 from .directions import Changes
 from .plan import NAMED_GRIPS, Digit
-from .wording import OWNER, Context, Said, Wording, any_of, sets
+from .wording import OWNER, Context, Said, Wording, any_of
 from .words import CONNECTIVES, word_set
 
 _TAKING = word_set("pick lift grab hold take carry grasp grip raise clutch seize snatch clasp catch pluck keep")
 _TOUCHING = word_set("press push tap poke touch flip flick hit point feel prod jab ring")
+_WORKING = word_set("open close shut pull push slide turn")
 _VIEWING = word_set("look inspect examine view see watch photograph shoot study check read film")
 # The words before "grip" that name each one.
 GRIP_NAMES = any_of(
@@ -105,9 +106,13 @@ def _is_side(context: Context) -> bool:
 
 
 def _is_approach(context: Context) -> bool:
-    """Return whether a side is where the hand comes from, and neither the start of a path nor a point of view."""
+    """Return whether a side is where the hand comes from, and neither the start of a path nor a point of view.
+
+    After a verb such as "grab", "from below" and "from the top" name a part.
+    """
     is_path = context.following == "to" and not {"left", "right"}.isdisjoint(context.after[1:3])
-    is_aside = not _SIDES.keys().isdisjoint((*context.words, " ".join(context.words[-2:])))  # "from below" is a part
+    is_aside = not _SIDES.keys().isdisjoint((*context.words, " ".join(context.words[-2:])))
+    is_aside |= context.verb in _WORKING or (context.verb in _TAKING and context.words[-1] == "above")
     is_whole = _is_side(context) and (context.ends_phrase or not context.clause)
     return is_aside and is_whole and not is_path and context.verb not in _VIEWING
 
@@ -120,7 +125,6 @@ GRASP_WORDINGS = (
         lambda context: context.words[0] != "the" and context.following not in ("it", "the", "them"),
     ),
     Wording(_GRIP_KEYS, _GRIP_DESCRIPTIONS, grip, lambda context: context.verb in _TAKING and context.ends_phrase),
-    Wording("pinch pinches", r"pinch(?:es)?(?= (?:it|them|the) )", sets("grip", "pinch"), leaves="grab"),
     Wording(DIGIT_KEYS, _POSING, _fingers, _is_whole_step, leaves="hold it"),
     Wording(DIGIT_KEYS, _POSING, _fingers),
     Wording(DIGIT_KEYS, rf"(?:(?:with|keep(?:s|ing)?) )?{DIGITS} (?:{_OUT}|{_CURLED})", _fingers),

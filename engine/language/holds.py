@@ -16,7 +16,7 @@ from .words import listed, noun_forms, word_set
 _GRIPPING = word_set("pick lift grab hold raise take wrap carry get")  # though they have other senses too
 _PATTING = word_set("pat tap touch knock rap poke slap")  # for which a part is where the hand lands
 _AT = word_set("at from around round on near with using in under")
-_SIDES = {"above": "top", "below": "bottom", "underneath": "bottom", "beneath": "bottom"}
+_SIDES = {"below": "bottom", "underneath": "bottom", "beneath": "bottom"}
 
 # A part, and the phrases that take the place of those that named it.
 Found = tuple[str, list[Phrase]]

@@ -52,9 +52,13 @@ def _move(meaning: Meaning, upcoming: Meaning | None, prop: Identity, is_held: b
     has_place = any(is_destination(parse, phrase, sense) and phrase.is_object for phrase in parse.phrases)
     if sense in ("turn", "turn_over", "twist"):
         return _turned(meaning, upcoming, prop, is_held)
+    if sense == "screw" and parse.verb in ("turn", "rotate") and _is_directed(meaning):
+        return "rotate" if prop.noun and not suitability(sense, prop) else None
     if sense == "tilt" and not has_place and not parse.has("over"):
         is_plain = resolve(sense, prop.kind) is None and (parse.verb != "tip" or parse.has("forward"))  # not a hat
         return "incline" if is_plain or _is_directed(meaning) else None
+    if sense == "hold" and modifiers.extent and modifiers.extent.field == "degrees":  # "hold it at 45 degrees"
+        return "incline"
     if sense == "drink" and parse.verb in ("tilt", "tip"):  # "tilt it back"
         return None if suitability(sense, prop) else "incline"
     if sense in ("glide", "slide") and parse.verb in _CARRYING and is_lifted:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import get_args
 
 from .directions import Changes
@@ -37,13 +38,15 @@ HEIGHT = "(?:up |down )?(?:{})".format(
 )
 HEIGHT_KEYS = "height level high head overhead"
 _ARTICLES = DETERMINERS - {"this", "that"}
-# Verbs for which a way is that of the prop's travel or of a look, and not where the step happens.
+# Verbs for which a way is that of the prop's travel, and not where the step happens.
 _TRAVELLING = word_set(
-    "pull push slide drag shove move bring shift nudge scoot draw tug yank toss throw lob fling hurl chuck look lean "
-    "inspect examine aim point swing stab thrust slash fire shoot open close turn twist tilt tip lower flip flick reach"
+    "pull push slide drag shove move bring shift nudge scoot draw tug yank toss throw lob fling hurl chuck lean "
+    "aim point swing stab thrust slash fire shoot open close turn twist tilt tip lower flip flick reach"
 )
 _PLACING = word_set("hold keep put set place lay")
-_OVER_THE_HEAD = word_set("swing slash put throw toss pour slip pull")  # for which "over your head" is no height
+_OVER_THE_HEAD = word_set(
+    "swing slash put throw toss pour slip pull fit place pop stick set"
+)  # for which "over your head" is no height
 
 
 def _offset(said: Said) -> Changes:
@@ -59,6 +62,8 @@ def _says_where(context: Context) -> bool:
     is_verb = context.previous == "," and context.words[0] == "lower" and context.verb != "hold"
     if is_verb or not context.before or context.previous in _ARTICLES | {"and", "then"}:
         return False
+    if context.verb in ("look", "inspect", "examine") and not re.search("[0-9]|higher|lower", " ".join(context.words)):
+        return False  # "look closer"
     is_compared = context.following in ("to", "than", "from", "onto")
     return context.ends_phrase and not is_compared and context.verb not in _TRAVELLING
 

@@ -72,6 +72,7 @@ _WORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str | None]], ...] =
     (rf"({_FLYING} (?:it|them)) right(?= (?:on|onto|in|at|to) )", r"\1"),
     (r"long press\w*", "hold down"),
     (rf"{_OPENS}(button|lever|switch|drawer|knob|dial|handle) (press|push|pull|flip|turn|twist){_END}", r"\2 the \1"),
+    (rf"at (?:an angle of |an? (?={NUMERAL} degree angle))?({NUMERAL} degrees?)(?: angle)?", r"\1"),
     (r"mic drop", "drop it"),
     (r"winds? up (?:and|to)(?= (?:throw|pitch|hurl|swing|toss))", ""),
     (rf"(toss\w*|throw\w*) ({_OBJECT}) (?:up-and-down|to (?:your|him|her)self)", r"\1 \2 up and catch it"),

@@ -37,7 +37,7 @@ _IRREGULAR = (
     Form("put_down", "put", " down"),
     Form("offhand", "pass", " to the other hand"),
     Form("idle", "hold", " in place"),
-    Form("bring_back", "bring", " back to its first pose"),
+    Form("bring_back", "bring", " back to its starting pose"),
     Form("invert", "turn", " upside down"),
     Form("close", "put the cap back on"),
     Form("close", "close", on_joint=True),

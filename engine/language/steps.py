@@ -169,6 +169,8 @@ def _with_directions(step: Step, meaning: Meaning, is_held: bool, is_lifted: boo
         raise HandfulError('One step can have only one pace; put "then" between two steps.')
     if step.action == "put_down" and meaning.parse.verb in _SLAMMING:
         step = replace(step, manners=(("angry", 1.0),), pace=modifiers.pace or 1)
+    if (step.action, meaning.parse.verb) == ("grab", "pinch"):
+        step = replace(step, grip="pinch")
     timed = [each for each in modifiers.directions if each.change == "cue"]
     step = directed(step, [each for each in modifiers.directions if each not in timed])
     step = settled_move(step, meaning, is_lifted)

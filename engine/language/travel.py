@@ -72,8 +72,10 @@ def _direction(meaning: Meaning, step: Step, prop: Identity) -> Way | None:
         if phrase == Phrase("back"):
             is_guided = action != "pull" and (FURNITURE in prop.sorts or not prop.noun or len(parse.phrases) > 2)
             ways.append(None if is_guided else _BACK.get(action))
-        elif phrase == Phrase("aside") and action in _BACK:
+        elif (phrase == Phrase("aside") or phrase.all_words == ("to", "the", "side")) and action in _BACK:
             ways.append(side or ("left" if step.hand == "left" else "right"))
+        elif phrase == Phrase("down") and action == "tilt":
+            ways.append("away")
         elif not phrase.words:
             ways.append(_PARTICLES.get(phrase.preposition))
         elif phrase.words[-1] in ("circle", "circles") and not parse.has("anticlockwise"):

@@ -69,6 +69,7 @@ def test_every_third_example_of_an_action_is_read_as_labelled():
             ]
         except HandfulError as refusal:
             read = [label] if "put a prop on" in str(refusal) or "one that pours" in str(refusal) else None
+        label = "idle" if label == "hold" and phrase.endswith((" in place", " in position")) else label
         if read != ([label, *["catch"] * (label == "throw" and "other hand" in phrase)] if label in ACTIONS else None):
             wrong[phrase] = read
     assert not wrong

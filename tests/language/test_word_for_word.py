@@ -64,17 +64,16 @@ def test_the_prop_may_go_by_another_word(prompt, prop):
 @pytest.mark.parametrize(
     ("prompt", "words"),
     [
-        ("pick it up on frame 40", "on frame 40"),
+        ("pick it up before frame 40", "before frame 40"),
         ("lift it 5", "5"),
-        ("lift it a little", "a little"),
-        ("lift it above your head", "above your head"),
-        ("pick it up from the left", "from the left"),
-        ("drink with the pinky out", "pinky out"),
+        ("hold it a little", "a little"),
+        ("lift it behind your head", "behind your head"),
+        ("pick it up from camera left", "from camera left"),
         ("pick it up with anything except the right hand", "anything except"),
-        ("pick up the mug overhand", "overhand"),
+        ("pick up the mug backhand", "backhand"),
         ("pick up the slippery mug", "slippery"),
-        ("take a nervous sip", "nervous"),
-        ("sip angrily", "angrily"),
+        ("take a sad sip", "sad"),
+        ("sip wistfully", "wistfully"),
         ("put it down hard", "hard"),
         ("shake it side to side", "side to side"),
         ("hold it sideways", "sideways"),
@@ -108,8 +107,8 @@ def test_words_that_cannot_be_acted_on_are_named(prompt, words):
         ("put on the hat", "Hat"),
         ("play with the ball", "Ball"),
         ("knock it over", "Mug"),
-        ("slam it down", "Mug"),
-        ("hesitate, then pick it up", "Mug"),
+        ("crush it", "Mug"),
+        ("pick it up, then hesitate", "Mug"),
         ("unveil it", "Jar"),
         ("lit the candle", "Candle"),
         ("raise your left hand", "Mug"),
@@ -143,9 +142,9 @@ def test_a_wording_is_not_swapped_for_the_nearest_action(prompt, prop, is_named)
         ("put it on the top shelf", "Mug", '"top" picks out'),
         ("drink with the other hand", "Mug", "which hand"),
         ("take a picture with your left hand", "Camera", "both hands"),
-        ("put it down in two seconds", "Mug", "how long"),
+        ("put it down for two seconds", "Mug", "how long"),
         ("shake it twice for 3 seconds", "Mug", "not both"),
-        ("wait, then pick it up", "Mug", "prop in hand"),
+        ("freeze, then pick it up", "Mug", "prop in hand"),
         ("grab it by the rim, then hold it by the handle", "Mug", "one part"),
         ("hold it for 1 30 seconds", "Mug", "one number"),
     ],
@@ -191,9 +190,7 @@ def test_holding_on_to_a_fixture_leaves_it_where_it_is():
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(
     st.sampled_from(["pick it up", "take a sip", "shake the mug twice", "pour it into the bowl", "put the mug down"]),
-    st.sampled_from(
-        ["backwards", "reluctantly", "12", "underarm", "upside down", "in pain", "and sigh", "like a robot"]
-    ),
+    st.sampled_from(["backwards", "wistfully", "12", "underarm", "upside down", "in pain", "and sigh", "like a robot"]),
     st.sampled_from(["{} {}", "{}, {}", "{1}, {0}"]),
 )
 def test_no_direction_slips_through_wherever_it_is_put(clause, direction, wording):
