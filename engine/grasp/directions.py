@@ -106,7 +106,7 @@ class GraspDirections:
         if plain is None or not self.has_grip(prop, body, plain):
             return None
         shown = with_digits_off(prop, body, surroundings, plain, self.fingers)
-        return shown and (plain, shown)
+        return None if shown is None else (plain, shown)
 
 
 def middle_of(posture: Posture, handedness: int) -> Array:

@@ -54,7 +54,7 @@ class Asked:
         own = [step for step in steps if step.action != "offhand"]
         gripping = next((step for step in own if step.grip), None)
         return Asked(
-            gripping and gripping.grip,
+            gripping.grip if gripping else None,
             next((step.quarter for step in own if step.quarter and step.action != "put_down"), None),
             next((step.fingers for step in own if step.fingers), ()),
             bool(own and own[0] is steps[0] and own[0].fingers),

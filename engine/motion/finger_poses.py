@@ -47,7 +47,7 @@ def posed(builder: MotionBuilder, side: Side, fingers: HeldOff) -> Grasp | None:
     if not (missing := tuple(each for each in fingers if not is_held_off(near, grasp.posture.angles[0], *each))):
         return grasp
     posture = with_digits_off(builder.shape, body, builder.surroundings(side), grasp.posture, missing)
-    found = posture and _regripped(builder, side, posture)
+    found = None if posture is None else _regripped(builder, side, posture)
     return found and replace(found, relaxed=grasp.relaxed or grasp.posture)
 
 

@@ -196,6 +196,7 @@ def checked(step: Step, follows_a_path: bool) -> Step:
     called = f'"{action_name(step.action).capitalize()}"'
     if step.action == "stab" and step.grip == "reverse":
         step = replace(step, action="plunge_into" if step.target else "plunge")
+        step = replace(step, direction=None) if step.direction == "down" else step
     if step.action == "put_down" and any(step.offset) and not step.target:  # it counts from where the prop stood
         step = replace(step, back=True)
     if step.action == "point" and step.digit == "index":

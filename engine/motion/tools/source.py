@@ -34,7 +34,7 @@ def takes_over(source: ScriptedSource, steps: tuple[Step, ...], hand: HandChoice
     step, builder = steps[0], source.builder
     if ACTIONS[step.action].family != "handling" or not is_wielded(task := GraspTask.starting(builder, steps, hand)):
         return False
-    if set(given(step)) - {"fingers"} or step.action in MOVED or task.asked.overrules_a_fist:
+    if set(given(step)) - {"fingers", "grip"} or step.action in MOVED or task.asked.overrules_a_fist:
         return False
     if ACTIONS[step.action].ending in ("put down", "let go"):
         return working_lead(builder) is not None and builder.workspace.table_height is not None and not builder.resting

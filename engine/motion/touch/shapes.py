@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...hand.digit_gaps import INDEX, MIDDLE, PALM, PINKY, RING, THUMB
-from ...hand.joints import degrees
+from ...hand.joints import degrees, uniform_degrees
 from ...hand.probes import PAD_NAMES
 from ...hand.touch_grips import FINGERS, FINGERTIP, FLAT_HAND, KNUCKLES, LEANING
 
@@ -78,7 +78,7 @@ SHAPES = (
         rolls=(18, 36),
     ),
     TouchShape(
-        FINGERTIP, degrees(*[(0, 14, 26, 14)] * 4, (58, -16, 10, 0, -6)), (-8, 4), (THUMB,), 0.014, rolls=(-12, 4)
+        FINGERTIP, uniform_degrees((0, 14, 26, 14), (58, -16, 10, 0, -6)), (-8, 4), (THUMB,), 0.014, rolls=(-12, 4)
     ),
     TouchShape(
         FINGERTIP,
