@@ -113,7 +113,11 @@ def play_copy(obj: bpy.types.Object, name: str) -> Any:
 
 def holder_of(strip: bpy.types.NlaStrip) -> Any:
     """Return what holds the `fcurves` and `groups` of a strip whose Action Handful made."""
-    return strip.action.layers[0].strips[0].channelbag(strip.action_slot, ensure=True) if HAS_SLOTS else strip.action
+    return holder_in(strip.action, strip_slot(strip))
+
+
+def holder_in(action: bpy.types.Action, slot: str) -> Any:
+    return action.layers[0].strips[0].channelbag(action.slots[slot], ensure=True) if HAS_SLOTS else action
 
 
 def curve_in(holder: Any, path: str, index: int) -> bpy.types.FCurve:

@@ -11,6 +11,8 @@ import bpy
 from ..engine.errors import HandfulError
 from ..engine.hand.choice import Mano
 from ..engine.request import Request
+from ..engine.sheet import BeatSheet, SheetStep
+from .direct.reading import read_beats
 from .job import Job
 from .order import Order
 from .reader import LARGEST_SEED, read_job
@@ -41,13 +43,13 @@ def generate(context: bpy.types.Context, request: Request) -> Clip:
 
 def run(context: bpy.types.Context, job: Job) -> Clip:
     """Draw a job's clip and bake it, and block until that is done."""
-    from ..engine.animate import animate
     from .attempts import Attempts
 
     attempts = Attempts(job)
     while attempts.baked is None:
         try:
-            clip = animate(job.subject, attempts.request)
+            draw, arguments = attempts.call
+            clip = draw(**arguments)
         except HandfulError as refusal:
             attempts.refused(context, refusal)
         else:
@@ -100,7 +102,11 @@ def prepare_another_take(
         )
     if keep != "NOTHING" and any(hold.part for hold in take.holds):
         raise HandfulError(f"The {keep.lower()} cannot be kept where a part moves on its joint, so press Another Take.")
-    order = Order.of(take, Request(take.prompt, seed, source=take.source_choice, models=models, mano=mano))
+    request = Request(take.prompt, seed, source=take.source_choice, models=models, mano=mano)
+    if keep != "MOTION" and take.summary.get("phases") and not take.options.get("following"):
+        steps = (SheetStep("", pins=step.pins) for step in read_beats(context.scene, take).steps)
+        request = replace(request, sheet=BeatSheet(tuple(steps)))
+    order = Order.of(take, request)
     job = read_job(context, selection, take.start, order, [actor.character for actor in take.actors if actor.character])
     if keep == "NOTHING":
         return _with_the_users_hand(context.scene, job, take)

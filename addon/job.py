@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 
 from ..engine.arrays import Array
+from ..engine.clip import Clip
 from ..engine.errors import HandfulError
 from ..engine.hand.skeleton import Side
 from ..engine.request import Request
@@ -42,6 +43,18 @@ class LinkIds:
 
 
 @dataclass(frozen=True, eq=False)
+class Earlier:
+    """The take that an update revises, as it was read."""
+
+    clip: Clip
+    moves: dict[str, Array]  # (4, 4) in metres, by the name of each prop or target that the user has moved
+    steady: list[float]  # seconds at which the user has edited keys
+    absorbed: list[tuple[int, int]]  # an object and a frame, whose keys of the user's have become a move or a pin
+    rigs: list[int]  # of its hands
+    is_displaced: bool  # a prop's whole path has been moved, so that none of its keys can stay
+
+
+@dataclass(frozen=True, eq=False)
 class Job:
     """Objects go by their `session_uid`, and performers by the name that a HandTrack gives them."""
 
@@ -61,6 +74,7 @@ class Job:
     unsampled: dict[int, int] = field(default_factory=dict)  # the clip's frame from which a mover is not as it was read
     follows: bool = False  # the subject has its own motion, and gets no keys
     posed: list[int] = field(default_factory=list)  # the rigs that gave the grasp, which the clip's hands replace
+    earlier: Earlier | None = None
 
     @property
     def subject_ids(self) -> PropIds:

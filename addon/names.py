@@ -29,6 +29,7 @@ ROLE = "handful_role"  # on all that Handful creates, so that the user is free t
 TAKES = "handful_takes"  # on the scene
 PROMPT, SEED, SOURCE = "handful_prompt", "handful_seed", "handful_source"  # on each rig
 SIDE, MODEL, SCALE = "handful_side", "handful_model", "handful_scale"  # on each rig; the scale is in Blender units
+KEYS = "handful_keys"  # on an Action: the frames and values of the keys that Handful gave it
 VISIBILITY = "handful_visibility"  # on a hand that is set aside: its `hide_viewport` and `hide_render` before
 WORN_VISIBILITY = "handful_worn_visibility"  # on what such a hand wears: its eye and its `hide_render` before
 CARRIES = "handful_carries"  # on a carrier: the object that it moves

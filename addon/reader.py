@@ -47,7 +47,7 @@ def read_job(
     former: Sequence[bpy.types.Object] = (),
 ) -> Job:
     """Read what a clip from the frame `start` needs. `former` characters performed the take that it redraws."""
-    scene, request = context.scene, replace(order.request, fps=frame_rate(context.scene))
+    scene, request = context.scene, replace(order.request, fps=frame_rate(context.scene), first_frame=start)
     check_editable(scene)
     if not 0 <= request.seed <= LARGEST_SEED:
         raise HandfulError(f"The seed must be from 0 to {LARGEST_SEED}.")

@@ -30,12 +30,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness.command import seed_list, start_maker, workbench
-from harness.props import categorised
 from harness.review import blender_pool
 from harness.shots import summary
-from harness.shots.cast import import_cast
-from harness.shots.catalogue import LARGEST, read_item
 from harness.shots.layout import Layout, draw_layout
+from harness.shots.material import add_folders, check_folders, read_material
 from harness.shots.takes import Outcome, judge, make
 
 SCALING_STEPS = (5, 10, 20, 30)
@@ -44,9 +42,7 @@ SEEDS, SCALING_SEEDS = range(100, 200), range(3)
 
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("meshes", type=Path, help="folder of meshes, in metres with Z up")
-    parser.add_argument("categories", type=Path, help="CSV with the columns name and category")
-    parser.add_argument("characters", type=Path, help="folder of rigged .fbx, .glb or .gltf files")
+    add_folders(parser)
     parser.add_argument("--seeds", type=seed_list, nargs="+", help="such as 100:200 (the default) or 3,7,12")
     parser.add_argument("--processes", type=int, default=1, help="shots at a time (default: 1)")
     parser.add_argument("--sheets", type=Path, metavar="DIR", help="write a strip of each shot here")
@@ -55,11 +51,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--floating", action="store_true", help="judge the floating hands in place of the characters'")
     parser.add_argument("--scaling", action="store_true", help="only time shots of 5 to 30 steps (default seeds: 0:3)")
     options = parser.parse_args()
-    for folder in (options.meshes, options.characters):
-        if not folder.is_dir():
-            parser.error(f"{folder} is not a folder")
-    if not options.categories.is_file():
-        parser.error(f"{options.categories} is not a file")
+    check_folders(parser, options)
     if options.processes < 1:
         parser.error("--processes must be at least 1")
     options.seeds = [x for part in options.seeds or [SCALING_SEEDS if options.scaling else SEEDS] for x in part]
@@ -73,13 +65,7 @@ def parse() -> argparse.Namespace:
 def main() -> None:
     options = parse()
     with workbench() as (folder, say):
-        items = [read_item(*entry) for entry in categorised(options.meshes, options.categories).items()]
-        skipped = [item for item in items if item.size.max() > LARGEST]
-        items, cast = [item for item in items if item not in skipped], import_cast(options.characters, folder)
-        if len(cast) < 2:
-            raise SystemExit(f"{options.characters} must hold at least two characters")
-        names = ", ".join(item.mesh.stem for item in skipped) or "none"
-        say(f"{len(items)} props and {len(cast)} characters; too large for a table top: {names}")
+        items, cast = read_material(options, folder, say)
 
         def run(layout: Layout) -> Outcome:
             stem = f"shot_{layout.seed}" + (f"_{len(layout.tasks)}_steps" if options.scaling else "")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -33,6 +34,7 @@ class PosePin:
     side: Side = "right"
     performer: str = ""  # as in HandTrack
     part: str = ""  # the prop's name
+    bones: tuple[tuple[str, Numbers], ...] = ()  # the (4, 4) poses of a character's bones, if it was posed on one
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,10 @@ class SheetStep:
 class BeatSheet:
     steps: tuple[SheetStep, ...]
     poses: tuple[PosePin, ...] = ()
+
+
+def as_numbers(rows: Iterable[Iterable[float]]) -> Numbers:
+    return tuple(tuple(map(float, row)) for row in rows)
 
 
 def hand_note(hand: str) -> str:

@@ -55,6 +55,7 @@ def update(
     )
     is_alike = first_block(clip.steps, inputs.steps, ()) is None
     stale = spoiled_steps(revision, clip, reviewer, moves) if moves or (is_alike and _is_met(clip, inputs)) else set()
+    stale |= set(request.redraws if moves else ())
     if (lengths := new_lengths(clip, old, inputs)) and is_still(scene, 0.0):
         revision = revision.then(with_lengths(revision.clip, lengths, request))
         revision = _with_steps(revision, inputs, lengths)

@@ -18,7 +18,10 @@ from ..scene.bones import bone_names
 from ..takes.edits import fingerprint, strip_fingerprint
 from ..takes.record import Binding, Take
 from ..takes.timing import wrist_frames
+from .baked_keys import remember_keys
 from .layering import is_layered, lay_on_top
+from .patch import Patch
+from .rebinding import play_again, refreshed
 from .splice import splice
 from .strips import new_action
 from .thinning import Channels, Group, thinned
@@ -81,6 +84,8 @@ class Keyer:
     stale: dict[bpy.types.Object, list[str]]  # the data paths on which other takes' keys must go, up to take.cleared
     frames: Array | None  # at which the wrists and the prop are keyed; None for a key at every frame
     scale: float  # of the hands, which the tolerances follow
+    patch: Patch | None = None  # with one, an object that has a binding in `patched` keeps its Action
+    patched: Sequence[Binding] = ()
 
     def last_frame(self, obj: bpy.types.Object) -> int:
         """Return the last frame that the take decides for an object."""
@@ -102,6 +107,20 @@ class Keyer:
         take, unkeyed = self.take, read_values(obj, channels)
         self.transaction.on_failure(lambda: set_values(obj, unkeyed))
         seam = seam_frames(0, take.end - take.start) if take.loops else ()
+        if self.patch and (old := next((each for each in self.patched if each.object == obj), None)):
+            self.patch.rekey(
+                self.transaction,
+                obj.name,
+                old.action,
+                play_again(self.transaction, old),
+                channels,
+                () if self.frames is None else groups,
+                None,
+                jumps,
+                only,
+            )
+            take.bindings.append(refreshed(self.transaction, old, self.patch, unkeyed))
+            return
         keys: PathKeys = {
             path: [each if index in (only or {}).get(path, [index]) else None for index, each in enumerate(columns)]
             for path, columns in thinned(channels, () if self.frames is None else groups, jumps, seam).items()
@@ -122,6 +141,7 @@ class Keyer:
             for index, column in enumerate(columns):
                 if column is not None:
                     splice(curve_in(holder, path, index), column, self.take.start, until, resume, unkeyed[path][index])
+        remember_keys(action, holder.fcurves)
         return Binding(obj, action, slot_of(obj), before, before_slot, unkeyed, fingerprint(obj), action.name)
 
     def _lay_strip(self, obj: bpy.types.Object, name: str, keys: PathKeys, unkeyed: Values, resume: bool) -> Binding:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
+from typing import NoReturn
 
 import bpy
 
@@ -15,9 +17,13 @@ from ..scene.worn import match_worn_visibility
 from ..takes import history, store
 from ..takes.bindings import catch_up
 from ..takes.record import Binding, Take
+from ..takes.rows import show_steps
 from .keyer import present_paths, read_values, set_values
 from .strips import leave_tweak_mode
 from .transaction import Transaction
+
+# Looks at a shot whose last take has just been keyed, and raises, which takes the keys off again.
+Trial = Callable[[list[Take]], NoReturn]
 
 
 def present(scene: bpy.types.Scene, take: Take) -> None:
@@ -28,7 +34,10 @@ def present(scene: bpy.types.Scene, take: Take) -> None:
     show_hands(bpy.context, [rig for rig in floating if rig.hide_render], True)  # that a transfer hid
     for rig in take.rigs & take.keyed:
         rig[names.PROMPT], rig[names.SEED], rig[names.SOURCE] = take.prompt, take.seed, take.source
-    _exchange_markers(scene, take.cut_markers, take.markers)
+    kinds = {name for name, _ in take.markers}
+    take.users_markers = [(marker.name, marker.frame) for marker in scene.timeline_markers if marker.name in kinds]
+    exchange_markers(scene, take.cut_markers, take.markers)
+    show_steps(scene, take)
     scene.frame_end = max(scene.frame_end, to_scene_frame(scene, take.end))
 
 
@@ -36,7 +45,7 @@ def set_aside(scene: bpy.types.Scene, take: Take) -> None:
     """Hide the hands that a take brought, and its markers. Its Actions stay in the file."""
     take.shelved = take.kept = True
     _hide_hands(take, True)
-    _exchange_markers(scene, take.markers, take.cut_markers)
+    exchange_markers(scene, take.markers, take.cut_markers)
 
 
 def unkey(transaction: Transaction, bindings: list[Binding]) -> None:
@@ -54,7 +63,7 @@ def unkey(transaction: Transaction, bindings: list[Binding]) -> None:
             set_values(obj, binding.values)
 
 
-def swap(scene: bpy.types.Scene, takes: list[Take], current: Take, other: Take) -> None:
+def swap(scene: bpy.types.Scene, takes: list[Take], current: Take, other: Take, trial: Trial | None = None) -> None:
     """Put one of a take's alternatives in its place."""
     leaving = [b for b in current.bindings if b.object not in other.keyed and not _is_own_rig(current, b.object)]
     layered = [b for take in (current, *history.alternatives(takes, current)) for b in take.bindings if b.layered]
@@ -70,6 +79,8 @@ def swap(scene: bpy.types.Scene, takes: list[Take], current: Take, other: Take) 
         shot = [*(take for take in history.in_shot(takes) if take is not current), other]
         sparse = other.options.get("keys") != "dense"
         outcome = key_characters(bpy.context, transaction, shot, [other, current], sparse)
+        if trial:
+            trial(shot)
     other.faults += [fault for fault in (each.rstrip(".") for each in outcome.faults) if fault not in other.faults]
     set_aside(scene, current)
     present(scene, other)
@@ -108,7 +119,7 @@ def hide_hand(rig: bpy.types.Object, hidden: bool) -> None:
         obj.hide_viewport, obj.hide_render = (True, True) if hidden else obj.pop(names.VISIBILITY, (False, False))
 
 
-def _exchange_markers(scene: bpy.types.Scene, old: list[tuple[str, int]], new: list[tuple[str, int]]) -> None:
+def exchange_markers(scene: bpy.types.Scene, old: list[tuple[str, int]], new: list[tuple[str, int]]) -> None:
     """Replace one take's markers with another's.
 
     A marker that the user has moved, renamed or bound to a camera is theirs.

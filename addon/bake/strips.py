@@ -10,6 +10,7 @@ import numpy as np
 from ...engine.maths.key_curves import Keys
 from ..curves import HAS_SLOTS, action_of, curve_in, curves_of, is_endless, play_copy, slot_of, tracks_of
 from ..scene.units import to_key_frame
+from .baked_keys import remember_keys
 from .splice import splice
 from .transaction import Transaction
 
@@ -25,6 +26,7 @@ def new_action(name: str, channels: Mapping[str, Sequence[Keys | None]], first: 
             for index, keys in enumerate(columns):
                 if keys is not None:
                     splice(curve_in(holder, path, index), keys, first, first, False, 0.0)
+        remember_keys(action_of(player), holder.fcurves)
         return action_of(player)
     finally:
         bpy.data.objects.remove(player)
@@ -53,6 +55,19 @@ def set_range(strip: bpy.types.NlaStrip, first: int, last: int) -> None:
     """Play these frames of the Action, whatever its keys span."""
     strip.use_sync_length = False
     strip.action_frame_start, strip.action_frame_end, strip.action_frame_start = first, max(last, first + 1), first
+
+
+def fit_strip(transaction: Transaction, strip: bpy.types.NlaStrip, first: int, last: int) -> None:
+    """Have a strip play some frames of its Action on those same frames."""
+
+    def place(first: int, last: int, blends: tuple[float, float] = (strip.blend_in, strip.blend_out)) -> None:
+        set_range(strip, first, last)
+        strip.frame_start_ui = first
+        strip.blend_in, strip.blend_out = blends
+
+    if (old := (round(strip.frame_start), round(strip.frame_end))) != (first, last):
+        transaction.on_failure(lambda: place(*old))
+        place(first, last)
 
 
 def push_down(

@@ -8,6 +8,7 @@ from dataclasses import replace
 import bpy
 
 from ...engine.clip import Clip, HandTrack
+from ...engine.direct.channels import key_of
 from ...engine.errors import HandfulError
 from ...engine.hand.skeleton import Side
 from .. import names
@@ -21,12 +22,15 @@ from ..takes.bindings import catch_up
 from ..takes.edits import is_edited
 from ..takes.record import Take
 from ..takes.succession import Succession
+from ..takes.summary import pins_of
 from . import disposal, shelf
 from .hand_keys import key_hand, overridden
 from .keyer import Keyer
 from .layering import clear_solo_track
 from .parts import key_parts
+from .patch import Patch
 from .reuse import choose_rigs, stranded_rigs
+from .revising import absorb_edits, check_revisable, play_afresh, succeed
 from .strips import leave_tweak_mode
 from .take_record import ClipObjects, record
 from .temp_scene import leave_edit_mode
@@ -44,10 +48,18 @@ class CharacterFaults(Exception):
         self.moments = moments  # where they show: a character's name, a hand, and a frame counted from the clip's first
 
 
-def bake(context: bpy.types.Context, job: Job, clip: Clip, most_faults: int | None = None) -> Take:
+def bake(
+    context: bpy.types.Context,
+    job: Job,
+    clip: Clip,
+    most_faults: int | None = None,
+    trial: shelf.Trial | None = None,
+    patch: Patch | None = None,
+) -> Take:
     """Key the props, the hands and the characters. The clip replaces an untouched take of the same start.
 
     If the characters have more than `most_faults`, this raises CharacterFaults. If it raises, the scene is unchanged.
+    With a `patch`, the clip revises the last take, whose keys stay wherever that does not touch them.
     """
     scene = context.scene
     named, takes = ClipObjects(scene, job, clip), store.load(scene)
@@ -56,6 +68,9 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip, most_faults: int | No
     succession = Succession(takes, roots, take.start)
     busy = [actors[start.performer].hands[start.side] for start in job.request.starts if start.busy and job.rigs]
     rivals, cut = succession.rivals(take, busy), succession.cut
+    revised = history.latest(takes) if patch else None
+    if revised:
+        check_revisable(revised, rivals)
     take.first_start = next((rival.first_start for rival in rivals if rival.start == take.start), None)
     followed = set(named.objects(job.roots + job.subject_ids.pieces)) if job.follows else set()
     for part, prop in named.props.items():
@@ -68,8 +83,11 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip, most_faults: int | No
         keyed = {obj for other in (*rivals, *cut, *related) for obj in other.keyed} | take.rigs | take.parted
         for obj in leave_tweak_mode(transaction, keyed | (take.handled - followed)):
             take.notes.append(f'"{obj.name}" has left Tweak Mode, in which it could not play this clip.')
+        if revised and job.earlier:
+            absorb_edits(transaction, scene, revised, job.earlier.absorbed)
         catch_up(takes)
-        replaced = rivals.pop() if len(rivals) == 1 and _gives_way(scene, takes, rivals[0], job, clip, take) else None
+        gives_way = revised or (len(rivals) == 1 and _gives_way(scene, takes, rivals[0], job, clip, take))
+        replaced, rivals = (revised or rivals[0], []) if gives_way else (None, rivals)
         leaving = [*rivals, *filter(None, [replaced])]
         with at_frame(context, take.start):
             if replaced:
@@ -82,9 +100,10 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip, most_faults: int | No
             stale = {obj: paths for obj, paths in stale.items() if names.role(obj) == "rig" or not job.follows}
             frames = shared_frames(clip) if job.request.keys == "sparse" else None
             scale = min(track.model.scale for track in clip.hands)
-            _key(context, Keyer(transaction, take, stale, frames, scale), named, tracks)
+            patched = [binding for binding in revised.bindings if binding.action] if revised else []
+            _key(context, Keyer(transaction, take, stale, frames, scale, patch, patched), named, tracks)
         shot = [*(other for other in history.in_shot(takes) if other not in leaving), take]
-        outcome = key_characters(context, transaction, shot, [take, *leaving], job.request.keys == "sparse")
+        outcome = key_characters(context, transaction, shot, [take, *leaving], job.request.keys == "sparse", patch)
         faults = [fault.rstrip(".") for fault in outcome.faults]
         if most_faults is not None and len(own := _own_faults(faults, take, shot)) > most_faults:
             located = (outcome.located[words] for words in own if words in outcome.located)
@@ -92,7 +111,11 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip, most_faults: int | No
             raise CharacterFaults(len(own), moments)
         take.faults += faults
         take.notes += outcome.notes
+        if trial:
+            trial(shot)
 
+    if revised and patch:
+        succeed(scene, revised, take, patch, job)
     for rival in rivals:
         shelf.set_aside(scene, rival)
     if replaced:
@@ -109,6 +132,8 @@ def bake(context: bpy.types.Context, job: Job, clip: Clip, most_faults: int | No
     if worn := match_worn_visibility(context, [*takes, take]):
         take.notes.append(f'"{worn[0].name}" is hidden along with the hand that wears it.')
     disposal.save(scene, [*takes, take], discarding=replaced)
+    if patch:
+        play_afresh(take)
     context.view_layer.update()
     return take
 
@@ -118,7 +143,7 @@ def _key(
 ) -> None:
     """Key the hands and the props, and stop what else the earlier takes would go on moving. `tracks` are by rig."""
     for rig, track in tracks.items():
-        key_hand(context, keyer, rig, track)
+        key_hand(context, replace(keyer, patch=keyer.patch and keyer.patch.for_hands([key_of(track)])), rig, track)
     key_parts(context, keyer, named, tracks)
     for obj in keyer.stale:
         keyer.still(obj)
@@ -142,7 +167,7 @@ def _gives_way(scene: bpy.types.Scene, takes: list[Take], rival: Take, job: Job,
     Nor may one with a hand that the user has worked on and the clip has no use for, which the new `take` notes.
     """
     moves_prop = any(names.role(obj) != "rig" for obj in rival.keyed)
-    if rival.start != job.start or rival.kept or is_edited(rival) or (job.follows and moves_prop):
+    if rival.start != job.start or rival.kept or is_edited(rival) or pins_of(rival) or (job.follows and moves_prop):
         return False
     stranded = stranded_rigs(scene, takes, rival, clip)
     take.notes += [

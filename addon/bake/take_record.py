@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import bpy
 import numpy as np
 
@@ -16,7 +18,8 @@ from ..job import Job, PropIds
 from ..scene.kept_joints import encode
 from ..scene.units import metres_per_unit, rescaled
 from ..takes.placement import keyed_space
-from ..takes.record import Actor, Hold, KeptJoint, KeyedBeat, KeyedStep, Take
+from ..takes.record import Actor, Hold, KeptJoint, KeyedBeat, KeyedStep, Take, Thing
+from ..takes.summary import summary_of
 
 STILL = 1e-6  # of the entries of a motion that is none
 AT_THE_HEAD = 0.15  # metres from its middle
@@ -98,7 +101,7 @@ def record(scene: bpy.types.Scene, named: ClipObjects) -> tuple[Take, dict[str, 
         actors=sorted(actors.values(), key=lambda actor: not actor.moved),
         table_height=None if stage.mid_air or stage.table_height is None else float(stage.table_height),
         space=keyed_space(roots[0]),
-        markers=list(dict.fromkeys((marker.name, job.start + int(marker.frame)) for marker in clip.markers)),
+        markers=[(marker.name, job.start + int(marker.frame)) for marker in clip.markers],
         reading=list(clip.reading),
         notes=[*clip.notes, *job.notes],
         figures={name: float(value) for name, value in clip.check.figures.items()},
@@ -108,22 +111,43 @@ def record(scene: bpy.types.Scene, named: ClipObjects) -> tuple[Take, dict[str, 
             for link in job.links.values()
             if link.joint and link.joint.moves and any(link.object in prop.pieces for prop in named.handled)
         ],
-        steps=[
-            KeyedStep(
-                step.words,
-                step.action,
-                job.start + step.start * clip.fps,
-                job.start + step.end * clip.fps,
-                manners=dict(step.manners),
-                hesitation=step.hesitation,
-                looks=step.looks,
-            )
-            for step in clip.steps
-        ],
+        steps=keyed_steps(clip, job.start),
+        summary=summary_of(clip),
+        things=list(_things(named)),
         loops=clip.loop,
         other_face=not job.follows and _meets_unseen_face(job, clip),
     )
     return take, actors
+
+
+def keyed_steps(clip: Clip, start: int) -> list[KeyedStep]:
+    return [
+        KeyedStep(
+            step.words,
+            step.action,
+            start + step.start * clip.fps,
+            start + step.end * clip.fps,
+            dict(step.manners),
+            step.hesitation,
+            step.looks,
+        )
+        for step in clip.steps
+    ]
+
+
+def _things(named: ClipObjects) -> Iterator[Thing]:
+    job, parts = named.job, {part.name: part for part in named.clip.parts}
+    for name in dict.fromkeys([*parts, *named.clip.targets]):
+        link, part, ids = job.links.get(name), parts.get(name), job.find(name)
+        if link and (part is None or part in named.mounted or link.bone):
+            uid, bone = link.node, link.bone
+        elif part or ids:
+            uid, bone = named.carried(part)[0] if part else job.pieces.get(name, named.ids(name).roots[0]), ""
+        else:
+            continue
+        namesake = job.pieces.get(name, uid)
+        obj, is_named_so = named.by_uid[uid], uid == namesake and named.by_uid[uid].name == name
+        yield Thing(name, obj, bone, job.matrices[uid].tolist(), is_named_so, part.kilograms if part else 0.0)
 
 
 def _standing_for(job: Job, prop: PropIds) -> list[int]:
@@ -139,10 +163,11 @@ def _actor(named: ClipObjects, name: str, performer: Performer | None) -> Actor:
     return Actor(
         character=named.by_uid[job.characters[name]] if name in job.characters else None,
         name=performer.name if performer else "",
+        key=name,
         place=np.r_[performer.position, performer.heading, performer.size].tolist() if performer else None,
         hands={side: named.by_uid[uid] for side, uid in job.rigs.get(name, {}).items()},
-        stances=_in_frames(blocking.stances, job.start, clip.fps),
-        nods=_in_frames(blocking.nods, job.start, clip.fps),
+        stances=in_frames(blocking.stances, job.start, clip.fps),
+        nods=in_frames(blocking.nods, job.start, clip.fps),
         moved=[track.model.side for track in tracks],
         holds=[_hold(named, track.model.side, contact) for track in tracks for contact in track.contacts],
         beats=[
@@ -163,7 +188,7 @@ def _actor(named: ClipObjects, name: str, performer: Performer | None) -> Actor:
     )
 
 
-def _in_frames(keys: Array, start: int, fps: float) -> list[list[float]]:
+def in_frames(keys: Array, start: int, fps: float) -> list[list[float]]:
     return np.c_[start + fps * keys[:, 0], keys[:, 1:]].round(6).tolist() if keys[:, 1:].any() else []
 
 

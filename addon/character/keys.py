@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import bpy
@@ -89,10 +89,12 @@ class Puppet:
         switches: Channels,
         sides: Collection[Side],
         kept: Collection[str],
+        pinned: Array,
     ) -> Puppet:
         """Return the body of a posing, with the arms of some `sides` and any that is idle.
 
-        Bones that do not move are left out, but for those that are to be `kept`.
+        Bones that do not move are left out, but for those that are to be `kept`. Near a pinned pose, by (T,) shares,
+        no bone is left to its own animation.
         """
         puppet, whole = (
             Puppet(armature, anatomy, posing.goals, posing.scale, own, switches),
@@ -110,16 +112,19 @@ class Puppet:
                 puppet.add_limb(limb, 0 * whole, None, hangs, posing.acted)
         for bone in anatomy.slung:
             puppet.bones[bone] = Keyed(whole, "head", BACK_LEVER, shifts=True, tolerance=BODY_TOLERANCE)
+        puppet.bones = {b: replace(keyed, fade=np.maximum(keyed.fade, pinned)) for b, keyed in puppet.bones.items()}
         puppet.bones = {bone: keyed for bone, keyed in puppet.bones.items() if bone in kept or puppet.moves(bone)}
         progress = np.max([posing.progress[side] for side in sides if side in posing.progress], axis=0)
         # A strip begins and ends with the character's own animation while it blends.
-        puppet.spans = runs(binary_dilation((progress + posing.active > 0) | posing.displaced, iterations=BLEND + 1))
+        puppet.spans = runs(
+            binary_dilation((progress + posing.active + pinned > 0) | posing.displaced, iterations=BLEND + 1)
+        )
         puppet.holds_on = bool(progress[-1] == 1 or posing.displaced[-1])
         puppet.exact = posing.exact
         return puppet
 
     def add_limb(
-        self, limb: Limb, fade: Array, finger_fade: Array | None, hangs: Array, acted: Collection[str] = ()
+        self, limb: Limb, fade: Array, finger_fade: Array | None, hangs: Array, acted: dict[str, Array] | None = None
     ) -> None:
         """Add an arm, which (T,) shares take from its own animation: `fade` to its work, and `hangs` with the body.
 
@@ -135,6 +140,7 @@ class Puppet:
         }
         to_metres = float(scale_of(self.own.world[arm.hand]).mean())
         tolerance = LOOSE_TOLERANCE if finger_fade is None else BODY_TOLERANCE
+        acted = acted or {}
         hanging = limb.arm_keyed | {control: bone for control, bone in limb.keyed.items() if bone in acted}
         for control, bone in (hanging if finger_fade is None else limb.keyed).items():
             offset = np.linalg.inv(skeleton[bone].rest) @ skeleton[control].rest
@@ -145,7 +151,8 @@ class Puppet:
             )
             if bone in levers:
                 digit, lever = levers[bone]
-                keyed = Keyed(hangs if finger_fade is None else finger_fade, f"{limb.side} {digit}", lever)
+                shares = np.maximum(0 if finger_fade is None else finger_fade, acted.get(bone, 0))
+                keyed = Keyed(shares, f"{limb.side} {digit}", lever)
             elif limb.controls.rig and bone != arm.clavicle:
                 is_pole = bone == limb.controls.pole
                 if (is_pole and not switches.get(paths.get("pole", ""), np.zeros(1)).any()) or (
@@ -196,25 +203,34 @@ class Puppet:
     def paths(self) -> set[str]:
         return {*self.switches, *(path for bone in self.bones for path in self._paths(bone).values())}
 
+    def bases(self, sample: Sample) -> Poses:
+        """Return each bone's own (T, 4, 4) transforms, given a sample of the rig."""
+        known = self._first_bases if sample is self.own else {}
+        return {b: known[b] if b in known else self._basis(b, keyed, sample) for b, keyed in self.bones.items()}
+
+    def channels(self, bases: Poses, span: slice, before: dict[str, list[float]]) -> Channels:
+        """Return the channels of some rows of the bases, which go on from the values `before`."""
+        channels = {path: values[span] for path, values in self.switches.items()}
+        for bone, basis in bases.items():
+            mode = self.armature.pose.bones[bone].rotation_mode
+            for kind, path in self._paths(bone).items():
+                turns, shifts = basis[span, :3, :3], basis[span, :3, 3]
+                channels[path] = rotation_channels(turns, mode, before[path]) if kind == "turn" else shifts
+        return channels
+
     def spells(self, sample: Sample, first: int, previous: list[dict[str, list[float]]], sparse: bool) -> list[Spell]:
         """Return the stretches to key. `previous` has the values from which each span's channels go on."""
-        known = self._first_bases if sample is self.own else {}
-        bases = {b: known[b] if b in known else self._basis(b, keyed, sample) for b, keyed in self.bones.items()}
-        spells = []
-        for span, before in zip(self.spans, previous):
-            channels = {path: values[span] for path, values in self.switches.items()}
-            for bone, basis in bases.items():
-                mode = self.armature.pose.bones[bone].rotation_mode
-                for kind, path in self._paths(bone).items():
-                    turned = kind == "turn"
-                    channels[path] = (
-                        rotation_channels(basis[span, :3, :3], mode, before[path]) if turned else basis[span, :3, 3]
-                    )
-            keys = thinned(channels, self._groups() if sparse else (), exact=[each - span.start for each in self.exact])
-            spells.append(Spell(first + span.start, keys, self.holds_on and span is self.spans[-1]))
-        return spells
+        bases, groups = self.bases(sample), self.groups() if sparse else ()
+        return [
+            Spell(
+                first + span.start,
+                thinned(self.channels(bases, span, before), groups, exact=[each - span.start for each in self.exact]),
+                self.holds_on and span is self.spans[-1],
+            )
+            for span, before in zip(self.spans, previous)
+        ]
 
-    def _groups(self) -> list[Group]:
+    def groups(self) -> list[Group]:
         groups: dict[str, Group] = {}
         for bone, keyed in self.bones.items():
             for kind, path in self._paths(bone).items():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -74,10 +74,14 @@ def is_overlaid(armature: bpy.types.Object, strip: bpy.types.NlaStrip) -> bool:
     return any(curve.data_path in paths for curve in strip_curves(strip))
 
 
+def without_transfers(armature: bpy.types.Object) -> AbstractContextManager[None]:
+    return muted(transferred(armature))
+
+
 @contextmanager
-def without_transfers(armature: bpy.types.Object) -> Iterator[None]:
+def muted(strips: list[bpy.types.NlaStrip]) -> Iterator[None]:
     with ExitStack() as stack:
-        for strip in transferred(armature):
+        for strip in strips:
             stack.enter_context(temporarily(strip, "mute", True))
         yield
 

@@ -210,7 +210,10 @@ def read_shot(
         since = frames >= (frames[0] if take is setting.takes[0] else take.start)
         tables[since] = -np.inf if take.table_height is None else take.table_height
     placed: Array = np.array(matrices).swapaxes(0, 1)
-    motions = dict(zip(moving, placed @ np.linalg.pinv(placed[:, setting.frames.index(setting.takes[0].start), None])))
+    at_start = next(
+        [room.matrix(node.object, node.bone) for node in moving] for _ in room.play([setting.takes[0].start])
+    )
+    motions = dict(zip(moving, placed @ np.linalg.pinv(np.array(at_start)[:, None])))
     partners = (_floating(side, rig, setting, hands[rig].sample(), fps) for rig, side in setting.partners.items())
     shot = CharacterShot(
         frames[0],

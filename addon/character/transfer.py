@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import bpy
 import numpy as np
 
 from ...engine.arrays import Array, length
 from ...engine.body.anatomy import Anatomy
+from ...engine.body.anchoring import Anchors
 from ...engine.body.faults import BodyFault
 from ...engine.body.transfer import Posing, transfer
 from ...engine.errors import HandfulError
 from ...engine.runtime.threads import single_threaded_blas
 from ...engine.scene.world import World
 from .. import names
+from ..bake.patch import Patch
 from ..bake.temp_scene import leave_edit_mode
 from ..bake.transaction import Transaction
 from ..curves import bone_in, strip_curves
@@ -41,6 +45,7 @@ from .lineup import (
 )
 from .looping import with_loops
 from .mappings import read_anatomy
+from .patching import StripPatch, near_pins, pinned_bones
 from .sampling import Rehearsal, rehearsal
 from .shot import Setting, read_setting, read_shot
 from .stance import relax
@@ -83,12 +88,18 @@ class Outcome:
 
 
 def key_characters(
-    context: bpy.types.Context, transaction: Transaction, shot: list[Take], changed: list[Take], sparse: bool = True
+    context: bpy.types.Context,
+    transaction: Transaction,
+    shot: list[Take],
+    changed: list[Take],
+    sparse: bool = True,
+    patch: Patch | None = None,
 ) -> Outcome:
     """Key the characters of the takes that have `changed`, by coming into the `shot` or by leaving it.
 
     The takes' hands and props must be keyed already. Call the outcome's `finish` once the transaction has succeeded.
-    A character that cannot take keys is left alone, with a note that says why.
+    A character that cannot take keys is left alone, with a note that says why. With a `patch`, the first of those
+    takes revises the second, and only what that touches is keyed again.
     """
     outcome, chains = Outcome(context), chains_of(shot)
     solved: dict[bpy.types.Object, Limbs] = {}
@@ -98,14 +109,18 @@ def key_characters(
         try:
             _check_character(armature)
         except HandfulError as error:
+            if patch:
+                raise
             outcome.notes.append(f"{error} Then press Transfer.")
             continue
         if chosen := changed_chain(armature, chains, changed):
             anatomy = read_anatomy(context.scene, armature)
-            fresh, spared = past_edits(armature, anatomy, chosen, shot, changed)
+            fresh, spared = (chosen, []) if patch else past_edits(armature, anatomy, chosen, shot, changed)
             lineup = line_up(context, armature, anatomy, fresh, [fresh if c is chosen else c for c in chains], spared)
             with as_keyed(context, shot, []):
-                solved[armature] = _key_character(transaction, outcome, armature, anatomy, lineup, solved, sparse)
+                revising = patch and (patch, changed[1], changed[0])
+                if limbs := _key_character(transaction, outcome, armature, anatomy, lineup, solved, sparse, revising):
+                    solved[armature] = limbs
         else:
             outcome.replace_strips(transaction, armature, strips_of(armature, changed))
     return outcome
@@ -135,38 +150,55 @@ def _key_character(
     lineup: Lineup,
     solved: dict[bpy.types.Object, Limbs],
     sparse: bool,
-) -> Limbs:
-    """Key one character, clear of the limbs of those that are `solved`. Return its own."""
-    context, scene = outcome.context, outcome.context.scene
+    revising: tuple[Patch, Take, Take] | None = None,
+) -> Limbs | None:
+    """Key one character, clear of the limbs of those that are `solved`. Return its own, if any were solved.
+
+    `revising` has a patch, with the old take and the new.
+    """
+    context, scene, fps = outcome.context, outcome.context.scene, frame_rate(outcome.context.scene)
     setting = read_setting(context, armature, anatomy, lineup, solved)
-    with rehearsal(
-        scene, [armature, *setting.rigs.values(), *setting.partners, *(node.object for node in setting.moving)]
-    ) as room:
-        outcome.replace_strips(transaction, armature, lineup.replaced)
-        if not lineup.kept:
+    patch = revising and StripPatch.of(armature, anatomy, lineup, *revising, setting.frames, fps)
+    if patch and not patch.frames:
+        return None
+    setting = replace(setting, frames=patch.frames) if patch else setting
+    moving = [armature, *setting.rigs.values(), *setting.partners, *(node.object for node in setting.moving)]
+    with rehearsal(scene, moving) as room, ExitStack() as muting:
+        anchors = patch.anchors(room, armature, anatomy) if patch else Anchors(np.zeros(len(setting.frames), bool))
+        anchors = replace(anchors, pins=pinned_bones(armature, anatomy, setting.takes, setting.frames))
+        if patch:
+            muting.enter_context(layer.muted(lineup.replaced))
+        else:
+            outcome.replace_strips(transaction, armature, lineup.replaced)
+        if not (lineup.kept or patch):
             outcome.replaced[armature] += relax(transaction, scene, room, armature, anatomy, setting)
-        shot, own, switches = read_shot(room, armature, anatomy, setting, frame_rate(scene))
+        shot, own, switches = read_shot(room, armature, anatomy, setting, fps)
         back_fixed, kept = _body_in_use(anatomy, lineup, setting.frames)
         others = sum((_during(*limbs, setting.frames) for limbs in solved.values()), shot.others)
         spared = {side for strip in lineup.kept for side in arms_of(anatomy, strip)}
         blocking = shot.blocking.from_its_start() if lineup.kept else shot.blocking  # those hold what came before
         shot = replace(shot, others=others, back_fixed=back_fixed, spared=spared, blocking=blocking)
-        posing = with_loops(lambda own: in_worker(f"Posing {armature.name}", transfer, shot=own), shot, setting.takes)
+        solve = partial(in_worker, f"Posing {armature.name}", transfer, anchors=anchors or None)
+        posing = with_loops(lambda own: solve(shot=own), shot, setting.takes)
+        kept, pinned = kept | patch.bones if patch else kept, near_pins(anchors, fps)
         puppets = {
-            chain: Puppet.of(armature, anatomy, posing, own, switches, chain.sides, kept)
+            chain: Puppet.of(armature, anatomy, posing, own, switches, chain.sides, kept, pinned)
             for chain in lineup.chains[::-1]
         }
-        spells = tried_spells(transaction, scene, room, list(puppets.values()), setting.frames, sparse)
-        for chain, keys in zip(puppets, spells):
-            name = names.action(armature.name, chain.takes[0].prompt, chain.takes[0].seed)
-            layer.lay(transaction, armature, name, keys, chain.hand_ids(transaction), chain.sides)
+        if patch:
+            patch.key(transaction, scene, room, puppets[lineup.chains[0]], lineup.chains[0], sparse)
+            muting.close()
+        else:
+            _lay(transaction, scene, room, puppets, setting.frames, sparse)
+        found = [fault for fault in posing.faults if not patch or patch.covers(fault.frames)]
         astray = (fault for chain, puppet in puppets.items() for fault in _astray(room, puppet, posing, chain, setting))
-        faults = [fault.words for fault in posing.faults] or list(astray)
-    progress = np.max([posing.progress[side] for side in lineup.chains[0].sides & posing.progress.keys()], axis=0)
-    first, last = setting.frames[0] + np.flatnonzero(progress + posing.active)[[0, -1]]
-    outcome.frames = [max(first - 1, setting.frames[0]), last]
+        faults = [fault.words for fault in found] or list(astray)
+    if not patch:
+        progress = np.max([posing.progress[side] for side in lineup.chains[0].sides & posing.progress.keys()], axis=0)
+        first, last = setting.frames[0] + np.flatnonzero(progress + posing.active)[[0, -1]]
+        outcome.frames = [max(first - 1, setting.frames[0]), last]
     outcome.faults += faults
-    outcome.located |= {fault.words.rstrip("."): (armature.name, fault) for fault in posing.faults}
+    outcome.located |= {fault.words.rstrip("."): (armature.name, fault) for fault in found}
     outcome.notes += _notes(armature, setting)
     if faults and back_fixed.any():
         outcome.notes.append(
@@ -174,6 +206,20 @@ def _key_character(
         )
     outcome.rigs += setting.rigs.values()
     return posing.limbs, setting.frames
+
+
+def _lay(
+    transaction: Transaction,
+    scene: bpy.types.Scene,
+    room: Rehearsal,
+    puppets: dict[Chain, Puppet],
+    frames: range,
+    sparse: bool,
+) -> None:
+    spells = tried_spells(transaction, scene, room, list(puppets.values()), frames, sparse)
+    for (chain, puppet), keys in zip(puppets.items(), spells):
+        name = names.action(puppet.armature.name, chain.takes[0].prompt, chain.takes[0].seed)
+        layer.lay(transaction, puppet.armature, name, keys, chain.hand_ids(transaction), chain.sides)
 
 
 def _during(limbs: World, known: range, wanted: range) -> World:

@@ -92,7 +92,7 @@ def read_lowest(scene: bpy.types.Scene, rig: bpy.types.Object) -> float:
 def read_pose(scene: bpy.types.Scene, rig: bpy.types.Object) -> tuple[Array, Array]:
     """Return the (16, 3) pose and (3,) wrist position at the current frame, as in HandTrack."""
     world = np.array([rig.matrix_world @ bone.matrix for bone in pose_bones(rig).values()])
-    poses, wrists = _poses(rig, world[None])
+    poses, wrists = poses_of_bones(rig, world[None])
     return poses[0], wrists[0] * metres_per_unit(scene)
 
 
@@ -101,10 +101,10 @@ def read_poses(scene: bpy.types.Scene, rig: bpy.types.Object, frames: range) -> 
     bones = list(bone_names(rig).values())
     with rehearsal(scene, [rig]) as room:
         world = room.sample(rig, bones, frames).world
-    return _poses(rig, np.stack([world[bone] for bone in bones], axis=1))
+    return poses_of_bones(rig, np.stack([world[bone] for bone in bones], axis=1))
 
 
-def _poses(rig: bpy.types.Object, world: Array) -> tuple[Array, Array]:
+def poses_of_bones(rig: bpy.types.Object, world: Array) -> tuple[Array, Array]:
     """Return the poses and the wrist positions for the bones' (T, 16, 4, 4) world matrices."""
     rests = np.array([bone.bone.matrix_local.to_3x3() for bone in pose_bones(rig).values()])
     axes = world[..., :3, :3]

@@ -83,11 +83,21 @@ class KeyedStep:
     action: str
     first: float
     last: float
-    seed: int = 0
-    grasp_seed: int = 0
     manners: dict[str, float] = field(default_factory=dict)
     hesitation: float = 0.0
     looks: bool = True
+
+
+@dataclass(eq=False)
+class Thing:
+    """What stands in the scene for a part or a target of a clip."""
+
+    name: str  # the clip's
+    object: bpy.types.Object | None
+    bone: str
+    matrix: Matrix  # of the object in the world, at the take's start
+    is_named_so: bool  # the object had that name
+    kilograms: float = 0.0
 
 
 @dataclass(eq=False)
@@ -101,6 +111,7 @@ class Actor:
     holds: list[Hold] = field(default_factory=list)
     beats: list[KeyedBeat] = field(default_factory=list)
     name: str = ""  # that the performer had in the prompt, if any
+    key: str = ""  # HandTrack.performer
     # The keys of a character's Blocking, each with a frame in place of its time.
     stances: list[list[float]] = field(default_factory=list)
     nods: list[list[float]] = field(default_factory=list)
@@ -139,6 +150,7 @@ class Take:
     bindings: list[Binding] = field(default_factory=list)
     markers: list[tuple[str, int]] = field(default_factory=list)
     cut_markers: list[tuple[str, int]] = field(default_factory=list)  # of the takes that this one cut short
+    users_markers: list[tuple[str, int]] = field(default_factory=list)  # others of the same names, as it found them
     reading: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     figures: dict[str, float] = field(default_factory=dict)
@@ -148,6 +160,8 @@ class Take:
     space: Matrix | None = None  # of the first root's parent, to which the table and the actors' places belong
     joints: list[KeptJoint] = field(default_factory=list)  # of all the moving parts of its props
     steps: list[KeyedStep] = field(default_factory=list)  # by `KeyedBeat.step`. Takes of earlier versions have none
+    summary: dict[str, Any] = field(default_factory=dict)  # of the clip, as its file has it. Earlier takes have none
+    things: list[Thing] = field(default_factory=list)
     loops: bool = False  # its last frame equals its first
     kept: bool = False
     shelved: bool = False  # set aside for another take

@@ -14,12 +14,12 @@ import bpy
 from ...engine.errors import HandfulError
 from .. import names
 from .placement import follow_parents
-from .record import Actor, Binding, Hold, KeptJoint, KeyedBeat, KeyedStep, Take
+from .record import Actor, Binding, Hold, KeptJoint, KeyedBeat, KeyedStep, Take, Thing
 from .timing import follow_retiming
 from .upgrade import from_version_1
 
 VERSION = 2
-RECORDS = {record.__name__: record for record in (Take, Actor, Binding, Hold, KeyedBeat, KeyedStep, KeptJoint)}
+RECORDS = {record.__name__: record for record in (Take, Actor, Binding, Hold, KeyedBeat, KeyedStep, KeptJoint, Thing)}
 
 
 def load(scene: bpy.types.Scene) -> list[Take]:

@@ -27,7 +27,7 @@ def follow_retiming(takes: list[Take]) -> None:
             if is_active or strips_with(binding.object, binding.action):
                 shifts[binding.object] = _shift(binding)
         if hands and (shift := shifts.get(hands[0].object)):
-            _move(take, shift)
+            move_times(take, shift)
 
 
 def wrist_frames(binding: Binding) -> Array:
@@ -47,7 +47,9 @@ def _shift(binding: Binding) -> Shift | None:
     return None if np.allclose(before, now, rtol=0, atol=0.5) else (before, now - before)
 
 
-def _move(take: Take, shift: Shift) -> None:
+def move_times(take: Take, shift: Shift) -> None:
+    """Move all that a take says of frames, but for its markers and its summary."""
+
     def moved(frame: int) -> int:
         return round(frame + float(np.interp(frame, *shift)))
 
@@ -58,5 +60,7 @@ def _move(take: Take, shift: Shift) -> None:
         hold.resumes = None if hold.resumes is None else moved(hold.resumes)
     for beat in (beat for actor in take.actors for beat in actor.beats):
         beat.frame += float(np.interp(beat.frame, *shift))
+    for step in take.steps:
+        step.first, step.last = (frame + float(np.interp(frame, *shift)) for frame in (step.first, step.last))
     for key in (key for actor in take.actors for key in (*actor.stances, *actor.nods)):
         key[0] += float(np.interp(key[0], *shift))

@@ -8,6 +8,9 @@ from ..worker.client import WORKER
 from . import (
     animate,
     choose_object,
+    compare,
+    direct,
+    direct_panel,
     download,
     export,
     grasps,
@@ -21,6 +24,7 @@ from . import (
     reconstruct,
     settings,
     stage,
+    steps,
     takes,
     transfer,
     waiting,
@@ -29,7 +33,7 @@ from .joint_view import VIEW
 from .reporting import report_failed_imports
 from .wait import WAIT
 
-ANIMATION = (settings, animate, takes, stage, panel, joints)
+ANIMATION = (settings, steps, animate, direct, takes, stage, panel, compare, direct_panel, joints)
 PHOTOS = (photo_settings, reconstruct, choose_object, download, photo_result, photo_panel)
 CLASSES = tuple(
     cls
@@ -45,6 +49,7 @@ def register() -> None:
         if not cls.is_registered:
             bpy.utils.register_class(cls)
     bpy.types.Scene.handful = bpy.props.PointerProperty(type=settings.HandfulSettings)
+    bpy.types.Scene.handful_steps = bpy.props.PointerProperty(type=steps.HandfulSteps)
     bpy.types.Scene.handful_photo = bpy.props.PointerProperty(type=photo_settings.HandfulPhotoSettings)
     VIEW.start()
 
@@ -54,6 +59,6 @@ def unregister() -> None:
     VIEW.stop()
     WORKER.stop()
     if settings.HandfulSettings.is_registered:
-        del bpy.types.Scene.handful, bpy.types.Scene.handful_photo
+        del bpy.types.Scene.handful, bpy.types.Scene.handful_steps, bpy.types.Scene.handful_photo
         for cls in reversed(CLASSES):
             bpy.utils.unregister_class(cls)

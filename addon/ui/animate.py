@@ -3,7 +3,7 @@
 # mypy: disable-error-code="valid-type"
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
@@ -14,11 +14,12 @@ from ..worker.client import WORKER
 from . import polls
 from .preferences import TAKES_RELATIVE, chosen_mano, models_folder
 from .reporting import reporting
-from .settings import FRESH, RequestProperties, fill_in
+from .settings import FRESH, RequestProperties, fill_in, step_property
 from .waiting import SceneOperator
 
 if TYPE_CHECKING:
     from ...engine.clip import Clip
+    from ...engine.direct.revision import Revision
     from ..attempts import Attempts
     from ..job import Job
 
@@ -31,6 +32,10 @@ KEEPING = [
     ("GRASP", "Grasp", "Keep the last take's grasp, with your edits, and redraw its motion"),
     ("MOTION", "Motion", "Keep the prop's motion in the last take, with your edits, and find another grasp"),
 ]
+FOR_A_STEP = (
+    "Redraw this step alone. If later steps go on holding its prop, the grasp stays",
+    "Redraw this step with another grasp, and with it the steps that go on holding its prop",
+)
 
 
 class ClipOperator(SceneOperator):
@@ -44,14 +49,23 @@ class ClipOperator(SceneOperator):
     )
 
     @abstractmethod
-    def prepare(self, context: bpy.types.Context) -> "Job": ...
+    def prepare(self, context: bpy.types.Context) -> "Job | None":
+        """Return the job; or None if the work needed none, and is done."""
+
+    def update(self, context: bpy.types.Context, step: int = 0, **changes: Any) -> "Job | None":
+        """Prepare an update of the last take. `step` counts from 1, and `changes` are as in `Direction`."""
+        from ..direct.update import Direction, prepare_update
+
+        self.task, direction = "update", Direction(step - 1 if step else None, **changes)
+        return prepare_update(context, direction, models_folder(context, self.models), chosen_mano(context))
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         blocking.warm()
         from ..generate import run
 
         with reporting(self):
-            run(context, self.prepare(context))
+            if job := self.prepare(context):
+                run(context, job)
             return self._finish(context)
         return {"CANCELLED"}
 
@@ -59,38 +73,55 @@ class ClipOperator(SceneOperator):
         from ..scene.units import time_stretch
         from ..worker.watch import Watch
 
-        self._job = job = self.prepare(context)
         self._attempts: Attempts | None = None
-        WORKER.submit(job.subject, job.request)
-        keyed = [*(uid for prop in job.props.values() for uid in prop.roots), *job.posed]
-        self.watch = Watch(context, job.meshes(job.props), job.start * time_stretch(context.scene), keyed)
+        self._job = job = self.prepare(context)
+        if job is None:
+            return
+        keyed, watched = [*(uid for prop in job.props.values() for uid in prop.roots), *job.posed], set(job.props)
+        if job.earlier:
+            self.warm_up()
+            self._submit()
+            keyed, watched = [*keyed, *job.earlier.rigs], watched - job.earlier.moves.keys()
+        else:
+            WORKER.submit(job.subject, job.request)
+        self.watch = Watch(context, job.meshes(watched), job.start * time_stretch(context.scene), keyed)
+
+    def is_done(self) -> bool:
+        return self._job is None
 
     def warm_up(self) -> None:
         from ..attempts import Attempts
 
+        assert self._job
         self._attempts = self._attempts or Attempts(self._job)
+
+    def _submit(self) -> None:
+        assert self._attempts
+        WORKER.start("call", *self._attempts.call)
 
     def outlasts_refusal(self) -> bool:
         return bool(self._attempts and self._attempts.is_redrawing)
 
-    def receive(self, context: bpy.types.Context, clip: "Clip | HandfulError") -> set[str]:
+    def receive(self, context: bpy.types.Context, result: "Clip | Revision | HandfulError | None") -> set[str]:
         from ..scene.units import time_stretch
         from ..worker.watch import Watch
 
-        job = self._job
+        if (job := self._job) is None or result is None:
+            return self._finish(context)
         assert self._attempts
-        if isinstance(clip, HandfulError):
-            self._attempts.refused(context, clip)
+        if isinstance(result, HandfulError):
+            self._attempts.refused(context, result)
             return self._go_on(context)
+        clip = getattr(result, "clip", result)
         if unwatched := {*(part.name for part in clip.parts), *clip.targets} & job.bystanders.keys():
             Watch(context, job.meshes(unwatched), job.start * time_stretch(context.scene)).verify(context)
-        self._attempts.offer(context, clip)
+        self._attempts.offer(context, result)
         return self._go_on(context)
 
     def _go_on(self, context: bpy.types.Context) -> set[str]:
         assert self._attempts
         if self._attempts.baked is None:
-            WORKER.submit(self._job.subject, self._attempts.request)
+            self._submit()
             return {"PASS_THROUGH"}
         context.scene.handful.seed = self._attempts.baked.seed
         return self._finish(context)
@@ -101,7 +132,9 @@ class ClipOperator(SceneOperator):
 
         take = store.load(context.scene)[-1]
         first, last = (to_scene_frame(context.scene, frame) for frame in (take.start, take.end))
-        summary = " ".join([f"Keyed frames {first} to {last}.", *take.notes])
+        summary = " ".join(
+            [f"{'Updated the take on' if self.task == 'update' else 'Keyed'} frames {first} to {last}.", *take.notes]
+        )
         if take.faults:
             self.report({"WARNING"}, f"{summary} Faults: {'; '.join(take.faults)}.")
         else:
@@ -123,12 +156,16 @@ class HANDFUL_OT_animate(RequestProperties, ClipOperator):
         fill_in(self, context.scene.handful, RequestProperties.__annotations__)
         return super().invoke(context, event)
 
-    def prepare(self, context: bpy.types.Context) -> "Job":
+    def prepare(self, context: bpy.types.Context) -> "Job | None":
+        from ...engine.language.notes import is_note
         from ...engine.request import Request
         from ...engine.scene.stage import Stage
         from ..generate import prepare
         from ..scene.own_motion import Following
+        from ..scene.units import frame_rate
 
+        if not (self.follow or polls.no_take(context)) and is_note(self.prompt, frame_rate(context.scene)):
+            return self.update(context, note=self.prompt)
         request = Request(
             self.prompt,
             self.seed,
@@ -158,19 +195,24 @@ class HANDFUL_OT_another_take(ClipOperator):
 
     seed: IntProperty(name="Seed", description="By default, the next one", min=0, options=FRESH)
     keep: EnumProperty(name="Keep", description="What stays as it is", items=KEEPING, options=FRESH)
+    step: step_property("The one step to redraw, counted from 1. By default, all of them")
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
+        if properties.step:
+            return FOR_A_STEP[properties.keep == "MOTION"]
         return next(words for name, _, words in KEEPING if name == properties.keep)
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         return polls.unless(cls, polls.busy(), polls.no_take(context))
 
-    def prepare(self, context: bpy.types.Context) -> "Job":
+    def prepare(self, context: bpy.types.Context) -> "Job | None":
         from ..generate import prepare_another_take
 
         seed = self.seed if self.properties.is_property_set("seed") else None
+        if self.step:
+            return self.update(context, self.step, reseeds="grasp_seed" if self.keep == "MOTION" else "seed", seed=seed)
         return prepare_another_take(context, seed, models_folder(context, self.models), chosen_mano(context), self.keep)
 
 

@@ -115,6 +115,11 @@ class HandfulSettings(RequestProperties, bpy.types.PropertyGroup):
     )
 
 
+def step_property(description: str) -> object:
+    """Return a property for one of the last take's steps, where 0 names none."""
+    return IntProperty(name="Step", description=description, min=0, options=FRESH)
+
+
 def shared(name: str) -> object:
     """Return one of Generate's properties, for another operator."""
     return RequestProperties.__annotations__[name]

@@ -27,6 +27,10 @@ class WaitingOperator(bpy.types.Operator):
     def start(self, context: bpy.types.Context) -> None:
         """Give the worker its job."""
 
+    def is_done(self) -> bool:
+        """Return whether `start` has done all the work itself. `receive` then gets None at once."""
+        return False
+
     def warm_up(self) -> None:
         """Import what `receive` needs. That is slow the first time, and now the worker is busy anyway."""
 
@@ -63,6 +67,8 @@ class WaitingOperator(bpy.types.Operator):
             self._answers = Answers()
             self._deferred: Deferred | None = None
             self.start(context)
+            if self.is_done():
+                return self.receive(context, None)
             task = self.task or WORKER.task
             assert task
             self._progress = WAIT.progress

@@ -14,7 +14,7 @@ from ..scene.world import Spheres
 from .anatomy import Limb
 from .arm_gesture import finger_motions
 from .bearing import Bearing
-from .bones import Poses
+from .bones import Poses, unscaled
 from .carriage import Carriage
 from .character_shot import CharacterShot
 from .faults import FEWEST_IN_A_HAND
@@ -90,12 +90,11 @@ class Performance:
         self.hanging = [limb.side for limb in free if hangs_freely(anatomy, limb, staged.own)]
         posed = (limb for limb in free if limb.side not in self.hanging)
         self.propped = [limb.side for limb in posed if is_propped(limb, staged, scenery)]
-        self.acted: set[str] = set()  # the clavicles and fingers of hanging arms that a manner moves
+        self.acted: dict[str, Array] = {}  # the clavicles and fingers of hanging arms, with when a manner has each
         if self.bearing and staged.acting.trunk:
             self._carried = anatomy.moved(self._carried, self._shoulders(free))
-            for limb in (anatomy.limbs[side] for side in self.hanging):
-                fingers = (bone for chain in limb.bones.fingers.values() for bone in chain if limb.side not in hands)
-                self.acted |= {limb.bones.clavicle, *fingers} - {""}
+            clavicles = filter(None, (anatomy.limbs[side].bones.clavicle for side in self.hanging))
+            self.acted = dict.fromkeys(clavicles, self.active > 0)
         self.poses = self._with_free_arms(self._carried, self.body)
 
     def _shoulders(self, limbs: list[Limb]) -> Poses:
@@ -121,6 +120,14 @@ class Performance:
         poses = {bone: pose if bone in below else lean @ pose for bone, pose in self._carried.items()}
         return self._with_free_arms(poses, self.body.leaning(lean))
 
+    def acted_goals(self, poses: Poses, goals: Poses) -> Poses:
+        """Return the goals of the bones that are `acted`. A clavicle's own goal has its manner in it already."""
+        clavicles, acted = {limb.bones.clavicle for limb in self.body.anatomy.limbs.values()}, {}
+        for bone, frames in self.acted.items():
+            own, is_free = unscaled(poses[bone]), frames & (bone not in clavicles)
+            acted[bone] = np.where(is_free[:, None, None], own, goals.get(bone, own))
+        return acted
+
     def _with_free_arms(self, poses: Poses, body: PosedBody) -> Poses:
         at_work = {side: hand.source.spheres for side, hand in self.hands.items()}
         works = _works_at_table(self.hands, self.scenery, body.size)
@@ -129,8 +136,10 @@ class Performance:
             arm = FreeArm(body.anatomy.limbs[side], self.staged, poses, body, among(self.scenery, at_work, side))
             gesture = arm.gesture(self.bearing, busy)
             poses = body.anatomy.moved(poses, arm.motions(self.active, busy, works, self.bearing, gesture))
-            if gesture and side not in self.hands:
-                poses = body.anatomy.moved(poses, finger_motions(arm.hand, poses, gesture.curl))
+            if gesture and gesture.curl.any():
+                fingers = finger_motions(arm.hand, poses, gesture.curl)
+                poses = body.anatomy.moved(poses, fingers)
+                self.acted |= dict.fromkeys(fingers, (gesture.curl != 0) & ~busy)
         for side in self.propped:
             poses = body.anatomy.moved(poses, propped_motions(body.anatomy.limbs[side], self.staged, poses))
         return poses

@@ -14,7 +14,8 @@ from ..hand.joints import Posture
 from ..hand.skeleton import Side
 from ..scene.world import Spheres, World
 from .anatomy import Limb
-from .character_shot import CharacterShot, median_scale
+from .anchoring import Anchors
+from .character_shot import CharacterShot, median_scale, shrunk
 from .hand import Hand, build_hand
 from .leads import NEAR, engagement, paced
 from .limbs import arm_lengths
@@ -65,7 +66,9 @@ class FittedHand:
         return [grip for grip in self.source.grips if frames.start <= grip.frames.start < frames.stop]
 
 
-def fit_hands(shot: CharacterShot, staged: StagedBody, scenery: Scenery, scale: float) -> dict[Side, FittedHand]:
+def fit_hands(
+    shot: CharacterShot, staged: StagedBody, scenery: Scenery, scale: float, anchors: Anchors | None = None
+) -> dict[Side, FittedHand]:
     """Return the hands with each grip fitted again. Each is solved among the latest that is known of the other."""
     sources, skeleton = {side: _studied(shot, side, scenery, scale) for side in shot.hands}, shot.anatomy.skeleton
     spheres, hands = {side: source.spheres for side, source in sources.items()}, {}
@@ -73,7 +76,8 @@ def fit_hands(shot: CharacterShot, staged: StagedBody, scenery: Scenery, scale: 
         limb = shot.anatomy.limbs[side]
         hand = build_hand(skeleton, limb.bones, side, scale / median_scale(shot.own[limb.bones.hand]), shot.flesh[side])
         floors = scenery.floors - FLOOR_RECEDES * np.maximum(scenery.floors - source.lowest - ON_TABLE, 0)
-        postures = adapted(hand, source, among(replace(scenery, floors=floors), spheres, side), shot.fps)
+        kept = (hand.posture(shrunk(anchors.played, scale)), anchors.known) if anchors and anchors.played else None
+        postures = adapted(hand, source, among(replace(scenery, floors=floors), spheres, side), shot.fps, kept)
         touches: tuple[FittedTouch, ...] = ()
         if spells := shot.hands[side].touches:
             floating, around = shot.hands[side].solved_at(scale)[0].body, replace(scenery, floors=floors)

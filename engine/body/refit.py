@@ -24,7 +24,7 @@ from .hand import FINGERTIPS, Hand
 from .regrasp import FURTHEST, ROUGH_ROOM, TIP_PULL, around_hand, fine_problem, match_pads, regrasp
 from .scenery import Scenery
 from .skin_depth import FINE_FROM, SINKS, batches, depths, nearer_than, skin_depths
-from .source import FIRM_TOUCH, TOUCHING, Source, pad_gaps
+from .source import FIRM_TOUCH, TOUCHING, HeldGrasp, Source, pad_gaps
 from .turns import runs
 
 SAME_GRIP = 0.012  # a grip whose pads are all this near to the last one's is taken to be a variation of it
@@ -56,10 +56,13 @@ ROUGH_STIFFNESS = PostureStiffness(position=200, rotation=22, fingers=1.2)
 FINE_STIFFNESS = PostureStiffness(position=300, rotation=30, fingers=1.2)
 
 
-def adapted(hand: Hand, source: Source, scenery: Scenery, fps: float) -> Posture:
+def adapted(
+    hand: Hand, source: Source, scenery: Scenery, fps: float, kept: tuple[Posture, Array] | None = None
+) -> Posture:
     """Return a floating hand's postures for another hand.
 
-    Each grip is solved again, and what that changed is carried into the frames around it.
+    Each grip is solved again, and what that changed is carried into the frames around it. `kept` has the hand's (T,)
+    postures from an earlier solve, and the frames in which those stand: a grip that has settled in them is not solved.
     """
     postures, frames = source.postures, np.arange(len(source.postures))
     changes = np.zeros((len(frames), FREEDOMS))
@@ -70,7 +73,9 @@ def adapted(hand: Hand, source: Source, scenery: Scenery, fps: float) -> Posture
         places = thing.local(settled, source.points[settled])
         alike = earlier is not None and length(places - earlier[0]).max() < SAME_GRIP
         guess = _changed(postures[settled], earlier[1]) if earlier and alike else None
-        held = moving_grip(hand, source, scenery, grip, regrasp(hand, source, scenery, grip, guess))
+        held = moving_grip(
+            hand, source, scenery, grip, _kept_grip(source, grip, kept) or regrasp(hand, source, scenery, grip, guess)
+        )
         changes[grip.frames] = _change(held, postures[grip.frames])
         if earlier is None:
             changes[: first[0]] = changes[first]
@@ -81,6 +86,14 @@ def adapted(hand: Hand, source: Source, scenery: Scenery, fps: float) -> Posture
         earlier = places, changes[[grip.frames.stop - 1]], grip.frames.stop - 1
     changes[:, 6:] *= 1 - ease(source.gaps, FADE_FROM, FADED_AT)[:, None]
     return _traced(hand, source, _changed(postures, changes), fps)
+
+
+def _kept_grip(source: Source, grip: HeldGrasp, kept: tuple[Posture, Array] | None) -> Posture | None:
+    """Return a grip's settled posture as an earlier solve has it, in the kept frame that is nearest to that."""
+    if kept is None or not len(known := grip.frames.start + np.flatnonzero(kept[1][grip.frames])):
+        return None
+    frame = known[np.abs(known - grip.settled).argmin(keepdims=True)]
+    return _changed(source.postures[np.array([grip.settled])], _change(kept[0][frame], source.postures[frame]))
 
 
 def _traced(hand: Hand, source: Source, postures: Posture, fps: float) -> Posture:

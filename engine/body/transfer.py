@@ -16,6 +16,7 @@ from ..scene.blocking import RISE
 from ..scene.world import Spheres, World
 from .acting import Performance, staged_body
 from .anatomy import Limb
+from .anchoring import Anchors, anchored
 from .bones import Poses, unscaled
 from .character_shot import CharacterShot, median_scale, scaling, scenery_of, shrunk
 from .faults import BodyFault, FaultFinder
@@ -43,19 +44,19 @@ class Posing:
     scale: float  # of the character's hands
     faults: list[BodyFault]
     limbs: World  # the hands and arms, in metres, as obstacles to others
-    acted: Collection[str] = ()  # bones of idle arms, besides their main ones, that a manner moves
+    acted: dict[str, Array]  # (T,) for the clavicles and fingers of idle arms: whether a manner poses each
     exact: tuple[int, ...] = ()  # frames that must get keys: the seams of loops
 
 
 @single_threaded_blas()
-def transfer(shot: CharacterShot) -> Posing:
+def transfer(shot: CharacterShot, anchors: Anchors | None = None) -> Posing:
     """Return the poses in which a character does what the floating hands do."""
     anatomy, arm = shot.anatomy, shot.anatomy.limbs[next(iter(shot.hands))].bones
     scale = hand_size(anatomy.skeleton, arm) * median_scale(shot.own[arm.hand])
     own, scenery = shrunk(shot.own, scale), scenery_of(shot, scale)
     staged = staged_body(shot, own)
     scenery = replace(scenery, head=World(tuple(filter(None, [staged.planned.head_collider()]))))
-    hands = fit_hands(shot, staged, scenery, scale)
+    hands = fit_hands(shot, staged, scenery, scale, anchors)
 
     performance = Performance(shot, staged, hands, scenery, scale)
     posed, body = performance.poses, performance.body
@@ -70,10 +71,13 @@ def transfer(shot: CharacterShot) -> Posing:
 
     acting = {side: hand.acting for side, hand in shot.hands.items()}
     faults = FaultFinder(limbs, staged, posed, acting, shot.first_frame, scale, shot.remedy).faults()
-    goals = {bone: unscaled(leaning[bone]) for bone in anatomy.carried | performance.acted} | limbs.goals
+    goals = {bone: unscaled(leaning[bone]) for bone in anatomy.carried} | limbs.goals
+    goals |= performance.acted_goals(leaning, goals)
     spheres = (limbs.spheres + World(tuple(arm.target.spheres for arm in limbs.arms))).moved(scaling(scale))
+    goals = {bone: rigid(goal[:, :3, :3], scale * goal[:, :3, 3]) for bone, goal in goals.items()}
+    grips = {target.limb.side: target.bearing | target.touching for target in targets}
     return Posing(
-        {bone: rigid(goal[:, :3, :3], scale * goal[:, :3, 3]) for bone, goal in goals.items()},
+        anchored(anatomy, goals, anchors, grips, shot.fps) if anchors else goals,
         {side: hand.progress for side, hand in hands.items()},
         performance.active,
         np.abs(np.c_[staged.stances, staged.nods]).max(axis=1) > IDLE,

@@ -8,10 +8,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Array
+from ..body.turns import runs
 from ..clip import Clip, Contact, HandTrack, Phase
 from ..marks import frame_at, markers_of
 from ..scene.blocking import Blocking
 from ..scene.performer import Performer
+
+UNCHANGED = 1e-6  # metres, or radians
 
 TimeMap = Callable[[float], float]
 
@@ -21,6 +24,7 @@ class Revision:
     clip: Clip
     origins: Array  # (T,) the earlier clip's frame that each frame stands for, which is fractional where it is retimed
     changed: Array  # (T,) whether a frame has new motion. The others have that of their origins
+    is_redrawn: bool = False  # some steps were drawn anew, so another draw would give other motion
 
     @staticmethod
     def of(clip: Clip) -> Revision:
@@ -31,13 +35,29 @@ class Revision:
         """Return the revision from this one's earlier clip to the clip of a later one."""
         frames = np.arange(len(self.origins))
         changed = np.interp(later.origins, frames, self.changed) > 0
-        return Revision(later.clip, np.interp(later.origins, frames, self.origins), changed | later.changed)
+        origins = np.interp(later.origins, frames, self.origins)
+        return Revision(later.clip, origins, changed | later.changed, self.is_redrawn or later.is_redrawn)
 
     @property
     def touched(self) -> Array:
         """(T,) whether a frame is not simply an earlier one, perhaps moved by whole frames."""
         steps = np.diff(self.origins) != 1
         return np.asarray(self.changed | (self.origins % 1 != 0) | (np.r_[False, steps] & np.r_[steps, False]))
+
+    def touched_of(self, hand: HandTrack, earlier: Clip) -> Array:
+        """Return the (T,) touched frames of one hand: in each stretch, from its first change to its last."""
+        old = next((h for h in earlier.hands if (h.performer, h.model.side) == (hand.performer, hand.model.side)), None)
+        if old is None:
+            return self.touched
+        origins, found = self.origins.round().astype(int), np.zeros(len(self.origins), bool)
+        changes = np.c_[
+            (hand.pose - old.pose[origins]).reshape(-1, 48), hand.wrist_position - old.wrist_position[origins]
+        ]
+        differs = (np.abs(changes).max(axis=1) > UNCHANGED) | replace(self, changed=found).touched
+        for run in runs(self.touched):
+            if len(frames := run.start + np.flatnonzero(differs[run])):
+                found[frames[0] : frames[-1] + 1] = True
+        return found
 
     def exact(self, earlier: Clip) -> Revision:
         """Return the revision with the very numbers of the earlier clip in every frame that it has not touched."""

@@ -229,7 +229,7 @@ class Splice:
             parts=tuple(part_with(part, rows[part.name], self.centres[part.name]) for part in clip.parts),
             stage=replace(new.stage, performer=performers[0], partners=tuple(performers[1:])),
         )
-        return Revision(clip, origins.round(6).clip(max=old.frame_count - 1), changed).exact(old)
+        return Revision(clip, origins.round(6).clip(max=old.frame_count - 1), changed, True).exact(old)
 
     def _blocked(self, old: Performer, new: Performer) -> Performer:
         """Return a performer with the new blocking, and then the old one again."""

@@ -62,10 +62,7 @@ def describe(clip: Clip) -> dict[str, Any]:
         "joints": [part.joint and asdict(part.joint) for part in clip.parts],
         "targets": clip.targets,
         "markers": [asdict(marker) for marker in clip.markers],
-        "beats": [asdict(beat) for beat in clip.beats],
-        "steps": [asdict(step) for step in clip.steps],
-        "phases": [asdict(phase) for phase in clip.phases],
-        "poses": [describe_pose(pin, 0) for pin in clip.poses],
+        **describe_timing(clip),
         "places": clip.places,
         "stage": {
             "table_height": stage.table_height,
@@ -127,8 +124,17 @@ def load_clip(path: PathLike, mano: ManoChoice = None) -> Clip:
         return clip
 
 
+def describe_timing(clip: Clip) -> dict[str, Any]:
+    return {
+        "beats": [asdict(beat) for beat in clip.beats],
+        "steps": [asdict(step) for step in clip.steps],
+        "phases": [asdict(phase) for phase in clip.phases],
+        "poses": [describe_pose(pin, 0) for pin in clip.poses],
+    }
+
+
 def read_timing(info: Info) -> dict[str, Any]:
-    """Return a clip's beats, steps, phases and poses, from what `describe` gave."""
+    """Return a clip's beats, steps, phases and poses, from what `describe_timing` gave."""
     return {
         "beats": tuple(map(_read_beat, info.get("beats", ()))),
         "steps": tuple(map(_read_step, info.get("steps", ()))),

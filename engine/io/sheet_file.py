@@ -14,13 +14,14 @@ from scipy.spatial.transform import Rotation
 from ..arrays import length, rigid
 from ..clip import Clip
 from ..errors import HandfulError
-from ..files import PathLike
+from ..files import PathLike, reading, replacing
+from ..formats import check_suffix
 from ..hand.skeleton import FINGERS, SIDES
 from ..language.plan import NAMED_GRIPS, Moment
 from ..language.step_words import joined_prompt
 from ..marks import frame_at, marks_of
 from ..request import Request
-from ..sheet import BeatSheet, PosePin, SheetStep, TimePin, grip_note, hand_note
+from ..sheet import BeatSheet, PosePin, SheetStep, TimePin, as_numbers, grip_note, hand_note
 
 VERSION = 1
 LARGEST_BYTES, MOST_ENTRIES = 2**20, 500
@@ -49,6 +50,7 @@ def beats_of(clip: Clip, first_frame: int = 1) -> dict[str, Any]:
 def describe_pose(pin: PosePin, first_frame: int) -> dict[str, Any]:
     pose, found = np.array(pin.pose), dict[str, Any](of=pin.of, frame=first_frame + pin.frame)
     found |= {"part": pin.part} if pin.of == "prop" else {"side": pin.side, "performer": pin.performer}
+    found |= {"bones": {name: np.array(pose).tolist() for name, pose in pin.bones}} if pin.bones else {}
     if pin.of in FINGERS:
         return found | {"joints": pose.tolist()}
     if pin.of == "elbow":
@@ -61,12 +63,17 @@ def load_beats(source: PathLike | Json) -> Json:
     """Return the plain values of a beat sheet, or of the file that holds one."""
     if isinstance(source, Mapping):
         return source
-    try:
-        if (path := Path(source)).stat().st_size > LARGEST_BYTES:
+    with reading(path := Path(source), "a beat sheet"):
+        if path.stat().st_size > LARGEST_BYTES:
             raise HandfulError(f"{path.name} is over {LARGEST_BYTES // 2**20} MB, which no beat sheet is.")
         return parse_beats(path.read_bytes(), path.name)
-    except OSError as error:
-        raise HandfulError(f"The beats could not be read from {source}: {error.strerror}.") from None
+
+
+def save_beats(clip: Clip, path: PathLike, first_frame: int = 1) -> None:
+    """Write a clip's beat sheet. A file already there is replaced only once the new one is whole."""
+    check_suffix(path := Path(path), (".json",), "write")
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(beats_of(clip, first_frame), indent=1, ensure_ascii=False), encoding="utf-8")
 
 
 def parse_beats(text: str | bytes, name: str = "The beat sheet") -> Json:
@@ -119,7 +126,7 @@ def _step(data: Any, number: int, first: int, fps: float, known: set[tuple[Any, 
 
 
 def read_pose(data: Any, first_frame: int) -> PosePin:
-    data = _fields(data, "A pose", ("of", "frame", "side", "performer", "part", "position", "wxyz", "joints"))
+    data = _fields(data, "A pose", ("of", "frame", "side", "performer", "part", "position", "wxyz", "joints", "bones"))
     of, frame = _choice(data, "of", PINNABLE), _whole(data, "frame", None, -LARGEST_NUMBER) - first_frame
     if of in FINGERS:
         pose = _numbers(data, "joints", (3, 3))
@@ -130,7 +137,9 @@ def read_pose(data: Any, first_frame: int) -> PosePin:
     else:
         pose = rigid(Rotation.from_quat(np.roll(wxyz, -1)).as_matrix(), _numbers(data, "position", (3,)))
     side, names = _choice(data, "side", SIDES, "right"), (_text(data, name) for name in ("performer", "part"))
-    return PosePin(of, frame, tuple(map(tuple, pose.tolist())), side, *names)
+    bones = _fields(data.get("bones", {}), 'A pose\'s "bones"')
+    posed = tuple((str(name), as_numbers(_numbers(bones, name, (4, 4)))) for name in bones)
+    return PosePin(of, frame, as_numbers(pose), side, next(names), next(names), posed)
 
 
 def _fields(data: Any, what: str, names: Sequence[str] | None = None) -> Json:

@@ -12,6 +12,7 @@ from ..request import HandChoice
 from ..scene.prop import Prop
 from ..scene.scene import HandId, Scene
 from .activities import HELD_FOR_ANOTHER, KEEPING, RELEASING, Activity, aims_at
+from .directions import only_taking
 from .flight_actions import FROM_AFAR
 
 # What speaks for the left hand, in metres by which the prop could instead lie further to the left.
@@ -20,6 +21,7 @@ TAKING_TURNS = 0.1  # for the hand that was not the last to be used, which can s
 SUPPORTING = 0.2  # for the left hand to hold a thing that the right then works on
 TARGET_WEIGHT = 0.5  # of where a target lies, against where the prop does
 CROSSING = 0.08  # metres past the middle of the body, from which a hand gets in the other's way
+FROM_A_SIDE = 1.0  # for the hand on the side from which a step has it come
 NEEDED_ELSEWHERE = 0.4  # against a hand that the next activity names
 
 
@@ -123,8 +125,8 @@ def _uncrossed(activity: Activity, later: list[Activity], state: HandsState, sce
 
 def taking_first(activity: Activity, action: str, keeps_target: Callable[[str], bool]) -> Activity:
     """Return an activity that only takes another's prop, in a grasp that will serve that one."""
-    step = replace(activity.steps[0], action=action, target=None, count=None, seconds=None, together=False)
-    step = replace(step, recipient=None, direction=None, metres=None)
+    step = replace(only_taking(activity.steps[0]), action=action, target=None, count=None, seconds=None)
+    step = replace(step, recipient=None, together=False)
     ahead = tuple(
         replace(each, target=None) if each.target and not keeps_target(each.target) else each for each in activity.steps
     )
@@ -192,7 +194,10 @@ def _is_needed(prop: Prop | None, later: list[Activity], scene: Scene) -> bool:
 
 
 def _leftness(activity: Activity, state: HandsState) -> float:
-    """Return how far to the performer's left the activity takes place."""
+    """Return how far to the performer's left the activity takes place. A side that the hand comes from settles it."""
+    quarters = (only_taking(step).quarter for step in activity.steps)
+    if quarter := next((each for each in quarters if each in SIDES), None):
+        return FROM_A_SIDE if quarter == "left" else -FROM_A_SIDE
     targets = [step.target for step in activity.steps if step.target and step.action not in FROM_AFAR]
     places = [state.leftward(activity.performer, target) for target in targets[:1]]
     return (state.leftward(activity.performer, activity.prop) + TARGET_WEIGHT * sum(places)) / (

@@ -1,0 +1,1 @@
+"""Seeded edits of whole shots."""
