@@ -3,8 +3,8 @@
     npm install --prefix DIR three playwright-core
     python benchmarks/game_clips.py MESH_FOLDER CATEGORIES.csv CHARACTER_FOLDER DIR/node_modules [--pictures DIR]
 
-It needs node, and Chromium on the PATH. What three.js plays is measured against what Blender played, and the prop against
-the hand's socket, at the corners of the prop's box.
+It needs node, and Chromium on the PATH. What three.js plays is measured against what Blender played, and the prop
+against the hand's socket, at the corners of the prop's box.
 """
 
 from __future__ import annotations

@@ -2,7 +2,8 @@
 
     python benchmarks/loops.py MESH_FOLDER CATEGORIES.csv CHARACTER_FOLDER [--seeds N ...] [--strips DIR]
 
-Odd seeds are on characters. The points are the corners of each prop's box, and both ends of every bone that bends a skin.
+Odd seeds are on characters. The points are the corners of each prop's box,
+and both ends of every bone that bends a skin.
 """
 
 from __future__ import annotations

@@ -92,7 +92,8 @@ def arms_alone(body: Body) -> Body:
     def lineage(bone: str) -> list[str]:
         return [bone, *lineage(parents[bone])] if bone else []
 
-    shares, vertices, quads, paints = body["weights"] / body["weights"].sum(axis=0), body["vertices"], [], []
+    shares, vertices = body["weights"] / body["weights"].sum(axis=0), body["vertices"]
+    quads, paints = list[Array](), list[Array]()
     weights = np.zeros_like(shares)
     for suffix in (".L", ".R"):
         top, own = bones.index(f"upper_arm{suffix}"), np.array([f"upper_arm{suffix}" in lineage(b) for b in bones])

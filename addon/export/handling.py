@@ -128,7 +128,7 @@ class Handling:
 
     def _name_sockets(self) -> None:
         """Leave a lone performer's name out, and tell apart any hands whose sockets would have the same name."""
-        hands, named = self.hands, {}
+        hands, named = self.hands, dict[Hand, Hand]()
         is_alone = len({hand.performer for hand in hands}) == 1
         for hand in hands:
             plain = replace(hand, performer="") if is_alone else hand

@@ -12,6 +12,8 @@ from ...engine.scene.view import View
 from .. import names
 from .units import metres_per_unit, rescaled
 
+BOX_POINTS = 5  # along each side of a box that is looked for in a picture
+
 
 def camera_of(armature: bpy.types.Object) -> bpy.types.Object | None:
     """Return the camera of first-person arms, which is their parent, or None for any other armature."""
@@ -31,5 +33,5 @@ def read_view(scene: bpy.types.Scene, camera: bpy.types.Object) -> View:
 
 def sees_any_of(view: View, box: Array) -> bool:
     """Return whether some of a (2, 3) box, in metres, is in the picture."""
-    grid = np.stack(np.meshgrid(*np.linspace(*box, 5).T), axis=-1).reshape(-1, 3)
+    grid = np.stack(np.meshgrid(*np.linspace(box[0], box[1], BOX_POINTS).T), axis=-1).reshape(-1, 3)
     return bool(view.sees(grid).any())

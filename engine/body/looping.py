@@ -41,11 +41,10 @@ def settling(shot: CharacterShot, loop: slice, empty: Collection[Side]) -> Chara
 
 def closed_posing(posing: Posing, shot: CharacterShot, loop: slice) -> Posing:
     """Return the posing with every bone's seam closed. Hands and feet keep to their own closed paths."""
-    # A straight knee moves fast until its hip is quite at rest, so a body that starts at rest gets there early.
-    first = (goal[loop.start : loop.start + AT_REST + 1] for goal in posing.goals.values())
-    rest = AT_REST * all(np.ptp(poses, axis=0).max() < STILL for poses in first)
 
     def close(path: Array) -> Array:
+        # A straight knee moves fast until its hip is quite at rest, so what starts at rest gets there early.
+        rest = AT_REST * bool(np.ptp(path[loop.start : loop.start + AT_REST + 1], axis=0).max() < STILL)
         result = closed_within(path, slice(loop.start, loop.stop - rest), RETURN_SECONDS, shot.fps)
         result[loop.stop - 1 - rest : loop.stop] = path[loop.start]
         return result

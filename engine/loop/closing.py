@@ -67,6 +67,9 @@ def _is_within(first: Array, last: Array, point: Array, scale: float, slack: tup
 
 
 def _check_returns(clip: Clip, paths: Paths) -> None:
+    taken = (clip.parts[row[-1]] for row in paths.holding if row[0] < 0 <= row[-1])
+    if off := next((part for part in taken if part.piece_of), None):
+        raise HandfulError(f"'{off.name}' comes off '{off.piece_of}' and would not sit as it did, so that cannot loop.")
     for hand, wrist, holding in zip(clip.hands, paths.wrists, paths.holding):
         side, scale = hand.model.side, hand.model.scale
         if holding[0] != holding[-1]:

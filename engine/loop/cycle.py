@@ -39,7 +39,7 @@ SEARCH_RATE = 120.0  # samples a second at which the cut is looked for
 PERIODS = (0.4, 2.5)  # the range of a stroke's time, in shares of the usual
 AS_ALIKE = 0.15  # by which a period may match worse than a multiple of it, from 0 for the same to 1 for unrelated
 LAG_PLAY = 0.2  # the share of a period by which a run of uneven strokes may be longer or shorter than so many periods
-SEAM_SECONDS = 0.07  # round the seam, in which the speed should change least
+SEAM_SECONDS = {2: 0.05, 3: 0.3}  # round the seam, in which the second and the third derivative should be least
 JOLT_WEIGHT = 0.05  # metres of mismatch that a seam at the sharpest change of the cycle is as bad as
 
 
@@ -109,9 +109,7 @@ class Cycle:
             lags = self.count * fade + np.arange(-round(LAG_PLAY * fade), round(LAG_PLAY * fade) + 1)
         else:
             fade, lags = round(POSE_FADE * SEARCH_RATE), np.array([round((self.seconds or IDLE_SECONDS) * SEARCH_RATE)])
-        jolts = np.pad(length(np.diff(points, 2, axis=0)), 1, mode="edge")
-        jolts = JOLT_WEIGHT * maximum_filter1d(jolts, round(SEAM_SECONDS * SEARCH_RATE)) / (jolts.max() or 1)
-        found = []
+        jolts, found = _jolts(points), []
         for lag in lags[lags + fade + fade // 2 < len(points)]:
             # Both ends must be alike through the fade and a little beyond, where one that has left the strokes is not.
             apart, width = length(points[lag:] - points[:-lag]), fade + fade // 2
@@ -133,6 +131,15 @@ def _points(schedule: Schedule, motion: Motion) -> Array:
         columns.append(transform(bones, model.joints[:, None])[:, :, 0].reshape(len(bones), -1))
     points = np.concatenate(columns, axis=1)
     return points / np.sqrt(points.shape[1] / 3)
+
+
+def _jolts(points: Array) -> Array:
+    """Return the (T,) costs of a seam at each of (T, N) points: for its change of speed, and for an impact near it."""
+    costs = np.zeros(len(points))
+    for order, seconds in SEAM_SECONDS.items():
+        changes = np.pad(length(np.diff(points, order, axis=0)), (order - 1, 1), mode="edge")
+        costs += JOLT_WEIGHT * maximum_filter1d(changes, round(seconds * SEARCH_RATE)) / (changes.max() or 1)
+    return costs
 
 
 def _period(points: Array, usual: float) -> int:

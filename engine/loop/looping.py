@@ -129,13 +129,13 @@ def _off_the_table(plan: Plan, request: Request) -> Request:
 
 
 def _is_plain_hold(step: Step) -> bool:
-    return step.action == "hold" and not (step.target or step.count or step.metres or any(step.offset))
+    return step.action == "hold" and not (step.target or step.count or step.metres or step.height or any(step.offset))
 
 
 def _cycle(asked: Plan, plan: Plan, request: Request) -> Looping:
     step, performer = plan.steps[0], request.stage.performer
-    if step.cues or step.pause:
-        raise HandfulError("A cycle of strokes has no beat to time and no pause, so give only its length or its count.")
+    if step.cues or step.pause or step.hesitation:
+        raise HandfulError("A cycle of strokes has no start to time or to hesitate at, so leave that out.")
     if performer and performer.motion and len(performer.motion.times) > 1:
         raise HandfulError(f"'{performer.name}' is animated, and a cycle of strokes needs a body that keeps still.")
     cycle = Cycle(step, request.seconds or step.seconds or step.within)
@@ -148,7 +148,7 @@ def _goes_back(asked: Step, planned: Step) -> bool:
 
 def _as_spoken(step: Step) -> Step:
     given = {each.name: getattr(step, each.name) for each in fields(Step)}
-    return Step(**given | {"action": SPOKEN.get(step.action, step.action)})
+    return replace(Step(**given), action=SPOKEN.get(step.action, step.action))
 
 
 def _cut_motion(schedule: Schedule, cut: Cut) -> Motion:

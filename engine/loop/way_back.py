@@ -24,6 +24,8 @@ def with_way_back(steps: Sequence[Step], held: Names) -> tuple[list[Step], list[
 
     `held` are the props that are in a hand at the first frame. Raises HandfulError for what cannot be undone.
     """
+    if any(step.action == "recap" for step in steps):
+        raise HandfulError("A cap that has been off does not sit exactly as it did, so that cannot loop.")
     steps = list(steps)
     added: list[tuple[int, Step]] = []  # each with the number of the step that it undoes, since the last goes first
     for name in dict.fromkeys(step.prop for step in steps):
@@ -115,9 +117,9 @@ def _joint_step(like: JointStep, start: float, goal: float) -> JointStep:
     shuts, turns = abs(goal - joint.shut) <= SAME_VALUE, joint.kind == "hinge" and not is_panel
     opens = abs(goal - joint.shut) > abs(start - joint.shut)
     action = "turn" if turns else "open_up" if opens else "close" if shuts or is_panel else "slide"
-    plain = _undoing(like, action)
+    plain = replace(_undoing(like, action), on_joint=True, back=True)
     return JointStep(
-        **(vars(plain) | {"on_joint": True, "back": True}),
+        **vars(plain),
         start=start,
         goal=goal,
         enough=goal,
