@@ -22,6 +22,7 @@ HeldOff = tuple[tuple[str, DigitPose], ...]  # by their names in FINGERS
 
 EXACT_WITHIN = 0.012  # of a prop, in which a gap is measured on the true surface
 ROOM = {"out": 0.009, "curled": 0.006, "idle": 0.0075}  # that a digit's outer bones are given, from the prop
+AMPLE_ROOM = 0.014  # that they are given if they can be, since a character may have longer fingers
 OFF = 0.002  # the least that they keep from it in any frame
 ROOT_GIVE = 0.0012  # by which a digit's first bone may press on the prop
 OTHERS_ROOM = 0.002  # from a posed digit to the table and the obstacles
@@ -103,12 +104,15 @@ def _with_one_off(
     centres, radii, is_root = body.skin.centres(transforms)[:, own], body.skin.radii[own], bones[own] % 3 == 1
     pressing, around = _pressing(body, transforms), (surroundings(centres)[0] - radii).min(axis=1)
     fits = (pressing <= pressing[-1] + PRESSING).all(axis=1) & (around >= min(OTHERS_ROOM, around[-1]))
+    tight = None
     for row in np.flatnonzero(fits[:-1]):
         gaps = _gaps(prop, centres[row], radii)
         is_clear = gaps[~is_root].min() > ROOM[pose] and gaps[is_root].min() > -ROOT_GIVE
         if is_clear and finger_gap(bone_ends(body.model, transforms[[row]])) > APART:
-            return tried[[row]]
-    return None
+            if gaps[~is_root].min() > AMPLE_ROOM or pose == "curled":
+                return tried[[row]]
+            tight = tight or tried[[row]]
+    return tight
 
 
 def with_digits_off(

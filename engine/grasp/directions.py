@@ -16,7 +16,7 @@ from .named_grips import NamedGrip
 
 # In the right hand's wrist frame.
 BEHIND_THE_HAND = unit(-FINGERWARD - 0.85 * PALMWARD)  # from what a hand holds towards its back and its wrist
-HAND_MIDDLE = np.array([-0.08, -0.01, 0.0])  # metres
+HAND_MIDDLE = np.array([-0.09, -0.03, 0.01])  # metres, of a hand that is closed on something
 
 FREE, SOUGHT, ACCEPTED = np.cos(np.radians([22, 40, 55]))  # of a hand's axis to its direction: in a search, in a frame
 ASTRAY_COST = 3.5  # of a hand that is as far from its direction as a search allows

@@ -17,7 +17,7 @@ from ..scene.obstacles import box_around
 from ..scene.parts import at_lid_height
 from ..scene.prop import Prop
 from .activities import Activity
-from .directions import checked
+from .directions import checked, moves_the_hold
 from .staging import subjects_of
 from .workspace import Workspace
 
@@ -31,6 +31,8 @@ def playable(plan: Plan, request: Request, subject: Subject) -> Plan:
     """Return the plan with numbered steps, one name for each prop, the holding hand named, and no second release."""
     steps = [replace(step, hand=step.holder, number=number) for number, step in enumerate(plan.steps)]
     steps = [checked(step, request.path is not None) for step in steps]
+    if request.grasp and moves_the_hold(steps[0]):
+        raise HandfulError("The posed grasp says where the hand holds, so leave out the offset or pose it there.")
     subjects = subjects_of(subject, request)
     for number, step in enumerate(steps):  # a prop has one name, whichever of its pieces the prompt called it by
         whole = subjects[step.prop] if step.prop else subject

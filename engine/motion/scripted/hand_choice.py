@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from copy import copy, deepcopy
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from ...plan.handling import IN_FRONT
 from ...plan.lifting import UNLOADED
 from ...request import HandChoice
 from ...scene.scale import snug_sides
-from ..builder import Approach
+from ..builder import Approach, MotionBuilder
 from ..directed_grasps import check_possible
 from ..finger_poses import hold_off, posed
 from ..grasp_task import GraspTask
@@ -128,25 +128,22 @@ def _may_slide(task: GraspTask) -> bool:
 
 
 def _with_usual_hold(task: GraspTask, sides: list[Side]) -> GraspTask:
-    """Return the task with the grasp from which its offset moves the hand: the present one, or else the best."""
+    """Return the task with the grasp from which its offset moves the hand: the present one, or else the usual one."""
     builder = task.builder
-    if builder.grasps:
-        return replace(task, usual=(builder.lead, builder.grasps[builder.lead]))
-    found = [
-        (price + grasp.cost, grasp)
-        for price, way in task.objectives()
-        for grasp in islice(
-            builder.search(
-                sides[0],
-                task.informed(way, sides[0], builder.pose, task.options(sides[0])),
-                builder.surroundings(sides[0]),
-            ),
-            1,
-        )
-    ]
-    if not found:
-        raise task.asked.dead_end(builder.workspace, sides[:1])
-    return replace(task, usual=(sides[0], min(found, key=lambda way: way[0])[1]))
+    if not builder.grasps:
+        builder = _rehearsal(builder)
+        take_with_one_hand(replace(task, builder=builder), tuple(sides), turns_left=0)
+    return replace(task, usual=(builder.lead, builder.grasps[builder.lead]))
+
+
+def _rehearsal(builder: MotionBuilder) -> MotionBuilder:
+    """Return a builder that would go on as another does, and leaves that one as it is."""
+    twin, timeline = copy(builder), copy(builder.timeline)
+    for each in (twin, timeline):
+        vars(each).update({name: copy(own) for name, own in vars(each).items() if isinstance(own, dict | list | set)})
+    timeline.hand_segments = {side: list(segments) for side, segments in timeline.hand_segments.items()}
+    twin.timeline, twin.rng, twin.work = timeline, deepcopy(builder.rng), builder.work
+    return twin
 
 
 def _first_hold(task: GraspTask, sides: list[Side], may_use_both: bool) -> None:
