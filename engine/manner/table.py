@@ -58,9 +58,9 @@ MANNERS = {
     "careful": Traits(
         Spacing(
             reach=Clock(1.3, ((0.16, 0.3), (0.42, 0.6), (0.72, 0.8))),
-            carry=Clock(1.1, ((0.14, 0.2), (0.62, 0.6))),
-            landing=Clock(1.35, ((0.14, 0.24), (0.45, 0.6), (0.75, 0.81))),
-            stroke=Clock(1.15, ((0.14, 0.2), (0.62, 0.6))),
+            carry=Clock(1.1, ((0.19, 0.22), (0.62, 0.6))),
+            landing=Clock(1.35, ((0.18, 0.26), (0.45, 0.6), (0.75, 0.81))),
+            stroke=Clock(1.15, ((0.19, 0.22), (0.62, 0.6))),
             leaving=Clock(1.25, ((0.25, 0.24), (0.7, 0.6))),
         ),
         Force(pace=-0.42, flow=-1.5, opening=0.2, stroke=-0.2, dwell=0.35, linger=0.25, thud=-0.1),
@@ -94,7 +94,7 @@ MANNERS = {
             stroke=Clock(1.35, ((0.24, 0.34), (0.38, 0.35), (0.58, 0.6), (0.7, 0.61))),
             leaving=Clock(0.85, ((0.3, 0.45),)),
         ),
-        Force(pace=0.25, flow=-1.5, opening=-0.2, stroke=-0.15, unevenness=0.12, dwell=0.1, tightness=0.6, rise=-0.05),
+        Force(pace=0.25, flow=-1.5, opening=-0.2, stroke=-0.15, unevenness=0.12, dwell=0.1, rise=-0.05),
         Unrest(tremor=0.0024, fidget=7),
         Pose(bow=7, hinge=-4, knees=0.015, crane=5, shrug=17, hunch=8),
         Rocking(breath=0.8, breath_seconds=1.1, weight=0.006, back=0.6, seconds=(0.9, 1.8)),

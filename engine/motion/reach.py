@@ -80,6 +80,7 @@ SLANT_FORWARD = 0.6  # along the fingers, against 1 away from the palm
 SLANT_PALMWARD = 0.7  # the way that the palm faces, against 1 back along the fingers
 ENTRY_WEIGHT = 2.2  # the side from which a step has the hand come, against 1 on each of those
 LEAST_ENTRY = 0.16  # metres that it then backs off
+FAR_ENTRY = 0.16  # and more, if that is the far side
 RANK_COST, WORST_RANK = 0.4, 4  # millimetres for each place down the list of those, and the place where that stops
 ROUGH_PASSES = ((4, 1.2), (3, 0.7))  # each as (solver steps, nodes over which the result is smoothed)
 FINE_WITHIN = 0.003  # metres of clearance under which a node is settled on the true skin
@@ -277,7 +278,7 @@ def reach_path(
 
     def path(number: int, detour: Array, careful: bool = True) -> HandPath:
         (direction, angles), (out, over, around, beside, _) = ways[number], detour
-        out = out if grasp.entry is None else max(out, LEAST_ENTRY)
+        out = out if grasp.entry is None else max(out, LEAST_ENTRY + FAR_ENTRY * max(float(grasp.entry @ unit(way)), 0))
         bow = arc + over * up + around * direction + beside * aside
         return arched_path(far, grasp.posture, out * direction, bow, angles, peak_at, careful)
 
