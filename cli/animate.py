@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import signal
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,7 +18,7 @@ from ..engine.formats import (
     Convention,
     listed,
 )
-from .checks import positive_number, suffix_of
+from .checks import check_output, positive_number, suffix_of
 from .console import muted
 from .game_options import add_game_options, check_game_options
 from .hand_options import add_hand_options, chosen_mano
@@ -27,6 +28,7 @@ from .results import closing_lines, written
 
 if TYPE_CHECKING:
     from ..addon.preview import Shot
+    from ..engine.io.sheet_file import Json
     from ..engine.request import Request
 
 OUTPUT_FORMATS = (".blend", *EXPORT_FORMATS, ".npz")
@@ -69,6 +71,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--tie", action="store_true", help="tie the prop to the wrist while it is held, with a Child Of constraint")
     add("--in-hand", action="store_true", help="the prop is held from the first frame")
     add("--loop", action="store_true", help="the last frame flows into the first")
+    add_beat_options(add)
 
     add = parser.add_argument_group("a prop that is animated already, in a .blend, FBX or USD file").add_argument
     add("--follow", action="store_true", help="hands follow its motion; PROMPT may then be empty")
@@ -80,25 +83,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_hand_options(parser)
 
 
+def add_beat_options(add: Callable[..., object]) -> None:
+    add("--beats", type=Path, metavar="FILE", help="a beat sheet as JSON, with the times and poses that are pinned")
+    add("--save-beats", type=Path, metavar="FILE", help="write the result's beat sheet as JSON")
+
+
 def run(arguments: argparse.Namespace) -> dict[str, Any]:
     uses_blender = _check_files(arguments)
 
     from ..api import animate_selection
     from ..engine.io.clip_file import describe, save_clip
     from ..engine.io.mesh_file import read_objects, select
+    from ..engine.io.sheet_file import load_beats, save_beats, with_beats, with_words
 
     request, convention = _request(arguments), Convention(arguments.up, arguments.units)
+    beats = arguments.beats and load_beats(arguments.beats)
+    request = request if beats is None else with_words(request, beats)
     with muted(arguments.verbose):
         if uses_blender:
-            shot = _in_blender(arguments, request, convention)
-            clip = shot.clip
+            shot = _in_blender(arguments, request, convention, beats)
+            clip, first_frame = shot.clip, shot.start
         else:
+            request = request if beats is None else with_beats(request, beats)
+            first_frame = request.first_frame
             selection = select(
                 read_objects(arguments.mesh, convention), request.prompt, arguments.prop, request.stage, jointed=True
             )
             clip = animate_selection(selection, request)
     if suffix_of(arguments.output) == ".npz":
         save_clip(clip, arguments.output)
+    if arguments.save_beats:
+        save_beats(clip, arguments.save_beats, first_frame)
     if arguments.preview:
         _preview(shot, arguments.preview, arguments.draft)
     return {**describe(clip), **written(arguments)}
@@ -128,11 +143,12 @@ def _follows(arguments: argparse.Namespace) -> bool:
 
 
 def _check_files(arguments: argparse.Namespace) -> bool:
-    if not (arguments.output or arguments.preview or arguments.json):
+    if not (arguments.output or arguments.preview or arguments.save_beats or arguments.json):
         raise HandfulError("Say where the clip should go, with -o and a .blend, .glb, .fbx, .usdc or .npz file.")
     if _follows(arguments) and suffix_of(arguments.mesh) not in BLENDER_FORMATS:
         raise HandfulError("Hands can follow the animation in a .blend, FBX or USD file only.")
     check_game_options(arguments)
+    check_output(arguments.save_beats, (".json",), (arguments.beats,))
     uses_blender = check_files(arguments, OUTPUT_FORMATS, PREVIEW_FORMATS)
     if arguments.body and not uses_blender:
         raise HandfulError(
@@ -161,12 +177,13 @@ def _request(arguments: argparse.Namespace) -> Request:
         mano=chosen_mano(arguments),
         in_hand=arguments.in_hand,
         loop=arguments.loop,
+        first_frame=1 if arguments.frame is None else arguments.frame,
         keys=arguments.keys,
         tie=arguments.tie,
     )
 
 
-def _in_blender(arguments: argparse.Namespace, request: Request, convention: Convention) -> Shot:
+def _in_blender(arguments: argparse.Namespace, request: Request, convention: Convention, beats: Json | None) -> Shot:
     import bpy
 
     from ..addon.preview.in_scene import set_up
@@ -176,7 +193,9 @@ def _in_blender(arguments: argparse.Namespace, request: Request, convention: Con
 
     following = Following(arguments.take_frame, arguments.release_frame) if _follows(arguments) else None
     fps, frame = arguments.fps, arguments.frame
-    shot = animate_file(arguments.mesh, request, convention, arguments.prop, fps, frame, following, arguments.body)
+    shot = animate_file(
+        arguments.mesh, request, convention, arguments.prop, fps, frame, following, arguments.body, beats
+    )
     if arguments.body and suffix_of(arguments.output) == ".blend" != suffix_of(arguments.mesh):
         own_camera = shot.scene.camera  # of first-person arms
         set_up(bpy.context)  # or the person would stand on nothing, before a prop in the air

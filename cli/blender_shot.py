@@ -18,12 +18,14 @@ from ..addon.preview import Shot
 from ..addon.reader import job_for
 from ..addon.scene.own_motion import Following
 from ..addon.scene.performer import find_footing
+from ..addon.scene.units import current_frame, frame_rate
 from ..api import animate_selection
 from ..engine.clip import Clip
 from ..engine.errors import HandfulError
 from ..engine.formats import MESH_FORMATS, Convention, listed
 from ..engine.io.mesh_file import Selection, read_objects, select
 from ..engine.io.mesh_units import check_units
+from ..engine.io.sheet_file import Json, with_beats
 from ..engine.request import Request
 from ..engine.scene.mesh import Subject
 from ..engine.scene.stage import Stage
@@ -41,6 +43,7 @@ def animate_file(
     frame: int | None,
     following: Following | None = None,
     bodies: bool | str = False,
+    beats: Json | None = None,
 ) -> Shot:
     """Load a file, choose its props, and bake a clip. A .blend keeps its frame rate and frame unless they are given.
 
@@ -62,6 +65,8 @@ def animate_file(
     if not is_blend:
         scene.frame_start = scene.frame_end = scene.frame_current = 1 if frame is None else frame
     scene.frame_set(scene.frame_current if frame is None else frame)
+    if beats is not None:
+        request = with_beats(replace(request, fps=frame_rate(scene), first_frame=current_frame(scene)), beats)
     job, clip = (
         _bake_selection(path, selection, request, bodies)
         if selection

@@ -12,12 +12,13 @@ from typing import Any, NoReturn
 
 from ..engine.errors import HandfulError
 from ..engine.libraries import loading_libraries
-from . import animate, batch, evaluate, fetch, grasps, reconstruct, train
+from . import animate, batch, evaluate, fetch, grasps, reconstruct, train, update
 from .console import reserve_stdout
 
 # Each has add_arguments(parser), run(arguments) -> dict and summary(dict) -> str, and imports nothing heavy until run.
 COMMANDS = {
     "animate": animate,
+    "update": update,
     "grasps": grasps,
     "reconstruct": reconstruct,
     "batch": batch,
@@ -78,7 +79,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> dict[str, Any]:
-    if sys.modules.get("bpy") and COMMANDS[arguments.command] in (animate, grasps, reconstruct):
+    if sys.modules.get("bpy") and COMMANDS[arguments.command] in (animate, update, grasps, reconstruct):
         from ..addon.worker import blocking
 
         blocking.warm()

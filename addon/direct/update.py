@@ -59,7 +59,9 @@ def prepare_update(
         mano=mano,
     )
     sheet = (
-        with_beats(request, _json(direction.beats), beats).sheet if direction.beats else read_sheet(scene, take, beats)
+        with_beats(request, read_json(direction.beats), beats).sheet
+        if direction.beats
+        else read_sheet(scene, take, beats)
     )
     assert sheet
     sheet = _amended(_with_words(sheet, beats), direction, scene.handful_steps.active if shows(scene, take) else 0)
@@ -90,7 +92,8 @@ def prepare_update(
     return replace(job, earlier=changes.earlier)
 
 
-def _json(text: str) -> Json:
+def read_json(text: str) -> Json:
+    """Return a beat sheet that an operator was given, as JSON or as its file."""
     return parse_beats(text) if text.lstrip().startswith("{") else load_beats(bpy.path.abspath(text))
 
 

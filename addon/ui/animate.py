@@ -3,6 +3,7 @@
 # mypy: disable-error-code="valid-type"
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -148,6 +149,10 @@ class HANDFUL_OT_animate(RequestProperties, ClipOperator):
     bl_idname = "handful.animate"
     bl_label = "Generate"
 
+    beats: StringProperty(
+        name="Beats", description="A beat sheet as JSON, or its file, whose pins are met", options=FRESH
+    )
+
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         return polls.unless(cls, polls.busy())
@@ -157,14 +162,18 @@ class HANDFUL_OT_animate(RequestProperties, ClipOperator):
         return super().invoke(context, event)
 
     def prepare(self, context: bpy.types.Context) -> "Job | None":
+        from ...engine.io.sheet_file import with_beats
         from ...engine.language.notes import is_note
         from ...engine.request import Request
         from ...engine.scene.stage import Stage
+        from ..direct.update import read_json
         from ..generate import prepare
         from ..scene.own_motion import Following
-        from ..scene.units import frame_rate
+        from ..scene.units import current_frame, frame_rate
 
-        if not (self.follow or polls.no_take(context)) and is_note(self.prompt, frame_rate(context.scene)):
+        if not (self.follow or self.beats or polls.no_take(context)) and is_note(
+            self.prompt, frame_rate(context.scene)
+        ):
             return self.update(context, note=self.prompt)
         request = Request(
             self.prompt,
@@ -182,6 +191,9 @@ class HANDFUL_OT_animate(RequestProperties, ClipOperator):
             keys=self.keying.lower(),
             tie=self.tie,
         )
+        if self.beats:
+            timed = replace(request, fps=frame_rate(context.scene), first_frame=current_frame(context.scene))
+            request = with_beats(timed, read_json(self.beats))
         frames = self.take_frame or None, self.release_frame or None
         follows = self.follow if self.properties.is_property_set("follow") else any(frames)
         return prepare(context, request, self.selected_faces, Following(*frames) if follows else None)

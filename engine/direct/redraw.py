@@ -18,6 +18,7 @@ from ..language.plan import Step
 from ..marks import SAME_MOMENT, frame_at
 from ..motion.schedule import Schedule
 from ..plan.activities import RELEASING, Activity, activities_of
+from ..plan.directions import moves_the_hold
 from ..request import HandStart, Progress
 from ..scene.blocking import KEY_STEP, Blocking
 from ..scene.scene import HandId
@@ -38,9 +39,21 @@ SEAM_DELAYS = (0.0, 0.5)  # seconds more that the later steps may wait
 RISES_AFTER = 0.2  # seconds after a step, within which a move of the legs still belongs to it
 UPRIGHT = 0.999  # the cosine of a tilt that is none
 MOST_DRAWS = 4
-OF_THE_GRASP = ("prop", "performer", "hand", "part", "grip", "quarter", "fingers")
+OF_THE_GRASP = ("prop", "performer", "hand", "part", "grip", "quarter", "fingers", "digit")
 OF_THE_LENGTH = ("action", "prop", "target", "pace", "count", "seconds", "manners", "pause", "hesitation", "text")
-OF_THE_PLACE = ("action", "prop", "target", "offset", "metres", "degrees", "direction", "share", "back", "into")
+OF_THE_PLACE = (
+    "action",
+    "prop",
+    "target",
+    "offset",
+    "height",
+    "metres",
+    "degrees",
+    "direction",
+    "share",
+    "back",
+    "into",
+)
 
 
 @dataclass(frozen=True)
@@ -198,7 +211,11 @@ class Redraw:
 
     def _keeps_grasp(self, number: int, old: Step | None, new: Step, activity: Activity) -> bool:
         """Return whether a step is to keep its grasp. With another seed, it does only for the sake of later steps."""
-        if old is None or not _agree(old, new, ("action", *OF_THE_GRASP)):
+        if (
+            old is None
+            or not _agree(old, new, ("action", *OF_THE_GRASP))
+            or (moves_the_hold(new) and old.offset != new.offset)
+        ):
             return False
         was, now = self.old.steps[self.old_steps.index(old)], self.inputs.steps[number]
         goes_on = activity.steps[-1].action not in RELEASING and bool(activity.later)

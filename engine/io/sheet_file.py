@@ -104,6 +104,11 @@ def with_beats(request: Request, data: Json, earlier: Clip | None = None) -> Req
     return replace(with_sheet(request, sheet), first_frame=first)
 
 
+def with_words(request: Request, data: Json) -> Request:
+    """Return a request with the prompt that a beat sheet's words make, before the frame rate is known."""
+    return replace(request, prompt=with_beats(request, {"steps": data.get("steps", ())}).prompt)
+
+
 def with_sheet(request: Request, sheet: BeatSheet) -> Request:
     """Return a request with a sheet, and with its words as the prompt if it has any."""
     words = [step.words for step in sheet.steps if step.words.strip()]
