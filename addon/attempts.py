@@ -9,7 +9,6 @@ from typing import Any, NoReturn
 
 import bpy
 
-from ..engine.animate import animate
 from ..engine.clip import Clip
 from ..engine.direct.revision import Revision
 from ..engine.errors import HandfulError
@@ -56,6 +55,8 @@ class Attempts:
     @property
     def call(self) -> tuple[Callable[..., Any], dict[str, Any]]:
         """The engine's function that makes the next draw, and its arguments."""
+        from ..engine.animate import animate
+
         arguments = {"subject": self.job.subject, "request": self.request}
         if (earlier := self.job.earlier) is None:
             return animate, arguments

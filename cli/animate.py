@@ -102,7 +102,7 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
     with muted(arguments.verbose):
         if uses_blender:
             shot = _in_blender(arguments, request, convention, beats)
-            clip, first_frame = shot.clip, shot.start
+            clip, first_frame = shot.clip, shot.first_frame
         else:
             request = request if beats is None else with_beats(request, beats)
             first_frame = request.first_frame

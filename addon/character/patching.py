@@ -11,7 +11,9 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.body.anatomy import Anatomy
-from ...engine.body.anchoring import FADES, Anchors
+from ...engine.body.anchoring import FADES, Anchors, in_hand
+from ...engine.body.bones import unscaled
+from ...engine.hand.skeleton import FINGERS
 from ...engine.maths.easing import ease
 from ...engine.scene.scene import HandId
 from ...engine.sheet import PosePin
@@ -21,7 +23,7 @@ from ..bake.transaction import Transaction
 from ..curves import bone_in, holder_of, set_property, strip_curves
 from ..takes.edits import strip_fingerprint
 from ..takes.record import Take
-from ..takes.summary import pins_of
+from ..takes.summary import drawn_from, pins_of
 from . import layer
 from .actions import ARMS, HANDS, TRANSFER
 from .blocking import blocking_in
@@ -32,12 +34,12 @@ from .trial import tried_sample
 
 MARGIN = 1.7  # seconds round the changed frames that are solved too, since the eyes and the arms look ahead
 
+Pins = dict[int, dict[str, Array]]  # as in `Anchors`
 
-def pinned_bones(
-    armature: bpy.types.Object, anatomy: Anatomy, takes: list[Take], frames: range
-) -> dict[int, dict[str, Array]]:
+
+def pinned_bones(armature: bpy.types.Object, anatomy: Anatomy, takes: list[Take], frames: range) -> Pins:
     """Return `Anchors.pins` for a character over some frames."""
-    found: dict[int, dict[str, Array]] = {}
+    found: Pins = {}
     for take in takes:
         for pin in (pin for pin in _own_pins(armature, take) if take.start + pin.frame in frames):
             bones = {name: np.array(pose) for name, pose in pin.bones}
@@ -65,6 +67,7 @@ class StripPatch:
     strip: bpy.types.NlaStrip
     patch: Patch  # over all the strip's frames
     frames: range  # that are solved
+    posed: tuple[int, ...] = ()  # on which the user has just posed a digit, and seen the rest of the body as it is
 
     @staticmethod
     def of(
@@ -93,7 +96,10 @@ class StripPatch:
             bool(anatomy.skeleton.animated),
         )
         known = {(pin.of, pin.side, pin.pose, pin.bones) for pin in _own_pins(armature, old)}
-        for pin in (pin for pin in _own_pins(armature, new) if (pin.of, pin.side, pin.pose, pin.bones) not in known):
+        fresh = [pin for pin in _own_pins(armature, new) if (pin.of, pin.side, pin.pose, pin.bones) not in known]
+        is_alone = all(pin.of in FINGERS for pin in fresh) and drawn_from(old) == drawn_from(new)
+        posed = tuple(new.start + pin.frame for pin in fresh if is_alone)
+        for pin in fresh:
             touched[max(pin.frame - round(FADES * fps), 1) : pin.frame + round(FADES * fps) + 1] = True
         if is_animated and patch.shifts:  # its own motion does not move along
             touched[touched.argmax() :] = True
@@ -105,12 +111,13 @@ class StripPatch:
         if not len(rows):
             return StripPatch(strip, wide, whole[:0])
         # A bone that is keyed for the first time has to follow its own animation everywhere else.
-        if is_animated and [step.words for step in old.steps] != [step.words for step in new.steps]:
+        if is_animated and drawn_from(old) != drawn_from(new):
             return StripPatch(strip, wide, whole)
         first, last = wide.first + rows[0] - round(MARGIN * fps), wide.first + rows[-1] + round(MARGIN * fps)
         stances = blocking_in(lineup.takes, armature, fps).stance_at
         is_walking = any(np.ptp(stances(end / fps + np.linspace(-1, 1, 5)), axis=0).any() for end in (first, last))
-        return StripPatch(strip, wide, whole if is_walking else range(max(first, whole[0]), min(last, whole[-1]) + 1))
+        frames = whole if is_walking else range(max(first, whole[0]), min(last, whole[-1]) + 1)
+        return StripPatch(strip, wide, frames, posed)
 
     @property
     def bones(self) -> set[str]:
@@ -120,14 +127,20 @@ class StripPatch:
         """Return whether any of some frames is keyed again."""
         return not frames or any(self.patch.touched[frame - self.patch.first] for frame in frames)
 
-    def anchors(self, room: Rehearsal, armature: bpy.types.Object, anatomy: Anatomy) -> Anchors:
-        """Return the frames that stay. The strip must still play."""
+    def anchors(self, room: Rehearsal, armature: bpy.types.Object, anatomy: Anatomy, pins: Pins) -> Anchors:
+        """Return the frames that stay, with some pins. The strip must still play."""
+        digits = {bone for limb in anatomy.limbs.values() for bone in in_hand(limb)}
+        for frame in self.posed:
+            seen, row = room.sample(armature, anatomy.watched, [frame]).world, self.frames.index(frame)
+            pins = pins | {
+                row: {bone: unscaled(pose[0]) for bone, pose in seen.items() if bone not in digits} | pins[row]
+            }
         rows = np.array(self.frames) - self.patch.first
         known = ~self.patch.touched[rows]
         if not known.any():
-            return Anchors(known)
+            return Anchors(known, pins=pins)
         sampled = room.sample(armature, anatomy.watched, self.patch.origins[rows][known].astype(int)).world
-        return Anchors(known, {bone: poses[(np.cumsum(known) - 1).clip(0)] for bone, poses in sampled.items()})
+        return Anchors(known, {bone: poses[(np.cumsum(known) - 1).clip(0)] for bone, poses in sampled.items()}, pins)
 
     def key(
         self,

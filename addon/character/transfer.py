@@ -164,8 +164,8 @@ def _key_character(
     setting = replace(setting, frames=patch.frames) if patch else setting
     moving = [armature, *setting.rigs.values(), *setting.partners, *(node.object for node in setting.moving)]
     with rehearsal(scene, moving) as room, ExitStack() as muting:
-        anchors = patch.anchors(room, armature, anatomy) if patch else Anchors(np.zeros(len(setting.frames), bool))
-        anchors = replace(anchors, pins=pinned_bones(armature, anatomy, setting.takes, setting.frames))
+        pins, none = pinned_bones(armature, anatomy, setting.takes, setting.frames), np.zeros(len(setting.frames), bool)
+        anchors = patch.anchors(room, armature, anatomy, pins) if patch else Anchors(none, pins=pins)
         if patch:
             muting.enter_context(layer.muted(lineup.replaced))
         else:

@@ -7,11 +7,11 @@ import zlib
 import bpy
 
 from .record import Take
+from .summary import drawn_from
 
 
 def _stamp(take: Take) -> str:
-    steps = [(step["words"], step["seed"], step["grasp_seed"]) for step in take.summary.get("steps", ())]
-    return str(zlib.crc32(repr((take.prompt, take.seed, take.place, steps)).encode()))
+    return str(zlib.crc32(repr((take.prompt, take.seed, take.place, drawn_from(take))).encode()))
 
 
 def show_steps(scene: bpy.types.Scene, take: Take) -> None:

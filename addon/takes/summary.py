@@ -25,6 +25,11 @@ def pins_of(take: Take) -> list[PosePin]:
     return [read_pose(each, 0) for each in take.summary.get("poses", ())]
 
 
+def drawn_from(take: Take) -> list[tuple[str, int, int]]:
+    """Return each step's words and its two seeds."""
+    return [(step["words"], step["seed"], step["grasp_seed"]) for step in take.summary.get("steps", ())]
+
+
 def new_names(take: Take) -> dict[str, str]:
     """Return the present name of each thing and character that the user has renamed, by the clip's name for it."""
     named = [(thing.name, thing.object) for thing in take.things if thing.is_named_so]

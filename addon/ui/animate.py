@@ -79,12 +79,9 @@ class ClipOperator(SceneOperator):
         if job is None:
             return
         keyed, watched = [*(uid for prop in job.props.values() for uid in prop.roots), *job.posed], set(job.props)
+        self._submit()
         if job.earlier:
-            self.warm_up()
-            self._submit()
             keyed, watched = [*keyed, *job.earlier.rigs], watched - job.earlier.moves.keys()
-        else:
-            WORKER.submit(job.subject, job.request)
         self.watch = Watch(context, job.meshes(watched), job.start * time_stretch(context.scene), keyed)
 
     def is_done(self) -> bool:
@@ -97,8 +94,13 @@ class ClipOperator(SceneOperator):
         self._attempts = self._attempts or Attempts(self._job)
 
     def _submit(self) -> None:
-        assert self._attempts
-        WORKER.start("call", *self._attempts.call)
+        assert self._job
+        if self._job.earlier:
+            self.warm_up()
+            assert self._attempts
+            WORKER.start("call", *self._attempts.call)
+        else:
+            WORKER.submit(self._job.subject, self._attempts.request if self._attempts else self._job.request)
 
     def outlasts_refusal(self) -> bool:
         return bool(self._attempts and self._attempts.is_redrawing)

@@ -37,7 +37,7 @@ def anchored(anatomy: Anatomy, goals: Poses, anchors: Anchors, grips: Mapping[Si
 
     `grips` has, for each hand at work, the (T,) frames in which it is on a prop. No difference lasts into those.
     """
-    hands = {bone: limb for limb in anatomy.limbs.values() for bone in _in_hand(anatomy, limb) if bone in goals}
+    hands = {bone: limb for limb in anatomy.limbs.values() for bone in in_hand(limb) if bone in goals}
     moved: Poses = {}
     for bone in sorted(goals, key=lambda bone: bone in hands):
         limb = hands.get(bone)
@@ -59,7 +59,8 @@ def unscaled_in(base: Array, poses: Array) -> Array:
     return np.asarray(np.linalg.inv(unscaled(base)) @ unscaled(poses))
 
 
-def _in_hand(anatomy: Anatomy, limb: Limb) -> list[str]:
+def in_hand(limb: Limb) -> list[str]:
+    """Return the bones of a hand's palm and digits."""
     return [*limb.palm, *(bone for chain in limb.bones.fingers.values() for bone in chain)]
 
 

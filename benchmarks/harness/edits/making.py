@@ -206,7 +206,7 @@ class Editor:
             bones, up = armature.pose.bones, armature.matrix_world.inverted().to_3x3() @ Vector((0, 0, 1))
             raising = (bones[arm.hand].head - bones[arm.forearm].head).cross(up)
             self._turn(armature, arm.forearm, raising, self.rng.uniform(*TURNS))
-            return [(armature.name, arm.hand), (armature.name, arm.fingers["middle"][0])]
+            return [(armature.name, arm.hand), (armature.name, next(iter(arm.fingers.values()))[0])]
 
         return self._pinned("raise the wrist", self.choose([("reach", "contact"), ("lift", "arrive")]), pose)
 
