@@ -20,6 +20,7 @@ from .direct.revision import Revision
 from .direct.staleness import is_still, spoiled_steps
 from .errors import HandfulError
 from .loop.closing import close_loop
+from .marks import markers_of
 from .request import Progress, Request
 from .runtime.offload import runs_networks
 from .scene.mesh import Subject
@@ -148,6 +149,7 @@ def _finished(clip: Clip, earlier: Clip, inputs: Inputs) -> Clip:
         notes=earlier.notes,
         targets=tuple(scene.targets),
         beats=with_pins_marked(clip.beats, clip.steps, clip.fps),
+        markers=markers_of(clip.beats, clip.fps, clip.frame_count),
         places=places_of(scene, [part.name for part in clip.parts]),
         check=combined(replace(earlier.check, faults=()), clip.check),
     )

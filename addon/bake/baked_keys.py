@@ -31,7 +31,12 @@ def remember_keys(
         if len(frames := (edited or {}).get((curve.data_path, curve.array_index), ())):
             points = points[~np.isin(points[:, 0], frames)]
         blocks += [np.array([_number(curve), len(points)], "<u4").tobytes(), points.astype("<f4").tobytes()]
-    action[names.KEYS] = b"".join(blocks)
+    store_keys(action, b"".join(blocks))
+
+
+def store_keys(action: bpy.types.Action, data: bytes) -> None:
+    action.pop(names.KEYS, None)  # bytes that are assigned over others end at their first zero
+    action[names.KEYS] = data
 
 
 class BakedKeys:

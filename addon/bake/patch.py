@@ -17,8 +17,8 @@ from ...engine.errors import HandfulError
 from ...engine.maths.easing import ease
 from ...engine.scene.scene import HandId
 from .. import names
-from ..curves import bone_in, curve_in, set_property
-from .baked_keys import BakedKeys, Channel, remember_keys
+from ..curves import bone_in, curve_in
+from .baked_keys import BakedKeys, Channel, remember_keys, store_keys
 from .key_table import (
     BEZIER,
     CONSTANT,
@@ -101,7 +101,8 @@ class Patch:
         found = {(curve.data_path, curve.array_index): curve for curve in holder.fcurves}
         wanted = {(p, n) for p, each in channels.items() for n in (only or {}).get(p, range(each.shape[1]))}
         curves = {channel: curve for channel, curve in found.items() if channel in wanted and curve.keyframe_points}
-        edits = {channel: self._moved(baked.edited(curve)) for channel, curve in curves.items()}
+        edits = {channel: baked.edited(curve) for channel, curve in found.items()}
+        edits |= {channel: self._moved(edits[channel]) for channel in curves}
         pieces: dict[Channel, list[Array]] = {channel: [] for channel in curves}
         turns: dict[Channel, list[tuple[float, float]]] = {channel: [] for channel in curves}
         is_changed = set(curves) if self.shifts else set()
@@ -136,7 +137,7 @@ class Patch:
             for path, n in sorted(missing):
                 write_table(curve := curve_in(holder, path, n), table_of(keys[path][n], self.first + lead))
                 transaction.on_failure(partial(holder.fcurves.remove, curve))
-        transaction.on_failure(partial(set_property, action, f'["{names.KEYS}"]', action.get(names.KEYS, b"")))
+        transaction.on_failure(partial(store_keys, action, action.get(names.KEYS, b"")))
         ours = (curve for curve in holder.fcurves if curve in baked or (curve.data_path, curve.array_index) in wanted)
         remember_keys(action, ours, {channel: keys[:, 0] for channel, keys in edits.items() if len(keys)})
 
