@@ -13,6 +13,7 @@ from .words import CONNECTIVES, DETERMINERS, FUNCTION_WORDS, MARK, NOT_VERBS, PA
 
 MOST_CLAUSE_WORDS = 50  # since the time to read a clause grows faster than its length
 _PRONOUNS = ("it", "them")
+_ORDERING = ("before", "after", "while")
 OBJECT_OPENERS = DETERMINERS | {*_PRONOUNS}
 
 
@@ -107,11 +108,12 @@ def fragments(words: list[str]) -> list[Fragment]:
         is_range = word == "or" and (following in MODIFIER_WORDS or following.isdecimal() or following == "so")
         is_noun = word == "while" and previous in ("a", "little", "short", "long", "good")
         if word in CONNECTIVES and not (is_range or is_noun or (word == "so" and previous in ("or", "ever"))):
+            is_first = word in _ORDERING and not any(core(each.words) for each in found)  # but for an adverb
             if current.words:
-                found.append(Fragment(word))
-            elif word != "," and current.conjunction not in ("before", "after", "while"):
-                opens = len(found) == 1 or current.conjunction in ("then", "and")
-                current.is_fronted = opens and word in ("before", "after", "while")
+                found.append(Fragment(word, is_fronted=is_first))
+            elif word != "," and current.conjunction not in _ORDERING:
+                opens = is_first or current.conjunction in ("then", "and")
+                current.is_fronted = opens and word in _ORDERING
                 current.conjunction = word
         elif _brings_in_verb(current.words, word, after):
             found.append(Fragment("to"))

@@ -196,9 +196,9 @@ def _in_order(clauses: list[Clause]) -> list[Clause]:
         elif clause.is_fronted and word != "after":
             raise HandfulError(f'Handful cannot tell which step "{word}" belongs to; put it between the two steps.')
         elif word == "after" and not clause.is_fronted:
-            main = ordered.pop()
-            if main.conjunction == "while" or main.modifiers.overlap:
+            if not ordered or ordered[-1].conjunction == "while" or ordered[-1].modifiers.overlap:
                 raise HandfulError('Handful cannot tell which step "after" belongs to; give the steps in their order.')
+            main = ordered.pop()
             ordered += [replace(clause, context=main.words), replace(main, conjunction="then")]
         else:
             ordered.append(clause)

@@ -75,7 +75,7 @@ _SIDES |= dict.fromkeys(("behind", "back", "rear", "far side"), "behind")
 _QUARTERS = _SIDES | dict.fromkeys(("above", "top", "overhead"), "above")
 _QUARTERS |= dict.fromkeys(("below", "underneath", "beneath", "bottom"), "below")
 COMING = r"(?:com(?:es?|ing)(?: in| at it)?|approach(?:es|ing)?(?: it)?|reaching(?: in)?|going in)"
-FROM = rf"from {OWNER}(?P<quarter>{'|'.join(_QUARTERS)})(?: hand side| side)?"
+FROM = rf"from {OWNER}(?P<quarter>{'|'.join(_QUARTERS)})(?: hand side| side)?(?! hand )"
 
 
 def grip(said: Said) -> Changes:
@@ -101,8 +101,8 @@ def _is_whole_step(context: Context) -> bool:
 
 
 def _is_side(context: Context) -> bool:
-    """Return whether a side is no word of a place or a hand: "from the back of the shelf"."""
-    return context.following not in ("of", "hand", "the")
+    """Return whether a side is no word of a place: "from the back of the shelf"."""
+    return context.following not in ("of", "the")
 
 
 def _is_approach(context: Context) -> bool:

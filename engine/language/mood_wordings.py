@@ -62,7 +62,7 @@ def _mood(said: Said) -> Changes:
 def _says_how(context: Context) -> bool:
     """Return whether a mood's word is said of the performer or of the movement, and not of a thing: "the tired mug"."""
     previous, following = context.previous, context.following
-    if previous in ("not", "less", "never", "too", "no", "like", "has", "have"):
+    if previous in ("not", "less", "never", "too", "no", "like", "has", "have") or context.words == ["like", "mad"]:
         return False
     if context.before and any(is_gesture(word, context.before[:-1]) for word in context.after[:2]):  # "a nervous sip"
         return True

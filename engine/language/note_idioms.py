@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
+
 from .amounts import NUMERAL, SECONDS_IN
 from .extents import METRES_IN
+from .mood_wordings import MANNERS
 from .tokens import TokenString
 
 HAS_VERB = "*"  # stands for a verb and an object that could be a step by themselves. No typed word has it
@@ -15,9 +19,10 @@ _AMOUNT = (
 )
 _PLACED = "higher|lower|closer|nearer|further|farther|up|down|left|right|forward|to the left|to the right"
 _COMPARED = f"{_PLACED}|wider|slower|faster|later|earlier|sooner|longer|shorter"
+_MANNERS = "|".join(MANNERS)
 _ENDS = r"(?= (?:$|,|and |please ))"
 _BEAT = r"(?:the )?(?:contact|start|end|release|landing|lift ?off|arrival)"
-_REWORDINGS = (
+_REWORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"(?<=^ )(?:add|insert|put in|give it)(?= (?:an? |some )(?:\S+ ){0,2}(?:pause|beat|hesitation) )", ""),
     (r"slow (?:it |this |that )?down", "slower"),
     (r"speed (?:it |this |that )?up", "faster"),
@@ -32,6 +37,9 @@ _REWORDINGS = (
     (rf"(?P<word>{_COMPARED}) {_AMOUNT}{_ENDS}", r"\g<amount> \g<word>"),
     (rf"(?:move|bring|shift|hold|keep|put|set) it(?= (?:\S+ ){{0,4}}(?:{_PLACED}) )(?! down )", f"{HAS_VERB} ,"),
     (r"(?:hold|lift|raise|bring|keep) it(?= (?:\S+ ){1,3}(?:level|height|head) )", HAS_VERB),
+    (rf"({_MANNERS}) ({NUMERAL} percent){_ENDS}", r"\2 \1"),
+    (rf"({_MANNERS}) ([012](?:\.[0-9]+)?|\.[0-9]+){_ENDS}", lambda match: f"{100 * float(match[2]):g} percent {match[1]}"),
+    (r"than (?:that|this|before|it is)", ""),
     (r"look (away|elsewhere)", r"looking \1"),
 )
 

@@ -8,10 +8,10 @@ from typing import get_args
 from .amounts import NUMERAL, value_of
 from .directions import DECIMALS, Changes
 from .examples import examples
-from .grasp_wordings import COMING, DIGIT_KEYS, DIGITS, FROM, named_digits, quarter
+from .grasp_wordings import COMING, DIGIT_KEYS, DIGITS, FROM, GRIP_NAMES, grip, named_digits, quarter
 from .mood_wordings import manner_of, mood_keys, mood_pattern
 from .place_wordings import AXES
-from .plan import PARTS, Moment, Way
+from .plan import NAMED_GRIPS, PARTS, Moment, Way
 from .time_wordings import A_PAUSE, CLOCK, FRAME, HESITATING, MOMENT, ON, WAITING, cue, hesitation, named_moment, pause
 from .wording import (
     DEGREE,
@@ -46,6 +46,7 @@ _MOMENT = (
 )
 _TOO = rf"{DEGREE}(?:too|not (?:so|as|that|too|quite so))"
 _ENDS = r"(?= (?:$|,|and |please ))"
+_OPENS = r"(?:(?<=^ )|(?<= , )|(?<= and ))"
 _ASIDE = rf"(?:(?:over )?to(?:wards?)? {OWNER})?"
 _WAYS = any_of(
     {
@@ -130,8 +131,8 @@ def _waits() -> tuple[Wording, ...]:
             rf"(?:an? )?{DEGREE}(?:(?:(?P<more>longer)|shorter) pause|(?:pause|wait) (?:(?P<again>longer)|less))",
             lambda said: [("longer pause", (_sign(said), size(said)))],
         ),
-        Wording("pause pauses wait waits", rf"(?:(?<=^ )|(?<=, )|(?<=and )|(?<=he )){WAITING}{first}{_ENDS}", pause),
-        Wording("pause beat", rf"(?:(?<=^ )|(?<=, )|(?<=and )){A_PAUSE}{first}{_ENDS}", pause),
+        Wording("pause pauses wait waits", rf"(?:{_OPENS}|(?<=he )){WAITING}{first}{_ENDS}", pause),
+        Wording("pause beat", rf"{_OPENS}{A_PAUSE}{first}{_ENDS}", pause),
         Wording("hesitate hesitant", r"(?:do )?not hesita(?:te|nt)", sets("hesitation", 0.0)),
         Wording(
             "hesitate hesitation hesitant hesitantly",
@@ -175,7 +176,7 @@ def _paces() -> tuple[Wording, ...]:
         ),
         Wording("twice", "twice as fast", sets("times the pace", 2.0)),
         Wording("twice half", "twice as slow|half as fast", sets("times the pace", 0.5)),
-        Wording("half", r"(?:at )?half (?:speed|pace)", sets("pace", 0.5)),
+        Wording("half motion", r"(?:at )?half (?:speed|pace)|(?:in )?slow motion", sets("pace", 0.5)),
         Wording("double", r"(?:at )?double (?:speed|pace)", sets("pace", 2.0)),
         Wording(
             "speed pace",
@@ -229,6 +230,8 @@ def _grasps() -> tuple[Wording, ...]:
         ),
         Wording("pinch", r"(?<!a )(?<!key )(?<!lateral )pinch(?: it)?(?! (?:grip|grasp) )", sets("grip", "pinch")),
         Wording("grip", rf"(?:(?:with|in|use) )?{OWNER}(?:normal|usual|default|any|regular) grip", sets("grip", None)),
+        Wording(" ".join(NAMED_GRIPS), rf"{_OPENS}(?:just )?{OWNER}(?:{GRIP_NAMES}){_ENDS}", grip),
+        Wording("hand", rf"{_OPENS}(?:just |only )?one hand{_ENDS}", sets("one hand", True)),
         Wording("wrong", r"(?:the )?wrong hand", sets("which hand", "other")),
         Wording(DIGIT_KEYS, rf"(?:no|not) {DIGITS}(?: out| up)?", _on_the_prop),
         Wording(
@@ -241,7 +244,7 @@ def _grasps() -> tuple[Wording, ...]:
             sets("digit", "index"),
         ),
         Wording("from", rf"(?:{COMING} )?from the other side", sets("other side", True)),
-        Wording("from", rf"(?:{COMING} |(?:reach|go)(?: in)? |{_TAKING})?{FROM}(?! (?:hand|to) )", quarter),
+        Wording("from", rf"(?:{COMING} |(?:reach|go)(?: in)? |{_TAKING})?{FROM}(?! to )", quarter),
     )
 
 
@@ -277,7 +280,7 @@ def _travels() -> tuple[Wording, ...]:
         ),
         Wording(
             _WAY_KEYS,
-            rf"(?:(?<=^ )|(?<= , )|(?<= and )|(?<= degrees ))(?:{LENGTH} |{DEGREE})(?:{_WAYS})",
+            rf"(?:{_OPENS}|(?<= degrees ))(?:{LENGTH} |{DEGREE})(?:{_WAYS})",
             _way,
         ),
     )

@@ -44,7 +44,7 @@ _TRAVELLING = word_set(
     "aim point swing stab thrust slash fire shoot open close turn twist tilt tip lower flip flick reach"
 )
 _PLACING = word_set("hold keep put set place lay")
-_OVER_THE_HEAD = word_set(
+_OVER_THE_HEAD = word_set("hit strike bash whack smack") | word_set(
     "swing slash put throw toss pour slip pull fit place pop stick set"
 )  # for which "over your head" is no height
 

@@ -109,7 +109,8 @@ def _plan_of_list(prompt: str, names: Names, fps: float) -> Plan:
         scene = said.names
         first, *others = split_clauses(mark_subjects(said.words, scene))
         first = replace(first, conjunction=first.conjunction or "then" * bool(parts))
-        parts += [replace(clause, number=clause.number + start) for clause in (first, *others)]
+        subject = parts[-1].subject if parts and isinstance(parts[-1], Clause) else ()
+        parts += [replace(c, number=c.number + start, subject=c.subject or subject) for c in (first, *others)]
         free.append((said, start, len(parts)))
 
     plan = _plan_of_parts(parts, scene, kinds)

@@ -148,7 +148,7 @@ def check_every_word(meaning: Meaning, action: str, names: Names) -> None:
             raise unused(names.spoken(phrase.all_words), meaning.text) if is_there else names.missing(phrase.words)
         raise unused(names.spoken(phrase.all_words), meaning.text)
     for qualifier in meaning.clause.modifiers.qualifiers:
-        if qualifier not in examples("manners"):
+        if qualifier not in examples("manners") and qualifier not in examples("moods"):
             raise unknown_mood(qualifier)
         if not is_true_of(qualifier, action):
             raise unused(qualifier, meaning.text)

@@ -19,11 +19,12 @@ from .verbs import Words
 from .words import APOSTROPHE_S, CONNECTIVES, MARK, PEOPLE, SUBJECT_PRONOUNS, listed, word_set
 
 _GROUPS = word_set("they everyone everybody both")
+_LINKS = (",", "and", "then", "but", "so", "because", "while", "when")  # after which a state is no outcome
 _PERSON = rf"(?:{'|'.join(PEOPLE)})"
 _PEOPLE = rf"{_PERSON}(?: and {_PERSON})*(?:{APOSTROPHE_S})?"
 _SUBJECT = rf"(?P<subject>he|she|you|i|{'|'.join(sorted(_GROUPS))}|{_PEOPLE}|(?:the|my|our) [a-z]+)"
 _STATES = rf"(?P<states>{MARK}\S+(?: (?:(?:and|but|,) )?{MARK}\S+)*)"
-_OPENS = rf"(?:(?<=^ )|{'|'.join(f'(?<= {word} )' for word in sorted(CONNECTIVES))})"
+_OPENS = rf"(?:(?<=^ )|{'|'.join(f'(?<= {word} )' for word in _LINKS)})"
 _ENDS = rf"(?= (?:$|(?:{'|'.join(sorted(CONNECTIVES))}|as) ))"
 _IS = r"(?:is|are|am|was|were|feels?|looks?|seems?|(?P<changes>gets?|becomes?|grows?))(?: both| all| getting| feeling)?"
 _AFTER_SUBJECT = rf"{_OPENS}{_SUBJECT}(?: , who| who| ,)?(?: {_IS})?(?P<now> now)? {_STATES}(?: now| today)?{_ENDS}"

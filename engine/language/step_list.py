@@ -30,9 +30,12 @@ from .step_words import (
     Form,
 )
 from .suitability import could_be_done, identify
-from .words import noun_forms
+from .travel import WAYS
+from .words import PARTICLES, noun_forms
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
+_TYPED = rf"\btype {_QUOTED}"
+_WEIGHTS: dict[str, Weight] = {"light": "light", "heavy": "heavy", "very heavy": "very heavy"}
 _KINDS = {KIND_WORDS.get(kind, f"a {kind}"): kind for kind in KINDS}
 _FACTS = re.compile(
     rf" \((?:(?P<kind>{'|'.join(_KINDS)})(?:, (?=\w)|(?=\))))?(?P<weight>light|heavy|very heavy|[0-9]*\.?[0-9]+ kg)?\)"
@@ -65,7 +68,7 @@ def is_list(prompt: str) -> bool:
 
 def list_entries(prompt: str, names: Iterable[str]) -> list[str]:
     """Return the text after each bullet that is neither in quotes nor in one of the names."""
-    kept = "|".join((*(re.escape(name) for name in names if BULLET in name), f"(?<=type ){_QUOTED}"))
+    kept = "|".join((*(re.escape(name) for name in names if BULLET in name), _TYPED))
     starts = [match.start() for match in re.finditer(f"{kept}|({BULLET})", prompt) if match[1]]
     entries = (prompt[start + 1 : end].strip() for start, end in zip(starts, [*starts[1:], None]))
     return [entry for entry in entries if entry]
@@ -77,29 +80,29 @@ def _spellings(names: Names) -> dict[str, str]:
     return dict(sorted(spellings.items(), key=lambda pair: -len(pair[0])))
 
 
+def _weight(words: str) -> Weight:
+    weight = _WEIGHTS.get(words) or float(words.removesuffix(" kg"))
+    if not weight:
+        raise HandfulError(f'A prop must weigh more than nothing, so "{words}" cannot be.')
+    return weight
+
+
 def read_entry(text: str, names: Names) -> Entry:
-    """Return an entry without the kind and the weight in brackets after a name, and without its last words."""
+    """Return an entry without the kind and the weight in brackets after a name, and what it says of the whole clip."""
     kinds: dict[str, str] = {}
     weights: dict[str, Weight] = {}
-    for match in list(_FACTS.finditer(text))[::-1]:
+    spellings, own_words = _spellings(names), match.end() if (match := re.search(_TYPED, text)) else 0
+    for match in list(_FACTS.finditer(text, own_words))[::-1]:
         before = text[: match.start()]
-        is_named = any(BULLET not in name and match[0] in name and name in text for name in (names.prop, *names.others))
-        name = next((name for spelling, name in _spellings(names).items() if before.endswith(spelling)), None)
-        if name is not None and not is_named:
+        is_in_name = any(match[0] in name and text[: match.end()].endswith(name) for name in spellings)
+        name = next((name for spelling, name in spellings.items() if before.endswith(spelling)), None)
+        if name is not None and not is_in_name:
             kinds |= {name: _KINDS[match["kind"]]} if match["kind"] else {}
-            if weight := match["weight"]:
-                weights[name] = float(weight.removesuffix(" kg")) if weight.endswith("kg") else weight  # type: ignore[assignment]
+            weights |= {name: _weight(match["weight"])} if match["weight"] else {}
             text = before + text[match.end() :]
-    if 0 in weights.values():
-        raise HandfulError("A prop must weigh more than nothing.")
-    plain = re.sub(rf", (?:{LOOPED}|{ONE_HANDED})(?=,|$)(?![^\"]*\" on )", "", text)
-    return Entry(
-        plain,
-        kinds,
-        weights,
-        text.count(ONE_HANDED) > plain.count(ONE_HANDED),
-        text.count(LOOPED) > plain.count(LOOPED),
-    )
+    rest, one_handed = re.subn(f", {ONE_HANDED}(?=,|$)", "", text[own_words:])
+    rest, loop = re.subn(f", {LOOPED}(?=,|$)", "", rest)
+    return Entry(text[:own_words] + rest, kinds, weights, bool(one_handed), bool(loop))
 
 
 def _after(text: str, opening: str) -> str | None:
@@ -117,7 +120,7 @@ def _is_piece(words: str, whole: str, names: Names) -> bool:
 
 def _things(text: str, names: Names) -> Iterator[tuple[str, str | None, str]]:
     """Yield each object that a text may open with, the words for its piece, and the rest of the text."""
-    piece = re.match(r"the ([a-z0-9@ ]*[a-z0-9]) of ", text) and re.match(r"the (.+?) of ", text)
+    piece = re.match(r"the ((?:\w+ )*?\w+) of ", text)
     for spelling, name in _spellings(names).items():
         if (rest := _after(text, spelling)) is not None:
             yield name, None, rest
@@ -170,21 +173,28 @@ def listed_performers(entry: str, performers: Sequence[str]) -> list[str]:
     return acting + [name for name in performers if re.search(rf" to {re.escape(name)}(?:$|[ ,])", entry)]
 
 
+def _completed(step: Step, tail: str, fps: float) -> Step | None:
+    """Return a step with the words after its objects as a note on it. None if they are no note, or do not suit it."""
+    if not tail.strip(" ,."):
+        return step
+    if step.action not in WAYS and tail.split()[0].strip(",.") in PARTICLES:  # "lift Mug up" is no higher than usual
+        return None
+    try:
+        note = read_note(tail, fps)
+        return None if note.names_a_step else with_note(step, note)
+    except HandfulError:
+        return None
+
+
 def listed_step(entry: Entry, names: Names, fps: float) -> ListedStep | None:
     """Return the step of an entry that is worded as `step_words` would. None for any other."""
     together, performer, text = _opening(entry.text, names)
-    for step, tail in _readings(text, names):
-        identity = identify([], names.about(step.prop or ""))
-        identity = replace(identity, kind=entry.kinds.get(step.prop or "", identity.kind))
-        if not (step.piece or could_be_done(step, identity)):
-            continue
-        try:
-            note = read_note(tail, fps) if tail.strip(" ,.") else None
-        except HandfulError:
-            continue
-        if note is None or not note.names_a_step:
-            step = replace(step, performer=performer, together=together)
-            return ListedStep(with_note(step, note) if note else step, text.removesuffix(tail))
+    for head, tail in _readings(text, names):
+        prop = identify([], names.about(head.prop or ""))
+        prop = replace(prop, kind=entry.kinds.get(head.prop or "", prop.kind))
+        step = _completed(replace(head, performer=performer, together=together), tail, fps)
+        if step and (step.piece or could_be_done(step, prop)):
+            return ListedStep(step, text.removesuffix(tail))
     return None
 
 

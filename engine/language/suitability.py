@@ -74,6 +74,7 @@ _UNCAPPING = word_set(
 _SWINGING = word_set(
     "hit strike swing whack bash smash wallop clobber smack take give cut slash hack slice cleave chop"
 )
+_WORKING_A_GADGET = word_set("press type aim slide")  # verbs that mean another action for a phone or a flashlight
 _CARRYING_OFF = word_set("pick hoist")
 
 
@@ -138,8 +139,12 @@ def suitability(sense: str, prop: Identity) -> int:
 
 
 def could_be_done(step: Step, prop: Identity) -> bool:
-    """Return whether a step that is taken at its word makes any sense for its prop."""
+    """Return whether a step that is taken at its word is what its verb means for its prop."""
     if step.on_joint and not prop.classes.isdisjoint(_CAPPED.split()):
+        return False
+    if step.action in _WORKING_A_GADGET and resolve(step.action, prop.kind) != step.action:
+        return False
+    if "dial" in prop.sorts and step.action == "turn" and step.direction in ("up", "down"):  # which is clockwise or not
         return False
     is_known = bool(prop.kind) and step.action in _ONLY_AS_SUITED and step.action != "turn"
     return not is_known or not prop.classes.isdisjoint(SUITS[step.action])

@@ -127,7 +127,7 @@ _START, _END = partial(cue, moment="start"), partial(cue, moment="end")
 _CUES = (
     Wording(
         "frame frames f",
-        rf"(?:from|between|over|on|during) (?:frames?|f) (?P<first>{NUMERAL}) (?:to|until|till|and|through) "
+        rf"(?:(?:from|between|over|on|during) |(?<=^ )|(?<=, ))(?:frames?|f) (?P<first>{NUMERAL}) (?:to|until|till|and|through) "
         rf"(?:(?:frame|f) )?(?P<last>{NUMERAL})",
         _both_ends,
     ),
@@ -143,7 +143,8 @@ _CUES = (
     Wording(_FRAME_KEYS, rf"(?:until|till|up to|through|by) {FRAME}", _END),
     Wording(_CLOCK_KEYS, rf"(?:until|till|by) {CLOCK}", _END),
     Wording(_FRAME_KEYS, rf"from {FRAME}(?: on(?:wards?)?(?= (?:$|,)))?", _START),
-    Wording(_FRAME_KEYS, rf"(?<!before )(?<!after )(?<! to )(?<!around )(?<!near )(?:{ON} )?{FRAME}", cue),
+    Wording(_FRAME_KEYS, rf"{ON} {FRAME}", cue),
+    Wording(_FRAME_KEYS, FRAME, cue, lambda context: context.previous in ("", ",", "it", "then")),  # not "photo frame 2"
     Wording(_CLOCK_KEYS, rf"at {CLOCK}", cue),
 )
 _HESITATIONS = (

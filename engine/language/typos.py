@@ -18,6 +18,7 @@ GRAMMAR_WEIGHT = 12  # as much as four examples
 SLIPS = {"poor": "pour", "teh": "the", "th": "the", "hte": "the", "nad": "and", "adn": "and", "ti": "it", "u": "you"}
 SLIPS |= {"form": "from", "than": "then", "yo": "to", "op": "up", "ot": "it", "wit": "with", "n": "and"}
 SLIPS |= {"peal": "peel", "thru": "through", "downs": "down", "pu": "up", "ip": "up", "fo": "of", "ont": "on"}
+_BEFORE_NO_SLIP = word_set("the a rather more less faster slower higher lower closer further longer later earlier")
 _OPENERS = (",", "and", "then")
 _OF_DIRECTIONS = word_set(
     "frame contact pause hesitate hesitates hesitation hesitantly looking pinky pinkie fingertips forefinger tripod "
@@ -142,7 +143,7 @@ def mend_spelling(words: list[str], names: Collection[str] = ()) -> list[str]:
     mended: list[str] = []
     for word in words:
         before = mended[-1] if mended else ","
-        if word in SLIPS and word not in names and before not in ("the", "a", "rather", "more", "faster", "slower"):
+        if word in SLIPS and word not in names and before not in _BEFORE_NO_SLIP:
             mended.append(SLIPS[word])
         else:
             mended += _mended(word, names, before)
