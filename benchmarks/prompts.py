@@ -77,7 +77,8 @@ def as_label(step: Step) -> Row:
 def as_step(label: Row) -> Step:
     pairs = {name: tuple(sorted(label.get(name, {}).items())) for name in ("manners", "fingers")}
     pace = {"slow": 0.7, "fast": 1.4}.get(label.get("pace", ""), 1.0)
-    return Step(**label | pairs | {"pace": pace, "offset": tuple(label.get("offset", (0.0, 0.0, 0.0)))})
+    given: Row = {**label, **pairs, "pace": pace, "offset": tuple(label.get("offset", (0.0, 0.0, 0.0)))}
+    return Step(**given)
 
 
 def read_row(row: Row, prompt: str | None = None) -> Plan:

@@ -11,24 +11,20 @@ from .describe import action_name
 from .directions import DECIMALS, MOST_AMOUNT, Direction, directed, with_pace
 from .examples import examples
 from .extents import A_LITTLE
-from .manners import ONCE_EACH, PACES, STROKING, is_true_of
+from .manners import PACES, is_true_of
 from .place_wordings import AXES
 from .plan import JOINTED, OPPOSITE, THROWS, Quarter, Step
 from .sequences import UNTIMED, is_repeated_whole
 from .steps import STATED_HANDS
 from .time_wordings import BEAT
 from .travel import REVERSE, SLIGHT, WAYS, takes_amount, with_extent
+from .usual import SHARES, usual_amount, usual_count, usual_seconds
 from .wording import PLAIN, STRONG, WEAK
 
 _NAMED_PACES = (1.0, *PACES["slow"], *PACES["fast"])
 _PACE_TOLERANCE = 0.045  # within which a pace becomes a named one, so that "faster" undoes "slower"
 _AMOUNT_STEP = 0.5  # that "more" and "less" add to a manner or take from it
 _LENGTHENING = {WEAK: 1.25, PLAIN: 1.5, STRONG: 2.0}  # of "a bit longer", "longer" and "much longer"
-_USUAL_SECONDS = {"hold": 1.0, "lift": 0.5, "grab": 0.5, "press": 0.3}  # about what a step with no length lasts
-_USUAL_STROKING = 2.0  # seconds, likewise for any other action
-_USUAL_DEGREES = {"tilt": 35.0, "rotate": 90.0, "turn": 90.0}
-_USUAL_METRES = {"move": 0.15, "pull": 0.15, "push": 0.15, "slide": 0.15, "toss": 0.4, "throw": 1.5}
-_USUAL_SHARES = {"open": 0.75, "close": 0.0}
 _OTHER_SIDE: dict[Quarter | None, Quarter] = {"left": "right", "right": "left", "front": "behind", "behind": "front"}
 _OTHER_SIDE |= {"above": "below", "below": "above"}
 
@@ -72,9 +68,9 @@ def _with_count(step: Step, direction: Direction) -> Step:
 
 
 def _more_times(step: Step, direction: Direction) -> Step:
-    if step.count is None and step.action in STROKING - ONCE_EACH:
-        raise unsuited(step, direction, 'it has no count yet; give one, such as "four times"')
-    return _with_count(step, replace(direction, value=(step.count or 1) + direction.value))
+    if step.count is None and step.seconds and not is_repeated_whole(step):
+        raise unsuited(step, direction, 'it has a length; give a count, such as "four times"')
+    return _with_count(step, replace(direction, value=(step.count or usual_count(step)) + direction.value))
 
 
 def _with_length(step: Step, direction: Direction) -> Step:
@@ -88,23 +84,21 @@ def _with_length(step: Step, direction: Direction) -> Step:
 
 
 def _longer(step: Step, direction: Direction) -> Step:
-    """Return the step with a longer or a shorter hold, more or fewer strokes, or else another pace."""
+    """Return the step with a longer or a shorter hold, more or fewer strokes, or else another pace or end."""
     sign, strength, seconds = direction.value
-    factor = _LENGTHENING[strength] ** sign
+    factor, length = _LENGTHENING[strength] ** sign, step.seconds or usual_seconds(step)
     if step.within is not None:
         within = round(step.within + sign * seconds if seconds else step.within * factor, DECIMALS)
         if within <= 0:
             raise unsuited(step, direction, f"it takes only {step.within:g} seconds")
         return replace(step, within=within)
-    if seconds and not step.seconds:
+    is_counted = bool(step.count) and not step.seconds
+    if seconds and (length is None or is_counted):
         return directed(step, [Direction("cue", ("end", None, None, round(sign * seconds, DECIMALS)))])
-    if step.count and not step.seconds:
-        return _with_count(
-            step, replace(direction, value=step.count + sign * max(1, round(abs(factor - 1) * step.count)))
-        )
-    if step.action in UNTIMED | JOINTED | {"flip", "move", "tilt", "rotate", "invert"} and not step.seconds:
+    if length is None:
         return _quicker(step, replace(direction, change="quicker", value=(-sign, strength)))
-    length = step.seconds or _USUAL_SECONDS.get(step.action, _USUAL_STROKING)
+    if step.count and is_counted:
+        return _more_times(step, replace(direction, value=sign * max(1, round(abs(factor - 1) * step.count))))
     return _with_length(
         step, replace(direction, value=length + sign * seconds if seconds else round(length * factor, 2))
     )
@@ -168,17 +162,16 @@ def _further(step: Step, direction: Direction) -> Step:
     """Return the step with more or less of its amount: "wider", "10 degrees more", "not so much"."""
     sign, strength, metres, degrees, is_width = direction.value
     action = step.action
-    if action in _USUAL_SHARES and step.on_joint and not (metres or degrees or step.degrees or step.metres):
-        share = _USUAL_SHARES[action] if step.share is None else step.share
+    if action in SHARES and step.on_joint and not (metres or degrees or step.degrees or step.metres):
+        share = SHARES[action] if step.share is None else step.share
         opens = sign if action == "open" or is_width else -sign
         return _shared(step, direction, share, share + opens * strength * A_LITTLE)
     if step.share is not None and action in JOINTED and not (metres or degrees):
         return _shared(step, direction, step.share, step.share + sign * strength * A_LITTLE)
-    field = "degrees" if degrees or (not metres and (step.degrees or action in _USUAL_DEGREES)) else "metres"
-    usual = _USUAL_DEGREES if field == "degrees" else _USUAL_METRES
-    amount = getattr(step, field) or usual.get(action)
+    field = "degrees" if degrees or (not metres and (step.degrees or usual_amount(step, "degrees"))) else "metres"
+    amount = getattr(step, field) or usual_amount(step, field)
     if amount is None or not takes_amount(step, field):
-        raise unsuited(step, direction, "it has no such amount to go on from")
+        raise unsuited(step, direction, "it has no distance or angle to go on from")
     by = degrees or metres
     amount = round(amount + sign * by if by else amount * _LENGTHENING[strength] ** sign, DECIMALS if by else 2)
     if amount <= 0:

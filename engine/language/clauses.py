@@ -28,6 +28,7 @@ from .words import (
 )
 
 _PLACES = ("on", "onto", "in", "into", "to", "over")
+_AMOUNTS = ("little", "bit", "slightly")
 _AS_SUBJECT = {"he": "he", "she": "she", "they": "they", "him": "he", "her": "she", "them": "they"}  # "let him drink"
 
 
@@ -143,7 +144,8 @@ def _joined(pieces: list[Fragment]) -> list[Fragment]:
                 and content[0] not in FUNCTION_WORDS
                 and known_noun(joined[-1].words[-1])
             )
-            joined[-1].words += (piece.conjunction, *words) if keeps_conjunction or ends_noun else words
+            ends_amount = piece.conjunction == "," and joined[-1].words[-1] in _AMOUNTS  # "a little, slowly"
+            joined[-1].words += (piece.conjunction, *words) if keeps_conjunction or ends_noun or ends_amount else words
     if not joined:
         return [Fragment("", tuple(word for piece in pieces for word in piece.words))]
     joined[-1].words += waiting.words

@@ -15,7 +15,7 @@ PACES = {"slow": (0.85, 0.7, 0.6), "fast": (1.2, 1.4, 1.6)}  # for a little, the
 _STRONG = "very|really|super|extremely|ever|so|extra|incredibly|ultra|real"
 _WEAK = "a bit|a little|slightly|somewhat"
 _DEGREE = rf"(?:(?P<strong>(?:(?:{_STRONG}) )+)|(?P<weak>(?:{_WEAK}) )|(?:quite|rather|fairly|pretty|more|as) )?"
-_AMOUNT = r"(?<!for )a (?:little bit|little|bit|tad|touch)(?= (?:$|(?:with|by|to|from|into|in|on|off|for|out|up)\b))"
+_AMOUNT = r"(?<!for )a (?:little bit|little|bit|tad|touch)(?= (?:$|,|(?:with|by|to|from|into|in|on|off|for|out|up)\b))"
 
 ONCE_EACH = word_set("press flip tap pat fire swing stab squeeze")  # which are done once unless a count is given
 STROKING = word_set("shake hammer chop stir clean brush peel cook screw write click play browse drill") | word_set(

@@ -20,7 +20,7 @@ MODIFIER_WORDS = frozenset({*NUMBERS, *MULTIPLES, *REPEATS}) | word_set(
 # Words that change nothing in the motion.
 _FILLERS = (
     r"(?:for )?a (?:little |short |long |brief |good )?(?:while|moment|bit|beat)(?: more| longer)?"
-    r"(?= (?:$|(?:with|by|to|from|into|in|on|off|for)\b))",
+    r"(?= (?:$|,|(?:with|by|to|from|into|in|on|off|for)\b))",
     r"as (?:possible|(?:you|he|she|they) can)|for some time|in a row|at (?:a )?normal (?:speed|pace)|each time",
     r"right (?:now|away)|(?<!move )(?<!it )right(?= (?:back|up|down|there|into|onto|on|in|off|out|over|at|through)\b)",
     r"(?<=it )right(?= (?:back|up|down|there|into|off|out)\b)",

@@ -11,7 +11,7 @@ from .directions import MOST_AMOUNT, Changes
 from .examples import examples, is_gesture, known_noun, known_verb
 from .plan import Manner
 from .wording import DEGREE, OWNER, PLAIN, STRONG, Context, Said, Wording, sets, strength
-from .words import DETERMINERS, SUBJECT_PRONOUNS, listed, word_set
+from .words import DEFINITE, DETERMINERS, SUBJECT_PRONOUNS, listed, word_set
 
 MANNERS: tuple[Manner, ...] = get_args(Manner)
 _NOUNS = word_set(  # among the words of moods.txt
@@ -66,12 +66,15 @@ def _says_how(context: Context) -> bool:
         return False
     if context.before and any(is_gesture(word, context.before[:-1]) for word in context.after[:2]):  # "a nervous sip"
         return True
+    is_doing = following in ("aim", "notes") or (following.endswith("ing") and known_verb(following))
+    if is_doing and previous not in DEFINITE:  # "take careful aim", "do some careful peeling"
+        return True
     is_person = known_noun(following) == "person" or following in SUBJECT_PRONOUNS
     if previous in DETERMINERS - {"this", "that", "some", "both", "all", "each"}:
         return is_person and len(context.clause) == 1  # "a drunk man", but not "to a drunk man"
     opens_clause = not context.clause and (is_person or known_verb(following) is not None)
     is_adverb = context.words[-1].endswith("ly")
-    return is_adverb or context.ends_phrase or opens_clause or following in ("not", "now", "today", "aim")
+    return is_adverb or context.ends_phrase or opens_clause or following in ("not", "now", "today")
 
 
 def _is_no_stroke(context: Context) -> bool:

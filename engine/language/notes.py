@@ -81,7 +81,9 @@ def read_note(note: str, fps: float) -> Note:
         plain = [word for word in part.split() if not is_direction(word) and word != HAS_VERB]
         modifiers, rest = take_modifiers(tuple(plain))
         text = " ".join(plain).replace("=", "").replace("_", " ")
-        if not _FILLERS.issuperset(rest) or modifiers.receiver or modifiers.overlap or modifiers.side:
+        strays = [index for index, word in enumerate(rest) if word not in _FILLERS]
+        if strays or modifiers.receiver or modifiers.overlap or modifiers.side:
+            text = " ".join(rest[strays[0] :]) if strays else text
             raise HandfulError(f'Handful cannot act on "{text}" as a note; try one such as {_EXAMPLES}.')
         directions += _plain_directions(modifiers, text)
     if all(direction.change == "verb" for direction in directions):

@@ -73,7 +73,7 @@ class Planner:
         self.binder = Binder(names, self.clauses, self.history, self.speakers, kinds)
 
     def plan(self) -> Plan:
-        subject = None
+        subject: tuple[str, ...] | None = None
         performers: tuple[str, ...] = ()
         for clause, upcoming in zip(self.parts, [*self.parts[1:], None]):
             if isinstance(clause, ListedStep):

@@ -1,6 +1,6 @@
 """From a prompt to a Plan, in which every word is either acted on or known to be harmless.
 
-A small grammar parts the prompt into clauses and takes out what is said in few ways: the hand, counts and names.
+A small grammar parts the prompt into clauses and takes out what is said in few ways: names, counts and directions.
 What is left of each clause must match an example. The planner then finds each clause's performer and objects.
 """
 

@@ -138,8 +138,8 @@ def _aimed(step: Step, rest: str, names: Names) -> Iterator[tuple[Step, str]]:
                     yield replace(step, target=target, target_piece=piece, into=word != usual), tail
     if step.action in THROWS | {"pass"}:
         for performer in sorted(names.roster.nearest, key=len, reverse=True):
-            if (tail := _after(rest, f" to {performer or UNNAMED_PERFORMER}")) is not None:
-                yield replace(step, recipient=performer), tail
+            if (after := _after(rest, f" to {performer or UNNAMED_PERFORMER}")) is not None:
+                yield replace(step, recipient=performer), after
     yield step, rest
 
 

@@ -127,24 +127,32 @@ _START, _END = partial(cue, moment="start"), partial(cue, moment="end")
 _CUES = (
     Wording(
         "frame frames f",
-        rf"(?:(?:from|between|over|on|during) |(?<=^ )|(?<=, ))(?:frames?|f) (?P<first>{NUMERAL}) (?:to|until|till|and|through) "
-        rf"(?:(?:frame|f) )?(?P<last>{NUMERAL})",
+        rf"(?:(?:from|between|over|on|during) |(?<=^ )|(?<=, ))(?:frames?|f) (?P<first>{NUMERAL}) "
+        rf"(?:to|until|till|and|through) (?:(?:frame|f) )?(?P<last>{NUMERAL})",
         _both_ends,
     ),
     Wording(_FRAME_KEYS, rf"{_SO_THAT}(?:{MOMENT}) (?:{ON} |from )?{FRAME}", cue, _is_beat),
     Wording(_CLOCK_KEYS, rf"{_SO_THAT}(?:{MOMENT}) (?:at|by) {CLOCK}", cue, _is_beat),
     Wording(
-        "contact start starting end ending done finish land landing arrive arriving",
+        "contact start starting end ending done finish land landing arrive arriving off liftoff",
         rf"(?:{MOMENT}) {ON} (?P<bare>[0-9]+)",
         cue,
         lambda context: _is_beat(context) and context.ends_phrase,
+    ),
+    Wording(
+        "releasing letting",
+        rf"(?:releasing(?: it)?|letting (?:it )?go) (?:{ON} {FRAME}|at {CLOCK})",
+        partial(cue, moment="release"),
+        lambda context: context.verb is not None and context.previous not in ("then", "before", "after"),
     ),
     Wording("wait waits", rf"waits? (?:until|till|for) {FRAME}{_BEFORE_NEXT}", _START, _opens_prompt),
     Wording(_FRAME_KEYS, rf"(?:until|till|up to|through|by) {FRAME}", _END),
     Wording(_CLOCK_KEYS, rf"(?:until|till|by) {CLOCK}", _END),
     Wording(_FRAME_KEYS, rf"from {FRAME}(?: on(?:wards?)?(?= (?:$|,)))?", _START),
     Wording(_FRAME_KEYS, rf"{ON} {FRAME}", cue),
-    Wording(_FRAME_KEYS, FRAME, cue, lambda context: context.previous in ("", ",", "it", "then")),  # not "photo frame 2"
+    Wording(
+        _FRAME_KEYS, FRAME, cue, lambda context: context.previous in ("", ",", "it", "then")
+    ),  # not "photo frame 2"
     Wording(_CLOCK_KEYS, rf"at {CLOCK}", cue),
 )
 _HESITATIONS = (

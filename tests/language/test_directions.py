@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from handful.benchmarks.prompts import load_rows, outcome, read_row
 from handful.engine.errors import HandfulError
-from handful.engine.language.plan import NAMED_GRIPS, Cue, Plan, Step
+from handful.engine.language.plan import HANDLED, NAMED_GRIPS, Cue, Plan, Step
 from handful.engine.language.read import (
     amended,
     describe,
@@ -19,6 +19,7 @@ from handful.engine.language.read import (
     read_prompt,
     step_words,
 )
+from handful.engine.plan.repeats import main_gesture
 
 DATA = Path(__file__).parents[2] / "benchmarks" / "data"
 ROWS = load_rows([DATA / "directions_1.jsonl"])
@@ -127,6 +128,14 @@ def test_a_time_replaces_the_one_of_its_moment_and_a_delay_adds_to_it():
     assert amended(step, "6 frames later, 6 frames later", 24).cues == (*step.cues, Cue("contact", delay=0.5))
 
 
+@pytest.mark.parametrize("action", sorted(HANDLED - {"open", "switch_on"}))
+def test_longer_and_one_more_go_on_from_what_an_action_does_untold(action):
+    if gesture := main_gesture(Step(action)):
+        count = getattr(gesture, "count", 1)
+        assert amended(Step(action), "longer", 24).seconds == pytest.approx(1.5 * count * gesture.seconds, rel=0.2)
+        assert amended(Step(action), "one more", 24).count == count + 1
+
+
 def test_a_note_is_no_step():
     assert all(is_note(note, 24) for note in ("slower", "pinch it", "hold for 12 frames", "let go on frame 90"))
     assert not any(is_note(text, 24) for text in ("", "drink", "lower it", "grab it on frame 40", "lift it slowly"))
@@ -137,6 +146,11 @@ def test_an_entry_of_a_list_may_be_any_prompt():
     tired = Step("drink", prop="Cup.001", manners=(("tired", 1.0),))
     assert plan.steps == (Step("lift", prop="Cup.001"), tired, replace(tired, action="put_down"), Step("shake"))
     assert plan.steps[-1].cues == (Cue("contact", 40),)
+
+
+def test_an_entry_without_a_subject_keeps_the_last_one():
+    plan = read(joined_prompt(["Mark: lift Mug", "take a sip", "Mark shakes it", "put it down"]), performers=PEOPLE)
+    assert [step.performer for step in plan.steps] == ["Mark"] * 4
 
 
 def test_a_list_may_be_longer_than_a_prompt():
