@@ -77,6 +77,8 @@ def succeed(scene: bpy.types.Scene, old: Take, new: Take, patch: Patch, job: Job
     """Hand on to a take what the one that it revises had, once nothing can fail any more."""
     follow_markers(scene, old)
     new.kept, new.faults = old.kept, list(dict.fromkeys([*_lasting(old.faults, patch), *new.faults]))
+    rows = np.flatnonzero(patch.touched)
+    new.updated = (patch.first + rows[[0, -1]]).tolist() if len(rows) else []
     new.notes = [note for note in dict.fromkeys(new.notes) if not note.startswith("Your keys")]
     for name, frames in patch.kept_edits.items():
         listed = ", ".join(map(str, sorted(frames)))

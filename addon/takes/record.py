@@ -162,6 +162,7 @@ class Take:
     steps: list[KeyedStep] = field(default_factory=list)  # by `KeyedBeat.step`. Takes of earlier versions have none
     summary: dict[str, Any] = field(default_factory=dict)  # of the clip, as its file has it. Earlier takes have none
     things: list[Thing] = field(default_factory=list)
+    updated: list[int] = field(default_factory=list)  # the first and the last frame that an update has keyed again
     loops: bool = False  # its last frame equals its first
     kept: bool = False
     shelved: bool = False  # set aside for another take

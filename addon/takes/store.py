@@ -41,17 +41,17 @@ def stamp(scene: bpy.types.Scene) -> int:
 
 
 def _encode(take: Take, present: set[bpy.types.Object]) -> dict[str, Any]:
-    links: dict[str, bpy.types.ID] = {}
+    numbers: dict[bpy.types.ID, str] = {}
 
     def plain(value: Any) -> dict[str, Any] | None:
         if isinstance(value, bpy.types.Object) and value not in present:
             return None  # a link would keep a deleted object in the file for ever
         if isinstance(value, bpy.types.ID):
-            links[number := str(len(links))] = value
-            return {"$link": number}
+            return {"$link": numbers.setdefault(value, str(len(numbers)))}
         return {"$record": type(value).__name__, **vars(value)}
 
-    return {"version": VERSION, "json": json.dumps(take, default=plain), "links": links}
+    text = json.dumps(take, default=plain)
+    return {"version": VERSION, "json": text, "links": {number: data for data, number in numbers.items()}}
 
 
 def _decode(entry: Any) -> Take:

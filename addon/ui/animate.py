@@ -134,10 +134,9 @@ class ClipOperator(SceneOperator):
         from ..takes import store
 
         take = store.load(context.scene)[-1]
-        first, last = (to_scene_frame(context.scene, frame) for frame in (take.start, take.end))
-        summary = " ".join(
-            [f"{'Updated the take on' if self.task == 'update' else 'Keyed'} frames {first} to {last}.", *take.notes]
-        )
+        verb, frames = ("Updated", take.updated) if self.task == "update" else ("Keyed", [take.start, take.end])
+        span = " to ".join(str(to_scene_frame(context.scene, frame)) for frame in frames)
+        summary = " ".join([f"{verb} frames {span}." if span else "The motion is as it was.", *take.notes])
         if take.faults:
             self.report({"WARNING"}, f"{summary} Faults: {'; '.join(take.faults)}.")
         else:

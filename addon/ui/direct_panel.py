@@ -33,6 +33,8 @@ class HANDFUL_UL_steps(bpy.types.UIList):
         number.ui_units_x = 0.9
         number.label(text=str(index + 1))
         row.prop(item, "words", text="", emboss=not item.words, placeholder="Type the new step")
+        if item.note or {item.hand, item.grip} != {"KEEP"}:
+            row.label(text="", icon="GREASEPENCIL")
 
     def draw_filter(self, context: bpy.types.Context, layout: bpy.types.UILayout) -> None:
         """Steps are in the order in which they happen, so there is nothing to sort or filter."""
@@ -40,6 +42,8 @@ class HANDFUL_UL_steps(bpy.types.UIList):
 
 class HANDFUL_PT_direct(Sidebar):
     bl_label = "Direct"
+    bl_order = 0
+    bl_parent_id = "HANDFUL_PT_animate"
     bl_options = set()
 
     @classmethod
@@ -77,7 +81,7 @@ class HANDFUL_PT_direct(Sidebar):
 
 def _draw_step(context: bpy.types.Context, layout: bpy.types.UILayout, step: Any, number: int) -> None:
     row = layout.row(align=True)
-    for text, keep in (("Another Take", "NOTHING"), ("New Grasp", "MOTION")):
+    for text, keep in (("Retake Step", "NOTHING"), ("Regrasp Step", "MOTION")):
         button = row.operator("handful.another_take", text=text)
         button.step, button.keep = number, keep
     header, body = layout.panel("HANDFUL_step", default_closed=True)

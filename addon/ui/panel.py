@@ -72,6 +72,7 @@ class HANDFUL_PT_options(Sidebar):
 
 class HANDFUL_PT_take(Sidebar):
     bl_label = "Last Take"
+    bl_order = 1
     bl_parent_id = "HANDFUL_PT_animate"
     bl_options = set()
 
@@ -90,12 +91,12 @@ class HANDFUL_PT_take(Sidebar):
                 row.label(text=f"Frames {take.start} to {take.end}, seed {take.seed}")
                 icon = "FAKE_USER_ON" if take.kept else "FAKE_USER_OFF"
                 row.operator("handful.keep_take", text="", icon=icon, depress=take.kept)
+                _draw_check(context, layout, take)
                 layout.label(text=f"Motion: {take.source.title()}")
                 for line in take.reading:
                     paragraph(context, layout, line, "DOT")
                 for note in take.notes:
                     paragraph(context, layout, note, "INFO")
-                _draw_check(context, layout, take)
                 _draw_alternatives(layout, history.alternatives(takes, take))
 
 

@@ -23,6 +23,7 @@ class Sidebar(bpy.types.Panel):
     bl_region_type = "UI"
     bl_category = "Handful"
     bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 2  # what has to do with the last take comes before
 
     def split_layout(self) -> bpy.types.UILayout:
         return split(self.layout)

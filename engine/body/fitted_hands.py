@@ -82,7 +82,8 @@ def fit_hands(
         if spells := shot.hands[side].touches:
             floating, around = shot.hands[side].solved_at(scale)[0].body, replace(scenery, floors=floors)
             postures, touches = fit_touches(hand, floating, source.postures, postures, spells, around, shot.fps)
-        hands[side] = FittedHand(hand, source, postures, _progress(shot, limb, staged, source), floors, touches)
+        progress = _progress(shot, limb, staged, source, bool(anchors and anchors.known.any()))
+        hands[side] = FittedHand(hand, source, postures, progress, floors, touches)
         spheres[side] = replace(source.spheres, centres=hand.centres(postures), radii=hand.body.bulk.radii)
     return hands
 
@@ -99,8 +100,11 @@ def _studied(shot: CharacterShot, side: Side, scenery: Scenery, scale: float) ->
     return study(hand.body, postures, scenery, shot.hands[side].touches, shot.fps)
 
 
-def _progress(shot: CharacterShot, limb: Limb, staged: StagedBody, source: Source) -> Array:
-    """Return the hand's `engagement`. After its take, it keeps hold of a prop only until the character walks away."""
+def _progress(shot: CharacterShot, limb: Limb, staged: StagedBody, source: Source, is_excerpt: bool) -> Array:
+    """Return the hand's `engagement`. After its take, it keeps hold of a prop only until the character walks away.
+
+    In an excerpt of a shot, a hand may do nothing but wait.
+    """
     own, acting = staged.own, shot.hands[limb.side].acting
     wrist, floating = (
         own[limb.bones.hand][:, :3, 3],
@@ -116,8 +120,9 @@ def _progress(shot: CharacterShot, limb: Limb, staged: StagedBody, source: Sourc
     at_work = acting & (moving | (source.gaps < NEAR) | source.touching)
     raised = (wrist[:, 2] > floating[:, 2] + RAISED) & (not hangs_freely(shot.anatomy, limb, own))
     # A hand that only waits is left to the character, unless that holds it up.
-    if at_work.any() and not (raised[acting & ~at_work].all() and raised.any()):
-        acting, idle = acting & (distance_transform_edt(~at_work) < READY * shot.fps), idle & raised
+    if (at_work.any() or is_excerpt) and not (raised[acting & ~at_work].all() and raised.any()):
+        is_ready = at_work.any() & (distance_transform_edt(~at_work) < READY * shot.fps)
+        acting, idle = acting & is_ready, idle & raised
     holding = (source.pads.max(axis=1) > LIGHT_TOUCH) & in_reach
     engaged = engagement(acting, holding, source.gaps * ~source.touching, idle, shot.fps, shot.leisure)
     return paced(engaged, floating, wrist)
