@@ -143,9 +143,8 @@ def _jolts(points: Array) -> Array:
 
 
 def _period(points: Array, usual: float) -> int:
-    """Return the samples after which (T, N) points best repeat their changes of speed."""
-    changes = np.diff(points, 2, axis=0)
-    changes = uniform_filter1d(changes, max(round(usual / 8), 1), axis=0)
+    """Return the samples after which (T, N) points best repeat their velocities."""
+    changes = np.diff(points, axis=0)
     lags = np.arange(round(PERIODS[0] * usual), min(round(PERIODS[1] * usual), len(changes) // 2))
     unlike = np.array([_unlikeness(changes[lag:], changes[:-lag]) for lag in lags])
     dips = np.flatnonzero((unlike[1:-1] <= unlike[:-2]) & (unlike[1:-1] <= unlike[2:])) + 1

@@ -13,6 +13,9 @@ from ..language.plan import Plan, Step
 from ..motion.motion import Motion
 from ..motion.schedule import Schedule
 from ..plan.actions import ACTIONS
+from ..plan.joint_actions import JointStep
+from ..plan.primitives import Press
+from ..plan.repeats import main_gesture
 from ..request import Request
 from ..shot.assemble import assemble
 from .closing import close_loop, closed_paths
@@ -95,7 +98,7 @@ def plan_loop(asked: Plan, plan: Plan, request: Request) -> Looping:
     steps, added = with_way_back(plan.steps, held)
     added = [replace(step, number=len(asked.steps) + number) for number, step in enumerate(added)]
     spoken = [replace(step, back=True) if _goes_back(step, own) else step for step, own in zip(asked.steps, steps)]
-    spoken += [*asked.steps[len(steps) :], *map(_as_spoken, added)]
+    spoken += [*asked.steps[len(steps) :], *(_as_spoken(step, asked, plan) for step in added)]
     return Looping(
         replace(asked, steps=tuple(spoken)), replace(plan, steps=(*steps, *added)), _off_the_table(plan, request)
     )
@@ -136,6 +139,8 @@ def _cycle(asked: Plan, plan: Plan, request: Request) -> Looping:
     step, performer = plan.steps[0], request.stage.performer
     if step.cues or step.pause or step.hesitation:
         raise HandfulError("A cycle of strokes has no start to time or to hesitate at, so leave that out.")
+    if step.count and isinstance(gesture := main_gesture(step), Press) and gesture.both:
+        raise HandfulError("Two thumbs press unevenly, so give that cycle a length and no count.")
     if performer and performer.motion and len(performer.motion.times) > 1:
         raise HandfulError(f"'{performer.name}' is animated, and a cycle of strokes needs a body that keeps still.")
     cycle = Cycle(step, request.seconds or step.seconds or step.within)
@@ -146,9 +151,16 @@ def _goes_back(asked: Step, planned: Step) -> bool:
     return asked.action == planned.action and planned.back and ACTIONS[planned.action].ending == "put down"
 
 
-def _as_spoken(step: Step) -> Step:
-    given = {each.name: getattr(step, each.name) for each in fields(Step)}
-    return replace(Step(**given), action=SPOKEN.get(step.action, step.action))
+def _as_spoken(step: Step, asked: Plan, plan: Plan) -> Step:
+    """Return an added step as the reader would give it. A part is called what the prompt called it."""
+    spoken = Step(**{each.name: getattr(step, each.name) for each in fields(Step)})
+    spoken = replace(
+        spoken, action=SPOKEN.get(step.action, step.action), on_joint=step.on_joint or step.action in SPOKEN
+    )
+    if isinstance(step, JointStep) and len(asked.steps) == len(plan.steps):
+        first = next(words for words, own in zip(asked.steps, plan.steps) if own.prop == step.prop)
+        return replace(spoken, prop=first.prop, piece=first.piece)
+    return spoken
 
 
 def _cut_motion(schedule: Schedule, cut: Cut) -> Motion:

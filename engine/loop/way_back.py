@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ..errors import HandfulError
 from ..language.plan import Step, Way
 from ..plan.actions import ACTIONS
 from ..plan.handling import MOVED
 from ..plan.joint_actions import JointStep
+from ..plan.joint_values import way_of
 
 Names = Collection[str | None]  # of props, as steps have them
 
@@ -108,16 +111,25 @@ def _joints_back(steps: list[Step], undone: set[int]) -> Iterator[tuple[int, Ste
             if abs(goal - value) > SAME_VALUE:
                 yield number, _joint_step(closing, value, goal)
                 value = goal
-        if value != opening.start or abs(closing.goal - opening.start) <= SAME_VALUE:
+        if abs(closing.goal - opening.start) <= SAME_VALUE:
             steps[last] = replace(closing, enough=closing.goal)
 
 
 def _joint_step(like: JointStep, start: float, goal: float) -> JointStep:
-    joint, is_panel = like.mechanism.joint, like.mechanism.is_panel
-    shuts, turns = abs(goal - joint.shut) <= SAME_VALUE, joint.kind == "hinge" and not is_panel
-    opens = abs(goal - joint.shut) > abs(start - joint.shut)
-    action = "turn" if turns else "open_up" if opens else "close" if shuts or is_panel else "slide"
-    plain = replace(_undoing(like, action), on_joint=True, back=True)
+    """Return a step that moves a part between two values, with the words that say so."""
+    mechanism, joint, plain = like.mechanism, like.mechanism.joint, _undoing(like, "close")
+    if joint.kind == "hinge" and not mechanism.is_panel:
+        degrees = round(float(np.degrees(abs(goal - start))), 2)
+        plain = replace(plain, action="turn", degrees=degrees, direction=way_of(mechanism, start, goal))
+    elif abs(goal - joint.shut) <= SAME_VALUE:
+        plain = replace(plain, on_joint=True)
+    elif joint.opened != joint.shut:
+        action = "open_up" if abs(goal - joint.shut) > abs(start - joint.shut) else "close"
+        share = round((goal - joint.shut) / (joint.opened - joint.shut), 4)
+        plain = replace(plain, action=action, on_joint=True, share=share)
+    else:
+        metres = round(abs(goal - start), 4)
+        plain = replace(plain, action="slide", metres=metres, direction=way_of(mechanism, start, goal))
     return JointStep(
         **vars(plain),
         start=start,

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import UP, Array, length, transform, unit
 from ..errors import HandfulError
-from ..language.plan import Step
+from ..language.plan import Step, Way
 from ..scene.mechanism import Mechanism
 
 WIDEST_DOOR, WIDEST_LID = np.radians(90), np.radians(100)  # that a person opens, unless told how far
@@ -115,6 +115,15 @@ _WAYS = {
     "left": "to the left",
     "right": "to the right",
 }
+
+
+def way_of(part: Mechanism, start: float, goal: float) -> Way:
+    """Return the direction, as the performer sees it, that best names a knob's turn or a slide between two values."""
+    is_turn, sign = part.joint.kind == "hinge", np.sign(goal - start)
+    ways: tuple[Way, ...] = (
+        ("clockwise", "anticlockwise") if is_turn else ("up", "down", "left", "right", "nearer", "away")
+    )
+    return max(ways, key=lambda way: sign * _along(part, start, way))
 
 
 def _along(part: Mechanism, value: float, way: str) -> float:

@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 from engine_shapes import box, can, clip_of, path_of
 from scipy.spatial.transform import Rotation
+from test_working_joints import desk, planned, radio
 
 from handful import HandfulError
+from handful.engine.animate import animate
 from handful.engine.arrays import length, rigid
 from handful.engine.language.plan import Step
 from handful.engine.loop.closing import close_loop
 from handful.engine.loop.way_back import with_way_back
 from handful.engine.maths.seams import closed
 from handful.engine.maths.twists import motions_of, twists_between
-from handful.engine.request import PropPath
+from handful.engine.request import PropPath, Request
 
 
 def jump(points):
@@ -73,6 +75,24 @@ def test_a_prop_that_was_pushed_away_is_put_back_exactly():
     assert length(path_of(clip, np.zeros(3))).max() > 0.05
     again = close_loop(clip)
     np.testing.assert_allclose(again.hands[0].vertices()[::10], clip.hands[0].vertices()[::10], atol=1e-6)
+
+
+def test_a_knob_is_turned_back_in_words_that_read_again():
+    clip = animate(radio(), Request("turn the knob clockwise by 40 degrees", loop=True))
+    assert_loops(clip)
+    assert "anticlockwise" in clip.steps[1].words and "40 degrees" in clip.steps[1].words
+
+
+def test_a_drawer_opens_again_for_what_goes_back_into_it():
+    _, _, plan = planned(desk(), Step("open", on_joint=True), Step("close", on_joint=True))
+    opens, shuts = plan.steps
+    _, added = with_way_back([opens, Step("lift", prop="Key"), shuts], [])
+    assert [step.action for step in added] == ["open_up", "put_down", "close"]
+
+
+def test_a_slow_sway_is_cut_at_its_whole_period():
+    clip = clip_of(box(0.05, 0.07, 0.12), "look through it", loop=True, in_hand=True)
+    assert 2.3 < clip.frame_count / clip.fps < 3.5
 
 
 def test_a_held_idle_is_alive_and_goes_nowhere():
