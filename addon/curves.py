@@ -29,6 +29,10 @@ def play(obj: bpy.types.Object, action: bpy.types.Action | None, slot: str = "")
         animation.action_slot = action.slots.get(slot)
 
 
+def first_slot(action: bpy.types.Action | None) -> str:
+    return action.slots[0].identifier if HAS_SLOTS and action and action.slots else ""
+
+
 def curves_of(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
     """Return those of the active Action."""
     return curves_in(action_of(obj), slot_of(obj))

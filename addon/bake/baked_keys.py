@@ -11,7 +11,7 @@ import numpy as np
 from ...engine.arrays import Array
 from .. import names
 from ..curves import key_points
-from .key_table import ALIGNED, FRAME, HANDLES, KEY, LEFT, RIGHT, VALUE, VALUES, read_table, write_table
+from .key_table import ALIGNED, FRAME, HANDLES, KEY, LEFT, RIGHT, VALUE, VALUES, read_table, restore_table, write_table
 from .transaction import Transaction
 
 Channel = tuple[str, int]  # a data path and an index
@@ -69,7 +69,7 @@ class BakedKeys:
         if frame not in self.edited(curve)[:, 0] or len(curve.keyframe_points) < 2:
             return False
         before, baked = read_table(curve), self._points[_number(curve)]
-        transaction.on_failure(lambda: write_table(curve, before))
+        transaction.on_failure(lambda: restore_table(curve, before))
         table, index = before.copy(), int(np.searchsorted(before[:, FRAME], frame))
         if frame in baked[:, 0]:
             table[index, VALUES] += baked[baked[:, 0] == frame, 1][0] - table[index, VALUE]

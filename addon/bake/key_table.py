@@ -35,6 +35,12 @@ def read_table(curve: bpy.types.FCurve) -> Array:
 
 
 def write_table(curve: bpy.types.FCurve, table: Array) -> None:
+    restore_table(curve, table)
+    curve.update()
+
+
+def restore_table(curve: bpy.types.FCurve, table: Array) -> None:
+    """Give a curve keys that it had, to the last digit: Blender's own update would align their handles anew."""
     keys = curve.keyframe_points
     keys.clear()
     keys.add(len(table))
@@ -45,7 +51,7 @@ def write_table(curve: bpy.types.FCurve, table: Array) -> None:
             keys.foreach_set(name, table[:, number].astype(np.int32))
     for number, name in enumerate(SHAPES if table[:, INTERPOLATION].max(initial=0) > BEZIER else (), -len(SHAPES)):
         keys.foreach_set(name, table[:, number].astype(np.float32))
-    curve.update()
+    curve.id_data.update_tag()
 
 
 def table_of(keys: Keys, first: int) -> Array:

@@ -29,6 +29,7 @@ from .key_table import (
     VALUES,
     joined_tables,
     read_table,
+    restore_table,
     table_of,
     with_fixed_handles,
     with_key_at,
@@ -207,7 +208,7 @@ class Patch:
     ) -> None:
         """Replace a curve's keys in the spans by some pieces. After each, `turns` has what the old values need."""
         before = read_table(curve)
-        transaction.on_failure(partial(write_table, curve, before))
+        transaction.on_failure(partial(restore_table, curve, before))
         ends = [
             self.origins[row] for span in self.spans for row in (span.start, span.stop - 1) if not self.touched[row]
         ]

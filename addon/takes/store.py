@@ -13,6 +13,7 @@ import bpy
 
 from ...engine.errors import HandfulError
 from .. import names
+from ..curves import first_slot
 from .placement import follow_parents
 from .record import Actor, Binding, Hold, KeptJoint, KeyedBeat, KeyedStep, Take, Thing
 from .timing import follow_retiming
@@ -25,6 +26,11 @@ RECORDS = {record.__name__: record for record in (Take, Actor, Binding, Hold, Ke
 def load(scene: bpy.types.Scene) -> list[Take]:
     """Return the scene's takes, in the order in which they came into the shot, when and where they now play."""
     takes = [_decode(entry) for entry in scene.get(names.TAKES, ())]
+    for binding in (each for take in takes for each in take.bindings if not each.slot):  # of a Blender without slots
+        binding.slot, binding.before_slot = (
+            first_slot(binding.action),
+            binding.before_slot or first_slot(binding.before),
+        )
     follow_retiming(takes)
     follow_parents(scene, takes)
     return takes

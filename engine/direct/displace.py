@@ -19,7 +19,8 @@ from .channels import Key, centres_of, channels_of, key_of, part_name, poses_of,
 from .revision import Revision
 
 Cargo = Sequence[tuple[str, str, float, float]]  # a part, the part that it rests on, and from when to when
-CLEAR = 0.18  # seconds before a contact and after a release in which a hand still goes with its prop
+CLEARS = (0.18, 0.55)  # the fewest and the most seconds that a hand is taken to need, to get clear of its prop
+CLEAR = 0.09  # metres that its wrist goes meanwhile, at a real hand's scale
 LETS_GO = 0.75  # seconds in which a hand or a load then comes back to its own path
 SEATED = (0.03, 0.15)  # metres from its seat, between which a piece stops going with its prop
 AT_REST = 2e-4  # metres within which a prop is where it rests
@@ -60,9 +61,11 @@ def displaced(clip: Clip, key: Key, offsets: Array, cargo: Cargo = ()) -> Revisi
     old = {each: channels.rows for each, channels in channels_of(clip, centres).items()}
     bends: dict[Key, Array] = {key: offsets}
 
+    def bend_of(key: Key) -> Array:
+        return np.asarray(poses_of(bent(old[key], bends[key])) @ np.linalg.inv(poses_of(old[key])))
+
     def carried(rider: Key, carrier: Key) -> Array:
-        motion = poses_of(bent(old[carrier], bends[carrier])) @ np.linalg.inv(poses_of(old[carrier]))
-        return offset_between(poses_of(old[rider]), motion @ poses_of(old[rider]))
+        return offset_between(poses_of(old[rider]), bend_of(carrier) @ poses_of(old[rider]))
 
     motions = {part.name: part.motion for part in clip.parts}
     for piece in (part for part in clip.parts if part.piece_of == key):
@@ -75,26 +78,35 @@ def displaced(clip: Clip, key: Key, offsets: Array, cargo: Cargo = ()) -> Revisi
     for hand in clip.hands:
         names = {part_name(clip, contact.part) for contact in hand.contacts} & bends.keys()
         if names:
-            bends[key_of(hand)] = following(clip, hand, {name: carried(key_of(hand), name) for name in names})
+            bends[key_of(hand)] = following(clip, hand, poses_of(old[key_of(hand)]), {n: bend_of(n) for n in names})
     changed = np.any([np.abs(each).max(axis=1) > NONE for each in bends.values()], axis=0)
     rows = {each: bent(old[each], bend) for each, bend in bends.items()}
     return replace(Revision.of(with_rows(clip, rows, centres)), changed=changed).exact(clip)
 
 
-def following(clip: Clip, hand: HandTrack, carried: dict[Key, Array]) -> Array:
-    """Return a hand's (T, 6) offsets, from those that each of some parts would give it."""
+def clearing(hand: HandTrack, frame: int, way: int, fps: float) -> float:
+    """Return the seconds in which a hand gets clear of the prop that it is on at a frame: later for 1, earlier for -1."""
+    gone = length(hand.wrist_position[frame::way] - hand.wrist_position[frame]) > CLEAR * hand.model.scale
+    return float(np.clip(gone.argmax() / fps if gone.any() else np.inf, *CLEARS))
+
+
+def following(clip: Clip, hand: HandTrack, poses: Array, bends: dict[Key, Array]) -> Array:
+    """Return the (T, 6) offsets of a hand's poses, from the (T, 4, 4) motions by which some parts are bent."""
     times, offsets = np.arange(clip.frame_count) / clip.fps, np.zeros((clip.frame_count, 6))
     contacts = sorted(hand.contacts, key=lambda contact: contact.first)
     reaches = [b.time for b in clip.beats if b.kind == "reach" and (b.performer, b.side) == key_of(hand)]
     for number, contact in enumerate(contacts):
-        if (own := carried.get(part_name(clip, contact.part))) is None:
+        if (bend := bends.get(part_name(clip, contact.part))) is None:
             continue
         first, last = times[contact.first], times[contact.last]
         before = times[contacts[number - 1].last] if number else -np.inf
         after = times[contacts[number + 1].first] if number + 1 < len(contacts) else np.inf
-        early, late = (min(CLEAR, gap / 4) for gap in (first - before, after - last))
+        early = min(clearing(hand, contact.first, -1, clip.fps), (first - before) / 3)
+        late = min(clearing(hand, contact.last, 1, clip.fps), (after - last) / 3)
         reach = max((time for time in reaches if time < first), default=first - LETS_GO)
         sets_off = max(min(reach, first - early - LETS_GO), before + early, 0.0)
         shares = plateau(times, sets_off, first - early, last + late, min(last + late + LETS_GO, after - late))
-        offsets += shares[:, None] * own[np.arange(len(times)).clip(contact.first, contact.last)]
+        frames = np.arange(len(times))
+        near = poses[frames.clip(contact.first - round(early * clip.fps), contact.last + round(late * clip.fps))]
+        offsets += shares[:, None] * offset_between(near, bend[frames.clip(contact.first, contact.last)] @ near)
     return offsets

@@ -18,7 +18,7 @@ from ..hand.probes import PADS
 from ..plan.workspace import workspace_in
 from ..scene.scene import Scene
 from .channels import centres_of, channels_of, key_of, part_name, poses_of
-from .displace import LETS_GO, displaced, following, offset_between
+from .displace import LETS_GO, displaced, following
 from .revision import Revision
 
 CLOSING_STEPS, CLEARING_STEPS = 14, 4
@@ -31,7 +31,7 @@ def with_wrist_moved(clip: Clip, scene: Scene, hand: HandTrack, contact: Contact
     motion = next(part.motion for part in clip.parts if part.name == name)
     wrists = poses_of(channels_of(clip, centres_of(clip))[key].rows)
     moves = motion @ np.linalg.inv(motion[frame]) @ move @ motion[frame] @ np.linalg.inv(motion)
-    offsets = following(clip, replace(hand, contacts=(contact,)), {name: offset_between(wrists, moves @ wrists)})
+    offsets = following(clip, replace(hand, contacts=(contact,)), wrists, {name: moves})
     revision = displaced(clip, key, offsets)
     moved = next(each for each in revision.clip.hands if key_of(each) == key)
     prop = next(each for whole in scene.props for each in (whole, *whole.pieces) if each.name == name)

@@ -30,6 +30,7 @@ from .channels import (
     poses_of,
     with_poses,
 )
+from .displace import clearing
 from .replay import first_uses, holdings_at
 from .revision import Revision, with_times
 
@@ -136,14 +137,15 @@ class Splice:
         shifts = [self.ends[1] - self.ends[0]]
         for hand in (hand for hand in self.old.hands if key_of(hand) not in self.held[0]):
             if (reach := self.next_uses[key_of(hand)]) < np.inf:
-                shifts.append(self._released(key_of(hand)) + CLEARS - reach)
+                shifts.append(self._cleared(key_of(hand)) - reach)
                 shifts += [1 / self.old.fps - reach]
         return max(shifts)
 
-    def _released(self, hand: HandId) -> float:
-        """Return when a hand last lets go in the new clip, or minus infinity."""
-        contacts = (contact for each in self.new.hands if key_of(each) == hand for contact in each.contacts)
-        return max(((contact.last + 1) / self.new.fps for contact in contacts), default=-np.inf)
+    def _cleared(self, hand: HandId) -> float:
+        """Return when a hand is clear of what it last lets go of in the new clip, or minus infinity."""
+        ends = ((each, contact.last) for each in self.new.hands if key_of(each) == hand for contact in each.contacts)
+        fps = self.new.fps
+        return max(((last + 1) / fps + clearing(each, last, 1, fps) for each, last in ends), default=-np.inf)
 
     def _begins(self, key: Key) -> float:
         """Return the time from which a track is the new clip's."""
@@ -177,7 +179,7 @@ class Splice:
         taken = min((contact.first / fps for contact in contacts if contact.first / fps >= use), default=np.inf)
         left = max(((c.last + 1) / fps for c in contacts if c.first / fps < use), default=-np.inf)
         since = min(max(left + JOINS, self.ends[0] - JOINS), max(use, left + CLEARS))
-        start = max(self._released(key) + CLEARS, since + shift - JOINS / 2, min(self._begins(key), since + shift))
+        start = max(self._cleared(key), since + shift - JOINS / 2, min(self._begins(key), since + shift))
         return start, max(min(start + JOINS, taken + shift - CLOSES_IN), start + QUICKEST_JOIN), since
 
     def _is_untouched(self, key: Key) -> bool:
