@@ -33,6 +33,7 @@ from .sampling import Rehearsal
 from .trial import tried_sample
 
 MARGIN = 1.7  # seconds round the changed frames that are solved too, since the eyes and the arms look ahead
+SETS_OFF = 0.5  # seconds into a take, within which a change also bears on how the arms leave their own pose
 
 Pins = dict[int, dict[str, Array]]  # as in `Anchors`
 
@@ -101,6 +102,8 @@ class StripPatch:
         posed = tuple(new.start + pin.frame for pin in fresh if is_alone)
         for pin in fresh:
             touched[max(pin.frame - round(FADES * fps), 1) : pin.frame + round(FADES * fps) + 1] = True
+        if patch.is_new and not fresh and touched[: round(SETS_OFF * fps)].any():
+            touched[: touched.argmax()] = True
         if is_animated and patch.shifts:  # its own motion does not move along
             touched[touched.argmax() :] = True
         last = max(whole[-1], round(strip.frame_end) + patch.last - patch.old_last)

@@ -192,7 +192,7 @@ def _key_character(
             _lay(transaction, scene, room, puppets, setting.frames, sparse)
         found = [fault for fault in posing.faults if not patch or patch.covers(fault.frames)]
         astray = (fault for chain, puppet in puppets.items() for fault in _astray(room, puppet, posing, chain, setting))
-        faults = [fault.words for fault in found] or list(astray)
+        faults = [fault.words for fault in found] or ([] if patch else list(astray))
     if not patch:
         progress = np.max([posing.progress[side] for side in lineup.chains[0].sides & posing.progress.keys()], axis=0)
         first, last = setting.frames[0] + np.flatnonzero(progress + posing.active)[[0, -1]]

@@ -33,6 +33,7 @@ from .trunk import away_from
 from .turns import about, applied, matrices_of, runs
 
 WAKES, SETTLES = 0.3, 0.45  # seconds in which the body joins a take, and in which it leaves it afterwards
+BEFORE_THE_FACE = 0.36  # adult metres within which a prop is held up, and a slump would bring the head down on it
 AT_THE_FACE = 0.05  # adult metres from a prop to the mouth, the eyes or an ear, within which the head is as planned
 BORNE = 0.04  # metres from where it rests, from which a hand bears all of a prop's weight
 WORKS_BELOW = 0.24  # adult metres above the table, of a hand that works there
@@ -78,9 +79,11 @@ class Performance:
     ) -> None:
         self.staged, self.hands, self.scenery = staged, hands, scenery
         self.active = _active(shot, hands)  # as in `Posing`
-        anatomy, planned, near = shot.anatomy, staged.planned, AT_THE_FACE * staged.planned.size
-        at_face = scenery.thing_gaps(np.arange(len(self.active)), planned.landmarks(), 2 * near).min(axis=1) < near
-        self.bearing = Bearing.of(shot.spells, shot.seed, staged.seconds, self.active, at_face)
+        anatomy, planned, frames = shot.anatomy, staged.planned, np.arange(len(self.active))
+        reach = planned.size * (BEFORE_THE_FACE if shot.spells else 2 * AT_THE_FACE)
+        gaps = scenery.thing_gaps(frames, planned.landmarks(), reach).min(axis=1)
+        at_face = gaps < AT_THE_FACE * planned.size
+        self.bearing = Bearing.of(shot.spells, shot.seed, staged.seconds, self.active, at_face, gaps < reach)
         carriage = Carriage(staged, _wrists(shot, staged, hands, scenery), scenery, self.active, self.bearing)
         looks = _attention(shot, staged, hands, scenery, scale, self.bearing)
         self._carried = anatomy.moved(staged.own, carriage.solve(looks, 1 - away_from(at_face, shot.fps)))

@@ -18,6 +18,7 @@ from .gaze import Attention
 from .turns import applied
 
 FADE = 0.75  # seconds in which a body takes on a manner, and leaves it
+HELD_UP = 0.45  # the share of their manner that the trunk and the head keep while a prop is held up before them
 RIGHTS_ITSELF = (0.1, 1.1)  # seconds from a prop at the face, between which the trunk and the head are as planned
 BACK_TRAILS, HEAD_TRAILS = 0.2, 0.5  # seconds by which each is behind the weight
 LENGTHWISE = 0.6  # a body sways forwards and back by this share of what it does sideways
@@ -50,15 +51,21 @@ class Bearing:
     seed: int
 
     @staticmethod
-    def of(spells: Sequence[Spell], seed: int, seconds: Array, active: Array, at_face: Array) -> Bearing:
-        """The (T,) shares `active` are as in `Posing`, and `at_face` marks the frames in which a prop is there."""
+    def of(
+        spells: Sequence[Spell], seed: int, seconds: Array, active: Array, at_face: Array, held_up: Array
+    ) -> Bearing:
+        """The (T,) shares `active` are as in `Posing`. The last two mark where a prop is at the face, and before it."""
+
+        def away_from(near: Array) -> Array:
+            frames = distance_transform_edt(~near) if near.any() else np.full(len(seconds), np.inf)
+            return ease(frames * (seconds[1] - seconds[0]), *RIGHTS_ITSELF)
+
         amounts = {name: active * each for name, each in amounts_at(spells, seconds, FADE).items()}
         leftward, rightward = (
             envelope(((spell.start, spell.end, 1.0) for spell in spells if spell.aside == sign), seconds, FADE)
             for sign in (1, -1)
         )
-        frames = distance_transform_edt(~at_face) if at_face.any() else np.full(len(seconds), np.inf)
-        clear = ease(frames * (seconds[1] - seconds[0]), *RIGHTS_ITSELF)
+        clear = away_from(at_face) * (HELD_UP + (1 - HELD_UP) * away_from(held_up))
         shown = {name: each for name, each in amounts.items() if each.any()}
         gestures = amounts_at([replace(spell, amounts=_gesture(spell)) for spell in spells], seconds, FADE)
         gestures = {name: active * each for name, each in gestures.items() if name in shown}

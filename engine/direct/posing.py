@@ -16,7 +16,7 @@ from ..request import Request
 from ..scene.scene import HandId
 from ..sheet import PosePin
 from .channels import Key, centres_of, key_of, part_name
-from .displace import CLEAR, displaced, offset_between, plateau, rest_at
+from .displace import CLEARS, displaced, offset_between, plateau, rest_at
 from .regrasp import with_wrist_moved
 from .relocate import resting_elsewhere
 from .review import Reviewer, combined
@@ -99,7 +99,7 @@ def _ways(clip: Clip, pin: PosePin, reviewer: Reviewer, where: str) -> Iterator[
         if (contact := next((c for c in hand.contacts if c.first <= pin.frame <= c.last), None)) is None:
             offset, key = offset_between(pose_in(clip, pin), np.array(pin.pose)), key_of(hand)
             limits = [frame / clip.fps for each in hand.contacts for frame in (each.first, each.last)]
-            fades = _fades(clip, pin, key, limits, CLEAR)
+            fades = _fades(clip, pin, key, limits, CLEARS[0])
             yield from (displaced(clip, key, shares[:, None] * offset) for shares in fades)
             return
         name = part_name(clip, contact.part)

@@ -13,6 +13,7 @@ from handful.addon.character.layer import is_edited, transferred
 from handful.addon.character.sampling import rehearsal
 from handful.addon.curves import curves_of, key_points
 from handful.addon.takes import edits
+from handful.engine.errors import HandfulError
 
 PROMPT = "pick up the box, shake it twice, then put it down"
 SAME = 1e-5
@@ -193,3 +194,35 @@ def test_a_marker_of_the_users_is_not_taken_for_one_that_was_dragged(scene, prop
     scene.timeline_markers.remove(next(m for m in scene.timeline_markers if (m.name, m.frame) == ("contact", frame)))
     bpy.ops.handful.update()
     assert sorted(m.frame for m in scene.timeline_markers if m.name == "contact") == sorted([frame, 60])
+
+
+def test_an_arm_that_has_done_its_work_stays_down_while_a_later_step_is_posed(scene, prop):
+    other = box("Block", location=(-0.25, 0, 0))
+    bpy.ops.handful.add_performer()
+    figure = bpy.context.object
+    choose(prop)
+    prompt = "touch the box with the left hand, then lift the block with the right hand and shake it six times"
+    bpy.ops.handful.animate(prompt=prompt, source="SCRIPTED")
+    frame = takes()[-1].end - 15
+    scene.frame_set(frame)
+    before = figure.pose.bones["hand.L"].head.copy()
+    other.location.z += 0.02
+    bpy.ops.handful.pin_pose()
+    scene.frame_set(frame)
+    assert (figure.pose.bones["hand.L"].head - before).length < 0.02
+
+
+def test_an_update_that_fails_while_it_bakes_keeps_every_key_and_a_moved_prop(rig, prop, monkeypatch):
+    marker("contact").frame += 5
+    bpy.ops.handful.update()
+    prop.location.x += 0.03
+    before, keys = snapshot(), edits.fingerprint(rig)
+
+    def fail(*arguments):
+        raise HandfulError("Stopped.")
+
+    monkeypatch.setattr("handful.addon.bake.take.key_characters", fail)
+    with pytest.raises(RuntimeError, match="Stopped"):
+        bpy.ops.handful.update(note="slower")
+    assert (snapshot(), edits.fingerprint(rig)) == (before, keys)
+    assert prop.location.x == pytest.approx(0.03)

@@ -54,7 +54,9 @@ class Editor:
 
     @property
     def tasks(self) -> tuple[Task, ...]:
-        return self.layout.tasks
+        """One for each step. A clink has a second, which is the partner's."""
+        twins = ((task, replace(task, together=True)) for task in self.layout.tasks)
+        return tuple(task for pair in twins for task in pair[: 1 + (pair[0].action == "clink")])
 
     def choose(self, options: list) -> object:
         if not options:

@@ -83,7 +83,8 @@ def try_edit(layout: Layout, number: int, base: Path, blend: Path, kinds: tuple[
     except RuntimeError as error:
         refusal = refusal_of(error)
     seconds = time.perf_counter() - began[0], time.process_time() - began[1]
-    outcome = Outcome(replace(layout, tasks=edit.tasks), *seconds, 0.0, refusal)
+    tasks = tuple(task for task in edit.tasks if not (task.action == "clink" and task.together))
+    outcome = Outcome(replace(layout, tasks=tasks), *seconds, 0.0, refusal)
     if refusal:
         return Result(kind, edit, outcome)
     new, misses = store.load(scene)[-1], {}
