@@ -25,7 +25,7 @@ from ..takes.record import Take
 
 OWN_DATA = {"MESH", "ARMATURE", "CURVE", "FONT", "SURFACE", "CURVES", "LATTICE"}  # the types whose data is copied
 # In metres.
-LARGEST_TABLE, TABLE_REACH, TABLE_TOP = 2.5, 0.3, 0.02  # its diagonal, its distance from a prop, its height's error
+LARGEST_TABLE, TABLE_REACH, TABLE_TOP = 1.6, 0.3, 0.02  # its diagonal, its distance from a prop, its height's error
 HAND_ROOM = 0.15  # round a wrist
 MEASURED_FRAMES = 12
 
@@ -94,6 +94,7 @@ def _marked(data: bpy.types.ID) -> bpy.types.ID:
     for name in [name for name in data.keys() if name.startswith(names.PREFIX)]:  # noqa: SIM118
         del data[name]
     data[names.ROLE], data.use_fake_user = "comparison", False
+    data.name = f"Compared {data.name}"  # which leaves the usual names free for the take that is picked
     return data
 
 

@@ -10,6 +10,7 @@ import bpy
 from mathutils import Matrix, Vector
 
 from ..compare.cleanup import remove_copies, stands
+from .selection import select_only
 
 if TYPE_CHECKING:
     from ..compare.comparison import Comparison
@@ -30,6 +31,7 @@ class TakeRow:
         self._is_shown = False
         self._view: tuple[int, Vector, float, str] | None = None  # the viewport that was reframed, as it was
         self._frame: int | None = None  # at which the playhead stood, if the row started playback
+        self._selection: list[int] = []  # by `session_uid`, the active object first
         self._handle: Any = None
 
     def register(self) -> None:
@@ -65,6 +67,8 @@ class TakeRow:
         right = area.spaces.active.region_3d.view_rotation @ Vector((1, 0, 0)) if area else Vector((1, 0, 0))
         comparison.show(context, np.array(right.xy.normalized().to_3d() if right.xy.length else (1.0, 0, 0)))
         self._comparison, self._is_shown = comparison, True
+        objects = context.view_layer.objects
+        self._selection = [obj.session_uid for obj in sorted(objects.selected, key=lambda obj: obj != objects.active)]
         if not bpy.app.background:
             self._handle = bpy.types.SpaceView3D.draw_handler_add(_draw_labels, (), "WINDOW", "POST_PIXEL")
         if area:
@@ -82,8 +86,13 @@ class TakeRow:
             remove_copies()
 
     def close(self, rewind: bool = True) -> None:
-        """Remove the copies, and put the view and the playhead back."""
+        """Remove the copies, and put the view and the playhead back, and the selection if it had gone to a take."""
         remove_copies()
+        objects = bpy.context.view_layer.objects
+        if self._is_shown and objects.active is None and not objects.selected:
+            found = {obj.session_uid: obj for obj in objects}
+            if selection := [found[uid] for uid in self._selection if uid in found]:
+                select_only(bpy.context, selection)
         if self._handle:
             bpy.types.SpaceView3D.draw_handler_remove(self._handle, "WINDOW")
         if self._view and (area := _area(self._view[0])):

@@ -197,7 +197,12 @@ class HANDFUL_OT_render_grasp_sheet(GraspSetOperator, RenderingOperator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         """The file browser calls this too, and then it does not wait."""
-        return self.begin(context) if getattr(self, "_is_pressed", False) else super().execute(context)
+        if not getattr(self, "_is_pressed", False):
+            return super().execute(context)
+        if not self.poll(context):  # the user has gone on working while the browser was open
+            self.report({"ERROR"}, "Handful is at work, or the grasps are gone, so render the sheet again.")
+            return {"CANCELLED"}
+        return self.begin(context)
 
     def start(self, context: bpy.types.Context) -> None:
         self._path = self._checked_path()
