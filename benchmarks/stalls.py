@@ -1,15 +1,16 @@
-"""Measure how long each slow button holds Blender's interface up, beside the same work done in one call.
+"""Measure how long each slow button holds Blender's interface up, beside the same work done in place.
 
     python benchmarks/stalls.py [--long]
 
 The bundled body drinks from the sample mug, or with `--long` performs for about 20 seconds. A button is pressed and its
 timer's events are sent as Blender sends them. Its stall is the longest of those calls, in processor time of Blender's
-process. "In one call" is what a script waits for in that process; the motion is drawn in the worker either way.
+process. "In place" is the same with the character solved, or the pictures rendered, in that process.
 """
 
 from __future__ import annotations
 
 import argparse
+import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -24,11 +25,10 @@ from harness.props import Case, set_up
 from handful.addon.takes import store
 from handful.addon.ui import animate, character_operators, compare, grasp_result
 from handful.addon.ui.waiting import WaitingOperator
-from handful.addon.worker.blocking import WorkerExecutor
 
 MUG = Path(__file__).parents[1] / "examples" / "mug.glb"
 SHORT = "drink from the mug and put it down"
-LONG = f"{SHORT}, then inspect it, shake it and put it down, then wave, then {SHORT}"
+LONG = f"{SHORT}, then inspect it, shake it and put it down, then {SHORT}"
 TIMER = SimpleNamespace(type="TIMER", value="NOTHING")
 
 
@@ -59,9 +59,13 @@ def longest_stall(cls: type, **properties: object) -> float:
     return stall
 
 
-def in_one_call(cls: type, **properties: object) -> float:
-    with patch("handful.addon.worker.blocking.POLL_SECONDS", 0.05), patch.object(WorkerExecutor, "is_needed", bool):
-        return timed(lambda: operator_of(cls)(**properties))[0]
+def solved_in_place(cls: type, **properties: object) -> float:
+    with patch("handful.addon.worker.deferral.MOST_MISSES", 0):
+        return longest_stall(cls, **properties)
+
+
+def rendered_in_place(cls: type, **properties: object) -> float:
+    return timed(lambda: operator_of(cls)(**properties))[0]
 
 
 def main() -> None:
@@ -76,18 +80,18 @@ def main() -> None:
         bpy.ops.handful.add_performer()
         bpy.context.view_layer.objects.active = prop
         prop.select_set(True)
-        in_one_call(animate.HANDFUL_OT_animate, prompt=prompt)  # which also loads the libraries
+        bpy.ops.handful.animate(prompt=prompt)  # which also loads the libraries
         take = store.load(bpy.context.scene)[-1]
         say(f"A shot of {(take.end - take.start) / bpy.context.scene.render.fps:.1f} s")
 
         def both(title: str, cls: type, **properties: object) -> None:
-            whole = in_one_call(cls, **properties)
-            say(f"{title}: {whole:.2f} s in one call, {longest_stall(cls, **properties):.2f} s from the button")
+            whole = (rendered_in_place if "draft" in properties else solved_in_place)(cls, **properties)
+            say(f"{title}: {whole:.2f} s in place, {longest_stall(cls, **properties):.2f} s as it is")
 
         both("Generate", animate.HANDFUL_OT_animate, prompt=prompt)
         both("Transfer", character_operators.HANDFUL_OT_transfer)
-        say(f"Compare Takes: {longest_stall(compare.HANDFUL_OT_compare_takes, count=1):.2f} s from the button")
-        say(f"Pick: {longest_stall(compare.HANDFUL_OT_pick_take, number=1):.2f} s from the button")
+        say(f"Compare Takes: {longest_stall(compare.HANDFUL_OT_compare_takes, count=1):.2f} s")
+        say(f"Pick: {longest_stall(compare.HANDFUL_OT_pick_take, number=1):.2f} s")
         if not options.long:
             bpy.ops.handful.grasps()
             sheet = str(Path(folder, "sheet.png"))
@@ -97,3 +101,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    os._exit(0)  # the bpy module would wait for ever for the modal operators
