@@ -66,6 +66,25 @@ def animate() -> Steps:
     ui.call("object.delete")
 
 
+def side_by_side() -> Steps:
+    ui.window().scene.handful_compare.count = 2
+    ui.call("ed.undo_push")
+    before = ui.state()
+    yield from ui.press("compare_takes", 0.3)
+    yield from ui.finished()
+    assert ui.window().screen.is_animation_playing
+    yield from ui.press("close_takes")
+    ui.assert_state(before, "After comparing takes")
+    yield from ui.press("which='AGAIN'")
+    yield from ui.finished()
+    yield from ui.press("pick_take")
+    yield from ui.finished()
+    assert ui.state()["takes"] != before["takes"], "pick_take did nothing"
+    yield from ui.tap("Z", ctrl=True)
+    ui.assert_state(before, "After undoing pick_take")
+    print("Passed: side by side")
+
+
 def character() -> Steps:
     addon_utils.enable("rigify", default_set=True)
     ui.call("object.armature_human_metarig_add")
@@ -99,6 +118,25 @@ def grasps() -> Steps:
     yield from ui.unfold("Snap")
     yield from button("side='RIGHT'", 0.7)
     yield from button("handful.snap")
+
+
+def live_snap() -> Steps:
+    """Move the selected hand, which has hold of the mug, and cancel; then move it and undo."""
+    live, x, y = ui.addon("ui.live_snap").LIVE, ui.area().x + 200, ui.area().y + 100
+    ui.window().scene.handful_grasps.live = True
+    ui.call("ed.undo_push")
+    before = ui.state()
+    for ending in ("ESC", "RET"):
+        yield from ui.tap("G")
+        yield from ui.move(x + 10, y)
+        yield from ui.until(lambda: ui.state()["Right Hand"][0][2:] != before["Right Hand"][0][2:])
+        yield from ui.tap(ending, (x + 10, y))
+        yield from ui.until(lambda: not live.is_at_work)
+        for _ in range(2 if ending == "RET" else 0):
+            yield from ui.tap("Z", ctrl=True)
+        ui.assert_state(before, f"After a drag that ended with {ending}")
+    ui.window().scene.handful_grasps.live = False
+    print("Passed: live snap")
 
 
 def choose_object() -> Steps:
@@ -135,7 +173,7 @@ def steps() -> Steps:
     ui.unfold_subpanels()
     yield from ui.open_tab()
     ui.only_the_mug()
-    for panel in (animate, character, output, grasps, photo):
+    for panel in (animate, side_by_side, character, output, grasps, live_snap, photo):
         yield from panel()
     ui.call("wm.quit_blender")
 

@@ -35,6 +35,10 @@ class LiveSnap:
         """What came of the last drag."""
         return self._failure or (self._session.note if self._session else "")
 
+    @property
+    def is_at_work(self) -> bool:
+        return bpy.app.timers.is_registered(self._timer)
+
     def register(self) -> None:
         for handlers, handler in _handlers():
             handlers.append(handler)
@@ -50,7 +54,7 @@ class LiveSnap:
         if is_on:
             self._wake()
             return
-        if bpy.app.timers.is_registered(self._timer):
+        if self.is_at_work:
             bpy.app.timers.unregister(self._timer)
         if self._session:
             self._session.worker.stop()
@@ -89,7 +93,7 @@ class LiveSnap:
         return True
 
     def _wake(self) -> None:
-        if not bpy.app.timers.is_registered(self._timer):
+        if not self.is_at_work:
             self._stepped = time.monotonic()
             bpy.app.timers.register(self._timer, persistent=True)
 
