@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import NoReturn
 
 import bpy
@@ -27,7 +26,7 @@ from ..worker.watch import Watch
 from .cleanup import NUMBER, borrow_range, remove_copies
 from .copies import Cast
 
-SPACING = 1.15  # times the width of a take, from one to the next
+SPACING = 1.1  # times the width of a take, from one to the next
 PAUSE = 0.4  # seconds for which the longest take's end is held before playback goes round
 
 
@@ -59,7 +58,7 @@ class Comparison:
         self.count = count if job else len(history.alternatives(takes, take))
         if not self.count:
             raise HandfulError("No other take is kept, so press Keep on a take before you draw another.")
-        self.box = Cast(context, history.in_shot(takes)).box(scene)
+        self.outline = Cast(context, history.in_shot(takes)).outline(scene)
         self.offsets = np.zeros((1, 3))  # of each take as it is shown, the present one first
         self._job, self._start, self._identity = job, take.start, _identity(scene)
         self._due: list[Clip | int] = [] if job else list(range(self.count))  # known, and still to be copied
@@ -125,7 +124,7 @@ class Comparison:
         scene, collections = context.scene, {found.session_uid: found for found in bpy.data.collections}
         if any(candidate.collection not in collections for candidate in self.candidates):
             raise HandfulError("The takes' copies were removed before all were ready, so compare again.")
-        width = np.ptp(np.array(list(product(*self.box.T))) @ along)
+        width = np.ptp(self.outline @ along)
         self.offsets = np.outer(range(len(self.candidates) + 1), SPACING * width * along)
         for number, candidate in enumerate(self.candidates, 1):
             stand = bpy.data.objects.new(f"Take {number}", None)

@@ -12,13 +12,14 @@ import bpy
 import numpy as np
 
 from ...engine.arrays import Array
+from ...engine.errors import HandfulError
 from .. import names
 from ..character.mappings import belongings
 from ..character.sampling import rehearsal
 from ..curves import HAS_SLOTS, play, slot_of, strip_slot, tracks_of
 from ..scene.bones import bone_names
 from ..scene.prop import is_shown
-from ..scene.survey import Survey, diagonal, has_geometry
+from ..scene.survey import CORNERS, Survey, diagonal, has_geometry
 from ..scene.units import metres_per_unit
 from ..scene.worn import wearer
 from ..takes.record import Take
@@ -26,7 +27,7 @@ from ..takes.record import Take
 OWN_DATA = {"MESH", "ARMATURE", "CURVE", "FONT", "SURFACE", "CURVES", "LATTICE"}  # the types whose data is copied
 # In metres.
 LARGEST_TABLE, TABLE_REACH, TABLE_TOP = 1.6, 0.3, 0.02  # its diagonal, its distance from a prop, its height's error
-HAND_ROOM = 0.15  # round a wrist
+HAND_ROOM = 0.11  # round the middle knuckle
 MEASURED_FRAMES = 12
 
 Copies = dict[bpy.types.ID, bpy.types.ID]  # by original
@@ -54,17 +55,20 @@ class Cast:
         self.objects = {*self.shown, *things, *worn, *characters, *self.rigs, *(o for t in takes for o in t.keyed)}
         self._survey = survey
 
-    def box(self, scene: bpy.types.Scene) -> Array:
-        """Return a (2, 3) box in Blender units round what is shown, and round the hands' paths."""
+    def outline(self, scene: bpy.types.Scene) -> Array:
+        """Return (N, 3) points in Blender units round what is shown, and round the hands' paths."""
         frames = np.linspace(self.take.start, self.take.end, MEASURED_FRAMES).astype(int)
-        points = [self._survey.box(obj for obj in self.shown if obj in self._survey)]
+        things = [obj for obj in self.shown if obj in self._survey and not names.role(obj)]
+        points = [np.where(CORNERS, *self._survey.box([obj])) for obj in things]
         with rehearsal(scene, self.rigs) as room:
             for rig in self.rigs:
-                if wrist := bone_names(rig).get("wrist"):
-                    path = room.sample(rig, [wrist], frames).world[wrist][:, :3, 3] / metres_per_unit(scene)
-                    room_round = HAND_ROOM * rig[names.SCALE] * rig.matrix_world.median_scale
-                    points += [path - room_round, path + room_round]
-        return np.array([np.concatenate(points).min(axis=0), np.concatenate(points).max(axis=0)])
+                if knuckle := bone_names(rig).get("middle1"):
+                    path = room.sample(rig, [knuckle], frames).world[knuckle][:, :3, 3] / metres_per_unit(scene)
+                    radius = HAND_ROOM * rig[names.SCALE] * rig.matrix_world.median_scale
+                    points += [path + radius * way for way in (*np.eye(3), *-np.eye(3))]
+        if not points:
+            raise HandfulError("The last take's prop and hands are no longer in the scene.")
+        return np.concatenate(points)
 
     def copied(self, name: str) -> bpy.types.Collection:
         """Return a new collection with copies of what is shown. Blender evaluates the others as those need them."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -135,8 +134,8 @@ def _frame_row(area: bpy.types.Area, comparison: Comparison) -> None:
     covered = (widths["TOOLS"], widths["UI"]) if bpy.context.preferences.system.use_region_overlap else (0, 0)
     focal = max(widths["WINDOW"], height) * space.lens / SENSOR  # in pixels
     free = max(widths["WINDOW"] - sum(covered), widths["WINDOW"] / 4)
-    corners = [Vector(corner + offset) for corner in product(*comparison.box.T) for offset in comparison.offsets]
-    middle = sum(corners, Vector()) / len(corners)
+    corners = [Vector(corner + offset) for corner in comparison.outline for offset in comparison.offsets[[0, -1]]]
+    middle = Vector([(min(along) + max(along)) / 2 for along in zip(*corners)])
     seen = [state.view_rotation.inverted() @ (corner - middle) for corner in corners]
     distance = max(point.z + 2 * MARGIN * focal * max(abs(point.x) / free, abs(point.y) / height) for point in seen)
     aside = state.view_rotation @ Vector(((covered[1] - covered[0]) / 2 * distance / focal, 0, 0))
@@ -151,7 +150,8 @@ def _places(context: bpy.types.Context) -> Iterator[tuple[int, Vector]]:
 
     if not (comparison := ROW.shown(context.scene)):
         return
-    top = Vector([*comparison.box.mean(axis=0)[:2], comparison.box[1, 2]])
+    low, high = comparison.outline.min(axis=0), comparison.outline.max(axis=0)
+    top = Vector([*(low + high)[:2] / 2, high[2]])
     tops = {number: stand.matrix_world @ top for number, stand in stands(context.scene).items() if stand.visible_get()}
     for number, point in ({0: top} | tops).items():
         if pixel := location_3d_to_region_2d(context.region, context.region_data, point):
