@@ -72,7 +72,8 @@ class Cast:
 
     def copied(self, name: str) -> bpy.types.Collection:
         """Return a new collection with copies of what is shown. Blender evaluates the others as those need them."""
-        collection, copies = _marked(bpy.data.collections.new(name)), {}
+        collection = _marked(bpy.data.collections.new(name))
+        copies: Copies = {}
         for obj in self.objects:
             _copy_object(obj, copies)
         for copy in list(copies.values()):

@@ -35,7 +35,7 @@ def key_of(context: bpy.types.Context, obj: bpy.types.Object, hand_size: float) 
         points = np.empty(3 * len(positions.data), np.float32)
         positions.data.foreach_get("vector", points)
     sizes = np.log(np.maximum(np.abs(obj.matrix_world.to_scale()) / hand_size, np.finfo(float).tiny))
-    return obj.session_uid, zlib.crc32(points), tuple(sizes.round(SIZE_DIGITS).tolist())
+    return obj.session_uid, zlib.crc32(points.data), tuple(sizes.round(SIZE_DIGITS).tolist())
 
 
 class Fields:

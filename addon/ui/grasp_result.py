@@ -134,6 +134,7 @@ class HANDFUL_OT_save_grasp_poses(GraspSetOperator, RenderingOperator, SceneOper
 
     def start(self, context: bpy.types.Context) -> None:
         collection = self.current(context)
+        assert collection
         self._collection, self._chosen = collection.session_uid, self._numbers(collection)
         if self.thumbnails:
             self.render(context, "thumbnails", collection, self._chosen, self.draft)

@@ -119,7 +119,7 @@ class FingerFollower:
         shift = self._shift([self._grip[0]], [gripped]) if self._grip and gripped else np.inf
         goal, self.held = self._closed(props, table) if props and shift > SLIPPING else (self._away, None)
         if gripped and shift < LOST:
-            goal = _mixed(self._adapted(gripped, shift), goal, ease(shift, SLIPPING, LOST))
+            goal = _mixed(self._adapted(gripped, shift), goal, ease(np.array(shift), SLIPPING, LOST))
             self.held = self.held or gripped
         for digit, before in enumerate(self._aimed):
             hinges = digit == FINGER_OF
@@ -147,7 +147,7 @@ class FingerFollower:
         body, start = self._body, _at_wrist(self._first[None])
         problem = ContactProblem(body, body.bulk, gripped.distance, OPEN_AIR, start, 1.0 * self._grip[1][None])
         solved = solve_contacts(replace(problem, stiffness=FIRM_GRIP), start, ADAPTING_STEPS).posture.angles[0]
-        return _mixed(self._first, solved, ease(shift, 0, ADAPTED))
+        return _mixed(self._first, solved, ease(np.array(shift), 0, ADAPTED))
 
     def _closed(self, props: Sequence[NearbyProp], table: Array | None) -> tuple[Array, NearbyProp | None]:
         """Return the angles at which the digits have closed on the props, and the one that is then in the hand."""

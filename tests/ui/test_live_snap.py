@@ -94,6 +94,7 @@ def test_nothing_is_solved_while_nothing_moves_and_a_cancel_leaves_no_trace(sess
 def test_a_drop_is_snapped_and_auto_keyed_unless_the_user_has_gone_on(session, away, goes_on):
     prop, rig = away
     bpy.context.scene.tool_settings.use_keyframe_insert_auto = True
+    bpy.context.preferences.edit.use_keyframe_insert_available = False
     wrist = pose_bones(rig)["wrist"].matrix_basis.copy()
     begin(session)
     drag(session, rig, 0.31)
