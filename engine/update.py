@@ -125,7 +125,7 @@ def _redrawn(revision: Revision, inputs: Inputs, stale: set[int], report: Progre
         )
         redrawn = Redraw(clip, steps_as_read(clip, inputs), inputs, block, report, may_shift).revision()
         frames = np.arange(len(redrawn.origins))
-        poses = (replace(pin, frame=round(np.interp(pin.frame, redrawn.origins, frames))) for pin in clip.poses)
+        poses = (replace(pin, frame=int(np.interp(pin.frame, redrawn.origins, frames).round())) for pin in clip.poses)
         revision = revision.then(replace(redrawn, clip=replace(redrawn.clip, poses=tuple(poses))))
         stale = {number for number in stale if number >= block.last and block.last == block.end}
     return revision

@@ -118,7 +118,7 @@ def key_characters(
             fresh, spared = (chosen, []) if patch else past_edits(armature, anatomy, chosen, shot, changed)
             lineup = line_up(context, armature, anatomy, fresh, [fresh if c is chosen else c for c in chains], spared)
             with as_keyed(context, shot, []):
-                revising = patch and (patch, changed[1], changed[0])
+                revising = (patch, changed[1], changed[0]) if patch else None
                 if limbs := _key_character(transaction, outcome, armature, anatomy, lineup, solved, sparse, revising):
                     solved[armature] = limbs
         else:

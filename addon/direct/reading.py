@@ -104,7 +104,7 @@ def read_clip(scene: bpy.types.Scene, take: Take, mano: Mano | None, frames: ran
                 recorder.record()
             matrices.append([room.matrix(*node) for node in nodes])
     rows = np.arange(take.start, take.end + 1).clip(read[0], read[-1]) - read[0] + 1
-    placed = np.swapaxes(matrices, 0, 1)
+    placed: Array = np.swapaxes(matrices, 0, 1)
     if not np.linalg.det(placed).all():
         raise HandfulError("A prop has a scale of zero during the take, so it has no size to hold.")
     parts = tuple(

@@ -150,7 +150,8 @@ def _retime(
         channels[path] = np.zeros((len(frames), max(own) + 1))
         for index, values in own.items():
             channels[path][rows, index] = values
-    levers, groups = _levers(scene, obj), defaultdict(dict)
+    levers = _levers(scene, obj)
+    groups: dict[tuple[float, ...], dict[str, float]] = defaultdict(dict)
     for path in channels:
         turn, shift = levers.get(bone_in(path) if path.startswith("pose.bones") else "", (1.0, 1.0))
         groups[tuple(sorted(keyed[path]))][path] = shift if path.endswith("location") else turn

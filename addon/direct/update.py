@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import bpy
 from mathutils import Matrix
@@ -114,7 +114,7 @@ def _amended(sheet: BeatSheet, direction: Direction, selected: int) -> BeatSheet
     if not 0 <= number < len(steps):
         raise HandfulError(f"There is no step {number + 1}; the take has {len(steps)}.")
     step = steps[number]
-    seeds = {
+    seeds: dict[str, Any] = {
         name: getattr(step, name) + 1 if direction.seed is None else direction.seed
         for name in filter(None, [direction.reseeds])
     }

@@ -106,6 +106,7 @@ class ClipOperator(SceneOperator):
         return bool(self._attempts and self._attempts.is_redrawing)
 
     def receive(self, context: bpy.types.Context, result: "Clip | Revision | HandfulError | None") -> set[str]:
+        from ...engine.direct.revision import Revision
         from ..scene.units import time_stretch
         from ..worker.watch import Watch
 
@@ -115,7 +116,7 @@ class ClipOperator(SceneOperator):
         if isinstance(result, HandfulError):
             self._attempts.refused(context, result)
             return self._go_on(context)
-        clip = getattr(result, "clip", result)
+        clip = result.clip if isinstance(result, Revision) else result
         if unwatched := {*(part.name for part in clip.parts), *clip.targets} & job.bystanders.keys():
             Watch(context, job.meshes(unwatched), job.start * time_stretch(context.scene)).verify(context)
         self._attempts.offer(context, result)

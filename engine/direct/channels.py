@@ -68,7 +68,8 @@ def part_name(clip: Clip, name: str) -> str:
 
 def centres_of(clip: Clip) -> dict[str, Array]:
     """Return each part's (3,) centre at the first frame."""
-    parts, centres = {part.name: part for part in clip.parts}, {}
+    parts = {part.name: part for part in clip.parts}
+    centres: dict[str, Array] = {}
     for hand in clip.hands:
         for contact in hand.contacts:
             part, frame = parts[part_name(clip, contact.part)], (contact.first + contact.last) // 2

@@ -54,7 +54,7 @@ def read_inputs(subject: Subject, request: Request, earlier: Clip | None = None)
     validate_request(request)
     validate_subject(subject)
     subject = subject if request.path else with_joints(subject, (*request.stage.objects, *request.stage.background))
-    lines = request.sheet.steps if request.sheet else ()
+    lines: Sequence[SheetStep] = request.sheet.steps if request.sheet else ()
     has_words = any(line.words.strip() for line in lines)
     request = replace(request, prompt=joined_prompt([line.words for line in lines])) if has_words else request
     (objects, performers), name, fps = names_in(subject, request), subject.name, request.fps

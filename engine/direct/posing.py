@@ -58,7 +58,7 @@ def _check_exists(clip: Clip, pin: PosePin, where: str) -> None:
         raise HandfulError(f"{where} is outside the clip, so unpin it.")
     if pin.of == "prop" and pin.part not in (part.name for part in clip.parts):
         raise HandfulError(f"{where} is '{pin.part}', which no step handles, so unpin it.")
-    if pin.of != "prop" and (pin.performer, pin.side) not in map(key_of, clip.hands):
+    if pin.of != "prop" and (pin.performer, pin.side) not in [key_of(hand) for hand in clip.hands]:
         raise HandfulError(f"{where} is of a {pin.side} hand, which no step uses, so unpin it.")
 
 

@@ -89,7 +89,7 @@ class Redraw:
 
     def revision(self) -> Revision:
         """Return the clip with the block drawn again, and with as few steps round it as will do."""
-        redraw, refusals = replace(self, block=self._whole(self.block)), []
+        redraw, refusals = replace(self, block=self._whole(self.block)), list[HandfulError]()
         while len(refusals) < MOST_DRAWS:
             block, count = redraw.block, len(self.old.steps)
             try:
@@ -174,7 +174,8 @@ class Redraw:
     @cached_property
     def _old_hands(self) -> dict[tuple[str, str], list[tuple[Side, str, Posture]]]:
         """The grasps with which the old block's first step of each performer and prop ended up holding it."""
-        old, block, found = self.old, self.block, {}
+        old, block = self.old, self.block
+        found: dict[tuple[str, str], list[tuple[Side, str, Posture]]] = {}
         for phase in (phase for phase in old.phases if block.first <= phase.step < block.last):
             frame = min(round(min(phase.end, old.steps[phase.step].end - SAME_MOMENT) * old.fps), old.frame_count - 1)
             motion, grasps = next(part.motion for part in old.parts if part.name == phase.part), []
@@ -243,7 +244,7 @@ class Redraw:
             schedule = self._sequenced(schedule, put_down)
             splice = replace(splice, new=self._assembled(schedule))
         self._check_fits(splice)
-        reviewer, faults = Reviewer(self.inputs.before, self.inputs.plan), []
+        reviewer, faults = Reviewer(self.inputs.before, self.inputs.plan), list[str]()
         for timed in self._timings(splice, schedule):
             revision = self._landed(timed, reviewer).revision()
             revision = replace(revision, clip=replace(revision.clip, poses=old.poses))

@@ -206,6 +206,6 @@ def first_uses(clip: Clip, number: int) -> dict[Key, float]:
             onsets = (phase.onset for phase in later if (phase.part, phase.performer) == (name, hand.performer))
             times += [max(onset, contact.first / clip.fps) for onset in onsets if onset * clip.fps <= contact.last]
         uses[key_of(hand)] = min(times, default=np.inf)
-    for hand, name in holdings_at(clip, uses).items():  # a piece that has come off goes with its own hand
-        uses[name] = uses[hand] if any(part.name == name and part.piece_of for part in clip.parts) else uses[name]
+    for key, name in holdings_at(clip, uses).items():  # a piece that has come off goes with its own hand
+        uses[name] = uses[key] if any(part.name == name and part.piece_of for part in clip.parts) else uses[name]
     return uses

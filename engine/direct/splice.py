@@ -175,6 +175,7 @@ class Splice:
             seconds = np.clip(next(beats, np.inf) - since, QUICKEST_JOIN, JOINS) if holders else 1 / fps
             start = since + shift if holders else max(since + shift, min(self.ends[1], use + shift))
             return start, start + float(seconds), since
+        assert isinstance(key, HandId)
         contacts = next(hand.contacts for hand in self.old.hands if key_of(hand) == key)
         taken = min((contact.first / fps for contact in contacts if contact.first / fps >= use), default=np.inf)
         left = max(((c.last + 1) / fps for c in contacts if c.first / fps < use), default=-np.inf)
@@ -209,7 +210,7 @@ class Splice:
             first = min(first, begins, back[0] if back else np.inf)
             moves_on = key in olds and not back and (self.has_rest or key in news)
             last = max(last, back[1] if back else np.inf if moves_on else self.ends[1] + JOINS)
-        rows = {key: mixed(mixed(*each[:2], shares[key][0]), each[2], shares[key][1]) for key, each in sources.items()}
+        rows = {key: _blended(each, shares[key]) for key, each in sources.items()}
         clip = self._joined(count)
         for hand in clip.hands:
             for contact in hand.contacts:
@@ -319,11 +320,16 @@ def _departs(old: Blocking, new: Blocking, times: Array) -> float:
     return float(times[np.abs(differences).max(axis=1) > SAME_PLACE].min(initial=np.inf))
 
 
+def _blended(sources: list[Array], shares: list[Array]) -> Array:
+    """Return a track's rows as they pass from the first of three sources to the second, and on to the third."""
+    return mixed(mixed(sources[0], sources[1], shares[0]), sources[2], shares[1])
+
+
 def _on_its_prop(hands: list[Array], props: list[Array], shares: list[Array], prop: Array, held: slice) -> Array:
     """Return a hand's rows in some frames: its grasps in three sources, mixed by two sets of shares, on a prop."""
-    before, during, after = (
+    sources = [
         with_poses(hand[held], np.linalg.inv(poses_of(each[held])) @ poses_of(hand[held]))
         for hand, each in zip(hands, props)
-    )
-    grasps = mixed(mixed(before, during, shares[0][held]), after, shares[1][held])
+    ]
+    grasps = _blended(sources, [each[held] for each in shares])
     return with_poses(grasps, poses_of(prop[held]) @ poses_of(grasps))

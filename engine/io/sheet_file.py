@@ -37,8 +37,8 @@ def beats_of(clip: Clip, first_frame: int = 1) -> dict[str, Any]:
     marks, steps = marks_of(clip.beats), []
     for number, step in enumerate(clip.steps):
         pins = {(pin.moment, frame_at(pin.time, clip.fps)) for pin in step.pins}
-        beats = [(mark.kind, frame_at(mark.time, clip.fps)) for mark in marks if mark.step == number]
-        beats = sorted([*beats, *pins.difference(beats)], key=lambda beat: beat[1])
+        shown = [(mark.kind, frame_at(mark.time, clip.fps)) for mark in marks if mark.step == number]
+        beats = sorted([*shown, *pins.difference(shown)], key=lambda beat: beat[1])
         listed = [
             {"kind": kind, "frame": first_frame + frame, "pinned": (kind, frame) in pins} for kind, frame in beats
         ]
@@ -117,7 +117,7 @@ def with_sheet(request: Request, sheet: BeatSheet) -> Request:
 
 def _step(data: Any, number: int, first: int, fps: float, known: set[tuple[Any, int]] | None) -> SheetStep:
     names = ("words", "note", "hand", "grip", "seed", "grasp_seed", "beats")
-    data, pins, kinds = _fields(data, f"Step {number + 1}", names), [], []
+    data, pins, kinds = _fields(data, f"Step {number + 1}", names), [], list[str]()
     for beat in _entries(data, "beats"):
         beat = _fields(beat, f"A beat of step {number + 1}", ("kind", "frame", "pinned"))
         kind, frame = _choice(beat, "kind", MOMENTS), _whole(beat, "frame", None, -LARGEST_NUMBER) - first

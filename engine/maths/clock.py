@@ -104,7 +104,8 @@ def fitted_clock(
 
 def _settling(pin: tuple[float, float], pliancy: Pliancy, stops: Sequence[float], limit: float) -> _Stretch | None:
     """Return the stretch between a pin and the first of some stops that is far enough for it to keep its time."""
-    stretches = (_stretch(*sorted([pin, (stop, stop)]), pliancy) for stop in stops if abs(stop - pin[0]) > RAMP)
+    ends = ((stop, stop) for stop in stops if abs(stop - pin[0]) > RAMP)
+    stretches = (_stretch(min(pin, end), max(pin, end), pliancy) for end in ends)
     return next((each for each in stretches if each.is_within(limit)), None)
 
 

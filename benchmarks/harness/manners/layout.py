@@ -23,7 +23,7 @@ ADVERBS = {
     "drunk": "drunkenly",
 }
 FLOATING_EVERY = 5  # clips, of which one has floating hands
-WITHOUT_A_BODY = ("lift", "shake")  # the actions that can be judged then
+WITHOUT_A_BODY = ("lift",)  # the actions that can be judged then
 TABLE_SIZE, TABLE_HEIGHT = (1.2, 0.7), 0.9  # metres; the height is for floating hands
 ASIDE, AHEAD = (-0.45, 0.3), (0.7, 0.95)  # arm's lengths from the body's axis to the prop: to its left, and before it
 
