@@ -16,6 +16,7 @@ from ..character.transfer import key_characters
 from ..job import Job
 from ..scene.prop import check_keyable
 from ..scene.units import at_frame, to_scene_frame
+from ..scene.unkeyed import remember_unkeyed
 from ..scene.worn import match_worn_visibility
 from ..takes import history, store
 from ..takes.bindings import catch_up
@@ -78,6 +79,9 @@ def bake(
             check_keyable(root)
 
     with Transaction() as transaction:
+        if patch:  # keys that are put back pose their objects anew
+            transaction.on_failure(remember_unkeyed(context))
+            transaction.on_failure(context.view_layer.update)
         leave_edit_mode(context, transaction)
         related = [other for other in history.in_shot(takes) if other.rigs & take.rigs or other.moves(roots)]
         keyed = {obj for other in (*rivals, *cut, *related) for obj in other.keyed} | take.rigs | take.parted

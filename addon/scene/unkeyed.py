@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -15,16 +15,26 @@ Values = dict[str, Any]  # by data path
 
 @contextmanager
 def keeping_unkeyed(context: bpy.types.Context) -> Iterator[None]:
-    """Put them back afterwards, on all that still plays the same Actions."""
+    """Put them back afterwards."""
+    put_back = remember_unkeyed(context)
+    try:
+        yield
+    finally:
+        put_back()
+
+
+def remember_unkeyed(context: bpy.types.Context) -> Callable[[], None]:
+    """Return what puts the present values back, on all that still plays the same Actions."""
     objects = context.scene.objects
     blocks = {data for obj in objects for data in (obj, obj.data) if data and data.animation_data}
     blocks |= {keys for keys in bpy.data.shape_keys if keys.animation_data}
     before = [(data, _actions(data), _values(data)) for data in blocks]
-    try:
-        yield
-    finally:
+
+    def put_back() -> None:
         if [data for data, actions, values in before if _actions(data) == actions and _put_back(data, values)]:
             context.view_layer.update()
+
+    return put_back
 
 
 def _actions(data: bpy.types.ID) -> list[bpy.types.Action | None]:

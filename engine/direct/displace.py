@@ -85,7 +85,7 @@ def displaced(clip: Clip, key: Key, offsets: Array, cargo: Cargo = ()) -> Revisi
 
 
 def clearing(hand: HandTrack, frame: int, way: int, fps: float) -> float:
-    """Return the seconds in which a hand gets clear of the prop that it is on at a frame: after for 1, before for -1."""
+    """Return the seconds in which a hand gets clear of the prop that it is on: after a frame for 1, before for -1."""
     gone = length(hand.wrist_position[frame::way] - hand.wrist_position[frame]) > CLEAR * hand.model.scale
     return float(np.clip(gone.argmax() / fps if gone.any() else np.inf, *CLEARS))
 
