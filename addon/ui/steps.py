@@ -36,7 +36,7 @@ class HandfulStep(bpy.types.PropertyGroup):
 
 
 class HandfulSteps(bpy.types.PropertyGroup):
-    steps: CollectionProperty(type=HandfulStep)
+    steps: CollectionProperty(name="Steps", description="The last take's steps, in their order", type=HandfulStep)
     active: IntProperty(
         name="Step", description="The step that notes are for. Double-click to change its words", min=0, options=FRESH
     )
