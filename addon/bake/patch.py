@@ -15,6 +15,7 @@ from ...engine.arrays import Array
 from ...engine.body.turns import runs
 from ...engine.errors import HandfulError
 from ...engine.maths.easing import ease
+from ...engine.maths.key_curves import Keys
 from ...engine.scene.scene import HandId
 from .. import names
 from ..curves import bone_in, curve_in
@@ -43,6 +44,8 @@ SAME = 2e-6  # of a channel's value, which single precision hardly holds
 NEAREST_SPANS = 4  # frames between two stretches, under which they are one
 SEAM, ROUND_AN_EDIT = 6, 5  # frames in which new keys make up for the old ones at an end, and for one of the user's
 MOST_EDITS = 12  # keys of the user's on one channel, in a stretch of new motion
+
+Turn = tuple[float, float]  # a factor and an offset, with which old keys give the same rotations without a jump
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,39 +108,27 @@ class Patch:
         edits = {channel: baked.edited(curve) for channel, curve in found.items()}
         edits |= {channel: self._moved(edits[channel]) for channel in curves}
         pieces: dict[Channel, list[Array]] = {channel: [] for channel in curves}
-        turns: dict[Channel, list[tuple[float, float]]] = {channel: [] for channel in curves}
+        turns: dict[Channel, list[Turn]] = {channel: [] for channel in curves}
         is_changed = set(curves) if self.shifts else set()
         for span in self.spans:
             rows, frames = np.arange(span.start, span.stop) - lead, self.first + np.arange(span.start, span.stop)
             some = {path: each[rows.clip(0, len(each) - 1)] for path, each in channels.items()}
             for path in some:
                 own = {n: curves[path, n] for n in range(some[path].shape[1]) if (path, n) in curves}
-                old = {
-                    n: np.array([curve.evaluate(f) for f in self.origins[span][[0, -1]]]) for n, curve in own.items()
-                }
                 earlier = {n: turns[path, n][-1] if turns[path, n] else (1.0, 0.0) for n in own}
-                some[path], later = self._fitted(path, some[path], old, earlier, span)
+                some[path], later = self._fitted(path, some[path], own, earlier, span)
                 for n, curve in own.items():
                     turns[path, n].append(later[n])
                     some[path][:, n] = self._through_edits(owner, path, some[path][:, n], frames, edits[path, n])
                     if (path, n) not in is_changed and _differs(curve, frames, some[path][:, n]):
                         is_changed.add((path, n))
-            within = [
-                replace(g, frames=g.frames if g.frames is None else np.r_[0, g.frames - rows[0], len(rows)])
-                for g in groups
-            ]
-            within = [group for group in within if some.keys() & group.levers.keys()]
-            keys = thinned(some, within, [jump - rows[0] for jump in jumps if rows[0] < jump <= rows[-1]])
+            keys = _thinned_within(some, groups, jumps, rows)
             for (path, n), each in pieces.items():
                 each.append(table_of(keys[path][n], frames[0]))
         for channel in is_changed:
             self._graft(transaction, curves[channel], pieces[channel], turns[channel], edits[channel])
         if missing := wanted - curves.keys():
-            whole = {path: channels[path] for path, _ in missing}
-            keys = thinned(whole, [group for group in groups if whole.keys() & group.levers.keys()], jumps)
-            for path, n in sorted(missing):
-                write_table(curve := curve_in(holder, path, n), table_of(keys[path][n], self.first + lead))
-                transaction.on_failure(partial(holder.fcurves.remove, curve))
+            _key_whole(transaction, holder, missing, channels, groups, jumps, self.first + lead)
         transaction.on_failure(partial(store_keys, action, action.get(names.KEYS, b"")))
         ours = (curve for curve in holder.fcurves if curve in baked or (curve.data_path, curve.array_index) in wanted)
         remember_keys(action, ours, {channel: keys[:, 0] for channel, keys in edits.items() if len(keys)})
@@ -153,12 +144,10 @@ class Patch:
         return np.c_[np.where(np.interp(moved, frames, self.touched) > 0, moved.round(), moved), keys[:, 1]]
 
     def _fitted(
-        self, path: str, values: Array, old: dict[int, Array], earlier: dict[int, tuple[float, float]], span: slice
-    ) -> tuple[Array, dict[int, tuple[float, float]]]:
-        """Return a path's (F, N) new values as they meet its (2,) old ones at each kept end.
-
-        Also return the factor and the offset with which the old keys after them give the same rotations without a jump.
-        """
+        self, path: str, values: Array, curves: dict[int, bpy.types.FCurve], earlier: dict[int, Turn], span: slice
+    ) -> tuple[Array, dict[int, Turn]]:
+        """Return a path's (F, N) new values as they meet its curves at each kept end, and each curve's next `Turn`."""
+        old = {n: np.array([curve.evaluate(f) for f in self.origins[span][[0, -1]]]) for n, curve in curves.items()}
         numbers, is_kept = list(old), ~self.touched[span][[0, -1]]
         if not numbers:
             return values, {}
@@ -203,7 +192,7 @@ class Patch:
         transaction: Transaction,
         curve: bpy.types.FCurve,
         pieces: list[Array],
-        turns: list[tuple[float, float]],
+        turns: list[Turn],
         edits: Array,
     ) -> None:
         """Replace a curve's keys in the spans by some pieces. After each, `turns` has what the old values need."""
@@ -242,6 +231,34 @@ class Patch:
         if len(later := old[frames > max(self.old_last, self.last)]) and (self.touched[-1] or self.shifts):
             table[-1, INTERPOLATION] = CONSTANT
         write_table(curve, np.concatenate([table, later]))
+
+
+def _thinned_within(
+    channels: Channels, groups: Sequence[Group], jumps: Sequence[int], rows: Array
+) -> dict[str, list[Keys]]:
+    """Return the keys of channels that hold only some of the rows in which the groups and the jumps count."""
+    within = [
+        replace(group, frames=None if group.frames is None else np.r_[0, group.frames - rows[0], len(rows)])
+        for group in groups
+        if channels.keys() & group.levers.keys()
+    ]
+    return thinned(channels, within, [jump - rows[0] for jump in jumps if rows[0] < jump <= rows[-1]])
+
+
+def _key_whole(
+    transaction: Transaction,
+    holder: Any,
+    missing: set[Channel],
+    channels: Channels,
+    groups: Sequence[Group],
+    jumps: Sequence[int],
+    first: int,
+) -> None:
+    whole = {path: channels[path] for path, _ in missing}
+    keys = thinned(whole, [group for group in groups if whole.keys() & group.levers.keys()], jumps)
+    for path, n in sorted(missing):
+        write_table(curve := curve_in(holder, path, n), table_of(keys[path][n], first))
+        transaction.on_failure(partial(holder.fcurves.remove, curve))
 
 
 def _differs(curve: bpy.types.FCurve, frames: Array, values: Array) -> bool:

@@ -158,15 +158,10 @@ class Redraw:
         schedule = replay.schedule(self.inputs.before)
         waiting = {}
         for hand in self.old.hands:
-            key, is_later = (
-                key_of(hand),
-                any(b.step >= self.block.last and key_of(hand) == (b.performer, b.side) for b in self.old.beats),
-            )
-            if (
-                key not in schedule.hands
-                and key.performer in schedule.scene.performers
-                and (is_later or self.block.first)
-            ):
+            key, starts_free = key_of(hand), all(contact.first for contact in hand.contacts)
+            is_later = any(b.step >= self.block.last and key == (b.performer, b.side) for b in self.old.beats)
+            waits = self.block.first or (is_later and starts_free)
+            if waits and key not in schedule.hands and key.performer in schedule.scene.performers:
                 posed = hand_with(hand, replay.rows(key, np.array([min(replay.cuts[key] + COASTS, schedule.done)])))
                 waiting[key] = HandStart(key.side, posed.pose[0], posed.wrist_position[0], performer=key.performer)
         return replace(schedule, starts=schedule.starts | waiting)
@@ -232,6 +227,7 @@ class Redraw:
 
     def _sequenced(self, schedule: Schedule, activities: list[Activity]) -> Schedule:
         request = replace(self.inputs.request, seconds=None)
+        request = replace(request, in_hand=False, grasp=()) if schedule.strips else request
         return sequence(schedule, activities, request, self.report, True).schedule if activities else schedule
 
     def _drawn(self) -> Revision:

@@ -65,7 +65,7 @@ def new_faults(found: Check, known: Check) -> Check:
 
 def combined(earlier: Check, later: Check) -> Check:
     """Return the check of a whole clip, from the earlier one's and that of its changed frames."""
-    figures = earlier.figures | {
-        name: LIMITS[name][1](value, earlier.figures.get(name, value)) for name, value in later.figures.items()
-    }
+    figures = earlier.figures | later.figures
+    for name in LIMITS.keys() & earlier.figures.keys() & later.figures.keys():
+        figures[name] = LIMITS[name][1](earlier.figures[name], later.figures[name])
     return Check(figures, tuple(dict.fromkeys((*earlier.faults, *later.faults))))

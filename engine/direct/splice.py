@@ -183,6 +183,12 @@ class Splice:
         start = max(self._cleared(key), since + shift - JOINS / 2, min(self._begins(key), since + shift))
         return start, max(min(start + JOINS, taken + shift - CLOSES_IN), start + QUICKEST_JOIN), since
 
+    @cached_property
+    def _starting_in_hand(self) -> list[Key]:
+        """The hands whose new grasp is there from the first frame, and so has no old motion to leave."""
+        held = (hand for hand in self.new.hands if any(not contact.first for contact in hand.contacts))
+        return [] if self.first else [key_of(hand) for hand in held]
+
     def _is_untouched(self, key: Key) -> bool:
         """Return whether neither the old steps nor the new ones use a track, and no later step moves in time."""
         uses = first_uses(self.old, self.first), first_uses(self.new, self.first)
@@ -205,7 +211,7 @@ class Splice:
             before = olds[key].until(cuts[key], times) if key in olds else news[key].at(times)
             during, begins, back = news[key].at(times) if key in news else before, self._begins(key), self._rejoins(key)
             after = olds[key].since(back[2], times - self.shift / fps) if back else during
-            sources[key] = [before, during, after]
+            sources[key] = [during if key in self._starting_in_hand else before, during, after]
             shares[key] = [ease(times, begins, begins + LEAVES), ease(times, *back[:2]) if back else 0 * times]
             first = min(first, begins, back[0] if back else np.inf)
             moves_on = key in olds and not back and (self.has_rest or key in news)

@@ -181,3 +181,20 @@ def test_a_damaged_sheet_is_read_or_refused_in_words(clip, beats):
         except HandfulError:
             refused += 1
     assert 300 < refused < 600
+
+
+def test_a_learned_clip_is_updated_and_keeps_its_figures_of_clean_up():
+    mesh = {"Can": can()}
+    clip = handful.animate(mesh, "pick up the can", source="learned", **OPTIONS)
+    beats = handful.beats_of(clip)
+    beats["steps"].append({"words": "put Can down"})
+    assert handful.update(mesh, clip, beats, **OPTIONS).check.figures.keys() >= clip.check.figures.keys()
+
+
+def test_a_prop_that_starts_in_the_hand_gets_another_grasp():
+    mesh, options = {"Can": can()}, {"in_hand": True, "source": "scripted", **OPTIONS}
+    beats = handful.beats_of(clip := handful.animate(mesh, "shake the can, then put it down", **options))
+    beats["steps"][0]["grasp_seed"] = 1
+    [hand] = handful.update(mesh, clip, beats, **options).hands
+    assert hand.contacts[0].first == 0
+    assert np.abs(hand.pose[0] - clip.hands[0].pose[0]).max() > 0.01
