@@ -43,7 +43,7 @@ def raise_timeline() -> Steps:
 
 def animate() -> Steps:
     mug, scene = ui.only_the_mug(), ui.window().scene
-    scene.handful.prompt, scene.frame_end = "drink from the mug", 100
+    scene.handful.prompt, scene.frame_end = "drink from the mug, then put it down", 100
     ui.call("handful.add_performer")
     ui.addon("ui.selection").select_only(bpy.context, [mug])
     yield from ui.press("handful.animate")

@@ -185,9 +185,9 @@ class Splice:
 
     @cached_property
     def _starting_in_hand(self) -> list[Key]:
-        """The hands whose new grasp is there from the first frame, and so has no old motion to leave."""
-        held = (hand for hand in self.new.hands if any(not contact.first for contact in hand.contacts))
-        return [] if self.first else [key_of(hand) for hand in held]
+        """The hands and props whose new grasp is there from the first frame, and so has no old motion to leave."""
+        held = [(hand, each) for hand in self.new.hands for each in hand.contacts if not (each.first or self.first)]
+        return [key for hand, each in held for key in (key_of(hand), part_name(self.new, each.part))]
 
     def _is_untouched(self, key: Key) -> bool:
         """Return whether neither the old steps nor the new ones use a track, and no later step moves in time."""
