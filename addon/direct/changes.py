@@ -88,30 +88,24 @@ def read_changes(context: bpy.types.Context, take: Take, mano: Mano | None, is_p
     row = int(np.clip(frame or 0, take.start, take.end)) - take.start
     moves, places, pins, parts = {}, {}, [], {part.name: part for part in clip.parts}
     for name, thing in ((name, thing) for name, thing in things.items() if thing.object in now.matrices):
-        obj, whole = thing.object, move_between(to_metres @ thing.matrix, first.matrices[thing.object], name)
+        obj, part = thing.object, parts.get(name)
+        whole = move_between(to_metres @ thing.matrix, first.matrices[obj], name)  # as by moving all its keys
         if differs(whole, np.eye(4)) and not _has_hands_along(take, clip, whole):
             moves[name] = whole
-        if name in parts and (part := parts[name]) and differs(moves.get(name, np.eye(4)), np.eye(4)):
-            parts[name] = replace(part, motion=np.linalg.inv(whole) @ part.motion @ whole)
+            parts |= {name: replace(part, motion=np.linalg.inv(whole) @ part.motion @ whole)} if part else {}
         there, usual = (placed[obj], first) if obj in placed else (now, keyed)
         is_posed = differs(there.node(obj, thing.bone), usual.node(obj, thing.bone))
-        is_chosen = is_pinning and obj == context.view_layer.objects.active and obj.select_get() and name in parts
-        if not (is_posed or is_chosen) or (name in parts and _goes_with_parent(now, keyed, obj)):
+        is_chosen = part and is_pinning and obj == context.view_layer.objects.active and obj.select_get()
+        if not (is_posed or is_chosen) or (part and _goes_with_parent(now, keyed, obj)):
             continue
         move = move_between(usual.node(obj, thing.bone), there.node(obj, thing.bone), name)
-        if (
-            obj in placed
-            or name not in parts
-            or not differs(clip.parts[[*parts].index(name)].motion[: row + 1], np.eye(4))
-        ):
-            _check_may_move(take, obj, name)
-            moves[name], places[obj] = (
-                move @ moves.get(name, np.eye(4)),
-                np.linalg.inv(to_metres) @ move @ first.matrices[obj],
-            )
-        else:
+        if part and obj not in placed and differs(part.motion[: row + 1], np.eye(4)):  # a hand has moved it by now
             pin = PosePin("prop", row, (), part=name)
             pins.append(replace(pin, pose=as_numbers(move @ pose_in(clip, pin))))
+        else:
+            _check_may_move(take, obj, name)
+            moves[name] = move @ moves.get(name, np.eye(4))
+            places[obj] = np.linalg.inv(to_metres) @ move @ first.matrices[obj]
     if frame is not None:
         is_chosen = is_pinning and not any(now.differing(keyed, obj) for obj in objects)
         pins = [pin for pin in pins if is_chosen or differs(np.array(pin.pose), pose_in(clip, pin))]

@@ -65,6 +65,10 @@ def prepare_update(
     )
     assert sheet
     sheet = _amended(_with_words(sheet, beats), direction, scene.handful_steps.active if shows(scene, take) else 0)
+    if any(step.notes for step in sheet.steps):
+        from ...engine.direct.inputs import with_times_pinned  # which a dragged marker need not wait for
+
+        sheet = with_times_pinned(sheet, request, beats)
     if not direction.is_pinning and is_only_retimed(scene, takes, take, beats, sheet) and is_as_keyed(context, take):
         retime_keys(context, takes, take, beats, sheet, mano)
         return None

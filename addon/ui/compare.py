@@ -9,7 +9,6 @@ import bpy
 from bpy.props import EnumProperty, IntProperty, PointerProperty
 
 from ...engine.errors import HandfulError
-from .. import names
 from ..compare.cleanup import remove_copies, stands
 from ..worker import blocking
 from ..worker.client import WORKER
@@ -18,7 +17,7 @@ from .compare_view import ROW
 from .preferences import chosen_mano, models_folder
 from .reporting import reporting
 from .settings import FRESH, fill_in
-from .sidebar import Sidebar, draw_progress
+from .sidebar import TakePanel, draw_progress
 from .wait import WAIT
 from .waiting import DeferringOperator, SceneOperator
 
@@ -208,14 +207,9 @@ class HANDFUL_OT_close_takes(bpy.types.Operator):
         return {"FINISHED"}
 
 
-class HANDFUL_PT_compare(Sidebar):
+class HANDFUL_PT_compare(TakePanel):
     bl_label = "Side by Side"
-    bl_parent_id = "HANDFUL_PT_animate"
-    bl_options = set()
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(context.scene.get(names.TAKES))
+    bl_order = 1
 
     def draw(self, context: bpy.types.Context) -> None:
         column = self.layout.column(align=True)

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from .. import names
-from .sidebar import Sidebar, draw_job, explaining, fields, paragraph, split
+from .sidebar import TakePanel, draw_job, explaining, fields, paragraph, split
 
 if TYPE_CHECKING:
     from ...engine.clip import Clip
@@ -40,15 +39,9 @@ class HANDFUL_UL_steps(bpy.types.UIList):
         """Steps are in the order in which they happen, so there is nothing to sort or filter."""
 
 
-class HANDFUL_PT_direct(Sidebar):
+class HANDFUL_PT_direct(TakePanel):
     bl_label = "Direct"
     bl_order = 0
-    bl_parent_id = "HANDFUL_PT_animate"
-    bl_options = set()
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(context.scene.get(names.TAKES))
 
     def draw(self, context: bpy.types.Context) -> None:
         from ..direct.reading import directed_take, read_beats

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 import bpy
 
-from .. import names
-from .sidebar import Sidebar, buttons, draw_job, draw_prop, explaining, fields, paragraph
+from .sidebar import Sidebar, TakePanel, buttons, draw_job, draw_prop, explaining, fields, paragraph
 
 if TYPE_CHECKING:
     from ..takes.record import Take
@@ -70,15 +69,9 @@ class HANDFUL_PT_options(Sidebar):
         fields(layout.column(align=True), settings, "loop", "tie", "allow_faults")
 
 
-class HANDFUL_PT_take(Sidebar):
+class HANDFUL_PT_take(TakePanel):
     bl_label = "Last Take"
     bl_order = 1
-    bl_parent_id = "HANDFUL_PT_animate"
-    bl_options = set()
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(context.scene.get(names.TAKES))
 
     def draw(self, context: bpy.types.Context) -> None:
         from ..takes import history, store

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 import bpy
 
 from ...engine.errors import HandfulError
+from .. import names
 from ..worker.client import WORKER
 from .polls import IN_PANEL
 from .selection import first_prop
@@ -27,6 +28,17 @@ class Sidebar(bpy.types.Panel):
 
     def split_layout(self) -> bpy.types.UILayout:
         return split(self.layout)
+
+
+class TakePanel(Sidebar):
+    """A part of the Animate panel that shows once there is a take."""
+
+    bl_parent_id = "HANDFUL_PT_animate"
+    bl_options = set()
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(context.scene.get(names.TAKES))
 
 
 def split(layout: bpy.types.UILayout) -> bpy.types.UILayout:

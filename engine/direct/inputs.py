@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..clip import Clip, ClipStep
@@ -24,7 +25,7 @@ from ..request import Request
 from ..scene.joints.find import with_joints
 from ..scene.mesh import Subject
 from ..scene.scene import HandId
-from ..sheet import SheetStep, TimePin
+from ..sheet import BeatSheet, SheetStep, TimePin
 from ..shot.pins import knots_of, pinned, usual_index
 from ..shot.validate import validate_plan, validate_request, validate_subject
 
@@ -115,16 +116,36 @@ def _amended(step: Step, line: SheetStep, fps: float, used: Side | None) -> Step
 def _clip_step(
     number: int, step: Step, line: SheetStep, words: str, request: Request, earlier: Clip | None
 ) -> ClipStep:
-    pins = line.pins
-    for cue in step.cues:
+    pins = _with_cues(line.pins, step.cues, number, request, earlier)
+    return ClipStep(
+        words, step.action, 0.0, 0.0, line.seed, line.grasp_seed, pins, step.manners, step.hesitation, step.looks
+    )
+
+
+def with_times_pinned(sheet: BeatSheet, request: Request, earlier: Clip) -> BeatSheet:
+    """Return a clip's edited sheet with pins in place of each note that only moves beats, as "contact on 40" does."""
+    lines = list(sheet.steps)
+    for number, (line, old) in enumerate(zip(lines, earlier.steps)):
+        if len(line.notes) == 1 and line.words == old.words:
+            with suppress(HandfulError):  # the note may need the rest of its step
+                step = amended(blank := Step(old.action), line.notes[0], request.fps)
+                is_timing = step.cues and all(cue.moment not in ("start", "end") for cue in step.cues)
+                if is_timing and replace(step, cues=()) == blank:
+                    pins = _with_cues(line.pins, step.cues, number, request, earlier)
+                    lines[number] = replace(line, notes=(), pins=pins)
+    return replace(sheet, steps=tuple(lines))
+
+
+def _with_cues(
+    pins: tuple[TimePin, ...], cues: Sequence[Cue], number: int, request: Request, earlier: Clip | None
+) -> tuple[TimePin, ...]:
+    for cue in cues:
         pins = pinned(pins, TimePin(cue.moment, _time_of(cue, number, request, earlier), usual_index(cue.moment)))
     if early := next((pin for pin in pins if pin.time < 0), None):
         raise HandfulError(
             f"The {early.moment} of step {number + 1} is before the clip's first frame, {request.first_frame}."
         )
-    return ClipStep(
-        words, step.action, 0.0, 0.0, line.seed, line.grasp_seed, pins, step.manners, step.hesitation, step.looks
-    )
+    return pins
 
 
 def _time_of(cue: Cue, number: int, request: Request, earlier: Clip | None) -> float:

@@ -226,3 +226,11 @@ def test_an_update_that_fails_while_it_bakes_keeps_every_key_and_a_moved_prop(ri
         bpy.ops.handful.update(note="slower")
     assert (snapshot(), edits.fingerprint(rig)) == (before, keys)
     assert prop.location.x == pytest.approx(0.03)
+
+
+def test_a_note_that_only_gives_a_time_needs_no_solve(rig, monkeypatch):
+    frame = marker("contact").frame
+    monkeypatch.delattr("handful.addon.direct.update.read_job")
+    bpy.ops.handful.update(note=f"contact on {frame + 6}")
+    bpy.ops.handful.update(note="contact 2 frames earlier")
+    assert marker("contact").frame == frame + 4
