@@ -17,7 +17,8 @@ from .bearing import Bearing
 from .bones import Poses, unscaled
 from .carriage import Carriage
 from .character_shot import CharacterShot
-from .faults import FEWEST_IN_A_HAND
+from .clearing import own_hand
+from .faults import FEWEST_IN_A_HAND, LED_FROM
 from .fitted_hands import IDLE, FittedHand, among
 from .free_arm import FreeArm
 from .gaze import Attention, Handling, Partner, attention
@@ -96,8 +97,11 @@ class Performance:
         self.acted: dict[str, Array] = {}  # the clavicles and fingers of hanging arms, with when a manner has each
         if self.bearing and staged.acting.trunk:
             self._carried = anatomy.moved(self._carried, self._shoulders(free))
+            self.body = replace(self.body, shrugs=staged.acting.trunk * self.bearing.shoulders()[:, 0])
             clavicles = filter(None, (anatomy.limbs[side].bones.clavicle for side in self.hanging))
             self.acted = dict.fromkeys(clavicles, self.active > 0)
+        near_furniture = self.hanging if self.bearing and scenery.furniture else []
+        self._free_hands = {side: own_hand(shot, side, scale) for side in near_furniture}
         self.poses = self._with_free_arms(self._carried, self.body)
 
     def _shoulders(self, limbs: list[Limb]) -> Poses:
@@ -143,6 +147,9 @@ class Performance:
                 fingers = finger_motions(arm.hand, poses, gesture.curl)
                 poses = body.anatomy.moved(poses, fingers)
                 self.acted |= dict.fromkeys(fingers, (gesture.curl != 0) & ~busy)
+            if hand := self._free_hands.get(side):
+                idle = 1 - ease(self.hands[side].progress, 0, LED_FROM) if side in self.hands else 1
+                poses = arm.cleared(hand, poses, idle * self.bearing.presence)
         for side in self.propped:
             poses = body.anatomy.moved(poses, propped_motions(body.anatomy.limbs[side], self.staged, poses))
         return poses

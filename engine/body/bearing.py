@@ -30,6 +30,7 @@ CHECKS = (-0.65, -0.05)  # seconds from a contact, between which even a careless
 FULL_LOOK = 0.5  # the amount of a manner from which its looks take the eyes wholly
 FAR_OFF = 3.0  # adult metres to what is looked at elsewhere
 LEAST_GESTURE = 0.6  # the amount of a manner under which the free arm is left as it is
+FAINT = 0.1  # the amount of a manner that hardly moves the body
 WEIGHT, ARM, LOOKS = range(3)  # the streams of random numbers
 
 
@@ -77,6 +78,11 @@ class Bearing:
     @property
     def fps(self) -> float:
         return float(1 / (self.seconds[1] - self.seconds[0]))
+
+    @property
+    def presence(self) -> Array:
+        """(T,) from 0, where there is no manner, to 1 as soon as there is a little of any."""
+        return ease(sum(self.amounts.values(), 0 * self.seconds), 0, FAINT)
 
     def _sum(self, trait: Callable[[Pose], float]) -> Array:
         return sum((amount * trait(MANNERS[name].pose) for name, amount in self.amounts.items()), 0 * self.seconds)

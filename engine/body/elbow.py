@@ -25,6 +25,8 @@ SMOOTHING = 0.08  # seconds
 # Adult metres by which flesh gives at each of the STATIONS. An upper arm always rests against the ribs.
 GIVE = np.interp(STATIONS, [0.55, 1.0, 1.4], [0.024, 0.008, 0.004])
 ARMPIT = np.where(STATIONS[0] == STATIONS, 2.5, 1.0)  # the first station stands for all of the arm above it too
+# Adult metres for each radian of a shrug, at each station: the chest's skin goes with a clavicle, out into the armpit.
+SWELL = np.interp(STATIONS, [0.55, 1.0], [0.085, 0.0])
 ROOM = 0.012  # metres that an arm tries to keep from other things, since it is looked at only here and there
 NEGLIGIBLE = 0.3  # a cost of collisions that is not worth a look at other poses
 AROUND = 0.5  # seconds before and after a collision in which others are tried
@@ -129,8 +131,13 @@ def trailing(arm: ArmChain, body: PosedBody, shares: Array) -> Array:
 
 def trunk_depths(arm: ArmChain, body: PosedBody, stations: Array) -> Array:
     """Return how much deeper than flesh gives the (T, K, N, 3) stations are in the trunk, as (T, K, N)."""
+    return sunk_in_trunk(arm.radii, body, stations)
+
+
+def sunk_in_trunk(radii: Array, body: PosedBody, stations: Array) -> Array:
+    """Return `trunk_depths` for an arm with (N,) radii."""
     gaps = body.distance(stations.reshape(len(stations), -1, 3)).reshape(stations.shape[:-1])
-    return arm.radii - body.size * GIVE - gaps
+    return radii + body.size * (SWELL * np.maximum(body.shrugs, 0)[:, None, None] - GIVE) - gaps
 
 
 def collision_costs(arm: ArmChain, body: PosedBody, scenery: Scenery, frames: Array, poses: ArmPoses) -> Array:

@@ -18,10 +18,12 @@ from .balance import uprightness
 from .bearing import Bearing
 from .bones import Poses, inverse
 from .choices import anticipated, cheapest_path, smoothed, telling_frames
-from .elbow import overlap_cost
+from .clearing import clearing_shifts
+from .elbow import overlap_cost, sunk_in_trunk
 from .hand import Hand, plain_hand
 from .hand_rests import RESTING_WRIST, Rest, on_knee, on_table
 from .legs import WHOLE_LEG, leg_radii, leg_spheres
+from .physique import STATIONS, stations_along
 from .posed_body import PosedBody
 from .scenery import Scenery
 from .staged import StagedBody
@@ -46,6 +48,7 @@ ALONG_ARM, ARM_RADIUS = np.array([0.3, 0.5, 0.7]), 0.04  # shares of the way to 
 FREE_FOR = (0.2, 1.1)  # seconds from its own work, between which it takes up a gesture
 SHORTEST_GESTURE = 3.0  # seconds that a hand must have to spare, before or after its work, to make one
 TURNS_FROM = 0.3  # the share of its way into a gesture from which the hand turns, once it is above a table's edge
+WINGS = np.linspace(0, 4, 17)  # by how much a gesture's elbow may be drawn further outwards, as in `ArmPose`
 USUAL_WRIST, FINGER_RADIUS = 0.03, 0.01  # metres
 PUSHES, MOST_PUSH = 3, 0.2  # rounds in which it is moved out from those, and the adult metres that it may be
 
@@ -124,7 +127,20 @@ class FreeArm:
             wrist = wrist + rest.along * (rest.wrist - wrist) + rest.arch
             rotation = mixed(rotation, rest.rotation, ease(rest.shares))
         bulge = ease(settled)[:, None] * (self.axes @ RESTING_ELBOW) + elbow
+        if gesture:
+            bulge = bulge + (ease(gesture.shares) * self._wings(wrist, gesture))[:, None] * self.axes[..., 0]
         return arm_motions(self.body.anatomy, self.limb, self.posed, wrist, rotation @ inverse(own), bulge)
+
+    def cleared(self, hand: Hand, poses: Poses, shares: Array) -> Poses:
+        """Return its finished poses with the character's own `hand` out of the furniture, by (T,) shares."""
+        anatomy, postures, furniture = self.body.anatomy, hand.posture(poses), self.scenery.furniture
+        centres, radii = hand.centres(postures), hand.body.bulk.radii
+        shifts = shares[:, None] * clearing_shifts(furniture, centres, radii, self.axes, shares > 0, self.staged.fps)
+        if not shifts.any():
+            return poses
+        unturned = np.tile(np.eye(3), (len(shifts), 1, 1))
+        motions = arm_motions(anatomy, self.limb, poses, postures.position + shifts, unturned, np.zeros(3))
+        return anatomy.moved(poses, motions)
 
     @property
     def _rest(self) -> Array:
@@ -169,11 +185,23 @@ class FreeArm:
             (np.minimum(own, ARM_RADIUS * self.body.size) - gaps) / ALONG_ARM, 0, MOST_PUSH * self.body.size
         ).max(axis=1)
 
+    def _elbows(self, wrist: Array, bulges: Array) -> Array:
+        """Return about where the elbow is for (T, 3) wrists, when it is drawn towards each of (T, K, 3) `bulges`."""
+        way, whole = (wrist - self.shoulder)[:, None], self.body.size * sum(self.body.anatomy.arm_lengths)
+        aside = np.sqrt(np.maximum(whole**2 - dot(way, way), 0)) / 2
+        return self.shoulder[:, None] + way / 2 + aside[..., None] * unit(across(bulges, unit(way)))
+
+    def _wings(self, wrist: Array, gesture: Gesture) -> Array:
+        """Return the (T,) least of WINGS that brings the upper arm out of the trunk, or as far out as any does."""
+        body, bulges = self.body, gesture.elbow[:, None] + WINGS[:, None] * self.axes[:, None, :, 0]
+        stations = stations_along(self.shoulder[:, None], self._elbows(wrist, bulges), wrist[:, None])
+        depths = sunk_in_trunk(body.size * body.physique.radii[self.limb.side], body, stations)[..., STATIONS <= 1]
+        wings = WINGS[depths.max(axis=2).clip(0).argmin(axis=1)] * (gesture.shares > 0)
+        return smoothed_keeping_peaks(wings[:, None] * UP, 2 * SMOOTHING * self.staged.fps)[1]
+
     def _room_for_forearm(self, wrist: Array, bulge: Array) -> Array:
         """Return how far (T, 3) wrists must go out for a bent arm to clear the trunk. Its elbow is towards `bulge`."""
-        size, way = self.body.size, wrist - self.shoulder
-        aside = np.sqrt(np.maximum((size * sum(self.body.anatomy.arm_lengths)) ** 2 - dot(way, way), 0)) / 2
-        elbow = self.shoulder + way / 2 + aside[:, None] * unit(across(bulge, unit(way)))
+        size, elbow = self.body.size, self._elbows(wrist, bulge[:, None])[:, 0]
         gaps = self.body.distance(elbow[:, None] + ALONG_ARM[:, None] * (wrist - elbow)[:, None])
         return np.clip((ARM_RADIUS * size + self._plumpness - gaps) / ALONG_ARM, 0, MOST_PUSH * size).max(axis=1)
 

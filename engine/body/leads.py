@@ -148,6 +148,7 @@ def swerved(
 ) -> Posture:
     """Return the postures with each lead on the least detour that takes the hand and its arm past everything."""
     position, loose = postures.position.copy(), ease(progress, 0, LOOSE_BY) * (1 - ease(progress, LOOSE_UNTIL, 1))
+    body = replace(body, shrugs=0 * body.shrugs)  # the elbow will see to those: no hand should swerve for them
     for lead in runs((progress > 0) & (progress < 1)):
         frames = np.arange(lead.start, lead.stop, LEAD_STRIDE)
         centres, shares = hand.bulk.centres(linkage_of(hand.model).transforms(postures[frames])), bump(progress[frames])

@@ -37,6 +37,7 @@ class PosedBody:
     chest: Array
     head: Array
     lean: Array  # (T, 4, 4) the turn of the back, in the world, on top of those
+    shrugs: Array  # (T,) radians by which a manner raises the clavicles
 
     @staticmethod
     def of(anatomy: Anatomy, physique: Physique, poses: Poses) -> PosedBody:
@@ -44,10 +45,12 @@ class PosedBody:
         head = anatomy.carrying(poses, anatomy.mapping["head"] or anatomy.chest) @ anatomy.body_space
         skull = Obstacles.of([Mesh("its head", *physique.head)]) if physique.head else None
         upright = np.broadcast_to(np.eye(4), chest.shape)
-        return PosedBody(anatomy, physique, physique.torso or Torso.usual(), skull, waist, chest, head, upright)
+        torso, level = physique.torso or Torso.usual(), np.zeros(len(chest))
+        return PosedBody(anatomy, physique, torso, skull, waist, chest, head, upright, level)
 
     def at(self, frames: Array) -> PosedBody:
-        return replace(self, **{name: getattr(self, name)[frames] for name in ("waist", "chest", "head", "lean")})
+        names = ("waist", "chest", "head", "lean", "shrugs")
+        return replace(self, **{name: getattr(self, name)[frames] for name in names})
 
     def leaning(self, lean: Array) -> PosedBody:
         return replace(self, lean=lean)

@@ -46,6 +46,13 @@ def test_a_drunk_sways_on_feet_that_stay_put(sam):
     assert_stands_firm(sam, take)
 
 
+def test_a_hand_at_the_chest_keeps_its_elbow_off_the_ribs(sam):
+    take = animate("nervously hold the can for 2 seconds")
+    shoulder, elbow, wrist = places(sam, [take.end - 10], ["left_upper_arm", "left_forearm", "left_hand"])[0]
+    assert wrist[2] > elbow[2] + 0.08 and wrist[0] < shoulder[0]
+    assert elbow[0] > shoulder[0] + 0.1
+
+
 def test_without_looking_the_head_never_turns_to_the_prop(sam):
     take, prop = animate("lift the can without looking"), np.array([-0.25, -0.42, 1.0])
     for frame in range(take.start + 20, take.end, 10):
