@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, length, transform
+from ..arrays import Array, length, transform, unit
 from ..hand.skeleton import Side
 from ..hand.touch_grips import LEANING, POINTING
 from ..maths.easing import ease
@@ -34,7 +34,8 @@ from .trunk import away_from
 from .turns import about, applied, matrices_of, runs
 
 WAKES, SETTLES = 0.3, 0.45  # seconds in which the body joins a take, and in which it leaves it afterwards
-BEFORE_THE_FACE = 0.36  # adult metres within which a prop is held up, and a slump would bring the head down on it
+IN_VIEW = (0.3, 0.16)  # adult metres before and below the eyes
+HELD_UP = 0.18  # adult metres from there, within which a prop is held up to be seen
 AT_THE_FACE = 0.05  # adult metres from a prop to the mouth, the eyes or an ear, within which the head is as planned
 BORNE = 0.04  # metres from where it rests, from which a hand bears all of a prop's weight
 WORKS_BELOW = 0.24  # adult metres above the table, of a hand that works there
@@ -53,6 +54,15 @@ def staged_body(shot: CharacterShot, own: Poses) -> StagedBody:
     first = min(int(hand.acting.argmax()) for hand in shot.hands.values())
     legs = free_legs(anatomy, {bone: poses[first:] for bone, poses in own.items()}) if acting.legs else None
     return StagedBody(PosedBody.of(anatomy, shot.physique, own), own, acting, legs, stances * bool(legs), nods, seconds)
+
+
+def _held_up(planned: PosedBody, scenery: Scenery) -> Array:
+    """Return the (T,) frames in which a prop is before the face, where a slump would bring the head down on it."""
+    face, reach = planned.physique.face, HELD_UP * planned.size
+    points = np.array([face["eyes"], (face["left_ear"] + face["right_ear"]) / 2])
+    eyes, ears = np.swapaxes(transform(planned.head, points), 0, 1)
+    in_view = eyes + planned.size * (IN_VIEW[0] * unit((eyes - ears) * [1, 1, 0]) - [0, 0, IN_VIEW[1]])
+    return np.asarray(scenery.thing_gaps(np.arange(len(eyes)), in_view[:, None], reach)[:, 0] < reach)
 
 
 def _active(shot: CharacterShot, hands: dict[Side, FittedHand]) -> Array:
@@ -80,11 +90,11 @@ class Performance:
     ) -> None:
         self.staged, self.hands, self.scenery = staged, hands, scenery
         self.active = _active(shot, hands)  # as in `Posing`
-        anatomy, planned, frames = shot.anatomy, staged.planned, np.arange(len(self.active))
-        reach = planned.size * (BEFORE_THE_FACE if shot.spells else 2 * AT_THE_FACE)
-        gaps = scenery.thing_gaps(frames, planned.landmarks(), reach).min(axis=1)
-        at_face = gaps < AT_THE_FACE * planned.size
-        self.bearing = Bearing.of(shot.spells, shot.seed, staged.seconds, self.active, at_face, gaps < reach)
+        anatomy, planned, near = shot.anatomy, staged.planned, AT_THE_FACE * staged.planned.size
+        at_face = scenery.thing_gaps(np.arange(len(self.active)), planned.landmarks(), 2 * near).min(axis=1) < near
+        self.bearing = Bearing.of(
+            shot.spells, shot.seed, staged.seconds, self.active, at_face, _held_up(planned, scenery)
+        )
         carriage = Carriage(staged, _wrists(shot, staged, hands, scenery), scenery, self.active, self.bearing)
         looks = _attention(shot, staged, hands, scenery, scale, self.bearing)
         self._carried = anatomy.moved(staged.own, carriage.solve(looks, 1 - away_from(at_face, shot.fps)))

@@ -71,3 +71,9 @@ def test_whoever_is_given_a_prop_does_not_share_the_givers_manner():
 
     giver, taker = actor("offer"), actor("", "receive")
     assert (len(spells(giver, taker)), len(spells(taker, giver))) == (1, 0)
+
+
+def test_a_slump_leaves_room_for_a_prop_that_is_held_up_to_the_eyes(sam):
+    take = animate("very wearily hold the can for 3 seconds, then very wearily inspect it")
+    low, raised = (round(step.first + 0.8 * (step.last - step.first)) for step in take.steps)
+    assert np.diff(places(sam, [low, raised], ["head"])[:, 0, 2]) > 0.04
