@@ -93,6 +93,11 @@ def succeed(scene: bpy.types.Scene, old: Take, new: Take, patch: Patch, job: Job
             holder_in(action_of(obj), slot_of(obj)).fcurves.remove(curve)
 
 
+def untimed(faults: list[str]) -> tuple[str, ...]:
+    """Return the faults that name no frame. `succeed` decides which of the others last."""
+    return tuple(fault for fault in faults if not AT_FRAME.search(fault))
+
+
 def _lasting(faults: list[str], patch: Patch) -> Iterator[str]:
     """Yield the faults that name a frame whose motion stays, with the frame that it now is."""
     for fault in faults:

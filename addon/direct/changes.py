@@ -15,7 +15,7 @@ from ...engine.errors import HandfulError
 from ...engine.hand.choice import Mano
 from ...engine.sheet import PosePin, as_numbers
 from ..bake.baked_keys import BakedKeys
-from ..bake.revising import absorb_edits, actions_of
+from ..bake.revising import absorb_edits, actions_of, untimed
 from ..bake.transaction import Transaction
 from ..character.sampling import rehearsal
 from ..curves import curves_in
@@ -118,7 +118,7 @@ def read_changes(context: bpy.types.Context, take: Take, mano: Mano | None, is_p
     )
     steady = sorted({(each - take.start) / clip.fps for own in edits.values() for each in own})
     earlier = Earlier(
-        replace(clip, parts=tuple(parts.values())),
+        replace(clip, parts=tuple(parts.values()), check=replace(clip.check, faults=untimed(take.faults))),
         moves,
         steady,
         uids,

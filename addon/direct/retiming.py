@@ -19,7 +19,7 @@ from ..bake import shelf
 from ..bake.baked_keys import BakedKeys
 from ..bake.patch import Patch
 from ..bake.rebinding import refreshed
-from ..bake.revising import actions_of, check_revisable, play_afresh, succeed
+from ..bake.revising import actions_of, check_revisable, play_afresh, succeed, untimed
 from ..bake.strips import fit_strip
 from ..bake.take_record import in_frames, keyed_steps
 from ..bake.thinning import Channels, Group
@@ -112,7 +112,7 @@ def retime_keys(
         bindings = [
             refreshed(transaction, each, patch, {}) if each.object and each.action else each for each in bindings
         ]
-    new = replace(take, bindings=bindings, faults=[fault for fault in take.faults if "at frame" not in fault])
+    new = replace(take, bindings=bindings, faults=list(untimed(take.faults)))
     succeed(scene, take, new, patch)
     shelf.exchange_markers(scene, take.markers, [])
     if scene.frame_end == max(take.scene_end, to_scene_frame(scene, take.end)):

@@ -18,6 +18,7 @@ MOVES_GIVE, STILLS_GIVE = 0.35, 1.4  # shares by which moves and stills grow, be
 MOVES_SHRINK = 0.7  # how much moves shrink, against 1 for stills
 SHORTEST_STILL = 0.03  # seconds that can be drawn out into a wait
 SLOWER = 1.25  # how many times further a move may be slowed than it may be hurried
+NEAR = 2.0  # seconds from a pin
 FASTEST, SLOWEST = 3.0, 8.0  # times its own pace, at any moment of a move
 
 
@@ -68,6 +69,9 @@ class _Stretch:
     def is_within(self, limit: float) -> bool:
         return self.hurry <= limit and self.drag <= SLOWER * limit
 
+    def is_far_enough(self, limit: float) -> bool:
+        return bool(self.hurry <= limit and self.drag <= SLOWEST and np.ptp(self.old) > NEAR)
+
 
 def fitted_clock(
     pins: Sequence[tuple[float, float]],
@@ -103,10 +107,13 @@ def fitted_clock(
 
 
 def _settling(pin: tuple[float, float], pliancy: Pliancy, stops: Sequence[float], limit: float) -> _Stretch | None:
-    """Return the stretch between a pin and the first of some stops that is far enough for it to keep its time."""
+    """Return the stretch between a pin and the first of some stops that is far enough for it to keep its time.
+
+    Rather than reach far for a still to wait in, it draws out the moves that are near.
+    """
     ends = ((stop, stop) for stop in stops if abs(stop - pin[0]) > RAMP)
     stretches = (_stretch(min(pin, end), max(pin, end), pliancy) for end in ends)
-    return next((each for each in stretches if each.is_within(limit)), None)
+    return next((each for each in stretches if each.is_within(limit) or each.is_far_enough(limit)), None)
 
 
 def _between(

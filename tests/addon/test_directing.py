@@ -12,7 +12,7 @@ from handful.addon.bake.key_table import read_table, with_key_at, write_table
 from handful.addon.character.layer import is_edited, transferred
 from handful.addon.character.sampling import rehearsal
 from handful.addon.curves import curves_of, key_points
-from handful.addon.takes import edits
+from handful.addon.takes import edits, store
 from handful.engine.errors import HandfulError
 
 PROMPT = "pick up the box, shake it twice, then put it down"
@@ -234,3 +234,11 @@ def test_a_note_that_only_gives_a_time_needs_no_solve(rig, monkeypatch):
     bpy.ops.handful.update(note=f"contact on {frame + 6}")
     bpy.ops.handful.update(note="contact 2 frames earlier")
     assert marker("contact").frame == frame + 4
+
+
+def test_a_fault_goes_once_its_frame_is_drawn_again(scene, rig):
+    [take] = stored = takes()
+    take.faults = [f"It jerks at frame {frame}" for frame in (12, round(take.steps[1].first) + 25)]
+    store.save(scene, stored)
+    bpy.ops.handful.another_take(step=2)
+    assert takes()[-1].faults == ["It jerks at frame 12"]

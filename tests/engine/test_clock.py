@@ -40,3 +40,9 @@ def test_pins_that_cross_are_refused():
     with pytest.raises(OutOfTimeError) as error:
         fitted_clock([(2.0, 4.0), (3.0, 3.5)], MOVING)
     assert (error.value.earlier, error.value.later, error.value.hurried) == (0, 1, True)
+
+
+def test_a_long_delay_draws_out_the_moves_near_it_and_spares_a_distant_still():
+    pliancy = Pliancy(TIMES, np.ones(301), 1.0 * (np.abs(TIMES - 1) < 0.2))
+    clock = fitted_clock([(8.0, 12.0)], pliancy, np.arange(0.5, 10), 1.7)
+    assert clock(np.array([5.0, 8.0])) == pytest.approx([5, 12])
