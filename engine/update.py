@@ -79,6 +79,9 @@ def check_directable(clip: Clip, request: Request) -> None:
         raise HandfulError("Hands that follow a prop's own motion have no beats to direct, so change the prop's keys.")
     if not (clip.steps and clip.phases):
         raise HandfulError("An earlier Handful made this clip and kept no steps with it, so generate it again.")
+    parts = {"", *(part.name for part in clip.parts)}
+    if not all(phase.part in parts and 0 <= phase.step < len(clip.steps) for phase in clip.phases):
+        raise HandfulError("The clip's parts are no longer those of its steps, so generate it again.")
 
 
 def _as_staged(request: Request, clip: Clip) -> Request:

@@ -48,7 +48,7 @@ def pick_up(prompt: str, seed: int) -> None:
     strip = Strip(Activity("", workspace.handled, (Step("lift"),)), builder, "scripted", 0)
     schedule = Schedule(workspace.scene, {}, (strip,))
     found = check(workspace.scene, schedule.sample(np.arange(0, timeline.seconds, 1 / RATE)))
-    bake(bpy.context, job, assemble(schedule, found, job.request))
+    bake(bpy.context, job, assemble(schedule, found, job.request, ()))
 
 
 def _grasp(workspace: Workspace, body: HandBody, rng: np.random.Generator) -> tuple[Posture, Array]:

@@ -286,8 +286,6 @@ def _check_names(clip: Clip) -> None:
     parts = {"", *(part.name for part in clip.parts)}
     _require({part.piece_of for part in clip.parts} <= parts)
     _require({contact.part for hand in clip.hands for contact in hand.contacts} <= parts)
-    _require({phase.part for phase in clip.phases} <= parts)
-    _require({phase.step for phase in clip.phases} <= set(range(len(clip.steps))))
     _require({hand.performer for hand in clip.hands} <= {"", *(partner.name for partner in clip.stage.partners)})
 
 

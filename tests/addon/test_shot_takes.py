@@ -237,8 +237,8 @@ def test_a_clip_is_drawn_again_while_its_characters_have_faults(bottle, glass, m
     job, before = read(POURING, seed=5), snapshot()
     trying, redraws = attempts.Attempts(job), []
 
-    def with_faults(context, transaction, shot, changed, sparse):
-        outcome = key_characters(context, transaction, shot, changed, sparse)
+    def with_faults(context, transaction, shot, changed, *options):
+        outcome = key_characters(context, transaction, shot, changed, *options)
         return replace(outcome, faults=["An elbow is in the table."] * counts[int(changed[0].reading[0])])
 
     monkeypatch.setattr(baking, "key_characters", with_faults)
@@ -256,8 +256,8 @@ def test_a_clip_is_drawn_again_while_its_characters_have_faults(bottle, glass, m
 
 
 def test_a_fault_that_the_character_had_before_is_listed_and_draws_nothing_again(scene, bottle, glass, monkeypatch):
-    def with_a_fault(context, transaction, shot, changed, sparse):
-        outcome = key_characters(context, transaction, shot, changed, sparse)
+    def with_a_fault(context, transaction, shot, changed, *options):
+        outcome = key_characters(context, transaction, shot, changed, *options)
         return replace(outcome, faults=[f"An elbow is in the table at frame {len(shot)}."])
 
     monkeypatch.setattr(baking, "key_characters", with_a_fault)

@@ -49,7 +49,8 @@ def test_no_scripted_grasp_or_path_goes_into_a_learned_clip(monkeypatch):
     for module, name in ((search, "place"), (builder, "reach_path"), (carrying.Glide, "__call__")):
         monkeypatch.setattr(module, name, lambda *_: pytest.fail("the scripted source was used"))
     clip = learned(can(), "pick up the can, drink, then put it down")
-    assert tilt(clip).max() > 30 and [marker.name for marker in clip.markers] == ["contact", "lift", "release"]
+    names = [marker.name for marker in clip.markers]
+    assert tilt(clip).max() > 30 and (names[:3], names[-2:]) == (["reach", "contact", "lift"], ["land", "release"])
 
 
 def test_a_seed_repeats_its_clip_and_another_seed_does_not():

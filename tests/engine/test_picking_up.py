@@ -91,7 +91,7 @@ def test_putting_down_returns_the_prop_and_the_hand_withdraws():
     assert path[:, :, 2].min(axis=1).max() > 0.1
     assert path[-1, :, 2].min() == pytest.approx(0, abs=1e-4)
     assert distance(skin_on_prop(clip, 0, -1), mesh).min() > 0.02
-    assert [marker.name for marker in clip.markers] == ["contact", "lift", "release"]
+    assert [marker.name for marker in clip.markers] == ["reach", "contact", "lift", "arrive", "land", "release"]
 
 
 def test_grabbing_leaves_a_long_rail_where_it_is_and_at_its_size():
