@@ -13,7 +13,7 @@ from .clinks import check_clinks, clink_entries, read_clink
 from .concurrency import check_group, holds_first, overlaps_last
 from .directions import directed, with_directions_of
 from .handovers import as_handover, is_taking, throw_before, with_recipient, without_giver
-from .history import History, StepEntry
+from .history import RELEASING, History, StepEntry
 from .implied import with_implied, with_pairs_repeated
 from .lists import for_one_person, split_objects
 from .lookup import possible_objects, source_of
@@ -163,11 +163,13 @@ class Planner:
         entry = StepEntry(
             replace(step, together=together), prop, performer, meaning, reference, source_of(meaning, view)
         )
+        if last and clause.conjunction == "until":
+            raise HandfulError(f'Handful cannot go on until "{meaning.text}", so give the step an amount or a time.')
         if (
             step.action == "let_go"
             and last
             and last.prop == prop
-            and last.is_in_place
+            and (last.is_in_place or (step.cues and last.step.action in RELEASING))  # "toss it, release on frame 18"
             and prop not in history.holders()
         ):
             last.step = with_directions_of(replace(step, pause=0.0, hesitation=0.0), last.step)

@@ -180,3 +180,15 @@ def test_a_plan_is_described_with_its_directions():
     plan = read("after a beat, nervously grab it from the left on frame 40, pinky out, on a loop")
     line = "Grab, coming from the left, pinky out, nervous, after waiting 0.5 seconds, contact on frame 40, on a loop"
     assert describe(plan) == (line,)
+
+
+@pytest.mark.parametrize("verb", ["toss it", "throw it", "drop it", "put it down"])
+def test_a_timed_release_after_a_step_that_lets_go_is_that_steps(verb):
+    [step] = read_prompt(f"{verb}, release on frame 30", "Ball").steps
+    assert [(cue.moment, cue.frame) for cue in step.cues] == [("release", 30)]
+
+
+@pytest.mark.parametrize("prompt", ["pour until the bottle is tilted 120 degrees", "shake until the bottle is opened"])
+def test_what_a_step_goes_on_until_is_not_taken_for_the_next_step(prompt):
+    with pytest.raises(HandfulError, match="until"):
+        read_prompt(prompt, "Bottle")
