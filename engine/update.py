@@ -23,6 +23,7 @@ from .loop.closing import close_loop
 from .marks import markers_of
 from .request import Progress, Request
 from .runtime.offload import runs_networks
+from .scene.blocking import Blocking
 from .scene.mesh import Subject
 from .shot.pins import with_pins_marked
 
@@ -47,6 +48,7 @@ def update(
     inputs = read_inputs(subject, _as_staged(request, clip), clip)
     if inputs.looping.cycle:
         raise HandfulError("A cycle of strokes has no beats to direct, so change its prompt and generate it again.")
+    report = progress or (lambda share, words: None)
     scene, reviewer = inputs.before.scene, Reviewer(inputs.before, inputs.plan)
     moves = moves_since(clip, scene) if moves is None else moves
     clip = replace(rebased(clip, moves), poses=request.sheet.poses if request.sheet else ())
@@ -62,12 +64,12 @@ def update(
         revision = _with_steps(revision, inputs, lengths)
     else:
         stale |= lengths.keys()
-    revision = _redrawn(revision, inputs, stale, progress or (lambda share, words: None))
+    revision = _redrawn(revision, inputs, stale, report)
     revision = _with_steps(revision, inputs, range(len(inputs.steps)))
     timed = retimed(revision.clip, request, steady)
     if len(frames := np.flatnonzero(timed.touched)) and not is_still(scene, frames[0] / clip.fps):
         late = {knot.step for knot in unmet(revision.clip)}
-        timed = _redrawn(Revision.of(revision.clip), inputs, late, progress or (lambda share, words: None))
+        timed = _redrawn(Revision.of(revision.clip), inputs, late, report)
     revision = revision.then(timed)
     revision = revision.then(with_poses(revision.clip, reviewer, request))
     revision = revision.then(_closed(revision.clip)) if clip.loop else revision
@@ -89,8 +91,7 @@ def _as_staged(request: Request, clip: Clip) -> Request:
     given, stage = request.stage, clip.stage
     cast = {each.name: each for each in (given.performer, *given.partners) if each and not given.performer_may_move}
     own = (
-        each and cast.get(each.name, replace(each, blocking=type(each.blocking)()))
-        for each in (stage.performer, *stage.partners)
+        each and cast.get(each.name, replace(each, blocking=Blocking())) for each in (stage.performer, *stage.partners)
     )
     performer, *partners = own
     others = (each for each in given.partners if each.name not in [one.name for one in stage.partners])

@@ -92,9 +92,8 @@ class Performance:
         self.active = _active(shot, hands)  # as in `Posing`
         anatomy, planned, near = shot.anatomy, staged.planned, AT_THE_FACE * staged.planned.size
         at_face = scenery.thing_gaps(np.arange(len(self.active)), planned.landmarks(), 2 * near).min(axis=1) < near
-        self.bearing = Bearing.of(
-            shot.spells, shot.seed, staged.seconds, self.active, at_face, _held_up(planned, scenery)
-        )
+        held_up = _held_up(planned, scenery) if shot.spells else np.zeros_like(at_face)
+        self.bearing = Bearing.of(shot.spells, shot.seed, staged.seconds, self.active, at_face, held_up)
         carriage = Carriage(staged, _wrists(shot, staged, hands, scenery), scenery, self.active, self.bearing)
         looks = _attention(shot, staged, hands, scenery, scale, self.bearing)
         self._carried = anatomy.moved(staged.own, carriage.solve(looks, 1 - away_from(at_face, shot.fps)))

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt
 
 from ..arrays import Array, length, unit
 from ..manner.spells import Spell, amounts_at, envelope
@@ -15,6 +14,7 @@ from ..manner.traits import ArmPose, Gaze, Pose
 from ..maths.easing import ease
 from ..maths.waves import wander
 from .gaze import Attention
+from .trunk import away_from
 from .turns import applied
 
 FADE = 0.75  # seconds in which a body takes on a manner, and leaves it
@@ -56,17 +56,14 @@ class Bearing:
         spells: Sequence[Spell], seed: int, seconds: Array, active: Array, at_face: Array, held_up: Array
     ) -> Bearing:
         """The (T,) shares `active` are as in `Posing`. The last two mark where a prop is at the face, and before it."""
-
-        def away_from(near: Array) -> Array:
-            frames = distance_transform_edt(~near) if near.any() else np.full(len(seconds), np.inf)
-            return ease(frames * (seconds[1] - seconds[0]), *RIGHTS_ITSELF)
-
         amounts = {name: active * each for name, each in amounts_at(spells, seconds, FADE).items()}
         leftward, rightward = (
             envelope(((spell.start, spell.end, 1.0) for spell in spells if spell.aside == sign), seconds, FADE)
             for sign in (1, -1)
         )
-        clear = away_from(at_face) * (HELD_UP + (1 - HELD_UP) * away_from(held_up))
+        fps = 1 / (seconds[1] - seconds[0])
+        from_face, from_view = (away_from(near, fps, RIGHTS_ITSELF) for near in (at_face, held_up))
+        clear = from_face * (HELD_UP + (1 - HELD_UP) * from_view)
         shown = {name: each for name, each in amounts.items() if each.any()}
         gestures = amounts_at([replace(spell, amounts=_gesture(spell)) for spell in spells], seconds, FADE)
         gestures = {name: active * each for name, each in gestures.items() if name in shown}

@@ -58,9 +58,9 @@ class Spine:
         return about(self.pivot, matrices_of(self.allowed(turns)))
 
 
-def away_from(marked: Array, fps: float) -> Array:
-    """Return (T,) shares that rise from 0 at the marked frames to 1, in the time that a back takes to straighten."""
-    return ease(distance_transform_edt(~marked) / fps, 0, STRAIGHTENING) if marked.any() else np.ones(len(marked))
+def away_from(marked: Array, fps: float, rises: tuple[float, float] = (0, STRAIGHTENING)) -> Array:
+    """Return (T,) shares that rise from 0 to 1 between two times from the marked frames, as a back straightens."""
+    return ease(distance_transform_edt(~marked) / fps, *rises) if marked.any() else np.ones(len(marked))
 
 
 def shrug(pivot: Array, arm: ArmChain, up: Array) -> Array:

@@ -13,6 +13,7 @@ from ..clip import Clip, Contact, HandTrack, Phase
 from ..marks import frame_at, markers_of
 from ..scene.blocking import Blocking
 from ..scene.performer import Performer
+from .channels import key_of
 
 UNCHANGED = 1e-6  # metres, or radians
 
@@ -46,7 +47,7 @@ class Revision:
 
     def touched_of(self, hand: HandTrack, earlier: Clip) -> Array:
         """Return the (T,) touched frames of one hand: in each stretch, from its first change to its last."""
-        old = next((h for h in earlier.hands if (h.performer, h.model.side) == (hand.performer, hand.model.side)), None)
+        old = next((h for h in earlier.hands if key_of(h) == key_of(hand)), None)
         if old is None:
             return self.touched
         origins, found = self.origins.round().astype(int), np.zeros(len(self.origins), bool)
@@ -69,10 +70,10 @@ class Revision:
             values[kept] = old[origins]
             return values
 
-        hands, parts = {(h.performer, h.model.side): h for h in earlier.hands}, {p.name: p for p in earlier.parts}
+        hands, parts = {key_of(h): h for h in earlier.hands}, {p.name: p for p in earlier.parts}
 
         def hand_of(hand: HandTrack) -> HandTrack:
-            if (old := hands.get((hand.performer, hand.model.side))) is None:
+            if (old := hands.get(key_of(hand))) is None:
                 return hand
             pose, wrist = restored(hand.pose, old.pose), restored(hand.wrist_position, old.wrist_position)
             return replace(hand, pose=pose, wrist_position=wrist)
@@ -100,7 +101,7 @@ def with_times(clip: Clip, moved: TimeMap, frames: int) -> Clip:
     fps, beats = clip.fps, tuple(replace(beat, time=moved(beat.time)) for beat in clip.beats)
 
     def contacts(hand: HandTrack) -> tuple[Contact, ...]:
-        own = (beat for beat in clip.beats if (beat.performer, beat.side) == (hand.performer, hand.model.side))
+        own = (beat for beat in clip.beats if (beat.performer, beat.side) == key_of(hand))
         times = {frame_at(beat.time, fps): beat.time for beat in own if beat.kind in ("contact", "regrip", "release")}
 
         def frame(old: int) -> int:
